@@ -1,0 +1,12 @@
+//! The seam between the protocol and whatever carries it.
+
+use tokio::sync::mpsc;
+
+/// Whole JSON messages to and from a browser, in order. `incoming` ends when the browser is gone.
+#[derive(Debug)]
+pub(crate) struct Transport {
+    /// Unbounded, so that a gesture is queued whole, with no await at which it could be cancelled half way.
+    pub outgoing: mpsc::UnboundedSender<Vec<u8>>,
+    /// Bounded, so that a page which floods the protocol is held back instead of filling memory.
+    pub incoming: mpsc::Receiver<Vec<u8>>,
+}

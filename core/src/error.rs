@@ -1,0 +1,92 @@
+//! The one error type.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// A result whose error is surehand's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What kind of thing went wrong. Programs match on this; people read the message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ErrorCode {
+    /// The request is malformed, or names an unknown operation, field, key or selector.
+    InvalidRequest,
+    /// Nothing matches the target, or there is no such tab, option, dialog or history entry.
+    NotFound,
+    /// Several elements match the target equally well.
+    Ambiguous,
+    /// The element that the ref stood for is gone, and no single other one has its identity.
+    Stale,
+    /// The element is there, but a person could not see it.
+    NotVisible,
+    /// Something else would receive the input.
+    Covered,
+    /// The element is disabled.
+    Disabled,
+    /// The element takes no such input, or is read-only.
+    NotEditable,
+    /// A native dialog blocks the page.
+    DialogOpen,
+    /// The deadline passed.
+    Timeout,
+    /// The tab or the browser died.
+    Crashed,
+    /// No browser is installed where surehand looked.
+    BrowserNotFound,
+    /// The browser was found but did not start.
+    LaunchFailed,
+    /// A browser could not be downloaded or unpacked.
+    InstallFailed,
+    /// The script given to `eval` threw.
+    ScriptError,
+    /// The input is past a stated limit.
+    LimitExceeded,
+    /// surehand cannot do this here.
+    Unsupported,
+    /// The call was cancelled.
+    Cancelled,
+    /// The session is closed.
+    Closed,
+    /// The browser refused a command, or answered in a way that surehand does not understand.
+    Protocol,
+    /// The call was carried out and its verdict is not ok. Only the strict, typed methods return this.
+    NotOk,
+}
+
+impl fmt::Display for ErrorCode {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+/// Why a call did not succeed, and what to do about it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, thiserror::Error)]
+#[error("{code}: {message}{}", hint.as_ref().map(|hint| format!(" ({hint})")).unwrap_or_default())]
+#[non_exhaustive]
+pub struct Error {
+    /// The kind of fault.
+    pub code: ErrorCode,
+    /// What happened.
+    pub message: String,
+    /// What to do next.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hint: Option<String>,
+}
+
+impl Error {
+    /// An error with no hint.
+    pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
+        Self { code, message: message.into(), hint: None }
+    }
+
+    /// Adds what to do next.
+    #[must_use]
+    pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
+        self.hint = Some(hint.into());
+        self
+    }
+}

@@ -1,0 +1,6 @@
+//! surehand.
+
+mod cdp;
+mod error;
+
+pub use error::{Error, ErrorCode, Result};
