@@ -1,0 +1,126 @@
+//! The browser's command line.
+//!
+//! Nothing here weakens what protects a person: certificates are checked, sites are isolated from each other, and
+//! popups need a gesture.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use super::Options;
+
+const ALWAYS: &[&str] = &[
+    // A port would let any local program drive the browser. The pipe also ends it when the host dies.
+    "--remote-debugging-pipe",
+    "--window-size=1280,800",
+    // No traffic but the pages' own.
+    "--disable-background-networking",
+    "--disable-breakpad",
+    "--disable-client-side-phishing-detection",
+    "--disable-component-update",
+    "--disable-domain-reliability",
+    "--disable-sync",
+    // A faster start.
+    "--disable-component-extensions-with-background-pages",
+    "--disable-default-apps",
+    "--disable-extensions",
+    "--disable-field-trial-config",
+    // No prompts from the browser itself, which no operation could answer.
+    "--disable-hang-monitor",
+    "--disable-search-engine-choice-screen",
+    "--no-default-browser-check",
+    "--no-first-run",
+    "--password-store=basic",
+    "--use-mock-keychain",
+    // A tab that is not in front runs as if it were.
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    // Going back loads a document, like any other navigation.
+    "--disable-back-forward-cache",
+    // Input takes effect at once, also on a page that has yet to be painted.
+    "--allow-pre-commit-input",
+    "--disable-smooth-scrolling",
+    // Containers have too little shared memory for a large page.
+    "--disable-dev-shm-usage",
+    // Edge would otherwise start itself again, without the pipe.
+    "--edge-skip-compat-layer-relaunch",
+];
+
+const HEADLESS: &[&str] = &[
+    "--headless",
+    "--mute-audio",
+    // Claims a mouse, without which styles under `@media (hover: hover)` never apply.
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+];
+
+const DISABLE_FEATURES: &str = "--disable-features=";
+const DISABLED_FEATURES: &[&str] = &[
+    // A faster start.
+    "InitialWebUI",
+    "MediaRouter",
+    "OptimizationHints",
+    "Translate",
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxPopup",
+    "WebUIReloadButton",
+    // Sends the shape of each form to a server.
+    "AutofillServerCommunication",
+];
+
+/// Every argument, in order. Of two flags with one name the browser takes the later.
+pub(super) fn command_line(options: &Options, user_data: &Path, as_root: bool) -> Vec<OsString> {
+    let mut args: Vec<OsString> = ALWAYS.iter().map(OsString::from).collect();
+    if options.headless {
+        args.extend(HEADLESS.iter().map(OsString::from));
+    }
+    if as_root {
+        // Chromium refuses to start as root with its sandbox.
+        args.push("--no-sandbox".into());
+    }
+    let mut user_data_flag = OsString::from("--user-data-dir=");
+    user_data_flag.push(user_data);
+    args.push(user_data_flag);
+
+    // The caller's list of features joins ours, which it would otherwise replace.
+    let mut disabled = DISABLED_FEATURES.to_vec();
+    for arg in &options.args {
+        match arg.strip_prefix(DISABLE_FEATURES) {
+            Some(features) => disabled.push(features),
+            None => args.push(arg.into()),
+        }
+    }
+    args.push(format!("{DISABLE_FEATURES}{}", disabled.join(",")).into());
+    args.push("about:blank".into());
+    args
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn flags(args: &[&str], as_root: bool) -> Vec<String> {
+        let options = Options { executable: None, headless: true, args: args.iter().map(|&arg| arg.into()).collect() };
+        command_line(&options, Path::new("data"), as_root).into_iter().map(|arg| arg.into_string().unwrap()).collect()
+    }
+
+    #[test]
+    fn only_root_goes_without_the_sandbox() {
+        assert!(flags(&[], true).contains(&"--no-sandbox".into()));
+        assert!(!flags(&[], false).join(" ").contains("sandbox"));
+    }
+
+    #[test]
+    fn protections_stay_on() {
+        let line = flags(&[], false).join(" ").to_lowercase();
+        for weakening in ["debugging-port", "certificate", "web-security", "isolat", "per-process", "popup-blocking"] {
+            assert!(!line.contains(weakening), "{weakening} in {line}");
+        }
+    }
+
+    #[test]
+    fn the_callers_disabled_features_join_ours() {
+        let flags = flags(&["--disable-features=One,Two"], false);
+        let lists: Vec<_> = flags.iter().filter(|flag| flag.starts_with(DISABLE_FEATURES)).collect();
+        assert!(matches!(lists[..], [list] if list.contains("Translate") && list.ends_with(",One,Two")), "{lists:?}");
+    }
+}

@@ -1,0 +1,47 @@
+//! Finds a browser, starts it on a throwaway profile, and leaves nothing of it behind.
+
+mod find;
+mod flags;
+#[cfg(feature = "install")]
+mod install;
+#[cfg_attr(unix, path = "os_unix.rs")]
+#[cfg_attr(windows, path = "os_windows.rs")]
+mod os;
+mod pipe;
+mod places;
+mod process;
+mod profile;
+mod scratch;
+mod stderr;
+#[cfg(test)]
+#[cfg(target_os = "linux")]
+mod tests;
+
+use std::path::PathBuf;
+
+pub use find::find_browser;
+#[cfg(feature = "install")]
+pub use install::{InstallOptions, InstalledBrowser, install_browser};
+pub(crate) use process::Process;
+
+use crate::cdp::Transport;
+use crate::error::Result;
+
+/// How to start the browser.
+#[derive(Clone, Debug)]
+pub(crate) struct Options {
+    /// A path, or a name on `PATH`. Without it, [`find_browser`] chooses.
+    pub executable: Option<PathBuf>,
+    pub headless: bool,
+    /// More flags. They come after surehand's own, and so override them.
+    pub args: Vec<String>,
+}
+
+/// Starts a browser, and returns without waiting for it to be ready. Call it inside a Tokio runtime.
+pub(crate) fn launch(options: &Options) -> Result<(Process, Transport)> {
+    let executable = match &options.executable {
+        Some(name) => find::named(name, "the browser option")?,
+        None => find_browser()?,
+    };
+    Process::spawn(executable, options)
+}
