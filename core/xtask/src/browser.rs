@@ -1,0 +1,42 @@
+//! Makes sure that there is a browser for surehand to find.
+
+use std::fs;
+use std::path::Path;
+
+use crate::packages::{self, Package};
+use crate::shell::{Failure, Result, cargo, run, say};
+use crate::{places, store};
+
+pub fn ensure() -> Result {
+    if let Some(chosen) = store::path_from_env(places::BROWSER_VARIABLE) {
+        return check_chosen(&chosen);
+    }
+    if places::any_browser().is_some() {
+        return Ok(());
+    }
+    say("found no Chrome, Chromium or Edge; installing one");
+    if !packages_chromium_as_a_snap()
+        && let Err(failure) = packages::install(Package::Chromium)
+    {
+        say(failure);
+    }
+    if places::any_browser().is_some() {
+        return Ok(());
+    }
+    say("fetching Chrome for Testing");
+    run(&mut cargo("run --package surehand-cli -- install-browser")).map_err(|failure| {
+        failure.advise("install Chrome, Chromium or Edge, or set SUREHAND_BROWSER to one, and run this again")
+    })
+}
+
+fn check_chosen(browser: &Path) -> Result {
+    which::which(browser).map(drop).map_err(|_| {
+        Failure::new(format!("SUREHAND_BROWSER names {}, which is not a program", browser.display()))
+            .advise("correct it, or unset it to have a browser found or installed")
+    })
+}
+
+/// Ubuntu's package installs a snap, which cannot see the system's temporary folder and does not run in containers.
+fn packages_chromium_as_a_snap() -> bool {
+    fs::read_to_string("/etc/os-release").is_ok_and(|release| release.lines().any(|line| line == "ID=ubuntu"))
+}

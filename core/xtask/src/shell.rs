@@ -1,0 +1,78 @@
+//! Runs programs, and says what it runs.
+
+use std::ffi::OsStr;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::{env, fmt};
+
+pub type Result<T = ()> = std::result::Result<T, Failure>;
+
+/// Why a task stopped, for the person who started it.
+#[derive(Debug)]
+pub struct Failure(String);
+
+impl Failure {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self(message.into())
+    }
+
+    /// Adds what to do about it.
+    pub fn advise(self, advice: &str) -> Self {
+        Self(format!("{self}\nxtask: {advice}"))
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+pub fn say(news: impl fmt::Display) {
+    eprintln!("xtask: {news}");
+}
+
+/// A command whose arguments are the words of `args`.
+pub fn command(program: impl AsRef<OsStr>, args: &str) -> Command {
+    // `Command` alone would not find scripts such as `npm.cmd` on Windows.
+    let resolved = which::which(&program).unwrap_or_else(|_| program.as_ref().into());
+    let mut command = Command::new(resolved);
+    command.args(args.split_whitespace());
+    command
+}
+
+pub fn cargo(args: &str) -> Command {
+    let mut cargo = command(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()), args);
+    // `cargo run` describes this package in variables that some build scripts watch. Passed on, they would make
+    // builds from here and from a terminal undo each other.
+    let describes_xtask = |name: &str| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
+    for (name, _) in env::vars_os().filter(|(name, _)| describes_xtask(&name.to_string_lossy())) {
+        cargo.env_remove(name);
+    }
+    cargo
+}
+
+/// Runs a command in plain view.
+pub fn run(command: &mut Command) -> Result {
+    let line = as_typed(command);
+    say(format_args!("$ {line}"));
+    match command.status() {
+        Ok(status) if status.success() => Ok(()),
+        Ok(status) => Err(Failure(format!("`{line}` failed ({status})"))),
+        Err(error) => Err(Failure(format!("could not run `{line}`: {error}"))),
+    }
+}
+
+/// Runs a command silently, to learn whether it works.
+pub fn succeeds(command: &mut Command) -> bool {
+    command.stdin(Stdio::null()).output().is_ok_and(|output| output.status.success())
+}
+
+pub fn is_on_path(program: &str) -> bool {
+    which::which(program).is_ok()
+}
+
+fn as_typed(command: &Command) -> String {
+    let program = Path::new(command.get_program()).file_name();
+    program.into_iter().chain(command.get_args()).map(OsStr::to_string_lossy).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,91 @@
+//! Installs the linters and the libraries that the tests need, if they are missing or out of date.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use crate::packages::{self, Package};
+use crate::shell::{Failure, Result, cargo, command, is_on_path, run, say, succeeds};
+
+const LINTERS: &str = "core/js";
+const FRAMEWORKS: &str = "core/tests/frameworks";
+const REQUIREMENTS: &str = "core/tests/requirements.txt";
+const VENV: &str = "target/test-tools/venv";
+
+/// A program from the packages of `core/js`.
+pub fn node_tool(name: &str, args: &str) -> Command {
+    command(Path::new(LINTERS).join("node_modules/.bin").join(name), args)
+}
+
+/// A program from the project's Python environment.
+pub fn python_tool(name: &str, args: &str) -> Command {
+    command(Path::new(VENV).join(if cfg!(windows) { "Scripts" } else { "bin" }).join(name), args)
+}
+
+pub fn ensure_rust_components() -> Result {
+    for (component, probe) in [("rustfmt", "fmt --version"), ("clippy", "clippy --version")] {
+        if !succeeds(&mut cargo(probe)) {
+            say(format_args!("{component} is missing; installing it"));
+            run(command("rustup", "component add").arg(component)).map_err(|failure| {
+                failure.advise(&format!("install {component} in the way that you installed Rust"))
+            })?;
+        }
+    }
+    Ok(())
+}
+
+pub fn ensure_node_packages() -> Result {
+    ensure_program("Node.js 18 or later, with npm", Package::Node, find_npm)?;
+    for project in [LINTERS, FRAMEWORKS].map(Path::new) {
+        if project.join("package.json").exists() {
+            let npm_ci = || run(command("npm", "ci --no-audit --no-fund").current_dir(project));
+            install_if_changed(&project.join("package-lock.json"), &project.join("node_modules"), npm_ci)?;
+        }
+    }
+    Ok(())
+}
+
+pub fn ensure_python_packages() -> Result {
+    // An environment stops working when the Python that made it is upgraded or removed.
+    if !succeeds(&mut python_tool("python", "-m pip --version")) {
+        let python = ensure_program("Python 3.10 or later, with venv", Package::Python, find_python)?;
+        run(command(python, "-m venv --clear").arg(VENV))?;
+    }
+    install_if_changed(Path::new(REQUIREMENTS), Path::new(VENV), || {
+        run(python_tool("python", "-m pip install --quiet --disable-pip-version-check -r").arg(REQUIREMENTS))
+    })
+}
+
+fn find_npm() -> Option<&'static str> {
+    let check = "process.exit(parseInt(process.versions.node) >= 18 ? 0 : 1)";
+    (succeeds(command("node", "-e").arg(check)) && is_on_path("npm")).then_some("npm")
+}
+
+fn find_python() -> Option<&'static str> {
+    let check = "import ensurepip, sys, venv; sys.exit(sys.version_info < (3, 10))";
+    ["python3", "python", "py"].into_iter().find(|python| succeeds(command(python, "-c").arg(check)))
+}
+
+/// The program that `find` finds, after installing `package` if need be.
+fn ensure_program(what: &str, package: Package, find: fn() -> Option<&'static str>) -> Result<&'static str> {
+    if let Some(program) = find() {
+        return Ok(program);
+    }
+    say(format_args!("found no {what}; installing it"));
+    packages::install(package)
+        .and_then(|()| find().ok_or_else(|| Failure::new("the system's package is too old, or not first on PATH")))
+        .map_err(|failure| failure.advise(&format!("put {what}, on PATH and run this again")))
+}
+
+/// Runs `install` unless `folder` was filled from this very `list` of packages, of which it keeps a copy.
+fn install_if_changed(list: &Path, folder: &Path, install: impl FnOnce() -> Result) -> Result {
+    let wanted = fs::read(list).map_err(|error| Failure::new(format!("could not read {}: {error}", list.display())))?;
+    let receipt = folder.join(".installed-from");
+    if fs::read(&receipt).is_ok_and(|installed| installed == wanted) {
+        return Ok(());
+    }
+    say(format_args!("installing the packages of {} in {}", list.display(), folder.display()));
+    install()
+        .map_err(|failure| failure.advise("check that the package registry can be reached, and run this again"))?;
+    fs::write(&receipt, wanted).map_err(|error| Failure::new(format!("could not write {}: {error}", receipt.display())))
+}
