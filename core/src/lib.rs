@@ -1,11 +1,50 @@
-//! surehand.
+//! Hands for AI agents in a real browser, and proof.
+//!
+//! A [`Session`] drives Chromium. Every call returns a [`Verify`] block that says, from the page's real state, whether
+//! it worked. A call whose verdict is not ok is a [`Failure`], so a program cannot run past one by accident.
+//!
+//! ```no_run
+//! # async fn run() -> surehand::Result<()> {
+//! let session = surehand::Session::launch().await?;
+//! session.goto("http://localhost:8000/admin/").await?;
+//! session.fill("Username", "ada").await?;
+//! session.fill("Password", "correct horse").await?;
+//! let outcome = session.click("Log in").expect_text("Site administration").await?;
+//! println!("{}", outcome.verify);
+//! # Ok(())
+//! # }
+//! ```
 
+mod browser;
+mod call;
+mod catalogue;
 mod cdp;
 mod error;
+mod input;
 mod launch;
+mod locate;
+mod model;
+mod operation;
+pub mod ops;
+mod pipeline;
+mod redact;
+mod session;
+mod snapshot;
 mod store;
+mod verify;
 
-pub use error::{Error, ErrorCode, Result};
+pub use call::Call;
+pub use catalogue::protocol;
+pub use error::{Error, ErrorCode};
 pub use launch::find_browser;
 #[cfg(feature = "install")]
 pub use launch::{InstallOptions, InstalledBrowser, install_browser};
+pub use model::{
+    Config, Dialog, DialogAnswer, DialogKind, Download, DownloadState, Expect, Expectation, ExpectedRequest, Failure,
+    Healed, Message, Outcome, Request, TabInfo, Target, Tone, Verdict, Verify, Wall,
+};
+pub use operation::{Acts, Effect, Group, Operation};
+pub use session::Session;
+
+/// The result of a call. An [`Error`] converts into a [`Failure`], so `?` works on both.
+pub type Result<T, E = Failure> = std::result::Result<T, E>;

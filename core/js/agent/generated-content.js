@@ -44,7 +44,8 @@ function readContent(content) {
   for (const [token] of content.matchAll(CONTENT_TOKEN)) {
     if (token === '(') openBrackets++;
     else if (token === ')') openBrackets--;
-    else if (openBrackets > 0) continue; // The argument of `url()` or `counters()` is not text.
+    else if (openBrackets > 0)
+      continue; // The argument of `url()` or `counters()` is not text.
     else if (token === '/') [text, isAlternative] = ['', true];
     else text += unquote(token);
   }

@@ -1,5 +1,9 @@
-//! The Chrome DevTools Protocol: messages over a [`Transport`].
+//! The Chrome DevTools Protocol: typed commands out, and lenient answers and events in, over a [`Transport`].
 
+mod connection;
+mod json;
 mod transport;
 
+pub(crate) use connection::{Connection, Event, Reply, SessionId};
+pub(crate) use json::parse;
 pub(crate) use transport::Transport;

@@ -8,6 +8,7 @@ use crate::tools::{node_tool, python_tool};
 /// The quickest come first.
 pub fn lint() -> Result {
     run(&mut cargo("fmt --all --check"))?;
+    run(&mut node_tool("prettier", "--check --log-level warn core/**/*.js"))?;
     run(&mut node_tool("oxlint", "--config core/js/.oxlintrc.json --deny-warnings core"))?;
     run(&mut node_tool("tsc", "--project core/js"))?;
     run(&mut python_tool("ruff", "check"))?;

@@ -1,0 +1,150 @@
+//! `surehand exec`: one JSON request a line in, one answer a line out.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+
+use serde_json::{Value, json};
+use surehand::{Error, ErrorCode, Outcome, Session};
+use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, BufReader};
+use tokio::sync::{mpsc, oneshot};
+use tokio::task::JoinSet;
+
+const LONGEST_LINE: u64 = 16 << 20;
+const MOST_OVERLAPPING: usize = 256;
+/// Requests with no id that are read ahead, so that a `cancel` behind them is still seen.
+const READ_AHEAD: usize = 64;
+
+/// Serves until the input ends or a signal comes, and then closes the browser.
+pub(crate) async fn serve(session: Session) -> io::Result<()> {
+    let (queue, queued) = mpsc::channel(READ_AHEAD);
+    let served = tokio::select! {
+        served = async { tokio::try_join!(read_requests(&session, queue), answer_in_order(&session, queued)) } => served.map(drop),
+        stopped = stop_signal() => stopped,
+    };
+    session.close().await;
+    served.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+}
+
+async fn answer_in_order(session: &Session, mut queued: mpsc::Receiver<Result<Value, Error>>) -> io::Result<()> {
+    while let Some(request) = queued.recv().await {
+        let outcome = match request {
+            Ok(request) => session.request(request).await,
+            Err(error) => Outcome::not_done(error),
+        };
+        write_answer(None, &outcome)?;
+    }
+    Ok(())
+}
+
+async fn read_requests(session: &Session, queue: mpsc::Sender<Result<Value, Error>>) -> io::Result<()> {
+    let mut input = BufReader::new(tokio::io::stdin());
+    let mut overlapping = Overlapping::default();
+    while let Some(mut request) = next_request(&mut input).await? {
+        let id = request
+            .as_mut()
+            .ok()
+            .and_then(Value::as_object_mut)
+            .and_then(|fields| fields.remove("id"))
+            .filter(|id| !id.is_null());
+        match (request, id) {
+            (Ok(request), id) if request["op"] == "cancel" => {
+                write_answer(id.as_ref(), &overlapping.cancel(&request["request"]))?
+            }
+            (Ok(request), Some(id)) => overlapping.start(session, id, request)?,
+            (request, _) => queue.send(request).await.map_err(|_| io::ErrorKind::BrokenPipe)?,
+        }
+    }
+    overlapping.tasks.join_all().await.into_iter().collect()
+}
+
+/// The next line that is not blank, or what is wrong with it.
+async fn next_request(input: &mut (impl AsyncBufRead + Unpin)) -> io::Result<Option<Result<Value, Error>>> {
+    let mut line = Vec::new();
+    let mut is_too_long = false;
+    loop {
+        line.clear();
+        let read = (&mut *input).take(LONGEST_LINE).read_until(b'\n', &mut line).await? as u64;
+        let text = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
+        match read {
+            LONGEST_LINE if !line.ends_with(b"\n") => is_too_long = true,
+            _ if is_too_long => {
+                return Ok(Some(Err(Error::new(ErrorCode::LimitExceeded, "the line is longer than 16 MiB"))));
+            }
+            0 => return Ok(None),
+            _ if text.is_empty() => {}
+            _ => return Ok(Some(serde_json::from_slice(text).map_err(not_json))),
+        }
+    }
+}
+
+fn not_json(error: serde_json::Error) -> Error {
+    Error::new(ErrorCode::InvalidRequest, format!("the line is not JSON: {error}"))
+        .with_hint(r#"write each request in UTF-8 on one line, as {"op":"goto","url":"https://example.com/"}"#)
+}
+
+/// The requests that have an id, and so run side by side.
+#[derive(Default)]
+struct Overlapping {
+    tasks: JoinSet<io::Result<()>>,
+    cancellers: HashMap<String, oneshot::Sender<()>>,
+}
+
+impl Overlapping {
+    fn start(&mut self, session: &Session, id: Value, request: Value) -> io::Result<()> {
+        while let Some(written) = self.tasks.try_join_next() {
+            written??;
+        }
+        self.cancellers.retain(|_, canceller| !canceller.is_closed());
+        let refusal = if self.cancellers.contains_key(&id.to_string()) {
+            Error::new(ErrorCode::InvalidRequest, "a request with this id is still running")
+        } else if self.cancellers.len() >= MOST_OVERLAPPING {
+            Error::new(ErrorCode::LimitExceeded, format!("{MOST_OVERLAPPING} requests are running already"))
+        } else {
+            let (canceller, cancelled) = oneshot::channel();
+            self.cancellers.insert(id.to_string(), canceller);
+            let session = session.clone();
+            let cancelled = async move {
+                if cancelled.await.is_err() {
+                    std::future::pending().await
+                }
+            };
+            self.tasks.spawn(async move { write_answer(Some(&id), &session.request_until(request, cancelled).await) });
+            return Ok(());
+        };
+        write_answer(Some(&id), &Outcome::not_done(refusal))
+    }
+
+    fn cancel(&mut self, id: &Value) -> Outcome {
+        match self.cancellers.remove(&id.to_string()).map(|canceller| canceller.send(())) {
+            Some(Ok(())) => Outcome::observed(Value::Null, format!("the request {id} was told to stop")),
+            _ => Outcome::not_done(
+                Error::new(ErrorCode::NotFound, format!("no request with the id {id} is running"))
+                    .with_hint(r#"give its id in `request`, as {"op":"cancel","request":7}"#),
+            ),
+        }
+    }
+}
+
+fn write_answer(id: Option<&Value>, outcome: &Outcome) -> io::Result<()> {
+    let mut answer = json!(outcome);
+    if let Some((id, fields)) = id.zip(answer.as_object_mut()) {
+        fields.shift_insert(0, "id".into(), id.clone());
+    }
+    io::stdout().write_all(format!("{answer}\n").as_bytes())
+}
+
+#[cfg(unix)]
+async fn stop_signal() -> io::Result<()> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut terminate, mut hang_up) = (signal(SignalKind::terminate())?, signal(SignalKind::hangup())?);
+    tokio::select! {
+        interrupted = tokio::signal::ctrl_c() => interrupted,
+        _ = terminate.recv() => Ok(()),
+        _ = hang_up.recv() => Ok(()),
+    }
+}
+
+#[cfg(not(unix))]
+async fn stop_signal() -> io::Result<()> {
+    tokio::signal::ctrl_c().await
+}

@@ -1,0 +1,43 @@
+// The difference between two walks, piece by piece.
+
+/** @typedef {import('./lines.js').Line} Line */
+/** @typedef {import('./lines.js').Piece} Piece */
+/** @typedef {{ piece: Piece, line: Line }} Placed */
+/** @typedef {{ added: Placed[], removed: Placed[], moved: Placed[] }} Difference */
+
+/** @param {Line[]} lines @param {Set<Line>} shared */
+function placedIn(lines, shared) {
+  return lines.flatMap((line) => (shared.has(line) ? [] : line.pieces.map((piece) => ({ piece, line }))));
+}
+
+/** Pairs off the pieces that say the same, those on the same node first. @param {Placed[]} before @param {Placed[]} after */
+function pair(before, after) {
+  /** @type {Set<Placed>} */
+  const paired = new Set();
+  const byKey = (/** @type {Placed} */ { piece }) => piece.key;
+  const byNode = (/** @type {Placed} */ { piece }) => piece.node;
+  for (const groupOf of [byNode, byKey]) {
+    const unpaired = before.filter((one) => !paired.has(one)).reverse();
+    const waiting = Map.groupBy(unpaired, /** @type {(one: Placed) => unknown} */ (groupOf));
+    for (const one of after) {
+      const group = paired.has(one) ? undefined : waiting.get(groupOf(one));
+      if (group?.at(-1)?.piece.key === one.piece.key) paired.add(one).add(/** @type {Placed} */ (group.pop()));
+    }
+  }
+  return paired;
+}
+
+/** A redraw of the same content is no difference; the same content in another order is.
+ * @param {Line[]} linesBefore @param {Line[]} linesAfter @returns {Difference} */
+export function diff(linesBefore, linesAfter) {
+  // The very same line object comes from the memo: nothing has touched it.
+  const shared = new Set(linesBefore).intersection(new Set(linesAfter));
+  const [before, after] = [placedIn(linesBefore, shared), placedIn(linesAfter, shared)];
+  const paired = pair(before, after);
+  const stayed = before.filter((one) => paired.has(one));
+  return {
+    added: after.filter((one) => !paired.has(one)),
+    removed: before.filter((one) => !paired.has(one)),
+    moved: after.filter((one) => paired.has(one)).filter((one, index) => one.piece.key !== stayed[index].piece.key),
+  };
+}

@@ -1,0 +1,120 @@
+// The flat tree, as it is drawn: through open and closed shadow roots and their slots.
+
+/** @type {WeakMap<Element, ShadowRoot>} */
+const closedRoots = new WeakMap();
+/** @type {WeakSet<Element>} Fields that were once password fields: "show password" does not make a value public. */
+const secretFields = new WeakSet();
+
+/** @param {ShadowRoot} root */
+export function rememberRoot(root) {
+  if (root.mode === 'closed') closedRoots.set(root.host, root);
+}
+
+/** @param {Element} element @returns {ShadowRoot | null} */
+export function shadowOf(element) {
+  return element.shadowRoot ?? closedRoots.get(element) ?? null;
+}
+
+/** @param {Node} node @returns {ArrayLike<Node> & Iterable<Node>} */
+export function childrenOf(node) {
+  if (!(node instanceof Element)) return node.childNodes;
+  if (node instanceof HTMLSlotElement) {
+    const assigned = node.assignedNodes();
+    if (assigned.length) return assigned;
+  }
+  return (shadowOf(node) ?? node).childNodes;
+}
+
+/** @param {Node} node @returns {Element | null} */
+export function parentOf(node) {
+  const parent = node.parentNode;
+  if (parent instanceof ShadowRoot) return parent.host;
+  if (!(parent instanceof Element)) return null;
+  const root = shadowOf(parent);
+  if (!root) return parent;
+  // `assignedSlot` does not tell of a closed root's slots.
+  const slot = /** @type {Element} */ (node).assignedSlot;
+  return slot ?? [...root.querySelectorAll('slot')].find((one) => one.assignedNodes().includes(node)) ?? parent;
+}
+
+/** The node, if it is an element, and then its ancestors. @param {Node} node @returns {Generator<Element>} */
+export function* lineage(node) {
+  for (let at = node instanceof Element ? node : parentOf(node); at; at = parentOf(at)) yield at;
+}
+
+/** @param {Node} node @param {(element: Element) => unknown} test @returns {Element | null} */
+export function closest(node, test) {
+  for (const element of lineage(node)) if (test(element)) return element;
+  return null;
+}
+
+/** @param {Node} outer @param {Node} inner */
+export function holds(outer, inner) {
+  return outer === inner || outer.contains(inner) || closest(inner, (element) => element === outer) !== null;
+}
+
+/** The elements under `scope` that match, in it and in every shadow root below it.
+ * @param {Document | Element | ShadowRoot} scope @param {string} selector @returns {Element[]} */
+export function queryDeep(scope, selector) {
+  const hosts = [...(scope instanceof Element ? [scope] : []), ...scope.querySelectorAll('*')];
+  const roots = hosts.map(shadowOf).filter((root) => root !== null);
+  return [...scope.querySelectorAll(selector), ...roots.flatMap((root) => queryDeep(root, selector))];
+}
+
+/** @param {(root: Document | ShadowRoot) => Element | null} pick @returns {Element | null} */
+function innermost(pick) {
+  let found = pick(document);
+  for (let root = found && shadowOf(found); root; root = found && shadowOf(found)) {
+    const inner = pick(root);
+    if (!inner || inner === found) break;
+    found = inner;
+  }
+  return found;
+}
+
+/** @returns {Element | null} */
+export function focusedElement() {
+  const element = innermost((root) => root.activeElement);
+  return element === document.body && !document.body?.isContentEditable ? null : element;
+}
+
+/** @param {number} x @param {number} y */
+export function elementAt(x, y) {
+  return innermost((root) => root.elementFromPoint(x, y));
+}
+
+/** @param {Element} element */
+export function classesOf(element) {
+  return element.getAttribute('class') ?? '';
+}
+
+/** One line of well-formed text. Control characters go, so they are free to mark refs. @param {string} text */
+export function tidy(text) {
+  return text
+    .replace(/[\s\p{Cc}]+/gu, ' ')
+    .trim()
+    .toWellFormed();
+}
+
+/** @param {string} text @param {number} limit */
+export function clip(text, limit) {
+  return text.length > limit ? `${text.slice(0, limit).toWellFormed()}…` : text;
+}
+
+/** @param {Element} field */
+export function rememberSecret(field) {
+  secretFields.add(field);
+}
+
+/** @param {Element} element */
+export function isSecret(element) {
+  if (!(element instanceof HTMLInputElement)) return false;
+  if (secretFields.has(element)) return true;
+  const secret =
+    element.type === 'password' ||
+    element.autocomplete.includes('password') ||
+    (element.type === 'text' &&
+      /disc|circle|square/.test(getComputedStyle(element).getPropertyValue('-webkit-text-security')));
+  if (secret) rememberSecret(element);
+  return secret;
+}

@@ -1,0 +1,149 @@
+// Readies fields for the keys that the engine sends, and reads back what they hold.
+import { focusedElement, holds, isSecret, lineage, tidy } from './dom.js';
+import { checkedOf, isDisabled, valueOf } from './fields.js';
+import { isRendered } from './geometry.js';
+import { rememberValue } from './identity.js';
+import { sendNote } from './notes.js';
+import { mention } from './render.js';
+import { listenEverywhere } from './roots.js';
+
+/** @type {{ field: Element, hadFocus: boolean, reached: Set<Element> } | null} */
+let edit = null;
+
+/** The boxes over which one value is split, from this one on. @param {Element} field @returns {Element[]} */
+export function boxesWith(field) {
+  if (!(field instanceof HTMLInputElement)) return [field];
+  const isBox = (/** @type {HTMLInputElement} */ one) =>
+    one.type === field.type && one.maxLength <= 6 && (one.maxLength > 0 || one.offsetWidth < 70);
+  for (const wrapper of isBox(field) ? [...lineage(field)].slice(1, 4) : []) {
+    const boxes = [...wrapper.querySelectorAll('input')].filter(isRendered);
+    const from = boxes.slice(boxes.indexOf(field));
+    const end = from.findIndex((box) => !isBox(box));
+    if (boxes.length > 1) return end < 0 ? from : from.slice(0, end);
+  }
+  return [field];
+}
+
+/** @param {Element} element @returns {boolean} Whether it has the focus now. */
+export function focus(element) {
+  const hasFocus = () => {
+    const focused = focusedElement();
+    return (
+      focused !== null &&
+      (holds(element, focused) ||
+        (focused instanceof HTMLElement && focused.isContentEditable && holds(focused, element)))
+    );
+  };
+  if (!hasFocus() && (element instanceof HTMLElement || element instanceof SVGElement))
+    element.focus({ preventScroll: true });
+  return hasFocus();
+}
+
+/** @param {Element} field @param {'all' | 'end'} selection */
+export function startEdit(field, selection) {
+  rememberValue(field);
+  const wasFocused = focusedElement() === field;
+  if (!focus(field)) return false;
+  // The focus that an earlier edit left there is not the page's choice.
+  edit = { field, hadFocus: edit?.field === field ? edit.hadFocus : wasFocused, reached: new Set([field]) };
+  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) {
+    if (selection === 'all' || !wasFocused) field.select();
+  } else if (selection === 'all' || !wasFocused) getSelection()?.selectAllChildren(field);
+  if (selection === 'end' && !wasFocused) getSelection()?.modify('move', 'forward', 'documentboundary');
+  return true;
+}
+
+/** What the field holds, joined with the boxes that the typing went on into. @param {Element} field */
+function joinedValue(field) {
+  const boxes = boxesWith(field);
+  const isSplit = edit?.field === field && boxes.length > 1 && edit.reached.has(boxes[1]);
+  return isSplit ? boxes.map(valueOf).join('') : valueOf(field);
+}
+
+/** @param {Element} field */
+export function readBack(field) {
+  return {
+    value: joinedValue(field),
+    checked: checkedOf(field),
+    disabled: isDisabled(field),
+    secret: isSecret(field),
+    isList: field instanceof HTMLSelectElement,
+    boxes: boxesWith(field).length,
+  };
+}
+
+/** Leaves the field as a person would, so that the page does what it does on `change` and `blur`. An editor that came
+ * with the focus in it would close. @param {Element} field @returns {boolean} Whether it was left. */
+export function leave(field) {
+  const suggests = field.matches(
+    '[role=combobox], [aria-autocomplete], [aria-expanded=true], [list], [type=search], [role=searchbox]',
+  );
+  if (
+    edit?.field !== field ||
+    edit.hadFocus ||
+    suggests ||
+    focusedElement() !== field ||
+    !(field instanceof HTMLElement)
+  )
+    return false;
+  field.blur();
+  return true;
+}
+
+/** Keys with no target go to the field that was filled last, if nothing has the focus. */
+export function returnToField() {
+  if (!focusedElement() && edit?.field.isConnected) focus(edit.field);
+}
+
+/** No key sets a picker's value in the same way in every locale. @param {HTMLInputElement} field @param {string} value */
+export function acceptsPicked(field, value) {
+  const trial = Object.assign(document.createElement('input'), { type: field.type });
+  trial.value = value;
+  const isNumber = value.trim() !== '' && Number.isFinite(Number(value));
+  return field.type === 'range'
+    ? isNumber
+    : field.type === 'color'
+      ? /^#[\da-f]{6}$/i.test(value)
+      : trial.value !== '' || value === '';
+}
+
+/** @param {HTMLInputElement | HTMLSelectElement} field @param {() => void} set */
+export function setByScript(field, set) {
+  focus(field);
+  set();
+  field.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
+  field.dispatchEvent(new Event('change', { bubbles: true }));
+}
+
+/** @param {HTMLSelectElement} select */
+export function choicesOf(select) {
+  const options = [...select.options].map((option) => ({
+    label: tidy(option.label),
+    value: option.value.toWellFormed(),
+    selected: option.selected,
+    enabled: !option.matches(':disabled') && getComputedStyle(option).display !== 'none',
+  }));
+  return { options, dropdown: !select.multiple && select.size <= 1 };
+}
+
+export function followEdits() {
+  listenEverywhere('keydown', () => {
+    const focused = focusedElement();
+    if (focused) edit?.reached.add(focused);
+  });
+  // A field that kept the focus may still be rewritten when some later action takes it away.
+  listenEverywhere('focusout', (/** @type {FocusEvent} */ { target }) => {
+    const field = edit?.field;
+    if (!field || target !== field || isSecret(field)) return;
+    const before = valueOf(field);
+    addEventListener(
+      'pointerup',
+      () => {
+        const after = valueOf(field);
+        if (field.isConnected && after && after !== before)
+          sendNote({ note: 'rewritten', field: mention(field), before, after });
+      },
+      { once: true, capture: true, signal: AbortSignal.timeout(500) },
+    );
+  });
+}

@@ -1,0 +1,50 @@
+// Forms: which one was sent, and whether the page is asking for a login.
+import { isSecret, tidy } from './dom.js';
+import { isTextField } from './fields.js';
+import { isRendered } from './geometry.js';
+import { liveRoots } from './roots.js';
+
+const LOGIN_WORDS =
+  /log.?[io]n|sign.?in|\bauth|session|anmeld|connexion|iniciar|entrar|accedi|inloggen|войти|ログイン|登录|로그인/i;
+
+/** What tells this form from others, also after the server has drawn it again. @param {HTMLFormElement} form */
+export function signatureOf(form) {
+  const fields = [...form.querySelectorAll('input:not([type=hidden]), select, textarea')];
+  return tidy(
+    fields
+      .slice(0, 8)
+      .map((field) => field.getAttribute('name') ?? field.getAttribute('type'))
+      .join(' '),
+  );
+}
+
+export function formSignatures() {
+  return [...document.forms].slice(0, 30).map(signatureOf).filter(Boolean);
+}
+
+/** @param {HTMLFormElement} form @param {HTMLElement | null} submitter */
+export function describeSubmit(form, submitter) {
+  const action = submitter?.getAttribute('formaction') ?? form.getAttribute('action') ?? '';
+  return { destination: URL.parse(action, document.baseURI)?.href ?? '', signature: signatureOf(form) };
+}
+
+/** Whether the page is a login form: one password, and little else to fill in. */
+export function loginForm() {
+  const passwords = liveRoots()
+    .flatMap((root) => [...root.querySelectorAll('input[type=password]')])
+    .filter(isRendered);
+  const [password] = /** @type {HTMLInputElement[]} */ (passwords);
+  if (passwords.length !== 1 || password.autocomplete === 'new-password') return null;
+  const form = password.form ?? /** @type {ParentNode} */ (password.getRootNode());
+  const others = [...form.querySelectorAll('input, textarea')].filter(
+    (one) => isTextField(one) && !isSecret(one) && isRendered(one),
+  );
+  const buttons = [...form.querySelectorAll('button, [type=submit]')].map(
+    (button) => `${button.textContent} ${button.getAttribute('value')}`,
+  );
+  const isForLogin =
+    password.autocomplete === 'current-password' ||
+    LOGIN_WORDS.test([location.pathname, document.title, ...buttons].join(' '));
+  if (!isForLogin || others.length > 2) return null;
+  return { asksWho: others.some((field) => !(/** @type {HTMLInputElement} */ (field).value)) };
+}

@@ -1,0 +1,170 @@
+// Who changed each part of the page, and which places keep changing by themselves.
+import { lineage, rememberSecret } from './dom.js';
+import { forgetAround, markRestyled } from './memo.js';
+import { ask } from './probe.js';
+import { listenEverywhere, onEveryRoot } from './roots.js';
+
+/**
+ * @typedef {object} Touch What was done to a node since the action began.
+ * @property {Node} place Where: the node itself, or the parent that it joined or left.
+ * @property {boolean} own By the action's work.
+ * @property {boolean} old By older work.
+ * @property {boolean} drawn Its content was written, not just an attribute.
+ */
+/** @typedef {'own' | 'late' | 'old'} Whose */
+
+const RESTLESS_FOR_MS = 6000;
+/** An action's work that comes later than this may be the first tick of a clock. */
+const DIRECT_RESULT_MS = 200;
+
+/** @type {WeakMap<Node, { count: number, at: number, text: string | null }>} Changes by old work, for each place. */
+const ticks = new WeakMap();
+/** @type {WeakMap<Node, number>} When a node arrived, or last changed other than at an action's bidding. */
+const stirredAt = new WeakMap();
+/** @type {Map<Node, Touch> | null} */
+let touches = null;
+let touchesSince = 0;
+let changedAt = 0;
+let watchedSince = Infinity;
+/** @type {(places: Set<Node>, whose: Whose) => void} */
+let onChange = () => {};
+const observer = new MutationObserver(take);
+
+/** @param {Node} node @param {Node} place @param {boolean} own @param {boolean} drawn */
+function touch(node, place, own, drawn) {
+  if (!touches) return;
+  const known = touches.get(node) ?? { place, own: false, old: false, drawn };
+  known[own ? 'own' : 'old'] = true;
+  known.drawn ||= drawn;
+  touches.set(node, known);
+}
+
+/** Writing the same text again is no tick. @param {Node} place @param {number} at @param {string | null} text */
+function tick(place, at, text) {
+  const last = ticks.get(place);
+  if (last && (last.at === at || (text !== null && last.text === text))) return;
+  ticks.set(place, { count: last && at - last.at < RESTLESS_FOR_MS ? last.count + 1 : 1, at, text });
+}
+
+/** @param {MutationRecord} record @param {boolean} own @param {number} at */
+function takeChildren({ target, addedNodes, removedNodes }, own, at) {
+  // A redraw by old work carries the action's result forward.
+  let carriesOwn = false;
+  for (const node of removedNodes) {
+    carriesOwn ||= touches?.get(node)?.own === true;
+    touch(node, target, own, true);
+  }
+  for (const node of addedNodes) {
+    touch(node, target, own, true);
+    if (carriesOwn) touch(node, target, true, true);
+    if (!(node instanceof Element)) continue;
+    markRestyled(node);
+    stirredAt.set(node, at);
+  }
+}
+
+/** @param {MutationRecord[]} records */
+function take(records) {
+  if (!records.length) return;
+  const whose = ask('whose') ?? (touches ? 'own' : 'old');
+  const own = whose === 'own';
+  const at = performance.now();
+  /** @type {Set<Node>} */
+  const places = new Set();
+  /** @type {Set<Node>} */
+  const forgotten = new Set();
+  for (const record of records) {
+    const { target, type, attributeName, oldValue } = record;
+    if (type === 'childList') takeChildren(record, own, at);
+    else touch(target, target, own, type === 'characterData');
+    if (type === 'attributes' && target instanceof Element) {
+      if (attributeName === 'type' && oldValue?.toLowerCase() === 'password') rememberSecret(target);
+      markRestyled(target);
+    }
+    forgetAround(target, forgotten);
+    places.add(target);
+    for (const node of record.addedNodes) if (whose !== 'old') places.add(node);
+    if (!own)
+      tick(
+        target,
+        at,
+        type === 'attributes' || /** @type {Element} */ (target).firstElementChild ? null : target.textContent,
+      );
+    if (!isRestless(target)) changedAt = at;
+    if (!own || at - touchesSince > DIRECT_RESULT_MS) stirredAt.set(target, at);
+  }
+  onChange(places, whose);
+}
+
+/** A value is no attribute, so no observer sees it change. @param {Event} event */
+function takeValue(event) {
+  const field = event.target;
+  if (!(field instanceof Element)) return;
+  const own = ask('whose') === 'own';
+  touch(field, field, own, true);
+  if (!own) tick(field, performance.now(), `${/** @type {HTMLInputElement} */ (field).value}`);
+  forgetAround(field);
+  if (event.type !== 'surehand:assigned') markRestyled(field);
+}
+
+/** @param {typeof onChange} listener Told of the nodes that each task changed. */
+export function keepHistory(listener) {
+  onChange = listener;
+  for (const type of ['surehand:assigned', 'input', 'reset', 'toggle']) listenEverywhere(type, takeValue);
+  const options = { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true };
+  onEveryRoot((root) => root !== document && observer.observe(root, options));
+  // What the parser adds is no change, and a big page has a great deal of it.
+  const watchDocument = () => {
+    watchedSince = performance.now();
+    observer.observe(document, options);
+  };
+  if (document.readyState === 'loading')
+    addEventListener('readystatechange', watchDocument, { once: true, capture: true });
+  else watchDocument();
+}
+
+/** Whether changes to the document are being seen, and so whether an earlier walk can be trusted. */
+export function isKeepingHistory() {
+  take(observer.takeRecords());
+  return watchedSince !== Infinity;
+}
+
+export function startTouches() {
+  take(observer.takeRecords());
+  touches = new Map();
+  touchesSince = performance.now();
+}
+
+export function stopTouches() {
+  touches = null;
+}
+
+/** The nearest touch on the node or around it. @param {Node} node */
+export function touchOf(node) {
+  let found = touches?.get(node);
+  if (found || !touches?.size) return found;
+  for (const element of lineage(node)) if ((found = touches.get(element))) break;
+  return found;
+}
+
+/** Whether old work has changed this place at least twice, lately. @param {Node} place */
+export function isRestless(place) {
+  const last = ticks.get(place);
+  return last !== undefined && last.count >= 2 && performance.now() - last.at < RESTLESS_FOR_MS;
+}
+
+/** How long ago old work last changed this very node. @param {Node} node */
+export function msSinceTick(node) {
+  return performance.now() - (ticks.get(node)?.at ?? -Infinity);
+}
+
+/** How long ago anything changed, leaving aside the places that always do. */
+export function msSinceChange() {
+  return performance.now() - changedAt;
+}
+
+/** How long the place has been left alone. @param {Node} place */
+export function msAtRest(place) {
+  const times = [place, ...lineage(place)].map((node) => stirredAt.get(node) ?? watchedSince);
+  return performance.now() - Math.max(...times);
+}

@@ -1,0 +1,113 @@
+// What a walk makes of a page: lines of pieces, each piece a run of text or one element.
+
+/**
+ * @typedef {object} Piece
+ * @property {Node} node
+ * @property {string} role Empty for text.
+ * @property {string} text The text, or the element's name.
+ * @property {string} detail The element's value and states, as they are written.
+ * @property {string} key All that a person would notice of it. A piece has changed when its key has.
+ * @property {'ref' | 'plain' | 'unwritten'} form
+ * @property {string} glue What stands between it and the piece before.
+ * @property {Element | null} notice The message that it is part of.
+ */
+/**
+ * @typedef {object} Line
+ * @property {Piece[]} pieces
+ * @property {Element} owner The block that holds it.
+ * @property {number} depth
+ * @property {string} prefix
+ * @property {boolean} urgent Part of a dialog or a message.
+ */
+/**
+ * @typedef {object} Place Where the walk is, and what the elements around it pass down.
+ * @property {Element} block
+ * @property {number} depth Of the lines.
+ * @property {number} nesting Of the elements.
+ * @property {string} prefix
+ * @property {Element | null} notice
+ * @property {boolean} inDialog
+ * @property {boolean} muted Its text is not to be written: it is unseen, or it is some element's name.
+ * @property {boolean} faded
+ * @property {boolean} pointer
+ * @property {boolean} delegated Its parent listens for its clicks.
+ * @property {boolean} struck
+ * @property {boolean} preformatted
+ * @property {boolean} fresh The memo does not hold here.
+ */
+
+/** @param {Node} node @param {string} role @param {string} text @param {Piece['form']} form
+ * @param {string} [unwritten] What else would be noticed if it changed. @returns {Piece} */
+export function makePiece(node, role, text, form, detail = '', unwritten = '') {
+  const key = role || unwritten ? `${role} ${text} ${detail}\n${unwritten}` : text;
+  return { node, role, text, detail, key, form, glue: ' ', notice: null };
+}
+
+export class LineWriter {
+  /** @type {Line[]} */
+  lines = [];
+  /** @type {Line | null} */
+  #open = null;
+  #spaced = true;
+
+  /** @param {Piece} piece @param {Place} place */
+  add(piece, place) {
+    if (!this.#open) {
+      this.#open = { pieces: [], owner: place.block, depth: place.depth, prefix: place.prefix, urgent: place.inDialog };
+      this.lines.push(this.#open);
+    }
+    if (!piece.role && !this.#spaced) piece.glue = '';
+    piece.notice = place.notice;
+    this.#open.urgent ||= place.notice !== null;
+    this.#open.pieces.push(piece);
+    this.#spaced = piece.role !== '';
+  }
+
+  space() {
+    this.#spaced = true;
+  }
+
+  endLine() {
+    this.#open = null;
+    this.#spaced = true;
+  }
+
+  /** Where the writer is, for `since` and `dropSince`. */
+  mark() {
+    return { lines: this.lines.length, open: this.#open, pieces: this.#open?.pieces.length ?? 0 };
+  }
+
+  /** @param {ReturnType<LineWriter['mark']>} mark @returns {Piece[][]} The pieces written since, line by line. */
+  since({ lines, open, pieces }) {
+    const written = [open?.pieces.slice(pieces) ?? [], ...this.lines.slice(lines).map((line) => line.pieces)];
+    return written.filter((line) => line.length);
+  }
+
+  /** @param {ReturnType<LineWriter['mark']>} mark */
+  dropSince({ lines, open, pieces }) {
+    this.lines.length = lines;
+    this.#open = open;
+    if (open) open.pieces.length = pieces;
+  }
+}
+
+/** The text that a person would read, without roles or values. @param {Piece[]} pieces */
+export function plainText(pieces) {
+  let text = '';
+  for (const piece of pieces) if (piece.form !== 'unwritten' && piece.text) text += (text && piece.glue) + piece.text;
+  return text;
+}
+
+/** A number that differs when what the lines say does. @param {Line[]} lines */
+export function digestOf(lines) {
+  let digest = 0;
+  for (const { key } of lines.flatMap((line) => line.pieces)) {
+    for (let at = 0; at < Math.min(key.length, 500); at++) digest = Math.imul(digest ^ key.charCodeAt(at), 16777619);
+  }
+  return digest >>> 0;
+}
+
+/** The text with its numbers taken out. @param {string} text */
+export function shapeOf(text) {
+  return text.replace(/\p{Nd}+(?:[.,]\p{Nd}+)*/gu, '#');
+}

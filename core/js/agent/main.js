@@ -1,0 +1,126 @@
+// The agent: runs in a world of its own in every frame, where the page can neither see nor alter it.
+import { arm, finish, followActions, settle } from './actions.js';
+import { aim, controlFor, factsOf, reactToScroll, spotInView, throughFrame } from './aim.js';
+import { hearOfListeners } from './controls.js';
+import { focusedElement } from './dom.js';
+import {
+  acceptsPicked,
+  choicesOf,
+  focus,
+  followEdits,
+  leave,
+  readBack,
+  returnToField,
+  setByScript,
+  startEdit,
+} from './editing.js';
+import { isTextField } from './fields.js';
+import { hasArea } from './geometry.js';
+import { setGuard, standGuard } from './guard.js';
+import { msSinceChange } from './history.js';
+import { forgetAround, markRestyled } from './memo.js';
+import { greetProbe, onProbe, shownRoot } from './probe.js';
+import { describe, framesIn, nameFrame, read, shows } from './reading.js';
+import { elementOf } from './refs.js';
+import { adoptRoot, hasSuspectHosts, takeSuspectHosts } from './roots.js';
+import { planScroll, scrollPosition } from './scrolling.js';
+import { introduce, resolve, search } from './targets.js';
+import { walk } from './walk.js';
+
+/** @type {Map<string, WeakRef<HTMLElement>>} */
+const frameOwners = new Map();
+
+/** A method on an element answers null if the element is gone. @param {(element: any, argument: any) => unknown} method */
+function onElement(method) {
+  return (/** @type {{ handle: number }} */ argument) => {
+    const element = elementOf(argument.handle);
+    return element && method(element, argument);
+  };
+}
+
+/** The engine looks into the suspects and asks again. @param {(argument: any) => unknown} method */
+function withSuspects(method) {
+  return (/** @type {unknown} */ argument) => [method(argument), hasSuspectHosts()];
+}
+
+/** @type {Record<string, (argument: any) => unknown>} */
+const methods = {
+  read: withSuspects(read),
+  search: withSuspects(search),
+  resolve,
+  arm,
+  settle,
+  finish,
+  reactToScroll,
+  returnToField,
+  scrollPosition,
+  dropGuard: () => setGuard(null),
+  shows: (text) => shows(text, walk()),
+  focusedField() {
+    const field = focusedElement();
+    return field && isTextField(field) ? [introduce(field), factsOf(field)] : null;
+  },
+  isOpen: onElement((select) => select.matches(':open')),
+  spotInView: onElement(spotInView),
+  framesIn: onElement(framesIn),
+  isShown: onElement((element) => hasArea(element) && element.checkVisibility({ opacityProperty: true })),
+  msSinceChange,
+  describe: onElement(describe),
+  readBack: onElement(readBack),
+  focus: onElement(focus),
+  leave: onElement(leave),
+  choices: onElement(choicesOf),
+  startEdit: onElement((field, { selection }) => startEdit(field, selection)),
+  acceptsPicked: onElement((field, { value }) => acceptsPicked(field, value)),
+  setValue: onElement((field, { value }) => setByScript(field, () => (field.value = value)) ?? true),
+  setOption: onElement((select, { index }) => setByScript(select, () => (select.selectedIndex = index)) ?? true),
+  option: onElement((select, { index }) => introduce(select.options[index])),
+  reveal: onElement(
+    (element) => element.scrollIntoView({ block: 'center', inline: 'center', behavior: 'instant' }) ?? true,
+  ),
+  planScroll: ({ handle, direction }) => planScroll(handle === null ? null : elementOf(handle), direction),
+  aim: onElement(async (element, { use, at }) => {
+    const control = controlFor(element, use);
+    if (!control) return { spot: { hindrance: 'unsuited' } };
+    return {
+      instead: control === element ? null : introduce(control),
+      facts: factsOf(control),
+      spot: await aim(control, use, at),
+    };
+  }),
+  throughFrame({ frame, point }) {
+    const owner = frameOwners.get(frame)?.deref();
+    return owner?.isConnected ? throughFrame(owner, point) : { hindrance: 'gone' };
+  },
+};
+
+/** @param {Node} node */
+function lookAgainAt(node) {
+  forgetAround(node);
+  if (node instanceof Element) markRestyled(node);
+}
+
+/** @type {any} */ (globalThis).surehand = {
+  /** @param {string} method @param {unknown} argument */
+  async call(method, argument) {
+    return JSON.stringify((await methods[method](argument)) ?? null);
+  },
+  takeSuspectHosts,
+  /** @param {ShadowRoot} root */
+  adoptRoot(root) {
+    adoptRoot(root);
+    lookAgainAt(root.host);
+  },
+  /** @param {HTMLElement} owner @param {string} frame */
+  adoptFrame(owner, frame) {
+    frameOwners.set(frame, new WeakRef(owner));
+    nameFrame(owner, frame);
+  },
+};
+
+greetProbe();
+standGuard();
+onProbe('root', () => adoptRoot(shownRoot()));
+hearOfListeners(forgetAround);
+followEdits();
+followActions();

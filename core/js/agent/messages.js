@@ -1,0 +1,156 @@
+// Gathers what the page said in answer to an action.
+import { saysAtWork } from './busy.js';
+import { CONTROL_ROLES, shownName } from './controls.js';
+import { closest, holds, parentOf } from './dom.js';
+import { errorOf, valueOf } from './fields.js';
+import { isRendered } from './geometry.js';
+import { isRestless, touchOf } from './history.js';
+import { plainText } from './lines.js';
+import { describeNotice, errorElementsOf, isNotice, visibleText } from './notices.js';
+import { roleOf } from './role.js';
+
+/** @typedef {import('./notices.js').Notice} Notice */
+/** @typedef {import('./attribution.js').Change} Change */
+/** @typedef {import('./lines.js').Line} Line */
+/** @typedef {import('./lines.js').Piece} Piece */
+
+const MESSAGES_TOLD = 12;
+/** Unmarked text is taken for a message only when little else came with it. */
+const LINES_IN_AN_ANSWER = 3;
+const FIELDS = 'input:not([type=hidden]), select, textarea';
+
+/** @param {Piece[]} pieces */
+function spoken(pieces) {
+  const words = pieces.filter(({ role }) => !role || role === 'link' || role === 'heading');
+  return plainText(
+    words.map((piece, index) =>
+      index && piece.node.parentNode !== words[index - 1].node.parentNode && !piece.glue
+        ? piece
+        : { ...piece, glue: piece.glue && ' ' },
+    ),
+  );
+}
+
+/** @param {Line[]} lines */
+function noticesIn(lines) {
+  const inNotices = lines.filter((line) => line.urgent).flatMap((line) => line.pieces.filter((piece) => piece.notice));
+  return Map.groupBy(inNotices, (piece) => /** @type {Element} */ (piece.notice));
+}
+
+/** The texts of the messages that a page shows. @param {Line[]} lines */
+export function standingTexts(lines) {
+  return [...noticesIn(lines).values()].map(spoken).filter(Boolean).slice(0, MESSAGES_TOLD);
+}
+
+/** @param {Element} field @param {string} text @param {Notice['age']} age @param {Element | null} target @returns {Notice} */
+export function fieldNotice(field, text, age, target) {
+  const name = shownName(field, roleOf(field));
+  return {
+    text: text || 'is marked as invalid',
+    kind: 'field',
+    marks: [],
+    colour: null,
+    age,
+    field: name,
+    onTarget: field === target,
+  };
+}
+
+/** A message that shares a wrapper with one field is about that field. @param {Notice} notice @param {Element} element
+ * @param {Element | null} target */
+function withField(notice, element, target) {
+  let level = 0;
+  const wrapper = closest(element, (one) => level++ > 2 || one.querySelector(FIELDS));
+  const fields = wrapper && level <= 3 && !wrapper.matches('form, body, main') ? wrapper.querySelectorAll(FIELDS) : [];
+  if (fields.length !== 1 || wrapper?.querySelector('button')) return notice;
+  return { ...notice, field: shownName(fields[0], roleOf(fields[0])), onTarget: fields[0] === target };
+}
+
+/** The messages in some places that have just changed, as they may be gone by the next look.
+ * @param {Iterable<Node>} places @returns {Notice[]} */
+export function noticesAt(places) {
+  const found = [...places].slice(0, 50).flatMap((place) => {
+    let level = 0;
+    const near = place.isConnected ? closest(place, (one) => level++ > 3 || isNotice(one)) : null;
+    return near && level <= 4 && !isRestless(place) && isRendered(near) ? [near] : [];
+  });
+  const innermost = [...new Set(found)].filter((one) => !found.some((other) => other !== one && holds(one, other)));
+  const notices = innermost.map((element) =>
+    describeNotice(element, element.firstChild ?? element, visibleText(element), 'new'),
+  );
+  return notices.filter(({ text }) => text && !saysAtWork(text) && !/(…|\.\.\.)$/.test(text));
+}
+
+/** @param {Line[]} before @param {Line[]} after @param {Change[]} own @param {Element | null} target @returns {Notice[]} */
+export function messagesOf(before, after, own, target) {
+  const arrived = new Set(own.filter(({ sign }) => sign === '+').map(({ piece }) => piece));
+  /** @param {Piece[]} pieces @param {Node[]} nodes @returns {Notice['age']} */
+  const ageOf = (pieces, nodes) => {
+    if (pieces.some((piece) => arrived.has(piece))) return 'new';
+    return nodes.some((node) => touchOf(node)?.own && touchOf(node)?.drawn) ? 'redrawn' : 'standing';
+  };
+
+  const wasInvalid = new Map(invalidFields(before).map((piece) => [piece.text, /invalid.*/.exec(piece.detail)?.[0]]));
+  // A field that arrives empty and marked as invalid has refused nothing.
+  const isBlank = (/** @type {Piece} */ piece) =>
+    before.length > 0 && piece.detail.endsWith('invalid') && !own.some((one) => one.piece === piece && one.altered);
+  const fields = invalidFields(after)
+    .filter((piece) => !isBlank(piece) || wasInvalid.has(piece.text))
+    .map((piece) => {
+      const field = /** @type {Element} */ (piece.node);
+      const isNews = wasInvalid.get(piece.text) !== /invalid.*/.exec(piece.detail)?.[0];
+      return fieldNotice(field, errorOf(field) ?? '', ageOf(isNews ? [piece] : [], errorElementsOf(field)), target);
+    });
+  const marked = [...noticesIn(after)].map(([element, pieces]) => {
+    const age = ageOf(
+      pieces,
+      pieces.map(({ node }) => node),
+    );
+    return { element, first: pieces[0].node, text: spoken(pieces), age };
+  });
+  const newestFirst = [...marked, ...unmarked(before, own)]
+    .filter(({ text }) => text)
+    .sort((a, b) => Number(b.age === 'new') - Number(a.age === 'new'));
+  const notices = newestFirst
+    .slice(0, MESSAGES_TOLD)
+    .map(({ element, first, text, age }) => withField(describeNotice(element, first, text, age), element, target));
+  return [...notices, ...fields.slice(0, MESSAGES_TOLD)];
+}
+
+/** @param {Line[]} lines */
+function invalidFields(lines) {
+  return lines.flatMap((line) =>
+    line.pieces.filter(
+      ({ detail, node }) => detail.includes('invalid') && errorOf(/** @type {Element} */ (node)) !== null,
+    ),
+  );
+}
+
+/** New text with no mark of a message, unless it is the user's own words or a row of data.
+ * @param {Line[]} before @param {Change[]} own */
+function unmarked(before, own) {
+  const arrivals = own.filter(({ sign, altered, piece }) => sign === '+' && !(altered && piece.role));
+  const lines = new Set(arrivals.map(({ line }) => line));
+  const isNewPage = !before.length;
+  const inForm = (/** @type {Line} */ line) => line.owner.closest('form') !== null && !line.owner.closest('label');
+  if (!isNewPage && lines.size > LINES_IN_AN_ANSWER + 2) return [];
+  const typed = before.flatMap((line) =>
+    line.pieces
+      .filter(({ role, detail }) => role === 'textbox' && detail)
+      .map(({ key }) => key.slice(key.indexOf('\n') + 1)),
+  );
+  const echoes = (/** @type {string} */ text) =>
+    typed.some((value) => value.length > text.length / 2 && text.includes(value));
+  return [...lines]
+    .filter((line) => !line.prefix.startsWith('row') && (!isNewPage || lines.size <= 12 || inForm(line)))
+    .flatMap((line) => {
+      const pieces = line.pieces.filter((piece) => !piece.notice && !CONTROL_ROLES.has(piece.role));
+      const first = arrivals.find((change) => change.line === line && pieces.includes(change.piece))?.piece.node;
+      const element = first && (first instanceof Element ? first : parentOf(first));
+      const text = spoken(pieces);
+      const isItem = element?.closest('li, pre, [role=option], [role=log]');
+      return first && element && !isItem && text.length <= 300 && !echoes(text) && valueOf(element) === null
+        ? [{ element, first, text, age: /** @type {const} */ ('new') }]
+        : [];
+    });
+}

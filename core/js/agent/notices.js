@@ -1,0 +1,136 @@
+// Messages: what marks an element as one, and the cues from which the engine takes its tone.
+import { classesOf, clip, lineage, parentOf, tidy } from './dom.js';
+import { isRendered } from './geometry.js';
+
+/**
+ * @typedef {object} Notice
+ * @property {string} text
+ * @property {'announced' | 'styled' | 'plain' | 'field'} kind A live region, a message's class, neither, or a field's error.
+ * @property {string[]} marks The words of its classes, and of its icon's.
+ * @property {'red' | 'green' | null} colour
+ * @property {'new' | 'redrawn' | 'standing'} age
+ * @property {string} [field] The name of the field that it is about.
+ * @property {boolean} [onTarget] Whether that field is the action's target.
+ */
+
+const LONGEST_MESSAGE = 600;
+const MESSAGE_WORD =
+  /^(error\w*|err|invalid|danger|fail(ed|ure)?|success|warning|alert|toast|flash|snackbar|notification|notice)$/;
+const LABEL_WORD = /^(badge|btn|button|chip|icon|label|pill|tag|token|zone)$/;
+const FIELDS = 'input:not([type=hidden]), select, textarea';
+/** @type {Map<string, boolean>} */
+const messageClasses = new Map();
+
+/** Utility classes with a condition, as in `invalid:border-red`, say nothing of the present. @param {string} classes */
+export function wordsOf(classes) {
+  const present = classes.replace(/\S*[:[]\S*/g, '');
+  return present
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .split(/[^a-z]+/)
+    .filter(Boolean);
+}
+
+/** @param {Element} element */
+function styleNames(element) {
+  return `${classesOf(element)} ${element.getAttribute('id') ?? ''}`;
+}
+
+/** @param {Element} element */
+function isStyledAsMessage(element) {
+  const names = styleNames(element);
+  let known = messageClasses.get(names);
+  if (known === undefined) {
+    const words = wordsOf(names);
+    known = words.some((word) => MESSAGE_WORD.test(word)) && !words.some((word) => LABEL_WORD.test(word));
+    if (messageClasses.size > 5000) messageClasses.clear();
+    messageClasses.set(names, known);
+  }
+  // In a table or a listing such a class colours data.
+  return known && !element.closest(/error/i.test(names) ? 'pre, code' : 'pre, code, tr, [role=row]');
+}
+
+/** @param {Element} element */
+function isLive(element) {
+  return (
+    /^(alert|status)$/.test(element.getAttribute('role') ?? '') || /^(polite|assertive)$/.test(element.ariaLive ?? '')
+  );
+}
+
+/** @param {Element} element */
+export function isNotice(element) {
+  if (element.localName !== 'output' && !isLive(element) && !isStyledAsMessage(element)) return false;
+  return !element.querySelector(FIELDS) && tidy(element.textContent ?? '').length <= LONGEST_MESSAGE;
+}
+
+/** How a message's lines begin in a snapshot. @param {Element} notice */
+export function prefixOf(notice) {
+  if (notice.getAttribute('role') === 'alert' || /error|invalid|alert/i.test(classesOf(notice))) return 'alert: ';
+  return isLive(notice) ? 'status: ' : '';
+}
+
+/** @type {OffscreenCanvasRenderingContext2D | null} */
+let palette = null;
+
+/** Painting it reads a colour in any notation. @param {string} colour @returns {Notice['colour']} */
+function hueOf(colour) {
+  palette ??= new OffscreenCanvas(1, 1).getContext('2d', { willReadFrequently: true });
+  if (!palette) return null;
+  palette.clearRect(0, 0, 1, 1);
+  palette.fillStyle = colour;
+  palette.fillRect(0, 0, 1, 1);
+  const [red, green, blue, alpha] = palette.getImageData(0, 0, 1, 1).data;
+  const chroma = Math.max(red, green, blue) - Math.min(red, green, blue);
+  if (alpha < 10 || chroma < 12) return null;
+  if (red > green && red > blue && (green - blue) / chroma < 0.3 && (blue - green) / chroma < 0.45) return 'red';
+  return green > red && green > blue && (blue - red) / chroma < 0.75 ? 'green' : null;
+}
+
+/** @param {Element} notice @param {Element} inner The element that holds its text. */
+function colourOf(notice, inner) {
+  const [box, text] = [getComputedStyle(notice), getComputedStyle(inner)];
+  const outer = parentOf(notice);
+  const colours = [text.backgroundColor, box.backgroundColor];
+  if (!outer || text.color !== getComputedStyle(document.body ?? outer).color) colours.push(text.color);
+  if (box.borderLeftWidth !== '0px') colours.push(box.borderLeftColor);
+  return colours.map(hueOf).find(Boolean) ?? null;
+}
+
+/** @param {Element} element @param {Node} textNode @param {string} text @param {Notice['age']} age @returns {Notice} */
+export function describeNotice(element, textNode, text, age) {
+  const around = [...lineage(element)].slice(0, 4).filter((one, index) => !index || isNotice(one));
+  const marked = [...around, ...[...element.querySelectorAll('*:not(button, a)')].slice(0, 12)];
+  const marks = marked.flatMap((one) => {
+    const variants = ['data-type', 'data-variant', 'data-status', 'data-icon'].map(
+      (name) => one.getAttribute(name) ?? '',
+    );
+    return wordsOf(`${classesOf(one)} ${variants.join(' ')}`);
+  });
+  const isAnnounced = around.some(isLive) || element.closest('[role=alertdialog]') !== null;
+  const kind = isAnnounced ? 'announced' : isNotice(element) ? 'styled' : 'plain';
+  const colour = colourOf(element, textNode.parentElement ?? element);
+  return { text: clip(text, LONGEST_MESSAGE), kind, marks: [...new Set(marks)], colour, age };
+}
+
+/** @param {Element} field */
+export function isMarkedInvalid(field) {
+  return (field.getAttribute('aria-invalid') ?? 'false').replace(/^$/, 'false') !== 'false';
+}
+
+/** The elements that say what is wrong with a field, as against those that give help. @param {Element} field */
+export function errorElementsOf(field) {
+  const root = /** @type {Document | ShadowRoot} */ (field.getRootNode());
+  const linked = (/** @type {string} */ name) =>
+    (field.getAttribute(name) ?? '')
+      .split(/\s+/)
+      .flatMap((id) => root.getElementById?.(id) ?? [])
+      .filter(isRendered);
+  const [stated, described] = [linked('aria-errormessage'), linked('aria-describedby')];
+  const errors = stated.length ? stated : described.filter(isNotice);
+  return errors.length ? errors : described;
+}
+
+/** @param {Element} element */
+export function visibleText(element) {
+  return tidy((element instanceof HTMLElement ? element.innerText : element.textContent) ?? '');
+}

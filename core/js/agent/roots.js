@@ -1,0 +1,75 @@
+// The document and its shadow roots. Neither mutations nor most events leave a root, so each is watched by itself.
+import { rememberRoot, shadowOf } from './dom.js';
+
+/** @typedef {Document | ShadowRoot} Root */
+
+const HOSTS_CHECKED_AT_ONCE = 500;
+const MAY_HOST = /-|^(article|aside|div|footer|header|main|nav|p|section|span)$/;
+/** @type {((root: Root) => void)[]} */
+const watchers = [];
+/** @type {WeakSet<Root>} */
+const adopted = new WeakSet();
+/** @type {Set<WeakRef<ShadowRoot>>} */
+const shadows = new Set();
+/** @type {WeakSet<Element>} */
+const checked = new WeakSet();
+/** @type {Element[]} */
+let suspects = [];
+
+/** @param {(root: Root) => void} watch Must be harmless to repeat. */
+export function onEveryRoot(watch) {
+  watchers.push(watch);
+  watch(document);
+}
+
+/** Listens ahead of the page, in every root. An event that crosses roots is heard in each.
+ * @param {string} type @param {(event: any) => void} listener */
+export function listenEverywhere(type, listener) {
+  onEveryRoot((root) => (root === document ? window : root).addEventListener(type, listener, true));
+}
+
+/** `document.open()` drops every listener. */
+export function rewatchDocument() {
+  for (const watch of watchers) watch(document);
+}
+
+/** @param {ShadowRoot} root */
+export function adoptRoot(root) {
+  if (adopted.has(root)) return;
+  adopted.add(root);
+  shadows.add(new WeakRef(root));
+  rememberRoot(root);
+  for (const watch of watchers) watch(root);
+}
+
+/** @returns {Root[]} */
+export function liveRoots() {
+  /** @type {Root[]} */
+  const roots = [document];
+  for (const reference of shadows) {
+    const root = reference.deref();
+    if (!root) shadows.delete(reference);
+    else if (root.isConnected) roots.push(root);
+  }
+  return roots;
+}
+
+/** A closed root that the parser made is seen only by the protocol. Its host is custom, or is empty yet takes room.
+ * @param {Element} element */
+export function considerAsHost(element) {
+  if (suspects.length >= HOSTS_CHECKED_AT_ONCE || checked.has(element) || !MAY_HOST.test(element.localName)) return;
+  if (!element.localName.includes('-') && (element.firstElementChild || !element.getBoundingClientRect().height))
+    return;
+  checked.add(element);
+  suspects.push(element);
+}
+
+export function hasSuspectHosts() {
+  return suspects.length > 0;
+}
+
+export function takeSuspectHosts() {
+  const hosts = suspects.filter((host) => !shadowOf(host));
+  suspects = [];
+  return hosts;
+}

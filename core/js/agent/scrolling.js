@@ -1,0 +1,73 @@
+// Where the wheel should be turned, and how far things have scrolled.
+import { closest, elementAt } from './dom.js';
+import { nextFrame } from './geometry.js';
+
+/** @typedef {'up' | 'down' | 'left' | 'right'} Direction */
+
+const FRAMES_TO_START = 12;
+const LONGEST_SCROLL_FRAMES = 90;
+/** @type {Element | null} */
+let scroller = null;
+
+/** @param {Direction} direction */
+function isVertical(direction) {
+  return direction === 'up' || direction === 'down';
+}
+
+/** @param {Element} element @param {Direction} direction */
+function scrolls(element, direction) {
+  const room = isVertical(direction)
+    ? element.scrollHeight - element.clientHeight
+    : element.scrollWidth - element.clientWidth;
+  if (room < 1) return false;
+  const { overflowX, overflowY } = getComputedStyle(element);
+  return element === document.scrollingElement || /auto|scroll/.test(isVertical(direction) ? overflowY : overflowX);
+}
+
+/** @param {Element | null} from @param {Direction} direction */
+function scrollerAround(from, direction) {
+  return from && closest(from, (element) => scrolls(element, direction));
+}
+
+/** The element's own scroller; with no element the page's, or failing that the one in the middle of the screen.
+ * @param {Element | null} element @param {Direction} direction */
+export function planScroll(element, direction) {
+  const page = document.scrollingElement;
+  const isPage = !element && page && scrolls(page, direction) && !document.querySelector(':modal');
+  scroller = isPage ? page : scrollerAround(element ?? elementAt(innerWidth / 2, innerHeight / 2), direction);
+  const box =
+    !scroller || scroller === page ? new DOMRect(0, 0, innerWidth, innerHeight) : scroller.getBoundingClientRect();
+  const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
+  const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
+  const spots = [0.5, 0.02, 0.95].flatMap((y) =>
+    [0.5, 0.02, 0.95].map((x) => ({ x: left + width * x, y: top + height * y })),
+  );
+  // The wheel turns whatever is under the pointer, so find a spot with no other scroller or frame there.
+  const point = spots.find(({ x, y }) => {
+    const hit = elementAt(x, y);
+    return hit?.localName !== 'iframe' && (scrollerAround(hit, direction) ?? page) === scroller;
+  });
+  return { point: point ?? spots[0], screenful: isVertical(direction) ? height : width, from: positionIn(direction) };
+}
+
+/** The wheel is acknowledged before the page has moved, so this waits for it to start and then to stop.
+ * @param {{ direction: Direction, from: number }} scroll */
+export async function scrollPosition({ direction, from }) {
+  for (let frames = 0, last = from; frames < LONGEST_SCROLL_FRAMES; frames++) {
+    await nextFrame();
+    const { at } = positionIn(direction);
+    if (at === last && (at !== from || frames >= FRAMES_TO_START)) break;
+    last = at;
+  }
+  return positionIn(direction);
+}
+
+/** @param {Direction} direction */
+function positionIn(direction) {
+  if (!scroller) return { at: 0, end: 0 };
+  const { scrollTop, scrollLeft, scrollHeight, scrollWidth, clientHeight, clientWidth } = scroller;
+  const [position, end] = isVertical(direction)
+    ? [scrollTop, scrollHeight - clientHeight]
+    : [scrollLeft, scrollWidth - clientWidth];
+  return { at: Math.round(position), end };
+}

@@ -1,0 +1,327 @@
+// Reads the page as a person would find it, into lines.
+import { CONTROLS, CONTROL_ROLES, controlPiece, listensForPress, shownName } from './controls.js';
+import { childrenOf, clip, shadowOf, tidy } from './dom.js';
+import { statesOf, valueOf } from './fields.js';
+import { isFoldedShut, isInView, isParkedAway, isRendered } from './geometry.js';
+import { canvasPiece, imagePiece } from './graphics.js';
+import { isKeepingHistory } from './history.js';
+import { forgetLabels } from './labels.js';
+import { LineWriter, makePiece } from './lines.js';
+import { memo, restyled } from './memo.js';
+import { nameOf } from './name.js';
+import { errorElementsOf, isNotice, prefixOf } from './notices.js';
+import { ask } from './probe.js';
+import { roleOf } from './role.js';
+import { adoptRoot, considerAsHost, liveRoots } from './roots.js';
+
+/** @typedef {import('./lines.js').Place} Place */
+/** @typedef {import('./lines.js').Line} Line */
+
+const DEEPEST_NESTING = 600;
+const LINES_IN_A_MEMO = 400;
+const LINES_IN_A_CELL = 6;
+const LINES_IN_A_CLICKABLE = 4;
+const UNSEEN_TAGS = new Set(['head', 'noscript', 'script', 'style', 'template', 'datalist', 'defs', 'title', 'desc']);
+const GROUP_ROLES = new Set([
+  'alertdialog',
+  'dialog',
+  'form',
+  'listbox',
+  'menu',
+  'menubar',
+  'navigation',
+  'tablist',
+  'tree',
+]);
+const GROUP_ROLES_IF_NAMED = new Set([
+  'complementary',
+  'grid',
+  'group',
+  'radiogroup',
+  'region',
+  'search',
+  'table',
+  'toolbar',
+]);
+const DELEGATING_TAGS = new Set(['ol', 'tbody', 'ul']);
+
+/** Blocks out of view that nothing has touched are taken from the last walk, unless `fresh`. @returns {Line[]} */
+export function walk(fresh = false) {
+  ask('listeners');
+  forgetLabels();
+  const root = /** @type {Element | null} */ (document.documentElement);
+  // A frame that is not displayed has no size.
+  if (!root || innerWidth <= 1 || innerHeight <= 1) return [];
+  const walker = new Walker();
+  const off = {
+    inDialog: false,
+    muted: false,
+    faded: false,
+    pointer: false,
+    delegated: false,
+    struck: false,
+    preformatted: false,
+  };
+  walker.visit(root, {
+    ...off,
+    block: root,
+    depth: 0,
+    nesting: 0,
+    prefix: '',
+    notice: null,
+    fresh: !isKeepingHistory() || fresh,
+  });
+  return walker.out.lines;
+}
+
+class Walker {
+  out = new LineWriter();
+  /** A field's error is written with the field, and not again where it stands. */
+  #quoted = new Set(
+    liveRoots().flatMap((root) => [...root.querySelectorAll('[aria-invalid=true]')].flatMap(errorElementsOf)),
+  );
+  /** Counts what is fixed to the screen, and so may be in view when the block around it is not. */
+  #pinned = 0;
+
+  /** @param {Element} element @param {Place} outer */
+  visit(element, outer) {
+    if (UNSEEN_TAGS.has(element.localName)) return;
+    const fresh = restyled.delete(element) || outer.fresh;
+    const known = fresh ? undefined : memo.get(element);
+    if (known?.depth === outer.depth && !isInView(element, innerHeight / 4)) {
+      this.out.endLine();
+      for (const line of known.lines) this.out.lines.push(line);
+      return;
+    }
+    memo.delete(element);
+
+    const style = getComputedStyle(element);
+    const { display } = style;
+    const isBlock = !display.startsWith('inline') && display !== 'contents' && !display.startsWith('ruby');
+    const position = isBlock ? style.position : '';
+    const pinned = this.#pinned;
+    if (position === 'fixed') this.#pinned++;
+    if (display === 'none') return;
+    const role = roleOf(element);
+    if (isBlock && !CONTROL_ROLES.has(role) && (isParkedAway(element, position) || isFoldedShut(element, style)))
+      return;
+
+    if (isBlock) this.out.endLine();
+    const first = this.out.lines.length;
+    this.#write(element, role, style, this.#enter(element, role, style, isBlock, { ...outer, fresh }), outer);
+    if (!isBlock) return;
+    this.out.endLine();
+    if (pinned === this.#pinned && display !== 'table-cell' && this.out.lines.length - first <= LINES_IN_A_MEMO) {
+      memo.set(element, { depth: outer.depth, lines: this.out.lines.slice(first) });
+    }
+  }
+
+  /** @param {Element} element @param {string} role @param {CSSStyleDeclaration} style @param {boolean} isBlock
+   * @param {Place} place A copy of the outer place, to be made the element's own. @returns {Place} */
+  #enter(element, role, style, isBlock, place) {
+    place.nesting++;
+    place.faded ||= style.opacity === '0';
+    place.pointer = style.cursor === 'pointer';
+    place.preformatted ||= element.localName === 'pre';
+    place.inDialog ||= role === 'dialog' || role === 'alertdialog';
+    place.delegated = false;
+    place.muted ||= this.#quoted.has(/** @type {HTMLElement} */ (element));
+    if (isBlock) place.block = element;
+    if (!element.hasAttributes() && element.localName !== 'output') return place;
+    place.struck ||= style.textDecorationLine === 'line-through';
+    if (place.notice?.getAttribute('role') !== 'alert' && !CONTROL_ROLES.has(role) && isNotice(element)) {
+      place.notice = element;
+      place.prefix = prefixOf(element) || place.prefix;
+    }
+    return place;
+  }
+
+  /** @param {Element} element @param {string} role @param {CSSStyleDeclaration} style @param {Place} place
+   * @param {Place} outer */
+  #write(element, role, style, place, outer) {
+    if (style.visibility !== 'visible') return this.#children(element, place, false);
+    if (element.ariaBusy === 'true') this.out.add(makePiece(element, 'busy', '', 'plain'), place);
+    if (element.localName === 'br') return this.out.endLine();
+    if (element instanceof HTMLLabelElement && element.control) return this.#label(element, element.control, place);
+    if (role === 'listbox' || (role === 'combobox' && element.querySelector('input')))
+      return this.#group(element, role, place);
+    if (CONTROL_ROLES.has(role)) return this.#control(element, role, place);
+    if (this.#embedded(element, role, place)) return;
+
+    const isPage = element === document.body || element === document.documentElement;
+    const listens = !isPage && listensForPress(element);
+    const pointsHere = !isPage && place.pointer && !outer.pointer;
+    if (DELEGATING_TAGS.has(element.localName) && (listens || pointsHere)) place.delegated = true;
+    else if (listens || pointsHere || outer.delegated)
+      return this.#clickable(element, role, place, pointsHere || (place.pointer && listens));
+    this.#content(element, role, place);
+  }
+
+  /** @param {Element} element @param {string} role @param {Place} place */
+  #content(element, role, place) {
+    if (role === 'image') {
+      const piece = place.muted || place.faded ? null : imagePiece(element);
+      if (piece) this.out.add(piece, place);
+    } else if (role === 'heading') this.#heading(element, place);
+    else if (role === 'row' || element.localName === 'tr') this.#row(element, place);
+    else if (element.localName === 'form') this.#group(element, 'form', place);
+    else if (GROUP_ROLES.has(role) || (GROUP_ROLES_IF_NAMED.has(role) && nameOf(element)))
+      this.#group(element, role, place);
+    else this.#children(element, place);
+  }
+
+  /** @param {Element} element @param {Place} place @param {boolean} visible Its children may be, though it is not. */
+  #children(element, place, visible = true) {
+    const root = shadowOf(element);
+    if (root) adoptRoot(root);
+    else if (!element.firstChild || element.localName.includes('-')) considerAsHost(element);
+    if (element.getAttribute('hidden') === 'until-found') return;
+    const writesText = visible && !place.muted && !place.faded;
+    if (place.nesting > DEEPEST_NESTING)
+      return void (writesText && this.#text(element, element.textContent ?? '', place));
+    const isShut = element instanceof HTMLDetailsElement && !element.open;
+    for (const child of childrenOf(element)) {
+      if (child instanceof Element) {
+        if (!isShut || child.localName === 'summary') this.visit(child, place);
+      } else if (child instanceof Text && writesText && !isShut) this.#text(child, child.data, place);
+    }
+  }
+
+  /** @param {Node} node @param {string} raw @param {Place} place */
+  #text(node, raw, place) {
+    const runs = place.preformatted ? raw.split('\n') : [raw];
+    for (const [index, run] of runs.entries()) {
+      if (index) this.out.endLine();
+      if (/^\s/.test(run)) this.out.space();
+      const text = tidy(run);
+      if (text) this.out.add(makePiece(node, '', text, 'plain', '', place.struck ? 'struck' : ''), place);
+      if (/\s/.test(run.at(-1) ?? '')) this.out.space();
+    }
+  }
+
+  /** @param {Element} element @param {string} role @param {Place} place */
+  #control(element, role, place) {
+    const piece = controlPiece(element, role);
+    // A faded control can still be used, but its appearing is news.
+    if (place.faded) piece.key += ' faded';
+    this.out.add(piece, place);
+    const isEditor = element instanceof HTMLElement && element.isContentEditable;
+    if (element.firstElementChild && !isEditor && element.querySelector(CONTROLS)) {
+      this.#children(element, { ...place, muted: true, pointer: true, depth: place.depth + 1 });
+    }
+  }
+
+  /** A label's text is its control's name. A control that is not drawn is operated through its label.
+   * @param {HTMLLabelElement} label @param {HTMLElement} control @param {Place} place */
+  #label(label, control, place) {
+    const isRenamed = control.hasAttribute('aria-label') || control.hasAttribute('aria-labelledby');
+    const isDrawn = isRendered(control);
+    const standsIn = !isDrawn && control instanceof HTMLInputElement && /checkbox|radio|file/.test(control.type);
+    if (standsIn) this.out.add(controlPiece(control, roleOf(control)), place);
+    this.#children(label, { ...place, muted: place.muted || ((isDrawn || standsIn) && !isRenamed), pointer: true });
+  }
+
+  /** Writes what has no children of its own to read. @param {Element} element @param {string} role @param {Place} place */
+  #embedded(element, role, place) {
+    if (element instanceof HTMLCanvasElement) this.out.add(canvasPiece(element), place);
+    else if (element instanceof HTMLMediaElement) this.out.add(controlPiece(element, element.localName), place);
+    else if (role === 'progressbar' || role === 'meter') {
+      const value = valueOf(element);
+      if (!place.faded)
+        this.out.add(
+          makePiece(element, role, nameOf(element), 'plain', value ? `= ${JSON.stringify(value)}` : ''),
+          place,
+        );
+    } else if (element.localName === 'iframe' || element.localName === 'frame') {
+      if (element.clientWidth <= 1 || element.clientHeight <= 1) return true;
+      this.out.endLine();
+      this.out.add(makePiece(element, 'iframe', nameOf(element), 'ref', '', element.getAttribute('src') ?? ''), {
+        ...place,
+        block: element,
+      });
+      this.out.endLine();
+    } else return false;
+    return true;
+  }
+
+  /** @param {Element} element @param {Place} place */
+  #heading(element, place) {
+    if (place.muted || place.faded || element.querySelector(CONTROLS))
+      return this.#children(element, { ...place, prefix: 'heading: ' });
+    const name = shownName(element, 'heading');
+    const level = element.ariaLevel ?? /^h(\d)$/.exec(element.localName)?.[1] ?? '2';
+    if (name) this.out.add(makePiece(element, 'heading', name, 'ref', `level=${Number(level)}`), place);
+  }
+
+  /** @param {Element} element @param {string} role @param {Place} place */
+  #group(element, role, place) {
+    const name = role === 'listbox' ? shownName(element, role) : clip(nameOf(element), 200);
+    this.out.endLine();
+    const mark = this.out.mark();
+    const piece = makePiece(element, role, name, name ? 'ref' : 'plain', statesOf(element).join(' '));
+    this.out.add(piece, { ...place, prefix: '' });
+    this.out.endLine();
+    this.#children(element, { ...place, depth: place.depth + 1 });
+    this.out.endLine();
+    if (this.out.lines.length === mark.lines + 1 && role !== 'listbox') this.out.dropSince(mark);
+  }
+
+  /** A row of data is one line. A row that lays out a page is not. @param {Element} row @param {Place} place */
+  #row(row, place) {
+    const { lines } = this.out;
+    this.out.endLine();
+    const first = lines.length;
+    /** @type {Line[][]} */
+    const cells = [];
+    for (const cell of childrenOf(row)) {
+      if (!(cell instanceof Element)) continue;
+      const start = lines.length;
+      this.visit(cell, { ...place, fresh: true });
+      this.out.endLine();
+      cells.push(lines.slice(start));
+    }
+    const isData = (/** @type {Line[]} */ cell) =>
+      cell.length <= LINES_IN_A_CELL &&
+      cell.every((line) => line.prefix !== 'row: ' && line.pieces[0].role !== 'iframe');
+    if (lines.length === first || !cells.every(isData)) return;
+
+    const pieces = cells.flatMap((cell) => {
+      const inCell = cell.flatMap((line) =>
+        line.pieces.map((piece, index) => (index ? piece : Object.assign(piece, { glue: ' ' }))),
+      );
+      const opener = inCell.find((piece) => piece.form !== 'unwritten');
+      if (opener) opener.glue = ' | ';
+      return opener ? inCell : [{ ...makePiece(row, '', '', 'plain'), glue: ' | ' }, ...inCell];
+    });
+    const states = statesOf(row).join(' ');
+    if (states) pieces.push(makePiece(row, '', `(${states})`, 'plain'));
+    const urgent = cells.flat().some((line) => line.urgent);
+    lines.length = first;
+    lines.push({ pieces, owner: row, depth: place.depth, prefix: 'row: ', urgent });
+  }
+
+  /** An element with no role that takes clicks. A listener around other controls is just serving them.
+   * @param {Element} element @param {string} role @param {Place} place @param {boolean} showsPointer */
+  #clickable(element, role, place, showsPointer) {
+    const mark = this.out.mark();
+    this.#content(element, role, place);
+    const written = this.out.since(mark);
+    const pieces = written.flat();
+    const holdsControls = pieces.some((piece) => piece.form === 'ref' && piece.role !== 'heading');
+    const isRow = role === 'row';
+    const isSimple =
+      !holdsControls && !isRow && written.length <= LINES_IN_A_CLICKABLE && !pieces.some((piece) => piece.notice);
+    if (isSimple && pieces.reduce((length, piece) => length + piece.text.length, 0) <= 200) {
+      if (!pieces.length && (place.muted || !element.getBoundingClientRect().height)) return;
+      this.out.dropSince(mark);
+      const piece = controlPiece(element, 'clickable');
+      piece.key += pieces.map((inner) => inner.key).join(' ');
+      this.out.add(piece, place);
+    } else if (pieces.length && (showsPointer || isRow) && written.length <= LINES_IN_A_CELL * 2) {
+      const name = clip(pieces.find((piece) => piece.text)?.text ?? '', 60);
+      const piece = makePiece(element, 'clickable', name, 'ref', statesOf(element).join(' '));
+      if (isRow) written[0].push(Object.assign(piece, { glue: ' | ' }));
+      else this.out.add(piece, place);
+    }
+  }
+}

@@ -1,0 +1,211 @@
+// One action as this frame sees it: the page before the input, the wait for the action's work, and what came of it.
+import { fades, isDecoration, isShort, isSpinner, runningMotions } from './animations.js';
+import { Attribution } from './attribution.js';
+import { busySign } from './busy.js';
+import { FIELD_ROLES } from './controls.js';
+import { diff } from './diff.js';
+import { clip, focusedElement, tidy } from './dom.js';
+import { Effects } from './effects.js';
+import { formSignatures, loginForm } from './forms.js';
+import { nextFrame } from './geometry.js';
+import { startTouches, stopTouches } from './history.js';
+import { digestOf, makePiece } from './lines.js';
+import { fieldNotice, messagesOf, standingTexts } from './messages.js';
+import { sendNote } from './notes.js';
+import { ask, onProbe } from './probe.js';
+import { Issuer, keepHandleAfterAction } from './refs.js';
+import { writeChanges } from './report.js';
+import { walk } from './walk.js';
+
+/** @typedef {import('./lines.js').Line} Line */
+/** @typedef {import('./notices.js').Notice} Notice */
+/** @typedef {import('./attribution.js').Change} Change */
+
+/** Jobs also stop being worth the wait by growing old, and nothing announces that. */
+const RECHECK_MS = 50;
+const PASSING_MESSAGES_KEPT = 8;
+/** More new lines than this are a result, even with a spinner among them. */
+const LINES_OF_A_PLACEHOLDER = 5;
+
+/** Lets the tasks that are already queued run. */
+function nextTask() {
+  return scheduler.postTask(() => {});
+}
+
+/** @returns {Promise<void>} */
+function probeIdle() {
+  return new Promise((resolve) => {
+    onProbe('idle', () => resolve(), { once: true, signal: AbortSignal.timeout(RECHECK_MS) });
+    setTimeout(resolve, RECHECK_MS);
+  });
+}
+
+/** The page's lines, and its title as one more. @returns {Line[]} */
+function look() {
+  const lines = walk();
+  const title = document.querySelector('head > title');
+  if (!title || window !== top) return lines;
+  const piece = makePiece(title, 'title', tidy(document.title), 'unwritten');
+  return [...lines, { pieces: [piece], owner: title, depth: 0, prefix: '', urgent: false }];
+}
+
+export class Watch {
+  /** @type {Map<string, Notice>} Messages seen while the action ran. */
+  passing = new Map();
+  /** @type {Set<Element>} Fields that the browser's own validation refused. */
+  refused = new Set();
+  triedSubmit = false;
+  /** Set when something happens that the browser tells the page of only as it next draws. */
+  needsFrame = false;
+  /** @type {Line[]} */
+  #before = [];
+  /** @type {Set<Animation>} */
+  #oldAnimations = new Set();
+  #attribution = new Attribution([]);
+  /** @type {Effects | null} */
+  effects = null;
+
+  /** A watch that is never begun is on a new document, in which everything is news.
+   * @param {number} id @param {Element | null} target */
+  constructor(id, target) {
+    this.id = id;
+    this.target = target;
+  }
+
+  /** @param {import('./effects.js').Input} input @param {boolean} reached Whether the input itself comes to this frame. */
+  begin(input, reached) {
+    const motions = runningMotions();
+    this.#oldAnimations = new Set(motions.map(({ animation }) => animation));
+    this.#attribution = new Attribution(motions.filter(fades).map(({ target }) => target));
+    this.#before = look();
+    this.effects = new Effects(reached ? input : 'none', this.target);
+    startTouches();
+    ask('begin', { id: this.id, reached: reached || window === top || frameElement !== null });
+    if (reached) sendNote({ note: 'began', standing: standingTexts(this.#before), atLogin: loginForm() !== null });
+  }
+
+  noteLeaving() {
+    sendNote({ note: 'leaving', digest: digestOf(this.#before) });
+  }
+
+  end() {
+    ask('end');
+    stopTouches();
+  }
+
+  #newMotions() {
+    return runningMotions().filter(({ animation }) => !this.#oldAnimations.has(animation));
+  }
+
+  /** Waits for the action's prompt work. @param {number} budgetMs @returns {Promise<boolean>} Whether it has ended. */
+  async settle(budgetMs) {
+    const end = performance.now() + budgetMs;
+    do {
+      if (this.needsFrame) await nextFrame();
+      this.needsFrame = false;
+      await nextTask();
+      const moving = this.#newMotions().filter((motion) => isShort(motion) && !isDecoration(motion));
+      if (ask('work')?.prompt) await probeIdle();
+      else if (moving.length) {
+        await Promise.race([Promise.allSettled(moving.map(({ animation }) => animation.finished)), probeIdle()]);
+        this.needsFrame = true;
+      } else if (!this.needsFrame) return true;
+    } while (performance.now() < end);
+    return false;
+  }
+
+  /** @param {boolean} working Whether prompt work is left. */
+  report(working) {
+    const after = look();
+    const isNewPage = !this.effects;
+    const changes = this.#attribution.sort(diff(this.#before, after), !isNewPage && (ask('lively') ?? false));
+    const by = (/** @type {Change['cause'][]} */ ...causes) => changes.filter(({ cause }) => causes.includes(cause));
+    const own = by('own');
+    const results = own.filter((change) => this.#isResult(change, own));
+    const unexplained = by('unexplained');
+    const shownLines = new Set(own.filter(({ sign }) => sign === '+').map(({ line }) => line)).size;
+    if (this.target) keepHandleAfterAction(this.target, after);
+    const issuer = new Issuer(after);
+    const { slow = [], spoke = false } = ask('work') ?? {};
+    const report = {
+      working,
+      title: clip(tidy(document.title), 200),
+      changed: results.length > 0,
+      changedBeyondFields: results.some(({ piece }) => !FIELD_ROLES.has(piece.role)),
+      changes: writeChanges(
+        own.filter(({ piece }) => piece.role !== 'title' || own.length <= 2),
+        issuer,
+      ),
+      doubtful: writeChanges(by('doubtful'), issuer),
+      unexplained: writeChanges(unexplained, issuer),
+      linesAdded: shownLines,
+      offersChoices: own.some(({ sign, altered, piece }) => sign === '+' && !altered && piece.form === 'ref'),
+      effects: this.effects?.list() ?? [],
+      messages: this.#messages(after, by('own', 'doubtful')),
+      triedSubmit: this.triedSubmit,
+      busy: this.#busy(by('own', 'doubtful'), shownLines),
+      animating: this.#newMotions().some(isShort),
+      slow,
+      spoke,
+      login: loginForm(),
+      digest: isNewPage ? digestOf(after) : null,
+      forms: isNewPage ? formSignatures() : [],
+    };
+    return { report, identities: issuer.issued };
+  }
+
+  /** A sign of being busy, a tooltip, or the control going dead is not what the action was for.
+   * @param {Change} change @param {Change[]} all */
+  #isResult(change, all) {
+    const { node, key } = change.piece;
+    if (busySign(change, this.target)?.certain) return false;
+    const element = node instanceof Element ? node : node.parentElement;
+    if (!this.hovers && element?.closest('[role=tooltip]')) return false;
+    if (node !== this.target || !change.altered) return true;
+    const other = all.find((one) => one.piece.node === node && one !== change);
+    const enabled = (/** @type {string} */ text) =>
+      text
+        .replace(/ ?\bdisabled\b/, '')
+        .replace(/ +/g, ' ')
+        .replace(' \n', '\n');
+    return !other || (enabled(other.piece.key) !== enabled(key) && !busySign(other, this.target)?.certain);
+  }
+
+  hovers = false;
+
+  /** @param {Change[]} own @param {number} linesAdded */
+  #busy(own, linesAdded) {
+    const signs = own.slice(0, 500).flatMap((change) => busySign(change, this.target) ?? []);
+    if (this.#newMotions().some(isSpinner)) signs.push({ sign: 'a spinner turns', certain: true });
+    // A control that only counts down is not waiting for anything.
+    const isDead = own.some(
+      ({ sign, piece }) =>
+        sign === '+' && piece.node === this.target && /\bdisabled\b/.test(piece.detail) && !/\d/.test(piece.text),
+    );
+    if (isDead && own.every(({ piece }) => piece.node === this.target))
+      signs.push({ sign: 'the control is disabled', certain: false });
+    const busy = signs.find(({ certain }) => certain) ?? signs[0];
+    return busy ? { ...busy, certain: busy.certain && linesAdded <= LINES_OF_A_PLACEHOLDER } : null;
+  }
+
+  /** @param {Line[]} after @param {Change[]} own */
+  #messages(after, own) {
+    const present = messagesOf(this.#before, after, own, this.target);
+    const earlier = this.passing.size ? standingTexts(this.#before) : [];
+    const isKnown = (/** @type {string} */ text) =>
+      [...earlier, ...present.map((one) => one.text)].some((known) => known.includes(text) || text.includes(known));
+    const passed = [...this.passing.values()].filter(({ text }) => !isKnown(text)).slice(-PASSING_MESSAGES_KEPT);
+    // Script also asks the browser whether a form is valid, and then nothing is shown or refused.
+    const refused = [...this.refused].filter(
+      (field) => this.triedSubmit || (field === focusedElement() && field !== this.target),
+    );
+    const validation = refused.map((field) =>
+      fieldNotice(field, /** @type {HTMLInputElement} */ (field).validationMessage, 'new', this.target),
+    );
+    return [
+      ...validation.slice(0, PASSING_MESSAGES_KEPT),
+      ...present,
+      ...passed.map((notice) => ({ ...notice, passed: true })),
+    ];
+  }
+}

@@ -1,0 +1,92 @@
+// Whose work is running now: an action's, or old work that was there before it.
+//
+// A callback runs under the cause that registered it. A task that no wrapper announces (an input event, the rest of
+// a dynamic import) is taken to be the running action's.
+import { listen } from './natives.js';
+
+export const OLD = 0;
+/** A new document's own start-up, which is followed like an action. */
+export const LOAD = -1;
+
+const postTask = scheduler.postTask.bind(scheduler);
+let action = LOAD;
+let running = true;
+/** False in a foreign frame that the action has not reached. */
+let reached = true;
+/** @type {number | undefined} */
+let announced;
+let lastAnnounced = OLD;
+let forgetting = false;
+let ownTasks = 0;
+
+export function currentCause() {
+  return announced ?? (running && reached ? action : OLD);
+}
+
+/** The cause of the task that ran last: the browser tells of a rejected promise in a task of its own. */
+export function previousCause() {
+  return lastAnnounced;
+}
+
+/** Whether this is the latest action's work, even if that action has been answered. @param {number} cause */
+export function isLatest(cause) {
+  return cause === action;
+}
+
+/** @param {number} cause */
+export function isRunning(cause) {
+  return running && cause === action;
+}
+
+/** The action that is being followed, or `OLD`. */
+export function runningAction() {
+  return running ? action : OLD;
+}
+
+/** Grows with each of the action's tasks. */
+export function ownTaskCount() {
+  return ownTasks;
+}
+
+/** Announces the cause of this task. It has to outlast the task's microtasks, so the next task forgets it.
+ * @param {number} cause */
+export function enter(cause) {
+  lastAnnounced = cause === action ? action : OLD;
+  if (isRunning(cause)) ownTasks++;
+  announced = undefined;
+  if (lastAnnounced === currentCause()) return;
+  announced = lastAnnounced;
+  if (forgetting) return;
+  forgetting = true;
+  void postTask(forget, { priority: 'user-blocking' });
+}
+
+function forget() {
+  forgetting = false;
+  announced = undefined;
+}
+
+/** @param {number} id @param {boolean} isReached */
+export function beginAction(id, isReached) {
+  action = id;
+  running = true;
+  reached = isReached;
+  enter(isReached ? id : OLD);
+}
+
+export function reachFrame() {
+  reached = true;
+}
+
+export function endAction() {
+  running = false;
+  announced = undefined;
+}
+
+export function followInput() {
+  for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'keydown', 'keyup', 'beforeinput']) {
+    listen(window, type, (/** @type {Event} */ event) => {
+      if (event.isTrusted && reached) enter(runningAction());
+    });
+  }
+}

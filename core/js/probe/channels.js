@@ -1,0 +1,135 @@
+// Follows cause through messages: ports, workers, sockets, event streams and other windows.
+import { LOAD, OLD, currentCause, enter, isRunning, ownTaskCount, reachFrame, runningAction } from './cause.js';
+import { endJob, finishJob, startJob } from './jobs.js';
+import { afterNew, listen, now, wrap } from './natives.js';
+
+/** @typedef {import('./jobs.js').Job} Job */
+/**
+ * @typedef {object} Line Something whose far end answers in its own time.
+ * @property {number} cause Who spoke on it last.
+ * @property {number} heardAt When it last brought something that no action had asked for.
+ * @property {Job} [awaited]
+ */
+
+const RECENT_MS = 2000;
+const ROUTINES_KEPT = 100;
+/** @type {WeakMap<object, Line>} */
+const lines = new WeakMap();
+let heardOldAt = -Infinity;
+
+/** @param {EventTarget} source @returns {Line} */
+function followLine(source) {
+  /** @type {Line} */
+  const line = { cause: currentCause(), heardAt: -Infinity };
+  lines.set(source, line);
+  for (const type of ['open', 'message', 'error', 'close']) listen(source, type, () => hear(line));
+  return line;
+}
+
+/** @param {Line} line */
+function hear(line) {
+  const isAnswer = isRunning(line.cause) && (line.cause !== LOAD || line.awaited !== undefined);
+  enter(isAnswer ? line.cause : OLD);
+  if (!isAnswer) heardOldAt = line.heardAt = now();
+  // On a line that talks by itself, the first message may not be the reply.
+  if (!line.awaited || line.awaited.since - line.heardAt < RECENT_MS) return;
+  finishJob(line.awaited);
+  line.awaited = undefined;
+}
+
+/** @param {Line | undefined} line */
+function speak(line) {
+  if (!line || !isRunning(currentCause())) return;
+  line.cause = currentCause();
+  if (line.awaited) endJob(line.awaited);
+  line.awaited = startJob('reply', () => '');
+}
+
+/** @param {object} owner @param {string} name */
+function followSender(owner, name) {
+  wrap(owner, name, (proceed, _, self) => {
+    proceed();
+    speak(lines.get(self));
+  });
+}
+
+/** Schedulers, React's among them, queue their work by posting to themselves on a MessageChannel. */
+function followPorts() {
+  /** @type {WeakMap<MessagePort, { job: Job, ownTasks: number }[]>} What each port has posted, oldest first. */
+  const posted = new WeakMap();
+  /** @type {Event | undefined} */
+  let delivery;
+
+  /** @param {MessagePort} from @param {MessagePort} to */
+  function connect(from, to) {
+    /** @type {{ job: Job, ownTasks: number }[]} */
+    const queue = [];
+    posted.set(from, queue);
+    listen(to, 'message', (event) => {
+      const message = queue.shift();
+      // Nothing was posted here, so the other port has moved to a worker or frame, and this answers what `to` sent.
+      const { job, ownTasks } = message ?? posted.get(to)?.shift() ?? {};
+      delivery = message && event;
+      if (!job) return enter(OLD);
+      finishJob(job);
+      // One message serves all the work that was queued while it waited.
+      if (message && ownTasks !== ownTaskCount() && !isRunning(job.cause)) enter(runningAction());
+    });
+  }
+
+  afterNew('MessageChannel', (/** @type {MessageChannel} */ { port1, port2 }) => {
+    connect(port1, port2);
+    connect(port2, port1);
+  });
+  wrap(MessagePort.prototype, 'postMessage', (proceed, _, port) => {
+    proceed();
+    const queue = posted.get(port);
+    if (!queue) return;
+    // A scheduler that yields may have the action's work still to do.
+    const yields = delivery?.eventPhase && runningAction() !== OLD;
+    const job = startJob('task', () => 'message', 0, yields ? runningAction() : currentCause());
+    if (queue.push({ job, ownTasks: ownTaskCount() }) > ROUTINES_KEPT) endJob(queue.splice(0, 1)[0].job);
+  });
+}
+
+/** Wrapping `window.postMessage` would change the message's source, so a message is old if its like came before. */
+function followWindows() {
+  /** @type {Map<string, number>} */
+  const routines = new Map();
+  listen(window, 'message', (/** @type {MessageEvent} */ { source, origin, data }) => {
+    if (source === window) return;
+    const gist =
+      typeof data === 'string'
+        ? data
+        : `${Object.keys(data ?? {}).slice(0, 8)} ${typeof data?.type === 'string' && data.type}`;
+    const likeness = `${origin} ${gist.slice(0, 80).replace(/\d+/g, '#')}`;
+    const isRoutine = now() - (routines.get(likeness) ?? -Infinity) < RECENT_MS;
+    if (isRoutine || runningAction() === OLD || runningAction() === LOAD) {
+      if (routines.size > ROUTINES_KEPT) routines.clear();
+      routines.set(likeness, (heardOldAt = now()));
+      return enter(OLD);
+    }
+    reachFrame();
+    enter(runningAction());
+  });
+}
+
+/** Whether news has been arriving that no action asked for. */
+export function isHearing() {
+  return now() - heardOldAt < RECENT_MS;
+}
+
+export function followChannels() {
+  for (const name of ['Worker', 'BroadcastChannel']) afterNew(name, followLine);
+  for (const name of ['WebSocket', 'EventSource']) afterNew(name, (made) => speak(followLine(made)));
+  followSender(Worker.prototype, 'postMessage');
+  followSender(WebSocket.prototype, 'send');
+  // A stream's events have names of the server's choosing.
+  wrap(EventSource.prototype, 'addEventListener', (proceed, args, stream) => {
+    const line = lines.get(stream);
+    if (line && typeof args[0] === 'string') listen(stream, args[0], () => hear(line));
+    return proceed();
+  });
+  followPorts();
+  followWindows();
+}

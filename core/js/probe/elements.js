@@ -1,0 +1,45 @@
+// What only the page's own world can know of elements: their shadow roots, their listeners, and values set by script.
+import { pointAt, showRoot } from './courier.js';
+import { afterSet, wrap } from './natives.js';
+
+const PRESSES = new Set(['click', 'dblclick', 'mousedown', 'mouseup', 'pointerdown', 'pointerup']);
+const UNTOLD_KEPT = 50_000;
+/** @type {WeakSet<Element>} */
+const listening = new WeakSet();
+/** @type {Set<WeakRef<Element>>} An element can be pointed at only once it is in the document. */
+const untold = new Set();
+
+/** @param {unknown} target */
+function noteListener(target) {
+  if (!(target instanceof Element) || listening.has(target)) return;
+  if (target instanceof HTMLButtonElement || target instanceof HTMLInputElement) return;
+  listening.add(target);
+  if (untold.size < UNTOLD_KEPT) untold.add(new WeakRef(target));
+}
+
+export function pointAtListeners() {
+  for (const reference of untold) {
+    const element = reference.deref();
+    if (!element || (element.isConnected && pointAt(element, 'listens'))) untold.delete(reference);
+  }
+}
+
+export function followElements() {
+  wrap(Element.prototype, 'attachShadow', (proceed) => {
+    const root = proceed();
+    showRoot(root);
+    return root;
+  });
+  wrap(EventTarget.prototype, 'addEventListener', (proceed, args, target) => {
+    if (PRESSES.has(args[0])) noteListener(target);
+    return proceed();
+  });
+  for (const type of [HTMLElement, SVGElement]) {
+    for (const press of PRESSES)
+      afterSet(type.prototype, `on${press}`, (self, handler) => handler && noteListener(self));
+  }
+  const tellOfValue = (/** @type {Element} */ field) => field.isConnected && pointAt(field, 'assigned');
+  for (const type of [HTMLInputElement, HTMLTextAreaElement, HTMLSelectElement]) {
+    for (const name of ['value', 'checked', 'selectedIndex']) afterSet(type.prototype, name, tellOfValue);
+  }
+}

@@ -1,0 +1,38 @@
+// Tells of the program errors in an action's work: uncaught, or caught and logged by a framework.
+import { LOAD, currentCause, isLatest, previousCause } from './cause.js';
+import { tell } from './courier.js';
+import { listen, wrap } from './natives.js';
+
+const PROGRAM_ERRORS = [TypeError, ReferenceError, RangeError];
+/** Requests are judged by how they ended, and giving one up is no fault. */
+const NOT_A_BUG = /Failed to fetch|AbortError|ResizeObserver loop/;
+const TOLD_FOR_ONE_ACTION = 10;
+let told = { cause: LOAD, count: 0 };
+
+/** @param {number} cause @param {unknown} error @param {string} [file] */
+function report(cause, error, file) {
+  if (cause === LOAD || !isLatest(cause)) return;
+  if (told.cause !== cause) told = { cause, count: 0 };
+  if (told.count++ >= TOLD_FOR_ONE_ACTION) return;
+  const isError = error instanceof Error;
+  const text = isError ? `${error.name}: ${error.message}` : typeof error === 'string' ? error : 'A value was thrown';
+  const thrownIn = isError ? /^\s+at .*?(https?:\/\/[^\s)]+?):\d+:\d+/m.exec(`${error.stack}`)?.[1] : undefined;
+  if (!NOT_A_BUG.test(text)) tell('error', { text, script: file || thrownIn });
+}
+
+export function followErrors() {
+  listen(window, 'error', (/** @type {Event} */ event) => {
+    // Another origin's script fails with no error and no file.
+    if (event instanceof ErrorEvent && event.filename)
+      report(currentCause(), event.error ?? event.message, event.filename);
+  });
+  listen(window, 'unhandledrejection', (/** @type {PromiseRejectionEvent} */ event) => {
+    if (event.reason instanceof Error) report(previousCause(), event.reason);
+  });
+  wrap(console, 'error', (proceed, args) => {
+    for (const logged of args) {
+      if (PROGRAM_ERRORS.some((type) => logged instanceof type)) report(currentCause(), logged);
+    }
+    return proceed();
+  });
+}

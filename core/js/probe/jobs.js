@@ -1,0 +1,102 @@
+// The running action's unfinished work, and which of it is worth waiting for.
+import { LOAD, OLD, currentCause, enter, isRunning } from './cause.js';
+import { tell } from './courier.js';
+import { now } from './natives.js';
+
+/** @typedef {'timer' | 'task' | 'request' | 'reply'} Kind */
+/** @typedef {{ since: number, runs: number }} Chain Jobs of one action that look alike. */
+/**
+ * @typedef {object} Job
+ * @property {Kind} kind
+ * @property {number} cause
+ * @property {number} delay
+ * @property {number} since
+ * @property {number} repeats How often its like had run when it was set.
+ * @property {Chain} [chain]
+ */
+/**
+ * @typedef {object} Work
+ * @property {boolean} prompt Whether any job is worth waiting for.
+ * @property {{ kind: Kind, delay: number, age: number, loops: boolean }[]} slow The jobs that are not.
+ * @property {boolean} spoke Whether the action sent something to a socket or a worker, which may answer again.
+ */
+
+const LONGEST_TIMER_MS = 1100;
+const PATIENCE_MS = { task: 1000, reply: 1000, request: 3000 };
+const SLOW_JOBS_TOLD = 20;
+
+/** @type {Set<Job>} */
+const pending = new Set();
+/** @type {Map<string, Chain>} */
+const chains = new Map();
+let spoke = false;
+
+/** @param {Kind} kind @param {() => string} likeness Asked only of an action's jobs, as it may be costly.
+ * @returns {Job} */
+export function startJob(kind, likeness, delay = 0, cause = currentCause()) {
+  /** @type {Job} */
+  const job = { kind, cause, delay, since: now(), repeats: 0 };
+  if (!isRunning(cause)) return job;
+  spoke ||= kind === 'reply';
+  const key = `${kind} ${delay} ${likeness()}`;
+  job.chain = chains.get(key) ?? { since: job.since, runs: 0 };
+  job.repeats = job.chain.runs;
+  chains.set(key, job.chain);
+  if (cause === LOAD && loops(job)) job.cause = OLD;
+  else pending.add(job);
+  return job;
+}
+
+/** Call as the job's callback begins. @param {Job} job */
+export function runJob(job) {
+  if (job.chain) job.repeats = ++job.chain.runs;
+  enter(job.cause);
+}
+
+/** @param {Job} job */
+export function endJob(job) {
+  if (pending.delete(job) && !hasPromptJob()) tell('idle');
+}
+
+/** @param {Job} job */
+export function finishJob(job) {
+  runJob(job);
+  endJob(job);
+}
+
+/** Whether the job's chain looks set to re-arm for ever. A loading page starts its clocks, so it gets less rope.
+ * @param {Job} job */
+function loops({ chain, repeats, cause, delay, kind }) {
+  if (!chain || !repeats) return false;
+  const age = now() - chain.since;
+  if (cause === LOAD) return kind === 'request' || delay >= 100 || age > 250;
+  return age > (repeats >= 5 ? 1000 : 2000);
+}
+
+/** @param {Job} job */
+function isPrompt(job) {
+  if (loops(job)) return false;
+  return job.kind === 'timer' ? job.delay <= LONGEST_TIMER_MS : now() - job.since < PATIENCE_MS[job.kind];
+}
+
+function hasPromptJob() {
+  for (const job of pending) if (isPrompt(job)) return true;
+  return false;
+}
+
+/** @returns {Work} */
+export function work() {
+  /** @type {Work['slow']} */
+  const slow = [];
+  for (const job of pending) {
+    if (slow.length === SLOW_JOBS_TOLD) break;
+    if (!isPrompt(job)) slow.push({ kind: job.kind, delay: job.delay, age: now() - job.since, loops: loops(job) });
+  }
+  return { prompt: hasPromptJob(), slow, spoke };
+}
+
+export function forgetJobs() {
+  pending.clear();
+  chains.clear();
+  spoke = false;
+}

@@ -1,0 +1,35 @@
+// The probe: runs in the page's own world before any of its scripts, and follows each piece of work to its cause.
+import { beginAction, currentCause, endAction, followInput, isLatest, isRunning } from './cause.js';
+import { followChannels, isHearing } from './channels.js';
+import { serve } from './courier.js';
+import { followElements, pointAtListeners } from './elements.js';
+import { followErrors } from './errors.js';
+import { forgetJobs, work } from './jobs.js';
+import { followPromises } from './promises.js';
+import { followRequests } from './requests.js';
+import { followTimers, forgetInterruptions, isTicking } from './timers.js';
+
+function end() {
+  endAction();
+  forgetJobs();
+  forgetInterruptions();
+}
+
+serve({
+  begin({ id, reached }) {
+    end();
+    beginAction(id, reached);
+  },
+  end,
+  whose: () => (isRunning(currentCause()) ? 'own' : isLatest(currentCause()) ? 'late' : 'old'),
+  work,
+  lively: () => isTicking() || isHearing(),
+  listeners: pointAtListeners,
+});
+followInput();
+followTimers();
+followPromises();
+followRequests();
+followChannels();
+followErrors();
+followElements();

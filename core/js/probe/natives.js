@@ -1,0 +1,54 @@
+// The probe shares a world with the page, which may replace any built-in. These are taken before it can.
+
+export const apply = Reflect.apply;
+export const now = performance.now.bind(performance);
+
+const { addEventListener, dispatchEvent } = EventTarget.prototype;
+const construct = Reflect.construct;
+const NativeProxy = Proxy;
+
+/** @param {EventTarget} target @param {string} type @param {(event: any) => void} listener */
+export function listen(target, type, listener) {
+  apply(addEventListener, target, [type, listener, true]);
+}
+
+/** @param {EventTarget} target @param {Event} event @returns {boolean} False if a listener cancelled it. */
+export function dispatch(target, event) {
+  return apply(dispatchEvent, target, [event]);
+}
+
+/**
+ * Puts `around` in the place of a method, which keeps its name and length. `proceed` calls the original with `args`.
+ * @param {any} owner @param {string} name @param {(proceed: () => any, args: any[], self: any) => any} around
+ */
+export function wrap(owner, name, around) {
+  if (typeof owner?.[name] !== 'function') return;
+  owner[name] = new NativeProxy(owner[name], {
+    apply: (method, self, args) => around(() => apply(method, self, args), args, self),
+  });
+}
+
+/** @param {object} owner @param {string} name @param {(self: any, value: unknown) => void} after */
+export function afterSet(owner, name, after) {
+  const descriptor = Object.getOwnPropertyDescriptor(owner, name);
+  if (!descriptor) return;
+  wrap(descriptor, 'set', (proceed, args, self) => {
+    proceed();
+    after(self, args[0]);
+  });
+  Object.defineProperty(owner, name, descriptor);
+}
+
+/** Sees each new instance of a global class before the page can listen to it.
+ * @param {string} name @param {(made: any) => void} after */
+export function afterNew(name, after) {
+  const global = /** @type {Record<string, any>} */ (globalThis);
+  if (!global[name]) return;
+  global[name] = global[name].prototype.constructor = new NativeProxy(global[name], {
+    construct(type, args, subtype) {
+      const made = construct(type, args, subtype);
+      after(made);
+      return made;
+    },
+  });
+}

@@ -1,0 +1,116 @@
+// Follows cause through the browser's promises and through IndexedDB.
+import { currentCause, enter, isRunning } from './cause.js';
+import { tell } from './courier.js';
+import { endJob, finishJob, runJob, startJob } from './jobs.js';
+import { apply, listen, wrap } from './natives.js';
+
+const then = Promise.prototype.then;
+
+/**
+ * A promise that settles as `promise` does, under the job's cause. The page gets this one, so that a rejection which
+ * it ignores is still reported as unhandled.
+ * @param {Promise<unknown>} promise @param {import('./jobs.js').Job} job @param {() => void} [onSuccess]
+ */
+export function followPromise(promise, job, onSuccess) {
+  return apply(then, promise, [
+    (/** @type {unknown} */ value) => {
+      finishJob(job);
+      onSuccess?.();
+      return value;
+    },
+    (/** @type {unknown} */ error) => {
+      finishJob(job);
+      throw error;
+    },
+  ]);
+}
+
+/** @param {any} type @param {string[]} names @param {import('./jobs.js').Kind} kind @param {() => void} [onSuccess] */
+function followMethods(type, names, kind, onSuccess) {
+  for (const name of names) {
+    wrap(type?.prototype, name, (proceed) =>
+      followPromise(
+        proceed(),
+        startJob(kind, () => name),
+        onSuccess,
+      ),
+    );
+  }
+}
+
+/** For methods that take a callback to run later. @param {object} owner @param {string} name */
+function followCallback(owner, name) {
+  wrap(owner, name, (proceed, args) => {
+    const callback = args[0];
+    if (typeof callback !== 'function') return proceed();
+    const job = startJob('task', () => name, Number(args[1]?.delay) || 0);
+    args[0] = () => {
+      runJob(job);
+      try {
+        return callback();
+      } finally {
+        endJob(job);
+      }
+    };
+    return proceed();
+  });
+}
+
+/** @param {object} owner @param {string} name @param {string[]} endings */
+function followUntil(owner, name, endings) {
+  wrap(owner, name, (proceed) => {
+    const made = proceed();
+    const job = startJob('task', () => name);
+    for (const type of endings) listen(made, type, () => finishJob(job));
+    listen(made, 'upgradeneeded', () => enter(job.cause));
+    return made;
+  });
+}
+
+function followIndexedDb() {
+  followUntil(IDBFactory.prototype, 'open', ['success', 'error']);
+  followUntil(IDBFactory.prototype, 'deleteDatabase', ['success', 'error']);
+  followUntil(IDBDatabase.prototype, 'transaction', ['complete', 'abort']);
+  for (const name of [
+    'add',
+    'put',
+    'delete',
+    'clear',
+    'count',
+    'get',
+    'getAll',
+    'getAllKeys',
+    'getKey',
+    'openCursor',
+  ]) {
+    followUntil(IDBObjectStore.prototype, name, ['success', 'error']);
+    followUntil(IDBIndex.prototype, name, ['success', 'error']);
+  }
+}
+
+export function followPromises() {
+  const bodies = ['arrayBuffer', 'blob', 'bytes', 'formData', 'json', 'text'];
+  followMethods(Response, bodies, 'request');
+  followMethods(Blob, bodies, 'task');
+  followMethods(ReadableStreamDefaultReader, ['read'], 'task');
+  followMethods(HTMLImageElement, ['decode'], 'task');
+  followMethods(Scheduler, ['yield'], 'task');
+  followMethods(window.Cache, ['add', 'addAll', 'delete', 'keys', 'match', 'put'], 'task');
+  followMethods(window.CacheStorage, ['delete', 'keys', 'match', 'open'], 'task');
+  followMethods(window.Clipboard, ['write', 'writeText'], 'task', () => isRunning(currentCause()) && tell('copied'));
+  const ciphers = [
+    'decrypt',
+    'deriveBits',
+    'deriveKey',
+    'digest',
+    'encrypt',
+    'generateKey',
+    'importKey',
+    'sign',
+    'verify',
+  ];
+  followMethods(window.SubtleCrypto, ciphers, 'task');
+  followCallback(Scheduler.prototype, 'postTask');
+  followCallback(Document.prototype, 'startViewTransition');
+  followIndexedDb();
+}

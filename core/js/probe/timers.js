@@ -1,0 +1,97 @@
+// Follows cause through timers, animation frames and idle callbacks.
+import { LOAD, OLD, currentCause, isRunning } from './cause.js';
+import { endJob, runJob, startJob } from './jobs.js';
+import { apply, now, wrap } from './natives.js';
+
+/** @typedef {{ job: import('./jobs.js').Job, callback: Function }} Timer */
+
+/** Shorter timers are how a page schedules its rendering, whoever asked for it. */
+const SHORTEST_CLOCK_MS = 50;
+const sourceOf = Function.prototype.toString;
+
+/** @type {Map<unknown, Timer>} */
+const timers = new Map();
+/** @type {Set<string>} Old timers that the action cancelled. Set again, as an effect does on a redraw, they stay old. */
+const interrupted = new Set();
+/** @type {{ id: unknown, timer: Timer } | undefined} An effect's clean-up also cancels the timer that has just run. */
+let justRan;
+let oldWorkRanAt = -Infinity;
+
+/** @param {Function} callback @param {number} delay */
+function likeness(callback, delay) {
+  return `${delay} ${apply(sourceOf, callback, [])}`;
+}
+
+/** @param {Function} callback @param {number} delay @param {boolean} repeats */
+function causeOf(callback, delay, repeats) {
+  const cause = currentCause();
+  if (repeats && cause === LOAD) return OLD;
+  return interrupted.size && interrupted.has(likeness(callback, delay)) ? OLD : cause;
+}
+
+/** @param {string} name @param {Map<unknown, Timer>} registry @param {'timer' | 'task'} kind */
+function followSetter(name, registry, kind) {
+  const repeats = name === 'setInterval';
+  wrap(window, name, (proceed, args) => {
+    const callback = args[0];
+    if (typeof callback !== 'function') return proceed();
+    const delay = kind === 'timer' ? Math.max(0, Number(args[1]) | 0) : 0;
+    const job = startJob(kind, () => likeness(callback, delay), delay, causeOf(callback, delay, repeats));
+    const timer = { job, callback };
+    /** @this {unknown} @param {unknown[]} given */
+    args[0] = function (...given) {
+      runJob(job);
+      if (!isRunning(job.cause)) oldWorkRanAt = now();
+      if (job.delay >= SHORTEST_CLOCK_MS) justRan = { id, timer };
+      try {
+        return apply(callback, this, given);
+      } finally {
+        if (!repeats && registry.delete(id)) endJob(job);
+      }
+    };
+    const id = proceed();
+    registry.set(id, timer);
+    return id;
+  });
+}
+
+/** @param {string} name @param {Map<unknown, Timer>} registry */
+function followCanceller(name, registry) {
+  wrap(window, name, (proceed, [id]) => {
+    const timer = registry.get(id) ?? (registry === timers && justRan?.id === id ? justRan?.timer : undefined);
+    registry.delete(id);
+    if (timer) cancel(timer);
+    return proceed();
+  });
+}
+
+/** @param {Timer} timer */
+function cancel({ job, callback }) {
+  endJob(job);
+  const byAction = isRunning(currentCause());
+  if (byAction && !isRunning(job.cause) && job.delay >= SHORTEST_CLOCK_MS)
+    interrupted.add(likeness(callback, job.delay));
+}
+
+/** Whether the page has a life of its own, fast enough to be mistaken for an action's result. */
+export function isTicking() {
+  if (now() - oldWorkRanAt < 1100) return true;
+  for (const { job } of timers.values()) if (!isRunning(job.cause) && job.delay <= 1100) return true;
+  return false;
+}
+
+export function forgetInterruptions() {
+  interrupted.clear();
+}
+
+export function followTimers() {
+  followSetter('setTimeout', timers, 'timer');
+  followSetter('setInterval', timers, 'timer');
+  followCanceller('clearTimeout', timers);
+  followCanceller('clearInterval', timers);
+  for (const name of ['AnimationFrame', 'IdleCallback']) {
+    const registry = new Map();
+    followSetter(`request${name}`, registry, 'task');
+    followCanceller(`cancel${name}`, registry);
+  }
+}

@@ -1,0 +1,124 @@
+//! Takes charge of each new tab and out-of-process frame before it runs any script.
+
+use chromiumoxide_cdp::cdp::browser_protocol::target::{
+    DetachFromTargetParams, FilterEntry, SetAutoAttachParams, TargetFilter,
+};
+use chromiumoxide_cdp::cdp::browser_protocol::{emulation, network, page};
+use chromiumoxide_cdp::cdp::js_protocol::runtime;
+use serde::Deserialize;
+
+use super::journal::Happening;
+use super::scripts::{AGENT_SOURCE, PROBE_SOURCE};
+use super::state::{State, TabState};
+use crate::cdp::{Connection, Reply};
+use crate::error::{Error, ErrorCode};
+
+pub(super) const WORLD: &str = "surehand";
+const NOTE_BINDING: &str = "surehandNote";
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct TargetInfo {
+    pub target_id: String,
+    pub title: String,
+    #[serde(rename = "type")]
+    kind: String,
+    url: String,
+    opener_id: Option<String>,
+    subtype: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Attached {
+    session_id: String,
+    target_info: TargetInfo,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Detached {
+    session_id: String,
+}
+
+fn auto_attach() -> SetAutoAttachParams {
+    SetAutoAttachParams { flatten: Some(true), ..SetAutoAttachParams::new(true, true) }
+}
+
+pub(super) fn follow_tabs(connection: &Connection) -> Reply {
+    let pages = TargetFilter::new(vec![FilterEntry { r#type: Some("page".into()), exclude: None }]);
+    connection.send(None, SetAutoAttachParams { filter: Some(pages), ..auto_attach() })
+}
+
+pub(super) fn attached(state: &mut State, connection: &Connection, parent: Option<&str>, event: Attached) {
+    let Attached { session_id: session, target_info: target } = event;
+    let host = parent.and_then(|parent| state.sessions.get(parent)).copied();
+    match (target.kind.as_str(), host) {
+        ("page", None) if parent.is_none() && target.subtype.is_none() => add_tab(state, &session, target),
+        ("iframe", Some(tab)) => drop(state.sessions.insert(session.clone(), tab)),
+        _ => {
+            connection.send(Some(&session), runtime::RunIfWaitingForDebuggerParams::default());
+            connection.send(parent, DetachFromTargetParams { session_id: Some(session.into()) });
+            return;
+        }
+    }
+    prepare(connection, &session, host.is_none());
+}
+
+fn add_tab(state: &mut State, session: &str, target: TargetInfo) {
+    let id = state.tab_ids.next();
+    let opener = state.tabs.iter_mut().find(|(_, tab)| Some(&tab.target) == target.opener_id.as_ref());
+    let opener = opener.map(|(opener, tab)| {
+        tab.journal.record(Happening::TabOpened(id));
+        *opener
+    });
+    let mut tab = TabState::new(target.target_id, session.to_owned(), opener, target.url);
+    if opener.is_some() {
+        tab.expect_navigation();
+    }
+    state.tabs.insert(id, tab);
+    state.sessions.insert(session.to_owned(), id);
+    state.current.get_or_insert(id);
+}
+
+/// Nothing here is awaited: a paused target answers some commands only once it has been let go.
+fn prepare(connection: &Connection, session: &str, is_tab: bool) {
+    let session = Some(session);
+    let script = |source: &str, world_name: Option<String>| page::AddScriptToEvaluateOnNewDocumentParams {
+        world_name,
+        run_immediately: Some(true),
+        ..page::AddScriptToEvaluateOnNewDocumentParams::new(source)
+    };
+    let binding = runtime::AddBindingParams { name: NOTE_BINDING.into(), execution_context_name: Some(WORLD.into()) };
+    connection.send(session, page::EnableParams::default());
+    connection.send(session, page::SetLifecycleEventsEnabledParams::new(true));
+    connection.send(session, runtime::EnableParams::default());
+    connection.send(session, network::EnableParams { max_post_data_size: Some(65_536), ..Default::default() });
+    connection.send(session, binding);
+    // The probe first: the agent greets it as it starts.
+    connection.send(session, script(&PROBE_SOURCE, None));
+    connection.send(session, script(&AGENT_SOURCE, Some(WORLD.into())));
+    connection.send(session, auto_attach());
+    if is_tab {
+        // Without it a tab in the background gets no animation frames, and takes seconds over a mouse move.
+        connection.send(session, emulation::SetFocusEmulationEnabledParams::new(true));
+    }
+    connection.send(session, runtime::RunIfWaitingForDebuggerParams::default());
+}
+
+pub(super) fn detached(state: &mut State, connection: &Connection, Detached { session_id: session }: Detached) {
+    let Some(id) = state.sessions.remove(&session) else { return };
+    let Some(tab) = state.tabs.get_mut(&id) else { return };
+    if tab.session == session {
+        state.remove_tab(id);
+    } else {
+        forget_worlds(tab, &session);
+    }
+    connection.abandon(&session, &Error::new(ErrorCode::Protocol, "the page went away while it was being asked"));
+}
+
+pub(super) fn forget_worlds(tab: &mut TabState, session: &str) {
+    for frame in &mut tab.frames {
+        frame.world.take_if(|world| world.session == session);
+    }
+}

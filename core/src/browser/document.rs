@@ -1,0 +1,139 @@
+//! A handle on the agent in one document.
+
+use chromiumoxide_cdp::cdp::browser_protocol::dom::{BackendNodeId, GetFrameOwnerParams, ResolveNodeParams};
+use chromiumoxide_cdp::cdp::js_protocol::runtime::{
+    CallArgument, CallFunctionOnParams, ExecutionContextId, ReleaseObjectParams, SerializationOptions,
+    SerializationOptionsSerialization,
+};
+use chromiumoxide_types::Command;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::events::describe_value;
+use super::state::{Frame, FrameId, World};
+use super::tab::Tab;
+use crate::cdp::{Reply, parse};
+use crate::error::{Error, ErrorCode, Result};
+
+/// The agent's number for an element of its document.
+pub(crate) type Handle = u32;
+
+#[derive(Clone)]
+pub(crate) struct Document {
+    pub tab: Tab,
+    pub frame: FrameId,
+    pub parent: Option<FrameId>,
+    /// Its address when this handle was made.
+    pub url: String,
+    world: World,
+}
+
+impl Document {
+    pub(super) fn of(tab: &Tab, frame: &Frame) -> Option<Self> {
+        let world = frame.world.clone()?;
+        Some(Self {
+            tab: tab.clone(),
+            frame: frame.id.clone(),
+            parent: frame.parent.clone(),
+            url: frame.url.clone(),
+            world,
+        })
+    }
+
+    /// No other document has this id, in any frame or tab.
+    pub fn id(&self) -> &str {
+        &self.world.id
+    }
+
+    fn function(&self, declaration: &str, arguments: Vec<CallArgument>) -> CallFunctionOnParams {
+        CallFunctionOnParams {
+            arguments: Some(arguments),
+            unique_context_id: Some(self.world.id.clone()),
+            await_promise: Some(true),
+            ..CallFunctionOnParams::new(declaration)
+        }
+    }
+
+    /// Calls a method of the agent, whose answer does not matter. Arguments travel as data, never as script.
+    pub fn tell(&self, method: &str, argument: impl Serialize) -> Reply {
+        let arguments = vec![by_value(json!(method)), by_value(json!({ "argument": argument }))];
+        let declaration = "(method, { argument }) => surehand.call(method, argument)";
+        self.tab.send_to(&self.world.session, self.function(declaration, arguments))
+    }
+
+    /// Calls a method of the agent. If the document goes meanwhile, the error is `protocol`.
+    pub async fn ask<T: DeserializeOwned>(&self, method: &str, argument: impl Serialize) -> Result<T> {
+        let answer: Value = self.tab.unless_blocked(async { self.tell(method, argument).read().await }).await?;
+        let failure = |what: String| {
+            Error::new(ErrorCode::Unsupported, format!("the page could not be asked to {method}: {what}"))
+        };
+        match answer["result"]["value"].as_str() {
+            Some(json) if answer.get("exceptionDetails").is_none() => {
+                parse(json).map_err(|error| failure(error.to_string()))
+            }
+            _ => Err(failure(describe_value(&answer["exceptionDetails"]["exception"]))),
+        }
+    }
+
+    async fn call(&self, command: impl Command) -> Result<Value> {
+        self.tab.unless_blocked(self.tab.send_to(&self.world.session, command).read()).await
+    }
+
+    /// Hands the agent a node that it cannot reach by itself.
+    async fn hand_over(&self, method: &str, node: &Value, extra: &str) -> Result<()> {
+        let resolve = ResolveNodeParams {
+            backend_node_id: node["backendNodeId"].as_i64().map(BackendNodeId::new),
+            execution_context_id: Some(ExecutionContextId::new(self.world.number)),
+            ..ResolveNodeParams::default()
+        };
+        let object = self.call(resolve).await?["object"]["objectId"].as_str().unwrap_or_default().to_owned();
+        let node = CallArgument { object_id: Some(object.clone().into()), ..CallArgument::default() };
+        let arguments = vec![by_value(json!(method)), node, by_value(json!(extra))];
+        self.call(self.function("(method, node, extra) => surehand[method](node, extra)", arguments)).await?;
+        self.tab.send_to(&self.world.session, ReleaseObjectParams::new(object));
+        Ok(())
+    }
+
+    /// Tells the agent which of its elements holds a child frame, unless it knows.
+    pub async fn introduce(&self, child: &str) -> Result<()> {
+        let known = self
+            .tab
+            .with(|tab| tab.frame(child).is_none_or(|frame| frame.introduced_to.as_deref() == Some(self.id())))?;
+        if known {
+            return Ok(());
+        }
+        let owner = self.call(GetFrameOwnerParams::new(child.to_owned())).await?;
+        self.hand_over("adoptFrame", &owner, child).await?;
+        self.tab.with(|tab| {
+            tab.frames
+                .iter_mut()
+                .filter(|frame| frame.id == child)
+                .for_each(|frame| frame.introduced_to = Some(self.id().to_owned()))
+        })
+    }
+
+    /// Looks for closed shadow roots in the elements that the agent suspects. Returns whether any was found.
+    pub async fn open_closed_roots(&self) -> Result<bool> {
+        let deep = SerializationOptions {
+            additional_parameters: Some(json!({ "includeShadowTree": "all", "maxNodeDepth": 0 })),
+            ..SerializationOptions::new(SerializationOptionsSerialization::Deep)
+        };
+        let suspects = self.function("() => surehand.takeSuspectHosts()", Vec::new());
+        let answer = self.call(CallFunctionOnParams { serialization_options: Some(deep), ..suspects }).await?;
+        let hosts = answer["result"]["deepSerializedValue"]["value"].as_array().into_iter().flatten();
+        let roots: Vec<_> =
+            hosts.map(|host| &host["value"]["shadowRoot"]["value"]).filter(|root| root["mode"] == "closed").collect();
+        for root in &roots {
+            self.hand_over("adoptRoot", root, "").await?;
+        }
+        if let Some(list) = answer["result"]["objectId"].as_str() {
+            self.tab.send_to(&self.world.session, ReleaseObjectParams::new(list.to_owned()));
+        }
+        Ok(!roots.is_empty())
+    }
+}
+
+fn by_value(value: Value) -> CallArgument {
+    CallArgument { value: Some(value), ..CallArgument::default() }
+}

@@ -1,0 +1,288 @@
+//! Applies the browser's events to the state. Each is read into a small struct that ignores what it does not need.
+
+use chromiumoxide_cdp::cdp::browser_protocol::page::HandleJavaScriptDialogParams;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::attach::{self, WORLD};
+use super::journal::Happening;
+use super::network::Resource;
+use super::state::{Stage, State, TabState, World};
+use super::tab::crashed;
+use crate::cdp::{Connection, Event, parse};
+use crate::model::{Dialog, DialogAnswer, DialogKind, Download, DownloadState, clip};
+
+type Parsed = serde_json::Result<()>;
+
+pub(super) fn handle(state: &mut State, connection: &Connection, event: Option<Event<'_>>) {
+    let Some(event) = event else { return state.ended = true };
+    if let Err(error) = route(state, connection, &event) {
+        tracing::warn!(method = event.method, category = ?error.classify(), "an event could not be read");
+    }
+}
+
+fn route(state: &mut State, connection: &Connection, event: &Event<'_>) -> Parsed {
+    match event.method {
+        "Target.attachedToTarget" => attach::attached(state, connection, event.session, parse(event.params)?),
+        "Target.detachedFromTarget" => attach::detached(state, connection, parse(event.params)?),
+        "Browser.downloadWillBegin" => download_began(state, parse(event.params)?),
+        "Browser.downloadProgress" => download_went_on(state, parse(event.params)?),
+        method => {
+            let Some(session) = event.session else { return Ok(()) };
+            let Some(tab) = state.sessions.get(session).and_then(|id| state.tabs.get_mut(id)) else { return Ok(()) };
+            match method.split_once('.') {
+                Some(("Page", "javascriptDialogOpening")) => dialog_opened(tab, connection, parse(event.params)?),
+                Some(("Page", "javascriptDialogClosed")) => dialog_closed(tab, parse(event.params)?),
+                Some(("Page", name)) => page(tab, name, event.params)?,
+                Some(("Runtime", name)) => runtime(tab, session, name, event.params)?,
+                Some(("Network", name)) => network(tab, session, name, event.params)?,
+                Some(("Inspector", "targetCrashed")) => {
+                    tab.crashed |= tab.session == session;
+                    attach::forget_worlds(tab, session);
+                    connection.abandon(session, &crashed());
+                }
+                _ => {}
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The fields of all the `Page` events that are about one frame.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct FrameEvent {
+    frame_id: String,
+    parent_frame_id: Option<String>,
+    url: String,
+    name: String,
+    reason: String,
+    disposition: String,
+    navigation_type: String,
+    frame: NavigatedFrame,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct NavigatedFrame {
+    id: String,
+    parent_id: Option<String>,
+    loader_id: String,
+    url: String,
+    url_fragment: String,
+    unreachable_url: Option<String>,
+}
+
+fn page(tab: &mut TabState, name: &str, params: &str) -> Parsed {
+    let event: FrameEvent = parse(params)?;
+    let id = event.frame_id;
+    let stage = tab.frame(&id).map(|frame| frame.stage);
+    match name {
+        "frameAttached" if stage.is_none() => {
+            tab.frame_mut(&id).parent = event.parent_frame_id;
+            tab.journal.record(Happening::FrameAdded(id));
+        }
+        // A frame that moves to another process is "swapped", and lives on.
+        "frameDetached" if event.reason != "swap" => tab.remove_frame(&id),
+        "frameRequestedNavigation" if event.disposition == "currentTab" && stage.is_some() => {
+            tab.frame_mut(&id).enter(Stage::Asked);
+            let by_user = event.reason == "anchorClick" || event.reason.starts_with("formSubmission");
+            tab.journal.record(Happening::NavigationAsked {
+                frame: id,
+                by_user,
+                by_clock: event.reason.ends_with("Refresh"),
+            });
+        }
+        "frameStartedNavigating"
+            if stage.is_some() && !event.navigation_type.to_lowercase().contains("samedocument") =>
+        {
+            tab.frame_mut(&id).enter(Stage::Fetching);
+        }
+        "frameNavigated" => navigated(tab, event.frame),
+        "navigatedWithinDocument" if stage.is_some() => {
+            let frame = tab.frame_mut(&id);
+            frame.url = event.url;
+            if frame.stage == Stage::Asked {
+                frame.enter(Stage::Idle);
+            }
+        }
+        "lifecycleEvent" if event.name == "DOMContentLoaded" && stage == Some(Stage::Parsing) => {
+            tab.frame_mut(&id).enter(Stage::Finishing);
+        }
+        // The old document stops loading when a new one is asked for.
+        "frameStoppedLoading" if stage.is_some_and(|stage| stage != Stage::Asked) => {
+            tab.frame_mut(&id).enter(Stage::Idle)
+        }
+        "windowOpen" => tab.journal.record(Happening::WindowAsked),
+        _ => {}
+    }
+    Ok(())
+}
+
+fn navigated(tab: &mut TabState, to: NavigatedFrame) {
+    tab.remove_children(&to.id);
+    let frame = tab.frame_mut(&to.id);
+    frame.parent = to.parent_id.or(frame.parent.take());
+    frame.is_error_page = to.unreachable_url.is_some();
+    frame.url = to.unreachable_url.unwrap_or(to.url + &to.url_fragment);
+    frame.enter(Stage::Parsing);
+    let at = tab.journal.tick();
+    tab.journal.exchanges.cut_off(&to.id, &to.loader_id, at);
+    tab.journal.record(Happening::Navigated { frame: to.id, loader: to.loader_id });
+}
+
+fn network(tab: &mut TabState, session: &str, name: &str, params: &str) -> Parsed {
+    let at = tab.journal.tick();
+    let exchanges = &mut tab.journal.exchanges;
+    match name {
+        "requestWillBeSent" => exchanges.sent(parse(params)?, session, at),
+        "responseReceived" => exchanges.answered(parse(params)?, at),
+        "loadingFinished" | "loadingFailed" => {
+            // A download or a 204 ends a navigation with no new document, and no page event says so.
+            let ended =
+                exchanges.ended(parse(params)?, at).filter(|it| it.resource == Resource::Document && it.abandoned);
+            let Some((frame, sent_at)) = ended.map(|exchange| (exchange.frame.clone(), exchange.sent_at)) else {
+                return Ok(());
+            };
+            let is_replaced =
+                exchanges.since(sent_at).any(|later| later.resource == Resource::Document && later.frame == frame);
+            if !is_replaced && tab.frame(&frame).is_some_and(|frame| frame.stage == Stage::Fetching) {
+                tab.frame_mut(&frame).enter(Stage::Asked);
+            }
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+fn runtime(tab: &mut TabState, session: &str, name: &str, params: &str) -> Parsed {
+    let event: Value = parse(params)?;
+    let text = |pointer: &str| event.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
+    match name {
+        "executionContextCreated" if text("/context/name") == WORLD => {
+            let number = event["context"]["id"].as_i64().unwrap_or_default();
+            let world = World { session: session.to_owned(), number, id: text("/context/uniqueId").to_owned() };
+            tab.frame_mut(text("/context/auxData/frameId")).world = Some(world);
+        }
+        "executionContextDestroyed" => {
+            for frame in &mut tab.frames {
+                frame.world.take_if(|world| world.id == text("/executionContextUniqueId"));
+            }
+        }
+        "executionContextsCleared" => attach::forget_worlds(tab, session),
+        "bindingCalled" => {
+            let is_sender = |world: &World| world.session == session && event["executionContextId"] == world.number;
+            if let Some(frame) = tab.frames.iter().find(|frame| frame.world.as_ref().is_some_and(is_sender)) {
+                tab.journal.record(Happening::Note { frame: frame.id.clone(), note: parse(text("/payload"))? });
+            }
+        }
+        "consoleAPICalled" => {
+            let words: Vec<_> = event["args"].as_array().into_iter().flatten().map(describe_value).collect();
+            tab.journal.log(text("/type"), &words.join(" "));
+        }
+        "exceptionThrown" => {
+            let thrown = describe_value(&event["exceptionDetails"]["exception"]);
+            tab.journal.log("error", format!("{} {thrown}", text("/exceptionDetails/text")).trim());
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+/// A `Runtime.RemoteObject` on one line: an error without its stack, an object with its first fields.
+pub(super) fn describe_value(object: &Value) -> String {
+    let fields = object["preview"]["properties"].as_array().filter(|_| object["subtype"].is_null());
+    match (&object["value"], object["description"].as_str(), fields) {
+        (Value::String(text), ..) => clip(text, 1000),
+        (_, _, Some(fields)) => {
+            let field = |field: &Value| Some(format!("{}: {}", field["name"].as_str()?, field["value"].as_str()?));
+            format!("{{{}}}", fields.iter().filter_map(field).collect::<Vec<_>>().join(", "))
+        }
+        (_, Some(description), _) => description.split("\n    at ").next().unwrap_or_default().to_owned(),
+        _ if object["type"] == "undefined" => "undefined".into(),
+        _ if object.is_null() => String::new(),
+        (value, ..) => value.to_string(),
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct DialogOpening {
+    #[serde(rename = "type")]
+    kind: DialogKind,
+    message: String,
+    default_prompt: Option<String>,
+}
+
+fn dialog_opened(tab: &mut TabState, connection: &Connection, opening: DialogOpening) {
+    let answer = tab.dialog_policy.answer(opening.kind);
+    let dialog = Dialog { kind: opening.kind, message: clip(&opening.message, 600), answer };
+    if let Some(answer) = answer {
+        let reply = HandleJavaScriptDialogParams {
+            accept: answer == DialogAnswer::Accept,
+            prompt_text: opening.default_prompt,
+        };
+        connection.send(Some(&tab.session), reply);
+    } else {
+        tab.question = Some(dialog.clone());
+        tab.suggested_answer = opening.default_prompt;
+    }
+    tab.journal.record(Happening::Dialog(dialog));
+}
+
+#[derive(Deserialize)]
+struct DialogClosed {
+    result: bool,
+}
+
+fn dialog_closed(tab: &mut TabState, DialogClosed { result }: DialogClosed) {
+    tab.question = None;
+    let dialogs = tab
+        .journal
+        .newest_first()
+        .filter_map(|it| if let Happening::Dialog(dialog) = it { Some(dialog) } else { None });
+    let Some(dialog) = dialogs.take(1).next() else { return };
+    dialog.answer.get_or_insert(if result { DialogAnswer::Accept } else { DialogAnswer::Dismiss });
+    if dialog.kind == DialogKind::BeforeUnload {
+        let stage = if result { Stage::Fetching } else { Stage::Idle };
+        tab.frames
+            .iter_mut()
+            .filter(|frame| matches!(frame.stage, Stage::Asked | Stage::Fetching))
+            .for_each(|frame| frame.enter(stage));
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct DownloadEvent {
+    guid: String,
+    frame_id: String,
+    url: String,
+    suggested_filename: String,
+    state: String,
+}
+
+/// A link that opens a tab only to download in it is the opener's download.
+fn download_began(state: &mut State, event: DownloadEvent) {
+    let Some((&id, tab)) = state.tabs.iter().find(|(_, tab)| tab.frame(&event.frame_id).is_some()) else { return };
+    let file =
+        Download { name: event.suggested_filename, url: clip(&event.url, 300), state: DownloadState::InProgress };
+    for id in [Some(id), tab.opener].into_iter().flatten() {
+        let happening = Happening::Download { id: event.guid.clone(), file: file.clone() };
+        state.tabs.entry(id).and_modify(|tab| tab.journal.record(happening));
+    }
+}
+
+fn download_went_on(state: &mut State, event: DownloadEvent) {
+    let ending = match event.state.as_str() {
+        "completed" => DownloadState::Completed,
+        "canceled" => DownloadState::Failed,
+        _ => return,
+    };
+    for happening in state.tabs.values_mut().flat_map(|tab| tab.journal.newest_first()) {
+        match happening {
+            Happening::Download { id, file } if *id == event.guid => file.state = ending,
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! The running browser: sole owner of its tabs, their frames, and the journal of what happens in them.
+
+mod attach;
+mod document;
+mod events;
+mod journal;
+mod network;
+mod notes;
+mod scripts;
+mod state;
+mod tab;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use chromiumoxide_cdp::cdp::browser_protocol::browser::{
+    CloseParams, GetVersionParams, SetDownloadBehaviorBehavior, SetDownloadBehaviorParams,
+};
+use chromiumoxide_cdp::cdp::browser_protocol::target::{CreateTargetParams, GetTargetsParams};
+pub(crate) use document::{Document, Handle};
+pub(crate) use journal::{Happening, Moment};
+pub(crate) use network::{Cause, Exchange, Resource};
+pub(crate) use notes::{Colour, Note, Notice, NoticeAge, NoticeKind, Submission};
+use parking_lot::Mutex;
+use serde::Deserialize;
+use state::State;
+pub(crate) use state::{DialogPolicy, FrameId, Stage, TabId, TabIds, TabState};
+pub(crate) use tab::Tab;
+use tokio::sync::watch;
+use tokio::time::timeout;
+
+use crate::cdp::Connection;
+use crate::error::{Error, ErrorCode, Result};
+use crate::launch::{self, Process};
+use crate::model::TabInfo;
+
+const START_LIMIT: Duration = Duration::from_secs(45);
+
+/// The state, and a signal that it has changed.
+struct Shared {
+    state: Mutex<State>,
+    changed: watch::Sender<()>,
+}
+
+/// A way into the browser that does not keep it alive.
+#[derive(Clone)]
+struct Link {
+    connection: Connection,
+    shared: Arc<Shared>,
+}
+
+impl Link {
+    /// Waits until `look` finds something in the state.
+    async fn until<T>(&self, mut look: impl FnMut(&mut State) -> Option<T>) -> Result<T> {
+        let mut changes = self.shared.changed.subscribe();
+        loop {
+            {
+                let mut state = self.shared.state.lock();
+                match look(&mut state) {
+                    Some(found) => return Ok(found),
+                    None if state.ended => return Err(Connection::ended()),
+                    None => {}
+                }
+            }
+            changes.changed().await.map_err(|_| Connection::ended())?;
+        }
+    }
+
+    /// Opens a blank tab, and returns its number once its document is there.
+    async fn open_tab(&self) -> Result<TabId> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Created {
+            target_id: String,
+        }
+        let Created { target_id } = self.connection.send(None, CreateTargetParams::new("about:blank")).read().await?;
+        self.until(|state| {
+            state.tabs.iter().find(|(_, tab)| tab.target == target_id && tab.is_ready()).map(|(id, _)| *id)
+        })
+        .await
+    }
+}
+
+/// One browser process. Dropping it ends the process and removes its profile.
+pub(crate) struct Browser {
+    link: Link,
+    process: Mutex<Option<Process>>,
+    version: String,
+}
+
+impl Browser {
+    /// Starts a browser and waits for its first tab.
+    pub async fn launch(options: &launch::Options, tab_ids: TabIds) -> Result<Self> {
+        let (process, transport) = launch::launch(options)?;
+        let shared = Arc::new(Shared { state: Mutex::new(State::new(tab_ids)), changed: watch::Sender::new(()) });
+        let listener = Arc::clone(&shared);
+        let connection = Connection::open(transport, move |connection, event| {
+            events::handle(&mut listener.state.lock(), connection, event);
+            listener.changed.send_replace(());
+        });
+        let link = Link { connection, shared };
+        match timeout(START_LIMIT, Self::greet(&link, &process)).await {
+            Ok(Ok(version)) => Ok(Self { link, process: Mutex::new(Some(process)), version }),
+            Ok(Err(error)) if error.code == ErrorCode::Crashed => Err(process.why_it_ended().await),
+            Ok(Err(error)) => Err(error),
+            Err(_) => Err(Error::new(ErrorCode::LaunchFailed, "the browser started but did not answer")
+                .with_hint("check that it is Chrome, Chromium or Edge, or run `surehand install-browser`")),
+        }
+    }
+
+    async fn greet(link: &Link, process: &Process) -> Result<String> {
+        #[derive(Deserialize)]
+        struct Version {
+            product: String,
+        }
+        let downloads = SetDownloadBehaviorParams {
+            download_path: Some(process.downloads_dir().to_string_lossy().into_owned()),
+            events_enabled: Some(true),
+            ..SetDownloadBehaviorParams::new(SetDownloadBehaviorBehavior::AllowAndName)
+        };
+        let version = link.connection.send(None, GetVersionParams::default());
+        link.connection.send(None, downloads);
+        attach::follow_tabs(&link.connection).done().await?;
+        link.until(|state| state.tabs.values().any(TabState::is_ready).then_some(())).await?;
+        Ok(version.read::<Version>().await?.product)
+    }
+
+    pub fn version(&self) -> &str {
+        &self.version
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.link.connection.has_ended() || self.link.shared.state.lock().ended
+    }
+
+    /// The named tab, or the current one.
+    pub fn tab(&self, name: Option<&str>) -> Result<Tab> {
+        let state = self.link.shared.state.lock();
+        if state.ended {
+            return Err(Connection::ended());
+        }
+        let found = match name {
+            Some(name) => state.tabs.keys().find(|id| id.to_string() == name).copied(),
+            None => state.current,
+        };
+        found.map(|id| Tab::new(self.link.clone(), id)).ok_or_else(|| {
+            let open: Vec<_> = state.tabs.keys().map(TabId::to_string).collect();
+            let hint =
+                if open.is_empty() { "goto opens one".into() } else { format!("open tabs: {}", open.join(", ")) };
+            let name = name.map_or("open".into(), crate::model::quote);
+            Error::new(ErrorCode::NotFound, format!("there is no tab {name}")).with_hint(hint)
+        })
+    }
+
+    pub async fn open_tab(&self) -> Result<Tab> {
+        Ok(Tab::new(self.link.clone(), self.link.open_tab().await?))
+    }
+
+    pub async fn tabs(&self) -> Result<Vec<TabInfo>> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Targets {
+            target_infos: Vec<attach::TargetInfo>,
+        }
+        let targets: Targets = self.link.connection.send(None, GetTargetsParams::default()).read().await?;
+        let state = self.link.shared.state.lock();
+        let info = |(id, tab): (&TabId, &TabState)| {
+            let target = targets.target_infos.iter().find(|target| target.target_id == tab.target);
+            let title = target.map(|target| crate::model::clip(&target.title, 200)).unwrap_or_default();
+            TabInfo { id: id.to_string(), url: tab.url().to_owned(), title, current: state.current == Some(*id) }
+        };
+        Ok(state.tabs.iter().map(info).collect())
+    }
+
+    /// Asks the browser to leave, and sees that it has.
+    pub async fn close(&self) {
+        self.link.connection.send(None, CloseParams::default());
+        let process = self.process.lock().take();
+        if let Some(process) = process {
+            process.end().await;
+        }
+    }
+}

@@ -1,0 +1,265 @@
+//! A tab's requests, and how each has ended.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Bound;
+
+use serde::Deserialize;
+use tokio::time::Instant;
+
+use super::journal::Moment;
+use super::state::FrameId;
+use crate::cdp::SessionId;
+use crate::model::{Request, clip};
+
+const EXCHANGES_KEPT: usize = 3000;
+const LONGEST_URL: usize = 2000;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+pub(crate) enum Resource {
+    Document,
+    #[serde(alias = "XHR")]
+    Fetch,
+    /// What the page needs before it can go on.
+    #[serde(alias = "Stylesheet")]
+    Script,
+    #[default]
+    #[serde(other)]
+    Other,
+}
+
+/// Whose work sent a request, as the probe marked it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cause {
+    /// The action that was the latest at the time.
+    Own,
+    Old,
+    /// It was not sent by `fetch` or `XMLHttpRequest`.
+    Unmarked,
+}
+
+/// A request and its answer. Redirects stay one exchange.
+#[derive(Clone, Debug)]
+pub(crate) struct Exchange {
+    pub id: String,
+    pub session: SessionId,
+    pub frame: FrameId,
+    pub loader: String,
+    pub resource: Resource,
+    pub cause: Cause,
+    pub method: String,
+    pub url: String,
+    /// The address of the document that sent it.
+    pub sender: String,
+    /// How its body begins.
+    pub body_start: String,
+    pub redirected_to: Option<String>,
+    pub status: Option<u16>,
+    pub is_json: bool,
+    pub error: Option<String>,
+    /// Given up by the page or the browser, not failed by the network.
+    pub abandoned: bool,
+    /// The size of the answer, once all of it has come.
+    pub size: Option<u64>,
+    pub started: Instant,
+    pub sent_at: Moment,
+    pub answered_at: Option<Moment>,
+}
+
+impl Exchange {
+    pub fn changes_state(&self) -> bool {
+        !matches!(self.method.as_str(), "GET" | "HEAD" | "OPTIONS")
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.answered_at.is_none()
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.error.is_some() || self.status.is_some_and(|status| status >= 400)
+    }
+
+    pub fn final_url(&self) -> &str {
+        self.redirected_to.as_deref().unwrap_or(&self.url)
+    }
+
+    /// As a caller sees it. An address on `page`'s own origin is given from its path.
+    pub fn summary(&self, page: &str) -> Request {
+        let origin = url::Url::parse(page).map(|page| page.origin().ascii_serialization()).unwrap_or_default();
+        let url = self.url.strip_prefix(&origin).filter(|path| path.starts_with('/')).unwrap_or(&self.url);
+        let given_up = (self.abandoned && self.status.is_none()).then(|| "being given up".to_owned());
+        Request {
+            method: self.method.clone(),
+            url: clip(url, 300),
+            status: self.status,
+            error: self.error.clone().or(given_up),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Exchanges {
+    by_time: BTreeMap<Moment, Exchange>,
+    by_id: HashMap<String, Moment>,
+    /// The latest that had to be forgotten.
+    pub forgotten_until: Moment,
+}
+
+impl Exchanges {
+    pub fn since(&self, moment: Moment) -> impl DoubleEndedIterator<Item = &Exchange> + Clone {
+        self.by_time.range((Bound::Excluded(moment), Bound::Unbounded)).map(|(_, exchange)| exchange)
+    }
+
+    pub fn all(&self) -> impl DoubleEndedIterator<Item = &Exchange> + Clone {
+        self.by_time.values()
+    }
+
+    /// A navigation's request has its loader's id.
+    pub fn get(&self, id: &str) -> Option<&Exchange> {
+        self.by_time.get(self.by_id.get(id)?)
+    }
+
+    fn get_mut(&mut self, id: &str) -> Option<&mut Exchange> {
+        self.by_time.get_mut(self.by_id.get(id)?)
+    }
+
+    pub(super) fn sent(&mut self, sent: Sent, session: &str, at: Moment) {
+        let url = clip(&sent.request.url, LONGEST_URL);
+        if let Some(exchange) = self.get_mut(&sent.request_id) {
+            exchange.redirected_to =
+                Some(url).filter(|_| sent.redirect_response.is_some()).or(exchange.redirected_to.take());
+            return;
+        }
+        if url.starts_with("data:") || url.starts_with("blob:") {
+            return;
+        }
+        self.make_room();
+        let callers = sent.initiator.stack.map(|stack| stack.call_frames).unwrap_or_default();
+        let called = |name: &str| callers.iter().any(|caller| caller.function_name == name);
+        let marks = [("surehandOwnRequest", Cause::Own), ("surehandOldRequest", Cause::Old)];
+        let exchange = Exchange {
+            id: sent.request_id.clone(),
+            session: session.to_owned(),
+            frame: sent.frame_id,
+            loader: sent.loader_id,
+            resource: sent.resource,
+            cause: marks.into_iter().find(|(name, _)| called(name)).map_or(Cause::Unmarked, |(_, cause)| cause),
+            method: sent.request.method,
+            url,
+            sender: clip(&sent.document_url, LONGEST_URL),
+            body_start: clip(&sent.request.post_data, 300),
+            redirected_to: None,
+            status: None,
+            is_json: false,
+            error: None,
+            abandoned: false,
+            size: None,
+            started: Instant::now(),
+            sent_at: at,
+            answered_at: None,
+        };
+        self.by_id.insert(sent.request_id, at);
+        self.by_time.insert(at, exchange);
+    }
+
+    /// A write that failed or is still open decides a verdict, so anything else goes first.
+    fn make_room(&mut self) {
+        if self.by_time.len() < EXCHANGES_KEPT {
+            return;
+        }
+        let matters = |exchange: &Exchange| exchange.changes_state() && (exchange.is_open() || exchange.has_failed());
+        let oldest = self.all().take(EXCHANGES_KEPT / 2).find(|exchange| !matters(exchange)).or(self.all().next());
+        if let Some(gone) = oldest.map(|exchange| exchange.sent_at).and_then(|at| self.by_time.remove(&at)) {
+            self.by_id.remove(&gone.id);
+            self.forgotten_until = self.forgotten_until.max(gone.sent_at);
+        }
+    }
+
+    pub(super) fn answered(&mut self, answered: Answered, at: Moment) {
+        let Some(exchange) = self.get_mut(&answered.request_id) else { return };
+        exchange.status = Some(answered.response.status);
+        exchange.is_json = answered.response.mime_type.contains("json");
+        exchange.answered_at = Some(at);
+    }
+
+    pub(super) fn ended(&mut self, ended: Ended, at: Moment) -> Option<&Exchange> {
+        let exchange = self.get_mut(&ended.request_id)?;
+        exchange.answered_at.get_or_insert(at);
+        match ended.error_text {
+            None => exchange.size = Some(ended.encoded_data_length as u64),
+            Some(error) if ended.canceled || error == "net::ERR_ABORTED" => exchange.abandoned = true,
+            Some(error) => exchange.error = Some(error),
+        }
+        Some(exchange)
+    }
+
+    /// The browser says nothing more of the requests of a document that has gone.
+    pub(super) fn cut_off(&mut self, frame: &str, new_loader: &str, at: Moment) {
+        let open = self.by_time.values_mut().filter(|exchange| exchange.is_open());
+        for exchange in open.filter(|exchange| exchange.frame == frame && exchange.loader != new_loader) {
+            (exchange.abandoned, exchange.answered_at) = (true, Some(at));
+        }
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Sent {
+    request_id: String,
+    loader_id: String,
+    frame_id: String,
+    #[serde(rename = "documentURL")]
+    document_url: String,
+    #[serde(rename = "type")]
+    resource: Resource,
+    request: SentRequest,
+    initiator: Initiator,
+    redirect_response: Option<serde::de::IgnoredAny>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct SentRequest {
+    url: String,
+    method: String,
+    post_data: String,
+}
+
+#[derive(Default, Deserialize)]
+struct Initiator {
+    stack: Option<Stack>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Stack {
+    call_frames: Vec<Caller>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Caller {
+    function_name: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Answered {
+    request_id: String,
+    response: Response,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Response {
+    status: u16,
+    mime_type: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Ended {
+    request_id: String,
+    error_text: Option<String>,
+    canceled: bool,
+    encoded_data_length: f64,
+}

@@ -1,0 +1,204 @@
+//! What is known of the browser's tabs and frames.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use tokio::time::Instant;
+
+use super::journal::Journal;
+use crate::cdp::SessionId;
+use crate::model::{Dialog, DialogAnswer, DialogKind};
+
+pub(crate) type FrameId = String;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct TabId(u32);
+
+impl fmt::Display for TabId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "t{}", self.0)
+    }
+}
+
+/// Outlives a browser, so that a tab of its replacement never has an old tab's name.
+#[derive(Clone, Default)]
+pub(crate) struct TabIds(Arc<AtomicU32>);
+
+impl TabIds {
+    pub(super) fn next(&self) -> TabId {
+        TabId(self.0.fetch_add(1, Ordering::Relaxed) + 1)
+    }
+}
+
+pub(super) struct State {
+    pub tab_ids: TabIds,
+    pub tabs: BTreeMap<TabId, TabState>,
+    pub current: Option<TabId>,
+    /// The tab of each session, its out-of-process frames' too.
+    pub sessions: HashMap<SessionId, TabId>,
+    pub ended: bool,
+}
+
+impl State {
+    pub fn new(tab_ids: TabIds) -> Self {
+        Self { tab_ids, tabs: BTreeMap::new(), current: None, sessions: HashMap::new(), ended: false }
+    }
+
+    /// When the current tab goes, its opener takes over, or else the newest tab.
+    pub fn remove_tab(&mut self, id: TabId) -> Option<TabState> {
+        let removed = self.tabs.remove(&id)?;
+        self.sessions.retain(|_, tab| *tab != id);
+        if self.current == Some(id) {
+            let opener = removed.opener.filter(|opener| self.tabs.contains_key(opener));
+            self.current = opener.or(self.tabs.keys().next_back().copied());
+        }
+        Some(removed)
+    }
+}
+
+pub(crate) struct TabState {
+    /// Also the id of its main frame.
+    pub target: String,
+    pub session: SessionId,
+    pub opener: Option<TabId>,
+    /// Parents come before their children.
+    pub frames: Vec<Frame>,
+    pub crashed: bool,
+    /// A question that blocks the page until it is answered.
+    pub question: Option<Dialog>,
+    /// What an open prompt has in its box.
+    pub(super) suggested_answer: Option<String>,
+    pub dialog_policy: DialogPolicy,
+    pub journal: Journal,
+    /// Held by the action that is running.
+    pub turn: Arc<tokio::sync::Mutex<()>>,
+}
+
+impl TabState {
+    pub(super) fn new(target: String, session: SessionId, opener: Option<TabId>, url: String) -> Self {
+        Self {
+            frames: vec![Frame { url, ..Frame::new(target.clone()) }],
+            target,
+            session,
+            opener,
+            crashed: false,
+            question: None,
+            suggested_answer: None,
+            dialog_policy: DialogPolicy::default(),
+            journal: Journal::default(),
+            turn: Arc::default(),
+        }
+    }
+
+    pub fn main_frame(&self) -> &Frame {
+        &self.frames[0]
+    }
+
+    pub fn url(&self) -> &str {
+        &self.main_frame().url
+    }
+
+    /// The browser announces a navigation that it was told to make only some time after it has said yes.
+    pub fn expect_navigation(&mut self) {
+        self.frames[0].enter(Stage::Asked);
+    }
+
+    pub(super) fn is_ready(&self) -> bool {
+        self.main_frame().world.is_some()
+    }
+
+    pub fn frame(&self, id: &str) -> Option<&Frame> {
+        self.frames.iter().find(|frame| frame.id == id)
+    }
+
+    /// Events about a frame come by several sessions, and any may be the first.
+    pub(super) fn frame_mut(&mut self, id: &str) -> &mut Frame {
+        let index = self.frames.iter().position(|frame| frame.id == id).unwrap_or_else(|| {
+            self.frames.push(Frame::new(id.to_owned()));
+            self.frames.len() - 1
+        });
+        &mut self.frames[index]
+    }
+
+    pub(super) fn remove_children(&mut self, parent: &str) {
+        let children: Vec<_> = self.frames.extract_if(1.., |frame| frame.parent.as_deref() == Some(parent)).collect();
+        children.iter().for_each(|child| self.remove_children(&child.id));
+    }
+
+    pub(super) fn remove_frame(&mut self, id: &str) {
+        self.remove_children(id);
+        self.frames.retain(|frame| frame.id != id || frame.id == self.target);
+    }
+}
+
+pub(crate) struct Frame {
+    pub id: FrameId,
+    pub parent: Option<FrameId>,
+    pub url: String,
+    pub is_error_page: bool,
+    pub stage: Stage,
+    pub stage_since: Instant,
+    /// The agent's world in the frame's present document.
+    pub(super) world: Option<World>,
+    /// The parent's world that has been told which of its elements holds this frame.
+    pub(super) introduced_to: Option<String>,
+}
+
+impl Frame {
+    fn new(id: FrameId) -> Self {
+        let (stage, stage_since) = (Stage::Idle, Instant::now());
+        Self {
+            id,
+            parent: None,
+            url: String::new(),
+            is_error_page: false,
+            stage,
+            stage_since,
+            world: None,
+            introduced_to: None,
+        }
+    }
+
+    pub(super) fn enter(&mut self, stage: Stage) {
+        (self.stage, self.stage_since) = (stage, Instant::now());
+    }
+}
+
+/// How far a frame's navigation has got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stage {
+    Idle,
+    /// The page has asked for one, which may yet come to nothing.
+    Asked,
+    Fetching,
+    Parsing,
+    /// The document is whole, and its images and frames are loading.
+    Finishing,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct World {
+    pub session: SessionId,
+    /// Unique in its process only.
+    pub number: i64,
+    pub id: String,
+}
+
+/// How native dialogs are answered while an action runs. An alert is always acknowledged.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct DialogPolicy {
+    pub question: Option<DialogAnswer>,
+    pub leaving: Option<DialogAnswer>,
+}
+
+impl DialogPolicy {
+    pub(super) fn answer(self, kind: DialogKind) -> Option<DialogAnswer> {
+        match kind {
+            DialogKind::Alert => Some(DialogAnswer::Accept),
+            DialogKind::Confirm | DialogKind::Prompt => self.question,
+            DialogKind::BeforeUnload => self.leaving,
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! The awaitable builder that every typed method returns.
+
+use std::fmt;
+use std::future::IntoFuture;
+use std::marker::PhantomData;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::model::{DialogAnswer, ExpectedRequest, Failure, Outcome, Target, Verdict};
+use crate::operation::{Acts, BoxFuture, Dispatch, Operation};
+
+/// A call that has not started. Add options, then `.await` it. Dropping its future cancels it.
+#[must_use = "a call does nothing until it is awaited"]
+pub struct Call<O> {
+    dispatch: Arc<dyn Dispatch>,
+    request: Value,
+    strict: bool,
+    operation: PhantomData<fn() -> O>,
+}
+
+impl<O: Operation> Call<O> {
+    pub(crate) fn new(dispatch: Arc<dyn Dispatch>, strict: bool) -> Self {
+        Self { dispatch, request: json!({ "op": O::NAME }), strict, operation: PhantomData }
+    }
+
+    pub(crate) fn with(mut self, field: &str, value: impl Serialize) -> Self {
+        self.request[field] = json!(value);
+        self
+    }
+
+    /// Runs it in this tab instead of the current one.
+    pub fn tab(self, id: impl Into<String>) -> Self {
+        self.with("tab", id.into())
+    }
+
+    /// Sets its deadline.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        self.with("timeout_ms", millis(timeout))
+    }
+
+    /// With `false`, a call that was carried out returns its outcome, good or bad.
+    pub fn strict(mut self, strict: bool) -> Self {
+        self.strict = strict;
+        self
+    }
+}
+
+impl<O: Acts> Call<O> {
+    fn expecting(mut self, field: &str, value: impl Serialize) -> Self {
+        self.request["expect"][field] = json!(value);
+        self
+    }
+
+    /// Expects the page to show a text.
+    pub fn expect_text(self, text: impl Into<String>) -> Self {
+        self.expecting("text", text.into())
+    }
+
+    /// Expects a text or an element to go.
+    pub fn expect_gone(self, target: impl Into<Target>) -> Self {
+        self.expecting("gone", target.into())
+    }
+
+    /// Expects the address to hold this part, or with `*` to match this pattern.
+    pub fn expect_url(self, url: impl Into<String>) -> Self {
+        self.expecting("url", url.into())
+    }
+
+    /// Expects an element to show.
+    pub fn expect_visible(self, target: impl Into<Target>) -> Self {
+        self.expecting("visible", target.into())
+    }
+
+    /// Expects a request.
+    pub fn expect_request(self, request: ExpectedRequest) -> Self {
+        self.expecting("request", request)
+    }
+
+    /// Expects the download of a file whose name holds this part.
+    pub fn expect_download(self, name: impl Into<String>) -> Self {
+        self.expecting("download", name.into())
+    }
+
+    /// Answers a native question, if the action opens one.
+    pub fn dialog(self, answer: DialogAnswer) -> Self {
+        self.with("dialog", answer)
+    }
+}
+
+impl<O: Operation> IntoFuture for Call<O> {
+    type Output = Result<Outcome<O::Output>, Failure>;
+    type IntoFuture = BoxFuture<'static, Self::Output>;
+
+    fn into_future(self) -> Self::IntoFuture {
+        Box::pin(async move {
+            let outcome = self.dispatch.dispatch(self.request).await;
+            let is_returned = outcome.ok || (!self.strict && outcome.verify.verdict != Verdict::NotDone);
+            match O::Output::deserialize(&outcome.data) {
+                Ok(data) if is_returned => {
+                    Ok(Outcome { ok: outcome.ok, data, error: outcome.error, verify: outcome.verify })
+                }
+                _ => Err(outcome.into()),
+            }
+        })
+    }
+}
+
+/// The parameters are left out: one may be a password.
+impl<O: Operation> fmt::Debug for Call<O> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Call").field(&O::NAME).finish()
+    }
+}
+
+pub(crate) fn millis(duration: Duration) -> u64 {
+    u64::try_from(duration.as_millis()).unwrap_or(u64::MAX)
+}
+
+/// Gives an operation's builder a method for each optional parameter. One written `into Type` takes `impl Into<Type>`.
+macro_rules! options {
+    ($operation:ty { $($field:ident: $kind:ident $($type:ident)?),* $(,)? }) => {
+        impl $crate::call::Call<$operation> {$(
+            #[doc = concat!("Sets [`", stringify!($operation), "::", stringify!($field), "`].")]
+            pub fn $field(self, $field: $crate::call::parameter!($kind $($type)?)) -> Self {
+                $(let $field: $type = $field.into();)?
+                self.with(stringify!($field), $field)
+            }
+        )*}
+    };
+}
+
+macro_rules! parameter {
+    (into $type:ty) => { impl Into<$type> };
+    ($type:ty) => { $type };
+}
+pub(crate) use {options, parameter};

@@ -1,0 +1,139 @@
+//! The one list of operations. It gives the typed methods, the JSON dispatch and the schemas.
+
+use std::sync::LazyLock;
+
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, SchemaGenerator};
+use serde_json::{Map, Value, json};
+
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::{Outcome, quote};
+use crate::operation::{ActionOptions, CallOptions, Operation};
+use crate::pipeline::{self, Request, Runner};
+
+/// The version of the wire protocol. Within it, fields and operations are only ever added.
+const PROTOCOL_VERSION: u32 = 1;
+
+/// Calls `$with!` on the list. A line is the typed method with its required parameters, its type, and how it runs.
+macro_rules! operations {
+    ($with:ident) => {
+        $with! {
+            goto(url: String) -> Goto, action;
+            back() -> Back, action;
+            forward() -> Forward, action;
+            reload() -> Reload, action;
+            snapshot() -> Snapshot, task;
+            find(text: String) -> Find, task;
+            describe(target: Target) -> Describe, task;
+            text() -> Text, task;
+            screenshot() -> Screenshot, task;
+            click(target: Target) -> Click, action;
+            hover(target: Target) -> Hover, action;
+            fill(target: Target, text: String) -> Fill, action;
+            fill_form(fields: Vec<Field>) -> FillForm, task;
+            type_text(text: String) -> TypeText, action;
+            select(target: Target, option: String) -> Select, action;
+            check(target: Target) -> Check, action;
+            uncheck(target: Target) -> Uncheck, action;
+            press(keys: String) -> Press, action;
+            scroll() -> Scroll, action;
+            wait_for() -> WaitFor, task;
+            assert_that() -> AssertThat, task;
+            tabs() -> Tabs, task;
+            new_tab() -> NewTab, task;
+            switch_tab(tab: String) -> SwitchTab, task;
+            close_tab() -> CloseTab, task;
+            handle_dialog(answer: DialogAnswer) -> HandleDialog, action;
+            eval(script: String) -> Eval, task;
+            console() -> Console, task;
+            network() -> Network, task;
+            status() -> Status, task;
+        }
+    };
+}
+pub(crate) use operations;
+
+struct Entry {
+    name: &'static str,
+    acts: bool,
+    run: Runner,
+    describe: fn(&mut SchemaGenerator) -> Value,
+}
+
+macro_rules! entries {
+    ($($method:ident($($parameter:ident: $type:ty),*) -> $operation:ident, $runner:ident;)*) => {
+        const ENTRIES: &[Entry] = &[$(Entry {
+            name: <crate::ops::$operation>::NAME,
+            acts: <crate::ops::$operation>::ACTS,
+            run: pipeline::$runner::<crate::ops::$operation>,
+            describe: describe::<crate::ops::$operation>,
+        }),*];
+    };
+}
+operations!(entries);
+
+/// Finds the operation that a request names.
+pub(crate) fn route(request: Value) -> Result<(Runner, Request)> {
+    let invalid = |message: String, hint: String| Error::new(ErrorCode::InvalidRequest, message).with_hint(hint);
+    let example = || r#"write one as {"op":"goto","url":"https://example.com/"}"#.to_owned();
+    let Value::Object(mut fields) = request else {
+        return Err(invalid("a request is a JSON object".into(), example()));
+    };
+    let Some(Value::String(name)) = fields.remove("op") else {
+        return Err(invalid("the request does not name its operation in `op`".into(), example()));
+    };
+    let Some(entry) = ENTRIES.iter().find(|entry| entry.name == name) else {
+        let names: Vec<_> = ENTRIES.iter().map(|entry| entry.name).collect();
+        return Err(invalid(
+            format!("there is no operation {}", quote(&name)),
+            format!("there are {}", names.join(", ")),
+        ));
+    };
+    Ok((entry.run, Request::new(entry.name, entry.acts, fields)?))
+}
+
+/// The catalogue as JSON Schema: each operation's parameters and data, and the outcome that carries them.
+pub fn protocol() -> &'static Value {
+    static PROTOCOL: LazyLock<Value> = LazyLock::new(|| {
+        let mut generator = SchemaSettings::draft2020_12().into_generator();
+        let operations: Map<_, _> =
+            ENTRIES.iter().map(|entry| (entry.name.into(), (entry.describe)(&mut generator))).collect();
+        let requests: Vec<_> =
+            ENTRIES.iter().map(|entry| request_schema(entry.name, &operations[entry.name]["parameters"])).collect();
+        json!({
+            "$schema": generator.settings().meta_schema,
+            "title": "A request to surehand",
+            "version": PROTOCOL_VERSION,
+            "oneOf": requests,
+            "operations": operations,
+            "outcome": generator.subschema_for::<Outcome>(),
+            "$defs": generator.take_definitions(true),
+        })
+    });
+    &PROTOCOL
+}
+
+/// The fields are described once, under `operations`.
+fn request_schema(name: &str, parameters: &Value) -> Value {
+    let fields = parameters["properties"].as_object().into_iter().flat_map(Map::keys);
+    let mut properties: Map<_, _> = fields
+        .map(|field| (field.clone(), json!({ "$ref": format!("#/operations/{name}/parameters/properties/{field}") })))
+        .collect();
+    properties.extend([("op".into(), json!({ "const": name })), ("id".into(), json!(true))]);
+    let required: Vec<_> =
+        [&json!("op")].into_iter().chain(parameters["required"].as_array().into_iter().flatten()).cloned().collect();
+    json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
+}
+
+fn describe<O: Operation>(generator: &mut SchemaGenerator) -> Value {
+    let mut parameters = O::json_schema(generator).to_value();
+    let description = parameters.as_object_mut().and_then(|schema| schema.remove("description"));
+    let action = O::ACTS.then(|| ActionOptions::json_schema(generator));
+    for shared in action.into_iter().chain([CallOptions::json_schema(generator)]) {
+        for (name, schema) in shared.as_value()["properties"].as_object().into_iter().flatten() {
+            parameters["properties"][name] = schema.clone();
+        }
+    }
+    let data = generator.subschema_for::<O::Output>();
+    json!({ "description": description, "group": O::GROUP, "effect": O::EFFECT, "parameters": parameters, "data": data })
+}

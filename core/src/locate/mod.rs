@@ -1,0 +1,267 @@
+//! From a target to the one element that it means.
+
+mod aim;
+
+pub(crate) use aim::{Aimed, Use, aim, reveal, through_frames};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tokio::time::{Duration, Instant, sleep};
+
+use crate::browser::{Document, Handle, Tab};
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::{Healed, Query, Selector, Target, quote};
+use crate::snapshot::{Identities, Refs, Stamp, in_every_frame, survey};
+
+const CANDIDATES_LISTED: usize = 8;
+const RETRY_PAUSE: Duration = Duration::from_millis(40);
+
+/// What an element is wanted for. Those that suit it rank above the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Purpose {
+    Press,
+    Type,
+    Tick,
+    Choose,
+    /// To read its value.
+    Hold,
+    See,
+    /// Hidden elements count too.
+    Inspect,
+}
+
+#[derive(Clone)]
+pub(crate) struct Element {
+    pub document: Document,
+    pub handle: Handle,
+    /// Its role and name, for a sentence.
+    pub mention: String,
+    pub healed: Option<Healed>,
+    /// Its ref.
+    pub number: u64,
+}
+
+impl Element {
+    /// Calls a method of the agent on this element, with more arguments in an object.
+    pub async fn ask<T: serde::de::DeserializeOwned>(&self, method: &str, mut arguments: Value) -> Result<T> {
+        arguments["handle"] = self.handle.into();
+        self.document.ask::<Option<T>>(method, arguments).await?.ok_or_else(|| self.gone())
+    }
+
+    /// Calls a method of the agent that answers with another element.
+    pub async fn related(&self, method: &str, arguments: Value, refs: &Refs) -> Result<Self> {
+        Ok(self.ask::<Introduction>(method, arguments).await?.element(&self.document, refs))
+    }
+
+    pub fn gone(&self) -> Error {
+        Error::new(ErrorCode::Stale, format!("{} has left the page", self.mention)).with_hint("take a new snapshot")
+    }
+}
+
+#[derive(Deserialize)]
+struct Candidate {
+    handle: Handle,
+    /// In snapshot notation.
+    written: String,
+    around: String,
+    mention: String,
+}
+
+/// An element that the agent has come upon by itself.
+#[derive(Deserialize)]
+struct Introduction {
+    control: Candidate,
+    identities: Identities,
+}
+
+impl Introduction {
+    fn element(&self, document: &Document, refs: &Refs) -> Element {
+        element(&self.control, &Stamp { refs, document, identities: &self.identities })
+    }
+}
+
+#[derive(Deserialize)]
+struct Matches {
+    rank: u32,
+    count: usize,
+    shown: bool,
+    candidates: Vec<Candidate>,
+    identities: Identities,
+}
+
+#[derive(Deserialize)]
+struct Resolution {
+    /// The node is still itself.
+    intact: Option<String>,
+    healed: Option<Candidate>,
+    /// What the node has become.
+    successor: Option<Candidate>,
+    #[serde(default)]
+    twins: usize,
+    #[serde(default)]
+    identities: Identities,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Locator<'a> {
+    pub tab: &'a Tab,
+    pub refs: &'a Refs,
+}
+
+impl Locator<'_> {
+    /// Finds the element, and gives it until `patience` to appear.
+    pub async fn wait_for(self, target: &Target, purpose: Purpose, patience: Instant) -> Result<Element> {
+        loop {
+            match self.find(target, purpose).await {
+                Err(error) if may_pass(&error) && Instant::now() < patience => sleep(RETRY_PAUSE).await,
+                found => return found,
+            }
+        }
+    }
+
+    pub async fn find(self, target: &Target, purpose: Purpose) -> Result<Element> {
+        let query = target.query()?;
+        if let Selector::Ref(number) = query.selector {
+            return self.resolve(number).await;
+        }
+        let found = self.search(&query, purpose).await?;
+        let count: usize = found.iter().map(|(_, matches)| matches.count).sum();
+        let mut candidates = found.iter().flat_map(|(document, matches)| {
+            matches
+                .candidates
+                .iter()
+                .map(move |one| (one, Stamp { refs: self.refs, document, identities: &matches.identities }))
+        });
+        if count > 1 && query.nth.is_none() {
+            let list: Vec<_> = candidates.take(CANDIDATES_LISTED).map(|(one, stamp)| listed(one, &stamp)).collect();
+            let more = if count > list.len() { format!("; and {} more", count - list.len()) } else { String::new() };
+            return Err(Error::new(
+                ErrorCode::Ambiguous,
+                format!("{count} elements match {target}: {}{more}", list.join("; ")),
+            )
+            .with_hint("give one of the refs, or narrow the target with within or nth"));
+        }
+        let (candidate, stamp) = candidates.nth(query.nth.unwrap_or(0)).ok_or_else(|| {
+            let matched = if count == 0 { "nothing matches".into() } else { format!("only {count} elements match") };
+            Error::new(ErrorCode::NotFound, format!("{matched} {target}"))
+                .with_hint("snapshot or find shows what is there")
+        })?;
+        Ok(element(candidate, &stamp))
+    }
+
+    /// Whether a person could see an element that matches. Several may.
+    pub async fn shows(self, target: &Target) -> Result<bool> {
+        let query = target.query()?;
+        let shown = match query.selector {
+            Selector::Ref(number) => match self.resolve(number).await {
+                Ok(element) => element.ask("isShown", json!({})).await,
+                Err(error) => Err(error),
+            },
+            _ => self.search(&query, Purpose::See).await.map(|found| {
+                found.iter().filter(|(_, it)| it.shown).map(|(_, it)| it.count).sum::<usize>() > query.nth.unwrap_or(0)
+            }),
+        };
+        match shown {
+            Err(error) if may_pass(&error) => Ok(false),
+            shown => shown,
+        }
+    }
+
+    /// The best matches, in each frame that has some.
+    async fn search(self, query: &Query, purpose: Purpose) -> Result<Vec<(Document, Matches)>> {
+        let mut request = match &query.selector {
+            Selector::Css(css) => json!({ "css": css }),
+            Selector::Text(words) => json!({ "words": words }),
+            Selector::Role { role, name: Some(words) } => json!({ "role": role, "words": words }),
+            Selector::Role { role, name: None } => json!({ "role": role }),
+            Selector::TestId(id) => json!({ "testId": id }),
+            Selector::Point { x, y } => json!({ "point": { "x": x, "y": y } }),
+            Selector::Ref(_) => return Ok(Vec::new()),
+        };
+        request["exact"] = query.exact.into();
+        request["purpose"] = json!(purpose);
+        request["listed"] = query.nth.map_or(CANDIDATES_LISTED, |nth| nth.saturating_add(1)).into();
+        let scope = match &query.within {
+            Some(within) => Some(Box::pin(self.find(within, Purpose::See)).await?),
+            None => None,
+        };
+        let frames = match &scope {
+            Some(scope) => scope.ask::<Vec<String>>("framesIn", json!({})).await?,
+            None => Vec::new(),
+        };
+        let ask = async |document: Document| {
+            let mut request = request.clone();
+            match &scope {
+                Some(scope) if scope.document.id() == document.id() => request["within"] = scope.handle.into(),
+                Some(_) if !frames.contains(&document.frame) => return Ok(Ok(None)),
+                None if document.parent.is_some() && request.get("point").is_some() => return Ok(Ok(None)),
+                _ => {}
+            }
+            let matches: Option<Matches> = survey(&document, "search", request).await?;
+            Ok(matches.map(Some).ok_or(()))
+        };
+        let mut found = Vec::new();
+        for (document, matches) in in_every_frame(self.tab, ask).await? {
+            found.extend(matches.map_err(|()| bad_selector(query))?.map(|matches| (document, matches)));
+        }
+        let best = found.iter().map(|(_, matches)| matches.rank).max();
+        found.retain(|(_, matches)| Some(matches.rank) == best);
+        Ok(found)
+    }
+
+    pub async fn resolve(self, number: u64) -> Result<Element> {
+        let stale =
+            |why: String| Error::new(ErrorCode::Stale, format!("e{number} {why}")).with_hint("take a new snapshot");
+        let Some(issued) = self.refs.get(number) else {
+            return Err(Error::new(ErrorCode::InvalidRequest, format!("e{number} is not a ref of this session"))
+                .with_hint("refs come from snapshot, find, and the changes that an action reports"));
+        };
+        if issued.tab != self.tab.id {
+            return Err(stale(format!("is from the tab {}", issued.tab))
+                .with_hint("name that tab, or take a snapshot of this one"));
+        }
+        let without_fragment = |url: &str| url.split('#').next().map(str::to_owned);
+        let documents = self.tab.parsed_documents().await?;
+        let is_reload =
+            |it: &Document| it.frame == issued.frame && without_fragment(&it.url) == without_fragment(&issued.url);
+        let Some(document) = documents.into_iter().find(|it| it.id() == issued.document || is_reload(it)) else {
+            return Err(stale("is from a page that has been left".into()));
+        };
+        let handle = Some(issued.handle).filter(|_| document.id() == issued.document);
+        let found: Resolution =
+            document.ask("resolve", json!({ "identity": issued.identity, "handle": handle })).await?;
+        let stamp = Stamp { refs: self.refs, document: &document, identities: &found.identities };
+        match (found.intact, &found.healed, &found.successor, found.twins) {
+            (Some(mention), ..) => Ok(Element { handle: issued.handle, mention, healed: None, number, document }),
+            (_, Some(now), ..) => {
+                let healed = Healed { reference: format!("e{number}"), now: stamp.apply(&now.written) };
+                Ok(Element { healed: Some(healed), ..element(now, &stamp) })
+            }
+            (.., Some(now), _) => Err(stale(format!("now stands for something else: {}", listed(now, &stamp)))),
+            (.., 0) => Err(stale("is gone, and nothing else has its role, name and surroundings".into())),
+            _ => Err(stale("is gone, and it cannot be told which of its twins is meant".into())),
+        }
+    }
+}
+
+fn element(candidate: &Candidate, stamp: &Stamp<'_>) -> Element {
+    let Candidate { handle, mention, .. } = candidate;
+    let number = stamp.number(*handle);
+    Element { document: stamp.document.clone(), handle: *handle, mention: mention.clone(), healed: None, number }
+}
+
+fn listed(candidate: &Candidate, stamp: &Stamp<'_>) -> String {
+    let written = stamp.apply(&candidate.written);
+    if candidate.around.is_empty() { written } else { format!("{written} in {}", quote(&candidate.around)) }
+}
+
+fn bad_selector(query: &Query) -> Error {
+    let css = if let Selector::Css(css) = &query.selector { css } else { "" };
+    Error::new(ErrorCode::InvalidRequest, format!("{} is not a valid CSS selector", quote(css)))
+        .with_hint("write it as for querySelector, or use a ref or the element's visible name")
+}
+
+/// Whether the page may be in the middle of drawing what is missing.
+fn may_pass(error: &Error) -> bool {
+    matches!(error.code, ErrorCode::NotFound | ErrorCode::Stale | ErrorCode::Protocol)
+}

@@ -1,0 +1,63 @@
+//! The options of a session.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+/// How a [`Session`](crate::Session) starts its browser and answers.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Config {
+    /// The browser to run. Without it: `SUREHAND_BROWSER`, then the usual places.
+    pub browser: Option<PathBuf>,
+    /// More flags for the browser.
+    pub browser_args: Vec<String>,
+    /// Whether the browser runs without a window. It does by default.
+    pub headless: bool,
+    /// The deadline of a call that names none: 10 s by default.
+    pub timeout: Duration,
+    /// Whether the typed methods turn an outcome that is not ok into an error. They do by default.
+    pub strict: bool,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self { browser: None, browser_args: Vec::new(), headless: true, timeout: Duration::from_secs(10), strict: true }
+    }
+}
+
+impl Config {
+    /// Names the browser to run.
+    #[must_use]
+    pub fn browser(mut self, path: impl Into<PathBuf>) -> Self {
+        self.browser = Some(path.into());
+        self
+    }
+
+    /// Adds a flag for the browser.
+    #[must_use]
+    pub fn browser_arg(mut self, arg: impl Into<String>) -> Self {
+        self.browser_args.push(arg.into());
+        self
+    }
+
+    /// Hides or shows the browser's window.
+    #[must_use]
+    pub fn headless(mut self, headless: bool) -> Self {
+        self.headless = headless;
+        self
+    }
+
+    /// Sets the deadline of a call that names none.
+    #[must_use]
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = timeout;
+        self
+    }
+
+    /// With `false`, an action that was carried out returns its outcome, good or bad.
+    #[must_use]
+    pub fn strict(mut self, strict: bool) -> Self {
+        self.strict = strict;
+        self
+    }
+}

@@ -1,0 +1,79 @@
+//! What a caller expects of an action.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Target;
+
+/// What should be so after an action. All that is given must hold; it is watched for until the deadline.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Expect {
+    /// A text that the page shows, in any letter case. What is typed in a field does not count.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    /// A text or an element that the page no longer shows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gone: Option<Target>,
+    /// A part of the address, or with `*` a pattern for all of it. The query counts only if this has `?` or `=`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+    /// An element that the page shows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub visible: Option<Target>,
+    /// A request that the action makes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub request: Option<ExpectedRequest>,
+    /// A part of the name of a file that the action downloads; empty for any file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub download: Option<String>,
+}
+
+/// A request that an action should make.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ExpectedRequest {
+    /// Its method; any if not given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub method: Option<String>,
+    /// Its address, matched as an expected `url` is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+    /// Its status; any below 400 if not given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub status: Option<u16>,
+}
+
+impl ExpectedRequest {
+    /// A request to an address that matches `url`.
+    pub fn to(url: impl Into<String>) -> Self {
+        Self { url: Some(url.into()), ..Self::default() }
+    }
+
+    /// Only with this method.
+    #[must_use]
+    pub fn method(mut self, method: impl Into<String>) -> Self {
+        self.method = Some(method.into());
+        self
+    }
+
+    /// Only with this status. An error status that is expected does not fail the action.
+    #[must_use]
+    pub fn status(mut self, status: u16) -> Self {
+        self.status = Some(status);
+        self
+    }
+}
+
+/// An answer to a native dialog.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum DialogAnswer {
+    /// OK, or Leave.
+    Accept,
+    /// Cancel, or Stay.
+    Dismiss,
+}

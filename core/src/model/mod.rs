@@ -1,0 +1,30 @@
+//! The values that callers give and get.
+
+mod config;
+mod expect;
+mod outcome;
+mod target;
+mod verify;
+
+pub use config::Config;
+pub use expect::{DialogAnswer, Expect, ExpectedRequest};
+pub use outcome::{Failure, Outcome};
+pub use target::Target;
+pub(crate) use target::{Query, Selector};
+pub use verify::{
+    Dialog, DialogKind, Download, DownloadState, Expectation, Healed, Message, Request, TabInfo, Tone, Verdict, Verify,
+    Wall,
+};
+
+/// The text, cut to `limit` characters and marked if it was longer.
+pub(crate) fn clip(text: &str, limit: usize) -> String {
+    match text.char_indices().nth(limit) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// Text from a page or a caller, as it stands in a sentence: quoted, on one line, and not too long.
+pub(crate) fn quote(text: &str) -> String {
+    serde_json::Value::from(clip(text, 300)).to_string()
+}

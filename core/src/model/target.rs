@@ -1,0 +1,297 @@
+//! How a caller says which element is meant.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Deserializer, Serialize, de};
+use serde_json::Value;
+
+use crate::error::{Error, ErrorCode, Result};
+
+/// An element of the page.
+///
+/// A string is read as a ref (`e12`), snapshot notation (`button "Save"`), `css=…`, `text=…`, or else a visible
+/// name, label or text. The constructors are never guessed at, so they are the safe way to pass data.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(transparent)]
+pub struct Target(Form);
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+enum Form {
+    Written(String),
+    Fields(Box<Fields>),
+}
+
+/// An element, by exactly one of `ref`, `css`, `text`, `role`, `test_id`, or `x` with `y`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(rename = "TargetFields")]
+struct Fields {
+    /// A ref from a snapshot, such as `e12`.
+    #[serde(rename = "ref", skip_serializing_if = "Option::is_none")]
+    reference: Option<String>,
+    /// A CSS selector. It is tried in every frame and shadow root.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    css: Option<String>,
+    /// A visible name, label or text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<String>,
+    /// A role, such as `button`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    role: Option<String>,
+    /// With `role`: the element's name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<String>,
+    /// The value of `data-testid`, `data-test-id` or `data-test`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    test_id: Option<String>,
+    /// CSS pixels from the left of the viewport.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    x: Option<f64>,
+    /// CSS pixels from the top of the viewport.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    y: Option<f64>,
+    /// Whether `text` or `name` must match whole and in the same letter case.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    exact: Option<bool>,
+    /// Which of several equally good matches, from 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    nth: Option<usize>,
+    /// An element to look inside.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    within: Option<Target>,
+}
+
+/// A target that has been read.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Query {
+    pub selector: Selector,
+    pub exact: bool,
+    pub nth: Option<usize>,
+    pub within: Option<Target>,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Selector {
+    Ref(u64),
+    Css(String),
+    Text(String),
+    Role { role: String, name: Option<String> },
+    TestId(String),
+    Point { x: f64, y: f64 },
+}
+
+impl Target {
+    /// The element that a ref stands for.
+    pub fn by_ref(reference: impl Into<String>) -> Self {
+        Fields { reference: Some(reference.into()), ..Fields::default() }.into()
+    }
+
+    /// The element that matches a CSS selector.
+    pub fn css(selector: impl Into<String>) -> Self {
+        Fields { css: Some(selector.into()), ..Fields::default() }.into()
+    }
+
+    /// The element with this visible name, label or text.
+    pub fn text(text: impl Into<String>) -> Self {
+        Fields { text: Some(text.into()), ..Fields::default() }.into()
+    }
+
+    /// The element with this role and name.
+    pub fn role(role: impl Into<String>, name: impl Into<String>) -> Self {
+        Fields { role: Some(role.into()), name: Some(name.into()), ..Fields::default() }.into()
+    }
+
+    /// The element with this test id.
+    pub fn test_id(id: impl Into<String>) -> Self {
+        Fields { test_id: Some(id.into()), ..Fields::default() }.into()
+    }
+
+    /// The element at a point of the viewport, in CSS pixels.
+    pub fn point(x: f64, y: f64) -> Self {
+        Fields { x: Some(x), y: Some(y), ..Fields::default() }.into()
+    }
+
+    /// Takes only a whole match, in the same letter case.
+    #[must_use]
+    pub fn exact(self) -> Self {
+        Fields { exact: Some(true), ..self.fields() }.into()
+    }
+
+    /// Takes one of several equally good matches, counting from 0.
+    #[must_use]
+    pub fn nth(self, index: usize) -> Self {
+        Fields { nth: Some(index), ..self.fields() }.into()
+    }
+
+    /// Looks only inside another element.
+    #[must_use]
+    pub fn within(self, scope: impl Into<Target>) -> Self {
+        Fields { within: Some(scope.into()), ..self.fields() }.into()
+    }
+
+    fn fields(&self) -> Fields {
+        match &self.0 {
+            Form::Written(text) => read(text.trim()),
+            Form::Fields(fields) => (**fields).clone(),
+        }
+    }
+
+    pub(crate) fn query(&self) -> Result<Query> {
+        let Fields { reference, css, text, role, name, test_id, x, y, exact, nth, within } = self.fields();
+        let invalid = |problem: &str| Error::new(ErrorCode::InvalidRequest, format!("the target {self} {problem}"));
+        if [&css, &text, &role, &test_id].into_iter().flatten().any(|given| given.trim().is_empty()) {
+            return Err(invalid("is empty").with_hint("give a ref from a snapshot, or the element's visible name"));
+        }
+        let selector = match (reference, css, text, role, name, test_id, x, y) {
+            (Some(reference), None, None, None, None, None, None, None) if nth.is_none() && within.is_none() => {
+                Selector::Ref(ref_number(&reference).ok_or_else(|| invalid("is no ref").with_hint("a ref reads e12"))?)
+            }
+            (None, Some(css), None, None, None, None, None, None) => Selector::Css(css),
+            (None, None, Some(text), None, None, None, None, None) => Selector::Text(text),
+            (None, None, None, Some(role), name, None, None, None) => {
+                Selector::Role { role: role.to_lowercase(), name }
+            }
+            (None, None, None, None, None, Some(id), None, None) => Selector::TestId(id),
+            (None, None, None, None, None, None, Some(x), Some(y)) => Selector::Point { x, y },
+            _ => {
+                return Err(invalid("does not name an element in one way")
+                    .with_hint("give ref alone, or one of css, text, role (with name), test_id, or x with y"));
+            }
+        };
+        Ok(Query { selector, exact: exact.unwrap_or(false), nth, within })
+    }
+}
+
+fn ref_number(text: &str) -> Option<u64> {
+    let digits = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text).strip_prefix('e')?;
+    digits.bytes().all(|byte| byte.is_ascii_digit()).then(|| digits.parse().ok())?
+}
+
+fn read(text: &str) -> Fields {
+    let none = Fields::default();
+    if ref_number(text).is_some() {
+        Fields { reference: Some(text.into()), ..none }
+    } else if let Some(css) = text.strip_prefix("css=") {
+        Fields { css: Some(css.into()), ..none }
+    } else if let Some(words) = text.strip_prefix("text=") {
+        Fields { text: Some(words.into()), ..none }
+    } else {
+        read_notation(text).unwrap_or(Fields { text: Some(text.into()), ..none })
+    }
+}
+
+/// `button "Save"`, or `button "Save" [e6]` as it was copied from a snapshot.
+fn read_notation(text: &str) -> Option<Fields> {
+    let (role, rest) = text.split_once(' ').filter(|(role, _)| role.bytes().all(|byte| byte.is_ascii_lowercase()))?;
+    let mut strings = serde_json::Deserializer::from_str(rest).into_iter::<String>();
+    let name = strings.next()?.ok()?;
+    match rest[strings.byte_offset()..].trim() {
+        "" => Some(Fields { role: Some(role.into()), name: Some(name), ..Fields::default() }),
+        tail => ref_number(tail).map(|_| Fields { reference: Some(tail.into()), ..Fields::default() }),
+    }
+}
+
+impl From<Fields> for Target {
+    fn from(fields: Fields) -> Self {
+        Self(Form::Fields(Box::new(fields)))
+    }
+}
+
+impl From<String> for Target {
+    fn from(text: String) -> Self {
+        Self(Form::Written(text))
+    }
+}
+
+impl From<&str> for Target {
+    fn from(text: &str) -> Self {
+        text.to_owned().into()
+    }
+}
+
+impl From<&String> for Target {
+    fn from(text: &String) -> Self {
+        text.clone().into()
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Form::Written(text) if text.contains('"') || ref_number(text).is_some() => {
+                super::clip(text, 300).fmt(formatter)
+            }
+            Form::Written(text) => super::quote(text).fmt(formatter),
+            Form::Fields(fields) => super::clip(&serde_json::json!(fields).to_string(), 300).fmt(formatter),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Target {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let target: Self = match Value::deserialize(deserializer)? {
+            Value::String(text) => text.into(),
+            fields @ Value::Object(_) => Fields::deserialize(fields).map_err(de::Error::custom)?.into(),
+            _ => return Err(de::Error::custom("a target is a string, such as \"e12\", or an object")),
+        };
+        match target.query() {
+            Ok(_) => Ok(target),
+            Err(Error { message, hint, .. }) => {
+                Err(de::Error::custom(format!("{message}: {}", hint.unwrap_or_default())))
+            }
+        }
+    }
+}
+
+impl JsonSchema for Target {
+    fn schema_name() -> Cow<'static, str> {
+        "Target".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        json_schema!({
+            "description": "An element: a ref (e12), snapshot notation (button \"Save\"), css=…, text=…, \
+                a visible name, label or text, or an object, which is never guessed at.",
+            "anyOf": [{ "type": "string" }, generator.subschema_for::<Fields>()],
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn selector(target: impl Into<Target>) -> Selector {
+        target.into().query().unwrap().selector
+    }
+
+    #[test]
+    fn a_string_is_read_by_its_shape() {
+        assert_eq!(selector("e12"), Selector::Ref(12));
+        assert_eq!(selector(" [e12] "), Selector::Ref(12));
+        assert_eq!(selector(r#"button "Save" [e6]"#), Selector::Ref(6));
+        assert_eq!(selector("css=a > b"), Selector::Css("a > b".into()));
+        assert_eq!(selector("text=e12"), Selector::Text("e12".into()));
+        let name = Some(r#"Say "hi""#.into());
+        assert_eq!(selector(r#"link "Say \"hi\"""#), Selector::Role { role: "link".into(), name });
+        for words in ["e", "e+1", "e12 bus", r#"Delete "a.txt""#, r#"say "hi" now"#, "e99999999999999999999"] {
+            assert_eq!(selector(words), Selector::Text(words.into()));
+        }
+    }
+
+    #[test]
+    fn an_object_is_never_guessed_at() {
+        assert_eq!(selector(Target::text("css=a")), Selector::Text("css=a".into()));
+        assert_eq!(selector(Target::text("e12")), Selector::Text("e12".into()));
+    }
+
+    #[test]
+    fn a_target_that_names_no_element_or_two_is_refused() {
+        for json in [r#""""#, r#""css= ""#, "{}", r#"{"css":"a","text":"b"}"#, r#"{"ref":"12"}"#, r#"{"x":1}"#, "7"] {
+            assert!(serde_json::from_str::<Target>(json).is_err(), "{json}");
+        }
+    }
+}

@@ -1,0 +1,315 @@
+//! The verify block: what really happened.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{DialogAnswer, quote};
+
+/// How a call ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Verdict {
+    /// The caller's expectation, or the operation's own postcondition, holds now that the page has settled.
+    Verified,
+    /// The action caused a change that a person would notice, or a write that the app accepted.
+    Changed,
+    /// The call only read.
+    Observed,
+    /// The input arrived and nothing came of it.
+    NoEffect,
+    /// The page refused, undid or altered the action, or the expectation does not hold.
+    Failed,
+    /// Input was sent and its end is unknown. It may have landed, so do not repeat it blindly.
+    Unsettled,
+    /// No input was sent.
+    #[default]
+    NotDone,
+}
+
+impl Verdict {
+    /// Whether this is `verified`, `changed` or `observed`.
+    pub fn is_ok(self) -> bool {
+        matches!(self, Self::Verified | Self::Changed | Self::Observed)
+    }
+}
+
+/// What a call did, from the page's real state. Its `Display` is the compact form for a person or a model.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Verify {
+    /// How the call ended.
+    pub verdict: Verdict,
+    /// Why, in one sentence that quotes the page.
+    pub reason: String,
+    /// The tab's address, unless the call needed no page.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+    /// How long the call took.
+    pub elapsed_ms: u64,
+    /// The page's title, when the address has changed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    /// The address before the action, if it has changed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub navigated_from: Option<String>,
+    /// Each thing that the caller expected.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub expectations: Vec<Expectation>,
+    /// Snapshot lines that came (`+`), went (`-`) or changed (`~`). `?` marks one that the action did not cause.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<String>,
+    /// Alerts, toasts, field errors and the browser's own validation.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub messages: Vec<Message>,
+    /// The requests that the action made, but for those that failed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub requests: Vec<Request>,
+    /// The action's requests that failed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub failed_requests: Vec<Request>,
+    /// Errors that the page threw or logged while the action ran.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub console_errors: Vec<String>,
+    /// Native dialogs that opened.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dialogs: Vec<Dialog>,
+    /// Tabs that the action opened. The current tab stays as it was.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub opened_tabs: Vec<TabInfo>,
+    /// Downloads that the action started.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub downloads: Vec<Download>,
+    /// Refs whose element had been replaced, and was found again by its identity.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub healed: Vec<Healed>,
+    /// What stands between the caller and the page.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub wall: Option<Wall>,
+    /// Work that was still running, and limits on what could be seen.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pending: Vec<String>,
+    /// What went wrong after the previous call had answered.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub late: Vec<String>,
+}
+
+impl Verify {
+    pub(crate) fn new(verdict: Verdict, reason: impl Into<String>) -> Self {
+        Self { verdict, reason: reason.into(), ..Self::default() }
+    }
+}
+
+/// One thing that the caller expected, and whether it holds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Expectation {
+    /// The field of `expect` that asked for it.
+    pub kind: String,
+    /// What was asked for.
+    pub wanted: String,
+    /// Whether it holds.
+    pub met: bool,
+    /// Whether it held before the input too, and so proves nothing.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub already_true: bool,
+}
+
+/// Something that the page told its user.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Message {
+    /// Its words.
+    pub text: String,
+    /// Whether it is good or bad news.
+    pub tone: Tone,
+    /// The name of the field that it is about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub field: Option<String>,
+}
+
+/// The tone of a message, from its class, colour, icon and words together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Tone {
+    /// Bad news.
+    Error,
+    /// Good news.
+    Success,
+    /// Neither, or it cannot be told.
+    Unknown,
+}
+
+/// A request, and how it ended. With neither status nor error, it has not.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Request {
+    /// Its method.
+    pub method: String,
+    /// Its address.
+    pub url: String,
+    /// The HTTP status of the answer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub status: Option<u16>,
+    /// A network error, or the refusal that the answer held.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+}
+
+/// A native dialog.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Dialog {
+    /// Which kind it is.
+    pub kind: DialogKind,
+    /// Its words.
+    pub message: String,
+    /// How it was answered. Without this it is still open, for `handle_dialog`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub answer: Option<DialogAnswer>,
+}
+
+/// The kinds of native dialog.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum DialogKind {
+    /// A statement.
+    Alert,
+    /// A question.
+    Confirm,
+    /// A question that takes a text.
+    Prompt,
+    /// The question whether to leave the page.
+    BeforeUnload,
+}
+
+/// A tab.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct TabInfo {
+    /// What `tab` takes to mean it, such as `t2`.
+    pub id: String,
+    /// Its address.
+    pub url: String,
+    /// Its title.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub title: String,
+    /// Whether calls that name no tab go to it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub current: bool,
+}
+
+/// A file that the browser fetched.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Download {
+    /// The name that the site gave it.
+    pub name: String,
+    /// Where it came from.
+    pub url: String,
+    /// How far it has got.
+    pub state: DownloadState,
+}
+
+/// How far a download has got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum DownloadState {
+    /// It is still arriving.
+    InProgress,
+    /// It is whole.
+    Completed,
+    /// It broke off.
+    Failed,
+}
+
+/// A ref whose element had been replaced.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Healed {
+    /// The ref that was given.
+    #[serde(rename = "ref")]
+    pub reference: String,
+    /// The element that was used, in snapshot notation, with its own ref.
+    pub now: String,
+}
+
+/// Something that stands between the caller and the page.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Wall {
+    /// The site asks for a login.
+    Login,
+}
+
+macro_rules! display_as_on_the_wire {
+    ($($name:ty),*) => {$(
+        impl fmt::Display for $name {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.serialize(formatter)
+            }
+        }
+    )*};
+}
+display_as_on_the_wire!(Verdict, Tone, DialogKind, DialogAnswer, DownloadState, Wall);
+
+impl fmt::Display for Request {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} {}", self.method, self.url)?;
+        match (self.status, &self.error) {
+            (Some(status), Some(error)) => write!(formatter, " got HTTP {status} and {error}"),
+            (Some(status), None) => write!(formatter, " got HTTP {status}"),
+            (None, Some(error)) => write!(formatter, " ended in {error}"),
+            (None, None) => write!(formatter, " has no answer yet"),
+        }
+    }
+}
+
+impl fmt::Display for Message {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}", quote(&self.text))?;
+        self.field.iter().try_for_each(|field| write!(formatter, " (of {})", quote(field)))
+    }
+}
+
+impl fmt::Display for Dialog {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let state = self.answer.map_or("is open".into(), |answer| format!("was {answer}ed"));
+        match self.kind {
+            DialogKind::BeforeUnload => write!(formatter, "the question whether to leave the page {state}"),
+            kind => write!(formatter, "the {kind} dialog {} {state}", quote(&self.message)),
+        }
+    }
+}
+
+impl fmt::Display for Verify {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}: {} ({} ms)", self.verdict, self.reason, self.elapsed_ms)?;
+        let mut lines = Vec::new();
+        let mut add = |label: &str, text: String| {
+            if !self.reason.contains(&text) {
+                lines.push(format!("{label}: {text}"));
+            }
+        };
+        self.url.iter().filter(|_| self.navigated_from.is_some()).for_each(|url| add("url", url.clone()));
+        self.healed.iter().for_each(|one| add("healed", format!("{} is now {}", one.reference, one.now)));
+        self.expectations.iter().filter(|one| one.already_true).for_each(|one| add("already true", one.wanted.clone()));
+        self.messages.iter().for_each(|message| add("message", message.to_string()));
+        self.failed_requests.iter().for_each(|request| add("failed request", request.to_string()));
+        self.requests.iter().for_each(|request| add("request", request.to_string()));
+        self.console_errors.iter().for_each(|error| add("console", quote(error)));
+        self.dialogs.iter().for_each(|dialog| add("dialog", dialog.to_string()));
+        self.opened_tabs.iter().for_each(|tab| add("opened", format!("{} {}", tab.id, tab.url)));
+        self.downloads.iter().for_each(|file| add("download", format!("{} {}", quote(&file.name), file.state)));
+        self.wall.iter().for_each(|wall| add("wall", wall.to_string()));
+        self.pending.iter().for_each(|work| add("pending", work.clone()));
+        self.late.iter().for_each(|trouble| add("late", trouble.clone()));
+        lines.iter().chain(&self.changes).try_for_each(|line| write!(formatter, "\n  {line}"))
+    }
+}

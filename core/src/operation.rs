@@ -1,0 +1,104 @@
+//! What every operation has, and the seam through which one runs others.
+
+use std::future::Future;
+use std::pin::Pin;
+
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::model::{DialogAnswer, Expect, Outcome};
+
+pub(crate) type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
+
+/// An operation of the catalogue. The type is its parameters, and its documentation is the operation's.
+pub trait Operation: DeserializeOwned + JsonSchema + Send + Sync + 'static {
+    /// Its name, the same on every surface.
+    const NAME: &'static str;
+    /// The family that it belongs to.
+    const GROUP: Group;
+    /// What it may do.
+    const EFFECT: Effect;
+    /// Whether it takes `expect` and `dialog`.
+    const ACTS: bool = false;
+    /// What it returns as `data`.
+    type Output: Serialize + DeserializeOwned + JsonSchema + Send;
+}
+
+/// An operation that takes `expect` and `dialog`.
+pub trait Acts: Operation {}
+
+/// A family of operations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Group {
+    /// Going to a page.
+    Navigation,
+    /// Reading a page.
+    Reading,
+    /// Pointer, keys and forms.
+    Input,
+    /// Waiting for something to be so, or checking that it is.
+    Checking,
+    /// Tabs and native dialogs.
+    Tabs,
+    /// Scripts, logs and the session itself.
+    Debugging,
+}
+
+/// What an operation may do, at the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Effect {
+    /// It changes nothing.
+    Read,
+    /// It changes what is in view.
+    Browse,
+    /// It sends input, whose result is up to the page.
+    Input,
+    /// It changes a field.
+    Edit,
+    /// It runs the caller's script.
+    Script,
+}
+
+/// What every operation takes.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+pub(crate) struct CallOptions {
+    /// The tab, such as `t2`; the current one if not given.
+    pub tab: Option<String>,
+    /// The call's deadline: 10,000 by default, and at most an hour.
+    pub timeout_ms: Option<u64>,
+}
+
+/// What every action takes besides.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+pub(crate) struct ActionOptions {
+    /// What should be so afterwards.
+    pub expect: Option<Expect>,
+    /// The answer to a native question that the action opens. Without it the question is left open.
+    pub dialog: Option<DialogAnswer>,
+}
+
+/// Runs a request through the pipeline. Operations that are made of others are handed one.
+pub(crate) trait Dispatch: Send + Sync {
+    fn dispatch(&self, request: Value) -> BoxFuture<'_, Outcome>;
+}
+
+/// Implements [`Operation`]: name, group, effect and output, then `Acts` for an action.
+macro_rules! operation {
+    ($type:ty, $name:literal, $group:ident, $effect:ident -> $output:ty $(, $acts:ident)?) => {
+        impl $crate::operation::Operation for $type {
+            const NAME: &'static str = $name;
+            const GROUP: $crate::operation::Group = $crate::operation::Group::$group;
+            const EFFECT: $crate::operation::Effect = $crate::operation::Effect::$effect;
+            $(const ACTS: bool = !stringify!($acts).is_empty();)?
+            type Output = $output;
+        }
+        $(impl $crate::operation::$acts for $type {})?
+    };
+}
+pub(crate) use operation;

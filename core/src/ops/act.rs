@@ -1,0 +1,166 @@
+//! The one gate through which an operation's input reaches a page.
+
+use std::future::Future;
+
+use serde::Deserialize;
+use serde_json::json;
+use tokio::time::timeout_at;
+
+use super::Context;
+use crate::browser::{DialogPolicy, Tab};
+use crate::error::{Error, ErrorCode, Result};
+use crate::input::Gesture;
+use crate::locate::{Aimed, Element, Use};
+use crate::model::Target;
+use crate::operation::Acts;
+use crate::verify::{Arming, Claim, Evidence, Input, Intent, Watch};
+
+/// An operation that sends input. The pipeline aims before it, and settles and judges after it.
+pub(crate) trait Action: Acts<Output = ()> {
+    /// Whether it waits for the tab's running action to end.
+    const QUEUES: bool = true;
+    /// Whether it gets out of a crashed, stuck or blocked tab, and a dead browser.
+    const RECOVERS: bool = false;
+
+    /// Refuses bad parameters before anything starts.
+    fn validate(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn target(&self) -> Option<(&Target, Use)> {
+        None
+    }
+
+    /// Sends the input, and says what became of the operation's own postcondition.
+    fn perform(&self, act: &mut Act<'_>) -> impl Future<Output = Result<Claim>> + Send;
+}
+
+/// What a field holds now.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct FieldState {
+    pub value: Option<String>,
+    pub checked: Option<serde_json::Value>,
+    pub disabled: bool,
+    pub secret: bool,
+    /// Whether it is a native list.
+    pub is_list: bool,
+    /// Over how many boxes a value may be split from this one on.
+    pub boxes: usize,
+}
+
+pub(crate) struct Act<'a> {
+    pub context: &'a Context<'a>,
+    pub tab: Tab,
+    pub aimed: Option<Aimed>,
+    pub watch: Option<Watch>,
+    /// The evidence as it was last seen, if no input has been sent since.
+    settled: Option<Evidence>,
+}
+
+impl<'a> Act<'a> {
+    pub fn new(context: &'a Context<'a>, tab: Tab, aimed: Option<Aimed>) -> Self {
+        Self { context, tab, aimed, watch: None, settled: None }
+    }
+
+    pub(super) fn aimed(&self) -> Result<Aimed> {
+        self.aimed.clone().ok_or_else(|| Error::new(ErrorCode::InvalidRequest, "this needs a target"))
+    }
+
+    pub(super) fn dialog_policy(&self) -> DialogPolicy {
+        DialogPolicy { question: self.context.action.dialog, leaving: self.context.action.dialog }
+    }
+
+    /// Starts to watch. Called again, it starts afresh: what the earlier input did is then no evidence.
+    pub(super) async fn begin(&mut self, input: Input, intent: Intent) -> Result<()> {
+        let Context { engine, action, deadline, trail, .. } = self.context;
+        let held_before = self.watch.take().map(|mut earlier| std::mem::take(&mut earlier.held_before));
+        let arming = Arming {
+            input,
+            intent,
+            target: self.aimed.as_ref().map(|aimed| &aimed.element),
+            dialogs: self.dialog_policy(),
+            expect: action.expect.clone().unwrap_or_default(),
+            deadline: *deadline,
+        };
+        let mut watch = Watch::arm(&self.tab, &engine.refs, arming).await?;
+        watch.held_before = held_before.unwrap_or(std::mem::take(&mut watch.held_before));
+        trail.lock().acted_since.get_or_insert(watch.since);
+        self.watch = Some(watch);
+        Ok(())
+    }
+
+    /// Goes on with an action that a native question interrupted.
+    pub(super) fn resume(&mut self, mut watch: Watch) -> Result<()> {
+        watch.set_dialog_policy(self.dialog_policy())?;
+        if let Some(expect) = self.context.action.expect.clone().filter(|expect| *expect != watch.expect) {
+            watch.expect_instead(expect);
+        }
+        self.context.trail.lock().acted_since = Some(watch.since);
+        self.watch = Some(watch);
+        Ok(())
+    }
+
+    pub(super) fn last_evidence(&self) -> Option<&Evidence> {
+        self.settled.as_ref()
+    }
+
+    pub(super) async fn send(&mut self, gesture: Gesture) -> Result<()> {
+        let tab = self.tab.clone();
+        self.deliver(gesture.perform(&tab)).await
+    }
+
+    /// For input that is no gesture. From here on the call can no longer end as `not_done`.
+    pub(super) async fn deliver<T>(&mut self, input: impl Future<Output = Result<T>>) -> Result<T> {
+        self.context.trail.lock().sent_input = true;
+        self.settled = None;
+        timeout_at(self.context.deadline, input).await.unwrap_or_else(|_| {
+            Err(Error::new(ErrorCode::Timeout, "the page has not answered the input")
+                .with_hint("goto replaces a stuck tab"))
+        })
+    }
+
+    /// Waits for the page to deal with the input so far. Fails if it cannot be looked at.
+    pub(super) async fn settle(&mut self) -> Result<&Evidence> {
+        let watch = self.watch.as_mut().ok_or_else(not_watching)?;
+        let evidence = self.settled.insert(watch.settle(&self.context.engine.refs, self.context.deadline, false).await);
+        evidence.interruption.clone().map_or(Ok(evidence), Err)
+    }
+
+    /// What the target holds now, found again if the page has redrawn it. `None` if it has left the page.
+    pub(super) async fn read_back(&mut self) -> Result<Option<FieldState>> {
+        let Aimed { element, .. } = self.aimed()?;
+        let is_gone = |error: &Error| matches!(error.code, ErrorCode::Stale | ErrorCode::Protocol);
+        let read = async |element: &Element| element.ask("readBack", json!({})).await;
+        match read(&element).await {
+            Err(error) if is_gone(&error) => {}
+            state => return state.map(Some),
+        }
+        match self.context.locator(&self.tab).resolve(element.number).await {
+            Ok(again) if again.document.id() == element.document.id() => {
+                let state = read(&again).await.ok();
+                self.aimed.iter_mut().for_each(|aimed| aimed.element = again.clone());
+                Ok(state)
+            }
+            Err(error) if !is_gone(&error) => Err(error),
+            _ => Ok(None),
+        }
+    }
+
+    /// The evidence for the verdict.
+    pub async fn conclude(&mut self, claim: &Claim) -> Result<Evidence> {
+        let watch = self.watch.as_mut().ok_or_else(not_watching)?;
+        let intent = if *claim == Claim::None && watch.intent == Intent::State { Intent::Open } else { watch.intent };
+        let is_complete = watch.expect == Default::default() && intent == watch.intent;
+        watch.intent = intent;
+        // There is no use in waiting for an expectation once the operation itself has failed.
+        match self.settled.take().filter(|_| is_complete || matches!(claim, Claim::Broken(_))) {
+            Some(evidence) => Ok(evidence),
+            None => Ok(watch.settle(&self.context.engine.refs, self.context.deadline, true).await),
+        }
+    }
+}
+
+fn not_watching() -> Error {
+    Error::new(ErrorCode::Protocol, "the input was sent, and the page could not be watched")
+}

@@ -1,0 +1,120 @@
+//! What one call has to work with.
+
+use std::future::Future;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tokio::time::Instant;
+
+use super::Engine;
+use crate::browser::{Browser, Moment, Tab};
+use crate::error::Result;
+use crate::locate::{Element, Locator, Purpose};
+use crate::model::{Healed, Outcome, Target, Verdict, Verify};
+use crate::operation::{ActionOptions, CallOptions, Dispatch, Operation};
+
+/// How long a missing, covered or disabled element is given, unless the caller set a deadline.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+/// An operation that sends no input of its own.
+pub(crate) trait Task: Operation {
+    /// Whether a browser has to be running.
+    const NEEDS_BROWSER: bool = true;
+
+    /// How many default deadlines it gets, if the caller sets none.
+    fn deadlines(&self) -> u32 {
+        1
+    }
+
+    /// Time that it needs on top of its deadline.
+    fn extra_time(&self) -> Duration {
+        Duration::ZERO
+    }
+
+    fn run(self, context: &Context<'_>) -> impl Future<Output = Result<Outcome<Self::Output>>> + Send;
+}
+
+/// What a call has done so far. It outlives the call's future, so that one cut short is still answered truthfully.
+#[derive(Default)]
+pub(crate) struct Trail {
+    pub tab: Option<Tab>,
+    pub healed: Vec<Healed>,
+    pub sent_input: bool,
+    /// Where the call's own action begins in the tab's journal.
+    pub acted_since: Option<Moment>,
+    /// What had to be done before the call could begin.
+    pub recovery: Option<String>,
+    /// What its steps were told of earlier trouble.
+    pub late: Vec<String>,
+}
+
+pub(crate) struct Context<'a> {
+    pub engine: &'a Engine,
+    pub dispatch: &'a dyn Dispatch,
+    pub options: CallOptions,
+    pub action: ActionOptions,
+    pub deadline: Instant,
+    pub trail: &'a Mutex<Trail>,
+}
+
+impl Context<'_> {
+    pub async fn browser(&self) -> Result<Arc<Browser>> {
+        self.engine.browser(false).await
+    }
+
+    /// The tab that the call is for.
+    pub async fn tab(&self) -> Result<Tab> {
+        let tab = self.browser().await?.tab(self.options.tab.as_deref())?;
+        Ok(self.trail.lock().tab.insert(tab).clone())
+    }
+
+    pub fn locator<'a>(&'a self, tab: &'a Tab) -> Locator<'a> {
+        Locator { tab, refs: &self.engine.refs }
+    }
+
+    pub fn patience(&self) -> Instant {
+        if self.options.timeout_ms.is_some() { self.deadline } else { self.deadline.min(Instant::now() + PATIENCE) }
+    }
+
+    pub fn remaining(&self) -> Duration {
+        self.deadline.saturating_duration_since(Instant::now())
+    }
+
+    pub async fn find(&self, tab: &Tab, target: &Target, purpose: Purpose) -> Result<Element> {
+        let element = self.locator(tab).wait_for(target, purpose, self.patience()).await?;
+        self.note_healing(&element);
+        Ok(element)
+    }
+
+    /// Runs another operation as a step of this one.
+    pub async fn step(&self, request: serde_json::Value) -> Outcome {
+        // If this call is cut short meanwhile, the step may well have sent its input.
+        let had_sent = std::mem::replace(&mut self.trail.lock().sent_input, true);
+        let outcome = self.dispatch.dispatch(request).await;
+        let mut trail = self.trail.lock();
+        trail.sent_input = had_sent || outcome.verify.verdict != Verdict::NotDone;
+        let news: Vec<_> = outcome.verify.healed.iter().filter(|one| !trail.healed.contains(one)).cloned().collect();
+        trail.healed.extend(news);
+        trail.late.extend(outcome.verify.late.iter().cloned());
+        outcome
+    }
+
+    pub fn note_healing(&self, element: &Element) {
+        let healed = &mut self.trail.lock().healed;
+        healed.extend(element.healed.clone().filter(|one| !healed.contains(one)));
+    }
+}
+
+pub(super) fn observed<T>(data: T, reason: impl Into<String>) -> Result<Outcome<T>> {
+    Ok(Outcome::new(data, Verify::new(Verdict::Observed, reason)))
+}
+
+pub(super) fn verified<T>(data: T, reason: impl Into<String>) -> Result<Outcome<T>> {
+    Ok(Outcome::new(data, Verify::new(Verdict::Verified, reason)))
+}
+
+/// `1 tab`, `2 tabs`.
+pub(super) fn count(number: usize, thing: &str) -> String {
+    format!("{number} {thing}{}", if number == 1 { "" } else { "s" })
+}

@@ -1,0 +1,189 @@
+//! Several fields in one call.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::context::count;
+use super::{Context, Task};
+use crate::call::{millis, options};
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::{Outcome, Target, Verdict, Verify};
+use crate::operation::operation;
+
+const MOST_FIELDS: usize = 200;
+
+/// Fills in several fields, and can then click a button. It stops at the first step that is not ok.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct FillForm {
+    /// The fields, in order.
+    pub fields: Vec<Field>,
+    /// What to click once every field holds its value. The verdict is then about that.
+    pub submit: Option<Target>,
+}
+operation!(FillForm, "fill_form", Input, Edit -> Steps, Acts);
+options!(FillForm { submit: into Target });
+
+/// A field, and exactly one of `text`, `option` and `checked`.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Field {
+    /// The field.
+    pub target: Target,
+    /// The text that it should hold.
+    pub text: Option<String>,
+    /// The option that it should have selected.
+    pub option: Option<String>,
+    /// Whether it should be ticked.
+    pub checked: Option<bool>,
+}
+
+impl Field {
+    /// A field to `fill`.
+    pub fn text(target: impl Into<Target>, text: impl Into<String>) -> Self {
+        Self { target: target.into(), text: Some(text.into()), option: None, checked: None }
+    }
+
+    /// A list to `select` in.
+    pub fn option(target: impl Into<Target>, option: impl Into<String>) -> Self {
+        Self { target: target.into(), text: None, option: Some(option.into()), checked: None }
+    }
+
+    /// A box to `check` or `uncheck`.
+    pub fn checked(target: impl Into<Target>, checked: bool) -> Self {
+        Self { target: target.into(), text: None, option: None, checked: Some(checked) }
+    }
+
+    /// The request that sets it, and the one that asks whether it still is so.
+    fn requests(&self) -> Result<(Value, Value)> {
+        let target = &self.target;
+        let holds = |key: &str, value: Value| json!({ "op": "assert_that", "target": target, key: value });
+        match (&self.text, &self.option, self.checked) {
+            (Some(text), None, None) => {
+                Ok((json!({ "op": "fill", "target": target, "text": text }), holds("value", json!(text))))
+            }
+            (None, Some(option), None) => {
+                Ok((json!({ "op": "select", "target": target, "option": option }), holds("value", json!(option))))
+            }
+            (None, None, Some(checked)) => Ok((
+                json!({ "op": if checked { "check" } else { "uncheck" }, "target": target }),
+                holds("checked", json!(checked)),
+            )),
+            _ => Err(Error::new(
+                ErrorCode::InvalidRequest,
+                format!("the field {target} needs exactly one of text, option and checked"),
+            )),
+        }
+    }
+}
+
+/// What a job of several steps did.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Steps {
+    /// The steps that were tried, in order.
+    pub steps: Vec<Step>,
+}
+
+/// One step of a job.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Step {
+    /// Its operation.
+    pub op: String,
+    /// How it ended.
+    pub verdict: Verdict,
+    /// Why.
+    pub reason: String,
+}
+
+impl Task for FillForm {
+    /// Each step may need as long as a call does.
+    fn deadlines(&self) -> u32 {
+        self.fields.len().min(MOST_FIELDS) as u32 + 1
+    }
+
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<Steps>> {
+        if !(1..=MOST_FIELDS).contains(&self.fields.len()) {
+            let code = if self.fields.is_empty() { ErrorCode::InvalidRequest } else { ErrorCode::LimitExceeded };
+            return Err(Error::new(code, format!("fill_form takes 1 to {MOST_FIELDS} fields")));
+        }
+        let (mut settings, mut checks): (Vec<_>, Vec<_>) =
+            self.fields.iter().map(Field::requests).collect::<Result<_>>()?;
+        let mut submit = self.submit.map(|target| json!({ "op": "click", "target": target }));
+        if let Some(last) = submit.as_mut().or(settings.last_mut()) {
+            last["expect"] = json!(context.action.expect);
+        }
+        let mut job = Job { context, tab: context.tab().await?.id.to_string(), steps: Vec::new(), changes: Vec::new() };
+        let mut last = Outcome::new(Value::Null, Verify::default());
+        for (setting, check) in settings.into_iter().zip(&mut checks) {
+            last = job.step(setting).await;
+            if !last.ok {
+                return Ok(job.stopped_by(last));
+            }
+            // A field that has rightly emptied itself has nothing to hold.
+            if last.verify.verdict != Verdict::Verified {
+                *check = Value::Null;
+            }
+        }
+        // A later field may have reset an earlier one, as a country does its region.
+        checks.pop();
+        for check in checks.into_iter().filter(|check| !check.is_null()) {
+            let again = job.ask(check).await;
+            if again.verify.verdict == Verdict::Failed {
+                let reason = format!("a later field undid an earlier one: {}", again.verify.reason);
+                return Ok(job.end(Outcome::new(Value::Null, Verify::new(Verdict::Failed, reason))));
+            }
+        }
+        let Some(submit) = submit else {
+            if last.verify.expectations.is_empty() {
+                last.verify.reason = format!("{} kept what was entered", count(self.fields.len(), "field"));
+            }
+            last.verify.changes = std::mem::take(&mut job.changes);
+            return Ok(job.end(last));
+        };
+        let submitted = job.step(submit).await;
+        Ok(if submitted.ok { job.end(submitted) } else { job.stopped_by(submitted) })
+    }
+}
+
+struct Job<'a> {
+    context: &'a Context<'a>,
+    tab: String,
+    steps: Vec<Step>,
+    changes: Vec<String>,
+}
+
+impl Job<'_> {
+    async fn ask(&self, mut request: Value) -> Outcome {
+        request["tab"] = json!(self.tab);
+        request["timeout_ms"] = json!(self.context.options.timeout_ms.map(|_| millis(self.context.remaining())));
+        self.context.step(request).await
+    }
+
+    async fn step(&mut self, mut request: Value) -> Outcome {
+        let op = request["op"].as_str().unwrap_or_default().to_owned();
+        request["dialog"] = json!(self.context.action.dialog);
+        let outcome = self.ask(request).await;
+        self.steps.push(Step { op, verdict: outcome.verify.verdict, reason: outcome.verify.reason.clone() });
+        self.changes.extend(outcome.verify.changes.iter().take(5).cloned());
+        outcome
+    }
+
+    /// Once a step has landed, the job as a whole was not "not done".
+    fn stopped_by(self, mut outcome: Outcome) -> Outcome<Steps> {
+        let verify = &mut outcome.verify;
+        verify.reason = format!("at step {}, {}", self.steps.len(), verify.reason);
+        if self.steps.len() > 1 && matches!(verify.verdict, Verdict::NotDone | Verdict::NoEffect) {
+            verify.verdict = Verdict::Failed;
+        }
+        self.end(outcome)
+    }
+
+    fn end(self, Outcome { error, verify, .. }: Outcome) -> Outcome<Steps> {
+        Outcome { error, ..Outcome::new(Steps { steps: self.steps }, verify) }
+    }
+}

@@ -1,0 +1,193 @@
+//! Scripts, logs and the session itself.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::context::{count, observed};
+use super::{Context, Task};
+use crate::browser::{Resource, TabState};
+use crate::call::options;
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::{Dialog, Outcome, Request, TabInfo, Verdict, Verify, quote};
+use crate::operation::operation;
+
+const ENTRIES_LISTED: usize = 50;
+
+/// Evaluates a JavaScript expression in the page's own world. What the script does to the page is not verified.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Eval {
+    /// The expression. A promise is awaited.
+    pub script: String,
+}
+operation!(Eval, "eval", Debugging, Script -> Evaluated);
+
+/// What a script gave.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Evaluated {
+    /// Its value as JSON; null for `undefined`.
+    pub value: Value,
+}
+
+impl Task for Eval {
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<Evaluated>> {
+        let tab = context.tab().await?;
+        tab.check().await?;
+        context.trail.lock().sent_input = true;
+        let problem = match tab.evaluate(&self.script).await {
+            Ok(Ok(mut value)) => {
+                context.engine.secrets.lock().scrub_json(&mut value, true);
+                return observed(Evaluated { value }, "the script ran");
+            }
+            Ok(Err(thrown)) => format!("the script threw {}", quote(&thrown)),
+            Err(error) if error.code == ErrorCode::Protocol => {
+                format!("the script's value could not be had, as {}", error.message)
+            }
+            Err(error) => return Err(error),
+        };
+        let error =
+            Error::new(ErrorCode::ScriptError, &problem).with_hint("give an expression whose value is plain data");
+        Ok(Outcome {
+            error: Some(error),
+            ..Outcome::new(Evaluated { value: Value::Null }, Verify::new(Verdict::Failed, problem))
+        })
+    }
+}
+
+/// Lists what the tab has logged or thrown, of its last 500 entries.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Console {
+    /// Whether to list errors only.
+    #[serde(default)]
+    pub errors_only: bool,
+    /// How many of the newest to list: 50 by default.
+    pub limit: Option<usize>,
+}
+operation!(Console, "console", Debugging, Read -> ConsoleLines);
+options!(Console { errors_only: bool, limit: usize });
+
+/// Entries of the console.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ConsoleLines {
+    /// Oldest first.
+    pub entries: Vec<ConsoleLine>,
+}
+
+/// One entry of the console.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ConsoleLine {
+    /// Such as `log`, `warning` or `error`.
+    pub level: String,
+    /// What was logged.
+    pub text: String,
+}
+
+impl Task for Console {
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<ConsoleLines>> {
+        let lines = |tab: &mut TabState| {
+            let entries = tab.journal.console.iter().filter(|entry| !self.errors_only || entry.level == "error");
+            entries.map(|entry| ConsoleLine { level: entry.level.clone(), text: entry.text.clone() }).collect()
+        };
+        let (entries, reason) = newest(context.tab().await?.with(lines)?, self.limit, "message");
+        observed(ConsoleLines { entries }, reason)
+    }
+}
+
+/// Lists the documents and API calls that the tab has asked for, of its last 3,000 requests.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Network {
+    /// A part of the address that they must have.
+    pub url: Option<String>,
+    /// Whether to list only those that failed.
+    #[serde(default)]
+    pub failed_only: bool,
+    /// Whether to list scripts, styles, images and the like too.
+    #[serde(default)]
+    pub assets: bool,
+    /// How many of the newest to list: 50 by default.
+    pub limit: Option<usize>,
+}
+operation!(Network, "network", Debugging, Read -> Requests);
+options!(Network { url: into String, failed_only: bool, assets: bool, limit: usize });
+
+/// Requests of a tab.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Requests {
+    /// Oldest first.
+    pub requests: Vec<Request>,
+}
+
+impl Task for Network {
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<Requests>> {
+        let requests = |tab: &mut TabState| {
+            let exchanges = tab.journal.exchanges.all().filter(|exchange| {
+                (self.assets || matches!(exchange.resource, Resource::Document | Resource::Fetch))
+                    && (!self.failed_only || exchange.has_failed())
+                    && self.url.as_ref().is_none_or(|part| exchange.url.contains(part))
+            });
+            exchanges.map(|exchange| exchange.summary("")).collect()
+        };
+        let (requests, reason) = newest(context.tab().await?.with(requests)?, self.limit, "request");
+        observed(Requests { requests }, reason)
+    }
+}
+
+fn newest<T>(mut all: Vec<T>, limit: Option<usize>, thing: &str) -> (Vec<T>, String) {
+    let found = count(all.len(), thing);
+    let listed = all.split_off(all.len().saturating_sub(limit.unwrap_or(ENTRIES_LISTED)));
+    let reason = if all.is_empty() {
+        format!("found {found}")
+    } else {
+        format!("found {found}, and listed the newest {}", listed.len())
+    };
+    (listed, reason)
+}
+
+/// Tells the state of the session. It starts no browser.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Status {}
+operation!(Status, "status", Debugging, Read -> SessionStatus);
+
+/// The state of a session.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct SessionStatus {
+    /// surehand's version.
+    pub version: String,
+    /// The browser's name and version, if one is running.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub browser: Option<String>,
+    /// The open tabs.
+    pub tabs: Vec<TabInfo>,
+    /// The native question that blocks the tab.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dialog: Option<Dialog>,
+}
+
+impl Task for Status {
+    const NEEDS_BROWSER: bool = false;
+
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<SessionStatus>> {
+        let mut status =
+            SessionStatus { version: env!("CARGO_PKG_VERSION").into(), browser: None, tabs: Vec::new(), dialog: None };
+        let Some(browser) = context.engine.started().filter(|browser| !browser.has_ended()) else {
+            return observed(status, "no browser is running");
+        };
+        (status.browser, status.tabs) = (Some(browser.version().to_owned()), browser.tabs().await?);
+        status.dialog = context.tab().await?.with(|tab| tab.question.clone())?;
+        let reason = format!("{} is running with {}", browser.version(), count(status.tabs.len(), "tab"));
+        observed(status, reason)
+    }
+}

@@ -1,0 +1,72 @@
+//! Keys by name.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::typing::check_length;
+use super::{Act, Action};
+use crate::call::options;
+use crate::error::{Error, ErrorCode, Result};
+use crate::input::{Chord, Gesture};
+use crate::locate::{Element, Use};
+use crate::model::Target;
+use crate::operation::operation;
+use crate::verify::{Claim, Input, Intent};
+
+/// Presses keys.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Press {
+    /// Keys or chords with spaces between, such as `Enter` or `Control+A Delete`.
+    pub keys: String,
+    /// The element to give the focus first. Without it the keys go where the focus is.
+    pub target: Option<Target>,
+}
+operation!(Press, "press", Input, Input -> (), Acts);
+options!(Press { target: into Target });
+
+impl Action for Press {
+    fn validate(&self) -> Result<()> {
+        check_length(&self.keys, 2000)?;
+        Chord::parse_all(&self.keys).map(drop)
+    }
+
+    fn target(&self) -> Option<(&Target, Use)> {
+        self.target.as_ref().map(|target| (target, Use::Keys))
+    }
+
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+        match &act.aimed {
+            Some(aimed) => focus(&aimed.element).await?,
+            None => return_to_field(act).await?,
+        }
+        act.begin(Input::Keys, Intent::Open).await?;
+        for (index, chord) in Chord::parse_all(&self.keys)?.into_iter().enumerate() {
+            // The first key must reach the target. It may well move the focus for the others.
+            if let Some(watch) = act.watch.as_ref().filter(|_| index == 1) {
+                watch.drop_guard().await;
+            }
+            act.send(Gesture::Keys(vec![chord])).await?;
+        }
+        Ok(Claim::None)
+    }
+}
+
+pub(super) async fn focus(element: &Element) -> Result<()> {
+    if element.ask("focus", json!({})).await? { Ok(()) } else { Err(takes_no_focus(element)) }
+}
+
+pub(super) fn takes_no_focus(element: &Element) -> Error {
+    Error::new(ErrorCode::NotEditable, format!("{} does not take the focus", element.mention))
+        .with_hint("click it first, or name the field itself")
+}
+
+/// `fill` leaves its field, so keys with no target return to it if nothing else has the focus.
+pub(super) async fn return_to_field(act: &Act<'_>) -> Result<()> {
+    for document in act.tab.documents()? {
+        document.tell("returnToField", ());
+    }
+    Ok(())
+}

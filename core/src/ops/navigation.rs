@@ -1,0 +1,176 @@
+//! Going to a page.
+
+use chromiumoxide_cdp::cdp::browser_protocol::page::{
+    GetNavigationHistoryParams, NavigateParams, NavigateToHistoryEntryParams, ReloadParams,
+};
+use chromiumoxide_types::Command;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use url::Url;
+
+use super::{Act, Action};
+use crate::browser::{DialogPolicy, Happening};
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::{DialogAnswer, DialogKind, quote};
+use crate::operation::operation;
+use crate::verify::{Claim, Input, Intent};
+
+/// Loads a page, and waits until it has settled. It gets out of a dialog, a stuck tab or a dead browser.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Goto {
+    /// The address. Without a scheme it is taken as `https`, or on this machine as `http`.
+    pub url: String,
+}
+operation!(Goto, "goto", Navigation, Browse -> (), Acts);
+
+impl Action for Goto {
+    const RECOVERS: bool = true;
+
+    fn validate(&self) -> Result<()> {
+        parse_url(&self.url).map(drop)
+    }
+
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+        let url = parse_url(&self.url)?;
+        let document_of = |url: &str| url.split('#').next().map(str::to_owned);
+        let stays =
+            url.fragment().is_some() && document_of(url.as_str()) == act.tab.url().as_deref().and_then(document_of);
+        let claim =
+            navigate(act, NavigateParams::new(url.as_str()), if stays { Input::None } else { Input::Departure })
+                .await?;
+        Ok(if stays && claim == Claim::None { Claim::Holds(format!("the address is {url}")) } else { claim })
+    }
+}
+
+pub(super) fn parse_url(text: &str) -> Result<Url> {
+    let text = text.trim();
+    let invalid = |why: String| {
+        Error::new(ErrorCode::InvalidRequest, format!("{} {why}", quote(text)))
+            .with_hint("give an address such as https://example.com/")
+    };
+    let after_colon = text.split_once(':').filter(|(scheme, _)| !scheme.contains(['/', '['])).map(|(_, rest)| rest);
+    let has_scheme = after_colon.is_some_and(|rest| !rest.starts_with(|next: char| next.is_ascii_digit()));
+    let is_local = ["localhost", "127.", "[::1]"].iter().any(|host| text.starts_with(host));
+    let scheme = if has_scheme {
+        ""
+    } else if is_local {
+        "http://"
+    } else {
+        "https://"
+    };
+    match Url::parse(&format!("{scheme}{text}")) {
+        Ok(_) if text.starts_with(['/', '.']) => Err(invalid("is not a whole address".into())),
+        Ok(url) if ["http", "https", "file", "about", "data"].contains(&url.scheme()) => Ok(url),
+        Ok(url) => Err(invalid(format!("has the scheme {}, which is no page's", url.scheme()))),
+        Err(error) => Err(invalid(format!("is not an address: {error}"))),
+    }
+}
+
+/// Goes one step back in the tab's history.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Back {}
+operation!(Back, "back", Navigation, Browse -> (), Acts);
+
+impl Action for Back {
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+        step_in_history(act, -1).await
+    }
+}
+
+/// Goes one step forward in the tab's history.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Forward {}
+operation!(Forward, "forward", Navigation, Browse -> (), Acts);
+
+impl Action for Forward {
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+        step_in_history(act, 1).await
+    }
+}
+
+/// Loads the page again.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Reload {}
+operation!(Reload, "reload", Navigation, Browse -> (), Acts);
+
+impl Action for Reload {
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+        navigate(act, ReloadParams::default(), Input::Departure).await
+    }
+}
+
+async fn step_in_history(act: &mut Act<'_>, step: isize) -> Result<Claim> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct History {
+        current_index: usize,
+        entries: Vec<Entry>,
+    }
+    #[derive(Deserialize)]
+    struct Entry {
+        id: i64,
+        url: String,
+    }
+    let History { current_index, entries } = act.tab.call(GetNavigationHistoryParams::default()).await?;
+    // The blank page that a tab starts on is not somewhere that the caller has been.
+    let index = current_index
+        .checked_add_signed(step)
+        .filter(|index| *index > 0 || entries.first().is_some_and(|first| first.url != "about:blank"));
+    let entry = index.and_then(|index| entries.get(index)).ok_or_else(|| {
+        Error::new(ErrorCode::NotFound, format!("the tab has no {} page", if step < 0 { "earlier" } else { "later" }))
+    })?;
+    navigate(act, NavigateToHistoryEntryParams::new(entry.id), Input::None).await
+}
+
+/// The question whether to leave the page is accepted, unless the caller said to dismiss it.
+async fn navigate(act: &mut Act<'_>, command: impl Command + Send, input: Input) -> Result<Claim> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Started {
+        error_text: Option<String>,
+        #[serde(default)]
+        is_download: bool,
+    }
+    act.begin(input, Intent::Navigation).await?;
+    let policy = act.dialog_policy();
+    let since = act.tab.with(|tab| {
+        tab.dialog_policy = DialogPolicy { leaving: policy.leaving.or(Some(DialogAnswer::Accept)), ..policy };
+        tab.expect_navigation();
+        tab.journal.now()
+    })?;
+    let tab = act.tab.clone();
+    let started: Started = act.deliver(tab.call(command)).await?;
+    let is_refusal = |it: &Happening| matches!(it, Happening::Dialog(dialog) if dialog.kind == DialogKind::BeforeUnload && dialog.answer == Some(DialogAnswer::Dismiss));
+    Ok(match started.error_text {
+        _ if tab.with(|tab| tab.journal.since(since).any(is_refusal))? => {
+            Claim::Broken("the page asked whether to leave, and was told to stay".into())
+        }
+        Some(error) if !started.is_download => Claim::Broken(format!("the page could not be loaded: {error}")),
+        _ => Claim::None,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::parse_url;
+
+    #[test]
+    fn an_address_may_lack_its_scheme() {
+        for (typed, meant) in
+            [("example.com/a?b=c:d", "https://example.com/a?b=c:d"), (" localhost:8000", "http://localhost:8000/")]
+        {
+            assert_eq!(parse_url(typed).unwrap().as_str(), meant);
+        }
+        for typed in ["", "/admin", "two words", "javascript:alert(1)", "http://"] {
+            assert!(parse_url(typed).is_err(), "{typed}");
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Tabs and native dialogs.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::context::{count, observed, verified};
+use super::navigation::parse_url;
+use super::{Act, Action, Context, Task};
+use crate::call::{millis, options};
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::{DialogAnswer, Outcome, TabInfo};
+use crate::operation::operation;
+use crate::verify::{Claim, Input, Intent};
+
+/// Lists the open tabs.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Tabs {}
+operation!(Tabs, "tabs", Tabs, Read -> TabList);
+
+/// The open tabs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct TabList {
+    /// Oldest first.
+    pub tabs: Vec<TabInfo>,
+}
+
+async fn list(context: &Context<'_>) -> Result<TabList> {
+    let browser = context.browser().await?;
+    context.trail.lock().tab = browser.tab(None).ok();
+    Ok(TabList { tabs: browser.tabs().await? })
+}
+
+impl Task for Tabs {
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<TabList>> {
+        let list = list(context).await?;
+        let reason = format!("the browser has {}", count(list.tabs.len(), "tab"));
+        observed(list, reason)
+    }
+}
+
+/// Opens a tab and makes it the current one.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct NewTab {
+    /// A page to load in it, as `goto` would.
+    pub url: Option<String>,
+}
+operation!(NewTab, "new_tab", Tabs, Browse -> TabInfo, Acts);
+options!(NewTab { url: into String });
+
+impl Task for NewTab {
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<TabInfo>> {
+        let url = self.url.as_deref().map(parse_url).transpose()?;
+        let tab = context.engine.browser(true).await?.open_tab().await?;
+        tab.activate().await?;
+        context.trail.lock().tab = Some(tab.clone());
+        let id = tab.id.to_string();
+        let info = |title| TabInfo { id: id.clone(), url: tab.url().unwrap_or_default(), title, current: true };
+        if url.is_none() && context.action.expect.is_none() {
+            return verified(info(String::new()), format!("the tab {id} is open"));
+        }
+        let goto = json!({
+            "op": "goto", "url": url.map_or("about:blank".into(), String::from), "tab": id,
+            "timeout_ms": millis(context.remaining()), "expect": context.action.expect, "dialog": context.action.dialog,
+        });
+        let Outcome { error, verify, .. } = context.step(goto).await;
+        Ok(Outcome { error, ..Outcome::new(info(verify.title.clone().unwrap_or_default()), verify) })
+    }
+}
+
+/// Makes the tab that `tab` names the one that calls go to.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SwitchTab {}
+operation!(SwitchTab, "switch_tab", Tabs, Browse -> ());
+
+impl Task for SwitchTab {
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
+        if context.options.tab.is_none() {
+            return Err(
+                Error::new(ErrorCode::InvalidRequest, "switch_tab needs the field `tab`").with_hint("tabs lists them")
+            );
+        }
+        let tab = context.tab().await?;
+        tab.activate().await?;
+        verified((), format!("{} is the current tab", tab.id))
+    }
+}
+
+/// Closes a tab, with no question about unsaved work. If it was the last, a blank one takes its place.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct CloseTab {}
+operation!(CloseTab, "close_tab", Tabs, Browse -> TabList);
+
+impl Task for CloseTab {
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<TabList>> {
+        let (browser, tab) = (context.browser().await?, context.tab().await?);
+        // A browser ends with its last tab.
+        if browser.tabs().await?.len() == 1 {
+            browser.open_tab().await?;
+        }
+        context.trail.lock().sent_input = true;
+        tab.close().await?;
+        context.engine.suspended.lock().remove(&tab.id);
+        verified(list(context).await?, format!("the tab {} is closed", tab.id))
+    }
+}
+
+/// Answers the native question that is open, and goes on watching the action that opened it.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct HandleDialog {
+    /// The answer.
+    pub answer: DialogAnswer,
+    /// What to enter in a prompt. Without it, the prompt's own suggestion stands.
+    pub text: Option<String>,
+}
+operation!(HandleDialog, "handle_dialog", Tabs, Input -> (), Acts);
+options!(HandleDialog { text: into String });
+
+impl Action for HandleDialog {
+    const QUEUES: bool = false;
+
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+        let tab = act.tab.clone();
+        if tab.with(|tab| tab.question.is_none())? {
+            return Err(Error::new(ErrorCode::NotFound, "no native dialog is open")
+                .with_hint("a dialog of the page's own has buttons to click"));
+        }
+        let suspended = act.context.engine.suspended.lock().remove(&tab.id);
+        let resumes = suspended.is_some();
+        match suspended {
+            Some(watch) => act.resume(watch)?,
+            // A blocked page cannot be made ready to watch.
+            None => act.begin(Input::Departure, Intent::State).await?,
+        }
+        let dialog = act.deliver(tab.answer(self.answer, self.text.clone())).await?;
+        if resumes && self.answer == DialogAnswer::Accept {
+            return Ok(Claim::None);
+        }
+        if let Some(watch) = &mut act.watch {
+            watch.intent = Intent::State;
+        }
+        Ok(Claim::Holds(dialog.to_string()))
+    }
+}

@@ -1,0 +1,266 @@
+//! Text into fields.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::keyboard::{focus, return_to_field, takes_no_focus};
+use super::{Act, Action};
+use crate::call::options;
+use crate::error::{Error, ErrorCode, Result};
+use crate::input::{Chord, Gesture};
+use crate::locate::{Aimed, Use};
+use crate::model::{Target, Verdict, quote};
+use crate::operation::operation;
+use crate::snapshot::in_every_frame;
+use crate::verify::{Claim, Input, Intent, Kept, kept};
+
+const LONGEST_FILL: usize = 1_000_000;
+const LONGEST_TYPING: usize = 2000;
+
+/// Replaces the text of a field, and reads it back.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Fill {
+    /// The field.
+    pub target: Target,
+    /// What it should hold. A date is written `2031-03-14`, and a time `13:45`.
+    pub text: String,
+    /// Whether to press Enter once the field has kept the text. The verdict is then about that.
+    #[serde(default)]
+    pub submit: bool,
+}
+operation!(Fill, "fill", Input, Edit -> (), Acts);
+options!(Fill { submit: bool });
+
+impl Action for Fill {
+    fn validate(&self) -> Result<()> {
+        check_length(&self.text, LONGEST_FILL)
+    }
+
+    fn target(&self) -> Option<(&Target, Use)> {
+        Some((&self.target, Use::Type))
+    }
+
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+        let aimed = act.aimed()?;
+        if aimed.facts.secret {
+            act.context.engine.secrets.lock().add(&self.text);
+        }
+        let before = act.read_back().await?.ok_or_else(|| aimed.element.gone())?;
+        let claim = match before.value {
+            Some(value) if value == self.text => Claim::Holds(format!("{} already holds that", aimed.element.mention)),
+            _ if aimed.facts.picked => self.pick(act, &aimed).await?,
+            _ => self.write(act, &aimed, before.boxes > 1).await?,
+        };
+        let went_well =
+            act.last_evidence().is_none_or(|evidence| evidence.verify(&claim, None).verdict == Verdict::Verified);
+        if !self.submit || !went_well {
+            return Ok(claim);
+        }
+        focus(&act.aimed()?.element).await?;
+        act.begin(Input::Keys, Intent::Open).await?;
+        act.send(Gesture::Keys(vec![Chord::typing('\n')])).await?;
+        Ok(Claim::None)
+    }
+}
+
+impl Fill {
+    async fn pick(&self, act: &mut Act<'_>, Aimed { element, .. }: &Aimed) -> Result<Claim> {
+        if !element.ask("acceptsPicked", json!({ "value": self.text })).await? {
+            return Err(Error::new(
+                ErrorCode::InvalidRequest,
+                format!("{} cannot hold {}", element.mention, quote(&self.text)),
+            )
+            .with_hint(
+                "write 2031-03-14, 13:45, 2031-03-14T13:45, 2031-03, 2031-W11, #ff8800 or a number, as its type asks",
+            ));
+        }
+        act.begin(Input::None, Intent::State).await?;
+        act.deliver(element.ask::<bool>("setValue", json!({ "value": self.text }))).await?;
+        self.judge(act).await
+    }
+
+    /// Inserts the text and ends on a real key. If the field does not take that, types it key by key.
+    async fn write(&self, act: &mut Act<'_>, aimed: &Aimed, is_split: bool) -> Result<Claim> {
+        act.begin(Input::Keys, Intent::State).await?;
+        start_edit(act, "all").await?;
+        let mut claim = Claim::None;
+        if !is_split {
+            self.insert(act, aimed).await?;
+            claim = self.judge(act).await?;
+        }
+        let is_harmless_to_repeat = act.last_evidence().is_none_or(|seen| !seen.wrote() && seen.strayed.is_none());
+        let may_retype =
+            matches!(claim, Claim::Broken(_)) && is_harmless_to_repeat && self.text.chars().count() <= LONGEST_TYPING;
+        if is_split || may_retype {
+            clear(act).await?;
+            type_keys(act, &self.text, is_split).await?;
+            claim = self.judge(act).await?;
+        }
+        // Leaving the field would close the suggestions that it has just opened.
+        let may_leave = !self.submit
+            && matches!(claim, Claim::Holds(_))
+            && act.last_evidence().is_some_and(|seen| !seen.page.offers_choices);
+        let element = act.aimed()?.element;
+        if may_leave && element.ask("leave", json!({})).await.unwrap_or(false) {
+            claim = self.judge(act).await?;
+        }
+        Ok(claim)
+    }
+
+    async fn insert(&self, act: &mut Act<'_>, aimed: &Aimed) -> Result<()> {
+        let (bulk, key) = match self.text.char_indices().next_back() {
+            None => ("", Chord::parse_all("Backspace")?),
+            // Enter or Tab would send the form or leave the field.
+            Some((_, last)) if last.is_control() => (self.text.as_str(), Chord::parse_all("Shift")?),
+            Some((at, last)) => (&self.text[..at], vec![Chord::typing(last)]),
+        };
+        if !bulk.is_empty() {
+            let bulk = if aimed.facts.multiline { bulk.replace("\r\n", "\n") } else { bulk.to_owned() };
+            act.send(Gesture::Insert(bulk)).await?;
+        }
+        act.send(Gesture::Keys(key)).await
+    }
+
+    async fn judge(&self, act: &mut Act<'_>) -> Result<Claim> {
+        let has_moved_on = act.settle().await?.has_moved_on();
+        let Aimed { element, facts, .. } = act.aimed()?;
+        let Some(value) = act.read_back().await?.and_then(|state| state.value) else { return Ok(Claim::None) };
+        let field = &element.mention;
+        Ok(match (kept(&self.text, &value), facts.secret) {
+            (Kept::Exactly, true) => Claim::Holds(format!("{field} holds what was typed")),
+            // A field that makes a chip of its text, or sends a full code by itself, is rightly empty again.
+            _ if value.is_empty() && has_moved_on && !self.text.is_empty() => Claim::None,
+            (_, true) => Claim::Broken(format!("{field} does not hold what was typed")),
+            (Kept::Exactly, _) => Claim::Holds(format!("{field} holds {}", quote(&value))),
+            (Kept::Formatted, _) => Claim::Holds(format!("{field} holds it, formatted as {}", quote(&value))),
+            (Kept::No, _) => Claim::Broken(format!("{field} holds {} instead of {}", quote(&value), quote(&self.text))),
+        })
+    }
+}
+
+/// Types a text key by key, after what the field already holds.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct TypeText {
+    /// What to type. A line break is Enter.
+    pub text: String,
+    /// The field. Without it the keys go where the focus is.
+    pub target: Option<Target>,
+}
+operation!(TypeText, "type_text", Input, Edit -> (), Acts);
+options!(TypeText { target: into Target });
+
+impl Action for TypeText {
+    fn validate(&self) -> Result<()> {
+        if self.text.is_empty() {
+            return Err(Error::new(ErrorCode::InvalidRequest, "the text is empty")
+                .with_hint("fill with an empty text clears a field"));
+        }
+        check_length(&self.text, LONGEST_TYPING)
+    }
+
+    fn target(&self) -> Option<(&Target, Use)> {
+        self.target.as_ref().map(|target| (target, Use::Type))
+    }
+
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+        if act.aimed.is_none() {
+            return_to_field(act).await?;
+            act.aimed = focused_field(act).await?;
+        }
+        let (text, enters) = self.text.strip_suffix('\n').map_or((self.text.as_str(), false), |text| (text, true));
+        let Some(Aimed { element, facts, .. }) = act.aimed.clone() else {
+            act.begin(Input::Keys, Intent::Open).await?;
+            return press_each(act, &self.text).await.map(|()| Claim::None);
+        };
+        if facts.secret {
+            act.context.engine.secrets.lock().add(text);
+        }
+        let before = act.read_back().await?.ok_or_else(|| element.gone())?;
+        let is_plain = facts.multiline || !self.text.contains(['\n', '\t']);
+        act.begin(Input::Keys, Intent::State).await?;
+        start_edit(act, "end").await?;
+        if is_plain && !enters {
+            type_keys(act, text, before.boxes > 1).await?;
+        } else if enters && !text.is_empty() {
+            // What counts is what Enter does, not that the text before it arrived.
+            press_each(act, text).await?;
+            act.begin(Input::Keys, Intent::Open).await?;
+            return press_each(act, "\n").await.map(|()| Claim::None);
+        } else {
+            return press_each(act, &self.text).await.map(|()| Claim::None);
+        }
+        act.settle().await?;
+        let Some(value) = act.read_back().await?.and_then(|state| state.value) else { return Ok(Claim::None) };
+        let before = before.value.unwrap_or_default();
+        let is_kept = (value != before && value.contains(text)) || kept(&format!("{before}{text}"), &value) != Kept::No;
+        let shown = if facts.secret { "(hidden)".into() } else { quote(&value) };
+        Ok(match is_kept {
+            true => Claim::Holds(format!("{} holds {shown}", element.mention)),
+            false => Claim::Broken(format!("{} did not keep what was typed, and holds {shown}", element.mention)),
+        })
+    }
+}
+
+async fn focused_field(act: &Act<'_>) -> Result<Option<Aimed>> {
+    let found =
+        in_every_frame(&act.tab, async |document| Aimed::focused_in(document, &act.context.engine.refs).await).await?;
+    Ok(found.into_iter().find_map(|(_, field)| field))
+}
+
+async fn start_edit(act: &Act<'_>, selection: &str) -> Result<()> {
+    let element = act.aimed()?.element;
+    if element.ask("startEdit", json!({ "selection": selection })).await? {
+        Ok(())
+    } else {
+        Err(takes_no_focus(&element))
+    }
+}
+
+/// A mask that keeps its own digits gives up one for each Backspace, whatever is selected.
+async fn clear(act: &mut Act<'_>) -> Result<()> {
+    let mut last = None;
+    loop {
+        let value = act.read_back().await?.and_then(|state| state.value).unwrap_or_default();
+        start_edit(act, "all").await?;
+        if value.is_empty() || last.is_some_and(|last| value.len() >= last) {
+            return Ok(());
+        }
+        last = Some(value.len());
+        act.send(Gesture::Keys(Chord::parse_all("Backspace")?)).await?;
+    }
+}
+
+/// One key at a time, so that the page can move the caret or, with `is_split`, the focus between them.
+async fn type_keys(act: &mut Act<'_>, text: &str, is_split: bool) -> Result<()> {
+    for character in text.chars().filter(|character| *character != '\r') {
+        act.send(if character.is_control() {
+            Gesture::Insert(character.into())
+        } else {
+            Gesture::Keys(vec![Chord::typing(character)])
+        })
+        .await?;
+        if is_split && act.settle().await?.strayed.is_some() {
+            break;
+        }
+    }
+    Ok(())
+}
+
+async fn press_each(act: &mut Act<'_>, text: &str) -> Result<()> {
+    for character in text.chars().filter(|character| *character != '\r') {
+        act.send(Gesture::Keys(vec![Chord::typing(character)])).await?;
+    }
+    Ok(())
+}
+
+pub(super) fn check_length(text: &str, limit: usize) -> Result<()> {
+    match text.chars().nth(limit) {
+        Some(_) => Err(Error::new(ErrorCode::LimitExceeded, format!("the text is longer than {limit} characters"))),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,109 @@
+//! The stages of an action: take the tab's turn, aim, act once, settle, judge.
+
+use tokio::time::{Instant, timeout_at};
+
+use crate::browser::Tab;
+use crate::error::{Error, ErrorCode, Result};
+use crate::locate::aim;
+use crate::model::{Outcome, Verdict, Verify};
+use crate::ops::{Act, Action, Context};
+use crate::verify::{Claim, Conditions, describe_expectation};
+
+pub(super) async fn act<O: Action>(operation: &O, context: &Context<'_>) -> Result<Outcome<()>> {
+    let tab = tab_for::<O>(context).await?;
+    let turn = tab.with(|tab| tab.turn.clone())?;
+    let _turn = match O::QUEUES {
+        true => Some(
+            timeout_at(context.deadline, turn.lock())
+                .await
+                .map_err(|_| Error::new(ErrorCode::Timeout, "another action kept the tab busy until the deadline"))?,
+        ),
+        false => None,
+    };
+    if O::RECOVERS {
+        let recovery = tab.free().await?;
+        let trail = &mut context.trail.lock().recovery;
+        *trail = trail.take().or(recovery);
+    }
+    if O::QUEUES {
+        tab.check().await?;
+        context.engine.suspended.lock().remove(&tab.id);
+    }
+    let patience = context.patience();
+    loop {
+        match attempt(operation, context, &tab, patience).await? {
+            Attempt::Made(outcome) => return Ok(*outcome),
+            Attempt::Withheld(error) if Instant::now() >= patience => return Err(error),
+            Attempt::Withheld(_) => {}
+        }
+    }
+}
+
+async fn tab_for<O: Action>(context: &Context<'_>) -> Result<Tab> {
+    let browser = context.browser().await?;
+    if O::RECOVERS && context.options.tab.is_none() && browser.tab(None).is_err() {
+        browser.open_tab().await?;
+    }
+    context.tab().await
+}
+
+enum Attempt {
+    Made(Box<Outcome<()>>),
+    /// The page heard nothing of it, so it may be aimed again.
+    Withheld(Error),
+}
+
+async fn attempt<O: Action>(operation: &O, context: &Context<'_>, tab: &Tab, patience: Instant) -> Result<Attempt> {
+    let aimed = match operation.target() {
+        Some((target, usage)) => Some(aim(context.locator(tab), target, usage, patience, context.deadline).await?),
+        None => None,
+    };
+    aimed.iter().for_each(|aimed| context.note_healing(&aimed.element));
+    let mut act = Act::new(context, tab.clone(), aimed);
+    let performed = operation.perform(&mut act).await;
+    if !context.trail.lock().sent_input {
+        return match performed {
+            Err(error) if matches!(error.code, ErrorCode::Stale | ErrorCode::Protocol) && act.aimed.is_some() => {
+                Ok(Attempt::Withheld(error))
+            }
+            performed => Ok(Attempt::Made(Box::new(without_input(performed?, context, tab).await?))),
+        };
+    }
+    let claim = performed.as_ref().cloned().unwrap_or_default();
+    let mut evidence = act.conclude(&claim).await?;
+    if let Some(onto) = evidence.strayed.as_ref().filter(|_| !evidence.arrived) {
+        context.trail.lock().sent_input = false;
+        let error = Error::new(ErrorCode::Covered, format!("a click on {} would land on {onto}", evidence.subject));
+        return Ok(Attempt::Withheld(error.with_hint("take a new snapshot")));
+    }
+    // Input that was cut short is not rescued by what the page looks like, unless the page has moved on.
+    let cut_short = performed.err().filter(|error| {
+        error.code != ErrorCode::DialogOpen && evidence.navigation.is_none() && evidence.loading.is_none()
+    });
+    evidence.interruption = evidence.interruption.or(cut_short);
+    let verify = evidence.verify(&claim, tab.url());
+    let error = evidence.interruption.filter(|_| verify.verdict == Verdict::Unsettled);
+    if error.as_ref().is_some_and(|error| error.code == ErrorCode::DialogOpen) {
+        context.engine.suspended.lock().extend(act.watch.take().map(|watch| (tab.id, watch)));
+        return Ok(Attempt::Made(Box::new(Outcome::new((), verify))));
+    }
+    Ok(Attempt::Made(Box::new(Outcome { error, ..Outcome::new((), verify) })))
+}
+
+/// The postcondition held already. What the caller expected must hold too, and proves nothing more.
+async fn without_input(claim: Claim, context: &Context<'_>, tab: &Tab) -> Result<Outcome<()>> {
+    let expect = context.action.expect.clone().unwrap_or_default();
+    let conditions = Conditions { locator: context.locator(tab), expect: &expect };
+    let mut expectations = conditions.of_page().await?;
+    expectations.extend(conditions.of_action(&[], &[]));
+    expectations.iter_mut().for_each(|expectation| expectation.already_true = expectation.met);
+    let (verdict, reason) = match (claim, expectations.iter().find(|expectation| !expectation.met)) {
+        (Claim::Holds(reason), None) => (Verdict::Verified, reason),
+        (Claim::Holds(reason), Some(unmet)) => {
+            (Verdict::Failed, format!("{reason}, so nothing was sent, and {}", describe_expectation(unmet)))
+        }
+        (Claim::Broken(reason), _) => (Verdict::NotDone, reason),
+        (Claim::None, _) => (Verdict::NotDone, "there was nothing to send".into()),
+    };
+    Ok(Outcome::new((), Verify { expectations, ..Verify::new(verdict, reason) }))
+}

@@ -1,0 +1,65 @@
+//! Reads a request, and says what is wrong with one that cannot be read.
+
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use crate::error::{Error, ErrorCode, Result};
+use crate::operation::{ActionOptions, CallOptions};
+use crate::verify::validate_expectation;
+
+const LONGEST_CALL: Duration = Duration::from_secs(3600);
+
+pub(crate) struct Request {
+    op: &'static str,
+    pub(super) options: CallOptions,
+    pub(super) action: ActionOptions,
+    parameters: Value,
+}
+
+impl Request {
+    /// Parts the fields that every call or action takes from the operation's own.
+    pub fn new(op: &'static str, acts: bool, mut fields: Map<String, Value>) -> Result<Self> {
+        // Models write null for what they mean to leave out.
+        fields.retain(|_, value| !value.is_null());
+        let mut take = |names: &[&str]| names.iter().filter_map(|name| fields.remove_entry(*name)).collect::<Value>();
+        let options = read(op, &take(&["tab", "timeout_ms"]))?;
+        let action: ActionOptions = read(op, &take(if acts { &["expect", "dialog"] } else { &[] }))?;
+        action.expect.iter().try_for_each(validate_expectation)?;
+        Ok(Self { op, options, action, parameters: fields.into() })
+    }
+
+    pub(super) fn parameters<T: DeserializeOwned>(&self) -> Result<T> {
+        read(self.op, &self.parameters)
+    }
+
+    pub(super) fn time_allowed(&self, default: Duration, extra: Duration) -> Result<Duration> {
+        let time = self.options.timeout_ms.map_or(default.min(LONGEST_CALL), Duration::from_millis);
+        if time.max(extra) > LONGEST_CALL {
+            return Err(Error::new(ErrorCode::LimitExceeded, "a call may take an hour at the most")
+                .with_hint("times are in milliseconds"));
+        }
+        Ok(time + extra)
+    }
+}
+
+fn read<T: DeserializeOwned>(op: &str, fields: &Value) -> Result<T> {
+    serde_path_to_error::deserialize(fields).map_err(|error| {
+        let (path, problem) = (error.path().to_string(), without_value(&error.inner().to_string()));
+        let place =
+            if path == "." || problem.starts_with("unknown field") { String::new() } else { format!(" in `{path}`") };
+        Error::new(ErrorCode::InvalidRequest, format!("{op}{place}: {}", crate::model::clip(&problem, 600)))
+            .with_hint(format!("`surehand protocol` gives the fields of {op}"))
+    })
+}
+
+/// serde quotes a value of the wrong type, which may be a PIN that was sent as a number.
+fn without_value(problem: &str) -> String {
+    match problem.strip_prefix("invalid type: ").and_then(|rest| rest.rsplit_once(", expected ")) {
+        Some((found, expected)) => {
+            format!("expected {expected}, not {}", found.split([' ', '`', '"']).next().unwrap_or(found))
+        }
+        None => problem.to_owned(),
+    }
+}

@@ -1,0 +1,124 @@
+//! Keeps what was typed into password fields out of every answer.
+
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+
+use crate::model::{Outcome, Verify};
+
+const MASK: &str = "(hidden)";
+
+/// The passwords that this session has typed, in each spelling that a page may give them back in.
+#[derive(Default)]
+pub(crate) struct Secrets {
+    /// Masked wherever they stand. Longest first, so that one which holds another goes whole.
+    distinctive: Vec<String>,
+    /// Such as `admin`: masked only as a whole value, so that ordinary text is not mangled.
+    common: Vec<String>,
+}
+
+impl Secrets {
+    pub fn add(&mut self, secret: &str) {
+        let length = secret.chars().count();
+        let is_word = secret.chars().skip(1).all(char::is_lowercase) && secret.starts_with(char::is_alphabetic);
+        let list = if length >= if is_word { 12 } else { 6 } { &mut self.distinctive } else { &mut self.common };
+        for spelling in spellings(secret) {
+            if !spelling.is_empty() && !list.contains(&spelling) {
+                list.push(spelling);
+            }
+        }
+        list.sort_by_key(|spelling| std::cmp::Reverse(spelling.len()));
+    }
+
+    fn scrub(&self, text: &mut String) {
+        for secret in &self.distinctive {
+            if text.contains(secret) {
+                *text = text.replace(secret, MASK);
+            }
+        }
+        for secret in &self.common {
+            mask_parameter(text, secret);
+        }
+    }
+
+    /// Scrubs every string of an answer. In `data` that a script chose, a common password is masked too.
+    pub fn scrub_json(&self, value: &mut Value, is_script_result: bool) {
+        match value {
+            Value::String(text) if is_script_result && self.common.contains(text) => *text = MASK.into(),
+            Value::String(text) => self.scrub(text),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.scrub_json(item, is_script_result)),
+            Value::Object(fields) => fields.values_mut().for_each(|field| self.scrub_json(field, is_script_result)),
+            _ => {}
+        }
+    }
+
+    pub fn scrub_outcome(&self, mut outcome: Outcome) -> Outcome {
+        if self.distinctive.is_empty() && self.common.is_empty() {
+            return outcome;
+        }
+        self.scrub_json(&mut outcome.data, false);
+        for text in outcome.error.iter_mut().flat_map(|error| error.hint.iter_mut().chain([&mut error.message])) {
+            self.scrub(text);
+        }
+        let mut verify = json!(outcome.verify);
+        self.scrub_json(&mut verify, false);
+        // It reads back unless a password is spelt like a word of the protocol, and then the details are given up.
+        let Verify { verdict, elapsed_ms, .. } = outcome.verify;
+        let bare =
+            || Verify { elapsed_ms, ..Verify::new(verdict, "the details are withheld, as they hold a password") };
+        Outcome { verify: serde_json::from_value(verify).unwrap_or_else(|_| bare()), ..outcome }
+    }
+}
+
+fn spellings(secret: &str) -> [String; 6] {
+    let json = Value::from(secret).to_string();
+    let strict = utf8_percent_encode(secret, NON_ALPHANUMERIC).to_string();
+    // What `encodeURIComponent` leaves as it is.
+    let component = "-_.!~*'()".chars().fold(strict.clone(), |text, mark| {
+        text.replace(&format!("%{:02X}", u32::from(mark)), mark.encode_utf8(&mut [0; 4]))
+    });
+    let form = url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();
+    let collapsed = secret.split_whitespace().collect::<Vec<_>>().join(" ");
+    [secret.into(), json[1..json.len() - 1].into(), strict, component, form, collapsed]
+}
+
+fn mask_parameter(text: &mut String, secret: &str) {
+    let needle = format!("={secret}");
+    let ends_value = |rest: &str| rest.chars().next().is_none_or(|next| "&#\" ".contains(next));
+    let in_query = |before: &str| before.rsplit(' ').next().is_some_and(|word| word.contains('?'));
+    let found: Vec<_> = text
+        .match_indices(&needle)
+        .map(|(at, _)| at)
+        .filter(|&at| ends_value(&text[at + needle.len()..]) && in_query(&text[..at]))
+        .collect();
+    for at in found.into_iter().rev() {
+        text.replace_range(at + 1..at + needle.len(), MASK);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn scrubbed(secret: &str, text: &str) -> String {
+        let (mut secrets, mut text) = (Secrets::default(), text.to_owned());
+        secrets.add(secret);
+        secrets.scrub(&mut text);
+        text
+    }
+
+    #[test]
+    fn a_password_is_masked_in_each_spelling() {
+        for spelling in [r#"a "b"&c-1"#, r#"a \"b\"&c-1"#, "a+%22b%22%26c-1", "a%20%22b%22%26c-1"] {
+            assert_eq!(scrubbed(r#"a "b"&c-1"#, &format!("<{spelling}>")), "<(hidden)>");
+        }
+    }
+
+    #[test]
+    fn a_common_password_is_masked_only_by_its_place() {
+        let text = "This password is too common: /in?p=password&q=passwords level=password";
+        assert_eq!(
+            scrubbed("password", text),
+            "This password is too common: /in?p=(hidden)&q=passwords level=password"
+        );
+    }
+}

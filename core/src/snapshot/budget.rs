@@ -1,0 +1,106 @@
+//! Chooses which lines fit in a snapshot's budget, and says how to get the rest.
+
+use super::Line;
+
+/// Room for one line that tells of a gap.
+const GAP_COST: usize = 48;
+const FOOTER: &str = "(Over max_chars. For the rest: give a cursor, read within one element, or use find.)";
+/// Room for a ref that is longer than the handle in its place.
+const REF_COST: usize = 4;
+
+pub(crate) struct Budget {
+    /// 0 for no limit.
+    pub max_chars: usize,
+    /// The line to read on from. Without it, what matters most comes first.
+    pub cursor: Option<usize>,
+}
+
+impl Budget {
+    /// The text of the lines that fit, in the page's order, and whether any were left out.
+    pub fn fit(&self, lines: &[Line], mut write: impl FnMut(&Line) -> String) -> (String, bool) {
+        let start = self.cursor.unwrap_or(0).min(lines.len());
+        let kept = self.choose(lines, start);
+        let mut written = Vec::new();
+        let mut at = start;
+        for run in kept[start..].chunk_by(|a, b| a == b) {
+            if run[0] {
+                written.extend(lines[at..at + run.len()].iter().map(|line| "  ".repeat(line.depth) + &write(line)));
+            } else {
+                written.push(format!("… {} lines left out (cursor={at})", run.len()));
+            }
+            at += run.len();
+        }
+        let is_cut = kept[start..].contains(&false);
+        written.extend(is_cut.then(|| FOOTER.to_owned()));
+        (written.join("\n"), is_cut)
+    }
+
+    fn choose(&self, lines: &[Line], start: usize) -> Vec<bool> {
+        let cost = |line: &Line| {
+            line.depth * 2 + line.text.chars().count() + line.text.matches('\u{1}').count() * REF_COST + 1
+        };
+        if self.max_chars == 0 || lines[start..].iter().map(cost).sum::<usize>() <= self.max_chars {
+            return vec![true; lines.len()];
+        }
+        let mut kept = vec![false; lines.len()];
+        let mut room = self.max_chars.saturating_sub(FOOTER.len() + GAP_COST);
+        let mut take = |order: &mut dyn Iterator<Item = usize>| {
+            for index in order {
+                let joins = (index == start || kept[index - 1]) || kept.get(index + 1) == Some(&true);
+                let price = if kept[index] { 0 } else { cost(&lines[index]) + if joins { 0 } else { GAP_COST } };
+                let Some(left) = room.checked_sub(price) else { break };
+                (room, kept[index]) = (left, true);
+            }
+        };
+        if self.cursor.is_some() {
+            take(&mut (start..lines.len()));
+            // A reader that follows the cursor must always get further.
+            kept[start] = true;
+            return kept;
+        }
+        for rank in [2, 1] {
+            take(&mut (0..lines.len()).filter(|&index| lines[index].rank == rank));
+        }
+        let in_view: Vec<_> = (0..lines.len()).filter(|&index| lines[index].rank == 1).collect();
+        let middle = in_view.get(in_view.len() / 2).copied().unwrap_or(0);
+        take(&mut (middle..lines.len()));
+        take(&mut (0..middle).rev());
+        kept
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn page(rank_of: impl Fn(usize) -> u8) -> Vec<Line> {
+        (0..200)
+            .map(|index| Line { text: format!("line {index} of the page"), rank: rank_of(index), ..Line::default() })
+            .collect()
+    }
+
+    fn fit(lines: &[Line], max_chars: usize, cursor: Option<usize>) -> String {
+        Budget { max_chars, cursor }.fit(lines, |line| line.text.clone()).0
+    }
+
+    #[test]
+    fn dialogs_and_the_view_come_first_and_the_budget_holds() {
+        let lines = page(|index| if index == 199 { 2 } else { u8::from((90..95).contains(&index)) });
+        for max_chars in (400..4000).step_by(37) {
+            let text = fit(&lines, max_chars, None);
+            assert!(text.chars().count() <= max_chars, "{max_chars}: {text}");
+            assert!(["line 199 ", "line 90 ", "line 94 ", "left out"].iter().all(|part| text.contains(part)), "{text}");
+        }
+    }
+
+    #[test]
+    fn following_the_cursor_reads_every_line_once() {
+        let (lines, mut seen, mut cursor) = (page(|_| 0), Vec::new(), Some(0));
+        while cursor.is_some() {
+            let text = fit(&lines, 500, cursor);
+            seen.extend(text.lines().filter(|line| line.starts_with("line")).map(str::to_owned));
+            cursor = text.split_once("cursor=").and_then(|(_, rest)| rest.split(')').next()?.parse().ok());
+        }
+        assert_eq!(seen, lines.iter().map(|line| line.text.clone()).collect::<Vec<_>>());
+    }
+}

@@ -1,0 +1,82 @@
+//! The session's refs. Each is a handle in one document, and the identity that it was issued for.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fmt::Write;
+
+use parking_lot::Mutex;
+use serde_json::value::RawValue;
+
+use crate::browser::{Document, FrameId, Handle, TabId};
+
+/// Older refs are stale.
+const REFS_KEPT: usize = 100_000;
+/// The agent puts a handle between these. Text from a page has had its control characters removed.
+const HANDLE_MARKS: (char, char) = ('\u{1}', '\u{2}');
+
+/// The identities of the elements in one of the agent's answers. Only the agent looks inside them.
+pub(crate) type Identities = HashMap<Handle, Box<RawValue>>;
+
+#[derive(Clone)]
+pub(crate) struct Issued {
+    pub tab: TabId,
+    pub frame: FrameId,
+    pub document: String,
+    pub url: String,
+    pub handle: Handle,
+    pub identity: Option<Box<RawValue>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Refs(Mutex<Table>);
+
+#[derive(Default)]
+struct Table {
+    last: u64,
+    issued: BTreeMap<u64, Issued>,
+    numbers: HashMap<(String, Handle), u64>,
+}
+
+impl Refs {
+    pub fn get(&self, number: u64) -> Option<Issued> {
+        self.0.lock().issued.get(&number).cloned()
+    }
+}
+
+/// Turns the handles in one of the agent's answers into refs.
+pub(crate) struct Stamp<'a> {
+    pub refs: &'a Refs,
+    pub document: &'a Document,
+    pub identities: &'a Identities,
+}
+
+impl Stamp<'_> {
+    pub fn number(&self, handle: Handle) -> u64 {
+        let Table { last, issued, numbers } = &mut *self.refs.0.lock();
+        let Document { tab, frame, url, .. } = self.document;
+        let document = self.document.id().to_owned();
+        let number = *numbers.entry((document.clone(), handle)).or_insert_with(|| {
+            *last += 1;
+            *last
+        });
+        let identity = self.identities.get(&handle).cloned().or_else(|| issued.remove(&number)?.identity);
+        issued
+            .insert(number, Issued { tab: tab.id, frame: frame.clone(), document, url: url.clone(), handle, identity });
+        if let Some((_, oldest)) = (issued.len() > REFS_KEPT).then(|| issued.pop_first()).flatten() {
+            numbers.remove(&(oldest.document, oldest.handle));
+        }
+        number
+    }
+
+    pub fn apply(&self, text: &str) -> String {
+        let mut parts = text.split(HANDLE_MARKS.0);
+        let mut stamped = parts.next().unwrap_or_default().to_owned();
+        for part in parts {
+            let (handle, rest) = part.split_once(HANDLE_MARKS.1).unwrap_or(("", ""));
+            if let Ok(handle) = handle.parse() {
+                let _ = write!(stamped, "[e{}]", self.number(handle));
+            }
+            stamped.push_str(rest);
+        }
+        stamped
+    }
+}

@@ -1,0 +1,90 @@
+//! Writes the verify block from the evidence.
+
+use super::evidence::{Claim, Evidence, Intent};
+use super::failure::{is_at_wall, message, refusals};
+use super::patience::pending;
+use super::requests::{Ending, Role, Sent};
+use super::verdict::judge;
+use crate::browser::{NoticeAge, NoticeKind};
+use crate::model::{Tone, Verdict, Verify, Wall};
+
+const LISTED: usize = 10;
+const CHANGES_BUDGET: usize = 2400;
+
+impl Evidence {
+    /// `url` is where the tab is now.
+    pub fn verify(&self, claim: &Claim, url: Option<String>) -> Verify {
+        let (verdict, reason) = judge(self, claim);
+        let moved = url.as_ref().is_some_and(|url| *url != self.before.url);
+        let has_failed =
+            |sent: &&Sent| sent.summary.error.is_some() || sent.summary.status.is_some_and(|status| status >= 400);
+        let is_telling =
+            |sent: &&Sent| sent.ending == Ending::Accepted && sent.role != Role::Aside && !sent.is_page_load;
+        Verify {
+            title: Some(self.page.title.clone()).filter(|title| moved && !title.is_empty()),
+            navigated_from: Some(self.before.url.clone()).filter(|before| moved && before != "about:blank"),
+            expectations: self.expectations.clone(),
+            changes: self.changes(verdict),
+            messages: self.messages(),
+            requests: self.requests.iter().filter(is_telling).take(LISTED).map(|sent| sent.summary.clone()).collect(),
+            failed_requests: self
+                .requests
+                .iter()
+                .filter(has_failed)
+                .take(LISTED)
+                .map(|sent| sent.summary.clone())
+                .collect(),
+            console_errors: self.console_errors.clone(),
+            dialogs: self.dialogs.iter().rev().take(LISTED).rev().cloned().collect(),
+            opened_tabs: self.opened_tabs.iter().take(LISTED).map(|tab| tab.info.clone()).collect(),
+            downloads: self.downloads.iter().take(LISTED).cloned().collect(),
+            wall: (is_at_wall(self) && (self.submitted() || self.navigation.as_ref().is_some_and(|to| to.redirected)))
+                .then_some(Wall::Login),
+            pending: pending(self),
+            url,
+            ..Verify::new(verdict, reason)
+        }
+    }
+
+    fn changes(&self, verdict: Verdict) -> Vec<String> {
+        let page = &self.page;
+        // A caller who goes to a page takes a snapshot of it next.
+        if self.intent == Intent::Navigation && self.navigation.is_some() {
+            return Vec::new();
+        }
+        let unexplained = page.unexplained.iter().filter(|_| !page.changed || verdict == Verdict::Unsettled);
+        let doubtful = page.doubtful.iter().filter(|_| verdict.is_ok());
+        let all = page
+            .changes
+            .iter()
+            .chain(doubtful)
+            .cloned()
+            .chain(unexplained.take(LISTED).map(|line| format!("?{}", &line[1..])));
+        let mut room = CHANGES_BUDGET;
+        let (mut kept, cut): (Vec<_>, Vec<_>) = all.partition(|line| {
+            room = room.saturating_sub(line.len());
+            room > 0
+        });
+        kept.extend((!cut.is_empty()).then(|| "… and more: snapshot shows it all".into()));
+        kept
+    }
+
+    /// Those that refuse come first. Plain text counts as a message only when it does.
+    fn messages(&self) -> Vec<crate::model::Message> {
+        let refusing = refusals(self);
+        let others =
+            self.page.messages.iter().filter(|notice| notice.age == NoticeAge::New && notice.kind != NoticeKind::Plain);
+        let mut messages = Vec::new();
+        for notice in refusing.into_iter().chain(others) {
+            let message = message(notice, self);
+            let is_plain_status = message.tone == Tone::Unknown
+                && notice.kind == NoticeKind::Styled
+                && self.navigation.is_some()
+                && !self.submitted();
+            if !messages.contains(&message) && messages.len() < LISTED && !is_plain_status {
+                messages.push(message);
+            }
+        }
+        messages
+    }
+}

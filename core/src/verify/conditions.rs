@@ -1,0 +1,140 @@
+//! Whether what a caller expects is so.
+
+use super::requests::{Ending, Sent};
+use crate::error::{Error, ErrorCode, Result};
+use crate::locate::Locator;
+use crate::model::{Download, DownloadState, Expect, Expectation, ExpectedRequest, Target, quote};
+use crate::snapshot::in_every_frame;
+
+/// An empty text would hold on any page, and so pass for proof.
+pub(crate) fn validate(expect: &Expect) -> Result<()> {
+    let blank = [("text", &expect.text), ("url", &expect.url)]
+        .into_iter()
+        .find(|(_, it)| it.as_ref().is_some_and(|it| it.trim().is_empty()));
+    blank
+        .map_or(Ok(()), |(name, _)| Err(Error::new(ErrorCode::InvalidRequest, format!("the expected {name} is empty"))))
+}
+
+/// Checks expectations against a tab.
+pub(crate) struct Conditions<'a> {
+    pub locator: Locator<'a>,
+    pub expect: &'a Expect,
+}
+
+impl Conditions<'_> {
+    /// Those that are about the page as it is now.
+    pub async fn of_page(&self) -> Result<Vec<Expectation>> {
+        let Expect { text, gone, url, visible, .. } = self.expect;
+        let mut all = Vec::new();
+        if let Some(text) = text {
+            all.push(expectation("text", text, self.shows_text(text).await?));
+        }
+        if let Some(gone) = gone {
+            all.push(expectation("gone", &gone.to_string(), !self.shows(gone).await?));
+        }
+        if let Some(url) = url {
+            all.push(expectation("url", url, self.locator.tab.url().is_some_and(|now| url_matches(url, &now))));
+        }
+        if let Some(visible) = visible {
+            all.push(expectation("visible", &visible.to_string(), self.locator.shows(visible).await?));
+        }
+        Ok(all)
+    }
+
+    /// Those that are about what an action sent and fetched.
+    pub fn of_action(&self, requests: &[Sent], downloads: &[Download]) -> Vec<Expectation> {
+        let request = self.expect.request.iter().map(|wanted| {
+            let parts = [
+                wanted.method.clone(),
+                wanted.url.clone(),
+                wanted.status.map(|status| format!("with status {status}")),
+            ];
+            let words = parts.into_iter().flatten().collect::<Vec<_>>().join(" ");
+            expectation("request", &words, requests.iter().any(|sent| request_matches(wanted, sent)))
+        });
+        let download = self.expect.download.iter().map(|name| {
+            expectation(
+                "download",
+                name,
+                downloads.iter().any(|file| file.state == DownloadState::Completed && file.name.contains(name)),
+            )
+        });
+        request.chain(download).collect()
+    }
+
+    async fn shows_text(&self, text: &str) -> Result<bool> {
+        let answers =
+            in_every_frame(self.locator.tab, async |document| document.ask::<bool>("shows", text).await).await?;
+        Ok(answers.into_iter().any(|(_, shown)| shown))
+    }
+
+    /// Words may run over several elements, and so be no one element's.
+    async fn shows(&self, target: &Target) -> Result<bool> {
+        match target.query()? {
+            crate::model::Query {
+                selector: crate::model::Selector::Text(text),
+                exact: false,
+                nth: None,
+                within: None,
+            } => self.shows_text(&text).await,
+            _ => self.locator.shows(target).await,
+        }
+    }
+}
+
+fn expectation(kind: &str, wanted: &str, met: bool) -> Expectation {
+    Expectation { kind: kind.into(), wanted: wanted.into(), met, already_true: false }
+}
+
+/// An expectation and how it stands, as a clause.
+pub(crate) fn describe(Expectation { kind, wanted, met, .. }: &Expectation) -> String {
+    let either = |yes, no| if *met { yes } else { no };
+    match kind.as_str() {
+        "text" => format!("{} {}", quote(wanted), either("shows", "does not show")),
+        "gone" => format!("{wanted} {}", either("is gone", "is still there")),
+        "url" => format!("the address {} {}", either("matches", "does not match"), quote(wanted)),
+        "visible" => format!("{wanted} {}", either("is visible", "is not visible")),
+        "request" => format!("{} request {wanted} was made", either("the", "no")),
+        "download" => format!("{} file {} was downloaded", either("a", "no"), quote(wanted)),
+        _ => format!("it is {} {wanted}", either("true", "not true")),
+    }
+}
+
+pub(super) fn request_matches(wanted: &ExpectedRequest, sent: &Sent) -> bool {
+    wanted.method.as_ref().is_none_or(|method| method.eq_ignore_ascii_case(&sent.summary.method))
+        && wanted.url.as_ref().is_none_or(|url| url_matches(url, &sent.url))
+        && wanted.status.map_or(sent.ending == Ending::Accepted, |status| sent.summary.status == Some(status))
+}
+
+/// The query is left out unless it is asked about: `/login?next=/orders` is not `/orders`.
+fn url_matches(pattern: &str, url: &str) -> bool {
+    let url = match url.split_once('?') {
+        Some((path, rest)) if !pattern.contains(['?', '=']) => {
+            &format!("{path}{}", rest.find('#').map_or("", |at| &rest[at..]))
+        }
+        _ => url,
+    };
+    let Some((first, rest)) = pattern.split_once('*') else { return url.contains(pattern) };
+    let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let after_first =
+        if first.starts_with('/') { url.split_once(first).map(|(_, rest)| rest) } else { url.strip_prefix(first) };
+    let between = after_first.and_then(|rest| rest.strip_suffix(last));
+    between
+        .and_then(|between| middle.split('*').try_fold(between, |rest, part| Some(rest.split_once(part)?.1)))
+        .is_some()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::url_matches;
+
+    #[test]
+    fn an_address_is_matched_without_its_query_unless_asked() {
+        assert!(url_matches("/orders", "https://a.test/orders/7?x=1"));
+        assert!(!url_matches("/orders", "https://a.test/login?next=/orders"));
+        assert!(url_matches("next=/orders", "https://a.test/login?next=/orders"));
+        assert!(url_matches("**/orders/*/edit", "https://a.test/orders/7/edit?x=1"));
+        assert!(url_matches("/orders/*/edit", "https://a.test/orders/7/edit"));
+        assert!(!url_matches("*/orders", "https://a.test/orders/7"));
+    }
+}

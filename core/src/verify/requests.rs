@@ -1,0 +1,193 @@
+//! What an action's requests say of it.
+
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+use serde_json::Value;
+use url::{Host, Url};
+
+use super::tone::pattern;
+use crate::browser::{Exchange, Resource};
+use crate::model::{Request, quote};
+
+static TELEMETRY: LazyLock<Regex> = pattern!(r"(?i)\b(analytics|telemetry|beacons?|rum|vitals|csp-reports?|pixel)\b");
+/// These may be an app's own data, so their failure counts. Their success proves nothing.
+static PERHAPS_TELEMETRY: LazyLock<Regex> =
+    pattern!(r"(?i)/(track(ing)?|collect|metrics?|stats|logs?|logging|events?|ping|heartbeat)(/\w+)?/?$");
+static GRAPHQL_QUERY: LazyLock<Regex> = pattern!(r#""query"\s*:\s*"(\\n|\s)*(query\b|\{)"#);
+pub(super) static LOGIN_PATH: LazyLock<Regex> = pattern!(r"(?i)\b(log[-_]?in|sign[-_]?in|sessions?/new|sso)\b");
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// A write to the app: the same site, or a form's destination.
+    Write,
+    /// The same, to an address that may just collect statistics.
+    Report,
+    /// A read of the app's.
+    Read,
+    /// A third party's call, a beacon, or part of a new page's own start-up.
+    Aside,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Ending {
+    Open,
+    Accepted,
+    Failed,
+    /// HTTP says yes, and the body says no.
+    Refused,
+    /// The page gave it up, so nobody knows whether it landed.
+    GivenUp,
+    /// A later try, or a navigation, has made it irrelevant.
+    Superseded,
+}
+
+/// One of an action's requests, judged.
+#[derive(Clone, Debug)]
+pub(crate) struct Sent {
+    pub summary: Request,
+    pub url: String,
+    pub role: Role,
+    pub ending: Ending,
+    /// A plain GET of a document, of which the navigation already tells.
+    pub is_page_load: bool,
+}
+
+impl Sent {
+    pub fn is_app_write(&self) -> bool {
+        self.role == Role::Write
+    }
+
+    pub fn fails_the_action(&self) -> bool {
+        matches!(
+            (self.role, self.ending),
+            (Role::Write | Role::Report, Ending::Failed | Ending::Refused) | (Role::Read, Ending::Refused)
+        )
+    }
+}
+
+/// Whether two addresses have the same registrable domain.
+pub(super) fn same_site(one: &str, other: &str) -> bool {
+    let site = |url: &str| match Url::parse(url).ok()?.host()? {
+        Host::Domain(name) => Some(psl::domain_str(name).unwrap_or(name).to_owned()),
+        address => Some(address.to_string()),
+    };
+    site(one).is_some_and(|site_of_one| Some(site_of_one) == site(other))
+}
+
+fn path_of(url: &str) -> &str {
+    let without_query = url.split(['?', '#']).next().unwrap_or(url);
+    without_query.splitn(4, '/').nth(3).map_or("", |path| &without_query[without_query.len() - path.len() - 1..])
+}
+
+/// `app` is the addresses that count as the app's own: the page's, and those of the form and frame that were used.
+pub(super) fn role_of(exchange: &Exchange, app: &[&str]) -> Role {
+    let path = path_of(&exchange.url);
+    let is_apps = exchange.resource == Resource::Document || app.iter().any(|url| same_site(url, &exchange.url));
+    let is_fetch = exchange.resource == Resource::Fetch;
+    match () {
+        () if !is_apps || (is_fetch && TELEMETRY.is_match(path)) => Role::Aside,
+        () if !exchange.changes_state() || GRAPHQL_QUERY.is_match(&exchange.body_start) => Role::Read,
+        () if is_fetch && PERHAPS_TELEMETRY.is_match(path) => Role::Report,
+        () => Role::Write,
+    }
+}
+
+/// Whether the body of the answer is worth a look.
+pub(super) fn may_hold_refusal(exchange: &Exchange) -> bool {
+    let is_small = exchange.size.is_some_and(|size| size < 256 * 1024);
+    exchange.is_json
+        && is_small
+        && !exchange.has_failed()
+        && (exchange.changes_state() || exchange.url.contains("graphql"))
+}
+
+/// The refusal in a JSON answer: GraphQL's errors with no data, or a plain `"ok": false`.
+pub(super) fn refusal_in(body: &Value) -> Option<String> {
+    let has_data = body["data"].as_object().is_some_and(|data| data.values().any(|part| !part.is_null()));
+    let graphql = body["errors"][0]["message"].as_str().filter(|_| !has_data);
+    let says_no = body["ok"] == false || body["success"] == false || body["status"] == "error";
+    let words = [&body["error"], &body["error"]["message"], &body["message"]].into_iter().find_map(Value::as_str);
+    match (graphql, says_no, words) {
+        (Some(words), ..) | (_, true, Some(words)) => Some(format!("the answer {}", quote(words))),
+        (_, true, None) => Some("an answer that says it failed".into()),
+        _ => None,
+    }
+}
+
+/// Judges each request, the last try of each. `navigated` excuses those that a new document cut off.
+pub(super) fn judge(exchanges: &[(Exchange, Role, Option<String>)], page: &str, navigated: bool) -> Vec<Sent> {
+    let mut last_try = std::collections::HashMap::new();
+    for (exchange, _, refusal) in
+        exchanges.iter().filter(|(exchange, ..)| !exchange.abandoned || exchange.status.is_some())
+    {
+        let went_well = !exchange.has_failed() && refusal.is_none();
+        if went_well {
+            last_try.insert(likeness(exchange), exchange.sent_at);
+        }
+    }
+    let judge_one = |(exchange, role, refusal): &(Exchange, Role, Option<String>)| {
+        let retried_at = last_try.get(&likeness(exchange)).copied().filter(|at| *at > exchange.sent_at);
+        let to_login = exchange.resource == Resource::Fetch
+            && exchange.changes_state()
+            && !LOGIN_PATH.is_match(&exchange.url)
+            && !super::failure::is_sign_out(&exchange.url);
+        let sent_to_login =
+            exchange.redirected_to.as_deref().filter(|url| to_login && LOGIN_PATH.is_match(path_of(url)));
+        let refusal = refusal.clone().or(sent_to_login.map(|_| "was sent on to a login page".into()));
+        let ending = match () {
+            () if exchange.is_open() => Ending::Open,
+            () if exchange.status.is_none() && exchange.abandoned && (navigated || retried_at.is_some()) => {
+                Ending::Superseded
+            }
+            () if exchange.status.is_none() && exchange.abandoned => Ending::GivenUp,
+            () if !exchange.has_failed() && refusal.is_none() => Ending::Accepted,
+            // A twin that ran at the same time is no retry.
+            () if retried_at > exchange.answered_at => Ending::Superseded,
+            () if exchange.has_failed() => Ending::Failed,
+            () => Ending::Refused,
+        };
+        let summary = exchange.summary(page);
+        Sent {
+            summary: Request { error: summary.error.or(refusal), ..summary },
+            url: exchange.url.clone(),
+            role: *role,
+            ending,
+            is_page_load: exchange.resource == Resource::Document && !exchange.changes_state(),
+        }
+    };
+    exchanges.iter().map(judge_one).collect()
+}
+
+/// One endpoint may serve many operations, so a retry must also begin with the same word or so.
+fn likeness(exchange: &Exchange) -> (&str, &str, String) {
+    let gist = exchange.body_start.chars().take(40).filter(|letter| !letter.is_ascii_digit()).collect();
+    let is_rpc = exchange.body_start.contains("\"query\"") || exchange.body_start.contains("\"method\"");
+    (&exchange.method, exchange.url.split('?').next().unwrap_or_default(), if is_rpc { gist } else { String::new() })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_site_is_a_registrable_domain() {
+        assert!(same_site("https://app.shop.co.uk/a", "https://api.shop.co.uk:8443/b"));
+        assert!(!same_site("https://shop.co.uk/", "https://other.co.uk/"));
+        assert!(!same_site("http://127.0.0.1/", "http://10.0.0.1/"));
+        assert!(!same_site("about:blank", "about:blank"));
+    }
+
+    #[test]
+    fn a_graphql_answer_is_a_refusal_only_with_no_data() {
+        let errors = json!([{ "message": "No such order" }]);
+        assert_eq!(
+            refusal_in(&json!({ "errors": errors, "data": { "pay": null } })).unwrap(),
+            r#"the answer "No such order""#
+        );
+        assert_eq!(refusal_in(&json!({ "errors": errors, "data": { "pay": 1 } })), None);
+        assert_eq!(refusal_in(&json!([1, 2])), None);
+    }
+}

@@ -1,0 +1,130 @@
+//! Whether a field kept what was typed into it.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kept {
+    Exactly,
+    /// The page added separators, a sign of currency, or its own letter case.
+    Formatted,
+    /// Characters were lost or replaced, or an amount changed.
+    No,
+}
+
+pub(crate) fn kept(typed: &str, held: &str) -> Kept {
+    let typed = typed.replace("\r\n", "\n");
+    if typed == held {
+        return Kept::Exactly;
+    }
+    let is_same = match (amounts(&typed), amounts(held)) {
+        (Some(typed_as), Some(held_as)) if !is_code(&typed) && !is_code(held) => {
+            held_as.contains(&typed_as[0]) && letters(held).contains(&letters(&typed))
+        }
+        _ if is_digits(&typed) => same_digits(&typed, held),
+        _ => only_gained_separators(&typed, held),
+    };
+    if is_same && !typed.trim().is_empty() { Kept::Formatted } else { Kept::No }
+}
+
+fn letters(text: &str) -> String {
+    text.to_lowercase().chars().filter(|letter| letter.is_alphabetic()).collect()
+}
+
+/// A number with a leading zero is a code, and its zeros matter.
+fn is_code(text: &str) -> bool {
+    text.trim().strip_prefix('0').is_some_and(|rest| rest.starts_with(|next: char| next.is_ascii_digit()))
+}
+
+/// What the text may mean as an amount, the plain reading first: `1,234` is also German for 1.234.
+fn amounts(text: &str) -> Option<Vec<String>> {
+    let is_unit = |letter: char| !letter.is_ascii_digit() && !"-−.,(+".contains(letter);
+    let number = text.trim_start_matches(is_unit).trim_end_matches(|letter: char| !letter.is_ascii_digit());
+    let (is_negative, number) =
+        number.strip_prefix(['-', '−']).map_or((false, number), |rest| (true, rest.trim_start_matches(is_unit)));
+    if text.chars().filter(|letter| letter.is_alphabetic()).count() > 3 {
+        return None;
+    }
+    let read = |point: char| {
+        let (whole, fraction) = number.split_once(point).unwrap_or((number, ""));
+        let groups: Vec<_> = whole.split([',', '.', ' ', '\'', '\u{a0}', '\u{202f}']).collect();
+        let is_grouped = groups.len() == 1
+            || ((1..=3).contains(&groups[0].len()) && groups[1..].iter().all(|group| group.len() == 3));
+        let digits = groups.concat();
+        let is_number =
+            !number.is_empty() && digits.chars().chain(fraction.chars()).all(|digit| digit.is_ascii_digit());
+        let sign = if is_negative { "-" } else { "" };
+        (is_grouped && is_number)
+            .then(|| format!("{sign}{}.{}", digits.trim_start_matches('0'), fraction.trim_end_matches('0')))
+    };
+    let has_letters = text.trim_start().starts_with(char::is_alphabetic) && !text.contains(' ');
+    Some(['.', ','].into_iter().filter_map(read).collect::<Vec<_>>()).filter(|all| !all.is_empty() && !has_letters)
+}
+
+fn is_digits(text: &str) -> bool {
+    text.contains(|letter: char| letter.is_ascii_digit())
+        && !text.starts_with('-')
+        && text.chars().all(|letter| letter.is_ascii_digit() || " -./()+".contains(letter))
+}
+
+/// A telephone or card number, whose separators are the page's to choose. It may also put a country code first.
+fn same_digits(typed: &str, held: &str) -> bool {
+    let digits = |text: &str| text.chars().filter(|letter| letter.is_alphanumeric()).collect::<String>();
+    let (typed_digits, held_digits) = (digits(typed), digits(held));
+    let added = held_digits.strip_suffix(&typed_digits).map(str::len);
+    added == Some(0) || (added.is_some_and(|added| added <= 3) && held.starts_with('+') && !typed.starts_with('+'))
+}
+
+fn only_gained_separators(typed: &str, held: &str) -> bool {
+    let squeeze = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    let typed = squeeze(typed);
+    let mut wanted = typed.chars().peekable();
+    squeeze(held).chars().all(|letter| wanted.next_if_eq(&letter).is_some() || !letter.is_alphanumeric())
+        && wanted.next().is_none()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn formatting_keeps_a_value() {
+        let pairs = [
+            ("204816325", "204-816-325"),
+            ("555-123-4567", "(555) 123-4567"),
+            ("5551234567", "+1 555 123 4567"),
+            ("4242424242424242", "4242 4242 4242 4242"),
+            ("1234.5", "$1,234.50"),
+            ("1234.5", "1.234,50 €"),
+            ("12", "12 kg"),
+            ("03142031", "03.14.2031"),
+            ("de89370400", "DE89 3704 00"),
+            (" ada ", "ada"),
+        ];
+        for (typed, held) in pairs {
+            assert_eq!(kept(typed, held), Kept::Formatted, "{typed} as {held}");
+        }
+    }
+
+    #[test]
+    fn a_loss_a_replacement_or_another_amount_does_not() {
+        let pairs = [
+            ("INV-2031-0045", "INV-2031"),
+            ("my repo", "my-repo"),
+            ("1234", "12.34"),
+            ("12.50", "1,250"),
+            ("12.50", "1250"),
+            ("-5", "5"),
+            ("5", "-5"),
+            ("5", "$0.05"),
+            ("007", "7"),
+            ("12abc", "12"),
+            ("12 kg", "12"),
+            ("A12", "B12"),
+            ("150", "100"),
+            ("café", "caf"),
+            ("ada", ""),
+            ("", "0"),
+        ];
+        for (typed, held) in pairs {
+            assert_eq!(kept(typed, held), Kept::No, "{typed} as {held}");
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! The verdict, as a pure function of the evidence.
+
+use super::conditions::describe;
+use super::evidence::{Claim, Evidence, Intent, JobKind};
+use super::failure::{failure, message, standing_error};
+use super::patience::still_running;
+use super::requests::{Ending, Role};
+use crate::browser::{NoticeAge, NoticeKind};
+use crate::error::ErrorCode;
+use crate::model::{DialogAnswer, DialogKind, Verdict, clip, quote};
+
+/// The verdict and its reason. The order of the questions is the order of what outranks what.
+pub(super) fn judge(evidence: &Evidence, claim: &Claim) -> (Verdict, String) {
+    let unmet = evidence.expectations.iter().find(|expectation| !expectation.met);
+    let proof: Vec<_> = evidence.expectations.iter().filter(|it| it.met && !it.already_true).map(describe).collect();
+    if let Some(interruption) = &evidence.interruption {
+        return match (interruption.code, unmet) {
+            (ErrorCode::NotFound, None) if evidence.intent == Intent::Open => {
+                (Verdict::Changed, "the tab closed".into())
+            }
+            _ => (Verdict::Unsettled, interruption.message.clone()),
+        };
+    }
+    if let Some(onto) = &evidence.strayed {
+        return (
+            Verdict::Failed,
+            format!("the input was stopped, as it would have gone to {onto} instead of {}", evidence.subject),
+        );
+    }
+    if let Some(failure) = failure(evidence) {
+        return (Verdict::Failed, failure);
+    }
+    if let Some(work) = still_running(evidence) {
+        return (Verdict::Unsettled, work);
+    }
+    match (claim, unmet) {
+        (Claim::Broken(reason), _) => return (Verdict::Failed, reason.clone()),
+        (_, Some(unmet)) => return (Verdict::Failed, describe(unmet)),
+        _ => {}
+    }
+    if let Some(sent) = evidence.requests.iter().find(|sent| sent.is_app_write() && sent.ending == Ending::GivenUp) {
+        return (Verdict::Unsettled, sent.summary.to_string());
+    }
+    match (claim, standing_error(evidence), result(evidence)) {
+        _ if !proof.is_empty() => (Verdict::Verified, proof.join(", and ")),
+        (Claim::Holds(reason), ..) => (Verdict::Verified, reason.clone()),
+        (_, Some(error), Some(_)) => (Verdict::Unsettled, format!("the page still says {}", quote(&error.text))),
+        (.., Some(result)) if evidence.intent == Intent::Navigation && evidence.downloads.is_empty() => {
+            (Verdict::Verified, result)
+        }
+        (.., Some(result)) => (Verdict::Changed, result),
+        (.., None) => nothing_shown(evidence),
+    }
+}
+
+/// What came of the action that a person would notice, or the app accepted: the most telling thing.
+pub(super) fn result(evidence: &Evidence) -> Option<String> {
+    let page = &evidence.page;
+    let is_news = |notice: &&crate::browser::Notice| notice.age == NoticeAge::New && notice.kind != NoticeKind::Plain;
+    let said = page.messages.iter().filter(|notice| page.changed || notice.passed).find(is_news);
+    let said = said.map(|notice| format!("the page says {}", message(notice, evidence)));
+    let write = evidence.requests.iter().find(|sent| sent.is_app_write() && sent.ending == Ending::Accepted);
+    let write = write.map(|sent| sent.summary.to_string());
+    if let Some(navigation) = &evidence.navigation {
+        let is_redraw = navigation.url.trim_end_matches('?') == evidence.before.url.trim_end_matches('?')
+            && page.digest.is_some()
+            && page.digest == evidence.before.digest
+            && evidence.intent != Intent::Navigation;
+        let name = if page.title.is_empty() { clip(&navigation.url, 200) } else { quote(&page.title) };
+        let loaded = format!("{}{name} loaded", if navigation.in_main_frame { "" } else { "in a frame, " });
+        let said = said.filter(|_| evidence.intent != Intent::Navigation);
+        return if is_redraw {
+            write
+        } else {
+            Some(said.map_or(loaded.clone(), |said| format!("{loaded}, and {said}")))
+        };
+    }
+    let change = || page.changes.iter().find(|line| !line.starts_with('-')).or(page.changes.first());
+    (evidence.downloads.first().map(|file| format!("{} was downloaded", quote(&file.name))))
+        .or(evidence.opened_tabs.first().map(|tab| format!("the tab {} opened at {}", tab.info.id, tab.info.url)))
+        .or(said)
+        .or(page.changed.then(|| change().map_or("a picture changed".into(), |line| describe_change(line))))
+        .or(page.effects.first().cloned())
+        .or(write)
+}
+
+fn describe_change(line: &str) -> String {
+    let what = clip(line.get(2..).unwrap_or_default(), 160);
+    let what = if what.contains('"') { what } else { quote(&what) };
+    match line.chars().next() {
+        Some('+') => format!("{what} appeared"),
+        Some('-') => format!("{what} went"),
+        _ => format!("the page now shows {what}"),
+    }
+}
+
+fn nothing_shown(evidence: &Evidence) -> (Verdict, String) {
+    let page = &evidence.page;
+    let open = evidence.requests.iter().find(|sent| sent.ending == Ending::Open && sent.role != Role::Aside);
+    let waits = page.slow.iter().any(|job| !job.loops && (job.kind != JobKind::Timer || job.delay <= 30_000.0));
+    let unknown = (open.map(|sent| sent.summary.to_string()))
+        .or(evidence.drifted.then(|| "the page went elsewhere, but not because of the input".into()))
+        .or(page
+            .unexplained
+            .iter()
+            .chain(&page.doubtful)
+            .next()
+            .map(|line| format!("{}, but the input cannot be shown to have caused that", describe_change(line))))
+        .or(page
+            .changes
+            .first()
+            .filter(|_| page.busy.is_some())
+            .map(|line| format!("{}, and nothing more", describe_change(line))))
+        .or(waits.then(|| "nothing has changed yet, and work that the input started has not ended".into()))
+        .or((!evidence.arrived && evidence.intent == Intent::Open)
+            .then(|| "the input was sent, but was not seen to arrive".into()));
+    if let Some(reason) = unknown {
+        return (Verdict::Unsettled, reason);
+    }
+    let failed_read = evidence.requests.iter().find(|sent| sent.ending == Ending::Failed && sent.role != Role::Aside);
+    let dismissed =
+        evidence.dialogs.iter().find(|it| it.kind != DialogKind::Alert && it.answer == Some(DialogAnswer::Dismiss));
+    let cause = (failed_read.map(|sent| sent.summary.to_string()))
+        .or(dismissed.map(ToString::to_string))
+        .or(evidence.navigation.as_ref().map(|_| "the same page loaded again".into()));
+    (
+        Verdict::NoEffect,
+        cause.map_or(format!("nothing came of the input to {}", evidence.subject), |cause| {
+            format!("{cause}, and nothing changed")
+        }),
+    )
+}

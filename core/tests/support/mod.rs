@@ -1,0 +1,192 @@
+//! What the tests share: a site on loopback, a real browser, and assertions on verdicts.
+#![allow(dead_code, reason = "each test binary uses its own part of this")]
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use axum::Router;
+use axum::extract::{Request, State};
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use surehand::{Config, Failure, Outcome, Session, Verdict, Verify};
+use tokio::net::TcpListener;
+use tokio::task::JoinHandle;
+
+/// A browser that can reach loopback only.
+pub fn config() -> Config {
+    Config::default()
+        .browser_arg("--disable-gpu")
+        .browser_arg("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost")
+        .strict(false)
+}
+
+#[derive(Default)]
+struct Served {
+    pages: HashMap<String, String>,
+    requests: Vec<String>,
+}
+
+/// Serves pages by path. In a page, `{{OTHER}}` is this same server as another site, and `{{HOME}}` as itself.
+///
+/// The query of any address shapes its answer: `status=500`, `delay=300` (the server's own slowness, in ms),
+/// `to=/path` (a redirect), `json={…}`, `file=name` (a download) and `hang`. `/api` answers with `{}`.
+pub struct Site {
+    pub origin: String,
+    served: Arc<Mutex<Served>>,
+    server: JoinHandle<()>,
+}
+
+impl Site {
+    pub async fn new() -> Self {
+        Self::with_routes(Router::new()).await
+    }
+
+    pub async fn with_routes(routes: Router) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let origin = format!("http://{}", listener.local_addr().unwrap());
+        let served = Arc::<Mutex<Served>>::default();
+        let app = routes.fallback_service(Router::new().fallback(answer).with_state(served.clone()));
+        let server = tokio::spawn(async { axum::serve(listener, app).await.unwrap() });
+        Self { origin, served, server }
+    }
+
+    /// Serves `body` at `path`, as JavaScript if that ends in `.js` and otherwise as HTML.
+    pub fn page(&self, path: &str, body: &str) -> &Self {
+        let body = body.replace("{{OTHER}}", &self.origin.replace("127.0.0.1", "localhost")).replace("{{HOME}}", &self.origin);
+        self.served.lock().unwrap().pages.insert(path.into(), body);
+        self
+    }
+
+    pub fn url(&self, path: &str) -> String {
+        format!("{}{path}", self.origin)
+    }
+
+    /// How many requests have come whose `METHOD /path?query` begins like this.
+    pub fn count(&self, start: &str) -> usize {
+        self.served.lock().unwrap().requests.iter().filter(|request| request.starts_with(start)).count()
+    }
+}
+
+impl Drop for Site {
+    fn drop(&mut self) {
+        self.server.abort();
+    }
+}
+
+async fn answer(State(served): State<Arc<Mutex<Served>>>, request: Request) -> Response {
+    let (path, query) = (request.uri().path().to_owned(), request.uri().query().unwrap_or_default().to_owned());
+    let query: HashMap<_, _> = url::form_urlencoded::parse(query.as_bytes()).into_owned().collect();
+    let page = {
+        let mut served = served.lock().unwrap();
+        served.requests.push(format!("{} {}", request.method(), request.uri()));
+        served.pages.get(&path).cloned()
+    };
+    if query.contains_key("hang") {
+        std::future::pending::<()>().await;
+    }
+    if let Some(delay) = query.get("delay") {
+        tokio::time::sleep(Duration::from_millis(delay.parse().unwrap())).await;
+    }
+    let status = query.get("status").map_or(StatusCode::OK, |status| status.parse().unwrap());
+    let typed = |kind: &str, body: String| {
+        let headers = [(header::CONTENT_TYPE, format!("{kind}; charset=utf-8")), (header::ACCESS_CONTROL_ALLOW_ORIGIN, "*".into())];
+        (status, headers, body).into_response()
+    };
+    match (page, query.get("to"), query.get("file")) {
+        (_, Some(to), _) => (StatusCode::SEE_OTHER, [(header::LOCATION, to.clone())]).into_response(),
+        (.., Some(file)) => ([(header::CONTENT_DISPOSITION, format!("attachment; filename={file}"))], "a,b\n").into_response(),
+        (Some(script), ..) if path.ends_with(".js") => typed("text/javascript", script),
+        (Some(html), ..) => typed("text/html", format!("<!doctype html>{html}")),
+        _ if path.starts_with("/api") => typed("application/json", query.get("json").cloned().unwrap_or("{}".into())),
+        _ => (StatusCode::NOT_FOUND, [(header::CONTENT_TYPE, "text/html")], "<title>Not found</title>").into_response(),
+    }
+}
+
+/// A browser on a site. Calls return their outcome, good or bad, unless they are `not_done`.
+pub struct Browser {
+    pub session: Session,
+    pub site: Site,
+}
+
+impl std::ops::Deref for Browser {
+    type Target = Session;
+
+    fn deref(&self) -> &Session {
+        &self.session
+    }
+}
+
+impl Browser {
+    pub async fn new() -> Self {
+        Self::on(Site::new().await).await
+    }
+
+    pub async fn on(site: Site) -> Self {
+        Self { session: Session::launch_with(config()).await.unwrap(), site }
+    }
+
+    pub async fn showing(html: &str) -> Self {
+        let browser = Self::new().await;
+        browser.show(html).await;
+        browser
+    }
+
+    /// Serves the page at `/`, and loads it.
+    pub async fn show(&self, html: &str) {
+        self.site.page("/", html);
+        self.goto(self.site.url("/")).await.is(Verdict::Verified);
+    }
+
+    /// The whole snapshot.
+    pub async fn look(&self) -> String {
+        self.snapshot().max_chars(0).await.unwrap().data.text
+    }
+
+    /// The ref of the first element that a new snapshot writes like this: `button "Save"`.
+    pub async fn ref_of(&self, written: &str) -> String {
+        ref_in(&self.look().await, written)
+    }
+
+    pub async fn value_of(&self, script: &str) -> serde_json::Value {
+        self.eval(script).strict(true).await.unwrap().data.value
+    }
+}
+
+#[track_caller]
+pub fn ref_in(snapshot: &str, written: &str) -> String {
+    let (_, rest) = snapshot.split_once(&format!("{written} [")).unwrap_or_else(|| panic!("no {written} in:\n{snapshot}"));
+    rest.split(']').next().unwrap().to_owned()
+}
+
+/// Assertions on the result of a call. Each returns the verify block, and prints it if it fails.
+pub trait Judged: Sized {
+    fn block(self) -> Verify;
+
+    #[track_caller]
+    fn is(self, verdict: Verdict) -> Verify {
+        let verify = self.block();
+        assert_eq!(verify.verdict, verdict, "{verify:#?}");
+        verify
+    }
+
+    /// Also that the reason holds `words`.
+    #[track_caller]
+    fn says(self, verdict: Verdict, words: &str) -> Verify {
+        let verify = self.is(verdict);
+        assert!(verify.reason.contains(words), "the reason lacks {words:?}: {verify:#?}");
+        verify
+    }
+}
+
+impl<T> Judged for Result<Outcome<T>, Failure> {
+    fn block(self) -> Verify {
+        self.map_or_else(|failure| failure.verify().clone(), |outcome| outcome.verify)
+    }
+}
+
+impl Judged for Outcome {
+    fn block(self) -> Verify {
+        self.verify
+    }
+}
