@@ -95,7 +95,7 @@ export function shownName(element, role) {
  * @param {string} name */
 function displayedText(element, role, name) {
   const isRenamed = element.hasAttribute('aria-label') || element.hasAttribute('aria-labelledby');
-  if (!isRenamed && !FIELD_ROLES.has(role)) return null;
+  if (!element.firstChild || (!isRenamed && !FIELD_ROLES.has(role))) return null;
   const text = visibleText(element);
   return /[\p{L}\p{N}]/u.test(text) && !name.toLowerCase().includes(text.toLowerCase()) ? text : null;
 }

@@ -29,6 +29,7 @@
  * @property {boolean} inDialog
  * @property {boolean} muted Its text is not to be written: it is unseen, or it is some element's name.
  * @property {boolean} faded
+ * @property {boolean} invisible
  * @property {boolean} pointer
  * @property {boolean} delegated Its parent listens for its clicks.
  * @property {boolean} struck

@@ -18,7 +18,7 @@ import { isTextField } from './fields.js';
 import { hasArea } from './geometry.js';
 import { setGuard, standGuard } from './guard.js';
 import { msSinceChange } from './history.js';
-import { forgetAround, markRestyled } from './memo.js';
+import { forgetAround, forgetOnRestyle, lookAgainAt } from './memo.js';
 import { greetProbe, onProbe, shownRoot } from './probe.js';
 import { describe, framesIn, nameFrame, read, shows } from './reading.js';
 import { elementOf } from './refs.js';
@@ -94,12 +94,6 @@ const methods = {
   },
 };
 
-/** @param {Node} node */
-function lookAgainAt(node) {
-  forgetAround(node);
-  if (node instanceof Element) markRestyled(node);
-}
-
 /** @type {any} */ (globalThis).surehand = {
   /** @param {string} method @param {unknown} argument */
   async call(method, argument) {
@@ -122,5 +116,6 @@ greetProbe();
 standGuard();
 onProbe('root', () => adoptRoot(shownRoot()));
 hearOfListeners(forgetAround);
+forgetOnRestyle();
 followEdits();
 followActions();

@@ -72,14 +72,21 @@ export function prefixOf(notice) {
 /** @type {OffscreenCanvasRenderingContext2D | null} */
 let palette = null;
 
-/** Painting it reads a colour in any notation. @param {string} colour @returns {Notice['colour']} */
-function hueOf(colour) {
+/** Painting it reads a colour in any notation. @param {string} colour */
+function channelsOf(colour) {
+  if (colour.startsWith('rgb(')) return [...colour.slice(4, -1).split(',').map(Number), 255];
+  if (colour === 'rgba(0, 0, 0, 0)') return [0, 0, 0, 0];
   palette ??= new OffscreenCanvas(1, 1).getContext('2d', { willReadFrequently: true });
-  if (!palette) return null;
+  if (!palette) return [0, 0, 0, 0];
   palette.clearRect(0, 0, 1, 1);
   palette.fillStyle = colour;
   palette.fillRect(0, 0, 1, 1);
-  const [red, green, blue, alpha] = palette.getImageData(0, 0, 1, 1).data;
+  return [...palette.getImageData(0, 0, 1, 1).data];
+}
+
+/** @param {string} colour @returns {Notice['colour']} */
+function hueOf(colour) {
+  const [red, green, blue, alpha] = channelsOf(colour);
   const chroma = Math.max(red, green, blue) - Math.min(red, green, blue);
   if (alpha < 10 || chroma < 12) return null;
   if (red > green && red > blue && (green - blue) / chroma < 0.3 && (blue - green) / chroma < 0.45) return 'red';

@@ -2,12 +2,12 @@
 import { CONTROLS, CONTROL_ROLES, controlPiece, listensForPress, shownName } from './controls.js';
 import { childrenOf, clip, shadowOf, tidy } from './dom.js';
 import { statesOf, valueOf } from './fields.js';
-import { isFoldedShut, isInView, isParkedAway, isRendered } from './geometry.js';
+import { isFoldedShut, isParkedAway, isRendered } from './geometry.js';
 import { canvasPiece, imagePiece } from './graphics.js';
 import { isKeepingHistory } from './history.js';
-import { forgetLabels } from './labels.js';
+import { forgetLabels, labelsOf } from './labels.js';
 import { LineWriter, makePiece } from './lines.js';
-import { memo, restyled } from './memo.js';
+import { memo, restyled, valueCheck, visibilityCheck } from './memo.js';
 import { nameOf } from './name.js';
 import { errorElementsOf, isNotice, prefixOf } from './notices.js';
 import { ask } from './probe.js';
@@ -18,7 +18,7 @@ import { adoptRoot, considerAsHost, liveRoots } from './roots.js';
 /** @typedef {import('./lines.js').Line} Line */
 
 const DEEPEST_NESTING = 600;
-const LINES_IN_A_MEMO = 400;
+const LINES_IN_A_MEMO = 100;
 const LINES_IN_A_CELL = 6;
 const LINES_IN_A_CLICKABLE = 4;
 const UNSEEN_TAGS = new Set(['head', 'noscript', 'script', 'style', 'template', 'datalist', 'defs', 'title', 'desc']);
@@ -45,7 +45,11 @@ const GROUP_ROLES_IF_NAMED = new Set([
 ]);
 const DELEGATING_TAGS = new Set(['ol', 'tbody', 'ul']);
 
-/** Blocks out of view that nothing has touched are taken from the last walk, unless `fresh`. @returns {Line[]} */
+const POINTS_ELSEWHERE = '[aria-labelledby], [aria-invalid=true], .is-invalid';
+/** @type {WeakSet<Element>} What was once found parked or folded away. */
+const tuckedAway = new WeakSet();
+
+/** Blocks that nothing has touched are taken from the last walk, unless `fresh`. @returns {Line[]} */
 export function walk(fresh = false) {
   ask('listeners');
   forgetLabels();
@@ -57,6 +61,7 @@ export function walk(fresh = false) {
     inDialog: false,
     muted: false,
     faded: false,
+    invisible: false,
     pointer: false,
     delegated: false,
     struck: false,
@@ -77,43 +82,79 @@ export function walk(fresh = false) {
 class Walker {
   out = new LineWriter();
   /** A field's error is written with the field, and not again where it stands. */
+  /** @type {Set<Element>} */
   #quoted = new Set(
     liveRoots().flatMap((root) => [...root.querySelectorAll('[aria-invalid=true]')].flatMap(errorElementsOf)),
   );
-  /** Counts what is fixed to the screen, and so may be in view when the block around it is not. */
-  #pinned = 0;
+  /** @type {import('./memo.js').Check[]} */
+  #checks = [];
+  /** Counts what has to be read anew each time, and so keeps the blocks around it out of the memo. */
+  #volatile = 0;
 
   /** @param {Element} element @param {Place} outer */
   visit(element, outer) {
-    if (UNSEEN_TAGS.has(element.localName)) return;
     const fresh = restyled.delete(element) || outer.fresh;
     const known = fresh ? undefined : memo.get(element);
-    if (known?.depth === outer.depth && !isInView(element, innerHeight / 4)) {
-      this.out.endLine();
-      for (const line of known.lines) this.out.lines.push(line);
-      return;
-    }
-    memo.delete(element);
+    if (known?.depth === outer.depth && known.checks.every((isAsFound) => isAsFound())) return this.#recall(known);
+    if (UNSEEN_TAGS.has(element.localName)) return;
+    if (known) memo.delete(element);
 
     const style = getComputedStyle(element);
     const { display } = style;
+    const [firstCheck, volatile] = [this.#checks.length, this.#volatile];
+    if (display === 'none') return this.#watchVisibility(element, true);
     const isBlock = !display.startsWith('inline') && display !== 'contents' && !display.startsWith('ruby');
-    const position = isBlock ? style.position : '';
-    const pinned = this.#pinned;
-    if (position === 'fixed') this.#pinned++;
-    if (display === 'none') return;
     const role = roleOf(element);
-    if (isBlock && !CONTROL_ROLES.has(role) && (isParkedAway(element, position) || isFoldedShut(element, style)))
-      return;
+    if (isBlock && !CONTROL_ROLES.has(role) && this.#isTuckedAway(element, display, style)) return;
 
     if (isBlock) this.out.endLine();
-    const first = this.out.lines.length;
-    this.#write(element, role, style, this.#enter(element, role, style, isBlock, { ...outer, fresh }), outer);
+    const firstLine = this.out.lines.length;
+    const place = this.#enter(element, role, style, isBlock, { ...outer, fresh: fresh || known !== undefined });
+    this.#watchVisibility(element, place.faded !== outer.faded || place.invisible !== outer.invisible);
+    this.#write(element, role, place, outer);
     if (!isBlock) return;
     this.out.endLine();
-    if (pinned === this.#pinned && display !== 'table-cell' && this.out.lines.length - first <= LINES_IN_A_MEMO) {
-      memo.set(element, { depth: outer.depth, lines: this.out.lines.slice(first) });
-    }
+    if (display === 'table-cell') return;
+    if (volatile !== this.#volatile || this.out.lines.length - firstLine > LINES_IN_A_MEMO) memo.delete(element);
+    else
+      memo.set(element, {
+        depth: outer.depth,
+        lines: this.out.lines.slice(firstLine),
+        checks: this.#checks.slice(firstCheck),
+      });
+  }
+
+  /** @param {import('./memo.js').Memo} known */
+  #recall({ lines, checks }) {
+    this.out.endLine();
+    for (const line of lines) this.out.lines.push(line);
+    for (const check of checks) this.#checks.push(check);
+  }
+
+  /** @param {Element} element @param {boolean} isHidden */
+  #watchVisibility(element, isHidden) {
+    const check = visibilityCheck(element, isHidden);
+    if (check) this.#checks.push(check);
+  }
+
+  /** @param {Element} element @param {string} display @param {CSSStyleDeclaration} style */
+  #isTuckedAway(element, display, style) {
+    if (display.startsWith('table-')) return false;
+    const isAway = isParkedAway(element, style.position) || isFoldedShut(element, style);
+    if (isAway) tuckedAway.add(element);
+    if (tuckedAway.has(element)) this.#volatile++;
+    return isAway;
+  }
+
+  /** A name or an error that stands elsewhere can change with no mutation here. @param {Element} element
+   * @param {string} role */
+  #controlPiece(element, role) {
+    const isInput = element instanceof HTMLInputElement;
+    const isField = isInput || element instanceof HTMLSelectElement || element instanceof HTMLTextAreaElement;
+    const isLabelled = isField && labelsOf(element).length > 0;
+    if (isLabelled || (isField && !isInput) || element.matches(POINTS_ELSEWHERE)) this.#volatile++;
+    else if (isInput) this.#checks.push(valueCheck(element));
+    return controlPiece(element, role);
   }
 
   /** @param {Element} element @param {string} role @param {CSSStyleDeclaration} style @param {boolean} isBlock
@@ -121,11 +162,12 @@ class Walker {
   #enter(element, role, style, isBlock, place) {
     place.nesting++;
     place.faded ||= style.opacity === '0';
+    place.invisible = style.visibility !== 'visible';
     place.pointer = style.cursor === 'pointer';
     place.preformatted ||= element.localName === 'pre';
     place.inDialog ||= role === 'dialog' || role === 'alertdialog';
     place.delegated = false;
-    place.muted ||= this.#quoted.has(/** @type {HTMLElement} */ (element));
+    place.muted ||= this.#quoted.has(element);
     if (isBlock) place.block = element;
     if (!element.hasAttributes() && element.localName !== 'output') return place;
     place.struck ||= style.textDecorationLine === 'line-through';
@@ -136,10 +178,9 @@ class Walker {
     return place;
   }
 
-  /** @param {Element} element @param {string} role @param {CSSStyleDeclaration} style @param {Place} place
-   * @param {Place} outer */
-  #write(element, role, style, place, outer) {
-    if (style.visibility !== 'visible') return this.#children(element, place, false);
+  /** @param {Element} element @param {string} role @param {Place} place @param {Place} outer */
+  #write(element, role, place, outer) {
+    if (place.invisible) return this.#children(element, place);
     if (element.ariaBusy === 'true') this.out.add(makePiece(element, 'busy', '', 'plain'), place);
     if (element.localName === 'br') return this.out.endLine();
     if (element instanceof HTMLLabelElement && element.control) return this.#label(element, element.control, place);
@@ -170,13 +211,13 @@ class Walker {
     else this.#children(element, place);
   }
 
-  /** @param {Element} element @param {Place} place @param {boolean} visible Its children may be, though it is not. */
-  #children(element, place, visible = true) {
+  /** @param {Element} element @param {Place} place */
+  #children(element, place) {
     const root = shadowOf(element);
     if (root) adoptRoot(root);
     else if (!element.firstChild || element.localName.includes('-')) considerAsHost(element);
     if (element.getAttribute('hidden') === 'until-found') return;
-    const writesText = visible && !place.muted && !place.faded;
+    const writesText = !place.invisible && !place.muted && !place.faded;
     if (place.nesting > DEEPEST_NESTING)
       return void (writesText && this.#text(element, element.textContent ?? '', place));
     const isShut = element instanceof HTMLDetailsElement && !element.open;
@@ -201,7 +242,7 @@ class Walker {
 
   /** @param {Element} element @param {string} role @param {Place} place */
   #control(element, role, place) {
-    const piece = controlPiece(element, role);
+    const piece = this.#controlPiece(element, role);
     // A faded control can still be used, but its appearing is news.
     if (place.faded) piece.key += ' faded';
     this.out.add(piece, place);
@@ -217,12 +258,13 @@ class Walker {
     const isRenamed = control.hasAttribute('aria-label') || control.hasAttribute('aria-labelledby');
     const isDrawn = isRendered(control);
     const standsIn = !isDrawn && control instanceof HTMLInputElement && /checkbox|radio|file/.test(control.type);
-    if (standsIn) this.out.add(controlPiece(control, roleOf(control)), place);
+    if (standsIn) this.out.add(this.#controlPiece(control, roleOf(control)), place);
     this.#children(label, { ...place, muted: place.muted || ((isDrawn || standsIn) && !isRenamed), pointer: true });
   }
 
   /** Writes what has no children of its own to read. @param {Element} element @param {string} role @param {Place} place */
   #embedded(element, role, place) {
+    if (element instanceof HTMLCanvasElement || element instanceof HTMLMediaElement) this.#volatile++;
     if (element instanceof HTMLCanvasElement) this.out.add(canvasPiece(element), place);
     else if (element instanceof HTMLMediaElement) this.out.add(controlPiece(element, element.localName), place);
     else if (role === 'progressbar' || role === 'meter') {

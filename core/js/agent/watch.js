@@ -10,6 +10,7 @@ import { formSignatures, loginForm } from './forms.js';
 import { nextFrame } from './geometry.js';
 import { startTouches, stopTouches } from './history.js';
 import { digestOf, makePiece } from './lines.js';
+import { lookAgainAt } from './memo.js';
 import { fieldNotice, messagesOf, standingTexts } from './messages.js';
 import { sendNote } from './notes.js';
 import { ask, onProbe } from './probe.js';
@@ -42,6 +43,7 @@ function probeIdle() {
 
 /** The page's lines, and its title as one more. @returns {Line[]} */
 function look() {
+  for (const { target } of runningMotions().filter(fades)) lookAgainAt(target);
   const lines = walk();
   const title = document.querySelector('head > title');
   if (!title || window !== top) return lines;

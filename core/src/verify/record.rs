@@ -29,13 +29,13 @@ impl<'a> Record<'a> {
         let (mut drifted, mut arrived) = (HashSet::new(), HashSet::new());
         for happening in tab.journal.since(since) {
             match happening {
-                Happening::Note { frame, note: Note::Drifted } => drop(drifted.insert(frame)),
-                Happening::Note { frame, note: Note::Leaving { .. } } => drop(drifted.remove(frame)),
+                Happening::Note { frame, note: Note::Drifted } => _ = drifted.insert(frame),
+                Happening::Note { frame, note: Note::Leaving { .. } } => _ = drifted.remove(frame),
                 Happening::NavigationAsked { frame, by_clock: true, .. } if !arrived.contains(frame) => {
-                    drop(drifted.insert(frame))
+                    drifted.insert(frame);
                 }
-                Happening::NavigationAsked { frame, by_user: true, .. } => drop(steered.insert(frame.clone())),
-                Happening::Navigated { frame, .. } => drop(arrived.insert(frame)),
+                Happening::NavigationAsked { frame, by_user: true, .. } => _ = steered.insert(frame.clone()),
+                Happening::Navigated { frame, .. } => _ = arrived.insert(frame),
                 _ => {}
             }
         }
