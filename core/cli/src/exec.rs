@@ -14,6 +14,30 @@ const MOST_OVERLAPPING: usize = 256;
 /// Requests with no id that are read ahead, so that a `cancel` behind them is still seen.
 const READ_AHEAD: usize = 64;
 
+/// What a line comes to: a request to run, or an answer that only has to be written.
+enum Turn {
+    Request(Value),
+    Answered(Box<Outcome>),
+}
+
+/// The catalogue's schema, with the one request that only this surface takes.
+pub(crate) fn protocol() -> Value {
+    let mut protocol = surehand::protocol().clone();
+    if let Some(requests) = protocol["oneOf"].as_array_mut() {
+        requests.push(json!({
+            "description": "Stops a running request, whose own answer then says whether any input had been sent.",
+            "type": "object",
+            "properties": {
+                "op": { "const": "cancel" },
+                "request": { "description": "That request's id." },
+                "id": true,
+            },
+            "required": ["op", "request"],
+        }));
+    }
+    protocol
+}
+
 /// Serves until the input ends or a signal comes, and then closes the browser.
 pub(crate) async fn serve(session: Session) -> io::Result<()> {
     let (queue, queued) = mpsc::channel(READ_AHEAD);
@@ -25,18 +49,18 @@ pub(crate) async fn serve(session: Session) -> io::Result<()> {
     served.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
 }
 
-async fn answer_in_order(session: &Session, mut queued: mpsc::Receiver<Result<Value, Error>>) -> io::Result<()> {
-    while let Some(request) = queued.recv().await {
-        let outcome = match request {
-            Ok(request) => session.request(request).await,
-            Err(error) => Outcome::not_done(error),
+async fn answer_in_order(session: &Session, mut queued: mpsc::Receiver<Turn>) -> io::Result<()> {
+    while let Some(turn) = queued.recv().await {
+        let outcome = match turn {
+            Turn::Request(request) => session.request(request).await,
+            Turn::Answered(outcome) => *outcome,
         };
         write_answer(None, &outcome)?;
     }
     Ok(())
 }
 
-async fn read_requests(session: &Session, queue: mpsc::Sender<Result<Value, Error>>) -> io::Result<()> {
+async fn read_requests(session: &Session, queue: mpsc::Sender<Turn>) -> io::Result<()> {
     let mut input = BufReader::new(tokio::io::stdin());
     let mut overlapping = Overlapping::default();
     while let Some(mut request) = next_request(&mut input).await? {
@@ -46,12 +70,15 @@ async fn read_requests(session: &Session, queue: mpsc::Sender<Result<Value, Erro
             .and_then(Value::as_object_mut)
             .and_then(|fields| fields.remove("id"))
             .filter(|id| !id.is_null());
-        match (request, id) {
-            (Ok(request), id) if request["op"] == "cancel" => {
-                write_answer(id.as_ref(), &overlapping.cancel(&request["request"]))?
-            }
-            (Ok(request), Some(id)) => overlapping.start(session, id, request)?,
-            (request, _) => queue.send(request).await.map_err(|_| io::ErrorKind::BrokenPipe)?,
+        let turn = match request {
+            Ok(request) if request["op"] == "cancel" => Turn::Answered(overlapping.cancel(&request["request"]).into()),
+            Ok(request) => Turn::Request(request),
+            Err(error) => Turn::Answered(Outcome::not_done(error).into()),
+        };
+        match (turn, id) {
+            (Turn::Request(request), Some(id)) => overlapping.start(session, id, request)?,
+            (Turn::Answered(outcome), Some(id)) => write_answer(Some(&id), &outcome)?,
+            (turn, None) => queue.send(turn).await.map_err(|_| io::ErrorKind::BrokenPipe)?,
         }
     }
     overlapping.tasks.join_all().await.into_iter().collect()
@@ -67,14 +94,17 @@ async fn next_request(input: &mut (impl AsyncBufRead + Unpin)) -> io::Result<Opt
         let text = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
         match read {
             LONGEST_LINE if !line.ends_with(b"\n") => is_too_long = true,
-            _ if is_too_long => {
-                return Ok(Some(Err(Error::new(ErrorCode::LimitExceeded, "the line is longer than 16 MiB"))));
-            }
+            _ if is_too_long => return Ok(Some(Err(too_long()))),
             0 => return Ok(None),
             _ if text.is_empty() => {}
             _ => return Ok(Some(serde_json::from_slice(text).map_err(not_json))),
         }
     }
+}
+
+fn too_long() -> Error {
+    Error::new(ErrorCode::LimitExceeded, format!("the line is longer than {} MiB", LONGEST_LINE >> 20))
+        .with_hint("end each request with a newline, and send a long text in parts")
 }
 
 fn not_json(error: serde_json::Error) -> Error {
@@ -97,8 +127,10 @@ impl Overlapping {
         self.cancellers.retain(|_, canceller| !canceller.is_closed());
         let refusal = if self.cancellers.contains_key(&id.to_string()) {
             Error::new(ErrorCode::InvalidRequest, "a request with this id is still running")
+                .with_hint("give this one another id, or wait for that answer")
         } else if self.cancellers.len() >= MOST_OVERLAPPING {
             Error::new(ErrorCode::LimitExceeded, format!("{MOST_OVERLAPPING} requests are running already"))
+                .with_hint("wait for an answer before sending more")
         } else {
             let (canceller, cancelled) = oneshot::channel();
             self.cancellers.insert(id.to_string(), canceller);

@@ -89,7 +89,7 @@ impl Command {
     async fn run(self) -> Result<(), Box<dyn std::error::Error>> {
         match self {
             Self::Exec(flags) => exec::serve(Session::new(flags.into())).await?,
-            Self::Protocol => match writeln!(std::io::stdout(), "{:#}", surehand::protocol()) {
+            Self::Protocol => match writeln!(std::io::stdout(), "{:#}", exec::protocol()) {
                 Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => return Err(error.into()),
                 _ => {}
             },
