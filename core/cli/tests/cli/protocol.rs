@@ -1,0 +1,143 @@
+//! `surehand protocol`: a schema that is whole, described, and true of what `surehand exec` takes and gives.
+
+use std::collections::BTreeSet;
+
+use boon::{Compiler, Schemas};
+use serde_json::{Map, Value, json};
+
+use crate::support::{Exec, goto, run, surehand};
+
+const PAGE: &str = "<input aria-label=Name><input type=checkbox aria-label=Gift>\
+    <select aria-label=Size><option>S<option>M</select><button onclick=\"confirm('Sure?')\">Order</button>";
+
+struct Protocol(Value);
+
+impl Protocol {
+    fn printed() -> Self {
+        let ran = run(surehand().arg("protocol"));
+        assert_eq!(ran.code, Some(0), "{ran:#?}");
+        Self(serde_json::from_str(&ran.stdout).expect("JSON"))
+    }
+
+    fn operations(&self) -> &Map<String, Value> {
+        self.0["operations"].as_object().expect("a map of operations")
+    }
+
+    /// Validates against the part of the schema at `pointer`.
+    fn check(&self, pointer: &str, instance: &Value) -> Result<(), String> {
+        let (mut compiler, mut schemas) = (Compiler::new(), Schemas::new());
+        compiler.add_resource("urn:surehand", self.0.clone()).expect("a resource");
+        let schema = compiler.compile(&format!("urn:surehand#{pointer}"), &mut schemas).expect("a valid schema");
+        schemas.validate(instance, schema).map_err(|error| format!("{error:#} in {instance}"))
+    }
+
+    /// Every value in it, with its pointer.
+    fn nodes(&self) -> Vec<(String, &Value)> {
+        let (mut nodes, mut unvisited) = (Vec::new(), vec![(String::new(), &self.0)]);
+        while let Some((pointer, node)) = unvisited.pop() {
+            let fields = node.as_object().into_iter().flatten().map(|(name, child)| (name.clone(), child));
+            let items = node.as_array().into_iter().flatten().enumerate().map(|(at, child)| (at.to_string(), child));
+            unvisited.extend(fields.chain(items).map(|(step, child)| (format!("{pointer}/{step}"), child)));
+            nodes.push((pointer, node));
+        }
+        nodes
+    }
+}
+
+#[test]
+fn every_reference_resolves() {
+    let protocol = Protocol::printed();
+    let references: Vec<_> = protocol.nodes().into_iter().filter_map(|(_, node)| node["$ref"].as_str()).collect();
+    assert!(references.contains(&"#/$defs/Verify"));
+    for reference in references {
+        assert!(reference.strip_prefix('#').and_then(|pointer| protocol.0.pointer(pointer)).is_some(), "{reference}");
+    }
+}
+
+#[test]
+fn every_operation_and_field_is_described() {
+    let protocol = Protocol::printed();
+    let is_operation_or_field = |pointer: &str| {
+        let (parent, _) = pointer.rsplit_once('/').unwrap_or_default();
+        // The branches of the top `oneOf` only point at the fields under `operations`.
+        parent == "/operations" || (parent.ends_with("/properties") && !parent.starts_with("/oneOf"))
+    };
+    let (described, bare): (Vec<_>, Vec<_>) = (protocol.nodes().into_iter())
+        .filter(|(pointer, _)| is_operation_or_field(pointer))
+        .partition(|(_, node)| node["description"].as_str().is_some_and(|text| !text.is_empty()));
+    assert!(described.len() > protocol.operations().len());
+    assert!(bare.is_empty(), "{bare:#?}");
+}
+
+#[test]
+fn a_real_request_and_answer_of_every_operation_validate() {
+    let requests = [
+        goto("<p>Before"),
+        goto(PAGE),
+        json!({ "op": "back" }),
+        json!({ "op": "forward" }),
+        json!({ "op": "reload", "timeout_ms": 20_000 }),
+        json!({ "op": "snapshot", "max_chars": 0, "id": 1 }),
+        json!({ "op": "find", "text": "Order" }),
+        json!({ "op": "describe", "target": { "role": "button", "name": "Order" } }),
+        json!({ "op": "text" }),
+        json!({ "op": "screenshot" }),
+        json!({ "op": "hover", "target": { "css": "button" } }),
+        json!({ "op": "fill", "target": "Name", "text": "tea" }),
+        json!({ "op": "type_text", "text": "pot" }),
+        json!({ "op": "press", "keys": "Tab" }),
+        json!({ "op": "check", "target": "Gift" }),
+        json!({ "op": "uncheck", "target": "Gift" }),
+        json!({ "op": "select", "target": "Size", "option": "M" }),
+        json!({ "op": "fill_form", "fields": [{ "target": "Name", "text": "cup" }] }),
+        json!({ "op": "scroll", "direction": "down" }),
+        json!({ "op": "click", "target": "Order", "expect": { "text": "Ordered" } }),
+        json!({ "op": "status" }),
+        json!({ "op": "handle_dialog", "answer": "dismiss" }),
+        json!({ "op": "wait_for", "visible": "Order" }),
+        json!({ "op": "assert_that", "text": "Order" }),
+        json!({ "op": "eval", "script": "[1, { two: null }]" }),
+        json!({ "op": "console" }),
+        json!({ "op": "network" }),
+        json!({ "op": "new_tab" }),
+        json!({ "op": "tabs" }),
+        json!({ "op": "switch_tab", "tab": "t1" }),
+        json!({ "op": "close_tab", "tab": "t2" }),
+    ];
+    let (protocol, mut exec) = (Protocol::printed(), Exec::start());
+    let mut untried: BTreeSet<_> = protocol.operations().keys().map(String::as_str).collect();
+    for request in requests {
+        let (answer, op) = (exec.ask(request.clone()), request["op"].as_str().unwrap());
+        assert_eq!(answer.get("error"), None, "{request}");
+        protocol.check("", &request).unwrap();
+        protocol.check("/outcome", &answer).unwrap();
+        protocol.check(&format!("/operations/{op}/data"), &answer["data"]).unwrap();
+        untried.remove(op);
+    }
+    assert!(untried.is_empty(), "{untried:?}");
+}
+
+#[test]
+fn the_schema_refuses_what_exec_refuses() {
+    let (protocol, mut exec) = (Protocol::printed(), Exec::start());
+    for request in [
+        json!({ "op": "fly" }),
+        json!({ "op": "goto" }),
+        json!({ "op": "status", "verbose": true }),
+        json!({ "op": "snapshot", "max_chars": -1 }),
+        json!({ "op": "snapshot", "expect": { "text": "Saved" } }),
+        json!({ "op": "click", "target": 7 }),
+        json!({ "op": "click", "target": { "xpath": "//a" } }),
+        json!({ "op": "click", "target": "Save", "expect": { "colour": "green" } }),
+    ] {
+        assert!(protocol.check("", &request).is_err(), "the schema takes {request}");
+        let answer = exec.ask(request);
+        assert_eq!(answer["error"]["code"], "invalid_request", "{answer:#}");
+        protocol.check("/outcome", &answer).unwrap();
+    }
+}
+
+#[test]
+fn the_schema_takes_a_cancel() {
+    Protocol::printed().check("", &json!({ "op": "cancel", "request": 7 })).unwrap();
+}
