@@ -6,6 +6,8 @@ use serde_json::{Value, json};
 use crate::model::{Outcome, Verify};
 
 const MASK: &str = "(hidden)";
+const SHORTEST_BEGINNING: usize = 7;
+const LONGEST_BEGINNING: usize = 100;
 
 /// The passwords that this session has typed, in each spelling that a page may give them back in.
 #[derive(Default)]
@@ -17,10 +19,15 @@ pub(crate) struct Secrets {
 }
 
 impl Secrets {
+    /// A page also hears each beginning of a password as it is typed, and a long text is cut short in an answer.
     pub fn add(&mut self, secret: &str) {
-        let length = secret.chars().count();
-        let is_word = secret.chars().skip(1).all(char::is_lowercase) && secret.starts_with(char::is_alphabetic);
-        let list = if length >= if is_word { 12 } else { 6 } { &mut self.distinctive } else { &mut self.common };
+        let ends = secret.char_indices().map(|(at, _)| at).take(LONGEST_BEGINNING).skip(SHORTEST_BEGINNING);
+        ends.map(|end| &secret[..end]).filter(|part| is_distinctive(part)).for_each(|part| self.remember(part));
+        self.remember(secret);
+    }
+
+    fn remember(&mut self, secret: &str) {
+        let list = if is_distinctive(secret) { &mut self.distinctive } else { &mut self.common };
         for spelling in spellings(secret) {
             if !spelling.is_empty() && !list.contains(&spelling) {
                 list.push(spelling);
@@ -67,6 +74,12 @@ impl Secrets {
             || Verify { elapsed_ms, ..Verify::new(verdict, "the details are withheld, as they hold a password") };
         Outcome { verify: serde_json::from_value(verify).unwrap_or_else(|_| bare()), ..outcome }
     }
+}
+
+/// Whether it is unlikely to stand in ordinary text.
+fn is_distinctive(secret: &str) -> bool {
+    let is_word = secret.starts_with(char::is_alphabetic) && secret.trim_end().chars().skip(1).all(char::is_lowercase);
+    secret.chars().count() >= if is_word { 12 } else { 6 }
 }
 
 fn spellings(secret: &str) -> [String; 6] {

@@ -1,5 +1,6 @@
 // The action in progress in this frame, and the page's events that bear on it.
 import { focusedElement } from './dom.js';
+import { endEdit } from './editing.js';
 import { describeSubmit } from './forms.js';
 import { setGuard } from './guard.js';
 import { keepHistory } from './history.js';
@@ -65,6 +66,7 @@ export function finish(id) {
   watch?.end();
   watch = null;
   setGuard(null);
+  endEdit();
 }
 
 /** @param {(watch: Watch, event: any) => void} listener */

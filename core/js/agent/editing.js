@@ -7,7 +7,7 @@ import { sendNote } from './notes.js';
 import { mention } from './render.js';
 import { listenEverywhere } from './roots.js';
 
-/** @type {{ field: Element, hadFocus: boolean, reached: Set<Element> } | null} */
+/** @type {{ field: Element, hadFocus: boolean, replaces: boolean, reached: Set<Element> } | null} */
 let edit = null;
 
 /** The boxes over which one value is split, from this one on. @param {Element} field @returns {Element[]} */
@@ -45,12 +45,21 @@ export function startEdit(field, selection) {
   const wasFocused = focusedElement() === field;
   if (!focus(field)) return false;
   // The focus that an earlier edit left there is not the page's choice.
-  edit = { field, hadFocus: edit?.field === field ? edit.hadFocus : wasFocused, reached: new Set([field]) };
+  edit = {
+    field,
+    hadFocus: edit?.field === field ? edit.hadFocus : wasFocused,
+    replaces: selection === 'all',
+    reached: new Set([field]),
+  };
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) {
     if (selection === 'all' || !wasFocused) field.select();
   } else if (selection === 'all' || !wasFocused) getSelection()?.selectAllChildren(field);
-  if (selection === 'end' && !wasFocused) getSelection()?.modify('move', 'forward', 'documentboundary');
+  if (selection === 'end' && !wasFocused) caretToEnd();
   return true;
+}
+
+export function caretToEnd() {
+  getSelection()?.modify('move', 'forward', 'documentboundary');
 }
 
 /** What the field holds, joined with the boxes that the typing went on into. @param {Element} field */
@@ -126,10 +135,18 @@ export function choicesOf(select) {
   return { options, dropdown: !select.multiple && select.size <= 1 };
 }
 
+/** Ends the selecting of boxes that a new value runs on into. */
+export function endEdit() {
+  if (edit) edit.replaces = false;
+}
+
 export function followEdits() {
   listenEverywhere('keydown', () => {
     const focused = focusedElement();
-    if (focused) edit?.reached.add(focused);
+    if (!focused || !edit || edit.reached.has(focused)) return;
+    edit.reached.add(focused);
+    if (edit.replaces && focused instanceof HTMLInputElement && boxesWith(edit.field).includes(focused))
+      focused.select();
   });
   // A field that kept the focus may still be rewritten when some later action takes it away.
   listenEverywhere('focusout', (/** @type {FocusEvent} */ { target }) => {

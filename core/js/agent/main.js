@@ -5,6 +5,7 @@ import { hearOfListeners } from './controls.js';
 import { focusedElement } from './dom.js';
 import {
   acceptsPicked,
+  caretToEnd,
   choicesOf,
   focus,
   followEdits,
@@ -53,6 +54,7 @@ const methods = {
   finish,
   reactToScroll,
   returnToField,
+  caretToEnd,
   scrollPosition,
   dropGuard: () => setGuard(null),
   shows: (text) => shows(text, walk()),
@@ -75,9 +77,10 @@ const methods = {
   setValue: onElement((field, { value }) => setByScript(field, () => (field.value = value)) ?? true),
   setOption: onElement((select, { index }) => setByScript(select, () => (select.selectedIndex = index)) ?? true),
   option: onElement((select, { index }) => introduce(select.options[index])),
-  reveal: onElement(
-    (element) => element.scrollIntoView({ block: 'center', inline: 'center', behavior: 'instant' }) ?? true,
-  ),
+  reveal: onElement((element) => {
+    element.scrollIntoView({ block: 'center', inline: 'center', behavior: 'instant' });
+    return true;
+  }),
   planScroll: ({ handle, direction }) => planScroll(handle === null ? null : elementOf(handle), direction),
   aim: onElement(async (element, { use, at }) => {
     const control = controlFor(element, use);

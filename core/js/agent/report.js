@@ -9,6 +9,8 @@ import { writeLine, writePiece } from './render.js';
 const LINES_ADDED = 30;
 const LINES_REMOVED = 5;
 const LONGEST_LINE = 400;
+const SITE_FURNITURE =
+  ':is(nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo]):not(main *, article *, form *)';
 
 /** @param {Change[]} changes @param {'+' | '-'} sign */
 function linesOf(changes, sign) {
@@ -22,6 +24,14 @@ function linesOf(changes, sign) {
 function shorten(text) {
   const cut = clip(text, LONGEST_LINE);
   return cut.lastIndexOf('\x01') > cut.lastIndexOf('\x02') ? `${cut.slice(0, cut.lastIndexOf('\x01'))}…` : cut;
+}
+
+/** Of a new page its own content, not what every page of the site has; the title only when little else changed.
+ * @param {Change[]} changes @param {boolean} isNewPage */
+export function worthTelling(changes, isNewPage) {
+  if (!isNewPage) return changes.filter(({ piece }) => piece.role !== 'title' || changes.length <= 2);
+  const isContent = (/** @type {Line} */ { urgent, owner }) => urgent || !owner.closest(SITE_FURNITURE);
+  return changes.filter(({ piece, line }) => piece.role !== 'title' && isContent(line));
 }
 
 /** `+` came, `-` went, and `~` took the place of what was there. @param {Change[]} changes

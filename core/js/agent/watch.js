@@ -15,7 +15,7 @@ import { fieldNotice, messagesOf, standingTexts } from './messages.js';
 import { sendNote } from './notes.js';
 import { ask, onProbe } from './probe.js';
 import { Issuer, keepHandleAfterAction } from './refs.js';
-import { writeChanges } from './report.js';
+import { worthTelling, writeChanges } from './report.js';
 import { walk } from './walk.js';
 
 /** @typedef {import('./lines.js').Line} Line */
@@ -134,10 +134,7 @@ export class Watch {
       title: clip(tidy(document.title), 200),
       changed: results.length > 0,
       changedBeyondFields: results.some(({ piece }) => !FIELD_ROLES.has(piece.role)),
-      changes: writeChanges(
-        own.filter(({ piece }) => piece.role !== 'title' || own.length <= 2),
-        issuer,
-      ),
+      changes: writeChanges(worthTelling(own, isNewPage), issuer),
       doubtful: writeChanges(by('doubtful'), issuer),
       unexplained: writeChanges(unexplained, issuer),
       linesAdded: shownLines,

@@ -85,11 +85,13 @@ impl Exchange {
     /// As a caller sees it. An address on `page`'s own origin is given from its path.
     pub fn summary(&self, page: &str) -> Request {
         let origin = url::Url::parse(page).map(|page| page.origin().ascii_serialization()).unwrap_or_default();
-        let url = self.url.strip_prefix(&origin).filter(|path| path.starts_with('/')).unwrap_or(&self.url);
+        let short =
+            |url: &str| clip(url.strip_prefix(&origin).filter(|path| path.starts_with('/')).unwrap_or(url), 300);
         let given_up = (self.abandoned && self.status.is_none()).then(|| "being given up".to_owned());
         Request {
             method: self.method.clone(),
-            url: clip(url, 300),
+            url: short(&self.url),
+            redirected_to: self.redirected_to.as_deref().map(short),
             status: self.status,
             error: self.error.clone().or(given_up),
         }

@@ -151,6 +151,9 @@ pub struct Request {
     pub method: String,
     /// Its address.
     pub url: String,
+    /// Where it was sent on to. The status is then that address's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub redirected_to: Option<String>,
     /// The HTTP status of the answer.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub status: Option<u16>,
@@ -262,6 +265,7 @@ display_as_on_the_wire!(Verdict, Tone, DialogKind, DialogAnswer, DownloadState, 
 impl fmt::Display for Request {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{} {}", self.method, self.url)?;
+        self.redirected_to.iter().try_for_each(|url| write!(formatter, " was sent on to {url}, which"))?;
         match (self.status, &self.error) {
             (Some(status), Some(error)) => write!(formatter, " got HTTP {status} and {error}"),
             (Some(status), None) => write!(formatter, " got HTTP {status}"),

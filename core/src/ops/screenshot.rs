@@ -2,7 +2,9 @@
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
-use chromiumoxide_cdp::cdp::browser_protocol::page::{CaptureScreenshotParams, GetLayoutMetricsParams, Viewport};
+use chromiumoxide_cdp::cdp::browser_protocol::page::{
+    BringToFrontParams, CaptureScreenshotParams, GetLayoutMetricsParams, Viewport,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -61,6 +63,8 @@ impl Task for Screenshot {
             data: Vec<u8>,
         }
         let tab = context.tab().await?;
+        // A tab behind another is not drawn.
+        tab.send(BringToFrontParams::default())?;
         let (mut params, mut reason) = (CaptureScreenshotParams::default(), "the picture shows what is in view");
         if self.full_page {
             let Bounds { width, height, .. } =

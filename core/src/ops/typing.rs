@@ -52,7 +52,7 @@ impl Action for Fill {
         let claim = match before.value {
             Some(value) if value == self.text => Claim::Holds(format!("{} already holds that", aimed.element.mention)),
             _ if aimed.facts.picked => self.pick(act, &aimed).await?,
-            _ => self.write(act, &aimed, before.boxes > 1).await?,
+            _ => self.write(act, before.boxes > 1).await?,
         };
         let went_well =
             act.last_evidence().is_none_or(|evidence| evidence.verify(&claim, None).verdict == Verdict::Verified);
@@ -83,12 +83,12 @@ impl Fill {
     }
 
     /// Inserts the text and ends on a real key. If the field does not take that, types it key by key.
-    async fn write(&self, act: &mut Act<'_>, aimed: &Aimed, is_split: bool) -> Result<Claim> {
+    async fn write(&self, act: &mut Act<'_>, is_split: bool) -> Result<Claim> {
         act.begin(Input::Keys, Intent::State).await?;
         start_edit(act, "all").await?;
         let mut claim = Claim::None;
         if !is_split {
-            self.insert(act, aimed).await?;
+            self.insert(act).await?;
             claim = self.judge(act).await?;
         }
         let is_harmless_to_repeat = act.last_evidence().is_none_or(|seen| !seen.wrote() && seen.strayed.is_none());
@@ -110,7 +110,7 @@ impl Fill {
         Ok(claim)
     }
 
-    async fn insert(&self, act: &mut Act<'_>, aimed: &Aimed) -> Result<()> {
+    async fn insert(&self, act: &mut Act<'_>) -> Result<()> {
         let (bulk, key) = match self.text.char_indices().next_back() {
             None => ("", Chord::parse_all("Backspace")?),
             // Enter or Tab would send the form or leave the field.
@@ -118,8 +118,7 @@ impl Fill {
             Some((at, last)) => (&self.text[..at], vec![Chord::typing(last)]),
         };
         if !bulk.is_empty() {
-            let bulk = if aimed.facts.multiline { bulk.replace("\r\n", "\n") } else { bulk.to_owned() };
-            act.send(Gesture::Insert(bulk)).await?;
+            insert(act, bulk).await?;
         }
         act.send(Gesture::Keys(key)).await
     }
@@ -221,6 +220,15 @@ async fn start_edit(act: &Act<'_>, selection: &str) -> Result<()> {
     }
 }
 
+async fn insert(act: &mut Act<'_>, text: &str) -> Result<()> {
+    act.send(Gesture::Insert(text.replace("\r\n", "\n"))).await?;
+    // In rich text, Chromium leaves the caret short by one for each paragraph that it has inserted.
+    if text.contains('\n') {
+        act.aimed()?.element.document.ask::<()>("caretToEnd", ()).await?;
+    }
+    Ok(())
+}
+
 /// A mask that keeps its own digits gives up one for each Backspace, whatever is selected.
 async fn clear(act: &mut Act<'_>) -> Result<()> {
     let mut last = None;
@@ -238,12 +246,11 @@ async fn clear(act: &mut Act<'_>) -> Result<()> {
 /// One key at a time, so that the page can move the caret or, with `is_split`, the focus between them.
 async fn type_keys(act: &mut Act<'_>, text: &str, is_split: bool) -> Result<()> {
     for character in text.chars().filter(|character| *character != '\r') {
-        act.send(if character.is_control() {
-            Gesture::Insert(character.into())
+        if character.is_control() {
+            insert(act, character.encode_utf8(&mut [0; 4])).await?;
         } else {
-            Gesture::Keys(vec![Chord::typing(character)])
-        })
-        .await?;
+            act.send(Gesture::Keys(vec![Chord::typing(character)])).await?;
+        }
         if is_split && act.settle().await?.strayed.is_some() {
             break;
         }

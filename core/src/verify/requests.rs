@@ -130,11 +130,11 @@ pub(super) fn judge(exchanges: &[(Exchange, Role, Option<String>)], page: &str, 
         let retried_at = last_try.get(&likeness(exchange)).copied().filter(|at| *at > exchange.sent_at);
         let to_login = exchange.resource == Resource::Fetch
             && exchange.changes_state()
-            && !LOGIN_PATH.is_match(&exchange.url)
+            && !LOGIN_PATH.is_match(path_of(&exchange.url))
             && !super::failure::is_sign_out(&exchange.url);
         let sent_to_login =
             exchange.redirected_to.as_deref().filter(|url| to_login && LOGIN_PATH.is_match(path_of(url)));
-        let refusal = refusal.clone().or(sent_to_login.map(|_| "was sent on to a login page".into()));
+        let refusal = refusal.clone().or(sent_to_login.map(|_| "is a login page".into()));
         let ending = match () {
             () if exchange.is_open() => Ending::Open,
             () if exchange.status.is_none() && exchange.abandoned && (navigated || retried_at.is_some()) => {

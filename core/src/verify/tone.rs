@@ -87,11 +87,11 @@ fn words(text: &str, subject: &str, is_bare: bool) -> i32 {
     let subject = subject.to_lowercase();
     let echoes_subject =
         |word: &str| word.strip_suffix("ed").is_some_and(|stem| subject.contains(stem.trim_end_matches('i')));
-    let counts = |word: &str| !echoes_subject(word) && !(is_bare && OFFHAND.is_match(word));
+    let is_innocent = |word: &str| echoes_subject(word) || (is_bare && OFFHAND.is_match(word));
     let is_question = text.trim_end().ends_with('?') && !text.contains(['.', ':', '!']);
     match () {
         () if is_question || (is_bare && text.chars().count() > 160) => 0,
-        () if FAILURE.find_iter(&text).any(|word| counts(word.as_str())) => 2,
+        () if FAILURE.find_iter(&text).any(|word| !is_innocent(word.as_str())) => 2,
         () if SUCCESS.is_match(&text) => -2,
         () => 0,
     }

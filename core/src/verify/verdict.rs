@@ -75,7 +75,8 @@ pub(super) fn result(evidence: &Evidence) -> Option<String> {
             Some(said.map_or(loaded.clone(), |said| format!("{loaded}, and {said}")))
         };
     }
-    let change = || page.changes.iter().find(|line| !line.starts_with('-')).or(page.changes.first());
+    let change =
+        || ['+', '~', '-'].into_iter().find_map(|sign| page.changes.iter().find(|line| line.starts_with(sign)));
     (evidence.downloads.first().map(|file| format!("{} was downloaded", quote(&file.name))))
         .or(evidence.opened_tabs.first().map(|tab| format!("the tab {} opened at {}", tab.info.id, tab.info.url)))
         .or(said)

@@ -1,4 +1,5 @@
 //! What the tests share: a site on loopback, a real browser, and assertions on verdicts.
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 #![allow(dead_code, reason = "each test binary uses its own part of this")]
 
 use std::collections::HashMap;
@@ -53,7 +54,8 @@ impl Site {
 
     /// Serves `body` at `path`, as JavaScript if that ends in `.js` and otherwise as HTML.
     pub fn page(&self, path: &str, body: &str) -> &Self {
-        let body = body.replace("{{OTHER}}", &self.origin.replace("127.0.0.1", "localhost")).replace("{{HOME}}", &self.origin);
+        let body =
+            body.replace("{{OTHER}}", &self.origin.replace("127.0.0.1", "localhost")).replace("{{HOME}}", &self.origin);
         self.served.lock().unwrap().pages.insert(path.into(), body);
         self
     }
@@ -90,12 +92,17 @@ async fn answer(State(served): State<Arc<Mutex<Served>>>, request: Request) -> R
     }
     let status = query.get("status").map_or(StatusCode::OK, |status| status.parse().unwrap());
     let typed = |kind: &str, body: String| {
-        let headers = [(header::CONTENT_TYPE, format!("{kind}; charset=utf-8")), (header::ACCESS_CONTROL_ALLOW_ORIGIN, "*".into())];
+        let headers = [
+            (header::CONTENT_TYPE, format!("{kind}; charset=utf-8")),
+            (header::ACCESS_CONTROL_ALLOW_ORIGIN, "*".into()),
+        ];
         (status, headers, body).into_response()
     };
     match (page, query.get("to"), query.get("file")) {
         (_, Some(to), _) => (StatusCode::SEE_OTHER, [(header::LOCATION, to.clone())]).into_response(),
-        (.., Some(file)) => ([(header::CONTENT_DISPOSITION, format!("attachment; filename={file}"))], "a,b\n").into_response(),
+        (.., Some(file)) => {
+            ([(header::CONTENT_DISPOSITION, format!("attachment; filename={file}"))], "a,b\n").into_response()
+        }
         (Some(script), ..) if path.ends_with(".js") => typed("text/javascript", script),
         (Some(html), ..) => typed("text/html", format!("<!doctype html>{html}")),
         _ if path.starts_with("/api") => typed("application/json", query.get("json").cloned().unwrap_or("{}".into())),
@@ -155,7 +162,8 @@ impl Browser {
 
 #[track_caller]
 pub fn ref_in(snapshot: &str, written: &str) -> String {
-    let (_, rest) = snapshot.split_once(&format!("{written} [")).unwrap_or_else(|| panic!("no {written} in:\n{snapshot}"));
+    let (_, rest) =
+        snapshot.split_once(&format!("{written} [")).unwrap_or_else(|| panic!("no {written} in:\n{snapshot}"));
     rest.split(']').next().unwrap().to_owned()
 }
 
@@ -166,7 +174,7 @@ pub trait Judged: Sized {
     #[track_caller]
     fn is(self, verdict: Verdict) -> Verify {
         let verify = self.block();
-        assert_eq!(verify.verdict, verdict, "{verify:#?}");
+        assert_eq!(verify.verdict, verdict, "{verify}");
         verify
     }
 
@@ -174,7 +182,7 @@ pub trait Judged: Sized {
     #[track_caller]
     fn says(self, verdict: Verdict, words: &str) -> Verify {
         let verify = self.is(verdict);
-        assert!(verify.reason.contains(words), "the reason lacks {words:?}: {verify:#?}");
+        assert!(verify.reason.contains(words), "the reason lacks {words:?}: {verify}");
         verify
     }
 }

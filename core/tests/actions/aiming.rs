@@ -1,0 +1,73 @@
+//! Input reaches the element that was meant, once, or nothing at all.
+
+use std::time::Duration;
+
+use serde_json::json;
+use surehand::Verdict::{Changed, NotDone};
+use surehand::{ErrorCode, Target};
+
+use crate::support::{Browser, Judged};
+
+const COUNTER: &str = "<p id=out></p><script>let heard = []; addEventListener('click', (event) => {
+    heard.push(event.target.id); out.textContent = 'Heard ' + event.target.id })</script>";
+
+#[tokio::test]
+async fn each_hindrance_has_its_code_and_sends_nothing() {
+    let browser = Browser::new().await;
+    let cases = [
+        ("<button id=it disabled>Go</button>", ErrorCode::Disabled),
+        ("<fieldset disabled><button id=it>Go</button></fieldset>", ErrorCode::Disabled),
+        ("<button id=it hidden>Go</button>", ErrorCode::NotVisible),
+        ("<button id=it>Go</button><div style='position: fixed; inset: 0'></div>", ErrorCode::Covered),
+        ("<button id=it>Go</button><dialog id=d>Hi</dialog><script>d.showModal()</script>", ErrorCode::Covered),
+        ("<main aria-busy=true><button id=it>Go</button></main>", ErrorCode::Timeout),
+        ("<p>Nothing</p>", ErrorCode::NotFound),
+        // The cover comes only as the pointer does, after the aim was taken.
+        (
+            "<button id=it onpointermove='c.hidden = false'>Go</button><div id=c hidden style='position: fixed; inset: 0'></div>",
+            ErrorCode::Covered,
+        ),
+    ];
+    for (page, code) in cases {
+        browser.show(&format!("{page}{COUNTER}")).await;
+        let failure = browser.click("css=#it").timeout(Duration::from_millis(700)).await.unwrap_err();
+        assert_eq!((failure.code(), failure.verify().verdict), (code, NotDone), "{page}: {failure}");
+        assert_eq!(browser.value_of("heard").await, json!([]), "{page}");
+    }
+}
+
+#[tokio::test]
+async fn an_awkward_element_is_hit_exactly_once() {
+    let browser = Browser::new().await;
+    let pages = [
+        "<button id=it style='width: 200px'>Go</button><div style='position: absolute; top: 0; left: 60px; width: 400px; height: 60px'></div>",
+        "<div id=it style='width: 300px; text-align: center'><button id=inner>Delete</button> </div><script>it.append('Row')</script>",
+        "<p style='width: 90px'>word word <a id=it>wraps over lines</a></p>",
+        "<div style='height: 3000px'></div><button id=it>Go</button><footer style='position: fixed; inset: 40% 0 0'></footer><div style='height: 3000px'></div>",
+        "<button id=it style='transform: rotate(40deg) scale(.6)'>Go</button>",
+    ];
+    for page in pages {
+        browser.show(&format!("{page}{COUNTER}")).await;
+        browser.click("css=#it").await.says(Changed, "Heard it");
+        assert_eq!(browser.value_of("heard").await, json!(["it"]), "{page}");
+    }
+    let bounds = browser.describe("css=#it").await.unwrap().data.bounds;
+    browser.click(Target::point(bounds.x + bounds.width / 2.0, bounds.y + bounds.height / 2.0)).await.block();
+    assert_eq!(browser.value_of("heard").await, json!(["it", "it"]));
+}
+
+#[tokio::test]
+async fn the_way_is_checked_through_every_frame() {
+    let browser = Browser::new().await;
+    browser.site.page(
+        "/inner",
+        &format!("<div style='height: 900px'></div><button id=it>Go</button><input aria-label=Card>{COUNTER}"),
+    );
+    let frame = "<div style='height: 2000px'></div><iframe src={{OTHER}}/inner style='padding: 9px; transform: scale(.7)'></iframe>";
+    browser.show(frame).await;
+    browser.click("Go").await.says(Changed, "Heard it");
+    browser.fill("Card", "4242").await.is(surehand::Verdict::Verified);
+
+    browser.show(&format!("{frame}<div style='position: fixed; inset: 0'>Cookies</div>")).await;
+    browser.click("Go").await.says(NotDone, r#"covered by div "Cookies""#);
+}

@@ -1,0 +1,137 @@
+//! What counts as a change, and what does not.
+
+use surehand::Verdict::{Changed, NoEffect};
+use surehand::{DownloadState, Tone};
+
+use crate::support::{Browser, Judged, ref_in};
+
+const PAGE: &str = "
+    <style>.shut { max-height: 0; overflow: hidden } .dim { opacity: 0; transition: opacity .1s } .done { text-decoration: line-through }
+      .drawer { position: fixed; top: 0; left: 0; width: 200px; transform: translateX(-100%) } .drawer.open { transform: none }
+      go[aria-pressed] ~ #far, .on ~ #far { display: block }</style>
+    <ul id=list><li>Apples<li>Pears</ul><div id=fold class=shut>Folded words</div><p id=toast class=dim>Faded words</p>
+    <nav id=drawer class=drawer>Drawer words</nav><canvas id=board width=200 height=100></canvas><input id=field aria-label=Field>
+    <div style='height: 3000px'></div><p id=far>Far below</p>";
+
+#[tokio::test]
+async fn what_a_person_would_notice_is_a_change() {
+    let cases = [
+        ("text", "out.textContent = 'Hello'", Changed, r#""Hello" appeared"#),
+        ("out of view", "far.textContent = 'Moved on'", Changed, "Moved on"),
+        ("removal", "list.firstChild.remove()", Changed, r#""Apples" went"#),
+        ("order", "list.append(list.firstChild)", Changed, ""),
+        ("unfolding", "fold.className = ''", Changed, "Folded words"),
+        ("fading in", "toast.style.opacity = 1", Changed, "Faded words"),
+        ("a drawer", "drawer.classList.add('open')", Changed, ""),
+        ("struck out", "list.firstChild.className = 'done'", Changed, "Apples"),
+        ("a value", "field.value = 'Set'", Changed, r#"= "Set""#),
+        ("a state", "go.ariaPressed = true", Changed, "pressed"),
+        ("pixels", "board.getContext('2d').fillRect(5, 5, 2, 2)", Changed, "canvas"),
+        ("the theme", "document.body.style.background = 'black'", Changed, "colour"),
+        ("a scroll", "far.scrollIntoView()", Changed, "scrolled"),
+        ("the address", "history.pushState(null, '', '/next')", Changed, "/next"),
+        ("the clipboard", "await navigator.clipboard.writeText('x')", Changed, "clipboard"),
+        ("a silent write", "await post('status=204')", Changed, "POST /api/save?status=204 got HTTP 204"),
+        ("an alert", "alert('Done')", Changed, "Done"),
+        (
+            "a toast that goes",
+            "out.innerHTML = '<p role=status>Copied'; setTimeout(() => out.innerHTML = '', 200)",
+            Changed,
+            "Copied",
+        ),
+    ];
+    Browser::new().await.check_cases(PAGE, &cases).await;
+}
+
+#[tokio::test]
+async fn decoration_redraws_and_beacons_are_none() {
+    let cases = [
+        ("nothing", "", NoEffect, r#"button "Go""#),
+        ("a class", "go.className = 'used'; go.style.color = 'red'", NoEffect, ""),
+        ("a ripple", "go.append(document.createElement('span'))", NoEffect, ""),
+        ("a redraw", "list.innerHTML = list.innerHTML", NoEffect, ""),
+        ("hidden text", "fold.textContent = 'Other words'", NoEffect, ""),
+        ("a beacon", "navigator.sendBeacon('/api/seen', 'x')", NoEffect, ""),
+        ("statistics", "await fetch('/api/analytics/event', { method: 'POST' })", NoEffect, ""),
+        ("a third party", "await fetch('{{OTHER}}/api/x', { method: 'POST' })", NoEffect, ""),
+        ("a read", "await fetch('/api/list')", NoEffect, ""),
+        ("a failed read", "await fetch('/api/list?status=500')", NoEffect, "HTTP 500"),
+        ("the same page again", "location.reload()", NoEffect, "loaded again"),
+        ("busy and back", "out.textContent = 'Saving…'; setTimeout(() => out.textContent = '', 200)", NoEffect, ""),
+    ];
+    Browser::new().await.check_cases(PAGE, &cases).await;
+}
+
+#[tokio::test]
+async fn what_the_pointer_brings_on_its_way_is_not_the_clicks_doing() {
+    let browser = Browser::showing(
+        "<style>span { display: none } p:hover span { display: inline }</style>
+         <p><button onmouseenter='note.textContent = `Saves the file`'>Save</button><span>Ctrl+S</span></p><div id=note></div>
+         <a href='#'>Nowhere</a>",
+    )
+    .await;
+    browser.click("Save").await.is(NoEffect);
+    browser.click("Nowhere").await.is(NoEffect);
+    browser.hover("Save").await.says(Changed, "Ctrl+S");
+}
+
+#[tokio::test]
+async fn focus_counts_only_where_it_is_the_point() {
+    let browser = Browser::showing("<input aria-label=First value=abc><input aria-label=Second>").await;
+    browser.click("First").await.says(Changed, r#"textbox "First" has the focus"#);
+    browser.press("Control+A").await.says(Changed, "selection");
+    browser.press("F2").await.is(NoEffect);
+    browser.press("Tab").await.says(Changed, r#"textbox "Second""#);
+    browser.press("x Shift+Tab Delete").target("Second").await.is(Changed);
+    assert_eq!(
+        browser.value_of("[...document.querySelectorAll('input')].map((it) => it.value)").await,
+        serde_json::json!(["", "x"])
+    );
+}
+
+#[tokio::test]
+async fn a_ref_in_the_changes_can_be_used_at_once() {
+    let browser = Browser::new().await;
+    let verify = browser
+        .click_with(
+            "",
+            "out.innerHTML = '<p role=status class=success>Moved</p><button onclick=out.remove()>Undo</button>'",
+        )
+        .await;
+    assert_eq!((verify.messages[0].text.as_str(), verify.messages[0].tone), ("Moved", Tone::Success));
+    browser.click(ref_in(&verify.changes.join("\n"), r#"button "Undo""#)).await.says(Changed, "went");
+}
+
+#[tokio::test]
+async fn a_result_in_another_frame_is_seen() {
+    let browser = Browser::new().await;
+    browser.site.page("/inner", "<button onclick='parent.postMessage(`paid`, `*`)'>Pay</button>");
+    browser.show("<iframe src={{OTHER}}/inner></iframe><p id=out></p><script>onmessage = () => out.textContent = 'Order placed'</script>").await;
+    browser.click("Pay").await.says(Changed, "Order placed");
+}
+
+#[tokio::test]
+async fn a_download_is_waited_for() {
+    let browser =
+        Browser::showing("<a href='/x?file=report.csv'>Export</a> <a href='/x?file=b.csv' target=_blank>Other</a>")
+            .await;
+    let verify = browser.click("Export").await.says(Changed, "report.csv");
+    assert_eq!(verify.downloads[0].state, DownloadState::Completed);
+    browser.click("Other").expect_download("b.csv").await.is(surehand::Verdict::Verified);
+}
+
+#[tokio::test]
+async fn scrolling_says_how_far_it_got() {
+    use surehand::Verdict::Verified;
+    use surehand::ops::Direction;
+    let browser = Browser::showing(
+        "<div id=box style='height: 100px; overflow: auto'><p style='height: 900px'>Inner</div><p style='margin-top: 3000px'>End</p>",
+    )
+    .await;
+    browser.scroll().direction(Direction::Up).await.is(NoEffect);
+    browser.scroll().target("Inner").pixels(120).await.says(Verified, "scrolled 120 px");
+    assert_eq!(browser.value_of("[box.scrollTop, scrollY]").await, serde_json::json!([120, 0]));
+    browser.scroll().pixels(300).await.says(Verified, "scrolled 300 px");
+    browser.scroll().target("End").await.says(Verified, "is in view");
+    browser.scroll().target("End").await.says(Verified, "already");
+}

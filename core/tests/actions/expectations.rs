@@ -1,0 +1,96 @@
+//! What a caller expects, waits for and asserts.
+
+use std::time::Duration;
+
+use surehand::ExpectedRequest;
+use surehand::Verdict::{Changed, Failed, NoEffect, NotDone, Observed, Verified};
+
+use crate::support::{Browser, Judged};
+
+const SHORT: Duration = Duration::from_millis(800);
+const PAGE: &str = "
+    <p id=old>Old news</p><input aria-label=Draft value='Typed words'><p hidden>Unseen</p><p id=out>Unsaved</p>
+    <button onclick=\"old.remove(); out.innerHTML = 'Saved <button>Undo</button>'; history.pushState(0, '', '/orders/7');
+        fetch('/api/orders?status=201', { method: 'POST' })\">Save</button>
+    <button onclick=\"out.textContent = 'Other'\">Other</button><button>Dead</button>
+    <button onclick=\"fetch('/api/x?status=422', { method: 'POST' }).then(() => out.innerHTML = '<b role=alert>Order could not be saved')\">Refuse</button>";
+
+#[tokio::test]
+async fn every_kind_of_expectation_can_hold() {
+    let browser = Browser::showing(PAGE).await;
+    let request = ExpectedRequest::to("/api/orders").method("post").status(201);
+    let call = browser
+        .click("Save")
+        .expect_text("saved")
+        .expect_gone("Old news")
+        .expect_url("/orders/*")
+        .expect_visible(r#"button "Undo""#);
+    let verify = call.expect_request(request).await.is(Verified);
+    assert_eq!(verify.expectations.iter().filter(|it| it.met && !it.already_true).count(), 5);
+    assert_eq!(verify.navigated_from, Some(browser.site.url("/")));
+}
+
+#[tokio::test]
+async fn every_kind_of_expectation_can_fail() {
+    let browser = Browser::showing(PAGE).await;
+    let click = || browser.click("Dead").timeout(SHORT);
+    for unseen in ["Saved", "Unseen", "Typed words"] {
+        click().expect_text(unseen).await.says(Failed, "does not show");
+    }
+    click().expect_gone("Old news").await.says(Failed, "still there");
+    click().expect_url("/orders").await.says(Failed, "does not match");
+    click().expect_visible("css=[hidden]").await.says(Failed, "not visible");
+    click().expect_request(ExpectedRequest::to("/api")).await.says(Failed, "no request");
+    click().expect_download("").await.says(Failed, "no file");
+    click().expect_text(" ").await.says(NotDone, "empty");
+}
+
+#[tokio::test]
+async fn what_held_before_proves_nothing() {
+    let browser = Browser::showing(PAGE).await;
+    assert!(browser.click("Dead").expect_text("Old news").await.is(NoEffect).expectations[0].already_true);
+    browser.click("Dead").expect_gone("Never there").await.is(NoEffect);
+    browser.click("Other").expect_text("Old news").await.is(Changed);
+}
+
+#[tokio::test]
+async fn a_failure_is_excused_only_if_it_is_what_was_expected() {
+    let browser = Browser::new().await;
+    for (text, verdict) in [("could not be saved", Verified), ("saved", Failed), ("Order", Failed)] {
+        browser.show(PAGE).await;
+        browser.click("Refuse").expect_text(text).await.is(verdict);
+    }
+    browser.click("Refuse").expect_request(ExpectedRequest::to("/api/x").status(422)).await.is(Verified);
+}
+
+#[tokio::test]
+async fn waiting_ends_when_it_is_so_or_at_the_deadline() {
+    let browser = Browser::showing(
+        "<p id=out>Waiting</p><p id=clock></p><script>setInterval(() => clock.textContent = Date.now(), 50)</script>",
+    )
+    .await;
+    browser.wait_for().text("Ready").timeout(SHORT).await.is(Failed);
+    let waiting = browser.wait_for().text("Ready").gone("Waiting").visible("css=b").url("#done").into_future();
+    let (waited, _) = tokio::join!(waiting, browser.value_of("out.innerHTML = '<b>Ready</b>', location.hash = 'done'"));
+    waited.is(Verified);
+
+    browser.value_of("void fetch('/api/x?delay=900').then(() => out.textContent = 'Loaded')").await;
+    browser.wait_for().quiet(true).await.is(Verified);
+    browser.assert_that().text("Loaded").await.is(Verified);
+    browser.wait_for().time_ms(20).await.is(Observed);
+    browser.wait_for().await.is(NotDone);
+}
+
+#[tokio::test]
+async fn an_assertion_asks_only_what_is_so() {
+    let browser = Browser::showing(
+        "<input aria-label=Name value=Ada><input type=checkbox aria-label=News checked><button disabled>Send</button>",
+    )
+    .await;
+    browser.assert_that().target("Name").value("Ada").await.is(Verified);
+    browser.assert_that().target("Name").value("Bob").await.says(Failed, r#"it holds "Ada""#);
+    browser.assert_that().target("News").checked(true).await.is(Verified);
+    browser.assert_that().target("Send").enabled(true).await.is(Failed);
+    browser.assert_that().text("Send").gone("Sent").await.is(Verified);
+    browser.assert_that().target("Name").await.is(NotDone);
+}

@@ -1,0 +1,81 @@
+//! Crashes and hostile pages.
+
+use std::time::Duration;
+
+use surehand::Verdict::{Changed, Unsettled, Verified};
+use surehand::{ErrorCode, Session};
+
+use crate::support::{Browser, Judged, Site, config};
+
+#[tokio::test]
+async fn every_call_has_a_deadline_on_a_page_stuck_in_a_loop() {
+    let browser = Browser::showing("<button onclick='for (;;);'>Spin</button>").await;
+    let limit = Duration::from_millis(800);
+    assert_eq!(
+        browser.click("Spin").timeout(limit).await.unwrap().error.map(|error| error.code),
+        Some(ErrorCode::Timeout)
+    );
+    assert_eq!(browser.snapshot().timeout(limit).await.unwrap_err().code(), ErrorCode::Timeout);
+    assert_eq!(browser.click("Spin").timeout(limit).await.unwrap_err().code(), ErrorCode::Timeout);
+    browser.goto(browser.site.url("/")).await.says(Verified, "stuck tab was replaced");
+    assert_eq!(browser.tabs().await.unwrap().data.tabs.len(), 1);
+}
+
+#[tokio::test]
+async fn a_flood_does_not_hide_the_write_that_failed() {
+    let handler =
+        "post('status=500'); for (let i = 0; i < 20000; i++) console.log('\\ud800', i); out.textContent = 'Saved'";
+    assert_eq!(Browser::new().await.click_with("", handler).await.verdict, surehand::Verdict::Failed);
+}
+
+#[tokio::test]
+async fn a_page_that_breaks_the_builtins_is_still_driven() {
+    let page = "<script>JSON.stringify = Array.prototype.map = Element.prototype.getBoundingClientRect = Promise = () => { throw 1 }</script>";
+    assert_eq!(
+        Browser::new().await.click_with(page, "setTimeout(() => out.textContent = 'Fine', 50)").await.verdict,
+        Changed
+    );
+}
+
+/// Kills the processes of the browser that was started with `marker`: its renderers, or all of them.
+#[cfg(target_os = "linux")]
+fn kill_browser(marker: &str, renderers_only: bool) {
+    let mut killed = 0;
+    for entry in std::fs::read_dir("/proc").expect("Linux has /proc").flatten() {
+        let command = std::fs::read_to_string(entry.path().join("cmdline")).unwrap_or_default();
+        let pid = entry.file_name().to_str().and_then(|name| rustix::process::Pid::from_raw(name.parse().ok()?));
+        if let Some(pid) =
+            pid.filter(|_| command.contains(marker) && (!renderers_only || command.contains("--type=renderer")))
+        {
+            killed += usize::from(rustix::process::kill_process(pid, rustix::process::Signal::KILL).is_ok());
+        }
+    }
+    assert!(killed > 0, "no process has {marker}");
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_crash_fails_the_call_in_progress_and_goto_recovers() {
+    for (renderers_only, recovery) in [(true, "crashed tab was replaced"), (false, "dead browser was replaced")] {
+        let (arrived, mut arrivals) = tokio::sync::mpsc::unbounded_channel();
+        let hang = async move || {
+            arrived.send(()).unwrap();
+            std::future::pending::<()>().await
+        };
+        let site = Site::with_routes(axum::Router::new().route("/hang", axum::routing::post(hang))).await;
+        // Chromium hands this flag on to its renderers.
+        let marker = format!("--user-agent=crash-{}-{renderers_only}", std::process::id());
+        let browser = Browser { session: Session::launch_with(config().browser_arg(&marker)).await.unwrap(), site };
+        browser.show("<button onclick=\"fetch('/hang', { method: 'POST' })\">Send</button>").await;
+
+        let click = browser.click("Send").timeout(Duration::from_secs(3600)).into_future();
+        let (clicked, ()) = tokio::join!(click, async {
+            arrivals.recv().await;
+            kill_browser(&marker, renderers_only);
+        });
+        let outcome = clicked.unwrap();
+        assert_eq!((outcome.verify.verdict, outcome.error.unwrap().code), (Unsettled, ErrorCode::Crashed));
+        assert_eq!(browser.snapshot().await.unwrap_err().code(), ErrorCode::Crashed);
+        browser.goto(browser.site.url("/")).await.says(Verified, recovery);
+    }
+}

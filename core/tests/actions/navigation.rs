@@ -1,0 +1,60 @@
+//! Going to pages.
+
+use surehand::Verdict::{Changed, Failed, NotDone, Verified};
+
+use crate::support::{Browser, Judged};
+
+#[tokio::test]
+async fn goto_is_verified_only_by_a_page_that_loaded() {
+    let browser = Browser::new().await;
+    let site = &browser.site;
+    site.page("/app", "<title>App</title><p id=out></p><script>fetch('/api/x?delay=400').then(() => out.textContent = 'Rows')</script>");
+    site.page("/hop", "<script>setTimeout(() => location.replace('/app'), 50)</script>");
+    let verify = browser.goto(site.url("/hop")).await.says(Verified, r#""App" loaded"#);
+    assert_eq!((verify.url, verify.title.as_deref()), (Some(site.url("/app")), Some("App")));
+    assert_eq!(browser.look().await, "Rows");
+
+    browser.goto(site.url("/app#part")).await.is(Verified);
+    browser.goto(site.url("/missing")).await.says(Failed, "HTTP 404");
+    browser.goto(site.url("/app?status=503")).await.says(Failed, "HTTP 503");
+    browser.goto("http://no-such-host.test/").await.says(Failed, "ERR_NAME_NOT_RESOLVED");
+    browser.goto(site.url("/app?status=204")).await.is(Failed);
+    browser.goto(site.url("/x?file=a.csv")).await.says(Changed, "a.csv");
+    browser.goto("javascript:alert(1)").await.is(NotDone);
+    browser.goto("about:blank").await.is(Verified);
+}
+
+#[tokio::test]
+async fn history_is_walked_across_and_within_documents() {
+    let browser = Browser::new().await;
+    browser.site.page(
+        "/b",
+        "<title>B</title><p id=out></p><script>onpopstate = () => out.textContent = 'At ' + location.pathname</script>",
+    );
+    browser.show("<title>A</title><a href=/b>On</a>").await;
+    browser.back().await.says(NotDone, "no earlier page");
+    browser.click("On").await.says(Changed, r#""B" loaded"#);
+    browser.value_of("history.pushState(0, '', '/b/deep')").await;
+    browser.back().await.says(Verified, "At /b");
+    browser.back().await.says(Verified, r#""A" loaded"#);
+    browser.forward().await.says(Verified, r#""B" loaded"#);
+    browser.reload().await.says(Verified, r#""B" loaded"#);
+    assert_eq!(browser.back().await.is(Verified).url, Some(browser.site.url("/")));
+}
+
+#[tokio::test]
+async fn a_frames_own_navigation_is_judged_too() {
+    let browser = Browser::new().await;
+    browser.site.page("/inner", "<a href=/second>On</a>").page("/second", "<p>Second</p><a href=/missing>Broken</a>");
+    browser.show("<iframe src={{OTHER}}/inner></iframe>").await;
+    assert!(browser.click("On").await.is(Changed).changes.contains(&"+ Second".into()));
+    browser.click("Broken").await.says(Failed, "HTTP 404");
+}
+
+#[tokio::test]
+async fn a_page_that_leaves_by_itself_is_not_the_clicks_doing() {
+    let browser = Browser::new().await;
+    browser.site.page("/next", "<title>Next</title>");
+    browser.show("<button onclick='seen = true'>Dead</button><script>let seen; setInterval(() => { if (seen) { seen = false; location = '/next' } }, 100)</script>").await;
+    browser.click("Dead").await.says(surehand::Verdict::Unsettled, "not because of the input");
+}

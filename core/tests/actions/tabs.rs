@@ -1,0 +1,42 @@
+//! Tabs, and the windows that pages open.
+
+use surehand::ErrorCode;
+use surehand::Verdict::{Changed, Failed, Verified};
+
+use crate::support::{Browser, Judged};
+
+#[tokio::test]
+async fn tabs_open_switch_and_close() {
+    let browser = Browser::showing("<title>One</title><button onclick='this.remove()'>First</button>").await;
+    let first = browser.ref_of(r#"button "First""#).await;
+    let second =
+        browser.new_tab().url(browser.site.page("/two", "<title>Two</title>Second").url("/two")).await.unwrap().data;
+    assert_eq!((second.id.as_str(), second.title.as_str(), browser.look().await.as_str()), ("t2", "Two", "Second"));
+    assert_eq!(browser.click(&first).await.unwrap_err().code(), ErrorCode::Stale);
+    browser.click(&first).tab("t1").await.is(Changed);
+    assert!(browser.screenshot().tab("t1").await.unwrap().data.bytes.starts_with(b"\x89PNG"));
+
+    browser.switch_tab("t1").await.is(Verified);
+    let tabs = browser.tabs().await.unwrap().data.tabs;
+    assert_eq!(
+        tabs.iter().map(|tab| (tab.title.as_str(), tab.current)).collect::<Vec<_>>(),
+        [("One", true), ("Two", false)]
+    );
+    assert_eq!(browser.switch_tab("t9").await.unwrap_err().code(), ErrorCode::NotFound);
+    assert_eq!(browser.close_tab().await.unwrap().data.tabs[0].id, "t2");
+    assert_eq!(browser.close_tab().await.unwrap().data.tabs[0].url, "about:blank");
+    browser.show("Still usable").await;
+}
+
+#[tokio::test]
+async fn a_window_that_a_click_opens_is_reported_and_judged() {
+    let browser = Browser::new().await;
+    browser.site.page("/popup", "<button onclick='window.close()'>Done</button>");
+    browser
+        .show("<button onclick=\"window.open('/popup')\">Open</button><a href=/missing target=_blank>Broken</a>")
+        .await;
+    let opened = browser.click("Open").await.is(Changed).opened_tabs.remove(0);
+    assert_eq!(opened.url, browser.site.url("/popup"));
+    browser.click("Done").tab(opened.id).await.says(Changed, "closed");
+    browser.click("Broken").await.says(Failed, "HTTP 404");
+}
