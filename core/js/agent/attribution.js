@@ -10,6 +10,12 @@ import { shapeOf } from './lines.js';
  * @typedef {'own' | 'doubtful' | 'unexplained' | 'noise'} Cause
  */
 /** @typedef {Placed & { sign: '+' | '-', cause: Cause, altered: boolean }} Change */
+/**
+ * @typedef {object} Manner How a piece differs.
+ * @property {boolean} altered Its node is there both before and after.
+ * @property {boolean} onlyDigits But for its numbers, it is there both before and after.
+ * @property {boolean} displaces Other words have gone from its place as it came, or come as it went.
+ */
 
 /** A place that is left alone for this long is no clock. */
 const SLOWEST_CLOCK_MS = 1150;
@@ -33,7 +39,7 @@ export class Attribution {
     const hasEntered = changes.some(({ cause }) => cause === 'own');
     for (const one of hasEntered ? [] : moved) {
       const touch = touchOf(one.piece.node);
-      if (touch?.own && touch.drawn && !isRestless(touch.place))
+      if (touch?.sure && touch.drawn && !isRestless(touch.place))
         changes.push({ ...one, sign: '+', cause: 'own', altered: true });
     }
     this.#resolveDoubts(changes);
@@ -43,33 +49,33 @@ export class Attribution {
   /** @param {'+' | '-'} sign @param {Placed[]} these @param {Placed[]} others @param {boolean} lively @returns {Change[]} */
   #side(sign, these, others, lively) {
     const otherShapes = new Set(lively ? others.map(({ piece }) => shapeOf(piece.key)) : []);
+    const shapes = new Set(lively ? these.map(({ piece }) => shapeOf(piece.key)) : []);
+    const reworded = lively ? others.filter(({ piece }) => !shapes.has(shapeOf(piece.key))) : [];
+    const rewordedPlaces = new Set(reworded.map(({ piece }) => touchOf(piece.node)?.place));
     const otherNodes = new Set(others.map(({ piece }) => piece.node));
     return these.map((one) => {
       const altered = otherNodes.has(one.piece.node);
-      return {
-        ...one,
-        sign,
-        altered,
-        cause: this.#causeOf(one.piece, altered, lively && otherShapes.has(shapeOf(one.piece.key)), lively),
-      };
+      const onlyDigits = lively && otherShapes.has(shapeOf(one.piece.key));
+      const displaces = rewordedPlaces.has(touchOf(one.piece.node)?.place);
+      return { ...one, sign, altered, cause: this.#causeOf(one.piece, { altered, onlyDigits, displaces }, lively) };
     });
   }
 
-  /** @param {import('./lines.js').Piece} piece @param {boolean} altered @param {boolean} onlyDigits
-   * @param {boolean} lively @returns {Cause} */
-  #causeOf({ node, role, key }, altered, onlyDigits, lively) {
+  /** @param {import('./lines.js').Piece} piece @param {Manner} manner @param {boolean} lively @returns {Cause} */
+  #causeOf({ node, role, key }, { altered, onlyDigits, displaces }, lively) {
     if (role === 'canvas' && altered) return lively ? 'doubtful' : 'own';
     const touch = touchOf(node) ?? (altered && node instanceof Element ? innerTouch(node) : undefined);
     const inner = node instanceof Element && altered && !touch?.own ? innerTouch(node) : undefined;
-    const { own, place, drawn } = inner ?? touch ?? { own: undefined, place: node, drawn: false };
+    const { own, sure, place, drawn } = inner ?? touch ?? { own: undefined, sure: false, place: node, drawn: false };
     if (own === undefined) return !altered && this.#fading.some((element) => holds(element, node)) ? 'noise' : 'own';
     if (!own) return isRestless(place) ? 'noise' : 'unexplained';
-    if (!lively || !drawn) return 'own';
+    if (!lively || (sure && !drawn)) return 'own';
     const isLeaf = !(/** @type {Element} */ (place).firstElementChild);
     if (!isRestless(place))
-      return onlyDigits && msAtRest(place) < SLOWEST_CLOCK_MS + this.#watchedMs() ? 'doubtful' : 'own';
+      return (onlyDigits || !sure) && msAtRest(place) < SLOWEST_CLOCK_MS + this.#watchedMs() ? 'doubtful' : 'own';
+    if (!sure) return isLeaf ? 'noise' : 'unexplained';
     if (isLeaf) return onlyDigits ? 'noise' : 'doubtful';
-    return /\d/.test(key) ? 'doubtful' : 'own';
+    return displaces || /\d/.test(key) ? 'doubtful' : 'own';
   }
 
   #watchedMs() {

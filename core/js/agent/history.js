@@ -8,10 +8,12 @@ import { listenEverywhere, onEveryRoot } from './roots.js';
  * @typedef {object} Touch What was done to a node since the action began.
  * @property {Node} place Where: the node itself, or the parent that it joined or left.
  * @property {boolean} own By the action's work.
+ * @property {boolean} sure By a task that did the action's work and no other.
  * @property {boolean} old By older work.
  * @property {boolean} drawn Its content was written, not just an attribute.
  */
 /** @typedef {'own' | 'late' | 'old'} Whose */
+/** @typedef {'own' | 'mixed' | 'old'} Author A `mixed` task is the action's, and may do old work too. */
 
 const RESTLESS_FOR_MS = 6000;
 /** An action's work that comes later than this may be the first tick of a clock. */
@@ -30,12 +32,14 @@ let watchedSince = Infinity;
 let onChange = () => {};
 const observer = new MutationObserver(take);
 
-/** @param {Node} node @param {Node} place @param {boolean} own @param {boolean} drawn */
-function touch(node, place, own, drawn) {
+/** @param {Node} node @param {Node} place @param {Author} author @param {boolean} drawn */
+function touch(node, place, author, drawn) {
   if (!touches) return;
-  const known = touches.get(node) ?? { place, own: false, old: false, drawn };
-  known[own ? 'own' : 'old'] = true;
+  const known = touches.get(node) ?? { place, own: false, sure: false, old: false, drawn };
+  known[author === 'old' ? 'old' : 'own'] = true;
+  known.sure ||= author === 'own';
   known.drawn ||= drawn;
+  if (place !== node) known.place = place;
   touches.set(node, known);
 }
 
@@ -46,21 +50,26 @@ function tick(place, at, text) {
   ticks.set(place, { count: last && at - last.at < RESTLESS_FOR_MS ? last.count + 1 : 1, at, text });
 }
 
-/** @param {MutationRecord} record @param {boolean} own @param {number} at */
-function takeChildren({ target, addedNodes, removedNodes }, own, at) {
+/** @param {MutationRecord} record @param {Author} author @param {number} at @param {Set<Node>} vacated */
+function takeChildren({ target, addedNodes, removedNodes }, author, at, vacated) {
   // A redraw by old work carries the action's result forward.
-  let carriesOwn = false;
-  for (const node of removedNodes) {
-    carriesOwn ||= touches?.get(node)?.own === true;
-    touch(node, target, own, true);
-  }
+  const carriesOwn = vacated.has(target) || [...removedNodes].some((node) => touches?.get(node)?.sure);
+  for (const node of removedNodes) touch(node, target, author, true);
   for (const node of addedNodes) {
-    touch(node, target, own, true);
-    if (carriesOwn) touch(node, target, true, true);
+    touch(node, target, author, true);
+    if (carriesOwn) touch(node, target, 'own', true);
     if (!(node instanceof Element)) continue;
     markRestyled(node);
     stirredAt.set(node, at);
   }
+}
+
+/** The quiet places that lose something the action put there. What comes instead is the action's, whoever draws it:
+ * React swaps a fallback for its content in whichever render comes next. @param {MutationRecord[]} records */
+function vacatedIn(records) {
+  const wasPut = (/** @type {Node} */ node) => touches?.get(node)?.sure && touches.get(node)?.drawn;
+  const losses = records.filter(({ target, removedNodes }) => !isRestless(target) && [...removedNodes].some(wasPut));
+  return new Set(losses.map(({ target }) => target));
 }
 
 /** @param {MutationRecord[]} records */
@@ -68,6 +77,8 @@ function take(records) {
   if (!records.length) return;
   const whose = ask('whose') ?? (touches ? 'own' : 'old');
   const own = whose === 'own';
+  const author = !own ? 'old' : ask('whose', 'strictly') === 'old' ? 'mixed' : 'own';
+  const vacated = vacatedIn(author === 'own' ? [] : records);
   const at = performance.now();
   /** @type {Set<Node>} */
   const places = new Set();
@@ -75,8 +86,8 @@ function take(records) {
   const forgotten = new Set();
   for (const record of records) {
     const { target, type, attributeName, oldValue } = record;
-    if (type === 'childList') takeChildren(record, own, at);
-    else touch(target, target, own, type === 'characterData');
+    if (type === 'childList') takeChildren(record, author, at, vacated);
+    else touch(target, target, author, type === 'characterData');
     if (type === 'attributes' && target instanceof Element) {
       if (attributeName === 'type' && oldValue?.toLowerCase() === 'password') rememberSecret(target);
       markRestyled(target);
@@ -84,7 +95,8 @@ function take(records) {
     forgetAround(target, forgotten);
     places.add(target);
     for (const node of record.addedNodes) if (whose !== 'old') places.add(node);
-    if (!own)
+    // A place that has been ticking is taken to go on doing so.
+    if (!own || (author === 'mixed' && msSinceTick(target) < RESTLESS_FOR_MS))
       tick(
         target,
         at,
@@ -101,16 +113,23 @@ function takeValue(event) {
   const field = event.target;
   if (!(field instanceof Element)) return;
   const own = ask('whose') === 'own';
-  touch(field, field, own, true);
+  touch(field, field, own ? 'own' : 'old', true);
   if (!own) tick(field, performance.now(), `${/** @type {HTMLInputElement} */ (field).value}`);
   forgetAround(field);
   if (event.type !== 'surehand:assigned') markRestyled(field);
+}
+
+/** Tells the probe, by catching its event, that old work set an element moving. @param {Event} event */
+function disownMotion(event) {
+  const moved = /** @type {Node} */ (event.target);
+  if (!touches?.get(moved)?.own && msSinceTick(moved) < RESTLESS_FOR_MS) event.preventDefault();
 }
 
 /** @param {typeof onChange} listener Told of the nodes that each task changed. */
 export function keepHistory(listener) {
   onChange = listener;
   for (const type of ['surehand:assigned', 'input', 'reset', 'toggle']) listenEverywhere(type, takeValue);
+  listenEverywhere('surehand:moved', disownMotion);
   const options = { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true };
   onEveryRoot((root) => root !== document && observer.observe(root, options));
   // What the parser adds is no change, and a big page has a great deal of it.

@@ -18,6 +18,8 @@ let announced;
 let lastAnnounced = OLD;
 let forgetting = false;
 let ownTasks = 0;
+let oldTasks = 0;
+let mixed = false;
 
 export function currentCause() {
   return announced ?? (running && reached ? action : OLD);
@@ -43,18 +45,25 @@ export function runningAction() {
   return running ? action : OLD;
 }
 
-/** Grows with each of the action's tasks. */
-export function ownTaskCount() {
-  return ownTasks;
+/** How many tasks have run so far: the actions', and others. */
+export function taskCounts() {
+  return { own: ownTasks, old: oldTasks };
+}
+
+/** Whether this task of the action's may be doing old work as well. */
+export function isMixed() {
+  return mixed;
 }
 
 /** Announces the cause of this task. It has to outlast the task's microtasks, so the next task forgets it.
- * @param {number} cause */
-export function enter(cause) {
+ * @param {number} cause @param {boolean} [withOldWork] */
+export function enter(cause, withOldWork = false) {
   lastAnnounced = cause === action ? action : OLD;
   if (isRunning(cause)) ownTasks++;
+  else oldTasks++;
+  mixed = withOldWork && isRunning(cause);
   announced = undefined;
-  if (lastAnnounced === currentCause()) return;
+  if (lastAnnounced === currentCause() && !mixed) return;
   announced = lastAnnounced;
   if (forgetting) return;
   forgetting = true;
@@ -62,7 +71,7 @@ export function enter(cause) {
 }
 
 function forget() {
-  forgetting = false;
+  forgetting = mixed = false;
   announced = undefined;
 }
 
@@ -78,8 +87,13 @@ export function reachFrame() {
   reached = true;
 }
 
+/** For a task that is the action's unless this frame is out of its reach. */
+export function enterAction() {
+  enter(reached ? runningAction() : OLD);
+}
+
 export function endAction() {
-  running = false;
+  running = mixed = false;
   announced = undefined;
 }
 

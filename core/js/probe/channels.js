@@ -1,5 +1,5 @@
 // Follows cause through messages: ports, workers, sockets, event streams and other windows.
-import { LOAD, OLD, currentCause, enter, isRunning, ownTaskCount, reachFrame, runningAction } from './cause.js';
+import { LOAD, OLD, currentCause, enter, isMixed, isRunning, reachFrame, runningAction, taskCounts } from './cause.js';
 import { endJob, finishJob, startJob } from './jobs.js';
 import { afterNew, listen, now, wrap } from './natives.js';
 
@@ -7,9 +7,12 @@ import { afterNew, listen, now, wrap } from './natives.js';
 /**
  * @typedef {object} Line Something whose far end answers in its own time.
  * @property {number} cause Who spoke on it last.
- * @property {number} heardAt When it last brought something that no action had asked for.
+ * @property {number} heardAt When it last brought something that may have been unasked for.
+ * @property {boolean} [owes] Whether it has been silent since it was spoken to.
  * @property {Job} [awaited]
  */
+
+/** @typedef {{ job: Job, mixed: boolean, tasks: ReturnType<typeof taskCounts> }} Posted A message on its way. */
 
 const RECENT_MS = 2000;
 const ROUTINES_KEPT = 100;
@@ -29,10 +32,12 @@ function followLine(source) {
 /** @param {Line} line */
 function hear(line) {
   const isAnswer = isRunning(line.cause) && (line.cause !== LOAD || line.awaited !== undefined);
-  enter(isAnswer ? line.cause : OLD);
-  if (!isAnswer) heardOldAt = line.heardAt = now();
-  // On a line that talks by itself, the first message may not be the reply.
-  if (!line.awaited || line.awaited.since - line.heardAt < RECENT_MS) return;
+  // On a line that talks by itself, any message may be the reply, or may not.
+  const talks = now() - line.heardAt < RECENT_MS;
+  enter(isAnswer ? line.cause : OLD, talks);
+  if (!isAnswer || (talks && !line.owes)) heardOldAt = line.heardAt = now();
+  line.owes = false;
+  if (!line.awaited || !isAnswer || talks) return;
   finishJob(line.awaited);
   line.awaited = undefined;
 }
@@ -41,6 +46,7 @@ function hear(line) {
 function speak(line) {
   if (!line || !isRunning(currentCause())) return;
   line.cause = currentCause();
+  line.owes = true;
   if (line.awaited) endJob(line.awaited);
   line.awaited = startJob('reply', () => '');
 }
@@ -53,27 +59,31 @@ function followSender(owner, name) {
   });
 }
 
+/** One message serves all the work that was queued while it waited, whoever queued it. @param {Posted} message */
+function deliver({ job, mixed, tasks }) {
+  const { own, old } = taskCounts();
+  finishJob(job);
+  if (isRunning(job.cause)) enter(job.cause, mixed || old !== tasks.old);
+  else if (own !== tasks.own) enter(runningAction(), true);
+}
+
 /** Schedulers, React's among them, queue their work by posting to themselves on a MessageChannel. */
 function followPorts() {
-  /** @type {WeakMap<MessagePort, { job: Job, ownTasks: number }[]>} What each port has posted, oldest first. */
+  /** @type {WeakMap<MessagePort, Posted[]>} What each port has posted, oldest first. */
   const posted = new WeakMap();
-  /** @type {Event | undefined} */
-  let delivery;
 
   /** @param {MessagePort} from @param {MessagePort} to */
   function connect(from, to) {
-    /** @type {{ job: Job, ownTasks: number }[]} */
+    /** @type {Posted[]} */
     const queue = [];
     posted.set(from, queue);
-    listen(to, 'message', (event) => {
+    listen(to, 'message', () => {
       const message = queue.shift();
+      if (message) return deliver(message);
       // Nothing was posted here, so the other port has moved to a worker or frame, and this answers what `to` sent.
-      const { job, ownTasks } = message ?? posted.get(to)?.shift() ?? {};
-      delivery = message && event;
-      if (!job) return enter(OLD);
-      finishJob(job);
-      // One message serves all the work that was queued while it waited.
-      if (message && ownTasks !== ownTaskCount() && !isRunning(job.cause)) enter(runningAction());
+      const question = posted.get(to)?.shift();
+      if (question) finishJob(question.job);
+      else enter(OLD);
     });
   }
 
@@ -85,10 +95,8 @@ function followPorts() {
     proceed();
     const queue = posted.get(port);
     if (!queue) return;
-    // A scheduler that yields may have the action's work still to do.
-    const yields = delivery?.eventPhase && runningAction() !== OLD;
-    const job = startJob('task', () => 'message', 0, yields ? runningAction() : currentCause());
-    if (queue.push({ job, ownTasks: ownTaskCount() }) > ROUTINES_KEPT) endJob(queue.splice(0, 1)[0].job);
+    const job = startJob('task', () => 'message');
+    if (queue.push({ job, mixed: isMixed(), tasks: taskCounts() }) > ROUTINES_KEPT) endJob(queue.splice(0, 1)[0].job);
   });
 }
 

@@ -1,5 +1,6 @@
 // The probe: runs in the page's own world before any of its scripts, and follows each piece of work to its cause.
-import { beginAction, currentCause, endAction, followInput, isLatest, isRunning } from './cause.js';
+import { followAnimations } from './animations.js';
+import { beginAction, currentCause, endAction, followInput, isLatest, isMixed, isRunning } from './cause.js';
 import { followChannels, isHearing } from './channels.js';
 import { serve } from './courier.js';
 import { followElements, pointAtListeners } from './elements.js';
@@ -15,13 +16,19 @@ function end() {
   forgetInterruptions();
 }
 
+/** @param {unknown} [strictly] Whether a task that may also do old work is to be called old. */
+function whose(strictly) {
+  if (isRunning(currentCause())) return strictly && isMixed() ? 'old' : 'own';
+  return isLatest(currentCause()) ? 'late' : 'old';
+}
+
 serve({
   begin({ id, reached }) {
     end();
     beginAction(id, reached);
   },
   end,
-  whose: () => (isRunning(currentCause()) ? 'own' : isLatest(currentCause()) ? 'late' : 'old'),
+  whose,
   work,
   lively: () => isTicking() || isHearing(),
   listeners: pointAtListeners,
@@ -31,5 +38,6 @@ followTimers();
 followPromises();
 followRequests();
 followChannels();
+followAnimations();
 followErrors();
 followElements();
