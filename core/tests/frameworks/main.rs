@@ -1,0 +1,15 @@
+//! Verdicts on pages built with real frameworks, each with a ticker and a poll running. The pages are in `pages/`.
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod app;
+mod platform;
+mod query;
+mod radix;
+mod react;
+mod streams;
+mod untouched;
+mod vue;
+mod zone;

@@ -1,0 +1,2 @@
+// A module that the pages load on demand.
+export const title = 'Yearly report';

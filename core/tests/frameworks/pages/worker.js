@@ -1,0 +1,2 @@
+// Answers a question after a while, and ignores anything else.
+onmessage = ({ data }) => data === 'question' && setTimeout(() => postMessage('Worker done'), 150);
