@@ -66,14 +66,14 @@ export class Attribution {
     if (role === 'canvas' && altered) return lively ? 'doubtful' : 'own';
     const touch = touchOf(node) ?? (altered && node instanceof Element ? innerTouch(node) : undefined);
     const inner = node instanceof Element && altered && !touch?.own ? innerTouch(node) : undefined;
-    const { own, sure, place, drawn } = inner ?? touch ?? { own: undefined, sure: false, place: node, drawn: false };
+    const { own, sure, old, place = node, drawn } = inner ?? touch ?? {};
     if (own === undefined) return !altered && this.#fading.some((element) => holds(element, node)) ? 'noise' : 'own';
     if (!own) return isRestless(place) ? 'noise' : 'unexplained';
     if (!lively || (sure && !drawn)) return 'own';
     const isLeaf = !(/** @type {Element} */ (place).firstElementChild);
     if (!isRestless(place))
       return (onlyDigits || !sure) && msAtRest(place) < SLOWEST_CLOCK_MS + this.#watchedMs() ? 'doubtful' : 'own';
-    if (!sure) return isLeaf ? 'noise' : 'unexplained';
+    if (!sure) return isLeaf && old ? 'noise' : 'unexplained';
     if (isLeaf) return onlyDigits ? 'noise' : 'doubtful';
     return displaces || /\d/.test(key) ? 'doubtful' : 'own';
   }

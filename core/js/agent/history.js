@@ -19,7 +19,7 @@ const RESTLESS_FOR_MS = 6000;
 /** An action's work that comes later than this may be the first tick of a clock. */
 const DIRECT_RESULT_MS = 200;
 
-/** @type {WeakMap<Node, { count: number, at: number, text: string | null }>} Changes by old work, for each place. */
+/** @type {WeakMap<Node, { count: number, at: number, text: string | null, sure: boolean }>} Changes by old work. */
 const ticks = new WeakMap();
 /** @type {WeakMap<Node, number>} When a node arrived, or last changed other than at an action's bidding. */
 const stirredAt = new WeakMap();
@@ -43,11 +43,17 @@ function touch(node, place, author, drawn) {
   touches.set(node, known);
 }
 
-/** Writing the same text again is no tick. @param {Node} place @param {number} at @param {string | null} text */
-function tick(place, at, text) {
+/**
+ * Writing the same text again is no tick. Mixed tasks make a place restless by themselves only with three changes in
+ * one action, since two may be a placeholder and a result.
+ * @param {Node} place @param {number} at @param {string | null} text @param {boolean} sure Whether it is old work's.
+ */
+function tick(place, at, text, sure) {
   const last = ticks.get(place);
   if (last && (last.at === at || (text !== null && last.text === text))) return;
-  ticks.set(place, { count: last && at - last.at < RESTLESS_FOR_MS ? last.count + 1 : 1, at, text });
+  const goesOn = last && at - last.at < RESTLESS_FOR_MS && (last.sure || last.at > touchesSince);
+  if (goesOn) ticks.set(place, { count: last.count + 1, at, text, sure: sure || last.sure });
+  else ticks.set(place, { count: sure ? 1 : 0, at, text, sure });
 }
 
 /** @param {MutationRecord} record @param {Author} author @param {number} at @param {Set<Node>} vacated */
@@ -95,13 +101,10 @@ function take(records) {
     forgetAround(target, forgotten);
     places.add(target);
     for (const node of record.addedNodes) if (whose !== 'old') places.add(node);
-    // A place that has been ticking is taken to go on doing so.
-    if (!own || (author === 'mixed' && msSinceTick(target) < RESTLESS_FOR_MS))
-      tick(
-        target,
-        at,
-        type === 'attributes' || /** @type {Element} */ (target).firstElementChild ? null : target.textContent,
-      );
+    if (author !== 'own') {
+      const isText = type !== 'attributes' && !(/** @type {Element} */ (target).firstElementChild);
+      tick(target, at, isText ? target.textContent : null, !own);
+    }
     if (!isRestless(target)) changedAt = at;
     if (!own || at - touchesSince > DIRECT_RESULT_MS) stirredAt.set(target, at);
   }
@@ -114,7 +117,7 @@ function takeValue(event) {
   if (!(field instanceof Element)) return;
   const own = ask('whose') === 'own';
   touch(field, field, own ? 'own' : 'old', true);
-  if (!own) tick(field, performance.now(), `${/** @type {HTMLInputElement} */ (field).value}`);
+  if (!own) tick(field, performance.now(), `${/** @type {HTMLInputElement} */ (field).value}`, true);
   forgetAround(field);
   if (event.type !== 'surehand:assigned') markRestyled(field);
 }
