@@ -2,7 +2,7 @@
 //
 // A callback runs under the cause that registered it. A task that no wrapper announces (an input event, the rest of
 // a dynamic import) is taken to be the running action's.
-import { listen } from './natives.js';
+import { listen, wrap } from './natives.js';
 
 export const OLD = 0;
 /** A new document's own start-up, which is followed like an action. */
@@ -95,6 +95,14 @@ export function enterAction() {
 export function endAction() {
   running = mixed = false;
   announced = undefined;
+}
+
+/** A task that no wrapper announces shows itself when it asks a framework to draw, which begins with a microtask. */
+export function followMicrotasks() {
+  wrap(window, 'queueMicrotask', (proceed) => {
+    if (isRunning(currentCause())) ownTasks++;
+    return proceed();
+  });
 }
 
 export function followInput() {

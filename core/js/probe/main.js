@@ -1,6 +1,15 @@
 // The probe: runs in the page's own world before any of its scripts, and follows each piece of work to its cause.
 import { followAnimations } from './animations.js';
-import { beginAction, currentCause, endAction, followInput, isLatest, isMixed, isRunning } from './cause.js';
+import {
+  beginAction,
+  currentCause,
+  endAction,
+  followInput,
+  followMicrotasks,
+  isLatest,
+  isMixed,
+  isRunning,
+} from './cause.js';
 import { followChannels, isHearing } from './channels.js';
 import { serve } from './courier.js';
 import { followElements, pointAtListeners } from './elements.js';
@@ -34,6 +43,7 @@ serve({
   listeners: pointAtListeners,
 });
 followInput();
+followMicrotasks();
 followTimers();
 followPromises();
 followRequests();
