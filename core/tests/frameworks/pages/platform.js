@@ -11,10 +11,9 @@ function changing(say) {
   return () => (line.textContent = say(++count));
 }
 
-function addToFeed(feed, text) {
-  add('li', text, feed);
-  if (feed.children.length > 50) feed.firstChild.remove();
-}
+/** Below everything else, so that it pushes no button about as it grows. */
+const addFeed = () => add('ul', '', document.body);
+const addToFeed = (feed, text) => add('li', text, feed);
 
 const scenes = {
   Later() {
@@ -74,7 +73,7 @@ const scenes = {
 
   /** The button draws, a little early, what the timer would have drawn. */
   Feed() {
-    const feed = add('ul');
+    const feed = addFeed();
     let arrived = 0;
     const draw = () => feed.replaceChildren(...Array.from({ length: 3 }, () => add('li', phrase(arrived++))));
     let rounds = 0;
@@ -87,6 +86,7 @@ const scenes = {
 
   /** No timer draws these: one follows a transition that a timer began, the other a looping animation. */
   Carousel() {
+    addButtons({ Dead() {} });
     add('style', '@keyframes drift { to { translate: 9px } }');
     const slide = show('Slide');
     slide.style.transition = 'translate 60ms';
@@ -94,14 +94,13 @@ const scenes = {
     setInterval(() => (slide.style.translate = slide.style.translate ? '' : '9px'), 200);
     const banner = show('Banner');
     banner.style.animation = 'drift 150ms infinite';
-    const feed = add('ul');
+    const feed = addFeed();
     let rounds = 0;
     banner.onanimationiteration = () => addToFeed(feed, `${phrase(rounds++)} is here`);
-    addButtons({ Dead() {} });
   },
 
   Socket() {
-    const feed = add('ul');
+    const feed = addFeed();
     let pushes = 0;
     const socket = new WebSocket(`ws://${location.host}/socket`);
     socket.onmessage = ({ data }) => (data === 'push' ? addToFeed(feed, phrase(pushes++)) : show(data));
@@ -115,7 +114,7 @@ const scenes = {
   },
 
   Stream() {
-    const feed = add('ul');
+    const feed = addFeed();
     let pushes = 0;
     new EventSource('/pushes').addEventListener('news', () => addToFeed(feed, phrase(pushes++)));
     addButtons({
