@@ -33,7 +33,6 @@ export function arm({ id, input, handle, reached, guarded, budgetMs }) {
   rewatchDocument();
   const target = handle === null ? null : elementOf(handle);
   const armed = new Watch(id, target);
-  armed.hovers = input === 'hover';
   const begin = () => {
     watch = armed;
     armed.begin(input, reached);

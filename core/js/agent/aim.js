@@ -1,5 +1,6 @@
 // Finds a point at which input would reach an element, or says what is in the way.
 import { isCarried } from './animations.js';
+import { isPassing } from './busy.js';
 import { CONTROLS } from './controls.js';
 import { closest, elementAt, holds, isSecret, lineage, queryDeep } from './dom.js';
 import { checkedOf, isDisabled, isPickedField, isReadOnly, isTextField } from './fields.js';
@@ -10,7 +11,7 @@ import { mention } from './render.js';
 
 /** @typedef {{ x: number, y: number }} Point */
 /** @typedef {'hidden' | 'disabled' | 'readonly' | 'unsuited' | 'busy' | 'moving' | 'covered' | 'gone'} Hindrance */
-/** @typedef {{ hindrance: Hindrance, by?: string }} Hindered */
+/** @typedef {{ hindrance: Hindrance, by?: string, passing?: boolean }} Hindered */
 /** @typedef {'press' | 'hover' | 'type' | 'keys' | 'tick' | 'choose'} Use */
 
 const SPOTS = [
@@ -77,7 +78,7 @@ function coverOf(surface) {
   const modal = document.querySelector(':modal');
   const cover =
     modal && !holds(modal, surface) ? modal : (closest(hit, (one) => one.matches('dialog, [role$=dialog]')) ?? hit);
-  return { hindrance: 'covered', by: mention(cover) };
+  return { hindrance: 'covered', by: mention(cover), passing: isPassing(cover) };
 }
 
 /** Script moves things by writing styles, frame after frame. @param {Element} element */
@@ -123,8 +124,10 @@ export async function aim(element, use, at) {
   const surfaces = [element, ...labelsOf(element)].filter(hasArea);
   if (!surfaces.length) surfaces.push(...[...element.children].filter(hasArea));
   if (!surfaces.length) return { hindrance: 'hidden' };
-  if (use !== 'hover' && isDisabled(element)) return { hindrance: 'disabled' };
-  if (use === 'type' && isReadOnly(element)) return { hindrance: 'readonly' };
+  if (use !== 'hover' && isDisabled(element)) return { hindrance: 'disabled', passing: isPassing(element) };
+  // Sites keep the browser's autofill away with a field that is read-only until it has the focus.
+  const unlocksOnFocus = /readonly/i.test(element.getAttribute('onfocus') ?? '');
+  if (use === 'type' && isReadOnly(element) && !unlocksOnFocus) return { hindrance: 'readonly' };
   if (use !== 'hover' && closest(element, (one) => one.ariaBusy === 'true') && !isTextField(element))
     return { hindrance: 'busy' };
   if (await isMoving(surfaces[0])) return { hindrance: 'moving' };

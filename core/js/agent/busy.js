@@ -1,33 +1,72 @@
 // Whether the page shows that it is still at work.
-import { classesOf, parentOf } from './dom.js';
-import { isInView } from './geometry.js';
+import { isSpinner, runningMotions } from './animations.js';
+import { classesOf, closest, parentOf } from './dom.js';
+import { isInView, isRendered } from './geometry.js';
+import { visibleText } from './notices.js';
 
 /** @typedef {import('./attribution.js').Change} Change */
-/** @typedef {{ sign: string, certain: boolean }} Busy */
+/** @typedef {{ sign: string, certain: boolean }} Busy An uncertain sign needs unfinished work to bear it out. */
 
-const AT_WORK = /^\W*(?:\p{L}+ing\b.{0,40}(?:…|\.\.\.)|loading|saving|sending|processing|please wait\b.{0,40})\W*$/iu;
-const TRAILS_OFF = /^.{0,40}(?:…|\.\.\.|\d ?%)$|\bbusy\b|\[\*\]/iu;
+const AT_WORK =
+  /^\W*(?:\p{L}+ing(?: \S+){0,3} ?(?:…|\.\.\.)|loading|saving|sending|processing|please wait\b.{0,40})\W*$/iu;
+const TRAILS_OFF = /^\S+(?: \S+){0,2} ?(?:…|\.\.\.)$/u;
+const PERHAPS_AT_WORK = /^.{0,40}(?:…|\.\.\.|\d ?%)$|\bbusy\b|\[\*\]/iu;
+const LOADER_CLASS = /spinner|loading|loader|skeleton/i;
+const CHANGES_READ = 500;
+/** More new lines than this are a result, even with a spinner among them. */
+const LINES_OF_A_PLACEHOLDER = 5;
+
+/** The node if it is an element, or else its parent. @param {Node} node */
+export function holderOf(node) {
+  return node instanceof Element ? node : parentOf(node);
+}
 
 /** @param {string} text */
 export function saysAtWork(text) {
-  return AT_WORK.test(text);
+  return AT_WORK.test(text) || TRAILS_OFF.test(text);
 }
 
-/** What a change says of being busy. A sure sign is no result in itself. @param {Change} change
- * @param {Element | null} target @returns {Busy | null} */
+/** In any language, a status or the control's own label that trails off means "wait".
+ * @param {import('./lines.js').Piece} piece @param {Element | null} target @returns {Busy | null} */
+function signOf({ node, role, text, detail, notice }, target) {
+  if (role === 'busy') return { sign: 'a part of the page is marked as busy', certain: true };
+  if (role === 'progressbar') return /"100%?"/.test(detail) ? null : { sign: 'a progress bar shows', certain: !detail };
+  const isLabel = node === target && target.localName === 'button';
+  if (!role || role === 'heading' || isLabel) {
+    const certain =
+      AT_WORK.test(text) || (TRAILS_OFF.test(text) && (notice !== null || (isLabel && detail.includes('disabled'))));
+    if (certain || PERHAPS_AT_WORK.test(text)) return { sign: `"${text}" shows`, certain };
+  }
+  const element = holderOf(node);
+  return element && LOADER_CLASS.test(classesOf(element)) ? { sign: 'a spinner shows', certain: false } : null;
+}
+
+/** @param {Change} change @param {Element | null} target */
 export function busySign({ piece, sign }, target) {
-  const { node, role, text, detail } = piece;
-  if (sign === '-') return null;
-  const isStatus = !role || role === 'heading' || node === target;
-  const element = node instanceof Element ? node : parentOf(node);
-  /** @type {Busy | null} */
-  let busy = null;
-  if (role === 'busy') busy = { sign: 'a part of the page is marked as busy', certain: true };
-  else if (role === 'progressbar')
-    busy = /"100%?"/.test(detail) ? null : { sign: 'a progress bar shows', certain: !detail };
-  else if ((isStatus && TRAILS_OFF.test(text)) || (isStatus && saysAtWork(text)))
-    busy = { sign: `"${text}" shows`, certain: saysAtWork(text) };
-  else if (element && /spinner|loading|skeleton/i.test(classesOf(element)))
-    busy = { sign: 'a spinner shows', certain: false };
-  return busy && element && isInView(element) ? busy : null;
+  const busy = sign === '+' ? signOf(piece, target) : null;
+  const element = busy && holderOf(piece.node);
+  return element && isInView(element) ? busy : null;
+}
+
+/** The surest sign among an action's changes and the animations that it began.
+ * @param {Change[]} changes @param {import('./animations.js').Motion[]} motions @param {Element | null} target
+ * @returns {Busy | null} */
+export function busyAfter(changes, motions, target) {
+  const arrivals = changes.filter(({ sign }) => sign === '+');
+  const signs = arrivals.slice(0, CHANGES_READ).flatMap((change) => busySign(change, target) ?? []);
+  if (motions.some(isSpinner)) signs.push({ sign: 'a spinner turns', certain: true });
+  // A control that counts down is not waiting for anything.
+  const wentDead = arrivals.some(({ piece }) => piece.detail.includes('disabled') && !/\d/.test(piece.text));
+  if (wentDead && changes.every(({ piece }) => piece.node === target))
+    signs.push({ sign: 'the control is disabled', certain: false });
+  const busy = signs.find(({ certain }) => certain) ?? signs[0];
+  const isPlaceholder = new Set(arrivals.map(({ line }) => line)).size <= LINES_OF_A_PLACEHOLDER;
+  return busy ? { ...busy, certain: busy.certain && isPlaceholder } : null;
+}
+
+/** Whether what stands in the way of input looks set to go by itself. @param {Element} obstacle */
+export function isPassing(obstacle) {
+  const isLoader = (/** @type {Element} */ one) => one.ariaBusy === 'true' || LOADER_CLASS.test(classesOf(one));
+  if (closest(obstacle, isLoader) || AT_WORK.test(visibleText(obstacle))) return true;
+  return [...document.querySelectorAll('[aria-busy=true]')].some(isRendered) || runningMotions().some(isSpinner);
 }

@@ -30,6 +30,7 @@ export function focus(element) {
     const focused = focusedElement();
     return (
       focused !== null &&
+      document.hasFocus() &&
       (holds(element, focused) ||
         (focused instanceof HTMLElement && focused.isContentEditable && holds(focused, element)))
     );

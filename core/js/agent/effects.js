@@ -57,7 +57,9 @@ export class Effects {
     const intoField =
       this.#input === 'press' && focused && target && (isTextField(focused) || focused instanceof HTMLSelectElement);
     const effects = [];
-    if (address() !== this.#address) effects.push(`the address became ${address()}`);
+    const [page, before] = [address(), this.#address].map((url) => url.split('#')[0]);
+    const leadsSomewhere = page !== before || this.#input === 'none' || document.querySelector(':target') !== null;
+    if (address() !== this.#address && leadsSomewhere) effects.push(`the address became ${address()}`);
     if (this.copied) effects.push('text was copied to the clipboard');
     if (theme() !== this.#theme) effects.push('the page changed colour');
     if (!isDeadLink && (this.scrolled.size || scrollOffsets(target ?? this.#focused) !== this.#offsets))

@@ -18,12 +18,12 @@ import { onEveryRoot } from './roots.js';
 const PRESS_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'];
 const KEY_EVENTS = ['keydown', 'keypress', 'beforeinput', 'keyup'];
 
-/** @type {(Guard & { state: 'waiting' | 'passing' | 'blocking' }) | null} */
+/** @type {(Guard & { state: 'waiting' | 'passing' | 'blocking', label?: string | null }) | null} */
 let guard = null;
 
 /** @param {Guard | null} given */
 export function setGuard(given) {
-  guard = given && { ...given, state: 'waiting' };
+  guard = given && { ...given, state: 'waiting', label: given.input === 'press' ? given.element?.textContent : null };
 }
 
 /** @param {Element} field */
@@ -32,22 +32,36 @@ function hasKeys(field) {
   return focused !== null && (holds(field, focused) || holds(focused, field) || boxesWith(field).includes(focused));
 }
 
+/** Where the event is going, if that is not where it should. @param {Event} event @param {NonNullable<typeof guard>} on
+ * @returns {Element | null | undefined} Undefined if it may pass. */
+function strayTarget(event, { element, state, isIntact, label }) {
+  if (!(event instanceof MouseEvent)) {
+    const decides = event.type === 'keydown' || (event.type === 'beforeinput' && state === 'waiting');
+    return decides && !(element && hasKeys(element)) ? focusedElement() : undefined;
+  }
+  if (event.type === 'pointerdown' && state === 'waiting') {
+    const hit = elementAt(event.clientX, event.clientY);
+    return element && hit && receives(element, hit) && isIntact() ? undefined : hit;
+  }
+  // The press itself may have put another control in the element's place.
+  const control =
+    event.type === 'pointerup' &&
+    !element?.isConnected &&
+    elementAt(event.clientX, event.clientY)?.closest('button, a, [role=button]');
+  return control && control.textContent !== label ? control : undefined;
+}
+
 /** @param {Event} event */
 function check(event) {
   if (!guard || !event.isTrusted || performance.now() > guard.until) return;
   if (!(guard.input === 'press' ? PRESS_EVENTS : KEY_EVENTS).includes(event.type)) return;
-  const { element, state } = guard;
-  const opens =
-    event.type === 'pointerdown'
-      ? state === 'waiting'
-      : event.type === 'keydown' || (event.type === 'beforeinput' && state === 'waiting');
-  if (opens && state !== 'blocking') {
-    const hit = event instanceof MouseEvent ? elementAt(event.clientX, event.clientY) : focusedElement();
-    const isOnTarget =
-      element && (guard.input === 'keys' ? hasKeys(element) : hit && receives(element, hit) && guard.isIntact());
-    guard.state = isOnTarget ? 'passing' : 'blocking';
-    if (!isOnTarget) guard.onStray(hit ? mention(hit) : 'the page');
-    else if (state === 'waiting') guard.onArrival();
+  const stray = guard.state === 'blocking' ? undefined : strayTarget(event, guard);
+  if (stray !== undefined) {
+    guard.state = 'blocking';
+    guard.onStray(stray ? mention(stray) : 'the page');
+  } else if (guard.state === 'waiting') {
+    guard.state = 'passing';
+    guard.onArrival();
   }
   if (guard.state !== 'blocking') return;
   event.preventDefault();

@@ -60,7 +60,7 @@ const methods = {
   shows: (text) => shows(text, walk()),
   focusedField() {
     const field = focusedElement();
-    return field && isTextField(field) ? [introduce(field), factsOf(field)] : null;
+    return field && document.hasFocus() && isTextField(field) ? [introduce(field), factsOf(field)] : null;
   },
   isOpen: onElement((select) => select.matches(':open')),
   spotInView: onElement(spotInView),

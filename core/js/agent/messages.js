@@ -1,12 +1,12 @@
 // Gathers what the page said in answer to an action.
-import { saysAtWork } from './busy.js';
-import { CONTROL_ROLES, shownName } from './controls.js';
-import { closest, holds, parentOf } from './dom.js';
-import { errorOf, valueOf } from './fields.js';
+import { holderOf, saysAtWork } from './busy.js';
+import { shownName } from './controls.js';
+import { closest, holds } from './dom.js';
+import { errorOf } from './fields.js';
 import { isRendered } from './geometry.js';
 import { isRestless, touchOf } from './history.js';
 import { plainText } from './lines.js';
-import { describeNotice, errorElementsOf, isNotice, visibleText } from './notices.js';
+import { describeNotice, errorElementsOf, isNotice, isRed, visibleText } from './notices.js';
 import { roleOf } from './role.js';
 
 /** @typedef {import('./notices.js').Notice} Notice */
@@ -16,7 +16,10 @@ import { roleOf } from './role.js';
 
 const MESSAGES_TOLD = 12;
 /** Unmarked text is taken for a message only when little else came with it. */
-const LINES_IN_AN_ANSWER = 3;
+const LINES_IN_AN_ANSWER = 5;
+const LINES_IN_AN_ERROR_PAGE = 12;
+const LINES_SEARCHED = 300;
+const LONGEST_UNMARKED = 300;
 const FIELDS = 'input:not([type=hidden]), select, textarea';
 
 /** @param {Piece[]} pieces */
@@ -78,7 +81,7 @@ export function noticesAt(places) {
   const notices = innermost.map((element) =>
     describeNotice(element, element.firstChild ?? element, visibleText(element), 'new'),
   );
-  return notices.filter(({ text }) => text && !saysAtWork(text) && !/(…|\.\.\.)$/.test(text));
+  return notices.filter(({ text }) => text && !saysAtWork(text));
 }
 
 /** @param {Line[]} before @param {Line[]} after @param {Change[]} own @param {Element | null} target @returns {Notice[]} */
@@ -126,31 +129,22 @@ function invalidFields(lines) {
   );
 }
 
-/** New text with no mark of a message, unless it is the user's own words or a row of data.
- * @param {Line[]} before @param {Change[]} own */
+/** New text with no mark of a message, unless it is the user's own words or an item of data. Where much is new, only
+ * red text is a candidate. @param {Line[]} before @param {Change[]} own */
 function unmarked(before, own) {
+  const isProse = (/** @type {Piece} */ piece) => !piece.notice && (!piece.role || piece.role === 'heading');
   const arrivals = own.filter(({ sign, altered, piece }) => sign === '+' && !(altered && piece.role));
-  const lines = new Set(arrivals.map(({ line }) => line));
-  const isNewPage = !before.length;
-  const inForm = (/** @type {Line} */ line) => line.owner.closest('form') !== null && !line.owner.closest('label');
-  if (!isNewPage && lines.size > LINES_IN_AN_ANSWER + 2) return [];
-  const typed = before.flatMap((line) =>
-    line.pieces
-      .filter(({ role, detail }) => role === 'textbox' && detail)
-      .map(({ key }) => key.slice(key.indexOf('\n') + 1)),
-  );
-  const echoes = (/** @type {string} */ text) =>
-    typed.some((value) => value.length > text.length / 2 && text.includes(value));
-  return [...lines]
-    .filter((line) => !line.prefix.startsWith('row') && (!isNewPage || lines.size <= 12 || inForm(line)))
-    .flatMap((line) => {
-      const pieces = line.pieces.filter((piece) => !piece.notice && !CONTROL_ROLES.has(piece.role));
-      const first = arrivals.find((change) => change.line === line && pieces.includes(change.piece))?.piece.node;
-      const element = first && (first instanceof Element ? first : parentOf(first));
-      const text = spoken(pieces);
-      const isItem = element?.closest('li, pre, [role=option], [role=log]');
-      return first && element && !isItem && text.length <= 300 && !echoes(text) && valueOf(element) === null
-        ? [{ element, first, text, age: /** @type {const} */ ('new') }]
-        : [];
-    });
+  const byLine = Map.groupBy(arrivals, ({ line }) => line);
+  const isMuch = byLine.size > (before.length ? LINES_IN_AN_ANSWER : LINES_IN_AN_ERROR_PAGE);
+  const typed = before.flatMap((line) => line.pieces.filter(({ role, detail }) => role === 'textbox' && detail));
+  const values = typed.map(({ key }) => key.slice(key.indexOf('\n') + 1));
+  return [...byLine].slice(0, LINES_SEARCHED).flatMap(([line, changes]) => {
+    const first = changes.find(({ piece }) => isProse(piece))?.piece.node;
+    const element = first && holderOf(first);
+    if (!first || !element || element.closest('li, tr, pre, label, [role=row], [role=option], [role=log]')) return [];
+    const text = spoken(line.pieces.filter(isProse));
+    const isEcho = values.some((value) => value.length > text.length / 2 && text.includes(value));
+    const isCandidate = text.length <= LONGEST_UNMARKED && !isEcho && (!isMuch || isRed(element));
+    return isCandidate ? [{ element, first, text, age: /** @type {const} */ ('new') }] : [];
+  });
 }

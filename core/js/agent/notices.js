@@ -103,6 +103,11 @@ function colourOf(notice, inner) {
   return colours.map(hueOf).find(Boolean) ?? null;
 }
 
+/** @param {Element} element */
+export function isRed(element) {
+  return colourOf(element, element) === 'red';
+}
+
 /** @param {Element} element @param {Node} textNode @param {string} text @param {Notice['age']} age @returns {Notice} */
 export function describeNotice(element, textNode, text, age) {
   const around = [...lineage(element)].slice(0, 4).filter((one, index) => !index || isNotice(one));

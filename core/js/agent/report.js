@@ -35,7 +35,7 @@ export function worthTelling(changes, isNewPage) {
 }
 
 /** `+` came, `-` went, and `~` took the place of what was there. @param {Change[]} changes
- * @param {import('./refs.js').Issuer} issuer */
+ * @param {import('./refs.js').Issuer | null} issuer */
 export function writeChanges(changes, issuer) {
   const [added, removed] = [linesOf(changes, '+'), linesOf(changes, '-')];
   const [ownersNow, ownersThen] = [added, removed].map((lines) => new Set([...lines.keys()].map((line) => line.owner)));

@@ -1,8 +1,7 @@
 // One action as this frame sees it: the page before the input, the wait for the action's work, and what came of it.
-import { fades, isDecoration, isShort, isSpinner, runningMotions } from './animations.js';
+import { fades, isDecoration, isShort, runningMotions } from './animations.js';
 import { Attribution } from './attribution.js';
-import { busySign } from './busy.js';
-import { FIELD_ROLES } from './controls.js';
+import { busyAfter } from './busy.js';
 import { diff } from './diff.js';
 import { clip, focusedElement, tidy } from './dom.js';
 import { Effects } from './effects.js';
@@ -16,6 +15,7 @@ import { sendNote } from './notes.js';
 import { ask, onProbe } from './probe.js';
 import { Issuer, keepHandleAfterAction } from './refs.js';
 import { worthTelling, writeChanges } from './report.js';
+import { resultsAmong, summarise } from './results.js';
 import { walk } from './walk.js';
 
 /** @typedef {import('./lines.js').Line} Line */
@@ -25,8 +25,6 @@ import { walk } from './walk.js';
 /** Jobs also stop being worth the wait by growing old, and nothing announces that. */
 const RECHECK_MS = 50;
 const PASSING_MESSAGES_KEPT = 8;
-/** More new lines than this are a result, even with a spinner among them. */
-const LINES_OF_A_PLACEHOLDER = 5;
 
 /** Lets the tasks that are already queued run. */
 function nextTask() {
@@ -64,6 +62,10 @@ export class Watch {
   /** @type {Set<Animation>} */
   #oldAnimations = new Set();
   #attribution = new Attribution([]);
+  /** @type {import('./effects.js').Input} */
+  #input = 'none';
+  /** @type {string | null | undefined} What the input brought about at once, if its work went on after that. */
+  #firstResult;
   /** @type {Effects | null} */
   effects = null;
 
@@ -77,6 +79,7 @@ export class Watch {
   /** @param {import('./effects.js').Input} input @param {boolean} reached Whether the input itself comes to this frame. */
   begin(input, reached) {
     const motions = runningMotions();
+    this.#input = input;
     this.#oldAnimations = new Set(motions.map(({ animation }) => animation));
     this.#attribution = new Attribution(motions.filter(fades).map(({ target }) => target));
     this.#before = look();
@@ -99,6 +102,20 @@ export class Watch {
     return runningMotions().filter(({ animation }) => !this.#oldAnimations.has(animation));
   }
 
+  /** A page may show a result before it has one, and then take it back. A passing message is not that. */
+  #glimpse() {
+    if (!this.effects) return null;
+    const all = new Attribution([]).sort(diff(this.#before, look()), ask('lively') ?? false);
+    const own = all.filter(({ cause }) => cause === 'own');
+    if (busyAfter(own, this.#newMotions(), this.target)) return null;
+    const results = resultsAmong(own, this.target, this.#input);
+    const lasting = results.filter(
+      ({ piece }) => !piece.notice || results.some((gone) => gone.sign === '-' && gone.piece.notice === piece.notice),
+    );
+    const isLocking = own.some(({ sign, piece }) => sign === '+' && piece.detail.includes('disabled'));
+    return isLocking ? null : (writeChanges(lasting, null)[0] ?? null);
+  }
+
   /** Waits for the action's prompt work. @param {number} budgetMs @returns {Promise<boolean>} Whether it has ended. */
   async settle(budgetMs) {
     const end = performance.now() + budgetMs;
@@ -107,8 +124,10 @@ export class Watch {
       this.needsFrame = false;
       await nextTask();
       const moving = this.#newMotions().filter((motion) => isShort(motion) && !isDecoration(motion));
-      if (ask('work')?.prompt) await probeIdle();
-      else if (moving.length) {
+      if (ask('work')?.prompt) {
+        if (this.#firstResult === undefined) this.#firstResult = this.#glimpse();
+        await probeIdle();
+      } else if (moving.length) {
         await Promise.race([Promise.allSettled(moving.map(({ animation }) => animation.finished)), probeIdle()]);
         this.needsFrame = true;
       } else if (!this.needsFrame) return true;
@@ -123,26 +142,22 @@ export class Watch {
     const changes = this.#attribution.sort(diff(this.#before, after), !isNewPage && (ask('lively') ?? false));
     const by = (/** @type {Change['cause'][]} */ ...causes) => changes.filter(({ cause }) => causes.includes(cause));
     const own = by('own');
-    const results = own.filter((change) => this.#isResult(change, own));
-    const unexplained = by('unexplained');
-    const shownLines = new Set(own.filter(({ sign }) => sign === '+').map(({ line }) => line)).size;
+    const results = resultsAmong(own, this.target, this.#input);
     if (this.target) keepHandleAfterAction(this.target, after);
     const issuer = new Issuer(after);
     const { slow = [], spoke = false } = ask('work') ?? {};
     const report = {
       working,
       title: clip(tidy(document.title), 200),
-      changed: results.length > 0,
-      changedBeyondFields: results.some(({ piece }) => !FIELD_ROLES.has(piece.role)),
+      ...summarise(own, results),
+      undone: results.length ? null : this.#firstResult,
       changes: writeChanges(worthTelling(own, isNewPage), issuer),
       doubtful: writeChanges(by('doubtful'), issuer),
-      unexplained: writeChanges(unexplained, issuer),
-      linesAdded: shownLines,
-      offersChoices: own.some(({ sign, altered, piece }) => sign === '+' && !altered && piece.form === 'ref'),
+      unexplained: writeChanges(by('unexplained'), issuer),
       effects: this.effects?.list() ?? [],
       messages: this.#messages(after, by('own', 'doubtful')),
       triedSubmit: this.triedSubmit,
-      busy: this.#busy(by('own', 'doubtful'), shownLines),
+      busy: busyAfter(by('own', 'doubtful'), this.#newMotions(), this.target),
       animating: this.#newMotions().some(isShort),
       slow,
       spoke,
@@ -151,40 +166,6 @@ export class Watch {
       forms: isNewPage ? formSignatures() : [],
     };
     return { report, identities: issuer.issued };
-  }
-
-  /** A sign of being busy, a tooltip, or the control going dead is not what the action was for.
-   * @param {Change} change @param {Change[]} all */
-  #isResult(change, all) {
-    const { node, key } = change.piece;
-    if (busySign(change, this.target)?.certain) return false;
-    const element = node instanceof Element ? node : node.parentElement;
-    if (!this.hovers && element?.closest('[role=tooltip]')) return false;
-    if (node !== this.target || !change.altered) return true;
-    const other = all.find((one) => one.piece.node === node && one !== change);
-    const enabled = (/** @type {string} */ text) =>
-      text
-        .replace(/ ?\bdisabled\b/, '')
-        .replace(/ +/g, ' ')
-        .replace(' \n', '\n');
-    return !other || (enabled(other.piece.key) !== enabled(key) && !busySign(other, this.target)?.certain);
-  }
-
-  hovers = false;
-
-  /** @param {Change[]} own @param {number} linesAdded */
-  #busy(own, linesAdded) {
-    const signs = own.slice(0, 500).flatMap((change) => busySign(change, this.target) ?? []);
-    if (this.#newMotions().some(isSpinner)) signs.push({ sign: 'a spinner turns', certain: true });
-    // A control that only counts down is not waiting for anything.
-    const isDead = own.some(
-      ({ sign, piece }) =>
-        sign === '+' && piece.node === this.target && /\bdisabled\b/.test(piece.detail) && !/\d/.test(piece.text),
-    );
-    if (isDead && own.every(({ piece }) => piece.node === this.target))
-      signs.push({ sign: 'the control is disabled', certain: false });
-    const busy = signs.find(({ certain }) => certain) ?? signs[0];
-    return busy ? { ...busy, certain: busy.certain && linesAdded <= LINES_OF_A_PLACEHOLDER } : null;
   }
 
   /** @param {Line[]} after @param {Change[]} own */

@@ -45,6 +45,10 @@ fn auto_attach() -> SetAutoAttachParams {
     SetAutoAttachParams { flatten: Some(true), ..SetAutoAttachParams::new(true, true) }
 }
 
+fn watch_network() -> network::EnableParams {
+    network::EnableParams { max_post_data_size: Some(65_536), ..Default::default() }
+}
+
 pub(super) fn follow_tabs(connection: &Connection) -> Reply {
     let pages = TargetFilter::new(vec![FilterEntry { r#type: Some("page".into()), exclude: None }]);
     connection.send(None, SetAutoAttachParams { filter: Some(pages), ..auto_attach() })
@@ -56,6 +60,13 @@ pub(super) fn attached(state: &mut State, connection: &Connection, parent: Optio
     match (target.kind.as_str(), host) {
         ("page", None) if parent.is_none() && target.subtype.is_none() => add_tab(state, &session, target),
         ("iframe", Some(tab)) => drop(state.sessions.insert(session.clone(), tab)),
+        // A worker may make the write that the action asked of it.
+        ("worker", Some(tab)) => {
+            state.sessions.insert(session.clone(), tab);
+            connection.send(Some(&session), watch_network());
+            connection.send(Some(&session), runtime::RunIfWaitingForDebuggerParams::default());
+            return;
+        }
         _ => {
             connection.send(Some(&session), runtime::RunIfWaitingForDebuggerParams::default());
             connection.send(parent, DetachFromTargetParams { session_id: Some(session.into()) });
@@ -93,7 +104,7 @@ fn prepare(connection: &Connection, session: &str, is_tab: bool) {
     connection.send(session, page::EnableParams::default());
     connection.send(session, page::SetLifecycleEventsEnabledParams::new(true));
     connection.send(session, runtime::EnableParams::default());
-    connection.send(session, network::EnableParams { max_post_data_size: Some(65_536), ..Default::default() });
+    connection.send(session, watch_network());
     connection.send(session, binding);
     // The probe first: the agent greets it as it starts.
     connection.send(session, script(&PROBE_SOURCE, None));

@@ -12,6 +12,7 @@ use crate::cdp::SessionId;
 use crate::model::{Request, clip};
 
 const EXCHANGES_KEPT: usize = 3000;
+const BODY_KEPT: usize = 2000;
 const LONGEST_URL: usize = 2000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -148,7 +149,7 @@ impl Exchanges {
             method: sent.request.method,
             url,
             sender: clip(&sent.document_url, LONGEST_URL),
-            body_start: clip(&sent.request.post_data, 300),
+            body_start: clip(&sent.request.post_data, BODY_KEPT),
             redirected_to: None,
             status: None,
             is_json: false,

@@ -85,22 +85,38 @@ enum Spot {
 enum Hindrance {
     Gone,
     Hidden,
-    Disabled,
+    /// `passing` if the page shows that it is at work, and so this may end by itself.
+    Disabled {
+        passing: bool,
+    },
     ReadOnly,
     Unsuited,
     Busy,
     Moving,
-    Covered { by: String },
+    Covered {
+        by: String,
+        #[serde(default)]
+        passing: bool,
+    },
 }
 
 impl Hindrance {
+    fn is_passing(&self) -> bool {
+        matches!(
+            self,
+            Self::Busy | Self::Moving | Self::Disabled { passing: true } | Self::Covered { passing: true, .. }
+        )
+    }
+
     fn error(&self, element: &Element, usage: Use) -> Error {
         let (code, state, hint) = match (self, usage) {
             (Self::Gone, _) => return element.gone(),
             (Self::Hidden, _) => {
                 (ErrorCode::NotVisible, "is not visible".into(), "open the menu, tab or section that holds it")
             }
-            (Self::Disabled, _) => (ErrorCode::Disabled, "is disabled".into(), "do what the page asks for first"),
+            (Self::Disabled { .. }, _) => {
+                (ErrorCode::Disabled, "is disabled".into(), "do what the page asks for first")
+            }
             (Self::ReadOnly, _) => {
                 (ErrorCode::NotEditable, "is read-only".into(), "look for a control that changes it")
             }
@@ -115,7 +131,7 @@ impl Hindrance {
                 (ErrorCode::Timeout, "is in a part of the page that stays busy".into(), "give a longer timeout_ms")
             }
             (Self::Moving, _) => (ErrorCode::Timeout, "does not stop moving".into(), "give a longer timeout_ms"),
-            (Self::Covered { by }, _) => {
+            (Self::Covered { by, .. }, _) => {
                 (ErrorCode::Covered, format!("is covered by {by}"), "close or answer what covers it")
             }
         };
@@ -136,9 +152,7 @@ pub(crate) async fn aim(
         let (error, limit) = match attempt(locator, target, usage).await {
             Ok(Ok(aimed)) => return Ok(aimed),
             Ok(Err((hindrance @ Hindrance::Unsuited, element))) => return Err(hindrance.error(&element, usage)),
-            Ok(Err((hindrance @ (Hindrance::Busy | Hindrance::Moving), element))) => {
-                (hindrance.error(&element, usage), deadline)
-            }
+            Ok(Err((hindrance, element))) if hindrance.is_passing() => (hindrance.error(&element, usage), deadline),
             Ok(Err((hindrance, element))) => (hindrance.error(&element, usage), patience),
             Err(error) if may_pass(&error) => (error, patience),
             Err(error) => return Err(error),

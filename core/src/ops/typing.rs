@@ -124,14 +124,14 @@ impl Fill {
     }
 
     async fn judge(&self, act: &mut Act<'_>) -> Result<Claim> {
-        let has_moved_on = act.settle().await?.has_moved_on();
+        let is_taken = act.settle().await?.has_taken(&self.text);
         let Aimed { element, facts, .. } = act.aimed()?;
         let Some(value) = act.read_back().await?.and_then(|state| state.value) else { return Ok(Claim::None) };
         let field = &element.mention;
         Ok(match (kept(&self.text, &value), facts.secret) {
             (Kept::Exactly, true) => Claim::Holds(format!("{field} holds what was typed")),
             // A field that makes a chip of its text, or sends a full code by itself, is rightly empty again.
-            _ if value.is_empty() && has_moved_on && !self.text.is_empty() => Claim::None,
+            _ if value.is_empty() && is_taken && !self.text.is_empty() => Claim::None,
             (_, true) => Claim::Broken(format!("{field} does not hold what was typed")),
             (Kept::Exactly, _) => Claim::Holds(format!("{field} holds {}", quote(&value))),
             (Kept::Formatted, _) => Claim::Holds(format!("{field} holds it, formatted as {}", quote(&value))),

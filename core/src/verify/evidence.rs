@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::requests::Sent;
+use super::requests::{Ending, Role, Sent};
 use crate::browser::{Notice, Submission};
 use crate::error::Error;
 use crate::model::{Dialog, Download, Expectation, TabInfo};
@@ -103,6 +103,10 @@ pub(crate) struct PageReport {
     /// Whether the action's own changes amount to a result.
     pub changed: bool,
     pub changed_beyond_fields: bool,
+    /// Whether the only result is that fields are empty again.
+    pub only_emptied: bool,
+    /// A result that showed at first, and was taken back.
+    pub undone: Option<String>,
     pub changes: Vec<String>,
     /// Changes that may yet turn out to be a clock's.
     pub doubtful: Vec<String>,
@@ -165,6 +169,8 @@ impl PageReport {
             self.title = other.title;
         }
         self.working |= other.working;
+        self.only_emptied = (self.only_emptied || !self.changed) && (other.only_emptied || !other.changed);
+        self.undone = self.undone.take().or(other.undone);
         self.changed |= other.changed;
         self.changed_beyond_fields |= other.changed_beyond_fields;
         self.changes.extend(other.changes);
@@ -196,9 +202,14 @@ impl Evidence {
         self.submission.is_some() || self.page.tried_submit || self.wrote()
     }
 
-    /// Whether the page did more than take a value: it showed something new, or saved something.
-    pub fn has_moved_on(&self) -> bool {
-        self.page.changed_beyond_fields || self.wrote()
+    /// Whether the page has taken a typed text further: saved it, or shown it elsewhere.
+    pub fn has_taken(&self, text: &str) -> bool {
+        let shows = |line: &String| line.starts_with('+') && line.contains(text.trim_matches([' ', ',']));
+        self.wrote() || (self.page.changes.iter().any(shows) && self.page.messages.iter().all(|it| it.field.is_none()))
+    }
+
+    pub(super) fn failed_read(&self) -> Option<&Sent> {
+        self.requests.iter().find(|sent| sent.ending == Ending::Failed && sent.role == Role::Read)
     }
 
     /// Whether the form that was sent is on the new page again.

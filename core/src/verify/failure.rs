@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use super::evidence::{Evidence, Intent};
-use super::requests::LOGIN_PATH;
+use super::requests::{Ending, LOGIN_PATH};
 use super::tone::{self, pattern};
 use crate::browser::{Notice, NoticeAge, NoticeKind};
 use crate::model::{DownloadState, Message, Tone, quote};
@@ -114,7 +114,9 @@ fn login_wall(evidence: &Evidence) -> Option<String> {
         .expectations
         .iter()
         .any(|it| it.met && !it.already_true && LOGIN_PATH.is_match(&it.wanted.replace(' ', "")));
-    if meant_to_leave || meant_to_enter || is_welcomed || is_expected {
+    let went_straight =
+        evidence.navigation.as_ref().is_some_and(|to| !to.redirected) && !evidence.wrote() && !evidence.before.at_login;
+    if meant_to_leave || went_straight || meant_to_enter || is_welcomed || is_expected {
         return None;
     }
     let what = if evidence.before.at_login {
@@ -128,29 +130,35 @@ fn login_wall(evidence: &Evidence) -> Option<String> {
 /// The messages in which the page refuses the action.
 pub(super) fn refusals(evidence: &Evidence) -> Vec<&Notice> {
     let messages = &evidence.page.messages;
-    let recovered = messages.iter().any(|notice| {
-        !notice.passed && notice.age == NoticeAge::New && message(notice, evidence).tone == Tone::Success
-    });
+    let was_retried = evidence.requests.iter().any(|sent| sent.ending == Ending::Superseded);
+    let recovered = was_retried
+        || messages.iter().any(|notice| {
+            !notice.passed && notice.age == NoticeAge::New && message(notice, evidence).tone == Tone::Success
+        });
     messages.iter().filter(|notice| refuses(notice, evidence) && !(notice.passed && recovered)).collect()
 }
 
 fn refuses(notice: &Notice, evidence: &Evidence) -> bool {
     let reading = tone::read(notice, &evidence.subject);
     let page = &evidence.page;
+    let is_brief = page.lines_added <= LINES_IN_AN_ANSWER;
     let is_about_others = notice.field.is_some() && !notice.on_target;
     match evidence.intent {
         _ if reading.tone != Tone::Error => false,
         Intent::Navigation => false,
         // Typing passes through states that are wrong, and leaving one field may find fault with another.
         Intent::State if is_about_others || (notice.passed && !evidence.wrote()) => false,
+        // A strength meter or a count may be red.
+        Intent::State if notice.kind == NoticeKind::Plain && !reading.certain => false,
         _ if evidence.navigation.is_some() && notice.age == NoticeAge::New => {
             refuses_on_new_page(notice, reading.certain, evidence)
         }
         _ => match notice.age {
-            NoticeAge::New if evidence.submitted() => {
-                notice.kind != NoticeKind::Plain || reading.certain || !page.offers_choices
+            NoticeAge::New if notice.kind == NoticeKind::Plain && !reading.certain => {
+                is_brief && !page.offers_choices && (evidence.submitted() || reads_as_sentence(&notice.text))
             }
-            NoticeAge::New if page.lines_added <= LINES_IN_AN_ANSWER => {
+            NoticeAge::New if evidence.submitted() => true,
+            NoticeAge::New if is_brief => {
                 reading.certain || !page.offers_choices || notice.kind == NoticeKind::Announced
             }
             NoticeAge::New => reading.certain && notice.kind == NoticeKind::Announced,
@@ -163,6 +171,12 @@ fn refuses(notice: &Notice, evidence: &Evidence) -> bool {
             }
         },
     }
+}
+
+/// A red label or price is no complaint.
+fn reads_as_sentence(text: &str) -> bool {
+    let is_unspaced_script = text.chars().filter(|letter| *letter >= '\u{0E00}' && letter.is_alphabetic()).count() >= 6;
+    is_unspaced_script || (text.split(' ').count() >= 3 && !text.contains(|letter: char| letter.is_ascii_digit()))
 }
 
 fn refuses_on_new_page(notice: &Notice, is_certain: bool, evidence: &Evidence) -> bool {

@@ -27,12 +27,17 @@ pub(super) fn keeps_watching(evidence: &Evidence) -> bool {
     }
     let awaits_slow_work = evidence.elapsed < LONG_SHOT && page.slow.iter().any(|job| may_end_soon(*job));
     if failure(evidence).is_some() {
-        // A write that failed with nothing said may be about to be tried again.
+        // A write that failed may be about to be tried again.
         return awaits_slow_work
-            && refusals(evidence).is_empty()
+            && refusals(evidence).iter().all(|notice| notice.text.to_lowercase().contains("retrying"))
             && evidence.requests.iter().any(|sent| sent.fails_the_action());
     }
     if evidence.expectations.iter().any(|expectation| !expectation.met) {
+        return true;
+    }
+    // A read that is open for longer is a long poll, unless nothing else has come.
+    let is_reading = evidence.requests.iter().any(|sent| sent.ending == Ending::Open && sent.role == Role::Read);
+    if is_reading && evidence.elapsed < LONG_SHOT {
         return true;
     }
     let is_proved = evidence.expectations.iter().any(|expectation| !expectation.already_true);

@@ -157,6 +157,10 @@ impl<'a> Record<'a> {
             let role = match (exchange.resource, exchange.cause) {
                 (Resource::Document, _) if self.steered.contains(&exchange.frame) => role_of(exchange, &app),
                 (Resource::Fetch, Cause::Own) => role_of(exchange, &app),
+                // Only a worker's requests have no mark.
+                (Resource::Fetch, Cause::Unmarked) if evidence.page.spoke && exchange.loader.is_empty() => {
+                    role_of(exchange, &app)
+                }
                 (Resource::Fetch, _)
                     if loaders.contains(&exchange.loader) && self.steered.contains(&exchange.frame) =>
                 {

@@ -1,5 +1,6 @@
 //! What an action's requests say of it.
 
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
@@ -117,17 +118,17 @@ pub(super) fn refusal_in(body: &Value) -> Option<String> {
 
 /// Judges each request, the last try of each. `navigated` excuses those that a new document cut off.
 pub(super) fn judge(exchanges: &[(Exchange, Role, Option<String>)], page: &str, navigated: bool) -> Vec<Sent> {
-    let mut last_try = std::collections::HashMap::new();
-    for (exchange, _, refusal) in
-        exchanges.iter().filter(|(exchange, ..)| !exchange.abandoned || exchange.status.is_some())
-    {
-        let went_well = !exchange.has_failed() && refusal.is_none();
-        if went_well {
-            last_try.insert(likeness(exchange), exchange.sent_at);
-        }
-    }
+    let went_well = |(exchange, _, refusal): &&(Exchange, Role, Option<String>)| {
+        exchange.status.is_some() && !exchange.has_failed() && refusal.is_none()
+    };
+    let has_trouble = !exchanges.iter().all(|one| went_well(&one) || one.0.is_open());
+    let successes = exchanges.iter().filter(|one| has_trouble && went_well(one));
+    let last_try: HashMap<_, _> = successes.map(|(exchange, ..)| (likeness(exchange), exchange.sent_at)).collect();
     let judge_one = |(exchange, role, refusal): &(Exchange, Role, Option<String>)| {
-        let retried_at = last_try.get(&likeness(exchange)).copied().filter(|at| *at > exchange.sent_at);
+        let retried_at = has_trouble
+            .then(|| last_try.get(&likeness(exchange)).copied())
+            .flatten()
+            .filter(|at| *at > exchange.sent_at);
         let to_login = exchange.resource == Resource::Fetch
             && exchange.changes_state()
             && !LOGIN_PATH.is_match(path_of(&exchange.url))
@@ -159,11 +160,11 @@ pub(super) fn judge(exchanges: &[(Exchange, Role, Option<String>)], page: &str, 
     exchanges.iter().map(judge_one).collect()
 }
 
-/// One endpoint may serve many operations, so a retry must also begin with the same word or so.
-fn likeness(exchange: &Exchange) -> (&str, &str, String) {
-    let gist = exchange.body_start.chars().take(40).filter(|letter| !letter.is_ascii_digit()).collect();
-    let is_rpc = exchange.body_start.contains("\"query\"") || exchange.body_start.contains("\"method\"");
-    (&exchange.method, exchange.url.split('?').next().unwrap_or_default(), if is_rpc { gist } else { String::new() })
+/// A retry is the same request again, but for what differs on every try. The next item of a batch is not.
+fn likeness(exchange: &Exchange) -> String {
+    static PER_TRY: LazyLock<Regex> =
+        pattern!(r#"WebKitFormBoundary\w+|\b1\d{9}(\d{3})?\b|(?i:attempt|retry|nonce|csrf)\w*"?[=:]\s*"?[\w-]+"#);
+    PER_TRY.replace_all(&format!("{} {} {}", exchange.method, exchange.url, exchange.body_start), "").into_owned()
 }
 
 #[cfg(test)]

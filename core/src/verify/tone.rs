@@ -35,6 +35,7 @@ static SUCCESS: LazyLock<Regex> = pattern!(
 static HARMLESS: LazyLock<Regex> = pattern!(
     r"\b(no|0|zero|without|any) (\w+ )?(errors?|fail\w*)|\b(errors?|fail\w*):? 0\b|errors? (was |were )?(cleared|fixed|resolved)",
     r"|(cannot|can['’]t|can not) be (undone|reversed|recovered|restored)|\bif [^.!]*|(do not|don['’]t) \w+ (this|the|your)",
+    r"|^(sorry\W+)?(no|nothing|we (could|did)( ?not|n['’]t) find any)\b.*\b(found|results?|match\w*).*",
     r"|keine fehler|aucune erreur|sin errores",
 );
 
@@ -81,8 +82,11 @@ pub(super) fn read(notice: &Notice, subject: &str) -> Reading {
 /// Prose is full of "is not" and "must be", so in text that nothing marks as a message those say nothing.
 fn words(text: &str, subject: &str, is_bare: bool) -> i32 {
     static OFFHAND: LazyLock<Regex> =
-        pattern!(r"^((can|does|do|is|are|has|have)( ?not|n['’]t)|must .*|please .*|sorry)$");
+        pattern!(r"^((can|does|do|is|are|has|have)( ?not|n['’]t)|must .*|please .*|sorry|errors|fails|failure)$");
+    static ERROR_AS_TOPIC: LazyLock<Regex> =
+        pattern!(r"\berror (logs?|messages?|codes?|rates?|handling|report\w*|pages?)\b");
     let text = text.to_lowercase();
+    let text = ERROR_AS_TOPIC.replace_all(&text, if is_bare { " " } else { "$0" });
     let text = HARMLESS.replace_all(&text, " ");
     let subject = subject.to_lowercase();
     let echoes_subject =

@@ -5,9 +5,9 @@ use super::evidence::{Claim, Evidence, Intent, JobKind};
 use super::failure::{failure, message, standing_error};
 use super::patience::still_running;
 use super::requests::{Ending, Role};
-use crate::browser::{NoticeAge, NoticeKind};
+use crate::browser::{Notice, NoticeAge, NoticeKind};
 use crate::error::ErrorCode;
-use crate::model::{DialogAnswer, DialogKind, Verdict, clip, quote};
+use crate::model::{DialogAnswer, DialogKind, Tone, Verdict, clip, quote};
 
 /// The verdict and its reason. The order of the questions is the order of what outranks what.
 pub(super) fn judge(evidence: &Evidence, claim: &Claim) -> (Verdict, String) {
@@ -56,8 +56,14 @@ pub(super) fn judge(evidence: &Evidence, claim: &Claim) -> (Verdict, String) {
 /// What came of the action that a person would notice, or the app accepted: the most telling thing.
 pub(super) fn result(evidence: &Evidence) -> Option<String> {
     let page = &evidence.page;
-    let is_news = |notice: &&crate::browser::Notice| notice.age == NoticeAge::New && notice.kind != NoticeKind::Plain;
-    let said = page.messages.iter().filter(|notice| page.changed || notice.passed).find(is_news);
+    let shows = page.changed && doubt(evidence).is_none();
+    let is_told = |notice: &Notice| match message(notice, evidence).tone {
+        Tone::Success => true,
+        Tone::Unknown => page.undone.is_none(),
+        _ => false,
+    };
+    let is_news = |notice: &&Notice| notice.age == NoticeAge::New && notice.kind != NoticeKind::Plain;
+    let said = page.messages.iter().filter(|notice| if notice.passed { is_told(notice) } else { shows }).find(is_news);
     let said = said.map(|notice| format!("the page says {}", message(notice, evidence)));
     let write = evidence.requests.iter().find(|sent| sent.is_app_write() && sent.ending == Ending::Accepted);
     let write = write.map(|sent| sent.summary.to_string());
@@ -80,9 +86,23 @@ pub(super) fn result(evidence: &Evidence) -> Option<String> {
     (evidence.downloads.first().map(|file| format!("{} was downloaded", quote(&file.name))))
         .or(evidence.opened_tabs.first().map(|tab| format!("the tab {} opened at {}", tab.info.id, tab.info.url)))
         .or(said)
-        .or(page.changed.then(|| change().map_or("a picture changed".into(), |line| describe_change(line))))
+        .or(shows.then(|| change().map_or("a picture changed".into(), |line| describe_change(line))))
         .or(page.effects.first().cloned())
-        .or(write)
+        .or(write.filter(|_| page.undone.is_none()))
+}
+
+/// Why a change that the action did cause is no sign of its success.
+fn doubt(evidence: &Evidence) -> Option<String> {
+    let page = &evidence.page;
+    let lost = evidence.failed_read().filter(|_| page.changed && page.lines_added == 0);
+    let emptied = page.changed && page.only_emptied && page.tried_submit;
+    (lost.map(|read| format!("{}, and the page only lost content", read.summary)))
+        .or(emptied.then(|| "the form was emptied, and nothing shows that it was sent".into()))
+        .or(page
+            .undone
+            .as_ref()
+            .filter(|_| !page.changed)
+            .map(|line| format!("{}, and then that was taken back", describe_change(line))))
 }
 
 fn describe_change(line: &str) -> String {
@@ -100,6 +120,7 @@ fn nothing_shown(evidence: &Evidence) -> (Verdict, String) {
     let open = evidence.requests.iter().find(|sent| sent.ending == Ending::Open && sent.role != Role::Aside);
     let waits = page.slow.iter().any(|job| !job.loops && (job.kind != JobKind::Timer || job.delay <= 30_000.0));
     let unknown = (open.map(|sent| sent.summary.to_string()))
+        .or(doubt(evidence))
         .or(evidence.drifted.then(|| "the page went elsewhere, but not because of the input".into()))
         .or(page
             .unexplained
@@ -118,10 +139,9 @@ fn nothing_shown(evidence: &Evidence) -> (Verdict, String) {
     if let Some(reason) = unknown {
         return (Verdict::Unsettled, reason);
     }
-    let failed_read = evidence.requests.iter().find(|sent| sent.ending == Ending::Failed && sent.role != Role::Aside);
     let dismissed =
         evidence.dialogs.iter().find(|it| it.kind != DialogKind::Alert && it.answer == Some(DialogAnswer::Dismiss));
-    let cause = (failed_read.map(|sent| sent.summary.to_string()))
+    let cause = (evidence.failed_read().map(|sent| sent.summary.to_string()))
         .or(dismissed.map(ToString::to_string))
         .or(evidence.navigation.as_ref().map(|_| "the same page loaded again".into()));
     (

@@ -71,3 +71,19 @@ async fn the_way_is_checked_through_every_frame() {
     browser.show(&format!("{frame}<div style='position: fixed; inset: 0'>Cookies</div>")).await;
     browser.click("Go").await.says(NotDone, r#"covered by div "Cookies""#);
 }
+
+#[tokio::test]
+async fn a_control_that_the_press_itself_brings_is_not_released_on() {
+    let swap = "outerHTML = '<button onmouseup=heard.push(1)>Delete</button>'";
+    let browser = Browser::showing(&format!("<button onmousedown=\"this.{swap}\">Go</button>{COUNTER}")).await;
+    browser.click("Go").await.says(surehand::Verdict::Failed, r#"button "Delete""#);
+    assert_eq!(browser.value_of("heard").await, json!([]));
+}
+
+#[tokio::test]
+async fn a_loading_screen_is_waited_out() {
+    let browser = Browser::showing(&format!("<button id=it>Go</button>{COUNTER}")).await;
+    let screen = "document.body.insertAdjacentHTML('beforeend', '<div id=veil style=\"position: fixed; inset: 0\">Loading…</div>')";
+    browser.value_of(&format!("{screen}, setTimeout(() => veil.remove(), 2600)")).await;
+    browser.click("Go").await.says(Changed, "Heard it");
+}

@@ -55,6 +55,8 @@ async fn decoration_redraws_and_beacons_are_none() {
         ("statistics", "await fetch('/api/analytics/event', { method: 'POST' })", NoEffect, ""),
         ("a third party", "await fetch('{{OTHER}}/api/x', { method: 'POST' })", NoEffect, ""),
         ("a read", "await fetch('/api/list')", NoEffect, ""),
+        ("an anchor that is not there", "location.hash = 'nowhere'", NoEffect, ""),
+        ("going dead", "go.disabled = true", surehand::Verdict::Unsettled, "nothing more"),
         ("a failed read", "await fetch('/api/list?status=500')", NoEffect, "HTTP 500"),
         ("the same page again", "location.reload()", NoEffect, "loaded again"),
         ("busy and back", "out.textContent = 'Saving…'; setTimeout(() => out.textContent = '', 200)", NoEffect, ""),

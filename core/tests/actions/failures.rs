@@ -18,6 +18,12 @@ async fn a_happy_page_does_not_hide_a_failure() {
             "PUT /api/x?status=409",
         ),
         ("one of two", happy("await Promise.all([post('status=500&delay=100'), post()])"), "HTTP 500"),
+        ("one of a batch", happy("await post('flaky', 'item=1'); await post('flaky', 'item=2')"), "HTTP 503"),
+        (
+            "in a worker",
+            happy("const it = new Worker('/worker.js'); it.onmessage = () => {}; it.postMessage(0)"),
+            "HTTP 500",
+        ),
         ("GraphQL", happy(graphql), "No stock"),
         ("ok: false", happy(r#"await (await post('json={"ok":false,"error":"Locked"}')).json()"#), "Locked"),
         ("a write that meets a login", happy("await post('to=/api/login')"), "login"),
@@ -26,7 +32,12 @@ async fn a_happy_page_does_not_hide_a_failure() {
         ("a logged bug", happy("try { null.x } catch (error) { console.error('Render failed', error) }"), "TypeError"),
     ];
     let cases: Vec<_> = cases.iter().map(|(name, handler, words)| (*name, handler.as_str(), Failed, *words)).collect();
-    Browser::new().await.check_cases("", &cases).await;
+    let browser = Browser::new().await;
+    browser.site.page(
+        "/worker.js",
+        "onmessage = () => fetch('/api/x?status=500', { method: 'POST' }).then(() => postMessage(0))",
+    );
+    browser.check_cases("", &cases).await;
 }
 
 #[tokio::test]
@@ -42,6 +53,12 @@ async fn a_refusal_is_known_by_any_cue_in_any_language() {
         ),
         ("class", "out.innerHTML = '<div class=\"toast toast-error\">Nie tym razem</div>'", Failed, "Nie tym"),
         ("a field", "mail.ariaInvalid = true; why.textContent = 'Ei kelpaa'", Failed, r#""Ei kelpaa" (of "Mail")"#),
+        (
+            "amid a redraw",
+            "await post(); out.innerHTML = '<p>Item'.repeat(9) + '<p style=color:red>Payment could not be made'",
+            Failed,
+            "Payment",
+        ),
         ("the browser's own", "mail.reportValidity()", Failed, r#"(of "Mail")"#),
         ("a native alert", "alert('Error: no such account')", Failed, "no such account"),
         (
@@ -62,10 +79,10 @@ async fn other_peoples_troubles_fail_nothing() {
     let browser = Browser::new().await;
     browser.site.page("/vendor.js", "addEventListener('click', () => null.x)");
     let cases = [
-        ("a retry", "if (!(await post('status=503')).ok) await post(); out.textContent = 'Saved'", Changed, "Saved"),
+        ("a retry", "if (!(await post('flaky')).ok) await post('flaky'); out.textContent = 'Saved'", Changed, "Saved"),
         (
             "a slow retry",
-            "await post('status=503'); setTimeout(async () => { await post(); out.textContent = 'Saved' }, 1500)",
+            "await post('flaky'); out.innerHTML = '<p role=alert>Failed, retrying'; setTimeout(async () => { await post('flaky'); out.textContent = 'Saved' }, 1500)",
             Changed,
             "Saved",
         ),
@@ -77,6 +94,8 @@ async fn other_peoples_troubles_fail_nothing() {
             "Shown",
         ),
         ("a failed read", "out.textContent = 'Shown'; await fetch('/api/x?status=404')", Changed, "Shown"),
+        ("a red price", "out.innerHTML = '<b style=color:red>Now only 12.00 each'", Changed, "12.00"),
+        ("errors as a topic", "out.innerHTML = '<h2>Error log</h2><p>3 errors today'", Changed, "Error log"),
         ("a logged remark", "out.textContent = 'Shown'; console.error('Deprecated')", Changed, "Shown"),
         ("a silent check", "mail.checkValidity(); out.textContent = 'Shown'", Changed, "Shown"),
         ("good news in an alert", "out.innerHTML = '<p role=alert>Viesti on perillä'", Changed, "Viesti"),
@@ -157,4 +176,32 @@ async fn a_login_page_is_a_wall_only_when_it_was_not_asked_for() {
         browser.goto(browser.site.url("/x?to=/login")).await.is(surehand::Verdict::Verified).wall,
         Some(Wall::Login)
     );
+}
+
+#[tokio::test]
+async fn a_change_that_is_no_sign_of_success_is_unsettled() {
+    let cases = [
+        (
+            "taken back",
+            "out.textContent = 'Liked'; await post('delay=200'); out.textContent = ''",
+            Unsettled,
+            "taken back",
+        ),
+        (
+            "a count restored",
+            "count.textContent = '2 items'; setTimeout(() => count.textContent = '1 item', 300)",
+            Unsettled,
+            "taken back",
+        ),
+        ("content lost", "count.remove(); await fetch('/api/x?status=500')", Unsettled, "only lost content"),
+        ("a form emptied", "form.requestSubmit()", Unsettled, "emptied"),
+        (
+            "given up",
+            "out.textContent = 'Sent'; fetch('/api/x?hang', { method: 'POST', signal: AbortSignal.timeout(200) }).catch(() => {})",
+            Unsettled,
+            "given up",
+        ),
+    ];
+    let page = "<p id=count role=status>1 item</p><form id=form onsubmit=\"note.value = ''; return false\"><input id=note aria-label=Note value=Hi></form>";
+    Browser::new().await.check_cases(page, &cases).await;
 }

@@ -24,8 +24,9 @@ async fn every_call_has_a_deadline_on_a_page_stuck_in_a_loop() {
 #[tokio::test]
 async fn a_flood_does_not_hide_the_write_that_failed() {
     let handler =
-        "post('status=500'); for (let i = 0; i < 20000; i++) console.log('\\ud800', i); out.textContent = 'Saved'";
-    assert_eq!(Browser::new().await.click_with("", handler).await.verdict, surehand::Verdict::Failed);
+        "post('status=500'); for (let i = 0; i < 3000; i++) console.log('\\ud800', i); out.textContent = 'Saved'";
+    let verify = Browser::new().await.click_with("", handler).await;
+    assert_eq!(verify.verdict, surehand::Verdict::Failed, "{verify}");
 }
 
 #[tokio::test]

@@ -50,6 +50,8 @@ async fn formatting_is_verified_and_alteration_is_failed() {
         ("oninput=\"value = value.replace(' ', '-')\"", "my repo", Failed, "my-repo"),
         ("maxlength=4", "ABCDEF", Failed, r#""ABCD""#),
         ("oninput=\"setTimeout(() => value = '', 200)\"", "gone", Failed, r#""" instead"#),
+        ("oninput=\"value = ''; document.body.append('Vain numerot')\"", "abc", Failed, r#""" instead"#),
+        ("readonly onfocus=\"readOnly = false\"", "unlocked", Verified, "unlocked"),
         ("onblur=\"ariaInvalid = true\"", "odd", Failed, "invalid"),
         ("onchange=\"fetch('/api/x?status=500', { method: 'POST' })\"", "saved?", Failed, "HTTP 500"),
         (

@@ -31,7 +31,8 @@ struct Served {
 /// Serves pages by path. In a page, `{{OTHER}}` is this same server as another site, and `{{HOME}}` as itself.
 ///
 /// The query of any address shapes its answer: `status=500`, `delay=300` (the server's own slowness, in ms),
-/// `to=/path` (a redirect), `json={…}`, `file=name` (a download) and `hang`. `/api` answers with `{}`.
+/// `to=/path` (a redirect), `json={…}`, `file=name` (a download), `flaky` (503 every
+/// other time) and `hang`. `/api` answers with `{}`.
 pub struct Site {
     pub origin: String,
     served: Arc<Mutex<Served>>,
@@ -79,10 +80,11 @@ impl Drop for Site {
 async fn answer(State(served): State<Arc<Mutex<Served>>>, request: Request) -> Response {
     let (path, query) = (request.uri().path().to_owned(), request.uri().query().unwrap_or_default().to_owned());
     let query: HashMap<_, _> = url::form_urlencoded::parse(query.as_bytes()).into_owned().collect();
-    let page = {
+    let (page, tries) = {
         let mut served = served.lock().unwrap();
-        served.requests.push(format!("{} {}", request.method(), request.uri()));
-        served.pages.get(&path).cloned()
+        let line = format!("{} {}", request.method(), request.uri());
+        served.requests.push(line.clone());
+        (served.pages.get(&path).cloned(), served.requests.iter().filter(|earlier| **earlier == line).count())
     };
     if query.contains_key("hang") {
         std::future::pending::<()>().await;
@@ -91,6 +93,7 @@ async fn answer(State(served): State<Arc<Mutex<Served>>>, request: Request) -> R
         tokio::time::sleep(Duration::from_millis(delay.parse().unwrap())).await;
     }
     let status = query.get("status").map_or(StatusCode::OK, |status| status.parse().unwrap());
+    let status = if query.contains_key("flaky") && tries % 2 == 1 { StatusCode::SERVICE_UNAVAILABLE } else { status };
     let typed = |kind: &str, body: String| {
         let headers = [
             (header::CONTENT_TYPE, format!("{kind}; charset=utf-8")),
