@@ -93,6 +93,10 @@ export function followActions() {
   onProbe('copied', copied);
   listenEverywhere('copy', copied);
   listenEverywhere(
+    'input',
+    whenOwn((own) => own.noteEdit()),
+  );
+  listenEverywhere(
     'invalid',
     whenOwn(({ refused }, { target }) => refused.add(target)),
   );

@@ -7,6 +7,7 @@ import { checkedOf, isDisabled, isPickedField, isReadOnly, isTextField } from '.
 import { hasArea, nextFrame } from './geometry.js';
 import { msSinceTick } from './history.js';
 import { forgetLabels, labelsOf } from './labels.js';
+import { listensToKeys } from './probe.js';
 import { mention } from './render.js';
 
 /** @typedef {{ x: number, y: number }} Point */
@@ -111,6 +112,7 @@ export function factsOf(element) {
   return {
     secret: isSecret(element),
     picked: isPickedField(element),
+    keyed: listensToKeys(element),
     multiline: !input && isTextField(element),
     radio: input?.type === 'radio' || /radio$/.test(element.getAttribute('role') ?? ''),
     checked: checkedOf(element) === 'mixed' ? null : checkedOf(element),

@@ -1,4 +1,5 @@
 // The difference between two walks, piece by piece.
+import { digestOf } from './lines.js';
 
 /** @typedef {import('./lines.js').Line} Line */
 /** @typedef {import('./lines.js').Piece} Piece */
@@ -10,13 +11,20 @@ function placedIn(lines, shared) {
   return lines.flatMap((line) => (shared.has(line) ? [] : line.pieces.map((piece) => ({ piece, line }))));
 }
 
-/** Pairs off the pieces that say the same, those on the same node first. @param {Placed[]} before @param {Placed[]} after */
+/** Pairs off the pieces that say the same: on the same node first, then in the same line, then anywhere.
+ * @param {Placed[]} before @param {Placed[]} after */
 function pair(before, after) {
   /** @type {Set<Placed>} */
   const paired = new Set();
   const byKey = (/** @type {Placed} */ { piece }) => piece.key;
   const byNode = (/** @type {Placed} */ { piece }) => piece.node;
-  for (const groupOf of [byNode, byKey]) {
+  /** @type {Map<Line, number>} */
+  const digests = new Map();
+  const byLine = (/** @type {Placed} */ { piece, line }) => {
+    if (!digests.has(line)) digests.set(line, digestOf([line]));
+    return `${digests.get(line)} ${piece.key}`;
+  };
+  for (const groupOf of [byNode, byLine, byKey]) {
     const unpaired = before.filter((one) => !paired.has(one)).reverse();
     const waiting = Map.groupBy(unpaired, /** @type {(one: Placed) => unknown} */ (groupOf));
     for (const one of after) {

@@ -7,6 +7,7 @@
  * @property {undefined} listeners Makes the probe point at the elements that listen for a press.
  * @property {'own' | 'late' | 'old'} whose The running task's: the action's, an answered action's, or neither.
  * @property {boolean} lively
+ * @property {number} quickLoopMs
  * @property {import('../probe/jobs.js').Work} work
  */
 
@@ -35,4 +36,10 @@ export function shownRoot() {
 export function greetProbe() {
   onProbe('answer', (detail) => (answer = detail));
   dispatchEvent(new FocusEvent('surehand:hello', { relatedTarget: courier }));
+}
+
+/** Whether the field itself listens to keys going down, and so may build its value from them. @param {Element} field */
+export function listensToKeys(field) {
+  const isHeard = !field.dispatchEvent(new Event('surehand:keyed', { cancelable: true }));
+  return isHeard || field.hasAttribute('onkeydown') || field.hasAttribute('onkeypress');
 }

@@ -6,7 +6,6 @@ import { diff } from './diff.js';
 import { clip, focusedElement, tidy } from './dom.js';
 import { Effects } from './effects.js';
 import { formSignatures, loginForm } from './forms.js';
-import { nextFrame } from './geometry.js';
 import { startTouches, stopTouches } from './history.js';
 import { digestOf, makePiece } from './lines.js';
 import { lookAgainAt } from './memo.js';
@@ -29,6 +28,14 @@ const PASSING_MESSAGES_KEPT = 8;
 /** Lets the tasks that are already queued run. */
 function nextTask() {
   return scheduler.postTask(() => {});
+}
+
+/** A busy page draws late, and a frame that is out of view not at all. @returns {Promise<void>} */
+function nextDrawing() {
+  return new Promise((resolve) => {
+    requestAnimationFrame(() => resolve());
+    setTimeout(resolve, window === top ? 1000 : 100);
+  });
 }
 
 /** @returns {Promise<void>} */
@@ -61,6 +68,8 @@ export class Watch {
   #before = [];
   /** @type {Set<Animation>} */
   #oldAnimations = new Set();
+  /** @type {Promise<void> | undefined} */
+  #loopsToPass;
   #attribution = new Attribution([]);
   /** @type {import('./effects.js').Input} */
   #input = 'none';
@@ -87,6 +96,12 @@ export class Watch {
     startTouches();
     ask('begin', { id: this.id, reached: reached || window === top || frameElement !== null });
     if (reached) sendNote({ note: 'began', standing: standingTexts(this.#before), atLogin: loginForm() !== null });
+  }
+
+  /** A page whose state owns a field may put it back on its next round, so an edit has to outlast one. */
+  noteEdit() {
+    const period = ask('quickLoopMs');
+    if (period) this.#loopsToPass = new Promise((resolve) => setTimeout(resolve, period));
   }
 
   noteLeaving() {
@@ -120,7 +135,8 @@ export class Watch {
   async settle(budgetMs) {
     const end = performance.now() + budgetMs;
     do {
-      if (this.needsFrame) await nextFrame();
+      if (this.needsFrame) await nextDrawing();
+      await this.#loopsToPass;
       this.needsFrame = false;
       await nextTask();
       const moving = this.#newMotions().filter((motion) => isShort(motion) && !isDecoration(motion));

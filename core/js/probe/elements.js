@@ -1,8 +1,9 @@
 // What only the page's own world can know of elements: their shadow roots, their listeners, and values set by script.
 import { pointAt, showRoot } from './courier.js';
-import { afterSet, wrap } from './natives.js';
+import { afterSet, listen, wrap } from './natives.js';
 
 const PRESSES = new Set(['click', 'dblclick', 'mousedown', 'mouseup', 'pointerdown', 'pointerup']);
+const KEYS = new Set(['keydown', 'keypress']);
 const UNTOLD_KEPT = 50_000;
 /** @type {WeakSet<Element>} */
 const listening = new WeakSet();
@@ -15,6 +16,16 @@ function noteListener(target) {
   if (target instanceof HTMLButtonElement || target instanceof HTMLInputElement) return;
   listening.add(target);
   if (untold.size < UNTOLD_KEPT) untold.add(new WeakRef(target));
+}
+
+/** @param {Event} question */
+function sayYes(question) {
+  if (question.target === question.currentTarget) question.preventDefault();
+}
+
+/** @param {unknown} target */
+function noteKeyListener(target) {
+  if (target instanceof HTMLInputElement) listen(target, 'surehand:keyed', sayYes);
 }
 
 export function pointAtListeners() {
@@ -32,12 +43,14 @@ export function followElements() {
   });
   wrap(EventTarget.prototype, 'addEventListener', (proceed, args, target) => {
     if (PRESSES.has(args[0])) noteListener(target);
+    else if (KEYS.has(args[0])) noteKeyListener(target);
     return proceed();
   });
   for (const type of [HTMLElement, SVGElement]) {
     for (const press of PRESSES)
       afterSet(type.prototype, `on${press}`, (self, handler) => handler && noteListener(self));
   }
+  for (const key of KEYS) afterSet(HTMLElement.prototype, `on${key}`, noteKeyListener);
   const tellOfValue = (/** @type {Element} */ field) => field.isConnected && pointAt(field, 'assigned');
   for (const type of [HTMLInputElement, HTMLTextAreaElement, HTMLSelectElement]) {
     for (const name of ['value', 'checked', 'selectedIndex']) afterSet(type.prototype, name, tellOfValue);

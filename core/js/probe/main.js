@@ -17,7 +17,7 @@ import { followErrors } from './errors.js';
 import { forgetJobs, work } from './jobs.js';
 import { followPromises } from './promises.js';
 import { followRequests } from './requests.js';
-import { followTimers, forgetInterruptions, isTicking } from './timers.js';
+import { followTimers, forgetInterruptions, isTicking, quickLoopMs } from './timers.js';
 
 function end() {
   endAction();
@@ -40,6 +40,7 @@ serve({
   whose,
   work,
   lively: () => isTicking() || isHearing(),
+  quickLoopMs,
   listeners: pointAtListeners,
 });
 followInput();

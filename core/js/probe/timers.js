@@ -7,6 +7,7 @@ import { apply, now, wrap } from './natives.js';
 
 /** Shorter timers are how a page schedules its rendering, whoever asked for it. */
 const SHORTEST_CLOCK_MS = 50;
+const QUICK_LOOP_MS = 250;
 const sourceOf = Function.prototype.toString;
 
 /** @type {Map<unknown, Timer>} */
@@ -78,6 +79,15 @@ export function isTicking() {
   if (now() - oldWorkRanAt < 1100) return true;
   for (const { job } of timers.values()) if (!isRunning(job.cause) && job.delay <= 1100) return true;
   return false;
+}
+
+/** The period of the slowest of the page's quick loops, in which it may put a field back to its own state. */
+export function quickLoopMs() {
+  let period = 0;
+  for (const { job } of timers.values()) {
+    if (!isRunning(job.cause) && job.delay <= QUICK_LOOP_MS) period = Math.max(period, job.delay);
+  }
+  return period;
 }
 
 export function forgetInterruptions() {

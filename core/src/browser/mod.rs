@@ -16,7 +16,7 @@ use std::time::Duration;
 use chromiumoxide_cdp::cdp::browser_protocol::browser::{
     CloseParams, GetVersionParams, SetDownloadBehaviorBehavior, SetDownloadBehaviorParams,
 };
-use chromiumoxide_cdp::cdp::browser_protocol::target::{CreateTargetParams, GetTargetsParams};
+use chromiumoxide_cdp::cdp::browser_protocol::target::{CloseTargetParams, CreateTargetParams, GetTargetsParams};
 pub(crate) use document::{Document, Handle};
 pub(crate) use journal::{Happening, Moment};
 pub(crate) use network::{Cause, Exchange, Resource};
@@ -34,6 +34,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::launch::{self, Process};
 use crate::model::TabInfo;
 
+const TRIES_TO_OPEN_A_TAB: usize = 3;
 const START_LIMIT: Duration = Duration::from_secs(45);
 
 /// The state, and a signal that it has changed.
@@ -73,11 +74,21 @@ impl Link {
         struct Created {
             target_id: String,
         }
-        let Created { target_id } = self.connection.send(None, CreateTargetParams::new("about:blank")).read().await?;
-        self.until(|state| {
-            state.tabs.iter().find(|(_, tab)| tab.target == target_id && tab.is_ready()).map(|(id, _)| *id)
-        })
-        .await
+        // A new tab is given a spare process, which may have died along with the tab that is being replaced.
+        for _ in 0..TRIES_TO_OPEN_A_TAB {
+            let Created { target_id } =
+                self.connection.send(None, CreateTargetParams::new("about:blank")).read().await?;
+            let opened = self.until(|state| {
+                let (id, tab) = state.tabs.iter().find(|(_, tab)| tab.target == target_id)?;
+                (tab.crashed || tab.is_ready()).then_some((*id, tab.crashed))
+            });
+            match opened.await? {
+                (id, false) => return Ok(id),
+                (id, true) => drop(self.shared.state.lock().remove_tab(id)),
+            }
+            self.connection.send(None, CloseTargetParams::new(target_id));
+        }
+        Err(tab::crashed())
     }
 }
 

@@ -39,6 +39,8 @@ pub(crate) struct Facts {
     pub secret: bool,
     /// A date, a colour, or another value that is chosen in a picker of the browser's.
     pub picked: bool,
+    /// It listens to keys itself.
+    pub keyed: bool,
     pub multiline: bool,
     pub radio: bool,
     pub checked: Option<bool>,

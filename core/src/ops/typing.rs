@@ -16,6 +16,8 @@ use crate::snapshot::in_every_frame;
 use crate::verify::{Claim, Input, Intent, Kept, kept};
 
 const LONGEST_FILL: usize = 1_000_000;
+/// For a field that listens to keys. A longer text is inserted, as a person would paste it.
+const LONGEST_TYPED_AT_ONCE: usize = 100;
 const LONGEST_TYPING: usize = 2000;
 
 /// Replaces the text of a field, and reads it back.
@@ -87,14 +89,15 @@ impl Fill {
         act.begin(Input::Keys, Intent::State).await?;
         start_edit(act, "all").await?;
         let mut claim = Claim::None;
-        if !is_split {
+        let needs_keys = is_split || (act.aimed()?.facts.keyed && self.text.len() <= LONGEST_TYPED_AT_ONCE);
+        if !needs_keys {
             self.insert(act).await?;
             claim = self.judge(act).await?;
         }
         let is_harmless_to_repeat = act.last_evidence().is_none_or(|seen| !seen.wrote() && seen.strayed.is_none());
         let may_retype =
             matches!(claim, Claim::Broken(_)) && is_harmless_to_repeat && self.text.chars().count() <= LONGEST_TYPING;
-        if is_split || may_retype {
+        if needs_keys || may_retype {
             clear(act).await?;
             type_keys(act, &self.text, is_split).await?;
             claim = self.judge(act).await?;

@@ -53,7 +53,7 @@ impl Evidence {
             return Vec::new();
         }
         let unexplained = page.unexplained.iter().filter(|_| !page.changed || verdict == Verdict::Unsettled);
-        let doubtful = page.doubtful.iter().filter(|_| verdict.is_ok());
+        let doubtful = page.doubtful.iter().filter(|_| verdict.is_ok() && page.changes.is_empty());
         let all = page
             .changes
             .iter()

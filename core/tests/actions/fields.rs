@@ -213,3 +213,22 @@ async fn fill_form_says_what_landed() {
         .await
         .is(Verified);
 }
+
+#[tokio::test]
+async fn a_field_that_builds_its_value_from_keys_gets_them_all() {
+    let browser = Browser::showing(
+        "<input id=f aria-label=Field><script>let model = ''; f.onkeypress = ({ key }) => { model += key }</script>",
+    )
+    .await;
+    browser.fill("Field", "hello").await.is(Verified);
+    assert_eq!(browser.value_of("model").await, "hello");
+}
+
+#[tokio::test]
+async fn a_value_must_outlast_the_pages_own_loop() {
+    let browser = Browser::showing(
+        "<input id=f aria-label=Field value=state><script>setInterval(() => f.value = 'state', 200)</script>",
+    )
+    .await;
+    browser.fill("Field", "other").await.says(Failed, r#""state" instead"#);
+}

@@ -17,11 +17,10 @@ async fn a_result_is_awaited_however_it_comes() {
         ("Idle", Show("Idle done")),
         ("Import", Show("Yearly report")),
         ("Spinner", Show("Spinner done")),
+        ("Animation", Show("Animation done")),
+        ("Transition", Show("Transition done")),
     ];
     app.click_through("Later", &steps).await;
-    for motion in ["Animation", "Transition"] {
-        app.click(motion).expect_text(format!("{motion} done")).await.is(Verdict::Verified);
-    }
 }
 
 #[tokio::test]

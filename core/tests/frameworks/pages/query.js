@@ -24,31 +24,31 @@ function Reads() {
   );
 }
 
-/** `statuses` is what the server answers to each try. */
-function Star({ label, statuses }) {
+/** `answer` tells the server how to answer. */
+function Star({ label, answer, retry = 0 }) {
   const client = useQueryClient();
   const queryKey = [label];
   const { data: starred } = useQuery({ queryKey, queryFn: () => false, initialData: false, enabled: false });
   const { mutate } = useMutation({
-    mutationFn: (answers) => api(`delay=50&status=${answers.shift()}`, 'POST'),
-    retry: statuses.length - 1,
+    mutationFn: () => api(`delay=50&${answer}`, 'POST'),
+    retry,
     retryDelay: 200,
     onMutate: () => client.setQueryData(queryKey, true),
     onError: () => client.setQueryData(queryKey, false),
   });
   return (
     <p>
-      <button onClick={() => mutate([...statuses])}>{label}</button> {starred ? 'Starred' : 'Plain'}
+      <button onClick={() => mutate()}>{label}</button> {starred ? 'Starred' : 'Plain'}
     </p>
   );
 }
 
 const Writes = () => (
   <>
-    <Star label="Accepted" statuses={[200]} />
-    <Star label="Rolled back" statuses={[500]} />
-    <Star label="Retried" statuses={[503, 200]} />
-    <Star label="Retried in vain" statuses={[503, 503]} />
+    <Star label="Accepted" answer="status=200" />
+    <Star label="Rolled back" answer="status=500" />
+    <Star label="Retried" answer="flaky" retry={1} />
+    <Star label="Retried in vain" answer="status=503" retry={1} />
   </>
 );
 
