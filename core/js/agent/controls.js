@@ -3,7 +3,7 @@ import { classesOf, clip, isSecret, tidy } from './dom.js';
 import { detailOf, valueOf } from './fields.js';
 import { makePiece } from './lines.js';
 import { nameOf } from './name.js';
-import { visibleText } from './notices.js';
+import { isNotice, visibleText } from './notices.js';
 import { listenEverywhere } from './roots.js';
 
 export const FIELD_ROLES = new Set(['combobox', 'listbox', 'searchbox', 'slider', 'spinbutton', 'textbox']);
@@ -17,6 +17,9 @@ export const CONTROLS =
   'a[href], button, input, select, textarea, summary, [contenteditable], [role=button], [role=treeitem], [role=menuitem], [role=checkbox]';
 
 const LONGEST_NAME = 200;
+const LONGEST_LEAD = 60;
+const LONGEST_LABEL = 80;
+const NAMING_ATTRIBUTES = ['data-tooltip', 'data-placeholder', 'name', 'data-testid', 'id', 'href'];
 const ICON_CLASS =
   /(?:^|\s)(?:fa|bi|mdi|octicon|lucide|glyphicon|ti|ri|icon)[-_](?!(?:solid|regular|fw|lg|sm|xs|\dx)\b)([\w-]+)|([\w-]+)[-_]icon\b/;
 /** @type {WeakSet<EventTarget>} */
@@ -53,21 +56,21 @@ function iconName(element) {
   return '';
 }
 
+/** @param {Node} node */
+function shownText(node) {
+  if (node instanceof Element) return node.checkVisibility() ? visibleText(node) : '';
+  return node instanceof Text ? tidy(node.data) : '';
+}
+
 /** The text that stands as its label: before a field, after a box. @param {Element} element @param {boolean} after */
 function textBeside(element, after) {
   for (let at = element, level = 0; level < 3 && at.parentElement; at = at.parentElement, level++) {
     const step = after ? 'nextSibling' : 'previousSibling';
     for (let beside = at[step], looked = 0; beside && looked < 4; beside = beside[step], looked++) {
       if (beside instanceof Element && (beside.matches(CONTROLS) || beside.querySelector(CONTROLS))) return '';
-      const text =
-        beside instanceof Element
-          ? beside.checkVisibility()
-            ? visibleText(beside)
-            : ''
-          : beside instanceof Text
-            ? tidy(beside.data)
-            : '';
-      if (text) return text.length <= 80 ? text : '';
+      // An error comes and goes, and the field's name must not.
+      const text = beside instanceof Element && isNotice(beside) ? '' : shownText(beside);
+      if (text) return text.length <= LONGEST_LABEL ? text : '';
     }
   }
   return '';
@@ -79,9 +82,8 @@ function makeshiftName(element, role) {
   const near = isField
     ? textBeside(element, TICK_ROLES.has(role)) || (TICK_ROLES.has(role) && textBeside(element, false))
     : visibleText(element) || iconName(element);
-  const attributes = ['data-tooltip', 'data-placeholder', 'name', 'data-testid', 'id', 'href'];
   return tidy(
-    near || attributes.map((name) => element.getAttribute(name)).find(Boolean) || classesOf(element).split(' ')[0],
+    near || NAMING_ATTRIBUTES.map((name) => element.getAttribute(name)).find(Boolean) || classesOf(element).split(' ')[0],
   );
 }
 
@@ -89,6 +91,12 @@ function makeshiftName(element, role) {
 export function shownName(element, role) {
   const name = role === 'clickable' ? visibleText(element) || nameOf(element) : nameOf(element);
   return clip(name || (CONTROL_ROLES.has(role) ? makeshiftName(element, role) : ''), LONGEST_NAME);
+}
+
+/** The first line or cell of its text. @param {Element} element */
+export function leadingText(element) {
+  const text = (element instanceof HTMLElement ? element.innerText : element.textContent) ?? '';
+  return clip(tidy(text.trimStart().split(/[\n\t]/, 1)[0]), LONGEST_LEAD);
 }
 
 /** What a control displays, where its name is something else. @param {Element} element @param {string} role

@@ -1,49 +1,55 @@
 // What makes an element the one that was meant: its role, its name and its surroundings.
-import { childrenOf, classesOf, clip, closest, holds, isSecret, lineage, parentOf, tidy } from './dom.js';
-import { isTextField, valueOf } from './fields.js';
+import { childrenOf, classesOf, clip, closest, isSecret, lineage, tidy } from './dom.js';
+import { isTextField } from './fields.js';
 import { isRendered } from './geometry.js';
 import { isRestless } from './history.js';
-import { shapeOf } from './lines.js';
 import { isNotice } from './notices.js';
+import { isRecounted, steadyText } from './wording.js';
 
+/**
+ * @typedef {object} Setting Where the texts are that say what an element is for.
+ * @property {'record' | 'pane' | 'beside'} kind In a row, card or dialog; in a plain box; or just before it.
+ * @property {number} reach How many levels up that is.
+ */
 /**
  * @typedef {object} Identity
  * @property {string} role
  * @property {string} name
  * @property {string} heading The heading that it stands under.
- * @property {number} reach How many levels up its row or card is; 0 if it has none.
- * @property {string[]} marks The texts there that tell it from its twins.
- * @property {'none' | 'distinct' | 'identical'} twins Others with its role and name.
+ * @property {Setting} setting
+ * @property {string[]} marks The texts of its setting.
+ * @property {string[]} anchors The marks that no twin has.
+ * @property {string[]} common The marks that every twin has.
+ * @property {string | null} ordinal The mark that only numbers its row.
+ * @property {number} count How many elements have its role and name.
+ * @property {'none' | 'distinct' | 'alike' | 'identical'} twins Those that are alike differ only in a clock or badge.
  */
 /** @typedef {{ text: string, node: Node }} Part */
-/** @typedef {{ node: Node, role: string, text: string }} Named */
 
-const PARTS_OF_A_RECORD = 16;
-const PARTS_OF_A_LONE_RECORD = 2;
+/** Begins a mark that is a field's value. Text from a page has no control characters. */
+const VALUE_SIGN = '\x03';
+const MOST_PARTS = 16;
+const DEEPEST_PART = 40;
+const LONGEST_PART = 200;
+const SIBLINGS_READ = 6;
 const RECORDS =
   'tr, li, article, dialog, [role=row], [role=listitem], [role=article], [role=dialog], [role=alertdialog]';
 const RECORD_CLASS = /(?:^|[\s_-])(?:card|item|entry|record|tile)(?:$|\s)/i;
 const HEADINGS = 'h1, h2, h3, h4, h5, h6, legend, caption, [role=heading]';
+const EMPHASIS = /^(b|strong|em|i|code|mark|q)$/;
 const NOT_A_MARK =
-  'button, select, textarea, script, style, time, [role=button], [role=tooltip], [role=menu], [hidden]';
-const COUNTER =
-  /[([]\s*\d+\+?\s*[)\]]|\b\d{1,2}:\d\d:\d\d\b|\b\d+ ?(?:s|secs?|seconds?)\b|\b\d+ ?\p{L}+ ago\b|\bjust now\b/giu;
-/** @type {WeakMap<Element, string[]>} */
-const formerValues = new WeakMap();
+  'button, select, textarea, script, style, time, [role=button], [role=tooltip], [role=menu], [role=timer], [hidden]';
+/** @type {WeakMap<Element, string>} */
+const valuesUnderEdit = new WeakMap();
 
-/** Filling one field of a row must not make strangers of the others. @param {Element} field */
+/** While a field is being filled, its row is still known by the value that it had. @param {Element} field */
 export function rememberValue(field) {
-  if (!isSecret(field)) formerValues.set(field, [...(formerValues.get(field) ?? []).slice(-3), valueOf(field) ?? '']);
+  if (field instanceof HTMLInputElement && !valuesUnderEdit.has(field)) valuesUnderEdit.set(field, field.value);
 }
 
-/** The text without its counters and timestamps. @param {string} text */
-export function steadyText(text) {
-  return /\d|now/.test(text) ? text.replace(COUNTER, '#') : text;
-}
-
-/** @param {Named} named */
-export function kindOf({ role, text }) {
-  return `${role} ${steadyText(text)}`;
+/** @param {Element} field */
+export function forgetValue(field) {
+  valuesUnderEdit.delete(field);
 }
 
 /** Reads surroundings, each once. It holds for as long as the page stands still. */
@@ -51,181 +57,179 @@ export class Survey {
   /** @type {Map<Node, Part[]>} */
   #parts = new Map();
   /** @type {Map<Element, Element | null>} */
-  #headings = new Map();
+  #headingsBefore = new Map();
 
-  /** @param {Node} node @param {Part[]} parts @param {number} depth */
-  #collect(node, parts, depth) {
-    if (node instanceof Text) {
-      const text = tidy(node.data.slice(0, 2000));
-      if (/[\p{L}\p{N}]/u.test(text)) parts.push({ text: clip(text, 200), node });
-    } else if (node instanceof HTMLInputElement) {
-      const values = isTextField(node) && !isSecret(node) ? [node.value, ...(formerValues.get(node) ?? [])] : [];
-      for (const value of values) if (value) parts.push({ text: `=${clip(tidy(value), 200)}`, node });
-    } else if (node instanceof HTMLImageElement) {
-      if (node.alt) parts.push({ text: tidy(node.alt), node });
-    } else if (
-      node instanceof Element &&
-      depth < 40 &&
-      !node.matches(NOT_A_MARK) &&
-      !(depth && node.hasAttributes() && isNotice(node))
-    ) {
-      for (const child of childrenOf(node))
-        if (parts.length < PARTS_OF_A_RECORD) this.#collect(child, parts, depth + 1);
-    }
-  }
-
-  /** @param {Node} node */
-  #partsIn(node) {
+  /** The first texts and values in a node. @param {Node} node */
+  partsIn(node) {
     let parts = this.#parts.get(node);
     if (!parts) {
-      this.#collect(node, (parts = []), 0);
+      parts = [];
+      collectParts(node, parts, 0);
       this.#parts.set(node, parts);
     }
     return parts;
   }
 
-  /** The texts of its record, or with no record the text just before it. @param {Element} element @param {number} reach */
-  partsAround(element, reach) {
-    if (reach) {
-      const record = ancestorOf(element, reach);
-      return record ? this.#partsIn(record).filter(({ node }) => !element.contains(node)) : [];
-    }
-    for (
-      let before = element.previousSibling, looked = 0;
-      before && looked < 6;
-      before = before.previousSibling, looked++
-    ) {
-      if (this.#partsIn(before).length) return this.#partsIn(before);
+  /** The texts and values of an element's setting, without its own name. @param {Element} element
+   * @param {Setting} setting */
+  partsAround(element, { kind, reach }) {
+    const box = ancestorOf(element, reach);
+    if (!box) return [];
+    if (kind === 'beside') return [...this.#partsBefore(element), ...this.#ownValue(element)];
+    const parts = this.partsIn(box);
+    return box === element ? parts : parts.filter((part) => isValue(part.text) || !element.contains(part.node));
+  }
+
+  /** @param {Element} element */
+  #ownValue(element) {
+    return element instanceof HTMLInputElement ? this.partsIn(element) : [];
+  }
+
+  /** @param {Element} element */
+  #partsBefore(element) {
+    let before = element.previousSibling;
+    for (let read = 0; before && read < SIBLINGS_READ; read++, before = before.previousSibling) {
+      if (this.partsIn(before).length) return this.partsIn(before);
     }
     return [];
   }
 
-  /** A heading among the first children or grandchildren. @param {Element} section */
-  #openingHeading(section) {
-    if (this.#headings.has(section)) return this.#headings.get(section);
-    const first = (/** @type {Element} */ parent) => {
-      const children = [];
-      for (let child = parent.firstElementChild; child && children.length < 5; child = child.nextElementSibling)
-        children.push(child);
-      return children;
-    };
-    const isWrapper = (/** @type {Element} */ child) => child.matches('header, hgroup, div') && !isRecord(child);
-    const near = first(section).flatMap((child) => (isWrapper(child) ? first(child) : [child]));
-    const heading = near.find((one) => one.matches(HEADINGS) && isRendered(one)) ?? null;
-    this.#headings.set(section, heading);
+  /** The number that a row begins with, if its list is numbered from the top. @param {Element | null} row */
+  ordinalOf(row) {
+    const numberIn = (/** @type {Element | null | undefined} */ one) =>
+      Number(one && /^#?(\d+)[.)]?$/.exec(this.partsIn(one)[0]?.text ?? '')?.[1]);
+    const number = row ? numberIn(row) : NaN;
+    if (!row || !number) return null;
+    const top = row.parentElement?.firstElementChild;
+    const startsAtOne = numberIn(top) === 1 || numberIn(top?.nextElementSibling) === 1;
+    const isInStep =
+      number === 1 ? numberIn(row.nextElementSibling) === 2 : numberIn(row.previousElementSibling) === number - 1;
+    return startsAtOne && isInStep ? this.partsIn(row)[0].text : null;
+  }
+
+  /** The words of the nearest heading before the element or before one of its ancestors. @param {Element} element */
+  headingOver(element) {
+    for (const at of lineage(element)) {
+      const heading = this.#headingBefore(at);
+      if (heading) return this.partsIn(heading).reduce((words, { text }) => `${words} ${text}`.trim(), '');
+    }
+    return '';
+  }
+
+  /** @param {Element} element */
+  #headingBefore(element) {
+    const passed = [];
+    let heading = this.#headingsBefore.get(element);
+    for (let at = element; heading === undefined; ) {
+      passed.push(at);
+      const before = at.previousElementSibling;
+      heading = before && (headingIn(before) ?? this.#headingsBefore.get(before));
+      at = before ?? at;
+    }
+    for (const sibling of passed) this.#headingsBefore.set(sibling, heading);
     return heading;
   }
 
-  /** @param {Element} element @returns {Part} */
-  headingOver(element) {
-    for (const section of lineage(element)) {
-      const heading = section === element ? null : this.#openingHeading(section);
-      if (
-        heading &&
-        heading.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING &&
-        !heading.contains(element)
-      ) {
-        return {
-          text: this.#partsIn(heading)
-            .map((part) => part.text)
-            .join(' '),
-          node: heading,
-        };
-      }
+  /** Whether the element's surroundings are the identity's, to the letter. @param {Element} element
+   * @param {Identity} identity */
+  surrounds(element, identity) {
+    return this.headingOver(element) === identity.heading && !this.marksLost(element, identity).length;
+  }
+
+  /** @param {Element} element @param {Identity} identity */
+  marksLost(element, { marks, setting }) {
+    const parts = marks.length ? this.partsAround(element, setting) : [];
+    return marks.filter((mark) => !parts.some((part) => part.text === mark));
+  }
+
+  /**
+   * Whether they are the identity's but for clocks, counters and the row's number, where no twin could be meant.
+   * @param {Element} element @param {Identity} identity
+   * @param {(mark: string) => boolean} [isExcused] Which other marks may go, if an anchor holds.
+   */
+  nearlySurrounds(element, identity, isExcused) {
+    const { heading, setting, anchors, ordinal, twins } = identity;
+    if (twins === 'alike') return this.surrounds(element, identity);
+    const lost = this.marksLost(element, identity);
+    const isAnchored = twins === 'none' || anchors.some((anchor) => !lost.includes(anchor));
+    const isKept = isAnchored ? isRecounted : haveSameSteadyText;
+    if (!isKept(this.headingOver(element), heading)) return false;
+
+    const parts = this.partsAround(element, setting);
+    const mayCount = (/** @type {Part} */ part) => setting.kind === 'pane' || isTicking(part.node);
+    const hasMovedOn = (/** @type {string} */ mark) =>
+      parts.some((part) => (mayCount(part) ? isKept : haveSameSteadyText)(part.text, mark));
+    const isRenumbered = (/** @type {string} */ mark) =>
+      mark === ordinal && this.ordinalOf(ancestorOf(element, setting.reach)) !== null;
+    return lost.every((mark) => hasMovedOn(mark) || (isAnchored && (isRenumbered(mark) || isExcused?.(mark))));
+  }
+}
+
+/** @param {Node} node @param {Part[]} parts @param {number} depth */
+function collectParts(node, parts, depth) {
+  if (node instanceof Text) addText(node, parts);
+  else if (node instanceof HTMLInputElement) addValues(node, parts);
+  else if (node instanceof HTMLImageElement && node.alt) parts.push({ text: tidy(node.alt), node });
+  else if (node instanceof Element && depth < DEEPEST_PART && !node.matches(NOT_A_MARK)) {
+    if (depth && node.hasAttributes() && isNotice(node)) return;
+    for (const child of childrenOf(node)) {
+      if (parts.length >= MOST_PARTS) break;
+      collectParts(child, parts, depth + 1);
     }
-    return { text: '', node: element };
   }
+}
 
-  /** The identities of all the elements that share one role and name. @param {Named[]} kin @returns {Identity[]} */
-  identify(kin) {
-    const elements = kin.map(({ node }) => /** @type {Element} */ (node));
-    const shared = sharedAncestors(elements);
-    const reaches = elements.map((element) => this.#reachOf(element, shared));
-    const texts = elements.map((element, index) => {
-      const parts = reaches[index] || kin.length > 1 ? this.partsAround(element, reaches[index]) : [];
-      const written = parts.filter(({ text }) => kin.length > 1 || !text.startsWith('='));
-      return [...new Set(written.map((part) => part.text))];
-    });
-    const headings = elements.map((element) => this.headingOver(element).text);
-    const spread = tally(texts.flatMap((own) => [...new Set(own.map(steadyText))]));
-    const marks = texts.map((own) => {
-      if (kin.length === 1) return own.slice(0, PARTS_OF_A_LONE_RECORD);
-      const telling = own.filter((text) => (spread.get(steadyText(text)) ?? 0) < kin.length);
-      return telling.length ? telling : own;
-    });
-    const wholes = kin.map(({ text }, index) => [text, headings[index], ...marks[index]].join('\n'));
-    const copies = tally(wholes);
-    return kin.map(({ role, text }, index) => {
-      const twins = kin.length === 1 ? 'none' : copies.get(wholes[index]) === 1 ? 'distinct' : 'identical';
-      return { role, name: text, heading: headings[index], reach: reaches[index], marks: marks[index], twins };
-    });
-  }
+/** `Order <b>12</b>` is one text. @param {Text} node @param {Part[]} parts */
+function addText(node, parts) {
+  const text = clip(tidy(node.data.slice(0, LONGEST_PART * 10)), LONGEST_PART);
+  if (!/[\p{L}\p{N}]/u.test(text)) return;
+  const [last, parent] = [parts.at(-1), node.parentElement];
+  const isInSentence = last?.node instanceof Text && parent?.parentNode === last.node.parentNode;
+  const goesOn = isInSentence && (/^#?\d/.test(text) || EMPHASIS.test(parent?.localName ?? ''));
+  if (last && (goesOn || last.node === node.previousSibling) && last.node instanceof Text) last.text += ` ${text}`;
+  else parts.push({ text, node });
+}
 
-  /** Up to the nearest record with text; among twins, else as far as no twin is taken in.
-   * @param {Element} element @param {Set<Element>} shared */
-  #reachOf(element, shared) {
-    let [reach, widest] = [0, 0];
-    for (let at = parentOf(element); at && !shared.has(at) && at !== document.body; at = parentOf(at)) {
-      widest = ++reach;
-      if (isRecord(at) && this.partsAround(element, reach).length) return reach;
-    }
-    return shared.size && widest && this.partsAround(element, widest).length ? widest : 0;
+/** @param {HTMLInputElement} field @param {Part[]} parts */
+function addValues(field, parts) {
+  if (!isTextField(field) || isSecret(field)) return;
+  for (const value of new Set([field.value, valuesUnderEdit.get(field) ?? field.value])) {
+    parts.push({ text: VALUE_SIGN + clip(tidy(value), LONGEST_PART), node: field });
   }
+}
 
-  /** Whether the element's surroundings are the identity's. A lenient match forgives counters and clocks.
-   * @param {Element} element @param {Identity} identity @param {boolean} lenient */
-  surrounds(element, { heading, reach, marks, twins }, lenient) {
-    /** @param {Part} part @param {string} text */
-    const ticked = (part, text) => shapeOf(part.text) === shapeOf(text) && isTicking(part.node);
-    /** @param {Part} part @param {string} text */
-    const alike = (part, text) =>
-      part.text === text || (lenient && (steadyText(part.text) === steadyText(text) || ticked(part, text)));
-    if (!alike(this.headingOver(element), heading)) return false;
-    if (!marks.length) return true;
-    const parts = this.partsAround(element, reach);
-    const isAnchored = twins === 'none' || marks.some((mark) => parts.some((part) => part.text === mark));
-    return isAnchored && marks.every((mark) => parts.some((part) => alike(part, mark)));
-  }
+/** The element if it is a heading, or the heading that it is a header for. @param {Element} element */
+function headingIn(element) {
+  const isHeader =
+    /^(header|hgroup)$/.test(element.localName) ||
+    (element.localName === 'div' && /head|title/i.test(classesOf(element)));
+  const heading = isHeader ? element.querySelector(HEADINGS) : element.matches(HEADINGS) ? element : null;
+  return heading && isRendered(heading) && !isNotice(element) ? heading : null;
+}
+
+/** @param {string} one @param {string} other */
+function haveSameSteadyText(one, other) {
+  return steadyText(one) === steadyText(other);
 }
 
 /** @param {Node} node */
 function isTicking(node) {
-  return [node, node.parentNode, ...node.childNodes].some((place) => place !== null && isRestless(place));
+  const places = [node, node.parentNode, node.nextSibling, node.nextSibling?.firstChild];
+  return places.some((place) => place && isRestless(place));
+}
+
+/** @param {string} mark */
+export function isValue(mark) {
+  return mark.startsWith(VALUE_SIGN);
 }
 
 /** @param {Element} element */
-function isRecord(element) {
+export function isRecord(element) {
   return element.matches(RECORDS) || RECORD_CLASS.test(classesOf(element));
 }
 
 /** @param {Element} element @param {number} reach */
-function ancestorOf(element, reach) {
+export function ancestorOf(element, reach) {
   let level = 0;
   return closest(element, () => level++ === reach);
-}
-
-/** Whether the element's record, as the identity has it, takes in none of the others.
- * @param {Element} element @param {Identity} identity @param {Element[]} kin */
-export function standsAlone(element, { reach }, kin) {
-  const record = ancestorOf(element, reach);
-  return record !== null && !kin.some((other) => other !== element && holds(record, other));
-}
-
-/** The ancestors where two of the elements' lines of descent meet. @param {Element[]} elements */
-function sharedAncestors(elements) {
-  /** @type {Set<Element>[]} */
-  const [seen, shared] = [new Set(), new Set()];
-  for (const element of elements.length > 1 ? elements : []) {
-    const meeting = closest(element, (ancestor) => seen.has(ancestor) || !seen.add(ancestor));
-    if (meeting) shared.add(meeting);
-  }
-  return shared;
-}
-
-/** @param {string[]} texts */
-function tally(texts) {
-  /** @type {Map<string, number>} */
-  const counts = new Map();
-  for (const text of texts) counts.set(text, (counts.get(text) ?? 0) + 1);
-  return counts;
 }

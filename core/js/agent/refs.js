@@ -1,17 +1,18 @@
 // Handles: this document's numbers for its elements, each standing for one identity. The engine turns them into refs.
-import { shownName } from './controls.js';
-import { isRendered } from './geometry.js';
-import { Survey, kindOf, standsAlone, steadyText } from './identity.js';
+import { CONTROLS, leadingText, shownName } from './controls.js';
+import { isTextField } from './fields.js';
+import { Survey, ancestorOf, forgetValue, isValue } from './identity.js';
+import { Census } from './kin.js';
 import { forgetLabels } from './labels.js';
-import { shapeOf } from './lines.js';
 import { roleOf } from './role.js';
-import { walk } from './walk.js';
+import { isRecounted, isToggled, serialsIn, steadyText } from './wording.js';
 
 /** @typedef {import('./identity.js').Identity} Identity */
-/** @typedef {import('./identity.js').Named} Named */
-/** @typedef {{ handle: number, identity: Identity, node: WeakRef<Element>, page: string }} Entry */
+/** @typedef {import('./kin.js').Named} Named */
+/** @typedef {{ handle: number, identity: Identity, node: WeakRef<Element>, address: URL }} Entry */
 
-const TOGGLES = [/^(play|pause|resume)/i, /^(show|hide)/i, /^(open|close)/i, /^(expand|collapse)/i, /^(start|stop)/i];
+/** The walk gives these roles; the W3C does not. */
+const ROLES_OF_THE_WALK = /^(clickable|iframe|canvas|video|audio|form)$/;
 /** @type {Map<number, Entry>} */
 const entries = new Map();
 /** @type {WeakMap<Node, Entry>} */
@@ -19,9 +20,9 @@ const latest = new WeakMap();
 const janitor = new FinalizationRegistry((/** @type {number} */ handle) => entries.delete(handle));
 let lastHandle = 0;
 
-/** Which page of a single-page app this is. */
-function page() {
-  return location.pathname + (/^#[/!]/.test(location.hash) ? location.hash : '');
+/** @param {number} handle */
+export function entryOf(handle) {
+  return entries.get(handle);
 }
 
 /** @param {number} handle */
@@ -30,149 +31,116 @@ export function elementOf(handle) {
   return element?.isConnected ? element : null;
 }
 
-/** @param {import('./lines.js').Line[]} lines */
-function namedIn(lines) {
-  return lines.flatMap((line) => line.pieces).filter((piece) => piece.form === 'ref');
-}
-
 /** Gives handles to the elements of one answer. */
 export class Issuer {
   /** @type {Record<number, Identity>} */
   issued = {};
-  #survey = new Survey();
-  #lines;
-  /** @type {Map<string, Named[]> | undefined} */
-  #kin;
-  /** @type {Map<Node, Identity>} */
-  #identities = new Map();
+  #address = new URL(location.href);
 
   /** @param {import('./lines.js').Line[]} lines The whole page, in which twins are looked for. */
   constructor(lines) {
-    this.#lines = lines;
+    this.census = new Census(lines);
   }
 
   /** The element keeps its handle for as long as it keeps its identity. @param {Named} named */
   handleOf(named) {
     const element = /** @type {Element} */ (named.node);
+    const kin = this.census.kinOf(named);
     let entry = latest.get(element);
-    if (!entry || !this.#stillIs(named, entry)) {
-      entry = { handle: ++lastHandle, identity: this.identityOf(named), node: new WeakRef(element), page: page() };
+    if (entry?.identity.role === named.role && kin.fits(named, entry.identity)) {
+      // Twins that have come or gone since change what tells it from them.
+      if (entry.identity.count < kin.members.length) entry.identity = kin.identityOf(element);
+    } else if (entry?.identity.role === named.role && kin.nearlyFits(named, entry.identity)) {
+      entry.identity = kin.identityOf(element);
+    } else {
+      entry = {
+        handle: ++lastHandle,
+        identity: kin.identityOf(element),
+        node: new WeakRef(element),
+        address: this.#address,
+      };
       entries.set(entry.handle, entry);
       latest.set(element, entry);
       janitor.register(element, entry.handle);
     }
+    entry.address = this.#address;
     this.issued[entry.handle] = entry.identity;
     return entry.handle;
   }
-
-  /** A twin that has come since would make the old identity too vague. @param {Named} named @param {Entry} entry */
-  #stillIs(named, entry) {
-    const { identity } = entry;
-    const element = /** @type {Element} */ (named.node);
-    const isAlone = this.#kinOf(named).length === 1;
-    if (identity.role !== named.role || !isCalled(named.text, identity, isAlone)) return false;
-    if (!this.#survey.surrounds(element, identity, true)) return false;
-    if (identity.twins === 'none' && !isAlone) entry.identity = this.identityOf(named);
-    return true;
-  }
-
-  /** @param {Named} named */
-  #kinOf(named) {
-    this.#kin ??= Map.groupBy(namedIn(this.#lines), kindOf);
-    const kin = this.#kin.get(kindOf(named)) ?? [];
-    return this.#identities.has(named.node) || kin.length > 50 || kin.some(({ node }) => node === named.node)
-      ? kin
-      : [...kin, named];
-  }
-
-  /** @param {Named} named @returns {Identity} */
-  identityOf(named) {
-    if (!this.#identities.has(named.node)) {
-      const known = this.#kinOf(named);
-      const kin = known.some(({ node }) => node === named.node) ? known : [...known, named];
-      for (const [index, identity] of this.#survey.identify(kin).entries())
-        this.#identities.set(kin[index].node, identity);
-    }
-    return /** @type {Identity} */ (this.#identities.get(named.node));
-  }
 }
 
-/** @param {string} name @param {Identity} identity @param {boolean} isAlone */
-function isCalled(name, identity, isAlone) {
-  return (
-    name === identity.name || (isAlone && identity.twins === 'none' && steadyText(name) === steadyText(identity.name))
-  );
+/** What the element is called now. A clickable that holds other things is named after its first words.
+ * @param {Element} element @param {Identity} identity */
+function nameNow(element, { role, name }) {
+  const shown = shownName(element, role);
+  return shown !== name && role === 'clickable' && leadingText(element) === name ? name : shown;
 }
 
-/** Whether the handle's node still has its identity. @param {number} handle */
+/** Whether the handle's node still has its identity.
+ * @param {number} handle @param {boolean} lenient Whether a clock or a counter may have moved on. */
 export function isIntact(handle, lenient = true) {
-  const [identity, node] = [entries.get(handle)?.identity, elementOf(handle)];
-  if (!identity || !node) return false;
+  const [identity, element] = [entries.get(handle)?.identity, elementOf(handle)];
+  if (!identity || !element) return false;
   forgetLabels();
-  const isRole = identity.role === roleOf(node) || /^(clickable|iframe|canvas|video|audio|form)$/.test(identity.role);
-  // A clickable that holds other things is named after the first of them.
-  const isNamed =
-    identity.role === 'clickable' && node.firstElementChild
-      ? shownName(node, identity.role).includes(identity.name.replace(/…$/, ''))
-      : isCalled(shownName(node, identity.role), identity, lenient);
-  return isRole && isNamed && new Survey().surrounds(node, identity, lenient);
+  if (identity.role !== roleOf(element) && !ROLES_OF_THE_WALK.test(identity.role)) return false;
+  const [name, survey] = [nameNow(element, identity), new Survey()];
+  if (!lenient) return name === identity.name && survey.surrounds(element, identity);
+  return steadyText(name) === steadyText(identity.name) && survey.nearlySurrounds(element, identity);
 }
 
-/**
- * Finds the element that has the identity: the same node if it still does, or else the only other.
- * @param {Identity | null} given @param {number | null} handle Null if the ref is from an earlier load of this page.
- * @returns {{ intact: Element } | { healed: import('./lines.js').Piece, lines: import('./lines.js').Line[] } | { twins: number }}
- */
-export function findAgain(given, handle) {
-  const entry = handle === null ? undefined : entries.get(handle);
-  const identity = entry?.identity ?? given;
-  if (!identity) return { twins: 0 };
-  const node = entry && elementOf(entry.handle);
-  const survey = new Survey();
-  const intact = entry !== undefined && isIntact(entry.handle, false);
-  if (entry && node && intact && isRendered(node)) return { intact: node };
+/** What an action counted up, toggled or edited in place is still itself, and so are the controls beside it.
+ * @param {Element} target @param {import('./lines.js').Line[]} lines */
+export function keepHandleAfterAction(target, lines) {
+  forgetValue(target);
+  const entry = latest.get(target);
+  if (!entry || !target.isConnected || entry.address.pathname !== location.pathname) return;
+  if (isIntact(entry.handle, false)) return;
 
-  const lines = walk(true);
-  const kin = namedIn(lines).filter(
-    (piece) => kindOf(piece) === kindOf({ ...piece, role: identity.role, text: identity.name }),
-  );
-  const elements = kin.map((piece) => /** @type {Element} */ (piece.node));
-  for (const lenient of [false, true]) {
-    const fits = kin.filter(
-      ({ text }, index) =>
-        isCalled(text, identity, lenient && kin.length === 1) &&
-        survey.surrounds(elements[index], identity, lenient) &&
-        (!identity.marks.length || standsAlone(elements[index], identity, elements)),
-    );
-    if (node && fits.some((piece) => piece.node === node)) return { intact: node };
-    // On another page of the app, the same words are another thing.
-    const mayHeal = identity.twins !== 'identical' && (!entry || entry.page === page());
-    if (fits.length === 1 && mayHeal) return { healed: fits[0], lines };
-    if (fits.length) return { twins: fits.length };
+  const census = new Census(lines);
+  const before = entry.identity;
+  const named = { node: target, role: before.role, text: nameNow(target, before) };
+  const hasState = target.matches('[aria-pressed], [aria-expanded], [aria-checked]');
+  if (!hasState && !isToggled(before.name, named.text)) return;
+  if (!isEditedInPlace(target, before, census)) return;
+
+  entry.identity = census.kinOf(named).identityOf(target);
+  for (const control of ancestorOf(target, before.setting.reach)?.querySelectorAll(CONTROLS) ?? []) {
+    const beside = control === target ? undefined : latest.get(control);
+    if (!beside || nameNow(control, beside.identity) !== beside.identity.name) continue;
+    // A mark that the target did not have was gone before the action.
+    const lost = census.survey.marksLost(control, beside.identity);
+    if (!lost.length || !lost.every((mark) => isValue(mark) || before.marks.includes(mark))) continue;
+    const { role, name } = beside.identity;
+    beside.identity = census.kinOf({ node: control, role, text: name }).identityOf(control);
   }
-  // It is itself, and hidden: aiming will say so.
-  return node && intact ? { intact: node } : { twins: 0 };
 }
 
-/** @param {Element} element @param {string} before @param {string} after */
-function isToggled(element, before, after) {
-  const stem = (/** @type {string} */ name) =>
-    shapeOf(name)
-      .toLowerCase()
-      .replace(/\b(un|dis|en|de)(?=\p{L}{4})|\b(on|off|more|less)\b/gu, '');
-  const hasState = element.matches('[aria-pressed], [aria-expanded], [aria-checked]');
-  return hasState || stem(before) === stem(after) || TOGGLES.some((pair) => pair.test(before) && pair.test(after));
+/** Whether the target's row or pane is the same one with new details, rather than another in its place.
+ * @param {Element} target @param {Identity} before @param {Census} census */
+function isEditedInPlace(target, before, census) {
+  const { survey } = census;
+  if (!isRecounted(survey.headingOver(target), before.heading)) return false;
+  const lost = survey.marksLost(target, before);
+  const parts = survey.partsAround(target, before.setting);
+  const replaced = lost.filter((mark) => !parts.some(({ text }) => isRecounted(text, mark)));
+  if (before.twins === 'none') {
+    const isStatus = replaced.length === 1 && !serialsIn(replaced[0]);
+    return !replaced.length || (isStatus && (before.setting.kind === 'pane' || replaced[0] !== before.marks[0]) && !target.closest('dialog, [role$=dialog]'));
+  }
+  const isAnchored = before.anchors.some((anchor) => !lost.includes(anchor));
+  const isTyped = isTextField(target) && lost.every(isValue);
+  return (isAnchored || isTyped || !lost.length) && haveTwinsStayed(target, before, census);
 }
 
-/** An element that an action counted up or toggled is still itself, where no twin could be meant.
- * @param {Element} element @param {import('./lines.js').Line[]} lines */
-export function keepHandleAfterAction(element, lines) {
-  const entry = latest.get(element);
-  if (entry?.identity.twins !== 'none' || entry.page !== page()) return;
-  const { role, name, heading, marks } = entry.identity;
-  const [text, survey] = [shownName(element, role), new Survey()];
-  if (text === name && survey.surrounds(element, entry.identity, false)) return;
-  const now = new Issuer(lines).identityOf({ node: element, role, text });
-  const counted = shapeOf([now.heading, ...now.marks].join()) === shapeOf([heading, ...marks].join());
-  if (now.twins === 'none' && counted && isToggled(element, name, text)) entry.identity = now;
+/** Rows that shift up, or swap places, change together. @param {Element} target @param {Identity} before
+ * @param {Census} census */
+function haveTwinsStayed(target, before, census) {
+  const kin = census.kinCalled(before.role, before.name);
+  const index = kin.indexOf(target);
+  if (kin.members.length !== before.count - Number(index < 0)) return false;
+  const neighbours = index < 0 ? [] : [kin.members[index - 1], kin.members[index + 1]];
+  return neighbours.every((twin) => {
+    const known = twin && latest.get(twin.node);
+    return !known || kin.nearlyFits(twin, known.identity);
+  });
 }

@@ -1,5 +1,5 @@
 // Reads the page as a person would find it, into lines.
-import { CONTROLS, CONTROL_ROLES, controlPiece, listensForPress, shownName } from './controls.js';
+import { CONTROLS, CONTROL_ROLES, controlPiece, leadingText, listensForPress, shownName } from './controls.js';
 import { childrenOf, clip, shadowOf, tidy } from './dom.js';
 import { statesOf, valueOf } from './fields.js';
 import { isFoldedShut, isParkedAway, isRendered } from './geometry.js';
@@ -360,7 +360,8 @@ class Walker {
       piece.key += pieces.map((inner) => inner.key).join(' ');
       this.out.add(piece, place);
     } else if (pieces.length && (showsPointer || isRow) && written.length <= LINES_IN_A_CELL * 2) {
-      const name = clip(pieces.find((piece) => piece.text)?.text ?? '', 60);
+      if (pieces.some((piece) => piece.node === element && piece.form === 'ref')) return;
+      const name = leadingText(element) || shownName(element, 'clickable');
       const piece = makePiece(element, 'clickable', name, 'ref', statesOf(element).join(' '));
       if (isRow) written[0].push(Object.assign(piece, { glue: ' | ' }));
       else this.out.add(piece, place);
