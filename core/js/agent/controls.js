@@ -40,6 +40,13 @@ export function listensForPress(element) {
   return listening.has(element) || element.hasAttribute('onclick') || element.hasAttribute('onmousedown');
 }
 
+/** Whether the page made a plain element a stop for Tab. A listing is one only so that it can be scrolled.
+ * @param {Element} element @param {string} role */
+export function takesFocus(element, role) {
+  const isPlain = role === 'generic' || role === 'listitem';
+  return isPlain && /^\d/.test(element.getAttribute('tabindex') ?? '') && !element.matches('pre, code');
+}
+
 /** @param {Element} element */
 function iconName(element) {
   for (const part of [element, ...element.querySelectorAll('svg, use, img, i, span')].slice(0, 6)) {
@@ -83,7 +90,9 @@ function makeshiftName(element, role) {
     ? textBeside(element, TICK_ROLES.has(role)) || (TICK_ROLES.has(role) && textBeside(element, false))
     : visibleText(element) || iconName(element);
   return tidy(
-    near || NAMING_ATTRIBUTES.map((name) => element.getAttribute(name)).find(Boolean) || classesOf(element).split(' ')[0],
+    near ||
+      NAMING_ATTRIBUTES.map((name) => element.getAttribute(name)).find(Boolean) ||
+      classesOf(element).split(' ')[0],
   );
 }
 

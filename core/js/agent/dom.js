@@ -4,6 +4,9 @@
 const closedRoots = new WeakMap();
 /** @type {WeakSet<Element>} Fields that were once password fields: "show password" does not make a value public. */
 const secretFields = new WeakSet();
+/** @type {HTMLInputElement[]} The latest of them, kept when the page drops them. */
+let recentSecrets = [];
+const SECRETS_KEPT = 8;
 
 /** @param {ShadowRoot} root */
 export function rememberRoot(root) {
@@ -103,7 +106,27 @@ export function clip(text, limit) {
 
 /** @param {Element} field */
 export function rememberSecret(field) {
+  if (secretFields.has(field) || !(field instanceof HTMLInputElement)) return;
   secretFields.add(field);
+  recentSecrets = [field, ...recentSecrets].slice(0, SECRETS_KEPT);
+}
+
+/** Some pages show a password by putting a plain field in its field's place.
+ * @param {HTMLInputElement} field @param {HTMLInputElement} secret */
+function standsInFor(field, secret) {
+  const isCopy = /** @type {const} */ (['id', 'name', 'value']).some((key) => field[key] && field[key] === secret[key]);
+  return isCopy && !secret.checkVisibility();
+}
+
+/** Whether the page has copied a password into an attribute of its field.
+ * @param {Element} element @param {string} attribute */
+export function mirrorsSecret(element, attribute) {
+  return element instanceof HTMLInputElement && element.getAttribute(attribute) === element.value && isSecret(element);
+}
+
+/** @param {Element} field */
+function isMasked(field) {
+  return /disc|circle|square/.test(getComputedStyle(field).getPropertyValue('-webkit-text-security'));
 }
 
 /** @param {Element} element */
@@ -113,8 +136,7 @@ export function isSecret(element) {
   const secret =
     element.type === 'password' ||
     element.autocomplete.includes('password') ||
-    (element.type === 'text' &&
-      /disc|circle|square/.test(getComputedStyle(element).getPropertyValue('-webkit-text-security')));
+    (element.type === 'text' && (isMasked(element) || recentSecrets.some((one) => standsInFor(element, one))));
   if (secret) rememberSecret(element);
   return secret;
 }

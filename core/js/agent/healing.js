@@ -32,10 +32,11 @@ export function findAgain(ref) {
   }
   // With nothing but a name to go by, a hidden node is still itself, and another address is another thing.
   const isVague = !identity.marks.length;
-  const isElsewhere = entry && (pageOf(entry.address) !== pageOf(location) || (isVague && entry.address.search !== location.search));
-  if (fits.length === 1 && !isElsewhere && !(intact && isVague)) {
-    const [found] = fits;
-    if (cannotBeTwin(identity, kin.members.length, issuer.census.survey.partsAround(/** @type {Element} */ (found.node), identity.setting))) return { healed: candidate(found, issuer), identities: issuer.issued };
+  const isElsewhere =
+    entry && (pageOf(entry.address) !== pageOf(location) || (isVague && entry.address.search !== location.search));
+  const mayHeal = fits.length === 1 && !isElsewhere && !(intact && isVague);
+  if (mayHeal && kin.cannotBeTwin(fits[0], identity)) {
+    return { healed: candidate(fits[0], issuer), identities: issuer.issued };
   }
   if (intact) return { intact: mention(intact) };
   const { control, identities } = node && isRendered(node) ? introduction(node, lines) : {};
@@ -45,13 +46,4 @@ export function findAgain(ref) {
 /** Which page of a single-page app an address is. @param {URL | Location} address */
 function pageOf({ pathname, hash }) {
   return pathname + (/^#[/!]/.test(hash) ? hash : '');
-}
-
-/** With no mark of its own, a twin may have taken over its number, or may have all its marks and more.
- * @param {Identity} wanted @param {number} count Of the kin now. @param {import('./identity.js').Part[]} parts Around the one found. */
-function cannotBeTwin(wanted, count, parts) {
-  if (wanted.twins === 'identical') return false;
-  if (wanted.twins === 'none' || wanted.anchors.length) return true;
-  if (wanted.ordinal !== null && count !== wanted.count) return false;
-  return new Set(parts.map(({ text }) => text)).size === wanted.marks.length;
 }

@@ -120,7 +120,7 @@ export class Survey {
   #headingBefore(element) {
     const passed = [];
     let heading = this.#headingsBefore.get(element);
-    for (let at = element; heading === undefined; ) {
+    for (let at = element; heading === undefined;) {
       passed.push(at);
       const before = at.previousElementSibling;
       heading = before && (headingIn(before) ?? this.#headingsBefore.get(before));

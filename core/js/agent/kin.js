@@ -96,6 +96,16 @@ class Kin {
     return box !== null && !this.#shared.has(box);
   }
 
+  /** With no mark of its own, a twin may have taken over its number, or may have all its marks and more.
+   * @param {Named} named A member that fits. @param {Identity} identity */
+  cannotBeTwin({ node }, { twins, anchors, ordinal, count, setting, marks }) {
+    if (twins === 'identical') return false;
+    if (twins === 'none' || anchors.length) return true;
+    if (ordinal !== null && count !== this.members.length) return false;
+    const parts = this.#survey.partsAround(/** @type {Element} */ (node), setting);
+    return new Set(parts.map(({ text }) => text)).size === marks.length;
+  }
+
   /** @param {string} mark */
   #anyHas(mark) {
     this.#allMarks ??= new Set(this.#identified().flatMap(({ marks }) => marks));

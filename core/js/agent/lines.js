@@ -17,6 +17,7 @@
  * @property {Element} owner The block that holds it.
  * @property {number} depth
  * @property {string} prefix
+ * @property {string} [indent] Of a line of preformatted text.
  * @property {boolean} urgent Part of a dialog or a message.
  */
 /**
@@ -50,25 +51,40 @@ export class LineWriter {
   /** @type {Line | null} */
   #open = null;
   #spaced = true;
+  #indent = '';
 
   /** @param {Piece} piece @param {Place} place */
   add(piece, place) {
     if (!this.#open) {
-      this.#open = { pieces: [], owner: place.block, depth: place.depth, prefix: place.prefix, urgent: place.inDialog };
+      this.#open = {
+        pieces: [],
+        owner: place.block,
+        depth: place.depth,
+        prefix: place.prefix,
+        indent: this.#indent,
+        urgent: place.inDialog,
+      };
       this.lines.push(this.#open);
     }
-    if (!piece.role && !this.#spaced) piece.glue = '';
+    const last = this.#open.pieces.at(-1);
+    if (last && !this.#spaced && runsOn(last, piece)) piece.glue = '';
     piece.notice = place.notice;
     this.#open.urgent ||= place.notice !== null;
     this.#open.pieces.push(piece);
-    this.#spaced = piece.role !== '';
+    this.#spaced = false;
   }
 
   space() {
     this.#spaced = true;
   }
 
+  /** Counts only at the start of a line. @param {string} blanks */
+  indent(blanks) {
+    if (!this.#open) this.#indent += blanks;
+  }
+
   endLine() {
+    this.#indent = '';
     this.#open = null;
     this.#spaced = true;
   }
@@ -90,6 +106,14 @@ export class LineWriter {
     this.#open = open;
     if (open) open.pieces.length = pieces;
   }
+}
+
+/** Whether two pieces that touch on the page touch in writing: texts do, and a link does its punctuation.
+ * @param {Piece} before @param {Piece} after */
+function runsOn(before, after) {
+  if (before.role === 'link') return !after.role && /^[.,;:!?)\]’”]/.test(after.text);
+  if (after.role === 'link') return !before.role && /[([‘“]$/.test(before.text);
+  return !before.role && !after.role;
 }
 
 /** The text that a person would read, without roles or values. @param {Piece[]} pieces */

@@ -4,9 +4,9 @@ import { elementAt, holds, parentOf, queryDeep, tidy } from './dom.js';
 import { isRendered } from './geometry.js';
 import { plainText } from './lines.js';
 import { visibleText } from './notices.js';
-import { includesWhole } from './reading.js';
 import { pieceFor } from './render.js';
 import { roleOf } from './role.js';
+import { includesWhole } from './wording.js';
 
 /** @typedef {import('./lines.js').Line} Line */
 /** @typedef {import('./lines.js').Piece} Piece */
@@ -119,8 +119,12 @@ export class Matcher {
   #byRole() {
     const { role, purpose } = this.#query;
     const hasRole = (/** @type {Element} */ element) =>
-      role ? roleOf(element) === role || (role === 'form' && element.localName === role) : CONTROL_ROLES.has(roleOf(element));
-    const elements = queryDeep(document, '*').filter((one) => hasRole(one) && (purpose === 'inspect' || isRendered(one)));
+      role
+        ? roleOf(element) === role || (role === 'form' && element.localName === role)
+        : CONTROL_ROLES.has(roleOf(element));
+    const elements = queryDeep(document, '*').filter(
+      (one) => hasRole(one) && (purpose === 'inspect' || isRendered(one)),
+    );
     return elements.map((element) => {
       const piece = this.#listed.get(element)?.piece ?? pieceFor(element);
       const byName = this.#likeness(piece.text);

@@ -1,6 +1,6 @@
 // An element's accessible name, after accname 1.2 and HTML-AAM.
 
-import { childrenOf, closest, isSecret, tidy } from './dom.js';
+import { childrenOf, closest, isSecret, mirrorsSecret, tidy } from './dom.js';
 import { generatedText } from './generated-content.js';
 import { labelledBy, labelsOf, referencedBy } from './labels.js';
 import { roleOf, wordSet } from './role.js';
@@ -81,7 +81,7 @@ class Naming {
     const readsContent = !isSubject || NAMED_BY_CONTENT.has(role) || (route.referenced && !TEXT_ENTRY_ROLES.has(role));
     const content = readsContent ? this.contentText(element, route) : '';
     if (!isBlank(content) || (role === 'none' && !isSubject)) return content;
-    return apart(element.getAttribute('title')) || content;
+    return (!mirrorsSecret(element, 'title') && apart(element.getAttribute('title'))) || content;
   }
 
   /** A control inside another element's name stands for its value. Null for what is not such a control.

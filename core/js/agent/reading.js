@@ -1,5 +1,5 @@
 // Answers the engine's questions about what the page holds.
-import { clip, holds, isSecret, queryDeep, tidy } from './dom.js';
+import { clip, holds, isSecret, mirrorsSecret, queryDeep, tidy } from './dom.js';
 import { checkedOf, errorOf, statesOf, valueOf } from './fields.js';
 import { isInView, isRendered } from './geometry.js';
 import { forgetLabels } from './labels.js';
@@ -8,10 +8,13 @@ import { nameOf } from './name.js';
 import { Issuer, elementOf } from './refs.js';
 import { writeLine } from './render.js';
 import { roleOf } from './role.js';
+import { BETWEEN_CELLS } from './rows.js';
 import { walk } from './walk.js';
+import { includesWhole } from './wording.js';
 
 /** @typedef {import('./lines.js').Line} Line */
 
+const Rank = { outOfView: 0, inView: 1, urgent: 2 };
 const LONGEST_LINE = 2000;
 const ATTRIBUTES_TOLD = ['id', 'name', 'type', 'href', 'src', 'placeholder', 'title', 'data-testid'];
 /** @type {WeakMap<Node, string>} */
@@ -39,6 +42,11 @@ function narrow(lines, within) {
 }
 
 /** @param {Line} line */
+function rankByPlace({ owner }) {
+  return isInView(owner) ? Rank.inView : Rank.outOfView;
+}
+
+/** @param {Line} line */
 function frameOf({ pieces }) {
   return pieces[0].role === 'iframe' ? (frameIds.get(pieces[0].node) ?? '') : undefined;
 }
@@ -51,10 +59,10 @@ export function read({ within, plain }) {
   const whole = walk(true);
   const issuer = new Issuer(whole);
   const lines = narrow(whole, within).flatMap((line) => {
-    const text = plain ? plainText(readable(line)) : writeLine(line, issuer);
+    const text = plain ? (line.indent ?? '') + plainText(readable(line)) : writeLine(line, issuer);
     const frame = frameOf(line);
     if (!text && frame === undefined) return [];
-    const rank = line.urgent ? 2 : Number(isInView(line.owner));
+    const rank = line.urgent ? Rank.urgent : rankByPlace(line);
     const [first, ...rest] = wrap(text).map((part) => ({ text: part, depth: plain ? 0 : line.depth, rank }));
     return [{ ...first, frame }, ...rest];
   });
@@ -68,10 +76,10 @@ function wrap(text) {
   while (text.length - start > LONGEST_LINE) {
     const space = text.substr(start, LONGEST_LINE).lastIndexOf(' ');
     const end = start + (space > 0 ? space : LONGEST_LINE);
-    parts.push(text.slice(start, end).trimStart().toWellFormed());
-    start = end;
+    parts.push(text.slice(start, end).toWellFormed());
+    start = space > 0 ? end + 1 : end;
   }
-  return [...parts, text.slice(start).trimStart().toWellFormed()];
+  return [...parts, text.slice(start).toWellFormed()];
 }
 
 /** The names of groups and frames are not on the screen. @param {Line} line */
@@ -90,27 +98,17 @@ export function shows(text, lines) {
   const seen = lines.map((line) => {
     const pieces = readable(line).filter(({ key }) => !key.endsWith(' faded'));
     const errors = pieces.map(({ detail }) => /(?:^| )invalid: (.*)/.exec(detail)?.[1] ?? '');
-    return [plainText(pieces).replaceAll(' | ', ' '), ...errors].join(' ');
+    return [plainText(pieces).replaceAll(BETWEEN_CELLS, ' '), ...errors].join(' ');
   });
   return includesWhole(fold(seen.join(' ')), fold(text).trim());
-}
-
-/** "Saved" is not in "Unsaved", nor "1 item" in "11 items". @param {string} text @param {string} part */
-export function includesWhole(text, part) {
-  const joins = /^[\p{Script=Latin}\p{Script=Cyrillic}\p{Script=Greek}\p{N}]{2}$/u;
-  for (let at = text.indexOf(part); at >= 0 && part; at = text.indexOf(part, at + 1)) {
-    const splitsNumber = /^\d\d$/.test(text.substr(at + part.length - 1, 2));
-    if (!joins.test(`${text[at - 1] ?? ' '}${part[0]}`) && !splitsNumber) return true;
-  }
-  return false;
 }
 
 /** @param {Element} element */
 export function describe(element) {
   forgetLabels();
   const { x, y, width, height } = element.getBoundingClientRect();
-  const attributes = ATTRIBUTES_TOLD.filter((name) => element.hasAttribute(name));
   const value = valueOf(element);
+  const attributes = ATTRIBUTES_TOLD.filter((name) => element.hasAttribute(name) && !mirrorsSecret(element, name));
   return {
     role: roleOf(element),
     name: nameOf(element),

@@ -48,7 +48,7 @@ export class Issuer {
     const kin = this.census.kinOf(named);
     let entry = latest.get(element);
     if (entry?.identity.role === named.role && kin.fits(named, entry.identity)) {
-      // Twins that have come or gone since change what tells it from them.
+      // A twin that has come since would make the old identity too vague.
       if (entry.identity.count < kin.members.length) entry.identity = kin.identityOf(element);
     } else if (entry?.identity.role === named.role && kin.nearlyFits(named, entry.identity)) {
       entry.identity = kin.identityOf(element);
@@ -123,13 +123,17 @@ function isEditedInPlace(target, before, census) {
   const lost = survey.marksLost(target, before);
   const parts = survey.partsAround(target, before.setting);
   const replaced = lost.filter((mark) => !parts.some(({ text }) => isRecounted(text, mark)));
-  if (before.twins === 'none') {
-    const isStatus = replaced.length === 1 && !serialsIn(replaced[0]);
-    return !replaced.length || (isStatus && (before.setting.kind === 'pane' || replaced[0] !== before.marks[0]) && !target.closest('dialog, [role$=dialog]'));
-  }
+  if (before.twins === 'none') return !replaced.length || isStatus(replaced, target, before);
   const isAnchored = before.anchors.some((anchor) => !lost.includes(anchor));
   const isTyped = isTextField(target) && lost.every(isValue);
   return (isAnchored || isTyped || !lost.length) && haveTwinsStayed(target, before, census);
+}
+
+/** One line of a pane may be its status, and so may any of a row but the first. A dialog's question is not.
+ * @param {string[]} replaced @param {Element} target @param {Identity} before */
+function isStatus([mark, ...others], target, { setting, marks }) {
+  if (others.length || serialsIn(mark) || target.closest('dialog, [role$=dialog]')) return false;
+  return setting.kind === 'pane' || mark !== marks[0];
 }
 
 /** Rows that shift up, or swap places, change together. @param {Element} target @param {Identity} before

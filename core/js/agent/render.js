@@ -19,10 +19,10 @@ export function writePiece(piece, issuer) {
 }
 
 /** Empty if the line has nothing to write. @param {import('./lines.js').Line} line @param {Issuer | null} issuer */
-export function writeLine({ pieces, prefix }, issuer) {
+export function writeLine({ pieces, prefix, indent = '' }, issuer) {
   const written = pieces.filter((piece) => piece.form !== 'unwritten');
   const text = written.map((piece, index) => (index ? piece.glue : '') + writePiece(piece, issuer)).join('');
-  return text && prefix + text;
+  return text && prefix + indent + text;
 }
 
 /** A piece with a ref for any element, also one that a snapshot does not list. @param {Element} element @returns {Piece} */

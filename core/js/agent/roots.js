@@ -4,6 +4,7 @@ import { rememberRoot, shadowOf } from './dom.js';
 /** @typedef {Document | ShadowRoot} Root */
 
 const HOSTS_CHECKED_AT_ONCE = 500;
+const PARSED_HOSTS_TRIED = 200;
 const MAY_HOST = /-|^(article|aside|div|footer|header|main|nav|p|section|span)$/;
 /** @type {((root: Root) => void)[]} */
 const watchers = [];
@@ -15,6 +16,7 @@ const shadows = new Set();
 const checked = new WeakSet();
 /** @type {Element[]} */
 let suspects = [];
+let hasTriedParsedHosts = false;
 
 /** @param {(root: Root) => void} watch Must be harmless to repeat. */
 export function onEveryRoot(watch) {
@@ -62,6 +64,14 @@ export function considerAsHost(element) {
     return;
   checked.add(element);
   suspects.push(element);
+}
+
+/** Nothing gives away a plain host whose own children are slotted, so the first boxes of a document are all tried. */
+export function considerParsedHosts() {
+  if (hasTriedParsedHosts || document.readyState === 'loading') return;
+  hasTriedParsedHosts = true;
+  const boxes = document.querySelectorAll('article, aside, div, footer, header, main, nav, section');
+  suspects.push(...Array.prototype.slice.call(boxes, 0, PARSED_HOSTS_TRIED));
 }
 
 export function hasSuspectHosts() {

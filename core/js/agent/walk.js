@@ -1,5 +1,13 @@
 // Reads the page as a person would find it, into lines.
-import { CONTROLS, CONTROL_ROLES, controlPiece, leadingText, listensForPress, shownName } from './controls.js';
+import {
+  CONTROLS,
+  CONTROL_ROLES,
+  controlPiece,
+  leadingText,
+  listensForPress,
+  shownName,
+  takesFocus,
+} from './controls.js';
 import { childrenOf, clip, shadowOf, tidy } from './dom.js';
 import { statesOf, valueOf } from './fields.js';
 import { isFoldedShut, isParkedAway, isRendered } from './geometry.js';
@@ -12,15 +20,17 @@ import { nameOf } from './name.js';
 import { errorElementsOf, isNotice, prefixOf } from './notices.js';
 import { ask } from './probe.js';
 import { roleOf } from './role.js';
-import { adoptRoot, considerAsHost, liveRoots } from './roots.js';
+import { adoptRoot, considerAsHost, considerParsedHosts, liveRoots } from './roots.js';
+import { BETWEEN_CELLS, joinRow } from './rows.js';
 
 /** @typedef {import('./lines.js').Place} Place */
 /** @typedef {import('./lines.js').Line} Line */
 
 const DEEPEST_NESTING = 600;
 const LINES_IN_A_MEMO = 100;
-const LINES_IN_A_CELL = 6;
 const LINES_IN_A_CLICKABLE = 4;
+const LINES_IN_A_CARD = 12;
+const LONGEST_CLICKABLE = 200;
 const UNSEEN_TAGS = new Set(['head', 'noscript', 'script', 'style', 'template', 'datalist', 'defs', 'title', 'desc']);
 const GROUP_ROLES = new Set([
   'alertdialog',
@@ -76,6 +86,7 @@ export function walk(fresh = false) {
     notice: null,
     fresh: !isKeepingHistory() || fresh,
   });
+  if (fresh) considerParsedHosts();
   return walker.out.lines;
 }
 
@@ -193,7 +204,7 @@ class Walker {
     const listens = !isPage && listensForPress(element);
     const pointsHere = !isPage && place.pointer && !outer.pointer;
     if (DELEGATING_TAGS.has(element.localName) && (listens || pointsHere)) place.delegated = true;
-    else if (listens || pointsHere || outer.delegated)
+    else if (listens || pointsHere || outer.delegated || (!isPage && takesFocus(element, role)))
       return this.#clickable(element, role, place, pointsHere || (place.pointer && listens));
     this.#content(element, role, place);
   }
@@ -218,8 +229,10 @@ class Walker {
     else if (!element.firstChild || element.localName.includes('-')) considerAsHost(element);
     if (element.getAttribute('hidden') === 'until-found') return;
     const writesText = !place.invisible && !place.muted && !place.faded;
-    if (place.nesting > DEEPEST_NESTING)
-      return void (writesText && this.#text(element, element.textContent ?? '', place));
+    if (place.nesting > DEEPEST_NESTING) {
+      if (writesText) this.#text(element, element.textContent ?? '', place);
+      return;
+    }
     const isShut = element instanceof HTMLDetailsElement && !element.open;
     for (const child of childrenOf(element)) {
       if (child instanceof Element) {
@@ -233,6 +246,7 @@ class Walker {
     const runs = place.preformatted ? raw.split('\n') : [raw];
     for (const [index, run] of runs.entries()) {
       if (index) this.out.endLine();
+      if (place.preformatted) this.out.indent(/^[ \t]*/.exec(run)?.[0] ?? '');
       if (/^\s/.test(run)) this.out.space();
       const text = tidy(run);
       if (text) this.out.add(makePiece(node, '', text, 'plain', '', place.struck ? 'struck' : ''), place);
@@ -288,7 +302,7 @@ class Walker {
 
   /** @param {Element} element @param {Place} place */
   #heading(element, place) {
-    if (place.muted || place.faded || element.querySelector(CONTROLS))
+    if (place.muted || place.faded || [...element.querySelectorAll(CONTROLS)].some(isRendered))
       return this.#children(element, { ...place, prefix: 'heading: ' });
     const name = shownName(element, 'heading');
     const level = element.ariaLevel ?? /^h(\d)$/.exec(element.localName)?.[1] ?? '2';
@@ -308,7 +322,7 @@ class Walker {
     if (this.out.lines.length === mark.lines + 1 && role !== 'listbox') this.out.dropSince(mark);
   }
 
-  /** A row of data is one line. A row that lays out a page is not. @param {Element} row @param {Place} place */
+  /** @param {Element} row @param {Place} place */
   #row(row, place) {
     const { lines } = this.out;
     this.out.endLine();
@@ -322,24 +336,8 @@ class Walker {
       this.out.endLine();
       cells.push(lines.slice(start));
     }
-    const isData = (/** @type {Line[]} */ cell) =>
-      cell.length <= LINES_IN_A_CELL &&
-      cell.every((line) => line.prefix !== 'row: ' && line.pieces[0].role !== 'iframe');
-    if (lines.length === first || !cells.every(isData)) return;
-
-    const pieces = cells.flatMap((cell) => {
-      const inCell = cell.flatMap((line) =>
-        line.pieces.map((piece, index) => (index ? piece : Object.assign(piece, { glue: ' ' }))),
-      );
-      const opener = inCell.find((piece) => piece.form !== 'unwritten');
-      if (opener) opener.glue = ' | ';
-      return opener ? inCell : [{ ...makePiece(row, '', '', 'plain'), glue: ' | ' }, ...inCell];
-    });
-    const states = statesOf(row).join(' ');
-    if (states) pieces.push(makePiece(row, '', `(${states})`, 'plain'));
-    const urgent = cells.flat().some((line) => line.urgent);
-    lines.length = first;
-    lines.push({ pieces, owner: row, depth: place.depth, prefix: 'row: ', urgent });
+    const line = joinRow(row, cells, place.depth);
+    if (line) lines.splice(first, Infinity, line);
   }
 
   /** An element with no role that takes clicks. A listener around other controls is just serving them.
@@ -353,17 +351,17 @@ class Walker {
     const isRow = role === 'row';
     const isSimple =
       !holdsControls && !isRow && written.length <= LINES_IN_A_CLICKABLE && !pieces.some((piece) => piece.notice);
-    if (isSimple && pieces.reduce((length, piece) => length + piece.text.length, 0) <= 200) {
+    if (isSimple && pieces.reduce((length, piece) => length + piece.text.length, 0) <= LONGEST_CLICKABLE) {
       if (!pieces.length && (place.muted || !element.getBoundingClientRect().height)) return;
       this.out.dropSince(mark);
       const piece = controlPiece(element, 'clickable');
       piece.key += pieces.map((inner) => inner.key).join(' ');
       this.out.add(piece, place);
-    } else if (pieces.length && (showsPointer || isRow) && written.length <= LINES_IN_A_CELL * 2) {
+    } else if (pieces.length && (showsPointer || isRow) && written.length <= LINES_IN_A_CARD) {
       if (pieces.some((piece) => piece.node === element && piece.form === 'ref')) return;
       const name = leadingText(element) || shownName(element, 'clickable');
       const piece = makePiece(element, 'clickable', name, 'ref', statesOf(element).join(' '));
-      if (isRow) written[0].push(Object.assign(piece, { glue: ' | ' }));
+      if (isRow) written[0].push(Object.assign(piece, { glue: BETWEEN_CELLS }));
       else this.out.add(piece, place);
     }
   }

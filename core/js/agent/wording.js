@@ -1,4 +1,4 @@
-// How words may change while they stand for the same thing.
+// Compares words: when one text holds another, and how one may change and still stand for the same thing.
 import { shapeOf } from './lines.js';
 
 const CLOCK_OR_BADGE =
@@ -6,7 +6,7 @@ const CLOCK_OR_BADGE =
 /** A whole number that names something, as in "Order 12" or "#12". In "Total: 12" and "Buy 3 items" it counts. */
 const SERIAL = /(?:#|(\p{L}+)[ -]?)(\d+)(?![\d.,:%]*[\d%]| \p{Ll})/gu;
 const COUNTING_WORD = /^(count|counter|is|of|total|score|price|quantity|qty|page|(tick|click|like|vote)s?)$/i;
-const NEGATION = /\b(un|dis|en|de)(?=\p{L}{4})|\b(on|off|more|less)\b/gu;
+const NEGATION = /\b(un|dis|en|de)(?=\p{L}{3})|\b(on|off|more|less)\b/gu;
 const TOGGLES = [/^(play|pause|resume)/, /^(show|hide)/, /^(open|close)/, /^(expand|collapse)/, /^(start|stop)/];
 
 /** The text without its badges and timestamps. @param {string} text */
@@ -33,4 +33,14 @@ export function isToggled(one, other) {
   const isSameVerb = (/** @type {RegExp} */ verbs) =>
     verbs.test(before) && verbs.test(after) && isRecounted(before.replace(verbs, ''), after.replace(verbs, ''));
   return isRecounted(before.replace(NEGATION, ''), after.replace(NEGATION, '')) || TOGGLES.some(isSameVerb);
+}
+
+/** "Saved" is not in "Unsaved", nor "1 item" in "11 items". @param {string} text @param {string} part */
+export function includesWhole(text, part) {
+  const joins = /^[\p{Script=Latin}\p{Script=Cyrillic}\p{Script=Greek}\p{N}]{2}$/u;
+  for (let at = text.indexOf(part); at >= 0 && part; at = text.indexOf(part, at + 1)) {
+    const splitsNumber = /^\d\d$/.test(text.substr(at + part.length - 1, 2));
+    if (!joins.test(`${text[at - 1] ?? ' '}${part[0]}`) && !splitsNumber) return true;
+  }
+  return false;
 }

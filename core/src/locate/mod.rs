@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::time::{Duration, Instant, sleep};
 
-use crate::browser::{Document, Handle, Tab};
+use crate::browser::{Document, FrameId, Handle, Tab};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Healed, Query, Selector, Target, quote};
-use crate::snapshot::{Identities, Refs, Stamp, in_every_frame, survey};
+use crate::snapshot::{Identities, Refs, Stamp, in_every_frame, introduce_frames, survey};
 
 const CANDIDATES_LISTED: usize = 8;
 const RETRY_PAUSE: Duration = Duration::from_millis(40);
@@ -51,6 +51,21 @@ impl Element {
     /// Calls a method of the agent that answers with another element.
     pub async fn related(&self, method: &str, arguments: Value, refs: &Refs) -> Result<Self> {
         Ok(self.ask::<Introduction>(method, arguments).await?.element(&self.document, refs))
+    }
+
+    /// The frames that it is or holds, at any depth.
+    async fn frames_inside(&self) -> Result<Vec<FrameId>> {
+        introduce_frames(&self.document).await?;
+        let mut frames: Vec<FrameId> = self.ask("framesIn", json!({})).await?;
+        self.document.tab.with(|tab| {
+            let mut visited = 0;
+            while let Some(parent) = frames.get(visited).cloned() {
+                let children = tab.frames.iter().filter(|frame| frame.parent.as_ref() == Some(&parent));
+                frames.extend(children.map(|frame| frame.id.clone()));
+                visited += 1;
+            }
+        })?;
+        Ok(frames)
     }
 
     pub fn gone(&self) -> Error {
@@ -186,24 +201,24 @@ impl Locator<'_> {
             None => None,
         };
         let frames = match &scope {
-            Some(scope) => scope.ask::<Vec<String>>("framesIn", json!({})).await?,
+            Some(scope) => scope.frames_inside().await?,
             None => Vec::new(),
         };
         let ask = async |document: Document| {
             let mut request = request.clone();
             match &scope {
                 Some(scope) if scope.document.id() == document.id() => request["within"] = scope.handle.into(),
-                Some(_) if !frames.contains(&document.frame) => return Ok(Ok(None)),
-                None if document.parent.is_some() && request.get("point").is_some() => return Ok(Ok(None)),
+                Some(_) if !frames.contains(&document.frame) => return Ok(None),
+                None if document.parent.is_some() && matches!(query.selector, Selector::Point { .. }) => {
+                    return Ok(None);
+                }
                 _ => {}
             }
             let matches: Option<Matches> = survey(&document, "search", request).await?;
-            Ok(matches.map(Some).ok_or(()))
+            matches.map(Some).ok_or_else(|| bad_selector(query))
         };
-        let mut found = Vec::new();
-        for (document, matches) in in_every_frame(self.tab, ask).await? {
-            found.extend(matches.map_err(|()| bad_selector(query))?.map(|matches| (document, matches)));
-        }
+        let answers = in_every_frame(self.tab, ask).await?;
+        let mut found: Vec<_> = answers.into_iter().filter_map(|(document, it)| Some((document, it?))).collect();
         let best = found.iter().map(|(_, matches)| matches.rank).max();
         found.retain(|(_, matches)| Some(matches.rank) == best);
         Ok(found)

@@ -1,6 +1,6 @@
 //! Chooses which lines fit in a snapshot's budget, and says how to get the rest.
 
-use super::Line;
+use super::{IN_VIEW, Line, URGENT};
 
 /// Room for one line that tells of a gap.
 const GAP_COST: usize = 48;
@@ -58,10 +58,10 @@ impl Budget {
             kept[start] = true;
             return kept;
         }
-        for rank in [2, 1] {
+        for rank in [URGENT, IN_VIEW] {
             take(&mut (0..lines.len()).filter(|&index| lines[index].rank == rank));
         }
-        let in_view: Vec<_> = (0..lines.len()).filter(|&index| lines[index].rank == 1).collect();
+        let in_view: Vec<_> = (0..lines.len()).filter(|&index| lines[index].rank == IN_VIEW).collect();
         let middle = in_view.get(in_view.len() / 2).copied().unwrap_or(0);
         take(&mut (middle..lines.len()));
         take(&mut (0..middle).rev());

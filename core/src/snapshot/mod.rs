@@ -22,13 +22,16 @@ use crate::error::{Error, ErrorCode, Result};
 const FRAME_LIMIT: Duration = Duration::from_secs(3);
 /// Closed shadow roots are found a level at a time.
 const ROOT_LEVELS: usize = 8;
+/// The rank of a line in a dialog or a message.
+const URGENT: u8 = 2;
+const IN_VIEW: u8 = 1;
 
 #[derive(Debug, Default, Deserialize)]
 pub(crate) struct Line {
     /// With each ref still a handle of its document.
     pub text: String,
     pub depth: usize,
-    /// 2 in a dialog or a message, 1 in view, else 0.
+    /// [`URGENT`], [`IN_VIEW`], or else 0.
     pub rank: u8,
     /// The frame whose lines follow this one.
     frame: Option<FrameId>,
@@ -69,14 +72,7 @@ impl Page {
     /// Reads the whole tab, or what lies inside one element.
     pub async fn read(tab: &Tab, within: Option<(&Document, Handle)>, notation: Notation) -> Result<Self> {
         let read = async |document: Document| {
-            let children = tab.with(|tab| {
-                tab.frames
-                    .iter()
-                    .filter(|frame| frame.parent.as_ref() == Some(&document.frame))
-                    .map(|frame| frame.id.clone())
-                    .collect::<Vec<_>>()
-            })?;
-            join_all(children.iter().map(|child| document.introduce(child))).await;
+            introduce_frames(&document).await?;
             let within = within.filter(|(scope, _)| scope.id() == document.id()).map(|(_, handle)| handle);
             survey::<Reading>(&document, "read", json!({ "within": within, "plain": notation == Notation::PlainText }))
                 .await
@@ -87,7 +83,7 @@ impl Page {
         let mut readings =
             readings.into_iter().map(|(document, reading)| (document.frame.clone(), (document, reading))).collect();
         let mut page = Self::default();
-        page.splice(&root.unwrap_or_default(), &Line { rank: 1, ..Line::default() }, &mut readings);
+        page.splice(&root.unwrap_or_default(), &Line { rank: IN_VIEW, ..Line::default() }, &mut readings);
         Ok(page)
     }
 
@@ -104,12 +100,16 @@ impl Page {
         self.sources.push((document, reading.identities));
         for mut line in reading.lines {
             (line.source, line.depth) = (source, line.depth + host.depth);
-            line.rank = if line.rank == 1 { host.rank } else { line.rank };
+            if line.rank == IN_VIEW {
+                line.rank = host.rank;
+            }
             let inner = line
                 .frame
                 .take()
                 .map(|frame| (frame, Line { depth: line.depth + 1, rank: line.rank, ..Line::default() }));
-            self.lines.extend(Some(line).filter(|line| !line.text.is_empty()));
+            if !line.text.is_empty() {
+                self.lines.push(line);
+            }
             if let Some((frame, host)) = inner {
                 self.splice(&frame, &host, readings);
             }
@@ -123,6 +123,16 @@ impl Page {
             None => line.text.clone(),
         }
     }
+}
+
+/// Tells a document's agent which frame each of its `<iframe>`s holds.
+pub(crate) async fn introduce_frames(document: &Document) -> Result<()> {
+    let children: Vec<_> = document.tab.with(|tab| {
+        let children = tab.frames.iter().filter(|frame| frame.parent.as_ref() == Some(&document.frame));
+        children.map(|frame| frame.id.clone()).collect()
+    })?;
+    join_all(children.iter().map(|child| document.introduce(child))).await;
+    Ok(())
 }
 
 /// Asks the agent something that makes it walk the page, again if the walk came upon closed shadow roots.

@@ -2,10 +2,11 @@
 
 use std::time::Instant;
 
+use futures_util::future::join_all;
 use surehand::Verdict;
 
-use crate::meant_by;
 use crate::support::{Browser, Judged, ref_in};
+use crate::{id_or_code, meant_by};
 
 const STALE: &str = "Stale";
 
@@ -34,19 +35,23 @@ async fn ref_by_id(browser: &Browser, id: &str) -> String {
     browser.describe(format!("css=#{id}")).await.unwrap().data.reference
 }
 
-/// Each case is a page, a script that changes it, and what the ref of `#a` means then.
+/// Each case is a page, a script that changes it, and what the ref of `#a` means then. A stale ref is given time to
+/// come back, so each case has a tab, and they all wait at once.
 async fn check(cases: impl IntoIterator<Item = (String, &str, &str)>) {
     let browser = Browser::new().await;
-    let mut wrong = Vec::new();
+    let mut questions = Vec::new();
     for (page, change, expected) in cases {
+        let tab = browser.new_tab().await.unwrap().data.id;
         browser.show(&page).await;
         let reference = ref_by_id(&browser, "a").await;
         browser.value_of(&format!("void ({change})")).await;
-        let found = meant_by(&browser, &reference).await;
-        if found != expected {
-            wrong.push(format!("{}\n  after {change}: {found}, not {expected}", page.trim_start_matches(LIST)));
-        }
+        let described = browser.describe(reference).tab(tab);
+        questions.push(async move {
+            let (found, page) = (id_or_code(described.await), page.trim_start_matches(LIST));
+            (found != expected).then(|| format!("{page}\n  after {change}: {found}, not {expected}"))
+        });
     }
+    let wrong: Vec<_> = join_all(questions).await.into_iter().flatten().collect();
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
@@ -130,7 +135,7 @@ async fn what_an_action_edits_in_place_keeps_its_refs() {
     let page = browser.look().await;
     for name in ["More", "More", "Pin", "Pin", "More", "Run", "Halt", "Clicked 0 times", "Clicked 0 times"] {
         let verify = browser.click(ref_in(&page, &format!("button {name:?}"))).await.is(Verdict::Changed);
-        assert!(!format!("{verify:?}").contains("Healed {"), "{verify:?}");
+        assert!(verify.healed.is_empty(), "{verify:?}");
     }
 
     browser.show(&list("'a|=', 'b|='")).await;

@@ -7,13 +7,16 @@ mod healing;
 mod snapshots;
 mod targets;
 
-use std::time::Duration;
-
-use surehand::Target;
+use surehand::ops::Description;
+use surehand::{Failure, Outcome, Target};
 
 /// The `id` of the element that a target means, or else the code of the error.
 async fn meant_by(browser: &support::Browser, target: impl Into<Target>) -> String {
-    match browser.describe(target).timeout(Duration::from_millis(1500)).await {
+    id_or_code(browser.describe(target).await)
+}
+
+fn id_or_code(described: Result<Outcome<Description>, Failure>) -> String {
+    match described {
         Ok(outcome) => outcome.data.attributes.get("id").cloned().unwrap_or(outcome.data.tag),
         Err(failure) => format!("{:?}", failure.code()),
     }

@@ -49,7 +49,7 @@ async fn forms_tables_lists_and_dialogs() {
         ]),
         ("<ul><li>One<li>T<b>w</b>o, <a href=#>more</a>.</ul><pre>if a:\n    b</pre>", &[
             "One",
-            r#"Two, link "more" [e] ."#,
+            r#"Two, link "more" [e]."#,
             "if a:",
             "    b",
         ]),
@@ -75,22 +75,28 @@ async fn whatever_can_be_operated_has_a_ref_and_a_name() {
     let nameless = "<p><button><i class='fa fa-trash'></i></button><p><button title=Print></button>
         <p>City <input><p><input type=checkbox> Agree<p><input name=zip>";
     let cases: &[(&str, &[&str])] = &[
-        (clickables, &[
-            r#"clickable "Listens" [e]"#,
-            r#"clickable "Points" [e]"#,
-            r#"clickable "One" [e]"#,
-            r#"clickable "Two" [e]"#,
-            r#"clickable "Takes focus" [e]"#,
-            "Plain",
-            r#"button "Served" [e]"#,
-        ]),
-        (nameless, &[
-            r#"button "trash" [e]"#,
-            r#"button "Print" [e]"#,
-            r#"City textbox "City" [e]"#,
-            r#"checkbox "Agree" [e] Agree"#,
-            r#"textbox "zip" [e]"#,
-        ]),
+        (
+            clickables,
+            &[
+                r#"clickable "Listens" [e]"#,
+                r#"clickable "Points" [e]"#,
+                r#"clickable "One" [e]"#,
+                r#"clickable "Two" [e]"#,
+                r#"clickable "Takes focus" [e]"#,
+                "Plain",
+                r#"button "Served" [e]"#,
+            ],
+        ),
+        (
+            nameless,
+            &[
+                r#"button "trash" [e]"#,
+                r#"button "Print" [e]"#,
+                r#"City textbox "City" [e]"#,
+                r#"checkbox "Agree" [e] Agree"#,
+                r#"textbox "zip" [e]"#,
+            ],
+        ),
     ];
     check(&Browser::new().await, cases).await;
 }
@@ -109,25 +115,31 @@ async fn frames_and_shadow_roots_are_read_in_their_place() {
         <script>a.attachShadow({ mode: 'open' }).innerHTML = '<p>Open <slot name=s></slot> <slot name=t>Default</slot>';
         b.attachShadow({ mode: 'closed' }).innerHTML = '<button>Closed</button>'</script>";
     let cases: &[(&str, &[&str])] = &[
-        (frames, &[
-            r#"iframe "Other" [e]"#,
-            "  Outer",
-            r#"  iframe "Back" [e]"#,
-            r#"    button "Deep" [e]"#,
-            r#"iframe "Same" [e]"#,
-            r#"  button "Deep" [e]"#,
-            r#"iframe "Doc" [e]"#,
-            "  Inline",
-            r#"iframe "Box" [e]"#,
-            r#"  button "Deep" [e]"#,
-            "End",
-        ]),
-        (roots, &[
-            "Open Slotted Default",
-            r#"button "Closed" [e]"#,
-            r#"button "Declared" [e]"#,
-            r#"button "Around" [e] Light"#,
-        ]),
+        (
+            frames,
+            &[
+                r#"iframe "Other" [e]"#,
+                "  Outer",
+                r#"  iframe "Back" [e]"#,
+                r#"    button "Deep" [e]"#,
+                r#"iframe "Same" [e]"#,
+                r#"  button "Deep" [e]"#,
+                r#"iframe "Doc" [e]"#,
+                "  Inline",
+                r#"iframe "Box" [e]"#,
+                r#"  button "Deep" [e]"#,
+                "End",
+            ],
+        ),
+        (
+            roots,
+            &[
+                "Open Slotted Default",
+                r#"button "Closed" [e]"#,
+                r#"button "Declared" [e]"#,
+                r#"button "Around" [e] Light"#,
+            ],
+        ),
     ];
     check(&browser, cases).await;
 }
@@ -135,7 +147,8 @@ async fn frames_and_shadow_roots_are_read_in_their_place() {
 #[tokio::test]
 async fn a_long_page_is_cut_and_the_rest_can_be_reached() {
     let lines: String = (0..400).map(|line| format!("<p>Line {line} <a href=#>open</a>")).collect();
-    let browser = Browser::showing(&format!("{lines}</p><nav aria-label=Foot><a href=#>Legal</a></nav><p role=alert>Oops")).await;
+    let browser =
+        Browser::showing(&format!("{lines}</p><nav aria-label=Foot><a href=#>Legal</a></nav><p role=alert>Oops")).await;
     let cut = browser.snapshot().max_chars(1500).await.unwrap().data;
     assert!(cut.truncated && cut.text.chars().count() <= 1500, "{}", cut.text);
     assert!(cut.text.starts_with("Line 0 ") && cut.text.contains("alert: Oops"), "{}", cut.text);

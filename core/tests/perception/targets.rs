@@ -1,5 +1,6 @@
 //! Which element a target means.
 
+use futures_util::future::join_all;
 use surehand::{ErrorCode, Target, Verdict};
 
 use crate::meant_by;
@@ -51,8 +52,8 @@ async fn every_form_finds_its_best_match() {
         (Target::text("Inside").within("css=#host"), "shadowed"),
     ];
     let mut wrong = Vec::new();
-    for (target, expected) in cases {
-        let found = meant_by(&browser, target.clone()).await;
+    let found = join_all(cases.iter().map(|(target, _)| meant_by(&browser, target.clone()))).await;
+    for ((target, expected), found) in cases.into_iter().zip(found) {
         wrong.extend((found != expected).then(|| format!("{target}: {found}, not {expected}")));
     }
     assert!(wrong.is_empty(), "{wrong:#?}");
