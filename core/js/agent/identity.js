@@ -36,6 +36,7 @@ const RECORDS =
   'tr, li, article, dialog, [role=row], [role=listitem], [role=article], [role=dialog], [role=alertdialog]';
 const RECORD_CLASS = /(?:^|[\s_-])(?:card|item|entry|record|tile)(?:$|\s)/i;
 const HEADINGS = 'h1, h2, h3, h4, h5, h6, legend, caption, [role=heading]';
+const HEADING_TAG = /^(h[1-6]|legend|caption)$/;
 const EMPHASIS = /^(b|strong|em|i|code|mark|q)$/;
 const NOT_A_MARK =
   'button, select, textarea, script, style, time, [role=button], [role=tooltip], [role=menu], [role=timer], [hidden]';
@@ -110,7 +111,8 @@ export class Survey {
   /** The words of the nearest heading before the element or before one of its ancestors. @param {Element} element */
   headingOver(element) {
     for (const at of lineage(element)) {
-      const heading = this.#headingBefore(at);
+      // Rows have no headings between them, and there may be thousands.
+      const heading = /^(tr|li)$/.test(at.localName) ? null : this.#headingBefore(at);
       if (heading) return this.partsIn(heading).reduce((words, { text }) => `${words} ${text}`.trim(), '');
     }
     return '';
@@ -200,10 +202,11 @@ function addValues(field, parts) {
 
 /** The element if it is a heading, or the heading that it is a header for. @param {Element} element */
 function headingIn(element) {
-  const isHeader =
-    /^(header|hgroup)$/.test(element.localName) ||
-    (element.localName === 'div' && /head|title/i.test(classesOf(element)));
-  const heading = isHeader ? element.querySelector(HEADINGS) : element.matches(HEADINGS) ? element : null;
+  const tag = element.localName;
+  const isHeading = HEADING_TAG.test(tag) || element.getAttribute('role') === 'heading';
+  const isHeader = tag === 'header' || tag === 'hgroup' || (tag === 'div' && /head|title/i.test(classesOf(element)));
+  if (!isHeading && !isHeader) return null;
+  const heading = isHeading ? element : element.querySelector(HEADINGS);
   return heading && isRendered(heading) && !isNotice(element) ? heading : null;
 }
 

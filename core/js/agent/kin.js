@@ -1,7 +1,8 @@
 // The elements that share a role and a name, and what tells each from the others.
 import { FIELD_ROLES } from './controls.js';
-import { lineage } from './dom.js';
+import { classesOf, lineage } from './dom.js';
 import { Survey, ancestorOf, isRecord, isValue } from './identity.js';
+import { wordsOf } from './notices.js';
 import { steadyText } from './wording.js';
 
 /** @typedef {import('./identity.js').Identity} Identity */
@@ -11,6 +12,7 @@ import { steadyText } from './wording.js';
 /** With no twin to be told from, an element is known by the first texts of its setting: the rest may change. */
 const MARKS_WHEN_ALONE = 2;
 const MARKS_IN_A_DIALOG = 4;
+const REMARK_WORD = /^(status|state|message|msg|result|out|output|log|hint|help|feedback|loading)$/;
 const DIALOGS = 'dialog, [role=dialog], [role=alertdialog]';
 /** @type {Setting} */
 const BESIDE = { kind: 'beside', reach: 0 };
@@ -171,12 +173,19 @@ class Kin {
     const isDialog = ancestorOf(element, setting.reach)?.matches(DIALOGS);
     if (setting.kind === 'record' && !isDialog) return texts.slice(0, MARKS_WHEN_ALONE);
 
-    const plain = texts.filter(({ node }) => !node.parentElement?.closest('a[href], label'));
+    const plain = texts.filter(({ node }) => !node.parentElement?.closest('a[href], label') && !isRemark(node));
     const before = plain.filter(({ node }) => node.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING);
     if (isDialog) return before.slice(0, MARKS_IN_A_DIALOG);
     const isCaptioned = setting.reach === 1 && !before.length && plain.length === 1;
     return isCaptioned ? plain : before.slice(0, MARKS_WHEN_ALONE);
   }
+}
+
+/** Whether a text says how things are going, rather than what they are about. A dialog's message is its subject.
+ * @param {Node} node */
+function isRemark({ parentElement: holder }) {
+  if (!holder || holder.closest(DIALOGS)) return false;
+  return wordsOf(`${holder.id} ${classesOf(holder)}`).some((word) => REMARK_WORD.test(word));
 }
 
 /** @param {string} role @param {string} name */

@@ -50,6 +50,7 @@ export class Issuer {
     if (entry?.identity.role === named.role && kin.fits(named, entry.identity)) {
       // A twin that has come since would make the old identity too vague.
       if (entry.identity.count < kin.members.length) entry.identity = kin.identityOf(element);
+      else entry.identity.count = kin.members.length;
     } else if (entry?.identity.role === named.role && kin.nearlyFits(named, entry.identity)) {
       entry.identity = kin.identityOf(element);
     } else {
@@ -141,10 +142,12 @@ function isStatus([mark, ...others], target, { setting, marks }) {
 function haveTwinsStayed(target, before, census) {
   const kin = census.kinCalled(before.role, before.name);
   const index = kin.indexOf(target);
-  if (kin.members.length !== before.count - Number(index < 0)) return false;
-  const neighbours = index < 0 ? [] : [kin.members[index - 1], kin.members[index + 1]];
-  return neighbours.every((twin) => {
+  const isAsKnown = (/** @type {Named | undefined} */ twin) => {
     const known = twin && latest.get(twin.node);
-    return !known || kin.nearlyFits(twin, known.identity);
-  });
+    return known && kin.nearlyFits(twin, known.identity);
+  };
+  const [above, below] = index < 0 ? [] : [kin.members[index - 1], kin.members[index + 1]].map(isAsKnown);
+  if (above === false || below === false) return false;
+  // A target that has toggled its name has left its kin.
+  return below || kin.members.length === before.count - Number(index < 0);
 }

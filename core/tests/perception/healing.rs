@@ -94,6 +94,7 @@ async fn an_element_with_no_twin_belongs_to_its_subject() {
     let field = "<form><div>Name <p class=error id=x>Too short</p><input id=a></div><button>Go</button></form>";
     let steps = "<p id=x><button id=a>Next</button><p id=y hidden><button id=b>Next</button>";
     let tile = "<div id=a style=cursor:pointer onclick=''><span id=x>Item 1</span></div>";
+    let card = "<table><tr id=a onclick=''><td>Today<td id=x>Ada<tr onclick=''><td>Today<td>Cy</table>";
     let redraw = "pane.innerHTML = pane.innerHTML";
     check([
         (pane("<h2 id=x>Ada</h2>"), "x.textContent = 'Bob'", STALE),
@@ -102,12 +103,14 @@ async fn an_element_with_no_twin_belongs_to_its_subject() {
         (pane("<p id=x>1 item</p>"), "x.textContent = '2 items', pane.innerHTML = pane.innerHTML", "a"),
         (pane("<h2 id=x>Inbox (3)</h2>"), "x.textContent = 'Inbox (4)'", "a"),
         (pane("<p role=status id=x>Saving</p>"), "x.textContent = 'Saved'", "a"),
+        (pane("<p class=result id=x>None yet</p>"), "x.textContent = 'Found'", "a"),
         (pane(""), "a.textContent = 'Archive'", STALE),
         (pane(""), redraw, "a"),
         (pane(""), "history.pushState(0, '', '/other'), pane.innerHTML = pane.innerHTML", STALE),
         (pane(""), "history.pushState(0, '', '?id=2'), pane.innerHTML = pane.innerHTML", STALE),
         ("<h1>App</h1><h2 id=x>Ada</h2><button id=a>Delete</button>".into(), "x.textContent = 'Bob'", STALE),
         ("<button id=a>Cart (1)</button>".into(), "a.textContent = 'Cart (2)'", "a"),
+        (card.into(), "x.textContent = 'Bob'", STALE),
         (dialog.into(), "x.textContent = 'Bob'", STALE),
         (field.into(), "x.remove()", "a"),
         (steps.into(), "x.hidden = true, y.hidden = false", "a"),
@@ -125,14 +128,16 @@ async fn what_an_action_edits_in_place_keeps_its_refs() {
         )
     };
     let browser = Browser::showing(&format!(
-        "<table>{}{}</table><div><p id=s>Idle</p><button onclick='s.textContent = `Running`'>Run</button>
+        "<table>{}{}{}</table><div><p id=s>Idle</p><button onclick='s.textContent = `Running`'>Run</button>
          <button onclick='s.textContent = `Halted`'>Halt</button></div>
          <button onclick='this.textContent = `Clicked ${{++n}} times`'>Clicked 0 times</button><script>n = 0</script>",
         row("Tea"),
-        row("Jam")
+        row("Jam"),
+        row("Oil")
     ))
     .await;
     let page = browser.look().await;
+    browser.value_of("document.querySelector('table').deleteRow(2)").await;
     for name in ["More", "More", "Pin", "Pin", "More", "Run", "Halt", "Clicked 0 times", "Clicked 0 times"] {
         let verify = browser.click(ref_in(&page, &format!("button {name:?}"))).await.is(Verdict::Changed);
         assert!(verify.healed.is_empty(), "{verify:?}");
