@@ -24,14 +24,7 @@ const FIELDS = 'input:not([type=hidden]), select, textarea';
 
 /** @param {Piece[]} pieces */
 function spoken(pieces) {
-  const words = pieces.filter(({ role }) => !role || role === 'link' || role === 'heading');
-  return plainText(
-    words.map((piece, index) =>
-      index && piece.node.parentNode !== words[index - 1].node.parentNode && !piece.glue
-        ? piece
-        : { ...piece, glue: piece.glue && ' ' },
-    ),
-  );
+  return plainText(pieces.filter(({ role }) => !role || role === 'link' || role === 'heading'));
 }
 
 /** @param {Line[]} lines */

@@ -211,7 +211,7 @@ class Walker {
 
   /** @param {Element} element @param {string} role @param {Place} place */
   #content(element, role, place) {
-    if (role === 'image') {
+    if (role === 'image' || element.localName === 'img') {
       const piece = place.muted || place.faded ? null : imagePiece(element);
       if (piece) this.out.add(piece, place);
     } else if (role === 'heading') this.#heading(element, place);

@@ -10,7 +10,7 @@ const PAGE: &str = "
       .drawer { position: fixed; top: 0; left: 0; width: 200px; transform: translateX(-100%) } .drawer.open { transform: none }
       go[aria-pressed] ~ #far, .on ~ #far { display: block }</style>
     <ul id=list><li>Apples<li>Pears</ul><div id=fold class=shut>Folded words</div><p id=toast class=dim>Faded words</p>
-    <nav id=drawer class=drawer>Drawer words</nav><canvas id=board width=200 height=100></canvas><input id=field aria-label=Field>
+    <nav id=drawer class=drawer>Drawer words</nav><img id=photo src=/a.png alt='' style='display: block; width: 90px; height: 90px'><canvas id=board width=200 height=100></canvas><input id=field aria-label=Field>
     <div style='height: 3000px'></div><p id=far>Far below</p>";
 
 #[tokio::test]
@@ -27,6 +27,7 @@ async fn what_a_person_would_notice_is_a_change() {
         ("a value", "field.value = 'Set'", Changed, r#"= "Set""#),
         ("a state", "go.ariaPressed = true", Changed, "pressed"),
         ("pixels", "board.getContext('2d').fillRect(5, 5, 2, 2)", Changed, "canvas"),
+        ("a picture", "photo.src = '/other.png'", Changed, "picture"),
         ("the theme", "document.body.style.background = 'black'", Changed, "colour"),
         ("a scroll", "far.scrollIntoView()", Changed, "scrolled"),
         ("the address", "history.pushState(null, '', '/next')", Changed, "/next"),
