@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::model::{DialogAnswer, ExpectedRequest, Failure, Outcome, Target, Verdict};
+use crate::model::{DialogAnswer, Expect, ExpectedRequest, Failure, Outcome, Target, Verdict};
 use crate::operation::{Acts, BoxFuture, Dispatch, Operation};
 
 /// A call that has not started. Add options, then `.await` it. Dropping its future cancels it.
@@ -41,7 +41,8 @@ impl<O: Operation> Call<O> {
         self.with("timeout_ms", millis(timeout))
     }
 
-    /// With `false`, a call that was carried out returns its outcome, good or bad.
+    /// With `false`, a call that was carried out returns its outcome, good or bad, unless it was cut short with no data
+    /// to give.
     pub fn strict(mut self, strict: bool) -> Self {
         self.strict = strict;
         self
@@ -52,6 +53,11 @@ impl<O: Acts> Call<O> {
     fn expecting(mut self, field: &str, value: impl Serialize) -> Self {
         self.request["expect"][field] = json!(value);
         self
+    }
+
+    /// Expects all that `expect` holds, in the place of any earlier expectation.
+    pub fn expect_all(self, expect: Expect) -> Self {
+        self.with("expect", expect)
     }
 
     /// Expects the page to show a text.

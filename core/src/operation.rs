@@ -13,7 +13,7 @@ use crate::model::{DialogAnswer, Expect, Outcome};
 pub(crate) type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
 
 /// An operation of the catalogue. The type is its parameters, and its documentation is the operation's.
-pub trait Operation: DeserializeOwned + JsonSchema + Send + Sync + 'static {
+pub trait Operation: sealed::Sealed + DeserializeOwned + JsonSchema + Send + Sync + 'static {
     /// Its name, the same on every surface.
     const NAME: &'static str;
     /// The family that it belongs to.
@@ -24,6 +24,11 @@ pub trait Operation: DeserializeOwned + JsonSchema + Send + Sync + 'static {
     const ACTS: bool = false;
     /// What it returns as `data`.
     type Output: Serialize + DeserializeOwned + JsonSchema + Send;
+}
+
+pub(crate) mod sealed {
+    /// Only this crate has operations, so the traits can grow.
+    pub trait Sealed {}
 }
 
 /// An operation that takes `expect` and `dialog`.
@@ -48,7 +53,7 @@ pub enum Group {
     Debugging,
 }
 
-/// What an operation may do, at the most.
+/// What an operation may do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -91,6 +96,7 @@ pub(crate) trait Dispatch: Send + Sync {
 /// Implements [`Operation`]: name, group, effect and output, then `Acts` for an action.
 macro_rules! operation {
     ($type:ty, $name:literal, $group:ident, $effect:ident -> $output:ty $(, $acts:ident)?) => {
+        impl $crate::operation::sealed::Sealed for $type {}
         impl $crate::operation::Operation for $type {
             const NAME: &'static str = $name;
             const GROUP: $crate::operation::Group = $crate::operation::Group::$group;

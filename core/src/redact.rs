@@ -22,7 +22,9 @@ impl Secrets {
     /// A page also hears each beginning of a password as it is typed, and a long text is cut short in an answer.
     pub fn add(&mut self, secret: &str) {
         let ends = secret.char_indices().map(|(at, _)| at).take(LONGEST_BEGINNING).skip(SHORTEST_BEGINNING);
-        ends.map(|end| &secret[..end]).filter(|part| is_distinctive(part)).for_each(|part| self.remember(part));
+        ends.map(|end| &secret[..end])
+            .filter(|part| !part.trim().chars().all(char::is_alphabetic))
+            .for_each(|part| self.remember(part));
         self.remember(secret);
     }
 
@@ -39,11 +41,14 @@ impl Secrets {
     fn scrub(&self, text: &mut String) {
         for secret in &self.distinctive {
             if text.contains(secret) {
-                *text = text.replace(secret, MASK);
+                *text = mask_whole(text, secret);
             }
         }
         for secret in &self.common {
             mask_parameter(text, secret);
+            if text.contains(secret) {
+                *text = text.replace(&format!("\":\"{secret}\""), &format!("\":\"{MASK}\""));
+            }
         }
     }
 
@@ -82,7 +87,7 @@ fn is_distinctive(secret: &str) -> bool {
     secret.chars().count() >= if is_word { 12 } else { 6 }
 }
 
-fn spellings(secret: &str) -> [String; 6] {
+fn spellings(secret: &str) -> [String; 7] {
     let json = Value::from(secret).to_string();
     let strict = utf8_percent_encode(secret, NON_ALPHANUMERIC).to_string();
     // What `encodeURIComponent` leaves as it is.
@@ -90,8 +95,24 @@ fn spellings(secret: &str) -> [String; 6] {
         text.replace(&format!("%{:02X}", u32::from(mark)), mark.encode_utf8(&mut [0; 4]))
     });
     let form = url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();
+    // How Chromium shows an address that stands in for a title.
+    let readable = |letter: char| url::form_urlencoded::byte_serialize(&[letter as u8]).collect();
+    let titled =
+        secret.chars().map(|letter| if letter.is_ascii() { readable(letter) } else { letter.to_string() }).collect();
     let collapsed = secret.split_whitespace().collect::<Vec<_>>().join(" ");
-    [secret.into(), json[1..json.len() - 1].into(), strict, component, form, collapsed]
+    [secret.into(), json[1..json.len() - 1].into(), strict, component, form, titled, collapsed]
+}
+
+/// A PIN is not in a longer number.
+fn mask_whole(text: &str, secret: &str) -> String {
+    let is_digit = |letter: char| letter.is_ascii_digit();
+    let (mut masked, mut end) = (String::new(), 0);
+    for (at, _) in text.match_indices(secret) {
+        let is_in_number = secret.chars().all(is_digit) && text[at + secret.len()..].starts_with(is_digit);
+        masked.extend([&text[end..at], if is_in_number { secret } else { MASK }]);
+        end = at + secret.len();
+    }
+    masked + &text[end..]
 }
 
 fn mask_parameter(text: &mut String, secret: &str) {
@@ -124,6 +145,13 @@ mod tests {
         for spelling in [r#"a "b"&c-1"#, r#"a \"b\"&c-1"#, "a+%22b%22%26c-1", "a%20%22b%22%26c-1"] {
             assert_eq!(scrubbed(r#"a "b"&c-1"#, &format!("<{spelling}>")), "<(hidden)>");
         }
+    }
+
+    #[test]
+    fn ordinary_text_that_resembles_a_password_is_kept() {
+        assert_eq!(scrubbed("Administrator1", "Administrator settings"), "Administrator settings");
+        assert_eq!(scrubbed("123456", "1234567 123456"), "1234567 (hidden)");
+        assert_eq!(scrubbed("sunshine", r#"sunshine {"password":"sunshine"}"#), r#"sunshine {"password":"(hidden)"}"#);
     }
 
     #[test]

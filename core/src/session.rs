@@ -11,7 +11,7 @@ use tokio::time::Instant;
 use crate::call::Call;
 use crate::catalogue::{operations, route};
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{Config, DialogAnswer, Outcome, Target};
+use crate::model::{Config, DialogAnswer, Failure, Outcome, Target};
 use crate::operation::{BoxFuture, Dispatch};
 use crate::ops::{self, Engine, Field};
 use crate::pipeline::Passage;
@@ -27,12 +27,12 @@ struct Core(Engine);
 
 impl Session {
     /// Starts a headless browser.
-    pub async fn launch() -> Result<Self> {
+    pub async fn launch() -> Result<Self, Failure> {
         Self::launch_with(Config::default()).await
     }
 
     /// Starts a browser as `config` says.
-    pub async fn launch_with(config: Config) -> Result<Self> {
+    pub async fn launch_with(config: Config) -> Result<Self, Failure> {
         let session = Self::new(config);
         session.0.0.browser(false).await?;
         Ok(session)

@@ -141,7 +141,17 @@ export function endEdit() {
   if (edit) edit.replaces = false;
 }
 
+/** @param {Element} field */
+function tellOfSecret(field) {
+  const value = isSecret(field) && valueOf(field);
+  if (value) sendNote({ note: 'secret', value: value.slice(0, 1000).toWellFormed() });
+}
+
 export function followEdits() {
+  // A password that came by other keys, or with the page, may be about to enter an address.
+  listenEverywhere('change', ({ target }) => tellOfSecret(target));
+  listenEverywhere('formdata', ({ target }) => target.querySelectorAll('input').forEach(tellOfSecret));
+  listenEverywhere('submit', ({ target }) => target.querySelectorAll('input').forEach(tellOfSecret));
   listenEverywhere('keydown', () => {
     const focused = focusedElement();
     if (!focused || !edit || edit.reached.has(focused)) return;

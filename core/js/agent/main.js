@@ -20,7 +20,7 @@ import { hasArea } from './geometry.js';
 import { setGuard, standGuard } from './guard.js';
 import { msSinceChange } from './history.js';
 import { forgetAround, forgetOnRestyle, lookAgainAt } from './memo.js';
-import { greetProbe, onProbe, shownRoot } from './probe.js';
+import { ask, greetProbe, onProbe, shownRoot } from './probe.js';
 import { describe, framesIn, nameFrame, read, shows } from './reading.js';
 import { elementOf } from './refs.js';
 import { adoptRoot, hasSuspectHosts, takeSuspectHosts } from './roots.js';
@@ -66,7 +66,7 @@ const methods = {
   spotInView: onElement(spotInView),
   framesIn: onElement(framesIn),
   isShown: onElement((element) => hasArea(element) && element.checkVisibility({ opacityProperty: true })),
-  msSinceChange,
+  msSinceChange: () => (ask('hasLateWork') ? 0 : msSinceChange()),
   describe: onElement(describe),
   readBack: onElement(readBack),
   focus: onElement(focus),

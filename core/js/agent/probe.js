@@ -7,6 +7,7 @@
  * @property {undefined} listeners Makes the probe point at the elements that listen for a press.
  * @property {'own' | 'late' | 'old'} whose The running task's: the action's, an answered action's, or neither.
  * @property {boolean} lively
+ * @property {boolean} hasLateWork
  * @property {number} quickLoopMs
  * @property {import('../probe/jobs.js').Work} work
  */

@@ -35,12 +35,14 @@ export function isToggled(one, other) {
   return isRecounted(before.replace(NEGATION, ''), after.replace(NEGATION, '')) || TOGGLES.some(isSameVerb);
 }
 
-/** "Saved" is not in "Unsaved", nor "1 item" in "11 items". @param {string} text @param {string} part */
+/** "Saved" is not in "Unsaved" or "not saved", nor "10" in "110" or "10.50".
+ * @param {string} text @param {string} part */
 export function includesWhole(text, part) {
   const joins = /^[\p{Script=Latin}\p{Script=Cyrillic}\p{Script=Greek}\p{N}]{2}$/u;
   for (let at = text.indexOf(part); at >= 0 && part; at = text.indexOf(part, at + 1)) {
-    const splitsNumber = /^\d\d$/.test(text.substr(at + part.length - 1, 2));
-    if (!joins.test(`${text[at - 1] ?? ' '}${part[0]}`) && !splitsNumber) return true;
+    const splitsNumber = /^\d[.,]?\d/.test(text.substr(at + part.length - 1, 3));
+    const isDenied = /(\bnot|n['’]t|\bnever)( yet)?( be| been)? $/.test(text.slice(Math.max(0, at - 16), at));
+    if (!joins.test(`${text[at - 1] ?? ' '}${part[0]}`) && !splitsNumber && !isDenied) return true;
   }
   return false;
 }

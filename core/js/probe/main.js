@@ -17,7 +17,7 @@ import { followErrors } from './errors.js';
 import { forgetJobs, work } from './jobs.js';
 import { followPromises } from './promises.js';
 import { followRequests } from './requests.js';
-import { followTimers, forgetInterruptions, isTicking, quickLoopMs } from './timers.js';
+import { followTimers, forgetInterruptions, hasLateWork, isTicking, quickLoopMs } from './timers.js';
 
 function end() {
   endAction();
@@ -41,6 +41,7 @@ serve({
   work,
   lively: () => isTicking() || isHearing(),
   quickLoopMs,
+  hasLateWork,
   listeners: pointAtListeners,
 });
 followInput();

@@ -9,13 +9,13 @@ const then = Promise.prototype.then;
 /**
  * A promise that settles as `promise` does, under the job's cause. The page gets this one, so that a rejection which
  * it ignores is still reported as unhandled.
- * @param {Promise<unknown>} promise @param {import('./jobs.js').Job} job @param {() => void} [onSuccess]
+ * @param {Promise<unknown>} promise @param {import('./jobs.js').Job} job @param {(value: any) => void} [onSuccess]
  */
 export function followPromise(promise, job, onSuccess) {
   return apply(then, promise, [
     (/** @type {unknown} */ value) => {
       finishJob(job);
-      onSuccess?.();
+      onSuccess?.(value);
       return value;
     },
     (/** @type {unknown} */ error) => {
@@ -25,7 +25,7 @@ export function followPromise(promise, job, onSuccess) {
   ]);
 }
 
-/** @param {any} type @param {string[]} names @param {import('./jobs.js').Kind} kind @param {() => void} [onSuccess] */
+/** @param {any} type @param {string[]} names @param {import('./jobs.js').Kind} kind @param {(value: any) => void} [onSuccess] */
 function followMethods(type, names, kind, onSuccess) {
   for (const name of names) {
     wrap(type?.prototype, name, (proceed) =>

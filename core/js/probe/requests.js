@@ -2,7 +2,7 @@
 //
 // How a request ended is taken from the protocol. Its cause travels there in the initiator's stack, as the name of
 // the function that it was sent from.
-import { LOAD, OLD, enter, isLatest } from './cause.js';
+import { LOAD, OLD, currentCause, enter, isLatest, isRunning } from './cause.js';
 import { endJob, finishJob, startJob } from './jobs.js';
 import { afterNew, listen, wrap } from './natives.js';
 import { followPromise } from './promises.js';
@@ -72,10 +72,22 @@ function followXhr() {
   });
 }
 
+/** An app may refuse in a body that its page never reads, and the protocol has a body only once it has been read.
+ * @param {Response} response */
+function drainJson(response) {
+  const isJson = /^application\/([\w.-]+\+)?json\b/.test(response.headers.get('content-type') ?? '');
+  if (isJson && isRunning(currentCause()))
+    response
+      .clone()
+      .arrayBuffer()
+      .catch(() => {});
+}
+
 export function followRequests() {
   wrap(window, 'fetch', (proceed, args) => {
     const job = startRequest(args[0], args[1]?.body);
-    return followPromise(sendFor(job, proceed), job);
+    const isWrite = /^(?!GET$|HEAD$)/i.test(args[1]?.method ?? args[0]?.method ?? 'GET');
+    return followPromise(sendFor(job, proceed), job, isWrite && job.cause !== LOAD ? drainJson : undefined);
   });
   followXhr();
 }

@@ -1,5 +1,5 @@
 // Follows cause through timers, animation frames and idle callbacks.
-import { LOAD, OLD, currentCause, isRunning } from './cause.js';
+import { LOAD, OLD, currentCause, isLatest, isRunning } from './cause.js';
 import { endJob, runJob, startJob } from './jobs.js';
 import { apply, now, wrap } from './natives.js';
 
@@ -8,6 +8,7 @@ import { apply, now, wrap } from './natives.js';
 /** Shorter timers are how a page schedules its rendering, whoever asked for it. */
 const SHORTEST_CLOCK_MS = 50;
 const QUICK_LOOP_MS = 250;
+const LATE_WORK_MS = 5000;
 const sourceOf = Function.prototype.toString;
 
 /** @type {Map<unknown, Timer>} */
@@ -88,6 +89,15 @@ export function quickLoopMs() {
     if (!isRunning(job.cause) && job.delay <= QUICK_LOOP_MS) period = Math.max(period, job.delay);
   }
   return period;
+}
+
+/** Whether an action that has been answered left a timer that is due soon, such as a delayed save. */
+export function hasLateWork() {
+  for (const { job } of timers.values()) {
+    if (job.chain && !job.repeats && job.cause !== LOAD && isLatest(job.cause) && job.delay <= LATE_WORK_MS)
+      return true;
+  }
+  return false;
 }
 
 export function forgetInterruptions() {

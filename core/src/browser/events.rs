@@ -7,10 +7,13 @@ use serde_json::Value;
 use super::attach::{self, WORLD};
 use super::journal::Happening;
 use super::network::Resource;
+use super::notes::Note;
 use super::state::{Stage, State, TabState, World};
 use super::tab::crashed;
 use crate::cdp::{Connection, Event, parse};
 use crate::model::{Dialog, DialogAnswer, DialogKind, Download, DownloadState, clip};
+
+const SECRETS_HELD: usize = 100;
 
 type Parsed = serde_json::Result<()>;
 
@@ -173,7 +176,11 @@ fn runtime(tab: &mut TabState, session: &str, name: &str, params: &str) -> Parse
         "bindingCalled" => {
             let is_sender = |world: &World| world.session == session && event["executionContextId"] == world.number;
             if let Some(frame) = tab.frames.iter().find(|frame| frame.world.as_ref().is_some_and(is_sender)) {
-                tab.journal.record(Happening::Note { frame: frame.id.clone(), note: parse(text("/payload"))? });
+                match parse(text("/payload"))? {
+                    Note::Secret { value } if tab.secrets.len() < SECRETS_HELD => tab.secrets.push(value),
+                    Note::Secret { .. } => {}
+                    note => tab.journal.record(Happening::Note { frame: frame.id.clone(), note }),
+                }
             }
         }
         "consoleAPICalled" => {

@@ -163,6 +163,11 @@ impl Browser {
         })
     }
 
+    /// The passwords that any tab has held since this was last asked.
+    pub fn take_secrets(&self) -> Vec<String> {
+        self.link.shared.state.lock().tabs.values_mut().flat_map(|tab| std::mem::take(&mut tab.secrets)).collect()
+    }
+
     pub async fn open_tab(&self) -> Result<Tab> {
         Ok(Tab::new(self.link.clone(), self.link.open_tab().await?))
     }

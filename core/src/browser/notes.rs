@@ -15,6 +15,10 @@ pub(crate) enum Note {
         onto: String,
     },
     Submitted(Submission),
+    /// What a password field holds. It is handed on to be masked, and never enters the journal.
+    Secret {
+        value: String,
+    },
     /// The action's work is leaving a page with this digest of its content.
     Leaving {
         digest: u32,

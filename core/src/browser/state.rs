@@ -72,6 +72,8 @@ pub(crate) struct TabState {
     pub(super) suggested_answer: Option<String>,
     pub dialog_policy: DialogPolicy,
     pub journal: Journal,
+    /// Passwords that its pages have held since the last answer.
+    pub(super) secrets: Vec<String>,
     /// Held by the action that is running.
     pub turn: Arc<tokio::sync::Mutex<()>>,
 }
@@ -88,6 +90,7 @@ impl TabState {
             suggested_answer: None,
             dialog_policy: DialogPolicy::default(),
             journal: Journal::default(),
+            secrets: Vec::new(),
             turn: Arc::default(),
         }
     }

@@ -87,7 +87,7 @@ impl From<Error> for Failure {
 impl fmt::Display for Failure {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.error() {
-            Some(error) => error.fmt(formatter),
+            Some(error) => write!(formatter, "{}: {error}", self.verify().verdict),
             None => write!(formatter, "{}: {}", self.verify().verdict, self.verify().reason),
         }
     }

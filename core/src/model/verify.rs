@@ -82,6 +82,9 @@ pub struct Verify {
     /// Downloads that the action started.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub downloads: Vec<Download>,
+    /// The element that was used, if the target's words were only a part of its name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub matched: Option<String>,
     /// Refs whose element had been replaced, and was found again by its identity.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub healed: Vec<Healed>,
@@ -302,6 +305,7 @@ impl fmt::Display for Verify {
             }
         };
         self.url.iter().filter(|_| self.navigated_from.is_some()).for_each(|url| add("url", url.clone()));
+        self.matched.iter().for_each(|element| add("matched", element.clone()));
         self.healed.iter().for_each(|one| add("healed", format!("{} is now {}", one.reference, one.now)));
         self.expectations.iter().filter(|one| one.already_true).for_each(|one| add("already true", one.wanted.clone()));
         self.messages.iter().for_each(|message| add("message", message.to_string()));

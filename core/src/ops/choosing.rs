@@ -61,6 +61,13 @@ async fn set_ticked(act: &mut Act<'_>, wanted: bool) -> Result<Claim> {
     if facts.checked == Some(wanted) {
         return Ok(Claim::Holds(format!("{mention} was already {state}")));
     }
+    if facts.checked.is_none() && !wanted {
+        return Err(Error::new(
+            ErrorCode::NotEditable,
+            format!("{mention} is partly checked, and a click would check it"),
+        )
+        .with_hint("check it, and then uncheck it"));
+    }
     if facts.radio && !wanted {
         return Err(Error::new(ErrorCode::NotEditable, format!("{mention} cannot be unchecked"))
             .with_hint("check another of its group"));

@@ -40,6 +40,7 @@ pub(crate) trait Task: Operation {
 pub(crate) struct Trail {
     pub tab: Option<Tab>,
     pub healed: Vec<Healed>,
+    pub matched: Option<String>,
     pub sent_input: bool,
     /// Where the call's own action begins in the tab's journal.
     pub acted_since: Option<Moment>,

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use tokio::time::timeout_at;
 
 use super::context::{count, observed};
 use super::{Context, Task};
@@ -37,7 +38,7 @@ impl Task for Eval {
         let tab = context.tab().await?;
         tab.check().await?;
         context.trail.lock().sent_input = true;
-        let problem = match tab.evaluate(&self.script).await {
+        let problem = match timeout_at(context.deadline, tab.evaluate(&self.script)).await.map_err(|_| unfinished())? {
             Ok(Ok(mut value)) => {
                 context.engine.secrets.lock().scrub_json(&mut value, true);
                 return observed(Evaluated { value }, "the script ran");
@@ -55,6 +56,11 @@ impl Task for Eval {
             ..Outcome::new(Evaluated { value: Value::Null }, Verify::new(Verdict::Failed, problem))
         })
     }
+}
+
+fn unfinished() -> Error {
+    Error::new(ErrorCode::Timeout, "the script has not given its value")
+        .with_hint("its promise is pending, or the page is stuck")
 }
 
 /// Lists what the tab has logged or thrown, of its last 500 entries.

@@ -52,6 +52,7 @@ pub(super) fn parse_url(text: &str) -> Result<Url> {
     };
     let after_colon = text.split_once(':').filter(|(scheme, _)| !scheme.contains(['/', '['])).map(|(_, rest)| rest);
     let has_scheme = after_colon.is_some_and(|rest| !rest.starts_with(|next: char| next.is_ascii_digit()));
+    let has_scheme = has_scheme || text.to_lowercase().starts_with("javascript:");
     let is_local = ["localhost", "127.", "[::1]"].iter().any(|host| text.starts_with(host));
     let scheme = if has_scheme {
         ""
@@ -169,7 +170,7 @@ mod tests {
         {
             assert_eq!(parse_url(typed).unwrap().as_str(), meant);
         }
-        for typed in ["", "/admin", "two words", "javascript:alert(1)", "http://"] {
+        for typed in ["", "/admin", "two words", "javascript:alert(1)", "javascript:1", "http://"] {
             assert!(parse_url(typed).is_err(), "{typed}");
         }
     }

@@ -84,6 +84,10 @@ async fn read(
         None => None,
     };
     let page = Page::read(&tab, scope.as_ref().map(|element| (&element.document, element.handle)), notation).await?;
+    if cursor.is_some_and(|cursor| cursor > 0 && cursor >= page.lines.len()) {
+        return Err(Error::new(ErrorCode::InvalidRequest, "the cursor is past the end")
+            .with_hint("the page may have changed: read it afresh"));
+    }
     let budget = Budget { max_chars: max_chars.unwrap_or(DEFAULT_MAX_CHARS), cursor };
     let (text, truncated) = budget.fit(&page.lines, |line| page.write(line, &context.engine.refs));
     let place = scope.map_or("the page".into(), |element| element.mention);

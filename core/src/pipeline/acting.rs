@@ -4,8 +4,8 @@ use tokio::time::{Instant, timeout_at};
 
 use crate::browser::Tab;
 use crate::error::{Error, ErrorCode, Result};
-use crate::locate::aim;
-use crate::model::{Outcome, Verdict, Verify};
+use crate::locate::{Aimed, aim};
+use crate::model::{Outcome, Selector, Target, Verdict, Verify};
 use crate::ops::{Act, Action, Context};
 use crate::verify::{Claim, Conditions, describe_expectation};
 
@@ -58,7 +58,10 @@ async fn attempt<O: Action>(operation: &O, context: &Context<'_>, tab: &Tab, pat
         Some((target, usage)) => Some(aim(context.locator(tab), target, usage, patience, context.deadline).await?),
         None => None,
     };
-    aimed.iter().for_each(|aimed| context.note_healing(&aimed.element));
+    if let Some((Aimed { element, .. }, (target, _))) = aimed.as_ref().zip(operation.target()) {
+        context.note_healing(element);
+        context.trail.lock().matched = is_loose_match(target, &element.mention).then(|| element.mention.clone());
+    }
     let mut act = Act::new(context, tab.clone(), aimed);
     let performed = operation.perform(&mut act).await;
     if !context.trail.lock().sent_input {
@@ -88,6 +91,16 @@ async fn attempt<O: Action>(operation: &O, context: &Context<'_>, tab: &Tab, pat
         return Ok(Attempt::Made(Box::new(Outcome::new((), verify))));
     }
     Ok(Attempt::Made(Box::new(Outcome { error, ..Outcome::new((), verify) })))
+}
+
+fn is_loose_match(target: &Target, mention: &str) -> bool {
+    let Ok(Selector::Text(words) | Selector::Role { name: Some(words), .. }) =
+        target.query().map(|query| query.selector)
+    else {
+        return false;
+    };
+    let name = mention.split_once('"').map_or("", |(_, name)| name);
+    name.trim_end_matches(['"', ':', '*', ' ']).to_lowercase() != words.trim_end_matches([':', '*', ' ']).to_lowercase()
 }
 
 /// The postcondition held already. What the caller expected must hold too, and proves nothing more.

@@ -82,12 +82,16 @@ impl<'a> Passage<'a> {
             verify.reason = format!("{recovery}, and {}", verify.reason);
         }
         (verify.healed, verify.late) = (trail.healed, trail.late);
+        verify.matched = trail.matched.or(verify.matched.take());
         if let Some(tab) = &trail.tab {
             verify.url = tab.url().or(verify.url.take()).map(|url| crate::model::clip(&url, 2000));
             verify.late.extend(take_late(tab, trail.acted_since));
         }
         verify.elapsed_ms = millis(started.elapsed());
-        self.engine.secrets.lock().scrub_outcome(outcome)
+        let seen = self.engine.started().map(|browser| browser.take_secrets()).unwrap_or_default();
+        let mut secrets = self.engine.secrets.lock();
+        seen.iter().for_each(|secret| secrets.add(secret));
+        secrets.scrub_outcome(outcome)
     }
 }
 

@@ -36,6 +36,10 @@ impl Request {
 
     pub(super) fn time_allowed(&self, default: Duration, extra: Duration) -> Result<Duration> {
         let time = self.options.timeout_ms.map_or(default.min(LONGEST_CALL), Duration::from_millis);
+        if time.is_zero() {
+            return Err(Error::new(ErrorCode::InvalidRequest, "the timeout is 0")
+                .with_hint("every call has a deadline: give it some time"));
+        }
         if time.max(extra) > LONGEST_CALL {
             return Err(Error::new(ErrorCode::LimitExceeded, "a call may take an hour at the most")
                 .with_hint("times are in milliseconds"));
@@ -49,8 +53,9 @@ fn read<T: DeserializeOwned>(op: &str, fields: &Value) -> Result<T> {
         let (path, problem) = (error.path().to_string(), without_value(&error.inner().to_string()));
         let place =
             if path == "." || problem.starts_with("unknown field") { String::new() } else { format!(" in `{path}`") };
-        Error::new(ErrorCode::InvalidRequest, format!("{op}{place}: {}", crate::model::clip(&problem, 600)))
-            .with_hint(format!("`surehand protocol` gives the fields of {op}"))
+        Error::new(ErrorCode::InvalidRequest, format!("{op}{place}: {}", crate::model::clip(&problem, 600))).with_hint(
+            format!("`surehand protocol` gives the fields of {op}, with those that every call or action takes"),
+        )
     })
 }
 

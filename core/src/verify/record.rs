@@ -222,7 +222,7 @@ impl<'a> Record<'a> {
                 };
                 evidence.bugs.extend(script.as_ref().is_none_or(is_apps).then(|| text.clone()));
             }
-            Note::Drifted | Note::Late { .. } | Note::Rewritten { .. } => {}
+            Note::Secret { .. } | Note::Drifted | Note::Late { .. } | Note::Rewritten { .. } => {}
         }
     }
 }

@@ -11,7 +11,8 @@ use super::tone::pattern;
 use crate::browser::{Exchange, Resource};
 use crate::model::{Request, quote};
 
-static TELEMETRY: LazyLock<Regex> = pattern!(r"(?i)\b(analytics|telemetry|beacons?|rum|vitals|csp-reports?|pixel)\b");
+static TELEMETRY: LazyLock<Regex> =
+    pattern!(r"(?i)/_?(analytics|telemetry|beacons?|rum|vitals|csp-reports?|pixel)(/(collect|events?|track))?/?$");
 /// These may be an app's own data, so their failure counts. Their success proves nothing.
 static PERHAPS_TELEMETRY: LazyLock<Regex> =
     pattern!(r"(?i)/(track(ing)?|collect|metrics?|stats|logs?|logging|events?|ping|heartbeat)(/\w+)?/?$");
@@ -103,15 +104,28 @@ pub(super) fn may_hold_refusal(exchange: &Exchange) -> bool {
         && (exchange.changes_state() || exchange.url.contains("graphql"))
 }
 
-/// The refusal in a JSON answer: GraphQL's errors with no data, or a plain `"ok": false`.
+/// The refusal in a JSON answer: errors with no data, as GraphQL and JSON-RPC give them, or a plain `"ok": false`.
 pub(super) fn refusal_in(body: &Value) -> Option<String> {
     let has_data = body["data"].as_object().is_some_and(|data| data.values().any(|part| !part.is_null()));
-    let graphql = body["errors"][0]["message"].as_str().filter(|_| !has_data);
-    let says_no = body["ok"] == false || body["success"] == false || body["status"] == "error";
-    let words = [&body["error"], &body["error"]["message"], &body["message"]].into_iter().find_map(Value::as_str);
-    match (graphql, says_no, words) {
-        (Some(words), ..) | (_, true, Some(words)) => Some(format!("the answer {}", quote(words))),
-        (_, true, None) => Some("an answer that says it failed".into()),
+    let says_yes = body["ok"] == true || body["success"] == true;
+    let says_no =
+        body["ok"] == false || body["success"] == false || matches!(body["status"].as_str(), Some("error" | "fail"));
+    let complaint =
+        first_words(&body["errors"]).or(first_words(&body["error"])).filter(|_| says_no || !(has_data || says_yes));
+    match complaint.or(body["message"].as_str().filter(|_| says_no)) {
+        Some(words) => Some(format!("the answer {}", quote(words))),
+        None => says_no.then(|| "an answer that says it failed".into()),
+    }
+}
+
+fn first_words(errors: &Value) -> Option<&str> {
+    match errors {
+        Value::String(words) => {
+            Some(words.as_str()).filter(|words| !["", "0", "ok", "none"].contains(&words.to_lowercase().as_str()))
+        }
+        Value::Array(errors) => errors.iter().find_map(first_words),
+        Value::Object(fields) if fields.get("code").is_some_and(|code| code == 0 || code == "ok") => None,
+        Value::Object(fields) => fields.get("message").into_iter().chain(fields.values()).find_map(first_words),
         _ => None,
     }
 }
@@ -190,5 +204,19 @@ mod tests {
         );
         assert_eq!(refusal_in(&json!({ "errors": errors, "data": { "pay": 1 } })), None);
         assert_eq!(refusal_in(&json!([1, 2])), None);
+    }
+
+    #[test]
+    fn an_error_field_refuses_only_when_it_says_something() {
+        for body in
+            [json!({ "error": "Denied" }), json!({ "errors": { "mail": ["Taken"] } }), json!({ "status": "fail" })]
+        {
+            assert!(refusal_in(&body).is_some(), "{body}");
+        }
+        for body in
+            [json!({ "error": null }), json!({ "error": "", "errors": [] }), json!({ "ok": true, "error": "Slow" })]
+        {
+            assert_eq!(refusal_in(&body), None, "{body}");
+        }
     }
 }

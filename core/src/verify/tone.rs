@@ -36,6 +36,7 @@ static HARMLESS: LazyLock<Regex> = pattern!(
     r"\b(no|0|zero|without|any) (\w+ )?(errors?|fail\w*)|\b(errors?|fail\w*):? 0\b|errors? (was |were )?(cleared|fixed|resolved)",
     r"|(cannot|can['’]t|can not) be (undone|reversed|recovered|restored)|\bif [^.!]*|(do not|don['’]t) \w+ (this|the|your)",
     r"|^(sorry\W+)?(no|nothing|we (could|did)( ?not|n['’]t) find any)\b.*\b(found|results?|match\w*).*",
+    r"|^failed [a-z ]+ (was|were) \w+ successfully",
     r"|keine fehler|aucune erreur|sin errores",
 );
 

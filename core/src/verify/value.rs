@@ -16,12 +16,23 @@ pub(crate) fn kept(typed: &str, held: &str) -> Kept {
     }
     let is_same = match (amounts(&typed), amounts(held)) {
         (Some(typed_as), Some(held_as)) if !is_code(&typed) && !is_code(held) => {
-            held_as.contains(&typed_as[0]) && letters(held).contains(&letters(&typed))
+            held_as.contains(&typed_as[0])
+                && letters(held).contains(&letters(&typed))
+                && !became_another_amount(&typed, held)
         }
+        _ if became_another_amount(&typed, held) => false,
         _ if is_digits(&typed) => same_digits(&typed, held),
         _ => only_gained_separators(&typed, held),
     };
     if is_same && !typed.trim().is_empty() { Kept::Formatted } else { Kept::No }
+}
+
+/// The same digits, made a fraction, a multiple such as `5k`, or an accountant's negative.
+fn became_another_amount(typed: &str, held: &str) -> bool {
+    let is_fraction = is_code(typed) && held.matches(['.', ',']).count() == 1 && !typed.contains(['.', ',']);
+    let is_multiple =
+        letters(typed).is_empty() && ["k", "m", "b", "bn"].contains(&letters(held).as_str()) && !held.contains(' ');
+    is_fraction || is_multiple || (held.starts_with('(') && held.ends_with(')') && !typed.starts_with('('))
 }
 
 fn letters(text: &str) -> String {
@@ -115,6 +126,9 @@ mod tests {
             ("5", "-5"),
             ("5", "$0.05"),
             ("007", "7"),
+            ("05", "0.5"),
+            ("5", "5k"),
+            ("50", "(50)"),
             ("12abc", "12"),
             ("12 kg", "12"),
             ("A12", "B12"),

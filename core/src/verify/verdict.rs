@@ -118,9 +118,11 @@ fn describe_change(line: &str) -> String {
 fn nothing_shown(evidence: &Evidence) -> (Verdict, String) {
     let page = &evidence.page;
     let open = evidence.requests.iter().find(|sent| sent.ending == Ending::Open && sent.role != Role::Aside);
+    let report = evidence.requests.iter().find(|sent| sent.role == Role::Report && sent.ending == Ending::Accepted);
     let waits = page.slow.iter().any(|job| !job.loops && (job.kind != JobKind::Timer || job.delay <= 30_000.0));
     let unknown = (open.map(|sent| sent.summary.to_string()))
         .or(doubt(evidence))
+        .or(report.map(|sent| format!("{}, which may only be statistics, and nothing changed", sent.summary)))
         .or(evidence.drifted.then(|| "the page went elsewhere, but not because of the input".into()))
         .or(page
             .unexplained

@@ -87,3 +87,11 @@ async fn a_loading_screen_is_waited_out() {
     browser.value_of(&format!("{screen}, setTimeout(() => veil.remove(), 2600)")).await;
     browser.click("Go").await.says(Changed, "Heard it");
 }
+
+#[tokio::test]
+async fn a_loose_match_is_named_and_a_denial_is_no_match() {
+    let browser =
+        Browser::showing(&format!("<button>Don't save</button><button id=it>Delete account</button>{COUNTER}")).await;
+    assert_eq!(browser.click("Save").await.unwrap_err().code(), ErrorCode::NotFound);
+    assert_eq!(browser.click("Delete").await.is(Changed).matched.unwrap(), r#"button "Delete account""#);
+}

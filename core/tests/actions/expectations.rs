@@ -9,7 +9,7 @@ use crate::support::{Browser, Judged};
 
 const SHORT: Duration = Duration::from_millis(800);
 const PAGE: &str = "
-    <p id=old>Old news</p><input aria-label=Draft value='Typed words'><p hidden>Unseen</p><p id=out>Unsaved</p>
+    <p id=old>Old news</p><input aria-label=Draft value='Typed words'><p hidden>Unseen</p><p>Price 10.50, not yet confirmed</p><p id=out>Unsaved</p>
     <button onclick=\"old.remove(); out.innerHTML = 'Saved <button>Undo</button>'; history.pushState(0, '', '/orders/7');
         fetch('/api/orders?status=201', { method: 'POST' })\">Save</button>
     <button onclick=\"out.textContent = 'Other'\">Other</button><button>Dead</button>
@@ -34,7 +34,7 @@ async fn every_kind_of_expectation_can_hold() {
 async fn every_kind_of_expectation_can_fail() {
     let browser = Browser::showing(PAGE).await;
     let click = || browser.click("Dead").timeout(SHORT);
-    for unseen in ["Saved", "Unseen", "Typed words"] {
+    for unseen in ["Saved", "Unseen", "Typed words", "Price 10", "confirmed"] {
         click().expect_text(unseen).await.says(Failed, "does not show");
     }
     click().expect_gone("Old news").await.says(Failed, "still there");
@@ -93,4 +93,12 @@ async fn an_assertion_asks_only_what_is_so() {
     browser.assert_that().target("Send").enabled(true).await.is(Failed);
     browser.assert_that().text("Send").gone("Sent").await.is(Verified);
     browser.assert_that().target("Name").await.is(NotDone);
+}
+
+#[tokio::test]
+async fn a_page_is_not_quiet_while_a_delayed_save_is_due() {
+    let browser = Browser::new().await;
+    browser.click_with("", "out.textContent = 'Edited'; setTimeout(() => post(), 1500)").await;
+    browser.wait_for().quiet(true).await.is(Verified);
+    assert_eq!(browser.site.count("POST"), 1);
 }

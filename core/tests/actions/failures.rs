@@ -24,6 +24,12 @@ async fn a_happy_page_does_not_hide_a_failure() {
             happy("const it = new Worker('/worker.js'); it.onmessage = () => {}; it.postMessage(0)"),
             "HTTP 500",
         ),
+        (
+            "a path with a word of statistics",
+            happy("await fetch('/api/analytics/pixel-9?status=500', { method: 'POST' })"),
+            "HTTP 500",
+        ),
+        ("a body that is never read", happy(r#"await post('json={"success":false}')"#), "says it failed"),
         ("GraphQL", happy(graphql), "No stock"),
         ("ok: false", happy(r#"await (await post('json={"ok":false,"error":"Locked"}')).json()"#), "Locked"),
         ("a write that meets a login", happy("await post('to=/api/login')"), "login"),
@@ -193,6 +199,7 @@ async fn a_change_that_is_no_sign_of_success_is_unsettled() {
             Unsettled,
             "taken back",
         ),
+        ("perhaps statistics", "await fetch('/api/events', { method: 'POST' })", Unsettled, "statistics"),
         ("content lost", "count.remove(); await fetch('/api/x?status=500')", Unsettled, "only lost content"),
         ("a form emptied", "form.requestSubmit()", Unsettled, "emptied"),
         (

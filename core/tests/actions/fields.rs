@@ -232,3 +232,16 @@ async fn a_value_must_outlast_the_pages_own_loop() {
     .await;
     browser.fill("Field", "other").await.says(Failed, r#""state" instead"#);
 }
+
+#[tokio::test]
+async fn a_password_that_surehand_did_not_type_stays_out_of_addresses() {
+    let browser = Browser::new().await;
+    browser.site.page("/done", "Done");
+    browser
+        .show("<form action=/done><input type=password name=pw value='otter wörd!1'><button>Send</button></form>")
+        .await;
+    for request in [json!({ "op": "click", "target": "Send" }), json!({ "op": "tabs" })] {
+        let answer = json!(browser.request(request).await).to_string();
+        assert!(answer.contains("pw=(hidden)") && !answer.contains("otter"), "{answer}");
+    }
+}

@@ -32,7 +32,7 @@ const LIST: &str = r#"<script>
 
 async fn ref_by_id(browser: &Browser, id: &str) -> String {
     browser.look().await;
-    browser.describe(format!("css=#{id}")).await.unwrap().data.reference
+    browser.describe(format!("css=#{id}")).await.expect("the call is carried out").data.reference
 }
 
 /// Each case is a page, a script that changes it, and what the ref of `#a` means then. A stale ref is given time to
@@ -41,7 +41,7 @@ async fn check(cases: impl IntoIterator<Item = (String, &str, &str)>) {
     let browser = Browser::new().await;
     let mut questions = Vec::new();
     for (page, change, expected) in cases {
-        let tab = browser.new_tab().await.unwrap().data.id;
+        let tab = browser.new_tab().await.expect("the call is carried out").data.id;
         browser.show(&page).await;
         let reference = ref_by_id(&browser, "a").await;
         browser.value_of(&format!("void ({change})")).await;
