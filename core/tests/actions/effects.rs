@@ -27,7 +27,7 @@ async fn what_a_person_would_notice_is_a_change() {
         ("a value", "field.value = 'Set'", Changed, r#"= "Set""#),
         ("a state", "go.ariaPressed = true", Changed, "pressed"),
         ("pixels", "board.getContext('2d').fillRect(5, 5, 2, 2)", Changed, "canvas"),
-        ("a picture", "photo.src = '/other.png'", Changed, "picture"),
+        ("a picture", "photo.src = '/other.png'", Changed, "image"),
         ("the theme", "document.body.style.background = 'black'", Changed, "colour"),
         ("a scroll", "far.scrollIntoView()", Changed, "scrolled"),
         ("the address", "history.pushState(null, '', '/next')", Changed, "/next"),

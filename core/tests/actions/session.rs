@@ -86,3 +86,25 @@ async fn a_screenshot_is_of_the_view_or_the_whole_page() {
     assert_eq!(browser.value_of("innerHeight").await, height(browser.screenshot().await.unwrap().data.bytes));
     assert_eq!(height(browser.screenshot().full_page(true).await.unwrap().data.bytes), 2500);
 }
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn the_last_clone_takes_the_browser_and_its_profile_with_it() {
+    let marker = format!("--user-agent=drop-{}", std::process::id());
+    let commands = || {
+        let processes = std::fs::read_dir("/proc").unwrap().flatten();
+        let commands = processes.filter_map(|process| std::fs::read_to_string(process.path().join("cmdline")).ok());
+        commands.filter(|command| command.contains(&marker)).collect::<Vec<_>>()
+    };
+    let session = Session::launch_with(config().browser_arg(&marker)).await.unwrap();
+    let clone = session.clone();
+    drop(session);
+    clone.goto("about:blank").await.is(Verified);
+    let running = commands().join(" ");
+    let profile = running.split(['\0', ' ']).find_map(|flag| flag.strip_prefix("--user-data-dir=")).unwrap();
+    assert!(std::path::Path::new(profile).exists());
+
+    drop(clone);
+    assert_eq!(commands(), [""; 0]);
+    assert!(!std::path::Path::new(profile).exists());
+}

@@ -160,7 +160,7 @@ async fn a_long_page_is_cut_and_the_rest_can_be_reached() {
         cursor = text.split_once("cursor=").and_then(|(_, rest)| rest.split(')').next()?.parse().ok());
     }
     assert_eq!(read.join("\n"), browser.look().await);
-    assert_eq!(browser.snapshot().max_chars(9).cursor(9999).await.unwrap().data.text, "");
+    assert_eq!(browser.snapshot().cursor(9999).await.unwrap_err().code(), surehand::ErrorCode::InvalidRequest);
 
     let foot = browser.snapshot().within(r#"navigation "Foot""#).await.unwrap().data.text;
     assert_eq!(unnumbered(&foot), "navigation \"Foot\" [e]\n  link \"Legal\" [e]");
