@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::model::{DialogAnswer, Expect, ExpectedRequest, Failure, Outcome, Target, Verdict};
+use crate::model::{DialogAnswer, Expect, ExpectedRequest, Failure, Outcome, Target};
 use crate::operation::{Acts, BoxFuture, Dispatch, Operation};
 
 /// A call that has not started. Add options, then `.await` it. Dropping its future cancels it.
@@ -103,7 +103,7 @@ impl<O: Operation> IntoFuture for Call<O> {
     fn into_future(self) -> Self::IntoFuture {
         Box::pin(async move {
             let outcome = self.dispatch.dispatch(self.request).await;
-            let is_returned = outcome.ok || (!self.strict && outcome.verify.verdict != Verdict::NotDone);
+            let is_returned = outcome.is_returned(self.strict);
             match O::Output::deserialize(&outcome.data) {
                 Ok(data) if is_returned => {
                     Ok(Outcome { ok: outcome.ok, data, error: outcome.error, verify: outcome.verify })

@@ -4,11 +4,13 @@ use std::sync::LazyLock;
 
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, SchemaGenerator};
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{Outcome, quote};
+use crate::model::{Config, Event, Image, Outcome, ToolFormat, ToolResult, quote};
 use crate::operation::{ActionOptions, CallOptions, Operation};
+use crate::ops::Compact;
 use crate::pipeline::{self, Request, Runner};
 
 /// The version of the wire protocol. Within it, fields and operations are only ever added.
@@ -55,15 +57,20 @@ pub(crate) use operations;
 
 struct Entry {
     name: &'static str,
+    /// The required fields, in the order in which the typed methods take them.
+    required: &'static [&'static str],
     acts: bool,
     run: Runner,
-    describe: fn(&mut SchemaGenerator) -> Value,
+    compact: fn(&Value) -> Option<(String, Option<Image>)>,
+    describe: fn(&mut SchemaGenerator, &[&str]) -> Value,
 }
 
 macro_rules! entries {
     ($($method:ident($($parameter:ident: $type:ty),*) -> $operation:ident, $runner:ident;)*) => {
         const ENTRIES: &[Entry] = &[$(Entry {
             name: <crate::ops::$operation>::NAME,
+            required: &[$(stringify!($parameter)),*],
+            compact: compact::<<crate::ops::$operation as Operation>::Output>,
             acts: <crate::ops::$operation>::ACTS,
             run: pipeline::$runner::<crate::ops::$operation>,
             describe: describe::<crate::ops::$operation>,
@@ -71,6 +78,25 @@ macro_rules! entries {
     };
 }
 operations!(entries);
+
+fn entry(name: &str) -> Option<&'static Entry> {
+    ENTRIES.iter().find(|entry| entry.name == name)
+}
+
+fn compact<T: Compact + for<'de> Deserialize<'de>>(data: &Value) -> Option<(String, Option<Image>)> {
+    T::deserialize(data).ok().map(|data| (data.compact(), data.into_image()))
+}
+
+/// An operation's data as a model is given it. A call that was cut short has none.
+pub(crate) fn compact_data(name: &str, data: &Value) -> (String, Option<Image>) {
+    entry(name).and_then(|entry| (entry.compact)(data)).unwrap_or_default()
+}
+
+/// Whether this is data of the type that the operation promises.
+#[cfg(feature = "embed")]
+pub(crate) fn is_whole_data(name: &str, data: &Value) -> bool {
+    entry(name).and_then(|entry| (entry.compact)(data)).is_some()
+}
 
 /// Finds the operation that a request names.
 pub(crate) fn route(request: Value) -> Result<(Runner, Request)> {
@@ -82,7 +108,7 @@ pub(crate) fn route(request: Value) -> Result<(Runner, Request)> {
     let Some(Value::String(name)) = fields.remove("op") else {
         return Err(invalid("the request does not name its operation in `op`".into(), example()));
     };
-    let Some(entry) = ENTRIES.iter().find(|entry| entry.name == name) else {
+    let Some(entry) = entry(&name) else {
         let names: Vec<_> = ENTRIES.iter().map(|entry| entry.name).collect();
         return Err(invalid(
             format!("there is no operation {}", quote(&name)),
@@ -96,8 +122,8 @@ pub(crate) fn route(request: Value) -> Result<(Runner, Request)> {
 pub fn protocol() -> &'static Value {
     static PROTOCOL: LazyLock<Value> = LazyLock::new(|| {
         let mut generator = SchemaSettings::draft2020_12().into_generator();
-        let operations: Map<_, _> =
-            ENTRIES.iter().map(|entry| (entry.name.into(), (entry.describe)(&mut generator))).collect();
+        let describe = |entry: &Entry| (entry.name.into(), (entry.describe)(&mut generator, entry.required));
+        let operations: Map<_, _> = ENTRIES.iter().map(describe).collect();
         let requests: Vec<_> =
             ENTRIES.iter().map(|entry| request_schema(entry.name, &operations[entry.name]["parameters"])).collect();
         json!({
@@ -107,6 +133,10 @@ pub fn protocol() -> &'static Value {
             "oneOf": requests,
             "operations": operations,
             "outcome": generator.subschema_for::<Outcome>(),
+            "config": generator.subschema_for::<Config>(),
+            "event": generator.subschema_for::<Event>(),
+            "tool_format": generator.subschema_for::<ToolFormat>(),
+            "tool_result": generator.subschema_for::<ToolResult>(),
             "$defs": generator.take_definitions(true),
         })
     });
@@ -125,7 +155,7 @@ fn request_schema(name: &str, parameters: &Value) -> Value {
     json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
 }
 
-fn describe<O: Operation>(generator: &mut SchemaGenerator) -> Value {
+fn describe<O: Operation>(generator: &mut SchemaGenerator, required: &[&str]) -> Value {
     let mut parameters = O::json_schema(generator).to_value();
     let description = parameters.as_object_mut().and_then(|schema| schema.remove("description"));
     let action = O::ACTS.then(|| ActionOptions::json_schema(generator));
@@ -133,6 +163,9 @@ fn describe<O: Operation>(generator: &mut SchemaGenerator) -> Value {
         for (name, schema) in shared.as_value()["properties"].as_object().into_iter().flatten() {
             parameters["properties"][name] = schema.clone();
         }
+    }
+    if !required.is_empty() {
+        parameters["required"] = json!(required);
     }
     let data = generator.subschema_for::<O::Output>();
     json!({ "description": description, "group": O::GROUP, "effect": O::EFFECT, "parameters": parameters, "data": data })

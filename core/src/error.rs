@@ -53,6 +53,8 @@ pub enum ErrorCode {
     Closed,
     /// The browser refused a command, or answered in a way that surehand does not understand.
     Protocol,
+    /// surehand has a bug: it panicked.
+    Internal,
     /// The call was carried out and its verdict is not ok. Only the strict, typed methods return this.
     NotOk,
 }
@@ -81,6 +83,15 @@ impl Error {
     /// An error with no hint.
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
         Self { code, message: message.into(), hint: None }
+    }
+
+    pub(crate) fn cancelled() -> Self {
+        Self::new(ErrorCode::Cancelled, "the call was cancelled")
+    }
+
+    /// The panic's own message is left out: it may quote a password.
+    pub(crate) fn internal() -> Self {
+        Self::new(ErrorCode::Internal, "surehand panicked").with_hint("this is a bug: report it, with standard error")
     }
 
     /// Adds what to do next.

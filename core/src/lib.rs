@@ -19,7 +19,11 @@ mod browser;
 mod call;
 mod catalogue;
 mod cdp;
+#[cfg(feature = "embed")]
+#[doc(hidden)]
+pub mod embed;
 mod error;
+mod events;
 mod input;
 mod launch;
 mod locate;
@@ -31,17 +35,20 @@ mod redact;
 mod session;
 mod snapshot;
 mod store;
+mod tools;
 mod verify;
 
 pub use call::Call;
 pub use catalogue::protocol;
 pub use error::{Error, ErrorCode};
+pub use events::Events;
 pub use launch::find_browser;
 #[cfg(feature = "install")]
 pub use launch::{InstallOptions, InstalledBrowser, install_browser};
 pub use model::{
-    Config, Dialog, DialogAnswer, DialogKind, Download, DownloadState, Expect, Expectation, ExpectedRequest, Failure,
-    Healed, Message, Outcome, Request, TabInfo, Target, Tone, Verdict, Verify, Wall,
+    CallEvent, Config, ConsoleEvent, Dialog, DialogAnswer, DialogEvent, DialogKind, Download, DownloadEvent,
+    DownloadState, Event, Expect, Expectation, ExpectedRequest, Failure, Healed, Image, Message, MissedEvent, Outcome,
+    Request, ResponseEvent, TabEvent, TabInfo, Target, Tone, ToolFormat, ToolResult, Verdict, Verify, Wall,
 };
 pub use operation::{Acts, Effect, Group, Operation};
 pub use session::Session;

@@ -3,7 +3,7 @@
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use crate::model::{Outcome, Verify};
+use crate::model::{Event, Outcome, Verify};
 
 const MASK: &str = "(hidden)";
 const SHORTEST_BEGINNING: usize = 7;
@@ -63,8 +63,22 @@ impl Secrets {
         }
     }
 
+    fn is_empty(&self) -> bool {
+        self.distinctive.is_empty() && self.common.is_empty()
+    }
+
+    /// `None` if a password is spelt like a word of the protocol, so that the event cannot be told without it.
+    pub fn scrub_event(&self, event: Event) -> Option<Event> {
+        if self.is_empty() {
+            return Some(event);
+        }
+        let mut event = json!(event);
+        self.scrub_json(&mut event["data"], false);
+        serde_json::from_value(event).ok()
+    }
+
     pub fn scrub_outcome(&self, mut outcome: Outcome) -> Outcome {
-        if self.distinctive.is_empty() && self.common.is_empty() {
+        if self.is_empty() {
             return outcome;
         }
         self.scrub_json(&mut outcome.data, false);

@@ -2,28 +2,30 @@
 
 use std::fmt;
 use std::future::{Future, pending};
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
+use futures_util::FutureExt;
 use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::time::Instant;
 
 use crate::call::Call;
 use crate::catalogue::{operations, route};
-use crate::error::{Error, ErrorCode, Result};
-use crate::model::{Config, DialogAnswer, Failure, Outcome, Target};
+use crate::error::{Error, Result};
+use crate::events::Events;
+use crate::model::{Config, DialogAnswer, Failure, Outcome, Target, ToolFormat, ToolResult};
 use crate::operation::{BoxFuture, Dispatch};
 use crate::ops::{self, Engine, Field};
 use crate::pipeline::Passage;
+use crate::tools;
 
 /// A browser with a throwaway profile, and the refs that have been issued in it.
 ///
 /// Clones share the browser, which ends when the last of them is dropped or any is closed. Actions on one tab run one
 /// at a time; reads, waits and `handle_dialog` do not queue behind them. It needs a Tokio runtime with I/O and time.
 #[derive(Clone)]
-pub struct Session(Arc<Core>);
-
-struct Core(Engine);
+pub struct Session(Arc<Engine>);
 
 impl Session {
     /// Starts a headless browser.
@@ -34,13 +36,17 @@ impl Session {
     /// Starts a browser as `config` says.
     pub async fn launch_with(config: Config) -> Result<Self, Failure> {
         let session = Self::new(config);
-        session.0.0.browser(false).await?;
+        session.start().await?;
         Ok(session)
+    }
+
+    pub(crate) async fn start(&self) -> Result<()> {
+        self.0.browser(false).await.map(drop)
     }
 
     /// A session whose browser starts with the first call that needs one.
     pub fn new(config: Config) -> Self {
-        Self(Arc::new(Core(Engine::new(config))))
+        Self(Arc::new(Engine::new(config)))
     }
 
     /// Runs a request of the wire protocol, such as `{"op":"click","target":"e6"}`. Every request gets an answer.
@@ -53,31 +59,66 @@ impl Session {
         self.0.run(request, cancelled).await
     }
 
+    /// The operations as tool definitions, to give to a model.
+    pub fn tools(&self, format: ToolFormat) -> Vec<Value> {
+        tools::definitions(format)
+    }
+
+    /// Runs a model's tool call. `arguments` is a JSON object, or a string that holds one.
+    ///
+    /// Whatever the model got wrong is told in the result's text, so that it can try again.
+    pub async fn call(&self, name: &str, arguments: impl Into<Value>) -> ToolResult {
+        self.call_until(name, arguments.into(), pending()).await
+    }
+
+    pub(crate) async fn call_until(
+        &self,
+        name: &str,
+        arguments: Value,
+        cancelled: impl Future<Output = ()>,
+    ) -> ToolResult {
+        let outcome = match self.0.check_open().and_then(|()| tools::request_for(name, arguments)) {
+            Ok(request) => self.0.run(request, cancelled).await,
+            Err(error) => Outcome::not_done(error),
+        };
+        tools::result_of(name, outcome)
+    }
+
+    /// Listens to what happens from now on: calls, navigations, console entries, dialogs and more.
+    pub fn events(&self) -> Events {
+        Events::of(&self.0)
+    }
+
     /// Ends the browser and removes its profile. Later calls fail with `closed`.
     pub async fn close(&self) {
-        self.0.0.close().await;
+        self.0.close().await;
     }
 }
 
-impl Core {
+impl Engine {
     async fn run(&self, request: Value, cancelled: impl Future<Output = ()>) -> Outcome {
         let (started, trail) = (Instant::now(), Mutex::default());
-        let passage = Passage { engine: &self.0, dispatch: self, trail: &trail };
+        let passage = Passage { engine: self, dispatch: self, trail: &trail };
         let work = async {
-            self.0.check_open()?;
+            self.check_open()?;
             let (run, request) = route(request)?;
+            trail.lock().op = Some(request.op);
             run(passage, request).await
         };
-        let result = tokio::select! {
-            biased;
-            () = cancelled => Err(Error::new(ErrorCode::Cancelled, "the call was cancelled")),
-            result = work => result,
+        let ended = async {
+            tokio::select! {
+                biased;
+                () = cancelled => Err(Error::cancelled()),
+                result = work => result,
+            }
         };
+        // No lock here is poisoned by a panic, and the trail still says whether input was sent.
+        let result = AssertUnwindSafe(ended).catch_unwind().await.unwrap_or_else(|_| Err(Error::internal()));
         passage.answer(result, started)
     }
 }
 
-impl Dispatch for Core {
+impl Dispatch for Engine {
     fn dispatch(&self, request: Value) -> BoxFuture<'_, Outcome> {
         Box::pin(self.run(request, pending()))
     }
@@ -88,7 +129,7 @@ macro_rules! methods {
         impl Session {$(
             #[doc = concat!("See [`ops::", stringify!($operation), "`].")]
             pub fn $method(&self $(, $parameter: impl Into<$type>)*) -> Call<ops::$operation> {
-                Call::new(self.0.clone(), self.0.0.config.strict)
+                Call::new(self.0.clone(), self.0.config.strict)
                     $(.with(stringify!($parameter), Into::<$type>::into($parameter)))*
             }
         )*}
@@ -98,6 +139,6 @@ operations!(methods);
 
 impl fmt::Debug for Session {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Session").field("config", &self.0.0.config).finish_non_exhaustive()
+        formatter.debug_struct("Session").field("config", &self.0.config).finish_non_exhaustive()
     }
 }

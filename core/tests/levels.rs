@@ -17,7 +17,8 @@ const LEVELS: &[&[&str]] = &[
     &["ops"],
     &["pipeline"],
     &["procedure", "evidence", "research", "agent"],
-    &["catalogue", "session"],
+    &["catalogue", "tools", "events", "session"],
+    &["embed"],
 ];
 
 /// Each module, and the others that it names.

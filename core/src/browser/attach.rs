@@ -12,6 +12,7 @@ use super::scripts::{AGENT_SOURCE, PROBE_SOURCE};
 use super::state::{State, TabState};
 use crate::cdp::{Connection, Reply};
 use crate::error::{Error, ErrorCode};
+use crate::model::Event;
 
 pub(super) const WORLD: &str = "surehand";
 const NOTE_BINDING: &str = "surehandNote";
@@ -77,16 +78,17 @@ pub(super) fn attached(state: &mut State, connection: &Connection, parent: Optio
 }
 
 fn add_tab(state: &mut State, session: &str, target: TargetInfo) {
-    let id = state.tab_ids.next();
+    let mut tab = TabState::new(state, target.target_id, session.to_owned(), target.url);
+    let id = tab.id;
     let opener = state.tabs.iter_mut().find(|(_, tab)| Some(&tab.target) == target.opener_id.as_ref());
-    let opener = opener.map(|(opener, tab)| {
+    tab.opener = opener.map(|(opener, tab)| {
         tab.journal.record(Happening::TabOpened(id));
         *opener
     });
-    let mut tab = TabState::new(target.target_id, session.to_owned(), opener, target.url);
-    if opener.is_some() {
+    if tab.opener.is_some() {
         tab.expect_navigation();
     }
+    tab.announce_news(Event::TabOpened);
     state.tabs.insert(id, tab);
     state.sessions.insert(session.to_owned(), id);
     state.current.get_or_insert(id);

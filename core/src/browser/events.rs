@@ -5,13 +5,14 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::attach::{self, WORLD};
+use super::downloads;
 use super::journal::Happening;
-use super::network::Resource;
+use super::network::{Exchange, Resource};
 use super::notes::Note;
 use super::state::{Stage, State, TabState, World};
 use super::tab::crashed;
 use crate::cdp::{Connection, Event, parse};
-use crate::model::{Dialog, DialogAnswer, DialogKind, Download, DownloadState, clip};
+use crate::model::{ConsoleEvent, Dialog, DialogAnswer, DialogEvent, DialogKind, Event as News, ResponseEvent, clip};
 
 const SECRETS_HELD: usize = 100;
 
@@ -28,8 +29,8 @@ fn route(state: &mut State, connection: &Connection, event: &Event<'_>) -> Parse
     match event.method {
         "Target.attachedToTarget" => attach::attached(state, connection, event.session, parse(event.params)?),
         "Target.detachedFromTarget" => attach::detached(state, connection, parse(event.params)?),
-        "Browser.downloadWillBegin" => download_began(state, parse(event.params)?),
-        "Browser.downloadProgress" => download_went_on(state, parse(event.params)?),
+        "Browser.downloadWillBegin" => downloads::began(state, parse(event.params)?),
+        "Browser.downloadProgress" => downloads::went_on(state, parse(event.params)?),
         method => {
             let Some(session) = event.session else { return Ok(()) };
             let Some(tab) = state.sessions.get(session).and_then(|id| state.tabs.get_mut(id)) else { return Ok(()) };
@@ -40,7 +41,9 @@ fn route(state: &mut State, connection: &Connection, event: &Event<'_>) -> Parse
                 Some(("Runtime", name)) => runtime(tab, session, name, event.params)?,
                 Some(("Network", name)) => network(tab, session, name, event.params)?,
                 Some(("Inspector", "targetCrashed")) => {
-                    tab.crashed |= tab.session == session;
+                    if tab.session == session && !std::mem::replace(&mut tab.crashed, true) {
+                        tab.announce_news(News::Crash);
+                    }
                     attach::forget_worlds(tab, session);
                     connection.abandon(session, &crashed());
                 }
@@ -108,6 +111,7 @@ fn page(tab: &mut TabState, name: &str, params: &str) -> Parsed {
             if frame.stage == Stage::Asked {
                 frame.enter(Stage::Idle);
             }
+            announce_navigation(tab, &id);
         }
         "lifecycleEvent" if event.name == "DOMContentLoaded" && stage == Some(Stage::Parsing) => {
             tab.frame_mut(&id).enter(Stage::Finishing);
@@ -131,31 +135,47 @@ fn navigated(tab: &mut TabState, to: NavigatedFrame) {
     frame.enter(Stage::Parsing);
     let at = tab.journal.tick();
     tab.journal.exchanges.cut_off(&to.id, &to.loader_id, at);
+    announce_navigation(tab, &to.id);
     tab.journal.record(Happening::Navigated { frame: to.id, loader: to.loader_id });
+}
+
+fn announce_navigation(tab: &TabState, frame: &str) {
+    if frame == tab.target {
+        tab.announce_news(News::Navigation);
+    }
 }
 
 fn network(tab: &mut TabState, session: &str, name: &str, params: &str) -> Parsed {
     let at = tab.journal.tick();
     let exchanges = &mut tab.journal.exchanges;
-    match name {
-        "requestWillBeSent" => exchanges.sent(parse(params)?, session, at),
+    let exchange = match name {
+        "requestWillBeSent" => return parse(params).map(|sent| exchanges.sent(sent, session, at)),
         "responseReceived" => exchanges.answered(parse(params)?, at),
-        "loadingFinished" | "loadingFailed" => {
-            // A download or a 204 ends a navigation with no new document, and no page event says so.
-            let ended =
-                exchanges.ended(parse(params)?, at).filter(|it| it.resource == Resource::Document && it.abandoned);
-            let Some((frame, sent_at)) = ended.map(|exchange| (exchange.frame.clone(), exchange.sent_at)) else {
-                return Ok(());
-            };
-            let is_replaced =
-                exchanges.since(sent_at).any(|later| later.resource == Resource::Document && later.frame == frame);
-            if !is_replaced && tab.frame(&frame).is_some_and(|frame| frame.stage == Stage::Fetching) {
-                tab.frame_mut(&frame).enter(Stage::Asked);
-            }
+        "loadingFinished" | "loadingFailed" => exchanges.ended(parse(params)?, at),
+        _ => None,
+    };
+    let Some(exchange) = exchange.filter(|it| matches!(it.resource, Resource::Document | Resource::Fetch)).cloned()
+    else {
+        return Ok(());
+    };
+    if exchange.answered_at == Some(at) {
+        tab.announce(|tab| News::Response(ResponseEvent { tab, request: exchange.summary("") }));
+    }
+    // A download or a 204 ends a navigation with no new document, and no page event says so.
+    if exchange.resource == Resource::Document && exchange.abandoned {
+        let replaces = |later: &Exchange| later.resource == Resource::Document && later.frame == exchange.frame;
+        let is_replaced = tab.journal.exchanges.since(exchange.sent_at).any(replaces);
+        if !is_replaced && tab.frame(&exchange.frame).is_some_and(|frame| frame.stage == Stage::Fetching) {
+            tab.frame_mut(&exchange.frame).enter(Stage::Asked);
         }
-        _ => {}
     }
     Ok(())
+}
+
+fn log(tab: &mut TabState, level: &str, text: &str) {
+    let text = clip(text, 1000);
+    tab.announce(|tab| News::Console(ConsoleEvent { tab, level: level.into(), text: text.clone() }));
+    tab.journal.log(level, text);
 }
 
 fn runtime(tab: &mut TabState, session: &str, name: &str, params: &str) -> Parsed {
@@ -185,11 +205,11 @@ fn runtime(tab: &mut TabState, session: &str, name: &str, params: &str) -> Parse
         }
         "consoleAPICalled" => {
             let words: Vec<_> = event["args"].as_array().into_iter().flatten().map(describe_value).collect();
-            tab.journal.log(text("/type"), &words.join(" "));
+            log(tab, text("/type"), &words.join(" "));
         }
         "exceptionThrown" => {
             let thrown = describe_value(&event["exceptionDetails"]["exception"]);
-            tab.journal.log("error", format!("{} {thrown}", text("/exceptionDetails/text")).trim());
+            log(tab, "error", format!("{} {thrown}", text("/exceptionDetails/text")).trim());
         }
         _ => {}
     }
@@ -234,6 +254,7 @@ fn dialog_opened(tab: &mut TabState, connection: &Connection, opening: DialogOpe
         tab.question = Some(dialog.clone());
         tab.suggested_answer = opening.default_prompt;
     }
+    tab.announce(|tab| News::Dialog(DialogEvent { tab, dialog: dialog.clone() }));
     tab.journal.record(Happening::Dialog(dialog));
 }
 
@@ -256,40 +277,5 @@ fn dialog_closed(tab: &mut TabState, DialogClosed { result }: DialogClosed) {
             .iter_mut()
             .filter(|frame| matches!(frame.stage, Stage::Asked | Stage::Fetching))
             .for_each(|frame| frame.enter(stage));
-    }
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct DownloadEvent {
-    guid: String,
-    frame_id: String,
-    url: String,
-    suggested_filename: String,
-    state: String,
-}
-
-/// A link that opens a tab only to download in it is the opener's download.
-fn download_began(state: &mut State, event: DownloadEvent) {
-    let Some((&id, tab)) = state.tabs.iter().find(|(_, tab)| tab.frame(&event.frame_id).is_some()) else { return };
-    let file =
-        Download { name: event.suggested_filename, url: clip(&event.url, 300), state: DownloadState::InProgress };
-    for id in [Some(id), tab.opener].into_iter().flatten() {
-        let happening = Happening::Download { id: event.guid.clone(), file: file.clone() };
-        state.tabs.entry(id).and_modify(|tab| tab.journal.record(happening));
-    }
-}
-
-fn download_went_on(state: &mut State, event: DownloadEvent) {
-    let ending = match event.state.as_str() {
-        "completed" => DownloadState::Completed,
-        "canceled" => DownloadState::Failed,
-        _ => return,
-    };
-    for happening in state.tabs.values_mut().flat_map(|tab| tab.journal.newest_first()) {
-        match happening {
-            Happening::Download { id, file } if *id == event.guid => file.state = ending,
-            _ => {}
-        }
     }
 }

@@ -77,12 +77,12 @@ impl Journal {
         self.happenings.push_back((at, happening));
     }
 
-    pub(super) fn log(&mut self, level: &str, text: &str) {
+    pub(super) fn log(&mut self, level: &str, text: String) {
         if self.console.len() == CONSOLE_ENTRIES_KEPT {
             self.console.pop_front();
         }
         let at = self.tick();
-        self.console.push_back(ConsoleEntry { at, level: level.to_owned(), text: crate::model::clip(text, 1000) });
+        self.console.push_back(ConsoleEntry { at, level: level.to_owned(), text });
     }
 
     pub fn since(&self, moment: Moment) -> impl DoubleEndedIterator<Item = &Happening> + Clone {

@@ -2,7 +2,9 @@
 
 mod attach;
 mod document;
+mod downloads;
 mod events;
+mod herald;
 mod journal;
 mod network;
 mod notes;
@@ -18,6 +20,7 @@ use chromiumoxide_cdp::cdp::browser_protocol::browser::{
 };
 use chromiumoxide_cdp::cdp::browser_protocol::target::{CloseTargetParams, CreateTargetParams, GetTargetsParams};
 pub(crate) use document::{Document, Handle};
+pub(crate) use herald::Herald;
 pub(crate) use journal::{Happening, Moment};
 pub(crate) use network::{Cause, Exchange, Resource};
 pub(crate) use notes::{Colour, Note, Notice, NoticeAge, NoticeKind, Submission};
@@ -101,9 +104,10 @@ pub(crate) struct Browser {
 
 impl Browser {
     /// Starts a browser and waits for its first tab.
-    pub async fn launch(options: &launch::Options, tab_ids: TabIds) -> Result<Self> {
+    pub async fn launch(options: &launch::Options, tab_ids: TabIds, herald: Herald) -> Result<Self> {
         let (process, transport) = launch::launch(options)?;
-        let shared = Arc::new(Shared { state: Mutex::new(State::new(tab_ids)), changed: watch::Sender::new(()) });
+        let shared =
+            Arc::new(Shared { state: Mutex::new(State::new(tab_ids, herald)), changed: watch::Sender::new(()) });
         let listener = Arc::clone(&shared);
         let connection = Connection::open(transport, move |connection, event| {
             events::handle(&mut listener.state.lock(), connection, event);

@@ -177,11 +177,12 @@ impl Exchanges {
         }
     }
 
-    pub(super) fn answered(&mut self, answered: Answered, at: Moment) {
-        let Some(exchange) = self.get_mut(&answered.request_id) else { return };
+    pub(super) fn answered(&mut self, answered: Answered, at: Moment) -> Option<&Exchange> {
+        let exchange = self.get_mut(&answered.request_id)?;
         exchange.status = Some(answered.response.status);
         exchange.is_json = answered.response.mime_type.contains("json");
         exchange.answered_at = Some(at);
+        Some(exchange)
     }
 
     pub(super) fn ended(&mut self, ended: Ended, at: Moment) -> Option<&Exchange> {

@@ -7,9 +7,10 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use tokio::time::Instant;
 
+use super::herald::Herald;
 use super::journal::Journal;
 use crate::cdp::SessionId;
-use crate::model::{Dialog, DialogAnswer, DialogKind};
+use crate::model::{Dialog, DialogAnswer, DialogKind, Event, TabEvent, clip};
 
 pub(crate) type FrameId = String;
 
@@ -34,6 +35,7 @@ impl TabIds {
 
 pub(super) struct State {
     pub tab_ids: TabIds,
+    pub herald: Herald,
     pub tabs: BTreeMap<TabId, TabState>,
     pub current: Option<TabId>,
     /// The tab of each session, its out-of-process frames' too.
@@ -42,13 +44,14 @@ pub(super) struct State {
 }
 
 impl State {
-    pub fn new(tab_ids: TabIds) -> Self {
-        Self { tab_ids, tabs: BTreeMap::new(), current: None, sessions: HashMap::new(), ended: false }
+    pub fn new(tab_ids: TabIds, herald: Herald) -> Self {
+        Self { tab_ids, herald, tabs: BTreeMap::new(), current: None, sessions: HashMap::new(), ended: false }
     }
 
     /// When the current tab goes, its opener takes over, or else the newest tab.
     pub fn remove_tab(&mut self, id: TabId) -> Option<TabState> {
         let removed = self.tabs.remove(&id)?;
+        removed.announce_news(Event::TabClosed);
         self.sessions.retain(|_, tab| *tab != id);
         if self.current == Some(id) {
             let opener = removed.opener.filter(|opener| self.tabs.contains_key(opener));
@@ -59,6 +62,8 @@ impl State {
 }
 
 pub(crate) struct TabState {
+    pub(super) id: TabId,
+    herald: Herald,
     /// Also the id of its main frame.
     pub target: String,
     pub session: SessionId,
@@ -79,12 +84,14 @@ pub(crate) struct TabState {
 }
 
 impl TabState {
-    pub(super) fn new(target: String, session: SessionId, opener: Option<TabId>, url: String) -> Self {
+    pub(super) fn new(state: &State, target: String, session: SessionId, url: String) -> Self {
         Self {
+            id: state.tab_ids.next(),
+            herald: state.herald.clone(),
             frames: vec![Frame { url, ..Frame::new(target.clone()) }],
             target,
             session,
-            opener,
+            opener: None,
             crashed: false,
             question: None,
             suggested_answer: None,
@@ -93,6 +100,15 @@ impl TabState {
             secrets: Vec::new(),
             turn: Arc::default(),
         }
+    }
+
+    /// Announces an event, which is given the tab's name.
+    pub(super) fn announce(&self, event: impl FnOnce(String) -> Event) {
+        self.herald.announce(|| event(self.id.to_string()));
+    }
+
+    pub(super) fn announce_news(&self, kind: fn(TabEvent) -> Event) {
+        self.announce(|tab| kind(TabEvent { tab, url: clip(self.url(), 2000) }));
     }
 
     pub fn main_frame(&self) -> &Frame {

@@ -17,7 +17,7 @@ use super::events::describe_value;
 use super::state::{Stage, TabId, TabState};
 use crate::cdp::{Connection, Reply};
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{Dialog, DialogAnswer};
+use crate::model::{Dialog, DialogAnswer, Event};
 
 /// A page that does not answer for this long is taken to be stuck in a loop.
 const STUCK_AFTER: Duration = Duration::from_secs(2);
@@ -176,7 +176,9 @@ impl Tab {
         let old = state.tabs.remove(&self.id).ok_or_else(|| self.closed())?;
         state.sessions.retain(|_, tab| *tab != self.id);
         state.sessions.insert(replacement.session.clone(), self.id);
-        (replacement.turn, replacement.opener) = (old.turn, old.opener);
+        // The name that it was opened under is no more.
+        replacement.announce_news(Event::TabClosed);
+        (replacement.id, replacement.turn, replacement.opener) = (old.id, old.turn, old.opener);
         state.tabs.insert(self.id, replacement);
         self.link.connection.abandon(&old.session, &crashed());
         self.link.connection.send(None, CloseTargetParams::new(old.target));

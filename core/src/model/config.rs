@@ -3,8 +3,12 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-/// How a [`Session`](crate::Session) starts its browser and answers.
-#[derive(Clone, Debug)]
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer};
+
+/// How a session starts its browser and answers.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Config {
     /// The browser to run. Without it: `SUREHAND_BROWSER`, then the usual places.
@@ -14,9 +18,15 @@ pub struct Config {
     /// Whether the browser runs without a window. It does by default.
     pub headless: bool,
     /// The deadline of a call that names none: 10 s by default.
+    #[serde(rename = "timeout_ms", deserialize_with = "from_millis")]
+    #[schemars(with = "u64", extend("default" = 10_000))]
     pub timeout: Duration,
     /// Whether the typed methods turn an outcome that is not ok into an error. They do by default.
     pub strict: bool,
+}
+
+fn from_millis<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D::Error> {
+    u64::deserialize(deserializer).map(Duration::from_millis)
 }
 
 impl Default for Config {

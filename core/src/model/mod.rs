@@ -1,16 +1,23 @@
 //! The values that callers give and get.
 
 mod config;
+mod event;
 mod expect;
+mod image;
 mod outcome;
 mod target;
+mod tool;
 mod verify;
 
 pub use config::Config;
+pub use event::{CallEvent, ConsoleEvent, DialogEvent, DownloadEvent, Event, MissedEvent, ResponseEvent, TabEvent};
 pub use expect::{DialogAnswer, Expect, ExpectedRequest};
+pub use image::Image;
+pub(crate) use image::from_base64;
 pub use outcome::{Failure, Outcome};
 pub use target::Target;
 pub(crate) use target::{Query, Selector};
+pub use tool::{ToolFormat, ToolResult};
 pub use verify::{
     Dialog, DialogKind, Download, DownloadState, Expectation, Healed, Message, Request, TabInfo, Tone, Verdict, Verify,
     Wall,

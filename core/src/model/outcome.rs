@@ -28,6 +28,11 @@ impl<T> Outcome<T> {
     pub(crate) fn new(data: T, verify: Verify) -> Self {
         Self { ok: verify.verdict.is_ok(), data, error: None, verify }
     }
+
+    /// Whether a typed method returns it, and does not make an error of it.
+    pub(crate) fn is_returned(&self, strict: bool) -> bool {
+        self.ok || (!strict && self.verify.verdict != Verdict::NotDone)
+    }
 }
 
 impl Outcome {

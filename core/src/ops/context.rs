@@ -38,6 +38,8 @@ pub(crate) trait Task: Operation {
 /// What a call has done so far. It outlives the call's future, so that one cut short is still answered truthfully.
 #[derive(Default)]
 pub(crate) struct Trail {
+    /// Its operation, once the request has been found to name one.
+    pub op: Option<&'static str>,
     pub tab: Option<Tab>,
     pub healed: Vec<Healed>,
     pub matched: Option<String>,

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 
-use crate::browser::{Browser, TabId, TabIds};
+use crate::browser::{Browser, Herald, TabId, TabIds};
 use crate::error::{Error, ErrorCode, Result};
 use crate::launch;
 use crate::model::Config;
@@ -18,7 +18,8 @@ use crate::verify::Watch;
 pub(crate) struct Engine {
     pub config: Config,
     pub refs: Refs,
-    pub secrets: Mutex<Secrets>,
+    pub herald: Herald,
+    secrets: Mutex<Secrets>,
     /// Actions that a native question has interrupted, to be watched further once it is answered.
     pub suspended: Mutex<HashMap<TabId, Watch>>,
     browser: Mutex<Option<Arc<Browser>>>,
@@ -45,6 +46,13 @@ impl Engine {
         self.browser.lock().clone()
     }
 
+    /// The passwords that have been typed, with those that the pages have held by now.
+    pub fn secrets(&self) -> MutexGuard<'_, Secrets> {
+        let mut secrets = self.secrets.lock();
+        self.started().iter().flat_map(|browser| browser.take_secrets()).for_each(|secret| secrets.add(&secret));
+        secrets
+    }
+
     /// The browser, which starts on first use. With `revive`, one that has died is replaced.
     pub async fn browser(&self, revive: bool) -> Result<Arc<Browser>> {
         let _starting = self.starting.lock().await;
@@ -54,7 +62,8 @@ impl Engine {
         }
         let Config { browser, browser_args, headless, .. } = self.config.clone();
         let options = launch::Options { executable: browser, headless, args: browser_args };
-        let browser = Arc::new(Browser::launch(&options, self.tab_ids.clone()).await?);
+        let browser = Arc::new(Browser::launch(&options, self.tab_ids.clone(), self.herald.clone()).await?);
+        tracing::info!(version = browser.version(), "the browser has started");
         self.suspended.lock().clear();
         let _dead = self.browser.lock().replace(Arc::clone(&browser));
         Ok(browser)
@@ -63,9 +72,13 @@ impl Engine {
     pub async fn close(&self) {
         self.closed.store(true, Ordering::Relaxed);
         let _starting = self.starting.lock().await;
-        let browser = self.browser.lock().take();
-        if let Some(browser) = browser {
+        if let Some(browser) = self.started() {
             browser.close().await;
+            // Events that have yet to be heard are scrubbed of its passwords too.
+            drop(self.secrets());
+            self.browser.lock().take();
+            tracing::info!("the browser has closed");
         }
+        self.herald.end();
     }
 }

@@ -40,7 +40,7 @@ impl Task for Eval {
         context.trail.lock().sent_input = true;
         let problem = match timeout_at(context.deadline, tab.evaluate(&self.script)).await.map_err(|_| unfinished())? {
             Ok(Ok(mut value)) => {
-                context.engine.secrets.lock().scrub_json(&mut value, true);
+                context.engine.secrets().scrub_json(&mut value, true);
                 return observed(Evaluated { value }, "the script ran");
             }
             Ok(Err(thrown)) => format!("the script threw {}", quote(&thrown)),

@@ -1,18 +1,16 @@
 //! A picture of the page.
 
-use base64::Engine as _;
-use base64::engine::general_purpose::STANDARD;
 use chromiumoxide_cdp::cdp::browser_protocol::page::{
     BringToFrontParams, CaptureScreenshotParams, GetLayoutMetricsParams, Viewport,
 };
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde::Deserialize;
 
 use super::context::observed;
 use super::{Bounds, Context, Task};
 use crate::call::options;
 use crate::error::Result;
-use crate::model::Outcome;
+use crate::model::{Image, Outcome, from_base64};
 use crate::operation::operation;
 
 /// The side of the largest picture that Chromium draws whole.
@@ -29,26 +27,6 @@ pub struct Screenshot {
 }
 operation!(Screenshot, "screenshot", Reading, Read -> Image);
 options!(Screenshot { full_page: bool });
-
-/// A picture.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct Image {
-    /// Its format: `image/png`.
-    pub mime_type: String,
-    /// Its file. In JSON this is base64.
-    #[serde(serialize_with = "to_base64", deserialize_with = "from_base64")]
-    #[schemars(with = "String", extend("contentEncoding" = "base64"))]
-    pub bytes: Vec<u8>,
-}
-
-fn to_base64<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(&STANDARD.encode(bytes))
-}
-
-fn from_base64<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error> {
-    STANDARD.decode(String::deserialize(deserializer)?).map_err(de::Error::custom)
-}
 
 impl Task for Screenshot {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Image>> {

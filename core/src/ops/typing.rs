@@ -48,7 +48,7 @@ impl Action for Fill {
     async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
         let aimed = act.aimed()?;
         if aimed.facts.secret {
-            act.context.engine.secrets.lock().add(&self.text);
+            act.context.engine.secrets().add(&self.text);
         }
         let before = act.read_back().await?.ok_or_else(|| aimed.element.gone())?;
         let claim = match before.value {
@@ -180,7 +180,7 @@ impl Action for TypeText {
             return press_each(act, &self.text).await.map(|()| Claim::None);
         };
         if facts.secret {
-            act.context.engine.secrets.lock().add(text);
+            act.context.engine.secrets().add(text);
         }
         let before = act.read_back().await?.ok_or_else(|| element.gone())?;
         let is_plain = facts.multiline || !self.text.contains(['\n', '\t']);

@@ -7,7 +7,7 @@ use std::future::Future;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-pub(crate) use request::Request;
+pub(crate) use request::{Request, read_fields};
 use serde::Serialize;
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout_at};
@@ -15,7 +15,7 @@ use tokio::time::{Instant, timeout_at};
 use crate::browser::Stage;
 use crate::call::millis;
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{Outcome, Verdict};
+use crate::model::{CallEvent, Event, Outcome, Verdict};
 use crate::operation::{BoxFuture, Dispatch};
 use crate::ops::{Action, Context, Engine, Task, Trail};
 use crate::verify::take_late;
@@ -88,10 +88,14 @@ impl<'a> Passage<'a> {
             verify.late.extend(take_late(tab, trail.acted_since));
         }
         verify.elapsed_ms = millis(started.elapsed());
-        let seen = self.engine.started().map(|browser| browser.take_secrets()).unwrap_or_default();
-        let mut secrets = self.engine.secrets.lock();
-        seen.iter().for_each(|secret| secrets.add(secret));
-        secrets.scrub_outcome(outcome)
+        let outcome = self.engine.secrets().scrub_outcome(outcome);
+        if let Some(op) = trail.op {
+            let Outcome { ok, error, verify, .. } = &outcome;
+            tracing::debug!(verdict = %verify.verdict, elapsed_ms = verify.elapsed_ms, "{op} was answered");
+            let call = || CallEvent { op: op.into(), ok: *ok, error: error.clone(), verify: verify.clone() };
+            self.engine.herald.announce(|| Event::Call(call().into()));
+        }
+        outcome
     }
 }
 

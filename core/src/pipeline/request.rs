@@ -12,7 +12,7 @@ use crate::verify::validate_expectation;
 const LONGEST_CALL: Duration = Duration::from_secs(3600);
 
 pub(crate) struct Request {
-    op: &'static str,
+    pub op: &'static str,
     pub(super) options: CallOptions,
     pub(super) action: ActionOptions,
     parameters: Value,
@@ -24,14 +24,19 @@ impl Request {
         // Models write null for what they mean to leave out.
         fields.retain(|_, value| !value.is_null());
         let mut take = |names: &[&str]| names.iter().filter_map(|name| fields.remove_entry(*name)).collect::<Value>();
-        let options = read(op, &take(&["tab", "timeout_ms"]))?;
-        let action: ActionOptions = read(op, &take(if acts { &["expect", "dialog"] } else { &[] }))?;
+        let options = read_fields(op, &take(&["tab", "timeout_ms"]))?;
+        let action: ActionOptions = read_fields(op, &take(if acts { &["expect", "dialog"] } else { &[] }))?;
         action.expect.iter().try_for_each(validate_expectation)?;
         Ok(Self { op, options, action, parameters: fields.into() })
     }
 
     pub(super) fn parameters<T: DeserializeOwned>(&self) -> Result<T> {
-        read(self.op, &self.parameters)
+        read_fields(self.op, &self.parameters).map_err(|error| match error.message.contains("unknown field") {
+            true => {
+                error.with_hint("every call also takes `tab` and `timeout_ms`, and every action `expect` and `dialog`")
+            }
+            false => error.with_hint(format!("`surehand protocol` gives the fields of {}", self.op)),
+        })
     }
 
     pub(super) fn time_allowed(&self, default: Duration, extra: Duration) -> Result<Duration> {
@@ -48,14 +53,12 @@ impl Request {
     }
 }
 
-fn read<T: DeserializeOwned>(op: &str, fields: &Value) -> Result<T> {
+pub(crate) fn read_fields<T: DeserializeOwned>(op: &str, fields: &Value) -> Result<T> {
     serde_path_to_error::deserialize(fields).map_err(|error| {
         let (path, problem) = (error.path().to_string(), without_value(&error.inner().to_string()));
         let place =
             if path == "." || problem.starts_with("unknown field") { String::new() } else { format!(" in `{path}`") };
-        Error::new(ErrorCode::InvalidRequest, format!("{op}{place}: {}", crate::model::clip(&problem, 600))).with_hint(
-            format!("`surehand protocol` gives the fields of {op}, with those that every call or action takes"),
-        )
+        Error::new(ErrorCode::InvalidRequest, format!("{op}{place}: {}", crate::model::clip(&problem, 600)))
     })
 }
 

@@ -3,6 +3,7 @@
 mod aiming;
 mod dialogs;
 mod effects;
+mod events;
 mod expectations;
 mod failures;
 mod faults;
@@ -13,6 +14,7 @@ mod settling;
 #[path = "../support/mod.rs"]
 mod support;
 mod tabs;
+mod tools;
 
 use support::Browser;
 use surehand::{Verdict, Verify};

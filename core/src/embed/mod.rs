@@ -1,0 +1,147 @@
+//! The engine as the Python, Node and UniFFI packages hold it: JSON in, JSON out, on a thread of its own.
+//!
+//! This is for those packages only, and is not part of the crate's stable API.
+
+mod job;
+mod worker;
+
+use std::future::Future;
+use std::sync::Arc;
+
+use job::Cancelled;
+pub use job::{Answer, Canceller, Job};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use tokio::sync::Mutex;
+use worker::Worker;
+
+use crate::catalogue::is_whole_data;
+use crate::error::{Error, ErrorCode, Result};
+use crate::events::Events;
+use crate::model::{Config, Outcome};
+use crate::pipeline::read_fields;
+use crate::session::Session;
+
+/// A session. Dropping the last clone closes it in the background.
+#[derive(Clone)]
+pub struct Embedded {
+    worker: Arc<Worker>,
+    strict: bool,
+}
+
+impl Embedded {
+    /// Takes a [`Config`]. No browser starts yet. The error is a failed outcome, as a job's is.
+    pub fn open(config: &str) -> Result<Self, String> {
+        let open = |config: Config| Ok(Self { strict: config.strict, worker: Arc::new(Worker::start(config)?) });
+        read("the session", config).and_then(open).map_err(job::refusal)
+    }
+
+    /// Starts the browser now. The answer is null.
+    pub fn launch(&self) -> Job {
+        self.job(async |session, cancelled| {
+            tokio::select! {
+                started = session.start() => started.map(|()| written(&())).map_err(job::refusal),
+                () = cancelled.wait() => Err(job::refusal(Error::cancelled())),
+            }
+        })
+    }
+
+    /// Runs a request of the wire protocol. The answer is its outcome; it is the error if a typed method raises it.
+    pub fn request(&self, request: String, strict: Option<bool>) -> Job {
+        let strict = strict.unwrap_or(self.strict);
+        self.job(async move |session, cancelled| {
+            let request: Value = read("the request", &request).map_err(job::refusal)?;
+            let name = request["op"].as_str().unwrap_or_default().to_owned();
+            let outcome = session.request_until(request, cancelled.wait()).await;
+            let is_returned = outcome.ok || (outcome.is_returned(strict) && is_whole_data(&name, &outcome.data));
+            if is_returned { Ok(written(&outcome)) } else { Err(written(&outcome)) }
+        })
+    }
+
+    /// The tool definitions, for a format such as `openai`.
+    pub fn tools(&self, format: &str) -> Answer {
+        let format = read_fields("the format", &json!(format)).map_err(job::refusal)?;
+        Ok(written(&self.worker.session().map_err(job::refusal)?.tools(format)))
+    }
+
+    /// Runs a model's tool call. The answer is a `ToolResult`, also for a call that went wrong, unless the session
+    /// is closed or the call was cancelled: those are for the host to know.
+    pub fn call(&self, name: String, arguments: String) -> Job {
+        self.job(async move |session, cancelled| {
+            let result = session.call_until(&name, arguments.into(), cancelled.wait()).await;
+            match result.error {
+                Some(Error { code: ErrorCode::Closed | ErrorCode::Cancelled, .. }) => {
+                    Err(written(&Outcome { error: result.error, ..Outcome::new((), result.verify) }))
+                }
+                _ => Ok(written(&result)),
+            }
+        })
+    }
+
+    /// Listens from now on.
+    pub fn events(&self) -> Result<Listener, String> {
+        let events = self.worker.session().map_err(job::refusal)?.events();
+        Ok(Listener { embedded: self.clone(), events: Arc::new(Mutex::new(events)) })
+    }
+
+    /// Ends the browser, and then the thread. The answer is null. It may be done again, and in a forked child it does
+    /// nothing.
+    pub fn close(&self) -> Job {
+        if self.worker.session().is_err() {
+            return Job::answered(Ok(written(&())));
+        }
+        let stop = self.worker.stopper();
+        self.job(async move |session, _| {
+            session.close().await;
+            stop.notify_one();
+            Ok(written(&()))
+        })
+    }
+
+    /// A job that panics, for each package to test that its host survives one.
+    #[cfg(debug_assertions)]
+    pub fn panic(&self) -> Job {
+        self.job(async |_, _| panic!("a panic was asked for"))
+    }
+
+    fn job<F>(&self, work: impl FnOnce(Session, Cancelled) -> F) -> Job
+    where
+        F: Future<Output = Answer> + Send + 'static,
+    {
+        match self.worker.session() {
+            Ok(session) => Job::new(Arc::clone(&self.worker), |cancelled| work(session.clone(), cancelled)),
+            Err(error) => Job::answered(Err(job::refusal(error))),
+        }
+    }
+}
+
+/// A session's events. It keeps the session open while it lives.
+#[derive(Clone)]
+pub struct Listener {
+    embedded: Embedded,
+    events: Arc<Mutex<Events>>,
+}
+
+impl Listener {
+    /// The answer is the next event, or null if the session has ended or this job was cancelled.
+    pub fn next(&self) -> Job {
+        let events = Arc::clone(&self.events);
+        self.embedded.job(async move |_, cancelled| {
+            tokio::select! {
+                event = async { events.lock().await.next().await } => Ok(written(&event)),
+                () = cancelled.wait() => Ok(written(&())),
+            }
+        })
+    }
+}
+
+fn read<T: DeserializeOwned>(what: &str, json: &str) -> Result<T> {
+    let unreadable = |error| Error::new(ErrorCode::InvalidRequest, format!("{what} cannot be read: {error}"));
+    read_fields(what, &serde_json::from_str(json).map_err(unreadable)?)
+}
+
+/// Every type here has string keys only, so writing it cannot fail.
+fn written(value: &impl Serialize) -> String {
+    serde_json::to_string(value).unwrap_or_default()
+}

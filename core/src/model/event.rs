@@ -1,0 +1,109 @@
+//! What a session tells those who listen.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Dialog, Download, Request, Verify};
+use crate::error::Error;
+
+/// Something that happened in a session. Passwords are masked in it as they are in an answer.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "event", content = "data", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Event {
+    /// A call has been answered. The steps of a job come first, each as a call of its own.
+    Call(Box<CallEvent>),
+    /// A tab has a new address.
+    Navigation(TabEvent),
+    /// A page has logged or thrown something.
+    Console(ConsoleEvent),
+    /// A request for a document or to an API has been answered, or has failed.
+    Response(ResponseEvent),
+    /// A native dialog has opened.
+    Dialog(DialogEvent),
+    /// A download has begun or ended.
+    Download(DownloadEvent),
+    /// A tab has opened.
+    TabOpened(TabEvent),
+    /// A tab has closed.
+    TabClosed(TabEvent),
+    /// A tab has crashed.
+    Crash(TabEvent),
+    /// The listener fell more than 1,024 events behind, and the oldest were dropped.
+    Missed(MissedEvent),
+}
+
+/// A call and its answer, without its parameters or data.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct CallEvent {
+    /// Its operation.
+    pub op: String,
+    /// Whether its verdict is ok.
+    pub ok: bool,
+    /// Why it could not be carried out, or was cut short.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<Error>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// News of a tab.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct TabEvent {
+    /// The tab, such as `t2`.
+    pub tab: String,
+    /// Its address.
+    pub url: String,
+}
+
+/// A new entry of a tab's console.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ConsoleEvent {
+    /// The tab, such as `t2`.
+    pub tab: String,
+    /// Such as `log`, `warning` or `error`.
+    pub level: String,
+    /// What was logged.
+    pub text: String,
+}
+
+/// A request that has been answered, or has failed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ResponseEvent {
+    /// The tab, such as `t2`.
+    pub tab: String,
+    /// The request, and how it ended.
+    pub request: Request,
+}
+
+/// A native dialog that has opened.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct DialogEvent {
+    /// The tab, such as `t2`.
+    pub tab: String,
+    /// The dialog.
+    pub dialog: Dialog,
+}
+
+/// A download that has begun or ended.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct DownloadEvent {
+    /// The tab, such as `t2`.
+    pub tab: String,
+    /// The download.
+    pub download: Download,
+}
+
+/// A gap in the events.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct MissedEvent {
+    /// How many were dropped.
+    pub count: u64,
+}

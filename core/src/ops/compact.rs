@@ -1,0 +1,96 @@
+//! How each operation's data is told to a model.
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::{ConsoleLines, Description, Evaluated, Found, PageText, Requests, SessionStatus, Steps, TabList};
+use crate::model::{Image, TabInfo, quote};
+
+/// Data in few tokens. It follows the verify block, and does not repeat it.
+pub(crate) trait Compact: Serialize + Sized {
+    fn compact(&self) -> String {
+        json!(self).to_string()
+    }
+
+    fn into_image(self) -> Option<Image> {
+        None
+    }
+}
+
+fn lines<T>(items: &[T], write: impl Fn(&T) -> String) -> String {
+    items.iter().map(write).collect::<Vec<_>>().join("\n")
+}
+
+impl Compact for Description {}
+
+impl Compact for SessionStatus {}
+
+impl Compact for () {
+    fn compact(&self) -> String {
+        String::new()
+    }
+}
+
+impl Compact for Image {
+    fn compact(&self) -> String {
+        String::new()
+    }
+
+    fn into_image(self) -> Option<Image> {
+        Some(self)
+    }
+}
+
+impl Compact for PageText {
+    fn compact(&self) -> String {
+        self.text.clone()
+    }
+}
+
+impl Compact for Found {
+    fn compact(&self) -> String {
+        self.lines.join("\n")
+    }
+}
+
+impl Compact for Evaluated {
+    fn compact(&self) -> String {
+        self.value.to_string()
+    }
+}
+
+impl Compact for ConsoleLines {
+    fn compact(&self) -> String {
+        lines(&self.entries, |entry| format!("{}: {}", entry.level, json!(entry.text)))
+    }
+}
+
+impl Compact for Requests {
+    fn compact(&self) -> String {
+        lines(&self.requests, ToString::to_string)
+    }
+}
+
+impl Compact for TabInfo {
+    fn compact(&self) -> String {
+        format!("{} {} {}{}", self.id, quote(&self.title), self.url, if self.current { " (current)" } else { "" })
+    }
+}
+
+impl Compact for TabList {
+    fn compact(&self) -> String {
+        lines(&self.tabs, TabInfo::compact)
+    }
+}
+
+/// When all went well, the verify block has said enough.
+impl Compact for Steps {
+    fn compact(&self) -> String {
+        match self.steps.split_last() {
+            Some((last, landed)) if !last.verdict.is_ok() => {
+                lines(landed, |step| format!("  done before: {}", step.reason))
+            }
+            _ => String::new(),
+        }
+    }
+}

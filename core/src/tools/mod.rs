@@ -1,0 +1,42 @@
+//! The catalogue as a model sees it: tool definitions, and short answers to its calls.
+
+mod definitions;
+
+pub(crate) use definitions::definitions;
+use serde_json::{Map, Value};
+
+use crate::catalogue::compact_data;
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::{Outcome, ToolResult};
+
+pub(crate) fn result_of(name: &str, Outcome { ok, data, error, verify }: Outcome) -> ToolResult {
+    let advice = error.as_ref().map(|error| match &error.hint {
+        Some(hint) => format!("  {}: {hint}", error.code),
+        None => format!("  {}", error.code),
+    });
+    let (read, image) = compact_data(name, &data);
+    let parts = [verify.to_string()].into_iter().chain(advice).chain([read]);
+    let text = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n");
+    ToolResult { ok, text, image, error, verify }
+}
+
+/// The request that a tool call stands for. OpenAI gives the arguments as a JSON text, and Anthropic as an object.
+pub(crate) fn request_for(name: &str, arguments: Value) -> Result<Value> {
+    let invalid = |problem: String| {
+        Error::new(ErrorCode::InvalidRequest, format!("the arguments are not {problem}"))
+            .with_hint("give a JSON object with the tool's parameters")
+    };
+    let arguments = match arguments {
+        Value::String(text) if text.trim().is_empty() => Value::Null,
+        Value::String(text) => serde_json::from_str(&text).map_err(|error| invalid(format!("JSON: {error}")))?,
+        arguments => arguments,
+    };
+    let mut fields = match arguments {
+        Value::Null => Map::new(),
+        Value::Object(fields) => fields,
+        _ => return Err(invalid("an object".into())),
+    };
+    // The tool's name decides what runs, so that a host which has looked at the name is not misled.
+    fields.insert("op".into(), name.into());
+    Ok(fields.into())
+}

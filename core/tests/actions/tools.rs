@@ -1,0 +1,80 @@
+//! The catalogue as a model's tools.
+
+use serde_json::{Value, json};
+use surehand::{ErrorCode, Session, ToolFormat, Verdict};
+
+use crate::support::{Browser, Judged, config, ref_in};
+
+#[test]
+fn every_operation_is_a_tool_whose_schema_stands_alone() {
+    let session = Session::new(config());
+    let operations = surehand::protocol()["operations"].as_object().unwrap();
+    for (format, name, schema) in [
+        (ToolFormat::OpenAi, "/function/name", "/function/parameters"),
+        (ToolFormat::OpenAiResponses, "/name", "/parameters"),
+        (ToolFormat::Anthropic, "/name", "/input_schema"),
+    ] {
+        let tools = session.tools(format);
+        assert_eq!(tools.len(), operations.len());
+        for (tool, (op, operation)) in tools.iter().zip(operations) {
+            let (schema, promised) = (tool.pointer(schema).unwrap(), &operation["parameters"]);
+            let fields = |schema: &Value| schema["properties"].as_object().unwrap().keys().cloned().collect::<Vec<_>>();
+            assert_eq!(tool.pointer(name).unwrap(), op);
+            assert_eq!((&schema["type"], &schema["required"]), (&json!("object"), &promised["required"]));
+            assert_eq!(fields(schema), fields(promised));
+            for keyword in ["\"$ref\"", "\"oneOf\"", "\"null\""] {
+                assert!(!schema.to_string().contains(keyword), "{keyword} in {tool}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_schema_keeps_its_choices_and_its_nested_fields() {
+    let tools = Session::new(config()).tools(ToolFormat::Anthropic);
+    let fields = |name: &str| &tools.iter().find(|tool| tool["name"] == name).unwrap()["input_schema"]["properties"];
+
+    assert_eq!(fields("scroll")["direction"]["enum"], json!(["up", "down", "left", "right"]));
+    assert_eq!(fields("fill_form")["fields"]["items"]["required"], json!(["target"]));
+    assert_eq!(fields("click")["expect"]["properties"]["gone"], json!({ "type": "string" }));
+}
+
+#[tokio::test]
+async fn a_call_answers_with_the_verdict_and_then_what_was_read_or_changed() {
+    let browser = Browser::showing(r#"<button onclick="out.textContent = 'Saved'">Save</button><p id=out>"#).await;
+
+    let snapshot = browser.call("snapshot", "").await;
+    assert!(snapshot.ok && snapshot.text.starts_with("observed: "), "{snapshot}");
+    let click = browser.call("click", json!({ "target": ref_in(&snapshot.text, r#"button "Save""#) })).await;
+    assert!(click.ok && click.text.starts_with("changed: ") && click.text.contains("Saved"), "{click}");
+    let again = browser.call("click", r#"{"target": "Save"}"#).await;
+    assert!(!again.ok && again.text.starts_with("no_effect: "), "{again}");
+
+    let screenshot = browser.call("screenshot", Value::Null).await;
+    assert!(screenshot.image.unwrap().bytes.starts_with(b"\x89PNG") && screenshot.text.len() < 100);
+}
+
+#[tokio::test]
+async fn a_models_mistake_is_told_to_it() {
+    let session = Session::new(config());
+    for (name, arguments, words) in [
+        ("clik", "{}", "there is no operation \"clik\""),
+        ("click", "{\"target\": ", "the arguments are not JSON"),
+        ("click", "[1]", "the arguments are not an object"),
+        ("click", "{}", "missing field `target`"),
+        ("status", r#"{"op": "eval", "script": "1"}"#, "unknown field `script`"),
+    ] {
+        let result = session.call(name, arguments).await;
+        assert!(!result.ok && result.text.contains(words) && result.text.contains("invalid_request: "), "{result}");
+    }
+}
+
+#[tokio::test]
+async fn a_panic_is_an_error_and_the_session_lives_on() {
+    let session = Session::new(config());
+
+    let outcome = session.request_until(json!({ "op": "status" }), async { panic!("on purpose") }).await;
+
+    assert_eq!(outcome.error.unwrap().code, ErrorCode::Internal);
+    session.status().await.is(Verdict::Observed);
+}
