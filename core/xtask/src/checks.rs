@@ -2,6 +2,7 @@
 //!
 //! Every build here is of the whole workspace. Cargo then picks one set of features, and builds each dependency once.
 
+use crate::codegen;
 use crate::shell::{Result, cargo, run};
 use crate::tools::{node_tool, python_tool};
 
@@ -16,7 +17,14 @@ pub fn lint() -> Result {
     run(&mut cargo("clippy --workspace --all-targets --locked -- -D warnings"))
 }
 
+/// Builds the `surehand` command alone, so that a generated file which no longer compiles can be written again.
+pub fn build_command() -> Result {
+    run(&mut cargo("build --workspace --locked --bin surehand"))
+}
+
 pub fn test() -> Result {
+    run(&mut cargo("build --workspace --all-targets --locked"))?;
+    codegen::check()?;
     run(&mut cargo("test --workspace --locked --no-fail-fast"))
 }
 

@@ -2,6 +2,7 @@
 
 mod browser;
 mod checks;
+mod codegen;
 mod packages;
 mod shell;
 mod tools;
@@ -24,6 +25,7 @@ Usage: cargo xtask COMMAND
   demo          Show surehand at work on a small site
   test          Check formatting, lints and types, then run the tests in a real browser
   test --all    Also make a release build and run the slow tests
+  codegen       Write the typed layers and the reference from the catalogue
   setup         Only install what the tests need
 
 Each command first installs what it needs and the machine lacks.";
@@ -45,6 +47,7 @@ fn dispatch(args: &[&str]) -> Result {
         ["demo"] => demo(),
         ["test"] => test(),
         ["test", "--all"] => test().and_then(|()| checks::slow()),
+        ["codegen"] => generate(),
         ["setup"] => setup(),
         [] | ["help" | "--help" | "-h"] => {
             println!("{USAGE}");
@@ -63,6 +66,14 @@ fn test() -> Result {
     setup()?;
     checks::lint()?;
     checks::test()
+}
+
+fn generate() -> Result {
+    tools::ensure_rust_components()?;
+    tools::ensure_node_packages()?;
+    tools::ensure_python_packages()?;
+    checks::build_command()?;
+    codegen::write()
 }
 
 fn setup() -> Result {

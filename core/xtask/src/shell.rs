@@ -1,9 +1,10 @@
 //! Runs programs, and says what it runs.
 
 use std::ffi::OsStr;
-use std::path::Path;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{env, fmt};
+use std::{env, fmt, thread};
 
 pub type Result<T = ()> = std::result::Result<T, Failure>;
 
@@ -61,6 +62,28 @@ pub fn run(command: &mut Command) -> Result {
         Ok(status) => Err(Failure(format!("`{line}` failed ({status})"))),
         Err(error) => Err(Failure(format!("could not run `{line}`: {error}"))),
     }
+}
+
+/// Gives a command a text, and returns what it prints.
+pub fn filter(command: &mut Command, input: &str) -> Result<String> {
+    let line = as_typed(command);
+    let output = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().and_then(|mut child| {
+        let stdin = child.stdin.take();
+        thread::scope(|scope| {
+            scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
+            child.wait_with_output()
+        })
+    });
+    match output {
+        Ok(output) if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
+        Ok(output) => Err(Failure(format!("`{line}` failed ({})", output.status))),
+        Err(error) => Err(Failure(format!("could not run `{line}`: {error}"))),
+    }
+}
+
+/// A file of the debug build. It lies beside this program, wherever Cargo has been told to build.
+pub fn built(name: &str) -> PathBuf {
+    env::current_exe().unwrap_or_default().with_file_name(name)
 }
 
 /// Runs a command silently, to learn whether it works.

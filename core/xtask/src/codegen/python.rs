@@ -1,0 +1,8 @@
+//! The typed Python layer.
+
+use super::File;
+use super::catalogue::Catalogue;
+
+pub fn files(_: &Catalogue) -> Vec<File> {
+    Vec::new()
+}

@@ -1,0 +1,113 @@
+//! The reference page.
+
+use heck::ToTitleCase;
+
+use super::catalogue::{Catalogue, Definition, Field, Operation, Presence, Shape, Type};
+use super::{File, NOTICE};
+
+const INTRODUCTION: &str = "\
+# Reference
+
+Names are written as in JSON, Rust and Python. Node, Kotlin and Swift have them in camel case. A method takes an
+operation's required fields in the order given, and the others by name.";
+
+/// Told once, and left out of each operation's table.
+const SHARED_FIELDS: [&str; 4] = ["expect", "dialog", "tab", "timeout_ms"];
+
+pub fn files(catalogue: &Catalogue) -> Vec<File> {
+    let Catalogue { operations, config, events, definitions } = catalogue;
+    let mut groups: Vec<&str> = Vec::new();
+    for Operation { group, .. } in operations {
+        if !groups.contains(&group.as_str()) {
+            groups.push(group);
+        }
+    }
+    let in_group = |group: &str| operations.iter().filter(|it| it.group == group).collect::<Vec<_>>();
+    let index = groups.iter().map(|group| {
+        let links: Vec<_> = in_group(group).iter().map(|it| format!("[`{0}`](#{0})", it.name)).collect();
+        [group.to_title_case(), links.join(", ")]
+    });
+    let shared = operations.iter().find(|it| is_action(it)).into_iter().flat_map(|it| &it.fields);
+    let mut parts = vec![
+        format!("<!-- {NOTICE} -->"),
+        INTRODUCTION.into(),
+        table(["Group", "Operations"], index),
+        "Every operation also takes `tab` and `timeout_ms`, and every action `expect` and `dialog`.".into(),
+        fields(shared.filter(|field| is_shared(field))),
+    ];
+    for group in groups {
+        parts.push(format!("## {}", group.to_title_case()));
+        parts.extend(in_group(group).into_iter().flat_map(operation));
+    }
+    let events = events.iter().map(|event| [format!("`{}`", event.name), kind(&event.data), event.doc.clone()]);
+    parts.extend(["## Session options".into(), fields(config.iter())]);
+    parts.extend(["## Events".into(), table(["Event", "Data", "When"], events), "## Types".into()]);
+    let mut definitions: Vec<_> = definitions.iter().collect();
+    definitions.sort_by_key(|definition| &definition.name);
+    parts.extend(definitions.into_iter().flat_map(definition));
+    parts.retain(|part| !part.is_empty());
+    vec![File { path: "docs/reference.md", text: parts.join("\n\n") + "\n", formatter: None }]
+}
+
+fn is_action(operation: &Operation) -> bool {
+    operation.fields.iter().any(|field| field.name == "expect")
+}
+
+fn is_shared(field: &Field) -> bool {
+    SHARED_FIELDS.contains(&field.name.as_str()) && !field.is_required()
+}
+
+fn operation(operation: &Operation) -> [String; 4] {
+    let Operation { name, doc, effect, data, .. } = operation;
+    let action = if is_action(operation) { "An action. " } else { "" };
+    let data = if *data == Type::Null { String::new() } else { format!(" Data: {}.", kind(data)) };
+    let own = operation.fields.iter().filter(|field| !is_shared(field));
+    [format!("### {name}"), doc.clone(), fields(own), format!("{action}Effect: `{effect}`.{data}")]
+}
+
+fn definition(Definition { name, doc, shape, .. }: &Definition) -> [String; 3] {
+    let body = match shape {
+        Shape::Record(all) => fields(all.iter()),
+        Shape::Words(all) => {
+            table(["Value", "Meaning"], all.iter().map(|it| [format!("`{}`", it.word), it.doc.clone()]))
+        }
+        Shape::Union(forms) => format!("One of: {}.", forms.iter().map(kind).collect::<Vec<_>>().join(", ")),
+    };
+    // "Type" keeps the anchor apart from that of an operation of the same name.
+    [format!("### Type {name}"), doc.clone(), body]
+}
+
+fn fields<'a>(fields: impl Iterator<Item = &'a Field>) -> String {
+    let row = |field: &Field| {
+        let presence = match &field.presence {
+            Presence::Required => String::new(),
+            Presence::Optional => ", optional".into(),
+            Presence::Default(value) => format!(", or else `{value}`"),
+        };
+        [format!("`{}`", field.name), kind(&field.kind) + &presence, field.doc.clone()]
+    };
+    table(["Field", "Type", "Meaning"], fields.map(row))
+}
+
+fn kind(of: &Type) -> String {
+    match of {
+        Type::Null => "null".into(),
+        Type::Any => "any JSON".into(),
+        Type::Bool => "boolean".into(),
+        Type::Count => "whole number".into(),
+        Type::Number => "number".into(),
+        Type::Text => "string".into(),
+        Type::Bytes => "bytes (base64 in JSON)".into(),
+        Type::List(item) => format!("list of {}", kind(item)),
+        Type::Map(value) => format!("map from string to {}", kind(value)),
+        Type::Named(name) => format!("[{name}](#type-{})", name.to_lowercase()),
+    }
+}
+
+/// Empty if it has no rows.
+fn table<const N: usize>(head: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
+    let line = |cells: [String; N]| format!("| {} |", cells.map(|cell| cell.replace('|', "\\|")).join(" | "));
+    let rows: Vec<_> = rows.map(line).collect();
+    let head = [line(head.map(String::from)), line(head.map(|_| "---".into()))];
+    if rows.is_empty() { String::new() } else { [&head[..], &rows].concat().join("\n") }
+}
