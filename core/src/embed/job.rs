@@ -59,17 +59,21 @@ impl Job {
         Self { worker: None, work: Box::pin(ready(answer)), canceller: Canceller::default() }
     }
 
+    /// What stops it, before or after it has started.
+    pub fn canceller(&self) -> Canceller {
+        self.canceller.clone()
+    }
+
     /// Jobs begin in the order in which they are started. `done` must not block. It is called once: on the session's
     /// thread, or before this returns if the session is closed.
-    pub fn start(self, done: impl FnOnce(Answer) + Send + 'static) -> Canceller {
-        let Self { worker, work, canceller } = self;
+    pub fn start(self, done: impl FnOnce(Answer) + Send + 'static) {
+        let Self { worker, work, .. } = self;
         let mut debt = Debt(Some(done));
         let task = Box::pin(async move { debt.pay(work.await) });
         match worker {
             Some(worker) => worker.run(task),
             None => Worker::run_here(task),
         }
-        canceller
     }
 }
 

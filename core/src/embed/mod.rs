@@ -12,14 +12,14 @@ use job::Cancelled;
 pub use job::{Answer, Canceller, Job};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use tokio::sync::Mutex;
 use worker::Worker;
 
 use crate::catalogue::is_whole_data;
 use crate::error::{Error, ErrorCode, Result};
 use crate::events::Events;
-use crate::model::{Config, Outcome};
+use crate::model::{Config, Outcome, Verify};
 use crate::pipeline::read_fields;
 use crate::session::Session;
 
@@ -31,7 +31,8 @@ pub struct Embedded {
 }
 
 impl Embedded {
-    /// Takes a [`Config`]. No browser starts yet. The error is a failed outcome, as a job's is.
+    /// Takes a [`Config`]. No browser starts yet. Logs go to the subscriber of the calling thread.
+    /// The error is a failed outcome, as a job's is.
     pub fn open(config: &str) -> Result<Self, String> {
         let open = |config: Config| Ok(Self { strict: config.strict, worker: Arc::new(Worker::start(config)?) });
         read("the session", config).and_then(open).map_err(job::refusal)
@@ -47,13 +48,14 @@ impl Embedded {
         })
     }
 
-    /// Runs a request of the wire protocol. The answer is its outcome; it is the error if a typed method raises it.
-    pub fn request(&self, request: String, strict: Option<bool>) -> Job {
-        let strict = strict.unwrap_or(self.strict);
+    /// Runs an operation with a typed method's arguments: its fields, `expect` spread out as `expect_text` and so on,
+    /// and `strict`. The answer is its outcome; it is the error if the method raises it.
+    pub fn request(&self, name: String, arguments: String) -> Job {
+        let strict = self.strict;
         self.job(async move |session, cancelled| {
-            let request: Value = read("the request", &request).map_err(job::refusal)?;
-            let name = request["op"].as_str().unwrap_or_default().to_owned();
-            let outcome = session.request_until(request, cancelled.wait()).await;
+            let mut arguments: Map<String, Value> = read(&name, &arguments).map_err(job::refusal)?;
+            let strict = arguments.remove("strict").and_then(|strict| strict.as_bool()).unwrap_or(strict);
+            let outcome = session.request_until(as_request(&name, arguments), cancelled.wait()).await;
             let is_returned = outcome.ok || (outcome.is_returned(strict) && is_whole_data(&name, &outcome.data));
             if is_returned { Ok(written(&outcome)) } else { Err(written(&outcome)) }
         })
@@ -100,7 +102,6 @@ impl Embedded {
     }
 
     /// A job that panics, for each package to test that its host survives one.
-    #[cfg(debug_assertions)]
     pub fn panic(&self) -> Job {
         self.job(async |_, _| panic!("a panic was asked for"))
     }
@@ -134,6 +135,22 @@ impl Listener {
             }
         })
     }
+}
+
+/// The compact text of a verify block.
+pub fn compact(verify: &str) -> Answer {
+    read::<Verify>("the verify block", verify).map(|verify| written(&verify.to_string())).map_err(job::refusal)
+}
+
+fn as_request(name: &str, arguments: Map<String, Value>) -> Value {
+    let mut request = json!({ "op": name });
+    for (key, value) in arguments.into_iter().filter(|(key, value)| key != "expect" && !value.is_null()) {
+        match key.strip_prefix("expect_") {
+            Some(kind) => request["expect"][kind] = value,
+            None => request[key] = value,
+        }
+    }
+    request
 }
 
 fn read<T: DeserializeOwned>(what: &str, json: &str) -> Result<T> {

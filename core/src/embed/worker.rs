@@ -8,9 +8,10 @@ use std::sync::Arc;
 use std::{process, thread};
 
 use futures_util::FutureExt;
-use tokio::runtime;
+use tokio::runtime::{self, Runtime};
 use tokio::sync::{Notify, mpsc};
 use tokio::task::{JoinSet, unconstrained};
+use tracing::dispatcher;
 
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::Config;
@@ -31,10 +32,12 @@ impl Worker {
         let (session, stop) = (Session::new(config), Arc::<Notify>::default());
         let (queue, queued) = mpsc::unbounded_channel();
         let serving = serve(session.clone(), queued, Arc::clone(&stop));
+        let logs = dispatcher::get_default(Clone::clone);
+        let run = move |runtime: Runtime| move || dispatcher::with_default(&logs, || runtime.block_on(serving));
         runtime::Builder::new_current_thread()
             .enable_all()
             .build()
-            .and_then(|runtime| thread::Builder::new().name("surehand".into()).spawn(move || runtime.block_on(serving)))
+            .and_then(|runtime| thread::Builder::new().name("surehand".into()).spawn(run(runtime)))
             .map_err(|error| Error::new(ErrorCode::LaunchFailed, format!("could not start a thread: {error}")))?;
         Ok(Self { process: process::id(), parts: Some((session, queue)), stop })
     }

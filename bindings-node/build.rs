@@ -1,0 +1,5 @@
+//! The link flags that a Node addon needs.
+
+fn main() {
+    napi_build::setup();
+}

@@ -1,0 +1,122 @@
+//! The engine, as JSON in and JSON out. `ts/native.ts` describes it.
+//!
+//! A refusal is an error with the status `Cancelled`, whose message is the outcome that the package throws.
+#![allow(missing_docs, reason = "the macros add public items of their own")]
+
+use std::sync::mpsc;
+use std::time::Duration;
+
+use napi::bindgen_prelude::Object;
+use napi::{Env, Error, Result, Status};
+use napi_derive::napi;
+use surehand::embed::{self, Canceller, Embedded};
+
+/// Closing has deadlines of its own. This one is for an exit that must not hang whatever happens.
+const LONGEST_EXIT: Duration = Duration::from_secs(10);
+
+fn refusal(outcome: String) -> Error {
+    Error::new(Status::Cancelled, outcome)
+}
+
+#[napi]
+pub struct Engine(Embedded);
+
+#[napi]
+impl Engine {
+    #[napi(constructor, catch_unwind)]
+    pub fn new(config: String) -> Result<Self> {
+        Embedded::open(&config).map(Self).map_err(refusal)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn launch(&self) -> Job {
+        self.0.launch().into()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn request(&self, name: String, fields: String) -> Job {
+        self.0.request(name, fields).into()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn tools(&self, format: String) -> Result<String> {
+        self.0.tools(&format).map_err(refusal)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn call(&self, name: String, fields: String) -> Job {
+        self.0.call(name, fields).into()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn listen(&self) -> Result<Listener> {
+        self.0.events().map(Listener).map_err(refusal)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn close(&self) -> Job {
+        self.0.close().into()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn close_at_exit(&self) {
+        let (closed, wait) = mpsc::channel();
+        self.0.close().start(move |answer| drop(closed.send(answer)));
+        let _ = wait.recv_timeout(LONGEST_EXIT);
+    }
+
+    #[napi(catch_unwind)]
+    pub fn panic(&self) -> Job {
+        self.0.panic().into()
+    }
+}
+
+#[napi]
+pub struct Listener(embed::Listener);
+
+#[napi]
+impl Listener {
+    #[napi(catch_unwind)]
+    pub fn next(&self) -> Job {
+        self.0.next().into()
+    }
+}
+
+#[napi]
+pub struct Job {
+    unstarted: Option<embed::Job>,
+    canceller: Canceller,
+}
+
+impl From<embed::Job> for Job {
+    fn from(job: embed::Job) -> Self {
+        Self { canceller: job.canceller(), unstarted: Some(job) }
+    }
+}
+
+#[napi]
+impl Job {
+    /// The promise keeps the process alive until it settles. It holds no thread of libuv's pool.
+    #[napi(catch_unwind)]
+    pub fn start<'env>(&mut self, env: &'env Env) -> Result<Object<'env>> {
+        let job = self.unstarted.take().ok_or_else(|| Error::from_reason("the job has been started"))?;
+        let (deferred, promise) = env.create_deferred()?;
+        job.start(move |answer| deferred.resolve(move |_| answer.map_err(refusal)));
+        Ok(promise)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn cancel(&self) {
+        self.canceller.cancel();
+    }
+}
+
+#[napi(catch_unwind)]
+pub fn compact(verify: String) -> Result<String> {
+    embed::compact(&verify).map_err(refusal)
+}
+
+#[napi(catch_unwind)]
+pub fn run_command(words: Vec<String>) -> u8 {
+    surehand_cli::run(words.into_iter().map(Into::into))
+}

@@ -1,0 +1,93 @@
+//! `surehand._native`: the engine, as JSON in and JSON out. `python/surehand/_native.pyi` describes it.
+//!
+//! No Rust thread ever calls Python. So the engine never waits for the GIL, and nothing runs into an interpreter that
+//! is shutting down.
+
+mod job;
+mod logs;
+
+use std::ffi::OsString;
+
+use job::{Job, raised};
+use logs::Logs;
+use pyo3::prelude::*;
+use surehand::embed::{self, Embedded};
+
+#[pyclass(frozen, module = "surehand._native")]
+struct Engine {
+    embedded: Embedded,
+    logs: Logs,
+}
+
+#[pymethods]
+impl Engine {
+    #[new]
+    fn new(config: &str) -> PyResult<Self> {
+        let logs = Logs::default();
+        let embedded = logs.collect_from(|| Embedded::open(config)).map_err(raised)?;
+        Ok(Self { embedded, logs })
+    }
+
+    fn launch(&self) -> Job {
+        self.embedded.launch().into()
+    }
+
+    fn request(&self, name: String, arguments: String) -> Job {
+        self.embedded.request(name, arguments).into()
+    }
+
+    fn tools(&self, format: &str) -> PyResult<String> {
+        self.embedded.tools(format).map_err(raised)
+    }
+
+    fn call(&self, name: String, arguments: String) -> Job {
+        self.embedded.call(name, arguments).into()
+    }
+
+    fn listen(&self) -> PyResult<Listener> {
+        self.embedded.events().map(Listener).map_err(raised)
+    }
+
+    fn take_logs(&self) -> Vec<(u8, String)> {
+        self.logs.take()
+    }
+
+    fn close(&self) -> Job {
+        self.embedded.close().into()
+    }
+
+    fn panic(&self) -> Job {
+        self.embedded.panic().into()
+    }
+}
+
+#[pyclass(frozen, module = "surehand._native")]
+struct Listener(embed::Listener);
+
+#[pymethods]
+impl Listener {
+    fn next(&self) -> Job {
+        self.0.next().into()
+    }
+}
+
+#[pyfunction]
+fn compact(verify: &str) -> PyResult<String> {
+    embed::compact(verify).map_err(raised)
+}
+
+#[pyfunction]
+fn run_command(python: Python<'_>, arguments: Vec<OsString>) -> u8 {
+    python.detach(|| surehand_cli::run(arguments))
+}
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::job::{Job, Mailbox, Refusal};
+    #[pymodule_export]
+    use super::{Engine, Listener, compact, run_command};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}
