@@ -161,7 +161,9 @@ fn describe<O: Operation>(generator: &mut SchemaGenerator, required: &[&str]) ->
     let action = O::ACTS.then(|| ActionOptions::json_schema(generator));
     for shared in action.into_iter().chain([CallOptions::json_schema(generator)]) {
         for (name, schema) in shared.as_value()["properties"].as_object().into_iter().flatten() {
-            parameters["properties"][name] = schema.clone();
+            if parameters["properties"][name].is_null() {
+                parameters["properties"][name] = schema.clone();
+            }
         }
     }
     if !required.is_empty() {

@@ -1,9 +1,9 @@
-//! The loop of an agent: read a snapshot, act on a ref in JSON, read the verdict.
+//! The loop of an agent: the model reads a snapshot, acts on a ref, and reads the verdict.
 //!
 //! `cargo run -p surehand-examples --example agent`
 
 use serde_json::{Value, json};
-use surehand::Session;
+use surehand::{Session, ToolFormat};
 use surehand_examples::Site;
 
 #[tokio::main]
@@ -12,21 +12,27 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let session = Session::launch().await?;
     session.goto(&site.url).await?;
 
-    let snapshot = session.snapshot().await?.data.text;
-    println!("{snapshot}\n");
+    let tools = session.tools(ToolFormat::Anthropic);
+    println!("The model is offered {} tools.\n", tools.len());
 
-    let request = decide(&snapshot).ok_or("the page has no row for pencils")?;
-    println!("{request}\n");
-
-    // Whatever a model writes, `request` answers it with an outcome, which can go straight back to the model.
-    let outcome = session.request(request).await;
-    println!("{}", outcome.verify);
-    if outcome.ok { Ok(()) } else { Err(outcome.verify.reason.into()) }
+    let mut results = Vec::new();
+    while let Some((name, arguments)) = decide(&results) {
+        // Whatever a model writes, `call` answers it with a text that can go straight back.
+        let result = session.call(name, arguments.clone()).await;
+        println!("> {name} {arguments}\n{result}\n");
+        results.push(result.text);
+    }
+    if site.stock_of("Pencil").await == Some(13) { Ok(()) } else { Err("the pencils were not restocked".into()) }
 }
 
-/// Stands in for a model that was told to restock pencils. A real one gets its schemas from `surehand::protocol()`.
-fn decide(snapshot: &str) -> Option<Value> {
-    let row = snapshot.lines().find(|line| line.contains("Pencil"))?;
-    let button = row.split(['[', ']']).nth(1)?;
-    Some(json!({ "op": "click", "target": button }))
+/// Stands in for a model that was told to restock pencils.
+fn decide(results: &[String]) -> Option<(&'static str, Value)> {
+    match results {
+        [] => Some(("snapshot", json!({}))),
+        [snapshot] => {
+            let row = snapshot.lines().find(|line| line.contains("Pencil"))?;
+            Some(("click", json!({ "target": row.split(['[', ']']).nth(1)? })))
+        }
+        _ => None,
+    }
 }

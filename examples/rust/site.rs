@@ -13,6 +13,11 @@ use serde_json::json;
 use tokio::net::TcpListener;
 use tokio::sync::Mutex;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/rust.md")]
+struct TheSnippetsOfTheDocsRun;
+
 /// How many of a product one restock brings.
 const BOX: u32 = 10;
 

@@ -56,7 +56,9 @@ impl Embedded {
             let mut arguments: Map<String, Value> = read(&name, &arguments).map_err(job::refusal)?;
             let strict = arguments.remove("strict").and_then(|strict| strict.as_bool()).unwrap_or(strict);
             let outcome = session.request_until(as_request(&name, arguments), cancelled.wait()).await;
-            let is_returned = outcome.ok || (outcome.is_returned(strict) && is_whole_data(&name, &outcome.data));
+            let was_cancelled = outcome.error.as_ref().is_some_and(|error| error.code == ErrorCode::Cancelled);
+            let is_lenient = outcome.is_returned(strict) && !was_cancelled;
+            let is_returned = outcome.ok || (is_lenient && is_whole_data(&name, &outcome.data));
             if is_returned { Ok(written(&outcome)) } else { Err(written(&outcome)) }
         })
     }

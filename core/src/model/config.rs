@@ -6,12 +6,15 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
+use super::FilePath;
+
 /// How a session starts its browser and answers.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Config {
     /// The browser to run. Without it: `SUREHAND_BROWSER`, then the usual places.
+    #[schemars(with = "Option<FilePath>")]
     pub browser: Option<PathBuf>,
     /// More flags for the browser.
     pub browser_args: Vec<String>,

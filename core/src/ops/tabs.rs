@@ -73,8 +73,9 @@ impl Task for NewTab {
     }
 }
 
-/// Makes the tab that `tab` names the one that calls go to.
+/// Makes a tab the one that calls go to.
 #[derive(Debug, Deserialize, JsonSchema)]
+#[schemars(extend("properties" = { "tab": { "type": "string", "description": "The tab, such as `t2`." } }))]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct SwitchTab {}

@@ -1,1 +1,14 @@
-//! x
+//! surehand for Kotlin and Swift, through UniFFI.
+
+mod failure;
+mod session;
+mod values;
+
+#[allow(clippy::large_enum_variant, clippy::too_many_arguments, reason = "these shapes are for Kotlin and Swift")]
+mod generated {
+    pub mod errors;
+    pub mod methods;
+    pub mod types;
+}
+
+uniffi::setup_scaffolding!("surehand");

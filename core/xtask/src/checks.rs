@@ -1,35 +1,60 @@
 //! What `cargo xtask test` holds the code to.
 //!
-//! Every build here is of the whole workspace. Cargo then picks one set of features, and builds each dependency once.
+//! Every build here is of the whole workspace, with its tests. Cargo then picks one set of features, and builds each
+//! dependency once.
 
-use crate::codegen;
-use crate::shell::{Result, cargo, run};
+use crate::shell::{Profile, Result, cargo, command, run};
 use crate::tools::{node_tool, python_tool};
+use crate::{bindings, codegen, conda, installs, kotlin};
+
+const SCRIPTS: &str = "{core,bindings-node,examples}/**/*.{js,cjs,mjs,ts,mts}";
+const PYTHON_SOURCE: &str = "bindings-python/python examples/python";
 
 /// The quickest come first.
 pub fn lint() -> Result {
     run(&mut cargo("fmt --all --check"))?;
-    run(&mut node_tool("prettier", "--check --log-level warn core/**/*.js"))?;
-    run(&mut node_tool("oxlint", "--config core/js/.oxlintrc.json --deny-warnings core"))?;
+    run(&mut node_tool("prettier", &format!("--check --log-level warn {SCRIPTS}")))?;
+    run(&mut node_tool("oxlint", "--config core/js/.oxlintrc.json --deny-warnings core bindings-node examples"))?;
     run(&mut node_tool("tsc", "--project core/js"))?;
+    run(&mut node_tool("tsc", "--project bindings-node --noEmit"))?;
     run(&mut python_tool("ruff", "check"))?;
     run(&mut python_tool("ruff", "format --check"))?;
+    run(&mut python_tool("mypy", &format!("--config-file bindings-python/pyproject.toml {PYTHON_SOURCE}")))?;
     run(&mut cargo("clippy --workspace --all-targets --locked -- -D warnings"))
 }
 
-/// Builds the `surehand` command alone, so that a generated file which no longer compiles can be written again.
+/// Builds little but the `surehand` command, so that a generated file which no longer compiles can be written again.
 pub fn build_command() -> Result {
-    run(&mut cargo("build --workspace --locked --bin surehand"))
+    run(&mut cargo("build --workspace --locked --bin surehand --test cli"))
 }
 
-pub fn test() -> Result {
+pub fn build() -> Result {
     run(&mut cargo("build --workspace --all-targets --locked"))?;
     codegen::check()?;
-    run(&mut cargo("test --workspace --locked --no-fail-fast"))
+    bindings::stage(Profile::Debug)
 }
 
-/// What takes too long to do on every change.
-pub fn slow() -> Result {
-    run(&mut cargo("build --workspace --locked --release"))?;
-    run(&mut cargo("test --workspace --locked --no-fail-fast -- --ignored"))
+pub fn build_release() -> Result {
+    run(&mut cargo("build --workspace --locked --release"))
 }
+
+/// A part of the tests that can be run by its name.
+pub struct Suite {
+    pub name: &'static str,
+    /// Whether it takes too long to run on every change.
+    pub is_slow: bool,
+    pub run: fn() -> Result,
+}
+
+pub const SUITES: &[Suite] = &[
+    Suite { name: "rust", is_slow: false, run: || run(&mut cargo("test --workspace --locked --no-fail-fast")) },
+    Suite { name: "python", is_slow: false, run: bindings::test_python },
+    Suite { name: "node", is_slow: false, run: bindings::test_node },
+    Suite {
+        name: "workflows",
+        is_slow: true,
+        run: || run(&mut command(conda::program("actionlint", "actionlint")?, "")),
+    },
+    Suite { name: "kotlin", is_slow: true, run: kotlin::test },
+    Suite { name: "installs", is_slow: true, run: installs::test },
+];

@@ -1,8 +1,14 @@
 //! `cargo xtask`: the project's set-up, demo and tests, on any machine that has Rust.
 
+mod bench;
+mod bindings;
 mod browser;
 mod checks;
 mod codegen;
+mod conda;
+mod files;
+mod installs;
+mod kotlin;
 mod packages;
 mod shell;
 mod tools;
@@ -17,14 +23,19 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::{env, io};
 
-use shell::{Failure, Result, cargo, run};
+use checks::{SUITES, Suite};
+use shell::{Failure, Profile, Result, cargo, run};
 
 const USAGE: &str = "\
 Usage: cargo xtask COMMAND
 
   demo          Show surehand at work on a small site
   test          Check formatting, lints and types, then run the tests in a real browser
-  test --all    Also make a release build and run the slow tests
+  test --all    Also run the slow suites
+  test SUITE    Run one suite: rust, python, node, or the slow workflows, kotlin, installs
+  lint          Only check formatting, lints and types
+  bench         Measure what a call costs in each language
+  uniffi        Build the library and the sources for Kotlin and Swift, in target/uniffi
   codegen       Write the typed layers and the reference from the catalogue
   setup         Only install what the tests need
 
@@ -45,8 +56,12 @@ fn main() -> ExitCode {
 fn dispatch(args: &[&str]) -> Result {
     match args {
         ["demo"] => demo(),
-        ["test"] => test(),
-        ["test", "--all"] => test().and_then(|()| checks::slow()),
+        ["test"] => lint().and_then(|()| test(|suite| !suite.is_slow)),
+        ["test", "--all"] => lint().and_then(|()| test(|_| true)),
+        ["test", name] if SUITES.iter().any(|suite| suite.name == *name) => test(|suite| suite.name == *name),
+        ["lint"] => lint(),
+        ["bench"] => setup().and_then(|()| bench::bindings()),
+        ["uniffi"] => checks::build_release().and_then(|()| kotlin::generate(Profile::Release)),
         ["codegen"] => generate(),
         ["setup"] => setup(),
         [] | ["help" | "--help" | "-h"] => {
@@ -62,10 +77,15 @@ fn demo() -> Result {
     run(&mut cargo("run --package surehand-examples --example demo"))
 }
 
-fn test() -> Result {
+fn lint() -> Result {
     setup()?;
-    checks::lint()?;
-    checks::test()
+    checks::lint()
+}
+
+fn test(is_wanted: impl Fn(&Suite) -> bool) -> Result {
+    setup()?;
+    checks::build()?;
+    SUITES.iter().filter(|suite| is_wanted(suite)).try_for_each(|suite| (suite.run)())
 }
 
 fn generate() -> Result {

@@ -8,6 +8,7 @@ use crate::shell::{Failure, Result, command, is_on_path, run, succeeds};
 #[derive(Clone, Copy)]
 pub enum Package {
     Chromium,
+    Jna,
     Node,
     Python,
 }
@@ -19,6 +20,7 @@ struct Manager {
     refresh: Option<&'static str>,
     install: &'static str,
     chromium: &'static str,
+    jna: &'static str,
     node: &'static str,
     python: &'static str,
 }
@@ -29,6 +31,7 @@ const DNF: Manager = Manager {
     refresh: None,
     install: "install --assumeyes",
     chromium: "chromium",
+    jna: "jna",
     node: "nodejs npm",
     python: "python3",
 };
@@ -39,6 +42,7 @@ const MANAGERS: &[Manager] = &[
         refresh: Some("update --quiet"),
         install: "install --quiet --yes --no-install-recommends",
         chromium: "chromium fonts-liberation",
+        jna: "libjna-java",
         python: "python3 python3-venv",
         ..DNF
     },
@@ -53,6 +57,7 @@ const MANAGERS: &[Manager] = &[
         chromium: "--cask google-chrome",
         node: "node",
         python: "python",
+        ..DNF
     },
 ];
 
@@ -61,6 +66,7 @@ pub fn install(package: Package) -> Result {
     let manager = manager.ok_or_else(|| Failure::new("found no package manager to install it with"))?;
     let names = match package {
         Package::Chromium => manager.chromium,
+        Package::Jna => manager.jna,
         Package::Node => manager.node,
         Package::Python => manager.python,
     };

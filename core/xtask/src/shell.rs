@@ -81,9 +81,21 @@ pub fn filter(command: &mut Command, input: &str) -> Result<String> {
     }
 }
 
-/// A file of the debug build. It lies beside this program, wherever Cargo has been told to build.
-pub fn built(name: &str) -> PathBuf {
-    env::current_exe().unwrap_or_default().with_file_name(name)
+#[derive(Clone, Copy)]
+pub enum Profile {
+    Debug,
+    Release,
+}
+
+impl Profile {
+    /// A file of this build. This program is one of the debug build, wherever Cargo has been told to put that.
+    pub fn file(self, name: &str) -> PathBuf {
+        let debug = env::current_exe().unwrap_or_default().with_file_name("");
+        match self {
+            Self::Debug => debug.join(name),
+            Self::Release => debug.with_file_name("release").join(name),
+        }
+    }
 }
 
 /// Runs a command silently, to learn whether it works.

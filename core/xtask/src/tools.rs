@@ -4,11 +4,12 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use crate::files;
 use crate::packages::{self, Package};
 use crate::shell::{Failure, Result, cargo, command, is_on_path, run, say, succeeds};
 
 const LINTERS: &str = "core/js";
-const FRAMEWORKS: &str = "core/tests/frameworks";
+const NODE_PROJECTS: [&str; 4] = [LINTERS, "core/tests/frameworks", "bindings-node", "examples/node"];
 const REQUIREMENTS: &str = "core/tests/requirements.txt";
 const VENV: &str = "target/test-tools/venv";
 
@@ -19,7 +20,11 @@ pub fn node_tool(name: &str, args: &str) -> Command {
 
 /// A program from the project's Python environment.
 pub fn python_tool(name: &str, args: &str) -> Command {
-    command(Path::new(VENV).join(if cfg!(windows) { "Scripts" } else { "bin" }).join(name), args)
+    in_venv(Path::new(VENV), name, args)
+}
+
+pub fn in_venv(venv: &Path, name: &str, args: &str) -> Command {
+    command(venv.join(if cfg!(windows) { "Scripts" } else { "bin" }).join(name), args)
 }
 
 pub fn ensure_rust_components() -> Result {
@@ -35,12 +40,10 @@ pub fn ensure_rust_components() -> Result {
 }
 
 pub fn ensure_node_packages() -> Result {
-    ensure_program("Node.js 18 or later, with npm", Package::Node, find_npm)?;
-    for project in [LINTERS, FRAMEWORKS].map(Path::new) {
-        if project.join("package.json").exists() {
-            let npm_ci = || run(command("npm", "ci --no-audit --no-fund").current_dir(project));
-            install_if_changed(&project.join("package-lock.json"), &project.join("node_modules"), npm_ci)?;
-        }
+    ensure_program("Node.js 20.17 or later, with npm", Package::Node, find_npm)?;
+    for project in NODE_PROJECTS.map(Path::new) {
+        let npm_ci = || run(command("npm", "ci --no-audit --no-fund").current_dir(project));
+        install_if_changed(&project.join("package-lock.json"), &project.join("node_modules"), npm_ci)?;
     }
     Ok(())
 }
@@ -57,7 +60,7 @@ pub fn ensure_python_packages() -> Result {
 }
 
 fn find_npm() -> Option<&'static str> {
-    let check = "process.exit(parseInt(process.versions.node) >= 18 ? 0 : 1)";
+    let check = "process.exit(process.versions.node.localeCompare('20.17', 'en', { numeric: true }) < 0 ? 1 : 0)";
     (succeeds(command("node", "-e").arg(check)) && is_on_path("npm")).then_some("npm")
 }
 
@@ -79,7 +82,7 @@ fn ensure_program(what: &str, package: Package, find: fn() -> Option<&'static st
 
 /// Runs `install` unless `folder` was filled from this very `list` of packages, of which it keeps a copy.
 fn install_if_changed(list: &Path, folder: &Path, install: impl FnOnce() -> Result) -> Result {
-    let wanted = fs::read(list).map_err(|error| Failure::new(format!("could not read {}: {error}", list.display())))?;
+    let wanted = files::read(list)?;
     let receipt = folder.join(".installed-from");
     if fs::read(&receipt).is_ok_and(|installed| installed == wanted) {
         return Ok(());
@@ -87,5 +90,5 @@ fn install_if_changed(list: &Path, folder: &Path, install: impl FnOnce() -> Resu
     say(format_args!("installing the packages of {} in {}", list.display(), folder.display()));
     install()
         .map_err(|failure| failure.advise("check that the package registry can be reached, and run this again"))?;
-    fs::write(&receipt, wanted).map_err(|error| Failure::new(format!("could not write {}: {error}", receipt.display())))
+    files::write(receipt, wanted)
 }

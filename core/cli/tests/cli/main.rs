@@ -2,6 +2,7 @@
 
 mod exec;
 mod install;
+mod parity;
 #[cfg(target_os = "linux")]
 mod processes;
 mod protocol;

@@ -13,6 +13,9 @@ use tempfile::TempDir;
 /// Only a test that fails waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(60);
 
+/// For a browser that can reach no host.
+pub const BROWSER_ARGS: [&str; 2] = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND"];
+
 pub fn surehand() -> Command {
     Command::new(env!("CARGO_BIN_EXE_surehand"))
 }
@@ -58,7 +61,8 @@ impl Exec {
         let temp = TempDir::new().expect("a temporary folder");
         let mut command = surehand();
         command
-            .args(["exec", "--browser-arg", "--disable-gpu", "--browser-arg", "--host-resolver-rules=MAP * ~NOTFOUND"])
+            .arg("exec")
+            .args(BROWSER_ARGS.map(|flag| format!("--browser-arg={flag}")))
             .envs(["TMPDIR", "TMP"].map(|name| (name, temp.path())))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped());

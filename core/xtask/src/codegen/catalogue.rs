@@ -1,9 +1,14 @@
 //! The catalogue in the few shapes that every language has. Names are the wire's, in snake case.
 
+use heck::ToUpperCamelCase;
 use serde_json::Value;
 
 pub struct Catalogue {
     pub operations: Vec<Operation>,
+    /// What every operation takes besides its own fields.
+    pub call_fields: Vec<Field>,
+    /// What every action takes besides those.
+    pub action_fields: Vec<Field>,
     /// The options of a session.
     pub config: Vec<Field>,
     /// On the wire an event is `{"event": name, "data": …}`.
@@ -17,7 +22,8 @@ pub struct Operation {
     pub doc: String,
     pub group: String,
     pub effect: String,
-    /// The required ones first, in the order in which a method takes them; the shared ones last.
+    pub acts: bool,
+    /// Its own. The required ones come first, in the order in which a method takes them.
     pub fields: Vec<Field>,
     pub data: Type,
 }
@@ -50,6 +56,7 @@ pub struct Word {
     pub doc: String,
 }
 
+#[derive(Clone)]
 pub struct Field {
     pub name: String,
     pub doc: String,
@@ -77,6 +84,8 @@ pub enum Type {
     Count,
     Number,
     Text,
+    /// A string on the wire.
+    Path,
     /// Base64 on the wire.
     Bytes,
     List(Box<Type>),
@@ -97,6 +106,57 @@ impl Catalogue {
             Some(Shape::Words(words)) => words,
             _ => &[],
         }
+    }
+
+    /// What every typed method takes by name.
+    pub fn call_arguments(&self) -> Vec<Field> {
+        let doc = "If false, a call that was carried out returns its outcome, good or bad.".into();
+        let strict = Field { name: "strict".into(), doc, kind: Type::Bool, presence: Presence::Optional };
+        self.call_fields.iter().cloned().chain([strict]).collect()
+    }
+
+    /// What the typed method of an action takes besides. `expect` is spread out, as `expect_text` and so on.
+    pub fn action_arguments(&self) -> Vec<Field> {
+        let spread = |field: &Field| match field.kind.name().and_then(|name| self.definition(name)) {
+            Some(Definition { shape: Shape::Record(parts), .. }) if field.name == "expect" => {
+                let doc = |part: &Field| format!("To expect afterwards. {}", part.doc);
+                parts
+                    .iter()
+                    .map(|it| Field { name: format!("expect_{}", it.name), doc: doc(it), ..it.clone() })
+                    .collect()
+            }
+            _ => vec![field.clone()],
+        };
+        self.action_fields.iter().flat_map(spread).collect()
+    }
+
+    /// All that an operation's typed method takes.
+    pub fn arguments(&self, operation: &Operation) -> Vec<Field> {
+        let action = if operation.acts { self.action_arguments() } else { Vec::new() };
+        let shared = action.into_iter().chain(self.call_arguments()).filter(|field| !operation.has(&field.name));
+        operation.fields.iter().cloned().chain(shared).collect()
+    }
+
+    /// The definitions that the typed layers show.
+    pub fn typed_definitions(&self) -> impl Iterator<Item = &Definition> {
+        self.definitions.iter().filter(|definition| definition.name != "Expect")
+    }
+
+    /// Each error code, with the name of its class.
+    pub fn error_classes(&self) -> impl Iterator<Item = (String, &Word)> {
+        let class = |code: &Word| format!("{}Error", code.word.trim_end_matches("_error").to_upper_camel_case());
+        self.words("ErrorCode").iter().map(move |code| (class(code), code))
+    }
+}
+
+/// What the typed layers call a definition. Every language has an `Error` of its own.
+pub fn typed_name(name: &str) -> &str {
+    if name == "Error" { "ErrorInfo" } else { name }
+}
+
+impl Operation {
+    pub fn has(&self, field: &str) -> bool {
+        self.fields.iter().any(|own| own.name == field)
     }
 }
 

@@ -9,13 +9,11 @@ const INTRODUCTION: &str = "\
 # Reference
 
 Names are written as in JSON, Rust and Python. Node, Kotlin and Swift have them in camel case. A method takes an
-operation's required fields in the order given, and the others by name.";
-
-/// Told once, and left out of each operation's table.
-const SHARED_FIELDS: [&str; 4] = ["expect", "dialog", "tab", "timeout_ms"];
+operation's required fields in the order given, and the others by name. There `expect` is spread out, as
+`expect_text`, `expect_url` and so on, and `strict` can be set for one call.";
 
 pub fn files(catalogue: &Catalogue) -> Vec<File> {
-    let Catalogue { operations, config, events, definitions } = catalogue;
+    let Catalogue { operations, call_fields, action_fields, config, events, definitions } = catalogue;
     let mut groups: Vec<&str> = Vec::new();
     for Operation { group, .. } in operations {
         if !groups.contains(&group.as_str()) {
@@ -27,13 +25,12 @@ pub fn files(catalogue: &Catalogue) -> Vec<File> {
         let links: Vec<_> = in_group(group).iter().map(|it| format!("[`{0}`](#{0})", it.name)).collect();
         [group.to_title_case(), links.join(", ")]
     });
-    let shared = operations.iter().find(|it| is_action(it)).into_iter().flat_map(|it| &it.fields);
     let mut parts = vec![
         format!("<!-- {NOTICE} -->"),
         INTRODUCTION.into(),
         table(["Group", "Operations"], index),
         "Every operation also takes `tab` and `timeout_ms`, and every action `expect` and `dialog`.".into(),
-        fields(shared.filter(|field| is_shared(field))),
+        fields(call_fields.iter().chain(action_fields)),
     ];
     for group in groups {
         parts.push(format!("## {}", group.to_title_case()));
@@ -46,23 +43,13 @@ pub fn files(catalogue: &Catalogue) -> Vec<File> {
     definitions.sort_by_key(|definition| &definition.name);
     parts.extend(definitions.into_iter().flat_map(definition));
     parts.retain(|part| !part.is_empty());
-    vec![File { path: "docs/reference.md", text: parts.join("\n\n") + "\n", formatter: None }]
+    vec![File { path: "docs/reference.md", text: parts.join("\n\n") + "\n", formatters: Vec::new() }]
 }
 
-fn is_action(operation: &Operation) -> bool {
-    operation.fields.iter().any(|field| field.name == "expect")
-}
-
-fn is_shared(field: &Field) -> bool {
-    SHARED_FIELDS.contains(&field.name.as_str()) && !field.is_required()
-}
-
-fn operation(operation: &Operation) -> [String; 4] {
-    let Operation { name, doc, effect, data, .. } = operation;
-    let action = if is_action(operation) { "An action. " } else { "" };
+fn operation(Operation { name, doc, effect, acts, fields: own, data, .. }: &Operation) -> [String; 4] {
+    let action = if *acts { "An action. " } else { "" };
     let data = if *data == Type::Null { String::new() } else { format!(" Data: {}.", kind(data)) };
-    let own = operation.fields.iter().filter(|field| !is_shared(field));
-    [format!("### {name}"), doc.clone(), fields(own), format!("{action}Effect: `{effect}`.{data}")]
+    [format!("### {name}"), doc.clone(), fields(own.iter()), format!("{action}Effect: `{effect}`.{data}")]
 }
 
 fn definition(Definition { name, doc, shape, .. }: &Definition) -> [String; 3] {
@@ -97,6 +84,7 @@ fn kind(of: &Type) -> String {
         Type::Count => "whole number".into(),
         Type::Number => "number".into(),
         Type::Text => "string".into(),
+        Type::Path => "path".into(),
         Type::Bytes => "bytes (base64 in JSON)".into(),
         Type::List(item) => format!("list of {}", kind(item)),
         Type::Map(value) => format!("map from string to {}", kind(value)),

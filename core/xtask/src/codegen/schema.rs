@@ -10,14 +10,20 @@ use crate::shell::{Failure, Result};
 /// Keywords that say nothing of a value's shape.
 const REMARKS: [&str; 5] = ["description", "default", "format", "minimum", "maximum"];
 const SHAPED_BY_HAND: [&str; 3] = ["Outcome", "Config", "Event"];
+const CALL_FIELDS: [&str; 2] = ["tab", "timeout_ms"];
+const ACTION_FIELDS: [&str; 2] = ["expect", "dialog"];
 
 pub fn read(protocol: &Value) -> Result<Catalogue> {
     let named = &protocol["$defs"];
     let operations = entries(&protocol["operations"]).map(|(name, schema)| operation(name, schema));
     let events = items(&named["Event"]["oneOf"]).map(event);
     let definitions = entries(named).filter(|(name, _)| !SHAPED_BY_HAND.contains(&name.as_str()));
+    let of_an_action = record("goto", &protocol["operations"]["goto"]["parameters"])?;
+    let shared = |names: [&str; 2]| of_an_action.iter().filter(|it| names.contains(&&*it.name)).cloned().collect();
     let mut catalogue = Catalogue {
         operations: operations.collect::<Result<_>>()?,
+        call_fields: shared(CALL_FIELDS),
+        action_fields: shared(ACTION_FIELDS),
         config: record("Config", &named["Config"])?,
         events: events.collect::<Result<_>>()?,
         definitions: definitions.map(|(name, schema)| definition(name, schema)).collect::<Result<_>>()?,
@@ -29,10 +35,13 @@ pub fn read(protocol: &Value) -> Result<Catalogue> {
 fn operation(name: &str, schema: &Value) -> Result<Operation> {
     let parameters = &schema["parameters"];
     let mut fields = record(name, parameters)?;
+    let acts = fields.iter().any(|field| field.name == "expect");
+    fields.retain(|field| field.is_required() || ![CALL_FIELDS, ACTION_FIELDS].concat().contains(&&*field.name));
     let place = |field: &Field| items(&parameters["required"]).position(|required| *required == field.name);
     fields.sort_by_key(|field| place(field).unwrap_or(usize::MAX));
     let (group, effect) = (text(&schema["group"]), text(&schema["effect"]));
-    Ok(Operation { name: name.into(), doc: doc(schema), group, effect, fields, data: kind(name, &schema["data"])? })
+    let data = kind(name, &schema["data"])?;
+    Ok(Operation { name: name.into(), doc: doc(schema), group, effect, acts, fields, data })
 }
 
 fn event(schema: &Value) -> Result<Event> {
@@ -102,6 +111,7 @@ fn kind(place: &str, schema: &Value) -> Result<Type> {
         (["type"], Some("boolean"), _) => Type::Bool,
         (["type"], Some("integer"), _) if schema["minimum"] == 0 => Type::Count,
         (["type"], Some("number"), _) => Type::Number,
+        (["type"], Some("string"), _) if schema["format"] == "path" => Type::Path,
         (["type"], Some("string"), _) => Type::Text,
         (["contentEncoding", "type"], Some("string"), _) if schema["contentEncoding"] == "base64" => Type::Bytes,
         (["items", "type"], Some("array"), _) => Type::List(inner("items")?),
@@ -111,8 +121,8 @@ fn kind(place: &str, schema: &Value) -> Result<Type> {
 }
 
 fn mark_directions(catalogue: &mut Catalogue) -> Result {
-    let Catalogue { operations, config, events, .. } = &*catalogue;
-    let fields = operations.iter().flat_map(|operation| &operation.fields).chain(config);
+    let Catalogue { operations, action_fields, config, events, .. } = &*catalogue;
+    let fields = operations.iter().flat_map(|operation| &operation.fields).chain(action_fields).chain(config);
     let given = reach(catalogue, fields.filter_map(|field| field.kind.name()).chain(["ToolFormat"]))?;
     let data = operations.iter().map(|operation| &operation.data).chain(events.iter().map(|event| &event.data));
     let returned = reach(catalogue, data.filter_map(Type::name).chain(["Verify", "Error", "ToolResult"]))?;

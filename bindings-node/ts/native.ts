@@ -1,0 +1,45 @@
+// The engine, as JSON in and JSON out.
+
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+
+export interface Job {
+  start(): Promise<string>;
+  cancel(): void;
+}
+
+export interface Listener {
+  next(): Job;
+}
+
+export interface Engine {
+  launch(): Job;
+  request(name: string, fields: string): Job;
+  tools(format: string): string;
+  call(name: string, fields: string): Job;
+  listen(): Listener;
+  close(): Job;
+  /** Blocks, as nothing else can once the process is exiting. */
+  closeAtExit(): void;
+  panic(): Job;
+}
+
+interface Native {
+  Engine: new (config: string) => Engine;
+  compact(verify: string): string;
+  runCommand(words: string[]): number;
+}
+
+const machine = `${process.platform}-${process.arch}`;
+const addon = join(__dirname, '..', 'native', `surehand.${machine}.node`);
+if (!existsSync(addon)) {
+  throw new Error(`this copy of surehand was not built for ${machine}: install it from its git URL to build it here`);
+}
+
+export const native: Native = require(addon);
+
+/** The outcome to throw, if that is what the engine has thrown. */
+export function refusalIn(thrown: unknown): string | undefined {
+  const { code, message } = thrown as NodeJS.ErrnoException;
+  return code === 'Cancelled' ? message : undefined;
+}

@@ -1,0 +1,68 @@
+"""The session for asyncio."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import json
+from collections.abc import Mapping
+from typing import Any, TypeVar, cast
+
+from . import _courier, _native, _wire
+from ._methods import AsyncMethods
+from ._outcome import Outcome
+from .types import ToolResult
+
+Self = TypeVar("Self", bound="AsyncSession")
+
+
+class AsyncSession(AsyncMethods):
+    """A browser with a throwaway profile. Use it in an `async with` block, or `close` it.
+
+    A call returns once the page has settled, and raises a `SurehandError` unless it worked. Cancelling its task cancels
+    it. Event handlers run on the event loop.
+    """
+
+    _delivery: asyncio.Task[None] | None = None
+
+    async def __aenter__(self: Self) -> Self:
+        return await self.start()
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def start(self: Self) -> Self:
+        """Starts the browser now, and not with the first call that needs it."""
+        await self._run(self._engine.launch())
+        return self
+
+    async def call(self, name: str, arguments: Mapping[str, object] | str | None = None) -> ToolResult:
+        """Runs a model's tool call. What the model got wrong is told in the result's text, so that it can try again.
+
+        Args:
+            name: The tool's name.
+            arguments: Its arguments, as a dict or as JSON text.
+        """
+        answer = await self._run(self._call_job(name, arguments))
+        return cast(ToolResult, _wire.decode(json.loads(answer), "ToolResult"))
+
+    async def close(self) -> None:
+        """Ends the browser, removes its profile, and waits for the event handlers. It may be called again."""
+        await self._run(self._engine.close())
+        if self._delivery and self._delivery is not asyncio.current_task():
+            await asyncio.wait([self._delivery])
+
+    async def _request(self, name: str, arguments: dict[str, Any]) -> Outcome[Any]:
+        job, data = self._request_job(name, arguments)
+        return _wire.read_outcome(await self._run(job, data), data)
+
+    async def _run(self, job: _native.Job, data: _wire.Kind = "any") -> str:
+        self._deliver_events()
+        await _courier.run(job)
+        return self._answer(job, data)
+
+    def _deliver_events(self) -> None:
+        """A handler may be added before any loop runs, and a session may outlive a loop. So each call sees to this."""
+        if self._subscriptions and (not self._delivery or self._delivery.cancelled()):
+            with contextlib.suppress(RuntimeError):
+                self._delivery = asyncio.get_running_loop().create_task(self._subscriptions.deliver_async())

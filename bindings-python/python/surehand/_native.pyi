@@ -1,0 +1,46 @@
+"""The engine, as JSON in and JSON out."""
+
+from collections.abc import Sequence
+from typing import Final, final
+
+__all__ = ["VERSION", "Engine", "Job", "Listener", "Mailbox", "Refusal", "compact", "run_command"]
+
+VERSION: Final[str]
+
+class Refusal(Exception):
+    """Its argument is the outcome to raise."""
+
+@final
+class Engine:
+    def __new__(cls, config: str) -> Engine: ...
+    def launch(self) -> Job: ...
+    def request(self, name: str, arguments: str) -> Job: ...
+    def tools(self, format: str) -> str: ...
+    def call(self, name: str, arguments: str) -> Job: ...
+    def listen(self) -> Listener: ...
+    def take_logs(self) -> list[tuple[int, str]]: ...
+    def close(self) -> Job: ...
+    def panic(self) -> Job: ...
+
+@final
+class Listener:
+    def next(self) -> Job: ...
+
+@final
+class Job:
+    def wait(self) -> None:
+        """Runs it, without the GIL. Ctrl-C cancels it."""
+
+    def post_to(self, mailbox: Mailbox, ticket: int) -> None:
+        """Starts it. The ticket is posted once it has its answer."""
+
+    def cancel(self) -> None: ...
+    def answer(self) -> str: ...
+
+@final
+class Mailbox:
+    def take(self) -> int:
+        """Waits for a ticket, without the GIL."""
+
+def compact(verify: str) -> str: ...
+def run_command(arguments: Sequence[str]) -> int: ...

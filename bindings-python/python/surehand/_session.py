@@ -1,0 +1,64 @@
+"""The session whose calls block."""
+
+from __future__ import annotations
+
+import json
+import threading
+from collections.abc import Mapping
+from typing import Any, TypeVar, cast
+
+from . import _native, _wire
+from ._methods import Methods
+from ._outcome import Outcome
+from .types import ToolResult
+
+Self = TypeVar("Self", bound="Session")
+
+
+class Session(Methods):
+    """A browser with a throwaway profile. Use it in a `with` block, or `close` it.
+
+    A call returns once the page has settled, and raises a `SurehandError` unless it worked. It waits without the GIL,
+    and Ctrl-C cancels it. Any thread may call. Event handlers run in a thread of their own.
+    """
+
+    _delivery: threading.Thread | None = None
+
+    def __enter__(self: Self) -> Self:
+        return self.start()
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def start(self: Self) -> Self:
+        """Starts the browser now, and not with the first call that needs it."""
+        self._run(self._engine.launch())
+        return self
+
+    def call(self, name: str, arguments: Mapping[str, object] | str | None = None) -> ToolResult:
+        """Runs a model's tool call. What the model got wrong is told in the result's text, so that it can try again.
+
+        Args:
+            name: The tool's name.
+            arguments: Its arguments, as a dict or as JSON text.
+        """
+        return cast(ToolResult, _wire.decode(json.loads(self._run(self._call_job(name, arguments))), "ToolResult"))
+
+    def close(self) -> None:
+        """Ends the browser, removes its profile, and waits for the event handlers. It may be called again."""
+        self._run(self._engine.close())
+        if self._delivery and self._delivery is not threading.current_thread():
+            self._delivery.join()
+
+    def _request(self, name: str, arguments: dict[str, Any]) -> Outcome[Any]:
+        job, data = self._request_job(name, arguments)
+        return _wire.read_outcome(self._run(job, data), data)
+
+    def _run(self, job: _native.Job, data: _wire.Kind = "any") -> str:
+        job.wait()
+        return self._answer(job, data)
+
+    def _deliver_events(self) -> None:
+        if self._subscriptions and not self._delivery:
+            self._delivery = threading.Thread(target=self._subscriptions.deliver, name="surehand-events", daemon=True)
+            self._delivery.start()

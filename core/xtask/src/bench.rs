@@ -1,0 +1,12 @@
+//! `cargo xtask bench`: what a call costs in each language.
+
+use crate::shell::{Profile, Result, command, run};
+use crate::{bindings, checks};
+
+pub fn bindings() -> Result {
+    checks::build_release()?;
+    bindings::stage(Profile::Release)?;
+    run(&mut command(Profile::Release.file("call-time"), ""))?;
+    run(&mut bindings::python("bindings-python/bench/call_time.py"))?;
+    run(&mut command("node", "bindings-node/bench/call-time.mjs"))
+}

@@ -1,0 +1,46 @@
+//! Makes the Python and Node packages usable from the checkout, and runs their tests.
+
+use std::env::consts::{ARCH, DLL_PREFIX, DLL_SUFFIX, OS};
+use std::path::{self, Path, PathBuf};
+use std::process::Command;
+
+use crate::files;
+use crate::shell::{Profile, Result, command, run};
+use crate::tools::{node_tool, python_tool};
+
+const PYTHON_SOURCE: &str = "bindings-python/python";
+
+/// Where a crate's shared library is, once the workspace is built.
+pub fn library(profile: Profile, name: &str) -> PathBuf {
+    profile.file(&format!("{DLL_PREFIX}{name}{DLL_SUFFIX}"))
+}
+
+/// Puts the built libraries where each package looks for its own.
+pub fn stage(profile: Profile) -> Result {
+    let module = if cfg!(windows) { "_native.pyd" } else { "_native.abi3.so" };
+    files::copy(&library(profile, "surehand_python"), &Path::new(PYTHON_SOURCE).join("surehand").join(module))?;
+    let os = OS.replace("macos", "darwin").replace("windows", "win32");
+    let arch = ARCH.replace("x86_64", "x64").replace("aarch64", "arm64");
+    let addon = format!("bindings-node/native/surehand.{os}-{arch}.node");
+    files::copy(&library(profile, "surehand_node"), Path::new(&addon))?;
+    run(&mut node_tool("tsc", "--project bindings-node"))
+}
+
+/// Python, with the staged package on its path.
+pub fn python(args: &str) -> Command {
+    let mut python = python_tool("python", args);
+    python.env("PYTHONPATH", path::absolute(PYTHON_SOURCE).unwrap_or_default());
+    python
+}
+
+pub fn test_python() -> Result {
+    run(&mut python("-m mypy.stubtest --mypy-config-file bindings-python/pyproject.toml surehand._native"))?;
+    run(&mut python("-m pytest --quiet bindings-python/tests"))
+}
+
+pub fn test_node() -> Result {
+    run(&mut node_tool("tsc", "--project bindings-node/test/types"))?;
+    let tests =
+        files::within("bindings-node/test")?.into_iter().filter(|it| it.to_string_lossy().ends_with(".test.mjs"));
+    run(command("node", "--test --test-reporter spec --test-timeout 300000").args(tests))
+}
