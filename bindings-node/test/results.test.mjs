@@ -11,7 +11,7 @@ test('an outcome is in camel case, with its lists always there, and reads well',
 
   assert.deepEqual([ok, data, verify.failedRequests], [true, null, []]);
   assert.deepEqual(verify.expectations, [{ kind: 'text', wanted: 'Saved', met: true, alreadyTrue: false }]);
-  assert.match(`${verify}`, /^verified: "Saved" appeared/);
+  assert.match(`${verify}`, /^verified: "Saved" shows/);
   assert.deepEqual(structuredClone(verify), verify);
 
   const { mimeType, bytes } = (await session.screenshot()).data;

@@ -11,7 +11,7 @@ def test_an_outcome_is_typed_and_reads_well(session):
 
     assert outcome and outcome.data is None
     assert outcome.verify.expectations == [surehand.Expectation(kind="text", wanted="Saved", met=True)]
-    assert str(outcome.verify).startswith('verified: "Saved" appeared')
+    assert str(outcome.verify).startswith('verified: "Saved" shows')
     assert repr(outcome).startswith("Outcome(ok=True, data=None, verify=Verify(verdict='verified', reason=")
     assert outcome.verify.downloads == [] and "downloads" not in repr(outcome)
 
@@ -45,7 +45,7 @@ def test_an_error_has_its_class_hint_and_verify_block_and_crosses_processes(sess
 
 
 def test_a_timeout_is_also_pythons_own_and_keeps_its_message(session):
-    with pytest.raises(TimeoutError, match="not_done|unsettled") as raised:
+    with pytest.raises(TimeoutError, match="^unsettled: the script") as raised:
         session.eval("new Promise(() => {})", timeout_ms=100)
     assert pickle.loads(pickle.dumps(raised.value)).verify == raised.value.verify
 

@@ -55,13 +55,16 @@ macro_rules! operations {
 }
 pub(crate) use operations;
 
+/// Data as a model is given it.
+type Compacted = (String, Option<Image>);
+
 struct Entry {
     name: &'static str,
     /// The required fields, in the order in which the typed methods take them.
     required: &'static [&'static str],
     acts: bool,
     run: Runner,
-    compact: fn(&Value) -> Option<(String, Option<Image>)>,
+    compact: fn(&Value) -> Option<Compacted>,
     describe: fn(&mut SchemaGenerator, &[&str]) -> Value,
 }
 
@@ -83,12 +86,12 @@ fn entry(name: &str) -> Option<&'static Entry> {
     ENTRIES.iter().find(|entry| entry.name == name)
 }
 
-fn compact<T: Compact + for<'de> Deserialize<'de>>(data: &Value) -> Option<(String, Option<Image>)> {
+fn compact<T: Compact + for<'de> Deserialize<'de>>(data: &Value) -> Option<Compacted> {
     T::deserialize(data).ok().map(|data| (data.compact(), data.into_image()))
 }
 
-/// An operation's data as a model is given it. A call that was cut short has none.
-pub(crate) fn compact_data(name: &str, data: &Value) -> (String, Option<Image>) {
+/// It is empty for a call that was cut short.
+pub(crate) fn compact_data(name: &str, data: &Value) -> Compacted {
     entry(name).and_then(|entry| (entry.compact)(data)).unwrap_or_default()
 }
 

@@ -18,7 +18,7 @@ private suspend inline fun <reified E : Event> Events.nextOf(): E {
 private suspend fun resultsAreTyped(session: Session) {
     val verify = session.click(target(TargetFields(role = "button", name = "Save")), expectText = "Saved").verify
     check(verify.verdict == Verdict.VERIFIED && verify.expectations.single().met) { verify }
-    check("$verify".startsWith("verified: \"Saved\" appeared")) { verify }
+    check("$verify".startsWith("verified: \"Saved\" shows")) { verify }
     check(session.fillForm(listOf(Field("Name", text = "Zoë 🙂"))).data.steps.size == 1)
     check(session.describe("Name").data.value == "Zoë 🙂")
     check(session.eval("({ snake_key: [null] })").data.value == """{"snake_key":[null]}""")
