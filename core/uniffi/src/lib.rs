@@ -1,4 +1,5 @@
 //! surehand for Kotlin and Swift, through UniFFI.
+#![allow(clippy::result_large_err, reason = "an error is copied to the other language, verify block and all")]
 
 mod failure;
 mod session;
