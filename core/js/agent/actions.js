@@ -1,6 +1,6 @@
 // The action in progress in this frame, and the page's events that bear on it.
 import { focusedElement } from './dom.js';
-import { endEdit } from './editing.js';
+import { endEdit, tellOfSecrets } from './editing.js';
 import { describeSubmit } from './forms.js';
 import { setGuard } from './guard.js';
 import { keepHistory } from './history.js';
@@ -31,6 +31,7 @@ let watch = new Watch(LOAD, null);
 export function arm({ id, input, handle, reached, guarded, budgetMs }) {
   finish();
   rewatchDocument();
+  tellOfSecrets();
   const target = handle === null ? null : elementOf(handle);
   const armed = new Watch(id, target);
   const begin = () => {

@@ -5,10 +5,12 @@ import { isRendered } from './geometry.js';
 import { rememberValue } from './identity.js';
 import { sendNote } from './notes.js';
 import { mention } from './render.js';
-import { listenEverywhere } from './roots.js';
+import { listenEverywhere, liveRoots } from './roots.js';
 
 /** @type {{ field: Element, hadFocus: boolean, replaces: boolean, reached: Set<Element> } | null} */
 let edit = null;
+/** @type {WeakMap<Element, string>} */
+const toldSecrets = new WeakMap();
 
 /** The boxes over which one value is split, from this one on. @param {Element} field @returns {Element[]} */
 export function boxesWith(field) {
@@ -144,7 +146,14 @@ export function endEdit() {
 /** @param {Element} field */
 function tellOfSecret(field) {
   const value = isSecret(field) && valueOf(field);
-  if (value) sendNote({ note: 'secret', value: value.slice(0, 1000).toWellFormed() });
+  if (!value || toldSecrets.get(field) === value) return;
+  toldSecrets.set(field, value);
+  sendNote({ note: 'secret', value: value.slice(0, 1000).toWellFormed() });
+}
+
+/** A script may send a password that came with the page, with no form or event to give warning. */
+export function tellOfSecrets() {
+  for (const root of liveRoots()) root.querySelectorAll('input[type=password]').forEach(tellOfSecret);
 }
 
 export function followEdits() {

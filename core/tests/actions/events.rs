@@ -85,5 +85,6 @@ async fn a_listener_ends_with_a_session_that_is_dropped_or_was_closed_before() {
     assert_eq!(session.events().next().await, None);
     assert_eq!(early.next().await, None);
 
-    assert_eq!(Session::new(config()).events().next().await, None);
+    let mut of_a_dropped_one = Session::new(config()).events();
+    assert_eq!(of_a_dropped_one.next().await, None);
 }
