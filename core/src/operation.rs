@@ -49,6 +49,10 @@ pub enum Group {
     Checking,
     /// Tabs and native dialogs.
     Tabs,
+    /// The page's requests.
+    Network,
+    /// Cookies, storage, and what the browser passes for.
+    State,
     /// Scripts, logs and the session itself.
     Debugging,
 }
@@ -68,6 +72,10 @@ pub enum Effect {
     Edit,
     /// It runs the caller's script.
     Script,
+    /// It changes how the browser behaves from then on.
+    Configure,
+    /// It gives out or takes in credentials, so it is never a model's tool.
+    Secret,
 }
 
 /// What every operation takes.

@@ -1,6 +1,7 @@
 // The agent: runs in a world of its own in every frame, where the page can neither see nor alter it.
 import { arm, finish, followActions, settle } from './actions.js';
 import { aim, controlFor, factsOf, reactToScroll, spotInView, throughFrame } from './aim.js';
+import { contentMethods } from './content.js';
 import { hearOfListeners } from './controls.js';
 import { focusedElement } from './dom.js';
 import {
@@ -20,33 +21,21 @@ import { hasArea } from './geometry.js';
 import { setGuard, standGuard } from './guard.js';
 import { msSinceChange } from './history.js';
 import { forgetAround, forgetOnRestyle, lookAgainAt } from './memo.js';
+import { onElement, withSuspects } from './methods.js';
 import { ask, greetProbe, onProbe, shownRoot } from './probe.js';
-import { describe, framesIn, nameFrame, read, shows } from './reading.js';
+import { nameFrame, readingMethods } from './reading.js';
 import { elementOf } from './refs.js';
-import { adoptRoot, hasSuspectHosts, takeSuspectHosts } from './roots.js';
+import { adoptRoot, takeSuspectHosts } from './roots.js';
 import { planScroll, scrollPosition } from './scrolling.js';
 import { introduce, resolve, search } from './targets.js';
-import { walk } from './walk.js';
 
 /** @type {Map<string, WeakRef<HTMLElement>>} */
 const frameOwners = new Map();
 
-/** A method on an element answers null if the element is gone. @param {(element: any, argument: any) => unknown} method */
-function onElement(method) {
-  return (/** @type {{ handle: number }} */ argument) => {
-    const element = elementOf(argument.handle);
-    return element && method(element, argument);
-  };
-}
-
-/** The engine looks into the suspects and asks again. @param {(argument: any) => unknown} method */
-function withSuspects(method) {
-  return (/** @type {unknown} */ argument) => [method(argument), hasSuspectHosts()];
-}
-
-/** @type {Record<string, (argument: any) => unknown>} */
+/** @type {import('./methods.js').Methods} */
 const methods = {
-  read: withSuspects(read),
+  ...readingMethods,
+  ...contentMethods,
   search: withSuspects(search),
   resolve,
   arm,
@@ -57,17 +46,14 @@ const methods = {
   caretToEnd,
   scrollPosition,
   dropGuard: () => setGuard(null),
-  shows: (text) => shows(text, walk()),
   focusedField() {
     const field = focusedElement();
     return field && document.hasFocus() && isTextField(field) ? [introduce(field), factsOf(field)] : null;
   },
   isOpen: onElement((select) => select.matches(':open')),
   spotInView: onElement(spotInView),
-  framesIn: onElement(framesIn),
   isShown: onElement((element) => hasArea(element) && element.checkVisibility({ opacityProperty: true })),
   msSinceChange: () => (ask('hasLateWork') ? 0 : msSinceChange()),
-  describe: onElement(describe),
   readBack: onElement(readBack),
   focus: onElement(focus),
   leave: onElement(leave),

@@ -1,4 +1,5 @@
 // Answers the engine's questions about what the page holds.
+import { onElement, withSuspects } from './methods.js';
 import { clip, holds, isSecret, mirrorsSecret, queryDeep, tidy } from './dom.js';
 import { checkedOf, errorOf, statesOf, valueOf } from './fields.js';
 import { isInView, isRendered } from './geometry.js';
@@ -123,3 +124,11 @@ export function describe(element) {
     ),
   };
 }
+
+/** @type {import('./methods.js').Methods} */
+export const readingMethods = {
+  read: withSuspects(read),
+  shows: (text) => shows(text, walk()),
+  framesIn: onElement(framesIn),
+  describe: onElement(describe),
+};

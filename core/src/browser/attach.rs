@@ -105,6 +105,7 @@ fn prepare(connection: &Connection, session: &str, is_tab: bool) {
     let binding = runtime::AddBindingParams { name: NOTE_BINDING.into(), execution_context_name: Some(WORLD.into()) };
     connection.send(session, page::EnableParams::default());
     connection.send(session, page::SetLifecycleEventsEnabledParams::new(true));
+    connection.send(session, page::SetInterceptFileChooserDialogParams::new(true));
     connection.send(session, runtime::EnableParams::default());
     connection.send(session, watch_network());
     connection.send(session, binding);

@@ -5,12 +5,12 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::attach::{self, WORLD};
-use super::downloads;
 use super::journal::Happening;
 use super::network::{Exchange, Resource};
 use super::notes::Note;
 use super::state::{Stage, State, TabState, World};
 use super::tab::crashed;
+use super::{downloads, handovers};
 use crate::cdp::{Connection, Event, parse};
 use crate::model::{ConsoleEvent, Dialog, DialogAnswer, DialogEvent, DialogKind, Event as News, ResponseEvent, clip};
 
@@ -37,6 +37,8 @@ fn route(state: &mut State, connection: &Connection, event: &Event<'_>) -> Parse
             match method.split_once('.') {
                 Some(("Page", "javascriptDialogOpening")) => dialog_opened(tab, connection, parse(event.params)?),
                 Some(("Page", "javascriptDialogClosed")) => dialog_closed(tab, parse(event.params)?),
+                Some(("Page", "fileChooserOpened")) => handovers::chooser_opened(tab, session, parse(event.params)?),
+                Some(("Input", "dragIntercepted")) => handovers::drag_began(tab, parse(event.params)?),
                 Some(("Page", name)) => page(tab, name, event.params)?,
                 Some(("Runtime", name)) => runtime(tab, session, name, event.params)?,
                 Some(("Network", name)) => network(tab, session, name, event.params)?,

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::handovers::Chooser;
 use super::network::Exchanges;
 use super::notes::Note;
 use super::state::{FrameId, TabId};
@@ -32,6 +33,9 @@ pub(crate) enum Happening {
         note: Note,
     },
     Dialog(Dialog),
+    Chooser(Chooser),
+    /// An HTML5 drag, with what it carries.
+    DragBegan(serde_json::Value),
     WindowAsked,
     TabOpened(TabId),
     Download {

@@ -4,6 +4,7 @@ mod attach;
 mod document;
 mod downloads;
 mod events;
+mod handovers;
 mod herald;
 mod journal;
 mod network;
@@ -20,6 +21,7 @@ use chromiumoxide_cdp::cdp::browser_protocol::browser::{
 };
 use chromiumoxide_cdp::cdp::browser_protocol::target::{CloseTargetParams, CreateTargetParams, GetTargetsParams};
 pub(crate) use document::{Document, Handle};
+pub(crate) use handovers::Chooser;
 pub(crate) use herald::Herald;
 pub(crate) use journal::{Happening, Moment};
 pub(crate) use network::{Cause, Exchange, Resource};
@@ -138,6 +140,11 @@ impl Browser {
         attach::follow_tabs(&link.connection).done().await?;
         link.until(|state| state.tabs.values().any(TabState::is_ready).then_some(())).await?;
         Ok(version.read::<Version>().await?.product)
+    }
+
+    /// Where each download lies, under its id.
+    pub fn downloads_dir(&self) -> Option<std::path::PathBuf> {
+        self.process.lock().as_ref().map(|process| process.downloads_dir().to_owned())
     }
 
     pub fn version(&self) -> &str {
