@@ -28,6 +28,7 @@ mod input;
 mod launch;
 mod locate;
 mod model;
+mod netguard;
 mod operation;
 pub mod ops;
 mod pipeline;
@@ -46,9 +47,10 @@ pub use launch::find_browser;
 #[cfg(feature = "install")]
 pub use launch::{InstallOptions, InstalledBrowser, install_browser};
 pub use model::{
-    CallEvent, Config, ConsoleEvent, Dialog, DialogAnswer, DialogEvent, DialogKind, Download, DownloadEvent,
-    DownloadState, Event, Expect, Expectation, ExpectedRequest, Failure, Healed, Image, Message, MissedEvent, Outcome,
-    Request, ResponseEvent, TabEvent, TabInfo, Target, Tone, ToolFormat, ToolResult, Verdict, Verify, Wall,
+    CallEvent, ColorScheme, Config, ConsoleEvent, Dialog, DialogAnswer, DialogEvent, DialogKind, Download,
+    DownloadEvent, DownloadState, Emulation, Event, Expect, Expectation, ExpectedRequest, Failure, Geolocation,
+    Headers, Healed, HttpCredentials, Image, Message, MissedEvent, Outcome, Proxy, Request, ResponseEvent, TabEvent,
+    TabInfo, Target, Tone, ToolFormat, ToolResult, Verdict, Verify, Viewport, Wall,
 };
 pub use operation::{Acts, Effect, Group, Operation};
 pub use session::Session;

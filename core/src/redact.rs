@@ -24,11 +24,12 @@ impl Secrets {
         let ends = secret.char_indices().map(|(at, _)| at).take(LONGEST_BEGINNING).skip(SHORTEST_BEGINNING);
         ends.map(|end| &secret[..end])
             .filter(|part| !part.trim().chars().all(char::is_alphabetic))
-            .for_each(|part| self.remember(part));
-        self.remember(secret);
+            .for_each(|part| self.add_whole(part));
+        self.add_whole(secret);
     }
 
-    fn remember(&mut self, secret: &str) {
+    /// For a secret that nobody types.
+    pub fn add_whole(&mut self, secret: &str) {
         let list = if is_distinctive(secret) { &mut self.distinctive } else { &mut self.common };
         for spelling in spellings(secret) {
             if !spelling.is_empty() && !list.contains(&spelling) {
@@ -61,6 +62,16 @@ impl Secrets {
             Value::Object(fields) => fields.values_mut().for_each(|field| self.scrub_json(field, is_script_result)),
             _ => {}
         }
+    }
+
+    /// Scrubs the body of a request or an answer, in which a common password is a field's whole value.
+    pub fn scrub_body(&self, body: &str) -> String {
+        let scrub = |text: &str| {
+            let mut text = self.common.iter().fold(text.to_owned(), |text, secret| mask_field(text, secret));
+            self.scrub(&mut text);
+            mask_tokens(text)
+        };
+        scrub(&in_escaped_strings(body, scrub))
     }
 
     fn is_empty(&self) -> bool {
@@ -143,6 +154,69 @@ fn mask_parameter(text: &mut String, secret: &str) {
     }
 }
 
+/// Masks a secret where it is all of a value: in JSON, XML, a form, or a part of a multipart body.
+fn mask_field(text: String, secret: &str) -> String {
+    const AROUND: &[(&str, &[&str])] = &[
+        ("\"", &["\""]),
+        ("%22", &["%22"]),
+        ("=", &["&", "\""]),
+        (">", &["<"]),
+        ("\n", &["\r", "\n"]),
+        (":", &[",", "}"]),
+        (": ", &[",", "}", "\r", "\n"]),
+    ];
+    let (mut masked, mut end) = (String::new(), 0);
+    for (at, _) in text.match_indices(secret) {
+        let (before, after) = (&text[..at], &text[at + secret.len()..]);
+        let closes = |ends: &[&str]| after.is_empty() || ends.iter().any(|end| after.starts_with(end));
+        let is_whole =
+            AROUND.iter().any(|(start, ends)| (before.is_empty() || before.ends_with(start)) && closes(ends));
+        // The name of a field stays, or the mask would say what the password is.
+        let is_name = after.starts_with("\":") || before.ends_with("name=\"");
+        masked.extend([&text[end..at], if is_whole && !is_name { MASK } else { secret }]);
+        end = at + secret.len();
+    }
+    masked + &text[end..]
+}
+
+/// These are what an authorization header is made of.
+fn mask_tokens(mut text: String) -> String {
+    for name in ["access_token", "accessToken", "refresh_token", "refreshToken", "id_token", "client_secret"] {
+        let (mut masked, mut rest) = (String::new(), text.as_str());
+        while let Some(at) = rest.find(name) {
+            let after = &rest[at + name.len()..];
+            let quoted = after.strip_prefix("\":").and_then(|after| after.trim_start().strip_prefix('"'));
+            let value = quoted.or(after.strip_prefix('='));
+            masked.extend([&rest[..rest.len() - value.unwrap_or(after).len()], value.map_or("", |_| MASK)]);
+            rest = value.map_or(after, |value| value.trim_start_matches(|letter| !"\"& \r\n".contains(letter)));
+        }
+        text = masked + rest;
+    }
+    text
+}
+
+/// Applies `change` to what each JSON string with an escape in it stands for. JSON has many ways to spell one text.
+fn in_escaped_strings(text: &str, change: impl Fn(&str) -> String) -> String {
+    let (mut changed, mut rest) = (String::new(), text);
+    while let Some(start) = rest.find('"') {
+        let mut is_escaped = false;
+        let closes = |letter: char| {
+            !std::mem::replace(&mut is_escaped, false) && {
+                is_escaped = letter == '\\';
+                letter == '"'
+            }
+        };
+        let Some(length) = rest[start + 1..].find(closes) else { break };
+        let (literal, after) = rest[start..].split_at(length + 2);
+        let meaning = literal.contains('\\').then(|| serde_json::from_str::<String>(literal).ok()).flatten();
+        let respelt =
+            meaning.and_then(|old| Some(change(&old)).filter(|new| *new != old)).map(|new| json!(new).to_string());
+        changed.extend([&rest[..start], respelt.as_deref().unwrap_or(literal)]);
+        rest = after;
+    }
+    changed + rest
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -158,6 +232,24 @@ mod tests {
     fn a_password_is_masked_in_each_spelling() {
         for spelling in [r#"a "b"&c-1"#, r#"a \"b\"&c-1"#, "a+%22b%22%26c-1", "a%20%22b%22%26c-1"] {
             assert_eq!(scrubbed(r#"a "b"&c-1"#, &format!("<{spelling}>")), "<(hidden)>");
+        }
+    }
+
+    #[test]
+    fn a_body_is_masked_by_its_fields() {
+        for (secret, body, masked) in [
+            ("admin", "user=administrator&pw=admin", "user=administrator&pw=(hidden)"),
+            ("password", r#"{"password": "password"}"#, r#"{"password": "(hidden)"}"#),
+            ("admin", "name=\"pw\"\r\n\r\nadmin\r\n--x", "name=\"pw\"\r\n\r\n(hidden)\r\n--x"),
+            ("admin", r#"{"q":"{\"pw\": \"admin\"}"}"#, r#"{"q":"{\"pw\": \"(hidden)\"}"}"#),
+            ("admin", "ask your admin first", "ask your admin first"),
+            ("4711", r#"{"pin":4711,"id":47110}"#, r#"{"pin":(hidden),"id":47110}"#),
+            ("pä/ss-w0rd", r#"["\"\u00e9", "p\u00E4\/ss-w0rd"]"#, r#"["\"\u00e9", "(hidden)"]"#),
+            ("x", r#"{"access_token": "a.b", "id_token":null}"#, r#"{"access_token": "(hidden)", "id_token":null}"#),
+        ] {
+            let mut secrets = Secrets::default();
+            secrets.add(secret);
+            assert_eq!(secrets.scrub_body(body), masked);
         }
     }
 

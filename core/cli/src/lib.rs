@@ -1,13 +1,13 @@
 //! The `surehand` command, as a library that other packages can carry.
 
 mod exec;
+mod session_flags;
 
 use std::ffi::OsString;
 use std::io::Write;
-use std::path::PathBuf;
-use std::time::Duration;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Parser, Subcommand};
+use session_flags::SessionFlags;
 use surehand::{Config, InstallOptions, Session};
 
 /// The exit code of bad usage, or of a command that could not run.
@@ -25,7 +25,7 @@ struct Cli {
 enum Command {
     /// Answer JSON requests, one a line, from standard input
     #[command(after_help = "Example:\n  echo '{\"op\":\"goto\",\"url\":\"example.com\"}' | surehand exec")]
-    Exec(SessionFlags),
+    Exec(Box<SessionFlags>),
     /// Print every operation, with its parameters and data, as JSON Schema
     Protocol,
     /// Download Chrome for Testing into SUREHAND_HOME
@@ -34,30 +34,6 @@ enum Command {
         #[arg(long, value_name = "URL")]
         index_url: Option<String>,
     },
-}
-
-#[derive(Args)]
-struct SessionFlags {
-    /// The browser to run [default: SUREHAND_BROWSER, or the first one found]
-    #[arg(long, value_name = "PATH")]
-    browser: Option<PathBuf>,
-    /// One more flag for the browser; may be repeated
-    #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
-    browser_arg: Vec<String>,
-    /// Show the browser's window
-    #[arg(long)]
-    headed: bool,
-    /// The deadline of a call that names none
-    #[arg(long, value_name = "MS", default_value_t = 10_000)]
-    timeout_ms: u64,
-}
-
-impl From<SessionFlags> for Config {
-    fn from(flags: SessionFlags) -> Self {
-        let mut config = Config::default().headless(!flags.headed).timeout(Duration::from_millis(flags.timeout_ms));
-        (config.browser, config.browser_args) = (flags.browser, flags.browser_arg);
-        config
-    }
 }
 
 /// Runs the command with these arguments, the program's name first, and returns its exit code.
@@ -88,7 +64,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 impl Command {
     async fn run(self) -> Result<(), Box<dyn std::error::Error>> {
         match self {
-            Self::Exec(flags) => exec::serve(Session::new(flags.into())).await?,
+            Self::Exec(flags) => exec::serve(Session::new(Config::try_from(*flags)?)).await?,
             Self::Protocol => match writeln!(std::io::stdout(), "{:#}", exec::protocol()) {
                 Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => return Err(error.into()),
                 _ => {}

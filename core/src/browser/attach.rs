@@ -6,11 +6,13 @@ use chromiumoxide_cdp::cdp::browser_protocol::target::{
 use chromiumoxide_cdp::cdp::browser_protocol::{emulation, network, page};
 use chromiumoxide_cdp::cdp::js_protocol::runtime;
 use serde::Deserialize;
+use serde_json::json;
 
+use super::environment::{self, Environment};
 use super::journal::Happening;
 use super::scripts::{AGENT_SOURCE, PROBE_SOURCE};
 use super::state::{State, TabState};
-use crate::cdp::{Connection, Reply};
+use crate::cdp::{Connection, Reply, Untyped};
 use crate::error::{Error, ErrorCode};
 use crate::model::Event;
 
@@ -31,6 +33,18 @@ pub(super) struct TargetInfo {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
+pub(super) struct Targets {
+    pub target_infos: Vec<TargetInfo>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Created {
+    pub target_id: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Attached {
     session_id: String,
     target_info: TargetInfo,
@@ -42,29 +56,41 @@ pub(super) struct Detached {
     session_id: String,
 }
 
-fn auto_attach() -> SetAutoAttachParams {
-    SetAutoAttachParams { flatten: Some(true), ..SetAutoAttachParams::new(true, true) }
+fn auto_attach(filter: Vec<FilterEntry>) -> SetAutoAttachParams {
+    let filter = Some(TargetFilter::new(filter));
+    SetAutoAttachParams { flatten: Some(true), filter, ..SetAutoAttachParams::new(true, true) }
 }
 
-fn watch_network() -> network::EnableParams {
-    network::EnableParams { max_post_data_size: Some(65_536), ..Default::default() }
+/// A service worker that is attached to and let go as it starts never installs.
+fn follow_children() -> SetAutoAttachParams {
+    let service_workers = FilterEntry { r#type: Some("service_worker".into()), exclude: Some(true) };
+    auto_attach(vec![service_workers, FilterEntry::default()])
+}
+
+/// What a worker needs too: its requests are watched, and it finds the caller's environment.
+fn enrol(state: &State, connection: &Connection, session: &str) {
+    connection.send(Some(session), network::EnableParams { max_post_data_size: Some(65_536), ..Default::default() });
+    if state.interception.gate.bypasses_cache() {
+        connection.send(Some(session), network::SetCacheDisabledParams::new(true));
+    }
+    state.environment.apply(&Environment::default(), connection, session);
 }
 
 pub(super) fn follow_tabs(connection: &Connection) -> Reply {
-    let pages = TargetFilter::new(vec![FilterEntry { r#type: Some("page".into()), exclude: None }]);
-    connection.send(None, SetAutoAttachParams { filter: Some(pages), ..auto_attach() })
+    connection.send(None, auto_attach(vec![FilterEntry { r#type: Some("page".into()), exclude: None }]))
 }
 
 pub(super) fn attached(state: &mut State, connection: &Connection, parent: Option<&str>, event: Attached) {
     let Attached { session_id: session, target_info: target } = event;
     let host = parent.and_then(|parent| state.sessions.get(parent)).copied();
     match (target.kind.as_str(), host) {
+        _ if parent.is_none() && state.visited_targets.contains(&target.target_id) => return,
         ("page", None) if parent.is_none() && target.subtype.is_none() => add_tab(state, &session, target),
         ("iframe", Some(tab)) => drop(state.sessions.insert(session.clone(), tab)),
         // A worker may make the write that the action asked of it.
         ("worker", Some(tab)) => {
             state.sessions.insert(session.clone(), tab);
-            connection.send(Some(&session), watch_network());
+            enrol(state, connection, &session);
             connection.send(Some(&session), runtime::RunIfWaitingForDebuggerParams::default());
             return;
         }
@@ -74,6 +100,7 @@ pub(super) fn attached(state: &mut State, connection: &Connection, parent: Optio
             return;
         }
     }
+    enrol(state, connection, &session);
     prepare(connection, &session, host.is_none());
 }
 
@@ -107,12 +134,12 @@ fn prepare(connection: &Connection, session: &str, is_tab: bool) {
     connection.send(session, page::SetLifecycleEventsEnabledParams::new(true));
     connection.send(session, page::SetInterceptFileChooserDialogParams::new(true));
     connection.send(session, runtime::EnableParams::default());
-    connection.send(session, watch_network());
+    connection.send(session, Untyped::new("WebMCP.enable", json!({})));
     connection.send(session, binding);
     // The probe first: the agent greets it as it starts.
     connection.send(session, script(&PROBE_SOURCE, None));
     connection.send(session, script(&AGENT_SOURCE, Some(WORLD.into())));
-    connection.send(session, auto_attach());
+    connection.send(session, follow_children());
     if is_tab {
         // Without it a tab in the background gets no animation frames, and takes seconds over a mouse move.
         connection.send(session, emulation::SetFocusEmulationEnabledParams::new(true));
@@ -121,6 +148,7 @@ fn prepare(connection: &Connection, session: &str, is_tab: bool) {
 }
 
 pub(super) fn detached(state: &mut State, connection: &Connection, Detached { session_id: session }: Detached) {
+    connection.abandon(&session, &Error::new(ErrorCode::Protocol, "the page went away while it was being asked"));
     let Some(id) = state.sessions.remove(&session) else { return };
     let Some(tab) = state.tabs.get_mut(&id) else { return };
     if tab.session == session {
@@ -128,7 +156,7 @@ pub(super) fn detached(state: &mut State, connection: &Connection, Detached { se
     } else {
         forget_worlds(tab, &session);
     }
-    connection.abandon(&session, &Error::new(ErrorCode::Protocol, "the page went away while it was being asked"));
+    environment::hand_on(state, connection);
 }
 
 pub(super) fn forget_worlds(tab: &mut TabState, session: &str) {

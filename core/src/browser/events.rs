@@ -5,16 +5,21 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::attach::{self, WORLD};
+use super::interception::Interception;
 use super::journal::Happening;
 use super::network::{Exchange, Resource};
 use super::notes::Note;
 use super::state::{Stage, State, TabState, World};
 use super::tab::crashed;
-use super::{downloads, handovers};
+use super::{backstage, downloads, environment, handovers, offered_tools};
 use crate::cdp::{Connection, Event, parse};
-use crate::model::{ConsoleEvent, Dialog, DialogAnswer, DialogEvent, DialogKind, Event as News, ResponseEvent, clip};
+use crate::model::{
+    ConsoleEvent, Dialog, DialogAnswer, DialogEvent, DialogKind, Event as News, ResponseEvent, clip, origin_of,
+    same_site,
+};
 
 const SECRETS_HELD: usize = 100;
+const ORIGINS_KEPT: usize = 5000;
 
 type Parsed = serde_json::Result<()>;
 
@@ -31,6 +36,11 @@ fn route(state: &mut State, connection: &Connection, event: &Event<'_>) -> Parse
         "Target.detachedFromTarget" => attach::detached(state, connection, parse(event.params)?),
         "Browser.downloadWillBegin" => downloads::began(state, parse(event.params)?),
         "Browser.downloadProgress" => downloads::went_on(state, parse(event.params)?),
+        "Fetch.requestPaused" => match event.session {
+            Some(session) => backstage::paused(connection, session, parse(event.params)?),
+            None => state.interception.paused(connection, parse(event.params)?),
+        },
+        "Fetch.authRequired" => state.interception.challenged(connection, parse(event.params)?),
         method => {
             let Some(session) = event.session else { return Ok(()) };
             let Some(tab) = state.sessions.get(session).and_then(|id| state.tabs.get_mut(id)) else { return Ok(()) };
@@ -39,9 +49,22 @@ fn route(state: &mut State, connection: &Connection, event: &Event<'_>) -> Parse
                 Some(("Page", "javascriptDialogClosed")) => dialog_closed(tab, parse(event.params)?),
                 Some(("Page", "fileChooserOpened")) => handovers::chooser_opened(tab, session, parse(event.params)?),
                 Some(("Input", "dragIntercepted")) => handovers::drag_began(tab, parse(event.params)?),
+                Some(("Page", "frameNavigated")) => {
+                    let FrameEvent { frame, .. } = parse(event.params)?;
+                    let origin = storage_origin(tab, &frame).filter(|_| state.origins.len() < ORIGINS_KEPT);
+                    state.origins.extend(origin);
+                    let is_main = frame.id == tab.target;
+                    navigated(tab, frame);
+                    if is_main {
+                        environment::hand_on(state, connection);
+                    }
+                }
+                Some(("WebMCP", name)) => offered_tools::handle(tab, name, event.params)?,
                 Some(("Page", name)) => page(tab, name, event.params)?,
                 Some(("Runtime", name)) => runtime(tab, session, name, event.params)?,
-                Some(("Network", name)) => network(tab, session, name, event.params)?,
+                Some(("Network", name)) => {
+                    network(tab, &mut state.interception, connection, session, name, event.params)?
+                }
                 Some(("Inspector", "targetCrashed")) => {
                     if tab.session == session && !std::mem::replace(&mut tab.crashed, true) {
                         tab.announce_news(News::Crash);
@@ -106,7 +129,6 @@ fn page(tab: &mut TabState, name: &str, params: &str) -> Parsed {
         {
             tab.frame_mut(&id).enter(Stage::Fetching);
         }
-        "frameNavigated" => navigated(tab, event.frame),
         "navigatedWithinDocument" if stage.is_some() => {
             let frame = tab.frame_mut(&id);
             frame.url = event.url;
@@ -128,12 +150,18 @@ fn page(tab: &mut TabState, name: &str, params: &str) -> Parsed {
     Ok(())
 }
 
+/// Another site's frame has storage that is partitioned off, and no part of that site's own.
+fn storage_origin(tab: &TabState, frame: &NavigatedFrame) -> Option<String> {
+    origin_of(&frame.url).filter(|_| frame.id == tab.target || same_site(&frame.url, tab.url()))
+}
+
 fn navigated(tab: &mut TabState, to: NavigatedFrame) {
     tab.remove_children(&to.id);
     let frame = tab.frame_mut(&to.id);
     frame.parent = to.parent_id.or(frame.parent.take());
     frame.is_error_page = to.unreachable_url.is_some();
     frame.url = to.unreachable_url.unwrap_or(to.url + &to.url_fragment);
+    frame.tools.clear();
     frame.enter(Stage::Parsing);
     let at = tab.journal.tick();
     tab.journal.exchanges.cut_off(&to.id, &to.loader_id, at);
@@ -147,19 +175,32 @@ fn announce_navigation(tab: &TabState, frame: &str) {
     }
 }
 
-fn network(tab: &mut TabState, session: &str, name: &str, params: &str) -> Parsed {
+fn network(
+    tab: &mut TabState,
+    interception: &mut Interception,
+    connection: &Connection,
+    session: &str,
+    name: &str,
+    params: &str,
+) -> Parsed {
     let at = tab.journal.tick();
     let exchanges = &mut tab.journal.exchanges;
     let exchange = match name {
-        "requestWillBeSent" => return parse(params).map(|sent| exchanges.sent(sent, session, at)),
+        "requestWillBeSent" => {
+            return parse(params).map(|sent| exchanges.sent(sent, session, at, &mut tab.journal.bodies));
+        }
+        "dataReceived" => return parse(params).map(|received| exchanges.received(received)),
         "responseReceived" => exchanges.answered(parse(params)?, at),
-        "loadingFinished" | "loadingFailed" => exchanges.ended(parse(params)?, at),
+        "loadingFinished" | "loadingFailed" => exchanges.ended(parse(params)?, at, interception),
         _ => None,
     };
     let Some(exchange) = exchange.filter(|it| matches!(it.resource, Resource::Document | Resource::Fetch)).cloned()
     else {
         return Ok(());
     };
+    if exchange.resource == Resource::Fetch && name == "loadingFinished" {
+        tab.journal.bodies.copy_response(connection, &exchange);
+    }
     if exchange.answered_at == Some(at) {
         tab.announce(|tab| News::Response(ResponseEvent { tab, request: exchange.summary("") }));
     }

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::bodies::Bodies;
 use super::handovers::Chooser;
 use super::network::Exchanges;
 use super::notes::Note;
@@ -14,6 +15,12 @@ const CONSOLE_ENTRIES_KEPT: usize = 500;
 /// A place in a tab's order of events.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Moment(u64);
+
+impl Moment {
+    pub fn number(self) -> u64 {
+        self.0
+    }
+}
 
 #[derive(Clone, Debug)]
 pub(crate) enum Happening {
@@ -59,6 +66,7 @@ pub(crate) struct Journal {
     happenings: VecDeque<(Moment, Happening)>,
     pub console: VecDeque<ConsoleEntry>,
     pub exchanges: Exchanges,
+    pub(super) bodies: Bodies,
 }
 
 impl Journal {

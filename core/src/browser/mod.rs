@@ -1,14 +1,20 @@
 //! The running browser: sole owner of its tabs, their frames, and the journal of what happens in them.
 
 mod attach;
+mod backstage;
+mod bodies;
 mod document;
 mod downloads;
+mod environment;
 mod events;
 mod handovers;
 mod herald;
+mod interception;
 mod journal;
 mod network;
 mod notes;
+mod offered_tools;
+mod script_call;
 mod scripts;
 mod state;
 mod tab;
@@ -16,16 +22,21 @@ mod tab;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub(crate) use bodies::{Body, NoText, Part};
 use chromiumoxide_cdp::cdp::browser_protocol::browser::{
     CloseParams, GetVersionParams, SetDownloadBehaviorBehavior, SetDownloadBehaviorParams,
 };
 use chromiumoxide_cdp::cdp::browser_protocol::target::{CloseTargetParams, CreateTargetParams, GetTargetsParams};
+use chromiumoxide_types::Command;
 pub(crate) use document::{Document, Handle};
+pub(crate) use environment::{Environment, Screen};
 pub(crate) use handovers::Chooser;
 pub(crate) use herald::Herald;
+pub(crate) use interception::{Answer, Challenger, Gate, HeaderList, HeldRequest, Login, Ruling};
 pub(crate) use journal::{Happening, Moment};
 pub(crate) use network::{Cause, Exchange, Resource};
 pub(crate) use notes::{Colour, Note, Notice, NoticeAge, NoticeKind, Submission};
+pub(crate) use offered_tools::{OfferedTool, ToolAnswer};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use state::State;
@@ -34,7 +45,7 @@ pub(crate) use tab::Tab;
 use tokio::sync::watch;
 use tokio::time::timeout;
 
-use crate::cdp::Connection;
+use crate::cdp::{Connection, Reply};
 use crate::error::{Error, ErrorCode, Result};
 use crate::launch::{self, Process};
 use crate::model::TabInfo;
@@ -74,14 +85,9 @@ impl Link {
 
     /// Opens a blank tab, and returns its number once its document is there.
     async fn open_tab(&self) -> Result<TabId> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Created {
-            target_id: String,
-        }
         // A new tab is given a spare process, which may have died along with the tab that is being replaced.
         for _ in 0..TRIES_TO_OPEN_A_TAB {
-            let Created { target_id } =
+            let attach::Created { target_id } =
                 self.connection.send(None, CreateTargetParams::new("about:blank")).read().await?;
             let opened = self.until(|state| {
                 let (id, tab) = state.tabs.iter().find(|(_, tab)| tab.target == target_id)?;
@@ -106,10 +112,15 @@ pub(crate) struct Browser {
 
 impl Browser {
     /// Starts a browser and waits for its first tab.
-    pub async fn launch(options: &launch::Options, tab_ids: TabIds, herald: Herald) -> Result<Self> {
+    pub async fn launch(
+        options: &launch::Options,
+        tab_ids: TabIds,
+        herald: Herald,
+        gate: Arc<dyn Gate>,
+    ) -> Result<Self> {
         let (process, transport) = launch::launch(options)?;
         let shared =
-            Arc::new(Shared { state: Mutex::new(State::new(tab_ids, herald)), changed: watch::Sender::new(()) });
+            Arc::new(Shared { state: Mutex::new(State::new(tab_ids, herald, gate)), changed: watch::Sender::new(()) });
         let listener = Arc::clone(&shared);
         let connection = Connection::open(transport, move |connection, event| {
             events::handle(&mut listener.state.lock(), connection, event);
@@ -145,6 +156,20 @@ impl Browser {
     /// Where each download lies, under its id.
     pub fn downloads_dir(&self) -> Option<std::path::PathBuf> {
         self.process.lock().as_ref().map(|process| process.downloads_dir().to_owned())
+    }
+
+    /// Queues a command for the browser as a whole.
+    pub fn send(&self, command: impl Command) -> Reply {
+        self.link.connection.send(None, command)
+    }
+
+    /// The origins whose local storage may hold something.
+    pub fn origins_seen(&self) -> Vec<String> {
+        self.link.shared.state.lock().origins.iter().cloned().collect()
+    }
+
+    pub fn note_origins(&self, origins: &[String]) {
+        self.link.shared.state.lock().origins.extend(origins.iter().cloned());
     }
 
     pub fn version(&self) -> &str {
@@ -184,12 +209,7 @@ impl Browser {
     }
 
     pub async fn tabs(&self) -> Result<Vec<TabInfo>> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Targets {
-            target_infos: Vec<attach::TargetInfo>,
-        }
-        let targets: Targets = self.link.connection.send(None, GetTargetsParams::default()).read().await?;
+        let targets: attach::Targets = self.send(GetTargetsParams::default()).read().await?;
         let state = self.link.shared.state.lock();
         let info = |(id, tab): (&TabId, &TabState)| {
             let target = targets.target_infos.iter().find(|target| target.target_id == tab.target);

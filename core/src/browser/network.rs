@@ -6,6 +6,8 @@ use std::ops::Bound;
 use serde::Deserialize;
 use tokio::time::Instant;
 
+use super::bodies::Bodies;
+use super::interception::Interception;
 use super::journal::Moment;
 use super::state::FrameId;
 use crate::cdp::SessionId;
@@ -13,7 +15,9 @@ use crate::model::{Request, clip};
 
 const EXCHANGES_KEPT: usize = 3000;
 const BODY_KEPT: usize = 2000;
-const LONGEST_URL: usize = 2000;
+pub(super) const LONGEST_URL: usize = 2000;
+/// The header of a mocked answer. Unlike the request's id, it also comes through a service worker.
+pub(super) const MOCK_MARK: &str = "x-surehand-mocked";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 pub(crate) enum Resource {
@@ -53,14 +57,19 @@ pub(crate) struct Exchange {
     pub sender: String,
     /// How its body begins.
     pub body_start: String,
+    pub has_body: bool,
     pub redirected_to: Option<String>,
     pub status: Option<u16>,
-    pub is_json: bool,
+    pub media_type: String,
+    /// Whether a route of the caller's answered in the server's place.
+    pub is_mocked: bool,
     pub error: Option<String>,
     /// Given up by the page or the browser, not failed by the network.
     pub abandoned: bool,
     /// The size of the answer, once all of it has come.
     pub size: Option<u64>,
+    /// How much of the answer has come, unpacked.
+    pub bytes_received: usize,
     pub started: Instant,
     pub sent_at: Moment,
     pub answered_at: Option<Moment>,
@@ -79,6 +88,10 @@ impl Exchange {
         self.error.is_some() || self.status.is_some_and(|status| status >= 400)
     }
 
+    pub fn is_json(&self) -> bool {
+        self.media_type.contains("json")
+    }
+
     pub fn final_url(&self) -> &str {
         self.redirected_to.as_deref().unwrap_or(&self.url)
     }
@@ -86,12 +99,19 @@ impl Exchange {
     /// As a caller sees it. An address on `page`'s own origin is given from its path.
     pub fn summary(&self, page: &str) -> Request {
         let origin = url::Url::parse(page).map(|page| page.origin().ascii_serialization()).unwrap_or_default();
-        let short =
-            |url: &str| clip(url.strip_prefix(&origin).filter(|path| path.starts_with('/')).unwrap_or(url), 300);
+        self.told(|url| clip(url.strip_prefix(&origin).filter(|path| path.starts_with('/')).unwrap_or(url), 300))
+    }
+
+    /// The same, with whole addresses.
+    pub fn whole_summary(&self) -> Request {
+        self.told(str::to_owned)
+    }
+
+    fn told(&self, short: impl Fn(&str) -> String) -> Request {
         let given_up = (self.abandoned && self.status.is_none()).then(|| "being given up".to_owned());
         Request {
             method: self.method.clone(),
-            url: short(&self.url),
+            url: short(&self.url) + if self.is_mocked { " (mocked)" } else { "" },
             redirected_to: self.redirected_to.as_deref().map(short),
             status: self.status,
             error: self.error.clone().or(given_up),
@@ -125,9 +145,10 @@ impl Exchanges {
         self.by_time.get_mut(self.by_id.get(id)?)
     }
 
-    pub(super) fn sent(&mut self, sent: Sent, session: &str, at: Moment) {
+    pub(super) fn sent(&mut self, sent: Sent, session: &str, at: Moment, bodies: &mut Bodies) {
         let url = clip(&sent.request.url, LONGEST_URL);
         if let Some(exchange) = self.get_mut(&sent.request_id) {
+            exchange.is_mocked |= sent.redirect_response.as_ref().is_some_and(Response::is_mocked);
             exchange.redirected_to =
                 Some(url).filter(|_| sent.redirect_response.is_some()).or(exchange.redirected_to.take());
             return;
@@ -150,16 +171,23 @@ impl Exchanges {
             url,
             sender: clip(&sent.document_url, LONGEST_URL),
             body_start: clip(&sent.request.post_data, BODY_KEPT),
+            has_body: sent.request.has_post_data,
             redirected_to: None,
             status: None,
-            is_json: false,
+            media_type: String::new(),
+            is_mocked: false,
             error: None,
             abandoned: false,
             size: None,
+            bytes_received: 0,
             started: Instant::now(),
             sent_at: at,
             answered_at: None,
         };
+        // The event leaves out a body that is long, or is a file.
+        if exchange.resource == Resource::Fetch && !sent.request.post_data.is_empty() {
+            bodies.copy_request(at, sent.request.post_data);
+        }
         self.by_id.insert(sent.request_id, at);
         self.by_time.insert(at, exchange);
     }
@@ -180,18 +208,27 @@ impl Exchanges {
     pub(super) fn answered(&mut self, answered: Answered, at: Moment) -> Option<&Exchange> {
         let exchange = self.get_mut(&answered.request_id)?;
         exchange.status = Some(answered.response.status);
-        exchange.is_json = answered.response.mime_type.contains("json");
+        exchange.media_type = clip(&answered.response.mime_type, 100);
+        exchange.is_mocked |= answered.response.is_mocked();
         exchange.answered_at = Some(at);
         Some(exchange)
     }
 
-    pub(super) fn ended(&mut self, ended: Ended, at: Moment) -> Option<&Exchange> {
+    pub(super) fn received(&mut self, Received { request_id, data_length }: Received) {
+        if let Some(exchange) = self.get_mut(&request_id) {
+            exchange.bytes_received = exchange.bytes_received.saturating_add(data_length);
+        }
+    }
+
+    pub(super) fn ended(&mut self, ended: Ended, at: Moment, interception: &mut Interception) -> Option<&Exchange> {
         let exchange = self.get_mut(&ended.request_id)?;
         exchange.answered_at.get_or_insert(at);
         match ended.error_text {
             None => exchange.size = Some(ended.encoded_data_length as u64),
             Some(error) if ended.canceled || error == "net::ERR_ABORTED" => exchange.abandoned = true,
-            Some(error) => exchange.error = Some(error),
+            Some(error) => {
+                exchange.error = interception.take_block(&exchange.method, exchange.final_url()).or(Some(error))
+            }
         }
         Some(exchange)
     }
@@ -217,7 +254,7 @@ pub(super) struct Sent {
     resource: Resource,
     request: SentRequest,
     initiator: Initiator,
-    redirect_response: Option<serde::de::IgnoredAny>,
+    redirect_response: Option<Response>,
 }
 
 #[derive(Default, Deserialize)]
@@ -226,6 +263,7 @@ struct SentRequest {
     url: String,
     method: String,
     post_data: String,
+    has_post_data: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -252,11 +290,25 @@ pub(super) struct Answered {
     response: Response,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 struct Response {
     status: u16,
     mime_type: String,
+    headers: HashMap<String, serde::de::IgnoredAny>,
+}
+
+impl Response {
+    fn is_mocked(&self) -> bool {
+        self.headers.contains_key(MOCK_MARK)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Received {
+    request_id: String,
+    data_length: usize,
 }
 
 #[derive(Default, Deserialize)]

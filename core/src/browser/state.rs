@@ -1,14 +1,17 @@
 //! What is known of the browser's tabs and frames.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use tokio::time::Instant;
 
+use super::environment::Environment;
 use super::herald::Herald;
+use super::interception::{Gate, Interception};
 use super::journal::Journal;
+use super::offered_tools::{OfferedTool, ToolAnswer};
 use crate::cdp::SessionId;
 use crate::model::{Dialog, DialogAnswer, DialogKind, Event, TabEvent, clip};
 
@@ -40,12 +43,29 @@ pub(super) struct State {
     pub current: Option<TabId>,
     /// The tab of each session, its out-of-process frames' too.
     pub sessions: HashMap<SessionId, TabId>,
+    /// Targets that surehand has attached to for a job of its own.
+    pub visited_targets: HashSet<String>,
+    /// Those that have had a document with storage of its own.
+    pub origins: BTreeSet<String>,
+    pub environment: Environment,
+    pub interception: Interception,
     pub ended: bool,
 }
 
 impl State {
-    pub fn new(tab_ids: TabIds, herald: Herald) -> Self {
-        Self { tab_ids, herald, tabs: BTreeMap::new(), current: None, sessions: HashMap::new(), ended: false }
+    pub fn new(tab_ids: TabIds, herald: Herald, gate: Arc<dyn Gate>) -> Self {
+        Self {
+            tab_ids,
+            herald,
+            tabs: BTreeMap::new(),
+            current: None,
+            sessions: HashMap::new(),
+            visited_targets: HashSet::new(),
+            origins: BTreeSet::new(),
+            environment: Environment::default(),
+            interception: Interception::new(gate),
+            ended: false,
+        }
     }
 
     /// When the current tab goes, its opener takes over, or else the newest tab.
@@ -71,12 +91,16 @@ pub(crate) struct TabState {
     /// Parents come before their children.
     pub frames: Vec<Frame>,
     pub crashed: bool,
+    /// Whether it emulates a touch screen.
+    pub has_touch: bool,
     /// A question that blocks the page until it is answered.
     pub question: Option<Dialog>,
     /// What an open prompt has in its box.
     pub(super) suggested_answer: Option<String>,
     pub dialog_policy: DialogPolicy,
     pub journal: Journal,
+    /// The latest from its pages' WebMCP tools.
+    pub tool_answers: VecDeque<ToolAnswer>,
     /// Passwords that its pages have held since the last answer.
     pub(super) secrets: Vec<String>,
     /// Held by the action that is running.
@@ -93,10 +117,12 @@ impl TabState {
             session,
             opener: None,
             crashed: false,
+            has_touch: state.environment.has_touch,
             question: None,
             suggested_answer: None,
             dialog_policy: DialogPolicy::default(),
             journal: Journal::default(),
+            tool_answers: VecDeque::new(),
             secrets: Vec::new(),
             turn: Arc::default(),
         }
@@ -132,6 +158,11 @@ impl TabState {
         self.frames.iter().find(|frame| frame.id == id)
     }
 
+    /// The session that takes commands for a frame.
+    pub fn session_of(&self, frame: &str) -> &str {
+        self.frame(frame).and_then(|frame| frame.world.as_ref()).map_or(&self.session, |world| &world.session)
+    }
+
     /// Events about a frame come by several sessions, and any may be the first.
     pub(super) fn frame_mut(&mut self, id: &str) -> &mut Frame {
         let index = self.frames.iter().position(|frame| frame.id == id).unwrap_or_else(|| {
@@ -159,6 +190,8 @@ pub(crate) struct Frame {
     pub is_error_page: bool,
     pub stage: Stage,
     pub stage_since: Instant,
+    /// What its document offers by WebMCP.
+    pub tools: Vec<OfferedTool>,
     /// The agent's world in the frame's present document.
     pub(super) world: Option<World>,
     /// The parent's world that has been told which of its elements holds this frame.
@@ -175,6 +208,7 @@ impl Frame {
             is_error_page: false,
             stage,
             stage_since,
+            tools: Vec::new(),
             world: None,
             introduced_to: None,
         }

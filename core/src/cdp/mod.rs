@@ -3,7 +3,9 @@
 mod connection;
 mod json;
 mod transport;
+mod untyped;
 
 pub(crate) use connection::{Connection, Event, Reply, SessionId};
 pub(crate) use json::parse;
 pub(crate) use transport::Transport;
+pub(crate) use untyped::Untyped;

@@ -53,6 +53,10 @@ const HEADLESS: &[&str] = &[
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 ];
 
+const ENABLE_FEATURES: &str = "--enable-features=";
+/// Lets a page offer tools. A feature that is also disabled stays off.
+const ENABLED_FEATURES: &[&str] = &["WebMCP"];
+
 const DISABLE_FEATURES: &str = "--disable-features=";
 const DISABLED_FEATURES: &[&str] = &[
     // A faster start.
@@ -81,15 +85,15 @@ pub(super) fn command_line(options: &Options, user_data: &Path, as_root: bool) -
     user_data_flag.push(user_data);
     args.push(user_data_flag);
 
-    // The caller's list of features joins ours, which it would otherwise replace.
-    let mut disabled = DISABLED_FEATURES.to_vec();
+    // The caller's lists of features join ours, which they would otherwise replace.
+    let mut lists = [(ENABLE_FEATURES, ENABLED_FEATURES.to_vec()), (DISABLE_FEATURES, DISABLED_FEATURES.to_vec())];
     for arg in &options.args {
-        match arg.strip_prefix(DISABLE_FEATURES) {
-            Some(features) => disabled.push(features),
+        match lists.iter_mut().find_map(|(flag, list)| Some((arg.strip_prefix(*flag)?, list))) {
+            Some((features, list)) => list.push(features),
             None => args.push(arg.into()),
         }
     }
-    args.push(format!("{DISABLE_FEATURES}{}", disabled.join(",")).into());
+    args.extend(lists.map(|(flag, list)| format!("{flag}{}", list.join(",")).into()));
     args.push("about:blank".into());
     args
 }

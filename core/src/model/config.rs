@@ -6,7 +6,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
-use super::FilePath;
+use super::{Emulation, FilePath, Proxy, emulation_options};
 
 /// How a session starts its browser and answers.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -26,6 +26,14 @@ pub struct Config {
     pub timeout: Duration,
     /// Whether the typed methods turn an outcome that is not ok into an error. They do by default.
     pub strict: bool,
+    /// A file of cookies and local storage to start with, as `export_state` or Playwright writes it.
+    #[schemars(with = "Option<FilePath>")]
+    pub storage_state: Option<PathBuf>,
+    /// A proxy for all requests.
+    pub proxy: Option<Proxy>,
+    /// The device and place that pages find themselves in.
+    #[serde(flatten)]
+    pub emulation: Emulation,
 }
 
 fn from_millis<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D::Error> {
@@ -34,7 +42,16 @@ fn from_millis<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D
 
 impl Default for Config {
     fn default() -> Self {
-        Self { browser: None, browser_args: Vec::new(), headless: true, timeout: Duration::from_secs(10), strict: true }
+        Self {
+            browser: None,
+            browser_args: Vec::new(),
+            headless: true,
+            timeout: Duration::from_secs(10),
+            strict: true,
+            storage_state: None,
+            proxy: None,
+            emulation: Emulation::default(),
+        }
     }
 }
 
@@ -73,4 +90,32 @@ impl Config {
         self.strict = strict;
         self
     }
+
+    /// Starts with the cookies and local storage in a file.
+    #[must_use]
+    pub fn storage_state(mut self, path: impl Into<PathBuf>) -> Self {
+        self.storage_state = Some(path.into());
+        self
+    }
+
+    /// Sends all requests through a proxy.
+    #[must_use]
+    pub fn proxy(mut self, proxy: Proxy) -> Self {
+        self.proxy = Some(proxy);
+        self
+    }
 }
+
+macro_rules! setters {
+    ($($field:ident($($parameter:ident: $type:ty),*) = $value:expr;)*) => {
+        impl Config {$(
+            #[doc = concat!("Sets [`Emulation::", stringify!($field), "`].")]
+            #[must_use]
+            pub fn $field(mut self, $($parameter: $type),*) -> Self {
+                self.emulation.$field = Some($value);
+                self
+            }
+        )*}
+    };
+}
+emulation_options!(setters);

@@ -1,20 +1,29 @@
 //! The values that callers give and get.
 
+mod address;
 mod config;
+mod credentials;
+mod emulation;
 mod event;
 mod expect;
 mod image;
+mod optional_json;
 mod outcome;
 mod path;
 mod target;
 mod tool;
 mod verify;
 
+pub(crate) use address::{origin_of, same_site, url_matches};
 pub use config::Config;
+pub use credentials::{Headers, HttpCredentials, Proxy};
+pub(crate) use emulation::emulation_options;
+pub use emulation::{ColorScheme, Emulation, Geolocation, Viewport};
 pub use event::{CallEvent, ConsoleEvent, DialogEvent, DownloadEvent, Event, MissedEvent, ResponseEvent, TabEvent};
 pub use expect::{DialogAnswer, Expect, ExpectedRequest};
 pub use image::Image;
 pub(crate) use image::from_base64;
+pub(crate) use optional_json::OptionalJson;
 pub use outcome::{Failure, Outcome};
 pub(crate) use path::FilePath;
 pub use target::Target;

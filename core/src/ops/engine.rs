@@ -3,22 +3,35 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use parking_lot::{Mutex, MutexGuard};
+use tokio::time::timeout;
 
-use crate::browser::{Browser, Herald, TabId, TabIds};
+use super::state::{Settings, StorageState};
+use crate::browser::{Browser, Gate, Herald, Login, TabId, TabIds};
 use crate::error::{Error, ErrorCode, Result};
 use crate::launch;
 use crate::model::Config;
+use crate::netguard::{Guard, ProxyPlan};
 use crate::redact::Secrets;
 use crate::snapshot::Refs;
 use crate::verify::Watch;
+
+const FURNISHING_LIMIT: Duration = Duration::from_secs(60);
 
 #[derive(Default)]
 pub(crate) struct Engine {
     pub config: Config,
     pub refs: Refs,
     pub herald: Herald,
+    pub guard: Arc<Guard>,
+    /// What is emulated, once the first browser has taken the session's options.
+    settings: Mutex<Option<Settings>>,
+    /// Held by the call that changes the settings.
+    pub emulating: tokio::sync::Mutex<()>,
+    /// What `storage_state` held when it was first read.
+    first_state: tokio::sync::OnceCell<StorageState>,
     secrets: Mutex<Secrets>,
     /// Actions that a native question has interrupted, to be watched further once it is answered.
     pub suspended: Mutex<HashMap<TabId, Watch>>,
@@ -60,13 +73,62 @@ impl Engine {
         if let Some(browser) = self.started().filter(|browser| !(revive && browser.has_ended())) {
             return Ok(browser);
         }
-        let Config { browser, browser_args, headless, .. } = self.config.clone();
-        let options = launch::Options { executable: browser, headless, args: browser_args };
-        let browser = Arc::new(Browser::launch(&options, self.tab_ids.clone(), self.herald.clone()).await?);
+        let browser = Arc::new(self.launch().await?);
         tracing::info!(version = browser.version(), "the browser has started");
         self.suspended.lock().clear();
         let _dead = self.browser.lock().replace(Arc::clone(&browser));
         Ok(browser)
+    }
+
+    /// A browser that has all that the session has been told so far.
+    async fn launch(&self) -> Result<Browser> {
+        let Config { browser, browser_args, headless, proxy, storage_state, .. } = self.config.clone();
+        let ProxyPlan { flags, login } = proxy.as_ref().map(ProxyPlan::of).transpose()?.unwrap_or_default();
+        self.mask(login.iter().flat_map(Login::secrets));
+        *self.guard.proxy_login.lock() = login;
+        if let Some(path) = storage_state {
+            self.first_state.get_or_try_init(|| StorageState::load(path)).await?;
+        }
+        let options = launch::Options { executable: browser, headless, args: [flags, browser_args].concat() };
+        let browser = Browser::launch(&options, self.tab_ids.clone(), self.herald.clone(), self.guard.clone()).await?;
+        let unready = |_| Error::new(ErrorCode::LaunchFailed, "the browser did not take the session's options in time");
+        timeout(FURNISHING_LIMIT, self.furnish(&browser)).await.map_err(unready)??;
+        Ok(browser)
+    }
+
+    async fn furnish(&self, browser: &Browser) -> Result<()> {
+        if let Some(state) = self.first_state.get()
+            && let Some(problem) = state.import(browser).await?
+        {
+            return Err(Error::new(ErrorCode::InvalidRequest, format!("{problem}, of the session's storage_state"))
+                .with_hint("mend the file, or use import_state, which keeps the rest"));
+        }
+        let settings = match self.settings() {
+            Some(settings) => settings,
+            None => Settings::default().with(&self.config.emulation, &browser.tab(None)?).await?,
+        };
+        self.adopt(&settings, browser).await
+    }
+
+    pub fn settings(&self) -> Option<Settings> {
+        self.settings.lock().clone()
+    }
+
+    /// Makes these the session's settings, and the browser's.
+    pub async fn adopt(&self, settings: &Settings, browser: &Browser) -> Result<()> {
+        let was_idle = self.guard.is_idle();
+        self.mask(settings.access.secrets());
+        *self.guard.access.lock() = settings.access.clone();
+        *self.settings.lock() = Some(settings.clone());
+        let applied = browser.set_environment(settings.environment.clone());
+        if !(was_idle && self.guard.is_idle()) {
+            browser.heed_gate().await?;
+        }
+        applied.await
+    }
+
+    fn mask(&self, secrets: impl IntoIterator<Item = String>) {
+        secrets.into_iter().for_each(|secret| self.secrets.lock().add_whole(&secret));
     }
 
     pub async fn close(&self) {

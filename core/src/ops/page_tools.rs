@@ -1,38 +1,258 @@
 //! The tools that a page offers by WebMCP.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+use tokio::time::timeout_at;
 
-use super::{Context, Task};
+use super::context::{count, observed};
+use super::{Act, Compact, Context, Task};
+use crate::browser::{Happening, Moment, OfferedTool, Tab, TabState, ToolAnswer};
+use crate::call::options;
+use crate::cdp::{Untyped, parse};
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::Outcome;
+use crate::model::{OptionalJson, Outcome, Verdict, Verify, clip, quote};
 use crate::operation::operation;
+use crate::verify::{Claim, Input, Intent};
 
-/// To be written.
+const DEFAULT_MAX_CHARS: usize = 16_000;
+const LONGEST_DESCRIPTION: usize = 1000;
+const NAMES_SUGGESTED: usize = 20;
+
+/// Lists the tools that the page offers by WebMCP. What it says of them is its own word.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
-pub struct PageTools {}
-operation!(PageTools, "page_tools", Reading, Read -> ());
+pub struct PageTools {
+    /// A part of the name that they must have.
+    pub name: Option<String>,
+}
+operation!(PageTools, "page_tools", Reading, Read -> PageToolList);
+options!(PageTools { name: into String });
 
-impl Task for PageTools {
-    async fn run(self, _: &Context<'_>) -> Result<Outcome<()>> {
-        Err(Error::new(ErrorCode::Unsupported, "page_tools is not built yet"))
+/// The tools of a page.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct PageToolList {
+    /// Those of the main frame first.
+    pub tools: Vec<PageTool>,
+}
+
+/// A tool, as its page describes it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct PageTool {
+    /// What `call_page_tool` takes to mean it.
+    pub name: String,
+    /// What the page says that it does.
+    pub description: String,
+    /// The JSON Schema of its arguments, unless it has none or one over 8 KiB.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "OptionalJson")]
+    pub input_schema: Option<Value>,
+    /// Whether the page says that it changes nothing.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub read_only: bool,
+    /// The address of its frame, if that is not the main one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub frame: Option<String>,
+}
+
+impl Compact for PageToolList {
+    fn compact(&self) -> String {
+        self.tools.iter().map(|tool| json!(tool).to_string()).collect::<Vec<_>>().join("\n")
     }
 }
 
-/// To be written.
-#[derive(Debug, Deserialize, JsonSchema)]
+/// A tool, with the address of its frame unless that is the main one.
+type Offer = (OfferedTool, Option<String>);
+
+async fn offers_of(tab: &Tab) -> Result<Vec<Offer>> {
+    const HAS_API: &str = "() => 'modelContext' in document || 'modelContext' in navigator";
+    tab.parsed_documents().await?;
+    if !tab.call_isolated::<bool>(HAS_API, Value::Null).await? {
+        return Err(Error::new(ErrorCode::Unsupported, "the browser does not offer WebMCP on this page").with_hint(
+            "it takes a recent Chromium, and a page on HTTPS or localhost; snapshot and click work anywhere",
+        ));
+    }
+    tab.with(|tab| {
+        let tools = tab.frames.iter().flat_map(|frame| frame.tools.iter().map(move |tool| (tool, frame)));
+        tools.map(|(tool, frame)| (tool.clone(), frame.parent.as_ref().map(|_| clip(&frame.url, 300)))).collect()
+    })
+}
+
+impl Task for PageTools {
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<PageToolList>> {
+        let mut offers = offers_of(&context.tab().await?).await?;
+        offers.retain(|(tool, _)| self.name.as_ref().is_none_or(|part| tool.name.contains(part)));
+        let (found, mut room) = (offers.len(), DEFAULT_MAX_CHARS);
+        let describe = |(tool, frame): Offer| PageTool {
+            description: clip(&tool.description, LONGEST_DESCRIPTION),
+            input_schema: tool.input_schema.and_then(|schema| parse(schema.get()).ok()),
+            read_only: tool.annotations.read_only,
+            name: tool.name,
+            frame,
+        };
+        let fits = |tool: &PageTool| {
+            room = room.saturating_sub(json!(tool).to_string().len());
+            room > 0
+        };
+        let tools: Vec<_> = offers.into_iter().map(describe).take_while(fits).collect();
+        let cut = (tools.len() < found).then(|| format!(", of which {} fit: narrow them by name", tools.len()));
+        observed(PageToolList { tools }, format!("the page offers {}{}", count(found, "tool"), cut.unwrap_or_default()))
+    }
+}
+
+/// Calls a tool that the page offers by WebMCP, and judges it by what the page then does.
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct CallPageTool {
-    /// To be written.
+    /// The tool, as `page_tools` names it.
     pub name: String,
+    /// Its arguments, as a JSON object.
+    pub input: Option<Map<String, Value>>,
+    /// A part of the address of its frame, if the main frame's tool is not meant.
+    pub frame: Option<String>,
+    /// The budget of its output: 16,000 by default, and 0 for none.
+    pub max_chars: Option<usize>,
 }
-operation!(CallPageTool, "call_page_tool", Input, Input -> ());
+operation!(CallPageTool, "call_page_tool", Input, Input -> PageToolOutput, Acts);
+options!(CallPageTool { input: into Value, frame: into String, max_chars: usize });
+
+/// What a page's tool gave. It is the page's word, and no proof.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct PageToolOutput {
+    /// Its value, if it gave one; over the budget, the start of its JSON text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "OptionalJson")]
+    pub output: Option<Value>,
+    /// Whether it was over `max_chars`, and was cut.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub truncated: bool,
+}
+
+impl Compact for PageToolOutput {
+    fn compact(&self) -> String {
+        let cut = if self.truncated { " (cut: max_chars sets the budget, up to 1 MiB)" } else { "" };
+        self.output.as_ref().map(|output| format!("the tool gave: {output}{cut}")).unwrap_or_default()
+    }
+}
 
 impl Task for CallPageTool {
-    async fn run(self, _: &Context<'_>) -> Result<Outcome<()>> {
-        Err(Error::new(ErrorCode::Unsupported, "call_page_tool is not built yet"))
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<PageToolOutput>> {
+        let input = self.input.clone().unwrap_or_default().into();
+        let tab = context.tab().await?;
+        let turn = tab.with(|tab| tab.turn.clone())?;
+        let busy = |_| Error::new(ErrorCode::Timeout, "another action kept the tab busy until the deadline");
+        let _turn = timeout_at(context.deadline, turn.lock()).await.map_err(busy)?;
+        let (tool, frame) = self.choose(offers_of(&tab).await?)?;
+
+        let mut act = Act::new(context, tab.clone(), None);
+        // Only keys count as reaching every frame.
+        act.begin(if frame.is_some() { Input::Keys } else { Input::None }, Intent::Open).await?;
+        let answered = act.deliver(invoke(&tab, &tool, input)).await;
+        let answer = answered.as_ref().ok().and_then(Option::as_ref);
+        let data = answer.map(|answer| self.output_of(answer, context)).unwrap_or_default();
+        let claim = answer.and_then(refusal_in).map_or(Claim::None, |words| {
+            Claim::Broken(format!("the tool {} failed with {}", quote(&tool.name), quote(&words)))
+        });
+        let mut evidence = act.conclude(&claim).await?;
+        let has_moved_on = evidence.navigation.is_some();
+        evidence.interruption = evidence.interruption.or(answered.err().filter(|_| !has_moved_on));
+        let verify = reconsider(evidence.verify(&claim, tab.url()), &tool, &data);
+        let mut error = evidence.interruption.filter(|_| verify.verdict == Verdict::Unsettled);
+        if error.take_if(|error| error.code == ErrorCode::DialogOpen).is_some() {
+            context.engine.suspended.lock().extend(act.watch.take().map(|watch| (tab.id, watch)));
+        }
+        Ok(Outcome { error, ..Outcome::new(data, verify) })
     }
+}
+
+impl CallPageTool {
+    /// A frame cannot take the place of the page's own tool by using its name.
+    fn choose(&self, offers: Vec<Offer>) -> Result<Offer> {
+        let (mut named, others): (Vec<_>, Vec<_>) = offers.into_iter().partition(|(tool, frame)| {
+            let is_in_frame = |part: &String| frame.as_ref().is_some_and(|url| url.contains(part));
+            tool.name == self.name && self.frame.as_ref().is_none_or(is_in_frame)
+        });
+        let list = |words: Vec<&str>| words.into_iter().take(NAMES_SUGGESTED).map(quote).collect::<Vec<_>>().join(", ");
+        match &named[..] {
+            [_] | [(_, None), ..] => Ok(named.remove(0)),
+            [] => {
+                let names = list(others.iter().map(|(tool, _)| tool.name.as_str()).collect());
+                Err(Error::new(ErrorCode::NotFound, format!("the page offers no tool {}", quote(&self.name)))
+                    .with_hint(if others.is_empty() { "it offers none".into() } else { format!("it offers {names}") }))
+            }
+            _ => {
+                let frames = list(named.iter().filter_map(|(_, frame)| frame.as_deref()).collect());
+                Err(Error::new(ErrorCode::Ambiguous, format!("several frames offer {}: {frames}", quote(&self.name)))
+                    .with_hint("name one in `frame`"))
+            }
+        }
+    }
+
+    fn output_of(&self, answer: &ToolAnswer, context: &Context<'_>) -> PageToolOutput {
+        // That is how the browser gives the result of a tool that returns nothing.
+        let Some(json) = answer.output.as_deref().filter(|json| *json != r#""undefined""#) else {
+            return PageToolOutput { output: answer.is_too_long.then(|| "…".into()), truncated: answer.is_too_long };
+        };
+        let json = context.engine.secrets().scrub_body(json);
+        let budget = self.max_chars.map_or(DEFAULT_MAX_CHARS, |chars| if chars == 0 { usize::MAX } else { chars });
+        let truncated = json.chars().count() > budget;
+        let value = if truncated { None } else { parse(&json).ok() };
+        PageToolOutput { output: Some(value.unwrap_or_else(|| clip(&json, budget).into())), truncated }
+    }
+}
+
+/// There is no answer from a tool that waits for a person, or whose document has gone.
+async fn invoke(tab: &Tab, tool: &OfferedTool, input: Value) -> Result<Option<ToolAnswer>> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Invoked {
+        invocation_id: String,
+    }
+    let (session, since) = tab.with(|tab| (tab.session_of(&tool.frame_id).to_owned(), tab.journal.now()))?;
+    let call = json!({ "frameId": tool.frame_id, "toolName": tool.name, "input": input });
+    let invoked = tab.send_to(&session, Untyped::new("WebMCP.invokeTool", call));
+    let Invoked { invocation_id } = tab.unless_blocked(invoked.read()).await?;
+    if tool.only_fills() {
+        // A form refuses its arguments at once, and so before this is answered.
+        tab.call_isolated::<()>("() => {}", Value::Null).await?;
+    }
+    let ended = tab.until(|tab| {
+        let answer = tab.tool_answers.iter().find(|answer| answer.invocation == invocation_id);
+        (answer.is_some() || tool.only_fills() || has_left(tab, &tool.frame_id, since)).then(|| answer.cloned())
+    });
+    ended.await
+}
+
+fn has_left(tab: &TabState, frame: &str, since: Moment) -> bool {
+    let replaces = |it: &Happening| matches!(it, Happening::Navigated { frame: navigated, .. } if navigated == frame);
+    tab.frame(frame).is_none() || tab.journal.since(since).any(replaces)
+}
+
+/// What the tool threw, or the words of a result that is marked as an error in the manner of MCP.
+fn refusal_in(answer: &ToolAnswer) -> Option<String> {
+    answer.error.clone().or_else(|| {
+        let output: Value = parse(answer.output.as_deref()?).ok()?;
+        let has_failed = output["isError"] == true || output["ok"] == false || output["success"] == false;
+        let words = [&output["content"][0]["text"], &output["error"], &output["message"]];
+        has_failed.then(|| words.into_iter().find_map(Value::as_str).unwrap_or("a result that says so").to_owned())
+    })
+}
+
+/// Two kinds of tool are not judged as a click is: one that only reads, and one that stops short of its end.
+fn reconsider(mut verify: Verify, tool: &OfferedTool, data: &PageToolOutput) -> Verify {
+    let name = quote(&tool.name);
+    let has_read = tool.annotations.read_only && data.output.is_some() && verify.failed_requests.is_empty();
+    (verify.verdict, verify.reason) = match verify.verdict {
+        Verdict::NoEffect if has_read => (Verdict::Observed, format!("the tool {name} answered, and changed nothing")),
+        Verdict::NoEffect | Verdict::Changed if tool.only_fills() && verify.navigated_from.is_none() => {
+            (Verdict::Unsettled, format!("the tool {name} filled its form, which waits for a click on its button"))
+        }
+        verdict => (verdict, verify.reason),
+    };
+    verify
 }

@@ -5,10 +5,10 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 use serde_json::Value;
-use url::{Host, Url};
 
 use super::tone::pattern;
 use crate::browser::{Exchange, Resource};
+pub(super) use crate::model::same_site;
 use crate::model::{Request, quote};
 
 static TELEMETRY: LazyLock<Regex> =
@@ -68,15 +68,6 @@ impl Sent {
     }
 }
 
-/// Whether two addresses have the same registrable domain.
-pub(super) fn same_site(one: &str, other: &str) -> bool {
-    let site = |url: &str| match Url::parse(url).ok()?.host()? {
-        Host::Domain(name) => Some(psl::domain_str(name).unwrap_or(name).to_owned()),
-        address => Some(address.to_string()),
-    };
-    site(one).is_some_and(|site_of_one| Some(site_of_one) == site(other))
-}
-
 fn path_of(url: &str) -> &str {
     let without_query = url.split(['?', '#']).next().unwrap_or(url);
     without_query.splitn(4, '/').nth(3).map_or("", |path| &without_query[without_query.len() - path.len() - 1..])
@@ -98,7 +89,7 @@ pub(super) fn role_of(exchange: &Exchange, app: &[&str]) -> Role {
 /// Whether the body of the answer is worth a look.
 pub(super) fn may_hold_refusal(exchange: &Exchange) -> bool {
     let is_small = exchange.size.is_some_and(|size| size < 256 * 1024);
-    exchange.is_json
+    exchange.is_json()
         && is_small
         && !exchange.has_failed()
         && (exchange.changes_state() || exchange.url.contains("graphql"))
@@ -163,15 +154,20 @@ pub(super) fn judge(exchanges: &[(Exchange, Role, Option<String>)], page: &str, 
             () => Ending::Refused,
         };
         let summary = exchange.summary(page);
+        // An aside is not listed, yet can meet an expectation. A mock must not do that unseen.
+        let is_hidden_mock = exchange.is_mocked && *role == Role::Aside && ending == Ending::Accepted;
         Sent {
             summary: Request { error: summary.error.or(refusal), ..summary },
             url: exchange.url.clone(),
-            role: *role,
+            role: if is_hidden_mock { Role::Read } else { *role },
             ending,
-            is_page_load: exchange.resource == Resource::Document && !exchange.changes_state(),
+            is_page_load: exchange.resource == Resource::Document && !exchange.changes_state() && !exchange.is_mocked,
         }
     };
-    exchanges.iter().map(judge_one).collect()
+    // Only the first few are told, and a write that the app never saw must be among them.
+    let (mocked, others): (Vec<_>, Vec<_>) =
+        exchanges.iter().partition(|(exchange, ..)| exchange.is_mocked && exchange.changes_state());
+    mocked.into_iter().chain(others).map(judge_one).collect()
 }
 
 /// A retry is the same request again, but for what differs on every try. The next item of a batch is not.

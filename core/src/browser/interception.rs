@@ -1,0 +1,221 @@
+//! Holds each of the browser's requests for a [`Gate`] to rule on. While the gate is idle, none is held.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+use std::time::Duration;
+
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use chromiumoxide_cdp::cdp::browser_protocol::fetch::{
+    self, AuthChallengeResponse, AuthChallengeResponseResponse, ContinueRequestParams, ContinueWithAuthParams,
+    FailRequestParams, FulfillRequestParams, HeaderEntry,
+};
+use chromiumoxide_cdp::cdp::browser_protocol::network::{ErrorReason, SetCacheDisabledParams};
+use chromiumoxide_cdp::cdp::browser_protocol::target::{FilterEntry, GetTargetsParams, TargetFilter};
+use futures_util::future::join_all;
+use serde::Deserialize;
+use tokio::time::timeout;
+
+use super::attach::Targets;
+use super::network::{LONGEST_URL, MOCK_MARK};
+use super::{Browser, Link};
+use crate::cdp::Connection;
+use crate::error::Result;
+use crate::model::clip;
+
+const RULINGS_KEPT: usize = 200;
+/// A stuck page or worker does not hold up the others for longer.
+const RENEWAL_LIMIT: Duration = Duration::from_secs(2);
+
+/// Rules on the requests of every tab, frame and worker. It is asked in the reader task, and so must not wait.
+pub(crate) trait Gate: Send + Sync {
+    /// Whether it would let every request pass as it is.
+    fn is_idle(&self) -> bool;
+    /// Whether it has to see those requests too that a cache could answer.
+    fn bypasses_cache(&self) -> bool;
+    fn rule_on(&self, request: &HeldRequest) -> Ruling;
+    fn login_for(&self, challenger: &Challenger) -> Option<Login>;
+}
+
+/// A request that has not left yet. Each hop of a redirect is one.
+#[derive(Deserialize)]
+pub(crate) struct HeldRequest {
+    pub method: String,
+    pub url: String,
+    headers: BTreeMap<String, String>,
+}
+
+impl HeldRequest {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    }
+}
+
+pub(crate) type HeaderList = Vec<(String, String)>;
+
+pub(crate) enum Ruling {
+    /// It goes on, with these headers added.
+    Pass(HeaderList),
+    /// It fails, and its exchange gives this as the error.
+    Block(String),
+    Answer(Answer),
+}
+
+/// An answer in the place of the server's.
+#[derive(Clone)]
+pub(crate) struct Answer {
+    pub status: u16,
+    pub headers: HeaderList,
+    pub body: Arc<str>,
+}
+
+/// Who asks for a login.
+#[derive(PartialEq, Deserialize)]
+#[serde(tag = "source")]
+pub(crate) enum Challenger {
+    Server { origin: String },
+    Proxy,
+}
+
+#[derive(Clone)]
+pub(crate) struct Login {
+    pub username: String,
+    pub password: String,
+}
+
+impl Login {
+    /// The password, and the token that Basic authentication makes of it.
+    pub fn secrets(&self) -> [String; 2] {
+        [self.password.clone(), BASE64_STANDARD.encode(format!("{}:{}", self.username, self.password))]
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Paused {
+    pub request_id: String,
+    pub request: HeldRequest,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Challenged {
+    request_id: String,
+    auth_challenge: Challenger,
+}
+
+pub(super) struct Interception {
+    pub gate: Arc<dyn Gate>,
+    /// Method, address and reason. No id ties a service worker's request to the page's, which fails with it.
+    blocked: VecDeque<(String, String, String)>,
+    logins_tried: VecDeque<(String, Challenger)>,
+}
+
+impl Interception {
+    pub fn new(gate: Arc<dyn Gate>) -> Self {
+        Self { gate, blocked: VecDeque::new(), logins_tried: VecDeque::new() }
+    }
+
+    pub fn paused(&mut self, connection: &Connection, Paused { request_id, request }: Paused) {
+        match self.gate.rule_on(&request) {
+            Ruling::Pass(added) => {
+                let headers = (!added.is_empty()).then(|| with_headers(request, added));
+                connection.send(None, ContinueRequestParams { headers, ..ContinueRequestParams::new(request_id) })
+            }
+            Ruling::Block(reason) => {
+                keep(&mut self.blocked, (request.method, clip(&request.url, LONGEST_URL), reason));
+                connection.send(None, FailRequestParams::new(request_id, ErrorReason::BlockedByClient))
+            }
+            Ruling::Answer(answer) => connection.send(None, fulfilment(request_id, answer)),
+        };
+    }
+
+    /// A login that is asked for again was wrong. Giving up then hands the page the refusal.
+    pub fn challenged(&mut self, connection: &Connection, Challenged { request_id, auth_challenge }: Challenged) {
+        let attempt = (request_id.clone(), auth_challenge);
+        let login = self.gate.login_for(&attempt.1).filter(|_| !self.logins_tried.contains(&attempt));
+        keep(&mut self.logins_tried, attempt);
+        let response = match login {
+            Some(Login { username, password }) => AuthChallengeResponse {
+                response: AuthChallengeResponseResponse::ProvideCredentials,
+                username: Some(username),
+                password: Some(password),
+            },
+            None => AuthChallengeResponse::new(AuthChallengeResponseResponse::CancelAuth),
+        };
+        connection.send(None, ContinueWithAuthParams::new(request_id, response));
+    }
+
+    /// Why a request that has just failed was blocked, if it was.
+    pub fn take_block(&mut self, method: &str, url: &str) -> Option<String> {
+        let index = self.blocked.iter().position(|block| block.0 == method && block.1 == url)?;
+        self.blocked.remove(index).map(|(.., reason)| reason)
+    }
+}
+
+fn keep<T>(latest: &mut VecDeque<T>, item: T) {
+    if latest.len() == RULINGS_KEPT {
+        latest.pop_front();
+    }
+    latest.push_back(item);
+}
+
+fn with_headers(mut request: HeldRequest, added: HeaderList) -> Vec<HeaderEntry> {
+    request.headers.retain(|own, _| !added.iter().any(|(name, _)| name.eq_ignore_ascii_case(own)));
+    request.headers.into_iter().chain(added).map(|(name, value)| HeaderEntry::new(name, value)).collect()
+}
+
+fn fulfilment(request_id: String, Answer { status, headers, body }: Answer) -> FulfillRequestParams {
+    let headers = headers.into_iter().chain([(MOCK_MARK.into(), "1".into())]);
+    FulfillRequestParams {
+        response_headers: Some(headers.map(|(name, value)| HeaderEntry::new(name, value)).collect()),
+        body: Some(BASE64_STANDARD.encode(&*body).into()),
+        // Without a phrase, a status that the browser does not know leaves the request hanging.
+        response_phrase: Some(if status == 200 { "OK" } else { "Mocked" }.into()),
+        ..FulfillRequestParams::new(request_id, status)
+    }
+}
+
+impl Browser {
+    /// Starts or stops holding requests, as the gate now needs.
+    pub async fn heed_gate(&self) -> Result<()> {
+        let Link { connection, shared } = &self.link;
+        let (switched, sessions) = {
+            let mut state = shared.state.lock();
+            state.interception.blocked.clear();
+            let gate = &state.interception.gate;
+            for session in state.sessions.keys() {
+                connection.send(Some(session), SetCacheDisabledParams::new(gate.bypasses_cache()));
+            }
+            let hold_all = fetch::EnableParams { patterns: None, handle_auth_requests: Some(true) };
+            let switched = match gate.is_idle() {
+                true => connection.send(None, fetch::DisableParams::default()),
+                false => connection.send(None, hold_all),
+            };
+            (switched, state.sessions.keys().cloned().collect::<Vec<_>>())
+        };
+        switched.done().await?;
+        let pages = join_all(sessions.iter().map(|session| renew_loaders(connection, session)));
+        let _ = timeout(RENEWAL_LIMIT, async { tokio::join!(pages, renew_service_workers(&self.link)) }).await;
+        Ok(())
+    }
+}
+
+/// A document keeps the loaders that it began with, until interception is switched for its own target.
+async fn renew_loaders(connection: &Connection, session: &str) {
+    let hold_none = fetch::EnableParams { patterns: Some(Vec::new()), handle_auth_requests: None };
+    let replies =
+        [connection.send(Some(session), hold_none), connection.send(Some(session), fetch::DisableParams::default())];
+    join_all(replies.map(|reply| reply.done())).await;
+}
+
+async fn renew_service_workers(link: &Link) -> Result<()> {
+    let workers = TargetFilter::new(vec![FilterEntry { r#type: Some("service_worker".into()), exclude: None }]);
+    let workers: Targets = link.connection.send(None, GetTargetsParams { filter: Some(workers) }).read().await?;
+    let renew = async |target: &str| {
+        if let Ok(visit) = link.visit(target).await {
+            renew_loaders(&link.connection, &visit.session).await;
+        }
+    };
+    join_all(workers.target_infos.iter().map(|worker| renew(&worker.target_id))).await;
+    Ok(())
+}

@@ -1,0 +1,36 @@
+//! Questions about addresses.
+
+use url::{Host, Url};
+
+/// Such as `https://example.com:8443`. Only `http` and `https` addresses have one here.
+pub(crate) fn origin_of(url: &str) -> Option<String> {
+    let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
+    Some(url.origin().ascii_serialization())
+}
+
+/// Whether two addresses have the same registrable domain.
+pub(crate) fn same_site(one: &str, other: &str) -> bool {
+    let site = |url: &str| match Url::parse(url).ok()?.host()? {
+        Host::Domain(name) => Some(psl::domain_str(name).unwrap_or(name).to_owned()),
+        address => Some(address.to_string()),
+    };
+    site(one).is_some_and(|site_of_one| Some(site_of_one) == site(other))
+}
+
+/// The query is left out unless it is asked about: `/login?next=/orders` is not `/orders`.
+pub(crate) fn url_matches(pattern: &str, url: &str) -> bool {
+    let url = match url.split_once('?') {
+        Some((path, rest)) if !pattern.contains(['?', '=']) => {
+            &format!("{path}{}", rest.find('#').map_or("", |at| &rest[at..]))
+        }
+        _ => url,
+    };
+    let Some((first, rest)) = pattern.split_once('*') else { return url.contains(pattern) };
+    let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let after_first =
+        if first.starts_with('/') { url.split_once(first).map(|(_, rest)| rest) } else { url.strip_prefix(first) };
+    let between = after_first.and_then(|rest| rest.strip_suffix(last));
+    between
+        .and_then(|between| middle.split('*').try_fold(between, |rest, part| Some(rest.split_once(part)?.1)))
+        .is_some()
+}

@@ -1,0 +1,125 @@
+//! The caller's rules for blocking and mocking.
+
+use percent_encoding::percent_decode_str;
+
+use super::headers::is_in_token;
+use crate::browser::{Answer, HeldRequest, Ruling};
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::{quote, url_matches};
+
+const MOST_ROUTES: usize = 200;
+const LONGEST_PATTERN: usize = 2000;
+
+pub(crate) struct Route {
+    pub pattern: String,
+    method: Option<String>,
+    times: Option<usize>,
+    /// Without one it blocks.
+    answer: Option<Answer>,
+    /// How many requests it has taken.
+    pub hits: usize,
+}
+
+impl Route {
+    /// Refuses a route that could never take a request.
+    pub fn new(pattern: String, method: Option<String>, times: Option<usize>, answer: Option<Answer>) -> Result<Self> {
+        let invalid = |message: &str, hint| Err(Error::new(ErrorCode::InvalidRequest, message).with_hint(hint));
+        let is_anchored = pattern.starts_with(['*', '/']) || pattern.starts_with("http");
+        match () {
+            () if pattern.len() > LONGEST_PATTERN => {
+                Err(Error::new(ErrorCode::LimitExceeded, "the url is longer than 2,000 bytes"))
+            }
+            () if pattern.trim().is_empty() => invalid("the url is empty", "`*` matches every address"),
+            () if pattern.contains('*') && !is_anchored => {
+                invalid("a url with `*` must match the whole address", "begin it with `*`, `/` or the scheme")
+            }
+            () if pattern.contains('*') && pattern.contains('{') => {
+                invalid("a url has no alternatives in braces", "make a route for each")
+            }
+            () if method.as_ref().is_some_and(|method| method.is_empty() || !method.chars().all(is_in_token)) => {
+                invalid("the method is not one word", "give one such as POST, or none for all")
+            }
+            () if times == Some(0) => invalid("times is 0", "leave it out for no limit"),
+            () => Ok(Self { pattern, method: method.map(|it| it.to_ascii_uppercase()), times, answer, hits: 0 }),
+        }
+    }
+
+    fn takes(&self, method: &str, url: &str) -> bool {
+        self.times.is_none_or(|times| self.hits < times)
+            && self.method.as_ref().is_none_or(|own| own.eq_ignore_ascii_case(method))
+            && (url_matches(&self.pattern, url)
+                || url_matches(&self.pattern, &percent_decode_str(url).decode_utf8_lossy()))
+    }
+
+    /// Which requests it takes, as the subject of a sentence.
+    pub fn describe(&self) -> String {
+        let times = self.times.map(|times| format!("the next {times} of the ")).unwrap_or_default();
+        let method = self.method.as_ref().map(|method| format!("{method} ")).unwrap_or_default();
+        format!("{times}{method}requests to {}", quote(&self.pattern))
+    }
+}
+
+/// Oldest first. The newest that matches a request takes it.
+#[derive(Default)]
+pub(crate) struct Routes(Vec<Route>);
+
+impl Routes {
+    pub fn add(&mut self, route: Route) -> Result<()> {
+        if self.0.len() == MOST_ROUTES {
+            return Err(Error::new(ErrorCode::LimitExceeded, format!("there are {MOST_ROUTES} routes already"))
+                .with_hint("clear_routes removes them"));
+        }
+        self.0.push(route);
+        Ok(())
+    }
+
+    /// Takes out those with this very pattern, or all.
+    pub fn remove(&mut self, pattern: Option<&str>) -> Result<Vec<Route>> {
+        let removed: Vec<_> = self.0.extract_if(.., |route| pattern.is_none_or(|it| it == route.pattern)).collect();
+        let Some(missing) = pattern.filter(|_| removed.is_empty()) else { return Ok(removed) };
+        let patterns: Vec<_> = self.0.iter().rev().take(10).map(|route| quote(&route.pattern)).collect();
+        let known = if patterns.is_empty() { "none".into() } else { patterns.join(", ") };
+        Err(Error::new(ErrorCode::NotFound, format!("no route has the url {}", quote(missing)))
+            .with_hint(format!("there are {known}")))
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(super) fn rule_on(&mut self, request: &HeldRequest) -> Option<Ruling> {
+        let announced = request.header("access-control-request-method").filter(|_| request.method == "OPTIONS");
+        let method = announced.unwrap_or(&request.method);
+        let route = self.0.iter_mut().rfind(|route| route.takes(method, &request.url))?;
+        if announced.is_some() {
+            return Some(Ruling::Answer(approval_of(request, method)));
+        }
+        route.hits += 1;
+        Some(match route.answer.clone() {
+            Some(answer) => Ruling::Answer(readable_by_sender(answer, request)),
+            None => Ruling::Block(format!("a block by your rule {}", quote(&route.pattern))),
+        })
+    }
+}
+
+/// The answer to a CORS preflight. It is not to be remembered, as the route may go.
+fn approval_of(preflight: &HeldRequest, method: &str) -> Answer {
+    let headers = [
+        ("access-control-allow-methods", method),
+        ("access-control-allow-headers", preflight.header("access-control-request-headers").unwrap_or_default()),
+        ("access-control-max-age", "0"),
+    ];
+    let headers = headers.map(|(name, value)| (name.into(), value.into())).into();
+    readable_by_sender(Answer { status: 204, headers, body: "".into() }, preflight)
+}
+
+/// A mock of another origin's API passes CORS, unless its own headers rule on that.
+fn readable_by_sender(mut answer: Answer, request: &HeldRequest) -> Answer {
+    const ALLOW_ORIGIN: &str = "access-control-allow-origin";
+    let has_ruled = answer.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case(ALLOW_ORIGIN));
+    if let Some(origin) = request.header("origin").filter(|_| !has_ruled) {
+        let allowances = [(ALLOW_ORIGIN, origin), ("access-control-allow-credentials", "true")];
+        answer.headers.extend(allowances.map(|(name, value)| (name.into(), value.into())));
+    }
+    answer
+}
