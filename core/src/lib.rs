@@ -49,8 +49,8 @@ pub use launch::{InstallOptions, InstalledBrowser, install_browser};
 pub use model::{
     CallEvent, ColorScheme, Config, ConsoleEvent, Dialog, DialogAnswer, DialogEvent, DialogKind, Download,
     DownloadEvent, DownloadState, Emulation, Event, Expect, Expectation, ExpectedRequest, Failure, Geolocation,
-    Headers, Healed, HttpCredentials, Image, Message, MissedEvent, Outcome, Proxy, Request, ResponseEvent, TabEvent,
-    TabInfo, Target, Tone, ToolFormat, ToolResult, Verdict, Verify, Viewport, Wall,
+    Headers, Healed, HttpCredentials, Image, Mark, Message, MissedEvent, Outcome, Proxy, Request, ResponseEvent,
+    TabEvent, TabInfo, Target, Tone, ToolFormat, ToolResult, Verdict, Verify, Viewport, Wall,
 };
 pub use operation::{Acts, Effect, Group, Operation};
 pub use session::Session;

@@ -2,6 +2,7 @@
 import { CONTROL_ROLES, FIELD_ROLES } from './controls.js';
 import { elementAt, holds, parentOf, queryDeep, tidy } from './dom.js';
 import { isRendered } from './geometry.js';
+import { Survey, isRecord } from './identity.js';
 import { plainText } from './lines.js';
 import { visibleText } from './notices.js';
 import { pieceFor } from './render.js';
@@ -20,7 +21,7 @@ import { includesWhole } from './wording.js';
  */
 
 const Likeness = { none: 0, part: 1, folded: 2, exact: 3 };
-const TEST_IDS = ['data-testid', 'data-test-id', 'data-test'];
+export const TEST_IDS = ['data-testid', 'data-test-id', 'data-test'];
 
 export class Matcher {
   #query;
@@ -125,9 +126,12 @@ export class Matcher {
     const elements = queryDeep(document, '*').filter(
       (one) => hasRole(one) && (purpose === 'inspect' || isRendered(one)),
     );
+    const survey = new Survey();
     return elements.map((element) => {
       const piece = this.#listed.get(element)?.piece ?? pieceFor(element);
-      const byName = this.#likeness(piece.text);
+      // One whole text of a row or card names it, so Bob's row is not Bobby's.
+      const isNamed = isRecord(element) && survey.partsIn(element).some(({ text }) => text === this.#wanted);
+      const byName = Math.max(this.#likeness(piece.text), isNamed ? Likeness.folded : Likeness.none);
       if (byName || CONTROL_ROLES.has(piece.role)) return this.#match(element, byName);
       return this.#match(element, Math.min(this.#likeness(visibleText(element)), Likeness.part));
     });

@@ -95,7 +95,7 @@ function topModal() {
 }
 
 /** @param {string} selector */
-function isSelector(selector) {
+export function isSelector(selector) {
   try {
     document.createDocumentFragment().querySelector(selector);
     return true;

@@ -1,8 +1,15 @@
 //! From a target to the one element that it means.
 
 mod aim;
+mod marks;
+mod placing;
+mod proposing;
 
 pub(crate) use aim::{Aimed, Use, aim, reveal, through_frames};
+pub(crate) use marks::{MOST_MARKS, Marked};
+pub(crate) use placing::{Layout, Rect};
+pub use proposing::LocatorBasis;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::time::{Duration, Instant, sleep};
@@ -43,7 +50,7 @@ pub(crate) struct Element {
 
 impl Element {
     /// Calls a method of the agent on this element, with more arguments in an object.
-    pub async fn ask<T: serde::de::DeserializeOwned>(&self, method: &str, mut arguments: Value) -> Result<T> {
+    pub async fn ask<T: DeserializeOwned>(&self, method: &str, mut arguments: Value) -> Result<T> {
         arguments["handle"] = self.handle.into();
         self.document.ask::<Option<T>>(method, arguments).await?.ok_or_else(|| self.gone())
     }
@@ -117,6 +124,15 @@ struct Resolution {
     identities: Identities,
 }
 
+/// Which of a tab's documents a question is for.
+#[derive(Clone, Copy)]
+pub(crate) enum Reach<'a> {
+    Tab,
+    MainFrame,
+    /// The element, and the frames that it is or holds.
+    Inside(&'a Element),
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Locator<'a> {
     pub tab: &'a Tab,
@@ -136,7 +152,7 @@ impl Locator<'_> {
 
     pub async fn find(self, target: &Target, purpose: Purpose) -> Result<Element> {
         let query = target.query()?;
-        if let Selector::Ref(number) = query.selector {
+        if let Some(number) = self.ref_meant(&query)? {
             return self.resolve(number).await;
         }
         let found = self.search(&query, purpose).await?;
@@ -167,12 +183,12 @@ impl Locator<'_> {
     /// Whether a person could see an element that matches. Several may.
     pub async fn shows(self, target: &Target) -> Result<bool> {
         let query = target.query()?;
-        let shown = match query.selector {
-            Selector::Ref(number) => match self.resolve(number).await {
+        let shown = match self.ref_meant(&query)? {
+            Some(number) => match self.resolve(number).await {
                 Ok(element) => element.ask("isShown", json!({})).await,
                 Err(error) => Err(error),
             },
-            _ => self.search(&query, Purpose::See).await.map(|found| {
+            None => self.search(&query, Purpose::See).await.map(|found| {
                 found.iter().filter(|(_, it)| it.shown).map(|(_, it)| it.count).sum::<usize>() > query.nth.unwrap_or(0)
             }),
         };
@@ -180,6 +196,47 @@ impl Locator<'_> {
             Err(error) if may_pass(&error) => Ok(false),
             shown => shown,
         }
+    }
+
+    fn ref_meant(self, query: &Query) -> Result<Option<u64>> {
+        match query.selector {
+            Selector::Mark(number) if !self.refs.is_marked(number) => {
+                Err(Error::new(ErrorCode::InvalidRequest, format!("no picture of this session has the mark {number}"))
+                    .with_hint("marks come from screenshot with marks"))
+            }
+            Selector::Ref(number) | Selector::Mark(number) => Ok(Some(number)),
+            _ => Ok(None),
+        }
+    }
+
+    /// Asks the agents within reach something that makes them walk. The one that has the scope is told it as `within`.
+    pub async fn survey<T: DeserializeOwned>(
+        self,
+        reach: Reach<'_>,
+        method: &str,
+        request: Value,
+    ) -> Result<Vec<(Document, T)>> {
+        let frames = match reach {
+            Reach::Inside(scope) => scope.frames_inside().await?,
+            _ => Vec::new(),
+        };
+        let ask = async |document: Document| {
+            let mut request = request.clone();
+            match reach {
+                Reach::Inside(scope) if scope.document.id() == document.id() => request["within"] = scope.handle.into(),
+                Reach::Inside(_) if !frames.contains(&document.frame) => return Ok(None),
+                Reach::MainFrame if document.parent.is_some() => return Ok(None),
+                _ => {}
+            }
+            survey(&document, method, request).await.map(Some)
+        };
+        let answers = in_every_frame(self.tab, ask).await?;
+        Ok(answers.into_iter().filter_map(|(document, answer)| Some((document, answer?))).collect())
+    }
+
+    /// Tells each agent which frames its document holds.
+    pub async fn introduce_frames(self) -> Result<()> {
+        in_every_frame(self.tab, async |document| introduce_frames(&document).await).await.map(drop)
     }
 
     /// The best matches, in each frame that has some.
@@ -191,7 +248,7 @@ impl Locator<'_> {
             Selector::Role { role, name: None } => json!({ "role": role }),
             Selector::TestId(id) => json!({ "testId": id }),
             Selector::Point { x, y } => json!({ "point": { "x": x, "y": y } }),
-            Selector::Ref(_) => return Ok(Vec::new()),
+            Selector::Ref(_) | Selector::Mark(_) => return Ok(Vec::new()),
         };
         request["exact"] = query.exact.into();
         request["purpose"] = json!(purpose);
@@ -200,25 +257,15 @@ impl Locator<'_> {
             Some(within) => Some(Box::pin(self.find(within, Purpose::See)).await?),
             None => None,
         };
-        let frames = match &scope {
-            Some(scope) => scope.frames_inside().await?,
-            None => Vec::new(),
+        let reach = match (&scope, &query.selector) {
+            (Some(scope), _) => Reach::Inside(scope),
+            (None, Selector::Point { .. }) => Reach::MainFrame,
+            (None, _) => Reach::Tab,
         };
-        let ask = async |document: Document| {
-            let mut request = request.clone();
-            match &scope {
-                Some(scope) if scope.document.id() == document.id() => request["within"] = scope.handle.into(),
-                Some(_) if !frames.contains(&document.frame) => return Ok(None),
-                None if document.parent.is_some() && matches!(query.selector, Selector::Point { .. }) => {
-                    return Ok(None);
-                }
-                _ => {}
-            }
-            let matches: Option<Matches> = survey(&document, "search", request).await?;
-            matches.map(Some).ok_or_else(|| bad_selector(query))
-        };
-        let answers = in_every_frame(self.tab, ask).await?;
-        let mut found: Vec<_> = answers.into_iter().filter_map(|(document, it)| Some((document, it?))).collect();
+        let css = request["css"].as_str().unwrap_or_default().to_owned();
+        let answers = self.survey::<Option<Matches>>(reach, "search", request).await?.into_iter();
+        let found = answers.map(|(document, matches)| Some((document, matches?))).collect::<Option<Vec<_>>>();
+        let mut found = found.ok_or_else(|| bad_selector(&css))?;
         let best = found.iter().map(|(_, matches)| matches.rank).max();
         found.retain(|(_, matches)| Some(matches.rank) == best);
         Ok(found)
@@ -270,8 +317,12 @@ fn listed(candidate: &Candidate, stamp: &Stamp<'_>) -> String {
     if candidate.around.is_empty() { written } else { format!("{written} in {}", quote(&candidate.around)) }
 }
 
-fn bad_selector(query: &Query) -> Error {
-    let css = if let Selector::Css(css) = &query.selector { css } else { "" };
+/// The document that holds this one's frame.
+fn parent_of(document: &Document) -> Result<Option<Document>> {
+    Ok(document.tab.documents()?.into_iter().find(|other| Some(&other.frame) == document.parent.as_ref()))
+}
+
+pub(crate) fn bad_selector(css: &str) -> Error {
     Error::new(ErrorCode::InvalidRequest, format!("{} is not a valid CSS selector", quote(css)))
         .with_hint("write it as for querySelector, or use a ref or the element's visible name")
 }

@@ -9,15 +9,39 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Image {
-    /// Its format: `image/png`.
+    /// Its format: `image/png` or `image/jpeg`.
     pub mime_type: String,
     /// Its file.
     #[serde(serialize_with = "to_base64", deserialize_with = "from_base64")]
     #[schemars(with = "String", extend("contentEncoding" = "base64"))]
     pub bytes: Vec<u8>,
+    /// Its left edge, in CSS pixels from the left of the viewport.
+    pub x: f64,
+    /// Its top edge, in CSS pixels from the top of the viewport.
+    pub y: f64,
+    /// How many of its pixels make a CSS pixel.
+    pub scale: f64,
+    /// The legend of the marks that are drawn on it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub marks: Vec<Mark>,
 }
 
-fn to_base64<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+/// A numbered control on a picture.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Mark {
+    /// Its number, which is a target: `mark=3`.
+    pub mark: u64,
+    /// The control's ref.
+    #[serde(rename = "ref")]
+    pub reference: String,
+    /// Its role.
+    pub role: String,
+    /// Its name, as a snapshot gives it.
+    pub name: String,
+}
+
+pub(crate) fn to_base64<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(&STANDARD.encode(bytes))
 }
 

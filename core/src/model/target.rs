@@ -11,8 +11,9 @@ use crate::error::{Error, ErrorCode, Result};
 
 /// An element of the page.
 ///
-/// A string is read as a ref (`e12`), snapshot notation (`button "Save"`), `css=…`, `text=…`, or else a visible
-/// name, label or text. The constructors are never guessed at, so they are the safe way to pass data.
+/// A string is read as a ref (`e12`), snapshot notation (`button "Save"`), `css=…`, `text=…`, `mark=3`, `point=120,40`,
+/// the JSON of an object target, or else a visible name, label or text. The constructors are never guessed at, so they
+/// are the safe way to pass data.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(transparent)]
 pub struct Target(Form);
@@ -24,7 +25,7 @@ enum Form {
     Fields(Box<Fields>),
 }
 
-/// An element, by exactly one of `ref`, `css`, `text`, `role`, `test_id`, or `x` with `y`.
+/// An element, by exactly one of `ref`, `css`, `text`, `role`, `test_id`, `mark`, or `x` with `y`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(rename = "TargetFields")]
@@ -47,6 +48,9 @@ struct Fields {
     /// The value of `data-testid`, `data-test-id` or `data-test`.
     #[serde(skip_serializing_if = "Option::is_none")]
     test_id: Option<String>,
+    /// A number that `screenshot` drew on a picture.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mark: Option<u64>,
     /// CSS pixels from the left of the viewport.
     #[serde(skip_serializing_if = "Option::is_none")]
     x: Option<f64>,
@@ -76,6 +80,7 @@ pub(crate) struct Query {
 #[derive(Debug, PartialEq)]
 pub(crate) enum Selector {
     Ref(u64),
+    Mark(u64),
     Css(String),
     Text(String),
     Role { role: String, name: Option<String> },
@@ -102,6 +107,16 @@ impl Target {
     /// The element with this role and name.
     pub fn role(role: impl Into<String>, name: impl Into<String>) -> Self {
         Fields { role: Some(role.into()), name: Some(name.into()), ..Fields::default() }.into()
+    }
+
+    /// The element with this role, whatever its name.
+    pub fn role_only(role: impl Into<String>) -> Self {
+        Fields { role: Some(role.into()), ..Fields::default() }.into()
+    }
+
+    /// The element that has this number on a screenshot with marks.
+    pub fn mark(number: u64) -> Self {
+        Fields { mark: Some(number), ..Fields::default() }.into()
     }
 
     /// The element with this test id.
@@ -140,27 +155,33 @@ impl Target {
     }
 
     pub(crate) fn query(&self) -> Result<Query> {
-        let Fields { reference, css, text, role, name, test_id, x, y, exact, nth, within } = self.fields();
+        let Fields { reference, css, text, role, name, test_id, mark, x, y, exact, nth, within } = self.fields();
         let invalid = |problem: &str| Error::new(ErrorCode::InvalidRequest, format!("the target {self} {problem}"));
         if [&css, &text, &role, &test_id].into_iter().flatten().any(|given| given.trim().is_empty()) {
             return Err(invalid("is empty").with_hint("give a ref from a snapshot, or the element's visible name"));
         }
-        let selector = match (reference, css, text, role, name, test_id, x, y) {
-            (Some(reference), None, None, None, None, None, None, None) if nth.is_none() && within.is_none() => {
-                Selector::Ref(ref_number(&reference).ok_or_else(|| invalid("is no ref").with_hint("a ref reads e12"))?)
-            }
-            (None, Some(css), None, None, None, None, None, None) => Selector::Css(css),
-            (None, None, Some(text), None, None, None, None, None) => Selector::Text(text),
-            (None, None, None, Some(role), name, None, None, None) => {
-                Selector::Role { role: role.to_lowercase(), name }
-            }
-            (None, None, None, None, None, Some(id), None, None) => Selector::TestId(id),
-            (None, None, None, None, None, None, Some(x), Some(y)) => Selector::Point { x, y },
-            _ => {
-                return Err(invalid("does not name an element in one way")
-                    .with_hint("give ref alone, or one of css, text, role (with name), test_id, or x with y"));
-            }
+        let in_two_ways = || {
+            invalid("does not name an element in one way")
+                .with_hint("give ref or mark alone, or one of css, text, role (with name), test_id, or x with y")
         };
+        let is_narrowed = nth.is_some() || within.is_some();
+        let is_certain = reference.is_some() || mark.is_some();
+        if (is_certain && is_narrowed) || (name.is_some() && role.is_none()) || x.is_some() != y.is_some() {
+            return Err(in_two_ways());
+        }
+        let no_ref = || invalid("is no ref").with_hint("a ref reads e12");
+        let number = reference.map(|reference| ref_number(&reference).ok_or_else(no_ref)).transpose()?;
+        let ways = [
+            number.map(Selector::Ref),
+            mark.map(Selector::Mark),
+            css.map(Selector::Css),
+            text.map(Selector::Text),
+            role.map(|role| Selector::Role { role: role.to_lowercase(), name }),
+            test_id.map(Selector::TestId),
+            x.zip(y).map(|(x, y)| Selector::Point { x, y }),
+        ];
+        let mut given = ways.into_iter().flatten();
+        let (Some(selector), None) = (given.next(), given.next()) else { return Err(in_two_ways()) };
         Ok(Query { selector, exact: exact.unwrap_or(false), nth, within })
     }
 }
@@ -178,9 +199,24 @@ fn read(text: &str) -> Fields {
         Fields { css: Some(css.into()), ..none }
     } else if let Some(words) = text.strip_prefix("text=") {
         Fields { text: Some(words.into()), ..none }
+    } else if let Some(mark) = text.strip_prefix("mark=").and_then(|number| number.trim().parse().ok()) {
+        Fields { mark: Some(mark), ..none }
     } else {
-        read_notation(text).unwrap_or(Fields { text: Some(text.into()), ..none })
+        let formal = read_point(text).or_else(|| read_object(text)).or_else(|| read_notation(text));
+        formal.unwrap_or(Fields { text: Some(text.into()), ..none })
     }
+}
+
+/// `point=120,40`.
+fn read_point(text: &str) -> Option<Fields> {
+    let (x, y) = text.strip_prefix("point=")?.split_once(',')?;
+    let pixels = |number: &str| number.trim().parse().ok().filter(|pixels: &f64| pixels.is_finite());
+    Some(Fields { x: Some(pixels(x)?), y: Some(pixels(y)?), ..Fields::default() })
+}
+
+/// An object target as text: the one form that every language, and a model's tool call, can pass on unchanged.
+fn read_object(text: &str) -> Option<Fields> {
+    text.starts_with('{').then(|| serde_json::from_str(text).ok())?.filter(|fields| *fields != Fields::default())
 }
 
 /// `button "Save"`, or `button "Save" [e6]` as it was copied from a snapshot.
@@ -253,8 +289,8 @@ impl JsonSchema for Target {
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
         json_schema!({
-            "description": "An element: a ref (e12), snapshot notation (button \"Save\"), css=…, text=…, \
-                a visible name, label or text, or an object, which is never guessed at.",
+            "description": "An element: a ref (e12), snapshot notation (button \"Save\"), css=…, text=…, mark=3, \
+                point=120,40, a visible name, label or text, or an object, which is never guessed at.",
             "anyOf": [{ "type": "string" }, generator.subschema_for::<Fields>()],
         })
     }
@@ -275,6 +311,12 @@ mod tests {
         assert_eq!(selector(r#"button "Save" [e6]"#), Selector::Ref(6));
         assert_eq!(selector("css=a > b"), Selector::Css("a > b".into()));
         assert_eq!(selector("text=e12"), Selector::Text("e12".into()));
+        assert_eq!(selector("mark=3"), Selector::Mark(3));
+        assert_eq!(selector("point=120, 40.5"), Selector::Point { x: 120.0, y: 40.5 });
+        assert_eq!(selector(r#"{"test_id":"save"}"#), Selector::TestId("save".into()));
+        for words in ["mark=x", "point=1", "point=NaN,1", "{}", r#"{"price":1}"#] {
+            assert_eq!(selector(words), Selector::Text(words.into()));
+        }
         let name = Some(r#"Say "hi""#.into());
         assert_eq!(selector(r#"link "Say \"hi\"""#), Selector::Role { role: "link".into(), name });
         for words in ["e", "e+1", "e12 bus", r#"Delete "a.txt""#, r#"say "hi" now"#, "e99999999999999999999"] {
@@ -290,6 +332,9 @@ mod tests {
 
     #[test]
     fn a_target_that_names_no_element_or_two_is_refused() {
+        for json in [r#"{"mark":1,"nth":0}"#, r#"{"mark":1,"ref":"e1"}"#, r#"{"css":"a","name":"b"}"#] {
+            assert!(serde_json::from_str::<Target>(json).is_err(), "{json}");
+        }
         for json in [r#""""#, r#""css= ""#, "{}", r#"{"css":"a","text":"b"}"#, r#"{"ref":"12"}"#, r#"{"x":1}"#, "7"] {
             assert!(serde_json::from_str::<Target>(json).is_err(), "{json}");
         }

@@ -31,16 +31,6 @@ impl Compact for () {
     }
 }
 
-impl Compact for Image {
-    fn compact(&self) -> String {
-        String::new()
-    }
-
-    fn into_image(self) -> Option<Image> {
-        Some(self)
-    }
-}
-
 impl Compact for PageText {
     fn compact(&self) -> String {
         self.text.clone()

@@ -1,67 +1,237 @@
 //! A picture of the page.
 
+use std::fmt::Write;
+use std::ops::RangeInclusive;
+
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
+use chromiumoxide_cdp::cdp::browser_protocol::emulation::SetScrollbarsHiddenParams;
 use chromiumoxide_cdp::cdp::browser_protocol::page::{
-    BringToFrontParams, CaptureScreenshotParams, GetLayoutMetricsParams, Viewport,
+    self, BringToFrontParams, CaptureScreenshotFormat, CaptureScreenshotParams,
 };
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 
-use super::context::observed;
-use super::{Bounds, Context, Task};
+use super::context::{count, observed};
+use super::{Compact, Context, Task};
+use crate::browser::{Document, Tab};
 use crate::call::options;
-use crate::error::Result;
-use crate::model::{Image, Outcome, from_base64};
+use crate::error::{Error, ErrorCode, Result};
+use crate::locate::{Element, Layout, MOST_MARKS, Marked, Purpose, Rect};
+use crate::model::{Image, Outcome, Target, quote};
 use crate::operation::operation;
 
 /// The side of the largest picture that Chromium draws whole.
 const LONGEST_SIDE: f64 = 16_384.0;
+const SCALES: RangeInclusive<f64> = 0.1..=4.0;
+const DEFAULT_QUALITY: u8 = 80;
 
-/// Takes a picture of what is in view.
+/// Takes a picture of what is in view, of the whole page, or of one element.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Screenshot {
+    /// An element to show alone, which is scrolled into view if it is not.
+    pub target: Option<Target>,
     /// Whether to take in the whole page, up to 16,384 pixels a side.
     #[serde(default)]
     pub full_page: bool,
+    /// Whether to number the controls on the picture, so that `mark=3` is a target.
+    #[serde(default)]
+    pub marks: bool,
+    /// The kind of file: `png` by default.
+    pub format: Option<ImageFormat>,
+    /// A JPEG's quality, up to 100: 80 by default.
+    pub quality: Option<u8>,
+    /// How many of the picture's pixels make a CSS pixel, from 0.1 to 4: 1 by default, on any screen.
+    pub scale: Option<f64>,
 }
 operation!(Screenshot, "screenshot", Reading, Read -> Image);
-options!(Screenshot { full_page: bool });
+options!(Screenshot { target: into Target, full_page: bool, marks: bool, format: ImageFormat, quality: u8, scale: f64 });
+
+/// A kind of picture file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum ImageFormat {
+    /// Exact.
+    Png,
+    /// Smaller where the page has photographs.
+    Jpeg,
+}
 
 impl Task for Screenshot {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Image>> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Metrics {
-            css_content_size: Bounds,
-        }
-        #[derive(Deserialize)]
-        struct Captured {
-            #[serde(deserialize_with = "from_base64")]
-            data: Vec<u8>,
-        }
+        self.validate()?;
         let tab = context.tab().await?;
         // A tab behind another is not drawn.
         tab.send(BringToFrontParams::default())?;
-        let (mut params, mut reason) = (CaptureScreenshotParams::default(), "the picture shows what is in view");
-        if self.full_page {
-            let Bounds { width, height, .. } =
-                tab.call::<Metrics>(GetLayoutMetricsParams::default()).await?.css_content_size;
-            params.clip = Some(Viewport {
-                x: 0.0,
-                y: 0.0,
-                width: width.min(LONGEST_SIDE),
-                height: height.min(LONGEST_SIDE),
-                scale: 1.0,
-            });
-            params.capture_beyond_viewport = Some(true);
-            reason = if width.max(height) > LONGEST_SIDE {
-                "the picture shows the page's first 16,384 pixels"
-            } else {
-                "the picture shows the whole page"
-            };
+        let element = context.scope(&tab, self.target.as_ref(), Purpose::See).await?;
+        let (mut shot, mut reason) = self.compose(&tab, element.as_ref()).await?;
+        let _scrollbars = if shot.is_beyond_view() {
+            let hidden = HiddenScrollbars::of(&tab).await?;
+            (shot, reason) = self.compose(&tab, element.as_ref()).await?;
+            Some(hidden)
+        } else {
+            None
+        };
+        let (picture, marks) = if self.marks {
+            let (picture, Marked { marks, unsteady }) = shot.take_with_marks(context).await?;
+            let _ = write!(reason, ", with {}", count(marks.len(), "mark"));
+            if marks.len() == MOST_MARKS {
+                reason.push_str(", which is the most: take a smaller part for the rest");
+            } else if unsteady > 0 {
+                let _ = write!(reason, "; {} moved meanwhile and got none", count(unsteady, "control"));
+            }
+            (picture, marks.into_iter().map(|(mark, _)| mark).collect())
+        } else {
+            (shot.take(shot.format).await?, Vec::new())
+        };
+        let bytes = STANDARD.decode(picture).ok().filter(|bytes| !bytes.is_empty()).ok_or_else(|| {
+            Error::new(ErrorCode::LimitExceeded, "the browser could not draw so large a picture")
+                .with_hint("give a smaller scale, or a target")
+        })?;
+        let Shot { area, scale, .. } = shot;
+        // Adding zero makes -0 a plain 0.
+        let (x, y) = (area.left + 0.0, area.top + 0.0);
+        observed(Image { mime_type: shot.mime_type().into(), bytes, x, y, scale, marks }, reason)
+    }
+}
+
+impl Screenshot {
+    fn validate(&self) -> Result<()> {
+        let (problem, hint) = if self.full_page && self.target.is_some() {
+            ("both target and full_page are given", "give one of them")
+        } else if self.scale.is_some_and(|scale| !SCALES.contains(&scale)) {
+            ("the scale is out of range", "give one from 0.1 to 4")
+        } else if self.quality > Some(100) {
+            ("the quality is out of range", "give one from 0 to 100")
+        } else {
+            return Ok(());
+        };
+        Err(Error::new(ErrorCode::InvalidRequest, problem).with_hint(hint))
+    }
+
+    /// Chooses what the picture takes in, and says so.
+    async fn compose(&self, tab: &Tab, element: Option<&Element>) -> Result<(Shot, String)> {
+        let main = tab.parsed_documents().await?.into_iter().next().ok_or_else(Error::internal)?;
+        let mut layout = Layout::of(&main).await?;
+        let (wanted, mut subject) = match element {
+            Some(element) => {
+                let place = element.bring_into(layout.view).await?;
+                layout = Layout::of(&main).await?;
+                let shown = place.shown.overlap(layout.page).ok_or_else(|| element.not_visible())?;
+                let part = if shown.holds(place.whole) { "" } else { "what is not cut off of " };
+                (shown, format!("{part}{}", element.mention))
+            }
+            None if self.full_page => (layout.page, "the whole page".into()),
+            None => (layout.view, "what is in view".into()),
+        };
+        let scale = self.scale.unwrap_or(1.0);
+        let (left, top, longest) = (wanted.left.floor(), wanted.top.floor(), (LONGEST_SIDE / scale).floor());
+        // A side of less than one pixel is never drawn, and the browser would not answer.
+        let end = |start: f64, end: f64| end.ceil().clamp(start + scale.recip().ceil(), start + longest);
+        let area = Rect { left, top, right: end(left, wanted.right), bottom: end(top, wanted.bottom) };
+        if !area.holds(wanted) {
+            subject = format!("the first 16,384 pixels of {subject}");
         }
-        let Captured { data } = tab.call(params).await?;
-        observed(Image { mime_type: "image/png".into(), bytes: data }, reason)
+        let (format, quality) = (self.format.unwrap_or(ImageFormat::Png), self.quality.unwrap_or(DEFAULT_QUALITY));
+        Ok((Shot { main, layout, area, scale, format, quality }, format!("the picture shows {subject}")))
+    }
+}
+
+/// To draw beyond the view, Chromium lays the page out without scrollbars. What is measured for it must be so too.
+struct HiddenScrollbars<'a>(&'a Tab);
+
+impl<'a> HiddenScrollbars<'a> {
+    async fn of(tab: &'a Tab) -> Result<Self> {
+        let hidden = Self(tab);
+        tab.call::<IgnoredAny>(SetScrollbarsHiddenParams::new(true)).await?;
+        Ok(hidden)
+    }
+}
+
+impl Drop for HiddenScrollbars<'_> {
+    fn drop(&mut self) {
+        let _ = self.0.send(SetScrollbarsHiddenParams::new(false));
+    }
+}
+
+struct Shot {
+    main: Document,
+    layout: Layout,
+    /// In the viewport's CSS pixels.
+    area: Rect,
+    scale: f64,
+    format: ImageFormat,
+    quality: u8,
+}
+
+impl Shot {
+    fn is_beyond_view(&self) -> bool {
+        !self.layout.view.holds(self.area)
+    }
+
+    fn mime_type(&self) -> &'static str {
+        match self.format {
+            ImageFormat::Png => "image/png",
+            ImageFormat::Jpeg => "image/jpeg",
+        }
+    }
+
+    /// The picture, in base64.
+    async fn take(&self, format: ImageFormat) -> Result<String> {
+        #[derive(Deserialize)]
+        struct Captured {
+            data: String,
+        }
+        let Self { area, scale, layout: Layout { view, page, density, zoom }, .. } = *self;
+        let mut params = CaptureScreenshotParams::default();
+        if format == ImageFormat::Jpeg {
+            (params.format, params.quality) = (Some(CaptureScreenshotFormat::Jpeg), Some(self.quality.into()));
+        }
+        // Without a clip the browser copies the screen, and need not draw again.
+        if area != view || scale != density * zoom {
+            let (x, y) = (area.left - page.left, area.top - page.top);
+            params.clip =
+                Some(page::Viewport { x, y, width: area.width(), height: area.height(), scale: scale / density });
+            params.capture_beyond_viewport = Some(self.is_beyond_view());
+        }
+        Ok(self.main.tab.call::<Captured>(params).await?.data)
+    }
+
+    /// The marks are drawn on the picture and not in the page, which so has nothing to notice or undo.
+    async fn take_with_marks(&self, context: &Context<'_>) -> Result<(String, Marked)> {
+        let locator = context.locator(&self.main.tab);
+        let earlier = locator.sight(self.area).await?;
+        let picture = self.take(ImageFormat::Png).await?;
+        let marked = locator.sight(self.area).await?.mark_unmoved(&earlier, locator.refs);
+        let in_picture = |bounds: &Rect| bounds.moved(-self.area.left, -self.area.top).scaled(self.scale);
+        let marks: Vec<_> = marked.marks.iter().map(|(mark, bounds)| (mark.mark, in_picture(bounds))).collect();
+        let order = json!({ "picture": picture, "type": self.mime_type(), "quality": self.quality, "marks": marks });
+        Ok((self.main.ask("drawMarks", order).await?, marked))
+    }
+}
+
+/// How to aim at what the picture shows.
+impl Compact for Image {
+    fn compact(&self) -> String {
+        let coordinate = |name: &str, origin: f64| {
+            let scaled = if self.scale == 1.0 { name.to_owned() } else { format!("{name}/{}", self.scale) };
+            if origin == 0.0 { scaled } else { format!("{scaled}{origin:+}") }
+        };
+        let (x, y) = (coordinate("X", self.x), coordinate("Y", self.y));
+        let points = match (&*x, &*y) {
+            ("X", "Y") => "Pixel X,Y is the target point=X,Y".into(),
+            _ => format!("Pixel X,Y, while in view, is the target point=A,B with A={x} and B={y}"),
+        };
+        let legend = self.marks.iter().map(|it| format!("mark={} {} {}", it.mark, it.role, quote(&it.name)));
+        [points].into_iter().chain(legend).collect::<Vec<_>>().join("\n")
+    }
+
+    fn into_image(self) -> Option<Image> {
+        Some(self)
     }
 }

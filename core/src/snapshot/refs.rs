@@ -1,6 +1,6 @@
 //! The session's refs. Each is a handle in one document, and the identity that it was issued for.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt::Write;
 
 use parking_lot::Mutex;
@@ -34,11 +34,22 @@ struct Table {
     last: u64,
     issued: BTreeMap<u64, Issued>,
     numbers: HashMap<(String, Handle), u64>,
+    /// The refs that have been drawn on a picture.
+    marked: HashSet<u64>,
 }
 
 impl Refs {
     pub fn get(&self, number: u64) -> Option<Issued> {
         self.0.lock().issued.get(&number).cloned()
+    }
+
+    /// A mark has its ref's number, so no later picture can give that number to another element.
+    pub fn mark(&self, number: u64) {
+        self.0.lock().marked.insert(number);
+    }
+
+    pub fn is_marked(&self, number: u64) -> bool {
+        self.0.lock().marked.contains(&number)
     }
 }
 
@@ -51,7 +62,7 @@ pub(crate) struct Stamp<'a> {
 
 impl Stamp<'_> {
     pub fn number(&self, handle: Handle) -> u64 {
-        let Table { last, issued, numbers } = &mut *self.refs.0.lock();
+        let Table { last, issued, numbers, marked } = &mut *self.refs.0.lock();
         let Document { tab, frame, url, .. } = self.document;
         let document = self.document.id().to_owned();
         let number = *numbers.entry((document.clone(), handle)).or_insert_with(|| {
@@ -61,8 +72,9 @@ impl Stamp<'_> {
         let identity = self.identities.get(&handle).cloned().or_else(|| issued.remove(&number)?.identity);
         issued
             .insert(number, Issued { tab: tab.id, frame: frame.clone(), document, url: url.clone(), handle, identity });
-        if let Some((_, oldest)) = (issued.len() > REFS_KEPT).then(|| issued.pop_first()).flatten() {
+        if let Some((forgotten, oldest)) = (issued.len() > REFS_KEPT).then(|| issued.pop_first()).flatten() {
             numbers.remove(&(oldest.document, oldest.handle));
+            marked.remove(&forgotten);
         }
         number
     }

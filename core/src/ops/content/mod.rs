@@ -1,80 +1,49 @@
 //! A page as content and data.
 
-use schemars::JsonSchema;
-use serde::Deserialize;
+mod escaping;
+mod extract;
+mod html;
+mod inline;
+mod main_content;
+mod markdown;
+mod outline;
+mod paging;
+mod pdf;
+mod propose_locator;
+mod query;
+mod records;
+mod relevance;
+mod tables;
 
-use super::{Context, Task};
-use crate::error::{Error, ErrorCode, Result};
-use crate::model::Outcome;
-use crate::operation::operation;
+pub use extract::{Content, Extract, ExtractFormat, Link};
+pub use html::{Html, Markup};
+pub use pdf::{Paper, Pdf, PdfFile};
+pub use propose_locator::{ProposeLocator, ProposedLocator};
+pub use query::{Query, SelectedElement, Selection};
+use serde_json::Value;
+pub use tables::Table;
 
-/// To be written.
-#[derive(Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Extract {}
-operation!(Extract, "extract", Reading, Read -> ());
+use super::Context;
+use crate::browser::Tab;
+use crate::error::Result;
+pub use crate::locate::LocatorBasis;
+use crate::locate::{Element, Purpose};
+use crate::model::Target;
+use crate::redact::Secrets;
 
-impl Task for Extract {
-    async fn run(self, _: &Context<'_>) -> Result<Outcome<()>> {
-        Err(Error::new(ErrorCode::Unsupported, "extract is not built yet"))
+impl Context<'_> {
+    /// The element that a read is narrowed to, if it is.
+    pub(super) async fn scope(&self, tab: &Tab, target: Option<&Target>, purpose: Purpose) -> Result<Option<Element>> {
+        match target {
+            Some(target) => self.find(tab, target, purpose).await.map(Some),
+            None => Ok(None),
+        }
     }
 }
 
-/// To be written.
-#[derive(Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Html {}
-operation!(Html, "html", Reading, Read -> ());
-
-impl Task for Html {
-    async fn run(self, _: &Context<'_>) -> Result<Outcome<()>> {
-        Err(Error::new(ErrorCode::Unsupported, "html is not built yet"))
-    }
-}
-
-/// To be written.
-#[derive(Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Query {
-    /// To be written.
-    pub selector: String,
-}
-operation!(Query, "query", Reading, Read -> ());
-
-impl Task for Query {
-    async fn run(self, _: &Context<'_>) -> Result<Outcome<()>> {
-        Err(Error::new(ErrorCode::Unsupported, "query is not built yet"))
-    }
-}
-
-/// To be written.
-#[derive(Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct ProposeLocator {
-    /// To be written.
-    pub target: crate::model::Target,
-}
-operation!(ProposeLocator, "propose_locator", Reading, Read -> ());
-
-impl Task for ProposeLocator {
-    async fn run(self, _: &Context<'_>) -> Result<Outcome<()>> {
-        Err(Error::new(ErrorCode::Unsupported, "propose_locator is not built yet"))
-    }
-}
-
-/// To be written.
-#[derive(Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Pdf {}
-operation!(Pdf, "pdf", Reading, Read -> ());
-
-impl Task for Pdf {
-    async fn run(self, _: &Context<'_>) -> Result<Outcome<()>> {
-        Err(Error::new(ErrorCode::Unsupported, "pdf is not built yet"))
-    }
+/// Every answer is masked on its way out, but by then a password may have been escaped, or cut in two.
+fn masked(text: String, secrets: &Secrets) -> String {
+    let mut value = Value::String(text);
+    secrets.scrub_json(&mut value, false);
+    if let Value::String(text) = value { text } else { String::new() }
 }

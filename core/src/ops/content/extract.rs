@@ -1,0 +1,201 @@
+//! A page's content as Markdown, rows or links.
+
+use std::collections::HashSet;
+use std::fmt::Write;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::main_content::keep_main_content;
+use super::markdown::{blocks_of, join};
+use super::outline::{Node, Outline};
+use super::paging::{Budget, Group, Progress};
+use super::records::tables_in;
+use super::relevance::Words;
+use super::tables::Table;
+use crate::call::options;
+use crate::error::Result;
+use crate::locate::Purpose;
+use crate::model::{Outcome, Target, clip, quote};
+use crate::operation::operation;
+use crate::ops::context::{count, observed};
+use crate::ops::{Compact, Context, Task};
+
+const LONGEST_LINK_TEXT: usize = 300;
+
+/// Gives what a person could see on the page as Markdown, as rows of data, or as links.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Extract {
+    /// What to give: `markdown` by default, `rows` for tables and repeated records, or `links`.
+    pub format: Option<ExtractFormat>,
+    /// An element to read instead of the page.
+    pub target: Option<Target>,
+    /// A few words, to get only the sections, rows or links that match them best.
+    pub query: Option<String>,
+    /// Whether to take in the site's navigation, header and footer too, as `links` always does.
+    #[serde(default)]
+    pub full_page: bool,
+    /// The budget: 16,000 by default, and 0 for none.
+    pub max_chars: Option<usize>,
+    /// Where to read on, as an answer that was over its budget gave it.
+    pub cursor: Option<usize>,
+}
+operation!(Extract, "extract", Reading, Read -> Content);
+options!(Extract {
+    format: ExtractFormat,
+    target: into Target,
+    query: into String,
+    full_page: bool,
+    max_chars: usize,
+    cursor: usize,
+});
+
+/// What `extract` makes of a page.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum ExtractFormat {
+    /// Its text, with headings, lists, tables, code and links.
+    Markdown,
+    /// Its tables, and its repeated records such as cards and list items.
+    Rows,
+    /// Its links.
+    Links,
+}
+
+/// A page's content, in the format that was asked for.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Content {
+    /// For `markdown`: the text.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub markdown: String,
+    /// For `rows`: each table, and each run of records.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tables: Vec<Table>,
+    /// For `links`: each link, once.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<Link>,
+    /// The `cursor` that gives the rest, if some was left out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub next_cursor: Option<usize>,
+}
+
+/// A link.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Link {
+    /// Its words, or else its name.
+    pub text: String,
+    /// Its absolute address.
+    pub url: String,
+}
+
+impl Task for Extract {
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<Content>> {
+        let format = self.format.unwrap_or(ExtractFormat::Markdown);
+        let mut words = self.query.as_deref().map(Words::of).transpose()?;
+        let tab = context.tab().await?;
+        let scope = context.scope(&tab, self.target.as_ref(), Purpose::See).await?;
+        let Outline { mut root, unread_frames } = Outline::read(context, &tab, scope.as_ref()).await?;
+        let place = match scope {
+            Some(element) => element.mention,
+            None if !self.full_page && format != ExtractFormat::Links && keep_main_content(&mut root) => {
+                "the main content".into()
+            }
+            None => "the page".into(),
+        };
+        let (content, progress) = format.convert(&root, words.as_mut(), Budget::new(self.max_chars, self.cursor))?;
+
+        let mut reason = format!("{place} has {}", count(progress.total, format.unit()));
+        if let Some(missing) = words.as_ref().map(Words::missing) {
+            reason.push_str(" for the query");
+            if !missing.is_empty() {
+                let _ = write!(reason, ", and nothing with {}", quote(&missing.join(", ")));
+            }
+        }
+        if unread_frames > 0 {
+            let _ = write!(reason, "; {} could not be read", count(unread_frames, "frame"));
+        }
+        observed(Content { next_cursor: progress.next_cursor(), ..content }, reason + &progress.note(format.unit()))
+    }
+}
+
+impl ExtractFormat {
+    /// What a cursor counts.
+    fn unit(self) -> &'static str {
+        match self {
+            Self::Markdown => "line",
+            Self::Rows => "row",
+            Self::Links => "link",
+        }
+    }
+
+    fn convert(self, root: &Node, words: Option<&mut Words>, budget: Budget) -> Result<(Content, Progress)> {
+        let mut content = Content::default();
+        let progress = match self {
+            Self::Markdown => {
+                let mut blocks = blocks_of(root);
+                words.into_iter().for_each(|words| words.narrow_blocks(&mut blocks));
+                budget.fit(&mut blocks).inspect(|_| content.markdown = join(&blocks))
+            }
+            Self::Rows => {
+                content.tables = tables_in(root);
+                words.into_iter().for_each(|words| words.narrow_tables(&mut content.tables));
+                budget.fit(&mut content.tables)
+            }
+            Self::Links => {
+                let mut links = links_in(root);
+                words.into_iter().for_each(|words| words.narrow_links(&mut links));
+                let mut groups = vec![links];
+                budget.fit(&mut groups).inspect(|_| content.links = groups.concat())
+            }
+        }?;
+        Ok((content, progress))
+    }
+}
+
+/// A link whose words cannot be seen is left out. One that never had any has a label instead.
+fn links_in(root: &Node) -> Vec<Link> {
+    let link = |node: &Node| {
+        let url = node.destination()?.to_owned();
+        let text = Some(node.text()).filter(|text| !text.is_empty()).unwrap_or(node.label.clone());
+        let shows =
+            !text.is_empty() || node.descendants().skip(1).any(|inner| inner.url.is_some() || inner.tag == "svg");
+        shows.then(|| Link { text: clip(&text, LONGEST_LINK_TEXT), url })
+    };
+    let mut seen = HashSet::new();
+    root.descendants().filter_map(link).filter(|link| seen.insert(link.clone())).collect()
+}
+
+impl Group for Vec<Link> {
+    type Item = Link;
+
+    fn items(&mut self) -> &mut Self {
+        self
+    }
+
+    fn overhead(&self) -> usize {
+        0
+    }
+
+    fn cost(link: &Link) -> usize {
+        link.text.chars().count() + link.url.len() + "\"\" \n".len()
+    }
+}
+
+/// Outside Markdown, every text of the page is in quotes.
+impl Compact for Content {
+    fn compact(&self) -> String {
+        let mut lines = Vec::from_iter((!self.markdown.is_empty()).then(|| self.markdown.clone()));
+        for Table { title, columns, rows } in &self.tables {
+            lines.push(format!("table {} {}", json!(title), json!(columns)));
+            lines.extend(rows.iter().map(|row| json!(row).to_string()));
+        }
+        lines.extend(self.links.iter().map(|link| format!("{} {}", json!(link.text), link.url.replace(' ', "%20"))));
+        lines.join("\n")
+    }
+}

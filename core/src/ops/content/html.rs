@@ -1,0 +1,131 @@
+//! A page's markup.
+
+use std::fmt::Write;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::escaping::defuse;
+use super::masked;
+use super::paging::{Budget, Progress};
+use crate::call::options;
+use crate::error::Result;
+use crate::locate::{Purpose, Reach};
+use crate::model::{Outcome, Target};
+use crate::operation::operation;
+use crate::ops::context::{count, observed};
+use crate::ops::{Compact, Context, Task};
+use crate::redact::Secrets;
+
+const VOID_TAGS: [&str; 13] =
+    ["area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"];
+const RAW_TEXT_TAGS: [&str; 3] = ["noscript", "script", "style"];
+
+/// Gives the HTML of the page as it is now, with hidden elements and shadow roots but no passwords.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Html {
+    /// An element to give instead of the whole page.
+    pub target: Option<Target>,
+    /// Whether to keep `<script>` and `<noscript>` elements.
+    #[serde(default)]
+    pub scripts: bool,
+    /// Whether to keep `<style>` elements.
+    #[serde(default)]
+    pub styles: bool,
+    /// The budget: 16,000 by default, and 0 for none.
+    pub max_chars: Option<usize>,
+    /// Where to read on, as an answer that was over its budget gave it.
+    pub cursor: Option<usize>,
+}
+operation!(Html, "html", Reading, Read -> Markup);
+options!(Html { target: into Target, scripts: bool, styles: bool, max_chars: usize, cursor: usize });
+
+/// The HTML of a page or an element.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Markup {
+    /// As much of it as the budget allows.
+    pub html: String,
+    /// The `cursor` that gives the rest, if some was left out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub next_cursor: Option<usize>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Token {
+    Text(String),
+    End,
+    Start { tag: String, attributes: Vec<(String, String)> },
+}
+
+impl Task for Html {
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<Markup>> {
+        let tab = context.tab().await?;
+        let scope = context.scope(&tab, self.target.as_ref(), Purpose::Inspect).await?;
+        let reach = scope.as_ref().map_or(Reach::MainFrame, Reach::Inside);
+        let request = json!({ "scripts": self.scripts, "styles": self.styles });
+        let answers = context.locator(&tab).survey::<Option<Vec<Token>>>(reach, "markup", request).await?;
+        let mut own =
+            answers.into_iter().filter(|(it, _)| scope.as_ref().is_none_or(|scope| scope.document.id() == it.id()));
+        let tokens = match (own.next().and_then(|(_, tokens)| tokens), &scope) {
+            (None, Some(element)) => return Err(element.gone()),
+            (tokens, _) => tokens.unwrap_or_default(),
+        };
+        let whole = write(tokens, &context.engine.secrets());
+        let (html, progress) = fit(&whole, Budget::new(self.max_chars, self.cursor))?;
+        let place = scope.map_or("the page".into(), |element| element.mention);
+        let reason =
+            format!("{place} has {} of HTML{}", count(progress.total, "character"), progress.note("character"));
+        observed(Markup { html, next_cursor: progress.next_cursor() }, reason)
+    }
+}
+
+fn write(tokens: Vec<Token>, secrets: &Secrets) -> String {
+    let escape = |text: String| masked(text, secrets).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    let (mut html, mut open) = (String::new(), Vec::<String>::new());
+    for token in tokens {
+        match token {
+            Token::Text(code) if open.last().is_some_and(|tag| RAW_TEXT_TAGS.contains(&&**tag)) => {
+                html.push_str(&masked(code, secrets));
+            }
+            Token::Text(text) => html.push_str(&escape(text)),
+            Token::Start { tag, attributes } => {
+                html.extend(["<", &tag]);
+                for (name, value) in attributes {
+                    let _ = write!(html, " {name}=\"{}\"", escape(value).replace('"', "&quot;"));
+                }
+                html.push('>');
+                open.push(tag);
+            }
+            Token::End => {
+                if let Some(tag) = open.pop().filter(|tag| !VOID_TAGS.contains(&&**tag)) {
+                    html.extend(["</", &tag, ">"]);
+                }
+            }
+        }
+    }
+    html
+}
+
+/// A part ends after a tag, unless that would waste half the budget.
+fn fit(whole: &str, budget: Budget) -> Result<(String, Progress)> {
+    let total = whole.chars().count();
+    budget.check_cursor(total)?;
+    let mut part: String = whole.chars().skip(budget.cursor).take(budget.max_chars).collect();
+    if total - budget.cursor > budget.max_chars {
+        part.truncate(part.rfind('>').filter(|&end| end > part.len() / 2).map_or(part.len(), |end| end + 1));
+    }
+    let given = budget.cursor..budget.cursor + part.chars().count();
+    Ok((part, Progress { given, total }))
+}
+
+impl Compact for Markup {
+    fn compact(&self) -> String {
+        let lines = self.html.split(['\n', '\r', '\u{85}', '\u{2028}', '\u{2029}']);
+        lines.filter(|line| !line.trim().is_empty()).map(defuse).collect::<Vec<_>>().join("\n")
+    }
+}

@@ -1,0 +1,189 @@
+//! The page as it would be printed.
+
+use std::path::{Path, PathBuf};
+
+use chromiumoxide_cdp::cdp::browser_protocol::page::PrintToPdfParams;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::call::{Call, options};
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::{FilePath, Outcome, from_base64, quote, to_base64};
+use crate::operation::operation;
+use crate::ops::context::{count, observed};
+use crate::ops::{Compact, Context, Task};
+
+const MM_IN_AN_INCH: f64 = 25.4;
+
+/// Prints the page to a PDF.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Pdf {
+    /// A file to save it to, whose name ends in `.pdf`, and which is replaced if it is there.
+    #[schemars(with = "Option<FilePath>")]
+    pub path: Option<PathBuf>,
+    /// The size of the paper: by default the one that the page's styles ask for, or else `letter`.
+    pub paper: Option<Paper>,
+    /// Whether the paper lies on its side.
+    #[serde(default)]
+    pub landscape: bool,
+    /// The margin on every side, in millimetres: 10 by default.
+    pub margin_mm: Option<f64>,
+    /// How large the page is drawn, from 0.1 to 2: 1 by default.
+    pub scale: Option<f64>,
+    /// Whether to print background colours and pictures.
+    #[serde(default)]
+    pub background: bool,
+    /// The pages to keep, such as `1-3, 5`: all by default.
+    pub pages: Option<String>,
+}
+operation!(Pdf, "pdf", Reading, Read -> PdfFile);
+options!(Pdf { paper: Paper, landscape: bool, margin_mm: f64, scale: f64, background: bool, pages: into String });
+
+impl Call<Pdf> {
+    /// Sets [`Pdf::path`].
+    pub fn path(self, path: impl AsRef<Path>) -> Self {
+        self.with("path", path.as_ref().to_string_lossy())
+    }
+}
+
+/// A size of paper.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Paper {
+    /// 297 by 420 mm.
+    A3,
+    /// 210 by 297 mm.
+    A4,
+    /// 148 by 210 mm.
+    A5,
+    /// 8.5 by 11 inches.
+    Letter,
+    /// 8.5 by 14 inches.
+    Legal,
+    /// 11 by 17 inches.
+    Tabloid,
+}
+
+impl Paper {
+    fn inches(self) -> [f64; 2] {
+        let metric = |sides: [f64; 2]| sides.map(|mm| mm / MM_IN_AN_INCH);
+        match self {
+            Self::A3 => metric([297.0, 420.0]),
+            Self::A4 => metric([210.0, 297.0]),
+            Self::A5 => metric([148.0, 210.0]),
+            Self::Letter => [8.5, 11.0],
+            Self::Legal => [8.5, 14.0],
+            Self::Tabloid => [11.0, 17.0],
+        }
+    }
+}
+
+/// A PDF.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct PdfFile {
+    /// Its file.
+    #[serde(serialize_with = "to_base64", deserialize_with = "from_base64")]
+    #[schemars(with = "String", extend("contentEncoding" = "base64"))]
+    pub bytes: Vec<u8>,
+    /// Where it was saved, if it was.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<FilePath>")]
+    pub path: Option<PathBuf>,
+}
+
+impl Task for Pdf {
+    fn deadlines(&self) -> u32 {
+        6
+    }
+
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<PdfFile>> {
+        #[derive(Deserialize)]
+        struct Printed {
+            #[serde(deserialize_with = "from_base64")]
+            data: Vec<u8>,
+        }
+        let (params, path) = (self.params()?, self.path.as_deref().map(destination).transpose()?);
+        let tab = context.tab().await?;
+        tab.parsed_documents().await?;
+        let Printed { data: bytes } = tab.call(params).await.map_err(|error| match error.code {
+            ErrorCode::Protocol if error.message.contains("Page range") => {
+                invalid(error.message, "give pages that there are, as 1-3, 5")
+            }
+            _ => error,
+        })?;
+        let mut reason = format!("the PDF has {}", count(bytes.len(), "byte"));
+        if let Some(path) = &path {
+            save(path.clone(), bytes.clone()).await?;
+            reason = format!("{reason}, and is saved as {}", shown(path));
+        }
+        observed(PdfFile { bytes, path }, reason)
+    }
+}
+
+impl Pdf {
+    fn params(&self) -> Result<PrintToPdfParams> {
+        let [width, height] = self.paper.unwrap_or(Paper::Letter).inches();
+        let margin = self.margin_mm.unwrap_or(10.0) / MM_IN_AN_INCH;
+        if !(0.0..width / 2.0).contains(&margin) {
+            return Err(invalid("the margin is out of range", "give one from 0 to less than half the paper's width"));
+        }
+        if self.scale.is_some_and(|scale| !(0.1..=2.0).contains(&scale)) {
+            return Err(invalid("the scale is out of range", "give one from 0.1 to 2"));
+        }
+        Ok(PrintToPdfParams {
+            paper_width: Some(width),
+            paper_height: Some(height),
+            prefer_css_page_size: Some(self.paper.is_none()),
+            landscape: Some(self.landscape),
+            margin_top: Some(margin),
+            margin_bottom: Some(margin),
+            margin_left: Some(margin),
+            margin_right: Some(margin),
+            scale: self.scale,
+            print_background: Some(self.background),
+            page_ranges: self.pages.clone(),
+            ..PrintToPdfParams::default()
+        })
+    }
+}
+
+/// A model may choose the path, so it can replace nothing but a PDF.
+fn destination(path: &Path) -> Result<PathBuf> {
+    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pdf")) {
+        return Err(invalid(format!("{} does not end in .pdf", shown(path)), "name a PDF file"));
+    }
+    // An answer is JSON, which holds only Unicode.
+    let absolute = std::path::absolute(path).ok().filter(|absolute| absolute.to_str().is_some());
+    let absolute = absolute.unwrap_or_else(|| path.to_owned());
+    if !absolute.parent().is_some_and(Path::is_dir) {
+        return Err(invalid(format!("the folder of {} is not there", shown(path)), "make it first, or name another"));
+    }
+    Ok(absolute)
+}
+
+async fn save(path: PathBuf, bytes: Vec<u8>) -> Result<()> {
+    let write = move || {
+        let failure = |error| invalid(format!("{} could not be written: {error}", shown(&path)), "name another file");
+        std::fs::write(&path, bytes).map_err(failure)
+    };
+    tokio::task::spawn_blocking(write).await.map_err(|_| Error::cancelled())?
+}
+
+fn shown(path: &Path) -> String {
+    quote(&path.to_string_lossy())
+}
+
+fn invalid(problem: impl Into<String>, hint: &str) -> Error {
+    Error::new(ErrorCode::InvalidRequest, problem).with_hint(hint)
+}
+
+/// A model cannot read the bytes, and the reason says where they went.
+impl Compact for PdfFile {
+    fn compact(&self) -> String {
+        if self.path.is_some() { String::new() } else { "It was not saved: give a path.".into() }
+    }
+}

@@ -1,0 +1,18 @@
+//! A page as content, data and pictures.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod locators;
+mod markdown;
+mod markup;
+mod pdf;
+mod pictures;
+mod rows;
+
+use surehand::{ErrorCode, Failure, Outcome};
+
+#[track_caller]
+fn code_of<T>(result: Result<Outcome<T>, Failure>) -> ErrorCode {
+    result.map_or_else(|failure| failure.code(), |outcome| panic!("it was carried out: {}", outcome.verify))
+}
