@@ -27,7 +27,8 @@ impl<O: Operation> Call<O> {
     }
 
     pub(crate) fn with(mut self, field: &str, value: impl Serialize) -> Self {
-        self.request[field] = json!(value);
+        // Only a path that is not UTF-8 cannot be written. Its field is then reported as missing.
+        self.request[field] = serde_json::to_value(value).unwrap_or_default();
         self
     }
 
@@ -111,6 +112,13 @@ impl<O: Operation> IntoFuture for Call<O> {
                 _ => Err(outcome.into()),
             }
         })
+    }
+}
+
+/// The request that it would send, as a step for `batch`.
+impl<O> From<Call<O>> for Value {
+    fn from(call: Call<O>) -> Self {
+        call.request
     }
 }
 

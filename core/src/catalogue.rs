@@ -9,8 +9,8 @@ use serde_json::{Map, Value, json};
 
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Config, Event, Image, Outcome, ToolFormat, ToolResult, quote};
-use crate::operation::{ActionOptions, CallOptions, Operation};
-use crate::ops::Compact;
+use crate::operation::{ActionOptions, CallOptions, Effect, Operation};
+use crate::ops::{Batch, Compact, Steps};
 use crate::pipeline::{self, Request, Runner};
 
 /// The version of the wire protocol. Within it, fields and operations are only ever added.
@@ -38,14 +38,20 @@ macro_rules! operations {
             page_tools() -> PageTools, task;
             click(target: Target) -> Click, action;
             hover(target: Target) -> Hover, action;
+            drag(target: Target, to: Target) -> Drag, action;
             fill(target: Target, text: String) -> Fill, action;
             fill_form(fields: Vec<Field>) -> FillForm, task;
             type_text(text: String) -> TypeText, action;
-            select(target: Target, option: String) -> Select, action;
+            replace_text(target: Target, find: String, replacement: String) -> ReplaceText, action;
+            paste(text: String) -> Paste, action;
+            select(target: Target, option: OptionNames) -> Select, action;
             check(target: Target) -> Check, action;
             uncheck(target: Target) -> Uncheck, action;
             press(keys: String) -> Press, action;
             scroll() -> Scroll, action;
+            upload(target: Target, files: Files) -> Upload, action;
+            dismiss_overlays() -> DismissOverlays, task;
+            batch(steps: Vec<Value>) -> Batch, task;
             call_page_tool(name: String) -> CallPageTool, task;
             wait_for() -> WaitFor, task;
             assert_that() -> AssertThat, task;
@@ -54,6 +60,8 @@ macro_rules! operations {
             switch_tab(tab: String) -> SwitchTab, task;
             close_tab() -> CloseTab, task;
             handle_dialog(answer: DialogAnswer) -> HandleDialog, action;
+            downloads() -> Downloads, task;
+            save_download(folder: PathBuf) -> SaveDownload, task;
             api_calls() -> ApiCalls, task;
             block_requests(url: String) -> BlockRequests, task;
             mock_requests(url: String) -> MockRequests, task;
@@ -78,6 +86,8 @@ struct Entry {
     /// The required fields, in the order in which the typed methods take them.
     required: &'static [&'static str],
     acts: bool,
+    effect: Effect,
+    check: fn(&Request) -> Result<()>,
     run: Runner,
     compact: fn(&Value) -> Option<Compacted>,
     describe: fn(&mut SchemaGenerator, &[&str]) -> Value,
@@ -90,6 +100,8 @@ macro_rules! entries {
             required: &[$(stringify!($parameter)),*],
             compact: compact::<<crate::ops::$operation as Operation>::Output>,
             acts: <crate::ops::$operation>::ACTS,
+            effect: <crate::ops::$operation>::EFFECT,
+            check: |request| request.parameters::<crate::ops::$operation>().map(drop),
             run: pipeline::$runner::<crate::ops::$operation>,
             describe: describe::<crate::ops::$operation>,
         }),*];
@@ -107,7 +119,18 @@ fn compact<T: Compact + for<'de> Deserialize<'de>>(data: &Value) -> Option<Compa
 
 /// It is empty for a call that was cut short.
 pub(crate) fn compact_data(name: &str, data: &Value) -> Compacted {
-    entry(name).and_then(|entry| (entry.compact)(data)).unwrap_or_default()
+    let own = entry(name).and_then(|entry| (entry.compact)(data)).unwrap_or_default();
+    let steps = Steps::deserialize(data).ok().filter(|_| name == Batch::NAME).into_iter().flat_map(|job| job.steps);
+    // What the steps of a batch have read is told as their own operations would tell it.
+    let read = steps.filter_map(|step| Some(compact_data(&step.op, &step.data?)));
+    let (texts, images): (Vec<_>, Vec<_>) = [own].into_iter().chain(read).unzip();
+    let texts: Vec<_> = texts.into_iter().filter(|text| !text.is_empty()).collect();
+    (texts.join("\n"), images.into_iter().flatten().next_back())
+}
+
+/// Whether a model may be offered it.
+pub(crate) fn is_tool(name: &str) -> bool {
+    entry(name).is_none_or(|entry| entry.effect != Effect::Secret)
 }
 
 /// Whether this is data of the type that the operation promises.
@@ -118,6 +141,15 @@ pub(crate) fn is_whole_data(name: &str, data: &Value) -> bool {
 
 /// Finds the operation that a request names.
 pub(crate) fn route(request: Value) -> Result<(Runner, Request)> {
+    read(request).map(|(entry, request)| (entry.run, request))
+}
+
+/// Reads a request without running it.
+pub(crate) fn check(request: Value) -> Result<Effect> {
+    read(request).and_then(|(entry, request)| (entry.check)(&request).map(|()| entry.effect))
+}
+
+fn read(request: Value) -> Result<(&'static Entry, Request)> {
     let invalid = |message: String, hint: String| Error::new(ErrorCode::InvalidRequest, message).with_hint(hint);
     let example = || r#"write one as {"op":"goto","url":"https://example.com/"}"#.to_owned();
     let Value::Object(mut fields) = request else {
@@ -133,7 +165,7 @@ pub(crate) fn route(request: Value) -> Result<(Runner, Request)> {
             format!("there are {}", names.join(", ")),
         ));
     };
-    Ok((entry.run, Request::new(entry.name, entry.acts, fields)?))
+    Ok((entry, Request::new(entry.name, entry.acts, fields)?))
 }
 
 /// The catalogue as JSON Schema: each operation's parameters and data, and the outcome that carries them.

@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::error::Result;
 use crate::model::{DialogAnswer, Expect, Outcome};
 
 pub(crate) type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
@@ -49,6 +50,8 @@ pub enum Group {
     Checking,
     /// Tabs and native dialogs.
     Tabs,
+    /// Downloaded files.
+    Files,
     /// The page's requests.
     Network,
     /// Cookies, storage, and what the browser passes for.
@@ -72,6 +75,8 @@ pub enum Effect {
     Edit,
     /// It runs the caller's script.
     Script,
+    /// It writes a file on this machine.
+    Save,
     /// It changes how the browser behaves from then on.
     Configure,
     /// It gives out or takes in credentials, so it is never a model's tool.
@@ -99,6 +104,9 @@ pub(crate) struct ActionOptions {
 /// Runs a request through the pipeline. Operations that are made of others are handed one.
 pub(crate) trait Dispatch: Send + Sync {
     fn dispatch(&self, request: Value) -> BoxFuture<'_, Outcome>;
+
+    /// Reads a request without running it, and says what it may do.
+    fn check(&self, request: Value) -> Result<Effect>;
 }
 
 /// Implements [`Operation`]: name, group, effect and output, then `Acts` for an action.

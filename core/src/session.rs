@@ -3,6 +3,7 @@
 use std::fmt;
 use std::future::{Future, pending};
 use std::panic::AssertUnwindSafe;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use futures_util::FutureExt;
@@ -11,12 +12,12 @@ use serde_json::Value;
 use tokio::time::Instant;
 
 use crate::call::Call;
-use crate::catalogue::{operations, route};
-use crate::error::{Error, Result};
+use crate::catalogue::{self, operations, route};
+use crate::error::{Error, ErrorCode, Result};
 use crate::events::Events;
 use crate::model::{Config, DialogAnswer, Failure, Outcome, Target, ToolFormat, ToolResult};
-use crate::operation::{BoxFuture, Dispatch};
-use crate::ops::{self, Engine, Field};
+use crate::operation::{BoxFuture, Dispatch, Effect};
+use crate::ops::{self, Engine, Field, Files, OptionNames};
 use crate::pipeline::Passage;
 use crate::tools;
 
@@ -78,6 +79,9 @@ impl Session {
         cancelled: impl Future<Output = ()>,
     ) -> ToolResult {
         let outcome = match self.0.check_open().and_then(|()| tools::request_for(name, arguments)) {
+            Ok(_) if !catalogue::is_tool(name) => {
+                Outcome::not_done(Error::new(ErrorCode::InvalidRequest, format!("{name} is not a tool")))
+            }
             Ok(request) => self.0.run(request, cancelled).await,
             Err(error) => Outcome::not_done(error),
         };
@@ -121,6 +125,10 @@ impl Engine {
 impl Dispatch for Engine {
     fn dispatch(&self, request: Value) -> BoxFuture<'_, Outcome> {
         Box::pin(self.run(request, pending()))
+    }
+
+    fn check(&self, request: Value) -> Result<Effect> {
+        catalogue::check(request)
     }
 }
 

@@ -38,9 +38,9 @@ export function arm({ id, input, handle, reached, guarded, budgetMs }) {
     watch = armed;
     armed.begin(input, reached);
   };
-  const waitsForPress = input === 'press' && handle !== null;
+  const waitsForPress = (input === 'press' || input === 'drag') && handle !== null;
   if (!waitsForPress) begin();
-  if (!guarded || (input !== 'press' && input !== 'keys')) return;
+  if (!guarded || input === 'hover' || input === 'none') return;
   setGuard({
     input,
     element: target,

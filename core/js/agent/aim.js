@@ -3,17 +3,27 @@ import { isCarried } from './animations.js';
 import { isPassing } from './busy.js';
 import { CONTROLS } from './controls.js';
 import { closest, elementAt, holds, isSecret, lineage, queryDeep } from './dom.js';
-import { checkedOf, isDisabled, isPickedField, isReadOnly, isTextField } from './fields.js';
+import { checkedOf, isDisabled, isReadOnly, isTextField } from './fields.js';
+import { fileInputOf } from './files.js';
 import { hasArea, nextFrame } from './geometry.js';
 import { msSinceTick } from './history.js';
 import { forgetLabels, labelsOf } from './labels.js';
 import { listensToKeys } from './probe.js';
 import { mention } from './render.js';
+import {
+  codeEditorAround,
+  codeInputOf,
+  isSlider,
+  kindOf,
+  looksLikeList,
+  slidersIn,
+  unlocksOnFocus,
+} from './widgets.js';
 
 /** @typedef {{ x: number, y: number }} Point */
-/** @typedef {'hidden' | 'disabled' | 'readonly' | 'unsuited' | 'busy' | 'moving' | 'covered' | 'gone'} Hindrance */
+/** @typedef {'hidden' | 'disabled' | 'readonly' | 'unsuited' | 'busy' | 'moving' | 'covered' | 'outside' | 'gone'} Hindrance */
 /** @typedef {{ hindrance: Hindrance, by?: string, passing?: boolean }} Hindered */
-/** @typedef {'press' | 'hover' | 'type' | 'keys' | 'tick' | 'choose'} Use */
+/** @typedef {'press' | 'hover' | 'type' | 'date' | 'keys' | 'tick' | 'choose' | 'script' | 'upload'} Use */
 
 const SPOTS = [
   [0.5, 0.5],
@@ -28,6 +38,7 @@ const ALIGNMENTS = ['center', 'end', 'start'];
 /** Whether input that hits `hit` is input to `element`, and not to some other control inside it.
  * @param {Element} element @param {Element} hit */
 export function receives(element, hit) {
+  if (codeEditorAround(element)?.contains(hit) && element === codeInputOf(element)) return true;
   const surface = [element, ...labelsOf(element)].find((one) => holds(one, hit));
   const inner = surface && closest(hit, (one) => one === surface || one.matches(CONTROLS));
   return inner !== undefined && (inner === surface || inner === element || isSoleContent(inner, element));
@@ -43,15 +54,19 @@ function isSoleContent(inner, outer) {
 }
 
 /** A placeholder or a drawn box that lies over its own field. @param {Element} field @param {Element} hit */
-function isOwnDressing(field, hit) {
+export function isOwnDressing(field, hit) {
   const wrapper = [...lineage(field)].slice(1, 4).find((one) => holds(one, hit));
   if (!wrapper || wrapper.querySelectorAll('input, select, textarea').length > 1) return false;
   const isSmall = hit.getBoundingClientRect().height <= Math.max(60, field.getBoundingClientRect().height * 2);
   return isSmall && !hit.closest(`${CONTROLS}, dialog`);
 }
 
-/** @param {Element} surface @returns {Point[]} */
-function spotsOn(surface) {
+/** @param {Element} surface @param {Point | null} [offset] From its top left corner. @returns {Point[]} */
+function spotsOn(surface, offset) {
+  if (offset) {
+    const { x, y } = surface.getBoundingClientRect();
+    return [{ x: x + offset.x, y: y + offset.y }];
+  }
   return [...surface.getClientRects()].slice(0, 3).flatMap((box) => {
     const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
     const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
@@ -59,10 +74,12 @@ function spotsOn(surface) {
   });
 }
 
-/** @param {Element} element @param {Element[]} surfaces @param {Use} use @returns {Point | undefined} */
-function clearSpot(element, surfaces, use) {
-  const isKeyed = use === 'type' || use === 'keys' || use === 'choose';
-  return surfaces.flatMap(spotsOn).find(({ x, y }) => {
+/** @param {Element} element @param {Element[]} surfaces @param {Use} use @param {Point | null} [offset]
+ * @returns {Point | undefined} */
+function clearSpot(element, surfaces, use, offset) {
+  const isKeyed = use === 'type' || use === 'date' || use === 'keys' || use === 'choose';
+  const spots = offset ? spotsOn(surfaces[0], offset) : surfaces.flatMap((surface) => spotsOn(surface));
+  return spots.find(({ x, y }) => {
     const hit = elementAt(x, y);
     if (!hit) return false;
     return use === 'hover' || isKeyed
@@ -71,9 +88,9 @@ function clearSpot(element, surfaces, use) {
   });
 }
 
-/** @param {Element} surface @returns {Hindered} */
-function coverOf(surface) {
-  const [spot] = spotsOn(surface);
+/** @param {Element} surface @param {Point | null} offset @returns {Hindered} */
+function coverOf(surface, offset) {
+  const [spot] = spotsOn(surface, offset);
   const hit = spot && elementAt(spot.x, spot.y);
   if (!hit) return { hindrance: 'hidden' };
   const modal = document.querySelector(':modal');
@@ -95,15 +112,32 @@ async function isMoving(element) {
 
 /** The control that is meant, where the target is its label or its wrapper. @param {Element} element @param {Use} use */
 export function controlFor(element, use) {
+  if (use === 'upload') return fileInputOf(element) ?? element;
+  const isTyped = use === 'type' || use === 'date';
+  const editor = isTyped && codeInputOf(element);
+  if (editor) return editor;
+  const takesText = (/** @type {Element} */ one) => isTextField(one) || isSlider(one);
   const fits = {
-    type: isTextField,
+    type: takesText,
+    date: takesText,
     tick: (/** @type {Element} */ one) => checkedOf(one) !== null,
     choose: (/** @type {Element} */ one) => one instanceof HTMLSelectElement,
   }[/** @type {string} */ (use)];
   if (!fits || fits(element)) return element;
   const labelled = element instanceof HTMLLabelElement ? element.control : null;
   const inside = labelled ? [labelled] : queryDeep(element, 'input, select, textarea, [contenteditable]');
-  return inside.length === 1 && fits(inside[0]) ? inside[0] : null;
+  if (use === 'choose') return listAmong(element, inside);
+  const sliders = isTyped ? slidersIn(element) : [];
+  const candidates = sliders.length ? sliders : inside;
+  return candidates.length === 1 && fits(candidates[0]) ? candidates[0] : null;
+}
+
+/** A native list that is not drawn stands behind one that the page draws. @param {Element} element @param {Element[]} inside */
+function listAmong(element, inside) {
+  const drawn = inside.filter(hasArea);
+  if (drawn.length === 1 && drawn[0] instanceof HTMLSelectElement) return drawn[0];
+  if (looksLikeList(element)) return element;
+  return inside.length === 1 && (inside[0] instanceof HTMLSelectElement || looksLikeList(inside[0])) ? inside[0] : null;
 }
 
 /** What the engine needs to know of a control to plan its input. @param {Element} element */
@@ -111,7 +145,8 @@ export function factsOf(element) {
   const input = element instanceof HTMLInputElement ? element : null;
   return {
     secret: isSecret(element),
-    picked: isPickedField(element),
+    kind: kindOf(element),
+    takesText: isTextField(element) && !isReadOnly(element),
     keyed: listensToKeys(element),
     multiline: !input && isTextField(element),
     radio: input?.type === 'radio' || /radio$/.test(element.getAttribute('role') ?? ''),
@@ -120,21 +155,27 @@ export function factsOf(element) {
 }
 
 /** @param {Element} element @param {Use} use @param {Point | null} at The very point, if the caller gave one.
- * @returns {Promise<Hindered | Point>} */
-export async function aim(element, use, at) {
+ * @param {Point | null} offset A point of the element, if the caller gave that. @returns {Promise<Hindered | Point>} */
+export async function aim(element, use, at, offset) {
   forgetLabels();
-  const surfaces = [element, ...labelsOf(element)].filter(hasArea);
+  const needsNoPoint = use === 'script' || (use === 'upload' && kindOf(element) === 'files');
+  if (needsNoPoint)
+    return isDisabled(element) ? { hindrance: 'disabled', passing: isPassing(element) } : { x: 0, y: 0 };
+  const editor = element === codeInputOf(element) ? codeEditorAround(element) : null;
+  const surfaces = [editor ?? element, ...labelsOf(element)].filter(hasArea);
   if (!surfaces.length) surfaces.push(...[...element.children].filter(hasArea));
   if (!surfaces.length) return { hindrance: 'hidden' };
   if (use !== 'hover' && isDisabled(element)) return { hindrance: 'disabled', passing: isPassing(element) };
-  // Sites keep the browser's autofill away with a field that is read-only until it has the focus.
-  const unlocksOnFocus = /readonly/i.test(element.getAttribute('onfocus') ?? '');
-  if (use === 'type' && isReadOnly(element) && !unlocksOnFocus) return { hindrance: 'readonly' };
+  const { width, height } = surfaces[0].getBoundingClientRect();
+  if (offset && (offset.x < 0 || offset.y < 0 || offset.x >= width || offset.y >= height))
+    return { hindrance: 'outside' };
+  const needsKeys = use === 'type' || (use === 'date' && kindOf(element) !== 'calendar');
+  if (needsKeys && isReadOnly(element) && !unlocksOnFocus(element)) return { hindrance: 'readonly' };
   if (use !== 'hover' && closest(element, (one) => one.ariaBusy === 'true') && !isTextField(element))
     return { hindrance: 'busy' };
   if (await isMoving(surfaces[0])) return { hindrance: 'moving' };
 
-  const inPlace = at ?? clearSpot(element, surfaces, use);
+  const inPlace = at ?? clearSpot(element, surfaces, use, offset);
   if (inPlace) return inPlace;
   for (const block of ALIGNMENTS) {
     const before = surfaces[0].getBoundingClientRect();
@@ -143,10 +184,10 @@ export async function aim(element, use, at) {
     if (after.x === before.x && after.y === before.y) continue;
     // What the scrolling sets off is not the action's doing, so it comes first.
     await reactToScroll();
-    const spot = clearSpot(element, surfaces, use);
+    const spot = clearSpot(element, surfaces, use, offset);
     if (spot) return spot;
   }
-  return element.isConnected ? coverOf(surfaces[0]) : { hindrance: 'gone' };
+  return element.isConnected ? coverOf(surfaces[0], offset) : { hindrance: 'gone' };
 }
 
 /** A point of the element that shows, if one does. @param {Element} element @returns {Point[]} */

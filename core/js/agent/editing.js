@@ -1,11 +1,12 @@
 // Readies fields for the keys that the engine sends, and reads back what they hold.
 import { focusedElement, holds, isSecret, lineage, tidy } from './dom.js';
 import { checkedOf, isDisabled, valueOf } from './fields.js';
-import { isRendered } from './geometry.js';
+import { isRendered, nextFrame } from './geometry.js';
 import { rememberValue } from './identity.js';
 import { sendNote } from './notes.js';
 import { mention } from './render.js';
 import { listenEverywhere, liveRoots } from './roots.js';
+import { codeEditorAround } from './widgets.js';
 
 /** @type {{ field: Element, hadFocus: boolean, replaces: boolean, reached: Set<Element> } | null} */
 let edit = null;
@@ -54,6 +55,7 @@ export function startEdit(field, selection) {
     replaces: selection === 'all',
     reached: new Set([field]),
   };
+  if (codeEditorAround(field)) return true;
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) {
     if (selection === 'all' || !wasFocused) field.select();
   } else if (selection === 'all' || !wasFocused) getSelection()?.selectAllChildren(field);
@@ -127,15 +129,39 @@ export function setByScript(field, set) {
   field.dispatchEvent(new Event('change', { bubbles: true }));
 }
 
-/** @param {HTMLSelectElement} select */
-export function choicesOf(select) {
-  const options = [...select.options].map((option) => ({
-    label: tidy(option.label),
+/** @param {HTMLSelectElement | HTMLInputElement} field A list, or a field with suggestions of the browser's own. */
+export function choicesOf(field) {
+  const select = field instanceof HTMLSelectElement ? field : null;
+  const list = field instanceof HTMLSelectElement ? field : field.list;
+  const options = [...(list?.options ?? [])].map((option) => ({
+    label: tidy(option.label || option.value),
     value: option.value.toWellFormed(),
     selected: option.selected,
-    enabled: !option.matches(':disabled') && getComputedStyle(option).display !== 'none',
+    enabled: !option.matches(':disabled') && (!select || getComputedStyle(option).display !== 'none'),
   }));
-  return { options, dropdown: !select.multiple && select.size <= 1 };
+  return { options, multiple: select?.multiple ?? false, dropdown: !select?.multiple && (select?.size ?? 0) <= 1 };
+}
+
+/** Selects one of the places where rich text has these words, so that what is around them keeps its formatting.
+ * @param {Element} field @param {{ words: string, index: number }} place @returns {Promise<boolean>} Whether it is there. */
+export async function selectWords(field, { words, index }) {
+  const walker = document.createTreeWalker(field, NodeFilter.SHOW_TEXT);
+  /** @type {{ node: Node, start: number }[]} */
+  const runs = [];
+  let text = '';
+  while (walker.nextNode()) {
+    runs.push({ node: walker.currentNode, start: text.length });
+    text += walker.currentNode.textContent?.replaceAll('\xa0', ' ');
+  }
+  const before = text.split(words).slice(0, -1);
+  if (index >= before.length) return false;
+  const start = before.slice(0, index + 1).join(words).length;
+  const end = start + words.length;
+  const [first, last] = [runs.findLast((run) => run.start <= start), runs.findLast((run) => run.start < end)];
+  if (first && last) getSelection()?.setBaseAndExtent(first.node, start - first.start, last.node, end - last.start);
+  // An editor learns of a selection by an event that comes later.
+  await nextFrame();
+  return true;
 }
 
 /** Ends the selecting of boxes that a new value runs on into. */
@@ -168,6 +194,7 @@ export function followEdits() {
     if (edit.replaces && focused instanceof HTMLInputElement && boxesWith(edit.field).includes(focused))
       focused.select();
   });
+  listenEverywhere('paste', () => edit && boxesWith(edit.field).forEach((box) => edit?.reached.add(box)));
   // A field that kept the focus may still be rewritten when some later action takes it away.
   listenEverywhere('focusout', (/** @type {FocusEvent} */ { target }) => {
     const field = edit?.field;

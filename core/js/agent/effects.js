@@ -3,7 +3,7 @@ import { closest, focusedElement, holds } from './dom.js';
 import { isTextField } from './fields.js';
 import { mention } from './render.js';
 
-/** @typedef {'press' | 'hover' | 'keys' | 'none'} Input */
+/** @typedef {'press' | 'drag' | 'hover' | 'keys' | 'none'} Input */
 
 /** @param {Element | null} element */
 function scrollOffsets(element) {
@@ -62,7 +62,12 @@ export class Effects {
     if (address() !== this.#address && leadsSomewhere) effects.push(`the address became ${address()}`);
     if (this.copied) effects.push('text was copied to the clipboard');
     if (theme() !== this.#theme) effects.push('the page changed colour');
-    if (!isDeadLink && (this.scrolled.size || scrollOffsets(target ?? this.#focused) !== this.#offsets))
+    // A drag scrolls its destination into view.
+    if (
+      !isDeadLink &&
+      this.#input !== 'drag' &&
+      (this.scrolled.size || scrollOffsets(target ?? this.#focused) !== this.#offsets)
+    )
       effects.push('the page scrolled');
     if (intoField && (holds(target, focused) || target.closest('label')?.control === focused))
       effects.push(`${mention(focused)} has the focus`);

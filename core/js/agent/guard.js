@@ -1,13 +1,14 @@
 // The last check on input: as each event arrives, before the page hears of it, is it on the element that was meant?
-import { receives } from './aim.js';
-import { elementAt, focusedElement, holds } from './dom.js';
+import { isOwnDressing, receives } from './aim.js';
+import { closest, elementAt, focusedElement, holds } from './dom.js';
 import { boxesWith } from './editing.js';
+import { isTextField } from './fields.js';
 import { mention } from './render.js';
 import { onEveryRoot } from './roots.js';
 
 /**
  * @typedef {object} Guard
- * @property {'press' | 'keys'} input
+ * @property {'press' | 'drag' | 'keys'} input
  * @property {Element | null} element Null in a frame that no input should reach.
  * @property {() => boolean} isIntact Whether the element still has the identity that was asked for.
  * @property {() => void} onArrival
@@ -15,7 +16,16 @@ import { onEveryRoot } from './roots.js';
  * @property {number} until A cancelled call must not leave the page deaf.
  */
 
-const PRESS_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'];
+const PRESS_EVENTS = [
+  'pointerdown',
+  'mousedown',
+  'pointerup',
+  'mouseup',
+  'click',
+  'auxclick',
+  'dblclick',
+  'contextmenu',
+];
 const KEY_EVENTS = ['keydown', 'keypress', 'beforeinput', 'keyup'];
 
 /** @type {(Guard & { state: 'waiting' | 'passing' | 'blocking', label?: string | null }) | null} */
@@ -34,15 +44,20 @@ function hasKeys(field) {
 
 /** Where the event is going, if that is not where it should. @param {Event} event @param {NonNullable<typeof guard>} on
  * @returns {Element | null | undefined} Undefined if it may pass. */
-function strayTarget(event, { element, state, isIntact, label }) {
+function strayTarget(event, { input, element, state, isIntact, label }) {
   if (!(event instanceof MouseEvent)) {
     const decides = event.type === 'keydown' || (event.type === 'beforeinput' && state === 'waiting');
     return decides && !(element && hasKeys(element)) ? focusedElement() : undefined;
   }
-  if (event.type === 'pointerdown' && state === 'waiting') {
+  if (event.type === 'pointerdown') {
     const hit = elementAt(event.clientX, event.clientY);
-    return element && hit && receives(element, hit) && isIntact() ? undefined : hit;
+    const isOnIt = element && hit && (receives(element, hit) || (isTextField(element) && isOwnDressing(element, hit)));
+    if (state === 'waiting') return isOnIt && isIntact() ? undefined : hit;
+    // The first click of several may have redrawn the element, or moved another under the pointer.
+    const isItsRedrawing = hit && !element?.isConnected && closest(hit, (one) => one.textContent === label);
+    return isOnIt || isItsRedrawing ? undefined : hit;
   }
+  if (input === 'drag') return undefined;
   // The press itself may have put another control in the element's place.
   const control =
     event.type === 'pointerup' &&
@@ -54,7 +69,7 @@ function strayTarget(event, { element, state, isIntact, label }) {
 /** @param {Event} event */
 function check(event) {
   if (!guard || !event.isTrusted || performance.now() > guard.until) return;
-  if (!(guard.input === 'press' ? PRESS_EVENTS : KEY_EVENTS).includes(event.type)) return;
+  if (!(guard.input === 'keys' ? KEY_EVENTS : PRESS_EVENTS).includes(event.type)) return;
   const stray = guard.state === 'blocking' ? undefined : strayTarget(event, guard);
   if (stray !== undefined) {
     guard.state = 'blocking';

@@ -1,9 +1,12 @@
 // The agent: runs in a world of its own in every frame, where the page can neither see nor alter it.
 import { arm, finish, followActions, settle } from './actions.js';
 import { aim, controlFor, factsOf, reactToScroll, spotInView, throughFrame } from './aim.js';
+import { calendarMethods } from './calendar.js';
+import { copyToClipboard, selectedCode, serveClipboard } from './clipboard.js';
 import { contentMethods } from './content.js';
 import { hearOfListeners } from './controls.js';
 import { focusedElement } from './dom.js';
+import { dropdownMethods } from './dropdowns.js';
 import {
   acceptsPicked,
   caretToEnd,
@@ -13,21 +16,26 @@ import {
   leave,
   readBack,
   returnToField,
+  selectWords,
   setByScript,
   startEdit,
 } from './editing.js';
 import { isTextField } from './fields.js';
+import { adoptFileInput, fileInput, fileMethods, followDrops } from './files.js';
 import { hasArea } from './geometry.js';
 import { setGuard, standGuard } from './guard.js';
 import { msSinceChange } from './history.js';
 import { forgetAround, forgetOnRestyle, lookAgainAt } from './memo.js';
 import { onElement, withSuspects } from './methods.js';
+import { findOverlay } from './overlays.js';
+import { followDrags, pointingMethods } from './pointing.js';
 import { ask, greetProbe, onProbe, shownRoot } from './probe.js';
 import { nameFrame, readingMethods } from './reading.js';
 import { elementOf } from './refs.js';
 import { adoptRoot, takeSuspectHosts } from './roots.js';
-import { planScroll, scrollPosition } from './scrolling.js';
+import { planScroll, positionIn, scrollPosition } from './scrolling.js';
 import { introduce, resolve, search } from './targets.js';
+import { sliderState } from './widgets.js';
 
 /** @type {Map<string, WeakRef<HTMLElement>>} */
 const frameOwners = new Map();
@@ -36,6 +44,16 @@ const frameOwners = new Map();
 const methods = {
   ...readingMethods,
   ...contentMethods,
+  ...pointingMethods,
+  ...fileMethods,
+  ...dropdownMethods,
+  ...calendarMethods,
+  findOverlay,
+  introduce: onElement(introduce),
+  copyToClipboard,
+  selectedCode: onElement(selectedCode),
+  selectWords: onElement(selectWords),
+  sliderState: onElement(sliderState),
   search: withSuspects(search),
   resolve,
   arm,
@@ -45,6 +63,7 @@ const methods = {
   returnToField,
   caretToEnd,
   scrollPosition,
+  scrollProgress: positionIn,
   dropGuard: () => setGuard(null),
   focusedField() {
     const field = focusedElement();
@@ -68,13 +87,13 @@ const methods = {
     return true;
   }),
   planScroll: ({ handle, direction }) => planScroll(handle === null ? null : elementOf(handle), direction),
-  aim: onElement(async (element, { use, at }) => {
+  aim: onElement(async (element, { use, at, offset }) => {
     const control = controlFor(element, use);
     if (!control) return { spot: { hindrance: 'unsuited' } };
     return {
       instead: control === element ? null : introduce(control),
       facts: factsOf(control),
-      spot: await aim(control, use, at),
+      spot: await aim(control, use, at, offset),
     };
   }),
   throughFrame({ frame, point }) {
@@ -89,6 +108,8 @@ const methods = {
     return JSON.stringify((await methods[method](argument)) ?? null);
   },
   takeSuspectHosts,
+  adoptFileInput,
+  fileInput,
   /** @param {ShadowRoot} root */
   adoptRoot(root) {
     adoptRoot(root);
@@ -107,4 +128,7 @@ onProbe('root', () => adoptRoot(shownRoot()));
 hearOfListeners(forgetAround);
 forgetOnRestyle();
 followEdits();
+followDrags();
+followDrops();
+serveClipboard();
 followActions();

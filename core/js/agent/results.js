@@ -18,7 +18,20 @@ export function resultsAmong(own, target, input) {
   const onlyWaits = ofTarget.some(isBusy) || (ofTarget.length > 1 && new Set(ofTarget.map(keyIfEnabled)).size === 1);
   const isTooltip = (/** @type {Change} */ { piece }) =>
     input !== 'hover' && holderOf(piece.node)?.closest('[role=tooltip]');
-  return own.filter((change) => !isBusy(change) && !isTooltip(change) && !(onlyWaits && ofTarget.includes(change)));
+  const results = own.filter(
+    (change) => !isBusy(change) && !isTooltip(change) && !(onlyWaits && ofTarget.includes(change)),
+  );
+  return input === 'drag' ? withoutSelecting(results) : results;
+}
+
+/** The press that begins a drag may select a row, whatever becomes of the drag. @param {Change[]} changes */
+function withoutSelecting(changes) {
+  const bare = (/** @type {Change} */ { piece }) =>
+    piece.key.replace(/\b(selected|current)\b/, '').replace(/\s+/g, ' ');
+  const byNode = Map.groupBy(changes, ({ piece }) => piece.node);
+  return changes.filter(
+    (one) => !byNode.get(one.piece.node)?.some((other) => other !== one && bare(other) === bare(one)),
+  );
 }
 
 /** @param {Change[]} own @param {Change[]} results */

@@ -1,6 +1,6 @@
 // Where the wheel should be turned, and how far things have scrolled.
-import { closest, elementAt } from './dom.js';
-import { nextFrame } from './geometry.js';
+import { closest, elementAt, queryDeep } from './dom.js';
+import { hasArea, isInView, nextFrame } from './geometry.js';
 
 /** @typedef {'up' | 'down' | 'left' | 'right'} Direction */
 
@@ -29,12 +29,20 @@ function scrollerAround(from, direction) {
   return from && closest(from, (element) => scrolls(element, direction));
 }
 
-/** The element's own scroller; with no element the page's, or failing that the one in the middle of the screen.
+/** @param {Direction} direction */
+function largestScroller(direction) {
+  const area = (/** @type {Element} */ one) => one.clientWidth * one.clientHeight;
+  const all = queryDeep(document, '*').filter((one) => scrolls(one, direction) && hasArea(one) && isInView(one));
+  return all.sort((one, other) => area(other) - area(one))[0] ?? null;
+}
+
+/** The element's own scroller. With no element the page's, the one in the middle of the screen, or the largest.
  * @param {Element | null} element @param {Direction} direction */
 export function planScroll(element, direction) {
   const page = document.scrollingElement;
   const isPage = !element && page && scrolls(page, direction) && !document.querySelector(':modal');
   scroller = isPage ? page : scrollerAround(element ?? elementAt(innerWidth / 2, innerHeight / 2), direction);
+  if (!element) scroller ??= largestScroller(direction);
   const box =
     !scroller || scroller === page ? new DOMRect(0, 0, innerWidth, innerHeight) : scroller.getBoundingClientRect();
   const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
@@ -63,7 +71,7 @@ export async function scrollPosition({ direction, from }) {
 }
 
 /** @param {Direction} direction */
-function positionIn(direction) {
+export function positionIn(direction) {
   if (!scroller) return { at: 0, end: 0 };
   const { scrollTop, scrollLeft, scrollHeight, scrollWidth, clientHeight, clientWidth } = scroller;
   const [position, end] = isVertical(direction)

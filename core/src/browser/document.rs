@@ -1,6 +1,8 @@
 //! A handle on the agent in one document.
 
-use chromiumoxide_cdp::cdp::browser_protocol::dom::{BackendNodeId, GetFrameOwnerParams, ResolveNodeParams};
+use chromiumoxide_cdp::cdp::browser_protocol::dom::{
+    BackendNodeId, GetFrameOwnerParams, ResolveNodeParams, SetFileInputFilesParams,
+};
 use chromiumoxide_cdp::cdp::js_protocol::runtime::{
     CallArgument, CallFunctionOnParams, ExecutionContextId, ReleaseObjectParams, SerializationOptions,
     SerializationOptionsSerialization,
@@ -55,16 +57,29 @@ impl Document {
         }
     }
 
-    /// Calls a method of the agent, whose answer does not matter. Arguments travel as data, never as script.
-    pub fn tell(&self, method: &str, argument: impl Serialize) -> Reply {
+    /// Arguments travel as data, never as script.
+    fn method(&self, method: &str, argument: impl Serialize) -> CallFunctionOnParams {
         let arguments = vec![by_value(json!(method)), by_value(json!({ "argument": argument }))];
-        let declaration = "(method, { argument }) => surehand.call(method, argument)";
-        self.tab.send_to(&self.world.session, self.function(declaration, arguments))
+        self.function("(method, { argument }) => surehand.call(method, argument)", arguments)
+    }
+
+    /// Calls a method of the agent, whose answer does not matter.
+    pub fn tell(&self, method: &str, argument: impl Serialize) -> Reply {
+        self.tab.send_to(&self.world.session, self.method(method, argument))
     }
 
     /// Calls a method of the agent. If the document goes meanwhile, the error is `protocol`.
     pub async fn ask<T: DeserializeOwned>(&self, method: &str, argument: impl Serialize) -> Result<T> {
-        let answer: Value = self.tab.unless_blocked(async { self.tell(method, argument).read().await }).await?;
+        self.answer(method, self.method(method, argument)).await
+    }
+
+    /// The same, for what the browser allows only after a user's gesture.
+    pub async fn ask_as_user<T: DeserializeOwned>(&self, method: &str, argument: impl Serialize) -> Result<T> {
+        self.answer(method, CallFunctionOnParams { user_gesture: Some(true), ..self.method(method, argument) }).await
+    }
+
+    async fn answer<T: DeserializeOwned>(&self, method: &str, call: CallFunctionOnParams) -> Result<T> {
+        let answer = self.call(call).await?;
         let failure = |what: String| {
             Error::new(ErrorCode::Unsupported, format!("the page could not be asked to {method}: {what}"))
         };
@@ -91,6 +106,22 @@ impl Document {
         let node = CallArgument { object_id: Some(object.clone().into()), ..CallArgument::default() };
         let arguments = vec![by_value(json!(method)), node, by_value(json!(extra))];
         self.call(self.function("(method, node, extra) => surehand[method](node, extra)", arguments)).await?;
+        self.tab.send_to(&self.world.session, ReleaseObjectParams::new(object));
+        Ok(())
+    }
+
+    /// Tells the agent which input a file chooser is for.
+    pub async fn adopt_file_input(&self, node: i64) -> Result<()> {
+        self.hand_over("adoptFileInput", &json!({ "backendNodeId": node }), "").await
+    }
+
+    /// Gives files to the input that the agent has been told of.
+    pub async fn set_files(&self, paths: Vec<String>) -> Result<()> {
+        let input = self.call(self.function("() => surehand.fileInput()", Vec::new())).await?;
+        let object = input["result"]["objectId"].as_str().unwrap_or_default().to_owned();
+        let set =
+            SetFileInputFilesParams { object_id: Some(object.clone().into()), ..SetFileInputFilesParams::new(paths) };
+        self.call(set).await?;
         self.tab.send_to(&self.world.session, ReleaseObjectParams::new(object));
         Ok(())
     }

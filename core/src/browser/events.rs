@@ -47,7 +47,7 @@ fn route(state: &mut State, connection: &Connection, event: &Event<'_>) -> Parse
             match method.split_once('.') {
                 Some(("Page", "javascriptDialogOpening")) => dialog_opened(tab, connection, parse(event.params)?),
                 Some(("Page", "javascriptDialogClosed")) => dialog_closed(tab, parse(event.params)?),
-                Some(("Page", "fileChooserOpened")) => handovers::chooser_opened(tab, session, parse(event.params)?),
+                Some(("Page", "fileChooserOpened")) => handovers::chooser_opened(tab, parse(event.params)?),
                 Some(("Input", "dragIntercepted")) => handovers::drag_began(tab, parse(event.params)?),
                 Some(("Page", "frameNavigated")) => {
                     let FrameEvent { frame, .. } = parse(event.params)?;

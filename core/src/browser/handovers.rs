@@ -5,14 +5,11 @@ use serde_json::Value;
 
 use super::journal::Happening;
 use super::state::{FrameId, TabState};
-use crate::cdp::SessionId;
 
 /// A file chooser that waits for its files.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Chooser {
-    #[serde(skip)]
-    pub session: SessionId,
     pub frame_id: FrameId,
     /// Its input. One from `showOpenFilePicker` has none.
     pub backend_node_id: Option<i64>,
@@ -23,8 +20,8 @@ pub(super) struct Dragged {
     data: Value,
 }
 
-pub(super) fn chooser_opened(tab: &mut TabState, session: &str, chooser: Chooser) {
-    tab.journal.record(Happening::Chooser(Chooser { session: session.into(), ..chooser }));
+pub(super) fn chooser_opened(tab: &mut TabState, chooser: Chooser) {
+    tab.journal.record(Happening::Chooser(chooser));
 }
 
 pub(super) fn drag_began(tab: &mut TabState, Dragged { data }: Dragged) {

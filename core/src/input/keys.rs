@@ -155,7 +155,7 @@ impl Chord {
         chords.into_iter().map(Self::parse).collect()
     }
 
-    fn parse(chord: &str) -> Result<Self> {
+    pub(super) fn parse(chord: &str) -> Result<Self> {
         // The last character is part of the last key's name, even if it is a plus.
         let last = chord.char_indices().next_back().map_or(0, |(at, _)| at);
         let (held, name) = chord[..last].rfind('+').map_or(("", chord), |at| (&chord[..at], &chord[at + 1..]));

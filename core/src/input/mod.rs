@@ -2,12 +2,15 @@
 //!
 //! A gesture is queued whole before anything is awaited, so a call that is dropped never leaves a key or button down.
 
+mod drag;
 mod keys;
+mod pointer;
 
-use chromiumoxide_cdp::cdp::browser_protocol::input::{
-    DispatchMouseEventParams, DispatchMouseEventType, InsertTextParams, MouseButton,
-};
+use chromiumoxide_cdp::cdp::browser_protocol::input::InsertTextParams;
+pub(crate) use drag::Drag;
 pub(crate) use keys::Chord;
+pub(crate) use pointer::Clicks;
+pub use pointer::{Modifier, MouseButton};
 use serde::{Deserialize, Serialize};
 
 use crate::browser::Tab;
@@ -15,15 +18,26 @@ use crate::cdp::Reply;
 use crate::error::Result;
 
 /// A place in a viewport, in CSS pixels.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Point {
     pub x: f64,
     pub y: f64,
 }
 
+impl Point {
+    /// The point that is this part of the way to another.
+    pub fn towards(self, other: Self, part: f64) -> Self {
+        Self { x: self.x + (other.x - self.x) * part, y: self.y + (other.y - self.y) * part }
+    }
+
+    pub fn distance_to(self, other: Self) -> f64 {
+        (other.x - self.x).hypot(other.y - self.y)
+    }
+}
+
 pub(crate) enum Gesture {
     Move(Point),
-    Click(Point),
+    Click(Clicks),
     Wheel {
         at: Point,
         right: f64,
@@ -35,6 +49,11 @@ pub(crate) enum Gesture {
 }
 
 impl Gesture {
+    /// Keys as `press` takes them.
+    pub fn keys(names: &str) -> Result<Self> {
+        Chord::parse_all(names).map(Self::Keys)
+    }
+
     /// Sends the gesture, and waits until the page has handled it.
     pub async fn perform(self, tab: &Tab) -> Result<()> {
         let replies = self.queue(tab)?;
@@ -48,24 +67,12 @@ impl Gesture {
     }
 
     fn queue(self, tab: &Tab) -> Result<Vec<Reply>> {
-        use DispatchMouseEventType::{MouseMoved, MousePressed, MouseReleased, MouseWheel};
-        let mouse = |kind, Point { x, y }| DispatchMouseEventParams::new(kind, x, y);
-        let button = |kind, at, buttons| DispatchMouseEventParams {
-            button: Some(MouseButton::Left),
-            buttons: Some(buttons),
-            click_count: Some(1),
-            ..mouse(kind, at)
-        };
-        let events = match self {
-            Self::Move(to) => vec![mouse(MouseMoved, to)],
-            // A move by itself waits for the next frame. With a press behind it, it goes at once.
-            Self::Click(at) => vec![mouse(MouseMoved, at), button(MousePressed, at, 1), button(MouseReleased, at, 0)],
-            Self::Wheel { at, right, down } => {
-                vec![DispatchMouseEventParams { delta_x: Some(right), delta_y: Some(down), ..mouse(MouseWheel, at) }]
-            }
-            Self::Keys(chords) => return chords.iter().flat_map(Chord::events).map(|event| tab.send(event)).collect(),
-            Self::Insert(text) => return Ok(vec![tab.send(InsertTextParams::new(text))?]),
-        };
-        events.into_iter().map(|event| tab.send(event)).collect()
+        match self {
+            Self::Move(to) => Ok(vec![tab.send(pointer::move_to(to))?]),
+            Self::Click(clicks) => clicks.queue(tab),
+            Self::Wheel { at, right, down } => Ok(vec![tab.send(pointer::wheel(at, right, down))?]),
+            Self::Keys(chords) => chords.iter().flat_map(Chord::events).map(|event| tab.send(event)).collect(),
+            Self::Insert(text) => Ok(vec![tab.send(InsertTextParams::new(text))?]),
+        }
     }
 }

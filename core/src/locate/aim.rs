@@ -18,27 +18,54 @@ pub(crate) enum Use {
     Press,
     Hover,
     Type,
+    /// As `Type`, but a read-only field may have a calendar.
+    Date,
     Keys,
     Tick,
     Choose,
+    Upload,
+    /// A click by script, which needs no point.
+    Script,
 }
 
 impl Use {
     fn purpose(self) -> Purpose {
         match self {
-            Self::Press | Self::Hover | Self::Keys => Purpose::Press,
-            Self::Type => Purpose::Type,
+            Self::Press | Self::Hover | Self::Keys | Self::Upload | Self::Script => Purpose::Press,
+            Self::Type | Self::Date => Purpose::Type,
             Self::Tick => Purpose::Tick,
             Self::Choose => Purpose::Choose,
         }
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
-pub(crate) struct Facts {
-    pub secret: bool,
+/// What kind of control an element is, as far as that decides its input.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Kind {
+    #[default]
+    Plain,
     /// A date, a colour, or another value that is chosen in a picker of the browser's.
-    pub picked: bool,
+    Picked,
+    Rich,
+    Code,
+    /// One that the page draws itself.
+    Slider,
+    /// A read-only field.
+    Calendar,
+    /// A `<select>`.
+    List,
+    /// A field with a `<datalist>`.
+    Suggesting,
+    Files,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Facts {
+    pub kind: Kind,
+    pub takes_text: bool,
+    pub secret: bool,
     /// It listens to keys itself.
     pub keyed: bool,
     pub multiline: bool,
@@ -51,18 +78,16 @@ pub(crate) struct Aimed {
     pub element: Element,
     /// In the tab's viewport.
     pub point: Point,
+    /// The same point in the element's frame, if the target was a point.
+    pub given_point: Option<Point>,
     pub facts: Facts,
 }
 
 impl Aimed {
     /// The text field that has the focus, if it is in this document. Keys need no point.
     pub async fn focused_in(document: Document, refs: &Refs) -> Result<Option<Self>> {
-        let focused: Option<(Introduction, Facts)> = document.ask("focusedField", ()).await?;
-        Ok(focused.map(|(field, facts)| Self {
-            element: field.element(&document, refs),
-            point: Point { x: 0.0, y: 0.0 },
-            facts,
-        }))
+        let focused = Element::offered(&document, "focusedField", (), refs).await?;
+        Ok(focused.map(|(element, facts)| Self { element, point: Point::default(), given_point: None, facts }))
     }
 }
 
@@ -93,6 +118,7 @@ enum Hindrance {
     },
     ReadOnly,
     Unsuited,
+    Outside,
     Busy,
     Moving,
     Covered {
@@ -124,7 +150,10 @@ impl Hindrance {
             }
             (Self::Unsuited, Use::Tick) => (ErrorCode::NotEditable, "cannot be ticked".into(), "use click"),
             (Self::Unsuited, Use::Choose) => {
-                (ErrorCode::NotEditable, "is no native list".into(), "click it, then its option")
+                (ErrorCode::NotEditable, "does not look like a list".into(), "click it, then its option")
+            }
+            (Self::Outside, _) => {
+                (ErrorCode::InvalidRequest, "does not reach to that position".into(), "describe gives its size")
             }
             (Self::Unsuited, _) => {
                 (ErrorCode::NotEditable, "takes no text".into(), "name a text field, or use select, check or click")
@@ -141,52 +170,63 @@ impl Hindrance {
     }
 }
 
-/// Finds the target and aims at it. A page that shows that it is at work has until `deadline`, others until `patience`.
-pub(crate) async fn aim(
-    locator: Locator<'_>,
-    target: &Target,
-    usage: Use,
-    patience: Instant,
-    deadline: Instant,
-) -> Result<Aimed> {
-    loop {
-        let began = Instant::now();
-        let (error, limit) = match attempt(locator, target, usage).await {
-            Ok(Ok(aimed)) => return Ok(aimed),
-            Ok(Err((hindrance @ Hindrance::Unsuited, element))) => return Err(hindrance.error(&element, usage)),
-            Ok(Err((hindrance, element))) if hindrance.is_passing() => (hindrance.error(&element, usage), deadline),
-            Ok(Err((hindrance, element))) => (hindrance.error(&element, usage), patience),
-            Err(error) if may_pass(&error) => (error, patience),
-            Err(error) => return Err(error),
-        };
-        if Instant::now() + RETRY_PAUSE + began.elapsed() >= limit {
-            return Err(error);
-        }
-        sleep(RETRY_PAUSE).await;
-    }
+#[derive(Clone, Copy)]
+pub(crate) struct Aim<'a> {
+    pub target: &'a Target,
+    pub usage: Use,
+    /// The very point of the element, from its top left corner.
+    pub offset: Option<Point>,
 }
 
-async fn attempt(locator: Locator<'_>, target: &Target, usage: Use) -> Result<Result<Aimed, (Hindrance, Element)>> {
-    let mut element = locator.find(target, usage.purpose()).await?;
-    let at = match target.query()?.selector {
-        Selector::Point { x, y } => Some(Point { x, y }),
-        _ => None,
-    };
-    let mut may_scroll = element.document.parent.is_some();
-    loop {
-        let sighting: Sighting = element.ask("aim", json!({ "use": usage, "at": at })).await?;
-        if let Some(control) = &sighting.instead {
-            element = Element { healed: element.healed.clone(), ..control.element(&element.document, locator.refs) };
+impl Aim<'_> {
+    /// Finds the target and aims at it. A page that shows that it is at work has until `deadline`, others until `patience`.
+    pub async fn take(self, locator: Locator<'_>, patience: Instant, deadline: Instant) -> Result<Aimed> {
+        let usage = self.usage;
+        loop {
+            let began = Instant::now();
+            let (error, limit) = match self.attempt(locator).await {
+                Ok(Ok(aimed)) => return Ok(aimed),
+                Ok(Err((hindrance @ (Hindrance::Unsuited | Hindrance::Outside), element))) => {
+                    return Err(hindrance.error(&element, usage));
+                }
+                Ok(Err((hindrance, element))) if hindrance.is_passing() => (hindrance.error(&element, usage), deadline),
+                Ok(Err((hindrance, element))) => (hindrance.error(&element, usage), patience),
+                Err(error) if may_pass(&error) => (error, patience),
+                Err(error) => return Err(error),
+            };
+            if Instant::now() + RETRY_PAUSE + began.elapsed() >= limit {
+                return Err(error);
+            }
+            sleep(RETRY_PAUSE).await;
         }
-        let spot = match sighting.spot {
-            Spot::Clear(point) => climb(&element.document, point).await?,
-            Spot::Hindered(hindrance) => return Ok(Err((hindrance, element))),
+    }
+
+    async fn attempt(self, locator: Locator<'_>) -> Result<Result<Aimed, (Hindrance, Element)>> {
+        let (mut element, at) = match self.target.query()?.selector {
+            Selector::Point { x, y } => locator.element_at(Point { x, y }).await.map(|(it, at)| (it, Some(at)))?,
+            _ => (locator.find(self.target, self.usage.purpose()).await?, None),
         };
-        match spot {
-            Spot::Clear(point) => return Ok(Ok(Aimed { element, point, facts: sighting.facts })),
-            // It is in its own frame's view, but that frame may not be in the tab's.
-            Spot::Hindered(_) if std::mem::take(&mut may_scroll) => reveal(&element).await?,
-            Spot::Hindered(hindrance) => return Ok(Err((hindrance, element))),
+        let mut may_scroll = element.document.parent.is_some() && at.is_none();
+        loop {
+            let sighting: Sighting =
+                element.ask("aim", json!({ "use": self.usage, "at": at, "offset": self.offset })).await?;
+            if let Some(control) = &sighting.instead {
+                element =
+                    Element { healed: element.healed.clone(), ..control.element(&element.document, locator.refs) };
+            }
+            let needs_no_point =
+                self.usage == Use::Script || (self.usage, sighting.facts.kind) == (Use::Upload, Kind::Files);
+            let spot = match sighting.spot {
+                Spot::Clear(point) if needs_no_point => Spot::Clear(point),
+                Spot::Clear(point) => climb(&element.document, point).await?,
+                Spot::Hindered(hindrance) => return Ok(Err((hindrance, element))),
+            };
+            match spot {
+                Spot::Clear(point) => return Ok(Ok(Aimed { element, point, given_point: at, facts: sighting.facts })),
+                // It is in its own frame's view, but that frame may not be in the tab's.
+                Spot::Hindered(_) if std::mem::take(&mut may_scroll) => reveal(&element).await?,
+                Spot::Hindered(hindrance) => return Ok(Err((hindrance, element))),
+            }
         }
     }
 }

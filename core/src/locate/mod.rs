@@ -2,10 +2,11 @@
 
 mod aim;
 mod marks;
+mod offered;
 mod placing;
 mod proposing;
 
-pub(crate) use aim::{Aimed, Use, aim, reveal, through_frames};
+pub(crate) use aim::{Aim, Aimed, Kind, Use, reveal, through_frames};
 pub(crate) use marks::{MOST_MARKS, Marked};
 pub(crate) use placing::{Layout, Rect};
 pub use proposing::LocatorBasis;

@@ -6,12 +6,12 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::time::timeout_at;
 
-use super::Context;
+use super::{Context, Position};
 use crate::browser::{DialogPolicy, Tab};
 use crate::error::{Error, ErrorCode, Result};
 use crate::input::Gesture;
-use crate::locate::{Aimed, Element, Use};
-use crate::model::Target;
+use crate::locate::{Aim, Aimed, Element, Use};
+use crate::model::{Target, Verdict};
 use crate::operation::Acts;
 use crate::verify::{Arming, Claim, Evidence, Input, Intent, Watch};
 
@@ -28,6 +28,11 @@ pub(crate) trait Action: Acts<Output = ()> {
     }
 
     fn target(&self) -> Option<(&Target, Use)> {
+        None
+    }
+
+    /// The very point of the target to aim at.
+    fn position(&self) -> Option<Position> {
         None
     }
 
@@ -56,15 +61,42 @@ pub(crate) struct Act<'a> {
     pub watch: Option<Watch>,
     /// The evidence as it was last seen, if no input has been sent since.
     settled: Option<Evidence>,
+    /// How often input has been delivered.
+    pub deliveries: usize,
+    /// Why the action was given up part way.
+    pub refusal: Option<Error>,
 }
 
 impl<'a> Act<'a> {
     pub fn new(context: &'a Context<'a>, tab: Tab, aimed: Option<Aimed>) -> Self {
-        Self { context, tab, aimed, watch: None, settled: None }
+        Self { context, tab, aimed, watch: None, settled: None, deliveries: 0, refusal: None }
     }
 
     pub(super) fn aimed(&self) -> Result<Aimed> {
         self.aimed.clone().ok_or_else(|| Error::new(ErrorCode::InvalidRequest, "this needs a target"))
+    }
+
+    /// Aims at one more element that the action needs.
+    pub(super) async fn aim(&self, target: &Target, usage: Use, position: Option<Position>) -> Result<Aimed> {
+        let aim = Aim { target, usage, offset: position.map(Into::into) };
+        aim.take(self.context.locator(&self.tab), self.context.patience(), self.context.deadline).await
+    }
+
+    /// Makes this element the subject, starts to watch afresh, and clicks it.
+    pub(super) async fn click(&mut self, aimed: Aimed, intent: Intent) -> Result<()> {
+        let point = self.aimed.insert(aimed).point;
+        self.begin(Input::Press, intent).await?;
+        self.send(Gesture::Click(point.into())).await
+    }
+
+    /// Settles, between two inputs. If this is true, the action must end with the evidence that it has.
+    pub(super) async fn has_gone_wrong(&mut self) -> Result<bool> {
+        Ok(self.settle().await?.verify(&Claim::Holds(String::new()), None).verdict != Verdict::Verified)
+    }
+
+    /// Ends the action with an error that could be found only by acting. With no input sent, it is simply not done.
+    pub(super) fn refuse(&mut self, error: Error) -> Claim {
+        Claim::Broken(self.refusal.insert(error).message.clone())
     }
 
     pub(super) fn dialog_policy(&self) -> DialogPolicy {
@@ -113,7 +145,7 @@ impl<'a> Act<'a> {
     /// For input that is no gesture. From here on the call can no longer end as `not_done`.
     pub(super) async fn deliver<T>(&mut self, input: impl Future<Output = Result<T>>) -> Result<T> {
         self.context.trail.lock().sent_input = true;
-        self.settled = None;
+        (self.settled, self.deliveries) = (None, self.deliveries + 1);
         timeout_at(self.context.deadline, input).await.unwrap_or_else(|_| {
             Err(Error::new(ErrorCode::Timeout, "the page has not answered the input")
                 .with_hint("goto replaces a stuck tab"))

@@ -9,7 +9,7 @@ use serde_json::json;
 use tokio::time::{Instant, sleep};
 
 use super::act::FieldState;
-use super::choosing::Choices;
+use super::selecting::Choices;
 use super::{Context, Task};
 use crate::browser::{Resource, Stage, Tab, TabState};
 use crate::call::options;

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::json;
 
-use super::{ConsoleLines, Description, Evaluated, Found, PageText, Requests, SessionStatus, Steps, TabList};
+use super::{ConsoleLines, Description, Evaluated, Found, PageText, Requests, SessionStatus, TabList};
 use crate::model::{Image, TabInfo, quote};
 
 /// Data in few tokens. It follows the verify block, and does not repeat it.
@@ -70,17 +70,5 @@ impl Compact for TabInfo {
 impl Compact for TabList {
     fn compact(&self) -> String {
         lines(&self.tabs, TabInfo::compact)
-    }
-}
-
-/// When all went well, the verify block has said enough.
-impl Compact for Steps {
-    fn compact(&self) -> String {
-        match self.steps.split_last() {
-            Some((last, landed)) if !last.verdict.is_ok() => {
-                lines(landed, |step| format!("  done before: {}", step.reason))
-            }
-            _ => String::new(),
-        }
     }
 }

@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::context::count;
-use super::{Context, Task};
-use crate::call::{millis, options};
+use super::steps::Job;
+use super::{Context, OptionNames, Steps, Task};
+use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Outcome, Target, Verdict, Verify};
 use crate::operation::operation;
@@ -35,8 +36,8 @@ pub struct Field {
     pub target: Target,
     /// The text that it should hold.
     pub text: Option<String>,
-    /// The option that it should have selected.
-    pub option: Option<String>,
+    /// The option, or the options, that it should have selected.
+    pub option: Option<OptionNames>,
     /// Whether it should be ticked.
     pub checked: Option<bool>,
 }
@@ -48,7 +49,7 @@ impl Field {
     }
 
     /// A list to `select` in.
-    pub fn option(target: impl Into<Target>, option: impl Into<String>) -> Self {
+    pub fn option(target: impl Into<Target>, option: impl Into<OptionNames>) -> Self {
         Self { target: target.into(), text: None, option: Some(option.into()), checked: None }
     }
 
@@ -65,9 +66,10 @@ impl Field {
             (Some(text), None, None) => {
                 Ok((json!({ "op": "fill", "target": target, "text": text }), holds("value", json!(text))))
             }
-            (None, Some(option), None) => {
-                Ok((json!({ "op": "select", "target": target, "option": option }), holds("value", json!(option))))
-            }
+            (None, Some(option), None) => Ok((
+                json!({ "op": "select", "target": target, "option": option }),
+                holds("value", json!(option.all().first())),
+            )),
             (None, None, Some(checked)) => Ok((
                 json!({ "op": if checked { "check" } else { "uncheck" }, "target": target }),
                 holds("checked", json!(checked)),
@@ -78,26 +80,6 @@ impl Field {
             )),
         }
     }
-}
-
-/// What a job of several steps did.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct Steps {
-    /// The steps that were tried, in order.
-    pub steps: Vec<Step>,
-}
-
-/// One step of a job.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct Step {
-    /// Its operation.
-    pub op: String,
-    /// How it ended.
-    pub verdict: Verdict,
-    /// Why.
-    pub reason: String,
 }
 
 impl Task for FillForm {
@@ -117,22 +99,24 @@ impl Task for FillForm {
         if let Some(last) = submit.as_mut().or(settings.last_mut()) {
             last["expect"] = json!(context.action.expect);
         }
-        let mut job = Job { context, tab: context.tab().await?.id.to_string(), steps: Vec::new(), changes: Vec::new() };
+        let mut job = Job::new(context, Some(context.tab().await?.id.to_string()));
+        let mut changes = Vec::new();
         let mut last = Outcome::new(Value::Null, Verify::default());
         for (setting, check) in settings.into_iter().zip(&mut checks) {
             last = job.step(setting).await;
             if !last.ok {
                 return Ok(job.stopped_by(last));
             }
-            // A field that has rightly emptied itself has nothing to hold.
-            if last.verify.verdict != Verdict::Verified {
+            changes.extend(last.verify.changes.iter().take(5).cloned());
+            // A field that has rightly emptied itself, or a widget that shows its value elsewhere, cannot be asked again.
+            if !job.probe(check.clone()).await.ok {
                 *check = Value::Null;
             }
         }
         // A later field may have reset an earlier one, as a country does its region.
         checks.pop();
         for check in checks.into_iter().filter(|check| !check.is_null()) {
-            let again = job.ask(check).await;
+            let again = job.probe(check).await;
             if again.verify.verdict == Verdict::Failed {
                 let reason = format!("a later field undid an earlier one: {}", again.verify.reason);
                 return Ok(job.end(Outcome::new(Value::Null, Verify::new(Verdict::Failed, reason))));
@@ -142,48 +126,10 @@ impl Task for FillForm {
             if last.verify.expectations.is_empty() {
                 last.verify.reason = format!("{} kept what was entered", count(self.fields.len(), "field"));
             }
-            last.verify.changes = std::mem::take(&mut job.changes);
+            last.verify.changes = changes;
             return Ok(job.end(last));
         };
         let submitted = job.step(submit).await;
         Ok(if submitted.ok { job.end(submitted) } else { job.stopped_by(submitted) })
-    }
-}
-
-struct Job<'a> {
-    context: &'a Context<'a>,
-    tab: String,
-    steps: Vec<Step>,
-    changes: Vec<String>,
-}
-
-impl Job<'_> {
-    async fn ask(&self, mut request: Value) -> Outcome {
-        request["tab"] = json!(self.tab);
-        request["timeout_ms"] = json!(self.context.options.timeout_ms.map(|_| millis(self.context.remaining())));
-        self.context.step(request).await
-    }
-
-    async fn step(&mut self, mut request: Value) -> Outcome {
-        let op = request["op"].as_str().unwrap_or_default().to_owned();
-        request["dialog"] = json!(self.context.action.dialog);
-        let outcome = self.ask(request).await;
-        self.steps.push(Step { op, verdict: outcome.verify.verdict, reason: outcome.verify.reason.clone() });
-        self.changes.extend(outcome.verify.changes.iter().take(5).cloned());
-        outcome
-    }
-
-    /// Once a step has landed, the job as a whole was not "not done".
-    fn stopped_by(self, mut outcome: Outcome) -> Outcome<Steps> {
-        let verify = &mut outcome.verify;
-        verify.reason = format!("at step {}, {}", self.steps.len(), verify.reason);
-        if self.steps.len() > 1 && matches!(verify.verdict, Verdict::NotDone | Verdict::NoEffect) {
-            verify.verdict = Verdict::Failed;
-        }
-        self.end(outcome)
-    }
-
-    fn end(self, Outcome { error, verify, .. }: Outcome) -> Outcome<Steps> {
-        Outcome { error, ..Outcome::new(Steps { steps: self.steps }, verify) }
     }
 }

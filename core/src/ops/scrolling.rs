@@ -1,5 +1,7 @@
 //! The wheel.
 
+use std::time::Duration;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -10,12 +12,13 @@ use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::input::{Gesture, Point};
 use crate::locate::{Element, Purpose, through_frames};
-use crate::model::Target;
+use crate::model::{Selector, Target};
 use crate::operation::operation;
 use crate::verify::{Claim, Input, Intent};
 
 /// Part of the last screen stays in view, so that no line is skipped.
 const SCREENFUL: f64 = 0.85;
+const TIME_FOR_A_TURN: Duration = Duration::from_millis(500);
 
 /// Scrolls the page or a part of it. With a target and no direction, brings the target into view.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -28,9 +31,11 @@ pub struct Scroll {
     pub pixels: Option<u32>,
     /// An element in the part to scroll, or the element to bring into view.
     pub target: Option<Target>,
+    /// A text or an element to scroll on to, in a list that loads or draws as it is scrolled.
+    pub until: Option<Target>,
 }
 operation!(Scroll, "scroll", Input, Browse -> (), Acts);
-options!(Scroll { direction: Direction, pixels: u32, target: into Target });
+options!(Scroll { direction: Direction, pixels: u32, target: into Target, until: into Target });
 
 /// A way to scroll.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -51,11 +56,11 @@ pub enum Direction {
 struct Plan {
     point: Point,
     screenful: f64,
-    from: Position,
+    from: Progress,
 }
 
-#[derive(Deserialize)]
-struct Position {
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+struct Progress {
     at: i64,
     end: i64,
 }
@@ -67,7 +72,9 @@ impl Action for Scroll {
             None => None,
         };
         match element {
-            Some(element) if self.direction.is_none() && self.pixels.is_none() => bring_into_view(act, &element).await,
+            Some(element) if self.direction.is_none() && self.pixels.is_none() && self.until.is_none() => {
+                bring_into_view(act, &element).await
+            }
             Some(element) => self.turn_wheel(act, &element.document, Some(element.handle)).await,
             None => self.turn_wheel(act, &act.tab.parsed_documents().await?[0], None).await,
         }
@@ -89,15 +96,60 @@ impl Scroll {
             Direction::Left => (-distance, 0.0),
             Direction::Right => (distance, 0.0),
         };
-        act.begin(Input::None, Intent::State).await?;
-        act.send(Gesture::Wheel { at, right, down }).await?;
-        let to: Position =
-            document.ask("scrollPosition", json!({ "direction": direction, "from": plan.from.at })).await?;
+        let wheel = Wheel { document, direction, at, right, down };
+        if let Some(sought) = &self.until {
+            return wheel.turn_until(act, sought, plan.from).await;
+        }
+        let to = wheel.turn(act, &plan.from).await?;
         // A page may make something else of the wheel, such as a zoom.
         Ok(match (to.at - plan.from.at).abs() {
             0 => Claim::None,
             moved => Claim::Holds(format!("scrolled {moved} px, to {} of {}", to.at.abs(), to.end)),
         })
+    }
+}
+
+struct Wheel<'a> {
+    document: &'a Document,
+    direction: Direction,
+    at: Point,
+    right: f64,
+    down: f64,
+}
+
+impl Wheel<'_> {
+    async fn turn(&self, act: &mut Act<'_>, from: &Progress) -> Result<Progress> {
+        act.begin(Input::None, Intent::State).await?;
+        act.send(Gesture::Wheel { at: self.at, right: self.right, down: self.down }).await?;
+        self.document.ask("scrollPosition", json!({ "direction": self.direction, "from": from.at })).await
+    }
+
+    async fn turn_until(&self, act: &mut Act<'_>, sought: &Target, mut progress: Progress) -> Result<Claim> {
+        // Any of several will do to show that the place has been reached.
+        let query = sought.query()?;
+        let is_one = query.nth.is_some() || matches!(query.selector, Selector::Ref(_));
+        let first = if is_one { sought.clone() } else { sought.clone().nth(0) };
+        let mut has_moved = true;
+        loop {
+            match act.context.locator(&act.tab).find(&first, Purpose::See).await {
+                Ok(element) => return bring_into_view(act, &element).await,
+                Err(error) if error.code != ErrorCode::NotFound => return Err(error),
+                Err(_) if !has_moved => return Ok(Claim::Broken(format!("{sought} did not show before the end"))),
+                Err(_) if act.watch.is_some() && act.context.remaining() < TIME_FOR_A_TURN => {
+                    let Progress { at, end } = progress;
+                    return Ok(Claim::Broken(format!("{sought} had not shown by the deadline, at {at} px of {end}")));
+                }
+                Err(_) => {}
+            }
+            let before = progress;
+            self.turn(act, &before).await?;
+            if act.has_gone_wrong().await? {
+                return Ok(Claim::None);
+            }
+            // What the turn has loaded may have made room to go on.
+            progress = self.document.ask("scrollProgress", self.direction).await?;
+            has_moved = progress != before;
+        }
     }
 }
 
@@ -107,13 +159,13 @@ async fn bring_into_view(act: &mut Act<'_>, element: &Element) -> Result<Claim> 
         None => Ok(false),
     };
     if is_in_view().await? {
-        return Ok(Claim::Holds(format!("{} was already in view", element.mention)));
+        return Ok(Claim::Holds(format!("{} [e{}] is in view", element.mention, element.number)));
     }
     act.begin(Input::None, Intent::State).await?;
     act.deliver(crate::locate::reveal(element)).await?;
     act.settle().await?;
     Ok(match is_in_view().await? {
-        true => Claim::Holds(format!("{} is in view", element.mention)),
+        true => Claim::Holds(format!("{} [e{}] is in view", element.mention, element.number)),
         false => Claim::Broken(format!("{} did not come into view", element.mention)),
     })
 }

@@ -4,23 +4,25 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
+use super::calendar::{Day, pick_day};
 use super::keyboard::{focus, return_to_field, takes_no_focus};
-use super::{Act, Action};
+use super::sliding::slide;
+use super::{Act, Action, code_editor};
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::input::{Chord, Gesture};
-use crate::locate::{Aimed, Use};
+use crate::locate::{Aimed, Kind, Use};
 use crate::model::{Target, Verdict, quote};
 use crate::operation::operation;
 use crate::snapshot::in_every_frame;
 use crate::verify::{Claim, Input, Intent, Kept, kept};
 
-const LONGEST_FILL: usize = 1_000_000;
+pub(super) const LONGEST_FILL: usize = 1_000_000;
 /// For a field that listens to keys. A longer text is inserted, as a person would paste it.
 const LONGEST_TYPED_AT_ONCE: usize = 100;
 const LONGEST_TYPING: usize = 2000;
 
-/// Replaces the text of a field, and reads it back.
+/// Replaces the value of a field, and reads it back: text, rich text, code, a slider, a date, a time or a colour.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -42,7 +44,7 @@ impl Action for Fill {
     }
 
     fn target(&self) -> Option<(&Target, Use)> {
-        Some((&self.target, Use::Type))
+        Some((&self.target, if Day::parse(&self.text).is_some() { Use::Date } else { Use::Type }))
     }
 
     async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
@@ -51,10 +53,19 @@ impl Action for Fill {
             act.context.engine.secrets().add(&self.text);
         }
         let before = act.read_back().await?.ok_or_else(|| aimed.element.gone())?;
-        let claim = match before.value {
-            Some(value) if value == self.text => Claim::Holds(format!("{} already holds that", aimed.element.mention)),
-            _ if aimed.facts.picked => self.pick(act, &aimed).await?,
-            _ => self.write(act, before.boxes > 1).await?,
+        let writing = Writing { text: &self.text, leaves: !self.submit };
+        let claim = match (aimed.facts.kind, Day::parse(&self.text)) {
+            (Kind::Code, _) => {
+                code_editor::begin(act).await?;
+                code_editor::replace_all(act, &self.text).await?
+            }
+            (Kind::Slider, _) => slide(act, &self.text).await?,
+            _ if before.value.as_ref() == Some(&self.text) => {
+                Claim::Holds(format!("{} already holds that", aimed.element.mention))
+            }
+            (Kind::Picked, _) => writing.pick(act, &aimed).await?,
+            (Kind::Calendar, Some(day)) => pick_day(act, day).await?,
+            _ => writing.replace_all(act).await?,
         };
         let went_well =
             act.last_evidence().is_none_or(|evidence| evidence.verify(&claim, None).verdict == Verdict::Verified);
@@ -68,12 +79,19 @@ impl Action for Fill {
     }
 }
 
-impl Fill {
+/// A text on its way into the field that an action is aimed at, in the place of what that holds.
+pub(super) struct Writing<'a> {
+    pub text: &'a str,
+    /// Whether to leave the field afterwards, as a person who goes on would.
+    pub leaves: bool,
+}
+
+impl Writing<'_> {
     async fn pick(&self, act: &mut Act<'_>, Aimed { element, .. }: &Aimed) -> Result<Claim> {
         if !element.ask("acceptsPicked", json!({ "value": self.text })).await? {
             return Err(Error::new(
                 ErrorCode::InvalidRequest,
-                format!("{} cannot hold {}", element.mention, quote(&self.text)),
+                format!("{} cannot hold {}", element.mention, quote(self.text)),
             )
             .with_hint(
                 "write 2031-03-14, 13:45, 2031-03-14T13:45, 2031-03, 2031-W11, #ff8800 or a number, as its type asks",
@@ -85,7 +103,8 @@ impl Fill {
     }
 
     /// Inserts the text and ends on a real key. If the field does not take that, types it key by key.
-    async fn write(&self, act: &mut Act<'_>, is_split: bool) -> Result<Claim> {
+    pub async fn replace_all(&self, act: &mut Act<'_>) -> Result<Claim> {
+        let is_split = act.read_back().await?.is_some_and(|state| state.boxes > 1);
         act.begin(Input::Keys, Intent::State).await?;
         start_edit(act, "all").await?;
         let mut claim = Claim::None;
@@ -99,11 +118,11 @@ impl Fill {
             matches!(claim, Claim::Broken(_)) && is_harmless_to_repeat && self.text.chars().count() <= LONGEST_TYPING;
         if needs_keys || may_retype {
             clear(act).await?;
-            type_keys(act, &self.text, is_split).await?;
+            type_keys(act, self.text, is_split).await?;
             claim = self.judge(act).await?;
         }
         // Leaving the field would close the suggestions that it has just opened.
-        let may_leave = !self.submit
+        let may_leave = self.leaves
             && matches!(claim, Claim::Holds(_))
             && act.last_evidence().is_some_and(|seen| !seen.page.offers_choices);
         let element = act.aimed()?.element;
@@ -113,11 +132,18 @@ impl Fill {
         Ok(claim)
     }
 
+    /// Only puts it in, for a search whose text the page need not keep.
+    pub async fn enter(&self, act: &mut Act<'_>) -> Result<()> {
+        act.begin(Input::Keys, Intent::State).await?;
+        start_edit(act, "all").await?;
+        self.insert(act).await
+    }
+
     async fn insert(&self, act: &mut Act<'_>) -> Result<()> {
         let (bulk, key) = match self.text.char_indices().next_back() {
             None => ("", Chord::parse_all("Backspace")?),
             // Enter or Tab would send the form or leave the field.
-            Some((_, last)) if last.is_control() => (self.text.as_str(), Chord::parse_all("Shift")?),
+            Some((_, last)) if last.is_control() => (self.text, Chord::parse_all("Shift")?),
             Some((at, last)) => (&self.text[..at], vec![Chord::typing(last)]),
         };
         if !bulk.is_empty() {
@@ -127,18 +153,18 @@ impl Fill {
     }
 
     async fn judge(&self, act: &mut Act<'_>) -> Result<Claim> {
-        let is_taken = act.settle().await?.has_taken(&self.text);
+        let is_taken = act.settle().await?.has_taken(self.text);
         let Aimed { element, facts, .. } = act.aimed()?;
         let Some(value) = act.read_back().await?.and_then(|state| state.value) else { return Ok(Claim::None) };
         let field = &element.mention;
-        Ok(match (kept(&self.text, &value), facts.secret) {
+        Ok(match (kept(self.text, &value), facts.secret) {
             (Kept::Exactly, true) => Claim::Holds(format!("{field} holds what was typed")),
             // A field that makes a chip of its text, or sends a full code by itself, is rightly empty again.
             _ if value.is_empty() && is_taken && !self.text.is_empty() => Claim::None,
             (_, true) => Claim::Broken(format!("{field} does not hold what was typed")),
             (Kept::Exactly, _) => Claim::Holds(format!("{field} holds {}", quote(&value))),
             (Kept::Formatted, _) => Claim::Holds(format!("{field} holds it, formatted as {}", quote(&value))),
-            (Kept::No, _) => Claim::Broken(format!("{field} holds {} instead of {}", quote(&value), quote(&self.text))),
+            (Kept::No, _) => Claim::Broken(format!("{field} holds {} instead of {}", quote(&value), quote(self.text))),
         })
     }
 }
@@ -183,7 +209,7 @@ impl Action for TypeText {
             act.context.engine.secrets().add(text);
         }
         let before = act.read_back().await?.ok_or_else(|| element.gone())?;
-        let is_plain = facts.multiline || !self.text.contains(['\n', '\t']);
+        let is_plain = facts.kind != Kind::Code && (facts.multiline || !self.text.contains(['\n', '\t']));
         act.begin(Input::Keys, Intent::State).await?;
         start_edit(act, "end").await?;
         if is_plain && !enters {
@@ -208,13 +234,13 @@ impl Action for TypeText {
     }
 }
 
-async fn focused_field(act: &Act<'_>) -> Result<Option<Aimed>> {
+pub(super) async fn focused_field(act: &Act<'_>) -> Result<Option<Aimed>> {
     let found =
         in_every_frame(&act.tab, async |document| Aimed::focused_in(document, &act.context.engine.refs).await).await?;
     Ok(found.into_iter().find_map(|(_, field)| field))
 }
 
-async fn start_edit(act: &Act<'_>, selection: &str) -> Result<()> {
+pub(super) async fn start_edit(act: &Act<'_>, selection: &str) -> Result<()> {
     let element = act.aimed()?.element;
     if element.ask("startEdit", json!({ "selection": selection })).await? {
         Ok(())
@@ -242,7 +268,7 @@ async fn clear(act: &mut Act<'_>) -> Result<()> {
             return Ok(());
         }
         last = Some(value.len());
-        act.send(Gesture::Keys(Chord::parse_all("Backspace")?)).await?;
+        act.send(Gesture::keys("Backspace")?).await?;
     }
 }
 

@@ -4,7 +4,7 @@ use tokio::time::{Instant, timeout_at};
 
 use crate::browser::Tab;
 use crate::error::{Error, ErrorCode, Result};
-use crate::locate::{Aimed, aim};
+use crate::locate::{Aim, Aimed};
 use crate::model::{Outcome, Selector, Target, Verdict, Verify};
 use crate::ops::{Act, Action, Context};
 use crate::verify::{Claim, Conditions, describe_expectation};
@@ -55,7 +55,10 @@ enum Attempt {
 
 async fn attempt<O: Action>(operation: &O, context: &Context<'_>, tab: &Tab, patience: Instant) -> Result<Attempt> {
     let aimed = match operation.target() {
-        Some((target, usage)) => Some(aim(context.locator(tab), target, usage, patience, context.deadline).await?),
+        Some((target, usage)) => {
+            let aim = Aim { target, usage, offset: operation.position().map(Into::into) };
+            Some(aim.take(context.locator(tab), patience, context.deadline).await?)
+        }
         None => None,
     };
     if let Some((Aimed { element, .. }, (target, _))) = aimed.as_ref().zip(operation.target()) {
@@ -65,7 +68,7 @@ async fn attempt<O: Action>(operation: &O, context: &Context<'_>, tab: &Tab, pat
     let mut act = Act::new(context, tab.clone(), aimed);
     let performed = operation.perform(&mut act).await;
     if !context.trail.lock().sent_input {
-        return match performed {
+        return match act.refusal.take().map_or(performed, Err) {
             Err(error) if matches!(error.code, ErrorCode::Stale | ErrorCode::Protocol) && act.aimed.is_some() => {
                 Ok(Attempt::Withheld(error))
             }
@@ -74,7 +77,7 @@ async fn attempt<O: Action>(operation: &O, context: &Context<'_>, tab: &Tab, pat
     }
     let claim = performed.as_ref().cloned().unwrap_or_default();
     let mut evidence = act.conclude(&claim).await?;
-    if let Some(onto) = evidence.strayed.as_ref().filter(|_| !evidence.arrived) {
+    if let Some(onto) = evidence.strayed.as_ref().filter(|_| !evidence.arrived && act.deliveries == 1) {
         context.trail.lock().sent_input = false;
         let error = Error::new(ErrorCode::Covered, format!("a click on {} would land on {onto}", evidence.subject));
         return Ok(Attempt::Withheld(error.with_hint("take a new snapshot")));
@@ -90,7 +93,7 @@ async fn attempt<O: Action>(operation: &O, context: &Context<'_>, tab: &Tab, pat
         context.engine.suspended.lock().extend(act.watch.take().map(|watch| (tab.id, watch)));
         return Ok(Attempt::Made(Box::new(Outcome::new((), verify))));
     }
-    Ok(Attempt::Made(Box::new(Outcome { error, ..Outcome::new((), verify) })))
+    Ok(Attempt::Made(Box::new(Outcome { error: error.or(act.refusal), ..Outcome::new((), verify) })))
 }
 
 fn is_loose_match(target: &Target, mention: &str) -> bool {
@@ -116,7 +119,7 @@ async fn without_input(claim: Claim, context: &Context<'_>, tab: &Tab) -> Result
             (Verdict::Failed, format!("{reason}, so nothing was sent, and {}", describe_expectation(unmet)))
         }
         (Claim::Broken(reason), _) => (Verdict::NotDone, reason),
-        (Claim::None, _) => (Verdict::NotDone, "there was nothing to send".into()),
+        (Claim::None | Claim::Shows(_), _) => (Verdict::NotDone, "there was nothing to send".into()),
     };
     Ok(Outcome::new((), Verify { expectations, ..Verify::new(verdict, reason) }))
 }

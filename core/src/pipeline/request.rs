@@ -30,7 +30,7 @@ impl Request {
         Ok(Self { op, options, action, parameters: fields.into() })
     }
 
-    pub(super) fn parameters<T: DeserializeOwned>(&self) -> Result<T> {
+    pub fn parameters<T: DeserializeOwned>(&self) -> Result<T> {
         read_fields(self.op, &self.parameters).map_err(|error| match error.message.contains("unknown field") {
             true => {
                 error.with_hint("every call also takes `tab` and `timeout_ms`, and every action `expect` and `dialog`")

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::catalogue::protocol;
+use crate::catalogue::{is_tool, protocol};
 use crate::model::ToolFormat;
 
 /// What the schema of every tool would repeat is told in these few words. A model names its targets by strings.
@@ -29,7 +29,7 @@ pub(crate) fn definitions(format: ToolFormat) -> Vec<Value> {
             ToolFormat::Anthropic => json!({ "name": name, "description": description, "input_schema": parameters }),
         }
     };
-    fields_of(&protocol()["operations"]).map(define).collect()
+    fields_of(&protocol()["operations"]).filter(|(name, _)| is_tool(name)).map(define).collect()
 }
 
 fn parameters(schema: &Value) -> Value {

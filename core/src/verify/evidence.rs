@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::requests::{Ending, Role, Sent};
-use crate::browser::{Notice, Submission};
+use crate::browser::{Chooser, Notice, Submission};
 use crate::error::Error;
 use crate::model::{Dialog, Download, Expectation, TabInfo};
 
@@ -28,6 +28,8 @@ pub(crate) enum Claim {
     #[default]
     None,
     Holds(String),
+    /// It cannot tell, but has seen a result that no line shows.
+    Shows(String),
     Broken(String),
 }
 
@@ -54,6 +56,7 @@ pub(crate) struct Evidence {
     pub dialogs: Vec<Dialog>,
     pub opened_tabs: Vec<OpenedTab>,
     pub downloads: Vec<Download>,
+    pub chooser: Option<Chooser>,
     pub expectations: Vec<Expectation>,
     /// Whether the caller expected the very status that a request failed with.
     pub expects_error_status: bool,

@@ -180,6 +180,7 @@ impl<'a> Record<'a> {
             match happening {
                 Happening::Note { frame, note } => self.tell_note(frame, note, evidence),
                 Happening::Download { file, .. } => evidence.downloads.push(file.clone()),
+                Happening::Chooser(chooser) => evidence.chooser = Some(chooser.clone()),
                 Happening::Dialog(dialog) => evidence.dialogs.push(dialog.clone()),
                 _ => {}
             }

@@ -45,6 +45,7 @@ pub(super) fn judge(evidence: &Evidence, claim: &Claim) -> (Verdict, String) {
         _ if !proof.is_empty() => (Verdict::Verified, proof.join(", and ")),
         (Claim::Holds(reason), ..) => (Verdict::Verified, reason.clone()),
         (_, Some(error), Some(_)) => (Verdict::Unsettled, format!("the page still says {}", quote(&error.text))),
+        (Claim::Shows(result), ..) => (Verdict::Changed, result.clone()),
         (.., Some(result)) if evidence.intent == Intent::Navigation && evidence.downloads.is_empty() => {
             (Verdict::Verified, result)
         }
@@ -85,6 +86,7 @@ pub(super) fn result(evidence: &Evidence) -> Option<String> {
         || ['+', '~', '-'].into_iter().find_map(|sign| page.changes.iter().find(|line| line.starts_with(sign)));
     (evidence.downloads.first().map(|file| format!("{} was downloaded", quote(&file.name))))
         .or(evidence.opened_tabs.first().map(|tab| format!("the tab {} opened at {}", tab.info.id, tab.info.url)))
+        .or(evidence.chooser.as_ref().map(|_| "a file chooser opened: use upload on this element".into()))
         .or(said)
         .or(shows.then(|| change().map_or("a picture changed".into(), |line| describe_change(line))))
         .or(page.effects.first().cloned())

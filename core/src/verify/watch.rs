@@ -28,6 +28,7 @@ pub(super) const BYSTANDER_LIMIT: Duration = Duration::from_millis(1500);
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Input {
     Press,
+    Drag,
     Hover,
     Keys,
     /// No event for an element: a wheel, a step in history, an answer to a dialog.

@@ -1,0 +1,130 @@
+// The options of a list that the page draws itself, and whether one has been taken.
+import { FIELD_ROLES } from './controls.js';
+import { classesOf, closest, holds, lineage, parentOf, queryDeep, tidy } from './dom.js';
+import { checkedOf, isDisabled, isTextField, valueOf } from './fields.js';
+import { hasArea } from './geometry.js';
+import { plainText } from './lines.js';
+import { onElement } from './methods.js';
+import { nameOf } from './name.js';
+import { visibleText } from './notices.js';
+import { introduce } from './targets.js';
+import { walk } from './walk.js';
+import { includesWhole } from './wording.js';
+
+const OPTIONS = '[role=option], [role^=menuitem], [role=treeitem], [role=radio], input[type=radio]';
+const MOST_OPTIONS = 5000;
+/** @type {{ nodes: Set<Node>, texts: string[], display: string }} The page before the list was touched. */
+let before = { nodes: new Set(), texts: [], display: '' };
+/** @type {Element[]} */
+let offered = [];
+
+/** @param {Node} node */
+function holderOf(node) {
+  return node instanceof Element ? node : (parentOf(node) ?? document.documentElement);
+}
+
+function pieces() {
+  return walk().flatMap((line) => line.pieces);
+}
+
+/** What the control itself shows as chosen. @param {Element} control */
+function displayOf(control) {
+  return control.querySelector(OPTIONS) && optionsIn(control).length ? '' : (valueOf(control) ?? visibleText(control));
+}
+
+/** @param {Element} list */
+function optionsIn(list) {
+  return queryDeep(list, OPTIONS).filter(hasArea);
+}
+
+/** Those that are in it, or in the list that it names. @param {Element} control */
+function ownOptions(control) {
+  const root = /** @type {Document} */ (control.getRootNode());
+  const ids = `${control.getAttribute('aria-controls') ?? ''} ${control.getAttribute('aria-owns') ?? ''}`.split(' ');
+  return [...new Set([control, ...ids.flatMap((id) => root.getElementById(id) ?? [])].flatMap(optionsIn))];
+}
+
+/** What has come up since: options by their role if there are such, and else each control or line of text. */
+function newOptions() {
+  const isNew = (/** @type {import('./lines.js').Piece} */ piece) => !before.nodes.has(piece.node);
+  const all = walk().flatMap((line) => {
+    const fresh = line.pieces.filter((piece) => isNew(piece) && !FIELD_ROLES.has(piece.role) && !piece.notice);
+    const controls = fresh.filter((piece) => piece.form === 'ref' && piece.role !== 'heading');
+    if (controls.length) return controls.map((piece) => holderOf(piece.node));
+    return fresh.length === line.pieces.length && fresh.every((piece) => !piece.role) && plainText(fresh)
+      ? [line.owner]
+      : [];
+  });
+  const withRole = all.flatMap((element) => closest(element, (one) => one.matches(OPTIONS)) ?? []);
+  return [...new Set(withRole.length ? withRole : all)].filter(hasArea);
+}
+
+/** In a popup, `aria-selected` and most classes mark only where the keys are.
+ * @param {Element} option @param {Element} control */
+function isTicked(option, control) {
+  const box = option.querySelector('input[type=checkbox]') ?? option;
+  const isChoice = option.closest('[aria-multiselectable=true]') !== null || control.matches('[role=listbox]');
+  const isMarked = /(^|\s)(is-)?checked(\s|$)/.test(classesOf(option));
+  return checkedOf(box) === true || isMarked || (isChoice && option.ariaSelected === 'true');
+}
+
+/** @param {Element} control */
+function offers(control) {
+  const own = ownOptions(control);
+  offered = (own.length ? own : newOptions()).slice(0, MOST_OPTIONS);
+  return offered.map((option) => ({
+    label: visibleText(option) || nameOf(option),
+    lead: option instanceof HTMLElement ? tidy(option.innerText.trimStart().split('\n')[0]) : '',
+    value: (option.getAttribute('data-value') ?? option.getAttribute('value') ?? '').toWellFormed(),
+    selected: isTicked(option, control),
+    enabled: !isDisabled(option) && !option.classList.contains('disabled'),
+  }));
+}
+
+/** Whether a wrapper of this control alone shows just these words, as a chip does. @param {Element} control
+ * @param {string[]} names In lower case. */
+function isShownAt(control, names) {
+  const isAlone = (/** @type {Element} */ one) =>
+    one !== document.body &&
+    [...one.querySelectorAll('input, select, textarea, [role=combobox]')].filter(hasArea).length <= 1;
+  const wrapper = [...lineage(control)].slice(0, 4).findLast(isAlone) ?? control;
+  return outsideOptions().some(({ node, text }) => names.includes(text.toLowerCase()) && holds(wrapper, node));
+}
+
+function outsideOptions() {
+  const open = new Set(offered.filter(hasArea));
+  return pieces().filter(({ node }) => !closest(node, (one) => open.has(one)) && hasArea(holderOf(node)));
+}
+
+/** Whether the page shows an option as chosen, outside the list of options.
+ * @param {Element} control @param {{ names: string[], typed: boolean }} option */
+function showsChosen(control, { names, typed }) {
+  const folded = names.map((name) => name.toLowerCase());
+  const isOpen = offered.some(hasArea);
+  // While the list is open, a field may hold the words only because they were typed.
+  const now = outsideOptions().filter(({ node }) => !(typed && isOpen && isTextField(holderOf(node))));
+  const count = (/** @type {string[]} */ texts, /** @type {string} */ name) =>
+    texts.filter((text) => includesWhole(text, name)).length;
+  const texts = now.map(({ key }) => key.toLowerCase());
+  const display = typed && isOpen ? '' : displayOf(control);
+  const isChosen =
+    folded.includes(display.toLowerCase()) ||
+    folded.some((name) => count(texts, name) > count(before.texts, name)) ||
+    isShownAt(control, folded);
+  return { isChosen, display: display === before.display ? null : display };
+}
+
+/** @type {import('./methods.js').Methods} */
+export const dropdownMethods = {
+  startChoosing: onElement((control) => {
+    const all = pieces();
+    const display = displayOf(control);
+    before = { nodes: new Set(all.map(({ node }) => node)), texts: all.map(({ key }) => key.toLowerCase()), display };
+    offered = [];
+    return display;
+  }),
+  offers: onElement(offers),
+  isListOpen: onElement((control) => control.ariaExpanded !== 'false' && offered.some(hasArea)),
+  offer: (index) => (offered[index]?.isConnected ? [introduce(offered[index]), null] : null),
+  showsChosen: onElement(showsChosen),
+};

@@ -1,0 +1,82 @@
+// Tells what kind of control an element is, where that takes more than its tag.
+import { classesOf, closest, lineage, queryDeep } from './dom.js';
+import { isPickedField, isReadOnly, isTextField } from './fields.js';
+
+/** @typedef {'plain' | 'picked' | 'rich' | 'code' | 'slider' | 'calendar' | 'list' | 'suggesting' | 'files'} Kind */
+
+/** These keep their text to themselves, and draw only a part of it. */
+const CODE_EDITORS = '.cm-editor, .CodeMirror, .monaco-editor, .ace_editor';
+const CODE_INPUTS =
+  '.cm-content, .native-edit-context, .inputarea, .ace_text-input, .CodeMirror textarea, .CodeMirror-code[contenteditable]';
+const OPENS_A_LIST =
+  '[role=combobox], [role=listbox], [role=radiogroup], [aria-haspopup]:not([aria-haspopup=false]), [data-toggle=dropdown], [data-bs-toggle=dropdown], [popovertarget], summary';
+
+/** @param {Element} element */
+export function codeEditorAround(element) {
+  const isInPanel = element instanceof HTMLInputElement || element.closest('.cm-panels, .find-widget') !== null;
+  return isInPanel ? null : element.closest(CODE_EDITORS);
+}
+
+/** The part that takes the keys, of the code editor that the element is in or alone holds. @param {Element} element */
+export function codeInputOf(element) {
+  const inputs = (codeEditorAround(element) ?? element).querySelectorAll(CODE_INPUTS);
+  return inputs.length === 1 ? inputs[0] : null;
+}
+
+/** A slider that the page draws itself. @param {Element} element */
+export function isSlider(element) {
+  if (isTextField(element)) return false;
+  const isNamedSo = /slider/i.test(classesOf(element)) && /handle|thumb/i.test(classesOf(element));
+  return element.matches('[role=slider], [role=spinbutton]') || (isNamedSo && element.hasAttribute('tabindex'));
+}
+
+/** @param {Element} element */
+export function slidersIn(element) {
+  return queryDeep(element, '[tabindex], [role=slider]').filter(isSlider);
+}
+
+/** Whether a click on it will open choices, and do nothing else. @param {Element} element */
+export function looksLikeList(element) {
+  const isNamedSo = (/** @type {Element} */ one) =>
+    /(^|[^a-z])(select|selectize|dropdown|combo(box)?|picker|autocomplete|chosen|choices)([^a-z]|$)/i.test(
+      classesOf(one),
+    );
+  const isInOpenList = closest(element, (one) => one.matches('[role=option], [role^=menuitem]')) !== null;
+  const isNamed = [...lineage(element)].slice(0, 2).some(isNamedSo) && !element.matches('a[href]:not([href^="#"])');
+  return !isInOpenList && (isTextField(element) || element.matches(OPENS_A_LIST) || isNamed);
+}
+
+/** @param {Element} element @returns {Kind} */
+export function kindOf(element) {
+  if (element instanceof HTMLSelectElement) return 'list';
+  if (element.matches('input[type=file]')) return 'files';
+  if (codeEditorAround(element)) return 'code';
+  if (isPickedField(element)) return 'picked';
+  if (isSlider(element)) return 'slider';
+  if (!(element instanceof HTMLInputElement))
+    return element.matches('[contenteditable] *, [contenteditable]') ? 'rich' : 'plain';
+  return element.list ? 'suggesting' : isReadOnly(element) && !unlocksOnFocus(element) ? 'calendar' : 'plain';
+}
+
+/** Sites keep the browser's autofill away with a field that is read-only until it has the focus. @param {Element} field */
+export function unlocksOnFocus(field) {
+  return /readonly/i.test(field.getAttribute('onfocus') ?? '');
+}
+
+/** A slider's value: as it states it, or else the one number that is shown beside it. @param {Element} handle */
+export function sliderState(handle) {
+  const numberOf = (/** @type {string | null} */ text) => (text === null || text === '' ? null : Number(text));
+  const now = numberOf(handle.ariaValueNow) ?? numberBeside(handle);
+  return { now, least: numberOf(handle.ariaValueMin), most: numberOf(handle.ariaValueMax) };
+}
+
+/** @param {Element} handle */
+function numberBeside(handle) {
+  for (const wrapper of [...lineage(handle)].slice(0, 4)) {
+    if (slidersIn(wrapper).length > 1 || !(wrapper instanceof HTMLElement)) break;
+    const values = [...wrapper.querySelectorAll('input')].map((input) => input.value);
+    const numbers = [wrapper.innerText, ...values].join(' ').match(/-?\d+(\.\d+)?/g);
+    if (numbers) return numbers.length === 1 ? Number(numbers[0]) : null;
+  }
+  return null;
+}

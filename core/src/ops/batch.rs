@@ -1,0 +1,77 @@
+//! Several calls in one.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::steps::Job;
+use super::{Context, Steps, Task};
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::{Outcome, Verdict, Verify};
+use crate::operation::{Effect, Operation, operation};
+
+const MOST_STEPS: usize = 200;
+
+/// Runs several operations in order, and stops at the first that is not ok. The answer is the last action's.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Batch {
+    /// Each is an object with the operation's name in `op`, and its fields: `{"op":"click","target":"Save"}`.
+    pub steps: Vec<Value>,
+}
+operation!(Batch, "batch", Input, Input -> Steps);
+
+impl Task for Batch {
+    const NEEDS_BROWSER: bool = false;
+
+    fn deadlines(&self) -> u32 {
+        self.steps.len().clamp(1, MOST_STEPS) as u32
+    }
+
+    fn extra_time(&self) -> Duration {
+        let asked = self.steps.iter().flat_map(|step| ["timeout_ms", "time_ms"].map(|field| step[field].as_u64()));
+        Duration::from_millis(asked.flatten().fold(0, u64::saturating_add))
+    }
+
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<Steps>> {
+        self.check(context)?;
+        let mut job = Job::new(context, context.options.tab.clone());
+        let mut telling = Outcome::new(Value::Null, Verify::new(Verdict::Observed, ""));
+        let mut url = None;
+        for step in self.steps {
+            let outcome = job.step(step).await;
+            if !outcome.ok {
+                return Ok(job.stopped_by(outcome));
+            }
+            url = outcome.verify.url.clone();
+            if outcome.verify.verdict != Verdict::Observed || telling.verify.verdict == Verdict::Observed {
+                telling = outcome;
+            }
+        }
+        telling.verify.url = url;
+        Ok(job.end(telling))
+    }
+}
+
+impl Batch {
+    /// A slip in a late step must not be found only after the early ones have landed.
+    fn check(&self, context: &Context<'_>) -> Result<()> {
+        if !(1..=MOST_STEPS).contains(&self.steps.len()) {
+            let code = if self.steps.is_empty() { ErrorCode::InvalidRequest } else { ErrorCode::LimitExceeded };
+            return Err(Error::new(code, format!("batch takes 1 to {MOST_STEPS} steps")));
+        }
+        for (nth, step) in (1..).zip(&self.steps) {
+            let in_step = |error: Error| Error { message: format!("in step {nth}, {}", error.message), ..error };
+            let effect = context.dispatch.check(step.clone()).map_err(in_step)?;
+            // A host that withholds these by their names must not find them run inside another call.
+            if matches!(effect, Effect::Script | Effect::Secret) || step["op"] == Self::NAME {
+                let error = Error::new(ErrorCode::InvalidRequest, format!("{} cannot be a step", step["op"]));
+                return Err(in_step(error.with_hint("call it by itself")));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,57 @@
+//! Date fields that take no typing, and are set in a calendar of the page's own.
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::Act;
+use crate::error::{Error, ErrorCode, Result};
+use crate::locate::{Element, Use};
+use crate::model::quote;
+use crate::verify::{Claim, Intent};
+
+#[derive(Clone, Copy, Serialize)]
+pub(super) struct Day {
+    year: u16,
+    month: u8,
+    day: u8,
+}
+
+impl Day {
+    /// Reads `2031-03-14`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let [year, month, day] = text.split('-').collect::<Vec<_>>()[..] else { return None };
+        let day = Self { year: year.parse().ok()?, month: month.parse().ok()?, day: day.parse().ok()? };
+        (year.len() == 4 && (1..=12).contains(&day.month) && (1..=31).contains(&day.day)).then_some(day)
+    }
+}
+
+/// Opens the calendar, turns it to the month, and clicks the day.
+pub(super) async fn pick_day(act: &mut Act<'_>, day: Day) -> Result<Claim> {
+    let field = act.aimed()?;
+    let name = &field.element.mention;
+    act.click(field.clone(), Intent::State).await?;
+    let mut months_away = i32::MAX;
+    while months_away != 0 {
+        if act.has_gone_wrong().await? {
+            return Ok(Claim::None);
+        }
+        let question = json!(day);
+        let step: Option<(Element, i32)> =
+            field.element.offers("calendarStep", question, &act.context.engine.refs).await?;
+        let Some((control, away)) = step.filter(|(_, away)| away.abs() < months_away) else {
+            let problem = if months_away == i32::MAX { "opens no calendar that has" } else { "has a calendar without" };
+            let error = Error::new(ErrorCode::NotEditable, format!("{name} is read-only, and {problem} that day"));
+            return Ok(act.refuse(error.with_hint("take a snapshot, and click what it offers")));
+        };
+        months_away = away.abs();
+        let aimed = act.aim(&control.target(), Use::Press, None).await?;
+        act.click(aimed, Intent::State).await?;
+    }
+    act.settle().await?;
+    act.aimed = Some(field.clone());
+    let Some(value) = act.read_back().await?.and_then(|state| state.value) else { return Ok(Claim::None) };
+    Ok(match act.aimed()?.element.ask("holdsDay", json!(day)).await? {
+        true => Claim::Holds(format!("{name} holds it, formatted as {}", quote(&value))),
+        false => Claim::Broken(format!("{name} holds {} after its day was clicked", quote(&value))),
+    })
+}

@@ -1,0 +1,142 @@
+//! Dragging, by the pointer's events or as HTML5 does it.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{Act, Action, Position};
+use crate::browser::{Happening, Moment, Tab};
+use crate::call::options;
+use crate::error::{Error, ErrorCode, Result};
+use crate::input::{self, Point};
+use crate::locate::{Aimed, Element, Use, reveal, through_frames};
+use crate::model::Target;
+use crate::operation::operation;
+use crate::verify::{Claim, Input, Intent};
+
+/// Far enough for the browser and for libraries to take it for a drag.
+const THRESHOLD: f64 = 12.0;
+const STEPS: u8 = 8;
+
+/// Drags an element onto another. In a list it takes the other's place.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Drag {
+    /// What to drag.
+    pub target: Target,
+    /// Where to drop it.
+    pub to: Target,
+    /// Where in the target to take hold.
+    pub position: Option<Position>,
+    /// Where to let go, counted from `to`. It may lie outside that.
+    pub to_position: Option<Position>,
+}
+operation!(Drag, "drag", Input, Input -> (), Acts);
+options!(Drag { position: into Position, to_position: into Position });
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Landing {
+    Arrived,
+    Moved,
+    Stayed,
+    Gone,
+}
+
+impl Action for Drag {
+    fn target(&self) -> Option<(&Target, Use)> {
+        Some((&self.target, Use::Press))
+    }
+
+    fn position(&self) -> Option<Position> {
+        self.position
+    }
+
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+        let destination = act.aim(&self.to, Use::Hover, None).await?;
+        act.context.note_healing(&destination.element);
+        // Looking for the destination may have scrolled.
+        let source = act.aim(&self.target, Use::Press, self.position).await?;
+        act.aimed = Some(source.clone());
+        source.element.ask::<bool>("lift", json!({})).await?;
+        let planned = self.drop_spot(&destination).await?;
+        if planned.is_none() && self.to_position.is_some() && self.drop_spot_of_middle(&destination).await?.is_some() {
+            return Err(Error::new(ErrorCode::InvalidRequest, "to_position lies outside the page"));
+        }
+
+        act.begin(Input::Drag, Intent::Open).await?;
+        let tab = act.tab.clone();
+        let local_spot = act.deliver(self.carry(&tab, &source, &destination, planned)).await?;
+        act.settle().await?;
+
+        let (document, name) = (&source.element.document, &source.element.mention);
+        let dropped = (document.id() == destination.element.document.id()).then_some(local_spot);
+        Ok(match document.ask("landing", dropped).await.unwrap_or(Landing::Gone) {
+            Landing::Arrived => Claim::Holds(format!("{name} is now where it was dropped")),
+            Landing::Moved => Claim::Shows(format!("{name} moved, but not to where it was dropped")),
+            Landing::Stayed | Landing::Gone => Claim::None,
+        })
+    }
+}
+
+/// A point in its own frame, and in the tab.
+type Spot = (Point, Point);
+
+impl Drag {
+    async fn drop_spot(&self, destination: &Aimed) -> Result<Option<Spot>> {
+        match destination.given_point {
+            Some(local) if self.to_position.is_none() => Ok(Some((local, destination.point))),
+            _ => spot_in(&destination.element, self.to_position).await,
+        }
+    }
+
+    async fn drop_spot_of_middle(&self, destination: &Aimed) -> Result<Option<Spot>> {
+        spot_in(&destination.element, None).await
+    }
+
+    /// Returns where it let go, in the destination's frame.
+    async fn carry(&self, tab: &Tab, source: &Aimed, destination: &Aimed, planned: Option<Spot>) -> Result<Point> {
+        let (from, since) = (source.point, tab.with(|tab| tab.journal.now())?);
+        let mut drag = input::Drag::press(tab, from).await?;
+        let heading = planned.map_or(Point { y: from.y + THRESHOLD, ..from }, |(_, to)| to);
+        drag.move_to(from.towards(heading, (THRESHOLD / from.distance_to(heading)).min(1.0)), 2).await?;
+        if source.element.document.ask("isDragNative", ()).await? {
+            drag.carry(cargo_of_drag(tab, since).await?).await?;
+        }
+        let (local, to) = match planned {
+            Some(spot) => spot,
+            None => {
+                reveal(&destination.element).await?;
+                self.drop_spot(destination).await?.ok_or_else(|| {
+                    let message =
+                        format!("{} did not come into view, so the drag was taken back", destination.element.mention);
+                    Error::new(ErrorCode::NotVisible, message)
+                })?
+            }
+        };
+        drag.move_to(to, STEPS).await?;
+        // A page may decide on one move what the next one means, and draw it in the frame after.
+        for _ in 0..2 {
+            destination.element.document.ask::<()>("reactToScroll", ()).await?;
+            drag.move_to(to, 1).await?;
+        }
+        drag.release().await?;
+        Ok(local)
+    }
+}
+
+/// `None` if the pointer cannot get there as the page is scrolled now.
+async fn spot_in(element: &Element, position: Option<Position>) -> Result<Option<Spot>> {
+    let (local, is_in_view): (Point, bool) = element.ask("dropSpot", json!({ "offset": position })).await?;
+    Ok(through_frames(&element.document, local).await?.filter(|_| is_in_view).map(|point| (local, point)))
+}
+
+async fn cargo_of_drag<T: serde::de::DeserializeOwned>(tab: &Tab, since: Moment) -> Result<T> {
+    let cargo = tab.until(|tab| {
+        tab.journal
+            .since(since)
+            .find_map(|it| if let Happening::DragBegan(cargo) = it { Some(cargo.clone()) } else { None })
+    });
+    serde_json::from_value(cargo.await?).map_err(|error| Error::new(ErrorCode::Protocol, format!("the drag: {error}")))
+}

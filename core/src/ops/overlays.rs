@@ -1,0 +1,88 @@
+//! Cookie banners and advertising popups.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::steps::Job;
+use super::{Context, Steps, Task};
+use crate::browser::Tab;
+use crate::call::options;
+use crate::error::{Error, ErrorCode, Result};
+use crate::locate::Element;
+use crate::model::{Outcome, Verdict, Verify};
+use crate::operation::operation;
+use crate::snapshot::in_every_frame;
+
+const MOST_CLICKS: u32 = 6;
+
+/// Gets rid of cookie banners and newsletter popups. It declines where it can, and leaves the app's own dialogs alone.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct DismissOverlays {
+    /// Whether to leave a banner standing that goes only by accepting.
+    #[serde(default)]
+    pub never_accept: bool,
+}
+operation!(DismissOverlays, "dismiss_overlays", Input, Input -> Steps);
+options!(DismissOverlays { never_accept: bool });
+
+/// What a control of an overlay does.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Way {
+    Decline,
+    /// Keeps the choices as they are, with nothing optional ticked.
+    Save,
+    Settings,
+    Close,
+    Accept,
+}
+
+impl Task for DismissOverlays {
+    fn deadlines(&self) -> u32 {
+        MOST_CLICKS
+    }
+
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<Steps>> {
+        let tab = context.tab().await?;
+        let mut job = Job::new(context, Some(tab.id.to_string()));
+        let mut shunned = Vec::from_iter(self.never_accept.then_some(Way::Accept));
+        let (mut told, mut clicked) = (Vec::new(), Vec::new());
+        while let Some((control, way)) = find(context, &tab, &shunned).await? {
+            let name = &control.mention;
+            let is_stuck = clicked.contains(&control.number) || clicked.len() == MOST_CLICKS as usize;
+            let Some(way) = way.filter(|_| !is_stuck) else {
+                let error =
+                    Error::new(ErrorCode::Covered, format!("the overlay with {name} [e{}] stays", control.number));
+                let error = error.with_hint("take a snapshot, and choose one of its controls");
+                let verdict = if clicked.is_empty() { Verdict::NotDone } else { Verdict::Failed };
+                return Ok(job.end(Outcome::cut_short(verdict, error)));
+            };
+            let outcome = job.step(json!({ "op": "click", "target": control.target() })).await;
+            if !outcome.ok {
+                return Ok(job.stopped_by(outcome));
+            }
+            clicked.push(control.number);
+            match way {
+                Way::Settings => shunned.push(way),
+                Way::Decline | Way::Save => told.push(format!("declined by {name}")),
+                Way::Close => told.push(format!("closed by {name}")),
+                Way::Accept => told.push(format!("accepted by {name}, for want of a way to decline")),
+            }
+        }
+        let reason = match &told[..] {
+            [] => "no cookie banner or popup is to be seen".into(),
+            told => format!("the overlay is gone: {}", told.join("; ")),
+        };
+        Ok(job.end(Outcome::new(Value::Null, Verify::new(Verdict::Verified, reason))))
+    }
+}
+
+/// A control of an overlay. It has no way if none is left to try.
+async fn find(context: &Context<'_>, tab: &Tab, shunned: &[Way]) -> Result<Option<(Element, Option<Way>)>> {
+    let ask = async |document| Element::offered(&document, "findOverlay", shunned, &context.engine.refs).await;
+    let found = in_every_frame(tab, ask).await?.into_iter().filter_map(|(_, found)| found);
+    Ok(found.min_by_key(|(_, way): &(_, Option<Way>)| way.is_none()))
+}

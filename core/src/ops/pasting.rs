@@ -1,0 +1,89 @@
+//! Pasting, through the real clipboard.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::keyboard::return_to_field;
+use super::typing::{LONGEST_FILL, check_length, focused_field, start_edit};
+use super::{Act, Action};
+use crate::browser::Document;
+use crate::call::options;
+use crate::error::{Error, ErrorCode, Result};
+use crate::input::Gesture;
+use crate::locate::{Aimed, Kind, Use};
+use crate::model::{Target, quote};
+use crate::operation::operation;
+use crate::verify::{Claim, Input, Intent, Kept, kept};
+
+/// Puts a text on the clipboard and pastes it: at the caret, or after what a field holds.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Paste {
+    /// What to paste.
+    pub text: String,
+    /// The element to give the focus first. Without it the paste goes where the focus is.
+    pub target: Option<Target>,
+    /// The same as HTML, for rich text.
+    pub html: Option<String>,
+}
+operation!(Paste, "paste", Input, Edit -> (), Acts);
+options!(Paste { target: into Target, html: into String });
+
+impl Action for Paste {
+    fn validate(&self) -> Result<()> {
+        if self.text.is_empty() {
+            return Err(Error::new(ErrorCode::InvalidRequest, "the text is empty"));
+        }
+        [&self.text].into_iter().chain(&self.html).try_for_each(|text| check_length(text, LONGEST_FILL))
+    }
+
+    fn target(&self) -> Option<(&Target, Use)> {
+        self.target.as_ref().map(|target| (target, Use::Keys))
+    }
+
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+        if act.aimed.is_none() {
+            return_to_field(act).await?;
+            act.aimed = focused_field(act).await?;
+        }
+        let Some(Aimed { element, facts, .. }) = act.aimed.clone() else {
+            copy(&act.tab.parsed_documents().await?[0], &self.text, self.html.as_deref()).await?;
+            act.begin(Input::Keys, Intent::Open).await?;
+            return act.send(paste_keys()?).await.map(|()| Claim::None);
+        };
+        if facts.secret {
+            act.context.engine.secrets().add(&self.text);
+        }
+        copy(&element.document, &self.text, self.html.as_deref()).await?;
+        let before = act.read_back().await?.and_then(|state| state.value).unwrap_or_default();
+        start_edit(act, "end").await?;
+        act.begin(Input::Keys, Intent::State).await?;
+        act.send(paste_keys()?).await?;
+        act.settle().await?;
+        let now = act.read_back().await?.and_then(|state| state.value);
+        // A grid or a field of tags makes something else of a paste, and an editor draws only a part.
+        let Some(now) = now.filter(|now| *now != before && facts.kind != Kind::Code) else { return Ok(Claim::None) };
+        let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let is_kept =
+            words(&now).contains(&words(&self.text)) || kept(&format!("{before}{}", self.text), &now) != Kept::No;
+        let shown = if facts.secret { "(hidden)".into() } else { quote(&now) };
+        Ok(match is_kept {
+            true => Claim::Holds(format!("{} holds {shown}", element.mention)),
+            false => Claim::Broken(format!("{} did not keep what was pasted, and holds {shown}", element.mention)),
+        })
+    }
+}
+
+/// It is an error if the clipboard did not take it: a paste would then give the page what was there before.
+pub(super) async fn copy(document: &Document, text: &str, html: Option<&str>) -> Result<()> {
+    match document.ask_as_user("copyToClipboard", json!({ "text": text, "html": html })).await? {
+        true => Ok(()),
+        false => Err(Error::new(ErrorCode::Unsupported, "the clipboard cannot be written from this page")),
+    }
+}
+
+pub(super) fn paste_keys() -> Result<Gesture> {
+    Gesture::keys("ControlOrMeta+v")
+}

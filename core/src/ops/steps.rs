@@ -1,0 +1,107 @@
+//! A job of several steps, each a call of its own.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{Compact, Context};
+use crate::call::millis;
+use crate::model::{Outcome, Verdict, Verify};
+
+/// An element that a probe does not find has gone, and is not to be waited for.
+const PROBE_MS: u64 = 50;
+
+/// What a job of several steps did.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Steps {
+    /// The steps that were tried, in order.
+    pub steps: Vec<Step>,
+}
+
+/// One step of a job.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Step {
+    /// Its operation.
+    pub op: String,
+    /// How it ended.
+    pub verdict: Verdict,
+    /// Why.
+    pub reason: String,
+    /// What it returned, as on the wire.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub data: Option<Value>,
+}
+
+/// When all went well, the verify block has said enough.
+impl Compact for Steps {
+    fn compact(&self) -> String {
+        let landed =
+            self.steps.split_last().filter(|(last, _)| !last.verdict.is_ok()).map_or(&[][..], |(_, rest)| rest);
+        landed.iter().map(|step| format!("  done before: {}", step.reason)).collect::<Vec<_>>().join("\n")
+    }
+}
+
+pub(super) struct Job<'a> {
+    context: &'a Context<'a>,
+    /// For the steps that name none.
+    tab: Option<String>,
+    steps: Vec<Step>,
+    /// What the earlier steps opened or met with, which the last one's block would not tell.
+    earlier: Verify,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(context: &'a Context<'a>, tab: Option<String>) -> Self {
+        Self { context, tab, steps: Vec::new(), earlier: Verify::default() }
+    }
+
+    /// Asks something of the page as it is now, without listing that as a step.
+    pub async fn probe(&self, mut request: Value) -> Outcome {
+        request["timeout_ms"] = json!(PROBE_MS);
+        self.ask(request).await
+    }
+
+    async fn ask(&self, mut request: Value) -> Outcome {
+        let time = self.context.options.timeout_ms.map(|_| millis(self.context.remaining()).max(1));
+        for (field, shared) in [("tab", json!(self.tab)), ("timeout_ms", json!(time))] {
+            if request[field].is_null() {
+                request[field] = shared;
+            }
+        }
+        self.context.step(request).await
+    }
+
+    pub async fn step(&mut self, mut request: Value) -> Outcome {
+        let op = request["op"].as_str().unwrap_or_default().to_owned();
+        if let Some(dialog) = self.context.action.dialog {
+            request["dialog"] = json!(dialog);
+        }
+        let mut outcome = self.ask(request).await;
+        let Outcome { verify, data, .. } = &mut outcome;
+        let data = Some(data.take()).filter(|data| !data.is_null());
+        self.steps.push(Step { op, verdict: verify.verdict, reason: verify.reason.clone(), data });
+        self.earlier.opened_tabs.append(&mut verify.opened_tabs);
+        self.earlier.downloads.append(&mut verify.downloads);
+        self.earlier.dialogs.append(&mut verify.dialogs);
+        self.earlier.failed_requests.append(&mut verify.failed_requests);
+        outcome
+    }
+
+    /// Once a step has landed, the job as a whole was not "not done".
+    pub fn stopped_by(self, mut outcome: Outcome) -> Outcome<Steps> {
+        let verify = &mut outcome.verify;
+        verify.reason = format!("at step {}, {}", self.steps.len(), verify.reason);
+        if self.steps.len() > 1 && matches!(verify.verdict, Verdict::NotDone | Verdict::NoEffect) {
+            verify.verdict = Verdict::Failed;
+        }
+        self.end(outcome)
+    }
+
+    pub fn end(self, Outcome { error, verify, .. }: Outcome) -> Outcome<Steps> {
+        let Verify { opened_tabs, downloads, dialogs, failed_requests, .. } = self.earlier;
+        let verify = Verify { opened_tabs, downloads, dialogs, failed_requests, ..verify };
+        Outcome { error, ..Outcome::new(Steps { steps: self.steps }, verify) }
+    }
+}

@@ -1,0 +1,141 @@
+//! Giving files to a page.
+
+use std::fs::File;
+use std::path::{self, Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::several::{Several, several};
+use super::{Act, Action};
+use crate::browser::{Chooser, Document};
+use crate::call::options;
+use crate::error::{Error, ErrorCode, Result};
+use crate::input::Drag;
+use crate::locate::{Aimed, Kind, Use};
+use crate::model::{FilePath, Target, Verdict, quote};
+use crate::operation::operation;
+use crate::verify::{Claim, Input, Intent};
+
+const MOST_FILES: usize = 100;
+
+/// Gives files to a file field, to a button that opens a file chooser, or to a drop zone.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Upload {
+    /// The field, the button or the zone. All but a field are clicked first, to see whether a chooser opens.
+    pub target: Target,
+    /// The files.
+    pub files: Files,
+    /// Whether to drop them on the target at once, with no click.
+    #[serde(default)]
+    pub drop: bool,
+}
+operation!(Upload, "upload", Input, Edit -> (), Acts);
+options!(Upload { drop: bool });
+
+/// One path, or a list of them.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Files(#[schemars(with = "Several<FilePath>")] Several<PathBuf>);
+several!(Files of PathBuf: &str, String, &Path, PathBuf, &PathBuf);
+
+impl Action for Upload {
+    fn validate(&self) -> Result<()> {
+        self.paths().map(drop)
+    }
+
+    fn target(&self) -> Option<(&Target, Use)> {
+        Some((&self.target, if self.drop { Use::Hover } else { Use::Upload }))
+    }
+
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+        let aimed @ Aimed { element, facts, .. } = &act.aimed()?;
+        if self.drop || facts.takes_text {
+            return self.drop_on(act, aimed).await;
+        }
+        if facts.kind == Kind::Files {
+            element.ask::<bool>("useFileInput", json!({})).await?;
+            return self.give_to_input(act, &element.document).await;
+        }
+        act.click(aimed.clone(), Intent::Open).await?;
+        let evidence = act.settle().await?;
+        match (evidence.chooser.clone(), evidence.verify(&Claim::None, None).verdict) {
+            (Some(chooser), _) => self.answer(act, chooser).await,
+            (None, Verdict::NoEffect) => self.drop_on(act, aimed).await,
+            (None, _) => Ok(Claim::Broken(format!("a click on {} opened no file chooser", element.mention))),
+        }
+    }
+}
+
+impl Upload {
+    /// The browser takes any path, and would give the page an empty file for a wrong one.
+    fn paths(&self) -> Result<Vec<String>> {
+        let files = self.files.0.all();
+        if !(1..=MOST_FILES).contains(&files.len()) {
+            let code = if files.is_empty() { ErrorCode::InvalidRequest } else { ErrorCode::LimitExceeded };
+            return Err(Error::new(code, format!("upload takes 1 to {MOST_FILES} files")));
+        }
+        files.iter().map(|file| readable(file)).collect()
+    }
+
+    async fn answer(&self, act: &mut Act<'_>, chooser: Chooser) -> Result<Claim> {
+        let document = act.tab.documents()?.into_iter().find(|document| document.frame == chooser.frame_id);
+        let Some((document, input)) = document.zip(chooser.backend_node_id) else {
+            let error = Error::new(ErrorCode::Unsupported, "the page asks for files by showOpenFilePicker");
+            return Ok(act.refuse(error.with_hint("try drop")));
+        };
+        document.adopt_file_input(input).await?;
+        self.give_to_input(act, &document).await
+    }
+
+    async fn give_to_input(&self, act: &mut Act<'_>, document: &Document) -> Result<Claim> {
+        let (paths, field) = (self.paths()?, act.aimed()?.element.mention);
+        if paths.len() > 1 && !document.ask::<bool>("takesManyFiles", ()).await? {
+            return Ok(act.refuse(Error::new(ErrorCode::InvalidRequest, format!("{field} takes one file only"))));
+        }
+        let name_of = |path: &String| Path::new(path).file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let names: Vec<_> = paths.iter().map(name_of).collect();
+        act.begin(Input::None, Intent::State).await?;
+        act.deliver(document.set_files(paths)).await?;
+        act.settle().await?;
+        // A page that has taken the files over may well have emptied the field.
+        Ok(match document.ask::<Vec<String>>("filesHeld", ()).await.is_ok_and(|held| held == names) {
+            true => Claim::Holds(format!(
+                "{field} holds {}",
+                names.iter().map(|it| quote(it)).collect::<Vec<_>>().join(", ")
+            )),
+            false => Claim::None,
+        })
+    }
+
+    async fn drop_on(&self, act: &mut Act<'_>, Aimed { element, point, .. }: &Aimed) -> Result<Claim> {
+        let tab = act.tab.clone();
+        act.begin(Input::None, Intent::Open).await?;
+        element.document.ask::<()>("expectDrop", ()).await?;
+        let drag = act.deliver(Drag::of_files(&tab, *point, self.paths()?)).await?;
+        // Where nothing takes a file, the browser would open it.
+        if !element.ask::<bool>("acceptsDrop", json!({})).await? {
+            return Ok(Claim::Broken(format!("{} takes no files", element.mention)));
+        }
+        act.deliver(drag.release()).await?;
+        Ok(Claim::None)
+    }
+}
+
+fn readable(file: &Path) -> Result<String> {
+    let name = quote(&file.to_string_lossy());
+    let check = || {
+        let whole = path::absolute(file)?;
+        // Opening a pipe would block.
+        let opened = whole.metadata()?.is_file().then(|| File::open(&whole)).transpose()?;
+        std::io::Result::Ok(opened.map(|_| whole.to_string_lossy().into_owned()))
+    };
+    match check() {
+        Ok(Some(whole)) => Ok(whole),
+        Ok(None) => Err(Error::new(ErrorCode::InvalidRequest, format!("{name} is not a file"))),
+        Err(error) => Err(Error::new(ErrorCode::NotFound, format!("the file {name} cannot be read: {error}"))
+            .with_hint("a relative path counts from the program's working folder")),
+    }
+}
