@@ -77,8 +77,18 @@ pub struct Listener(embed::Listener);
 #[napi]
 impl Listener {
     #[napi(catch_unwind)]
-    pub fn next(&self) -> Job {
-        self.0.next().into()
+    pub fn want(&self, kind: String) {
+        self.0.want(&kind);
+    }
+
+    #[napi(catch_unwind)]
+    pub fn take(&self) -> String {
+        self.0.take()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn news(&self, since: f64) -> Job {
+        self.0.news(since as u64).into()
     }
 }
 

@@ -25,6 +25,7 @@ for (const [call, type, message] of [
   [(s) => s.fill('PIN', 4711), TypeError, '`text` must be a string, not number'],
   [(s) => s.typeText('\ud83d'), TypeError, 'typeText(): `text` must not hold half of a surrogate pair'],
   [(s) => s.fillForm([{ text: 'a' }]), TypeError, '`fields[0].target` must be'],
+  [(s) => s.call('tabs', {}, { sgnal: 1 }), TypeError, '`sgnal` is not known'],
   [(s) => s.tools('gemini'), TypeError, '`format` must be one of'],
   [(s) => s.on('tab_opened', () => {}), TypeError, 'tabOpened'],
   [() => Session.launch({ browserArgs: '--flag' }), TypeError, '`browserArgs` must be an array'],

@@ -25,7 +25,7 @@ test('the first example runs', async () => {
 /** Goes to the page, reads it, clicks the ref that it was shown, and then repeats what it was told. */
 function scriptedTurn({ messages, tools }) {
   assert.ok(tools.some((tool) => tool.name === 'click' && tool.input_schema.required.includes('target')));
-  const results = messages.slice(1).flatMap(({ role, content }) => (role === 'user' ? content[0].content : []));
+  const results = messages.slice(1).flatMap(({ role, content }) => (role === 'user' ? content[0].content[0].text : []));
   const use = (name, input) => ({ type: 'tool_use', id: name, name, input });
   return [
     () => use('goto', { url: PAGE }),

@@ -39,6 +39,14 @@ test('a worker that is terminated during a call takes nothing with it', async ()
   assert.equal(await node(['-e', program(code)]), 'changed\n');
 });
 
+test('a session that nothing refers to is collected', async () => {
+  const code = `
+    const registry = new FinalizationRegistry(() => process.exit(console.log('collected')));
+    (() => registry.register(new (require('surehand').Session)(), 0))();
+    setInterval(gc, 1);`;
+  assert.equal(await node(['--expose-gc', '-e', code]), 'collected\n');
+});
+
 test('import and require give the same names and classes', async () => {
   const code = `
     const [imported, required] = [await import('surehand'), require('surehand')];

@@ -31,6 +31,7 @@ test('an outcome that is not ok is thrown, unless strict is off', async (context
 
   assert.ok(error instanceof NotOkError && error instanceof SurehandError);
   assert.deepEqual([error.name, error.code, error.verify.verdict], ['NotOkError', 'not_ok', 'no_effect']);
+  assert.equal(JSON.parse(JSON.stringify(error)).verify.verdict, 'no_effect');
   assert.match(error.stack, /^NotOkError: no_effect: [^]*results\.test\.mjs/);
   assert.equal((await session.click('Dead', { strict: false })).ok, false);
 });

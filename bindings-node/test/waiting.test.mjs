@@ -57,3 +57,12 @@ test('handlers hear every event before close resolves, and an async one can call
   await session.close();
   assert.deepEqual(heard, ['a', 'b']);
 });
+
+test('a handler has heard the events of a call when that resolves, however many they are', async (context) => {
+  const session = await onPage(context);
+  let heard = 0;
+  const count = () => heard++;
+  await session.on('console', count).eval('for (let line = 0; line < 5000; line++) console.log(line)');
+  await session.off('console', count).goto(new URL('data:text/html,<script>console.log(1)</script>'));
+  assert.equal(heard, 5000);
+});

@@ -23,7 +23,7 @@ export function readOutcome<Data>(text: string, dataKind: Kind): Outcome<Data> {
   };
 }
 
-export function readFailure(text: string, dataKind: Kind, options?: ErrorOptions): SurehandError {
+export function readFailure(text: string, dataKind: Kind, options?: { cause: unknown }): SurehandError {
   const outcome = readOutcome(text, dataKind);
   return new errorsByCode[outcome.error?.code ?? 'not_ok'](outcome, options);
 }

@@ -52,6 +52,7 @@ function formOf(shape: Shape): string {
 
 function encode(value: unknown, kind: Kind, place: Place): unknown {
   if (place.depth > DEEPEST) throw new RangeError(`${place.method}(): an argument is nested too deeply`);
+  if (value instanceof URL && kind === 'text') return value.href;
   const shape = shapeOf(kind);
   const choices = typeof shape === 'object' && 'union' in shape ? shape.union.map(shapeOf) : [shape];
   const chosen = choices.find((choice) => FORMS[formOf(choice)][1](value));
@@ -92,7 +93,7 @@ function encodeFields(given: Record<string, unknown>, shape: RecordShape, place:
   if (unknown !== undefined) {
     const known = wireNames.has(camelCase(unknown))
       ? `write ${camelCase(unknown)}`
-      : `there are ${[...wireNames.keys()].join(', ')}`;
+      : `there are ${[...wireNames.keys()].join(', ') || 'none but signal'}`;
     throw new TypeError(`${place.method}(): \`${placeOf(unknown).path}\` is not known; ${known}`);
   }
   const wanted = [...wireNames].filter(([name, wire]) => given[name] != null || shape.required.includes(wire));

@@ -1,7 +1,14 @@
-// A session that nobody closed still leaves no browser or profile behind.
+// A session that nobody closed still leaves no browser or profile behind. One that is collected closes itself.
 
 import type { Engine } from './native';
 
-export const closedAtExit = new Set<Engine>();
+const engines = new Set<WeakRef<Engine>>();
+const collected = new FinalizationRegistry<WeakRef<Engine>>((engine) => engines.delete(engine));
 
-process.on('exit', () => closedAtExit.forEach((engine) => engine.closeAtExit()));
+export function closeAtExit(engine: Engine): void {
+  const reference = new WeakRef(engine);
+  engines.add(reference);
+  collected.register(engine, reference);
+}
+
+process.on('exit', () => engines.forEach((engine) => engine.deref()?.closeAtExit()));

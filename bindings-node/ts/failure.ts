@@ -5,32 +5,20 @@ import type { Outcome } from './outcome';
 export class SurehandError extends Error {
   /** The kind of fault: `not_ok` if the call was carried out and its verdict is not ok. */
   readonly code: ErrorCode;
-  readonly #outcome: Outcome;
+  /** What to do next. */
+  readonly hint: string | undefined;
+  /** What really happened. With the verdict `unsettled`, input was sent and may have landed. */
+  readonly verify: Verify;
+  /** The whole answer. Its `data` is null unless the call got far enough to have some. */
+  declare readonly outcome: Outcome;
 
-  constructor(outcome: Outcome, options?: ErrorOptions) {
+  constructor(outcome: Outcome, options?: { cause?: unknown }) {
     const hint = outcome.error?.hint;
     super(hint ? `${outcome.verify}\n  hint: ${hint}` : String(outcome.verify), options);
     this.code = outcome.error?.code ?? 'not_ok';
-    this.#outcome = outcome;
-  }
-
-  /** A cancelled call has the name by which Node's own APIs tell an abort. */
-  override get name(): string {
-    return this.code === 'cancelled' ? 'AbortError' : this.constructor.name;
-  }
-
-  /** The whole answer. Its `data` is null unless the call got far enough to have some. */
-  get outcome(): Outcome {
-    return this.#outcome;
-  }
-
-  /** What really happened. With the verdict `unsettled`, input was sent and may have landed. */
-  get verify(): Verify {
-    return this.#outcome.verify;
-  }
-
-  /** What to do next. */
-  get hint(): string | undefined {
-    return this.#outcome.error?.hint;
+    this.hint = hint;
+    this.verify = outcome.verify;
+    // It repeats the rest, so it is not printed.
+    Object.defineProperty(this, 'outcome', { value: outcome });
   }
 }

@@ -27,7 +27,7 @@ export async function run(job: Job, signal?: AbortSignal, dataKind: Kind = 'any'
   }
 }
 
-function typed(thrown: unknown, dataKind: Kind, options?: ErrorOptions): unknown {
+function typed(thrown: unknown, dataKind: Kind, options?: { cause: unknown }): unknown {
   const outcome = refusalIn(thrown);
   return outcome === undefined ? thrown : readFailure(outcome, dataKind, options);
 }

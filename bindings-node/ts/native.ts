@@ -9,7 +9,9 @@ export interface Job {
 }
 
 export interface Listener {
-  next(): Job;
+  want(kind: string): void;
+  take(): string;
+  news(since: number): Job;
 }
 
 export interface Engine {

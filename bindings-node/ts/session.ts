@@ -1,17 +1,18 @@
-import { type Abortable, EventEmitter } from 'node:events';
+import type { Abortable } from 'node:events';
 
 import { decode, readOutcome } from './answers';
 import { check, isPlainObject, writeArguments } from './arguments';
-import { closedAtExit } from './exit';
+import { Subscriptions, wireName } from './events';
+import { closeAtExit } from './exit';
 import { Methods } from './generated/methods';
 import { SHAPES } from './generated/shapes';
 import type { Events, SessionOptions, ToolFormat, ToolResult } from './generated/types';
 import { orThrow, run } from './jobs';
-import { type Engine, type Listener, native } from './native';
+import { type Engine, type Job, native } from './native';
 import type { Outcome } from './outcome';
-import { camelCase } from './shapes';
+import { camelCase, type Kind } from './shapes';
 
-const EVENT_NAMES = Object.keys(SHAPES.events).map(camelCase);
+const NO_OPTIONS = { fields: {}, required: [], defaults: {} };
 
 /** A plain or an async function. As with any `EventEmitter`, what it throws is an uncaught error. */
 type Handler<Name extends keyof Events> = (data: Events[Name]) => unknown;
@@ -23,15 +24,14 @@ type Handler<Name extends keyof Events> = (data: Events[Name]) => unknown;
  */
 export class Session extends Methods implements AsyncDisposable {
   readonly #engine: Engine;
-  readonly #handlers = new EventEmitter();
-  #delivery: Promise<void> | undefined;
+  #subscriptions: Subscriptions | undefined;
 
   /** Makes a session whose browser starts with the first call that needs one. */
   constructor(options?: SessionOptions) {
     super();
     const config = writeArguments('Session', SHAPES.config, {}, options);
     this.#engine = orThrow(() => new native.Engine(config));
-    closedAtExit.add(this.#engine);
+    closeAtExit(this.#engine);
   }
 
   /** Makes a session, and starts its browser. */
@@ -60,34 +60,32 @@ export class Session extends Methods implements AsyncDisposable {
    */
   async call(name: string, input?: unknown, options?: Abortable): Promise<ToolResult> {
     check('call', 'name', 'text', name);
-    const [signal] = withoutSignal('call', options);
+    const [signal, others] = withoutSignal('call', options);
+    writeArguments('call', NO_OPTIONS, {}, others);
     const text = typeof input === 'string' ? input : JSON.stringify(input ?? {});
-    return decode(JSON.parse(await run(this.#engine.call(name, text), signal)), 'ToolResult');
+    return decode(JSON.parse(await this.#run(this.#engine.call(name, text), signal)), 'ToolResult');
   }
 
   /** Calls `handler` with the data of each such event from now on. The process then stays alive until `close`. */
   on<Name extends keyof Events>(event: Name, handler: Handler<Name>): this {
-    this.#listening(event).on(event, handler);
-    return this;
+    return this.#subscribe(event, handler, false);
   }
 
   /** Calls `handler` with the data of the next such event. */
   once<Name extends keyof Events>(event: Name, handler: Handler<Name>): this {
-    this.#listening(event).once(event, handler);
-    return this;
+    return this.#subscribe(event, handler, true);
   }
 
-  /** Stops calling a handler that `on` or `once` was given. */
+  /** Gives a handler of `on` or `once` no event that happens from now on. */
   off<Name extends keyof Events>(event: Name, handler: Handler<Name>): this {
-    this.#handlers.off(event, handler);
+    this.#subscriptions?.remove(wireName(event), handler);
     return this;
   }
 
   /** Ends the browser and removes its profile. Every event has then been given out. It may be called again. */
   async close(): Promise<void> {
     await run(this.#engine.close());
-    closedAtExit.delete(this.#engine);
-    await this.#delivery;
+    await this.#subscriptions?.ended;
   }
 
   /** The same as `close`, for `await using`. */
@@ -99,21 +97,20 @@ export class Session extends Methods implements AsyncDisposable {
     const { arguments: shape, data } = SHAPES.operations[name];
     const [signal, rest] = withoutSignal(camelCase(name), options);
     const job = this.#engine.request(name, writeArguments(camelCase(name), shape, required, rest));
-    return readOutcome(await run(job, signal, data), data);
+    return readOutcome(await this.#run(job, signal, data), data);
   }
 
-  #listening(event: string): EventEmitter {
-    if (!EVENT_NAMES.includes(event)) throw new TypeError(`\`event\` must be one of ${EVENT_NAMES.join(', ')}`);
-    this.#delivery ??= this.#deliver(orThrow(() => this.#engine.listen()));
-    return this.#handlers;
+  #subscribe(event: string, handler: (data: never) => unknown, once: boolean): this {
+    const name = wireName(event);
+    if (typeof handler !== 'function') throw new TypeError('`handler` must be a function');
+    this.#subscriptions ??= new Subscriptions(orThrow(() => this.#engine.listen()));
+    this.#subscriptions.add(name, handler, once);
+    return this;
   }
 
-  async #deliver(listener: Listener): Promise<void> {
-    for (let next; (next = JSON.parse(await run(listener.next())));) {
-      const { event, data } = next;
-      // In a task of its own, so that a handler that throws does not end the delivery.
-      queueMicrotask(() => this.#handlers.emit(camelCase(event), decode(data, SHAPES.events[event])));
-    }
+  /** The events of a call reach their handlers before its answer reaches the caller. */
+  #run(job: Job, signal?: AbortSignal, dataKind?: Kind): Promise<string> {
+    return run(job, signal, dataKind).finally(() => this.#subscriptions?.giveOut());
   }
 }
 

@@ -66,8 +66,16 @@ struct Listener(embed::Listener);
 
 #[pymethods]
 impl Listener {
-    fn next(&self) -> Job {
-        self.0.next().into()
+    fn want(&self, kind: &str) {
+        self.0.want(kind);
+    }
+
+    fn take(&self) -> String {
+        self.0.take()
+    }
+
+    fn news(&self, since: u64) -> Job {
+        self.0.news(since).into()
     }
 }
 

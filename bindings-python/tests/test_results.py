@@ -50,6 +50,11 @@ def test_a_timeout_is_also_pythons_own_and_keeps_its_message(session):
     assert pickle.loads(pickle.dumps(raised.value)).verify == raised.value.verify
 
 
+def test_a_wait_that_runs_out_is_a_timeout(session):
+    with pytest.raises(TimeoutError, match='^failed: "Never" does not show'):
+        session.wait_for(text="Never", timeout_ms=100)
+
+
 def test_a_job_that_stops_part_way_says_what_landed(session):
     with pytest.raises(surehand.SurehandError) as raised:
         session.fill_form([{"target": "Name", "text": "Ada"}], submit="Dead")

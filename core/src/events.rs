@@ -3,36 +3,47 @@
 use std::fmt;
 use std::sync::{Arc, Weak};
 
-use tokio::sync::broadcast::Receiver;
-use tokio::sync::broadcast::error::RecvError;
-
-use crate::model::{Event, MissedEvent};
+use crate::browser::Inbox;
+use crate::model::Event;
 use crate::ops::Engine;
 
 /// A session's events, from the moment at which this was made. It does not keep the session alive.
 pub struct Events {
     engine: Weak<Engine>,
-    /// `None` after the last event.
-    queue: Option<Receiver<Option<Event>>>,
+    pub(crate) inbox: Arc<Inbox>,
 }
 
 impl Events {
     pub(crate) fn of(engine: &Arc<Engine>) -> Self {
-        let queue = engine.herald.listen();
-        Self { engine: Arc::downgrade(engine), queue: engine.check_open().is_ok().then_some(queue) }
+        let inbox = engine.herald.listen();
+        if engine.check_open().is_err() {
+            inbox.end();
+        }
+        Self { engine: Arc::downgrade(engine), inbox }
     }
 
     /// Waits for the next event. `None` means that the session has ended. If this future is dropped, no event is lost.
     pub async fn next(&mut self) -> Option<Event> {
+        self.wait_for_one().await
+    }
+
+    pub(crate) async fn wait_for_one(&self) -> Option<Event> {
+        let mut arrivals = self.inbox.arrivals.subscribe();
         loop {
-            match self.queue.as_mut()?.recv().await {
-                Ok(Some(event)) => {
-                    if let Some(event) = self.engine.upgrade()?.secrets().scrub_event(event) {
-                        return Some(event);
-                    }
-                }
-                Err(RecvError::Lagged(count)) => return Some(Event::Missed(MissedEvent { count })),
-                Ok(None) | Err(RecvError::Closed) => self.queue = None,
+            match self.take() {
+                Ok(event) => return Some(event),
+                Err(true) => return None,
+                Err(false) => arrivals.changed().await.ok()?,
+            }
+        }
+    }
+
+    /// An event that has come already, or else whether the session has ended.
+    pub(crate) fn take(&self) -> Result<Event, bool> {
+        loop {
+            let event = self.inbox.take()?;
+            if let Some(event) = self.engine.upgrade().ok_or(true)?.secrets().scrub_event(event) {
+                return Ok(event);
             }
         }
     }

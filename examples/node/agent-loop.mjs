@@ -19,8 +19,12 @@ for (let turn = 0; turn < 30; turn++) {
   for (const block of content) {
     if (block.type === 'text') console.log(block.text);
     if (block.type !== 'tool_use') continue;
-    const { ok, text } = await session.call(block.name, block.input);
-    results.push({ type: 'tool_result', tool_use_id: block.id, content: text, is_error: !ok });
+    const { ok, text, image } = await session.call(block.name, block.input);
+    /** @type {any[]} */
+    const told = [{ type: 'text', text }];
+    const source = image && { type: 'base64', media_type: image.mimeType, data: image.bytes.toString('base64') };
+    if (source) told.push({ type: 'image', source });
+    results.push({ type: 'tool_result', tool_use_id: block.id, content: told, is_error: !ok });
   }
   if (results.length === 0) break;
   messages.push({ role: 'assistant', content }, { role: 'user', content: results });

@@ -14,7 +14,8 @@ client = OpenAI()
 messages: list[Any] = [{"role": "user", "content": task}]
 
 with surehand.Session() as session:
-    tools = session.tools("openai")
+    # A tool's message cannot hold a picture in this API.
+    tools = [tool for tool in session.tools("openai") if tool["function"]["name"] != "screenshot"]
     for _ in range(30):
         reply = client.chat.completions.create(model=model, messages=messages, tools=tools).choices[0].message
         messages.append(reply)

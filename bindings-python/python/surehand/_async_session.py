@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from typing import Any, TypeVar, cast
 
 from . import _courier, _native, _wire
+from ._events import GRACE_SECONDS
 from ._methods import AsyncMethods
 from ._outcome import Outcome
 from .types import ToolResult
@@ -47,10 +48,14 @@ class AsyncSession(AsyncMethods):
         return cast(ToolResult, _wire.decode(json.loads(answer), "ToolResult"))
 
     async def close(self) -> None:
-        """Ends the browser, removes its profile, and waits for the event handlers. It may be called again."""
+        """Ends the browser, removes its profile, and gives the event handlers 5 s to end. It may be called again."""
         await self._run(self._engine.close())
-        if self._delivery and self._delivery is not asyncio.current_task():
+        if self._delivery and self._subscriptions:
             await asyncio.wait([self._delivery])
+            if handlers := [
+                it for it in self._subscriptions.tasks if _is_ours(it) and it is not asyncio.current_task()
+            ]:
+                await asyncio.wait(handlers, timeout=GRACE_SECONDS)
 
     async def _request(self, name: str, arguments: dict[str, Any]) -> Outcome[Any]:
         job, data = self._request_job(name, arguments)
@@ -63,6 +68,11 @@ class AsyncSession(AsyncMethods):
 
     def _deliver_events(self) -> None:
         """A handler may be added before any loop runs, and a session may outlive a loop. So each call sees to this."""
-        if self._subscriptions and (not self._delivery or self._delivery.cancelled()):
-            with contextlib.suppress(RuntimeError):
-                self._delivery = asyncio.get_running_loop().create_task(self._subscriptions.deliver_async())
+        with contextlib.suppress(RuntimeError):
+            loop = asyncio.get_running_loop()
+            if self._subscriptions and not (self._delivery and _is_ours(self._delivery) and not self._delivery.done()):
+                self._delivery = loop.create_task(self._subscriptions.deliver_async())
+
+
+def _is_ours(task: asyncio.Task[None]) -> bool:
+    return task.get_loop() is asyncio.get_running_loop()

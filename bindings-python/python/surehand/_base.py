@@ -33,7 +33,7 @@ class Base(ABC):
         return list(json.loads(_or_raise(lambda: self._engine.tools(format))))
 
     def off(self, event: str, handler: Callable[[Any], object]) -> None:
-        """Stops calling a handler that `on` or `once` was given."""
+        """Gives a handler of `on` or `once` no event that happens from now on."""
         if self._subscriptions:
             self._subscriptions.remove(event, handler)
 

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import Any, TypeVar, cast
 
 from . import _native, _wire
+from ._events import GRACE_SECONDS
 from ._methods import Methods
 from ._outcome import Outcome
 from .types import ToolResult
@@ -45,10 +46,10 @@ class Session(Methods):
         return cast(ToolResult, _wire.decode(json.loads(self._run(self._call_job(name, arguments))), "ToolResult"))
 
     def close(self) -> None:
-        """Ends the browser, removes its profile, and waits for the event handlers. It may be called again."""
+        """Ends the browser, removes its profile, and gives the event handlers 5 s to end. It may be called again."""
         self._run(self._engine.close())
         if self._delivery and self._delivery is not threading.current_thread():
-            self._delivery.join()
+            self._delivery.join(GRACE_SECONDS)
 
     def _request(self, name: str, arguments: dict[str, Any]) -> Outcome[Any]:
         job, data = self._request_job(name, arguments)

@@ -260,7 +260,7 @@ fn runtime(tab: &mut TabState, session: &str, name: &str, params: &str) -> Parse
 }
 
 /// A `Runtime.RemoteObject` on one line: an error without its stack, an object with its first fields.
-pub(super) fn describe_value(object: &Value) -> String {
+pub(crate) fn describe_value(object: &Value) -> String {
     let fields = object["preview"]["properties"].as_array().filter(|_| object["subtype"].is_null());
     match (&object["value"], object["description"].as_str(), fields) {
         (Value::String(text), ..) => clip(text, 1000),

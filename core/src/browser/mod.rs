@@ -30,8 +30,9 @@ use chromiumoxide_cdp::cdp::browser_protocol::target::{CloseTargetParams, Create
 use chromiumoxide_types::Command;
 pub(crate) use document::{Document, Handle};
 pub(crate) use environment::{Environment, Screen};
+pub(crate) use events::describe_value;
 pub(crate) use handovers::Chooser;
-pub(crate) use herald::Herald;
+pub(crate) use herald::{Herald, Inbox};
 pub(crate) use interception::{Answer, Challenger, Gate, HeaderList, HeldRequest, Login, Ruling};
 pub(crate) use journal::{Happening, Moment};
 pub(crate) use network::{Cause, Exchange, Resource};

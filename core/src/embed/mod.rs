@@ -3,6 +3,7 @@
 //! This is for those packages only, and is not part of the crate's stable API.
 
 mod job;
+mod listener;
 mod worker;
 
 use std::future::Future;
@@ -10,15 +11,14 @@ use std::sync::Arc;
 
 use job::Cancelled;
 pub use job::{Answer, Canceller, Job};
+pub use listener::Listener;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
-use tokio::sync::Mutex;
 use worker::Worker;
 
 use crate::catalogue::is_whole_data;
 use crate::error::{Error, ErrorCode, Result};
-use crate::events::Events;
 use crate::model::{Config, Outcome, Verify};
 use crate::pipeline::read_fields;
 use crate::session::Session;
@@ -86,7 +86,7 @@ impl Embedded {
     /// Listens from now on.
     pub fn events(&self) -> Result<Listener, String> {
         let events = self.worker.session().map_err(job::refusal)?.events();
-        Ok(Listener { embedded: self.clone(), events: Arc::new(Mutex::new(events)) })
+        Ok(Listener { embedded: self.clone(), events: Arc::new(events) })
     }
 
     /// Ends the browser, and then the thread. The answer is null. It may be done again, and in a forked child it does
@@ -116,26 +116,6 @@ impl Embedded {
             Ok(session) => Job::new(Arc::clone(&self.worker), |cancelled| work(session.clone(), cancelled)),
             Err(error) => Job::answered(Err(job::refusal(error))),
         }
-    }
-}
-
-/// A session's events. It keeps the session open while it lives.
-#[derive(Clone)]
-pub struct Listener {
-    embedded: Embedded,
-    events: Arc<Mutex<Events>>,
-}
-
-impl Listener {
-    /// The answer is the next event, or null if the session has ended or this job was cancelled.
-    pub fn next(&self) -> Job {
-        let events = Arc::clone(&self.events);
-        self.embedded.job(async move |_, cancelled| {
-            tokio::select! {
-                event = async { events.lock().await.next().await } => Ok(written(&event)),
-                () = cancelled.wait() => Ok(written(&())),
-            }
-        })
     }
 }
 

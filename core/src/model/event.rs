@@ -29,8 +29,26 @@ pub enum Event {
     TabClosed(TabEvent),
     /// A tab has crashed.
     Crash(TabEvent),
-    /// The listener fell more than 1,024 events behind, and the oldest were dropped.
+    /// The listener fell more than 10,000 events behind, and old ones were dropped: console entries and responses first.
     Missed(MissedEvent),
+}
+
+impl Event {
+    /// Its name on the wire, such as `tab_opened`.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Call(_) => "call",
+            Self::Navigation(_) => "navigation",
+            Self::Console(_) => "console",
+            Self::Response(_) => "response",
+            Self::Dialog(_) => "dialog",
+            Self::Download(_) => "download",
+            Self::TabOpened(_) => "tab_opened",
+            Self::TabClosed(_) => "tab_closed",
+            Self::Crash(_) => "crash",
+            Self::Missed(_) => "missed",
+        }
+    }
 }
 
 /// A call and its answer, without its parameters or data.

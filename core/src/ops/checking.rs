@@ -25,7 +25,7 @@ const QUIET_FOR: Duration = Duration::from_millis(500);
 /// A request that has been open for longer is a stream or a long poll.
 const STREAM_AFTER: Duration = Duration::from_secs(5);
 
-/// Waits until all that is given is so. It fails at the deadline.
+/// Waits until all that is given is so. At the deadline it fails, with the error `timeout`.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -68,7 +68,9 @@ impl Task for WaitFor {
                 all.push(stated("quiet", "that the page is quiet".into(), is_quiet(&tab).await?));
             }
             if all.iter().all(|it| it.met) || Instant::now() + POLL_PAUSE >= context.deadline {
-                return Ok(conclude(all, format!("{} ms have passed", pause.as_millis())));
+                let outcome = conclude(all, format!("{} ms have passed", pause.as_millis()));
+                let error = (!outcome.ok).then(|| Error::new(ErrorCode::Timeout, &outcome.verify.reason));
+                return Ok(Outcome { error, ..outcome });
             }
             sleep(POLL_PAUSE).await;
         }

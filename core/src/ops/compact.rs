@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::json;
 
-use super::{ConsoleLines, Description, Evaluated, Found, PageText, Requests, SessionStatus, TabList};
+use super::{ConsoleLines, Description, Found, PageText, Requests, SessionStatus, TabList};
 use crate::model::{Image, TabInfo, quote};
 
 /// Data in few tokens. It follows the verify block, and does not repeat it.
@@ -40,12 +40,6 @@ impl Compact for PageText {
 impl Compact for Found {
     fn compact(&self) -> String {
         self.lines.join("\n")
-    }
-}
-
-impl Compact for Evaluated {
-    fn compact(&self) -> String {
-        self.value.to_string()
     }
 }
 

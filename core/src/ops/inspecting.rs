@@ -1,67 +1,17 @@
-//! Scripts, logs and the session itself.
+//! Logs and the session itself.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use tokio::time::timeout_at;
 
 use super::context::{count, observed};
 use super::{Context, Task};
 use crate::browser::{Resource, TabState};
 use crate::call::options;
-use crate::error::{Error, ErrorCode, Result};
-use crate::model::{Dialog, Outcome, Request, TabInfo, Verdict, Verify, quote};
+use crate::error::Result;
+use crate::model::{Dialog, Outcome, Request, TabInfo};
 use crate::operation::operation;
 
 const ENTRIES_LISTED: usize = 50;
-
-/// Evaluates a JavaScript expression in the page's own world. What the script does to the page is not verified.
-#[derive(Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Eval {
-    /// The expression. A promise is awaited.
-    pub script: String,
-}
-operation!(Eval, "eval", Debugging, Script -> Evaluated);
-
-/// What a script gave.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct Evaluated {
-    /// Its value as JSON; null for `undefined`.
-    pub value: Value,
-}
-
-impl Task for Eval {
-    async fn run(self, context: &Context<'_>) -> Result<Outcome<Evaluated>> {
-        let tab = context.tab().await?;
-        tab.check().await?;
-        context.trail.lock().sent_input = true;
-        let problem = match timeout_at(context.deadline, tab.evaluate(&self.script)).await.map_err(|_| unfinished())? {
-            Ok(Ok(mut value)) => {
-                context.engine.secrets().scrub_json(&mut value, true);
-                return observed(Evaluated { value }, "the script ran");
-            }
-            Ok(Err(thrown)) => format!("the script threw {}", quote(&thrown)),
-            Err(error) if error.code == ErrorCode::Protocol => {
-                format!("the script's value could not be had, as {}", error.message)
-            }
-            Err(error) => return Err(error),
-        };
-        let error =
-            Error::new(ErrorCode::ScriptError, &problem).with_hint("give an expression whose value is plain data");
-        Ok(Outcome {
-            error: Some(error),
-            ..Outcome::new(Evaluated { value: Value::Null }, Verify::new(Verdict::Failed, problem))
-        })
-    }
-}
-
-fn unfinished() -> Error {
-    Error::new(ErrorCode::Timeout, "the script has not given its value")
-        .with_hint("its promise is pending, or the page is stuck")
-}
 
 /// Lists what the tab has logged or thrown, of its last 500 entries.
 #[derive(Debug, Deserialize, JsonSchema)]

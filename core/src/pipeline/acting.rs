@@ -91,7 +91,8 @@ async fn attempt<O: Action>(operation: &O, context: &Context<'_>, tab: &Tab, pat
     let error = evidence.interruption.filter(|_| verify.verdict == Verdict::Unsettled);
     if error.as_ref().is_some_and(|error| error.code == ErrorCode::DialogOpen) {
         context.engine.suspended.lock().extend(act.watch.take().map(|watch| (tab.id, watch)));
-        return Ok(Attempt::Made(Box::new(Outcome::new((), verify))));
+        let reason = format!("{}: answer it with handle_dialog, or next time with `dialog`", verify.reason);
+        return Ok(Attempt::Made(Box::new(Outcome::new((), Verify { reason, ..verify }))));
     }
     Ok(Attempt::Made(Box::new(Outcome { error: error.or(act.refusal), ..Outcome::new((), verify) })))
 }

@@ -8,7 +8,7 @@ use crate::model::ToolFormat;
 /// What the schema of every tool would repeat is told in these few words. A model names its targets by strings.
 const TARGET: &str = "A ref (e12) or visible name.";
 const SHARED_FIELDS: [(&str, &str); 4] = [
-    ("expect", "What should be so afterwards."),
+    ("expect", "What should be so afterwards; gone and visible take a ref or name."),
     ("dialog", "The answer to a confirm that this opens."),
     ("tab", ""),
     ("timeout_ms", ""),

@@ -69,7 +69,7 @@ async fn a_listener_that_falls_behind_is_told_how_much_it_missed() {
     let session = Session::new(config());
     let mut events = session.events();
 
-    for _ in 0..1030 {
+    for _ in 0..10_006 {
         session.status().await.is(Verdict::Observed);
     }
 

@@ -1,14 +1,21 @@
 //! Operations and their verdicts, in a real browser.
 
 mod aiming;
+mod batches;
+mod choosing;
 mod dialogs;
+mod editing;
 mod effects;
 mod events;
 mod expectations;
 mod failures;
 mod faults;
 mod fields;
+mod files;
 mod navigation;
+mod overlays;
+mod pointer;
+mod scripts;
 mod session;
 mod settling;
 #[path = "../support/mod.rs"]

@@ -12,4 +12,5 @@ mod react;
 mod streams;
 mod untouched;
 mod vue;
+mod widgets;
 mod zone;

@@ -35,6 +35,16 @@ impl From<Value> for Target {
     }
 }
 
+/// Both languages give a list, also of one.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct OptionNames(Vec<String>);
+uniffi::custom_newtype!(OptionNames, Vec<String>);
+
+/// Paths.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Files(Vec<String>);
+uniffi::custom_newtype!(Files, Vec<String>);
+
 /// Any JSON, as its text.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(from = "Value", into = "Value")]

@@ -3,9 +3,10 @@
 //! Every build here is of the whole workspace, with its tests. Cargo then picks one set of features, and builds each
 //! dependency once.
 
-use crate::shell::{Profile, Result, cargo, command, run};
+use crate::conda::Tool;
+use crate::shell::{Profile, Result, cargo, run};
 use crate::tools::{node_tool, python_tool};
-use crate::{bindings, codegen, conda, installs, kotlin};
+use crate::{bindings, codegen, installs, kotlin};
 
 const SCRIPTS: &str = "{core,bindings-node,examples}/**/*.{js,cjs,mjs,ts,mts}";
 const PYTHON_SOURCE: &str = "bindings-python/python examples/python";
@@ -53,7 +54,7 @@ pub const SUITES: &[Suite] = &[
     Suite {
         name: "workflows",
         is_slow: true,
-        run: || run(&mut command(conda::program("actionlint", "actionlint")?, "")),
+        run: || run(&mut Tool::ensure("actionlint", "actionlint")?.command("actionlint", "")),
     },
     Suite { name: "kotlin", is_slow: true, run: kotlin::test },
     Suite { name: "installs", is_slow: true, run: installs::test },

@@ -4,9 +4,10 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use crate::bindings::library;
+use crate::conda::Tool;
+use crate::files;
 use crate::packages::{self, Package};
-use crate::shell::{Failure, Profile, Result, cargo, command, run};
-use crate::{conda, files};
+use crate::shell::{Failure, Profile, Result, cargo, run};
 
 const OUT: &str = "target/uniffi";
 const JNA_PLACES: [&str; 2] = ["/usr/share/java/jna.jar", "/usr/share/java/jna/jna.jar"];
@@ -22,14 +23,14 @@ pub fn generate(profile: Profile) -> Result {
 
 pub fn test() -> Result {
     generate(Profile::Debug)?;
-    let (kotlinc, kotlin) = (conda::program("kotlin", "kotlinc")?, conda::program("kotlin", "kotlin")?);
+    let kotlin = Tool::ensure("kotlin", "kotlinc")?;
     let classes = Path::new(OUT).join("classes");
-    let path = env::join_paths([classes.clone(), jna()?, coroutines(&kotlinc)?]).unwrap_or_default();
+    let path = env::join_paths([classes.clone(), jna()?, coroutines(&kotlin.program)?]).unwrap_or_default();
     let sources = format!("{OUT}/surehand examples/kotlin core/uniffi/tests");
-    run(command(&kotlinc, &format!("-nowarn {sources} -d")).arg(classes).arg("-cp").arg(&path))?;
-    ["FirstClickKt", "SessionTestKt"]
-        .into_iter()
-        .try_for_each(|main| run(command(&kotlin, &format!("-Djna.library.path={OUT} -cp")).arg(&path).arg(main)))
+    run(kotlin.command("kotlinc", &format!("-nowarn {sources} -d")).arg(classes).arg("-cp").arg(&path))?;
+    ["FirstClickKt", "SessionTestKt"].into_iter().try_for_each(|main| {
+        run(kotlin.command("kotlin", &format!("-Djna.library.path={OUT} -cp")).arg(&path).arg(main))
+    })
 }
 
 /// The compiler comes with the coroutines library.

@@ -60,7 +60,8 @@ fn every_operation_and_field_is_described() {
     let is_operation_or_field = |pointer: &str| {
         let (parent, _) = pointer.rsplit_once('/').unwrap_or_default();
         // The branches of the top `oneOf` only point at the fields under `operations`.
-        parent == "/operations" || (parent.ends_with("/properties") && !parent.starts_with("/oneOf"))
+        // An event is described as a whole.
+        parent == "/operations" || (parent.ends_with("/properties") && !parent.contains("/oneOf"))
     };
     let (described, bare): (Vec<_>, Vec<_>) = (protocol.nodes().into_iter())
         .filter(|(pointer, _)| is_operation_or_field(pointer))

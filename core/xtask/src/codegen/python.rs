@@ -15,8 +15,20 @@ from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, TypedDict, Union, overload";
 
+const PACKAGE_DOC: &str = r#"Hands for AI agents in a real browser, and proof that each action worked.
+
+```python
+with surehand.Session() as session:
+    session.goto("http://localhost:8000/admin/")
+    outcome = session.click("Log in", expect_text="Site administration")
+    print(outcome.verify)
+```
+"#;
+
 /// These records have methods, which `_records.py` gives them.
 const WITH_METHODS: [&str; 3] = ["Image", "ToolResult", "Verify"];
+
+const PATH: &str = "str | os.PathLike[str]";
 
 /// Which way a value goes. What is given may be of any type that will do.
 #[derive(Clone, Copy, PartialEq)]
@@ -36,11 +48,29 @@ pub fn files(catalogue: &Catalogue) -> Vec<File> {
     };
     let table = format!("SHAPES: dict[str, Any] = {}", literal(&shapes::table(catalogue)));
     vec![
+        file("bindings-python/python/surehand/__init__.py", PACKAGE_DOC, package(catalogue)),
         file("bindings-python/python/surehand/types.py", "The values that calls take and return.", types(catalogue)),
         file("bindings-python/python/surehand/errors.py", "A class for each error code.", errors(catalogue)),
         file("bindings-python/python/surehand/_methods.py", "A method for each operation.", methods(catalogue)),
         file("bindings-python/python/surehand/_shapes.py", "What `_wire` checks and converts by.", table),
     ]
+}
+
+/// Type checkers follow only a list that is written out.
+fn package(catalogue: &Catalogue) -> String {
+    let types: Vec<_> = catalogue.typed_definitions().map(|it| typed_name(&it.name).to_owned()).collect();
+    let errors: Vec<_> = catalogue.error_classes().map(|(class, _)| class).collect();
+    let by_hand = ["AsyncSession", "Outcome", "Session", "SurehandError"].map(String::from);
+    // A star import must not hide the builtin, which is its base.
+    let starred = by_hand.iter().chain(&errors).chain(&types).filter(|name| *name != "TimeoutError");
+    format!(
+        "from ._async_session import AsyncSession\nfrom ._failure import SurehandError\nfrom ._native import VERSION\n\
+         from ._outcome import Outcome\nfrom ._session import Session\nfrom .errors import {}\nfrom .types import {}\n\n\
+         __version__ = VERSION\n__all__ = [{}]\n",
+        errors.join(", ").replace("TimeoutError", "TimeoutError as TimeoutError"),
+        types.join(", "),
+        joined(starred, ", ", |name| format!("{name:?}"))
+    )
 }
 
 fn types(catalogue: &Catalogue) -> String {
@@ -64,7 +94,10 @@ fn definition(Definition { name, doc, shape, is_returned, .. }: &Definition) -> 
             format!("{name} = Literal[{words}]\n{}\n", docstring(&format!("{doc}\n{meanings}"), 0))
         }
         Shape::Union(forms) => {
-            let forms = joined(forms, ", ", |form| kind(form, Way::Given));
+            // Python 3.9 evaluates it, and has no `|` for types.
+            let forms = joined(forms, ", ", |form| {
+                kind(form, Way::Given).replace(PATH, &format!("Union[{}]", PATH.replace(" |", ",")))
+            });
             format!("{name} = Union[{forms}]\n{}\n", docstring(doc, 0))
         }
         Shape::Record(fields) if *is_returned => dataclass(name, doc, fields),
@@ -188,7 +221,7 @@ fn kind(of: &Type, way: Way) -> String {
         (Type::Count, _) => "int".into(),
         (Type::Number, _) => "float".into(),
         (Type::Text, _) | (Type::Path, Way::Returned) => "str".into(),
-        (Type::Path, Way::Given) => "str | os.PathLike[str]".into(),
+        (Type::Path, Way::Given) => PATH.into(),
         // A field may be called `bytes` too.
         (Type::Bytes, _) => "builtins.bytes".into(),
         (Type::List(item), Way::Given) => format!("Sequence[{}]", kind(item, way)),

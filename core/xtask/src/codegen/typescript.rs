@@ -90,7 +90,9 @@ fn property(field: &Field, is_given: bool) -> String {
 
 fn errors(catalogue: &Catalogue) -> String {
     let classes = each(catalogue.error_classes(), |(class, code)| {
-        let body = format!("declare readonly code: {:?};", code.word);
+        // This is the name by which Node's own APIs tell an abort.
+        let name = if code.word == "cancelled" { "AbortError" } else { &class };
+        let body = format!("declare readonly code: {:?};\nstatic {{ this.prototype.name = {name:?}; }}", code.word);
         format!("{}export class {class} extends SurehandError {{ {body} }}\n\n", comment(&code.doc))
     });
     let by_code = joined(catalogue.error_classes(), ", ", |(class, code)| format!("{}: {class}", code.word));
@@ -123,12 +125,16 @@ fn method(operation: &Operation) -> String {
         "{}{}({}options?: types.{}): Promise<Outcome<{}>> {{ return this.request({:?}, {{ {} }}, options); }}\n\n",
         comment(&doc),
         operation.name.to_lower_camel_case(),
-        each(&required, |field| format!("{}: {}, ", name(field), qualified(&field.kind, true))),
+        each(&required, |field| format!("{}: {}{}, ", name(field), qualified(&field.kind, true), or_url(field))),
         options_name(operation),
         qualified(&operation.data, false),
         operation.name,
         joined(&required, ", ", |field| name(field))
     )
+}
+
+fn or_url(field: &Field) -> &'static str {
+    if field.name == "url" { " | URL" } else { "" }
 }
 
 fn options_name(operation: &Operation) -> String {

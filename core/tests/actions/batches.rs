@@ -1,0 +1,48 @@
+//! Several calls in one.
+
+use serde_json::{Value, json};
+use surehand::Verdict::{Changed, Failed, NotDone};
+
+use crate::support::{Browser, Judged};
+
+const PAGE: &str = "<label>Name <input id=who></label><p><button>Dead</button>
+    <button onclick=\"out.textContent = `Saved ${who.value}`\">Save</button><p id=out>";
+
+#[tokio::test]
+async fn a_batch_answers_as_its_last_action_and_passes_on_what_was_read() {
+    let browser = Browser::showing(PAGE).await;
+    let steps: [Value; 3] =
+        [browser.fill("Name", "Ada").into(), browser.click("Save").into(), browser.find("Dead").into()];
+
+    let result = browser.call("batch", json!({ "steps": steps })).await;
+
+    assert_eq!(result.verify.verdict, Changed);
+    assert!(result.text.contains("+ Saved Ada") && result.text.contains("button \"Dead\" [e"), "{result}");
+}
+
+#[tokio::test]
+async fn a_batch_stops_at_the_first_step_that_is_not_ok_and_is_then_not_undone() {
+    let browser = Browser::showing(PAGE).await;
+    let click = |target: &str| json!({ "op": "click", "target": target, "timeout_ms": 1000 });
+    for (stop, text) in [("Dead", "Ada"), ("Missing", "Bo")] {
+        let outcome = browser.batch([browser.fill("Name", text).into(), click(stop), click("Save")]).await.unwrap();
+        assert_eq!((outcome.verify.verdict, outcome.data.steps.len()), (Failed, 2), "{}", outcome.verify);
+    }
+    browser.batch([click("Missing")]).await.is(NotDone);
+    assert_eq!(browser.value_of("out.textContent").await, "");
+}
+
+#[tokio::test]
+async fn a_bad_step_is_refused_before_any_runs() {
+    let browser = Browser::showing(PAGE).await;
+    for bad in [
+        json!({ "op": "klick" }),
+        json!({ "op": "click" }),
+        json!("click"),
+        json!({ "op": "eval", "script": "1" }),
+        json!({ "op": "batch", "steps": [] }),
+    ] {
+        browser.batch([browser.click("Save").into(), bad]).await.says(NotDone, "in step 2");
+    }
+    assert_eq!(browser.value_of("out.textContent").await, "");
+}
