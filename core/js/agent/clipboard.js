@@ -26,6 +26,7 @@ export function copyToClipboard({ text, html }) {
   const focused = focusedElement();
   const secret = focused instanceof HTMLElement && isSecret(focused) ? focused : null;
   secret?.blur();
+  if (secret) getSelection()?.removeAllRanges();
   cargo = { 'text/plain': text, 'text/html': html };
   document.execCommand('copy');
   const wasLoaded = cargo === null;

@@ -17,6 +17,10 @@ const MOST_OPTIONS = 5000;
 let before = { nodes: new Set(), texts: [], display: '' };
 /** @type {Element[]} */
 let offered = [];
+/** @type {Set<string>} The labels that have been clicked. */
+let taken = new Set();
+/** @type {Set<string>} */
+let passedOver = new Set();
 
 /** @param {Node} node */
 function holderOf(node) {
@@ -68,12 +72,33 @@ function isTicked(option, control) {
   return checkedOf(box) === true || isMarked || (isChoice && option.ariaSelected === 'true');
 }
 
-/** @param {Element} control */
-function offers(control) {
+/** @param {Element} option */
+function labelOf(option) {
+  return visibleText(option) || nameOf(option);
+}
+
+/** After a click, what is new may be the choice on display. The list is what stands where unchosen options do.
+ * @param {Element[]} fresh */
+function stillListed(fresh) {
+  const unchosen = fresh.filter((one) => passedOver.has(labelOf(one)));
+  const lists = new Set([...offered, ...unchosen].map((option) => option.parentNode));
+  return fresh.filter((one) => one.matches(OPTIONS) || lists.has(one.parentNode));
+}
+
+/** @param {number} index */
+function offer(index) {
+  passedOver = new Set(offered.map(labelOf).filter((label, at) => at !== index && !taken.has(label)));
+  if (!offered[index]?.isConnected) return null;
+  taken.add(labelOf(offered[index]));
+  return [introduce(offered[index]), null];
+}
+
+/** @param {Element} control @param {{ isAsked: boolean }} options Whether it has just been opened or searched. */
+function offers(control, { isAsked }) {
   const own = ownOptions(control);
-  offered = (own.length ? own : newOptions()).slice(0, MOST_OPTIONS);
+  offered = (own.length ? own : isAsked ? newOptions() : stillListed(newOptions())).slice(0, MOST_OPTIONS);
   return offered.map((option) => ({
-    label: visibleText(option) || nameOf(option),
+    label: labelOf(option),
     lead: option instanceof HTMLElement ? tidy(option.innerText.trimStart().split('\n')[0]) : '',
     value: (option.getAttribute('data-value') ?? option.getAttribute('value') ?? '').toWellFormed(),
     selected: isTicked(option, control),
@@ -120,11 +145,11 @@ export const dropdownMethods = {
     const all = pieces();
     const display = displayOf(control);
     before = { nodes: new Set(all.map(({ node }) => node)), texts: all.map(({ key }) => key.toLowerCase()), display };
-    offered = [];
+    [offered, taken, passedOver] = [[], new Set(), new Set()];
     return display;
   }),
   offers: onElement(offers),
   isListOpen: onElement((control) => control.ariaExpanded !== 'false' && offered.some(hasArea)),
-  offer: (index) => (offered[index]?.isConnected ? [introduce(offered[index]), null] : null),
+  offer,
   showsChosen: onElement(showsChosen),
 };

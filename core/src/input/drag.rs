@@ -1,10 +1,11 @@
 //! A drag: the one input that is held across waits. Dropping it unfinished takes it back.
 
 use chromiumoxide_cdp::cdp::browser_protocol::input::{
-    self, CancelDraggingParams, DispatchDragEventParams, DispatchDragEventType, DispatchMouseEventParams, DragData,
-    SetInterceptDragsParams,
+    self, CancelDraggingParams, DispatchDragEventType, DispatchMouseEventParams, SetInterceptDragsParams,
 };
-use chromiumoxide_types::Command;
+use chromiumoxide_types::{Command, Method, MethodId};
+use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::pointer::{button, move_to};
 use super::{MouseButton, Point};
@@ -18,7 +19,7 @@ pub(crate) struct Drag {
     from: Point,
     at: Point,
     /// What an HTML5 drag carries. The browser then sends the page drag events, and no longer the mouse's.
-    cargo: Option<DragData>,
+    cargo: Option<Value>,
     has_ended: bool,
 }
 
@@ -35,13 +36,13 @@ impl Drag {
     /// Brings files from the desktop over a point.
     pub async fn of_files(tab: &Tab, at: Point, files: Vec<String>) -> Result<Self> {
         let mut drag = Self { tab: tab.clone(), from: at, at, cargo: None, has_ended: false };
-        drag.carry(DragData { items: Vec::new(), files: Some(files), drag_operations_mask: COPY }).await?;
+        drag.carry(json!({ "items": [], "files": files, "dragOperationsMask": COPY })).await?;
         drag.move_to(at, 1).await?;
         Ok(drag)
     }
 
     /// Goes on as an HTML5 drag.
-    pub async fn carry(&mut self, cargo: DragData) -> Result<()> {
+    pub async fn carry(&mut self, cargo: Value) -> Result<()> {
         self.cargo = Some(cargo.clone());
         self.send(self.drag_event(DispatchDragEventType::DragEnter, cargo)).await
     }
@@ -67,8 +68,8 @@ impl Drag {
         }
     }
 
-    fn drag_event(&self, kind: DispatchDragEventType, cargo: DragData) -> DispatchDragEventParams {
-        DispatchDragEventParams::new(kind, self.at.x, self.at.y, cargo)
+    fn drag_event(&self, kind: DispatchDragEventType, cargo: Value) -> DragEvent {
+        DragEvent { r#type: kind, x: self.at.x, y: self.at.y, data: cargo }
     }
 
     async fn send(&self, event: impl Command) -> Result<()> {
@@ -97,4 +98,23 @@ impl Drop for Drag {
 
 fn held_move(to: Point) -> DispatchMouseEventParams {
     DispatchMouseEventParams { button: Some(input::MouseButton::Left), buttons: Some(1), ..move_to(to) }
+}
+
+/// The protocol crate leaves out an empty list of items, which Chromium requires.
+#[derive(Serialize)]
+struct DragEvent {
+    r#type: DispatchDragEventType,
+    x: f64,
+    y: f64,
+    data: Value,
+}
+
+impl Method for DragEvent {
+    fn identifier(&self) -> MethodId {
+        input::DispatchDragEventParams::IDENTIFIER.into()
+    }
+}
+
+impl Command for DragEvent {
+    type Response = input::DispatchDragEventReturns;
 }

@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Act, Action, Position};
 use crate::browser::{Happening, Moment, Tab};
@@ -61,7 +61,7 @@ impl Action for Drag {
         act.aimed = Some(source.clone());
         source.element.ask::<bool>("lift", json!({})).await?;
         let planned = self.drop_spot(&destination).await?;
-        if planned.is_none() && self.to_position.is_some() && self.drop_spot_of_middle(&destination).await?.is_some() {
+        if planned.is_none() && self.to_position.is_some() && spot_in(&destination.element, None).await?.is_some() {
             return Err(Error::new(ErrorCode::InvalidRequest, "to_position lies outside the page"));
         }
 
@@ -89,10 +89,6 @@ impl Drag {
             Some(local) if self.to_position.is_none() => Ok(Some((local, destination.point))),
             _ => spot_in(&destination.element, self.to_position).await,
         }
-    }
-
-    async fn drop_spot_of_middle(&self, destination: &Aimed) -> Result<Option<Spot>> {
-        spot_in(&destination.element, None).await
     }
 
     /// Returns where it let go, in the destination's frame.
@@ -132,11 +128,7 @@ async fn spot_in(element: &Element, position: Option<Position>) -> Result<Option
     Ok(through_frames(&element.document, local).await?.filter(|_| is_in_view).map(|point| (local, point)))
 }
 
-async fn cargo_of_drag<T: serde::de::DeserializeOwned>(tab: &Tab, since: Moment) -> Result<T> {
-    let cargo = tab.until(|tab| {
-        tab.journal
-            .since(since)
-            .find_map(|it| if let Happening::DragBegan(cargo) = it { Some(cargo.clone()) } else { None })
-    });
-    serde_json::from_value(cargo.await?).map_err(|error| Error::new(ErrorCode::Protocol, format!("the drag: {error}")))
+async fn cargo_of_drag(tab: &Tab, since: Moment) -> Result<Value> {
+    let cargo = |it: &Happening| if let Happening::DragBegan(cargo) = it { Some(cargo.clone()) } else { None };
+    tab.until(|tab| tab.journal.since(since).find_map(cargo)).await
 }

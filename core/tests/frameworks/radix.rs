@@ -24,9 +24,11 @@ async fn a_checkbox_keeps_or_refuses_a_tick() {
 }
 
 #[tokio::test]
-async fn a_select_is_worked_by_clicks() {
+async fn a_select_is_worked_by_clicks_or_in_one_call() {
     let app = App::new("radix").await;
     app.click_through("Widgets", &[("Fruit", Show("Pear")), (r#"option "Pear""#, Show("Pear"))]).await;
+    app.open("Widgets").await;
+    app.select("Fruit", "Pear").await.says(Verdict::Verified, "Pear");
 }
 
 #[tokio::test]

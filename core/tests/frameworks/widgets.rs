@@ -11,12 +11,14 @@ async fn a_code_editor_takes_a_long_text_without_closing_or_indenting_it() {
     let code = format!("def f(a):\n    return [a, \"(\"]\n{}print(f(", "x = 1\n".repeat(500));
     for editor in ["CodeMirror", "Ace"] {
         app.open(editor).await;
-        app.fill("Code", &code).await.is(Verified);
+        let line = app.find("textbox").await.unwrap().data.lines.remove(0);
+        let field = format!("e{}", line.split("[e").nth(1).unwrap().split(']').next().unwrap());
+        app.fill(&field, &code).await.is(Verified);
         assert_eq!(app.value_of("held()").await, code, "{editor}");
-        app.replace_text("Code", "return", "yield").await.is(Verified);
-        app.replace_text("Code", "nowhere", "x").await.says(Failed, "does not hold");
+        app.replace_text(&field, "return", "yield").await.is(Verified);
+        app.replace_text(&field, "nowhere", "x").await.says(Failed, "does not hold");
         assert_eq!(app.value_of("held()").await, code.replace("return", "yield"), "{editor}");
-        app.fill("Code", "").await.is(Verified);
+        app.fill(&field, "").await.is(Verified);
         assert_eq!(app.value_of("held()").await, "", "{editor}");
     }
 }

@@ -58,14 +58,14 @@ impl Dropdown {
     /// The inner error is how the action ends, if it cannot go on.
     async fn choose(&mut self, act: &mut Act<'_>, wanted: &str) -> Result<Result<Choice, Claim>> {
         let name = self.control.element.mention.clone();
-        let mut choices = self.offers(act).await?;
+        let mut choices = self.offers(act, false).await?;
         if choices.options.is_empty() && !self.control.facts.takes_text {
             self.click_control(act).await?;
             self.was_opened = true;
             if act.has_gone_wrong().await? {
                 return Ok(Err(Claim::None));
             }
-            choices = self.offers(act).await?;
+            choices = self.offers(act, true).await?;
         }
         let unsearched = choices.usable(wanted, &name);
         let is_missing = |found: &Result<usize>| found.as_ref().is_err_and(|error| error.code == ErrorCode::NotFound);
@@ -74,7 +74,7 @@ impl Dropdown {
             if act.has_gone_wrong().await? {
                 return Ok(Err(Claim::None));
             }
-            let earlier = std::mem::replace(&mut choices, self.offers(act).await?);
+            let earlier = std::mem::replace(&mut choices, self.offers(act, true).await?);
             found = choices.usable(wanted, &name);
             // A search that finds nothing has hidden the near ones.
             if is_missing(&found) && earlier.options.len() > choices.options.len() {
@@ -103,9 +103,10 @@ impl Dropdown {
         Ok(is_there)
     }
 
-    async fn offers(&mut self, act: &mut Act<'_>) -> Result<Choices> {
+    /// `is_asked` if the list has just been opened or searched, so that whatever has come up is an option.
+    async fn offers(&mut self, act: &mut Act<'_>, is_asked: bool) -> Result<Choices> {
         let options = match self.return_to_control(act).await? {
-            true => self.control.element.ask("offers", json!({})).await?,
+            true => self.control.element.ask("offers", json!({ "isAsked": is_asked })).await?,
             false => Vec::new(),
         };
         Ok(Choices { options, ..Choices::default() })
@@ -148,6 +149,7 @@ impl Dropdown {
             act.aimed = Some(field);
             Writing { text: "", leaves: false }.enter(act).await?;
             act.settle().await?;
+            self.offers(act, true).await?;
         }
         self.close(act).await?;
         Ok(act.refuse(error))
@@ -179,7 +181,7 @@ impl Dropdown {
     async fn conclude(&mut self, act: &mut Act<'_>, chosen: &[Choice]) -> Result<Claim> {
         let name = self.control.element.mention.clone();
         let has_led_on = act.last_evidence().is_some_and(|seen| seen.navigation.is_some() || seen.wrote());
-        let still_offered = self.offers(act).await?;
+        let still_offered = self.offers(act, false).await?;
         let is_ticked =
             |choice: &Choice| still_offered.options.iter().any(|it| it.label == choice.label && it.selected);
         // Some lists apply a choice only as they close.
@@ -207,8 +209,8 @@ impl Dropdown {
     }
 }
 
-/// A control may show a part of the label, the option's value, or how many are chosen.
+/// A control may show the beginning of the label, the option's value, or how many are chosen.
 fn is_short_for(shown: &str, choice: &Choice) -> bool {
     let is_count = shown.contains(|letter: char| letter.is_ascii_digit()) && !choice.label.contains(char::is_numeric);
-    !shown.is_empty() && (choice.label.contains(shown) || choice.value == shown || is_count)
+    !shown.is_empty() && (choice.label.starts_with(shown) || choice.value == shown || is_count)
 }

@@ -17,14 +17,12 @@ const options = ['Apple', 'Apricot', 'Banana', 'Cherry'].map((label) => ({ label
 /** Each scene returns the way to ask its library what it holds. */
 const scenes = {
   CodeMirror() {
-    const label = EditorView.contentAttributes.of({ 'aria-label': 'Code' });
-    const view = new EditorView({ doc: 'old', extensions: [basicSetup, python(), label], parent: box });
+    const view = new EditorView({ doc: 'old', extensions: [basicSetup, python()], parent: box });
     return () => view.state.doc.toString();
   },
   Ace() {
     box.style.height = '200px';
     const editor = ace.edit(box, { value: 'old', useWorker: false });
-    editor.textInput.getElement().ariaLabel = 'Code';
     return () => editor.getValue();
   },
   Quill() {
