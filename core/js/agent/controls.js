@@ -1,8 +1,10 @@
 // What a person can operate, and what it is called when it has no accessible name.
+import { appearanceOf, iconName } from './appearance.js';
+import { seenLines, seenText } from './concealment.js';
 import { classesOf, clip, isSecret, tidy } from './dom.js';
 import { detailOf, valueOf } from './fields.js';
-import { makePiece } from './lines.js';
-import { nameOf } from './name.js';
+import { makePiece, withState } from './lines.js';
+import { legibleNameOf, nameOf } from './name.js';
 import { isNotice, visibleText } from './notices.js';
 import { listenEverywhere } from './roots.js';
 
@@ -19,9 +21,9 @@ export const CONTROLS =
 const LONGEST_NAME = 200;
 const LONGEST_LEAD = 60;
 const LONGEST_LABEL = 80;
+/** Room for the words that a picture stands in for, and little for words that are only hidden. */
+const LONGEST_UNSEEN_NAME = 40;
 const NAMING_ATTRIBUTES = ['data-tooltip', 'data-placeholder', 'name', 'data-testid', 'id', 'href'];
-const ICON_CLASS =
-  /(?:^|\s)(?:fa|bi|mdi|octicon|lucide|glyphicon|ti|ri|icon)[-_](?!(?:solid|regular|fw|lg|sm|xs|\dx)\b)([\w-]+)|([\w-]+)[-_]icon\b/;
 /** @type {WeakSet<EventTarget>} */
 const listening = new WeakSet();
 
@@ -35,9 +37,11 @@ export function hearOfListeners(onNew) {
   });
 }
 
-/** @param {Element} element */
-export function listensForPress(element) {
-  return listening.has(element) || element.hasAttribute('onclick') || element.hasAttribute('onmousedown');
+/** @param {Element} element @param {boolean} [isBare] Whether it is known to have no handler in an attribute. */
+export function listensForPress(element, isBare) {
+  return (
+    listening.has(element) || (!isBare && (element.hasAttribute('onclick') || element.hasAttribute('onmousedown')))
+  );
 }
 
 /** Whether the page made a plain element a stop for Tab. A listing is one only so that it can be scrolled.
@@ -47,25 +51,9 @@ export function takesFocus(element, role) {
   return isPlain && /^\d/.test(element.getAttribute('tabindex') ?? '') && !element.matches('pre, code');
 }
 
-/** @param {Element} element */
-function iconName(element) {
-  for (const part of [element, ...element.querySelectorAll('svg, use, img, i, span')].slice(0, 6)) {
-    const source =
-      part.getAttribute('src') ??
-      (part.localName === 'use' ? (part.getAttribute('href') ?? part.getAttribute('xlink:href')) : null);
-    const [, prefixed, suffixed] = ICON_CLASS.exec(classesOf(part)) ?? [];
-    const file = source?.startsWith('data:')
-      ? undefined
-      : /([\w-]+)(?:\.\w+)?(?:\?.*)?$/.exec(source?.slice(-200) ?? '')?.[1];
-    const name = part.getAttribute('title') ?? part.getAttribute('data-icon') ?? prefixed ?? suffixed ?? file;
-    if (name) return name.replace(/[-_]/g, ' ');
-  }
-  return '';
-}
-
 /** @param {Node} node */
 function shownText(node) {
-  if (node instanceof Element) return node.checkVisibility() ? visibleText(node) : '';
+  if (node instanceof Element) return node.checkVisibility() ? seenText(node) : '';
   return node instanceof Text ? tidy(node.data) : '';
 }
 
@@ -83,29 +71,41 @@ function textBeside(element, after) {
   return '';
 }
 
+/** @param {Element} element */
+function nameInAttributes(element) {
+  return NAMING_ATTRIBUTES.map((name) => element.getAttribute(name)).find(Boolean);
+}
+
 /** @param {Element} element @param {string} role */
 function makeshiftName(element, role) {
-  const isField = FIELD_ROLES.has(role) || TICK_ROLES.has(role);
-  const near = isField
-    ? textBeside(element, TICK_ROLES.has(role)) || (TICK_ROLES.has(role) && textBeside(element, false))
-    : visibleText(element) || iconName(element);
-  return tidy(
-    near ||
-      NAMING_ATTRIBUTES.map((name) => element.getAttribute(name)).find(Boolean) ||
-      classesOf(element).split(' ')[0],
-  );
+  const [firstClass] = classesOf(element).trim().split(/\s/, 1);
+  if (FIELD_ROLES.has(role) || TICK_ROLES.has(role)) {
+    const near = textBeside(element, TICK_ROLES.has(role)) || (TICK_ROLES.has(role) && textBeside(element, false));
+    return near || nameInAttributes(element) || firstClass;
+  }
+  const words = seenText(element) || unseenName(visibleText(element)) || iconName(element);
+  if (words) return words;
+  const { figure, picture } = appearanceOf(element);
+  if (figure) return `${figure} ${nameInAttributes(element) ?? ''}`;
+  // A class with a number or a condition in it sets a size or a colour.
+  return nameInAttributes(element) || (/[\d:]/.test(firstClass) && picture) || firstClass || picture;
+}
+
+/** @param {string} words */
+function unseenName(words) {
+  return clip(words, LONGEST_UNSEEN_NAME);
 }
 
 /** The name that a snapshot gives it. @param {Element} element @param {string} role */
 export function shownName(element, role) {
-  const name = role === 'clickable' ? visibleText(element) || nameOf(element) : nameOf(element);
-  return clip(name || (CONTROL_ROLES.has(role) ? makeshiftName(element, role) : ''), LONGEST_NAME);
+  const name = (role === 'clickable' && seenText(element)) || legibleNameOf(element);
+  if (name || !(CONTROL_ROLES.has(role) || role === 'shape')) return clip(name, LONGEST_NAME);
+  return unseenName(nameOf(element)) || clip(tidy(makeshiftName(element, role)), LONGEST_NAME);
 }
 
 /** The first line or cell of its text. @param {Element} element */
 export function leadingText(element) {
-  const text = (element instanceof HTMLElement ? element.innerText : element.textContent) ?? '';
-  return clip(tidy(text.trimStart().split(/[\n\t]/, 1)[0]), LONGEST_LEAD);
+  return clip(seenLines(element)[0] ?? '', LONGEST_LEAD);
 }
 
 /** What a control displays, where its name is something else. @param {Element} element @param {string} role
@@ -113,7 +113,7 @@ export function leadingText(element) {
 function displayedText(element, role, name) {
   const isRenamed = element.hasAttribute('aria-label') || element.hasAttribute('aria-labelledby');
   if (!element.firstChild || (!isRenamed && !FIELD_ROLES.has(role))) return null;
-  const text = visibleText(element);
+  const text = seenText(element);
   return /[\p{L}\p{N}]/u.test(text) && !name.toLowerCase().includes(text.toLowerCase()) ? text : null;
 }
 
@@ -123,5 +123,10 @@ export function controlPiece(element, role) {
   const value = valueOf(element) ?? displayedText(element, role, name);
   // "Show password" changes nothing else.
   const unwritten = `${value ?? ''}${isSecret(element) ? element.getAttribute('type') : ''}`;
-  return makePiece(element, role, name, 'ref', detailOf(element, value), unwritten);
+  const detail = detailOf(element, value);
+  if (role !== 'clickable') return makePiece(element, role, name, 'ref', detail, unwritten);
+
+  const { picture, measures } = appearanceOf(element);
+  const image = picture && !name.includes(picture) ? `image=${JSON.stringify(picture)}` : '';
+  return withState(makePiece(element, role, name, 'ref', `${detail} ${image}`.trim(), unwritten), measures);
 }

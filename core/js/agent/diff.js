@@ -6,9 +6,12 @@ import { digestOf } from './lines.js';
 /** @typedef {{ piece: Piece, line: Line }} Placed */
 /** @typedef {{ added: Placed[], removed: Placed[], moved: Placed[] }} Difference */
 
-/** @param {Line[]} lines @param {Set<Line>} shared */
+/** Whether a box scrolls follows from the layout, and is no change of its own. @param {Line[]} lines @param {Set<Line>} shared */
 function placedIn(lines, shared) {
-  return lines.flatMap((line) => (shared.has(line) ? [] : line.pieces.map((piece) => ({ piece, line }))));
+  const own = lines.filter((line) => !shared.has(line));
+  return own.flatMap((line) =>
+    line.pieces.filter(({ role }) => role !== 'scrollable').map((piece) => ({ piece, line })),
+  );
 }
 
 /** Pairs off the pieces that say the same: on the same node first, then in the same line, then anywhere.

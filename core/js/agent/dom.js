@@ -7,6 +7,10 @@ const secretFields = new WeakSet();
 /** @type {HTMLInputElement[]} The latest of them, kept when the page drops them. */
 let recentSecrets = [];
 const SECRETS_KEPT = 8;
+const UNTIDY = /[^ -~]| {2}/;
+const INVISIBLES = /\p{Default_Ignorable_Code_Point}+/gu;
+/** One of these after a letter or an emoji decides how it is drawn. */
+const SHAPING = /^[^\0-\x7f][\ufe0e\ufe0f]?[\u200c\u200d]?$/; // oxlint-disable-line no-control-regex, no-misleading-character-class
 
 /** @param {ShadowRoot} root */
 export function rememberRoot(root) {
@@ -18,21 +22,23 @@ export function shadowOf(element) {
   return element.shadowRoot ?? closedRoots.get(element) ?? null;
 }
 
-/** @param {Node} node @returns {ArrayLike<Node> & Iterable<Node>} */
-export function childrenOf(node) {
-  if (!(node instanceof Element)) return node.childNodes;
-  if (node instanceof HTMLSlotElement) {
-    const assigned = node.assignedNodes();
-    if (assigned.length) return assigned;
-  }
-  return (shadowOf(node) ?? node).childNodes;
+/** @param {Node} node @param {{ tag: string, shadow: ShadowRoot | null }} [known] What need not be asked again.
+ * @returns {Node[]} */
+export function childrenOf(node, known) {
+  const element = /** @type {HTMLSlotElement} */ (node);
+  const assigned = (known?.tag ?? element.localName) === 'slot' ? element.assignedNodes?.() : null;
+  if (assigned?.length) return assigned;
+  const parent = (known ? known.shadow : shadowOf(element)) ?? node;
+  // This is five times as fast as iterating over `childNodes`.
+  const children = [];
+  for (let child = parent.firstChild; child; child = child.nextSibling) children.push(child);
+  return children;
 }
 
 /** @param {Node} node @returns {Element | null} */
 export function parentOf(node) {
-  const parent = node.parentNode;
-  if (parent instanceof ShadowRoot) return parent.host;
-  if (!(parent instanceof Element)) return null;
+  const parent = node.parentElement;
+  if (!parent) return node.parentNode instanceof ShadowRoot ? node.parentNode.host : null;
   const root = shadowOf(parent);
   if (!root) return parent;
   // `assignedSlot` does not tell of a closed root's slots.
@@ -47,8 +53,9 @@ export function* lineage(node) {
 
 /** @param {Node} node @param {(element: Element) => unknown} test @returns {Element | null} */
 export function closest(node, test) {
-  for (const element of lineage(node)) if (test(element)) return element;
-  return null;
+  let at = node instanceof Element ? node : parentOf(node);
+  while (at && !test(at)) at = parentOf(at);
+  return at;
 }
 
 /** @param {Node} outer @param {Node} inner */
@@ -91,9 +98,16 @@ export function classesOf(element) {
   return element.getAttribute('class') ?? '';
 }
 
-/** One line of well-formed text. Control characters go, so they are free to mark refs. @param {string} text */
+/** Without zero-width, direction and tag characters, in which a model can read what no person can. @param {string} text */
+export function withoutInvisibles(text) {
+  return text.replace(INVISIBLES, (run, at) => (SHAPING.test(text.charAt(at - 1) + run) && at ? run : ''));
+}
+
+/** One line of well-formed, visible text. Control characters go, so they are free to mark refs. @param {string} text */
 export function tidy(text) {
-  return text
+  const trimmed = text.trim();
+  if (!UNTIDY.test(trimmed)) return trimmed;
+  return withoutInvisibles(trimmed)
     .replace(/[\s\p{Cc}]+/gu, ' ')
     .trim()
     .toWellFormed();

@@ -1,10 +1,12 @@
 // The text that CSS puts before and after an element's own.
+import { lookOf } from './looks.js';
 
 /** What matters in a computed `content`: strings, brackets, and the slash before alternative text. */
 const CONTENT_TOKEN = /"(?:[^"\\]|\\.)*"|[()/]/gs;
 const ESCAPE = /\\(?:([0-9a-f]{1,6}) ?|(.))/gis;
 /** Icon fonts draw these code points as pictures; as text they say nothing. */
 const PRIVATE_USE = /\p{Co}/gu;
+const NO_TEXT = { before: '', after: '' };
 
 /** @type {WeakMap<Element, { before: string, after: string }>} */
 let known = new WeakMap();
@@ -16,19 +18,21 @@ export function forgetGeneratedText() {
 /** Remembered, because this is most of a name's cost, and a link's text is also its cell's and its row's.
  * @param {Element} element */
 export function generatedText(element) {
-  let text = known.get(element);
+  const look = lookOf(element);
+  let text = look.generatesText === false ? NO_TEXT : known.get(element);
   if (!text) {
-    text = { before: pseudoText(element, '::before'), after: pseudoText(element, '::after') };
-    known.set(element, text);
+    const [before, after] = [pseudoText(element, '::before'), pseudoText(element, '::after')];
+    look.generatesText = before !== null || after !== null;
+    known.set(element, (text = { before: before ?? '', after: after ?? '' }));
   }
   return text;
 }
 
-/** @param {Element} element @param {'::before' | '::after'} pseudo */
+/** Null if no rule gives it any. @param {Element} element @param {'::before' | '::after'} pseudo */
 function pseudoText(element, pseudo) {
   const style = getComputedStyle(element, pseudo);
   const content = style.content;
-  if (!content.includes('"')) return '';
+  if (!content.includes('"')) return null;
   const display = style.display;
   if (display === 'none') return '';
   const { text, isAlternative } = readContent(content);

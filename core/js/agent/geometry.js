@@ -1,4 +1,7 @@
 // Where things are on the screen.
+import { lineage, parentOf } from './dom.js';
+
+const FAR_PX = 500;
 
 /** @param {Element} element */
 export function isInView(element, margin = 0) {
@@ -19,20 +22,33 @@ export function hasArea(element) {
 
 /** A closed drawer, or the like: placed where no scrolling reaches. @param {Element} element @param {string} position */
 export function isParkedAway(element, position) {
-  if (position !== 'fixed' && position !== 'absolute') return false;
-  const { top, bottom, left, right, width, height } = element.getBoundingClientRect();
-  if (!width || !height || !(element instanceof HTMLElement)) return false;
-  if (position === 'fixed' && !element.offsetParent)
-    return bottom <= 0 || right <= 0 || top >= innerHeight || left >= innerWidth;
-  return (
-    element.offsetLeft + width < -500 ||
-    (element.offsetParent === document.body && right + scrollX <= 0 && document.dir !== 'rtl')
-  );
+  if (!(element instanceof HTMLElement)) return false;
+  const box = element.getBoundingClientRect();
+  const { top, bottom, left, right, width, height } = box;
+  if (!width || !height || (bottom > 0 && right > 0 && top < innerHeight && left < innerWidth)) return false;
+  if (position === 'fixed' && !element.offsetParent) return true;
+  const isLeftOfPage = right + scrollX <= 0 && element.offsetParent === document.body && document.dir !== 'rtl';
+  if (/absolute|fixed/.test(position) && (isLeftOfPage || element.offsetLeft + width < -FAR_PX)) return true;
+  return isFlungOut(element, box);
 }
 
-/** A closed accordion, or the like. @param {Element} element @param {CSSStyleDeclaration} style */
-export function isFoldedShut(element, style) {
-  if (style.overflowY === 'visible' || element === document.body || element === document.documentElement) return false;
+/** Whether it is off the page, far from its parent, and in nothing that scrolls. @param {Element} element @param {DOMRect} box */
+function isFlungOut(element, { bottom, left, right }) {
+  if (bottom >= 0 && right >= 0 && left < innerWidth) return false;
+  const [parent, page] = [parentOf(element), document.documentElement];
+  const isAbove = bottom + scrollY < 0;
+  const isBeside = document.dir !== 'rtl' && (right + scrollX < 0 || left + scrollX >= page.scrollWidth);
+  if (!parent || (!isAbove && !isBeside)) return false;
+  const home = parent.getBoundingClientRect();
+  if ((isAbove ? home.top - bottom : Math.max(home.left - right, left - home.right)) < FAR_PX) return false;
+  const scrolls = (/** @type {Element} */ one) =>
+    one !== page && /auto|scroll/.test(getComputedStyle(one)[isAbove ? 'overflowY' : 'overflowX']);
+  return !lineage(parent).some(scrolls);
+}
+
+/** A closed accordion, or the like. @param {Element} element @param {{ overflowY: string }} style */
+export function isFoldedShut(element, { overflowY }) {
+  if (overflowY === 'visible' || element === document.body || element === document.documentElement) return false;
   return (!element.clientHeight && element.scrollHeight > 0) || (!element.clientWidth && element.scrollWidth > 0);
 }
 

@@ -1,4 +1,5 @@
 // Pictures, which change without a word changing.
+import { shownName } from './controls.js';
 import { isInView } from './geometry.js';
 import { makePiece } from './lines.js';
 import { nameOf } from './name.js';
@@ -30,7 +31,7 @@ function digestOf(canvas) {
 
 /** @param {HTMLCanvasElement} canvas */
 export function canvasPiece(canvas) {
-  return makePiece(canvas, 'canvas', nameOf(canvas), 'ref', '', digestOf(canvas));
+  return makePiece(canvas, 'canvas', shownName(canvas, 'canvas'), 'ref', '', digestOf(canvas));
 }
 
 /** Null for an icon with no name, which is decoration. @param {Element} image */

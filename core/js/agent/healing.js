@@ -1,6 +1,7 @@
 // Finds the element that a ref stands for, after the page may have redrawn or reused its node.
 import { candidate, introduction } from './candidates.js';
 import { isRendered } from './geometry.js';
+import { unpack } from './packing.js';
 import { Issuer, elementOf, entryOf, isIntact } from './refs.js';
 import { mention } from './render.js';
 import { walk } from './walk.js';
@@ -10,11 +11,11 @@ import { walk } from './walk.js';
 /**
  * The same node if it still has the identity, or else the only other that has. Failing that, how many have it, and
  * what the node has become.
- * @param {{ identity: Identity | null, handle: number | null }} ref With no handle if it is from an earlier load.
+ * @param {{ identity: Identity | string | null, handle: number | null }} ref With no handle if it is from an earlier load.
  */
 export function findAgain(ref) {
   const entry = ref.handle === null ? undefined : entryOf(ref.handle);
-  const identity = entry?.identity ?? ref.identity;
+  const identity = entry?.identity ?? (typeof ref.identity === 'string' ? unpack(ref.identity) : ref.identity);
   if (!identity) return { twins: 0 };
   const node = entry ? elementOf(entry.handle) : null;
   const intact = entry && isIntact(entry.handle, false) ? node : null;

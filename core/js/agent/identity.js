@@ -1,9 +1,11 @@
 // What makes an element the one that was meant: its role, its name and its surroundings.
-import { childrenOf, classesOf, clip, closest, isSecret, lineage, tidy } from './dom.js';
+import { childrenOf, classesOf, clip, isSecret, parentOf, tidy } from './dom.js';
 import { isTextField } from './fields.js';
 import { isRendered } from './geometry.js';
 import { isRestless } from './history.js';
+import { knownLook } from './looks.js';
 import { isNotice } from './notices.js';
+import { isMessage } from './remarks.js';
 import { isRecounted, steadyText } from './wording.js';
 
 /**
@@ -26,6 +28,7 @@ import { isRecounted, steadyText } from './wording.js';
  */
 /** @typedef {{ text: string, node: Node }} Part */
 
+const { ELEMENT_NODE, TEXT_NODE } = Node;
 /** Begins a mark that is a field's value. Text from a page has no control characters. */
 const VALUE_SIGN = '\x03';
 const MOST_PARTS = 16;
@@ -38,8 +41,8 @@ const RECORD_CLASS = /(?:^|[\s_-])(?:card|item|entry|record|tile)(?:$|\s)/i;
 const HEADINGS = 'h1, h2, h3, h4, h5, h6, legend, caption, [role=heading]';
 const HEADING_TAG = /^(h[1-6]|legend|caption)$/;
 const EMPHASIS = /^(b|strong|em|i|code|mark|q)$/;
-const NOT_A_MARK =
-  'button, select, textarea, script, style, time, [role=button], [role=tooltip], [role=menu], [role=timer], [hidden]';
+const UNMARKING_TAGS = new Set(['button', 'script', 'select', 'style', 'textarea', 'time']);
+const UNMARKING = '[role=button], [role=tooltip], [role=menu], [role=timer], [hidden]';
 /** @type {WeakMap<Element, string>} */
 const valuesUnderEdit = new WeakMap();
 
@@ -59,6 +62,8 @@ export class Survey {
   #parts = new Map();
   /** @type {Map<Element, Element | null>} */
   #headingsBefore = new Map();
+  /** @type {Map<Element, string>} */
+  #headingsOver = new Map();
 
   /** The first texts and values in a node. @param {Node} node */
   partsIn(node) {
@@ -110,12 +115,18 @@ export class Survey {
 
   /** The words of the nearest heading before the element or before one of its ancestors. @param {Element} element */
   headingOver(element) {
-    for (const at of lineage(element)) {
+    const passed = [];
+    let words;
+    for (let at = /** @type {Element | null} */ (element); at && words === undefined; at = parentOf(at)) {
+      words = this.#headingsOver.get(at);
+      if (words !== undefined) break;
+      passed.push(at);
       // Rows have no headings between them, and there may be thousands.
       const heading = /^(tr|li)$/.test(at.localName) ? null : this.#headingBefore(at);
-      if (heading) return this.partsIn(heading).reduce((words, { text }) => `${words} ${text}`.trim(), '');
+      if (heading) words = this.partsIn(heading).reduce((all, { text }) => `${all} ${text}`.trim(), '');
     }
-    return '';
+    for (const at of passed) this.#headingsOver.set(at, words ?? '');
+    return words ?? '';
   }
 
   /** @param {Element} element */
@@ -169,12 +180,18 @@ export class Survey {
 
 /** @param {Node} node @param {Part[]} parts @param {number} depth */
 function collectParts(node, parts, depth) {
-  if (node instanceof Text) addText(node, parts);
-  else if (node instanceof HTMLInputElement) addValues(node, parts);
-  else if (node instanceof HTMLImageElement && node.alt) parts.push({ text: tidy(node.alt), node });
-  else if (node instanceof Element && depth < DEEPEST_PART && !node.matches(NOT_A_MARK)) {
-    if (depth && node.hasAttributes() && isNotice(node)) return;
-    for (const child of childrenOf(node)) {
+  const look = knownLook(node);
+  const kind = look ? ELEMENT_NODE : node.nodeType;
+  if (kind === TEXT_NODE) addText(/** @type {Text} */ (node), parts);
+  if (kind !== ELEMENT_NODE) return;
+  const element = /** @type {Element} */ (node);
+  const tag = look?.tag ?? element.localName;
+  if (tag === 'input' && element instanceof HTMLInputElement) addValues(element, parts);
+  else if (tag === 'img' && element.getAttribute('alt'))
+    parts.push({ text: tidy(element.getAttribute('alt') ?? ''), node });
+  else if (depth < DEEPEST_PART && !UNMARKING_TAGS.has(tag) && (look?.isBare || !element.matches(UNMARKING))) {
+    if (depth && (look?.hasAttributes ?? element.hasAttributes()) && isMessage(element, look)) return;
+    for (const child of childrenOf(element, look)) {
       if (parts.length >= MOST_PARTS) break;
       collectParts(child, parts, depth + 1);
     }
@@ -183,13 +200,19 @@ function collectParts(node, parts, depth) {
 
 /** `Order <b>12</b>` is one text. @param {Text} node @param {Part[]} parts */
 function addText(node, parts) {
-  const text = clip(tidy(node.data.slice(0, LONGEST_PART * 10)), LONGEST_PART);
-  if (!/[\p{L}\p{N}]/u.test(text)) return;
-  const [last, parent] = [parts.at(-1), node.parentElement];
-  const isInSentence = last?.node instanceof Text && parent?.parentNode === last.node.parentNode;
-  const goesOn = isInSentence && (/^#?\d/.test(text) || EMPHASIS.test(parent?.localName ?? ''));
-  if (last && (goesOn || last.node === node.previousSibling) && last.node instanceof Text) last.text += ` ${text}`;
+  const raw = node.data.slice(0, LONGEST_PART * 10);
+  if (!/[\p{L}\p{N}]/u.test(raw)) return;
+  const text = clip(tidy(raw), LONGEST_PART);
+  const last = parts.at(-1);
+  if (last?.node.nodeType === TEXT_NODE && goesOn(last.node, node, text)) last.text += ` ${text}`;
   else parts.push({ text, node });
+}
+
+/** @param {Node} before @param {Text} node @param {string} text */
+function goesOn(before, node, text) {
+  const parent = node.parentElement;
+  const mayJoin = /^#?\d/.test(text) || EMPHASIS.test(parent?.localName ?? '');
+  return (mayJoin && parent?.parentNode === before.parentNode) || before === node.previousSibling;
 }
 
 /** @param {HTMLInputElement} field @param {Part[]} parts */
@@ -202,8 +225,9 @@ function addValues(field, parts) {
 
 /** The element if it is a heading, or the heading that it is a header for. @param {Element} element */
 function headingIn(element) {
-  const tag = element.localName;
-  const isHeading = HEADING_TAG.test(tag) || element.getAttribute('role') === 'heading';
+  const look = knownLook(element);
+  const tag = look?.tag ?? element.localName;
+  const isHeading = HEADING_TAG.test(tag) || (!look?.isBare && element.getAttribute('role') === 'heading');
   const isHeader = tag === 'header' || tag === 'hgroup' || (tag === 'div' && /head|title/i.test(classesOf(element)));
   if (!isHeading && !isHeader) return null;
   const heading = isHeading ? element : element.querySelector(HEADINGS);
@@ -233,6 +257,8 @@ export function isRecord(element) {
 
 /** @param {Element} element @param {number} reach */
 export function ancestorOf(element, reach) {
-  let level = 0;
-  return closest(element, () => level++ === reach);
+  /** @type {Element | null} */
+  let ancestor = reach < 0 ? null : element;
+  for (let level = 0; ancestor && level < reach; level++) ancestor = parentOf(ancestor);
+  return ancestor;
 }

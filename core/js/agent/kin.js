@@ -33,14 +33,18 @@ export class Census {
 
   /** @param {string} role @param {string} name */
   kinCalled(role, name) {
-    this.#members ??= Map.groupBy(
-      this.#lines.flatMap((line) => line.pieces.filter((piece) => piece.form === 'ref')),
-      (piece) => kindOf(piece.role, piece.text),
-    );
+    this.#members ??= this.#groupMembers();
     const kind = kindOf(role, name);
     const kin = this.#kin.get(kind) ?? new Kin(this.#members.get(kind) ?? [], this.survey);
     this.#kin.set(kind, kin);
     return kin;
+  }
+
+  #groupMembers() {
+    /** @type {Named[]} */
+    const named = [];
+    for (const { pieces } of this.#lines) for (const piece of pieces) if (piece.form === 'ref') named.push(piece);
+    return Map.groupBy(named, ({ role, text }) => kindOf(role, text));
   }
 
   /** Its kin with itself among them, even if no snapshot lists it. @param {Named} named */

@@ -23,12 +23,14 @@
 /**
  * @typedef {object} Place Where the walk is, and what the elements around it pass down.
  * @property {Element} block
+ * @property {import('./looks.js').Look} look Of the element that the walk is in.
  * @property {number} depth Of the lines.
  * @property {number} nesting Of the elements.
  * @property {string} prefix
  * @property {Element | null} notice
  * @property {boolean} inDialog
  * @property {boolean} muted Its text is not to be written: it is unseen, or it is some element's name.
+ * @property {number} opacity
  * @property {boolean} faded
  * @property {boolean} invisible
  * @property {boolean} pointer
@@ -43,6 +45,16 @@
 export function makePiece(node, role, text, form, detail = '', unwritten = '') {
   const key = role || unwritten ? `${role} ${text} ${detail}\n${unwritten}` : text;
   return { node, role, text, detail, key, form, glue: ' ', notice: null };
+}
+
+const UNSEEN_NAMES = new Set('dialog form iframe menu navigation region scrollable table tablist toolbar'.split(' '));
+/** About what a role, its quotes and a ref take. */
+const NOTATION_LENGTH = 20;
+
+/** Adds a state that is worth telling, though its coming or going is no change. @param {Piece} piece @param {string} state */
+export function withState(piece, state) {
+  if (state) piece.detail = /(^| )invalid\b/.test(piece.detail) ? piece.detail : `${piece.detail} ${state}`.trim();
+  return piece;
 }
 
 export class LineWriter {
@@ -72,6 +84,23 @@ export class LineWriter {
     this.#open.urgent ||= place.notice !== null;
     this.#open.pieces.push(piece);
     this.#spaced = false;
+  }
+
+  /** Puts a line of one piece before those from `index` on. @param {number} index @param {Piece} piece @param {Place} place */
+  insert(index, piece, { block, depth, inDialog }) {
+    this.lines.splice(index, 0, { pieces: [piece], owner: block, depth, prefix: '', indent: '', urgent: inDialog });
+  }
+
+  /** @param {number} index */
+  dropLine(index) {
+    this.lines.splice(index, 1);
+  }
+
+  /** The memo may hold these lines, so they are copied. @param {number} index */
+  indentFrom(index) {
+    this.endLine();
+    for (let at = index; at < this.lines.length; at++)
+      this.lines[at] = { ...this.lines[at], depth: this.lines[at].depth + 1 };
   }
 
   space() {
@@ -121,6 +150,42 @@ export function plainText(pieces) {
   let text = '';
   for (const piece of pieces) if (piece.form !== 'unwritten' && piece.text) text += (text && piece.glue) + piece.text;
   return text;
+}
+
+/** Its pieces but for groups and frames, whose names are not on the screen. @param {Line} line */
+export function readable({ pieces }) {
+  return pieces.filter(({ role }) => !UNSEEN_NAMES.has(role));
+}
+
+/** A line as several of about `limit` characters, broken between pieces or at a space. @param {Line} line @param {number} limit */
+export function broken(line, limit) {
+  const parts = [{ ...line, pieces: /** @type {Piece[]} */ ([]) }];
+  let length = 0;
+  for (const piece of line.pieces.flatMap((whole) => brokenText(whole, limit))) {
+    const own = piece.text.length + piece.detail.length + (piece.role ? NOTATION_LENGTH : piece.glue.length);
+    if (length && length + own > limit) {
+      parts.push({ ...line, pieces: [], prefix: '', indent: '' });
+      length = 0;
+    }
+    parts[parts.length - 1].pieces.push(piece);
+    length += own;
+  }
+  return parts;
+}
+
+/** @param {Piece} piece @param {number} limit */
+function brokenText(piece, limit) {
+  const { role, text } = piece;
+  if (role || text.length <= limit) return [piece];
+  const parts = [];
+  for (let start = 0; start < text.length;) {
+    const rest = text.substr(start, limit);
+    const space = start + limit < text.length ? rest.lastIndexOf(' ') : -1;
+    const part = space > 0 ? rest.slice(0, space) : rest.replace(/[\ud800-\udbff]$/, '');
+    parts.push({ ...piece, text: part, glue: start ? ' ' : piece.glue });
+    start += part.length + Number(space > 0);
+  }
+  return parts;
 }
 
 /** A number that differs when what the lines say does. @param {Line[]} lines */

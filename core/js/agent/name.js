@@ -1,8 +1,10 @@
 // An element's accessible name, after accname 1.2 and HTML-AAM.
 
+import { isUnseenIn } from './concealment.js';
 import { childrenOf, closest, isSecret, mirrorsSecret, tidy } from './dom.js';
 import { generatedText } from './generated-content.js';
 import { labelledBy, labelsOf, referencedBy } from './labels.js';
+import { knownLook, lookOf, withLooks } from './looks.js';
 import { roleOf, wordSet } from './role.js';
 
 /** Deeper than any real label, and far short of the stack's limit. */
@@ -30,17 +32,32 @@ const CAPTION_TAGS = new Map(Object.entries({ fieldset: 'legend', figure: 'figca
 
 /** A hidden element gets the name that it would have if shown. @param {Element} element @returns {string} */
 export function nameOf(element) {
-  return tidy(new Naming(element).textOf(element, {})) || tidy(lastResort(element) ?? '');
+  return new Naming(element, false).name();
+}
+
+/** The name without those of its words that are drawn so that nobody can read them. @param {Element} element */
+export function legibleNameOf(element) {
+  return new Naming(element, true).name();
 }
 
 /** One computation of a name, in which each element speaks at most once. */
 class Naming {
-  /** @param {Element} subject */
-  constructor(subject) {
+  /** @param {Element} subject @param {boolean} onlyLegible */
+  constructor(subject, onlyLegible) {
     this.subject = subject;
+    this.onlyLegible = onlyLegible;
     /** @type {Set<Element>} */
     this.heard = new Set();
     this.depth = 0;
+  }
+
+  name() {
+    return withLooks(() => tidy(this.textOf(this.subject, {}))) || tidy(lastResort(this.subject) ?? '');
+  }
+
+  /** @param {Text | Element} part @param {Element} holder @param {Route} route */
+  skips(part, holder, route) {
+    return this.onlyLegible && !route.hidden && isUnseenIn(part, holder, this.subject);
   }
 
   /** @param {Element} element @param {Route} route @returns {string} */
@@ -114,7 +131,8 @@ class Naming {
   childrenText(parent, route, withText) {
     let text = '';
     for (const child of spokenChildren(parent, route)) {
-      if (child instanceof Text) text += withText ? child.data : '';
+      if (child instanceof Text)
+        text += withText && (isBlank(child.data) || !this.skips(child, parent, route)) ? child.data : '';
       else if (child instanceof Element) text += this.descendantText(child, route);
     }
     return text;
@@ -124,12 +142,13 @@ class Naming {
   descendantText(element, route) {
     const tag = element.localName;
     if (UNSPOKEN_TAGS.has(tag)) return '';
-    const { display, visibility } = getComputedStyle(element);
+    const { display, isVisible } = lookOf(element);
     if (!route.hidden && (display === 'none' || isAriaHidden(element))) return '';
+    if (this.skips(element, element, route)) return '';
     if (tag === 'br') return ' ';
 
     // Invisibility is inherited: what only shares the subject's would be shown along with it.
-    const isShown = route.hidden || visibility === 'visible' || isInvisible(this.subject);
+    const isShown = route.hidden || isVisible || isInvisible(this.subject);
     const text = isShown && tag !== 'slot' ? this.textOf(element, route) : this.textThrough(element, route, isShown);
     return display === 'inline' || display === 'contents' ? text : ` ${text} `;
   }
@@ -149,8 +168,9 @@ class Naming {
 /** @param {Element} parent @param {Route} route @returns {Iterable<Node>} */
 function spokenChildren(parent, route) {
   if (parent instanceof HTMLDetailsElement && !parent.open && !route.hidden) return childrenNamed(parent, 'summary');
-  const owned = referencedBy(parent, 'aria-owns');
-  return owned.length ? [...childrenOf(parent), ...owned] : childrenOf(parent);
+  const look = knownLook(parent);
+  const owned = look?.isBare ? [] : referencedBy(parent, 'aria-owns');
+  return owned.length ? [...childrenOf(parent), ...owned] : childrenOf(parent, look);
 }
 
 /** Custom elements can be form controls too. @param {Element} element */

@@ -1,22 +1,33 @@
 // Answers the engine's questions about what the page holds.
+import { keepBaseline } from './baseline.js';
 import { onElement, withSuspects } from './methods.js';
 import { clip, holds, isSecret, mirrorsSecret, queryDeep, tidy } from './dom.js';
 import { checkedOf, errorOf, statesOf, valueOf } from './fields.js';
-import { isInView, isRendered } from './geometry.js';
+import { isRendered } from './geometry.js';
 import { forgetLabels } from './labels.js';
-import { plainText } from './lines.js';
+import { plainText, readable } from './lines.js';
+import { withLooks } from './looks.js';
 import { nameOf } from './name.js';
+import { quoted, splitDetail } from './notation.js';
+import { pack } from './packing.js';
 import { Issuer, elementOf } from './refs.js';
 import { writeLine } from './render.js';
 import { roleOf } from './role.js';
 import { BETWEEN_CELLS } from './rows.js';
+import { Placer, VIEWS, asPlainText, kindOf } from './views.js';
 import { walk } from './walk.js';
 import { includesWhole } from './wording.js';
 
 /** @typedef {import('./lines.js').Line} Line */
 
-const Rank = { outOfView: 0, inView: 1, urgent: 2 };
-const LONGEST_LINE = 2000;
+/**
+ * @typedef {object} Request
+ * @property {number | null} within
+ * @property {keyof typeof VIEWS | 'plain'} view
+ * @property {boolean} placed Whether to say where each line is, which takes the layout.
+ * @property {number | null} snapshot A number, if later changes are to be counted from this reading.
+ */
+
 const ATTRIBUTES_TOLD = ['id', 'name', 'type', 'href', 'src', 'placeholder', 'title', 'data-testid'];
 /** @type {WeakMap<Node, string>} */
 const frameIds = new WeakMap();
@@ -43,49 +54,38 @@ function narrow(lines, within) {
 }
 
 /** @param {Line} line */
-function rankByPlace({ owner }) {
-  return isInView(owner) ? Rank.inView : Rank.outOfView;
-}
-
-/** @param {Line} line */
 function frameOf({ pieces }) {
-  return pieces[0].role === 'iframe' ? (frameIds.get(pieces[0].node) ?? '') : undefined;
+  return pieces[0]?.role === 'iframe' ? (frameIds.get(pieces[0].node) ?? '') : undefined;
 }
 
-/**
- * The page's lines, in snapshot notation or as plain text.
- * @param {{ within: number | null, plain: boolean }} options
- */
-export function read({ within, plain }) {
+/** @param {Line[]} lines @param {Request} request @param {Issuer} issuer */
+function show(lines, { view, snapshot }, issuer) {
+  if (view === 'plain') return asPlainText(lines);
+  const written = lines.map((line) => ({ line, text: writeLine(line, issuer), depth: line.depth }));
+  if (snapshot !== null) keepBaseline(snapshot, written);
+  return VIEWS[view](written, issuer);
+}
+
+/** The page's lines. What is as usual is left unsaid, as there may be many thousands. @param {Request} request */
+export function read(request) {
   const whole = walk(true);
   const issuer = new Issuer(whole);
-  const lines = narrow(whole, within).flatMap((line) => {
-    const text = plain ? (line.indent ?? '') + plainText(readable(line)) : writeLine(line, issuer);
-    const frame = frameOf(line);
-    if (!text && frame === undefined) return [];
-    const rank = line.urgent ? Rank.urgent : rankByPlace(line);
-    const [first, ...rest] = wrap(text).map((part) => ({ text: part, depth: plain ? 0 : line.depth, rank }));
-    return [{ ...first, frame }, ...rest];
-  });
-  return { title: clip(tidy(document.title), 200), lines, identities: issuer.issued };
-}
-
-/** A budget keeps or drops whole lines, so a very long one is broken, at a space if it has one. @param {string} text */
-function wrap(text) {
-  const parts = [];
-  let start = 0;
-  while (text.length - start > LONGEST_LINE) {
-    const space = text.substr(start, LONGEST_LINE).lastIndexOf(' ');
-    const end = start + (space > 0 ? space : LONGEST_LINE);
-    parts.push(text.slice(start, end).toWellFormed());
-    start = space > 0 ? end + 1 : end;
-  }
-  return [...parts, text.slice(start).toWellFormed()];
-}
-
-/** The names of groups and frames are not on the screen. @param {Line} line */
-function readable({ pieces }) {
-  return pieces.filter(({ role }) => !/^(form|navigation|iframe|region|dialog|table|menu|tablist|toolbar)$/.test(role));
+  const placer = request.placed ? new Placer() : null;
+  const lines = show(narrow(whole, request.within), request, issuer)
+    .map(({ line, text, depth }) => ({
+      text,
+      depth: depth || undefined,
+      urgent: line.urgent || undefined,
+      place: placer?.placeOf(line),
+      kind: request.view === 'glance' ? kindOf(line) : undefined,
+      frame: frameOf(line),
+    }))
+    .filter(({ text, frame }) => text || frame !== undefined);
+  /** @type {Record<string, string>} */
+  const identities = {};
+  for (const handle in issuer.issued) identities[handle] = pack(issuer.issued[handle]);
+  const title = clip(tidy(document.title), 200);
+  return { title, quotedTitle: quoted(title), lines, identities };
 }
 
 /** @param {string} text */
@@ -98,10 +98,10 @@ function fold(text) {
 export function shows(text, lines) {
   const seen = lines.map((line) => {
     const pieces = readable(line).filter(({ key }) => !key.endsWith(' faded'));
-    const errors = pieces.map(({ detail }) => /(?:^| )invalid: (.*)/.exec(detail)?.[1] ?? '');
+    const errors = pieces.map(({ detail }) => splitDetail(detail).error);
     return [plainText(pieces).replaceAll(BETWEEN_CELLS, ' '), ...errors].join(' ');
   });
-  return includesWhole(fold(seen.join(' ')), fold(text).trim());
+  return includesWhole(fold(seen.join(' ')), fold(tidy(text)));
 }
 
 /** @param {Element} element */
@@ -127,7 +127,7 @@ export function describe(element) {
 
 /** @type {import('./methods.js').Methods} */
 export const readingMethods = {
-  read: withSuspects(read),
+  read: withSuspects((request) => withLooks(() => read(request))),
   shows: (text) => shows(text, walk()),
   framesIn: onElement(framesIn),
   describe: onElement(describe),

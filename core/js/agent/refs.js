@@ -12,7 +12,7 @@ import { isRecounted, isToggled, serialsIn, steadyText } from './wording.js';
 /** @typedef {{ handle: number, identity: Identity, node: WeakRef<Element>, address: URL }} Entry */
 
 /** The walk gives these roles; the W3C does not. */
-const ROLES_OF_THE_WALK = /^(clickable|iframe|canvas|video|audio|form)$/;
+const ROLES_OF_THE_WALK = /^(clickable|scrollable|shape|iframe|canvas|video|audio|form)$/;
 /** @type {Map<number, Entry>} */
 const entries = new Map();
 /** @type {WeakMap<Node, Entry>} */

@@ -1,10 +1,11 @@
 // Writes pieces and lines in snapshot notation. A handle is marked by control characters, which no page text keeps.
-import { controlPiece, CONTROL_ROLES, listensForPress } from './controls.js';
+import { seenText } from './concealment.js';
+import { controlPiece, CONTROL_ROLES, listensForPress, shownName } from './controls.js';
 import { clip } from './dom.js';
 import { makePiece } from './lines.js';
-import { nameOf } from './name.js';
-import { visibleText } from './notices.js';
+import { quoted, writeDetail, writeText } from './notation.js';
 import { roleOf } from './role.js';
+import { BETWEEN_CELLS, ROW_PREFIX } from './rows.js';
 
 /** @typedef {import('./lines.js').Piece} Piece */
 /** @typedef {import('./refs.js').Issuer} Issuer */
@@ -12,16 +13,31 @@ import { roleOf } from './role.js';
 /** @param {Piece} piece @param {Issuer | null} issuer Null for what is gone, and so has no ref. */
 export function writePiece(piece, issuer) {
   const { role, text, detail, form } = piece;
-  if (!role) return text;
+  if (!role) return writeText(text, 'line', false);
   if (role === 'busy') return '(busy)';
   const handle = form === 'ref' && issuer ? ` \x01${issuer.handleOf(piece)}\x02` : '';
-  return `${role}${text && ` ${JSON.stringify(text)}`}${handle}${detail && ` ${detail}`}`;
+  return `${role}${text && ` ${quoted(text)}`}${handle}${detail && ` ${writeDetail(detail)}`}`;
 }
 
 /** Empty if the line has nothing to write. @param {import('./lines.js').Line} line @param {Issuer | null} issuer */
 export function writeLine({ pieces, prefix, indent = '' }, issuer) {
   const written = pieces.filter((piece) => piece.form !== 'unwritten');
-  const text = written.map((piece, index) => (index ? piece.glue : '') + writePiece(piece, issuer)).join('');
+  let text = '';
+  for (let at = 0; at < written.length;) {
+    const [first, before] = [written[at], written[at - 1]];
+    if (before) text += first.glue;
+    at++;
+    if (first.role) {
+      text += writePiece(first, issuer);
+      continue;
+    }
+    // Words are judged as they will be read, however the page has split them among its nodes.
+    let run = first.text;
+    for (; written[at]?.role === '' && written[at].glue !== BETWEEN_CELLS; at++)
+      run += written[at].glue + written[at].text;
+    const after = before ? (first.glue === ' ' ? 'element' : 'other') : prefix ? 'other' : 'line';
+    text += writeText(run, after, prefix === ROW_PREFIX);
+  }
   return text && prefix + indent + text;
 }
 
@@ -30,13 +46,13 @@ export function pieceFor(element) {
   const role = roleOf(element);
   if (CONTROL_ROLES.has(role)) return controlPiece(element, role);
   if (listensForPress(element) && (element.textContent?.length ?? 0) <= 200) return controlPiece(element, 'clickable');
-  return makePiece(element, role, clip(nameOf(element), 200), 'ref');
+  return makePiece(element, role, shownName(element, role), 'ref');
 }
 
 /** An element in a few words, for a reason or an error. @param {Element} element */
 export function mention(element) {
   const { role, text } = pieceFor(element);
-  const words = text || clip(visibleText(element), 60);
+  const words = text || clip(seenText(element), 60);
   const kind = role === 'generic' || role === 'none' ? element.localName : role;
-  return words ? `${kind} ${JSON.stringify(clip(words, 80))}` : `an empty <${element.localName}>`;
+  return words ? `${kind} ${quoted(clip(words, 80))}` : `an empty <${element.localName}>`;
 }

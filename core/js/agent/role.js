@@ -2,6 +2,7 @@
 
 import { closest, parentOf } from './dom.js';
 import { labelledBy } from './labels.js';
+import { knownLook } from './looks.js';
 
 /** @param {string} list */
 export function wordSet(list) {
@@ -125,6 +126,9 @@ const IMPLICIT_ROLES = new Map(
 
 /** @param {Element} element @returns {string} */
 export function roleOf(element) {
+  const look = knownLook(element);
+  // With no attribute to go by, a role follows from the tags above, but for these two.
+  if (look?.isBare && look.tag !== 'th' && look.tag !== 'svg') return (look.role ??= implicitRole(element));
   return explicitRole(element) ?? implicitRole(element);
 }
 

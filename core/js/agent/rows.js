@@ -5,7 +5,7 @@ import { makePiece } from './lines.js';
 /** @typedef {import('./lines.js').Line} Line */
 
 export const BETWEEN_CELLS = ' | ';
-const ROW_PREFIX = 'row: ';
+export const ROW_PREFIX = 'row: ';
 const LINES_IN_A_CELL = 6;
 
 /** The lines of its cells as one, or null if they are too much for that.
@@ -27,8 +27,11 @@ function isData(cell) {
 
 /** An empty cell keeps its place, so that the columns line up. @param {Line[]} cell @param {Element} row */
 function piecesOf(cell, row) {
-  for (const line of cell) line.pieces[0].glue = ' ';
-  const pieces = cell.flatMap((line) => line.pieces);
+  const pieces = [];
+  for (const line of cell) {
+    line.pieces[0].glue = ' ';
+    for (const piece of line.pieces) pieces.push(piece);
+  }
   let opener = pieces.find((piece) => piece.form !== 'unwritten');
   if (!opener) pieces.unshift((opener = makePiece(row, '', '', 'plain')));
   opener.glue = BETWEEN_CELLS;

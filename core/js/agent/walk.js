@@ -1,36 +1,33 @@
 // Reads the page as a person would find it, into lines.
-import {
-  CONTROLS,
-  CONTROL_ROLES,
-  controlPiece,
-  leadingText,
-  listensForPress,
-  shownName,
-  takesFocus,
-} from './controls.js';
-import { childrenOf, clip, shadowOf, tidy } from './dom.js';
+import { dragPartOf, isDiagram, isLandmark, isScrollable, servesChildren } from './affordances.js';
+import { appearanceOf } from './appearance.js';
+import { finishClickable } from './clickables.js';
+import { boxOf, isClipped, isFaded, isIllegible } from './concealment.js';
+import { CONTROLS, CONTROL_ROLES, controlPiece, listensForPress, shownName, takesFocus } from './controls.js';
+import { childrenOf, tidy } from './dom.js';
 import { statesOf, valueOf } from './fields.js';
 import { isFoldedShut, isParkedAway, isRendered } from './geometry.js';
 import { canvasPiece, imagePiece } from './graphics.js';
 import { isKeepingHistory } from './history.js';
 import { forgetLabels, labelsOf } from './labels.js';
-import { LineWriter, makePiece } from './lines.js';
+import { LineWriter, makePiece, withState } from './lines.js';
+import { lookOf, withLooks } from './looks.js';
 import { memo, restyled, valueCheck, visibilityCheck } from './memo.js';
 import { nameOf } from './name.js';
-import { errorElementsOf, isNotice, prefixOf } from './notices.js';
+import { errorElementsOf, prefixOf } from './notices.js';
 import { ask } from './probe.js';
+import { isMessage } from './remarks.js';
 import { roleOf } from './role.js';
 import { adoptRoot, considerAsHost, considerParsedHosts, liveRoots } from './roots.js';
-import { BETWEEN_CELLS, joinRow } from './rows.js';
+import { joinRow } from './rows.js';
 
 /** @typedef {import('./lines.js').Place} Place */
 /** @typedef {import('./lines.js').Line} Line */
+/** @typedef {import('./looks.js').Look} Look */
 
+const { COMMENT_NODE, ELEMENT_NODE } = Node;
 const DEEPEST_NESTING = 600;
 const LINES_IN_A_MEMO = 100;
-const LINES_IN_A_CLICKABLE = 4;
-const LINES_IN_A_CARD = 12;
-const LONGEST_CLICKABLE = 200;
 const UNSEEN_TAGS = new Set(['head', 'noscript', 'script', 'style', 'template', 'datalist', 'defs', 'title', 'desc']);
 const GROUP_ROLES = new Set([
   'alertdialog',
@@ -53,11 +50,11 @@ const GROUP_ROLES_IF_NAMED = new Set([
   'table',
   'toolbar',
 ]);
-const DELEGATING_TAGS = new Set(['ol', 'tbody', 'ul']);
+const EMBEDDED_TAGS = new Set(['audio', 'canvas', 'frame', 'iframe', 'video']);
 
 const POINTS_ELSEWHERE = '[aria-labelledby], [aria-invalid=true], .is-invalid';
-/** @type {WeakSet<Element>} What was once found parked or folded away. */
-const tuckedAway = new WeakSet();
+/** @type {WeakSet<Node>} What was once found parked, folded away or illegible. It may come back with no mutation. */
+const onceAway = new WeakSet();
 
 /** Blocks that nothing has touched are taken from the last walk, unless `fresh`. @returns {Line[]} */
 export function walk(fresh = false) {
@@ -67,25 +64,26 @@ export function walk(fresh = false) {
   // A frame that is not displayed has no size.
   if (!root || innerWidth <= 1 || innerHeight <= 1) return [];
   const walker = new Walker();
-  const off = {
+  /** @type {Place} */
+  const page = {
+    block: root,
+    look: lookOf(root),
+    depth: 0,
+    nesting: 0,
+    prefix: '',
+    notice: null,
     inDialog: false,
     muted: false,
+    opacity: 1,
     faded: false,
     invisible: false,
     pointer: false,
     delegated: false,
     struck: false,
     preformatted: false,
-  };
-  walker.visit(root, {
-    ...off,
-    block: root,
-    depth: 0,
-    nesting: 0,
-    prefix: '',
-    notice: null,
     fresh: !isKeepingHistory() || fresh,
-  });
+  };
+  withLooks(() => walker.visit(root, page));
   if (fresh) considerParsedHosts();
   return walker.out.lines;
 }
@@ -107,24 +105,25 @@ class Walker {
     const fresh = restyled.delete(element) || outer.fresh;
     const known = fresh ? undefined : memo.get(element);
     if (known?.depth === outer.depth && known.checks.every((isAsFound) => isAsFound())) return this.#recall(known);
-    if (UNSEEN_TAGS.has(element.localName)) return;
+    const look = lookOf(element);
+    const { display, isBlock } = look;
+    if (UNSEEN_TAGS.has(look.tag)) return;
     if (known) memo.delete(element);
 
-    const style = getComputedStyle(element);
-    const { display } = style;
-    const [firstCheck, volatile] = [this.#checks.length, this.#volatile];
+    const firstCheck = this.#checks.length;
+    const volatile = this.#volatile;
     if (display === 'none') return this.#watchVisibility(element, true);
-    const isBlock = !display.startsWith('inline') && display !== 'contents' && !display.startsWith('ruby');
     const role = roleOf(element);
-    if (isBlock && !CONTROL_ROLES.has(role) && this.#isTuckedAway(element, display, style)) return;
+    if (this.#isTuckedAway(element, role, look)) return;
 
     if (isBlock) this.out.endLine();
     const firstLine = this.out.lines.length;
-    const place = this.#enter(element, role, style, isBlock, { ...outer, fresh: fresh || known !== undefined });
+    const place = this.#enter(element, role, look, { ...outer, fresh: fresh || known !== undefined });
     this.#watchVisibility(element, place.faded !== outer.faded || place.invisible !== outer.invisible);
     this.#write(element, role, place, outer);
     if (!isBlock) return;
     this.out.endLine();
+    if (!CONTROL_ROLES.has(role) && isScrollable(element, look)) this.#scrollable(element, firstLine, place);
     if (display === 'table-cell') return;
     if (volatile !== this.#volatile || this.out.lines.length - firstLine > LINES_IN_A_MEMO) memo.delete(element);
     else
@@ -148,12 +147,21 @@ class Walker {
     if (check) this.#checks.push(check);
   }
 
-  /** @param {Element} element @param {string} display @param {CSSStyleDeclaration} style */
-  #isTuckedAway(element, display, style) {
-    if (display.startsWith('table-')) return false;
-    const isAway = isParkedAway(element, style.position) || isFoldedShut(element, style);
-    if (isAway) tuckedAway.add(element);
-    if (tuckedAway.has(element)) this.#volatile++;
+  /** A field or a box that is put away is still operated, through its label or the keys.
+   * @param {Element} element @param {string} role @param {Look} look */
+  #isTuckedAway(element, role, look) {
+    const box = boxOf(look);
+    if (!box.isMoved && box.overflowY === 'visible') return false;
+    const isControl = CONTROL_ROLES.has(role);
+    if (isControl && role !== 'link' && look.tag !== 'button') return false;
+    const isParked = box.isMoved && isParkedAway(element, box.position);
+    return this.#watchAway(element, isParked || (look.isBlock && !isControl && isFoldedShut(element, box)));
+  }
+
+  /** @param {Node} node @param {boolean} isAway */
+  #watchAway(node, isAway) {
+    if (isAway) onceAway.add(node);
+    if (onceAway.has(node)) this.#volatile++;
     return isAway;
   }
 
@@ -168,21 +176,23 @@ class Walker {
     return controlPiece(element, role);
   }
 
-  /** @param {Element} element @param {string} role @param {CSSStyleDeclaration} style @param {boolean} isBlock
+  /** @param {Element} element @param {string} role @param {Look} look
    * @param {Place} place A copy of the outer place, to be made the element's own. @returns {Place} */
-  #enter(element, role, style, isBlock, place) {
+  #enter(element, role, look, place) {
+    place.look = look;
     place.nesting++;
-    place.faded ||= style.opacity === '0';
-    place.invisible = style.visibility !== 'visible';
-    place.pointer = style.cursor === 'pointer';
-    place.preformatted ||= element.localName === 'pre';
+    place.opacity *= look.opacity;
+    place.faded ||= isFaded(element, look, place.opacity);
+    place.invisible = !look.isVisible;
+    place.pointer = look.cursor === 'pointer';
+    place.preformatted ||= look.tag === 'pre';
     place.inDialog ||= role === 'dialog' || role === 'alertdialog';
     place.delegated = false;
-    place.muted ||= this.#quoted.has(element);
-    if (isBlock) place.block = element;
-    if (!element.hasAttributes() && element.localName !== 'output') return place;
-    place.struck ||= style.textDecorationLine === 'line-through';
-    if (place.notice?.getAttribute('role') !== 'alert' && !CONTROL_ROLES.has(role) && isNotice(element)) {
+    place.muted ||= this.#quoted.has(element) || isClipped(element, look);
+    if (look.isBlock) place.block = element;
+    if (!look.hasAttributes && look.tag !== 'output') return place;
+    place.struck ||= look.isStruck;
+    if (place.notice?.getAttribute('role') !== 'alert' && !CONTROL_ROLES.has(role) && isMessage(element, look)) {
       place.notice = element;
       place.prefix = prefixOf(element) || place.prefix;
     }
@@ -191,32 +201,46 @@ class Walker {
 
   /** @param {Element} element @param {string} role @param {Place} place @param {Place} outer */
   #write(element, role, place, outer) {
+    const { look } = place;
+    const { tag, isBare } = look;
     if (place.invisible) return this.#children(element, place);
-    if (element.ariaBusy === 'true') this.out.add(makePiece(element, 'busy', '', 'plain'), place);
-    if (element.localName === 'br') return this.out.endLine();
-    if (element instanceof HTMLLabelElement && element.control) return this.#label(element, element.control, place);
+    if (!isBare && element.ariaBusy === 'true') this.out.add(makePiece(element, 'busy', '', 'plain'), place);
+    if (tag === 'br') return this.out.endLine();
+    if (tag === 'label' && element instanceof HTMLLabelElement && element.control)
+      return this.#label(element, element.control, place);
     if (role === 'listbox' || (role === 'combobox' && element.querySelector('input')))
       return this.#group(element, role, place);
     if (CONTROL_ROLES.has(role)) return this.#control(element, role, place);
-    if (this.#embedded(element, role, place)) return;
+    if (EMBEDDED_TAGS.has(tag) || role === 'progressbar' || role === 'meter')
+      return this.#embedded(element, role, place);
+    if (tag === 'body' || tag === 'html') return this.#content(element, role, place);
 
-    const isPage = element === document.body || element === document.documentElement;
-    const listens = !isPage && listensForPress(element);
-    const pointsHere = !isPage && place.pointer && !outer.pointer;
-    if (DELEGATING_TAGS.has(element.localName) && (listens || pointsHere)) place.delegated = true;
-    else if (listens || pointsHere || outer.delegated || (!isPage && takesFocus(element, role)))
-      return this.#clickable(element, role, place, pointsHere || (place.pointer && listens));
+    const dragPart = dragPartOf(element, look);
+    const listens = listensForPress(element, isBare);
+    const pointsHere = place.pointer && !outer.pointer;
+    const takesPresses = listens || pointsHere;
+    if (takesPresses && !dragPart && servesChildren(element, look)) place.delegated = true;
+    else if (takesPresses || dragPart || outer.delegated || (!isBare && takesFocus(element, role))) {
+      const mark = this.out.mark();
+      this.#content(element, role, place);
+      const invites = pointsHere || (listens && (place.pointer || isDiagram(element)));
+      return finishClickable({ element, isRow: role === 'row', invites, dragPart }, this.out, mark, place);
+    } else if (!place.muted && !place.faded && isLandmark(element, look, listensForPress)) {
+      const piece = makePiece(element, 'shape', shownName(element, 'shape'), 'ref');
+      return this.out.add(withState(piece, appearanceOf(element).measures), place);
+    }
     this.#content(element, role, place);
   }
 
   /** @param {Element} element @param {string} role @param {Place} place */
   #content(element, role, place) {
-    if (role === 'image' || element.localName === 'img') {
+    const { tag } = place.look;
+    if (role === 'image' || tag === 'img') {
       const piece = place.muted || place.faded ? null : imagePiece(element);
       if (piece) this.out.add(piece, place);
     } else if (role === 'heading') this.#heading(element, place);
-    else if (role === 'row' || element.localName === 'tr') this.#row(element, place);
-    else if (element.localName === 'form') this.#group(element, 'form', place);
+    else if (role === 'row' || tag === 'tr') this.#row(element, place);
+    else if (tag === 'form') this.#group(element, 'form', place);
     else if (GROUP_ROLES.has(role) || (GROUP_ROLES_IF_NAMED.has(role) && nameOf(element)))
       this.#group(element, role, place);
     else this.#children(element, place);
@@ -224,46 +248,58 @@ class Walker {
 
   /** @param {Element} element @param {Place} place */
   #children(element, place) {
-    const root = shadowOf(element);
-    if (root) adoptRoot(root);
-    else if (!element.firstChild || element.localName.includes('-')) considerAsHost(element);
-    if (element.getAttribute('hidden') === 'until-found') return;
+    const { look } = place;
+    const children = childrenOf(element, look);
+    if (look.shadow) adoptRoot(look.shadow);
+    else if (!children.length || look.tag.includes('-')) considerAsHost(element);
+    if (boxOf(look).skipsContent) return;
     const writesText = !place.invisible && !place.muted && !place.faded;
     if (place.nesting > DEEPEST_NESTING) {
       if (writesText) this.#text(element, element.textContent ?? '', place);
       return;
     }
-    const isShut = element instanceof HTMLDetailsElement && !element.open;
-    for (const child of childrenOf(element)) {
-      if (child instanceof Element) {
-        if (!isShut || child.localName === 'summary') this.visit(child, place);
-      } else if (child instanceof Text && writesText && !isShut) this.#text(child, child.data, place);
+    const isShut = look.tag === 'details' && !element.hasAttribute('open');
+    for (const child of children) {
+      const { nodeType } = child;
+      if (nodeType === ELEMENT_NODE) {
+        const inner = /** @type {Element} */ (child);
+        if (!isShut || inner.localName === 'summary') this.visit(inner, place);
+      } else if (nodeType !== COMMENT_NODE && writesText && !isShut) {
+        const raw = child.nodeValue ?? '';
+        const isConcealed = /\S/.test(raw) && this.#watchAway(child, isIllegible(child, element, look));
+        this.#text(child, isConcealed ? ' ' : raw, place);
+      }
     }
   }
 
   /** @param {Node} node @param {string} raw @param {Place} place */
   #text(node, raw, place) {
-    const runs = place.preformatted ? raw.split('\n') : [raw];
-    for (const [index, run] of runs.entries()) {
+    if (!place.preformatted) return this.#words(node, raw, place);
+    for (const [index, run] of raw.split('\n').entries()) {
       if (index) this.out.endLine();
-      if (place.preformatted) this.out.indent(/^[ \t]*/.exec(run)?.[0] ?? '');
-      if (/^\s/.test(run)) this.out.space();
-      const text = tidy(run);
-      if (text) this.out.add(makePiece(node, '', text, 'plain', '', place.struck ? 'struck' : ''), place);
-      if (/\s/.test(run.at(-1) ?? '')) this.out.space();
+      this.out.indent(/^[ \t]*/.exec(run)?.[0] ?? '');
+      this.#words(node, run, place);
     }
+  }
+
+  /** @param {Node} node @param {string} raw @param {Place} place */
+  #words(node, raw, place) {
+    const text = tidy(raw);
+    const isPadded = text.length < raw.length;
+    if (isPadded && /^\s/.test(raw)) this.out.space();
+    if (text) this.out.add(makePiece(node, '', text, 'plain', '', place.struck ? 'struck' : ''), place);
+    if (isPadded && /\s/.test(raw.at(-1) ?? '')) this.out.space();
   }
 
   /** @param {Element} element @param {string} role @param {Place} place */
   #control(element, role, place) {
-    const piece = this.#controlPiece(element, role);
+    const piece = withState(this.#controlPiece(element, role), dragPartOf(element, place.look));
     // A faded control can still be used, but its appearing is news.
     if (place.faded) piece.key += ' faded';
     this.out.add(piece, place);
-    const isEditor = element instanceof HTMLElement && element.isContentEditable;
-    if (element.firstElementChild && !isEditor && element.querySelector(CONTROLS)) {
+    if (!element.firstElementChild || (element instanceof HTMLElement && element.isContentEditable)) return;
+    if (element.querySelector(CONTROLS))
       this.#children(element, { ...place, muted: true, pointer: true, depth: place.depth + 1 });
-    }
   }
 
   /** A label's text is its control's name. A control that is not drawn is operated through its label.
@@ -283,21 +319,14 @@ class Walker {
     else if (element instanceof HTMLMediaElement) this.out.add(controlPiece(element, element.localName), place);
     else if (role === 'progressbar' || role === 'meter') {
       const value = valueOf(element);
-      if (!place.faded)
-        this.out.add(
-          makePiece(element, role, nameOf(element), 'plain', value ? `= ${JSON.stringify(value)}` : ''),
-          place,
-        );
-    } else if (element.localName === 'iframe' || element.localName === 'frame') {
-      if (element.clientWidth <= 1 || element.clientHeight <= 1) return true;
+      const detail = value ? `= ${JSON.stringify(value)}` : '';
+      if (!place.faded) this.out.add(makePiece(element, role, shownName(element, role), 'plain', detail), place);
+    } else if (element.clientWidth > 1 && element.clientHeight > 1) {
+      const [name, source] = [shownName(element, 'iframe'), element.getAttribute('src') ?? ''];
       this.out.endLine();
-      this.out.add(makePiece(element, 'iframe', nameOf(element), 'ref', '', element.getAttribute('src') ?? ''), {
-        ...place,
-        block: element,
-      });
+      this.out.add(makePiece(element, 'iframe', name, 'ref', '', source), { ...place, block: element });
       this.out.endLine();
-    } else return false;
-    return true;
+    }
   }
 
   /** @param {Element} element @param {Place} place */
@@ -311,7 +340,7 @@ class Walker {
 
   /** @param {Element} element @param {string} role @param {Place} place */
   #group(element, role, place) {
-    const name = role === 'listbox' ? shownName(element, role) : clip(nameOf(element), 200);
+    const name = shownName(element, role);
     this.out.endLine();
     const mark = this.out.mark();
     const piece = makePiece(element, role, name, name ? 'ref' : 'plain', statesOf(element).join(' '));
@@ -340,29 +369,16 @@ class Walker {
     if (line) lines.splice(first, Infinity, line);
   }
 
-  /** An element with no role that takes clicks. A listener around other controls is just serving them.
-   * @param {Element} element @param {string} role @param {Place} place @param {boolean} showsPointer */
-  #clickable(element, role, place, showsPointer) {
-    const mark = this.out.mark();
-    this.#content(element, role, place);
-    const written = this.out.since(mark);
-    const pieces = written.flat();
-    const holdsControls = pieces.some((piece) => piece.form === 'ref' && piece.role !== 'heading');
-    const isRow = role === 'row';
-    const isSimple =
-      !holdsControls && !isRow && written.length <= LINES_IN_A_CLICKABLE && !pieces.some((piece) => piece.notice);
-    if (isSimple && pieces.reduce((length, piece) => length + piece.text.length, 0) <= LONGEST_CLICKABLE) {
-      if (!pieces.length && (place.muted || !element.getBoundingClientRect().height)) return;
-      this.out.dropSince(mark);
-      const piece = controlPiece(element, 'clickable');
-      piece.key += pieces.map((inner) => inner.key).join(' ');
-      this.out.add(piece, place);
-    } else if (pieces.length && (showsPointer || isRow) && written.length <= LINES_IN_A_CARD) {
-      if (pieces.some((piece) => piece.node === element && piece.form === 'ref')) return;
-      const name = leadingText(element) || shownName(element, 'clickable');
-      const piece = makePiece(element, 'clickable', name, 'ref', statesOf(element).join(' '));
-      if (isRow) written[0].push(Object.assign(piece, { glue: BETWEEN_CELLS }));
-      else this.out.add(piece, place);
-    }
+  /** Says so above its lines. An element has one ref, so this has none if its lines give it one.
+   * @param {Element} element @param {number} firstLine @param {Place} place */
+  #scrollable(element, firstLine, place) {
+    const { lines } = this.out;
+    if (lines.length === firstLine || place.faded || place.muted) return;
+    const isOwn = (/** @type {import('./lines.js').Piece} */ { node, form }) => node === element && form === 'ref';
+    const hasRef = [lines[firstLine], lines[lines.length - 1]].some(({ pieces }) => pieces.some(isOwn));
+    const name = hasRef ? '' : shownName(element, 'scrollable');
+    const piece = makePiece(element, 'scrollable', name, hasRef ? 'plain' : 'ref');
+    if (lines[firstLine].pieces[0].node !== element) this.out.insert(firstLine, piece, place);
+    else this.out.insert(firstLine + 1, piece, { ...place, depth: place.depth + 1 });
   }
 }

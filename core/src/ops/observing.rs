@@ -3,20 +3,32 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Context, Task};
-use crate::error::{Error, ErrorCode, Result};
+use super::reading::page_read;
+use super::{Context, PageText, Task};
+use crate::call::options;
+use crate::error::Result;
 use crate::model::Outcome;
 use crate::operation::operation;
+use crate::snapshot::{Page, Request, View};
 
-/// To be written.
+const DEFAULT_MAX_CHARS: usize = 2000;
+
+/// Shows the page at a glance: its title and address, dialogs, messages, what is in view, and a line on the rest.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
-pub struct Observe {}
-operation!(Observe, "observe", Reading, Read -> ());
+pub struct Observe {
+    /// The budget, in which controls come before text: 2,000 by default, and 0 for all that is in view.
+    pub max_chars: Option<usize>,
+}
+operation!(Observe, "observe", Reading, Read -> PageText);
+options!(Observe { max_chars: usize });
 
 impl Task for Observe {
-    async fn run(self, _: &Context<'_>) -> Result<Outcome<()>> {
-        Err(Error::new(ErrorCode::Unsupported, "observe is not built yet"))
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<PageText>> {
+        let request = Request { view: View::Glance, within: None, placed: true, is_baseline: true };
+        let page = Page::read(&context.tab().await?, request).await?;
+        let (text, truncated) = page.glance(self.max_chars.unwrap_or(DEFAULT_MAX_CHARS), &context.engine.refs);
+        page_read(page, PageText { text, truncated }, "this is what is in view".into())
     }
 }

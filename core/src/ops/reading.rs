@@ -13,7 +13,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::locate::Purpose;
 use crate::model::{Outcome, Target, quote};
 use crate::operation::operation;
-use crate::snapshot::{Budget, Notation, Page};
+use crate::snapshot::{Budget, Page, Request, View};
 
 const DEFAULT_MAX_CHARS: usize = 16_000;
 const LINES_FOUND: usize = 30;
@@ -29,9 +29,22 @@ pub struct Snapshot {
     pub within: Option<Target>,
     /// Where to read on, as a snapshot that was over its budget gave it.
     pub cursor: Option<usize>,
+    /// A part to show instead of the whole: `changes` since the last snapshot or observe, or `controls` and messages.
+    pub only: Option<SnapshotPart>,
 }
 operation!(Snapshot, "snapshot", Reading, Read -> PageText);
-options!(Snapshot { max_chars: usize, within: into Target, cursor: usize });
+options!(Snapshot { max_chars: usize, within: into Target, cursor: usize, only: SnapshotPart });
+
+/// A part of a snapshot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum SnapshotPart {
+    /// The lines that came (`+`), went (`-`), or changed or moved (`~`) since the tab's last snapshot or observe.
+    Changes,
+    /// The lines with something to operate, and those of dialogs and messages.
+    Controls,
+}
 
 /// The text of a page.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -46,7 +59,16 @@ pub struct PageText {
 
 impl Task for Snapshot {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<PageText>> {
-        read(context, self.within, Notation::Snapshot, self.max_chars, self.cursor).await
+        let view = match self.only {
+            None => View::Whole,
+            Some(SnapshotPart::Controls) => View::Controls,
+            Some(SnapshotPart::Changes) if self.within.is_none() => View::Changes,
+            Some(SnapshotPart::Changes) => {
+                return Err(Error::new(ErrorCode::InvalidRequest, "changes are kept for the whole page only")
+                    .with_hint("give either within or only"));
+            }
+        };
+        read(context, self.within, view, self.max_chars, self.cursor).await
     }
 }
 
@@ -67,14 +89,14 @@ options!(Text { target: into Target, max_chars: usize, cursor: usize });
 
 impl Task for Text {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<PageText>> {
-        read(context, self.target, Notation::PlainText, self.max_chars, self.cursor.or(Some(0))).await
+        read(context, self.target, View::Plain, self.max_chars, self.cursor.or(Some(0))).await
     }
 }
 
 async fn read(
     context: &Context<'_>,
     within: Option<Target>,
-    notation: Notation,
+    view: View,
     max_chars: Option<usize>,
     cursor: Option<usize>,
 ) -> Result<Outcome<PageText>> {
@@ -83,16 +105,29 @@ async fn read(
         Some(target) => Some(context.find(&tab, target, Purpose::See).await?),
         None => None,
     };
-    let page = Page::read(&tab, scope.as_ref().map(|element| (&element.document, element.handle)), notation).await?;
+    let budget = Budget { max_chars: max_chars.unwrap_or(DEFAULT_MAX_CHARS), cursor };
+    let within = scope.as_ref().map(|element| (&element.document, element.handle));
+    // Reading on from a cursor is still the same snapshot.
+    let is_baseline = view != View::Plain && within.is_none() && cursor.is_none();
+    let page = Page::read(&tab, Request { view, within, placed: budget.needs_places(), is_baseline }).await?;
     if cursor.is_some_and(|cursor| cursor > 0 && cursor >= page.lines.len()) {
         return Err(Error::new(ErrorCode::InvalidRequest, "the cursor is past the end")
             .with_hint("the page may have changed: read it afresh"));
     }
-    let budget = Budget { max_chars: max_chars.unwrap_or(DEFAULT_MAX_CHARS), cursor };
     let (text, truncated) = budget.fit(&page.lines, |line| page.write(line, &context.engine.refs));
     let place = scope.map_or("the page".into(), |element| element.mention);
-    let mut outcome =
-        observed(PageText { text, truncated }, format!("{place} has {}", count(page.lines.len(), "line")))?;
+    let lines = count(page.lines.len(), "line");
+    let reason = match view {
+        View::Changes if page.lines.is_empty() => "nothing has changed".into(),
+        View::Changes => format!("the changes take {lines}"),
+        View::Controls => format!("{place} has {lines} of controls and messages"),
+        _ => format!("{place} has {lines}"),
+    };
+    page_read(page, PageText { text, truncated }, reason)
+}
+
+pub(super) fn page_read(page: Page, text: PageText, reason: String) -> Result<Outcome<PageText>> {
+    let mut outcome = observed(text, reason)?;
     outcome.verify.title = Some(page.title).filter(|title| !title.is_empty());
     Ok(outcome)
 }
@@ -126,8 +161,8 @@ impl Task for Find {
         if wanted.is_empty() {
             return Err(Error::new(ErrorCode::InvalidRequest, "the text to find is empty"));
         }
-        let page = Page::read(&context.tab().await?, None, Notation::Snapshot).await?;
-        let matching: Vec<_> = page.lines.iter().filter(|line| line.words().to_lowercase().contains(&wanted)).collect();
+        let page = Page::read(&context.tab().await?, Request::default()).await?;
+        let matching: Vec<_> = page.lines.iter().filter(|line| line.holds(&wanted)).collect();
         let lines = matching
             .iter()
             .take(self.limit.unwrap_or(LINES_FOUND))

@@ -1,12 +1,10 @@
 //! Chooses which lines fit in a snapshot's budget, and says how to get the rest.
 
-use super::{IN_VIEW, Line, URGENT};
+use super::{Line, Place};
 
 /// Room for one line that tells of a gap.
 const GAP_COST: usize = 48;
 const FOOTER: &str = "(Over max_chars. For the rest: give a cursor, read within one element, or use find.)";
-/// Room for a ref that is longer than the handle in its place.
-const REF_COST: usize = 4;
 
 pub(crate) struct Budget {
     /// 0 for no limit.
@@ -16,6 +14,11 @@ pub(crate) struct Budget {
 }
 
 impl Budget {
+    /// Whether it goes by the places of the lines.
+    pub fn needs_places(&self) -> bool {
+        self.max_chars > 0 && self.cursor.is_none()
+    }
+
     /// The text of the lines that fit, in the page's order, and whether any were left out.
     pub fn fit(&self, lines: &[Line], mut write: impl FnMut(&Line) -> String) -> (String, bool) {
         let start = self.cursor.unwrap_or(0).min(lines.len());
@@ -36,10 +39,7 @@ impl Budget {
     }
 
     fn choose(&self, lines: &[Line], start: usize) -> Vec<bool> {
-        let cost = |line: &Line| {
-            line.depth * 2 + line.text.chars().count() + line.text.matches('\u{1}').count() * REF_COST + 1
-        };
-        if self.max_chars == 0 || lines[start..].iter().map(cost).sum::<usize>() <= self.max_chars {
+        if self.max_chars == 0 || lines[start..].iter().map(Line::cost).sum::<usize>() <= self.max_chars {
             return vec![true; lines.len()];
         }
         let mut kept = vec![false; lines.len()];
@@ -47,7 +47,7 @@ impl Budget {
         let mut take = |order: &mut dyn Iterator<Item = usize>| {
             for index in order {
                 let joins = (index == start || kept[index - 1]) || kept.get(index + 1) == Some(&true);
-                let price = if kept[index] { 0 } else { cost(&lines[index]) + if joins { 0 } else { GAP_COST } };
+                let price = if kept[index] { 0 } else { lines[index].cost() + if joins { 0 } else { GAP_COST } };
                 let Some(left) = room.checked_sub(price) else { break };
                 (room, kept[index]) = (left, true);
             }
@@ -58,10 +58,10 @@ impl Budget {
             kept[start] = true;
             return kept;
         }
-        for rank in [URGENT, IN_VIEW] {
-            take(&mut (0..lines.len()).filter(|&index| lines[index].rank == rank));
-        }
-        let in_view: Vec<_> = (0..lines.len()).filter(|&index| lines[index].rank == IN_VIEW).collect();
+        take(&mut (0..lines.len()).filter(|&index| lines[index].urgent));
+        let is_in_view = |&index: &usize| !lines[index].urgent && lines[index].place == Place::InView;
+        let in_view: Vec<_> = (0..lines.len()).filter(is_in_view).collect();
+        take(&mut in_view.iter().copied());
         let middle = in_view.get(in_view.len() / 2).copied().unwrap_or(0);
         take(&mut (middle..lines.len()));
         take(&mut (0..middle).rev());
@@ -73,10 +73,15 @@ impl Budget {
 mod tests {
     use super::*;
 
-    fn page(rank_of: impl Fn(usize) -> u8) -> Vec<Line> {
-        (0..200)
-            .map(|index| Line { text: format!("line {index} of the page"), rank: rank_of(index), ..Line::default() })
-            .collect()
+    /// The last line is a message, and five in the middle are in view.
+    fn page() -> Vec<Line> {
+        let line = |index| Line {
+            text: format!("line {index} of the page"),
+            urgent: index == 199,
+            place: if (90..95).contains(&index) { Place::InView } else { Place::Below },
+            ..Line::default()
+        };
+        (0..200).map(line).collect()
     }
 
     fn fit(lines: &[Line], max_chars: usize, cursor: Option<usize>) -> String {
@@ -85,7 +90,7 @@ mod tests {
 
     #[test]
     fn dialogs_and_the_view_come_first_and_the_budget_holds() {
-        let lines = page(|index| if index == 199 { 2 } else { u8::from((90..95).contains(&index)) });
+        let lines = page();
         for max_chars in (400..4000).step_by(37) {
             let text = fit(&lines, max_chars, None);
             assert!(text.chars().count() <= max_chars, "{max_chars}: {text}");
@@ -95,7 +100,7 @@ mod tests {
 
     #[test]
     fn following_the_cursor_reads_every_line_once() {
-        let (lines, mut seen, mut cursor) = (page(|_| 0), Vec::new(), Some(0));
+        let (lines, mut seen, mut cursor) = (page(), Vec::new(), Some(0));
         while cursor.is_some() {
             let text = fit(&lines, 500, cursor);
             seen.extend(text.lines().filter(|line| line.starts_with("line")).map(str::to_owned));

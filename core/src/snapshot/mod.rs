@@ -1,17 +1,19 @@
 //! The page as text: every frame's lines in their place, with refs, within a budget.
 
 mod budget;
+mod glance;
 mod refs;
 
 use std::collections::HashMap;
 use std::future::Future;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 pub(crate) use budget::Budget;
 use futures_util::future::join_all;
 pub(crate) use refs::{Identities, Refs, Stamp};
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
@@ -22,17 +24,18 @@ use crate::error::{Error, ErrorCode, Result};
 const FRAME_LIMIT: Duration = Duration::from_secs(3);
 /// Closed shadow roots are found a level at a time.
 const ROOT_LEVELS: usize = 8;
-/// The rank of a line in a dialog or a message.
-const URGENT: u8 = 2;
-const IN_VIEW: u8 = 1;
+const REF_GROWTH: usize = 4;
 
 #[derive(Debug, Default, Deserialize)]
+#[serde(default)]
 pub(crate) struct Line {
     /// With each ref still a handle of its document.
     pub text: String,
     pub depth: usize,
-    /// [`URGENT`], [`IN_VIEW`], or else 0.
-    pub rank: u8,
+    /// Whether it is part of a dialog or a message.
+    urgent: bool,
+    place: Place,
+    kind: Kind,
     /// The frame whose lines follow this one.
     frame: Option<FrameId>,
     /// Which of the page's documents it is from.
@@ -40,16 +43,80 @@ pub(crate) struct Line {
     source: usize,
 }
 
+/// Where a line is, if the reading asked.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Place {
+    Above,
+    #[default]
+    InView,
+    /// Under a modal dialog.
+    Behind,
+    Below,
+}
+
+/// What a line mostly is, if the view is [`View::Glance`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    Heading,
+    Control,
+    Link,
+    #[default]
+    Text,
+}
+
 impl Line {
     /// Its text without the handles.
-    pub fn words(&self) -> String {
+    fn words(&self) -> String {
         self.text.split(['\u{1}', '\u{2}']).step_by(2).collect()
+    }
+
+    /// Whether it holds a text in lower case, as it is written or as the page has it.
+    pub fn holds(&self, wanted: &str) -> bool {
+        let written = self.words().to_lowercase();
+        let unescaped = || written.replace("\\\"", "\"").replace("\\u005b", "[").replace("\\\\", "\\");
+        written.contains(wanted) || (written.contains('\\') && unescaped().contains(wanted))
+    }
+
+    /// How much of a budget it takes. A ref may be longer than the handle in its place.
+    fn cost(&self) -> usize {
+        self.depth * 2 + self.text.chars().count() + self.text.matches('\u{1}').count() * REF_GROWTH + 1
     }
 }
 
+/// Which lines a reading gives, and in what form.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum View {
+    #[default]
+    Whole,
+    /// The words alone.
+    Plain,
+    Controls,
+    /// What differs from the baseline.
+    Changes,
+    /// Short lines, each with its kind.
+    Glance,
+}
+
+/// How to read a page.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Request<'a> {
+    pub view: View,
+    /// An element to read only the inside of.
+    pub within: Option<(&'a Document, Handle)>,
+    /// Whether the place of each line is wanted. It takes time to find.
+    pub placed: bool,
+    /// Whether later changes are to be counted from this reading.
+    pub is_baseline: bool,
+}
+
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Reading {
     title: String,
+    quoted_title: String,
     lines: Vec<Line>,
     identities: Identities,
 }
@@ -58,24 +125,21 @@ struct Reading {
 #[derive(Default)]
 pub(crate) struct Page {
     pub title: String,
+    /// As snapshot notation writes a name.
+    quoted_title: String,
     pub lines: Vec<Line>,
     sources: Vec<(Document, Identities)>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Notation {
-    Snapshot,
-    PlainText,
-}
-
 impl Page {
-    /// Reads the whole tab, or what lies inside one element.
-    pub async fn read(tab: &Tab, within: Option<(&Document, Handle)>, notation: Notation) -> Result<Self> {
+    pub async fn read(tab: &Tab, Request { view, within, placed, is_baseline }: Request<'_>) -> Result<Self> {
+        static BASELINES: AtomicU64 = AtomicU64::new(1);
+        let snapshot = is_baseline.then(|| BASELINES.fetch_add(1, Ordering::Relaxed));
         let read = async |document: Document| {
             introduce_frames(&document).await?;
             let within = within.filter(|(scope, _)| scope.id() == document.id()).map(|(_, handle)| handle);
-            survey::<Reading>(&document, "read", json!({ "within": within, "plain": notation == Notation::PlainText }))
-                .await
+            let request = json!({ "within": within, "view": view, "placed": placed, "snapshot": snapshot });
+            survey::<Reading>(&document, "read", request).await
         };
         let readings = in_every_frame(tab, read).await?;
         let root =
@@ -83,7 +147,7 @@ impl Page {
         let mut readings =
             readings.into_iter().map(|(document, reading)| (document.frame.clone(), (document, reading))).collect();
         let mut page = Self::default();
-        page.splice(&root.unwrap_or_default(), &Line { rank: IN_VIEW, ..Line::default() }, &mut readings);
+        page.splice(&root.unwrap_or_default(), &Line::default(), &mut readings);
         Ok(page)
     }
 
@@ -91,22 +155,21 @@ impl Page {
     fn splice(&mut self, frame: &str, host: &Line, readings: &mut HashMap<FrameId, (Document, Reading)>) {
         let Some((document, reading)) = readings.remove(frame) else {
             let text = "(this frame could not be read)".into();
-            return self.lines.push(Line { text, depth: host.depth, rank: host.rank, ..Line::default() });
+            return self.lines.push(Line { text, frame: None, ..*host });
         };
         let source = self.sources.len();
         if document.parent.is_none() {
-            self.title = reading.title;
+            (self.title, self.quoted_title) = (reading.title, reading.quoted_title);
         }
         self.sources.push((document, reading.identities));
         for mut line in reading.lines {
             (line.source, line.depth) = (source, line.depth + host.depth);
-            if line.rank == IN_VIEW {
-                line.rank = host.rank;
+            if line.place == Place::InView {
+                (line.place, line.urgent) = (host.place, line.urgent || host.urgent);
             }
-            let inner = line
-                .frame
-                .take()
-                .map(|frame| (frame, Line { depth: line.depth + 1, rank: line.rank, ..Line::default() }));
+            let inner = line.frame.take().map(|frame| {
+                (frame, Line { depth: line.depth + 1, urgent: line.urgent, place: line.place, ..Line::default() })
+            });
             if !line.text.is_empty() {
                 self.lines.push(line);
             }

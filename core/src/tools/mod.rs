@@ -1,6 +1,7 @@
 //! The catalogue as a model sees it: tool definitions, and short answers to its calls.
 
 mod definitions;
+mod untrusted;
 
 pub(crate) use definitions::definitions;
 use serde_json::{Map, Value};
@@ -15,7 +16,7 @@ pub(crate) fn result_of(name: &str, Outcome { ok, data, error, verify }: Outcome
         None => format!("  {}", error.code),
     });
     let (read, image) = compact_data(name, &data);
-    let parts = [verify.to_string()].into_iter().chain(advice).chain([read]);
+    let parts = [untrusted::block(&verify)].into_iter().chain(advice).chain([untrusted::data(&read)]);
     let text = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n");
     ToolResult { ok, text, image, error, verify }
 }

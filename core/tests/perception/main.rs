@@ -3,9 +3,14 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod concealment;
+mod forgery;
 mod healing;
 mod snapshots;
+mod styles;
 mod targets;
+mod views;
+mod widgets;
 
 use surehand::ops::Description;
 use surehand::{Failure, Outcome, Target};

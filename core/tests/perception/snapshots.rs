@@ -5,13 +5,14 @@ use surehand::Verdict;
 use crate::support::{Browser, Judged, ref_in};
 
 /// The snapshot with every ref written `[e]`.
-fn unnumbered(snapshot: &str) -> String {
+pub fn unnumbered(snapshot: &str) -> String {
     let mut parts = snapshot.split(" [e");
     let first = parts.next().unwrap_or_default().to_owned();
     parts.fold(first, |text, part| text + " [e" + part.trim_start_matches(|digit: char| digit.is_ascii_digit()))
 }
 
-async fn check(browser: &Browser, cases: &[(&str, &[&str])]) {
+/// Each case is a page, and the lines of its snapshot.
+pub async fn check(browser: &Browser, cases: &[(&str, &[&str])]) {
     let mut wrong = Vec::new();
     for (page, lines) in cases {
         browser.show(page).await;

@@ -1,0 +1,63 @@
+// Gives a ref to an element with no role that takes presses, once it is known what the element holds.
+import { controlPiece, leadingText, shownName } from './controls.js';
+import { statesOf } from './fields.js';
+import { makePiece, plainText, withState } from './lines.js';
+import { BETWEEN_CELLS } from './rows.js';
+
+/** @typedef {import('./lines.js').Place} Place */
+/** @typedef {import('./lines.js').Piece} Piece */
+/** @typedef {import('./lines.js').LineWriter} LineWriter */
+/**
+ * @typedef {object} Clickable
+ * @property {Element} element
+ * @property {boolean} isRow
+ * @property {boolean} invites Whether it shows that it takes presses. A mere listener may be serving what it holds.
+ * @property {string} dragPart
+ */
+
+const LINES_IN_A_CLICKABLE = 4;
+const LINES_IN_A_CARD = 12;
+const LONGEST_CLICKABLE = 200;
+
+/** @param {Clickable} clickable @param {LineWriter} out @param {ReturnType<LineWriter['mark']>} mark Where it began.
+ * @param {Place} place */
+export function finishClickable({ element, isRow, invites, dragPart }, out, mark, place) {
+  const written = out.since(mark);
+  const pieces = written.flat();
+  if (!isRow && written.length <= LINES_IN_A_CLICKABLE && isOneControl(pieces)) {
+    if (!pieces.length && (place.muted || !element.getBoundingClientRect().height)) return;
+    out.dropSince(mark);
+    const piece = controlPiece(element, 'clickable');
+    piece.key += pieces.map((inner) => inner.key).join(' ');
+    return out.add(withState(piece, dragPart), place);
+  }
+
+  const isCard = (invites || isRow) && written.length <= LINES_IN_A_CARD;
+  if (!pieces.length || !(isCard || dragPart)) return;
+  const name = leadingText(element) || shownName(element, 'clickable');
+  // A wrapper that only repeats a control would make that control's name ambiguous.
+  const standsForIt = (/** @type {Piece} */ { node, text, role }) =>
+    node === element || (!isRow && !dragPart && text === name && role !== 'heading' && isAllItSays(pieces, name));
+  if (pieces.some((piece) => piece.form === 'ref' && standsForIt(piece))) return;
+
+  const piece = withState(makePiece(element, 'clickable', name, 'ref', statesOf(element).join(' ')), dragPart);
+  if (isRow) written[0].push(Object.assign(piece, { glue: BETWEEN_CELLS }));
+  else if (place.block !== element || written.length === 1) out.add(piece, place);
+  else {
+    const [first] = written;
+    if (first.every(({ role, notice }) => !role && !notice) && plainText(first) === name) out.dropLine(mark.lines);
+    out.insert(mark.lines, piece, place);
+    out.indentFrom(mark.lines + 1);
+  }
+}
+
+/** @param {Piece[]} pieces */
+function isOneControl(pieces) {
+  if (pieces.some(({ form, role, notice }) => notice || (form === 'ref' && role !== 'heading'))) return false;
+  return pieces.reduce((length, { text }) => length + text.length, 0) <= LONGEST_CLICKABLE;
+}
+
+/** @param {Piece[]} pieces @param {string} name */
+function isAllItSays(pieces, name) {
+  return pieces.every(({ role, text }) => role || text === name);
+}

@@ -1,0 +1,179 @@
+// Text that is drawn, but so that nobody can read it. Style raises a doubt, and only then is the layout asked.
+import { colourBehind, isOverLayer, isOverPaint, showsBackgroundThrough } from './backdrop.js';
+import { channelsOf } from './colours.js';
+import { childrenOf, tidy } from './dom.js';
+import { lookOf, withLooks } from './looks.js';
+
+/** @typedef {import('./looks.js').Look} Look */
+/** @typedef {'none' | 'outdented' | 'tiny' | 'transparent' | 'camouflaged'} Doubt */
+/**
+ * @typedef {object} Box What its style says of where a box is, and of how much of it shows.
+ * @property {string} position
+ * @property {string} overflowY
+ * @property {boolean} isMoved
+ * @property {boolean} isTransformed
+ * @property {boolean} isCutAway
+ * @property {boolean} isFilteredOut
+ * @property {boolean} isOutdented
+ * @property {boolean} skipsContent
+ */
+
+const FAINTEST = 0.05;
+const SMALLEST_FONT_PX = 5;
+/** Of 255, in the channel that differs most. */
+const LEAST_CONTRAST = 16;
+const FAR_PX = 500;
+const LONGEST_CAPTION = 80;
+const LONGEST_SEEN = 2000;
+const DEEPEST_SEEN = 100;
+const EMPTY_SHAPE = /^(inset\((50%\)|[^)]*100%)|(circle|ellipse)\(0(px|%)[ )]|polygon\((0(px|%) 0(px|%),? ?)+\))/;
+const LIVE = '[role=alert], [role=status], [role=log], [aria-live=polite], [aria-live=assertive]';
+const ICON = 'svg, i, img, [aria-hidden=true]';
+const WORDLESS_TAGS = new Set(['desc', 'noscript', 'script', 'select', 'style', 'template', 'textarea', 'title']);
+/** @type {Box} */
+const IN_FLOW = {
+  position: 'static',
+  overflowY: 'visible',
+  isMoved: false,
+  isTransformed: false,
+  isCutAway: false,
+  isFilteredOut: false,
+  isOutdented: false,
+  skipsContent: false,
+};
+/** @type {WeakSet<Node>} */
+const onceUnseen = new WeakSet();
+
+/** @param {Look} look */
+export function boxOf(look) {
+  return (look.box ??= readBox(look));
+}
+
+/** @param {Look} look @returns {Box} */
+function readBox({ style, display, hasOwnStyle }) {
+  if (display === 'contents' || display.startsWith('table-') || (display === 'inline' && !hasOwnStyle)) return IN_FLOW;
+  const { position } = style;
+  const isTransformed = style.transform !== 'none' || style.scale !== 'none' || style.translate !== 'none';
+  const isOutOfFlow = position === 'absolute' || position === 'fixed';
+  const [top, right, bottom, left] = isOutOfFlow ? style.clip.slice(5).split(',').map(parseFloat) : [];
+  return {
+    position,
+    overflowY: style.overflowY,
+    isMoved: position !== 'static' || isTransformed || parseFloat(style.marginLeft) < -FAR_PX,
+    isTransformed,
+    isCutAway: right - left <= 1 || bottom - top <= 1 || EMPTY_SHAPE.test(style.clipPath),
+    isFilteredOut: style.filter.includes('opacity(0)'),
+    isOutdented: parseFloat(style.textIndent) < -FAR_PX,
+    skipsContent: style.contentVisibility === 'hidden',
+  };
+}
+
+/** Whether nothing in it shows, though it has its place.
+ * @param {Element} element @param {Look} look @param {number} opacity With that of the elements around it. */
+export function isFaded(element, look, opacity = look.opacity) {
+  const { isFilteredOut, isTransformed } = boxOf(look);
+  if (opacity < FAINTEST || isFilteredOut) return true;
+  if (!isTransformed || !(element instanceof HTMLElement)) return false;
+  const { width, height } = element.getBoundingClientRect();
+  return width * height < element.offsetWidth * element.offsetHeight * FAINTEST ** 2;
+}
+
+/** Whether it is cut down to nothing, as text for screen readers is. What such text announces, or says in place of an
+ * icon, is worth keeping, so that does not count. @param {Element} element @param {Look} look */
+export function isClipped(element, look) {
+  const { isCutAway, overflowY } = boxOf(look);
+  const isPeephole =
+    overflowY !== 'visible' && look.outer?.outer && (element.clientHeight === 1 || element.clientWidth === 1);
+  if (!isCutAway && !isPeephole) return false;
+  return !element.closest(LIVE) && !element.querySelector(LIVE) && !captionsIcon(element);
+}
+
+/** @param {Element} element */
+function captionsIcon({ previousElementSibling, nextElementSibling, textContent }) {
+  const isIcon = (/** @type {Element | null} */ one) => one?.matches(ICON) && !/\p{L}{2}/u.test(one.textContent);
+  return textContent.trim().length <= LONGEST_CAPTION && (isIcon(previousElementSibling) || isIcon(nextElementSibling));
+}
+
+/** @param {Look} look @returns {Doubt} */
+function doubtAbout(look) {
+  const { style } = look;
+  let block = look;
+  while (block.display === 'inline' && block.outer) block = block.outer;
+  if (boxOf(block).isOutdented) return 'outdented';
+  if (parseFloat(style.fontSize) < SMALLEST_FONT_PX) return 'tiny';
+  // Drawn text has its colour from `fill`, and stands on shapes.
+  if (/^(text|tspan|textPath)$/.test(look.tag)) return 'none';
+
+  const ink = channelsOf(style.webkitTextFillColor);
+  const behind = colourBehind(look);
+  const contrast = behind ? Math.max(...[0, 1, 2].map((channel) => Math.abs(ink[channel] - behind[channel]))) : 255;
+  if (contrast * ink[3] >= LEAST_CONTRAST) return 'none';
+  if (style.textShadow !== 'none' || parseFloat(style.webkitTextStrokeWidth) > 0) return 'none';
+  return ink[3] < FAINTEST ? 'transparent' : 'camouflaged';
+}
+
+/** Whether a text is too small, too faint or too far out to be read.
+ * @param {Node} text @param {Element} holder @param {Look} look The holder's. */
+export function isIllegible(text, holder, look) {
+  switch ((look.doubt ??= doubtAbout(look))) {
+    case 'none':
+      return false;
+    case 'outdented':
+      return true;
+    case 'tiny':
+      return drawnHeight(text) <= SMALLEST_FONT_PX;
+    case 'transparent':
+      // A viewer lays such text over a picture of the same words.
+      return !showsBackgroundThrough(holder) && !isOverLayer(holder);
+    case 'camouflaged':
+      return !isOverPaint(holder);
+  }
+}
+
+/** A drawing or a transform may scale a small font up. @param {Node} text */
+function drawnHeight(text) {
+  const range = new Range();
+  range.selectNodeContents(text);
+  return range.getClientRects()[0]?.height ?? 0;
+}
+
+/** Whether a part of an element's name is left out of it. What only the pointer or the focus brings out stays out, so
+ * that aiming at the element does not rename it.
+ * @param {Text | Element} part @param {Element} holder The part, or its parent. @param {Element} subject */
+export function isUnseenIn(part, holder, subject) {
+  const look = lookOf(holder);
+  const isUnseen = part === holder ? isFaded(holder, look) : isIllegible(part, holder, look);
+  if (isUnseen) onceUnseen.add(part);
+  return isUnseen || (onceUnseen.has(part) && subject.matches(':hover, :focus-within'));
+}
+
+/** The first lines of an element's text, without what is concealed. @param {Element} element */
+export function seenLines(element) {
+  let text = '';
+  /** @param {Element} parent @param {number} depth */
+  const read = (parent, depth) => {
+    const isShut = parent instanceof HTMLDetailsElement && !parent.open;
+    const showsText = !isShut && lookOf(parent).isVisible;
+    for (const child of childrenOf(parent)) {
+      if (text.length > LONGEST_SEEN) return;
+      if (child instanceof Text) {
+        const words = child.data.replace(/\s+/g, ' ');
+        if (words === ' ' || (showsText && !isUnseenIn(child, parent, element))) text += words;
+      } else if (child instanceof Element && (!isShut || child.localName === 'summary')) {
+        const { display, isBlock, tag } = lookOf(child);
+        if (display === 'none' || WORDLESS_TAGS.has(tag) || isUnseenIn(child, child, element)) continue;
+        const gap = isBlock || tag === 'br' ? '\n' : '';
+        text += gap;
+        if (depth < DEEPEST_SEEN) read(child, depth + 1);
+        text += gap;
+      }
+    }
+  };
+  if (!WORDLESS_TAGS.has(element.localName)) withLooks(() => read(element, 0));
+  return text.split('\n').map(tidy).filter(Boolean);
+}
+
+/** @param {Element} element */
+export function seenText(element) {
+  return seenLines(element).join(' ');
+}
