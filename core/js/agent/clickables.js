@@ -1,7 +1,7 @@
 // Gives a ref to an element with no role that takes presses, once it is known what the element holds.
 import { controlPiece, leadingText, shownName } from './controls.js';
 import { statesOf } from './fields.js';
-import { makePiece, plainText, withState } from './lines.js';
+import { asSeenIn, makePiece, plainText, withState } from './lines.js';
 import { BETWEEN_CELLS } from './rows.js';
 
 /** @typedef {import('./lines.js').Place} Place */
@@ -29,7 +29,7 @@ export function finishClickable({ element, isRow, invites, dragPart }, out, mark
     out.dropSince(mark);
     const piece = controlPiece(element, 'clickable');
     piece.key += pieces.map((inner) => inner.key).join(' ');
-    return out.add(withState(piece, dragPart), place);
+    return out.add(asSeenIn(withState(piece, dragPart), place), place);
   }
 
   const isCard = (invites || isRow) && written.length <= LINES_IN_A_CARD;
@@ -41,6 +41,7 @@ export function finishClickable({ element, isRow, invites, dragPart }, out, mark
   if (pieces.some((piece) => piece.form === 'ref' && standsForIt(piece))) return;
 
   const piece = withState(makePiece(element, 'clickable', name, 'ref', statesOf(element).join(' ')), dragPart);
+  asSeenIn(piece, place);
   if (isRow) written[0].push(Object.assign(piece, { glue: BETWEEN_CELLS }));
   else if (place.block !== element || written.length === 1) out.add(piece, place);
   else {

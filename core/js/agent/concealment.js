@@ -55,11 +55,12 @@ function readBox({ style, display, hasOwnStyle }) {
   const { position } = style;
   const isTransformed = style.transform !== 'none' || style.scale !== 'none' || style.translate !== 'none';
   const isOutOfFlow = position === 'absolute' || position === 'fixed';
+  const isShifted = position === 'relative' && style.inset !== '0px';
   const [top, right, bottom, left] = isOutOfFlow ? style.clip.slice(5).split(',').map(parseFloat) : [];
   return {
     position,
     overflowY: style.overflowY,
-    isMoved: position !== 'static' || isTransformed || parseFloat(style.marginLeft) < -FAR_PX,
+    isMoved: isOutOfFlow || isShifted || isTransformed || parseFloat(style.marginLeft) < -FAR_PX,
     isTransformed,
     isCutAway: right - left <= 1 || bottom - top <= 1 || EMPTY_SHAPE.test(style.clipPath),
     isFilteredOut: style.filter.includes('opacity(0)'),

@@ -4,8 +4,8 @@ import { isTextField } from './fields.js';
 import { isRendered } from './geometry.js';
 import { isRestless } from './history.js';
 import { knownLook } from './looks.js';
+import { isMessage } from './notice-sieve.js';
 import { isNotice } from './notices.js';
-import { isMessage } from './remarks.js';
 import { isRecounted, steadyText } from './wording.js';
 
 /**

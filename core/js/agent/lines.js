@@ -57,6 +57,12 @@ export function withState(piece, state) {
   return piece;
 }
 
+/** A faded control can still be used, but its appearing is news. @param {Piece} piece @param {Place} place */
+export function asSeenIn(piece, { faded }) {
+  if (faded) piece.key += ' faded';
+  return piece;
+}
+
 export class LineWriter {
   /** @type {Line[]} */
   lines = [];

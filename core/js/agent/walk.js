@@ -10,13 +10,13 @@ import { isFoldedShut, isParkedAway, isRendered } from './geometry.js';
 import { canvasPiece, imagePiece } from './graphics.js';
 import { isKeepingHistory } from './history.js';
 import { forgetLabels, labelsOf } from './labels.js';
-import { LineWriter, makePiece, withState } from './lines.js';
+import { LineWriter, asSeenIn, makePiece, withState } from './lines.js';
 import { lookOf, withLooks } from './looks.js';
 import { memo, restyled, valueCheck, visibilityCheck } from './memo.js';
 import { nameOf } from './name.js';
+import { isMessage } from './notice-sieve.js';
 import { errorElementsOf, prefixOf } from './notices.js';
 import { ask } from './probe.js';
-import { isMessage } from './remarks.js';
 import { roleOf } from './role.js';
 import { adoptRoot, considerAsHost, considerParsedHosts, liveRoots } from './roots.js';
 import { joinRow } from './rows.js';
@@ -188,7 +188,7 @@ class Walker {
     place.preformatted ||= look.tag === 'pre';
     place.inDialog ||= role === 'dialog' || role === 'alertdialog';
     place.delegated = false;
-    place.muted ||= this.#quoted.has(element) || isClipped(element, look);
+    place.muted ||= this.#quoted.has(element) || (!CONTROL_ROLES.has(role) && isClipped(element, look));
     if (look.isBlock) place.block = element;
     if (!look.hasAttributes && look.tag !== 'output') return place;
     place.struck ||= look.isStruck;
@@ -294,9 +294,7 @@ class Walker {
   /** @param {Element} element @param {string} role @param {Place} place */
   #control(element, role, place) {
     const piece = withState(this.#controlPiece(element, role), dragPartOf(element, place.look));
-    // A faded control can still be used, but its appearing is news.
-    if (place.faded) piece.key += ' faded';
-    this.out.add(piece, place);
+    this.out.add(asSeenIn(piece, place), place);
     if (!element.firstElementChild || (element instanceof HTMLElement && element.isContentEditable)) return;
     if (element.querySelector(CONTROLS))
       this.#children(element, { ...place, muted: true, pointer: true, depth: place.depth + 1 });

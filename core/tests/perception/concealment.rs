@@ -59,7 +59,9 @@ async fn concealed_text_is_in_no_answer() {
 #[tokio::test]
 async fn concealed_text_is_no_result() {
     let page = "<button onclick='a.textContent = `Saved`'>Save</button><p id=a style=color:white></p>";
-    Browser::showing(page).await.click("Save").await.is(Verdict::NoEffect);
+    let browser = Browser::showing(&format!("{page}<div onclick='' style=opacity:0>Saved</div>")).await;
+    browser.click("Save").await.is(Verdict::NoEffect);
+    browser.assert_that().text("Saved").await.is(Verdict::Failed);
 }
 
 #[tokio::test]
