@@ -5,111 +5,177 @@ import { SurehandError } from '../failure';
 /** The request is malformed, or names an unknown operation, field, key or selector. */
 export class InvalidRequestError extends SurehandError {
   declare readonly code: 'invalid_request';
+  static {
+    this.prototype.name = 'InvalidRequestError';
+  }
 }
 
 /** Nothing matches the target, or there is no such tab, option, dialog or history entry. */
 export class NotFoundError extends SurehandError {
   declare readonly code: 'not_found';
+  static {
+    this.prototype.name = 'NotFoundError';
+  }
 }
 
 /** Several elements match the target equally well. */
 export class AmbiguousError extends SurehandError {
   declare readonly code: 'ambiguous';
+  static {
+    this.prototype.name = 'AmbiguousError';
+  }
 }
 
 /** The element that the ref stood for is gone, and no single other one has its identity. */
 export class StaleError extends SurehandError {
   declare readonly code: 'stale';
+  static {
+    this.prototype.name = 'StaleError';
+  }
 }
 
 /** The element is there, but a person could not see it. */
 export class NotVisibleError extends SurehandError {
   declare readonly code: 'not_visible';
+  static {
+    this.prototype.name = 'NotVisibleError';
+  }
 }
 
 /** Something else would receive the input. */
 export class CoveredError extends SurehandError {
   declare readonly code: 'covered';
+  static {
+    this.prototype.name = 'CoveredError';
+  }
 }
 
 /** The element is disabled. */
 export class DisabledError extends SurehandError {
   declare readonly code: 'disabled';
+  static {
+    this.prototype.name = 'DisabledError';
+  }
 }
 
 /** The element takes no such input, or is read-only. */
 export class NotEditableError extends SurehandError {
   declare readonly code: 'not_editable';
+  static {
+    this.prototype.name = 'NotEditableError';
+  }
 }
 
 /** A native dialog blocks the page. */
 export class DialogOpenError extends SurehandError {
   declare readonly code: 'dialog_open';
+  static {
+    this.prototype.name = 'DialogOpenError';
+  }
 }
 
 /** The deadline passed. */
 export class TimeoutError extends SurehandError {
   declare readonly code: 'timeout';
+  static {
+    this.prototype.name = 'TimeoutError';
+  }
 }
 
 /** The tab or the browser died. */
 export class CrashedError extends SurehandError {
   declare readonly code: 'crashed';
+  static {
+    this.prototype.name = 'CrashedError';
+  }
 }
 
 /** No browser is installed where surehand looked. */
 export class BrowserNotFoundError extends SurehandError {
   declare readonly code: 'browser_not_found';
+  static {
+    this.prototype.name = 'BrowserNotFoundError';
+  }
 }
 
 /** The browser was found but did not start. */
 export class LaunchFailedError extends SurehandError {
   declare readonly code: 'launch_failed';
+  static {
+    this.prototype.name = 'LaunchFailedError';
+  }
 }
 
 /** A browser could not be downloaded or unpacked. */
 export class InstallFailedError extends SurehandError {
   declare readonly code: 'install_failed';
+  static {
+    this.prototype.name = 'InstallFailedError';
+  }
 }
 
 /** The script given to `eval` threw. */
 export class ScriptError extends SurehandError {
   declare readonly code: 'script_error';
+  static {
+    this.prototype.name = 'ScriptError';
+  }
 }
 
 /** The input is past a stated limit. */
 export class LimitExceededError extends SurehandError {
   declare readonly code: 'limit_exceeded';
+  static {
+    this.prototype.name = 'LimitExceededError';
+  }
 }
 
 /** surehand cannot do this here. */
 export class UnsupportedError extends SurehandError {
   declare readonly code: 'unsupported';
+  static {
+    this.prototype.name = 'UnsupportedError';
+  }
 }
 
 /** The call was cancelled. */
 export class CancelledError extends SurehandError {
   declare readonly code: 'cancelled';
+  static {
+    this.prototype.name = 'AbortError';
+  }
 }
 
 /** The session is closed. */
 export class ClosedError extends SurehandError {
   declare readonly code: 'closed';
+  static {
+    this.prototype.name = 'ClosedError';
+  }
 }
 
 /** The browser refused a command, or answered in a way that surehand does not understand. */
 export class ProtocolError extends SurehandError {
   declare readonly code: 'protocol';
+  static {
+    this.prototype.name = 'ProtocolError';
+  }
 }
 
 /** surehand has a bug: it panicked. */
 export class InternalError extends SurehandError {
   declare readonly code: 'internal';
+  static {
+    this.prototype.name = 'InternalError';
+  }
 }
 
 /** The call was carried out and its verdict is not ok. Only the strict, typed methods return this. */
 export class NotOkError extends SurehandError {
   declare readonly code: 'not_ok';
+  static {
+    this.prototype.name = 'NotOkError';
+  }
 }
 
 /** The class of each error code. */

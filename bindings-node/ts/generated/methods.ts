@@ -11,7 +11,7 @@ export abstract class Methods {
    * Loads a page, and waits until it has settled. It gets out of a dialog, a stuck tab or a dead browser.
    * @param url The address. Without a scheme it is taken as `https`, or on this machine as `http`.
    */
-  goto(url: string, options?: types.GotoOptions): Promise<Outcome<null>> {
+  goto(url: string | URL, options?: types.GotoOptions): Promise<Outcome<null>> {
     return this.request('goto', { url }, options);
   }
 
@@ -35,6 +35,11 @@ export abstract class Methods {
     return this.request('snapshot', {}, options);
   }
 
+  /** Shows the page at a glance: its title and address, dialogs, messages, what is in view, and a line on the rest. */
+  observe(options?: types.ObserveOptions): Promise<Outcome<types.PageText>> {
+    return this.request('observe', {}, options);
+  }
+
   /**
    * Lists the lines of the page's snapshot that hold a text, wherever on the page they are.
    * @param text Words, a role, or both as a snapshot writes them. Letter case does not matter.
@@ -56,9 +61,45 @@ export abstract class Methods {
     return this.request('text', {}, options);
   }
 
-  /** Takes a picture of what is in view. */
+  /** Gives what a person could see on the page as Markdown, as rows of data, or as links. */
+  extract(options?: types.ExtractOptions): Promise<Outcome<types.Content>> {
+    return this.request('extract', {}, options);
+  }
+
+  /** Gives the HTML of the page as it is now, with hidden elements and shadow roots but no passwords. */
+  html(options?: types.HtmlOptions): Promise<Outcome<types.Markup>> {
+    return this.request('html', {}, options);
+  }
+
+  /**
+   * Lists the elements that match a CSS selector, in every frame and shadow root, hidden ones too.
+   * @param selector The selector, as for `querySelectorAll`.
+   */
+  query(selector: string, options?: types.QueryOptions): Promise<Outcome<types.Selection>> {
+    return this.request('query', { selector }, options);
+  }
+
+  /**
+   * Gives the most stable target that now means only this element, to keep in a script where a ref would not last.
+   * @param target The element.
+   */
+  proposeLocator(target: types.Target, options?: types.ProposeLocatorOptions): Promise<Outcome<types.ProposedLocator>> {
+    return this.request('propose_locator', { target }, options);
+  }
+
+  /** Takes a picture of what is in view, of the whole page, or of one element. */
   screenshot(options?: types.ScreenshotOptions): Promise<Outcome<types.Image>> {
     return this.request('screenshot', {}, options);
+  }
+
+  /** Prints the page to a PDF. */
+  pdf(options?: types.PdfOptions): Promise<Outcome<types.PdfFile>> {
+    return this.request('pdf', {}, options);
+  }
+
+  /** Lists the tools that the page offers by WebMCP. What it says of them is its own word. */
+  pageTools(options?: types.PageToolsOptions): Promise<Outcome<types.PageToolList>> {
+    return this.request('page_tools', {}, options);
   }
 
   /**
@@ -78,7 +119,16 @@ export abstract class Methods {
   }
 
   /**
-   * Replaces the text of a field, and reads it back.
+   * Drags an element onto another. In a list it takes the other's place.
+   * @param target What to drag.
+   * @param to Where to drop it.
+   */
+  drag(target: types.Target, to: types.Target, options?: types.DragOptions): Promise<Outcome<null>> {
+    return this.request('drag', { target, to }, options);
+  }
+
+  /**
+   * Replaces the value of a field, and reads it back: text, rich text, code, a slider, a date, a time or a colour.
    * @param target The field.
    * @param text What it should hold. A date is written `2031-03-14`, and a time `13:45`.
    */
@@ -103,11 +153,35 @@ export abstract class Methods {
   }
 
   /**
-   * Chooses an option of a native list, as its only selection.
-   * @param target The list.
-   * @param option The option's label, or else its value.
+   * Finds words in a field and replaces them. The rest stays as it is, with its formatting.
+   * @param target The field.
+   * @param find The words, exactly as the field has them.
+   * @param replacement What to put in their place.
    */
-  select(target: types.Target, option: string, options?: types.SelectOptions): Promise<Outcome<null>> {
+  replaceText(
+    target: types.Target,
+    find: string,
+    replacement: string,
+    options?: types.ReplaceTextOptions,
+  ): Promise<Outcome<null>> {
+    return this.request('replace_text', { target, find, replacement }, options);
+  }
+
+  /**
+   * Puts a text on the clipboard and pastes it: at the caret, or after what a field holds.
+   * @param text What to paste.
+   */
+  paste(text: string, options?: types.PasteOptions): Promise<Outcome<null>> {
+    return this.request('paste', { text }, options);
+  }
+
+  /**
+   * Chooses in a list, a dropdown or an autocomplete field: it opens it, searches if need be, and checks the
+   * choice.
+   * @param target The list, or the control that opens it.
+   * @param option The option's label, or else its value. A list of them chooses several.
+   */
+  select(target: types.Target, option: types.OptionNames, options?: types.SelectOptions): Promise<Outcome<null>> {
     return this.request('select', { target, option }, options);
   }
 
@@ -140,7 +214,42 @@ export abstract class Methods {
     return this.request('scroll', {}, options);
   }
 
-  /** Waits until all that is given is so. It fails at the deadline. */
+  /**
+   * Gives files to a file field, to a button that opens a file chooser, or to a drop zone.
+   * @param target The field, the button or the zone. All but a field are clicked first, to see whether a chooser
+   * opens.
+   * @param files The files.
+   */
+  upload(target: types.Target, files: types.Files, options?: types.UploadOptions): Promise<Outcome<null>> {
+    return this.request('upload', { target, files }, options);
+  }
+
+  /**
+   * Gets rid of cookie banners and newsletter popups. It declines where it can, and leaves the app's own dialogs
+   * alone.
+   */
+  dismissOverlays(options?: types.DismissOverlaysOptions): Promise<Outcome<types.Steps>> {
+    return this.request('dismiss_overlays', {}, options);
+  }
+
+  /**
+   * Runs several operations in order, and stops at the first that is not ok. The answer is the last action's.
+   * @param steps Each is an object with the operation's name in `op`, and its fields:
+   * `{"op":"click","target":"Save"}`.
+   */
+  batch(steps: readonly unknown[], options?: types.BatchOptions): Promise<Outcome<types.Steps>> {
+    return this.request('batch', { steps }, options);
+  }
+
+  /**
+   * Calls a tool that the page offers by WebMCP, and judges it by what the page then does.
+   * @param name The tool, as `page_tools` names it.
+   */
+  callPageTool(name: string, options?: types.CallPageToolOptions): Promise<Outcome<types.PageToolOutput>> {
+    return this.request('call_page_tool', { name }, options);
+  }
+
+  /** Waits until all that is given is so. At the deadline it fails, with the error `timeout`. */
   waitFor(options?: types.WaitForOptions): Promise<Outcome<null>> {
     return this.request('wait_for', {}, options);
   }
@@ -181,9 +290,63 @@ export abstract class Methods {
     return this.request('handle_dialog', { answer }, options);
   }
 
+  /** Lists the files that the tab has lately downloaded. They are deleted with the session, unless they are saved. */
+  downloads(options?: types.DownloadsOptions): Promise<Outcome<types.DownloadList>> {
+    return this.request('downloads', {}, options);
+  }
+
   /**
-   * Evaluates a JavaScript expression in the page's own world. What the script does to the page is not verified.
-   * @param script The expression. A promise is awaited.
+   * Waits for the tab's newest download to end, and saves it. No file is ever overwritten.
+   * @param folder The folder to save it in, under a safe form of the site's name for it. It is made if need be.
+   */
+  saveDownload(folder: string, options?: types.SaveDownloadOptions): Promise<Outcome<types.SavedFile>> {
+    return this.request('save_download', { folder }, options);
+  }
+
+  /** Lists the tab's `fetch` and XHR calls with their bodies, to find where a site's data comes from. */
+  apiCalls(options?: types.ApiCallsOptions): Promise<Outcome<types.ApiCallList>> {
+    return this.request('api_calls', {}, options);
+  }
+
+  /**
+   * Makes matching requests fail before they leave, in every tab, until `clear_routes`.
+   * @param url A part of the address, or with `*` a pattern for all of it.
+   */
+  blockRequests(url: string | URL, options?: types.BlockRequestsOptions): Promise<Outcome<null>> {
+    return this.request('block_requests', { url }, options);
+  }
+
+  /**
+   * Answers matching requests in the server's place, in every tab, until `clear_routes`.
+   * @param url A part of the address, or with `*` a pattern for all of it.
+   */
+  mockRequests(url: string | URL, options?: types.MockRequestsOptions): Promise<Outcome<null>> {
+    return this.request('mock_requests', { url }, options);
+  }
+
+  /** Removes the routes that `block_requests` and `mock_requests` made. */
+  clearRoutes(options?: types.ClearRoutesOptions): Promise<Outcome<null>> {
+    return this.request('clear_routes', {}, options);
+  }
+
+  /** Gives the cookies and local storage of every site that the session has been at, in Playwright's format. */
+  exportState(options?: types.ExportStateOptions): Promise<Outcome<types.ExportedState>> {
+    return this.request('export_state', {}, options);
+  }
+
+  /** Adds cookies and local storage in Playwright's format to what the browser has, and reads them back. */
+  importState(options?: types.ImportStateOptions): Promise<Outcome<null>> {
+    return this.request('import_state', {}, options);
+  }
+
+  /** Sets the device, locale, time zone, position, headers or HTTP login of every tab. The rest stays as it is. */
+  emulate(options?: types.EmulateOptions): Promise<Outcome<null>> {
+    return this.request('emulate', {}, options);
+  }
+
+  /**
+   * Runs JavaScript in the page's own world. What the script does to the page is not verified.
+   * @param script An expression, or a function, which is then called. A promise is awaited.
    */
   eval(script: string, options?: types.EvalOptions): Promise<Outcome<types.Evaluated>> {
     return this.request('eval', { script }, options);

@@ -14,6 +14,36 @@ export interface SessionOptions {
   timeoutMs?: number | undefined;
   /** Whether the typed methods turn an outcome that is not ok into an error. They do by default. */
   strict?: boolean | undefined;
+  /** A file of cookies and local storage to start with, as `export_state` or Playwright writes it. */
+  storageState?: string | undefined;
+  /** A proxy for all requests. */
+  proxy?: Proxy | undefined;
+  /** A preset of the next four options, such as `iPhone 15`, `Pixel 7`, `iPad Mini landscape` or `Desktop`. */
+  device?: string | undefined;
+  /** The size of the view, in CSS pixels. */
+  viewport?: Viewport | undefined;
+  /** Device pixels to a CSS pixel. */
+  deviceScaleFactor?: number | undefined;
+  /** Whether pages are laid out as on a phone, by their viewport tag. */
+  isMobile?: boolean | undefined;
+  /** Whether there is a touch screen. */
+  hasTouch?: boolean | undefined;
+  /** The language and formats, such as `de-DE`. */
+  locale?: string | undefined;
+  /** The time zone, such as `Europe/Berlin`. */
+  timezoneId?: string | undefined;
+  /** The colour scheme that the user prefers. */
+  colorScheme?: ColorScheme | undefined;
+  /** The position, which every page is then allowed to read. */
+  geolocation?: Geolocation | undefined;
+  /** All that every page is granted, such as `notifications` or `clipboard-read`. */
+  permissions?: readonly string[] | undefined;
+  /** Headers to add to each request to `header_origins`, in the place of earlier ones. */
+  extraHttpHeaders?: Record<string, string> | undefined;
+  /** The origins that get those headers, or `*` for all; that of the tab's page if not given. */
+  headerOrigins?: readonly string[] | undefined;
+  /** A login for HTTP authentication. */
+  httpCredentials?: HttpCredentials | undefined;
 }
 
 /** What every call takes. */
@@ -67,6 +97,14 @@ export interface SnapshotOptions extends CallOptions {
   within?: Target | undefined;
   /** Where to read on, as a snapshot that was over its budget gave it. */
   cursor?: number | undefined;
+  /** A part to show instead of the whole: `changes` since the last snapshot or observe, or `controls` and messages. */
+  only?: SnapshotPart | undefined;
+}
+
+/** The options of `observe`. */
+export interface ObserveOptions extends CallOptions {
+  /** The budget, in which controls come before text: 2,000 by default, and 0 for all that is in view. */
+  maxChars?: number | undefined;
 }
 
 /** The options of `find`. */
@@ -88,17 +126,116 @@ export interface TextOptions extends CallOptions {
   cursor?: number | undefined;
 }
 
+/** The options of `extract`. */
+export interface ExtractOptions extends CallOptions {
+  /** What to give: `markdown` by default, `rows` for tables and repeated records, or `links`. */
+  format?: ExtractFormat | undefined;
+  /** An element to read instead of the page. */
+  target?: Target | undefined;
+  /** A few words, to get only the sections, rows or links that match them best. */
+  query?: string | undefined;
+  /** Whether to take in the site's navigation, header and footer too, as `links` always does. */
+  fullPage?: boolean | undefined;
+  /** The budget: 16,000 by default, and 0 for none. */
+  maxChars?: number | undefined;
+  /** Where to read on, as an answer that was over its budget gave it. */
+  cursor?: number | undefined;
+}
+
+/** The options of `html`. */
+export interface HtmlOptions extends CallOptions {
+  /** An element to give instead of the whole page. */
+  target?: Target | undefined;
+  /** Whether to keep `<script>` and `<noscript>` elements. */
+  scripts?: boolean | undefined;
+  /** Whether to keep `<style>` elements. */
+  styles?: boolean | undefined;
+  /** The budget: 16,000 by default, and 0 for none. */
+  maxChars?: number | undefined;
+  /** Where to read on, as an answer that was over its budget gave it. */
+  cursor?: number | undefined;
+}
+
+/** The options of `query`. */
+export interface QueryOptions extends CallOptions {
+  /** The names of the attributes to give for each. */
+  attributes?: readonly string[] | undefined;
+  /** An element to look inside. */
+  within?: Target | undefined;
+  /** The most elements to give: 30 by default, up to 1,000, and 0 only to count them. */
+  limit?: number | undefined;
+}
+
+/** The options of `proposeLocator`. */
+export interface ProposeLocatorOptions extends CallOptions {}
+
 /** The options of `screenshot`. */
 export interface ScreenshotOptions extends CallOptions {
+  /** An element to show alone, which is scrolled into view if it is not. */
+  target?: Target | undefined;
   /** Whether to take in the whole page, up to 16,384 pixels a side. */
   fullPage?: boolean | undefined;
+  /** Whether to number the controls on the picture, so that `mark=3` is a target. */
+  marks?: boolean | undefined;
+  /** The kind of file: `png` by default. */
+  format?: ImageFormat | undefined;
+  /** A JPEG's quality, up to 100: 80 by default. */
+  quality?: number | undefined;
+  /** How many of the picture's pixels make a CSS pixel, from 0.1 to 4: 1 by default, on any screen. */
+  scale?: number | undefined;
+}
+
+/** The options of `pdf`. */
+export interface PdfOptions extends CallOptions {
+  /** A file to save it to, whose name ends in `.pdf`, and which is replaced if it is there. */
+  path?: string | undefined;
+  /** The size of the paper: by default the one that the page's styles ask for, or else `letter`. */
+  paper?: Paper | undefined;
+  /** Whether the paper lies on its side. */
+  landscape?: boolean | undefined;
+  /** The margin on every side, in millimetres: 10 by default. */
+  marginMm?: number | undefined;
+  /** How large the page is drawn, from 0.1 to 2: 1 by default. */
+  scale?: number | undefined;
+  /** Whether to print background colours and pictures. */
+  background?: boolean | undefined;
+  /** The pages to keep, such as `1-3, 5`: all by default. */
+  pages?: string | undefined;
+}
+
+/** The options of `pageTools`. */
+export interface PageToolsOptions extends CallOptions {
+  /** A part of the name that they must have. */
+  name?: string | undefined;
 }
 
 /** The options of `click`. */
-export interface ClickOptions extends ActionOptions {}
+export interface ClickOptions extends ActionOptions {
+  /** Which button; the left if not given. */
+  button?: MouseButton | undefined;
+  /** 2 for a double click, 3 for a triple one. */
+  count?: number | undefined;
+  /** Keys to hold meanwhile. */
+  modifiers?: readonly Modifier[] | undefined;
+  /** Where in the element, as on a canvas. */
+  position?: Position | undefined;
+  /** Whether to dispatch the click by script, even if the element is hidden or covered. A last resort. */
+  byScript?: boolean | undefined;
+}
 
 /** The options of `hover`. */
-export interface HoverOptions extends ActionOptions {}
+export interface HoverOptions extends ActionOptions {
+  /** Where in the element, as on a chart. */
+  position?: Position | undefined;
+}
+
+/** The options of `drag`. */
+export interface DragOptions extends ActionOptions {
+  /** Where in the target to take hold. */
+  position?: Position | undefined;
+  /** Where to let go, counted from `to`. It may lie outside that. */
+  toPosition?: Position | undefined;
+}
 
 /** The options of `fill`. */
 export interface FillOptions extends ActionOptions {
@@ -116,6 +253,20 @@ export interface FillFormOptions extends ActionOptions {
 export interface TypeTextOptions extends ActionOptions {
   /** The field. Without it the keys go where the focus is. */
   target?: Target | undefined;
+}
+
+/** The options of `replaceText`. */
+export interface ReplaceTextOptions extends ActionOptions {
+  /** Whether to replace them everywhere. Otherwise they must stand in one place only. */
+  all?: boolean | undefined;
+}
+
+/** The options of `paste`. */
+export interface PasteOptions extends ActionOptions {
+  /** The element to give the focus first. Without it the paste goes where the focus is. */
+  target?: Target | undefined;
+  /** The same as HTML, for rich text. */
+  html?: string | undefined;
 }
 
 /** The options of `select`. */
@@ -141,6 +292,33 @@ export interface ScrollOptions extends ActionOptions {
   pixels?: number | undefined;
   /** An element in the part to scroll, or the element to bring into view. */
   target?: Target | undefined;
+  /** A text or an element to scroll on to, in a list that loads or draws as it is scrolled. */
+  until?: Target | undefined;
+}
+
+/** The options of `upload`. */
+export interface UploadOptions extends ActionOptions {
+  /** Whether to drop them on the target at once, with no click. */
+  drop?: boolean | undefined;
+}
+
+/** The options of `dismissOverlays`. */
+export interface DismissOverlaysOptions extends CallOptions {
+  /** Whether to leave a banner standing that goes only by accepting. */
+  neverAccept?: boolean | undefined;
+}
+
+/** The options of `batch`. */
+export interface BatchOptions extends CallOptions {}
+
+/** The options of `callPageTool`. */
+export interface CallPageToolOptions extends ActionOptions {
+  /** Its arguments, as a JSON object. */
+  input?: Record<string, unknown> | undefined;
+  /** A part of the address of its frame, if the main frame's tool is not meant. */
+  frame?: string | undefined;
+  /** The budget of its output: 16,000 by default, and 0 for none. */
+  maxChars?: number | undefined;
 }
 
 /** The options of `waitFor`. */
@@ -200,8 +378,116 @@ export interface HandleDialogOptions extends ActionOptions {
   text?: string | undefined;
 }
 
+/** The options of `downloads`. */
+export interface DownloadsOptions extends CallOptions {}
+
+/** The options of `saveDownload`. */
+export interface SaveDownloadOptions extends CallOptions {
+  /** A part of its name, to mean an earlier download. */
+  name?: string | undefined;
+}
+
+/** The options of `apiCalls`. */
+export interface ApiCallsOptions extends CallOptions {
+  /** A part of the address that they must have. */
+  url?: string | undefined;
+  /** The method that they must have. */
+  method?: string | undefined;
+  /** A text that one of their bodies must hold, in any letter case. */
+  contains?: string | undefined;
+  /** Whether to list only those that failed. */
+  failedOnly?: boolean | undefined;
+  /** How many of the newest to list: 20 by default. */
+  limit?: number | undefined;
+  /** The number of one call, to read it at length. */
+  call?: number | undefined;
+  /** The budget of each body: 400 by default, 16,000 with `call`, and 0 for none. */
+  maxChars?: number | undefined;
+  /** Where in the bodies to read on, as a note gave it. */
+  cursor?: number | undefined;
+}
+
+/** The options of `blockRequests`. */
+export interface BlockRequestsOptions extends CallOptions {
+  /** The method; any if not given. */
+  method?: string | undefined;
+  /** How many requests to block; all if not given. */
+  times?: number | undefined;
+}
+
+/** The options of `mockRequests`. */
+export interface MockRequestsOptions extends CallOptions {
+  /** The method; any if not given. */
+  method?: string | undefined;
+  /** How many requests to answer; all if not given. */
+  times?: number | undefined;
+  /** The answer's status: 200 by default. */
+  status?: number | undefined;
+  /** The answer's headers. */
+  headers?: Record<string, string> | undefined;
+  /** The answer's body, as text. */
+  body?: string | undefined;
+  /** The answer's body, as a JSON value. */
+  json?: unknown | undefined;
+}
+
+/** The options of `clearRoutes`. */
+export interface ClearRoutesOptions extends CallOptions {
+  /** The very `url` that they were made with; all are removed if not given. */
+  url?: string | undefined;
+}
+
+/** The options of `exportState`. */
+export interface ExportStateOptions extends CallOptions {
+  /** A file to write the state to. The answer then does not hold it. */
+  path?: string | undefined;
+}
+
+/** The options of `importState`. */
+export interface ImportStateOptions extends CallOptions {
+  /** The file to read the state from. */
+  path?: string | undefined;
+  /** The state itself, in the place of `path`. */
+  state?: unknown | undefined;
+}
+
+/** The options of `emulate`. */
+export interface EmulateOptions extends CallOptions {
+  /** A preset of the next four options, such as `iPhone 15`, `Pixel 7`, `iPad Mini landscape` or `Desktop`. */
+  device?: string | undefined;
+  /** The size of the view, in CSS pixels. */
+  viewport?: Viewport | undefined;
+  /** Device pixels to a CSS pixel. */
+  deviceScaleFactor?: number | undefined;
+  /** Whether pages are laid out as on a phone, by their viewport tag. */
+  isMobile?: boolean | undefined;
+  /** Whether there is a touch screen. */
+  hasTouch?: boolean | undefined;
+  /** The language and formats, such as `de-DE`. */
+  locale?: string | undefined;
+  /** The time zone, such as `Europe/Berlin`. */
+  timezoneId?: string | undefined;
+  /** The colour scheme that the user prefers. */
+  colorScheme?: ColorScheme | undefined;
+  /** The position, which every page is then allowed to read. */
+  geolocation?: Geolocation | undefined;
+  /** All that every page is granted, such as `notifications` or `clipboard-read`. */
+  permissions?: readonly string[] | undefined;
+  /** Headers to add to each request to `header_origins`, in the place of earlier ones. */
+  extraHttpHeaders?: Record<string, string> | undefined;
+  /** The origins that get those headers, or `*` for all; that of the tab's page if not given. */
+  headerOrigins?: readonly string[] | undefined;
+  /** A login for HTTP authentication. */
+  httpCredentials?: HttpCredentials | undefined;
+  /** Whether to undo all earlier emulation first, that of the session's options too. */
+  reset?: boolean | undefined;
+}
+
 /** The options of `eval`. */
-export interface EvalOptions extends CallOptions {}
+export interface EvalOptions extends CallOptions {
+  /** What to call the function with. Pass data here, and never as a part of the script. */
+  arg?: unknown | undefined;
+}
 
 /** The options of `console`. */
 export interface ConsoleOptions extends CallOptions {
@@ -246,17 +532,20 @@ export interface Events {
   tabClosed: TabEvent;
   /** A tab has crashed. */
   crash: TabEvent;
-  /** The listener fell more than 1,024 events behind, and the oldest were dropped. */
+  /**
+   * The listener fell more than 10,000 events behind, and old ones were dropped: console entries and responses
+   * first.
+   */
   missed: MissedEvent;
 }
 
 /**
- * An element: a ref (e12), snapshot notation (button "Save"), css=…, text=…, a visible name, label or text, or
- * an object, which is never guessed at.
+ * An element: a ref (e12), snapshot notation (button "Save"), css=…, text=…, mark=3, point=120,40, a visible
+ * name, label or text, or an object, which is never guessed at.
  */
 export type Target = string | TargetFields;
 
-/** An element, by exactly one of `ref`, `css`, `text`, `role`, `test_id`, or `x` with `y`. */
+/** An element, by exactly one of `ref`, `css`, `text`, `role`, `test_id`, `mark`, or `x` with `y`. */
 export interface TargetFields {
   /** A ref from a snapshot, such as `e12`. */
   ref?: string | undefined;
@@ -270,6 +559,8 @@ export interface TargetFields {
   name?: string | undefined;
   /** The value of `data-testid`, `data-test-id` or `data-test`. */
   testId?: string | undefined;
+  /** A number that `screenshot` drew on a picture. */
+  mark?: number | undefined;
   /** CSS pixels from the left of the viewport. */
   x?: number | undefined;
   /** CSS pixels from the top of the viewport. */
@@ -300,12 +591,23 @@ export interface ExpectedRequest {
  */
 export type DialogAnswer = 'accept' | 'dismiss';
 
+/**
+ * A part of a snapshot.
+ *
+ * - `changes`: The lines that came (`+`), went (`-`), or changed or moved (`~`) since the tab's last snapshot or
+ * observe.
+ * - `controls`: The lines with something to operate, and those of dialogs and messages.
+ */
+export type SnapshotPart = 'changes' | 'controls';
+
 /** The text of a page. */
 export interface PageText {
   /** Its lines. */
   text: string;
   /** Whether lines were left out. The text says which, and how to get them. */
   truncated: boolean;
+  /** The `cursor` of the first line that was left out. */
+  nextCursor?: number;
 }
 
 /** The lines that hold a text. */
@@ -352,12 +654,197 @@ export interface Bounds {
   height: number;
 }
 
+/**
+ * What `extract` makes of a page.
+ *
+ * - `markdown`: Its text, with headings, lists, tables, code and links.
+ * - `rows`: Its tables, and its repeated records such as cards and list items.
+ * - `links`: Its links.
+ */
+export type ExtractFormat = 'markdown' | 'rows' | 'links';
+
+/** A page's content, in the format that was asked for. */
+export interface Content {
+  /** For `markdown`: the text. */
+  markdown: string;
+  /** For `rows`: each table, and each run of records. */
+  tables: Table[];
+  /** For `links`: each link, once. */
+  links: Link[];
+  /** The `cursor` that gives the rest, if some was left out. */
+  nextCursor?: number;
+}
+
+/** A table, or a run of repeated records such as cards. */
+export interface Table {
+  /** Its caption, or else the heading before it. */
+  title: string;
+  /** The name of each column, unless it has no headers. */
+  columns: string[];
+  /** The text of each row's cells, where one that spans several places is in each. */
+  rows: string[][];
+}
+
+/** A link. */
+export interface Link {
+  /** Its words, or else its name. */
+  text: string;
+  /** Its absolute address. */
+  url: string;
+}
+
+/** The HTML of a page or an element. */
+export interface Markup {
+  /** As much of it as the budget allows. */
+  html: string;
+  /** The `cursor` that gives the rest, if some was left out. */
+  nextCursor?: number;
+}
+
+/** The elements that match a selector. */
+export interface Selection {
+  /** The first of them, with the main frame's before those of other frames. */
+  elements: SelectedElement[];
+  /** How many there are. */
+  count: number;
+}
+
+/** An element that matches a selector. */
+export interface SelectedElement {
+  /** Its ref. */
+  ref: string;
+  /** Its tag. */
+  tag: string;
+  /** The first 300 characters that it shows, or that it holds if it is hidden. */
+  text: string;
+  /** Whether a person could not see it. */
+  hidden: boolean;
+  /** Those that it has of the attributes that were asked for, as the page wrote them. */
+  attributes: Record<string, string>;
+}
+
+/** A target that has been tried, and found its element and no other. */
+export interface ProposedLocator {
+  /** The target, as a string that every operation takes. */
+  target: string;
+  /** What it rests on. */
+  basis: LocatorBasis;
+}
+
+/**
+ * What a proposed target rests on, from the most stable to the least.
+ *
+ * - `test_id`: The element's test id.
+ * - `role`: Its role and name.
+ * - `scope`: One of those, within a row, card, form, landmark or frame.
+ * - `attribute`: Its `id`, `name` or `href`.
+ * - `text`: Its text.
+ * - `position`: Its place in the tree, which a change of layout or order may give to another element.
+ */
+export type LocatorBasis = 'test_id' | 'role' | 'scope' | 'attribute' | 'text' | 'position';
+
+/**
+ * A kind of picture file.
+ *
+ * - `png`: Exact.
+ * - `jpeg`: Smaller where the page has photographs.
+ */
+export type ImageFormat = 'png' | 'jpeg';
+
 /** A picture. */
 export interface Image {
-  /** Its format: `image/png`. */
+  /** Its format: `image/png` or `image/jpeg`. */
   mimeType: string;
   /** Its file. */
   bytes: Buffer;
+  /** Its left edge, in CSS pixels from the left of the viewport. */
+  x: number;
+  /** Its top edge, in CSS pixels from the top of the viewport. */
+  y: number;
+  /** How many of its pixels make a CSS pixel. */
+  scale: number;
+  /** The legend of the marks that are drawn on it. */
+  marks: Mark[];
+}
+
+/** A numbered control on a picture. */
+export interface Mark {
+  /** Its number, which is a target: `mark=3`. */
+  mark: number;
+  /** The control's ref. */
+  ref: string;
+  /** Its role. */
+  role: string;
+  /** Its name, as a snapshot gives it. */
+  name: string;
+}
+
+/**
+ * A size of paper.
+ *
+ * - `a3`: 297 by 420 mm.
+ * - `a4`: 210 by 297 mm.
+ * - `a5`: 148 by 210 mm.
+ * - `letter`: 8.5 by 11 inches.
+ * - `legal`: 8.5 by 14 inches.
+ * - `tabloid`: 11 by 17 inches.
+ */
+export type Paper = 'a3' | 'a4' | 'a5' | 'letter' | 'legal' | 'tabloid';
+
+/** A PDF. */
+export interface PdfFile {
+  /** Its file. */
+  bytes: Buffer;
+  /** Where it was saved, if it was. */
+  path?: string;
+}
+
+/** The tools of a page. */
+export interface PageToolList {
+  /** Those of the main frame first. */
+  tools: PageTool[];
+}
+
+/** A tool, as its page describes it. */
+export interface PageTool {
+  /** What `call_page_tool` takes to mean it. */
+  name: string;
+  /** What the page says that it does. */
+  description: string;
+  /** The JSON Schema of its arguments, unless it has none or one over 8 KiB. */
+  inputSchema?: unknown;
+  /** Whether the page says that it changes nothing. */
+  readOnly: boolean;
+  /** The address of its frame, if that is not the main one. */
+  frame?: string;
+}
+
+/**
+ * A button of the mouse.
+ *
+ * - `left`: The usual one.
+ * - `right`: The one for a context menu.
+ * - `middle`: The wheel.
+ */
+export type MouseButton = 'left' | 'right' | 'middle';
+
+/**
+ * A key to hold down.
+ *
+ * - `Alt`: Alt, or Option.
+ * - `Control`: Control.
+ * - `ControlOrMeta`: Meta on macOS, and Control elsewhere.
+ * - `Meta`: Command, or the Windows key.
+ * - `Shift`: Shift.
+ */
+export type Modifier = 'Alt' | 'Control' | 'ControlOrMeta' | 'Meta' | 'Shift';
+
+/** A point of an element, in CSS pixels from its top left corner. */
+export interface Position {
+  /** To the right. */
+  x: number;
+  /** Down. */
+  y: number;
 }
 
 /** A field, and exactly one of `text`, `option` and `checked`. */
@@ -366,11 +853,14 @@ export interface Field {
   target: Target;
   /** The text that it should hold. */
   text?: string | undefined;
-  /** The option that it should have selected. */
-  option?: string | undefined;
+  /** The option, or the options, that it should have selected. */
+  option?: OptionNames | undefined;
   /** Whether it should be ticked. */
   checked?: boolean | undefined;
 }
+
+/** One option's label or value, or a list of them. */
+export type OptionNames = string | readonly string[];
 
 /** What a job of several steps did. */
 export interface Steps {
@@ -386,6 +876,8 @@ export interface Step {
   verdict: Verdict;
   /** Why. */
   reason: string;
+  /** What it returned, as on the wire. */
+  data?: unknown;
 }
 
 /**
@@ -412,6 +904,17 @@ export type Verdict = 'verified' | 'changed' | 'observed' | 'no_effect' | 'faile
  */
 export type Direction = 'up' | 'down' | 'left' | 'right';
 
+/** One path, or a list of them. */
+export type Files = string | readonly string[];
+
+/** What a page's tool gave. It is the page's word, and no proof. */
+export interface PageToolOutput {
+  /** Its value, if it gave one; over the budget, the start of its JSON text. */
+  output?: unknown;
+  /** Whether it was over `max_chars`, and was cut. */
+  truncated: boolean;
+}
+
 /** The open tabs. */
 export interface TabList {
   /** Oldest first. */
@@ -430,9 +933,122 @@ export interface TabInfo {
   current: boolean;
 }
 
+/** The downloads of a tab. */
+export interface DownloadList {
+  /** Oldest first. */
+  downloads: Download[];
+}
+
+/** A file that the browser fetched. */
+export interface Download {
+  /** The name that the site gave it. */
+  name: string;
+  /** Where it came from. */
+  url: string;
+  /** How far it has got. */
+  state: DownloadState;
+}
+
+/**
+ * How far a download has got.
+ *
+ * - `in_progress`: It is still arriving.
+ * - `completed`: It is whole.
+ * - `failed`: It broke off.
+ */
+export type DownloadState = 'in_progress' | 'completed' | 'failed';
+
+/** A file that has been saved. */
+export interface SavedFile {
+  /** Where it is. */
+  path: string;
+  /** Its size in bytes. */
+  size: number;
+}
+
+/** API calls of a tab. */
+export interface ApiCallList {
+  /** Oldest first. */
+  calls: ApiCall[];
+}
+
+/** One API call. Its headers are never given. */
+export interface ApiCall {
+  /** What `call` takes to mean it. */
+  number: number;
+  /** Its method and address, and how it ended. */
+  request: Request;
+  /** The media type of the answer. */
+  contentType?: string;
+  /** What was sent. */
+  requestBody?: string;
+  /** What came back. */
+  responseBody?: string;
+  /** What was left out of the bodies, and how to get it. */
+  notes: string[];
+}
+
+/** A request, and how it ended. With neither status nor error, it has not. */
+export interface Request {
+  /** Its method. */
+  method: string;
+  /** Its address. */
+  url: string;
+  /** Where it was sent on to. The status is then that address's. */
+  redirectedTo?: string;
+  /** The HTTP status of the answer. */
+  status?: number;
+  /** A network error, or the refusal that the answer held. */
+  error?: string;
+  /** Whether a mock answered it, and not the server. */
+  mocked: boolean;
+}
+
+/** Cookies and local storage. Whoever has them is logged in. */
+export interface ExportedState {
+  /** Playwright's storage state, unless it went to a file. */
+  state?: unknown;
+}
+
+/** The size of a view, in CSS pixels. */
+export interface Viewport {
+  /** Its width. */
+  width: number;
+  /** Its height. */
+  height: number;
+}
+
+/**
+ * What `prefers-color-scheme` matches.
+ *
+ * - `light`: Dark on light.
+ * - `dark`: Light on dark.
+ */
+export type ColorScheme = 'light' | 'dark';
+
+/** A place on Earth. */
+export interface Geolocation {
+  /** Degrees north, from -90 to 90. */
+  latitude: number;
+  /** Degrees east, from -180 to 180. */
+  longitude: number;
+  /** How far off it may be, in metres: 0 by default. */
+  accuracy?: number | undefined;
+}
+
+/** A login for HTTP authentication, which only one origin is given. */
+export interface HttpCredentials {
+  /** The user's name. */
+  username: string;
+  /** The password. */
+  password: string;
+  /** The origin that may ask for them, such as `https://example.com`; that of the tab's page if not given. */
+  origin?: string | undefined;
+}
+
 /** What a script gave. */
 export interface Evaluated {
-  /** Its value as JSON; null for `undefined`. */
+  /** Its value as JSON: null for `undefined`, and a string for a date or a node. */
   value: unknown;
 }
 
@@ -454,20 +1070,6 @@ export interface ConsoleLine {
 export interface Requests {
   /** Oldest first. */
   requests: Request[];
-}
-
-/** A request, and how it ended. With neither status nor error, it has not. */
-export interface Request {
-  /** Its method. */
-  method: string;
-  /** Its address. */
-  url: string;
-  /** Where it was sent on to. The status is then that address's. */
-  redirectedTo?: string;
-  /** The HTTP status of the answer. */
-  status?: number;
-  /** A network error, or the refusal that the answer held. */
-  error?: string;
 }
 
 /** The state of a session. */
@@ -637,25 +1239,6 @@ export interface Message {
  */
 export type Tone = 'error' | 'success' | 'unknown';
 
-/** A file that the browser fetched. */
-export interface Download {
-  /** The name that the site gave it. */
-  name: string;
-  /** Where it came from. */
-  url: string;
-  /** How far it has got. */
-  state: DownloadState;
-}
-
-/**
- * How far a download has got.
- *
- * - `in_progress`: It is still arriving.
- * - `completed`: It is whole.
- * - `failed`: It broke off.
- */
-export type DownloadState = 'in_progress' | 'completed' | 'failed';
-
 /** A ref whose element had been replaced. */
 export interface Healed {
   /** The ref that was given. */
@@ -670,6 +1253,18 @@ export interface Healed {
  * - `login`: The site asks for a login.
  */
 export type Wall = 'login';
+
+/** A proxy for all of the browser's requests. */
+export interface Proxy {
+  /** Its address, such as `http://proxy.example:3128` or `socks5://127.0.0.1:1080`. */
+  server: string;
+  /** Hosts to reach directly, with commas between, such as `localhost, .example.com`. */
+  bypass?: string | undefined;
+  /** The user's name, if the proxy asks for one. */
+  username?: string | undefined;
+  /** That user's password. */
+  password?: string | undefined;
+}
 
 /** A call and its answer, without its parameters or data. */
 export interface CallEvent {

@@ -5,35 +5,60 @@ from __future__ import annotations
 
 import os
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, overload
 
 from ._base import Base
 from ._outcome import Outcome
 from .types import (
+    ApiCallList,
     CallEvent,
+    ColorScheme,
     ConsoleEvent,
     ConsoleLines,
+    Content,
     Description,
     DialogAnswer,
     DialogEvent,
     Direction,
     DownloadEvent,
+    DownloadList,
     Evaluated,
     ExpectedRequest,
+    ExportedState,
+    ExtractFormat,
     Field,
+    Files,
     Found,
+    Geolocation,
+    HttpCredentials,
     Image,
+    ImageFormat,
+    Markup,
     MissedEvent,
+    Modifier,
+    MouseButton,
+    OptionNames,
     PageText,
+    PageToolList,
+    PageToolOutput,
+    Paper,
+    PdfFile,
+    Position,
+    ProposedLocator,
+    Proxy,
     Requests,
     ResponseEvent,
+    SavedFile,
+    Selection,
     SessionStatus,
+    SnapshotPart,
     Steps,
     TabEvent,
     TabInfo,
     TabList,
     Target,
+    Viewport,
 )
 
 
@@ -46,6 +71,21 @@ class _Common(Base):
         headless: bool = True,
         timeout_ms: int = 10000,
         strict: bool = True,
+        storage_state: str | os.PathLike[str] | None = None,
+        proxy: Proxy | None = None,
+        device: str | None = None,
+        viewport: Viewport | None = None,
+        device_scale_factor: float | None = None,
+        is_mobile: bool | None = None,
+        has_touch: bool | None = None,
+        locale: str | None = None,
+        timezone_id: str | None = None,
+        color_scheme: ColorScheme | None = None,
+        geolocation: Geolocation | None = None,
+        permissions: Sequence[str] | None = None,
+        extra_http_headers: Mapping[str, str] | None = None,
+        header_origins: Sequence[str] | None = None,
+        http_credentials: HttpCredentials | None = None,
     ) -> None:
         """Makes a session. Its browser starts when it is first needed.
 
@@ -56,6 +96,25 @@ class _Common(Base):
             timeout_ms: The deadline of a call that names none: 10 s by default.
             strict: Whether the typed methods turn an outcome that is not ok into an error. They do by
                 default.
+            storage_state: A file of cookies and local storage to start with, as `export_state` or
+                Playwright writes it.
+            proxy: A proxy for all requests.
+            device: A preset of the next four options, such as `iPhone 15`, `Pixel 7`, `iPad Mini
+                landscape` or `Desktop`.
+            viewport: The size of the view, in CSS pixels.
+            device_scale_factor: Device pixels to a CSS pixel.
+            is_mobile: Whether pages are laid out as on a phone, by their viewport tag.
+            has_touch: Whether there is a touch screen.
+            locale: The language and formats, such as `de-DE`.
+            timezone_id: The time zone, such as `Europe/Berlin`.
+            color_scheme: The colour scheme that the user prefers.
+            geolocation: The position, which every page is then allowed to read.
+            permissions: All that every page is granted, such as `notifications` or `clipboard-read`.
+            extra_http_headers: Headers to add to each request to `header_origins`, in the place of
+                earlier ones.
+            header_origins: The origins that get those headers, or `*` for all; that of the tab's page
+                if not given.
+            http_credentials: A login for HTTP authentication.
         """
         self._open(locals())
 
@@ -256,6 +315,7 @@ class Methods(_Common):
         max_chars: int | None = None,
         within: Target | None = None,
         cursor: int | None = None,
+        only: SnapshotPart | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
         strict: bool | None = None,
@@ -267,11 +327,33 @@ class Methods(_Common):
                 what is in view come first.
             within: An element to show only the inside of.
             cursor: Where to read on, as a snapshot that was over its budget gave it.
+            only: A part to show instead of the whole: `changes` since the last snapshot or observe, or
+                `controls` and messages.
             tab: The tab, such as `t2`; the current one if not given.
             timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("snapshot", locals())
+
+    def observe(
+        self,
+        *,
+        max_chars: int | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[PageText]:
+        """Shows the page at a glance: its title and address, dialogs, messages, what is in view, and a line on the
+        rest.
+
+        Args:
+            max_chars: The budget, in which controls come before text: 2,000 by default, and 0 for all
+                that is in view.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("observe", locals())
 
     def find(
         self,
@@ -328,28 +410,187 @@ class Methods(_Common):
         """
         return self._request("text", locals())
 
+    def extract(
+        self,
+        *,
+        format: ExtractFormat | None = None,
+        target: Target | None = None,
+        query: str | None = None,
+        full_page: bool = False,
+        max_chars: int | None = None,
+        cursor: int | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Content]:
+        """Gives what a person could see on the page as Markdown, as rows of data, or as links.
+
+        Args:
+            format: What to give: `markdown` by default, `rows` for tables and repeated records, or
+                `links`.
+            target: An element to read instead of the page.
+            query: A few words, to get only the sections, rows or links that match them best.
+            full_page: Whether to take in the site's navigation, header and footer too, as `links`
+                always does.
+            max_chars: The budget: 16,000 by default, and 0 for none.
+            cursor: Where to read on, as an answer that was over its budget gave it.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("extract", locals())
+
+    def html(
+        self,
+        *,
+        target: Target | None = None,
+        scripts: bool = False,
+        styles: bool = False,
+        max_chars: int | None = None,
+        cursor: int | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Markup]:
+        """Gives the HTML of the page as it is now, with hidden elements and shadow roots but no passwords.
+
+        Args:
+            target: An element to give instead of the whole page.
+            scripts: Whether to keep `<script>` and `<noscript>` elements.
+            styles: Whether to keep `<style>` elements.
+            max_chars: The budget: 16,000 by default, and 0 for none.
+            cursor: Where to read on, as an answer that was over its budget gave it.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("html", locals())
+
+    def query(
+        self,
+        selector: str,
+        *,
+        attributes: Sequence[str] | None = None,
+        within: Target | None = None,
+        limit: int | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Selection]:
+        """Lists the elements that match a CSS selector, in every frame and shadow root, hidden ones too.
+
+        Args:
+            selector: The selector, as for `querySelectorAll`.
+            attributes: The names of the attributes to give for each.
+            within: An element to look inside.
+            limit: The most elements to give: 30 by default, up to 1,000, and 0 only to count them.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("query", locals())
+
+    def propose_locator(
+        self, target: Target, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[ProposedLocator]:
+        """Gives the most stable target that now means only this element, to keep in a script where a ref would not
+        last.
+
+        Args:
+            target: The element.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("propose_locator", locals())
+
     def screenshot(
         self,
         *,
+        target: Target | None = None,
         full_page: bool = False,
+        marks: bool = False,
+        format: ImageFormat | None = None,
+        quality: int | None = None,
+        scale: float | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Image]:
-        """Takes a picture of what is in view.
+        """Takes a picture of what is in view, of the whole page, or of one element.
 
         Args:
+            target: An element to show alone, which is scrolled into view if it is not.
             full_page: Whether to take in the whole page, up to 16,384 pixels a side.
+            marks: Whether to number the controls on the picture, so that `mark=3` is a target.
+            format: The kind of file: `png` by default.
+            quality: A JPEG's quality, up to 100: 80 by default.
+            scale: How many of the picture's pixels make a CSS pixel, from 0.1 to 4: 1 by default, on
+                any screen.
             tab: The tab, such as `t2`; the current one if not given.
             timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("screenshot", locals())
 
+    def pdf(
+        self,
+        *,
+        path: str | os.PathLike[str] | None = None,
+        paper: Paper | None = None,
+        landscape: bool = False,
+        margin_mm: float | None = None,
+        scale: float | None = None,
+        background: bool = False,
+        pages: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[PdfFile]:
+        """Prints the page to a PDF.
+
+        Args:
+            path: A file to save it to, whose name ends in `.pdf`, and which is replaced if it is there.
+            paper: The size of the paper: by default the one that the page's styles ask for, or else
+                `letter`.
+            landscape: Whether the paper lies on its side.
+            margin_mm: The margin on every side, in millimetres: 10 by default.
+            scale: How large the page is drawn, from 0.1 to 2: 1 by default.
+            background: Whether to print background colours and pictures.
+            pages: The pages to keep, such as `1-3, 5`: all by default.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("pdf", locals())
+
+    def page_tools(
+        self,
+        *,
+        name: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[PageToolList]:
+        """Lists the tools that the page offers by WebMCP. What it says of them is its own word.
+
+        Args:
+            name: A part of the name that they must have.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("page_tools", locals())
+
     def click(
         self,
         target: Target,
         *,
+        button: MouseButton | None = None,
+        count: int | None = None,
+        modifiers: Sequence[Modifier] | None = None,
+        position: Position | None = None,
+        by_script: bool = False,
         expect_text: str | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
@@ -365,6 +606,12 @@ class Methods(_Common):
 
         Args:
             target: What to click.
+            button: Which button; the left if not given.
+            count: 2 for a double click, 3 for a triple one.
+            modifiers: Keys to hold meanwhile.
+            position: Where in the element, as on a canvas.
+            by_script: Whether to dispatch the click by script, even if the element is hidden or
+                covered. A last resort.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -386,6 +633,7 @@ class Methods(_Common):
         self,
         target: Target,
         *,
+        position: Position | None = None,
         expect_text: str | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
@@ -401,6 +649,7 @@ class Methods(_Common):
 
         Args:
             target: What to point at.
+            position: Where in the element, as on a chart.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -417,6 +666,48 @@ class Methods(_Common):
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("hover", locals())
+
+    def drag(
+        self,
+        target: Target,
+        to: Target,
+        *,
+        position: Position | None = None,
+        to_position: Position | None = None,
+        expect_text: str | None = None,
+        expect_gone: Target | None = None,
+        expect_url: str | None = None,
+        expect_visible: Target | None = None,
+        expect_request: ExpectedRequest | None = None,
+        expect_download: str | None = None,
+        dialog: DialogAnswer | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Drags an element onto another. In a list it takes the other's place.
+
+        Args:
+            target: What to drag.
+            to: Where to drop it.
+            position: Where in the target to take hold.
+            to_position: Where to let go, counted from `to`. It may lie outside that.
+            expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
+                typed in a field does not count.
+            expect_gone: To expect afterwards. A text or an element that the page no longer shows.
+            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
+                it. The query counts only if this has `?` or `=`.
+            expect_visible: To expect afterwards. An element that the page shows.
+            expect_request: To expect afterwards. A request that the action makes.
+            expect_download: To expect afterwards. A part of the name of a file that the action
+                downloads; empty for any file.
+            dialog: The answer to a native question that the action opens. Without it the question is
+                left open.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("drag", locals())
 
     def fill(
         self,
@@ -435,7 +726,8 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Replaces the text of a field, and reads it back.
+        """Replaces the value of a field, and reads it back: text, rich text, code, a slider, a date, a time or a
+        colour.
 
         Args:
             target: The field.
@@ -535,10 +827,92 @@ class Methods(_Common):
         """
         return self._request("type_text", locals())
 
+    def replace_text(
+        self,
+        target: Target,
+        find: str,
+        replacement: str,
+        *,
+        all: bool = False,
+        expect_text: str | None = None,
+        expect_gone: Target | None = None,
+        expect_url: str | None = None,
+        expect_visible: Target | None = None,
+        expect_request: ExpectedRequest | None = None,
+        expect_download: str | None = None,
+        dialog: DialogAnswer | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Finds words in a field and replaces them. The rest stays as it is, with its formatting.
+
+        Args:
+            target: The field.
+            find: The words, exactly as the field has them.
+            replacement: What to put in their place.
+            all: Whether to replace them everywhere. Otherwise they must stand in one place only.
+            expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
+                typed in a field does not count.
+            expect_gone: To expect afterwards. A text or an element that the page no longer shows.
+            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
+                it. The query counts only if this has `?` or `=`.
+            expect_visible: To expect afterwards. An element that the page shows.
+            expect_request: To expect afterwards. A request that the action makes.
+            expect_download: To expect afterwards. A part of the name of a file that the action
+                downloads; empty for any file.
+            dialog: The answer to a native question that the action opens. Without it the question is
+                left open.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("replace_text", locals())
+
+    def paste(
+        self,
+        text: str,
+        *,
+        target: Target | None = None,
+        html: str | None = None,
+        expect_text: str | None = None,
+        expect_gone: Target | None = None,
+        expect_url: str | None = None,
+        expect_visible: Target | None = None,
+        expect_request: ExpectedRequest | None = None,
+        expect_download: str | None = None,
+        dialog: DialogAnswer | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Puts a text on the clipboard and pastes it: at the caret, or after what a field holds.
+
+        Args:
+            text: What to paste.
+            target: The element to give the focus first. Without it the paste goes where the focus is.
+            html: The same as HTML, for rich text.
+            expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
+                typed in a field does not count.
+            expect_gone: To expect afterwards. A text or an element that the page no longer shows.
+            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
+                it. The query counts only if this has `?` or `=`.
+            expect_visible: To expect afterwards. An element that the page shows.
+            expect_request: To expect afterwards. A request that the action makes.
+            expect_download: To expect afterwards. A part of the name of a file that the action
+                downloads; empty for any file.
+            dialog: The answer to a native question that the action opens. Without it the question is
+                left open.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("paste", locals())
+
     def select(
         self,
         target: Target,
-        option: str,
+        option: OptionNames,
         *,
         expect_text: str | None = None,
         expect_gone: Target | None = None,
@@ -551,11 +925,12 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Chooses an option of a native list, as its only selection.
+        """Chooses in a list, a dropdown or an autocomplete field: it opens it, searches if need be, and checks the
+        choice.
 
         Args:
-            target: The list.
-            option: The option's label, or else its value.
+            target: The list, or the control that opens it.
+            option: The option's label, or else its value. A list of them chooses several.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -689,6 +1064,7 @@ class Methods(_Common):
         direction: Direction | None = None,
         pixels: int | None = None,
         target: Target | None = None,
+        until: Target | None = None,
         expect_text: str | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
@@ -706,6 +1082,8 @@ class Methods(_Common):
             direction: Which way; down if neither this nor a target is given.
             pixels: How far, in CSS pixels; most of a screen if not given.
             target: An element in the part to scroll, or the element to bring into view.
+            until: A text or an element to scroll on to, in a list that loads or draws as it is
+                scrolled.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -723,6 +1101,123 @@ class Methods(_Common):
         """
         return self._request("scroll", locals())
 
+    def upload(
+        self,
+        target: Target,
+        files: Files,
+        *,
+        drop: bool = False,
+        expect_text: str | None = None,
+        expect_gone: Target | None = None,
+        expect_url: str | None = None,
+        expect_visible: Target | None = None,
+        expect_request: ExpectedRequest | None = None,
+        expect_download: str | None = None,
+        dialog: DialogAnswer | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Gives files to a file field, to a button that opens a file chooser, or to a drop zone.
+
+        Args:
+            target: The field, the button or the zone. All but a field are clicked first, to see whether
+                a chooser opens.
+            files: The files.
+            drop: Whether to drop them on the target at once, with no click.
+            expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
+                typed in a field does not count.
+            expect_gone: To expect afterwards. A text or an element that the page no longer shows.
+            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
+                it. The query counts only if this has `?` or `=`.
+            expect_visible: To expect afterwards. An element that the page shows.
+            expect_request: To expect afterwards. A request that the action makes.
+            expect_download: To expect afterwards. A part of the name of a file that the action
+                downloads; empty for any file.
+            dialog: The answer to a native question that the action opens. Without it the question is
+                left open.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("upload", locals())
+
+    def dismiss_overlays(
+        self,
+        *,
+        never_accept: bool = False,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Steps]:
+        """Gets rid of cookie banners and newsletter popups. It declines where it can, and leaves the app's own
+        dialogs alone.
+
+        Args:
+            never_accept: Whether to leave a banner standing that goes only by accepting.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("dismiss_overlays", locals())
+
+    def batch(
+        self, steps: Sequence[Any], *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[Steps]:
+        """Runs several operations in order, and stops at the first that is not ok. The answer is the last
+        action's.
+
+        Args:
+            steps: Each is an object with the operation's name in `op`, and its fields:
+                `{"op":"click","target":"Save"}`.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("batch", locals())
+
+    def call_page_tool(
+        self,
+        name: str,
+        *,
+        input: Mapping[str, Any] | None = None,
+        frame: str | None = None,
+        max_chars: int | None = None,
+        expect_text: str | None = None,
+        expect_gone: Target | None = None,
+        expect_url: str | None = None,
+        expect_visible: Target | None = None,
+        expect_request: ExpectedRequest | None = None,
+        expect_download: str | None = None,
+        dialog: DialogAnswer | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[PageToolOutput]:
+        """Calls a tool that the page offers by WebMCP, and judges it by what the page then does.
+
+        Args:
+            name: The tool, as `page_tools` names it.
+            input: Its arguments, as a JSON object.
+            frame: A part of the address of its frame, if the main frame's tool is not meant.
+            max_chars: The budget of its output: 16,000 by default, and 0 for none.
+            expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
+                typed in a field does not count.
+            expect_gone: To expect afterwards. A text or an element that the page no longer shows.
+            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
+                it. The query counts only if this has `?` or `=`.
+            expect_visible: To expect afterwards. An element that the page shows.
+            expect_request: To expect afterwards. A request that the action makes.
+            expect_download: To expect afterwards. A part of the name of a file that the action
+                downloads; empty for any file.
+            dialog: The answer to a native question that the action opens. Without it the question is
+                left open.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("call_page_tool", locals())
+
     def wait_for(
         self,
         *,
@@ -736,7 +1231,7 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Waits until all that is given is so. It fails at the deadline.
+        """Waits until all that is given is so. At the deadline it fails, with the error `timeout`.
 
         Args:
             text: A text that the page shows.
@@ -892,14 +1387,242 @@ class Methods(_Common):
         """
         return self._request("handle_dialog", locals())
 
-    def eval(
-        self, script: str, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
-    ) -> Outcome[Evaluated]:
-        """Evaluates a JavaScript expression in the page's own world. What the script does to the page is not
-        verified.
+    def downloads(
+        self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[DownloadList]:
+        """Lists the files that the tab has lately downloaded. They are deleted with the session, unless they are
+        saved.
 
         Args:
-            script: The expression. A promise is awaited.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("downloads", locals())
+
+    def save_download(
+        self,
+        folder: str | os.PathLike[str],
+        *,
+        name: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[SavedFile]:
+        """Waits for the tab's newest download to end, and saves it. No file is ever overwritten.
+
+        Args:
+            folder: The folder to save it in, under a safe form of the site's name for it. It is made if
+                need be.
+            name: A part of its name, to mean an earlier download.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("save_download", locals())
+
+    def api_calls(
+        self,
+        *,
+        url: str | None = None,
+        method: str | None = None,
+        contains: str | None = None,
+        failed_only: bool = False,
+        limit: int | None = None,
+        call: int | None = None,
+        max_chars: int | None = None,
+        cursor: int | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[ApiCallList]:
+        """Lists the tab's `fetch` and XHR calls with their bodies, to find where a site's data comes from.
+
+        Args:
+            url: A part of the address that they must have.
+            method: The method that they must have.
+            contains: A text that one of their bodies must hold, in any letter case.
+            failed_only: Whether to list only those that failed.
+            limit: How many of the newest to list: 20 by default.
+            call: The number of one call, to read it at length.
+            max_chars: The budget of each body: 400 by default, 16,000 with `call`, and 0 for none.
+            cursor: Where in the bodies to read on, as a note gave it.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("api_calls", locals())
+
+    def block_requests(
+        self,
+        url: str,
+        *,
+        method: str | None = None,
+        times: int | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Makes matching requests fail before they leave, in every tab, until `clear_routes`.
+
+        Args:
+            url: A part of the address, or with `*` a pattern for all of it.
+            method: The method; any if not given.
+            times: How many requests to block; all if not given.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("block_requests", locals())
+
+    def mock_requests(
+        self,
+        url: str,
+        *,
+        method: str | None = None,
+        times: int | None = None,
+        status: int | None = None,
+        headers: Mapping[str, str] | None = None,
+        body: str | None = None,
+        json: Any | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Answers matching requests in the server's place, in every tab, until `clear_routes`.
+
+        Args:
+            url: A part of the address, or with `*` a pattern for all of it.
+            method: The method; any if not given.
+            times: How many requests to answer; all if not given.
+            status: The answer's status: 200 by default.
+            headers: The answer's headers.
+            body: The answer's body, as text.
+            json: The answer's body, as a JSON value.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("mock_requests", locals())
+
+    def clear_routes(
+        self,
+        *,
+        url: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Removes the routes that `block_requests` and `mock_requests` made.
+
+        Args:
+            url: The very `url` that they were made with; all are removed if not given.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("clear_routes", locals())
+
+    def export_state(
+        self,
+        *,
+        path: str | os.PathLike[str] | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[ExportedState]:
+        """Gives the cookies and local storage of every site that the session has been at, in Playwright's format.
+
+        Args:
+            path: A file to write the state to. The answer then does not hold it.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("export_state", locals())
+
+    def import_state(
+        self,
+        *,
+        path: str | os.PathLike[str] | None = None,
+        state: Any | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Adds cookies and local storage in Playwright's format to what the browser has, and reads them back.
+
+        Args:
+            path: The file to read the state from.
+            state: The state itself, in the place of `path`.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("import_state", locals())
+
+    def emulate(
+        self,
+        *,
+        device: str | None = None,
+        viewport: Viewport | None = None,
+        device_scale_factor: float | None = None,
+        is_mobile: bool | None = None,
+        has_touch: bool | None = None,
+        locale: str | None = None,
+        timezone_id: str | None = None,
+        color_scheme: ColorScheme | None = None,
+        geolocation: Geolocation | None = None,
+        permissions: Sequence[str] | None = None,
+        extra_http_headers: Mapping[str, str] | None = None,
+        header_origins: Sequence[str] | None = None,
+        http_credentials: HttpCredentials | None = None,
+        reset: bool = False,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Sets the device, locale, time zone, position, headers or HTTP login of every tab. The rest stays as it
+        is.
+
+        Args:
+            device: A preset of the next four options, such as `iPhone 15`, `Pixel 7`, `iPad Mini
+                landscape` or `Desktop`.
+            viewport: The size of the view, in CSS pixels.
+            device_scale_factor: Device pixels to a CSS pixel.
+            is_mobile: Whether pages are laid out as on a phone, by their viewport tag.
+            has_touch: Whether there is a touch screen.
+            locale: The language and formats, such as `de-DE`.
+            timezone_id: The time zone, such as `Europe/Berlin`.
+            color_scheme: The colour scheme that the user prefers.
+            geolocation: The position, which every page is then allowed to read.
+            permissions: All that every page is granted, such as `notifications` or `clipboard-read`.
+            extra_http_headers: Headers to add to each request to `header_origins`, in the place of
+                earlier ones.
+            header_origins: The origins that get those headers, or `*` for all; that of the tab's page
+                if not given.
+            http_credentials: A login for HTTP authentication.
+            reset: Whether to undo all earlier emulation first, that of the session's options too.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("emulate", locals())
+
+    def eval(
+        self,
+        script: str,
+        *,
+        arg: Any | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Evaluated]:
+        """Runs JavaScript in the page's own world. What the script does to the page is not verified.
+
+        Args:
+            script: An expression, or a function, which is then called. A promise is awaited.
+            arg: What to call the function with. Pass data here, and never as a part of the script.
             tab: The tab, such as `t2`; the current one if not given.
             timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
@@ -1111,6 +1834,7 @@ class AsyncMethods(_Common):
         max_chars: int | None = None,
         within: Target | None = None,
         cursor: int | None = None,
+        only: SnapshotPart | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
         strict: bool | None = None,
@@ -1122,11 +1846,33 @@ class AsyncMethods(_Common):
                 what is in view come first.
             within: An element to show only the inside of.
             cursor: Where to read on, as a snapshot that was over its budget gave it.
+            only: A part to show instead of the whole: `changes` since the last snapshot or observe, or
+                `controls` and messages.
             tab: The tab, such as `t2`; the current one if not given.
             timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("snapshot", locals())
+
+    async def observe(
+        self,
+        *,
+        max_chars: int | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[PageText]:
+        """Shows the page at a glance: its title and address, dialogs, messages, what is in view, and a line on the
+        rest.
+
+        Args:
+            max_chars: The budget, in which controls come before text: 2,000 by default, and 0 for all
+                that is in view.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("observe", locals())
 
     async def find(
         self,
@@ -1183,28 +1929,187 @@ class AsyncMethods(_Common):
         """
         return await self._request("text", locals())
 
+    async def extract(
+        self,
+        *,
+        format: ExtractFormat | None = None,
+        target: Target | None = None,
+        query: str | None = None,
+        full_page: bool = False,
+        max_chars: int | None = None,
+        cursor: int | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Content]:
+        """Gives what a person could see on the page as Markdown, as rows of data, or as links.
+
+        Args:
+            format: What to give: `markdown` by default, `rows` for tables and repeated records, or
+                `links`.
+            target: An element to read instead of the page.
+            query: A few words, to get only the sections, rows or links that match them best.
+            full_page: Whether to take in the site's navigation, header and footer too, as `links`
+                always does.
+            max_chars: The budget: 16,000 by default, and 0 for none.
+            cursor: Where to read on, as an answer that was over its budget gave it.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("extract", locals())
+
+    async def html(
+        self,
+        *,
+        target: Target | None = None,
+        scripts: bool = False,
+        styles: bool = False,
+        max_chars: int | None = None,
+        cursor: int | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Markup]:
+        """Gives the HTML of the page as it is now, with hidden elements and shadow roots but no passwords.
+
+        Args:
+            target: An element to give instead of the whole page.
+            scripts: Whether to keep `<script>` and `<noscript>` elements.
+            styles: Whether to keep `<style>` elements.
+            max_chars: The budget: 16,000 by default, and 0 for none.
+            cursor: Where to read on, as an answer that was over its budget gave it.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("html", locals())
+
+    async def query(
+        self,
+        selector: str,
+        *,
+        attributes: Sequence[str] | None = None,
+        within: Target | None = None,
+        limit: int | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Selection]:
+        """Lists the elements that match a CSS selector, in every frame and shadow root, hidden ones too.
+
+        Args:
+            selector: The selector, as for `querySelectorAll`.
+            attributes: The names of the attributes to give for each.
+            within: An element to look inside.
+            limit: The most elements to give: 30 by default, up to 1,000, and 0 only to count them.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("query", locals())
+
+    async def propose_locator(
+        self, target: Target, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[ProposedLocator]:
+        """Gives the most stable target that now means only this element, to keep in a script where a ref would not
+        last.
+
+        Args:
+            target: The element.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("propose_locator", locals())
+
     async def screenshot(
         self,
         *,
+        target: Target | None = None,
         full_page: bool = False,
+        marks: bool = False,
+        format: ImageFormat | None = None,
+        quality: int | None = None,
+        scale: float | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Image]:
-        """Takes a picture of what is in view.
+        """Takes a picture of what is in view, of the whole page, or of one element.
 
         Args:
+            target: An element to show alone, which is scrolled into view if it is not.
             full_page: Whether to take in the whole page, up to 16,384 pixels a side.
+            marks: Whether to number the controls on the picture, so that `mark=3` is a target.
+            format: The kind of file: `png` by default.
+            quality: A JPEG's quality, up to 100: 80 by default.
+            scale: How many of the picture's pixels make a CSS pixel, from 0.1 to 4: 1 by default, on
+                any screen.
             tab: The tab, such as `t2`; the current one if not given.
             timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("screenshot", locals())
 
+    async def pdf(
+        self,
+        *,
+        path: str | os.PathLike[str] | None = None,
+        paper: Paper | None = None,
+        landscape: bool = False,
+        margin_mm: float | None = None,
+        scale: float | None = None,
+        background: bool = False,
+        pages: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[PdfFile]:
+        """Prints the page to a PDF.
+
+        Args:
+            path: A file to save it to, whose name ends in `.pdf`, and which is replaced if it is there.
+            paper: The size of the paper: by default the one that the page's styles ask for, or else
+                `letter`.
+            landscape: Whether the paper lies on its side.
+            margin_mm: The margin on every side, in millimetres: 10 by default.
+            scale: How large the page is drawn, from 0.1 to 2: 1 by default.
+            background: Whether to print background colours and pictures.
+            pages: The pages to keep, such as `1-3, 5`: all by default.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("pdf", locals())
+
+    async def page_tools(
+        self,
+        *,
+        name: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[PageToolList]:
+        """Lists the tools that the page offers by WebMCP. What it says of them is its own word.
+
+        Args:
+            name: A part of the name that they must have.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("page_tools", locals())
+
     async def click(
         self,
         target: Target,
         *,
+        button: MouseButton | None = None,
+        count: int | None = None,
+        modifiers: Sequence[Modifier] | None = None,
+        position: Position | None = None,
+        by_script: bool = False,
         expect_text: str | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
@@ -1220,6 +2125,12 @@ class AsyncMethods(_Common):
 
         Args:
             target: What to click.
+            button: Which button; the left if not given.
+            count: 2 for a double click, 3 for a triple one.
+            modifiers: Keys to hold meanwhile.
+            position: Where in the element, as on a canvas.
+            by_script: Whether to dispatch the click by script, even if the element is hidden or
+                covered. A last resort.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -1241,6 +2152,7 @@ class AsyncMethods(_Common):
         self,
         target: Target,
         *,
+        position: Position | None = None,
         expect_text: str | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
@@ -1256,6 +2168,7 @@ class AsyncMethods(_Common):
 
         Args:
             target: What to point at.
+            position: Where in the element, as on a chart.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -1272,6 +2185,48 @@ class AsyncMethods(_Common):
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("hover", locals())
+
+    async def drag(
+        self,
+        target: Target,
+        to: Target,
+        *,
+        position: Position | None = None,
+        to_position: Position | None = None,
+        expect_text: str | None = None,
+        expect_gone: Target | None = None,
+        expect_url: str | None = None,
+        expect_visible: Target | None = None,
+        expect_request: ExpectedRequest | None = None,
+        expect_download: str | None = None,
+        dialog: DialogAnswer | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Drags an element onto another. In a list it takes the other's place.
+
+        Args:
+            target: What to drag.
+            to: Where to drop it.
+            position: Where in the target to take hold.
+            to_position: Where to let go, counted from `to`. It may lie outside that.
+            expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
+                typed in a field does not count.
+            expect_gone: To expect afterwards. A text or an element that the page no longer shows.
+            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
+                it. The query counts only if this has `?` or `=`.
+            expect_visible: To expect afterwards. An element that the page shows.
+            expect_request: To expect afterwards. A request that the action makes.
+            expect_download: To expect afterwards. A part of the name of a file that the action
+                downloads; empty for any file.
+            dialog: The answer to a native question that the action opens. Without it the question is
+                left open.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("drag", locals())
 
     async def fill(
         self,
@@ -1290,7 +2245,8 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Replaces the text of a field, and reads it back.
+        """Replaces the value of a field, and reads it back: text, rich text, code, a slider, a date, a time or a
+        colour.
 
         Args:
             target: The field.
@@ -1390,10 +2346,92 @@ class AsyncMethods(_Common):
         """
         return await self._request("type_text", locals())
 
+    async def replace_text(
+        self,
+        target: Target,
+        find: str,
+        replacement: str,
+        *,
+        all: bool = False,
+        expect_text: str | None = None,
+        expect_gone: Target | None = None,
+        expect_url: str | None = None,
+        expect_visible: Target | None = None,
+        expect_request: ExpectedRequest | None = None,
+        expect_download: str | None = None,
+        dialog: DialogAnswer | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Finds words in a field and replaces them. The rest stays as it is, with its formatting.
+
+        Args:
+            target: The field.
+            find: The words, exactly as the field has them.
+            replacement: What to put in their place.
+            all: Whether to replace them everywhere. Otherwise they must stand in one place only.
+            expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
+                typed in a field does not count.
+            expect_gone: To expect afterwards. A text or an element that the page no longer shows.
+            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
+                it. The query counts only if this has `?` or `=`.
+            expect_visible: To expect afterwards. An element that the page shows.
+            expect_request: To expect afterwards. A request that the action makes.
+            expect_download: To expect afterwards. A part of the name of a file that the action
+                downloads; empty for any file.
+            dialog: The answer to a native question that the action opens. Without it the question is
+                left open.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("replace_text", locals())
+
+    async def paste(
+        self,
+        text: str,
+        *,
+        target: Target | None = None,
+        html: str | None = None,
+        expect_text: str | None = None,
+        expect_gone: Target | None = None,
+        expect_url: str | None = None,
+        expect_visible: Target | None = None,
+        expect_request: ExpectedRequest | None = None,
+        expect_download: str | None = None,
+        dialog: DialogAnswer | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Puts a text on the clipboard and pastes it: at the caret, or after what a field holds.
+
+        Args:
+            text: What to paste.
+            target: The element to give the focus first. Without it the paste goes where the focus is.
+            html: The same as HTML, for rich text.
+            expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
+                typed in a field does not count.
+            expect_gone: To expect afterwards. A text or an element that the page no longer shows.
+            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
+                it. The query counts only if this has `?` or `=`.
+            expect_visible: To expect afterwards. An element that the page shows.
+            expect_request: To expect afterwards. A request that the action makes.
+            expect_download: To expect afterwards. A part of the name of a file that the action
+                downloads; empty for any file.
+            dialog: The answer to a native question that the action opens. Without it the question is
+                left open.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("paste", locals())
+
     async def select(
         self,
         target: Target,
-        option: str,
+        option: OptionNames,
         *,
         expect_text: str | None = None,
         expect_gone: Target | None = None,
@@ -1406,11 +2444,12 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Chooses an option of a native list, as its only selection.
+        """Chooses in a list, a dropdown or an autocomplete field: it opens it, searches if need be, and checks the
+        choice.
 
         Args:
-            target: The list.
-            option: The option's label, or else its value.
+            target: The list, or the control that opens it.
+            option: The option's label, or else its value. A list of them chooses several.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -1544,6 +2583,7 @@ class AsyncMethods(_Common):
         direction: Direction | None = None,
         pixels: int | None = None,
         target: Target | None = None,
+        until: Target | None = None,
         expect_text: str | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
@@ -1561,6 +2601,8 @@ class AsyncMethods(_Common):
             direction: Which way; down if neither this nor a target is given.
             pixels: How far, in CSS pixels; most of a screen if not given.
             target: An element in the part to scroll, or the element to bring into view.
+            until: A text or an element to scroll on to, in a list that loads or draws as it is
+                scrolled.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -1578,6 +2620,123 @@ class AsyncMethods(_Common):
         """
         return await self._request("scroll", locals())
 
+    async def upload(
+        self,
+        target: Target,
+        files: Files,
+        *,
+        drop: bool = False,
+        expect_text: str | None = None,
+        expect_gone: Target | None = None,
+        expect_url: str | None = None,
+        expect_visible: Target | None = None,
+        expect_request: ExpectedRequest | None = None,
+        expect_download: str | None = None,
+        dialog: DialogAnswer | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Gives files to a file field, to a button that opens a file chooser, or to a drop zone.
+
+        Args:
+            target: The field, the button or the zone. All but a field are clicked first, to see whether
+                a chooser opens.
+            files: The files.
+            drop: Whether to drop them on the target at once, with no click.
+            expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
+                typed in a field does not count.
+            expect_gone: To expect afterwards. A text or an element that the page no longer shows.
+            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
+                it. The query counts only if this has `?` or `=`.
+            expect_visible: To expect afterwards. An element that the page shows.
+            expect_request: To expect afterwards. A request that the action makes.
+            expect_download: To expect afterwards. A part of the name of a file that the action
+                downloads; empty for any file.
+            dialog: The answer to a native question that the action opens. Without it the question is
+                left open.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("upload", locals())
+
+    async def dismiss_overlays(
+        self,
+        *,
+        never_accept: bool = False,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Steps]:
+        """Gets rid of cookie banners and newsletter popups. It declines where it can, and leaves the app's own
+        dialogs alone.
+
+        Args:
+            never_accept: Whether to leave a banner standing that goes only by accepting.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("dismiss_overlays", locals())
+
+    async def batch(
+        self, steps: Sequence[Any], *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[Steps]:
+        """Runs several operations in order, and stops at the first that is not ok. The answer is the last
+        action's.
+
+        Args:
+            steps: Each is an object with the operation's name in `op`, and its fields:
+                `{"op":"click","target":"Save"}`.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("batch", locals())
+
+    async def call_page_tool(
+        self,
+        name: str,
+        *,
+        input: Mapping[str, Any] | None = None,
+        frame: str | None = None,
+        max_chars: int | None = None,
+        expect_text: str | None = None,
+        expect_gone: Target | None = None,
+        expect_url: str | None = None,
+        expect_visible: Target | None = None,
+        expect_request: ExpectedRequest | None = None,
+        expect_download: str | None = None,
+        dialog: DialogAnswer | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[PageToolOutput]:
+        """Calls a tool that the page offers by WebMCP, and judges it by what the page then does.
+
+        Args:
+            name: The tool, as `page_tools` names it.
+            input: Its arguments, as a JSON object.
+            frame: A part of the address of its frame, if the main frame's tool is not meant.
+            max_chars: The budget of its output: 16,000 by default, and 0 for none.
+            expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
+                typed in a field does not count.
+            expect_gone: To expect afterwards. A text or an element that the page no longer shows.
+            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
+                it. The query counts only if this has `?` or `=`.
+            expect_visible: To expect afterwards. An element that the page shows.
+            expect_request: To expect afterwards. A request that the action makes.
+            expect_download: To expect afterwards. A part of the name of a file that the action
+                downloads; empty for any file.
+            dialog: The answer to a native question that the action opens. Without it the question is
+                left open.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("call_page_tool", locals())
+
     async def wait_for(
         self,
         *,
@@ -1591,7 +2750,7 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Waits until all that is given is so. It fails at the deadline.
+        """Waits until all that is given is so. At the deadline it fails, with the error `timeout`.
 
         Args:
             text: A text that the page shows.
@@ -1747,14 +2906,242 @@ class AsyncMethods(_Common):
         """
         return await self._request("handle_dialog", locals())
 
-    async def eval(
-        self, script: str, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
-    ) -> Outcome[Evaluated]:
-        """Evaluates a JavaScript expression in the page's own world. What the script does to the page is not
-        verified.
+    async def downloads(
+        self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[DownloadList]:
+        """Lists the files that the tab has lately downloaded. They are deleted with the session, unless they are
+        saved.
 
         Args:
-            script: The expression. A promise is awaited.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("downloads", locals())
+
+    async def save_download(
+        self,
+        folder: str | os.PathLike[str],
+        *,
+        name: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[SavedFile]:
+        """Waits for the tab's newest download to end, and saves it. No file is ever overwritten.
+
+        Args:
+            folder: The folder to save it in, under a safe form of the site's name for it. It is made if
+                need be.
+            name: A part of its name, to mean an earlier download.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("save_download", locals())
+
+    async def api_calls(
+        self,
+        *,
+        url: str | None = None,
+        method: str | None = None,
+        contains: str | None = None,
+        failed_only: bool = False,
+        limit: int | None = None,
+        call: int | None = None,
+        max_chars: int | None = None,
+        cursor: int | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[ApiCallList]:
+        """Lists the tab's `fetch` and XHR calls with their bodies, to find where a site's data comes from.
+
+        Args:
+            url: A part of the address that they must have.
+            method: The method that they must have.
+            contains: A text that one of their bodies must hold, in any letter case.
+            failed_only: Whether to list only those that failed.
+            limit: How many of the newest to list: 20 by default.
+            call: The number of one call, to read it at length.
+            max_chars: The budget of each body: 400 by default, 16,000 with `call`, and 0 for none.
+            cursor: Where in the bodies to read on, as a note gave it.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("api_calls", locals())
+
+    async def block_requests(
+        self,
+        url: str,
+        *,
+        method: str | None = None,
+        times: int | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Makes matching requests fail before they leave, in every tab, until `clear_routes`.
+
+        Args:
+            url: A part of the address, or with `*` a pattern for all of it.
+            method: The method; any if not given.
+            times: How many requests to block; all if not given.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("block_requests", locals())
+
+    async def mock_requests(
+        self,
+        url: str,
+        *,
+        method: str | None = None,
+        times: int | None = None,
+        status: int | None = None,
+        headers: Mapping[str, str] | None = None,
+        body: str | None = None,
+        json: Any | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Answers matching requests in the server's place, in every tab, until `clear_routes`.
+
+        Args:
+            url: A part of the address, or with `*` a pattern for all of it.
+            method: The method; any if not given.
+            times: How many requests to answer; all if not given.
+            status: The answer's status: 200 by default.
+            headers: The answer's headers.
+            body: The answer's body, as text.
+            json: The answer's body, as a JSON value.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("mock_requests", locals())
+
+    async def clear_routes(
+        self,
+        *,
+        url: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Removes the routes that `block_requests` and `mock_requests` made.
+
+        Args:
+            url: The very `url` that they were made with; all are removed if not given.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("clear_routes", locals())
+
+    async def export_state(
+        self,
+        *,
+        path: str | os.PathLike[str] | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[ExportedState]:
+        """Gives the cookies and local storage of every site that the session has been at, in Playwright's format.
+
+        Args:
+            path: A file to write the state to. The answer then does not hold it.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("export_state", locals())
+
+    async def import_state(
+        self,
+        *,
+        path: str | os.PathLike[str] | None = None,
+        state: Any | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Adds cookies and local storage in Playwright's format to what the browser has, and reads them back.
+
+        Args:
+            path: The file to read the state from.
+            state: The state itself, in the place of `path`.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("import_state", locals())
+
+    async def emulate(
+        self,
+        *,
+        device: str | None = None,
+        viewport: Viewport | None = None,
+        device_scale_factor: float | None = None,
+        is_mobile: bool | None = None,
+        has_touch: bool | None = None,
+        locale: str | None = None,
+        timezone_id: str | None = None,
+        color_scheme: ColorScheme | None = None,
+        geolocation: Geolocation | None = None,
+        permissions: Sequence[str] | None = None,
+        extra_http_headers: Mapping[str, str] | None = None,
+        header_origins: Sequence[str] | None = None,
+        http_credentials: HttpCredentials | None = None,
+        reset: bool = False,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Sets the device, locale, time zone, position, headers or HTTP login of every tab. The rest stays as it
+        is.
+
+        Args:
+            device: A preset of the next four options, such as `iPhone 15`, `Pixel 7`, `iPad Mini
+                landscape` or `Desktop`.
+            viewport: The size of the view, in CSS pixels.
+            device_scale_factor: Device pixels to a CSS pixel.
+            is_mobile: Whether pages are laid out as on a phone, by their viewport tag.
+            has_touch: Whether there is a touch screen.
+            locale: The language and formats, such as `de-DE`.
+            timezone_id: The time zone, such as `Europe/Berlin`.
+            color_scheme: The colour scheme that the user prefers.
+            geolocation: The position, which every page is then allowed to read.
+            permissions: All that every page is granted, such as `notifications` or `clipboard-read`.
+            extra_http_headers: Headers to add to each request to `header_origins`, in the place of
+                earlier ones.
+            header_origins: The origins that get those headers, or `*` for all; that of the tab's page
+                if not given.
+            http_credentials: A login for HTTP authentication.
+            reset: Whether to undo all earlier emulation first, that of the session's options too.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("emulate", locals())
+
+    async def eval(
+        self,
+        script: str,
+        *,
+        arg: Any | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Evaluated]:
+        """Runs JavaScript in the page's own world. What the script does to the page is not verified.
+
+        Args:
+            script: An expression, or a function, which is then called. A promise is awaited.
+            arg: What to call the function with. Pass data here, and never as a part of the script.
             tab: The tab, such as `t2`; the current one if not given.
             timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.

@@ -5,16 +5,22 @@ from __future__ import annotations
 
 import builtins
 import dataclasses
+import os
+from collections.abc import Sequence
 from typing import Any, Literal, TypedDict, Union
 
 from ._records import ImageMethods, Record, ToolResultMethods, VerifyMethods
 
 __all__ = [
+    "ApiCall",
+    "ApiCallList",
     "Bounds",
     "CallEvent",
+    "ColorScheme",
     "ConsoleEvent",
     "ConsoleLine",
     "ConsoleLines",
+    "Content",
     "Description",
     "Dialog",
     "DialogAnswer",
@@ -23,37 +29,91 @@ __all__ = [
     "Direction",
     "Download",
     "DownloadEvent",
+    "DownloadList",
     "DownloadState",
     "ErrorInfo",
     "ErrorCode",
     "Evaluated",
     "Expectation",
     "ExpectedRequest",
+    "ExportedState",
+    "ExtractFormat",
     "Field",
     "Found",
+    "Geolocation",
     "Healed",
+    "HttpCredentials",
     "Image",
+    "ImageFormat",
+    "Link",
+    "LocatorBasis",
+    "Mark",
+    "Markup",
     "Message",
     "MissedEvent",
+    "Modifier",
+    "MouseButton",
     "PageText",
+    "PageTool",
+    "PageToolList",
+    "PageToolOutput",
+    "Paper",
+    "PdfFile",
+    "Position",
+    "ProposedLocator",
+    "Proxy",
     "Request",
     "Requests",
     "ResponseEvent",
+    "SavedFile",
+    "SelectedElement",
+    "Selection",
     "SessionStatus",
+    "SnapshotPart",
     "Step",
     "Steps",
     "TabEvent",
     "TabInfo",
     "TabList",
+    "Table",
     "TargetFields",
     "Tone",
     "ToolFormat",
     "ToolResult",
     "Verdict",
     "Verify",
+    "Viewport",
     "Wall",
+    "Files",
+    "OptionNames",
     "Target",
 ]
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class ApiCall(Record):
+    """One API call. Its headers are never given."""
+
+    number: int
+    """What `call` takes to mean it."""
+    request: Request
+    """Its method and address, and how it ended."""
+    content_type: str | None = None
+    """The media type of the answer."""
+    request_body: str | None = None
+    """What was sent."""
+    response_body: str | None = None
+    """What came back."""
+    notes: list[str] = dataclasses.field(default_factory=list)
+    """What was left out of the bodies, and how to get it."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class ApiCallList(Record):
+    """API calls of a tab."""
+
+    calls: list[ApiCall]
+    """Oldest first."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -84,6 +144,14 @@ class CallEvent(Record):
     """Why it could not be carried out, or was cut short."""
 
 
+ColorScheme = Literal["light", "dark"]
+"""What `prefers-color-scheme` matches.
+
+- `light`: Dark on light.
+- `dark`: Light on dark.
+"""
+
+
 @dataclasses.dataclass(frozen=True, repr=False)
 class ConsoleEvent(Record):
     """A new entry of a tab's console."""
@@ -112,6 +180,20 @@ class ConsoleLines(Record):
 
     entries: list[ConsoleLine]
     """Oldest first."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Content(Record):
+    """A page's content, in the format that was asked for."""
+
+    markdown: str = ""
+    """For `markdown`: the text."""
+    tables: list[Table] = dataclasses.field(default_factory=list)
+    """For `rows`: each table, and each run of records."""
+    links: list[Link] = dataclasses.field(default_factory=list)
+    """For `links`: each link, once."""
+    next_cursor: int | None = None
+    """The `cursor` that gives the rest, if some was left out."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -211,6 +293,14 @@ class DownloadEvent(Record):
     """The download."""
 
 
+@dataclasses.dataclass(frozen=True, repr=False)
+class DownloadList(Record):
+    """The downloads of a tab."""
+
+    downloads: list[Download]
+    """Oldest first."""
+
+
 DownloadState = Literal["in_progress", "completed", "failed"]
 """How far a download has got.
 
@@ -289,7 +379,7 @@ class Evaluated(Record):
     """What a script gave."""
 
     value: Any
-    """Its value as JSON; null for `undefined`."""
+    """Its value as JSON: null for `undefined`, and a string for a date or a node."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -317,6 +407,23 @@ class ExpectedRequest(TypedDict, total=False):
     """Its status; any below 400 if not given."""
 
 
+@dataclasses.dataclass(frozen=True, repr=False)
+class ExportedState(Record):
+    """Cookies and local storage. Whoever has them is logged in."""
+
+    state: Any | None = None
+    """Playwright's storage state, unless it went to a file."""
+
+
+ExtractFormat = Literal["markdown", "rows", "links"]
+"""What `extract` makes of a page.
+
+- `markdown`: Its text, with headings, lists, tables, code and links.
+- `rows`: Its tables, and its repeated records such as cards and list items.
+- `links`: Its links.
+"""
+
+
 class _Field(TypedDict):
     target: Target
     """The field."""
@@ -327,8 +434,8 @@ class Field(_Field, total=False):
 
     text: str
     """The text that it should hold."""
-    option: str
-    """The option that it should have selected."""
+    option: OptionNames
+    """The option, or the options, that it should have selected."""
     checked: bool
     """Whether it should be ticked."""
 
@@ -343,6 +450,20 @@ class Found(Record):
     """How many there are."""
 
 
+class _Geolocation(TypedDict):
+    latitude: float
+    """Degrees north, from -90 to 90."""
+    longitude: float
+    """Degrees east, from -180 to 180."""
+
+
+class Geolocation(_Geolocation, total=False):
+    """A place on Earth."""
+
+    accuracy: float
+    """How far off it may be, in metres: 0 by default."""
+
+
 @dataclasses.dataclass(frozen=True, repr=False)
 class Healed(Record):
     """A ref whose element had been replaced."""
@@ -353,14 +474,90 @@ class Healed(Record):
     """The element that was used, in snapshot notation, with its own ref."""
 
 
+class _HttpCredentials(TypedDict):
+    username: str
+    """The user's name."""
+    password: str
+    """The password."""
+
+
+class HttpCredentials(_HttpCredentials, total=False):
+    """A login for HTTP authentication, which only one origin is given."""
+
+    origin: str
+    """The origin that may ask for them, such as `https://example.com`; that of the tab's page if not given."""
+
+
 @dataclasses.dataclass(frozen=True, repr=False)
 class Image(ImageMethods):
     """A picture."""
 
     mime_type: str
-    """Its format: `image/png`."""
+    """Its format: `image/png` or `image/jpeg`."""
     bytes: builtins.bytes
     """Its file."""
+    x: float
+    """Its left edge, in CSS pixels from the left of the viewport."""
+    y: float
+    """Its top edge, in CSS pixels from the top of the viewport."""
+    scale: float
+    """How many of its pixels make a CSS pixel."""
+    marks: list[Mark] = dataclasses.field(default_factory=list)
+    """The legend of the marks that are drawn on it."""
+
+
+ImageFormat = Literal["png", "jpeg"]
+"""A kind of picture file.
+
+- `png`: Exact.
+- `jpeg`: Smaller where the page has photographs.
+"""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Link(Record):
+    """A link."""
+
+    text: str
+    """Its words, or else its name."""
+    url: str
+    """Its absolute address."""
+
+
+LocatorBasis = Literal["test_id", "role", "scope", "attribute", "text", "position"]
+"""What a proposed target rests on, from the most stable to the least.
+
+- `test_id`: The element's test id.
+- `role`: Its role and name.
+- `scope`: One of those, within a row, card, form, landmark or frame.
+- `attribute`: Its `id`, `name` or `href`.
+- `text`: Its text.
+- `position`: Its place in the tree, which a change of layout or order may give to another element.
+"""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Mark(Record):
+    """A numbered control on a picture."""
+
+    mark: int
+    """Its number, which is a target: `mark=3`."""
+    ref: str
+    """The control's ref."""
+    role: str
+    """Its role."""
+    name: str
+    """Its name, as a snapshot gives it."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Markup(Record):
+    """The HTML of a page or an element."""
+
+    html: str
+    """As much of it as the budget allows."""
+    next_cursor: int | None = None
+    """The `cursor` that gives the rest, if some was left out."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -383,6 +580,25 @@ class MissedEvent(Record):
     """How many were dropped."""
 
 
+Modifier = Literal["Alt", "Control", "ControlOrMeta", "Meta", "Shift"]
+"""A key to hold down.
+
+- `Alt`: Alt, or Option.
+- `Control`: Control.
+- `ControlOrMeta`: Meta on macOS, and Control elsewhere.
+- `Meta`: Command, or the Windows key.
+- `Shift`: Shift.
+"""
+
+MouseButton = Literal["left", "right", "middle"]
+"""A button of the mouse.
+
+- `left`: The usual one.
+- `right`: The one for a context menu.
+- `middle`: The wheel.
+"""
+
+
 @dataclasses.dataclass(frozen=True, repr=False)
 class PageText(Record):
     """The text of a page."""
@@ -391,6 +607,101 @@ class PageText(Record):
     """Its lines."""
     truncated: bool = False
     """Whether lines were left out. The text says which, and how to get them."""
+    next_cursor: int | None = None
+    """The `cursor` of the first line that was left out."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class PageTool(Record):
+    """A tool, as its page describes it."""
+
+    name: str
+    """What `call_page_tool` takes to mean it."""
+    description: str
+    """What the page says that it does."""
+    input_schema: Any | None = None
+    """The JSON Schema of its arguments, unless it has none or one over 8 KiB."""
+    read_only: bool = False
+    """Whether the page says that it changes nothing."""
+    frame: str | None = None
+    """The address of its frame, if that is not the main one."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class PageToolList(Record):
+    """The tools of a page."""
+
+    tools: list[PageTool]
+    """Those of the main frame first."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class PageToolOutput(Record):
+    """What a page's tool gave. It is the page's word, and no proof."""
+
+    output: Any | None = None
+    """Its value, if it gave one; over the budget, the start of its JSON text."""
+    truncated: bool = False
+    """Whether it was over `max_chars`, and was cut."""
+
+
+Paper = Literal["a3", "a4", "a5", "letter", "legal", "tabloid"]
+"""A size of paper.
+
+- `a3`: 297 by 420 mm.
+- `a4`: 210 by 297 mm.
+- `a5`: 148 by 210 mm.
+- `letter`: 8.5 by 11 inches.
+- `legal`: 8.5 by 14 inches.
+- `tabloid`: 11 by 17 inches.
+"""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class PdfFile(Record):
+    """A PDF."""
+
+    bytes: builtins.bytes
+    """Its file."""
+    path: str | None = None
+    """Where it was saved, if it was."""
+
+
+class _Position(TypedDict):
+    x: float
+    """To the right."""
+    y: float
+    """Down."""
+
+
+class Position(_Position, total=False):
+    """A point of an element, in CSS pixels from its top left corner."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class ProposedLocator(Record):
+    """A target that has been tried, and found its element and no other."""
+
+    target: str
+    """The target, as a string that every operation takes."""
+    basis: LocatorBasis
+    """What it rests on."""
+
+
+class _Proxy(TypedDict):
+    server: str
+    """Its address, such as `http://proxy.example:3128` or `socks5://127.0.0.1:1080`."""
+
+
+class Proxy(_Proxy, total=False):
+    """A proxy for all of the browser's requests."""
+
+    bypass: str
+    """Hosts to reach directly, with commas between, such as `localhost, .example.com`."""
+    username: str
+    """The user's name, if the proxy asks for one."""
+    password: str
+    """That user's password."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -407,6 +718,8 @@ class Request(Record):
     """The HTTP status of the answer."""
     error: str | None = None
     """A network error, or the refusal that the answer held."""
+    mocked: bool = False
+    """Whether a mock answered it, and not the server."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -428,6 +741,42 @@ class ResponseEvent(Record):
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
+class SavedFile(Record):
+    """A file that has been saved."""
+
+    path: str
+    """Where it is."""
+    size: int
+    """Its size in bytes."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class SelectedElement(Record):
+    """An element that matches a selector."""
+
+    ref: str
+    """Its ref."""
+    tag: str
+    """Its tag."""
+    text: str
+    """The first 300 characters that it shows, or that it holds if it is hidden."""
+    hidden: bool = False
+    """Whether a person could not see it."""
+    attributes: dict[str, str] = dataclasses.field(default_factory=dict)
+    """Those that it has of the attributes that were asked for, as the page wrote them."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Selection(Record):
+    """The elements that match a selector."""
+
+    elements: list[SelectedElement]
+    """The first of them, with the main frame's before those of other frames."""
+    count: int
+    """How many there are."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
 class SessionStatus(Record):
     """The state of a session."""
 
@@ -441,6 +790,15 @@ class SessionStatus(Record):
     """The native question that blocks the tab."""
 
 
+SnapshotPart = Literal["changes", "controls"]
+"""A part of a snapshot.
+
+- `changes`: The lines that came (`+`), went (`-`), or changed or moved (`~`) since the tab's last
+        snapshot or observe.
+- `controls`: The lines with something to operate, and those of dialogs and messages.
+"""
+
+
 @dataclasses.dataclass(frozen=True, repr=False)
 class Step(Record):
     """One step of a job."""
@@ -451,6 +809,8 @@ class Step(Record):
     """How it ended."""
     reason: str
     """Why."""
+    data: Any | None = None
+    """What it returned, as on the wire."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -493,8 +853,20 @@ class TabList(Record):
     """Oldest first."""
 
 
+@dataclasses.dataclass(frozen=True, repr=False)
+class Table(Record):
+    """A table, or a run of repeated records such as cards."""
+
+    rows: list[list[str]]
+    """The text of each row's cells, where one that spans several places is in each."""
+    title: str = ""
+    """Its caption, or else the heading before it."""
+    columns: list[str] = dataclasses.field(default_factory=list)
+    """The name of each column, unless it has no headers."""
+
+
 class TargetFields(TypedDict, total=False):
-    """An element, by exactly one of `ref`, `css`, `text`, `role`, `test_id`, or `x` with `y`."""
+    """An element, by exactly one of `ref`, `css`, `text`, `role`, `test_id`, `mark`, or `x` with `y`."""
 
     ref: str
     """A ref from a snapshot, such as `e12`."""
@@ -508,6 +880,8 @@ class TargetFields(TypedDict, total=False):
     """With `role`: the element's name."""
     test_id: str
     """The value of `data-testid`, `data-test-id` or `data-test`."""
+    mark: int
+    """A number that `screenshot` drew on a picture."""
     x: float
     """CSS pixels from the left of the viewport."""
     y: float
@@ -613,13 +987,30 @@ class Verify(VerifyMethods):
     """What went wrong after the previous call had answered."""
 
 
+class _Viewport(TypedDict):
+    width: int
+    """Its width."""
+    height: int
+    """Its height."""
+
+
+class Viewport(_Viewport, total=False):
+    """The size of a view, in CSS pixels."""
+
+
 Wall = Literal["login"]
 """Something that stands between the caller and the page.
 
 - `login`: The site asks for a login.
 """
 
+Files = Union[Union[str, os.PathLike[str]], Sequence[Union[str, os.PathLike[str]]]]
+"""One path, or a list of them."""
+
+OptionNames = Union[str, Sequence[str]]
+"""One option's label or value, or a list of them."""
+
 Target = Union[str, TargetFields]
-"""An element: a ref (e12), snapshot notation (button "Save"), css=…, text=…, a visible name, label or text, or
-an object, which is never guessed at.
+"""An element: a ref (e12), snapshot notation (button "Save"), css=…, text=…, mark=3, point=120,40, a visible
+name, label or text, or an object, which is never guessed at.
 """

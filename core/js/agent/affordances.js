@@ -32,11 +32,13 @@ function readDragPart(element, { classes, cursor, outer, tag, hasAttributes }) {
  * @param {Element} element @param {Look} look */
 export function servesChildren(element, { tag, cursor }) {
   if (LIST_TAGS.has(tag)) return true;
-  // What shows a pointer all over is one control, whatever it is made of.
-  if (cursor === 'pointer') return false;
   const first = element.firstElementChild;
-  const kind = first?.classList[0];
-  if (!kind || tag === 'tr' || element.childElementCount < FEWEST_ALIKE) return false;
+  if (!first || tag === 'tr') return false;
+  const kind = first.classList[0];
+  // In doubt it is a list: a click on a part of one control still works, but one on a whole list hits any item.
+  const fewest = cursor === 'pointer' ? FEWEST_ALIKE : 2;
+  const isRowOfItems = kind && cursor !== 'pointer' && element.childElementCount >= FEWEST_ALIKE;
+  if (element.childElementCount < fewest || !(isRowOfItems || lookOf(first).isBlock)) return false;
   for (let child = /** @type {Element | null} */ (first); child; child = child.nextElementSibling) {
     if (child.localName !== first.localName || child.classList[0] !== kind) return false;
   }

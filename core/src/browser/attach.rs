@@ -1,5 +1,7 @@
 //! Takes charge of each new tab and out-of-process frame before it runs any script.
 
+use std::time::Duration;
+
 use chromiumoxide_cdp::cdp::browser_protocol::target::{
     DetachFromTargetParams, FilterEntry, SetAutoAttachParams, TargetFilter,
 };
@@ -18,6 +20,7 @@ use crate::model::Event;
 
 pub(super) const WORLD: &str = "surehand";
 const NOTE_BINDING: &str = "surehandNote";
+const TAB_COMES_WITHIN: Duration = Duration::from_secs(2);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -107,8 +110,12 @@ pub(super) fn attached(state: &mut State, connection: &Connection, parent: Optio
 fn add_tab(state: &mut State, session: &str, target: TargetInfo) {
     let mut tab = TabState::new(state, target.target_id, session.to_owned(), target.url);
     let id = tab.id;
-    let opener = state.tabs.iter_mut().find(|(_, tab)| Some(&tab.target) == target.opener_id.as_ref());
+    let opener = state.tabs.iter_mut().find(|(_, tab)| match &target.opener_id {
+        Some(opener) => tab.target == *opener,
+        None => tab.asked_for_tab.is_some_and(|asked| asked.elapsed() < TAB_COMES_WITHIN),
+    });
     tab.opener = opener.map(|(opener, tab)| {
+        tab.asked_for_tab = None;
         tab.journal.record(Happening::TabOpened(id));
         *opener
     });

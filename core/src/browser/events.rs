@@ -3,6 +3,7 @@
 use chromiumoxide_cdp::cdp::browser_protocol::page::HandleJavaScriptDialogParams;
 use serde::Deserialize;
 use serde_json::Value;
+use tokio::time::Instant;
 
 use super::attach::{self, WORLD};
 use super::interception::Interception;
@@ -143,6 +144,11 @@ fn page(tab: &mut TabState, name: &str, params: &str) -> Parsed {
         // The old document stops loading when a new one is asked for.
         "frameStoppedLoading" if stage.is_some_and(|stage| stage != Stage::Asked) => {
             tab.frame_mut(&id).enter(Stage::Idle)
+        }
+        // The browser does not say who opened a tab for a link that was clicked with a key held.
+        "frameRequestedNavigation" if event.disposition.starts_with("new") && event.reason == "anchorClick" => {
+            tab.asked_for_tab = Some(Instant::now());
+            tab.journal.record(Happening::TabAsked);
         }
         "windowOpen" => tab.journal.record(Happening::WindowAsked),
         _ => {}

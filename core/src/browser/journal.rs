@@ -44,6 +44,8 @@ pub(crate) enum Happening {
     /// An HTML5 drag, with what it carries.
     DragBegan(serde_json::Value),
     WindowAsked,
+    /// By a link, which may also ask for a window.
+    TabAsked,
     TabOpened(TabId),
     Download {
         id: String,

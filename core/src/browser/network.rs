@@ -111,10 +111,11 @@ impl Exchange {
         let given_up = (self.abandoned && self.status.is_none()).then(|| "being given up".to_owned());
         Request {
             method: self.method.clone(),
-            url: short(&self.url) + if self.is_mocked { " (mocked)" } else { "" },
+            url: short(&self.url),
             redirected_to: self.redirected_to.as_deref().map(short),
             status: self.status,
             error: self.error.clone().or(given_up),
+            mocked: self.is_mocked,
         }
     }
 }

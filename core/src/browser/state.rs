@@ -88,6 +88,8 @@ pub(crate) struct TabState {
     pub target: String,
     pub session: SessionId,
     pub opener: Option<TabId>,
+    /// When one of its links last asked for a tab that has not come.
+    pub(super) asked_for_tab: Option<Instant>,
     /// Parents come before their children.
     pub frames: Vec<Frame>,
     pub crashed: bool,
@@ -116,6 +118,7 @@ impl TabState {
             target,
             session,
             opener: None,
+            asked_for_tab: None,
             crashed: false,
             has_touch: state.environment.has_touch,
             question: None,

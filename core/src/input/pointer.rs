@@ -1,6 +1,9 @@
-//! The mouse's events.
+//! The events of a mouse, or of a finger.
 
-use chromiumoxide_cdp::cdp::browser_protocol::input::{self, DispatchMouseEventParams, DispatchMouseEventType};
+use chromiumoxide_cdp::cdp::browser_protocol::input::{
+    self, DispatchMouseEventParams, DispatchMouseEventType, DispatchTouchEventParams, DispatchTouchEventType,
+    TouchPoint,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -55,6 +58,10 @@ impl From<Point> for Clicks {
 
 impl Clicks {
     pub(super) fn queue(self, tab: &Tab) -> Result<Vec<Reply>> {
+        let is_plain = self.button == MouseButton::Left && self.modifiers.is_empty();
+        if is_plain && tab.with(|state| state.has_touch)? {
+            return (0..self.count).flat_map(|_| tap(self.at)).map(|event| tab.send(event)).collect();
+        }
         let names: Vec<_> = self.modifiers.iter().map(|modifier| format!("{modifier:?}")).collect();
         let mut downs = if names.is_empty() { Vec::new() } else { Chord::parse(&names.join("+"))?.events() };
         let ups = downs.split_off(downs.len() / 2);
@@ -68,6 +75,13 @@ impl Clicks {
             .chain(ups.into_iter().map(|key| tab.send(key)))
             .collect()
     }
+}
+
+fn tap(Point { x, y }: Point) -> [DispatchTouchEventParams; 2] {
+    [
+        DispatchTouchEventParams::new(DispatchTouchEventType::TouchStart, vec![TouchPoint::new(x, y)]),
+        DispatchTouchEventParams::new(DispatchTouchEventType::TouchEnd, Vec::new()),
+    ]
 }
 
 pub(super) fn move_to(Point { x, y }: Point) -> DispatchMouseEventParams {

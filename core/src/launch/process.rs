@@ -39,6 +39,10 @@ impl Process {
             .stdin(profile.share_lock().map_err(cannot_make_profile)?)
             .stdout(Stdio::null())
             .stderr(stderr_writer);
+        // Some of surehand's own variables hold passwords, and the browser needs none of them.
+        for (name, _) in env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"SUREHAND_")) {
+            command.env_remove(name);
+        }
         let (child, transport) = os::spawn(command).map_err(|error| cannot_start(&executable, &error))?;
         Ok((Self { executable, child: Mutex::new(Some(child)), stderr, profile }, transport))
     }

@@ -34,3 +34,18 @@ pub(crate) fn url_matches(pattern: &str, url: &str) -> bool {
         .and_then(|between| middle.split('*').try_fold(between, |rest, part| Some(rest.split_once(part)?.1)))
         .is_some()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::url_matches;
+
+    #[test]
+    fn an_address_is_matched_without_its_query_unless_asked() {
+        assert!(url_matches("/orders", "https://a.test/orders/7?x=1"));
+        assert!(!url_matches("/orders", "https://a.test/login?next=/orders"));
+        assert!(url_matches("next=/orders", "https://a.test/login?next=/orders"));
+        assert!(url_matches("**/orders/*/edit", "https://a.test/orders/7/edit?x=1"));
+        assert!(url_matches("/orders/*/edit", "https://a.test/orders/7/edit"));
+        assert!(!url_matches("*/orders", "https://a.test/orders/7"));
+    }
+}

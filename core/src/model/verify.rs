@@ -163,6 +163,9 @@ pub struct Request {
     /// A network error, or the refusal that the answer held.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
+    /// Whether a mock answered it, and not the server.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub mocked: bool,
 }
 
 /// A native dialog.
@@ -267,7 +270,7 @@ display_as_on_the_wire!(Verdict, Tone, DialogKind, DialogAnswer, DownloadState, 
 
 impl fmt::Display for Request {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{} {}", self.method, self.url)?;
+        write!(formatter, "{} {}{}", self.method, self.url, if self.mocked { " (mocked)" } else { "" })?;
         self.redirected_to.iter().try_for_each(|url| write!(formatter, " was sent on to {url}, which"))?;
         match (self.status, &self.error) {
             (Some(status), Some(error)) => write!(formatter, " got HTTP {status} and {error}"),

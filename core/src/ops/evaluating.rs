@@ -13,6 +13,7 @@ use super::{Compact, Context, Task};
 use crate::browser::{Tab, describe_value};
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
+use crate::model::OptionalJson;
 use crate::model::{Outcome, Verdict, Verify, clip, quote};
 use crate::operation::operation;
 
@@ -27,6 +28,8 @@ pub struct Eval {
     /// An expression, or a function, which is then called. A promise is awaited.
     pub script: String,
     /// What to call the function with. Pass data here, and never as a part of the script.
+    #[serde(default)]
+    #[schemars(with = "OptionalJson")]
     pub arg: Option<Value>,
 }
 operation!(Eval, "eval", Debugging, Script -> Evaluated);

@@ -29,6 +29,6 @@ impl Task for Observe {
         let request = Request { view: View::Glance, within: None, placed: true, is_baseline: true };
         let page = Page::read(&context.tab().await?, request).await?;
         let (text, truncated) = page.glance(self.max_chars.unwrap_or(DEFAULT_MAX_CHARS), &context.engine.refs);
-        page_read(page, PageText { text, truncated }, "this is what is in view".into())
+        page_read(page, PageText { text, truncated, next_cursor: None }, "this is what is in view".into())
     }
 }

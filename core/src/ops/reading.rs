@@ -55,6 +55,9 @@ pub struct PageText {
     /// Whether lines were left out. The text says which, and how to get them.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub truncated: bool,
+    /// The `cursor` of the first line that was left out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub next_cursor: Option<usize>,
 }
 
 impl Task for Snapshot {
@@ -114,7 +117,7 @@ async fn read(
         return Err(Error::new(ErrorCode::InvalidRequest, "the cursor is past the end")
             .with_hint("the page may have changed: read it afresh"));
     }
-    let (text, truncated) = budget.fit(&page.lines, |line| page.write(line, &context.engine.refs));
+    let (text, next_cursor) = budget.fit(&page.lines, |line| page.write(line, &context.engine.refs));
     let place = scope.map_or("the page".into(), |element| element.mention);
     let lines = count(page.lines.len(), "line");
     let reason = match view {
@@ -123,7 +126,7 @@ async fn read(
         View::Controls => format!("{place} has {lines} of controls and messages"),
         _ => format!("{place} has {lines}"),
     };
-    page_read(page, PageText { text, truncated }, reason)
+    page_read(page, PageText { text, truncated: next_cursor.is_some(), next_cursor }, reason)
 }
 
 pub(super) fn page_read(page: Page, text: PageText, reason: String) -> Result<Outcome<PageText>> {

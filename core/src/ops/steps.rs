@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{Compact, Context};
 use crate::call::millis;
-use crate::model::{Outcome, Verdict, Verify};
+use crate::model::{OptionalJson, Outcome, Verdict, Verify};
 
 /// An element that a probe does not find has gone, and is not to be waited for.
 const PROBE_MS: u64 = 50;
@@ -31,6 +31,7 @@ pub struct Step {
     pub reason: String,
     /// What it returned, as on the wire.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "OptionalJson")]
     pub data: Option<Value>,
 }
 

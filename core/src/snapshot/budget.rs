@@ -19,8 +19,8 @@ impl Budget {
         self.max_chars > 0 && self.cursor.is_none()
     }
 
-    /// The text of the lines that fit, in the page's order, and whether any were left out.
-    pub fn fit(&self, lines: &[Line], mut write: impl FnMut(&Line) -> String) -> (String, bool) {
+    /// The text of the lines that fit, in the page's order, and the first that was left out.
+    pub fn fit(&self, lines: &[Line], mut write: impl FnMut(&Line) -> String) -> (String, Option<usize>) {
         let start = self.cursor.unwrap_or(0).min(lines.len());
         let kept = self.choose(lines, start);
         let mut written = Vec::new();
@@ -33,9 +33,9 @@ impl Budget {
             }
             at += run.len();
         }
-        let is_cut = kept[start..].contains(&false);
-        written.extend(is_cut.then(|| FOOTER.to_owned()));
-        (written.join("\n"), is_cut)
+        let first_gap = (start..lines.len()).find(|&index| !kept[index]);
+        written.extend(first_gap.map(|_| FOOTER.to_owned()));
+        (written.join("\n"), first_gap)
     }
 
     fn choose(&self, lines: &[Line], start: usize) -> Vec<bool> {
@@ -102,9 +102,10 @@ mod tests {
     fn following_the_cursor_reads_every_line_once() {
         let (lines, mut seen, mut cursor) = (page(), Vec::new(), Some(0));
         while cursor.is_some() {
-            let text = fit(&lines, 500, cursor);
+            let (text, next) = Budget { max_chars: 500, cursor }.fit(&lines, |line| line.text.clone());
             seen.extend(text.lines().filter(|line| line.starts_with("line")).map(str::to_owned));
             cursor = text.split_once("cursor=").and_then(|(_, rest)| rest.split(')').next()?.parse().ok());
+            assert_eq!(next, cursor);
         }
         assert_eq!(seen, lines.iter().map(|line| line.text.clone()).collect::<Vec<_>>());
     }

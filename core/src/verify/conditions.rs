@@ -3,7 +3,7 @@
 use super::requests::{Ending, Sent};
 use crate::error::{Error, ErrorCode, Result};
 use crate::locate::Locator;
-use crate::model::{Download, DownloadState, Expect, Expectation, ExpectedRequest, Target, quote};
+use crate::model::{Download, DownloadState, Expect, Expectation, ExpectedRequest, Target, quote, url_matches};
 use crate::snapshot::in_every_frame;
 
 /// An empty text would hold on any page, and so pass for proof.
@@ -104,37 +104,4 @@ pub(super) fn request_matches(wanted: &ExpectedRequest, sent: &Sent) -> bool {
     wanted.method.as_ref().is_none_or(|method| method.eq_ignore_ascii_case(&sent.summary.method))
         && wanted.url.as_ref().is_none_or(|url| url_matches(url, &sent.url))
         && wanted.status.map_or(sent.ending == Ending::Accepted, |status| sent.summary.status == Some(status))
-}
-
-/// The query is left out unless it is asked about: `/login?next=/orders` is not `/orders`.
-fn url_matches(pattern: &str, url: &str) -> bool {
-    let url = match url.split_once('?') {
-        Some((path, rest)) if !pattern.contains(['?', '=']) => {
-            &format!("{path}{}", rest.find('#').map_or("", |at| &rest[at..]))
-        }
-        _ => url,
-    };
-    let Some((first, rest)) = pattern.split_once('*') else { return url.contains(pattern) };
-    let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let after_first =
-        if first.starts_with('/') { url.split_once(first).map(|(_, rest)| rest) } else { url.strip_prefix(first) };
-    let between = after_first.and_then(|rest| rest.strip_suffix(last));
-    between
-        .and_then(|between| middle.split('*').try_fold(between, |rest, part| Some(rest.split_once(part)?.1)))
-        .is_some()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::url_matches;
-
-    #[test]
-    fn an_address_is_matched_without_its_query_unless_asked() {
-        assert!(url_matches("/orders", "https://a.test/orders/7?x=1"));
-        assert!(!url_matches("/orders", "https://a.test/login?next=/orders"));
-        assert!(url_matches("next=/orders", "https://a.test/login?next=/orders"));
-        assert!(url_matches("**/orders/*/edit", "https://a.test/orders/7/edit?x=1"));
-        assert!(url_matches("/orders/*/edit", "https://a.test/orders/7/edit"));
-        assert!(!url_matches("*/orders", "https://a.test/orders/7"));
-    }
 }

@@ -112,8 +112,9 @@ impl<'a> Record<'a> {
 
     /// Whether a window was asked for that has not opened. It may have been blocked.
     pub fn awaits_window(&self) -> bool {
-        self.happenings().filter(|happening| matches!(happening, Happening::WindowAsked)).count()
-            > self.opened_tabs().len()
+        let windows = self.happenings().filter(|happening| matches!(happening, Happening::WindowAsked)).count();
+        let tabs = self.happenings().filter(|happening| matches!(happening, Happening::TabAsked)).count();
+        windows.max(tabs) > self.opened_tabs().len()
     }
 
     pub fn opened_tabs(&self) -> Vec<TabId> {

@@ -119,3 +119,22 @@ async fn a_replaced_browser_has_the_same_settings_routes_and_first_state() {
     assert_eq!(browser.value_of("[first, document.cookie]").await, json!([IN_TOKYO, "sid=1"]));
     assert_eq!(browser.fetched("/api").await, "failed");
 }
+
+#[tokio::test]
+async fn a_click_on_a_touch_screen_is_a_tap() {
+    let browser = Browser::new().await;
+    browser.emulate().device("Pixel 7").await.is(Verified);
+    // Without the tag a phone holds a click back, in case a second tap follows.
+    for head in ["", "<meta name=viewport content='width=device-width'>"] {
+        browser
+            .show(&format!(
+                "{head}<button ontouchstart='out.append(`touched `)' onclick='out.append(`clicked`)'>Go</button>
+                 <input aria-label=Name><input type=checkbox aria-label=Gift><p id=out>"
+            ))
+            .await;
+        let verify = browser.click("Go").await.is(Changed);
+        assert_eq!(verify.changes, ["+ touched clicked"], "{verify}");
+        browser.fill("Name", "Al").await.is(Verified);
+        browser.check("Gift").await.is(Verified);
+    }
+}

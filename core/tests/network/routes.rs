@@ -59,7 +59,7 @@ async fn a_mock_has_its_status_headers_method_and_times() {
 
     browser.mock_requests("/page").headers([("Content-Type", "text/html")]).body("<title>Made</title>").await.unwrap();
     let loaded = browser.goto(browser.site.url("/page")).await.says(Verified, "Made");
-    assert!(loaded.requests[0].url.ends_with("/page (mocked)"));
+    assert!(loaded.requests[0].mocked);
 }
 
 #[tokio::test]
@@ -105,7 +105,7 @@ async fn a_service_worker_neither_escapes_a_route_nor_hides_it() {
     browser.value_of(install).await;
 
     browser.mock_requests("/api/save").await.is(Verified);
-    assert_eq!(browser.click("Save").await.is(Changed).requests[0].url, "/api/save (mocked)");
+    assert!(browser.click("Save").await.is(Changed).requests[0].mocked);
     browser.mock_requests("/api/save").json(json!({ "error": "Sold out" })).await.is(Verified);
     browser.click("Save").await.says(Failed, "Sold out");
     browser.block_requests("/api/save").await.is(Verified);

@@ -8,7 +8,9 @@ use serde_json::{Map, Value, json};
 use crate::support::{Exec, goto, run, surehand};
 
 const PAGE: &str = "<input aria-label=Name><input type=checkbox aria-label=Gift>\
-    <select aria-label=Size><option>S<option>M</select><button onclick=\"confirm('Sure?')\">Order</button>";
+    <select aria-label=Size><option>S<option>M</select><button onclick=\"confirm('Sure?')\">Order</button>\
+    <input type=file aria-label=Photo><a download=a.txt href=data:,a>Receipt</a>\
+    <script>document.modelContext.registerTool({ name: 'count', description: 'Counts', execute: () => 1 })</script>";
 
 struct Protocol(Value);
 
@@ -72,9 +74,12 @@ fn every_operation_and_field_is_described() {
 
 #[test]
 fn a_real_request_and_answer_of_every_operation_validate() {
+    let folder = tempfile::tempdir().unwrap();
+    let page = folder.path().join("page.html");
+    std::fs::write(&page, PAGE).unwrap();
     let requests = [
         goto("<p>Before"),
-        goto(PAGE),
+        json!({ "op": "goto", "url": format!("file://{}", page.display()) }),
         json!({ "op": "back" }),
         json!({ "op": "forward" }),
         json!({ "op": "reload", "timeout_ms": 20_000 }),
@@ -82,10 +87,33 @@ fn a_real_request_and_answer_of_every_operation_validate() {
         json!({ "op": "find", "text": "Order" }),
         json!({ "op": "describe", "target": { "role": "button", "name": "Order" } }),
         json!({ "op": "text" }),
-        json!({ "op": "screenshot" }),
+        json!({ "op": "observe" }),
+        json!({ "op": "extract", "format": "rows" }),
+        json!({ "op": "html" }),
+        json!({ "op": "query", "selector": "input" }),
+        json!({ "op": "propose_locator", "target": "Order" }),
+        json!({ "op": "screenshot", "marks": true }),
+        json!({ "op": "pdf" }),
+        json!({ "op": "page_tools" }),
+        json!({ "op": "call_page_tool", "name": "count" }),
+        json!({ "op": "dismiss_overlays" }),
+        json!({ "op": "drag", "target": "Gift", "to": "Name" }),
+        json!({ "op": "upload", "target": "Photo", "files": page }),
+        json!({ "op": "batch", "steps": [{ "op": "click", "target": "Receipt" }, { "op": "downloads" }] }),
+        json!({ "op": "downloads" }),
+        json!({ "op": "save_download", "folder": folder.path() }),
+        json!({ "op": "block_requests", "url": "*.png" }),
+        json!({ "op": "mock_requests", "url": "/api", "json": {} }),
+        json!({ "op": "api_calls" }),
+        json!({ "op": "clear_routes" }),
+        json!({ "op": "export_state" }),
+        json!({ "op": "import_state", "state": { "cookies": [], "origins": [] } }),
+        json!({ "op": "emulate", "color_scheme": "dark" }),
         json!({ "op": "hover", "target": { "css": "button" } }),
         json!({ "op": "fill", "target": "Name", "text": "tea" }),
         json!({ "op": "type_text", "text": "pot" }),
+        json!({ "op": "paste", "text": "s" }),
+        json!({ "op": "replace_text", "target": "Name", "find": "pot", "replacement": "cup" }),
         json!({ "op": "press", "keys": "Tab" }),
         json!({ "op": "check", "target": "Gift" }),
         json!({ "op": "uncheck", "target": "Gift" }),

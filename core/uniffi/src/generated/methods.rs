@@ -132,12 +132,13 @@ impl Session {
     }
 
     /// Shows the page as lines of text, with a ref for everything that can be operated.
-    #[uniffi::method(default(max_chars = None, within = None, cursor = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(max_chars = None, within = None, cursor = None, only = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn snapshot(
         &self,
         max_chars: Option<i64>,
         within: Option<Target>,
         cursor: Option<i64>,
+        only: Option<SnapshotPart>,
         tab: Option<String>,
         timeout_ms: Option<i64>,
         strict: Option<bool>,
@@ -146,11 +147,30 @@ impl Session {
             ("max_chars", json!(max_chars)),
             ("within", json!(within)),
             ("cursor", json!(cursor)),
+            ("only", json!(only)),
             ("tab", json!(tab)),
             ("timeout_ms", json!(timeout_ms)),
             ("strict", json!(strict)),
         ];
         self.request("snapshot", arguments).await
+    }
+
+    /// Shows the page at a glance: its title and address, dialogs, messages, what is in view, and a line on the rest.
+    #[uniffi::method(default(max_chars = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn observe(
+        &self,
+        max_chars: Option<i64>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<PageTextOutcome, SurehandError> {
+        let arguments = [
+            ("max_chars", json!(max_chars)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("observe", arguments).await
     }
 
     /// Lists the lines of the page's snapshot that hold a text, wherever on the page they are.
@@ -213,17 +233,123 @@ impl Session {
         self.request("text", arguments).await
     }
 
-    /// Takes a picture of what is in view.
-    #[uniffi::method(default(full_page = false, tab = None, timeout_ms = None, strict = None))]
+    /// Gives what a person could see on the page as Markdown, as rows of data, or as links.
+    #[uniffi::method(default(format = None, target = None, query = None, full_page = false, max_chars = None, cursor = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn extract(
+        &self,
+        format: Option<ExtractFormat>,
+        target: Option<Target>,
+        query: Option<String>,
+        full_page: bool,
+        max_chars: Option<i64>,
+        cursor: Option<i64>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<ContentOutcome, SurehandError> {
+        let arguments = [
+            ("format", json!(format)),
+            ("target", json!(target)),
+            ("query", json!(query)),
+            ("full_page", json!(full_page)),
+            ("max_chars", json!(max_chars)),
+            ("cursor", json!(cursor)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("extract", arguments).await
+    }
+
+    /// Gives the HTML of the page as it is now, with hidden elements and shadow roots but no passwords.
+    #[uniffi::method(default(target = None, scripts = false, styles = false, max_chars = None, cursor = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn html(
+        &self,
+        target: Option<Target>,
+        scripts: bool,
+        styles: bool,
+        max_chars: Option<i64>,
+        cursor: Option<i64>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<MarkupOutcome, SurehandError> {
+        let arguments = [
+            ("target", json!(target)),
+            ("scripts", json!(scripts)),
+            ("styles", json!(styles)),
+            ("max_chars", json!(max_chars)),
+            ("cursor", json!(cursor)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("html", arguments).await
+    }
+
+    /// Lists the elements that match a CSS selector, in every frame and shadow root, hidden ones too.
+    #[uniffi::method(default(attributes = [], within = None, limit = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn query(
+        &self,
+        selector: String,
+        attributes: Vec<String>,
+        within: Option<Target>,
+        limit: Option<i64>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<SelectionOutcome, SurehandError> {
+        let arguments = [
+            ("selector", json!(selector)),
+            ("attributes", json!(attributes)),
+            ("within", json!(within)),
+            ("limit", json!(limit)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("query", arguments).await
+    }
+
+    /// Gives the most stable target that now means only this element, to keep in a script where a ref would not last.
+    #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
+    pub async fn propose_locator(
+        &self,
+        target: Target,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<ProposedLocatorOutcome, SurehandError> {
+        let arguments = [
+            ("target", json!(target)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("propose_locator", arguments).await
+    }
+
+    /// Takes a picture of what is in view, of the whole page, or of one element.
+    #[uniffi::method(default(target = None, full_page = false, marks = false, format = None, quality = None, scale = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn screenshot(
         &self,
+        target: Option<Target>,
         full_page: bool,
+        marks: bool,
+        format: Option<ImageFormat>,
+        quality: Option<i64>,
+        scale: Option<f64>,
         tab: Option<String>,
         timeout_ms: Option<i64>,
         strict: Option<bool>,
     ) -> Result<ImageOutcome, SurehandError> {
         let arguments = [
+            ("target", json!(target)),
             ("full_page", json!(full_page)),
+            ("marks", json!(marks)),
+            ("format", json!(format)),
+            ("quality", json!(quality)),
+            ("scale", json!(scale)),
             ("tab", json!(tab)),
             ("timeout_ms", json!(timeout_ms)),
             ("strict", json!(strict)),
@@ -231,11 +357,60 @@ impl Session {
         self.request("screenshot", arguments).await
     }
 
+    /// Prints the page to a PDF.
+    #[uniffi::method(default(path = None, paper = None, landscape = false, margin_mm = None, scale = None, background = false, pages = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn pdf(
+        &self,
+        path: Option<String>,
+        paper: Option<Paper>,
+        landscape: bool,
+        margin_mm: Option<f64>,
+        scale: Option<f64>,
+        background: bool,
+        pages: Option<String>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<PdfFileOutcome, SurehandError> {
+        let arguments = [
+            ("path", json!(path)),
+            ("paper", json!(paper)),
+            ("landscape", json!(landscape)),
+            ("margin_mm", json!(margin_mm)),
+            ("scale", json!(scale)),
+            ("background", json!(background)),
+            ("pages", json!(pages)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("pdf", arguments).await
+    }
+
+    /// Lists the tools that the page offers by WebMCP. What it says of them is its own word.
+    #[uniffi::method(default(name = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn page_tools(
+        &self,
+        name: Option<String>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<PageToolListOutcome, SurehandError> {
+        let arguments =
+            [("name", json!(name)), ("tab", json!(tab)), ("timeout_ms", json!(timeout_ms)), ("strict", json!(strict))];
+        self.request("page_tools", arguments).await
+    }
+
     /// Clicks an element, once it is visible, enabled, at rest, and what the pointer would really hit.
-    #[uniffi::method(default(expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(button = None, count = None, modifiers = [], position = None, by_script = false, expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn click(
         &self,
         target: Target,
+        button: Option<MouseButton>,
+        count: Option<i64>,
+        modifiers: Vec<Modifier>,
+        position: Option<Position>,
+        by_script: bool,
         expect_text: Option<String>,
         expect_gone: Option<Target>,
         expect_url: Option<String>,
@@ -249,6 +424,11 @@ impl Session {
     ) -> Result<Outcome, SurehandError> {
         let arguments = [
             ("target", json!(target)),
+            ("button", json!(button)),
+            ("count", json!(count)),
+            ("modifiers", json!(modifiers)),
+            ("position", json!(position)),
+            ("by_script", json!(by_script)),
             ("expect_text", json!(expect_text)),
             ("expect_gone", json!(expect_gone)),
             ("expect_url", json!(expect_url)),
@@ -264,10 +444,11 @@ impl Session {
     }
 
     /// Moves the pointer over an element, and leaves it there.
-    #[uniffi::method(default(expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(position = None, expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn hover(
         &self,
         target: Target,
+        position: Option<Position>,
         expect_text: Option<String>,
         expect_gone: Option<Target>,
         expect_url: Option<String>,
@@ -281,6 +462,7 @@ impl Session {
     ) -> Result<Outcome, SurehandError> {
         let arguments = [
             ("target", json!(target)),
+            ("position", json!(position)),
             ("expect_text", json!(expect_text)),
             ("expect_gone", json!(expect_gone)),
             ("expect_url", json!(expect_url)),
@@ -295,7 +477,45 @@ impl Session {
         self.request("hover", arguments).await
     }
 
-    /// Replaces the text of a field, and reads it back.
+    /// Drags an element onto another. In a list it takes the other's place.
+    #[uniffi::method(default(position = None, to_position = None, expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn drag(
+        &self,
+        target: Target,
+        to: Target,
+        position: Option<Position>,
+        to_position: Option<Position>,
+        expect_text: Option<String>,
+        expect_gone: Option<Target>,
+        expect_url: Option<String>,
+        expect_visible: Option<Target>,
+        expect_request: Option<ExpectedRequest>,
+        expect_download: Option<String>,
+        dialog: Option<DialogAnswer>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<Outcome, SurehandError> {
+        let arguments = [
+            ("target", json!(target)),
+            ("to", json!(to)),
+            ("position", json!(position)),
+            ("to_position", json!(to_position)),
+            ("expect_text", json!(expect_text)),
+            ("expect_gone", json!(expect_gone)),
+            ("expect_url", json!(expect_url)),
+            ("expect_visible", json!(expect_visible)),
+            ("expect_request", json!(expect_request)),
+            ("expect_download", json!(expect_download)),
+            ("dialog", json!(dialog)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("drag", arguments).await
+    }
+
+    /// Replaces the value of a field, and reads it back: text, rich text, code, a slider, a date, a time or a colour.
     #[uniffi::method(default(submit = false, expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn fill(
         &self,
@@ -399,12 +619,87 @@ impl Session {
         self.request("type_text", arguments).await
     }
 
-    /// Chooses an option of a native list, as its only selection.
+    /// Finds words in a field and replaces them. The rest stays as it is, with its formatting.
+    #[uniffi::method(default(all = false, expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn replace_text(
+        &self,
+        target: Target,
+        find: String,
+        replacement: String,
+        all: bool,
+        expect_text: Option<String>,
+        expect_gone: Option<Target>,
+        expect_url: Option<String>,
+        expect_visible: Option<Target>,
+        expect_request: Option<ExpectedRequest>,
+        expect_download: Option<String>,
+        dialog: Option<DialogAnswer>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<Outcome, SurehandError> {
+        let arguments = [
+            ("target", json!(target)),
+            ("find", json!(find)),
+            ("replacement", json!(replacement)),
+            ("all", json!(all)),
+            ("expect_text", json!(expect_text)),
+            ("expect_gone", json!(expect_gone)),
+            ("expect_url", json!(expect_url)),
+            ("expect_visible", json!(expect_visible)),
+            ("expect_request", json!(expect_request)),
+            ("expect_download", json!(expect_download)),
+            ("dialog", json!(dialog)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("replace_text", arguments).await
+    }
+
+    /// Puts a text on the clipboard and pastes it: at the caret, or after what a field holds.
+    #[uniffi::method(default(target = None, html = None, expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn paste(
+        &self,
+        text: String,
+        target: Option<Target>,
+        html: Option<String>,
+        expect_text: Option<String>,
+        expect_gone: Option<Target>,
+        expect_url: Option<String>,
+        expect_visible: Option<Target>,
+        expect_request: Option<ExpectedRequest>,
+        expect_download: Option<String>,
+        dialog: Option<DialogAnswer>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<Outcome, SurehandError> {
+        let arguments = [
+            ("text", json!(text)),
+            ("target", json!(target)),
+            ("html", json!(html)),
+            ("expect_text", json!(expect_text)),
+            ("expect_gone", json!(expect_gone)),
+            ("expect_url", json!(expect_url)),
+            ("expect_visible", json!(expect_visible)),
+            ("expect_request", json!(expect_request)),
+            ("expect_download", json!(expect_download)),
+            ("dialog", json!(dialog)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("paste", arguments).await
+    }
+
+    /// Chooses in a list, a dropdown or an autocomplete field: it opens it, searches if need be, and checks the
+    /// choice.
     #[uniffi::method(default(expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn select(
         &self,
         target: Target,
-        option: String,
+        option: OptionNames,
         expect_text: Option<String>,
         expect_gone: Option<Target>,
         expect_url: Option<String>,
@@ -532,12 +827,13 @@ impl Session {
     }
 
     /// Scrolls the page or a part of it. With a target and no direction, brings the target into view.
-    #[uniffi::method(default(direction = None, pixels = None, target = None, expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(direction = None, pixels = None, target = None, until = None, expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn scroll(
         &self,
         direction: Option<Direction>,
         pixels: Option<i64>,
         target: Option<Target>,
+        until: Option<Target>,
         expect_text: Option<String>,
         expect_gone: Option<Target>,
         expect_url: Option<String>,
@@ -553,6 +849,7 @@ impl Session {
             ("direction", json!(direction)),
             ("pixels", json!(pixels)),
             ("target", json!(target)),
+            ("until", json!(until)),
             ("expect_text", json!(expect_text)),
             ("expect_gone", json!(expect_gone)),
             ("expect_url", json!(expect_url)),
@@ -567,7 +864,118 @@ impl Session {
         self.request("scroll", arguments).await
     }
 
-    /// Waits until all that is given is so. It fails at the deadline.
+    /// Gives files to a file field, to a button that opens a file chooser, or to a drop zone.
+    #[uniffi::method(default(drop = false, expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn upload(
+        &self,
+        target: Target,
+        files: Files,
+        drop: bool,
+        expect_text: Option<String>,
+        expect_gone: Option<Target>,
+        expect_url: Option<String>,
+        expect_visible: Option<Target>,
+        expect_request: Option<ExpectedRequest>,
+        expect_download: Option<String>,
+        dialog: Option<DialogAnswer>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<Outcome, SurehandError> {
+        let arguments = [
+            ("target", json!(target)),
+            ("files", json!(files)),
+            ("drop", json!(drop)),
+            ("expect_text", json!(expect_text)),
+            ("expect_gone", json!(expect_gone)),
+            ("expect_url", json!(expect_url)),
+            ("expect_visible", json!(expect_visible)),
+            ("expect_request", json!(expect_request)),
+            ("expect_download", json!(expect_download)),
+            ("dialog", json!(dialog)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("upload", arguments).await
+    }
+
+    /// Gets rid of cookie banners and newsletter popups. It declines where it can, and leaves the app's own dialogs
+    /// alone.
+    #[uniffi::method(default(never_accept = false, tab = None, timeout_ms = None, strict = None))]
+    pub async fn dismiss_overlays(
+        &self,
+        never_accept: bool,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<StepsOutcome, SurehandError> {
+        let arguments = [
+            ("never_accept", json!(never_accept)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("dismiss_overlays", arguments).await
+    }
+
+    /// Runs several operations in order, and stops at the first that is not ok. The answer is the last action's.
+    #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
+    pub async fn batch(
+        &self,
+        steps: Vec<Json>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<StepsOutcome, SurehandError> {
+        let arguments = [
+            ("steps", json!(steps)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("batch", arguments).await
+    }
+
+    /// Calls a tool that the page offers by WebMCP, and judges it by what the page then does.
+    #[uniffi::method(default(input = None, frame = None, max_chars = None, expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn call_page_tool(
+        &self,
+        name: String,
+        input: Option<std::collections::HashMap<String, Json>>,
+        frame: Option<String>,
+        max_chars: Option<i64>,
+        expect_text: Option<String>,
+        expect_gone: Option<Target>,
+        expect_url: Option<String>,
+        expect_visible: Option<Target>,
+        expect_request: Option<ExpectedRequest>,
+        expect_download: Option<String>,
+        dialog: Option<DialogAnswer>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<PageToolOutputOutcome, SurehandError> {
+        let arguments = [
+            ("name", json!(name)),
+            ("input", json!(input)),
+            ("frame", json!(frame)),
+            ("max_chars", json!(max_chars)),
+            ("expect_text", json!(expect_text)),
+            ("expect_gone", json!(expect_gone)),
+            ("expect_url", json!(expect_url)),
+            ("expect_visible", json!(expect_visible)),
+            ("expect_request", json!(expect_request)),
+            ("expect_download", json!(expect_download)),
+            ("dialog", json!(dialog)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("call_page_tool", arguments).await
+    }
+
+    /// Waits until all that is given is so. At the deadline it fails, with the error `timeout`.
     #[uniffi::method(default(text = None, gone = None, visible = None, url = None, quiet = false, time_ms = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn wait_for(
         &self,
@@ -729,17 +1137,227 @@ impl Session {
         self.request("handle_dialog", arguments).await
     }
 
-    /// Evaluates a JavaScript expression in the page's own world. What the script does to the page is not verified.
+    /// Lists the files that the tab has lately downloaded. They are deleted with the session, unless they are saved.
     #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
+    pub async fn downloads(
+        &self,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<DownloadListOutcome, SurehandError> {
+        let arguments = [("tab", json!(tab)), ("timeout_ms", json!(timeout_ms)), ("strict", json!(strict))];
+        self.request("downloads", arguments).await
+    }
+
+    /// Waits for the tab's newest download to end, and saves it. No file is ever overwritten.
+    #[uniffi::method(default(name = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn save_download(
+        &self,
+        folder: String,
+        name: Option<String>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<SavedFileOutcome, SurehandError> {
+        let arguments = [
+            ("folder", json!(folder)),
+            ("name", json!(name)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("save_download", arguments).await
+    }
+
+    /// Lists the tab's `fetch` and XHR calls with their bodies, to find where a site's data comes from.
+    #[uniffi::method(default(url = None, method = None, contains = None, failed_only = false, limit = None, call = None, max_chars = None, cursor = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn api_calls(
+        &self,
+        url: Option<String>,
+        method: Option<String>,
+        contains: Option<String>,
+        failed_only: bool,
+        limit: Option<i64>,
+        call: Option<i64>,
+        max_chars: Option<i64>,
+        cursor: Option<i64>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<ApiCallListOutcome, SurehandError> {
+        let arguments = [
+            ("url", json!(url)),
+            ("method", json!(method)),
+            ("contains", json!(contains)),
+            ("failed_only", json!(failed_only)),
+            ("limit", json!(limit)),
+            ("call", json!(call)),
+            ("max_chars", json!(max_chars)),
+            ("cursor", json!(cursor)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("api_calls", arguments).await
+    }
+
+    /// Makes matching requests fail before they leave, in every tab, until `clear_routes`.
+    #[uniffi::method(default(method = None, times = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn block_requests(
+        &self,
+        url: String,
+        method: Option<String>,
+        times: Option<i64>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<Outcome, SurehandError> {
+        let arguments = [
+            ("url", json!(url)),
+            ("method", json!(method)),
+            ("times", json!(times)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("block_requests", arguments).await
+    }
+
+    /// Answers matching requests in the server's place, in every tab, until `clear_routes`.
+    #[uniffi::method(default(method = None, times = None, status = None, headers = None, body = None, json = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn mock_requests(
+        &self,
+        url: String,
+        method: Option<String>,
+        times: Option<i64>,
+        status: Option<i64>,
+        headers: Option<std::collections::HashMap<String, String>>,
+        body: Option<String>,
+        json: Option<Json>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<Outcome, SurehandError> {
+        let arguments = [
+            ("url", json!(url)),
+            ("method", json!(method)),
+            ("times", json!(times)),
+            ("status", json!(status)),
+            ("headers", json!(headers)),
+            ("body", json!(body)),
+            ("json", json!(json)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("mock_requests", arguments).await
+    }
+
+    /// Removes the routes that `block_requests` and `mock_requests` made.
+    #[uniffi::method(default(url = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn clear_routes(
+        &self,
+        url: Option<String>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<Outcome, SurehandError> {
+        let arguments =
+            [("url", json!(url)), ("tab", json!(tab)), ("timeout_ms", json!(timeout_ms)), ("strict", json!(strict))];
+        self.request("clear_routes", arguments).await
+    }
+
+    /// Gives the cookies and local storage of every site that the session has been at, in Playwright's format.
+    #[uniffi::method(default(path = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn export_state(
+        &self,
+        path: Option<String>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<ExportedStateOutcome, SurehandError> {
+        let arguments =
+            [("path", json!(path)), ("tab", json!(tab)), ("timeout_ms", json!(timeout_ms)), ("strict", json!(strict))];
+        self.request("export_state", arguments).await
+    }
+
+    /// Adds cookies and local storage in Playwright's format to what the browser has, and reads them back.
+    #[uniffi::method(default(path = None, state = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn import_state(
+        &self,
+        path: Option<String>,
+        state: Option<Json>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<Outcome, SurehandError> {
+        let arguments = [
+            ("path", json!(path)),
+            ("state", json!(state)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("import_state", arguments).await
+    }
+
+    /// Sets the device, locale, time zone, position, headers or HTTP login of every tab. The rest stays as it is.
+    #[uniffi::method(default(device = None, viewport = None, device_scale_factor = None, is_mobile = None, has_touch = None, locale = None, timezone_id = None, color_scheme = None, geolocation = None, permissions = None, extra_http_headers = None, header_origins = None, http_credentials = None, reset = false, tab = None, timeout_ms = None, strict = None))]
+    pub async fn emulate(
+        &self,
+        device: Option<String>,
+        viewport: Option<Viewport>,
+        device_scale_factor: Option<f64>,
+        is_mobile: Option<bool>,
+        has_touch: Option<bool>,
+        locale: Option<String>,
+        timezone_id: Option<String>,
+        color_scheme: Option<ColorScheme>,
+        geolocation: Option<Geolocation>,
+        permissions: Option<Vec<String>>,
+        extra_http_headers: Option<std::collections::HashMap<String, String>>,
+        header_origins: Option<Vec<String>>,
+        http_credentials: Option<HttpCredentials>,
+        reset: bool,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<Outcome, SurehandError> {
+        let arguments = [
+            ("device", json!(device)),
+            ("viewport", json!(viewport)),
+            ("device_scale_factor", json!(device_scale_factor)),
+            ("is_mobile", json!(is_mobile)),
+            ("has_touch", json!(has_touch)),
+            ("locale", json!(locale)),
+            ("timezone_id", json!(timezone_id)),
+            ("color_scheme", json!(color_scheme)),
+            ("geolocation", json!(geolocation)),
+            ("permissions", json!(permissions)),
+            ("extra_http_headers", json!(extra_http_headers)),
+            ("header_origins", json!(header_origins)),
+            ("http_credentials", json!(http_credentials)),
+            ("reset", json!(reset)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("emulate", arguments).await
+    }
+
+    /// Runs JavaScript in the page's own world. What the script does to the page is not verified.
+    #[uniffi::method(default(arg = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn eval(
         &self,
         script: String,
+        arg: Option<Json>,
         tab: Option<String>,
         timeout_ms: Option<i64>,
         strict: Option<bool>,
     ) -> Result<EvaluatedOutcome, SurehandError> {
         let arguments = [
             ("script", json!(script)),
+            ("arg", json!(arg)),
             ("tab", json!(tab)),
             ("timeout_ms", json!(timeout_ms)),
             ("strict", json!(strict)),

@@ -25,6 +25,66 @@ pub struct Config {
     #[serde(default)]
     #[uniffi(default = true)]
     pub strict: bool,
+    /// A file of cookies and local storage to start with, as `export_state` or Playwright writes it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub storage_state: Option<String>,
+    /// A proxy for all requests.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub proxy: Option<Proxy>,
+    /// A preset of the next four options, such as `iPhone 15`, `Pixel 7`, `iPad Mini landscape` or `Desktop`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub device: Option<String>,
+    /// The size of the view, in CSS pixels.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub viewport: Option<Viewport>,
+    /// Device pixels to a CSS pixel.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub device_scale_factor: Option<f64>,
+    /// Whether pages are laid out as on a phone, by their viewport tag.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub is_mobile: Option<bool>,
+    /// Whether there is a touch screen.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub has_touch: Option<bool>,
+    /// The language and formats, such as `de-DE`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub locale: Option<String>,
+    /// The time zone, such as `Europe/Berlin`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub timezone_id: Option<String>,
+    /// The colour scheme that the user prefers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub color_scheme: Option<ColorScheme>,
+    /// The position, which every page is then allowed to read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub geolocation: Option<Geolocation>,
+    /// All that every page is granted, such as `notifications` or `clipboard-read`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub permissions: Option<Vec<String>>,
+    /// Headers to add to each request to `header_origins`, in the place of earlier ones.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub extra_http_headers: Option<std::collections::HashMap<String, String>>,
+    /// The origins that get those headers, or `*` for all; that of the tab's page if not given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub header_origins: Option<Vec<String>>,
+    /// A login for HTTP authentication.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub http_credentials: Option<HttpCredentials>,
 }
 
 /// Something that has happened in a session.
@@ -58,7 +118,8 @@ pub enum Event {
     /// A tab has crashed.
     #[serde(rename = "crash")]
     Crash { data: TabEvent },
-    /// The listener fell more than 1,024 events behind, and the oldest were dropped.
+    /// The listener fell more than 10,000 events behind, and old ones were dropped: console entries and responses
+    /// first.
     #[serde(rename = "missed")]
     Missed { data: MissedEvent },
 }
@@ -68,6 +129,19 @@ pub enum Event {
 pub struct Outcome {
     /// Whether the verdict is ok.
     pub ok: bool,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct ApiCallListOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: ApiCallList,
     /// Why the call was cut short.
     pub error: Option<ErrorInfo>,
     /// What really happened.
@@ -89,6 +163,19 @@ pub struct ConsoleLinesOutcome {
 
 /// The answer to a call.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct ContentOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: Content,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct DescriptionOutcome {
     /// Whether the verdict is ok.
     pub ok: bool,
@@ -102,11 +189,37 @@ pub struct DescriptionOutcome {
 
 /// The answer to a call.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct DownloadListOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: DownloadList,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct EvaluatedOutcome {
     /// Whether the verdict is ok.
     pub ok: bool,
     /// What the operation returns.
     pub data: Evaluated,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct ExportedStateOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: ExportedState,
     /// Why the call was cut short.
     pub error: Option<ErrorInfo>,
     /// What really happened.
@@ -141,6 +254,19 @@ pub struct ImageOutcome {
 
 /// The answer to a call.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct MarkupOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: Markup,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct PageTextOutcome {
     /// Whether the verdict is ok.
     pub ok: bool,
@@ -154,11 +280,89 @@ pub struct PageTextOutcome {
 
 /// The answer to a call.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct PageToolListOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: PageToolList,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct PageToolOutputOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: PageToolOutput,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct PdfFileOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: PdfFile,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct ProposedLocatorOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: ProposedLocator,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct RequestsOutcome {
     /// Whether the verdict is ok.
     pub ok: bool,
     /// What the operation returns.
     pub data: Requests,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct SavedFileOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: SavedFile,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct SelectionOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: Selection,
     /// Why the call was cut short.
     pub error: Option<ErrorInfo>,
     /// What really happened.
@@ -217,7 +421,7 @@ pub struct TabListOutcome {
     pub verify: Verify,
 }
 
-/// An element, by exactly one of `ref`, `css`, `text`, `role`, `test_id`, or `x` with `y`.
+/// An element, by exactly one of `ref`, `css`, `text`, `role`, `test_id`, `mark`, or `x` with `y`.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct TargetFields {
     /// A ref from a snapshot, such as `e12`.
@@ -244,6 +448,10 @@ pub struct TargetFields {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub test_id: Option<String>,
+    /// A number that `screenshot` drew on a picture.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub mark: Option<i64>,
     /// CSS pixels from the left of the viewport.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
@@ -294,6 +502,17 @@ pub enum DialogAnswer {
     Dismiss,
 }
 
+/// A part of a snapshot.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
+pub enum SnapshotPart {
+    /// The lines that came (`+`), went (`-`), or changed or moved (`~`) since the tab's last snapshot or observe.
+    #[serde(rename = "changes")]
+    Changes,
+    /// The lines with something to operate, and those of dialogs and messages.
+    #[serde(rename = "controls")]
+    Controls,
+}
+
 /// The text of a page.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct PageText {
@@ -303,6 +522,10 @@ pub struct PageText {
     #[serde(default)]
     #[uniffi(default = false)]
     pub truncated: bool,
+    /// The `cursor` of the first line that was left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub next_cursor: Option<i64>,
 }
 
 /// The lines that hold a text.
@@ -358,13 +581,282 @@ pub struct Bounds {
     pub height: f64,
 }
 
+/// What `extract` makes of a page.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
+pub enum ExtractFormat {
+    /// Its text, with headings, lists, tables, code and links.
+    #[serde(rename = "markdown")]
+    Markdown,
+    /// Its tables, and its repeated records such as cards and list items.
+    #[serde(rename = "rows")]
+    Rows,
+    /// Its links.
+    #[serde(rename = "links")]
+    Links,
+}
+
+/// A page's content, in the format that was asked for.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Content {
+    /// For `markdown`: the text.
+    #[serde(default)]
+    #[uniffi(default = "")]
+    pub markdown: String,
+    /// For `rows`: each table, and each run of records.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub tables: Vec<Table>,
+    /// For `links`: each link, once.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub links: Vec<Link>,
+    /// The `cursor` that gives the rest, if some was left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub next_cursor: Option<i64>,
+}
+
+/// A table, or a run of repeated records such as cards.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Table {
+    /// Its caption, or else the heading before it.
+    #[serde(default)]
+    #[uniffi(default = "")]
+    pub title: String,
+    /// The name of each column, unless it has no headers.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub columns: Vec<String>,
+    /// The text of each row's cells, where one that spans several places is in each.
+    pub rows: Vec<Vec<String>>,
+}
+
+/// A link.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Link {
+    /// Its words, or else its name.
+    pub text: String,
+    /// Its absolute address.
+    pub url: String,
+}
+
+/// The HTML of a page or an element.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Markup {
+    /// As much of it as the budget allows.
+    pub html: String,
+    /// The `cursor` that gives the rest, if some was left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub next_cursor: Option<i64>,
+}
+
+/// The elements that match a selector.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Selection {
+    /// The first of them, with the main frame's before those of other frames.
+    pub elements: Vec<SelectedElement>,
+    /// How many there are.
+    pub count: i64,
+}
+
+/// An element that matches a selector.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct SelectedElement {
+    /// Its ref.
+    pub r#ref: String,
+    /// Its tag.
+    pub tag: String,
+    /// The first 300 characters that it shows, or that it holds if it is hidden.
+    pub text: String,
+    /// Whether a person could not see it.
+    #[serde(default)]
+    #[uniffi(default = false)]
+    pub hidden: bool,
+    /// Those that it has of the attributes that were asked for, as the page wrote them.
+    #[serde(default)]
+    #[uniffi(default)]
+    pub attributes: std::collections::HashMap<String, String>,
+}
+
+/// A target that has been tried, and found its element and no other.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct ProposedLocator {
+    /// The target, as a string that every operation takes.
+    pub target: String,
+    /// What it rests on.
+    pub basis: LocatorBasis,
+}
+
+/// What a proposed target rests on, from the most stable to the least.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
+pub enum LocatorBasis {
+    /// The element's test id.
+    #[serde(rename = "test_id")]
+    TestId,
+    /// Its role and name.
+    #[serde(rename = "role")]
+    Role,
+    /// One of those, within a row, card, form, landmark or frame.
+    #[serde(rename = "scope")]
+    Scope,
+    /// Its `id`, `name` or `href`.
+    #[serde(rename = "attribute")]
+    Attribute,
+    /// Its text.
+    #[serde(rename = "text")]
+    Text,
+    /// Its place in the tree, which a change of layout or order may give to another element.
+    #[serde(rename = "position")]
+    Position,
+}
+
+/// A kind of picture file.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
+pub enum ImageFormat {
+    /// Exact.
+    #[serde(rename = "png")]
+    Png,
+    /// Smaller where the page has photographs.
+    #[serde(rename = "jpeg")]
+    Jpeg,
+}
+
 /// A picture.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct Image {
-    /// Its format: `image/png`.
+    /// Its format: `image/png` or `image/jpeg`.
     pub mime_type: String,
     /// Its file.
     pub bytes: Bytes,
+    /// Its left edge, in CSS pixels from the left of the viewport.
+    pub x: f64,
+    /// Its top edge, in CSS pixels from the top of the viewport.
+    pub y: f64,
+    /// How many of its pixels make a CSS pixel.
+    pub scale: f64,
+    /// The legend of the marks that are drawn on it.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub marks: Vec<Mark>,
+}
+
+/// A numbered control on a picture.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Mark {
+    /// Its number, which is a target: `mark=3`.
+    pub mark: i64,
+    /// The control's ref.
+    pub r#ref: String,
+    /// Its role.
+    pub role: String,
+    /// Its name, as a snapshot gives it.
+    pub name: String,
+}
+
+/// A size of paper.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
+pub enum Paper {
+    /// 297 by 420 mm.
+    #[serde(rename = "a3")]
+    A3,
+    /// 210 by 297 mm.
+    #[serde(rename = "a4")]
+    A4,
+    /// 148 by 210 mm.
+    #[serde(rename = "a5")]
+    A5,
+    /// 8.5 by 11 inches.
+    #[serde(rename = "letter")]
+    Letter,
+    /// 8.5 by 14 inches.
+    #[serde(rename = "legal")]
+    Legal,
+    /// 11 by 17 inches.
+    #[serde(rename = "tabloid")]
+    Tabloid,
+}
+
+/// A PDF.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct PdfFile {
+    /// Its file.
+    pub bytes: Bytes,
+    /// Where it was saved, if it was.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub path: Option<String>,
+}
+
+/// The tools of a page.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct PageToolList {
+    /// Those of the main frame first.
+    pub tools: Vec<PageTool>,
+}
+
+/// A tool, as its page describes it.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct PageTool {
+    /// What `call_page_tool` takes to mean it.
+    pub name: String,
+    /// What the page says that it does.
+    pub description: String,
+    /// The JSON Schema of its arguments, unless it has none or one over 8 KiB.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub input_schema: Option<Json>,
+    /// Whether the page says that it changes nothing.
+    #[serde(default)]
+    #[uniffi(default = false)]
+    pub read_only: bool,
+    /// The address of its frame, if that is not the main one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub frame: Option<String>,
+}
+
+/// A button of the mouse.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
+pub enum MouseButton {
+    /// The usual one.
+    #[serde(rename = "left")]
+    Left,
+    /// The one for a context menu.
+    #[serde(rename = "right")]
+    Right,
+    /// The wheel.
+    #[serde(rename = "middle")]
+    Middle,
+}
+
+/// A key to hold down.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
+pub enum Modifier {
+    /// Alt, or Option.
+    #[serde(rename = "Alt")]
+    Alt,
+    /// Control.
+    #[serde(rename = "Control")]
+    Control,
+    /// Meta on macOS, and Control elsewhere.
+    #[serde(rename = "ControlOrMeta")]
+    ControlOrMeta,
+    /// Command, or the Windows key.
+    #[serde(rename = "Meta")]
+    Meta,
+    /// Shift.
+    #[serde(rename = "Shift")]
+    Shift,
+}
+
+/// A point of an element, in CSS pixels from its top left corner.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Position {
+    /// To the right.
+    pub x: f64,
+    /// Down.
+    pub y: f64,
 }
 
 /// A field, and exactly one of `text`, `option` and `checked`.
@@ -376,10 +868,10 @@ pub struct Field {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub text: Option<String>,
-    /// The option that it should have selected.
+    /// The option, or the options, that it should have selected.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
-    pub option: Option<String>,
+    pub option: Option<OptionNames>,
     /// Whether it should be ticked.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
@@ -402,6 +894,10 @@ pub struct Step {
     pub verdict: Verdict,
     /// Why.
     pub reason: String,
+    /// What it returned, as on the wire.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub data: Option<Json>,
 }
 
 /// How a call ended.
@@ -447,6 +943,19 @@ pub enum Direction {
     Right,
 }
 
+/// What a page's tool gave. It is the page's word, and no proof.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct PageToolOutput {
+    /// Its value, if it gave one; over the budget, the start of its JSON text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub output: Option<Json>,
+    /// Whether it was over `max_chars`, and was cut.
+    #[serde(default)]
+    #[uniffi(default = false)]
+    pub truncated: bool,
+}
+
 /// The open tabs.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct TabList {
@@ -471,10 +980,163 @@ pub struct TabInfo {
     pub current: bool,
 }
 
+/// The downloads of a tab.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct DownloadList {
+    /// Oldest first.
+    pub downloads: Vec<Download>,
+}
+
+/// A file that the browser fetched.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Download {
+    /// The name that the site gave it.
+    pub name: String,
+    /// Where it came from.
+    pub url: String,
+    /// How far it has got.
+    pub state: DownloadState,
+}
+
+/// How far a download has got.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
+pub enum DownloadState {
+    /// It is still arriving.
+    #[serde(rename = "in_progress")]
+    InProgress,
+    /// It is whole.
+    #[serde(rename = "completed")]
+    Completed,
+    /// It broke off.
+    #[serde(rename = "failed")]
+    Failed,
+}
+
+/// A file that has been saved.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct SavedFile {
+    /// Where it is.
+    pub path: String,
+    /// Its size in bytes.
+    pub size: i64,
+}
+
+/// API calls of a tab.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct ApiCallList {
+    /// Oldest first.
+    pub calls: Vec<ApiCall>,
+}
+
+/// One API call. Its headers are never given.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct ApiCall {
+    /// What `call` takes to mean it.
+    pub number: i64,
+    /// Its method and address, and how it ended.
+    pub request: Request,
+    /// The media type of the answer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub content_type: Option<String>,
+    /// What was sent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub request_body: Option<String>,
+    /// What came back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub response_body: Option<String>,
+    /// What was left out of the bodies, and how to get it.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub notes: Vec<String>,
+}
+
+/// A request, and how it ended. With neither status nor error, it has not.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Request {
+    /// Its method.
+    pub method: String,
+    /// Its address.
+    pub url: String,
+    /// Where it was sent on to. The status is then that address's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub redirected_to: Option<String>,
+    /// The HTTP status of the answer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub status: Option<i64>,
+    /// A network error, or the refusal that the answer held.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub error: Option<String>,
+    /// Whether a mock answered it, and not the server.
+    #[serde(default)]
+    #[uniffi(default = false)]
+    pub mocked: bool,
+}
+
+/// Cookies and local storage. Whoever has them is logged in.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct ExportedState {
+    /// Playwright's storage state, unless it went to a file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub state: Option<Json>,
+}
+
+/// The size of a view, in CSS pixels.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Viewport {
+    /// Its width.
+    pub width: i64,
+    /// Its height.
+    pub height: i64,
+}
+
+/// What `prefers-color-scheme` matches.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
+pub enum ColorScheme {
+    /// Dark on light.
+    #[serde(rename = "light")]
+    Light,
+    /// Light on dark.
+    #[serde(rename = "dark")]
+    Dark,
+}
+
+/// A place on Earth.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Geolocation {
+    /// Degrees north, from -90 to 90.
+    pub latitude: f64,
+    /// Degrees east, from -180 to 180.
+    pub longitude: f64,
+    /// How far off it may be, in metres: 0 by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub accuracy: Option<f64>,
+}
+
+/// A login for HTTP authentication, which only one origin is given.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct HttpCredentials {
+    /// The user's name.
+    pub username: String,
+    /// The password.
+    pub password: String,
+    /// The origin that may ask for them, such as `https://example.com`; that of the tab's page if not given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub origin: Option<String>,
+}
+
 /// What a script gave.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct Evaluated {
-    /// Its value as JSON; null for `undefined`.
+    /// Its value as JSON: null for `undefined`, and a string for a date or a node.
     pub value: Json,
 }
 
@@ -499,27 +1161,6 @@ pub struct ConsoleLine {
 pub struct Requests {
     /// Oldest first.
     pub requests: Vec<Request>,
-}
-
-/// A request, and how it ended. With neither status nor error, it has not.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
-pub struct Request {
-    /// Its method.
-    pub method: String,
-    /// Its address.
-    pub url: String,
-    /// Where it was sent on to. The status is then that address's.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[uniffi(default = None)]
-    pub redirected_to: Option<String>,
-    /// The HTTP status of the answer.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[uniffi(default = None)]
-    pub status: Option<i64>,
-    /// A network error, or the refusal that the answer held.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[uniffi(default = None)]
-    pub error: Option<String>,
 }
 
 /// The state of a session.
@@ -775,31 +1416,6 @@ pub enum Tone {
     Unknown,
 }
 
-/// A file that the browser fetched.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
-pub struct Download {
-    /// The name that the site gave it.
-    pub name: String,
-    /// Where it came from.
-    pub url: String,
-    /// How far it has got.
-    pub state: DownloadState,
-}
-
-/// How far a download has got.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
-pub enum DownloadState {
-    /// It is still arriving.
-    #[serde(rename = "in_progress")]
-    InProgress,
-    /// It is whole.
-    #[serde(rename = "completed")]
-    Completed,
-    /// It broke off.
-    #[serde(rename = "failed")]
-    Failed,
-}
-
 /// A ref whose element had been replaced.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct Healed {
@@ -815,6 +1431,25 @@ pub enum Wall {
     /// The site asks for a login.
     #[serde(rename = "login")]
     Login,
+}
+
+/// A proxy for all of the browser's requests.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Proxy {
+    /// Its address, such as `http://proxy.example:3128` or `socks5://127.0.0.1:1080`.
+    pub server: String,
+    /// Hosts to reach directly, with commas between, such as `localhost, .example.com`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub bypass: Option<String>,
+    /// The user's name, if the proxy asks for one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub username: Option<String>,
+    /// That user's password.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub password: Option<String>,
 }
 
 /// A call and its answer, without its parameters or data.
