@@ -9,15 +9,6 @@ with surehand.Session() as session:
 ```
 """
 
-from __future__ import annotations
-
-import builtins
-import dataclasses
-import os
-from abc import abstractmethod
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal, TypedDict, Union, overload
-
 from ._async_session import AsyncSession
 from ._failure import SurehandError
 from ._native import VERSION

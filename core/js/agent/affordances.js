@@ -36,9 +36,9 @@ export function servesChildren(element, { tag, cursor }) {
   if (!first || tag === 'tr') return false;
   const kind = first.classList[0];
   // In doubt it is a list: a click on a part of one control still works, but one on a whole list hits any item.
-  const fewest = cursor === 'pointer' ? FEWEST_ALIKE : 2;
-  const isRowOfItems = kind && cursor !== 'pointer' && element.childElementCount >= FEWEST_ALIKE;
-  if (element.childElementCount < fewest || !(isRowOfItems || lookOf(first).isBlock)) return false;
+  const isStack = element.childElementCount > 1 && lookOf(first).isBlock;
+  const isSet = Boolean(kind) && element.childElementCount >= FEWEST_ALIKE;
+  if (!(cursor === 'pointer' ? isStack && isSet : isStack || isSet)) return false;
   for (let child = /** @type {Element | null} */ (first); child; child = child.nextElementSibling) {
     if (child.localName !== first.localName || child.classList[0] !== kind) return false;
   }

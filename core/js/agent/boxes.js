@@ -70,3 +70,13 @@ export function frameWindow(frame) {
   const y = box.y + (owner.clientTop + parseFloat(paddingTop)) * scale;
   return { x, y, scale, shown: unclipped(owner, box) };
 }
+
+/** Scrollbars come and go only with the next layout, which would shift the page after it was measured. */
+export function layOutAnew() {
+  const nudge = new CSSStyleSheet();
+  nudge.replaceSync(':root { border-bottom: 1px solid !important }');
+  document.adoptedStyleSheets.push(nudge);
+  document.documentElement.getBoundingClientRect();
+  document.adoptedStyleSheets.pop();
+  return null;
+}

@@ -1,5 +1,5 @@
 // The agent's methods that read a page as content and data.
-import { frameWindow, ownerOf, placeOf, viewport } from './boxes.js';
+import { frameWindow, layOutAnew, ownerOf, placeOf, viewport } from './boxes.js';
 import { cluesTo } from './clues.js';
 import { drawMarks, findMarks } from './marks.js';
 import { markupOf, tellOfSecrets } from './markup.js';
@@ -35,6 +35,7 @@ export const contentMethods = {
     return owner && introduce(owner);
   },
   viewport,
+  layOutAnew,
   frameWindow,
   place: onElement(placeOf),
   findMarks: withSuspects(findMarks),

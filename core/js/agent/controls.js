@@ -7,6 +7,7 @@ import { makePiece, withState } from './lines.js';
 import { legibleNameOf, nameOf } from './name.js';
 import { isNotice, visibleText } from './notices.js';
 import { listenEverywhere } from './roots.js';
+import { codeEditorAround } from './widgets.js';
 
 export const FIELD_ROLES = new Set(['combobox', 'listbox', 'searchbox', 'slider', 'spinbutton', 'textbox']);
 export const TICK_ROLES = new Set(['checkbox', 'menuitemcheckbox', 'menuitemradio', 'radio', 'switch']);
@@ -91,6 +92,12 @@ function makeshiftName(element, role) {
   return nameInAttributes(element) || (/[\d:]/.test(firstClass) && picture) || firstClass || picture;
 }
 
+/** Ace puts the caret's place in its label. @param {Element} input */
+function editorName(input) {
+  const label = nameOf(input).replace(/,? ?Cursor at row \d+$/, '');
+  return clip(label || textBeside(codeEditorAround(input) ?? input, false) || 'code', LONGEST_NAME);
+}
+
 /** @param {string} words */
 function unseenName(words) {
   return clip(words, LONGEST_UNSEEN_NAME);
@@ -98,6 +105,7 @@ function unseenName(words) {
 
 /** The name that a snapshot gives it. @param {Element} element @param {string} role */
 export function shownName(element, role) {
+  if (role === 'textbox' && codeEditorAround(element)) return editorName(element);
   const name = (role === 'clickable' && seenText(element)) || legibleNameOf(element);
   if (name || !(CONTROL_ROLES.has(role) || role === 'shape')) return clip(name, LONGEST_NAME);
   return unseenName(nameOf(element)) || clip(tidy(makeshiftName(element, role)), LONGEST_NAME);

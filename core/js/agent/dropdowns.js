@@ -13,8 +13,8 @@ import { includesWhole } from './wording.js';
 
 const OPTIONS = '[role=option], [role^=menuitem], [role=treeitem], [role=radio], input[type=radio]';
 const MOST_OPTIONS = 5000;
-/** @type {{ nodes: Set<Node>, texts: string[], display: string }} The page before the list was touched. */
-let before = { nodes: new Set(), texts: [], display: '' };
+/** @type {{ nodes: Map<Node, string>, texts: string[], display: string }} The page before the list was touched. */
+let before = { nodes: new Map(), texts: [], display: '' };
 /** @type {Element[]} */
 let offered = [];
 /** @type {Set<string>} The labels that have been clicked. */
@@ -48,11 +48,14 @@ function ownOptions(control) {
   return [...new Set([control, ...ids.flatMap((id) => root.getElementById(id) ?? [])].flatMap(optionsIn))];
 }
 
-/** What has come up since: options by their role if there are such, and else each control or line of text. */
-function newOptions() {
-  const isNew = (/** @type {import('./lines.js').Piece} */ piece) => !before.nodes.has(piece.node);
+/** What has come up since: options by their role if there are such, and else each control or line of text.
+ * @param {Element} control */
+function newOptions(control) {
+  const isNew = (/** @type {import('./lines.js').Piece} */ piece) => before.nodes.get(piece.node) !== piece.text;
   const all = walk().flatMap((line) => {
-    const fresh = line.pieces.filter((piece) => isNew(piece) && !FIELD_ROLES.has(piece.role) && !piece.notice);
+    const fresh = line.pieces.filter(
+      (piece) => isNew(piece) && piece.node !== control && !FIELD_ROLES.has(piece.role) && !piece.notice,
+    );
     const controls = fresh.filter((piece) => piece.form === 'ref' && piece.role !== 'heading');
     if (controls.length) return controls.map((piece) => holderOf(piece.node));
     return fresh.length === line.pieces.length && fresh.every((piece) => !piece.role) && plainText(fresh)
@@ -96,7 +99,10 @@ function offer(index) {
 /** @param {Element} control @param {{ isAsked: boolean }} options Whether it has just been opened or searched. */
 function offers(control, { isAsked }) {
   const own = ownOptions(control);
-  offered = (own.length ? own : isAsked ? newOptions() : stillListed(newOptions())).slice(0, MOST_OPTIONS);
+  offered = (own.length ? own : isAsked ? newOptions(control) : stillListed(newOptions(control))).slice(
+    0,
+    MOST_OPTIONS,
+  );
   return offered.map((option) => ({
     label: labelOf(option),
     lead: option instanceof HTMLElement ? tidy(option.innerText.trimStart().split('\n')[0]) : '',
@@ -144,7 +150,11 @@ export const dropdownMethods = {
   startChoosing: onElement((control) => {
     const all = pieces();
     const display = displayOf(control);
-    before = { nodes: new Set(all.map(({ node }) => node)), texts: all.map(({ key }) => key.toLowerCase()), display };
+    before = {
+      nodes: new Map(all.map(({ node, text }) => [node, text])),
+      texts: all.map(({ key }) => key.toLowerCase()),
+      display,
+    };
     [offered, taken, passedOver] = [[], new Set(), new Set()];
     return display;
   }),

@@ -6,6 +6,7 @@ import { isRestless } from './history.js';
 import { knownLook } from './looks.js';
 import { isMessage } from './notice-sieve.js';
 import { isNotice } from './notices.js';
+import { EDITOR_CLASS } from './widgets.js';
 import { isRecounted, steadyText } from './wording.js';
 
 /**
@@ -43,8 +44,6 @@ const HEADING_TAG = /^(h[1-6]|legend|caption)$/;
 const EMPHASIS = /^(b|strong|em|i|code|mark|q)$/;
 const UNMARKING_TAGS = new Set(['button', 'script', 'select', 'style', 'textarea', 'time']);
 const UNMARKING = '[role=button], [role=tooltip], [role=menu], [role=timer], [hidden]';
-/** The text in a code editor is its value, and says nothing of what is around it. */
-const EDITOR_CLASS = /(?:^|\s)(?:cm-editor|cm-scroller|CodeMirror|monaco-editor|ace_editor)(?:\s|$)/;
 /** @type {WeakMap<Element, string>} */
 const valuesUnderEdit = new WeakMap();
 
@@ -193,6 +192,7 @@ function collectParts(node, parts, depth) {
     parts.push({ text: tidy(element.getAttribute('alt') ?? ''), node });
   else if (depth < DEEPEST_PART && !UNMARKING_TAGS.has(tag) && (look?.isBare || !element.matches(UNMARKING))) {
     if (depth && (look?.hasAttributes ?? element.hasAttributes()) && isMessage(element, look)) return;
+    // The text in a code editor is its value, and says nothing of what is around it.
     if (EDITOR_CLASS.test(look?.classes ?? classesOf(element))) return;
     for (const child of childrenOf(element, look)) {
       if (parts.length >= MOST_PARTS) break;

@@ -1,5 +1,6 @@
 // Finds every element that matches a query, and how well its words do.
-import { CONTROL_ROLES, FIELD_ROLES } from './controls.js';
+import { seenText } from './concealment.js';
+import { CONTROL_ROLES, FIELD_ROLES, controlPiece } from './controls.js';
 import { elementAt, holds, parentOf, queryDeep, tidy } from './dom.js';
 import { isRendered } from './geometry.js';
 import { Survey, isRecord } from './identity.js';
@@ -93,8 +94,18 @@ export class Matcher {
     const listed = [...this.#listed.values()].filter(({ piece }) => !role || piece.role === role);
     return listed.map((one) => {
       const byAlias = role ? Likeness.none : Math.min(this.#likeness(aliasOf(one.piece)), Likeness.folded);
-      return { ...one, likeness: Math.max(this.#likeness(one.piece.text), byAlias) };
+      const match = { ...one, likeness: Math.max(this.#likeness(one.piece.text), byAlias) };
+      return one.piece.role === 'clickable' && match.likeness === Likeness.part ? this.#narrowed(match) : match;
     });
+  }
+
+  /** What was taken for one control may be a list, so the part that has the words is the one to aim at.
+   * @param {Match} match */
+  #narrowed(match) {
+    const parts = [...match.element.children];
+    const named = parts.length > 1 ? parts.filter((part) => this.#likeness(seenText(part))) : [];
+    if (named.length !== 1) return match;
+    return { ...match, element: named[0], piece: controlPiece(named[0], 'clickable') };
   }
 
   /** On each line, the smallest elements that hold the words. */

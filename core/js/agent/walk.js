@@ -20,6 +20,7 @@ import { ask } from './probe.js';
 import { roleOf } from './role.js';
 import { adoptRoot, considerAsHost, considerParsedHosts, liveRoots } from './roots.js';
 import { joinRow } from './rows.js';
+import { EDITOR_TRIM_CLASS } from './widgets.js';
 
 /** @typedef {import('./lines.js').Place} Place */
 /** @typedef {import('./lines.js').Line} Line */
@@ -107,7 +108,7 @@ class Walker {
     if (known?.depth === outer.depth && known.checks.every((isAsFound) => isAsFound())) return this.#recall(known);
     const look = lookOf(element);
     const { display, isBlock } = look;
-    if (UNSEEN_TAGS.has(look.tag)) return;
+    if (UNSEEN_TAGS.has(look.tag) || EDITOR_TRIM_CLASS.test(look.classes)) return;
     if (known) memo.delete(element);
 
     const firstCheck = this.#checks.length;

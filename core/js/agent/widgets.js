@@ -6,6 +6,9 @@ import { isPickedField, isReadOnly, isTextField } from './fields.js';
 
 /** These keep their text to themselves, and draw only a part of it. */
 const CODE_EDITORS = '.cm-editor, .CodeMirror, .monaco-editor, .ace_editor';
+export const EDITOR_CLASS = /(?:^|\s)(?:cm-editor|cm-scroller|CodeMirror|monaco-editor|ace_editor)(?:\s|$)/;
+/** An editor's line numbers, caret and selection. */
+export const EDITOR_TRIM_CLASS = /^(?:cm-gutters|cm-layer|CodeMirror-gutter|ace_gutter|margin-view-overlays)/;
 const CODE_INPUTS =
   '.cm-content, .native-edit-context, .inputarea, .ace_text-input, .CodeMirror textarea, .CodeMirror-code[contenteditable]';
 const OPENS_A_LIST =

@@ -8,6 +8,7 @@ import { apply, now, wrap } from './natives.js';
 /** Shorter timers are how a page schedules its rendering, whoever asked for it. */
 const SHORTEST_CLOCK_MS = 50;
 const QUICK_LOOP_MS = 250;
+const CLEAN_UP_MS = 500;
 const LATE_WORK_MS = 5000;
 const sourceOf = Function.prototype.toString;
 
@@ -15,7 +16,8 @@ const sourceOf = Function.prototype.toString;
 const timers = new Map();
 /** @type {Set<string>} Old timers that the action cancelled. Set again, as an effect does on a redraw, they stay old. */
 const interrupted = new Set();
-/** @type {{ id: unknown, timer: Timer } | undefined} An effect's clean-up also cancels the timer that has just run. */
+/** @type {{ id: unknown, timer: Timer, at: number } | undefined} An effect's clean-up also cancels the old timer that
+ * has just run. A debounce cancels one that an action awaited, or that ran long ago. */
 let justRan;
 let oldWorkRanAt = -Infinity;
 
@@ -44,7 +46,7 @@ function followSetter(name, registry, kind) {
     args[0] = function (...given) {
       runJob(job);
       if (!isRunning(job.cause)) oldWorkRanAt = now();
-      if (job.delay >= SHORTEST_CLOCK_MS) justRan = { id, timer };
+      if (job.delay >= SHORTEST_CLOCK_MS && !isRunning(job.cause)) justRan = { id, timer, at: now() };
       try {
         return apply(callback, this, given);
       } finally {
@@ -60,7 +62,8 @@ function followSetter(name, registry, kind) {
 /** @param {string} name @param {Map<unknown, Timer>} registry */
 function followCanceller(name, registry) {
   wrap(window, name, (proceed, [id]) => {
-    const timer = registry.get(id) ?? (registry === timers && justRan?.id === id ? justRan?.timer : undefined);
+    const recent = registry === timers && justRan && now() - justRan.at < CLEAN_UP_MS ? justRan : undefined;
+    const timer = registry.get(id) ?? (recent?.id === id ? recent?.timer : undefined);
     registry.delete(id);
     if (timer) cancel(timer);
     return proceed();

@@ -1,15 +1,13 @@
 //! The events of a mouse, or of a finger.
 
-use chromiumoxide_cdp::cdp::browser_protocol::input::{
-    self, DispatchMouseEventParams, DispatchMouseEventType, DispatchTouchEventParams, DispatchTouchEventType,
-    TouchPoint,
-};
+use chromiumoxide_cdp::cdp::browser_protocol::input::{self, DispatchMouseEventParams, DispatchMouseEventType};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::{Chord, Point};
 use crate::browser::Tab;
-use crate::cdp::Reply;
+use crate::cdp::{Reply, Untyped};
 use crate::error::Result;
 
 /// A button of the mouse.
@@ -77,11 +75,10 @@ impl Clicks {
     }
 }
 
-fn tap(Point { x, y }: Point) -> [DispatchTouchEventParams; 2] {
-    [
-        DispatchTouchEventParams::new(DispatchTouchEventType::TouchStart, vec![TouchPoint::new(x, y)]),
-        DispatchTouchEventParams::new(DispatchTouchEventType::TouchEnd, Vec::new()),
-    ]
+/// The generated command leaves out an empty list of points, which the browser requires.
+fn tap(at: Point) -> [Untyped; 2] {
+    [json!({ "type": "touchStart", "touchPoints": [at] }), json!({ "type": "touchEnd", "touchPoints": [] })]
+        .map(|touch| Untyped::new("Input.dispatchTouchEvent", touch))
 }
 
 pub(super) fn move_to(Point { x, y }: Point) -> DispatchMouseEventParams {

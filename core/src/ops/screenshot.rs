@@ -70,8 +70,8 @@ impl Task for Screenshot {
         tab.send(BringToFrontParams::default())?;
         let element = context.scope(&tab, self.target.as_ref(), Purpose::See).await?;
         let (mut shot, mut reason) = self.compose(&tab, element.as_ref()).await?;
-        let _scrollbars = if shot.is_beyond_view() {
-            let hidden = HiddenScrollbars::of(&tab).await?;
+        let scrollbars = if shot.is_beyond_view() {
+            let hidden = HiddenScrollbars::of(&shot.main).await?;
             (shot, reason) = self.compose(&tab, element.as_ref()).await?;
             Some(hidden)
         } else {
@@ -89,6 +89,9 @@ impl Task for Screenshot {
         } else {
             (shot.take(shot.format).await?, Vec::new())
         };
+        if let Some(scrollbars) = scrollbars {
+            scrollbars.show().await?;
+        }
         let bytes = STANDARD.decode(picture).ok().filter(|bytes| !bytes.is_empty()).ok_or_else(|| {
             Error::new(ErrorCode::LimitExceeded, "the browser could not draw so large a picture")
                 .with_hint("give a smaller scale, or a target")
@@ -143,19 +146,27 @@ impl Screenshot {
 }
 
 /// To draw beyond the view, Chromium lays the page out without scrollbars. What is measured for it must be so too.
-struct HiddenScrollbars<'a>(&'a Tab);
+struct HiddenScrollbars(Document);
 
-impl<'a> HiddenScrollbars<'a> {
-    async fn of(tab: &'a Tab) -> Result<Self> {
-        let hidden = Self(tab);
-        tab.call::<IgnoredAny>(SetScrollbarsHiddenParams::new(true)).await?;
-        Ok(hidden)
+impl HiddenScrollbars {
+    async fn of(main: &Document) -> Result<Self> {
+        let hidden = Self(main.clone());
+        hidden.set(true).await.map(|()| hidden)
+    }
+
+    async fn show(self) -> Result<()> {
+        self.set(false).await
+    }
+
+    async fn set(&self, is_hidden: bool) -> Result<()> {
+        self.0.tab.call::<IgnoredAny>(SetScrollbarsHiddenParams::new(is_hidden)).await?;
+        self.0.ask::<IgnoredAny>("layOutAnew", json!({})).await.map(drop)
     }
 }
 
-impl Drop for HiddenScrollbars<'_> {
+impl Drop for HiddenScrollbars {
     fn drop(&mut self) {
-        let _ = self.0.send(SetScrollbarsHiddenParams::new(false));
+        let _ = self.0.tab.send(SetScrollbarsHiddenParams::new(false));
     }
 }
 

@@ -159,7 +159,8 @@ async fn bring_into_view(act: &mut Act<'_>, element: &Element) -> Result<Claim> 
         None => Ok(false),
     };
     if is_in_view().await? {
-        return Ok(Claim::Holds(format!("{} [e{}] is in view", element.mention, element.number)));
+        let already = if act.watch.is_none() { " already" } else { "" };
+        return Ok(Claim::Holds(format!("{} [e{}] is{already} in view", element.mention, element.number)));
     }
     act.begin(Input::None, Intent::State).await?;
     act.deliver(crate::locate::reveal(element)).await?;

@@ -28,7 +28,7 @@ async fn what_a_person_would_notice_is_a_change() {
         ("a state", "go.ariaPressed = true", Changed, "pressed"),
         ("pixels", "board.getContext('2d').fillRect(5, 5, 2, 2)", Changed, "canvas"),
         ("a picture", "photo.src = '/other.png'", Changed, "image"),
-        ("the theme", "document.body.style.background = 'black'", Changed, "colour"),
+        ("the theme", "document.body.style.background = 'silver'", Changed, "colour"),
         ("a scroll", "far.scrollIntoView()", Changed, "scrolled"),
         ("the address", "history.pushState(null, '', '/next')", Changed, "/next"),
         ("the clipboard", "await navigator.clipboard.writeText('x')", Changed, "clipboard"),
@@ -137,4 +137,15 @@ async fn scrolling_says_how_far_it_got() {
     browser.scroll().pixels(300).await.says(Verified, "scrolled 300 px");
     browser.scroll().target("End").await.says(Verified, "is in view");
     browser.scroll().target("End").await.says(Verified, "already");
+}
+
+#[tokio::test]
+async fn a_debounced_result_is_awaited_each_time() {
+    let browser = Browser::showing(
+        "<button onclick='clearTimeout(window.timer); timer = setTimeout(() => out.append(`saved `), 300)'>Save</button>
+         <p id=out>",
+    )
+    .await;
+    browser.click("Save").await.says(Changed, "saved");
+    browser.click("Save").await.says(Changed, "saved saved");
 }

@@ -6,9 +6,10 @@ use surehand::{ErrorCode, Session, ToolFormat, Verdict};
 use crate::support::{Browser, Judged, config, ref_in};
 
 #[test]
-fn every_operation_is_a_tool_whose_schema_stands_alone() {
+fn every_operation_without_secrets_is_a_tool_whose_schema_stands_alone() {
     let session = Session::new(config());
     let operations = surehand::protocol()["operations"].as_object().unwrap();
+    let operations: Vec<_> = operations.iter().filter(|(_, operation)| operation["effect"] != "secret").collect();
     for (format, name, schema) in [
         (ToolFormat::OpenAi, "/function/name", "/function/parameters"),
         (ToolFormat::OpenAiResponses, "/name", "/parameters"),
@@ -16,7 +17,7 @@ fn every_operation_is_a_tool_whose_schema_stands_alone() {
     ] {
         let tools = session.tools(format);
         assert_eq!(tools.len(), operations.len());
-        for (tool, (op, operation)) in tools.iter().zip(operations) {
+        for (tool, (op, operation)) in tools.iter().zip(operations.iter().copied()) {
             let (schema, promised) = (tool.pointer(schema).unwrap(), &operation["parameters"]);
             let fields = |schema: &Value| schema["properties"].as_object().unwrap().keys().cloned().collect::<Vec<_>>();
             assert_eq!(tool.pointer(name).unwrap(), op);

@@ -7,7 +7,7 @@ use crate::snapshots::unnumbered;
 use crate::support::{Browser, Judged, ref_in};
 
 async fn only(browser: &Browser, part: SnapshotPart) -> String {
-    unnumbered(&browser.snapshot().only(part).await.unwrap().data.text)
+    unnumbered(&browser.snapshot().only(part).await.expect("a snapshot").data.text)
 }
 
 #[tokio::test]

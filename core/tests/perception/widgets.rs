@@ -84,3 +84,15 @@ async fn a_swapped_icon_is_a_change_and_a_scroller_is_scrolled_by_its_ref() {
         .unwrap();
     assert_eq!(browser.value_of("a.scrollTop > 0").await, true);
 }
+
+#[tokio::test]
+async fn words_of_one_line_of_a_clickable_are_clicked_on_that_line() {
+    for style in ["", "cursor:pointer"] {
+        let browser = Browser::showing(&format!(
+            "<div style='{style}' onclick='out.textContent = `Took ${{event.target.textContent}}`'>
+             <div>Keep</div><div>Archive</div><div>Delete</div></div><p id=out>"
+        ))
+        .await;
+        browser.click("Keep").await.says(Verdict::Changed, "Took Keep");
+    }
+}

@@ -40,19 +40,20 @@ enum Way {
 pub fn files(catalogue: &Catalogue) -> Vec<File> {
     let file = |path, doc: &str, code: String| File {
         path,
-        text: format!("# {NOTICE}\n\"\"\"{doc}\"\"\"\n\n{IMPORTS}\n{code}"),
-        // A file imports all that it might need, and ruff takes out the rest.
+        text: format!("# {NOTICE}\n\"\"\"{doc}\"\"\"\n\n{code}"),
+        // A module imports all that it might need, and ruff takes out the rest.
         formatters: ["check --quiet --select F401,I --fix-only", "format"]
             .map(|task| python_tool("ruff", &format!("{task} --stdin-filename {path}")))
             .into(),
     };
+    let module = |path, doc, code: String| file(path, doc, format!("{IMPORTS}\n{code}"));
     let table = format!("SHAPES: dict[str, Any] = {}", literal(&shapes::table(catalogue)));
     vec![
         file("bindings-python/python/surehand/__init__.py", PACKAGE_DOC, package(catalogue)),
-        file("bindings-python/python/surehand/types.py", "The values that calls take and return.", types(catalogue)),
-        file("bindings-python/python/surehand/errors.py", "A class for each error code.", errors(catalogue)),
-        file("bindings-python/python/surehand/_methods.py", "A method for each operation.", methods(catalogue)),
-        file("bindings-python/python/surehand/_shapes.py", "What `_wire` checks and converts by.", table),
+        module("bindings-python/python/surehand/types.py", "The values that calls take and return.", types(catalogue)),
+        module("bindings-python/python/surehand/errors.py", "A class for each error code.", errors(catalogue)),
+        module("bindings-python/python/surehand/_methods.py", "A method for each operation.", methods(catalogue)),
+        module("bindings-python/python/surehand/_shapes.py", "What `_wire` checks and converts by.", table),
     ]
 }
 
