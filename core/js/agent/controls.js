@@ -58,12 +58,17 @@ function shownText(node) {
   return node instanceof Text ? tidy(node.data) : '';
 }
 
+/** A widget keeps its value in a hidden field, which nobody takes for a neighbour. @param {Element} element */
+function holdsControl(element) {
+  return (element.matches(CONTROLS) || element.querySelector(CONTROLS) !== null) && element.checkVisibility();
+}
+
 /** The text that stands as its label: before a field, after a box. @param {Element} element @param {boolean} after */
 function textBeside(element, after) {
   for (let at = element, level = 0; level < 3 && at.parentElement; at = at.parentElement, level++) {
     const step = after ? 'nextSibling' : 'previousSibling';
     for (let beside = at[step], looked = 0; beside && looked < 4; beside = beside[step], looked++) {
-      if (beside instanceof Element && (beside.matches(CONTROLS) || beside.querySelector(CONTROLS))) return '';
+      if (beside instanceof Element && holdsControl(beside)) return '';
       // An error comes and goes, and the field's name must not.
       const text = beside instanceof Element && isNotice(beside) ? '' : shownText(beside);
       if (text) return text.length <= LONGEST_LABEL ? text : '';
@@ -82,7 +87,8 @@ function makeshiftName(element, role) {
   const [firstClass] = classesOf(element).trim().split(/\s/, 1);
   if (FIELD_ROLES.has(role) || TICK_ROLES.has(role)) {
     const near = textBeside(element, TICK_ROLES.has(role)) || (TICK_ROLES.has(role) && textBeside(element, false));
-    return near || nameInAttributes(element) || firstClass;
+    const caption = role === 'combobox' && !(element instanceof HTMLSelectElement) && leadingText(element);
+    return near || caption || nameInAttributes(element) || firstClass;
   }
   const words = seenText(element) || unseenName(visibleText(element)) || iconName(element);
   if (words) return words;
@@ -95,7 +101,8 @@ function makeshiftName(element, role) {
 /** Ace puts the caret's place in its label. @param {Element} input */
 function editorName(input) {
   const label = nameOf(input).replace(/,? ?Cursor at row \d+$/, '');
-  return clip(label || textBeside(codeEditorAround(input) ?? input, false) || 'code', LONGEST_NAME);
+  const near = textBeside(codeEditorAround(input) ?? input, false);
+  return clip(label || (/\p{L}/u.test(near) ? near : 'code'), LONGEST_NAME);
 }
 
 /** @param {string} words */

@@ -34,7 +34,7 @@ function pseudoText(element, pseudo) {
   const content = style.content;
   if (!content.includes('"')) return null;
   const display = style.display;
-  if (display === 'none') return '';
+  if (display === 'none' || (style.visibility !== 'visible' && lookOf(element).isVisible)) return '';
   const { text, isAlternative } = readContent(content);
   const standsApart = display !== 'inline' || (isAlternative && text !== '');
   return standsApart ? ` ${text} ` : text;

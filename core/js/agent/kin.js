@@ -2,6 +2,7 @@
 import { FIELD_ROLES } from './controls.js';
 import { classesOf, lineage } from './dom.js';
 import { Survey, ancestorOf, isRecord, isValue } from './identity.js';
+import { lookOf } from './looks.js';
 import { wordsOf } from './notices.js';
 import { steadyText } from './wording.js';
 
@@ -179,10 +180,23 @@ class Kin {
 
     const plain = texts.filter(({ node }) => !node.parentElement?.closest('a[href], label') && !isRemark(node));
     const before = plain.filter(({ node }) => node.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING);
-    if (isDialog) return before.slice(0, MARKS_IN_A_DIALOG);
+    if (isDialog) return firstShown(before, MARKS_IN_A_DIALOG);
     const isCaptioned = setting.reach === 1 && !before.length && plain.length === 1;
-    return isCaptioned ? plain : before.slice(0, MARKS_WHEN_ALONE);
+    return firstShown(isCaptioned ? plain : before, MARKS_WHEN_ALONE);
   }
+}
+
+/** Nobody chose an element for a text that does not show. @param {import('./identity.js').Part[]} parts
+ * @param {number} most */
+function firstShown(parts, most) {
+  const shows = (/** @type {Node} */ { parentElement: holder }) =>
+    !holder || holder.checkVisibility({ visibilityProperty: true }) || lookOf(holder).display === 'contents';
+  return [
+    ...parts
+      .values()
+      .filter(({ node }) => shows(node))
+      .take(most),
+  ];
 }
 
 /** Whether a text says how things are going, rather than what they are about. A dialog's message is its subject.

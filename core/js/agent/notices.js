@@ -108,10 +108,15 @@ export function isRed(element) {
   return colourOf(element, element) === 'red';
 }
 
+/** A message may hold the icons of all its tones, and show one. @param {Element} part */
+function shows(part) {
+  return part.checkVisibility() && getComputedStyle(part).opacity !== '0';
+}
+
 /** @param {Element} element @param {Node} textNode @param {string} text @param {Notice['age']} age @returns {Notice} */
 export function describeNotice(element, textNode, text, age) {
   const around = [...lineage(element)].slice(0, 4).filter((one, index) => !index || isNotice(one));
-  const marked = [...around, ...[...element.querySelectorAll('*:not(button, a)')].slice(0, 12)];
+  const marked = [...around, ...[...element.querySelectorAll('*:not(button, a)')].slice(0, 12).filter(shows)];
   const marks = marked.flatMap((one) => {
     const variants = ['data-type', 'data-variant', 'data-status', 'data-icon'].map(
       (name) => one.getAttribute(name) ?? '',

@@ -1,4 +1,5 @@
 // Writes an action's changes as a short diff in snapshot notation.
+import { CONTROL_ROLES } from './controls.js';
 import { clip } from './dom.js';
 import { isInView } from './geometry.js';
 import { writeLine, writePiece } from './render.js';
@@ -6,11 +7,16 @@ import { writeLine, writePiece } from './render.js';
 /** @typedef {import('./attribution.js').Change} Change */
 /** @typedef {import('./lines.js').Line} Line */
 
-const LINES_ADDED = 30;
+const CHARACTERS_ADDED = 1600;
+/** Toolbars must not crowd out what the page says. */
+const CHARACTERS_FOR_TEXT = 400;
+const LINES_WEIGHED = 2000;
+/** About what a role's quotes and a ref take. */
+const NOTATION_LENGTH = 10;
 const LINES_REMOVED = 5;
 const LONGEST_LINE = 400;
 const SITE_FURNITURE =
-  ':is(nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo]):not(main *, article *, form *)';
+  ':is(nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo]):not(:is(main, [role=main], article, form) *)';
 
 /** @param {Change[]} changes @param {'+' | '-'} sign */
 function linesOf(changes, sign) {
@@ -34,6 +40,48 @@ export function worthTelling(changes, isNewPage) {
   return changes.filter(({ piece, line }) => piece.role !== 'title' && isContent(line));
 }
 
+/** What to do next is in dialogs, messages, fields and buttons, so those are the last to be left out.
+ * @param {Line} line */
+function weightOf(line) {
+  const has = (/** @type {(role: string) => boolean} */ test) => line.pieces.some(({ role }) => test(role));
+  const isLoose = (/** @type {string} */ role) => /^(link|clickable|option)$/.test(role);
+  const isOperated = has((role) => CONTROL_ROLES.has(role) && !isLoose(role));
+  const leads = has((role) => isLoose(role) || role === 'heading');
+  return (line.urgent ? 8 : 0) + (isOperated ? 4 : Number(leads)) + (isInView(line.owner) ? 2 : 0);
+}
+
+/** @param {Line} line */
+function lengthOf({ pieces }) {
+  let length = 3;
+  for (const { role, text, detail } of pieces)
+    length += text.length + detail.length + (role ? role.length + NOTATION_LENGTH : 1);
+  return Math.min(length, LONGEST_LINE);
+}
+
+/** The lines that fit in the budget. @param {Line[]} lines */
+function mostTelling(lines) {
+  const costed = lines.slice(0, LINES_WEIGHED).map((line) => ({ line, length: lengthOf(line) }));
+  if (costed.reduce((sum, { length }) => sum + length, 0) <= CHARACTERS_ADDED) return new Set(lines);
+  const weighed = costed.map((one) => ({ ...one, weight: weightOf(one.line) })).sort((a, b) => b.weight - a.weight);
+  let room = CHARACTERS_ADDED;
+  /** @type {Set<Line>} */
+  const kept = new Set();
+  const take = (/** @type {typeof costed} */ wanted, /** @type {number} */ reserve) => {
+    for (const { line, length } of wanted.filter((one) => !kept.has(one.line))) {
+      if (length > room - reserve) break;
+      room -= length;
+      kept.add(line);
+    }
+  };
+  take(weighed, CHARACTERS_FOR_TEXT);
+  take(
+    costed.filter(({ line }) => isInView(line.owner)),
+    0,
+  );
+  take(weighed, 0);
+  return kept;
+}
+
 /** `+` came, `-` went, and `~` took the place of what was there. @param {Change[]} changes
  * @param {import('./refs.js').Issuer | null} issuer */
 export function writeChanges(changes, issuer) {
@@ -43,17 +91,7 @@ export function writeChanges(changes, issuer) {
     ([line, parts]) => !ownersNow.has(line.owner) && !parts.every(({ altered }) => altered),
   );
   const came = [...added.keys()];
-  const weight = (/** @type {Line} */ line) => (line.urgent ? 2 : Number(isInView(line.owner)));
-  const shown = new Set(
-    came.length > LINES_ADDED
-      ? came
-          .slice(0, 2000)
-          .map((line) => ({ line, weight: weight(line) }))
-          .sort((a, b) => b.weight - a.weight)
-          .slice(0, LINES_ADDED)
-          .map(({ line }) => line)
-      : came,
-  );
+  const shown = mostTelling(came);
 
   /** @param {Line} line @param {Change[]} parts @param {import('./refs.js').Issuer | null} refs */
   const write = (line, parts, refs) => {

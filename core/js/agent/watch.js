@@ -1,5 +1,5 @@
 // One action as this frame sees it: the page before the input, the wait for the action's work, and what came of it.
-import { fades, isDecoration, isShort, runningMotions } from './animations.js';
+import { fades, isDecoration, isShort, isSpinner, runningMotions } from './animations.js';
 import { Attribution } from './attribution.js';
 import { busyAfter } from './busy.js';
 import { diff } from './diff.js';
@@ -164,6 +164,7 @@ export class Watch {
     const { slow = [], spoke = false } = ask('work') ?? {};
     const report = {
       working,
+      isUp: after.some(({ pieces }) => pieces[0].role !== 'title') && !(isNewPage && runningMotions().some(isSpinner)),
       title: clip(tidy(document.title), 200),
       ...summarise(own, results),
       undone: results.length ? null : this.#firstResult,

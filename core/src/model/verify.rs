@@ -313,7 +313,9 @@ impl fmt::Display for Verify {
         self.expectations.iter().filter(|one| one.already_true).for_each(|one| add("already true", one.wanted.clone()));
         self.messages.iter().for_each(|message| add("message", message.to_string()));
         self.failed_requests.iter().for_each(|request| add("failed request", request.to_string()));
-        self.requests.iter().for_each(|request| add("request", request.to_string()));
+        // What a read brought is in the changes.
+        let is_telling = |request: &&Request| request.method != "GET" || request.mocked || self.changes.is_empty();
+        self.requests.iter().filter(is_telling).for_each(|request| add("request", request.to_string()));
         self.console_errors.iter().for_each(|error| add("console", quote(error)));
         self.dialogs.iter().for_each(|dialog| add("dialog", dialog.to_string()));
         self.opened_tabs.iter().for_each(|tab| add("opened", format!("{} {}", tab.id, tab.url)));

@@ -6,7 +6,7 @@ use super::patience::pending;
 use super::requests::{Ending, Role, Sent};
 use super::verdict::judge;
 use crate::browser::{NoticeAge, NoticeKind};
-use crate::model::{Tone, Verdict, Verify, Wall};
+use crate::model::{Request, Tone, Verdict, Verify, Wall};
 
 const LISTED: usize = 10;
 const CHANGES_BUDGET: usize = 2400;
@@ -18,15 +18,13 @@ impl Evidence {
         let moved = url.as_ref().is_some_and(|url| *url != self.before.url);
         let has_failed =
             |sent: &&Sent| sent.summary.error.is_some() || sent.summary.status.is_some_and(|status| status >= 400);
-        let is_telling =
-            |sent: &&Sent| sent.ending == Ending::Accepted && sent.role != Role::Aside && !sent.is_page_load;
         Verify {
             title: Some(self.page.title.clone()).filter(|title| moved && !title.is_empty()),
             navigated_from: Some(self.before.url.clone()).filter(|before| moved && before != "about:blank"),
             expectations: self.expectations.clone(),
             changes: self.changes(verdict),
             messages: self.messages(),
-            requests: self.requests.iter().filter(is_telling).take(LISTED).map(|sent| sent.summary.clone()).collect(),
+            requests: self.accepted_requests(),
             failed_requests: self
                 .requests
                 .iter()
@@ -44,6 +42,16 @@ impl Evidence {
             url,
             ..Verify::new(verdict, reason)
         }
+    }
+
+    /// In their order. Where there are too many, reads make way for writes.
+    fn accepted_requests(&self) -> Vec<Request> {
+        let is_telling =
+            |sent: &&Sent| sent.ending == Ending::Accepted && sent.role != Role::Aside && !sent.is_page_load;
+        let telling = self.requests.iter().filter(is_telling);
+        let mut room_for_reads = 0..LISTED.saturating_sub(telling.clone().filter(|it| it.role != Role::Read).count());
+        let kept = telling.filter(|sent| sent.role != Role::Read || room_for_reads.next().is_some());
+        kept.take(LISTED).map(|sent| sent.summary.clone()).collect()
     }
 
     fn changes(&self, verdict: Verdict) -> Vec<String> {

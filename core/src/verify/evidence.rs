@@ -69,6 +69,8 @@ pub(crate) struct Evidence {
     pub elapsed: Duration,
     /// Since any of the action's work was last seen running.
     pub calm_for: Duration,
+    /// Since a new page last asked its app for something other than before, as an app does while it starts.
+    pub since_new_read: Option<Duration>,
 }
 
 /// The page as the input found it.
@@ -102,6 +104,8 @@ pub(crate) struct OpenedTab {
 pub(crate) struct PageReport {
     /// Whether work that is worth waiting for was still running.
     pub working: bool,
+    /// Whether it has content, and no spinner that it came with.
+    pub is_up: bool,
     pub title: String,
     /// Whether the action's own changes amount to a result.
     pub changed: bool,
@@ -172,6 +176,7 @@ impl PageReport {
             self.title = other.title;
         }
         self.working |= other.working;
+        self.is_up |= other.is_up;
         self.only_emptied = (self.only_emptied || !self.changed) && (other.only_emptied || !other.changed);
         self.undone = self.undone.take().or(other.undone);
         self.changed |= other.changed;

@@ -1,5 +1,6 @@
 //! One look at a tab during an action: waits for the action's prompt work, then gathers the evidence.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use chromiumoxide_cdp::cdp::browser_protocol::network::GetResponseBodyParams;
@@ -64,7 +65,18 @@ impl Watch {
             self.calm_since = Instant::now();
         }
         (evidence.elapsed, evidence.calm_for) = (self.started.elapsed(), self.calm_since.elapsed());
+        evidence.since_new_read = self.since_new_read(&evidence);
         evidence
+    }
+
+    fn since_new_read(&mut self, evidence: &Evidence) -> Option<Duration> {
+        evidence.navigation.as_ref()?;
+        let reads = evidence.requests.iter().filter(|sent| sent.role == Role::Read && !sent.is_page_load);
+        let paths = reads.filter_map(|sent| sent.url.split('?').next()).collect::<HashSet<_>>().len();
+        if paths > self.reads_seen.0 {
+            self.reads_seen = (paths, Instant::now());
+        }
+        (paths > 0).then(|| self.reads_seen.1.elapsed())
     }
 
     fn record<'a>(&'a self, tab: &'a TabState) -> Record<'a> {

@@ -22,7 +22,9 @@ pub(super) fn keeps_watching(evidence: &Evidence) -> bool {
     if evidence.interruption.is_some() || evidence.strayed.is_some() {
         return false;
     }
-    if still_running(evidence).is_some() || (evidence.elapsed < START_UP && (evidence.trailing || page.working)) {
+    let is_gathering = evidence.since_new_read.is_some_and(|since| since < START_UP);
+    let is_starting = evidence.elapsed < START_UP || is_gathering;
+    if still_running(evidence).is_some() || (is_starting && (evidence.trailing || page.working)) {
         return true;
     }
     let awaits_slow_work = evidence.elapsed < LONG_SHOT && page.slow.iter().any(|job| may_end_soon(*job));
@@ -37,7 +39,11 @@ pub(super) fn keeps_watching(evidence: &Evidence) -> bool {
     }
     // A read that is open for longer is a long poll, unless nothing else has come.
     let is_reading = evidence.requests.iter().any(|sent| sent.ending == Ending::Open && sent.role == Role::Read);
-    if is_reading && evidence.elapsed < LONG_SHOT {
+    if is_reading && (evidence.elapsed < LONG_SHOT || is_gathering) {
+        return true;
+    }
+    // A large app is blank, or shows a spinner, for as long as it takes to start.
+    if evidence.navigation.is_some() && !page.is_up && (is_reading || page.working || evidence.trailing) {
         return true;
     }
     let is_proved = evidence.expectations.iter().any(|expectation| !expectation.already_true);

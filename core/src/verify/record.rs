@@ -84,7 +84,10 @@ impl<'a> Record<'a> {
     /// Whether a script that the action may have sent for has yet to arrive whole.
     pub fn awaits_script(&self) -> bool {
         let is_arriving = |it: &Exchange| it.size.is_none() && !it.has_failed() && !it.abandoned;
-        self.tab.journal.exchanges.since(self.since).any(|it| it.resource == Resource::Script && is_arriving(it))
+        // A new page may start a shared worker, and the tab is never told the end of its script.
+        let is_new_page = self.navigation_count() > 0;
+        let is_followed = |it: &&Exchange| it.resource == Resource::Script && !(is_new_page && it.loader.is_empty());
+        self.tab.journal.exchanges.since(self.since).filter(is_followed).any(is_arriving)
     }
 
     pub fn script_count(&self) -> usize {

@@ -64,6 +64,8 @@ pub(crate) struct Watch {
     pub held_before: Vec<String>,
     pub(super) started: Instant,
     pub(super) calm_since: Instant,
+    /// How many different things a new page has asked its app for, and when it last asked for another.
+    pub(super) reads_seen: (usize, Instant),
     pub(super) scripts_seen: usize,
     pub(super) navigations_seen: usize,
     /// The refusal, if any, in each answer whose body has been read.
@@ -89,6 +91,7 @@ impl Watch {
             held_before: Vec::new(),
             started: now,
             calm_since: now,
+            reads_seen: (0, now),
             scripts_seen: 0,
             navigations_seen: 0,
             refusals: HashMap::new(),

@@ -196,6 +196,12 @@ impl<T> Judged for Result<Outcome<T>, Failure> {
     }
 }
 
+impl Judged for Verify {
+    fn block(self) -> Verify {
+        self
+    }
+}
+
 impl Judged for Outcome {
     fn block(self) -> Verify {
         self.verify

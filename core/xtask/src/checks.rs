@@ -6,7 +6,7 @@
 use crate::conda::Tool;
 use crate::shell::{Profile, Result, cargo, run};
 use crate::tools::{node_tool, python_tool};
-use crate::{bindings, codegen, installs, kotlin};
+use crate::{apps, bindings, codegen, installs, kotlin};
 
 const SCRIPTS: &str = "{core,bindings-node,examples}/**/*.{js,cjs,mjs,ts,mts}";
 const PYTHON_SOURCE: &str = "bindings-python/python examples/python";
@@ -51,6 +51,7 @@ pub const SUITES: &[Suite] = &[
     Suite { name: "rust", is_slow: false, run: || run(&mut cargo("test --workspace --locked --no-fail-fast")) },
     Suite { name: "python", is_slow: false, run: bindings::test_python },
     Suite { name: "node", is_slow: false, run: bindings::test_node },
+    Suite { name: "apps", is_slow: true, run: apps::test },
     Suite {
         name: "workflows",
         is_slow: true,

@@ -1,5 +1,6 @@
 //! `cargo xtask`: the project's set-up, demo and tests, on any machine that has Rust.
 
+mod apps;
 mod bench;
 mod bindings;
 mod browser;
@@ -32,7 +33,7 @@ Usage: cargo xtask COMMAND
   demo          Show surehand at work on a small site
   test          Check formatting, lints and types, then run the tests in a real browser
   test --all    Also run the slow suites
-  test SUITE    Run one suite: rust, python, node, or the slow workflows, kotlin, installs
+  test SUITE    Run one suite: rust, python, node, or the slow apps, workflows, kotlin, installs
   lint          Only check formatting, lints and types
   bench         Measure what a call costs in each language
   uniffi        Build the library and the sources for Kotlin and Swift, in target/uniffi

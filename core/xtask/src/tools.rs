@@ -49,13 +49,17 @@ pub fn ensure_node_packages() -> Result {
 }
 
 pub fn ensure_python_packages() -> Result {
+    ensure_venv(Path::new(VENV), Path::new(REQUIREMENTS))
+}
+
+pub fn ensure_venv(venv: &Path, requirements: &Path) -> Result {
     // An environment stops working when the Python that made it is upgraded or removed.
-    if !succeeds(&mut python_tool("python", "-m pip --version")) {
+    if !succeeds(&mut in_venv(venv, "python", "-m pip --version")) {
         let python = ensure_program("Python 3.10 or later, with venv", Package::Python, find_python)?;
-        run(command(python, "-m venv --clear").arg(VENV))?;
+        run(command(python, "-m venv --clear").arg(venv))?;
     }
-    install_if_changed(Path::new(REQUIREMENTS), Path::new(VENV), || {
-        run(python_tool("python", "-m pip install --quiet --disable-pip-version-check -r").arg(REQUIREMENTS))
+    install_if_changed(requirements, venv, || {
+        run(in_venv(venv, "python", "-m pip install --quiet --disable-pip-version-check -r").arg(requirements))
     })
 }
 

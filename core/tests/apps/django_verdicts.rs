@@ -1,32 +1,26 @@
-//! A real job on a real app. Django refuses a form with HTTP 200, and an expired login with a redirect, so each of its
+//! Django refuses a form with HTTP 200, and an expired login with a redirect, so each of its
 //! refusals looks like a page that loaded well. Its database says what really happened.
 
-mod agent;
-mod server;
-#[path = "../support/mod.rs"]
-mod support;
-
-use agent::Agent;
 use serde_json::json;
-use server::Django;
-use support::Judged;
 use surehand::Verdict::{Changed, Failed, Observed, Verified};
 use surehand::{Outcome, Wall};
+
+use crate::careful_agent::Agent;
+use crate::django::{GRANTS, USERS};
+use crate::server::Server;
+use crate::support::Judged;
 
 const ADMIN_PASSWORD: &str = "tide & lantern/47";
 const WRONG_PASSWORD: &str = "not the one+93";
 const WEAK_PASSWORD: &str = "qwerty123";
 const GOOD_PASSWORD: &str = "maple=orbit 58!";
 
-const USERS: &str = "SELECT username FROM auth_user ORDER BY id";
 const LOGINS: &str = "SELECT count(*) FROM django_session WHERE expire_date > datetime()";
-const GRANTS: &str = "SELECT username, codename FROM auth_user_user_permissions \
-    JOIN auth_user ON auth_user.id = user_id JOIN auth_permission ON auth_permission.id = permission_id";
 
 #[tokio::test]
 async fn the_admin_job_gets_true_verdicts() {
     let mut job = Job {
-        django: Django::with_superuser("admin", ADMIN_PASSWORD),
+        django: Server::start("django_admin.py", &["admin", ADMIN_PASSWORD]),
         agent: Agent::keeping_secret(&[ADMIN_PASSWORD, WRONG_PASSWORD, WEAK_PASSWORD, GOOD_PASSWORD]),
     };
     job.log_in_at_the_third_try().await;
@@ -42,7 +36,7 @@ async fn the_admin_job_gets_true_verdicts() {
 
 struct Job {
     agent: Agent,
-    django: Django,
+    django: Server,
 }
 
 impl Job {
@@ -53,11 +47,11 @@ impl Job {
         // The second refusal brings the very page that was there before it.
         for _ in 0..2 {
             self.log_in(WRONG_PASSWORD).await.says(Failed, "Please enter the correct username and password");
-            assert_eq!(self.django.sql(LOGINS), json!([[0]]));
+            assert_eq!(self.django.ask(LOGINS), json!([[0]]));
         }
 
         self.log_in(ADMIN_PASSWORD).await.is(Changed);
-        assert_eq!(self.django.sql(LOGINS), json!([[1]]));
+        assert_eq!(self.django.ask(LOGINS), json!([[1]]));
     }
 
     async fn add_a_user_at_the_second_try(&mut self) {
@@ -66,11 +60,11 @@ impl Job {
         self.agent.fill(r#"textbox "Username:""#, "clerk").await.is(Verified);
 
         self.save_with_password(WEAK_PASSWORD).await.says(Failed, "This password is too common.");
-        assert_eq!(self.django.sql(USERS), json!([["admin"]]));
+        assert_eq!(self.django.ask(USERS), json!([["admin"]]));
 
         self.save_with_password(GOOD_PASSWORD).await.says(Changed, "was added successfully");
         let has_it = format!("SELECT username FROM auth_user WHERE check_password('{GOOD_PASSWORD}', password)");
-        assert_eq!(self.django.sql(&has_it), json!([["clerk"]]));
+        assert_eq!(self.django.ask(&has_it), json!([["clerk"]]));
     }
 
     async fn grant_a_permission(&mut self) {
@@ -88,31 +82,31 @@ impl Job {
 
         self.agent.select(AVAILABLE, PERMISSION).await.is(Verified);
         self.agent.click(r#"button "Choose selected user permissions""#).await.is(Changed);
-        assert_eq!(self.django.sql(GRANTS), json!([]));
+        assert_eq!(self.django.ask(GRANTS), json!([]));
 
         self.agent.click(r#"button "Save""#).await.says(Changed, "was changed successfully");
-        assert_eq!(self.django.sql(GRANTS), json!([["clerk", "view_group"]]));
+        assert_eq!(self.django.ask(GRANTS), json!([["clerk", "view_group"]]));
     }
 
     async fn save_after_the_login_has_expired(&mut self) {
         self.agent.click(r#"link "clerk""#).await.is(Changed);
         self.agent.fill(r#"textbox "First name:""#, "Lost").await.is(Verified);
-        self.django.sql("UPDATE django_session SET expire_date = '2000-01-01'");
+        self.django.ask("UPDATE django_session SET expire_date = '2000-01-01'");
 
         let verify = self.agent.click(r#"button "Save""#).await.is(Failed);
         assert_eq!(verify.wall, Some(Wall::Login), "{verify}");
-        assert_eq!(self.django.sql("SELECT first_name FROM auth_user WHERE username = 'clerk'"), json!([[""]]));
+        assert_eq!(self.django.ask("SELECT first_name FROM auth_user WHERE username = 'clerk'"), json!([[""]]));
 
         self.log_in(ADMIN_PASSWORD).await.is(Changed);
-        assert_eq!(self.django.sql(LOGINS), json!([[1]]));
+        assert_eq!(self.django.ask(LOGINS), json!([[1]]));
     }
 
     async fn delete_the_user(&mut self) {
         self.agent.click(r#"link "Delete""#).await.is(Changed);
-        assert_eq!(self.django.sql(USERS), json!([["admin"], ["clerk"]]));
+        assert_eq!(self.django.ask(USERS), json!([["admin"], ["clerk"]]));
 
         self.agent.click(r#"button "Yes, I’m sure""#).await.says(Changed, "was deleted successfully");
-        assert_eq!(self.django.sql(USERS), json!([["admin"]]));
+        assert_eq!(self.django.ask(USERS), json!([["admin"]]));
     }
 
     async fn log_in(&self, password: &str) -> Outcome {

@@ -1,6 +1,6 @@
 """Django's admin, as `startproject` sets it up, on a free port of loopback.
 
-Usage: admin_site.py DATABASE USERNAME PASSWORD
+Usage: django_admin.py FOLDER USERNAME PASSWORD
 
 It prints its origin, then answers each line of SQL on standard input with a line of JSON rows. It ends with that
 input, and so cannot outlive the program that started it.
@@ -84,7 +84,8 @@ def answer_queries(database: str) -> None:
         print(json.dumps(connection.execute(query).fetchall()), flush=True)
 
 
-def main(database: str, username: str, password: str) -> None:
+def main(folder: str, username: str, password: str) -> None:
+    database = f"{folder}/db.sqlite3"
     set_up(database)
     get_user_model().objects.create_superuser(username, password=password)
     print(serve(), flush=True)

@@ -1,0 +1,11 @@
+//! Real jobs on apps that we did not write, each checked against the app's own records.
+
+mod careful_agent;
+mod django;
+mod django_verdicts;
+mod gitea;
+mod jupyter_lab;
+mod server;
+#[path = "../support/mod.rs"]
+mod support;
+mod thrifty_agent;
