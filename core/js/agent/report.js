@@ -15,6 +15,7 @@ const LINES_WEIGHED = 2000;
 const NOTATION_LENGTH = 10;
 const LINES_REMOVED = 5;
 const LONGEST_LINE = 400;
+const LESSER_ROLES = new Set(['clickable', 'heading', 'link', 'option']);
 const SITE_FURNITURE =
   ':is(nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo]):not(:is(main, [role=main], article, form) *)';
 
@@ -37,17 +38,20 @@ function shorten(text) {
 export function worthTelling(changes, isNewPage) {
   if (!isNewPage) return changes.filter(({ piece }) => piece.role !== 'title' || changes.length <= 2);
   const isContent = (/** @type {Line} */ { urgent, owner }) => urgent || !owner.closest(SITE_FURNITURE);
-  return changes.filter(({ piece, line }) => piece.role !== 'title' && isContent(line));
+  return changes.filter(
+    ({ piece, line }) => piece.role !== 'title' && (piece.role !== 'form' || piece.text) && isContent(line),
+  );
 }
 
 /** What to do next is in dialogs, messages, fields and buttons, so those are the last to be left out.
  * @param {Line} line */
-function weightOf(line) {
-  const has = (/** @type {(role: string) => boolean} */ test) => line.pieces.some(({ role }) => test(role));
-  const isLoose = (/** @type {string} */ role) => /^(link|clickable|option)$/.test(role);
-  const isOperated = has((role) => CONTROL_ROLES.has(role) && !isLoose(role));
-  const leads = has((role) => isLoose(role) || role === 'heading');
-  return (line.urgent ? 8 : 0) + (isOperated ? 4 : Number(leads)) + (isInView(line.owner) ? 2 : 0);
+function weightOf({ pieces, urgent, owner }) {
+  const controls = pieces.filter(({ role }) => CONTROL_ROLES.has(role) || role === 'heading');
+  const isOperated = controls.some(({ role, detail }) => !LESSER_ROLES.has(role) && !/\bdisabled\b/.test(detail));
+  const submits = controls.some(
+    ({ node }) => node instanceof Element && node.matches(':default[type=submit], button:default'),
+  );
+  return (urgent ? 8 : 0) + (isOperated ? 4 : Number(controls.length > 0)) + (submits || isInView(owner) ? 2 : 0);
 }
 
 /** @param {Line} line */

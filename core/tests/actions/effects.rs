@@ -149,3 +149,25 @@ async fn a_debounced_result_is_awaited_each_time() {
     browser.click("Save").await.says(Changed, "saved");
     browser.click("Save").await.says(Changed, "saved saved");
 }
+
+#[tokio::test]
+async fn the_changes_of_a_long_form_keep_its_button() {
+    let browser = Browser::showing("<a href=/form>Apply</a>").await;
+    let field = |nth| format!("<p><label>Question {nth} <input></label><p>Take care to answer question {nth} in full.");
+    browser.site.page("/form", &format!("<form>{}<button>Send</button>", (0..80).map(field).collect::<String>()));
+    let changes = browser.click("Apply").await.is(Changed).changes.join("\n");
+    assert!(
+        changes.contains("button \"Send\" [e") && changes.contains("more lines") && changes.len() < 2000,
+        "{changes}"
+    );
+}
+
+#[tokio::test]
+async fn a_hidden_icon_gives_a_message_no_tone() {
+    let browser = Browser::showing(
+        "<button onclick='note.hidden = false'>Attach</button>
+         <p id=note role=status hidden>trace.txt <i class=error-mark style=opacity:0></i><i class=error-text hidden></i>",
+    )
+    .await;
+    browser.click("Attach").await.says(Changed, "trace.txt");
+}

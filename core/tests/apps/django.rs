@@ -30,7 +30,7 @@ async fn a_user_is_added_given_a_permission_and_deleted_within_the_budget() {
     agent.submit(&user("maple=orbit 58!"), "button \"Save\"").await.says(Changed, "was added");
     assert_eq!(django.ask(USERS), json!([["admin"], ["clerk"]]));
 
-    agent.call("snapshot", json!({ "only": "controls" })).await.is(Observed);
+    agent.call("find", json!({ "text": "user permissions" })).await.is(Observed);
     let steps = json!([
         { "op": "fill", "target": agent.read("list of available user permissions"), "text": "view group" },
         {
