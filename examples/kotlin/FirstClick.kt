@@ -1,5 +1,6 @@
 // A click that is verified, and one that is caught doing nothing.
 
+import kotlinx.coroutines.runBlocking
 import surehand.Session
 import surehand.SurehandException
 
@@ -9,7 +10,7 @@ private const val PAGE = """data:text/html,
 <button>Export</button>
 <p id=note role=status>"""
 
-suspend fun main() {
+fun main() = runBlocking {
     val session = Session()
     try {
         session.goto(PAGE)
