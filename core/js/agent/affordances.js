@@ -13,6 +13,8 @@ const FEWEST_ALIKE = 3;
 const MOST_SHAPES = 30;
 /** Less than this is a rounding error, or a shadow. */
 const LEAST_SCROLL_PX = 8;
+/** @type {WeakSet<Element>} One that a path is drawn on later is still a diagram. */
+const diagrams = new WeakSet();
 
 /** Its part in dragging and dropping, if it has one. @param {Element} element @param {Look} look */
 export function dragPartOf(element, look) {
@@ -48,13 +50,15 @@ export function servesChildren(element, { tag, cursor }) {
 /** A drawing whose shapes are the point of it, as against an icon or an illustration. @param {Element} element */
 export function isDiagram(element) {
   const isSimple = element instanceof SVGSVGElement && element.childElementCount <= MOST_SHAPES;
-  return isSimple && element.clientWidth >= 100 && element.clientHeight >= 100 && !element.querySelector('path');
+  if (!isSimple || element.clientWidth < 100 || element.clientHeight < 100) return false;
+  if (!element.querySelector('path')) diagrams.add(element);
+  return diagrams.has(element);
 }
 
 /** Whether it is a shape in a diagram that takes presses, or whose other shapes do: one to aim at, or to drop on.
  * @param {Element} element @param {Look} look @param {(element: Element) => boolean} listens */
 export function isLandmark(element, { tag }, listens) {
-  const drawing = SHAPE_TAGS.has(tag) ? element.parentElement : null;
+  const drawing = SHAPE_TAGS.has(tag) || tag === 'path' ? element.parentElement : null;
   if (!drawing || !isDiagram(drawing)) return false;
   const isOperable = (/** @type {Element} */ one) => listens(one) || lookOf(one).cursor !== 'auto';
   return listens(drawing) || (element.hasAttribute('id') && [...drawing.children].some(isOperable));

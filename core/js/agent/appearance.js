@@ -22,6 +22,8 @@ const CORNERS = new Map([
   [5, 'pentagon'],
   [6, 'hexagon'],
 ]);
+/** @type {Record<string, string>} */
+const SIDES = { n: 'top', s: 'bottom', e: 'right', w: 'left' };
 export const SHAPE_TAGS = new Set(['circle', 'ellipse', 'line', 'polygon', 'rect']);
 /** @type {WeakMap<Element, { attributes: string, appearance: Appearance }>} */
 const known = new WeakMap();
@@ -37,11 +39,19 @@ function statedIcon(part) {
   );
 }
 
+/** What a bare handle is for. @param {Element} element */
+function gripName(element) {
+  if (/slider[-_]+(handle|thumb)/i.test(classesOf(element))) return 'slider handle';
+  const compass = /^([ns]?[ew]?)-resize$/.exec(getComputedStyle(element).cursor)?.[1];
+  return compass && `resize ${[...compass].map((point) => SIDES[point]).join(' ')}`;
+}
+
 /** @param {Element} element */
 export function iconName(element) {
   const parts = [element, ...element.querySelectorAll('svg, use, img, i, span')].slice(0, PARTS_READ);
   const names = [
     ...parts.map(statedIcon),
+    gripName(element),
     CLASS_WITH_A_VERB.exec(classesOf(element))?.[1],
     ...parts.map((part) => OTHER_ICON.exec(classesOf(part))?.slice(1).find(Boolean)),
   ];
@@ -95,10 +105,11 @@ function drawn(element, style) {
   const colour = paint('fill') || paint('stroke');
   if (element.localName === 'text')
     return { figure: '', picture: '', measures: `color=${colour || 'none'} size=${parseInt(style.fontSize)}` };
-  if (!SHAPE_TAGS.has(element.localName)) return { figure: '', picture: '', measures: '' };
+  const isLine = element.localName === 'path' && style.fill === 'none';
+  if (!isLine && !SHAPE_TAGS.has(element.localName)) return { figure: '', picture: '', measures: '' };
   const { width, height } = element.getBBox();
   return {
-    figure: tidy(`${colour} ${shapeName(element, width === height)}`),
+    figure: tidy(`${colour} ${isLine ? 'line' : shapeName(element, width === height)}`),
     picture: '',
     measures: `size=${Math.round(width)}x${Math.round(height)}`,
   };

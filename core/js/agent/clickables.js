@@ -1,4 +1,5 @@
 // Gives a ref to an element with no role that takes presses, once it is known what the element holds.
+import { seenText } from './concealment.js';
 import { controlPiece, leadingText, shownName } from './controls.js';
 import { statesOf } from './fields.js';
 import { asSeenIn, makePiece, plainText, withState } from './lines.js';
@@ -34,7 +35,9 @@ export function finishClickable({ element, isRow, invites, dragPart }, out, mark
 
   const isCard = (invites || isRow) && written.length <= LINES_IN_A_CARD;
   if (!pieces.length || !(isCard || dragPart)) return;
-  const name = leadingText(element) || shownName(element, 'clickable');
+  const name = dragPart === 'draggable' && holdsOnlyButtons(pieces) ? 'drag handle' : cardName(element);
+  // There is nothing to a wordless wrapper but the controls in it. A drawing can be drawn on.
+  if (!name && !dragPart && !isRow && !(element instanceof SVGElement)) return;
   // A wrapper that only repeats a control would make that control's name ambiguous.
   const standsForIt = (/** @type {Piece} */ { node, text, role }) =>
     node === element || (!isRow && !dragPart && text === name && role !== 'heading' && isAllItSays(pieces, name));
@@ -50,6 +53,16 @@ export function finishClickable({ element, isRow, invites, dragPart }, out, mark
     out.insert(mark.lines, piece, place);
     out.indentFrom(mark.lines + 1);
   }
+}
+
+/** @param {Element} element */
+function cardName(element) {
+  return leadingText(element) || shownName(element, 'clickable');
+}
+
+/** A title bar with no title must not take the name of its Close button. @param {Piece[]} pieces */
+function holdsOnlyButtons(pieces) {
+  return pieces.every(({ role, node }) => role === 'button' && node instanceof Element && !seenText(node));
 }
 
 /** @param {Piece[]} pieces */
