@@ -59,3 +59,10 @@ export function nextFrame() {
     setTimeout(resolve, 100);
   });
 }
+
+/** Whether a point of its box, at which `hit` is found, is inside a shape that has no fill and so takes no hits.
+ * @param {Element} shape @param {Element} hit */
+export function isWithinOutline(shape, hit) {
+  const drawing = shape instanceof SVGGeometryElement ? shape.ownerSVGElement : null;
+  return drawing !== null && drawing.contains(hit) && getComputedStyle(shape).fill === 'none';
+}

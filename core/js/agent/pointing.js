@@ -1,6 +1,6 @@
 // The agent's methods for points, drags and clicks by script.
 import { elementAt, holds, lineage, parentOf } from './dom.js';
-import { nextFrame } from './geometry.js';
+import { hasArea, isWithinOutline, nextFrame } from './geometry.js';
 import { onElement } from './methods.js';
 import { listenEverywhere } from './roots.js';
 import { introduce } from './targets.js';
@@ -9,6 +9,9 @@ import { introduce } from './targets.js';
 
 /** A list makes room only once the pointer is well past the middle of an item. */
 const OVERSHOOT = 0.25;
+const LIKE_WIDTH = 0.1;
+const STEADY_FRAMES = 3;
+const MOST_FRAMES_TO_LOAD = 60;
 /** @type {Event | null} */
 let dragStart = null;
 /** @type {{ source: Element, parent: Element | null, place: Point } | null} */
@@ -22,26 +25,53 @@ function placeOf(element) {
 }
 
 /** Where to let go, in this frame's viewport or outside it.
- * @param {Element} destination @param {{ offset: Point | null }} options @returns {[Point, boolean]} And whether it is in view. */
+ * @param {Element} destination @param {{ offset: Point | null }} options */
 function dropSpot(destination, { offset }) {
   const box = destination.getBoundingClientRect();
   const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
-  const [right, bottom] = [Math.min(box.right, innerWidth), Math.min(box.bottom, innerHeight)];
-  const spot = offset ? { x: box.x + offset.x, y: box.y + offset.y } : { x: (left + right) / 2, y: (top + bottom) / 2 };
-  const from = lifted?.source.getBoundingClientRect();
-  if (!offset && from && lifted && !holds(destination, lifted.source) && isNeighbour(lifted.source, destination)) {
-    const [across, down] = [box.x - from.x, box.y - from.y];
-    if (Math.abs(down) >= Math.abs(across)) spot.y += Math.sign(down) * (bottom - top) * OVERSHOOT;
-    else spot.x += Math.sign(across) * (right - left) * OVERSHOOT;
-  }
-  const hit = elementAt(spot.x, spot.y);
-  return [spot, hit !== null && (offset !== null || holds(destination, hit))];
+  const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
+  const [across, down] = offset || !lifted ? [0, 0] : wayPast(destination, lifted.source);
+  const overshoot = { x: across * width * OVERSHOOT, y: down * height * OVERSHOOT };
+  const point = offset
+    ? { x: box.x + offset.x, y: box.y + offset.y }
+    : { x: left + width / 2 + overshoot.x, y: top + height / 2 + overshoot.y };
+  const hit = elementAt(point.x, point.y);
+  const isInView = hit !== null && (offset !== null || holds(destination, hit) || isWithinOutline(destination, hit));
+  return { point, overshoot, isInView };
 }
 
-/** Whether they are, or are in, two items of one list. @param {Element} one @param {Element} other */
-function isNeighbour(one, other) {
+/** Which way to go past the middle of an item to take its place: across and down, each -1, 0 or 1.
+ * @param {Element} destination @param {Element} source */
+function wayPast(destination, source) {
+  const isInList = !holds(destination, source) && !(destination instanceof SVGElement) && !isPlacedFreely(destination);
+  const items = isInList && itemsAround(source, destination);
+  if (!items) return [0, 0];
+  const [from, to] = items.map((item) => item.getBoundingClientRect());
+  const [isAcross, isDown] = [Math.abs(to.x - from.x) > to.width / 2, Math.abs(to.y - from.y) > to.height / 2];
+  const isBoardColumn = !isDown && to.height > 2 * destination.getBoundingClientRect().height;
+  // In a grid it is the order of reading that counts, and some look for it on one axis and some on the other.
+  if (isAcross && !isBoardColumn) {
+    const reading = destination.matches(':dir(rtl)') ? -1 : 1;
+    const onward = isDown ? Math.sign(to.y - from.y) : Math.sign(to.x - from.x) * reading;
+    return [onward * reading, onward];
+  }
+  const [start, end] = [source, destination].map((element) => element.getBoundingClientRect());
+  const [across, down] = [end.x - start.x, end.y - start.y];
+  return Math.abs(down) >= Math.abs(across) ? [0, Math.sign(down)] : [Math.sign(across), 0];
+}
+
+/** The two items of one list that they are, or are in. @param {Element} one @param {Element} other */
+function itemsAround(one, other) {
   const [ones, others] = [one, other].map((element) => [...lineage(element)].slice(0, 3));
-  return ones.some((a) => others.some((b) => a !== b && a.parentNode === b.parentNode && a.localName === b.localName));
+  const pairs = ones.flatMap((a) => others.map((b) => [a, b]));
+  return pairs.find(([a, b]) => a !== b && a.parentNode === b.parentNode && a.localName === b.localName);
+}
+
+/** The rows of a virtual list are placed by their own styles too, but are as wide as each other. @param {Element} element */
+function isPlacedFreely(element) {
+  const { width } = element.getBoundingClientRect();
+  const isOutOfFlow = /absolute|fixed/.test(getComputedStyle(element).position);
+  return isOutOfFlow && Math.abs(width - (lifted?.source.getBoundingClientRect().width ?? 0)) > width * LIKE_WIDTH;
 }
 
 /** How the dragged element has fared. @param {Point | null} dropped Null if that was in another frame. */
@@ -76,6 +106,15 @@ function clickByScript(element) {
   return true;
 }
 
+/** A picture that a style swaps under the pointer has no size until the new one has loaded. @param {Element} icon */
+async function steadyUnderPointer(icon) {
+  for (let frames = 0, steady = 0; steady < STEADY_FRAMES && frames < MOST_FRAMES_TO_LOAD; frames++) {
+    await nextFrame();
+    steady = icon.matches(':hover') && hasArea(icon) ? steady + 1 : 0;
+  }
+  return true;
+}
+
 export function followDrags() {
   listenEverywhere('dragstart', (event) => (dragStart = event));
 }
@@ -89,6 +128,7 @@ export const pointingMethods = {
     return element && [introduce(element), null];
   },
   clickByScript: onElement(clickByScript),
+  steadyUnderPointer: onElement(steadyUnderPointer),
   lift: onElement((source) => {
     dragStart = null;
     lifted = { source, parent: parentOf(source), place: placeOf(source) };

@@ -80,13 +80,29 @@ impl Action for Drag {
     }
 }
 
-/// A point in its own frame, and in the tab.
-type Spot = (Point, Point);
+/// Where to let go.
+#[derive(Clone, Copy)]
+struct Spot {
+    in_frame: Point,
+    in_tab: Point,
+    /// The last leg of the way there. A list goes by the direction in which the pointer passes an item's middle.
+    overshoot: Point,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Sighting {
+    point: Point,
+    overshoot: Point,
+    is_in_view: bool,
+}
 
 impl Drag {
     async fn drop_spot(&self, destination: &Aimed) -> Result<Option<Spot>> {
         match destination.given_point {
-            Some(local) if self.to_position.is_none() => Ok(Some((local, destination.point))),
+            Some(in_frame) if self.to_position.is_none() => {
+                Ok(Some(Spot { in_frame, in_tab: destination.point, overshoot: Point::default() }))
+            }
             _ => spot_in(&destination.element, self.to_position).await,
         }
     }
@@ -95,12 +111,12 @@ impl Drag {
     async fn carry(&self, tab: &Tab, source: &Aimed, destination: &Aimed, planned: Option<Spot>) -> Result<Point> {
         let (from, since) = (source.point, tab.with(|tab| tab.journal.now())?);
         let mut drag = input::Drag::press(tab, from).await?;
-        let heading = planned.map_or(Point { y: from.y + THRESHOLD, ..from }, |(_, to)| to);
+        let heading = planned.map_or(Point { y: from.y + THRESHOLD, ..from }, |spot| spot.in_tab);
         drag.move_to(from.towards(heading, (THRESHOLD / from.distance_to(heading)).min(1.0)), 2).await?;
         if source.element.document.ask("isDragNative", ()).await? {
             drag.carry(cargo_of_drag(tab, since).await?).await?;
         }
-        let (local, to) = match planned {
+        let Spot { in_frame, in_tab: to, overshoot } = match planned {
             Some(spot) => spot,
             None => {
                 reveal(&destination.element).await?;
@@ -111,21 +127,25 @@ impl Drag {
                 })?
             }
         };
-        drag.move_to(to, STEPS).await?;
+        drag.move_to(Point { x: to.x - overshoot.x, y: to.y - overshoot.y }, STEPS).await?;
+        if overshoot.x != 0.0 || overshoot.y != 0.0 {
+            drag.move_to(to, 2).await?;
+        }
         // A page may decide on one move what the next one means, and draw it in the frame after.
         for _ in 0..2 {
             destination.element.document.ask::<()>("reactToScroll", ()).await?;
             drag.move_to(to, 1).await?;
         }
         drag.release().await?;
-        Ok(local)
+        Ok(in_frame)
     }
 }
 
 /// `None` if the pointer cannot get there as the page is scrolled now.
 async fn spot_in(element: &Element, position: Option<Position>) -> Result<Option<Spot>> {
-    let (local, is_in_view): (Point, bool) = element.ask("dropSpot", json!({ "offset": position })).await?;
-    Ok(through_frames(&element.document, local).await?.filter(|_| is_in_view).map(|point| (local, point)))
+    let Sighting { point, overshoot, is_in_view } = element.ask("dropSpot", json!({ "offset": position })).await?;
+    let in_tab = through_frames(&element.document, point).await?.filter(|_| is_in_view);
+    Ok(in_tab.map(|in_tab| Spot { in_frame: point, in_tab, overshoot }))
 }
 
 async fn cargo_of_drag(tab: &Tab, since: Moment) -> Result<Value> {
