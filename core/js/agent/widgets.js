@@ -1,6 +1,7 @@
 // Tells what kind of control an element is, where that takes more than its tag.
 import { classesOf, closest, lineage, queryDeep } from './dom.js';
-import { isPickedField, isReadOnly, isTextField } from './fields.js';
+import { isPickedField, isReadOnly, isTextField, valueOf } from './fields.js';
+import { hasArea } from './geometry.js';
 
 /** @typedef {'plain' | 'picked' | 'rich' | 'code' | 'slider' | 'calendar' | 'list' | 'suggesting' | 'files'} Kind */
 
@@ -33,6 +34,11 @@ export function isSlider(element) {
   return element.matches('[role=slider], [role=spinbutton]') || (isNamedSo && element.hasAttribute('tabindex'));
 }
 
+/** A text field that the page steps through numbers. @param {Element} element */
+export function isSpinner(element) {
+  return element instanceof HTMLInputElement && element.role === 'spinbutton' && sliderState(element).now !== null;
+}
+
 /** @param {Element} element */
 export function slidersIn(element) {
   return queryDeep(element, '[tabindex], [role=slider]').filter(isSlider);
@@ -47,6 +53,11 @@ export function looksLikeList(element) {
   const isInOpenList = closest(element, (one) => one.matches('[role=option], [role^=menuitem]')) !== null;
   const isNamed = [...lineage(element)].slice(0, 2).some(isNamedSo) && !element.matches('a[href]:not([href^="#"])');
   return !isInOpenList && (isTextField(element) || element.matches(OPENS_A_LIST) || isNamed);
+}
+
+/** Whether a native list lies in a box of no size, behind one that the page draws. @param {HTMLSelectElement} select */
+export function isTuckedAway({ parentElement: box }) {
+  return box !== null && !hasArea(box) && getComputedStyle(box).overflow === 'hidden';
 }
 
 /** @param {Element} element @returns {Kind} */
@@ -66,20 +77,49 @@ export function unlocksOnFocus(field) {
   return /readonly/i.test(field.getAttribute('onfocus') ?? '');
 }
 
-/** A slider's value: as it states it, or else the one number that is shown beside it. @param {Element} handle */
+/** A slider's or a spinner's value: as it states it, or else the one number that is shown beside it.
+ * @param {Element} handle */
 export function sliderState(handle) {
   const numberOf = (/** @type {string | null} */ text) => (text === null || text === '' ? null : Number(text));
-  const now = numberOf(handle.ariaValueNow) ?? numberBeside(handle);
+  const now =
+    handle instanceof HTMLInputElement
+      ? numberOf(handle.value)
+      : (numberOf(handle.ariaValueNow) ?? numberBeside(handle));
   return { now, least: numberOf(handle.ariaValueMin), most: numberOf(handle.ariaValueMax) };
 }
 
 /** @param {Element} handle */
 function numberBeside(handle) {
   for (const wrapper of [...lineage(handle)].slice(0, 4)) {
-    if (slidersIn(wrapper).length > 1 || !(wrapper instanceof HTMLElement)) break;
-    const values = [...wrapper.querySelectorAll('input')].map((input) => input.value);
-    const numbers = [wrapper.innerText, ...values].join(' ').match(/-?\d+(\.\d+)?/g);
-    if (numbers) return numbers.length === 1 ? Number(numbers[0]) : null;
+    const isShared = slidersIn(wrapper).length > 1;
+    const numbers = isShared ? numbersInTurn(wrapper, handle) : numbersIn(wrapper);
+    if (numbers.length || isShared) return numbers.length === 1 ? numbers[0] : null;
   }
   return null;
+}
+
+/** Where sliders and their numbers take turns, each number is after its slider, or each is before it.
+ * @param {Element} wrapper @param {Element} handle */
+function numbersInTurn(wrapper, handle) {
+  /** @type {number[][]} */
+  const gaps = [[]];
+  let gapBefore = 0;
+  for (const child of wrapper.childNodes) {
+    const sliders = child instanceof Element ? (isSlider(child) ? [child] : slidersIn(child)) : [];
+    if (sliders.length > 1) return [];
+    if (sliders[0] === handle) gapBefore = gaps.length - 1;
+    if (sliders.length) gaps.push([]);
+    else gaps[gaps.length - 1].push(...numbersIn(child));
+  }
+  const own = gaps[0].length ? gaps.slice(0, -1) : gaps.slice(1);
+  return gaps.flat().length === own.length && own.every((gap) => gap.length === 1) ? own[gapBefore] : [];
+}
+
+/** @param {Node} node */
+function numbersIn(node) {
+  const texts =
+    node instanceof HTMLElement && node.checkVisibility()
+      ? [node.innerText, ...[node, ...node.querySelectorAll('input')].filter(isTextField).map(valueOf)]
+      : [node instanceof Text ? node.data : ''];
+  return (texts.join(' ').match(/-?\d+(\.\d+)?/g) ?? []).map(Number);
 }

@@ -1,4 +1,4 @@
-//! Sliders that the page draws itself, moved by their keys.
+//! Sliders and spinners that the page draws itself, moved by their keys.
 
 use serde::Deserialize;
 use serde_json::json;
@@ -50,6 +50,16 @@ pub(super) async fn slide(act: &mut Act<'_>, text: &str) -> Result<Claim> {
         true => Claim::Holds(format!("{name} holds {wanted}")),
         false => Claim::Broken(format!("{name} holds {now}, and its keys take it no nearer to {wanted}")),
     })
+}
+
+/// Whether the field is a spinner that has ignored the number typed into it, and may yet be stepped there.
+pub(super) async fn takes_only_steps(act: &mut Act<'_>, text: &str, before: Option<&str>) -> Result<bool> {
+    let is_harmless = act.last_evidence().is_some_and(|seen| !seen.wrote() && seen.strayed.is_none());
+    if !is_harmless || text.trim().parse::<f64>().is_err() {
+        return Ok(false);
+    }
+    let is_unchanged = act.read_back().await?.is_some_and(|state| state.value.as_deref() == before);
+    Ok(is_unchanged && act.aimed()?.element.ask("isSpinner", json!({})).await?)
 }
 
 /// Tries a key once to learn what it does, and then presses it as often as brings the value nearest.
