@@ -110,7 +110,8 @@ export function followActions() {
   );
   listenEverywhere(
     'click',
-    whenOwn((own, { target }) => {
+    whenOwn((own, { target, detail }) => {
+      if (own.effects) own.effects.isTripleClick = detail === 3;
       const button = target instanceof Element ? target.closest('button, input') : null;
       const { form, type } = /** @type {HTMLButtonElement} */ (button ?? {});
       own.triedSubmit ||= Boolean(form) && (type === 'submit' || /** @type {string} */ (type) === 'image');

@@ -5,7 +5,7 @@ import { CONTROLS } from './controls.js';
 import { closest, elementAt, holds, isSecret, lineage, queryDeep } from './dom.js';
 import { checkedOf, isDisabled, isReadOnly, isTextField } from './fields.js';
 import { fileInputOf } from './files.js';
-import { hasArea, nextFrame } from './geometry.js';
+import { hasArea, isWithinOutline, nextFrame } from './geometry.js';
 import { msSinceTick } from './history.js';
 import { forgetLabels, labelsOf } from './labels.js';
 import { listensToKeys } from './probe.js';
@@ -14,6 +14,7 @@ import {
   codeEditorAround,
   codeInputOf,
   isSlider,
+  isTuckedAway,
   kindOf,
   looksLikeList,
   slidersIn,
@@ -82,6 +83,7 @@ function clearSpot(element, surfaces, use, offset) {
   return spots.find(({ x, y }) => {
     const hit = elementAt(x, y);
     if (!hit) return false;
+    if (use === 'hover' && isWithinOutline(element, hit)) return true;
     return use === 'hover' || isKeyed
       ? holds(element, hit) || receives(element, hit) || (isKeyed && isOwnDressing(element, hit))
       : receives(element, hit);
@@ -135,7 +137,7 @@ export function controlFor(element, use) {
 /** A native list that is not drawn stands behind one that the page draws. @param {Element} element @param {Element[]} inside */
 function listAmong(element, inside) {
   const drawn = inside.filter(hasArea);
-  if (drawn.length === 1 && drawn[0] instanceof HTMLSelectElement) return drawn[0];
+  if (drawn.length === 1 && drawn[0] instanceof HTMLSelectElement) return isTuckedAway(drawn[0]) ? element : drawn[0];
   if (looksLikeList(element)) return element;
   return inside.length === 1 && (inside[0] instanceof HTMLSelectElement || looksLikeList(inside[0])) ? inside[0] : null;
 }
@@ -148,6 +150,7 @@ export function factsOf(element) {
     kind: kindOf(element),
     takesText: isTextField(element) && !isReadOnly(element),
     keyed: listensToKeys(element),
+    isStyledPicture: getComputedStyle(element).content.startsWith('url('),
     multiline: !input && isTextField(element),
     radio: input?.type === 'radio' || /radio$/.test(element.getAttribute('role') ?? ''),
     checked: checkedOf(element) === 'mixed' ? null : checkedOf(element),

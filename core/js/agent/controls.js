@@ -77,6 +77,14 @@ function textBeside(element, after) {
   return '';
 }
 
+/** A floating label follows its field, in a box that the two have to themselves. @param {Element} field */
+function captionUnder(field) {
+  const caption = field.parentElement?.childElementCount === 2 ? field.nextElementSibling : null;
+  const text = caption && !isNotice(caption) ? shownText(caption) : '';
+  // One with a number in it may be a count of the characters, and the field's name must not change.
+  return text && !/\d/.test(text) ? textBeside(field, true) : '';
+}
+
 /** @param {Element} element */
 function nameInAttributes(element) {
   return NAMING_ATTRIBUTES.map((name) => element.getAttribute(name)).find(Boolean);
@@ -88,7 +96,7 @@ function makeshiftName(element, role) {
   if (FIELD_ROLES.has(role) || TICK_ROLES.has(role)) {
     const near = textBeside(element, TICK_ROLES.has(role)) || (TICK_ROLES.has(role) && textBeside(element, false));
     const caption = role === 'combobox' && !(element instanceof HTMLSelectElement) && leadingText(element);
-    return near || caption || nameInAttributes(element) || firstClass;
+    return near || caption || nameInAttributes(element) || captionUnder(element) || firstClass;
   }
   const words = seenText(element) || unseenName(visibleText(element)) || iconName(element);
   if (words) return words;

@@ -1,4 +1,5 @@
 // What an action can bring about that shows in no line: focus, a selection, a scroll, a new look, a copy.
+import { CONTROLS, listensForPress } from './controls.js';
 import { closest, focusedElement, holds } from './dom.js';
 import { isTextField } from './fields.js';
 import { mention } from './render.js';
@@ -20,6 +21,14 @@ function selectionIn(focused) {
   return `${selection?.anchorOffset} ${selection?.focusOffset} ${selection?.type}`;
 }
 
+/** Selecting a control's label is no result. @param {Element} element */
+function isSelectedProse(element) {
+  const selection = getSelection();
+  const isControl =
+    element.closest(CONTROLS) || listensForPress(element) || getComputedStyle(element).cursor === 'pointer';
+  return !isControl && selection?.type === 'Range' && selection.containsNode(element, true);
+}
+
 function theme() {
   return [document.documentElement, document.body].map((part) => part && getComputedStyle(part).backgroundColor).join();
 }
@@ -32,6 +41,7 @@ function address() {
 /** The state of these things before an action, to compare with afterwards. */
 export class Effects {
   copied = false;
+  isTripleClick = false;
   /** @type {Set<EventTarget>} What the action's work scrolled. */
   scrolled = new Set();
   #focused = focusedElement();
@@ -71,6 +81,8 @@ export class Effects {
       effects.push('the page scrolled');
     if (intoField && (holds(target, focused) || target.closest('label')?.control === focused))
       effects.push(`${mention(focused)} has the focus`);
+    if (this.#input === 'press' && target && this.isTripleClick && isSelectedProse(target))
+      effects.push('its text is selected');
     if (this.#input !== 'keys') return effects;
     if (focused !== this.#focused) effects.push(`the focus moved to ${focused ? mention(focused) : 'the page'}`);
     else if (selectionIn(focused) !== this.#selection) effects.push('the caret or the selection moved');

@@ -35,7 +35,7 @@ import { elementOf } from './refs.js';
 import { adoptRoot, takeSuspectHosts } from './roots.js';
 import { planScroll, positionIn, scrollPosition } from './scrolling.js';
 import { introduce, resolve, search } from './targets.js';
-import { sliderState } from './widgets.js';
+import { isSpinner, sliderState } from './widgets.js';
 
 /** @type {Map<string, WeakRef<HTMLElement>>} */
 const frameOwners = new Map();
@@ -54,6 +54,7 @@ const methods = {
   selectedCode: onElement(selectedCode),
   selectWords: onElement(selectWords),
   sliderState: onElement(sliderState),
+  isSpinner: onElement(isSpinner),
   search: withSuspects(search),
   resolve,
   arm,

@@ -6,6 +6,7 @@ import { makePiece } from './lines.js';
 import { quoted, writeDetail, writeText } from './notation.js';
 import { roleOf } from './role.js';
 import { BETWEEN_CELLS, ROW_PREFIX } from './rows.js';
+import { isSlider } from './widgets.js';
 
 /** @typedef {import('./lines.js').Piece} Piece */
 /** @typedef {import('./refs.js').Issuer} Issuer */
@@ -45,7 +46,8 @@ export function writeLine({ pieces, prefix, indent = '' }, issuer) {
 export function pieceFor(element) {
   const role = roleOf(element);
   if (CONTROL_ROLES.has(role)) return controlPiece(element, role);
-  if (listensForPress(element) && (element.textContent?.length ?? 0) <= 200) return controlPiece(element, 'clickable');
+  const isOperated = listensForPress(element) || isSlider(element);
+  if (isOperated && (element.textContent?.length ?? 0) <= 200) return controlPiece(element, 'clickable');
   return makePiece(element, role, shownName(element, role), 'ref');
 }
 

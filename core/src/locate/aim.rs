@@ -68,6 +68,8 @@ pub(crate) struct Facts {
     pub secret: bool,
     /// It listens to keys itself.
     pub keyed: bool,
+    /// It is a picture from a style sheet, which may swap it for another under the pointer.
+    pub is_styled_picture: bool,
     pub multiline: bool,
     pub radio: bool,
     pub checked: Option<bool>,

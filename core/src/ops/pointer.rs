@@ -95,6 +95,10 @@ impl Action for Click {
             act.deliver(aimed.element.ask::<bool>("clickByScript", json!({}))).await?;
         } else {
             let (button, count) = (self.button.unwrap_or_default(), self.count.unwrap_or(1));
+            if aimed.facts.is_styled_picture {
+                act.send(Gesture::Move(aimed.point)).await?;
+                aimed.element.ask::<bool>("steadyUnderPointer", json!({})).await?;
+            }
             act.begin(Input::Press, Intent::Open).await?;
             act.send(Gesture::Click(Clicks { at: aimed.point, button, count, modifiers: self.modifiers.clone() }))
                 .await?;

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::calendar::{Day, pick_day};
 use super::keyboard::{focus, return_to_field, takes_no_focus};
-use super::sliding::slide;
+use super::sliding::{slide, takes_only_steps};
 use super::{Act, Action, code_editor};
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
@@ -15,7 +15,7 @@ use crate::locate::{Aimed, Kind, Use};
 use crate::model::{Target, Verdict, quote};
 use crate::operation::operation;
 use crate::snapshot::in_every_frame;
-use crate::verify::{Claim, Input, Intent, Kept, kept};
+use crate::verify::{Claim, Evidence, Input, Intent, Kept, kept};
 
 pub(super) const LONGEST_FILL: usize = 1_000_000;
 /// For a field that listens to keys. A longer text is inserted, as a person would paste it.
@@ -65,7 +65,12 @@ impl Action for Fill {
             }
             (Kind::Picked, _) => writing.pick(act, &aimed).await?,
             (Kind::Calendar, Some(day)) => pick_day(act, day).await?,
-            _ => writing.replace_all(act).await?,
+            _ => match writing.replace_all(act).await? {
+                Claim::Broken(_) if takes_only_steps(act, &self.text, before.value.as_deref()).await? => {
+                    slide(act, &self.text).await?
+                }
+                claim => claim,
+            },
         };
         let went_well =
             act.last_evidence().is_none_or(|evidence| evidence.verify(&claim, None).verdict == Verdict::Verified);
@@ -222,16 +227,26 @@ impl Action for TypeText {
         } else {
             return press_each(act, &self.text).await.map(|()| Claim::None);
         }
-        act.settle().await?;
+        let is_echoed = is_echoed(act.settle().await?, text, element.number);
         let Some(value) = act.read_back().await?.and_then(|state| state.value) else { return Ok(Claim::None) };
         let before = before.value.unwrap_or_default();
         let is_kept = (value != before && value.contains(text)) || kept(&format!("{before}{text}"), &value) != Kept::No;
         let shown = if facts.secret { "(hidden)".into() } else { quote(&value) };
         Ok(match is_kept {
             true => Claim::Holds(format!("{} holds {shown}", element.mention)),
+            // A terminal's field only catches keys, for the page to show elsewhere.
+            false if is_echoed && value.chars().count() <= 1 && text.ends_with(&value) => Claim::None,
             false => Claim::Broken(format!("{} did not keep what was typed, and holds {shown}", element.mention)),
         })
     }
+}
+
+/// Whether the typing made the text appear, at the start of a word, somewhere other than in its field.
+fn is_echoed(evidence: &Evidence, text: &str, field_number: u64) -> bool {
+    let (echo, field) = (format!(" {text}"), format!("[e{field_number}]"));
+    let mut lines = evidence.page.changes.iter().filter_map(|change| change.strip_prefix(['+', '~']));
+    evidence.page.messages.iter().all(|notice| notice.field.is_none())
+        && lines.any(|line| line.contains(&echo) && !line.contains(&field))
 }
 
 pub(super) async fn focused_field(act: &Act<'_>) -> Result<Option<Aimed>> {

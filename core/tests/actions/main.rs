@@ -22,6 +22,7 @@ mod settling;
 mod support;
 mod tabs;
 mod tools;
+mod widgets;
 
 use support::Browser;
 use surehand::{Verdict, Verify};

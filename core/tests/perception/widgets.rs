@@ -96,3 +96,24 @@ async fn words_of_one_line_of_a_clickable_are_clicked_on_that_line() {
         browser.click("Keep").await.says(Verdict::Changed, "Took Keep");
     }
 }
+
+#[tokio::test]
+async fn handles_and_fields_with_no_label_are_named_for_their_job() {
+    let handles = "<style>div { min-height:9px }</style><div class=x-slider-handle tabindex=0></div>
+        <div class=grip style=cursor:se-resize></div><div style=cursor:move><button aria-label=Close></button></div>";
+    let captions = "<div><input><div>Town</div></div><div><input><div>Street</div></div>";
+    let wrapper = "<span style=cursor:pointer><button aria-label=More></button></span>";
+    let cases: &[(&str, &[&str])] = &[
+        (
+            handles,
+            &[
+                r#"clickable "slider handle" [e] draggable"#,
+                r#"clickable "resize bottom right" [e] draggable"#,
+                r#"button "Close" [e] clickable "drag handle" [e] draggable"#,
+            ],
+        ),
+        (captions, &[r#"textbox "Town" [e]"#, "Town", r#"textbox "Street" [e]"#, "Street"]),
+        (wrapper, &[r#"button "More" [e]"#]),
+    ];
+    check(&Browser::new().await, cases).await;
+}
