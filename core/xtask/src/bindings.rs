@@ -1,5 +1,6 @@
 //! Makes the Python and Node packages usable from the checkout, and runs their tests.
 
+use std::env;
 use std::env::consts::{ARCH, DLL_PREFIX, DLL_SUFFIX, OS};
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
@@ -9,6 +10,7 @@ use crate::shell::{Profile, Result, command, run};
 use crate::tools::{node_tool, python_tool};
 
 const PYTHON_SOURCE: &str = "bindings-python/python";
+const PYTHON_TESTS: &str = "bindings-python/tests";
 
 /// Where a crate's shared library is, once the workspace is built.
 pub fn library(profile: Profile, name: &str) -> PathBuf {
@@ -35,7 +37,12 @@ pub fn python(args: &str) -> Command {
 
 pub fn test_python() -> Result {
     run(&mut python("-m mypy.stubtest --mypy-config-file bindings-python/pyproject.toml surehand._native"))?;
-    run(&mut python("-m pytest --quiet bindings-python/tests"))
+    run(python("-m pytest --quiet").arg(PYTHON_TESTS))
+}
+
+pub fn solve_miniwob() -> Result {
+    let folders = [PYTHON_SOURCE, PYTHON_TESTS].map(|folder| path::absolute(folder).unwrap_or_default());
+    run(python_tool("python", "-m miniwob").env("PYTHONPATH", env::join_paths(folders).unwrap_or_default()))
 }
 
 pub fn test_node() -> Result {

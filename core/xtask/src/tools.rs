@@ -11,6 +11,8 @@ use crate::shell::{Failure, Result, cargo, command, is_on_path, run, say, succee
 const LINTERS: &str = "core/js";
 const NODE_PROJECTS: [&str; 4] = [LINTERS, "core/tests/frameworks", "bindings-node", "examples/node"];
 const REQUIREMENTS: &str = "core/tests/requirements.txt";
+/// Only its pages are used, and so none of its dependencies.
+const MINIWOB: &str = "miniwob==1.1.0";
 const VENV: &str = "target/test-tools/venv";
 
 /// A program from the packages of `core/js`.
@@ -49,7 +51,8 @@ pub fn ensure_node_packages() -> Result {
 }
 
 pub fn ensure_python_packages() -> Result {
-    ensure_venv(Path::new(VENV), Path::new(REQUIREMENTS))
+    ensure_venv(Path::new(VENV), Path::new(REQUIREMENTS))?;
+    run(python_tool("python", "-m pip install --quiet --disable-pip-version-check --no-deps").arg(MINIWOB))
 }
 
 pub fn ensure_venv(venv: &Path, requirements: &Path) -> Result {

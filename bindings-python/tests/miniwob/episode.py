@@ -1,0 +1,65 @@
+"""Starts a task, lets its policy play, and scores it. Only this file runs scripts in the page."""
+
+from __future__ import annotations
+
+import traceback
+from dataclasses import dataclass, field
+
+from surehand import Outcome
+
+from .page import Page
+from .policies import POLICIES
+
+# The scoreboard's clock and the canvas that marks each click would make a dead click look like a change.
+START = """seed => {
+    document.head.insertAdjacentHTML('beforeend', '<style>#reward-display, #click-canvas { display: none }</style>');
+    Math.seedrandom(seed);
+    core.EPISODE_MAX_TIME = 900000;
+    core.startEpisodeReal();
+    return core.getUtterance();
+}"""
+SCORE = "WOB_RAW_REWARD_GLOBAL"
+MOST_CALLS = 100
+
+
+@dataclass
+class Episode:
+    task: str
+    seed: int
+    sentence: str
+    calls: list[tuple[str, Outcome]] = field(default_factory=list)
+    reward: float = 0
+    crash: str = ""
+
+    @property
+    def is_solved(self):
+        return self.reward == 1 and not self.crash
+
+    @property
+    def not_ok(self):
+        return [(name, outcome) for name, outcome in self.calls if not outcome.ok]
+
+    def __str__(self):
+        calls = [f"  {name}: {outcome.verify}" for name, outcome in self.calls if name != "snapshot"]
+        return "\n".join(
+            [f"{self.task}, seed {self.seed}: {self.sentence}", *calls, f"{self.crash}reward {self.reward}"]
+        )
+
+
+def play(session, tasks_url, task, seed):
+    session.goto(f"{tasks_url}/{task}.html")
+    episode = Episode(task, seed, session.eval(START, arg=str(seed)).data.value)
+
+    def call(name, **arguments):
+        if len(episode.calls) >= MOST_CALLS:
+            raise RuntimeError(f"the policy did not end within {MOST_CALLS} calls")
+        outcome = getattr(session, name)(**arguments, strict=False)
+        episode.calls.append((name, outcome))
+        return outcome
+
+    try:
+        POLICIES[task](Page(call, episode.sentence))
+    except Exception:
+        episode.crash = traceback.format_exc(limit=-2)
+    episode.reward = session.eval(SCORE).data.value
+    return episode
