@@ -101,7 +101,7 @@ macro_rules! entries {
             compact: compact::<<crate::ops::$operation as Operation>::Output>,
             acts: <crate::ops::$operation>::ACTS,
             effect: <crate::ops::$operation>::EFFECT,
-            check: |request| request.parameters::<crate::ops::$operation>().map(drop),
+            check: pipeline::check::$runner::<crate::ops::$operation>,
             run: pipeline::$runner::<crate::ops::$operation>,
             describe: describe::<crate::ops::$operation>,
         }),*];

@@ -1,11 +1,13 @@
 //! Keeps what was typed into password fields out of every answer.
 
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use crate::model::{Event, Outcome, Verify};
 
-const MASK: &str = "(hidden)";
+pub(crate) const MASK: &str = "(hidden)";
 const SHORTEST_BEGINNING: usize = 7;
 const LONGEST_BEGINNING: usize = 100;
 
@@ -112,7 +114,7 @@ fn is_distinctive(secret: &str) -> bool {
     secret.chars().count() >= if is_word { 12 } else { 6 }
 }
 
-fn spellings(secret: &str) -> [String; 7] {
+fn spellings(secret: &str) -> [String; 8] {
     let json = Value::from(secret).to_string();
     let strict = utf8_percent_encode(secret, NON_ALPHANUMERIC).to_string();
     // What `encodeURIComponent` leaves as it is.
@@ -125,7 +127,7 @@ fn spellings(secret: &str) -> [String; 7] {
     let titled =
         secret.chars().map(|letter| if letter.is_ascii() { readable(letter) } else { letter.to_string() }).collect();
     let collapsed = secret.split_whitespace().collect::<Vec<_>>().join(" ");
-    [secret.into(), json[1..json.len() - 1].into(), strict, component, form, titled, collapsed]
+    [secret.into(), json[1..json.len() - 1].into(), strict, component, form, titled, collapsed, STANDARD.encode(secret)]
 }
 
 /// A PIN is not in a longer number.
@@ -179,9 +181,10 @@ fn mask_field(text: String, secret: &str) -> String {
     masked + &text[end..]
 }
 
-/// These are what an authorization header is made of.
+/// Tokens are what an authorization header is made of, and a page may send a password hashed.
 fn mask_tokens(mut text: String) -> String {
-    for name in ["access_token", "accessToken", "refresh_token", "refreshToken", "id_token", "client_secret"] {
+    let tokens = ["access_token", "accessToken", "refresh_token", "refreshToken", "id_token", "client_secret"];
+    for name in tokens.into_iter().chain(["password", "Password", "passwd", "pwd"]) {
         let (mut masked, mut rest) = (String::new(), text.as_str());
         while let Some(at) = rest.find(name) {
             let after = &rest[at + name.len()..];
@@ -243,6 +246,8 @@ mod tests {
             ("admin", "name=\"pw\"\r\n\r\nadmin\r\n--x", "name=\"pw\"\r\n\r\n(hidden)\r\n--x"),
             ("admin", r#"{"q":"{\"pw\": \"admin\"}"}"#, r#"{"q":"{\"pw\": \"(hidden)\"}"}"#),
             ("admin", "ask your admin first", "ask your admin first"),
+            ("Zebra-horse-991", r#"{"p":"WmVicmEtaG9yc2UtOTkx"}"#, r#"{"p":"(hidden)"}"#),
+            ("x", r#"{"password":"9dd4e461"}"#, r#"{"password":"(hidden)"}"#),
             ("4711", r#"{"pin":4711,"id":47110}"#, r#"{"pin":(hidden),"id":47110}"#),
             ("pä/ss-w0rd", r#"["\"\u00e9", "p\u00E4\/ss-w0rd"]"#, r#"["\"\u00e9", "(hidden)"]"#),
             ("x", r#"{"access_token": "a.b", "id_token":null}"#, r#"{"access_token": "(hidden)", "id_token":null}"#),

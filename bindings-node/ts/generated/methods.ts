@@ -75,7 +75,7 @@ export abstract class Methods {
    * Lists the elements that match a CSS selector, in every frame and shadow root, hidden ones too.
    * @param selector The selector, as for `querySelectorAll`.
    */
-  query(selector: string, options?: types.QueryOptions): Promise<Outcome<types.Selection>> {
+  query(selector: string, options?: types.QueryOptions): Promise<Outcome<types.Matches>> {
     return this.request('query', { selector }, options);
   }
 
@@ -296,7 +296,8 @@ export abstract class Methods {
   }
 
   /**
-   * Waits for the tab's newest download to end, and saves it. No file is ever overwritten.
+   * Waits for the tab's newest download to end, or for the next if that was saved, and saves it. No file is ever
+   * overwritten.
    * @param folder The folder to save it in, under a safe form of the site's name for it. It is made if need be.
    */
   saveDownload(folder: string, options?: types.SaveDownloadOptions): Promise<Outcome<types.SavedFile>> {

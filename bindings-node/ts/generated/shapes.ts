@@ -211,7 +211,7 @@ export const SHAPES: Shapes = {
         required: ['selector'],
         defaults: { attributes: [] },
       },
-      data: 'Selection',
+      data: 'Matches',
     },
     propose_locator: {
       arguments: {
@@ -922,12 +922,12 @@ export const SHAPES: Shapes = {
     },
     Link: { fields: { text: 'text', url: 'text' }, required: ['text', 'url'], defaults: {} },
     Markup: { fields: { html: 'text', next_cursor: 'count' }, required: ['html'], defaults: {} },
-    Selection: {
-      fields: { elements: { list: 'SelectedElement' }, count: 'count' },
+    Matches: {
+      fields: { elements: { list: 'MatchedElement' }, count: 'count' },
       required: ['elements', 'count'],
       defaults: {},
     },
-    SelectedElement: {
+    MatchedElement: {
       fields: { ref: 'text', tag: 'text', text: 'text', hidden: 'bool', attributes: { map: 'text' } },
       required: ['ref', 'tag', 'text'],
       defaults: { hidden: false, attributes: {} },

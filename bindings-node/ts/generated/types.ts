@@ -702,15 +702,15 @@ export interface Markup {
 }
 
 /** The elements that match a selector. */
-export interface Selection {
+export interface Matches {
   /** The first of them, with the main frame's before those of other frames. */
-  elements: SelectedElement[];
+  elements: MatchedElement[];
   /** How many there are. */
   count: number;
 }
 
 /** An element that matches a selector. */
-export interface SelectedElement {
+export interface MatchedElement {
   /** Its ref. */
   ref: string;
   /** Its tag. */

@@ -35,6 +35,7 @@ from .types import (
     Image,
     ImageFormat,
     Markup,
+    Matches,
     MissedEvent,
     Modifier,
     MouseButton,
@@ -50,7 +51,6 @@ from .types import (
     Requests,
     ResponseEvent,
     SavedFile,
-    Selection,
     SessionStatus,
     SnapshotPart,
     Steps,
@@ -476,7 +476,7 @@ class Methods(_Common):
         tab: str | None = None,
         timeout_ms: int | None = None,
         strict: bool | None = None,
-    ) -> Outcome[Selection]:
+    ) -> Outcome[Matches]:
         """Lists the elements that match a CSS selector, in every frame and shadow root, hidden ones too.
 
         Args:
@@ -1409,7 +1409,8 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[SavedFile]:
-        """Waits for the tab's newest download to end, and saves it. No file is ever overwritten.
+        """Waits for the tab's newest download to end, or for the next if that was saved, and saves it. No file is
+        ever overwritten.
 
         Args:
             folder: The folder to save it in, under a safe form of the site's name for it. It is made if
@@ -1995,7 +1996,7 @@ class AsyncMethods(_Common):
         tab: str | None = None,
         timeout_ms: int | None = None,
         strict: bool | None = None,
-    ) -> Outcome[Selection]:
+    ) -> Outcome[Matches]:
         """Lists the elements that match a CSS selector, in every frame and shadow root, hidden ones too.
 
         Args:
@@ -2928,7 +2929,8 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[SavedFile]:
-        """Waits for the tab's newest download to end, and saves it. No file is ever overwritten.
+        """Waits for the tab's newest download to end, or for the next if that was saved, and saves it. No file is
+        ever overwritten.
 
         Args:
             folder: The folder to save it in, under a safe form of the site's name for it. It is made if

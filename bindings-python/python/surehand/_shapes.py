@@ -214,7 +214,7 @@ SHAPES: dict[str, Any] = {
                 "required": ["selector"],
                 "defaults": {"attributes": []},
             },
-            "data": "Selection",
+            "data": "Matches",
         },
         "propose_locator": {
             "arguments": {
@@ -971,12 +971,12 @@ SHAPES: dict[str, Any] = {
         },
         "Link": {"fields": {"text": "text", "url": "text"}, "required": ["text", "url"], "defaults": {}},
         "Markup": {"fields": {"html": "text", "next_cursor": "count"}, "required": ["html"], "defaults": {}},
-        "Selection": {
-            "fields": {"elements": {"list": "SelectedElement"}, "count": "count"},
+        "Matches": {
+            "fields": {"elements": {"list": "MatchedElement"}, "count": "count"},
             "required": ["elements", "count"],
             "defaults": {},
         },
-        "SelectedElement": {
+        "MatchedElement": {
             "fields": {"ref": "text", "tag": "text", "text": "text", "hidden": "bool", "attributes": {"map": "text"}},
             "required": ["ref", "tag", "text"],
             "defaults": {"hidden": False, "attributes": {}},

@@ -49,6 +49,8 @@ __all__ = [
     "LocatorBasis",
     "Mark",
     "Markup",
+    "MatchedElement",
+    "Matches",
     "Message",
     "MissedEvent",
     "Modifier",
@@ -66,8 +68,6 @@ __all__ = [
     "Requests",
     "ResponseEvent",
     "SavedFile",
-    "SelectedElement",
-    "Selection",
     "SessionStatus",
     "SnapshotPart",
     "Step",
@@ -561,6 +561,32 @@ class Markup(Record):
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
+class MatchedElement(Record):
+    """An element that matches a selector."""
+
+    ref: str
+    """Its ref."""
+    tag: str
+    """Its tag."""
+    text: str
+    """The first 300 characters that it shows, or that it holds if it is hidden."""
+    hidden: bool = False
+    """Whether a person could not see it."""
+    attributes: dict[str, str] = dataclasses.field(default_factory=dict)
+    """Those that it has of the attributes that were asked for, as the page wrote them."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Matches(Record):
+    """The elements that match a selector."""
+
+    elements: list[MatchedElement]
+    """The first of them, with the main frame's before those of other frames."""
+    count: int
+    """How many there are."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
 class Message(Record):
     """Something that the page told its user."""
 
@@ -748,32 +774,6 @@ class SavedFile(Record):
     """Where it is."""
     size: int
     """Its size in bytes."""
-
-
-@dataclasses.dataclass(frozen=True, repr=False)
-class SelectedElement(Record):
-    """An element that matches a selector."""
-
-    ref: str
-    """Its ref."""
-    tag: str
-    """Its tag."""
-    text: str
-    """The first 300 characters that it shows, or that it holds if it is hidden."""
-    hidden: bool = False
-    """Whether a person could not see it."""
-    attributes: dict[str, str] = dataclasses.field(default_factory=dict)
-    """Those that it has of the attributes that were asked for, as the page wrote them."""
-
-
-@dataclasses.dataclass(frozen=True, repr=False)
-class Selection(Record):
-    """The elements that match a selector."""
-
-    elements: list[SelectedElement]
-    """The first of them, with the main frame's before those of other frames."""
-    count: int
-    """How many there are."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)

@@ -1,8 +1,9 @@
 // Finds a point at which input would reach an element, or says what is in the way.
 import { isCarried } from './animations.js';
+import { faceOf } from './backed-lists.js';
 import { isPassing } from './busy.js';
 import { CONTROLS } from './controls.js';
-import { closest, elementAt, holds, isSecret, lineage, queryDeep } from './dom.js';
+import { classesOf, closest, elementAt, holds, isSecret, lineage, queryDeep } from './dom.js';
 import { checkedOf, isDisabled, isReadOnly, isTextField } from './fields.js';
 import { fileInputOf } from './files.js';
 import { hasArea, isWithinOutline, nextFrame } from './geometry.js';
@@ -41,8 +42,15 @@ const ALIGNMENTS = ['center', 'end', 'start'];
 export function receives(element, hit) {
   if (codeEditorAround(element)?.contains(hit) && element === codeInputOf(element)) return true;
   const surface = [element, ...labelsOf(element)].find((one) => holds(one, hit));
-  const inner = surface && closest(hit, (one) => one === surface || one.matches(CONTROLS));
+  const inner = surface && closest(hit, (one) => one === surface || one.matches(CONTROLS) || isRemover(one, element));
   return inner !== undefined && (inner === surface || inner === element || isSoleContent(inner, element));
+}
+
+/** The cross on a chip, which many lists give no role. @param {Element} part @param {Element} whole */
+function isRemover(part, whole) {
+  const words = part.textContent.trim();
+  const looksIt = words ? /^[×✕✖]$/.test(words) : /remove|clear|delete/i.test(classesOf(part));
+  return looksIt && !whole.matches('a, button, [role=button]') && whole.textContent.trim() !== words;
 }
 
 /** A wrapper that holds one control and nothing else stands for it. @param {Element | null} inner @param {Element} outer */
@@ -125,8 +133,10 @@ export function controlFor(element, use) {
     tick: (/** @type {Element} */ one) => checkedOf(one) !== null,
     choose: (/** @type {Element} */ one) => one instanceof HTMLSelectElement,
   }[/** @type {string} */ (use)];
-  if (!fits || fits(element)) return element;
   const labelled = element instanceof HTMLLabelElement ? element.control : null;
+  const face = use === 'choose' && faceOf(labelled ?? element);
+  if (face) return face;
+  if (!fits || fits(element)) return element;
   const inside = labelled ? [labelled] : queryDeep(element, 'input, select, textarea, [contenteditable]');
   if (use === 'choose') return listAmong(element, inside);
   const sliders = isTyped ? slidersIn(element) : [];

@@ -94,4 +94,8 @@ function holdsDay(field, { year, month, day }) {
 }
 
 /** @type {import('./methods.js').Methods} */
-export const calendarMethods = { calendarStep: onElement(calendarStep), holdsDay: onElement(holdsDay) };
+export const calendarMethods = {
+  calendarStep: onElement(calendarStep),
+  holdsDay: onElement(holdsDay),
+  isCalendarOpen: onElement(() => months().length > 0),
+};

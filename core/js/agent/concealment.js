@@ -5,7 +5,7 @@ import { childrenOf, tidy } from './dom.js';
 import { lookOf, withLooks } from './looks.js';
 
 /** @typedef {import('./looks.js').Look} Look */
-/** @typedef {'none' | 'outdented' | 'tiny' | 'transparent' | 'camouflaged'} Doubt */
+/** @typedef {'none' | 'outdented' | 'unpainted' | 'tiny' | 'transparent' | 'camouflaged'} Doubt */
 /**
  * @typedef {object} Box What its style says of where a box is, and of how much of it shows.
  * @property {string} position
@@ -103,7 +103,8 @@ function doubtAbout(look) {
   if (boxOf(block).isOutdented) return 'outdented';
   if (parseFloat(style.fontSize) < SMALLEST_FONT_PX) return 'tiny';
   // Drawn text has its colour from `fill`, and stands on shapes.
-  if (/^(text|tspan|textPath)$/.test(look.tag)) return 'none';
+  if (/^(text|tspan|textPath)$/.test(look.tag))
+    return style.fill === 'none' && style.stroke === 'none' ? 'unpainted' : 'none';
 
   const ink = channelsOf(style.webkitTextFillColor);
   const behind = colourBehind(look);
@@ -120,6 +121,7 @@ export function isIllegible(text, holder, look) {
     case 'none':
       return false;
     case 'outdented':
+    case 'unpainted':
       return true;
     case 'tiny':
       return drawnHeight(text) <= SMALLEST_FONT_PX;

@@ -1,8 +1,10 @@
 // What a person can operate, and what it is called when it has no accessible name.
 import { appearanceOf, iconName } from './appearance.js';
+import { backingOf, faceOf } from './backed-lists.js';
 import { seenLines, seenText } from './concealment.js';
 import { classesOf, clip, isSecret, tidy } from './dom.js';
 import { detailOf, valueOf } from './fields.js';
+import { labelsOf } from './labels.js';
 import { makePiece, withState } from './lines.js';
 import { legibleNameOf, nameOf } from './name.js';
 import { isNotice, visibleText } from './notices.js';
@@ -106,6 +108,11 @@ function makeshiftName(element, role) {
   return nameInAttributes(element) || (/[\d:]/.test(firstClass) && picture) || firstClass || picture;
 }
 
+/** A list that is hidden has no accessible name. @param {HTMLSelectElement} select */
+function listName(select) {
+  return select.ariaLabel ?? labelsOf(select).map(seenText).join(' ');
+}
+
 /** Ace puts the caret's place in its label. @param {Element} input */
 function editorName(input) {
   const label = nameOf(input).replace(/,? ?Cursor at row \d+$/, '');
@@ -121,7 +128,11 @@ function unseenName(words) {
 /** The name that a snapshot gives it. @param {Element} element @param {string} role */
 export function shownName(element, role) {
   if (role === 'textbox' && codeEditorAround(element)) return editorName(element);
-  const name = (role === 'clickable' && seenText(element)) || legibleNameOf(element);
+  const backing = role === 'combobox' || role === 'listbox' ? backingOf(element) : null;
+  const name =
+    (backing && faceOf(backing) === element && listName(backing)) ||
+    (role === 'clickable' && seenText(element)) ||
+    legibleNameOf(element);
   if (name || !(CONTROL_ROLES.has(role) || role === 'shape')) return clip(name, LONGEST_NAME);
   return unseenName(nameOf(element)) || clip(tidy(makeshiftName(element, role)), LONGEST_NAME);
 }

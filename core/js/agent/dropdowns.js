@@ -1,6 +1,8 @@
 // The options of a list that the page draws itself, and whether one has been taken.
+import { backingOf } from './backed-lists.js';
 import { FIELD_ROLES } from './controls.js';
 import { classesOf, closest, holds, lineage, parentOf, queryDeep, tidy } from './dom.js';
+import { choicesOf } from './editing.js';
 import { checkedOf, isDisabled, isTextField, valueOf } from './fields.js';
 import { hasArea } from './geometry.js';
 import { plainText } from './lines.js';
@@ -98,7 +100,9 @@ function offer(index) {
 
 /** @param {Element} control @param {{ isAsked: boolean }} options Whether it has just been opened or searched. */
 function offers(control, { isAsked }) {
-  const own = ownOptions(control);
+  const isBacked = backingOf(control) !== null;
+  // A shut list may give the role of an option to what it has chosen.
+  const own = isBacked && control.ariaExpanded === 'false' ? [] : ownOptions(control);
   offered = (own.length ? own : isAsked ? newOptions(control) : stillListed(newOptions(control))).slice(
     0,
     MOST_OPTIONS,
@@ -107,42 +111,50 @@ function offers(control, { isAsked }) {
     label: labelOf(option),
     lead: option instanceof HTMLElement ? tidy(option.innerText.trimStart().split('\n')[0]) : '',
     value: (option.getAttribute('data-value') ?? option.getAttribute('value') ?? '').toWellFormed(),
-    selected: isTicked(option, control),
+    // Libraries also mark as selected the option that the keys are on.
+    selected: !isBacked && isTicked(option, control),
     enabled: !isDisabled(option) && !option.classList.contains('disabled'),
   }));
 }
 
-/** Whether a wrapper of this control alone shows just these words, as a chip does. @param {Element} control
- * @param {string[]} names In lower case. */
-function isShownAt(control, names) {
+/** The widest box that has no other field. @param {Element} control */
+function wrapperOf(control) {
   const isAlone = (/** @type {Element} */ one) =>
     one !== document.body &&
     [...one.querySelectorAll('input, select, textarea, [role=combobox]')].filter(hasArea).length <= 1;
-  const wrapper = [...lineage(control)].slice(0, 4).findLast(isAlone) ?? control;
-  return outsideOptions().some(({ node, text }) => names.includes(text.toLowerCase()) && holds(wrapper, node));
+  return [...lineage(control)].slice(0, 4).findLast(isAlone) ?? control;
 }
 
-function outsideOptions() {
+/** What may show a choice: no open option, message or dialog that has come up. @param {Element} control */
+function displays(control) {
   const open = new Set(offered.filter(hasArea));
-  return pieces().filter(({ node }) => !closest(node, (one) => open.has(one)) && hasArea(holderOf(node)));
+  const isApart = (/** @type {Element} */ one) =>
+    open.has(one) || (one.matches('dialog, [role$=dialog]') && !holds(one, control));
+  return pieces().filter(({ node, notice }) => !notice && !closest(node, isApart) && hasArea(holderOf(node)));
 }
 
 /** Whether the page shows an option as chosen, outside the list of options.
  * @param {Element} control @param {{ names: string[], typed: boolean }} option */
 function showsChosen(control, { names, typed }) {
   const folded = names.map((name) => name.toLowerCase());
-  const isOpen = offered.some(hasArea);
   // While the list is open, a field may hold the words only because they were typed.
-  const now = outsideOptions().filter(({ node }) => !(typed && isOpen && isTextField(holderOf(node))));
-  const count = (/** @type {string[]} */ texts, /** @type {string} */ name) =>
-    texts.filter((text) => includesWhole(text, name)).length;
-  const texts = now.map(({ key }) => key.toLowerCase());
-  const display = typed && isOpen ? '' : displayOf(control);
-  const isChosen =
-    folded.includes(display.toLowerCase()) ||
-    folded.some((name) => count(texts, name) > count(before.texts, name)) ||
-    isShownAt(control, folded);
+  const isTyped = typed && offered.some(hasArea);
+  const display = isTyped ? '' : displayOf(control);
+  const wrapper = wrapperOf(control);
+  const showsIt = (/** @type {import('./lines.js').Piece} */ { node, text, key }) => {
+    const [isNear, isNew] = [holds(wrapper, node), !before.texts.includes(key.toLowerCase())];
+    if (folded.includes(text.toLowerCase())) return isNear || isNew || !before.nodes.has(node);
+    return isNear && isNew && folded.some((name) => includesWhole(key.toLowerCase(), name));
+  };
+  const shown = displays(control).filter(({ node }) => !(isTyped && isTextField(holderOf(node))));
+  const isChosen = folded.includes(display.toLowerCase()) || (!passedOver.has(display) && shown.some(showsIt));
   return { isChosen, display: display === before.display ? null : display };
+}
+
+/** The native list behind the control, if it has one. @param {Element} control */
+function backingChoices(control) {
+  const select = backingOf(control);
+  return select ? [choicesOf(select)] : [];
 }
 
 /** @type {import('./methods.js').Methods} */
@@ -158,6 +170,7 @@ export const dropdownMethods = {
     [offered, taken, passedOver] = [[], new Set(), new Set()];
     return display;
   }),
+  backingChoices: onElement(backingChoices),
   offers: onElement(offers),
   isListOpen: onElement((control) => control.ariaExpanded !== 'false' && offered.some(hasArea)),
   offer,

@@ -8,7 +8,8 @@ import { mention } from './render.js';
 import { listenEverywhere, liveRoots } from './roots.js';
 import { codeEditorAround } from './widgets.js';
 
-/** @type {{ field: Element, hadFocus: boolean, replaces: boolean, reached: Set<Element> } | null} */
+/** @type {{ field: Element, hadFocus: boolean, replaces: boolean, reached: Set<Element>,
+ *   beforePaste?: (string | null)[] } | null} */
 let edit = null;
 /** @type {WeakMap<Element, string>} */
 const toldSecrets = new WeakMap();
@@ -70,7 +71,8 @@ export function caretToEnd() {
 /** What the field holds, joined with the boxes that the typing went on into. @param {Element} field */
 function joinedValue(field) {
   const boxes = boxesWith(field);
-  const isSplit = edit?.field === field && boxes.length > 1 && edit.reached.has(boxes[1]);
+  if (edit?.field !== field || boxes.length < 2) return valueOf(field);
+  const isSplit = edit.reached.has(boxes[1]) || (edit.beforePaste && edit.beforePaste[1] !== valueOf(boxes[1]));
   return isSplit ? boxes.map(valueOf).join('') : valueOf(field);
 }
 
@@ -194,7 +196,9 @@ export function followEdits() {
     if (edit.replaces && focused instanceof HTMLInputElement && boxesWith(edit.field).includes(focused))
       focused.select();
   });
-  listenEverywhere('paste', () => edit && boxesWith(edit.field).forEach((box) => edit?.reached.add(box)));
+  listenEverywhere('paste', () => {
+    if (edit) edit.beforePaste = boxesWith(edit.field).map(valueOf);
+  });
   // A field that kept the focus may still be rewritten when some later action takes it away.
   listenEverywhere('focusout', (/** @type {FocusEvent} */ { target }) => {
     const field = edit?.field;

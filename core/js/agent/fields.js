@@ -39,6 +39,14 @@ export function checkedOf(element) {
   return /checkbox|radio$|switch/.test(element.getAttribute('role') ?? '') ? false : null;
 }
 
+/** The browser puts two line breaks between paragraphs, where the user typed one. @param {HTMLElement} editor */
+function richText(editor) {
+  const parts = [...editor.childNodes];
+  const paragraphs = parts.filter((part) => part instanceof HTMLParagraphElement);
+  const blocks = parts.length && paragraphs.length === parts.length ? paragraphs : [editor];
+  return blocks.map(({ innerText }) => innerText.replace(/\n$/, '')).join('\n');
+}
+
 /** The whole value, a secret one too. @param {Element} element @returns {string | null} */
 export function valueOf(element) {
   if (element instanceof HTMLSelectElement)
@@ -51,8 +59,7 @@ export function valueOf(element) {
   if (element instanceof HTMLProgressElement)
     return element.position < 0 ? null : `${Math.round(element.position * 100)}%`;
   if (element instanceof HTMLMeterElement) return `${element.value}`;
-  if (element instanceof HTMLElement && element.isContentEditable)
-    return element.innerText.replace(/\n$/, '').toWellFormed();
+  if (element instanceof HTMLElement && element.isContentEditable) return richText(element).toWellFormed();
   return element.ariaValueText ?? element.ariaValueNow;
 }
 
@@ -99,7 +106,8 @@ export function errorOf(field) {
 }
 
 /** @param {HTMLSelectElement} select */
-function optionsOf({ options }) {
+function optionsOf(select) {
+  const options = [...select.options].filter((option) => !option.hidden);
   const listed = Array.from({ length: Math.min(options.length, OPTIONS_LISTED) }, (_, index) =>
     tidy(options[index].label),
   );

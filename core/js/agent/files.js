@@ -7,6 +7,7 @@ import { listenEverywhere } from './roots.js';
 let receiver = null;
 /** @type {Event | null} */
 let lastDragOver = null;
+let isDropIgnored = false;
 
 /** The file input that the element is, labels, or alone holds. @param {Element} element */
 export function fileInputOf(element) {
@@ -27,6 +28,7 @@ export function fileInput() {
 /** A page that takes the drag but not the drop would have the browser open the file. @param {Event} drop */
 function keepFromOpening(drop) {
   const isEditable = drop.target instanceof HTMLElement && drop.target.matches(':read-write');
+  isDropIgnored = !isEditable && !drop.defaultPrevented;
   if (!isEditable) drop.preventDefault();
 }
 
@@ -41,8 +43,9 @@ export const fileMethods = {
   // An input that is not on the page keeps nothing for a form to send.
   filesHeld: () => (receiver?.isConnected ? [...(receiver.files ?? [])].map(({ name }) => name.toWellFormed()) : []),
   expectDrop() {
-    lastDragOver = null;
+    [lastDragOver, isDropIgnored] = [null, false];
     addEventListener('drop', keepFromOpening, { once: true, signal: AbortSignal.timeout(5000) });
   },
+  isDropIgnored: () => isDropIgnored,
   acceptsDrop: onElement((zone) => Boolean(lastDragOver?.defaultPrevented) || zone.isContentEditable === true),
 };

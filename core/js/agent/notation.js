@@ -22,7 +22,7 @@ const AS_A_LINE = anyOf(
   `^${SIGN}`,
   '^…',
   `^${VERDICT} ?:`,
-  '^[a-z_]+(?: request| true)?: ',
+  String.raw`^[a-z_\u0430-\u045f\uff41-\uff5a]+(?: request| true)?: `,
   `^${GROUP}(?: ${STATE})*$`,
 );
 const AS_DETAIL = anyOf('^=', String.raw`^${STATE}(?!\w)`, '^[a-z]+=');

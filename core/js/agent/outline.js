@@ -1,7 +1,9 @@
 // What a person could see in an element, with its structure. The engine makes Markdown, rows and links of it.
+import { boxOf, isClipped, isFaded, isIllegible } from './concealment.js';
 import { childrenOf, classesOf, isSecret, lineage, tidy } from './dom.js';
 import { checkedOf, valueOf } from './fields.js';
 import { isFoldedShut, isParkedAway } from './geometry.js';
+import { lookOf, withLooks } from './looks.js';
 import { nameOf } from './name.js';
 import { framesIn } from './reading.js';
 import { roleOf } from './role.js';
@@ -10,7 +12,6 @@ import { roleOf } from './role.js';
 
 const NEVER_DRAWN = /^(defs|symbol)$/;
 const FALLBACK_INSIDE = /^(audio|canvas|iframe|object|select|textarea|video)$/;
-const CLEAR = /^rgba\(.*, 0\)$/;
 /** Control characters, and those that take no room, which could hide words from a person but not from a model. */
 const UNSEEN_CHARACTERS = /[[\p{Cc}\xad\u200b\u202a-\u202e\u2060-\u2069\ufeff\u{e0000}-\u{e007f}]--\s]/gv;
 
@@ -24,43 +25,42 @@ export function outlineOf(root, room = Infinity) {
     room -= spaced.trim().length;
   };
 
-  /** @param {Element} element @param {string} behind The colour behind it, if that is known. */
-  function visit(element, behind) {
+  /** @param {Element} element */
+  function visit(element) {
     const style = getComputedStyle(element);
     if (!hasBox(element, style)) return;
     if (element.localName === 'br') return addText('\n', true);
     const shows = style.visibility === 'visible';
     // What is concealed still has its place, as a cell does in its row.
-    const isOpen = !isConcealed(element, style);
+    const isOpen = !isConcealed(element);
     const role = roleOf(element);
     const gap = style.display.startsWith('inline-') ? ' ' : '';
     if (gap) tokens.push(gap);
     tokens.push({ ...shapeOf(element, role, style), ...(shows && isOpen && meaningOf(element, role)) });
     const value = shows && isOpen && shownValue(element);
     if (value) addText(value, true);
-    if (isOpen && !FALLBACK_INSIDE.test(element.localName)) visitChildren(element, style, backdrop(style, behind));
+    if (isOpen && !FALLBACK_INSIDE.test(element.localName)) visitChildren(element, style);
     tokens.push(null);
     if (gap) tokens.push(gap);
   }
 
-  /** @param {Element} element @param {CSSStyleDeclaration} style @param {string} behind */
-  function visitChildren(element, style, behind) {
+  /** @param {Element} element @param {CSSStyleDeclaration} style */
+  function visitChildren(element, style) {
     const isShut = element instanceof HTMLDetailsElement && !element.open;
-    let showsText;
+    const isMasked = style.getPropertyValue('-webkit-text-security') !== 'none';
+    const showsText = !isShut && !isMasked && style.visibility === 'visible';
     for (const child of childrenOf(element)) {
       if (room <= 0) return;
-      if (child instanceof Element) visit(child, behind);
-      else if (child instanceof Text && (showsText ??= !isShut && isLegible(style, behind)))
+      if (child instanceof Element) visit(child);
+      else if (child instanceof Text && showsText && !isIllegible(child, element, lookOf(element)))
         addText(child.data, style.whiteSpaceCollapse !== 'collapse');
     }
   }
 
-  const around = [...lineage(root)].slice(1).map((outer) => ({ outer, style: getComputedStyle(outer) }));
-  if (around.some(({ outer, style }) => style.display === 'none' || isConcealed(outer, style))) return tokens;
-  const isOnWhite = window === top && !getComputedStyle(document.documentElement).colorScheme.includes('dark');
-  const canvas = isOnWhite ? 'rgb(255, 255, 255)' : '';
-  const behindRoot = around.reduceRight((behind, { style }) => backdrop(style, behind), canvas);
-  visit(root, behindRoot);
+  withLooks(() => {
+    const around = [...lineage(root)].slice(1).reverse();
+    if (!around.some((outer) => lookOf(outer).display === 'none' || isConcealed(outer))) visit(root);
+  });
   return tokens;
 }
 
@@ -70,37 +70,13 @@ function hasBox(element, style) {
   return !element.parentElement?.matches('details:not([open])');
 }
 
-/** Faded out, clipped to nothing, folded shut or parked off the page.
- * @param {Element} element @param {CSSStyleDeclaration} style */
-function isConcealed(element, style) {
-  if (style.display === 'contents') return false;
-  if (Number(style.opacity) < 0.05 || style.contentVisibility === 'hidden') return true;
-  if (/^inset\((50|100)%/.test(style.clipPath) || /^matrix\(0, 0, 0, 0/.test(style.transform)) return true;
-  if (/absolute|fixed/.test(style.position) && /^rect\(([01]px,? ?){4}\)/.test(style.clip)) return true;
-  if (isParkedAway(element, style.position)) return true;
-  if (style.overflowY === 'visible' || style.display === 'inline') return false;
-  return isFoldedShut(element, style) || (element.clientWidth === 1 && element.clientHeight === 1);
-}
-
-/** A picture, or anything at all under a positioned box, makes the colour unknown.
- * @param {CSSStyleDeclaration} style @param {string} behind */
-function backdrop({ backgroundImage, backgroundColor, position }, behind) {
-  if (backgroundImage !== 'none') return 'picture';
-  if (!CLEAR.test(backgroundColor)) return backgroundColor;
-  return position === 'static' || behind === 'picture' ? behind : '';
-}
-
-/** Clear letters over a picture may be filled with it. @param {CSSStyleDeclaration} style @param {string} behind */
-function isLegible(style, behind) {
-  const ink = style.webkitTextFillColor;
-  const isInkless = CLEAR.test(ink) ? behind !== 'picture' : ink === behind;
-  return (
-    style.visibility === 'visible' &&
-    !(isInkless && style.textShadow === 'none') &&
-    parseFloat(style.fontSize) >= 2 &&
-    !(parseFloat(style.textIndent) <= -999) &&
-    style.getPropertyValue('-webkit-text-security') === 'none'
-  );
+/** Faded out, clipped to nothing, folded shut or parked off the page. @param {Element} element */
+function isConcealed(element) {
+  const look = lookOf(element);
+  const box = boxOf(look);
+  if (isFaded(element, look) || isClipped(element, look) || box.skipsContent) return true;
+  if (box.isMoved && isParkedAway(element, box.position)) return true;
+  return look.isBlock && box.overflowY !== 'visible' && isFoldedShut(element, box);
 }
 
 /** What a field has in the place of text. @param {Element} element */

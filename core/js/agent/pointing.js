@@ -14,7 +14,7 @@ const STEADY_FRAMES = 3;
 const MOST_FRAMES_TO_LOAD = 60;
 /** @type {Event | null} */
 let dragStart = null;
-/** @type {{ source: Element, parent: Element | null, place: Point } | null} */
+/** @type {{ source: Element, parent: Element | null, neighbour: Element | null, place: Point } | null} */
 let lifted = null;
 
 /** Where it is, whatever has been scrolled. @param {Element} element @returns {Point} */
@@ -77,7 +77,7 @@ function isPlacedFreely(element) {
 /** How the dragged element has fared. @param {Point | null} dropped Null if that was in another frame. */
 function landing(dropped) {
   if (!lifted?.source.isConnected) return 'gone';
-  const { source, parent, place } = lifted;
+  const { source, parent, neighbour, place } = lifted;
   const { x, y } = placeOf(source);
   if (Math.hypot(x - place.x, y - place.y) < 2) return 'stayed';
   const box = source.getBoundingClientRect();
@@ -85,7 +85,9 @@ function landing(dropped) {
     dropped && box.left <= dropped.x && dropped.x <= box.right && box.top <= dropped.y && dropped.y <= box.bottom;
   const hit = dropped && elementAt(dropped.x, dropped.y);
   const newHome = parentOf(source) === parent ? null : parentOf(source);
-  return isUnder || (hit && newHome && (holds(newHome, hit) || holds(hit, newHome))) ? 'arrived' : 'moved';
+  if (isUnder || (hit && newHome && (holds(newHome, hit) || holds(hit, newHome)))) return 'arrived';
+  const isReordered = !newHome && source.previousElementSibling !== neighbour;
+  return isReordered && hit && parent && !holds(parent, hit) && !holds(hit, parent) ? 'misplaced' : 'moved';
 }
 
 /** A point of this document as one of the frame that `owner` holds. @param {Element} owner @param {{ point: Point }} at
@@ -131,7 +133,7 @@ export const pointingMethods = {
   steadyUnderPointer: onElement(steadyUnderPointer),
   lift: onElement((source) => {
     dragStart = null;
-    lifted = { source, parent: parentOf(source), place: placeOf(source) };
+    lifted = { source, parent: parentOf(source), neighbour: source.previousElementSibling, place: placeOf(source) };
     return true;
   }),
   async isDragNative() {

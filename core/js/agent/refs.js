@@ -1,5 +1,6 @@
 // Handles: this document's numbers for its elements, each standing for one identity. The engine turns them into refs.
 import { CONTROLS, leadingText, shownName } from './controls.js';
+import { tidy } from './dom.js';
 import { isTextField } from './fields.js';
 import { Survey, ancestorOf, forgetValue, isValue } from './identity.js';
 import { Census } from './kin.js';
@@ -74,7 +75,10 @@ export class Issuer {
  * @param {Element} element @param {Identity} identity */
 function nameNow(element, { role, name }) {
   const shown = shownName(element, role);
-  return shown !== name && role === 'clickable' && leadingText(element) === name ? name : shown;
+  if (shown === name) return name;
+  // A style may add a hint to the option that is under the pointer.
+  const own = role === 'option' ? tidy(element.textContent) : role === 'clickable' && leadingText(element);
+  return own === name && (role === 'clickable' || shown.startsWith(name)) ? name : shown;
 }
 
 /** Whether the handle's node still has its identity.

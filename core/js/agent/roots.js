@@ -81,5 +81,6 @@ export function hasSuspectHosts() {
 export function takeSuspectHosts() {
   const hosts = suspects.filter((host) => !shadowOf(host));
   suspects = [];
-  return hosts;
+  // The browser's viewer for JSON has a root of its own, which passes for a closed one and crashes when touched.
+  return document.contentType.includes('html') ? hosts : [];
 }

@@ -18,7 +18,10 @@ export function selectAll(scope, { css, listed, attributes }, lines) {
   const [issuer, passwords] = [new Issuer(lines), passwordsHeld()];
   const elements = matches.slice(0, listed).map(({ element, piece }) => {
     const tokens = outlineOf(element, LONGEST_TEXT);
-    const hidden = !tokens.length || !element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+    const isWordless =
+      /\S/.test(element.textContent) && !tokens.some((one) => typeof one === 'string' && /\S/.test(one));
+    const isDrawn = tokens.length > 0 && element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+    const hidden = !isDrawn || (isWordless && !element.matches('select, textarea'));
     return {
       handle: issuer.handleOf(piece ?? pieceFor(element)),
       tag: element.localName,

@@ -78,8 +78,16 @@ function rankOf({ element, piece, likeness }, purpose, modal) {
 function suits(element, role, purpose) {
   if (purpose === 'type') return isTextField(element);
   if (purpose === 'tick') return TICK_ROLES.has(role) || checkedOf(element) !== null;
-  if (purpose === 'choose') return element instanceof HTMLSelectElement || role === 'combobox' || role === 'listbox';
+  if (purpose === 'choose')
+    return element instanceof HTMLSelectElement || role === 'combobox' || (role === 'listbox' && !isPopup(element));
   return (purpose === 'hold' ? FIELD_ROLES : CONTROL_ROLES).has(role);
+}
+
+/** An open list has the name of the control that opened it. @param {Element} list */
+function isPopup(list) {
+  return (
+    Boolean(list.id) && document.querySelector(`[role=combobox][aria-controls~="${CSS.escape(list.id)}"]`) !== null
+  );
 }
 
 /** Words that are in one element are also in those around it. @param {Match[]} matches */

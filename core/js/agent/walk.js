@@ -1,6 +1,7 @@
 // Reads the page as a person would find it, into lines.
 import { dragPartOf, isDiagram, isLandmark, isScrollable, servesChildren } from './affordances.js';
 import { appearanceOf } from './appearance.js';
+import { faceOf } from './backed-lists.js';
 import { finishClickable } from './clickables.js';
 import { boxOf, isClipped, isFaded, isIllegible } from './concealment.js';
 import { CONTROLS, CONTROL_ROLES, controlPiece, listensForPress, shownName, takesFocus } from './controls.js';
@@ -209,6 +210,7 @@ class Walker {
     if (tag === 'br') return this.out.endLine();
     if (tag === 'label' && element instanceof HTMLLabelElement && element.control)
       return this.#label(element, element.control, place);
+    if (tag === 'select' && faceOf(element)) return;
     if (role === 'listbox' || (role === 'combobox' && element.querySelector('input')))
       return this.#group(element, role, place);
     if (CONTROL_ROLES.has(role)) return this.#control(element, role, place);
@@ -320,7 +322,7 @@ class Walker {
       const value = valueOf(element);
       const detail = value ? `= ${JSON.stringify(value)}` : '';
       if (!place.faded) this.out.add(makePiece(element, role, shownName(element, role), 'plain', detail), place);
-    } else if (element.clientWidth > 1 && element.clientHeight > 1) {
+    } else if (!place.faded && element.clientWidth > 1 && element.clientHeight > 1) {
       const [name, source] = [shownName(element, 'iframe'), element.getAttribute('src') ?? ''];
       this.out.endLine();
       this.out.add(makePiece(element, 'iframe', name, 'ref', '', source), { ...place, block: element });

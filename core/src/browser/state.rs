@@ -101,6 +101,8 @@ pub(crate) struct TabState {
     pub(super) suggested_answer: Option<String>,
     pub dialog_policy: DialogPolicy,
     pub journal: Journal,
+    /// The id of the download that was saved last.
+    pub saved_download: Option<String>,
     /// The latest from its pages' WebMCP tools.
     pub tool_answers: VecDeque<ToolAnswer>,
     /// Passwords that its pages have held since the last answer.
@@ -125,6 +127,7 @@ impl TabState {
             suggested_answer: None,
             dialog_policy: DialogPolicy::default(),
             journal: Journal::default(),
+            saved_download: None,
             tool_answers: VecDeque::new(),
             secrets: Vec::new(),
             turn: Arc::default(),

@@ -21,7 +21,17 @@ impl Day {
     pub fn parse(text: &str) -> Option<Self> {
         let [year, month, day] = text.split('-').collect::<Vec<_>>()[..] else { return None };
         let day = Self { year: year.parse().ok()?, month: month.parse().ok()?, day: day.parse().ok()? };
-        (year.len() == 4 && (1..=12).contains(&day.month) && (1..=31).contains(&day.day)).then_some(day)
+        (year.len() == 4 && (1..=day.days_in_month()).contains(&day.day)).then_some(day)
+    }
+
+    fn days_in_month(self) -> u8 {
+        let divides = |by| self.year.is_multiple_of(by);
+        match self.month {
+            2 => 28 + u8::from(divides(4) && (!divides(100) || divides(400))),
+            4 | 6 | 9 | 11 => 30,
+            1..=12 => 31,
+            _ => 0,
+        }
     }
 }
 
@@ -29,6 +39,7 @@ impl Day {
 pub(super) async fn pick_day(act: &mut Act<'_>, day: Day) -> Result<Claim> {
     let field = act.aimed()?;
     let name = &field.element.mention;
+    let before = act.read_back().await?.and_then(|state| state.value);
     act.click(field.clone(), Intent::State).await?;
     let mut months_away = i32::MAX;
     while months_away != 0 {
@@ -50,7 +61,10 @@ pub(super) async fn pick_day(act: &mut Act<'_>, day: Day) -> Result<Claim> {
     act.settle().await?;
     act.aimed = Some(field.clone());
     let Some(value) = act.read_back().await?.and_then(|state| state.value) else { return Ok(Claim::None) };
-    Ok(match act.aimed()?.element.ask("holdsDay", json!(day)).await? {
+    let field = act.aimed()?.element;
+    // The old value may read as the day, with month and day swapped. A calendar that took the click would have closed.
+    let is_ignored = before.as_ref() == Some(&value) && field.ask("isCalendarOpen", json!({})).await?;
+    Ok(match !is_ignored && field.ask("holdsDay", json!(day)).await? {
         true => Claim::Holds(format!("{name} holds it, formatted as {}", quote(&value))),
         false => Claim::Broken(format!("{name} holds {} after its day was clicked", quote(&value))),
     })

@@ -49,7 +49,7 @@ impl Task for Downloads {
     }
 }
 
-/// Waits for the tab's newest download to end, and saves it. No file is ever overwritten.
+/// Waits for the tab's newest download to end, or for the next if that was saved, and saves it. No file is ever overwritten.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -88,12 +88,13 @@ impl Task for SaveDownload {
         if download.state == DownloadState::Failed {
             return Err(Error::new(ErrorCode::NotFound, format!("the download of {name} broke off")));
         }
-        let kept = context.browser().await?.downloads_dir().unwrap_or_default().join(id);
+        let kept = context.browser().await?.downloads_dir().unwrap_or_default().join(&id);
         let saved = spawn_blocking(move || save(&kept, &self.folder, &download.name)).await;
         let saved = saved.map_err(|_| Error::internal())?.map_err(|error| {
             Error::new(ErrorCode::InvalidRequest, format!("{name} could not be saved: {error}"))
                 .with_hint("name a folder that can be written to")
         })?;
+        context.tab().await?.with(|tab| tab.saved_download = Some(id))?;
         let reason = format!("{} holds its {} bytes", quote(&saved.path.to_string_lossy()), saved.size);
         verified(saved, reason)
     }
@@ -102,9 +103,14 @@ impl Task for SaveDownload {
 impl SaveDownload {
     async fn wait(&self, context: &Context<'_>) -> Result<(String, Download)> {
         let (tab, part) = (context.tab().await?, self.name.as_deref().unwrap_or_default());
-        let newest = tab.until(|tab| all_of(tab).rfind(|(_, file)| file.name.contains(part)).map(|(id, _)| id.clone()));
+        let newest = tab.until(|tab| {
+            let (id, _) = all_of(tab).rfind(|(_, file)| file.name.contains(part))?;
+            // The one that is meant has yet to begin.
+            (self.name.is_some() || tab.saved_download.as_ref() != Some(id)).then(|| id.clone())
+        });
         let id = timeout_at(context.patience(), newest).await.map_err(|_| {
-            let named = if part.is_empty() { String::new() } else { format!(" with {} in its name", quote(part)) };
+            let named =
+                if part.is_empty() { " left to save".into() } else { format!(" with {} in its name", quote(part)) };
             Error::new(ErrorCode::NotFound, format!("the tab has no download{named}")).with_hint("downloads lists them")
         })??;
         let has_ended = |(it, file): &(&String, &Download)| **it == id && file.state != DownloadState::InProgress;

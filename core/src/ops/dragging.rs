@@ -40,6 +40,8 @@ options!(Drag { position: into Position, to_position: into Position });
 enum Landing {
     Arrived,
     Moved,
+    /// In its own list, which it was meant to leave.
+    Misplaced,
     Stayed,
     Gone,
 }
@@ -75,6 +77,7 @@ impl Action for Drag {
         Ok(match document.ask("landing", dropped).await.unwrap_or(Landing::Gone) {
             Landing::Arrived => Claim::Holds(format!("{name} is now where it was dropped")),
             Landing::Moved => Claim::Shows(format!("{name} moved, but not to where it was dropped")),
+            Landing::Misplaced => Claim::Broken(format!("{name} was not taken there, and has moved in its own list")),
             Landing::Stayed | Landing::Gone => Claim::None,
         })
     }

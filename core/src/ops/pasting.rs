@@ -61,13 +61,18 @@ impl Action for Paste {
         start_edit(act, "end").await?;
         act.begin(Input::Keys, Intent::State).await?;
         act.send(paste_keys()?).await?;
-        act.settle().await?;
+        let first_word = self.text.split(|letter: char| !letter.is_alphanumeric()).find(|word| !word.is_empty());
+        let changes = &act.settle().await?.page.changes;
+        let shows_elsewhere = first_word.is_none_or(|word| changes.iter().any(|line| line.contains(word)));
         let now = act.read_back().await?.and_then(|state| state.value);
         // A grid or a field of tags makes something else of a paste, and an editor draws only a part.
-        let Some(now) = now.filter(|now| *now != before && facts.kind != Kind::Code) else { return Ok(Claim::None) };
+        let is_telling = |now: &String| facts.kind != Kind::Code && (*now != before || !shows_elsewhere);
+        let Some(now) = now.filter(is_telling) else { return Ok(Claim::None) };
         let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-        let is_kept =
-            words(&now).contains(&words(&self.text)) || kept(&format!("{before}{}", self.text), &now) != Kept::No;
+        let times_in = |text: &str| words(text).matches(&words(&self.text)).count();
+        let is_kept = times_in(&now) > times_in(&before)
+            || (now == self.text && now != before)
+            || kept(&format!("{before}{}", self.text), &now) != Kept::No;
         let shown = if facts.secret { "(hidden)".into() } else { quote(&now) };
         Ok(match is_kept {
             true => Claim::Holds(format!("{} holds {shown}", element.mention)),

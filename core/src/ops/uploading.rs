@@ -120,7 +120,11 @@ impl Upload {
             return Ok(Claim::Broken(format!("{} takes no files", element.mention)));
         }
         act.deliver(drag.release()).await?;
-        Ok(Claim::None)
+        act.settle().await?;
+        Ok(match element.document.ask("isDropIgnored", ()).await.unwrap_or(false) {
+            true => Claim::Broken(format!("{} did not take the drop", element.mention)),
+            false => Claim::None,
+        })
     }
 }
 

@@ -1,6 +1,7 @@
 //! The one way that every call goes: validate, locate, act once, settle, verify, redact.
 
 mod acting;
+pub(crate) mod check;
 mod request;
 
 use std::future::Future;

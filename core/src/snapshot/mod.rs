@@ -179,6 +179,10 @@ impl Page {
         }
     }
 
+    pub fn takes_in(&self, document: &Document) -> bool {
+        self.sources.iter().any(|(source, _)| source.id() == document.id())
+    }
+
     /// A line as callers see it. Its elements get their refs only now, so that numbers stay small.
     pub fn write(&self, line: &Line, refs: &Refs) -> String {
         match self.sources.get(line.source) {

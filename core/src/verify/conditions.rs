@@ -4,7 +4,7 @@ use super::requests::{Ending, Sent};
 use crate::error::{Error, ErrorCode, Result};
 use crate::locate::Locator;
 use crate::model::{Download, DownloadState, Expect, Expectation, ExpectedRequest, Target, quote, url_matches};
-use crate::snapshot::in_every_frame;
+use crate::snapshot::{Page, Request, View, in_every_frame};
 
 /// An empty text would hold on any page, and so pass for proof.
 pub(crate) fn validate(expect: &Expect) -> Result<()> {
@@ -65,7 +65,13 @@ impl Conditions<'_> {
     async fn shows_text(&self, text: &str) -> Result<bool> {
         let answers =
             in_every_frame(self.locator.tab, async |document| document.ask::<bool>("shows", text).await).await?;
-        Ok(answers.into_iter().any(|(_, shown)| shown))
+        let showing: Vec<_> = answers.into_iter().filter_map(|(document, shown)| shown.then_some(document)).collect();
+        if showing.first().is_none_or(|first| first.parent.is_none()) {
+            return Ok(!showing.is_empty());
+        }
+        // A frame does not know whether it shows itself.
+        let page = Page::read(self.locator.tab, Request { view: View::Plain, ..Request::default() }).await?;
+        Ok(showing.iter().any(|document| page.takes_in(document)))
     }
 
     /// Words may run over several elements, and so be no one element's.

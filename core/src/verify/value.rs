@@ -21,6 +21,7 @@ pub(crate) fn kept(typed: &str, held: &str) -> Kept {
                 && !became_another_amount(&typed, held)
         }
         _ if became_another_amount(&typed, held) => false,
+        _ if is_iso_date(&typed) => digit_groups(&typed) == digit_groups(held),
         _ if is_digits(&typed) => same_digits(&typed, held),
         _ => only_gained_separators(&typed, held),
     };
@@ -69,6 +70,15 @@ fn amounts(text: &str) -> Option<Vec<String>> {
     Some(['.', ','].into_iter().filter_map(read).collect::<Vec<_>>()).filter(|all| !all.is_empty() && !has_letters)
 }
 
+/// Its separators say which digits are the day, so they are not the page's to move or drop.
+fn is_iso_date(text: &str) -> bool {
+    is_digits(text) && text.split('-').map(str::len).eq([4, 2, 2])
+}
+
+fn digit_groups(text: &str) -> Vec<&str> {
+    text.split(|letter: char| !letter.is_alphanumeric()).filter(|group| !group.is_empty()).collect()
+}
+
 fn is_digits(text: &str) -> bool {
     text.contains(|letter: char| letter.is_ascii_digit())
         && !text.starts_with('-')
@@ -108,6 +118,7 @@ mod tests {
             ("03142031", "03.14.2031"),
             ("de89370400", "DE89 3704 00"),
             (" ada ", "ada"),
+            ("2027-03-04", "2027/03/04"),
         ];
         for (typed, held) in pairs {
             assert_eq!(kept(typed, held), Kept::Formatted, "{typed} as {held}");
@@ -132,6 +143,8 @@ mod tests {
             ("12abc", "12"),
             ("12 kg", "12"),
             ("A12", "B12"),
+            ("2027-03-04", "20270304"),
+            ("2027-03-04", "20/27/0304"),
             ("150", "100"),
             ("café", "caf"),
             ("ada", ""),

@@ -109,7 +109,7 @@ fn doubt(evidence: &Evidence) -> Option<String> {
 
 fn describe_change(line: &str) -> String {
     let what = clip(line.get(2..).unwrap_or_default(), 160);
-    let what = if what.contains('"') { what } else { quote(&what) };
+    let what = if what.contains('"') || what.contains(" [e") { what } else { quote(&what) };
     match line.chars().next() {
         Some('+') => format!("{what} appeared"),
         Some('-') => format!("{what} went"),

@@ -46,3 +46,13 @@ async fn a_bad_step_is_refused_before_any_runs() {
     }
     assert_eq!(browser.value_of("out.textContent").await, "");
 }
+
+#[tokio::test]
+async fn a_bad_value_in_a_late_step_keeps_the_first_from_running() {
+    let browser = Browser::showing("<button onclick='document.title = `Pressed`'>Go</button>").await;
+    for late in [json!({ "op": "press", "keys": "Bogus" }), json!({ "op": "upload", "target": "Go", "files": "none" })]
+    {
+        browser.batch([json!({ "op": "click", "target": "Go" }), late]).await.says(NotDone, "in step 2");
+    }
+    assert_eq!(browser.value_of("document.title").await, "");
+}

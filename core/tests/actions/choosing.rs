@@ -71,3 +71,40 @@ async fn an_autocomplete_is_searched_and_a_guess_is_refused() {
     browser.select("From", "Paris").await.says(Verified, "Paris, France");
     assert_eq!(browser.value_of("from.value").await, "Paris, France");
 }
+
+#[tokio::test]
+async fn a_choice_is_not_proved_by_its_words_elsewhere() {
+    let browser = Browser::new().await;
+    for answer in ["offer.showModal()", "hint.textContent = `Pro: contact sales`", "plan.textContent = `Pro (annual)`"]
+    {
+        browser
+            .show(&format!(
+                "<div><button id=plan aria-haspopup=listbox aria-label=Plan onclick='list.hidden = false'>Free</button>
+                 <ul id=list role=listbox hidden onclick='list.hidden = true; {answer}'>
+                 <li role=option>Free<li role=option>Pro<li role=option>Pro (annual)</ul><small id=hint></small></div>
+                 <dialog id=offer><h2>Pro</h2></dialog>"
+            ))
+            .await;
+        browser.select("Plan", "Pro").await.says(Failed, "does not show");
+    }
+}
+
+#[tokio::test]
+async fn a_list_that_stands_for_a_hidden_one_is_judged_by_that() {
+    let browser = Browser::showing(
+        "<label for=real>Country</label>
+         <select id=real multiple hidden><option selected>Chad<option>Peru<option>Fiji<option>Oman</select>
+         <div role=combobox aria-expanded=false aria-controls=list style='width:90px;text-align:center'
+           onclick='this.ariaExpanded = list.hidden; list.hidden = !list.hidden'
+           >A <span onclick='real[0].selected = false'>×</span> B</div>
+         <ul id=list role=listbox aria-multiselectable=true hidden>
+           <li role=option aria-selected=true onclick='real[1].selected = true'>Peru
+           <li role=option onclick='this.ariaSelected = true'>Fiji
+           <li role=option onclick='real.value = `Oman`'>Oman</ul>",
+    )
+    .await;
+    browser.select("Country", "Chad").await.says(Verified, "already");
+    browser.select("Country", "Peru").await.says(Verified, r#"has "Chad", "Peru" selected"#);
+    browser.select("Country", "Fiji").await.says(Failed, r#"and not "Fiji""#);
+    browser.select("Country", "Oman").await.says(Failed, r#"and not "Chad""#);
+}

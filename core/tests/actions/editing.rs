@@ -101,3 +101,16 @@ async fn words_are_replaced_and_the_rest_keeps_its_formatting() {
     let html = browser.value_of("rich.innerHTML.replaceAll('&nbsp;', ' ')").await;
     assert_eq!(html, "<p><b>Dear</b> Alice,</p><p>see <i>Alice</i> on Friday</p>");
 }
+
+#[tokio::test]
+async fn a_paste_is_not_proved_by_what_was_there_before() {
+    let browser = Browser::showing(
+        "<p><input aria-label=Short value=ab maxlength=3 style=width:99px></p>
+         <div><input aria-label=Zip maxlength=5><input aria-label=Ext maxlength=4 value=6789></div>
+         <p><input aria-label=Again onpaste='out.textContent = `Type it by hand`; return false'><p id=out>",
+    )
+    .await;
+    for (field, text) in [("Short", "ab"), ("Zip", "123456789"), ("Again", "ada@example.com")] {
+        browser.paste(text).target(field).await.says(Failed, "did not keep");
+    }
+}

@@ -65,8 +65,20 @@ async fn a_download_is_listed_and_saved_without_overwriting() {
     let listed = browser.downloads().await.unwrap().data.downloads;
     assert_eq!(listed.iter().map(|file| &file.name).collect::<Vec<_>>(), ["report.csv", "other.txt"]);
     assert_eq!(browser.save_download(&inner).await.unwrap().data.path, inner.join("other.txt"));
+    browser.save_download(&inner).timeout(std::time::Duration::from_millis(200)).await.says(NotDone, "left to save");
     for name in ["report.csv", "report (2).csv"] {
         let saved = browser.save_download(&inner).name("report").await.unwrap().data;
         assert_eq!((fs::read_to_string(&saved.path).unwrap().as_str(), saved.path), ("a,b\n", inner.join(name)));
     }
+}
+
+#[tokio::test]
+async fn a_zone_that_only_lights_up_has_taken_no_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("a.txt");
+    fs::write(&file, "a").unwrap();
+    let browser =
+        Browser::showing("<div style=height:99px ondragover='this.title = `Let go`; return false'>Drop here</div>")
+            .await;
+    browser.upload("Drop here", &file).drop(true).await.says(surehand::Verdict::Failed, "did not take");
 }

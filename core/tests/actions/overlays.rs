@@ -23,6 +23,12 @@ async fn the_least_yielding_way_out_is_taken() {
         ("This site uses cookies.", &["Got it"], "Got it"),
         ("Join our newsletter!", &["Subscribe", "No thanks"], "No thanks"),
         ("Delete the consent form of this patient?", &["OK", "Decline"], ""),
+        ("We use cookies.", &["Accept", "Don’t accept"], "Don’t accept"),
+        ("Wir verwenden Cookies.", &["Alle akzeptieren", "Nicht zustimmen"], "Nicht zustimmen"),
+        ("Bob asks to join the mailing list.", &["Allow", "Reject"], ""),
+        ("Sales asks for 15% off.", &["Approve", "Decline quote", "Close"], ""),
+        ("We use cookies to keep sessions. Sign out all users?", &["Cancel", "OK"], ""),
+        ("Order 12: 200 cookies, use oat flour", &["Accept order", "Reject order"], ""),
         ("Your cart has 3 chocolate cookies.", &["OK", "Close"], ""),
     ] {
         browser.show(&banner(text, buttons)).await;
@@ -51,6 +57,10 @@ async fn a_way_to_decline_is_sought_behind_the_settings_of_a_banner_in_a_frame()
 async fn a_banner_that_stays_is_no_success() {
     let browser = Browser::showing(&banner("We use cookies.", &["Accept"])).await;
     browser.dismiss_overlays().never_accept(true).await.says(NotDone, "stays");
+    for button in ["Aceptar todas y guardar", "Onward"] {
+        browser.show(&banner("We use cookies.", &[button])).await;
+        browser.dismiss_overlays().never_accept(true).await.says(NotDone, "stays");
+    }
 
     browser
         .show("<div style='position:fixed'>We use cookies. <button onclick=\"this.after('!')\">Reject</button></div>")

@@ -24,6 +24,7 @@ async fn a_page_is_printed_on_the_paper_that_is_asked_for() {
     let path = folder.path().join("two.pdf");
     let file = browser.pdf().paper(Paper::A4).landscape(true).pages("2").path(&path).await.unwrap().data;
     assert_eq!(pages_of(&file.bytes), [[840, 590]]);
+    browser.pdf().path(&path).await.says(surehand::Verdict::NotDone, "exists");
     assert_eq!((std::fs::read(&path).unwrap(), file.path), (file.bytes, Some(path)));
 }
 

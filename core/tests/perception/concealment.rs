@@ -116,3 +116,22 @@ async fn what_the_pointer_brings_out_neither_renames_a_control_nor_is_a_result()
         browser.click(browser.ref_of(written).await).await.is(Verdict::NoEffect);
     }
 }
+
+#[tokio::test]
+async fn extract_and_frames_conceal_what_a_snapshot_does() {
+    let browser = Browser::showing(
+        "<p>Plain<p style=color:#fefefe>Secret<p style=filter:opacity(0)>Secret<p style=scale:.01>Secret</p>
+         <svg><text y=20 fill=none>Secret</text></svg><iframe style=opacity:0 srcdoc=Secret></iframe>",
+    )
+    .await;
+    assert_eq!(browser.look().await, "Plain");
+    assert_eq!(browser.extract().await.unwrap().data.markdown.as_deref().map(str::trim), Some("Plain"));
+    browser.assert_that().text("Secret").await.is(surehand::Verdict::Failed);
+}
+
+#[tokio::test]
+async fn a_json_document_is_read() {
+    let browser = Browser::new().await;
+    browser.goto(browser.site.url("/api?json=[42]")).await.unwrap();
+    assert!(browser.look().await.contains("[42]"));
+}

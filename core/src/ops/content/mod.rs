@@ -19,7 +19,7 @@ pub use extract::{Content, Extract, ExtractFormat, Link};
 pub use html::{Html, Markup};
 pub use pdf::{Paper, Pdf, PdfFile};
 pub use propose_locator::{ProposeLocator, ProposedLocator};
-pub use query::{Query, SelectedElement, Selection};
+pub use query::{MatchedElement, Matches, Query};
 use serde_json::Value;
 pub use tables::Table;
 

@@ -1,5 +1,7 @@
 //! The page as it would be printed.
 
+use std::fs::File;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use chromiumoxide_cdp::cdp::browser_protocol::page::PrintToPdfParams;
@@ -38,7 +40,7 @@ pub struct Pdf {
     /// The pages to keep, such as `1-3, 5`: all by default.
     pub pages: Option<String>,
 }
-operation!(Pdf, "pdf", Reading, Read -> PdfFile);
+operation!(Pdf, "pdf", Reading, Save -> PdfFile);
 options!(Pdf { paper: Paper, landscape: bool, margin_mm: f64, scale: f64, background: bool, pages: into String });
 
 impl Call<Pdf> {
@@ -151,7 +153,7 @@ impl Pdf {
     }
 }
 
-/// A model may choose the path, so it can replace nothing but a PDF.
+/// A model may choose the path, so it can write nothing but a PDF, and replace nothing.
 fn destination(path: &Path) -> Result<PathBuf> {
     if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pdf")) {
         return Err(invalid(format!("{} does not end in .pdf", shown(path)), "name a PDF file"));
@@ -168,7 +170,7 @@ fn destination(path: &Path) -> Result<PathBuf> {
 async fn save(path: PathBuf, bytes: Vec<u8>) -> Result<()> {
     let write = move || {
         let failure = |error| invalid(format!("{} could not be written: {error}", shown(&path)), "name another file");
-        std::fs::write(&path, bytes).map_err(failure)
+        File::create_new(&path).and_then(|mut file| file.write_all(&bytes)).map_err(failure)
     };
     tokio::task::spawn_blocking(write).await.map_err(|_| Error::cancelled())?
 }

@@ -39,7 +39,7 @@ pub struct Query {
     /// The most elements to give: 30 by default, up to 1,000, and 0 only to count them.
     pub limit: Option<usize>,
 }
-operation!(Query, "query", Reading, Read -> Selection);
+operation!(Query, "query", Reading, Read -> Matches);
 options!(Query { within: into Target, limit: usize });
 
 impl Call<Query> {
@@ -52,9 +52,9 @@ impl Call<Query> {
 /// The elements that match a selector.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
-pub struct Selection {
+pub struct Matches {
     /// The first of them, with the main frame's before those of other frames.
-    pub elements: Vec<SelectedElement>,
+    pub elements: Vec<MatchedElement>,
     /// How many there are.
     pub count: usize,
 }
@@ -62,7 +62,7 @@ pub struct Selection {
 /// An element that matches a selector.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
-pub struct SelectedElement {
+pub struct MatchedElement {
     /// Its ref.
     #[serde(rename = "ref")]
     pub reference: String,
@@ -97,7 +97,7 @@ struct Match {
 }
 
 impl Task for Query {
-    async fn run(self, context: &Context<'_>) -> Result<Outcome<Selection>> {
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<Matches>> {
         let limit = self.limit.unwrap_or(DEFAULT_LIMIT);
         if limit > HIGHEST_LIMIT || self.attributes.len() > MOST_ATTRIBUTES {
             return Err(Error::new(
@@ -119,14 +119,14 @@ impl Task for Query {
         }
 
         let secrets = context.engine.secrets();
-        let mut selection = Selection { elements: Vec::new(), count: 0 };
+        let mut selection = Matches { elements: Vec::new(), count: 0 };
         for (document, found) in answers.into_iter().filter_map(|(document, found)| Some((document, found?))) {
             if !found.is_valid {
                 return Err(bad_selector(&self.selector));
             }
             let stamp = Stamp { refs: &context.engine.refs, document: &document, identities: &found.identities };
             let told = |(name, value)| (name, clip(&masked(value, &secrets), LONGEST_ATTRIBUTE));
-            let select = |Match { handle, tag, text, hidden, attributes }| SelectedElement {
+            let select = |Match { handle, tag, text, hidden, attributes }| MatchedElement {
                 reference: format!("e{}", stamp.number(handle)),
                 tag,
                 text: clip(&masked(text, &secrets), LONGEST_TEXT),
@@ -145,10 +145,10 @@ impl Task for Query {
     }
 }
 
-impl Compact for Selection {
+impl Compact for Matches {
     fn compact(&self) -> String {
-        let line = |element: &SelectedElement| {
-            let SelectedElement { reference, tag, text, hidden, attributes } = element;
+        let line = |element: &MatchedElement| {
+            let MatchedElement { reference, tag, text, hidden, attributes } = element;
             let text = if text.is_empty() { String::new() } else { format!(" {}", json!(text)) };
             let attributes = attributes.iter().map(|(name, value)| format!(" {name}={}", json!(value)));
             let attributes: String = attributes.collect();

@@ -27,12 +27,15 @@ pub(in crate::ops) struct Choice {
 }
 
 impl Choice {
+    pub(super) fn has_value_of(&self, other: &Self) -> bool {
+        !self.value.is_empty() && self.value == other.value
+    }
+
     /// `Paris` is how `Paris, France` begins and `JFK` how `New York (JFK)` ends, but `Admin` is no `Admin assistant`.
     fn is_called_in_short(&self, folded: &str) -> bool {
         let label = self.label.to_lowercase();
         let rest = label.strip_prefix(folded).unwrap_or_default();
-        let is_set_off =
-            rest.starts_with(',') || [" (", " <", " - ", " – ", " — ", " · "].iter().any(|it| rest.starts_with(it));
+        let is_set_off = [", ", " (", " <", " - ", " – ", " — ", " · "].iter().any(|it| rest.starts_with(it));
         !self.lead.is_empty() && (is_set_off || label.ends_with(&format!("({folded})")))
     }
 }

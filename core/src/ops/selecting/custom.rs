@@ -27,15 +27,38 @@ pub(super) async fn select(act: &mut Act<'_>, wanted: &[String]) -> Result<Claim
         }
         _ => {}
     }
-    let mut dropdown = Dropdown { control, was_opened: false, searched_in: None };
+    let backing = backing_of(&control.element).await?;
+    let typed_before = if control.facts.takes_text { shown } else { String::new() };
+    let mut dropdown = Dropdown { control, was_opened: false, searched_in: None, typed_before };
     let mut chosen = Vec::new();
     for option in wanted {
+        // A click on what is chosen would take it away again.
+        let held = backing.as_ref().and_then(|list| list.options.get(list.index_of(option, &name).ok()?));
+        if let Some(held) = held.filter(|held| held.selected) {
+            chosen.push(held.clone());
+            continue;
+        }
         match dropdown.choose(act, option).await? {
             Ok(choice) => chosen.push(choice),
             Err(claim) => return Ok(claim),
         }
     }
-    dropdown.conclude(act, &chosen).await
+    if act.watch.is_none() {
+        return Ok(Claim::Holds(format!("{name} already has {} selected", labels_of(&chosen))));
+    }
+    match backing {
+        Some(before) => dropdown.conclude_by_backing(act, &chosen, &before).await,
+        None => dropdown.conclude(act, &chosen).await,
+    }
+}
+
+/// The hidden native list that a library keeps in step with the one that it draws.
+async fn backing_of(control: &Element) -> Result<Option<Choices>> {
+    control.ask::<Vec<Choices>>("backingChoices", json!({})).await.map(|mut lists| lists.pop())
+}
+
+fn labels_of(choices: &[Choice]) -> String {
+    listed(choices.iter().map(|choice| &choice.label))
 }
 
 struct Dropdown {
@@ -43,6 +66,8 @@ struct Dropdown {
     was_opened: bool,
     /// The field that holds a search of ours.
     searched_in: Option<Aimed>,
+    /// What the control held, if it is a field.
+    typed_before: String,
 }
 
 /// What the page shows of an option.
@@ -147,7 +172,7 @@ impl Dropdown {
     async fn give_up(&mut self, act: &mut Act<'_>, error: Error) -> Result<Claim> {
         if let Some(field) = self.searched_in.take() {
             act.aimed = Some(field);
-            Writing { text: "", leaves: false }.enter(act).await?;
+            Writing { text: &self.typed_before, leaves: false }.enter(act).await?;
             act.settle().await?;
             self.offers(act, true).await?;
         }
@@ -178,6 +203,26 @@ impl Dropdown {
         act.settle().await.map(drop)
     }
 
+    /// What a form would send is the truth, whatever is drawn.
+    async fn conclude_by_backing(&mut self, act: &mut Act<'_>, chosen: &[Choice], before: &Choices) -> Result<Claim> {
+        self.offers(act, false).await?;
+        self.close(act).await?;
+        let is_there = self.return_to_control(act).await?;
+        let control = &self.control.element;
+        let Some(now) = (if is_there { backing_of(control).await? } else { None }) else { return Ok(Claim::None) };
+        let is_held = |choice: &Choice| {
+            now.selected().any(|held| [&choice.label, &choice.lead].contains(&&held.label) || choice.has_value_of(held))
+        };
+        let kept = before.selected().filter(|earlier| before.multiple && !earlier.value.is_empty());
+        let held = listed(now.selected().map(|option| &option.label));
+        Ok(match chosen.iter().chain(kept).find(|choice| !is_held(choice)) {
+            None => Claim::Holds(format!("{} has {held} selected", control.mention)),
+            Some(lost) => {
+                Claim::Broken(format!("{} has {held} selected, and not {}", control.mention, quote(&lost.label)))
+            }
+        })
+    }
+
     async fn conclude(&mut self, act: &mut Act<'_>, chosen: &[Choice]) -> Result<Claim> {
         let name = self.control.element.mention.clone();
         let has_led_on = act.last_evidence().is_some_and(|seen| seen.navigation.is_some() || seen.wrote());
@@ -205,7 +250,7 @@ impl Dropdown {
                 }
             }
         }
-        Ok(Claim::Holds(format!("{name} has {} selected", listed(chosen.iter().map(|choice| &choice.label)))))
+        Ok(Claim::Holds(format!("{name} has {} selected", labels_of(chosen))))
     }
 }
 

@@ -57,7 +57,7 @@ pub(super) async fn take_suggestion(act: &mut Act<'_>, wanted: &[String]) -> Res
 }
 
 impl Choices {
-    fn selected(&self) -> impl Iterator<Item = &Choice> {
+    pub(super) fn selected(&self) -> impl Iterator<Item = &Choice> {
         self.options.iter().filter(|option| option.selected)
     }
 

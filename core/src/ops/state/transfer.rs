@@ -14,6 +14,7 @@ use crate::model::{FilePath, OptionalJson, Outcome, Verdict, Verify};
 use crate::operation::operation;
 use crate::ops::context::{observed, verified};
 use crate::ops::{Compact, Context, Task};
+use crate::redact::MASK;
 
 /// Each origin takes a page load.
 const DEADLINES: u32 = 6;
@@ -100,6 +101,10 @@ impl Task for ImportState {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
         let state = match (self.path, self.state) {
             (Some(path), None) => StorageState::load(path).await?,
+            (None, Some(json)) if json.to_string().contains(MASK) => {
+                let error = Error::new(ErrorCode::InvalidRequest, "the state had a password, which has been masked");
+                return Err(error.with_hint("export it to a path, and import that"));
+            }
             (None, Some(json)) => StorageState::from_json(&json, "the state")?,
             _ => {
                 return Err(Error::new(ErrorCode::InvalidRequest, "import_state needs exactly one of path and state"));

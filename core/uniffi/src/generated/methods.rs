@@ -298,7 +298,7 @@ impl Session {
         tab: Option<String>,
         timeout_ms: Option<i64>,
         strict: Option<bool>,
-    ) -> Result<SelectionOutcome, SurehandError> {
+    ) -> Result<MatchesOutcome, SurehandError> {
         let arguments = [
             ("selector", json!(selector)),
             ("attributes", json!(attributes)),
@@ -1149,7 +1149,8 @@ impl Session {
         self.request("downloads", arguments).await
     }
 
-    /// Waits for the tab's newest download to end, and saves it. No file is ever overwritten.
+    /// Waits for the tab's newest download to end, or for the next if that was saved, and saves it. No file is ever
+    /// overwritten.
     #[uniffi::method(default(name = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn save_download(
         &self,

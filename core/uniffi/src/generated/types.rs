@@ -267,6 +267,19 @@ pub struct MarkupOutcome {
 
 /// The answer to a call.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct MatchesOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: Matches,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct PageTextOutcome {
     /// Whether the verdict is ok.
     pub ok: bool,
@@ -350,19 +363,6 @@ pub struct SavedFileOutcome {
     pub ok: bool,
     /// What the operation returns.
     pub data: SavedFile,
-    /// Why the call was cut short.
-    pub error: Option<ErrorInfo>,
-    /// What really happened.
-    pub verify: Verify,
-}
-
-/// The answer to a call.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
-pub struct SelectionOutcome {
-    /// Whether the verdict is ok.
-    pub ok: bool,
-    /// What the operation returns.
-    pub data: Selection,
     /// Why the call was cut short.
     pub error: Option<ErrorInfo>,
     /// What really happened.
@@ -653,16 +653,16 @@ pub struct Markup {
 
 /// The elements that match a selector.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
-pub struct Selection {
+pub struct Matches {
     /// The first of them, with the main frame's before those of other frames.
-    pub elements: Vec<SelectedElement>,
+    pub elements: Vec<MatchedElement>,
     /// How many there are.
     pub count: i64,
 }
 
 /// An element that matches a selector.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
-pub struct SelectedElement {
+pub struct MatchedElement {
     /// Its ref.
     pub r#ref: String,
     /// Its tag.
