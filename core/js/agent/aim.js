@@ -1,6 +1,6 @@
 // Finds a point at which input would reach an element, or says what is in the way.
 import { isCarried } from './animations.js';
-import { faceOf } from './backed-lists.js';
+import { backingOf, faceOf } from './backed-lists.js';
 import { isPassing } from './busy.js';
 import { CONTROLS } from './controls.js';
 import { classesOf, closest, elementAt, holds, isSecret, lineage, queryDeep } from './dom.js';
@@ -134,7 +134,7 @@ export function controlFor(element, use) {
     choose: (/** @type {Element} */ one) => one instanceof HTMLSelectElement,
   }[/** @type {string} */ (use)];
   const labelled = element instanceof HTMLLabelElement ? element.control : null;
-  const face = use === 'choose' && faceOf(labelled ?? element);
+  const face = use === 'choose' && faceOf(labelled ?? backingOf(element) ?? element);
   if (face) return face;
   if (!fits || fits(element)) return element;
   const inside = labelled ? [labelled] : queryDeep(element, 'input, select, textarea, [contenteditable]');

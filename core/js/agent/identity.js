@@ -2,10 +2,12 @@
 import { childrenOf, classesOf, clip, isSecret, parentOf, tidy } from './dom.js';
 import { isTextField } from './fields.js';
 import { isRendered } from './geometry.js';
-import { isRestless } from './history.js';
+import { isKeepingHistory, isRestless } from './history.js';
 import { knownLook } from './looks.js';
+import { knownTexts } from './memo.js';
 import { isMessage } from './notice-sieve.js';
 import { isNotice } from './notices.js';
+import { liveRoots } from './roots.js';
 import { EDITOR_CLASS } from './widgets.js';
 import { isRecounted, steadyText } from './wording.js';
 
@@ -65,14 +67,18 @@ export class Survey {
   #headingsBefore = new Map();
   /** @type {Map<Element, string>} */
   #headingsOver = new Map();
+  /** In a document with no shadow root, a text changes only by a mutation. */
+  #remembers = isKeepingHistory() && liveRoots().length === 1;
 
   /** The first texts and values in a node. @param {Node} node */
   partsIn(node) {
-    let parts = this.#parts.get(node);
+    let parts = this.#parts.get(node) ?? (this.#remembers ? knownTexts.get(node) : undefined);
     if (!parts) {
       parts = [];
       collectParts(node, parts, 0);
       this.#parts.set(node, parts);
+      const lasts = this.#remembers && node instanceof Element && !parts.some(({ text }) => isValue(text));
+      if (lasts) knownTexts.set(node, parts);
     }
     return parts;
   }

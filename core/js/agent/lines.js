@@ -38,6 +38,7 @@
  * @property {boolean} struck
  * @property {boolean} preformatted
  * @property {boolean} fresh The memo does not hold here.
+ * @property {boolean} lasts What the last snapshot kept does.
  */
 
 /** @param {Node} node @param {string} role @param {string} text @param {Piece['form']} form

@@ -1,6 +1,6 @@
 // Computed styles. Reading them is most of a walk's cost, so elements that no rule can tell apart share one reading.
 import { classesOf, parentOf, shadowOf } from './dom.js';
-import { singledOut } from './rules.js';
+import { readRules } from './rules.js';
 
 /** A short pass is over before reading the style sheets would have paid. */
 const LOOKS_BEFORE_SHARING = 200;
@@ -75,8 +75,13 @@ export class Look {
 class Pass {
   /** @type {Map<Node | null, Look>} */
   #looks = new Map();
-  /** @type {Set<Element> | null | undefined} Null if there is no telling which elements are styled alike. */
-  #singledOut;
+  /** @type {import('./rules.js').Rules | null | undefined} */
+  #rules;
+
+  get rules() {
+    if (this.#rules === undefined) this.#rules = readRules();
+    return this.#rules;
+  }
 
   /** @param {Node} node */
   known(node) {
@@ -110,8 +115,8 @@ class Pass {
 
   /** @param {Element} element @param {string} tag */
   #mayShare(element, tag) {
-    if (this.#singledOut === undefined && this.#looks.size >= LOOKS_BEFORE_SHARING) this.#singledOut = singledOut();
-    return Boolean(this.#singledOut) && !this.#singledOut?.has(element) && !STATEFUL_TAGS.has(tag);
+    const rules = this.#looks.size >= LOOKS_BEFORE_SHARING ? this.rules : this.#rules;
+    return Boolean(rules) && !rules?.picks.has(element) && !STATEFUL_TAGS.has(tag);
   }
 }
 
@@ -138,6 +143,10 @@ export function withLooks(work) {
   } finally {
     pass = null;
   }
+}
+
+export function rulesNow() {
+  return (pass ?? new Pass()).rules;
 }
 
 /** Its look, if this pass has had to read it. @param {Node} node */

@@ -14,6 +14,12 @@ const SEEN = { opacityProperty: true, visibilityProperty: true };
 export const memo = new WeakMap();
 /** @type {WeakSet<Node>} Elements whose whole subtree may look different now. */
 export const restyled = new WeakSet();
+/** @type {WeakMap<Element, { found: Memo, context: unknown[] }>} The same two, for one snapshot after another. */
+export const lasting = new WeakMap();
+/** @type {WeakSet<Node>} */
+export const restyledSinceSnapshot = new WeakSet();
+/** @type {WeakMap<Node, import('./identity.js').Part[]>} The first texts of elements that hold no field. */
+export const knownTexts = new WeakMap();
 /** @type {WeakSet<Element>} Elements once found hidden, which a style rule alone may show and hide again. */
 const fickle = new WeakSet();
 
@@ -23,6 +29,8 @@ export function forgetAround(node, done) {
     if (done?.has(element)) return;
     done?.add(element);
     memo.delete(element);
+    lasting.delete(element);
+    knownTexts.delete(element);
   }
 }
 
@@ -31,7 +39,10 @@ export function markRestyled(element) {
   const isSheet = element.localName === 'style' || element.localName === 'link';
   /** @type {Element | null} */
   let next = isSheet ? document.documentElement : element;
-  for (let count = 0; next && count <= SIBLINGS_RESTYLED; count++, next = next.nextElementSibling) restyled.add(next);
+  for (let count = 0; next && count <= SIBLINGS_RESTYLED; count++, next = next.nextElementSibling) {
+    restyled.add(next);
+    restyledSinceSnapshot.add(next);
+  }
 }
 
 /** @param {Element} element */

@@ -15,7 +15,7 @@ import { writeLine } from './render.js';
 import { roleOf } from './role.js';
 import { BETWEEN_CELLS } from './rows.js';
 import { Placer, VIEWS, asPlainText, kindOf } from './views.js';
-import { walk } from './walk.js';
+import { walk, walkForSnapshot } from './walk.js';
 import { includesWhole } from './wording.js';
 
 /** @typedef {import('./lines.js').Line} Line */
@@ -68,7 +68,7 @@ function show(lines, { view, snapshot }, issuer) {
 
 /** The page's lines. What is as usual is left unsaid, as there may be many thousands. @param {Request} request */
 export function read(request) {
-  const whole = walk(true);
+  const whole = walkForSnapshot();
   const issuer = new Issuer(whole);
   const placer = request.placed ? new Placer() : null;
   const lines = show(narrow(whole, request.within), request, issuer)

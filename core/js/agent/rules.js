@@ -2,6 +2,7 @@
 
 /** With more rules than this for each element, reading them costs more than it saves. */
 const RULES_PER_ELEMENT = 0.25;
+const MOST_SIBLINGS_MATCHED = 2000;
 const PSEUDO_ELEMENT = /::[\w-]+(\([^)]*\))?/g;
 /** Tags and classes, of an element and of its ancestors. */
 const PLAIN_SELECTOR = /^[\w\s.,>*-]*$/;
@@ -11,29 +12,44 @@ const OWN_VALUE = /\b(sibling-|random|if\()|attr\([^)]* |\dcq/;
 const BEARS_ON_LOOKS =
   /(?:^|; )(?:--|all|display|visib|opacity|cursor|colo|backg|font|text-|-webkit-text|content|position|float|inset|top|left|right|bottom|overflow|clip|trans[fl]|scale|zoom|filter|margin[^;]*(?: -|\())/;
 
-/** The elements that a rule picks by an id, an attribute, a state or a place among siblings, and those in motion.
- * Null if the rules do not tell. @returns {Set<Element> | null} */
-export function singledOut() {
+/**
+ * @typedef {object} Rules
+ * @property {string} text All that they say, and which of their conditions hold.
+ * @property {Map<Element, string>} picks The elements that a rule picks by an id, an attribute, a state or a place among
+ * siblings, and those in motion. Each has the numbers of its selectors, and `?` if those do not say how it looks.
+ */
+
+/** Null if the rules do not tell which elements are styled alike. @returns {Rules | null} */
+export function readRules() {
   try {
-    const selectors = pickingSelectors();
-    if (!selectors) return null;
-    const elements = new Set(selectors.flatMap(pickedBy));
-    for (const { effect } of document.getAnimations()) {
-      if (effect instanceof KeyframeEffect && effect.target) elements.add(effect.target);
+    const sheets = readSheets();
+    if (!sheets) return null;
+    /** @type {Rules['picks']} */
+    const picks = new Map();
+    const pick = (/** @type {Element} */ element, /** @type {string} */ by) =>
+      picks.set(element, `${picks.get(element) ?? ''} ${by}`);
+    for (const [index, selector] of sheets.selectors.entries()) {
+      const { elements, isExact } = pickedBy(selector);
+      for (const element of elements) pick(element, isExact ? `${index}` : '?');
     }
-    return elements;
+    for (const { effect } of document.getAnimations()) {
+      if (effect instanceof KeyframeEffect && effect.target) pick(effect.target, '?');
+    }
+    return { text: sheets.text, picks };
   } catch {
     // A sheet is another origin's, or a selector is one that only sheets may use.
     return null;
   }
 }
 
-/** Matching `a ~ b` takes time by the square of the siblings, so every `b` is taken if there is an `a`.
+/** Matching `a ~ b` takes time by the square of the siblings, so where there are many every `b` is taken.
  * @param {string} selector */
 function pickedBy(selector) {
   const parts = splitOutsideBrackets(selector, ' ~ ');
-  if (parts.length > 1 && !document.querySelector(parts[0])) return [];
-  return [...document.querySelectorAll(parts[parts.length - 1])];
+  if (parts.length > 1 && !document.querySelector(parts[0])) return { elements: [], isExact: true };
+  const elements = [...document.querySelectorAll(parts[parts.length - 1])];
+  if (parts.length === 1 || elements.length > MOST_SIBLINGS_MATCHED) return { elements, isExact: parts.length === 1 };
+  return { elements: elements.filter((element) => element.matches(selector)), isExact: true };
 }
 
 /** @param {string} selector @param {string} separator */
@@ -48,20 +64,31 @@ function splitOutsideBrackets(selector, separator) {
   return parts;
 }
 
-function pickingSelectors() {
-  const lists = [...document.styleSheets, ...document.adoptedStyleSheets].map((sheet) => sheet.cssRules);
+/** @param {{ media: MediaList }} conditional */
+function applies({ media }) {
+  return matchMedia(media.mediaText).matches;
+}
+
+function readSheets() {
+  const sheets = [...document.styleSheets, ...document.adoptedStyleSheets];
+  const lists = sheets.map((sheet) => sheet.cssRules);
   let allowance = document.getElementsByTagName('*').length * RULES_PER_ELEMENT;
   if (lists.reduce((count, list) => count + list.length, 0) > allowance) return null;
 
   /** @type {Set<string>} */
   const selectors = new Set();
+  /** @type {unknown[]} */
+  const said = [innerWidth, innerHeight, matchMedia('(prefers-color-scheme: dark)').matches];
+  said.push(...sheets.map((sheet) => !sheet.disabled && applies(sheet)));
   for (const list of lists) {
     if ((allowance -= list.length) < 0) return null;
     for (const rule of list) {
+      if (rule instanceof CSSMediaRule || rule instanceof CSSImportRule) said.push(applies(rule));
       if (rule instanceof CSSStyleRule) {
         const declarations = rule.style.cssText;
         if (rule.cssRules.length || OWN_VALUE.test(declarations)) return null;
         if (!BEARS_ON_LOOKS.test(declarations)) continue;
+        said.push(rule.selectorText, declarations);
         for (const selector of splitOutsideBrackets(rule.selectorText, ', ')) {
           if (!PLAIN_SELECTOR.test(selector.replace(PSEUDO_ELEMENT, '')))
             selectors.add(selector.replace(PSEUDO_ELEMENT, ':is(*)'));
@@ -73,7 +100,7 @@ function pickingSelectors() {
         return null;
     }
   }
-  return [...selectors];
+  return { selectors: [...selectors], text: said.join('\n') };
 }
 
 /** Whether it is a group of rules whose condition is the same for every element. @param {CSSRule} rule */

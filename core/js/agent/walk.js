@@ -11,9 +11,10 @@ import { isFoldedShut, isParkedAway, isRendered } from './geometry.js';
 import { canvasPiece, imagePiece } from './graphics.js';
 import { isKeepingHistory } from './history.js';
 import { forgetLabels, labelsOf } from './labels.js';
+import { keepBlock, recallBlock, reviewStyles, sizeCheck } from './lasting.js';
 import { LineWriter, asSeenIn, makePiece, withState } from './lines.js';
 import { lookOf, withLooks } from './looks.js';
-import { memo, restyled, valueCheck, visibilityCheck } from './memo.js';
+import { lasting, memo, restyled, restyledSinceSnapshot, valueCheck, visibilityCheck } from './memo.js';
 import { nameOf } from './name.js';
 import { isMessage } from './notice-sieve.js';
 import { errorElementsOf, prefixOf } from './notices.js';
@@ -53,6 +54,7 @@ const GROUP_ROLES_IF_NAMED = new Set([
   'toolbar',
 ]);
 const EMBEDDED_TAGS = new Set(['audio', 'canvas', 'frame', 'iframe', 'video']);
+const PASSING_TAGS = new Set([...EMBEDDED_TAGS, 'img', 'label', 'meter', 'option', 'progress', 'svg']);
 
 const POINTS_ELSEWHERE = '[aria-labelledby], [aria-invalid=true], .is-invalid';
 /** @type {WeakSet<Node>} What was once found parked, folded away or illegible. It may come back with no mutation. */
@@ -61,11 +63,22 @@ const onceAway = new WeakSet();
 /** Blocks that nothing has touched are taken from the last walk, unless `fresh`. @returns {Line[]} */
 export function walk(fresh = false) {
   ask('listeners');
+  return walkPage(!isKeepingHistory() || fresh, 'none');
+}
+
+/** Gives the same as a fresh walk. @returns {Line[]} */
+export function walkForSnapshot() {
+  ask('listeners');
+  return withLooks(() => walkPage(true, isKeepingHistory() ? reviewStyles() : 'none'));
+}
+
+/** @param {boolean} fresh @param {ReturnType<typeof reviewStyles>} lastingBlocks */
+function walkPage(fresh, lastingBlocks) {
   forgetLabels();
   const root = /** @type {Element | null} */ (document.documentElement);
   // A frame that is not displayed has no size.
   if (!root || innerWidth <= 1 || innerHeight <= 1) return [];
-  const walker = new Walker();
+  const walker = new Walker(lastingBlocks !== 'none');
   /** @type {Place} */
   const page = {
     block: root,
@@ -83,7 +96,8 @@ export function walk(fresh = false) {
     delegated: false,
     struck: false,
     preformatted: false,
-    fresh: !isKeepingHistory() || fresh,
+    fresh,
+    lasts: lastingBlocks === 'kept',
   };
   withLooks(() => walker.visit(root, page));
   if (fresh) considerParsedHosts();
@@ -101,39 +115,73 @@ class Walker {
   #checks = [];
   /** Counts what has to be read anew each time, and so keeps the blocks around it out of the memo. */
   #volatile = 0;
+  /** Counts what owes something to the layout or to another block, and so does not last to the next snapshot. */
+  #passing = 0;
+  #keepsBlocks;
+
+  /** @param {boolean} keepsBlocks */
+  constructor(keepsBlocks) {
+    this.#keepsBlocks = keepsBlocks;
+  }
 
   /** @param {Element} element @param {Place} outer */
   visit(element, outer) {
     const fresh = restyled.delete(element) || outer.fresh;
     const known = fresh ? undefined : memo.get(element);
     if (known?.depth === outer.depth && known.checks.every((isAsFound) => isAsFound())) return this.#recall(known);
+    const lasts = this.#keepsBlocks && !restyledSinceSnapshot.delete(element) && outer.lasts;
+    const kept = lasts && recallBlock(element, outer);
+    if (kept) {
+      memo.set(element, kept);
+      return this.#recall(kept);
+    }
     const look = lookOf(element);
     const { display, isBlock } = look;
     if (UNSEEN_TAGS.has(look.tag) || EDITOR_TRIM_CLASS.test(look.classes)) return;
     if (known) memo.delete(element);
 
     const firstCheck = this.#checks.length;
-    const volatile = this.#volatile;
+    const [volatile, passing] = [this.#volatile, this.#passing];
+    const isRedrawn = this.#keepsBlocks && this.#noteDependence(element, look);
     if (display === 'none') return this.#watchVisibility(element, true);
     const role = roleOf(element);
     if (this.#isTuckedAway(element, role, look)) return;
 
     if (isBlock) this.out.endLine();
     const firstLine = this.out.lines.length;
-    const place = this.#enter(element, role, look, { ...outer, fresh: fresh || known !== undefined });
+    const place = this.#enter(element, role, look, {
+      ...outer,
+      fresh: fresh || known !== undefined,
+      lasts: lasts && !isRedrawn,
+    });
     this.#watchVisibility(element, place.faded !== outer.faded || place.invisible !== outer.invisible);
     this.#write(element, role, place, outer);
     if (!isBlock) return;
     this.out.endLine();
     if (!CONTROL_ROLES.has(role) && isScrollable(element, look)) this.#scrollable(element, firstLine, place);
     if (display === 'table-cell') return;
-    if (volatile !== this.#volatile || this.out.lines.length - firstLine > LINES_IN_A_MEMO) memo.delete(element);
-    else
-      memo.set(element, {
-        depth: outer.depth,
-        lines: this.out.lines.slice(firstLine),
-        checks: this.#checks.slice(firstCheck),
-      });
+    if (volatile !== this.#volatile || this.out.lines.length - firstLine > LINES_IN_A_MEMO) {
+      memo.delete(element);
+      return;
+    }
+    const found = {
+      depth: outer.depth,
+      lines: this.out.lines.slice(firstLine),
+      checks: this.#checks.slice(firstCheck),
+    };
+    memo.set(element, found);
+    if (this.#keepsBlocks && passing === this.#passing) keepBlock(element, outer, found);
+  }
+
+  /** @param {Element} element @param {Look} look @returns {boolean} Whether nothing in it lasts either. */
+  #noteDependence(element, look) {
+    lasting.delete(element);
+    const isPopover = !look.isBare && element.hasAttribute('popover');
+    const isNamedElsewhere = !look.isBare && element.matches(POINTS_ELSEWHERE);
+    const box = look.display === 'none' ? null : boxOf(look);
+    if (isPopover || isNamedElsewhere || box?.isMoved || PASSING_TAGS.has(look.tag)) this.#passing++;
+    else if (box && box.overflowY !== 'visible' && look.tag !== 'input') this.#checks.push(sizeCheck(element));
+    return isPopover;
   }
 
   /** @param {import('./memo.js').Memo} known */
@@ -175,6 +223,7 @@ class Walker {
     const isLabelled = isField && labelsOf(element).length > 0;
     if (isLabelled || (isField && !isInput) || element.matches(POINTS_ELSEWHERE)) this.#volatile++;
     else if (isInput) this.#checks.push(valueCheck(element));
+    if (role !== 'link' && role !== 'button' && !element.hasAttribute('aria-label')) this.#passing++;
     return controlPiece(element, role);
   }
 
@@ -225,6 +274,7 @@ class Walker {
     if (takesPresses && !dragPart && servesChildren(element, look)) place.delegated = true;
     else if (takesPresses || dragPart || outer.delegated || (!isBare && takesFocus(element, role))) {
       const mark = this.out.mark();
+      this.#passing++;
       this.#content(element, role, place);
       const invites = pointsHere || (listens && (place.pointer || isDiagram(element)));
       return finishClickable({ element, isRow: role === 'row', invites, dragPart }, this.out, mark, place);
@@ -270,6 +320,7 @@ class Walker {
       } else if (nodeType !== COMMENT_NODE && writesText && !isShut) {
         const raw = child.nodeValue ?? '';
         const isConcealed = /\S/.test(raw) && this.#watchAway(child, isIllegible(child, element, look));
+        if (look.doubt && look.doubt !== 'none') this.#passing++;
         this.#text(child, isConcealed ? ' ' : raw, place);
       }
     }
@@ -362,7 +413,7 @@ class Walker {
     for (const cell of childrenOf(row)) {
       if (!(cell instanceof Element)) continue;
       const start = lines.length;
-      this.visit(cell, { ...place, fresh: true });
+      this.visit(cell, { ...place, fresh: true, lasts: false });
       this.out.endLine();
       cells.push(lines.slice(start));
     }

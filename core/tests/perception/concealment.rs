@@ -125,7 +125,7 @@ async fn extract_and_frames_conceal_what_a_snapshot_does() {
     )
     .await;
     assert_eq!(browser.look().await, "Plain");
-    assert_eq!(browser.extract().await.unwrap().data.markdown.as_deref().map(str::trim), Some("Plain"));
+    assert_eq!(browser.extract().await.unwrap().data.markdown.trim(), "Plain");
     browser.assert_that().text("Secret").await.is(surehand::Verdict::Failed);
 }
 
