@@ -1,6 +1,6 @@
 //! Sliders, calendars, other scripts, pasting and replacing.
 
-use surehand::Verdict::{Changed, Failed, NoEffect, NotDone, Verified};
+use surehand::Verdict::{Changed, Failed, NotDone, Verified};
 
 use crate::support::{Browser, Judged};
 
@@ -78,7 +78,7 @@ async fn a_paste_is_a_real_one_and_is_read_back() {
     browser.paste("b").target("Note").await.says(Verified, r#""a b""#);
     browser.paste("c").await.says(Verified, r#""a bc""#);
     browser.paste("12345").target("Short").await.says(Failed, r#""123""#);
-    browser.paste("x").target("Shut").await.is(NoEffect);
+    browser.paste("x").target("Shut").await.says(Failed, "did not keep");
     browser.paste("bold").html("<b>bold</b>").target("Rich").await.is(Verified);
     assert_eq!(browser.value_of("rich.querySelector('b').textContent").await, "bold");
     browser.paste("cells").target("Grid").await.says(Changed, "true cells");

@@ -4,7 +4,7 @@ use surehand::ErrorCode;
 use surehand::ops::Paper;
 
 use crate::code_of;
-use crate::support::Browser;
+use crate::support::{Browser, Judged};
 
 /// Each page's width and height, in whole points.
 fn pages_of(pdf: &[u8]) -> Vec<Vec<u32>> {
