@@ -1,5 +1,6 @@
 //! The two ways to get a job's answer: wait for it, or have it posted.
 
+use std::io::{PipeReader, PipeWriter, Write};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -45,11 +46,14 @@ impl Job {
     }
 
     fn post_to(&self, mailbox: &Mailbox, ticket: u64) {
-        let (answer, slot) = (Arc::clone(&self.answer), mailbox.slot.clone());
+        let (answer, slot, bell) = (Arc::clone(&self.answer), mailbox.slot.clone(), mailbox.bell.get().cloned());
         let Some(job) = self.unstarted.lock().take() else { return };
         job.start(move |given| {
             let _ = answer.set(given);
             let _ = slot.send(ticket);
+            if let Some((_, writer)) = bell.as_deref() {
+                let _ = { writer }.write_all(&[0]);
+            }
         });
     }
 
@@ -67,6 +71,8 @@ impl Job {
 pub struct Mailbox {
     slot: Sender<u64>,
     tickets: Mutex<Receiver<u64>>,
+    /// A job holds both ends, so that it never writes to a closed pipe.
+    bell: OnceLock<Arc<(PipeReader, PipeWriter)>>,
 }
 
 #[pymethods]
@@ -74,7 +80,13 @@ impl Mailbox {
     #[new]
     fn new() -> Self {
         let (slot, tickets) = mpsc::channel();
-        Self { slot, tickets: Mutex::new(tickets) }
+        Self { slot, tickets: Mutex::new(tickets), bell: OnceLock::new() }
+    }
+
+    #[cfg(unix)]
+    fn bell(&self) -> PyResult<i32> {
+        let pipe = std::io::pipe()?;
+        Ok(std::os::fd::AsRawFd::as_raw_fd(&self.bell.get_or_init(|| Arc::new(pipe)).0))
     }
 
     fn take(&self, python: Python<'_>) -> PyResult<u64> {

@@ -65,3 +65,17 @@ def test_the_sync_session_works_where_a_loop_is_running(session):
         return session.click("Save")
 
     assert asyncio.run(cell()).verify.verdict == "changed"
+
+
+def test_a_loop_that_cannot_watch_a_pipe_gets_its_answers():
+    class Deaf(asyncio.SelectorEventLoop):
+        def add_reader(self, *_):
+            raise NotImplementedError
+
+    async def ask():
+        async with new_session() as session:
+            return await asyncio.gather(*(session.eval(f"{number}") for number in range(20)))
+
+    loop = Deaf()
+    assert [outcome.data.value for outcome in loop.run_until_complete(ask())] == list(range(20))
+    loop.close()

@@ -1,5 +1,6 @@
 """The engine, as JSON in and JSON out."""
 
+import sys
 from collections.abc import Sequence
 from typing import Final, final
 
@@ -43,6 +44,10 @@ class Job:
 class Mailbox:
     def take(self) -> int:
         """Waits for a ticket, without the GIL."""
+
+    if sys.platform != "win32":
+        def bell(self) -> int:
+            """A pipe that gets one byte for each ticket from now on."""
 
 def compact(verify: str) -> str: ...
 def run_command(arguments: Sequence[str]) -> int: ...
