@@ -8,7 +8,7 @@ use crate::code_of;
 use crate::support::{Browser, Judged};
 
 async fn markdown_of(browser: &Browser) -> String {
-    browser.extract().max_chars(0).await.unwrap().data.markdown.replace(&browser.site.origin, "~")
+    browser.extract().max_chars(0).await.expect("an answer").data.markdown.replace(&browser.site.origin, "~")
 }
 
 #[tokio::test]

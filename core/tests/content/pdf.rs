@@ -9,8 +9,8 @@ use crate::support::{Browser, Judged};
 /// Each page's width and height, in whole points.
 fn pages_of(pdf: &[u8]) -> Vec<Vec<u32>> {
     let size = |rest: &str| {
-        let sides = rest.split(']').next().unwrap().split(' ');
-        sides.map(|side| side.parse::<f64>().unwrap() as u32 / 10 * 10).collect()
+        let sides = rest.split(']').next().expect("the expected shape").split(' ');
+        sides.map(|side| side.parse::<f64>().expect("the expected shape") as u32 / 10 * 10).collect()
     };
     String::from_utf8_lossy(pdf).split("/MediaBox [0 0 ").skip(1).map(size).collect()
 }

@@ -29,7 +29,7 @@ async fn measure(browser: &Browser, image: &Image, colour: [u8; 3]) -> (Value, V
         }})()",
         json!(image)["bytes"]
     );
-    serde_json::from_value(browser.value_of(&script).await).unwrap()
+    serde_json::from_value(browser.value_of(&script).await).expect("the expected shape")
 }
 
 fn mark_of(image: &Image, name: &str) -> u64 {

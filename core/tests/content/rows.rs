@@ -11,9 +11,9 @@ async fn check(cases: &[(&str, Value)]) {
     let mut wrong = Vec::new();
     for (page, expected) in cases {
         browser.show(page).await;
-        let tables = browser.extract().format(ExtractFormat::Rows).await.unwrap().data.tables;
+        let tables = browser.extract().format(ExtractFormat::Rows).await.expect("an answer").data.tables;
         let found = json!(tables).to_string().replace(&browser.site.origin, "~");
-        let is_right = serde_json::from_str::<Value>(&found).unwrap() == *expected;
+        let is_right = serde_json::from_str::<Value>(&found).expect("the expected shape") == *expected;
         wrong.extend((!is_right).then(|| format!("{page}\ngives {found}\n  not {expected}")));
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n\n"));
