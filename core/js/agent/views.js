@@ -89,11 +89,19 @@ export class Placer {
     .findLast(isRendered);
   #height = innerHeight;
   #width = innerWidth;
+  /** @type {{ node: Node, box: DOMRect | null } | undefined} One text may have thousands of lines, and is slow to measure. */
+  #measured;
+
+  /** @param {Piece} piece */
+  #boxOf(piece) {
+    if (this.#measured?.node !== piece.node) this.#measured = { node: piece.node, box: boxOfPiece(piece) };
+    return this.#measured.box;
+  }
 
   /** @param {Line} line */
   placeOf({ owner, pieces }) {
     let box = owner.getBoundingClientRect();
-    if (box.height > this.#height / 2 && pieces.length) box = boxOfPiece(pieces[0]) ?? box;
+    if (box.height > this.#height / 2 && pieces.length) box = this.#boxOf(pieces[0]) ?? box;
     if (box.bottom < 0 || box.right < 0) return 'above';
     if (box.top > this.#height || box.left > this.#width) return 'below';
     // A dialog's lists are often drawn outside it.

@@ -11,6 +11,7 @@ import {
   isRunning,
 } from './cause.js';
 import { followChannels, isHearing } from './channels.js';
+import { thinConsole } from './console.js';
 import { serve } from './courier.js';
 import { followElements, pointAtListeners } from './elements.js';
 import { followErrors } from './errors.js';
@@ -51,5 +52,6 @@ followPromises();
 followRequests();
 followChannels();
 followAnimations();
+thinConsole();
 followErrors();
 followElements();

@@ -49,7 +49,7 @@ impl Bodies {
     }
 
     pub(super) fn copy_response(&mut self, connection: &Connection, exchange: &Exchange) {
-        if exchange.bytes_received <= LONGEST_COPY {
+        if exchange.status != Some(204) && exchange.bytes_received <= LONGEST_COPY {
             let reply = connection.send(Some(&exchange.session), GetResponseBodyParams::new(exchange.id.clone()));
             self.keep((exchange.sent_at, Part::Response), exchange.bytes_received, read(reply).boxed());
         }

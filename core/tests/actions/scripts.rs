@@ -22,3 +22,11 @@ async fn a_function_is_called_each_script_has_its_own_scope_and_values_are_plain
     assert_eq!(browser.eval("(it) => it").arg(data.clone()).await.unwrap().data.value, data);
     assert!(browser.call("eval", json!({ "script": "'x'.repeat(1e6)" })).await.text.len() < 17_000);
 }
+
+#[tokio::test]
+async fn a_flood_of_log_entries_is_thinned() {
+    let browser = Browser::showing("<script>for (let nth = 1; nth <= 50000; nth++) console.warn(nth)</script>").await;
+    let entries = browser.console().await.unwrap().data.entries;
+    let numbers: Vec<u32> = entries.iter().map(|entry| entry.text.parse().unwrap()).collect();
+    assert!(!numbers.is_empty() && !numbers.contains(&50_000), "{numbers:?}");
+}
