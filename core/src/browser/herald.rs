@@ -71,6 +71,7 @@ impl Drop for Listeners {
 
 impl Inbox {
     /// From now on it takes only the kinds that have been named here.
+    #[cfg(feature = "embed")]
     pub fn want<'a>(&self, kinds: impl IntoIterator<Item = &'a str>) {
         self.held.lock().kinds.get_or_insert_default().extend(kinds.into_iter().map(Into::into));
     }

@@ -8,7 +8,9 @@ use std::future::Future;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-pub(crate) use request::{Request, read_fields};
+pub(crate) use request::Request;
+#[cfg(feature = "embed")]
+pub(crate) use request::read_fields;
 use serde::Serialize;
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout_at};
