@@ -10,7 +10,7 @@ private const val PAGE = """data:text/html,
 <button>Export</button>
 <p id=note role=status>"""
 
-fun main() = runBlocking {
+fun main(): Unit = runBlocking {
     val session = Session()
     try {
         session.goto(PAGE)
