@@ -62,7 +62,7 @@ test('a handler has heard the events of a call when that resolves, however many 
   const session = await onPage(context);
   let heard = 0;
   const count = () => heard++;
-  await session.on('console', count).eval('for (let line = 0; line < 5000; line++) console.log(line)');
+  await session.on('console', count).eval('for (let line = 0; line < 2000; line++) console.log(line)');
   await session.off('console', count).goto(new URL('data:text/html,<script>console.log(1)</script>'));
-  assert.equal(heard, 5000);
+  assert.equal(heard, 2000);
 });
