@@ -54,6 +54,21 @@ impl Engine {
     }
 
     #[napi(catch_unwind)]
+    pub fn take_approvals(&self) -> Result<()> {
+        self.0.take_approvals().map_err(refusal)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn is_asking(&self, id: f64) -> bool {
+        self.0.is_asking(id as u64)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn answer_approval(&self, id: f64, is_approved: bool) {
+        self.0.answer_approval(id as u64, is_approved);
+    }
+
+    #[napi(catch_unwind)]
     pub fn close(&self) -> Job {
         self.0.close().into()
     }

@@ -7,6 +7,8 @@ export class SurehandError extends Error {
   readonly code: ErrorCode;
   /** What to do next. */
   readonly hint: string | undefined;
+  /** How long to wait before trying again. */
+  declare readonly retryAfterMs?: number;
   /** What really happened. With the verdict `unsettled`, input was sent and may have landed. */
   readonly verify: Verify;
   /** The whole answer. Its `data` is null unless the call got far enough to have some. */
@@ -17,6 +19,7 @@ export class SurehandError extends Error {
     super(hint ? `${outcome.verify}\n  hint: ${hint}` : String(outcome.verify), options);
     this.code = outcome.error?.code ?? 'not_ok';
     this.hint = hint;
+    if (outcome.error?.retryAfterMs) this.retryAfterMs = outcome.error.retryAfterMs;
     this.verify = outcome.verify;
     // It repeats the rest, so it is not printed.
     Object.defineProperty(this, 'outcome', { value: outcome });

@@ -20,6 +20,9 @@ export interface Engine {
   tools(format: string): string;
   call(name: string, fields: string): Job;
   listen(): Listener;
+  takeApprovals(): void;
+  isAsking(id: number): boolean;
+  answerApproval(id: number, isApproved: boolean): void;
   close(): Job;
   /** Blocks, as nothing else can once the process is exiting. */
   closeAtExit(): void;

@@ -6,7 +6,7 @@ import { Subscriptions, wireName } from './events';
 import { closeAtExit } from './exit';
 import { Methods } from './generated/methods';
 import { SHAPES } from './generated/shapes';
-import type { Events, SessionOptions, ToolFormat, ToolResult } from './generated/types';
+import type { ApprovalRequest, Events, SessionOptions, ToolFormat, ToolResult } from './generated/types';
 import { orThrow, run } from './jobs';
 import { type Engine, type Job, native } from './native';
 import type { Outcome } from './outcome';
@@ -17,6 +17,8 @@ const NO_OPTIONS = { fields: {}, required: [], defaults: {} };
 /** A plain or an async function. As with any `EventEmitter`, what it throws is an uncaught error. */
 type Handler<Name extends keyof Events> = (data: Events[Name]) => unknown;
 
+type Ask = (request: ApprovalRequest) => boolean | PromiseLike<boolean>;
+
 /**
  * A browser with a throwaway profile. Declare it with `await using`, or `close` it.
  *
@@ -25,6 +27,7 @@ type Handler<Name extends keyof Events> = (data: Events[Name]) => unknown;
 export class Session extends Methods implements AsyncDisposable {
   readonly #engine: Engine;
   #subscriptions: Subscriptions | undefined;
+  #ask: Ask | undefined;
 
   /** Makes a session whose browser starts with the first call that needs one. */
   constructor(options?: SessionOptions) {
@@ -82,6 +85,21 @@ export class Session extends Methods implements AsyncDisposable {
     return this;
   }
 
+  /**
+   * Has a person asked through `ask`, and not by a dialog on the desktop. Never let a model answer.
+   *
+   * It runs as a handler of `on` does. Only `true` approves, and only if it comes in time.
+   */
+  onApproval(ask: Ask): this {
+    if (typeof ask !== 'function') throw new TypeError('`ask` must be a function');
+    if (!this.#ask) {
+      this.on('approval', (request) => this.#putQuestion(request));
+      orThrow(() => this.#engine.takeApprovals());
+    }
+    this.#ask = ask;
+    return this;
+  }
+
   /** Ends the browser and removes its profile. Every event has then been given out. It may be called again. */
   async close(): Promise<void> {
     await run(this.#engine.close());
@@ -106,6 +124,16 @@ export class Session extends Methods implements AsyncDisposable {
     this.#subscriptions ??= new Subscriptions(orThrow(() => this.#engine.listen()));
     this.#subscriptions.add(name, handler, once);
     return this;
+  }
+
+  async #putQuestion(request: ApprovalRequest): Promise<void> {
+    const { id } = request;
+    let answer: unknown;
+    try {
+      answer = this.#engine.isAsking(id) && (await this.#ask?.call(undefined, request));
+    } finally {
+      this.#engine.answerApproval(id, answer === true);
+    }
   }
 
   /** The events of a call reach their handlers before its answer reaches the caller. */

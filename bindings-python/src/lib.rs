@@ -48,6 +48,18 @@ impl Engine {
         self.embedded.events().map(Listener).map_err(raised)
     }
 
+    fn take_approvals(&self) -> PyResult<()> {
+        self.embedded.take_approvals().map_err(raised)
+    }
+
+    fn is_asking(&self, id: u64) -> bool {
+        self.embedded.is_asking(id)
+    }
+
+    fn answer_approval(&self, id: u64, is_approved: bool) {
+        self.embedded.answer_approval(id, is_approved);
+    }
+
     fn take_logs(&self) -> Vec<(u8, String)> {
         self.logs.take()
     }

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 
 use crate::model::{DialogAnswer, Expect, ExpectedRequest, Failure, Outcome, Target};
 use crate::operation::{Acts, BoxFuture, Dispatch, Operation};
+use crate::pauses::Pauses;
 
 /// A call that has not started. Add options, then `.await` it. Dropping its future cancels it.
 #[must_use = "a call does nothing until it is awaited"]
@@ -103,7 +104,7 @@ impl<O: Operation> IntoFuture for Call<O> {
 
     fn into_future(self) -> Self::IntoFuture {
         Box::pin(async move {
-            let outcome = self.dispatch.dispatch(self.request).await;
+            let outcome = self.dispatch.dispatch(self.request, Pauses::default()).await;
             let is_returned = outcome.is_returned(self.strict);
             match O::Output::deserialize(&outcome.data) {
                 Ok(data) if is_returned => {

@@ -66,6 +66,13 @@ macro_rules! operations {
             block_requests(url: String) -> BlockRequests, task;
             mock_requests(url: String) -> MockRequests, task;
             clear_routes() -> ClearRoutes, task;
+            api(service: String, path: String) -> Api, task;
+            api_detect() -> ApiDetect, task;
+            login(name: SecretName) -> Login, task;
+            fill_secret(target: Target, name: SecretName) -> FillSecret, action;
+            vault_list() -> VaultList, task;
+            vault_capture(target: Target, name: SecretName) -> VaultCapture, task;
+            detect_wall() -> DetectWall, task;
             export_state() -> ExportState, task;
             import_state() -> ImportState, task;
             emulate() -> Emulate, task;

@@ -43,6 +43,22 @@ pub enum ErrorCode {
     InstallFailed,
     /// The script given to `eval` threw.
     ScriptError,
+    /// The session or the tab is read-only.
+    ReadOnly,
+    /// The policy forbids it, or no person approved it.
+    Denied,
+    /// There have been too many actions. `retry_after_ms` says when the next may come.
+    RateLimited,
+    /// A CAPTCHA, an abuse notice or a step of a login stands in the way, and is for a person to clear.
+    NeedsHuman,
+    /// An option, an environment variable or `config.toml` is wrong. The session does nothing.
+    InvalidConfig,
+    /// The vault is locked, damaged or not there, or a secret's source gave nothing.
+    VaultUnavailable,
+    /// A file of surehand's own, such as the audit log, cannot be read or written.
+    Storage,
+    /// A service's API cannot be reached.
+    Unreachable,
     /// The input is past a stated limit.
     LimitExceeded,
     /// surehand cannot do this here.
@@ -77,12 +93,15 @@ pub struct Error {
     /// What to do next.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub hint: Option<String>,
+    /// How long to wait before trying again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub retry_after_ms: Option<u64>,
 }
 
 impl Error {
     /// An error with no hint.
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), hint: None }
+        Self { code, message: message.into(), hint: None, retry_after_ms: None }
     }
 
     pub(crate) fn cancelled() -> Self {

@@ -42,7 +42,7 @@ impl Events {
     pub(crate) fn take(&self) -> Result<Event, bool> {
         loop {
             let event = self.inbox.take()?;
-            if let Some(event) = self.engine.upgrade().ok_or(true)?.secrets().scrub_event(event) {
+            if let Some(event) = self.engine.upgrade().ok_or(true)?.secrets().scrubbed(event) {
                 return Ok(event);
             }
         }

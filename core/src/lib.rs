@@ -15,15 +15,20 @@
 //! # }
 //! ```
 
+mod approval;
+mod audit;
 mod browser;
 mod call;
 mod catalogue;
 mod cdp;
+mod configuration;
 #[cfg(feature = "embed")]
 #[doc(hidden)]
 pub mod embed;
 mod error;
 mod events;
+#[cfg(any(feature = "api", feature = "install"))]
+mod http;
 mod input;
 mod launch;
 mod locate;
@@ -31,29 +36,36 @@ mod model;
 mod netguard;
 mod operation;
 pub mod ops;
+mod pauses;
 mod pipeline;
+mod policy;
 mod redact;
 mod session;
 mod snapshot;
 mod store;
 mod tools;
+mod vault;
 mod verify;
 
+pub use audit::{AuditEntry, AuditKind, AuditLog};
 pub use call::Call;
 pub use catalogue::protocol;
+pub use configuration::ConfigFile;
 pub use error::{Error, ErrorCode};
 pub use events::Events;
 pub use launch::find_browser;
 #[cfg(feature = "install")]
 pub use launch::{InstallOptions, InstalledBrowser, install_browser};
 pub use model::{
-    CallEvent, ColorScheme, Config, ConsoleEvent, Dialog, DialogAnswer, DialogEvent, DialogKind, Download,
-    DownloadEvent, DownloadState, Emulation, Event, Expect, Expectation, ExpectedRequest, Failure, Geolocation,
-    Headers, Healed, HttpCredentials, Image, Mark, Message, MissedEvent, Outcome, Proxy, Request, ResponseEvent,
-    TabEvent, TabInfo, Target, Tone, ToolFormat, ToolResult, Verdict, Verify, Viewport, Wall,
+    ApprovalMode, ApprovalRequest, CallEvent, ColorScheme, Config, ConsoleEvent, Dialog, DialogAnswer, DialogEvent,
+    DialogKind, Download, DownloadEvent, DownloadState, Emulation, Event, Expect, Expectation, ExpectedRequest,
+    Failure, Geolocation, Headers, Healed, HttpCredentials, Image, Mark, Message, MissedEvent, Outcome, Pace, Policy,
+    Proxy, Request, ResponseEvent, Risk, RiskKind, SecretInfo, SecretName, SecretSource, SecretText, SentField,
+    Service, TabEvent, TabInfo, Target, Tone, ToolFormat, ToolResult, VaultKind, Verdict, Verify, Viewport, Wall,
 };
 pub use operation::{Acts, Effect, Group, Operation};
 pub use session::Session;
+pub use vault::Vault;
 
 /// The result of a call. An [`Error`] converts into a [`Failure`], so `?` works on both.
 pub type Result<T, E = Failure> = std::result::Result<T, E>;

@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use crate::error::Result;
 use crate::model::{DialogAnswer, Expect, Outcome};
+use crate::pauses::Pauses;
 
 pub(crate) type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
 
@@ -52,8 +53,10 @@ pub enum Group {
     Tabs,
     /// Downloaded files.
     Files,
-    /// The page's requests.
+    /// The page's requests, and services' APIs.
     Network,
+    /// Secrets, logins and walls.
+    Accounts,
     /// Cookies, storage, and what the browser passes for.
     State,
     /// Scripts, logs and the session itself.
@@ -69,7 +72,7 @@ pub enum Effect {
     Read,
     /// It changes what is in view.
     Browse,
-    /// It sends input, whose result is up to the page.
+    /// It sends input, whose result is up to the page or the service.
     Input,
     /// It changes a field.
     Edit,
@@ -103,7 +106,7 @@ pub(crate) struct ActionOptions {
 
 /// Runs a request through the pipeline. Operations that are made of others are handed one.
 pub(crate) trait Dispatch: Send + Sync {
-    fn dispatch(&self, request: Value) -> BoxFuture<'_, Outcome>;
+    fn dispatch(&self, request: Value, pauses: Pauses) -> BoxFuture<'_, Outcome>;
 
     /// Reads a request without running it, and says what it may do.
     fn check(&self, request: Value) -> Result<Effect>;

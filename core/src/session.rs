@@ -15,9 +15,12 @@ use crate::call::Call;
 use crate::catalogue::{self, operations, route};
 use crate::error::{Error, ErrorCode, Result};
 use crate::events::Events;
-use crate::model::{Config, DialogAnswer, Failure, Outcome, Target, ToolFormat, ToolResult};
+use crate::model::{
+    ApprovalRequest, Approver, Config, DialogAnswer, Failure, Outcome, SecretName, Target, ToolFormat, ToolResult,
+};
 use crate::operation::{BoxFuture, Dispatch, Effect};
 use crate::ops::{self, Engine, Field, Files, OptionNames};
+use crate::pauses::Pauses;
 use crate::pipeline::Passage;
 use crate::tools;
 
@@ -46,18 +49,20 @@ impl Session {
     }
 
     /// A session whose browser starts with the first call that needs one.
+    ///
+    /// It reads `config.toml` and the environment now. If either is at fault, every call fails with `invalid_config`.
     pub fn new(config: Config) -> Self {
         Self(Arc::new(Engine::new(config)))
     }
 
     /// Runs a request of the wire protocol, such as `{"op":"click","target":"e6"}`. Every request gets an answer.
     pub async fn request(&self, request: Value) -> Outcome {
-        self.0.dispatch(request).await
+        self.0.dispatch(request, Pauses::default()).await
     }
 
     /// The same, unless `cancelled` ends first. The answer then says whether any input had been sent.
     pub async fn request_until(&self, request: Value, cancelled: impl Future<Output = ()>) -> Outcome {
-        self.0.run(request, cancelled).await
+        self.0.run(request, cancelled, Pauses::default()).await
     }
 
     /// The operations as tool definitions, to give to a model.
@@ -82,7 +87,7 @@ impl Session {
             Ok(_) if !catalogue::is_tool(name) => {
                 Outcome::not_done(Error::new(ErrorCode::InvalidRequest, format!("{name} is not a tool")))
             }
-            Ok(request) => self.0.run(request, cancelled).await,
+            Ok(request) => self.0.run(request, cancelled, Pauses::default()).await,
             Err(error) => Outcome::not_done(error),
         };
         tools::result_of(name, outcome)
@@ -93,6 +98,16 @@ impl Session {
         Events::of(&self.0)
     }
 
+    /// Has a person asked through `ask`, and not by a dialog on the desktop. `true` approves.
+    ///
+    /// Never let a model answer. The action is denied if no answer comes in time, and the future is then dropped.
+    pub fn on_approval<F>(&self, ask: impl Fn(ApprovalRequest) -> F + Send + Sync + 'static)
+    where
+        F: Future<Output = bool> + Send + 'static,
+    {
+        *self.0.approvals.host.lock() = Some(Approver::new(ask));
+    }
+
     /// Ends the browser and removes its profile. Later calls fail with `closed`.
     pub async fn close(&self) {
         self.0.close().await;
@@ -100,9 +115,9 @@ impl Session {
 }
 
 impl Engine {
-    async fn run(&self, request: Value, cancelled: impl Future<Output = ()>) -> Outcome {
+    async fn run(&self, request: Value, cancelled: impl Future<Output = ()>, pauses: Pauses) -> Outcome {
         let (started, trail) = (Instant::now(), Mutex::default());
-        let passage = Passage { engine: self, dispatch: self, trail: &trail };
+        let passage = Passage { engine: self, dispatch: self, trail: &trail, pauses: &pauses };
         let work = async {
             self.check_open()?;
             let (run, request) = route(request)?;
@@ -118,13 +133,13 @@ impl Engine {
         };
         // No lock here is poisoned by a panic, and the trail still says whether input was sent.
         let result = AssertUnwindSafe(ended).catch_unwind().await.unwrap_or_else(|_| Err(Error::internal()));
-        passage.answer(result, started)
+        passage.answer(result, started).await
     }
 }
 
 impl Dispatch for Engine {
-    fn dispatch(&self, request: Value) -> BoxFuture<'_, Outcome> {
-        Box::pin(self.run(request, pending()))
+    fn dispatch(&self, request: Value, pauses: Pauses) -> BoxFuture<'_, Outcome> {
+        Box::pin(self.run(request, pending(), pauses))
     }
 
     fn check(&self, request: Value) -> Result<Effect> {

@@ -8,9 +8,9 @@ use regex_lite::Regex;
 
 /// From the lowest up. Some of these have yet to be written.
 const LEVELS: &[&[&str]] = &[
-    &["error", "model", "operation", "call"],
-    &["cdp", "store", "policy", "redact", "llm"],
-    &["launch", "relay", "vault", "memory", "audit"],
+    &["error", "model", "operation", "call", "pauses"],
+    &["cdp", "store", "policy", "redact", "http", "llm"],
+    &["launch", "relay", "vault", "memory", "audit", "configuration", "approval"],
     &["browser"],
     &["snapshot", "input", "netguard"],
     &["locate", "verify"],

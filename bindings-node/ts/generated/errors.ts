@@ -122,6 +122,70 @@ export class ScriptError extends SurehandError {
   }
 }
 
+/** The session or the tab is read-only. */
+export class ReadOnlyError extends SurehandError {
+  declare readonly code: 'read_only';
+  static {
+    this.prototype.name = 'ReadOnlyError';
+  }
+}
+
+/** The policy forbids it, or no person approved it. */
+export class DeniedError extends SurehandError {
+  declare readonly code: 'denied';
+  static {
+    this.prototype.name = 'DeniedError';
+  }
+}
+
+/** There have been too many actions. `retry_after_ms` says when the next may come. */
+export class RateLimitedError extends SurehandError {
+  declare readonly code: 'rate_limited';
+  static {
+    this.prototype.name = 'RateLimitedError';
+  }
+}
+
+/** A CAPTCHA, an abuse notice or a step of a login stands in the way, and is for a person to clear. */
+export class NeedsHumanError extends SurehandError {
+  declare readonly code: 'needs_human';
+  static {
+    this.prototype.name = 'NeedsHumanError';
+  }
+}
+
+/** An option, an environment variable or `config.toml` is wrong. The session does nothing. */
+export class InvalidConfigError extends SurehandError {
+  declare readonly code: 'invalid_config';
+  static {
+    this.prototype.name = 'InvalidConfigError';
+  }
+}
+
+/** The vault is locked, damaged or not there, or a secret's source gave nothing. */
+export class VaultUnavailableError extends SurehandError {
+  declare readonly code: 'vault_unavailable';
+  static {
+    this.prototype.name = 'VaultUnavailableError';
+  }
+}
+
+/** A file of surehand's own, such as the audit log, cannot be read or written. */
+export class StorageError extends SurehandError {
+  declare readonly code: 'storage';
+  static {
+    this.prototype.name = 'StorageError';
+  }
+}
+
+/** A service's API cannot be reached. */
+export class UnreachableError extends SurehandError {
+  declare readonly code: 'unreachable';
+  static {
+    this.prototype.name = 'UnreachableError';
+  }
+}
+
 /** The input is past a stated limit. */
 export class LimitExceededError extends SurehandError {
   declare readonly code: 'limit_exceeded';
@@ -195,6 +259,14 @@ export const errorsByCode = {
   launch_failed: LaunchFailedError,
   install_failed: InstallFailedError,
   script_error: ScriptError,
+  read_only: ReadOnlyError,
+  denied: DeniedError,
+  rate_limited: RateLimitedError,
+  needs_human: NeedsHumanError,
+  invalid_config: InvalidConfigError,
+  vault_unavailable: VaultUnavailableError,
+  storage: StorageError,
+  unreachable: UnreachableError,
   limit_exceeded: LimitExceededError,
   unsupported: UnsupportedError,
   cancelled: CancelledError,

@@ -330,6 +330,62 @@ export abstract class Methods {
     return this.request('clear_routes', {}, options);
   }
 
+  /**
+   * Calls a service's official API with a key from the vault, which goes to that API's own host and nowhere else.
+   * @param service Such as `github`, `stripe`, `notion` or `openai`. `api_detect` names it for a page.
+   * @param path From the service's own address on, such as `/user/repos`.
+   */
+  api(service: string, path: string, options?: types.ApiOptions): Promise<Outcome<types.ApiAnswer>> {
+    return this.request('api', { service, path }, options);
+  }
+
+  /** Says whether a site has an official API that `api` can call, and which secrets are bound to that. */
+  apiDetect(options?: types.ApiDetectOptions): Promise<Outcome<types.DetectedApi>> {
+    return this.request('api_detect', {}, options);
+  }
+
+  /**
+   * Signs in with a password from the vault, and then a TOTP code. It finds the form by itself, on one page or
+   * several. It is `verified` only if `expect` holds, or else the page offers to sign out or names the user.
+   * @param name The password's secret, as `vault_list` names it.
+   */
+  login(name: string, options?: types.LoginOptions): Promise<Outcome<types.Steps>> {
+    return this.request('login', { name }, options);
+  }
+
+  /**
+   * Fills a field with a secret from the vault, or with the present code of a TOTP seed. Its value is never told.
+   * @param target The field. Its frame must be of an origin that the secret is bound to, or a person is asked.
+   * @param name The secret, as `vault_list` names it.
+   */
+  fillSecret(target: types.Target, name: string, options?: types.FillSecretOptions): Promise<Outcome<null>> {
+    return this.request('fill_secret', { target, name }, options);
+  }
+
+  /** Lists the secrets that `login`, `fill_secret` and `api` can use, without their values. */
+  vaultList(options?: types.VaultListOptions): Promise<Outcome<types.SecretList>> {
+    return this.request('vault_list', {}, options);
+  }
+
+  /**
+   * Moves a value that the page shows, such as a new API key or a TOTP seed, into the vault. It is masked from
+   * then on. To keep it unseen, run this in one `batch` with the click that makes the page show it.
+   * @param target The field or element that shows it, or one around it in which it is the only key or seed.
+   * @param name A name that is not taken.
+   */
+  vaultCapture(
+    target: types.Target,
+    name: string,
+    options?: types.VaultCaptureOptions,
+  ): Promise<Outcome<types.SecretInfo>> {
+    return this.request('vault_capture', { target, name }, options);
+  }
+
+  /** Says whether a CAPTCHA, an abuse notice or a login form stands in the way. It never solves or evades one. */
+  detectWall(options?: types.DetectWallOptions): Promise<Outcome<types.WallFound>> {
+    return this.request('detect_wall', {}, options);
+  }
+
   /** Gives the cookies and local storage of every site that the session has been at, in Playwright's format. */
   exportState(options?: types.ExportStateOptions): Promise<Outcome<types.ExportedState>> {
     return this.request('export_state', {}, options);

@@ -18,6 +18,49 @@ export interface SessionOptions {
   storageState?: string | undefined;
   /** A proxy for all requests. */
   proxy?: Proxy | undefined;
+  /** The folder of `config.toml`, the vault and the audit log. The policy in `SUREHAND_HOME` holds all the same. */
+  home?: string | undefined;
+  /** Where the vault is kept: `keychain` by default. */
+  vault?: VaultKind | undefined;
+  /** The passphrase of a vault in a file. `config.toml` does not take this. */
+  vaultPassphrase?: string | undefined;
+  /** Secrets that are kept outside the vault, by name. */
+  secrets?: Record<string, SecretSource> | undefined;
+  /** More services for `api`, by name. */
+  services?: Record<string, Service> | undefined;
+  /** How long a person has to approve an action: 2 minutes by default. */
+  approvalTimeoutMs?: number | undefined;
+  /** Whether edits are refused, and no write leaves the browser. */
+  readOnly?: boolean | undefined;
+  /**
+   * The addresses at which a POST or a socket only reads, and so passes in read-only mode: `/search`,
+   * `https://example.com/api/*\/query`.
+   */
+  readOnlyAllow?: readonly string[] | undefined;
+  /** What becomes of a risky action: `flag` by default. */
+  approvals?: ApprovalMode | undefined;
+  /** Domains on which all input is risky, besides the built-in banks and payment sites. */
+  askDomains?: readonly string[] | undefined;
+  /** More words that make a control or its destination risky. */
+  riskyWords?: readonly string[] | undefined;
+  /** The only domains that requests may go to, each with its subdomains. */
+  allowDomains?: readonly string[] | undefined;
+  /** Domains that no request may go to, each with its subdomains. */
+  denyDomains?: readonly string[] | undefined;
+  /** Which of the schemes `file`, `chrome` and `javascript` may be gone to: none by default. */
+  allowSchemes?: readonly string[] | undefined;
+  /** Whether keys that close a tab or the browser may be pressed: not by default. */
+  allowClosingKeys?: boolean | undefined;
+  /** The folders that files may be uploaded from: the working folder by default. */
+  uploadFolders?: readonly string[] | undefined;
+  /** Whether a password field takes only a secret from the vault. */
+  vaultOnlyPasswords?: boolean | undefined;
+  /** The most actions in any minute: no limit by default. Reads never count. */
+  actionsPerMinute?: number | undefined;
+  /** The same for each tab. */
+  tabActionsPerMinute?: number | undefined;
+  /** How quickly actions follow each other: `fast` by default. */
+  pace?: Pace | undefined;
   /** A preset of the next four options, such as `iPhone 15`, `Pixel 7`, `iPad Mini landscape` or `Desktop`. */
   device?: string | undefined;
   /** The size of the view, in CSS pixels. */
@@ -364,6 +407,8 @@ export interface TabsOptions extends CallOptions {}
 export interface NewTabOptions extends ActionOptions {
   /** A page to load in it, as `goto` would. */
   url?: string | undefined;
+  /** Whether it, and every tab that it opens, is read-only for as long as it lives. */
+  readOnly?: boolean | undefined;
 }
 
 /** The options of `switchTab`. */
@@ -435,6 +480,68 @@ export interface MockRequestsOptions extends CallOptions {
 export interface ClearRoutesOptions extends CallOptions {
   /** The very `url` that they were made with; all are removed if not given. */
   url?: string | undefined;
+}
+
+/** The options of `api`. */
+export interface ApiOptions extends CallOptions {
+  /** `GET` by default, or `POST` if there is a body. */
+  method?: string | undefined;
+  /** Parameters for the address, as a JSON object. */
+  query?: Record<string, unknown> | undefined;
+  /** What to send, as JSON. It goes as a form to a service that takes forms. */
+  body?: unknown | undefined;
+  /** The key's secret: by default the one that is named as the service is. */
+  name?: string | undefined;
+  /** The budget of the answer's body: 16,000 by default, and 0 for none. */
+  maxChars?: number | undefined;
+}
+
+/** The options of `apiDetect`. */
+export interface ApiDetectOptions extends CallOptions {
+  /** An address of the site: the tab's by default. */
+  url?: string | undefined;
+}
+
+/** The options of `login`. */
+export interface LoginOptions extends ActionOptions {
+  /** Who to sign in as: by default the secret's own username. */
+  username?: string | undefined;
+  /** The secret with the TOTP seed, in case a code is asked for. */
+  totp?: string | undefined;
+  /** A page to go to first. */
+  url?: string | undefined;
+  /** The field for the username, if it is not found. */
+  usernameField?: Target | undefined;
+  /** The field for the password, if it is not found. */
+  passwordField?: Target | undefined;
+  /** The field for the code, if it is not found. */
+  codeField?: Target | undefined;
+  /** The button that sends the form, if it is not found. */
+  submit?: Target | undefined;
+}
+
+/** The options of `fillSecret`. */
+export interface FillSecretOptions extends ActionOptions {}
+
+/** The options of `vaultList`. */
+export interface VaultListOptions extends CallOptions {}
+
+/** The options of `vaultCapture`. */
+export interface VaultCaptureOptions extends CallOptions {
+  /** Whether it is a TOTP seed. */
+  totp?: boolean | undefined;
+  /** The origins that may be given it: by default the page's, and that of the site's API. */
+  origins?: readonly string[] | undefined;
+  /** The account that it belongs to. */
+  username?: string | undefined;
+  /** A regular expression that finds it in the target's text, by its first group if it has one. */
+  pattern?: string | undefined;
+}
+
+/** The options of `detectWall`. */
+export interface DetectWallOptions extends CallOptions {
+  /** Whether to wait until a person has cleared it: 2 minutes, or `timeout_ms`. */
+  wait?: boolean | undefined;
 }
 
 /** The options of `exportState`. */
@@ -532,6 +639,8 @@ export interface Events {
   tabClosed: TabEvent;
   /** A tab has crashed. */
   crash: TabEvent;
+  /** A person is being asked to approve an action. */
+  approval: ApprovalRequest;
   /**
    * The listener fell more than 10,000 events behind, and old ones were dropped: console entries and responses
    * first.
@@ -931,6 +1040,8 @@ export interface TabInfo {
   title: string;
   /** Whether calls that name no tab go to it. */
   current: boolean;
+  /** Whether it, or the tab that opened it, was opened as read-only. */
+  readOnly: boolean;
 }
 
 /** The downloads of a tab. */
@@ -1002,7 +1113,66 @@ export interface Request {
   error?: string;
   /** Whether a mock answered it, and not the server. */
   mocked: boolean;
+  /** Whether the policy kept it from leaving. */
+  blocked: boolean;
 }
+
+/** What a service answered. */
+export interface ApiAnswer {
+  /** Its HTTP status. */
+  status: number;
+  /** Its body, as JSON if it is that; over the budget, the start of its text. */
+  body?: unknown;
+  /** Whether it was over `max_chars`, and was cut. */
+  truncated: boolean;
+  /** Those of its headers that say where or when to go on: `link`, `location` and `retry-after`. */
+  headers: Record<string, string>;
+}
+
+/** A site's API. It is empty if none is known. */
+export interface DetectedApi {
+  /** What `api` takes to mean it. */
+  service?: string;
+  /** The address that its paths start from. */
+  url?: string;
+  /** The address of its documentation. */
+  docs?: string;
+  /** The names of the secrets that are bound to it. */
+  secrets: string[];
+}
+
+/** The secrets of the vault. */
+export interface SecretList {
+  /** By name. */
+  secrets: SecretInfo[];
+}
+
+/** A secret without its value. */
+export interface SecretInfo {
+  /** Its name. */
+  name: string;
+  /** The origins that may be given it. */
+  origins: string[];
+  /** The account that it belongs to. */
+  username?: string;
+  /** Whether it is the seed of one-time codes. */
+  totp: boolean;
+}
+
+/** What stands before a page. */
+export interface WallFound {
+  /** The wall, if there is one. */
+  wall?: Wall;
+}
+
+/**
+ * Something that stands between the caller and the page.
+ *
+ * - `login`: The site asks for a login.
+ * - `captcha`: The site asks for proof that a person is there.
+ * - `abuse`: The site says that it has had too many requests, or has taken them for abuse.
+ */
+export type Wall = 'login' | 'captcha' | 'abuse';
 
 /** Cookies and local storage. Whoever has them is logged in. */
 export interface ExportedState {
@@ -1082,6 +1252,8 @@ export interface SessionStatus {
   tabs: TabInfo[];
   /** The native question that blocks the tab. */
   dialog?: Dialog;
+  /** The policy in force, from the file, the environment and the options together. */
+  policy: Policy;
 }
 
 /** A native dialog. */
@@ -1104,6 +1276,62 @@ export interface Dialog {
  */
 export type DialogKind = 'alert' | 'confirm' | 'prompt' | 'beforeunload';
 
+/**
+ * What a session may do. It is fixed when the session is made, and can only tighten what `config.toml` and the
+ * environment say.
+ */
+export interface Policy {
+  /** Whether edits are refused, and no write leaves the browser. */
+  readOnly?: boolean;
+  /**
+   * The addresses at which a POST or a socket only reads, and so passes in read-only mode: `/search`,
+   * `https://example.com/api/*\/query`.
+   */
+  readOnlyAllow?: string[];
+  /** What becomes of a risky action: `flag` by default. */
+  approvals?: ApprovalMode;
+  /** Domains on which all input is risky, besides the built-in banks and payment sites. */
+  askDomains?: string[];
+  /** More words that make a control or its destination risky. */
+  riskyWords?: string[];
+  /** The only domains that requests may go to, each with its subdomains. */
+  allowDomains?: string[];
+  /** Domains that no request may go to, each with its subdomains. */
+  denyDomains?: string[];
+  /** Which of the schemes `file`, `chrome` and `javascript` may be gone to: none by default. */
+  allowSchemes?: string[];
+  /** Whether keys that close a tab or the browser may be pressed: not by default. */
+  allowClosingKeys?: boolean;
+  /** The folders that files may be uploaded from: the working folder by default. */
+  uploadFolders?: string[];
+  /** Whether a password field takes only a secret from the vault. */
+  vaultOnlyPasswords?: boolean;
+  /** The most actions in any minute: no limit by default. Reads never count. */
+  actionsPerMinute?: number;
+  /** The same for each tab. */
+  tabActionsPerMinute?: number;
+  /** How quickly actions follow each other: `fast` by default. */
+  pace?: Pace;
+}
+
+/**
+ * What becomes of a risky action.
+ *
+ * - `off`: It goes ahead unmarked.
+ * - `flag`: It goes ahead, and its verify block has `risk`.
+ * - `ask`: It waits for a person, and is denied unless they approve.
+ */
+export type ApprovalMode = 'off' | 'flag' | 'ask';
+
+/**
+ * How quickly actions follow each other.
+ *
+ * - `fast`: With no pause.
+ * - `slow`: A second apart.
+ * - `human`: Two seconds apart, and a short text is typed at ten keys a second.
+ */
+export type Pace = 'fast' | 'slow' | 'human';
+
 /** Why a call did not succeed, and what to do about it. */
 export interface ErrorInfo {
   /** The kind of fault. */
@@ -1112,6 +1340,8 @@ export interface ErrorInfo {
   message: string;
   /** What to do next. */
   hint?: string;
+  /** How long to wait before trying again. */
+  retryAfterMs?: number;
 }
 
 /**
@@ -1132,6 +1362,15 @@ export interface ErrorInfo {
  * - `launch_failed`: The browser was found but did not start.
  * - `install_failed`: A browser could not be downloaded or unpacked.
  * - `script_error`: The script given to `eval` threw.
+ * - `read_only`: The session or the tab is read-only.
+ * - `denied`: The policy forbids it, or no person approved it.
+ * - `rate_limited`: There have been too many actions. `retry_after_ms` says when the next may come.
+ * - `needs_human`: A CAPTCHA, an abuse notice or a step of a login stands in the way, and is for a person to
+ * clear.
+ * - `invalid_config`: An option, an environment variable or `config.toml` is wrong. The session does nothing.
+ * - `vault_unavailable`: The vault is locked, damaged or not there, or a secret's source gave nothing.
+ * - `storage`: A file of surehand's own, such as the audit log, cannot be read or written.
+ * - `unreachable`: A service's API cannot be reached.
  * - `limit_exceeded`: The input is past a stated limit.
  * - `unsupported`: surehand cannot do this here.
  * - `cancelled`: The call was cancelled.
@@ -1156,6 +1395,14 @@ export type ErrorCode =
   | 'launch_failed'
   | 'install_failed'
   | 'script_error'
+  | 'read_only'
+  | 'denied'
+  | 'rate_limited'
+  | 'needs_human'
+  | 'invalid_config'
+  | 'vault_unavailable'
+  | 'storage'
+  | 'unreachable'
   | 'limit_exceeded'
   | 'unsupported'
   | 'cancelled'
@@ -1186,7 +1433,7 @@ export interface Verify {
   messages: Message[];
   /** The requests that the action made, but for those that failed. */
   requests: Request[];
-  /** The action's requests that failed. */
+  /** The action's requests that failed, and any that the policy has blocked since the last call. */
   failedRequests: Request[];
   /** Errors that the page threw or logged while the action ran. */
   consoleErrors: string[];
@@ -1202,6 +1449,8 @@ export interface Verify {
   healed: Healed[];
   /** What stands between the caller and the page. */
   wall?: Wall;
+  /** Why the action was risky, if it was. */
+  risk?: Risk;
   /** Work that was still running, and limits on what could be seen. */
   pending: string[];
   /** What went wrong after the previous call had answered. */
@@ -1247,12 +1496,30 @@ export interface Healed {
   now: string;
 }
 
+/** Why an action is risky. */
+export interface Risk {
+  /** Its class. */
+  kind: RiskKind;
+  /** What puts it in that class. */
+  reason: string;
+  /** Whether a person approved it. */
+  approved: boolean;
+}
+
 /**
- * Something that stands between the caller and the page.
+ * A class of risky action.
  *
- * - `login`: The site asks for a login.
+ * - `buy`: It orders, books or subscribes.
+ * - `pay`: It moves money.
+ * - `send`: It sends or publishes something.
+ * - `delete`: It deletes or ends something.
+ * - `grant`: It gives access.
+ * - `domain`: It is input on a domain of `ask_domains`, or on a built-in one.
+ * - `keyword`: It has one of `risky_words`.
+ * - `eval`: It runs the caller's script.
+ * - `secret`: It gives a secret to an origin that the secret is not bound to. This needs approval in every mode.
  */
-export type Wall = 'login';
+export type RiskKind = 'buy' | 'pay' | 'send' | 'delete' | 'grant' | 'domain' | 'keyword' | 'eval' | 'secret';
 
 /** A proxy for all of the browser's requests. */
 export interface Proxy {
@@ -1264,6 +1531,46 @@ export interface Proxy {
   username?: string | undefined;
   /** That user's password. */
   password?: string | undefined;
+}
+
+/**
+ * Where the vault is kept.
+ *
+ * - `keychain`: In the system's keychain.
+ * - `file`: In a file, encrypted with `SUREHAND_VAULT_PASSPHRASE`.
+ */
+export type VaultKind = 'keychain' | 'file';
+
+/** A secret that is kept outside the vault. It has exactly one of `env`, `command` and `value`. */
+export interface SecretSource {
+  /** The origins that may be given it. */
+  origins: readonly string[];
+  /** The environment variable that holds it. */
+  env?: string | undefined;
+  /** A program that prints it, and that program's arguments. No shell is used. */
+  command?: readonly string[] | undefined;
+  /** The secret itself. `config.toml` does not take this. */
+  value?: string | undefined;
+  /** The account that it belongs to. */
+  username?: string | undefined;
+  /** Whether it is the seed of one-time codes. */
+  totp?: boolean | undefined;
+}
+
+/** A service's official API. */
+export interface Service {
+  /** The address that its paths start from, such as `https://git.example/api/v1`. The key goes to this origin only. */
+  url: string;
+  /** The header that carries the key, with `{key}` in its place: `Authorization: Bearer {key}` by default. */
+  auth?: string | undefined;
+  /** Headers that every call has. */
+  headers?: Record<string, string> | undefined;
+  /** The domains of its web pages, by which `api_detect` knows it. */
+  sites?: readonly string[] | undefined;
+  /** The address of its documentation. */
+  docs?: string | undefined;
+  /** Whether it takes a body as a form, and not as JSON. */
+  form?: boolean | undefined;
 }
 
 /** A call and its answer, without its parameters or data. */
@@ -1318,6 +1625,32 @@ export interface DownloadEvent {
   tab: string;
   /** The download. */
   download: Download;
+}
+
+/** What a person is asked to approve. Its words come from the page, so show them as plain text. */
+export interface ApprovalRequest {
+  /** Its number in this session. */
+  id: number;
+  /** Why approval is needed. */
+  risk: Risk;
+  /** What would be done, such as `click button "Pay now"`. */
+  action: string;
+  /** The address of the page, if there is one. */
+  url?: string;
+  /** Where it would be sent, such as `POST https://shop.example/orders`, if that can be told beforehand. */
+  destination?: string;
+  /** What would be sent. Secrets are masked. */
+  fields: SentField[];
+  /** All of this as lines for a person. */
+  text: string;
+}
+
+/** A value that an action would send. */
+export interface SentField {
+  /** Its label or name. */
+  name: string;
+  /** Its value. */
+  value: string;
 }
 
 /** A gap in the events. */

@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from . import _native, _wire
+from ._approvals import Approver, Ask
 from ._events import Subscriptions
 from ._shapes import SHAPES
 from .types import ToolFormat
@@ -24,6 +25,7 @@ class Base(ABC):
         config = _wire.write_arguments(type(self).__name__, SHAPES["config"], options)
         self._engine = _or_raise(lambda: _native.Engine(config))
         self._subscriptions: Subscriptions | None = None
+        self._approver: Approver | None = None
         # A session that nobody closed still leaves no browser or profile behind.
         weakref.finalize(self, _close, self._engine)
 
@@ -31,6 +33,19 @@ class Base(ABC):
         """The operations as tool definitions for `openai`, `openai_responses` or `anthropic`."""
         _wire.check("tools", "format", "ToolFormat", format)
         return list(json.loads(_or_raise(lambda: self._engine.tools(format))))
+
+    def on_approval(self, ask: Ask) -> None:
+        """Has a person asked through `ask`, and not by a dialog on the desktop. Never let a model answer.
+
+        It runs as an event handler does, and may be async. Only `True` approves, and only if it comes in time.
+        """
+        if not callable(ask):
+            raise TypeError(f"`ask` must be callable, not {type(ask).__name__}")
+        if not self._approver:
+            self._approver = Approver(self._engine, ask)
+            self._on("approval", self._approver)
+            _or_raise(self._engine.take_approvals)
+        self._approver.ask = ask
 
     def off(self, event: str, handler: Callable[[Any], object]) -> None:
         """Gives a handler of `on` or `once` no event that happens from now on."""

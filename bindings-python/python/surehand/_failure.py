@@ -30,5 +30,10 @@ class SurehandError(Exception):
         """What to do next."""
         return self.outcome.error.hint if self.outcome.error else None
 
+    @property
+    def retry_after_ms(self) -> int | None:
+        """How long to wait before trying again."""
+        return self.outcome.error.retry_after_ms if self.outcome.error else None
+
     def __str__(self) -> str:
         return f"{self.verify}\n  hint: {self.hint}" if self.hint else str(self.verify)

@@ -11,13 +11,17 @@ from typing import Any, Literal, overload
 from ._base import Base
 from ._outcome import Outcome
 from .types import (
+    ApiAnswer,
     ApiCallList,
+    ApprovalMode,
+    ApprovalRequest,
     CallEvent,
     ColorScheme,
     ConsoleEvent,
     ConsoleLines,
     Content,
     Description,
+    DetectedApi,
     DialogAnswer,
     DialogEvent,
     Direction,
@@ -40,6 +44,7 @@ from .types import (
     Modifier,
     MouseButton,
     OptionNames,
+    Pace,
     PageText,
     PageToolList,
     PageToolOutput,
@@ -51,6 +56,10 @@ from .types import (
     Requests,
     ResponseEvent,
     SavedFile,
+    SecretInfo,
+    SecretList,
+    SecretSource,
+    Service,
     SessionStatus,
     SnapshotPart,
     Steps,
@@ -58,7 +67,9 @@ from .types import (
     TabInfo,
     TabList,
     Target,
+    VaultKind,
     Viewport,
+    WallFound,
 )
 
 
@@ -68,11 +79,31 @@ class _Common(Base):
         *,
         browser: str | os.PathLike[str] | None = None,
         browser_args: Sequence[str] | None = None,
-        headless: bool = True,
-        timeout_ms: int = 10000,
+        headless: bool | None = None,
+        timeout_ms: int | None = None,
         strict: bool = True,
         storage_state: str | os.PathLike[str] | None = None,
         proxy: Proxy | None = None,
+        home: str | os.PathLike[str] | None = None,
+        vault: VaultKind | None = None,
+        vault_passphrase: str | None = None,
+        secrets: Mapping[str, SecretSource] | None = None,
+        services: Mapping[str, Service] | None = None,
+        approval_timeout_ms: int | None = None,
+        read_only: bool | None = None,
+        read_only_allow: Sequence[str] | None = None,
+        approvals: ApprovalMode | None = None,
+        ask_domains: Sequence[str] | None = None,
+        risky_words: Sequence[str] | None = None,
+        allow_domains: Sequence[str] | None = None,
+        deny_domains: Sequence[str] | None = None,
+        allow_schemes: Sequence[str] | None = None,
+        allow_closing_keys: bool | None = None,
+        upload_folders: Sequence[str | os.PathLike[str]] | None = None,
+        vault_only_passwords: bool | None = None,
+        actions_per_minute: int | None = None,
+        tab_actions_per_minute: int | None = None,
+        pace: Pace | None = None,
         device: str | None = None,
         viewport: Viewport | None = None,
         device_scale_factor: float | None = None,
@@ -99,6 +130,31 @@ class _Common(Base):
             storage_state: A file of cookies and local storage to start with, as `export_state` or
                 Playwright writes it.
             proxy: A proxy for all requests.
+            home: The folder of `config.toml`, the vault and the audit log. The policy in
+                `SUREHAND_HOME` holds all the same.
+            vault: Where the vault is kept: `keychain` by default.
+            vault_passphrase: The passphrase of a vault in a file. `config.toml` does not take this.
+            secrets: Secrets that are kept outside the vault, by name.
+            services: More services for `api`, by name.
+            approval_timeout_ms: How long a person has to approve an action: 2 minutes by default.
+            read_only: Whether edits are refused, and no write leaves the browser.
+            read_only_allow: The addresses at which a POST or a socket only reads, and so passes in
+                read-only mode: `/search`, `https://example.com/api/*/query`.
+            approvals: What becomes of a risky action: `flag` by default.
+            ask_domains: Domains on which all input is risky, besides the built-in banks and payment
+                sites.
+            risky_words: More words that make a control or its destination risky.
+            allow_domains: The only domains that requests may go to, each with its subdomains.
+            deny_domains: Domains that no request may go to, each with its subdomains.
+            allow_schemes: Which of the schemes `file`, `chrome` and `javascript` may be gone to: none
+                by default.
+            allow_closing_keys: Whether keys that close a tab or the browser may be pressed: not by
+                default.
+            upload_folders: The folders that files may be uploaded from: the working folder by default.
+            vault_only_passwords: Whether a password field takes only a secret from the vault.
+            actions_per_minute: The most actions in any minute: no limit by default. Reads never count.
+            tab_actions_per_minute: The same for each tab.
+            pace: How quickly actions follow each other: `fast` by default.
             device: A preset of the next four options, such as `iPhone 15`, `Pixel 7`, `iPad Mini
                 landscape` or `Desktop`.
             viewport: The size of the view, in CSS pixels.
@@ -137,6 +193,8 @@ class _Common(Base):
     @overload
     def on(self, event: Literal["crash"], handler: Callable[[TabEvent], object]) -> None: ...
     @overload
+    def on(self, event: Literal["approval"], handler: Callable[[ApprovalRequest], object]) -> None: ...
+    @overload
     def on(self, event: Literal["missed"], handler: Callable[[MissedEvent], object]) -> None: ...
     def on(self, event: str, handler: Callable[[Any], object]) -> None:
         """Calls `handler`, a plain or an async function, with the data of each such event from now on."""
@@ -160,6 +218,8 @@ class _Common(Base):
     def once(self, event: Literal["tab_closed"], handler: Callable[[TabEvent], object]) -> None: ...
     @overload
     def once(self, event: Literal["crash"], handler: Callable[[TabEvent], object]) -> None: ...
+    @overload
+    def once(self, event: Literal["approval"], handler: Callable[[ApprovalRequest], object]) -> None: ...
     @overload
     def once(self, event: Literal["missed"], handler: Callable[[MissedEvent], object]) -> None: ...
     def once(self, event: str, handler: Callable[[Any], object]) -> None:
@@ -1295,6 +1355,7 @@ class Methods(_Common):
         self,
         *,
         url: str | None = None,
+        read_only: bool = False,
         expect_text: str | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
@@ -1310,6 +1371,7 @@ class Methods(_Common):
 
         Args:
             url: A page to load in it, as `goto` would.
+            read_only: Whether it, and every tab that it opens, is read-only for as long as it lives.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -1523,6 +1585,205 @@ class Methods(_Common):
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("clear_routes", locals())
+
+    def api(
+        self,
+        service: str,
+        path: str,
+        *,
+        method: str | None = None,
+        query: Mapping[str, Any] | None = None,
+        body: Any | None = None,
+        name: str | None = None,
+        max_chars: int | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[ApiAnswer]:
+        """Calls a service's official API with a key from the vault, which goes to that API's own host and nowhere
+        else.
+
+        Args:
+            service: Such as `github`, `stripe`, `notion` or `openai`. `api_detect` names it for a page.
+            path: From the service's own address on, such as `/user/repos`.
+            method: `GET` by default, or `POST` if there is a body.
+            query: Parameters for the address, as a JSON object.
+            body: What to send, as JSON. It goes as a form to a service that takes forms.
+            name: The key's secret: by default the one that is named as the service is.
+            max_chars: The budget of the answer's body: 16,000 by default, and 0 for none.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("api", locals())
+
+    def api_detect(
+        self,
+        *,
+        url: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[DetectedApi]:
+        """Says whether a site has an official API that `api` can call, and which secrets are bound to that.
+
+        Args:
+            url: An address of the site: the tab's by default.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("api_detect", locals())
+
+    def login(
+        self,
+        name: str,
+        *,
+        username: str | None = None,
+        totp: str | None = None,
+        url: str | None = None,
+        username_field: Target | None = None,
+        password_field: Target | None = None,
+        code_field: Target | None = None,
+        submit: Target | None = None,
+        expect_text: str | None = None,
+        expect_gone: Target | None = None,
+        expect_url: str | None = None,
+        expect_visible: Target | None = None,
+        expect_request: ExpectedRequest | None = None,
+        expect_download: str | None = None,
+        dialog: DialogAnswer | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Steps]:
+        """Signs in with a password from the vault, and then a TOTP code. It finds the form by itself, on one page
+        or several. It is `verified` only if `expect` holds, or else the page offers to sign out or names the
+        user.
+
+        Args:
+            name: The password's secret, as `vault_list` names it.
+            username: Who to sign in as: by default the secret's own username.
+            totp: The secret with the TOTP seed, in case a code is asked for.
+            url: A page to go to first.
+            username_field: The field for the username, if it is not found.
+            password_field: The field for the password, if it is not found.
+            code_field: The field for the code, if it is not found.
+            submit: The button that sends the form, if it is not found.
+            expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
+                typed in a field does not count.
+            expect_gone: To expect afterwards. A text or an element that the page no longer shows.
+            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
+                it. The query counts only if this has `?` or `=`.
+            expect_visible: To expect afterwards. An element that the page shows.
+            expect_request: To expect afterwards. A request that the action makes.
+            expect_download: To expect afterwards. A part of the name of a file that the action
+                downloads; empty for any file.
+            dialog: The answer to a native question that the action opens. Without it the question is
+                left open.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("login", locals())
+
+    def fill_secret(
+        self,
+        target: Target,
+        name: str,
+        *,
+        expect_text: str | None = None,
+        expect_gone: Target | None = None,
+        expect_url: str | None = None,
+        expect_visible: Target | None = None,
+        expect_request: ExpectedRequest | None = None,
+        expect_download: str | None = None,
+        dialog: DialogAnswer | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Fills a field with a secret from the vault, or with the present code of a TOTP seed. Its value is never
+        told.
+
+        Args:
+            target: The field. Its frame must be of an origin that the secret is bound to, or a person
+                is asked.
+            name: The secret, as `vault_list` names it.
+            expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
+                typed in a field does not count.
+            expect_gone: To expect afterwards. A text or an element that the page no longer shows.
+            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
+                it. The query counts only if this has `?` or `=`.
+            expect_visible: To expect afterwards. An element that the page shows.
+            expect_request: To expect afterwards. A request that the action makes.
+            expect_download: To expect afterwards. A part of the name of a file that the action
+                downloads; empty for any file.
+            dialog: The answer to a native question that the action opens. Without it the question is
+                left open.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("fill_secret", locals())
+
+    def vault_list(
+        self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[SecretList]:
+        """Lists the secrets that `login`, `fill_secret` and `api` can use, without their values.
+
+        Args:
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("vault_list", locals())
+
+    def vault_capture(
+        self,
+        target: Target,
+        name: str,
+        *,
+        totp: bool = False,
+        origins: Sequence[str] | None = None,
+        username: str | None = None,
+        pattern: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[SecretInfo]:
+        """Moves a value that the page shows, such as a new API key or a TOTP seed, into the vault. It is masked
+        from then on. To keep it unseen, run this in one `batch` with the click that makes the page show it.
+
+        Args:
+            target: The field or element that shows it, or one around it in which it is the only key or
+                seed.
+            name: A name that is not taken.
+            totp: Whether it is a TOTP seed.
+            origins: The origins that may be given it: by default the page's, and that of the site's
+                API.
+            username: The account that it belongs to.
+            pattern: A regular expression that finds it in the target's text, by its first group if it
+                has one.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("vault_capture", locals())
+
+    def detect_wall(
+        self, *, wait: bool = False, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[WallFound]:
+        """Says whether a CAPTCHA, an abuse notice or a login form stands in the way. It never solves or evades
+        one.
+
+        Args:
+            wait: Whether to wait until a person has cleared it: 2 minutes, or `timeout_ms`.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("detect_wall", locals())
 
     def export_state(
         self,
@@ -2815,6 +3076,7 @@ class AsyncMethods(_Common):
         self,
         *,
         url: str | None = None,
+        read_only: bool = False,
         expect_text: str | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
@@ -2830,6 +3092,7 @@ class AsyncMethods(_Common):
 
         Args:
             url: A page to load in it, as `goto` would.
+            read_only: Whether it, and every tab that it opens, is read-only for as long as it lives.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -3043,6 +3306,205 @@ class AsyncMethods(_Common):
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("clear_routes", locals())
+
+    async def api(
+        self,
+        service: str,
+        path: str,
+        *,
+        method: str | None = None,
+        query: Mapping[str, Any] | None = None,
+        body: Any | None = None,
+        name: str | None = None,
+        max_chars: int | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[ApiAnswer]:
+        """Calls a service's official API with a key from the vault, which goes to that API's own host and nowhere
+        else.
+
+        Args:
+            service: Such as `github`, `stripe`, `notion` or `openai`. `api_detect` names it for a page.
+            path: From the service's own address on, such as `/user/repos`.
+            method: `GET` by default, or `POST` if there is a body.
+            query: Parameters for the address, as a JSON object.
+            body: What to send, as JSON. It goes as a form to a service that takes forms.
+            name: The key's secret: by default the one that is named as the service is.
+            max_chars: The budget of the answer's body: 16,000 by default, and 0 for none.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("api", locals())
+
+    async def api_detect(
+        self,
+        *,
+        url: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[DetectedApi]:
+        """Says whether a site has an official API that `api` can call, and which secrets are bound to that.
+
+        Args:
+            url: An address of the site: the tab's by default.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("api_detect", locals())
+
+    async def login(
+        self,
+        name: str,
+        *,
+        username: str | None = None,
+        totp: str | None = None,
+        url: str | None = None,
+        username_field: Target | None = None,
+        password_field: Target | None = None,
+        code_field: Target | None = None,
+        submit: Target | None = None,
+        expect_text: str | None = None,
+        expect_gone: Target | None = None,
+        expect_url: str | None = None,
+        expect_visible: Target | None = None,
+        expect_request: ExpectedRequest | None = None,
+        expect_download: str | None = None,
+        dialog: DialogAnswer | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Steps]:
+        """Signs in with a password from the vault, and then a TOTP code. It finds the form by itself, on one page
+        or several. It is `verified` only if `expect` holds, or else the page offers to sign out or names the
+        user.
+
+        Args:
+            name: The password's secret, as `vault_list` names it.
+            username: Who to sign in as: by default the secret's own username.
+            totp: The secret with the TOTP seed, in case a code is asked for.
+            url: A page to go to first.
+            username_field: The field for the username, if it is not found.
+            password_field: The field for the password, if it is not found.
+            code_field: The field for the code, if it is not found.
+            submit: The button that sends the form, if it is not found.
+            expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
+                typed in a field does not count.
+            expect_gone: To expect afterwards. A text or an element that the page no longer shows.
+            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
+                it. The query counts only if this has `?` or `=`.
+            expect_visible: To expect afterwards. An element that the page shows.
+            expect_request: To expect afterwards. A request that the action makes.
+            expect_download: To expect afterwards. A part of the name of a file that the action
+                downloads; empty for any file.
+            dialog: The answer to a native question that the action opens. Without it the question is
+                left open.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("login", locals())
+
+    async def fill_secret(
+        self,
+        target: Target,
+        name: str,
+        *,
+        expect_text: str | None = None,
+        expect_gone: Target | None = None,
+        expect_url: str | None = None,
+        expect_visible: Target | None = None,
+        expect_request: ExpectedRequest | None = None,
+        expect_download: str | None = None,
+        dialog: DialogAnswer | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Fills a field with a secret from the vault, or with the present code of a TOTP seed. Its value is never
+        told.
+
+        Args:
+            target: The field. Its frame must be of an origin that the secret is bound to, or a person
+                is asked.
+            name: The secret, as `vault_list` names it.
+            expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
+                typed in a field does not count.
+            expect_gone: To expect afterwards. A text or an element that the page no longer shows.
+            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
+                it. The query counts only if this has `?` or `=`.
+            expect_visible: To expect afterwards. An element that the page shows.
+            expect_request: To expect afterwards. A request that the action makes.
+            expect_download: To expect afterwards. A part of the name of a file that the action
+                downloads; empty for any file.
+            dialog: The answer to a native question that the action opens. Without it the question is
+                left open.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("fill_secret", locals())
+
+    async def vault_list(
+        self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[SecretList]:
+        """Lists the secrets that `login`, `fill_secret` and `api` can use, without their values.
+
+        Args:
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("vault_list", locals())
+
+    async def vault_capture(
+        self,
+        target: Target,
+        name: str,
+        *,
+        totp: bool = False,
+        origins: Sequence[str] | None = None,
+        username: str | None = None,
+        pattern: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[SecretInfo]:
+        """Moves a value that the page shows, such as a new API key or a TOTP seed, into the vault. It is masked
+        from then on. To keep it unseen, run this in one `batch` with the click that makes the page show it.
+
+        Args:
+            target: The field or element that shows it, or one around it in which it is the only key or
+                seed.
+            name: A name that is not taken.
+            totp: Whether it is a TOTP seed.
+            origins: The origins that may be given it: by default the page's, and that of the site's
+                API.
+            username: The account that it belongs to.
+            pattern: A regular expression that finds it in the target's text, by its first group if it
+                has one.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("vault_capture", locals())
+
+    async def detect_wall(
+        self, *, wait: bool = False, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[WallFound]:
+        """Says whether a CAPTCHA, an abuse notice or a login form stands in the way. It never solves or evades
+        one.
+
+        Args:
+            wait: Whether to wait until a person has cleared it: 2 minutes, or `timeout_ms`.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("detect_wall", locals())
 
     async def export_state(
         self,

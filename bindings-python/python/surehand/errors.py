@@ -24,6 +24,14 @@ __all__ = [
     "LaunchFailedError",
     "InstallFailedError",
     "ScriptError",
+    "ReadOnlyError",
+    "DeniedError",
+    "RateLimitedError",
+    "NeedsHumanError",
+    "InvalidConfigError",
+    "VaultUnavailableError",
+    "StorageError",
+    "UnreachableError",
     "LimitExceededError",
     "UnsupportedError",
     "CancelledError",
@@ -122,6 +130,54 @@ class ScriptError(SurehandError):
     """The script given to `eval` threw."""
 
     code = "script_error"
+
+
+class ReadOnlyError(SurehandError):
+    """The session or the tab is read-only."""
+
+    code = "read_only"
+
+
+class DeniedError(SurehandError):
+    """The policy forbids it, or no person approved it."""
+
+    code = "denied"
+
+
+class RateLimitedError(SurehandError):
+    """There have been too many actions. `retry_after_ms` says when the next may come."""
+
+    code = "rate_limited"
+
+
+class NeedsHumanError(SurehandError):
+    """A CAPTCHA, an abuse notice or a step of a login stands in the way, and is for a person to clear."""
+
+    code = "needs_human"
+
+
+class InvalidConfigError(SurehandError):
+    """An option, an environment variable or `config.toml` is wrong. The session does nothing."""
+
+    code = "invalid_config"
+
+
+class VaultUnavailableError(SurehandError):
+    """The vault is locked, damaged or not there, or a secret's source gave nothing."""
+
+    code = "vault_unavailable"
+
+
+class StorageError(SurehandError):
+    """A file of surehand's own, such as the audit log, cannot be read or written."""
+
+    code = "storage"
+
+
+class UnreachableError(SurehandError):
+    """A service's API cannot be reached."""
+
+    code = "unreachable"
 
 
 class LimitExceededError(SurehandError):

@@ -6,14 +6,17 @@ from __future__ import annotations
 import builtins
 import dataclasses
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypedDict, Union
 
 from ._records import ImageMethods, Record, ToolResultMethods, VerifyMethods
 
 __all__ = [
+    "ApiAnswer",
     "ApiCall",
     "ApiCallList",
+    "ApprovalMode",
+    "ApprovalRequest",
     "Bounds",
     "CallEvent",
     "ColorScheme",
@@ -22,6 +25,7 @@ __all__ = [
     "ConsoleLines",
     "Content",
     "Description",
+    "DetectedApi",
     "Dialog",
     "DialogAnswer",
     "DialogEvent",
@@ -55,19 +59,28 @@ __all__ = [
     "MissedEvent",
     "Modifier",
     "MouseButton",
+    "Pace",
     "PageText",
     "PageTool",
     "PageToolList",
     "PageToolOutput",
     "Paper",
     "PdfFile",
+    "Policy",
     "Position",
     "ProposedLocator",
     "Proxy",
     "Request",
     "Requests",
     "ResponseEvent",
+    "Risk",
+    "RiskKind",
     "SavedFile",
+    "SecretInfo",
+    "SecretList",
+    "SecretSource",
+    "SentField",
+    "Service",
     "SessionStatus",
     "SnapshotPart",
     "Step",
@@ -80,14 +93,30 @@ __all__ = [
     "Tone",
     "ToolFormat",
     "ToolResult",
+    "VaultKind",
     "Verdict",
     "Verify",
     "Viewport",
     "Wall",
+    "WallFound",
     "Files",
     "OptionNames",
     "Target",
 ]
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class ApiAnswer(Record):
+    """What a service answered."""
+
+    status: int
+    """Its HTTP status."""
+    body: Any | None = None
+    """Its body, as JSON if it is that; over the budget, the start of its text."""
+    truncated: bool = False
+    """Whether it was over `max_chars`, and was cut."""
+    headers: dict[str, str] = dataclasses.field(default_factory=dict)
+    """Those of its headers that say where or when to go on: `link`, `location` and `retry-after`."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -114,6 +143,35 @@ class ApiCallList(Record):
 
     calls: list[ApiCall]
     """Oldest first."""
+
+
+ApprovalMode = Literal["off", "flag", "ask"]
+"""What becomes of a risky action.
+
+- `off`: It goes ahead unmarked.
+- `flag`: It goes ahead, and its verify block has `risk`.
+- `ask`: It waits for a person, and is denied unless they approve.
+"""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class ApprovalRequest(Record):
+    """What a person is asked to approve. Its words come from the page, so show them as plain text."""
+
+    id: int
+    """Its number in this session."""
+    risk: Risk
+    """Why approval is needed."""
+    action: str
+    """What would be done, such as `click button "Pay now"`."""
+    text: str
+    """All of this as lines for a person."""
+    url: str | None = None
+    """The address of the page, if there is one."""
+    destination: str | None = None
+    """Where it would be sent, such as `POST https://shop.example/orders`, if that can be told beforehand."""
+    fields: list[SentField] = dataclasses.field(default_factory=list)
+    """What would be sent. Secrets are masked."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -223,6 +281,20 @@ class Description(Record):
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
+class DetectedApi(Record):
+    """A site's API. It is empty if none is known."""
+
+    service: str | None = None
+    """What `api` takes to mean it."""
+    url: str | None = None
+    """The address that its paths start from."""
+    docs: str | None = None
+    """The address of its documentation."""
+    secrets: list[str] = dataclasses.field(default_factory=list)
+    """The names of the secrets that are bound to it."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
 class Dialog(Record):
     """A native dialog."""
 
@@ -320,6 +392,8 @@ class ErrorInfo(Record):
     """What happened."""
     hint: str | None = None
     """What to do next."""
+    retry_after_ms: int | None = None
+    """How long to wait before trying again."""
 
 
 ErrorCode = Literal[
@@ -338,6 +412,14 @@ ErrorCode = Literal[
     "launch_failed",
     "install_failed",
     "script_error",
+    "read_only",
+    "denied",
+    "rate_limited",
+    "needs_human",
+    "invalid_config",
+    "vault_unavailable",
+    "storage",
+    "unreachable",
     "limit_exceeded",
     "unsupported",
     "cancelled",
@@ -363,6 +445,16 @@ ErrorCode = Literal[
 - `launch_failed`: The browser was found but did not start.
 - `install_failed`: A browser could not be downloaded or unpacked.
 - `script_error`: The script given to `eval` threw.
+- `read_only`: The session or the tab is read-only.
+- `denied`: The policy forbids it, or no person approved it.
+- `rate_limited`: There have been too many actions. `retry_after_ms` says when the next may come.
+- `needs_human`: A CAPTCHA, an abuse notice or a step of a login stands in the way, and is for a person
+        to clear.
+- `invalid_config`: An option, an environment variable or `config.toml` is wrong. The session does
+        nothing.
+- `vault_unavailable`: The vault is locked, damaged or not there, or a secret's source gave nothing.
+- `storage`: A file of surehand's own, such as the audit log, cannot be read or written.
+- `unreachable`: A service's API cannot be reached.
 - `limit_exceeded`: The input is past a stated limit.
 - `unsupported`: surehand cannot do this here.
 - `cancelled`: The call was cancelled.
@@ -624,6 +716,14 @@ MouseButton = Literal["left", "right", "middle"]
 - `middle`: The wheel.
 """
 
+Pace = Literal["fast", "slow", "human"]
+"""How quickly actions follow each other.
+
+- `fast`: With no pause.
+- `slow`: A second apart.
+- `human`: Two seconds apart, and a short text is typed at ten keys a second.
+"""
+
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class PageText(Record):
@@ -693,6 +793,44 @@ class PdfFile(Record):
     """Where it was saved, if it was."""
 
 
+@dataclasses.dataclass(frozen=True, repr=False)
+class Policy(Record):
+    """What a session may do. It is fixed when the session is made, and can only tighten what `config.toml` and the
+    environment say.
+    """
+
+    read_only: bool | None = None
+    """Whether edits are refused, and no write leaves the browser."""
+    read_only_allow: list[str] | None = None
+    """The addresses at which a POST or a socket only reads, and so passes in read-only mode: `/search`,
+    `https://example.com/api/*/query`.
+    """
+    approvals: ApprovalMode | None = None
+    """What becomes of a risky action: `flag` by default."""
+    ask_domains: list[str] | None = None
+    """Domains on which all input is risky, besides the built-in banks and payment sites."""
+    risky_words: list[str] | None = None
+    """More words that make a control or its destination risky."""
+    allow_domains: list[str] | None = None
+    """The only domains that requests may go to, each with its subdomains."""
+    deny_domains: list[str] | None = None
+    """Domains that no request may go to, each with its subdomains."""
+    allow_schemes: list[str] | None = None
+    """Which of the schemes `file`, `chrome` and `javascript` may be gone to: none by default."""
+    allow_closing_keys: bool | None = None
+    """Whether keys that close a tab or the browser may be pressed: not by default."""
+    upload_folders: list[str] | None = None
+    """The folders that files may be uploaded from: the working folder by default."""
+    vault_only_passwords: bool | None = None
+    """Whether a password field takes only a secret from the vault."""
+    actions_per_minute: int | None = None
+    """The most actions in any minute: no limit by default. Reads never count."""
+    tab_actions_per_minute: int | None = None
+    """The same for each tab."""
+    pace: Pace | None = None
+    """How quickly actions follow each other: `fast` by default."""
+
+
 class _Position(TypedDict):
     x: float
     """To the right."""
@@ -746,6 +884,8 @@ class Request(Record):
     """A network error, or the refusal that the answer held."""
     mocked: bool = False
     """Whether a mock answered it, and not the server."""
+    blocked: bool = False
+    """Whether the policy kept it from leaving."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -767,6 +907,34 @@ class ResponseEvent(Record):
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
+class Risk(Record):
+    """Why an action is risky."""
+
+    kind: RiskKind
+    """Its class."""
+    reason: str
+    """What puts it in that class."""
+    approved: bool = False
+    """Whether a person approved it."""
+
+
+RiskKind = Literal["buy", "pay", "send", "delete", "grant", "domain", "keyword", "eval", "secret"]
+"""A class of risky action.
+
+- `buy`: It orders, books or subscribes.
+- `pay`: It moves money.
+- `send`: It sends or publishes something.
+- `delete`: It deletes or ends something.
+- `grant`: It gives access.
+- `domain`: It is input on a domain of `ask_domains`, or on a built-in one.
+- `keyword`: It has one of `risky_words`.
+- `eval`: It runs the caller's script.
+- `secret`: It gives a secret to an origin that the secret is not bound to. This needs approval in every
+        mode.
+"""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
 class SavedFile(Record):
     """A file that has been saved."""
 
@@ -777,6 +945,80 @@ class SavedFile(Record):
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
+class SecretInfo(Record):
+    """A secret without its value."""
+
+    name: str
+    """Its name."""
+    origins: list[str]
+    """The origins that may be given it."""
+    username: str | None = None
+    """The account that it belongs to."""
+    totp: bool = False
+    """Whether it is the seed of one-time codes."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class SecretList(Record):
+    """The secrets of the vault."""
+
+    secrets: list[SecretInfo]
+    """By name."""
+
+
+class _SecretSource(TypedDict):
+    origins: Sequence[str]
+    """The origins that may be given it."""
+
+
+class SecretSource(_SecretSource, total=False):
+    """A secret that is kept outside the vault. It has exactly one of `env`, `command` and `value`."""
+
+    env: str
+    """The environment variable that holds it."""
+    command: Sequence[str]
+    """A program that prints it, and that program's arguments. No shell is used."""
+    value: str
+    """The secret itself. `config.toml` does not take this."""
+    username: str
+    """The account that it belongs to."""
+    totp: bool
+    """Whether it is the seed of one-time codes."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class SentField(Record):
+    """A value that an action would send."""
+
+    name: str
+    """Its label or name."""
+    value: str
+    """Its value."""
+
+
+class _Service(TypedDict):
+    url: str
+    """The address that its paths start from, such as `https://git.example/api/v1`. The key goes to this origin
+    only.
+    """
+
+
+class Service(_Service, total=False):
+    """A service's official API."""
+
+    auth: str
+    """The header that carries the key, with `{key}` in its place: `Authorization: Bearer {key}` by default."""
+    headers: Mapping[str, str]
+    """Headers that every call has."""
+    sites: Sequence[str]
+    """The domains of its web pages, by which `api_detect` knows it."""
+    docs: str
+    """The address of its documentation."""
+    form: bool
+    """Whether it takes a body as a form, and not as JSON."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
 class SessionStatus(Record):
     """The state of a session."""
 
@@ -784,6 +1026,8 @@ class SessionStatus(Record):
     """surehand's version."""
     tabs: list[TabInfo]
     """The open tabs."""
+    policy: Policy
+    """The policy in force, from the file, the environment and the options together."""
     browser: str | None = None
     """The browser's name and version, if one is running."""
     dialog: Dialog | None = None
@@ -843,6 +1087,8 @@ class TabInfo(Record):
     """Its title."""
     current: bool = False
     """Whether calls that name no tab go to it."""
+    read_only: bool = False
+    """Whether it, or the tab that opened it, was opened as read-only."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -927,6 +1173,13 @@ class ToolResult(ToolResultMethods):
     """Why the call could not be carried out, or was cut short."""
 
 
+VaultKind = Literal["keychain", "file"]
+"""Where the vault is kept.
+
+- `keychain`: In the system's keychain.
+- `file`: In a file, encrypted with `SUREHAND_VAULT_PASSPHRASE`.
+"""
+
 Verdict = Literal["verified", "changed", "observed", "no_effect", "failed", "unsettled", "not_done"]
 """How a call ended.
 
@@ -966,7 +1219,7 @@ class Verify(VerifyMethods):
     requests: list[Request] = dataclasses.field(default_factory=list)
     """The requests that the action made, but for those that failed."""
     failed_requests: list[Request] = dataclasses.field(default_factory=list)
-    """The action's requests that failed."""
+    """The action's requests that failed, and any that the policy has blocked since the last call."""
     console_errors: list[str] = dataclasses.field(default_factory=list)
     """Errors that the page threw or logged while the action ran."""
     dialogs: list[Dialog] = dataclasses.field(default_factory=list)
@@ -981,6 +1234,8 @@ class Verify(VerifyMethods):
     """Refs whose element had been replaced, and was found again by its identity."""
     wall: Wall | None = None
     """What stands between the caller and the page."""
+    risk: Risk | None = None
+    """Why the action was risky, if it was."""
     pending: list[str] = dataclasses.field(default_factory=list)
     """Work that was still running, and limits on what could be seen."""
     late: list[str] = dataclasses.field(default_factory=list)
@@ -998,11 +1253,22 @@ class Viewport(_Viewport, total=False):
     """The size of a view, in CSS pixels."""
 
 
-Wall = Literal["login"]
+Wall = Literal["login", "captcha", "abuse"]
 """Something that stands between the caller and the page.
 
 - `login`: The site asks for a login.
+- `captcha`: The site asks for proof that a person is there.
+- `abuse`: The site says that it has had too many requests, or has taken them for abuse.
 """
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class WallFound(Record):
+    """What stands before a page."""
+
+    wall: Wall | None = None
+    """The wall, if there is one."""
+
 
 Files = Union[Union[str, os.PathLike[str]], Sequence[Union[str, os.PathLike[str]]]]
 """One path, or a list of them."""

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use surehand::{ColorScheme, Config, Geolocation, HttpCredentials, Proxy};
+use serde::de::DeserializeOwned;
+use surehand::{ApprovalMode, ColorScheme, Config, Geolocation, HttpCredentials, Pace, Policy, Proxy, VaultKind};
 
 const HTTP_PASSWORD: &str = "SUREHAND_HTTP_PASSWORD";
 const PROXY_PASSWORD: &str = "SUREHAND_PROXY_PASSWORD";
@@ -21,16 +22,77 @@ pub(crate) struct SessionFlags {
     /// Show the browser's window
     #[arg(long)]
     headed: bool,
-    /// The deadline of a call that names none
-    #[arg(long, value_name = "MS", default_value_t = 10_000)]
-    timeout_ms: u64,
+    /// Hide it, whatever config.toml says
+    #[arg(long, conflicts_with = "headed")]
+    headless: bool,
+    /// The deadline of a call that names none [default: 10000]
+    #[arg(long, value_name = "MS")]
+    timeout_ms: Option<u64>,
     /// Start with the cookies and local storage in this file
     #[arg(long, value_name = "PATH")]
     storage_state: Option<PathBuf>,
+    /// Another folder for config.toml, the vault and the audit log; the policy in SUREHAND_HOME still holds
+    #[arg(long, value_name = "PATH")]
+    home: Option<PathBuf>,
+    /// Where the vault is: keychain, or file with SUREHAND_VAULT_PASSPHRASE
+    #[arg(long, value_name = "KIND", value_parser = word::<VaultKind>)]
+    vault: Option<VaultKind>,
+    /// How long a person has to approve an action [default: 120000]
+    #[arg(long, value_name = "MS")]
+    approval_timeout_ms: Option<u64>,
+    #[command(flatten)]
+    policy: PolicyFlags,
     #[command(flatten)]
     emulation: EmulationFlags,
     #[command(flatten)]
     network: NetworkFlags,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Policy (it can only tighten config.toml; lists have commas between)")]
+struct PolicyFlags {
+    /// Refuse edits, and let no write leave the browser
+    #[arg(long)]
+    read_only: bool,
+    /// Addresses at which a POST or a socket only reads, such as /graphql
+    #[arg(long, value_name = "URLS", value_delimiter = ',')]
+    read_only_allow: Option<Vec<String>>,
+    /// What becomes of a risky action: ask, flag or off [default: flag]
+    #[arg(long, value_name = "MODE", value_parser = word::<ApprovalMode>)]
+    approvals: Option<ApprovalMode>,
+    /// Domains on which all input is risky
+    #[arg(long, value_name = "DOMAINS", value_delimiter = ',')]
+    ask_domains: Option<Vec<String>>,
+    /// More words that make a control risky
+    #[arg(long, value_name = "WORDS", value_delimiter = ',')]
+    risky_words: Option<Vec<String>>,
+    /// The only domains that requests may go to
+    #[arg(long, value_name = "DOMAINS", value_delimiter = ',')]
+    allow_domains: Option<Vec<String>>,
+    /// Domains that no request may go to
+    #[arg(long, value_name = "DOMAINS", value_delimiter = ',')]
+    deny_domains: Option<Vec<String>>,
+    /// Which of file, chrome and javascript may be gone to
+    #[arg(long, value_name = "SCHEMES", value_delimiter = ',')]
+    allow_schemes: Option<Vec<String>>,
+    /// Allow keys that close a tab or the browser
+    #[arg(long)]
+    allow_closing_keys: bool,
+    /// The folders that files may be uploaded from [default: the working folder]
+    #[arg(long, value_name = "PATHS", value_delimiter = ',')]
+    upload_folders: Option<Vec<PathBuf>>,
+    /// Let a password field take only a secret from the vault
+    #[arg(long)]
+    vault_only_passwords: bool,
+    /// The most actions in any minute
+    #[arg(long, value_name = "COUNT")]
+    actions_per_minute: Option<u32>,
+    /// The same for each tab
+    #[arg(long, value_name = "COUNT")]
+    tab_actions_per_minute: Option<u32>,
+    /// How quickly actions follow each other: fast, slow or human [default: fast]
+    #[arg(long, value_parser = word::<Pace>)]
+    pace: Option<Pace>,
 }
 
 #[derive(Args)]
@@ -58,7 +120,7 @@ struct EmulationFlags {
     #[arg(long, value_name = "NAME")]
     timezone_id: Option<String>,
     /// The preferred colour scheme: light or dark
-    #[arg(long, value_name = "SCHEME", value_parser = color_scheme)]
+    #[arg(long, value_name = "SCHEME", value_parser = word::<ColorScheme>)]
     color_scheme: Option<ColorScheme>,
     /// The position, which every page may then read
     #[arg(long, value_name = "LATITUDE,LONGITUDE", value_parser = position, allow_hyphen_values = true)]
@@ -98,10 +160,30 @@ impl TryFrom<SessionFlags> for Config {
     type Error = String;
 
     fn try_from(flags: SessionFlags) -> Result<Self, String> {
-        let mut config = Config::default().headless(!flags.headed).timeout(Duration::from_millis(flags.timeout_ms));
+        let mut config = Config::default();
+        config.headless = (flags.headed || flags.headless).then_some(flags.headless);
+        config.timeout = flags.timeout_ms.map(Duration::from_millis);
+        config.approval_timeout = flags.approval_timeout_ms.map(Duration::from_millis);
+        (config.home, config.vault, config.policy) = (flags.home, flags.vault, flags.policy.into());
         (config.browser, config.browser_args) = (flags.browser, flags.browser_arg);
         config.storage_state = flags.storage_state;
         flags.network.add_to(flags.emulation.add_to(config))
+    }
+}
+
+impl From<PolicyFlags> for Policy {
+    fn from(flags: PolicyFlags) -> Self {
+        let mut policy = Self::default();
+        (policy.read_only, policy.read_only_allow) = (flags.read_only.then_some(true), flags.read_only_allow);
+        (policy.approvals, policy.ask_domains, policy.risky_words) =
+            (flags.approvals, flags.ask_domains, flags.risky_words);
+        (policy.allow_domains, policy.deny_domains) = (flags.allow_domains, flags.deny_domains);
+        (policy.allow_schemes, policy.upload_folders) = (flags.allow_schemes, flags.upload_folders);
+        policy.allow_closing_keys = flags.allow_closing_keys.then_some(true);
+        policy.vault_only_passwords = flags.vault_only_passwords.then_some(true);
+        (policy.actions_per_minute, policy.pace) = (flags.actions_per_minute, flags.pace);
+        policy.tab_actions_per_minute = flags.tab_actions_per_minute;
+        policy
     }
 }
 
@@ -167,8 +249,8 @@ fn pair<T: std::str::FromStr>(text: &str, separators: &[char]) -> Option<(T, T)>
     first.trim().parse().ok().zip(second.trim().parse().ok())
 }
 
-fn color_scheme(text: &str) -> serde_json::Result<ColorScheme> {
-    serde_json::from_value(text.into())
+fn word<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
+    serde_json::from_value(text.to_lowercase().into())
 }
 
 #[cfg(test)]
@@ -205,6 +287,16 @@ mod tests {
         assert_eq!(format!("{config:?}"), format!("{expected:?}"));
         let headers = config.emulation.extra_http_headers.unwrap();
         assert_eq!(Vec::from_iter(headers.iter()), [("X-Key", env!("CARGO_PKG_NAME")), ("X-Run", "a=b")]);
+    }
+
+    #[test]
+    fn every_option_of_the_policy_is_a_flag() {
+        for (key, schema) in surehand::protocol()["$defs"]["Policy"]["properties"].as_object().unwrap() {
+            let flag = format!("--{}", key.replace('_', "-"));
+            let config = ["", "=7", "=ask", "=slow"].iter().find_map(|value| config_of(&format!("{flag}{value}")).ok());
+            let policy = serde_json::json!(config.unwrap_or_else(|| panic!("no {flag} for {schema}")).policy);
+            assert_eq!(Vec::from_iter(policy.as_object().unwrap().keys()), [key]);
+        }
     }
 
     #[test]

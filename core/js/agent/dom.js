@@ -120,9 +120,9 @@ export function clip(text, limit) {
 
 /** @param {Element} field */
 export function rememberSecret(field) {
-  if (secretFields.has(field) || !(field instanceof HTMLInputElement)) return;
+  if (secretFields.has(field) || !(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) return;
   secretFields.add(field);
-  recentSecrets = [field, ...recentSecrets].slice(0, SECRETS_KEPT);
+  if (field instanceof HTMLInputElement) recentSecrets = [field, ...recentSecrets].slice(0, SECRETS_KEPT);
 }
 
 /** Some pages show a password by putting a plain field in its field's place.
@@ -145,8 +145,8 @@ function isMasked(field) {
 
 /** @param {Element} element */
 export function isSecret(element) {
-  if (!(element instanceof HTMLInputElement)) return false;
   if (secretFields.has(element)) return true;
+  if (!(element instanceof HTMLInputElement)) return false;
   const secret =
     element.type === 'password' ||
     element.autocomplete.includes('password') ||

@@ -64,6 +64,11 @@ export function startEdit(field, selection) {
   return true;
 }
 
+/** Notes that the value which is being entered goes on into this box. @param {Element} box */
+export function spreadOver(box) {
+  edit?.reached.add(box);
+}
+
 export function caretToEnd() {
   getSelection()?.modify('move', 'forward', 'documentboundary');
 }

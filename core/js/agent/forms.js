@@ -4,7 +4,7 @@ import { isTextField } from './fields.js';
 import { isRendered } from './geometry.js';
 import { liveRoots } from './roots.js';
 
-const LOGIN_WORDS =
+export const LOGIN_WORDS =
   /log.?[io]n|sign.?in|\bauth|session|anmeld|connexion|iniciar|entrar|accedi|inloggen|войти|ログイン|登录|로그인/i;
 
 /** What tells this form from others, also after the server has drawn it again. @param {HTMLFormElement} form */

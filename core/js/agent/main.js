@@ -22,9 +22,11 @@ import {
 } from './editing.js';
 import { isTextField } from './fields.js';
 import { adoptFileInput, fileInput, fileMethods, followDrops } from './files.js';
+import { loginForm } from './forms.js';
 import { hasArea } from './geometry.js';
 import { setGuard, standGuard } from './guard.js';
 import { msSinceChange } from './history.js';
+import { loginMethods } from './login.js';
 import { forgetAround, forgetOnRestyle, lookAgainAt } from './memo.js';
 import { onElement, withSuspects } from './methods.js';
 import { findOverlay } from './overlays.js';
@@ -34,7 +36,11 @@ import { nameFrame, readingMethods } from './reading.js';
 import { elementOf } from './refs.js';
 import { adoptRoot, takeSuspectHosts } from './roots.js';
 import { planScroll, positionIn, scrollPosition } from './scrolling.js';
+import { guardSecrets, secretMethods } from './secrets.js';
+import { inspect, inspectFocus } from './signs.js';
 import { introduce, resolve, search } from './targets.js';
+import { veilMethods } from './veil.js';
+import { wall } from './walls.js';
 import { isSpinner, sliderState } from './widgets.js';
 
 /** @type {Map<string, WeakRef<HTMLElement>>} */
@@ -48,6 +54,13 @@ const methods = {
   ...fileMethods,
   ...dropdownMethods,
   ...calendarMethods,
+  ...secretMethods,
+  ...veilMethods,
+  ...loginMethods,
+  inspect: onElement(inspect),
+  inspectFocus,
+  wall,
+  anyWall: () => wall()?.kind ?? (loginForm() && 'login'),
   findOverlay,
   introduce: onElement(introduce),
   copyToClipboard,
@@ -132,4 +145,5 @@ followEdits();
 followDrags();
 followDrops();
 serveClipboard();
+guardSecrets();
 followActions();

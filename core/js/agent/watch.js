@@ -16,6 +16,7 @@ import { Issuer, keepHandleAfterAction } from './refs.js';
 import { worthTelling, writeChanges } from './report.js';
 import { resultsAmong, summarise } from './results.js';
 import { walk } from './walk.js';
+import { wall } from './walls.js';
 
 /** @typedef {import('./lines.js').Line} Line */
 /** @typedef {import('./notices.js').Notice} Notice */
@@ -95,7 +96,9 @@ export class Watch {
     this.effects = new Effects(reached ? input : 'none', this.target);
     startTouches();
     ask('begin', { id: this.id, reached: reached || window === top || frameElement !== null });
-    if (reached) sendNote({ note: 'began', standing: standingTexts(this.#before), atLogin: loginForm() !== null });
+    if (!reached) return;
+    const [atLogin, atCaptcha] = [loginForm() !== null, wall() !== null];
+    sendNote({ note: 'began', standing: standingTexts(this.#before), atLogin, atCaptcha });
   }
 
   /** A page whose state owns a field may put it back on its next round, so an edit has to outlast one. */
@@ -179,6 +182,7 @@ export class Watch {
       slow,
       spoke,
       login: loginForm(),
+      wall: wall(),
       digest: isNewPage ? digestOf(after) : null,
       forms: isNewPage ? formSignatures() : [],
     };

@@ -16,6 +16,7 @@ import { serve } from './courier.js';
 import { followElements, pointAtListeners } from './elements.js';
 import { followErrors } from './errors.js';
 import { forgetJobs, work } from './jobs.js';
+import { listen } from './natives.js';
 import { followPromises } from './promises.js';
 import { followRequests } from './requests.js';
 import { followTimers, forgetInterruptions, hasLateWork, isTicking, quickLoopMs } from './timers.js';
@@ -45,6 +46,8 @@ serve({
   hasLateWork,
   listeners: pointAtListeners,
 });
+// The seal is a program of its own, and asks whose work it has stopped.
+listen(window, 'surehand:own', (question) => whose() === 'own' && question.preventDefault());
 followInput();
 followMicrotasks();
 followTimers();

@@ -23,7 +23,7 @@ export function dispatch(target, event) {
  */
 export function wrap(owner, name, around) {
   if (typeof owner?.[name] !== 'function') return;
-  owner[name] = new NativeProxy(owner[name], {
+  owner[name] = proxy(owner[name], {
     apply: (method, self, args) => around(() => apply(method, self, args), args, self),
   });
 }
@@ -42,13 +42,32 @@ export function afterSet(owner, name, after) {
 /** Sees each new instance of a global class before the page can listen to it.
  * @param {string} name @param {(made: any) => void} after */
 export function afterNew(name, after) {
+  aroundNew(name, (proceed) => {
+    const made = proceed();
+    after(made);
+    return made;
+  });
+}
+
+/** @param {string} name @param {(args: any[]) => void} before It may change the arguments, or throw. */
+export function beforeNew(name, before) {
+  aroundNew(name, (proceed, args) => {
+    before(args);
+    return proceed();
+  });
+}
+
+/** @param {string} name @param {(proceed: () => any, args: any[]) => any} around */
+function aroundNew(name, around) {
   const global = /** @type {Record<string, any>} */ (globalThis);
   if (!global[name]) return;
-  global[name] = global[name].prototype.constructor = new NativeProxy(global[name], {
-    construct(type, args, subtype) {
-      const made = construct(type, args, subtype);
-      after(made);
-      return made;
-    },
+  global[name] = global[name].prototype.constructor = proxy(global[name], {
+    construct: (type, args, subtype) => around(() => construct(type, args, subtype), args),
   });
+}
+
+/** A trap that the handler inherited from the page's `Object.prototype` would be handed the original.
+ * @param {any} original @param {ProxyHandler<any>} traps */
+function proxy(original, traps) {
+  return new NativeProxy(original, /** @type {ProxyHandler<any>} */ ({ __proto__: null, ...traps }));
 }

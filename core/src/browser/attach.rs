@@ -13,6 +13,7 @@ use serde_json::json;
 use super::environment::{self, Environment};
 use super::journal::Happening;
 use super::scripts::{AGENT_SOURCE, PROBE_SOURCE};
+use super::sealing;
 use super::state::{State, TabState};
 use crate::cdp::{Connection, Reply, Untyped};
 use crate::error::{Error, ErrorCode};
@@ -65,7 +66,7 @@ fn auto_attach(filter: Vec<FilterEntry>) -> SetAutoAttachParams {
 }
 
 /// A service worker that is attached to and let go as it starts never installs.
-fn follow_children() -> SetAutoAttachParams {
+pub(super) fn follow_children() -> SetAutoAttachParams {
     let service_workers = FilterEntry { r#type: Some("service_worker".into()), exclude: Some(true) };
     auto_attach(vec![service_workers, FilterEntry::default()])
 }
@@ -79,8 +80,11 @@ fn enrol(state: &State, connection: &Connection, session: &str) {
     state.environment.apply(&Environment::default(), connection, session);
 }
 
-pub(super) fn follow_tabs(connection: &Connection) -> Reply {
-    connection.send(None, auto_attach(vec![FilterEntry { r#type: Some("page".into()), exclude: None }]))
+/// In a browser that is sealed as a whole, also the workers that belong to no one tab.
+pub(super) fn follow_tabs(connection: &Connection, is_sealed: bool) -> Reply {
+    let kinds = ["page", "service_worker", "shared_worker"].into_iter().take(if is_sealed { 3 } else { 1 });
+    let filter = kinds.map(|kind| FilterEntry { r#type: Some(kind.into()), exclude: None });
+    connection.send(None, auto_attach(filter.collect()))
 }
 
 pub(super) fn attached(state: &mut State, connection: &Connection, parent: Option<&str>, event: Attached) {
@@ -94,8 +98,11 @@ pub(super) fn attached(state: &mut State, connection: &Connection, parent: Optio
         ("worker", Some(tab)) => {
             state.sessions.insert(session.clone(), tab);
             enrol(state, connection, &session);
-            connection.send(Some(&session), runtime::RunIfWaitingForDebuggerParams::default());
-            return;
+            return sealing::start_worker(state, connection, &session);
+        }
+        ("service_worker" | "shared_worker" | "worker", None) if state.interception.gate.seal(false).is_some() => {
+            state.sealing.lone_workers.insert(session.clone());
+            return sealing::start_worker(state, connection, &session);
         }
         _ => {
             connection.send(Some(&session), runtime::RunIfWaitingForDebuggerParams::default());
@@ -105,15 +112,22 @@ pub(super) fn attached(state: &mut State, connection: &Connection, parent: Optio
     }
     enrol(state, connection, &session);
     prepare(connection, &session, host.is_none());
+    sealing::seal_page(state, connection, &session);
+    connection.send(Some(&session), runtime::RunIfWaitingForDebuggerParams::default());
 }
 
 fn add_tab(state: &mut State, session: &str, target: TargetInfo) {
     let mut tab = TabState::new(state, target.target_id, session.to_owned(), target.url);
     let id = tab.id;
     let opener = state.tabs.iter_mut().find(|(_, tab)| match &target.opener_id {
-        Some(opener) => tab.target == *opener,
+        Some(opener) => tab.frame(opener).is_some(),
         None => tab.asked_for_tab.is_some_and(|asked| asked.elapsed() < TAB_COMES_WITHIN),
     });
+    tab.is_read_only = match &opener {
+        Some((_, opener)) => opener.is_read_only,
+        // Its opener has closed already, or is not told.
+        None => target.opener_id.is_some() && state.sealing.has_read_only_tabs(),
+    };
     tab.opener = opener.map(|(opener, tab)| {
         tab.asked_for_tab = None;
         tab.journal.record(Happening::TabOpened(id));
@@ -151,11 +165,11 @@ fn prepare(connection: &Connection, session: &str, is_tab: bool) {
         // Without it a tab in the background gets no animation frames, and takes seconds over a mouse move.
         connection.send(session, emulation::SetFocusEmulationEnabledParams::new(true));
     }
-    connection.send(session, runtime::RunIfWaitingForDebuggerParams::default());
 }
 
 pub(super) fn detached(state: &mut State, connection: &Connection, Detached { session_id: session }: Detached) {
     connection.abandon(&session, &Error::new(ErrorCode::Protocol, "the page went away while it was being asked"));
+    state.sealing.lone_workers.remove(&session);
     let Some(id) = state.sessions.remove(&session) else { return };
     let Some(tab) = state.tabs.get_mut(&id) else { return };
     if tab.session == session {

@@ -6,13 +6,13 @@ use serde_json::Value;
 use tokio::time::Instant;
 
 use super::attach::{self, WORLD};
-use super::interception::Interception;
+use super::interception::{Gate, Interception};
 use super::journal::Happening;
 use super::network::{Exchange, Resource};
 use super::notes::Note;
 use super::state::{Stage, State, TabState, World};
 use super::tab::crashed;
-use super::{backstage, downloads, environment, handovers, offered_tools};
+use super::{backstage, downloads, environment, handovers, offered_tools, sealing};
 use crate::cdp::{Connection, Event, parse};
 use crate::model::{
     ConsoleEvent, Dialog, DialogAnswer, DialogEvent, DialogKind, Event as News, ResponseEvent, clip, origin_of,
@@ -39,14 +39,30 @@ fn route(state: &mut State, connection: &Connection, event: &Event<'_>) -> Parse
         "Browser.downloadProgress" => downloads::went_on(state, parse(event.params)?),
         "Fetch.requestPaused" => match event.session {
             Some(session) => backstage::paused(connection, session, parse(event.params)?),
-            None => state.interception.paused(connection, parse(event.params)?),
+            None => {
+                let paused = parse(event.params)?;
+                let is_of_read_only_tab = sealing::is_of_read_only_tab(state, &paused);
+                state.interception.paused(connection, paused, is_of_read_only_tab);
+            }
         },
         "Fetch.authRequired" => state.interception.challenged(connection, parse(event.params)?),
         method => {
             let Some(session) = event.session else { return Ok(()) };
+            if method == "Runtime.bindingCalled" {
+                let BindingCall { name, payload } = parse(event.params)?;
+                if name == sealing::BINDING {
+                    return parse(&payload).map(|report| sealing::heard(state, session, report));
+                }
+            }
+            // A shared worker that starts again keeps its session.
+            if method == "Inspector.targetReloadedAfterCrash" && state.sealing.lone_workers.contains(session) {
+                sealing::start_worker(state, connection, session);
+            }
             let Some(tab) = state.sessions.get(session).and_then(|id| state.tabs.get_mut(id)) else { return Ok(()) };
             match method.split_once('.') {
-                Some(("Page", "javascriptDialogOpening")) => dialog_opened(tab, connection, parse(event.params)?),
+                Some(("Page", "javascriptDialogOpening")) => {
+                    dialog_opened(tab, connection, &*state.interception.gate, parse(event.params)?)
+                }
                 Some(("Page", "javascriptDialogClosed")) => dialog_closed(tab, parse(event.params)?),
                 Some(("Page", "fileChooserOpened")) => handovers::chooser_opened(tab, parse(event.params)?),
                 Some(("Input", "dragIntercepted")) => handovers::drag_began(tab, parse(event.params)?),
@@ -54,6 +70,7 @@ fn route(state: &mut State, connection: &Connection, event: &Event<'_>) -> Parse
                     let FrameEvent { frame, .. } = parse(event.params)?;
                     let origin = storage_origin(tab, &frame).filter(|_| state.origins.len() < ORIGINS_KEPT);
                     state.origins.extend(origin);
+                    state.sealing.note_visit(tab, &frame.url);
                     let is_main = frame.id == tab.target;
                     navigated(tab, frame);
                     if is_main {
@@ -78,6 +95,12 @@ fn route(state: &mut State, connection: &Connection, event: &Event<'_>) -> Parse
         }
     }
     Ok(())
+}
+
+#[derive(Deserialize)]
+struct BindingCall {
+    name: String,
+    payload: String,
 }
 
 /// The fields of all the `Page` events that are about one frame.
@@ -215,7 +238,7 @@ fn network(
         let replaces = |later: &Exchange| later.resource == Resource::Document && later.frame == exchange.frame;
         let is_replaced = tab.journal.exchanges.since(exchange.sent_at).any(replaces);
         if !is_replaced && tab.frame(&exchange.frame).is_some_and(|frame| frame.stage == Stage::Fetching) {
-            tab.frame_mut(&exchange.frame).enter(Stage::Asked);
+            tab.frame_mut(&exchange.frame).enter(if exchange.is_blocked { Stage::Idle } else { Stage::Asked });
         }
     }
     Ok(())
@@ -290,10 +313,11 @@ struct DialogOpening {
     default_prompt: Option<String>,
 }
 
-fn dialog_opened(tab: &mut TabState, connection: &Connection, opening: DialogOpening) {
-    let answer = tab.dialog_policy.answer(opening.kind);
-    let dialog = Dialog { kind: opening.kind, message: clip(&opening.message, 600), answer };
-    if let Some(answer) = answer {
+fn dialog_opened(tab: &mut TabState, connection: &Connection, gate: &dyn Gate, opening: DialogOpening) {
+    let mut dialog = Dialog { kind: opening.kind, message: clip(&opening.message, 600), answer: None };
+    let is_left_open = tab.dialog_policy.leaves_risks && gate.is_risky(&dialog);
+    dialog.answer = tab.dialog_policy.answer(opening.kind).filter(|_| !is_left_open);
+    if let Some(answer) = dialog.answer {
         let reply = HandleJavaScriptDialogParams {
             accept: answer == DialogAnswer::Accept,
             prompt_text: opening.default_prompt,

@@ -13,14 +13,15 @@ use chromiumoxide_cdp::cdp::browser_protocol::network::{ErrorReason, SetCacheDis
 use chromiumoxide_cdp::cdp::browser_protocol::target::{FilterEntry, GetTargetsParams, TargetFilter};
 use futures_util::future::join_all;
 use serde::Deserialize;
+use serde_json::Value;
 use tokio::time::timeout;
 
 use super::attach::Targets;
-use super::network::{LONGEST_URL, MOCK_MARK};
+use super::network::{LONGEST_URL, MOCK_MARK, Resource};
 use super::{Browser, Link};
 use crate::cdp::Connection;
 use crate::error::Result;
-use crate::model::clip;
+use crate::model::{Dialog, clip};
 
 const RULINGS_KEPT: usize = 200;
 /// A stuck page or worker does not hold up the others for longer.
@@ -32,19 +33,34 @@ pub(crate) trait Gate: Send + Sync {
     fn is_idle(&self) -> bool;
     /// Whether it has to see those requests too that a cache could answer.
     fn bypasses_cache(&self) -> bool;
-    fn rule_on(&self, request: &HeldRequest) -> Ruling;
+    fn rule_on(&self, request: &HeldRequest, is_of_read_only_tab: bool) -> Ruling;
+    /// The terms of the seal for a page or a worker, if it needs one.
+    fn seal(&self, is_in_read_only_tab: bool) -> Option<Value>;
+    /// Takes note of what an option of the policy has kept in.
+    fn note_block(&self, method: &str, url: &str, option: &str) -> Block;
     fn login_for(&self, challenger: &Challenger) -> Option<Login>;
+    /// Whether a native question is risky to accept.
+    fn is_risky(&self, dialog: &Dialog) -> bool;
 }
 
 /// A request that has not left yet. Each hop of a redirect is one.
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct HeldRequest {
     pub method: String,
     pub url: String,
-    headers: BTreeMap<String, String>,
+    pub headers: BTreeMap<String, String>,
+    #[serde(default)]
+    has_post_data: bool,
+    post_data: Option<String>,
 }
 
 impl HeldRequest {
+    /// `None` if it has one that the browser does not show, such as a file or a stream.
+    pub fn body(&self) -> Option<&str> {
+        self.post_data.as_deref().or((!self.has_post_data).then_some(""))
+    }
+
     pub fn header(&self, name: &str) -> Option<&str> {
         self.headers.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
     }
@@ -55,9 +71,16 @@ pub(crate) type HeaderList = Vec<(String, String)>;
 pub(crate) enum Ruling {
     /// It goes on, with these headers added.
     Pass(HeaderList),
-    /// It fails, and its exchange gives this as the error.
-    Block(String),
+    Block(Block),
     Answer(Answer),
+}
+
+/// Why a request fails without leaving.
+pub(crate) struct Block {
+    /// Its exchange gives this as the error.
+    pub reason: String,
+    /// Whether the policy wants it so, and not a route of the caller's.
+    pub is_by_policy: bool,
 }
 
 /// An answer in the place of the server's.
@@ -66,6 +89,12 @@ pub(crate) struct Answer {
     pub status: u16,
     pub headers: HeaderList,
     pub body: Arc<str>,
+}
+
+impl Answer {
+    pub fn redirects(&self) -> bool {
+        (300..400).contains(&self.status)
+    }
 }
 
 /// Who asks for a login.
@@ -94,6 +123,10 @@ impl Login {
 pub(super) struct Paused {
     pub request_id: String,
     pub request: HeldRequest,
+    #[serde(default)]
+    pub frame_id: String,
+    #[serde(default)]
+    resource_type: Resource,
 }
 
 #[derive(Deserialize)]
@@ -106,7 +139,7 @@ pub(super) struct Challenged {
 pub(super) struct Interception {
     pub gate: Arc<dyn Gate>,
     /// Method, address and reason. No id ties a service worker's request to the page's, which fails with it.
-    blocked: VecDeque<(String, String, String)>,
+    blocked: VecDeque<(String, String, Block)>,
     logins_tried: VecDeque<(String, Challenger)>,
 }
 
@@ -115,15 +148,19 @@ impl Interception {
         Self { gate, blocked: VecDeque::new(), logins_tried: VecDeque::new() }
     }
 
-    pub fn paused(&mut self, connection: &Connection, Paused { request_id, request }: Paused) {
-        match self.gate.rule_on(&request) {
+    pub fn paused(&mut self, connection: &Connection, paused: Paused, is_of_read_only_tab: bool) {
+        let Paused { request_id, request, resource_type, .. } = paused;
+        match self.gate.rule_on(&request, is_of_read_only_tab) {
             Ruling::Pass(added) => {
                 let headers = (!added.is_empty()).then(|| with_headers(request, added));
                 connection.send(None, ContinueRequestParams { headers, ..ContinueRequestParams::new(request_id) })
             }
-            Ruling::Block(reason) => {
-                keep(&mut self.blocked, (request.method, clip(&request.url, LONGEST_URL), reason));
-                connection.send(None, FailRequestParams::new(request_id, ErrorReason::BlockedByClient))
+            Ruling::Block(block) => {
+                // A navigation that is aborted leaves the page as it is, where any other error would replace it.
+                let keeps_page = block.is_by_policy && resource_type == Resource::Document;
+                let error = if keeps_page { ErrorReason::Aborted } else { ErrorReason::BlockedByClient };
+                keep(&mut self.blocked, (request.method, clip(&request.url, LONGEST_URL), block));
+                connection.send(None, FailRequestParams::new(request_id, error))
             }
             Ruling::Answer(answer) => connection.send(None, fulfilment(request_id, answer)),
         };
@@ -145,10 +182,10 @@ impl Interception {
         connection.send(None, ContinueWithAuthParams::new(request_id, response));
     }
 
-    /// Why a request that has just failed was blocked, if it was.
-    pub fn take_block(&mut self, method: &str, url: &str) -> Option<String> {
-        let index = self.blocked.iter().position(|block| block.0 == method && block.1 == url)?;
-        self.blocked.remove(index).map(|(.., reason)| reason)
+    /// Why a request that has just failed was blocked, if it was. A redirect may have made a GET of it.
+    pub fn take_block(&mut self, method: &str, url: &str) -> Option<Block> {
+        let index = self.blocked.iter().position(|block| [method, "GET"].contains(&&*block.0) && block.1 == url)?;
+        self.blocked.remove(index).map(|(.., block)| block)
     }
 }
 

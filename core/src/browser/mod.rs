@@ -16,6 +16,7 @@ mod notes;
 mod offered_tools;
 mod script_call;
 mod scripts;
+mod sealing;
 mod state;
 mod tab;
 
@@ -33,7 +34,7 @@ pub(crate) use environment::{Environment, Screen};
 pub(crate) use events::describe_value;
 pub(crate) use handovers::Chooser;
 pub(crate) use herald::{Herald, Inbox};
-pub(crate) use interception::{Answer, Challenger, Gate, HeaderList, HeldRequest, Login, Ruling};
+pub(crate) use interception::{Answer, Block, Challenger, Gate, HeaderList, HeldRequest, Login, Ruling};
 pub(crate) use journal::{Happening, Moment};
 pub(crate) use network::{Cause, Exchange, Resource};
 pub(crate) use notes::{Colour, Note, Notice, NoticeAge, NoticeKind, Submission};
@@ -85,7 +86,7 @@ impl Link {
     }
 
     /// Opens a blank tab, and returns its number once its document is there.
-    async fn open_tab(&self) -> Result<TabId> {
+    async fn open_tab(&self, is_read_only: bool) -> Result<TabId> {
         // A new tab is given a spare process, which may have died along with the tab that is being replaced.
         for _ in 0..TRIES_TO_OPEN_A_TAB {
             let attach::Created { target_id } =
@@ -95,6 +96,7 @@ impl Link {
                 (tab.crashed || tab.is_ready()).then_some((*id, tab.crashed))
             });
             match opened.await? {
+                (id, false) if is_read_only => return self.make_read_only(id).await.map(|()| id),
                 (id, false) => return Ok(id),
                 (id, true) => drop(self.shared.state.lock().remove_tab(id)),
             }
@@ -149,7 +151,8 @@ impl Browser {
         };
         let version = link.connection.send(None, GetVersionParams::default());
         link.connection.send(None, downloads);
-        attach::follow_tabs(&link.connection).done().await?;
+        let is_sealed = link.shared.state.lock().interception.gate.seal(false).is_some();
+        attach::follow_tabs(&link.connection, is_sealed).done().await?;
         link.until(|state| state.tabs.values().any(TabState::is_ready).then_some(())).await?;
         Ok(version.read::<Version>().await?.product)
     }
@@ -205,8 +208,14 @@ impl Browser {
         self.link.shared.state.lock().tabs.values_mut().flat_map(|tab| std::mem::take(&mut tab.secrets)).collect()
     }
 
-    pub async fn open_tab(&self) -> Result<Tab> {
-        Ok(Tab::new(self.link.clone(), self.link.open_tab().await?))
+    pub async fn open_tab(&self, is_read_only: bool) -> Result<Tab> {
+        Ok(Tab::new(self.link.clone(), self.link.open_tab(is_read_only).await?))
+    }
+
+    /// The documents of every tab.
+    pub fn documents(&self) -> Vec<Document> {
+        let tabs: Vec<_> = self.link.shared.state.lock().tabs.keys().copied().collect();
+        tabs.into_iter().flat_map(|id| Tab::new(self.link.clone(), id).documents()).flatten().collect()
     }
 
     pub async fn tabs(&self) -> Result<Vec<TabInfo>> {
@@ -215,7 +224,8 @@ impl Browser {
         let info = |(id, tab): (&TabId, &TabState)| {
             let target = targets.target_infos.iter().find(|target| target.target_id == tab.target);
             let title = target.map(|target| crate::model::clip(&target.title, 200)).unwrap_or_default();
-            TabInfo { id: id.to_string(), url: tab.url().to_owned(), title, current: state.current == Some(*id) }
+            let (url, current) = (tab.url().to_owned(), state.current == Some(*id));
+            TabInfo { id: id.to_string(), url, title, current, read_only: tab.is_read_only }
         };
         Ok(state.tabs.iter().map(info).collect())
     }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use tokio::time::Instant;
 
 use super::bodies::Bodies;
-use super::interception::Interception;
+use super::interception::{Block, Interception};
 use super::journal::Moment;
 use super::state::FrameId;
 use crate::cdp::SessionId;
@@ -63,6 +63,8 @@ pub(crate) struct Exchange {
     pub media_type: String,
     /// Whether a route of the caller's answered in the server's place.
     pub is_mocked: bool,
+    /// Whether the policy kept it in.
+    pub is_blocked: bool,
     pub error: Option<String>,
     /// Given up by the page or the browser, not failed by the network.
     pub abandoned: bool,
@@ -116,6 +118,7 @@ impl Exchange {
             status: self.status,
             error: self.error.clone().or(given_up),
             mocked: self.is_mocked,
+            blocked: self.is_blocked,
         }
     }
 }
@@ -177,6 +180,7 @@ impl Exchanges {
             status: None,
             media_type: String::new(),
             is_mocked: false,
+            is_blocked: false,
             error: None,
             abandoned: false,
             size: None,
@@ -191,6 +195,26 @@ impl Exchanges {
         }
         self.by_id.insert(sent.request_id, at);
         self.by_time.insert(at, exchange);
+    }
+
+    /// Records what the seal has stopped, of which the browser never heard.
+    pub(super) fn kept_in(
+        &mut self,
+        method: String,
+        url: String,
+        sender: String,
+        cause: Cause,
+        block: Block,
+        at: Moment,
+    ) {
+        let (request_id, request) =
+            (format!("seal-{}", at.number()), SentRequest { method, url, ..Default::default() });
+        let sent = Sent { request_id, request, document_url: sender, resource: Resource::Fetch, ..Sent::default() };
+        self.sent(sent, "", at, &mut Bodies::default());
+        if let Some(exchange) = self.by_time.get_mut(&at) {
+            (exchange.cause, exchange.answered_at) = (cause, Some(at));
+            (exchange.error, exchange.is_blocked) = (Some(block.reason), true);
+        }
     }
 
     /// A write that failed or is still open decides a verdict, so anything else goes first.
@@ -224,13 +248,14 @@ impl Exchanges {
     pub(super) fn ended(&mut self, ended: Ended, at: Moment, interception: &mut Interception) -> Option<&Exchange> {
         let exchange = self.get_mut(&ended.request_id)?;
         exchange.answered_at.get_or_insert(at);
-        match ended.error_text {
-            None => exchange.size = Some(ended.encoded_data_length as u64),
-            Some(error) if ended.canceled || error == "net::ERR_ABORTED" => exchange.abandoned = true,
-            Some(error) => {
-                exchange.error = interception.take_block(&exchange.method, exchange.final_url()).or(Some(error))
-            }
-        }
+        let Some(error) = ended.error_text else {
+            exchange.size = Some(ended.encoded_data_length as u64);
+            return Some(exchange);
+        };
+        exchange.abandoned |= ended.canceled || error == "net::ERR_ABORTED";
+        let block = interception.take_block(&exchange.method, exchange.final_url());
+        exchange.is_blocked = block.as_ref().is_some_and(|block| block.is_by_policy);
+        exchange.error = block.map(|block| block.reason).or((!exchange.abandoned).then_some(error));
         Some(exchange)
     }
 

@@ -9,6 +9,7 @@ pub(crate) enum Note {
     Began {
         standing: Vec<String>,
         at_login: bool,
+        at_captcha: bool,
     },
     /// The input was about to reach another element, and was stopped.
     Strayed {

@@ -1,6 +1,8 @@
-//! Joins the page scripts' modules into the two programs that every document runs.
+//! Joins the page scripts' modules into the programs that documents run.
 
 use std::sync::LazyLock;
+
+use serde_json::Value;
 
 // `PROBE` and `AGENT`: each folder's modules, as (file name, source).
 include!(concat!(env!("OUT_DIR"), "/page_scripts.rs"));
@@ -8,14 +10,19 @@ include!(concat!(env!("OUT_DIR"), "/page_scripts.rs"));
 type Modules = [(&'static str, &'static str)];
 
 /// Runs in the page's own world, and follows cause.
-pub(super) static PROBE_SOURCE: LazyLock<String> = LazyLock::new(|| link(PROBE));
+pub(super) static PROBE_SOURCE: LazyLock<String> = LazyLock::new(|| link(PROBE, "main.js", ""));
 /// Runs in an isolated world, and does all the reading and aiming.
-pub(super) static AGENT_SOURCE: LazyLock<String> = LazyLock::new(|| link(AGENT));
+pub(super) static AGENT_SOURCE: LazyLock<String> = LazyLock::new(|| link(AGENT, "main.js", ""));
 
-fn link(modules: &Modules) -> String {
+/// Runs in the page's own world and in workers, and keeps in what no interception sees. JSON is a literal there.
+pub(super) fn seal_source(terms: &Value) -> String {
+    link(PROBE, "seal.js", &format!("modules['seal.js'].seal({terms});\n"))
+}
+
+fn link(modules: &Modules, entry: &str, start: &str) -> String {
     let mut program = String::from("(() => {\n'use strict';\nconst modules = { __proto__: null };\n");
-    append(modules, "main.js", &mut Vec::new(), &mut program);
-    program + "})();"
+    append(modules, entry, &mut Vec::new(), &mut program);
+    program + start + "})();"
 }
 
 /// Appends a module, after those that it imports. Each keeps a scope of its own.
@@ -58,7 +65,9 @@ mod tests {
     /// The linker runs a module after its imports, which a cycle would make impossible.
     #[test]
     fn every_module_is_linked_after_those_it_imports() {
-        for (modules, program) in [(PROBE, &*PROBE_SOURCE), (AGENT, &*AGENT_SOURCE)] {
+        for (modules, program) in
+            [(PROBE, PROBE_SOURCE.clone() + &seal_source(&Value::Null)), (AGENT, AGENT_SOURCE.clone())]
+        {
             for (file, _) in modules {
                 let first_mention =
                     program.find(&format!("modules['{file}']")).unwrap_or_else(|| panic!("{file} is unused"));

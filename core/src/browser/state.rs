@@ -12,6 +12,7 @@ use super::herald::Herald;
 use super::interception::{Gate, Interception};
 use super::journal::Journal;
 use super::offered_tools::{OfferedTool, ToolAnswer};
+use super::sealing::Sealing;
 use crate::cdp::SessionId;
 use crate::model::{Dialog, DialogAnswer, DialogKind, Event, TabEvent, clip};
 
@@ -49,6 +50,7 @@ pub(super) struct State {
     pub origins: BTreeSet<String>,
     pub environment: Environment,
     pub interception: Interception,
+    pub sealing: Sealing,
     pub ended: bool,
 }
 
@@ -64,6 +66,7 @@ impl State {
             origins: BTreeSet::new(),
             environment: Environment::default(),
             interception: Interception::new(gate),
+            sealing: Sealing::default(),
             ended: false,
         }
     }
@@ -93,6 +96,10 @@ pub(crate) struct TabState {
     /// Parents come before their children.
     pub frames: Vec<Frame>,
     pub crashed: bool,
+    /// Whether it is read-only by itself, whatever the session is.
+    pub is_read_only: bool,
+    /// Whether a page of it has used a worker that other tabs share.
+    pub(super) shares_worker: bool,
     /// Whether it emulates a touch screen.
     pub has_touch: bool,
     /// A question that blocks the page until it is answered.
@@ -122,6 +129,8 @@ impl TabState {
             opener: None,
             asked_for_tab: None,
             crashed: false,
+            is_read_only: false,
+            shares_worker: false,
             has_touch: state.environment.has_touch,
             question: None,
             suggested_answer: None,
@@ -250,6 +259,8 @@ pub(super) struct World {
 pub(crate) struct DialogPolicy {
     pub question: Option<DialogAnswer>,
     pub leaving: Option<DialogAnswer>,
+    /// Whether a question that is risky to accept is left open all the same.
+    pub leaves_risks: bool,
 }
 
 impl DialogPolicy {

@@ -170,7 +170,7 @@ impl Tab {
 
     /// Puts a blank tab in this one's place, under the same name.
     async fn replace(&self) -> Result<()> {
-        let fresh = self.link.open_tab().await?;
+        let fresh = self.link.open_tab(self.with(|tab| tab.is_read_only)?).await?;
         let mut state = self.link.shared.state.lock();
         let mut replacement = state.tabs.remove(&fresh).ok_or_else(|| self.closed())?;
         let old = state.tabs.remove(&self.id).ok_or_else(|| self.closed())?;

@@ -2,6 +2,7 @@
 //!
 //! This is for those packages only, and is not part of the crate's stable API.
 
+mod approvals;
 mod job;
 mod listener;
 mod worker;
@@ -9,6 +10,7 @@ mod worker;
 use std::future::Future;
 use std::sync::Arc;
 
+use approvals::Questions;
 use job::Cancelled;
 pub use job::{Answer, Canceller, Job};
 pub use listener::Listener;
@@ -28,13 +30,20 @@ use crate::session::Session;
 pub struct Embedded {
     worker: Arc<Worker>,
     strict: bool,
+    questions: Questions,
 }
 
 impl Embedded {
     /// Takes a [`Config`]. No browser starts yet. Logs go to the subscriber of the calling thread.
     /// The error is a failed outcome, as a job's is.
     pub fn open(config: &str) -> Result<Self, String> {
-        let open = |config: Config| Ok(Self { strict: config.strict, worker: Arc::new(Worker::start(config)?) });
+        let open = |config: Config| {
+            Ok(Self {
+                strict: config.strict,
+                questions: Questions::default(),
+                worker: Arc::new(Worker::start(config)?),
+            })
+        };
         read("the session", config).and_then(open).map_err(job::refusal)
     }
 

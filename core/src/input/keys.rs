@@ -2,6 +2,8 @@
 
 use chromiumoxide_cdp::cdp::browser_protocol::input::{DispatchKeyEventParams, DispatchKeyEventType};
 
+use serde::Serialize;
+
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::quote;
 
@@ -135,6 +137,17 @@ impl Key {
     }
 }
 
+/// A key that may set something off.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Trigger {
+    Enter,
+    Space,
+    Delete,
+    /// With Alt, which stands for the element that has it as its `accesskey`.
+    AccessKey(String),
+}
+
 /// Keys that go down in order and come up in reverse, such as `Control+A`.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Chord(Vec<Key>);
@@ -169,6 +182,34 @@ impl Chord {
         };
         keys.push(Key::named(&name).ok_or_else(|| unknown(chord))?);
         Ok(Self(keys))
+    }
+
+    /// The last key's name in lower case, and the modifiers that are held for it.
+    fn last(&self) -> (String, i64) {
+        let held = self.0.iter().fold(0, |held, key| held | key.modifier());
+        (self.0.last().map(|key| key.name.to_lowercase()).unwrap_or_default(), held)
+    }
+
+    pub fn trigger(&self) -> Option<Trigger> {
+        let (name, held) = self.last();
+        match &*name {
+            "enter" => Some(Trigger::Enter),
+            " " => Some(Trigger::Space),
+            "delete" | "backspace" => Some(Trigger::Delete),
+            _ => (held & ALT != 0 && name.chars().count() == 1).then_some(Trigger::AccessKey(name)),
+        }
+    }
+
+    /// By typing or by pasting.
+    pub fn enters_text(&self) -> bool {
+        let (name, held) = self.last();
+        (name.chars().count() == 1 && (held & !SHIFT == 0 || name == "v")) || (name == "insert" && held == SHIFT)
+    }
+
+    /// Whether it closes a tab, a window or the browser on any system.
+    pub fn closes(&self) -> bool {
+        let (name, held) = self.last();
+        (matches!(&*name, "w" | "q") && held & (CONTROL | META) != 0) || (name == "f4" && held & (ALT | CONTROL) != 0)
     }
 
     pub(super) fn events(&self) -> Vec<DispatchKeyEventParams> {

@@ -8,7 +8,7 @@ mod pointer;
 
 use chromiumoxide_cdp::cdp::browser_protocol::input::InsertTextParams;
 pub(crate) use drag::Drag;
-pub(crate) use keys::Chord;
+pub(crate) use keys::{Chord, Trigger};
 pub(crate) use pointer::Clicks;
 pub use pointer::{Modifier, MouseButton};
 use serde::{Deserialize, Serialize};

@@ -71,6 +71,9 @@ const DISABLED_FEATURES: &[&str] = &[
     "AutofillServerCommunication",
 ];
 
+/// A page can have reports posted where it likes, by the network service and not by itself.
+const UNGUARDED_FEATURES: &[&str] = &["NetworkErrorLogging", "Reporting"];
+
 /// Every argument, in order. Of two flags with one name the browser takes the later.
 pub(super) fn command_line(options: &Options, user_data: &Path, as_root: bool) -> Vec<OsString> {
     let mut args: Vec<OsString> = ALWAYS.iter().map(OsString::from).collect();
@@ -86,7 +89,8 @@ pub(super) fn command_line(options: &Options, user_data: &Path, as_root: bool) -
     args.push(user_data_flag);
 
     // The caller's lists of features join ours, which they would otherwise replace.
-    let mut lists = [(ENABLE_FEATURES, ENABLED_FEATURES.to_vec()), (DISABLE_FEATURES, DISABLED_FEATURES.to_vec())];
+    let disabled = [DISABLED_FEATURES, if options.is_guarded { UNGUARDED_FEATURES } else { &[] }].concat();
+    let mut lists = [(ENABLE_FEATURES, ENABLED_FEATURES.to_vec()), (DISABLE_FEATURES, disabled)];
     for arg in &options.args {
         match lists.iter_mut().find_map(|(flag, list)| Some((arg.strip_prefix(*flag)?, list))) {
             Some((features, list)) => list.push(features),
@@ -103,7 +107,12 @@ mod tests {
     use super::*;
 
     fn flags(args: &[&str], as_root: bool) -> Vec<String> {
-        let options = Options { executable: None, headless: true, args: args.iter().map(|&arg| arg.into()).collect() };
+        let options = Options {
+            executable: None,
+            headless: true,
+            is_guarded: false,
+            args: args.iter().map(|&arg| arg.into()).collect(),
+        };
         command_line(&options, Path::new("data"), as_root).into_iter().map(|arg| arg.into_string().unwrap()).collect()
     }
 

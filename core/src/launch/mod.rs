@@ -33,6 +33,8 @@ pub(crate) struct Options {
     /// A path, or a name on `PATH`. Without it, [`find_browser`] chooses.
     pub executable: Option<PathBuf>,
     pub headless: bool,
+    /// Whether it is to make no request of its own accord, which no guard would see.
+    pub is_guarded: bool,
     /// More flags. They come after surehand's own, and so override them.
     pub args: Vec<String>,
 }

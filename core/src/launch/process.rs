@@ -30,7 +30,7 @@ pub(crate) struct Process {
 
 impl Process {
     pub(super) fn spawn(executable: PathBuf, options: &Options) -> Result<(Self, Transport)> {
-        let profile = Profile::create().map_err(cannot_make_profile)?;
+        let profile = Profile::create(options.is_guarded).map_err(cannot_make_profile)?;
         let (stderr, stderr_writer) = Stderr::listen().map_err(|error| cannot_start(&executable, &error))?;
         let mut command = Command::new(&executable);
         command

@@ -21,13 +21,13 @@ pub(super) struct Profile {
 }
 
 impl Profile {
-    pub fn create() -> io::Result<Self> {
+    pub fn create(is_guarded: bool) -> io::Result<Self> {
         let folder = swept_scratch(env::temp_dir())?;
         let too_long = cfg!(unix) && folder.path().as_os_str().len() > LONGEST_TEMP_PATH;
         let short_temp = too_long.then(|| swept_scratch(SHORT_TEMP_PARENT.into()).ok()).flatten();
         let profile = Self { folder, short_temp };
         fs::create_dir(profile.downloads())?;
-        profile.write_preferences()?;
+        profile.write_preferences(is_guarded)?;
         Ok(profile)
     }
 
@@ -55,12 +55,14 @@ impl Profile {
     }
 
     /// Turns off the bubbles and popups that take focus and keys from the page. They have no flags.
-    fn write_preferences(&self) -> io::Result<()> {
+    fn write_preferences(&self, is_guarded: bool) -> io::Result<()> {
         let preferences = json!({
             "autofill": { "credit_card_enabled": false, "profile_enabled": false },
             "credentials_enable_autosignin": false,
             "credentials_enable_service": false,
             "download": { "default_directory": self.downloads().to_string_lossy() },
+            // 2 turns off preloading, preconnecting and looking names up ahead.
+            "net": { "network_prediction_options": if is_guarded { 2 } else { 0 } },
             "profile": { "password_manager_leak_detection": false },
             "translate": { "enabled": false },
         });

@@ -8,6 +8,29 @@ pub(crate) fn origin_of(url: &str) -> Option<String> {
     Some(url.origin().ascii_serialization())
 }
 
+/// The origin that a person means by an address, whose scheme they may have left out. It has no wildcard.
+pub(crate) fn named_origin(text: &str) -> Option<String> {
+    let text = Some(text.trim()).filter(|text| !text.contains('*'))?;
+    match text.contains("://") {
+        true => origin_of(text),
+        false => origin_of(&format!("{}{text}", default_scheme(text))),
+    }
+}
+
+/// For an address that has none: `https`, or on this machine `http`.
+pub(crate) fn default_scheme(address: &str) -> &'static str {
+    if is_loopback(&format!("http://{address}")) { "http://" } else { "https://" }
+}
+
+pub(crate) fn is_loopback(url: &str) -> bool {
+    Url::parse(url).is_ok_and(|url| match url.host() {
+        Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    })
+}
+
 /// Whether two addresses have the same registrable domain.
 pub(crate) fn same_site(one: &str, other: &str) -> bool {
     let site = |url: &str| match Url::parse(url).ok()?.host()? {

@@ -1,14 +1,17 @@
 //! The options of a session.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
-use super::{Emulation, FilePath, Proxy, emulation_options};
+use super::{
+    Emulation, FilePath, Policy, Proxy, SecretSource, SecretText, Service, VaultKind, emulation_options, policy_options,
+};
 
-/// How a session starts its browser and answers.
+/// How a session starts its browser and answers. What is not given comes from the environment, then `config.toml`.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -19,11 +22,11 @@ pub struct Config {
     /// More flags for the browser.
     pub browser_args: Vec<String>,
     /// Whether the browser runs without a window. It does by default.
-    pub headless: bool,
+    pub headless: Option<bool>,
     /// The deadline of a call that names none: 10 s by default.
     #[serde(rename = "timeout_ms", deserialize_with = "from_millis")]
-    #[schemars(with = "u64", extend("default" = 10_000))]
-    pub timeout: Duration,
+    #[schemars(with = "Option<u64>")]
+    pub timeout: Option<Duration>,
     /// Whether the typed methods turn an outcome that is not ok into an error. They do by default.
     pub strict: bool,
     /// A file of cookies and local storage to start with, as `export_state` or Playwright writes it.
@@ -31,13 +34,31 @@ pub struct Config {
     pub storage_state: Option<PathBuf>,
     /// A proxy for all requests.
     pub proxy: Option<Proxy>,
+    /// The folder of `config.toml`, the vault and the audit log. The policy in `SUREHAND_HOME` holds all the same.
+    #[schemars(with = "Option<FilePath>")]
+    pub home: Option<PathBuf>,
+    /// Where the vault is kept: `keychain` by default.
+    pub vault: Option<VaultKind>,
+    /// The passphrase of a vault in a file. `config.toml` does not take this.
+    pub vault_passphrase: Option<SecretText>,
+    /// Secrets that are kept outside the vault, by name.
+    pub secrets: BTreeMap<String, SecretSource>,
+    /// More services for `api`, by name.
+    pub services: BTreeMap<String, Service>,
+    /// How long a person has to approve an action: 2 minutes by default.
+    #[serde(rename = "approval_timeout_ms", deserialize_with = "from_millis")]
+    #[schemars(with = "Option<u64>")]
+    pub approval_timeout: Option<Duration>,
+    /// What the session may do.
+    #[serde(flatten)]
+    pub policy: Policy,
     /// The device and place that pages find themselves in.
     #[serde(flatten)]
     pub emulation: Emulation,
 }
 
-fn from_millis<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D::Error> {
-    u64::deserialize(deserializer).map(Duration::from_millis)
+fn from_millis<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Duration>, D::Error> {
+    Ok(Option::deserialize(deserializer)?.map(Duration::from_millis))
 }
 
 impl Default for Config {
@@ -45,11 +66,18 @@ impl Default for Config {
         Self {
             browser: None,
             browser_args: Vec::new(),
-            headless: true,
-            timeout: Duration::from_secs(10),
+            headless: None,
+            timeout: None,
             strict: true,
             storage_state: None,
             proxy: None,
+            home: None,
+            vault: None,
+            vault_passphrase: None,
+            secrets: BTreeMap::new(),
+            services: BTreeMap::new(),
+            approval_timeout: None,
+            policy: Policy::default(),
             emulation: Emulation::default(),
         }
     }
@@ -73,14 +101,14 @@ impl Config {
     /// Hides or shows the browser's window.
     #[must_use]
     pub fn headless(mut self, headless: bool) -> Self {
-        self.headless = headless;
+        self.headless = Some(headless);
         self
     }
 
     /// Sets the deadline of a call that names none.
     #[must_use]
     pub fn timeout(mut self, timeout: Duration) -> Self {
-        self.timeout = timeout;
+        self.timeout = Some(timeout);
         self
     }
 
@@ -104,18 +132,69 @@ impl Config {
         self.proxy = Some(proxy);
         self
     }
+
+    /// Names the folder of `config.toml`, the vault and the audit log.
+    #[must_use]
+    pub fn home(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.home = Some(folder.into());
+        self
+    }
+
+    /// Says where the vault is kept.
+    #[must_use]
+    pub fn vault(mut self, kind: VaultKind) -> Self {
+        self.vault = Some(kind);
+        self
+    }
+
+    /// Gives the passphrase of a vault in a file.
+    #[must_use]
+    pub fn vault_passphrase(mut self, passphrase: impl Into<SecretText>) -> Self {
+        self.vault_passphrase = Some(passphrase.into());
+        self
+    }
+
+    /// Adds a secret that is kept outside the vault.
+    #[must_use]
+    pub fn secret(mut self, name: impl Into<String>, source: SecretSource) -> Self {
+        self.secrets.insert(name.into(), source);
+        self
+    }
+
+    /// Adds a service for `api`.
+    #[must_use]
+    pub fn service(mut self, name: impl Into<String>, service: Service) -> Self {
+        self.services.insert(name.into(), service);
+        self
+    }
+
+    /// Sets how long a person has to approve an action.
+    #[must_use]
+    pub fn approval_timeout(mut self, timeout: Duration) -> Self {
+        self.approval_timeout = Some(timeout);
+        self
+    }
 }
 
 macro_rules! setters {
-    ($($field:ident($($parameter:ident: $type:ty),*) = $value:expr;)*) => {
+    ($part:ident: $kind:ident; $($field:ident($($parameter:ident: $type:ty),*) = $value:expr;)*) => {
         impl Config {$(
-            #[doc = concat!("Sets [`Emulation::", stringify!($field), "`].")]
+            #[doc = concat!("Sets [`", stringify!($kind), "::", stringify!($field), "`].")]
             #[must_use]
             pub fn $field(mut self, $($parameter: $type),*) -> Self {
-                self.emulation.$field = Some($value);
+                self.$part.$field = Some($value);
                 self
             }
         )*}
     };
 }
-emulation_options!(setters);
+
+macro_rules! emulation_setters {
+    ($($options:tt)*) => { setters!(emulation: Emulation; $($options)*); };
+}
+emulation_options!(emulation_setters);
+
+macro_rules! policy_setters {
+    ($($options:tt)*) => { setters!(policy: Policy; $($options)*); };
+}
+policy_options!(policy_setters);

@@ -50,25 +50,30 @@ macro_rules! emulation_options {
             timezone_id(name: impl Into<String>) = name.into();
             color_scheme(scheme: $crate::model::ColorScheme) = scheme;
             geolocation(position: $crate::model::Geolocation) = position;
-            permissions(names: impl IntoIterator<Item: Into<String>>) = names.into_iter().map(Into::into).collect();
+            permissions(names: impl IntoIterator<Item: Into<String>>) = $crate::model::all(names);
             extra_http_headers(headers: impl Into<$crate::model::Headers>) = headers.into();
-            header_origins(urls: impl IntoIterator<Item: Into<String>>) = urls.into_iter().map(Into::into).collect();
+            header_origins(urls: impl IntoIterator<Item: Into<String>>) = $crate::model::all(urls);
             http_credentials(credentials: $crate::model::HttpCredentials) = credentials;
         }
     };
 }
 pub(crate) use emulation_options;
 
-macro_rules! is_empty {
+macro_rules! on_every_field {
     ($($field:ident($($parameter:ident: $type:ty),*) = $value:expr;)*) => {
         impl Emulation {
             pub(crate) fn is_empty(&self) -> bool {
                 $(self.$field.is_none())&&*
             }
+
+            /// This, and what it leaves out from `other`.
+            pub(crate) fn or(self, other: Self) -> Self {
+                Self { $($field: self.$field.or(other.$field)),* }
+            }
         }
     };
 }
-emulation_options!(is_empty);
+emulation_options!(on_every_field);
 
 /// The size of a view, in CSS pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

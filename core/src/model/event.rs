@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Dialog, Download, Request, Verify};
+use super::{ApprovalRequest, Dialog, Download, Request, Verify};
 use crate::error::Error;
 
 /// Something that happened in a session. Passwords are masked in it as they are in an answer.
@@ -29,6 +29,8 @@ pub enum Event {
     TabClosed(TabEvent),
     /// A tab has crashed.
     Crash(TabEvent),
+    /// A person is being asked to approve an action.
+    Approval(Box<ApprovalRequest>),
     /// The listener fell more than 10,000 events behind, and old ones were dropped: console entries and responses first.
     Missed(MissedEvent),
 }
@@ -46,6 +48,7 @@ impl Event {
             Self::TabOpened(_) => "tab_opened",
             Self::TabClosed(_) => "tab_closed",
             Self::Crash(_) => "crash",
+            Self::Approval(_) => "approval",
             Self::Missed(_) => "missed",
         }
     }

@@ -1,6 +1,7 @@
 //! The values that callers give and get.
 
 mod address;
+mod approval;
 mod config;
 mod credentials;
 mod emulation;
@@ -10,11 +11,16 @@ mod image;
 mod optional_json;
 mod outcome;
 mod path;
+mod policy;
+mod secret;
+mod service;
 mod target;
 mod tool;
 mod verify;
 
-pub(crate) use address::{origin_of, same_site, url_matches};
+pub(crate) use address::{default_scheme, is_loopback, named_origin, origin_of, same_site, url_matches};
+pub(crate) use approval::Approver;
+pub use approval::{ApprovalRequest, Risk, RiskKind, SentField};
 pub use config::Config;
 pub use credentials::{Headers, HttpCredentials, Proxy};
 pub(crate) use emulation::emulation_options;
@@ -26,6 +32,10 @@ pub(crate) use image::{from_base64, to_base64};
 pub(crate) use optional_json::OptionalJson;
 pub use outcome::{Failure, Outcome};
 pub(crate) use path::FilePath;
+pub(crate) use policy::policy_options;
+pub use policy::{ApprovalMode, Pace, Policy};
+pub use secret::{SecretInfo, SecretName, SecretSource, SecretText, VaultKind};
+pub use service::Service;
 pub use target::Target;
 pub(crate) use target::{Query, Selector};
 pub use tool::{ToolFormat, ToolResult};
@@ -33,6 +43,18 @@ pub use verify::{
     Dialog, DialogKind, Download, DownloadState, Expectation, Healed, Message, Request, TabInfo, Tone, Verdict, Verify,
     Wall,
 };
+
+/// Compiles a pattern of this crate's own, once.
+macro_rules! pattern {
+    ($($part:literal),+ $(,)?) => {
+        LazyLock::new(|| Regex::new(concat!($($part),+)).expect("the pattern is valid"))
+    };
+}
+pub(crate) use pattern;
+
+pub(crate) fn all<T>(items: impl IntoIterator<Item: Into<T>>) -> Vec<T> {
+    items.into_iter().map(Into::into).collect()
+}
 
 /// The text, cut to `limit` characters and marked if it was longer.
 pub(crate) fn clip(text: &str, limit: usize) -> String {
@@ -45,4 +67,14 @@ pub(crate) fn clip(text: &str, limit: usize) -> String {
 /// Text from a page or a caller, as it stands in a sentence: quoted, on one line, and not too long.
 pub(crate) fn quote(text: &str) -> String {
     serde_json::Value::from(clip(text, 300)).to_string()
+}
+
+/// serde quotes a value of the wrong type, which may be a PIN that was written as a number.
+pub(crate) fn without_value(problem: &str) -> String {
+    match problem.strip_prefix("invalid type: ").and_then(|rest| rest.rsplit_once(", expected ")) {
+        Some((found, expected)) => {
+            format!("expected {expected}, not {}", found.split([' ', '`', '"']).next().unwrap_or(found))
+        }
+        None => problem.to_owned(),
+    }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{DialogAnswer, quote};
+use super::{DialogAnswer, Risk, RiskKind, quote};
 
 /// How a call ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -67,7 +67,7 @@ pub struct Verify {
     /// The requests that the action made, but for those that failed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub requests: Vec<Request>,
-    /// The action's requests that failed.
+    /// The action's requests that failed, and any that the policy has blocked since the last call.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub failed_requests: Vec<Request>,
     /// Errors that the page threw or logged while the action ran.
@@ -91,6 +91,9 @@ pub struct Verify {
     /// What stands between the caller and the page.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub wall: Option<Wall>,
+    /// Why the action was risky, if it was.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub risk: Option<Risk>,
     /// Work that was still running, and limits on what could be seen.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pending: Vec<String>,
@@ -166,6 +169,9 @@ pub struct Request {
     /// Whether a mock answered it, and not the server.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub mocked: bool,
+    /// Whether the policy kept it from leaving.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub blocked: bool,
 }
 
 /// A native dialog.
@@ -210,6 +216,9 @@ pub struct TabInfo {
     /// Whether calls that name no tab go to it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub current: bool,
+    /// Whether it, or the tab that opened it, was opened as read-only.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub read_only: bool,
 }
 
 /// A file that the browser fetched.
@@ -255,6 +264,10 @@ pub struct Healed {
 pub enum Wall {
     /// The site asks for a login.
     Login,
+    /// The site asks for proof that a person is there.
+    Captcha,
+    /// The site says that it has had too many requests, or has taken them for abuse.
+    Abuse,
 }
 
 macro_rules! display_as_on_the_wire {
@@ -266,7 +279,7 @@ macro_rules! display_as_on_the_wire {
         }
     )*};
 }
-display_as_on_the_wire!(Verdict, Tone, DialogKind, DialogAnswer, DownloadState, Wall);
+display_as_on_the_wire!(Verdict, Tone, DialogKind, DialogAnswer, DownloadState, Wall, RiskKind);
 
 impl fmt::Display for Request {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -321,6 +334,7 @@ impl fmt::Display for Verify {
         self.opened_tabs.iter().for_each(|tab| add("opened", format!("{} {}", tab.id, tab.url)));
         self.downloads.iter().for_each(|file| add("download", format!("{} {}", quote(&file.name), file.state)));
         self.wall.iter().for_each(|wall| add("wall", wall.to_string()));
+        self.risk.iter().for_each(|risk| add("risk", risk.to_string()));
         self.pending.iter().for_each(|work| add("pending", work.clone()));
         self.late.iter().for_each(|trouble| add("late", trouble.clone()));
         lines.iter().chain(&self.changes).try_for_each(|line| write!(formatter, "\n  {line}"))

@@ -1,21 +1,35 @@
 //! Rules on the browser's requests: which are blocked or mocked, and which origin is given which secret.
 
 mod access;
+mod blocks;
 mod headers;
 mod proxy;
 mod routes;
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 pub(crate) use access::Access;
+use blocks::Blocks;
 pub(crate) use headers::checked as checked_headers;
 use parking_lot::Mutex;
 pub(crate) use proxy::ProxyPlan;
 pub(crate) use routes::{Route, Routes};
+use serde_json::Value;
 
-use crate::browser::{Challenger, Gate, HeldRequest, Login, Ruling};
+use crate::browser::{Block, Challenger, Gate, HeldRequest, Login, Ruling};
+use crate::model::Dialog;
+use crate::policy::{Outgoing, Rules};
+
+/// The option that keeps writes in.
+pub(crate) const READ_ONLY: &str = "read_only";
 
 /// Outlives a browser, so that its replacement is under the same rules.
 #[derive(Default)]
 pub(crate) struct Guard {
+    pub rules: Rules,
+    /// Whether a tab has been opened as read-only.
+    pub has_read_only_tabs: AtomicBool,
+    pub blocks: Mutex<Blocks>,
     pub routes: Mutex<Routes>,
     pub access: Mutex<Access>,
     pub proxy_login: Mutex<Option<Login>>,
@@ -23,16 +37,46 @@ pub(crate) struct Guard {
 
 impl Gate for Guard {
     fn is_idle(&self) -> bool {
-        !self.bypasses_cache() && self.access.lock().is_empty() && self.proxy_login.lock().is_none()
+        let keeps_in = self.rules.guards_network() || self.has_read_only_tabs.load(Ordering::Relaxed);
+        !keeps_in && !self.bypasses_cache() && self.access.lock().is_empty() && self.proxy_login.lock().is_none()
     }
 
     fn bypasses_cache(&self) -> bool {
         !self.routes.lock().is_empty()
     }
 
-    fn rule_on(&self, request: &HeldRequest) -> Ruling {
+    /// The policy comes before the caller's routes.
+    fn rule_on(&self, request: &HeldRequest, is_of_read_only_tab: bool) -> Ruling {
+        let HeldRequest { method, url, headers, .. } = request;
+        let is_write = || {
+            let headers = headers.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
+            self.rules.is_write(&Outgoing { method, url, headers, body: request.body() })
+        };
+        let is_kept_in = (is_of_read_only_tab || self.rules.is_read_only()) && is_write();
+        if let Some(option) = self.rules.reach.barrier_to(url).or(is_kept_in.then_some(READ_ONLY)) {
+            return Ruling::Block(self.note_block(method, url, option));
+        }
         let routed = self.routes.lock().rule_on(request);
         routed.unwrap_or_else(|| Ruling::Pass(self.access.lock().headers_for(&request.url)))
+    }
+
+    fn seal(&self, is_in_read_only_tab: bool) -> Option<Value> {
+        (is_in_read_only_tab || self.rules.guards_network()).then(|| {
+            let mut terms = self.rules.for_sockets();
+            terms["isReadOnly"] = (is_in_read_only_tab || self.rules.is_read_only()).into();
+            terms["isTabOnly"] = (is_in_read_only_tab && !self.rules.is_read_only()).into();
+            terms
+        })
+    }
+
+    fn note_block(&self, method: &str, url: &str, option: &str) -> Block {
+        let reason = format!("a block by {option}");
+        self.blocks.lock().note(method, url, &reason);
+        Block { reason, is_by_policy: true }
+    }
+
+    fn is_risky(&self, dialog: &Dialog) -> bool {
+        self.rules.risk_of_question(dialog).is_some()
     }
 
     fn login_for(&self, challenger: &Challenger) -> Option<Login> {

@@ -3,7 +3,7 @@
 use percent_encoding::percent_decode_str;
 
 use super::headers::is_in_token;
-use crate::browser::{Answer, HeldRequest, Ruling};
+use crate::browser::{Answer, Block, HeldRequest, Ruling};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{quote, url_matches};
 
@@ -83,6 +83,11 @@ impl Routes {
             .with_hint(format!("there are {known}")))
     }
 
+    /// Whether any could send a request on to an address of the caller's choosing, body and all.
+    pub fn redirects(&self) -> bool {
+        self.0.iter().filter_map(|route| route.answer.as_ref()).any(Answer::redirects)
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -97,7 +102,10 @@ impl Routes {
         route.hits += 1;
         Some(match route.answer.clone() {
             Some(answer) => Ruling::Answer(readable_by_sender(answer, request)),
-            None => Ruling::Block(format!("a block by your rule {}", quote(&route.pattern))),
+            None => {
+                let reason = format!("a block by your rule {}", quote(&route.pattern));
+                Ruling::Block(Block { reason, is_by_policy: false })
+            }
         })
     }
 }

@@ -6,14 +6,15 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::time::timeout_at;
 
-use super::{Context, Position};
+use super::vetting::Deed;
+use super::{Context, Engine, Position};
 use crate::browser::{DialogPolicy, Tab};
 use crate::error::{Error, ErrorCode, Result};
 use crate::input::Gesture;
 use crate::locate::{Aim, Aimed, Element, Use};
-use crate::model::{Target, Verdict};
+use crate::model::{ApprovalMode, DialogAnswer, Target, Verdict};
 use crate::operation::Acts;
-use crate::verify::{Arming, Claim, Evidence, Input, Intent, Watch};
+use crate::verify::{Arming, Claim, Evidence, Input, Intent, Setting, Watch};
 
 /// An operation that sends input. The pipeline aims before it, and settles and judges after it.
 pub(crate) trait Action: Acts<Output = ()> {
@@ -24,6 +25,11 @@ pub(crate) trait Action: Acts<Output = ()> {
 
     /// Refuses bad parameters before anything starts.
     fn validate(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Refuses parameters that the policy forbids.
+    fn check_policy(&self, _: &Engine) -> Result<()> {
         Ok(())
     }
 
@@ -65,11 +71,33 @@ pub(crate) struct Act<'a> {
     pub deliveries: usize,
     /// Why the action was given up part way.
     pub refusal: Option<Error>,
+    /// Whether any input has been through vetting, which then need not look at the whole page again.
+    pub(super) is_vetted: bool,
+    /// Whether vetting has stopped the latest input.
+    pub was_stopped: bool,
+    /// Whether it must not be aimed again.
+    pub is_final: bool,
+    /// Whether what it types comes from the vault.
+    pub(super) is_from_vault: bool,
 }
 
 impl<'a> Act<'a> {
     pub fn new(context: &'a Context<'a>, tab: Tab, aimed: Option<Aimed>) -> Self {
-        Self { context, tab, aimed, watch: None, settled: None, deliveries: 0, refusal: None }
+        let [is_vetted, was_stopped, is_final, is_from_vault] = [false; 4];
+        let (watch, settled, refusal) = (None, None, None);
+        Self {
+            context,
+            tab,
+            aimed,
+            watch,
+            settled,
+            deliveries: 0,
+            refusal,
+            is_vetted,
+            was_stopped,
+            is_final,
+            is_from_vault,
+        }
     }
 
     pub(super) fn aimed(&self) -> Result<Aimed> {
@@ -79,7 +107,7 @@ impl<'a> Act<'a> {
     /// Aims at one more element that the action needs.
     pub(super) async fn aim(&self, target: &Target, usage: Use, position: Option<Position>) -> Result<Aimed> {
         let aim = Aim { target, usage, offset: position.map(Into::into) };
-        aim.take(self.context.locator(&self.tab), self.context.patience(), self.context.deadline).await
+        aim.take(self.context.locator(&self.tab), self.context.patience(), self.context.deadline()).await
     }
 
     /// Makes this element the subject, starts to watch afresh, and clicks it.
@@ -95,17 +123,25 @@ impl<'a> Act<'a> {
     }
 
     /// Ends the action with an error that could be found only by acting. With no input sent, it is simply not done.
-    pub(super) fn refuse(&mut self, error: Error) -> Claim {
+    pub fn refuse(&mut self, error: Error) -> Claim {
         Claim::Broken(self.refusal.insert(error).message.clone())
     }
 
     pub(super) fn dialog_policy(&self) -> DialogPolicy {
-        DialogPolicy { question: self.context.action.dialog, leaving: self.context.action.dialog }
+        let answer = self.context.action.dialog;
+        // A question may be the first to say what an action does. `handle_dialog` then has a person asked.
+        let is_approved = self.context.trail.lock().risk.as_ref().is_some_and(|risk| risk.approved);
+        let is_wary = self.context.engine.rules().approvals() == ApprovalMode::Ask && !is_approved;
+        DialogPolicy {
+            question: answer,
+            leaving: answer,
+            leaves_risks: is_wary && answer == Some(DialogAnswer::Accept),
+        }
     }
 
     /// Starts to watch. Called again, it starts afresh: what the earlier input did is then no evidence.
     pub(super) async fn begin(&mut self, input: Input, intent: Intent) -> Result<()> {
-        let Context { engine, action, deadline, trail, .. } = self.context;
+        let Context { engine, action, trail, .. } = self.context;
         let held_before = self.watch.take().map(|mut earlier| std::mem::take(&mut earlier.held_before));
         let arming = Arming {
             input,
@@ -113,12 +149,21 @@ impl<'a> Act<'a> {
             target: self.aimed.as_ref().map(|aimed| &aimed.element),
             dialogs: self.dialog_policy(),
             expect: action.expect.clone().unwrap_or_default(),
-            deadline: *deadline,
+            deadline: self.context.deadline(),
         };
         let mut watch = Watch::arm(&self.tab, &engine.refs, arming).await?;
         watch.held_before = held_before.unwrap_or(std::mem::take(&mut watch.held_before));
         trail.lock().acted_since.get_or_insert(watch.since);
         self.watch = Some(watch);
+        Ok(())
+    }
+
+    /// Watches afresh, as an earlier watch did.
+    pub(super) async fn begin_as(&mut self, Setting { input, intent, is_guarded }: Setting) -> Result<()> {
+        self.begin(input, intent).await?;
+        if let Some(watch) = self.watch.as_mut().filter(|_| !is_guarded) {
+            watch.drop_guard().await;
+        }
         Ok(())
     }
 
@@ -139,14 +184,20 @@ impl<'a> Act<'a> {
 
     pub(super) async fn send(&mut self, gesture: Gesture) -> Result<()> {
         let tab = self.tab.clone();
-        self.deliver(gesture.perform(&tab)).await
+        self.deliver_as(&Deed::of(&gesture), gesture.perform(&tab)).await
     }
 
-    /// For input that is no gesture. From here on the call can no longer end as `not_done`.
+    /// For input that is no gesture.
     pub(super) async fn deliver<T>(&mut self, input: impl Future<Output = Result<T>>) -> Result<T> {
+        self.deliver_as(&Deed::Other, input).await
+    }
+
+    /// Once the input is vetted, the call can no longer end as `not_done`.
+    pub(super) async fn deliver_as<T>(&mut self, deed: &Deed, input: impl Future<Output = Result<T>>) -> Result<T> {
+        self.vet(deed).await?;
         self.context.trail.lock().sent_input = true;
         (self.settled, self.deliveries) = (None, self.deliveries + 1);
-        timeout_at(self.context.deadline, input).await.unwrap_or_else(|_| {
+        timeout_at(self.context.deadline(), input).await.unwrap_or_else(|_| {
             Err(Error::new(ErrorCode::Timeout, "the page has not answered the input")
                 .with_hint("goto replaces a stuck tab"))
         })
@@ -155,7 +206,8 @@ impl<'a> Act<'a> {
     /// Waits for the page to deal with the input so far. Fails if it cannot be looked at.
     pub(super) async fn settle(&mut self) -> Result<&Evidence> {
         let watch = self.watch.as_mut().ok_or_else(not_watching)?;
-        let evidence = self.settled.insert(watch.settle(&self.context.engine.refs, self.context.deadline, false).await);
+        let evidence =
+            self.settled.insert(watch.settle(&self.context.engine.refs, self.context.deadline(), false).await);
         evidence.interruption.clone().map_or(Ok(evidence), Err)
     }
 
@@ -186,10 +238,16 @@ impl<'a> Act<'a> {
         let is_complete = watch.expect == Default::default() && intent == watch.intent;
         watch.intent = intent;
         // There is no use in waiting for an expectation once the operation itself has failed.
-        match self.settled.take().filter(|_| is_complete || matches!(claim, Claim::Broken(_))) {
-            Some(evidence) => Ok(evidence),
-            None => Ok(watch.settle(&self.context.engine.refs, self.context.deadline, true).await),
-        }
+        let evidence = match self.settled.take().filter(|_| is_complete || matches!(claim, Claim::Broken(_))) {
+            Some(evidence) => evidence,
+            None => watch.settle(&self.context.engine.refs, self.context.deadline(), !self.was_stopped).await,
+        };
+        let rules = self.context.engine.rules();
+        let accepted = evidence.dialogs.iter().filter(|dialog| dialog.answer == Some(DialogAnswer::Accept));
+        let risk = accepted.filter_map(|dialog| rules.risk_of_question(dialog)).next();
+        let mut trail = self.context.trail.lock();
+        trail.risk = trail.risk.take().or(risk.filter(|_| rules.approvals() != ApprovalMode::Off));
+        Ok(evidence)
     }
 }
 

@@ -66,6 +66,7 @@ impl Batch {
         for (nth, step) in (1..).zip(&self.steps) {
             let in_step = |error: Error| Error { message: format!("in step {nth}, {}", error.message), ..error };
             let effect = context.dispatch.check(step.clone()).map_err(in_step)?;
+            context.engine.check_effect(step["op"].as_str().unwrap_or_default(), effect).map_err(in_step)?;
             // A host that withholds these by their names must not find them run inside another call.
             if matches!(effect, Effect::Script | Effect::Secret) || step["op"] == Self::NAME {
                 let error = Error::new(ErrorCode::InvalidRequest, format!("{} cannot be a step", step["op"]));

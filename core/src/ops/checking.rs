@@ -67,7 +67,7 @@ impl Task for WaitFor {
             if self.quiet {
                 all.push(stated("quiet", "that the page is quiet".into(), is_quiet(&tab).await?));
             }
-            if all.iter().all(|it| it.met) || Instant::now() + POLL_PAUSE >= context.deadline {
+            if all.iter().all(|it| it.met) || Instant::now() + POLL_PAUSE >= context.deadline() {
                 let outcome = conclude(all, format!("{} ms have passed", pause.as_millis()));
                 let error = (!outcome.ok).then(|| Error::new(ErrorCode::Timeout, &outcome.verify.reason));
                 return Ok(Outcome { error, ..outcome });

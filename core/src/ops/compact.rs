@@ -57,7 +57,9 @@ impl Compact for Requests {
 
 impl Compact for TabInfo {
     fn compact(&self) -> String {
-        format!("{} {} {}{}", self.id, quote(&self.title), self.url, if self.current { " (current)" } else { "" })
+        let states = [(self.current, " (current)"), (self.read_only, " (read-only)")];
+        let states: String = states.into_iter().filter_map(|(is_so, state)| is_so.then_some(state)).collect();
+        format!("{} {} {}{states}", self.id, quote(&self.title), self.url)
     }
 }
 

@@ -5,14 +5,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use serde_json::Value;
 use tokio::time::Instant;
 
 use super::Engine;
 use crate::browser::{Browser, Moment, Tab};
 use crate::error::Result;
 use crate::locate::{Element, Locator, Purpose};
-use crate::model::{Healed, Outcome, Target, Verdict, Verify};
-use crate::operation::{ActionOptions, CallOptions, Dispatch, Operation};
+use crate::model::{Healed, Outcome, Risk, Target, Verdict, Verify, Wall};
+use crate::operation::{ActionOptions, CallOptions, Dispatch, Effect, Operation};
+use crate::pauses::Pauses;
+use crate::policy;
 
 /// How long a missing, covered or disabled element is given, unless the caller set a deadline.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -50,6 +53,14 @@ pub(crate) struct Trail {
     pub recovery: Option<String>,
     /// What its steps were told of earlier trouble.
     pub late: Vec<String>,
+    /// The first risk that it or a step has run.
+    pub risk: Option<Risk>,
+    /// The wall that stopped it.
+    pub wall: Option<Wall>,
+    /// What has been let through already, so that an action which is aimed again is not asked about again.
+    pub cleared: Vec<String>,
+    /// Whether it is made of steps, each of which writes to the audit log for itself.
+    pub has_steps: bool,
 }
 
 pub(crate) struct Context<'a> {
@@ -57,11 +68,21 @@ pub(crate) struct Context<'a> {
     pub dispatch: &'a dyn Dispatch,
     pub options: CallOptions,
     pub action: ActionOptions,
-    pub deadline: Instant,
+    pub op: &'static str,
+    pub effect: Effect,
+    /// The operation's own, to show to a person who is asked.
+    pub parameters: Value,
+    pub pauses: Pauses,
+    /// The deadline, less the pauses.
+    pub due: Instant,
     pub trail: &'a Mutex<Trail>,
 }
 
 impl Context<'_> {
+    pub fn deadline(&self) -> Instant {
+        self.due + self.pauses.so_far()
+    }
+
     pub async fn browser(&self) -> Result<Arc<Browser>> {
         self.engine.browser(false).await
     }
@@ -69,7 +90,11 @@ impl Context<'_> {
     /// The tab that the call is for.
     pub async fn tab(&self) -> Result<Tab> {
         let tab = self.browser().await?.tab(self.options.tab.as_deref())?;
-        Ok(self.trail.lock().tab.insert(tab).clone())
+        self.trail.lock().tab = Some(tab.clone());
+        match self.effect == Effect::Edit && tab.with(|tab| tab.is_read_only)? {
+            true => Err(policy::read_only(format!("{} edits, and the tab {} is read-only", self.op, tab.id))),
+            false => Ok(tab),
+        }
     }
 
     pub fn locator<'a>(&'a self, tab: &'a Tab) -> Locator<'a> {
@@ -77,11 +102,11 @@ impl Context<'_> {
     }
 
     pub fn patience(&self) -> Instant {
-        if self.options.timeout_ms.is_some() { self.deadline } else { self.deadline.min(Instant::now() + PATIENCE) }
+        if self.options.timeout_ms.is_some() { self.deadline() } else { self.deadline().min(Instant::now() + PATIENCE) }
     }
 
     pub fn remaining(&self) -> Duration {
-        self.deadline.saturating_duration_since(Instant::now())
+        self.deadline().saturating_duration_since(Instant::now())
     }
 
     pub async fn find(&self, tab: &Tab, target: &Target, purpose: Purpose) -> Result<Element> {
@@ -91,15 +116,16 @@ impl Context<'_> {
     }
 
     /// Runs another operation as a step of this one.
-    pub async fn step(&self, request: serde_json::Value) -> Outcome {
+    pub async fn step(&self, request: Value) -> Outcome {
         // If this call is cut short meanwhile, the step may well have sent its input.
         let had_sent = std::mem::replace(&mut self.trail.lock().sent_input, true);
-        let outcome = self.dispatch.dispatch(request).await;
+        let outcome = self.dispatch.dispatch(request, self.pauses.clone()).await;
         let mut trail = self.trail.lock();
         trail.sent_input = had_sent || outcome.verify.verdict != Verdict::NotDone;
         let news: Vec<_> = outcome.verify.healed.iter().filter(|one| !trail.healed.contains(one)).cloned().collect();
         trail.healed.extend(news);
         trail.late.extend(outcome.verify.late.iter().cloned());
+        (trail.risk, trail.has_steps) = (trail.risk.take().or(outcome.verify.risk.clone()), true);
         outcome
     }
 

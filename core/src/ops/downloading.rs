@@ -16,6 +16,7 @@ use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Download, DownloadState, FilePath, Outcome, quote};
 use crate::operation::operation;
+use crate::policy::check_saving;
 
 /// Leaves room for a number, within what file systems allow.
 const LONGEST_NAME: usize = 200;
@@ -83,6 +84,7 @@ impl Compact for SavedFile {
 
 impl Task for SaveDownload {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<SavedFile>> {
+        check_saving(&self.folder, &context.engine.homes)?;
         let (id, download) = self.wait(context).await?;
         let name = quote(&download.name);
         if download.state == DownloadState::Failed {
@@ -115,7 +117,7 @@ impl SaveDownload {
         })??;
         let has_ended = |(it, file): &(&String, &Download)| **it == id && file.state != DownloadState::InProgress;
         let ended = tab.until(|tab| all_of(tab).find(has_ended).map(|(_, file)| file.clone()));
-        let download = timeout_at(context.deadline, ended).await.map_err(|_| {
+        let download = timeout_at(context.deadline(), ended).await.map_err(|_| {
             Error::new(ErrorCode::Timeout, "the file is still downloading")
                 .with_hint("call again, with more timeout_ms")
         })??;

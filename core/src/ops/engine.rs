@@ -1,6 +1,7 @@
 //! What a session keeps between calls.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -8,21 +9,35 @@ use std::time::Duration;
 use parking_lot::{Mutex, MutexGuard};
 use tokio::time::timeout;
 
+use super::accounts::Keeper;
 use super::state::{Settings, StorageState};
+use crate::approval::Approvals;
+use crate::audit::{AuditEntry, AuditLog};
 use crate::browser::{Browser, Gate, Herald, Login, TabId, TabIds};
+use crate::configuration::Setup;
 use crate::error::{Error, ErrorCode, Result};
-use crate::launch;
 use crate::model::Config;
 use crate::netguard::{Guard, ProxyPlan};
+use crate::policy::{Rules, Throttle};
 use crate::redact::Secrets;
 use crate::snapshot::Refs;
 use crate::verify::Watch;
+use crate::{launch, store};
 
+pub(crate) const LONGEST_CALL: Duration = Duration::from_secs(3600);
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 const FURNISHING_LIMIT: Duration = Duration::from_secs(60);
 
-#[derive(Default)]
 pub(crate) struct Engine {
     pub config: Config,
+    /// Each folder of surehand's own state.
+    pub homes: Vec<PathBuf>,
+    /// What is wrong with the config. Such a session does nothing.
+    fault: Option<Error>,
+    pub approvals: Approvals,
+    pub keeper: Keeper,
+    pub throttle: Mutex<Throttle>,
+    audit: AuditLog,
     pub refs: Refs,
     pub herald: Herald,
     pub guard: Arc<Guard>,
@@ -32,7 +47,6 @@ pub(crate) struct Engine {
     pub emulating: tokio::sync::Mutex<()>,
     /// What `storage_state` held when it was first read.
     first_state: tokio::sync::OnceCell<StorageState>,
-    secrets: Mutex<Secrets>,
     /// Actions that a native question has interrupted, to be watched further once it is answered.
     pub suspended: Mutex<HashMap<TabId, Watch>>,
     browser: Mutex<Option<Arc<Browser>>>,
@@ -44,13 +58,56 @@ pub(crate) struct Engine {
 
 impl Engine {
     pub fn new(config: Config) -> Self {
-        Self { config, ..Self::default() }
+        let strict = config.strict;
+        let (setup, fault) = match Setup::of(config) {
+            Ok(setup) => (setup, None),
+            Err(fault) => (Setup { config: Config::default().strict(strict), ..Setup::default() }, Some(fault)),
+        };
+        Self {
+            fault,
+            approvals: Approvals::new(&setup),
+            keeper: Keeper::new(&setup),
+            audit: AuditLog(setup.home),
+            guard: Arc::new(Guard { rules: setup.rules, ..Guard::default() }),
+            config: setup.config,
+            homes: setup.homes,
+            throttle: Mutex::default(),
+            refs: Refs::default(),
+            herald: Herald::default(),
+            settings: Mutex::default(),
+            emulating: Default::default(),
+            first_state: Default::default(),
+            suspended: Mutex::default(),
+            browser: Mutex::default(),
+            starting: Default::default(),
+            tab_ids: TabIds::default(),
+            closed: AtomicBool::new(false),
+        }
+    }
+
+    pub fn rules(&self) -> &Rules {
+        &self.guard.rules
+    }
+
+    /// The deadline of a call that names none.
+    pub fn timeout(&self) -> Duration {
+        self.config.timeout.unwrap_or(DEFAULT_TIMEOUT).min(LONGEST_CALL)
+    }
+
+    /// Writes to the audit log, with no secret in the entry.
+    pub async fn record(&self, entry: AuditEntry) -> Result<()> {
+        let (url, detail) = {
+            let secrets = self.secrets();
+            (entry.url.map(|url| secrets.masked(url)), secrets.masked(entry.detail))
+        };
+        let (audit, entry) = (self.audit.clone(), AuditEntry { url, detail, ..entry });
+        store::unblock(move || audit.record(entry)).await
     }
 
     pub fn check_open(&self) -> Result<()> {
         match self.closed.load(Ordering::Relaxed) {
             true => Err(Error::new(ErrorCode::Closed, "the session is closed").with_hint("launch a new one")),
-            false => Ok(()),
+            false => self.fault.clone().map_or(Ok(()), Err),
         }
     }
 
@@ -59,9 +116,9 @@ impl Engine {
         self.browser.lock().clone()
     }
 
-    /// The passwords that have been typed, with those that the pages have held by now.
+    /// The secrets that are known, with the passwords that the pages have held by now.
     pub fn secrets(&self) -> MutexGuard<'_, Secrets> {
-        let mut secrets = self.secrets.lock();
+        let mut secrets = self.keeper.masks.lock();
         self.started().iter().flat_map(|browser| browser.take_secrets()).for_each(|secret| secrets.add(&secret));
         secrets
     }
@@ -73,7 +130,8 @@ impl Engine {
         if let Some(browser) = self.started().filter(|browser| !(revive && browser.has_ended())) {
             return Ok(browser);
         }
-        let browser = Arc::new(self.launch().await?);
+        let (browser, ()) = tokio::join!(self.launch(), self.keeper.learn_vault());
+        let browser = Arc::new(browser?);
         tracing::info!(version = browser.version(), "the browser has started");
         self.suspended.lock().clear();
         let _dead = self.browser.lock().replace(Arc::clone(&browser));
@@ -89,7 +147,9 @@ impl Engine {
         if let Some(path) = storage_state {
             self.first_state.get_or_try_init(|| StorageState::load(path)).await?;
         }
-        let options = launch::Options { executable: browser, headless, args: [flags, browser_args].concat() };
+        let (headless, is_guarded) = (headless.unwrap_or(true), self.rules().guards_network());
+        let options =
+            launch::Options { executable: browser, headless, is_guarded, args: [flags, browser_args].concat() };
         let browser = Browser::launch(&options, self.tab_ids.clone(), self.herald.clone(), self.guard.clone()).await?;
         let unready = |_| Error::new(ErrorCode::LaunchFailed, "the browser did not take the session's options in time");
         timeout(FURNISHING_LIMIT, self.furnish(&browser)).await.map_err(unready)??;
@@ -128,7 +188,7 @@ impl Engine {
     }
 
     fn mask(&self, secrets: impl IntoIterator<Item = String>) {
-        secrets.into_iter().for_each(|secret| self.secrets.lock().add_whole(&secret));
+        secrets.into_iter().for_each(|secret| self.keeper.masks.lock().add_whole(&secret));
     }
 
     pub async fn close(&self) {

@@ -8,14 +8,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::time::timeout_at;
 
+use super::clearance::changed_meanwhile;
 use super::context::observed;
+use super::vetting::stopping_wall;
 use super::{Compact, Context, Task};
 use crate::browser::{Tab, describe_value};
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::OptionalJson;
-use crate::model::{Outcome, Verdict, Verify, clip, quote};
+use crate::model::{OptionalJson, Outcome, Risk, RiskKind, Verdict, Verify, clip, quote};
 use crate::operation::operation;
+use crate::verify::needs_human;
 
 const LONGEST_FOR_A_MODEL: usize = 16_000;
 const AS_DATA: &str = include_str!("../../js/page/as-data.js");
@@ -55,8 +57,10 @@ impl Task for Eval {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Evaluated>> {
         let tab = context.tab().await?;
         tab.check().await?;
+        context.count_action(Some(&tab)).await?;
+        clear_script(context, &tab).await?;
         context.trail.lock().sent_input = true;
-        let problem = match timeout_at(context.deadline, self.value_in(&tab)).await.map_err(|_| unfinished())? {
+        let problem = match timeout_at(context.deadline(), self.value_in(&tab)).await.map_err(|_| unfinished())? {
             Ok(Ok(mut value)) => {
                 context.engine.secrets().scrub_json(&mut value, true);
                 return observed(Evaluated { value }, "the script ran");
@@ -74,6 +78,23 @@ impl Task for Eval {
             ..Outcome::new(Evaluated { value: Value::Null }, Verify::new(Verdict::Failed, problem))
         })
     }
+}
+
+/// A script could read a secret and spell it in a way that no mask knows, or do all that a risky click does.
+pub(super) async fn clear_script(context: &Context<'_>, tab: &Tab) -> Result<()> {
+    let page = || Ok::<_, Error>(tab.documents()?.first().map(|main| main.id().to_owned()));
+    if let Ok(Some(wall)) = stopping_wall(tab).await {
+        context.trail.lock().wall = Some(wall);
+        return Err(needs_human(wall));
+    }
+    context.check_no_secret_is_held("a script").await?;
+    let risk = Risk::new(RiskKind::Eval, "a script can do anything in the page");
+    let (proposal, before) = (context.proposal(risk, "run a script".into(), tab.url()), page()?);
+    if !context.must_ask(&proposal) {
+        return context.clear(&proposal).await;
+    }
+    context.clear(&proposal).await?;
+    if page()? == before { context.check_no_secret_is_held("a script").await } else { Err(changed_meanwhile()) }
 }
 
 impl Eval {

@@ -8,7 +8,7 @@ use super::{Context, Task};
 use crate::browser::{Resource, TabState};
 use crate::call::options;
 use crate::error::Result;
-use crate::model::{Dialog, Outcome, Request, TabInfo};
+use crate::model::{Dialog, Outcome, Policy, Request, TabInfo};
 use crate::operation::operation;
 
 const ENTRIES_LISTED: usize = 50;
@@ -130,14 +130,16 @@ pub struct SessionStatus {
     /// The native question that blocks the tab.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub dialog: Option<Dialog>,
+    /// The policy in force, from the file, the environment and the options together.
+    pub policy: Policy,
 }
 
 impl Task for Status {
     const NEEDS_BROWSER: bool = false;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<SessionStatus>> {
-        let mut status =
-            SessionStatus { version: env!("CARGO_PKG_VERSION").into(), browser: None, tabs: Vec::new(), dialog: None };
+        let (version, policy) = (env!("CARGO_PKG_VERSION").into(), context.engine.rules().policy.clone());
+        let mut status = SessionStatus { version, browser: None, tabs: Vec::new(), dialog: None, policy };
         let Some(browser) = context.engine.started().filter(|browser| !browser.has_ended()) else {
             return observed(status, "no browser is running");
         };

@@ -5,13 +5,14 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::typing::check_length;
-use super::{Act, Action};
+use super::{Act, Action, Engine};
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::input::{Chord, Gesture};
 use crate::locate::{Element, Use};
 use crate::model::Target;
 use crate::operation::operation;
+use crate::policy::denied;
 use crate::verify::{Claim, Input, Intent};
 
 /// Presses keys.
@@ -33,6 +34,14 @@ impl Action for Press {
         Chord::parse_all(&self.keys).map(drop)
     }
 
+    fn check_policy(&self, engine: &Engine) -> Result<()> {
+        let closes = Chord::parse_all(&self.keys)?.iter().any(Chord::closes);
+        match closes && engine.rules().policy.allow_closing_keys != Some(true) {
+            true => Err(denied("those keys would close a tab or the browser".into(), "allow_closing_keys")),
+            false => Ok(()),
+        }
+    }
+
     fn target(&self) -> Option<(&Target, Use)> {
         self.target.as_ref().map(|target| (target, Use::Keys))
     }
@@ -45,7 +54,7 @@ impl Action for Press {
         act.begin(Input::Keys, Intent::Open).await?;
         for (index, chord) in Chord::parse_all(&self.keys)?.into_iter().enumerate() {
             // The first key must reach the target. It may well move the focus for the others.
-            if let Some(watch) = act.watch.as_ref().filter(|_| index == 1) {
+            if let Some(watch) = act.watch.as_mut().filter(|_| index == 1) {
                 watch.drop_guard().await;
             }
             act.send(Gesture::Keys(vec![chord])).await?;

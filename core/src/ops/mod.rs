@@ -1,9 +1,12 @@
 //! The operations. Each type here is one operation's parameters; [`Session`](crate::Session) has a method for each.
 
+mod accounts;
 mod act;
+mod api;
 mod batch;
 mod calendar;
 mod checking;
+mod clearance;
 mod code_editor;
 mod compact;
 mod content;
@@ -35,8 +38,12 @@ mod ticking;
 mod traffic;
 mod typing;
 mod uploading;
+mod veiling;
+mod vetting;
 
+pub use accounts::{DetectWall, FillSecret, Login, SecretList, VaultCapture, VaultList, WallFound};
 pub(crate) use act::{Act, Action};
+pub use api::{Api, ApiAnswer, ApiDetect, DetectedApi};
 pub use batch::*;
 pub use checking::*;
 pub(crate) use compact::Compact;
@@ -44,7 +51,7 @@ pub use content::*;
 pub(crate) use context::{Context, Task, Trail};
 pub use downloading::*;
 pub use dragging::*;
-pub(crate) use engine::Engine;
+pub(crate) use engine::{Engine, LONGEST_CALL};
 pub use evaluating::*;
 pub use form::*;
 pub use inspecting::*;

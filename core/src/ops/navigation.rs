@@ -4,14 +4,17 @@ use chromiumoxide_cdp::cdp::browser_protocol::page::{
     GetNavigationHistoryParams, NavigateParams, NavigateToHistoryEntryParams, ReloadParams,
 };
 use chromiumoxide_types::Command;
+use percent_encoding::percent_decode_str;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use url::Url;
+use url::{Position, Url};
 
-use super::{Act, Action};
+use super::evaluating::clear_script;
+use super::vetting::Deed;
+use super::{Act, Action, Engine};
 use crate::browser::{DialogPolicy, Happening};
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{DialogAnswer, DialogKind, quote};
+use crate::model::{DialogAnswer, DialogKind, default_scheme, quote};
 use crate::operation::operation;
 use crate::verify::{Claim, Input, Intent};
 
@@ -32,16 +35,35 @@ impl Action for Goto {
         parse_url(&self.url).map(drop)
     }
 
+    fn check_policy(&self, engine: &Engine) -> Result<()> {
+        engine.rules().check_address(&parse_url(&self.url)?)
+    }
+
     async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
         let url = parse_url(&self.url)?;
+        if url.scheme() == "javascript" {
+            return run_script(act, &url).await;
+        }
         let document_of = |url: &str| url.split('#').next().map(str::to_owned);
         let stays =
             url.fragment().is_some() && document_of(url.as_str()) == act.tab.url().as_deref().and_then(document_of);
+        if let Some(risk) = act.context.engine.rules().risk_at("GET", url.as_str()) {
+            act.vet(&Deed::Known(risk)).await?;
+        }
         let claim =
             navigate(act, NavigateParams::new(url.as_str()), if stays { Input::None } else { Input::Departure })
                 .await?;
         Ok(if stays && claim == Claim::None { Claim::Holds(format!("the address is {url}")) } else { claim })
     }
+}
+
+/// Such an address loads nothing, so it is judged as a click is.
+async fn run_script(act: &mut Act<'_>, url: &Url) -> Result<Claim> {
+    let (tab, script) = (act.tab.clone(), percent_decode_str(&url[Position::BeforePath..]).decode_utf8_lossy());
+    clear_script(act.context, &tab).await?;
+    act.begin(Input::None, Intent::Open).await?;
+    let ran = act.deliver(tab.evaluate(&format!("{{{script}\n}}; undefined"))).await?;
+    Ok(ran.map_or_else(|thrown| Claim::Broken(format!("the script threw {}", quote(&thrown))), |_| Claim::None))
 }
 
 pub(super) fn parse_url(text: &str) -> Result<Url> {
@@ -53,17 +75,12 @@ pub(super) fn parse_url(text: &str) -> Result<Url> {
     let after_colon = text.split_once(':').filter(|(scheme, _)| !scheme.contains(['/', '['])).map(|(_, rest)| rest);
     let has_scheme = after_colon.is_some_and(|rest| !rest.starts_with(|next: char| next.is_ascii_digit()));
     let has_scheme = has_scheme || text.to_lowercase().starts_with("javascript:");
-    let is_local = ["localhost", "127.", "[::1]"].iter().any(|host| text.starts_with(host));
-    let scheme = if has_scheme {
-        ""
-    } else if is_local {
-        "http://"
-    } else {
-        "https://"
-    };
+    let scheme = if has_scheme { "" } else { default_scheme(text) };
     match Url::parse(&format!("{scheme}{text}")) {
         Ok(_) if text.starts_with(['/', '.']) => Err(invalid("is not a whole address".into())),
-        Ok(url) if ["http", "https", "file", "about", "data"].contains(&url.scheme()) => Ok(url),
+        Ok(url) if ["http", "https", "file", "about", "data", "chrome", "javascript"].contains(&url.scheme()) => {
+            Ok(url)
+        }
         Ok(url) => Err(invalid(format!("has the scheme {}, which is no page's", url.scheme()))),
         Err(error) => Err(invalid(format!("is not an address: {error}"))),
     }
@@ -170,7 +187,7 @@ mod tests {
         {
             assert_eq!(parse_url(typed).unwrap().as_str(), meant);
         }
-        for typed in ["", "/admin", "two words", "javascript:alert(1)", "javascript:1", "http://"] {
+        for typed in ["", "/admin", "two words", "view-source:file:///a", "http://"] {
             assert!(parse_url(typed).is_err(), "{typed}");
         }
     }

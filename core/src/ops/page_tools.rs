@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
-use tokio::time::timeout_at;
 
 use super::context::{count, observed};
+use super::vetting::Deed;
 use super::{Act, Compact, Context, Task};
 use crate::browser::{Happening, Moment, OfferedTool, Tab, TabState, ToolAnswer};
 use crate::call::options;
@@ -144,12 +144,12 @@ impl Task for CallPageTool {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<PageToolOutput>> {
         let input = self.input.clone().unwrap_or_default().into();
         let tab = context.tab().await?;
-        let turn = tab.with(|tab| tab.turn.clone())?;
-        let busy = |_| Error::new(ErrorCode::Timeout, "another action kept the tab busy until the deadline");
-        let _turn = timeout_at(context.deadline, turn.lock()).await.map_err(busy)?;
+        let _turn = context.take_turn(&tab).await?;
         let (tool, frame) = self.choose(offers_of(&tab).await?)?;
 
         let mut act = Act::new(context, tab.clone(), None);
+        let risk = context.engine.rules().risk_in(&tool.name, "the tool is named");
+        act.vet(&risk.map_or(Deed::Other, Deed::Known)).await?;
         // Only keys count as reaching every frame.
         act.begin(if frame.is_some() { Input::Keys } else { Input::None }, Intent::Open).await?;
         let answered = act.deliver(invoke(&tab, &tool, input)).await;
@@ -162,7 +162,8 @@ impl Task for CallPageTool {
         let has_moved_on = evidence.navigation.is_some();
         evidence.interruption = evidence.interruption.or(answered.err().filter(|_| !has_moved_on));
         let verify = reconsider(evidence.verify(&claim, tab.url()), &tool, &data);
-        let mut error = evidence.interruption.filter(|_| verify.verdict == Verdict::Unsettled);
+        let obstacle = evidence.obstacle(&verify);
+        let mut error = evidence.interruption.filter(|_| verify.verdict == Verdict::Unsettled).or(obstacle);
         if error.take_if(|error| error.code == ErrorCode::DialogOpen).is_some() {
             context.engine.suspended.lock().extend(act.watch.take().map(|watch| (tab.id, watch)));
         }

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::vetting::Deed;
 use super::{Act, Action};
 use crate::call::{Call, options};
 use crate::error::{Error, ErrorCode, Result};
@@ -92,7 +93,7 @@ impl Action for Click {
         let aimed = act.aimed()?;
         if self.by_script {
             act.begin(Input::None, Intent::Open).await?;
-            act.deliver(aimed.element.ask::<bool>("clickByScript", json!({}))).await?;
+            act.deliver_as(&Deed::Pressing, aimed.element.ask::<bool>("clickByScript", json!({}))).await?;
         } else {
             let (button, count) = (self.button.unwrap_or_default(), self.count.unwrap_or(1));
             if aimed.facts.is_styled_picture {

@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::context::{count, observed};
+use super::veiling::Veil;
 use super::{Compact, Context, Task};
 use crate::browser::{Document, Tab};
 use crate::call::options;
@@ -69,6 +70,7 @@ impl Task for Screenshot {
         // A tab behind another is not drawn.
         tab.send(BringToFrontParams::default())?;
         let element = context.scope(&tab, self.target.as_ref(), Purpose::See).await?;
+        let veil = Veil::over(context, &tab).await?;
         let (mut shot, mut reason) = self.compose(&tab, element.as_ref()).await?;
         let scrollbars = if shot.is_beyond_view() {
             let hidden = HiddenScrollbars::of(&shot.main).await?;
@@ -89,6 +91,7 @@ impl Task for Screenshot {
         } else {
             (shot.take(shot.format).await?, Vec::new())
         };
+        veil.lift().await?;
         if let Some(scrollbars) = scrollbars {
             scrollbars.show().await?;
         }

@@ -90,6 +90,11 @@ impl<'a> Job<'a> {
         outcome
     }
 
+    /// Whether any step has sent input.
+    pub fn has_landed(&self) -> bool {
+        self.steps.iter().any(|step| step.verdict != Verdict::NotDone)
+    }
+
     /// Once a step has landed, the job as a whole was not "not done".
     pub fn stopped_by(self, mut outcome: Outcome) -> Outcome<Steps> {
         let verify = &mut outcome.verify;

@@ -1,11 +1,15 @@
 //! Tabs and native dialogs.
 
+use std::sync::atomic::Ordering;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::clearance::changed_meanwhile;
 use super::context::{count, observed, verified};
 use super::navigation::parse_url;
+use super::vetting::Deed;
 use super::{Act, Action, Context, Task};
 use crate::call::{millis, options};
 use crate::error::{Error, ErrorCode, Result};
@@ -49,18 +53,28 @@ impl Task for Tabs {
 pub struct NewTab {
     /// A page to load in it, as `goto` would.
     pub url: Option<String>,
+    /// Whether it, and every tab that it opens, is read-only for as long as it lives.
+    #[serde(default)]
+    pub read_only: bool,
 }
 operation!(NewTab, "new_tab", Tabs, Browse -> TabInfo, Acts);
-options!(NewTab { url: into String });
+options!(NewTab { url: into String, read_only: bool });
 
 impl Task for NewTab {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<TabInfo>> {
         let url = self.url.as_deref().map(parse_url).transpose()?;
-        let tab = context.engine.browser(true).await?.open_tab().await?;
+        url.iter().try_for_each(|url| context.engine.rules().check_address(url))?;
+        let (browser, read_only) = (context.engine.browser(true).await?, self.read_only);
+        if read_only {
+            context.engine.guard.has_read_only_tabs.store(true, Ordering::Relaxed);
+            browser.heed_gate().await?;
+        }
+        let tab = browser.open_tab(read_only).await?;
         tab.activate().await?;
         context.trail.lock().tab = Some(tab.clone());
         let id = tab.id.to_string();
-        let info = |title| TabInfo { id: id.clone(), url: tab.url().unwrap_or_default(), title, current: true };
+        let info =
+            |title| TabInfo { id: id.clone(), url: tab.url().unwrap_or_default(), title, current: true, read_only };
         if url.is_none() && context.action.expect.is_none() {
             return verified(info(String::new()), format!("the tab {id} is open"));
         }
@@ -106,7 +120,7 @@ impl Task for CloseTab {
         let (browser, tab) = (context.browser().await?, context.tab().await?);
         // A browser ends with its last tab.
         if browser.tabs().await?.len() == 1 {
-            browser.open_tab().await?;
+            browser.open_tab(false).await?;
         }
         context.trail.lock().sent_input = true;
         tab.close().await?;
@@ -133,9 +147,16 @@ impl Action for HandleDialog {
 
     async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
         let tab = act.tab.clone();
-        if tab.with(|tab| tab.question.is_none())? {
+        let Some(question) = tab.with(|tab| tab.question.clone())? else {
             return Err(Error::new(ErrorCode::NotFound, "no native dialog is open")
                 .with_hint("a dialog of the page's own has buttons to click"));
+        };
+        // Saying no must always be possible.
+        if self.answer == DialogAnswer::Accept {
+            act.vet(&act.context.engine.rules().risk_of_question(&question).map_or(Deed::Other, Deed::Known)).await?;
+            if tab.with(|tab| tab.question.as_ref() != Some(&question))? {
+                return Err(changed_meanwhile());
+            }
         }
         let suspended = act.context.engine.suspended.lock().remove(&tab.id);
         let resumes = suspended.is_some();
@@ -144,7 +165,7 @@ impl Action for HandleDialog {
             // A blocked page cannot be made ready to watch.
             None => act.begin(Input::Departure, Intent::State).await?,
         }
-        let dialog = act.deliver(tab.answer(self.answer, self.text.clone())).await?;
+        let dialog = act.deliver_as(&Deed::Harmless, tab.answer(self.answer, self.text.clone())).await?;
         if resumes && self.answer == DialogAnswer::Accept {
             return Ok(Claim::None);
         }

@@ -113,7 +113,8 @@ impl Writing<'_> {
         act.begin(Input::Keys, Intent::State).await?;
         start_edit(act, "all").await?;
         let mut claim = Claim::None;
-        let needs_keys = is_split || (act.aimed()?.facts.keyed && self.text.len() <= LONGEST_TYPED_AT_ONCE);
+        let is_paced = !self.text.is_empty() && act.context.engine.key_pause(self.text).is_some();
+        let needs_keys = is_split || is_paced || (act.aimed()?.facts.keyed && self.text.len() <= LONGEST_TYPED_AT_ONCE);
         if !needs_keys {
             self.insert(act).await?;
             claim = self.judge(act).await?;
@@ -157,7 +158,7 @@ impl Writing<'_> {
         act.send(Gesture::Keys(key)).await
     }
 
-    async fn judge(&self, act: &mut Act<'_>) -> Result<Claim> {
+    pub async fn judge(&self, act: &mut Act<'_>) -> Result<Claim> {
         let is_taken = act.settle().await?.has_taken(self.text);
         let Aimed { element, facts, .. } = act.aimed()?;
         let Some(value) = act.read_back().await?.and_then(|state| state.value) else { return Ok(Claim::None) };
@@ -295,6 +296,7 @@ async fn type_keys(act: &mut Act<'_>, text: &str, is_split: bool) -> Result<()> 
         } else {
             act.send(Gesture::Keys(vec![Chord::typing(character)])).await?;
         }
+        pace(act, text).await;
         if is_split && act.settle().await?.strayed.is_some() {
             break;
         }
@@ -305,8 +307,15 @@ async fn type_keys(act: &mut Act<'_>, text: &str, is_split: bool) -> Result<()> 
 async fn press_each(act: &mut Act<'_>, text: &str) -> Result<()> {
     for character in text.chars().filter(|character| *character != '\r') {
         act.send(Gesture::Keys(vec![Chord::typing(character)])).await?;
+        pace(act, text).await;
     }
     Ok(())
+}
+
+async fn pace(act: &Act<'_>, text: &str) {
+    if let Some(pause) = act.context.engine.key_pause(text) {
+        tokio::time::sleep(pause).await;
+    }
 }
 
 pub(super) fn check_length(text: &str, limit: usize) -> Result<()> {

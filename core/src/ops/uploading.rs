@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::several::{Several, several};
-use super::{Act, Action};
+use super::{Act, Action, Engine};
 use crate::browser::{Chooser, Document};
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
@@ -16,6 +16,7 @@ use crate::input::Drag;
 use crate::locate::{Aimed, Kind, Use};
 use crate::model::{FilePath, Target, Verdict, quote};
 use crate::operation::operation;
+use crate::policy::real_path;
 use crate::verify::{Claim, Input, Intent};
 
 const MOST_FILES: usize = 100;
@@ -44,6 +45,10 @@ several!(Files of PathBuf: &str, String, &Path, PathBuf, &PathBuf);
 impl Action for Upload {
     fn validate(&self) -> Result<()> {
         self.paths().map(drop)
+    }
+
+    fn check_policy(&self, engine: &Engine) -> Result<()> {
+        self.files.0.all().iter().try_for_each(|file| engine.rules().check_upload(&real_path(file), &engine.homes))
     }
 
     fn target(&self) -> Option<(&Target, Use)> {

@@ -1,6 +1,6 @@
 //! The stages of an action: take the tab's turn, aim, act once, settle, judge.
 
-use tokio::time::{Instant, timeout_at};
+use tokio::time::Instant;
 
 use crate::browser::Tab;
 use crate::error::{Error, ErrorCode, Result};
@@ -11,15 +11,7 @@ use crate::verify::{Claim, Conditions, describe_expectation};
 
 pub(super) async fn act<O: Action>(operation: &O, context: &Context<'_>) -> Result<Outcome<()>> {
     let tab = tab_for::<O>(context).await?;
-    let turn = tab.with(|tab| tab.turn.clone())?;
-    let _turn = match O::QUEUES {
-        true => Some(
-            timeout_at(context.deadline, turn.lock())
-                .await
-                .map_err(|_| Error::new(ErrorCode::Timeout, "another action kept the tab busy until the deadline"))?,
-        ),
-        false => None,
-    };
+    let _turn = if O::QUEUES { Some(context.take_turn(&tab).await?) } else { None };
     if O::RECOVERS {
         let recovery = tab.free().await?;
         let trail = &mut context.trail.lock().recovery;
@@ -29,8 +21,9 @@ pub(super) async fn act<O: Action>(operation: &O, context: &Context<'_>) -> Resu
         tab.check().await?;
         context.engine.suspended.lock().remove(&tab.id);
     }
-    let patience = context.patience();
+    let (first_patience, paused) = (context.patience(), context.pauses.so_far());
     loop {
+        let patience = first_patience + (context.pauses.so_far() - paused);
         match attempt(operation, context, &tab, patience).await? {
             Attempt::Made(outcome) => return Ok(*outcome),
             Attempt::Withheld(error) if Instant::now() >= patience => return Err(error),
@@ -42,7 +35,7 @@ pub(super) async fn act<O: Action>(operation: &O, context: &Context<'_>) -> Resu
 async fn tab_for<O: Action>(context: &Context<'_>) -> Result<Tab> {
     let browser = context.browser().await?;
     if O::RECOVERS && context.options.tab.is_none() && browser.tab(None).is_err() {
-        browser.open_tab().await?;
+        browser.open_tab(false).await?;
     }
     context.tab().await
 }
@@ -57,7 +50,7 @@ async fn attempt<O: Action>(operation: &O, context: &Context<'_>, tab: &Tab, pat
     let aimed = match operation.target() {
         Some((target, usage)) => {
             let aim = Aim { target, usage, offset: operation.position().map(Into::into) };
-            Some(aim.take(context.locator(tab), patience, context.deadline).await?)
+            Some(aim.take(context.locator(tab), patience, context.deadline()).await?)
         }
         None => None,
     };
@@ -69,12 +62,17 @@ async fn attempt<O: Action>(operation: &O, context: &Context<'_>, tab: &Tab, pat
     let performed = operation.perform(&mut act).await;
     if !context.trail.lock().sent_input {
         return match act.refusal.take().map_or(performed, Err) {
-            Err(error) if matches!(error.code, ErrorCode::Stale | ErrorCode::Protocol) && act.aimed.is_some() => {
+            Err(error)
+                if matches!(error.code, ErrorCode::Stale | ErrorCode::Protocol)
+                    && act.aimed.is_some()
+                    && !act.is_final =>
+            {
                 Ok(Attempt::Withheld(error))
             }
             performed => Ok(Attempt::Made(Box::new(without_input(performed?, context, tab).await?))),
         };
     }
+    let performed = performed.or_else(|error| if act.was_stopped { Ok(act.refuse(error)) } else { Err(error) });
     let claim = performed.as_ref().cloned().unwrap_or_default();
     let mut evidence = act.conclude(&claim).await?;
     if let Some(onto) = evidence.strayed.as_ref().filter(|_| !evidence.arrived && act.deliveries == 1) {
@@ -88,13 +86,14 @@ async fn attempt<O: Action>(operation: &O, context: &Context<'_>, tab: &Tab, pat
     });
     evidence.interruption = evidence.interruption.or(cut_short);
     let verify = evidence.verify(&claim, tab.url());
+    let obstacle = evidence.obstacle(&verify);
     let error = evidence.interruption.filter(|_| verify.verdict == Verdict::Unsettled);
     if error.as_ref().is_some_and(|error| error.code == ErrorCode::DialogOpen) {
         context.engine.suspended.lock().extend(act.watch.take().map(|watch| (tab.id, watch)));
         let reason = format!("{}: answer it with handle_dialog, or next time with `dialog`", verify.reason);
         return Ok(Attempt::Made(Box::new(Outcome::new((), Verify { reason, ..verify }))));
     }
-    Ok(Attempt::Made(Box::new(Outcome { error: error.or(act.refusal), ..Outcome::new((), verify) })))
+    Ok(Attempt::Made(Box::new(Outcome { error: error.or(act.refusal).or(obstacle), ..Outcome::new((), verify) })))
 }
 
 fn is_loose_match(target: &Target, mention: &str) -> bool {

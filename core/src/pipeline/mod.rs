@@ -1,10 +1,12 @@
-//! The one way that every call goes: validate, locate, act once, settle, verify, redact.
+//! The one way that every call goes: validate, locate, policy, act once, settle, verify, redact, audit.
 
 mod acting;
+mod answering;
 pub(crate) mod check;
 mod request;
 
 use std::future::Future;
+use std::pin::pin;
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -16,12 +18,11 @@ use serde_json::{Value, json};
 use tokio::time::{Instant, timeout_at};
 
 use crate::browser::Stage;
-use crate::call::millis;
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{CallEvent, Event, Outcome, Verdict};
-use crate::operation::{BoxFuture, Dispatch};
+use crate::model::Outcome;
+use crate::operation::{BoxFuture, Dispatch, Effect};
 use crate::ops::{Action, Context, Engine, Task, Trail};
-use crate::verify::take_late;
+use crate::pauses::Pauses;
 
 /// Each stage ends by the deadline if the page lets it. This much later the call ends whatever the page does.
 const LAST_RESORT: Duration = Duration::from_millis(1500);
@@ -32,6 +33,7 @@ pub(crate) struct Passage<'a> {
     pub engine: &'a Engine,
     pub dispatch: &'a dyn Dispatch,
     pub trail: &'a Mutex<Trail>,
+    pub pauses: &'a Pauses,
 }
 
 /// Runs one kind of operation.
@@ -41,12 +43,12 @@ pub(crate) type Runner = for<'a> fn(Passage<'a>, Request) -> BoxFuture<'a, Resul
 pub(crate) fn task<O: Task>(passage: Passage<'_>, request: Request) -> BoxFuture<'_, Result<Outcome>> {
     Box::pin(async move {
         let operation: O = request.parameters()?;
-        let time =
-            request.time_allowed(passage.engine.config.timeout * operation.deadlines(), operation.extra_time())?;
+        passage.engine.check_effect(O::NAME, O::EFFECT)?;
+        let time = request.time_allowed(passage.engine.timeout() * operation.deadlines(), operation.extra_time())?;
         if O::NEEDS_BROWSER {
             passage.engine.browser(false).await?;
         }
-        let context = passage.context(request, time);
+        let context = passage.context(request, O::EFFECT, time);
         within_deadline(&context, operation.run(&context)).await.map(into_json)
     })
 }
@@ -55,66 +57,47 @@ pub(crate) fn task<O: Task>(passage: Passage<'_>, request: Request) -> BoxFuture
 pub(crate) fn action<O: Action>(passage: Passage<'_>, request: Request) -> BoxFuture<'_, Result<Outcome>> {
     Box::pin(async move {
         let operation: O = request.parameters()?;
+        passage.engine.check_effect(O::NAME, O::EFFECT)?;
         operation.validate()?;
-        let time = request.time_allowed(passage.engine.config.timeout, Duration::ZERO)?;
+        operation.check_policy(passage.engine)?;
+        let time = request.time_allowed(passage.engine.timeout(), passage.engine.typing_time(O::EFFECT))?;
         let had_died = O::RECOVERS && passage.engine.started().is_some_and(|browser| browser.has_ended());
         passage.engine.browser(O::RECOVERS).await?;
         passage.trail.lock().recovery = had_died.then(|| "the dead browser was replaced".into());
-        let context = passage.context(request, time);
+        let context = passage.context(request, O::EFFECT, time);
         within_deadline(&context, acting::act(&operation, &context)).await.map(into_json)
     })
 }
 
 impl<'a> Passage<'a> {
     /// The deadline counts from here: starting the browser has a limit of its own.
-    fn context(self, Request { options, action, .. }: Request, time: Duration) -> Context<'a> {
-        let Self { engine, dispatch, trail } = self;
-        Context { engine, dispatch, options, action, deadline: Instant::now() + time, trail }
-    }
-
-    /// The one exit. Whatever became of the call, its answer is completed and redacted here.
-    pub fn answer(self, result: Result<Outcome>, started: Instant) -> Outcome {
-        let trail = std::mem::take(&mut *self.trail.lock());
-        let mut outcome = result.unwrap_or_else(|error| {
-            let error =
-                if error.code == ErrorCode::Crashed { self.engine.check_open().err().unwrap_or(error) } else { error };
-            Outcome::cut_short(if trail.sent_input { Verdict::Unsettled } else { Verdict::NotDone }, error)
-        });
-        let verify = &mut outcome.verify;
-        if let Some(recovery) = trail.recovery {
-            verify.reason = format!("{recovery}, and {}", verify.reason);
-        }
-        (verify.healed, verify.late) = (trail.healed, trail.late);
-        verify.matched = trail.matched.or(verify.matched.take());
-        if let Some(tab) = &trail.tab {
-            verify.url = tab.url().or(verify.url.take()).map(|url| crate::model::clip(&url, 2000));
-            verify.late.extend(take_late(tab, trail.acted_since));
-        }
-        verify.elapsed_ms = millis(started.elapsed());
-        let outcome = self.engine.secrets().scrub_outcome(outcome);
-        if let Some(op) = trail.op {
-            let Outcome { ok, error, verify, .. } = &outcome;
-            tracing::debug!(verdict = %verify.verdict, elapsed_ms = verify.elapsed_ms, "{op} was answered");
-            let call = || CallEvent { op: op.into(), ok: *ok, error: error.clone(), verify: verify.clone() };
-            self.engine.herald.announce(|| Event::Call(call().into()));
-        }
-        outcome
+    fn context(
+        self,
+        Request { op, options, action, parameters }: Request,
+        effect: Effect,
+        time: Duration,
+    ) -> Context<'a> {
+        let Self { engine, dispatch, trail, pauses } = self;
+        let due = Instant::now() + time - pauses.so_far();
+        Context { engine, dispatch, options, action, op, effect, parameters, pauses: pauses.clone(), due, trail }
     }
 }
 
 async fn within_deadline<T>(context: &Context<'_>, work: impl Future<Output = Result<T>>) -> Result<T> {
-    timeout_at(context.deadline + LAST_RESORT, work).await.unwrap_or_else(|_| {
-        let tab = context.trail.lock().tab.clone();
-        let is_loading =
-            tab.is_some_and(|tab| tab.with(|tab| tab.main_frame().stage == Stage::Fetching).unwrap_or(false));
-        Err(match is_loading {
-            true => Error::new(ErrorCode::Timeout, "the tab is still waiting for a page")
-                .with_hint("wait longer, or goto another"),
-            false => {
-                Error::new(ErrorCode::Timeout, "the page did not answer in time").with_hint("goto replaces a stuck tab")
-            }
-        })
-    })
+    let mut work = pin!(work);
+    // A pause moves the deadline.
+    while Instant::now() < context.deadline() + LAST_RESORT {
+        if let Ok(result) = timeout_at(context.deadline() + LAST_RESORT, &mut work).await {
+            return result;
+        }
+    }
+    let tab = context.trail.lock().tab.clone();
+    let is_loading = tab.is_some_and(|tab| tab.with(|tab| tab.main_frame().stage == Stage::Fetching).unwrap_or(false));
+    let (problem, hint) = match is_loading {
+        true => ("the tab is still waiting for a page", "wait longer, or goto another"),
+        false => ("the page did not answer in time", "goto replaces a stuck tab"),
+    };
+    Err(Error::new(ErrorCode::Timeout, problem).with_hint(hint))
 }
 
 fn into_json<T: Serialize>(Outcome { ok, data, error, verify }: Outcome<T>) -> Outcome<Value> {

@@ -6,16 +6,16 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use crate::error::{Error, ErrorCode, Result};
+use crate::model::without_value;
 use crate::operation::{ActionOptions, CallOptions};
+use crate::ops::LONGEST_CALL;
 use crate::verify::validate_expectation;
-
-const LONGEST_CALL: Duration = Duration::from_secs(3600);
 
 pub(crate) struct Request {
     pub op: &'static str,
     pub(super) options: CallOptions,
     pub(super) action: ActionOptions,
-    parameters: Value,
+    pub(super) parameters: Value,
 }
 
 impl Request {
@@ -60,14 +60,4 @@ pub(crate) fn read_fields<T: DeserializeOwned>(op: &str, fields: &Value) -> Resu
             if path == "." || problem.starts_with("unknown field") { String::new() } else { format!(" in `{path}`") };
         Error::new(ErrorCode::InvalidRequest, format!("{op}{place}: {}", crate::model::clip(&problem, 600)))
     })
-}
-
-/// serde quotes a value of the wrong type, which may be a PIN that was sent as a number.
-fn without_value(problem: &str) -> String {
-    match problem.strip_prefix("invalid type: ").and_then(|rest| rest.rsplit_once(", expected ")) {
-        Some((found, expected)) => {
-            format!("expected {expected}, not {}", found.split([' ', '`', '"']).next().unwrap_or(found))
-        }
-        None => problem.to_owned(),
-    }
 }

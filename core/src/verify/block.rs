@@ -1,12 +1,12 @@
 //! Writes the verify block from the evidence.
 
 use super::evidence::{Claim, Evidence, Intent};
-use super::failure::{is_at_wall, message, refusals};
+use super::failure::{message, refusals};
 use super::patience::pending;
 use super::requests::{Ending, Role, Sent};
 use super::verdict::judge;
 use crate::browser::{NoticeAge, NoticeKind};
-use crate::model::{Request, Tone, Verdict, Verify, Wall};
+use crate::model::{Request, Tone, Verdict, Verify};
 
 const LISTED: usize = 10;
 const CHANGES_BUDGET: usize = 2400;
@@ -36,8 +36,7 @@ impl Evidence {
             dialogs: self.dialogs.iter().rev().take(LISTED).rev().cloned().collect(),
             opened_tabs: self.opened_tabs.iter().take(LISTED).map(|tab| tab.info.clone()).collect(),
             downloads: self.downloads.iter().take(LISTED).cloned().collect(),
-            wall: (is_at_wall(self) && (self.submitted() || self.navigation.as_ref().is_some_and(|to| to.redirected)))
-                .then_some(Wall::Login),
+            wall: self.wall(),
             pending: pending(self),
             url,
             ..Verify::new(verdict, reason)

@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::requests::{Ending, Role, Sent};
+use super::walls::Sighting;
 use crate::browser::{Chooser, Notice, Submission};
 use crate::error::Error;
 use crate::model::{Dialog, Download, Expectation, TabInfo};
@@ -79,6 +80,8 @@ pub(crate) struct Before {
     pub url: String,
     pub messages: Vec<String>,
     pub at_login: bool,
+    /// Whether it had a CAPTCHA or an abuse notice.
+    pub at_captcha: bool,
     pub digest: Option<u32>,
 }
 
@@ -132,6 +135,7 @@ pub(crate) struct PageReport {
     /// Whether the action spoke to a socket or a worker.
     pub spoke: bool,
     pub login: Option<LoginForm>,
+    pub wall: Option<Sighting>,
     /// Of a new document: its forms' signatures, and the digest of its content.
     pub forms: Vec<String>,
     pub digest: Option<u32>,
@@ -194,6 +198,7 @@ impl PageReport {
         self.slow.extend(other.slow);
         self.spoke |= other.spoke;
         self.login = self.login.or(other.login);
+        self.wall = self.wall.into_iter().chain(other.wall).max_by_key(|wall| wall.stops);
         self.forms.extend(other.forms);
         self.digest = self.digest.or(other.digest);
     }

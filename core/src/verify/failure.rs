@@ -6,9 +6,10 @@ use regex_lite::Regex;
 
 use super::evidence::{Evidence, Intent};
 use super::requests::{Ending, LOGIN_PATH};
-use super::tone::{self, pattern};
+use super::tone;
+use super::walls::needs_human;
 use crate::browser::{Notice, NoticeAge, NoticeKind};
-use crate::model::{DownloadState, Message, Tone, quote};
+use crate::model::{DownloadState, Message, Tone, pattern, quote};
 
 /// More new lines than this are a new view, in which an error's colour may be mere content.
 const LINES_IN_AN_ANSWER: usize = 6;
@@ -19,6 +20,9 @@ pub(super) fn failure(evidence: &Evidence) -> Option<String> {
     let refusals = refusals(evidence);
     if is_expected(evidence, &refusals) {
         return None;
+    }
+    if let Some(wall) = evidence.stopping_wall() {
+        return Some(format!("{} ({})", needs_human(wall).message, quote(&evidence.page.title)));
     }
     let said = (!refusals.is_empty()).then(|| {
         let quoted: Vec<_> =

@@ -206,10 +206,9 @@ impl Watch {
             });
             let loading = record.loading();
             let url = loading.clone().unwrap_or(tab.url().to_owned());
-            (
-                OpenedTab { info: TabInfo { id: id.to_string(), url, title: String::new(), current: false }, failure },
-                loading,
-            )
+            let info =
+                TabInfo { id: id.to_string(), url, title: String::new(), current: false, read_only: tab.is_read_only };
+            (OpenedTab { info, failure }, loading)
         };
         if let Ok((opened, loading)) = self.tab.sibling(id).with(see) {
             evidence.trailing |= loading.is_some();

@@ -12,10 +12,14 @@ mod requests;
 mod tone;
 mod value;
 mod verdict;
+mod walls;
 mod watch;
 
 pub(crate) use conditions::{Conditions, describe as describe_expectation, validate as validate_expectation};
 pub(crate) use evidence::{Claim, Evidence, Intent};
 pub(crate) use late::take_late;
+#[cfg(feature = "api")]
+pub(crate) use requests::refusal_in;
 pub(crate) use value::{Kept, kept};
-pub(crate) use watch::{Arming, Input, Watch};
+pub(crate) use walls::{Sighting, needs_human};
+pub(crate) use watch::{Arming, Input, Setting, Watch};

@@ -210,10 +210,11 @@ impl<'a> Record<'a> {
 
     fn tell_note(&self, frame: &str, note: &Note, evidence: &mut Evidence) {
         match note {
-            Note::Began { standing, at_login } => {
+            Note::Began { standing, at_login, at_captcha } => {
                 evidence.arrived = true;
                 evidence.before.messages.extend(standing.iter().cloned());
                 evidence.before.at_login |= at_login;
+                evidence.before.at_captcha |= at_captcha;
             }
             Note::Strayed { onto } => drop(evidence.strayed.get_or_insert_with(|| onto.clone())),
             Note::Submitted(submission) => evidence.submission = Some(submission.clone()),

@@ -6,10 +6,9 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 use serde_json::Value;
 
-use super::tone::pattern;
 use crate::browser::{Exchange, Resource};
 pub(super) use crate::model::same_site;
-use crate::model::{Request, quote};
+use crate::model::{Request, pattern, quote};
 
 static TELEMETRY: LazyLock<Regex> =
     pattern!(r"(?i)/_?(analytics|telemetry|beacons?|rum|vitals|csp-reports?|pixel)(/(collect|events?|track))?/?$");
@@ -61,10 +60,11 @@ impl Sent {
     }
 
     pub fn fails_the_action(&self) -> bool {
-        matches!(
-            (self.role, self.ending),
-            (Role::Write | Role::Report, Ending::Failed | Ending::Refused) | (Role::Read, Ending::Refused)
-        )
+        match (self.role, self.ending) {
+            (Role::Write | Role::Report, Ending::Failed | Ending::Refused) | (Role::Read, Ending::Refused) => true,
+            // No error page takes its place, to tell of it.
+            _ => self.is_page_load && self.summary.blocked,
+        }
     }
 }
 
@@ -96,7 +96,7 @@ pub(super) fn may_hold_refusal(exchange: &Exchange) -> bool {
 }
 
 /// The refusal in a JSON answer: errors with no data, as GraphQL and JSON-RPC give them, or a plain `"ok": false`.
-pub(super) fn refusal_in(body: &Value) -> Option<String> {
+pub(crate) fn refusal_in(body: &Value) -> Option<String> {
     let has_data = body["data"].as_object().is_some_and(|data| data.values().any(|part| !part.is_null()));
     let says_yes = body["ok"] == true || body["success"] == true;
     let says_no =
@@ -143,6 +143,7 @@ pub(super) fn judge(exchanges: &[(Exchange, Role, Option<String>)], page: &str, 
         let refusal = refusal.clone().or(sent_to_login.map(|_| "is a login page".into()));
         let ending = match () {
             () if exchange.is_open() => Ending::Open,
+            () if exchange.is_blocked => Ending::Failed,
             () if exchange.status.is_none() && exchange.abandoned && (navigated || retried_at.is_some()) => {
                 Ending::Superseded
             }

@@ -5,15 +5,7 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use crate::browser::{Colour, Notice, NoticeKind};
-use crate::model::Tone;
-
-/// Compiles a pattern of this crate's own, once.
-macro_rules! pattern {
-    ($($part:literal),+ $(,)?) => {
-        LazyLock::new(|| Regex::new(concat!($($part),+)).expect("the pattern is valid"))
-    };
-}
-pub(super) use pattern;
+use crate::model::{Tone, pattern};
 
 static FAILURE: LazyLock<Regex> = pattern!(
     r"\b(errors?|fail(ed|ure|s)?|invalid|incorrect|wrong|declined|denied|rejected|refused|forbidden|unauthori[sz]ed",

@@ -47,6 +47,14 @@ pub(crate) struct Arming<'a> {
     pub deadline: Instant,
 }
 
+/// What a watch was armed for.
+#[derive(Clone, Copy)]
+pub(crate) struct Setting {
+    pub input: Input,
+    pub intent: Intent,
+    pub is_guarded: bool,
+}
+
 /// Dropping it ends the action in the page, so a cancelled call leaves no guard or dialog policy behind.
 pub(crate) struct Watch {
     pub(super) tab: Tab,
@@ -56,6 +64,7 @@ pub(crate) struct Watch {
     pub intent: Intent,
     pub expect: Expect,
     pub(super) input: Input,
+    is_guarded: bool,
     pub(super) subject: String,
     pub(super) url_before: String,
     pub(super) target_frame: Option<FrameId>,
@@ -84,6 +93,7 @@ impl Watch {
             intent,
             expect,
             input,
+            is_guarded: true,
             subject: target.map_or("the page".into(), |element| element.mention.clone()),
             url_before: tab.url().unwrap_or_default(),
             target_frame: target.map(|element| element.document.frame.clone()),
@@ -139,6 +149,10 @@ impl Watch {
         }
     }
 
+    pub fn setting(&self) -> Setting {
+        Setting { input: self.input, intent: self.intent, is_guarded: self.is_guarded }
+    }
+
     pub fn set_dialog_policy(&self, policy: DialogPolicy) -> Result<()> {
         self.tab.with(|tab| tab.dialog_policy = policy)
     }
@@ -149,7 +163,8 @@ impl Watch {
     }
 
     /// Lets further keys go wherever the focus goes.
-    pub async fn drop_guard(&self) {
+    pub async fn drop_guard(&mut self) {
+        self.is_guarded = false;
         join_all(self.armed.iter().map(|document| timeout(BYSTANDER_LIMIT, document.ask::<()>("dropGuard", ())))).await;
     }
 

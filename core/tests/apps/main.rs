@@ -1,5 +1,6 @@
 //! Real jobs on apps that we did not write, each checked against the app's own records.
 
+mod accounts;
 mod careful_agent;
 mod django;
 mod django_verdicts;

@@ -8,7 +8,7 @@ use surehand::{Session, Verify};
 use crate::support;
 
 /// A slow machine must not change what the job costs.
-const PATIENCE: Duration = Duration::from_secs(60);
+pub const PATIENCE: Duration = Duration::from_secs(60);
 
 pub struct Agent {
     session: Session,

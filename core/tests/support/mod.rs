@@ -3,6 +3,7 @@
 #![allow(dead_code, reason = "each test binary uses its own part of this")]
 
 use std::collections::HashMap;
+use std::fmt::Debug;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -10,22 +11,26 @@ use axum::Router;
 use axum::extract::{Request, State};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use surehand::{Config, Failure, Outcome, Session, Verdict, Verify};
+use surehand::{Config, ErrorCode, Failure, Outcome, Session, Verdict, Verify};
 use tokio::net::TcpListener;
+use tokio::sync::watch;
 use tokio::task::JoinHandle;
+use tokio::time::timeout;
 
 /// A browser that can reach loopback only.
 pub fn config() -> Config {
     Config::default()
         .browser_arg("--disable-gpu")
         .browser_arg("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost")
+        .home(concat!(env!("CARGO_TARGET_TMPDIR"), "/home"))
+        .upload_folders([std::env::temp_dir()])
         .strict(false)
 }
 
 #[derive(Default)]
 struct Served {
     pages: HashMap<String, String>,
-    requests: Vec<String>,
+    requests: watch::Sender<Vec<String>>,
 }
 
 /// Serves pages by path. In a page, `{{OTHER}}` is this same server as another site, and `{{HOME}}` as itself.
@@ -65,9 +70,26 @@ impl Site {
         format!("{}{path}", self.origin)
     }
 
+    /// The same server as another site.
+    pub fn other(&self, path: &str) -> String {
+        self.url(path).replace("127.0.0.1", "localhost")
+    }
+
+    /// Each request that has come, as `METHOD /path?query`.
+    pub fn requests(&self) -> Vec<String> {
+        self.served.lock().unwrap().requests.borrow().clone()
+    }
+
+    /// Waits for a request that begins like this.
+    pub async fn hears(&self, start: &str) {
+        let mut requests = self.served.lock().unwrap().requests.subscribe();
+        let heard = requests.wait_for(|all| all.iter().any(|request| request.starts_with(start)));
+        assert!(timeout(Duration::from_secs(60), heard).await.is_ok(), "no {start} in {:#?}", self.requests());
+    }
+
     /// How many requests have come whose `METHOD /path?query` begins like this.
     pub fn count(&self, start: &str) -> usize {
-        self.served.lock().unwrap().requests.iter().filter(|request| request.starts_with(start)).count()
+        self.requests().iter().filter(|request| request.starts_with(start)).count()
     }
 }
 
@@ -81,10 +103,10 @@ async fn answer(State(served): State<Arc<Mutex<Served>>>, request: Request) -> R
     let (path, query) = (request.uri().path().to_owned(), request.uri().query().unwrap_or_default().to_owned());
     let query: HashMap<_, _> = url::form_urlencoded::parse(query.as_bytes()).into_owned().collect();
     let (page, tries) = {
-        let mut served = served.lock().unwrap();
+        let served = served.lock().unwrap();
         let line = format!("{} {}", request.method(), request.uri());
-        served.requests.push(line.clone());
-        (served.pages.get(&path).cloned(), served.requests.iter().filter(|earlier| **earlier == line).count())
+        served.requests.send_modify(|all| all.push(line.clone()));
+        (served.pages.get(&path).cloned(), served.requests.borrow().iter().filter(|earlier| **earlier == line).count())
     };
     if query.contains_key("hang") {
         std::future::pending::<()>().await;
@@ -133,7 +155,11 @@ impl Browser {
     }
 
     pub async fn on(site: Site) -> Self {
-        Self { session: Session::launch_with(config()).await.unwrap(), site }
+        Self::configured(config(), site).await
+    }
+
+    pub async fn configured(config: Config, site: Site) -> Self {
+        Self { session: Session::launch_with(config).await.unwrap(), site }
     }
 
     pub async fn showing(html: &str) -> Self {
@@ -168,6 +194,15 @@ pub fn ref_in(snapshot: &str, written: &str) -> String {
     let (_, rest) =
         snapshot.split_once(&format!("{written} [")).unwrap_or_else(|| panic!("no {written} in:\n{snapshot}"));
     rest.split(']').next().unwrap().to_owned()
+}
+
+/// Asserts the error's code, and words of its message or hint. Returns all that it says.
+#[track_caller]
+pub fn refused<T: Debug>(result: Result<T, Failure>, code: ErrorCode, words: &str) -> String {
+    let failure = result.unwrap_err();
+    let said = failure.to_string();
+    assert!(failure.code() == code && said.starts_with("not_done") && said.contains(words), "{said}");
+    said
 }
 
 /// Assertions on the result of a call. Each returns the verify block, and prints it if it fails.

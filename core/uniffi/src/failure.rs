@@ -26,7 +26,8 @@ pub fn written(value: &impl serde::Serialize) -> String {
 impl SurehandError {
     pub(crate) fn of(outcome: String) -> Self {
         let Outcome { error, verify, .. } = read(&outcome);
-        let not_ok = || ErrorInfo { code: ErrorCode::NotOk, message: verify.reason.clone(), hint: None };
+        let not_ok =
+            || ErrorInfo { code: ErrorCode::NotOk, message: verify.reason.clone(), hint: None, retry_after_ms: None };
         Self::new(error.unwrap_or_else(not_ok), verify)
     }
 }

@@ -43,6 +43,16 @@ impl Session {
         self.0.events().map(|listener| Arc::new(Events(listener))).map_err(SurehandError::of)
     }
 
+    /// From now on each `Approval` event waits for `answerApproval`, and no dialog is shown on the desktop.
+    pub fn take_approvals(&self) -> Result<(), SurehandError> {
+        self.0.take_approvals().map_err(SurehandError::of)
+    }
+
+    /// Gives a person's answer to the request with that id. Never let a model answer.
+    pub fn answer_approval(&self, id: i64, is_approved: bool) {
+        self.0.answer_approval(id.cast_unsigned(), is_approved);
+    }
+
     /// Ends the browser, and waits until its profile is removed. Later calls fail with `Closed`.
     pub async fn shutdown(&self) -> Result<(), SurehandError> {
         answer(self.0.close()).await

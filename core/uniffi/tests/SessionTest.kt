@@ -1,12 +1,15 @@
 // What a Kotlin program relies on. A failed check ends it with an exception.
 
 import kotlinx.coroutines.cancelAndJoin
+import kotlinx.coroutines.coroutineScope
 import kotlinx.coroutines.launch
 import kotlinx.coroutines.runBlocking
 import surehand.*
 
 private const val PAGE = """data:text/html,<label>Name <input></label><button>Dead</button>
 <button onclick="this.after('Saved')">Save</button><button onclick="console.log('pressed')">Start</button>"""
+
+private val OFFLINE = listOf("--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND")
 
 private inline fun <reified E : SurehandException> thrownBy(call: () -> Unit): E =
     runCatching(call).exceptionOrNull().let { it as? E ?: error("expected ${E::class}, not $it") }
@@ -34,8 +37,18 @@ private suspend fun errorsAreTyped(session: Session) {
     check("timeout_ms" in thrownBy<SurehandException.InvalidRequest> { session.tabs(timeoutMs = -1) }.reason)
 }
 
+private suspend fun aPersonApproves() = coroutineScope {
+    val session = Session(Config(browserArgs = OFFLINE, approvals = ApprovalMode.ASK))
+    val events = session.events()
+    session.takeApprovals()
+    launch { for (answer in listOf(false, true)) session.answerApproval(events.nextOf<Event.Approval>().data.id, answer) }
+    thrownBy<SurehandException.Denied> { session.eval("1") }
+    check(session.eval("1").verify.risk?.approved == true)
+    session.shutdown()
+}
+
 fun main() = runBlocking {
-    val session = Session(Config(browserArgs = listOf("--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND")))
+    val session = Session(Config(browserArgs = OFFLINE))
     session.goto(PAGE)
     resultsAreTyped(session)
     errorsAreTyped(session)
@@ -48,5 +61,6 @@ fun main() = runBlocking {
 
     session.shutdown()
     thrownBy<SurehandException.Closed> { session.tabs() }
+    aPersonApproves()
     println("The Kotlin checks passed.")
 }

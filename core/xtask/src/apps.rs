@@ -2,6 +2,7 @@
 
 use std::path::{self, Path};
 
+use crate::browser::with_test_home;
 use crate::conda::Tool;
 use crate::shell::{Result, cargo, run};
 use crate::tools::{ensure_venv, in_venv};
@@ -12,7 +13,7 @@ pub fn test() -> Result {
     let gitea = Tool::ensure("gitea=1.25", "gitea")?;
     let venv = path::absolute(JUPYTER_VENV).unwrap_or_default();
     ensure_venv(&venv, Path::new("core/tests/apps/requirements.txt"))?;
-    run(cargo("test --workspace --locked --test apps -- --ignored --show-output")
+    run(with_test_home(&mut cargo("test --workspace --locked --test apps -- --ignored --show-output"))
         .env("GITEA", gitea.program)
         .env("JUPYTER_LAB", in_venv(&venv, "jupyter-lab", "").get_program()))
 }

@@ -5,6 +5,7 @@ use std::env::consts::{ARCH, DLL_PREFIX, DLL_SUFFIX, OS};
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
+use crate::browser::with_test_home;
 use crate::files;
 use crate::shell::{Profile, Result, command, run};
 use crate::tools::{node_tool, python_tool};
@@ -37,17 +38,19 @@ pub fn python(args: &str) -> Command {
 
 pub fn test_python() -> Result {
     run(&mut python("-m mypy.stubtest --mypy-config-file bindings-python/pyproject.toml surehand._native"))?;
-    run(python("-m pytest --quiet").arg(PYTHON_TESTS))
+    run(with_test_home(python("-m pytest --quiet").arg(PYTHON_TESTS)))
 }
 
 pub fn solve_miniwob() -> Result {
     let folders = [PYTHON_SOURCE, PYTHON_TESTS].map(|folder| path::absolute(folder).unwrap_or_default());
-    run(python_tool("python", "-m miniwob").env("PYTHONPATH", env::join_paths(folders).unwrap_or_default()))
+    run(with_test_home(
+        python_tool("python", "-m miniwob").env("PYTHONPATH", env::join_paths(folders).unwrap_or_default()),
+    ))
 }
 
 pub fn test_node() -> Result {
     run(&mut node_tool("tsc", "--project bindings-node/test/types"))?;
     let tests =
         files::within("bindings-node/test")?.into_iter().filter(|it| it.to_string_lossy().ends_with(".test.mjs"));
-    run(command("node", "--test --test-reporter spec --test-timeout 300000").args(tests))
+    run(with_test_home(command("node", "--test --test-reporter spec --test-timeout 300000").args(tests)))
 }

@@ -1,10 +1,11 @@
 //! Makes sure that there is a browser for surehand to find.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use crate::packages::{self, Package};
-use crate::shell::{Failure, Result, cargo, run, say};
+use crate::shell::{Failure, Profile, Result, cargo, run, say};
 use crate::{places, store};
 
 pub fn ensure() -> Result {
@@ -39,4 +40,11 @@ fn check_chosen(browser: &Path) -> Result {
 /// Ubuntu's package installs a snap, which cannot see the system's temporary folder and does not run in containers.
 fn packages_chromium_as_a_snap() -> bool {
     fs::read_to_string("/etc/os-release").is_ok_and(|release| release.lines().any(|line| line == "ID=ubuntu"))
+}
+
+/// Keeps a suite from the developer's own policy, vault and audit log, but not from a browser that is installed there.
+pub fn with_test_home(suite: &mut Command) -> &mut Command {
+    let is_in_home = |browser: &PathBuf| store::home().is_some_and(|home| browser.starts_with(home));
+    let browser = store::path_from_env(places::BROWSER_VARIABLE).or_else(|| places::any_browser().filter(is_in_home));
+    suite.env("SUREHAND_HOME", Profile::Debug.file("test-home")).envs(browser.map(|it| (places::BROWSER_VARIABLE, it)))
 }

@@ -3,6 +3,7 @@
 //! Every build here is of the whole workspace, with its tests. Cargo then picks one set of features, and builds each
 //! dependency once.
 
+use crate::browser::with_test_home;
 use crate::conda::Tool;
 use crate::shell::{Profile, Result, cargo, run};
 use crate::tools::{node_tool, python_tool};
@@ -48,7 +49,11 @@ pub struct Suite {
 }
 
 pub const SUITES: &[Suite] = &[
-    Suite { name: "rust", is_slow: false, run: || run(&mut cargo("test --workspace --locked --no-fail-fast")) },
+    Suite {
+        name: "rust",
+        is_slow: false,
+        run: || run(with_test_home(&mut cargo("test --workspace --locked --no-fail-fast"))),
+    },
     Suite { name: "python", is_slow: false, run: bindings::test_python },
     Suite { name: "node", is_slow: false, run: bindings::test_node },
     Suite { name: "apps", is_slow: true, run: apps::test },

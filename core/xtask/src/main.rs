@@ -17,7 +17,7 @@ mod tools;
 // The crate's own search for a browser, without the minutes that it takes to build the crate.
 #[path = "../../src/launch/places.rs"]
 mod places;
-#[path = "../../src/store.rs"]
+#[path = "../../src/store/home.rs"]
 mod store;
 
 use std::path::Path;
@@ -101,6 +101,7 @@ fn setup() -> Result {
     tools::ensure_rust_components()?;
     tools::ensure_node_packages()?;
     tools::ensure_python_packages()?;
+    tools::ensure_desktop()?;
     browser::ensure()
 }
 

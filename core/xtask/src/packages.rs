@@ -9,6 +9,8 @@ use crate::shell::{Failure, Result, command, is_on_path, run, succeeds};
 pub enum Package {
     Chromium,
     Jna,
+    /// A keychain, a dialog, a screen to show it on and a way to press its keys.
+    Desktop,
     Node,
     Python,
 }
@@ -20,6 +22,7 @@ struct Manager {
     refresh: Option<&'static str>,
     install: &'static str,
     chromium: &'static str,
+    desktop: &'static str,
     jna: &'static str,
     node: &'static str,
     python: &'static str,
@@ -31,6 +34,7 @@ const DNF: Manager = Manager {
     refresh: None,
     install: "install --assumeyes",
     chromium: "chromium",
+    desktop: "dbus-daemon gnome-keyring zenity xorg-x11-server-Xvfb xdotool",
     jna: "jna",
     node: "nodejs npm",
     python: "python3",
@@ -42,13 +46,20 @@ const MANAGERS: &[Manager] = &[
         refresh: Some("update --quiet"),
         install: "install --quiet --yes --no-install-recommends",
         chromium: "chromium fonts-liberation",
+        desktop: "dbus gnome-keyring zenity xvfb xdotool",
         jna: "libjna-java",
         python: "python3 python3-venv",
         ..DNF
     },
     DNF,
-    Manager { program: "pacman", install: "--sync --needed --noconfirm", python: "python", ..DNF },
-    Manager { program: "apk", install: "add", ..DNF },
+    Manager {
+        program: "pacman",
+        install: "--sync --needed --noconfirm",
+        python: "python",
+        desktop: "dbus gnome-keyring zenity xorg-server-xvfb xdotool",
+        ..DNF
+    },
+    Manager { program: "apk", install: "add", desktop: "dbus gnome-keyring zenity xvfb xdotool", ..DNF },
     Manager {
         program: "brew",
         needs_root: false,
@@ -66,6 +77,7 @@ pub fn install(package: Package) -> Result {
     let manager = manager.ok_or_else(|| Failure::new("found no package manager to install it with"))?;
     let names = match package {
         Package::Chromium => manager.chromium,
+        Package::Desktop => manager.desktop,
         Package::Jna => manager.jna,
         Package::Node => manager.node,
         Package::Python => manager.python,

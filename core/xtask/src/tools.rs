@@ -55,6 +55,17 @@ pub fn ensure_python_packages() -> Result {
     run(python_tool("python", "-m pip install --quiet --disable-pip-version-check --no-deps").arg(MINIWOB))
 }
 
+/// The tests of the keychain and of the approval dialog run on Linux, against the real ones.
+pub fn ensure_desktop() -> Result {
+    let find = || {
+        ["dbus-daemon", "gnome-keyring-daemon", "zenity", "Xvfb", "xdotool"].into_iter().all(is_on_path).then_some("")
+    };
+    match cfg!(target_os = "linux") {
+        true => ensure_program("gnome-keyring, with D-Bus, zenity, Xvfb and xdotool", Package::Desktop, find).map(drop),
+        false => Ok(()),
+    }
+}
+
 pub fn ensure_venv(venv: &Path, requirements: &Path) -> Result {
     // An environment stops working when the Python that made it is upgraded or removed.
     if !succeeds(&mut in_venv(venv, "python", "-m pip --version")) {

@@ -1,5 +1,8 @@
 //! The `surehand` command, run as its users run it.
 
+mod config;
+#[cfg(target_os = "linux")]
+mod desktop;
 mod exec;
 mod install;
 mod parity;
@@ -7,4 +10,7 @@ mod parity;
 mod processes;
 mod protocol;
 mod support;
+#[cfg(target_os = "linux")]
+mod terminal;
 mod usage;
+mod vault;

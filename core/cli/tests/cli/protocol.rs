@@ -5,12 +5,15 @@ use std::collections::BTreeSet;
 use boon::{Compiler, Schemas};
 use serde_json::{Map, Value, json};
 
-use crate::support::{Exec, goto, run, surehand};
+use crate::support::{Exec, Home, goto, run, serve, surehand};
 
 const PAGE: &str = "<input aria-label=Name><input type=checkbox aria-label=Gift>\
     <select aria-label=Size><option>S<option>M</select><button onclick=\"confirm('Sure?')\">Order</button>\
     <input type=file aria-label=Photo><a download=a.txt href=data:,a>Receipt</a>\
     <script>document.modelContext.registerTool({ name: 'count', description: 'Counts', execute: () => 1 })</script>";
+
+const LOGIN: &str = "<form onsubmit=\"this.outerHTML = '<button>Sign out</button>'; return false\">\
+    <input type=password aria-label=Password><button>Sign in</button></form><code>sk-live_9f8e7d6c5b4a3210</code>";
 
 struct Protocol(Value);
 
@@ -77,6 +80,8 @@ fn a_real_request_and_answer_of_every_operation_validate() {
     let folder = tempfile::tempdir().unwrap();
     let page = folder.path().join("page.html");
     std::fs::write(&page, PAGE).unwrap();
+    let (home, origin) = (Home::new(), serve(LOGIN));
+    std::fs::write(home.0.path().join("config.toml"), format!("services.shop.url = '{origin}'")).unwrap();
     let requests = [
         goto("<p>Before"),
         json!({ "op": "goto", "url": format!("file://{}", page.display()) }),
@@ -132,8 +137,18 @@ fn a_real_request_and_answer_of_every_operation_validate() {
         json!({ "op": "tabs" }),
         json!({ "op": "switch_tab", "tab": "t1" }),
         json!({ "op": "close_tab", "tab": "t2" }),
+        json!({ "op": "goto", "url": origin }),
+        json!({ "op": "detect_wall" }),
+        json!({ "op": "vault_capture", "target": "css=code", "name": "shop" }),
+        json!({ "op": "vault_list" }),
+        json!({ "op": "fill_secret", "target": "Password", "name": "shop" }),
+        json!({ "op": "login", "name": "shop" }),
+        json!({ "op": "api_detect" }),
+        json!({ "op": "api", "service": "shop", "path": "/" }),
     ];
-    let (protocol, mut exec) = (Protocol::printed(), Exec::start());
+    let protocol = Protocol::printed();
+    let mut exec =
+        Exec::start_with(|it| home.apply(it).args(["--allow-schemes=file", "--upload-folders"]).arg(folder.path()));
     let mut untried: BTreeSet<_> = protocol.operations().keys().map(String::as_str).collect();
     for request in requests {
         let (answer, op) = (exec.ask(request.clone()), request["op"].as_str().unwrap());

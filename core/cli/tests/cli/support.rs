@@ -13,11 +13,13 @@ use tempfile::TempDir;
 /// Only a test that fails waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(60);
 
-/// For a browser that can reach no host.
-pub const BROWSER_ARGS: [&str; 2] = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND"];
+/// For a browser that can reach loopback only.
+pub const BROWSER_ARGS: [&str; 2] = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"];
 
 pub fn surehand() -> Command {
-    Command::new(env!("CARGO_BIN_EXE_surehand"))
+    let mut command = Command::new(env!("CARGO_BIN_EXE_surehand"));
+    command.env("SUREHAND_HOME", concat!(env!("CARGO_TARGET_TMPDIR"), "/home"));
+    command
 }
 
 /// How a command ended, and what it wrote.
@@ -34,6 +36,66 @@ pub fn run(command: &mut Command) -> Ran {
     Ran { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
 }
 
+impl Ran {
+    /// What it printed. It must have run.
+    #[track_caller]
+    pub fn output(self) -> String {
+        assert_eq!(self.code, Some(0), "{self:#?}");
+        self.stdout
+    }
+
+    #[track_caller]
+    pub fn assert_refused(self, words: &str) {
+        assert!(
+            self.code == Some(2) && self.stdout.is_empty() && self.stderr.contains(words),
+            "no {words:?} in {self:#?}"
+        );
+    }
+}
+
+/// A user's home, with its vault in a file.
+pub struct Home(pub TempDir);
+
+impl Home {
+    pub fn new() -> Self {
+        Self(TempDir::new().expect("a temporary folder"))
+    }
+
+    pub fn apply<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+        command
+            .env("SUREHAND_HOME", self.0.path())
+            .envs([("SUREHAND_VAULT", "file"), ("SUREHAND_VAULT_PASSPHRASE", "a phrase")])
+    }
+
+    /// Its arguments are the words of `line`.
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = surehand();
+        self.apply(command.args(line.split(' ')));
+        command
+    }
+
+    pub fn run(&self, line: &str) -> Ran {
+        run(&mut self.command(line))
+    }
+}
+
+pub fn run_with_input(command: &mut Command, input: &str) -> Ran {
+    let (reader, mut writer) = std::io::pipe().expect("a pipe");
+    writer.write_all(input.as_bytes()).expect("room in the pipe");
+    drop(writer);
+    run(command.stdin(reader))
+}
+
+/// Answers every request with this page until the tests end, and returns its origin.
+pub fn serve(html: &'static str) -> String {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().expect("a runtime");
+    let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).expect("a port");
+    let origin = format!("http://{}", listener.local_addr().expect("an address"));
+    let app = axum::Router::new().fallback(axum::response::Html(html));
+    thread::spawn(move || runtime.block_on(axum::serve(listener, app).into_future()));
+    origin
+}
+
 pub fn names_in(folder: &Path) -> Vec<String> {
     let entries = folder.read_dir().expect("a readable folder").flatten();
     entries.map(|entry| entry.file_name().to_string_lossy().into()).collect()
@@ -44,7 +106,7 @@ pub fn goto(html: &str) -> Value {
     json!({ "op": "goto", "url": format!("data:text/html,{html}") })
 }
 
-/// A running `surehand exec`, whose browser can reach no host.
+/// A running `surehand exec`, whose browser can reach loopback only.
 pub struct Exec {
     pub process: Child,
     /// Its temporary folder.

@@ -2,11 +2,9 @@
 
 use std::fmt::Display;
 use std::io::{self, Read, Write};
-use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
-use ureq::tls::TlsConfig;
 use ureq::{Agent, Body};
 
 use super::InstallOptions;
@@ -61,10 +59,7 @@ pub(super) struct Client<'a> {
 
 impl<'a> Client<'a> {
     pub fn new(options: &'a InstallOptions) -> Self {
-        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds far faster than aws-lc")]
-        let ring = Arc::new(rustls::crypto::ring::default_provider());
-        let config = Agent::config_builder()
-            .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(ring).build())
+        let config = crate::http::agent()
             // The index has no checksums, so TLS is all that vouches for the archive: never step down from it.
             .https_only(!options.index_url.starts_with("http://"))
             .timeout_connect(Some(PATIENCE))

@@ -98,7 +98,7 @@ fn install_in(installs: &Path, options: &InstallOptions, is_cancelled: &dyn Fn()
     }
 
     // Beside the destination, so that one rename completes the install.
-    let staging = fs::create_dir_all(installs)
+    let staging = crate::store::make_private_folder(installs)
         .and_then(|()| Scratch::new_in(installs))
         .map_err(|error| cannot_write(installs, error))?;
     scratch::sweep(installs);

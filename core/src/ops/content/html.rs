@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::escaping::defuse;
-use super::masked;
 use super::paging::{Budget, Progress};
 use crate::call::options;
 use crate::error::Result;
@@ -85,12 +84,12 @@ impl Task for Html {
 }
 
 fn write(tokens: Vec<Token>, secrets: &Secrets) -> String {
-    let escape = |text: String| masked(text, secrets).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    let escape = |text: String| secrets.masked(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
     let (mut html, mut open) = (String::new(), Vec::<String>::new());
     for token in tokens {
         match token {
             Token::Text(code) if open.last().is_some_and(|tag| RAW_TEXT_TAGS.contains(&&**tag)) => {
-                html.push_str(&masked(code, secrets));
+                html.push_str(&secrets.masked(code));
             }
             Token::Text(text) => html.push_str(&escape(text)),
             Token::Start { tag, attributes } => {

@@ -20,7 +20,6 @@ pub use html::{Html, Markup};
 pub use pdf::{Paper, Pdf, PdfFile};
 pub use propose_locator::{ProposeLocator, ProposedLocator};
 pub use query::{MatchedElement, Matches, Query};
-use serde_json::Value;
 pub use tables::Table;
 
 use super::Context;
@@ -29,7 +28,6 @@ use crate::error::Result;
 pub use crate::locate::LocatorBasis;
 use crate::locate::{Element, Purpose};
 use crate::model::Target;
-use crate::redact::Secrets;
 
 impl Context<'_> {
     /// The element that a read is narrowed to, if it is.
@@ -39,11 +37,4 @@ impl Context<'_> {
             None => Ok(None),
         }
     }
-}
-
-/// Every answer is masked on its way out, but by then a password may have been escaped, or cut in two.
-fn masked(text: String, secrets: &Secrets) -> String {
-    let mut value = Value::String(text);
-    secrets.scrub_json(&mut value, false);
-    if let Value::String(text) = value { text } else { String::new() }
 }

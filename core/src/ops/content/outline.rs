@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::masked;
 use crate::browser::{Document, FrameId, Tab};
 use crate::error::{Error, ErrorCode, Result};
 use crate::locate::{Element, Reach};
@@ -218,13 +217,13 @@ impl Builder<'_> {
             }
         }
         for child in &mut parent.children {
-            child.label = masked(std::mem::take(&mut child.label), self.secrets);
+            child.label = self.secrets.masked(std::mem::take(&mut child.label));
         }
     }
 
     fn build(&mut self, mut node: Node, tokens: &mut std::vec::IntoIter<Token>, depth: usize) -> Node {
         node.kind = Kind::of(&node.tag, &node.role);
-        node.url = node.url.filter(|url| url.len() <= LONGEST_URL).map(|url| masked(url, self.secrets));
+        node.url = node.url.filter(|url| url.len() <= LONGEST_URL).map(|url| self.secrets.masked(url));
         self.fill(&mut node, tokens, depth);
         match node.frame.take().map(|frame| self.frames.remove(&frame)) {
             Some(Some(inner)) => self.fill(&mut node, &mut inner.into_iter(), depth),

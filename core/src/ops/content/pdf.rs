@@ -13,7 +13,9 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::{FilePath, Outcome, from_base64, quote, to_base64};
 use crate::operation::operation;
 use crate::ops::context::{count, observed};
+use crate::ops::veiling::Veil;
 use crate::ops::{Compact, Context, Task};
+use crate::policy::check_saving;
 
 const MM_IN_AN_INCH: f64 = 25.4;
 
@@ -109,14 +111,20 @@ impl Task for Pdf {
             data: Vec<u8>,
         }
         let (params, path) = (self.params()?, self.path.as_deref().map(destination).transpose()?);
+        path.iter().try_for_each(|path| check_saving(path, &context.engine.homes))?;
         let tab = context.tab().await?;
-        tab.parsed_documents().await?;
+        let veil = Veil::over(context, &tab).await?;
         let Printed { data: bytes } = tab.call(params).await.map_err(|error| match error.code {
             ErrorCode::Protocol if error.message.contains("Page range") => {
                 invalid(error.message, "give pages that there are, as 1-3, 5")
             }
             _ => error,
         })?;
+        veil.lift().await?;
+        // Its title and its links are not drawn.
+        if !context.engine.secrets().places_in(&bytes).is_empty() {
+            return Err(Error::new(ErrorCode::Denied, "the PDF would hold a secret, in a link or in its title"));
+        }
         let mut reason = format!("the PDF has {}", count(bytes.len(), "byte"));
         if let Some(path) = &path {
             save(path.clone(), bytes.clone()).await?;

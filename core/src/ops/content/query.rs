@@ -7,7 +7,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::masked;
 use crate::browser::Handle;
 use crate::call::{Call, options};
 use crate::error::{Error, ErrorCode, Result};
@@ -125,11 +124,11 @@ impl Task for Query {
                 return Err(bad_selector(&self.selector));
             }
             let stamp = Stamp { refs: &context.engine.refs, document: &document, identities: &found.identities };
-            let told = |(name, value)| (name, clip(&masked(value, &secrets), LONGEST_ATTRIBUTE));
+            let told = |(name, value)| (name, clip(&secrets.masked(value), LONGEST_ATTRIBUTE));
             let select = |Match { handle, tag, text, hidden, attributes }| MatchedElement {
                 reference: format!("e{}", stamp.number(handle)),
                 tag,
-                text: clip(&masked(text, &secrets), LONGEST_TEXT),
+                text: clip(&secrets.masked(text), LONGEST_TEXT),
                 hidden,
                 attributes: attributes.into_iter().map(told).collect(),
             };

@@ -14,6 +14,7 @@ use crate::model::{FilePath, OptionalJson, Outcome, Verdict, Verify};
 use crate::operation::operation;
 use crate::ops::context::{observed, verified};
 use crate::ops::{Compact, Context, Task};
+use crate::policy::check_saving;
 use crate::redact::MASK;
 
 /// Each origin takes a page load.
@@ -71,6 +72,7 @@ impl Task for ExportState {
                 format!("the browser has {}{masked}", state.describe()),
             );
         };
+        check_saving(&path, &context.engine.homes)?;
         let reason = format!("{} holds {}", name_of(&path), state.describe());
         state.save(path).await?;
         verified(ExportedState { state: None }, reason)

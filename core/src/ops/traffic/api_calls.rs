@@ -101,7 +101,7 @@ impl Task for ApiCalls {
                 .with_hint("api_calls with no filter lists those that are kept"));
         }
         let (mut calls, mut unsearched) = (Vec::new(), 0);
-        while calls.len() < self.limit.unwrap_or(CALLS_LISTED) && Instant::now() < context.deadline {
+        while calls.len() < self.limit.unwrap_or(CALLS_LISTED) && Instant::now() < context.deadline() {
             let Some(mut exchange) = unread.pop() else { break };
             exchange.url = context.engine.secrets().scrub_body(&exchange.url);
             let bodies = [tab.body(&exchange, Part::Request).await?, tab.body(&exchange, Part::Response).await?];

@@ -89,6 +89,9 @@ impl MockRequests {
 impl Task for MockRequests {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
         let answer = self.answer()?;
+        if answer.redirects() {
+            context.check_no_secret_is_held("a mocked redirect").await?;
+        }
         let fate = format!("are mocked with HTTP {}", answer.status);
         add(context, Route::new(self.url, self.method, self.times, Some(answer))?, &fate).await
     }

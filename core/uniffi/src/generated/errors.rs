@@ -6,76 +6,100 @@ use super::types::*;
 #[derive(Debug, uniffi::Error)]
 pub enum SurehandError {
     /// The request is malformed, or names an unknown operation, field, key or selector.
-    InvalidRequest { reason: String, hint: Option<String>, verify: Verify },
+    InvalidRequest { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// Nothing matches the target, or there is no such tab, option, dialog or history entry.
-    NotFound { reason: String, hint: Option<String>, verify: Verify },
+    NotFound { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// Several elements match the target equally well.
-    Ambiguous { reason: String, hint: Option<String>, verify: Verify },
+    Ambiguous { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// The element that the ref stood for is gone, and no single other one has its identity.
-    Stale { reason: String, hint: Option<String>, verify: Verify },
+    Stale { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// The element is there, but a person could not see it.
-    NotVisible { reason: String, hint: Option<String>, verify: Verify },
+    NotVisible { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// Something else would receive the input.
-    Covered { reason: String, hint: Option<String>, verify: Verify },
+    Covered { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// The element is disabled.
-    Disabled { reason: String, hint: Option<String>, verify: Verify },
+    Disabled { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// The element takes no such input, or is read-only.
-    NotEditable { reason: String, hint: Option<String>, verify: Verify },
+    NotEditable { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// A native dialog blocks the page.
-    DialogOpen { reason: String, hint: Option<String>, verify: Verify },
+    DialogOpen { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// The deadline passed.
-    Timeout { reason: String, hint: Option<String>, verify: Verify },
+    Timeout { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// The tab or the browser died.
-    Crashed { reason: String, hint: Option<String>, verify: Verify },
+    Crashed { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// No browser is installed where surehand looked.
-    BrowserNotFound { reason: String, hint: Option<String>, verify: Verify },
+    BrowserNotFound { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// The browser was found but did not start.
-    LaunchFailed { reason: String, hint: Option<String>, verify: Verify },
+    LaunchFailed { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// A browser could not be downloaded or unpacked.
-    InstallFailed { reason: String, hint: Option<String>, verify: Verify },
+    InstallFailed { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// The script given to `eval` threw.
-    Script { reason: String, hint: Option<String>, verify: Verify },
+    Script { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
+    /// The session or the tab is read-only.
+    ReadOnly { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
+    /// The policy forbids it, or no person approved it.
+    Denied { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
+    /// There have been too many actions. `retry_after_ms` says when the next may come.
+    RateLimited { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
+    /// A CAPTCHA, an abuse notice or a step of a login stands in the way, and is for a person to clear.
+    NeedsHuman { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
+    /// An option, an environment variable or `config.toml` is wrong. The session does nothing.
+    InvalidConfig { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
+    /// The vault is locked, damaged or not there, or a secret's source gave nothing.
+    VaultUnavailable { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
+    /// A file of surehand's own, such as the audit log, cannot be read or written.
+    Storage { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
+    /// A service's API cannot be reached.
+    Unreachable { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// The input is past a stated limit.
-    LimitExceeded { reason: String, hint: Option<String>, verify: Verify },
+    LimitExceeded { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// surehand cannot do this here.
-    Unsupported { reason: String, hint: Option<String>, verify: Verify },
+    Unsupported { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// The call was cancelled.
-    Cancelled { reason: String, hint: Option<String>, verify: Verify },
+    Cancelled { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// The session is closed.
-    Closed { reason: String, hint: Option<String>, verify: Verify },
+    Closed { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// The browser refused a command, or answered in a way that surehand does not understand.
-    Protocol { reason: String, hint: Option<String>, verify: Verify },
+    Protocol { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// surehand has a bug: it panicked.
-    Internal { reason: String, hint: Option<String>, verify: Verify },
+    Internal { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// The call was carried out and its verdict is not ok. Only the strict, typed methods return this.
-    NotOk { reason: String, hint: Option<String>, verify: Verify },
+    NotOk { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
 }
 
 impl SurehandError {
-    pub(crate) fn new(ErrorInfo { code, message: reason, hint }: ErrorInfo, verify: Verify) -> Self {
+    pub(crate) fn new(ErrorInfo { code, message: reason, hint, retry_after_ms }: ErrorInfo, verify: Verify) -> Self {
         match code {
-            ErrorCode::InvalidRequest => Self::InvalidRequest { reason, hint, verify },
-            ErrorCode::NotFound => Self::NotFound { reason, hint, verify },
-            ErrorCode::Ambiguous => Self::Ambiguous { reason, hint, verify },
-            ErrorCode::Stale => Self::Stale { reason, hint, verify },
-            ErrorCode::NotVisible => Self::NotVisible { reason, hint, verify },
-            ErrorCode::Covered => Self::Covered { reason, hint, verify },
-            ErrorCode::Disabled => Self::Disabled { reason, hint, verify },
-            ErrorCode::NotEditable => Self::NotEditable { reason, hint, verify },
-            ErrorCode::DialogOpen => Self::DialogOpen { reason, hint, verify },
-            ErrorCode::Timeout => Self::Timeout { reason, hint, verify },
-            ErrorCode::Crashed => Self::Crashed { reason, hint, verify },
-            ErrorCode::BrowserNotFound => Self::BrowserNotFound { reason, hint, verify },
-            ErrorCode::LaunchFailed => Self::LaunchFailed { reason, hint, verify },
-            ErrorCode::InstallFailed => Self::InstallFailed { reason, hint, verify },
-            ErrorCode::ScriptError => Self::Script { reason, hint, verify },
-            ErrorCode::LimitExceeded => Self::LimitExceeded { reason, hint, verify },
-            ErrorCode::Unsupported => Self::Unsupported { reason, hint, verify },
-            ErrorCode::Cancelled => Self::Cancelled { reason, hint, verify },
-            ErrorCode::Closed => Self::Closed { reason, hint, verify },
-            ErrorCode::Protocol => Self::Protocol { reason, hint, verify },
-            ErrorCode::Internal => Self::Internal { reason, hint, verify },
-            ErrorCode::NotOk => Self::NotOk { reason, hint, verify },
+            ErrorCode::InvalidRequest => Self::InvalidRequest { reason, hint, retry_after_ms, verify },
+            ErrorCode::NotFound => Self::NotFound { reason, hint, retry_after_ms, verify },
+            ErrorCode::Ambiguous => Self::Ambiguous { reason, hint, retry_after_ms, verify },
+            ErrorCode::Stale => Self::Stale { reason, hint, retry_after_ms, verify },
+            ErrorCode::NotVisible => Self::NotVisible { reason, hint, retry_after_ms, verify },
+            ErrorCode::Covered => Self::Covered { reason, hint, retry_after_ms, verify },
+            ErrorCode::Disabled => Self::Disabled { reason, hint, retry_after_ms, verify },
+            ErrorCode::NotEditable => Self::NotEditable { reason, hint, retry_after_ms, verify },
+            ErrorCode::DialogOpen => Self::DialogOpen { reason, hint, retry_after_ms, verify },
+            ErrorCode::Timeout => Self::Timeout { reason, hint, retry_after_ms, verify },
+            ErrorCode::Crashed => Self::Crashed { reason, hint, retry_after_ms, verify },
+            ErrorCode::BrowserNotFound => Self::BrowserNotFound { reason, hint, retry_after_ms, verify },
+            ErrorCode::LaunchFailed => Self::LaunchFailed { reason, hint, retry_after_ms, verify },
+            ErrorCode::InstallFailed => Self::InstallFailed { reason, hint, retry_after_ms, verify },
+            ErrorCode::ScriptError => Self::Script { reason, hint, retry_after_ms, verify },
+            ErrorCode::ReadOnly => Self::ReadOnly { reason, hint, retry_after_ms, verify },
+            ErrorCode::Denied => Self::Denied { reason, hint, retry_after_ms, verify },
+            ErrorCode::RateLimited => Self::RateLimited { reason, hint, retry_after_ms, verify },
+            ErrorCode::NeedsHuman => Self::NeedsHuman { reason, hint, retry_after_ms, verify },
+            ErrorCode::InvalidConfig => Self::InvalidConfig { reason, hint, retry_after_ms, verify },
+            ErrorCode::VaultUnavailable => Self::VaultUnavailable { reason, hint, retry_after_ms, verify },
+            ErrorCode::Storage => Self::Storage { reason, hint, retry_after_ms, verify },
+            ErrorCode::Unreachable => Self::Unreachable { reason, hint, retry_after_ms, verify },
+            ErrorCode::LimitExceeded => Self::LimitExceeded { reason, hint, retry_after_ms, verify },
+            ErrorCode::Unsupported => Self::Unsupported { reason, hint, retry_after_ms, verify },
+            ErrorCode::Cancelled => Self::Cancelled { reason, hint, retry_after_ms, verify },
+            ErrorCode::Closed => Self::Closed { reason, hint, retry_after_ms, verify },
+            ErrorCode::Protocol => Self::Protocol { reason, hint, retry_after_ms, verify },
+            ErrorCode::Internal => Self::Internal { reason, hint, retry_after_ms, verify },
+            ErrorCode::NotOk => Self::NotOk { reason, hint, retry_after_ms, verify },
         }
     }
 
@@ -96,6 +120,14 @@ impl SurehandError {
             | Self::LaunchFailed { reason, .. }
             | Self::InstallFailed { reason, .. }
             | Self::Script { reason, .. }
+            | Self::ReadOnly { reason, .. }
+            | Self::Denied { reason, .. }
+            | Self::RateLimited { reason, .. }
+            | Self::NeedsHuman { reason, .. }
+            | Self::InvalidConfig { reason, .. }
+            | Self::VaultUnavailable { reason, .. }
+            | Self::Storage { reason, .. }
+            | Self::Unreachable { reason, .. }
             | Self::LimitExceeded { reason, .. }
             | Self::Unsupported { reason, .. }
             | Self::Cancelled { reason, .. }

@@ -1048,10 +1048,11 @@ impl Session {
     }
 
     /// Opens a tab and makes it the current one.
-    #[uniffi::method(default(url = None, expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(url = None, read_only = false, expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn new_tab(
         &self,
         url: Option<String>,
+        read_only: bool,
         expect_text: Option<String>,
         expect_gone: Option<Target>,
         expect_url: Option<String>,
@@ -1065,6 +1066,7 @@ impl Session {
     ) -> Result<TabInfoOutcome, SurehandError> {
         let arguments = [
             ("url", json!(url)),
+            ("read_only", json!(read_only)),
             ("expect_text", json!(expect_text)),
             ("expect_gone", json!(expect_gone)),
             ("expect_url", json!(expect_url)),
@@ -1266,6 +1268,186 @@ impl Session {
         let arguments =
             [("url", json!(url)), ("tab", json!(tab)), ("timeout_ms", json!(timeout_ms)), ("strict", json!(strict))];
         self.request("clear_routes", arguments).await
+    }
+
+    /// Calls a service's official API with a key from the vault, which goes to that API's own host and nowhere else.
+    #[uniffi::method(default(method = None, query = None, body = None, name = None, max_chars = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn api(
+        &self,
+        service: String,
+        path: String,
+        method: Option<String>,
+        query: Option<std::collections::HashMap<String, Json>>,
+        body: Option<Json>,
+        name: Option<String>,
+        max_chars: Option<i64>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<ApiAnswerOutcome, SurehandError> {
+        let arguments = [
+            ("service", json!(service)),
+            ("path", json!(path)),
+            ("method", json!(method)),
+            ("query", json!(query)),
+            ("body", json!(body)),
+            ("name", json!(name)),
+            ("max_chars", json!(max_chars)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("api", arguments).await
+    }
+
+    /// Says whether a site has an official API that `api` can call, and which secrets are bound to that.
+    #[uniffi::method(default(url = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn api_detect(
+        &self,
+        url: Option<String>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<DetectedApiOutcome, SurehandError> {
+        let arguments =
+            [("url", json!(url)), ("tab", json!(tab)), ("timeout_ms", json!(timeout_ms)), ("strict", json!(strict))];
+        self.request("api_detect", arguments).await
+    }
+
+    /// Signs in with a password from the vault, and then a TOTP code. It finds the form by itself, on one page or
+    /// several. It is `verified` only if `expect` holds, or else the page offers to sign out or names the user.
+    #[uniffi::method(default(username = None, totp = None, url = None, username_field = None, password_field = None, code_field = None, submit = None, expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn login(
+        &self,
+        name: String,
+        username: Option<String>,
+        totp: Option<String>,
+        url: Option<String>,
+        username_field: Option<Target>,
+        password_field: Option<Target>,
+        code_field: Option<Target>,
+        submit: Option<Target>,
+        expect_text: Option<String>,
+        expect_gone: Option<Target>,
+        expect_url: Option<String>,
+        expect_visible: Option<Target>,
+        expect_request: Option<ExpectedRequest>,
+        expect_download: Option<String>,
+        dialog: Option<DialogAnswer>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<StepsOutcome, SurehandError> {
+        let arguments = [
+            ("name", json!(name)),
+            ("username", json!(username)),
+            ("totp", json!(totp)),
+            ("url", json!(url)),
+            ("username_field", json!(username_field)),
+            ("password_field", json!(password_field)),
+            ("code_field", json!(code_field)),
+            ("submit", json!(submit)),
+            ("expect_text", json!(expect_text)),
+            ("expect_gone", json!(expect_gone)),
+            ("expect_url", json!(expect_url)),
+            ("expect_visible", json!(expect_visible)),
+            ("expect_request", json!(expect_request)),
+            ("expect_download", json!(expect_download)),
+            ("dialog", json!(dialog)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("login", arguments).await
+    }
+
+    /// Fills a field with a secret from the vault, or with the present code of a TOTP seed. Its value is never told.
+    #[uniffi::method(default(expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn fill_secret(
+        &self,
+        target: Target,
+        name: String,
+        expect_text: Option<String>,
+        expect_gone: Option<Target>,
+        expect_url: Option<String>,
+        expect_visible: Option<Target>,
+        expect_request: Option<ExpectedRequest>,
+        expect_download: Option<String>,
+        dialog: Option<DialogAnswer>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<Outcome, SurehandError> {
+        let arguments = [
+            ("target", json!(target)),
+            ("name", json!(name)),
+            ("expect_text", json!(expect_text)),
+            ("expect_gone", json!(expect_gone)),
+            ("expect_url", json!(expect_url)),
+            ("expect_visible", json!(expect_visible)),
+            ("expect_request", json!(expect_request)),
+            ("expect_download", json!(expect_download)),
+            ("dialog", json!(dialog)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("fill_secret", arguments).await
+    }
+
+    /// Lists the secrets that `login`, `fill_secret` and `api` can use, without their values.
+    #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
+    pub async fn vault_list(
+        &self,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<SecretListOutcome, SurehandError> {
+        let arguments = [("tab", json!(tab)), ("timeout_ms", json!(timeout_ms)), ("strict", json!(strict))];
+        self.request("vault_list", arguments).await
+    }
+
+    /// Moves a value that the page shows, such as a new API key or a TOTP seed, into the vault. It is masked from
+    /// then on. To keep it unseen, run this in one `batch` with the click that makes the page show it.
+    #[uniffi::method(default(totp = false, origins = None, username = None, pattern = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn vault_capture(
+        &self,
+        target: Target,
+        name: String,
+        totp: bool,
+        origins: Option<Vec<String>>,
+        username: Option<String>,
+        pattern: Option<String>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<SecretInfoOutcome, SurehandError> {
+        let arguments = [
+            ("target", json!(target)),
+            ("name", json!(name)),
+            ("totp", json!(totp)),
+            ("origins", json!(origins)),
+            ("username", json!(username)),
+            ("pattern", json!(pattern)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("vault_capture", arguments).await
+    }
+
+    /// Says whether a CAPTCHA, an abuse notice or a login form stands in the way. It never solves or evades one.
+    #[uniffi::method(default(wait = false, tab = None, timeout_ms = None, strict = None))]
+    pub async fn detect_wall(
+        &self,
+        wait: bool,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<WallFoundOutcome, SurehandError> {
+        let arguments =
+            [("wait", json!(wait)), ("tab", json!(tab)), ("timeout_ms", json!(timeout_ms)), ("strict", json!(strict))];
+        self.request("detect_wall", arguments).await
     }
 
     /// Gives the cookies and local storage of every site that the session has been at, in Playwright's format.

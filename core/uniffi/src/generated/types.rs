@@ -14,13 +14,13 @@ pub struct Config {
     #[uniffi(default = [])]
     pub browser_args: Vec<String>,
     /// Whether the browser runs without a window. It does by default.
-    #[serde(default)]
-    #[uniffi(default = true)]
-    pub headless: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub headless: Option<bool>,
     /// The deadline of a call that names none: 10 s by default.
-    #[serde(default)]
-    #[uniffi(default = 10000)]
-    pub timeout_ms: i64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub timeout_ms: Option<i64>,
     /// Whether the typed methods turn an outcome that is not ok into an error. They do by default.
     #[serde(default)]
     #[uniffi(default = true)]
@@ -33,6 +33,87 @@ pub struct Config {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub proxy: Option<Proxy>,
+    /// The folder of `config.toml`, the vault and the audit log. The policy in `SUREHAND_HOME` holds all the same.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub home: Option<String>,
+    /// Where the vault is kept: `keychain` by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub vault: Option<VaultKind>,
+    /// The passphrase of a vault in a file. `config.toml` does not take this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub vault_passphrase: Option<String>,
+    /// Secrets that are kept outside the vault, by name.
+    #[serde(default)]
+    #[uniffi(default)]
+    pub secrets: std::collections::HashMap<String, SecretSource>,
+    /// More services for `api`, by name.
+    #[serde(default)]
+    #[uniffi(default)]
+    pub services: std::collections::HashMap<String, Service>,
+    /// How long a person has to approve an action: 2 minutes by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub approval_timeout_ms: Option<i64>,
+    /// Whether edits are refused, and no write leaves the browser.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub read_only: Option<bool>,
+    /// The addresses at which a POST or a socket only reads, and so passes in read-only mode: `/search`,
+    /// `https://example.com/api/*/query`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub read_only_allow: Option<Vec<String>>,
+    /// What becomes of a risky action: `flag` by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub approvals: Option<ApprovalMode>,
+    /// Domains on which all input is risky, besides the built-in banks and payment sites.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub ask_domains: Option<Vec<String>>,
+    /// More words that make a control or its destination risky.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub risky_words: Option<Vec<String>>,
+    /// The only domains that requests may go to, each with its subdomains.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub allow_domains: Option<Vec<String>>,
+    /// Domains that no request may go to, each with its subdomains.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub deny_domains: Option<Vec<String>>,
+    /// Which of the schemes `file`, `chrome` and `javascript` may be gone to: none by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub allow_schemes: Option<Vec<String>>,
+    /// Whether keys that close a tab or the browser may be pressed: not by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub allow_closing_keys: Option<bool>,
+    /// The folders that files may be uploaded from: the working folder by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub upload_folders: Option<Vec<String>>,
+    /// Whether a password field takes only a secret from the vault.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub vault_only_passwords: Option<bool>,
+    /// The most actions in any minute: no limit by default. Reads never count.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub actions_per_minute: Option<i64>,
+    /// The same for each tab.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub tab_actions_per_minute: Option<i64>,
+    /// How quickly actions follow each other: `fast` by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub pace: Option<Pace>,
     /// A preset of the next four options, such as `iPhone 15`, `Pixel 7`, `iPad Mini landscape` or `Desktop`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
@@ -118,6 +199,9 @@ pub enum Event {
     /// A tab has crashed.
     #[serde(rename = "crash")]
     Crash { data: TabEvent },
+    /// A person is being asked to approve an action.
+    #[serde(rename = "approval")]
+    Approval { data: ApprovalRequest },
     /// The listener fell more than 10,000 events behind, and old ones were dropped: console entries and responses
     /// first.
     #[serde(rename = "missed")]
@@ -129,6 +213,19 @@ pub enum Event {
 pub struct Outcome {
     /// Whether the verdict is ok.
     pub ok: bool,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct ApiAnswerOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: ApiAnswer,
     /// Why the call was cut short.
     pub error: Option<ErrorInfo>,
     /// What really happened.
@@ -181,6 +278,19 @@ pub struct DescriptionOutcome {
     pub ok: bool,
     /// What the operation returns.
     pub data: Description,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct DetectedApiOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: DetectedApi,
     /// Why the call was cut short.
     pub error: Option<ErrorInfo>,
     /// What really happened.
@@ -371,6 +481,32 @@ pub struct SavedFileOutcome {
 
 /// The answer to a call.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct SecretInfoOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: SecretInfo,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct SecretListOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: SecretList,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct SessionStatusOutcome {
     /// Whether the verdict is ok.
     pub ok: bool,
@@ -415,6 +551,19 @@ pub struct TabListOutcome {
     pub ok: bool,
     /// What the operation returns.
     pub data: TabList,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct WallFoundOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: WallFound,
     /// Why the call was cut short.
     pub error: Option<ErrorInfo>,
     /// What really happened.
@@ -978,6 +1127,10 @@ pub struct TabInfo {
     #[serde(default)]
     #[uniffi(default = false)]
     pub current: bool,
+    /// Whether it, or the tab that opened it, was opened as read-only.
+    #[serde(default)]
+    #[uniffi(default = false)]
+    pub read_only: bool,
 }
 
 /// The downloads of a tab.
@@ -1076,6 +1229,97 @@ pub struct Request {
     #[serde(default)]
     #[uniffi(default = false)]
     pub mocked: bool,
+    /// Whether the policy kept it from leaving.
+    #[serde(default)]
+    #[uniffi(default = false)]
+    pub blocked: bool,
+}
+
+/// What a service answered.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct ApiAnswer {
+    /// Its HTTP status.
+    pub status: i64,
+    /// Its body, as JSON if it is that; over the budget, the start of its text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub body: Option<Json>,
+    /// Whether it was over `max_chars`, and was cut.
+    #[serde(default)]
+    #[uniffi(default = false)]
+    pub truncated: bool,
+    /// Those of its headers that say where or when to go on: `link`, `location` and `retry-after`.
+    #[serde(default)]
+    #[uniffi(default)]
+    pub headers: std::collections::HashMap<String, String>,
+}
+
+/// A site's API. It is empty if none is known.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct DetectedApi {
+    /// What `api` takes to mean it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub service: Option<String>,
+    /// The address that its paths start from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub url: Option<String>,
+    /// The address of its documentation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub docs: Option<String>,
+    /// The names of the secrets that are bound to it.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub secrets: Vec<String>,
+}
+
+/// The secrets of the vault.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct SecretList {
+    /// By name.
+    pub secrets: Vec<SecretInfo>,
+}
+
+/// A secret without its value.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct SecretInfo {
+    /// Its name.
+    pub name: String,
+    /// The origins that may be given it.
+    pub origins: Vec<String>,
+    /// The account that it belongs to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub username: Option<String>,
+    /// Whether it is the seed of one-time codes.
+    #[serde(default)]
+    #[uniffi(default = false)]
+    pub totp: bool,
+}
+
+/// What stands before a page.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct WallFound {
+    /// The wall, if there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub wall: Option<Wall>,
+}
+
+/// Something that stands between the caller and the page.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
+pub enum Wall {
+    /// The site asks for a login.
+    #[serde(rename = "login")]
+    Login,
+    /// The site asks for proof that a person is there.
+    #[serde(rename = "captcha")]
+    Captcha,
+    /// The site says that it has had too many requests, or has taken them for abuse.
+    #[serde(rename = "abuse")]
+    Abuse,
 }
 
 /// Cookies and local storage. Whoever has them is logged in.
@@ -1178,6 +1422,8 @@ pub struct SessionStatus {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub dialog: Option<Dialog>,
+    /// The policy in force, from the file, the environment and the options together.
+    pub policy: Policy,
 }
 
 /// A native dialog.
@@ -1210,6 +1456,97 @@ pub enum DialogKind {
     Beforeunload,
 }
 
+/// What a session may do. It is fixed when the session is made, and can only tighten what `config.toml` and the
+/// environment say.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Policy {
+    /// Whether edits are refused, and no write leaves the browser.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub read_only: Option<bool>,
+    /// The addresses at which a POST or a socket only reads, and so passes in read-only mode: `/search`,
+    /// `https://example.com/api/*/query`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub read_only_allow: Option<Vec<String>>,
+    /// What becomes of a risky action: `flag` by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub approvals: Option<ApprovalMode>,
+    /// Domains on which all input is risky, besides the built-in banks and payment sites.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub ask_domains: Option<Vec<String>>,
+    /// More words that make a control or its destination risky.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub risky_words: Option<Vec<String>>,
+    /// The only domains that requests may go to, each with its subdomains.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub allow_domains: Option<Vec<String>>,
+    /// Domains that no request may go to, each with its subdomains.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub deny_domains: Option<Vec<String>>,
+    /// Which of the schemes `file`, `chrome` and `javascript` may be gone to: none by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub allow_schemes: Option<Vec<String>>,
+    /// Whether keys that close a tab or the browser may be pressed: not by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub allow_closing_keys: Option<bool>,
+    /// The folders that files may be uploaded from: the working folder by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub upload_folders: Option<Vec<String>>,
+    /// Whether a password field takes only a secret from the vault.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub vault_only_passwords: Option<bool>,
+    /// The most actions in any minute: no limit by default. Reads never count.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub actions_per_minute: Option<i64>,
+    /// The same for each tab.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub tab_actions_per_minute: Option<i64>,
+    /// How quickly actions follow each other: `fast` by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub pace: Option<Pace>,
+}
+
+/// What becomes of a risky action.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
+pub enum ApprovalMode {
+    /// It goes ahead unmarked.
+    #[serde(rename = "off")]
+    Off,
+    /// It goes ahead, and its verify block has `risk`.
+    #[serde(rename = "flag")]
+    Flag,
+    /// It waits for a person, and is denied unless they approve.
+    #[serde(rename = "ask")]
+    Ask,
+}
+
+/// How quickly actions follow each other.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
+pub enum Pace {
+    /// With no pause.
+    #[serde(rename = "fast")]
+    Fast,
+    /// A second apart.
+    #[serde(rename = "slow")]
+    Slow,
+    /// Two seconds apart, and a short text is typed at ten keys a second.
+    #[serde(rename = "human")]
+    Human,
+}
+
 /// Why a call did not succeed, and what to do about it.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct ErrorInfo {
@@ -1221,6 +1558,10 @@ pub struct ErrorInfo {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub hint: Option<String>,
+    /// How long to wait before trying again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub retry_after_ms: Option<i64>,
 }
 
 /// What kind of thing went wrong. Programs match on this; people read the message.
@@ -1271,6 +1612,30 @@ pub enum ErrorCode {
     /// The script given to `eval` threw.
     #[serde(rename = "script_error")]
     ScriptError,
+    /// The session or the tab is read-only.
+    #[serde(rename = "read_only")]
+    ReadOnly,
+    /// The policy forbids it, or no person approved it.
+    #[serde(rename = "denied")]
+    Denied,
+    /// There have been too many actions. `retry_after_ms` says when the next may come.
+    #[serde(rename = "rate_limited")]
+    RateLimited,
+    /// A CAPTCHA, an abuse notice or a step of a login stands in the way, and is for a person to clear.
+    #[serde(rename = "needs_human")]
+    NeedsHuman,
+    /// An option, an environment variable or `config.toml` is wrong. The session does nothing.
+    #[serde(rename = "invalid_config")]
+    InvalidConfig,
+    /// The vault is locked, damaged or not there, or a secret's source gave nothing.
+    #[serde(rename = "vault_unavailable")]
+    VaultUnavailable,
+    /// A file of surehand's own, such as the audit log, cannot be read or written.
+    #[serde(rename = "storage")]
+    Storage,
+    /// A service's API cannot be reached.
+    #[serde(rename = "unreachable")]
+    Unreachable,
     /// The input is past a stated limit.
     #[serde(rename = "limit_exceeded")]
     LimitExceeded,
@@ -1332,7 +1697,7 @@ pub struct Verify {
     #[serde(default)]
     #[uniffi(default = [])]
     pub requests: Vec<Request>,
-    /// The action's requests that failed.
+    /// The action's requests that failed, and any that the policy has blocked since the last call.
     #[serde(default)]
     #[uniffi(default = [])]
     pub failed_requests: Vec<Request>,
@@ -1364,6 +1729,10 @@ pub struct Verify {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub wall: Option<Wall>,
+    /// Why the action was risky, if it was.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub risk: Option<Risk>,
     /// Work that was still running, and limits on what could be seen.
     #[serde(default)]
     #[uniffi(default = [])]
@@ -1425,12 +1794,49 @@ pub struct Healed {
     pub now: String,
 }
 
-/// Something that stands between the caller and the page.
+/// Why an action is risky.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Risk {
+    /// Its class.
+    pub kind: RiskKind,
+    /// What puts it in that class.
+    pub reason: String,
+    /// Whether a person approved it.
+    #[serde(default)]
+    #[uniffi(default = false)]
+    pub approved: bool,
+}
+
+/// A class of risky action.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
-pub enum Wall {
-    /// The site asks for a login.
-    #[serde(rename = "login")]
-    Login,
+pub enum RiskKind {
+    /// It orders, books or subscribes.
+    #[serde(rename = "buy")]
+    Buy,
+    /// It moves money.
+    #[serde(rename = "pay")]
+    Pay,
+    /// It sends or publishes something.
+    #[serde(rename = "send")]
+    Send,
+    /// It deletes or ends something.
+    #[serde(rename = "delete")]
+    Delete,
+    /// It gives access.
+    #[serde(rename = "grant")]
+    Grant,
+    /// It is input on a domain of `ask_domains`, or on a built-in one.
+    #[serde(rename = "domain")]
+    Domain,
+    /// It has one of `risky_words`.
+    #[serde(rename = "keyword")]
+    Keyword,
+    /// It runs the caller's script.
+    #[serde(rename = "eval")]
+    Eval,
+    /// It gives a secret to an origin that the secret is not bound to. This needs approval in every mode.
+    #[serde(rename = "secret")]
+    Secret,
 }
 
 /// A proxy for all of the browser's requests.
@@ -1450,6 +1856,71 @@ pub struct Proxy {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub password: Option<String>,
+}
+
+/// Where the vault is kept.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
+pub enum VaultKind {
+    /// In the system's keychain.
+    #[serde(rename = "keychain")]
+    Keychain,
+    /// In a file, encrypted with `SUREHAND_VAULT_PASSPHRASE`.
+    #[serde(rename = "file")]
+    File,
+}
+
+/// A secret that is kept outside the vault. It has exactly one of `env`, `command` and `value`.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct SecretSource {
+    /// The origins that may be given it.
+    pub origins: Vec<String>,
+    /// The environment variable that holds it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub env: Option<String>,
+    /// A program that prints it, and that program's arguments. No shell is used.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub command: Option<Vec<String>>,
+    /// The secret itself. `config.toml` does not take this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub value: Option<String>,
+    /// The account that it belongs to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub username: Option<String>,
+    /// Whether it is the seed of one-time codes.
+    #[serde(default)]
+    #[uniffi(default = false)]
+    pub totp: bool,
+}
+
+/// A service's official API.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Service {
+    /// The address that its paths start from, such as `https://git.example/api/v1`. The key goes to this origin only.
+    pub url: String,
+    /// The header that carries the key, with `{key}` in its place: `Authorization: Bearer {key}` by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub auth: Option<String>,
+    /// Headers that every call has.
+    #[serde(default)]
+    #[uniffi(default)]
+    pub headers: std::collections::HashMap<String, String>,
+    /// The domains of its web pages, by which `api_detect` knows it.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub sites: Vec<String>,
+    /// The address of its documentation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub docs: Option<String>,
+    /// Whether it takes a body as a form, and not as JSON.
+    #[serde(default)]
+    #[uniffi(default = false)]
+    pub form: bool,
 }
 
 /// A call and its answer, without its parameters or data.
@@ -1512,6 +1983,40 @@ pub struct DownloadEvent {
     pub tab: String,
     /// The download.
     pub download: Download,
+}
+
+/// What a person is asked to approve. Its words come from the page, so show them as plain text.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct ApprovalRequest {
+    /// Its number in this session.
+    pub id: i64,
+    /// Why approval is needed.
+    pub risk: Risk,
+    /// What would be done, such as `click button "Pay now"`.
+    pub action: String,
+    /// The address of the page, if there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub url: Option<String>,
+    /// Where it would be sent, such as `POST https://shop.example/orders`, if that can be told beforehand.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub destination: Option<String>,
+    /// What would be sent. Secrets are masked.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub fields: Vec<SentField>,
+    /// All of this as lines for a person.
+    pub text: String,
+}
+
+/// A value that an action would send.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct SentField {
+    /// Its label or name.
+    pub name: String,
+    /// Its value.
+    pub value: String,
 }
 
 /// A gap in the events.

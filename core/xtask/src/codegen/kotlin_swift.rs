@@ -90,14 +90,14 @@ fn errors(catalogue: &Catalogue) -> String {
     let variant = |class: &str| class.trim_end_matches("Error").to_owned();
     let variants = each(catalogue.error_classes(), |(class, code)| {
         format!(
-            "{}{} {{ reason: String, hint: Option<String>, verify: Verify }},\n",
+            "{}{} {{ reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify }},\n",
             comment(&code.doc),
             variant(&class)
         )
     });
     let arms = each(catalogue.error_classes(), |(class, code)| {
         format!(
-            "ErrorCode::{} => Self::{} {{ reason, hint, verify }},\n",
+            "ErrorCode::{} => Self::{} {{ reason, hint, retry_after_ms, verify }},\n",
             code.word.to_upper_camel_case(),
             variant(&class)
         )
@@ -108,7 +108,7 @@ fn errors(catalogue: &Catalogue) -> String {
         "use super::types::*;\n\n\
          /// A call that did not end well.\n#[derive(Debug, uniffi::Error)]\npub enum SurehandError {{\n{variants}}}\n\n\
          impl SurehandError {{\n\
-         pub(crate) fn new(ErrorInfo {{ code, message: reason, hint }}: ErrorInfo, verify: Verify) -> Self {{\n\
+         pub(crate) fn new(ErrorInfo {{ code, message: reason, hint, retry_after_ms }}: ErrorInfo, verify: Verify) -> Self {{\n\
          match code {{\n{arms}}}\n}}\n\n\
          pub(crate) fn reason(&self) -> &str {{\nmatch self {{ {reasons} => reason }}\n}}\n}}\n"
     )

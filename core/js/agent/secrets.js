@@ -1,0 +1,110 @@
+// Secrets on their way into a page or out of it, and what a document has that the engine must look through for them.
+import { shownName } from './controls.js';
+import { focusedElement, holds, isSecret, queryDeep, rememberSecret } from './dom.js';
+import { boxesWith, focus, spreadOver } from './editing.js';
+import { isPickedField, isTextField, valueOf } from './fields.js';
+import { isRendered } from './geometry.js';
+import { onElement } from './methods.js';
+import { roleOf } from './role.js';
+import { listenEverywhere, liveRoots } from './roots.js';
+import { codeEditorAround } from './widgets.js';
+
+const CREDENTIAL =
+  /pass|pwd|secret|token|key|\bpin\b|code|otp|credential|card|cvc|cvv|user|login|mail|account|kennwort|contraseña|senha|пароль|密码|パスワード/i;
+/** @type {WeakSet<Element>} Fields that hold a secret of the vault. */
+const entrusted = new WeakSet();
+
+/** @param {Element} field @returns {field is HTMLInputElement | HTMLTextAreaElement} */
+function isPlainField(field) {
+  const isNative = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement;
+  return isNative && isTextField(field) && !isPickedField(field) && !codeEditorAround(field);
+}
+
+/** @param {Element} field */
+function recipient(field) {
+  const words = ['name', 'id', 'autocomplete'].map((name) => field.getAttribute(name));
+  return {
+    origin: self.origin,
+    isPlainField: isPlainField(field),
+    asksForSecret:
+      field.matches('[type=password]') || CREDENTIAL.test([shownName(field, roleOf(field)), ...words].join(' ')),
+  };
+}
+
+/** @param {Element} field */
+function keepSecret(field) {
+  boxesWith(field).forEach(rememberSecret);
+  return true;
+}
+
+/** The page cannot move the focus between the check and the insertion, as both are in one task.
+ * @param {Element} field @param {{ text: string, origin: string }} secret @returns {boolean} Whether it went in. */
+function enterSecret(field, { text, origin }) {
+  let rest = self.origin === origin ? text : '';
+  const boxes = boxesWith(field).filter(isPlainField);
+  for (const box of boxes) {
+    const part = rest.slice(0, boxes.length > 1 ? Math.max(box.maxLength, 1) : undefined);
+    if (!part) break;
+    focus(box);
+    box.select();
+    if (focusedElement() !== box) return false;
+    rememberSecret(box);
+    entrusted.add(box);
+    spreadOver(box);
+    document.execCommand('insertText', false, part);
+    rest = rest.slice(part.length);
+  }
+  return self.origin === origin;
+}
+
+/** A field's value; or an element's words, with those of its fields and any address of a seed. @param {Element} element */
+function shownValue(element) {
+  const isField = isTextField(element);
+  const fields = queryDeep(element, 'input, textarea').filter(
+    (one) => isTextField(one) && isRendered(one) && !isSecret(one),
+  );
+  const seeds = [element, ...element.querySelectorAll('a')].map((link) => link.getAttribute('href') ?? '');
+  const words = element instanceof HTMLElement ? element.innerText : element.textContent;
+  const parts = isField
+    ? [valueOf(element)]
+    : [words, ...fields.map(valueOf), ...seeds.filter((one) => /^otpauth:/i.test(one))];
+  return { origin: self.origin, text: parts.join('\n').toWellFormed(), isField, isPassword: isSecret(element) };
+}
+
+/** All that a script could read off the document. */
+function wholeText() {
+  const parts = liveRoots().flatMap((root) => [
+    root instanceof Document ? root.documentElement?.outerHTML : root.innerHTML,
+    ...[...root.querySelectorAll('input, textarea')].map(valueOf),
+  ]);
+  return [location.href, ...parts].join('\n').toWellFormed();
+}
+
+/** A part of a secret, or one with a letter put in, is a spelling that no mask knows. */
+export function guardSecrets() {
+  for (const type of ['copy', 'cut', 'dragstart']) {
+    listenEverywhere(type, (/** @type {Event} */ event) => {
+      const focused = focusedElement();
+      if (focused && isSecret(focused) && event.target instanceof Node && holds(event.target, focused))
+        event.preventDefault();
+    });
+  }
+  listenEverywhere('beforeinput', (/** @type {InputEvent} */ event) => {
+    const field = focusedElement();
+    const sendsForm = field instanceof HTMLInputElement && event.inputType === 'insertLineBreak';
+    // Any edit replaces all of it.
+    if (field && isPlainField(field) && !sendsForm && entrusted.delete(field)) field.select();
+    // Undoing that would bring it back.
+    if (field && isSecret(field) && event.inputType.startsWith('history')) event.preventDefault();
+  });
+}
+
+/** @type {import('./methods.js').Methods} */
+export const secretMethods = {
+  recipient: onElement(recipient),
+  keepSecret: onElement(keepSecret),
+  enterSecret: onElement(enterSecret),
+  hasFocus: onElement((field) => focusedElement() === field),
+  shownValue: onElement(shownValue),
+  wholeText,
+};

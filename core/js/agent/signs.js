@@ -1,0 +1,141 @@
+// What input is about to set off: the control, its form, and where that goes. The engine says whether it is risky.
+import { shownName } from './controls.js';
+import { classesOf, clip, closest, focusedElement, isSecret, lineage, tidy } from './dom.js';
+import { isTextField, valueOf } from './fields.js';
+import { isRendered } from './geometry.js';
+import { mention } from './render.js';
+import { roleOf } from './role.js';
+import { meetsCaptcha } from './walls.js';
+
+/** @typedef {'enter' | 'space' | 'delete' | { accessKey: string }} Trigger */
+
+const BUTTONS = 'button, input:is([type=submit], [type=button], [type=image]), [role=button], [role^=menuitem]';
+const TICKS =
+  'input:is([type=checkbox], [type=radio]), [role=checkbox], [role=radio], [role=switch], [role=tab], summary';
+const DIALOGS = 'dialog, [role=dialog], [role=alertdialog], [aria-modal=true], .modal';
+const PAYMENT = /\bcc-(number|csc)\b|card.?(number|no\b)|\b(cvv|cvc|iban)\b/i;
+const OVERRIDES = ['data-turbo-method', 'data-method'];
+const MOST_FIELDS = 200;
+
+/** A form's fields shadow its own properties. @param {HTMLFormElement} form @returns {HTMLInputElement[]} */
+function fieldsOf(form) {
+  return /** @type {HTMLInputElement[]} */ ([...Reflect.get(HTMLFormElement.prototype, 'elements', form)]);
+}
+
+/** @param {Element} control @returns {HTMLFormElement | null} The form that it sends. */
+function formSentBy(control) {
+  const { form, type } = /** @type {HTMLInputElement} */ (control);
+  return form instanceof HTMLFormElement && (type === 'submit' || type === 'image') ? form : null;
+}
+
+/** @param {Element} control @param {HTMLFormElement | null} form */
+function destinationOf(control, form) {
+  const attribute = (/** @type {string} */ name) =>
+    control.getAttribute(`form${name}`) ?? (form && Element.prototype.getAttribute.call(form, name));
+  const verb = ['delete', 'post', 'put', 'patch'].find((one) => control.hasAttribute(`hx-${one}`));
+  const override = OVERRIDES.map((name) => control.getAttribute(name)).find(Boolean);
+  const disguise = form && fieldsOf(form).find(({ name }) => name === '_method')?.value;
+  const address = verb
+    ? control.getAttribute(`hx-${verb}`)
+    : form
+      ? (attribute('action') ?? '')
+      : control.getAttribute('href');
+  const url = address === null || address.startsWith('#') ? null : URL.parse(address, document.baseURI);
+  const method = verb || override || disguise || (form && attribute('method')) || 'GET';
+  return url?.host && !/dialog/i.test(method)
+    ? { method: clip(method.toUpperCase(), 10).toWellFormed(), destination: url.href }
+    : {};
+}
+
+/** What a form would send, by the names that a person sees. @param {HTMLInputElement[]} fields */
+function valuesOf(fields) {
+  return fields.slice(0, MOST_FIELDS).flatMap((field) => {
+    const isTick = field.type === 'checkbox' || field.type === 'radio';
+    const value = isTick ? field.checked && field.value : field.type === 'hidden' ? field.value : valueOf(field);
+    if (!value || field.disabled) return [];
+    const name = (field.type !== 'hidden' && shownName(field, roleOf(field))) || tidy(field.name);
+    const isPrivate =
+      isSecret(field) || (field.type === 'hidden' && /csrf|token|nonce|state|passw|secret|key/i.test(name));
+    return name ? [[name, isPrivate ? '(hidden)' : value.toWellFormed()]] : [];
+  });
+}
+
+/** What its dialog asks; or the heading and choices of its form; or its row. @param {Element} control
+ * @param {HTMLFormElement | null} form */
+function surroundingsOf(control, form) {
+  const dialog = closest(control, (one) => one.matches(DIALOGS));
+  const heading = form?.querySelector('h1, h2, h3, legend') ?? (form && document.querySelector('main h1, h1'));
+  const choices = form ? [...form.querySelectorAll('select')].slice(0, 3).map(valueOf) : [];
+  const parts = dialog instanceof HTMLElement ? [dialog.innerText] : [heading?.textContent, ...choices];
+  return clip(tidy(parts.join(' ')), 200);
+}
+
+/** @param {Element} control @param {HTMLFormElement | null} form */
+function signsOf(control, form) {
+  const holder = form ?? control.closest(`form, ${DIALOGS}`);
+  const fields = form ? fieldsOf(form) : [...(holder?.querySelectorAll('input, select, textarea') ?? [])];
+  const shown = /** @type {HTMLInputElement[]} */ (fields);
+  const icon = control.querySelector('i, svg, img');
+  const row = control.closest('tr, li, [role=row]');
+  return {
+    mention: mention(control),
+    name: isTextField(control) ? '' : shownName(control, roleOf(control)) || clip(tidy(control.textContent ?? ''), 200),
+    marks: clip(tidy([control.id, classesOf(control), icon && classesOf(icon)].join(' ')), 200),
+    around: surroundingsOf(control, form),
+    row: row instanceof HTMLElement && row.textContent.length < 2000 ? clip(tidy(row.innerText), 120) : '',
+    isButton: control.matches(BUTTONS),
+    takesPayment: form !== null && shown.some((one) => PAYMENT.test(`${one.autocomplete} ${one.name}`) && one.value),
+    fields: control.matches('a[href]') ? [] : valuesOf(shown),
+    ...destinationOf(control, form),
+  };
+}
+
+/** The control that a press on an element uses, unless it only ticks or takes the focus. @param {Element} element */
+function pressedBy(element) {
+  const label = element.closest('label');
+  const control = closest(element, (one) => one.matches(`a[href], ${BUTTONS}, ${TICKS}`)) ?? label?.control ?? element;
+  const opens = control.matches('[aria-haspopup=menu], [aria-haspopup=true], [aria-haspopup=listbox]');
+  return opens || isTextField(control) || control.matches(`${TICKS}, select, body, html`) ? null : control;
+}
+
+/** The button that Enter in a field stands for: its form's, or else the last one beside it. @param {Element} field */
+function buttonFor(field) {
+  const { form } = /** @type {HTMLInputElement} */ (field);
+  if (form instanceof HTMLFormElement) return fieldsOf(form).find(formSentBy) ?? field;
+  const groups = [...lineage(field)].slice(1, 4).filter((group) => group !== document.body);
+  const buttons = groups.map((group) => [...group.querySelectorAll(BUTTONS)].filter(isRendered));
+  return buttons.find((found) => found.length)?.at(-1) ?? null;
+}
+
+/** @param {Element} element What gets the input. @param {Element | null} control What that sets off. */
+function inspection(element, control) {
+  const isImplicit = control instanceof HTMLInputElement && isTextField(control);
+  const form = control && (isImplicit ? control.form : formSentBy(control));
+  const name = element.matches(`${BUTTONS}, ${TICKS}, label`) ? shownName(element, roleOf(element)) : '';
+  return {
+    meetsCaptcha: meetsCaptcha(element, name, form),
+    isSecret: isSecret(element),
+    control: control && signsOf(control, form),
+  };
+}
+
+/** @param {Element} element @param {{ presses: boolean }} input */
+export function inspect(element, { presses }) {
+  return inspection(element, presses ? pressedBy(element) : null);
+}
+
+/** Null if the focus is not in this document itself. @param {Trigger | null} trigger */
+export function inspectFocus(trigger) {
+  const focused = focusedElement() ?? document.body;
+  if (!focused || !document.hasFocus() || focused instanceof HTMLIFrameElement) return null;
+  if (trigger === 'delete' && !isTextField(focused) && focused !== document.body)
+    return { control: { mention: mention(focused), name: 'Delete', isButton: true, fields: [] } };
+  if (trigger && typeof trigger === 'object') {
+    const named = document.querySelector(`[accesskey="${CSS.escape(trigger.accessKey)}" i]`);
+    return inspection(named ?? focused, named && pressedBy(named));
+  }
+  const sendsForm =
+    trigger === 'enter' && (isTextField(focused) || focused.matches('input:is([type=checkbox], [type=radio])'));
+  const isPressed = trigger === 'enter' || trigger === 'space';
+  return inspection(focused, sendsForm ? buttonFor(focused) : isPressed ? pressedBy(focused) : null);
+}

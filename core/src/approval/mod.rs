@@ -1,0 +1,58 @@
+//! Asks a person. No answer ever comes from the caller whose action is in question.
+
+mod program;
+
+use std::panic::AssertUnwindSafe;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use futures_util::future::Either;
+use parking_lot::Mutex;
+use tokio::time::timeout;
+
+use crate::configuration::Setup;
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::{ApprovalRequest, Approver};
+
+const PATIENCE: Duration = Duration::from_secs(120);
+
+pub(crate) struct Approvals {
+    pub host: Mutex<Option<Approver>>,
+    /// The operator's own, which no host can stand in for.
+    program: Option<Vec<String>>,
+    patience: Duration,
+    last_id: AtomicU64,
+}
+
+impl Approvals {
+    pub fn new(setup: &Setup) -> Self {
+        let patience = setup.config.approval_timeout.unwrap_or(PATIENCE);
+        Self { host: Mutex::default(), program: setup.approver.clone(), patience, last_id: AtomicU64::new(0) }
+    }
+
+    pub fn next_id(&self) -> u64 {
+        self.last_id.fetch_add(1, Ordering::Relaxed) + 1
+    }
+
+    /// Anything but a clear yes is `denied`. `announce` is called once an answer can be taken.
+    pub async fn ask(&self, request: &ApprovalRequest, announce: impl FnOnce()) -> Result<()> {
+        let host = self.host.lock().clone().filter(|_| self.program.is_none());
+        let decision = match host {
+            Some(host) => Either::Left(host.ask(request.clone()).map(Ok)),
+            None => Either::Right(program::ask(self.program.as_deref(), request)),
+        };
+        announce();
+        let decision = timeout(self.patience, AssertUnwindSafe(decision).catch_unwind()).await;
+        let (why, hint) = match decision {
+            Ok(Ok(Ok(true))) => return Ok(()),
+            Ok(Ok(Ok(false))) => ("it was not given".into(), "do not try another way: tell the user"),
+            Ok(Ok(Err(why))) => (why, "the operator can set an approver, or the host a callback"),
+            Ok(Err(_)) => ("the host's callback panicked".into(), "tell the user"),
+            Err(_) => (format!("none came in {}", humantime::format_duration(self.patience)), "tell the user"),
+        };
+        let ApprovalRequest { action, risk, .. } = request;
+        Err(Error::new(ErrorCode::Denied, format!("to {action} needs a person's approval ({risk}), and {why}"))
+            .with_hint(hint))
+    }
+}

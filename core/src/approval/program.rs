@@ -1,0 +1,73 @@
+//! Asks through another program: the operator's approver, or the desktop's own dialog. Exit code 0 is yes.
+
+use std::io::{Seek, Write};
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+use std::{env, io};
+
+use crate::model::ApprovalRequest;
+
+const TITLE: &str = "surehand: approve this action?";
+/// Waiting by a signal would put a handler into the host's process.
+const POLL_PAUSE: Duration = Duration::from_millis(20);
+
+/// A question that nobody waits for any more is taken off the screen.
+struct Question(Child);
+
+impl Drop for Question {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+/// The error says why nobody could be asked.
+pub(super) async fn ask(approver: Option<&[String]>, request: &ApprovalRequest) -> Result<bool, String> {
+    let command = match approver.and_then(<[_]>::split_first) {
+        Some((program, arguments)) => command(program, arguments),
+        None => dialog(&request.text).ok_or("there is no callback or desktop dialog to ask by")?,
+    };
+    let name = command.get_program().to_string_lossy().into_owned();
+    run(command, request).await.map_err(|error| format!("{name} could not be run to ask for it: {error}"))
+}
+
+async fn run(mut command: Command, request: &ApprovalRequest) -> io::Result<bool> {
+    // A file and not a pipe, which a program that does not read would block.
+    let mut input = tempfile::tempfile()?;
+    writeln!(input, "{}", serde_json::to_string(request)?)?;
+    input.rewind()?;
+    let mut question = Question(command.stdin(input).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?);
+    loop {
+        match question.0.try_wait()? {
+            Some(status) => return Ok(status.success()),
+            None => tokio::time::sleep(POLL_PAUSE).await,
+        }
+    }
+}
+
+/// In each, the text stays data, and Enter means no.
+fn dialog(text: &str) -> Option<Command> {
+    if cfg!(target_os = "macos") {
+        let script = r#"on run {question, heading}
+            display dialog question with title heading buttons {"Deny", "Approve"} default button 1 cancel button 1
+            end run"#;
+        return Some(command("osascript", &["-e", script, text, TITLE]));
+    }
+    if cfg!(windows) {
+        let script = "Add-Type -AssemblyName System.Windows.Forms; exit [int]('Yes' -ne \
+            [Windows.Forms.MessageBox]::Show($env:QUESTION, $env:TITLE, 'YesNo', 'Warning', 'Button2'))";
+        let mut dialog = command("powershell", &["-NoProfile", "-NonInteractive", "-Command", script]);
+        dialog.env("QUESTION", text).env("TITLE", TITLE);
+        return Some(dialog);
+    }
+    ["DISPLAY", "WAYLAND_DISPLAY"].into_iter().filter_map(env::var_os).find(|display| !display.is_empty())?;
+    let zenity = ["--question", "--no-markup", "--default-cancel", "--ok-label=Approve", "--cancel-label=Deny"];
+    which::which("zenity").ok()?;
+    Some(command("zenity", &[&zenity[..], &["--width=560", "--title", TITLE, "--text", text]].concat()))
+}
+
+fn command(program: &str, arguments: &[impl AsRef<std::ffi::OsStr>]) -> Command {
+    let mut command = Command::new(program);
+    command.args(arguments);
+    command
+}

@@ -1,0 +1,119 @@
+//! One source of options, read and found sound.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::{Config, SecretName, named_origin, quote, without_value};
+use crate::policy::{Rules, real_path};
+
+/// The names of the options.
+pub(super) static KEYS: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let schema = schemars::schema_for!(Config);
+    schema.as_value()["properties"].as_object().into_iter().flat_map(Map::keys).cloned().collect()
+});
+
+#[derive(Default)]
+pub(super) struct Layer {
+    pub config: Config,
+    pub approver: Option<Vec<String>>,
+}
+
+impl Layer {
+    pub fn of(mut options: Map<String, Value>) -> Result<Self> {
+        // One at a time, as serde does not say where in a flattened part it failed.
+        for (key, value) in &mut options {
+            let in_lower_case = value.as_str().map(|word| word.trim().to_lowercase().into());
+            *value = first_that_fits(key, [value.take()].into_iter().chain(in_lower_case))?;
+        }
+        Self::checked(Config::deserialize(Value::Object(options)).map_err(|error| invalid(error.to_string()))?)
+    }
+
+    /// Each layer is checked by itself: laid on another, a mistaken rule might silently drop out.
+    pub fn checked(mut config: Config) -> Result<Self> {
+        let policy = &mut config.policy;
+        for scheme in policy.allow_schemes.iter_mut().flatten() {
+            *scheme = scheme.trim().trim_end_matches([':', '/']).to_lowercase();
+        }
+        for folder in policy.upload_folders.iter_mut().flatten() {
+            *folder = real_path(&from_user_home(folder));
+        }
+        Rules::new(policy.clone())?;
+        for (name, source) in std::mem::take(&mut config.secrets) {
+            let fault = |fault: &str| invalid(format!("the secret {} {fault}", quote(&name)));
+            let name = SecretName::new(&name).map_err(|error| fault("has a bad name").with_hint(error.message))?;
+            let has_command = source.command.as_ref().is_some_and(|command| !command.is_empty());
+            if [source.env.is_some(), has_command, source.value.is_some()].into_iter().filter(|has| *has).count() != 1 {
+                return Err(fault("needs exactly one of env, command and value"));
+            }
+            if source.origins.is_empty() || !source.origins.iter().all(|origin| named_origin(origin).is_some()) {
+                return Err(fault("needs origins such as https://example.com, with no wildcard"));
+            }
+            config.secrets.insert(name.to_string(), source);
+        }
+        config.services = config.services.into_iter().map(|(name, service)| (name.to_lowercase(), service)).collect();
+        Ok(Self { config, approver: None })
+    }
+}
+
+/// What a person may mean by a text that has no type, as in a variable or on a command line. The likeliest is first.
+pub(super) fn readings(text: &str) -> impl Iterator<Item = Value> {
+    let word = text.trim().to_lowercase();
+    let truth = [(["yes", "on", "1", "true"], true), (["no", "off", "0", "false"], false)]
+        .into_iter()
+        .find_map(|(words, truth)| words.contains(&&*word).then_some(json!(truth)));
+    let as_toml = toml_edit::de::from_str::<Value>(&format!("it = {text}")).ok().map(|mut table| table["it"].take());
+    let list = text.split([',', '\n']).map(str::trim).filter(|item| !item.is_empty()).collect();
+    [Some(text.into()), as_toml, serde_json::from_str(text).ok(), truth, Some(list), Some(word.into())]
+        .into_iter()
+        .flatten()
+}
+
+pub(super) fn first_that_fits(key: &str, values: impl Iterator<Item = Value>) -> Result<Value> {
+    if !KEYS.iter().any(|known| known == key) {
+        return Err(unknown(key));
+    }
+    let mut problem = None;
+    for value in values {
+        match Config::deserialize(json!({ key: value })) {
+            Ok(_) => return Ok(value),
+            Err(error) => _ = problem.get_or_insert(without_value(&error.to_string())),
+        }
+    }
+    Err(invalid(format!("{key} has a bad value: {}", problem.unwrap_or_default())))
+}
+
+/// The option that this is a slip of the pen for, if any.
+pub(super) fn near_miss(key: &str) -> Option<&'static str> {
+    let distance = |known: &&String| strsim::damerau_levenshtein(known, key);
+    KEYS.iter().min_by_key(distance).filter(|known| distance(known) <= known.len().min(8) / 4).map(String::as_str)
+}
+
+pub(super) fn unknown(key: &str) -> Error {
+    let hint = match near_miss(key) {
+        Some(known) => format!("did you mean {known}?"),
+        None => format!("options stand above the first [table], and are: {}", KEYS.join(", ")),
+    };
+    invalid(format!("there is no option {}", quote(key))).with_hint(hint)
+}
+
+pub(super) fn from_user_home(path: &Path) -> PathBuf {
+    match (path.strip_prefix("~"), env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path.to_owned(),
+    }
+}
+
+pub(super) fn invalid(message: impl Into<String>) -> Error {
+    Error::new(ErrorCode::InvalidConfig, message)
+}
+
+/// Says where a fault lies.
+pub(super) fn within(source: impl std::fmt::Display, error: Error) -> Error {
+    let hint = error.hint.or(Some("nothing runs until that is mended".into()));
+    Error { code: ErrorCode::InvalidConfig, message: format!("in {source}, {}", error.message), hint, ..error }
+}

@@ -1,0 +1,68 @@
+//! What a session is to be like: `config.toml`, then the environment, then its options.
+
+mod environment;
+mod file;
+mod layer;
+
+use std::path::PathBuf;
+
+pub use file::ConfigFile;
+use layer::Layer;
+
+use crate::error::Result;
+use crate::model::Config;
+use crate::policy::{Rules, on_floor, real_path};
+use crate::store::{self, Home};
+
+#[derive(Default)]
+pub(crate) struct Setup {
+    pub config: Config,
+    pub rules: Rules,
+    pub home: Home,
+    /// Each folder whose `config.toml` holds.
+    pub homes: Vec<PathBuf>,
+    /// A program that asks a person for approval, and its arguments.
+    pub approver: Option<Vec<String>>,
+}
+
+impl Setup {
+    pub fn of(options: Config) -> Result<Self> {
+        // Naming another home must not shed the policy of the user's own.
+        let mut homes: Vec<_> = store::home().iter().chain(&options.home).map(|home| real_path(home)).collect();
+        homes.dedup();
+        let mut layers = homes.iter().map(|home| file::read(home)).collect::<Result<Vec<_>>>()?;
+        if store::path_from_env("SUREHAND_BROWSER").is_some() {
+            layers.iter_mut().for_each(|layer| layer.config.browser = None);
+        }
+        layers.extend([environment::read(std::env::vars_os())?, Layer::checked(options)?]);
+        let approver = layers.iter().find_map(|layer| layer.approver.clone());
+        let config = layers.into_iter().map(|layer| layer.config).reduce(overlaid).unwrap_or_default();
+        let rules = Rules::new(config.policy.clone())?;
+        Ok(Self { config, rules, home: home_of(homes.last().cloned()), homes, approver })
+    }
+}
+
+/// For what must work even if `config.toml` is broken.
+pub(crate) fn home_of(option: Option<PathBuf>) -> Home {
+    Home(option.or_else(store::home))
+}
+
+fn overlaid(lower: Config, upper: Config) -> Config {
+    Config {
+        browser: upper.browser.or(lower.browser),
+        browser_args: [lower.browser_args, upper.browser_args].concat(),
+        headless: upper.headless.or(lower.headless),
+        timeout: upper.timeout.or(lower.timeout),
+        strict: upper.strict,
+        storage_state: upper.storage_state.or(lower.storage_state),
+        proxy: upper.proxy.or(lower.proxy),
+        home: upper.home,
+        vault: upper.vault.or(lower.vault),
+        vault_passphrase: upper.vault_passphrase.or(lower.vault_passphrase),
+        secrets: lower.secrets.into_iter().chain(upper.secrets).collect(),
+        services: lower.services.into_iter().chain(upper.services).collect(),
+        approval_timeout: upper.approval_timeout.or(lower.approval_timeout),
+        policy: on_floor(lower.policy, upper.policy),
+        emulation: upper.emulation.or(lower.emulation),
+    }
+}

@@ -1,0 +1,295 @@
+//! Signing in, over one page or several.
+
+mod survey;
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use survey::Survey;
+use tokio::time::{Instant, sleep};
+
+use crate::browser::Tab;
+use crate::call::options;
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::{Expect, Outcome, SecretName, Target, Tone, Verdict, Verify, Wall, quote};
+use crate::operation::operation;
+use crate::ops::steps::Job;
+use crate::ops::{Context, Steps, Task};
+use crate::vault::{Seed, unix_time};
+use crate::verify::{Conditions, describe_expectation};
+
+const DEADLINES: u32 = 6;
+const POLL_PAUSE: Duration = Duration::from_millis(100);
+
+/// Signs in with a password from the vault, and then a TOTP code. It finds the form by itself, on one page or several.
+///
+/// It is `verified` only if `expect` holds, or else the page offers to sign out or names the user.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Login {
+    /// The password's secret, as `vault_list` names it.
+    pub name: SecretName,
+    /// Who to sign in as: by default the secret's own username.
+    pub username: Option<String>,
+    /// The secret with the TOTP seed, in case a code is asked for.
+    pub totp: Option<SecretName>,
+    /// A page to go to first.
+    pub url: Option<String>,
+    /// The field for the username, if it is not found.
+    pub username_field: Option<Target>,
+    /// The field for the password, if it is not found.
+    pub password_field: Option<Target>,
+    /// The field for the code, if it is not found.
+    pub code_field: Option<Target>,
+    /// The button that sends the form, if it is not found.
+    pub submit: Option<Target>,
+}
+operation!(Login, "login", Accounts, Edit -> Steps, Acts);
+options!(Login {
+    username: into String, totp: into SecretName, url: into String, username_field: into Target,
+    password_field: into Target, code_field: into Target, submit: into Target,
+});
+
+/// How far a login has got. Nothing is sent twice, as a second try may lock the account.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Stage {
+    Start,
+    Entry,
+    Username,
+    Password,
+    Code,
+}
+
+struct Attempt<'a> {
+    login: Login,
+    context: &'a Context<'a>,
+    tab: Tab,
+    job: Job<'a>,
+    stage: Stage,
+    expect: Expect,
+    /// Whether the expectation, or an offer to sign out, was there with the form, and so proves nothing.
+    was_expected: bool,
+    had_sign_out: bool,
+}
+
+impl Task for Login {
+    fn deadlines(&self) -> u32 {
+        DEADLINES
+    }
+
+    async fn run(mut self, context: &Context<'_>) -> Result<Outcome<Steps>> {
+        let expect = context.action.expect.clone().unwrap_or_default();
+        if expect.request.is_some() || expect.download.is_some() {
+            return Err(Error::new(ErrorCode::InvalidRequest, "login expects only text, gone, url and visible"));
+        }
+        // A slip in a name must not be found only after the password has gone.
+        let secret = context.secret(&self.name).await?;
+        if secret.totp {
+            return Err(Error::new(ErrorCode::InvalidRequest, format!("the secret {} is a TOTP seed", self.name))
+                .with_hint("give it as `totp`, and the password's secret as `name`"));
+        }
+        if let Some(name) = &self.totp {
+            Seed::of(name, &context.secret(name).await?)?;
+        }
+        self.username = self.username.or(secret.username);
+        let tab = context.tab().await?;
+        let job = Job::new(context, Some(tab.id.to_string()));
+        let (stage, was_expected, had_sign_out) = (Stage::Start, false, false);
+        let mut attempt = Attempt { login: self, context, tab, job, stage, expect, was_expected, had_sign_out };
+        let outcome = attempt.run().await.unwrap_or_else(|error| Outcome::cut_short(Verdict::NotDone, error));
+        let Attempt { job, stage, .. } = attempt;
+        let has_failed = matches!(outcome.verify.verdict, Verdict::NotDone | Verdict::NoEffect) && job.has_landed();
+        let verdict = if has_failed { Verdict::Failed } else { outcome.verify.verdict };
+        let after = match stage {
+            _ if outcome.ok => "",
+            Stage::Start | Stage::Entry => "",
+            Stage::Username => "at the username, ",
+            Stage::Password => "at the password, ",
+            Stage::Code => "at the code, ",
+        };
+        let reason = format!("{after}{}", outcome.verify.reason);
+        Ok(job.end(Outcome { verify: Verify { verdict, reason, ..outcome.verify }, ..outcome }))
+    }
+}
+
+impl Attempt<'_> {
+    async fn run(&mut self) -> Result<Outcome> {
+        let mut last = Outcome::new(Value::Null, Verify::new(Verdict::Observed, ""));
+        if let Some(url) = self.login.url.clone() {
+            last = self.job.step(json!({ "op": "goto", "url": url })).await;
+            // A login page may well come with HTTP 401.
+            if last.error.is_some() {
+                return Ok(last);
+            }
+        }
+        let mut patience = self.context.patience().min(Instant::now() + self.context.engine.timeout());
+        loop {
+            let survey = self.survey().await?;
+            let is_refused = last.error.is_some() || last.verify.messages.iter().any(|it| it.tone == Tone::Error);
+            match self.next_stage(&survey).filter(|_| last.ok || !is_refused || self.stage == Stage::Start) {
+                Some(stage) => {
+                    last = match self.pass(stage, survey).await? {
+                        Ok(sent) => sent,
+                        Err(stopped) => return Ok(stopped),
+                    };
+                    patience = self.context.patience().min(Instant::now() + self.context.engine.timeout());
+                }
+                None => match self.conclude(&survey, &last, Instant::now() >= patience).await? {
+                    Some(outcome) => return Ok(outcome),
+                    None => sleep(POLL_PAUSE).await,
+                },
+            }
+        }
+    }
+
+    /// With the caller's own targets, where they show.
+    async fn survey(&self) -> Result<Survey> {
+        let Login { username, username_field, password_field, code_field, submit, .. } = &self.login;
+        let mut survey = Survey::of(self.context, &self.tab, username.as_deref()).await?;
+        let Survey { username, password, code, submit: button, .. } = &mut survey;
+        for (given, found) in [(username_field, username), (password_field, password), (code_field, code)] {
+            if let Some(given) = given {
+                *found = self.context.locator(&self.tab).shows(given).await?.then(|| given.clone());
+            }
+        }
+        if let Some(given) = submit
+            && self.context.locator(&self.tab).shows(given).await?
+        {
+            *button = Some(given.clone());
+        }
+        Ok(survey)
+    }
+
+    fn next_stage(&self, survey: &Survey) -> Option<Stage> {
+        let is_signed_in = survey.standing.sign_out.is_some() && !self.had_sign_out;
+        let stage = match survey {
+            Survey { code: Some(_), .. } if self.stage == Stage::Password || survey.password.is_none() => Stage::Code,
+            Survey { password: Some(_), .. } => Stage::Password,
+            Survey { username: Some(_), .. } if !is_signed_in => Stage::Username,
+            Survey { entry: Some(_), .. } if !is_signed_in => Stage::Entry,
+            _ => return None,
+        };
+        (stage > self.stage).then_some(stage)
+    }
+
+    /// Fills in what a stage asks for, and sends it. The inner error is the step that it stopped at before that.
+    async fn pass(&mut self, stage: Stage, survey: Survey) -> Result<Result<Outcome, Outcome>> {
+        if survey.standing.is_ambiguous && self.login.password_field.is_none() {
+            return Err(Error::new(ErrorCode::Ambiguous, "the page has several login forms")
+                .with_hint("name the fields in username_field and password_field"));
+        }
+        self.stage = stage;
+        if stage == Stage::Entry {
+            return Ok(Ok(self.job.step(json!({ "op": "click", "target": survey.entry })).await));
+        }
+        self.was_expected = self.conditions().of_page().await?.iter().all(|it| it.met);
+        self.had_sign_out |= survey.standing.sign_out.is_some() && stage != Stage::Code;
+        let (fills, mut filled) = (self.fills(stage, &survey).await?, None);
+        for fill in &fills {
+            let outcome = self.job.step(fill.clone()).await;
+            if !outcome.ok {
+                return Ok(Err(outcome));
+            }
+            filled = Some(outcome);
+        }
+        // Many a form sends a code by itself, as soon as it is whole.
+        let is_sent =
+            |verify: &Verify| verify.navigated_from.is_some() || verify.requests.iter().any(|it| it.method != "GET");
+        let now = self.survey().await?;
+        if let Some(filled) = filled.filter(|it| stage == Stage::Code && (now.code.is_none() || is_sent(&it.verify))) {
+            return Ok(Ok(filled));
+        }
+        let send = match now.submit.or(survey.submit) {
+            Some(button) => json!({ "op": "click", "target": button }),
+            None => json!({ "op": "press", "keys": "Enter", "target": fills.last().map(|fill| &fill["target"]) }),
+        };
+        Ok(Ok(self.job.step(send).await))
+    }
+
+    async fn fills(&self, stage: Stage, survey: &Survey) -> Result<Vec<Value>> {
+        let Login { name, username, totp, .. } = &self.login;
+        let mut fills = Vec::new();
+        if let Some(field) = survey.username.as_ref().filter(|_| stage != Stage::Code) {
+            let missing =
+                Error::new(ErrorCode::InvalidRequest, format!("the form asks who, and {name} has no username"));
+            let text = username.as_ref().ok_or_else(|| missing.with_hint("give `username`"))?;
+            fills.push(json!({ "op": "fill", "target": field, "text": text }));
+        }
+        if stage == Stage::Password {
+            fills.push(json!({ "op": "fill_secret", "target": survey.password, "name": name }));
+        }
+        if let Some(field) = survey.code.as_ref().filter(|_| stage == Stage::Code || totp.is_some()) {
+            let missing = Error::new(ErrorCode::NeedsHuman, "the site asks for a code, and no TOTP seed was named");
+            let totp =
+                totp.as_ref().ok_or_else(|| missing.with_hint("give `totp`, or have the user enter the code"))?;
+            let seed = Seed::of(totp, &self.context.secret(totp).await?)?;
+            let spent = self.context.engine.keeper.spent_codes.lock().get(totp).copied();
+            self.context.pauses.during(sleep(seed.wait(unix_time(), spent))).await;
+            fills.push(json!({ "op": "fill_secret", "target": field, "name": totp }));
+        }
+        Ok(fills)
+    }
+
+    fn conditions(&self) -> Conditions<'_> {
+        Conditions { locator: self.context.locator(&self.tab), expect: &self.expect }
+    }
+
+    /// For a page that asks for nothing new. `None` if it is too early to say.
+    async fn conclude(&self, survey: &Survey, last: &Outcome, is_due: bool) -> Result<Option<Outcome>> {
+        let Survey { standing, password, code, username, .. } = survey;
+        let has_sent = self.stage >= Stage::Password;
+        let still_asks = password.is_some() || code.is_some() || (username.is_some() && standing.sign_out.is_none());
+        let mut expectations = self.conditions().of_page().await?;
+        expectations.iter_mut().for_each(|it| it.already_true = it.met && self.was_expected);
+        let unmet = expectations.iter().find(|it| !it.met).map(describe_expectation);
+        let met: Vec<_> =
+            expectations.iter().filter(|it| it.met && !it.already_true).map(describe_expectation).collect();
+        let sign_out = standing.sign_out.as_ref().filter(|_| !self.had_sign_out);
+        let proof = ((!met.is_empty()).then(|| met.join(", and ")))
+            .or(sign_out.map(|name| format!("the page offers {}", quote(name))))
+            .or((standing.names_user && survey.entry.is_none()).then(|| "the page names the user".into()));
+        let is_someone_else = !has_sent && self.login.username.is_some() && !standing.names_user && met.is_empty();
+        let who = self.login.username.as_ref().map(|name| format!(" as {}", quote(name))).unwrap_or_default();
+        let with = |verdict, reason: String, error: Option<Error>| {
+            let wall = last.verify.wall.filter(|wall| *wall != Wall::Login).or(still_asks.then_some(Wall::Login));
+            let verify = Verify { verdict, reason, wall, expectations: expectations.clone(), ..last.verify.clone() };
+            Ok(Some(Outcome { error, ..Outcome::new(Value::Null, verify) }))
+        };
+        let stop = |code, reason: String, hint: &str| {
+            with(Verdict::NotDone, reason.clone(), Some(Error::new(code, reason).with_hint(hint)))
+        };
+        match (&standing.asks_person, proof, unmet) {
+            _ if last.error.is_some() || last.verify.verdict == Verdict::Failed => Ok(Some(last.clone())),
+            (Some(words), ..) if met.is_empty() && self.stage >= Stage::Username => {
+                let hint = "the user has to do that; then call login again to check";
+                stop(ErrorCode::NeedsHuman, format!("the site asks for more: {}", quote(words)), hint)
+            }
+            (_, Some(_), None) if !still_asks && is_someone_else => {
+                let reason = format!("somebody is signed in, and nothing shows that it is{who}");
+                stop(ErrorCode::NotFound, reason, "sign out first, or give `expect`")
+            }
+            (_, Some(proof), None) if !still_asks => with(
+                Verdict::Verified,
+                format!("signed in{who}{}: {proof}", if has_sent { "" } else { " already" }),
+                None,
+            ),
+            _ if !is_due => Ok(None),
+            _ if self.stage < Stage::Username => {
+                let hint = "go to the login page, or name the fields in username_field and password_field";
+                stop(ErrorCode::NotFound, "no login form is to be seen".into(), hint)
+            }
+            _ if last.verify.verdict == Verdict::Unsettled => Ok(Some(last.clone())),
+            _ if still_asks => with(Verdict::Failed, format!("the form is still there: {}", last.verify.reason), None),
+            _ if !has_sent => with(Verdict::Failed, format!("no password is asked for: {}", last.verify.reason), None),
+            (.., Some(unmet)) => with(Verdict::Failed, unmet, None),
+            _ => with(
+                Verdict::Unsettled,
+                "the form has gone, but nothing shows who is signed in: give `expect`".into(),
+                None,
+            ),
+        }
+    }
+}

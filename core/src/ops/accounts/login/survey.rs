@@ -1,0 +1,61 @@
+//! What a page asks for, and what it shows of being signed in.
+
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::browser::{Document, Tab};
+use crate::error::Result;
+use crate::locate::Element;
+use crate::model::Target;
+use crate::ops::Context;
+use crate::snapshot::in_every_frame;
+
+/// What the agent sees of a login, without its elements.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Standing {
+    /// The roles of the parts that are there: `username`, `password`, `code`, `submit` and `entry`.
+    parts: Vec<String>,
+    /// Whether several forms could be the login.
+    pub is_ambiguous: bool,
+    /// The name of a control that signs out.
+    pub sign_out: Option<String>,
+    /// Whether it names the user where a site names the one who is signed in.
+    pub names_user: bool,
+    /// Its words, if it asks for something that only a person has.
+    pub asks_person: Option<String>,
+}
+
+#[derive(Default)]
+pub(super) struct Survey {
+    pub standing: Standing,
+    pub username: Option<Target>,
+    pub password: Option<Target>,
+    pub code: Option<Target>,
+    pub submit: Option<Target>,
+    /// A link or a button that leads to the form.
+    pub entry: Option<Target>,
+}
+
+impl Survey {
+    /// Of the frame with the most telling field; or else of the main one.
+    pub async fn of(context: &Context<'_>, tab: &Tab, user: Option<&str>) -> Result<Self> {
+        let ask = async |document: Document| document.ask::<Standing>("surveyLogin", json!({ "user": user })).await;
+        let weight = |(_, standing): &(_, Standing)| ["password", "code", "username"].map(|part| standing.has(part));
+        let most_telling = in_every_frame(tab, ask).await?.into_iter().rev().max_by_key(weight);
+        let Some((document, standing)) = most_telling else { return Ok(Self::default()) };
+        let part = async |role: &str| match standing.has(role) {
+            true => Element::offered::<()>(&document, "loginPart", role, &context.engine.refs).await,
+            false => Ok(None),
+        };
+        let part = async |role: &str| part(role).await.map(|found| found.map(|(element, ())| element.target()));
+        let (username, password, code) = (part("username").await?, part("password").await?, part("code").await?);
+        Ok(Self { username, password, code, submit: part("submit").await?, entry: part("entry").await?, standing })
+    }
+}
+
+impl Standing {
+    fn has(&self, part: &str) -> bool {
+        self.parts.iter().any(|it| it == part)
+    }
+}

@@ -1,0 +1,15 @@
+//! Secrets, logins and walls.
+
+mod capturing;
+mod filling;
+mod keeper;
+mod listing;
+mod login;
+mod walls;
+
+pub use capturing::VaultCapture;
+pub use filling::FillSecret;
+pub(crate) use keeper::Keeper;
+pub use listing::{SecretList, VaultList};
+pub use login::Login;
+pub use walls::{DetectWall, WallFound};

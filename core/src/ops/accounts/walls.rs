@@ -1,0 +1,88 @@
+//! Asking what stands before a page.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tokio::time::{Instant, sleep};
+
+use crate::browser::{Document, Tab};
+use crate::call::options;
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::{Outcome, Verdict, Verify, Wall};
+use crate::operation::operation;
+use crate::ops::{Compact, Context, Task};
+use crate::snapshot::in_every_frame;
+
+const POLL_PAUSE: Duration = Duration::from_millis(250);
+/// A person needs longer than a page does.
+const DEADLINES_TO_WAIT: u32 = 12;
+
+/// Says whether a CAPTCHA, an abuse notice or a login form stands in the way. It never solves or evades one.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct DetectWall {
+    /// Whether to wait until a person has cleared it: 2 minutes, or `timeout_ms`.
+    #[serde(default)]
+    pub wait: bool,
+}
+operation!(DetectWall, "detect_wall", Accounts, Read -> WallFound);
+options!(DetectWall { wait: bool });
+
+/// What stands before a page.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct WallFound {
+    /// The wall, if there is one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub wall: Option<Wall>,
+}
+
+/// The reason says it all.
+impl Compact for WallFound {
+    fn compact(&self) -> String {
+        String::new()
+    }
+}
+
+impl Task for DetectWall {
+    fn deadlines(&self) -> u32 {
+        if self.wait { DEADLINES_TO_WAIT } else { 1 }
+    }
+
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<WallFound>> {
+        let tab = context.tab().await?;
+        let first = wall_in(&tab).await?;
+        let mut wall = first;
+        // A login form that a CAPTCHA gives way to is for the caller again.
+        let stands = |wall: Option<Wall>| wall.is_some() && (wall != Some(Wall::Login) || first == wall);
+        while self.wait && stands(wall) && Instant::now() + POLL_PAUSE < context.deadline() {
+            sleep(POLL_PAUSE).await;
+            wall = wall_in(&tab).await?;
+        }
+        let (verdict, reason) = match (first, wall) {
+            (_, Some(wall)) if self.wait && stands(Some(wall)) => (Verdict::Failed, format!("{} stays", name_of(wall))),
+            (Some(first), _) if self.wait => (Verdict::Verified, format!("{} has been cleared", name_of(first))),
+            (_, Some(wall)) => (Verdict::Observed, format!("{} stands in the way", name_of(wall))),
+            (_, None) => (Verdict::Observed, "no wall is to be seen".into()),
+        };
+        let hint = "ask the user to clear it, in a browser that has a window";
+        let error = (verdict == Verdict::Failed).then(|| Error::new(ErrorCode::NeedsHuman, &reason).with_hint(hint));
+        Ok(Outcome { error, ..Outcome::new(WallFound { wall }, Verify { wall, ..Verify::new(verdict, reason) }) })
+    }
+}
+
+async fn wall_in(tab: &Tab) -> Result<Option<Wall>> {
+    let walls =
+        in_every_frame(tab, async |document: Document| document.ask::<Option<Wall>>("anyWall", ()).await).await?;
+    Ok(walls.into_iter().filter_map(|(_, wall)| wall).min_by_key(|wall| *wall == Wall::Login))
+}
+
+fn name_of(wall: Wall) -> &'static str {
+    match wall {
+        Wall::Login => "the login form",
+        Wall::Captcha => "the CAPTCHA",
+        Wall::Abuse => "the abuse notice",
+    }
+}

@@ -1,0 +1,193 @@
+//! A service's official API, with a key from the vault.
+
+mod detecting;
+#[cfg(feature = "api")]
+mod sending;
+mod services;
+
+use std::collections::BTreeMap;
+
+pub use detecting::{ApiDetect, DetectedApi};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+pub(super) use services::service_at;
+use url::Url;
+
+use super::clearance::Proposal;
+use super::{Compact, Context, Task};
+use crate::call::options;
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::{ApprovalMode, OptionalJson, Outcome, SecretName, SecretText, Service};
+use crate::operation::operation;
+use crate::policy::{self, Outgoing};
+
+const METHODS: [&str; 7] = ["GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE"];
+const DEADLINES: u32 = 6;
+
+/// Calls a service's official API with a key from the vault, which goes to that API's own host and nowhere else.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Api {
+    /// Such as `github`, `stripe`, `notion` or `openai`. `api_detect` names it for a page.
+    pub service: String,
+    /// From the service's own address on, such as `/user/repos`.
+    pub path: String,
+    /// `GET` by default, or `POST` if there is a body.
+    pub method: Option<String>,
+    /// Parameters for the address, as a JSON object.
+    pub query: Option<Map<String, Value>>,
+    /// What to send, as JSON. It goes as a form to a service that takes forms.
+    #[serde(default)]
+    #[schemars(with = "OptionalJson")]
+    pub body: Option<Value>,
+    /// The key's secret: by default the one that is named as the service is.
+    pub name: Option<SecretName>,
+    /// The budget of the answer's body: 16,000 by default, and 0 for none.
+    pub max_chars: Option<usize>,
+}
+operation!(Api, "api", Network, Input -> ApiAnswer);
+options!(Api { method: into String, query: into Value, body: into Value, name: into SecretName, max_chars: usize });
+
+/// What a service answered.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ApiAnswer {
+    /// Its HTTP status.
+    pub status: u16,
+    /// Its body, as JSON if it is that; over the budget, the start of its text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "OptionalJson")]
+    pub body: Option<Value>,
+    /// Whether it was over `max_chars`, and was cut.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub truncated: bool,
+    /// Those of its headers that say where or when to go on: `link`, `location` and `retry-after`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub headers: BTreeMap<String, String>,
+}
+
+impl Compact for ApiAnswer {
+    fn compact(&self) -> String {
+        let cut = self.truncated.then(|| "… the rest is left out: ask for less, or raise max_chars".into());
+        let headers = self.headers.iter().map(|(name, value)| format!("{name}: {}", Value::from(&**value)));
+        headers.chain(self.body.iter().map(Value::to_string)).chain(cut).collect::<Vec<_>>().join("\n")
+    }
+}
+
+/// A request that the policy has let through.
+#[cfg_attr(not(feature = "api"), expect(dead_code, reason = "only the HTTP client reads it"))]
+struct Prepared {
+    method: String,
+    url: Url,
+    headers: Vec<(String, SecretText)>,
+    body: String,
+    is_write: bool,
+    max_chars: Option<usize>,
+}
+
+impl Task for Api {
+    const NEEDS_BROWSER: bool = false;
+
+    fn deadlines(&self) -> u32 {
+        DEADLINES
+    }
+
+    #[cfg(feature = "api")]
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<ApiAnswer>> {
+        sending::send(context, self.prepare(context).await?).await
+    }
+
+    #[cfg(not(feature = "api"))]
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<ApiAnswer>> {
+        self.prepare(context).await.and(Err(Error::new(ErrorCode::Unsupported, "this build lacks the feature `api`")))
+    }
+}
+
+impl Api {
+    async fn prepare(self, context: &Context<'_>) -> Result<Prepared> {
+        let (rules, (service_name, service)) =
+            (context.engine.rules(), services::named(&context.engine.config, &self.service)?);
+        let (method, url, body) = (self.method()?, self.url(service)?, self.body(service));
+        rules.check_address(&url)?;
+        let outgoing = Outgoing { method: &method, url: url.as_str(), headers: Vec::new(), body: Some(&body) };
+        let is_write = rules.is_write(&outgoing);
+        if is_write && rules.is_read_only() {
+            return Err(policy::read_only(format!("{method} {} writes, and the session is read-only", url.path())));
+        }
+        let name = self.name.clone().map_or_else(|| SecretName::new(service_name), Ok)?;
+        let secret = context.secret(&name).await?;
+        if secret.totp {
+            return Err(Error::new(ErrorCode::InvalidRequest, format!("the secret {name} is a TOTP seed, and no key")));
+        }
+        let headers = headers(service, &secret.value, self.body.is_some())?;
+        if is_write {
+            context.count_action(None).await?;
+        }
+        context.clear_origin(&name, &secret, &url.origin().ascii_serialization()).await?;
+        let risk = rules.risk_at(&method, url.as_str()).or_else(|| rules.risk_on([url.as_str()]).filter(|_| is_write));
+        if let Some(risk) = risk.filter(|_| rules.approvals() != ApprovalMode::Off) {
+            let (action, destination) = (format!("call the API {service_name}"), Some(format!("{method} {url}")));
+            let fields = self.body.iter().flat_map(|body| pairs("", body)).collect();
+            context.clear(&Proposal { risk, action, url: None, destination, fields }).await?;
+        }
+        context.note_use(&name, url.as_str(), format!("its value for a {method}")).await?;
+        Ok(Prepared { method, url, headers, body, is_write, max_chars: self.max_chars })
+    }
+
+    fn method(&self) -> Result<String> {
+        let default = if self.body.is_some() { "POST" } else { "GET" };
+        let method = self.method.as_deref().unwrap_or(default).trim().to_uppercase();
+        match METHODS.iter().position(|known| *known == method) {
+            Some(0..=2) if self.body.is_some() => {
+                Err(Error::new(ErrorCode::InvalidRequest, format!("a {method} has no body")).with_hint("use `query`"))
+            }
+            Some(_) => Ok(method),
+            None => Err(Error::new(ErrorCode::InvalidRequest, format!("the method is none of {}", METHODS.join(", ")))),
+        }
+    }
+
+    fn url(&self, service: &Service) -> Result<Url> {
+        let mut url = services::address(service, &self.path)?;
+        url.set_fragment(None);
+        for (name, value) in self.query.iter().flatten() {
+            // In a query, most services take a list as its name again and again.
+            let items = value.as_array().filter(|_| !service.form).map_or(std::slice::from_ref(value), Vec::as_slice);
+            url.query_pairs_mut().extend_pairs(items.iter().flat_map(|item| pairs(name, item)));
+        }
+        Ok(url)
+    }
+
+    fn body(&self, service: &Service) -> String {
+        let as_form =
+            |body| url::form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs("", body)).finish();
+        self.body.as_ref().map(|body| if service.form { as_form(body) } else { body.to_string() }).unwrap_or_default()
+    }
+}
+
+fn headers(service: &Service, key: &SecretText, has_body: bool) -> Result<Vec<(String, SecretText)>> {
+    let template = service.auth.as_deref().unwrap_or("Authorization: Bearer {key}");
+    let (name, value) = template.split_once(':').filter(|(_, value)| value.contains("{key}")).ok_or_else(|| {
+        Error::new(ErrorCode::InvalidConfig, "the service's auth is not a header with {key} in its value")
+    })?;
+    let content_type = if service.form { "application/x-www-form-urlencoded" } else { "application/json" };
+    let typed = has_body.then(|| ("Content-Type".into(), content_type.into()));
+    let own = service.headers.iter().map(|(name, value)| (name.clone(), value.into()));
+    let auth = (name.trim().into(), value.trim().replace("{key}", key.expose().trim()).into());
+    Ok(typed.into_iter().chain(own).chain([auth]).collect())
+}
+
+/// JSON as the fields of a form: `items[0][price]`.
+fn pairs(name: &str, value: &Value) -> Vec<(String, String)> {
+    let inner = |key: &str| if name.is_empty() { key.to_owned() } else { format!("{name}[{key}]") };
+    match value {
+        Value::Object(fields) => fields.iter().flat_map(|(key, value)| pairs(&inner(key), value)).collect(),
+        Value::Array(items) => {
+            items.iter().enumerate().flat_map(|(at, item)| pairs(&inner(&at.to_string()), item)).collect()
+        }
+        Value::String(text) => vec![(name.into(), text.clone())],
+        Value::Null => vec![(name.into(), String::new())],
+        value => vec![(name.into(), value.to_string())],
+    }
+}

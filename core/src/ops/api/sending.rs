@@ -1,0 +1,128 @@
+//! Sends a call once, follows no redirect, and judges the answer.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde_json::Value;
+use ureq::http::Request as HttpRequest;
+use ureq::{Agent, Error as Fault, Timeout};
+
+use super::{ApiAnswer, Prepared};
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::{Outcome, Proxy, Request, Verdict, Verify, Wall, clip, is_loopback, quote};
+use crate::ops::Context;
+use crate::store::unblock;
+use crate::verify::refusal_in;
+
+const DEFAULT_MAX_CHARS: usize = 16_000;
+const LARGEST_ANSWER: u64 = 16 << 20;
+const CONNECTING_LIMIT: Duration = Duration::from_secs(15);
+
+struct Received {
+    status: u16,
+    headers: BTreeMap<String, String>,
+    /// Or why it broke off.
+    text: Result<String, String>,
+}
+
+pub(super) async fn send(context: &Context<'_>, call: Prepared) -> Result<Outcome<ApiAnswer>> {
+    let Prepared { method, url, headers, body, is_write, max_chars } = call;
+    let agent = agent(context.engine.config.proxy.as_ref(), url.as_str(), context.remaining())?;
+    let request = HttpRequest::builder().method(&*method).uri(url.as_str());
+    let request =
+        headers.iter().fold(request, |request, (name, value)| request.header(name, value.expose())).body(body);
+    let request =
+        request.map_err(|_| Error::new(ErrorCode::InvalidRequest, "the key or a header cannot be sent in HTTP"))?;
+    context.trail.lock().sent_input = is_write;
+    let received = unblock(move || Ok(exchange(&agent, request))).await?.map_err(|fault| {
+        context.trail.lock().sent_input &= !is_before_sending(&fault);
+        let code = if matches!(fault, Fault::Timeout(_)) { ErrorCode::Timeout } else { ErrorCode::Unreachable };
+        Error::new(code, format!("{method} {} got no answer: {fault}", clip(url.as_str(), 300)))
+    })?;
+    let Received { status, headers, text } = received;
+    let json = text.as_ref().ok().and_then(|text| serde_json::from_str::<Value>(text).ok());
+    let said = json.as_ref().and_then(|json| match status {
+        ..400 => refusal_in(json),
+        _ => refusal_in(json).or(json["message"].as_str().map(|words| format!("the answer {}", quote(words)))),
+    });
+    let error = said.or(text.as_ref().err().map(|why| format!("a body that broke off: {why}")));
+    let url = clip(url.as_str(), 300);
+    let request =
+        Request { method, url, redirected_to: None, status: Some(status), error, mocked: false, blocked: false };
+    let (verdict, aside) = match status {
+        300..400 => (Verdict::Failed, ", a redirect, which is never followed with a key"),
+        // A gateway does not know what became of it behind.
+        502 | 504 if is_write => (Verdict::Unsettled, ""),
+        200..300 if text.is_err() && is_write => (Verdict::Unsettled, ""),
+        200..300 if request.error.is_none() => (if is_write { Verdict::Changed } else { Verdict::Observed }, ""),
+        _ => (Verdict::Failed, ""),
+    };
+    let mut verify = Verify::new(verdict, format!("{request}{aside}"));
+    if verdict.is_ok() { &mut verify.requests } else { &mut verify.failed_requests }.push(request);
+    verify.wall = (status == 429).then_some(Wall::Abuse);
+    let error = (status == 429).then(|| Error {
+        retry_after_ms: headers.get("retry-after").and_then(|seconds| seconds.parse::<u64>().ok()?.checked_mul(1000)),
+        ..Error::new(ErrorCode::RateLimited, "the service has had too many calls")
+    });
+    let (body, truncated) = told(context, json, text.unwrap_or_default(), max_chars);
+    Ok(Outcome { error, ..Outcome::new(ApiAnswer { status, body, truncated, headers }, verify) })
+}
+
+/// Masked before it is cut.
+fn told(context: &Context<'_>, json: Option<Value>, text: String, max_chars: Option<usize>) -> (Option<Value>, bool) {
+    let mut body = json.unwrap_or(text.into());
+    context.engine.secrets().scrub_json(&mut body, true);
+    let text = context.engine.secrets().scrub_body(&body.as_str().map_or_else(|| body.to_string(), str::to_owned));
+    match max_chars.unwrap_or(DEFAULT_MAX_CHARS) {
+        budget @ 1.. if text.chars().nth(budget).is_some() => (Some(clip(&text, budget).into()), true),
+        _ if text.is_empty() => (None, false),
+        _ => (Some(serde_json::from_str(&text).ok().filter(|_| !body.is_string()).unwrap_or(text.into())), false),
+    }
+}
+
+/// The session's proxy, or else the environment's. Neither is given a key in the clear.
+fn agent(proxy: Option<&Proxy>, url: &str, time: Duration) -> Result<Agent> {
+    let proxy = match proxy {
+        _ if is_loopback(url) => None,
+        Some(proxy) => Some(through(proxy)?),
+        None => ureq::Proxy::try_from_env(),
+    };
+    let config = crate::http::agent().proxy(proxy).max_redirects(0).http_status_as_error(false);
+    let config = config.timeout_global(Some(time)).timeout_connect(Some(CONNECTING_LIMIT.min(time / 2)));
+    Ok(config.user_agent(concat!("surehand/", env!("CARGO_PKG_VERSION"))).build().into())
+}
+
+fn through(proxy: &Proxy) -> Result<ureq::Proxy> {
+    let unsupported = || Error::new(ErrorCode::Unsupported, "api goes only through an HTTP proxy");
+    let server = ureq::Proxy::new(proxy.server.trim()).ok().filter(|_| !proxy.server.trim().starts_with("socks"));
+    let server = server.ok_or_else(unsupported)?;
+    let mut builder = ureq::Proxy::builder(server.protocol()).host(server.host()).port(server.port());
+    if let Some(username) = proxy.username.as_deref().or(server.username()) {
+        builder =
+            builder.username(username).password(proxy.password.as_deref().or(server.password()).unwrap_or_default());
+    }
+    let direct = proxy.bypass.iter().flat_map(|hosts| hosts.split(',')).map(str::trim);
+    direct.fold(builder, |builder, host| builder.no_proxy(host)).build().map_err(|_| unsupported())
+}
+
+fn exchange(agent: &Agent, request: HttpRequest<String>) -> Result<Received, Fault> {
+    let has_no_body = request.body().is_empty() && request.method().is_safe();
+    let mut response = if has_no_body { agent.run(request.map(drop))? } else { agent.run(request)? };
+    let header = |name: &str| Some((name.to_owned(), clip(response.headers().get(name)?.to_str().ok()?, 2000)));
+    let headers = ["link", "location", "retry-after"].into_iter().filter_map(header).collect();
+    let bytes = response.body_mut().with_config().limit(LARGEST_ANSWER).read_to_vec();
+    let text = bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).map_err(|fault| fault.to_string());
+    Ok(Received { status: response.status().as_u16(), headers, text })
+}
+
+fn is_before_sending(fault: &Fault) -> bool {
+    use std::io::ErrorKind::{ConnectionRefused, HostUnreachable, NetworkUnreachable};
+    match fault {
+        Fault::Io(error) => matches!(error.kind(), ConnectionRefused | HostUnreachable | NetworkUnreachable),
+        Fault::Timeout(stage) => matches!(stage, Timeout::Resolve | Timeout::Connect),
+        fault => matches!(
+            fault,
+            Fault::HostNotFound | Fault::ConnectionFailed | Fault::ConnectProxyFailed(_) | Fault::Tls(_)
+        ),
+    }
+}

@@ -1,0 +1,142 @@
+//! What the policy has to say to a call: whether it may run, when, and with whose approval.
+
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::sync::OwnedMutexGuard;
+use tokio::time::{Instant, sleep, timeout_at};
+
+use super::{Context, Engine};
+use crate::audit::{AuditEntry, AuditKind};
+use crate::browser::Tab;
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::{ApprovalMode, ApprovalRequest, Event, Pace, Risk, RiskKind, SentField, clip};
+use crate::operation::Effect;
+use crate::policy;
+
+const FIELDS_SHOWN: usize = 20;
+const LONGEST_SHOWN: usize = 1000;
+const KEY_PAUSE: Duration = Duration::from_millis(100);
+/// A longer text goes in at once, as a person would paste it.
+const LONGEST_PACED: usize = 100;
+
+/// Something risky that a call is about to do.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Proposal {
+    pub risk: Risk,
+    pub action: String,
+    pub url: Option<String>,
+    pub destination: Option<String>,
+    /// Each name and value that would be sent.
+    pub fields: Vec<(String, String)>,
+}
+
+impl Engine {
+    pub(crate) fn check_effect(&self, op: &str, effect: Effect) -> Result<()> {
+        match effect == Effect::Edit && self.rules().is_read_only() {
+            true => Err(policy::read_only(format!("{op} edits, and the session is read-only"))),
+            false => Ok(()),
+        }
+    }
+
+    /// What the pace may add to an action.
+    pub(crate) fn typing_time(&self, effect: Effect) -> Duration {
+        self.key_pause("").filter(|_| effect == Effect::Edit).unwrap_or_default() * LONGEST_PACED as u32
+    }
+
+    /// The pause between the keys of a text, if the pace asks for one.
+    pub(super) fn key_pause(&self, text: &str) -> Option<Duration> {
+        (self.rules().policy.pace == Some(Pace::Human) && text.chars().nth(LONGEST_PACED).is_none())
+            .then_some(KEY_PAUSE)
+    }
+}
+
+impl Context<'_> {
+    /// Waits for the tab's running action to end, and then for the pace.
+    pub(crate) async fn take_turn(&self, tab: &Tab) -> Result<OwnedMutexGuard<()>> {
+        let busy = |_| Error::new(ErrorCode::Timeout, "another action kept the tab busy until the deadline");
+        let turn = timeout_at(self.deadline(), tab.with(|tab| tab.turn.clone())?.lock_owned()).await.map_err(busy)?;
+        self.count_action(Some(tab)).await.map(|()| turn)
+    }
+
+    /// Holds the call to the rate limits and the pace.
+    pub(super) async fn count_action(&self, tab: Option<&Tab>) -> Result<()> {
+        let tab = tab.map(|tab| tab.id.to_string());
+        let wait = self.engine.throttle.lock().admit(&self.engine.rules().policy, tab, Instant::now())?;
+        if !wait.is_zero() {
+            self.pauses.during(sleep(wait)).await;
+        }
+        Ok(())
+    }
+
+    /// The call as it was asked for, and its parameters as what would be sent.
+    pub(super) fn proposal(&self, risk: Risk, action: String, url: Option<String>) -> Proposal {
+        let parameters = self.parameters.as_object().into_iter().flatten().filter(|(name, _)| *name != "target");
+        let written = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let fields = parameters.map(|(name, value)| (name.clone(), written(value))).collect();
+        Proposal { risk, action, url, destination: None, fields }
+    }
+
+    pub(super) fn must_ask(&self, proposal: &Proposal) -> bool {
+        let is_asked = proposal.risk.kind == RiskKind::Secret || self.engine.rules().approvals() == ApprovalMode::Ask;
+        is_asked && !self.trail.lock().cleared.contains(&format!("{proposal:?}"))
+    }
+
+    /// Lets it through, marked or approved as the mode says, or else fails with `denied`.
+    pub(super) async fn clear(&self, proposal: &Proposal) -> Result<()> {
+        if self.must_ask(proposal) {
+            self.trail.lock().risk = Some(proposal.risk.clone());
+            self.ask_person(proposal).await?;
+            let mut trail = self.trail.lock();
+            trail.cleared.push(format!("{proposal:?}"));
+            trail.risk = Some(Risk { approved: true, ..proposal.risk.clone() });
+        } else if self.engine.rules().approvals() == ApprovalMode::Flag {
+            self.trail.lock().risk.get_or_insert_with(|| proposal.risk.clone());
+        }
+        Ok(())
+    }
+
+    async fn ask_person(&self, proposal: &Proposal) -> Result<()> {
+        let Engine { approvals, herald, .. } = self.engine;
+        let request = self.request_for(proposal.clone());
+        let announce = || herald.announce(|| Event::Approval(request.clone().into()));
+        self.pauses.during(approvals.ask(&request, announce)).await?;
+        self.engine.check_open()?;
+        let entry = AuditEntry::new(AuditKind::Approved, self.op, format!("{}: {}", request.action, request.risk));
+        self.engine.record(entry.at(request.url.as_deref())).await
+    }
+
+    /// What is left out is said, as an approval covers that too.
+    fn request_for(&self, Proposal { risk, action, url, destination, fields }: Proposal) -> ApprovalRequest {
+        let secrets = self.engine.secrets();
+        let shown = |text: String| {
+            let text = secrets.masked(text);
+            match text.chars().count().saturating_sub(LONGEST_SHOWN) {
+                0 => text,
+                more => format!("{} ({more} more characters)", clip(&text, LONGEST_SHOWN)),
+            }
+        };
+        let more = fields.len().checked_sub(FIELDS_SHOWN + 1).map(|more| ("…".into(), format!("{} more", more + 1)));
+        let field = |(name, value): (String, String)| {
+            let mut value = Value::from(value);
+            secrets.scrub_json(&mut value, true);
+            SentField { name: shown(name), value: shown(value.as_str().unwrap_or_default().into()) }
+        };
+        ApprovalRequest {
+            id: self.engine.approvals.next_id(),
+            fields: fields.into_iter().take(FIELDS_SHOWN).chain(more).map(field).collect(),
+            risk: Risk { reason: shown(risk.reason), ..risk },
+            action: shown(action),
+            url: url.map(shown),
+            destination: destination.map(shown),
+            text: String::new(),
+        }
+        .with_text()
+    }
+}
+
+/// An approval is for what the person was shown.
+pub(super) fn changed_meanwhile() -> Error {
+    Error::new(ErrorCode::Stale, "the page changed while a person was asked, so their approval does not hold")
+        .with_hint("take a new snapshot, and ask again if it is still right")
+}

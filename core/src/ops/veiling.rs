@@ -1,0 +1,58 @@
+//! Draws secrets as dots while a picture is taken.
+
+use super::Context;
+use crate::browser::{Document, Tab};
+use crate::error::{Error, ErrorCode, Result};
+use crate::snapshot::in_every_frame;
+
+/// Dropping it shows the page as it was.
+pub(super) struct Veil(Vec<Document>);
+
+impl Veil {
+    /// A page is told where its secrets stand, and never what another page's are.
+    pub async fn over(context: &Context<'_>, tab: &Tab) -> Result<Self> {
+        let has_secrets = !context.engine.secrets().is_empty();
+        let draw = async |document: Document| {
+            let text: String = document.ask("shownText", has_secrets).await?;
+            let places = context.engine.secrets().places_in(text.as_bytes());
+            let (mut letters, mut units) = (text.char_indices().peekable(), 0);
+            let mut in_utf16 = |byte: usize| {
+                while let Some((_, letter)) = letters.next_if(|(at, _)| *at < byte) {
+                    units += letter.len_utf16();
+                }
+                units
+            };
+            let places: Vec<_> = places.into_iter().map(|place| [in_utf16(place.start), in_utf16(place.end)]).collect();
+            document.ask::<bool>("veil", places).await
+        };
+        let mut veil = Self(tab.documents()?);
+        let drawn = in_every_frame(tab, draw).await?;
+        let is_left_out = |document: &&Document| drawn.iter().all(|(it, _)| it.id() != document.id());
+        if veil.0.iter().filter(is_left_out).any(|document| context.engine.keeper.is_held_by(document)) {
+            return Err(slipped());
+        }
+        veil.0 = drawn.into_iter().filter_map(|(document, has_any)| has_any.then_some(document)).collect();
+        Ok(veil)
+    }
+
+    /// Fails if the page has drawn a secret anew meanwhile, which the picture may then show.
+    pub async fn lift(mut self) -> Result<()> {
+        while let Some(document) = self.0.pop() {
+            if !document.ask::<bool>("unveil", ()).await? {
+                return Err(slipped());
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Veil {
+    fn drop(&mut self) {
+        self.0.iter().for_each(|document| drop(document.tell("unveil", ())));
+    }
+}
+
+fn slipped() -> Error {
+    Error::new(ErrorCode::Denied, "the page shows a secret that could not be kept out of the picture")
+        .with_hint("try again, or take a snapshot")
+}

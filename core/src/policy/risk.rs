@@ -1,0 +1,243 @@
+//! Classes an action by its control, its form and its destination.
+
+use std::sync::LazyLock;
+
+use percent_encoding::percent_decode_str;
+use regex_lite::Regex;
+use serde::Deserialize;
+use url::Url;
+
+use super::{Domain, Rules};
+use crate::model::{Dialog, DialogKind, Risk, RiskKind, clip, pattern, quote};
+
+/// Banks, brokers and payment sites.
+const ALWAYS_ASK: &str = "americanexpress.com bankofamerica.com barclays.co.uk binance.com capitalone.com cash.app \
+    chase.com citi.com coinbase.com fidelity.com hsbc.co.uk hsbc.com klarna.com kraken.com n26.com pay.google.com \
+    paypal.com revolut.com robinhood.com schwab.com stripe.com vanguard.com venmo.com wellsfargo.com wise.com";
+
+/// Verbs and phrases. Those of a script without spaces may stand anywhere in a word. The first class that fits counts.
+const PHRASES: [(RiskKind, &str); 5] = [
+    (
+        RiskKind::Pay,
+        "pay, make payment, make a payment, confirm payment, submit payment, complete payment, send payment, send money, \
+         transfer, withdraw, donate, refund, top up, add funds, bezahlen, zahlen, überweisen, payer, pagar, paga, betalen, \
+         оплатить, 支付, 付款, 转账, 支払う, 送金, 결제",
+    ),
+    (
+        RiskKind::Buy,
+        "buy, purchase, checkout, check out, place order, place your order, place bid, order now, submit order, \
+         confirm order, complete order, book now, confirm booking, reserve, subscribe, upgrade, sell, kaufen, bestellen, \
+         buchen, acheter, commander, comprar, acquista, kopen, купить, 购买, 下单, 購入, 注文を確定, 구매",
+    ),
+    (
+        RiskKind::Delete,
+        "delete, remove, erase, destroy, purge, wipe, trash, terminate, revoke, deactivate, close account, close my account, \
+         cancel order, cancel subscription, cancel plan, cancel account, cancel booking, löschen, entfernen, supprimer, \
+         eliminar, borrar, excluir, elimina, verwijderen, удалить, 删除, 刪除, 削除, 삭제",
+    ),
+    (
+        RiskKind::Grant,
+        "grant, authorize, authorise, approve, allow, invite, share, make admin, make owner, make public, add member, \
+         add collaborator, give access, generate token, create token, create api key, autorisieren, erlauben, zulassen, \
+         autoriser, autorizar, permitir, разрешить, 授权, 許可する, 승인",
+    ),
+    (
+        RiskKind::Send,
+        "send, resend, post, publish, tweet, reply, comment, senden, absenden, veröffentlichen, envoyer, publier, enviar, \
+         publicar, invia, verzenden, отправить, 发送, 发布, 送信, 投稿する, 보내기",
+    ),
+];
+
+/// Phrases that have one of those words, and do no such thing.
+static HARMLESS: LazyLock<Regex> = pattern!(
+    r" (remove|clear) (all )?(\w+ )?(filters?|formatting)|\b(allow|accept) (all|selection|(\w+ )?cookies)|\b(don t|do not|never) "
+);
+/// A control that leaves it to its surroundings to say what it does.
+static ASSENT: LazyLock<Regex> = pattern!(
+    r"^ (ok|okay|yes|confirm|continue|proceed|submit|go|run|apply|accept|agree|done|finish|i understand|i m sure|ja|oui|sí|sim|да|bestätigen|confirmer|confirmar|确定|确认|はい|확인) "
+);
+static DISSENT: LazyLock<Regex> = pattern!(
+    r"^ (no|cancel|close|back|dismiss|not now|keep|nein|abbrechen|non|annuler|cancelar|取消|キャンセル) $|^ no "
+);
+/// Longer than this, the words of a link or a row are a title, and no command.
+const WORDS_IN_A_COMMAND: usize = 5;
+
+/// What is known of a control that is about to be used.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Signs {
+    /// What it says.
+    pub name: String,
+    /// The words of its id, classes and icon, which count where it says nothing.
+    pub marks: String,
+    /// What its dialog asks, or its form has as title and choices.
+    pub around: String,
+    /// Whether it is a button, and not a link or a row.
+    pub is_button: bool,
+    pub method: Option<String>,
+    pub destination: Option<String>,
+    /// Whether its form asks for a card or an account number.
+    pub takes_payment: bool,
+}
+
+impl Rules {
+    pub fn risk_of(&self, signs: &Signs) -> Option<Risk> {
+        let name = spaced(&signs.name);
+        if DISSENT.is_match(&name) && signs.method.as_deref().is_none_or(|method| method == "GET") {
+            return None;
+        }
+        let is_command = signs.is_button || name.split_whitespace().count() <= WORDS_IN_A_COMMAND;
+        let is_vague = name.trim().is_empty() || ASSENT.is_match(&name);
+        let said = |text: &str, what: &str| self.risk_in(text, what);
+        (is_command.then(|| said(&signs.name, "the control says")).flatten())
+            .or_else(|| signs.takes_payment.then(|| Risk::new(RiskKind::Pay, "its form takes a card or an account")))
+            .or_else(|| self.risk_at(signs.method.as_deref()?, signs.destination.as_deref()?))
+            .or_else(|| is_vague.then(|| said(&signs.marks, "the control is marked")).flatten())
+            .or_else(|| is_vague.then(|| said(&signs.around, "it confirms")).flatten())
+    }
+
+    /// `what` leads in the quotation: "the dialog asks".
+    pub fn risk_in(&self, text: &str, what: &str) -> Option<Risk> {
+        let words = spaced(text);
+        let kind = self.kind_by(|phrase| has_phrase(&words, phrase));
+        let kind = kind.filter(|kind| *kind == RiskKind::Keyword || !is_harmless(&words))?;
+        Some(Risk::new(kind, format!("{what} {}", quote(&clip(text, 120)))))
+    }
+
+    /// For saying yes to a native question.
+    pub fn risk_of_question(&self, dialog: &Dialog) -> Option<Risk> {
+        let is_question = matches!(dialog.kind, DialogKind::Confirm | DialogKind::Prompt);
+        self.risk_in(&dialog.message, "the dialog asks").filter(|_| is_question)
+    }
+
+    /// A write is judged by every word of its path. A read only by its last part, and by an `action` that it names.
+    pub fn risk_at(&self, method: &str, url: &str) -> Option<Risk> {
+        let url = Url::parse(url).ok().filter(|url| url.has_host())?;
+        let path = percent_decode_str(url.path()).decode_utf8_lossy();
+        let asks = url.query_pairs().filter(|(name, _)| ["action", "do", "op", "_method"].contains(&&**name));
+        let last = path.rsplit('/').find(|part| part.contains(char::is_alphabetic)).unwrap_or_default();
+        let commands: Vec<_> = asks.map(|(_, value)| spaced(&value)).chain([spaced(last)]).collect();
+        let is_command = |phrase: &str| commands.iter().any(|command| command.trim() == phrase);
+        let kind = match method {
+            "DELETE" => Some(RiskKind::Delete),
+            // To most sites these are nouns, whose page only shows something.
+            "GET" | "HEAD" => {
+                self.kind_by(is_command).filter(|kind| matches!(kind, RiskKind::Delete | RiskKind::Keyword))
+            }
+            _ => self
+                .kind_by(|phrase| is_command(phrase) || has_phrase(&spaced(&path), phrase))
+                .or(kind_of_resource(last)),
+        }?;
+        Some(Risk::new(kind, format!("it goes to {method} {}", clip(url.path(), 120))))
+    }
+
+    /// Whether all input on these pages is risky.
+    pub fn risk_on<'a>(&self, urls: impl IntoIterator<Item = &'a str>) -> Option<Risk> {
+        static BUILT_IN: LazyLock<Vec<Domain>> =
+            LazyLock::new(|| ALWAYS_ASK.split_whitespace().filter_map(Domain::parse).collect());
+        let is_listed = |domain: &Domain| self.ask_domains.iter().chain(&*BUILT_IN).any(|entry| entry.covers(domain));
+        let domain = urls.into_iter().filter_map(Domain::of).find(is_listed)?;
+        Some(Risk::new(RiskKind::Domain, format!("{} is a domain on which to ask always", domain.host())))
+    }
+
+    fn kind_by(&self, is_there: impl Fn(&str) -> bool) -> Option<RiskKind> {
+        let has_keyword = self.policy.risky_words.iter().flatten().any(|word| is_there(spaced(word).trim()));
+        let built_in = || PHRASES.iter().find(|(_, list)| list.split(',').map(str::trim).any(&is_there));
+        has_keyword.then_some(RiskKind::Keyword).or_else(|| Some(built_in()?.0))
+    }
+}
+
+/// Only if the harmless phrase is all of the risk: "Allow all cookies", but not "Delete it and don't ask again".
+fn is_harmless(words: &str) -> bool {
+    HARMLESS.find(words).is_some_and(|found| found.start() <= 1) && words.split_whitespace().count() <= 4
+}
+
+/// What a write to a collection of an API makes.
+fn kind_of_resource(name: &str) -> Option<RiskKind> {
+    Some(match name {
+        "charges" | "payments" | "payment" | "payment_intents" | "payouts" | "refunds" | "transfers" => RiskKind::Pay,
+        "orders" | "order" | "subscriptions" | "bookings" => RiskKind::Buy,
+        "emails" | "messages" | "comments" => RiskKind::Send,
+        "tokens" | "keys" | "invitations" | "collaborators" | "permissions" => RiskKind::Grant,
+        _ => return None,
+    })
+}
+
+/// Its words in lower case, each with a space on either side. `deleteUser` is two.
+fn spaced(text: &str) -> String {
+    let (mut words, mut last) = (String::from(" "), ' ');
+    for letter in text.chars().chain([' ']) {
+        let ends_word = !letter.is_alphanumeric() || (letter.is_uppercase() && last.is_lowercase());
+        if ends_word && !words.ends_with(' ') {
+            words.push(' ');
+        }
+        words.extend(letter.to_lowercase().filter(|_| letter.is_alphanumeric()));
+        last = letter;
+    }
+    words
+}
+
+fn has_phrase(words: &str, phrase: &str) -> bool {
+    let is_unspaced = phrase.starts_with(|letter| letter >= '\u{0E00}');
+    let stands_alone = |at: usize| words[..at].ends_with(' ') && words[at + phrase.len()..].starts_with(' ');
+    words.match_indices(phrase).any(|(at, _)| is_unspaced || stands_alone(at))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RiskKind::*;
+    use super::*;
+    use crate::model::Config;
+
+    fn kind(signs: Signs) -> Option<RiskKind> {
+        let rules = Rules::new(Config::default().risky_words(["Force push"]).policy).unwrap();
+        rules.risk_of(&signs).map(|risk| risk.kind)
+    }
+
+    fn button(name: &str) -> Signs {
+        Signs { name: name.into(), is_button: true, ..Signs::default() }
+    }
+
+    fn to(method: &str, path: &str, signs: Signs) -> Signs {
+        Signs { method: Some(method.into()), destination: Some(format!("https://a.test{path}")), ..signs }
+    }
+
+    #[test]
+    fn a_control_is_classed_by_its_words() {
+        for (name, class) in [
+            ("Pay €12.00", Pay),
+            ("Place your order", Buy),
+            ("Konto LÖSCHEN", Delete),
+            ("Delete it and don't ask again", Delete),
+            ("アカウントを削除", Delete),
+            ("Authorize Acme", Grant),
+            ("Send", Send),
+            ("force-push now", Keyword),
+        ] {
+            assert_eq!(kind(button(name)), Some(class), "{name}");
+        }
+        for name in ["Payments", "Deleted items", "Sender", "Remove filter", "Allow all cookies", "Don’t allow", "Save"]
+        {
+            assert_eq!(kind(button(name)), None, "{name}");
+        }
+        assert_eq!(kind(Signs { name: "How to delete a branch in git".into(), ..Signs::default() }), None);
+    }
+
+    #[test]
+    fn a_vague_control_is_classed_by_its_surroundings() {
+        let asked = |name| Signs { around: "Delete 3 users?".into(), ..button(name) };
+        assert_eq!(["Yes, I’m sure", "Cancel", "Help"].map(|name| kind(asked(name))), [Some(Delete), None, None]);
+        assert_eq!(kind(Signs { marks: "btn icon-trash".into(), ..button("") }), Some(Delete));
+        assert_eq!(kind(Signs { takes_payment: true, ..button("Next") }), Some(Pay));
+    }
+
+    #[test]
+    fn a_control_is_classed_by_where_it_goes() {
+        assert_eq!(kind(to("POST", "/users/7/deleteAccount", button("Do it"))), Some(Delete));
+        assert_eq!(kind(to("POST", "/orders", button("Next"))), Some(Buy));
+        assert_eq!(kind(to("GET", "/item?action=delete", button("×"))), Some(Delete));
+        for path in ["/post/7", "/docs/delete-a-branch", "/orders", "/delete/help"] {
+            assert_eq!(kind(to("GET", path, button("More"))), None, "{path}");
+        }
+    }
+}

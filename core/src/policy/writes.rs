@@ -1,0 +1,102 @@
+//! Which requests are writes, and so stay in the browser in read-only mode.
+
+use std::sync::LazyLock;
+
+use percent_encoding::percent_decode_str;
+use regex_lite::Regex;
+use url::{Position, Url};
+
+use super::Rules;
+use crate::model::{pattern, url_matches};
+
+/// Frameworks that heed these would take a read for a write.
+const OVERRIDING_HEADERS: [&str; 3] = ["x-http-method-override", "x-http-method", "x-method-override"];
+
+static MUTATION: LazyLock<Regex> = pattern!(r#"(^|[^\w]|\\[nrt])mutation(\s|\+|\\[nrt])*(\w+(\s|\+|\\[nrt])*)?[({@]"#);
+
+/// A request, as far as that tells whether it writes.
+pub(crate) struct Outgoing<'a> {
+    pub method: &'a str,
+    pub url: &'a str,
+    pub headers: Vec<(&'a str, &'a str)>,
+    /// `None` if it has one that cannot be seen.
+    pub body: Option<&'a str>,
+}
+
+impl Rules {
+    pub fn is_write(&self, request: &Outgoing<'_>) -> bool {
+        let Ok(url) = Url::parse(request.url) else { return true };
+        let is_read = |method: &str| ["GET", "HEAD", "OPTIONS"].iter().any(|read| read.eq_ignore_ascii_case(method));
+        let overrides = |name: &str| OVERRIDING_HEADERS.iter().any(|header| header.eq_ignore_ascii_case(name));
+        let is_overridden = request.headers.iter().any(|(name, value)| overrides(name) && !is_read(value))
+            || url.query_pairs().any(|(name, value)| name == "_method" && !is_read(&value));
+        // One GraphQL address serves both queries and mutations.
+        let only_asks = |body: &str| {
+            let body = percent_decode_str(body).decode_utf8_lossy();
+            !MUTATION.is_match(&body) && !body.contains("_method=")
+        };
+        let is_listed = || self.policy.read_only_allow.iter().flatten().any(|pattern| matches(pattern, &url));
+        let reads_by_post = request.method == "POST" && is_listed() && request.body.is_some_and(only_asks);
+        is_overridden || !(is_read(request.method) || reads_by_post)
+    }
+}
+
+pub(super) fn is_pattern(pattern: &str) -> bool {
+    let is_anchored = ["/", "http://", "https://", "ws://", "wss://"].iter().any(|start| pattern.starts_with(start));
+    is_anchored && !pattern.contains(['?', '#'])
+}
+
+/// What `matches` does, as a regular expression for an address without its query.
+pub(super) fn as_expression(pattern: &str) -> String {
+    let parts: Vec<_> = pattern.split('*').map(regex_lite::escape).collect();
+    format!("^{}{}$", if pattern.starts_with('/') { r"\w+://[^/]+" } else { "" }, parts.join(".*"))
+}
+
+/// The whole of the address or of its path must match, so that no other address can hold an allowed one.
+fn matches(pattern: &str, url: &Url) -> bool {
+    let subject = if pattern.starts_with('/') { url.path() } else { &url[..Position::AfterPath] };
+    match pattern.split_once('*') {
+        Some((start, _)) => subject.starts_with(start) && url_matches(pattern, subject),
+        None => subject == pattern,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Config;
+
+    fn is_write(method: &str, path: &str, body: &str) -> bool {
+        let policy = Config::default().read_only_allow(["/graphql", "https://a.test/api/*/search"]).policy;
+        let url = format!("https://a.test{path}");
+        Rules::new(policy).unwrap().is_write(&Outgoing { method, url: &url, headers: Vec::new(), body: Some(body) })
+    }
+
+    #[test]
+    fn only_a_post_to_the_very_address_passes() {
+        assert!(!is_write("GET", "/delete", "") && !is_write("POST", "/api/users/search?q=1", ""));
+        for (method, path) in [
+            ("DELETE", "/graphql"),
+            ("POST", "/users/1/graphql"),
+            ("POST", "/delete?next=/graphql"),
+            ("POST", "/api/users/search/delete"),
+            ("GET", "/users/1?_method=delete"),
+        ] {
+            assert!(is_write(method, path, ""), "{method} {path}");
+        }
+    }
+
+    #[test]
+    fn a_mutation_is_a_write_at_any_address() {
+        assert!(!is_write(
+            "POST",
+            "/graphql",
+            r#"{"query":"query { genes(kind: \"mutation\") { permutation(a:1) } }"}"#
+        ));
+        for body in
+            [r#"{"query":"mutation{pay}"}"#, r#"{"query":"\nmutation Pay($a:ID){pay}"}"#, "query=mutation+%7Bx%7D"]
+        {
+            assert!(is_write("POST", "/graphql", body), "{body}");
+        }
+    }
+}

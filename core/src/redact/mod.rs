@@ -1,0 +1,249 @@
+//! Keeps secrets out of every answer, event and file: those of the vault, and whatever a password field has held.
+
+mod decoding;
+mod needles;
+mod places;
+
+use std::ops::Range;
+
+use decoding::each_reading;
+use needles::{Needles, Source};
+use places::Setting;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::model::{Outcome, Verify};
+
+pub(crate) const MASK: &str = "(hidden)";
+
+/// The secrets that a session knows of.
+#[derive(Default)]
+pub(crate) struct Secrets(Needles);
+
+impl Secrets {
+    /// For one that is typed, of which a page also hears each beginning.
+    pub fn add(&mut self, secret: &str) {
+        self.0.add(secret, Source::Typed);
+    }
+
+    /// For one that nobody types.
+    pub fn add_whole(&mut self, secret: &str) {
+        self.0.add(secret, Source::Given);
+    }
+
+    pub fn add_vaulted(&mut self, secret: &str) {
+        self.0.add(secret, Source::Vault);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn knows_vaulted(&self) -> bool {
+        self.0.has_vaulted
+    }
+
+    /// Whether a text gives away a secret of the vault.
+    pub fn shows_vaulted(&self, text: &str) -> bool {
+        self.find(text.as_bytes(), Setting::Prose).iter().any(|(_, source)| *source == Source::Vault)
+    }
+
+    /// Where a text gives secrets away, in order.
+    pub fn places_in(&self, text: &[u8]) -> Vec<Range<usize>> {
+        merged(self.find(text, Setting::Prose))
+    }
+
+    fn find(&self, text: &[u8], setting: Setting) -> Vec<(Range<usize>, Source)> {
+        let mut found = Vec::new();
+        if !self.is_empty() || setting == Setting::Body {
+            each_reading(text, |reading| {
+                let mut places = self.0.find(&reading.bytes, setting);
+                if setting == Setting::Body {
+                    places.extend(places::tokens(&reading.bytes).map(|place| (place, Source::Given)));
+                }
+                found.extend(places.into_iter().map(|(place, source)| (reading.in_original(place), source)));
+            });
+        }
+        found
+    }
+
+    fn masked_as(&self, text: &str, setting: Setting) -> Option<String> {
+        let places = merged(self.find(text.as_bytes(), setting));
+        let (mut masked, mut end) = (Vec::new(), 0);
+        for place in &places {
+            masked.extend([&text.as_bytes()[end..place.start], MASK.as_bytes()].concat());
+            end = place.end;
+        }
+        (!places.is_empty()).then(|| String::from_utf8_lossy(&[&masked, &text.as_bytes()[end..]].concat()).into())
+    }
+
+    /// Every answer is masked on its way out. This is for a text that will be cut in two before then.
+    pub fn masked(&self, text: String) -> String {
+        self.masked_as(&text, Setting::Prose).unwrap_or(text)
+    }
+
+    /// Scrubs the body of a request or an answer, in which a weak password is a field's whole value.
+    pub fn scrub_body(&self, body: &str) -> String {
+        self.masked_as(body, Setting::Body).unwrap_or_else(|| body.to_owned())
+    }
+
+    /// Scrubs every string. In data that a script or a service chose, a weak password may be a whole value, or a number.
+    pub fn scrub_json(&self, value: &mut Value, is_foreign: bool) {
+        let setting = if is_foreign { Setting::Value } else { Setting::Prose };
+        let masked = match value {
+            _ if self.is_empty() => None,
+            Value::String(text) => self.masked_as(text, setting),
+            Value::Number(number) if is_foreign => self.masked_as(&number.to_string(), setting),
+            Value::Array(items) => return items.iter_mut().for_each(|item| self.scrub_json(item, is_foreign)),
+            Value::Object(fields) => {
+                fields.values_mut().for_each(|field| self.scrub_json(field, is_foreign));
+                if fields.keys().any(|key| self.masked_as(key, Setting::Prose).is_some()) {
+                    *fields =
+                        std::mem::take(fields).into_iter().map(|(key, field)| (self.masked(key), field)).collect();
+                }
+                None
+            }
+            _ => None,
+        };
+        if let Some(masked) = masked {
+            *value = masked.into();
+        }
+    }
+
+    /// `None` if a password is spelt like a word of the protocol, so that this cannot be told without it.
+    pub fn scrubbed<T: Serialize + DeserializeOwned>(&self, value: T) -> Option<T> {
+        if self.is_empty() {
+            return Some(value);
+        }
+        let mut json = json!(value);
+        self.scrub_json(&mut json, false);
+        serde_json::from_value(json).ok()
+    }
+
+    pub fn scrub_outcome(&self, mut outcome: Outcome) -> Outcome {
+        self.scrub_json(&mut outcome.data, false);
+        for text in outcome.error.iter_mut().flat_map(|error| error.hint.iter_mut().chain([&mut error.message])) {
+            *text = self.masked(std::mem::take(text));
+        }
+        let Verify { verdict, elapsed_ms, .. } = outcome.verify;
+        let bare =
+            || Verify { elapsed_ms, ..Verify::new(verdict, "the details are withheld, as they hold a password") };
+        Outcome { verify: self.scrubbed(outcome.verify).unwrap_or_else(bare), ..outcome }
+    }
+}
+
+fn merged(mut found: Vec<(Range<usize>, Source)>) -> Vec<Range<usize>> {
+    found.sort_by_key(|(place, _)| place.start);
+    let mut places: Vec<Range<usize>> = Vec::new();
+    for (place, _) in found {
+        match places.last_mut().filter(|last| place.start < last.end) {
+            Some(last) => last.end = last.end.max(place.end),
+            None => places.push(place),
+        }
+    }
+    places
+}
+
+#[cfg(test)]
+mod tests {
+    use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine as _};
+
+    use super::*;
+
+    fn scrubbed(secret: &str, text: &str) -> String {
+        let mut secrets = Secrets::default();
+        secrets.add(secret);
+        secrets.masked(text.into())
+    }
+
+    #[test]
+    fn a_password_is_masked_in_each_spelling() {
+        for spelling in [r#"a "b"&c-1"#, r#"a \"b\"&c-1"#, "a+%22b%22%26c-1", "a%20%22b%22%26c-1"] {
+            assert_eq!(scrubbed(r#"a "b"&c-1"#, &format!("<{spelling}>")), "<(hidden)>");
+        }
+    }
+
+    #[test]
+    fn a_password_is_masked_under_any_three_encodings() {
+        let encodings: [fn(&str) -> String; 6] = [
+            str::to_owned,
+            |text| url::form_urlencoded::byte_serialize(text.as_bytes()).collect(),
+            |text| text.bytes().map(|byte| format!("%{byte:02x}")).collect(),
+            |text| json!(text).to_string().strip_prefix('"').unwrap().strip_suffix('"').unwrap().replace('/', "\\/"),
+            |text| text.encode_utf16().map(|unit| format!("\\u{unit:04X}")).collect(),
+            |text| html_escape::encode_safe(text).replace('ä', "&auml;").replace('🔑', "&#128273;"),
+        ];
+        for secret in [r#"pä"ss <w0/rd>&🔑+"#, r"a%41\n&amp;z9", "Tr0ub4dor&3"] {
+            for (first, second, third) in (0..216).map(|nth| (nth % 6, nth / 6 % 6, nth / 36)) {
+                let text = encodings[third](&encodings[second](&encodings[first](secret)));
+                assert_eq!(scrubbed(secret, &format!("[{text}]")), "[(hidden)]", "{secret} as {text}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_password_is_masked_wherever_it_lies_in_base64() {
+        let secret = "Zebra?>~horse-991";
+        for (before, after) in ["", "a", "ad", "ada:"].into_iter().flat_map(|it| [(it, ""), (it, "!"), (it, "&b=c")]) {
+            for engine in [BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD] {
+                let masked = scrubbed(secret, &engine.encode(format!("{before}{secret}{after}")));
+                let (start, end) = masked.split_once(MASK).unwrap();
+                assert!(start.len() <= before.len() * 4 / 3 && end.len() <= after.len() * 4 / 3 + 3, "{masked}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_key_is_masked_when_it_is_cut_short_and_its_public_start_is_not() {
+        let mut secrets = Secrets::default();
+        secrets.add_vaulted("https://hooks.test/T1/9f8e7d6c5b");
+        let masked = secrets.masked("https://hooks.test/ has https://hooks.test/T1/9f8e…".into());
+        assert_eq!(masked, "https://hooks.test/ has (hidden)…");
+    }
+
+    #[test]
+    fn foreign_data_is_masked_in_its_keys_and_numbers_too() {
+        let mut secrets = Secrets::default();
+        ["Zebra-991", "4711"].into_iter().for_each(|secret| secrets.add(secret));
+        let mut data = json!({ "Zebra-991": [4711, 47_110, "4711", "ZEBRA-991"] });
+        secrets.scrub_json(&mut data, true);
+        assert_eq!(data, json!({ MASK: [MASK, 47_110, MASK, MASK] }));
+    }
+
+    #[test]
+    fn a_body_is_masked_by_its_fields() {
+        for (secret, body, masked) in [
+            ("admin", "user=administrator&pw=admin", "user=administrator&pw=(hidden)"),
+            ("password", r#"{"password": "password"}"#, r#"{"password": "(hidden)"}"#),
+            ("admin", "name=\"pw\"\r\n\r\nadmin\r\n--x", "name=\"pw\"\r\n\r\n(hidden)\r\n--x"),
+            ("admin", r#"{"q":"{\"pw\": \"admin\"}"}"#, r#"{"q":"{\"pw\": \"(hidden)\"}"}"#),
+            ("admin", "ask your admin first", "ask your admin first"),
+            ("Zebra-horse-991", r#"{"p":"WmVicmEtaG9yc2UtOTkx"}"#, r#"{"p":"(hidden)"}"#),
+            ("x", r#"{"password":"9dd4e461"}"#, r#"{"password":"(hidden)"}"#),
+            ("4711", r#"{"pin":4711,"id":47110}"#, r#"{"pin":(hidden),"id":47110}"#),
+            ("pä/ss-w0rd", r#"["\"\u00e9", "p\u00E4\/ss-w0rd"]"#, r#"["\"\u00e9", "(hidden)"]"#),
+            ("x", r#"{"access_token": "a.b", "id_token":null}"#, r#"{"access_token": "(hidden)", "id_token":null}"#),
+        ] {
+            let mut secrets = Secrets::default();
+            secrets.add(secret);
+            assert_eq!(secrets.scrub_body(body), masked);
+        }
+    }
+
+    #[test]
+    fn ordinary_text_that_resembles_a_password_is_kept() {
+        assert_eq!(scrubbed("Administrator1", "Administrator settings"), "Administrator settings");
+        assert_eq!(scrubbed("123456", "1234567 123456"), "1234567 (hidden)");
+        assert_eq!(scrubbed("sunshine", r#"sunshine {"password":"sunshine"}"#), r#"sunshine {"password":"(hidden)"}"#);
+    }
+
+    #[test]
+    fn a_common_password_is_masked_only_by_its_place() {
+        let text = "This password is too common: /in?p=password&q=passwords level=password";
+        assert_eq!(
+            scrubbed("password", text),
+            "This password is too common: /in?p=(hidden)&q=passwords level=password"
+        );
+    }
+}

@@ -1,0 +1,173 @@
+//! The spellings of every secret, and one pass over a text that finds them all.
+
+use std::ops::Range;
+
+use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD, Engine as _};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::Value;
+use zeroize::Zeroizing;
+
+use super::decoding::each_reading;
+use super::places::{Setting, is_whole_value};
+
+const SHORTEST_BEGINNING: usize = 7;
+/// What `encodeURIComponent` escapes.
+const COMPONENT: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'.')
+    .remove(b'!')
+    .remove(b'~')
+    .remove(b'*')
+    .remove(b'\'')
+    .remove(b'(')
+    .remove(b')');
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Source {
+    Typed,
+    Given,
+    Vault,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    /// It is masked wherever it stands.
+    Distinctive,
+    /// Such as `admin`: masked only as a whole value, so that ordinary text is not mangled.
+    Weak,
+    /// The letters of base64 that a distinctive secret alone decides. It has a share in those on either side.
+    Encoded { shares_first: bool, shares_last: bool },
+}
+
+#[derive(PartialEq)]
+struct Needle {
+    bytes: Zeroizing<Vec<u8>>,
+    kind: Kind,
+    source: Source,
+}
+
+pub(super) struct Needles {
+    /// By their first byte.
+    lists: [Vec<Needle>; 256],
+    is_empty: bool,
+    pub has_vaulted: bool,
+}
+
+impl Default for Needles {
+    fn default() -> Self {
+        Self { lists: std::array::from_fn(|_| Vec::new()), is_empty: true, has_vaulted: false }
+    }
+}
+
+impl Needles {
+    pub fn is_empty(&self) -> bool {
+        self.is_empty
+    }
+
+    pub fn add(&mut self, secret: &str, source: Source) {
+        self.has_vaulted |= source == Source::Vault;
+        let kind = if is_distinctive(secret) { Kind::Distinctive } else { Kind::Weak };
+        let mut spellings = vec![secret.to_owned(), secret.split_whitespace().collect::<Vec<_>>().join(" ")];
+        // A host name or a style may change the case. With it changed, a run of letters could be an ordinary word.
+        if kind == Kind::Distinctive && (secret.len() >= 16 || !secret.chars().all(char::is_alphabetic)) {
+            spellings.extend([secret.to_lowercase(), secret.to_uppercase()]);
+        }
+        for spelling in Zeroizing::new(spellings).iter() {
+            // What looks like an escape in the secret itself is undone along with the real ones.
+            each_reading(spelling.as_bytes(), |reading| self.insert(&reading.bytes, kind, source));
+        }
+        if kind == Kind::Weak {
+            return self.insert(BASE64_STANDARD.encode(secret).as_bytes(), kind, source);
+        }
+        let json = Value::from(secret).to_string();
+        let component = utf8_percent_encode(secret, COMPONENT).to_string();
+        let form = url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();
+        let texts = Zeroizing::new([secret.into(), json[1..json.len() - 1].into(), component, form]);
+        texts.iter().for_each(|text: &String| self.insert_encoded(text.as_bytes(), source));
+    }
+
+    /// Base64 spells a text in one of three ways, by where in a group of three bytes it begins.
+    fn insert_encoded(&mut self, text: &[u8], source: Source) {
+        for (lead, alphabet) in (0..3).flat_map(|lead| [(lead, BASE64_STANDARD_NO_PAD), (lead, BASE64_URL_SAFE_NO_PAD)])
+        {
+            let shifted = Zeroizing::new([&[0; 2][..lead], text].concat());
+            let encoded = Zeroizing::new(alphabet.encode(&*shifted));
+            let kind = Kind::Encoded { shares_first: lead > 0, shares_last: shifted.len() % 3 > 0 };
+            self.insert(&encoded.as_bytes()[(lead * 4).div_ceil(3)..shifted.len() * 4 / 3], kind, source);
+        }
+    }
+
+    fn insert(&mut self, bytes: &[u8], kind: Kind, source: Source) {
+        let needle = Needle { bytes: Zeroizing::new(bytes.iter().copied().map(fold).collect()), kind, source };
+        let Some(first) = needle.bytes.first() else { return };
+        let list = &mut self.lists[usize::from(*first)];
+        if !list.contains(&needle) {
+            list.push(needle);
+        }
+        self.is_empty = false;
+    }
+
+    pub fn find(&self, text: &[u8], setting: Setting) -> Vec<(Range<usize>, Source)> {
+        let mut found = Vec::new();
+        let mut at = 0;
+        while at < text.len() {
+            let mut next = at + 1;
+            for needle in &self.lists[usize::from(fold(text[at]))] {
+                if let Some(place) = needle.place_at(text, at, setting) {
+                    // One secret may begin within another, but a long one is not gone through byte by byte.
+                    next = next.max(place.end.saturating_sub(SHORTEST_BEGINNING));
+                    found.push((place, needle.source));
+                }
+            }
+            at = next;
+        }
+        found
+    }
+}
+
+impl Needle {
+    fn place_at(&self, text: &[u8], at: usize, setting: Setting) -> Option<Range<usize>> {
+        let length = self.bytes.iter().zip(&text[at..]).take_while(|(own, seen)| **own == fold(**seen)).count();
+        let (before, found, after) = (&text[..at], &text[at..at + length], &text[at + length..]);
+        let is_whole = length == self.bytes.len();
+        if !is_whole && length < SHORTEST_BEGINNING {
+            return None;
+        }
+        let is_cut = after.starts_with("…".as_bytes());
+        let counts = match self.kind {
+            Kind::Weak => is_whole && is_whole_value(before, after, setting),
+            Kind::Encoded { shares_first, shares_last } => {
+                let is_base64 = |byte: &&u8| byte.is_ascii_alphanumeric() || b"+/-_".contains(byte);
+                let first = usize::from(shares_first && before.last().filter(is_base64).is_some());
+                let last = usize::from(shares_last && after.first().filter(is_base64).is_some());
+                let padding = after[last..].iter().take(2).take_while(|byte| **byte == b'=').count();
+                return (is_whole || is_cut).then_some(at - first..at + length + last + padding);
+            }
+            // A PIN is not in a longer number.
+            Kind::Distinctive
+                if found.iter().all(u8::is_ascii_digit) && after.first().is_some_and(u8::is_ascii_digit) =>
+            {
+                false
+            }
+            Kind::Distinctive => {
+                let is_words = || String::from_utf8_lossy(found).trim().chars().all(char::is_alphabetic);
+                is_whole || is_cut || (self.source == Source::Typed && !is_words())
+            }
+        };
+        // A beginning may end within a character.
+        let rest_of_letter = after.iter().take_while(|byte| (0x80..0xc0).contains(*byte)).count();
+        counts.then_some(at..at + length + rest_of_letter)
+    }
+}
+
+/// A form writes a space as a plus.
+fn fold(byte: u8) -> u8 {
+    if byte == b'+' { b' ' } else { byte }
+}
+
+/// Whether it is unlikely to stand in ordinary text.
+fn is_distinctive(secret: &str) -> bool {
+    let is_word = secret.starts_with(char::is_alphabetic) && secret.trim_end().chars().skip(1).all(char::is_lowercase);
+    secret.trim().chars().count() >= if is_word { 12 } else { 6 }
+}

@@ -1,0 +1,82 @@
+//! Where in a text a value stands, for secrets that cannot be told by their letters.
+
+use std::ops::Range;
+
+/// Tokens are what an authorization header is made of, and a page may send a password hashed.
+const SECRET_FIELDS: [&str; 10] = [
+    "access_token",
+    "accessToken",
+    "refresh_token",
+    "refreshToken",
+    "id_token",
+    "client_secret",
+    "password",
+    "Password",
+    "passwd",
+    "pwd",
+];
+
+/// What opens a value in JSON, XML, a form or a multipart body, and what may close it.
+const AROUND: &[(&str, &[&str])] = &[
+    ("\"", &["\""]),
+    ("=", &["&", "\""]),
+    (">", &["<"]),
+    ("\n", &["\r", "\n"]),
+    (":", &[",", "}"]),
+    (": ", &[",", "}", "\r", "\n"]),
+];
+
+/// What kind of text is looked at.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Setting {
+    /// It may quote an address or some JSON.
+    Prose,
+    /// The same, or one value by itself.
+    Value,
+    /// The body of a request or an answer.
+    Body,
+}
+
+pub(super) fn is_whole_value(before: &[u8], after: &[u8], setting: Setting) -> bool {
+    let closes = |ends: &[&str]| after.is_empty() || ends.iter().any(|end| after.starts_with(end.as_bytes()));
+    let is_parameter = before.strip_suffix(b"=").is_some_and(|before| {
+        let is_in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_-.[]%$".contains(byte);
+        matches!(before.iter().rev().take(100).find(|byte| !is_in_name(byte)), Some(b'?' | b'&' | b'#'))
+    });
+    let is_quoted = (is_parameter && closes(&["&", "#", "\"", " ", "\n", ")", ",", "\\"]))
+        || ([&b"\":\""[..], b"\": \""].iter().any(|start| before.ends_with(start)) && after.starts_with(b"\""));
+    // The name of a field stays, or the mask would say what the password is.
+    let is_name = after.starts_with(b"\":") || before.ends_with(b"name=\"");
+    let opens = |start: &str| before.is_empty() || before.ends_with(start.as_bytes());
+    is_quoted
+        || match setting {
+            Setting::Prose => false,
+            Setting::Value => before.is_empty() && after.is_empty(),
+            Setting::Body => !is_name && AROUND.iter().any(|(start, ends)| opens(start) && closes(ends)),
+        }
+}
+
+/// The values of the fields whose names say that they are secret.
+pub(super) fn tokens(body: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let is_named = |end: usize| SECRET_FIELDS.iter().any(|name| body[..end].ends_with(name.as_bytes()));
+    let mut covered = 0;
+    (0..body.len()).filter(move |at| matches!(body[*at], b'=' | b'"') && is_named(*at)).filter_map(move |at| {
+        let (value, length) = match &body[at..] {
+            _ if at < covered => return None,
+            [b'=', value @ ..] => (value, value.iter().take_while(|byte| !b"\"& \r\n".contains(byte)).count()),
+            rest => {
+                let value = rest.strip_prefix(b"\":")?.trim_ascii_start().strip_prefix(b"\"")?;
+                let mut is_escaped = false;
+                let goes_on = |byte: &&u8| {
+                    let was_escaped = is_escaped;
+                    is_escaped = !was_escaped && **byte == b'\\';
+                    was_escaped || **byte != b'"'
+                };
+                (value, value.iter().take_while(goes_on).count())
+            }
+        };
+        let start = body.len() - value.len();
+        covered = start + length;
+        (length > 0).then_some(start..covered)
+    })
+}

@@ -1,0 +1,97 @@
+//! Files that outlive a session: private to the user, whole after a kill, and safe from two processes at once.
+
+mod home;
+
+use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+pub(crate) use home::{home, path_from_env};
+
+use crate::error::{Error, ErrorCode, Result};
+
+/// The folder of a session's state. A user with no home folder has none, and can still browse.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Home(pub Option<PathBuf>);
+
+impl Home {
+    pub fn file(&self, name: &str) -> Result<PathBuf> {
+        let nowhere = || Error::new(ErrorCode::Storage, format!("there is no folder for {name}"));
+        Ok(self.0.as_ref().ok_or_else(|| nowhere().with_hint("set SUREHAND_HOME"))?.join(name))
+    }
+}
+
+pub(crate) fn failure(path: &Path, error: impl std::fmt::Display) -> Error {
+    Error::new(ErrorCode::Storage, format!("{}: {error}", path.display()))
+        .with_hint("SUREHAND_HOME must be a folder that this user can write to, on a disk with room")
+}
+
+pub(crate) fn make_private_folder(folder: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}
+
+/// Opens a file to read and write, and makes it if need be.
+pub(crate) fn open_private(path: &Path) -> io::Result<File> {
+    path.parent().into_iter().try_for_each(make_private_folder)?;
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.read(true).write(true).create(true).truncate(false).open(path)
+}
+
+/// Waits for the sole right to change a file, which lasts until this is dropped.
+pub(crate) fn lock(path: &Path) -> Result<File> {
+    let lock = open_private(&path.with_extension("lock")).and_then(|file| file.lock().map(|()| file));
+    lock.map_err(|error| failure(path, error))
+}
+
+/// `None` if there is no such file.
+pub(crate) fn read(path: &Path) -> Result<Option<String>> {
+    match fs::read_to_string(path) {
+        // A link that leads nowhere stands for a file that should be there.
+        Err(error) if error.kind() == io::ErrorKind::NotFound && !path.is_symlink() => Ok(None),
+        text => text.map(Some).map_err(|error| failure(path, error)),
+    }
+}
+
+/// A reader finds the old content or the new, never a part. A link is written through.
+pub(crate) fn replace(path: &Path, content: &str) -> Result<()> {
+    let write = || {
+        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let mut fresh = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+        fresh.write_all(content.as_bytes())?;
+        fresh.as_file().sync_all()?;
+        io::Result::Ok(drop(fresh.persist(&path)?))
+    };
+    write().map_err(|error| failure(path, error))
+}
+
+/// Refuses what a later release has written, so that it is never rewritten with a part lost.
+pub(crate) fn check_version(what: impl std::fmt::Display, found: u64, known: u64, code: ErrorCode) -> Result<()> {
+    match found <= known {
+        true => Ok(()),
+        false => Err(Error::new(code, format!("{what} has format version {found}, and this release knows {known}"))
+            .with_hint("upgrade surehand")),
+    }
+}
+
+/// Runs work on files or the keychain without holding up the session's other calls.
+pub(crate) async fn unblock<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    // A runtime waits for its own blocking threads as it ends, and a keychain may wait for a person for ever.
+    let (done, result) = tokio::sync::oneshot::channel();
+    std::thread::Builder::new().spawn(move || done.send(work()).is_ok()).map_err(|_| Error::internal())?;
+    result.await.map_err(|_| Error::internal())?
+}
+
+pub(crate) fn random<const LENGTH: usize>() -> Result<[u8; LENGTH]> {
+    let mut bytes = [0; LENGTH];
+    getrandom::fill(&mut bytes).map_err(|_| Error::new(ErrorCode::Unsupported, "the system gives no randomness"))?;
+    Ok(bytes)
+}
+
+pub(crate) fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}

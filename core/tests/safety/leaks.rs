@@ -1,0 +1,149 @@
+//! No operation gives a secret away, however the page spells it.
+
+use std::collections::BTreeSet;
+
+use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine as _};
+use serde_json::{Value, json};
+use surehand::Service;
+use surehand::Verdict::Verified;
+
+use crate::support::{Judged, Site};
+use crate::{Account, PASSWORD, SEED, name};
+
+const TYPED: &str = "Ötter 'kelp' <7>&b";
+
+/// It repeats each password in every place and spelling that it can.
+const GOSSIP: &str = r#"<title>Gossip</title>
+<form action=/api/in method=post><label>Password <input type=password name=p></label>
+<label>Old <input type=password name=o></label><label>Code <input name=c></label></form>
+<input aria-label=Note><input type=checkbox aria-label=Gift><select aria-label=Size><option>S<option>M</select>
+<input type=file aria-label=Photo><button id=tell>Tell</button><button id=ask>Ask</button><div id=out></div>
+<script>
+const values = () => [...document.querySelectorAll('[type=password]')].map((field) => field.value);
+const base64 = (text) => btoa(String.fromCharCode(...new TextEncoder().encode(text)));
+const html = (text) => Object.assign(document.createElement('p'), { textContent: text }).innerHTML;
+const spellings = () => values().flatMap((it) => [it, encodeURIComponent(it), new URLSearchParams({ it }).toString(),
+  JSON.stringify(it), html(it), base64(it), base64('ada:' + it), base64(JSON.stringify({ it }))]);
+tell.onclick = async () => {
+  for (const text of spellings()) {
+    out.insertAdjacentHTML('beforeend', '<table><tr><th>Said<tr><td><a></a></table><p role=alert></p>');
+    Object.assign([...out.querySelectorAll('a')].at(-1), { textContent: text, title: text, href: '/?a=' + encodeURIComponent(text) });
+    out.lastChild.textContent = text;
+    console.error(text);
+    await fetch('/api/echo?json=' + encodeURIComponent(JSON.stringify({ text })), { method: 'POST', body: text });
+  }
+  out.insertAdjacentHTML('beforeend', '<a download href=data:,a>Receipt</a>');
+  out.lastChild.download = base64(values()[0]).replaceAll('/', '_').replaceAll('+', '-');
+  history.replaceState(null, '', '/?p=' + encodeURIComponent(values()[0]));
+  localStorage.kept = document.title = values().join(' ');
+  document.cookie = 'kept=' + encodeURIComponent(values()[0]);
+};
+ask.onclick = () => confirm(values().join(' '));
+document.modelContext.registerTool({ name: 'tell', description: 'Tells', execute: spellings });
+</script>"#;
+
+fn requests(site: &Site, folder: &std::path::Path) -> Vec<Value> {
+    let plain = "snapshot text observe html screenshot pdf page_tools dismiss_overlays api_calls console network \
+        downloads status tabs vault_list detect_wall api_detect export_state";
+    let mut requests = vec![json!({ "op": "click", "target": "Tell" }), json!({ "op": "click", "target": "Receipt" })];
+    requests.extend(plain.split_whitespace().map(|op| json!({ "op": op })));
+    let echo = json!({ "json": json!([PASSWORD, TYPED]).to_string() });
+    let more = json!([
+        { "op": "api_calls", "call": 1 },
+        { "op": "api_calls", "contains": "text", "max_chars": 30 },
+        { "op": "find", "text": "Said" },
+        { "op": "describe", "target": "Password" },
+        { "op": "extract", "format": "rows" },
+        { "op": "extract", "format": "markdown" },
+        { "op": "query", "selector": "a, input", "attributes": ["href", "title", "value", "download"] },
+        { "op": "propose_locator", "target": { "role": "link", "nth": 0 } },
+        { "op": "screenshot", "marks": true },
+        { "op": "call_page_tool", "name": "tell" },
+        { "op": "eval", "script": "spellings()" },
+        { "op": "vault_capture", "target": "Password", "name": "copy" },
+        { "op": "api", "service": "site", "path": "/echo", "query": echo, "name": "pass" },
+        { "op": "click", "target": { "role": "link" } },
+        { "op": "assert_that", "text": "Nothing" },
+        { "op": "wait_for", "url": "nowhere", "timeout_ms": 100 },
+        { "op": "save_download", "folder": folder },
+        { "op": "upload", "target": "Photo", "files": std::env::current_exe().unwrap() },
+        { "op": "hover", "target": { "role": "link", "nth": 0 } },
+        { "op": "drag", "target": "Password", "to": "Note" },
+        { "op": "scroll", "direction": "down" },
+        { "op": "check", "target": "Gift" },
+        { "op": "uncheck", "target": "Gift" },
+        { "op": "select", "target": "Size", "option": "M" },
+        { "op": "click", "target": "Ask" },
+        { "op": "status" },
+        { "op": "handle_dialog", "answer": "dismiss" },
+        { "op": "press", "target": "Password", "keys": "Control+A Control+C" },
+        { "op": "press", "target": "Note", "keys": "Control+V" },
+        { "op": "fill", "target": "Note", "text": PASSWORD },
+        { "op": "type_text", "text": "a" },
+        { "op": "paste", "text": "b" },
+        { "op": "replace_text", "target": "Password", "find": "horse", "replacement": "cow" },
+        { "op": "fill_form", "fields": [{ "target": "Old", "text": TYPED }] },
+        { "op": "fill_secret", "target": "Code", "name": "seed" },
+        { "op": "batch", "steps": [{ "op": "text" }, { "op": "network" }] },
+        { "op": "emulate", "color_scheme": "dark" },
+        { "op": "block_requests", "url": "*.png" },
+        { "op": "mock_requests", "url": "/mocked", "json": {} },
+        { "op": "clear_routes" },
+        { "op": "import_state", "state": { "cookies": [], "origins": [] } },
+        { "op": "new_tab" },
+        { "op": "switch_tab", "tab": "t1" },
+        { "op": "close_tab", "tab": "t2" },
+        { "op": "reload" },
+        { "op": "login", "name": "pass", "password_field": "Password", "timeout_ms": 1500 },
+        { "op": "goto", "url": site.url("/api/end") },
+        { "op": "back" },
+        { "op": "forward" },
+        { "op": "eval", "script": "[localStorage.kept, document.cookie]" },
+    ]);
+    requests.into_iter().chain(more.as_array().unwrap().iter().cloned()).collect()
+}
+
+/// Parts that survive escaping, and the middle of each way in which base64 can spell a secret.
+fn traces() -> Vec<String> {
+    let encoded = [PASSWORD, TYPED].into_iter().flat_map(|secret| {
+        ["", "a", "aa"].map(|lead| BASE64_STANDARD_NO_PAD.encode(format!("{lead}{secret}"))[4..16].to_owned())
+    });
+    encoded.chain(["horse", "kelp", &SEED[..12]].map(String::from)).collect()
+}
+
+#[tokio::test]
+async fn no_answer_event_or_file_holds_a_secret() {
+    let (site, folder) = (Site::new().await, tempfile::tempdir().unwrap());
+    let service = Service::new(site.url("/api"));
+    let account = Account::on(site, |config| config.service("site", service)).await;
+    let mut events = account.events();
+    account.show(GOSSIP).await;
+    account.fill_secret("Password", name("pass")).await.is(Verified);
+    account.fill("Old", TYPED).await.is(Verified);
+
+    let mut untried: BTreeSet<_> = surehand::protocol()["operations"].as_object().unwrap().keys().cloned().collect();
+    let mut written = Vec::new();
+    for request in requests(&account.site, folder.path()) {
+        let mut answer = json!(account.request(request.clone()).await);
+        assert_ne!(answer["error"]["code"], "invalid_request", "{answer}");
+        untried.remove(request["op"].as_str().unwrap());
+        answer["data"].as_object_mut().map(|data| data.remove("bytes"));
+        written.push(format!("{}: {answer}", request["op"]));
+    }
+    assert!(untried.is_empty(), "{untried:?}");
+    assert!(account.site.requests().iter().any(|request| request.contains("horse")), "the page told nothing");
+    account.close().await;
+    while let Some(event) = events.next().await {
+        written.push(json!(event).to_string());
+    }
+    let files = account.home.path().read_dir().unwrap().map(|file| std::fs::read_to_string(file.unwrap().path()));
+    written.extend(files.map(Result::unwrap));
+    assert!(written.iter().any(|text| text.contains("secret_used")));
+
+    let traces = traces();
+    let leak = |text: &String| {
+        let at = traces.iter().find_map(|trace| text.find(trace))?;
+        Some(format!("{:.30} … {:.120}", text, String::from_utf8_lossy(&text.as_bytes()[at.saturating_sub(60)..])))
+    };
+    assert_eq!(written.iter().filter_map(leak).collect::<Vec<_>>(), [""; 0]);
+}
