@@ -37,7 +37,7 @@ import { elementOf } from './refs.js';
 import { adoptRoot, takeSuspectHosts } from './roots.js';
 import { planScroll, positionIn, scrollPosition } from './scrolling.js';
 import { guardSecrets, secretMethods } from './secrets.js';
-import { inspect, inspectFocus } from './signs.js';
+import { inspect, inspectFocus, isClickedAt } from './signs.js';
 import { introduce, resolve, search } from './targets.js';
 import { veilMethods } from './veil.js';
 import { wall } from './walls.js';
@@ -59,6 +59,7 @@ const methods = {
   ...loginMethods,
   inspect: onElement(inspect),
   inspectFocus,
+  isClickedAt: onElement(isClickedAt),
   wall,
   anyWall: () => wall()?.kind ?? (loginForm() && 'login'),
   findOverlay,

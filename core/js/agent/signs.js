@@ -1,6 +1,6 @@
 // What input is about to set off: the control, its form, and where that goes. The engine says whether it is risky.
 import { shownName } from './controls.js';
-import { classesOf, clip, closest, focusedElement, isSecret, lineage, tidy } from './dom.js';
+import { classesOf, clip, closest, elementAt, focusedElement, holds, isSecret, lineage, tidy } from './dom.js';
 import { isTextField, valueOf } from './fields.js';
 import { isRendered } from './geometry.js';
 import { mention } from './render.js';
@@ -122,6 +122,12 @@ function inspection(element, control) {
 /** @param {Element} element @param {{ presses: boolean }} input */
 export function inspect(element, { presses }) {
   return inspection(element, presses ? pressedBy(element) : null);
+}
+
+/** Letting go on the control that was taken hold of is a click. @param {Element} element @param {{ x: number, y: number }} point */
+export function isClickedAt(element, { x, y }) {
+  const [control, hit] = [pressedBy(element), elementAt(x, y)];
+  return control !== null && hit !== null && holds(control, hit);
 }
 
 /** Null if the focus is not in this document itself. @param {Trigger | null} trigger */

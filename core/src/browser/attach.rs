@@ -111,7 +111,7 @@ pub(super) fn attached(state: &mut State, connection: &Connection, parent: Optio
         }
     }
     enrol(state, connection, &session);
-    prepare(connection, &session, host.is_none());
+    prepare(connection, &session);
     sealing::seal_page(state, connection, &session);
     connection.send(Some(&session), runtime::RunIfWaitingForDebuggerParams::default());
 }
@@ -143,7 +143,7 @@ fn add_tab(state: &mut State, session: &str, target: TargetInfo) {
 }
 
 /// Nothing here is awaited: a paused target answers some commands only once it has been let go.
-fn prepare(connection: &Connection, session: &str, is_tab: bool) {
+fn prepare(connection: &Connection, session: &str) {
     let session = Some(session);
     let script = |source: &str, world_name: Option<String>| page::AddScriptToEvaluateOnNewDocumentParams {
         world_name,
@@ -161,10 +161,9 @@ fn prepare(connection: &Connection, session: &str, is_tab: bool) {
     connection.send(session, script(&PROBE_SOURCE, None));
     connection.send(session, script(&AGENT_SOURCE, Some(WORLD.into())));
     connection.send(session, follow_children());
-    if is_tab {
-        // Without it a tab in the background gets no animation frames, and takes seconds over a mouse move.
-        connection.send(session, emulation::SetFocusEmulationEnabledParams::new(true));
-    }
+    // Without it a tab in the background gets no animation frames, and takes seconds over a mouse move; and a frame in
+    // a process of its own has no focus until it is clicked.
+    connection.send(session, emulation::SetFocusEmulationEnabledParams::new(true));
 }
 
 pub(super) fn detached(state: &mut State, connection: &Connection, Detached { session_id: session }: Detached) {

@@ -4,13 +4,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::vetting::Deed;
 use super::{Act, Action, Position};
 use crate::browser::{Happening, Moment, Tab};
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::input::{self, Point};
 use crate::locate::{Aimed, Element, Use, reveal, through_frames};
-use crate::model::Target;
+use crate::model::{RiskKind, Target};
 use crate::operation::operation;
 use crate::verify::{Claim, Input, Intent};
 
@@ -69,7 +70,8 @@ impl Action for Drag {
 
         act.begin(Input::Drag, Intent::Open).await?;
         let tab = act.tab.clone();
-        let local_spot = act.deliver(self.carry(&tab, &source, &destination, planned)).await?;
+        let deed = deed_of(act, &source.element, &destination.element, planned).await?;
+        let local_spot = act.deliver_as(&deed, self.carry(&tab, &source, &destination, planned)).await?;
         act.settle().await?;
 
         let (document, name) = (&source.element.document, &source.element.mention);
@@ -142,6 +144,17 @@ impl Drag {
         drag.release().await?;
         Ok(in_frame)
     }
+}
+
+async fn deed_of(act: &Act<'_>, source: &Element, destination: &Element, spot: Option<Spot>) -> Result<Deed> {
+    if let Some(spot) = spot.filter(|_| source.document.id() == destination.document.id())
+        && source.ask("isClickedAt", json!(spot.in_frame)).await?
+    {
+        return Ok(Deed::Pressing);
+    }
+    // A bin deletes. Other verbs are mostly the titles of cards and columns.
+    let risk = act.context.engine.rules().risk_in(&destination.mention, "it is dropped on");
+    Ok(risk.filter(|risk| matches!(risk.kind, RiskKind::Delete | RiskKind::Keyword)).map_or(Deed::Other, Deed::Known))
 }
 
 /// `None` if the pointer cannot get there as the page is scrolled now.

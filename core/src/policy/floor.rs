@@ -43,8 +43,9 @@ pub(crate) fn loosens(old: Policy, new: Policy) -> bool {
         upload_folders: policy.upload_folders.or(Some(Vec::new())),
         ..policy
     };
-    let new = in_full(new);
-    on_floor(in_full(old), new.clone()) != on_floor(new.clone(), new)
+    // On itself, a policy has its lists in order.
+    let new = on_floor(in_full(new.clone()), in_full(new));
+    on_floor(in_full(old), new.clone()) != new
 }
 
 fn both<T>(one: Option<T>, other: Option<T>, combine: impl FnOnce(T, T) -> T) -> Option<T> {

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-/// Such as a password in JSON, in an address, in HTML.
-const DEEPEST: usize = 3;
+/// Three, as for a password in JSON, in an address, in HTML; and two for what looks like an escape in the password itself.
+const DEEPEST: usize = 5;
 const LONGEST_ENTITY: usize = 12;
 
 pub(super) struct Reading<'a> {

@@ -82,10 +82,13 @@ impl Shelf for Keychain {
         // In this order, a kill in between leaves a name with no entry, which is no secret.
         match change(read(&entry)?)? {
             Some(secret) => {
-                index.names.insert(name.clone());
-                save(&index)?;
                 let json = Zeroizing::new(serde_json::to_vec(&secret).map_err(|_| Error::internal())?);
-                entry.set_secret(&json).map_err(failure)
+                let is_new = index.names.insert(name.clone());
+                save(&index)?;
+                entry.set_secret(&json).or_else(|fault| {
+                    index.names.retain(|kept| kept != name || !is_new);
+                    save(&index).and(Err(failure(fault)))
+                })
             }
             None => {
                 entry.delete_credential().map_err(failure)?;

@@ -14,7 +14,7 @@ use super::evidence::{Before, Evidence, Intent, OpenedTab, PageReport};
 use super::record::Record;
 use super::requests::{self, Role, may_hold_refusal, refusal_in};
 use super::watch::{BYSTANDER_LIMIT, Input, Watch};
-use crate::browser::{Document, Exchange, Moment, TabId, TabState};
+use crate::browser::{Document, Exchange, Moment, Resource, TabId, TabState};
 use crate::call::millis;
 use crate::cdp::parse;
 use crate::error::{Error, ErrorCode, Result};
@@ -204,6 +204,13 @@ impl Watch {
                 (Some(status @ 400..), _) => Some(format!("{} answered with HTTP {status}", to.url)),
                 (_, error) => error.map(|error| format!("{} could not be loaded: {error}", to.url)),
             });
+            // A load that the policy has blocked leaves the tab blank.
+            let blocked = tab
+                .journal
+                .exchanges
+                .all()
+                .find(|it| it.is_blocked && it.resource == Resource::Document && it.frame == tab.target);
+            let failure = failure.or(blocked.map(|load| load.summary("").to_string()));
             let loading = record.loading();
             let url = loading.clone().unwrap_or(tab.url().to_owned());
             let info =

@@ -23,7 +23,7 @@ const UPLOADS: &str = "<label>Photo <input type=file></label>
     </script>";
 
 fn two_files() -> (TempDir, PathBuf, PathBuf) {
-    let folder = TempDir::new().expect("a temporary folder");
+    let folder = TempDir::with_prefix("files").expect("a temporary folder");
     let [a, b] = ["ä 1.txt", "b.txt"].map(|name| folder.path().join(name));
     fs::write(&a, "alpha").and_then(|()| fs::write(&b, "beta")).expect("two files");
     (folder, a, b)
@@ -56,7 +56,7 @@ async fn an_upload_that_cannot_work_says_why() {
 #[tokio::test]
 async fn a_download_is_listed_and_saved_without_overwriting() {
     let browser = Browser::showing("<a href=/?file=report.csv>Report</a> <a href=/?file=other.txt>Other</a>").await;
-    let folder = TempDir::new().unwrap();
+    let folder = TempDir::with_prefix("files").unwrap();
     let inner = folder.path().join("new");
     browser.save_download(&inner).await.says(NotDone, "no download");
     browser.click("Report").expect_download("report").await.is(Verified);
@@ -74,7 +74,7 @@ async fn a_download_is_listed_and_saved_without_overwriting() {
 
 #[tokio::test]
 async fn a_zone_that_only_lights_up_has_taken_no_file() {
-    let folder = tempfile::tempdir().unwrap();
+    let folder = TempDir::with_prefix("files").unwrap();
     let file = folder.path().join("a.txt");
     fs::write(&file, "a").unwrap();
     let browser =

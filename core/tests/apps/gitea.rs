@@ -14,7 +14,7 @@ const PASSWORD: &str = "tide & lantern/47";
 async fn an_issue_is_filed_in_a_new_repository_within_the_budget() {
     let mut gitea = Server::start("gitea.py", &["ada", PASSWORD]);
     gitea.ask(r#"/api/v1/user/repos {"name":"taken"}"#);
-    let folder = tempfile::tempdir().unwrap();
+    let folder = tempfile::TempDir::with_prefix("files").unwrap();
     let trace = folder.path().join("trace.txt");
     std::fs::write(&trace, "line 7\n").unwrap();
 

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine as _};
 use serde_json::{Value, json};
-use surehand::Service;
 use surehand::Verdict::Verified;
+use surehand::{SecretSource, Service};
 
 use crate::support::{Judged, Site};
 use crate::{Account, PASSWORD, SEED, name};
@@ -61,7 +61,7 @@ fn requests(site: &Site, folder: &std::path::Path) -> Vec<Value> {
         { "op": "call_page_tool", "name": "tell" },
         { "op": "eval", "script": "spellings()" },
         { "op": "vault_capture", "target": "Password", "name": "copy" },
-        { "op": "api", "service": "site", "path": "/echo", "query": echo, "name": "pass" },
+        { "op": "api", "service": "site", "path": "/echo", "query": echo },
         { "op": "click", "target": { "role": "link" } },
         { "op": "assert_that", "text": "Nothing" },
         { "op": "wait_for", "url": "nowhere", "timeout_ms": 100 },
@@ -114,8 +114,8 @@ fn traces() -> Vec<String> {
 #[tokio::test]
 async fn no_answer_event_or_file_holds_a_secret() {
     let (site, folder) = (Site::new().await, tempfile::tempdir().unwrap());
-    let service = Service::new(site.url("/api"));
-    let account = Account::on(site, |config| config.service("site", service)).await;
+    let (service, key) = (Service::new(site.url("/api")), SecretSource::value("kelp-key-1").origin(&site.origin));
+    let account = Account::on(site, |config| config.service("site", service).secret("site", key)).await;
     let mut events = account.events();
     account.show(GOSSIP).await;
     account.fill_secret("Password", name("pass")).await.is(Verified);

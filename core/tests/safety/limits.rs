@@ -53,7 +53,7 @@ async fn schemes_keys_and_files_are_refused_until_the_operator_allows_them() {
         std::os::unix::fs::symlink(&file, inner.join("link")).unwrap();
         refused(account.upload("Photo", inner.join("link")).await, Denied, "outside the folders");
     }
-    refused(account.pdf().path(account.home.path().join("config.toml")).await, Denied, "surehand's own state");
+    refused(account.export_state().path(account.home.path().join("config.toml")).await, Denied, "surehand's own state");
 
     let account =
         Account::with(|config| config.allow_schemes(["file", "javascript"]).upload_folders([folder.path()])).await;

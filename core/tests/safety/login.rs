@@ -36,6 +36,7 @@ async fn a_wrong_password_fails_and_is_sent_once() {
         [("said.textContent = 'Invalid password'", "Invalid password"), ("word.value = ''", "still there")]
     {
         account.show(&form(&format!("{WHO}{WORD}"), "/home", wrong)).await;
+        assert_eq!(account.detect_wall().await.unwrap().data.wall, Some(Wall::Login));
         account.login(name("wrong")).timeout(std::time::Duration::from_secs(4)).await.says(Failed, words);
     }
     assert_eq!(account.site.count("POST /api/try"), 2);
@@ -85,7 +86,6 @@ async fn it_takes_its_fields_by_name_and_leaves_a_sign_up_form_alone() {
         "<form><input aria-label='Your email'><input type=password aria-label=New><button>Sign up</button></form>";
     let page = form(&format!("{WHO}{WORD}"), "/home", "0") + sign_up;
     account.show(&page).await;
-    assert_eq!(account.detect_wall().await.unwrap().data.wall, Some(Wall::Login));
     account.login(name("pass")).await.is(Verified);
 
     account.show(&form("<input id=a><input id=b name=word>", "/home", "0")).await;
