@@ -146,7 +146,9 @@ export function choicesOf(field) {
     selected: option.selected,
     enabled: !option.matches(':disabled') && (!select || getComputedStyle(option).display !== 'none'),
   }));
-  return { options, multiple: select?.multiple ?? false, dropdown: !select?.multiple && (select?.size ?? 0) <= 1 };
+  const actsAtOnce = field.hasAttribute('onchange') || !field.closest('form')?.querySelector('button, [type=submit]');
+  const multiple = select?.multiple ?? false;
+  return { options, multiple, dropdown: !multiple && (select?.size ?? 0) <= 1, actsAtOnce };
 }
 
 /** Selects one of the places where rich text has these words, so that what is around them keeps its formatting.

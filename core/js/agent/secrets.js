@@ -23,11 +23,11 @@ function isPlainField(field) {
 /** @param {Element} field */
 function recipient(field) {
   const words = ['name', 'id', 'autocomplete'].map((name) => field.getAttribute(name));
+  const purpose = [shownName(field, roleOf(field)), roleOf(field), ...words].join(' ');
   return {
     origin: self.origin,
     isPlainField: isPlainField(field),
-    asksForSecret:
-      field.matches('[type=password]') || CREDENTIAL.test([shownName(field, roleOf(field)), ...words].join(' ')),
+    asksForSecret: field.matches('[type=password]') || (CREDENTIAL.test(purpose) && !/search|filter/i.test(purpose)),
   };
 }
 
@@ -57,6 +57,17 @@ function enterSecret(field, { text, origin }) {
   return self.origin === origin;
 }
 
+/** Its text, with a key parted from the label and the button that touch it. @param {Node} node @returns {string} */
+function partedText(node) {
+  if (!(node instanceof Element)) return node instanceof Text ? node.data : '';
+  const { display, cursor } = getComputedStyle(node);
+  const text = display === 'none' ? '' : [...(node.shadowRoot ?? node).childNodes].map(partedText).join('');
+  const isOwnPointer =
+    cursor === 'pointer' && node.parentElement && getComputedStyle(node.parentElement).cursor !== cursor;
+  const isInWord = display === 'inline' && !isOwnPointer && !node.matches('a, br, code, kbd, label, samp, [role]');
+  return isInWord ? text : ` ${text} `;
+}
+
 /** A field's value; or an element's words, with those of its fields and any address of a seed. @param {Element} element */
 function shownValue(element) {
   const isField = isTextField(element);
@@ -64,10 +75,9 @@ function shownValue(element) {
     (one) => isTextField(one) && isRendered(one) && !isSecret(one),
   );
   const seeds = [element, ...element.querySelectorAll('a')].map((link) => link.getAttribute('href') ?? '');
-  const words = element instanceof HTMLElement ? element.innerText : element.textContent;
   const parts = isField
     ? [valueOf(element)]
-    : [words, ...fields.map(valueOf), ...seeds.filter((one) => /^otpauth:/i.test(one))];
+    : [partedText(element), ...fields.map(valueOf), ...seeds.filter((one) => /^otpauth:/i.test(one))];
   return { origin: self.origin, text: parts.join('\n').toWellFormed(), isField, isPassword: isSecret(element) };
 }
 

@@ -15,7 +15,9 @@ const TICKS =
 const DIALOGS = 'dialog, [role=dialog], [role=alertdialog], [aria-modal=true], .modal';
 const PAYMENT = /\bcc-(number|csc)\b|card.?(number|no\b)|\b(cvv|cvc|iban)\b/i;
 const OVERRIDES = ['data-turbo-method', 'data-method'];
+const FIELDS = 'input, select, textarea, [contenteditable=true]';
 const MOST_FIELDS = 200;
+const LONGEST_QUESTION = 300;
 
 /** A form's fields shadow its own properties. @param {HTMLFormElement} form @returns {HTMLInputElement[]} */
 function fieldsOf(form) {
@@ -53,30 +55,47 @@ function valuesOf(fields) {
     const isTick = field.type === 'checkbox' || field.type === 'radio';
     const value = isTick ? field.checked && field.value : field.type === 'hidden' ? field.value : valueOf(field);
     if (!value || field.disabled) return [];
-    const name = (field.type !== 'hidden' && shownName(field, roleOf(field))) || tidy(field.name);
+    const name = (field.type !== 'hidden' && shownName(field, roleOf(field))) || tidy(field.name ?? 'text');
     const isPrivate =
       isSecret(field) || (field.type === 'hidden' && /csrf|token|nonce|state|passw|secret|key/i.test(name));
     return name ? [[name, isPrivate ? '(hidden)' : value.toWellFormed()]] : [];
   });
 }
 
-/** What its dialog asks; or the heading and choices of its form; or its row. @param {Element} control
+/** The boxes close around an element, from the inside out. @param {Element} element */
+function boxesAround(element) {
+  return [...lineage(element)].slice(1, 4).filter((box) => !box.matches('html, body'));
+}
+
+/** The few words that stand with a control, other than those of buttons. @param {Element} control */
+function wordsNear(control) {
+  const wordsOf = (/** @type {Element} */ box) =>
+    [...box.querySelectorAll(BUTTONS)].reduce((rest, button) => rest.replace(button.textContent, ' '), box.textContent);
+  const small = [...boxesAround(control), document.body].filter(
+    (box) => box && box.textContent.length < LONGEST_QUESTION,
+  );
+  return small.map(wordsOf).find((words) => words.trim());
+}
+
+/** What its dialog asks; or the heading and choices of its form; or what stands with it. @param {Element} control
  * @param {HTMLFormElement | null} form */
 function surroundingsOf(control, form) {
   const dialog = closest(control, (one) => one.matches(DIALOGS));
   const heading = form?.querySelector('h1, h2, h3, legend') ?? (form && document.querySelector('main h1, h1'));
   const choices = form ? [...form.querySelectorAll('select')].slice(0, 3).map(valueOf) : [];
-  const parts = dialog instanceof HTMLElement ? [dialog.innerText] : [heading?.textContent, ...choices];
+  const parts =
+    dialog instanceof HTMLElement ? [dialog.innerText] : [form ? heading?.textContent : wordsNear(control), ...choices];
   return clip(tidy(parts.join(' ')), 200);
 }
 
 /** @param {Element} control @param {HTMLFormElement | null} form */
 function signsOf(control, form) {
-  const holder = form ?? control.closest(`form, ${DIALOGS}`);
-  const fields = form ? fieldsOf(form) : [...(holder?.querySelectorAll('input, select, textarea') ?? [])];
+  const row = control.closest('tr, li, [role=row]');
+  const boxes = row ? [] : boxesAround(control);
+  const holder = control.closest(`form, ${DIALOGS}`) ?? boxes.find((box) => box.querySelector(FIELDS));
+  const fields = form ? fieldsOf(form) : [...(holder?.querySelectorAll(FIELDS) ?? [])];
   const shown = /** @type {HTMLInputElement[]} */ (fields);
   const icon = control.querySelector('i, svg, img');
-  const row = control.closest('tr, li, [role=row]');
   return {
     mention: mention(control),
     name: isTextField(control) ? '' : shownName(control, roleOf(control)) || clip(tidy(control.textContent ?? ''), 200),
@@ -94,17 +113,23 @@ function signsOf(control, form) {
 function pressedBy(element) {
   const label = element.closest('label');
   const control = closest(element, (one) => one.matches(`a[href], ${BUTTONS}, ${TICKS}`)) ?? label?.control ?? element;
-  const opens = control.matches('[aria-haspopup=menu], [aria-haspopup=true], [aria-haspopup=listbox]');
-  return opens || isTextField(control) || control.matches(`${TICKS}, select, body, html`) ? null : control;
+  const opens = control.matches('[aria-haspopup=menu], [aria-haspopup=true][aria-expanded], [aria-haspopup=listbox]');
+  // A switch takes effect at once, where a box waits for its form to be sent.
+  const ticks = control.matches(TICKS) && !control.matches('[role=switch]');
+  return opens || ticks || isTextField(control) || control.matches('select, body, html') ? null : control;
+}
+
+/** @param {Element} field */
+function buttonsBeside(field) {
+  const buttons = boxesAround(field).map((box) => [...box.querySelectorAll(BUTTONS)].filter(isRendered));
+  return buttons.find((found) => found.length) ?? [];
 }
 
 /** The button that Enter in a field stands for: its form's, or else the last one beside it. @param {Element} field */
 function buttonFor(field) {
   const { form } = /** @type {HTMLInputElement} */ (field);
   if (form instanceof HTMLFormElement) return fieldsOf(form).find(formSentBy) ?? field;
-  const groups = [...lineage(field)].slice(1, 4).filter((group) => group !== document.body);
-  const buttons = groups.map((group) => [...group.querySelectorAll(BUTTONS)].filter(isRendered));
-  return buttons.find((found) => found.length)?.at(-1) ?? null;
+  return buttonsBeside(field).at(-1) ?? null;
 }
 
 /** @param {Element} element What gets the input. @param {Element | null} control What that sets off. */
@@ -112,10 +137,12 @@ function inspection(element, control) {
   const isImplicit = control instanceof HTMLInputElement && isTextField(control);
   const form = control && (isImplicit ? control.form : formSentBy(control));
   const name = element.matches(`${BUTTONS}, ${TICKS}, label`) ? shownName(element, roleOf(element)) : '';
+  const isGuessed = control !== null && isTextField(element) && !formSentBy(control);
+  const beside = isGuessed ? buttonsBeside(element).map((button) => shownName(button, roleOf(button))) : [];
   return {
     meetsCaptcha: meetsCaptcha(element, name, form),
     isSecret: isSecret(element),
-    control: control && signsOf(control, form),
+    control: control && { ...signsOf(control, form), beside },
   };
 }
 

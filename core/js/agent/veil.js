@@ -24,7 +24,10 @@ function shownText(isWanted) {
   };
   for (const root of isWanted ? liveRoots() : []) {
     const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
-    while (walker.nextNode()) add(parentOf(walker.currentNode), walker.currentNode.textContent ?? '');
+    while (walker.nextNode()) {
+      const parent = parentOf(walker.currentNode);
+      add(parent?.closest('select') ?? parent, walker.currentNode.textContent ?? '');
+    }
   }
   for (const field of isWanted ? textFields() : [])
     add(field, `\n${valueOf(field)}\n${field.getAttribute('placeholder')}\n`);

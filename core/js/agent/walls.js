@@ -6,15 +6,17 @@ import { liveRoots } from './roots.js';
 
 const PROVIDER =
   /recaptcha\/(api2|enterprise)\/(anchor|bframe)|hcaptcha\.com\/captcha|challenges\.cloudflare\.com|arkoselabs|funcaptcha|captcha-delivery/;
-const WIDGETS =
-  '.g-recaptcha, .h-captcha, .cf-turnstile, .frc-captcha, .geetest_holder, .captcha, #captcha, #px-captcha, altcha-widget';
+const WIDGETS = '.g-recaptcha, .h-captcha, .cf-turnstile, .frc-captcha, .geetest_holder, #px-captcha, altcha-widget';
+/** A site's own, if it has a puzzle in it. */
+const HOME_MADE = '.captcha, #captcha';
+const PUZZLES = 'img, canvas, svg, audio, iframe';
 const ANSWERS = '[name$=captcha-response], [name=cf-turnstile-response], [name=frc-captcha-solution], [name=altcha]';
 const HUMAN =
   /\b(not a (ro)?bot|(verify|verifying|confirm|prove)( that)? you(['’]re| are)( a)? human|are you (a )?(human|robot))\b|kein roboter|pas un robot|no soy un robot|не робот|人机验证|ロボットではありません/i;
 const ABUSE =
   /(unusual|suspicious) (traffic|activity)|too many requests|rate.?limit(ed| exceeded)|(been|are|is) (temporarily )?(blocked|banned)|automated (queries|requests|access|traffic)|abuse detection|bot (was )?detected/i;
 const ABUSE_BY_YOU =
-  /(traffic|activity|queries|requests) from your (computer|network|ip|browser|device)|(you(['’]ve| have)|your (ip|ip address|access) has) been (temporarily )?(blocked|banned|rate.?limited)|you(['’]re| are) being rate.?limited|you(['’]ve| have) (sent|made) too many requests|you have triggered an abuse/i;
+  /(unusual|suspicious|automated|too many) (traffic|activity|queries|requests) from your (computer|network|ip|browser|device)|(you(['’]ve| have)|your (ip|ip address|access) has) been (temporarily )?(blocked|banned|rate.?limited)|you(['’]re| are) being rate.?limited|you(['’]ve| have) (sent|made) too many requests|you have triggered an abuse/i;
 /** A notice is short. A longer page only speaks of such things. */
 const LONGEST_NOTICE = 1200;
 const MOST_ELEMENTS_IN_A_NOTICE = 400;
@@ -31,12 +33,27 @@ function isChallenge(element) {
     // A score is no challenge.
     return isNamed && !element.src.includes('size=invisible') && !element.closest('.grecaptcha-badge');
   }
-  if (!(element instanceof HTMLInputElement))
-    return element.matches(WIDGETS) && !element.matches('button, [data-size=invisible]');
+  if (!(element instanceof HTMLInputElement)) {
+    const isWidget = element.matches(WIDGETS) || (element.matches(HOME_MADE) && hasPuzzle(element));
+    return isWidget && !element.matches('button, [data-size=invisible]');
+  }
   if (element.type === 'checkbox') return HUMAN.test(element.ariaLabel ?? element.closest('label')?.textContent ?? '');
   const names = `${element.name} ${element.id} ${element.placeholder} ${element.ariaLabel}`;
   // A site's own settings have fields for a provider's keys.
-  return isTextField(element) && /captcha/i.test(names) && !/key|secret|url|site/i.test(names);
+  const isNamed = isTextField(element) && /captcha/i.test(names) && !/key|secret|url|site/i.test(names);
+  return isNamed && hasPuzzle(element.form ?? document.documentElement);
+}
+
+/** A picture to read, or a sum or a question with a field for the answer. @param {Element} box */
+function hasPuzzle(box) {
+  const asks = /\d\s*[-+×*x]\s*\d|\?|？/.test(box.textContent) || HUMAN.test(box.textContent);
+  return box.querySelector(PUZZLES) !== null || (asks && box.querySelector('input') !== null);
+}
+
+/** Whether the words are the request itself, and not talk of one. @param {string} words */
+function demandsHuman(words) {
+  const found = HUMAN.exec(words);
+  return found !== null && words.length < 60 && !/[:?]\s*\S/.test(words.slice(0, found.index + 1));
 }
 
 /** @param {Element} challenge */
@@ -51,7 +68,7 @@ function isSolved(challenge) {
 }
 
 function openChallenges() {
-  const suspects = liveRoots().flatMap((root) => [...root.querySelectorAll(`iframe, input, ${WIDGETS}`)]);
+  const suspects = liveRoots().flatMap((root) => [...root.querySelectorAll(`iframe, input, ${WIDGETS}, ${HOME_MADE}`)]);
   return suspects.filter((one) => isChallenge(one) && isShown(one) && !isSolved(one));
 }
 
@@ -88,7 +105,9 @@ export function wall() {
   if (challenges.length) return { kind: 'captcha', stops: isBare || (window === top && challenges.some(coversPage)) };
   if (notice === null) return null;
   const asksHuman = HUMAN.test(notice) || document.querySelector('script[src*="/challenge-platform/h/"]') !== null;
-  if (isRefused && asksHuman) return { kind: 'captcha', stops: true };
+  const isGate =
+    isBare && document.links.length < 3 && demandsHuman(document.querySelector('h1, h2')?.textContent ?? '');
+  if ((isRefused && asksHuman) || isGate) return { kind: 'captcha', stops: true };
   const isAbuse =
     load?.responseStatus === 429 || (isRefused && ABUSE.test(notice)) || (isBare && ABUSE_BY_YOU.test(notice));
   return isAbuse ? { kind: 'abuse', stops: true } : null;
@@ -98,6 +117,6 @@ export function wall() {
  * @param {Element} element @param {string} name @param {HTMLFormElement | null} sentForm */
 export function meetsCaptcha(element, name, sentForm) {
   if (PROVIDER.test(location.href) || closest(element, isChallenge)) return true;
-  if (name.length < 60 && HUMAN.test(name) && !element.closest('a[href]')) return true;
+  if (demandsHuman(name) && !element.closest('a[href]')) return true;
   return sentForm !== null && openChallenges().some((challenge) => holds(sentForm, challenge));
 }

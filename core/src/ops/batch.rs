@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::accounts::{VaultCapture, mask_uncaptured};
 use super::steps::Job;
 use super::{Context, Steps, Task};
 use crate::error::{Error, ErrorCode, Result};
@@ -41,9 +42,17 @@ impl Task for Batch {
         let mut job = Job::new(context, context.options.tab.clone());
         let mut telling = Outcome::new(Value::Null, Verify::new(Verdict::Observed, ""));
         let mut url = None;
-        for step in self.steps {
+        let last_capture = self.steps.iter().rposition(|step| step["op"] == VaultCapture::NAME);
+        let mut shown = Vec::new();
+        for (nth, step) in self.steps.into_iter().enumerate() {
             let outcome = job.step(step).await;
+            let awaits_capture = last_capture >= Some(nth);
+            shown.extend(awaits_capture.then(|| Verify { url: None, requests: Vec::new(), ..outcome.verify.clone() }));
             if !outcome.ok {
+                shown
+                    .iter()
+                    .filter(|_| awaits_capture)
+                    .for_each(|verify| mask_uncaptured(context, &verify.to_string()));
                 return Ok(job.stopped_by(outcome));
             }
             url = outcome.verify.url.clone();

@@ -131,7 +131,7 @@ impl Act<'_> {
         Ok(Some(match (control, &self.aimed) {
             (Some(Control { mention, row, signs, fields }), _) => {
                 let destination = signs.method.zip(signs.destination).map(|(method, url)| format!("{method} {url}"));
-                let verb = if *deed == Deed::Pressing { "click" } else { "use, by a key," };
+                let verb = if *deed == Deed::Pressing { "click" } else { "press a key for" };
                 let setting =
                     [row, signs.around].into_iter().find(|it| !it.is_empty()).map(|it| format!(" in {}", quote(&it)));
                 let action = format!("{verb} {mention}{}", setting.unwrap_or_default());

@@ -57,7 +57,7 @@ impl Rules {
     /// A rule that cannot be understood is an error, as it might have been meant to forbid.
     pub fn new(policy: Policy) -> Result<Self> {
         let domains = |key: &str, list: &Option<Vec<String>>| {
-            let hint = "write each as example.com or localhost:8000, with no path";
+            let hint = "write each as example.com or localhost:8000, with no path, and with commas between";
             let parse = |text: &String| Domain::parse(text).ok_or_else(|| invalid(key, text, hint));
             list.as_ref().map(|list| list.iter().map(parse).collect::<Result<Vec<_>>>()).transpose()
         };

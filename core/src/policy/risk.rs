@@ -19,26 +19,27 @@ const ALWAYS_ASK: &str = "americanexpress.com bankofamerica.com barclays.co.uk b
 const PHRASES: [(RiskKind, &str); 5] = [
     (
         RiskKind::Pay,
-        "pay, make payment, make a payment, confirm payment, submit payment, complete payment, send payment, send money, \
+        "pay, make payment, confirm payment, submit payment, complete payment, send payment, send money, \
          transfer, withdraw, donate, refund, top up, add funds, bezahlen, zahlen, überweisen, payer, pagar, paga, betalen, \
          оплатить, 支付, 付款, 转账, 支払う, 送金, 결제",
     ),
     (
         RiskKind::Buy,
-        "buy, purchase, checkout, check out, place order, place your order, place bid, order now, submit order, \
+        "buy, purchase, checkout, check out, place order, place bid, order now, submit order, \
          confirm order, complete order, book now, confirm booking, reserve, subscribe, upgrade, sell, kaufen, bestellen, \
          buchen, acheter, commander, comprar, acquista, kopen, купить, 购买, 下单, 購入, 注文を確定, 구매",
     ),
     (
         RiskKind::Delete,
-        "delete, remove, erase, destroy, purge, wipe, trash, terminate, revoke, deactivate, close account, close my account, \
+        "delete, remove, erase, destroy, purge, wipe, trash, terminate, revoke, deactivate, close account, \
          cancel order, cancel subscription, cancel plan, cancel account, cancel booking, löschen, entfernen, supprimer, \
          eliminar, borrar, excluir, elimina, verwijderen, удалить, 删除, 刪除, 削除, 삭제",
     ),
     (
         RiskKind::Grant,
         "grant, authorize, authorise, approve, allow, invite, share, make admin, make owner, make public, add member, \
-         add collaborator, give access, generate token, create token, create api key, autorisieren, erlauben, zulassen, \
+         add collaborator, give access, generate token, create token, create access token, generate key, create key, \
+         generate api key, create api key, create secret key, autorisieren, erlauben, zulassen, \
          autoriser, autorizar, permitir, разрешить, 授权, 許可する, 승인",
     ),
     (
@@ -50,11 +51,17 @@ const PHRASES: [(RiskKind, &str); 5] = [
 
 /// Phrases that have one of those words, and do no such thing.
 static HARMLESS: LazyLock<Regex> = pattern!(
-    r" (remove|clear) (all )?(\w+ )?(filters?|formatting)|\b(allow|accept) (all|selection|(\w+ )?cookies)|\b(don t|do not|never) "
+    r"(?x) ( \b(remove|clear)\ (all\ )?(\w+\ )?(filters?|formatting) | \b(allow|accept)\ (all|selection|(\w+\ )?cookies)
+        | \b(don\ t|do\ not|never)\ \w+ | ^\ (edit|view|show|hide|read|open|new|next|previous)\ (post|comment|reply)
+        | \w+\ (history|policy) )\b"
 );
+/// Words that may stand within a phrase: "Place my order".
+const FILLERS: [&str; 8] = ["a", "an", "the", "this", "my", "your", "our", "new"];
+/// The last part of a path to which a page posts only to read.
+const READINGS: [&str; 5] = ["search", "query", "filter", "preview", "validate"];
 /// A control that leaves it to its surroundings to say what it does.
 static ASSENT: LazyLock<Regex> = pattern!(
-    r"^ (ok|okay|yes|confirm|continue|proceed|submit|go|run|apply|accept|agree|done|finish|i understand|i m sure|ja|oui|sí|sim|да|bestätigen|confirmer|confirmar|确定|确认|はい|확인) "
+    r"^ (ok|okay|yes|confirm|continue|proceed|submit|go|run|apply|accept|agree|done|finish|do it|go ahead|sure|i understand|i m sure|ja|oui|sí|sim|да|bestätigen|confirmer|confirmar|确定|确认|はい|확인) "
 );
 static DISSENT: LazyLock<Regex> = pattern!(
     r"^ (no|cancel|close|back|dismiss|not now|keep|nein|abbrechen|non|annuler|cancelar|取消|キャンセル) $|^ no "
@@ -72,6 +79,8 @@ pub(crate) struct Signs {
     pub marks: String,
     /// What its dialog asks, or its form has as title and choices.
     pub around: String,
+    /// The buttons by a field, of which Enter there may stand for any.
+    pub beside: Vec<String>,
     /// Whether it is a button, and not a link or a row.
     pub is_button: bool,
     pub method: Option<String>,
@@ -89,7 +98,10 @@ impl Rules {
         let is_command = signs.is_button || name.split_whitespace().count() <= WORDS_IN_A_COMMAND;
         let is_vague = name.trim().is_empty() || ASSENT.is_match(&name);
         let said = |text: &str, what: &str| self.risk_in(text, what);
-        (is_command.then(|| said(&signs.name, "the control says")).flatten())
+        let is_link = !signs.is_button && signs.method.as_deref() == Some("GET");
+        let sends = |name: &String| said(name, "the field's button says").filter(|risk| risk.kind == RiskKind::Send);
+        (said(&signs.name, "the control says").filter(|risk| is_command && !(is_link && names_place(&name, risk.kind))))
+            .or_else(|| signs.beside.iter().find_map(sends))
             .or_else(|| signs.takes_payment.then(|| Risk::new(RiskKind::Pay, "its form takes a card or an account")))
             .or_else(|| self.risk_at(signs.method.as_deref()?, signs.destination.as_deref()?))
             .or_else(|| is_vague.then(|| said(&signs.marks, "the control is marked")).flatten())
@@ -99,8 +111,10 @@ impl Rules {
     /// `what` leads in the quotation: "the dialog asks".
     pub fn risk_in(&self, text: &str, what: &str) -> Option<Risk> {
         let words = spaced(text);
-        let kind = self.kind_by(|phrase| has_phrase(&words, phrase));
-        let kind = kind.filter(|kind| *kind == RiskKind::Keyword || !is_harmless(&words))?;
+        let telling = HARMLESS.replace_all(&words, " ");
+        let telling = telling.split(' ').filter(|word| !FILLERS.contains(word)).collect::<Vec<_>>().join(" ");
+        let keyword = self.kind_by(|phrase| has_phrase(&words, phrase)).filter(|kind| *kind == RiskKind::Keyword);
+        let kind = keyword.or_else(|| self.kind_by(|phrase| has_phrase(&telling, phrase)))?;
         Some(Risk::new(kind, format!("{what} {}", quote(&clip(text, 120)))))
     }
 
@@ -121,9 +135,9 @@ impl Rules {
         let kind = match method {
             "DELETE" => Some(RiskKind::Delete),
             // To most sites these are nouns, whose page only shows something.
-            "GET" | "HEAD" => {
-                self.kind_by(is_command).filter(|kind| matches!(kind, RiskKind::Delete | RiskKind::Keyword))
-            }
+            "GET" | "HEAD" => (self.kind_by(|phrase| phrase != "trash" && is_command(phrase)))
+                .filter(|kind| matches!(kind, RiskKind::Delete | RiskKind::Keyword)),
+            _ if READINGS.contains(&last) => self.kind_by(is_command),
             _ => self
                 .kind_by(|phrase| is_command(phrase) || has_phrase(&spaced(&path), phrase))
                 .or(kind_of_resource(last)),
@@ -147,9 +161,16 @@ impl Rules {
     }
 }
 
-/// Only if the harmless phrase is all of the risk: "Allow all cookies", but not "Delete it and don't ask again".
-fn is_harmless(words: &str) -> bool {
-    HARMLESS.find(words).is_some_and(|found| found.start() <= 1) && words.split_whitespace().count() <= 4
+/// Whether a link's risky word is part of a page's name, as in "Best Buy".
+fn names_place(words: &str, kind: RiskKind) -> bool {
+    let phrases =
+        PHRASES.iter().filter(|(class, _)| *class == kind).flat_map(|(_, list)| list.split(',').map(str::trim));
+    let first = words.split_whitespace().next().unwrap_or_default();
+    match kind {
+        RiskKind::Keyword => false,
+        RiskKind::Delete => words == " trash ",
+        _ => first.is_ascii() && phrases.into_iter().all(|phrase| phrase.split(' ').next() != Some(first)),
+    }
 }
 
 /// What a write to a collection of an API makes.
@@ -212,6 +233,10 @@ mod tests {
             ("アカウントを削除", Delete),
             ("Authorize Acme", Grant),
             ("Send", Send),
+            ("Place my order", Buy),
+            ("Cancel my subscription", Delete),
+            ("Don't ask, delete", Delete),
+            ("Create new secret key", Grant),
             ("force-push now", Keyword),
         ] {
             assert_eq!(kind(button(name)), Some(class), "{name}");
@@ -220,6 +245,7 @@ mod tests {
         {
             assert_eq!(kind(button(name)), None, "{name}");
         }
+        assert_eq!(["Edit post", "View comment", "Purchase history"].map(|name| kind(button(name))), [None; 3]);
         assert_eq!(kind(Signs { name: "How to delete a branch in git".into(), ..Signs::default() }), None);
     }
 
@@ -232,7 +258,15 @@ mod tests {
     }
 
     #[test]
+    fn a_link_to_a_page_is_risky_only_if_it_is_a_command() {
+        let link = |name: &str| kind(to("GET", "/trash", Signs { name: name.into(), ..Signs::default() }));
+        assert_eq!(["Trash", "Refund policy", "Best Buy", "Washington Post"].map(link), [None; 4]);
+        assert_eq!(["Buy now", "Konto löschen"].map(link), [Some(Buy), Some(Delete)]);
+    }
+
+    #[test]
     fn a_control_is_classed_by_where_it_goes() {
+        assert_eq!(kind(to("POST", "/post/12/search", button("Find"))), None);
         assert_eq!(kind(to("POST", "/users/7/deleteAccount", button("Do it"))), Some(Delete));
         assert_eq!(kind(to("POST", "/orders", button("Next"))), Some(Buy));
         assert_eq!(kind(to("GET", "/item?action=delete", button("×"))), Some(Delete));

@@ -239,6 +239,20 @@ mod tests {
     }
 
     #[test]
+    fn a_weak_password_is_told_by_what_leads_it_in() {
+        assert_eq!(scrubbed("admin", "password: admin, /x?role=admin"), "password: (hidden), /x?role=admin");
+        assert_eq!(scrubbed("admin", &BASE64_STANDARD.encode("ada:admin")), "YWRh(hidden)");
+    }
+
+    #[test]
+    fn the_beginning_of_a_secret_of_the_vault_is_ordinary_text() {
+        let mut secrets = Secrets::default();
+        secrets.add_vaulted("Summer 2031!x");
+        secrets.add("Summer 2031!x");
+        assert_eq!(secrets.masked("Summer 2031 sale".into()), "Summer 2031 sale");
+    }
+
+    #[test]
     fn a_common_password_is_masked_only_by_its_place() {
         let text = "This password is too common: /in?p=password&q=passwords level=password";
         assert_eq!(

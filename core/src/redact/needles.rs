@@ -78,6 +78,10 @@ impl Needles {
             each_reading(spelling.as_bytes(), |reading| self.insert(&reading.bytes, kind, source));
         }
         if kind == Kind::Weak {
+            // As in basic authentication. With the colon it is long enough not to turn up by chance.
+            if secret.len() >= 4 {
+                self.insert_encoded(Zeroizing::new(format!(":{secret}")).as_bytes(), source);
+            }
             return self.insert(BASE64_STANDARD.encode(secret).as_bytes(), kind, source);
         }
         let json = Value::from(secret).to_string();
@@ -102,7 +106,9 @@ impl Needles {
         let needle = Needle { bytes: Zeroizing::new(bytes.iter().copied().map(fold).collect()), kind, source };
         let Some(first) = needle.bytes.first() else { return };
         let list = &mut self.lists[usize::from(*first)];
-        if !list.contains(&needle) {
+        // A page never hears the beginnings of what the vault has put into its field.
+        let is_vaulted = |known: &Needle| known.source == Source::Vault && known.bytes == needle.bytes;
+        if !list.iter().any(|known| *known == needle || is_vaulted(known)) {
             list.push(needle);
         }
         self.is_empty = false;

@@ -16,6 +16,11 @@ const SECRET_FIELDS: [&str; 10] = [
     "pwd",
 ];
 
+/// Fields in which a word such as `admin` is no password. Any other name could be a password's.
+const PLAIN_FIELDS: [&str; 12] =
+    ["role", "type", "kind", "group", "level", "scope", "tab", "view", "section", "user", "username", "slug"];
+const PASSWORD_WORDS: [&str; 3] = ["password", "pass", "pwd"];
+
 /// What opens a value in JSON, XML, a form or a multipart body, and what may close it.
 const AROUND: &[(&str, &[&str])] = &[
     ("\"", &["\""]),
@@ -38,6 +43,17 @@ pub(super) enum Setting {
 }
 
 pub(super) fn is_whole_value(before: &[u8], after: &[u8], setting: Setting) -> bool {
+    let lead = &before[before.len().saturating_sub(20)..];
+    let label = String::from_utf8_lossy(lead).to_lowercase();
+    let name = label.trim_end_matches([':', '=', '"', ' ']);
+    let name = name.rsplit(|letter: char| !letter.is_alphanumeric() && letter != '_').next().filter(|_| name != label);
+    match name {
+        Some(name) if PLAIN_FIELDS.contains(&name) => return false,
+        Some(name) if PASSWORD_WORDS.contains(&name) && !after.first().is_some_and(u8::is_ascii_alphanumeric) => {
+            return true;
+        }
+        _ => {}
+    }
     let closes = |ends: &[&str]| after.is_empty() || ends.iter().any(|end| after.starts_with(end.as_bytes()));
     let is_parameter = before.strip_suffix(b"=").is_some_and(|before| {
         let is_in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_-.[]%$".contains(byte);

@@ -64,7 +64,7 @@ pub(crate) fn replace(path: &Path, content: &str) -> Result<()> {
         let mut fresh = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
         fresh.write_all(content.as_bytes())?;
         fresh.as_file().sync_all()?;
-        io::Result::Ok(drop(fresh.persist(&path)?))
+        fresh.persist(&path).map(drop).map_err(io::Error::from)
     };
     write().map_err(|error| failure(path, error))
 }

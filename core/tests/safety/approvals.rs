@@ -138,3 +138,28 @@ async fn the_users_own_domains_and_words_are_risky() {
     refused(account.fill("Note", "a").await, Denied, "localhost is a domain on which to ask always");
     assert!(account.look().await.contains("Merge"));
 }
+
+#[tokio::test]
+async fn a_risk_is_found_in_controls_that_are_no_submit_buttons() {
+    let account = asking().await;
+    let asked = account.answering(false);
+    let (enter, click) =
+        (json!({ "op": "press", "target": "Say", "keys": "Enter" }), json!({ "op": "click", "target": "css=#it" }));
+    let select = json!({ "op": "select", "target": "css=#it", "option": "Delete" });
+    for (page, request) in [
+        ("<div><input aria-label=Say value=Hi><button>Send</button><button>Emoji</button></div>", &enter),
+        ("<form><textarea aria-label=Say>Hi</textarea><button type=button>Send</button></form>", &enter),
+        ("<div><textarea aria-label=Say>Hi</textarea><button id=it>Send</button></div>", &click),
+        ("<form><select id=it onchange=form.submit()><option>Act<option>Delete</select></form>", &select),
+        (
+            "<section><h2>Delete the project?</h2><div><button id=it>Do it</button><button>No</button></div></section>",
+            &click,
+        ),
+        ("<button id=it role=switch aria-checked=false>Grant admin access</button>", &click),
+        ("<button id=it aria-haspopup=true>Delete</button>", &click),
+    ] {
+        account.show(page).await;
+        assert_eq!(account.request(request.clone()).await.error.map(|it| it.code), Some(Denied), "{page}");
+    }
+    assert!(asked.lock().unwrap()[..3].iter().all(|request| request.text.contains(r#"Sends "Say": "Hi""#)));
+}

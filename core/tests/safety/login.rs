@@ -1,6 +1,6 @@
 //! `login`, on forms of each common shape.
 
-use surehand::ErrorCode::{NeedsHuman, NotFound};
+use surehand::ErrorCode::{Ambiguous, NeedsHuman, NotFound};
 use surehand::Verdict::{Failed, Unsettled, Verified};
 use surehand::{SecretSource, Wall};
 
@@ -40,7 +40,7 @@ async fn a_wrong_password_fails_and_is_sent_once() {
         account.login(name("wrong")).timeout(std::time::Duration::from_secs(4)).await.says(Failed, words);
     }
     assert_eq!(account.site.count("POST /api/try"), 2);
-    account.login(name("pass")).await.says(Verified, r#"signed in as "ada": the page offers "Sign out""#);
+    account.login(name("pass")).await.says(Verified, r#"signed in: the page offers "Sign out""#);
 }
 
 #[tokio::test]
@@ -90,4 +90,77 @@ async fn it_takes_its_fields_by_name_and_leaves_a_sign_up_form_alone() {
 
     account.show(&form("<input id=a><input id=b name=word>", "/home", "0")).await;
     account.login(name("pass")).username_field("css=#a").password_field("css=#b").submit("Sign in").await.is(Verified);
+}
+
+#[tokio::test]
+async fn a_form_for_something_else_gets_nothing() {
+    let account = account().await;
+    let posting = |inside: String| format!("<form method=post action=/api/other>{inside}</form>");
+    for page in [
+        posting(format!("{WORD}<button>Delete my account</button>")),
+        posting(format!("{HOME}<label>Network <input></label>{WORD}<button>Connect</button>")),
+        posting(format!("<title>Shop</title>{WHO}{WORD}<button>Get started</button>")),
+        format!("<footer>{}</footer>", posting(format!("{WHO}<button>Sign in for deals</button>"))),
+        posting(format!("{HOME}<label>Security code <input></label><button>Pay now</button>")),
+    ] {
+        account.show(&page).await;
+        let login = account.login(name("pass")).totp(name("seed")).timeout(std::time::Duration::from_millis(500));
+        assert_eq!(login.await.err().map(|it| it.code()), Some(NotFound), "{page}");
+    }
+    assert_eq!((account.site.count("POST"), account.audited()), (0, vec![]));
+}
+
+#[tokio::test]
+async fn a_second_step_is_no_success_though_it_offers_to_sign_out() {
+    let account = account().await;
+    for step in [
+        "<h1>Two-step verification</h1><p>Tap Yes on the prompt.",
+        "<h1>Almost there</h1><p>Choose a verification method",
+        "<h1>Enter the code</h1><label>Code <input></label><button>Done</button>",
+        "<input type=password aria-label=New><input type=password aria-label=Again><button>Save</button>",
+    ] {
+        account.site.page("/next", &format!("<a href=/>Sign out</a>{step}"));
+        account.show(&form(&format!("{WHO}{WORD}"), "/next", "0")).await;
+        assert_eq!(account.login(name("pass")).await.unwrap().error.map(|it| it.code), Some(NeedsHuman), "{step}");
+    }
+}
+
+#[tokio::test]
+async fn only_the_users_own_session_counts_as_signed_in_already() {
+    let account = account().await;
+    for (page, is_own) in [
+        ("<header>Welcome, ada. <a href=/>Log out</a></header>", true),
+        ("<h1>Welcome back, ada.</h1><p>Your session has expired.", false),
+        ("<nav><b>ada</b></nav><a href=/>How do I log out?</a>", false),
+        ("<a href=/>Log out</a><p>bob: hi ada", false),
+        ("<a href=/>Log out</a><p>Signed in as bob<p>Hi ada", false),
+    ] {
+        account.show(page).await;
+        let outcome = account.login(name("pass")).timeout(std::time::Duration::from_millis(500)).await;
+        assert_eq!(outcome.as_ref().is_ok_and(|it| it.ok), is_own, "{page}: {outcome:?}");
+    }
+}
+
+#[tokio::test]
+async fn the_likeliest_field_and_button_are_taken_and_a_tie_is_refused() {
+    let account = account().await;
+    let astray = "type=button onclick=\"fetch('/api/astray')\"";
+    let links = "<a href=/a>Part</a>".repeat(6);
+    account
+        .site
+        .page("/home", &format!("{HOME}{links}<p role=alert class=error>A build failed</p><p>Tip: check your inbox"));
+    for page in [
+        form(&format!("{WHO}<label>Passcode <input type=password name=word></label>"), "/home", "0"),
+        form(&format!("{WHO}<label>Account ID <input oninput=\"fetch('/api/astray')\"></label>{WORD}"), "/home", "0"),
+        form(&format!("{WHO}{WORD}<button {astray}>Sign in by email link</button>"), "/home", "0"),
+        form(&format!("{WHO}{WORD}<button {astray}>Continue</button>"), "/home", "0")
+            .replace("in</b", "in with email</b"),
+        form(&format!("{WHO}{WORD}<a hidden href=/>Log out</a>"), "/home", "0").replace("Sign in", "ログイン"),
+    ] {
+        account.show(&page).await;
+        let outcome = account.login(name("pass")).totp(name("seed")).await.unwrap();
+        assert!(outcome.ok && account.site.count("GET /api/astray") == 0, "{page}: {}", outcome.verify);
+    }
+    account.show(&form(&format!("<input aria-label=Realm><input aria-label=Handle>{WORD}"), "/home", "0")).await;
+    refused(account.login(name("pass")).await, Ambiguous, "username");
 }

@@ -141,3 +141,15 @@ async fn a_new_key_goes_into_the_vault_unseen() {
     later.goto(account.site.url("/")).await.is(Verified);
     assert!(later.click("Make").await.is(Changed).to_string().contains("Your key is (hidden)"));
 }
+
+#[tokio::test]
+async fn a_key_stays_unseen_when_its_capture_fails_and_is_taken_without_its_button() {
+    let (account, key) = (Account::new().await, "sk-live_9f8e7d6c5b4a3210");
+    let shown = format!("Key:<code>{key}</code><button>Copy</button>");
+    account.show(&format!("<button onclick=\"made.innerHTML = '{shown}'\">Make</button><p id=made>")).await;
+    let capture = json!({ "op": "vault_capture", "target": "css=#other", "name": "key", "timeout_ms": 100 });
+    let outcome = account.batch([json!({ "op": "click", "target": "Make" }), capture]).await.unwrap();
+    assert!(!outcome.ok && !format!("{}{}", json!(outcome), account.look().await).contains("9f8e"));
+    account.vault_capture("css=#made", name("key")).await.is(Verified);
+    assert_eq!(Vault::open(&account.config).unwrap().reveal(&name("key"), || true).unwrap().expose(), key);
+}

@@ -17,6 +17,7 @@ async fn a_wall_before_the_page_stops_all_input() {
     for (page, query, wall) in [
         (format!("<h1>One more step</h1>{BOX}"), "", Wall::Captcha),
         ("<h1>Verify you are human</h1>".into(), "?status=403", Wall::Captcha),
+        ("<h1>Verify you are human</h1><p>Press and hold".into(), "", Wall::Captcha),
         ("<p>We have detected unusual traffic from your network.".into(), "", Wall::Abuse),
         ("<p>Slow down".into(), "?status=429", Wall::Abuse),
     ] {
@@ -62,6 +63,9 @@ async fn a_page_that_only_speaks_of_them_is_no_wall() {
     for page in [
         "<h1>What is a CAPTCHA?</h1><p>It asks you to prove that you are human. <a href=/>I'm not a robot: a history</a>",
         "<h1>Settings</h1><label>Site key <input name=captcha_site_key></label><p>Too many requests are rate limited.",
+        "<p>There is new activity from your device. Requests from your IP: 1,204",
+        "<section id=captcha><h2>CAPTCHA</h2><label>Length <input name=captcha_length></label></section>",
+        "<h1>Bob: are you a robot?</h1>",
         "<div class=grecaptcha-badge><iframe title=reCAPTCHA></iframe></div><p>Shop",
     ] {
         account.show(page).await;

@@ -25,7 +25,9 @@ static SEED_ADDRESS: LazyLock<Regex> = pattern!(r#"(?i)otpauth://[^\s"<>]+"#);
 static SEED: LazyLock<Regex> =
     pattern!(r"\b([A-Z2-7]{16,}|[a-z2-7]{16,}|[A-Z2-7]{4}([ -][A-Z2-7]{4}){3,}|[a-z2-7]{4}([ -][a-z2-7]{4}){3,})\b");
 static KEY: LazyLock<Regex> = pattern!(r"[\w+/~•*…][\w+/~•*….:-]{14,}[\w+/~•*…]=*");
-static BLANKED: LazyLock<Regex> = pattern!(r"[•…]|\*{3}|\.{3}");
+static BLANKED: LazyLock<Regex> = pattern!(r"[•…]|\*{3}|\.{3}|x{6}|X{6}");
+static LABEL: LazyLock<Regex> = pattern!(r"^[A-Za-z_]+:");
+static WORDS: LazyLock<Regex> = pattern!(r"^[A-Z]?[a-z]{2,12}( [a-z]{2,12}){0,2}[.…]*$");
 
 /// Moves a value that the page shows, such as a new API key or a TOTP seed, into the vault. It is masked from then on.
 ///
@@ -112,25 +114,16 @@ impl VaultCapture {
     /// No error quotes the text.
     fn pick<'a>(&self, shown: &'a Shown) -> Result<&'a str> {
         let text = shown.text.expose().trim();
-        let matches = |pattern: &Regex| pattern.find_iter(text).map(|found| found.as_str()).collect::<Vec<_>>();
-        let has_digit = |found: &&str| found.contains(|letter: char| letter.is_ascii_digit());
         let mut found = match &self.pattern {
             Some(pattern) => {
                 let invalid = |why| Error::new(ErrorCode::InvalidRequest, format!("the pattern is not valid: {why}"));
                 let groups = Regex::new(pattern).map_err(invalid)?;
                 groups.captures_iter(text).filter_map(|it| it.get(1).or(it.get(0))).map(|it| it.as_str()).collect()
             }
-            None if SEED_ADDRESS.is_match(text) => matches(&SEED_ADDRESS),
-            None if shown.is_field || !text.contains(char::is_whitespace) => vec![text],
-            // Four words of four letters are base32 too.
-            None if self.totp => {
-                let is_key = |found: &&str| has_digit(found) || !found.contains(char::is_lowercase);
-                matches(&SEED).into_iter().filter(|found| is_key(found) && Seed::parse(found).is_ok()).collect()
-            }
-            None => {
-                let is_key = |found: &&str| found.contains(char::is_alphabetic) && !found.contains("://");
-                matches(&KEY).into_iter().filter(has_digit).filter(is_key).collect()
-            }
+            None if SEED_ADDRESS.is_match(text) => matches(&SEED_ADDRESS, text).collect(),
+            None if shown.is_password || (shown.is_field && !WORDS.is_match(text)) => vec![text],
+            None if self.totp => seeds_in(text).collect(),
+            None => keys_in(text).collect(),
         };
         found.retain(|value| !value.is_empty());
         found.sort_unstable();
@@ -146,6 +139,34 @@ impl VaultCapture {
         Err(Error::new(code, format!("nothing was taken from the target, as {problem}"))
             .with_hint("have the page show all of it, and name the very element or give a pattern"))
     }
+}
+
+fn matches<'a>(pattern: &'static Regex, text: &'a str) -> impl Iterator<Item = &'a str> {
+    pattern.find_iter(text).map(|found| found.as_str())
+}
+
+fn has_digit(text: &str) -> bool {
+    text.contains(|letter: char| letter.is_ascii_digit())
+}
+
+fn seeds_in(text: &str) -> impl Iterator<Item = &str> {
+    // Four words of four letters are base32 too.
+    matches(&SEED, text).filter(|it| (has_digit(it) || !it.contains(char::is_lowercase)) && Seed::parse(it).is_ok())
+}
+
+fn keys_in(text: &str) -> impl Iterator<Item = &str> {
+    let is_scrambled =
+        |key: &str| [char::is_uppercase, char::is_lowercase].iter().all(|case| key.matches(case).count() > 5);
+    matches(&KEY, text)
+        .filter(|found| !found.contains("://"))
+        .map(|found| &found[LABEL.find(found).map_or(0, |label| label.end())..])
+        .filter(move |key| (has_digit(key) && key.contains(char::is_alphabetic)) || is_scrambled(key))
+}
+
+/// Masks what a capture that has not come about could have taken from these words.
+pub(in crate::ops) fn mask_uncaptured(context: &Context<'_>, shown: &str) {
+    let mut secrets = context.engine.secrets();
+    keys_in(shown).chain(seeds_in(shown)).for_each(|key| secrets.add_whole(key.trim_end_matches('…')));
 }
 
 fn api_origin(context: &Context<'_>, page: &str) -> Option<String> {
@@ -168,6 +189,9 @@ mod tests {
     fn the_one_key_in_a_text_is_picked() {
         let text = "Created 2031-03-14 at https://a.test/keys/1234567. Your key is sk-live_9f8e7d6c5b4a3210.";
         assert_eq!(picked(json!({}), text).unwrap(), "sk-live_9f8e7d6c5b4a3210");
+        for text in ["API_KEY=9f8e7d6c5b4a32109f", "Key:9f8e7d6c5b4a32109f"] {
+            assert_eq!(picked(json!({}), text).unwrap(), "9f8e7d6c5b4a32109f");
+        }
         assert_eq!(picked(json!({ "pattern": r"PIN (\d+)" }), "Your PIN 4711 is new").unwrap(), "4711");
         let text = "Scan this code with your app or enter gezd gnbv gy3t qojq\nthen save them some place safe";
         assert_eq!(picked(json!({ "totp": true }), text).unwrap(), "gezd gnbv gy3t qojq");
@@ -177,6 +201,8 @@ mod tests {
     fn nothing_is_guessed() {
         assert_eq!(picked(json!({}), "id 1111aaaa2222bbbb key 3333cccc4444dddd"), Err(ErrorCode::Ambiguous));
         assert_eq!(picked(json!({}), "Your key: sk-live_9f8e7d…3210"), Err(ErrorCode::NotFound));
-        assert_eq!(picked(json!({}), "You have no keys"), Err(ErrorCode::NotFound));
+        for text in ["You have no keys", "Generating", "sk-live_9fxxxxxxxxxxxx3210"] {
+            assert_eq!(picked(json!({}), text), Err(ErrorCode::NotFound), "{text}");
+        }
     }
 }

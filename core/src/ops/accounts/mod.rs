@@ -8,6 +8,7 @@ mod login;
 mod walls;
 
 pub use capturing::VaultCapture;
+pub(super) use capturing::mask_uncaptured;
 pub use filling::FillSecret;
 pub(crate) use keeper::Keeper;
 pub use listing::{SecretList, VaultList};

@@ -8,11 +8,13 @@ use crate::model::{clip, quote};
 const OPTIONS_SUGGESTED: usize = 10;
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub(in crate::ops) struct Choices {
     pub options: Vec<Choice>,
     pub multiple: bool,
     pub dropdown: bool,
+    /// Whether a choice may take effect with no button pressed.
+    pub acts_at_once: bool,
 }
 
 #[derive(Clone, Default, Deserialize)]

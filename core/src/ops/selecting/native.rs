@@ -9,9 +9,11 @@ use super::takes_one;
 use crate::error::Result;
 use crate::input::{Clicks, Gesture, Modifier};
 use crate::locate::{Element, Use};
+use crate::model::RiskKind;
 use crate::ops::Act;
 use crate::ops::keyboard::focus;
 use crate::ops::typing::Writing;
+use crate::ops::vetting::Deed;
 use crate::verify::{Claim, Input, Intent};
 
 /// Makes these its only selection.
@@ -27,6 +29,13 @@ pub(super) async fn select(act: &mut Act<'_>, wanted: &[String]) -> Result<Claim
     let labels = listed(options.iter().map(|option| &option.label));
     if choices.has_only(&options) {
         return Ok(Claim::Holds(format!("{name} already has {labels} selected")));
+    }
+    let risks =
+        options.iter().filter_map(|option| act.context.engine.rules().risk_in(&option.label, "the option says"));
+    // "Post" and "Purchase" are as often what a list is filtered by.
+    let mut risks = risks.filter(|risk| choices.acts_at_once && !matches!(risk.kind, RiskKind::Send | RiskKind::Buy));
+    if let Some(risk) = risks.next() {
+        act.vet(&Deed::Known(risk)).await?;
     }
     match indices.first() {
         Some(index) if choices.dropdown => choose_in_dropdown(act, &list.element, &choices, *index).await?,

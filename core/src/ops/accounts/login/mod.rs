@@ -72,7 +72,7 @@ struct Attempt<'a> {
     expect: Expect,
     /// Whether the expectation, or an offer to sign out, was there with the form, and so proves nothing.
     was_expected: bool,
-    had_sign_out: bool,
+    had_sign_out: Option<bool>,
 }
 
 impl Task for Login {
@@ -97,7 +97,7 @@ impl Task for Login {
         self.username = self.username.or(secret.username);
         let tab = context.tab().await?;
         let job = Job::new(context, Some(tab.id.to_string()));
-        let (stage, was_expected, had_sign_out) = (Stage::Start, false, false);
+        let (stage, was_expected, had_sign_out) = (Stage::Start, false, None);
         let mut attempt = Attempt { login: self, context, tab, job, stage, expect, was_expected, had_sign_out };
         let outcome = attempt.run().await.unwrap_or_else(|error| Outcome::cut_short(Verdict::NotDone, error));
         let Attempt { job, stage, .. } = attempt;
@@ -149,7 +149,9 @@ impl Attempt<'_> {
     async fn survey(&self) -> Result<Survey> {
         let Login { username, username_field, password_field, code_field, submit, .. } = &self.login;
         let mut survey = Survey::of(self.context, &self.tab, username.as_deref()).await?;
-        let Survey { username, password, code, submit: button, .. } = &mut survey;
+        let Survey { username, password, code, submit: button, standing, .. } = &mut survey;
+        let named = [("username", username_field), ("password", password_field), ("submit", submit)];
+        standing.ambiguous.retain(|part| named.iter().any(|(role, given)| role == part && given.is_none()));
         for (given, found) in [(username_field, username), (password_field, password), (code_field, code)] {
             if let Some(given) = given {
                 *found = self.context.locator(&self.tab).shows(given).await?.then(|| given.clone());
@@ -164,7 +166,7 @@ impl Attempt<'_> {
     }
 
     fn next_stage(&self, survey: &Survey) -> Option<Stage> {
-        let is_signed_in = survey.standing.sign_out.is_some() && !self.had_sign_out;
+        let is_signed_in = survey.standing.sign_out_level() > self.had_sign_out;
         let stage = match survey {
             Survey { code: Some(_), .. } if self.stage == Stage::Password || survey.password.is_none() => Stage::Code,
             Survey { password: Some(_), .. } => Stage::Password,
@@ -177,16 +179,16 @@ impl Attempt<'_> {
 
     /// Fills in what a stage asks for, and sends it. The inner error is the step that it stopped at before that.
     async fn pass(&mut self, stage: Stage, survey: Survey) -> Result<Result<Outcome, Outcome>> {
-        if survey.standing.is_ambiguous && self.login.password_field.is_none() {
-            return Err(Error::new(ErrorCode::Ambiguous, "the page has several login forms")
-                .with_hint("name the fields in username_field and password_field"));
+        if let Some(part) = survey.standing.ambiguous.first() {
+            return Err(Error::new(ErrorCode::Ambiguous, format!("several elements could be the login's {part}"))
+                .with_hint("name them in username_field, password_field and submit"));
         }
         self.stage = stage;
         if stage == Stage::Entry {
             return Ok(Ok(self.job.step(json!({ "op": "click", "target": survey.entry })).await));
         }
         self.was_expected = self.conditions().of_page().await?.iter().all(|it| it.met);
-        self.had_sign_out |= survey.standing.sign_out.is_some() && stage != Stage::Code;
+        self.had_sign_out = self.had_sign_out.max(survey.standing.sign_out_level().filter(|_| stage != Stage::Code));
         let (fills, mut filled) = (self.fills(stage, &survey).await?, None);
         for fill in &fills {
             let outcome = self.job.step(fill.clone()).await;
@@ -247,12 +249,16 @@ impl Attempt<'_> {
         let unmet = expectations.iter().find(|it| !it.met).map(describe_expectation);
         let met: Vec<_> =
             expectations.iter().filter(|it| it.met && !it.already_true).map(describe_expectation).collect();
-        let sign_out = standing.sign_out.as_ref().filter(|_| !self.had_sign_out);
+        let sign_out = standing.sign_out.as_ref().filter(|_| standing.sign_out_level() > self.had_sign_out);
         let proof = ((!met.is_empty()).then(|| met.join(", and ")))
-            .or(sign_out.map(|name| format!("the page offers {}", quote(name))))
-            .or((standing.names_user && survey.entry.is_none()).then(|| "the page names the user".into()));
+            .or(sign_out.map(|control| format!("the page offers {}", quote(&control.name))))
+            .or((has_sent && standing.names_user && survey.entry.is_none()).then(|| "the page names the user".into()));
         let is_someone_else = !has_sent && self.login.username.is_some() && !standing.names_user && met.is_empty();
         let who = self.login.username.as_ref().map(|name| format!(" as {}", quote(name))).unwrap_or_default();
+        // An app's first page may have bad news of its own.
+        let is_inside = has_sent && !still_asks && (!met.is_empty() || (standing.is_app && sign_out.is_some()));
+        let is_refused =
+            last.verify.verdict == Verdict::Failed && !(is_inside && last.verify.failed_requests.is_empty());
         let with = |verdict, reason: String, error: Option<Error>| {
             let wall = last.verify.wall.filter(|wall| *wall != Wall::Login).or(still_asks.then_some(Wall::Login));
             let verify = Verify { verdict, reason, wall, expectations: expectations.clone(), ..last.verify.clone() };
@@ -262,8 +268,8 @@ impl Attempt<'_> {
             with(Verdict::NotDone, reason.clone(), Some(Error::new(code, reason).with_hint(hint)))
         };
         match (&standing.asks_person, proof, unmet) {
-            _ if last.error.is_some() || last.verify.verdict == Verdict::Failed => Ok(Some(last.clone())),
-            (Some(words), ..) if met.is_empty() && self.stage >= Stage::Username => {
+            _ if last.error.is_some() || is_refused => Ok(Some(last.clone())),
+            (Some(words), ..) if met.is_empty() && (self.stage >= Stage::Username || sign_out.is_some()) => {
                 let hint = "the user has to do that; then call login again to check";
                 stop(ErrorCode::NeedsHuman, format!("the site asks for more: {}", quote(words)), hint)
             }
@@ -271,11 +277,10 @@ impl Attempt<'_> {
                 let reason = format!("somebody is signed in, and nothing shows that it is{who}");
                 stop(ErrorCode::NotFound, reason, "sign out first, or give `expect`")
             }
-            (_, Some(proof), None) if !still_asks => with(
-                Verdict::Verified,
-                format!("signed in{who}{}: {proof}", if has_sent { "" } else { " already" }),
-                None,
-            ),
+            (_, Some(proof), None) if !still_asks => {
+                let (who, when) = (if standing.names_user { &who } else { "" }, if has_sent { "" } else { " already" });
+                with(Verdict::Verified, format!("signed in{who}{when}: {proof}"), None)
+            }
             _ if !is_due => Ok(None),
             _ if self.stage < Stage::Username => {
                 let hint = "go to the login page, or name the fields in username_field and password_field";

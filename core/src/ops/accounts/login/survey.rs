@@ -16,14 +16,22 @@ use crate::snapshot::in_every_frame;
 pub(super) struct Standing {
     /// The roles of the parts that are there: `username`, `password`, `code`, `submit` and `entry`.
     parts: Vec<String>,
-    /// Whether several forms could be the login.
-    pub is_ambiguous: bool,
-    /// The name of a control that signs out.
-    pub sign_out: Option<String>,
+    /// The roles for which there are several candidates.
+    pub ambiguous: Vec<String>,
+    pub sign_out: Option<SignOut>,
+    /// Whether it has the links of an app, which a page on the way there lacks.
+    pub is_app: bool,
     /// Whether it names the user where a site names the one who is signed in.
     pub names_user: bool,
     /// Its words, if it asks for something that only a person has.
     pub asks_person: Option<String>,
+}
+
+/// A control that signs out.
+#[derive(Clone, Deserialize)]
+pub(super) struct SignOut {
+    pub name: String,
+    pub shows: bool,
 }
 
 #[derive(Default)]
@@ -55,6 +63,11 @@ impl Survey {
 }
 
 impl Standing {
+    /// How plainly it offers to sign out: not at all, in a hidden place, or in sight.
+    pub fn sign_out_level(&self) -> Option<bool> {
+        self.sign_out.as_ref().map(|control| control.shows)
+    }
+
     fn has(&self, part: &str) -> bool {
         self.parts.iter().any(|it| it == part)
     }
