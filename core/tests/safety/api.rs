@@ -42,7 +42,8 @@ async fn the_key_goes_to_its_own_host_and_nowhere_else() {
 
 #[tokio::test]
 async fn it_obeys_the_policy() {
-    let policies: [(fn(Config) -> Config, _); 3] = [
+    type Adjust = fn(Config) -> Config;
+    let policies: [(Adjust, _); 3] = [
         (|it| it.read_only(true), ReadOnly),
         (|it| it.approvals(ApprovalMode::Ask), Denied),
         (|it| it.deny_domains(["127.0.0.1"]), Denied),
