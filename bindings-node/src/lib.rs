@@ -142,6 +142,6 @@ pub fn compact(verify: String) -> Result<String> {
 }
 
 #[napi(catch_unwind)]
-pub fn run_command(words: Vec<String>) -> u8 {
-    surehand_cli::run(words.into_iter().map(Into::into))
+pub fn run_command(itself: Vec<String>, words: Vec<String>) -> u8 {
+    surehand_cli::run(itself.into_iter().map(Into::into).collect(), words.into_iter().map(Into::into))
 }

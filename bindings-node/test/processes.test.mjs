@@ -70,3 +70,9 @@ test('the command gives its exit code, and cleans up on Ctrl-C', async (context)
   exec.kill('SIGINT');
   await once(exec, 'exit');
 });
+
+test('the command starts its daemon', async () => {
+  const session = `--session=node-${process.pid}`;
+  assert.match(await node([COMMAND, 'status', session]), /^observed: /);
+  assert.match(await node([COMMAND, 'stop', session]), /is closed/);
+});

@@ -32,7 +32,7 @@ export interface Engine {
 interface Native {
   Engine: new (config: string) => Engine;
   compact(verify: string): string;
-  runCommand(words: string[]): number;
+  runCommand(itself: string[], words: string[]): number;
 }
 
 const machine = `${process.platform}-${process.arch}`;

@@ -97,8 +97,8 @@ fn compact(verify: &str) -> PyResult<String> {
 }
 
 #[pyfunction]
-fn run_command(python: Python<'_>, arguments: Vec<OsString>) -> u8 {
-    python.detach(|| surehand_cli::run(arguments))
+fn run_command(python: Python<'_>, itself: Vec<OsString>, arguments: Vec<OsString>) -> u8 {
+    python.detach(|| surehand_cli::run(itself, arguments))
 }
 
 #[pymodule]

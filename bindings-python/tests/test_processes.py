@@ -94,3 +94,19 @@ def test_the_command_gives_its_exit_code_and_cleans_up_on_ctrl_c(tmp_path):
         program.send_signal(signal.SIGINT)
         program.wait(PATIENCE)
     assert os.listdir(tmp_path) == []
+
+
+def test_the_command_starts_its_daemon_also_beside_a_folder_of_its_name(tmp_path):
+    (tmp_path / "surehand.py").write_text("raise SystemExit('the wrong one')")
+    program = start_python(
+        f"""
+        import os, sys
+        from surehand.__main__ import main
+        os.chdir({str(tmp_path)!r})
+        os.environ["SUREHAND_HOME"] = "home"
+        for sys.argv[1:] in [["status"], ["stop"]]:
+            assert main() == 0
+        """,
+        tmp_path,
+    )
+    assert "the session default is closed" in output_of(program)

@@ -19,7 +19,7 @@ use crate::model::{
     ApprovalRequest, Approver, Config, DialogAnswer, Failure, Outcome, SecretName, Target, ToolFormat, ToolResult,
 };
 use crate::operation::{BoxFuture, Dispatch, Effect};
-use crate::ops::{self, Engine, Field, Files, OptionNames};
+use crate::ops::{self, Caller, Engine, Field, Files, OptionNames};
 use crate::pauses::Pauses;
 use crate::pipeline::Passage;
 use crate::tools;
@@ -29,7 +29,13 @@ use crate::tools;
 /// Clones share the browser, which ends when the last of them is dropped or any is closed. Actions on one tab run one
 /// at a time; reads, waits and `handle_dialog` do not queue behind them. It needs a Tokio runtime with I/O and time.
 #[derive(Clone)]
-pub struct Session(Arc<Engine>);
+pub struct Session(pub(crate) Arc<Seat>);
+
+/// The engine, as one caller has it.
+pub(crate) struct Seat {
+    pub engine: Arc<Engine>,
+    pub caller: Caller,
+}
 
 impl Session {
     /// Starts a headless browser.
@@ -45,14 +51,14 @@ impl Session {
     }
 
     pub(crate) async fn start(&self) -> Result<()> {
-        self.0.browser(false).await.map(drop)
+        self.0.engine.browser(false).await.map(drop)
     }
 
     /// A session whose browser starts with the first call that needs one.
     ///
     /// It reads `config.toml` and the environment now. If either is at fault, every call fails with `invalid_config`.
     pub fn new(config: Config) -> Self {
-        Self(Arc::new(Engine::new(config)))
+        Self(Arc::new(Seat { engine: Arc::new(Engine::new(config)), caller: Caller::default() }))
     }
 
     /// Runs a request of the wire protocol, such as `{"op":"click","target":"e6"}`. Every request gets an answer.
@@ -83,19 +89,19 @@ impl Session {
         arguments: Value,
         cancelled: impl Future<Output = ()>,
     ) -> ToolResult {
-        let outcome = match self.0.check_open().and_then(|()| tools::request_for(name, arguments)) {
+        let outcome = match self.0.engine.check_open().and_then(|()| tools::request_for(name, arguments)) {
             Ok(_) if !catalogue::is_tool(name) => {
                 Outcome::not_done(Error::new(ErrorCode::InvalidRequest, format!("{name} is not a tool")))
             }
             Ok(request) => self.0.run(request, cancelled, Pauses::default()).await,
             Err(error) => Outcome::not_done(error),
         };
-        tools::result_of(name, outcome)
+        tools::result_of(name, outcome, None)
     }
 
     /// Listens to what happens from now on: calls, navigations, console entries, dialogs and more.
     pub fn events(&self) -> Events {
-        Events::of(&self.0)
+        Events::of(&self.0.engine)
     }
 
     /// Has a person asked through `ask`, and not by a dialog on the desktop. `true` approves.
@@ -105,21 +111,22 @@ impl Session {
     where
         F: Future<Output = bool> + Send + 'static,
     {
-        *self.0.approvals.host.lock() = Some(Approver::new(ask));
+        *self.0.engine.approvals.host.lock() = Some(Approver::new(ask));
     }
 
     /// Ends the browser and removes its profile. Later calls fail with `closed`.
     pub async fn close(&self) {
-        self.0.close().await;
+        self.0.engine.close().await;
     }
 }
 
-impl Engine {
+impl Seat {
     async fn run(&self, request: Value, cancelled: impl Future<Output = ()>, pauses: Pauses) -> Outcome {
         let (started, trail) = (Instant::now(), Mutex::default());
-        let passage = Passage { engine: self, dispatch: self, trail: &trail, pauses: &pauses };
+        let passage =
+            Passage { engine: &self.engine, caller: &self.caller, dispatch: self, trail: &trail, pauses: &pauses };
         let work = async {
-            self.check_open()?;
+            self.engine.check_open()?;
             let (run, request) = route(request)?;
             trail.lock().op = Some(request.op);
             run(passage, request).await
@@ -137,7 +144,7 @@ impl Engine {
     }
 }
 
-impl Dispatch for Engine {
+impl Dispatch for Seat {
     fn dispatch(&self, request: Value, pauses: Pauses) -> BoxFuture<'_, Outcome> {
         Box::pin(self.run(request, pending(), pauses))
     }
@@ -152,7 +159,7 @@ macro_rules! methods {
         impl Session {$(
             #[doc = concat!("See [`ops::", stringify!($operation), "`].")]
             pub fn $method(&self $(, $parameter: impl Into<$type>)*) -> Call<ops::$operation> {
-                Call::new(self.0.clone(), self.0.config.strict)
+                Call::new(self.0.clone(), self.0.engine.config.strict)
                     $(.with(stringify!($parameter), Into::<$type>::into($parameter)))*
             }
         )*}
@@ -162,6 +169,6 @@ operations!(methods);
 
 impl fmt::Debug for Session {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Session").field("config", &self.0.config).finish_non_exhaustive()
+        formatter.debug_struct("Session").field("config", &self.0.engine.config).finish_non_exhaustive()
     }
 }

@@ -9,6 +9,8 @@ use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinSet;
 
+use crate::signals::stop_signal;
+
 const LONGEST_LINE: u64 = 16 << 20;
 const MOST_OVERLAPPING: usize = 256;
 /// Requests with no id that are read ahead, so that a `cancel` behind them is still seen.
@@ -163,20 +165,4 @@ fn write_answer(id: Option<&Value>, outcome: &Outcome) -> io::Result<()> {
         fields.shift_insert(0, "id".into(), id.clone());
     }
     io::stdout().write_all(format!("{answer}\n").as_bytes())
-}
-
-#[cfg(unix)]
-async fn stop_signal() -> io::Result<()> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut hang_up) = (signal(SignalKind::terminate())?, signal(SignalKind::hangup())?);
-    tokio::select! {
-        interrupted = tokio::signal::ctrl_c() => interrupted,
-        _ = terminate.recv() => Ok(()),
-        _ = hang_up.recv() => Ok(()),
-    }
-}
-
-#[cfg(not(unix))]
-async fn stop_signal() -> io::Result<()> {
-    tokio::signal::ctrl_c().await
 }

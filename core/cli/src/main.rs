@@ -1,5 +1,8 @@
 //! The `surehand` command.
 
+use std::env;
+
 fn main() -> std::process::ExitCode {
-    surehand_cli::run(std::env::args_os()).into()
+    let itself = env::current_exe().unwrap_or_else(|_| "surehand".into());
+    surehand_cli::run(vec![itself.into()], env::args_os().skip(1)).into()
 }

@@ -6,12 +6,14 @@ use std::time::Duration;
 
 use clap::Args;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use surehand::{ApprovalMode, ColorScheme, Config, Geolocation, HttpCredentials, Pace, Policy, Proxy, VaultKind};
 
 const HTTP_PASSWORD: &str = "SUREHAND_HTTP_PASSWORD";
 const PROXY_PASSWORD: &str = "SUREHAND_PROXY_PASSWORD";
 
-#[derive(Args)]
+#[derive(Args, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct SessionFlags {
     /// The browser to run [default: SUREHAND_BROWSER, or the first one found]
     #[arg(long, value_name = "PATH")]
@@ -48,7 +50,8 @@ pub(crate) struct SessionFlags {
     network: NetworkFlags,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[command(next_help_heading = "Policy (it can only tighten config.toml; lists have commas between)")]
 struct PolicyFlags {
     /// Refuse edits, and let no write leave the browser
@@ -57,7 +60,7 @@ struct PolicyFlags {
     /// Addresses at which a POST or a socket only reads, such as /graphql
     #[arg(long, value_name = "URLS", value_delimiter = ',')]
     read_only_allow: Option<Vec<String>>,
-    /// What becomes of a risky action: ask, flag or off [default: flag]
+    /// What becomes of a risky action: ask, flag or off [default: flag; by MCP, ask]
     #[arg(long, value_name = "MODE", value_parser = word::<ApprovalMode>)]
     approvals: Option<ApprovalMode>,
     /// Domains on which all input is risky
@@ -95,7 +98,8 @@ struct PolicyFlags {
     pace: Option<Pace>,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[command(next_help_heading = "Emulation")]
 struct EmulationFlags {
     /// A preset of the next four flags, such as "iPhone 15", "Pixel 7" or "Desktop"
@@ -130,7 +134,8 @@ struct EmulationFlags {
     permissions: Option<Vec<String>>,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[command(next_help_heading = "Network")]
 struct NetworkFlags {
     /// A header to add, as "Name: value", or as "Name=VARIABLE" to read it from the environment; may be repeated

@@ -2,24 +2,65 @@
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Read, Write};
+use std::pin::pin;
+use std::time::Duration;
 
+use clap::builder::styling::AnsiColor;
 use surehand::SecretText;
+use tokio::time::timeout;
 use zeroize::Zeroizing;
+
+use crate::Exit;
 
 /// Above what the vault takes, so that it is the vault that refuses.
 const LONGEST_INPUT: u64 = 64 << 10;
 
-/// Prints a line. A reader that has seen enough, as `head` has, is no error.
+/// Prints a line.
 pub(crate) fn print(line: impl Display) -> io::Result<()> {
-    writeln!(io::stdout(), "{line}").or_else(|error| match error.kind() {
-        io::ErrorKind::BrokenPipe => Ok(()),
-        _ => Err(error),
-    })
+    unless_unread(writeln!(io::stdout(), "{line}"))
+}
+
+/// Prints a line that begins with a word, which at a terminal has a colour.
+pub(crate) fn print_marked(word: &str, colour: AnsiColor, rest: &str) -> io::Result<()> {
+    let style = colour.on_default().bold();
+    unless_unread(writeln!(anstream::stdout(), "{style}{word}{style:#}{rest}"))
+}
+
+/// A reader that has seen enough, as `head` has, is no error.
+fn unless_unread(written: io::Result<()>) -> io::Result<()> {
+    written.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+}
+
+pub(crate) fn complain(error: impl Display) -> Exit {
+    let _ = writeln!(io::stderr(), "surehand: {error}");
+    Exit::CouldNotRun
+}
+
+/// Does some work. If it lasts, a terminal shows for how long.
+pub(crate) async fn with_progress<T>(what: &str, work: impl Future<Output = T>) -> T {
+    let (mut work, mut shown) = (pin!(work), String::new());
+    for seconds in (1..).take_while(|_| io::stderr().is_terminal()) {
+        if let Ok(done) = timeout(Duration::from_secs(1), &mut work).await {
+            let _ = write!(
+                io::stderr(),
+                "{}",
+                if shown.is_empty() { shown } else { format!("\r{:1$}\r", "", shown.len()) }
+            );
+            return done;
+        }
+        shown = format!("{what}: {seconds} s");
+        let _ = write!(io::stderr(), "\r{shown}");
+    }
+    work.await
+}
+
+pub(crate) fn is_person() -> bool {
+    io::stdin().is_terminal() && io::stdout().is_terminal()
 }
 
 /// Whether a person at a terminal says yes. A program that pipes the command is never asked.
 pub(crate) fn person_confirms(question: &str) -> bool {
-    if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
+    if !is_person() {
         return false;
     }
     let mut answer = String::new();

@@ -17,6 +17,9 @@ use crate::model::{ApprovalRequest, Approver};
 
 const PATIENCE: Duration = Duration::from_secs(120);
 
+const HOW_TO_ALLOW: &str = "tell the user, who can do it by hand, set an `approver` in config.toml, use a client that \
+    can ask them, or let risky actions go ahead with `surehand config set approvals flag`";
+
 pub(crate) struct Approvals {
     pub host: Mutex<Option<Approver>>,
     /// The operator's own, which no host can stand in for.
@@ -35,9 +38,10 @@ impl Approvals {
         self.last_id.fetch_add(1, Ordering::Relaxed) + 1
     }
 
-    /// Anything but a clear yes is `denied`. `announce` is called once an answer can be taken.
-    pub async fn ask(&self, request: &ApprovalRequest, announce: impl FnOnce()) -> Result<()> {
-        let host = self.host.lock().clone().filter(|_| self.program.is_none());
+    /// Anything but a clear yes is `denied`. `own` is the caller's host, if it has one to itself.
+    /// `announce` is called once an answer can be taken.
+    pub async fn ask(&self, own: Option<Approver>, request: &ApprovalRequest, announce: impl FnOnce()) -> Result<()> {
+        let host = own.or_else(|| self.host.lock().clone()).filter(|_| self.program.is_none());
         let decision = match host {
             Some(host) => Either::Left(host.ask(request.clone()).map(Ok)),
             None => Either::Right(program::ask(self.program.as_deref(), request)),
@@ -47,7 +51,7 @@ impl Approvals {
         let (why, hint) = match decision {
             Ok(Ok(Ok(true))) => return Ok(()),
             Ok(Ok(Ok(false))) => ("it was not given".into(), "do not try another way: tell the user"),
-            Ok(Ok(Err(why))) => (why, "the operator can set an approver, or the host a callback"),
+            Ok(Ok(Err(why))) => (why, HOW_TO_ALLOW),
             Ok(Err(_)) => ("the host's callback panicked".into(), "tell the user"),
             Err(_) => (format!("none came in {}", humantime::format_duration(self.patience)), "tell the user"),
         };

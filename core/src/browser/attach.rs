@@ -14,7 +14,7 @@ use super::environment::{self, Environment};
 use super::journal::Happening;
 use super::scripts::{AGENT_SOURCE, PROBE_SOURCE};
 use super::sealing;
-use super::state::{State, TabState};
+use super::state::{Owner, State, TabState};
 use crate::cdp::{Connection, Reply, Untyped};
 use crate::error::{Error, ErrorCode};
 use crate::model::Event;
@@ -128,6 +128,7 @@ fn add_tab(state: &mut State, session: &str, target: TargetInfo) {
         // Its opener has closed already, or is not told.
         None => target.opener_id.is_some() && state.sealing.has_read_only_tabs(),
     };
+    let owner = opener.as_ref().map_or(Owner::HOST, |(_, opener)| opener.owner);
     tab.opener = opener.map(|(opener, tab)| {
         tab.asked_for_tab = None;
         tab.journal.record(Happening::TabOpened(id));
@@ -139,7 +140,7 @@ fn add_tab(state: &mut State, session: &str, target: TargetInfo) {
     tab.announce_news(Event::TabOpened);
     state.tabs.insert(id, tab);
     state.sessions.insert(session.to_owned(), id);
-    state.current.get_or_insert(id);
+    state.give(id, owner);
 }
 
 /// Nothing here is awaited: a paused target answers some commands only once it has been let go.

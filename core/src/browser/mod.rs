@@ -42,7 +42,7 @@ pub(crate) use offered_tools::{OfferedTool, ToolAnswer};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use state::State;
-pub(crate) use state::{DialogPolicy, FrameId, Stage, TabId, TabIds, TabState};
+pub(crate) use state::{DialogPolicy, FrameId, Owner, Stage, TabId, TabIds, TabState};
 pub(crate) use tab::Tab;
 use tokio::sync::watch;
 use tokio::time::timeout;
@@ -86,14 +86,16 @@ impl Link {
     }
 
     /// Opens a blank tab, and returns its number once its document is there.
-    async fn open_tab(&self, is_read_only: bool) -> Result<TabId> {
+    async fn open_tab(&self, owner: Owner, is_read_only: bool) -> Result<TabId> {
         // A new tab is given a spare process, which may have died along with the tab that is being replaced.
         for _ in 0..TRIES_TO_OPEN_A_TAB {
             let attach::Created { target_id } =
                 self.connection.send(None, CreateTargetParams::new("about:blank")).read().await?;
             let opened = self.until(|state| {
-                let (id, tab) = state.tabs.iter().find(|(_, tab)| tab.target == target_id)?;
-                (tab.crashed || tab.is_ready()).then_some((*id, tab.crashed))
+                let (&id, tab) = state.tabs.iter().find(|(_, tab)| tab.target == target_id)?;
+                let opened = (tab.crashed || tab.is_ready()).then_some((id, tab.crashed));
+                state.give(id, owner);
+                opened
             });
             match opened.await? {
                 (id, false) if is_read_only => return self.make_read_only(id).await.map(|()| id),
@@ -185,17 +187,18 @@ impl Browser {
     }
 
     /// The named tab, or the current one.
-    pub fn tab(&self, name: Option<&str>) -> Result<Tab> {
+    pub fn tab(&self, owner: Owner, name: Option<&str>) -> Result<Tab> {
         let state = self.link.shared.state.lock();
         if state.ended {
             return Err(Connection::ended());
         }
+        let own = || state.tabs_of(owner).map(|(id, _)| id);
         let found = match name {
-            Some(name) => state.tabs.keys().find(|id| id.to_string() == name).copied(),
-            None => state.current,
+            Some(name) => own().find(|id| id.to_string() == name).copied(),
+            None => state.current.get(&owner).copied(),
         };
         found.map(|id| Tab::new(self.link.clone(), id)).ok_or_else(|| {
-            let open: Vec<_> = state.tabs.keys().map(TabId::to_string).collect();
+            let open: Vec<_> = own().map(TabId::to_string).collect();
             let hint =
                 if open.is_empty() { "goto opens one".into() } else { format!("open tabs: {}", open.join(", ")) };
             let name = name.map_or("open".into(), crate::model::quote);
@@ -208,8 +211,8 @@ impl Browser {
         self.link.shared.state.lock().tabs.values_mut().flat_map(|tab| std::mem::take(&mut tab.secrets)).collect()
     }
 
-    pub async fn open_tab(&self, is_read_only: bool) -> Result<Tab> {
-        Ok(Tab::new(self.link.clone(), self.link.open_tab(is_read_only).await?))
+    pub async fn open_tab(&self, owner: Owner, is_read_only: bool) -> Result<Tab> {
+        Ok(Tab::new(self.link.clone(), self.link.open_tab(owner, is_read_only).await?))
     }
 
     /// The documents of every tab.
@@ -218,16 +221,16 @@ impl Browser {
         tabs.into_iter().flat_map(|id| Tab::new(self.link.clone(), id).documents()).flatten().collect()
     }
 
-    pub async fn tabs(&self) -> Result<Vec<TabInfo>> {
+    pub async fn tabs(&self, owner: Owner) -> Result<Vec<TabInfo>> {
         let targets: attach::Targets = self.send(GetTargetsParams::default()).read().await?;
         let state = self.link.shared.state.lock();
         let info = |(id, tab): (&TabId, &TabState)| {
             let target = targets.target_infos.iter().find(|target| target.target_id == tab.target);
             let title = target.map(|target| crate::model::clip(&target.title, 200)).unwrap_or_default();
-            let (url, current) = (tab.url().to_owned(), state.current == Some(*id));
+            let (url, current) = (tab.url().to_owned(), state.current.get(&owner) == Some(id));
             TabInfo { id: id.to_string(), url, title, current, read_only: tab.is_read_only }
         };
-        Ok(state.tabs.iter().map(info).collect())
+        Ok(state.tabs_of(owner).map(info).collect())
     }
 
     /// Asks the browser to leave, and sees that it has.

@@ -27,6 +27,15 @@ impl fmt::Display for TabId {
     }
 }
 
+/// Whose a tab is. A caller sees its own only.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Owner(pub u64);
+
+impl Owner {
+    /// Whoever opened the session, who also gets the tabs that are nobody else's.
+    pub const HOST: Self = Self(0);
+}
+
 /// Outlives a browser, so that a tab of its replacement never has an old tab's name.
 #[derive(Clone, Default)]
 pub(crate) struct TabIds(Arc<AtomicU32>);
@@ -41,7 +50,7 @@ pub(super) struct State {
     pub tab_ids: TabIds,
     pub herald: Herald,
     pub tabs: BTreeMap<TabId, TabState>,
-    pub current: Option<TabId>,
+    pub current: HashMap<Owner, TabId>,
     /// The tab of each session, its out-of-process frames' too.
     pub sessions: HashMap<SessionId, TabId>,
     /// Targets that surehand has attached to for a job of its own.
@@ -60,7 +69,7 @@ impl State {
             tab_ids,
             herald,
             tabs: BTreeMap::new(),
-            current: None,
+            current: HashMap::new(),
             sessions: HashMap::new(),
             visited_targets: HashSet::new(),
             origins: BTreeSet::new(),
@@ -71,14 +80,27 @@ impl State {
         }
     }
 
+    pub fn tabs_of(&self, owner: Owner) -> impl DoubleEndedIterator<Item = (&TabId, &TabState)> {
+        self.tabs.iter().filter(move |(_, tab)| tab.owner == owner)
+    }
+
+    /// Makes a new tab this owner's.
+    pub fn give(&mut self, id: TabId, owner: Owner) {
+        self.tabs.entry(id).and_modify(|tab| tab.owner = owner);
+        self.current.retain(|holder, current| *current != id || *holder == owner);
+        self.current.entry(owner).or_insert(id);
+    }
+
     /// When the current tab goes, its opener takes over, or else the newest tab.
     pub fn remove_tab(&mut self, id: TabId) -> Option<TabState> {
         let removed = self.tabs.remove(&id)?;
         removed.announce_news(Event::TabClosed);
         self.sessions.retain(|_, tab| *tab != id);
-        if self.current == Some(id) {
+        if self.current.get(&removed.owner) == Some(&id) {
             let opener = removed.opener.filter(|opener| self.tabs.contains_key(opener));
-            self.current = opener.or(self.tabs.keys().next_back().copied());
+            let next = opener.or(self.tabs_of(removed.owner).next_back().map(|(id, _)| *id));
+            self.current.remove(&removed.owner);
+            self.current.extend(next.map(|next| (removed.owner, next)));
         }
         Some(removed)
     }
@@ -91,6 +113,7 @@ pub(crate) struct TabState {
     pub target: String,
     pub session: SessionId,
     pub opener: Option<TabId>,
+    pub(super) owner: Owner,
     /// When one of its links last asked for a tab that has not come.
     pub(super) asked_for_tab: Option<Instant>,
     /// Parents come before their children.
@@ -127,6 +150,7 @@ impl TabState {
             target,
             session,
             opener: None,
+            owner: Owner::HOST,
             asked_for_tab: None,
             crashed: false,
             is_read_only: false,

@@ -170,7 +170,8 @@ impl Tab {
 
     /// Puts a blank tab in this one's place, under the same name.
     async fn replace(&self) -> Result<()> {
-        let fresh = self.link.open_tab(self.with(|tab| tab.is_read_only)?).await?;
+        let (owner, is_read_only) = self.with(|tab| (tab.owner, tab.is_read_only))?;
+        let fresh = self.link.open_tab(owner, is_read_only).await?;
         let mut state = self.link.shared.state.lock();
         let mut replacement = state.tabs.remove(&fresh).ok_or_else(|| self.closed())?;
         let old = state.tabs.remove(&self.id).ok_or_else(|| self.closed())?;
@@ -187,9 +188,9 @@ impl Tab {
 
     /// Makes it the tab that calls go to.
     pub async fn activate(&self) -> Result<()> {
-        let target = self.with(|tab| tab.target.clone())?;
+        let (target, owner) = self.with(|tab| (tab.target.clone(), tab.owner))?;
         self.link.connection.send(None, ActivateTargetParams::new(target)).done().await?;
-        self.link.shared.state.lock().current = Some(self.id);
+        self.link.shared.state.lock().current.insert(owner, self.id);
         Ok(())
     }
 

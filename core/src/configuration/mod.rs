@@ -23,6 +23,8 @@ pub(crate) struct Setup {
     pub homes: Vec<PathBuf>,
     /// A program that asks a person for approval, and its arguments.
     pub approver: Option<Vec<String>>,
+    /// Whether any source names a mode of approvals, so that no surface's own default counts.
+    pub has_chosen_approvals: bool,
 }
 
 impl Setup {
@@ -36,9 +38,10 @@ impl Setup {
         }
         layers.extend([environment::read(std::env::vars_os())?, Layer::checked(options)?]);
         let approver = layers.iter().find_map(|layer| layer.approver.clone());
+        let has_chosen_approvals = layers.iter().any(|layer| layer.config.policy.approvals.is_some());
         let config = layers.into_iter().map(|layer| layer.config).reduce(overlaid).unwrap_or_default();
         let rules = Rules::new(config.policy.clone())?;
-        Ok(Self { config, rules, home: home_of(homes.last().cloned()), homes, approver })
+        Ok(Self { config, rules, home: home_of(homes.last().cloned()), homes, approver, has_chosen_approvals })
     }
 }
 

@@ -3,6 +3,7 @@
 //! This is for those packages only, and is not part of the crate's stable API.
 
 mod approvals;
+pub mod command;
 mod job;
 mod listener;
 mod worker;

@@ -131,7 +131,7 @@ impl<'a> Act<'a> {
         let answer = self.context.action.dialog;
         // A question may be the first to say what an action does. `handle_dialog` then has a person asked.
         let is_approved = self.context.trail.lock().risk.as_ref().is_some_and(|risk| risk.approved);
-        let is_wary = self.context.engine.rules().approvals() == ApprovalMode::Ask && !is_approved;
+        let is_wary = self.context.approvals() == ApprovalMode::Ask && !is_approved;
         DialogPolicy {
             question: answer,
             leaving: answer,
@@ -246,7 +246,7 @@ impl<'a> Act<'a> {
         let accepted = evidence.dialogs.iter().filter(|dialog| dialog.answer == Some(DialogAnswer::Accept));
         let risk = accepted.filter_map(|dialog| rules.risk_of_question(dialog)).next();
         let mut trail = self.context.trail.lock();
-        trail.risk = trail.risk.take().or(risk.filter(|_| rules.approvals() != ApprovalMode::Off));
+        trail.risk = trail.risk.take().or(risk.filter(|_| self.context.approvals() != ApprovalMode::Off));
         Ok(evidence)
     }
 }

@@ -78,7 +78,7 @@ impl Context<'_> {
     }
 
     pub(super) fn must_ask(&self, proposal: &Proposal) -> bool {
-        let is_asked = proposal.risk.kind == RiskKind::Secret || self.engine.rules().approvals() == ApprovalMode::Ask;
+        let is_asked = proposal.risk.kind == RiskKind::Secret || self.approvals() == ApprovalMode::Ask;
         is_asked && !self.trail.lock().cleared.contains(&format!("{proposal:?}"))
     }
 
@@ -90,7 +90,7 @@ impl Context<'_> {
             let mut trail = self.trail.lock();
             trail.cleared.push(format!("{proposal:?}"));
             trail.risk = Some(Risk { approved: true, ..proposal.risk.clone() });
-        } else if self.engine.rules().approvals() == ApprovalMode::Flag {
+        } else if self.approvals() == ApprovalMode::Flag {
             self.trail.lock().risk.get_or_insert_with(|| proposal.risk.clone());
         }
         Ok(())
@@ -100,7 +100,7 @@ impl Context<'_> {
         let Engine { approvals, herald, .. } = self.engine;
         let request = self.request_for(proposal.clone());
         let announce = || herald.announce(|| Event::Approval(request.clone().into()));
-        self.pauses.during(approvals.ask(&request, announce)).await?;
+        self.pauses.during(approvals.ask(self.caller.approver.clone(), &request, announce)).await?;
         self.engine.check_open()?;
         let entry = AuditEntry::new(AuditKind::Approved, self.op, format!("{}: {}", request.action, request.risk));
         self.engine.record(entry.at(request.url.as_deref())).await

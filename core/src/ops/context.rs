@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::Engine;
+use super::{Caller, Engine};
 use crate::browser::{Browser, Moment, Tab};
 use crate::error::Result;
 use crate::locate::{Element, Locator, Purpose};
@@ -65,6 +65,7 @@ pub(crate) struct Trail {
 
 pub(crate) struct Context<'a> {
     pub engine: &'a Engine,
+    pub caller: &'a Caller,
     pub dispatch: &'a dyn Dispatch,
     pub options: CallOptions,
     pub action: ActionOptions,
@@ -89,7 +90,7 @@ impl Context<'_> {
 
     /// The tab that the call is for.
     pub async fn tab(&self) -> Result<Tab> {
-        let tab = self.browser().await?.tab(self.options.tab.as_deref())?;
+        let tab = self.browser().await?.tab(self.caller.owner, self.options.tab.as_deref())?;
         self.trail.lock().tab = Some(tab.clone());
         match self.effect == Effect::Edit && tab.with(|tab| tab.is_read_only)? {
             true => Err(policy::read_only(format!("{} edits, and the tab {} is read-only", self.op, tab.id))),

@@ -13,7 +13,7 @@ use super::accounts::Keeper;
 use super::state::{Settings, StorageState};
 use crate::approval::Approvals;
 use crate::audit::{AuditEntry, AuditLog};
-use crate::browser::{Browser, Gate, Herald, Login, TabId, TabIds};
+use crate::browser::{Browser, Gate, Herald, Login, Owner, TabId, TabIds};
 use crate::configuration::Setup;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::Config;
@@ -35,6 +35,7 @@ pub(crate) struct Engine {
     /// What is wrong with the config. Such a session does nothing.
     fault: Option<Error>,
     pub approvals: Approvals,
+    pub has_chosen_approvals: bool,
     pub keeper: Keeper,
     pub throttle: Mutex<Throttle>,
     audit: AuditLog,
@@ -66,6 +67,7 @@ impl Engine {
         Self {
             fault,
             approvals: Approvals::new(&setup),
+            has_chosen_approvals: setup.has_chosen_approvals,
             keeper: Keeper::new(&setup),
             audit: AuditLog(setup.home),
             guard: Arc::new(Guard { rules: setup.rules, ..Guard::default() }),
@@ -165,7 +167,7 @@ impl Engine {
         }
         let settings = match self.settings() {
             Some(settings) => settings,
-            None => Settings::default().with(&self.config.emulation, &browser.tab(None)?).await?,
+            None => Settings::default().with(&self.config.emulation, &browser.tab(Owner::HOST, None)?).await?,
         };
         self.adopt(&settings, browser).await
     }

@@ -143,7 +143,7 @@ impl Task for Status {
         let Some(browser) = context.engine.started().filter(|browser| !browser.has_ended()) else {
             return observed(status, "no browser is running");
         };
-        (status.browser, status.tabs) = (Some(browser.version().to_owned()), browser.tabs().await?);
+        (status.browser, status.tabs) = (Some(browser.version().to_owned()), browser.tabs(context.caller.owner).await?);
         status.dialog = context.tab().await?.with(|tab| tab.question.clone())?;
         let reason = format!("{} is running with {}", browser.version(), count(status.tabs.len(), "tab"));
         observed(status, reason)

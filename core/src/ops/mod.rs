@@ -5,6 +5,7 @@ mod act;
 mod api;
 mod batch;
 mod calendar;
+mod caller;
 mod checking;
 mod clearance;
 mod code_editor;
@@ -45,6 +46,7 @@ pub use accounts::{DetectWall, FillSecret, Login, SecretList, VaultCapture, Vaul
 pub(crate) use act::{Act, Action};
 pub use api::{Api, ApiAnswer, ApiDetect, DetectedApi};
 pub use batch::*;
+pub(crate) use caller::Caller;
 pub use checking::*;
 pub(crate) use compact::Compact;
 pub use content::*;

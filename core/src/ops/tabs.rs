@@ -34,8 +34,8 @@ pub struct TabList {
 
 async fn list(context: &Context<'_>) -> Result<TabList> {
     let browser = context.browser().await?;
-    context.trail.lock().tab = browser.tab(None).ok();
-    Ok(TabList { tabs: browser.tabs().await? })
+    context.trail.lock().tab = browser.tab(context.caller.owner, None).ok();
+    Ok(TabList { tabs: browser.tabs(context.caller.owner).await? })
 }
 
 impl Task for Tabs {
@@ -69,7 +69,7 @@ impl Task for NewTab {
             context.engine.guard.has_read_only_tabs.store(true, Ordering::Relaxed);
             browser.heed_gate().await?;
         }
-        let tab = browser.open_tab(read_only).await?;
+        let tab = browser.open_tab(context.caller.owner, read_only).await?;
         tab.activate().await?;
         context.trail.lock().tab = Some(tab.clone());
         let id = tab.id.to_string();
@@ -119,8 +119,8 @@ impl Task for CloseTab {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<TabList>> {
         let (browser, tab) = (context.browser().await?, context.tab().await?);
         // A browser ends with its last tab.
-        if browser.tabs().await?.len() == 1 {
-            browser.open_tab(false).await?;
+        if browser.tabs(context.caller.owner).await?.len() == 1 {
+            browser.open_tab(context.caller.owner, false).await?;
         }
         context.trail.lock().sent_input = true;
         tab.close().await?;

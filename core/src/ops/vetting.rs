@@ -117,7 +117,7 @@ impl Act<'_> {
             let refusal = policy::denied("a password field takes only a secret from the vault".into(), "");
             return Err(refusal.with_hint("use fill_secret or login; the operator has set vault_only_passwords"));
         }
-        if rules.approvals() == ApprovalMode::Off {
+        if self.context.approvals() == ApprovalMode::Off {
             return Ok(None);
         }
         let url = self.tab.url();

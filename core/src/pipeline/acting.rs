@@ -34,8 +34,8 @@ pub(super) async fn act<O: Action>(operation: &O, context: &Context<'_>) -> Resu
 
 async fn tab_for<O: Action>(context: &Context<'_>) -> Result<Tab> {
     let browser = context.browser().await?;
-    if O::RECOVERS && context.options.tab.is_none() && browser.tab(None).is_err() {
-        browser.open_tab(false).await?;
+    if O::RECOVERS && context.options.tab.is_none() && browser.tab(context.caller.owner, None).is_err() {
+        browser.open_tab(context.caller.owner, false).await?;
     }
     context.tab().await
 }

@@ -21,7 +21,7 @@ use crate::browser::Stage;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::Outcome;
 use crate::operation::{BoxFuture, Dispatch, Effect};
-use crate::ops::{Action, Context, Engine, Task, Trail};
+use crate::ops::{Action, Caller, Context, Engine, Task, Trail};
 use crate::pauses::Pauses;
 
 /// Each stage ends by the deadline if the page lets it. This much later the call ends whatever the page does.
@@ -31,6 +31,7 @@ const LAST_RESORT: Duration = Duration::from_millis(1500);
 #[derive(Clone, Copy)]
 pub(crate) struct Passage<'a> {
     pub engine: &'a Engine,
+    pub caller: &'a Caller,
     pub dispatch: &'a dyn Dispatch,
     pub trail: &'a Mutex<Trail>,
     pub pauses: &'a Pauses,
@@ -77,9 +78,21 @@ impl<'a> Passage<'a> {
         effect: Effect,
         time: Duration,
     ) -> Context<'a> {
-        let Self { engine, dispatch, trail, pauses } = self;
+        let Self { engine, caller, dispatch, trail, pauses } = self;
         let due = Instant::now() + time - pauses.so_far();
-        Context { engine, dispatch, options, action, op, effect, parameters, pauses: pauses.clone(), due, trail }
+        Context {
+            engine,
+            caller,
+            dispatch,
+            options,
+            action,
+            op,
+            effect,
+            parameters,
+            pauses: pauses.clone(),
+            due,
+            trail,
+        }
     }
 }
 

@@ -48,6 +48,13 @@ pub(crate) fn loosens(old: Policy, new: Policy) -> bool {
     on_floor(in_full(old), new.clone()) != new
 }
 
+/// Whether `held` already has every rule of `wanted`.
+#[cfg(feature = "embed")]
+pub(crate) fn satisfies(held: &Policy, wanted: &Policy) -> bool {
+    let in_order = |policy: Policy| on_floor(policy.clone(), policy);
+    in_order(on_floor(wanted.clone(), held.clone())) == in_order(held.clone())
+}
+
 fn both<T>(one: Option<T>, other: Option<T>, combine: impl FnOnce(T, T) -> T) -> Option<T> {
     match (one, other) {
         (Some(one), Some(other)) => Some(combine(one, other)),

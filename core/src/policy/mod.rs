@@ -9,6 +9,8 @@ mod writes;
 
 pub(crate) use domains::Domain;
 pub(crate) use files::{check_saving, real_path};
+#[cfg(feature = "embed")]
+pub(crate) use floor::satisfies;
 pub(crate) use floor::{loosens, on_floor};
 pub(crate) use risk::Signs;
 use serde_json::{Value, json};

@@ -10,14 +10,20 @@ use crate::catalogue::compact_data;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Outcome, ToolResult};
 
-pub(crate) fn result_of(name: &str, Outcome { ok, data, error, verify }: Outcome) -> ToolResult {
+/// `warning` is a line to stand before all that the page wrote, but for what the reason quotes.
+pub(crate) fn result_of(name: &str, Outcome { ok, data, error, verify }: Outcome, warning: Option<&str>) -> ToolResult {
     let advice = error.as_ref().map(|error| match &error.hint {
-        Some(hint) => format!("  {}: {hint}", error.code),
+        Some(hint) => untrusted::visible(&format!("  {}: {hint}", error.code)),
         None => format!("  {}", error.code),
     });
     let (read, image) = compact_data(name, &data);
-    let parts = [untrusted::block(&verify)].into_iter().chain(advice).chain([untrusted::data(&read)]);
-    let text = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n");
+    let (block, read, advice) = (untrusted::block(&verify), untrusted::data(&read), advice.unwrap_or_default());
+    let (verdict, details) = block.split_once('\n').unwrap_or((&block, ""));
+    let parts = match warning.filter(|_| !(details.is_empty() && read.is_empty())) {
+        Some(warning) => vec![verdict, &advice, warning, details, &read],
+        None => vec![verdict, details, &advice, &read],
+    };
+    let text = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n");
     ToolResult { ok, text, image, error, verify }
 }
 

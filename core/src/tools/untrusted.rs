@@ -21,10 +21,11 @@ pub(super) fn data(text: &str) -> String {
     visible(text).split('\n').map(guard).collect::<Vec<_>>().join("\n")
 }
 
-/// Without the characters that only a model would read, and with one way to break a line.
-fn visible(text: &str) -> String {
+/// Without the characters that only a model would read or a terminal obey, and with one way to break a line.
+pub(super) fn visible(text: &str) -> String {
     let seen = |letter| match letter {
-        '\r' | '\u{b}' | '\u{c}' | '\u{85}' | '\u{2028}' | '\u{2029}' => Some(' '),
+        '\n' | '\t' => Some(letter),
+        '\0'..='\u{1f}' | '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' => Some(' '),
         '\u{200b}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{feff}' | '\u{e0000}'..='\u{e0fff}' => None,
         _ => Some(letter),
     };

@@ -115,6 +115,11 @@ impl Vault {
         Self(Arc::new(Parts { shelf, declared: Mutex::new(named.collect()), audit: AuditLog(home.clone()) }))
     }
 
+    /// Fails if no secret could be stored, or one that is there could not be read.
+    pub fn check(&self) -> Result<()> {
+        self.shelf()?.check().and_then(|()| self.kept()).map(drop)
+    }
+
     /// Every secret, by name, without its value.
     pub fn list(&self) -> Result<Vec<SecretInfo>> {
         let mut all: BTreeMap<_, _> =

@@ -1,4 +1,4 @@
-//! `cargo xtask bench`: what a call costs in each language.
+//! `cargo xtask bench`: what a call costs in each language, and as a command.
 
 use crate::shell::{Profile, Result, command, run};
 use crate::{bindings, checks};
@@ -8,5 +8,6 @@ pub fn bindings() -> Result {
     bindings::stage(Profile::Release)?;
     run(&mut command(Profile::Release.file("call-time"), ""))?;
     run(&mut bindings::python("bindings-python/bench/call_time.py"))?;
-    run(&mut command("node", "bindings-node/bench/call-time.mjs"))
+    run(&mut command("node", "bindings-node/bench/call-time.mjs"))?;
+    run(command("node", "core/cli/bench/click-time.mjs").arg(Profile::Release.file("surehand")))
 }

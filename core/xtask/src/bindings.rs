@@ -11,6 +11,7 @@ use crate::shell::{Profile, Result, command, run};
 use crate::tools::{node_tool, python_tool};
 
 const PYTHON_SOURCE: &str = "bindings-python/python";
+const NODE_TEST: &str = "--test --test-reporter spec --test-timeout 600000";
 const PYTHON_TESTS: &str = "bindings-python/tests";
 
 /// Where a crate's shared library is, once the workspace is built.
@@ -52,5 +53,11 @@ pub fn test_node() -> Result {
     run(&mut node_tool("tsc", "--project bindings-node/test/types"))?;
     let tests =
         files::within("bindings-node/test")?.into_iter().filter(|it| it.to_string_lossy().ends_with(".test.mjs"));
-    run(with_test_home(command("node", "--test --test-reporter spec --test-timeout 300000").args(tests)))
+    run(with_test_home(command("node", NODE_TEST).args(tests).arg("examples/node/cordis-plugin.test.mjs")))
+}
+
+/// The official clients in both languages, on the command's MCP server.
+pub fn test_mcp_clients() -> Result {
+    run(command("node", NODE_TEST).arg("core/cli/tests/mcp/mcp.test.mjs"))?;
+    run(&mut python("-m pytest --quiet core/cli/tests/mcp/test_mcp.py"))
 }

@@ -56,6 +56,7 @@ pub const SUITES: &[Suite] = &[
     },
     Suite { name: "python", is_slow: false, run: bindings::test_python },
     Suite { name: "node", is_slow: false, run: bindings::test_node },
+    Suite { name: "mcp", is_slow: false, run: bindings::test_mcp_clients },
     Suite { name: "apps", is_slow: true, run: apps::test },
     Suite {
         name: "workflows",

@@ -1,6 +1,10 @@
 //! The `surehand` command, run as its users run it.
 
+#[cfg(target_os = "linux")]
+mod agents;
 mod config;
+#[cfg(target_os = "linux")]
+mod daemon;
 #[cfg(target_os = "linux")]
 mod desktop;
 mod exec;

@@ -11,20 +11,20 @@ use rustix::process::{Pid, PidfdFlags, Signal, geteuid, kill_process, pidfd_open
 use crate::support::{Exec, PATIENCE, goto, names_in};
 
 /// One of the browser's processes.
-struct Process {
-    id: i32,
+pub struct Process {
+    pub id: i32,
     command_line: String,
     /// Becomes readable when it ends, whoever has its id by then.
     exit: OwnedFd,
 }
 
 impl Process {
-    fn with_id(id: i32) -> Option<Self> {
+    pub fn with_id(id: i32) -> Option<Self> {
         let exit = pidfd_open(Pid::from_raw(id)?, PidfdFlags::empty()).ok()?;
         Some(Self { id, command_line: fs::read_to_string(format!("/proc/{id}/cmdline")).ok()?, exit })
     }
 
-    fn ends_within(&self, time: Duration) -> bool {
+    pub fn ends_within(&self, time: Duration) -> bool {
         poll(&mut [PollFd::new(&self.exit, PollFlags::IN)], time.try_into().ok().as_ref()) == Ok(1)
     }
 

@@ -45,6 +45,11 @@ impl Ran {
     }
 
     #[track_caller]
+    pub fn assert_says(self, code: i32, words: &str) {
+        assert!(self.code == Some(code) && self.stdout.contains(words), "no {words:?} with {code} in {self:#?}");
+    }
+
+    #[track_caller]
     pub fn assert_refused(self, words: &str) {
         assert!(
             self.code == Some(2) && self.stdout.is_empty() && self.stderr.contains(words),
@@ -67,15 +72,28 @@ impl Home {
             .envs([("SUREHAND_VAULT", "file"), ("SUREHAND_VAULT_PASSPHRASE", "a phrase")])
     }
 
-    /// Its arguments are the words of `line`.
+    /// Opens the default session, or the one that `flags` name, with a browser that can reach loopback only.
+    pub fn start(&self, flags: &str) -> Ran {
+        run(self.command(&format!("start {flags}")).args(BROWSER_ARGS.map(|flag| format!("--browser-arg={flag}"))))
+    }
+
+    /// Its arguments are the words of `line`, as a shell would part them.
     pub fn command(&self, line: &str) -> Command {
         let mut command = surehand();
-        self.apply(command.args(line.split(' ')));
+        self.apply(command.args(shlex::split(line).expect("closed quotes")));
         command
     }
 
     pub fn run(&self, line: &str) -> Ran {
         run(&mut self.command(line))
+    }
+}
+
+impl Drop for Home {
+    fn drop(&mut self) {
+        if self.0.path().join("run").exists() {
+            self.run("daemon stop");
+        }
     }
 }
 

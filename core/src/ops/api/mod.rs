@@ -127,7 +127,7 @@ impl Api {
         }
         context.clear_origin(&name, &secret, &url.origin().ascii_serialization()).await?;
         let risk = rules.risk_at(&method, url.as_str()).or_else(|| rules.risk_on([url.as_str()]).filter(|_| is_write));
-        if let Some(risk) = risk.filter(|_| rules.approvals() != ApprovalMode::Off) {
+        if let Some(risk) = risk.filter(|_| context.approvals() != ApprovalMode::Off) {
             let (action, destination) = (format!("call the API {service_name}"), Some(format!("{method} {url}")));
             let fields = self.body.iter().flat_map(|body| pairs("", body)).collect();
             context.clear(&Proposal { risk, action, url: None, destination, fields }).await?;

@@ -1,0 +1,62 @@
+//! `surehand init`.
+
+use clap::Args;
+
+use super::Client;
+use super::files::TextFile;
+use super::registration::Entry;
+use crate::terminal::{is_person, person_confirms, print};
+use crate::{Exit, Itself, Result};
+
+#[derive(Args)]
+pub(crate) struct Init {
+    /// Only these clients, with commas between, whether they are found or not
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', ignore_case = true)]
+    client: Vec<Client>,
+    /// Do not ask before changing a file
+    #[arg(short, long)]
+    yes: bool,
+    /// Only say what would change
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Init {
+    pub fn run(self, itself: &Itself) -> Result<Exit> {
+        if !(self.yes || self.dry_run || is_person()) {
+            return Err("init asks before it changes a file, and this is no terminal: add --yes or --dry-run".into());
+        }
+        let clients = if self.client.is_empty() { Client::installed()? } else { self.client.clone() };
+        if clients.is_empty() {
+            print("No client was found: name one with --client.")?;
+            return Ok(Exit::NotOk);
+        }
+        let (entry, mut exit) = (Entry::of(itself)?, Exit::Ok);
+        for client in clients {
+            let told = self.register(client, &entry).unwrap_or_else(|error| {
+                exit = Exit::NotOk;
+                format!("left untouched: {error}")
+            });
+            print(format_args!("{client:15}{told}"))?;
+        }
+        Ok(exit)
+    }
+
+    /// Says what became of it.
+    fn register(&self, client: Client, entry: &Entry) -> Result<String> {
+        let file = TextFile::read(client.config()?)?;
+        let text = client.format().with_entry(&file.text, entry).map_err(|error| file.fault(error))?;
+        let (verb, path) = (if client.entry()?.is_some() { "refreshed" } else { "registered" }, file.path.display());
+        Ok(match file.change_to(&text) {
+            None => format!("is up to date: {path}"),
+            Some(_) if self.dry_run => format!("would be {verb}: {path}"),
+            Some(_) if !self.yes && !person_confirms(&format!("Add surehand to {client}, in {path}?")) => {
+                "skipped".into()
+            }
+            Some(content) => {
+                let backup = file.write(&content)?.map(|backup| format!(" (backup: {})", backup.display()));
+                format!("{verb}, from its next start: {path}{}", backup.unwrap_or_default())
+            }
+        })
+    }
+}

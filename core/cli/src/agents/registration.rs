@@ -1,0 +1,165 @@
+//! surehand's entry in a client's config. The rest of the file, and what the user has added to the entry, stay.
+
+use std::env;
+
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
+use serde_json::{Value, json};
+use toml_edit::{DocumentMut, Item, Table, TableLike};
+
+use crate::{Itself, Result};
+
+pub(super) const NAME: &str = "surehand";
+pub(super) const TOML_LIST: &str = "mcp_servers";
+const HOME: &str = "SUREHAND_HOME";
+
+#[derive(Clone, Copy)]
+pub(super) enum Format {
+    Json { list: &'static str, has_type: bool },
+    Toml,
+}
+
+/// How a client is to start the server.
+#[derive(Clone)]
+pub(super) struct Entry {
+    pub command: String,
+    pub args: Vec<String>,
+    /// A client does not pass the shell's environment on, and the policy lies here.
+    pub home: Option<String>,
+}
+
+impl Entry {
+    pub fn of(itself: &Itself) -> Result<Self> {
+        let (command, args) = itself.mcp_server()?;
+        let home = env::var(HOME).ok().and_then(|home| std::path::absolute(home).ok()?.to_str().map(String::from));
+        Ok(Self { command, args, home })
+    }
+
+    pub fn environment(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.home.iter().map(|home| (HOME, home.as_str()))
+    }
+
+    /// With the flags, and the home, that the user gave an earlier one.
+    fn after(&self, earlier: &Value) -> Result<Self> {
+        if earlier["command"].is_null() && earlier.as_object().is_some_and(|fields| !fields.is_empty()) {
+            return Err(format!("it has a server {NAME} that no command starts").into());
+        }
+        let words: Vec<String> = serde_json::from_value::<Option<_>>(earlier["args"].clone())?.unwrap_or_default();
+        let flags = match words.iter().position(|word| word == "mcp") {
+            // What stands between the program and `mcp` may be a flag too.
+            Some(at) => words[..at].iter().skip_while(|word| !is_flag_of_ours(word)).chain(&words[at + 1..]),
+            None if words.is_empty() => return Ok(self.clone()),
+            None => return Err(format!("its server {NAME} is started in another way than by `mcp`").into()),
+        };
+        let home = self.home.clone().filter(|_| earlier["env"][HOME].is_null());
+        Ok(Self { args: self.args.iter().chain(flags).cloned().collect(), home, ..self.clone() })
+    }
+}
+
+fn is_flag_of_ours(word: &str) -> bool {
+    word == "-s" || word.starts_with("--session")
+}
+
+impl Format {
+    pub fn entry_in(self, text: &str) -> Result<Option<Value>> {
+        let (config, list): (Value, _) = match self {
+            Self::Json { list, .. } => (parse_json(text)?.to_serde_value().unwrap_or_default(), list),
+            Self::Toml => (toml_edit::de::from_document(parse_toml(text)?)?, TOML_LIST),
+        };
+        Ok(config[list].get(NAME).cloned())
+    }
+
+    pub fn with_entry(self, text: &str, entry: &Entry) -> Result<String> {
+        let earlier = self.entry_in(text)?.unwrap_or_default();
+        let entry = entry.after(&earlier)?;
+        if earlier["command"] == entry.command && earlier["args"] == json!(entry.args) && entry.home.is_none() {
+            return Ok(text.into());
+        }
+        match self {
+            Self::Json { list, has_type } => in_json(text, list, has_type, &entry, &earlier),
+            Self::Toml => in_toml(text, &entry),
+        }
+    }
+}
+
+/// Comments and trailing commas are what editors allow. Whatever else is wrong, the client could not read either.
+fn parse_json(text: &str) -> Result<CstRootNode> {
+    let options = ParseOptions {
+        allow_comments: true,
+        allow_trailing_commas: true,
+        allow_loose_object_property_names: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        allow_hexadecimal_numbers: false,
+        allow_unary_plus_numbers: false,
+        allow_bare_decimal_point_numbers: false,
+        allow_non_finite_numbers: false,
+        allow_extended_string_escapes: false,
+    };
+    Ok(CstRootNode::parse(text, &options).map_err(|error| format!("it does not parse: {error}"))?)
+}
+
+/// The parser's own message quotes the line, which may hold another server's key.
+fn parse_toml(text: &str) -> Result<DocumentMut> {
+    text.parse().map_err(|error: toml_edit::TomlError| {
+        let line = text.bytes().take(error.span().map_or(0, |span| span.start)).filter(|byte| *byte == b'\n').count();
+        format!("it does not parse: {} on line {}", error.message(), line + 1).into()
+    })
+}
+
+fn in_json(text: &str, list: &str, has_type: bool, entry: &Entry, earlier: &Value) -> Result<String> {
+    let root = parse_json(text)?;
+    let inner = |object: &CstObject, key: &str| {
+        let twins = object
+            .properties()
+            .into_iter()
+            .filter(|it| it.name().and_then(|name| name.decoded_value().ok()).as_deref() == Some(key));
+        let found = object.object_value_or_create(key).filter(|_| twins.count() <= 1);
+        found.ok_or_else(|| format!("its {key} is not one object"))
+    };
+    let set = |object: &CstObject, key: &str, value: CstInputValue| match object.get(key) {
+        Some(property) => property.set_value(value),
+        None => drop(object.append(key, value)),
+    };
+    let server = inner(&inner(&root.object_value_or_create().ok_or("it is not a JSON object")?, list)?, NAME)?;
+    if has_type {
+        set(&server, "type", "stdio".into());
+    }
+    set(&server, "command", entry.command.as_str().into());
+    if earlier["args"] != json!(entry.args) {
+        set(&server, "args", entry.args.clone().into());
+    }
+    for (name, value) in entry.environment() {
+        set(&inner(&server, "env")?, name, value.into());
+    }
+    Ok(root.to_string())
+}
+
+fn in_toml(text: &str, entry: &Entry) -> Result<String> {
+    fn inner<'a>(table: &'a mut dyn TableLike, key: &str) -> Result<&'a mut dyn TableLike> {
+        if !table.contains_key(key) {
+            let mut fresh = Table::new();
+            fresh.set_implicit(true);
+            table.insert(key, Item::Table(fresh));
+        }
+        Ok(table.get_mut(key).and_then(Item::as_table_like_mut).ok_or_else(|| format!("its {key} is not a table"))?)
+    }
+    // In place, so that the comments on the line stay.
+    fn set(table: &mut dyn TableLike, key: &str, mut value: toml_edit::Value) {
+        match table.get_mut(key).and_then(Item::as_value_mut) {
+            Some(old) => {
+                *value.decor_mut() = old.decor().clone();
+                *old = value;
+            }
+            None => drop(table.insert(key, Item::Value(value))),
+        }
+    }
+    let mut document = parse_toml(text)?;
+    let server = inner(inner(document.as_table_mut(), TOML_LIST)?, NAME)?;
+    set(server, "command", entry.command.as_str().into());
+    set(server, "args", entry.args.iter().collect());
+    for (name, value) in entry.environment() {
+        set(inner(server, "env")?, name, value.into());
+    }
+    Ok(document.to_string())
+}

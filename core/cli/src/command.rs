@@ -1,0 +1,177 @@
+//! The commands that are written by hand, and the way from a command line to any command.
+
+use std::ffi::OsString;
+
+use clap::error::{ContextKind, ContextValue};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use surehand::{Config, InstallOptions, SecretName, Session, Vault};
+
+use crate::daemon::{Options, SessionName, Sessions};
+use crate::operations::{self, Output};
+use crate::session_flags::SessionFlags;
+use crate::terminal::print;
+use crate::{Exit, Itself, Result, agents, audit, config, daemon, doctor, exec, mcp, repl, vault};
+
+const EXAMPLES: &str = "Examples:
+  surehand goto example.com
+  surehand snapshot
+  surehand click e6 --expect-text Saved
+
+The exit code is 0 if the verdict is ok, 1 if it is not, and 2 if the command could not run.";
+
+/// Hands for AI agents in a real browser, and proof that each action worked.
+#[derive(Parser)]
+#[command(name = "surehand", version, arg_required_else_help = true)]
+struct Cli {
+    #[command(flatten)]
+    common: Common,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Common options")]
+struct Common {
+    /// The session, which keeps its browser between commands [default: default]
+    #[arg(short, long, global = true, env = "SUREHAND_SESSION", value_name = "NAME")]
+    session: Option<SessionName>,
+    /// Answer in JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Open a session with options. Any operation opens one without
+    #[command(after_help = "Examples:\n  surehand start --headed\n  surehand start --session audit --read-only")]
+    Start(Box<Options>),
+    /// Close a session and its browser
+    Stop,
+    /// Type operations and JavaScript at a prompt
+    #[command(after_help = "Example:\n  surehand repl --headed")]
+    Repl(Box<Options>),
+    /// Serve an agent by the Model Context Protocol
+    #[command(after_help = "Examples:\n  surehand mcp --tools network,eval\n  surehand mcp --http 8931\n  \
+        surehand mcp --session shared")]
+    Mcp(Box<mcp::Flags>),
+    /// Answer JSON requests, one a line, from standard input
+    #[command(after_help = "Example:\n  echo '{\"op\":\"goto\",\"url\":\"example.com\"}' | surehand exec")]
+    Exec(Box<SessionFlags>),
+    /// Register the MCP server with the coding agents and editors that are installed
+    #[command(after_help = "Examples:\n  surehand init --dry-run\n  surehand init --client cursor --yes")]
+    Init(agents::Init),
+    /// Teach coding agents to observe, act and read the verdict
+    InstallRules(agents::InstallRules),
+    /// Hand a task to an installed coding agent, with surehand as its browser
+    #[command(after_help = "Example:\n  surehand launch 'Find the cheapest plan on example.com'")]
+    Launch(agents::Launch),
+    /// Check the browser, keychain, daemon, permissions and clients
+    Doctor,
+    /// See to the processes that keep sessions alive
+    #[command(subcommand)]
+    Daemon(daemon::Command),
+    /// Keep passwords, keys and TOTP seeds, of which an agent learns only the names
+    #[command(subcommand)]
+    Vault(vault::Command),
+    /// Print the present one-time code of a seed in the vault
+    Totp {
+        /// The seed's name
+        name: String,
+    },
+    /// Read or check the log of secrets' uses, approvals and refusals
+    #[command(subcommand)]
+    Audit(audit::Command),
+    /// Read or change config.toml
+    #[command(subcommand)]
+    Config(config::Command),
+    /// Print every operation, with its parameters and data, as JSON Schema
+    Protocol,
+    /// Print the script that completes commands in a shell
+    #[command(after_help = "Example:\n  source <(surehand completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Download Chrome for Testing into SUREHAND_HOME
+    InstallBrowser {
+        /// A mirror of Chrome for Testing's list of last known good versions
+        #[arg(long, value_name = "URL")]
+        index_url: Option<String>,
+    },
+}
+
+pub(crate) async fn run(itself: Itself, arguments: impl IntoIterator<Item = OsString>) -> Result<Exit> {
+    // The help lists the operations by group, which clap cannot.
+    let grammar = Cli::command()
+        .subcommands(operations::commands().map(|command| command.hide(true)))
+        .after_help(format!("{}\n{EXAMPLES}", operations::overview()));
+    let matches = match grammar.try_get_matches_from(["surehand".into()].into_iter().chain(arguments)) {
+        Ok(matches) => matches,
+        Err(usage) => return Ok(explain(usage)),
+    };
+    let Common { session, json } = Common::from_arg_matches(&matches)?;
+    let (sessions, output) = (Sessions { itself, chosen: session }, Output { is_json: json });
+    match matches.subcommand().filter(|(name, _)| !Command::has_subcommand(name)) {
+        Some((name, arguments)) => operations::run(name, arguments, &sessions, output).await.map(|(exit, _)| exit),
+        None => Command::from_arg_matches(&matches)?.run(sessions, output).await,
+    }
+}
+
+/// Prints the help that was asked for, or what is wrong with a command line.
+pub(crate) fn explain(mut usage: clap::Error) -> Exit {
+    let options = Options::augment_args(clap::Command::new("start"));
+    if let Some(ContextValue::String(flag)) = usage.get(ContextKind::InvalidArg)
+        && usage.kind() == clap::error::ErrorKind::UnknownArgument
+        && options.get_arguments().any(|option| option.get_long() == flag.strip_prefix("--"))
+    {
+        let tip = format!("that is an option of a session: give it as `surehand start {flag}`");
+        usage.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    }
+    let _ = usage.print();
+    if usage.use_stderr() { Exit::CouldNotRun } else { Exit::Ok }
+}
+
+impl Command {
+    async fn run(self, sessions: Sessions, output: Output) -> Result<Exit> {
+        match self {
+            Self::Start(options) => return output.tell("start", sessions.start(*options).await?),
+            Self::Stop => return output.tell("stop", sessions.stop().await?),
+            Self::Daemon(command) => return command.run(sessions, output).await,
+            Self::Init(init) => return init.run(&sessions.itself),
+            Self::Launch(launch) => return launch.run(&sessions.itself),
+            Self::Doctor => return doctor::run(output).await,
+            Self::Repl(options) => repl::run(&sessions, *options, output).await?,
+            Self::Mcp(flags) => flags.serve(&sessions).await?,
+            Self::Exec(flags) => exec::serve(Session::new(Config::try_from(*flags)?)).await?,
+            Self::InstallRules(rules) => rules.install()?,
+            Self::Protocol => print(format_args!("{:#}", exec::protocol()))?,
+            Self::Vault(command) => command.run().await?,
+            Self::Totp { name } => print(Vault::open(&Config::default())?.code(&SecretName::new(name)?)?.expose())?,
+            Self::Audit(command) => command.run()?,
+            Self::Config(command) => command.run()?,
+            Self::Completions { shell } => {
+                let (mut grammar, mut script) = (Cli::command().subcommands(operations::commands()), Vec::new());
+                clap_complete::generate(shell, &mut grammar, "surehand", &mut script);
+                print(String::from_utf8(script)?)?;
+            }
+            Self::InstallBrowser { index_url } => {
+                let options = index_url.into_iter().fold(InstallOptions::default(), InstallOptions::index_url);
+                eprintln!("Fetching Chrome for Testing…");
+                let browser = surehand::install_browser(options).await?;
+                let state = if browser.already_there { "was already installed" } else { "is installed" };
+                print(format_args!("Chrome for Testing {} {state}: {}", browser.version, browser.path.display()))?;
+            }
+        }
+        Ok(Exit::Ok)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_name_of_a_command_or_a_flag_is_taken_twice() {
+        Cli::command().subcommands(operations::commands()).debug_assert();
+    }
+}

@@ -1,0 +1,237 @@
+//! Finds a session's daemon, or starts it.
+
+use std::io::{BufRead, BufReader, ErrorKind};
+use std::path::Path;
+use std::process::Stdio;
+use std::time::{Duration, Instant};
+use std::{fmt, fs};
+
+use serde::Serialize;
+use serde_json::Value;
+use surehand::embed::command::{lock, open_private, policy_of, satisfies, unsettled, verified};
+use surehand::{Config, Error, ErrorCode, Outcome};
+use tokio::io::AsyncWriteExt;
+use tokio::time::timeout;
+
+use super::record::{self, Record, SessionName};
+use super::server::READY;
+use super::wire::{self, Ask, Connection, Greeting, Socket, VERSION};
+use super::{Options, cannot_run};
+use crate::{Itself, Result};
+
+const GREETING_LIMIT: Duration = Duration::from_secs(10);
+/// A daemon may end between its greeting and the next line.
+const TRIES_TO_START: usize = 3;
+
+pub(crate) struct Sessions {
+    pub itself: Itself,
+    /// The session that the user named.
+    pub chosen: Option<SessionName>,
+}
+
+impl Sessions {
+    pub fn name(&self) -> SessionName {
+        self.chosen.clone().unwrap_or_default()
+    }
+
+    /// Ctrl-C cancels it, and the answer then says whether any input had been sent.
+    pub async fn call(&self, request: Value) -> Result<Outcome> {
+        let mut connection = self.open(None, None).await?;
+        connection.send(&Ask::Call(request)).await?;
+        self.outcome_on(connection).await
+    }
+
+    pub async fn start(&self, options: Options) -> Result<Outcome> {
+        self.start_in(options, None).await
+    }
+
+    async fn start_in(&self, options: Options, folder: Option<&Path>) -> Result<Outcome> {
+        let mut connection = self.open(Some(options), folder).await?;
+        connection.send(&Ask::Start).await?;
+        self.outcome_on(connection).await
+    }
+
+    pub async fn stop(&self) -> Result<Outcome> {
+        let (name, began) = (self.name(), Instant::now());
+        let _sole_starter = lock(&name.record()?)?;
+        let Some((mut connection, _)) = find(&name).await? else {
+            Record::read(&name)?.inspect(|record| Socket::remove_stale(&record.socket));
+            Record::remove(&name);
+            return Ok(verified(format!("the session {name} is not running"), began));
+        };
+        connection.send(&Ask::Stop).await?;
+        connection.receive::<Value>().await?;
+        Ok(verified(format!("the session {name} is closed"), began))
+    }
+
+    pub(super) async fn restart(&self) -> Result<Outcome> {
+        let Some((_, Greeting { options, folder, .. })) = find(&self.name()).await? else {
+            return Err(format!("the session {} is not running: `surehand start` opens it", self.name()).into());
+        };
+        // A config that is at fault must not cost the session that runs.
+        policy_of(options.config()?)?;
+        self.stop().await?;
+        self.start_in(options, Some(&*folder).filter(|folder| folder.is_dir())).await
+    }
+
+    /// A connection that speaks MCP.
+    pub async fn join(&self, options: Options, tools: Vec<String>) -> Result<Connection> {
+        let mut connection = self.open(options.is_given().then_some(options), None).await?;
+        connection.send(&Ask::Mcp(tools)).await?;
+        Ok(connection)
+    }
+
+    async fn outcome_on(&self, Connection { mut reader, mut writer }: Connection) -> Result<Outcome> {
+        let cancel = async {
+            tokio::signal::ctrl_c().await?;
+            writer.write_all(b"\n").await?;
+            tokio::signal::ctrl_c().await
+        };
+        let outcome = tokio::select! {
+            outcome = wire::receive::<Outcome>(&mut reader) => outcome?,
+            _ = cancel => None,
+        };
+        if outcome.as_ref().is_some_and(cannot_run) {
+            wire::receive::<Value>(&mut reader).await?;
+        }
+        let lost = Error::new(ErrorCode::Crashed, format!("the session {} gave no answer", self.name()));
+        Ok(outcome.unwrap_or_else(|| unsettled(lost.with_hint("`surehand daemon logs` may say why"))))
+    }
+
+    /// With `options`, a session that is running must have just these, or they must be none.
+    async fn open(&self, options: Option<Options>, folder: Option<&Path>) -> Result<Connection> {
+        let name = self.name();
+        let (connection, greeting) = match find(&name).await? {
+            Some(found) => found,
+            None => self.spawn(options.as_ref(), folder).await?,
+        };
+        let problem = if greeting.version != VERSION {
+            format!("runs surehand {}, and this is {VERSION}: `surehand daemon restart`", greeting.version)
+        } else if options.is_some_and(|options| options.is_given() && options != greeting.options) {
+            "is running with other options: `surehand stop`".into()
+        } else if !satisfies(&greeting.policy, &policy_of(Config::default())?) {
+            "lacks a rule that config.toml or the environment now has: `surehand daemon restart`".into()
+        } else {
+            return Ok(connection);
+        };
+        Err(format!("the session {name} {problem} mends that, and closes its tabs").into())
+    }
+
+    async fn spawn(&self, options: Option<&Options>, folder: Option<&Path>) -> Result<(Connection, Greeting)> {
+        let name = self.name();
+        let _sole_starter = lock(&name.record()?)?;
+        for _ in 0..TRIES_TO_START {
+            if let Some(found) = find(&name).await? {
+                return Ok(found);
+            }
+            if let Some(Record { socket, has_options, policy, .. }) = Record::read(&name)? {
+                Socket::remove_stale(&socket);
+                if options.is_none() && (has_options || !satisfies(&policy_of(Config::default())?, &policy)) {
+                    let remedy = "give them to `surehand start` again, or forget them with `surehand stop`";
+                    return Err(format!("the session {name} has ended, and it had options: {remedy}").into());
+                }
+            }
+            self.run_daemon(&options.cloned().unwrap_or_default(), folder)?;
+        }
+        Err(format!("the session {name} ends as soon as it has started").into())
+    }
+
+    /// Returns once it listens.
+    fn run_daemon(&self, options: &Options, folder: Option<&Path>) -> Result {
+        let (name, mut command) = (self.name(), self.itself.command());
+        let log = open_private(&name.log()?)?;
+        log.set_len(0)?;
+        command.args(["daemon", "serve", &format!("--session={name}")]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        if let Some(folder) = folder {
+            command.current_dir(folder);
+        }
+        #[cfg(windows)]
+        std::os::windows::process::CommandExt::creation_flags(&mut command, DETACHED_IN_ITS_OWN_GROUP);
+        let mut daemon = command.stderr(log).spawn().map_err(|error| format!("the daemon could not start: {error}"))?;
+        daemon.stdin.take().map(|input| serde_json::to_writer(input, options)).transpose()?;
+        let said = daemon.stdout.take().and_then(|output| BufReader::new(output).lines().next()?.ok());
+        if said.as_deref() != Some(READY) {
+            daemon.wait()?;
+            return Err(fs::read_to_string(name.log()?)?.trim().trim_start_matches("surehand: ").into());
+        }
+        std::thread::spawn(move || daemon.wait());
+        Ok(())
+    }
+}
+
+#[cfg(windows)]
+const DETACHED_IN_ITS_OWN_GROUP: u32 = 0x0208;
+
+/// `None` if no daemon holds this session.
+async fn find(name: &SessionName) -> Result<Option<(Connection, Greeting)>> {
+    let Some(Record { socket, pid, .. }) = Record::read(name)? else { return Ok(None) };
+    let greeted = async {
+        let mut connection = Connection::to(&socket).await?;
+        std::io::Result::Ok(connection.receive().await?.map(|greeting| (connection, greeting)))
+    };
+    let problem = match timeout(GREETING_LIMIT, greeted).await {
+        Ok(Ok(found)) => return Ok(found),
+        Ok(Err(error)) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::ConnectionRefused) => {
+            return Ok(None);
+        }
+        Ok(Err(error)) => format!("cannot be reached ({error})"),
+        Err(_) => "does not answer".into(),
+    };
+    Err(format!("the session {name} {problem}: end its process, {pid}").into())
+}
+
+/// How a session's daemon is.
+#[derive(Default, Serialize)]
+pub(crate) struct Standing {
+    pub name: SessionName,
+    pid: Option<u32>,
+    version: Option<String>,
+    has_browser: bool,
+    mcp_clients: usize,
+    read_only: bool,
+    /// With its remedy.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub problem: Option<String>,
+}
+
+/// Of each session that has not ended.
+pub(crate) async fn survey() -> Result<Vec<Standing>> {
+    let mut all = Vec::new();
+    for name in record::names()? {
+        all.push(match find(&name).await {
+            Ok(None) => continue,
+            Ok(Some((_, Greeting { pid, version, has_browser, mcp_clients, policy, .. }))) => Standing {
+                problem: (version != VERSION)
+                    .then(|| format!("this is {VERSION}: `surehand daemon restart -s {name}`")),
+                read_only: policy.read_only == Some(true),
+                pid: Some(pid),
+                version: Some(version),
+                name,
+                has_browser,
+                mcp_clients,
+            },
+            Err(error) => Standing { name, problem: Some(error.to_string()), ..Standing::default() },
+        });
+    }
+    Ok(all)
+}
+
+impl Standing {
+    pub fn is_running(&self) -> bool {
+        self.pid.is_some()
+    }
+}
+
+impl fmt::Display for Standing {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let facts = [
+            self.pid.map(|pid| format!("process {pid}")),
+            self.version.as_ref().map(|version| format!("surehand {version}")),
+            (self.is_running() && !self.has_browser).then(|| "no browser yet".into()),
+            self.read_only.then(|| "read-only".into()),
+            (self.mcp_clients > 0).then(|| format!("MCP clients: {}", self.mcp_clients)),
+            self.problem.clone(),
+        ];
+        write!(formatter, "{}: {}", self.name, facts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+    }
+}

@@ -1,0 +1,89 @@
+//! What `SUREHAND_HOME/run` holds of a session: where its daemon listens, and its log.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::{fmt, fs};
+
+use serde::{Deserialize, Serialize};
+use surehand::Policy;
+use surehand::embed::command::{in_home, replace};
+
+use crate::Result;
+
+const FOLDER: &str = "run";
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub(crate) struct SessionName(String);
+
+impl FromStr for SessionName {
+    type Err = &'static str;
+
+    /// In lower case, as not every file system tells the cases apart.
+    fn from_str(name: &str) -> std::result::Result<Self, Self::Err> {
+        let is_plain =
+            name.len() <= 64 && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+        match name {
+            "" => Ok(Self::default()),
+            _ if is_plain => Ok(Self(name.to_lowercase())),
+            _ => Err("a name has up to 64 letters, digits, - and _"),
+        }
+    }
+}
+
+impl Default for SessionName {
+    fn default() -> Self {
+        Self("default".into())
+    }
+}
+
+impl fmt::Display for SessionName {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl SessionName {
+    pub(super) fn record(&self) -> Result<PathBuf> {
+        Ok(in_home(FOLDER)?.join(format!("{self}.json")))
+    }
+
+    pub(super) fn log(&self) -> Result<PathBuf> {
+        Ok(self.record()?.with_extension("log"))
+    }
+}
+
+/// Of the sessions that have a record.
+pub(super) fn names() -> Result<Vec<SessionName>> {
+    let files = fs::read_dir(in_home(FOLDER)?).into_iter().flatten().flatten();
+    let mut names: Vec<_> =
+        files.filter_map(|file| file.file_name().to_str()?.strip_suffix(".json")?.parse().ok()).collect();
+    names.sort();
+    Ok(names)
+}
+
+/// It stays when a session ends by itself, so that none with fewer rules silently takes its place.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Record {
+    pub socket: PathBuf,
+    pub pid: u32,
+    /// The flags themselves are kept in no file, as one may hold a secret.
+    pub has_options: bool,
+    pub policy: Policy,
+}
+
+impl Record {
+    pub fn read(name: &SessionName) -> Result<Option<Self>> {
+        Ok(fs::read(name.record()?).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()))
+    }
+
+    pub fn write(&self, name: &SessionName) -> Result {
+        Ok(replace(&name.record()?, &serde_json::to_string(self)?)?)
+    }
+
+    pub fn remove(name: &SessionName) {
+        if let Ok(path) = name.record() {
+            let _ = fs::remove_file(path);
+        }
+    }
+}

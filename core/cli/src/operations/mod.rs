@@ -1,0 +1,119 @@
+//! A command for each operation of the catalogue.
+
+mod field;
+mod help;
+mod output;
+
+use std::path::PathBuf;
+
+use clap::{Arg, ArgMatches, Command, value_parser};
+use field::Field;
+pub(crate) use help::overview;
+pub(crate) use output::Output;
+use serde_json::{Map, Value, json};
+
+use crate::daemon::Sessions;
+use crate::terminal::with_progress;
+use crate::{Exit, Result};
+
+const PICTURE_FILE: &str = "output";
+
+/// Each operation's name, and what the protocol says of it.
+pub(crate) fn catalogue() -> impl Iterator<Item = (&'static String, &'static Value)> {
+    entries(&surehand::protocol()["operations"])
+}
+
+fn entries(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    object.as_object().into_iter().flat_map(Map::iter)
+}
+
+fn words(list: &Value) -> impl Iterator<Item = &str> {
+    list.as_array().into_iter().flatten().filter_map(Value::as_str)
+}
+
+pub(crate) fn commands() -> impl Iterator<Item = Command> {
+    catalogue().map(|(name, operation)| {
+        let fields = Field::all_of(&operation["parameters"]);
+        let picture_file = (operation["data"]["$ref"] == "#/$defs/Image").then(|| {
+            let help = "The file for the picture [default: a new one in the temporary folder]";
+            Arg::new(PICTURE_FILE)
+                .short('o')
+                .long(PICTURE_FILE)
+                .value_name("PATH")
+                .value_parser(value_parser!(PathBuf))
+                .help(help)
+        });
+        Command::new(name.as_str())
+            .aliases(name.contains('_').then(|| name.replace('_', "-")))
+            .about(help::plain(&operation["description"]))
+            .after_help(format!("Example:\n  surehand {}", help::example(name, &fields)))
+            .args(fields.iter().flat_map(Field::arguments).chain(picture_file))
+    })
+}
+
+fn request(name: &str, arguments: &ArgMatches) -> Value {
+    let mut request = json!({ "op": name });
+    for field in Field::all_of(&surehand::protocol()["operations"][name]["parameters"]) {
+        field.copy(arguments, &mut request);
+    }
+    request
+}
+
+/// Runs an operation in the chosen session, and prints its answer. It returns that text too.
+pub(crate) async fn run(
+    name: &str,
+    arguments: &ArgMatches,
+    sessions: &Sessions,
+    output: Output,
+) -> Result<(Exit, String)> {
+    let outcome = with_progress(name, sessions.call(request(name, arguments))).await?;
+    output.tell_with(name, outcome, arguments.try_get_one::<PathBuf>(PICTURE_FILE).ok().flatten())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parsed(line: &str) -> Value {
+        let grammar = Command::new("surehand").no_binary_name(true).subcommands(commands());
+        let matches =
+            grammar.try_get_matches_from(shlex::split(line).unwrap()).unwrap_or_else(|error| panic!("{line}: {error}"));
+        matches.subcommand().map(|(name, arguments)| request(name, arguments)).unwrap()
+    }
+
+    #[test]
+    fn words_become_a_request() {
+        let file = std::path::absolute("a.txt").unwrap();
+        for (line, request) in [
+            (
+                "fill e3 -5 --submit --expect-text 12",
+                json!({ "op": "fill", "target": "e3", "text": "-5", "submit": true, "expect": { "text": "12" } }),
+            ),
+            (
+                r#"fill '{"css":"a"}' '{"a":1}'"#,
+                json!({ "op": "fill", "target": { "css": "a" }, "text": r#"{"a":1}"# }),
+            ),
+            (
+                "click '{x}' --count 2 --modifiers shift",
+                json!({ "op": "click", "target": "{x}", "count": 2, "modifiers": ["Shift"] }),
+            ),
+            ("new-tab a.test --read_only", json!({ "op": "new_tab", "url": "a.test", "read_only": true })),
+            ("assert_that --checked=false", json!({ "op": "assert_that", "checked": false })),
+            ("upload e3 a.txt", json!({ "op": "upload", "target": "e3", "files": [file] })),
+            (
+                r#"batch '[{"op":"back"}]' '{"op":"tabs"}'"#,
+                json!({ "op": "batch", "steps": [{ "op": "back" }, { "op": "tabs" }] }),
+            ),
+            ("mock_requests /a --json-value [1]", json!({ "op": "mock_requests", "url": "/a", "json": [1] })),
+        ] {
+            assert_eq!(parsed(line), request);
+        }
+    }
+
+    #[test]
+    fn every_example_is_a_command() {
+        for (name, operation) in catalogue() {
+            assert_eq!(parsed(&help::example(name, &Field::all_of(&operation["parameters"])))["op"], **name);
+        }
+    }
+}

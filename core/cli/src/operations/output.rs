@@ -1,0 +1,68 @@
+//! An outcome on standard output: as short text with the verdict first, or as JSON.
+
+use std::fs;
+use std::io::Write;
+use std::path::PathBuf;
+
+use clap::builder::styling::AnsiColor;
+use serde_json::json;
+use surehand::embed::command::result_of;
+use surehand::{ErrorCode, Image, Outcome, Verdict};
+
+use crate::daemon::cannot_run;
+use crate::terminal::{complain, print, print_marked};
+use crate::{Exit, Result};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Output {
+    pub is_json: bool,
+}
+
+impl Output {
+    pub fn tell(self, name: &str, outcome: Outcome) -> Result<Exit> {
+        self.tell_with(name, outcome, None).map(|(exit, _)| exit)
+    }
+
+    /// It returns the answer as text too.
+    pub(super) fn tell_with(
+        self,
+        name: &str,
+        outcome: Outcome,
+        picture_file: Option<&PathBuf>,
+    ) -> Result<(Exit, String)> {
+        let is_bad_usage = outcome.error.as_ref().is_some_and(|error| error.code == ErrorCode::InvalidRequest)
+            && outcome.verify.verdict == Verdict::NotDone;
+        let exit = if is_bad_usage || cannot_run(&outcome) { Exit::CouldNotRun } else { Exit::of(outcome.ok) };
+        if self.is_json {
+            print(json!(outcome))?;
+        }
+        let result = result_of(name, outcome, None);
+        if !self.is_json {
+            let colour = match result.verify.verdict {
+                _ if result.ok => AnsiColor::Green,
+                Verdict::Unsettled => AnsiColor::Yellow,
+                _ => AnsiColor::Red,
+            };
+            let (verdict, rest) = result.text.split_at(result.text.find(':').unwrap_or_default());
+            print_marked(verdict, colour, rest)?;
+        }
+        let picture = result.image.filter(|_| picture_file.is_some() || !self.is_json);
+        match picture.map(|image| save(&image, picture_file)) {
+            Some(Ok(path)) if !self.is_json => print(format_args!("saved: {}", path.display()))?,
+            Some(Err(error)) => return Ok((complain(format_args!("the picture was not saved: {error}")), result.text)),
+            _ => {}
+        }
+        Ok((exit, result.text))
+    }
+}
+
+fn save(image: &Image, path: Option<&PathBuf>) -> Result<PathBuf> {
+    if let Some(path) = path {
+        fs::write(path, &image.bytes).map_err(|error| format!("{}: {error}", path.display()))?;
+        return Ok(path.clone());
+    }
+    let suffix = image.mime_type.replace("image/", ".");
+    let (mut file, path) = tempfile::Builder::new().prefix("surehand-picture-").suffix(&suffix).tempfile()?.keep()?;
+    file.write_all(&image.bytes)?;
+    Ok(path)
+}

@@ -1,0 +1,119 @@
+//! What the `surehand` command needs of the engine beyond its stable API.
+
+use std::fs::File;
+use std::future::Future;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Instant;
+
+use serde_json::Value;
+
+use crate::browser::Owner;
+use crate::call::millis;
+use crate::configuration::{Setup, home_of};
+use crate::error::{Error, Result};
+use crate::model::{ApprovalRequest, Approver, Config, Outcome, Policy, ToolFormat, ToolResult, Verdict, Verify};
+use crate::ops::Caller;
+use crate::session::{Seat, Session};
+use crate::{policy, store, tools};
+
+/// Starts the session's browser now.
+pub async fn start(session: &Session) -> Result<()> {
+    session.start().await
+}
+
+/// Whether its browser has been started, and has not ended.
+pub fn has_browser(session: &Session) -> bool {
+    session.0.engine.started().is_some_and(|browser| !browser.has_ended())
+}
+
+fn seated(session: &Session, caller: Caller) -> Session {
+    Session(Arc::new(Seat { engine: Arc::clone(&session.0.engine), caller }))
+}
+
+/// The same browser for another client, who has tabs of its own and sees no others.
+pub fn guest(session: &Session) -> Session {
+    static GUESTS: AtomicU64 = AtomicU64::new(1);
+    seated(session, Caller { owner: Owner(GUESTS.fetch_add(1, Ordering::Relaxed)), ..Caller::default() })
+}
+
+/// Closes a guest's tabs.
+pub async fn see_out(guest: &Session) {
+    let Seat { engine, caller } = &*guest.0;
+    while let Some(tab) = engine.started().and_then(|browser| browser.tab(caller.owner, None).ok()) {
+        engine.suspended.lock().remove(&tab.id);
+        if tab.close().await.is_err() {
+            break;
+        }
+    }
+}
+
+/// The same session, in which approvals are asked for unless the operator says otherwise: by `ask`, if it is given.
+pub fn asking<F: Future<Output = bool> + Send + 'static>(
+    session: &Session,
+    ask: Option<impl Fn(ApprovalRequest) -> F + Send + Sync + 'static>,
+) -> Session {
+    seated(session, Caller { owner: session.0.caller.owner, approver: ask.map(Approver::new), asks_by_default: true })
+}
+
+/// The policy that a session with these options would have now.
+pub fn policy_of(config: Config) -> Result<Policy> {
+    Setup::of(config).map(|setup| setup.config.policy)
+}
+
+/// Whether `held` has every rule of `wanted`.
+pub fn satisfies(held: &Policy, wanted: &Policy) -> bool {
+    policy::satisfies(held, wanted)
+}
+
+/// `wanted`, as far as `floor` lets it.
+pub fn on_floor(floor: Policy, wanted: Policy) -> Policy {
+    policy::on_floor(floor, wanted)
+}
+
+/// As `Session::tools`.
+pub fn definitions(format: ToolFormat) -> Vec<Value> {
+    tools::definitions(format)
+}
+
+/// An operation's outcome as text. `warning` is a line to stand before what the page wrote.
+pub fn result_of(name: &str, outcome: Outcome, warning: Option<&str>) -> ToolResult {
+    tools::result_of(name, outcome, warning)
+}
+
+/// The answer to a job of the command's own that is done.
+pub fn verified(reason: impl Into<String>, began: Instant) -> Outcome {
+    Outcome::new(Value::Null, Verify { elapsed_ms: millis(began.elapsed()), ..Verify::new(Verdict::Verified, reason) })
+}
+
+/// The answer to a call that may have sent input before it was lost sight of.
+pub fn unsettled(error: Error) -> Outcome {
+    Outcome::cut_short(Verdict::Unsettled, error)
+}
+
+/// The place of a file or folder in `SUREHAND_HOME`.
+pub fn in_home(name: &str) -> Result<PathBuf> {
+    home_of(None).file(name)
+}
+
+/// Opens a file that only this user can reach, and makes it and its folder if need be.
+pub fn open_private(path: &Path) -> io::Result<File> {
+    store::open_private(path)
+}
+
+/// Waits for the sole right to change a file, which lasts until this is dropped.
+pub fn lock(path: &Path) -> Result<File> {
+    store::lock(path)
+}
+
+/// Replaces a file in one step, with a private one. A link is written through.
+pub fn replace(path: &Path, content: &str) -> Result<()> {
+    store::replace(path, content)
+}
+
+/// 32 hexadecimal digits that nobody can guess.
+pub fn token() -> Result<String> {
+    Ok(store::hex(&store::random::<16>()?))
+}

@@ -1,0 +1,24 @@
+//! Who a call comes from, where several clients share one browser.
+
+use super::Context;
+use crate::browser::Owner;
+use crate::model::{ApprovalMode, Approver};
+
+#[derive(Clone, Default)]
+pub(crate) struct Caller {
+    /// Whose tabs it sees.
+    pub owner: Owner,
+    /// Its own way to ask a person.
+    pub approver: Option<Approver>,
+    /// Whether risky actions wait for a person, if the operator has chosen no mode.
+    pub asks_by_default: bool,
+}
+
+impl Context<'_> {
+    pub(super) fn approvals(&self) -> ApprovalMode {
+        match self.caller.asks_by_default && !self.engine.has_chosen_approvals {
+            true => ApprovalMode::Ask,
+            false => self.engine.rules().approvals(),
+        }
+    }
+}
