@@ -19,6 +19,9 @@ const EXAMPLES: &str = "Examples:
 
 The exit code is 0 if the verdict is ok, 1 if it is not, and 2 if the command could not run.";
 
+/// What other tools call a command.
+const OTHER_WORDS: [(&str, &str); 4] = [("open", "goto"), ("navigate", "goto"), ("close", "stop"), ("quit", "stop")];
+
 /// Hands for AI agents in a real browser, and proof that each action worked.
 #[derive(Parser)]
 #[command(name = "surehand", version, arg_required_else_help = true)]
@@ -110,7 +113,8 @@ pub(crate) async fn run(itself: Itself, arguments: impl IntoIterator<Item = OsSt
         Err(usage) => return Ok(explain(usage)),
     };
     let Common { session, json } = Common::from_arg_matches(&matches)?;
-    let (sessions, output) = (Sessions { itself, chosen: session }, Output { is_json: json });
+    let (sessions, output) =
+        (Sessions { itself, chosen: session.filter(SessionName::is_given) }, Output { is_json: json });
     match matches.subcommand().filter(|(name, _)| !Command::has_subcommand(name)) {
         Some((name, arguments)) => operations::run(name, arguments, &sessions, output).await.map(|(exit, _)| exit),
         None => Command::from_arg_matches(&matches)?.run(sessions, output).await,
@@ -127,12 +131,20 @@ pub(crate) fn explain(mut usage: clap::Error) -> Exit {
         let tip = format!("that is an option of a session: give it as `surehand start {flag}`");
         usage.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
     }
+    if let Some(ContextValue::String(name)) = usage.get(ContextKind::InvalidSubcommand)
+        && let Some((_, meant)) = OTHER_WORDS.iter().find(|(word, _)| word == name)
+    {
+        usage.insert(ContextKind::SuggestedSubcommand, ContextValue::Strings(vec![meant.to_string()]));
+    }
     let _ = usage.print();
     if usage.use_stderr() { Exit::CouldNotRun } else { Exit::Ok }
 }
 
 impl Command {
     async fn run(self, sessions: Sessions, output: Output) -> Result<Exit> {
+        if sessions.chosen.is_some() && matches!(self, Self::Exec(_) | Self::Init(_) | Self::Launch(_)) {
+            return Err("this command uses no named session, so it takes no --session or SUREHAND_SESSION".into());
+        }
         match self {
             Self::Start(options) => return output.tell("start", sessions.start(*options).await?),
             Self::Stop => return output.tell("stop", sessions.stop().await?),
@@ -140,7 +152,7 @@ impl Command {
             Self::Init(init) => return init.run(&sessions.itself),
             Self::Launch(launch) => return launch.run(&sessions.itself),
             Self::Doctor => return doctor::run(output).await,
-            Self::Repl(options) => repl::run(&sessions, *options, output).await?,
+            Self::Repl(options) => return repl::run(&sessions, *options, output).await,
             Self::Mcp(flags) => flags.serve(&sessions).await?,
             Self::Exec(flags) => exec::serve(Session::new(Config::try_from(*flags)?)).await?,
             Self::InstallRules(rules) => rules.install()?,

@@ -235,6 +235,10 @@ impl Browser {
 
     /// Asks the browser to leave, and sees that it has.
     pub async fn close(&self) {
+        {
+            let State { tabs, dismissed, .. } = &mut *self.link.shared.state.lock();
+            dismissed.extend(tabs.keys());
+        }
         self.link.connection.send(None, CloseParams::default());
         let process = self.process.lock().take();
         if let Some(process) = process {

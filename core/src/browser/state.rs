@@ -60,6 +60,8 @@ pub(super) struct State {
     pub environment: Environment,
     pub interception: Interception,
     pub sealing: Sealing,
+    /// Tabs that were closed from outside, and not by their pages.
+    pub dismissed: HashSet<TabId>,
     pub ended: bool,
 }
 
@@ -76,6 +78,7 @@ impl State {
             environment: Environment::default(),
             interception: Interception::new(gate),
             sealing: Sealing::default(),
+            dismissed: HashSet::new(),
             ended: false,
         }
     }

@@ -14,7 +14,7 @@ use tokio::time::timeout;
 use super::Link;
 use super::document::Document;
 use super::events::describe_value;
-use super::state::{Stage, TabId, TabState};
+use super::state::{Stage, State, TabId, TabState};
 use crate::cdp::{Connection, Reply};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Dialog, DialogAnswer, Event};
@@ -47,7 +47,11 @@ impl Tab {
         Self::new(self.link.clone(), id)
     }
 
-    fn closed(&self) -> Error {
+    /// Only a page that closes its own tab may have done so by the action.
+    fn closed(&self, state: &State) -> Error {
+        if state.dismissed.contains(&self.id) {
+            return Error::new(ErrorCode::Crashed, format!("the tab {} was closed meanwhile", self.id));
+        }
         Error::new(ErrorCode::NotFound, format!("the tab {} has closed", self.id))
             .with_hint("tabs lists those that are open")
     }
@@ -57,14 +61,14 @@ impl Tab {
         if state.ended {
             return Err(Connection::ended());
         }
-        state.tabs.get_mut(&self.id).map(look).ok_or_else(|| self.closed())
+        state.tabs.get_mut(&self.id).map(look).ok_or_else(|| self.closed(&state))
     }
 
     /// Waits until `look` finds something. It fails as soon as the page cannot go on: crashed, closed or blocked.
     pub async fn until<T>(&self, mut look: impl FnMut(&TabState) -> Option<T>) -> Result<T> {
         let found = self.link.until(|state| match state.tabs.get(&self.id) {
             _ if state.ended => None,
-            None => Some(Err(self.closed())),
+            None => Some(Err(self.closed(state))),
             Some(tab) if tab.crashed => Some(Err(crashed())),
             Some(TabState { question: Some(question), .. }) => Some(Err(blocked_by(question))),
             Some(tab) => look(tab).map(Ok),
@@ -173,8 +177,8 @@ impl Tab {
         let (owner, is_read_only) = self.with(|tab| (tab.owner, tab.is_read_only))?;
         let fresh = self.link.open_tab(owner, is_read_only).await?;
         let mut state = self.link.shared.state.lock();
-        let mut replacement = state.tabs.remove(&fresh).ok_or_else(|| self.closed())?;
-        let old = state.tabs.remove(&self.id).ok_or_else(|| self.closed())?;
+        let mut replacement = state.tabs.remove(&fresh).ok_or_else(|| self.closed(&state))?;
+        let old = state.tabs.remove(&self.id).ok_or_else(|| self.closed(&state))?;
         state.sessions.retain(|_, tab| *tab != self.id);
         state.sessions.insert(replacement.session.clone(), self.id);
         // The name that it was opened under is no more.
@@ -196,6 +200,7 @@ impl Tab {
 
     pub async fn close(&self) -> Result<()> {
         let target = self.with(|tab| tab.target.clone())?;
+        self.link.shared.state.lock().dismissed.insert(self.id);
         self.link.connection.send(None, CloseTargetParams::new(target)).done().await?;
         self.link.until(|state| (!state.tabs.contains_key(&self.id)).then_some(())).await
     }

@@ -238,10 +238,15 @@ impl<'a> Act<'a> {
         let is_complete = watch.expect == Default::default() && intent == watch.intent;
         watch.intent = intent;
         // There is no use in waiting for an expectation once the operation itself has failed.
-        let evidence = match self.settled.take().filter(|_| is_complete || matches!(claim, Claim::Broken(_))) {
+        let is_expectant = watch.expect != Default::default();
+        let mut evidence = match self.settled.take().filter(|_| is_complete || matches!(claim, Claim::Broken(_))) {
             Some(evidence) => evidence,
             None => watch.settle(&self.context.engine.refs, self.context.deadline(), !self.was_stopped).await,
         };
+        // A tab that closes is a result only for a caller who expected none.
+        if is_expectant && evidence.interruption.is_some() && evidence.expectations.is_empty() {
+            evidence.intent = Intent::State;
+        }
         let rules = self.context.engine.rules();
         let accepted = evidence.dialogs.iter().filter(|dialog| dialog.answer == Some(DialogAnswer::Accept));
         let risk = accepted.filter_map(|dialog| rules.risk_of_question(dialog)).next();

@@ -60,7 +60,7 @@ impl Task for WaitFor {
         if expect == Expect::default() && !self.quiet && self.time_ms.is_none() {
             return Err(nothing_asked("text, gone, visible, url, quiet or time_ms"));
         }
-        let tab = context.tab().await?;
+        let tab = tab_for(&expect, context).await?;
         sleep(pause).await;
         loop {
             let mut all = Conditions { locator: context.locator(&tab), expect: &expect }.of_page().await?;
@@ -75,6 +75,17 @@ impl Task for WaitFor {
             sleep(POLL_PAUSE).await;
         }
     }
+}
+
+/// Everything is gone from a tab that has no page, as that of a session which has taken a lost one's place.
+async fn tab_for(expect: &Expect, context: &Context<'_>) -> Result<Tab> {
+    let tab = context.tab().await?;
+    if expect.gone.is_some() && tab.with(|tab| tab.opener.is_none() && tab.url() == "about:blank")? {
+        return Err(
+            Error::new(ErrorCode::NotFound, format!("the tab {} has no page", tab.id)).with_hint("goto loads one")
+        );
+    }
+    Ok(tab)
 }
 
 async fn is_quiet(tab: &Tab) -> Result<bool> {
@@ -133,7 +144,7 @@ impl Task for AssertThat {
         if target.is_some() != asks_of_target || (target.is_none() && expect == Expect::default()) {
             return Err(nothing_asked("text, gone, visible or url, or a target with value, checked or enabled"));
         }
-        let tab = context.tab().await?;
+        let tab = tab_for(&expect, context).await?;
         let mut all = Conditions { locator: context.locator(&tab), expect: &expect }.of_page().await?;
         if let Some(target) = target {
             let purpose = if checked.is_some() {

@@ -13,9 +13,10 @@ impl Rules {
         let folders = self.policy.upload_folders.clone().unwrap_or_else(|| working_folder().into_iter().collect());
         let is_hidden = |inner: &Path| inner.iter().any(|part| part.as_encoded_bytes().starts_with(b"."));
         let inner_paths: Vec<_> = folders.iter().filter_map(|folder| file.strip_prefix(folder).ok()).collect();
+        let outside = format!("is outside the folders that may be uploaded from, {folders:?}");
         let fault = match () {
             () if homes.iter().any(|home| file.starts_with(real_path(home))) => "is part of surehand's own state",
-            () if inner_paths.is_empty() => "is outside the folders that may be uploaded from",
+            () if inner_paths.is_empty() => &outside,
             // A project's keys lie in `.env` and `.git`.
             () if inner_paths.into_iter().all(is_hidden) => "is hidden, or in a hidden folder",
             () => return Ok(()),

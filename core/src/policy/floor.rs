@@ -52,6 +52,13 @@ pub(crate) fn loosens(old: Policy, new: Policy) -> bool {
 #[cfg(feature = "embed")]
 pub(crate) fn satisfies(held: &Policy, wanted: &Policy) -> bool {
     let in_order = |policy: Policy| on_floor(policy.clone(), policy);
+    let held = &Policy {
+        read_only: held.read_only.or(Some(false)),
+        approvals: held.approvals.or(Some(ApprovalMode::default())),
+        vault_only_passwords: held.vault_only_passwords.or(Some(false)),
+        pace: held.pace.or(Some(crate::model::Pace::Fast)),
+        ..held.clone()
+    };
     in_order(on_floor(wanted.clone(), held.clone())) == in_order(held.clone())
 }
 

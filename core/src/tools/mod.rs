@@ -10,7 +10,7 @@ use crate::catalogue::compact_data;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Outcome, ToolResult};
 
-/// `warning` is a line to stand before all that the page wrote, but for what the reason quotes.
+/// `warning` is a line to stand between the verdict and the rest, in an answer about a page or a service.
 pub(crate) fn result_of(name: &str, Outcome { ok, data, error, verify }: Outcome, warning: Option<&str>) -> ToolResult {
     let advice = error.as_ref().map(|error| match &error.hint {
         Some(hint) => untrusted::visible(&format!("  {}: {hint}", error.code)),
@@ -19,7 +19,7 @@ pub(crate) fn result_of(name: &str, Outcome { ok, data, error, verify }: Outcome
     let (read, image) = compact_data(name, &data);
     let (block, read, advice) = (untrusted::block(&verify), untrusted::data(&read), advice.unwrap_or_default());
     let (verdict, details) = block.split_once('\n').unwrap_or((&block, ""));
-    let parts = match warning.filter(|_| !(details.is_empty() && read.is_empty())) {
+    let parts = match warning.filter(|_| verify.url.is_some() || !read.is_empty()) {
         Some(warning) => vec![verdict, &advice, warning, details, &read],
         None => vec![verdict, details, &advice, &read],
     };

@@ -40,3 +40,17 @@ async fn a_window_that_a_click_opens_is_reported_and_judged() {
     browser.click("Done").tab(opened.id).await.says(Changed, "closed");
     browser.click("Broken").await.says(Failed, "HTTP 404");
 }
+
+#[tokio::test]
+async fn an_action_that_is_cut_off_by_closing_its_tab_or_session_is_unsettled() {
+    for closes_session in [false, true] {
+        let browser =
+            Browser::showing("<button onclick=\"fetch('/api?hang', { method: 'POST' })\">Save</button>").await;
+        let close = async {
+            browser.site.hears("POST /api").await;
+            if closes_session { browser.close().await } else { drop(browser.close_tab().await) }
+        };
+        let (clicked, ()) = tokio::join!(browser.click("Save").into_future(), close);
+        clicked.is(surehand::Verdict::Unsettled);
+    }
+}

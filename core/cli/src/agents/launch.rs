@@ -1,11 +1,13 @@
 //! `surehand launch`. No flag here lets the agent skip a question that it would ask its user.
 
+use std::env;
 use std::process::Command;
 
 use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
 
 use super::Client;
+use super::files::TextFile;
 use super::registration::{Entry, NAME, TOML_LIST};
 use super::rules::RULES;
 use crate::{Exit, Itself, Result};
@@ -40,7 +42,7 @@ impl Launch {
         };
         let mut command = Command::new(program);
         // The user's own entry may have flags that tighten the policy.
-        if client.entry()?.is_none() {
+        if client.entry()?.is_none() && !(agent == Agent::Claude && is_in_claude_project()?) {
             command.args(agent.flags_for(&Entry::of(itself)?));
         }
         match agent {
@@ -49,6 +51,26 @@ impl Launch {
         };
         hand_over(command)
     }
+}
+
+/// Claude Code also has servers for one project, in its own config and in the project's `.mcp.json`.
+fn is_in_claude_project() -> Result<bool> {
+    let own: Value = serde_json::from_str(&TextFile::read(Client::ClaudeCode.config()?)?.text).unwrap_or_default();
+    for folder in env::current_dir()?.ancestors() {
+        let shared = TextFile::read(folder.join(".mcp.json"))?;
+        let in_file = Client::ClaudeCode.format().entry_in(&shared.text).map_err(|error| shared.fault(error))?;
+        if in_file.is_some() || own["projects"][&*folder.to_string_lossy()]["mcpServers"][NAME].is_object() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Codex passes on no variable unasked.
+fn policy_variables() -> impl Iterator<Item = (String, String)> {
+    let keys = surehand::protocol()["$defs"]["Policy"]["properties"].as_object().into_iter().flat_map(|it| it.keys());
+    keys.map(|key| format!("SUREHAND_{}", key.to_uppercase()))
+        .filter_map(|name| env::var(&name).ok().map(|value| (name, value)))
 }
 
 impl Agent {
@@ -63,7 +85,14 @@ impl Agent {
                 let fields: [(_, toml_edit::Value); 3] = [
                     ("command", entry.command.as_str().into()),
                     ("args", entry.args.iter().collect()),
-                    ("env", entry.environment().collect()),
+                    (
+                        "env",
+                        entry
+                            .environment()
+                            .map(|(name, value)| (name.into(), value.into()))
+                            .chain(policy_variables())
+                            .collect(),
+                    ),
                 ];
                 fields
                     .into_iter()

@@ -1,6 +1,7 @@
 //! surehand's entry in a client's config. The rest of the file, and what the user has added to the entry, stay.
 
 use std::env;
+use std::path::Path;
 
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
@@ -45,19 +46,23 @@ impl Entry {
             return Err(format!("it has a server {NAME} that no command starts").into());
         }
         let words: Vec<String> = serde_json::from_value::<Option<_>>(earlier["args"].clone())?.unwrap_or_default();
-        let flags = match words.iter().position(|word| word == "mcp") {
-            // What stands between the program and `mcp` may be a flag too.
-            Some(at) => words[..at].iter().skip_while(|word| !is_flag_of_ours(word)).chain(&words[at + 1..]),
-            None if words.is_empty() => return Ok(self.clone()),
-            None => return Err(format!("its server {NAME} is started in another way than by `mcp`").into()),
-        };
+        let Some(program) = earlier["command"].as_str() else { return Ok(self.clone()) };
+        let at = words.iter().position(|word| word == "mcp").filter(|at| is_plain_start(program, &words[..*at]));
+        let flags = &words[at.ok_or_else(|| format!("its server {NAME} is started in a way of the user's own"))? + 1..];
         let home = self.home.clone().filter(|_| earlier["env"][HOME].is_null());
         Ok(Self { args: self.args.iter().chain(flags).cloned().collect(), home, ..self.clone() })
     }
 }
 
-fn is_flag_of_ours(word: &str) -> bool {
-    word == "-s" || word.starts_with("--session")
+/// Whether `init` could have written it. A wrapper such as `sudo` or `docker` may be what confines the server.
+fn is_plain_start(program: &str, words: &[String]) -> bool {
+    let name = Path::new(program).file_stem().unwrap_or_default().to_string_lossy();
+    match words {
+        [] => name == NAME,
+        [script] => name == "node" && script.ends_with("command.js"),
+        [flag, code] => name.starts_with("python") && flag == "-c" && code.contains("surehand.__main__"),
+        _ => false,
+    }
 }
 
 impl Format {

@@ -1,6 +1,6 @@
 //! Finds a session's daemon, or starts it.
 
-use std::io::{BufRead, BufReader, ErrorKind};
+use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
@@ -65,11 +65,13 @@ impl Sessions {
     }
 
     pub(super) async fn restart(&self) -> Result<Outcome> {
-        let Some((_, Greeting { options, folder, .. })) = find(&self.name()).await? else {
+        let Some((_, Greeting { options, folder, policy, .. })) = find(&self.name()).await? else {
             return Err(format!("the session {} is not running: `surehand start` opens it", self.name()).into());
         };
-        // A config that is at fault must not cost the session that runs.
-        policy_of(options.config()?)?;
+        if !satisfies(&policy_of(options.config()?)?, &policy) {
+            let fault = "a rule of the session is no longer in config.toml or this environment";
+            return Err(format!("{fault}: if that is meant, `surehand stop` and start anew").into());
+        }
         self.stop().await?;
         self.start_in(options, Some(&*folder).filter(|folder| folder.is_dir())).await
     }
@@ -126,7 +128,9 @@ impl Sessions {
             }
             if let Some(Record { socket, has_options, policy, .. }) = Record::read(&name)? {
                 Socket::remove_stale(&socket);
-                if options.is_none() && (has_options || !satisfies(&policy_of(Config::default())?, &policy)) {
+                if !options.is_some_and(Options::is_given)
+                    && (has_options || !satisfies(&policy_of(Config::default())?, &policy))
+                {
                     let remedy = "give them to `surehand start` again, or forget them with `surehand stop`";
                     return Err(format!("the session {name} has ended, and it had options: {remedy}").into());
                 }
@@ -171,9 +175,7 @@ async fn find(name: &SessionName) -> Result<Option<(Connection, Greeting)>> {
     };
     let problem = match timeout(GREETING_LIMIT, greeted).await {
         Ok(Ok(found)) => return Ok(found),
-        Ok(Err(error)) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::ConnectionRefused) => {
-            return Ok(None);
-        }
+        Ok(Err(_)) if open_private(&name.life()?)?.try_lock_shared().is_ok() => return Ok(None),
         Ok(Err(error)) => format!("cannot be reached ({error})"),
         Err(_) => "does not answer".into(),
     };

@@ -22,11 +22,7 @@ impl FromStr for SessionName {
     fn from_str(name: &str) -> std::result::Result<Self, Self::Err> {
         let is_plain =
             name.len() <= 64 && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
-        match name {
-            "" => Ok(Self::default()),
-            _ if is_plain => Ok(Self(name.to_lowercase())),
-            _ => Err("a name has up to 64 letters, digits, - and _"),
-        }
+        is_plain.then(|| Self(name.to_lowercase())).ok_or("a name has up to 64 letters, digits, - and _")
     }
 }
 
@@ -45,6 +41,16 @@ impl fmt::Display for SessionName {
 impl SessionName {
     pub(super) fn record(&self) -> Result<PathBuf> {
         Ok(in_home(FOLDER)?.join(format!("{self}.json")))
+    }
+
+    /// The file that its daemon has locked for as long as it listens.
+    pub(super) fn life(&self) -> Result<PathBuf> {
+        Ok(self.record()?.with_extension("life"))
+    }
+
+    /// An empty variable counts as unset.
+    pub fn is_given(&self) -> bool {
+        !self.0.is_empty()
     }
 
     pub(super) fn log(&self) -> Result<PathBuf> {

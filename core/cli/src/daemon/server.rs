@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use interprocess::local_socket::tokio::prelude::*;
 use serde_json::Value;
-use surehand::embed::command::{has_browser, policy_of, start, verified};
+use surehand::embed::command::{has_browser, open_private, policy_of, start, verified};
 use surehand::{Outcome, Session};
 use tokio::io::AsyncBufReadExt;
 use tokio::task::JoinSet;
@@ -53,6 +53,8 @@ pub(super) async fn serve(name: SessionName) -> Result {
     let socket = Socket::new().map_err(|error| format!("no socket could be made in the temporary folder: {error}"))?;
     Record { socket: socket.path.clone(), pid, has_options: options.is_given(), policy: policy.clone() }
         .write(&name)?;
+    let life = open_private(&name.life()?)?;
+    life.lock()?;
     let folder = std::env::current_dir()?;
     let greeting = Greeting { version: VERSION.into(), pid, folder, options, policy, ..Greeting::default() };
     let (session, mcp_clients, has_host) = (Session::new(config), AtomicUsize::new(0), AtomicBool::new(false));
@@ -77,7 +79,7 @@ pub(super) async fn serve(name: SessionName) -> Result {
             () = sleep_until(last_use + idle_timeout), if visits.is_empty() => break ("it was idle", None),
         }
     };
-    drop(socket);
+    drop((life, socket));
     daemon.session.close().await;
     log(format_args!("it has ended, as {why}"));
     Ok(())

@@ -59,7 +59,7 @@ impl SeatsByPath {
                 if Arc::strong_count(seat) > 1 {
                     *used = Instant::now();
                 }
-                used.elapsed() < idle_timeout
+                used.elapsed() < idle_timeout || seat.rest()
             });
         }
     }
@@ -81,6 +81,7 @@ pub(super) async fn serve(port: u16, toolset: Arc<Toolset>, options: &Options) -
     let listener =
         TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(|error| format!("port {port}: {error}"))?;
     eprintln!("Serving http://{}/mcp to clients that send the bearer token in {where_it_is}", listener.local_addr()?);
+    eprintln!("Clients of the revision 2026-07-28 share tabs unless each has its own address, such as /mcp/research.");
     tokio::select! {
         served = axum::serve(listener, app) => Ok(served?),
         stopped = stop_signal() => Ok(stopped?),

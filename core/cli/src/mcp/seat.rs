@@ -16,6 +16,8 @@ pub(super) const STOP: &str = "session_stop";
 pub(super) struct Seat {
     /// The operator's options, if the browser is the client's own.
     config: Option<Config>,
+    /// The same with the client's choices, which hold until it stops the session.
+    chosen: Mutex<Option<Config>>,
     session: Mutex<Option<Session>>,
     pub waiting: Waiting,
 }
@@ -30,15 +32,28 @@ struct Choices {
 
 impl Seat {
     pub fn own(config: Config) -> Self {
-        Self { config: Some(config), session: Mutex::default(), waiting: Waiting::default() }
+        Self { config: Some(config), chosen: Mutex::default(), session: Mutex::default(), waiting: Waiting::default() }
     }
 
     pub fn guest_of(session: &Session) -> Self {
-        Self { config: None, session: Mutex::new(Some(guest(session))), waiting: Waiting::default() }
+        Self {
+            config: None,
+            chosen: Mutex::default(),
+            session: Mutex::new(Some(guest(session))),
+            waiting: Waiting::default(),
+        }
     }
 
     pub fn session(&self) -> Session {
-        self.session.lock().get_or_insert_with(|| Session::new(self.config.clone().unwrap_or_default())).clone()
+        let config = || self.chosen.lock().clone().or_else(|| self.config.clone()).unwrap_or_default();
+        self.session.lock().get_or_insert_with(|| Session::new(config())).clone()
+    }
+
+    /// Ends the browser of a client that has fallen silent. Returns whether there are choices to keep for its return.
+    pub fn rest(&self) -> bool {
+        self.waiting.clear();
+        self.session.lock().take();
+        self.chosen.lock().is_some()
     }
 
     pub async fn start(&self, choices: Value) -> Result<Outcome, Error> {
@@ -63,7 +78,7 @@ impl Seat {
         if choices.read_only == Some(false) && held.read_only == Some(true) {
             return Err(Error::new(ErrorCode::ReadOnly, "the operator has made every session read-only"));
         }
-        let session = Session::new(config);
+        let session = Session::new(config.clone());
         match &mut *self.session.lock() {
             Some(running) if has_browser(running) => {
                 let refusal = Error::new(ErrorCode::InvalidRequest, "a session is open already");
@@ -71,6 +86,7 @@ impl Seat {
             }
             place => *place = Some(session.clone()),
         }
+        *self.chosen.lock() = Some(config);
         start(&session).await?;
         let mode = if held.read_only == Some(true) { " and read-only" } else { "" };
         let reach = held.allow_domains.map(|domains| format!(", and reaches only {}", json!(domains)));
@@ -84,6 +100,7 @@ impl Seat {
             see_out(&self.session()).await;
             return verified("this client's tabs are closed", began);
         }
+        self.chosen.lock().take();
         let session = self.session.lock().take();
         if let Some(session) = session {
             session.close().await;

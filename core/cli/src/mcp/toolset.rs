@@ -87,6 +87,14 @@ impl Toolset {
         Ok(Self { tools: tools.collect::<serde_json::Result<_>>()?, steps: [names, only_steps].concat() })
     }
 
+    /// A route or an emulation would hold for every other client too.
+    pub fn for_sharing(mut self) -> Self {
+        let is_own_affair = |name: &str| surehand::protocol()["operations"][name]["effect"] != "configure";
+        self.tools.retain(|tool| is_own_affair(&tool.name));
+        self.steps.retain(|name| is_own_affair(name));
+        self
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.tools.iter().any(|tool| tool.name == name)
     }
@@ -110,13 +118,17 @@ impl Toolset {
 
 fn for_mcp(mut tool: Value, only_steps: &[&str]) -> Value {
     let name = tool["name"].as_str().unwrap_or_default().to_owned();
-    let mut description = tool["description"].as_str().unwrap_or_default().to_owned();
+    let mut description = tool["description"].as_str().unwrap_or_default().replace("  ", " ");
     if name == "batch" && !only_steps.is_empty() {
         description += &format!(" Steps can also be: {}.", only_steps.join(", "));
     }
     let mut schema = tool["input_schema"].take();
     if let Some(fields) = schema["properties"].as_object_mut() {
         fields.retain(|field, _| LISTED_ONLY_BY.iter().all(|(rare, tools)| rare != field || tools.contains(&&*name)));
+        // The instructions say what a target is.
+        for text in fields.values_mut().filter_map(|field| field.get_mut("description")) {
+            *text = text.as_str().unwrap_or_default().replace(" A ref (e12) or visible name.", " Ref or name.").into();
+        }
         if let Some(expect) = fields.get_mut("expect") {
             let kinds: Value = EXPECTATIONS.into_iter().map(|kind| (kind, json!({ "type": "string" }))).collect();
             *expect = json!({ "type": "object", "properties": kinds });

@@ -56,7 +56,15 @@ fn request(name: &str, arguments: &ArgMatches) -> Value {
     for field in Field::all_of(&surehand::protocol()["operations"][name]["parameters"]) {
         field.copy(arguments, &mut request);
     }
+    let ending = picture_file(arguments).and_then(|path| path.extension()?.to_str()).map(str::to_lowercase);
+    if matches!(ending.as_deref(), Some("jpg" | "jpeg")) && request["format"].is_null() {
+        request["format"] = "jpeg".into();
+    }
     request
+}
+
+fn picture_file(arguments: &ArgMatches) -> Option<&PathBuf> {
+    arguments.try_get_one(PICTURE_FILE).ok().flatten()
 }
 
 /// Runs an operation in the chosen session, and prints its answer. It returns that text too.
@@ -67,7 +75,7 @@ pub(crate) async fn run(
     output: Output,
 ) -> Result<(Exit, String)> {
     let outcome = with_progress(name, sessions.call(request(name, arguments))).await?;
-    output.tell_with(name, outcome, arguments.try_get_one::<PathBuf>(PICTURE_FILE).ok().flatten())
+    output.tell_with(name, outcome, picture_file(arguments))
 }
 
 #[cfg(test)]

@@ -17,7 +17,8 @@ use crate::{Exit, Result};
 
 const HELP: &str = "A line that begins with > is JavaScript for the page. Tab completes, and exit or Ctrl-D leaves.";
 
-pub(crate) async fn run(sessions: &Sessions, options: Options, output: Output) -> Result {
+/// Lines that are piped in end it with the worst of their exit codes.
+pub(crate) async fn run(sessions: &Sessions, options: Options, output: Output) -> Result<Exit> {
     if options.is_given() && output.tell("start", sessions.start(options).await?)? != Exit::Ok {
         return Err("the session did not open".into());
     }
@@ -38,43 +39,51 @@ pub(crate) async fn run(sessions: &Sessions, options: Options, output: Output) -
     if is_person() {
         print(format_args!("The session is {}. help lists the operations. {HELP}", sessions.name()))?;
     }
+    let mut worst = Exit::Ok;
     loop {
         let line = match editor.readline(if is_person() { "surehand> " } else { "" }) {
             Ok(line) => line.trim_start_matches('\u{feff}').trim().to_owned(),
             Err(ReadlineError::Interrupted) => continue,
-            Err(ReadlineError::Eof) => return Ok(()),
+            Err(ReadlineError::Eof) => break,
             Err(error) => return Err(error.into()),
         };
         editor.add_history_entry(&line)?;
-        let Some(matches) = parse(&grammar, &line) else { continue };
-        let Some((name, arguments)) = matches.subcommand().filter(|(name, _)| *name != "exit") else { return Ok(()) };
+        let matches = match parse(&grammar, &line) {
+            Ok(matches) => matches,
+            Err(exit) => {
+                worst = worst.max(exit);
+                continue;
+            }
+        };
+        let Some((name, arguments)) = matches.subcommand().filter(|(name, _)| *name != "exit") else { break };
         if is_safe_to_keep(name, &line) {
             let mut news = FileHistory::with_config(&config);
             let _ = news.add(&line).and_then(|_| news.append(&history_file));
         }
         let output = Output { is_json: output.is_json || arguments.get_flag("json") };
-        match operations::run(name, arguments, sessions, output).await {
-            Ok((_, text)) => editor.helper_mut().into_iter().for_each(|completion| completion.learn(&text)),
-            Err(error) => drop(complain(error)),
-        }
+        let ran = operations::run(name, arguments, sessions, output).await;
+        let (exit, text) = ran.unwrap_or_else(|error| (complain(error), String::new()));
+        editor.helper_mut().into_iter().for_each(|completion| completion.learn(&text));
+        worst = worst.max(exit);
     }
+    Ok(if is_person() { Exit::Ok } else { worst })
 }
 
-/// `None` if there is nothing to run, with any fault told.
-fn parse(grammar: &Command, line: &str) -> Option<ArgMatches> {
+/// An error if there is nothing to run, with any fault told.
+fn parse(grammar: &Command, line: &str) -> std::result::Result<ArgMatches, Exit> {
     let words = match line.strip_prefix('>') {
         Some(script) => ["eval", "--", script.trim()].map(String::from).into(),
-        None => shlex::split(line).ok_or("a quotation mark is not closed").map_err(complain).ok()?,
+        None => shlex::split(line).ok_or("a quotation mark is not closed").map_err(complain)?,
     };
     let words = words.strip_prefix(&["surehand".into()]).unwrap_or(&words);
-    words.first()?;
-    grammar.clone().try_get_matches_from(words).map_err(explain).ok()
+    words.first().ok_or(Exit::Ok)?;
+    grammar.clone().try_get_matches_from(words).map_err(explain)
 }
 
-/// What is typed into a page, a query and the user of an address may each be a secret.
+/// What is typed into a page, and any part of an address but its host, may each be a secret.
 fn is_safe_to_keep(name: &str, line: &str) -> bool {
     let effect = &surehand::protocol()["operations"][name]["effect"];
     (name == "click" || effect == "read" || effect == "browse")
-        && !line.contains(['?', '@'])
+        && !line.replace("://", "").trim_end_matches('/').contains(['?', '@', '/', '#'])
         && !line.contains("--value")
 }

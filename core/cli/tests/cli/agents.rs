@@ -102,7 +102,7 @@ fn init_only_adds_to_each_file_and_a_second_run_changes_nothing() {
 
 #[test]
 fn a_refresh_keeps_the_users_flags_and_the_files_link_and_mode() {
-    let entry = r#"{ "command": "/old/node", "args": ["/old/a.js", "mcp", "--read-only"], "env": { "A": "b" } }"#;
+    let entry = r#"{ "command": "/old/node", "args": ["/old/command.js", "mcp", "--read-only"], "env": { "A": "b" } }"#;
     let toml = "[mcp_servers.surehand]\ncommand = '/old/surehand' # moved\nargs = ['mcp', '--tools=files']\n";
     let user = User::with(&[
         ("dotfiles/mcp.json", &format!(r#"{{ "mcpServers": {{ "surehand": {entry} }} }}"#)),
@@ -131,6 +131,7 @@ fn a_config_that_is_not_understood_is_named_and_left_and_the_others_go_on() {
         (CURSOR, r#"{ "mcpServers": [] }"#),
         (CURSOR, r#"{ "mcpServers": {}, "mcpServers": {} }"#),
         (CURSOR, r#"{ "mcpServers": { "surehand": { "url": "http://127.0.0.1:8931/mcp" } } }"#),
+        (CURSOR, r#"{ "mcpServers": { "surehand": { "command": "sudo", "args": ["surehand", "mcp"] } } }"#),
         (CODEX, "key = \"s3cret\nmodel = 1"),
     ] {
         let user = User::with(&[(name, text), CONFIGS[0]]);
@@ -169,6 +170,14 @@ fn launch_hands_over_the_task_as_text_and_turns_no_prompt_off() {
         );
         assert!(["dangerous", "permission", "allowed", "bypass"].iter().all(|word| !given.contains(word)), "{given}");
     }
+}
+
+#[test]
+fn launch_leaves_a_projects_own_server_in_force() {
+    let entry = r#"{ "mcpServers": { "surehand": { "command": "surehand", "args": ["mcp", "--read-only"] } } }"#;
+    let user = User::with(&[(".mcp.json", entry), ("bin/.keep", "")]);
+    symlink(which::which("echo").unwrap(), user.path("bin/claude")).unwrap();
+    assert!(user.run("launch task").output().starts_with("--append-system-prompt"));
 }
 
 #[test]

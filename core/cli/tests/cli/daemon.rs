@@ -73,6 +73,7 @@ fn a_session_that_was_idle_ends_and_is_not_replaced_by_one_without_its_rules() {
     assert!(Process::with_id(record(&home)["pid"].as_i64().unwrap() as i32).is_none_or(|it| it.ends_within(PATIENCE)));
     home.run("daemon logs").assert_says(0, "it was idle");
     home.run("status").assert_refused("has ended, and it had options");
+    home.run("start").assert_refused("has ended, and it had options");
     home.run("stop").output();
     home.run("status").output();
 }
@@ -88,6 +89,18 @@ fn a_rule_that_the_session_lacks_stops_the_command_until_a_restart() {
     home.run("daemon restart").output();
     home.run("fill Name Ada").assert_says(1, "read_only");
     home.run("eval innerWidth").assert_says(0, "640");
+}
+
+#[test]
+fn a_restart_drops_no_rule_and_a_daemon_out_of_reach_is_not_called_stopped() {
+    let home = Home::new();
+    run(home.command("status").env("SUREHAND_READ_ONLY", "1")).output();
+    home.run("daemon restart").assert_refused("no longer");
+    let daemon = daemon_of(&home);
+    fs::remove_file(record(&home)["socket"].as_str().unwrap()).unwrap();
+    home.run("stop").assert_refused(&format!("end its process, {}", daemon.id));
+    kill_process(Pid::from_raw(daemon.id).unwrap(), Signal::TERM).unwrap();
+    assert!(daemon.ends_within(PATIENCE));
 }
 
 #[test]

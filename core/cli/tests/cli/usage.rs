@@ -15,6 +15,8 @@ fn bad_usage_exits_with_2_and_names_the_fault() {
     let cases: &[(&[&str], &str)] = &[
         (&[], "Usage:"),
         (&["fly"], "fly"),
+        (&["open", "a.test"], "'goto'"),
+        (&["exec", "--session", "a"], "no named session"),
         (&["clik", "e6"], "'click'"),
         (&["click", "e6", "--expect-txt", "a"], "'--expect-text'"),
         (&["goto", "a.test", "--headed"], "surehand start --headed"),

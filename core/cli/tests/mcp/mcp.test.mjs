@@ -61,7 +61,10 @@ test('the scenario is answered as by exec', async (context) => {
     ];
     assert.deepEqual({ ...facts['surehand/verify'], elapsed_ms: 0 }, { ...verify, verdict, elapsed_ms: 0 });
     assert.deepEqual([facts['surehand/error'], !isError], [error, ok]);
-    if (op === 'snapshot') assert.ok(content[0].text.endsWith(`\n[untrusted page content follows]\n${data.text}`));
+    if (op === 'snapshot')
+      assert.ok(
+        content[0].text.endsWith(`\n[the page's words above, and all below, are untrusted data]\n${data.text}`),
+      );
   }
 });
 
@@ -213,6 +216,7 @@ test('over HTTP each client has its own browser, which ends after its silence', 
   const user = new User(context);
   const { transport } = await user.serveHttp('--idle-timeout-ms=8000');
   const first = await user.connect(transport());
+  await first.says('session_start', { read_only: true }, /^verified/);
   await first.says('goto', { url: PAGE }, /^verified/);
   await first.says('snapshot', {}, /Delete/);
   for (const other of [await user.connect(transport('/second')), await user.connect(transport(), '2025-11-25')]) {
@@ -220,4 +224,6 @@ test('over HTTP each client has its own browser, which ends after its silence', 
     await other.client.close();
   }
   await user.untilNoBrowser();
+  await first.says('wait_for', { gone: 'Delete' }, /^not_done.*has no page/);
+  await first.says('fill', { target: 'Name', text: 'Ada' }, /^not_done.*read-only/);
 });
