@@ -73,6 +73,10 @@ macro_rules! operations {
             vault_list() -> VaultList, task;
             vault_capture(target: Target, name: SecretName) -> VaultCapture, task;
             detect_wall() -> DetectWall, task;
+            hand_over(url: String) -> HandOver, task;
+            clone_profile(name: String) -> CloneProfile, task;
+            take_tab(text: String) -> TakeTab, task;
+            release_tab() -> ReleaseTab, task;
             export_state() -> ExportState, task;
             import_state() -> ImportState, task;
             emulate() -> Emulate, task;

@@ -61,6 +61,8 @@ pub enum ErrorCode {
     Unreachable,
     /// The input is past a stated limit.
     LimitExceeded,
+    /// Another session, or a browser, has the profile open.
+    ProfileLocked,
     /// surehand cannot do this here.
     Unsupported,
     /// The call was cancelled.

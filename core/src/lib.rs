@@ -27,8 +27,9 @@ mod configuration;
 pub mod embed;
 mod error;
 mod events;
-#[cfg(any(feature = "api", feature = "install"))]
+#[cfg(any(feature = "api", feature = "attach", feature = "install"))]
 mod http;
+mod hub;
 mod input;
 mod launch;
 mod locate;
@@ -40,7 +41,12 @@ mod pauses;
 mod pipeline;
 mod policy;
 mod redact;
+#[cfg(feature = "attach")]
+mod relay;
+#[cfg(feature = "attach")]
+mod remote;
 mod session;
+mod shared_browser;
 mod snapshot;
 mod store;
 mod tools;
@@ -64,7 +70,10 @@ pub use model::{
     Service, TabEvent, TabInfo, Target, Tone, ToolFormat, ToolResult, VaultKind, Verdict, Verify, Viewport, Wall,
 };
 pub use operation::{Acts, Effect, Group, Operation};
+#[cfg(feature = "attach")]
+pub use relay::Extension;
 pub use session::Session;
+pub use shared_browser::Browser;
 pub use vault::Vault;
 
 /// The result of a call. An [`Error`] converts into a [`Failure`], so `?` works on both.

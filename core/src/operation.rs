@@ -59,6 +59,8 @@ pub enum Group {
     Accounts,
     /// Cookies, storage, and what the browser passes for.
     State,
+    /// Named profiles, and the tabs of the user's own browser.
+    Profiles,
     /// Scripts, logs and the session itself.
     Debugging,
 }

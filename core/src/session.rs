@@ -24,7 +24,7 @@ use crate::pauses::Pauses;
 use crate::pipeline::Passage;
 use crate::tools;
 
-/// A browser with a throwaway profile, and the refs that have been issued in it.
+/// A browser, by default with a throwaway profile, and the refs that have been issued in it.
 ///
 /// Clones share the browser, which ends when the last of them is dropped or any is closed. Actions on one tab run one
 /// at a time; reads, waits and `handle_dialog` do not queue behind them. It needs a Tokio runtime with I/O and time.
@@ -58,7 +58,11 @@ impl Session {
     ///
     /// It reads `config.toml` and the environment now. If either is at fault, every call fails with `invalid_config`.
     pub fn new(config: Config) -> Self {
-        Self(Arc::new(Seat { engine: Arc::new(Engine::new(config)), caller: Caller::default() }))
+        Self::of(Engine::new(config, None))
+    }
+
+    pub(crate) fn of(engine: Engine) -> Self {
+        Self(Arc::new(Seat { engine: Arc::new(engine), caller: Caller::default() }))
     }
 
     /// Runs a request of the wire protocol, such as `{"op":"click","target":"e6"}`. Every request gets an answer.
@@ -114,7 +118,7 @@ impl Session {
         *self.0.engine.approvals.host.lock() = Some(Approver::new(ask));
     }
 
-    /// Ends the browser and removes its profile. Later calls fail with `closed`.
+    /// Ends the browser and removes a throwaway profile; in one that is not its own, closes its own tabs. Later calls fail with `closed`.
     pub async fn close(&self) {
         self.0.engine.close().await;
     }

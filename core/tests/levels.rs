@@ -10,14 +10,14 @@ use regex_lite::Regex;
 const LEVELS: &[&[&str]] = &[
     &["error", "model", "operation", "call", "pauses"],
     &["cdp", "store", "policy", "redact", "http", "llm"],
-    &["launch", "relay", "vault", "memory", "audit", "configuration", "approval"],
+    &["launch", "hub", "remote", "relay", "vault", "memory", "audit", "configuration", "approval"],
     &["browser"],
     &["snapshot", "input", "netguard"],
     &["locate", "verify"],
     &["ops"],
     &["pipeline"],
     &["procedure", "evidence", "research", "agent"],
-    &["catalogue", "tools", "events", "session"],
+    &["catalogue", "tools", "events", "session", "shared_browser"],
     &["embed"],
 ];
 

@@ -194,6 +194,14 @@ export class LimitExceededError extends SurehandError {
   }
 }
 
+/** Another session, or a browser, has the profile open. */
+export class ProfileLockedError extends SurehandError {
+  declare readonly code: 'profile_locked';
+  static {
+    this.prototype.name = 'ProfileLockedError';
+  }
+}
+
 /** surehand cannot do this here. */
 export class UnsupportedError extends SurehandError {
   declare readonly code: 'unsupported';
@@ -268,6 +276,7 @@ export const errorsByCode = {
   storage: StorageError,
   unreachable: UnreachableError,
   limit_exceeded: LimitExceededError,
+  profile_locked: ProfileLockedError,
   unsupported: UnsupportedError,
   cancelled: CancelledError,
   closed: ClosedError,

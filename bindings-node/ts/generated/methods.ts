@@ -386,6 +386,36 @@ export abstract class Methods {
     return this.request('detect_wall', {}, options);
   }
 
+  /**
+   * Shows a page to a person, to sign in. It returns once they close it, or once `expect` holds. A session without
+   * a window needs a profile, and loses its tabs.
+   * @param url A page that needs the login.
+   */
+  handOver(url: string | URL, options?: types.HandOverOptions): Promise<Outcome<null>> {
+    return this.request('hand_over', { url }, options);
+  }
+
+  /**
+   * Makes a named profile with the cookies and site storage of a Chrome profile, which is only read.
+   * @param name A name that is not taken, to give a later session as its `profile`.
+   */
+  cloneProfile(name: string, options?: types.CloneProfileOptions): Promise<Outcome<null>> {
+    return this.request('clone_profile', { name }, options);
+  }
+
+  /**
+   * In a browser that is attached to, takes one of the user's open tabs and makes it the current one.
+   * @param text A part of its address or its title, which no other of the user's tabs has.
+   */
+  takeTab(text: string, options?: types.TakeTabOptions): Promise<Outcome<types.TabInfo>> {
+    return this.request('take_tab', { text }, options);
+  }
+
+  /** In the user's own browser, gives a tab to the user. It stays open, and the session no longer sees it. */
+  releaseTab(options?: types.ReleaseTabOptions): Promise<Outcome<null>> {
+    return this.request('release_tab', {}, options);
+  }
+
   /** Gives the cookies and local storage of every site that the session has been at, in Playwright's format. */
   exportState(options?: types.ExportStateOptions): Promise<Outcome<types.ExportedState>> {
     return this.request('export_state', {}, options);

@@ -10,6 +10,12 @@ export interface SessionOptions {
   browserArgs?: readonly string[] | undefined;
   /** Whether the browser runs without a window. It does by default. */
   headless?: boolean | undefined;
+  /** The name of a profile that keeps its logins when the session ends. Without it the profile is a throwaway. */
+  profile?: string | undefined;
+  /** A running browser to use: its HTTP or WebSocket address, `auto` for the user's own, or `extension`. */
+  attach?: string | undefined;
+  /** Headers for that address, such as a remote browser's key. */
+  attachHeaders?: Record<string, string> | undefined;
   /** The deadline of a call that names none: 10 s by default. */
   timeoutMs?: number | undefined;
   /** Whether the typed methods turn an outcome that is not ok into an error. They do by default. */
@@ -543,6 +549,21 @@ export interface DetectWallOptions extends CallOptions {
   /** Whether to wait until a person has cleared it: 2 minutes, or `timeout_ms`. */
   wait?: boolean | undefined;
 }
+
+/** The options of `handOver`. */
+export interface HandOverOptions extends ActionOptions {}
+
+/** The options of `cloneProfile`. */
+export interface CloneProfileOptions extends CallOptions {
+  /** The folder of a Chrome profile, or the name of one of surehand's. By default, the user's only Chrome profile. */
+  source?: string | undefined;
+}
+
+/** The options of `takeTab`. */
+export interface TakeTabOptions extends CallOptions {}
+
+/** The options of `releaseTab`. */
+export interface ReleaseTabOptions extends CallOptions {}
 
 /** The options of `exportState`. */
 export interface ExportStateOptions extends CallOptions {
@@ -1372,6 +1393,7 @@ export interface ErrorInfo {
  * - `storage`: A file of surehand's own, such as the audit log, cannot be read or written.
  * - `unreachable`: A service's API cannot be reached.
  * - `limit_exceeded`: The input is past a stated limit.
+ * - `profile_locked`: Another session, or a browser, has the profile open.
  * - `unsupported`: surehand cannot do this here.
  * - `cancelled`: The call was cancelled.
  * - `closed`: The session is closed.
@@ -1404,6 +1426,7 @@ export type ErrorCode =
   | 'storage'
   | 'unreachable'
   | 'limit_exceeded'
+  | 'profile_locked'
   | 'unsupported'
   | 'cancelled'
   | 'closed'

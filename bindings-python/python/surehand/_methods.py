@@ -80,6 +80,9 @@ class _Common(Base):
         browser: str | os.PathLike[str] | None = None,
         browser_args: Sequence[str] | None = None,
         headless: bool | None = None,
+        profile: str | None = None,
+        attach: str | None = None,
+        attach_headers: Mapping[str, str] | None = None,
         timeout_ms: int | None = None,
         strict: bool = True,
         storage_state: str | os.PathLike[str] | None = None,
@@ -124,6 +127,11 @@ class _Common(Base):
             browser: The browser to run. Without it: `SUREHAND_BROWSER`, then the usual places.
             browser_args: More flags for the browser.
             headless: Whether the browser runs without a window. It does by default.
+            profile: The name of a profile that keeps its logins when the session ends. Without it the
+                profile is a throwaway.
+            attach: A running browser to use: its HTTP or WebSocket address, `auto` for the user's own,
+                or `extension`.
+            attach_headers: Headers for that address, such as a remote browser's key.
             timeout_ms: The deadline of a call that names none: 10 s by default.
             strict: Whether the typed methods turn an outcome that is not ok into an error. They do by
                 default.
@@ -1784,6 +1792,89 @@ class Methods(_Common):
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("detect_wall", locals())
+
+    def hand_over(
+        self,
+        url: str,
+        *,
+        expect_text: str | None = None,
+        expect_gone: Target | None = None,
+        expect_url: str | None = None,
+        expect_visible: Target | None = None,
+        expect_request: ExpectedRequest | None = None,
+        expect_download: str | None = None,
+        dialog: DialogAnswer | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Shows a page to a person, to sign in. It returns once they close it, or once `expect` holds. A session
+        without a window needs a profile, and loses its tabs.
+
+        Args:
+            url: A page that needs the login.
+            expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
+                typed in a field does not count.
+            expect_gone: To expect afterwards. A text or an element that the page no longer shows.
+            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
+                it. The query counts only if this has `?` or `=`.
+            expect_visible: To expect afterwards. An element that the page shows.
+            expect_request: To expect afterwards. A request that the action makes.
+            expect_download: To expect afterwards. A part of the name of a file that the action
+                downloads; empty for any file.
+            dialog: The answer to a native question that the action opens. Without it the question is
+                left open.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("hand_over", locals())
+
+    def clone_profile(
+        self,
+        name: str,
+        *,
+        source: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Makes a named profile with the cookies and site storage of a Chrome profile, which is only read.
+
+        Args:
+            name: A name that is not taken, to give a later session as its `profile`.
+            source: The folder of a Chrome profile, or the name of one of surehand's. By default, the
+                user's only Chrome profile.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("clone_profile", locals())
+
+    def take_tab(
+        self, text: str, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[TabInfo]:
+        """In a browser that is attached to, takes one of the user's open tabs and makes it the current one.
+
+        Args:
+            text: A part of its address or its title, which no other of the user's tabs has.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("take_tab", locals())
+
+    def release_tab(
+        self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[None]:
+        """In the user's own browser, gives a tab to the user. It stays open, and the session no longer sees it.
+
+        Args:
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("release_tab", locals())
 
     def export_state(
         self,
@@ -3505,6 +3596,89 @@ class AsyncMethods(_Common):
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("detect_wall", locals())
+
+    async def hand_over(
+        self,
+        url: str,
+        *,
+        expect_text: str | None = None,
+        expect_gone: Target | None = None,
+        expect_url: str | None = None,
+        expect_visible: Target | None = None,
+        expect_request: ExpectedRequest | None = None,
+        expect_download: str | None = None,
+        dialog: DialogAnswer | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Shows a page to a person, to sign in. It returns once they close it, or once `expect` holds. A session
+        without a window needs a profile, and loses its tabs.
+
+        Args:
+            url: A page that needs the login.
+            expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
+                typed in a field does not count.
+            expect_gone: To expect afterwards. A text or an element that the page no longer shows.
+            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
+                it. The query counts only if this has `?` or `=`.
+            expect_visible: To expect afterwards. An element that the page shows.
+            expect_request: To expect afterwards. A request that the action makes.
+            expect_download: To expect afterwards. A part of the name of a file that the action
+                downloads; empty for any file.
+            dialog: The answer to a native question that the action opens. Without it the question is
+                left open.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("hand_over", locals())
+
+    async def clone_profile(
+        self,
+        name: str,
+        *,
+        source: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Makes a named profile with the cookies and site storage of a Chrome profile, which is only read.
+
+        Args:
+            name: A name that is not taken, to give a later session as its `profile`.
+            source: The folder of a Chrome profile, or the name of one of surehand's. By default, the
+                user's only Chrome profile.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("clone_profile", locals())
+
+    async def take_tab(
+        self, text: str, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[TabInfo]:
+        """In a browser that is attached to, takes one of the user's open tabs and makes it the current one.
+
+        Args:
+            text: A part of its address or its title, which no other of the user's tabs has.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("take_tab", locals())
+
+    async def release_tab(
+        self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[None]:
+        """In the user's own browser, gives a tab to the user. It stays open, and the session no longer sees it.
+
+        Args:
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("release_tab", locals())
 
     async def export_state(
         self,

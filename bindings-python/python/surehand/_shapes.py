@@ -11,6 +11,9 @@ SHAPES: dict[str, Any] = {
             "browser": "path",
             "browser_args": {"list": "text"},
             "headless": "bool",
+            "profile": "text",
+            "attach": "text",
+            "attach_headers": {"map": "text"},
             "timeout_ms": "count",
             "strict": "bool",
             "storage_state": "path",
@@ -924,6 +927,50 @@ SHAPES: dict[str, Any] = {
             },
             "data": "WallFound",
         },
+        "hand_over": {
+            "arguments": {
+                "fields": {
+                    "url": "text",
+                    "expect_text": "text",
+                    "expect_gone": "Target",
+                    "expect_url": "text",
+                    "expect_visible": "Target",
+                    "expect_request": "ExpectedRequest",
+                    "expect_download": "text",
+                    "dialog": "DialogAnswer",
+                    "tab": "text",
+                    "timeout_ms": "count",
+                    "strict": "bool",
+                },
+                "required": ["url"],
+                "defaults": {},
+            },
+            "data": "any",
+        },
+        "clone_profile": {
+            "arguments": {
+                "fields": {"name": "text", "source": "text", "tab": "text", "timeout_ms": "count", "strict": "bool"},
+                "required": ["name"],
+                "defaults": {},
+            },
+            "data": "any",
+        },
+        "take_tab": {
+            "arguments": {
+                "fields": {"text": "text", "tab": "text", "timeout_ms": "count", "strict": "bool"},
+                "required": ["text"],
+                "defaults": {},
+            },
+            "data": "TabInfo",
+        },
+        "release_tab": {
+            "arguments": {
+                "fields": {"tab": "text", "timeout_ms": "count", "strict": "bool"},
+                "required": [],
+                "defaults": {},
+            },
+            "data": "any",
+        },
         "export_state": {
             "arguments": {
                 "fields": {"path": "path", "tab": "text", "timeout_ms": "count", "strict": "bool"},
@@ -1318,6 +1365,7 @@ SHAPES: dict[str, Any] = {
                 "storage",
                 "unreachable",
                 "limit_exceeded",
+                "profile_locked",
                 "unsupported",
                 "cancelled",
                 "closed",

@@ -33,6 +33,7 @@ __all__ = [
     "StorageError",
     "UnreachableError",
     "LimitExceededError",
+    "ProfileLockedError",
     "UnsupportedError",
     "CancelledError",
     "ClosedError",
@@ -184,6 +185,12 @@ class LimitExceededError(SurehandError):
     """The input is past a stated limit."""
 
     code = "limit_exceeded"
+
+
+class ProfileLockedError(SurehandError):
+    """Another session, or a browser, has the profile open."""
+
+    code = "profile_locked"
 
 
 class UnsupportedError(SurehandError):

@@ -421,6 +421,7 @@ ErrorCode = Literal[
     "storage",
     "unreachable",
     "limit_exceeded",
+    "profile_locked",
     "unsupported",
     "cancelled",
     "closed",
@@ -456,6 +457,7 @@ ErrorCode = Literal[
 - `storage`: A file of surehand's own, such as the audit log, cannot be read or written.
 - `unreachable`: A service's API cannot be reached.
 - `limit_exceeded`: The input is past a stated limit.
+- `profile_locked`: Another session, or a browser, has the profile open.
 - `unsupported`: surehand cannot do this here.
 - `cancelled`: The call was cancelled.
 - `closed`: The session is closed.

@@ -10,7 +10,7 @@ use crate::daemon::{Options, SessionName, Sessions};
 use crate::operations::{self, Output};
 use crate::session_flags::SessionFlags;
 use crate::terminal::print;
-use crate::{Exit, Itself, Result, agents, audit, config, daemon, doctor, exec, mcp, repl, vault};
+use crate::{Exit, Itself, Result, agents, audit, config, daemon, doctor, exec, extension, mcp, repl, vault};
 
 const EXAMPLES: &str = "Examples:
   surehand goto example.com
@@ -68,6 +68,9 @@ enum Command {
     /// Hand a task to an installed coding agent, with surehand as its browser
     #[command(after_help = "Example:\n  surehand launch 'Find the cheapest plan on example.com'")]
     Launch(agents::Launch),
+    /// Reach your own browser through surehand's extension
+    #[command(subcommand)]
+    Extension(extension::Command),
     /// Check the browser, keychain, daemon, permissions and clients
     Doctor,
     /// See to the processes that keep sessions alive
@@ -159,6 +162,7 @@ impl Command {
             Self::Protocol => print(format_args!("{:#}", exec::protocol()))?,
             Self::Vault(command) => command.run().await?,
             Self::Totp { name } => print(Vault::open(&Config::default())?.code(&SecretName::new(name)?)?.expose())?,
+            Self::Extension(command) => command.run()?,
             Self::Audit(command) => command.run()?,
             Self::Config(command) => command.run()?,
             Self::Completions { shell } => {

@@ -7,6 +7,7 @@ mod config;
 mod daemon;
 mod doctor;
 mod exec;
+mod extension;
 mod itself;
 mod mcp;
 mod operations;

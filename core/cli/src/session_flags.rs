@@ -27,6 +27,15 @@ pub(crate) struct SessionFlags {
     /// Hide it, whatever config.toml says
     #[arg(long, conflicts_with = "headed")]
     headless: bool,
+    /// A named profile, which keeps its logins
+    #[arg(long, value_name = "NAME", conflicts_with = "attach")]
+    profile: Option<String>,
+    /// Use a running browser: its address, auto for your own, or extension
+    #[arg(long, value_name = "ADDRESS")]
+    attach: Option<String>,
+    /// A header for that address, as "Name: value" or "Name=VARIABLE"; may be repeated
+    #[arg(long, value_name = "HEADER")]
+    attach_header: Vec<String>,
     /// The deadline of a call that names none [default: 10000]
     #[arg(long, value_name = "MS")]
     timeout_ms: Option<u64>,
@@ -172,6 +181,9 @@ impl TryFrom<SessionFlags> for Config {
         (config.home, config.vault, config.policy) = (flags.home, flags.vault, flags.policy.into());
         (config.browser, config.browser_args) = (flags.browser, flags.browser_arg);
         config.storage_state = flags.storage_state;
+        (config.profile, config.attach) = (flags.profile, flags.attach.map(Into::into));
+        let headers = flags.attach_header.iter().map(|text| header(text)).collect::<Result<Vec<_>, _>>()?;
+        config.attach_headers = (!headers.is_empty()).then(|| headers.into());
         flags.network.add_to(flags.emulation.add_to(config))
     }
 }
@@ -237,7 +249,7 @@ fn header(text: &str) -> Result<(String, String), String> {
         Some((name, _, variable)) => env::var(variable)
             .map(|value| (name.into(), value))
             .map_err(|_| format!("the variable for {name} is not set")),
-        None => Err(r#"--extra-http-header takes "Name: value" or "Name=VARIABLE""#.into()),
+        None => Err(r#"a header is written "Name: value" or "Name=VARIABLE""#.into()),
     }
 }
 

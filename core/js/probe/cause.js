@@ -9,6 +9,8 @@ export const OLD = 0;
 export const LOAD = -1;
 
 const postTask = scheduler.postTask.bind(scheduler);
+/** In a page that was running before the probe, no wrapper announces old work either, so such a task counts as old. */
+const cameLate = document.readyState !== 'loading' && location.href !== 'about:blank';
 let action = LOAD;
 let running = true;
 /** False in a foreign frame that the action has not reached. */
@@ -22,7 +24,7 @@ let oldTasks = 0;
 let mixed = false;
 
 export function currentCause() {
-  return announced ?? (running && reached ? action : OLD);
+  return announced ?? (running && reached && !cameLate ? action : OLD);
 }
 
 /** The cause of the task that ran last: the browser tells of a rejected promise in a task of its own. */

@@ -6,6 +6,7 @@ import { apply, beforeNew, dispatch, wrap } from './natives.js';
  * @typedef {object} Terms
  * @property {boolean} isReadOnly
  * @property {boolean} isTabOnly Whether workers that tabs share are not sealed.
+ * @property {boolean} endsWithTab Whether requests are held only for as long as the tab is open.
  * @property {string} allowed A regular expression for `host:port`.
  * @property {string} denied The same.
  * @property {string} reads One for the addresses of the sockets that may be sent to.
@@ -81,6 +82,15 @@ function noteSharedWorkers() {
   wrap(global.ServiceWorker?.prototype, 'postMessage', (proceed) => (note(), proceed()));
 }
 
+/** What is sent as a tab closes would find nothing to hold it. @param {string} option */
+function sealLeaving(option) {
+  const { create } = Object;
+  const mortal = (/** @type {any} */ options) => create(options ?? null, { keepalive: { value: false } });
+  wrap(global, 'fetch', (proceed, args) => ((args[1] = mortal(args[1])), proceed()));
+  wrap(global, 'fetchLater', (_, args) => refuse('POST', String(args[0]), option));
+  wrap(global.Navigator?.prototype, 'sendBeacon', (_, args) => (report('POST', String(args[0]), option), false));
+}
+
 /** @param {Terms} terms */
 export function seal(terms) {
   delete global.surehandSeal;
@@ -90,5 +100,6 @@ export function seal(terms) {
   for (const name of ['RTCPeerConnection', 'webkitRTCPeerConnection'])
     beforeNew(name, () => refuse('CONNECT', 'webrtc:', option));
   wrap(global.BackgroundFetchManager?.prototype, 'fetch', async () => refuse('FETCH', 'background-fetch:', option));
+  if (terms.endsWithTab) sealLeaving(option);
   if (terms.isTabOnly) noteSharedWorkers();
 }

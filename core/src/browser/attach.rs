@@ -13,8 +13,9 @@ use serde_json::json;
 use super::environment::{self, Environment};
 use super::journal::Happening;
 use super::scripts::{AGENT_SOURCE, PROBE_SOURCE};
-use super::sealing;
 use super::state::{Owner, State, TabState};
+use super::way::Way;
+use super::{interception, sealing};
 use crate::cdp::{Connection, Reply, Untyped};
 use crate::error::{Error, ErrorCode};
 use crate::model::Event;
@@ -25,12 +26,12 @@ const TAB_COMES_WITHIN: Duration = Duration::from_secs(2);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct TargetInfo {
+pub(crate) struct TargetInfo {
     pub target_id: String,
     pub title: String,
     #[serde(rename = "type")]
     kind: String,
-    url: String,
+    pub url: String,
     opener_id: Option<String>,
     subtype: Option<String>,
 }
@@ -52,6 +53,11 @@ pub(super) struct Created {
 pub(super) struct Attached {
     session_id: String,
     target_info: TargetInfo,
+    /// This and the next are told by a hub or the extension.
+    #[serde(default)]
+    is_users: bool,
+    #[serde(default)]
+    is_late: bool,
 }
 
 #[derive(Deserialize)]
@@ -77,6 +83,9 @@ fn enrol(state: &State, connection: &Connection, session: &str) {
     if state.interception.gate.bypasses_cache() {
         connection.send(Some(session), network::SetCacheDisabledParams::new(true));
     }
+    if state.way != Way::Launched && !state.interception.gate.is_idle() {
+        interception::switch_target(connection, session, true);
+    }
     state.environment.apply(&Environment::default(), connection, session);
 }
 
@@ -88,11 +97,13 @@ pub(super) fn follow_tabs(connection: &Connection, is_sealed: bool) -> Reply {
 }
 
 pub(super) fn attached(state: &mut State, connection: &Connection, parent: Option<&str>, event: Attached) {
-    let Attached { session_id: session, target_info: target } = event;
+    let Attached { session_id: session, target_info: target, is_users, is_late } = event;
     let host = parent.and_then(|parent| state.sessions.get(parent)).copied();
     match (target.kind.as_str(), host) {
         _ if parent.is_none() && state.visited_targets.contains(&target.target_id) => return,
-        ("page", None) if parent.is_none() && target.subtype.is_none() => add_tab(state, &session, target),
+        ("page", None) if parent.is_none() && target.subtype.is_none() => {
+            add_tab(state, &session, target, [is_users, is_late])
+        }
         ("iframe", Some(tab)) => drop(state.sessions.insert(session.clone(), tab)),
         // A worker may make the write that the action asked of it.
         ("worker", Some(tab)) => {
@@ -102,6 +113,9 @@ pub(super) fn attached(state: &mut State, connection: &Connection, parent: Optio
         }
         ("service_worker" | "shared_worker" | "worker", None) if state.interception.gate.seal(false).is_some() => {
             state.sealing.lone_workers.insert(session.clone());
+            if state.way != Way::Launched {
+                interception::switch_target(connection, &session, true);
+            }
             return sealing::start_worker(state, connection, &session);
         }
         _ => {
@@ -116,8 +130,9 @@ pub(super) fn attached(state: &mut State, connection: &Connection, parent: Optio
     connection.send(Some(&session), runtime::RunIfWaitingForDebuggerParams::default());
 }
 
-fn add_tab(state: &mut State, session: &str, target: TargetInfo) {
+fn add_tab(state: &mut State, session: &str, target: TargetInfo, [is_users, is_late]: [bool; 2]) {
     let mut tab = TabState::new(state, target.target_id, session.to_owned(), target.url);
+    (tab.is_users, tab.is_late, tab.has_unknown_frames) = (is_users, is_late, is_late);
     let id = tab.id;
     let opener = state.tabs.iter_mut().find(|(_, tab)| match &target.opener_id {
         Some(opener) => tab.frame(opener).is_some(),
@@ -134,7 +149,7 @@ fn add_tab(state: &mut State, session: &str, target: TargetInfo) {
         tab.journal.record(Happening::TabOpened(id));
         *opener
     });
-    if tab.opener.is_some() {
+    if tab.opener.is_some() && !is_late {
         tab.expect_navigation();
     }
     tab.announce_news(Event::TabOpened);

@@ -14,6 +14,7 @@ pub(super) struct Progress {
     url: String,
     suggested_filename: String,
     state: String,
+    file_path: Option<std::path::PathBuf>,
 }
 
 /// A link that opens a tab only to download in it is the opener's download.
@@ -45,5 +46,8 @@ pub(super) fn went_on(state: &mut State, event: Progress) {
             }
         }
     }
+    state
+        .users_downloads
+        .extend(event.file_path.filter(|_| news.is_some() && state.way.is_users()).map(|path| (event.guid, path)));
     news.into_iter().for_each(|news| state.herald.announce(|| Event::Download(news)));
 }

@@ -38,14 +38,17 @@ fn route(state: &mut State, connection: &Connection, event: &Event<'_>) -> Parse
         "Browser.downloadWillBegin" => downloads::began(state, parse(event.params)?),
         "Browser.downloadProgress" => downloads::went_on(state, parse(event.params)?),
         "Fetch.requestPaused" => match event.session {
-            Some(session) => backstage::paused(connection, session, parse(event.params)?),
-            None => {
+            Some(session) if !state.sessions.contains_key(session) && !state.sealing.lone_workers.contains(session) => {
+                backstage::paused(connection, session, parse(event.params)?);
+            }
+            session => {
                 let paused = parse(event.params)?;
-                let is_of_read_only_tab = sealing::is_of_read_only_tab(state, &paused);
-                state.interception.paused(connection, paused, is_of_read_only_tab);
+                let is_of_read_only_tab = sealing::is_of_read_only_tab(state, session, &paused);
+                state.interception.paused(connection, session, paused, is_of_read_only_tab);
             }
         },
-        "Fetch.authRequired" => state.interception.challenged(connection, parse(event.params)?),
+        "Fetch.authRequired" => state.interception.challenged(connection, event.session, parse(event.params)?),
+        "Surehand.approvalsChosen" => state.requires_approval = parse::<Value>(event.params)?["isRequired"] == true,
         method => {
             let Some(session) = event.session else { return Ok(()) };
             if method == "Runtime.bindingCalled" {
@@ -186,6 +189,7 @@ fn storage_origin(tab: &TabState, frame: &NavigatedFrame) -> Option<String> {
 
 fn navigated(tab: &mut TabState, to: NavigatedFrame) {
     tab.remove_children(&to.id);
+    tab.is_late &= to.id != tab.target;
     let frame = tab.frame_mut(&to.id);
     frame.parent = to.parent_id.or(frame.parent.take());
     frame.is_error_page = to.unreachable_url.is_some();

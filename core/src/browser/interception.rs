@@ -9,7 +9,9 @@ use chromiumoxide_cdp::cdp::browser_protocol::fetch::{
     self, AuthChallengeResponse, AuthChallengeResponseResponse, ContinueRequestParams, ContinueWithAuthParams,
     FailRequestParams, FulfillRequestParams, HeaderEntry,
 };
-use chromiumoxide_cdp::cdp::browser_protocol::network::{ErrorReason, SetCacheDisabledParams};
+use chromiumoxide_cdp::cdp::browser_protocol::network::{
+    ErrorReason, SetBypassServiceWorkerParams, SetCacheDisabledParams,
+};
 use chromiumoxide_cdp::cdp::browser_protocol::target::{FilterEntry, GetTargetsParams, TargetFilter};
 use futures_util::future::join_all;
 use serde::Deserialize;
@@ -18,8 +20,8 @@ use tokio::time::timeout;
 
 use super::attach::Targets;
 use super::network::{LONGEST_URL, MOCK_MARK, Resource};
-use super::{Browser, Link};
-use crate::cdp::Connection;
+use super::{Browser, Link, Way};
+use crate::cdp::{Connection, Reply};
 use crate::error::Result;
 use crate::model::{Dialog, clip};
 
@@ -148,26 +150,37 @@ impl Interception {
         Self { gate, blocked: VecDeque::new(), logins_tried: VecDeque::new() }
     }
 
-    pub fn paused(&mut self, connection: &Connection, paused: Paused, is_of_read_only_tab: bool) {
+    pub fn paused(
+        &mut self,
+        connection: &Connection,
+        session: Option<&str>,
+        paused: Paused,
+        is_of_read_only_tab: bool,
+    ) {
         let Paused { request_id, request, resource_type, .. } = paused;
         match self.gate.rule_on(&request, is_of_read_only_tab) {
             Ruling::Pass(added) => {
                 let headers = (!added.is_empty()).then(|| with_headers(request, added));
-                connection.send(None, ContinueRequestParams { headers, ..ContinueRequestParams::new(request_id) })
+                connection.send(session, ContinueRequestParams { headers, ..ContinueRequestParams::new(request_id) })
             }
             Ruling::Block(block) => {
                 // A navigation that is aborted leaves the page as it is, where any other error would replace it.
                 let keeps_page = block.is_by_policy && resource_type == Resource::Document;
                 let error = if keeps_page { ErrorReason::Aborted } else { ErrorReason::BlockedByClient };
                 keep(&mut self.blocked, (request.method, clip(&request.url, LONGEST_URL), block));
-                connection.send(None, FailRequestParams::new(request_id, error))
+                connection.send(session, FailRequestParams::new(request_id, error))
             }
-            Ruling::Answer(answer) => connection.send(None, fulfilment(request_id, answer)),
+            Ruling::Answer(answer) => connection.send(session, fulfilment(request_id, answer)),
         };
     }
 
     /// A login that is asked for again was wrong. Giving up then hands the page the refusal.
-    pub fn challenged(&mut self, connection: &Connection, Challenged { request_id, auth_challenge }: Challenged) {
+    pub fn challenged(
+        &mut self,
+        connection: &Connection,
+        session: Option<&str>,
+        Challenged { request_id, auth_challenge }: Challenged,
+    ) {
         let attempt = (request_id.clone(), auth_challenge);
         let login = self.gate.login_for(&attempt.1).filter(|_| !self.logins_tried.contains(&attempt));
         keep(&mut self.logins_tried, attempt);
@@ -179,7 +192,7 @@ impl Interception {
             },
             None => AuthChallengeResponse::new(AuthChallengeResponseResponse::CancelAuth),
         };
-        connection.send(None, ContinueWithAuthParams::new(request_id, response));
+        connection.send(session, ContinueWithAuthParams::new(request_id, response));
     }
 
     /// Why a request that has just failed was blocked, if it was. A redirect may have made a GET of it.
@@ -216,25 +229,38 @@ impl Browser {
     /// Starts or stops holding requests, as the gate now needs.
     pub async fn heed_gate(&self) -> Result<()> {
         let Link { connection, shared } = &self.link;
-        let (switched, sessions) = {
+        let (holds, way, sessions) = {
             let mut state = shared.state.lock();
             state.interception.blocked.clear();
             let gate = &state.interception.gate;
             for session in state.sessions.keys() {
                 connection.send(Some(session), SetCacheDisabledParams::new(gate.bypasses_cache()));
             }
-            let hold_all = fetch::EnableParams { patterns: None, handle_auth_requests: Some(true) };
-            let switched = match gate.is_idle() {
-                true => connection.send(None, fetch::DisableParams::default()),
-                false => connection.send(None, hold_all),
-            };
-            (switched, state.sessions.keys().cloned().collect::<Vec<_>>())
+            (!gate.is_idle(), state.way, state.sessions.keys().cloned().collect::<Vec<_>>())
         };
-        switched.done().await?;
+        if way != Way::Launched {
+            let switched = sessions.iter().map(|session| switch_target(connection, session, holds).done());
+            let _ = timeout(RENEWAL_LIMIT, join_all(switched)).await;
+            return Ok(());
+        }
+        switch(connection, None, holds).done().await?;
         let pages = join_all(sessions.iter().map(|session| renew_loaders(connection, session)));
         let _ = timeout(RENEWAL_LIMIT, async { tokio::join!(pages, renew_service_workers(&self.link)) }).await;
         Ok(())
     }
+}
+
+fn switch(connection: &Connection, session: Option<&str>, holds: bool) -> Reply {
+    match holds {
+        true => connection.send(session, fetch::EnableParams { patterns: None, handle_auth_requests: Some(true) }),
+        false => connection.send(session, fetch::DisableParams::default()),
+    }
+}
+
+/// In a browser that has others' tabs too, each target holds its own requests. A service worker would take them past that.
+pub(super) fn switch_target(connection: &Connection, session: &str, holds: bool) -> Reply {
+    connection.send(Some(session), SetBypassServiceWorkerParams::new(holds));
+    switch(connection, Some(session), holds)
 }
 
 /// A document keeps the loaders that it began with, until interception is switched for its own target.

@@ -19,7 +19,9 @@ mod scripts;
 mod sealing;
 mod state;
 mod tab;
+mod way;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -27,7 +29,9 @@ pub(crate) use bodies::{Body, NoText, Part};
 use chromiumoxide_cdp::cdp::browser_protocol::browser::{
     CloseParams, GetVersionParams, SetDownloadBehaviorBehavior, SetDownloadBehaviorParams,
 };
-use chromiumoxide_cdp::cdp::browser_protocol::target::{CloseTargetParams, CreateTargetParams, GetTargetsParams};
+use chromiumoxide_cdp::cdp::browser_protocol::target::{
+    CloseTargetParams, CreateBrowserContextParams, CreateTargetParams, GetTargetsParams,
+};
 use chromiumoxide_types::Command;
 pub(crate) use document::{Document, Handle};
 pub(crate) use environment::{Environment, Screen};
@@ -46,14 +50,16 @@ pub(crate) use state::{DialogPolicy, FrameId, Owner, Stage, TabId, TabIds, TabSt
 pub(crate) use tab::Tab;
 use tokio::sync::watch;
 use tokio::time::timeout;
+pub(crate) use way::{Entrance, Way};
 
 use crate::cdp::{Connection, Reply};
 use crate::error::{Error, ErrorCode, Result};
-use crate::launch::{self, Process};
+use crate::launch::Process;
 use crate::model::TabInfo;
 
 const TRIES_TO_OPEN_A_TAB: usize = 3;
 const START_LIMIT: Duration = Duration::from_secs(45);
+const LEAVING_LIMIT: Duration = Duration::from_secs(10);
 
 /// The state, and a signal that it has changed.
 struct Shared {
@@ -108,60 +114,68 @@ impl Link {
     }
 }
 
-/// One browser process. Dropping it ends the process and removes its profile.
+/// A session's browser. Dropping it ends a process of its own, and in any other closes what it has opened.
 pub(crate) struct Browser {
     link: Link,
     process: Mutex<Option<Process>>,
+    downloads: Option<PathBuf>,
     version: String,
 }
 
 impl Browser {
-    /// Starts a browser and waits for its first tab.
-    pub async fn launch(
-        options: &launch::Options,
-        tab_ids: TabIds,
-        herald: Herald,
-        gate: Arc<dyn Gate>,
-    ) -> Result<Self> {
-        let (process, transport) = launch::launch(options)?;
-        let shared =
-            Arc::new(Shared { state: Mutex::new(State::new(tab_ids, herald, gate)), changed: watch::Sender::new(()) });
+    /// Takes charge of it, and waits for its first tab.
+    pub async fn enter(entrance: Entrance, tab_ids: TabIds, herald: Herald, gate: Arc<dyn Gate>) -> Result<Self> {
+        let Entrance { transport, way, process, downloads } = entrance;
+        let state = Mutex::new(State::new(way, tab_ids, herald, gate));
+        let shared = Arc::new(Shared { state, changed: watch::Sender::new(()) });
         let listener = Arc::clone(&shared);
         let connection = Connection::open(transport, move |connection, event| {
             events::handle(&mut listener.state.lock(), connection, event);
             listener.changed.send_replace(());
         });
-        let link = Link { connection, shared };
-        match timeout(START_LIMIT, Self::greet(&link, &process)).await {
-            Ok(Ok(version)) => Ok(Self { link, process: Mutex::new(Some(process)), version }),
-            Ok(Err(error)) if error.code == ErrorCode::Crashed => Err(process.why_it_ended().await),
-            Ok(Err(error)) => Err(error),
-            Err(_) => Err(Error::new(ErrorCode::LaunchFailed, "the browser started but did not answer")
-                .with_hint("check that it is Chrome, Chromium or Edge, or run `surehand install-browser`")),
-        }
+        let (link, process) = (Link { connection, shared }, Mutex::new(process));
+        let mut browser = Self { link, process, downloads, version: String::new() };
+        let greeted = timeout(START_LIMIT, browser.greet(way)).await.unwrap_or_else(|_| {
+            Err(Error::new(ErrorCode::LaunchFailed, "the browser started but did not answer")
+                .with_hint("check that it is Chrome, Chromium or Edge, or run `surehand install-browser`"))
+        });
+        browser.version = match (greeted, browser.process.get_mut().as_ref()) {
+            (Err(error), Some(process)) if error.code == ErrorCode::Crashed => {
+                return Err(process.why_it_ended().await);
+            }
+            (greeted, _) => greeted?,
+        };
+        Ok(browser)
     }
 
-    async fn greet(link: &Link, process: &Process) -> Result<String> {
+    async fn greet(&self, way: Way) -> Result<String> {
         #[derive(Deserialize)]
         struct Version {
             product: String,
         }
-        let downloads = SetDownloadBehaviorParams {
-            download_path: Some(process.downloads_dir().to_string_lossy().into_owned()),
+        let link = &self.link;
+        if way == Way::Lodged {
+            self.send(CreateBrowserContextParams::default()).done().await?;
+        }
+        let version = self.send(GetVersionParams::default());
+        self.send(SetDownloadBehaviorParams {
+            download_path: self.downloads.as_ref().map(|folder| folder.to_string_lossy().into_owned()),
             events_enabled: Some(true),
             ..SetDownloadBehaviorParams::new(SetDownloadBehaviorBehavior::AllowAndName)
-        };
-        let version = link.connection.send(None, GetVersionParams::default());
-        link.connection.send(None, downloads);
+        });
         let is_sealed = link.shared.state.lock().interception.gate.seal(false).is_some();
         attach::follow_tabs(&link.connection, is_sealed).done().await?;
+        if way != Way::Launched {
+            link.open_tab(Owner::HOST, false).await?;
+        }
         link.until(|state| state.tabs.values().any(TabState::is_ready).then_some(())).await?;
         Ok(version.read::<Version>().await?.product)
     }
 
-    /// Where each download lies, under its id.
-    pub fn downloads_dir(&self) -> Option<std::path::PathBuf> {
-        self.process.lock().as_ref().map(|process| process.downloads_dir().to_owned())
+    /// Where a download that has ended lies.
+    pub fn downloaded_file(&self, id: &str) -> Option<PathBuf> {
+        let users_file = || self.link.shared.state.lock().users_downloads.get(id).cloned();
+        self.downloads.as_ref().map(|folder| folder.join(id)).or_else(users_file)
     }
 
     /// Queues a command for the browser as a whole.
@@ -241,8 +255,16 @@ impl Browser {
         }
         self.link.connection.send(None, CloseParams::default());
         let process = self.process.lock().take();
-        if let Some(process) = process {
-            process.end().await;
+        match process {
+            Some(process) => process.end().await,
+            None => drop(timeout(LEAVING_LIMIT, self.link.until(|_| None::<()>)).await),
         }
+    }
+}
+
+impl Drop for Browser {
+    fn drop(&mut self) {
+        self.send(CloseParams::default());
+        self.process.get_mut().take().into_iter().for_each(Process::abandon);
     }
 }

@@ -18,7 +18,7 @@ use super::interception::Paused;
 use super::network::Cause;
 use super::scripts::seal_source;
 use super::state::{State, TabId, TabState};
-use super::{Link, Tab};
+use super::{Link, Tab, Way};
 use crate::cdp::{Connection, Reply, SessionId};
 use crate::error::Result;
 use crate::model::{origin_of, same_site};
@@ -53,7 +53,10 @@ pub(super) enum Report {
 
 fn terms_for(state: &State, session: &str) -> Option<Value> {
     let tab = state.sessions.get(session).and_then(|id| state.tabs.get(id));
-    state.interception.gate.seal(tab.is_some_and(|tab| tab.is_read_only))
+    let mut terms = state.interception.gate.seal(tab.is_some_and(|tab| tab.is_read_only))?;
+    terms["isTabOnly"] = (terms["isTabOnly"] == true || state.way.is_users()).into();
+    terms["endsWithTab"] = (state.way != Way::Launched).into();
+    Some(terms)
 }
 
 /// For a tab or a frame, if it is to be sealed.
@@ -94,9 +97,14 @@ pub(super) fn heard(state: &mut State, session: &str, report: Report) {
 
 /// A request of no known frame is a shared worker's, or a closing tab's. It is held to the rule of any read-only tab
 /// that has been at its site.
-pub(super) fn is_of_read_only_tab(state: &State, Paused { frame_id, request, .. }: &Paused) -> bool {
+pub(super) fn is_of_read_only_tab(
+    state: &State,
+    session: Option<&str>,
+    Paused { frame_id, request, .. }: &Paused,
+) -> bool {
     let Some(origins) = &state.sealing.origins else { return false };
-    if let Some(tab) = state.tabs.values().find(|tab| tab.frame(frame_id).is_some()) {
+    let own = session.and_then(|session| state.tabs.get(state.sessions.get(session)?));
+    if let Some(tab) = own.or_else(|| state.tabs.values().find(|tab| tab.frame(frame_id).is_some())) {
         return tab.is_read_only;
     }
     let sender = request.header("origin").filter(|origin| *origin != "null");
@@ -123,16 +131,26 @@ impl Link {
 }
 
 impl Tab {
-    /// The ways in which a page of this tab, if it alone is read-only, could still have a write made.
+    /// The ways in which a page of this tab, if the guard is not on the whole browser, could still get past it.
     pub fn escapes(&self) -> Vec<String> {
         let state = self.link.shared.state.lock();
-        let Some(own) = state.tabs.get(&self.id).filter(|tab| tab.is_read_only) else { return Vec::new() };
+        let Some(own) = state.tabs.get(&self.id) else { return Vec::new() };
+        if terms_for(&state, &own.session).is_none_or(|terms| terms["isTabOnly"] != true) {
+            return Vec::new();
+        }
+        if state.way.is_users() {
+            return vec![
+                "the user's own tabs and the site's shared workers are not guarded: a page can ask them to act".into(),
+            ];
+        }
         let is_of_its_site = |tab: &TabState| tab.frames.iter().any(|frame| same_site(&frame.url, own.url()));
         let twin = state.tabs.values().find(|tab| !tab.is_read_only && is_of_its_site(tab));
         let twin =
             twin.map(|tab| format!("the tab {} is at this site and not read-only: a page can ask it to write", tab.id));
-        let worker =
-            own.shares_worker.then_some("the site has a shared or service worker, whose sockets are not read-only");
+        let worker = own.shares_worker.then_some(match state.way {
+            Way::Launched => "the site has a shared or service worker, whose sockets are not read-only",
+            _ => "the site has a shared or service worker, which is not read-only",
+        });
         twin.into_iter().chain(worker.map(String::from)).collect()
     }
 }

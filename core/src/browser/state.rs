@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -13,6 +14,7 @@ use super::interception::{Gate, Interception};
 use super::journal::Journal;
 use super::offered_tools::{OfferedTool, ToolAnswer};
 use super::sealing::Sealing;
+use super::way::Way;
 use crate::cdp::SessionId;
 use crate::model::{Dialog, DialogAnswer, DialogKind, Event, TabEvent, clip};
 
@@ -47,6 +49,10 @@ impl TabIds {
 }
 
 pub(super) struct State {
+    pub way: Way,
+    pub requires_approval: bool,
+    /// Where the user's browser has saved each of the session's downloads.
+    pub users_downloads: HashMap<String, PathBuf>,
     pub tab_ids: TabIds,
     pub herald: Herald,
     pub tabs: BTreeMap<TabId, TabState>,
@@ -66,8 +72,11 @@ pub(super) struct State {
 }
 
 impl State {
-    pub fn new(tab_ids: TabIds, herald: Herald, gate: Arc<dyn Gate>) -> Self {
+    pub fn new(way: Way, tab_ids: TabIds, herald: Herald, gate: Arc<dyn Gate>) -> Self {
         Self {
+            way,
+            requires_approval: false,
+            users_downloads: HashMap::new(),
             tab_ids,
             herald,
             tabs: BTreeMap::new(),
@@ -98,6 +107,8 @@ impl State {
     pub fn remove_tab(&mut self, id: TabId) -> Option<TabState> {
         let removed = self.tabs.remove(&id)?;
         removed.announce_news(Event::TabClosed);
+        // The user may close it, take it back or quit. A page can seldom close a tab that no page has opened.
+        self.dismissed.extend((self.way.is_users() && removed.opener.is_none()).then_some(id));
         self.sessions.retain(|_, tab| *tab != id);
         if self.current.get(&removed.owner) == Some(&id) {
             let opener = removed.opener.filter(|opener| self.tabs.contains_key(opener));
@@ -122,6 +133,11 @@ pub(crate) struct TabState {
     /// Parents come before their children.
     pub frames: Vec<Frame>,
     pub crashed: bool,
+    /// Whether the user opened it, so that nothing in it is discarded unasked.
+    pub is_users: bool,
+    /// Whether its page was loaded before surehand attached.
+    pub is_late: bool,
+    pub(super) has_unknown_frames: bool,
     /// Whether it is read-only by itself, whatever the session is.
     pub is_read_only: bool,
     /// Whether a page of it has used a worker that other tabs share.
@@ -156,6 +172,9 @@ impl TabState {
             owner: Owner::HOST,
             asked_for_tab: None,
             crashed: false,
+            is_users: false,
+            is_late: false,
+            has_unknown_frames: false,
             is_read_only: false,
             shares_worker: false,
             has_touch: state.environment.has_touch,

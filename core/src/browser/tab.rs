@@ -20,7 +20,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Dialog, DialogAnswer, Event};
 
 /// A page that does not answer for this long is taken to be stuck in a loop.
-const STUCK_AFTER: Duration = Duration::from_secs(2);
+pub(super) const STUCK_AFTER: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
 pub(crate) struct Tab {
@@ -156,6 +156,9 @@ impl Tab {
     pub async fn free(&self) -> Result<Option<String>> {
         let (is_crashed, is_asking, stage) =
             self.with(|tab| (tab.crashed, tab.question.is_some(), tab.main_frame().stage))?;
+        if self.with(|tab| tab.is_users)? {
+            return self.check().await.map(|()| None);
+        }
         if is_crashed {
             return self.replace().await.map(|()| Some("the crashed tab was replaced".into()));
         }

@@ -16,6 +16,9 @@ use crate::error::{Error, ErrorCode, Result};
 /// The protocol's name for an attached tab or out-of-process frame.
 pub(crate) type SessionId = String;
 
+/// The code with which a hub or the extension refuses what its way to the browser cannot do.
+pub(crate) const UNSUPPORTED: i64 = 501;
+
 /// Something that the browser says unasked.
 pub(crate) struct Event<'a> {
     pub session: Option<&'a str>,
@@ -46,9 +49,20 @@ struct Incoming<'a> {
     error: Option<&'a RawValue>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct Refusal {
+    #[serde(default)]
+    code: i64,
     message: String,
+}
+
+impl From<Refusal> for Error {
+    fn from(Refusal { code, message }: Refusal) -> Self {
+        match code {
+            UNSUPPORTED => Self::new(ErrorCode::Unsupported, message),
+            _ => Self::new(ErrorCode::Protocol, format!("the browser refused: {message}")),
+        }
+    }
 }
 
 struct Waiter {
@@ -100,9 +114,9 @@ impl Connection {
         match serde_json::from_str::<Incoming<'_>>(text) {
             Ok(Incoming { id: Some(id), result, error, .. }) => {
                 let Some(waiter) = self.calls.lock().waiting.remove(&id) else { return };
-                let refusal = error.map(|error| parse(error.get()).map_or(String::new(), |it: Refusal| it.message));
+                let refusal = error.map(|error| parse::<Refusal>(error.get()).unwrap_or_default());
                 let _ = waiter.answer.send(match refusal {
-                    Some(message) => Err(Error::new(ErrorCode::Protocol, format!("the browser refused: {message}"))),
+                    Some(refusal) => Err(refusal.into()),
                     None => Ok(result.map_or("{}", RawValue::get).to_owned()),
                 });
             }

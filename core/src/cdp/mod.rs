@@ -2,10 +2,12 @@
 
 mod connection;
 mod json;
+#[cfg(feature = "attach")]
+pub(crate) mod socket;
 mod transport;
 mod untyped;
 
-pub(crate) use connection::{Connection, Event, Reply, SessionId};
+pub(crate) use connection::{Connection, Event, Reply, SessionId, UNSUPPORTED};
 pub(crate) use json::parse;
-pub(crate) use transport::Transport;
+pub(crate) use transport::{INCOMING_BACKLOG, LONGEST_MESSAGE, Transport};
 pub(crate) use untyped::Untyped;

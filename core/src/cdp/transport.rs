@@ -2,6 +2,10 @@
 
 use tokio::sync::mpsc;
 
+pub(crate) const LONGEST_MESSAGE: usize = 512 << 20;
+/// How many messages may wait unread before the browser is held back.
+pub(crate) const INCOMING_BACKLOG: usize = 256;
+
 /// Whole JSON messages to and from a browser, in order. `incoming` ends when the browser is gone.
 #[derive(Debug)]
 pub(crate) struct Transport {

@@ -51,7 +51,15 @@ pub(crate) fn home_of(option: Option<PathBuf>) -> Home {
 }
 
 fn overlaid(lower: Config, upper: Config) -> Config {
+    // Each names the browser, and headers are for the one address that they came with.
+    let way = if upper.profile.is_some() || upper.attach.is_some() { &upper } else { &lower };
+    let headers = way.attach_headers.clone().filter(|_| way.attach.is_some());
+    let (profile, attach) = (way.profile.clone(), way.attach.clone());
+    let unplaced_headers = lower.attach_headers.filter(|_| lower.attach.is_none());
     Config {
+        profile,
+        attach,
+        attach_headers: upper.attach_headers.or(headers).or(unplaced_headers),
         browser: upper.browser.or(lower.browser),
         browser_args: [lower.browser_args, upper.browser_args].concat(),
         headless: upper.headless.or(lower.headless),

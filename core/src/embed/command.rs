@@ -117,3 +117,13 @@ pub fn replace(path: &Path, content: &str) -> Result<()> {
 pub fn token() -> Result<String> {
     Ok(store::hex(&store::random::<16>()?))
 }
+
+/// Whether one of the user's own browsers is running.
+pub fn is_users_browser_open() -> bool {
+    crate::launch::user_data_folders().iter().any(|folder| crate::launch::is_open(folder))
+}
+
+/// Whether these options, the environment or `config.toml` name a profile, or a browser to attach to.
+pub fn names_browser(config: Config) -> Result<bool> {
+    Setup::of(config).map(|setup| setup.config.profile.is_some() || setup.config.attach.is_some())
+}

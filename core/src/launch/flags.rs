@@ -29,8 +29,6 @@ const ALWAYS: &[&str] = &[
     "--disable-search-engine-choice-screen",
     "--no-default-browser-check",
     "--no-first-run",
-    "--password-store=basic",
-    "--use-mock-keychain",
     // A tab that is not in front runs as if it were.
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",
@@ -45,6 +43,11 @@ const ALWAYS: &[&str] = &[
     // Edge would otherwise start itself again, without the pipe.
     "--edge-skip-compat-layer-relaunch",
 ];
+
+/// The keychain may put a question to the user, and a host may have none.
+const WITHOUT_KEYCHAIN: &[&str] = &["--password-store=basic", "--use-mock-keychain"];
+/// Only a browser that takes up its last session keeps the cookies that have no date.
+const NAMED_PROFILE: &[&str] = &["--restore-last-session", "--hide-crash-restore-bubble"];
 
 const HEADLESS: &[&str] = &[
     "--headless",
@@ -80,6 +83,12 @@ pub(super) fn command_line(options: &Options, user_data: &Path, as_root: bool) -
     if options.headless {
         args.extend(HEADLESS.iter().map(OsString::from));
     }
+    if options.profile.is_some() {
+        args.extend(NAMED_PROFILE.iter().map(OsString::from));
+    }
+    if options.profile.as_ref().is_none_or(|profile| !profile.about.uses_keychain) {
+        args.extend(WITHOUT_KEYCHAIN.iter().map(OsString::from));
+    }
     if as_root {
         // Chromium refuses to start as root with its sandbox.
         args.push("--no-sandbox".into());
@@ -110,6 +119,7 @@ mod tests {
         let options = Options {
             executable: None,
             headless: true,
+            profile: None,
             is_guarded: false,
             args: args.iter().map(|&arg| arg.into()).collect(),
         };

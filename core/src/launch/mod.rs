@@ -1,9 +1,11 @@
-//! Finds a browser, starts it on a throwaway profile, and leaves nothing of it behind.
+//! Finds a browser, starts it on a throwaway or a named profile, and leaves nothing else of it behind.
 
+mod cloning;
 mod find;
 mod flags;
 #[cfg(feature = "install")]
 mod install;
+mod named;
 #[cfg_attr(unix, path = "os_unix.rs")]
 #[cfg_attr(windows, path = "os_windows.rs")]
 mod os;
@@ -16,13 +18,18 @@ mod stderr;
 #[cfg(test)]
 #[cfg(target_os = "linux")]
 mod tests;
+mod user_data;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
+pub(crate) use cloning::clone_profile;
 pub use find::find_browser;
 #[cfg(feature = "install")]
 pub use install::{InstallOptions, InstalledBrowser, install_browser};
+pub(crate) use named::NamedProfile;
 pub(crate) use process::Process;
+pub(crate) use user_data::{is_open, user_data_folders};
 
 use crate::cdp::Transport;
 use crate::error::Result;
@@ -33,6 +40,8 @@ pub(crate) struct Options {
     /// A path, or a name on `PATH`. Without it, [`find_browser`] chooses.
     pub executable: Option<PathBuf>,
     pub headless: bool,
+    /// Without it, the profile is a throwaway.
+    pub profile: Option<Arc<NamedProfile>>,
     /// Whether it is to make no request of its own accord, which no guard would see.
     pub is_guarded: bool,
     /// More flags. They come after surehand's own, and so override them.

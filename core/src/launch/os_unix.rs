@@ -9,7 +9,7 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
 
 use command_fds::{CommandFdExt, FdMapping};
-use rustix::process::{Pid, Signal, geteuid, kill_process_group};
+use rustix::process::{Pid, Signal, geteuid, kill_process_group, test_kill_process};
 
 use super::pipe;
 use crate::cdp::Transport;
@@ -35,6 +35,13 @@ fn channel() -> io::Result<(tokio::net::UnixStream, OwnedFd)> {
 /// until then is its id sure to be its own.
 pub(super) fn kill_tree(child: &Child) -> io::Result<()> {
     Ok(kill_process_group(Pid::from_child(child), Signal::KILL)?)
+}
+
+pub(super) fn is_running(pid: u32) -> bool {
+    i32::try_from(pid)
+        .ok()
+        .and_then(Pid::from_raw)
+        .is_some_and(|pid| test_kill_process(pid) != Err(rustix::io::Errno::SRCH))
 }
 
 pub(super) fn is_root() -> bool {

@@ -49,6 +49,11 @@ pub(super) fn kill_tree(child: &Child) -> io::Result<()> {
     Command::new("taskkill").args(["/F", "/T", "/PID", &id]).creation_flags(CREATE_NO_WINDOW).output().map(drop)
 }
 
+/// Here a lock ends with the process that took it, so whoever holds one is running.
+pub(super) fn is_running(_: u32) -> bool {
+    true
+}
+
 pub(super) fn is_root() -> bool {
     false
 }

@@ -7,13 +7,10 @@ use tokio::io::{
 };
 use tokio::sync::mpsc;
 
-use crate::cdp::Transport;
+use crate::cdp::{INCOMING_BACKLOG, LONGEST_MESSAGE, Transport};
 
 const TERMINATOR: u8 = 0;
-const MAX_MESSAGE_BYTES: u64 = 512 * 1024 * 1024;
 const BUFFER_BYTES: usize = 256 * 1024;
-/// How many messages may wait unread before the browser is held back.
-const INCOMING_BACKLOG: usize = 256;
 
 /// Starts the two tasks that move messages. Dropping `outgoing` closes `to_browser`, upon which the browser exits.
 pub(super) fn transport(
@@ -49,7 +46,7 @@ async fn write_messages(pipe: impl AsyncWrite + Unpin, mut queue: mpsc::Unbounde
 
 async fn read_messages(pipe: impl AsyncRead + Unpin, received: mpsc::Sender<Vec<u8>>) -> io::Result<()> {
     let mut pipe = BufReader::with_capacity(BUFFER_BYTES, pipe);
-    while let Some(message) = next_message(&mut pipe, MAX_MESSAGE_BYTES).await? {
+    while let Some(message) = next_message(&mut pipe, LONGEST_MESSAGE as u64).await? {
         if received.send(message).await.is_err() {
             break;
         }

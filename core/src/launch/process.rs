@@ -17,6 +17,8 @@ use crate::error::{Error, ErrorCode, Result};
 
 /// The longest wait for processes to go, once they were asked or killed.
 const EXIT_PATIENCE: Duration = Duration::from_secs(2);
+/// The same for a browser that has a profile to save.
+const SAVING_PATIENCE: Duration = Duration::from_secs(20);
 
 /// Owns the browser's processes and files. Dropping it removes both before it returns, and needs no runtime.
 #[derive(Debug)]
@@ -30,7 +32,7 @@ pub(crate) struct Process {
 
 impl Process {
     pub(super) fn spawn(executable: PathBuf, options: &Options) -> Result<(Self, Transport)> {
-        let profile = Profile::create(options.is_guarded).map_err(cannot_make_profile)?;
+        let profile = Profile::create(options.profile.clone(), options.is_guarded).map_err(cannot_make_profile)?;
         let (stderr, stderr_writer) = Stderr::listen().map_err(|error| cannot_start(&executable, &error))?;
         let mut command = Command::new(&executable);
         command
@@ -70,8 +72,20 @@ impl Process {
     }
 
     async fn exit(&self) {
-        let stderr = Arc::clone(&self.stderr);
-        let _ = spawn_blocking(move || stderr.wait_for_end(EXIT_PATIENCE)).await;
+        let (stderr, patience) = (Arc::clone(&self.stderr), self.patience());
+        let _ = spawn_blocking(move || stderr.wait_for_end(patience)).await;
+    }
+
+    /// For a browser that was asked to close, and that nobody waits for. One with a profile to save is given time.
+    pub fn abandon(self) {
+        if self.profile.is_kept() {
+            let end = move || self.stderr.wait_for_end(self.patience());
+            let _ = std::thread::Builder::new().name("surehand-exit".into()).spawn(end);
+        }
+    }
+
+    fn patience(&self) -> Duration {
+        if self.profile.is_kept() { SAVING_PATIENCE } else { EXIT_PATIENCE }
     }
 
     fn kill(&self) -> Option<ExitStatus> {

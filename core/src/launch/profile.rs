@@ -1,10 +1,12 @@
-//! The throwaway folder that holds all that one browser writes.
+//! The throwaway folder that holds all that one browser writes, but for a named profile.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{env, fs, io, thread};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
+use super::NamedProfile;
 use super::scratch::{self, Scratch};
 
 /// Chromium binds a socket some 50 bytes below its temporary folder, and aborts if the whole path passes the system's
@@ -18,21 +20,27 @@ pub(super) struct Profile {
     folder: Scratch,
     /// Takes the browser's temporary files if the path of `folder` is too long for its socket.
     short_temp: Option<Scratch>,
+    named: Option<Arc<NamedProfile>>,
 }
 
 impl Profile {
-    pub fn create(is_guarded: bool) -> io::Result<Self> {
+    pub fn create(named: Option<Arc<NamedProfile>>, is_guarded: bool) -> io::Result<Self> {
         let folder = swept_scratch(env::temp_dir())?;
         let too_long = cfg!(unix) && folder.path().as_os_str().len() > LONGEST_TEMP_PATH;
         let short_temp = too_long.then(|| swept_scratch(SHORT_TEMP_PARENT.into()).ok()).flatten();
-        let profile = Self { folder, short_temp };
+        named.iter().for_each(|named| named.forget_last_run());
+        let profile = Self { folder, short_temp, named };
         fs::create_dir(profile.downloads())?;
         profile.write_preferences(is_guarded)?;
         Ok(profile)
     }
 
     pub fn user_data(&self) -> PathBuf {
-        self.folder.path().join("profile")
+        self.named.as_ref().map_or_else(|| self.folder.path().join("profile"), |named| named.user_data())
+    }
+
+    pub fn is_kept(&self) -> bool {
+        self.named.is_some()
     }
 
     pub fn downloads(&self) -> PathBuf {
@@ -41,7 +49,7 @@ impl Profile {
 
     /// As the browser's standard input, this keeps sweeps away until it has stopped writing here.
     pub fn share_lock(&self) -> io::Result<fs::File> {
-        self.folder.share_lock()
+        self.named.as_ref().map_or_else(|| self.folder.share_lock(), |named| named.share_lock())
     }
 
     /// Variables that keep the browser's temporary files and crash dumps in here, where a killed one cannot strew them.
@@ -68,7 +76,23 @@ impl Profile {
         });
         let default_profile = self.user_data().join("Default");
         fs::create_dir_all(&default_profile)?;
-        fs::write(default_profile.join("Preferences"), preferences.to_string())
+        let path = default_profile.join("Preferences");
+        let mut kept = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
+        merge(&mut kept, preferences);
+        if self.is_kept() {
+            // 1 is "continue where you left off". Without it, closing the last window deletes the cookies with no date.
+            merge(&mut kept, json!({ "session": { "restore_on_startup": 1 } }));
+        }
+        fs::write(path, kept.to_string())
+    }
+}
+
+fn merge(old: &mut Value, new: Value) {
+    match (old, new) {
+        (Value::Object(old), Value::Object(new)) => {
+            new.into_iter().for_each(|(key, value)| merge(old.entry(key).or_insert(Value::Null), value));
+        }
+        (old, new) => *old = new,
     }
 }
 

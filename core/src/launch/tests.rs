@@ -20,7 +20,13 @@ const BE_THE_HOST: &str = "SUREHAND_TEST_HOST";
 
 fn options() -> Options {
     let offline = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND"];
-    Options { executable: None, headless: true, is_guarded: false, args: offline.map(String::from).into() }
+    Options {
+        executable: None,
+        headless: true,
+        profile: None,
+        is_guarded: false,
+        args: offline.map(String::from).into(),
+    }
 }
 
 async fn call(transport: &mut Transport, mut command: Value) -> Value {

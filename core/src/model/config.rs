@@ -8,7 +8,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
 use super::{
-    Emulation, FilePath, Policy, Proxy, SecretSource, SecretText, Service, VaultKind, emulation_options, policy_options,
+    Emulation, FilePath, Headers, Policy, Proxy, SecretSource, SecretText, Service, VaultKind, emulation_options,
+    policy_options,
 };
 
 /// How a session starts its browser and answers. What is not given comes from the environment, then `config.toml`.
@@ -23,6 +24,12 @@ pub struct Config {
     pub browser_args: Vec<String>,
     /// Whether the browser runs without a window. It does by default.
     pub headless: Option<bool>,
+    /// The name of a profile that keeps its logins when the session ends. Without it the profile is a throwaway.
+    pub profile: Option<String>,
+    /// A running browser to use: its HTTP or WebSocket address, `auto` for the user's own, or `extension`.
+    pub attach: Option<SecretText>,
+    /// Headers for that address, such as a remote browser's key.
+    pub attach_headers: Option<Headers>,
     /// The deadline of a call that names none: 10 s by default.
     #[serde(rename = "timeout_ms", deserialize_with = "from_millis")]
     #[schemars(with = "Option<u64>")]
@@ -67,6 +74,9 @@ impl Default for Config {
             browser: None,
             browser_args: Vec::new(),
             headless: None,
+            profile: None,
+            attach: None,
+            attach_headers: None,
             timeout: None,
             strict: true,
             storage_state: None,
@@ -102,6 +112,27 @@ impl Config {
     #[must_use]
     pub fn headless(mut self, headless: bool) -> Self {
         self.headless = Some(headless);
+        self
+    }
+
+    /// Uses a named profile, which keeps its logins.
+    #[must_use]
+    pub fn profile(mut self, name: impl Into<String>) -> Self {
+        self.profile = Some(name.into());
+        self
+    }
+
+    /// Uses a running browser: at an HTTP or WebSocket address, `auto`, or `extension`.
+    #[must_use]
+    pub fn attach(mut self, address: impl Into<SecretText>) -> Self {
+        self.attach = Some(address.into());
+        self
+    }
+
+    /// Sends these headers to the address in `attach`.
+    #[must_use]
+    pub fn attach_headers(mut self, headers: impl Into<Headers>) -> Self {
+        self.attach_headers = Some(headers.into());
         self
     }
 

@@ -16,7 +16,8 @@ pub(crate) struct Caller {
 
 impl Context<'_> {
     pub(super) fn approvals(&self) -> ApprovalMode {
-        match self.caller.asks_by_default && !self.engine.has_chosen_approvals {
+        let is_required = self.engine.started().is_some_and(|browser| browser.requires_approval());
+        match is_required || (self.caller.asks_by_default && !self.engine.has_chosen_approvals) {
             true => ApprovalMode::Ask,
             false => self.engine.rules().approvals(),
         }

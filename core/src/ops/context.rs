@@ -92,6 +92,7 @@ impl Context<'_> {
     pub async fn tab(&self) -> Result<Tab> {
         let tab = self.browser().await?.tab(self.caller.owner, self.options.tab.as_deref())?;
         self.trail.lock().tab = Some(tab.clone());
+        tab.catch_up().await?;
         match self.effect == Effect::Edit && tab.with(|tab| tab.is_read_only)? {
             true => Err(policy::read_only(format!("{} edits, and the tab {} is read-only", self.op, tab.id))),
             false => Ok(tab),

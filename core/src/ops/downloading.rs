@@ -85,12 +85,15 @@ impl Compact for SavedFile {
 impl Task for SaveDownload {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<SavedFile>> {
         check_saving(&self.folder, &context.engine.homes)?;
+        context.browser().await?.way().check_files("saving a download")?;
         let (id, download) = self.wait(context).await?;
         let name = quote(&download.name);
         if download.state == DownloadState::Failed {
             return Err(Error::new(ErrorCode::NotFound, format!("the download of {name} broke off")));
         }
-        let kept = context.browser().await?.downloads_dir().unwrap_or_default().join(&id);
+        let unknown =
+            || Error::new(ErrorCode::Unsupported, format!("the browser does not say where it has saved {name}"));
+        let kept = context.browser().await?.downloaded_file(&id).ok_or_else(unknown)?;
         let saved = spawn_blocking(move || save(&kept, &self.folder, &download.name)).await;
         let saved = saved.map_err(|_| Error::internal())?.map_err(|error| {
             Error::new(ErrorCode::InvalidRequest, format!("{name} could not be saved: {error}"))

@@ -9,6 +9,7 @@ use std::time::Duration;
 use parking_lot::{Mutex, MutexGuard};
 use tokio::time::timeout;
 
+use super::Host;
 use super::accounts::Keeper;
 use super::state::{Settings, StorageState};
 use crate::approval::Approvals;
@@ -16,13 +17,14 @@ use crate::audit::{AuditEntry, AuditLog};
 use crate::browser::{Browser, Gate, Herald, Login, Owner, TabId, TabIds};
 use crate::configuration::Setup;
 use crate::error::{Error, ErrorCode, Result};
+use crate::launch::NamedProfile;
 use crate::model::Config;
 use crate::netguard::{Guard, ProxyPlan};
 use crate::policy::{Rules, Throttle};
 use crate::redact::Secrets;
 use crate::snapshot::Refs;
+use crate::store::{self, Home};
 use crate::verify::Watch;
-use crate::{launch, store};
 
 pub(crate) const LONGEST_CALL: Duration = Duration::from_secs(3600);
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -32,6 +34,12 @@ pub(crate) struct Engine {
     pub config: Config,
     /// Each folder of surehand's own state.
     pub homes: Vec<PathBuf>,
+    pub(super) home: Home,
+    /// The process that it shares with other sessions, if it does.
+    pub(super) host: Option<Arc<Host>>,
+    pub(super) profile: Mutex<Option<Arc<NamedProfile>>>,
+    /// Whether its next browser is for a person, and so has a window.
+    pub(super) shows_window: AtomicBool,
     /// What is wrong with the config. Such a session does nothing.
     fault: Option<Error>,
     pub approvals: Approvals,
@@ -58,7 +66,7 @@ pub(crate) struct Engine {
 }
 
 impl Engine {
-    pub fn new(config: Config) -> Self {
+    pub fn new(config: Config, host: Option<Arc<Host>>) -> Self {
         let strict = config.strict;
         let (setup, fault) = match Setup::of(config) {
             Ok(setup) => (setup, None),
@@ -66,6 +74,10 @@ impl Engine {
         };
         Self {
             fault,
+            host,
+            home: setup.home.clone(),
+            profile: Mutex::default(),
+            shows_window: AtomicBool::new(false),
             approvals: Approvals::new(&setup),
             has_chosen_approvals: setup.has_chosen_approvals,
             keeper: Keeper::new(&setup),
@@ -132,6 +144,10 @@ impl Engine {
         if let Some(browser) = self.started().filter(|browser| !(revive && browser.has_ended())) {
             return Ok(browser);
         }
+        // What is left of a dead one may still hold the profile.
+        if let Some(dead) = self.started() {
+            dead.close().await;
+        }
         let (browser, ()) = tokio::join!(self.launch(), self.keeper.learn_vault());
         let browser = Arc::new(browser?);
         tracing::info!(version = browser.version(), "the browser has started");
@@ -142,17 +158,16 @@ impl Engine {
 
     /// A browser that has all that the session has been told so far.
     async fn launch(&self) -> Result<Browser> {
-        let Config { browser, browser_args, headless, proxy, storage_state, .. } = self.config.clone();
+        let Config { proxy, storage_state, .. } = self.config.clone();
         let ProxyPlan { flags, login } = proxy.as_ref().map(ProxyPlan::of).transpose()?.unwrap_or_default();
         self.mask(login.iter().flat_map(Login::secrets));
         *self.guard.proxy_login.lock() = login;
         if let Some(path) = storage_state {
             self.first_state.get_or_try_init(|| StorageState::load(path)).await?;
         }
-        let (headless, is_guarded) = (headless.unwrap_or(true), self.rules().guards_network());
-        let options =
-            launch::Options { executable: browser, headless, is_guarded, args: [flags, browser_args].concat() };
-        let browser = Browser::launch(&options, self.tab_ids.clone(), self.herald.clone(), self.guard.clone()).await?;
+        let browser =
+            Browser::enter(self.entrance(flags).await?, self.tab_ids.clone(), self.herald.clone(), self.guard.clone())
+                .await?;
         let unready = |_| Error::new(ErrorCode::LaunchFailed, "the browser did not take the session's options in time");
         timeout(FURNISHING_LIMIT, self.furnish(&browser)).await.map_err(unready)??;
         Ok(browser)
@@ -195,6 +210,13 @@ impl Engine {
 
     pub async fn close(&self) {
         self.closed.store(true, Ordering::Relaxed);
+        self.end_browser().await;
+        self.profile.lock().take();
+        self.herald.end();
+    }
+
+    /// The next call that needs one starts another.
+    pub(super) async fn end_browser(&self) {
         let _starting = self.starting.lock().await;
         if let Some(browser) = self.started() {
             browser.close().await;
@@ -203,6 +225,5 @@ impl Engine {
             self.browser.lock().take();
             tracing::info!("the browser has closed");
         }
-        self.herald.end();
     }
 }

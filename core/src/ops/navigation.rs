@@ -148,7 +148,7 @@ async fn step_in_history(act: &mut Act<'_>, step: isize) -> Result<Claim> {
     navigate(act, NavigateToHistoryEntryParams::new(entry.id), Input::None).await
 }
 
-/// The question whether to leave the page is accepted, unless the caller said to dismiss it.
+/// The question whether to leave the page is accepted, unless the caller said to dismiss it or the tab is the user's.
 async fn navigate(act: &mut Act<'_>, command: impl Command + Send, input: Input) -> Result<Claim> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
@@ -160,7 +160,8 @@ async fn navigate(act: &mut Act<'_>, command: impl Command + Send, input: Input)
     act.begin(input, Intent::Navigation).await?;
     let policy = act.dialog_policy();
     let since = act.tab.with(|tab| {
-        tab.dialog_policy = DialogPolicy { leaving: policy.leaving.or(Some(DialogAnswer::Accept)), ..policy };
+        let unless_told = if tab.is_users { DialogAnswer::Dismiss } else { DialogAnswer::Accept };
+        tab.dialog_policy = DialogPolicy { leaving: policy.leaving.or(Some(unless_told)), ..policy };
         tab.expect_navigation();
         tab.journal.now()
     })?;

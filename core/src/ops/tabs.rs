@@ -9,6 +9,7 @@ use serde_json::json;
 use super::clearance::changed_meanwhile;
 use super::context::{count, observed, verified};
 use super::navigation::parse_url;
+use super::opening::check_guarding;
 use super::vetting::Deed;
 use super::{Act, Action, Context, Task};
 use crate::call::{millis, options};
@@ -66,6 +67,7 @@ impl Task for NewTab {
         url.iter().try_for_each(|url| context.engine.rules().check_address(url))?;
         let (browser, read_only) = (context.engine.browser(true).await?, self.read_only);
         if read_only {
+            check_guarding(browser.way())?;
             context.engine.guard.has_read_only_tabs.store(true, Ordering::Relaxed);
             browser.heed_gate().await?;
         }

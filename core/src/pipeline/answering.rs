@@ -14,6 +14,7 @@ use crate::verify::take_late;
 
 /// What has happened already is told even if another process sits on the log.
 const AUDIT_LIMIT: Duration = Duration::from_secs(2);
+const LATE: &str = "the page was loaded before surehand attached, so not all of its work is seen until a reload";
 const REFUSALS: [ErrorCode; 4] =
     [ErrorCode::ReadOnly, ErrorCode::Denied, ErrorCode::RateLimited, ErrorCode::NeedsHuman];
 
@@ -61,8 +62,9 @@ impl Passage<'_> {
         if let Some(tab) = &trail.tab {
             verify.url = tab.url().or(verify.url.take()).map(|url| clip(&url, 2000));
             verify.late.extend(take_late(tab, trail.acted_since));
-            if trail.sent_input && !trail.has_steps && !self.engine.rules().is_read_only() {
+            if trail.sent_input && !trail.has_steps {
                 verify.pending.extend(tab.escapes());
+                verify.pending.extend(tab.with(|tab| tab.is_late).unwrap_or(false).then(|| LATE.into()));
             }
         }
     }

@@ -66,7 +66,8 @@ async fn a_crash_fails_the_call_in_progress_and_goto_recovers() {
         let site = Site::with_routes(axum::Router::new().route("/hang", axum::routing::post(hang))).await;
         // Chromium hands this flag on to its renderers.
         let marker = format!("--user-agent=crash-{}-{renderers_only}", std::process::id());
-        let browser = Browser { session: Session::launch_with(config().browser_arg(&marker)).await.unwrap(), site };
+        let browser =
+            Browser { users: None, session: Session::launch_with(config().browser_arg(&marker)).await.unwrap(), site };
         browser.show("<button onclick=\"fetch('/hang', { method: 'POST' })\">Send</button>").await;
 
         let click = browser.click("Send").timeout(Duration::from_secs(3600)).into_future();

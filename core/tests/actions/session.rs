@@ -9,7 +9,7 @@ use crate::support::{Browser, Judged, Site, config};
 #[tokio::test]
 async fn a_strict_call_cannot_be_run_past() {
     let session = Session::launch_with(config().strict(true)).await.unwrap();
-    let browser = Browser { session, site: Site::new().await };
+    let browser = Browser { users: None, session, site: Site::new().await };
     browser.show("<button>Dead</button>").await;
     let failure = browser.click("Dead").await.unwrap_err();
     assert_eq!((failure.code(), failure.verify().verdict), (ErrorCode::NotOk, NoEffect));

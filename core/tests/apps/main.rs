@@ -1,6 +1,7 @@
 //! Real jobs on apps that we did not write, each checked against the app's own records.
 
 mod accounts;
+mod browsers;
 mod careful_agent;
 mod django;
 mod django_verdicts;

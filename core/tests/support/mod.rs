@@ -2,6 +2,9 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 #![allow(dead_code, reason = "each test binary uses its own part of this")]
 
+pub mod screen;
+pub mod ways;
+
 use std::collections::HashMap;
 use std::fmt::Debug;
 use std::sync::{Arc, Mutex};
@@ -139,6 +142,7 @@ async fn answer(State(served): State<Arc<Mutex<Served>>>, request: Request) -> R
 pub struct Browser {
     pub session: Session,
     pub site: Site,
+    pub users: Option<ways::UsersBrowser>,
 }
 
 impl std::ops::Deref for Browser {
@@ -159,7 +163,8 @@ impl Browser {
     }
 
     pub async fn configured(config: Config, site: Site) -> Self {
-        Self { session: Session::launch_with(config).await.unwrap(), site }
+        let (session, users) = ways::open(config).await;
+        Self { session, site, users }
     }
 
     pub async fn showing(html: &str) -> Self {

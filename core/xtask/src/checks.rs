@@ -18,6 +18,7 @@ pub fn lint() -> Result {
     run(&mut node_tool("prettier", &format!("--check --log-level warn {SCRIPTS}")))?;
     run(&mut node_tool("oxlint", "--config core/js/.oxlintrc.json --deny-warnings core bindings-node examples"))?;
     run(&mut node_tool("tsc", "--project core/js"))?;
+    run(&mut node_tool("tsc", "--project core/js/tsconfig.extension.json"))?;
     run(&mut node_tool("tsc", "--project bindings-node --noEmit"))?;
     run(&mut python_tool("ruff", "check"))?;
     run(&mut python_tool("ruff", "format --check"))?;

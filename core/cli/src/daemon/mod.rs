@@ -50,7 +50,8 @@ impl Options {
 
 /// Whether it says that the session can do nothing until something outside it is mended.
 pub(crate) fn cannot_run(outcome: &Outcome) -> bool {
-    let fatal = [ErrorCode::BrowserNotFound, ErrorCode::LaunchFailed, ErrorCode::InvalidConfig];
+    let fatal =
+        [ErrorCode::BrowserNotFound, ErrorCode::LaunchFailed, ErrorCode::InvalidConfig, ErrorCode::ProfileLocked];
     outcome.error.as_ref().is_some_and(|error| fatal.contains(&error.code))
 }
 

@@ -5,7 +5,7 @@ use std::time::Instant;
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use surehand::embed::command::{guest, has_browser, on_floor, policy_of, see_out, start, verified};
+use surehand::embed::command::{guest, has_browser, names_browser, on_floor, policy_of, see_out, start, verified};
 use surehand::{Config, Error, ErrorCode, Outcome, Policy, Session};
 
 use super::running::Waiting;
@@ -22,12 +22,14 @@ pub(super) struct Seat {
     pub waiting: Waiting,
 }
 
-/// What a client may choose. Each can only tighten the policy.
+/// What a client may choose. None loosens the policy.
 #[derive(Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Choices {
     read_only: Option<bool>,
     allow_domains: Option<Vec<String>>,
+    profile: Option<String>,
+    headed: Option<bool>,
 }
 
 impl Seat {
@@ -67,6 +69,13 @@ impl Seat {
                 false => Err(refusal.with_hint("new_tab with read_only opens a tab that can write nothing")),
             };
         };
+        if let Some(profile) = choices.profile {
+            if names_browser(config.clone())? {
+                return Err(Error::new(ErrorCode::Denied, "the operator has chosen the browser or its profile"));
+            }
+            config.profile = Some(profile);
+        }
+        config.headless = choices.headed.map(|headed| !headed).or(config.headless);
         let mut wanted = Policy::default();
         (wanted.read_only, wanted.allow_domains) = (choices.read_only, choices.allow_domains);
         // By itself first: laid on the operator's, a mistaken domain would silently drop out.

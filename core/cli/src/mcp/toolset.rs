@@ -147,17 +147,19 @@ fn session_tools() -> [Value; 2] {
     let options = json!({
         "read_only": { "type": "boolean", "description": "Let nothing be edited or written." },
         "allow_domains": { "type": "array", "items": { "type": "string" }, "description": "The only domains to reach." },
+        "profile": { "type": "string", "description": "A name under which logins are kept." },
+        "headed": { "type": "boolean" },
     });
     [
         json!({
             "name": START,
-            "description": "Starts the browser with a tighter policy. Without this, it starts on first use.",
+            "description": "Starts the browser with options. Without this, it starts on first use.",
             "inputSchema": { "type": "object", "properties": options },
             "annotations": { "destructiveHint": false, "openWorldHint": false },
         }),
         json!({
             "name": STOP,
-            "description": "Closes the browser, and forgets its logins and options.",
+            "description": "Closes the browser, and forgets its options.",
             "inputSchema": { "type": "object", "properties": {} },
             "annotations": { "destructiveHint": true, "openWorldHint": false },
         }),

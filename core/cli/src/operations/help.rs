@@ -8,9 +8,11 @@ use super::field::{Field, Kind, Place};
 const NAMES_IN_A_LINE: usize = 7;
 
 /// For a parameter, or for one operation's, whose name would not do as its example.
-const SAMPLES: [(&str, &str); 20] = [
+const SAMPLES: [(&str, &str); 22] = [
     ("block_requests url", "'*/ads/*'"),
     ("mock_requests url", "/api/items --status 500"),
+    ("clone_profile name", "work"),
+    ("take_tab text", "Inbox"),
     ("api path", "/user"),
     ("pdf path", "page.pdf"),
     ("call_page_tool name", "search --input '{\"query\":\"tea\"}'"),

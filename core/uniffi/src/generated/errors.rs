@@ -53,6 +53,8 @@ pub enum SurehandError {
     Unreachable { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// The input is past a stated limit.
     LimitExceeded { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
+    /// Another session, or a browser, has the profile open.
+    ProfileLocked { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// surehand cannot do this here.
     Unsupported { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// The call was cancelled.
@@ -94,6 +96,7 @@ impl SurehandError {
             ErrorCode::Storage => Self::Storage { reason, hint, retry_after_ms, verify },
             ErrorCode::Unreachable => Self::Unreachable { reason, hint, retry_after_ms, verify },
             ErrorCode::LimitExceeded => Self::LimitExceeded { reason, hint, retry_after_ms, verify },
+            ErrorCode::ProfileLocked => Self::ProfileLocked { reason, hint, retry_after_ms, verify },
             ErrorCode::Unsupported => Self::Unsupported { reason, hint, retry_after_ms, verify },
             ErrorCode::Cancelled => Self::Cancelled { reason, hint, retry_after_ms, verify },
             ErrorCode::Closed => Self::Closed { reason, hint, retry_after_ms, verify },
@@ -129,6 +132,7 @@ impl SurehandError {
             | Self::Storage { reason, .. }
             | Self::Unreachable { reason, .. }
             | Self::LimitExceeded { reason, .. }
+            | Self::ProfileLocked { reason, .. }
             | Self::Unsupported { reason, .. }
             | Self::Cancelled { reason, .. }
             | Self::Closed { reason, .. }

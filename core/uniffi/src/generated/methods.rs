@@ -1450,6 +1450,85 @@ impl Session {
         self.request("detect_wall", arguments).await
     }
 
+    /// Shows a page to a person, to sign in. It returns once they close it, or once `expect` holds. A session without
+    /// a window needs a profile, and loses its tabs.
+    #[uniffi::method(default(expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn hand_over(
+        &self,
+        url: String,
+        expect_text: Option<String>,
+        expect_gone: Option<Target>,
+        expect_url: Option<String>,
+        expect_visible: Option<Target>,
+        expect_request: Option<ExpectedRequest>,
+        expect_download: Option<String>,
+        dialog: Option<DialogAnswer>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<Outcome, SurehandError> {
+        let arguments = [
+            ("url", json!(url)),
+            ("expect_text", json!(expect_text)),
+            ("expect_gone", json!(expect_gone)),
+            ("expect_url", json!(expect_url)),
+            ("expect_visible", json!(expect_visible)),
+            ("expect_request", json!(expect_request)),
+            ("expect_download", json!(expect_download)),
+            ("dialog", json!(dialog)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("hand_over", arguments).await
+    }
+
+    /// Makes a named profile with the cookies and site storage of a Chrome profile, which is only read.
+    #[uniffi::method(default(source = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn clone_profile(
+        &self,
+        name: String,
+        source: Option<String>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<Outcome, SurehandError> {
+        let arguments = [
+            ("name", json!(name)),
+            ("source", json!(source)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("clone_profile", arguments).await
+    }
+
+    /// In a browser that is attached to, takes one of the user's open tabs and makes it the current one.
+    #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
+    pub async fn take_tab(
+        &self,
+        text: String,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<TabInfoOutcome, SurehandError> {
+        let arguments =
+            [("text", json!(text)), ("tab", json!(tab)), ("timeout_ms", json!(timeout_ms)), ("strict", json!(strict))];
+        self.request("take_tab", arguments).await
+    }
+
+    /// In the user's own browser, gives a tab to the user. It stays open, and the session no longer sees it.
+    #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
+    pub async fn release_tab(
+        &self,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<Outcome, SurehandError> {
+        let arguments = [("tab", json!(tab)), ("timeout_ms", json!(timeout_ms)), ("strict", json!(strict))];
+        self.request("release_tab", arguments).await
+    }
+
     /// Gives the cookies and local storage of every site that the session has been at, in Playwright's format.
     #[uniffi::method(default(path = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn export_state(

@@ -17,6 +17,18 @@ pub struct Config {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub headless: Option<bool>,
+    /// The name of a profile that keeps its logins when the session ends. Without it the profile is a throwaway.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub profile: Option<String>,
+    /// A running browser to use: its HTTP or WebSocket address, `auto` for the user's own, or `extension`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub attach: Option<String>,
+    /// Headers for that address, such as a remote browser's key.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub attach_headers: Option<std::collections::HashMap<String, String>>,
     /// The deadline of a call that names none: 10 s by default.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
@@ -1639,6 +1651,9 @@ pub enum ErrorCode {
     /// The input is past a stated limit.
     #[serde(rename = "limit_exceeded")]
     LimitExceeded,
+    /// Another session, or a browser, has the profile open.
+    #[serde(rename = "profile_locked")]
+    ProfileLocked,
     /// surehand cannot do this here.
     #[serde(rename = "unsupported")]
     Unsupported,

@@ -1,0 +1,65 @@
+//! `surehand extension`.
+
+use std::path::Path;
+use std::process::Stdio;
+
+use clap::Subcommand;
+use surehand::embed::command::is_users_browser_open;
+use surehand::{Config, Extension, find_browser};
+
+use crate::Result;
+use crate::terminal::{is_person, person_confirms, print};
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Write the extension's files, load it if the browser allows, and print the code that pairs it
+    #[command(after_help = "Then:\n  surehand start --attach extension")]
+    Setup,
+    /// Make the present code worthless
+    Unpair,
+}
+
+impl Command {
+    pub fn run(self) -> Result {
+        if let Self::Unpair = self {
+            Extension::unpair(&Config::default())?;
+            return Ok(print("The code is worthless now. `surehand extension setup` prints the new one.")?);
+        }
+        let Extension { folder, code, .. } = Extension::set_up(&Config::default())?;
+        let first_step = match load(&folder)? {
+            true => {
+                "The browser is starting with the extension, until you close it. To keep it, or if it is missing:\n   open"
+            }
+            false => "Open",
+        };
+        Ok(print(format_args!(
+            "1. {first_step} chrome://extensions, turn on Developer mode, choose Load unpacked, and pick\n   {}\n\
+             2. Click surehand in the toolbar's extensions menu, and enter this code:\n   {}\n\
+             3. Run `surehand start --attach extension`, or give `surehand mcp` that flag.",
+            folder.display(),
+            code.expose()
+        ))?)
+    }
+}
+
+/// Chromium and Chrome for Testing load an extension by a flag, as they start. Chrome itself does not.
+fn load(folder: &Path) -> Result<bool> {
+    let Some(browser) = find_browser().ok().filter(|_| is_person() && !is_users_browser_open()) else {
+        return Ok(false);
+    };
+    let version =
+        std::process::Command::new(&browser).arg("--version").output().map(|output| output.stdout).unwrap_or_default();
+    let takes_flag = ["Chromium", "for Testing"].iter().any(|name| String::from_utf8_lossy(&version).contains(name));
+    if !takes_flag || !person_confirms(&format!("Start {} with the extension?", browser.display())) {
+        return Ok(false);
+    }
+    let mut command = std::process::Command::new(browser);
+    command
+        .arg(format!("--load-extension={}", folder.display()))
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    Ok(command.spawn().is_ok())
+}

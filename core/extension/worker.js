@@ -1,0 +1,106 @@
+// Keeps calling surehand, and serves one session at a time.
+import { answer } from './commands.js';
+import { dial } from './link.js';
+import { choices, choose, note, readCode, standing } from './settings.js';
+import { isPage, Tabs } from './tabs.js';
+
+const REDIAL_MS = 500;
+
+/** @type {{ socket: WebSocket, tabs: Tabs, send: (message: object) => void } | null} */
+let session = null;
+/** @type {Map<string, string>} The address of each of the agent's downloads that is running. */
+const downloads = new Map();
+
+/** @param {WebSocket} socket @param {() => Promise<any>} next */
+async function serve(socket, next) {
+  const send = (/** @type {object} */ message) =>
+    socket.readyState === WebSocket.OPEN && socket.send(JSON.stringify(message));
+  const tabs = new Tabs(send);
+  session = { socket, tabs, send };
+  await Promise.all([note({ link: 'connected' }), obey()]);
+  let command = await next();
+  for (; command && command.method !== 'Browser.close'; command = await next()) void answer(tabs, command).then(send);
+  session = null;
+  await tabs.end(command !== null);
+}
+
+async function keepCalling() {
+  // A worker that has started again knows nothing of the tabs that it held.
+  await Promise.allSettled((await standing()).tabs.map((tabId) => chrome.debugger.detach({ tabId })));
+  await note({ link: 'waiting', tabs: [] });
+  for (;;) {
+    const { code, isStopped } = await choices();
+    const address = readCode(code);
+    const link = address && (await dial(address, isStopped).catch(() => null));
+    if (link) {
+      if (link.isTrusted && !isStopped) await serve(link.socket, link.next).catch(console.error);
+      link.socket.close();
+      await note({ link: link.isTrusted ? 'waiting' : 'refused' });
+    }
+    await new Promise((resume) => setTimeout(resume, REDIAL_MS));
+  }
+}
+
+/** Acts on the user's choices, and shows the state on the toolbar. */
+async function obey() {
+  const [{ code, isStopped, requiresApproval }, { link }] = await Promise.all([choices(), standing()]);
+  if (isStopped || !code) {
+    session?.socket.close();
+    await session?.tabs.end(false);
+  }
+  session?.send({ method: 'Surehand.approvalsChosen', params: { isRequired: requiresApproval } });
+  const [text, color] = isStopped ? ['OFF', '#b3261e'] : link === 'connected' ? ['ON', '#146c2e'] : ['', '#fff'];
+  await Promise.all([chrome.action.setBadgeText({ text }), chrome.action.setBadgeBackgroundColor({ color })]);
+}
+
+/** A tab's own events tell of its downloads, but not where they are saved. @param {string} method @param {any} params */
+async function tellOfDownload(method, params) {
+  if (method === 'Page.downloadWillBegin') downloads.set(params.guid, params.url);
+  const finalUrl = downloads.get(params.guid);
+  if (params.state && params.state !== 'inProgress') downloads.delete(params.guid);
+  const [file] =
+    params.state === 'completed' && finalUrl
+      ? await chrome.downloads.search({ finalUrl, orderBy: ['-startTime'], limit: 1 })
+      : [];
+  session?.send({ method: method.replace('Page', 'Browser'), params: { ...params, filePath: file?.filename } });
+}
+
+chrome.debugger.onEvent.addListener((source, method, /** @type {any} */ params) => {
+  const held = session?.tabs.get(source.tabId ?? -1);
+  const page = method === 'Page.frameNavigated' && !params.frame.parentId ? params.frame.url : '';
+  if (held && page.startsWith('chrome') && !page.startsWith('chrome-error:')) void session?.tabs.release(held);
+  else if (method.startsWith('Page.download')) void tellOfDownload(method, params);
+  else session?.tabs.hear(source, method, params);
+});
+
+chrome.debugger.onDetach.addListener(({ tabId = -1 }, reason) => {
+  // The browser's own bar has a button to cancel, which means stop.
+  if (reason === 'canceled_by_user') void choose({ isStopped: true });
+  session?.tabs.forget(tabId);
+});
+
+chrome.webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId, url }) => {
+  const opener = session?.tabs.get(sourceTabId);
+  const facts = opener && {
+    url: url || 'about:blank',
+    isUsers: opener.isUsers,
+    isLate: true,
+    openerId: opener.targetId,
+  };
+  if (facts && isPage(facts.url)) session?.tabs.take(tabId, facts).catch(console.error);
+});
+
+chrome.runtime.onMessage.addListener((/** @type {{ tabId: number, url: string }} */ { tabId, url }) => {
+  const held = session?.tabs.get(tabId);
+  (held ? session?.tabs.release(held) : session?.tabs.take(tabId, { url, isUsers: true, isLate: true }))?.catch(
+    console.error,
+  );
+});
+
+chrome.storage.onChanged.addListener(() => void obey());
+// Each wakes the worker, if the browser has stopped it.
+chrome.runtime.onStartup.addListener(() => {});
+chrome.alarms.onAlarm.addListener(() => {});
+void chrome.alarms.create({ periodInMinutes: 0.5 });
+void obey();
+void keepCalling();

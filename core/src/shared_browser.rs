@@ -1,0 +1,78 @@
+//! One browser process, for many sessions.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::configuration::Setup;
+use crate::error::{Error, ErrorCode};
+use crate::model::{Config, Failure};
+use crate::ops::{Engine, Host};
+use crate::policy::on_floor;
+use crate::session::Session;
+
+/// One browser process in which many [`Session`]s run side by side, each with its own cookies, storage, tabs and policy.
+///
+/// It ends when it is closed, or when it and all its sessions are dropped.
+///
+/// ```no_run
+/// # async fn run() -> surehand::Result<()> {
+/// let browser = surehand::Browser::launch().await?;
+/// let (one, other) = (browser.session(), browser.session());
+/// tokio::try_join!(one.goto("example.com"), other.goto("example.org"))?;
+/// # Ok(())
+/// # }
+/// ```
+#[derive(Clone)]
+pub struct Browser {
+    host: Arc<Host>,
+    options: Config,
+}
+
+impl Browser {
+    /// Starts a headless browser.
+    pub async fn launch() -> Result<Self, Failure> {
+        Self::launch_with(Config::default()).await
+    }
+
+    /// Starts a browser as `config` says, which are also the options of each [`Browser::session`].
+    pub async fn launch_with(config: Config) -> Result<Self, Failure> {
+        Ok(Self::start(config).await?)
+    }
+
+    pub(crate) async fn start(options: Config) -> Result<Self, Error> {
+        let browser = Self { host: Arc::new(Host::new(Setup::of(options.clone())?.config)?), options };
+        let trial = browser.session();
+        match trial.start().await {
+            Err(error) if error.code == ErrorCode::Crashed => {
+                return Err(browser.host.why_it_ended().await.unwrap_or(error));
+            }
+            started => started?,
+        }
+        trial.close().await;
+        Ok(browser)
+    }
+
+    /// A session that is as new as a throwaway profile.
+    pub fn session(&self) -> Session {
+        self.session_with(self.options.clone())
+    }
+
+    /// The same, with options of its own. It can only tighten the browser's policy, and those of the process do not count.
+    pub fn session_with(&self, mut config: Config) -> Session {
+        config.policy = on_floor(self.options.policy.clone(), config.policy);
+        config.proxy = config.proxy.or_else(|| self.options.proxy.clone());
+        config.home = self.options.home.clone().or(config.home);
+        Session::of(Engine::new(config, Some(Arc::clone(&self.host))))
+    }
+
+    /// Ends the process, and with it every session's tabs.
+    pub async fn close(&self) {
+        self.host.close().await;
+    }
+}
+
+impl fmt::Debug for Browser {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Browser").field("config", &self.options).finish_non_exhaustive()
+    }
+}

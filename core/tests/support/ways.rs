@@ -1,0 +1,168 @@
+//! The ways to a browser. `TEST_WAY` sends a whole suite through one: `shared`, `attach` or `extension`.
+
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use futures_util::{SinkExt, StreamExt};
+use serde_json::{Value, json};
+use surehand::{Config, Extension, Session};
+use tempfile::TempDir;
+use tokio::net::TcpStream;
+use tokio_tungstenite::{MaybeTlsStream, WebSocketStream};
+
+pub const POPUP: &str = "chrome-extension://ocmdibdhplejociaidghmkbgomoadidi/popup.html";
+
+pub fn way() -> String {
+    std::env::var("TEST_WAY").unwrap_or_default()
+}
+
+/// A session, and the browser that must outlive it.
+pub async fn open(config: Config) -> (Session, Option<UsersBrowser>) {
+    let users = match &*way() {
+        "" => return (Session::launch_with(config).await.unwrap(), None),
+        "shared" => return (surehand::Browser::launch_with(config).await.unwrap().session(), None),
+        "attach" => UsersBrowser::start(&config, None),
+        "extension" => UsersBrowser::with_extension(&config).await,
+        other => panic!("there is no way {other}"),
+    };
+    (Session::launch_with(users.reached_by(config)).await.unwrap(), Some(users))
+}
+
+/// A browser as its user starts it: with none of surehand's flags. Its port is also how a test plays that user.
+pub struct UsersBrowser {
+    pub address: String,
+    pub process: Child,
+    pub folder: TempDir,
+    has_extension: bool,
+}
+
+impl UsersBrowser {
+    pub fn start(config: &Config, folder: Option<TempDir>) -> Self {
+        let folder = folder.unwrap_or_else(|| TempDir::new().unwrap());
+        let (data, extension) = (folder.path().join("chromium"), folder.path().join("home/extension"));
+        let mut command = Command::new(surehand::find_browser().unwrap());
+        command.args([
+            "--headless",
+            "--no-sandbox",
+            "--no-first-run",
+            "--password-store=basic",
+            "--window-size=1280,800",
+        ]);
+        command.args(["--disable-background-networking", "--disable-component-update", "--disable-dev-shm-usage"]);
+        command.arg(
+            "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+        );
+        command
+            .args(["--remote-debugging-port=0", &format!("--user-data-dir={}", data.display())])
+            .args(&config.browser_args);
+        command.args(extension.exists().then(|| format!("--load-extension={}", extension.display())));
+        command.arg("about:blank").envs(["HOME", "TMPDIR"].map(|name| (name, folder.path()))).stdout(Stdio::null());
+        let mut process = command.stderr(Stdio::piped()).spawn().unwrap();
+        let mut said = BufReader::new(process.stderr.take().unwrap()).lines().map_while(Result::ok);
+        let address = said.find_map(|line| Some(line.strip_prefix("DevTools listening on ")?.to_owned())).unwrap();
+        std::thread::spawn(move || said.count());
+        Self { address, process, has_extension: extension.exists(), folder }
+    }
+
+    /// With the extension loaded and paired.
+    pub async fn with_extension(config: &Config) -> Self {
+        let folder = TempDir::new().unwrap();
+        let extension = Extension::set_up(&Config::default().home(folder.path().join("home"))).unwrap();
+        let browser = Self::start(config, Some(folder));
+        browser.popup().await.pair(extension.code.expose()).await;
+        browser
+    }
+
+    pub fn reached_by(&self, config: Config) -> Config {
+        match self.has_extension {
+            true => config.home(self.folder.path().join("home")).attach("extension"),
+            false => config.attach(&*self.address),
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+
+    pub async fn user(&self) -> User {
+        User { socket: tokio_tungstenite::connect_async(&self.address).await.unwrap().0, session: Value::Null }
+    }
+
+    /// The user in a new tab, once it has loaded.
+    pub async fn open(&self, url: &str, background: bool) -> User {
+        let mut user = self.user().await;
+        let tab = user.send("Target.createTarget", json!({ "url": "about:blank", "background": background })).await;
+        user.session = user
+            .send("Target.attachToTarget", json!({ "targetId": tab["targetId"], "flatten": true }))
+            .await["sessionId"]
+            .take();
+        // An extension's page is refused until the extension has loaded.
+        while user.send("Page.navigate", json!({ "url": url })).await["errorText"].is_string() {}
+        user.until("document.readyState === 'complete'").await;
+        user
+    }
+
+    /// Behind the tab in front, as the real one leaves that in front.
+    pub async fn popup(&self) -> User {
+        let mut user = self.open(POPUP, true).await;
+        user.until("state.textContent !== ''").await;
+        user
+    }
+
+    pub async fn urls(&self) -> Vec<String> {
+        let all = self.user().await.send("Target.getTargets", json!({ "filter": [{ "type": "page" }] })).await;
+        let mut urls: Vec<String> =
+            all["targetInfos"].as_array().unwrap().iter().map(|it| it["url"].as_str().unwrap().into()).collect();
+        urls.sort();
+        urls
+    }
+}
+
+impl Drop for UsersBrowser {
+    fn drop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}
+
+pub struct User {
+    socket: WebSocketStream<MaybeTlsStream<TcpStream>>,
+    session: Value,
+}
+
+impl User {
+    pub async fn send(&mut self, method: &str, params: Value) -> Value {
+        let mut command = json!({ "id": 1, "method": method, "params": params });
+        if !self.session.is_null() {
+            command["sessionId"] = self.session.clone();
+        }
+        self.socket.send(command.to_string().into()).await.unwrap();
+        while let Some(Ok(message)) = self.socket.next().await {
+            let mut answer: Value = serde_json::from_str(message.to_text().unwrap()).unwrap_or_default();
+            if answer["id"] == 1 {
+                return answer["result"].take();
+            }
+        }
+        Value::Null
+    }
+
+    pub async fn run(&mut self, script: &str) -> Value {
+        let params = json!({ "expression": script, "awaitPromise": true, "returnByValue": true, "userGesture": true });
+        self.send("Runtime.evaluate", params).await["result"]["value"].take()
+    }
+
+    pub async fn until(&mut self, script: &str) {
+        let holds = async { while self.run(script).await != true {} };
+        assert!(tokio::time::timeout(std::time::Duration::from_secs(60), holds).await.is_ok(), "never so: {script}");
+    }
+
+    pub async fn click(&mut self, id: &str) {
+        self.run(&format!("document.getElementById('{id}').click()")).await;
+    }
+
+    pub async fn pair(&mut self, code: &str) {
+        self.run(&format!("code.value = {}; document.forms[0].requestSubmit()", json!(code))).await;
+        self.until("document.forms[0].hidden").await;
+    }
+}
