@@ -28,6 +28,16 @@ impl Engine {
         Embedded::open(&config).map(Self).map_err(refusal)
     }
 
+    #[napi(factory, catch_unwind)]
+    pub fn browser(config: String) -> Result<Self> {
+        Embedded::open_browser(&config).map(Self).map_err(refusal)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn session(&self, config: String) -> Result<Engine> {
+        self.0.open_session(&config).map(Self).map_err(refusal)
+    }
+
     #[napi(catch_unwind)]
     pub fn launch(&self) -> Job {
         self.0.launch().into()

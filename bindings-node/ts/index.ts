@@ -12,6 +12,7 @@
 
 /// <reference types="node" preserve="true" />
 
+export { Browser } from './browser';
 export { SurehandError } from './failure';
 export * from './generated/errors';
 export type * from './generated/types';

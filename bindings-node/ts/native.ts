@@ -15,6 +15,7 @@ export interface Listener {
 }
 
 export interface Engine {
+  session(config: string): Engine;
   launch(): Job;
   request(name: string, fields: string): Job;
   tools(format: string): string;
@@ -30,7 +31,7 @@ export interface Engine {
 }
 
 interface Native {
-  Engine: new (config: string) => Engine;
+  Engine: { new (config: string): Engine; browser(config: string): Engine };
   compact(verify: string): string;
   runCommand(itself: string[], words: string[]): number;
 }

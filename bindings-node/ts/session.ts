@@ -12,6 +12,9 @@ import { type Engine, type Job, native } from './native';
 import type { Outcome } from './outcome';
 import { camelCase, type Kind } from './shapes';
 
+/** The shared browser that a session with these very options is to be in. */
+export const HOSTS = new WeakMap<SessionOptions, Engine>();
+
 const NO_OPTIONS = { fields: {}, required: [], defaults: {} };
 
 /** A plain or an async function. As with any `EventEmitter`, what it throws is an uncaught error. */
@@ -20,12 +23,14 @@ type Handler<Name extends keyof Events> = (data: Events[Name]) => unknown;
 type Ask = (request: ApprovalRequest) => boolean | PromiseLike<boolean>;
 
 /**
- * A browser with a throwaway profile. Declare it with `await using`, or `close` it.
+ * A browser, by default with a throwaway profile. Declare it with `await using`, or `close` it.
  *
  * A call resolves once the page has settled, and rejects with a `SurehandError` unless it worked.
  */
 export class Session extends Methods implements AsyncDisposable {
   readonly #engine: Engine;
+  /** A shared browser must live as long as its sessions. */
+  readonly #host: Engine | undefined;
   #subscriptions: Subscriptions | undefined;
   #ask: Ask | undefined;
 
@@ -33,7 +38,8 @@ export class Session extends Methods implements AsyncDisposable {
   constructor(options?: SessionOptions) {
     super();
     const config = writeArguments('Session', SHAPES.config, {}, options);
-    this.#engine = orThrow(() => new native.Engine(config));
+    this.#host = options && HOSTS.get(options);
+    this.#engine = orThrow(() => this.#host?.session(config) ?? new native.Engine(config));
     closeAtExit(this.#engine);
   }
 

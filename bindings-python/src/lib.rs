@@ -28,6 +28,17 @@ impl Engine {
         Ok(Self { embedded, logs })
     }
 
+    #[staticmethod]
+    fn browser(config: &str) -> PyResult<Self> {
+        Embedded::open_browser(config).map(|embedded| Self { embedded, logs: Logs::default() }).map_err(raised)
+    }
+
+    fn session(&self, config: &str) -> PyResult<Self> {
+        let logs = Logs::default();
+        let embedded = logs.collect_from(|| self.embedded.open_session(config)).map_err(raised)?;
+        Ok(Self { embedded, logs })
+    }
+
     fn launch(&self) -> Job {
         self.embedded.launch().into()
     }

@@ -33,6 +33,18 @@ function unsupported(what) {
   return Object.assign(new Error(`the extension does not give surehand ${what}`), { code: UNSUPPORTED });
 }
 
+/** `chrome.debugger` drops the nulls of an object, and sorts its keys. As text, an argument arrives whole.
+ * @param {{ functionDeclaration: string, arguments?: { value?: unknown }[] }} call */
+function withValuesAsText({ functionDeclaration, arguments: given = [], ...rest }) {
+  const isObject = given.map(({ value }) => typeof value === 'object');
+  const values = isObject.map((is, nth) => (is ? `JSON.parse(arguments[${nth}])` : `arguments[${nth}]`));
+  return {
+    ...rest,
+    functionDeclaration: `function () { return (${functionDeclaration}\n).call(${['this', ...values].join()}) }`,
+    arguments: given.map((one, nth) => (isObject[nth] ? { value: JSON.stringify(one.value) } : one)),
+  };
+}
+
 /** @param {Tabs} tabs @param {{ method: string, params: any, sessionId?: string }} command */
 function perform(tabs, { method, params, sessionId }) {
   if (!sessionId) {
@@ -41,7 +53,11 @@ function perform(tabs, { method, params, sessionId }) {
   }
   if (method.startsWith('Target.') && !WITHIN_A_TAB.includes(method)) throw unsupported('other tabs');
   if (method === 'Page.navigate' && !isPage(params.url)) throw unsupported("the browser's own pages");
-  return chrome.debugger.sendCommand(tabs.debuggee(sessionId), method, params);
+  return chrome.debugger.sendCommand(
+    tabs.debuggee(sessionId),
+    method,
+    method === 'Runtime.callFunctionOn' ? withValuesAsText(params) : params,
+  );
 }
 
 /** @param {Tabs} tabs @param {{ id: number, method: string, params: any, sessionId?: string }} command */

@@ -1,5 +1,6 @@
 // Keeps calling surehand, and serves one session at a time.
 import { answer } from './commands.js';
+import { Downloads } from './downloads.js';
 import { dial } from './link.js';
 import { choices, choose, note, readCode, standing } from './settings.js';
 import { isPage, Tabs } from './tabs.js';
@@ -8,8 +9,7 @@ const REDIAL_MS = 500;
 
 /** @type {{ socket: WebSocket, tabs: Tabs, send: (message: object) => void } | null} */
 let session = null;
-/** @type {Map<string, string>} The address of each of the agent's downloads that is running. */
-const downloads = new Map();
+const downloads = new Downloads((message) => session?.send(message));
 
 /** @param {WebSocket} socket @param {() => Promise<any>} next */
 async function serve(socket, next) {
@@ -53,23 +53,11 @@ async function obey() {
   await Promise.all([chrome.action.setBadgeText({ text }), chrome.action.setBadgeBackgroundColor({ color })]);
 }
 
-/** A tab's own events tell of its downloads, but not where they are saved. @param {string} method @param {any} params */
-async function tellOfDownload(method, params) {
-  if (method === 'Page.downloadWillBegin') downloads.set(params.guid, params.url);
-  const finalUrl = downloads.get(params.guid);
-  if (params.state && params.state !== 'inProgress') downloads.delete(params.guid);
-  const [file] =
-    params.state === 'completed' && finalUrl
-      ? await chrome.downloads.search({ finalUrl, orderBy: ['-startTime'], limit: 1 })
-      : [];
-  session?.send({ method: method.replace('Page', 'Browser'), params: { ...params, filePath: file?.filename } });
-}
-
 chrome.debugger.onEvent.addListener((source, method, /** @type {any} */ params) => {
   const held = session?.tabs.get(source.tabId ?? -1);
   const page = method === 'Page.frameNavigated' && !params.frame.parentId ? params.frame.url : '';
   if (held && page.startsWith('chrome') && !page.startsWith('chrome-error:')) void session?.tabs.release(held);
-  else if (method.startsWith('Page.download')) void tellOfDownload(method, params);
+  else if (method.startsWith('Page.download')) void downloads.hearTab(method, params);
   else session?.tabs.hear(source, method, params);
 });
 
@@ -87,6 +75,7 @@ chrome.webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId
     isLate: true,
     openerId: opener.targetId,
   };
+  if (opener) downloads.expect(url, opener.targetId);
   if (facts && isPage(facts.url)) session?.tabs.take(tabId, facts).catch(console.error);
 });
 
@@ -97,6 +86,7 @@ chrome.runtime.onMessage.addListener((/** @type {{ tabId: number, url: string }}
   );
 });
 
+chrome.downloads.onChanged.addListener((change) => downloads.hearBrowser(change));
 chrome.storage.onChanged.addListener(() => void obey());
 // Each wakes the worker, if the browser has stopped it.
 chrome.runtime.onStartup.addListener(() => {});

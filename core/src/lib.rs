@@ -65,9 +65,10 @@ pub use launch::{InstallOptions, InstalledBrowser, install_browser};
 pub use model::{
     ApprovalMode, ApprovalRequest, CallEvent, ColorScheme, Config, ConsoleEvent, Dialog, DialogAnswer, DialogEvent,
     DialogKind, Download, DownloadEvent, DownloadState, Emulation, Event, Expect, Expectation, ExpectedRequest,
-    Failure, Geolocation, Headers, Healed, HttpCredentials, Image, Mark, Message, MissedEvent, Outcome, Pace, Policy,
-    Proxy, Request, ResponseEvent, Risk, RiskKind, SecretInfo, SecretName, SecretSource, SecretText, SentField,
-    Service, TabEvent, TabInfo, Target, Tone, ToolFormat, ToolResult, VaultKind, Verdict, Verify, Viewport, Wall,
+    Failure, Geolocation, Headers, Healed, HttpCredentials, Image, InputKind, Mark, Message, MissedEvent, Outcome,
+    Pace, Policy, Proxy, Request, ResponseEvent, Risk, RiskKind, SecretInfo, SecretName, SecretSource, SecretText,
+    SentField, Service, TabEvent, TabInfo, Target, Tone, ToolFormat, ToolResult, VaultKind, Verdict, Verify, Viewport,
+    Wall,
 };
 pub use operation::{Acts, Effect, Group, Operation};
 #[cfg(feature = "attach")]

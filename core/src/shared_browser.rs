@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use tokio::runtime::Handle;
+
 use crate::configuration::Setup;
 use crate::error::{Error, ErrorCode};
 use crate::model::{Config, Failure};
@@ -36,20 +38,26 @@ impl Browser {
 
     /// Starts a browser as `config` says, which are also the options of each [`Browser::session`].
     pub async fn launch_with(config: Config) -> Result<Self, Failure> {
-        Ok(Self::start(config).await?)
+        let browser = Self::new(config, Handle::current())?;
+        browser.start().await?;
+        Ok(browser)
     }
 
-    pub(crate) async fn start(options: Config) -> Result<Self, Error> {
-        let browser = Self { host: Arc::new(Host::new(Setup::of(options.clone())?.config)?), options };
-        let trial = browser.session();
+    /// Its process starts with the first session that needs it.
+    pub(crate) fn new(options: Config, runtime: Handle) -> Result<Self, Error> {
+        Ok(Self { host: Arc::new(Host::new(Setup::of(options.clone())?.config, runtime)?), options })
+    }
+
+    pub(crate) async fn start(&self) -> Result<(), Error> {
+        let trial = self.session();
         match trial.start().await {
             Err(error) if error.code == ErrorCode::Crashed => {
-                return Err(browser.host.why_it_ended().await.unwrap_or(error));
+                return Err(self.host.why_it_ended().await.unwrap_or(error));
             }
             started => started?,
         }
         trial.close().await;
-        Ok(browser)
+        Ok(())
     }
 
     /// A session that is as new as a throwaway profile.

@@ -11,6 +11,7 @@ export const SHAPES: Shapes = {
       profile: 'text',
       attach: 'text',
       attach_headers: { map: 'text' },
+      input: 'InputKind',
       timeout_ms: 'count',
       strict: 'bool',
       storage_state: 'path',
@@ -1344,6 +1345,7 @@ export const SHAPES: Shapes = {
       defaults: { approved: false },
     },
     RiskKind: { words: ['buy', 'pay', 'send', 'delete', 'grant', 'domain', 'keyword', 'eval', 'secret'] },
+    InputKind: { words: ['protocol', 'os'] },
     Proxy: {
       fields: { server: 'text', bypass: 'text', username: 'text', password: 'text' },
       required: ['server'],

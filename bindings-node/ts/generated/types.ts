@@ -16,6 +16,8 @@ export interface SessionOptions {
   attach?: string | undefined;
   /** Headers for that address, such as a remote browser's key. */
   attachHeaders?: Record<string, string> | undefined;
+  /** How clicks and keys reach the page: by the browser's `protocol`, by default. */
+  input?: InputKind | undefined;
   /** The deadline of a call that names none: 10 s by default. */
   timeoutMs?: number | undefined;
   /** Whether the typed methods turn an outcome that is not ok into an error. They do by default. */
@@ -1543,6 +1545,15 @@ export interface Risk {
  * - `secret`: It gives a secret to an origin that the secret is not bound to. This needs approval in every mode.
  */
 export type RiskKind = 'buy' | 'pay' | 'send' | 'delete' | 'grant' | 'domain' | 'keyword' | 'eval' | 'secret';
+
+/**
+ * How clicks and keys reach a page.
+ *
+ * - `protocol`: Through the browser, whichever window is in front.
+ * - `os`: By the system's own pointer and keyboard, into a window that is in front. It needs the feature `os-
+ * input`.
+ */
+export type InputKind = 'protocol' | 'os';
 
 /** A proxy for all of the browser's requests. */
 export interface Proxy {

@@ -10,6 +10,7 @@ with surehand.Session() as session:
 """
 
 from ._async_session import AsyncSession
+from ._browser import Browser
 from ._failure import SurehandError
 from ._native import VERSION
 from ._outcome import Outcome
@@ -86,6 +87,7 @@ from .types import (
     HttpCredentials,
     Image,
     ImageFormat,
+    InputKind,
     Link,
     LocatorBasis,
     Mark,
@@ -143,6 +145,7 @@ from .types import (
 __version__ = VERSION
 __all__ = [
     "AsyncSession",
+    "Browser",
     "Outcome",
     "Session",
     "SurehandError",
@@ -251,6 +254,7 @@ __all__ = [
     "Healed",
     "Risk",
     "RiskKind",
+    "InputKind",
     "Proxy",
     "VaultKind",
     "SecretSource",

@@ -21,9 +21,11 @@ logger = logging.getLogger("surehand")
 
 
 class Base(ABC):
-    def _open(self, options: dict[str, Any]) -> None:
+    def _open(self, options: dict[str, Any], open_engine: Callable[[str], _native.Engine] = _native.Engine) -> None:
         config = _wire.write_arguments(type(self).__name__, SHAPES["config"], options)
-        self._engine = _or_raise(lambda: _native.Engine(config))
+        self._engine = _or_raise(lambda: open_engine(config))
+        # A shared browser must live as long as its sessions.
+        self._open_engine = open_engine
         self._subscriptions: Subscriptions | None = None
         self._approver: Approver | None = None
         # A session that nobody closed still leaves no browser or profile behind.

@@ -38,6 +38,7 @@ from .types import (
     HttpCredentials,
     Image,
     ImageFormat,
+    InputKind,
     Markup,
     Matches,
     MissedEvent,
@@ -83,6 +84,7 @@ class _Common(Base):
         profile: str | None = None,
         attach: str | None = None,
         attach_headers: Mapping[str, str] | None = None,
+        input: InputKind | None = None,
         timeout_ms: int | None = None,
         strict: bool = True,
         storage_state: str | os.PathLike[str] | None = None,
@@ -132,6 +134,7 @@ class _Common(Base):
             attach: A running browser to use: its HTTP or WebSocket address, `auto` for the user's own,
                 or `extension`.
             attach_headers: Headers for that address, such as a remote browser's key.
+            input: How clicks and keys reach the page: by the browser's `protocol`, by default.
             timeout_ms: The deadline of a call that names none: 10 s by default.
             strict: Whether the typed methods turn an outcome that is not ok into an error. They do by
                 default.

@@ -17,7 +17,7 @@ Self = TypeVar("Self", bound="Session")
 
 
 class Session(Methods):
-    """A browser with a throwaway profile. Use it in a `with` block, or `close` it.
+    """A browser, by default with a throwaway profile. Use it in a `with` block, or `close` it.
 
     A call returns once the page has settled, and raises a `SurehandError` unless it worked. It waits without the GIL,
     and Ctrl-C cancels it. Any thread may call. Event handlers run in a thread of their own.

@@ -14,6 +14,7 @@ SHAPES: dict[str, Any] = {
             "profile": "text",
             "attach": "text",
             "attach_headers": {"map": "text"},
+            "input": "InputKind",
             "timeout_ms": "count",
             "strict": "bool",
             "storage_state": "path",
@@ -1432,6 +1433,7 @@ SHAPES: dict[str, Any] = {
             "defaults": {"approved": False},
         },
         "RiskKind": {"words": ["buy", "pay", "send", "delete", "grant", "domain", "keyword", "eval", "secret"]},
+        "InputKind": {"words": ["protocol", "os"]},
         "Proxy": {
             "fields": {"server": "text", "bypass": "text", "username": "text", "password": "text"},
             "required": ["server"],

@@ -49,6 +49,7 @@ __all__ = [
     "HttpCredentials",
     "Image",
     "ImageFormat",
+    "InputKind",
     "Link",
     "LocatorBasis",
     "Mark",
@@ -605,6 +606,14 @@ ImageFormat = Literal["png", "jpeg"]
 
 - `png`: Exact.
 - `jpeg`: Smaller where the page has photographs.
+"""
+
+InputKind = Literal["protocol", "os"]
+"""How clicks and keys reach a page.
+
+- `protocol`: Through the browser, whichever window is in front.
+- `os`: By the system's own pointer and keyboard, into a window that is in front. It needs the feature
+        `os-input`.
 """
 
 

@@ -7,7 +7,9 @@ use std::time::Duration;
 use clap::Args;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use surehand::{ApprovalMode, ColorScheme, Config, Geolocation, HttpCredentials, Pace, Policy, Proxy, VaultKind};
+use surehand::{
+    ApprovalMode, ColorScheme, Config, Geolocation, HttpCredentials, InputKind, Pace, Policy, Proxy, VaultKind,
+};
 
 const HTTP_PASSWORD: &str = "SUREHAND_HTTP_PASSWORD";
 const PROXY_PASSWORD: &str = "SUREHAND_PROXY_PASSWORD";
@@ -36,6 +38,9 @@ pub(crate) struct SessionFlags {
     /// A header for that address, as "Name: value" or "Name=VARIABLE"; may be repeated
     #[arg(long, value_name = "HEADER")]
     attach_header: Vec<String>,
+    /// How clicks and keys reach the page: protocol, or os in a build with that feature [default: protocol]
+    #[arg(long, value_name = "KIND", value_parser = word::<InputKind>)]
+    input: Option<InputKind>,
     /// The deadline of a call that names none [default: 10000]
     #[arg(long, value_name = "MS")]
     timeout_ms: Option<u64>,
@@ -180,7 +185,7 @@ impl TryFrom<SessionFlags> for Config {
         config.approval_timeout = flags.approval_timeout_ms.map(Duration::from_millis);
         (config.home, config.vault, config.policy) = (flags.home, flags.vault, flags.policy.into());
         (config.browser, config.browser_args) = (flags.browser, flags.browser_arg);
-        config.storage_state = flags.storage_state;
+        (config.storage_state, config.input) = (flags.storage_state, flags.input);
         (config.profile, config.attach) = (flags.profile, flags.attach.map(Into::into));
         let headers = flags.attach_header.iter().map(|text| header(text)).collect::<Result<Vec<_>, _>>()?;
         config.attach_headers = (!headers.is_empty()).then(|| headers.into());

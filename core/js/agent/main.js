@@ -5,6 +5,7 @@ import { calendarMethods } from './calendar.js';
 import { copyToClipboard, selectedCode, serveClipboard } from './clipboard.js';
 import { contentMethods } from './content.js';
 import { hearOfListeners } from './controls.js';
+import { deskMethods } from './desk.js';
 import { focusedElement } from './dom.js';
 import { dropdownMethods } from './dropdowns.js';
 import {
@@ -40,7 +41,7 @@ import { guardSecrets, secretMethods } from './secrets.js';
 import { inspect, inspectFocus, isClickedAt } from './signs.js';
 import { introduce, resolve, search } from './targets.js';
 import { veilMethods } from './veil.js';
-import { wall } from './walls.js';
+import { loadStatus, wall } from './walls.js';
 import { isSpinner, sliderState } from './widgets.js';
 
 /** @type {Map<string, WeakRef<HTMLElement>>} */
@@ -56,6 +57,8 @@ const methods = {
   ...calendarMethods,
   ...secretMethods,
   ...veilMethods,
+  loadStatus,
+  ...deskMethods,
   ...loginMethods,
   inspect: onElement(inspect),
   inspectFocus,

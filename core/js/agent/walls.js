@@ -95,12 +95,18 @@ function hasOtherFields(scope) {
   );
 }
 
+/** @returns {[number, boolean]} The document's HTTP status, and whether it is the browser's error page. */
+export function loadStatus() {
+  const [load] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType('navigation'));
+  return [load?.responseStatus ?? 0, location.protocol === 'chrome-error:'];
+}
+
 /** `stops` if it stands before the whole page, and not just before one form.
  * @returns {{ kind: 'captcha' | 'abuse', stops: boolean } | null} */
 export function wall() {
   const [challenges, notice] = [openChallenges(), noticeText()];
-  const [load] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType('navigation'));
-  const isRefused = [403, 429, 503].includes(load?.responseStatus);
+  const [status] = loadStatus();
+  const isRefused = [403, 429, 503].includes(status);
   const isBare = notice !== null && !hasOtherFields(document);
   if (challenges.length) return { kind: 'captcha', stops: isBare || (window === top && challenges.some(coversPage)) };
   if (notice === null) return null;
@@ -108,8 +114,7 @@ export function wall() {
   const isGate =
     isBare && document.links.length < 3 && demandsHuman(document.querySelector('h1, h2')?.textContent ?? '');
   if ((isRefused && asksHuman) || isGate) return { kind: 'captcha', stops: true };
-  const isAbuse =
-    load?.responseStatus === 429 || (isRefused && ABUSE.test(notice)) || (isBare && ABUSE_BY_YOU.test(notice));
+  const isAbuse = status === 429 || (isRefused && ABUSE.test(notice)) || (isBare && ABUSE_BY_YOU.test(notice));
   return isAbuse ? { kind: 'abuse', stops: true } : null;
 }
 

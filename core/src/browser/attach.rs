@@ -126,13 +126,17 @@ pub(super) fn attached(state: &mut State, connection: &Connection, parent: Optio
     }
     enrol(state, connection, &session);
     prepare(connection, &session);
+    if state.way.is_users() && parent.is_none() {
+        keep_drawing(connection, &session);
+    }
     sealing::seal_page(state, connection, &session);
     connection.send(Some(&session), runtime::RunIfWaitingForDebuggerParams::default());
 }
 
 fn add_tab(state: &mut State, session: &str, target: TargetInfo, [is_users, is_late]: [bool; 2]) {
     let mut tab = TabState::new(state, target.target_id, session.to_owned(), target.url);
-    (tab.is_users, tab.is_late, tab.has_unknown_frames) = (is_users, is_late, is_late);
+    tab.is_users = is_users;
+    [tab.is_late, tab.began_unseen, tab.has_unknown_frames] = [is_late; 3];
     let id = tab.id;
     let opener = state.tabs.iter_mut().find(|(_, tab)| match &target.opener_id {
         Some(opener) => tab.frame(opener).is_some(),
@@ -180,6 +184,12 @@ fn prepare(connection: &Connection, session: &str) {
     // Without it a tab in the background gets no animation frames, and takes seconds over a mouse move; and a frame in
     // a process of its own has no focus until it is clicked.
     connection.send(session, emulation::SetFocusEmulationEnabledParams::new(true));
+}
+
+/// A tab in the background of the user's browser is hardly drawn, and input waits for frames. One that is filmed is drawn.
+/// No picture is ever acknowledged, so the browser sends only the first few.
+fn keep_drawing(connection: &Connection, session: &str) {
+    connection.send(Some(session), Untyped::new("Page.startScreencast", json!({ "maxWidth": 16, "maxHeight": 16 })));
 }
 
 pub(super) fn detached(state: &mut State, connection: &Connection, Detached { session_id: session }: Detached) {

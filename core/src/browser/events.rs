@@ -1,6 +1,7 @@
 //! Applies the browser's events to the state. Each is read into a small struct that ignores what it does not need.
 
 use chromiumoxide_cdp::cdp::browser_protocol::page::HandleJavaScriptDialogParams;
+use chromiumoxide_cdp::cdp::js_protocol::runtime::{DisableParams, EnableParams};
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::time::Instant;
@@ -70,12 +71,15 @@ fn route(state: &mut State, connection: &Connection, event: &Event<'_>) -> Parse
                 Some(("Page", "fileChooserOpened")) => handovers::chooser_opened(tab, parse(event.params)?),
                 Some(("Input", "dragIntercepted")) => handovers::drag_began(tab, parse(event.params)?),
                 Some(("Page", "frameNavigated")) => {
-                    let FrameEvent { frame, .. } = parse(event.params)?;
+                    let FrameEvent { frame, kind, .. } = parse(event.params)?;
                     let origin = storage_origin(tab, &frame).filter(|_| state.origins.len() < ORIGINS_KEPT);
                     state.origins.extend(origin);
                     state.sealing.note_visit(tab, &frame.url);
                     let is_main = frame.id == tab.target;
                     navigated(tab, frame);
+                    if kind == "BackForwardCacheRestore" {
+                        restored(tab, connection);
+                    }
                     if is_main {
                         environment::hand_on(state, connection);
                     }
@@ -117,6 +121,8 @@ struct FrameEvent {
     reason: String,
     disposition: String,
     navigation_type: String,
+    #[serde(rename = "type")]
+    kind: String,
     frame: NavigatedFrame,
 }
 
@@ -200,6 +206,14 @@ fn navigated(tab: &mut TabState, to: NavigatedFrame) {
     tab.journal.exchanges.cut_off(&to.id, &to.loader_id, at);
     announce_navigation(tab, &to.id);
     tab.journal.record(Happening::Navigated { frame: to.id, loader: to.loader_id });
+}
+
+/// The user's browser brings a page back whole, with no word of its loading or of its frames' worlds.
+fn restored(tab: &mut TabState, connection: &Connection) {
+    tab.frames[0].enter(Stage::Idle);
+    tab.has_unknown_frames = true;
+    connection.send(Some(&tab.session), DisableParams::default());
+    connection.send(Some(&tab.session), EnableParams::default());
 }
 
 fn announce_navigation(tab: &TabState, frame: &str) {

@@ -137,6 +137,8 @@ pub(crate) struct TabState {
     pub is_users: bool,
     /// Whether its page was loaded before surehand attached.
     pub is_late: bool,
+    /// Whether that was so of its first page.
+    pub began_unseen: bool,
     pub(super) has_unknown_frames: bool,
     /// Whether it is read-only by itself, whatever the session is.
     pub is_read_only: bool,
@@ -174,6 +176,7 @@ impl TabState {
             crashed: false,
             is_users: false,
             is_late: false,
+            began_unseen: false,
             has_unknown_frames: false,
             is_read_only: false,
             shares_worker: false,

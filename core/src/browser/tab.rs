@@ -3,7 +3,9 @@
 use std::future::Future;
 use std::time::Duration;
 
-use chromiumoxide_cdp::cdp::browser_protocol::page::{HandleJavaScriptDialogParams, StopLoadingParams};
+use chromiumoxide_cdp::cdp::browser_protocol::page::{
+    BringToFrontParams, HandleJavaScriptDialogParams, StopLoadingParams,
+};
 use chromiumoxide_cdp::cdp::browser_protocol::target::{ActivateTargetParams, CloseTargetParams};
 use chromiumoxide_cdp::cdp::js_protocol::runtime::EvaluateParams;
 use chromiumoxide_types::Command;
@@ -197,6 +199,10 @@ impl Tab {
     pub async fn activate(&self) -> Result<()> {
         let (target, owner) = self.with(|tab| (tab.target.clone(), tab.owner))?;
         self.link.connection.send(None, ActivateTargetParams::new(target)).done().await?;
+        // That may leave the focus in the address bar.
+        if !self.link.shared.state.lock().way.is_users() {
+            self.send(BringToFrontParams::default())?;
+        }
         self.link.shared.state.lock().current.insert(owner, self.id);
         Ok(())
     }

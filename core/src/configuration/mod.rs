@@ -62,6 +62,7 @@ fn overlaid(lower: Config, upper: Config) -> Config {
         attach_headers: upper.attach_headers.or(headers).or(unplaced_headers),
         browser: upper.browser.or(lower.browser),
         browser_args: [lower.browser_args, upper.browser_args].concat(),
+        input: upper.input.or(lower.input),
         headless: upper.headless.or(lower.headless),
         timeout: upper.timeout.or(lower.timeout),
         strict: upper.strict,

@@ -25,6 +25,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Config, Outcome, Verify};
 use crate::pipeline::read_fields;
 use crate::session::Session;
+use crate::shared_browser::Browser;
 
 /// A session. Dropping the last clone closes it in the background.
 #[derive(Clone)]
@@ -32,27 +33,51 @@ pub struct Embedded {
     worker: Arc<Worker>,
     strict: bool,
     questions: Questions,
+    /// If it stands for a browser that sessions share, and is no session itself.
+    shared: Option<Browser>,
 }
 
 impl Embedded {
     /// Takes a [`Config`]. No browser starts yet. Logs go to the subscriber of the calling thread.
     /// The error is a failed outcome, as a job's is.
     pub fn open(config: &str) -> Result<Self, String> {
-        let open = |config: Config| {
-            Ok(Self {
-                strict: config.strict,
-                questions: Questions::default(),
-                worker: Arc::new(Worker::start(config)?),
-            })
+        Self::of(config, Session::new).map_err(job::refusal)
+    }
+
+    /// The same for a [`Browser`], which is only launched, closed and asked for sessions.
+    pub fn open_browser(config: &str) -> Result<Self, String> {
+        let open = || {
+            let holder = Self::of(config, Session::new)?;
+            let browser = Browser::new(read("the browser", config)?, holder.worker.runtime.clone())?;
+            Ok(Self { shared: Some(browser), ..holder })
         };
-        read("the session", config).and_then(open).map_err(job::refusal)
+        open().map_err(job::refusal)
+    }
+
+    /// A session in this browser.
+    pub fn open_session(&self, config: &str) -> Result<Self, String> {
+        let browser = self.worker.session().and_then(|_| self.shared.as_ref().ok_or_else(Error::internal));
+        browser.and_then(|browser| Self::of(config, |config| browser.session_with(config))).map_err(job::refusal)
+    }
+
+    fn of(config: &str, session: impl FnOnce(Config) -> Session) -> Result<Self> {
+        let config: Config = read("the session", config)?;
+        let (strict, questions) = (config.strict, Questions::default());
+        Ok(Self { worker: Arc::new(Worker::start(session(config))?), strict, questions, shared: None })
     }
 
     /// Starts the browser now. The answer is null.
     pub fn launch(&self) -> Job {
-        self.job(async |session, cancelled| {
+        let shared = self.shared.clone();
+        self.job(async move |session, cancelled| {
+            let start = async {
+                match shared {
+                    Some(browser) => browser.start().await,
+                    None => session.start().await,
+                }
+            };
             tokio::select! {
-                started = session.start() => started.map(|()| written(&())).map_err(job::refusal),
+                started = start => started.map(|()| written(&())).map_err(job::refusal),
                 () = cancelled.wait() => Err(job::refusal(Error::cancelled())),
             }
         })
@@ -105,8 +130,11 @@ impl Embedded {
         if self.worker.session().is_err() {
             return Job::answered(Ok(written(&())));
         }
-        let stop = self.worker.stopper();
+        let (stop, shared) = (self.worker.stopper(), self.shared.clone());
         self.job(async move |session, _| {
+            if let Some(browser) = shared {
+                browser.close().await;
+            }
             session.close().await;
             stop.notify_one();
             Ok(written(&()))

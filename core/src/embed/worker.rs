@@ -8,13 +8,12 @@ use std::sync::Arc;
 use std::{process, thread};
 
 use futures_util::FutureExt;
-use tokio::runtime::{self, Runtime};
+use tokio::runtime::{self, Handle, Runtime};
 use tokio::sync::{Notify, mpsc};
 use tokio::task::{JoinSet, unconstrained};
 use tracing::dispatcher;
 
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::Config;
 use crate::operation::BoxFuture;
 use crate::session::Session;
 
@@ -25,21 +24,25 @@ pub(super) struct Worker {
     /// `None` only while it is being dropped.
     parts: Option<(Session, mpsc::UnboundedSender<Task>)>,
     stop: Arc<Notify>,
+    pub runtime: Handle,
 }
 
 impl Worker {
-    pub fn start(config: Config) -> Result<Self> {
-        let (session, stop) = (Session::new(config), Arc::<Notify>::default());
+    pub fn start(session: Session) -> Result<Self> {
+        let stop = Arc::<Notify>::default();
         let (queue, queued) = mpsc::unbounded_channel();
         let serving = serve(session.clone(), queued, Arc::clone(&stop));
         let logs = dispatcher::get_default(Clone::clone);
         let run = move |runtime: Runtime| move || dispatcher::with_default(&logs, || runtime.block_on(serving));
-        runtime::Builder::new_current_thread()
+        let runtime = runtime::Builder::new_current_thread()
             .enable_all()
             .build()
-            .and_then(|runtime| thread::Builder::new().name("surehand".into()).spawn(run(runtime)))
+            .and_then(|runtime| {
+                let handle = runtime.handle().clone();
+                thread::Builder::new().name("surehand".into()).spawn(run(runtime)).map(|_| handle)
+            })
             .map_err(|error| Error::new(ErrorCode::LaunchFailed, format!("could not start a thread: {error}")))?;
-        Ok(Self { process: process::id(), parts: Some((session, queue)), stop })
+        Ok(Self { process: process::id(), parts: Some((session, queue)), stop, runtime })
     }
 
     /// A forked child has the session's memory, but not its thread.

@@ -212,6 +212,22 @@ impl Chord {
         (matches!(&*name, "w" | "q") && held & (CONTROL | META) != 0) || (name == "f4" && held & (ALT | CONTROL) != 0)
     }
 
+    /// Its keys' names, unless one is on no keyboard.
+    #[cfg(feature = "os-input")]
+    pub(super) fn key_names(&self) -> Option<Vec<&str>> {
+        self.0.iter().map(|key| (!key.code.is_empty()).then_some(&*key.name)).collect()
+    }
+
+    /// Whether the desktop would take it, and not the window.
+    #[cfg(feature = "os-input")]
+    pub(super) fn is_the_desktops(&self) -> bool {
+        let (name, held) = self.last();
+        let switches = matches!(&*name, "tab" | " " | "escape") || (name.len() > 1 && name.starts_with('f'));
+        (held & META != 0 && (switches || !cfg!(target_os = "macos")))
+            || (held & ALT != 0 && (switches || held & CONTROL != 0))
+            || (held & CONTROL != 0 && name == "escape")
+    }
+
     pub(super) fn events(&self) -> Vec<DispatchKeyEventParams> {
         let held = |count: usize| self.0[..count].iter().fold(0, |held, key| held | key.modifier());
         let downs = self.0.iter().enumerate().map(|(index, key)| key.event(true, held(index + 1)));

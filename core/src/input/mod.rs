@@ -2,11 +2,15 @@
 //!
 //! A gesture is queued whole before anything is awaited, so a call that is dropped never leaves a key or button down.
 
+#[cfg(feature = "os-input")]
+mod desk;
 mod drag;
 mod keys;
 mod pointer;
 
 use chromiumoxide_cdp::cdp::browser_protocol::input::InsertTextParams;
+#[cfg(feature = "os-input")]
+pub(crate) use desk::Desk;
 pub(crate) use drag::Drag;
 pub(crate) use keys::{Chord, Trigger};
 pub(crate) use pointer::Clicks;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{
     Emulation, FilePath, Headers, Policy, Proxy, SecretSource, SecretText, Service, VaultKind, emulation_options,
@@ -30,6 +30,8 @@ pub struct Config {
     pub attach: Option<SecretText>,
     /// Headers for that address, such as a remote browser's key.
     pub attach_headers: Option<Headers>,
+    /// How clicks and keys reach the page: by the browser's `protocol`, by default.
+    pub input: Option<InputKind>,
     /// The deadline of a call that names none: 10 s by default.
     #[serde(rename = "timeout_ms", deserialize_with = "from_millis")]
     #[schemars(with = "Option<u64>")]
@@ -64,6 +66,17 @@ pub struct Config {
     pub emulation: Emulation,
 }
 
+/// How clicks and keys reach a page.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum InputKind {
+    /// Through the browser, whichever window is in front.
+    Protocol,
+    /// By the system's own pointer and keyboard, into a window that is in front. It needs the feature `os-input`.
+    Os,
+}
+
 fn from_millis<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Duration>, D::Error> {
     Ok(Option::deserialize(deserializer)?.map(Duration::from_millis))
 }
@@ -77,6 +90,7 @@ impl Default for Config {
             profile: None,
             attach: None,
             attach_headers: None,
+            input: None,
             timeout: None,
             strict: true,
             storage_state: None,
@@ -133,6 +147,13 @@ impl Config {
     #[must_use]
     pub fn attach_headers(mut self, headers: impl Into<Headers>) -> Self {
         self.attach_headers = Some(headers.into());
+        self
+    }
+
+    /// Says how clicks and keys reach the page.
+    #[must_use]
+    pub fn input(mut self, kind: InputKind) -> Self {
+        self.input = Some(kind);
         self
     }
 

@@ -21,7 +21,7 @@ mod verify;
 pub(crate) use address::{default_scheme, is_loopback, named_origin, origin_of, same_site, url_matches};
 pub(crate) use approval::Approver;
 pub use approval::{ApprovalRequest, Risk, RiskKind, SentField};
-pub use config::Config;
+pub use config::{Config, InputKind};
 pub use credentials::{Headers, HttpCredentials, Proxy};
 pub(crate) use emulation::emulation_options;
 pub use emulation::{ColorScheme, Emulation, Geolocation, Viewport};

@@ -183,8 +183,14 @@ impl<'a> Act<'a> {
     }
 
     pub(super) async fn send(&mut self, gesture: Gesture) -> Result<()> {
-        let tab = self.tab.clone();
-        self.deliver_as(&Deed::of(&gesture), gesture.perform(&tab)).await
+        let (tab, deed) = (self.tab.clone(), Deed::of(&gesture));
+        #[cfg(feature = "os-input")]
+        if let Some(desk) = crate::input::Desk::of(&self.context.engine.config) {
+            gesture.check_for_desk()?;
+            desk.check_in_front(&tab).await?;
+            return self.deliver_as(&deed, desk.perform(gesture, &tab)).await;
+        }
+        self.deliver_as(&deed, gesture.perform(&tab)).await
     }
 
     /// For input that is no gesture.

@@ -18,7 +18,7 @@ use crate::browser::{Browser, Gate, Herald, Login, Owner, TabId, TabIds};
 use crate::configuration::Setup;
 use crate::error::{Error, ErrorCode, Result};
 use crate::launch::NamedProfile;
-use crate::model::Config;
+use crate::model::{Config, InputKind};
 use crate::netguard::{Guard, ProxyPlan};
 use crate::policy::{Rules, Throttle};
 use crate::redact::Secrets;
@@ -179,6 +179,9 @@ impl Engine {
         {
             return Err(Error::new(ErrorCode::InvalidRequest, format!("{problem}, of the session's storage_state"))
                 .with_hint("mend the file, or use import_state, which keeps the rest"));
+        }
+        if self.config.input == Some(InputKind::Os) {
+            browser.tab(Owner::HOST, None)?.activate().await?;
         }
         let settings = match self.settings() {
             Some(settings) => settings,

@@ -10,7 +10,7 @@ use crate::browser::{Entrance, Way};
 use crate::error::{Error, ErrorCode, Result};
 use crate::hub::{Hub, Landlord};
 use crate::launch::{self, NamedProfile, Process};
-use crate::model::Config;
+use crate::model::{Config, InputKind};
 use crate::netguard::ProxyPlan;
 use crate::store;
 
@@ -19,7 +19,12 @@ impl Engine {
     pub(super) async fn entrance(&self, proxy: Vec<String>) -> Result<Entrance> {
         let Config { profile, attach, .. } = &self.config;
         let clash = |what: &str| Err(Error::new(ErrorCode::Unsupported, what).with_hint("leave that option out"));
+        let is_by_os = self.config.input == Some(InputKind::Os);
         match (&self.host, attach) {
+            _ if is_by_os && !cfg!(feature = "os-input") => clash("this build has no feature `os-input`"),
+            _ if is_by_os && (self.is_headless() || attach.is_some()) => {
+                clash("input by the system needs a headed browser that surehand starts")
+            }
             (Some(_), _) if profile.is_some() || attach.is_some() => {
                 clash("a session in a shared Browser takes no profile or attach")
             }
@@ -108,9 +113,9 @@ pub(crate) struct Host {
 }
 
 impl Host {
-    pub fn new(config: Config) -> Result<Self> {
+    pub fn new(config: Config, runtime: Handle) -> Result<Self> {
         let proxy = config.proxy.as_ref().map(ProxyPlan::of).transpose()?.unwrap_or_default().flags;
-        Ok(Self { config, proxy, runtime: Handle::current(), running: Ok(None).into() })
+        Ok(Self { config, proxy, runtime, running: Ok(None).into() })
     }
 
     async fn entrance(&self) -> Result<Entrance> {
@@ -141,7 +146,8 @@ impl Host {
 
     pub async fn close(&self) {
         let closed = Error::new(ErrorCode::Closed, "the Browser is closed").with_hint("launch a new one");
-        let running = std::mem::replace(&mut *self.running.lock().await, Err(closed));
-        let _ = tokio::task::spawn_blocking(move || drop(running)).await;
+        if let Ok(Some(running)) = std::mem::replace(&mut *self.running.lock().await, Err(closed)) {
+            let _ = tokio::task::spawn_blocking(move || drop(running)).await;
+        }
     }
 }

@@ -12,8 +12,17 @@ macro_rules! files {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../extension/", $name)))),*] };
 }
 
-const FILES: [(&str, &str); 8] =
-    files!["manifest.json", "worker.js", "link.js", "commands.js", "tabs.js", "settings.js", "popup.html", "popup.js"];
+const FILES: [(&str, &str); 9] = files![
+    "manifest.json",
+    "worker.js",
+    "link.js",
+    "commands.js",
+    "tabs.js",
+    "downloads.js",
+    "settings.js",
+    "popup.html",
+    "popup.js"
+];
 
 /// surehand's extension, through which a session reaches the user's own browser.
 #[derive(Clone, Debug)]

@@ -14,7 +14,7 @@ use super::evidence::{Before, Evidence, Intent, OpenedTab, PageReport};
 use super::record::Record;
 use super::requests::{self, Role, may_hold_refusal, refusal_in};
 use super::watch::{BYSTANDER_LIMIT, Input, Watch};
-use crate::browser::{Document, Exchange, Moment, Resource, TabId, TabState};
+use crate::browser::{Document, Exchange, Moment, Resource, Tab, TabId, TabState};
 use crate::call::millis;
 use crate::cdp::parse;
 use crate::error::{Error, ErrorCode, Result};
@@ -109,7 +109,7 @@ impl Watch {
             evidence.loading.get_or_insert_with(|| self.tab.url().unwrap_or_default());
         }
         for id in opened {
-            self.see_opened_tab(id, evidence);
+            self.see_opened_tab(id, evidence).await;
         }
         let exchanges = self.read_bodies(exchanges).await;
         evidence.requests = requests::judge(&exchanges, &self.url_before, evidence.navigation.is_some());
@@ -197,7 +197,7 @@ impl Watch {
         Ok(page)
     }
 
-    fn see_opened_tab(&self, id: TabId, evidence: &mut Evidence) {
+    async fn see_opened_tab(&self, id: TabId, evidence: &mut Evidence) {
         let see = |tab: &mut TabState| {
             let record = Record::new(tab, Moment::default(), None);
             let failure = record.navigation().and_then(|to| match (to.status, to.error) {
@@ -215,9 +215,16 @@ impl Watch {
             let url = loading.clone().unwrap_or(tab.url().to_owned());
             let info =
                 TabInfo { id: id.to_string(), url, title: String::new(), current: false, read_only: tab.is_read_only };
-            (OpenedTab { info, failure }, loading)
+            (OpenedTab { info, failure }, loading, tab.began_unseen)
         };
-        if let Ok((opened, loading)) = self.tab.sibling(id).with(see) {
+        let tab = self.tab.sibling(id);
+        if let Ok((mut opened, mut loading, began_unseen)) = tab.with(see) {
+            if began_unseen && opened.failure.is_none() && loading.is_none() {
+                match timeout(BYSTANDER_LIMIT, failure_of_unseen_load(&tab, &opened.info.url)).await {
+                    Ok(failure) => opened.failure = failure,
+                    Err(_) => loading = Some(opened.info.url.clone()),
+                }
+            }
             evidence.trailing |= loading.is_some();
             evidence.limits.extend(loading.map(|_| format!("the tab {id} is still loading")));
             evidence.opened_tabs.push(opened);
@@ -254,4 +261,12 @@ fn stamped(FrameReport { mut report, identities }: FrameReport, document: &Docum
         *line = stamp.apply(line);
     }
     report
+}
+
+/// The extension attaches to a popup after its request has gone, so only the page knows how that ended.
+async fn failure_of_unseen_load(tab: &Tab, url: &str) -> Option<String> {
+    match tab.parsed_documents().await.ok()?.first()?.ask::<(u16, bool)>("loadStatus", ()).await.ok()? {
+        (status @ 400.., _) => Some(format!("{url} answered with HTTP {status}")),
+        (_, is_error_page) => is_error_page.then(|| format!("{url} could not be loaded")),
+    }
 }

@@ -183,7 +183,8 @@ async fn select_tells_the_page_of_one_option_by_trusted_input() {
     browser.select("Size", "large").await.says(Verified, r#""Large" selected"#);
     browser.select("Size", "XXL").await.is(Verified);
     browser.select("Size", "XXL").await.says(Verified, "already");
-    assert_eq!(browser.value_of("heard").await, json!(["ltrue", "XXLtrue"]));
+    let is_trusted = !["attach", "extension"].contains(&&*crate::support::ways::way());
+    assert_eq!(browser.value_of("heard").await, json!([format!("l{is_trusted}"), format!("XXL{is_trusted}")]));
     browser.select("Size", "M").await.says(NotDone, "disabled");
     let missing = browser.select("Size", "Larg").await.unwrap_err();
     assert!(missing.to_string().contains(r#"the nearest are "Large""#), "{missing}");

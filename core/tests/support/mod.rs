@@ -142,7 +142,7 @@ async fn answer(State(served): State<Arc<Mutex<Served>>>, request: Request) -> R
 pub struct Browser {
     pub session: Session,
     pub site: Site,
-    pub users: Option<ways::UsersBrowser>,
+    pub users: Option<Box<dyn Send + Sync>>,
 }
 
 impl std::ops::Deref for Browser {

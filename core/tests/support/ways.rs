@@ -1,4 +1,4 @@
-//! The ways to a browser. `TEST_WAY` sends a whole suite through one: `shared`, `attach` or `extension`.
+//! The ways to a browser. `TEST_WAY` sends a whole suite through one: `shared`, `attach`, `extension` or `os`.
 
 use std::io::{BufRead, BufReader};
 use std::path::Path;
@@ -6,10 +6,12 @@ use std::process::{Child, Command, Stdio};
 
 use futures_util::{SinkExt, StreamExt};
 use serde_json::{Value, json};
-use surehand::{Config, Extension, Session};
+use surehand::{Config, Extension, InputKind, Session};
 use tempfile::TempDir;
 use tokio::net::TcpStream;
 use tokio_tungstenite::{MaybeTlsStream, WebSocketStream};
+
+use super::screen::Screen;
 
 pub const POPUP: &str = "chrome-extension://ocmdibdhplejociaidghmkbgomoadidi/popup.html";
 
@@ -17,16 +19,23 @@ pub fn way() -> String {
     std::env::var("TEST_WAY").unwrap_or_default()
 }
 
-/// A session, and the browser that must outlive it.
-pub async fn open(config: Config) -> (Session, Option<UsersBrowser>) {
+/// A session, and what must outlive it.
+pub async fn open(config: Config) -> (Session, Option<Box<dyn Send + Sync>>) {
     let users = match &*way() {
         "" => return (Session::launch_with(config).await.unwrap(), None),
         "shared" => return (surehand::Browser::launch_with(config).await.unwrap().session(), None),
+        "os" => {
+            let screen = Screen::new();
+            let config = screen.show(config).headless(false).input(InputKind::Os);
+            let session = Session::launch_with(config).await.unwrap();
+            screen.activate("Chrom");
+            return (session, Some(Box::new(screen)));
+        }
         "attach" => UsersBrowser::start(&config, None),
         "extension" => UsersBrowser::with_extension(&config).await,
         other => panic!("there is no way {other}"),
     };
-    (Session::launch_with(users.reached_by(config)).await.unwrap(), Some(users))
+    (Session::launch_with(users.reached_by(config)).await.unwrap(), Some(Box::new(users)))
 }
 
 /// A browser as its user starts it: with none of surehand's flags. Its port is also how a test plays that user.

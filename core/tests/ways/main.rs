@@ -2,6 +2,8 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod attach;
+#[cfg(all(feature = "os-input", target_os = "linux"))]
+mod desk;
 mod extension;
 mod profiles;
 mod shared;

@@ -8,7 +8,7 @@ use std::process::Command;
 use crate::browser::with_test_home;
 use crate::files;
 use crate::shell::{Profile, Result, command, run};
-use crate::tools::{node_tool, python_tool};
+use crate::tools::{ensure_venv, in_venv, node_tool, python_tool};
 
 const PYTHON_SOURCE: &str = "bindings-python/python";
 const NODE_TEST: &str = "--test --test-reporter spec --test-timeout 600000";
@@ -47,6 +47,15 @@ pub fn solve_miniwob() -> Result {
     run(with_test_home(
         python_tool("python", "-m miniwob").env("PYTHONPATH", env::join_paths(folders).unwrap_or_default()),
     ))
+}
+
+/// Ray is large, and so has an environment of its own.
+pub fn test_cluster() -> Result {
+    let (venv, folder) = (Path::new("target/test-tools/ray"), Path::new(PYTHON_TESTS).join("cluster"));
+    ensure_venv(venv, &folder.join("requirements.txt"))?;
+    let mut pytest = in_venv(venv, "python", "-m pytest --quiet");
+    pytest.arg(folder.join("examples.py")).env("PYTHONPATH", path::absolute(PYTHON_SOURCE).unwrap_or_default());
+    run(with_test_home(&mut pytest))
 }
 
 pub fn test_node() -> Result {

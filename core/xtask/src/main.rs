@@ -13,6 +13,7 @@ mod kotlin;
 mod packages;
 mod shell;
 mod tools;
+mod ways;
 
 // The crate's own search for a browser, without the minutes that it takes to build the crate.
 #[path = "../../src/launch/places.rs"]
@@ -33,7 +34,7 @@ Usage: cargo xtask COMMAND
   demo          Show surehand at work on a small site
   test          Check formatting, lints and types, then run the tests in a real browser
   test --all    Also run the slow suites
-  test SUITE    Run one suite: rust, python, node, mcp, or the slow apps, workflows, miniwob, kotlin, installs
+  test SUITE    Run one suite: rust, python, node, mcp, or the slow apps, ways, cluster, workflows, miniwob, kotlin, installs
   lint          Only check formatting, lints and types
   bench         Measure what a call costs in each language, and as a command
   uniffi        Build the library and the sources for Kotlin and Swift, in target/uniffi

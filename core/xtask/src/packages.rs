@@ -11,6 +11,8 @@ pub enum Package {
     Jna,
     /// A keychain, a dialog, a screen to show it on and a way to press its keys.
     Desktop,
+    /// What the feature `os-input` is linked with.
+    Keymaps,
     Node,
     Python,
 }
@@ -24,6 +26,7 @@ struct Manager {
     chromium: &'static str,
     desktop: &'static str,
     jna: &'static str,
+    keymaps: &'static str,
     node: &'static str,
     python: &'static str,
 }
@@ -36,6 +39,7 @@ const DNF: Manager = Manager {
     chromium: "chromium",
     desktop: "dbus-daemon gnome-keyring zenity xorg-x11-server-Xvfb xdotool",
     jna: "jna",
+    keymaps: "libxkbcommon-devel pkgconf",
     node: "nodejs npm",
     python: "python3",
 };
@@ -48,6 +52,7 @@ const MANAGERS: &[Manager] = &[
         chromium: "chromium fonts-liberation",
         desktop: "dbus gnome-keyring zenity xvfb xdotool",
         jna: "libjna-java",
+        keymaps: "libxkbcommon-dev pkg-config",
         python: "python3 python3-venv",
         ..DNF
     },
@@ -56,10 +61,17 @@ const MANAGERS: &[Manager] = &[
         program: "pacman",
         install: "--sync --needed --noconfirm",
         python: "python",
+        keymaps: "libxkbcommon pkgconf",
         desktop: "dbus gnome-keyring zenity xorg-server-xvfb xdotool",
         ..DNF
     },
-    Manager { program: "apk", install: "add", desktop: "dbus gnome-keyring zenity xvfb xdotool", ..DNF },
+    Manager {
+        program: "apk",
+        install: "add",
+        keymaps: "libxkbcommon-dev pkgconf",
+        desktop: "dbus gnome-keyring zenity xvfb xdotool",
+        ..DNF
+    },
     Manager {
         program: "brew",
         needs_root: false,
@@ -79,6 +91,7 @@ pub fn install(package: Package) -> Result {
         Package::Chromium => manager.chromium,
         Package::Desktop => manager.desktop,
         Package::Jna => manager.jna,
+        Package::Keymaps => manager.keymaps,
         Package::Node => manager.node,
         Package::Python => manager.python,
     };

@@ -67,6 +67,11 @@ pub fn ensure_desktop() -> Result {
     }
 }
 
+pub fn ensure_keymaps() -> Result {
+    ensure_program("libxkbcommon", Package::Keymaps, || succeeds(&mut command("pkg-config", "xkbcommon")).then_some(""))
+        .map(drop)
+}
+
 pub fn ensure_venv(venv: &Path, requirements: &Path) -> Result {
     // An environment stops working when the Python that made it is upgraded or removed.
     if !succeeds(&mut in_venv(venv, "python", "-m pip --version")) {

@@ -89,13 +89,17 @@ async fn choose_in_dropdown(act: &mut Act<'_>, list: &Element, choices: &Choices
     focus(list).await?;
     act.begin(Input::Keys, Intent::State).await?;
     // On macOS the list is a menu of the system's, which the protocol's keys do not reach.
+    let by_script = list.ask::<bool>("setOption", json!({ "index": index }));
     if cfg!(target_os = "macos") {
-        return act.deliver(list.ask::<bool>("setOption", json!({ "index": index }))).await.map(drop);
+        return act.deliver(by_script).await.map(drop);
     }
     act.send(Gesture::keys("Alt+ArrowDown")?).await?;
     // On a closed list each arrow would choose an option, and Enter might send the form.
     if list.ask("isOpen", json!({})).await? {
         act.send(Gesture::keys(&choices.keys_to(index))?).await?;
+    } else if act.context.browser().await?.way().is_users() {
+        // A tab in the background opens no list.
+        act.deliver(by_script).await?;
     }
     Ok(())
 }

@@ -29,6 +29,10 @@ pub struct Config {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub attach_headers: Option<std::collections::HashMap<String, String>>,
+    /// How clicks and keys reach the page: by the browser's `protocol`, by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub input: Option<InputKind>,
     /// The deadline of a call that names none: 10 s by default.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
@@ -1852,6 +1856,17 @@ pub enum RiskKind {
     /// It gives a secret to an origin that the secret is not bound to. This needs approval in every mode.
     #[serde(rename = "secret")]
     Secret,
+}
+
+/// How clicks and keys reach a page.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
+pub enum InputKind {
+    /// Through the browser, whichever window is in front.
+    #[serde(rename = "protocol")]
+    Protocol,
+    /// By the system's own pointer and keyboard, into a window that is in front. It needs the feature `os-input`.
+    #[serde(rename = "os")]
+    Os,
 }
 
 /// A proxy for all of the browser's requests.

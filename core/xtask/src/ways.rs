@@ -1,0 +1,29 @@
+//! The behaviour suites again, through each other way to a browser.
+
+use crate::browser::with_test_home;
+use crate::shell::{Result, cargo, run};
+use crate::tools::ensure_keymaps;
+
+const SUITES: &str = "--test actions --test perception --test content --test network --test safety --test frameworks";
+
+/// Each way, and the tests of what it refuses or does not have. The suite `ways` tests those refusals.
+const WAYS: [(&str, &[&str]); 3] = [("shared", &[]), ("attach", &[]), ("extension", &[])];
+const INPUT_CASES: &str = "aiming:: choosing:: dialogs:: editing:: fields:: pointer:: widgets::";
+
+pub fn test() -> Result {
+    for (way, beyond_it) in WAYS {
+        let mut tests = cargo(&format!("test --workspace --locked --no-fail-fast {SUITES} --"));
+        run(with_test_home(&mut tests).args(beyond_it.iter().flat_map(|name| ["--skip", name])).env("TEST_WAY", way))?;
+    }
+    if cfg!(target_os = "linux") {
+        ensure_keymaps()?;
+        let with_os_input = |command: &str, rest: &str| {
+            cargo(&format!("{command} --workspace --locked --features surehand/os-input {rest}"))
+        };
+        run(&mut with_os_input("clippy", "--all-targets -- -D warnings"))?;
+        run(with_test_home(&mut with_os_input("test", "--test ways -- desk::")))?;
+        run(with_test_home(&mut with_os_input("test", &format!("--test actions -- {INPUT_CASES}")))
+            .env("TEST_WAY", "os"))?;
+    }
+    Ok(())
+}
