@@ -75,10 +75,14 @@ function sealSockets(terms) {
   });
 }
 
-function noteSharedWorkers() {
-  const note = () => tell?.('{"seal":"sharesWorker"}');
+/** @param {string | null} barrier The option that bars them, where their requests would not be held. */
+function noteSharedWorkers(barrier) {
+  const note = () => {
+    tell?.('{"seal":"sharesWorker"}');
+    if (barrier) refuse('CONNECT', 'worker:', barrier);
+  };
   beforeNew('SharedWorker', note);
-  wrap(global.ServiceWorkerContainer?.prototype, 'register', (proceed) => (note(), proceed()));
+  wrap(global.ServiceWorkerContainer?.prototype, 'register', async (proceed) => (note(), proceed()));
   wrap(global.ServiceWorker?.prototype, 'postMessage', (proceed) => (note(), proceed()));
 }
 
@@ -101,5 +105,5 @@ export function seal(terms) {
     beforeNew(name, () => refuse('CONNECT', 'webrtc:', option));
   wrap(global.BackgroundFetchManager?.prototype, 'fetch', async () => refuse('FETCH', 'background-fetch:', option));
   if (terms.endsWithTab) sealLeaving(option);
-  if (terms.isTabOnly) noteSharedWorkers();
+  if (terms.isTabOnly) noteSharedWorkers(terms.endsWithTab ? option : null);
 }

@@ -160,7 +160,9 @@ fn page(tab: &mut TabState, name: &str, params: &str) -> Parsed {
         "frameStartedNavigating"
             if stage.is_some() && !event.navigation_type.to_lowercase().contains("samedocument") =>
         {
-            tab.frame_mut(&id).enter(Stage::Fetching);
+            let frame = tab.frame_mut(&id);
+            frame.is_in_history = event.navigation_type.starts_with("history");
+            frame.enter(Stage::Fetching);
         }
         "navigatedWithinDocument" if stage.is_some() => {
             let frame = tab.frame_mut(&id);
@@ -172,6 +174,10 @@ fn page(tab: &mut TabState, name: &str, params: &str) -> Parsed {
         }
         "lifecycleEvent" if event.name == "DOMContentLoaded" && stage == Some(Stage::Parsing) => {
             tab.frame_mut(&id).enter(Stage::Finishing);
+        }
+        // A page that the browser has kept is said to have loaded before it is said to be back.
+        "frameStoppedLoading" if stage == Some(Stage::Fetching) && tab.frame_mut(&id).is_in_history => {
+            tab.frame_mut(&id).enter(Stage::Asked)
         }
         // The old document stops loading when a new one is asked for.
         "frameStoppedLoading" if stage.is_some_and(|stage| stage != Stage::Asked) => {

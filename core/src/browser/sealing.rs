@@ -140,17 +140,16 @@ impl Tab {
         }
         if state.way.is_users() {
             return vec![
-                "the user's own tabs and the site's shared workers are not guarded: a page can ask them to act".into(),
+                "the user's own tabs, and workers that they have started, are not guarded: a page can ask them to act"
+                    .into(),
             ];
         }
         let is_of_its_site = |tab: &TabState| tab.frames.iter().any(|frame| same_site(&frame.url, own.url()));
         let twin = state.tabs.values().find(|tab| !tab.is_read_only && is_of_its_site(tab));
         let twin =
             twin.map(|tab| format!("the tab {} is at this site and not read-only: a page can ask it to write", tab.id));
-        let worker = own.shares_worker.then_some(match state.way {
-            Way::Launched => "the site has a shared or service worker, whose sockets are not read-only",
-            _ => "the site has a shared or service worker, which is not read-only",
-        });
+        let worker =
+            own.shares_worker.then_some("the site has a shared or service worker, whose sockets are not read-only");
         twin.into_iter().chain(worker.map(String::from)).collect()
     }
 }

@@ -254,6 +254,8 @@ pub(crate) struct Frame {
     pub is_error_page: bool,
     pub stage: Stage,
     pub stage_since: Instant,
+    /// Whether its latest navigation is a step in the history.
+    pub(super) is_in_history: bool,
     /// What its document offers by WebMCP.
     pub tools: Vec<OfferedTool>,
     /// The agent's world in the frame's present document.
@@ -272,6 +274,7 @@ impl Frame {
             is_error_page: false,
             stage,
             stage_since,
+            is_in_history: false,
             tools: Vec::new(),
             world: None,
             introduced_to: None,

@@ -102,6 +102,10 @@ struct KnownFrame {
 }
 
 impl Tab {
+    pub fn way(&self) -> Way {
+        self.link.shared.state.lock().way
+    }
+
     /// Leaves it open, as the user's.
     pub async fn release(&self) -> Result<()> {
         let target = self.with(|tab| tab.target.clone())?;

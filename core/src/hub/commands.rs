@@ -54,7 +54,6 @@ impl Switchboard {
             "Browser.setDownloadBehavior" if is_visit => {
                 params = json!({ "behavior": "default", "eventsEnabled": true })
             }
-            "Browser.setPermission" if is_visit => return Err("a permission would hold for the user's own tabs too"),
             LIST_USERS_TABS if is_visit => {
                 return Ok(Some(("Target.getTargets", json!({ "filter": [{ "type": "page" }] }))));
             }

@@ -92,7 +92,8 @@ impl Desk {
 
     async fn press(&self, tab: &Tab, chord: Chord) -> Result<()> {
         self.check_in_front(tab).await?;
-        let Some(keys) = chord.key_names().and_then(|names| names.into_iter().map(key_of).collect::<Option<Vec<_>>>())
+        let Some(keys) =
+            chord.key_names().and_then(|names| names.iter().map(|name| key_of(name)).collect::<Option<Vec<_>>>())
         else {
             return Gesture::Keys(vec![chord]).perform(tab).await;
         };

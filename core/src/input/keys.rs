@@ -212,10 +212,19 @@ impl Chord {
         (matches!(&*name, "w" | "q") && held & (CONTROL | META) != 0) || (name == "f4" && held & (ALT | CONTROL) != 0)
     }
 
-    /// Its keys' names, unless one is on no keyboard.
+    /// The names of the keys to hold, unless one is not on every keyboard in that way.
     #[cfg(feature = "os-input")]
-    pub(super) fn key_names(&self) -> Option<Vec<&str>> {
-        self.0.iter().map(|key| (!key.code.is_empty()).then_some(&*key.name)).collect()
+    pub(super) fn key_names(&self) -> Option<Vec<String>> {
+        let mut names = Vec::new();
+        for Key { name, code, shifted, .. } in &self.0 {
+            match shifted {
+                true if code.starts_with("Key") => names.extend(["Shift".into(), name.to_lowercase()]),
+                false if !code.is_empty() => names.push(name.clone()),
+                _ => return None,
+            }
+        }
+        names.dedup();
+        Some(names)
     }
 
     /// Whether the desktop would take it, and not the window.

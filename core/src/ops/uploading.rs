@@ -57,7 +57,7 @@ impl Action for Upload {
 
     async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
         let aimed @ Aimed { element, facts, .. } = &act.aimed()?;
-        act.context.browser().await?.way().check_files("an upload")?;
+        act.tab.way().check_files("an upload")?;
         if self.drop || facts.takes_text {
             return self.drop_on(act, aimed).await;
         }

@@ -112,7 +112,7 @@ async fn type_text_adds_key_by_key() {
     browser.type_text("bC").target("Field").await.says(Verified, r#""abC""#);
     browser.type_text("!").await.says(Verified, r#""abC!""#);
     browser.type_text("xyz").await.says(Failed, r#""abC!x""#);
-    assert_eq!(browser.value_of("keys").await, "bC!xyz");
+    assert_eq!(browser.value_of("keys.replace('Shift', '')").await, "bC!xyz");
 }
 
 #[tokio::test]

@@ -44,7 +44,7 @@ document.modelContext.registerTool({ name: 'tell', description: 'Tells', execute
 
 fn requests(site: &Site, folder: &std::path::Path) -> Vec<Value> {
     let plain = "snapshot text observe html screenshot pdf page_tools dismiss_overlays api_calls console network \
-        downloads status tabs vault_list detect_wall api_detect export_state";
+        downloads status tabs vault_list detect_wall api_detect export_state release_tab";
     let mut requests = vec![json!({ "op": "click", "target": "Tell" }), json!({ "op": "click", "target": "Receipt" })];
     requests.extend(plain.split_whitespace().map(|op| json!({ "op": op })));
     let echo = json!({ "json": json!([PASSWORD, TYPED]).to_string() });
@@ -98,6 +98,9 @@ fn requests(site: &Site, folder: &std::path::Path) -> Vec<Value> {
         { "op": "goto", "url": site.url("/api/end") },
         { "op": "back" },
         { "op": "forward" },
+        { "op": "take_tab", "text": "Nothing" },
+        { "op": "clone_profile", "name": "copy", "source": folder },
+        { "op": "hand_over", "url": site.url("/"), "timeout_ms": 500 },
         { "op": "eval", "script": "[localStorage.kept, document.cookie]" },
     ]);
     requests.into_iter().chain(more.as_array().unwrap().iter().cloned()).collect()

@@ -1,7 +1,7 @@
 //! The ways to a browser. `TEST_WAY` sends a whole suite through one: `shared`, `attach`, `extension` or `os`.
 
 use std::io::{BufRead, BufReader};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 use futures_util::{SinkExt, StreamExt};
@@ -43,13 +43,15 @@ pub struct UsersBrowser {
     pub address: String,
     pub process: Child,
     pub folder: TempDir,
-    has_extension: bool,
+    /// The home that its extension is paired with, if it has one.
+    home: Option<PathBuf>,
 }
 
 impl UsersBrowser {
     pub fn start(config: &Config, folder: Option<TempDir>) -> Self {
         let folder = folder.unwrap_or_else(|| TempDir::new().unwrap());
-        let (data, extension) = (folder.path().join("chromium"), folder.path().join("home/extension"));
+        let (data, home) = (folder.path().join("chromium"), home_for(config, &folder));
+        let extension = home.join("extension");
         let mut command = Command::new(surehand::find_browser().unwrap());
         command.args([
             "--headless",
@@ -59,6 +61,7 @@ impl UsersBrowser {
             "--window-size=1280,800",
         ]);
         command.args(["--disable-background-networking", "--disable-component-update", "--disable-dev-shm-usage"]);
+        command.arg("--enable-features=WebMCP");
         command.arg(
             "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
         );
@@ -71,22 +74,22 @@ impl UsersBrowser {
         let mut said = BufReader::new(process.stderr.take().unwrap()).lines().map_while(Result::ok);
         let address = said.find_map(|line| Some(line.strip_prefix("DevTools listening on ")?.to_owned())).unwrap();
         std::thread::spawn(move || said.count());
-        Self { address, process, has_extension: extension.exists(), folder }
+        Self { address, process, home: extension.exists().then_some(home), folder }
     }
 
     /// With the extension loaded and paired.
     pub async fn with_extension(config: &Config) -> Self {
         let folder = TempDir::new().unwrap();
-        let extension = Extension::set_up(&Config::default().home(folder.path().join("home"))).unwrap();
+        let extension = Extension::set_up(&Config::default().home(home_for(config, &folder))).unwrap();
         let browser = Self::start(config, Some(folder));
         browser.popup().await.pair(extension.code.expose()).await;
         browser
     }
 
     pub fn reached_by(&self, config: Config) -> Config {
-        match self.has_extension {
-            true => config.home(self.folder.path().join("home")).attach("extension"),
-            false => config.attach(&*self.address),
+        match &self.home {
+            Some(home) => config.home(home).attach("extension"),
+            None => config.attach(&*self.address),
         }
     }
 
@@ -126,6 +129,12 @@ impl UsersBrowser {
         urls.sort();
         urls
     }
+}
+
+/// A pairing needs a home that no other test shares.
+fn home_for(config: &Config, folder: &TempDir) -> PathBuf {
+    let own = config.home.clone().filter(|home| !home.starts_with(env!("CARGO_TARGET_TMPDIR")));
+    own.unwrap_or_else(|| folder.path().join("home"))
 }
 
 impl Drop for UsersBrowser {

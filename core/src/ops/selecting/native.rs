@@ -97,7 +97,7 @@ async fn choose_in_dropdown(act: &mut Act<'_>, list: &Element, choices: &Choices
     // On a closed list each arrow would choose an option, and Enter might send the form.
     if list.ask("isOpen", json!({})).await? {
         act.send(Gesture::keys(&choices.keys_to(index))?).await?;
-    } else if act.context.browser().await?.way().is_users() {
+    } else if act.tab.way().is_users() {
         // A tab in the background opens no list.
         act.deliver(by_script).await?;
     }

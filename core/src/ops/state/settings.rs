@@ -39,6 +39,12 @@ impl Settings {
         let access = access.with(wanted, tab.url().as_deref())?;
         set_device(&mut environment, wanted)?;
         set_place(&mut environment, wanted)?;
+        if tab.way().is_users() && !environment.permissions.is_empty() {
+            return Err(Error::new(
+                ErrorCode::Unsupported,
+                "a permission or a position would hold for the user's own tabs too",
+            ));
+        }
         environment.color_scheme = wanted.color_scheme.or(environment.color_scheme);
         if let Some(tag) = &wanted.locale {
             environment.locale = Some(locale_named(tag, tab).await?);
