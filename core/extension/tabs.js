@@ -3,7 +3,7 @@ import { note } from './settings.js';
 
 const GROUP = 'surehand';
 
-/** @typedef {{ tabId: number, targetId: string, sessionId: string, isUsers: boolean }} Held */
+/** @typedef {{ tabId: number, targetId: string, sessionId: string, isUsers: boolean, groupId?: number }} Held */
 /** @typedef {(message: object) => void} Send */
 
 /** The browser's own pages and extensions' are never the agent's, the popup with the stop switch least of all.
@@ -84,12 +84,22 @@ export class Tabs {
     const { windowId, pinned, groupId: present } = await chrome.tabs.get(tabId);
     const [group] = await chrome.tabGroups.query({ title: GROUP, windowId });
     // The user's own arrangement could not be put back.
-    if (!this.get(tabId) || pinned || present !== chrome.tabGroups.TAB_GROUP_ID_NONE) return;
+    const held = this.get(tabId);
+    if (held && present === group?.id) held.groupId = present;
+    if (!held || pinned || present !== chrome.tabGroups.TAB_GROUP_ID_NONE) return;
     const place = group ? { groupId: group.id } : { createProperties: { windowId } };
-    await chrome.tabGroups.update(await chrome.tabs.group({ tabIds: tabId, ...place }), {
+    held.groupId = await chrome.tabs.group({ tabIds: tabId, ...place });
+    await chrome.tabGroups.update(held.groupId, {
       title: GROUP,
       color: 'green',
     });
+  }
+
+  /** A user who moves a tab out of the group has taken it back. @param {number} tabId */
+  async noteRegrouping(tabId) {
+    await this.#grouped;
+    const [held, now] = [this.get(tabId), await chrome.tabs.get(tabId).catch(() => null)];
+    if (now && held?.groupId !== undefined && held.groupId !== now.groupId) await this.release(held);
   }
 
   /** For a tab that the browser has taken away. @param {number} tabId */

@@ -86,6 +86,7 @@ chrome.runtime.onMessage.addListener((/** @type {{ tabId: number, url: string }}
   );
 });
 
+chrome.tabs.onUpdated.addListener((tabId, change) => void ('groupId' in change && session?.tabs.noteRegrouping(tabId)));
 chrome.downloads.onChanged.addListener((change) => downloads.hearBrowser(change));
 chrome.storage.onChanged.addListener(() => void obey());
 // Each wakes the worker, if the browser has stopped it.

@@ -23,7 +23,9 @@ impl Command {
     pub fn run(self) -> Result {
         if let Self::Unpair = self {
             Extension::unpair(&Config::default())?;
-            return Ok(print("The code is worthless now. `surehand extension setup` prints the new one.")?);
+            return Ok(print(
+                "No new session can use the code; Stop in the extension ends one that is connected. `surehand extension setup` prints the new one.",
+            )?);
         }
         let Extension { folder, code, .. } = Extension::set_up(&Config::default())?;
         let first_step = match load(&folder)? {

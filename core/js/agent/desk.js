@@ -9,6 +9,10 @@ let listening = new AbortController();
 function listenFor([type, count]) {
   listening.abort();
   listening = new AbortController();
+  // The browser's own menu would take the keys that follow.
+  addEventListener('contextmenu', (event) => event.preventDefault(), {
+    signal: AbortSignal.timeout(type === 'pointerup' ? 1000 : 0),
+  });
   hearing = new Promise((resolve) => {
     const hear = (/** @type {Event} */ event) => {
       if (!event.isTrusted) return;

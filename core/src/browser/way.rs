@@ -35,6 +35,13 @@ impl Way {
         matches!(self, Self::Attached { .. } | Self::Relayed)
     }
 
+    /// In the user's browser on this machine, an import would replace their own logins for good.
+    pub fn check_import(self) -> Result<()> {
+        let is_at_hand = matches!(self, Self::Relayed | Self::Attached { is_elsewhere: false });
+        let refusal = Error::new(ErrorCode::Unsupported, "no cookies or storage are put into the user's own browser");
+        if is_at_hand { Err(refusal.with_hint("use a profile")) } else { Ok(()) }
+    }
+
     /// Refuses a file that would have to lie on another host.
     pub fn check_files(self, what: &str) -> Result<()> {
         let refusal = || Error::new(ErrorCode::Unsupported, format!("{what} needs a browser on this machine"));

@@ -23,8 +23,8 @@ pub(super) struct Tenant {
     pub targets: HashMap<String, bool>,
     pub follows_workers: bool,
     pub is_leaving: bool,
-    /// A link that asked for a tab, which the browser will open with no opener.
-    awaited_link: Option<(Value, Instant)>,
+    /// A link that asked for a tab, which the browser will open with no opener; and whether it is in a tab of the user's.
+    awaited_link: Option<(Value, Instant, bool)>,
 }
 
 pub(super) struct Line {
@@ -123,7 +123,7 @@ impl Switchboard {
             (Some(id), _) if id >= FIRST_ID => return self.answered(id, whole()),
             (_, "Target.attachedToTarget") => return self.attached(whole()),
             (_, "Target.detachedFromTarget") => return self.detached(&whole()),
-            (_, "Page.frameRequestedNavigation") => self.note_link(listener, &whole()["params"]),
+            (_, "Page.frameRequestedNavigation") => self.note_link(session.unwrap_or_default(), &whole()["params"]),
             // Each tenant knows its own downloads by their frames.
             (_, "Browser.downloadWillBegin" | "Browser.downloadProgress") => {
                 self.mail.extend(self.tenants.keys().map(|tenant| (*tenant, message.clone())));
@@ -133,11 +133,13 @@ impl Switchboard {
         self.mail.extend(listener.map(|tenant| (tenant, message)));
     }
 
-    fn note_link(&mut self, tenant: Option<TenantId>, link: &Value) {
-        if let Some(tenant) =
-            tenant.and_then(|id| self.tenants.get_mut(&id)).filter(|_| link["disposition"] != "currentTab")
+    fn note_link(&mut self, session: &str, link: &Value) {
+        let root = std::iter::successors(self.lines.get(session), |line| self.lines.get(line.parent.as_ref()?)).last();
+        if let Some(root) = root.filter(|_| link["disposition"] != "currentTab")
+            && let Some(tenant) = self.tenants.get_mut(&root.tenant)
         {
-            tenant.awaited_link = Some((link["url"].clone(), Instant::now()));
+            tenant.awaited_link =
+                Some((link["url"].clone(), Instant::now(), tenant.targets.get(&root.target) == Some(&true)));
         }
     }
 
@@ -180,12 +182,12 @@ impl Switchboard {
             let kin =
                 [Some(target), info["openerId"].as_str()].into_iter().flatten().find_map(|it| tenant.targets.get(it));
             let is_in_context = tenant.context.as_ref().is_some_and(|context| info["browserContextId"] == *context);
-            let is_awaited = |(url, asked): &mut (Value, Instant)| {
+            let is_awaited = |(url, asked, _): &mut (Value, Instant, bool)| {
                 let may_be_it = info["openerId"].is_null() && (info["url"] == *url || info["url"] == "");
                 self.landlord == Landlord::User && may_be_it && asked.elapsed() < TAB_COMES_WITHIN
             };
             let is_users = kin.copied().or(is_in_context.then_some(false));
-            Some((*id, is_users.or_else(|| tenant.awaited_link.take_if(is_awaited).map(|_| false))?))
+            Some((*id, is_users.or_else(|| tenant.awaited_link.take_if(is_awaited).map(|(.., is_users)| is_users))?))
         })
     }
 

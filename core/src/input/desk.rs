@@ -41,17 +41,6 @@ struct Corner {
     scale: f64,
 }
 
-impl Gesture {
-    pub fn check_for_desk(&self) -> Result<()> {
-        match self {
-            Self::Keys(chords) if chords.iter().any(Chord::is_the_desktops) => {
-                Err(Error::new(ErrorCode::Denied, "those keys would go to the desktop, and not to the page"))
-            }
-            _ => Ok(()),
-        }
-    }
-}
-
 impl Desk {
     pub fn of(config: &Config) -> Option<Self> {
         let display = config.browser_args.iter().rev().find_map(|flag| flag.strip_prefix("--display="));
@@ -92,8 +81,10 @@ impl Desk {
 
     async fn press(&self, tab: &Tab, chord: Chord) -> Result<()> {
         self.check_in_front(tab).await?;
-        let Some(keys) =
-            chord.key_names().and_then(|names| names.iter().map(|name| key_of(name)).collect::<Option<Vec<_>>>())
+        let Some(keys) = chord
+            .key_names()
+            .filter(|_| chord.stays_in_page())
+            .and_then(|names| names.iter().map(|name| key_of(name)).collect::<Option<Vec<_>>>())
         else {
             return Gesture::Keys(vec![chord]).perform(tab).await;
         };
@@ -152,7 +143,12 @@ fn click(hand: &mut Enigo, Clicks { button, count, modifiers, .. }: &Clicks) -> 
         MouseButton::Middle => Button::Middle,
     };
     let keys: Vec<_> = modifiers.iter().filter_map(|modifier| key_of(&format!("{modifier:?}"))).collect();
-    holding(hand, &keys, |hand| (0..*count).try_for_each(|_| hand.button(button, Direction::Click)))
+    let click = |hand: &mut Enigo, nth: u8| {
+        // The browser takes two presses of the same millisecond for one.
+        std::thread::sleep(Duration::from_millis(if nth > 0 { 5 } else { 0 }));
+        hand.button(button, Direction::Click)
+    };
+    holding(hand, &keys, |hand| (0..*count).try_for_each(|nth| click(hand, nth)))
 }
 
 fn holding(hand: &mut Enigo, keys: &[Key], work: impl FnOnce(&mut Enigo) -> InputResult<()>) -> InputResult<()> {

@@ -203,7 +203,12 @@ impl Chord {
     /// By typing or by pasting.
     pub fn enters_text(&self) -> bool {
         let (name, held) = self.last();
-        (name.chars().count() == 1 && (held & !SHIFT == 0 || name == "v")) || (name == "insert" && held == SHIFT)
+        (name.chars().count() == 1 && held & !SHIFT == 0) || self.pastes()
+    }
+
+    pub fn pastes(&self) -> bool {
+        let (name, held) = self.last();
+        (name == "v" && held & !SHIFT != 0) || (name == "insert" && held == SHIFT)
     }
 
     /// Whether it closes a tab, a window or the browser on any system.
@@ -227,14 +232,12 @@ impl Chord {
         Some(names)
     }
 
-    /// Whether the desktop would take it, and not the window.
+    /// Whether it only types, moves or edits. Any other chord may be a shortcut of the browser's or the desktop's.
     #[cfg(feature = "os-input")]
-    pub(super) fn is_the_desktops(&self) -> bool {
-        let (name, held) = self.last();
-        let switches = matches!(&*name, "tab" | " " | "escape") || (name.len() > 1 && name.starts_with('f'));
-        (held & META != 0 && (switches || !cfg!(target_os = "macos")))
-            || (held & ALT != 0 && (switches || held & CONTROL != 0))
-            || (held & CONTROL != 0 && name == "escape")
+    pub(super) fn stays_in_page(&self) -> bool {
+        let ((name, held), command) = (self.last(), if cfg!(target_os = "macos") { META } else { CONTROL });
+        let is_plain = held & !SHIFT == 0 && !(name == "escape" && held == SHIFT);
+        is_plain || (held == command && matches!(&*name, "a" | "c" | "v" | "x" | "z" | "home" | "end"))
     }
 
     pub(super) fn events(&self) -> Vec<DispatchKeyEventParams> {

@@ -53,7 +53,11 @@ pub(crate) fn clone_profile(home: &Home, from: Option<&Path>, name: &str) -> Res
 }
 
 fn profile_in(folder: Option<&Path>) -> Result<PathBuf> {
-    let is_profile = |folder: &PathBuf| ["Cookies", "Network/Cookies"].iter().any(|name| folder.join(name).is_file());
+    let is_profile = |folder: &PathBuf| {
+        ["Cookies", "Network/Cookies"]
+            .iter()
+            .any(|name| folder.join(name).metadata().is_ok_and(|file| file.is_file() && file.len() > 0))
+    };
     let folders = folder.map_or_else(user_data_folders, |folder| vec![folder.to_owned()]);
     let mut found = Vec::new();
     for folder in folders {

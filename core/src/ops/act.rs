@@ -186,7 +186,6 @@ impl<'a> Act<'a> {
         let (tab, deed) = (self.tab.clone(), Deed::of(&gesture));
         #[cfg(feature = "os-input")]
         if let Some(desk) = crate::input::Desk::of(&self.context.engine.config) {
-            gesture.check_for_desk()?;
             desk.check_in_front(&tab).await?;
             return self.deliver_as(&deed, desk.perform(gesture, &tab)).await;
         }

@@ -174,6 +174,7 @@ impl Engine {
     }
 
     async fn furnish(&self, browser: &Browser) -> Result<()> {
+        self.first_state.get().map(|_| browser.way().check_import()).transpose()?;
         if let Some(state) = self.first_state.get()
             && let Some(problem) = state.import(browser).await?
         {

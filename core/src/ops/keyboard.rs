@@ -35,7 +35,12 @@ impl Action for Press {
     }
 
     fn check_policy(&self, engine: &Engine) -> Result<()> {
-        let closes = Chord::parse_all(&self.keys)?.iter().any(Chord::closes);
+        let chords = Chord::parse_all(&self.keys)?;
+        if chords.iter().any(Chord::pastes) && (engine.config.attach.is_some() || !engine.is_headless()) {
+            return Err(Error::new(ErrorCode::Denied, "the clipboard is the user's, and may hold a password")
+                .with_hint("use paste, with the text"));
+        }
+        let closes = chords.iter().any(Chord::closes);
         match closes && engine.rules().policy.allow_closing_keys != Some(true) {
             true => Err(denied("those keys would close a tab or the browser".into(), "allow_closing_keys")),
             false => Ok(()),

@@ -8,8 +8,9 @@ use chromiumoxide_cdp::cdp::browser_protocol::page::BringToFrontParams;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio::time::{Instant, sleep, timeout_at};
+use tokio::time::{sleep, timeout, timeout_at};
 
+use super::accounts::wall_in;
 use super::context::verified;
 use super::navigation::parse_url;
 use super::{Context, Task};
@@ -98,11 +99,12 @@ impl HandOver {
         if let Some(error) = shown.error.filter(|_| shown.verify.verdict == Verdict::NotDone) {
             return Err(error);
         }
-        let was_done = timeout_at(context.deadline(), wait_for_person(context, &tab)).await.is_ok();
-        if was_done && !is_only_tab {
+        let waited = timeout_at(context.deadline(), wait_for_person(context, &tab)).await;
+        // What the person has typed so far is not for the caller.
+        if !is_only_tab {
             let _ = tab.close().await;
         }
-        Ok(was_done)
+        waited.map_or(Ok(false), |ended| ended.map(|()| true))
     }
 
     /// By the page as the session now gets it, since a window that was closed proves nothing.
@@ -112,8 +114,10 @@ impl HandOver {
         let Outcome { error, verify, ok, .. } = context.pauses.during(goto).await;
         let wall = context.pauses.during(context.step(json!({ "op": "detect_wall" }))).await;
         let (verdict, reason) = match expect {
-            _ if !ok || expect.is_some() => (verify.verdict, format!("the person is done, and {}", verify.reason)),
-            _ if wall.data["wall"] != Value::Null => {
+            _ if !ok || (expect.is_some() && wall.ok && wall.data["wall"] == Value::Null) => {
+                (verify.verdict, format!("the person is done, and {}", verify.reason))
+            }
+            _ if !wall.ok || wall.data["wall"] != Value::Null => {
                 (Verdict::Failed, format!("the person is done, and {}", wall.verify.reason))
             }
             _ => {
@@ -124,13 +128,21 @@ impl HandOver {
     }
 }
 
-async fn wait_for_person(context: &Context<'_>, tab: &Tab) {
+/// Until they close the tab, or the expectation holds of a page with no login form. It fails if the browser dies.
+async fn wait_for_person(context: &Context<'_>, tab: &Tab) -> Result<()> {
     let expect = context.action.expect.clone().unwrap_or_default();
     let conditions = Conditions { locator: context.locator(tab), expect: &expect };
-    while tab.with(|_| ()).is_ok() {
-        let seen = timeout_at(Instant::now() + 8 * POLL_PAUSE, conditions.of_page()).await;
-        if seen.is_ok_and(|seen| seen.is_ok_and(|all| !all.is_empty() && all.iter().all(|one| one.met))) {
-            return;
+    let is_through = async || {
+        let all = conditions.of_page().await?;
+        Ok::<_, Error>(!all.is_empty() && all.iter().all(|one| one.met) && wall_in(tab).await?.is_none())
+    };
+    loop {
+        match tab.with(|_| ()) {
+            Err(_) if tab.url().is_none() => return Ok(()),
+            alive => alive?,
+        }
+        if timeout(8 * POLL_PAUSE, is_through()).await == Ok(Ok(true)) {
+            return Ok(());
         }
         sleep(POLL_PAUSE).await;
     }

@@ -120,6 +120,10 @@ operation!(CloseTab, "close_tab", Tabs, Browse -> TabList);
 impl Task for CloseTab {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<TabList>> {
         let (browser, tab) = (context.browser().await?, context.tab().await?);
+        if tab.with(|tab| tab.is_users)? {
+            return Err(Error::new(ErrorCode::Denied, format!("the tab {} is the user's", tab.id))
+                .with_hint("release_tab gives it back"));
+        }
         // A browser ends with its last tab.
         if browser.tabs(context.caller.owner).await?.len() == 1 {
             browser.open_tab(context.caller.owner, false).await?;

@@ -45,7 +45,7 @@ async fn sixteen_sessions_in_one_browser_log_in_at_once() {
     }
     let browser = Browser::launch_with(config().timeout(Duration::from_secs(180))).await.unwrap();
     let work = async |nth: usize| {
-        let (session, mark, is_right) = (browser.session(), format!("who={nth}."), nth % 4 > 0);
+        let (session, mark, is_right) = (browser.session(), format!("who={nth}."), !nth.is_multiple_of(4));
         let (url, mut events) = (format!("{}/admin/login/?next=/admin/%3F{mark}", django.origin), session.events());
         let verify =
             log_in(&session, &url, &format!("user{nth}"), if is_right { PASSWORD } else { "not the one" }).await;

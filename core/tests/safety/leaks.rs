@@ -98,12 +98,14 @@ fn requests(site: &Site, folder: &std::path::Path) -> Vec<Value> {
         { "op": "goto", "url": site.url("/api/end") },
         { "op": "back" },
         { "op": "forward" },
+        { "op": "eval", "script": "[localStorage.kept, document.cookie]" },
+    ]);
+    let of_profiles = json!([
         { "op": "take_tab", "text": "Nothing" },
         { "op": "clone_profile", "name": "copy", "source": folder },
         { "op": "hand_over", "url": site.url("/"), "timeout_ms": 500 },
-        { "op": "eval", "script": "[localStorage.kept, document.cookie]" },
     ]);
-    requests.into_iter().chain(more.as_array().unwrap().iter().cloned()).collect()
+    requests.into_iter().chain([more, of_profiles].iter().flat_map(|list| list.as_array().unwrap()).cloned()).collect()
 }
 
 /// Parts that survive escaping, and the middle of each way in which base64 can spell a secret.
@@ -112,6 +114,13 @@ fn traces() -> Vec<String> {
         ["", "a", "aa"].map(|lead| BASE64_STANDARD_NO_PAD.encode(format!("{lead}{secret}"))[4..16].to_owned())
     });
     encoded.chain(["horse", "kelp", &SEED[..12]].map(String::from)).collect()
+}
+
+fn texts_in(path: &std::path::Path) -> Vec<String> {
+    match path.read_dir() {
+        Ok(entries) => entries.flat_map(|entry| texts_in(&entry.unwrap().path())).collect(),
+        Err(_) => vec![std::fs::read_to_string(path).unwrap()],
+    }
 }
 
 #[tokio::test]
@@ -139,8 +148,7 @@ async fn no_answer_event_or_file_holds_a_secret() {
     while let Some(event) = events.next().await {
         written.push(json!(event).to_string());
     }
-    let files = account.home.path().read_dir().unwrap().map(|file| std::fs::read_to_string(file.unwrap().path()));
-    written.extend(files.map(Result::unwrap));
+    written.extend(texts_in(account.home.path()));
     assert!(written.iter().any(|text| text.contains("secret_used")));
 
     let traces = traces();

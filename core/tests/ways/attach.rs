@@ -109,3 +109,14 @@ async fn files_are_refused_for_a_browser_on_another_host() {
     refused(session.upload("File", file.path()).await, Unsupported, "on this machine");
     refused(session.save_download(users.path()).await, Unsupported, "on this machine");
 }
+
+#[tokio::test]
+async fn only_the_cookies_of_the_sessions_sites_go_out_and_none_come_in() {
+    let (site, users) = (Site::new().await, UsersBrowser::start(&config(), None));
+    users.open(&site.page("/", "<script>document.cookie = 'at=' + location.hostname</script>").other("/"), false).await;
+    let session = Session::launch_with(users.reached_by(config())).await.unwrap();
+    session.goto(site.url("/")).await.is(Verified);
+    let state = json!(session.export_state().await.unwrap().data)["state"].take();
+    assert_eq!((state["cookies"][0]["value"].as_str(), state["cookies"].get(1)), (Some("127.0.0.1"), None));
+    refused(session.import_state().state(state).await, Unsupported, "user's own browser");
+}

@@ -18,7 +18,9 @@ async fn nothing_is_sent_unless_the_window_is_in_front() {
     screen.activate("Ours");
     session.click("Save").await.is(Changed);
     session.type_text("Ada L.").target("Name").await.is(Verified);
-    refused(session.press("Control+Alt+t").await, Denied, "desktop");
+    refused(session.press("Control+V").await, Denied, "clipboard");
+    let _ = session.press("Control+Shift+Delete Control+T").await;
+    assert_eq!(session.tabs().await.unwrap().data.tabs.len(), 1);
 
     let other = Session::launch_with(headed).await.unwrap();
     let listens = "<title>Theirs</title><script>heard = 0; onkeydown = onpointerdown = () => heard++</script>";

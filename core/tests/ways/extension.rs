@@ -32,6 +32,12 @@ async fn the_agent_has_only_the_tabs_that_it_opens_or_is_given() {
     session.release_tab().await.is(Verified);
     popup.until("share.textContent === 'Share this tab'").await;
 
+    session.new_tab().await.is(Verified);
+    let own = "chrome.tabGroups.query({}).then(([{ id }]) => chrome.tabs.query({ groupId: id }))";
+    popup.until(&format!("{own}.then((all) => all.length === 2)")).await;
+    popup.run(&format!("{own}.then((all) => chrome.tabs.ungroup(all[1].id))")).await;
+    popup.until("state.textContent.includes('1 tab.')").await;
+
     session.close().await;
     popup.until(&format!("{GROUPED}.then((is) => !is)")).await;
     assert_eq!(user.run("document.title").await, "Inbox");

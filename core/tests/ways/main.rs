@@ -27,4 +27,6 @@ async fn work_in_users_tab(session: &surehand::Session, site: &support::Site) {
     assert!(!session.click("Dead").await.unwrap().ok);
     session.click("Inner").expect_text("Framed").await.is(Verified);
     session.goto(site.url("/frame")).await.says(Failed, "told to stay");
+    support::refused(session.close_tab().await, surehand::ErrorCode::Denied, "is the user's");
+    support::refused(session.press("Control+V").await, surehand::ErrorCode::Denied, "clipboard");
 }

@@ -100,6 +100,8 @@ async fn a_person_signs_in_at_a_window_and_the_session_goes_on_without_one() {
         screen.xdotool("key ctrl+w");
     };
     tokio::join!(session.hand_over(&url).into_future(), person(false, 0)).0.says(Failed, "login form");
+    let unattended = session.hand_over(&url).expect_text("Sign in").timeout(std::time::Duration::from_secs(3)).await;
+    assert_eq!(unattended.block().verdict, surehand::Verdict::Unsettled);
     let seen = site.count("GET /api/shown");
     tokio::join!(session.hand_over(&url).into_future(), person(true, seen)).0.says(Changed, "asks for no login");
     assert!(session.eval("navigator.userAgent").await.unwrap().data.value.to_string().contains("Headless"));

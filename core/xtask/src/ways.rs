@@ -10,8 +10,8 @@ const SUITES: &str = "--test actions --test perception --test content --test net
 const WAYS: [(&str, &[&str]); 3] =
     [("shared", &[]), ("attach", &[NOT_IN_USERS_BROWSER]), ("extension", &[NOT_IN_USERS_BROWSER, NOT_BY_EXTENSION])];
 const NOT_IN_USERS_BROWSER: &str = "a_proxy_gets a_replaced_browser emulate_is_read_back what_the_page_does_not_get \
-    says_what_can_escape";
-const NOT_BY_EXTENSION: &str = "read_only:: state:: page_tools:: it_obeys_the_policy no_request_reaches_a_domain \
+    says_what_can_escape state::";
+const NOT_BY_EXTENSION: &str = "read_only:: page_tools:: it_obeys_the_policy no_request_reaches_a_domain \
     schemes_keys_and_files the_options_hold_in_frames_popups routes_reach_frames_popups";
 const INPUT_CASES: &str = "aiming:: choosing:: dialogs:: editing:: fields:: pointer:: widgets::";
 

@@ -13,4 +13,5 @@ pub use filling::FillSecret;
 pub(crate) use keeper::Keeper;
 pub use listing::{SecretList, VaultList};
 pub use login::Login;
+pub(super) use walls::wall_in;
 pub use walls::{DetectWall, WallFound};

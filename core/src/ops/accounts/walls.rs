@@ -73,7 +73,7 @@ impl Task for DetectWall {
     }
 }
 
-async fn wall_in(tab: &Tab) -> Result<Option<Wall>> {
+pub(in crate::ops) async fn wall_in(tab: &Tab) -> Result<Option<Wall>> {
     let walls =
         in_every_frame(tab, async |document: Document| document.ask::<Option<Wall>>("anyWall", ()).await).await?;
     Ok(walls.into_iter().filter_map(|(_, wall)| wall).min_by_key(|wall| *wall == Wall::Login))

@@ -10,6 +10,7 @@ use crate::browser::Browser;
 use crate::cdp::Untyped;
 use crate::error::Result;
 use crate::model::quote;
+use crate::model::same_site;
 use crate::ops::context::count;
 
 const SESSION_COOKIE: f64 = -1.0;
@@ -119,9 +120,15 @@ impl Cookie {
 }
 
 impl StorageState {
-    /// Every cookie, and the local storage of each origin that a tab has been at.
+    /// Every cookie, and the local storage of each origin that a tab has been at. Of the user's browser, only the cookies of those sites.
     pub(super) async fn of(browser: &Browser) -> Result<Self> {
-        Self::at(browser, browser.origins_seen()).await
+        let (origins, is_users) = (browser.origins_seen(), browser.way().is_users());
+        let mut state = Self::at(browser, origins.clone()).await?;
+        let is_seen = |domain: &str| {
+            origins.iter().any(|origin| same_site(origin, &format!("https://{}", domain.trim_start_matches('.'))))
+        };
+        state.cookies.retain(|cookie| !is_users || is_seen(&cookie.domain));
+        Ok(state)
     }
 
     async fn at(browser: &Browser, origins: Vec<String>) -> Result<Self> {

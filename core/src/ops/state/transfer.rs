@@ -8,7 +8,6 @@ use serde_json::{Value, json};
 
 use super::StorageState;
 use super::state_file::name_of;
-use crate::browser::Way;
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{FilePath, OptionalJson, Outcome, Verdict, Verify};
@@ -102,12 +101,7 @@ impl Task for ImportState {
     }
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
-        if context.browser().await?.way() == Way::Relayed {
-            return Err(Error::new(
-                ErrorCode::Unsupported,
-                "the extension does not give surehand the browser's storage",
-            ));
-        }
+        context.browser().await?.way().check_import()?;
         let state = match (self.path, self.state) {
             (Some(path), None) => StorageState::load(path).await?,
             (None, Some(json)) if json.to_string().contains(MASK) => {
