@@ -204,6 +204,15 @@ pub fn protocol() -> &'static Value {
     &PROTOCOL
 }
 
+/// One operation of [`protocol`], with the `$defs` that it needs. The whole takes as long to make as a click does.
+#[cfg(feature = "embed")]
+pub(crate) fn operation(name: &str) -> Option<Value> {
+    let (entry, mut generator) = (entry(name)?, SchemaSettings::draft2020_12().into_generator());
+    let mut operation = (entry.describe)(&mut generator, entry.required);
+    operation["$defs"] = generator.take_definitions(true).into();
+    Some(operation)
+}
+
 /// The fields are described once, under `operations`.
 fn request_schema(name: &str, parameters: &Value) -> Value {
     let fields = parameters["properties"].as_object().into_iter().flat_map(Map::keys);

@@ -107,10 +107,14 @@ enum Command {
 }
 
 pub(crate) async fn run(itself: Itself, arguments: impl IntoIterator<Item = OsString>) -> Result<Exit> {
-    // The help lists the operations by group, which clap cannot.
-    let grammar = Cli::command()
-        .subcommands(operations::commands().map(|command| command.hide(true)))
-        .after_help(format!("{}\n{EXAMPLES}", operations::overview()));
+    let arguments: Vec<_> = arguments.into_iter().collect();
+    let grammar = match arguments.first().and_then(|first| operations::command(first.to_str()?)) {
+        Some(operation) => Common::augment_args(clap::Command::new("surehand")).subcommand(operation),
+        // The help lists the operations by group, which clap cannot.
+        None => Cli::command()
+            .subcommands(operations::commands().map(|command| command.hide(true)))
+            .after_help(format!("{}\n{EXAMPLES}", operations::overview())),
+    };
     let matches = match grammar.try_get_matches_from(["surehand".into()].into_iter().chain(arguments)) {
         Ok(matches) => matches,
         Err(usage) => return Ok(explain(usage)),

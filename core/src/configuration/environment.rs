@@ -8,15 +8,15 @@ use super::layer::{Layer, first_that_fits, invalid, near_miss, readings, within}
 use crate::error::Result;
 
 /// Those that are read elsewhere, or are for a program alone to set.
-const NOT_TAKEN: [&str; 3] = ["browser", "home", "strict"];
+const NOT_TAKEN: [&str; 4] = ["browser", "home", "session", "strict"];
 
 pub(super) fn read(variables: impl Iterator<Item = (OsString, OsString)>) -> Result<Layer> {
     let mut options = Map::new();
     for (name, value) in variables.filter(|(_, value)| !value.is_empty()) {
         let name = name.to_string_lossy();
-        let Some(key) = name.strip_prefix("SUREHAND_").map(str::to_lowercase) else { continue };
+        let key = name.strip_prefix("SUREHAND_").map(str::to_lowercase);
+        let Some(key) = key.filter(|key| !NOT_TAKEN.contains(&&**key)) else { continue };
         let value = match near_miss(&key) {
-            _ if NOT_TAKEN.contains(&&*key) => continue,
             // Users keep secrets of their own under this prefix too.
             Some("secrets" | "services") if !key.ends_with('s') => continue,
             None => continue,

@@ -127,3 +127,8 @@ pub fn is_users_browser_open() -> bool {
 pub fn names_browser(config: Config) -> Result<bool> {
     Setup::of(config).map(|setup| setup.config.profile.is_some() || setup.config.attach.is_some())
 }
+
+/// What the protocol says of one operation, with `$defs` of its own.
+pub fn operation(name: &str) -> Option<Value> {
+    crate::catalogue::operation(name)
+}

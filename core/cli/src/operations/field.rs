@@ -41,13 +41,12 @@ pub(super) enum Kind {
 }
 
 impl Field {
-    pub fn all_of(parameters: &'static Value) -> Vec<Self> {
+    pub fn all_of(parameters: &'static Value, definitions: &'static Value) -> Vec<Self> {
         let field = |(name, schema): (&'static String, &'static Value), is_expectation| {
-            let (kind, is_list) = Kind::of(schema);
+            let (kind, is_list) = Kind::of(schema, definitions);
             Self { name, kind, is_list, is_expectation, place: Place::Flag, description: &schema["description"] }
         };
-        let expectations =
-            || entries(&surehand::protocol()["$defs"]["Expect"]["properties"]).map(|one| field(one, true));
+        let expectations = || entries(&definitions["Expect"]["properties"]).map(|one| field(one, true));
         let mut fields: Vec<_> = entries(&parameters["properties"])
             .flat_map(|one| if one.0 == EXPECT { expectations().collect() } else { vec![field(one, false)] })
             .collect();
@@ -114,21 +113,17 @@ impl Field {
 
 impl Kind {
     /// With whether it takes a list of such.
-    fn of(schema: &'static Value) -> (Self, bool) {
+    fn of(schema: &'static Value, definitions: &'static Value) -> (Self, bool) {
         let forms = |key: &str| schema[key].as_array().into_iter().flatten();
         if let Some(name) = schema["$ref"].as_str().and_then(|path| path.strip_prefix("#/$defs/")) {
-            return if name == "Target" {
-                (Self::Target, false)
-            } else {
-                Self::of(&surehand::protocol()["$defs"][name])
-            };
+            return if name == "Target" { (Self::Target, false) } else { Self::of(&definitions[name], definitions) };
         }
         // Of one or a list, the list is the last.
         if let Some(form) = forms("anyOf").rfind(|form| form["type"] != "null") {
-            return Self::of(form);
+            return Self::of(form, definitions);
         }
         let kind = match schema["type"].as_str().or(words(&schema["type"]).next()) {
-            Some("array") => return (Self::of(&schema["items"]).0, true),
+            Some("array") => return (Self::of(&schema["items"], definitions).0, true),
             Some("string") if schema["format"] == "path" => Self::Path,
             Some("string") => Self::Text,
             Some("boolean") => Self::Switch,

@@ -4,13 +4,16 @@ mod field;
 mod help;
 mod output;
 
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::path::PathBuf;
 
 use clap::{Arg, ArgMatches, Command, value_parser};
 use field::Field;
 pub(crate) use help::overview;
 pub(crate) use output::Output;
+use parking_lot::Mutex;
 use serde_json::{Map, Value, json};
+use surehand::embed::command::operation;
 
 use crate::daemon::Sessions;
 use crate::terminal::with_progress;
@@ -32,30 +35,48 @@ fn words(list: &Value) -> impl Iterator<Item = &str> {
 }
 
 pub(crate) fn commands() -> impl Iterator<Item = Command> {
-    catalogue().map(|(name, operation)| {
-        let fields = Field::all_of(&operation["parameters"]);
-        let picture_file = (operation["data"]["$ref"] == "#/$defs/Image").then(|| {
-            let help = "The file for the picture [default: a new one in the temporary folder]";
-            Arg::new(PICTURE_FILE)
-                .short('o')
-                .long(PICTURE_FILE)
-                .value_name("PATH")
-                .value_parser(value_parser!(PathBuf))
-                .help(help)
-        });
-        Command::new(name.as_str())
-            .aliases(name.contains('_').then(|| name.replace('_', "-")))
-            .about(help::plain(&operation["description"]))
-            .after_help(format!("Example:\n  surehand {}", help::example(name, &fields)))
-            .args(fields.iter().flat_map(Field::arguments).chain(picture_file))
-    })
+    catalogue().map(|(name, operation)| command_of(name, operation, &surehand::protocol()["$defs"]))
+}
+
+/// One by itself, which is far quicker to make than all.
+pub(crate) fn command(name: &str) -> Option<Command> {
+    schema_of(name).map(|operation| command_of(name, operation, &operation["$defs"]))
+}
+
+/// Each is made once and kept, as clap's parsers want words that last.
+fn schema_of(name: &str) -> Option<&'static Value> {
+    static MADE: Mutex<BTreeMap<String, &'static Value>> = Mutex::new(BTreeMap::new());
+    match MADE.lock().entry(name.into()) {
+        Entry::Occupied(made) => Some(made.get()),
+        Entry::Vacant(place) => Some(place.insert(Box::leak(Box::new(operation(name)?)))),
+    }
+}
+
+fn command_of(name: &str, operation: &'static Value, definitions: &'static Value) -> Command {
+    let fields = Field::all_of(&operation["parameters"], definitions);
+    let picture_file = (operation["data"]["$ref"] == "#/$defs/Image").then(|| {
+        let help = "The file for the picture [default: a new one in the temporary folder]";
+        Arg::new(PICTURE_FILE)
+            .short('o')
+            .long(PICTURE_FILE)
+            .value_name("PATH")
+            .value_parser(value_parser!(PathBuf))
+            .help(help)
+    });
+    Command::new(name.to_owned())
+        .aliases(name.contains('_').then(|| name.replace('_', "-")))
+        .about(help::plain(&operation["description"]))
+        .after_help(format!("Example:\n  surehand {}", help::example(name, &fields)))
+        .args(fields.iter().flat_map(Field::arguments).chain(picture_file))
+}
+
+fn fields_of(name: &str) -> Vec<Field> {
+    schema_of(name).map(|operation| Field::all_of(&operation["parameters"], &operation["$defs"])).unwrap_or_default()
 }
 
 fn request(name: &str, arguments: &ArgMatches) -> Value {
     let mut request = json!({ "op": name });
-    for field in Field::all_of(&surehand::protocol()["operations"][name]["parameters"]) {
-        field.copy(arguments, &mut request);
-    }
+    fields_of(name).iter().for_each(|field| field.copy(arguments, &mut request));
     let ending = picture_file(arguments).and_then(|path| path.extension()?.to_str()).map(str::to_lowercase);
     if matches!(ending.as_deref(), Some("jpg" | "jpeg")) && request["format"].is_null() {
         request["format"] = "jpeg".into();
@@ -120,8 +141,8 @@ mod tests {
 
     #[test]
     fn every_example_is_a_command() {
-        for (name, operation) in catalogue() {
-            assert_eq!(parsed(&help::example(name, &Field::all_of(&operation["parameters"])))["op"], **name);
+        for (name, _) in catalogue() {
+            assert_eq!(parsed(&help::example(name, &fields_of(name)))["op"], **name);
         }
     }
 }
