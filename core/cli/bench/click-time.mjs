@@ -1,6 +1,8 @@
 // A warm click as a whole process, in turns with agent-browser's if its binary is named.
 //
 // node core/cli/bench/click-time.mjs SUREHAND [AGENT_BROWSER]
+//
+// The page is a table of links, or with PAGE=controls one with boxes and buttons too.
 
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
@@ -14,7 +16,11 @@ const folder = mkdtempSync(join(tmpdir(), 'bench-'));
 const env = { ...process.env, HOME: folder, SUREHAND_HOME: folder };
 const run = (/** @type {string[]} */ [program, ...words]) => execFileSync(program, words, { env, encoding: 'utf8' });
 
-const rows = '<tr><td>Order<td>4.50<td><a href=#>Open</a>'.repeat(ROWS);
+const withControls =
+  '<tr><td><input type=checkbox aria-label=Pick><td><a href=#>Order</a><td>4.50<td><button>Edit</button>';
+const rows = (process.env.PAGE === 'controls' ? withControls : '<tr><td>Order<td>4.50<td><a href=#>Open</a>').repeat(
+  ROWS,
+);
 const button = `<button onclick="said.textContent = 'Saved ' + ++count">Save</button><script>count = 0</script>`;
 writeFileSync(join(folder, 'page.html'), `${button}<p id=said></p><table>${rows}</table>`);
 const url = pathToFileURL(join(folder, 'page.html')).href;
