@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from typing import Any, TypeVar
 
 from . import _native
@@ -21,7 +22,7 @@ class Browser:
     def __init__(self, **options: Any) -> None:
         self._options = options
         self._holder = Session.__new__(Session)
-        self._holder._open(options, _native.Engine.browser)
+        self._holder._open(_in_full(options), _native.Engine.browser)
 
     def __enter__(self) -> Browser:
         self._holder.start()
@@ -44,8 +45,15 @@ class Browser:
 
     def _new(self, kind: type[Kind], options: dict[str, Any]) -> Kind:
         session = kind.__new__(kind)
-        session._open({**self._options, **options}, self._open_engine)
+        session._open(_in_full({**self._options, **options}), self._open_engine)
         return session
 
     def _open_engine(self, config: str) -> _native.Engine:
         return self._holder._engine.session(config)
+
+
+def _in_full(options: dict[str, Any]) -> dict[str, Any]:
+    """With a session's defaults. An unknown option is a `TypeError`, as it is there."""
+    bound = inspect.signature(Session).bind(**options)
+    bound.apply_defaults()
+    return dict(bound.arguments)
