@@ -25,6 +25,10 @@ def test_one_thread_calls_while_another_waits(session):
 
 def test_ctrl_c_cancels_the_call_and_the_session_lives_on(tmp_path):
     code = """
+        import signal
+
+        # A shell has its background jobs ignore the signal.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         with session() as s:
             s.once("console", lambda _: print("blocked"))
             s.on("call", lambda call: call.error and print(call.error.code))
