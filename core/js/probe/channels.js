@@ -1,5 +1,6 @@
 // Follows cause through messages: ports, workers, sockets, event streams and other windows.
 import { LOAD, OLD, currentCause, enter, isMixed, isRunning, reachFrame, runningAction, taskCounts } from './cause.js';
+import { tell } from './courier.js';
 import { endJob, finishJob, startJob } from './jobs.js';
 import { afterNew, listen, now, wrap } from './natives.js';
 
@@ -19,6 +20,9 @@ const ROUTINES_KEPT = 100;
 /** @type {WeakMap<object, Line>} */
 const lines = new WeakMap();
 let heardOldAt = -Infinity;
+/** @type {Set<Posted>} Messages that a scheduler has posted to itself, and has yet to get. */
+const underWay = new Set();
+const DELIVERY_MS = 1000;
 
 /** @param {EventTarget} source @returns {Line} */
 function followLine(source) {
@@ -60,17 +64,29 @@ function followSender(owner, name) {
 }
 
 /** One message serves all the work that was queued while it waited, whoever queued it. @param {Posted} message */
-function deliver({ job, mixed, tasks }) {
-  const { own, old } = taskCounts();
+function deliver(message) {
+  const [{ job, mixed, tasks }, { own, old }] = [message, taskCounts()];
+  underWay.delete(message);
   finishJob(job);
   if (isRunning(job.cause)) enter(job.cause, mixed || old !== tasks.old);
-  else if (own !== tasks.own) enter(runningAction(), true);
+  else if (own !== tasks.own) {
+    enter(runningAction(), true);
+    tell('idle');
+  }
+}
+
+/** Whether the action may have queued work behind a message that old work had posted already. */
+export function sharesMessage() {
+  for (const message of underWay) if (now() - message.job.since > DELIVERY_MS) underWay.delete(message);
+  return underWay.values().some(({ tasks }) => tasks.own !== taskCounts().own);
 }
 
 /** Schedulers, React's among them, queue their work by posting to themselves on a MessageChannel. */
 function followPorts() {
   /** @type {WeakMap<MessagePort, Posted[]>} What each port has posted, oldest first. */
   const posted = new WeakMap();
+  /** @type {WeakSet<MessagePort>} Those whose other port has been seen to be in this page. */
+  const local = new WeakSet();
 
   /** @param {MessagePort} from @param {MessagePort} to */
   function connect(from, to) {
@@ -79,7 +95,7 @@ function followPorts() {
     posted.set(from, queue);
     listen(to, 'message', () => {
       const message = queue.shift();
-      if (message) return deliver(message);
+      if (message) return local.add(from) && deliver(message);
       // Nothing was posted here, so the other port has moved to a worker or frame, and this answers what `to` sent.
       const question = posted.get(to)?.shift();
       if (question) finishJob(question.job);
@@ -96,7 +112,9 @@ function followPorts() {
     const queue = posted.get(port);
     if (!queue) return;
     const job = startJob('task', () => 'message');
-    if (queue.push({ job, mixed: isMixed(), tasks: taskCounts() }) > ROUTINES_KEPT) endJob(queue.splice(0, 1)[0].job);
+    const message = { job, mixed: isMixed(), tasks: taskCounts() };
+    if (local.has(port) && underWay.size < ROUTINES_KEPT) underWay.add(message);
+    if (queue.push(message) > ROUTINES_KEPT) endJob(queue.splice(0, 1)[0].job);
   });
 }
 

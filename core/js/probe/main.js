@@ -10,7 +10,7 @@ import {
   isMixed,
   isRunning,
 } from './cause.js';
-import { followChannels, isHearing } from './channels.js';
+import { followChannels, isHearing, sharesMessage } from './channels.js';
 import { thinConsole } from './console.js';
 import { serve } from './courier.js';
 import { followElements, pointAtListeners } from './elements.js';
@@ -40,7 +40,10 @@ serve({
   },
   end,
   whose,
-  work,
+  work() {
+    const own = work();
+    return { ...own, prompt: own.prompt || sharesMessage() };
+  },
   lively: () => isTicking() || isHearing(),
   quickLoopMs,
   hasLateWork,
