@@ -83,7 +83,8 @@ async fn the_console_and_the_network_are_listed() {
 async fn a_screenshot_is_of_the_view_or_the_whole_page() {
     let browser = Browser::showing("<body style='margin: 0; height: 2500px'>").await;
     let height = |png: Vec<u8>| u32::from_be_bytes(png[20..24].try_into().unwrap());
-    assert_eq!(browser.value_of("innerHeight").await, height(browser.screenshot().await.unwrap().data.bytes));
+    // A tab in the background of a user's browser gets its window's size only as it is first drawn.
+    assert_eq!(height(browser.screenshot().await.unwrap().data.bytes), browser.value_of("innerHeight").await);
     assert_eq!(height(browser.screenshot().full_page(true).await.unwrap().data.bytes), 2500);
 }
 
