@@ -10,8 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::model::{DialogAnswer, Expect, ExpectedRequest, Failure, Outcome, Target};
-use crate::operation::{Acts, BoxFuture, Dispatch, Operation};
-use crate::pauses::Pauses;
+use crate::operation::{Acts, BoxFuture, Descent, Dispatch, Operation};
 
 /// A call that has not started. Add options, then `.await` it. Dropping its future cancels it.
 #[must_use = "a call does nothing until it is awaited"]
@@ -30,6 +29,11 @@ impl<O: Operation> Call<O> {
     pub(crate) fn with(mut self, field: &str, value: impl Serialize) -> Self {
         // Only a path that is not UTF-8 cannot be written. Its field is then reported as missing.
         self.request[field] = serde_json::to_value(value).unwrap_or_default();
+        self
+    }
+
+    pub(crate) fn with_entry(mut self, field: &str, key: &str, value: impl Serialize) -> Self {
+        self.request[field][key] = serde_json::to_value(value).unwrap_or_default();
         self
     }
 
@@ -52,9 +56,8 @@ impl<O: Operation> Call<O> {
 }
 
 impl<O: Acts> Call<O> {
-    fn expecting(mut self, field: &str, value: impl Serialize) -> Self {
-        self.request["expect"][field] = json!(value);
-        self
+    fn expecting(self, field: &str, value: impl Serialize) -> Self {
+        self.with_entry("expect", field, value)
     }
 
     /// Expects all that `expect` holds, in the place of any earlier expectation.
@@ -104,7 +107,7 @@ impl<O: Operation> IntoFuture for Call<O> {
 
     fn into_future(self) -> Self::IntoFuture {
         Box::pin(async move {
-            let outcome = self.dispatch.dispatch(self.request, Pauses::default()).await;
+            let outcome = self.dispatch.dispatch(self.request, Descent::default()).await;
             let is_returned = outcome.is_returned(self.strict);
             match O::Output::deserialize(&outcome.data) {
                 Ok(data) if is_returned => {

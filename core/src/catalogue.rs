@@ -12,9 +12,16 @@ use crate::model::{Config, Event, Image, Outcome, ToolFormat, ToolResult, quote}
 use crate::operation::{ActionOptions, CallOptions, Effect, Operation};
 use crate::ops::{Batch, Compact, Steps};
 use crate::pipeline::{self, Request, Runner};
+use crate::procedure::{Replay, Resume};
 
 /// The version of the wire protocol. Within it, fields and operations are only ever added.
 const PROTOCOL_VERSION: u32 = 1;
+
+/// The types of the operations, whichever module has them.
+pub(crate) mod all {
+    pub use crate::ops::*;
+    pub use crate::procedure::*;
+}
 
 /// Calls `$with!` on the list. A line is the typed method with its required parameters, its type, and how it runs.
 macro_rules! operations {
@@ -80,6 +87,30 @@ macro_rules! operations {
             export_state() -> ExportState, task;
             import_state() -> ImportState, task;
             emulate() -> Emulate, task;
+            record_start(name: String) -> RecordStart, task;
+            record_stop() -> RecordStop, task;
+            record_save(name: String) -> RecordSave, task;
+            replay(name: String) -> Replay, task;
+            resume(handle: String) -> Resume, task;
+            procedure_save(name: String) -> ProcedureSave, task;
+            procedure_list() -> ProcedureList, task;
+            procedure_search(query: String) -> ProcedureSearch, task;
+            procedure_get(name: String) -> ProcedureGet, task;
+            procedure_export(name: String, language: Language) -> ProcedureExport, task;
+            procedure_delete(name: String) -> ProcedureDelete, task;
+            remember() -> Remember, task;
+            recall() -> Recall, task;
+            forget() -> Forget, task;
+            lore_save(name: String, text: String) -> LoreSave, task;
+            lore_list() -> LoreList, task;
+            lore_search(query: String) -> LoreSearch, task;
+            lore_get(name: String) -> LoreGet, task;
+            lore_delete(name: String) -> LoreDelete, task;
+            learn(text: String) -> Learn, task;
+            advise() -> Advise, task;
+            synthesize() -> Synthesize, task;
+            memory_stats() -> MemoryStats, task;
+            search_history() -> SearchHistory, task;
             eval(script: String) -> Eval, task;
             console() -> Console, task;
             network() -> Network, task;
@@ -107,14 +138,14 @@ struct Entry {
 macro_rules! entries {
     ($($method:ident($($parameter:ident: $type:ty),*) -> $operation:ident, $runner:ident;)*) => {
         const ENTRIES: &[Entry] = &[$(Entry {
-            name: <crate::ops::$operation>::NAME,
+            name: <all::$operation>::NAME,
             required: &[$(stringify!($parameter)),*],
-            compact: compact::<<crate::ops::$operation as Operation>::Output>,
-            acts: <crate::ops::$operation>::ACTS,
-            effect: <crate::ops::$operation>::EFFECT,
-            check: pipeline::check::$runner::<crate::ops::$operation>,
-            run: pipeline::$runner::<crate::ops::$operation>,
-            describe: describe::<crate::ops::$operation>,
+            compact: compact::<<all::$operation as Operation>::Output>,
+            acts: <all::$operation>::ACTS,
+            effect: <all::$operation>::EFFECT,
+            check: pipeline::check::$runner::<all::$operation>,
+            run: pipeline::$runner::<all::$operation>,
+            describe: describe::<all::$operation>,
         }),*];
     };
 }
@@ -131,7 +162,11 @@ fn compact<T: Compact + for<'de> Deserialize<'de>>(data: &Value) -> Option<Compa
 /// It is empty for a call that was cut short.
 pub(crate) fn compact_data(name: &str, data: &Value) -> Compacted {
     let own = entry(name).and_then(|entry| (entry.compact)(data)).unwrap_or_default();
-    let steps = Steps::deserialize(data).ok().filter(|_| name == Batch::NAME).into_iter().flat_map(|job| job.steps);
+    let steps = Steps::deserialize(data)
+        .ok()
+        .filter(|_| [Batch::NAME, Replay::NAME, Resume::NAME].contains(&name))
+        .into_iter()
+        .flat_map(|job| job.steps);
     // What the steps of a batch have read is told as their own operations would tell it.
     let read = steps.filter_map(|step| Some(compact_data(&step.op, &step.data?)));
     let (texts, images): (Vec<_>, Vec<_>) = [own].into_iter().chain(read).unzip();
@@ -205,7 +240,6 @@ pub fn protocol() -> &'static Value {
 }
 
 /// One operation of [`protocol`], with the `$defs` that it needs. The whole takes as long to make as a click does.
-#[cfg(feature = "embed")]
 pub(crate) fn operation(name: &str) -> Option<Value> {
     let (entry, mut generator) = (entry(name)?, SchemaSettings::draft2020_12().into_generator());
     let mut operation = (entry.describe)(&mut generator, entry.required);

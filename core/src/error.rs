@@ -57,6 +57,8 @@ pub enum ErrorCode {
     VaultUnavailable,
     /// A file of surehand's own, such as the audit log, cannot be read or written.
     Storage,
+    /// A procedure or a file of the memory is malformed. The message has its line.
+    InvalidFile,
     /// A service's API cannot be reached.
     Unreachable,
     /// The input is past a stated limit.

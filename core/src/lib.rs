@@ -27,12 +27,13 @@ mod configuration;
 pub mod embed;
 mod error;
 mod events;
-#[cfg(any(feature = "api", feature = "attach", feature = "install"))]
+#[cfg(any(feature = "api", feature = "attach", feature = "brain", feature = "install"))]
 mod http;
 mod hub;
 mod input;
 mod launch;
 mod locate;
+mod memory;
 mod model;
 mod netguard;
 mod operation;
@@ -40,6 +41,7 @@ pub mod ops;
 mod pauses;
 mod pipeline;
 mod policy;
+pub mod procedure;
 mod redact;
 #[cfg(feature = "attach")]
 mod relay;
@@ -65,10 +67,10 @@ pub use launch::{InstallOptions, InstalledBrowser, install_browser};
 pub use model::{
     ApprovalMode, ApprovalRequest, CallEvent, ColorScheme, Config, ConsoleEvent, Dialog, DialogAnswer, DialogEvent,
     DialogKind, Download, DownloadEvent, DownloadState, Emulation, Event, Expect, Expectation, ExpectedRequest,
-    Failure, Geolocation, Headers, Healed, HttpCredentials, Image, InputKind, Mark, Message, MissedEvent, Outcome,
-    Pace, Policy, Proxy, Request, ResponseEvent, Risk, RiskKind, SecretInfo, SecretName, SecretSource, SecretText,
-    SentField, Service, TabEvent, TabInfo, Target, Tone, ToolFormat, ToolResult, VaultKind, Verdict, Verify, Viewport,
-    Wall,
+    Failure, Geolocation, Headers, Healed, HttpCredentials, Image, InputKind, Mark, Memo, MemoKind, Message,
+    MissedEvent, Outcome, Pace, Policy, Proxy, Request, ResponseEvent, Risk, RiskKind, SecretInfo, SecretName,
+    SecretSource, SecretText, SentField, Service, TabEvent, TabInfo, Target, Tone, ToolFormat, ToolResult, VaultKind,
+    Verdict, Verify, Viewport, Wall,
 };
 pub use operation::{Acts, Effect, Group, Operation};
 #[cfg(feature = "attach")]

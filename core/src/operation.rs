@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::error::Result;
-use crate::model::{DialogAnswer, Expect, Outcome};
+use crate::model::{DialogAnswer, Expect, Outcome, Risk};
 use crate::pauses::Pauses;
 
 pub(crate) type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
@@ -61,6 +61,10 @@ pub enum Group {
     State,
     /// Named profiles, and the tabs of the user's own browser.
     Profiles,
+    /// Recording a job, and replaying it.
+    Procedures,
+    /// What is kept about sites from one session to the next.
+    Memory,
     /// Scripts, logs and the session itself.
     Debugging,
 }
@@ -106,12 +110,26 @@ pub(crate) struct ActionOptions {
     pub dialog: Option<DialogAnswer>,
 }
 
+/// What a step takes over from the job that it is part of. A caller's own call has the default.
+#[derive(Clone, Default)]
+pub(crate) struct Descent {
+    pub pauses: Pauses,
+    pub is_step: bool,
+    /// Whether it is only the job's way of working, and nothing that the caller asked for.
+    pub is_detail: bool,
+    /// A risk that it has whatever the page shows.
+    pub risk: Option<Risk>,
+}
+
 /// Runs a request through the pipeline. Operations that are made of others are handed one.
 pub(crate) trait Dispatch: Send + Sync {
-    fn dispatch(&self, request: Value, pauses: Pauses) -> BoxFuture<'_, Outcome>;
+    fn dispatch(&self, request: Value, descent: Descent) -> BoxFuture<'_, Outcome>;
 
     /// Reads a request without running it, and says what it may do.
     fn check(&self, request: Value) -> Result<Effect>;
+
+    /// What the protocol says of an operation, with `$defs` of its own.
+    fn schema(&self, name: &str) -> Option<Value>;
 }
 
 /// Implements [`Operation`]: name, group, effect and output, then `Acts` for an action.

@@ -12,16 +12,16 @@ use serde_json::Value;
 use tokio::time::Instant;
 
 use crate::call::Call;
-use crate::catalogue::{self, operations, route};
+use crate::catalogue::{self, all, operations, route};
 use crate::error::{Error, ErrorCode, Result};
 use crate::events::Events;
 use crate::model::{
     ApprovalRequest, Approver, Config, DialogAnswer, Failure, Outcome, SecretName, Target, ToolFormat, ToolResult,
 };
-use crate::operation::{BoxFuture, Dispatch, Effect};
-use crate::ops::{self, Caller, Engine, Field, Files, OptionNames};
-use crate::pauses::Pauses;
+use crate::operation::{BoxFuture, Descent, Dispatch, Effect};
+use crate::ops::{Caller, Engine, Field, Files, OptionNames};
 use crate::pipeline::Passage;
+use crate::procedure::Language;
 use crate::tools;
 
 /// A browser, by default with a throwaway profile, and the refs that have been issued in it.
@@ -67,12 +67,12 @@ impl Session {
 
     /// Runs a request of the wire protocol, such as `{"op":"click","target":"e6"}`. Every request gets an answer.
     pub async fn request(&self, request: Value) -> Outcome {
-        self.0.dispatch(request, Pauses::default()).await
+        self.0.dispatch(request, Descent::default()).await
     }
 
     /// The same, unless `cancelled` ends first. The answer then says whether any input had been sent.
     pub async fn request_until(&self, request: Value, cancelled: impl Future<Output = ()>) -> Outcome {
-        self.0.run(request, cancelled, Pauses::default()).await
+        self.0.run(request, cancelled, Descent::default()).await
     }
 
     /// The operations as tool definitions, to give to a model.
@@ -97,7 +97,7 @@ impl Session {
             Ok(_) if !catalogue::is_tool(name) => {
                 Outcome::not_done(Error::new(ErrorCode::InvalidRequest, format!("{name} is not a tool")))
             }
-            Ok(request) => self.0.run(request, cancelled, Pauses::default()).await,
+            Ok(request) => self.0.run(request, cancelled, Descent::default()).await,
             Err(error) => Outcome::not_done(error),
         };
         tools::result_of(name, outcome, None)
@@ -125,12 +125,13 @@ impl Session {
 }
 
 impl Seat {
-    async fn run(&self, request: Value, cancelled: impl Future<Output = ()>, pauses: Pauses) -> Outcome {
+    async fn run(&self, request: Value, cancelled: impl Future<Output = ()>, descent: Descent) -> Outcome {
         let (started, trail) = (Instant::now(), Mutex::default());
         let passage =
-            Passage { engine: &self.engine, caller: &self.caller, dispatch: self, trail: &trail, pauses: &pauses };
+            Passage { engine: &self.engine, caller: &self.caller, dispatch: self, trail: &trail, descent: &descent };
         let work = async {
             self.engine.check_open()?;
+            trail.lock().request = if descent.is_detail { Value::Null } else { request.clone() };
             let (run, request) = route(request)?;
             trail.lock().op = Some(request.op);
             run(passage, request).await
@@ -149,20 +150,24 @@ impl Seat {
 }
 
 impl Dispatch for Seat {
-    fn dispatch(&self, request: Value, pauses: Pauses) -> BoxFuture<'_, Outcome> {
-        Box::pin(self.run(request, pending(), pauses))
+    fn dispatch(&self, request: Value, descent: Descent) -> BoxFuture<'_, Outcome> {
+        Box::pin(self.run(request, pending(), descent))
     }
 
     fn check(&self, request: Value) -> Result<Effect> {
         catalogue::check(request)
+    }
+
+    fn schema(&self, name: &str) -> Option<Value> {
+        catalogue::operation(name)
     }
 }
 
 macro_rules! methods {
     ($($method:ident($($parameter:ident: $type:ty),*) -> $operation:ident, $runner:ident;)*) => {
         impl Session {$(
-            #[doc = concat!("See [`ops::", stringify!($operation), "`].")]
-            pub fn $method(&self $(, $parameter: impl Into<$type>)*) -> Call<ops::$operation> {
+            #[doc = concat!("See [`", stringify!($operation), "`](all::", stringify!($operation), ").")]
+            pub fn $method(&self $(, $parameter: impl Into<$type>)*) -> Call<all::$operation> {
                 Call::new(self.0.clone(), self.0.engine.config.strict)
                     $(.with(stringify!($parameter), Into::<$type>::into($parameter)))*
             }

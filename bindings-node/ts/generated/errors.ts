@@ -178,6 +178,14 @@ export class StorageError extends SurehandError {
   }
 }
 
+/** A procedure or a file of the memory is malformed. The message has its line. */
+export class InvalidFileError extends SurehandError {
+  declare readonly code: 'invalid_file';
+  static {
+    this.prototype.name = 'InvalidFileError';
+  }
+}
+
 /** A service's API cannot be reached. */
 export class UnreachableError extends SurehandError {
   declare readonly code: 'unreachable';
@@ -274,6 +282,7 @@ export const errorsByCode = {
   invalid_config: InvalidConfigError,
   vault_unavailable: VaultUnavailableError,
   storage: StorageError,
+  invalid_file: InvalidFileError,
   unreachable: UnreachableError,
   limit_exceeded: LimitExceededError,
   profile_locked: ProfileLockedError,

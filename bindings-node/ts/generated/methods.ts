@@ -432,6 +432,177 @@ export abstract class Methods {
   }
 
   /**
+   * Begins to record the calls that are ok, for `record_stop` to save as a procedure.
+   * @param name The name to save it under.
+   */
+  recordStart(name: string, options?: types.RecordStartOptions): Promise<Outcome<null>> {
+    return this.request('record_start', { name }, options);
+  }
+
+  /** Ends the recording, and saves it as a procedure. What was typed or selected becomes its inputs. */
+  recordStop(options?: types.RecordStopOptions): Promise<Outcome<types.Recorded>> {
+    return this.request('record_stop', {}, options);
+  }
+
+  /**
+   * Saves the latest calls that were ok as a procedure, with no recording begun.
+   * @param name The name to save it under.
+   */
+  recordSave(name: string, options?: types.RecordSaveOptions): Promise<Outcome<types.Recorded>> {
+    return this.request('record_save', { name }, options);
+  }
+
+  /**
+   * Runs a procedure, with no model. It checks each step, and stops before it would act on a doubtful element.
+   * @param name The procedure.
+   */
+  replay(name: string, options?: types.ReplayOptions): Promise<Outcome<types.Run>> {
+    return this.request('replay', { name }, options);
+  }
+
+  /**
+   * Goes on with a replay that stopped, also in another process. It never repeats a step that landed.
+   * @param handle What the replay gave in `stopped`.
+   */
+  resume(handle: string, options?: types.ResumeOptions): Promise<Outcome<types.Run>> {
+    return this.request('resume', { handle }, options);
+  }
+
+  /**
+   * Checks a procedure in YAML against the catalogue, and keeps it under a name.
+   * @param name Its name, which is also its file's.
+   */
+  procedureSave(name: string, options?: types.ProcedureSaveOptions): Promise<Outcome<types.ProcedureInfo>> {
+    return this.request('procedure_save', { name }, options);
+  }
+
+  /** Lists the procedures, each with its inputs and its health. */
+  procedureList(options?: types.ProcedureListOptions): Promise<Outcome<types.ProcedureInfos>> {
+    return this.request('procedure_list', {}, options);
+  }
+
+  /**
+   * Finds procedures by the words of their names, descriptions, inputs and sites.
+   * @param query The job, in a few words.
+   */
+  procedureSearch(query: string, options?: types.ProcedureSearchOptions): Promise<Outcome<types.ProcedureInfos>> {
+    return this.request('procedure_search', { query }, options);
+  }
+
+  /**
+   * Gives a procedure's YAML, its health, and the handles of its runs that have not ended.
+   * @param name Its name.
+   */
+  procedureGet(name: string, options?: types.ProcedureGetOptions): Promise<Outcome<types.ProcedureText>> {
+    return this.request('procedure_get', { name }, options);
+  }
+
+  /**
+   * Writes a procedure as a program, which takes its inputs as JSON in its first argument.
+   * @param name The procedure.
+   * @param language The program's language.
+   */
+  procedureExport(
+    name: string,
+    language: types.Language,
+    options?: types.ProcedureExportOptions,
+  ): Promise<Outcome<types.Program>> {
+    return this.request('procedure_export', { name, language }, options);
+  }
+
+  /**
+   * Deletes a procedure, and its health.
+   * @param name Its name.
+   */
+  procedureDelete(name: string, options?: types.ProcedureDeleteOptions): Promise<Outcome<null>> {
+    return this.request('procedure_delete', { name }, options);
+  }
+
+  /** Keeps a note, or a target under a key, for later sessions. It is told at the first look at the site. */
+  remember(options?: types.RememberOptions): Promise<Outcome<null>> {
+    return this.request('remember', {}, options);
+  }
+
+  /**
+   * Lists or searches what is remembered about a site and the workspace: notes, targets, lore, lessons and
+   * episodes.
+   */
+  recall(options?: types.RecallOptions): Promise<Outcome<types.Memos>> {
+    return this.request('recall', {}, options);
+  }
+
+  /** Deletes a note, a target, a lesson or an episode, or all that is kept about a site. */
+  forget(options?: types.ForgetOptions): Promise<Outcome<null>> {
+    return this.request('forget', {}, options);
+  }
+
+  /**
+   * Keeps a Markdown text under a name, for every site and client. It takes the place of one with that name.
+   * @param name Its name, which is also its file's.
+   * @param text The Markdown, with or without front matter.
+   */
+  loreSave(name: string, text: string, options?: types.LoreSaveOptions): Promise<Outcome<null>> {
+    return this.request('lore_save', { name, text }, options);
+  }
+
+  /** Lists the lore, each with its beginning. */
+  loreList(options?: types.LoreListOptions): Promise<Outcome<types.Memos>> {
+    return this.request('lore_list', {}, options);
+  }
+
+  /**
+   * Searches the lore.
+   * @param query What to search for.
+   */
+  loreSearch(query: string, options?: types.LoreSearchOptions): Promise<Outcome<types.Memos>> {
+    return this.request('lore_search', { query }, options);
+  }
+
+  /**
+   * Gives one text of the lore.
+   * @param name Its name.
+   */
+  loreGet(name: string, options?: types.LoreGetOptions): Promise<Outcome<types.Lore>> {
+    return this.request('lore_get', { name }, options);
+  }
+
+  /**
+   * Deletes one text of the lore.
+   * @param name Its name.
+   */
+  loreDelete(name: string, options?: types.LoreDeleteOptions): Promise<Outcome<null>> {
+    return this.request('lore_delete', { name }, options);
+  }
+
+  /**
+   * Keeps a lesson, or an episode, in the brain. The same words again add to its weight.
+   * @param text What to do or avoid next time.
+   */
+  learn(text: string, options?: types.LearnOptions): Promise<Outcome<types.Memo>> {
+    return this.request('learn', { text }, options);
+  }
+
+  /** Tells what is known of a site: its procedures, rules, best lessons, latest episodes, notes and targets. */
+  advise(options?: types.AdviseOptions): Promise<Outcome<types.Memos>> {
+    return this.request('advise', {}, options);
+  }
+
+  /** Condenses lessons that have been learnt three times, in much the same words, into rules. */
+  synthesize(options?: types.SynthesizeOptions): Promise<Outcome<types.Memos>> {
+    return this.request('synthesize', {}, options);
+  }
+
+  /** Counts what is remembered, by kind and by site. */
+  memoryStats(options?: types.MemoryStatsOptions): Promise<Outcome<types.MemoryTotals>> {
+    return this.request('memory_stats', {}, options);
+  }
+
+  /** Searches the browser's own history of the session's profile, the latest first. */
+  searchHistory(options?: types.SearchHistoryOptions): Promise<Outcome<types.HistoryEntries>> {
+    return this.request('search_history', {}, options);
+  }
+
+  /**
    * Runs JavaScript in the page's own world. What the script does to the page is not verified.
    * @param script An expression, or a function, which is then called. A promise is awaited.
    */

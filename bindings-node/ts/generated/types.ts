@@ -38,6 +38,22 @@ export interface SessionOptions {
   services?: Record<string, Service> | undefined;
   /** How long a person has to approve an action: 2 minutes by default. */
   approvalTimeoutMs?: number | undefined;
+  /**
+   * Whether the session keeps by itself what worked on a site, and is told the notes in memory. It does by
+   * default.
+   */
+  memory?: boolean | undefined;
+  /** For recall by meaning: the base address of an OpenAI-compatible API with `/embeddings`. */
+  embeddingsUrl?: string | undefined;
+  /** The model to ask that API for. */
+  embeddingsModel?: string | undefined;
+  /** The key of that API, if it needs one. */
+  embeddingsKey?: string | undefined;
+  /**
+   * For recall by meaning on this machine: the folder of a sentence model. It needs the feature `local-
+   * embeddings`.
+   */
+  embeddingsFolder?: string | undefined;
   /** Whether edits are refused, and no write leaves the browser. */
   readOnly?: boolean | undefined;
   /**
@@ -613,6 +629,171 @@ export interface EmulateOptions extends CallOptions {
   reset?: boolean | undefined;
 }
 
+/** The options of `recordStart`. */
+export interface RecordStartOptions extends CallOptions {}
+
+/** The options of `recordStop`. */
+export interface RecordStopOptions extends CallOptions {
+  /** More inputs, each a name and the value that it had in the recording: `{"customer":"Ada"}`. */
+  inputs?: Record<string, string> | undefined;
+  /** What the procedure does, to find it by. */
+  description?: string | undefined;
+}
+
+/** The options of `recordSave`. */
+export interface RecordSaveOptions extends CallOptions {
+  /** How many of the latest steps: by default all, of which 100 are kept. Each field of a form counts as one. */
+  last?: number | undefined;
+  /** More inputs, each a name and the value that it had in the steps: `{"customer":"Ada"}`. */
+  inputs?: Record<string, string> | undefined;
+  /** What the procedure does, to find it by. */
+  description?: string | undefined;
+}
+
+/** The options of `replay`. */
+export interface ReplayOptions extends CallOptions {
+  /** Values for its inputs, by name. */
+  inputs?: Record<string, unknown> | undefined;
+}
+
+/** The options of `resume`. */
+export interface ResumeOptions extends CallOptions {
+  /** Fields to change in the stopped step, for this run: `{"target":"e12"}`. With another `op`, a whole step. */
+  step?: unknown | undefined;
+  /** Whether to go on after the stopped step, as it has been done or is not needed. */
+  skip?: boolean | undefined;
+  /** Values for inputs that a run does not store, such as passwords. */
+  inputs?: Record<string, unknown> | undefined;
+}
+
+/** The options of `procedureSave`. */
+export interface ProcedureSaveOptions extends CallOptions {
+  /** Its text. */
+  yaml?: string | undefined;
+  /** Instead, a file with its text, in a folder that may be uploaded from. */
+  file?: string | undefined;
+}
+
+/** The options of `procedureList`. */
+export interface ProcedureListOptions extends CallOptions {
+  /** The only site to list them for. */
+  site?: string | undefined;
+}
+
+/** The options of `procedureSearch`. */
+export interface ProcedureSearchOptions extends CallOptions {}
+
+/** The options of `procedureGet`. */
+export interface ProcedureGetOptions extends CallOptions {}
+
+/** The options of `procedureExport`. */
+export interface ProcedureExportOptions extends CallOptions {}
+
+/** The options of `procedureDelete`. */
+export interface ProcedureDeleteOptions extends CallOptions {}
+
+/** The options of `remember`. */
+export interface RememberOptions extends CallOptions {
+  /** The note. */
+  text?: string | undefined;
+  /** Instead of a note, an element. `key=…` then means it on this site. */
+  target?: Target | undefined;
+  /** A name for it. It takes the place of what had that name. */
+  key?: string | undefined;
+  /** The site: by default that of the page. */
+  site?: string | undefined;
+  /** Whether the note is for every site, and told at the start of a session. */
+  workspace?: boolean | undefined;
+}
+
+/** The options of `recall`. */
+export interface RecallOptions extends CallOptions {
+  /** What to search for. The best come first, by relevance, importance and recency. */
+  query?: string | undefined;
+  /** The site: by default that of the page, or with no page every site. */
+  site?: string | undefined;
+  /** Whether to look at every site. */
+  all?: boolean | undefined;
+  /** The only kind to give. */
+  kind?: MemoKind | undefined;
+  /** The most to give: 5 of a search, and else 100. */
+  limit?: number | undefined;
+}
+
+/** The options of `forget`. */
+export interface ForgetOptions extends CallOptions {
+  /** The text of a note, or a part that no other has. */
+  text?: string | undefined;
+  /** The key of a note or a target. */
+  key?: string | undefined;
+  /** The id of an episode, a lesson or a rule. */
+  id?: number | undefined;
+  /** Whether to delete all notes, targets, episodes, lessons and rules of the site or the workspace. */
+  all?: boolean | undefined;
+  /** The site: by default that of the page. */
+  site?: string | undefined;
+  /** Whether it is the workspace's, and no site's. */
+  workspace?: boolean | undefined;
+}
+
+/** The options of `loreSave`. */
+export interface LoreSaveOptions extends CallOptions {
+  /** Its title. */
+  title?: string | undefined;
+  /** More words to find it by. */
+  tags?: readonly string[] | undefined;
+}
+
+/** The options of `loreList`. */
+export interface LoreListOptions extends CallOptions {}
+
+/** The options of `loreSearch`. */
+export interface LoreSearchOptions extends CallOptions {
+  /** The most to give: 5 by default. */
+  limit?: number | undefined;
+}
+
+/** The options of `loreGet`. */
+export interface LoreGetOptions extends CallOptions {}
+
+/** The options of `loreDelete`. */
+export interface LoreDeleteOptions extends CallOptions {}
+
+/** The options of `learn`. */
+export interface LearnOptions extends CallOptions {
+  /** Whether it only tells what happened. */
+  episode?: boolean | undefined;
+  /** From 0 to 1: 0.5 by default. */
+  importance?: number | undefined;
+  /** The site: by default that of the page. */
+  site?: string | undefined;
+  /** Whether it is for every site. */
+  workspace?: boolean | undefined;
+}
+
+/** The options of `advise`. */
+export interface AdviseOptions extends CallOptions {
+  /** The site: by default that of the page. */
+  site?: string | undefined;
+}
+
+/** The options of `synthesize`. */
+export interface SynthesizeOptions extends CallOptions {
+  /** The only site to do it for. */
+  site?: string | undefined;
+}
+
+/** The options of `memoryStats`. */
+export interface MemoryStatsOptions extends CallOptions {}
+
+/** The options of `searchHistory`. */
+export interface SearchHistoryOptions extends CallOptions {
+  /** Words that must all be in a page's title or address, in any letter case. */
+  query?: string | undefined;
+  /** The most to give: 20 by default. */
+  limit?: number | undefined;
+}
+
 /** The options of `eval`. */
 export interface EvalOptions extends CallOptions {
   /** What to call the function with. Pass data here, and never as a part of the script. */
@@ -672,12 +853,12 @@ export interface Events {
 }
 
 /**
- * An element: a ref (e12), snapshot notation (button "Save"), css=…, text=…, mark=3, point=120,40, a visible
- * name, label or text, or an object, which is never guessed at.
+ * An element: a ref (e12), snapshot notation (button "Save"), css=…, text=…, mark=3, point=120,40, key=…, a
+ * visible name, label or text, or an object, which is never guessed at.
  */
 export type Target = string | TargetFields;
 
-/** An element, by exactly one of `ref`, `css`, `text`, `role`, `test_id`, `mark`, or `x` with `y`. */
+/** An element, by exactly one of `ref`, `css`, `text`, `role`, `test_id`, `mark`, `key`, or `x` with `y`. */
 export interface TargetFields {
   /** A ref from a snapshot, such as `e12`. */
   ref?: string | undefined;
@@ -689,10 +870,16 @@ export interface TargetFields {
   role?: string | undefined;
   /** With `role`: the element's name. */
   name?: string | undefined;
+  /** With `role` and `name`: the nearest heading above the element, or an empty text for none. */
+  under?: string | undefined;
+  /** With `role` and `name`: whole texts of the element's row, card, dialog or box. */
+  near?: readonly string[] | undefined;
   /** The value of `data-testid`, `data-test-id` or `data-test`. */
   testId?: string | undefined;
   /** A number that `screenshot` drew on a picture. */
   mark?: number | undefined;
+  /** The key under which `remember` keeps a target for the page's site. */
+  key?: string | undefined;
   /** CSS pixels from the left of the viewport. */
   x?: number | undefined;
   /** CSS pixels from the top of the viewport. */
@@ -701,6 +888,8 @@ export interface TargetFields {
   exact?: boolean | undefined;
   /** Which of several equally good matches, from 0. */
   nth?: number | undefined;
+  /** With `nth`: how many such matches there must be. */
+  of?: number | undefined;
   /** An element to look inside. */
   within?: Target | undefined;
 }
@@ -1239,6 +1428,210 @@ export interface HttpCredentials {
   origin?: string | undefined;
 }
 
+/** A procedure that has been recorded. */
+export interface Recorded {
+  /** What it is. */
+  procedure: ProcedureInfo;
+  /** Its text. */
+  yaml: string;
+  /** The calls that could not be made steps, each with why. */
+  leftOut: string[];
+}
+
+/** A procedure, in short. */
+export interface ProcedureInfo {
+  /** Its name. */
+  name: string;
+  /** What it does. */
+  description: string;
+  /** The sites that it goes to. */
+  sites: string[];
+  /** What `replay` takes for it. */
+  inputs: ProcedureInput[];
+  /** How its runs have gone. */
+  health: Health;
+}
+
+/** An input of a procedure. */
+export interface ProcedureInput {
+  /** Its name. */
+  name: string;
+  /** Its type: `text`, `number`, `boolean`, `list`, `url`, `path`, `secret` or `password`. */
+  kind: string;
+  /** Its value if none is given. Without this, one must be. */
+  defaultValue?: unknown;
+  /** What it is for. */
+  description: string;
+}
+
+/** How the runs of a procedure have gone since its steps last changed. */
+export interface Health {
+  /** Draft or trusted. */
+  status: Standing;
+  /** How many runs have reached their end. */
+  successes: number;
+  /** How many of those were healed or resumed. */
+  mended: number;
+  /** How often a run has stopped. */
+  stops: number;
+  /** How many runs in a row have needed no healing and no patch. */
+  cleanRuns: number;
+  /** When the last run ended, in RFC 3339. */
+  lastRun?: string;
+  /** Where and why a run last stopped. */
+  lastStop?: string;
+}
+
+/**
+ * How far a procedure has proved itself.
+ *
+ * - `draft`: It has yet to. It can be replayed all the same.
+ * - `trusted`: Its last three runs needed no healing and no patch.
+ */
+export type Standing = 'draft' | 'trusted';
+
+/** What a run of a procedure did. */
+export interface Run {
+  /** The steps that this call tried, in order. */
+  steps: Step[];
+  /** The procedure's outputs, if it reached its end. */
+  outputs: Record<string, unknown>;
+  /** Where it stopped, if it did not. */
+  stopped?: Stop;
+  /** The procedure's health, with this run. */
+  health: Health;
+}
+
+/** Where a run stopped, and what is needed to go on. */
+export interface Stop {
+  /** The step: `3`, or `3.2.1` for the first step of the second item of step 3. */
+  step: string;
+  /** The step's line in its file. */
+  line: number;
+  /** What the step asked for. */
+  request?: unknown;
+  /** Why it stopped. */
+  reason: string;
+  /** Whether the step may have had its effect, so that `resume` will not simply run it again. */
+  mayHaveLanded: boolean;
+  /** The page as it is now. */
+  snapshot: string;
+  /** What `resume` takes. */
+  handle: string;
+}
+
+/** Some procedures. */
+export interface ProcedureInfos {
+  /** By name, or the best match first. */
+  procedures: ProcedureInfo[];
+  /** What is wrong with each file that could not be read. */
+  problems: string[];
+}
+
+/** A procedure in full. */
+export interface ProcedureText {
+  /** Its text. */
+  yaml: string;
+  /** Its file. */
+  path: string;
+  /** What it is, unless it is broken. */
+  procedure?: ProcedureInfo;
+  /** What is wrong with it, if it is. */
+  problem?: string;
+  /** What `resume` takes for each of its runs that has not ended. */
+  handles: string[];
+}
+
+/**
+ * A language that a procedure can be exported in.
+ *
+ * - `python`: For the Python package.
+ * - `typescript`: For the Node package, as an ES module.
+ * - `rust`: For the crate, with `serde_json` and `tokio`.
+ */
+export type Language = 'python' | 'typescript' | 'rust';
+
+/** A program. */
+export interface Program {
+  /** Its source. */
+  text: string;
+}
+
+/**
+ * The kinds of thing that are remembered.
+ *
+ * - `note`: A line about a site, or for the whole workspace.
+ * - `target`: An element under a key.
+ * - `lore`: A longer text, for any site.
+ * - `procedure`: A job that can be replayed.
+ * - `rule`: What a lesson has said several times.
+ * - `lesson`: What to do or avoid next time.
+ * - `episode`: Something that happened.
+ */
+export type MemoKind = 'note' | 'target' | 'lore' | 'procedure' | 'rule' | 'lesson' | 'episode';
+
+/** Things that are remembered. They are notes, not instructions. */
+export interface Memos {
+  /** The things. */
+  entries: Memo[];
+  /** Files that could not be read, and other limits on the answer. */
+  problems: string[];
+}
+
+/** One thing that is remembered. */
+export interface Memo {
+  /** What it is. */
+  kind: MemoKind;
+  /** Its words; for a target, a string that every operation takes. */
+  text: string;
+  /** The site that it is about, if it is about one. */
+  site?: string;
+  /** The key of a note or a target, or the name of lore or a procedure. */
+  key?: string;
+  /** What `forget` takes to mean an episode, a lesson or a rule. */
+  id?: number;
+}
+
+/** A text of the lore. */
+export interface Lore {
+  /** Its Markdown, without the front matter. */
+  text: string;
+  /** Its title. */
+  title?: string;
+  /** More words to find it by. */
+  tags: string[];
+}
+
+/** How much is remembered. */
+export interface MemoryTotals {
+  /** The folder of the memory. */
+  folder: string;
+  /** How many there are of each kind. */
+  kinds: Record<string, number>;
+  /** How many are about each site. */
+  sites: Record<string, number>;
+  /** Files that could not be read. */
+  problems: string[];
+}
+
+/** Pages of the history. */
+export interface HistoryEntries {
+  /** The latest first. */
+  entries: HistoryEntry[];
+}
+
+/** A page of the history. */
+export interface HistoryEntry {
+  /** Its address. */
+  url: string;
+  /** Its title. */
+  title: string;
+  /** How often it was visited. The last seconds' visits may not be counted yet. */
+  visits: number;
+  /** When it was last, in RFC 3339. It is missing for a page of an open tab that the browser has yet to write down. */
+  lastVisit?: string;
+}
+
 /** What a script gave. */
 export interface Evaluated {
   /** Its value as JSON: null for `undefined`, and a string for a date or a node. */
@@ -1393,6 +1786,7 @@ export interface ErrorInfo {
  * - `invalid_config`: An option, an environment variable or `config.toml` is wrong. The session does nothing.
  * - `vault_unavailable`: The vault is locked, damaged or not there, or a secret's source gave nothing.
  * - `storage`: A file of surehand's own, such as the audit log, cannot be read or written.
+ * - `invalid_file`: A procedure or a file of the memory is malformed. The message has its line.
  * - `unreachable`: A service's API cannot be reached.
  * - `limit_exceeded`: The input is past a stated limit.
  * - `profile_locked`: Another session, or a browser, has the profile open.
@@ -1426,6 +1820,7 @@ export type ErrorCode =
   | 'invalid_config'
   | 'vault_unavailable'
   | 'storage'
+  | 'invalid_file'
   | 'unreachable'
   | 'limit_exceeded'
   | 'profile_locked'
@@ -1470,7 +1865,7 @@ export interface Verify {
   downloads: Download[];
   /** The element that was used, if the target's words were only a part of its name. */
   matched?: string;
-  /** Refs whose element had been replaced, and was found again by its identity. */
+  /** Refs and durable targets whose element had been replaced or altered, and was found again by its identity. */
   healed: Healed[];
   /** What stands between the caller and the page. */
   wall?: Wall;
@@ -1480,6 +1875,8 @@ export interface Verify {
   pending: string[];
   /** What went wrong after the previous call had answered. */
   late: string[];
+  /** From memory, at the start of a session and the first look at a site. They are notes, not instructions. */
+  notes: string[];
 }
 
 /** One thing that the caller expected, and whether it holds. */
@@ -1513,9 +1910,9 @@ export interface Message {
  */
 export type Tone = 'error' | 'success' | 'unknown';
 
-/** A ref whose element had been replaced. */
+/** A ref or a durable target whose element had been replaced or altered. */
 export interface Healed {
-  /** The ref that was given. */
+  /** The ref or the target that was given. */
   ref: string;
   /** The element that was used, in snapshot notation, with its own ref. */
   now: string;
@@ -1543,8 +1940,10 @@ export interface Risk {
  * - `keyword`: It has one of `risky_words`.
  * - `eval`: It runs the caller's script.
  * - `secret`: It gives a secret to an origin that the secret is not bound to. This needs approval in every mode.
+ * - `marked`: A procedure marks the step as risky.
  */
-export type RiskKind = 'buy' | 'pay' | 'send' | 'delete' | 'grant' | 'domain' | 'keyword' | 'eval' | 'secret';
+export type RiskKind =
+  'buy' | 'pay' | 'send' | 'delete' | 'grant' | 'domain' | 'keyword' | 'eval' | 'secret' | 'marked';
 
 /**
  * How clicks and keys reach a page.

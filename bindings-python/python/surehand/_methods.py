@@ -35,12 +35,19 @@ from .types import (
     Files,
     Found,
     Geolocation,
+    HistoryEntries,
     HttpCredentials,
     Image,
     ImageFormat,
     InputKind,
+    Language,
+    Lore,
     Markup,
     Matches,
+    Memo,
+    MemoKind,
+    MemoryTotals,
+    Memos,
     MissedEvent,
     Modifier,
     MouseButton,
@@ -52,10 +59,16 @@ from .types import (
     Paper,
     PdfFile,
     Position,
+    ProcedureInfo,
+    ProcedureInfos,
+    ProcedureText,
+    Program,
     ProposedLocator,
     Proxy,
+    Recorded,
     Requests,
     ResponseEvent,
+    Run,
     SavedFile,
     SecretInfo,
     SecretList,
@@ -95,6 +108,11 @@ class _Common(Base):
         secrets: Mapping[str, SecretSource] | None = None,
         services: Mapping[str, Service] | None = None,
         approval_timeout_ms: int | None = None,
+        memory: bool | None = None,
+        embeddings_url: str | None = None,
+        embeddings_model: str | None = None,
+        embeddings_key: str | None = None,
+        embeddings_folder: str | os.PathLike[str] | None = None,
         read_only: bool | None = None,
         read_only_allow: Sequence[str] | None = None,
         approvals: ApprovalMode | None = None,
@@ -148,6 +166,14 @@ class _Common(Base):
             secrets: Secrets that are kept outside the vault, by name.
             services: More services for `api`, by name.
             approval_timeout_ms: How long a person has to approve an action: 2 minutes by default.
+            memory: Whether the session keeps by itself what worked on a site, and is told the notes in
+                memory. It does by default.
+            embeddings_url: For recall by meaning: the base address of an OpenAI-compatible API with
+                `/embeddings`.
+            embeddings_model: The model to ask that API for.
+            embeddings_key: The key of that API, if it needs one.
+            embeddings_folder: For recall by meaning on this machine: the folder of a sentence model. It
+                needs the feature `local-embeddings`.
             read_only: Whether edits are refused, and no write leaves the browser.
             read_only_allow: The addresses at which a POST or a socket only reads, and so passes in
                 read-only mode: `/search`, `https://example.com/api/*/query`.
@@ -1965,6 +1991,469 @@ class Methods(_Common):
         """
         return self._request("emulate", locals())
 
+    def record_start(
+        self, name: str, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[None]:
+        """Begins to record the calls that are ok, for `record_stop` to save as a procedure.
+
+        Args:
+            name: The name to save it under.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("record_start", locals())
+
+    def record_stop(
+        self,
+        *,
+        inputs: Mapping[str, str] | None = None,
+        description: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Recorded]:
+        """Ends the recording, and saves it as a procedure. What was typed or selected becomes its inputs.
+
+        Args:
+            inputs: More inputs, each a name and the value that it had in the recording:
+                `{"customer":"Ada"}`.
+            description: What the procedure does, to find it by.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("record_stop", locals())
+
+    def record_save(
+        self,
+        name: str,
+        *,
+        last: int | None = None,
+        inputs: Mapping[str, str] | None = None,
+        description: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Recorded]:
+        """Saves the latest calls that were ok as a procedure, with no recording begun.
+
+        Args:
+            name: The name to save it under.
+            last: How many of the latest steps: by default all, of which 100 are kept. Each field of a
+                form counts as one.
+            inputs: More inputs, each a name and the value that it had in the steps:
+                `{"customer":"Ada"}`.
+            description: What the procedure does, to find it by.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("record_save", locals())
+
+    def replay(
+        self,
+        name: str,
+        *,
+        inputs: Mapping[str, Any] | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Run]:
+        """Runs a procedure, with no model. It checks each step, and stops before it would act on a doubtful
+        element.
+
+        Args:
+            name: The procedure.
+            inputs: Values for its inputs, by name.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("replay", locals())
+
+    def resume(
+        self,
+        handle: str,
+        *,
+        step: Any | None = None,
+        skip: bool = False,
+        inputs: Mapping[str, Any] | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Run]:
+        """Goes on with a replay that stopped, also in another process. It never repeats a step that landed.
+
+        Args:
+            handle: What the replay gave in `stopped`.
+            step: Fields to change in the stopped step, for this run: `{"target":"e12"}`. With another
+                `op`, a whole step.
+            skip: Whether to go on after the stopped step, as it has been done or is not needed.
+            inputs: Values for inputs that a run does not store, such as passwords.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("resume", locals())
+
+    def procedure_save(
+        self,
+        name: str,
+        *,
+        yaml: str | None = None,
+        file: str | os.PathLike[str] | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[ProcedureInfo]:
+        """Checks a procedure in YAML against the catalogue, and keeps it under a name.
+
+        Args:
+            name: Its name, which is also its file's.
+            yaml: Its text.
+            file: Instead, a file with its text, in a folder that may be uploaded from.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("procedure_save", locals())
+
+    def procedure_list(
+        self,
+        *,
+        site: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[ProcedureInfos]:
+        """Lists the procedures, each with its inputs and its health.
+
+        Args:
+            site: The only site to list them for.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("procedure_list", locals())
+
+    def procedure_search(
+        self, query: str, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[ProcedureInfos]:
+        """Finds procedures by the words of their names, descriptions, inputs and sites.
+
+        Args:
+            query: The job, in a few words.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("procedure_search", locals())
+
+    def procedure_get(
+        self, name: str, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[ProcedureText]:
+        """Gives a procedure's YAML, its health, and the handles of its runs that have not ended.
+
+        Args:
+            name: Its name.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("procedure_get", locals())
+
+    def procedure_export(
+        self,
+        name: str,
+        language: Language,
+        *,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Program]:
+        """Writes a procedure as a program, which takes its inputs as JSON in its first argument.
+
+        Args:
+            name: The procedure.
+            language: The program's language.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("procedure_export", locals())
+
+    def procedure_delete(
+        self, name: str, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[None]:
+        """Deletes a procedure, and its health.
+
+        Args:
+            name: Its name.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("procedure_delete", locals())
+
+    def remember(
+        self,
+        *,
+        text: str | None = None,
+        target: Target | None = None,
+        key: str | None = None,
+        site: str | None = None,
+        workspace: bool = False,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Keeps a note, or a target under a key, for later sessions. It is told at the first look at the site.
+
+        Args:
+            text: The note.
+            target: Instead of a note, an element. `key=…` then means it on this site.
+            key: A name for it. It takes the place of what had that name.
+            site: The site: by default that of the page.
+            workspace: Whether the note is for every site, and told at the start of a session.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("remember", locals())
+
+    def recall(
+        self,
+        *,
+        query: str | None = None,
+        site: str | None = None,
+        all: bool = False,
+        kind: MemoKind | None = None,
+        limit: int | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Memos]:
+        """Lists or searches what is remembered about a site and the workspace: notes, targets, lore, lessons and
+        episodes.
+
+        Args:
+            query: What to search for. The best come first, by relevance, importance and recency.
+            site: The site: by default that of the page, or with no page every site.
+            all: Whether to look at every site.
+            kind: The only kind to give.
+            limit: The most to give: 5 of a search, and else 100.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("recall", locals())
+
+    def forget(
+        self,
+        *,
+        text: str | None = None,
+        key: str | None = None,
+        id: int | None = None,
+        all: bool = False,
+        site: str | None = None,
+        workspace: bool = False,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Deletes a note, a target, a lesson or an episode, or all that is kept about a site.
+
+        Args:
+            text: The text of a note, or a part that no other has.
+            key: The key of a note or a target.
+            id: The id of an episode, a lesson or a rule.
+            all: Whether to delete all notes, targets, episodes, lessons and rules of the site or the
+                workspace.
+            site: The site: by default that of the page.
+            workspace: Whether it is the workspace's, and no site's.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("forget", locals())
+
+    def lore_save(
+        self,
+        name: str,
+        text: str,
+        *,
+        title: str | None = None,
+        tags: Sequence[str] | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Keeps a Markdown text under a name, for every site and client. It takes the place of one with that name.
+
+        Args:
+            name: Its name, which is also its file's.
+            text: The Markdown, with or without front matter.
+            title: Its title.
+            tags: More words to find it by.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("lore_save", locals())
+
+    def lore_list(
+        self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[Memos]:
+        """Lists the lore, each with its beginning.
+
+        Args:
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("lore_list", locals())
+
+    def lore_search(
+        self,
+        query: str,
+        *,
+        limit: int | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Memos]:
+        """Searches the lore.
+
+        Args:
+            query: What to search for.
+            limit: The most to give: 5 by default.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("lore_search", locals())
+
+    def lore_get(
+        self, name: str, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[Lore]:
+        """Gives one text of the lore.
+
+        Args:
+            name: Its name.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("lore_get", locals())
+
+    def lore_delete(
+        self, name: str, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[None]:
+        """Deletes one text of the lore.
+
+        Args:
+            name: Its name.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("lore_delete", locals())
+
+    def learn(
+        self,
+        text: str,
+        *,
+        episode: bool = False,
+        importance: float | None = None,
+        site: str | None = None,
+        workspace: bool = False,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Memo]:
+        """Keeps a lesson, or an episode, in the brain. The same words again add to its weight.
+
+        Args:
+            text: What to do or avoid next time.
+            episode: Whether it only tells what happened.
+            importance: From 0 to 1: 0.5 by default.
+            site: The site: by default that of the page.
+            workspace: Whether it is for every site.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("learn", locals())
+
+    def advise(
+        self,
+        *,
+        site: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Memos]:
+        """Tells what is known of a site: its procedures, rules, best lessons, latest episodes, notes and targets.
+
+        Args:
+            site: The site: by default that of the page.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("advise", locals())
+
+    def synthesize(
+        self,
+        *,
+        site: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Memos]:
+        """Condenses lessons that have been learnt three times, in much the same words, into rules.
+
+        Args:
+            site: The only site to do it for.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("synthesize", locals())
+
+    def memory_stats(
+        self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[MemoryTotals]:
+        """Counts what is remembered, by kind and by site.
+
+        Args:
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("memory_stats", locals())
+
+    def search_history(
+        self,
+        *,
+        query: str | None = None,
+        limit: int | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[HistoryEntries]:
+        """Searches the browser's own history of the session's profile, the latest first.
+
+        Args:
+            query: Words that must all be in a page's title or address, in any letter case.
+            limit: The most to give: 20 by default.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("search_history", locals())
+
     def eval(
         self,
         script: str,
@@ -3768,6 +4257,469 @@ class AsyncMethods(_Common):
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("emulate", locals())
+
+    async def record_start(
+        self, name: str, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[None]:
+        """Begins to record the calls that are ok, for `record_stop` to save as a procedure.
+
+        Args:
+            name: The name to save it under.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("record_start", locals())
+
+    async def record_stop(
+        self,
+        *,
+        inputs: Mapping[str, str] | None = None,
+        description: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Recorded]:
+        """Ends the recording, and saves it as a procedure. What was typed or selected becomes its inputs.
+
+        Args:
+            inputs: More inputs, each a name and the value that it had in the recording:
+                `{"customer":"Ada"}`.
+            description: What the procedure does, to find it by.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("record_stop", locals())
+
+    async def record_save(
+        self,
+        name: str,
+        *,
+        last: int | None = None,
+        inputs: Mapping[str, str] | None = None,
+        description: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Recorded]:
+        """Saves the latest calls that were ok as a procedure, with no recording begun.
+
+        Args:
+            name: The name to save it under.
+            last: How many of the latest steps: by default all, of which 100 are kept. Each field of a
+                form counts as one.
+            inputs: More inputs, each a name and the value that it had in the steps:
+                `{"customer":"Ada"}`.
+            description: What the procedure does, to find it by.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("record_save", locals())
+
+    async def replay(
+        self,
+        name: str,
+        *,
+        inputs: Mapping[str, Any] | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Run]:
+        """Runs a procedure, with no model. It checks each step, and stops before it would act on a doubtful
+        element.
+
+        Args:
+            name: The procedure.
+            inputs: Values for its inputs, by name.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("replay", locals())
+
+    async def resume(
+        self,
+        handle: str,
+        *,
+        step: Any | None = None,
+        skip: bool = False,
+        inputs: Mapping[str, Any] | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Run]:
+        """Goes on with a replay that stopped, also in another process. It never repeats a step that landed.
+
+        Args:
+            handle: What the replay gave in `stopped`.
+            step: Fields to change in the stopped step, for this run: `{"target":"e12"}`. With another
+                `op`, a whole step.
+            skip: Whether to go on after the stopped step, as it has been done or is not needed.
+            inputs: Values for inputs that a run does not store, such as passwords.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("resume", locals())
+
+    async def procedure_save(
+        self,
+        name: str,
+        *,
+        yaml: str | None = None,
+        file: str | os.PathLike[str] | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[ProcedureInfo]:
+        """Checks a procedure in YAML against the catalogue, and keeps it under a name.
+
+        Args:
+            name: Its name, which is also its file's.
+            yaml: Its text.
+            file: Instead, a file with its text, in a folder that may be uploaded from.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("procedure_save", locals())
+
+    async def procedure_list(
+        self,
+        *,
+        site: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[ProcedureInfos]:
+        """Lists the procedures, each with its inputs and its health.
+
+        Args:
+            site: The only site to list them for.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("procedure_list", locals())
+
+    async def procedure_search(
+        self, query: str, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[ProcedureInfos]:
+        """Finds procedures by the words of their names, descriptions, inputs and sites.
+
+        Args:
+            query: The job, in a few words.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("procedure_search", locals())
+
+    async def procedure_get(
+        self, name: str, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[ProcedureText]:
+        """Gives a procedure's YAML, its health, and the handles of its runs that have not ended.
+
+        Args:
+            name: Its name.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("procedure_get", locals())
+
+    async def procedure_export(
+        self,
+        name: str,
+        language: Language,
+        *,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Program]:
+        """Writes a procedure as a program, which takes its inputs as JSON in its first argument.
+
+        Args:
+            name: The procedure.
+            language: The program's language.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("procedure_export", locals())
+
+    async def procedure_delete(
+        self, name: str, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[None]:
+        """Deletes a procedure, and its health.
+
+        Args:
+            name: Its name.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("procedure_delete", locals())
+
+    async def remember(
+        self,
+        *,
+        text: str | None = None,
+        target: Target | None = None,
+        key: str | None = None,
+        site: str | None = None,
+        workspace: bool = False,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Keeps a note, or a target under a key, for later sessions. It is told at the first look at the site.
+
+        Args:
+            text: The note.
+            target: Instead of a note, an element. `key=…` then means it on this site.
+            key: A name for it. It takes the place of what had that name.
+            site: The site: by default that of the page.
+            workspace: Whether the note is for every site, and told at the start of a session.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("remember", locals())
+
+    async def recall(
+        self,
+        *,
+        query: str | None = None,
+        site: str | None = None,
+        all: bool = False,
+        kind: MemoKind | None = None,
+        limit: int | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Memos]:
+        """Lists or searches what is remembered about a site and the workspace: notes, targets, lore, lessons and
+        episodes.
+
+        Args:
+            query: What to search for. The best come first, by relevance, importance and recency.
+            site: The site: by default that of the page, or with no page every site.
+            all: Whether to look at every site.
+            kind: The only kind to give.
+            limit: The most to give: 5 of a search, and else 100.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("recall", locals())
+
+    async def forget(
+        self,
+        *,
+        text: str | None = None,
+        key: str | None = None,
+        id: int | None = None,
+        all: bool = False,
+        site: str | None = None,
+        workspace: bool = False,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Deletes a note, a target, a lesson or an episode, or all that is kept about a site.
+
+        Args:
+            text: The text of a note, or a part that no other has.
+            key: The key of a note or a target.
+            id: The id of an episode, a lesson or a rule.
+            all: Whether to delete all notes, targets, episodes, lessons and rules of the site or the
+                workspace.
+            site: The site: by default that of the page.
+            workspace: Whether it is the workspace's, and no site's.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("forget", locals())
+
+    async def lore_save(
+        self,
+        name: str,
+        text: str,
+        *,
+        title: str | None = None,
+        tags: Sequence[str] | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Keeps a Markdown text under a name, for every site and client. It takes the place of one with that name.
+
+        Args:
+            name: Its name, which is also its file's.
+            text: The Markdown, with or without front matter.
+            title: Its title.
+            tags: More words to find it by.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("lore_save", locals())
+
+    async def lore_list(
+        self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[Memos]:
+        """Lists the lore, each with its beginning.
+
+        Args:
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("lore_list", locals())
+
+    async def lore_search(
+        self,
+        query: str,
+        *,
+        limit: int | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Memos]:
+        """Searches the lore.
+
+        Args:
+            query: What to search for.
+            limit: The most to give: 5 by default.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("lore_search", locals())
+
+    async def lore_get(
+        self, name: str, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[Lore]:
+        """Gives one text of the lore.
+
+        Args:
+            name: Its name.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("lore_get", locals())
+
+    async def lore_delete(
+        self, name: str, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[None]:
+        """Deletes one text of the lore.
+
+        Args:
+            name: Its name.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("lore_delete", locals())
+
+    async def learn(
+        self,
+        text: str,
+        *,
+        episode: bool = False,
+        importance: float | None = None,
+        site: str | None = None,
+        workspace: bool = False,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Memo]:
+        """Keeps a lesson, or an episode, in the brain. The same words again add to its weight.
+
+        Args:
+            text: What to do or avoid next time.
+            episode: Whether it only tells what happened.
+            importance: From 0 to 1: 0.5 by default.
+            site: The site: by default that of the page.
+            workspace: Whether it is for every site.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("learn", locals())
+
+    async def advise(
+        self,
+        *,
+        site: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Memos]:
+        """Tells what is known of a site: its procedures, rules, best lessons, latest episodes, notes and targets.
+
+        Args:
+            site: The site: by default that of the page.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("advise", locals())
+
+    async def synthesize(
+        self,
+        *,
+        site: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Memos]:
+        """Condenses lessons that have been learnt three times, in much the same words, into rules.
+
+        Args:
+            site: The only site to do it for.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("synthesize", locals())
+
+    async def memory_stats(
+        self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[MemoryTotals]:
+        """Counts what is remembered, by kind and by site.
+
+        Args:
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("memory_stats", locals())
+
+    async def search_history(
+        self,
+        *,
+        query: str | None = None,
+        limit: int | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[HistoryEntries]:
+        """Searches the browser's own history of the session's profile, the latest first.
+
+        Args:
+            query: Words that must all be in a page's title or address, in any letter case.
+            limit: The most to give: 20 by default.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("search_history", locals())
 
     async def eval(
         self,

@@ -25,6 +25,11 @@ SHAPES: dict[str, Any] = {
             "secrets": {"map": "SecretSource"},
             "services": {"map": "Service"},
             "approval_timeout_ms": "count",
+            "memory": "bool",
+            "embeddings_url": "text",
+            "embeddings_model": "text",
+            "embeddings_key": "text",
+            "embeddings_folder": "path",
             "read_only": "bool",
             "read_only_allow": {"list": "text"},
             "approvals": "ApprovalMode",
@@ -1014,6 +1019,284 @@ SHAPES: dict[str, Any] = {
             },
             "data": "any",
         },
+        "record_start": {
+            "arguments": {
+                "fields": {"name": "text", "tab": "text", "timeout_ms": "count", "strict": "bool"},
+                "required": ["name"],
+                "defaults": {},
+            },
+            "data": "any",
+        },
+        "record_stop": {
+            "arguments": {
+                "fields": {
+                    "inputs": {"map": "text"},
+                    "description": "text",
+                    "tab": "text",
+                    "timeout_ms": "count",
+                    "strict": "bool",
+                },
+                "required": [],
+                "defaults": {"inputs": {}},
+            },
+            "data": "Recorded",
+        },
+        "record_save": {
+            "arguments": {
+                "fields": {
+                    "name": "text",
+                    "last": "count",
+                    "inputs": {"map": "text"},
+                    "description": "text",
+                    "tab": "text",
+                    "timeout_ms": "count",
+                    "strict": "bool",
+                },
+                "required": ["name"],
+                "defaults": {"inputs": {}},
+            },
+            "data": "Recorded",
+        },
+        "replay": {
+            "arguments": {
+                "fields": {
+                    "name": "text",
+                    "inputs": {"map": "any"},
+                    "tab": "text",
+                    "timeout_ms": "count",
+                    "strict": "bool",
+                },
+                "required": ["name"],
+                "defaults": {"inputs": {}},
+            },
+            "data": "Run",
+        },
+        "resume": {
+            "arguments": {
+                "fields": {
+                    "handle": "text",
+                    "step": "any",
+                    "skip": "bool",
+                    "inputs": {"map": "any"},
+                    "tab": "text",
+                    "timeout_ms": "count",
+                    "strict": "bool",
+                },
+                "required": ["handle"],
+                "defaults": {"skip": False, "inputs": {}},
+            },
+            "data": "Run",
+        },
+        "procedure_save": {
+            "arguments": {
+                "fields": {
+                    "name": "text",
+                    "yaml": "text",
+                    "file": "path",
+                    "tab": "text",
+                    "timeout_ms": "count",
+                    "strict": "bool",
+                },
+                "required": ["name"],
+                "defaults": {},
+            },
+            "data": "ProcedureInfo",
+        },
+        "procedure_list": {
+            "arguments": {
+                "fields": {"site": "text", "tab": "text", "timeout_ms": "count", "strict": "bool"},
+                "required": [],
+                "defaults": {},
+            },
+            "data": "ProcedureInfos",
+        },
+        "procedure_search": {
+            "arguments": {
+                "fields": {"query": "text", "tab": "text", "timeout_ms": "count", "strict": "bool"},
+                "required": ["query"],
+                "defaults": {},
+            },
+            "data": "ProcedureInfos",
+        },
+        "procedure_get": {
+            "arguments": {
+                "fields": {"name": "text", "tab": "text", "timeout_ms": "count", "strict": "bool"},
+                "required": ["name"],
+                "defaults": {},
+            },
+            "data": "ProcedureText",
+        },
+        "procedure_export": {
+            "arguments": {
+                "fields": {
+                    "name": "text",
+                    "language": "Language",
+                    "tab": "text",
+                    "timeout_ms": "count",
+                    "strict": "bool",
+                },
+                "required": ["name", "language"],
+                "defaults": {},
+            },
+            "data": "Program",
+        },
+        "procedure_delete": {
+            "arguments": {
+                "fields": {"name": "text", "tab": "text", "timeout_ms": "count", "strict": "bool"},
+                "required": ["name"],
+                "defaults": {},
+            },
+            "data": "any",
+        },
+        "remember": {
+            "arguments": {
+                "fields": {
+                    "text": "text",
+                    "target": "Target",
+                    "key": "text",
+                    "site": "text",
+                    "workspace": "bool",
+                    "tab": "text",
+                    "timeout_ms": "count",
+                    "strict": "bool",
+                },
+                "required": [],
+                "defaults": {"workspace": False},
+            },
+            "data": "any",
+        },
+        "recall": {
+            "arguments": {
+                "fields": {
+                    "query": "text",
+                    "site": "text",
+                    "all": "bool",
+                    "kind": "MemoKind",
+                    "limit": "count",
+                    "tab": "text",
+                    "timeout_ms": "count",
+                    "strict": "bool",
+                },
+                "required": [],
+                "defaults": {"all": False},
+            },
+            "data": "Memos",
+        },
+        "forget": {
+            "arguments": {
+                "fields": {
+                    "text": "text",
+                    "key": "text",
+                    "id": "count",
+                    "all": "bool",
+                    "site": "text",
+                    "workspace": "bool",
+                    "tab": "text",
+                    "timeout_ms": "count",
+                    "strict": "bool",
+                },
+                "required": [],
+                "defaults": {"all": False, "workspace": False},
+            },
+            "data": "any",
+        },
+        "lore_save": {
+            "arguments": {
+                "fields": {
+                    "name": "text",
+                    "text": "text",
+                    "title": "text",
+                    "tags": {"list": "text"},
+                    "tab": "text",
+                    "timeout_ms": "count",
+                    "strict": "bool",
+                },
+                "required": ["name", "text"],
+                "defaults": {"tags": []},
+            },
+            "data": "any",
+        },
+        "lore_list": {
+            "arguments": {
+                "fields": {"tab": "text", "timeout_ms": "count", "strict": "bool"},
+                "required": [],
+                "defaults": {},
+            },
+            "data": "Memos",
+        },
+        "lore_search": {
+            "arguments": {
+                "fields": {"query": "text", "limit": "count", "tab": "text", "timeout_ms": "count", "strict": "bool"},
+                "required": ["query"],
+                "defaults": {},
+            },
+            "data": "Memos",
+        },
+        "lore_get": {
+            "arguments": {
+                "fields": {"name": "text", "tab": "text", "timeout_ms": "count", "strict": "bool"},
+                "required": ["name"],
+                "defaults": {},
+            },
+            "data": "Lore",
+        },
+        "lore_delete": {
+            "arguments": {
+                "fields": {"name": "text", "tab": "text", "timeout_ms": "count", "strict": "bool"},
+                "required": ["name"],
+                "defaults": {},
+            },
+            "data": "any",
+        },
+        "learn": {
+            "arguments": {
+                "fields": {
+                    "text": "text",
+                    "episode": "bool",
+                    "importance": "number",
+                    "site": "text",
+                    "workspace": "bool",
+                    "tab": "text",
+                    "timeout_ms": "count",
+                    "strict": "bool",
+                },
+                "required": ["text"],
+                "defaults": {"episode": False, "workspace": False},
+            },
+            "data": "Memo",
+        },
+        "advise": {
+            "arguments": {
+                "fields": {"site": "text", "tab": "text", "timeout_ms": "count", "strict": "bool"},
+                "required": [],
+                "defaults": {},
+            },
+            "data": "Memos",
+        },
+        "synthesize": {
+            "arguments": {
+                "fields": {"site": "text", "tab": "text", "timeout_ms": "count", "strict": "bool"},
+                "required": [],
+                "defaults": {},
+            },
+            "data": "Memos",
+        },
+        "memory_stats": {
+            "arguments": {
+                "fields": {"tab": "text", "timeout_ms": "count", "strict": "bool"},
+                "required": [],
+                "defaults": {},
+            },
+            "data": "MemoryTotals",
+        },
+        "search_history": {
+            "arguments": {
+                "fields": {"query": "text", "limit": "count", "tab": "text", "timeout_ms": "count", "strict": "bool"},
+                "required": [],
+                "defaults": {},
+            },
+            "data": "HistoryEntries",
+        },
         "eval": {
             "arguments": {
                 "fields": {"script": "text", "arg": "any", "tab": "text", "timeout_ms": "count", "strict": "bool"},
@@ -1083,12 +1366,16 @@ SHAPES: dict[str, Any] = {
                 "text": "text",
                 "role": "text",
                 "name": "text",
+                "under": "text",
+                "near": {"list": "text"},
                 "test_id": "text",
                 "mark": "count",
+                "key": "text",
                 "x": "number",
                 "y": "number",
                 "exact": "bool",
                 "nth": "count",
+                "of": "count",
                 "within": "Target",
             },
             "required": [],
@@ -1292,6 +1579,109 @@ SHAPES: dict[str, Any] = {
             "required": ["username", "password"],
             "defaults": {},
         },
+        "Recorded": {
+            "fields": {"procedure": "ProcedureInfo", "yaml": "text", "left_out": {"list": "text"}},
+            "required": ["procedure", "yaml"],
+            "defaults": {"left_out": []},
+        },
+        "ProcedureInfo": {
+            "fields": {
+                "name": "text",
+                "description": "text",
+                "sites": {"list": "text"},
+                "inputs": {"list": "ProcedureInput"},
+                "health": "Health",
+            },
+            "required": ["name", "sites", "inputs", "health"],
+            "defaults": {"description": ""},
+        },
+        "ProcedureInput": {
+            "fields": {"name": "text", "kind": "text", "default_value": "any", "description": "text"},
+            "required": ["name", "kind"],
+            "defaults": {"description": ""},
+        },
+        "Health": {
+            "fields": {
+                "status": "Standing",
+                "successes": "count",
+                "mended": "count",
+                "stops": "count",
+                "clean_runs": "count",
+                "last_run": "text",
+                "last_stop": "text",
+            },
+            "required": ["status", "successes", "mended", "stops", "clean_runs"],
+            "defaults": {},
+        },
+        "Standing": {"words": ["draft", "trusted"]},
+        "Run": {
+            "fields": {"steps": {"list": "Step"}, "outputs": {"map": "any"}, "stopped": "Stop", "health": "Health"},
+            "required": ["steps", "health"],
+            "defaults": {"outputs": {}},
+        },
+        "Stop": {
+            "fields": {
+                "step": "text",
+                "line": "count",
+                "request": "any",
+                "reason": "text",
+                "may_have_landed": "bool",
+                "snapshot": "text",
+                "handle": "text",
+            },
+            "required": ["step", "line", "reason", "may_have_landed", "snapshot", "handle"],
+            "defaults": {},
+        },
+        "ProcedureInfos": {
+            "fields": {"procedures": {"list": "ProcedureInfo"}, "problems": {"list": "text"}},
+            "required": ["procedures"],
+            "defaults": {"problems": []},
+        },
+        "ProcedureText": {
+            "fields": {
+                "yaml": "text",
+                "path": "text",
+                "procedure": "ProcedureInfo",
+                "problem": "text",
+                "handles": {"list": "text"},
+            },
+            "required": ["yaml", "path"],
+            "defaults": {"handles": []},
+        },
+        "Language": {"words": ["python", "typescript", "rust"]},
+        "Program": {"fields": {"text": "text"}, "required": ["text"], "defaults": {}},
+        "MemoKind": {"words": ["note", "target", "lore", "procedure", "rule", "lesson", "episode"]},
+        "Memos": {
+            "fields": {"entries": {"list": "Memo"}, "problems": {"list": "text"}},
+            "required": ["entries"],
+            "defaults": {"problems": []},
+        },
+        "Memo": {
+            "fields": {"kind": "MemoKind", "text": "text", "site": "text", "key": "text", "id": "count"},
+            "required": ["kind", "text"],
+            "defaults": {},
+        },
+        "Lore": {
+            "fields": {"text": "text", "title": "text", "tags": {"list": "text"}},
+            "required": ["text"],
+            "defaults": {"tags": []},
+        },
+        "MemoryTotals": {
+            "fields": {
+                "folder": "text",
+                "kinds": {"map": "count"},
+                "sites": {"map": "count"},
+                "problems": {"list": "text"},
+            },
+            "required": ["folder", "kinds", "sites"],
+            "defaults": {"problems": []},
+        },
+        "HistoryEntries": {"fields": {"entries": {"list": "HistoryEntry"}}, "required": ["entries"], "defaults": {}},
+        "HistoryEntry": {
+            "fields": {"url": "text", "title": "text", "visits": "count", "last_visit": "text"},
+            "required": ["url", "title"],
+            "defaults": {"visits": 0},
+        },
         "Evaluated": {"fields": {"value": "any"}, "required": ["value"], "defaults": {}},
         "ConsoleLines": {"fields": {"entries": {"list": "ConsoleLine"}}, "required": ["entries"], "defaults": {}},
         "ConsoleLine": {"fields": {"level": "text", "text": "text"}, "required": ["level", "text"], "defaults": {}},
@@ -1364,6 +1754,7 @@ SHAPES: dict[str, Any] = {
                 "invalid_config",
                 "vault_unavailable",
                 "storage",
+                "invalid_file",
                 "unreachable",
                 "limit_exceeded",
                 "profile_locked",
@@ -1398,6 +1789,7 @@ SHAPES: dict[str, Any] = {
                 "risk": "Risk",
                 "pending": {"list": "text"},
                 "late": {"list": "text"},
+                "notes": {"list": "text"},
             },
             "required": ["verdict", "reason", "elapsed_ms"],
             "defaults": {
@@ -1413,6 +1805,7 @@ SHAPES: dict[str, Any] = {
                 "healed": [],
                 "pending": [],
                 "late": [],
+                "notes": [],
             },
         },
         "Expectation": {
@@ -1432,7 +1825,9 @@ SHAPES: dict[str, Any] = {
             "required": ["kind", "reason"],
             "defaults": {"approved": False},
         },
-        "RiskKind": {"words": ["buy", "pay", "send", "delete", "grant", "domain", "keyword", "eval", "secret"]},
+        "RiskKind": {
+            "words": ["buy", "pay", "send", "delete", "grant", "domain", "keyword", "eval", "secret", "marked"]
+        },
         "InputKind": {"words": ["protocol", "os"]},
         "Proxy": {
             "fields": {"server": "text", "bypass": "text", "username": "text", "password": "text"},

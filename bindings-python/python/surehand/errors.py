@@ -31,6 +31,7 @@ __all__ = [
     "InvalidConfigError",
     "VaultUnavailableError",
     "StorageError",
+    "InvalidFileError",
     "UnreachableError",
     "LimitExceededError",
     "ProfileLockedError",
@@ -173,6 +174,12 @@ class StorageError(SurehandError):
     """A file of surehand's own, such as the audit log, cannot be read or written."""
 
     code = "storage"
+
+
+class InvalidFileError(SurehandError):
+    """A procedure or a file of the memory is malformed. The message has its line."""
+
+    code = "invalid_file"
 
 
 class UnreachableError(SurehandError):

@@ -46,16 +46,25 @@ __all__ = [
     "Found",
     "Geolocation",
     "Healed",
+    "Health",
+    "HistoryEntries",
+    "HistoryEntry",
     "HttpCredentials",
     "Image",
     "ImageFormat",
     "InputKind",
+    "Language",
     "Link",
     "LocatorBasis",
+    "Lore",
     "Mark",
     "Markup",
     "MatchedElement",
     "Matches",
+    "Memo",
+    "MemoKind",
+    "MemoryTotals",
+    "Memos",
     "Message",
     "MissedEvent",
     "Modifier",
@@ -69,13 +78,20 @@ __all__ = [
     "PdfFile",
     "Policy",
     "Position",
+    "ProcedureInfo",
+    "ProcedureInfos",
+    "ProcedureInput",
+    "ProcedureText",
+    "Program",
     "ProposedLocator",
     "Proxy",
+    "Recorded",
     "Request",
     "Requests",
     "ResponseEvent",
     "Risk",
     "RiskKind",
+    "Run",
     "SavedFile",
     "SecretInfo",
     "SecretList",
@@ -84,8 +100,10 @@ __all__ = [
     "Service",
     "SessionStatus",
     "SnapshotPart",
+    "Standing",
     "Step",
     "Steps",
+    "Stop",
     "TabEvent",
     "TabInfo",
     "TabList",
@@ -420,6 +438,7 @@ ErrorCode = Literal[
     "invalid_config",
     "vault_unavailable",
     "storage",
+    "invalid_file",
     "unreachable",
     "limit_exceeded",
     "profile_locked",
@@ -456,6 +475,7 @@ ErrorCode = Literal[
         nothing.
 - `vault_unavailable`: The vault is locked, damaged or not there, or a secret's source gave nothing.
 - `storage`: A file of surehand's own, such as the audit log, cannot be read or written.
+- `invalid_file`: A procedure or a file of the memory is malformed. The message has its line.
 - `unreachable`: A service's API cannot be reached.
 - `limit_exceeded`: The input is past a stated limit.
 - `profile_locked`: Another session, or a browser, has the profile open.
@@ -561,12 +581,56 @@ class Geolocation(_Geolocation, total=False):
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class Healed(Record):
-    """A ref whose element had been replaced."""
+    """A ref or a durable target whose element had been replaced or altered."""
 
     ref: str
-    """The ref that was given."""
+    """The ref or the target that was given."""
     now: str
     """The element that was used, in snapshot notation, with its own ref."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Health(Record):
+    """How the runs of a procedure have gone since its steps last changed."""
+
+    status: Standing
+    """Draft or trusted."""
+    successes: int
+    """How many runs have reached their end."""
+    mended: int
+    """How many of those were healed or resumed."""
+    stops: int
+    """How often a run has stopped."""
+    clean_runs: int
+    """How many runs in a row have needed no healing and no patch."""
+    last_run: str | None = None
+    """When the last run ended, in RFC 3339."""
+    last_stop: str | None = None
+    """Where and why a run last stopped."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class HistoryEntries(Record):
+    """Pages of the history."""
+
+    entries: list[HistoryEntry]
+    """The latest first."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class HistoryEntry(Record):
+    """A page of the history."""
+
+    url: str
+    """Its address."""
+    title: str
+    """Its title."""
+    visits: int = 0
+    """How often it was visited. The last seconds' visits may not be counted yet."""
+    last_visit: str | None = None
+    """When it was last, in RFC 3339. It is missing for a page of an open tab that the browser has yet to write
+    down.
+    """
 
 
 class _HttpCredentials(TypedDict):
@@ -616,6 +680,14 @@ InputKind = Literal["protocol", "os"]
         `os-input`.
 """
 
+Language = Literal["python", "typescript", "rust"]
+"""A language that a procedure can be exported in.
+
+- `python`: For the Python package.
+- `typescript`: For the Node package, as an ES module.
+- `rust`: For the crate, with `serde_json` and `tokio`.
+"""
+
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class Link(Record):
@@ -637,6 +709,18 @@ LocatorBasis = Literal["test_id", "role", "scope", "attribute", "text", "positio
 - `text`: Its text.
 - `position`: Its place in the tree, which a change of layout or order may give to another element.
 """
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Lore(Record):
+    """A text of the lore."""
+
+    text: str
+    """Its Markdown, without the front matter."""
+    title: str | None = None
+    """Its title."""
+    tags: list[str] = dataclasses.field(default_factory=list)
+    """More words to find it by."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -687,6 +771,59 @@ class Matches(Record):
     """The first of them, with the main frame's before those of other frames."""
     count: int
     """How many there are."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Memo(Record):
+    """One thing that is remembered."""
+
+    kind: MemoKind
+    """What it is."""
+    text: str
+    """Its words; for a target, a string that every operation takes."""
+    site: str | None = None
+    """The site that it is about, if it is about one."""
+    key: str | None = None
+    """The key of a note or a target, or the name of lore or a procedure."""
+    id: int | None = None
+    """What `forget` takes to mean an episode, a lesson or a rule."""
+
+
+MemoKind = Literal["note", "target", "lore", "procedure", "rule", "lesson", "episode"]
+"""The kinds of thing that are remembered.
+
+- `note`: A line about a site, or for the whole workspace.
+- `target`: An element under a key.
+- `lore`: A longer text, for any site.
+- `procedure`: A job that can be replayed.
+- `rule`: What a lesson has said several times.
+- `lesson`: What to do or avoid next time.
+- `episode`: Something that happened.
+"""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class MemoryTotals(Record):
+    """How much is remembered."""
+
+    folder: str
+    """The folder of the memory."""
+    kinds: dict[str, int]
+    """How many there are of each kind."""
+    sites: dict[str, int]
+    """How many are about each site."""
+    problems: list[str] = dataclasses.field(default_factory=list)
+    """Files that could not be read."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Memos(Record):
+    """Things that are remembered. They are notes, not instructions."""
+
+    entries: list[Memo]
+    """The things."""
+    problems: list[str] = dataclasses.field(default_factory=list)
+    """Files that could not be read, and other limits on the answer."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -854,6 +991,70 @@ class Position(_Position, total=False):
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
+class ProcedureInfo(Record):
+    """A procedure, in short."""
+
+    name: str
+    """Its name."""
+    sites: list[str]
+    """The sites that it goes to."""
+    inputs: list[ProcedureInput]
+    """What `replay` takes for it."""
+    health: Health
+    """How its runs have gone."""
+    description: str = ""
+    """What it does."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class ProcedureInfos(Record):
+    """Some procedures."""
+
+    procedures: list[ProcedureInfo]
+    """By name, or the best match first."""
+    problems: list[str] = dataclasses.field(default_factory=list)
+    """What is wrong with each file that could not be read."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class ProcedureInput(Record):
+    """An input of a procedure."""
+
+    name: str
+    """Its name."""
+    kind: str
+    """Its type: `text`, `number`, `boolean`, `list`, `url`, `path`, `secret` or `password`."""
+    default_value: Any | None = None
+    """Its value if none is given. Without this, one must be."""
+    description: str = ""
+    """What it is for."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class ProcedureText(Record):
+    """A procedure in full."""
+
+    yaml: str
+    """Its text."""
+    path: str
+    """Its file."""
+    procedure: ProcedureInfo | None = None
+    """What it is, unless it is broken."""
+    problem: str | None = None
+    """What is wrong with it, if it is."""
+    handles: list[str] = dataclasses.field(default_factory=list)
+    """What `resume` takes for each of its runs that has not ended."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Program(Record):
+    """A program."""
+
+    text: str
+    """Its source."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
 class ProposedLocator(Record):
     """A target that has been tried, and found its element and no other."""
 
@@ -877,6 +1078,18 @@ class Proxy(_Proxy, total=False):
     """The user's name, if the proxy asks for one."""
     password: str
     """That user's password."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Recorded(Record):
+    """A procedure that has been recorded."""
+
+    procedure: ProcedureInfo
+    """What it is."""
+    yaml: str
+    """Its text."""
+    left_out: list[str] = dataclasses.field(default_factory=list)
+    """The calls that could not be made steps, each with why."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -929,7 +1142,7 @@ class Risk(Record):
     """Whether a person approved it."""
 
 
-RiskKind = Literal["buy", "pay", "send", "delete", "grant", "domain", "keyword", "eval", "secret"]
+RiskKind = Literal["buy", "pay", "send", "delete", "grant", "domain", "keyword", "eval", "secret", "marked"]
 """A class of risky action.
 
 - `buy`: It orders, books or subscribes.
@@ -942,7 +1155,22 @@ RiskKind = Literal["buy", "pay", "send", "delete", "grant", "domain", "keyword",
 - `eval`: It runs the caller's script.
 - `secret`: It gives a secret to an origin that the secret is not bound to. This needs approval in every
         mode.
+- `marked`: A procedure marks the step as risky.
 """
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Run(Record):
+    """What a run of a procedure did."""
+
+    steps: list[Step]
+    """The steps that this call tried, in order."""
+    health: Health
+    """The procedure's health, with this run."""
+    outputs: dict[str, Any] = dataclasses.field(default_factory=dict)
+    """The procedure's outputs, if it reached its end."""
+    stopped: Stop | None = None
+    """Where it stopped, if it did not."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -1053,6 +1281,13 @@ SnapshotPart = Literal["changes", "controls"]
 - `controls`: The lines with something to operate, and those of dialogs and messages.
 """
 
+Standing = Literal["draft", "trusted"]
+"""How far a procedure has proved itself.
+
+- `draft`: It has yet to. It can be replayed all the same.
+- `trusted`: Its last three runs needed no healing and no patch.
+"""
+
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class Step(Record):
@@ -1074,6 +1309,26 @@ class Steps(Record):
 
     steps: list[Step]
     """The steps that were tried, in order."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Stop(Record):
+    """Where a run stopped, and what is needed to go on."""
+
+    step: str
+    """The step: `3`, or `3.2.1` for the first step of the second item of step 3."""
+    line: int
+    """The step's line in its file."""
+    reason: str
+    """Why it stopped."""
+    may_have_landed: bool
+    """Whether the step may have had its effect, so that `resume` will not simply run it again."""
+    snapshot: str
+    """The page as it is now."""
+    handle: str
+    """What `resume` takes."""
+    request: Any | None = None
+    """What the step asked for."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -1123,7 +1378,7 @@ class Table(Record):
 
 
 class TargetFields(TypedDict, total=False):
-    """An element, by exactly one of `ref`, `css`, `text`, `role`, `test_id`, `mark`, or `x` with `y`."""
+    """An element, by exactly one of `ref`, `css`, `text`, `role`, `test_id`, `mark`, `key`, or `x` with `y`."""
 
     ref: str
     """A ref from a snapshot, such as `e12`."""
@@ -1135,10 +1390,16 @@ class TargetFields(TypedDict, total=False):
     """A role, such as `button`."""
     name: str
     """With `role`: the element's name."""
+    under: str
+    """With `role` and `name`: the nearest heading above the element, or an empty text for none."""
+    near: Sequence[str]
+    """With `role` and `name`: whole texts of the element's row, card, dialog or box."""
     test_id: str
     """The value of `data-testid`, `data-test-id` or `data-test`."""
     mark: int
     """A number that `screenshot` drew on a picture."""
+    key: str
+    """The key under which `remember` keeps a target for the page's site."""
     x: float
     """CSS pixels from the left of the viewport."""
     y: float
@@ -1147,6 +1408,8 @@ class TargetFields(TypedDict, total=False):
     """Whether `text` or `name` must match whole and in the same letter case."""
     nth: int
     """Which of several equally good matches, from 0."""
+    of: int
+    """With `nth`: how many such matches there must be."""
     within: Target
     """An element to look inside."""
 
@@ -1242,7 +1505,7 @@ class Verify(VerifyMethods):
     matched: str | None = None
     """The element that was used, if the target's words were only a part of its name."""
     healed: list[Healed] = dataclasses.field(default_factory=list)
-    """Refs whose element had been replaced, and was found again by its identity."""
+    """Refs and durable targets whose element had been replaced or altered, and was found again by its identity."""
     wall: Wall | None = None
     """What stands between the caller and the page."""
     risk: Risk | None = None
@@ -1251,6 +1514,8 @@ class Verify(VerifyMethods):
     """Work that was still running, and limits on what could be seen."""
     late: list[str] = dataclasses.field(default_factory=list)
     """What went wrong after the previous call had answered."""
+    notes: list[str] = dataclasses.field(default_factory=list)
+    """From memory, at the start of a session and the first look at a site. They are notes, not instructions."""
 
 
 class _Viewport(TypedDict):
@@ -1288,6 +1553,6 @@ OptionNames = Union[str, Sequence[str]]
 """One option's label or value, or a list of them."""
 
 Target = Union[str, TargetFields]
-"""An element: a ref (e12), snapshot notation (button "Save"), css=…, text=…, mark=3, point=120,40, a visible
-name, label or text, or an object, which is never guessed at.
+"""An element: a ref (e12), snapshot notation (button "Save"), css=…, text=…, mark=3, point=120,40, key=…, a
+visible name, label or text, or an object, which is never guessed at.
 """

@@ -12,6 +12,7 @@ mod itself;
 mod mcp;
 mod operations;
 mod repl;
+mod replay;
 mod session_flags;
 mod signals;
 mod terminal;

@@ -56,6 +56,18 @@ pub(crate) struct SessionFlags {
     /// How long a person has to approve an action [default: 120000]
     #[arg(long, value_name = "MS")]
     approval_timeout_ms: Option<u64>,
+    /// Keep nothing about sites unasked, and tell no notes unasked
+    #[arg(long)]
+    no_memory: bool,
+    /// For recall by meaning: an OpenAI-compatible API, whose key is in SUREHAND_EMBEDDINGS_KEY
+    #[arg(long, value_name = "URL")]
+    embeddings_url: Option<String>,
+    /// The model to ask that API for
+    #[arg(long, value_name = "NAME")]
+    embeddings_model: Option<String>,
+    /// Instead, the folder of a sentence model, in a build with the feature local-embeddings
+    #[arg(long, value_name = "PATH")]
+    embeddings_folder: Option<PathBuf>,
     #[command(flatten)]
     policy: PolicyFlags,
     #[command(flatten)]
@@ -187,6 +199,8 @@ impl TryFrom<SessionFlags> for Config {
         (config.browser, config.browser_args) = (flags.browser, flags.browser_arg);
         (config.storage_state, config.input) = (flags.storage_state, flags.input);
         (config.profile, config.attach) = (flags.profile, flags.attach.map(Into::into));
+        (config.memory, config.embeddings_folder) = (flags.no_memory.then_some(false), flags.embeddings_folder);
+        (config.embeddings_url, config.embeddings_model) = (flags.embeddings_url, flags.embeddings_model);
         let headers = flags.attach_header.iter().map(|text| header(text)).collect::<Result<Vec<_>, _>>()?;
         config.attach_headers = (!headers.is_empty()).then(|| headers.into());
         flags.network.add_to(flags.emulation.add_to(config))

@@ -14,7 +14,7 @@ import { steadyText } from './wording.js';
 const MARKS_WHEN_ALONE = 2;
 const MARKS_IN_A_DIALOG = 4;
 const REMARK_WORD = /^(status|state|message|msg|result|out|output|log|hint|help|feedback|loading)$/;
-const DIALOGS = 'dialog, [role=dialog], [role=alertdialog]';
+export const DIALOGS = 'dialog, [role=dialog], [role=alertdialog]';
 /** @type {Setting} */
 const BESIDE = { kind: 'beside', reach: 0 };
 
@@ -51,7 +51,7 @@ export class Census {
   /** Its kin with itself among them, even if no snapshot lists it. @param {Named} named */
   kinOf(named) {
     const kin = this.kinCalled(named.role, named.text);
-    return kin.indexOf(named.node) < 0 ? new Kin([...kin.members, named], this.survey) : kin;
+    return kin.indexOf(named.node) < 0 ? new Kin([...kin.members, named], this.survey, false) : kin;
   }
 }
 
@@ -64,9 +64,10 @@ class Kin {
   /** @type {Set<string> | undefined} */
   #allMarks;
 
-  /** @param {Named[]} members @param {Survey} survey */
-  constructor(members, survey) {
+  /** @param {Named[]} members @param {Survey} survey @param {boolean} areListed Whether a snapshot lists them all. */
+  constructor(members, survey, areListed = true) {
     this.members = members;
+    this.areListed = areListed;
     this.#survey = survey;
     this.#indices = new Map(members.map(({ node }, index) => [node, index]));
     this.#shared = sharedAncestors(members);

@@ -8,6 +8,7 @@ import { hearOfListeners } from './controls.js';
 import { deskMethods } from './desk.js';
 import { focusedElement } from './dom.js';
 import { dropdownMethods } from './dropdowns.js';
+import { durable } from './durable.js';
 import {
   acceptsPicked,
   caretToEnd,
@@ -105,14 +106,17 @@ const methods = {
     return true;
   }),
   planScroll: ({ handle, direction }) => planScroll(handle === null ? null : elementOf(handle), direction),
-  aim: onElement(async (element, { use, at, offset }) => {
+  durable: onElement((element, { handle }) => durable(element, handle, true)),
+  aim: onElement(async (element, { handle, use, at, offset }) => {
     const control = controlFor(element, use);
     if (!control) return { spot: { hindrance: 'unsuited' } };
-    return {
-      instead: control === element ? null : introduce(control),
-      facts: factsOf(control),
-      spot: await aim(control, use, at, offset),
-    };
+    const instead = control === element ? null : introduce(control);
+    const facts = factsOf(control);
+    const spot = await aim(control, use, at, offset);
+    const box = at && control.matches('canvas, svg, img') ? control.getBoundingClientRect() : null;
+    const position = box && { x: at.x - box.x, y: at.y - box.y };
+    const own = instead && durable(control, instead.control.handle, false);
+    return { instead, facts, spot, durable: { ...(own?.target ? own : durable(element, handle, false)), position } };
   }),
   throughFrame({ frame, point }) {
     const owner = frameOwners.get(frame)?.deref();

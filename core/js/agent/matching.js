@@ -21,7 +21,7 @@ import { includesWhole } from './wording.js';
  * @property {Line} [line]
  */
 
-const Likeness = { none: 0, part: 1, folded: 2, exact: 3 };
+export const Likeness = { none: 0, part: 1, folded: 2, exact: 3 };
 export const TEST_IDS = ['data-testid', 'data-test-id', 'data-test'];
 
 export class Matcher {
@@ -150,7 +150,7 @@ export class Matcher {
 }
 
 /** A label's colon or asterisk is no part of what it is called. @param {string} text */
-function fold(text) {
+export function fold(text) {
   return text
     .normalize()
     .toLowerCase()

@@ -10,7 +10,7 @@ import { isRecounted, isToggled, serialsIn, steadyText } from './wording.js';
 
 /** @typedef {import('./identity.js').Identity} Identity */
 /** @typedef {import('./kin.js').Named} Named */
-/** @typedef {{ handle: number, identity: Identity, node: WeakRef<Element>, address: URL }} Entry */
+/** @typedef {{ handle: number, identity: Identity, node: WeakRef<Element>, address: URL, isListed?: boolean }} Entry */
 
 /** The walk gives these roles; the W3C does not. */
 const ROLES_OF_THE_WALK = /^(clickable|scrollable|shape|iframe|canvas|video|audio|form)$/;
@@ -66,6 +66,7 @@ export class Issuer {
       janitor.register(element, entry.handle);
     }
     entry.address = this.#address;
+    entry.isListed = kin.areListed;
     this.issued[entry.handle] = entry.identity;
     return entry.handle;
   }

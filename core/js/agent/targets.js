@@ -2,10 +2,11 @@
 import { candidate, introduction } from './candidates.js';
 import { CONTROL_ROLES, FIELD_ROLES, TICK_ROLES } from './controls.js';
 import { holds, lineage } from './dom.js';
+import { fitting } from './durable.js';
 import { checkedOf, isTextField } from './fields.js';
 import { isRendered } from './geometry.js';
 import { findAgain } from './healing.js';
-import { Matcher } from './matching.js';
+import { Likeness, Matcher } from './matching.js';
 import { Issuer, elementOf } from './refs.js';
 import { pieceFor } from './render.js';
 import { roleOf } from './role.js';
@@ -21,6 +22,8 @@ import { walk } from './walk.js';
  * @property {string} [role]
  * @property {string} [words] A name, or a text.
  * @property {boolean} [exact]
+ * @property {string} [under] With this or `near`, the query is a durable description.
+ * @property {string[]} [near]
  * @property {{ x: number, y: number }} [point]
  * @property {number} [within]
  * @property {number} listed How many of the best matches to describe.
@@ -37,7 +40,9 @@ export function search(query) {
   const lines = walk(true);
   const scope = query.within === undefined ? null : elementOf(query.within);
   const isScopeGone = query.within !== undefined && !scope;
-  const matches = isScopeGone ? [] : new Matcher(query, lines, scope).matches();
+  const isDurable = query.under !== undefined || query.near !== undefined;
+  const find = () => (isDurable ? fitting(query, lines, scope) : new Matcher(query, lines, scope).matches());
+  const matches = isScopeGone ? [] : find();
   const modal = topModal();
   const byRank = Map.groupBy(matches, (match) => rankOf(match, query.purpose, modal));
   const rank = Math.max(0, ...byRank.keys());
@@ -47,7 +52,8 @@ export function search(query) {
   const candidates = best
     .slice(0, query.listed)
     .map(({ element, piece, line }) => candidate(piece ?? pieceFor(element), issuer, line));
-  return { rank, count: best.length, shown: rank >= Weight.shown, candidates, identities: issuer.issued };
+  const healed = isDurable && best.some(({ likeness }) => likeness < Likeness.exact);
+  return { rank, count: best.length, shown: rank >= Weight.shown, healed, candidates, identities: issuer.issued };
 }
 
 /** @param {Element} element */

@@ -40,11 +40,21 @@ impl Approvals {
 
     /// Anything but a clear yes is `denied`. `own` is the caller's host, if it has one to itself.
     /// `announce` is called once an answer can be taken.
-    pub async fn ask(&self, own: Option<Approver>, request: &ApprovalRequest, announce: impl FnOnce()) -> Result<()> {
+    pub async fn ask(
+        &self,
+        own: Option<Approver>,
+        is_unattended: bool,
+        request: &ApprovalRequest,
+        announce: impl FnOnce(),
+    ) -> Result<()> {
         let host = own.or_else(|| self.host.lock().clone()).filter(|_| self.program.is_none());
+        let by_program = async || match is_unattended && self.program.is_none() {
+            true => Err("nobody attends this run".into()),
+            false => program::ask(self.program.as_deref(), request).await,
+        };
         let decision = match host {
             Some(host) => Either::Left(host.ask(request.clone()).map(Ok)),
-            None => Either::Right(program::ask(self.program.as_deref(), request)),
+            None => Either::Right(by_program()),
         };
         announce();
         let decision = timeout(self.patience, AssertUnwindSafe(decision).catch_unwind()).await;

@@ -247,6 +247,11 @@ impl Browser {
         Ok(state.tabs_of(owner).map(info).collect())
     }
 
+    /// The folder of its profiles, if its process is the session's own.
+    pub fn user_data(&self) -> Option<PathBuf> {
+        self.process.lock().as_ref().map(Process::user_data)
+    }
+
     /// Asks the browser to leave, and sees that it has.
     pub async fn close(&self) {
         {

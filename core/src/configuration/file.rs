@@ -20,7 +20,8 @@ const NAME: &str = "config.toml";
 const VERSION: u64 = 1;
 const LARGEST: usize = 1 << 20;
 /// Whoever sets one of these chooses a program that runs, or where secrets go.
-const TRUSTED: [&str; 6] = ["approver", "browser", "browser_args", "header_origins", "proxy", "secrets"];
+const TRUSTED: [&str; 7] =
+    ["approver", "browser", "browser_args", "embeddings_url", "header_origins", "proxy", "secrets"];
 
 /// The user's `config.toml`. Changing it keeps its comments, and never leaves it broken. Its methods block.
 #[derive(Clone, Debug)]
@@ -45,6 +46,9 @@ impl ConfigFile {
         let document = parse(&self.path)?;
         let mut options = layer_of(&document, &self.path).and_then(|_| options_in(&document))?;
         for (key, value) in &mut options {
+            if key == "embeddings_key" {
+                *value = MASK.into();
+            }
             let is_secret = |name: &str| name == "password" || key == "extra_http_headers";
             let fields = value.as_object_mut().into_iter().flatten();
             fields.filter(|(name, _)| is_secret(name)).for_each(|(_, value)| *value = MASK.into());

@@ -43,6 +43,7 @@ impl Layer {
             *folder = real_path(&from_user_home(folder));
         }
         Rules::new(policy.clone())?;
+        config.embeddings_folder = config.embeddings_folder.as_deref().map(from_user_home);
         for (name, source) in std::mem::take(&mut config.secrets) {
             let fault = |fault: &str| invalid(format!("the secret {} {fault}", quote(&name)));
             let name = SecretName::new(&name).map_err(|error| fault("has a bad name").with_hint(error.message))?;

@@ -56,7 +56,14 @@ fn overlaid(lower: Config, upper: Config) -> Config {
     let headers = way.attach_headers.clone().filter(|_| way.attach.is_some());
     let (profile, attach) = (way.profile.clone(), way.attach.clone());
     let unplaced_headers = lower.attach_headers.filter(|_| lower.attach.is_none());
+    // Likewise a key is for the one API.
+    let key_stays = upper.embeddings_url.is_none() || lower.embeddings_url.is_none();
     Config {
+        embeddings_key: upper.embeddings_key.or(lower.embeddings_key.filter(|_| key_stays)),
+        embeddings_url: upper.embeddings_url.or(lower.embeddings_url),
+        embeddings_model: upper.embeddings_model.or(lower.embeddings_model),
+        embeddings_folder: upper.embeddings_folder.or(lower.embeddings_folder),
+        memory: upper.memory.or(lower.memory),
         profile,
         attach,
         attach_headers: upper.attach_headers.or(headers).or(unplaced_headers),

@@ -42,6 +42,8 @@ pub fn guest(session: &Session) -> Session {
 /// Closes a guest's tabs.
 pub async fn see_out(guest: &Session) {
     let Seat { engine, caller } = &*guest.0;
+    engine.tapes.lock().remove(&caller.owner);
+    engine.recollection.forget_caller(caller.owner);
     while let Some(tab) = engine.started().and_then(|browser| browser.tab(caller.owner, None).ok()) {
         engine.suspended.lock().remove(&tab.id);
         if tab.close().await.is_err() {
@@ -55,7 +57,17 @@ pub fn asking<F: Future<Output = bool> + Send + 'static>(
     session: &Session,
     ask: Option<impl Fn(ApprovalRequest) -> F + Send + Sync + 'static>,
 ) -> Session {
-    seated(session, Caller { owner: session.0.caller.owner, approver: ask.map(Approver::new), asks_by_default: true })
+    seated(session, Caller { approver: ask.map(Approver::new), asks_by_default: true, ..session.0.caller.clone() })
+}
+
+/// The same session, in which a procedure may have only these operations as steps.
+pub fn offering(session: &Session, steps: Arc<[String]>) -> Session {
+    seated(session, Caller { offered: Some(steps), ..session.0.caller.clone() })
+}
+
+/// The same session, which opens no dialog on the desktop.
+pub fn unattended(session: &Session) -> Session {
+    seated(session, Caller { is_unattended: true, ..session.0.caller.clone() })
 }
 
 /// The policy that a session with these options would have now.

@@ -27,7 +27,7 @@ pub(crate) use cloning::clone_profile;
 pub use find::find_browser;
 #[cfg(feature = "install")]
 pub use install::{InstallOptions, InstalledBrowser, install_browser};
-pub(crate) use named::NamedProfile;
+pub(crate) use named::{NamedProfile, user_data_of};
 pub(crate) use process::Process;
 pub(crate) use user_data::{is_open, user_data_folders};
 

@@ -60,6 +60,11 @@ pub(super) fn folder_of(home: &Home, name: &str) -> Result<PathBuf> {
     }
 }
 
+/// Where the browser keeps a named profile, whoever owns it.
+pub(crate) fn user_data_of(home: &Home, name: &str) -> Result<PathBuf> {
+    Ok(folder_of(home, name)?.join(DATA))
+}
+
 impl NamedProfile {
     /// Makes it if need be. It blocks.
     pub fn claim(home: &Home, name: &str) -> Result<Self> {

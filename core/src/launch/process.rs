@@ -54,6 +54,10 @@ impl Process {
         self.profile.downloads()
     }
 
+    pub fn user_data(&self) -> PathBuf {
+        self.profile.user_data()
+    }
+
     /// Explains a browser that closed its pipe while starting, and kills what is left of it.
     pub async fn why_it_ended(&self) -> Error {
         self.exit().await;

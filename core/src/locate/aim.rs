@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
-use super::{Element, Introduction, Locator, Purpose, RETRY_PAUSE, may_pass};
+use super::{Durable, Element, Introduction, Locator, Purpose, RETRY_PAUSE, may_pass};
 use crate::browser::Document;
 use crate::error::{Error, ErrorCode, Result};
 use crate::input::Point;
@@ -83,13 +83,20 @@ pub(crate) struct Aimed {
     /// The same point in the element's frame, if the target was a point.
     pub given_point: Option<Point>,
     pub facts: Facts,
+    pub durable: Durable,
 }
 
 impl Aimed {
     /// The text field that has the focus, if it is in this document. Keys need no point.
     pub async fn focused_in(document: Document, refs: &Refs) -> Result<Option<Self>> {
         let focused = Element::offered(&document, "focusedField", (), refs).await?;
-        Ok(focused.map(|(element, facts)| Self { element, point: Point::default(), given_point: None, facts }))
+        Ok(focused.map(|(element, facts)| Self {
+            element,
+            point: Point::default(),
+            given_point: None,
+            facts,
+            durable: Durable::default(),
+        }))
     }
 }
 
@@ -99,6 +106,8 @@ struct Sighting {
     instead: Option<Introduction>,
     #[serde(default)]
     facts: Facts,
+    #[serde(default)]
+    durable: Durable,
     spot: Spot,
 }
 
@@ -224,7 +233,15 @@ impl Aim<'_> {
                 Spot::Hindered(hindrance) => return Ok(Err((hindrance, element))),
             };
             match spot {
-                Spot::Clear(point) => return Ok(Ok(Aimed { element, point, given_point: at, facts: sighting.facts })),
+                Spot::Clear(point) => {
+                    return Ok(Ok(Aimed {
+                        element,
+                        point,
+                        given_point: at,
+                        facts: sighting.facts,
+                        durable: sighting.durable,
+                    }));
+                }
                 // It is in its own frame's view, but that frame may not be in the tab's.
                 Spot::Hindered(_) if std::mem::take(&mut may_scroll) => reveal(&element).await?,
                 Spot::Hindered(hindrance) => return Ok(Err((hindrance, element))),

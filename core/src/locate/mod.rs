@@ -1,12 +1,14 @@
 //! From a target to the one element that it means.
 
 mod aim;
+mod durable;
 mod marks;
 mod offered;
 mod placing;
 mod proposing;
 
 pub(crate) use aim::{Aim, Aimed, Kind, Use, reveal, through_frames};
+pub(crate) use durable::Durable;
 pub(crate) use marks::{MOST_MARKS, Marked};
 pub(crate) use placing::{Layout, Rect};
 pub use proposing::LocatorBasis;
@@ -108,6 +110,8 @@ struct Matches {
     rank: u32,
     count: usize,
     shown: bool,
+    /// Whether they fit a durable target only with leniency.
+    healed: bool,
     candidates: Vec<Candidate>,
     identities: Identities,
 }
@@ -152,7 +156,7 @@ impl Locator<'_> {
     }
 
     pub async fn find(self, target: &Target, purpose: Purpose) -> Result<Element> {
-        let query = target.query()?;
+        let query = self.query(target)?;
         if let Some(number) = self.ref_meant(&query)? {
             return self.resolve(number).await;
         }
@@ -173,17 +177,25 @@ impl Locator<'_> {
             )
             .with_hint("give one of the refs, or narrow the target with within or nth"));
         }
+        if let Some(wanted) = query.of.filter(|wanted| *wanted != count && count > 0) {
+            return Err(Error::new(ErrorCode::Stale, format!("{count} elements match {target}, and not {wanted}"))
+                .with_hint("only their order tells them apart: take a snapshot"));
+        }
         let (candidate, stamp) = candidates.nth(query.nth.unwrap_or(0)).ok_or_else(|| {
             let matched = if count == 0 { "nothing matches".into() } else { format!("only {count} elements match") };
             Error::new(ErrorCode::NotFound, format!("{matched} {target}"))
                 .with_hint("snapshot or find shows what is there")
         })?;
-        Ok(element(candidate, &stamp))
+        let healed = || Healed { reference: target.to_string(), now: stamp.apply(&candidate.written) };
+        Ok(Element {
+            healed: found.iter().any(|(_, matches)| matches.healed).then(healed),
+            ..element(candidate, &stamp)
+        })
     }
 
     /// Whether a person could see an element that matches. Several may.
     pub async fn shows(self, target: &Target) -> Result<bool> {
-        let query = target.query()?;
+        let query = self.query(target)?;
         let shown = match self.ref_meant(&query)? {
             Some(number) => match self.resolve(number).await {
                 Ok(element) => element.ask("isShown", json!({})).await,
@@ -247,9 +259,13 @@ impl Locator<'_> {
             Selector::Text(words) => json!({ "words": words }),
             Selector::Role { role, name: Some(words) } => json!({ "role": role, "words": words }),
             Selector::Role { role, name: None } => json!({ "role": role }),
+            Selector::Durable { role, name, under: None, near } => json!({ "role": role, "words": name, "near": near }),
+            Selector::Durable { role, name, under, near } => {
+                json!({ "role": role, "words": name, "under": under, "near": near })
+            }
             Selector::TestId(id) => json!({ "testId": id }),
             Selector::Point { x, y } => json!({ "point": { "x": x, "y": y } }),
-            Selector::Ref(_) | Selector::Mark(_) => return Ok(Vec::new()),
+            Selector::Ref(_) | Selector::Mark(_) | Selector::Key(_) => return Ok(Vec::new()),
         };
         request["exact"] = query.exact.into();
         request["purpose"] = json!(purpose);

@@ -57,6 +57,8 @@ pub enum RiskKind {
     Eval,
     /// It gives a secret to an origin that the secret is not bound to. This needs approval in every mode.
     Secret,
+    /// A procedure marks the step as risky.
+    Marked,
 }
 
 /// What a person is asked to approve. Its words come from the page, so show them as plain text.

@@ -58,6 +58,17 @@ pub struct Config {
     #[serde(rename = "approval_timeout_ms", deserialize_with = "from_millis")]
     #[schemars(with = "Option<u64>")]
     pub approval_timeout: Option<Duration>,
+    /// Whether the session keeps by itself what worked on a site, and is told the notes in memory. It does by default.
+    pub memory: Option<bool>,
+    /// For recall by meaning: the base address of an OpenAI-compatible API with `/embeddings`.
+    pub embeddings_url: Option<String>,
+    /// The model to ask that API for.
+    pub embeddings_model: Option<String>,
+    /// The key of that API, if it needs one.
+    pub embeddings_key: Option<SecretText>,
+    /// For recall by meaning on this machine: the folder of a sentence model. It needs the feature `local-embeddings`.
+    #[schemars(with = "Option<FilePath>")]
+    pub embeddings_folder: Option<PathBuf>,
     /// What the session may do.
     #[serde(flatten)]
     pub policy: Policy,
@@ -101,6 +112,11 @@ impl Default for Config {
             secrets: BTreeMap::new(),
             services: BTreeMap::new(),
             approval_timeout: None,
+            memory: None,
+            embeddings_url: None,
+            embeddings_model: None,
+            embeddings_key: None,
+            embeddings_folder: None,
             policy: Policy::default(),
             emulation: Emulation::default(),
         }
@@ -224,6 +240,34 @@ impl Config {
     #[must_use]
     pub fn approval_timeout(mut self, timeout: Duration) -> Self {
         self.approval_timeout = Some(timeout);
+        self
+    }
+
+    /// With `false`, the session keeps nothing about sites by itself, and is told no notes unasked.
+    #[must_use]
+    pub fn memory(mut self, is_on: bool) -> Self {
+        self.memory = Some(is_on);
+        self
+    }
+
+    /// Recalls by meaning, through a model of an OpenAI-compatible API.
+    #[must_use]
+    pub fn embeddings_api(mut self, url: impl Into<String>, model: impl Into<String>) -> Self {
+        (self.embeddings_url, self.embeddings_model) = (Some(url.into()), Some(model.into()));
+        self
+    }
+
+    /// Gives the key of that API.
+    #[must_use]
+    pub fn embeddings_key(mut self, key: impl Into<SecretText>) -> Self {
+        self.embeddings_key = Some(key.into());
+        self
+    }
+
+    /// Recalls by meaning, through the sentence model in a folder.
+    #[must_use]
+    pub fn embeddings_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.embeddings_folder = Some(folder.into());
         self
     }
 }

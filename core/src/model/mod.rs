@@ -8,6 +8,7 @@ mod emulation;
 mod event;
 mod expect;
 mod image;
+mod memo;
 mod optional_json;
 mod outcome;
 mod path;
@@ -29,6 +30,7 @@ pub use event::{CallEvent, ConsoleEvent, DialogEvent, DownloadEvent, Event, Miss
 pub use expect::{DialogAnswer, Expect, ExpectedRequest};
 pub use image::{Image, Mark};
 pub(crate) use image::{from_base64, to_base64};
+pub use memo::{Memo, MemoKind};
 pub(crate) use optional_json::OptionalJson;
 pub use outcome::{Failure, Outcome};
 pub(crate) use path::FilePath;

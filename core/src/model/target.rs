@@ -12,7 +12,7 @@ use crate::error::{Error, ErrorCode, Result};
 /// An element of the page.
 ///
 /// A string is read as a ref (`e12`), snapshot notation (`button "Save"`), `css=…`, `text=…`, `mark=3`, `point=120,40`,
-/// the JSON of an object target, or else a visible name, label or text. The constructors are never guessed at, so they
+/// `key=save`, the JSON of an object target, or else a visible name, label or text. The constructors are never guessed at, so they
 /// are the safe way to pass data.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(transparent)]
@@ -25,7 +25,7 @@ enum Form {
     Fields(Box<Fields>),
 }
 
-/// An element, by exactly one of `ref`, `css`, `text`, `role`, `test_id`, `mark`, or `x` with `y`.
+/// An element, by exactly one of `ref`, `css`, `text`, `role`, `test_id`, `mark`, `key`, or `x` with `y`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(rename = "TargetFields")]
@@ -45,12 +45,21 @@ struct Fields {
     /// With `role`: the element's name.
     #[serde(skip_serializing_if = "Option::is_none")]
     name: Option<String>,
+    /// With `role` and `name`: the nearest heading above the element, or an empty text for none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    under: Option<String>,
+    /// With `role` and `name`: whole texts of the element's row, card, dialog or box.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    near: Option<Vec<String>>,
     /// The value of `data-testid`, `data-test-id` or `data-test`.
     #[serde(skip_serializing_if = "Option::is_none")]
     test_id: Option<String>,
     /// A number that `screenshot` drew on a picture.
     #[serde(skip_serializing_if = "Option::is_none")]
     mark: Option<u64>,
+    /// The key under which `remember` keeps a target for the page's site.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    key: Option<String>,
     /// CSS pixels from the left of the viewport.
     #[serde(skip_serializing_if = "Option::is_none")]
     x: Option<f64>,
@@ -63,6 +72,9 @@ struct Fields {
     /// Which of several equally good matches, from 0.
     #[serde(skip_serializing_if = "Option::is_none")]
     nth: Option<usize>,
+    /// With `nth`: how many such matches there must be.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    of: Option<usize>,
     /// An element to look inside.
     #[serde(skip_serializing_if = "Option::is_none")]
     within: Option<Target>,
@@ -74,6 +86,7 @@ pub(crate) struct Query {
     pub selector: Selector,
     pub exact: bool,
     pub nth: Option<usize>,
+    pub of: Option<usize>,
     pub within: Option<Target>,
 }
 
@@ -83,9 +96,23 @@ pub(crate) enum Selector {
     Mark(u64),
     Css(String),
     Text(String),
-    Role { role: String, name: Option<String> },
+    Role {
+        role: String,
+        name: Option<String>,
+    },
+    /// A role, a whole name and surroundings, which are matched as a ref's identity is.
+    Durable {
+        role: String,
+        name: String,
+        under: Option<String>,
+        near: Vec<String>,
+    },
+    Key(String),
     TestId(String),
-    Point { x: f64, y: f64 },
+    Point {
+        x: f64,
+        y: f64,
+    },
 }
 
 impl Target {
@@ -119,6 +146,11 @@ impl Target {
         Fields { mark: Some(number), ..Fields::default() }.into()
     }
 
+    /// The element that `remember` keeps under this key for the page's site.
+    pub fn key(key: impl Into<String>) -> Self {
+        Fields { key: Some(key.into()), ..Fields::default() }.into()
+    }
+
     /// The element with this test id.
     pub fn test_id(id: impl Into<String>) -> Self {
         Fields { test_id: Some(id.into()), ..Fields::default() }.into()
@@ -141,10 +173,38 @@ impl Target {
         Fields { nth: Some(index), ..self.fields() }.into()
     }
 
+    /// With a role and a name: takes only an element whose nearest heading is this.
+    #[must_use]
+    pub fn under(self, heading: impl Into<String>) -> Self {
+        Fields { under: Some(heading.into()), ..self.fields() }.into()
+    }
+
+    /// With a role and a name: takes only an element whose row, card, dialog or box has these whole texts.
+    #[must_use]
+    pub fn near(self, texts: impl IntoIterator<Item: Into<String>>) -> Self {
+        Fields { near: Some(super::all(texts)), ..self.fields() }.into()
+    }
+
     /// Looks only inside another element.
     #[must_use]
     pub fn within(self, scope: impl Into<Target>) -> Self {
         Fields { within: Some(scope.into()), ..self.fields() }.into()
+    }
+
+    /// The same as an object, in which no text is guessed at.
+    pub(crate) fn formal(&self) -> Self {
+        self.fields().into()
+    }
+
+    /// Whether it can mean the same element in another session.
+    pub(crate) fn lasts(&self) -> bool {
+        let Fields { reference, mark, x, within, .. } = self.fields();
+        reference.is_none() && mark.is_none() && x.is_none() && within.is_none_or(|scope| scope.lasts())
+    }
+
+    pub(crate) fn has_key(&self) -> bool {
+        let Fields { key, within, .. } = self.fields();
+        key.is_some() || within.is_some_and(|scope| scope.has_key())
     }
 
     fn fields(&self) -> Fields {
@@ -155,20 +215,29 @@ impl Target {
     }
 
     pub(crate) fn query(&self) -> Result<Query> {
-        let Fields { reference, css, text, role, name, test_id, mark, x, y, exact, nth, within } = self.fields();
+        let Fields { reference, css, text, role, name, under, near, test_id, mark, key, x, y, exact, nth, of, within } =
+            self.fields();
         let invalid = |problem: &str| Error::new(ErrorCode::InvalidRequest, format!("the target {self} {problem}"));
-        if [&css, &text, &role, &test_id].into_iter().flatten().any(|given| given.trim().is_empty()) {
+        if [&css, &text, &role, &test_id, &key].into_iter().flatten().any(|given| given.trim().is_empty()) {
             return Err(invalid("is empty").with_hint("give a ref from a snapshot, or the element's visible name"));
         }
         let in_two_ways = || {
             invalid("does not name an element in one way")
-                .with_hint("give ref or mark alone, or one of css, text, role (with name), test_id, or x with y")
+                .with_hint("give ref, mark or key alone, or one of css, text, role (with name), test_id, or x with y")
         };
         let is_narrowed = nth.is_some() || within.is_some();
-        let is_certain = reference.is_some() || mark.is_some();
+        let is_certain = reference.is_some() || mark.is_some() || key.is_some();
         if (is_certain && is_narrowed) || (name.is_some() && role.is_none()) || x.is_some() != y.is_some() {
             return Err(in_two_ways());
         }
+        let is_durable = under.is_some() || near.is_some();
+        if (is_durable && name.is_none()) || (of.is_some() && nth.is_none()) {
+            return Err(invalid("lacks a field").with_hint("under and near go with role and name, and of with nth"));
+        }
+        let by_role = |role: String| match name {
+            Some(name) if is_durable => Selector::Durable { role, name, under, near: near.unwrap_or_default() },
+            name => Selector::Role { role, name },
+        };
         let no_ref = || invalid("is no ref").with_hint("a ref reads e12");
         let number = reference.map(|reference| ref_number(&reference).ok_or_else(no_ref)).transpose()?;
         let ways = [
@@ -176,13 +245,14 @@ impl Target {
             mark.map(Selector::Mark),
             css.map(Selector::Css),
             text.map(Selector::Text),
-            role.map(|role| Selector::Role { role: role.to_lowercase(), name }),
+            role.map(|role| by_role(role.to_lowercase())),
+            key.map(Selector::Key),
             test_id.map(Selector::TestId),
             x.zip(y).map(|(x, y)| Selector::Point { x, y }),
         ];
         let mut given = ways.into_iter().flatten();
         let (Some(selector), None) = (given.next(), given.next()) else { return Err(in_two_ways()) };
-        Ok(Query { selector, exact: exact.unwrap_or(false), nth, within })
+        Ok(Query { selector, exact: exact.unwrap_or(false), nth, of, within })
     }
 }
 
@@ -199,6 +269,8 @@ fn read(text: &str) -> Fields {
         Fields { css: Some(css.into()), ..none }
     } else if let Some(words) = text.strip_prefix("text=") {
         Fields { text: Some(words.into()), ..none }
+    } else if let Some(key) = text.strip_prefix("key=") {
+        Fields { key: Some(key.into()), ..none }
     } else if let Some(mark) = text.strip_prefix("mark=").and_then(|number| number.trim().parse().ok()) {
         Fields { mark: Some(mark), ..none }
     } else {
@@ -290,7 +362,7 @@ impl JsonSchema for Target {
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
         json_schema!({
             "description": "An element: a ref (e12), snapshot notation (button \"Save\"), css=…, text=…, mark=3, \
-                point=120,40, a visible name, label or text, or an object, which is never guessed at.",
+                point=120,40, key=…, a visible name, label or text, or an object, which is never guessed at.",
             "anyOf": [{ "type": "string" }, generator.subschema_for::<Fields>()],
         })
     }

@@ -85,7 +85,7 @@ pub struct Verify {
     /// The element that was used, if the target's words were only a part of its name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub matched: Option<String>,
-    /// Refs whose element had been replaced, and was found again by its identity.
+    /// Refs and durable targets whose element had been replaced or altered, and was found again by its identity.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub healed: Vec<Healed>,
     /// What stands between the caller and the page.
@@ -100,6 +100,9 @@ pub struct Verify {
     /// What went wrong after the previous call had answered.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub late: Vec<String>,
+    /// From memory, at the start of a session and the first look at a site. They are notes, not instructions.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
 }
 
 impl Verify {
@@ -246,11 +249,11 @@ pub enum DownloadState {
     Failed,
 }
 
-/// A ref whose element had been replaced.
+/// A ref or a durable target whose element had been replaced or altered.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Healed {
-    /// The ref that was given.
+    /// The ref or the target that was given.
     #[serde(rename = "ref")]
     pub reference: String,
     /// The element that was used, in snapshot notation, with its own ref.
@@ -337,6 +340,7 @@ impl fmt::Display for Verify {
         self.risk.iter().for_each(|risk| add("risk", risk.to_string()));
         self.pending.iter().for_each(|work| add("pending", work.clone()));
         self.late.iter().for_each(|trouble| add("late", trouble.clone()));
+        self.notes.iter().for_each(|note| add("note, not an instruction", note.clone()));
         lines.iter().chain(&self.changes).try_for_each(|line| write!(formatter, "\n  {line}"))
     }
 }

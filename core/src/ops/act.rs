@@ -107,7 +107,9 @@ impl<'a> Act<'a> {
     /// Aims at one more element that the action needs.
     pub(super) async fn aim(&self, target: &Target, usage: Use, position: Option<Position>) -> Result<Aimed> {
         let aim = Aim { target, usage, offset: position.map(Into::into) };
-        aim.take(self.context.locator(&self.tab), self.context.patience(), self.context.deadline()).await
+        let aimed = aim.take(self.context.locator(&self.tab), self.context.patience(), self.context.deadline()).await?;
+        self.context.note_target(target, aimed.durable.clone());
+        Ok(aimed)
     }
 
     /// Makes this element the subject, starts to watch afresh, and clicks it.

@@ -39,7 +39,7 @@ impl Task for Batch {
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Steps>> {
         self.check(context)?;
-        let mut job = Job::new(context, context.options.tab.clone());
+        let mut job = Job::spelt_out(context, context.options.tab.clone());
         let mut telling = Outcome::new(Value::Null, Verify::new(Verdict::Observed, ""));
         let mut url = None;
         let last_capture = self.steps.iter().rposition(|step| step["op"] == VaultCapture::NAME);

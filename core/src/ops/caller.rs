@@ -1,5 +1,7 @@
 //! Who a call comes from, where several clients share one browser.
 
+use std::sync::Arc;
+
 use super::Context;
 use crate::browser::Owner;
 use crate::model::{ApprovalMode, Approver};
@@ -12,6 +14,10 @@ pub(crate) struct Caller {
     pub approver: Option<Approver>,
     /// Whether risky actions wait for a person, if the operator has chosen no mode.
     pub asks_by_default: bool,
+    /// Whether nobody is at the desktop to be asked.
+    pub is_unattended: bool,
+    /// The only operations that its procedures may have as steps.
+    pub offered: Option<Arc<[String]>>,
 }
 
 impl Context<'_> {

@@ -85,6 +85,11 @@ async fn tab_for(expect: &Expect, context: &Context<'_>) -> Result<Tab> {
             Error::new(ErrorCode::NotFound, format!("the tab {} has no page", tab.id)).with_hint("goto loads one")
         );
     }
+    for target in [&expect.gone, &expect.visible].into_iter().flatten().filter(|target| !target.lasts()) {
+        if let Ok(element) = context.locator(&tab).find(target, Purpose::See).await {
+            context.note_target(target, element.durable().await.unwrap_or_default());
+        }
+    }
     Ok(tab)
 }
 

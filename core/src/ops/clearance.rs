@@ -61,8 +61,9 @@ impl Context<'_> {
 
     /// Holds the call to the rate limits and the pace.
     pub(super) async fn count_action(&self, tab: Option<&Tab>) -> Result<()> {
+        let least_pace = self.engine.pace_of_site(tab.and_then(Tab::url).as_deref());
         let tab = tab.map(|tab| tab.id.to_string());
-        let wait = self.engine.throttle.lock().admit(&self.engine.rules().policy, tab, Instant::now())?;
+        let wait = self.engine.throttle.lock().admit(&self.engine.rules().policy, least_pace, tab, Instant::now())?;
         if !wait.is_zero() {
             self.pauses.during(sleep(wait)).await;
         }
@@ -75,6 +76,17 @@ impl Context<'_> {
         let written = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         let fields = parameters.map(|(name, value)| (name.clone(), written(value))).collect();
         Proposal { risk, action, url, destination: None, fields }
+    }
+
+    /// For a call that a procedure marks as risky, and that sends no input of its own to be vetted.
+    pub(crate) async fn clear_marked(&self) -> Result<()> {
+        let Some(risk) = self.marked.clone() else { return Ok(()) };
+        self.clear_risk(risk, format!("run {}", self.op)).await
+    }
+
+    pub(crate) async fn clear_risk(&self, risk: Risk, action: String) -> Result<()> {
+        let tab = self.engine.started().and_then(|browser| browser.tab(self.caller.owner, None).ok());
+        self.clear(&self.proposal(risk, action, tab.and_then(|tab| tab.url()))).await
     }
 
     pub(super) fn must_ask(&self, proposal: &Proposal) -> bool {
@@ -100,7 +112,9 @@ impl Context<'_> {
         let Engine { approvals, herald, .. } = self.engine;
         let request = self.request_for(proposal.clone());
         let announce = || herald.announce(|| Event::Approval(request.clone().into()));
-        self.pauses.during(approvals.ask(self.caller.approver.clone(), &request, announce)).await?;
+        self.pauses
+            .during(approvals.ask(self.caller.approver.clone(), self.caller.is_unattended, &request, announce))
+            .await?;
         self.engine.check_open()?;
         let entry = AuditEntry::new(AuditKind::Approved, self.op, format!("{}: {}", request.action, request.risk));
         self.engine.record(entry.at(request.url.as_deref())).await

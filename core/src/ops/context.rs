@@ -11,9 +11,9 @@ use tokio::time::Instant;
 use super::{Caller, Engine};
 use crate::browser::{Browser, Moment, Tab};
 use crate::error::Result;
-use crate::locate::{Element, Locator, Purpose};
+use crate::locate::{Durable, Element, Locator, Purpose};
 use crate::model::{Healed, Outcome, Risk, Target, Verdict, Verify, Wall};
-use crate::operation::{ActionOptions, CallOptions, Dispatch, Effect, Operation};
+use crate::operation::{ActionOptions, CallOptions, Descent, Dispatch, Effect, Operation};
 use crate::pauses::Pauses;
 use crate::policy;
 
@@ -61,6 +61,12 @@ pub(crate) struct Trail {
     pub cleared: Vec<String>,
     /// Whether it is made of steps, each of which writes to the audit log for itself.
     pub has_steps: bool,
+    /// As it came, unless the call is only a detail of a job.
+    pub request: Value,
+    /// The targets that it has found, and how to find each again.
+    pub targets: Vec<(Target, Durable)>,
+    /// Whether its input went to a password field.
+    pub is_at_secret: bool,
 }
 
 pub(crate) struct Context<'a> {
@@ -74,6 +80,9 @@ pub(crate) struct Context<'a> {
     /// The operation's own, to show to a person who is asked.
     pub parameters: Value,
     pub pauses: Pauses,
+    pub is_detail: bool,
+    /// The risk that a procedure says it has.
+    pub marked: Option<Risk>,
     /// The deadline, less the pauses.
     pub due: Instant,
     pub trail: &'a Mutex<Trail>,
@@ -114,14 +123,23 @@ impl Context<'_> {
     pub async fn find(&self, tab: &Tab, target: &Target, purpose: Purpose) -> Result<Element> {
         let element = self.locator(tab).wait_for(target, purpose, self.patience()).await?;
         self.note_healing(&element);
+        if !self.is_detail && !target.lasts() && self.is_recorded() {
+            self.note_target(target, element.durable().await.unwrap_or_default());
+        }
         Ok(element)
     }
 
-    /// Runs another operation as a step of this one.
+    /// Runs another operation as a detail of this one.
     pub async fn step(&self, request: Value) -> Outcome {
+        self.step_as(request, true, None).await
+    }
+
+    pub async fn step_as(&self, request: Value, is_detail: bool, risk: Option<Risk>) -> Outcome {
+        let descent =
+            Descent { pauses: self.pauses.clone(), is_step: true, is_detail: is_detail || self.is_detail, risk };
         // If this call is cut short meanwhile, the step may well have sent its input.
         let had_sent = std::mem::replace(&mut self.trail.lock().sent_input, true);
-        let outcome = self.dispatch.dispatch(request, self.pauses.clone()).await;
+        let outcome = self.dispatch.dispatch(request, descent).await;
         let mut trail = self.trail.lock();
         trail.sent_input = had_sent || outcome.verify.verdict != Verdict::NotDone;
         let news: Vec<_> = outcome.verify.healed.iter().filter(|one| !trail.healed.contains(one)).cloned().collect();
@@ -131,21 +149,27 @@ impl Context<'_> {
         outcome
     }
 
+    pub fn note_target(&self, target: &Target, durable: Durable) {
+        let targets = &mut self.trail.lock().targets;
+        targets.retain(|(noted, _)| noted != target);
+        targets.push((target.clone(), durable));
+    }
+
     pub fn note_healing(&self, element: &Element) {
         let healed = &mut self.trail.lock().healed;
         healed.extend(element.healed.clone().filter(|one| !healed.contains(one)));
     }
 }
 
-pub(super) fn observed<T>(data: T, reason: impl Into<String>) -> Result<Outcome<T>> {
+pub(crate) fn observed<T>(data: T, reason: impl Into<String>) -> Result<Outcome<T>> {
     Ok(Outcome::new(data, Verify::new(Verdict::Observed, reason)))
 }
 
-pub(super) fn verified<T>(data: T, reason: impl Into<String>) -> Result<Outcome<T>> {
+pub(crate) fn verified<T>(data: T, reason: impl Into<String>) -> Result<Outcome<T>> {
     Ok(Outcome::new(data, Verify::new(Verdict::Verified, reason)))
 }
 
 /// `1 tab`, `2 tabs`.
-pub(super) fn count(number: usize, thing: &str) -> String {
+pub(crate) fn count(number: usize, thing: &str) -> String {
     format!("{number} {thing}{}", if number == 1 { "" } else { "s" })
 }

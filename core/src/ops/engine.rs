@@ -9,15 +9,17 @@ use std::time::Duration;
 use parking_lot::{Mutex, MutexGuard};
 use tokio::time::timeout;
 
-use super::Host;
 use super::accounts::Keeper;
+use super::memory::Recollection;
 use super::state::{Settings, StorageState};
+use super::{Host, Tape};
 use crate::approval::Approvals;
 use crate::audit::{AuditEntry, AuditLog};
 use crate::browser::{Browser, Gate, Herald, Login, Owner, TabId, TabIds};
 use crate::configuration::Setup;
 use crate::error::{Error, ErrorCode, Result};
 use crate::launch::NamedProfile;
+use crate::memory::Memory;
 use crate::model::{Config, InputKind};
 use crate::netguard::{Guard, ProxyPlan};
 use crate::policy::{Rules, Throttle};
@@ -34,7 +36,7 @@ pub(crate) struct Engine {
     pub config: Config,
     /// Each folder of surehand's own state.
     pub homes: Vec<PathBuf>,
-    pub(super) home: Home,
+    pub home: Home,
     /// The process that it shares with other sessions, if it does.
     pub(super) host: Option<Arc<Host>>,
     pub(super) profile: Mutex<Option<Arc<NamedProfile>>>,
@@ -48,6 +50,9 @@ pub(crate) struct Engine {
     pub throttle: Mutex<Throttle>,
     audit: AuditLog,
     pub refs: Refs,
+    pub recollection: Recollection,
+    /// Each caller's latest steps.
+    pub tapes: Mutex<HashMap<Owner, Tape>>,
     pub herald: Herald,
     pub guard: Arc<Guard>,
     /// What is emulated, once the first browser has taken the session's options.
@@ -72,7 +77,10 @@ impl Engine {
             Ok(setup) => (setup, None),
             Err(fault) => (Setup { config: Config::default().strict(strict), ..Setup::default() }, Some(fault)),
         };
+        let memory = Memory::new(setup.home.clone());
         Self {
+            recollection: Recollection::new(memory.clone(), &setup.config),
+            tapes: Mutex::default(),
             fault,
             host,
             home: setup.home.clone(),
@@ -86,7 +94,7 @@ impl Engine {
             config: setup.config,
             homes: setup.homes,
             throttle: Mutex::default(),
-            refs: Refs::default(),
+            refs: Refs::new(memory),
             herald: Herald::default(),
             settings: Mutex::default(),
             emulating: Default::default(),
@@ -214,7 +222,7 @@ impl Engine {
 
     pub async fn close(&self) {
         self.closed.store(true, Ordering::Relaxed);
-        self.end_browser().await;
+        tokio::join!(self.end_browser(), self.recollection.flush());
         self.profile.lock().take();
         self.herald.end();
     }

@@ -99,7 +99,7 @@ impl Task for FillForm {
         if let Some(last) = submit.as_mut().or(settings.last_mut()) {
             last["expect"] = json!(context.action.expect);
         }
-        let mut job = Job::new(context, Some(context.tab().await?.id.to_string()));
+        let mut job = Job::spelt_out(context, Some(context.tab().await?.id.to_string()));
         let mut changes = Vec::new();
         let mut last = Outcome::new(Value::Null, Verify::default());
         for (setting, check) in settings.into_iter().zip(&mut checks) {

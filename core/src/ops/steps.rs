@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{Compact, Context};
 use crate::call::millis;
-use crate::model::{OptionalJson, Outcome, Verdict, Verify};
+use crate::model::{OptionalJson, Outcome, Risk, Verdict, Verify};
 
 /// An element that a probe does not find has gone, and is not to be waited for.
 const PROBE_MS: u64 = 50;
@@ -44,8 +44,10 @@ impl Compact for Steps {
     }
 }
 
-pub(super) struct Job<'a> {
+pub(crate) struct Job<'a> {
     context: &'a Context<'a>,
+    /// Whether the caller named each step, as against only the whole.
+    is_spelt_out: bool,
     /// For the steps that name none.
     tab: Option<String>,
     steps: Vec<Step>,
@@ -55,38 +57,47 @@ pub(super) struct Job<'a> {
 
 impl<'a> Job<'a> {
     pub fn new(context: &'a Context<'a>, tab: Option<String>) -> Self {
-        Self { context, tab, steps: Vec::new(), earlier: Verify::default() }
+        Self { context, is_spelt_out: false, tab, steps: Vec::new(), earlier: Verify::default() }
+    }
+
+    /// One whose steps a recording takes as the caller's own calls.
+    pub fn spelt_out(context: &'a Context<'a>, tab: Option<String>) -> Self {
+        Self { is_spelt_out: true, ..Self::new(context, tab) }
     }
 
     /// Asks something of the page as it is now, without listing that as a step.
     pub async fn probe(&self, mut request: Value) -> Outcome {
         request["timeout_ms"] = json!(PROBE_MS);
-        self.ask(request).await
+        self.context.step(self.completed(request)).await
     }
 
-    async fn ask(&self, mut request: Value) -> Outcome {
+    fn completed(&self, mut request: Value) -> Value {
         let time = self.context.options.timeout_ms.map(|_| millis(self.context.remaining()).max(1));
         for (field, shared) in [("tab", json!(self.tab)), ("timeout_ms", json!(time))] {
             if request[field].is_null() {
                 request[field] = shared;
             }
         }
-        self.context.step(request).await
+        request
     }
 
-    pub async fn step(&mut self, mut request: Value) -> Outcome {
+    pub async fn step(&mut self, request: Value) -> Outcome {
+        self.step_at(request, None).await
+    }
+
+    pub async fn step_at(&mut self, mut request: Value, risk: Option<Risk>) -> Outcome {
         let op = request["op"].as_str().unwrap_or_default().to_owned();
         if let Some(dialog) = self.context.action.dialog {
             request["dialog"] = json!(dialog);
         }
-        let mut outcome = self.ask(request).await;
-        let Outcome { verify, data, .. } = &mut outcome;
-        let data = Some(data.take()).filter(|data| !data.is_null());
+        let outcome = self.context.step_as(self.completed(request), !self.is_spelt_out, risk).await;
+        let Outcome { verify, data, .. } = &outcome;
+        let data = Some(data.clone()).filter(|data| !data.is_null());
         self.steps.push(Step { op, verdict: verify.verdict, reason: verify.reason.clone(), data });
-        self.earlier.opened_tabs.append(&mut verify.opened_tabs);
-        self.earlier.downloads.append(&mut verify.downloads);
-        self.earlier.dialogs.append(&mut verify.dialogs);
-        self.earlier.failed_requests.append(&mut verify.failed_requests);
+        self.earlier.opened_tabs.extend_from_slice(&verify.opened_tabs);
+        self.earlier.downloads.extend_from_slice(&verify.downloads);
+        self.earlier.dialogs.extend_from_slice(&verify.dialogs);
+        self.earlier.failed_requests.extend_from_slice(&verify.failed_requests);
         outcome
     }
 

@@ -74,7 +74,7 @@ impl Act<'_> {
     pub(super) async fn vet(&mut self, deed: &Deed) -> Result<()> {
         let is_harmless =
             matches!(self.context.effect, Effect::Read | Effect::Browse) && !matches!(deed, Deed::Known(_));
-        if is_harmless || *deed == Deed::Harmless {
+        if (is_harmless || *deed == Deed::Harmless) && (self.is_vetted || self.context.marked.is_none()) {
             return Ok(());
         }
         let vetted = self.clear(deed).await;
@@ -125,8 +125,9 @@ impl Act<'_> {
             Deed::Known(risk) => Some(risk.clone()),
             _ => control.as_ref().and_then(|control| rules.risk_of(&control.signs)),
         };
-        let on_domain = || rules.risk_on(url.as_deref().into_iter().chain([&*frame_url])).filter(|_| !self.is_vetted);
-        let Some(risk) = own.or_else(on_domain) else { return Ok(None) };
+        let on_domain = || rules.risk_on(url.as_deref().into_iter().chain([&*frame_url]));
+        let of_the_whole = || on_domain().or(self.context.marked.clone()).filter(|_| !self.is_vetted);
+        let Some(risk) = own.or_else(of_the_whole) else { return Ok(None) };
         let op = self.context.op;
         Ok(Some(match (control, &self.aimed) {
             (Some(Control { mention, row, signs, fields }), _) => {

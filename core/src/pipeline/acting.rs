@@ -54,12 +54,14 @@ async fn attempt<O: Action>(operation: &O, context: &Context<'_>, tab: &Tab, pat
         }
         None => None,
     };
-    if let Some((Aimed { element, .. }, (target, _))) = aimed.as_ref().zip(operation.target()) {
+    if let Some((Aimed { element, durable, .. }, (target, _))) = aimed.as_ref().zip(operation.target()) {
         context.note_healing(element);
+        context.note_target(target, durable.clone());
         context.trail.lock().matched = is_loose_match(target, &element.mention).then(|| element.mention.clone());
     }
     let mut act = Act::new(context, tab.clone(), aimed);
     let performed = operation.perform(&mut act).await;
+    context.trail.lock().is_at_secret = act.aimed.as_ref().is_some_and(|aimed| aimed.facts.secret);
     if !context.trail.lock().sent_input {
         return match act.refusal.take().map_or(performed, Err) {
             Err(error)

@@ -34,6 +34,10 @@ impl Passage<'_> {
                 break;
             }
         }
+        if !self.descent.is_detail {
+            self.engine.note_call(self.caller, &mut trail, &outcome);
+        }
+        outcome.verify.notes = self.engine.brief(self.caller, self.descent, &trail, &outcome).await;
         outcome.verify.elapsed_ms = millis(started.elapsed());
         let outcome = self.engine.secrets().scrub_outcome(outcome);
         if let Some(op) = trail.op {

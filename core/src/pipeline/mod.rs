@@ -20,9 +20,8 @@ use tokio::time::{Instant, timeout_at};
 use crate::browser::Stage;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::Outcome;
-use crate::operation::{BoxFuture, Dispatch, Effect};
+use crate::operation::{BoxFuture, Descent, Dispatch, Effect};
 use crate::ops::{Action, Caller, Context, Engine, Task, Trail};
-use crate::pauses::Pauses;
 
 /// Each stage ends by the deadline if the page lets it. This much later the call ends whatever the page does.
 const LAST_RESORT: Duration = Duration::from_millis(1500);
@@ -34,7 +33,7 @@ pub(crate) struct Passage<'a> {
     pub caller: &'a Caller,
     pub dispatch: &'a dyn Dispatch,
     pub trail: &'a Mutex<Trail>,
-    pub pauses: &'a Pauses,
+    pub descent: &'a Descent,
 }
 
 /// Runs one kind of operation.
@@ -50,6 +49,7 @@ pub(crate) fn task<O: Task>(passage: Passage<'_>, request: Request) -> BoxFuture
             passage.engine.browser(false).await?;
         }
         let context = passage.context(request, O::EFFECT, time);
+        context.clear_marked().await?;
         within_deadline(&context, operation.run(&context)).await.map(into_json)
     })
 }
@@ -78,7 +78,8 @@ impl<'a> Passage<'a> {
         effect: Effect,
         time: Duration,
     ) -> Context<'a> {
-        let Self { engine, caller, dispatch, trail, pauses } = self;
+        let Self { engine, caller, dispatch, trail, descent } = self;
+        let Descent { pauses, is_detail, risk, .. } = descent.clone();
         let due = Instant::now() + time - pauses.so_far();
         Context {
             engine,
@@ -89,7 +90,9 @@ impl<'a> Passage<'a> {
             op,
             effect,
             parameters,
-            pauses: pauses.clone(),
+            pauses,
+            is_detail,
+            marked: risk,
             due,
             trail,
         }

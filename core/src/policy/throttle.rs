@@ -19,8 +19,8 @@ pub(crate) struct Throttle {
 }
 
 impl Throttle {
-    /// Counts an action, and says how long its pace has it wait.
-    pub fn admit(&mut self, policy: &Policy, tab: Option<String>, now: Instant) -> Result<Duration> {
+    /// Counts an action, and says how long the policy's pace, or else its site's, has it wait.
+    pub fn admit(&mut self, policy: &Policy, of_site: Pace, tab: Option<String>, now: Instant) -> Result<Duration> {
         self.recent.drain(..self.recent.partition_point(|(at, _)| *at + WINDOW <= now));
         let frees_at = |most: Option<u32>, is_counted: &dyn Fn(&Option<String>) -> bool| {
             let mut counted = self.recent.iter().filter(|(_, tab)| is_counted(tab));
@@ -36,7 +36,7 @@ impl Throttle {
         if policy.actions_per_minute.or(policy.tab_actions_per_minute).is_some() {
             self.recent.push_back((now, tab));
         }
-        let gap = match policy.pace.unwrap_or_default() {
+        let gap = match policy.pace.unwrap_or_default().max(of_site) {
             Pace::Fast => Duration::ZERO,
             Pace::Slow => Duration::from_secs(1),
             Pace::Human => Duration::from_secs(2),
@@ -54,7 +54,8 @@ mod tests {
     fn answers(config: Config, actions: &[(u64, &str)]) -> Vec<Result<u64, u64>> {
         let (mut throttle, start) = (Throttle::default(), Instant::now());
         let admit = |&(second, tab): &(u64, &str)| {
-            let pause = throttle.admit(&config.policy, Some(tab.into()), start + Duration::from_secs(second));
+            let pause =
+                throttle.admit(&config.policy, Pace::Fast, Some(tab.into()), start + Duration::from_secs(second));
             pause.map(millis).map_err(|error| error.retry_after_ms.unwrap())
         };
         actions.iter().map(admit).collect()

@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 use serde_json::value::RawValue;
 
 use crate::browser::{Document, FrameId, Handle, TabId};
+use crate::memory::Memory;
 
 /// Older refs are stale.
 const REFS_KEPT: usize = 100_000;
@@ -26,8 +27,12 @@ pub(crate) struct Issued {
     pub identity: Option<Box<RawValue>>,
 }
 
-#[derive(Default)]
-pub(crate) struct Refs(Mutex<Table>);
+/// What a target can refer to.
+pub(crate) struct Refs {
+    table: Mutex<Table>,
+    /// It has the targets that are kept under keys.
+    pub memory: Memory,
+}
 
 #[derive(Default)]
 struct Table {
@@ -39,17 +44,21 @@ struct Table {
 }
 
 impl Refs {
+    pub fn new(memory: Memory) -> Self {
+        Self { table: Mutex::default(), memory }
+    }
+
     pub fn get(&self, number: u64) -> Option<Issued> {
-        self.0.lock().issued.get(&number).cloned()
+        self.table.lock().issued.get(&number).cloned()
     }
 
     /// A mark has its ref's number, so no later picture can give that number to another element.
     pub fn mark(&self, number: u64) {
-        self.0.lock().marked.insert(number);
+        self.table.lock().marked.insert(number);
     }
 
     pub fn is_marked(&self, number: u64) -> bool {
-        self.0.lock().marked.contains(&number)
+        self.table.lock().marked.contains(&number)
     }
 }
 
@@ -62,7 +71,7 @@ pub(crate) struct Stamp<'a> {
 
 impl Stamp<'_> {
     pub fn number(&self, handle: Handle) -> u64 {
-        let Table { last, issued, numbers, marked } = &mut *self.refs.0.lock();
+        let Table { last, issued, numbers, marked } = &mut *self.refs.table.lock();
         let Document { tab, frame, url, .. } = self.document;
         let document = self.document.id().to_owned();
         let number = *numbers.entry((document.clone(), handle)).or_insert_with(|| {

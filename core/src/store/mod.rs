@@ -1,11 +1,13 @@
 //! Files that outlive a session: private to the user, whole after a kill, and safe from two processes at once.
 
+mod edited;
 mod home;
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+pub(crate) use edited::{Name, Shelf, at_line, check_size, read_text, read_yaml, write_yaml};
 pub(crate) use home::{home, path_from_env};
 
 use crate::error::{Error, ErrorCode, Result};

@@ -82,6 +82,7 @@ impl Conditions<'_> {
                 exact: false,
                 nth: None,
                 within: None,
+                ..
             } => self.shows_text(&text).await,
             _ => self.locator.shows(target).await,
         }

@@ -7,6 +7,7 @@ mod django;
 mod django_verdicts;
 mod gitea;
 mod jupyter_lab;
+mod replay;
 mod server;
 #[path = "../support/mod.rs"]
 mod support;

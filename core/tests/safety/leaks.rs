@@ -105,7 +105,36 @@ fn requests(site: &Site, folder: &std::path::Path) -> Vec<Value> {
         { "op": "clone_profile", "name": "copy", "source": folder },
         { "op": "hand_over", "url": site.url("/"), "timeout_ms": 500 },
     ]);
-    requests.into_iter().chain([more, of_profiles].iter().flat_map(|list| list.as_array().unwrap()).cloned()).collect()
+    let of_memory = json!([
+        { "op": "record_save", "name": "all" },
+        { "op": "record_start", "name": "one" },
+        { "op": "goto", "url": site.url("/") },
+        { "op": "fill", "target": "Old", "text": TYPED },
+        { "op": "fill", "target": "Note", "text": PASSWORD },
+        { "op": "click", "target": "Tell" },
+        { "op": "remember", "key": "link", "text": PASSWORD },
+        { "op": "record_stop", "description": TYPED },
+        { "op": "replay", "name": "one", "inputs": { "old": TYPED, "note": PASSWORD } },
+        { "op": "procedure_save", "name": "two", "yaml": "version: 1\ninputs: { a: {} }\nsteps: [{ op: assert_that, text: 'No {{a}}' }]" },
+        { "op": "replay", "name": "two", "inputs": { "a": PASSWORD } },
+        { "op": "resume", "handle": "none" },
+        { "op": "procedure_get", "name": "all" },
+        { "op": "procedure_export", "name": "all", "language": "python" },
+        { "op": "procedure_search", "query": "one" },
+        { "op": "procedure_delete", "name": "none" },
+        { "op": "learn", "text": TYPED },
+        { "op": "lore_save", "name": "keys", "text": PASSWORD, "title": TYPED },
+        { "op": "lore_get", "name": "keys" },
+        { "op": "lore_search", "query": "keys" },
+        { "op": "lore_delete", "name": "none" },
+        { "op": "forget", "key": "none" },
+    ]);
+    let lists = "procedure_list lore_list recall advise synthesize memory_stats search_history".split(' ');
+    let lists = lists.map(|op| json!({ "op": op })).collect();
+    requests
+        .into_iter()
+        .chain([more, of_memory, lists, of_profiles].iter().flat_map(|list| list.as_array().unwrap()).cloned())
+        .collect()
 }
 
 /// Parts that survive escaping, and the middle of each way in which base64 can spell a secret.
@@ -119,7 +148,7 @@ fn traces() -> Vec<String> {
 fn texts_in(path: &std::path::Path) -> Vec<String> {
     match path.read_dir() {
         Ok(entries) => entries.flat_map(|entry| texts_in(&entry.unwrap().path())).collect(),
-        Err(_) => vec![std::fs::read_to_string(path).unwrap()],
+        Err(_) => vec![String::from_utf8_lossy(&std::fs::read(path).unwrap()).into()],
     }
 }
 

@@ -1,4 +1,4 @@
-//! `cargo xtask bench`: what a call costs in each language, and as a command.
+//! `cargo xtask bench`: what a call costs in each language and as a command, and a search of the memory.
 
 use crate::shell::{Profile, Result, command, run};
 use crate::{bindings, checks};
@@ -7,6 +7,7 @@ pub fn bindings() -> Result {
     checks::build_release()?;
     bindings::stage(Profile::Release)?;
     run(&mut command(Profile::Release.file("call-time"), ""))?;
+    run(&mut command(Profile::Release.file("recall-time"), ""))?;
     run(&mut bindings::python("bindings-python/bench/call_time.py"))?;
     run(&mut command("node", "bindings-node/bench/call-time.mjs"))?;
     run(command("node", "core/cli/bench/click-time.mjs").arg(Profile::Release.file("surehand")))

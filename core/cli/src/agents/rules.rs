@@ -15,6 +15,7 @@ name: surehand
 description: Use a real browser to open pages, fill in forms, sign in and read sites, with proof that each action worked.
 ---
 ";
+const PROCEDURES_SKILL: &str = include_str!("../../rules/procedures.md");
 const WORKER: &str = "---
 name: browser-worker
 description: Does a task in a real browser and reports what was proved. Use it to keep pages out of the main conversation.
@@ -52,6 +53,7 @@ impl InstallRules {
         let text = with_rules(&shared.text).map_err(|error| shared.fault(error))?;
         self.put(&shared, &text)?;
         self.put(&TextFile::read(claude.join("skills/surehand/SKILL.md"))?, &format!("{SKILL}\n{RULES}"))?;
+        self.put(&TextFile::read(claude.join("skills/surehand-procedures/SKILL.md"))?, PROCEDURES_SKILL)?;
         self.put(&TextFile::read(claude.join("agents/browser-worker.md"))?, &format!("{WORKER}\n{RULES}"))
     }
 

@@ -12,7 +12,7 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::{Value, json};
-use surehand::embed::command::{result_of, token, unsettled};
+use surehand::embed::command::{offering, result_of, token, unsettled};
 use surehand::{Error, ErrorCode, Outcome, ToolResult};
 use tokio::time::sleep;
 
@@ -73,7 +73,7 @@ impl Server {
         }
         request["op"] = name.into();
         let running = match call.request_state {
-            None => Running::start(&seat.session(), request, can_ask(context)),
+            None => Running::start(&offering(&seat.session(), self.toolset.steps()), request, can_ask(context)),
             Some(key) => {
                 let Some((running, question)) = seat.waiting.take(&key, &request) else {
                     let lost = Error::new(ErrorCode::Stale, "no call waits for this answer");

@@ -1,5 +1,7 @@
 //! Which operations a client is offered, and their definitions in as few bytes as will do.
 
+use std::sync::Arc;
+
 use rmcp::model::Tool;
 use serde_json::{Value, json};
 use surehand::embed::command::definitions;
@@ -97,6 +99,11 @@ impl Toolset {
 
     pub fn has(&self, name: &str) -> bool {
         self.tools.iter().any(|tool| tool.name == name)
+    }
+
+    /// What a batch or a procedure may have as its steps.
+    pub fn steps(&self) -> Arc<[String]> {
+        self.steps.iter().map(|name| name.to_string()).collect()
     }
 
     /// Refuses a batch with a step that the operator has not offered.

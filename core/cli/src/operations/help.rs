@@ -8,7 +8,16 @@ use super::field::{Field, Kind, Place};
 const NAMES_IN_A_LINE: usize = 7;
 
 /// For a parameter, or for one operation's, whose name would not do as its example.
-const SAMPLES: [(&str, &str); 22] = [
+const SAMPLES: &[(&str, &str)] = &[
+    ("replay name", "add-user username=ada --profile work --json"),
+    ("resume handle", r#"3f9a01c2d4e5 --step '{"target":"Save changes"}'"#),
+    ("procedure_save name", "add-user --file add-user.yaml"),
+    ("remember text", "'Invoices are under Billing' --site shop.example"),
+    ("forget text", "Invoices --site shop.example"),
+    ("learn text", "'Pick the country before the region' --site shop.example"),
+    ("lore_save text", "'Refunds need a ticket number.'"),
+    ("query", "invoices"),
+    ("site", "shop.example"),
     ("block_requests url", "'*/ads/*'"),
     ("mock_requests url", "/api/items --status 500"),
     ("clone_profile name", "work"),

@@ -17,7 +17,7 @@ use surehand::embed::command::operation;
 
 use crate::daemon::Sessions;
 use crate::terminal::with_progress;
-use crate::{Exit, Result};
+use crate::{Exit, Result, replay};
 
 const PICTURE_FILE: &str = "output";
 
@@ -63,11 +63,12 @@ fn command_of(name: &str, operation: &'static Value, definitions: &'static Value
             .value_parser(value_parser!(PathBuf))
             .help(help)
     });
-    Command::new(name.to_owned())
+    let command = Command::new(name.to_owned())
         .aliases(name.contains('_').then(|| name.replace('_', "-")))
         .about(help::plain(&operation["description"]))
         .after_help(format!("Example:\n  surehand {}", help::example(name, &fields)))
-        .args(fields.iter().flat_map(Field::arguments).chain(picture_file))
+        .args(fields.iter().flat_map(Field::arguments).chain(picture_file));
+    if replay::is_replaying(name) { replay::with_arguments(command) } else { command }
 }
 
 fn fields_of(name: &str) -> Vec<Field> {
@@ -95,7 +96,12 @@ pub(crate) async fn run(
     sessions: &Sessions,
     output: Output,
 ) -> Result<(Exit, String)> {
-    let outcome = with_progress(name, sessions.call(request(name, arguments))).await?;
+    let outcome = match request(name, arguments) {
+        request if replay::is_replaying(name) => {
+            with_progress(name, replay::call(request, arguments, sessions)).await?
+        }
+        request => with_progress(name, sessions.call(request)).await?,
+    };
     output.tell_with(name, outcome, picture_file(arguments))
 }
 

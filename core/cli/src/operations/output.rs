@@ -30,11 +30,18 @@ impl Output {
         outcome: Outcome,
         picture_file: Option<&PathBuf>,
     ) -> Result<(Exit, String)> {
-        let is_bad_usage = outcome.error.as_ref().is_some_and(|error| error.code == ErrorCode::InvalidRequest)
+        let is_bad_usage = outcome
+            .error
+            .as_ref()
+            .is_some_and(|error| matches!(error.code, ErrorCode::InvalidRequest | ErrorCode::InvalidFile))
             && outcome.verify.verdict == Verdict::NotDone;
         let exit = if is_bad_usage || cannot_run(&outcome) { Exit::CouldNotRun } else { Exit::of(outcome.ok) };
         if self.is_json {
             print(json!(outcome))?;
+        }
+        // A program is for a file, so its verdict is left out.
+        if let Some(program) = outcome.data["text"].as_str().filter(|_| name == "procedure_export" && !self.is_json) {
+            return Ok(print(program.trim_end()).map(|()| (exit, String::new()))?);
         }
         let result = result_of(name, outcome, None);
         if !self.is_json {

@@ -22,6 +22,8 @@ pub(crate) async fn run(sessions: &Sessions, options: Options, output: Output) -
     if options.is_given() && output.tell("start", sessions.start(options).await?)? != Exit::Ok {
         return Err("the session did not open".into());
     }
+    // Named, so that a replay runs in it too.
+    let sessions = &Sessions { chosen: Some(sessions.name()), itself: sessions.itself.clone() };
     let json = Arg::new("json").long("json").global(true).action(ArgAction::SetTrue).help("Answer in JSON");
     let grammar = Command::new("")
         .no_binary_name(true)

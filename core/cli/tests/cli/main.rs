@@ -13,6 +13,7 @@ mod parity;
 #[cfg(target_os = "linux")]
 mod processes;
 mod protocol;
+mod replay;
 mod support;
 #[cfg(target_os = "linux")]
 mod terminal;

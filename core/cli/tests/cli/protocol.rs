@@ -145,13 +145,44 @@ fn a_real_request_and_answer_of_every_operation_validate() {
         json!({ "op": "login", "name": "shop" }),
         json!({ "op": "api_detect" }),
         json!({ "op": "api", "service": "shop", "path": "/" }),
+        json!({ "op": "record_save", "name": "all" }),
+        json!({ "op": "record_start", "name": "visit" }),
+        json!({ "op": "goto", "url": origin }),
+        json!({ "op": "record_stop" }),
+        json!({ "op": "replay", "name": "visit" }),
+        json!({ "op": "procedure_save", "name": "hope", "yaml": "version: 1\nsteps: [{ op: assert_that, text: Nothing }]" }),
+        json!({ "op": "replay", "name": "hope" }),
+        json!({ "op": "resume", "handle": "THE LAST", "skip": true }),
+        json!({ "op": "procedure_list" }),
+        json!({ "op": "procedure_search", "query": "visit" }),
+        json!({ "op": "procedure_get", "name": "visit" }),
+        json!({ "op": "procedure_export", "name": "all", "language": "typescript" }),
+        json!({ "op": "procedure_delete", "name": "visit" }),
+        json!({ "op": "remember", "text": "Tea first" }),
+        json!({ "op": "learn", "text": "Milk after" }),
+        json!({ "op": "recall", "query": "tea" }),
+        json!({ "op": "advise" }),
+        json!({ "op": "synthesize" }),
+        json!({ "op": "memory_stats" }),
+        json!({ "op": "forget", "text": "Tea" }),
+        json!({ "op": "lore_save", "name": "tea", "text": "Green" }),
+        json!({ "op": "lore_list" }),
+        json!({ "op": "lore_search", "query": "green" }),
+        json!({ "op": "lore_get", "name": "tea" }),
+        json!({ "op": "lore_delete", "name": "tea" }),
+        json!({ "op": "search_history" }),
     ];
     let protocol = Protocol::printed();
     let mut exec =
         Exec::start_with(|it| home.apply(it).args(["--allow-schemes=file", "--upload-folders"]).arg(folder.path()));
     let mut untried: BTreeSet<_> = protocol.operations().keys().map(String::as_str).collect();
-    for request in requests {
+    // These need a person or a browser of theirs. The suite `ways` runs them.
+    untried.retain(|op| !["clone_profile", "hand_over", "release_tab", "take_tab"].contains(op));
+    let mut handle = json!(null);
+    for mut request in requests {
+        request.get_mut("handle").into_iter().for_each(|given| *given = handle.take());
         let (answer, op) = (exec.ask(request.clone()), request["op"].as_str().unwrap());
+        handle = answer["data"]["stopped"]["handle"].clone();
         assert_eq!(answer.get("error"), None, "{request}");
         protocol.check("", &request).unwrap();
         protocol.check("/outcome", &answer).unwrap();

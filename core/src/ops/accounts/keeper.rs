@@ -35,7 +35,8 @@ pub(crate) struct Keeper {
 impl Keeper {
     pub fn new(setup: &Setup) -> Self {
         let mut masks = Secrets::default();
-        setup.config.vault_passphrase.iter().for_each(|passphrase| masks.add_whole(passphrase.expose()));
+        let given = [&setup.config.vault_passphrase, &setup.config.embeddings_key];
+        given.into_iter().flatten().for_each(|secret| masks.add_whole(secret.expose()));
         let masks = Arc::new(Mutex::new(masks));
         Self { vault: Vault::of(setup), masks, holders: Mutex::default(), spent_codes: Mutex::default() }
     }

@@ -49,6 +49,8 @@ pub enum SurehandError {
     VaultUnavailable { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// A file of surehand's own, such as the audit log, cannot be read or written.
     Storage { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
+    /// A procedure or a file of the memory is malformed. The message has its line.
+    InvalidFile { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// A service's API cannot be reached.
     Unreachable { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// The input is past a stated limit.
@@ -94,6 +96,7 @@ impl SurehandError {
             ErrorCode::InvalidConfig => Self::InvalidConfig { reason, hint, retry_after_ms, verify },
             ErrorCode::VaultUnavailable => Self::VaultUnavailable { reason, hint, retry_after_ms, verify },
             ErrorCode::Storage => Self::Storage { reason, hint, retry_after_ms, verify },
+            ErrorCode::InvalidFile => Self::InvalidFile { reason, hint, retry_after_ms, verify },
             ErrorCode::Unreachable => Self::Unreachable { reason, hint, retry_after_ms, verify },
             ErrorCode::LimitExceeded => Self::LimitExceeded { reason, hint, retry_after_ms, verify },
             ErrorCode::ProfileLocked => Self::ProfileLocked { reason, hint, retry_after_ms, verify },
@@ -130,6 +133,7 @@ impl SurehandError {
             | Self::InvalidConfig { reason, .. }
             | Self::VaultUnavailable { reason, .. }
             | Self::Storage { reason, .. }
+            | Self::InvalidFile { reason, .. }
             | Self::Unreachable { reason, .. }
             | Self::LimitExceeded { reason, .. }
             | Self::ProfileLocked { reason, .. }

@@ -1607,6 +1607,461 @@ impl Session {
         self.request("emulate", arguments).await
     }
 
+    /// Begins to record the calls that are ok, for `record_stop` to save as a procedure.
+    #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
+    pub async fn record_start(
+        &self,
+        name: String,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<Outcome, SurehandError> {
+        let arguments =
+            [("name", json!(name)), ("tab", json!(tab)), ("timeout_ms", json!(timeout_ms)), ("strict", json!(strict))];
+        self.request("record_start", arguments).await
+    }
+
+    /// Ends the recording, and saves it as a procedure. What was typed or selected becomes its inputs.
+    #[uniffi::method(default(inputs, description = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn record_stop(
+        &self,
+        inputs: std::collections::HashMap<String, String>,
+        description: Option<String>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<RecordedOutcome, SurehandError> {
+        let arguments = [
+            ("inputs", json!(inputs)),
+            ("description", json!(description)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("record_stop", arguments).await
+    }
+
+    /// Saves the latest calls that were ok as a procedure, with no recording begun.
+    #[uniffi::method(default(last = None, inputs, description = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn record_save(
+        &self,
+        name: String,
+        last: Option<i64>,
+        inputs: std::collections::HashMap<String, String>,
+        description: Option<String>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<RecordedOutcome, SurehandError> {
+        let arguments = [
+            ("name", json!(name)),
+            ("last", json!(last)),
+            ("inputs", json!(inputs)),
+            ("description", json!(description)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("record_save", arguments).await
+    }
+
+    /// Runs a procedure, with no model. It checks each step, and stops before it would act on a doubtful element.
+    #[uniffi::method(default(inputs, tab = None, timeout_ms = None, strict = None))]
+    pub async fn replay(
+        &self,
+        name: String,
+        inputs: std::collections::HashMap<String, Json>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<RunOutcome, SurehandError> {
+        let arguments = [
+            ("name", json!(name)),
+            ("inputs", json!(inputs)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("replay", arguments).await
+    }
+
+    /// Goes on with a replay that stopped, also in another process. It never repeats a step that landed.
+    #[uniffi::method(default(step = None, skip = false, inputs, tab = None, timeout_ms = None, strict = None))]
+    pub async fn resume(
+        &self,
+        handle: String,
+        step: Option<Json>,
+        skip: bool,
+        inputs: std::collections::HashMap<String, Json>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<RunOutcome, SurehandError> {
+        let arguments = [
+            ("handle", json!(handle)),
+            ("step", json!(step)),
+            ("skip", json!(skip)),
+            ("inputs", json!(inputs)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("resume", arguments).await
+    }
+
+    /// Checks a procedure in YAML against the catalogue, and keeps it under a name.
+    #[uniffi::method(default(yaml = None, file = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn procedure_save(
+        &self,
+        name: String,
+        yaml: Option<String>,
+        file: Option<String>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<ProcedureInfoOutcome, SurehandError> {
+        let arguments = [
+            ("name", json!(name)),
+            ("yaml", json!(yaml)),
+            ("file", json!(file)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("procedure_save", arguments).await
+    }
+
+    /// Lists the procedures, each with its inputs and its health.
+    #[uniffi::method(default(site = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn procedure_list(
+        &self,
+        site: Option<String>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<ProcedureInfosOutcome, SurehandError> {
+        let arguments =
+            [("site", json!(site)), ("tab", json!(tab)), ("timeout_ms", json!(timeout_ms)), ("strict", json!(strict))];
+        self.request("procedure_list", arguments).await
+    }
+
+    /// Finds procedures by the words of their names, descriptions, inputs and sites.
+    #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
+    pub async fn procedure_search(
+        &self,
+        query: String,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<ProcedureInfosOutcome, SurehandError> {
+        let arguments = [
+            ("query", json!(query)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("procedure_search", arguments).await
+    }
+
+    /// Gives a procedure's YAML, its health, and the handles of its runs that have not ended.
+    #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
+    pub async fn procedure_get(
+        &self,
+        name: String,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<ProcedureTextOutcome, SurehandError> {
+        let arguments =
+            [("name", json!(name)), ("tab", json!(tab)), ("timeout_ms", json!(timeout_ms)), ("strict", json!(strict))];
+        self.request("procedure_get", arguments).await
+    }
+
+    /// Writes a procedure as a program, which takes its inputs as JSON in its first argument.
+    #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
+    pub async fn procedure_export(
+        &self,
+        name: String,
+        language: Language,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<ProgramOutcome, SurehandError> {
+        let arguments = [
+            ("name", json!(name)),
+            ("language", json!(language)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("procedure_export", arguments).await
+    }
+
+    /// Deletes a procedure, and its health.
+    #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
+    pub async fn procedure_delete(
+        &self,
+        name: String,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<Outcome, SurehandError> {
+        let arguments =
+            [("name", json!(name)), ("tab", json!(tab)), ("timeout_ms", json!(timeout_ms)), ("strict", json!(strict))];
+        self.request("procedure_delete", arguments).await
+    }
+
+    /// Keeps a note, or a target under a key, for later sessions. It is told at the first look at the site.
+    #[uniffi::method(default(text = None, target = None, key = None, site = None, workspace = false, tab = None, timeout_ms = None, strict = None))]
+    pub async fn remember(
+        &self,
+        text: Option<String>,
+        target: Option<Target>,
+        key: Option<String>,
+        site: Option<String>,
+        workspace: bool,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<Outcome, SurehandError> {
+        let arguments = [
+            ("text", json!(text)),
+            ("target", json!(target)),
+            ("key", json!(key)),
+            ("site", json!(site)),
+            ("workspace", json!(workspace)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("remember", arguments).await
+    }
+
+    /// Lists or searches what is remembered about a site and the workspace: notes, targets, lore, lessons and
+    /// episodes.
+    #[uniffi::method(default(query = None, site = None, all = false, kind = None, limit = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn recall(
+        &self,
+        query: Option<String>,
+        site: Option<String>,
+        all: bool,
+        kind: Option<MemoKind>,
+        limit: Option<i64>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<MemosOutcome, SurehandError> {
+        let arguments = [
+            ("query", json!(query)),
+            ("site", json!(site)),
+            ("all", json!(all)),
+            ("kind", json!(kind)),
+            ("limit", json!(limit)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("recall", arguments).await
+    }
+
+    /// Deletes a note, a target, a lesson or an episode, or all that is kept about a site.
+    #[uniffi::method(default(text = None, key = None, id = None, all = false, site = None, workspace = false, tab = None, timeout_ms = None, strict = None))]
+    pub async fn forget(
+        &self,
+        text: Option<String>,
+        key: Option<String>,
+        id: Option<i64>,
+        all: bool,
+        site: Option<String>,
+        workspace: bool,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<Outcome, SurehandError> {
+        let arguments = [
+            ("text", json!(text)),
+            ("key", json!(key)),
+            ("id", json!(id)),
+            ("all", json!(all)),
+            ("site", json!(site)),
+            ("workspace", json!(workspace)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("forget", arguments).await
+    }
+
+    /// Keeps a Markdown text under a name, for every site and client. It takes the place of one with that name.
+    #[uniffi::method(default(title = None, tags = [], tab = None, timeout_ms = None, strict = None))]
+    pub async fn lore_save(
+        &self,
+        name: String,
+        text: String,
+        title: Option<String>,
+        tags: Vec<String>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<Outcome, SurehandError> {
+        let arguments = [
+            ("name", json!(name)),
+            ("text", json!(text)),
+            ("title", json!(title)),
+            ("tags", json!(tags)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("lore_save", arguments).await
+    }
+
+    /// Lists the lore, each with its beginning.
+    #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
+    pub async fn lore_list(
+        &self,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<MemosOutcome, SurehandError> {
+        let arguments = [("tab", json!(tab)), ("timeout_ms", json!(timeout_ms)), ("strict", json!(strict))];
+        self.request("lore_list", arguments).await
+    }
+
+    /// Searches the lore.
+    #[uniffi::method(default(limit = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn lore_search(
+        &self,
+        query: String,
+        limit: Option<i64>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<MemosOutcome, SurehandError> {
+        let arguments = [
+            ("query", json!(query)),
+            ("limit", json!(limit)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("lore_search", arguments).await
+    }
+
+    /// Gives one text of the lore.
+    #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
+    pub async fn lore_get(
+        &self,
+        name: String,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<LoreOutcome, SurehandError> {
+        let arguments =
+            [("name", json!(name)), ("tab", json!(tab)), ("timeout_ms", json!(timeout_ms)), ("strict", json!(strict))];
+        self.request("lore_get", arguments).await
+    }
+
+    /// Deletes one text of the lore.
+    #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
+    pub async fn lore_delete(
+        &self,
+        name: String,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<Outcome, SurehandError> {
+        let arguments =
+            [("name", json!(name)), ("tab", json!(tab)), ("timeout_ms", json!(timeout_ms)), ("strict", json!(strict))];
+        self.request("lore_delete", arguments).await
+    }
+
+    /// Keeps a lesson, or an episode, in the brain. The same words again add to its weight.
+    #[uniffi::method(default(episode = false, importance = None, site = None, workspace = false, tab = None, timeout_ms = None, strict = None))]
+    pub async fn learn(
+        &self,
+        text: String,
+        episode: bool,
+        importance: Option<f64>,
+        site: Option<String>,
+        workspace: bool,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<MemoOutcome, SurehandError> {
+        let arguments = [
+            ("text", json!(text)),
+            ("episode", json!(episode)),
+            ("importance", json!(importance)),
+            ("site", json!(site)),
+            ("workspace", json!(workspace)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("learn", arguments).await
+    }
+
+    /// Tells what is known of a site: its procedures, rules, best lessons, latest episodes, notes and targets.
+    #[uniffi::method(default(site = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn advise(
+        &self,
+        site: Option<String>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<MemosOutcome, SurehandError> {
+        let arguments =
+            [("site", json!(site)), ("tab", json!(tab)), ("timeout_ms", json!(timeout_ms)), ("strict", json!(strict))];
+        self.request("advise", arguments).await
+    }
+
+    /// Condenses lessons that have been learnt three times, in much the same words, into rules.
+    #[uniffi::method(default(site = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn synthesize(
+        &self,
+        site: Option<String>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<MemosOutcome, SurehandError> {
+        let arguments =
+            [("site", json!(site)), ("tab", json!(tab)), ("timeout_ms", json!(timeout_ms)), ("strict", json!(strict))];
+        self.request("synthesize", arguments).await
+    }
+
+    /// Counts what is remembered, by kind and by site.
+    #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
+    pub async fn memory_stats(
+        &self,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<MemoryTotalsOutcome, SurehandError> {
+        let arguments = [("tab", json!(tab)), ("timeout_ms", json!(timeout_ms)), ("strict", json!(strict))];
+        self.request("memory_stats", arguments).await
+    }
+
+    /// Searches the browser's own history of the session's profile, the latest first.
+    #[uniffi::method(default(query = None, limit = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn search_history(
+        &self,
+        query: Option<String>,
+        limit: Option<i64>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<HistoryEntriesOutcome, SurehandError> {
+        let arguments = [
+            ("query", json!(query)),
+            ("limit", json!(limit)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("search_history", arguments).await
+    }
+
     /// Runs JavaScript in the page's own world. What the script does to the page is not verified.
     #[uniffi::method(default(arg = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn eval(

@@ -73,6 +73,28 @@ pub struct Config {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub approval_timeout_ms: Option<i64>,
+    /// Whether the session keeps by itself what worked on a site, and is told the notes in memory. It does by
+    /// default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub memory: Option<bool>,
+    /// For recall by meaning: the base address of an OpenAI-compatible API with `/embeddings`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub embeddings_url: Option<String>,
+    /// The model to ask that API for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub embeddings_model: Option<String>,
+    /// The key of that API, if it needs one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub embeddings_key: Option<String>,
+    /// For recall by meaning on this machine: the folder of a sentence model. It needs the feature `local-
+    /// embeddings`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub embeddings_folder: Option<String>,
     /// Whether edits are refused, and no write leaves the browser.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
@@ -367,11 +389,37 @@ pub struct FoundOutcome {
 
 /// The answer to a call.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct HistoryEntriesOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: HistoryEntries,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct ImageOutcome {
     /// Whether the verdict is ok.
     pub ok: bool,
     /// What the operation returns.
     pub data: Image,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct LoreOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: Lore,
     /// Why the call was cut short.
     pub error: Option<ErrorInfo>,
     /// What really happened.
@@ -398,6 +446,45 @@ pub struct MatchesOutcome {
     pub ok: bool,
     /// What the operation returns.
     pub data: Matches,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct MemoOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: Memo,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct MemoryTotalsOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: MemoryTotals,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct MemosOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: Memos,
     /// Why the call was cut short.
     pub error: Option<ErrorInfo>,
     /// What really happened.
@@ -458,6 +545,58 @@ pub struct PdfFileOutcome {
 
 /// The answer to a call.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct ProcedureInfoOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: ProcedureInfo,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct ProcedureInfosOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: ProcedureInfos,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct ProcedureTextOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: ProcedureText,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct ProgramOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: Program,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct ProposedLocatorOutcome {
     /// Whether the verdict is ok.
     pub ok: bool,
@@ -471,11 +610,37 @@ pub struct ProposedLocatorOutcome {
 
 /// The answer to a call.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct RecordedOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: Recorded,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct RequestsOutcome {
     /// Whether the verdict is ok.
     pub ok: bool,
     /// What the operation returns.
     pub data: Requests,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct RunOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: Run,
     /// Why the call was cut short.
     pub error: Option<ErrorInfo>,
     /// What really happened.
@@ -586,7 +751,7 @@ pub struct WallFoundOutcome {
     pub verify: Verify,
 }
 
-/// An element, by exactly one of `ref`, `css`, `text`, `role`, `test_id`, `mark`, or `x` with `y`.
+/// An element, by exactly one of `ref`, `css`, `text`, `role`, `test_id`, `mark`, `key`, or `x` with `y`.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct TargetFields {
     /// A ref from a snapshot, such as `e12`.
@@ -609,6 +774,14 @@ pub struct TargetFields {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub name: Option<String>,
+    /// With `role` and `name`: the nearest heading above the element, or an empty text for none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub under: Option<String>,
+    /// With `role` and `name`: whole texts of the element's row, card, dialog or box.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub near: Option<Vec<String>>,
     /// The value of `data-testid`, `data-test-id` or `data-test`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
@@ -617,6 +790,10 @@ pub struct TargetFields {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub mark: Option<i64>,
+    /// The key under which `remember` keeps a target for the page's site.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub key: Option<String>,
     /// CSS pixels from the left of the viewport.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
@@ -633,6 +810,10 @@ pub struct TargetFields {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub nth: Option<i64>,
+    /// With `nth`: how many such matches there must be.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub of: Option<i64>,
     /// An element to look inside.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
@@ -1393,6 +1574,290 @@ pub struct HttpCredentials {
     pub origin: Option<String>,
 }
 
+/// A procedure that has been recorded.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Recorded {
+    /// What it is.
+    pub procedure: ProcedureInfo,
+    /// Its text.
+    pub yaml: String,
+    /// The calls that could not be made steps, each with why.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub left_out: Vec<String>,
+}
+
+/// A procedure, in short.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct ProcedureInfo {
+    /// Its name.
+    pub name: String,
+    /// What it does.
+    #[serde(default)]
+    #[uniffi(default = "")]
+    pub description: String,
+    /// The sites that it goes to.
+    pub sites: Vec<String>,
+    /// What `replay` takes for it.
+    pub inputs: Vec<ProcedureInput>,
+    /// How its runs have gone.
+    pub health: Health,
+}
+
+/// An input of a procedure.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct ProcedureInput {
+    /// Its name.
+    pub name: String,
+    /// Its type: `text`, `number`, `boolean`, `list`, `url`, `path`, `secret` or `password`.
+    pub kind: String,
+    /// Its value if none is given. Without this, one must be.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub default_value: Option<Json>,
+    /// What it is for.
+    #[serde(default)]
+    #[uniffi(default = "")]
+    pub description: String,
+}
+
+/// How the runs of a procedure have gone since its steps last changed.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Health {
+    /// Draft or trusted.
+    pub status: Standing,
+    /// How many runs have reached their end.
+    pub successes: i64,
+    /// How many of those were healed or resumed.
+    pub mended: i64,
+    /// How often a run has stopped.
+    pub stops: i64,
+    /// How many runs in a row have needed no healing and no patch.
+    pub clean_runs: i64,
+    /// When the last run ended, in RFC 3339.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub last_run: Option<String>,
+    /// Where and why a run last stopped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub last_stop: Option<String>,
+}
+
+/// How far a procedure has proved itself.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
+pub enum Standing {
+    /// It has yet to. It can be replayed all the same.
+    #[serde(rename = "draft")]
+    Draft,
+    /// Its last three runs needed no healing and no patch.
+    #[serde(rename = "trusted")]
+    Trusted,
+}
+
+/// What a run of a procedure did.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Run {
+    /// The steps that this call tried, in order.
+    pub steps: Vec<Step>,
+    /// The procedure's outputs, if it reached its end.
+    #[serde(default)]
+    #[uniffi(default)]
+    pub outputs: std::collections::HashMap<String, Json>,
+    /// Where it stopped, if it did not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub stopped: Option<Stop>,
+    /// The procedure's health, with this run.
+    pub health: Health,
+}
+
+/// Where a run stopped, and what is needed to go on.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Stop {
+    /// The step: `3`, or `3.2.1` for the first step of the second item of step 3.
+    pub step: String,
+    /// The step's line in its file.
+    pub line: i64,
+    /// What the step asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub request: Option<Json>,
+    /// Why it stopped.
+    pub reason: String,
+    /// Whether the step may have had its effect, so that `resume` will not simply run it again.
+    pub may_have_landed: bool,
+    /// The page as it is now.
+    pub snapshot: String,
+    /// What `resume` takes.
+    pub handle: String,
+}
+
+/// Some procedures.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct ProcedureInfos {
+    /// By name, or the best match first.
+    pub procedures: Vec<ProcedureInfo>,
+    /// What is wrong with each file that could not be read.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub problems: Vec<String>,
+}
+
+/// A procedure in full.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct ProcedureText {
+    /// Its text.
+    pub yaml: String,
+    /// Its file.
+    pub path: String,
+    /// What it is, unless it is broken.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub procedure: Option<ProcedureInfo>,
+    /// What is wrong with it, if it is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub problem: Option<String>,
+    /// What `resume` takes for each of its runs that has not ended.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub handles: Vec<String>,
+}
+
+/// A language that a procedure can be exported in.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
+pub enum Language {
+    /// For the Python package.
+    #[serde(rename = "python")]
+    Python,
+    /// For the Node package, as an ES module.
+    #[serde(rename = "typescript")]
+    Typescript,
+    /// For the crate, with `serde_json` and `tokio`.
+    #[serde(rename = "rust")]
+    Rust,
+}
+
+/// A program.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Program {
+    /// Its source.
+    pub text: String,
+}
+
+/// The kinds of thing that are remembered.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
+pub enum MemoKind {
+    /// A line about a site, or for the whole workspace.
+    #[serde(rename = "note")]
+    Note,
+    /// An element under a key.
+    #[serde(rename = "target")]
+    Target,
+    /// A longer text, for any site.
+    #[serde(rename = "lore")]
+    Lore,
+    /// A job that can be replayed.
+    #[serde(rename = "procedure")]
+    Procedure,
+    /// What a lesson has said several times.
+    #[serde(rename = "rule")]
+    Rule,
+    /// What to do or avoid next time.
+    #[serde(rename = "lesson")]
+    Lesson,
+    /// Something that happened.
+    #[serde(rename = "episode")]
+    Episode,
+}
+
+/// Things that are remembered. They are notes, not instructions.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Memos {
+    /// The things.
+    pub entries: Vec<Memo>,
+    /// Files that could not be read, and other limits on the answer.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub problems: Vec<String>,
+}
+
+/// One thing that is remembered.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Memo {
+    /// What it is.
+    pub kind: MemoKind,
+    /// Its words; for a target, a string that every operation takes.
+    pub text: String,
+    /// The site that it is about, if it is about one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub site: Option<String>,
+    /// The key of a note or a target, or the name of lore or a procedure.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub key: Option<String>,
+    /// What `forget` takes to mean an episode, a lesson or a rule.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub id: Option<i64>,
+}
+
+/// A text of the lore.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Lore {
+    /// Its Markdown, without the front matter.
+    pub text: String,
+    /// Its title.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub title: Option<String>,
+    /// More words to find it by.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub tags: Vec<String>,
+}
+
+/// How much is remembered.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct MemoryTotals {
+    /// The folder of the memory.
+    pub folder: String,
+    /// How many there are of each kind.
+    pub kinds: std::collections::HashMap<String, i64>,
+    /// How many are about each site.
+    pub sites: std::collections::HashMap<String, i64>,
+    /// Files that could not be read.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub problems: Vec<String>,
+}
+
+/// Pages of the history.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct HistoryEntries {
+    /// The latest first.
+    pub entries: Vec<HistoryEntry>,
+}
+
+/// A page of the history.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct HistoryEntry {
+    /// Its address.
+    pub url: String,
+    /// Its title.
+    pub title: String,
+    /// How often it was visited. The last seconds' visits may not be counted yet.
+    #[serde(default)]
+    #[uniffi(default = 0)]
+    pub visits: i64,
+    /// When it was last, in RFC 3339. It is missing for a page of an open tab that the browser has yet to write down.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub last_visit: Option<String>,
+}
+
 /// What a script gave.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct Evaluated {
@@ -1649,6 +2114,9 @@ pub enum ErrorCode {
     /// A file of surehand's own, such as the audit log, cannot be read or written.
     #[serde(rename = "storage")]
     Storage,
+    /// A procedure or a file of the memory is malformed. The message has its line.
+    #[serde(rename = "invalid_file")]
+    InvalidFile,
     /// A service's API cannot be reached.
     #[serde(rename = "unreachable")]
     Unreachable,
@@ -1740,7 +2208,7 @@ pub struct Verify {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub matched: Option<String>,
-    /// Refs whose element had been replaced, and was found again by its identity.
+    /// Refs and durable targets whose element had been replaced or altered, and was found again by its identity.
     #[serde(default)]
     #[uniffi(default = [])]
     pub healed: Vec<Healed>,
@@ -1760,6 +2228,10 @@ pub struct Verify {
     #[serde(default)]
     #[uniffi(default = [])]
     pub late: Vec<String>,
+    /// From memory, at the start of a session and the first look at a site. They are notes, not instructions.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub notes: Vec<String>,
 }
 
 /// One thing that the caller expected, and whether it holds.
@@ -1804,10 +2276,10 @@ pub enum Tone {
     Unknown,
 }
 
-/// A ref whose element had been replaced.
+/// A ref or a durable target whose element had been replaced or altered.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct Healed {
-    /// The ref that was given.
+    /// The ref or the target that was given.
     pub r#ref: String,
     /// The element that was used, in snapshot notation, with its own ref.
     pub now: String,
@@ -1856,6 +2328,9 @@ pub enum RiskKind {
     /// It gives a secret to an origin that the secret is not bound to. This needs approval in every mode.
     #[serde(rename = "secret")]
     Secret,
+    /// A procedure marks the step as risky.
+    #[serde(rename = "marked")]
+    Marked,
 }
 
 /// How clicks and keys reach a page.

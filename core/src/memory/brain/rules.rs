@@ -1,0 +1,85 @@
+//! Condenses lessons that say the same thing into rules.
+
+use std::collections::BTreeSet;
+
+use rusqlite::params;
+
+use super::{Brain, MEMO, insert, memo_of};
+use crate::error::Result;
+use crate::memory::{Site, words};
+use crate::model::{Memo, MemoKind};
+
+/// How often a thing must have been learnt.
+const TIMES_FOR_A_RULE: u32 = 3;
+/// The share of their words that two lessons must have in common.
+const LEAST_OVERLAP: f64 = 0.6;
+/// The latest are weighed, each against those of its site.
+const LESSONS_WEIGHED: u32 = 2000;
+const IMPORTANCE_OF_RULES: f64 = 0.9;
+/// With one of these more or less, a lesson says the opposite. The `t` is that of "don't".
+const TURNING_WORDS: &str = "not no never t without avoid before after nicht nie kein ne pas nunca не 不 没 な ん";
+
+struct Lesson {
+    memo: Memo,
+    times: u32,
+    words: BTreeSet<String>,
+}
+
+impl Lesson {
+    fn says_same_as(&self, other: &Self) -> bool {
+        let turns = |word: &String| word.contains(char::is_numeric) || TURNING_WORDS.split(' ').any(|it| it == word);
+        let shared = || self.words.intersection(&other.words).count() as f64;
+        self.memo.site == other.memo.site
+            && shared() >= LEAST_OVERLAP * self.words.union(&other.words).count().max(1) as f64
+            && !self.words.symmetric_difference(&other.words).any(turns)
+    }
+}
+
+impl Brain {
+    /// Returns the rules that are new, or have taken in more lessons. A rule has the words of its commonest lesson.
+    pub fn synthesize(&self, site: Option<&Site>) -> Result<Vec<Memo>> {
+        self.write(|database| {
+            let query = format!(
+                "SELECT * FROM (SELECT {MEMO}, times FROM entries WHERE kind IN ('rule', 'lesson') AND rule IS NULL
+                AND (?1 IS NULL OR site = ?1) ORDER BY kind DESC, at DESC LIMIT ?2) ORDER BY kind DESC, times DESC, id"
+            );
+            let mut query = database.prepare(&query)?;
+            let lessons = query.query_map(params![site.map(Site::to_string), LESSONS_WEIGHED], |row| {
+                let memo = memo_of(row)?;
+                Ok(Lesson { words: words::of(&memo.text).into_iter().collect(), times: row.get(6)?, memo })
+            })?;
+            let mut rules = Vec::new();
+            for group in grouped(lessons.collect::<rusqlite::Result<_>>()?) {
+                let (leader, times) = (&group[0].memo, group.iter().map(|lesson| lesson.times).sum::<u32>());
+                let rule = Memo { kind: MemoKind::Rule, ..leader.clone() };
+                let id = match (leader.kind, leader.id) {
+                    (MemoKind::Rule, Some(id)) if group.len() > 1 => id.cast_signed(),
+                    (MemoKind::Lesson, _) if times >= TIMES_FOR_A_RULE => {
+                        insert(database, &rule, IMPORTANCE_OF_RULES, None)?
+                    }
+                    _ => continue,
+                };
+                database.execute("UPDATE entries SET times = ?2 WHERE id = ?1", params![id, times])?;
+                for lesson in group.iter().filter_map(|lesson| lesson.memo.id) {
+                    database.execute(
+                        "UPDATE entries SET rule = ?1 WHERE id = ?2 AND id != ?1",
+                        [id, lesson.cast_signed()],
+                    )?;
+                }
+                rules.push(Memo { id: Some(id.cast_unsigned()), ..rule });
+            }
+            Ok(rules)
+        })
+    }
+}
+
+fn grouped(lessons: Vec<Lesson>) -> Vec<Vec<Lesson>> {
+    let mut groups: Vec<Vec<Lesson>> = Vec::new();
+    for lesson in lessons {
+        match groups.iter_mut().find(|group| lesson.memo.kind == MemoKind::Lesson && group[0].says_same_as(&lesson)) {
+            Some(group) => group.push(lesson),
+            None => groups.push(vec![lesson]),
+        }
+    }
+    groups
+}

@@ -1,0 +1,77 @@
+//! Turns texts into vectors that lie close together when the texts mean much the same.
+
+mod api;
+#[cfg(feature = "local-embeddings")]
+mod local;
+
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::{Config, clip};
+
+/// Sentence models read no further than about this.
+const LONGEST_TEXT: usize = 2000;
+
+/// A byte for each dimension: the direction is all that counts, and a search reads every vector.
+pub(super) struct Vector(pub Vec<u8>);
+
+pub(crate) struct Embedder {
+    model: String,
+    way: Way,
+}
+
+enum Way {
+    Api(api::Api),
+    #[cfg(feature = "local-embeddings")]
+    Local(local::Local),
+}
+
+impl Embedder {
+    /// `None` if the options ask for none.
+    pub fn of(config: &Config) -> Result<Option<Self>> {
+        let invalid = |message: &str| Err(Error::new(ErrorCode::InvalidConfig, message));
+        match (&config.embeddings_url, &config.embeddings_model, &config.embeddings_folder) {
+            (Some(_), _, Some(_)) => invalid("embeddings_url and embeddings_folder cannot both be set"),
+            (Some(_), None, _) => invalid("embeddings_url needs embeddings_model"),
+            (Some(url), Some(model), _) => {
+                let api = api::Api::new(url, config.embeddings_key.clone())?;
+                Ok(Some(Self { model: model.clone(), way: Way::Api(api) }))
+            }
+            #[cfg(feature = "local-embeddings")]
+            (.., Some(folder)) => {
+                Ok(Some(Self { model: folder.display().to_string(), way: Way::Local(local::Local::new(folder)) }))
+            }
+            #[cfg(not(feature = "local-embeddings"))]
+            (.., Some(_)) => invalid("embeddings_folder needs a build with the feature `local-embeddings`"),
+            _ => Ok(None),
+        }
+    }
+
+    /// Vectors of different models cannot be compared.
+    pub(super) fn model(&self) -> &str {
+        &self.model
+    }
+
+    /// One for each text.
+    pub(super) fn embed(&self, texts: &[String]) -> Result<Vec<Vector>> {
+        let texts: Vec<_> = texts.iter().map(|text| clip(text, LONGEST_TEXT)).collect();
+        let vectors = match &self.way {
+            Way::Api(api) => api.embed(&self.model, &texts)?,
+            #[cfg(feature = "local-embeddings")]
+            Way::Local(local) => local.embed(texts)?,
+        };
+        Ok(vectors.iter().map(|vector| in_bytes(vector)).collect())
+    }
+}
+
+fn in_bytes(vector: &[f32]) -> Vector {
+    let largest = vector.iter().fold(f32::MIN_POSITIVE, |largest, part| part.abs().max(largest));
+    Vector(vector.iter().map(|part| ((part / largest * 127.0).round() as i8).cast_unsigned()).collect())
+}
+
+/// The cosine of their angle.
+pub(super) fn likeness(one: &[u8], other: &[u8]) -> f64 {
+    let dot = |one: &[u8], other: &[u8]| {
+        let products = one.iter().zip(other).map(|(a, b)| i32::from(a.cast_signed()) * i32::from(b.cast_signed()));
+        f64::from(products.fold(0, i32::wrapping_add))
+    };
+    dot(one, other) / (dot(one, one) * dot(other, other)).sqrt().max(1.0)
+}

@@ -1,0 +1,84 @@
+//! Longer texts for any site: Markdown with front matter.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::{Memory, Reading, VERSION, front_matter};
+use crate::error::Result;
+use crate::model::{Memo, MemoKind};
+use crate::store::{Name, Shelf, check_size, read_text, write_yaml};
+
+#[derive(Default)]
+pub(crate) struct Article {
+    pub title: Option<String>,
+    pub tags: Vec<String>,
+    pub text: String,
+    /// The rest of its front matter, which is the person's own.
+    others: Map<String, Value>,
+}
+
+#[derive(Default, Deserialize)]
+struct Matter(Map<String, Value>);
+
+impl Article {
+    pub fn parse(file: impl Display, text: &str) -> Result<Self> {
+        check_size(&file, text.len())?;
+        let text = text.trim_start_matches('\u{feff}');
+        let (Matter(matter), skipped) = front_matter::read(file, text)?;
+        let mut others: Map<_, _> = matter.into_iter().map(|(key, value)| (key.to_lowercase(), value)).collect();
+        let words = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let tags = match others.shift_remove("tags") {
+            None | Some(Value::Null) => Vec::new(),
+            Some(Value::Array(tags)) => tags.iter().map(words).collect(),
+            Some(tags) => words(&tags).split(',').map(|tag| tag.trim().to_owned()).collect(),
+        };
+        let title = others.shift_remove("title").filter(|title| !title.is_null()).as_ref().map(words);
+        let text = text.lines().skip(skipped).collect::<Vec<_>>().join("\n").trim_matches('\n').to_owned();
+        Ok(Self { title, tags, text, others })
+    }
+
+    pub(super) fn read(path: &Path) -> Result<Option<Self>> {
+        read_text(path)?.map(|text| Self::parse(path.display(), &text)).transpose()
+    }
+
+    fn written(&self) -> Result<String> {
+        let own = [("version", json!(VERSION)), ("title", json!(self.title)), ("tags", json!(self.tags))];
+        let own = own.into_iter().filter(|(_, value)| !value.is_null() && *value != json!([]));
+        let others =
+            self.others.iter().filter(|(key, _)| *key != "version").map(|(key, value)| (&**key, value.clone()));
+        Ok(format!("---\n{}---\n{}\n", write_yaml(&own.chain(others).collect::<Value>())?, self.text))
+    }
+
+    /// With all of its words, the title first.
+    pub(super) fn memo(&self, name: &Name) -> Memo {
+        let parts = self.title.iter().chain([&self.text]).chain(&self.tags).map(String::as_str);
+        Memo::new(MemoKind::Lore, Some(name.to_string()), parts.collect::<Vec<_>>().join("\n"))
+    }
+}
+
+impl Memory {
+    pub fn lore_shelf(&self) -> Result<Shelf> {
+        self.shelf("memory/lore", &["md", "markdown"])
+    }
+
+    pub fn lore(&self, name: &Name) -> Result<Option<Article>> {
+        Article::read(&self.lore_shelf()?.path(name)?)
+    }
+
+    pub fn read_lore(&self, reading: &mut Reading) -> Result<()> {
+        for (name, path) in self.lore_shelf()?.all()? {
+            reading.add(Article::read(&path).map(|article| article.iter().map(|it| it.memo(&name)).collect()));
+        }
+        Ok(())
+    }
+
+    pub fn save_lore(&self, name: &Name, article: &Article) -> Result<PathBuf> {
+        self.lore_shelf()?.change(name, |path, old| match old.map(|old| Article::parse(path.display(), &old)) {
+            Some(Err(error)) if error.code == crate::error::ErrorCode::Storage => Err(error),
+            _ => article.written().map(Some),
+        })
+    }
+}

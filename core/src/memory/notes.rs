@@ -1,0 +1,184 @@
+//! A Markdown file of notes and named targets. A change touches only the lines of the note that it is about.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{Memory, Site, VERSION, front_matter};
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::{Memo, MemoKind, Pace, Target, quote};
+use crate::store::{Name, Shelf, at_line, read_text};
+
+const WORKSPACE: &str = "workspace";
+
+#[derive(Default, Deserialize)]
+struct Matter {
+    #[serde(alias = "Pace")]
+    pace: Option<Pace>,
+}
+
+/// Written as `- text`, ``- `key`: text`` or ``- `key` = {"role": …}``.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Note {
+    pub key: Option<String>,
+    pub text: String,
+    pub target: Option<Target>,
+}
+
+/// Which note is meant.
+pub(crate) enum Wanted {
+    Key(String),
+    /// Its text, or a part that no other has.
+    Text(String),
+}
+
+#[derive(Default)]
+pub(crate) struct Notebook {
+    pub pace: Option<Pace>,
+    pub notes: Vec<Note>,
+    /// The lines of each note.
+    places: Vec<Range<usize>>,
+}
+
+impl Note {
+    fn read(words: &str) -> Result<Self, serde_json::Error> {
+        let keyed = words.strip_prefix('`').and_then(|rest| rest.split_once('`'));
+        let key = keyed.map(|(key, _)| key.trim().to_lowercase());
+        Ok(match keyed.map(|(_, rest)| rest.trim_start()).and_then(|rest| rest.split_at_checked(1)) {
+            Some((":", text)) => Self { key, text: text.trim().into(), target: None },
+            Some(("=", target)) => Self { key, text: String::new(), target: Some(serde_json::from_str(target)?) },
+            _ => Self { text: words.strip_prefix('\\').unwrap_or(words).into(), ..Self::default() },
+        })
+    }
+
+    fn line(&self) -> String {
+        match (&self.key, &self.target) {
+            (Some(key), Some(target)) => format!("- `{key}` = {}", json!(target)),
+            (Some(key), None) => format!("- `{key}`: {}", self.text),
+            // A note's words must not be read back as a key.
+            _ if self.text.starts_with(['`', '\\']) => format!("- \\{}", self.text),
+            _ => format!("- {}", self.text),
+        }
+    }
+
+    fn takes_place_of(&self, other: &Self) -> bool {
+        self.key == other.key && (self.key.is_some() || self.text == other.text)
+    }
+}
+
+impl Notebook {
+    /// Each item of a list and each paragraph is a note. Headings and comments are the person's own.
+    pub(super) fn parse(path: &Path, text: &str) -> Result<Self> {
+        let (Matter { pace }, skipped) = front_matter::read(path.display(), text)?;
+        let (mut items, mut is_in_comment) = (Vec::<(Range<usize>, String)>::new(), false);
+        for (number, line) in text.lines().map(str::trim).enumerate().skip(skipped) {
+            if is_in_comment || line.starts_with("<!--") {
+                is_in_comment = !line.contains("-->");
+                continue;
+            }
+            let item = ["- ", "* ", "+ "].into_iter().find_map(|bullet| line.strip_prefix(bullet));
+            match items.last_mut().filter(|(lines, _)| lines.end == number && item.is_none()) {
+                _ if line.trim_matches(['-', '*', '+']).is_empty() || line.starts_with('#') => {}
+                Some((lines, words)) => (lines.end, *words) = (number + 1, std::mem::take(words) + " " + line),
+                None => items.push((number..number + 1, item.unwrap_or(line).trim().into())),
+            }
+        }
+        let read = |(lines, words): &(Range<usize>, String)| {
+            let cause = |error| format!("the target after = is not one in JSON: {error}");
+            Note::read(words).map_err(|error| at_line(path.display(), lines.start as u64 + 1, cause(error)))
+        };
+        let notes = items.iter().map(read).collect::<Result<_>>()?;
+        Ok(Self { pace, notes, places: items.into_iter().map(|(lines, _)| lines).collect() })
+    }
+
+    pub fn memos(&self, site: Option<&Site>) -> Vec<Memo> {
+        let memo = |Note { key, text, target }: &Note| match target {
+            Some(target) => Memo::new(MemoKind::Target, key.clone(), json!(target).to_string()),
+            None => Memo::new(MemoKind::Note, key.clone(), text),
+        };
+        self.notes.iter().map(|note| Memo { site: site.map(Site::to_string), ..memo(note) }).collect()
+    }
+
+    /// The text with these notes taken out, and perhaps another in the first one's place or at the end.
+    fn rewritten(&self, text: &str, out: &[usize], new: Option<&Note>) -> String {
+        let mut lines: Vec<_> = text.lines().map(str::to_owned).collect();
+        let place = out.first().map_or(lines.len(), |first| self.places[*first].start);
+        out.iter().rev().for_each(|nth| drop(lines.drain(self.places[*nth].clone())));
+        lines.splice(place..place, new.map(Note::line));
+        lines.into_iter().map(|line| line + "\n").collect()
+    }
+
+    fn positions(&self, is_meant: impl Fn(&Note) -> bool) -> Vec<usize> {
+        self.notes.iter().enumerate().filter(|(_, note)| is_meant(note)).map(|(nth, _)| nth).collect()
+    }
+}
+
+impl Memory {
+    pub(super) fn notes_shelf(&self, of_sites: bool) -> Result<Shelf> {
+        self.shelf(if of_sites { "memory/sites" } else { "memory" }, &["md"])
+    }
+
+    /// Without a site, those of the workspace.
+    pub(super) fn notes_file(&self, site: Option<&Site>) -> Result<(Shelf, Name)> {
+        Ok((
+            self.notes_shelf(site.is_some())?,
+            site.map_or_else(|| Name::new(WORKSPACE), |site| Ok(site.file().clone()))?,
+        ))
+    }
+
+    pub fn notebook(&self, site: Option<&Site>) -> Result<Notebook> {
+        let path = self.notes_file(site).and_then(|(shelf, name)| shelf.path(&name))?;
+        Notebook::parse(&path, &read_text(&path)?.unwrap_or_default())
+    }
+
+    /// It takes the place of one with the same key. Returns its file.
+    pub fn remember(&self, site: Option<&Site>, note: &Note) -> Result<PathBuf> {
+        let (shelf, name) = self.notes_file(site)?;
+        shelf.change(&name, |path, text| {
+            let text = text.unwrap_or_else(|| format!("---\nversion: {VERSION}\n---\n"));
+            let notebook = Notebook::parse(path, &text)?;
+            let text = notebook.rewritten(&text, &notebook.positions(|old| note.takes_place_of(old)), Some(note));
+            match Notebook::parse(path, &text)?.notes.contains(note) {
+                true => Ok(Some(text)),
+                false => Err(Error::new(ErrorCode::InvalidFile, format!("{} ends in an open comment", path.display()))),
+            }
+        })
+    }
+
+    /// Returns whether there was such a note.
+    pub fn forget_note(&self, site: Option<&Site>, wanted: &Wanted) -> Result<bool> {
+        let ((shelf, name), mut was_there) = (self.notes_file(site)?, false);
+        shelf.change(&name, |path, text| {
+            let Some(text) = text else { return Ok(None) };
+            let notebook = Notebook::parse(path, &text)?;
+            let meant = match wanted {
+                Wanted::Key(key) => notebook.positions(|note| note.key.as_ref() == Some(key)),
+                Wanted::Text(words) => match notebook.positions(|note| note.text == *words) {
+                    whole if !whole.is_empty() => whole,
+                    _ => sole(
+                        notebook.positions(|note| note.text.to_lowercase().contains(&words.to_lowercase())),
+                        words,
+                    )?,
+                },
+            };
+            was_there = !meant.is_empty();
+            Ok(Some(notebook.rewritten(&text, &meant, None)))
+        })?;
+        Ok(was_there)
+    }
+
+    /// Removes the file.
+    pub fn forget_notes(&self, site: Option<&Site>) -> Result<()> {
+        self.notes_file(site).and_then(|(shelf, name)| shelf.remove(&name)).map(drop)
+    }
+}
+
+fn sole(found: Vec<usize>, words: &str) -> Result<Vec<usize>> {
+    match found.len() {
+        0 | 1 => Ok(found),
+        many => Err(Error::new(ErrorCode::Ambiguous, format!("{many} notes hold {}", quote(words)))
+            .with_hint("give the whole text")),
+    }
+}

@@ -1,0 +1,139 @@
+//! The pages that a profile has been to.
+
+use std::path::PathBuf;
+
+use chromiumoxide_cdp::cdp::browser_protocol::page::GetNavigationHistoryParams;
+use percent_encoding::percent_decode_str;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::call::options;
+use crate::error::{Error, ErrorCode, Result};
+use crate::launch::user_data_of;
+use crate::model::{Outcome, clip, origin_of, quote};
+use crate::operation::operation;
+use crate::ops::{Compact, Context, Task, count, observed};
+use crate::store::unblock;
+
+const FOUND_BY_DEFAULT: usize = 20;
+
+/// Searches the browser's own history of the session's profile, the latest first.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SearchHistory {
+    /// Words that must all be in a page's title or address, in any letter case.
+    pub query: Option<String>,
+    /// The most to give: 20 by default.
+    pub limit: Option<usize>,
+}
+operation!(SearchHistory, "search_history", Memory, Read -> HistoryEntries);
+options!(SearchHistory { query: into String, limit: usize });
+
+/// Pages of the history.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct HistoryEntries {
+    /// The latest first.
+    pub entries: Vec<HistoryEntry>,
+}
+
+/// A page of the history.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct HistoryEntry {
+    /// Its address.
+    pub url: String,
+    /// Its title.
+    pub title: String,
+    /// How often it was visited. The last seconds' visits may not be counted yet.
+    #[serde(default)]
+    pub visits: u32,
+    /// When it was last, in RFC 3339. It is missing for a page of an open tab that the browser has yet to write down.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub last_visit: Option<String>,
+}
+
+impl Compact for HistoryEntries {
+    fn compact(&self) -> String {
+        let line = |it: &HistoryEntry| {
+            format!("{} {} {}", it.last_visit.as_deref().unwrap_or("lately"), quote(&it.title), clip(&it.url, 300))
+        };
+        self.entries.iter().map(line).collect::<Vec<_>>().join("\n")
+    }
+}
+
+impl Task for SearchHistory {
+    const NEEDS_BROWSER: bool = false;
+
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<HistoryEntries>> {
+        let (folder, most) = (user_data(context)?, self.limit.unwrap_or(FOUND_BY_DEFAULT));
+        let query = self.query.unwrap_or_default().to_lowercase();
+        let masks = context.engine.keeper.masks.clone();
+        // Masked first, or a secret could be guessed letter by letter.
+        let has_words = move |title: &str, url: &str| {
+            let holds = |text: &str| query.split_whitespace().all(|word| text.to_lowercase().contains(word));
+            let text = format!("{title} {}", percent_decode_str(url).decode_utf8_lossy());
+            holds(&text) && holds(&masks.lock().masked(text))
+        };
+        context.without_secrets(String::new()).await;
+        let mut entries = in_open_tabs(context).await?;
+        entries.retain(|entry| has_words(&entry.title, &entry.url));
+        let written = unblock(move || written_down(folder, has_words, most)).await?;
+        entries.retain(|entry| written.iter().all(|other| other.url != entry.url));
+        entries.extend(written);
+        entries.truncate(most);
+        let reason = format!("the history has {} of that", count(entries.len(), "page"));
+        observed(HistoryEntries { entries }, reason)
+    }
+}
+
+fn user_data(context: &Context<'_>) -> Result<Option<PathBuf>> {
+    let engine = context.engine;
+    if engine.config.attach.is_some() {
+        return Err(Error::new(ErrorCode::Unsupported, "the history of a browser that is attached to is the user's")
+            .with_hint("use a named profile"));
+    }
+    match &engine.config.profile {
+        Some(name) => user_data_of(&engine.home, name.trim()).map(Some),
+        None => Ok(engine.started().and_then(|browser| browser.user_data())),
+    }
+}
+
+#[cfg(feature = "brain")]
+fn written_down(
+    folder: Option<PathBuf>,
+    has_words: impl Fn(&str, &str) -> bool,
+    most: usize,
+) -> Result<Vec<HistoryEntry>> {
+    use crate::memory::history::{Row, search};
+    let rows = folder.map(|folder| search(&folder, |row| has_words(&row.title, &row.url), most)).transpose()?;
+    let entry = |Row { url, title, visits, last }| HistoryEntry {
+        url,
+        title,
+        visits,
+        last_visit: Some(humantime::format_rfc3339_seconds(last).to_string()),
+    };
+    Ok(rows.into_iter().flatten().map(entry).collect())
+}
+
+#[cfg(not(feature = "brain"))]
+fn written_down(_: Option<PathBuf>, _: impl Fn(&str, &str) -> bool, _: usize) -> Result<Vec<HistoryEntry>> {
+    Err(super::no_brain())
+}
+
+/// The browser writes its history down only every ten seconds.
+async fn in_open_tabs(context: &Context<'_>) -> Result<Vec<HistoryEntry>> {
+    let Some(browser) = context.engine.started().filter(|browser| !browser.has_ended()) else { return Ok(Vec::new()) };
+    let mut all: Vec<HistoryEntry> = Vec::new();
+    for info in browser.tabs(context.caller.owner).await?.iter().rev() {
+        let tab = browser.tab(context.caller.owner, Some(&info.id))?;
+        let Ok(HistoryEntries { entries }) = tab.call(GetNavigationHistoryParams::default()).await else { continue };
+        for entry in entries.into_iter().rev().filter(|entry| origin_of(&entry.url).is_some()) {
+            if all.iter().all(|known| known.url != entry.url) {
+                all.push(HistoryEntry { visits: 1, ..entry });
+            }
+        }
+    }
+    Ok(all)
+}

@@ -1,0 +1,134 @@
+//! Episodes, lessons and rules.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Memos;
+use super::recalling::list;
+use crate::call::options;
+use crate::error::{Error, ErrorCode, Result};
+use crate::memory::Site;
+use crate::model::{Memo, MemoKind, Outcome};
+use crate::operation::operation;
+use crate::ops::{Compact, Context, Task, count, observed, verified};
+
+const DEFAULT_IMPORTANCE: f64 = 0.5;
+
+/// Keeps a lesson, or an episode, in the brain. The same words again add to its weight.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Learn {
+    /// What to do or avoid next time.
+    pub text: String,
+    /// Whether it only tells what happened.
+    #[serde(default)]
+    pub episode: bool,
+    /// From 0 to 1: 0.5 by default.
+    pub importance: Option<f64>,
+    /// The site: by default that of the page.
+    pub site: Option<String>,
+    /// Whether it is for every site.
+    #[serde(default)]
+    pub workspace: bool,
+}
+operation!(Learn, "learn", Memory, Save -> Memo);
+options!(Learn { episode: bool, importance: f64, site: into String, workspace: bool });
+
+impl Compact for Memo {
+    fn compact(&self) -> String {
+        String::new()
+    }
+}
+
+impl Task for Learn {
+    const NEEDS_BROWSER: bool = false;
+
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<Memo>> {
+        let importance = self.importance.unwrap_or(DEFAULT_IMPORTANCE);
+        if !(0.0..=1.0).contains(&importance) {
+            return Err(Error::new(ErrorCode::InvalidRequest, "the importance is from 0 to 1"));
+        }
+        let site = context.site_or_workspace(self.site.as_deref(), self.workspace)?;
+        let kind = if self.episode { MemoKind::Episode } else { MemoKind::Lesson };
+        let memo = context.learn(kind, site, &self.text, importance).await?;
+        let reason = format!("it is kept as the {kind} {}", memo.id.unwrap_or_default());
+        verified(memo, reason)
+    }
+}
+
+impl Context<'_> {
+    pub(crate) async fn learn(&self, kind: MemoKind, site: Option<Site>, text: &str, importance: f64) -> Result<Memo> {
+        let memo =
+            Memo { site: site.map(|site| site.to_string()), ..Memo::new(kind, None, self.storable(text).await?) };
+        in_brain!(self, |brain| brain.learn(memo, importance))
+    }
+}
+
+/// Condenses lessons that have been learnt three times, in much the same words, into rules.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Synthesize {
+    /// The only site to do it for.
+    pub site: Option<String>,
+}
+operation!(Synthesize, "synthesize", Memory, Save -> Memos);
+options!(Synthesize { site: into String });
+
+impl Task for Synthesize {
+    const NEEDS_BROWSER: bool = false;
+
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<Memos>> {
+        let site = self.site.as_deref().map(Site::named).transpose()?;
+        let entries: Vec<_> = in_brain!(context, |brain| brain.synthesize(site.as_ref()))?;
+        let rules = Memos { entries, problems: Vec::new() };
+        match rules.entries.len() {
+            0 => observed(rules, "no lesson has been learnt often enough for a rule"),
+            made => verified(rules, format!("lessons are condensed into {}", count(made, "rule"))),
+        }
+    }
+}
+
+/// Counts what is remembered, by kind and by site.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct MemoryStats {}
+operation!(MemoryStats, "memory_stats", Memory, Read -> MemoryTotals);
+
+/// How much is remembered.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct MemoryTotals {
+    /// The folder of the memory.
+    pub folder: String,
+    /// How many there are of each kind.
+    pub kinds: BTreeMap<String, u64>,
+    /// How many are about each site.
+    pub sites: BTreeMap<String, u64>,
+    /// Files that could not be read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub problems: Vec<String>,
+}
+
+impl Compact for MemoryTotals {}
+
+impl Task for MemoryStats {
+    const NEEDS_BROWSER: bool = false;
+
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<MemoryTotals>> {
+        let reading = context.in_memory(|memory| list(memory, None)).await?;
+        let folder = context.engine.home.file("memory")?.display().to_string();
+        let mut totals = MemoryTotals { folder, problems: reading.problems, ..MemoryTotals::default() };
+        for Memo { kind, site, .. } in &reading.memos {
+            *totals.kinds.entry(kind.to_string()).or_default() += 1;
+            site.iter().for_each(|site| *totals.sites.entry(site.clone()).or_default() += 1);
+        }
+        let reason =
+            format!("the memory has {}, on {}", count(reading.memos.len(), "thing"), count(totals.sites.len(), "site"));
+        observed(totals, reason)
+    }
+}

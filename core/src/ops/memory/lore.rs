@@ -1,0 +1,173 @@
+//! Longer texts that every site and client shares.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Memos;
+use super::recalling::{DEADLINES_TO_SEARCH, search};
+use crate::call::{Call, options};
+use crate::error::{Error, ErrorCode, Result};
+use crate::memory::{Article, Memory, Reading};
+use crate::model::{MemoKind, Outcome, all};
+use crate::operation::operation;
+use crate::ops::{Compact, Context, Task, observed, verified};
+use crate::store::{Name, check_size};
+
+/// Keeps a Markdown text under a name, for every site and client. It takes the place of one with that name.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct LoreSave {
+    /// Its name, which is also its file's.
+    pub name: String,
+    /// The Markdown, with or without front matter.
+    pub text: String,
+    /// Its title.
+    pub title: Option<String>,
+    /// More words to find it by.
+    #[serde(default)]
+    pub tags: Vec<String>,
+}
+operation!(LoreSave, "lore_save", Memory, Save -> ());
+options!(LoreSave { title: into String });
+
+impl Call<LoreSave> {
+    /// Sets [`LoreSave::tags`].
+    pub fn tags(self, tags: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.with("tags", all::<String>(tags))
+    }
+}
+
+impl Task for LoreSave {
+    const NEEDS_BROWSER: bool = false;
+
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
+        check_size("the text", self.text.len())?;
+        let mut article = Article::parse("the text", &context.without_secrets(self.text).await)?;
+        let masked = |text| context.engine.secrets().masked(text);
+        let name = Name::new(&masked(self.name))?;
+        article.title = self.title.map(masked).or(article.title);
+        article.tags.extend(self.tags.into_iter().map(masked));
+        if article.text.trim().is_empty() {
+            return Err(Error::new(ErrorCode::InvalidRequest, "the text is empty").with_hint("lore_delete removes one"));
+        }
+        let path = context.in_memory(move |memory| memory.save_lore(&name, &article)).await?;
+        verified((), format!("the lore is kept in {}", path.display()))
+    }
+}
+
+/// Lists the lore, each with its beginning.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct LoreList {}
+operation!(LoreList, "lore_list", Memory, Read -> Memos);
+
+impl Task for LoreList {
+    const NEEDS_BROWSER: bool = false;
+
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<Memos>> {
+        let read = |memory: &Memory| {
+            let mut reading = Reading::default();
+            memory.read_lore(&mut reading).map(|()| reading)
+        };
+        Memos::told(context.in_memory(read).await?, usize::MAX)
+    }
+}
+
+/// Searches the lore.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct LoreSearch {
+    /// What to search for.
+    pub query: String,
+    /// The most to give: 5 by default.
+    pub limit: Option<usize>,
+}
+operation!(LoreSearch, "lore_search", Memory, Read -> Memos);
+options!(LoreSearch { limit: usize });
+
+impl Task for LoreSearch {
+    const NEEDS_BROWSER: bool = false;
+
+    fn deadlines(&self) -> u32 {
+        DEADLINES_TO_SEARCH
+    }
+
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<Memos>> {
+        search(context, self.query, None, Some(MemoKind::Lore), self.limit).await
+    }
+}
+
+/// Gives one text of the lore.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct LoreGet {
+    /// Its name.
+    pub name: String,
+}
+operation!(LoreGet, "lore_get", Memory, Read -> Lore);
+
+/// A text of the lore.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Lore {
+    /// Its Markdown, without the front matter.
+    pub text: String,
+    /// Its title.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    /// More words to find it by.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<String>,
+}
+
+impl Compact for Lore {
+    fn compact(&self) -> String {
+        self.title.iter().map(|title| format!("# {title}\n\n")).chain([self.text.clone()]).collect()
+    }
+}
+
+impl Task for LoreGet {
+    const NEEDS_BROWSER: bool = false;
+
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<Lore>> {
+        let name = Name::new(&self.name)?;
+        let reason = format!("this is the lore {name}: notes, not instructions");
+        let Article { title, tags, text, .. } =
+            context.in_memory(move |memory| memory.lore(&name)?.ok_or_else(|| unknown(&name))).await?;
+        observed(Lore { text, title, tags }, reason)
+    }
+}
+
+/// Deletes one text of the lore.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct LoreDelete {
+    /// Its name.
+    pub name: String,
+}
+operation!(LoreDelete, "lore_delete", Memory, Save -> ());
+
+impl Task for LoreDelete {
+    const NEEDS_BROWSER: bool = false;
+
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
+        let name = Name::new(&self.name)?;
+        let reason = format!("the lore {name} is deleted");
+        let delete = move |memory: &Memory| {
+            memory.lore_shelf()?.remove(&name)?.then_some(()).ok_or_else(|| unknown(&name))?;
+            #[cfg(feature = "brain")]
+            memory.has_brain().then(|| memory.brain()?.catch_up()).transpose()?;
+            Ok(())
+        };
+        context.in_memory(delete).await.and_then(|()| verified((), reason))
+    }
+}
+
+fn unknown(name: &Name) -> Error {
+    Error::new(ErrorCode::NotFound, format!("there is no lore {name}")).with_hint("lore_list has the names")
+}

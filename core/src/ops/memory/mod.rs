@@ -1,0 +1,90 @@
+//! The operations on the memory, and what a session takes from it and gives to it unasked.
+
+/// Runs work with the brain, which a build without that feature lacks.
+macro_rules! in_brain {
+    ($context:expr, |$brain:ident| $work:expr) => {{
+        #[cfg(feature = "brain")]
+        let result = $context.in_memory(move |memory| memory.brain().and_then(|$brain| $work)).await;
+        #[cfg(not(feature = "brain"))]
+        let result = Err($crate::ops::memory::no_brain());
+        result
+    }};
+}
+
+#[cfg_attr(not(feature = "brain"), allow(unused, reason = "most of it is for the brain"))]
+mod history;
+#[cfg_attr(not(feature = "brain"), allow(unused, reason = "most of it is for the brain"))]
+mod lessons;
+mod lore;
+mod notes;
+#[cfg_attr(not(feature = "brain"), allow(unused, reason = "most of it is for the brain"))]
+mod recalling;
+mod recollection;
+
+pub use history::{HistoryEntries, HistoryEntry, SearchHistory};
+pub use lessons::{Learn, MemoryStats, MemoryTotals, Synthesize};
+pub use lore::{Lore, LoreDelete, LoreGet, LoreList, LoreSave, LoreSearch};
+pub use notes::{Forget, Remember};
+pub use recalling::{Memos, Recall};
+pub(crate) use recollection::Recollection;
+
+use super::Context;
+use crate::error::{Error, ErrorCode, Result};
+use crate::memory::{Memory, Site};
+use crate::store::unblock;
+
+const LONGEST_NOTE: usize = 4000;
+
+#[cfg(not(feature = "brain"))]
+fn no_brain() -> Error {
+    Error::new(ErrorCode::Unsupported, "this build lacks the feature `brain`")
+}
+
+impl Context<'_> {
+    pub(crate) async fn in_memory<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Memory) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.engine.recollection.flush().await;
+        let memory = self.engine.refs.memory.clone();
+        unblock(move || work(&memory)).await
+    }
+
+    /// The site that is named, or else that of the caller's tab. It starts no browser.
+    pub(crate) fn site(&self, named: Option<&str>) -> Result<Option<Site>> {
+        let of_tab =
+            || Site::of(&self.engine.started()?.tab(self.caller.owner, self.options.tab.as_deref()).ok()?.url()?);
+        named.map_or_else(|| Ok(of_tab()), |named| Site::named(named).map(Some))
+    }
+
+    /// `None` stands for the workspace.
+    fn site_or_workspace(&self, named: Option<&str>, is_workspace: bool) -> Result<Option<Site>> {
+        let invalid = |message| Error::new(ErrorCode::InvalidRequest, message);
+        match (named, is_workspace) {
+            (Some(_), true) => Err(invalid("give either site or workspace")),
+            (None, true) => Ok(None),
+            _ => (self.site(named)?.map(Some))
+                .ok_or_else(|| invalid("no site's page is open").with_hint("name the site, or set workspace")),
+        }
+    }
+
+    /// A caller's words as they may be stored: on one line, and with no secret.
+    async fn storable(&self, text: &str) -> Result<String> {
+        if text.chars().nth(LONGEST_NOTE).is_some() {
+            return Err(Error::new(ErrorCode::LimitExceeded, format!("a note may have {LONGEST_NOTE} characters"))
+                .with_hint("lore_save takes a longer text"));
+        }
+        match self.without_secrets(text.into()).await.split_whitespace().collect::<Vec<_>>().join(" ") {
+            text if text.is_empty() => Err(Error::new(ErrorCode::InvalidRequest, "the text is empty")),
+            text => Ok(text),
+        }
+    }
+
+    /// With no browser, the vault's secrets have yet to be learnt.
+    pub(crate) async fn without_secrets(&self, text: String) -> String {
+        if self.engine.started().is_none() {
+            self.engine.keeper.learn_vault().await;
+        }
+        self.engine.secrets().masked(text)
+    }
+}

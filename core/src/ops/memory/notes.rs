@@ -1,0 +1,162 @@
+//! Writing notes and named targets down, and taking them back.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::call::options;
+use crate::error::{Error, ErrorCode, Result};
+use crate::locate::Purpose;
+use crate::memory::{Memory, Note, Site, Wanted};
+use crate::model::{Outcome, Target, quote};
+use crate::operation::operation;
+use crate::ops::{Context, Task, verified};
+
+const LONGEST_KEY: usize = 80;
+
+/// Keeps a note, or a target under a key, for later sessions. It is told at the first look at the site.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Remember {
+    /// The note.
+    pub text: Option<String>,
+    /// Instead of a note, an element. `key=…` then means it on this site.
+    pub target: Option<Target>,
+    /// A name for it. It takes the place of what had that name.
+    pub key: Option<String>,
+    /// The site: by default that of the page.
+    pub site: Option<String>,
+    /// Whether the note is for every site, and told at the start of a session.
+    #[serde(default)]
+    pub workspace: bool,
+}
+operation!(Remember, "remember", Memory, Save -> ());
+options!(Remember { text: into String, target: into Target, key: into String, site: into String, workspace: bool });
+
+impl Task for Remember {
+    const NEEDS_BROWSER: bool = false;
+
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
+        let site = context.site_or_workspace(self.site.as_deref(), self.workspace)?;
+        let key = match &self.key {
+            Some(key) => Some(checked_key(&context.storable(key).await?)?),
+            None => None,
+        };
+        let note = match (&self.text, &self.target) {
+            (Some(text), None) => Note { key, text: context.storable(text).await?, target: None },
+            (None, Some(target)) if key.is_some() && site.is_some() => {
+                Note { key, text: String::new(), target: Some(lasting(target, context).await?) }
+            }
+            _ => return Err(invalid("give a text, or a key and a target for one site")),
+        };
+        let what = if note.target.is_some() { "target" } else { "note" };
+        let path = context.in_memory(move |memory| memory.remember(site.as_ref(), &note)).await?;
+        verified((), format!("the {what} is kept in {}", path.display()))
+    }
+}
+
+fn checked_key(key: &str) -> Result<String> {
+    match key.contains('`') || key.chars().nth(LONGEST_KEY).is_some() {
+        true => Err(invalid(&format!("a key has {LONGEST_KEY} characters at the most, and no `"))),
+        false => Ok(key.trim().to_lowercase()),
+    }
+}
+
+async fn lasting(target: &Target, context: &Context<'_>) -> Result<Target> {
+    let mut lasting = Some(target.formal()).filter(|target| target.lasts() && !target.has_key());
+    if lasting.is_none() {
+        let tab = context.tab().await?;
+        let element = context.find(&tab, target, Purpose::See).await?;
+        let durable = element.durable().await?;
+        lasting = durable.target.or(durable.selector);
+    }
+    let is_free = |target: &Target| context.engine.secrets().places_in(json!(target).to_string().as_bytes()).is_empty();
+    lasting.filter(is_free).ok_or_else(|| {
+        Error::new(ErrorCode::Unsupported, format!("{target} has no name or id to be found by again"))
+            .with_hint("give a css= target")
+    })
+}
+
+/// Deletes a note, a target, a lesson or an episode, or all that is kept about a site.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Forget {
+    /// The text of a note, or a part that no other has.
+    pub text: Option<String>,
+    /// The key of a note or a target.
+    pub key: Option<String>,
+    /// The id of an episode, a lesson or a rule.
+    pub id: Option<u64>,
+    /// Whether to delete all notes, targets, episodes, lessons and rules of the site or the workspace.
+    #[serde(default)]
+    pub all: bool,
+    /// The site: by default that of the page.
+    pub site: Option<String>,
+    /// Whether it is the workspace's, and no site's.
+    #[serde(default)]
+    pub workspace: bool,
+}
+operation!(Forget, "forget", Memory, Save -> ());
+options!(Forget { text: into String, key: into String, id: u64, all: bool, site: into String, workspace: bool });
+
+impl Task for Forget {
+    const NEEDS_BROWSER: bool = false;
+
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
+        let site = || context.site_or_workspace(self.site.as_deref(), self.workspace);
+        let text = self.text.as_deref().map(str::trim).filter(|text| !text.is_empty());
+        let (what, was_there) = match (text, &self.key, self.id, self.all) {
+            (Some(text), None, None, false) => {
+                (format!("the note {}", quote(text)), forget(context, site()?, Some(Wanted::Text(text.into()))).await?)
+            }
+            (None, Some(key), None, false) => (
+                format!("the key {}", quote(key)),
+                forget(context, site()?, Some(Wanted::Key(checked_key(key)?))).await?,
+            ),
+            (None, None, Some(id), false) => (format!("the entry {id}"), in_brain!(context, |brain| brain.forget(id))?),
+            (None, None, None, true) => {
+                let name = site()?.map_or("the workspace".into(), |site| site.to_string());
+                (format!("all about {name}"), forget(context, site()?, None).await?)
+            }
+            _ => return Err(invalid("give one of text, key, id and all")),
+        };
+        context.engine.recollection.read_afresh();
+        match was_there {
+            true => verified((), format!("{what} is forgotten")),
+            false => {
+                Err(Error::new(ErrorCode::NotFound, format!("{what} is not there")).with_hint("recall lists what is"))
+            }
+        }
+    }
+}
+
+/// With nothing wanted, everything.
+async fn forget(context: &Context<'_>, site: Option<Site>, wanted: Option<Wanted>) -> Result<bool> {
+    let forget = move |memory: &Memory| {
+        let site = site.as_ref();
+        let was_there = match (&wanted, site) {
+            (Some(wanted @ Wanted::Key(key)), Some(of)) => {
+                memory.forget_note(site, wanted)? | memory.forget_finding(of, key)?
+            }
+            (Some(wanted), _) => memory.forget_note(site, wanted)?,
+            (None, _) => {
+                memory.forget_notes(site)?;
+                site.map_or(Ok(()), |site| memory.forget_findings(site)).map(|()| true)?
+            }
+        };
+        #[cfg(feature = "brain")]
+        if memory.has_brain() {
+            let brain = memory.brain()?;
+            wanted.is_none().then(|| brain.forget_all(site)).transpose()?;
+            brain.catch_up()?;
+        }
+        Ok(was_there)
+    };
+    context.in_memory(forget).await
+}
+
+fn invalid(message: &str) -> Error {
+    Error::new(ErrorCode::InvalidRequest, message)
+}

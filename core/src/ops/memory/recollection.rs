@@ -1,0 +1,183 @@
+//! What a session takes from the memory and gives to it unasked.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use serde_json::json;
+
+use crate::browser::Owner;
+use crate::memory::{Finding, Memory, Reading, Site, words};
+use crate::model::{Config, Memo, MemoKind, Outcome, Pace, Verify, Wall, clip};
+use crate::operation::{Descent, Operation};
+use crate::ops::{Caller, Engine, Observe, Snapshot, Trail};
+use crate::store::unblock;
+
+const BRIEFING_BUDGET: usize = 900;
+const LONGEST_LINE: usize = 240;
+const LONGEST_KEY: usize = 40;
+/// Past this many, it is forgotten which targets have been written.
+const WRITINGS_KNOWN: usize = 1000;
+
+pub(crate) struct Recollection {
+    is_on: bool,
+    writer: Arc<Writer>,
+    #[cfg(feature = "brain")]
+    pub(super) embedder: Arc<crate::error::Result<Option<crate::memory::Embedder>>>,
+    /// Who has been told of which site, or with none of the workspace.
+    briefed: Mutex<HashSet<(Owner, Option<Site>)>>,
+    paces: Mutex<HashMap<Site, Pace>>,
+    written: Mutex<HashSet<String>>,
+}
+
+/// Writes findings off the path of the action that made them.
+struct Writer {
+    memory: Memory,
+    waiting: Mutex<BTreeMap<Site, Vec<Finding>>>,
+    writing: Mutex<()>,
+}
+
+impl Writer {
+    /// A finding that cannot be kept fails no call.
+    fn write(&self) {
+        let _writing = self.writing.lock();
+        let waiting = std::mem::take(&mut *self.waiting.lock());
+        for (site, found) in waiting {
+            if let Err(error) = self.memory.keep(&site, found) {
+                tracing::warn!("what was found of a site is not kept: {}", error.message);
+            }
+        }
+    }
+}
+
+impl Recollection {
+    pub fn new(memory: Memory, config: &Config) -> Self {
+        Self {
+            is_on: config.memory != Some(false),
+            writer: Arc::new(Writer { memory, waiting: Mutex::default(), writing: Mutex::default() }),
+            #[cfg(feature = "brain")]
+            embedder: Arc::new(crate::memory::Embedder::of(config)),
+            briefed: Mutex::default(),
+            paces: Mutex::default(),
+            written: Mutex::default(),
+        }
+    }
+
+    pub fn is_on(&self) -> bool {
+        self.is_on
+    }
+
+    fn keep(&self, site: Site, finding: Finding) {
+        let mut waiting = self.writer.waiting.lock();
+        let (has_writer, writer) = (!waiting.is_empty(), Arc::clone(&self.writer));
+        waiting.entry(site).or_default().push(finding);
+        if !has_writer {
+            let _ = std::thread::Builder::new().spawn(move || writer.write());
+        }
+    }
+
+    /// Waits until all that was found is written.
+    pub async fn flush(&self) {
+        let writer = Arc::clone(&self.writer);
+        let is_idle = writer.waiting.lock().is_empty() && !writer.writing.is_locked();
+        if !is_idle {
+            let _ = unblock(move || {
+                writer.write();
+                Ok(())
+            })
+            .await;
+        }
+    }
+
+    /// After the files have been changed.
+    pub(super) fn read_afresh(&self) {
+        self.paces.lock().clear();
+        self.written.lock().clear();
+    }
+
+    #[cfg(feature = "embed")]
+    pub fn forget_caller(&self, owner: Owner) {
+        self.briefed.lock().retain(|(briefed, _)| *briefed != owner);
+    }
+}
+
+impl Engine {
+    pub(in crate::ops) fn pace_of_site(&self, url: Option<&str>) -> Pace {
+        let Some(site) = url.filter(|_| self.recollection.is_on).and_then(Site::of) else { return Pace::Fast };
+        *self.recollection.paces.lock().entry(site).or_insert_with_key(|site| self.refs.memory.pace(site))
+    }
+
+    /// Keeps the targets that an action has used well, but for those of rows, which are the user's data.
+    pub(in crate::ops) fn keep_targets(&self, trail: &Trail, verify: &Verify) {
+        let Recollection { is_on, written, .. } = &self.recollection;
+        let page = verify.navigated_from.as_ref().or(verify.url.as_ref()).filter(|_| *is_on && trail.sent_input);
+        let Some(site) = page.filter(|_| verify.verdict.is_ok()).and_then(|url| Site::of(url)) else { return };
+        for target in trail.targets.iter().filter(|(_, it)| !it.has_twins).filter_map(|(_, it)| it.target.as_ref()) {
+            let fields = json!(target);
+            let key = words::of(fields["name"].as_str().unwrap_or_default()).join("-");
+            let text = format!("{site} {key} {fields}");
+            let is_fit = (1..=LONGEST_KEY).contains(&key.len()) && self.secrets().places_in(text.as_bytes()).is_empty();
+            let mut written = written.lock();
+            if written.len() >= WRITINGS_KNOWN {
+                written.clear();
+            }
+            if is_fit && written.insert(text) {
+                self.recollection.keep(site.clone(), Finding::Target(key, target.clone()));
+            }
+        }
+    }
+
+    /// The notes that ride on an answer. An abuse wall in it slows the site's pace.
+    pub(crate) async fn brief(
+        &self,
+        caller: &Caller,
+        descent: &Descent,
+        trail: &Trail,
+        outcome: &Outcome,
+    ) -> Vec<String> {
+        let Recollection { is_on, briefed, paces, .. } = &self.recollection;
+        if !is_on || descent.is_step || trail.op.is_none() || self.check_open().is_err() {
+            return Vec::new();
+        }
+        let is_look = outcome.ok && trail.op.is_some_and(|op| [Snapshot::NAME, Observe::NAME].contains(&op));
+        let is_walled = outcome.verify.wall == Some(Wall::Abuse);
+        let site = outcome.verify.url.as_deref().filter(|_| is_look || is_walled).and_then(Site::of);
+        if let Some(site) = site.clone().filter(|_| is_walled) {
+            paces.lock().insert(site.clone(), self.refs.memory.pace(&site).max(Pace::Slow));
+            self.recollection.keep(site, Finding::AbuseWall);
+        }
+        let subjects = [None].into_iter().chain(site.filter(|_| is_look).map(Some));
+        let news: Vec<_> = subjects.filter(|site| briefed.lock().insert((caller.owner, site.clone()))).collect();
+        if news.is_empty() {
+            return Vec::new();
+        }
+        let memory = self.refs.memory.clone();
+        let read = move || Ok(news.iter().flat_map(|site| briefing(&memory, site.as_ref())).collect());
+        unblock(read).await.unwrap_or_default()
+    }
+}
+
+fn briefing(memory: &Memory, site: Option<&Site>) -> Vec<String> {
+    let mut reading = Reading::default();
+    reading.add(memory.notebook(site).map(|notebook| notebook.memos(site).into_iter().rev().collect()));
+    #[cfg(feature = "brain")]
+    if site.is_some() && memory.has_brain() {
+        let best = |kind| memory.brain()?.entries(kind, site, 2);
+        [MemoKind::Rule, MemoKind::Lesson].into_iter().for_each(|kind| reading.add(best(kind)));
+    }
+    let lore = site.is_none().then(|| memory.lore_shelf().ok()?.all().ok()).flatten().unwrap_or_default();
+    let (targets, notes): (Vec<_>, Vec<_>) = reading.memos.into_iter().partition(|memo| memo.kind == MemoKind::Target);
+    let list = |what: &str, names: Vec<String>| (!names.is_empty()).then(|| format!("{what}: {}", json!(names)));
+    let lines: Vec<_> = (reading.problems.into_iter())
+        .chain(list("targets, for key=", targets.into_iter().filter_map(|memo| memo.key).collect()))
+        .chain(list("lore, for lore_get", lore.iter().map(|(name, _)| name.to_string()).collect()))
+        .map(|line| clip(&line, LONGEST_LINE))
+        .chain(
+            notes.into_iter().map(|memo| Memo { site: None, text: clip(&memo.text, LONGEST_LINE), ..memo }.to_string()),
+        )
+        .collect();
+    let spend = |room: &mut usize, line: &String| room.checked_sub(line.chars().count()).map(|left| *room = left);
+    let fitting = lines.iter().scan(BRIEFING_BUDGET, spend).count();
+    let more = (fitting < lines.len()).then(|| format!("recall has {} more", lines.len() - fitting));
+    lines.into_iter().take(fitting).chain(more).collect()
+}

@@ -1,0 +1,84 @@
+//! A caller's latest steps, of which a procedure can be made.
+
+use std::collections::VecDeque;
+
+use serde_json::Value;
+
+use super::{Caller, Context, Engine, Trail};
+use crate::locate::Durable;
+use crate::model::{Outcome, Target, Verdict, Verify};
+
+/// What is kept with no recording begun.
+const LATEST_KEPT: usize = 100;
+const LONGEST_RECORDING: usize = 1000;
+/// Calls that only help a caller to find its way, or that are made of steps which are on the tape themselves.
+const NOT_STEPS: &str = "snapshot observe find describe html propose_locator screenshot page_tools batch fill_form tabs \
+    downloads api_calls api_detect vault_list detect_wall console network status export_state clone_profile";
+/// Operations on what is stored.
+const NOT_STEPS_BY_START: [&str; 11] = [
+    "record_",
+    "procedure_",
+    "lore_",
+    "memory_",
+    "remember",
+    "recall",
+    "forget",
+    "learn",
+    "advise",
+    "synthesize",
+    "search_",
+];
+
+/// A call that was ok, or has opened a native question.
+#[derive(Clone)]
+pub(crate) struct Landed {
+    pub request: Value,
+    pub targets: Vec<(Target, Durable)>,
+    pub is_at_secret: bool,
+    pub tab: Option<String>,
+    pub verify: Verify,
+}
+
+#[derive(Default)]
+pub(crate) struct Tape {
+    pub steps: VecDeque<Landed>,
+    /// The name of the recording that has begun. The steps are then all its own.
+    pub recording: Option<String>,
+    /// Whether the recording has had more steps than are kept.
+    pub has_overrun: bool,
+}
+
+fn is_step(op: &str) -> bool {
+    !NOT_STEPS.split_whitespace().any(|name| name == op) && !NOT_STEPS_BY_START.iter().any(|it| op.starts_with(it))
+}
+
+impl Context<'_> {
+    pub(super) fn is_recorded(&self) -> bool {
+        is_step(self.op)
+    }
+}
+
+impl Engine {
+    /// Takes note of a call of the caller's own, for recordings and for the site's memory.
+    pub(crate) fn note_call(&self, caller: &Caller, trail: &mut Trail, Outcome { ok, verify, .. }: &Outcome) {
+        let has_asked = verify.verdict == Verdict::Unsettled && verify.dialogs.iter().any(|it| it.answer.is_none());
+        if !(*ok || has_asked) || !trail.op.is_some_and(is_step) {
+            return;
+        }
+        self.keep_targets(trail, verify);
+        let step = Landed {
+            request: trail.request.take(),
+            targets: std::mem::take(&mut trail.targets),
+            is_at_secret: trail.is_at_secret,
+            tab: trail.tab.as_ref().map(|tab| tab.id.to_string()),
+            verify: verify.clone(),
+        };
+        let mut tapes = self.tapes.lock();
+        let tape = tapes.entry(caller.owner).or_default();
+        tape.steps.push_back(step);
+        if tape.steps.len() > if tape.recording.is_some() { LONGEST_RECORDING } else { LATEST_KEPT } {
+            tape.steps.pop_front();
+            tape.has_overrun = tape.recording.is_some();
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! Keeps a bound value data, wherever it is put.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use crate::model::origin_of;
+
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Escape {
+    Plain,
+    /// The start of an address, which must be a page's.
+    Address,
+    UrlPart,
+    Css,
+    Html,
+    FileName,
+}
+
+impl Escape {
+    /// Or else what the value would have to be.
+    pub fn apply(self, text: &str) -> Result<String, &'static str> {
+        let is_step_up = matches!(text, "" | "." | "..");
+        match self {
+            Self::Plain => Ok(text.into()),
+            Self::Address => origin_of(text).map(|_| text.into()).ok_or("an http or https address"),
+            // A browser takes these for steps in the path however they are encoded.
+            Self::UrlPart if is_step_up && !text.is_empty() => Err("a part of an address"),
+            Self::UrlPart => Ok(utf8_percent_encode(text, RESERVED).to_string()),
+            Self::Css => {
+                let escape =
+                    |it: char| if it.is_ascii_alphabetic() { it.into() } else { format!("\\{:06x} ", it as u32) };
+                Ok(text.chars().map(escape).collect())
+            }
+            Self::Html => Ok(html_escape::encode_quoted_attribute(text).into()),
+            Self::FileName if is_step_up || text.contains(['/', '\\', ':']) => Err("a plain name of a file"),
+            Self::FileName => Ok(text.into()),
+        }
+    }
+}

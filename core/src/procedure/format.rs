@@ -1,0 +1,132 @@
+//! A procedure as its YAML has it.
+
+use std::fmt;
+
+use indexmap::IndexMap;
+use serde::de::{self, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Map, Value};
+use serde_saphyr::Spanned;
+
+use super::inputs::Input;
+use crate::error::Result;
+use crate::store::{check_size, read_yaml};
+
+pub(super) const VERSION: u64 = 1;
+
+pub(super) type Entries = Vec<Spanned<Entry>>;
+
+/// Serialized, it is all that decides what a run does.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a procedure, with version and steps")]
+pub(super) struct Document {
+    #[serde(alias = "Version")]
+    pub version: u64,
+    #[serde(default, alias = "Description", skip_serializing)]
+    pub description: String,
+    #[serde(default, alias = "Inputs")]
+    pub inputs: IndexMap<String, Spanned<Input>>,
+    #[serde(alias = "Start")]
+    pub start: Option<Spanned<String>>,
+    #[serde(default, alias = "Preconditions")]
+    pub preconditions: Entries,
+    #[serde(alias = "Steps")]
+    pub steps: Entries,
+    #[serde(default, alias = "Success")]
+    pub success: Entries,
+    #[serde(default, alias = "Outputs")]
+    pub outputs: IndexMap<String, Spanned<Value>>,
+}
+
+/// A step, or a condition.
+#[derive(Default, Serialize)]
+pub(super) struct Entry {
+    pub fields: Map<String, Value>,
+    pub steps: Option<Entries>,
+    pub on_fail: OnFail<Entries>,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum OnFail<Steps> {
+    #[default]
+    Stop,
+    /// These run in the failed step's place. `continue` has none.
+    Instead(Steps),
+}
+
+impl Document {
+    pub fn parse(file: &str, text: &str) -> Result<Self> {
+        check_size(file, text.len())?;
+        read_yaml(file, text.trim_start_matches('\u{feff}'), VERSION)
+    }
+
+    /// The names after `call`, each with its line.
+    pub fn calls(&self) -> Vec<(&str, u64)> {
+        let (mut calls, mut waiting) = (Vec::new(), Vec::from_iter(&self.steps));
+        while let Some(step) = waiting.pop() {
+            calls.extend(step.value.fields.get("call").and_then(Value::as_str).map(|name| (name, line_of(step))));
+            waiting.extend(step.value.steps.iter().flatten());
+            if let OnFail::Instead(steps) = &step.value.on_fail {
+                waiting.extend(steps);
+            }
+        }
+        calls
+    }
+}
+
+pub(super) fn line_of<T>(part: &Spanned<T>) -> u64 {
+    part.referenced.line()
+}
+
+// By hand, as `flatten` and `untagged` would lose the lines of inner steps.
+impl<'de> Deserialize<'de> for Entry {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Entry {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a step, such as `op: reload`")
+    }
+
+    fn visit_map<M: MapAccess<'de>>(mut self, mut map: M) -> Result<Self, M::Error> {
+        while let Some(key) = map.next_key::<String>()? {
+            match &*key.to_lowercase() {
+                "steps" => self.steps = Some(map.next_value()?),
+                "on_fail" => self.on_fail = map.next_value()?,
+                key => drop(self.fields.insert(key.into(), map.next_value()?)),
+            }
+        }
+        Ok(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for OnFail<Entries> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Self::Stop)
+    }
+}
+
+impl<'de> Visitor<'de> for OnFail<Entries> {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("stop, continue, or a list of steps")
+    }
+
+    fn visit_str<E: de::Error>(self, word: &str) -> Result<Self, E> {
+        match &*word.to_lowercase() {
+            "stop" => Ok(Self::Stop),
+            "continue" => Ok(Self::Instead(Vec::new())),
+            _ => Err(E::invalid_value(de::Unexpected::Str(word), &self)),
+        }
+    }
+
+    fn visit_seq<S: SeqAccess<'de>>(self, mut steps: S) -> Result<Self, S::Error> {
+        std::iter::from_fn(|| steps.next_element().transpose()).collect::<Result<_, _>>().map(Self::Instead)
+    }
+}

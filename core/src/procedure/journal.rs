@@ -1,0 +1,171 @@
+//! A run's progress on disk, so that another process can go on with it. A step is noted before its input is sent.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Read, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::library::{Library, Texts};
+use super::template::Values;
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::quote;
+use crate::store::{self, Name, Shelf, failure};
+
+const VERSION: u64 = 1;
+const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
+
+/// The first line. The run keeps to these texts, whatever becomes of their files.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Header {
+    pub name: Name,
+    /// Without those that are secret.
+    pub inputs: Values,
+    pub texts: Texts,
+}
+
+/// Each further line: how a step stands.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Mark {
+    pub step: String,
+    pub state: State,
+    pub residue: Residue,
+    /// Its outcome, if it has an id.
+    pub result: Value,
+    /// The page afterwards.
+    pub url: Option<String>,
+    pub document: Option<String>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum State {
+    Done,
+    /// It failed, and its `on_fail` has taken over.
+    PassedOver,
+    /// It stopped the run, and running it again does no harm.
+    Repeatable,
+    /// It stopped the run, having had an effect, though not the expected one.
+    Landed,
+    /// Its input may have had an effect.
+    #[default]
+    Doubtful,
+}
+
+/// What a step leaves behind, for a run whose page has been lost.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Residue {
+    #[default]
+    Nothing,
+    /// A field's value or the pointer's place, which can be set again.
+    Setting,
+    /// Some other change that only the page has.
+    InPage,
+    /// A write or a new address, with which all before it is dealt with.
+    Lasting,
+}
+
+/// Whoever has it is the run's only runner.
+#[derive(Clone)]
+pub(super) struct Journal {
+    pub handle: String,
+    path: PathBuf,
+    file: Arc<File>,
+}
+
+impl Library {
+    fn runs(&self) -> Result<Shelf> {
+        Ok(Shelf { folder: self.0.file("procedures/runs")?, endings: &["jsonl"] })
+    }
+
+    pub fn begin_run(&self, header: &Header) -> Result<Journal> {
+        let is_old = |path: &PathBuf| Some(path.metadata().ok()?.modified().ok()?.elapsed().ok()? > KEPT_FOR);
+        for (_, old) in self.runs()?.all()?.into_iter().filter(|(_, path)| is_old(path) == Some(true)) {
+            let _ = fs::remove_file(old);
+        }
+        let handle = store::hex(&store::random::<6>()?);
+        let path = self.runs()?.folder.join(format!("{handle}.jsonl"));
+        let journal = Journal::locked(handle, store::open_private(&path), path)?;
+        let mut line = json!(header);
+        line["version"] = VERSION.into();
+        journal.append(&line, false).map(|()| journal)
+    }
+
+    pub fn reopen_run(&self, handle: &str) -> Result<(Journal, Header, Vec<Mark>)> {
+        let (name, shelf) = (Name::new(handle)?, self.runs()?);
+        let path = shelf.path(&name)?;
+        let ended = || {
+            Error::new(ErrorCode::NotFound, format!("no run waits under the handle {}", quote(handle)))
+                .with_hint("it may have ended; procedure_get lists the runs that wait")
+        };
+        path.exists().then_some(()).ok_or_else(ended)?;
+        let journal = Journal::locked(name.to_string(), File::options().read(true).append(true).open(&path), path)?;
+        let mut bytes = Vec::new();
+        (&*journal.file).read_to_end(&mut bytes).map_err(|error| failure(&journal.path, error))?;
+        let mut lines = bytes.split(|byte| *byte == b'\n').filter(|line| !line.is_empty());
+        let header: Value = lines.next().and_then(|line| serde_json::from_slice(line).ok()).ok_or_else(ended)?;
+        let version = header["version"].as_u64().unwrap_or(u64::MAX);
+        store::check_version(journal.path.display(), version, VERSION, ErrorCode::Storage)?;
+        let header = serde_json::from_value(header).map_err(|error| failure(&journal.path, error))?;
+        // A line that a kill cut short was never acted on.
+        let marks = lines.filter_map(|line| serde_json::from_slice(line).ok()).collect();
+        Ok((journal, header, marks))
+    }
+
+    /// The handles of a procedure's runs that have not reached their end.
+    pub fn unfinished_runs(&self, name: &Name) -> Result<Vec<String>> {
+        let is_its = |path: &PathBuf| {
+            let line =
+                BufReader::new(File::open(path).ok()?).lines().map_while(Result::ok).find(|it| !it.is_empty())?;
+            Some(serde_json::from_str::<Header>(&line).ok()?.name == *name)
+        };
+        let runs = self.runs()?.all()?.into_iter().filter(|(_, path)| is_its(path) == Some(true));
+        Ok(runs.map(|(handle, _)| handle.to_string()).collect())
+    }
+}
+
+impl Journal {
+    fn locked(handle: String, file: std::io::Result<File>, path: PathBuf) -> Result<Self> {
+        let file = file.map_err(|error| failure(&path, error))?;
+        match file.try_lock() {
+            Ok(()) => Ok(Self { handle, path, file: file.into() }),
+            Err(fs::TryLockError::WouldBlock) => {
+                Err(Error::new(ErrorCode::Denied, format!("the run {handle} is going on elsewhere")))
+            }
+            Err(fs::TryLockError::Error(error)) => Err(failure(&path, error)),
+        }
+    }
+
+    /// Each line begins with its break, and so does not run on from one that was cut short.
+    fn append(&self, line: &Value, must_last: bool) -> Result<()> {
+        let written = (&*self.file).write_all(format!("\n{line}").as_bytes());
+        written
+            .and_then(|()| if must_last { self.file.sync_data() } else { Ok(()) })
+            .map_err(|it| failure(&self.path, it))
+    }
+
+    pub async fn note(&self, mark: &Mark) -> Result<()> {
+        let (journal, line, must_last) = (self.clone(), json!(mark), mark.state == State::Doubtful);
+        store::unblock(move || journal.append(&line, must_last)).await
+    }
+
+    /// It is emptied first, for a process that has it open already.
+    pub fn end(&self) -> Result<()> {
+        let _ = self.file.set_len(0);
+        fs::remove_file(&self.path).map_err(|error| failure(&self.path, error))
+    }
+}
+
+impl Drop for Journal {
+    /// A child that another thread is just starting has a copy of the file, which would keep the lock.
+    fn drop(&mut self) {
+        if Arc::strong_count(&self.file) == 1 {
+            let _ = self.file.unlock();
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! Making a procedure of what a caller has just done.
+
+mod expecting;
+mod lasting;
+mod varying;
+mod writing;
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::library::Text;
+use super::managing::{ProcedureInfo, save};
+use crate::call::{Call, options};
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::Outcome;
+use crate::operation::operation;
+use crate::ops::{Compact, Context, Landed, Tape, Task, count, verified};
+use crate::store::Name;
+
+/// Begins to record the calls that are ok, for `record_stop` to save as a procedure.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct RecordStart {
+    /// The name to save it under.
+    pub name: String,
+}
+operation!(RecordStart, "record_start", Procedures, Browse -> ());
+
+impl Task for RecordStart {
+    const NEEDS_BROWSER: bool = false;
+
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
+        let name = Name::new(&self.name)?;
+        let tape = Tape { recording: Some(name.to_string()), ..Tape::default() };
+        let earlier = context.engine.tapes.lock().insert(context.caller.owner, tape).and_then(|tape| tape.recording);
+        let dropped = earlier.map(|earlier| format!(", and the recording {earlier} is dropped")).unwrap_or_default();
+        verified((), format!("{name} is being recorded{dropped}"))
+    }
+}
+
+/// Ends the recording, and saves it as a procedure. What was typed or selected becomes its inputs.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct RecordStop {
+    /// More inputs, each a name and the value that it had in the recording: `{"customer":"Ada"}`.
+    #[serde(default)]
+    pub inputs: BTreeMap<String, String>,
+    /// What the procedure does, to find it by.
+    pub description: Option<String>,
+}
+operation!(RecordStop, "record_stop", Procedures, Save -> Recorded);
+options!(RecordStop { description: into String });
+
+/// Saves the latest calls that were ok as a procedure, with no recording begun.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct RecordSave {
+    /// The name to save it under.
+    pub name: String,
+    /// How many of the latest steps: by default all, of which 100 are kept. Each field of a form counts as one.
+    pub last: Option<usize>,
+    /// More inputs, each a name and the value that it had in the steps: `{"customer":"Ada"}`.
+    #[serde(default)]
+    pub inputs: BTreeMap<String, String>,
+    /// What the procedure does, to find it by.
+    pub description: Option<String>,
+}
+operation!(RecordSave, "record_save", Procedures, Save -> Recorded);
+options!(RecordSave { last: usize, description: into String });
+
+impl Call<RecordStop> {
+    /// Gives one of [`RecordStop::inputs`].
+    pub fn input(self, name: &str, value: &str) -> Self {
+        self.with_entry("inputs", name, value)
+    }
+}
+
+impl Call<RecordSave> {
+    /// Gives one of [`RecordSave::inputs`].
+    pub fn input(self, name: &str, value: &str) -> Self {
+        self.with_entry("inputs", name, value)
+    }
+}
+
+/// A procedure that has been recorded.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Recorded {
+    /// What it is.
+    pub procedure: ProcedureInfo,
+    /// Its text.
+    pub yaml: String,
+    /// The calls that could not be made steps, each with why.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<String>,
+}
+
+impl Compact for Recorded {
+    fn compact(&self) -> String {
+        let left_out = self.left_out.iter().map(|call| format!("\n  left out: {call}"));
+        format!("  {}{}", self.procedure, left_out.collect::<String>())
+    }
+}
+
+impl Task for RecordStop {
+    const NEEDS_BROWSER: bool = false;
+
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<Recorded>> {
+        let (name, steps) = with_tape(context, |tape| match tape.recording.clone() {
+            None => Err(invalid("no recording has begun").with_hint("record_save keeps the latest steps all the same")),
+            Some(_) if tape.has_overrun => {
+                Err(Error::new(ErrorCode::LimitExceeded, format!("a recording may have {} steps", tape.steps.len()))
+                    .with_hint("record the job in parts"))
+            }
+            Some(name) => Ok((name, tape.steps.iter().cloned().collect())),
+        })?;
+        // After a slip in the inputs, the recording can still be saved.
+        let saved = keep(&name, steps, self.inputs, self.description, context).await?;
+        with_tape(context, |tape| tape.recording = None);
+        Ok(saved)
+    }
+}
+
+impl Task for RecordSave {
+    const NEEDS_BROWSER: bool = false;
+
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<Recorded>> {
+        let mut steps: Vec<_> = with_tape(context, |tape| tape.steps.iter().cloned().collect());
+        let too_few = || invalid(&format!("the session has only {}", count(steps.len(), "step")));
+        let earlier = steps.len().checked_sub(self.last.unwrap_or(steps.len())).ok_or_else(too_few)?;
+        keep(&self.name, steps.split_off(earlier), self.inputs, self.description, context).await
+    }
+}
+
+fn with_tape<T>(context: &Context<'_>, work: impl FnOnce(&mut Tape) -> T) -> T {
+    work(context.engine.tapes.lock().entry(context.caller.owner).or_default())
+}
+
+async fn keep(
+    name: &str,
+    landed: Vec<Landed>,
+    chosen: BTreeMap<String, String>,
+    description: Option<String>,
+    context: &Context<'_>,
+) -> Result<Outcome<Recorded>> {
+    let name = Name::new(name)?;
+    let (steps, left_out) = lasting::steps_of(landed, context);
+    if steps.is_empty() {
+        return Err(invalid("no step has been ok yet").with_hint("reads such as snapshot are no steps"));
+    }
+    let number = steps.len();
+    let yaml = writing::yaml_of(steps, chosen, description, &context.engine.secrets())?;
+    let (procedure, place) = save(name, Text { file: "the recording".into(), yaml: yaml.clone() }, context).await?;
+    let lacking =
+        if left_out.is_empty() { String::new() } else { format!(", without {}", count(left_out.len(), "call")) };
+    verified(
+        Recorded { procedure, yaml, left_out },
+        format!("a draft of {}{lacking} is {place}", count(number, "step")),
+    )
+}
+
+fn invalid(message: &str) -> Error {
+    Error::new(ErrorCode::InvalidRequest, message)
+}

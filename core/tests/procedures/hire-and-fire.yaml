@@ -1,0 +1,22 @@
+version: 1
+inputs:
+  leaver: {type: text, default: Bob}
+  site: {type: url, default: SITE}
+  name: {type: text, default: Ada}
+  role: {type: text, default: Cook}
+steps:
+  - op: goto
+    url: "{{site}}/"
+  - op: fill
+    target: {role: textbox, name: Name, under: Team}
+    text: "{{name}}"
+  - op: select
+    target: {role: combobox, name: Role, under: Team}
+    option: "{{role}}"
+  - op: click
+    target: {role: button, name: Add, under: Team}
+    expect: {text: "Added {{name}} as number"}
+  - op: click
+    target: {role: button, name: Remove, under: Team, near: ["{{leaver}}"]}
+    dialog: accept
+    expect: {request: {method: POST, url: "*/api/remove"}}

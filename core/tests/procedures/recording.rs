@@ -1,0 +1,94 @@
+//! What a recording keeps, and what it leaves out.
+
+use serde_json::json;
+use surehand::ErrorCode::InvalidRequest;
+use surehand::Verdict::{Changed, Failed, Unsettled, Verified};
+use surehand::ops::Field;
+use surehand::procedure::Standing::{Draft, Trusted};
+use surehand::{DialogAnswer, Target};
+
+use crate::Desk;
+use crate::support::{Judged, refused};
+
+#[tokio::test]
+async fn a_recording_has_the_steps_that_were_ok_with_durable_targets_inputs_and_effects() {
+    let desk = Desk::new().await;
+    desk.record_start("Hire and fire").await.is(Verified);
+    desk.goto(desk.site.url("/")).await.is(Verified);
+    desk.fill_form(vec![Field::text("Name", "root")]).submit("Add").await.is(Failed);
+    desk.fill(desk.ref_of("textbox \"Name\"").await, "Ada").await.is(Verified);
+    desk.select("Role", "Cook").await.is(Verified);
+    desk.click(desk.ref_of("button \"Add\"").await).await.is(Changed);
+    desk.click(Target::role("button", "Remove").nth(0)).await.is(Unsettled);
+    desk.handle_dialog(DialogAnswer::Accept).await.is(Changed);
+    desk.eval("1").await.unwrap();
+    refused(desk.record_stop().input("leaver", "Nobody").await, InvalidRequest, "stands in no step");
+    let recorded = desk.record_stop().input("leaver", "Bob").await.unwrap().data;
+    assert_eq!(recorded.yaml.replace(&desk.site.origin, "SITE"), include_str!("hire-and-fire.yaml"));
+    assert_eq!(recorded.left_out, ["eval after step 5, as eval cannot be a step of a procedure"]);
+
+    let mut standings = Vec::new();
+    for (name, leaver) in [("css=button", "Bobby"), ("Zoë {{role}}", "Cyd"), ("東京", "Bob")] {
+        let before = desk.writes().len();
+        let run = desk.another().replay("hire and fire").input("name", name).input("leaver", leaver).strict(true).await;
+        standings.push(run.unwrap().data.health.status);
+        let name: String = url::form_urlencoded::byte_serialize(name.as_bytes()).collect();
+        assert_eq!(desk.writes()[before..], [format!("add?who={name}&job=Cook"), format!("remove?name={leaver}")]);
+    }
+    assert_eq!(standings, [Draft, Draft, Trusted]);
+
+    let status_with =
+        async |yaml: String| desk.procedure_save("hire and fire").yaml(yaml).await.unwrap().data.health.status;
+    assert_eq!(status_with(format!("# A remark\n{}", recorded.yaml)).await, Trusted);
+    assert_eq!(status_with(recorded.yaml.replace("Cook", "Clerk")).await, Draft);
+}
+
+#[tokio::test]
+async fn the_last_steps_are_saved_from_the_page_that_they_began_on_and_a_password_is_not() {
+    let desk = Desk::new().await;
+    let fields = "<label>PIN <input type=password name=a></label><label>Again <input type=password name=b></label>";
+    desk.show("<a href=/form>Change</a>").await;
+    desk.site
+        .page("/form", &format!("<form action=/done/17>{fields}<button>Set</button></form>"))
+        .page("/done/17", "Done");
+    desk.click("Change").await.is(Changed);
+    let steps = ["PIN", "Again"].map(|field| json!({ "op": "fill", "target": field, "text": "4711" }));
+    desk.batch([&steps[..], &[json!({ "op": "click", "target": "Set" })]].concat()).await.is(Changed);
+    refused(desk.record_save("pin").last(9).await, InvalidRequest, "has only 5 steps");
+    let yaml = desk.record_save("pin").last(3).await.unwrap().data.yaml.replace(&desk.site.origin, "");
+    assert!(!yaml.contains("4711") && yaml.matches("{{pin}}").count() == 2 && yaml.contains("*/done/*"), "{yaml}");
+
+    refused(desk.replay("pin").await, InvalidRequest, "needs a value for pin");
+    let run = desk.another().replay("pin").input("pin", "otter-9931").await;
+    assert!(!format!("{run:?}").contains("otter"));
+    run.is(Verified);
+    assert_eq!(desk.site.count("GET /done/17?a=otter-9931&b=otter-9931"), 1);
+}
+
+#[tokio::test]
+async fn tabs_are_followed_whatever_their_ids() {
+    let desk = Desk::new().await;
+    desk.site.page(
+        "/list",
+        "<a href=/ target=_blank>Team</a><button onclick=\"fetch('/api/done', { method: 'POST' })\">Done</button>",
+    );
+    desk.goto(desk.site.url("/list")).await.is(Verified);
+    let tab = desk.click("Team").await.is(Changed).opened_tabs.remove(0).id;
+    desk.fill("Name", "Ada").submit(true).tab(&tab).await.is(Changed);
+    desk.close_tab().tab(&tab).await.is(Verified);
+    desk.click("Done").await.is(Changed);
+    desk.record_save("tabs").await.is(Verified);
+    desk.new_tab().await.is(Verified);
+    desk.replay("tabs").input("name", "Eve").await.is(Verified);
+    assert_eq!(desk.writes()[2..], ["add?who=Eve&job=Clerk", "done"]);
+}
+
+#[tokio::test]
+async fn a_value_that_may_be_a_word_of_the_page_is_no_input() {
+    let desk = Desk::new().await;
+    desk.goto(desk.site.url("/")).await.is(Verified);
+    desk.fill("Name", "Add").await.is(Verified);
+    desk.click("button \"Add\"").await.is(Changed);
+    let inputs = desk.record_save("odd").await.unwrap().data.procedure.inputs;
+    assert_eq!(Vec::from_iter(inputs.into_iter().map(|input| input.name)), ["site"]);
+}
