@@ -715,6 +715,7 @@ export const SHAPES: Shapes = {
         fields: {
           answer: 'DialogAnswer',
           text: 'text',
+          question: 'text',
           expect_text: 'text',
           expect_gone: 'Target',
           expect_url: 'text',
@@ -1469,9 +1470,9 @@ export const SHAPES: Shapes = {
       defaults: {},
     },
     Recorded: {
-      fields: { procedure: 'ProcedureInfo', yaml: 'text', left_out: { list: 'text' } },
+      fields: { procedure: 'ProcedureInfo', yaml: 'text', left_out: { list: 'text' }, remarks: { list: 'text' } },
       required: ['procedure', 'yaml'],
-      defaults: { left_out: [] },
+      defaults: { left_out: [], remarks: [] },
     },
     ProcedureInfo: {
       fields: {

@@ -445,6 +445,8 @@ export interface CloseTabOptions extends CallOptions {}
 export interface HandleDialogOptions extends ActionOptions {
   /** What to enter in a prompt. Without it, the prompt's own suggestion stands. */
   text?: string | undefined;
+  /** What it must ask, its numbers aside. If it asks anything else, it is left open. */
+  question?: string | undefined;
 }
 
 /** The options of `downloads`. */
@@ -1436,6 +1438,8 @@ export interface Recorded {
   yaml: string;
   /** The calls that could not be made steps, each with why. */
   leftOut: string[];
+  /** What else to know of it. */
+  remarks: string[];
 }
 
 /** A procedure, in short. */

@@ -1453,6 +1453,7 @@ class Methods(_Common):
         answer: DialogAnswer,
         *,
         text: str | None = None,
+        question: str | None = None,
         expect_text: str | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
@@ -1469,6 +1470,7 @@ class Methods(_Common):
         Args:
             answer: The answer.
             text: What to enter in a prompt. Without it, the prompt's own suggestion stands.
+            question: What it must ask, its numbers aside. If it asks anything else, it is left open.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -3720,6 +3722,7 @@ class AsyncMethods(_Common):
         answer: DialogAnswer,
         *,
         text: str | None = None,
+        question: str | None = None,
         expect_text: str | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
@@ -3736,6 +3739,7 @@ class AsyncMethods(_Common):
         Args:
             answer: The answer.
             text: What to enter in a prompt. Without it, the prompt's own suggestion stands.
+            question: What it must ask, its numbers aside. If it asks anything else, it is left open.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.

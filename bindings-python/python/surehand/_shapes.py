@@ -730,6 +730,7 @@ SHAPES: dict[str, Any] = {
                 "fields": {
                     "answer": "DialogAnswer",
                     "text": "text",
+                    "question": "text",
                     "expect_text": "text",
                     "expect_gone": "Target",
                     "expect_url": "text",
@@ -1580,9 +1581,14 @@ SHAPES: dict[str, Any] = {
             "defaults": {},
         },
         "Recorded": {
-            "fields": {"procedure": "ProcedureInfo", "yaml": "text", "left_out": {"list": "text"}},
+            "fields": {
+                "procedure": "ProcedureInfo",
+                "yaml": "text",
+                "left_out": {"list": "text"},
+                "remarks": {"list": "text"},
+            },
             "required": ["procedure", "yaml"],
-            "defaults": {"left_out": []},
+            "defaults": {"left_out": [], "remarks": []},
         },
         "ProcedureInfo": {
             "fields": {

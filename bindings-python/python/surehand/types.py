@@ -1090,6 +1090,8 @@ class Recorded(Record):
     """Its text."""
     left_out: list[str] = dataclasses.field(default_factory=list)
     """The calls that could not be made steps, each with why."""
+    remarks: list[str] = dataclasses.field(default_factory=list)
+    """What else to know of it."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)

@@ -70,7 +70,10 @@ function boxesAround(element) {
 /** The few words that stand with a control, other than those of buttons. @param {Element} control */
 function wordsNear(control) {
   const wordsOf = (/** @type {Element} */ box) =>
-    [...box.querySelectorAll(BUTTONS)].reduce((rest, button) => rest.replace(button.textContent, ' '), box.textContent);
+    [...box.querySelectorAll(`${BUTTONS}, script, style`)].reduce(
+      (rest, one) => rest.replace(one.textContent, ' '),
+      box.textContent,
+    );
   const small = [...boxesAround(control), document.body].filter(
     (box) => box && box.textContent.length < LONGEST_QUESTION,
   );

@@ -234,13 +234,8 @@ impl Aim<'_> {
             };
             match spot {
                 Spot::Clear(point) => {
-                    return Ok(Ok(Aimed {
-                        element,
-                        point,
-                        given_point: at,
-                        facts: sighting.facts,
-                        durable: sighting.durable,
-                    }));
+                    let durable = locator.in_its_frame(&element, sighting.durable).await;
+                    return Ok(Ok(Aimed { element, point, given_point: at, facts: sighting.facts, durable }));
                 }
                 // It is in its own frame's view, but that frame may not be in the tab's.
                 Spot::Hindered(_) if std::mem::take(&mut may_scroll) => reveal(&element).await?,

@@ -17,19 +17,40 @@ pub(crate) struct Durable {
     /// Its test id, id or text.
     pub selector: Option<Target>,
     /// The texts of its row that no twin has.
-    pub anchors: Vec<String>,
+    pub cells: Vec<Cell>,
     pub has_twins: bool,
     /// Where in a picture a point that was given lies.
     pub position: Option<Point>,
 }
 
-impl Element {
-    pub async fn durable(&self) -> Result<Durable> {
-        self.ask("durable", json!({})).await
-    }
+#[derive(Clone, Debug, Deserialize)]
+pub(crate) struct Cell {
+    pub text: String,
+    /// What `near` takes before the text, to mean only that column.
+    pub place: String,
 }
 
 impl Locator<'_> {
+    /// It has no target if the element has left the page.
+    pub async fn durable(self, element: &Element) -> Durable {
+        self.in_its_frame(element, element.ask("durable", json!({})).await.unwrap_or_default()).await
+    }
+
+    /// A frame is part of what an element is, as another frame may have its twin.
+    pub(super) async fn in_its_frame(self, element: &Element, mut durable: Durable) -> Durable {
+        if element.document.parent.is_some() {
+            let frame = match self.container_of(element, false).await {
+                Ok(Some(owner)) => Box::pin(self.durable(&owner)).await,
+                _ => Durable::default(),
+            };
+            let frame = frame.target.or(frame.selector);
+            for target in [&mut durable.target, &mut durable.selector] {
+                *target = target.take().zip(frame.clone()).map(|(target, frame)| target.within(frame));
+            }
+        }
+        durable
+    }
+
     /// Reads a target, or the one that its key stands for.
     pub(super) fn query(self, target: &Target) -> Result<Query> {
         let query = target.query()?;

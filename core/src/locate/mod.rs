@@ -276,7 +276,7 @@ impl Locator<'_> {
         };
         let reach = match (&scope, &query.selector) {
             (Some(scope), _) => Reach::Inside(scope),
-            (None, Selector::Point { .. }) => Reach::MainFrame,
+            (None, Selector::Point { .. } | Selector::Durable { .. }) => Reach::MainFrame,
             (None, _) => Reach::Tab,
         };
         let css = request["css"].as_str().unwrap_or_default().to_owned();

@@ -80,7 +80,7 @@ impl Locator<'_> {
     }
 
     /// The host of its shadow root, or else the element that holds its frame.
-    async fn container_of(self, element: &Element, in_shadow: bool) -> Result<Option<Element>> {
+    pub(super) async fn container_of(self, element: &Element, in_shadow: bool) -> Result<Option<Element>> {
         if in_shadow {
             return element.related("shadowHost", json!({}), self.refs).await.map(Some);
         }

@@ -85,6 +85,9 @@ impl Memory {
 
     /// What the files say of a site.
     pub fn read_site(&self, site: &Site, reading: &mut Reading) {
+        if let Some(meant) = Site::named(&site.to_string()).ok().filter(|meant| meant != site) {
+            reading.problems.push(format!("{}.md is read for no site: name it {}.md", site.file(), meant.file()));
+        }
         reading.add(self.notebook(Some(site)).map(|notebook| notebook.memos(Some(site))));
         reading.add(self.findings(site).map(|findings| findings.memos(site)));
     }

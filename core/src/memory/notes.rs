@@ -2,16 +2,21 @@
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
+use regex_lite::Regex;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::{Memory, Site, VERSION, front_matter};
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{Memo, MemoKind, Pace, Target, quote};
+use crate::model::{Memo, MemoKind, Pace, Target, pattern, quote};
 use crate::store::{Name, Shelf, at_line, read_text};
 
 const WORKSPACE: &str = "workspace";
+
+static BULLET: LazyLock<Regex> = pattern!(r"^([-*+]|\d{1,3}[.)]) +");
+static HEADING: LazyLock<Regex> = pattern!(r"^#{1,6}( |$)");
 
 #[derive(Default, Deserialize)]
 struct Matter {
@@ -48,7 +53,9 @@ impl Note {
         let key = keyed.map(|(key, _)| key.trim().to_lowercase());
         Ok(match keyed.map(|(_, rest)| rest.trim_start()).and_then(|rest| rest.split_at_checked(1)) {
             Some((":", text)) => Self { key, text: text.trim().into(), target: None },
-            Some(("=", target)) => Self { key, text: String::new(), target: Some(serde_json::from_str(target)?) },
+            Some(("=", target)) if target.trim_start().starts_with(['{', '"']) => {
+                Self { key, text: String::new(), target: Some(serde_json::from_str(target)?) }
+            }
             _ => Self { text: words.strip_prefix('\\').unwrap_or(words).into(), ..Self::default() },
         })
     }
@@ -73,15 +80,28 @@ impl Notebook {
     pub(super) fn parse(path: &Path, text: &str) -> Result<Self> {
         let (Matter { pace }, skipped) = front_matter::read(path.display(), text)?;
         let (mut items, mut is_in_comment) = (Vec::<(Range<usize>, String)>::new(), false);
-        for (number, line) in text.lines().map(str::trim).enumerate().skip(skipped) {
+        let text_lines: Vec<_> = text.lines().collect();
+        for (number, whole) in text_lines.iter().enumerate().skip(skipped) {
+            let line = whole.trim();
             if is_in_comment || line.starts_with("<!--") {
                 is_in_comment = !line.contains("-->");
                 continue;
             }
-            let item = ["- ", "* ", "+ "].into_iter().find_map(|bullet| line.strip_prefix(bullet));
-            match items.last_mut().filter(|(lines, _)| lines.end == number && item.is_none()) {
-                _ if line.trim_matches(['-', '*', '+']).is_empty() || line.starts_with('#') => {}
-                Some((lines, words)) => (lines.end, *words) = (number + 1, std::mem::take(words) + " " + line),
+            let item = BULLET.find(line).map(|bullet| &line[bullet.end()..]);
+            // An item under another, or under a line that ends in a colon, means little without that.
+            let goes_on = |(lines, words): &&mut (Range<usize>, String)| {
+                let is_led = !BULLET.is_match(text_lines[lines.start].trim())
+                    && (words.ends_with(':') || words.contains(": • "));
+                let is_inner = whole.starts_with([' ', '\t']) || is_led;
+                (lines.end == number && (item.is_none() || is_inner))
+                    || (item.is_some() && is_led && words.ends_with(':'))
+            };
+            match items.last_mut().filter(goes_on) {
+                _ if line.trim_matches(['-', '*', '+']).is_empty() || HEADING.is_match(line) => {}
+                Some((lines, words)) => {
+                    lines.end = number + 1;
+                    words.extend([if item.is_some() { " • " } else { " " }, item.unwrap_or(line)]);
+                }
                 None => items.push((number..number + 1, item.unwrap_or(line).trim().into())),
             }
         }
@@ -106,7 +126,13 @@ impl Notebook {
         let mut lines: Vec<_> = text.lines().map(str::to_owned).collect();
         let place = out.first().map_or(lines.len(), |first| self.places[*first].start);
         out.iter().rev().for_each(|nth| drop(lines.drain(self.places[*nth].clone())));
-        lines.splice(place..place, new.map(Note::line));
+        // A blank line keeps it from being read as a part of a list above.
+        let is_after_list =
+            place > 0 && out.is_empty() && self.notes.last().is_some_and(|last| last.text.contains(": • "));
+        lines.splice(
+            place..place,
+            new.iter().flat_map(|new| is_after_list.then(String::new).into_iter().chain([new.line()])),
+        );
         lines.into_iter().map(|line| line + "\n").collect()
     }
 

@@ -17,6 +17,16 @@ pub(crate) fn named_origin(text: &str) -> Option<String> {
     }
 }
 
+/// Without the `user:password@` that it may have.
+pub(crate) fn without_login(url: &str) -> String {
+    match Url::parse(url) {
+        Ok(parsed) if parsed.authority().contains('@') => {
+            format!("{}://{}", parsed.scheme(), &parsed[url::Position::BeforeHost..])
+        }
+        _ => url.into(),
+    }
+}
+
 /// For an address that has none: `https`, or on this machine `http`.
 pub(crate) fn default_scheme(address: &str) -> &'static str {
     if is_loopback(&format!("http://{address}")) { "http://" } else { "https://" }

@@ -2,10 +2,12 @@
 
 use std::future::Future;
 
+use futures_util::future::OptionFuture;
 use serde::Deserialize;
 use serde_json::json;
 use tokio::time::timeout_at;
 
+use super::clearance::Proposal;
 use super::vetting::Deed;
 use super::{Context, Engine, Position};
 use crate::browser::{DialogPolicy, Tab};
@@ -73,6 +75,8 @@ pub(crate) struct Act<'a> {
     pub refusal: Option<Error>,
     /// Whether any input has been through vetting, which then need not look at the whole page again.
     pub(super) is_vetted: bool,
+    /// What vetting has found of the next input, if it has looked already.
+    pub(super) assessed: Option<Result<Option<Proposal>>>,
     /// Whether vetting has stopped the latest input.
     pub was_stopped: bool,
     /// Whether it must not be aimed again.
@@ -94,6 +98,7 @@ impl<'a> Act<'a> {
             deliveries: 0,
             refusal,
             is_vetted,
+            assessed: None,
             was_stopped,
             is_final,
             is_from_vault,
@@ -115,8 +120,7 @@ impl<'a> Act<'a> {
     /// Makes this element the subject, starts to watch afresh, and clicks it.
     pub(super) async fn click(&mut self, aimed: Aimed, intent: Intent) -> Result<()> {
         let point = self.aimed.insert(aimed).point;
-        self.begin(Input::Press, intent).await?;
-        self.send(Gesture::Click(point.into())).await
+        self.begin_with(Gesture::Click(point.into()), Input::Press, intent).await
     }
 
     /// Settles, between two inputs. If this is true, the action must end with the evidence that it has.
@@ -143,6 +147,16 @@ impl<'a> Act<'a> {
 
     /// Starts to watch. Called again, it starts afresh: what the earlier input did is then no evidence.
     pub(super) async fn begin(&mut self, input: Input, intent: Intent) -> Result<()> {
+        self.begin_for(None, input, intent).await
+    }
+
+    /// Starts to watch, and sends a gesture. The page is asked what that would set off while it is being armed.
+    pub(super) async fn begin_with(&mut self, gesture: Gesture, input: Input, intent: Intent) -> Result<()> {
+        self.begin_for(Some(&Deed::of(&gesture)), input, intent).await?;
+        self.send(gesture).await
+    }
+
+    async fn begin_for(&mut self, deed: Option<&Deed>, input: Input, intent: Intent) -> Result<()> {
         let Context { engine, action, trail, .. } = self.context;
         let held_before = self.watch.take().map(|mut earlier| std::mem::take(&mut earlier.held_before));
         let arming = Arming {
@@ -153,7 +167,10 @@ impl<'a> Act<'a> {
             expect: action.expect.clone().unwrap_or_default(),
             deadline: self.context.deadline(),
         };
-        let mut watch = Watch::arm(&self.tab, &engine.refs, arming).await?;
+        let assessing = OptionFuture::from(deed.map(|deed| self.assess(deed)));
+        let (watch, assessed) = tokio::join!(Watch::arm(&self.tab, &engine.refs, arming), assessing);
+        let mut watch = watch?;
+        self.assessed = assessed;
         watch.held_before = held_before.unwrap_or(std::mem::take(&mut watch.held_before));
         trail.lock().acted_since.get_or_insert(watch.since);
         self.watch = Some(watch);

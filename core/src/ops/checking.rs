@@ -87,7 +87,7 @@ async fn tab_for(expect: &Expect, context: &Context<'_>) -> Result<Tab> {
     }
     for target in [&expect.gone, &expect.visible].into_iter().flatten().filter(|target| !target.lasts()) {
         if let Ok(element) = context.locator(&tab).find(target, Purpose::See).await {
-            context.note_target(target, element.durable().await.unwrap_or_default());
+            context.note_target(target, context.locator(&tab).durable(&element).await);
         }
     }
     Ok(tab)

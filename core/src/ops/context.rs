@@ -124,7 +124,7 @@ impl Context<'_> {
         let element = self.locator(tab).wait_for(target, purpose, self.patience()).await?;
         self.note_healing(&element);
         if !self.is_detail && !target.lasts() && self.is_recorded() {
-            self.note_target(target, element.durable().await.unwrap_or_default());
+            self.note_target(target, self.locator(tab).durable(&element).await);
         }
         Ok(element)
     }

@@ -100,9 +100,8 @@ impl Action for Click {
                 act.send(Gesture::Move(aimed.point)).await?;
                 aimed.element.ask::<bool>("steadyUnderPointer", json!({})).await?;
             }
-            act.begin(Input::Press, Intent::Open).await?;
-            act.send(Gesture::Click(Clicks { at: aimed.point, button, count, modifiers: self.modifiers.clone() }))
-                .await?;
+            let clicks = Clicks { at: aimed.point, button, count, modifiers: self.modifiers.clone() };
+            act.begin_with(Gesture::Click(clicks), Input::Press, Intent::Open).await?;
         }
         Ok(Claim::None)
     }

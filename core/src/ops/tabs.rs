@@ -1,7 +1,9 @@
 //! Tabs and native dialogs.
 
+use std::sync::LazyLock;
 use std::sync::atomic::Ordering;
 
+use regex_lite::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -14,7 +16,7 @@ use super::vetting::Deed;
 use super::{Act, Action, Context, Task};
 use crate::call::{millis, options};
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{DialogAnswer, Outcome, TabInfo};
+use crate::model::{DialogAnswer, Outcome, TabInfo, pattern, quote};
 use crate::operation::operation;
 use crate::verify::{Claim, Input, Intent};
 
@@ -144,9 +146,17 @@ pub struct HandleDialog {
     pub answer: DialogAnswer,
     /// What to enter in a prompt. Without it, the prompt's own suggestion stands.
     pub text: Option<String>,
+    /// What it must ask, its numbers aside. If it asks anything else, it is left open.
+    pub question: Option<String>,
 }
 operation!(HandleDialog, "handle_dialog", Tabs, Input -> (), Acts);
-options!(HandleDialog { text: into String });
+options!(HandleDialog { text: into String, question: into String });
+
+/// "1 draft" and "12 drafts" come to the same.
+fn without_numbers(question: &str) -> String {
+    static COUNT: LazyLock<Regex> = pattern!(r"\d+(?:( \w+?)s?\b)?");
+    COUNT.replace_all(question.trim(), "#$1").into()
+}
 
 impl Action for HandleDialog {
     const QUEUES: bool = false;
@@ -157,6 +167,12 @@ impl Action for HandleDialog {
             return Err(Error::new(ErrorCode::NotFound, "no native dialog is open")
                 .with_hint("a dialog of the page's own has buttons to click"));
         };
+        if self.question.as_ref().is_some_and(|wanted| without_numbers(wanted) != without_numbers(&question.message)) {
+            return Err(Error::new(
+                ErrorCode::NotFound,
+                format!("another question is open: {}", quote(&question.message)),
+            ));
+        }
         // Saying no must always be possible.
         if self.answer == DialogAnswer::Accept {
             act.vet(&act.context.engine.rules().risk_of_question(&question).map_or(Deed::Other, Deed::Known)).await?;

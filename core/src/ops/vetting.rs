@@ -84,7 +84,11 @@ impl Act<'_> {
     }
 
     async fn clear(&mut self, deed: &Deed) -> Result<()> {
-        let Some(proposal) = self.assess(deed).await? else { return Ok(()) };
+        let assessed = match self.assessed.take() {
+            Some(assessed) => assessed,
+            None => self.assess(deed).await,
+        };
+        let Some(proposal) = assessed? else { return Ok(()) };
         if !self.context.must_ask(&proposal) {
             return self.context.clear(&proposal).await;
         }
@@ -105,7 +109,7 @@ impl Act<'_> {
         Err(changed_meanwhile())
     }
 
-    async fn assess(&self, deed: &Deed) -> Result<Option<Proposal>> {
+    pub(super) async fn assess(&self, deed: &Deed) -> Result<Option<Proposal>> {
         let rules = self.context.engine.rules();
         let (wall, inspected) = tokio::try_join!(self.wall(), self.inspect(deed))?;
         let (frame_url, Inspection { meets_captcha, is_secret, control }) = inspected.unwrap_or_default();

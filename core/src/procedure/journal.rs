@@ -39,6 +39,8 @@ pub(super) struct Mark {
     /// The page afterwards.
     pub url: Option<String>,
     pub document: Option<String>,
+    /// At a stop, the earlier steps whose fields still held their values.
+    pub standing: Vec<String>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]

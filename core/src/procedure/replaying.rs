@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::compiling::{Procedure, compile};
 use super::health::{Ending, Health};
 use super::inputs::{Sort, accept, check_complete};
-use super::journal::{Header, Residue, State};
+use super::journal::{Header, Mark, Residue, State};
 use super::library::Library;
 use super::running::{Halt, Runner};
 use super::template::Values;
@@ -235,7 +235,10 @@ async fn stop(runner: &Runner<'_>, Halt { step, line, request, mut outcome, stat
     let earlier = runner.marks.get(&step).filter(|_| request.is_null());
     let state = earlier.map_or(state, |earlier| earlier.state);
     if earlier.is_none() {
-        let noted = runner.journal.note(&runner.mark(&step, state, Residue::Nothing)).await;
+        let noted = runner
+            .journal
+            .note(&Mark { standing: runner.standing_settings().await, ..runner.mark(&step, state, Residue::Nothing) })
+            .await;
         outcome.verify.pending.extend(noted.err().map(|error| error.message));
     }
     let look = runner.context.step(json!({ "op": "snapshot", "max_chars": SNAPSHOT_BUDGET })).await;

@@ -76,8 +76,13 @@ impl Task for Resume {
         values.retain(|name, _| inputs.contains_key(name) || self.inputs.contains_key(name));
         let mut runner = Runner::new(context, journal, prepare(&procedure, context).await?);
         let stopped = marks.last().filter(|mark| !matches!(mark.state, State::Done | State::PassedOver));
-        let has_moved_on =
-            self.skip || stopped.is_some_and(|mark| mark.state != State::Repeatable && self.step.is_none());
+        let has_moved_on = stopped.is_some_and(|mark| match mark.state {
+            // The caller may have done the step by hand.
+            State::Repeatable => {
+                self.skip && runner.page().is_some_and(|(url, _)| url != "about:blank" && Some(url) != mark.url)
+            }
+            _ => self.step.is_none(),
+        });
         let to_redo = restore_page(&runner, &marks, has_moved_on).await?;
         runner.resumption = stopped.map(|mark| Resumption {
             step: mark.step.clone(),
@@ -127,7 +132,9 @@ async fn restore_page(runner: &Runner<'_>, marks: &[Mark], has_moved_on: bool) -
             }
         }
     }
-    Ok(lost.into_iter().filter(|mark| mark.residue == Residue::Setting).map(|mark| mark.step.clone()).collect())
+    let standing = marks.iter().filter(|mark| mark.document.as_ref() == document).flat_map(|mark| &mark.standing);
+    let settings = lost.into_iter().filter(|mark| mark.residue == Residue::Setting).map(|mark| &mark.step);
+    Ok(settings.chain(standing).cloned().collect())
 }
 
 impl Resumption {

@@ -11,11 +11,12 @@ use super::journal::{Journal, Mark, Residue, State};
 use super::resuming::Resumption;
 use super::template::{Fault, Template, Values};
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{Outcome, Risk, RiskKind, Verdict, Verify};
+use crate::model::{Outcome, Risk, RiskKind, Tone, Verdict, Verify, without_login};
 use crate::operation::{BoxFuture, Effect};
 use crate::ops::{Context, Job};
 use crate::verify::describe_expectation;
 
+const SETTINGS_CHECKED: usize = 50;
 const MOST_STEPS_RUN: usize = 10_000;
 /// Done twice, these leave the page as done once.
 const SETTINGS: [&str; 7] = ["fill", "fill_secret", "fill_form", "select", "check", "uncheck", "hover"];
@@ -37,6 +38,15 @@ impl Halt {
         Box::new(Self { step, line: node.line, request: Value::Null, outcome, state: State::Repeatable })
     }
 
+    /// Only if it has not landed, or the page has said that it refuses it.
+    fn may_be_passed_over(&self) -> bool {
+        let verify = &self.outcome.verify;
+        let is_refused = verify.verdict == Verdict::Failed && verify.messages.iter().any(|it| it.tone == Tone::Error);
+        let is_certain =
+            is_refused && verify.failed_requests.iter().all(|it| it.status.is_some_and(|status| status < 500));
+        self.is_of_page() && verify.verdict != Verdict::Unsettled && (self.state == State::Repeatable || is_certain)
+    }
+
     /// Whether the page is the cause, as against the policy, the browser or the caller.
     pub fn is_of_page(&self) -> bool {
         use ErrorCode::{Ambiguous, Covered, Disabled, NotEditable, NotFound, NotVisible, Stale, Timeout};
@@ -52,6 +62,10 @@ pub(super) struct Runner<'a> {
     pub marks: HashMap<String, Mark>,
     pub resumption: Option<Resumption>,
     pub is_resumed: bool,
+    /// Whether the tab's page is the run's own, and not one that it is about to leave.
+    is_on_its_page: bool,
+    /// Each step that has set a field of this page, and the request that asks whether that is still so.
+    settings: Vec<(String, Value)>,
     pub first_tab: String,
     /// The outcome of the last step that did more than read.
     pub telling: Option<Outcome>,
@@ -71,6 +85,8 @@ impl<'a> Runner<'a> {
             marks,
             resumption: None,
             is_resumed: false,
+            is_on_its_page: false,
+            settings: Vec::new(),
             first_tab,
             telling: None,
             has_acted: false,
@@ -99,8 +115,7 @@ impl<'a> Runner<'a> {
         node.id.iter().for_each(|id| drop(values.remove(id)));
         if self.marks.get(step).is_none_or(|mark| mark.state != State::PassedOver) {
             let Err(halt) = self.one(node, next, step, values).await else { return Ok(()) };
-            let may_pass = halt.is_of_page() && halt.outcome.verify.verdict != Verdict::Unsettled;
-            if matches!(node.on_fail, OnFail::Stop) || !may_pass {
+            if matches!(node.on_fail, OnFail::Stop) || !halt.may_be_passed_over() {
                 return Err(halt);
             }
             self.note(node, Mark { step: step.into(), state: State::PassedOver, ..Mark::default() }).await?;
@@ -123,7 +138,9 @@ impl<'a> Runner<'a> {
             (_, Some(done)) => done.result.clone(),
             _ if resumption.as_ref().is_some_and(|resumption| resumption.skips) => {
                 self.remarks.push(format!("step {step} was skipped"));
-                self.note(node, self.mark(step, State::Done, Residue::Lasting)).await.map(|()| Value::Null)?
+                let was_unsent = self.marks.get(step).is_some_and(|mark| mark.state == State::Repeatable);
+                let residue = if was_unsent { Residue::Nothing } else { Residue::Lasting };
+                self.note(node, self.mark(step, State::Done, residue)).await.map(|()| Value::Null)?
             }
             (Work::Request { op, effect, fields, .. }, _) => {
                 let request = fields.fill(values).map_err(bad_value).map(|mut request| {
@@ -184,8 +201,11 @@ impl<'a> Runner<'a> {
         let is_setting = SETTINGS.iter().any(|op| request["op"] == *op)
             && matches!(request["submit"], Value::Null | Value::Bool(false));
         let is_harmless = is_setting || matches!(effect, Effect::Read | Effect::Browse | Effect::Configure);
-        let before = if is_harmless { State::Repeatable } else { State::Doubtful };
-        self.note(node, self.mark(step, before, Residue::Nothing)).await?;
+        // A patch that comes to nothing does not undo what the step's first try may have done.
+        let least = self.marks.get(step).map_or(State::Repeatable, |mark| mark.state);
+        let least = if matches!(least, State::Landed | State::Doubtful) { least } else { State::Repeatable };
+        self.is_on_its_page |= request["op"] != "goto";
+        self.note(node, self.mark(step, if is_harmless { least } else { State::Doubtful }, Residue::Nothing)).await?;
         let outcome = self.job.step_at(request.clone(), risk_of(node)).await;
         let verify = &outcome.verify;
         self.has_acted |= effect != Effect::Read && verify.verdict != Verdict::NotDone;
@@ -193,14 +213,23 @@ impl<'a> Runner<'a> {
             && next.is_some_and(|next| matches!(&next.work, Work::Request { op, .. } if op == "handle_dialog"));
         let residue = match effect {
             Effect::Read => Residue::Nothing,
-            _ if verify.navigated_from.is_some() || has_written(verify) => Residue::Lasting,
-            _ if is_harmless => Residue::Setting,
+            _ if verify.navigated_from.is_some() || (has_written(verify) && !is_setting) => Residue::Lasting,
+            _ if is_harmless || is_answered_next => Residue::Setting,
             _ => Residue::InPage,
         };
         if !outcome.ok && !is_answered_next {
-            let state = if is_harmless { State::Repeatable } else { state_after(verify) };
+            let state =
+                Some(state_after(verify)).filter(|it| !is_harmless && *it != State::Repeatable).unwrap_or(least);
             return Err(Box::new(Halt { step: step.into(), line: node.line, request, outcome, state }));
         }
+        // What held before cannot be asked of a page that a question blocks.
+        let held_before = request["op"] != "handle_dialog" && verify.expectations.iter().any(|it| it.already_true);
+        if verify.verdict == Verdict::Changed && held_before {
+            self.remarks.push(format!("what step {step} expects was so before it"));
+        }
+        self.is_on_its_page = true;
+        self.settings.retain(|(_, check)| verify.navigated_from.is_none() && check["target"] != request["target"]);
+        self.settings.extend(check_of(&request).map(|check| (step.into(), check)));
         let result = node.id.as_ref().map(|_| json!(outcome)).unwrap_or_default();
         self.note(node, Mark { result: result.clone(), ..self.mark(step, State::Done, residue) }).await?;
         if verify.verdict != Verdict::Observed || self.telling.is_none() {
@@ -211,9 +240,18 @@ impl<'a> Runner<'a> {
 
     /// With the page as it is now.
     pub fn mark(&self, step: &str, state: State, residue: Residue) -> Mark {
-        let (url, document) = self.page().unzip();
-        let url = url.map(|url| self.context.engine.secrets().masked(url));
-        Mark { step: step.into(), state, residue, result: Value::Null, url, document }
+        let (url, document) = self.page().filter(|_| self.is_on_its_page).unzip();
+        let url = url.map(|url| self.context.engine.secrets().masked(without_login(&url)));
+        Mark { step: step.into(), state, residue, url, document, ..Mark::default() }
+    }
+
+    /// The steps whose fields still hold what they were given.
+    pub async fn standing_settings(&self) -> Vec<String> {
+        let mut standing = Vec::new();
+        for (step, check) in self.settings.iter().rev().take(SETTINGS_CHECKED) {
+            standing.extend(self.job.probe(check.clone()).await.ok.then(|| step.clone()));
+        }
+        standing
     }
 
     /// The current tab's address, and the id of its document.
@@ -225,6 +263,16 @@ impl<'a> Runner<'a> {
     async fn note(&self, node: &Node, mark: Mark) -> Walked {
         self.journal.note(&mark).await.map_err(|error| Halt::unsent(&mark.step, node, error))
     }
+}
+
+fn check_of(request: &Value) -> Option<Value> {
+    let (field, value) = match request["op"].as_str()? {
+        "fill" => ("value", request["text"].clone()),
+        "select" => ("value", request["option"].as_str()?.into()),
+        op @ ("check" | "uncheck") => ("checked", (op == "check").into()),
+        _ => return None,
+    };
+    Some(json!({ "op": "assert_that", "target": request["target"], field: value }))
 }
 
 fn risk_of(node: &Node) -> Option<Risk> {

@@ -101,6 +101,8 @@ impl Shelf {
     ) -> Result<PathBuf> {
         let (_lock, path) = (self.lock()?, self.path(name)?);
         if let Some(text) = change(&path, read_text(&path)?)? {
+            let had_returns = fs::read(&path).is_ok_and(|old| old.contains(&b'\r'));
+            let text = if had_returns { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text };
             check_size(path.display(), text.len()).and_then(|()| replace(&path, &text))?;
         }
         Ok(path)
@@ -153,7 +155,12 @@ pub(crate) fn read_yaml<T: DeserializeOwned>(file: impl Display, text: &str, kno
     parse(text).map_err(|error| {
         let cause = error.without_snippet().to_string();
         let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
-        at_line(file, error.location().map_or(1, |place| place.line()), cause)
+        let line = error.location().map_or(1, |place| place.line());
+        let is_bare = text
+            .lines()
+            .nth(line.saturating_sub(1) as usize)
+            .is_some_and(|it| it.contains(": {{") || it.contains("- {{"));
+        at_line(file, line, if is_bare { "a value that begins with {{ must be in quotes" } else { cause })
     })
 }
 

@@ -41,7 +41,9 @@ async fn repeated_lessons_become_a_rule_and_their_opposite_does_not_join_it() {
     let learn = async |text: &str| desk.learn(text).site("shop.com").await.unwrap().data.id.unwrap();
     assert_eq!(learn(rule).await, learn(rule).await);
     learn("Never pick the country before the region").await;
+    let reversed = learn("Pick the region before the country").await;
     desk.synthesize().await.is(Observed);
+    desk.forget().id(reversed).await.is(Verified);
     learn("Always pick the country before the region!").await;
     let rules = desk.synthesize().await.unwrap().data.entries;
     assert_eq!(Vec::from_iter(rules.iter().map(|memo| &*memo.text)), [rule]);

@@ -46,7 +46,10 @@ async fn files_as_people_save_them_read_the_same_and_a_broken_one_hides_no_other
 
     desk.forget().text("INVOICE").site("windows.com").await.is(Verified);
     desk.remember().text("`a`: # b\n- c").site("windows.com").await.is(Verified);
-    assert_eq!(fs::read_to_string(edited).unwrap(), notes.replace("* Pay by\n  invoice\n", "") + "- \\`a`: # b - c\n");
+    assert_eq!(
+        fs::read_to_string(edited).unwrap(),
+        (notes.replace("* Pay by\n  invoice\n", "") + "- \\`a`: # b - c\n").replace('\n', "\r\n")
+    );
 }
 
 #[tokio::test]
@@ -113,4 +116,22 @@ async fn writers_at_once_lose_nothing() {
     }
     assert_eq!(desk.memory_stats().await.unwrap().data.kinds, [("lesson".into(), 40), ("note".into(), 40)].into());
     assert_eq!(desk.recall().query("note").limit(99).await.unwrap().data.entries.len(), 40);
+}
+
+#[tokio::test]
+async fn a_note_keeps_what_gives_it_its_meaning() {
+    let desk = Desk::new().await;
+    desk.write(
+        "memory/sites/www.a.com.md",
+        "#42 is ours\n\nNever:\n\n- delete\n- mail\n\n1. One\n   - and a half\n2) `paid` = done\n",
+    );
+    let all = desk.recall().await.unwrap().data;
+    let texts = Vec::from_iter(all.entries.into_iter().map(|memo| memo.text));
+    assert_eq!(texts, ["#42 is ours", "Never: • delete • mail", "One • and a half", "`paid` = done"]);
+    assert_eq!(all.problems, ["www.a.com.md is read for no site: name it a.com.md"]);
+    refused(
+        desk.procedure_save("a").yaml("version: 1\nsteps:\n  - text: {{a}}").await,
+        InvalidFile,
+        "must be in quotes",
+    );
 }

@@ -69,7 +69,9 @@ async fn current_tab(session: &Session) -> Result<Value> {
 fn pass_over(failure: Failure) -> Result<()> {
     let of_page = "not_ok ambiguous covered disabled not_editable not_found not_visible stale timeout";
     let is_of_page = of_page.split(' ').any(|code| code == failure.code().to_string());
-    if is_of_page && failure.verify().verdict != surehand::Verdict::Unsettled { Ok(()) } else { Err(failure) }
+    let verify = failure.verify();
+    let has_written = verify.requests.iter().chain(&verify.failed_requests).any(|request| request.method != "GET");
+    if is_of_page && !has_written && verify.verdict != surehand::Verdict::Unsettled { Ok(()) } else { Err(failure) }
 }
 
 /// An answer leaves out a list that is empty.

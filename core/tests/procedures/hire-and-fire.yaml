@@ -17,6 +17,8 @@ steps:
     target: {role: button, name: Add, under: Team}
     expect: {text: "Added {{name}} as number"}
   - op: click
-    target: {role: button, name: Remove, under: Team, near: ["{{leaver}}"]}
-    dialog: accept
+    target: {role: button, name: Remove, under: Team, near: ["first: {{leaver}}"]}
+  - op: handle_dialog
+    answer: accept
+    question: Sure?
     expect: {request: {method: POST, url: "*/api/remove"}}

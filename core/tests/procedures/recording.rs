@@ -25,7 +25,7 @@ async fn a_recording_has_the_steps_that_were_ok_with_durable_targets_inputs_and_
     refused(desk.record_stop().input("leaver", "Nobody").await, InvalidRequest, "stands in no step");
     let recorded = desk.record_stop().input("leaver", "Bob").await.unwrap().data;
     assert_eq!(recorded.yaml.replace(&desk.site.origin, "SITE"), include_str!("hire-and-fire.yaml"));
-    assert_eq!(recorded.left_out, ["eval after step 5, as eval cannot be a step of a procedure"]);
+    assert_eq!(recorded.left_out, ["eval after step 6, as eval cannot be a step of a procedure"]);
 
     let mut standings = Vec::new();
     for (name, leaver) in [("css=button", "Bobby"), ("Zoë {{role}}", "Cyd"), ("東京", "Bob")] {
@@ -91,4 +91,38 @@ async fn a_value_that_may_be_a_word_of_the_page_is_no_input() {
     desk.click("button \"Add\"").await.is(Changed);
     let inputs = desk.record_save("odd").await.unwrap().data.procedure.inputs;
     assert_eq!(Vec::from_iter(inputs.into_iter().map(|input| input.name)), ["site"]);
+}
+
+#[tokio::test]
+async fn each_field_has_its_own_input_and_what_looks_secret_no_default() {
+    let desk = Desk::new().await;
+    let fields = [
+        ("Quantity", "100"),
+        ("Price", "100"),
+        ("Mail", "a@b.c"),
+        ("Confirm mail", "a@b.c"),
+        ("CVC", "737"),
+        ("Topic", "Test"),
+    ];
+    let labels = String::from_iter(fields.map(|(name, _)| format!("<label>{name} <input></label>")));
+    desk.site.page("/", &format!("{labels}<a href=/next>Test connection</a>")).page("/next", "<h1>Danke</h1>");
+    desk.goto(desk.site.url("/?access_token=abc").replace("//", "//bob:hunter2@")).await.is(Verified);
+    desk.fill_form(Vec::from(fields.map(|(name, text)| Field::text(name, text))))
+        .submit("link \"Test connection\"")
+        .await
+        .is(Changed);
+    let recorded = desk.record_save("pay").await.unwrap().data;
+    let inputs = Vec::from_iter(recorded.procedure.inputs.iter().map(|it| format!("{} {}", it.name, it.kind)));
+    assert_eq!(
+        inputs,
+        ["site url", "access_token password", "quantity text", "price text", "mail text", "cvc password"]
+    );
+    assert!(
+        recorded.remarks[0].starts_with("\"Test\" is no input") && !recorded.yaml.contains("hunter2"),
+        "{recorded:?}"
+    );
+
+    desk.site.page("/next", "<h1>Ausgebucht</h1>");
+    let replay = desk.replay("pay").input("access_token", "abc").input("cvc", "737");
+    assert!(crate::stop_of(replay.await).reason.contains("Danke"));
 }

@@ -129,3 +129,60 @@ async fn twins_that_only_their_order_tells_apart_must_keep_their_number() {
     desk.site.page("/", &format!("{}{SCRIPT}", button.repeat(3)));
     assert!(stop_of(desk.replay("go").await).reason.contains("and not 2"));
 }
+
+/// Records a click on the first page, and replays it on the second. Returns whether it went through.
+async fn carries_over(desk: &Desk, pages: [&str; 2], target: Target, input: Option<[&str; 2]>) -> bool {
+    desk.show(&format!("{}{SCRIPT}", pages[0])).await;
+    desk.click(target).dialog(surehand::DialogAnswer::Accept).await.is(Changed);
+    input
+        .into_iter()
+        .fold(desk.record_save("it").last(1), |call, [first, _]| call.input("who", first))
+        .await
+        .is(Verified);
+    desk.replay("it").await.is(if pages[0].contains("confirm(") { Changed } else { Verified });
+    desk.site.page("/", &format!("{}{SCRIPT}", pages[1]));
+    let before = desk.writes().len();
+    let is_ok = input
+        .into_iter()
+        .fold(desk.replay("it"), |call, [_, second]| call.input("who", second))
+        .await
+        .is_ok_and(|it| it.ok);
+    assert_eq!(desk.writes().len() - before, usize::from(is_ok));
+    is_ok
+}
+
+#[tokio::test]
+async fn another_row_column_frame_or_question_is_not_taken_for_the_recorded_one() {
+    let (desk, go) = (Desk::new().await, "<button value=save>Go</button>");
+    let first = || Target::role("button", "Go").nth(0);
+    let table = |rows: &[&str]| {
+        format!(
+            "<table><tr><th>Name<th>Boss<th>{}</table>",
+            String::from_iter(rows.iter().map(|it| format!("<tr><td>{it}<td>{go}")))
+        )
+    };
+    assert!(!carries_over(&desk, [&table(&["Open<td>1042"]), &table(&["Open<td>2077"])], first(), None).await);
+    assert!(
+        !carries_over(
+            &desk,
+            [&table(&["Open<td>Ada", "Shut<td>Bob"]), &table(&["Open<td>Cyd", "Shut<td>Ada"])],
+            first(),
+            None
+        )
+        .await
+    );
+    let card = |name: &str| format!("<div><div><b>{name}</b><p>Running</p>{go}</div></div>");
+    assert!(!carries_over(&desk, [&card("web-1"), &card("web-7")], first(), None).await);
+    let staff = table(&["Ada<td>Zed", "Bob<td>Zed", "Cyd<td>Yan"]);
+    assert!(carries_over(&desk, [&staff, &staff], first(), Some(["Ada", "Cyd"])).await);
+    assert!(!carries_over(&desk, [&staff, &staff], first(), Some(["Ada", "Yan"])).await);
+
+    desk.site.page("/inner", &format!("{go}{SCRIPT}"));
+    let [live, test] = ["Live", "Test"].map(|title| format!("<iframe title={title} src=/inner></iframe>"));
+    assert!(!carries_over(&desk, [&format!("{live}{test}"), &live], first().within("iframe \"Test\""), None).await);
+    let asking = |question: &str| {
+        format!("<button value=save onclick=\"confirm('{question}') || event.stopPropagation()\">Go</button>")
+    };
+    assert!(carries_over(&desk, [&asking("Drop 1 draft?"), &asking("Drop 12 drafts?")], first(), None).await);
+    assert!(!carries_over(&desk, [&asking("Drop 1 draft?"), &asking("Drop the account?")], first(), None).await);
+}

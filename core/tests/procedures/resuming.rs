@@ -93,3 +93,24 @@ async fn a_loop_goes_on_at_its_item_and_a_password_is_given_again() {
     desk.resume(&stop.handle).input("pin", "otter-9931").await.is(Verified);
     assert_eq!(desk.writes(), ["add?who=Ada&job=Clerk", "add?who=Eve&job=Clerk"]);
 }
+
+#[tokio::test]
+async fn neither_a_patch_that_fails_nor_on_fail_has_a_landed_step_sent_again() {
+    let desk = Desk::new().await;
+    let unexpected = "Welcome }, timeout_ms: 2000, on_fail: [{ op: click, target: Add }]";
+    desk.save("two", &HIRE_TWO.replace("Added Ada }", unexpected).replace("Enrol", "Add")).await;
+    let handle = stop_of(desk.replay("two").await).handle;
+    assert!(stop_of(desk.resume(&handle).step(json!({ "op": "assert_that", "text": "Aded" })).await).may_have_landed);
+    desk.resume(&handle).await.is(Changed);
+    assert_eq!(desk.writes(), ["add?who=Ada&job=Clerk", "add?who=Eve&job=Clerk"]);
+}
+
+#[tokio::test]
+async fn a_form_is_filled_again_after_a_skip_and_with_what_an_earlier_write_left_in_it() {
+    let desk = Desk::new().await;
+    let steps = HIRE_TWO.replace("steps:", "steps:\n  - { op: select, target: Role, option: Cook }");
+    desk.save("two", &format!("{steps}  - {{ op: click, target: Add }}")).await;
+    let handle = stop_of(desk.replay("two").await).handle;
+    desk.another().resume(handle).skip(true).await.says(Changed, "step 5 was skipped");
+    assert_eq!(desk.writes(), ["add?who=Ada&job=Cook", "add?who=Eve&job=Cook"]);
+}

@@ -131,5 +131,6 @@ impl Daemon {
 
 /// Nothing that a page or a caller wrote goes into the log.
 fn log(line: impl Display) {
-    let _ = writeln!(io::stderr(), "{} {line}", humantime::format_rfc3339_seconds(SystemTime::now()));
+    let line = format!("{} {line}\n", humantime::format_rfc3339_seconds(SystemTime::now()));
+    let _ = io::stderr().write_all(line.as_bytes());
 }

@@ -11,7 +11,7 @@ use surehand::{ErrorCode, Image, Outcome, Verdict};
 
 use crate::daemon::cannot_run;
 use crate::terminal::{complain, print, print_marked};
-use crate::{Exit, Result};
+use crate::{Exit, Result, replay};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Output {
@@ -35,7 +35,10 @@ impl Output {
             .as_ref()
             .is_some_and(|error| matches!(error.code, ErrorCode::InvalidRequest | ErrorCode::InvalidFile))
             && outcome.verify.verdict == Verdict::NotDone;
-        let exit = if is_bad_usage || cannot_run(&outcome) { Exit::CouldNotRun } else { Exit::of(outcome.ok) };
+        let never_began =
+            replay::is_replaying(name) && outcome.verify.verdict == Verdict::NotDone && outcome.data.is_null();
+        let exit =
+            if is_bad_usage || never_began || cannot_run(&outcome) { Exit::CouldNotRun } else { Exit::of(outcome.ok) };
         if self.is_json {
             print(json!(outcome))?;
         }

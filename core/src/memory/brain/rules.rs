@@ -1,7 +1,5 @@
 //! Condenses lessons that say the same thing into rules.
 
-use std::collections::BTreeSet;
-
 use rusqlite::params;
 
 use super::{Brain, MEMO, insert, memo_of};
@@ -22,16 +20,19 @@ const TURNING_WORDS: &str = "not no never t without avoid before after nicht nie
 struct Lesson {
     memo: Memo,
     times: u32,
-    words: BTreeSet<String>,
+    words: Vec<String>,
 }
 
 impl Lesson {
+    /// One has the other's words in their order, and a few more that do not turn it round.
     fn says_same_as(&self, other: &Self) -> bool {
+        let (short, long) = if self.words.len() < other.words.len() { (self, other) } else { (other, self) };
         let turns = |word: &String| word.contains(char::is_numeric) || TURNING_WORDS.split(' ').any(|it| it == word);
-        let shared = || self.words.intersection(&other.words).count() as f64;
+        let mut wanted = short.words.iter().peekable();
         self.memo.site == other.memo.site
-            && shared() >= LEAST_OVERLAP * self.words.union(&other.words).count().max(1) as f64
-            && !self.words.symmetric_difference(&other.words).any(turns)
+            && short.words.len() as f64 >= LEAST_OVERLAP * long.words.len().max(1) as f64
+            && long.words.iter().all(|word| wanted.next_if_eq(&word).is_some() || !turns(word))
+            && wanted.next().is_none()
     }
 }
 
@@ -46,7 +47,7 @@ impl Brain {
             let mut query = database.prepare(&query)?;
             let lessons = query.query_map(params![site.map(Site::to_string), LESSONS_WEIGHED], |row| {
                 let memo = memo_of(row)?;
-                Ok(Lesson { words: words::of(&memo.text).into_iter().collect(), times: row.get(6)?, memo })
+                Ok(Lesson { words: words::of(&memo.text), times: row.get(6)?, memo })
             })?;
             let mut rules = Vec::new();
             for group in grouped(lessons.collect::<rusqlite::Result<_>>()?) {

@@ -68,7 +68,7 @@ async fn lasting(target: &Target, context: &Context<'_>) -> Result<Target> {
     if lasting.is_none() {
         let tab = context.tab().await?;
         let element = context.find(&tab, target, Purpose::See).await?;
-        let durable = element.durable().await?;
+        let durable = context.locator(&tab).durable(&element).await;
         lasting = durable.target.or(durable.selector);
     }
     let is_free = |target: &Target| context.engine.secrets().places_in(json!(target).to_string().as_bytes()).is_empty();

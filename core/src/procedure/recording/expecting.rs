@@ -20,8 +20,10 @@ static CONTROL: LazyLock<Regex> = pattern!(
 );
 static OF_THE_CALENDAR: LazyLock<Regex> = pattern!(
     r"(?i)^\W*(jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec|january|february|march|april|june|july|august|",
-    r"september|october|november|december|(mon|tues|wednes|thurs|fri|satur|sun|to|yester)day|tomorrow)\W*$"
+    r"september|october|november|december|(mon|tues|wednes|thurs|fri|satur|sun|to|yester)day|tomorrow|morning|afternoon|evening)\W*$"
 );
+/// Letters that are no word: a code in capitals, or more consonants in a row than a word has.
+static RANDOM: LazyLock<Regex> = pattern!(r"^\W*[A-Z]{5,}\W*$|(?i)[b-df-hj-np-tv-xz]{6}");
 static BINDING: LazyLock<Regex> = pattern!(r"\{\{.*?\}\}");
 
 /// `fixed` is the first address of the recording, whose parts owe nothing to the inputs.
@@ -38,7 +40,11 @@ pub(super) fn expectation(verify: &Verify, fixed: &str, variables: &mut Variable
         let write = verify.requests.iter().find(|it| it.method != "GET" && it.url.starts_with('/') && !it.mocked);
         let request =
             write.and_then(|it| Some(json!({ "method": it.method, "url": url_pattern(&it.url, fixed, variables)? })));
-        all.extend(request.map(|request| ("request".into(), request)).or_else(|| appearance(verify, variables)));
+        all.extend(request.map(|request| ("request".into(), request)));
+    }
+    // A refusal may have the same address, and come with HTTP 200.
+    if !all.contains_key("text") && !all.contains_key("download") {
+        all.extend(appearance(verify, variables));
     }
     all
 }
@@ -52,7 +58,10 @@ fn url_pattern(url: &str, fixed: &str, variables: &Variables) -> Option<String> 
         let plain = percent_encoding::percent_decode_str(part).decode_utf8_lossy();
         let is_typed =
             words::of(&plain).iter().any(|word| typed.contains(word)) && !fixed.split('/').any(|it| it == part);
-        is_typed || plain.contains(|it: char| it.is_numeric() || "=…".contains(it)) || plain.contains(MASK)
+        is_typed
+            || plain.contains(|it: char| it.is_numeric() || "=…".contains(it))
+            || plain.contains(MASK)
+            || RANDOM.is_match(&plain)
     };
     let path = url[Position::BeforePath..Position::AfterPath].to_owned() + &url[Position::AfterQuery..];
     let parts: Vec<_> = path.split('/').map(|part| if varies(part) { "*".into() } else { escaped(part) }).collect();
@@ -78,25 +87,39 @@ fn appearance(verify: &Verify, variables: &mut Variables) -> Option<(String, Val
         let name = variables.template(&serde_json::from_str::<String>(&found[2]).ok()?);
         (!name.split_whitespace().any(varies)).then(|| ("visible".into(), json!({ "role": &found[1], "name": name })))
     };
+    if verify.navigated_from.is_some() {
+        return verify.changes.iter().find(|line| line.starts_with("+ heading ")).and_then(named);
+    }
     // In a long list, which lines come first is up to the data.
     let is_list = verify.changes.iter().any(|line| line.contains("row: "));
     verify.changes.iter().filter(|_| !is_list).find_map(&mut named).or_else(|| {
-        let [only] = &verify.changes[..] else { return None };
-        let words = only.strip_prefix(['+', '~']).filter(|words| !words.contains(['"', '[', '|', '\\']))?;
-        let words = words.trim().trim_start_matches("status: ").trim_start_matches("alert: ").trim_start_matches("- ");
+        let mut texts =
+            verify.changes.iter().filter_map(|line| line.strip_prefix(['+', '~'])).filter(|it| !it.contains(" [e"));
+        let (Some(only), None) = (texts.next().filter(|it| !it.contains(['"', '[', '|', '\\'])), texts.next()) else {
+            return None;
+        };
+        let words = only.trim().trim_start_matches("status: ").trim_start_matches("alert: ").trim_start_matches("- ");
         Some(("text".into(), steady_stretch(&variables.template(words))?.into()))
     })
 }
 
 fn varies(word: &str) -> bool {
     let own = BINDING.replace_all(word, "");
-    own.contains(|it: char| it.is_numeric() || it == '…') || own.contains(MASK) || OF_THE_CALENDAR.is_match(&own)
+    own.contains(|it: char| it.is_numeric() || it == '…')
+        || own.contains(MASK)
+        || OF_THE_CALENDAR.is_match(&own)
+        || RANDOM.is_match(&own)
 }
 
 /// The longest run of words with no number, date or unit in it. One with an input comes first.
 fn steady_stretch(template: &str) -> Option<String> {
     let words: Vec<_> = template.split_whitespace().collect();
-    let is_unit = |nth: usize| nth > 0 && words[nth - 1].ends_with(char::is_numeric);
+    let is_unit = |nth: usize| {
+        nth > 0
+            && (words[nth - 1] == "1"
+                || (words[nth - 1].ends_with(char::is_numeric)
+                    && words[nth].trim_end_matches(['.', ',', '!']).ends_with('s')))
+    };
     let marked: Vec<_> = words.iter().enumerate().map(|(nth, word)| (*word, varies(word) || is_unit(nth))).collect();
     let stretches = marked
         .split(|(_, varies)| *varies)
@@ -113,6 +136,7 @@ mod tests {
         for (said, kept) in [
             ("Order 1042 for {{name_2}} was placed on Dec 27, 2031 at 10:15", Some("{{name_2}} was placed on")),
             ("Saved 3 items.", Some("Saved")),
+            ("Kunde 17 wurde gespeichert, Code HCBBGF", Some("wurde gespeichert, Code")),
             ("12:00:01", None),
         ] {
             assert_eq!(steady_stretch(said).as_deref(), kept);

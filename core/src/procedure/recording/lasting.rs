@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use crate::input::Chord;
 use crate::locate::Durable;
-use crate::model::{DialogAnswer, Target, Verdict, Verify, origin_of};
+use crate::model::{DialogKind, Target, Verdict, Verify, origin_of};
 use crate::operation::Effect;
 use crate::ops::{Context, Landed};
 use crate::procedure::compiling::check_step;
@@ -42,7 +42,7 @@ pub(super) fn steps_of(landed: Vec<Landed>, context: &Context<'_>) -> (Vec<Step>
     for call in landed {
         let op = call.request["op"].as_str().unwrap_or_default().to_owned();
         match step_of(call, context) {
-            Ok(step) => add(&mut steps, step),
+            Ok(step) => with_own_answer(step).into_iter().for_each(|step| add(&mut steps, step)),
             Err(why) => left_out.push(format!("{op} after step {}, as {why}", steps.len())),
         }
     }
@@ -68,17 +68,40 @@ pub(super) fn steps_of(landed: Vec<Landed>, context: &Context<'_>) -> (Vec<Step>
     (start.into_iter().chain(steps).collect(), left_out)
 }
 
-fn add(steps: &mut Vec<Step>, step: Step) {
-    match steps.pop_if(|last| last.has_open_question()) {
-        Some(mut asking) if step.op == "handle_dialog" && !step.fields.contains_key("text") => {
-            asking
-                .fields
-                .insert("dialog".into(), step.fields.get("answer").cloned().unwrap_or(json!(DialogAnswer::Dismiss)));
-            asking.fields.extend(step.fields.get("expect").map(|expect| ("expect".into(), expect.clone())));
-            return steps.push(Step { verify: step.verify, ..asking });
-        }
-        Some(asking) if step.op == "handle_dialog" => steps.push(asking),
-        _ => {}
+/// A question is answered by a step of its own, which first checks what it asks.
+fn with_own_answer(mut step: Step) -> Vec<Step> {
+    let mut questions =
+        step.verify.dialogs.iter().filter(|it| matches!(it.kind, DialogKind::Confirm | DialogKind::Prompt));
+    let (Some(question), None) = (questions.next().cloned(), questions.next()) else { return vec![step] };
+    let asks = ("question".into(), json!(question.message));
+    if step.op == "handle_dialog" {
+        step.fields.extend([asks]);
+        return vec![step];
+    }
+    let Some(answer) = step.fields.shift_remove("dialog").filter(|_| !step.has_open_question()) else {
+        return vec![step];
+    };
+    let fields =
+        [("answer".into(), answer), asks].into_iter().chain(step.fields.shift_remove_entry("expect")).collect();
+    let url = step.verify.navigated_from.clone().or(step.verify.url.clone());
+    let verify = std::mem::replace(&mut step.verify, Verify { url, ..Verify::new(Verdict::Unsettled, "") });
+    let answering = Step {
+        op: "handle_dialog".into(),
+        fields,
+        elements: Vec::new(),
+        is_at_secret: false,
+        takes_expectation: true,
+        tab: step.tab.clone(),
+        verify,
+    };
+    vec![step, answering]
+}
+
+fn add(steps: &mut Vec<Step>, mut step: Step) {
+    if let Some(asking) = steps.pop_if(|last| last.has_open_question()).filter(|_| step.op == "handle_dialog") {
+        let question = asking.verify.dialogs.last().map(|dialog| json!(dialog.message));
+        step.fields.extend(question.map(|question| ("question".into(), question)));
+        steps.push(asking);
     }
     let run = steps.len() - steps.iter().rev().take_while(|earlier| earlier.is_setting()).count();
     let is_same_field =

@@ -2,6 +2,7 @@
 
 mod expecting;
 mod lasting;
+mod secrecy;
 mod varying;
 mod writing;
 
@@ -98,11 +99,15 @@ pub struct Recorded {
     /// The calls that could not be made steps, each with why.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub left_out: Vec<String>,
+    /// What else to know of it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub remarks: Vec<String>,
 }
 
 impl Compact for Recorded {
     fn compact(&self) -> String {
         let left_out = self.left_out.iter().map(|call| format!("\n  left out: {call}"));
+        let left_out = left_out.chain(self.remarks.iter().map(|remark| format!("\n  {remark}")));
         format!("  {}{}", self.procedure, left_out.collect::<String>())
     }
 }
@@ -154,12 +159,12 @@ async fn keep(
         return Err(invalid("no step has been ok yet").with_hint("reads such as snapshot are no steps"));
     }
     let number = steps.len();
-    let yaml = writing::yaml_of(steps, chosen, description, &context.engine.secrets())?;
+    let (yaml, remarks) = writing::yaml_of(steps, chosen, description, &context.engine.secrets())?;
     let (procedure, place) = save(name, Text { file: "the recording".into(), yaml: yaml.clone() }, context).await?;
     let lacking =
         if left_out.is_empty() { String::new() } else { format!(", without {}", count(left_out.len(), "call")) };
     verified(
-        Recorded { procedure, yaml, left_out },
+        Recorded { procedure, yaml, left_out, remarks },
         format!("a draft of {}{lacking} is {place}", count(number, "step")),
     )
 }

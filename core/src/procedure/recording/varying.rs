@@ -1,12 +1,16 @@
 //! Which values of a recording become inputs, and where else they then stand.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
+use regex_lite::Regex;
 use serde_json::{Map, Value, json};
 
+use super::lasting::Step;
+use super::secrecy::looks_secret;
 use crate::error::{Error, ErrorCode, Result};
 use crate::memory::words;
-use crate::model::{origin_of, quote};
+use crate::model::{origin_of, pattern, quote, without_login};
 use crate::procedure::compiling::FIRST_TAB;
 use crate::procedure::template::BRACES;
 
@@ -14,8 +18,13 @@ use crate::procedure::template::BRACES;
 const SHORTEST_SOUGHT: usize = 3;
 const WORDS_IN_A_NAME: usize = 4;
 
+static REPEATING: LazyLock<Regex> =
+    pattern!(r"(?i)confirm|again|repeat|re-?(type|enter)|verify|wiederhol|bestätig|répét|repet|確認|确认");
+
 pub(super) struct Variable {
     name: String,
+    /// Of the field that it was entered in.
+    label: String,
     pub value: String,
     /// Its type in the file.
     sort: &'static str,
@@ -32,7 +41,7 @@ pub(super) fn escaped(text: &str) -> String {
 }
 
 /// Where a value stands in a text as whole words.
-pub(super) fn find_whole(text: &str, value: &str) -> Option<usize> {
+fn find_whole(text: &str, value: &str) -> Option<usize> {
     let joins = |one: Option<char>, other: Option<char>| {
         [one, other].into_iter().all(|it| it.is_some_and(|it| it.is_alphanumeric() && it < '\u{e00}'))
     };
@@ -41,6 +50,26 @@ pub(super) fn find_whole(text: &str, value: &str) -> Option<usize> {
             && !joins(value.chars().next_back(), text[at + value.len()..].chars().next())
     };
     text.match_indices(value).map(|(at, _)| at).find(is_whole).filter(|_| !value.is_empty())
+}
+
+/// Whether the value that a step entered can be an input: not if a target may have the same words by chance.
+pub(super) fn may_vary(steps: &[Step], entered_at: usize, value: &str) -> bool {
+    let brings_it = |step: &Step| {
+        step.verify.navigated_from.is_some()
+            || step.verify.changes.iter().any(|it| it.starts_with('+') && it.contains(value))
+    };
+    let is_doubtful = |nth: usize, target: &Value| {
+        let context = [&target["under"]].into_iter().chain(target["near"].as_array().into_iter().flatten());
+        let name = target["name"].as_str().or(target["text"].as_str()).filter(|name| find_whole(name, value).is_some());
+        let is_in = name.is_some() || context.filter_map(Value::as_str).any(|text| find_whole(text, value).is_some());
+        // In "Delete Ada" it is what the control acts on, and in "Test connection" what the control does.
+        let is_verb = name.is_some_and(|name| name.starts_with(value) && (name != value || target["role"] == "button"));
+        let may_be_its_result = nth > entered_at && (name.is_none() || steps[entered_at..nth].iter().any(brings_it));
+        is_in && (is_verb || Variables::is_short(value) || !may_be_its_result)
+    };
+    !steps.iter().enumerate().any(|(nth, step)| {
+        step.elements.iter().filter_map(|(field, _)| step.fields.get(field)).any(|it| is_doubtful(nth, it))
+    })
 }
 
 impl Variables {
@@ -54,6 +83,7 @@ impl Variables {
             };
             Variable {
                 name: name.trim().to_lowercase(),
+                label: String::new(),
                 value,
                 sort: if is_url { "url" } else { "text" },
                 is_chosen: true,
@@ -63,7 +93,7 @@ impl Variables {
         Self(inputs.into_iter().map(variable).collect())
     }
 
-    pub fn is_short(value: &str) -> bool {
+    fn is_short(value: &str) -> bool {
         value.len() < SHORTEST_SOUGHT
     }
 
@@ -71,16 +101,25 @@ impl Variables {
         self.0.iter().any(|it| it.is_chosen && find_whole(text, &it.value).is_some())
     }
 
-    /// The binding for a whole value. An input that has this value already stands for it, as in a field to repeat it.
+    /// The binding for a whole value. Two fields share an input only if it was chosen, or one repeats the other.
     pub fn bind(&mut self, value: &str, label: &str, sort: &'static str) -> String {
-        let is_same =
-            |it: &Variable| it.value == value && (it.is_chosen || (it.sort == sort && !Self::is_short(value)));
+        let is_repeat = label.is_empty() || sort != "text" || REPEATING.is_match(label);
+        let is_same = |it: &Variable| {
+            it.value == value && (it.is_chosen || (it.sort == sort && (is_repeat || it.label == label)))
+        };
         let nth = self.0.iter().position(is_same).unwrap_or_else(|| {
             let stem = words::of(label).into_iter().take(WORDS_IN_A_NAME).collect::<Vec<_>>().join("_");
             let stem = if stem.is_empty() || stem == "inputs" || stem == FIRST_TAB { "value".into() } else { stem };
             let mut names = [stem.clone()].into_iter().chain((2..).map(|nth| format!("{stem}_{nth}")));
             let name = names.find(|name| self.0.iter().all(|it| it.name != *name)).unwrap_or_default();
-            self.0.push(Variable { name, value: value.into(), sort, is_chosen: false, is_used: true });
+            self.0.push(Variable {
+                name,
+                label: label.into(),
+                value: value.into(),
+                sort,
+                is_chosen: false,
+                is_used: true,
+            });
             self.0.len() - 1
         });
         let variable = &mut self.0[nth];
@@ -113,6 +152,7 @@ impl Variables {
 
     /// The first site becomes an input. Another value stands only for a whole parameter, or if it was chosen, a part of the path.
     pub fn address(&mut self, url: &str) -> String {
+        let url = &*without_login(url);
         let is_start = |it: &Variable| {
             it.sort == "url"
                 && url.strip_prefix(&it.value).is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '?', '#']))
@@ -126,7 +166,12 @@ impl Variables {
             let plain = percent_encoding::percent_decode_str(&part.replace('+', " ")).decode_utf8_lossy().into_owned();
             let counts = |it: &&Variable| it.is_chosen || (written.ends_with('=') && !Self::is_short(&plain));
             let sort = self.0.iter().filter(counts).find(|it| it.value == plain && it.sort == "text").map(|it| it.sort);
-            written += &sort.map_or_else(|| escaped(part), |sort| self.bind(&plain, "", sort));
+            let parameter =
+                written.strip_suffix('=').and_then(|it| it.rsplit(['?', '&', '#']).next()).map(str::to_owned);
+            written += &match parameter.filter(|name| !plain.is_empty() && looks_secret(name, &plain)) {
+                Some(name) => self.bind(&plain, &name, "password"),
+                None => sort.map_or_else(|| escaped(part), |sort| self.bind(&plain, "", sort)),
+            };
             written += &piece[part.len()..];
         }
         written

@@ -8,10 +8,11 @@ use serde_saphyr::FlowMap;
 
 use super::expecting::expectation;
 use super::lasting::Step;
-use super::varying::{Variables, escaped, find_whole};
+use super::secrecy::looks_secret;
+use super::varying::{Variables, escaped, may_vary};
 use crate::error::Result;
 use crate::locate::Durable;
-use crate::model::Verdict;
+use crate::model::{Verdict, quote};
 use crate::procedure::compiling::FIRST_TAB;
 use crate::procedure::format::VERSION;
 use crate::redact::{MASK, Secrets};
@@ -35,24 +36,27 @@ struct Writer<'a> {
     secrets: &'a Secrets,
     variables: Variables,
     written: Vec<Map<String, Value>>,
+    remarks: Vec<String>,
     first_url: String,
     /// The binding for each tab, and the step that has to have an id for that.
     tabs: HashMap<String, (String, Option<usize>)>,
     current_tab: Option<String>,
 }
 
+/// With what the caller should know of it.
 pub(super) fn yaml_of(
     steps: Vec<Step>,
     chosen: BTreeMap<String, String>,
     description: Option<String>,
     secrets: &Secrets,
-) -> Result<String> {
+) -> Result<(String, Vec<String>)> {
     let first = steps.first().filter(|first| first.op != "new_tab").and_then(|first| first.tab.clone());
     let mut writer = Writer {
         steps: &steps,
         secrets,
         variables: Variables::chosen(chosen),
         written: Vec::new(),
+        remarks: Vec::new(),
         first_url: steps.iter().find_map(|step| step.fields.get("url")?.as_str()).unwrap_or_default().into(),
         tabs: first.iter().map(|tab| (tab.clone(), (FIRST_TAB.into(), None))).collect(),
         current_tab: first,
@@ -63,7 +67,7 @@ pub(super) fn yaml_of(
         json!({ "version": VERSION, "description": description, "inputs": inputs, "steps": writer.written });
     document.as_object_mut().into_iter().for_each(|parts| parts.retain(|_, part| !part.is_null()));
     secrets.scrub_json(&mut document, false);
-    write_yaml(&Laid { value: &document, depth: 0 })
+    Ok((write_yaml(&Laid { value: &document, depth: 0 })?, writer.remarks))
 }
 
 impl Writer<'_> {
@@ -84,7 +88,7 @@ impl Writer<'_> {
                 ("inputs", Value::Object(inputs), _) => {
                     Some(inputs.iter().map(|(name, it)| (name, self.passed_on(nth, name, it))).collect())
                 }
-                _ if name == "expect" || ["wait_for", "assert_that"].contains(&&*step.op) => {
+                _ if name == "expect" || name == "question" || ["wait_for", "assert_that"].contains(&&*step.op) => {
                     Some(self.bound(value, name, Variables::template))
                 }
                 _ => Some(self.bound(value, name, Variables::template_chosen)),
@@ -126,15 +130,15 @@ impl Writer<'_> {
         }
     }
 
-    /// The rest of a row varies with the input that names it, so only that is kept.
-    fn target(&mut self, target: &Value, Durable { anchors, has_twins, .. }: &Durable) -> Value {
+    /// The rest of a row varies with the input that names it, so only that is kept, with its column.
+    fn target(&mut self, target: &Value, Durable { cells, has_twins, .. }: &Durable) -> Value {
         let mut target = self.bound(target, "", Variables::template);
-        let is_bound = |text: &Value| text.as_str().is_some_and(|text| text.replace(&escaped("{{"), "").contains("{{"));
-        let (is_named, is_durable) = (is_bound(&target["name"]), !target["under"].is_null());
-        let anchors = anchors.iter().filter(|_| is_durable).map(|anchor| json!(self.variables.template(anchor)));
-        let near = target["near"].as_array().into_iter().flatten().cloned().chain(anchors);
-        match (near.into_iter().find(is_bound), target.as_object_mut()) {
-            (Some(bound), Some(fields)) if *has_twins => drop(fields.insert("near".into(), json!([bound]))),
+        let is_bound = |text: &str| text.replace(&escaped("{{"), "").contains("{{");
+        let cells = cells.iter().map(|cell| (escaped(&cell.place), self.variables.template(&cell.text)));
+        let naming = cells.into_iter().find(|(_, text)| is_bound(text)).map(|(place, text)| place + &text);
+        let is_named = target["name"].as_str().is_some_and(is_bound);
+        match (naming, target.as_object_mut().filter(|fields| fields.contains_key("under"))) {
+            (Some(naming), Some(fields)) => drop(fields.insert("near".into(), json!([naming]))),
             (None, Some(fields)) if is_named && !has_twins => drop(fields.shift_remove("near")),
             _ => {}
         }
@@ -146,14 +150,19 @@ impl Writer<'_> {
         let (value, enter) = text.strip_suffix('\n').map_or((text, ""), |value| (value, "\n"));
         let target = step.fields.get("target").unwrap_or(&Value::Null);
         let label = target["name"].as_str().or(target["text"].as_str()).unwrap_or(field);
-        let is_secret = step.is_at_secret || !self.secrets.places_in(value.as_bytes()).is_empty();
+        let is_known_secret = step.is_at_secret || !self.secrets.places_in(value.as_bytes()).is_empty();
         let written = match () {
             () if value.is_empty() => String::new(),
-            () if is_secret => self.variables.bind(value, label, "password"),
-            () if self.variables.has_chosen_in(value) || !self.may_vary(nth, value) => {
-                self.variables.template_chosen(value)
+            () if is_known_secret || looks_secret(label, value) => self.variables.bind(value, label, "password"),
+            () if self.variables.has_chosen_in(value) => self.variables.template_chosen(value),
+            () if may_vary(self.steps, nth, value) => self.variables.bind(value, label, "text"),
+            () => {
+                self.remarks.push(format!(
+                    "{} is no input, as a target may have it by chance: name it in `inputs`",
+                    quote(value)
+                ));
+                escaped(value)
             }
-            () => self.variables.bind(value, label, "text"),
         };
         written + enter
     }
@@ -164,23 +173,6 @@ impl Writer<'_> {
             Some(text) => self.entered(nth, name, text).into(),
             None => self.bound(value, "", Variables::template_chosen),
         }
-    }
-
-    /// Not if it cannot be told whether a target means the value, or has the same words by chance.
-    fn may_vary(&self, nth: usize, value: &str) -> bool {
-        let is_doubtful = |(other, step): (usize, &Step)| {
-            step.elements.iter().filter_map(|(field, _)| step.fields.get(field)).any(|target| {
-                let texts = [&target["name"], &target["text"], &target["under"]]
-                    .into_iter()
-                    .chain(target["near"].as_array().into_iter().flatten());
-                let is_in = texts.filter_map(Value::as_str).any(|text| find_whole(text, value).is_some());
-                is_in
-                    && (other <= nth
-                        || Variables::is_short(value)
-                        || (target["role"] == "button" && target["name"] == value))
-            })
-        };
-        !self.steps.iter().enumerate().any(is_doubtful)
     }
 
     /// `None` where the step would go to that tab anyway.

@@ -1106,11 +1106,12 @@ impl Session {
     }
 
     /// Answers the native question that is open, and goes on watching the action that opened it.
-    #[uniffi::method(default(text = None, expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(text = None, question = None, expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn handle_dialog(
         &self,
         answer: DialogAnswer,
         text: Option<String>,
+        question: Option<String>,
         expect_text: Option<String>,
         expect_gone: Option<Target>,
         expect_url: Option<String>,
@@ -1125,6 +1126,7 @@ impl Session {
         let arguments = [
             ("answer", json!(answer)),
             ("text", json!(text)),
+            ("question", json!(question)),
             ("expect_text", json!(expect_text)),
             ("expect_gone", json!(expect_gone)),
             ("expect_url", json!(expect_url)),

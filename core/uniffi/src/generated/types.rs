@@ -1585,6 +1585,10 @@ pub struct Recorded {
     #[serde(default)]
     #[uniffi(default = [])]
     pub left_out: Vec<String>,
+    /// What else to know of it.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub remarks: Vec<String>,
 }
 
 /// A procedure, in short.

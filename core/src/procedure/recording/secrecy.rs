@@ -1,0 +1,55 @@
+//! Values that no password field held, and that a file should not hold either.
+
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+use crate::model::pattern;
+
+const SHORTEST_TOKEN: usize = 20;
+
+static SECRET_NAME: LazyLock<Regex> = pattern!(
+    r"(?i)passw|passphrase|secret|token|api.?key|private.?key|signature|card.?n|kartennummer|",
+    r"(security|verification|one.?time|recovery|auth\w*).?code|(^|[^a-z])(cvv|cvc|csc|otp|2fa|pin|iban|ssn|auth|sig|session)([^a-z]|$)"
+);
+
+/// `name` is that of its field or its parameter.
+pub(super) fn looks_secret(name: &str, value: &str) -> bool {
+    let is_of_token = |letter: char| letter.is_ascii_alphanumeric() || "_=+".contains(letter);
+    let is_token = value.len() >= SHORTEST_TOKEN && value.chars().all(is_of_token) && value.contains(char::is_numeric);
+    SECRET_NAME.is_match(name) || (is_token && value.contains(char::is_alphabetic)) || is_card_number(value)
+}
+
+/// By its length and Luhn's check.
+fn is_card_number(value: &str) -> bool {
+    let digits: Option<Vec<_>> = value.chars().filter(|it| !" -".contains(*it)).map(|it| it.to_digit(10)).collect();
+    let weighed = |(nth, digit): (usize, &u32)| if nth % 2 == 1 { digit * 2 % 10 + digit / 5 } else { *digit };
+    digits.is_some_and(|all| {
+        (14..=19).contains(&all.len()) && all.iter().rev().enumerate().map(weighed).sum::<u32>() % 10 == 0
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::looks_secret;
+
+    #[test]
+    fn a_secret_is_told_by_its_name_or_its_shape() {
+        for (name, value) in [
+            ("CVC", "123"),
+            ("access_token", "a"),
+            ("Number", "4242 4242 4242 4242"),
+            ("Key", "sk_live_51H8aZk2eZvKYlo2C"),
+        ] {
+            assert!(looks_secret(name, value), "{name}");
+        }
+        for (name, value) in [
+            ("Shipping", "Post"),
+            ("Author", "Ada"),
+            ("Order", "4242424242424241"),
+            ("Mail", "ada.lovelace.1815@example.com"),
+        ] {
+            assert!(!looks_secret(name, value), "{name}");
+        }
+    }
+}
