@@ -19,8 +19,10 @@ const PROTOCOL_VERSION: u32 = 1;
 
 /// The types of the operations, whichever module has them.
 pub(crate) mod all {
+    pub use crate::evidence::*;
     pub use crate::ops::*;
     pub use crate::procedure::*;
+    pub use crate::research::*;
 }
 
 /// Calls `$with!` on the list. A line is the typed method with its required parameters, its type, and how it runs.
@@ -111,6 +113,22 @@ macro_rules! operations {
             synthesize() -> Synthesize, task;
             memory_stats() -> MemoryStats, task;
             search_history() -> SearchHistory, task;
+            trace_start() -> TraceStart, task;
+            trace_list() -> TraceList, task;
+            report() -> Report, task;
+            gif(path: PathBuf) -> Gif, task;
+            video_start(path: PathBuf) -> VideoStart, task;
+            video_stop() -> VideoStop, task;
+            collect_evidence(url: String) -> CollectEvidence, task;
+            monitor() -> Monitor, task;
+            research_define(table: String) -> ResearchDefine, task;
+            research_capture(table: String, url: String) -> ResearchCapture, task;
+            research_upsert(table: String, row: Value) -> ResearchUpsert, task;
+            research_diff(table: String) -> ResearchDiff, task;
+            research_export(table: String, format: TableFormat) -> ResearchExport, task;
+            research_list() -> ResearchList, task;
+            research_get(table: String) -> ResearchGet, task;
+            research_delete(table: String) -> ResearchDelete, task;
             eval(script: String) -> Eval, task;
             console() -> Console, task;
             network() -> Network, task;

@@ -27,6 +27,7 @@ mod configuration;
 pub mod embed;
 mod error;
 mod events;
+pub mod evidence;
 #[cfg(any(feature = "api", feature = "attach", feature = "brain", feature = "install"))]
 mod http;
 mod hub;
@@ -47,11 +48,13 @@ mod redact;
 mod relay;
 #[cfg(feature = "attach")]
 mod remote;
+pub mod research;
 mod session;
 mod shared_browser;
 mod snapshot;
 mod store;
 mod tools;
+mod trace;
 mod vault;
 mod verify;
 
@@ -68,9 +71,9 @@ pub use model::{
     ApprovalMode, ApprovalRequest, CallEvent, ColorScheme, Config, ConsoleEvent, Dialog, DialogAnswer, DialogEvent,
     DialogKind, Download, DownloadEvent, DownloadState, Emulation, Event, Expect, Expectation, ExpectedRequest,
     Failure, Geolocation, Headers, Healed, HttpCredentials, Image, InputKind, Mark, Memo, MemoKind, Message,
-    MissedEvent, Outcome, Pace, Policy, Proxy, Request, ResponseEvent, Risk, RiskKind, SecretInfo, SecretName,
-    SecretSource, SecretText, SentField, Service, TabEvent, TabInfo, Target, Tone, ToolFormat, ToolResult, VaultKind,
-    Verdict, Verify, Viewport, Wall,
+    MissedEvent, Outcome, Pace, Policy, ProgressEvent, Proxy, Request, ResponseEvent, Risk, RiskKind, SecretInfo,
+    SecretName, SecretSource, SecretText, SentField, Service, TabEvent, TabInfo, Target, Tone, ToolFormat, ToolResult,
+    VaultKind, Verdict, Verify, Viewport, Wall,
 };
 pub use operation::{Acts, Effect, Group, Operation};
 #[cfg(feature = "attach")]

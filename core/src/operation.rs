@@ -65,6 +65,10 @@ pub enum Group {
     Procedures,
     /// What is kept about sites from one session to the next.
     Memory,
+    /// Traces, reports, evidence and monitors.
+    Evidence,
+    /// Tables of claims, each checked against its source.
+    Research,
     /// Scripts, logs and the session itself.
     Debugging,
 }

@@ -22,6 +22,7 @@ use crate::operation::{BoxFuture, Descent, Dispatch, Effect};
 use crate::ops::{Caller, Engine, Field, Files, OptionNames};
 use crate::pipeline::Passage;
 use crate::procedure::Language;
+use crate::research::TableFormat;
 use crate::tools;
 
 /// A browser, by default with a throwaway profile, and the refs that have been issued in it.
@@ -131,7 +132,7 @@ impl Seat {
             Passage { engine: &self.engine, caller: &self.caller, dispatch: self, trail: &trail, descent: &descent };
         let work = async {
             self.engine.check_open()?;
-            trail.lock().request = if descent.is_detail { Value::Null } else { request.clone() };
+            trail.lock().request = request.clone();
             let (run, request) = route(request)?;
             trail.lock().op = Some(request.op);
             run(passage, request).await

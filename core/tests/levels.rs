@@ -10,7 +10,7 @@ use regex_lite::Regex;
 const LEVELS: &[&[&str]] = &[
     &["error", "model", "operation", "call", "pauses"],
     &["cdp", "store", "policy", "redact", "http", "llm"],
-    &["launch", "hub", "remote", "relay", "vault", "memory", "audit", "configuration", "approval"],
+    &["launch", "hub", "remote", "relay", "vault", "memory", "trace", "audit", "configuration", "approval"],
     &["browser"],
     &["snapshot", "input", "netguard"],
     &["locate", "verify"],

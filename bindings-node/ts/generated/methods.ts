@@ -602,6 +602,135 @@ export abstract class Methods {
     return this.request('search_history', {}, options);
   }
 
+  /** Begins to keep a trace of the session, until it closes. The option `trace` does so from its start. */
+  traceStart(options?: types.TraceStartOptions): Promise<Outcome<null>> {
+    return this.request('trace_start', {}, options);
+  }
+
+  /** Lists the traces that are kept, the latest first. */
+  traceList(options?: types.TraceListOptions): Promise<Outcome<types.Traces>> {
+    return this.request('trace_list', {}, options);
+  }
+
+  /** Renders a trace for a person: each call with its verdict, its changes, its requests and its picture. */
+  report(options?: types.ReportOptions): Promise<Outcome<types.Rendered>> {
+    return this.request('report', {}, options);
+  }
+
+  /**
+   * Makes an animation of a trace's pictures, each with a caption. It needs no other program.
+   * @param path The file, which ends in `.gif`.
+   */
+  gif(path: string, options?: types.GifOptions): Promise<Outcome<types.SavedFile>> {
+    return this.request('gif', { path }, options);
+  }
+
+  /**
+   * Begins a video of the current tab. It needs `ffmpeg` on the path.
+   * @param path The file, which ends in `.webm` or `.mp4`.
+   */
+  videoStart(path: string, options?: types.VideoStartOptions): Promise<Outcome<null>> {
+    return this.request('video_start', { path }, options);
+  }
+
+  /** Ends the video, as closing the session or an hour's end also does. */
+  videoStop(options?: types.VideoStopOptions): Promise<Outcome<types.SavedFile>> {
+    return this.request('video_stop', {}, options);
+  }
+
+  /**
+   * Keeps what a page shows in a folder: a screenshot, its text, errors, downloads, hashes and a note. It looks in
+   * a read-only tab of its own, so no write leaves the browser.
+   * @param url The page.
+   */
+  collectEvidence(url: string | URL, options?: types.CollectEvidenceOptions): Promise<Outcome<types.Bundle>> {
+    return this.request('collect_evidence', { url }, options);
+  }
+
+  /**
+   * Watches a page until a text shows or goes, an element changes, or a number crosses a threshold. It then keeps
+   * evidence.
+   */
+  monitor(options?: types.MonitorOptions): Promise<Outcome<types.Watched>> {
+    return this.request('monitor', {}, options);
+  }
+
+  /**
+   * Makes a table, or gives one other columns. Its rows and its baseline stay.
+   * @param table Its name.
+   */
+  researchDefine(table: string, options?: types.ResearchDefineOptions): Promise<Outcome<types.ResearchTable>> {
+    return this.request('research_define', { table }, options);
+  }
+
+  /**
+   * Keeps a page's text and a screenshot for a table, from a read-only tab. Rows are then checked against that.
+   * @param table The table.
+   * @param url The page.
+   */
+  researchCapture(
+    table: string,
+    url: string | URL,
+    options?: types.ResearchCaptureOptions,
+  ): Promise<Outcome<types.Capture>> {
+    return this.request('research_capture', { table, url }, options);
+  }
+
+  /**
+   * Adds a row, or changes the one with its key. What its claim quotes must be in the capture of its source.
+   * @param table The table.
+   * @param row Its cells, by their columns: `{"plan":"Pro","price":"$12"}`. Those that are left out stay.
+   */
+  researchUpsert(
+    table: string,
+    row: unknown,
+    options?: types.ResearchUpsertOptions,
+  ): Promise<Outcome<types.ResearchRow>> {
+    return this.request('research_upsert', { table, row }, options);
+  }
+
+  /**
+   * Tells which rows have changed, are missing or are new since the baseline.
+   * @param table The table.
+   */
+  researchDiff(table: string, options?: types.ResearchDiffOptions): Promise<Outcome<types.Drift>> {
+    return this.request('research_diff', { table }, options);
+  }
+
+  /**
+   * Gives a table as text.
+   * @param table The table.
+   * @param format The format.
+   */
+  researchExport(
+    table: string,
+    format: types.TableFormat,
+    options?: types.ResearchExportOptions,
+  ): Promise<Outcome<types.TableText>> {
+    return this.request('research_export', { table, format }, options);
+  }
+
+  /** Lists the tables. */
+  researchList(options?: types.ResearchListOptions): Promise<Outcome<types.ResearchTables>> {
+    return this.request('research_list', {}, options);
+  }
+
+  /**
+   * Gives a table with its rows.
+   * @param table Its name.
+   */
+  researchGet(table: string, options?: types.ResearchGetOptions): Promise<Outcome<types.ResearchTable>> {
+    return this.request('research_get', { table }, options);
+  }
+
+  /**
+   * Deletes a table with its captures, or one of its rows.
+   * @param table Its name.
+   */
+  researchDelete(table: string, options?: types.ResearchDeleteOptions): Promise<Outcome<null>> {
+    return this.request('research_delete', { table }, options);
+  }
+
   /**
    * Runs JavaScript in the page's own world. What the script does to the page is not verified.
    * @param script An expression, or a function, which is then called. A promise is awaited.

@@ -38,6 +38,8 @@ export interface SessionOptions {
   services?: Record<string, Service> | undefined;
   /** How long a person has to approve an action: 2 minutes by default. */
   approvalTimeoutMs?: number | undefined;
+  /** Whether each call is kept in a trace, with a picture, for `report`. By default only those by MCP are. */
+  trace?: boolean | undefined;
   /**
    * Whether the session keeps by itself what worked on a site, and is told the notes in memory. It does by
    * default.
@@ -796,6 +798,107 @@ export interface SearchHistoryOptions extends CallOptions {
   limit?: number | undefined;
 }
 
+/** The options of `traceStart`. */
+export interface TraceStartOptions extends CallOptions {}
+
+/** The options of `traceList`. */
+export interface TraceListOptions extends CallOptions {}
+
+/** The options of `report`. */
+export interface ReportOptions extends CallOptions {
+  /** A file to write. Without it, HTML goes into the trace's folder, and the others are given as text. */
+  path?: string | undefined;
+  /** The format: by default that of the file's ending, or else `html`. */
+  format?: ReportFormat | undefined;
+  /** The trace: by default the session's own, or else the latest. */
+  trace?: string | undefined;
+}
+
+/** The options of `gif`. */
+export interface GifOptions extends CallOptions {
+  /** The trace: by default the session's own, or else the latest. */
+  trace?: string | undefined;
+}
+
+/** The options of `videoStart`. */
+export interface VideoStartOptions extends CallOptions {}
+
+/** The options of `videoStop`. */
+export interface VideoStopOptions extends CallOptions {}
+
+/** The options of `collectEvidence`. */
+export interface CollectEvidenceOptions extends CallOptions {
+  /** What the note is for: `generic` by default. */
+  template?: NoteTemplate | undefined;
+  /** The note's title: by default the page's. */
+  title?: string | undefined;
+  /** Where to make its folder: by default in `SUREHAND_HOME/evidence`. */
+  folder?: string | undefined;
+}
+
+/** The options of `monitor`. */
+export interface MonitorOptions extends CallOptions {
+  /** A page to load for each look, in a read-only tab of its own. Without it, the current page is watched as it is. */
+  url?: string | undefined;
+  /** A text to wait for. */
+  text?: string | undefined;
+  /** A text or an element to see go. */
+  gone?: Target | undefined;
+  /** An element whose text to watch: for any change, or with `above` or `below` for its number. */
+  target?: Target | undefined;
+  /** What the number must rise above. */
+  above?: number | undefined;
+  /** What the number must fall below. */
+  below?: number | undefined;
+  /** The pause between two looks: 10,000 by default, and 100 at the least. */
+  intervalMs?: number | undefined;
+  /** How long to watch: 10 minutes by default, and a day at the most. */
+  limitMs?: number | undefined;
+  /** Where to make the folder of evidence: by default in `SUREHAND_HOME/evidence`. */
+  folder?: string | undefined;
+}
+
+/** The options of `researchDefine`. */
+export interface ResearchDefineOptions extends CallOptions {
+  /** The names of its columns: by default claim, source_url, publisher, date, screenshot, status and old_claim. */
+  columns?: readonly string[] | undefined;
+  /** The column that tells its rows apart: by default `source_url` of those, or else the first. */
+  key?: string | undefined;
+}
+
+/** The options of `researchCapture`. */
+export interface ResearchCaptureOptions extends CallOptions {
+  /** How much of its text to give: 8,000 by default, and 0 for all. All of it is kept. */
+  maxChars?: number | undefined;
+}
+
+/** The options of `researchUpsert`. */
+export interface ResearchUpsertOptions extends CallOptions {
+  /** How it stands: by default as the check of its claim and the baseline say. */
+  status?: RowStatus | undefined;
+}
+
+/** The options of `researchDiff`. */
+export interface ResearchDiffOptions extends CallOptions {
+  /** Whether the rows as they are then become the baseline. */
+  promote?: boolean | undefined;
+}
+
+/** The options of `researchExport`. */
+export interface ResearchExportOptions extends CallOptions {}
+
+/** The options of `researchList`. */
+export interface ResearchListOptions extends CallOptions {}
+
+/** The options of `researchGet`. */
+export interface ResearchGetOptions extends CallOptions {}
+
+/** The options of `researchDelete`. */
+export interface ResearchDeleteOptions extends CallOptions {
+  /** The key of the only row to delete. */
+  key?: string | undefined;
+}
+
 /** The options of `eval`. */
 export interface EvalOptions extends CallOptions {
   /** What to call the function with. Pass data here, and never as a part of the script. */
@@ -847,6 +950,8 @@ export interface Events {
   crash: TabEvent;
   /** A person is being asked to approve an action. */
   approval: ApprovalRequest;
+  /** A long call, such as `monitor`, tells how it is getting on. */
+  progress: ProgressEvent;
   /**
    * The listener fell more than 10,000 events behind, and old ones were dropped: console entries and responses
    * first.
@@ -1636,6 +1741,181 @@ export interface HistoryEntry {
   lastVisit?: string;
 }
 
+/** The traces that are kept. */
+export interface Traces {
+  /** The latest first. */
+  traces: TraceInfo[];
+  /** What is wrong with each that could not be read. */
+  problems: string[];
+}
+
+/** A trace, in short. */
+export interface TraceInfo {
+  /** Its name, which begins with its time in UTC. */
+  name: string;
+  /** How many calls it has. */
+  calls: number;
+  /** How many of them were not ok. */
+  problems: number;
+  /** The sites that it went to. */
+  sites: string[];
+}
+
+/**
+ * A format of a report.
+ *
+ * - `html`: One page that needs nothing else, with the pictures in it.
+ * - `markdown`: Text, without pictures.
+ * - `json`: For a program. It names the pictures' files.
+ */
+export type ReportFormat = 'html' | 'markdown' | 'json';
+
+/** A report. */
+export interface Rendered {
+  /** The trace's name. */
+  trace: string;
+  /** Its text, unless it is in a file. */
+  text?: string;
+  /** Its file, if it is in one. */
+  path?: string;
+}
+
+/**
+ * What a bundle is for, which decides what its note picks out and asks.
+ *
+ * - `ci-triage`: A failed build: the lines that speak of failure.
+ * - `pr-packet`: A pull request: its reviews and checks.
+ * - `qa`: A test of a page: its messages and faulty fields.
+ * - `flag-audit`: Feature flags: each switch, and how it stands.
+ * - `incident`: An outage: the lines that speak of one.
+ * - `generic`: Any page: its headings.
+ */
+export type NoteTemplate = 'ci-triage' | 'pr-packet' | 'qa' | 'flag-audit' | 'incident' | 'generic';
+
+/** A folder of evidence. */
+export interface Bundle {
+  /** Where it is. */
+  folder: string;
+  /** Its files, as its `manifest.json` lists them. */
+  files: BundleFile[];
+  /** The parts that could not be had, each with why. */
+  missing: string[];
+}
+
+/** A file of evidence. */
+export interface BundleFile {
+  /** Its path in the folder. */
+  name: string;
+  /** Its size in bytes. */
+  size: number;
+  /** Its SHA-256, in hexadecimal. */
+  sha256: string;
+}
+
+/** What a monitor saw. */
+export interface Watched {
+  /** Whether what it waited for came to be so. */
+  triggered: boolean;
+  /** How often it looked. */
+  looks: number;
+  /** At how many of those the page was out of order. */
+  outages: number;
+  /** The target's text at the first look. */
+  before?: string;
+  /** The same at the last. */
+  after?: string;
+  /** Of the page at the trigger. */
+  evidence?: Bundle;
+}
+
+/** A table. */
+export interface ResearchTable {
+  /** Its name. */
+  table: string;
+  /** The names of its columns. */
+  columns: string[];
+  /** The column that tells its rows apart. */
+  key: string;
+  /** How many rows it has. */
+  rowCount: number;
+  /** Whether it has a baseline. */
+  hasBaseline: boolean;
+  /** From `research_get`, its rows. */
+  rows: ResearchRow[];
+}
+
+/** A row of a table. */
+export interface ResearchRow {
+  /** Its cell in the key's column. */
+  key: string;
+  /** How it stands. */
+  status: RowStatus;
+  /** Its cells, by their columns. */
+  cells: Record<string, string>;
+}
+
+/**
+ * How a row stands.
+ *
+ * - `verified`: Its source bears it out.
+ * - `changed`: It differs from the baseline.
+ * - `missing`: Its source no longer has it.
+ * - `needs-review`: Nothing has borne it out.
+ */
+export type RowStatus = 'verified' | 'changed' | 'missing' | 'needs-review';
+
+/** A source as it was captured. */
+export interface Capture {
+  /** Its text. */
+  text: string;
+  /** Its picture, unless the page did not load well. */
+  screenshot?: string;
+}
+
+/** How a table differs from its baseline. With none, every row is new. */
+export interface Drift {
+  /** Rows with other cells than before. */
+  changed: ChangedRow[];
+  /** Rows that were deleted or marked as missing, or whose source has been captured again and no longer has them. */
+  missing: ResearchRow[];
+  /** Rows that the baseline lacks. */
+  new: ResearchRow[];
+  /** The keys of the rows that have not been written since the baseline, and of which no capture says anything. */
+  unchecked: string[];
+}
+
+/** A row with other cells than the baseline has. */
+export interface ChangedRow {
+  /** Its key. */
+  key: string;
+  /** The cells that differ, as they were. */
+  before: Record<string, string>;
+  /** The same, as they are. */
+  after: Record<string, string>;
+}
+
+/**
+ * A format of a table.
+ *
+ * - `csv`: For a spreadsheet. A cell that it would take for a formula begins with `'`.
+ * - `markdown`: A table of GitHub's Markdown.
+ */
+export type TableFormat = 'csv' | 'markdown';
+
+/** A table as text. */
+export interface TableText {
+  /** The text, with the columns' names first. */
+  text: string;
+}
+
+/** The tables. */
+export interface ResearchTables {
+  /** By name, without their rows. */
+  tables: ResearchTable[];
+  /** What is wrong with each that could not be read. */
+  problems: string[];
+}
+
 /** What a script gave. */
 export interface Evaluated {
   /** Its value as JSON: null for `undefined`, and a string for a date or a node. */
@@ -2088,6 +2368,14 @@ export interface SentField {
   name: string;
   /** Its value. */
   value: string;
+}
+
+/** News of a call that is still running. */
+export interface ProgressEvent {
+  /** Its operation. */
+  op: string;
+  /** How it is getting on. */
+  message: string;
 }
 
 /** A gap in the events. */

@@ -15,7 +15,9 @@ from .types import (
     ApiCallList,
     ApprovalMode,
     ApprovalRequest,
+    Bundle,
     CallEvent,
+    Capture,
     ColorScheme,
     ConsoleEvent,
     ConsoleLines,
@@ -27,6 +29,7 @@ from .types import (
     Direction,
     DownloadEvent,
     DownloadList,
+    Drift,
     Evaluated,
     ExpectedRequest,
     ExportedState,
@@ -51,6 +54,7 @@ from .types import (
     MissedEvent,
     Modifier,
     MouseButton,
+    NoteTemplate,
     OptionNames,
     Pace,
     PageText,
@@ -63,11 +67,18 @@ from .types import (
     ProcedureInfos,
     ProcedureText,
     Program,
+    ProgressEvent,
     ProposedLocator,
     Proxy,
     Recorded,
+    Rendered,
+    ReportFormat,
     Requests,
+    ResearchRow,
+    ResearchTable,
+    ResearchTables,
     ResponseEvent,
+    RowStatus,
     Run,
     SavedFile,
     SecretInfo,
@@ -79,11 +90,15 @@ from .types import (
     Steps,
     TabEvent,
     TabInfo,
+    TableFormat,
+    TableText,
     TabList,
     Target,
+    Traces,
     VaultKind,
     Viewport,
     WallFound,
+    Watched,
 )
 
 
@@ -108,6 +123,7 @@ class _Common(Base):
         secrets: Mapping[str, SecretSource] | None = None,
         services: Mapping[str, Service] | None = None,
         approval_timeout_ms: int | None = None,
+        trace: bool | None = None,
         memory: bool | None = None,
         embeddings_url: str | None = None,
         embeddings_model: str | None = None,
@@ -166,6 +182,8 @@ class _Common(Base):
             secrets: Secrets that are kept outside the vault, by name.
             services: More services for `api`, by name.
             approval_timeout_ms: How long a person has to approve an action: 2 minutes by default.
+            trace: Whether each call is kept in a trace, with a picture, for `report`. By default only
+                those by MCP are.
             memory: Whether the session keeps by itself what worked on a site, and is told the notes in
                 memory. It does by default.
             embeddings_url: For recall by meaning: the base address of an OpenAI-compatible API with
@@ -232,6 +250,8 @@ class _Common(Base):
     @overload
     def on(self, event: Literal["approval"], handler: Callable[[ApprovalRequest], object]) -> None: ...
     @overload
+    def on(self, event: Literal["progress"], handler: Callable[[ProgressEvent], object]) -> None: ...
+    @overload
     def on(self, event: Literal["missed"], handler: Callable[[MissedEvent], object]) -> None: ...
     def on(self, event: str, handler: Callable[[Any], object]) -> None:
         """Calls `handler`, a plain or an async function, with the data of each such event from now on."""
@@ -257,6 +277,8 @@ class _Common(Base):
     def once(self, event: Literal["crash"], handler: Callable[[TabEvent], object]) -> None: ...
     @overload
     def once(self, event: Literal["approval"], handler: Callable[[ApprovalRequest], object]) -> None: ...
+    @overload
+    def once(self, event: Literal["progress"], handler: Callable[[ProgressEvent], object]) -> None: ...
     @overload
     def once(self, event: Literal["missed"], handler: Callable[[MissedEvent], object]) -> None: ...
     def once(self, event: str, handler: Callable[[Any], object]) -> None:
@@ -2455,6 +2477,320 @@ class Methods(_Common):
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("search_history", locals())
+
+    def trace_start(
+        self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[None]:
+        """Begins to keep a trace of the session, until it closes. The option `trace` does so from its start.
+
+        Args:
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("trace_start", locals())
+
+    def trace_list(
+        self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[Traces]:
+        """Lists the traces that are kept, the latest first.
+
+        Args:
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("trace_list", locals())
+
+    def report(
+        self,
+        *,
+        path: str | os.PathLike[str] | None = None,
+        format: ReportFormat | None = None,
+        trace: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Rendered]:
+        """Renders a trace for a person: each call with its verdict, its changes, its requests and its picture.
+
+        Args:
+            path: A file to write. Without it, HTML goes into the trace's folder, and the others are
+                given as text.
+            format: The format: by default that of the file's ending, or else `html`.
+            trace: The trace: by default the session's own, or else the latest.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("report", locals())
+
+    def gif(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        trace: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[SavedFile]:
+        """Makes an animation of a trace's pictures, each with a caption. It needs no other program.
+
+        Args:
+            path: The file, which ends in `.gif`.
+            trace: The trace: by default the session's own, or else the latest.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("gif", locals())
+
+    def video_start(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Begins a video of the current tab. It needs `ffmpeg` on the path.
+
+        Args:
+            path: The file, which ends in `.webm` or `.mp4`.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("video_start", locals())
+
+    def video_stop(
+        self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[SavedFile]:
+        """Ends the video, as closing the session or an hour's end also does.
+
+        Args:
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("video_stop", locals())
+
+    def collect_evidence(
+        self,
+        url: str,
+        *,
+        template: NoteTemplate | None = None,
+        title: str | None = None,
+        folder: str | os.PathLike[str] | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Bundle]:
+        """Keeps what a page shows in a folder: a screenshot, its text, errors, downloads, hashes and a note. It
+        looks in a read-only tab of its own, so no write leaves the browser.
+
+        Args:
+            url: The page.
+            template: What the note is for: `generic` by default.
+            title: The note's title: by default the page's.
+            folder: Where to make its folder: by default in `SUREHAND_HOME/evidence`.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("collect_evidence", locals())
+
+    def monitor(
+        self,
+        *,
+        url: str | None = None,
+        text: str | None = None,
+        gone: Target | None = None,
+        target: Target | None = None,
+        above: float | None = None,
+        below: float | None = None,
+        interval_ms: int | None = None,
+        limit_ms: int | None = None,
+        folder: str | os.PathLike[str] | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Watched]:
+        """Watches a page until a text shows or goes, an element changes, or a number crosses a threshold. It then
+        keeps evidence.
+
+        Args:
+            url: A page to load for each look, in a read-only tab of its own. Without it, the current
+                page is watched as it is.
+            text: A text to wait for.
+            gone: A text or an element to see go.
+            target: An element whose text to watch: for any change, or with `above` or `below` for its
+                number.
+            above: What the number must rise above.
+            below: What the number must fall below.
+            interval_ms: The pause between two looks: 10,000 by default, and 100 at the least.
+            limit_ms: How long to watch: 10 minutes by default, and a day at the most.
+            folder: Where to make the folder of evidence: by default in `SUREHAND_HOME/evidence`.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("monitor", locals())
+
+    def research_define(
+        self,
+        table: str,
+        *,
+        columns: Sequence[str] | None = None,
+        key: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[ResearchTable]:
+        """Makes a table, or gives one other columns. Its rows and its baseline stay.
+
+        Args:
+            table: Its name.
+            columns: The names of its columns: by default claim, source_url, publisher, date,
+                screenshot, status and old_claim.
+            key: The column that tells its rows apart: by default `source_url` of those, or else the
+                first.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("research_define", locals())
+
+    def research_capture(
+        self,
+        table: str,
+        url: str,
+        *,
+        max_chars: int | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Capture]:
+        """Keeps a page's text and a screenshot for a table, from a read-only tab. Rows are then checked against
+        that.
+
+        Args:
+            table: The table.
+            url: The page.
+            max_chars: How much of its text to give: 8,000 by default, and 0 for all. All of it is kept.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("research_capture", locals())
+
+    def research_upsert(
+        self,
+        table: str,
+        row: Any,
+        *,
+        status: RowStatus | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[ResearchRow]:
+        """Adds a row, or changes the one with its key. What its claim quotes must be in the capture of its source.
+
+        Args:
+            table: The table.
+            row: Its cells, by their columns: `{"plan":"Pro","price":"$12"}`. Those that are left out
+                stay.
+            status: How it stands: by default as the check of its claim and the baseline say.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("research_upsert", locals())
+
+    def research_diff(
+        self,
+        table: str,
+        *,
+        promote: bool = False,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Drift]:
+        """Tells which rows have changed, are missing or are new since the baseline.
+
+        Args:
+            table: The table.
+            promote: Whether the rows as they are then become the baseline.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("research_diff", locals())
+
+    def research_export(
+        self,
+        table: str,
+        format: TableFormat,
+        *,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[TableText]:
+        """Gives a table as text.
+
+        Args:
+            table: The table.
+            format: The format.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("research_export", locals())
+
+    def research_list(
+        self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[ResearchTables]:
+        """Lists the tables.
+
+        Args:
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("research_list", locals())
+
+    def research_get(
+        self, table: str, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[ResearchTable]:
+        """Gives a table with its rows.
+
+        Args:
+            table: Its name.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("research_get", locals())
+
+    def research_delete(
+        self,
+        table: str,
+        *,
+        key: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Deletes a table with its captures, or one of its rows.
+
+        Args:
+            table: Its name.
+            key: The key of the only row to delete.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("research_delete", locals())
 
     def eval(
         self,
@@ -4724,6 +5060,320 @@ class AsyncMethods(_Common):
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("search_history", locals())
+
+    async def trace_start(
+        self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[None]:
+        """Begins to keep a trace of the session, until it closes. The option `trace` does so from its start.
+
+        Args:
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("trace_start", locals())
+
+    async def trace_list(
+        self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[Traces]:
+        """Lists the traces that are kept, the latest first.
+
+        Args:
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("trace_list", locals())
+
+    async def report(
+        self,
+        *,
+        path: str | os.PathLike[str] | None = None,
+        format: ReportFormat | None = None,
+        trace: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Rendered]:
+        """Renders a trace for a person: each call with its verdict, its changes, its requests and its picture.
+
+        Args:
+            path: A file to write. Without it, HTML goes into the trace's folder, and the others are
+                given as text.
+            format: The format: by default that of the file's ending, or else `html`.
+            trace: The trace: by default the session's own, or else the latest.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("report", locals())
+
+    async def gif(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        trace: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[SavedFile]:
+        """Makes an animation of a trace's pictures, each with a caption. It needs no other program.
+
+        Args:
+            path: The file, which ends in `.gif`.
+            trace: The trace: by default the session's own, or else the latest.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("gif", locals())
+
+    async def video_start(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Begins a video of the current tab. It needs `ffmpeg` on the path.
+
+        Args:
+            path: The file, which ends in `.webm` or `.mp4`.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("video_start", locals())
+
+    async def video_stop(
+        self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[SavedFile]:
+        """Ends the video, as closing the session or an hour's end also does.
+
+        Args:
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("video_stop", locals())
+
+    async def collect_evidence(
+        self,
+        url: str,
+        *,
+        template: NoteTemplate | None = None,
+        title: str | None = None,
+        folder: str | os.PathLike[str] | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Bundle]:
+        """Keeps what a page shows in a folder: a screenshot, its text, errors, downloads, hashes and a note. It
+        looks in a read-only tab of its own, so no write leaves the browser.
+
+        Args:
+            url: The page.
+            template: What the note is for: `generic` by default.
+            title: The note's title: by default the page's.
+            folder: Where to make its folder: by default in `SUREHAND_HOME/evidence`.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("collect_evidence", locals())
+
+    async def monitor(
+        self,
+        *,
+        url: str | None = None,
+        text: str | None = None,
+        gone: Target | None = None,
+        target: Target | None = None,
+        above: float | None = None,
+        below: float | None = None,
+        interval_ms: int | None = None,
+        limit_ms: int | None = None,
+        folder: str | os.PathLike[str] | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Watched]:
+        """Watches a page until a text shows or goes, an element changes, or a number crosses a threshold. It then
+        keeps evidence.
+
+        Args:
+            url: A page to load for each look, in a read-only tab of its own. Without it, the current
+                page is watched as it is.
+            text: A text to wait for.
+            gone: A text or an element to see go.
+            target: An element whose text to watch: for any change, or with `above` or `below` for its
+                number.
+            above: What the number must rise above.
+            below: What the number must fall below.
+            interval_ms: The pause between two looks: 10,000 by default, and 100 at the least.
+            limit_ms: How long to watch: 10 minutes by default, and a day at the most.
+            folder: Where to make the folder of evidence: by default in `SUREHAND_HOME/evidence`.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("monitor", locals())
+
+    async def research_define(
+        self,
+        table: str,
+        *,
+        columns: Sequence[str] | None = None,
+        key: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[ResearchTable]:
+        """Makes a table, or gives one other columns. Its rows and its baseline stay.
+
+        Args:
+            table: Its name.
+            columns: The names of its columns: by default claim, source_url, publisher, date,
+                screenshot, status and old_claim.
+            key: The column that tells its rows apart: by default `source_url` of those, or else the
+                first.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("research_define", locals())
+
+    async def research_capture(
+        self,
+        table: str,
+        url: str,
+        *,
+        max_chars: int | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Capture]:
+        """Keeps a page's text and a screenshot for a table, from a read-only tab. Rows are then checked against
+        that.
+
+        Args:
+            table: The table.
+            url: The page.
+            max_chars: How much of its text to give: 8,000 by default, and 0 for all. All of it is kept.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("research_capture", locals())
+
+    async def research_upsert(
+        self,
+        table: str,
+        row: Any,
+        *,
+        status: RowStatus | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[ResearchRow]:
+        """Adds a row, or changes the one with its key. What its claim quotes must be in the capture of its source.
+
+        Args:
+            table: The table.
+            row: Its cells, by their columns: `{"plan":"Pro","price":"$12"}`. Those that are left out
+                stay.
+            status: How it stands: by default as the check of its claim and the baseline say.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("research_upsert", locals())
+
+    async def research_diff(
+        self,
+        table: str,
+        *,
+        promote: bool = False,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Drift]:
+        """Tells which rows have changed, are missing or are new since the baseline.
+
+        Args:
+            table: The table.
+            promote: Whether the rows as they are then become the baseline.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("research_diff", locals())
+
+    async def research_export(
+        self,
+        table: str,
+        format: TableFormat,
+        *,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[TableText]:
+        """Gives a table as text.
+
+        Args:
+            table: The table.
+            format: The format.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("research_export", locals())
+
+    async def research_list(
+        self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[ResearchTables]:
+        """Lists the tables.
+
+        Args:
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("research_list", locals())
+
+    async def research_get(
+        self, table: str, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[ResearchTable]:
+        """Gives a table with its rows.
+
+        Args:
+            table: Its name.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("research_get", locals())
+
+    async def research_delete(
+        self,
+        table: str,
+        *,
+        key: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Deletes a table with its captures, or one of its rows.
+
+        Args:
+            table: Its name.
+            key: The key of the only row to delete.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("research_delete", locals())
 
     async def eval(
         self,

@@ -25,6 +25,7 @@ SHAPES: dict[str, Any] = {
             "secrets": {"map": "SecretSource"},
             "services": {"map": "Service"},
             "approval_timeout_ms": "count",
+            "trace": "bool",
             "memory": "bool",
             "embeddings_url": "text",
             "embeddings_model": "text",
@@ -1298,6 +1299,189 @@ SHAPES: dict[str, Any] = {
             },
             "data": "HistoryEntries",
         },
+        "trace_start": {
+            "arguments": {
+                "fields": {"tab": "text", "timeout_ms": "count", "strict": "bool"},
+                "required": [],
+                "defaults": {},
+            },
+            "data": "any",
+        },
+        "trace_list": {
+            "arguments": {
+                "fields": {"tab": "text", "timeout_ms": "count", "strict": "bool"},
+                "required": [],
+                "defaults": {},
+            },
+            "data": "Traces",
+        },
+        "report": {
+            "arguments": {
+                "fields": {
+                    "path": "path",
+                    "format": "ReportFormat",
+                    "trace": "text",
+                    "tab": "text",
+                    "timeout_ms": "count",
+                    "strict": "bool",
+                },
+                "required": [],
+                "defaults": {},
+            },
+            "data": "Rendered",
+        },
+        "gif": {
+            "arguments": {
+                "fields": {"path": "path", "trace": "text", "tab": "text", "timeout_ms": "count", "strict": "bool"},
+                "required": ["path"],
+                "defaults": {},
+            },
+            "data": "SavedFile",
+        },
+        "video_start": {
+            "arguments": {
+                "fields": {"path": "path", "tab": "text", "timeout_ms": "count", "strict": "bool"},
+                "required": ["path"],
+                "defaults": {},
+            },
+            "data": "any",
+        },
+        "video_stop": {
+            "arguments": {
+                "fields": {"tab": "text", "timeout_ms": "count", "strict": "bool"},
+                "required": [],
+                "defaults": {},
+            },
+            "data": "SavedFile",
+        },
+        "collect_evidence": {
+            "arguments": {
+                "fields": {
+                    "url": "text",
+                    "template": "NoteTemplate",
+                    "title": "text",
+                    "folder": "path",
+                    "tab": "text",
+                    "timeout_ms": "count",
+                    "strict": "bool",
+                },
+                "required": ["url"],
+                "defaults": {},
+            },
+            "data": "Bundle",
+        },
+        "monitor": {
+            "arguments": {
+                "fields": {
+                    "url": "text",
+                    "text": "text",
+                    "gone": "Target",
+                    "target": "Target",
+                    "above": "number",
+                    "below": "number",
+                    "interval_ms": "count",
+                    "limit_ms": "count",
+                    "folder": "path",
+                    "tab": "text",
+                    "timeout_ms": "count",
+                    "strict": "bool",
+                },
+                "required": [],
+                "defaults": {},
+            },
+            "data": "Watched",
+        },
+        "research_define": {
+            "arguments": {
+                "fields": {
+                    "table": "text",
+                    "columns": {"list": "text"},
+                    "key": "text",
+                    "tab": "text",
+                    "timeout_ms": "count",
+                    "strict": "bool",
+                },
+                "required": ["table"],
+                "defaults": {"columns": []},
+            },
+            "data": "ResearchTable",
+        },
+        "research_capture": {
+            "arguments": {
+                "fields": {
+                    "table": "text",
+                    "url": "text",
+                    "max_chars": "count",
+                    "tab": "text",
+                    "timeout_ms": "count",
+                    "strict": "bool",
+                },
+                "required": ["table", "url"],
+                "defaults": {},
+            },
+            "data": "Capture",
+        },
+        "research_upsert": {
+            "arguments": {
+                "fields": {
+                    "table": "text",
+                    "row": "any",
+                    "status": "RowStatus",
+                    "tab": "text",
+                    "timeout_ms": "count",
+                    "strict": "bool",
+                },
+                "required": ["table", "row"],
+                "defaults": {},
+            },
+            "data": "ResearchRow",
+        },
+        "research_diff": {
+            "arguments": {
+                "fields": {"table": "text", "promote": "bool", "tab": "text", "timeout_ms": "count", "strict": "bool"},
+                "required": ["table"],
+                "defaults": {"promote": False},
+            },
+            "data": "Drift",
+        },
+        "research_export": {
+            "arguments": {
+                "fields": {
+                    "table": "text",
+                    "format": "TableFormat",
+                    "tab": "text",
+                    "timeout_ms": "count",
+                    "strict": "bool",
+                },
+                "required": ["table", "format"],
+                "defaults": {},
+            },
+            "data": "TableText",
+        },
+        "research_list": {
+            "arguments": {
+                "fields": {"tab": "text", "timeout_ms": "count", "strict": "bool"},
+                "required": [],
+                "defaults": {},
+            },
+            "data": "ResearchTables",
+        },
+        "research_get": {
+            "arguments": {
+                "fields": {"table": "text", "tab": "text", "timeout_ms": "count", "strict": "bool"},
+                "required": ["table"],
+                "defaults": {},
+            },
+            "data": "ResearchTable",
+        },
+        "research_delete": {
+            "arguments": {
+                "fields": {"table": "text", "key": "text", "tab": "text", "timeout_ms": "count", "strict": "bool"},
+                "required": ["table"],
+                "defaults": {},
+            },
+            "data": "any",
+        },
         "eval": {
             "arguments": {
                 "fields": {"script": "text", "arg": "any", "tab": "text", "timeout_ms": "count", "strict": "bool"},
@@ -1356,6 +1540,7 @@ SHAPES: dict[str, Any] = {
         "tab_closed": "TabEvent",
         "crash": "TabEvent",
         "approval": "ApprovalRequest",
+        "progress": "ProgressEvent",
         "missed": "MissedEvent",
     },
     "types": {
@@ -1688,6 +1873,86 @@ SHAPES: dict[str, Any] = {
             "required": ["url", "title"],
             "defaults": {"visits": 0},
         },
+        "Traces": {
+            "fields": {"traces": {"list": "TraceInfo"}, "problems": {"list": "text"}},
+            "required": ["traces"],
+            "defaults": {"problems": []},
+        },
+        "TraceInfo": {
+            "fields": {"name": "text", "calls": "count", "problems": "count", "sites": {"list": "text"}},
+            "required": ["name", "calls", "problems", "sites"],
+            "defaults": {},
+        },
+        "ReportFormat": {"words": ["html", "markdown", "json"]},
+        "Rendered": {
+            "fields": {"trace": "text", "text": "text", "path": "path"},
+            "required": ["trace"],
+            "defaults": {},
+        },
+        "NoteTemplate": {"words": ["ci-triage", "pr-packet", "qa", "flag-audit", "incident", "generic"]},
+        "Bundle": {
+            "fields": {"folder": "path", "files": {"list": "BundleFile"}, "missing": {"list": "text"}},
+            "required": ["folder", "files"],
+            "defaults": {"missing": []},
+        },
+        "BundleFile": {
+            "fields": {"name": "text", "size": "count", "sha256": "text"},
+            "required": ["name", "size", "sha256"],
+            "defaults": {},
+        },
+        "Watched": {
+            "fields": {
+                "triggered": "bool",
+                "looks": "count",
+                "outages": "count",
+                "before": "text",
+                "after": "text",
+                "evidence": "Bundle",
+            },
+            "required": ["triggered", "looks", "outages"],
+            "defaults": {},
+        },
+        "ResearchTable": {
+            "fields": {
+                "table": "text",
+                "columns": {"list": "text"},
+                "key": "text",
+                "row_count": "count",
+                "has_baseline": "bool",
+                "rows": {"list": "ResearchRow"},
+            },
+            "required": ["table", "columns", "key", "row_count", "has_baseline"],
+            "defaults": {"rows": []},
+        },
+        "ResearchRow": {
+            "fields": {"key": "text", "status": "RowStatus", "cells": {"map": "text"}},
+            "required": ["key", "status", "cells"],
+            "defaults": {},
+        },
+        "RowStatus": {"words": ["verified", "changed", "missing", "needs-review"]},
+        "Capture": {"fields": {"text": "text", "screenshot": "path"}, "required": ["text"], "defaults": {}},
+        "Drift": {
+            "fields": {
+                "changed": {"list": "ChangedRow"},
+                "missing": {"list": "ResearchRow"},
+                "new": {"list": "ResearchRow"},
+                "unchecked": {"list": "text"},
+            },
+            "required": ["changed", "missing", "new", "unchecked"],
+            "defaults": {},
+        },
+        "ChangedRow": {
+            "fields": {"key": "text", "before": {"map": "text"}, "after": {"map": "text"}},
+            "required": ["key", "before", "after"],
+            "defaults": {},
+        },
+        "TableFormat": {"words": ["csv", "markdown"]},
+        "TableText": {"fields": {"text": "text"}, "required": ["text"], "defaults": {}},
+        "ResearchTables": {
+            "fields": {"tables": {"list": "ResearchTable"}, "problems": {"list": "text"}},
+            "required": ["tables"],
+            "defaults": {"problems": []},
+        },
         "Evaluated": {"fields": {"value": "any"}, "required": ["value"], "defaults": {}},
         "ConsoleLines": {"fields": {"entries": {"list": "ConsoleLine"}}, "required": ["entries"], "defaults": {}},
         "ConsoleLine": {"fields": {"level": "text", "text": "text"}, "required": ["level", "text"], "defaults": {}},
@@ -1901,6 +2166,7 @@ SHAPES: dict[str, Any] = {
             "defaults": {"fields": []},
         },
         "SentField": {"fields": {"name": "text", "value": "text"}, "required": ["name", "value"], "defaults": {}},
+        "ProgressEvent": {"fields": {"op": "text", "message": "text"}, "required": ["op", "message"], "defaults": {}},
         "MissedEvent": {"fields": {"count": "count"}, "required": ["count"], "defaults": {}},
         "ToolFormat": {"words": ["openai", "openai_responses", "anthropic"]},
         "ToolResult": {

@@ -18,7 +18,11 @@ __all__ = [
     "ApprovalMode",
     "ApprovalRequest",
     "Bounds",
+    "Bundle",
+    "BundleFile",
     "CallEvent",
+    "Capture",
+    "ChangedRow",
     "ColorScheme",
     "ConsoleEvent",
     "ConsoleLine",
@@ -35,6 +39,7 @@ __all__ = [
     "DownloadEvent",
     "DownloadList",
     "DownloadState",
+    "Drift",
     "ErrorInfo",
     "ErrorCode",
     "Evaluated",
@@ -69,6 +74,7 @@ __all__ = [
     "MissedEvent",
     "Modifier",
     "MouseButton",
+    "NoteTemplate",
     "Pace",
     "PageText",
     "PageTool",
@@ -83,14 +89,21 @@ __all__ = [
     "ProcedureInput",
     "ProcedureText",
     "Program",
+    "ProgressEvent",
     "ProposedLocator",
     "Proxy",
     "Recorded",
+    "Rendered",
+    "ReportFormat",
     "Request",
     "Requests",
+    "ResearchRow",
+    "ResearchTable",
+    "ResearchTables",
     "ResponseEvent",
     "Risk",
     "RiskKind",
+    "RowStatus",
     "Run",
     "SavedFile",
     "SecretInfo",
@@ -108,16 +121,21 @@ __all__ = [
     "TabInfo",
     "TabList",
     "Table",
+    "TableFormat",
+    "TableText",
     "TargetFields",
     "Tone",
     "ToolFormat",
     "ToolResult",
+    "TraceInfo",
+    "Traces",
     "VaultKind",
     "Verdict",
     "Verify",
     "Viewport",
     "Wall",
     "WallFound",
+    "Watched",
     "Files",
     "OptionNames",
     "Target",
@@ -208,6 +226,30 @@ class Bounds(Record):
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
+class Bundle(Record):
+    """A folder of evidence."""
+
+    folder: str
+    """Where it is."""
+    files: list[BundleFile]
+    """Its files, as its `manifest.json` lists them."""
+    missing: list[str] = dataclasses.field(default_factory=list)
+    """The parts that could not be had, each with why."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class BundleFile(Record):
+    """A file of evidence."""
+
+    name: str
+    """Its path in the folder."""
+    size: int
+    """Its size in bytes."""
+    sha256: str
+    """Its SHA-256, in hexadecimal."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
 class CallEvent(Record):
     """A call and its answer, without its parameters or data."""
 
@@ -219,6 +261,28 @@ class CallEvent(Record):
     """What really happened."""
     error: ErrorInfo | None = None
     """Why it could not be carried out, or was cut short."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Capture(Record):
+    """A source as it was captured."""
+
+    text: str
+    """Its text."""
+    screenshot: str | None = None
+    """Its picture, unless the page did not load well."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class ChangedRow(Record):
+    """A row with other cells than the baseline has."""
+
+    key: str
+    """Its key."""
+    before: dict[str, str]
+    """The cells that differ, as they were."""
+    after: dict[str, str]
+    """The same, as they are."""
 
 
 ColorScheme = Literal["light", "dark"]
@@ -399,6 +463,20 @@ DownloadState = Literal["in_progress", "completed", "failed"]
 - `completed`: It is whole.
 - `failed`: It broke off.
 """
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Drift(Record):
+    """How a table differs from its baseline. With none, every row is new."""
+
+    changed: list[ChangedRow]
+    """Rows with other cells than before."""
+    missing: list[ResearchRow]
+    """Rows that were deleted or marked as missing, or whose source has been captured again and no longer has them."""
+    new: list[ResearchRow]
+    """Rows that the baseline lacks."""
+    unchecked: list[str]
+    """The keys of the rows that have not been written since the baseline, and of which no capture says anything."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -864,6 +942,17 @@ MouseButton = Literal["left", "right", "middle"]
 - `middle`: The wheel.
 """
 
+NoteTemplate = Literal["ci-triage", "pr-packet", "qa", "flag-audit", "incident", "generic"]
+"""What a bundle is for, which decides what its note picks out and asks.
+
+- `ci-triage`: A failed build: the lines that speak of failure.
+- `pr-packet`: A pull request: its reviews and checks.
+- `qa`: A test of a page: its messages and faulty fields.
+- `flag-audit`: Feature flags: each switch, and how it stands.
+- `incident`: An outage: the lines that speak of one.
+- `generic`: Any page: its headings.
+"""
+
 Pace = Literal["fast", "slow", "human"]
 """How quickly actions follow each other.
 
@@ -1055,6 +1144,16 @@ class Program(Record):
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
+class ProgressEvent(Record):
+    """News of a call that is still running."""
+
+    op: str
+    """Its operation."""
+    message: str
+    """How it is getting on."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
 class ProposedLocator(Record):
     """A target that has been tried, and found its element and no other."""
 
@@ -1095,6 +1194,27 @@ class Recorded(Record):
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
+class Rendered(Record):
+    """A report."""
+
+    trace: str
+    """The trace's name."""
+    text: str | None = None
+    """Its text, unless it is in a file."""
+    path: str | None = None
+    """Its file, if it is in one."""
+
+
+ReportFormat = Literal["html", "markdown", "json"]
+"""A format of a report.
+
+- `html`: One page that needs nothing else, with the pictures in it.
+- `markdown`: Text, without pictures.
+- `json`: For a program. It names the pictures' files.
+"""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
 class Request(Record):
     """A request, and how it ended. With neither status nor error, it has not."""
 
@@ -1120,6 +1240,46 @@ class Requests(Record):
 
     requests: list[Request]
     """Oldest first."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class ResearchRow(Record):
+    """A row of a table."""
+
+    key: str
+    """Its cell in the key's column."""
+    status: RowStatus
+    """How it stands."""
+    cells: dict[str, str]
+    """Its cells, by their columns."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class ResearchTable(Record):
+    """A table."""
+
+    table: str
+    """Its name."""
+    columns: list[str]
+    """The names of its columns."""
+    key: str
+    """The column that tells its rows apart."""
+    row_count: int
+    """How many rows it has."""
+    has_baseline: bool
+    """Whether it has a baseline."""
+    rows: list[ResearchRow] = dataclasses.field(default_factory=list)
+    """From `research_get`, its rows."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class ResearchTables(Record):
+    """The tables."""
+
+    tables: list[ResearchTable]
+    """By name, without their rows."""
+    problems: list[str] = dataclasses.field(default_factory=list)
+    """What is wrong with each that could not be read."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -1158,6 +1318,15 @@ RiskKind = Literal["buy", "pay", "send", "delete", "grant", "domain", "keyword",
 - `secret`: It gives a secret to an origin that the secret is not bound to. This needs approval in every
         mode.
 - `marked`: A procedure marks the step as risky.
+"""
+
+RowStatus = Literal["verified", "changed", "missing", "needs-review"]
+"""How a row stands.
+
+- `verified`: Its source bears it out.
+- `changed`: It differs from the baseline.
+- `missing`: Its source no longer has it.
+- `needs-review`: Nothing has borne it out.
 """
 
 
@@ -1379,6 +1548,22 @@ class Table(Record):
     """The name of each column, unless it has no headers."""
 
 
+TableFormat = Literal["csv", "markdown"]
+"""A format of a table.
+
+- `csv`: For a spreadsheet. A cell that it would take for a formula begins with `'`.
+- `markdown`: A table of GitHub's Markdown.
+"""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class TableText(Record):
+    """A table as text."""
+
+    text: str
+    """The text, with the columns' names first."""
+
+
 class TargetFields(TypedDict, total=False):
     """An element, by exactly one of `ref`, `css`, `text`, `role`, `test_id`, `mark`, `key`, or `x` with `y`."""
 
@@ -1447,6 +1632,30 @@ class ToolResult(ToolResultMethods):
     """The picture that the call took, to pass on as an image."""
     error: ErrorInfo | None = None
     """Why the call could not be carried out, or was cut short."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class TraceInfo(Record):
+    """A trace, in short."""
+
+    name: str
+    """Its name, which begins with its time in UTC."""
+    calls: int
+    """How many calls it has."""
+    problems: int
+    """How many of them were not ok."""
+    sites: list[str]
+    """The sites that it went to."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Traces(Record):
+    """The traces that are kept."""
+
+    traces: list[TraceInfo]
+    """The latest first."""
+    problems: list[str] = dataclasses.field(default_factory=list)
+    """What is wrong with each that could not be read."""
 
 
 VaultKind = Literal["keychain", "file"]
@@ -1546,6 +1755,24 @@ class WallFound(Record):
 
     wall: Wall | None = None
     """The wall, if there is one."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Watched(Record):
+    """What a monitor saw."""
+
+    triggered: bool
+    """Whether what it waited for came to be so."""
+    looks: int
+    """How often it looked."""
+    outages: int
+    """At how many of those the page was out of order."""
+    before: str | None = None
+    """The target's text at the first look."""
+    after: str | None = None
+    """The same at the last."""
+    evidence: Bundle | None = None
+    """Of the page at the trigger."""
 
 
 Files = Union[Union[str, os.PathLike[str]], Sequence[Union[str, os.PathLike[str]]]]

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 
 use serde_json::{Value, json};
+use surehand::embed::command::reporting;
 use surehand::{Error, ErrorCode, Outcome, Session};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::sync::{mpsc, oneshot};
@@ -136,7 +137,9 @@ impl Overlapping {
         } else {
             let (canceller, cancelled) = oneshot::channel();
             self.cancellers.insert(id.to_string(), canceller);
-            let session = session.clone();
+            let own_id = id.clone();
+            let tell = move |news: &str| drop(writeln!(io::stdout(), "{}", json!({ "id": own_id, "progress": news })));
+            let session = reporting(session, tell);
             let cancelled = async move {
                 if cancelled.await.is_err() {
                     std::future::pending().await

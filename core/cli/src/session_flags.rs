@@ -56,6 +56,9 @@ pub(crate) struct SessionFlags {
     /// How long a person has to approve an action [default: 120000]
     #[arg(long, value_name = "MS")]
     approval_timeout_ms: Option<u64>,
+    /// Keep a trace for `surehand report` [default: false; by MCP, true]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    trace: Option<bool>,
     /// Keep nothing about sites unasked, and tell no notes unasked
     #[arg(long)]
     no_memory: bool,
@@ -201,6 +204,7 @@ impl TryFrom<SessionFlags> for Config {
         (config.profile, config.attach) = (flags.profile, flags.attach.map(Into::into));
         (config.memory, config.embeddings_folder) = (flags.no_memory.then_some(false), flags.embeddings_folder);
         (config.embeddings_url, config.embeddings_model) = (flags.embeddings_url, flags.embeddings_model);
+        config.trace = flags.trace;
         let headers = flags.attach_header.iter().map(|text| header(text)).collect::<Result<Vec<_>, _>>()?;
         config.attach_headers = (!headers.is_empty()).then(|| headers.into());
         flags.network.add_to(flags.emulation.add_to(config))

@@ -83,6 +83,10 @@ const methods = {
   caretToEnd,
   scrollPosition,
   scrollProgress: positionIn,
+  view: () => [
+    [innerWidth, innerHeight],
+    [scrollX, scrollY],
+  ],
   dropGuard: () => setGuard(null),
   focusedField() {
     const field = focusedElement();
@@ -113,10 +117,12 @@ const methods = {
     const instead = control === element ? null : introduce(control);
     const facts = factsOf(control);
     const spot = await aim(control, use, at, offset);
-    const box = at && control.matches('canvas, svg, img') ? control.getBoundingClientRect() : null;
-    const position = box && { x: at.x - box.x, y: at.y - box.y };
+    const { x, y, width, height } = control.getBoundingClientRect();
+    const position = at && control.matches('canvas, svg, img') ? { x: at.x - x, y: at.y - y } : null;
     const own = instead && durable(control, instead.control.handle, false);
-    return { instead, facts, spot, durable: { ...(own?.target ? own : durable(element, handle, false)), position } };
+    const lasting = own?.target ? own : durable(element, handle, false);
+    const sight = { bounds: [x, y, width, height], scroll: [scrollX, scrollY] };
+    return { instead, facts, spot, sight, durable: { ...lasting, position } };
   }),
   throughFrame({ frame, point }) {
     const owner = frameOwners.get(frame)?.deref();

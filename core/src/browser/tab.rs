@@ -200,11 +200,17 @@ impl Tab {
         let (target, owner) = self.with(|tab| (tab.target.clone(), tab.owner))?;
         self.link.connection.send(None, ActivateTargetParams::new(target)).done().await?;
         // That may leave the focus in the address bar.
-        if !self.link.shared.state.lock().way.is_users() {
-            self.send(BringToFrontParams::default())?;
-        }
+        self.bring_to_front();
         self.link.shared.state.lock().current.insert(owner, self.id);
         Ok(())
+    }
+
+    /// Never in the user's own browser.
+    pub fn bring_to_front(&self) {
+        let is_users = self.link.shared.state.lock().way.is_users();
+        if !is_users {
+            let _ = self.send(BringToFrontParams::default());
+        }
     }
 
     pub async fn close(&self) -> Result<()> {

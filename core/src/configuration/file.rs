@@ -86,7 +86,7 @@ impl ConfigFile {
                 .with_hint("only a person at a terminal can make it, or one who edits the file"));
         }
         self.audit.record(entry(AuditKind::ConfigChanged, if is_looser { "was loosened" } else { "was changed" }))?;
-        store::replace(&self.path, &new.to_string())
+        store::replace(&self.path, new.to_string())
     }
 
     fn changed(&self, old: &DocumentMut, path: &[String], value: Option<Value>) -> Result<(DocumentMut, Layer)> {

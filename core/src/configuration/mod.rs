@@ -63,6 +63,8 @@ fn overlaid(lower: Config, upper: Config) -> Config {
         embeddings_url: upper.embeddings_url.or(lower.embeddings_url),
         embeddings_model: upper.embeddings_model.or(lower.embeddings_model),
         embeddings_folder: upper.embeddings_folder.or(lower.embeddings_folder),
+        // The owner's trace is not for a session to switch off.
+        trace: lower.trace.filter(|is_on| *is_on).or(upper.trace).or(lower.trace),
         memory: upper.memory.or(lower.memory),
         profile,
         attach,

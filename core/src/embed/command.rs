@@ -65,6 +65,16 @@ pub fn offering(session: &Session, steps: Arc<[String]>) -> Session {
     seated(session, Caller { offered: Some(steps), ..session.0.caller.clone() })
 }
 
+/// The same session, which is traced unless the operator says otherwise.
+pub fn traced(session: &Session) -> Session {
+    seated(session, Caller { traces_by_default: true, ..session.0.caller.clone() })
+}
+
+/// The same session, whose long calls tell how they are getting on.
+pub fn reporting(session: &Session, tell: impl Fn(&str) + Send + Sync + 'static) -> Session {
+    seated(session, Caller { on_progress: Some(Arc::new(tell)), ..session.0.caller.clone() })
+}
+
 /// The same session, which opens no dialog on the desktop.
 pub fn unattended(session: &Session) -> Session {
     seated(session, Caller { is_unattended: true, ..session.0.caller.clone() })

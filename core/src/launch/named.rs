@@ -30,7 +30,7 @@ pub(super) struct About {
 
 impl About {
     pub fn write(folder: &Path, uses_keychain: bool) -> Result<()> {
-        store::replace(&folder.join(ABOUT), &json!(Self { version: VERSION, uses_keychain }).to_string())
+        store::replace(&folder.join(ABOUT), json!(Self { version: VERSION, uses_keychain }).to_string())
     }
 }
 
@@ -79,7 +79,7 @@ impl NamedProfile {
         let program = env::current_exe().ok().and_then(|path| Some(path.file_name()?.to_string_lossy().into()));
         let since = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
         let owner = Owner { pid: process::id(), program: program.unwrap_or_default(), since };
-        store::replace(&folder.join(OWNER), &json!(owner).to_string())?;
+        store::replace(&folder.join(OWNER), json!(owner).to_string())?;
         Ok(Self { folder, lock, about })
     }
 

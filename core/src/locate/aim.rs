@@ -84,6 +84,14 @@ pub(crate) struct Aimed {
     pub given_point: Option<Point>,
     pub facts: Facts,
     pub durable: Durable,
+    pub sight: Sight,
+}
+
+/// Where an element is in its frame's viewport, and how far that frame is scrolled.
+#[derive(Clone, Copy, Default, Deserialize)]
+pub(crate) struct Sight {
+    pub bounds: [f64; 4],
+    pub scroll: [f64; 2],
 }
 
 impl Aimed {
@@ -96,6 +104,7 @@ impl Aimed {
             given_point: None,
             facts,
             durable: Durable::default(),
+            sight: Sight::default(),
         }))
     }
 }
@@ -108,6 +117,8 @@ struct Sighting {
     facts: Facts,
     #[serde(default)]
     durable: Durable,
+    #[serde(default)]
+    sight: Sight,
     spot: Spot,
 }
 
@@ -235,7 +246,8 @@ impl Aim<'_> {
             match spot {
                 Spot::Clear(point) => {
                     let durable = locator.in_its_frame(&element, sighting.durable).await;
-                    return Ok(Ok(Aimed { element, point, given_point: at, facts: sighting.facts, durable }));
+                    let (facts, sight) = (sighting.facts, sighting.sight);
+                    return Ok(Ok(Aimed { element, point, given_point: at, facts, durable, sight }));
                 }
                 // It is in its own frame's view, but that frame may not be in the tab's.
                 Spot::Hindered(_) if std::mem::take(&mut may_scroll) => reveal(&element).await?,

@@ -7,7 +7,7 @@ mod offered;
 mod placing;
 mod proposing;
 
-pub(crate) use aim::{Aim, Aimed, Kind, Use, reveal, through_frames};
+pub(crate) use aim::{Aim, Aimed, Kind, Sight, Use, reveal, through_frames};
 pub(crate) use durable::Durable;
 pub(crate) use marks::{MOST_MARKS, Marked};
 pub(crate) use placing::{Layout, Rect};

@@ -58,6 +58,8 @@ pub struct Config {
     #[serde(rename = "approval_timeout_ms", deserialize_with = "from_millis")]
     #[schemars(with = "Option<u64>")]
     pub approval_timeout: Option<Duration>,
+    /// Whether each call is kept in a trace, with a picture, for `report`. By default only those by MCP are.
+    pub trace: Option<bool>,
     /// Whether the session keeps by itself what worked on a site, and is told the notes in memory. It does by default.
     pub memory: Option<bool>,
     /// For recall by meaning: the base address of an OpenAI-compatible API with `/embeddings`.
@@ -112,6 +114,7 @@ impl Default for Config {
             secrets: BTreeMap::new(),
             services: BTreeMap::new(),
             approval_timeout: None,
+            trace: None,
             memory: None,
             embeddings_url: None,
             embeddings_model: None,
@@ -240,6 +243,13 @@ impl Config {
     #[must_use]
     pub fn approval_timeout(mut self, timeout: Duration) -> Self {
         self.approval_timeout = Some(timeout);
+        self
+    }
+
+    /// Keeps a trace of the session, or with `false` none.
+    #[must_use]
+    pub fn trace(mut self, is_on: bool) -> Self {
+        self.trace = Some(is_on);
         self
     }
 

@@ -31,6 +31,8 @@ pub enum Event {
     Crash(TabEvent),
     /// A person is being asked to approve an action.
     Approval(Box<ApprovalRequest>),
+    /// A long call, such as `monitor`, tells how it is getting on.
+    Progress(ProgressEvent),
     /// The listener fell more than 10,000 events behind, and old ones were dropped: console entries and responses first.
     Missed(MissedEvent),
 }
@@ -49,6 +51,7 @@ impl Event {
             Self::TabClosed(_) => "tab_closed",
             Self::Crash(_) => "crash",
             Self::Approval(_) => "approval",
+            Self::Progress(_) => "progress",
             Self::Missed(_) => "missed",
         }
     }
@@ -119,6 +122,16 @@ pub struct DownloadEvent {
     pub tab: String,
     /// The download.
     pub download: Download,
+}
+
+/// News of a call that is still running.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ProgressEvent {
+    /// Its operation.
+    pub op: String,
+    /// How it is getting on.
+    pub message: String,
 }
 
 /// A gap in the events.

@@ -26,7 +26,9 @@ pub use config::{Config, InputKind};
 pub use credentials::{Headers, HttpCredentials, Proxy};
 pub(crate) use emulation::emulation_options;
 pub use emulation::{ColorScheme, Emulation, Geolocation, Viewport};
-pub use event::{CallEvent, ConsoleEvent, DialogEvent, DownloadEvent, Event, MissedEvent, ResponseEvent, TabEvent};
+pub use event::{
+    CallEvent, ConsoleEvent, DialogEvent, DownloadEvent, Event, MissedEvent, ProgressEvent, ResponseEvent, TabEvent,
+};
 pub use expect::{DialogAnswer, Expect, ExpectedRequest};
 pub use image::{Image, Mark};
 pub(crate) use image::{from_base64, to_base64};

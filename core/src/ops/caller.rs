@@ -6,6 +6,8 @@ use super::Context;
 use crate::browser::Owner;
 use crate::model::{ApprovalMode, Approver};
 
+type Listener = dyn Fn(&str) + Send + Sync;
+
 #[derive(Clone, Default)]
 pub(crate) struct Caller {
     /// Whose tabs it sees.
@@ -18,6 +20,9 @@ pub(crate) struct Caller {
     pub is_unattended: bool,
     /// The only operations that its procedures may have as steps.
     pub offered: Option<Arc<[String]>>,
+    /// Whether its calls are traced, if the operator has not said.
+    pub traces_by_default: bool,
+    pub on_progress: Option<Arc<Listener>>,
 }
 
 impl Context<'_> {

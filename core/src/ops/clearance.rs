@@ -109,7 +109,7 @@ impl Context<'_> {
     }
 
     async fn ask_person(&self, proposal: &Proposal) -> Result<()> {
-        let Engine { approvals, herald, .. } = self.engine;
+        let Engine { approvals, herald, .. } = &**self.engine;
         let request = self.request_for(proposal.clone());
         let announce = || herald.announce(|| Event::Approval(request.clone().into()));
         self.pauses

@@ -12,10 +12,11 @@ use super::{Caller, Engine};
 use crate::browser::{Browser, Moment, Tab};
 use crate::error::Result;
 use crate::locate::{Durable, Element, Locator, Purpose};
-use crate::model::{Healed, Outcome, Risk, Target, Verdict, Verify, Wall};
+use crate::model::{Event, Healed, Outcome, ProgressEvent, Risk, Target, Verdict, Verify, Wall};
 use crate::operation::{ActionOptions, CallOptions, Descent, Dispatch, Effect, Operation};
 use crate::pauses::Pauses;
 use crate::policy;
+use crate::trace::Outline;
 
 /// How long a missing, covered or disabled element is given, unless the caller set a deadline.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -61,7 +62,11 @@ pub(crate) struct Trail {
     pub cleared: Vec<String>,
     /// Whether it is made of steps, each of which writes to the audit log for itself.
     pub has_steps: bool,
-    /// As it came, unless the call is only a detail of a job.
+    pub effect: Option<Effect>,
+    /// The element that it was aimed at, and where that was.
+    pub subject: Option<String>,
+    pub outline: Option<Outline>,
+    /// As it came.
     pub request: Value,
     /// The targets that it has found, and how to find each again.
     pub targets: Vec<(Target, Durable)>,
@@ -70,7 +75,7 @@ pub(crate) struct Trail {
 }
 
 pub(crate) struct Context<'a> {
-    pub engine: &'a Engine,
+    pub engine: &'a Arc<Engine>,
     pub caller: &'a Caller,
     pub dispatch: &'a dyn Dispatch,
     pub options: CallOptions,
@@ -147,6 +152,13 @@ impl Context<'_> {
         trail.late.extend(outcome.verify.late.iter().cloned());
         (trail.risk, trail.has_steps) = (trail.risk.take().or(outcome.verify.risk.clone()), true);
         outcome
+    }
+
+    /// Tells how a long call is getting on.
+    pub fn report_progress(&self, message: String) {
+        let progress = ProgressEvent { op: self.op.into(), message: self.engine.secrets().masked(message) };
+        self.caller.on_progress.iter().for_each(|tell| tell(&progress.message));
+        self.engine.herald.announce(|| Event::Progress(progress));
     }
 
     pub fn note_target(&self, target: &Target, durable: Durable) {

@@ -6,12 +6,15 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use futures_util::future::OptionFuture;
 use parking_lot::{Mutex, MutexGuard};
 use tokio::time::timeout;
 
 use super::accounts::Keeper;
+use super::filming::Filming;
 use super::memory::Recollection;
 use super::state::{Settings, StorageState};
+use super::tracer::Tracer;
 use super::{Host, Tape};
 use crate::approval::Approvals;
 use crate::audit::{AuditEntry, AuditLog};
@@ -53,6 +56,9 @@ pub(crate) struct Engine {
     pub recollection: Recollection,
     /// Each caller's latest steps.
     pub tapes: Mutex<HashMap<Owner, Tape>>,
+    pub tracer: Tracer,
+    /// The video that is being recorded.
+    pub filming: Mutex<Option<Filming>>,
     pub herald: Herald,
     pub guard: Arc<Guard>,
     /// What is emulated, once the first browser has taken the session's options.
@@ -81,6 +87,8 @@ impl Engine {
         Self {
             recollection: Recollection::new(memory.clone(), &setup.config),
             tapes: Mutex::default(),
+            tracer: Tracer::new(setup.config.trace),
+            filming: Mutex::default(),
             fault,
             host,
             home: setup.home.clone(),
@@ -222,6 +230,8 @@ impl Engine {
 
     pub async fn close(&self) {
         self.closed.store(true, Ordering::Relaxed);
+        let filming = self.filming.lock().take();
+        tokio::join!(self.tracer.end(), OptionFuture::from(filming.map(Filming::finish)));
         tokio::join!(self.end_browser(), self.recollection.flush());
         self.profile.lock().take();
         self.herald.end();

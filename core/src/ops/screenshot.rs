@@ -70,7 +70,7 @@ impl Task for Screenshot {
         // A tab behind another is not drawn.
         tab.send(BringToFrontParams::default())?;
         let element = context.scope(&tab, self.target.as_ref(), Purpose::See).await?;
-        let veil = Veil::over(context, &tab).await?;
+        let veil = Veil::over(context.engine, &tab).await?;
         let (mut shot, mut reason) = self.compose(&tab, element.as_ref()).await?;
         let scrollbars = if shot.is_beyond_view() {
             let hidden = HiddenScrollbars::of(&shot.main).await?;

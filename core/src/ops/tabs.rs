@@ -14,6 +14,7 @@ use super::navigation::parse_url;
 use super::opening::check_guarding;
 use super::vetting::Deed;
 use super::{Act, Action, Context, Task};
+use crate::browser::Tab;
 use crate::call::{millis, options};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{DialogAnswer, Outcome, TabInfo, pattern, quote};
@@ -63,17 +64,23 @@ pub struct NewTab {
 operation!(NewTab, "new_tab", Tabs, Browse -> TabInfo, Acts);
 options!(NewTab { url: into String, read_only: bool });
 
+impl Context<'_> {
+    pub(crate) async fn open_tab(&self, is_read_only: bool) -> Result<Tab> {
+        let browser = self.engine.browser(true).await?;
+        if is_read_only {
+            check_guarding(browser.way())?;
+            self.engine.guard.has_read_only_tabs.store(true, Ordering::Relaxed);
+            browser.heed_gate().await?;
+        }
+        browser.open_tab(self.caller.owner, is_read_only).await
+    }
+}
+
 impl Task for NewTab {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<TabInfo>> {
         let url = self.url.as_deref().map(parse_url).transpose()?;
         url.iter().try_for_each(|url| context.engine.rules().check_address(url))?;
-        let (browser, read_only) = (context.engine.browser(true).await?, self.read_only);
-        if read_only {
-            check_guarding(browser.way())?;
-            context.engine.guard.has_read_only_tabs.store(true, Ordering::Relaxed);
-            browser.heed_gate().await?;
-        }
-        let tab = browser.open_tab(context.caller.owner, read_only).await?;
+        let (tab, read_only) = (context.open_tab(self.read_only).await?, self.read_only);
         tab.activate().await?;
         context.trail.lock().tab = Some(tab.clone());
         let id = tab.id.to_string();

@@ -13,10 +13,12 @@ const LATEST_KEPT: usize = 100;
 const LONGEST_RECORDING: usize = 1000;
 /// Calls that only help a caller to find its way, or that are made of steps which are on the tape themselves.
 const NOT_STEPS: &str = "snapshot observe find describe html propose_locator screenshot page_tools batch fill_form tabs \
-    downloads api_calls api_detect vault_list detect_wall console network status export_state clone_profile";
+    downloads api_calls api_detect vault_list detect_wall console network status export_state clone_profile \
+    report gif";
 /// Operations on what is stored.
-const NOT_STEPS_BY_START: [&str; 11] = [
+const NOT_STEPS_BY_START: [&str; 12] = [
     "record_",
+    "trace_",
     "procedure_",
     "lore_",
     "memory_",
@@ -60,15 +62,15 @@ impl Context<'_> {
 
 impl Engine {
     /// Takes note of a call of the caller's own, for recordings and for the site's memory.
-    pub(crate) fn note_call(&self, caller: &Caller, trail: &mut Trail, Outcome { ok, verify, .. }: &Outcome) {
+    pub(crate) fn note_call(&self, caller: &Caller, trail: &Trail, Outcome { ok, verify, .. }: &Outcome) {
         let has_asked = verify.verdict == Verdict::Unsettled && verify.dialogs.iter().any(|it| it.answer.is_none());
         if !(*ok || has_asked) || !trail.op.is_some_and(is_step) {
             return;
         }
         self.keep_targets(trail, verify);
         let step = Landed {
-            request: trail.request.take(),
-            targets: std::mem::take(&mut trail.targets),
+            request: trail.request.clone(),
+            targets: trail.targets.clone(),
             is_at_secret: trail.is_at_secret,
             tab: trail.tab.as_ref().map(|tab| tab.id.to_string()),
             verify: verify.clone(),

@@ -1,6 +1,6 @@
 //! Draws secrets as dots while a picture is taken.
 
-use super::Context;
+use super::Engine;
 use crate::browser::{Document, Tab};
 use crate::error::{Error, ErrorCode, Result};
 use crate::snapshot::in_every_frame;
@@ -10,11 +10,11 @@ pub(super) struct Veil(Vec<Document>);
 
 impl Veil {
     /// A page is told where its secrets stand, and never what another page's are.
-    pub async fn over(context: &Context<'_>, tab: &Tab) -> Result<Self> {
-        let has_secrets = !context.engine.secrets().is_empty();
+    pub async fn over(engine: &Engine, tab: &Tab) -> Result<Self> {
+        let has_secrets = !engine.secrets().is_empty();
         let draw = async |document: Document| {
             let text: String = document.ask("shownText", has_secrets).await?;
-            let places = context.engine.secrets().places_in(text.as_bytes());
+            let places = engine.secrets().places_in(text.as_bytes());
             let (mut letters, mut units) = (text.char_indices().peekable(), 0);
             let mut in_utf16 = |byte: usize| {
                 while let Some((_, letter)) = letters.next_if(|(at, _)| *at < byte) {
@@ -28,7 +28,7 @@ impl Veil {
         let mut veil = Self(tab.documents()?);
         let drawn = in_every_frame(tab, draw).await?;
         let is_left_out = |document: &&Document| drawn.iter().all(|(it, _)| it.id() != document.id());
-        if veil.0.iter().filter(is_left_out).any(|document| context.engine.keeper.is_held_by(document)) {
+        if veil.0.iter().filter(is_left_out).any(|document| engine.keeper.is_held_by(document)) {
             return Err(slipped());
         }
         veil.0 = drawn.into_iter().filter_map(|(document, has_any)| has_any.then_some(document)).collect();

@@ -4,9 +4,10 @@ use tokio::time::Instant;
 
 use crate::browser::Tab;
 use crate::error::{Error, ErrorCode, Result};
-use crate::locate::{Aim, Aimed};
+use crate::locate::{Aim, Aimed, Element, Sight};
 use crate::model::{Outcome, Selector, Target, Verdict, Verify};
-use crate::ops::{Act, Action, Context};
+use crate::ops::{Act, Action, Context, view_of};
+use crate::trace::Outline;
 use crate::verify::{Claim, Conditions, describe_expectation};
 
 pub(super) async fn act<O: Action>(operation: &O, context: &Context<'_>) -> Result<Outcome<()>> {
@@ -54,9 +55,10 @@ async fn attempt<O: Action>(operation: &O, context: &Context<'_>, tab: &Tab, pat
         }
         None => None,
     };
-    if let Some((Aimed { element, durable, .. }, (target, _))) = aimed.as_ref().zip(operation.target()) {
+    if let Some((Aimed { element, durable, sight, .. }, (target, _))) = aimed.as_ref().zip(operation.target()) {
         context.note_healing(element);
         context.note_target(target, durable.clone());
+        note_sight(element, sight, context);
         context.trail.lock().matched = is_loose_match(target, &element.mention).then(|| element.mention.clone());
     }
     let mut act = Act::new(context, tab.clone(), aimed);
@@ -96,6 +98,13 @@ async fn attempt<O: Action>(operation: &O, context: &Context<'_>, tab: &Tab, pat
         return Ok(Attempt::Made(Box::new(Outcome::new((), Verify { reason, ..verify }))));
     }
     Ok(Attempt::Made(Box::new(Outcome { error: error.or(act.refusal).or(obstacle), ..Outcome::new((), verify) })))
+}
+
+/// For the trace. An element in a frame has no outline, as the frame may have been scrolled.
+fn note_sight(element: &Element, Sight { bounds, scroll }: &Sight, context: &Context<'_>) {
+    let outline = || Outline { bounds: *bounds, view: view_of(&element.document, *scroll) };
+    let mut trail = context.trail.lock();
+    (trail.subject, trail.outline) = (Some(element.mention.clone()), element.document.parent.is_none().then(outline));
 }
 
 fn is_loose_match(target: &Target, mention: &str) -> bool {

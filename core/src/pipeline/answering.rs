@@ -35,11 +35,13 @@ impl Passage<'_> {
             }
         }
         if !self.descent.is_detail {
-            self.engine.note_call(self.caller, &mut trail, &outcome);
+            self.engine.note_call(self.caller, &trail, &outcome);
         }
         outcome.verify.notes = self.engine.brief(self.caller, self.descent, &trail, &outcome).await;
         outcome.verify.elapsed_ms = millis(started.elapsed());
-        let outcome = self.engine.secrets().scrub_outcome(outcome);
+        let mut outcome = self.engine.secrets().scrub_outcome(outcome);
+        let fault = self.engine.trace(self.caller, self.descent, &trail, &outcome);
+        outcome.verify.pending.extend(fault.filter(|_| !self.descent.is_step));
         if let Some(op) = trail.op {
             let Outcome { ok, error, verify, .. } = &outcome;
             tracing::debug!(verdict = %verify.verdict, elapsed_ms = verify.elapsed_ms, "{op} was answered");

@@ -7,6 +7,7 @@ mod request;
 
 use std::future::Future;
 use std::pin::pin;
+use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -29,7 +30,7 @@ const LAST_RESORT: Duration = Duration::from_millis(1500);
 /// One call on its way through.
 #[derive(Clone, Copy)]
 pub(crate) struct Passage<'a> {
-    pub engine: &'a Engine,
+    pub engine: &'a Arc<Engine>,
     pub caller: &'a Caller,
     pub dispatch: &'a dyn Dispatch,
     pub trail: &'a Mutex<Trail>,
@@ -80,6 +81,7 @@ impl<'a> Passage<'a> {
     ) -> Context<'a> {
         let Self { engine, caller, dispatch, trail, descent } = self;
         let Descent { pauses, is_detail, risk, .. } = descent.clone();
+        trail.lock().effect = Some(effect);
         let due = Instant::now() + time - pauses.so_far();
         Context {
             engine,

@@ -42,6 +42,18 @@ pub(crate) fn check_saving(path: &Path, homes: &[PathBuf]) -> Result<()> {
     }
 }
 
+/// The real path of a file to write. Its ending keeps a slip from overwriting a file of another kind.
+pub(crate) fn destination(path: &Path, endings: &[&str], homes: &[PathBuf]) -> Result<PathBuf> {
+    let real = real_path(path);
+    let has_ending = real.extension().is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)));
+    let fault = match real.parent() {
+        _ if !has_ending => format!("does not end in .{}", endings.join(" or .")),
+        Some(folder) if folder.is_dir() && !real.is_dir() => return check_saving(&real, homes).map(|()| real),
+        _ => "is no file in a folder that exists".into(),
+    };
+    Err(Error::new(ErrorCode::InvalidRequest, format!("{} {fault}", quote(&path.to_string_lossy()))))
+}
+
 /// Where a path leads, through every link. It need not exist.
 pub(crate) fn real_path(path: &Path) -> PathBuf {
     let mut real = PathBuf::new();

@@ -8,7 +8,7 @@ mod throttle;
 mod writes;
 
 pub(crate) use domains::Domain;
-pub(crate) use files::{check_saving, real_path};
+pub(crate) use files::{check_saving, destination, real_path};
 #[cfg(feature = "embed")]
 pub(crate) use floor::satisfies;
 pub(crate) use floor::{loosens, on_floor};

@@ -36,7 +36,7 @@ impl Pairing {
         let (pairing, path) =
             (Self { version: VERSION, port, key: store::hex(&store::random::<12>()?) }, home.file(FILE)?);
         let _sole_writer = store::lock(&path)?;
-        store::replace(&path, &serde_json::json!(pairing).to_string()).map(|()| pairing)
+        store::replace(&path, serde_json::json!(pairing).to_string()).map(|()| pairing)
     }
 
     /// The port, and the key in groups.

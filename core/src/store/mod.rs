@@ -60,11 +60,11 @@ pub(crate) fn read(path: &Path) -> Result<Option<String>> {
 }
 
 /// A reader finds the old content or the new, never a part. A link is written through.
-pub(crate) fn replace(path: &Path, content: &str) -> Result<()> {
+pub(crate) fn replace(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     let write = || {
         let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let mut fresh = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-        fresh.write_all(content.as_bytes())?;
+        fresh.write_all(content.as_ref())?;
         fresh.as_file().sync_all()?;
         fresh.persist(&path).map(drop).map_err(io::Error::from)
     };

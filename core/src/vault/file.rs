@@ -126,6 +126,6 @@ impl Shelf for EncryptedFile {
         let open = Zeroizing::new(serde_json::to_vec(&secrets).map_err(|_| Error::internal())?);
         let sealed = cipher.encrypt(&nonce.into(), &open[..]).map_err(|_| Error::internal())?;
         let envelope = Envelope { version: VERSION, argon2id, nonce: nonce.into(), sealed };
-        store::replace(&self.path, &format!("{:#}\n", json!(envelope)))
+        store::replace(&self.path, format!("{:#}\n", json!(envelope)))
     }
 }

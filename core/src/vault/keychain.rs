@@ -78,7 +78,7 @@ impl Shelf for Keychain {
         let _lock = store::lock(&self.index)?;
         let mut index = self.index()?;
         let entry = index.entry(name)?;
-        let save = |index: &Index| store::replace(&self.index, &format!("{:#}\n", json!(index)));
+        let save = |index: &Index| store::replace(&self.index, format!("{:#}\n", json!(index)));
         // In this order, a kill in between leaves a name with no entry, which is no secret.
         match change(read(&entry)?)? {
             Some(secret) => {

@@ -1,4 +1,5 @@
 //! Real jobs on apps that we did not write, each checked against the app's own records.
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod accounts;
 mod browsers;
@@ -7,6 +8,7 @@ mod django;
 mod django_verdicts;
 mod gitea;
 mod jupyter_lab;
+mod proof;
 mod replay;
 mod server;
 #[path = "../support/mod.rs"]

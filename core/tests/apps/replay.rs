@@ -20,7 +20,7 @@ const KEEP_GRANTS: [&str; 2] = [
     "CREATE TRIGGER keep AFTER INSERT ON auth_user_user_permissions BEGIN INSERT INTO granted GRANTS; END",
 ];
 
-async fn on_fresh_django(home: &TempDir) -> (Server, Session) {
+pub async fn on_fresh_django(home: &TempDir) -> (Server, Session) {
     let mut django = Server::start("django_admin.py", &["admin", PASSWORD]);
     KEEP_GRANTS.iter().for_each(|sql| drop(django.ask(&sql.replace("GRANTS", GRANTS))));
     let config: Config =
@@ -29,7 +29,7 @@ async fn on_fresh_django(home: &TempDir) -> (Server, Session) {
 }
 
 /// As an agent does it: by the refs of snapshots, and with two mistakes.
-async fn do_job(session: &Session, origin: &str) {
+pub async fn do_job(session: &Session, origin: &str) {
     let at = async |written: &str| ref_in(&session.snapshot().max_chars(0).await.unwrap().data.text, written);
     let click = async |written: &str| session.click(at(written).await).await;
     session.goto(format!("{origin}/admin/")).await.is(Verified);

@@ -129,11 +129,35 @@ fn requests(site: &Site, folder: &std::path::Path) -> Vec<Value> {
         { "op": "lore_delete", "name": "none" },
         { "op": "forget", "key": "none" },
     ]);
-    let lists = "procedure_list lore_list recall advise synthesize memory_stats search_history".split(' ');
+    let telling = site
+        .url(&format!("/api/said?json={}", url::form_urlencoded::byte_serialize(TYPED.as_bytes()).collect::<String>()));
+    let of_evidence = json!([
+        { "op": "collect_evidence", "url": telling, "title": PASSWORD },
+        { "op": "monitor", "text": "Tell" },
+        { "op": "research_define", "table": "said" },
+        { "op": "research_capture", "table": "said", "url": telling },
+        { "op": "research_upsert", "table": "said", "row": { "source_url": telling, "claim": PASSWORD } },
+        { "op": "research_diff", "table": "said", "promote": true },
+        { "op": "research_export", "table": "said", "format": "csv" },
+        { "op": "research_get", "table": "said" },
+        { "op": "research_delete", "table": "none" },
+        { "op": "trace_start" },
+        { "op": "report" },
+        { "op": "report", "format": "json" },
+        { "op": "gif", "path": folder.join("all.gif") },
+    ]);
+    let lists =
+        "research_list trace_list procedure_list lore_list recall advise synthesize memory_stats search_history"
+            .split(' ');
     let lists = lists.map(|op| json!({ "op": op })).collect();
     requests
         .into_iter()
-        .chain([more, of_memory, lists, of_profiles].iter().flat_map(|list| list.as_array().unwrap()).cloned())
+        .chain(
+            [more, of_memory, of_evidence, lists, of_profiles]
+                .iter()
+                .flat_map(|list| list.as_array().unwrap())
+                .cloned(),
+        )
         .collect()
 }
 
@@ -156,13 +180,15 @@ fn texts_in(path: &std::path::Path) -> Vec<String> {
 async fn no_answer_event_or_file_holds_a_secret() {
     let (site, folder) = (Site::new().await, tempfile::tempdir().unwrap());
     let (service, key) = (Service::new(site.url("/api")), SecretSource::value("kelp-key-1").origin(&site.origin));
-    let account = Account::on(site, |config| config.service("site", service).secret("site", key)).await;
+    let account = Account::on(site, |config| config.trace(true).service("site", service).secret("site", key)).await;
     let mut events = account.events();
     account.show(GOSSIP).await;
     account.fill_secret("Password", name("pass")).await.is(Verified);
     account.fill("Old", TYPED).await.is(Verified);
 
     let mut untried: BTreeSet<_> = surehand::protocol()["operations"].as_object().unwrap().keys().cloned().collect();
+    // These give only a path. Their pictures are taken as those of a trace are.
+    untried.retain(|op| !op.starts_with("video_"));
     let mut written = Vec::new();
     for request in requests(&account.site, folder.path()) {
         let mut answer = json!(account.request(request.clone()).await);

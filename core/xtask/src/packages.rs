@@ -8,6 +8,7 @@ use crate::shell::{Failure, Result, command, is_on_path, run, succeeds};
 #[derive(Clone, Copy)]
 pub enum Package {
     Chromium,
+    Ffmpeg,
     Jna,
     /// A keychain, a dialog, a screen to show it on and a way to press its keys.
     Desktop,
@@ -90,6 +91,7 @@ pub fn install(package: Package) -> Result {
     let names = match package {
         Package::Chromium => manager.chromium,
         Package::Desktop => manager.desktop,
+        Package::Ffmpeg => "ffmpeg",
         Package::Jna => manager.jna,
         Package::Keymaps => manager.keymaps,
         Package::Node => manager.node,

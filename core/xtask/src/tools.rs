@@ -67,6 +67,10 @@ pub fn ensure_desktop() -> Result {
     }
 }
 
+pub fn ensure_ffmpeg() -> Result {
+    ensure_program("ffmpeg", Package::Ffmpeg, || is_on_path("ffmpeg").then_some("")).map(drop)
+}
+
 pub fn ensure_keymaps() -> Result {
     ensure_program("libxkbcommon", Package::Keymaps, || succeeds(&mut command("pkg-config", "xkbcommon")).then_some(""))
         .map(drop)

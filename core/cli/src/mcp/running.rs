@@ -5,9 +5,9 @@ use std::collections::VecDeque;
 use parking_lot::Mutex;
 use rmcp::model::{ElicitRequestParams, ElicitResult, ElicitationAction};
 use serde_json::{Value, json};
-use surehand::embed::command::asking;
+use surehand::embed::command::{asking, reporting, traced};
 use surehand::{ApprovalRequest, Outcome, Session};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::JoinHandle;
 
 const MOST_WAITING: usize = 64;
@@ -17,6 +17,8 @@ const APPROVE: &str = "approve";
 pub(super) struct Running {
     pub request: Value,
     pub outcome: JoinHandle<Outcome>,
+    /// The latest news of it.
+    pub progress: watch::Receiver<Option<String>>,
     pub questions: mpsc::UnboundedReceiver<Question>,
     pub canceller: Option<oneshot::Sender<()>>,
 }
@@ -30,9 +32,11 @@ impl Running {
             let _ = asker.send(Question { request, answer });
             async { answered.await.unwrap_or(false) }
         };
+        let (teller, progress) = watch::channel(None);
+        let session = &reporting(&traced(session), move |news| drop(teller.send_replace(Some(news.to_owned()))));
         let (session, call) = (asking(session, client_can_ask.then_some(ask)), request.clone());
         let outcome = tokio::spawn(async move { session.request_until(call, async { _ = cancelled.await }).await });
-        Self { request, outcome, questions, canceller: Some(canceller) }
+        Self { request, outcome, progress, questions, canceller: Some(canceller) }
     }
 }
 

@@ -14,6 +14,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::{Value, json};
 use surehand::embed::command::{offering, result_of, token, unsettled};
 use surehand::{Error, ErrorCode, Outcome, ToolResult};
+use tokio::sync::watch;
 use tokio::time::sleep;
 
 use super::http::SeatsByPath;
@@ -84,9 +85,10 @@ impl Server {
                 running
             }
         };
+        let progress = running.progress.clone();
         tokio::select! {
             response = follow(name, running, &seat, context) => Ok(response),
-            never = report_progress(name, context) => match never {},
+            never = report_progress(name, progress, context) => match never {},
         }
     }
 }
@@ -119,12 +121,17 @@ async fn follow(name: &str, mut running: Running, seat: &Seat, context: &Context
     }
 }
 
-async fn report_progress(name: &str, context: &Context) -> std::convert::Infallible {
+async fn report_progress(
+    name: &str,
+    latest: watch::Receiver<Option<String>>,
+    context: &Context,
+) -> std::convert::Infallible {
     if let Some(token) = context.meta.get_progress_token() {
         for seconds in 1..u32::MAX {
             sleep(PROGRESS_PAUSE).await;
             let news = ProgressNotificationParam::new(token.clone(), seconds.into());
-            let _ = context.peer.notify_progress(news.with_message(format!("{name} has run for {seconds} s"))).await;
+            let message = latest.borrow().clone().unwrap_or_else(|| format!("{name} has run for {seconds} s"));
+            let _ = context.peer.notify_progress(news.with_message(message)).await;
         }
     }
     std::future::pending().await

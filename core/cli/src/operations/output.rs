@@ -13,6 +13,9 @@ use crate::daemon::cannot_run;
 use crate::terminal::{complain, print, print_marked};
 use crate::{Exit, Result, replay};
 
+/// Their text is meant to be redirected, so no verdict goes before it.
+const FOR_A_FILE: [&str; 3] = ["procedure_export", "report", "research_export"];
+
 #[derive(Clone, Copy)]
 pub(crate) struct Output {
     pub is_json: bool,
@@ -42,9 +45,8 @@ impl Output {
         if self.is_json {
             print(json!(outcome))?;
         }
-        // A program is for a file, so its verdict is left out.
-        if let Some(program) = outcome.data["text"].as_str().filter(|_| name == "procedure_export" && !self.is_json) {
-            return Ok(print(program.trim_end()).map(|()| (exit, String::new()))?);
+        if let Some(text) = outcome.data["text"].as_str().filter(|_| FOR_A_FILE.contains(&name) && !self.is_json) {
+            return Ok(print(text.trim_end()).map(|()| (exit, String::new()))?);
         }
         let result = result_of(name, outcome, None);
         if !self.is_json {

@@ -171,6 +171,21 @@ fn a_real_request_and_answer_of_every_operation_validate() {
         json!({ "op": "lore_get", "name": "tea" }),
         json!({ "op": "lore_delete", "name": "tea" }),
         json!({ "op": "search_history" }),
+        json!({ "op": "trace_start" }),
+        goto("<p>After"),
+        json!({ "op": "monitor", "text": "After" }),
+        json!({ "op": "collect_evidence", "url": "data:text/html,<p>Tea", "template": "ci-triage" }),
+        json!({ "op": "research_define", "table": "teas", "columns": ["tea", "price"], "key": "tea" }),
+        json!({ "op": "research_capture", "table": "teas", "url": "data:text/html,<p>Green 4" }),
+        json!({ "op": "research_upsert", "table": "teas", "row": { "tea": "Green", "price": 4 } }),
+        json!({ "op": "research_diff", "table": "teas", "promote": true }),
+        json!({ "op": "research_export", "table": "teas", "format": "markdown" }),
+        json!({ "op": "research_list" }),
+        json!({ "op": "research_get", "table": "teas" }),
+        json!({ "op": "research_delete", "table": "teas" }),
+        json!({ "op": "trace_list" }),
+        json!({ "op": "report", "format": "markdown" }),
+        json!({ "op": "gif", "path": folder.path().join("all.gif") }),
     ];
     let protocol = Protocol::printed();
     let mut exec =
@@ -178,6 +193,8 @@ fn a_real_request_and_answer_of_every_operation_validate() {
     let mut untried: BTreeSet<_> = protocol.operations().keys().map(String::as_str).collect();
     // These need a person or a browser of theirs. The suite `ways` runs them.
     untried.retain(|op| !["clone_profile", "hand_over", "release_tab", "take_tab"].contains(op));
+    // These need ffmpeg. The suite `apps` runs them.
+    untried.retain(|op| !op.starts_with("video_"));
     let mut handle = json!(null);
     for mut request in requests {
         request.get_mut("handle").into_iter().for_each(|given| *given = handle.take());

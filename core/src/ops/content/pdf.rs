@@ -113,7 +113,7 @@ impl Task for Pdf {
         let (params, path) = (self.params()?, self.path.as_deref().map(destination).transpose()?);
         path.iter().try_for_each(|path| check_saving(path, &context.engine.homes))?;
         let tab = context.tab().await?;
-        let veil = Veil::over(context, &tab).await?;
+        let veil = Veil::over(context.engine, &tab).await?;
         let Printed { data: bytes } = tab.call(params).await.map_err(|error| match error.code {
             ErrorCode::Protocol if error.message.contains("Page range") => {
                 invalid(error.message, "give pages that there are, as 1-3, 5")

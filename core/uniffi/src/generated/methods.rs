@@ -1624,7 +1624,7 @@ impl Session {
     }
 
     /// Ends the recording, and saves it as a procedure. What was typed or selected becomes its inputs.
-    #[uniffi::method(default(inputs, description = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(description = None, tab = None, timeout_ms = None, strict = None, inputs))]
     pub async fn record_stop(
         &self,
         inputs: std::collections::HashMap<String, String>,
@@ -1644,7 +1644,7 @@ impl Session {
     }
 
     /// Saves the latest calls that were ok as a procedure, with no recording begun.
-    #[uniffi::method(default(last = None, inputs, description = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(last = None, description = None, tab = None, timeout_ms = None, strict = None, inputs))]
     pub async fn record_save(
         &self,
         name: String,
@@ -1668,7 +1668,7 @@ impl Session {
     }
 
     /// Runs a procedure, with no model. It checks each step, and stops before it would act on a doubtful element.
-    #[uniffi::method(default(inputs, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(tab = None, timeout_ms = None, strict = None, inputs))]
     pub async fn replay(
         &self,
         name: String,
@@ -1688,7 +1688,7 @@ impl Session {
     }
 
     /// Goes on with a replay that stopped, also in another process. It never repeats a step that landed.
-    #[uniffi::method(default(step = None, skip = false, inputs, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(step = None, skip = false, tab = None, timeout_ms = None, strict = None, inputs))]
     pub async fn resume(
         &self,
         handle: String,
@@ -2062,6 +2062,314 @@ impl Session {
             ("strict", json!(strict)),
         ];
         self.request("search_history", arguments).await
+    }
+
+    /// Begins to keep a trace of the session, until it closes. The option `trace` does so from its start.
+    #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
+    pub async fn trace_start(
+        &self,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<Outcome, SurehandError> {
+        let arguments = [("tab", json!(tab)), ("timeout_ms", json!(timeout_ms)), ("strict", json!(strict))];
+        self.request("trace_start", arguments).await
+    }
+
+    /// Lists the traces that are kept, the latest first.
+    #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
+    pub async fn trace_list(
+        &self,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<TracesOutcome, SurehandError> {
+        let arguments = [("tab", json!(tab)), ("timeout_ms", json!(timeout_ms)), ("strict", json!(strict))];
+        self.request("trace_list", arguments).await
+    }
+
+    /// Renders a trace for a person: each call with its verdict, its changes, its requests and its picture.
+    #[uniffi::method(default(path = None, format = None, trace = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn report(
+        &self,
+        path: Option<String>,
+        format: Option<ReportFormat>,
+        trace: Option<String>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<RenderedOutcome, SurehandError> {
+        let arguments = [
+            ("path", json!(path)),
+            ("format", json!(format)),
+            ("trace", json!(trace)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("report", arguments).await
+    }
+
+    /// Makes an animation of a trace's pictures, each with a caption. It needs no other program.
+    #[uniffi::method(default(trace = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn gif(
+        &self,
+        path: String,
+        trace: Option<String>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<SavedFileOutcome, SurehandError> {
+        let arguments = [
+            ("path", json!(path)),
+            ("trace", json!(trace)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("gif", arguments).await
+    }
+
+    /// Begins a video of the current tab. It needs `ffmpeg` on the path.
+    #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
+    pub async fn video_start(
+        &self,
+        path: String,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<Outcome, SurehandError> {
+        let arguments =
+            [("path", json!(path)), ("tab", json!(tab)), ("timeout_ms", json!(timeout_ms)), ("strict", json!(strict))];
+        self.request("video_start", arguments).await
+    }
+
+    /// Ends the video, as closing the session or an hour's end also does.
+    #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
+    pub async fn video_stop(
+        &self,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<SavedFileOutcome, SurehandError> {
+        let arguments = [("tab", json!(tab)), ("timeout_ms", json!(timeout_ms)), ("strict", json!(strict))];
+        self.request("video_stop", arguments).await
+    }
+
+    /// Keeps what a page shows in a folder: a screenshot, its text, errors, downloads, hashes and a note. It looks in
+    /// a read-only tab of its own, so no write leaves the browser.
+    #[uniffi::method(default(template = None, title = None, folder = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn collect_evidence(
+        &self,
+        url: String,
+        template: Option<NoteTemplate>,
+        title: Option<String>,
+        folder: Option<String>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<BundleOutcome, SurehandError> {
+        let arguments = [
+            ("url", json!(url)),
+            ("template", json!(template)),
+            ("title", json!(title)),
+            ("folder", json!(folder)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("collect_evidence", arguments).await
+    }
+
+    /// Watches a page until a text shows or goes, an element changes, or a number crosses a threshold. It then keeps
+    /// evidence.
+    #[uniffi::method(default(url = None, text = None, gone = None, target = None, above = None, below = None, interval_ms = None, limit_ms = None, folder = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn monitor(
+        &self,
+        url: Option<String>,
+        text: Option<String>,
+        gone: Option<Target>,
+        target: Option<Target>,
+        above: Option<f64>,
+        below: Option<f64>,
+        interval_ms: Option<i64>,
+        limit_ms: Option<i64>,
+        folder: Option<String>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<WatchedOutcome, SurehandError> {
+        let arguments = [
+            ("url", json!(url)),
+            ("text", json!(text)),
+            ("gone", json!(gone)),
+            ("target", json!(target)),
+            ("above", json!(above)),
+            ("below", json!(below)),
+            ("interval_ms", json!(interval_ms)),
+            ("limit_ms", json!(limit_ms)),
+            ("folder", json!(folder)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("monitor", arguments).await
+    }
+
+    /// Makes a table, or gives one other columns. Its rows and its baseline stay.
+    #[uniffi::method(default(columns = [], key = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn research_define(
+        &self,
+        table: String,
+        columns: Vec<String>,
+        key: Option<String>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<ResearchTableOutcome, SurehandError> {
+        let arguments = [
+            ("table", json!(table)),
+            ("columns", json!(columns)),
+            ("key", json!(key)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("research_define", arguments).await
+    }
+
+    /// Keeps a page's text and a screenshot for a table, from a read-only tab. Rows are then checked against that.
+    #[uniffi::method(default(max_chars = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn research_capture(
+        &self,
+        table: String,
+        url: String,
+        max_chars: Option<i64>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<CaptureOutcome, SurehandError> {
+        let arguments = [
+            ("table", json!(table)),
+            ("url", json!(url)),
+            ("max_chars", json!(max_chars)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("research_capture", arguments).await
+    }
+
+    /// Adds a row, or changes the one with its key. What its claim quotes must be in the capture of its source.
+    #[uniffi::method(default(status = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn research_upsert(
+        &self,
+        table: String,
+        row: Json,
+        status: Option<RowStatus>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<ResearchRowOutcome, SurehandError> {
+        let arguments = [
+            ("table", json!(table)),
+            ("row", json!(row)),
+            ("status", json!(status)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("research_upsert", arguments).await
+    }
+
+    /// Tells which rows have changed, are missing or are new since the baseline.
+    #[uniffi::method(default(promote = false, tab = None, timeout_ms = None, strict = None))]
+    pub async fn research_diff(
+        &self,
+        table: String,
+        promote: bool,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<DriftOutcome, SurehandError> {
+        let arguments = [
+            ("table", json!(table)),
+            ("promote", json!(promote)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("research_diff", arguments).await
+    }
+
+    /// Gives a table as text.
+    #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
+    pub async fn research_export(
+        &self,
+        table: String,
+        format: TableFormat,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<TableTextOutcome, SurehandError> {
+        let arguments = [
+            ("table", json!(table)),
+            ("format", json!(format)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("research_export", arguments).await
+    }
+
+    /// Lists the tables.
+    #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
+    pub async fn research_list(
+        &self,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<ResearchTablesOutcome, SurehandError> {
+        let arguments = [("tab", json!(tab)), ("timeout_ms", json!(timeout_ms)), ("strict", json!(strict))];
+        self.request("research_list", arguments).await
+    }
+
+    /// Gives a table with its rows.
+    #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
+    pub async fn research_get(
+        &self,
+        table: String,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<ResearchTableOutcome, SurehandError> {
+        let arguments = [
+            ("table", json!(table)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("research_get", arguments).await
+    }
+
+    /// Deletes a table with its captures, or one of its rows.
+    #[uniffi::method(default(key = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn research_delete(
+        &self,
+        table: String,
+        key: Option<String>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<Outcome, SurehandError> {
+        let arguments = [
+            ("table", json!(table)),
+            ("key", json!(key)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("research_delete", arguments).await
     }
 
     /// Runs JavaScript in the page's own world. What the script does to the page is not verified.

@@ -73,6 +73,10 @@ pub struct Config {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub approval_timeout_ms: Option<i64>,
+    /// Whether each call is kept in a trace, with a picture, for `report`. By default only those by MCP are.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub trace: Option<bool>,
     /// Whether the session keeps by itself what worked on a site, and is told the notes in memory. It does by
     /// default.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -240,6 +244,9 @@ pub enum Event {
     /// A person is being asked to approve an action.
     #[serde(rename = "approval")]
     Approval { data: ApprovalRequest },
+    /// A long call, such as `monitor`, tells how it is getting on.
+    #[serde(rename = "progress")]
+    Progress { data: ProgressEvent },
     /// The listener fell more than 10,000 events behind, and old ones were dropped: console entries and responses
     /// first.
     #[serde(rename = "missed")]
@@ -277,6 +284,32 @@ pub struct ApiCallListOutcome {
     pub ok: bool,
     /// What the operation returns.
     pub data: ApiCallList,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct BundleOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: Bundle,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct CaptureOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: Capture,
     /// Why the call was cut short.
     pub error: Option<ErrorInfo>,
     /// What really happened.
@@ -342,6 +375,19 @@ pub struct DownloadListOutcome {
     pub ok: bool,
     /// What the operation returns.
     pub data: DownloadList,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct DriftOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: Drift,
     /// Why the call was cut short.
     pub error: Option<ErrorInfo>,
     /// What really happened.
@@ -623,11 +669,63 @@ pub struct RecordedOutcome {
 
 /// The answer to a call.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct RenderedOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: Rendered,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct RequestsOutcome {
     /// Whether the verdict is ok.
     pub ok: bool,
     /// What the operation returns.
     pub data: Requests,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct ResearchRowOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: ResearchRow,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct ResearchTableOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: ResearchTable,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct ResearchTablesOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: ResearchTables,
     /// Why the call was cut short.
     pub error: Option<ErrorInfo>,
     /// What really happened.
@@ -740,11 +838,50 @@ pub struct TabListOutcome {
 
 /// The answer to a call.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct TableTextOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: TableText,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct TracesOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: Traces,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct WallFoundOutcome {
     /// Whether the verdict is ok.
     pub ok: bool,
     /// What the operation returns.
     pub data: WallFound,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct WatchedOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: Watched,
     /// Why the call was cut short.
     pub error: Option<ErrorInfo>,
     /// What really happened.
@@ -1862,6 +1999,240 @@ pub struct HistoryEntry {
     pub last_visit: Option<String>,
 }
 
+/// The traces that are kept.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Traces {
+    /// The latest first.
+    pub traces: Vec<TraceInfo>,
+    /// What is wrong with each that could not be read.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub problems: Vec<String>,
+}
+
+/// A trace, in short.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct TraceInfo {
+    /// Its name, which begins with its time in UTC.
+    pub name: String,
+    /// How many calls it has.
+    pub calls: i64,
+    /// How many of them were not ok.
+    pub problems: i64,
+    /// The sites that it went to.
+    pub sites: Vec<String>,
+}
+
+/// A format of a report.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
+pub enum ReportFormat {
+    /// One page that needs nothing else, with the pictures in it.
+    #[serde(rename = "html")]
+    Html,
+    /// Text, without pictures.
+    #[serde(rename = "markdown")]
+    Markdown,
+    /// For a program. It names the pictures' files.
+    #[serde(rename = "json")]
+    Json,
+}
+
+/// A report.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Rendered {
+    /// The trace's name.
+    pub trace: String,
+    /// Its text, unless it is in a file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub text: Option<String>,
+    /// Its file, if it is in one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub path: Option<String>,
+}
+
+/// What a bundle is for, which decides what its note picks out and asks.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
+pub enum NoteTemplate {
+    /// A failed build: the lines that speak of failure.
+    #[serde(rename = "ci-triage")]
+    CiTriage,
+    /// A pull request: its reviews and checks.
+    #[serde(rename = "pr-packet")]
+    PrPacket,
+    /// A test of a page: its messages and faulty fields.
+    #[serde(rename = "qa")]
+    Qa,
+    /// Feature flags: each switch, and how it stands.
+    #[serde(rename = "flag-audit")]
+    FlagAudit,
+    /// An outage: the lines that speak of one.
+    #[serde(rename = "incident")]
+    Incident,
+    /// Any page: its headings.
+    #[serde(rename = "generic")]
+    Generic,
+}
+
+/// A folder of evidence.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Bundle {
+    /// Where it is.
+    pub folder: String,
+    /// Its files, as its `manifest.json` lists them.
+    pub files: Vec<BundleFile>,
+    /// The parts that could not be had, each with why.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub missing: Vec<String>,
+}
+
+/// A file of evidence.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct BundleFile {
+    /// Its path in the folder.
+    pub name: String,
+    /// Its size in bytes.
+    pub size: i64,
+    /// Its SHA-256, in hexadecimal.
+    pub sha256: String,
+}
+
+/// What a monitor saw.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Watched {
+    /// Whether what it waited for came to be so.
+    pub triggered: bool,
+    /// How often it looked.
+    pub looks: i64,
+    /// At how many of those the page was out of order.
+    pub outages: i64,
+    /// The target's text at the first look.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub before: Option<String>,
+    /// The same at the last.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub after: Option<String>,
+    /// Of the page at the trigger.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub evidence: Option<Bundle>,
+}
+
+/// A table.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct ResearchTable {
+    /// Its name.
+    pub table: String,
+    /// The names of its columns.
+    pub columns: Vec<String>,
+    /// The column that tells its rows apart.
+    pub key: String,
+    /// How many rows it has.
+    pub row_count: i64,
+    /// Whether it has a baseline.
+    pub has_baseline: bool,
+    /// From `research_get`, its rows.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub rows: Vec<ResearchRow>,
+}
+
+/// A row of a table.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct ResearchRow {
+    /// Its cell in the key's column.
+    pub key: String,
+    /// How it stands.
+    pub status: RowStatus,
+    /// Its cells, by their columns.
+    pub cells: std::collections::HashMap<String, String>,
+}
+
+/// How a row stands.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
+pub enum RowStatus {
+    /// Its source bears it out.
+    #[serde(rename = "verified")]
+    Verified,
+    /// It differs from the baseline.
+    #[serde(rename = "changed")]
+    Changed,
+    /// Its source no longer has it.
+    #[serde(rename = "missing")]
+    Missing,
+    /// Nothing has borne it out.
+    #[serde(rename = "needs-review")]
+    NeedsReview,
+}
+
+/// A source as it was captured.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Capture {
+    /// Its text.
+    pub text: String,
+    /// Its picture, unless the page did not load well.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub screenshot: Option<String>,
+}
+
+/// How a table differs from its baseline. With none, every row is new.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Drift {
+    /// Rows with other cells than before.
+    pub changed: Vec<ChangedRow>,
+    /// Rows that were deleted or marked as missing, or whose source has been captured again and no longer has them.
+    pub missing: Vec<ResearchRow>,
+    /// Rows that the baseline lacks.
+    pub new: Vec<ResearchRow>,
+    /// The keys of the rows that have not been written since the baseline, and of which no capture says anything.
+    pub unchecked: Vec<String>,
+}
+
+/// A row with other cells than the baseline has.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct ChangedRow {
+    /// Its key.
+    pub key: String,
+    /// The cells that differ, as they were.
+    pub before: std::collections::HashMap<String, String>,
+    /// The same, as they are.
+    pub after: std::collections::HashMap<String, String>,
+}
+
+/// A format of a table.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
+pub enum TableFormat {
+    /// For a spreadsheet. A cell that it would take for a formula begins with `'`.
+    #[serde(rename = "csv")]
+    Csv,
+    /// A table of GitHub's Markdown.
+    #[serde(rename = "markdown")]
+    Markdown,
+}
+
+/// A table as text.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct TableText {
+    /// The text, with the columns' names first.
+    pub text: String,
+}
+
+/// The tables.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct ResearchTables {
+    /// By name, without their rows.
+    pub tables: Vec<ResearchTable>,
+    /// What is wrong with each that could not be read.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub problems: Vec<String>,
+}
+
 /// What a script gave.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct Evaluated {
@@ -2526,6 +2897,15 @@ pub struct SentField {
     pub name: String,
     /// Its value.
     pub value: String,
+}
+
+/// News of a call that is still running.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct ProgressEvent {
+    /// Its operation.
+    pub op: String,
+    /// How it is getting on.
+    pub message: String,
 }
 
 /// A gap in the events.

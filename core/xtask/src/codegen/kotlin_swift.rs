@@ -123,7 +123,10 @@ fn methods(catalogue: &Catalogue) -> String {
 }
 
 fn method(Operation { name, doc, data, .. }: &Operation, arguments: &[Field]) -> String {
-    let optional = arguments.iter().filter_map(|field| Some(identifier(field) + &default(field)?));
+    let mut optional: Vec<_> =
+        arguments.iter().filter_map(|field| Some(identifier(field) + &default(field)?)).collect();
+    // UniFFI takes a name with no value only at the end.
+    optional.sort_by_key(|default| !default.contains('='));
     format!(
         "{}#[uniffi::method(default({}))]\n\
          pub async fn {name}(&self, {}) -> Result<{}Outcome, SurehandError> {{\n\

@@ -1,0 +1,61 @@
+//! Quick pictures of what is in view, for traces and videos.
+
+use std::time::Duration;
+
+use chromiumoxide_cdp::cdp::browser_protocol::page::{CaptureScreenshotFormat, CaptureScreenshotParams};
+use serde::Deserialize;
+use tokio::time::timeout;
+
+use super::Engine;
+use super::veiling::Veil;
+use crate::browser::{Document, Tab};
+use crate::error::{Error, ErrorCode, Result};
+
+const QUALITY: i64 = 45;
+/// A tab behind another, or one that is stuck, is not drawn.
+const LIMIT: Duration = Duration::from_millis(1500);
+
+pub(crate) struct Frame {
+    /// In base64.
+    pub jpeg: String,
+    pub size: [f64; 2],
+    pub view: String,
+}
+
+/// The same for a picture and for an aim, if neither the document nor its scroll position has changed.
+pub(crate) fn view_of(main: &Document, [x, y]: [f64; 2]) -> String {
+    format!("{} {x:.0} {y:.0}", main.id())
+}
+
+impl Engine {
+    /// While a secret is known, no action may run on the tab meanwhile: it could uncover one that has no veil.
+    pub(crate) async fn frame_of(&self, tab: &Tab) -> Result<Frame> {
+        let undrawn = || Error::new(ErrorCode::Timeout, "the tab was not drawn");
+        timeout(LIMIT, self.capture(tab)).await.map_err(|_| undrawn())?
+    }
+
+    async fn capture(&self, tab: &Tab) -> Result<Frame> {
+        #[derive(Deserialize)]
+        struct Captured {
+            data: String,
+        }
+        let main = tab.documents()?.into_iter().next().ok_or_else(Error::internal)?;
+        let had_secrets = !self.secrets().is_empty();
+        let veil = if had_secrets { Some(Veil::over(self, tab).await?) } else { None };
+        // A clip would resize the page for a moment, under the next action's pointer.
+        let format = Some(CaptureScreenshotFormat::Jpeg);
+        let params = CaptureScreenshotParams {
+            format,
+            quality: Some(QUALITY),
+            optimize_for_speed: Some(true),
+            ..Default::default()
+        };
+        let ((size, scroll), Captured { data }) = tokio::try_join!(main.ask("view", ()), tab.call(params))?;
+        match veil {
+            Some(veil) => veil.lift().await?,
+            None if !self.secrets().is_empty() => return Err(Error::new(ErrorCode::Denied, "a secret came meanwhile")),
+            None => {}
+        }
+        Ok(Frame { jpeg: data, size, view: view_of(&main, scroll) })
+    }
+}

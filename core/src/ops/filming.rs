@@ -1,0 +1,148 @@
+//! A video of the caller's current tab, which ffmpeg makes of a few pictures a second.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::sync::{Weak, mpsc};
+use std::time::Duration;
+
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use tokio::sync::oneshot;
+use tokio::time::{Instant, sleep};
+
+use super::{Context, Engine, SavedFile, Task, verified};
+use crate::browser::Owner;
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::{FilePath, Outcome, clip};
+use crate::operation::operation;
+use crate::policy::destination;
+use crate::store::unblock;
+
+const FRAME_PAUSE: Duration = Duration::from_millis(200);
+const LONGEST_VIDEO: Duration = Duration::from_secs(3600);
+const DEADLINES_TO_ENCODE: u32 = 12;
+/// Each picture comes with the time at which it arrives, and any size of view is fitted into one.
+const ARGUMENTS: &str = "-loglevel error -nostats -y -use_wallclock_as_timestamps 1 -probesize 32 -f image2pipe -c:v mjpeg -i - \
+    -vf scale=1280:720:force_original_aspect_ratio=decrease,pad=1280:720:-1:-1,format=yuv420p -r 5";
+
+/// Begins a video of the current tab. It needs `ffmpeg` on the path.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct VideoStart {
+    /// The file, which ends in `.webm` or `.mp4`.
+    #[schemars(with = "FilePath")]
+    pub path: PathBuf,
+}
+operation!(VideoStart, "video_start", Evidence, Save -> ());
+
+/// Ends the video, as closing the session or an hour's end also does.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct VideoStop {}
+operation!(VideoStop, "video_stop", Evidence, Save -> SavedFile);
+
+/// Dropping it ends the video.
+pub(crate) struct Filming {
+    path: PathBuf,
+    stop: oneshot::Sender<()>,
+    ended: oneshot::Receiver<Result<()>>,
+}
+
+impl Task for VideoStart {
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
+        let path = destination(&self.path, &["webm", "mp4"], &context.engine.homes)?;
+        let mut filming = context.engine.filming.lock();
+        if let Some(Filming { path, .. }) = &*filming {
+            return Err(Error::new(ErrorCode::InvalidRequest, format!("{} is being recorded", path.display())));
+        }
+        let missing =
+            || Error::new(ErrorCode::Unsupported, "ffmpeg is not on the path").with_hint("install it, or use gif");
+        let mut ffmpeg = Command::new(which::which("ffmpeg").map_err(|_| missing())?);
+        // The path is absolute, so it is no flag, and the prefix keeps it from naming a protocol.
+        ffmpeg.args(ARGUMENTS.split_whitespace()).arg(format!("file:{}", path.display()));
+        let ffmpeg =
+            ffmpeg.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().map_err(|_| missing())?;
+        let ((frames, taken), (stop, stopped), (end, ended)) =
+            (mpsc::sync_channel(4), oneshot::channel(), oneshot::channel());
+        std::thread::Builder::new()
+            .spawn(move || end.send(encode(ffmpeg, &taken)).is_ok())
+            .map_err(|_| Error::internal())?;
+        tokio::spawn(film(std::sync::Arc::downgrade(context.engine), context.caller.owner, frames, stopped));
+        verified((), format!("{} is being recorded", filming.insert(Filming { path, stop, ended }).path.display()))
+    }
+}
+
+impl Task for VideoStop {
+    const NEEDS_BROWSER: bool = false;
+
+    fn deadlines(&self) -> u32 {
+        DEADLINES_TO_ENCODE
+    }
+
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<SavedFile>> {
+        let filming = context.engine.filming.lock().take();
+        let file = filming
+            .ok_or_else(|| Error::new(ErrorCode::InvalidRequest, "no video is being recorded"))?
+            .finish()
+            .await?;
+        let reason = format!("{} holds the video, in {} bytes", file.path.display(), file.size);
+        verified(file, reason)
+    }
+}
+
+impl Filming {
+    pub async fn finish(self) -> Result<SavedFile> {
+        let Self { path, stop, ended } = self;
+        drop(stop);
+        ended.await.map_err(|_| Error::internal())??;
+        unblock(move || {
+            Ok(SavedFile { size: path.metadata().map_err(|it| crate::store::failure(&path, it))?.len(), path })
+        })
+        .await
+    }
+}
+
+/// It ends on a picture of the page as it is at the stop.
+async fn film(
+    engine: Weak<Engine>,
+    owner: Owner,
+    frames: mpsc::SyncSender<String>,
+    mut stopped: oneshot::Receiver<()>,
+) {
+    let (began, mut is_last) = (Instant::now(), false);
+    while let Some(engine) = engine.upgrade() {
+        if let Some(frame) = frame_of(&engine, owner).await {
+            let _ = frames.try_send(frame);
+        }
+        drop(engine);
+        if is_last {
+            return;
+        }
+        is_last = tokio::select! {
+            _ = &mut stopped => true,
+            () = sleep(FRAME_PAUSE) => began.elapsed() > LONGEST_VIDEO,
+        };
+    }
+}
+
+async fn frame_of(engine: &Engine, owner: Owner) -> Option<String> {
+    let tab = engine.started()?.tab(owner, None).ok()?;
+    let has_secrets = !engine.secrets().is_empty();
+    let _turn = if has_secrets { Some(tab.with(|tab| tab.turn.clone()).ok()?.lock_owned().await) } else { None };
+    engine.frame_of(&tab).await.ok().map(|frame| frame.jpeg)
+}
+
+fn encode(mut ffmpeg: Child, frames: &mpsc::Receiver<String>) -> Result<()> {
+    if let Some(mut input) = ffmpeg.stdin.take() {
+        // If it stops reading, its own words say why.
+        let _ = frames.iter().try_for_each(|frame| input.write_all(&BASE64_STANDARD.decode(frame).unwrap_or_default()));
+    }
+    let failure =
+        |why: &str| Error::new(ErrorCode::Storage, format!("ffmpeg made no video: {}", clip(why.trim(), 300)));
+    let output = ffmpeg.wait_with_output().map_err(|error| failure(&error.to_string()))?;
+    if output.status.success() { Ok(()) } else { Err(failure(&String::from_utf8_lossy(&output.stderr))) }
+}

@@ -1,0 +1,162 @@
+//! Notes each call in the session's trace, and has a picture taken after each action.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, SystemTime};
+
+use parking_lot::Mutex;
+use serde_json::{Map, Value};
+use tokio::sync::Semaphore;
+use tokio::time::Instant;
+
+use super::{Caller, Engine, Trail};
+use crate::browser::Tab;
+use crate::error::Result;
+use crate::model::{Outcome, Target, clip};
+use crate::operation::{Descent, Effect};
+use crate::redact::MASK;
+use crate::store::Home;
+use crate::trace::{Line, Picture, Step, Writer};
+
+/// After an action that took this long, the next one can wait for its picture.
+const SLOW_ACTION: Duration = Duration::from_millis(150);
+/// Between the pictures of quick actions, which would otherwise be slowed by them.
+const REST: Duration = Duration::from_millis(200);
+const PICTURES_AT_ONCE: u32 = 1000;
+const LONGEST_FIELD: usize = 500;
+/// Others may hold a password that the engine has yet to know for one.
+const FIELDS_KEPT: &str = "url option name answer direction expect service method path script table template";
+const TYPED_FIELDS: [&str; 2] = ["text", "keys"];
+
+pub(crate) struct Tracer {
+    /// Whether the options ask for a trace, or forbid a surface's default.
+    wish: Option<bool>,
+    writer: Mutex<Option<Writer>>,
+    steps: AtomicU64,
+    last_quick_picture: Mutex<Option<Instant>>,
+    cameras: Arc<Semaphore>,
+}
+
+impl Tracer {
+    pub fn new(wish: Option<bool>) -> Self {
+        let cameras = Semaphore::new(PICTURES_AT_ONCE as usize).into();
+        Self { wish, writer: Mutex::default(), steps: AtomicU64::new(0), last_quick_picture: Mutex::default(), cameras }
+    }
+
+    pub fn start(&self, home: &Home) -> Result<Writer> {
+        match &mut *self.writer.lock() {
+            Some(writer) => Ok(writer.clone()),
+            none => Ok(none.insert(Writer::start(home)?).clone()),
+        }
+    }
+
+    /// Waits until all that has happened is on disk. Returns the trace's name, if there is one.
+    pub async fn flush(&self) -> Option<String> {
+        let writer = self.writer.lock().clone()?;
+        drop(self.cameras.acquire_many(PICTURES_AT_ONCE).await);
+        writer.flush().await;
+        Some(writer.name)
+    }
+
+    pub async fn end(&self) {
+        self.flush().await;
+        let writer = self.writer.lock().take();
+        if let Some(writer) = writer {
+            writer.write(Line::End);
+            writer.flush().await;
+        }
+    }
+}
+
+impl Engine {
+    /// `outcome` has no secret left in it. Returns what is wrong with the trace, if anything is.
+    pub(crate) fn trace(
+        self: &Arc<Self>,
+        caller: &Caller,
+        descent: &Descent,
+        trail: &Trail,
+        outcome: &Outcome,
+    ) -> Option<String> {
+        let (op, tracer) = (trail.op?, &self.tracer);
+        let reads = trail.effect.is_none_or(|effect| effect == Effect::Read);
+        let is_wanted = tracer.wish.unwrap_or(caller.traces_by_default) || tracer.writer.lock().is_some();
+        let is_about_trace = ["trace_start", "trace_list", "report", "gif"].contains(&op);
+        if !is_wanted || is_about_trace || (reads && descent.is_detail && outcome.ok) || self.check_open().is_err() {
+            return None;
+        }
+        let writer = match tracer.start(&self.home) {
+            Ok(writer) => writer,
+            Err(error) => return Some(format!("there is no trace: {}", error.message)),
+        };
+        let number = tracer.steps.fetch_add(1, Relaxed) + 1;
+        let given = || Some(serde_json::from_value::<Target>(trail.request.get("target")?.clone()).ok()?.to_string());
+        let step = Step {
+            number,
+            at: humantime::format_rfc3339_millis(SystemTime::now()).to_string(),
+            op: op.into(),
+            reads,
+            is_job: trail.has_steps,
+            subject: trail.subject.clone().or_else(given).map(|subject| self.secrets().masked(subject)),
+            fields: self.fields_to_keep(trail, reads),
+            tab: trail.tab.as_ref().map(|tab| tab.id.to_string()),
+            outline: trail.outline.clone(),
+            error: outcome.error.clone(),
+            verify: outcome.verify.clone(),
+        };
+        writer.write(Line::Step(step.into()));
+        if let Some(tab) =
+            trail.tab.clone().filter(|_| (!reads || !outcome.ok) && !trail.has_steps && writer.fault().is_none())
+        {
+            let is_notable =
+                outcome.verify.elapsed_ms >= SLOW_ACTION.as_millis() as u64 || outcome.verify.navigated_from.is_some();
+            self.take_picture(tab, number, is_notable || !outcome.ok, writer.clone());
+        }
+        writer.fault().cloned()
+    }
+
+    /// Text that was not sent may have been meant for a password field.
+    fn fields_to_keep(&self, trail: &Trail, reads: bool) -> Map<String, Value> {
+        let shows_typing = reads || (trail.sent_input && !trail.is_at_secret && !trail.has_steps);
+        let is_one_chord = |value: &Value| value.as_str().is_some_and(|keys| keys.len() > 1 && !keys.contains(' '));
+        let kept = |(name, value): (&String, &Value)| {
+            let is_typed = TYPED_FIELDS.contains(&&**name);
+            let is_open = if name == "keys" { is_one_chord(value) } else { shows_typing };
+            let mut value = if is_typed && !is_open { MASK.into() } else { value.clone() };
+            (is_typed || FIELDS_KEPT.split(' ').any(|field| field == name)).then(|| {
+                self.secrets().scrub_json(&mut value, is_typed);
+                (name.clone(), value.as_str().map_or(value.clone(), |text| clip(text, LONGEST_FIELD).into()))
+            })
+        };
+        trail.request.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()).filter_map(kept).collect()
+    }
+
+    /// The next action waits for it only if it is `is_notable`, or if there are secrets to veil.
+    fn take_picture(self: &Arc<Self>, tab: Tab, step: u64, is_notable: bool, writer: Writer) {
+        let Tracer { last_quick_picture, cameras, .. } = &self.tracer;
+        let holds_tab = is_notable || !self.secrets().is_empty();
+        let turn = tab.with(|tab| tab.turn.clone()).ok().and_then(|turn| turn.try_lock_owned().ok());
+        let (Some(turn), Ok(camera)) = (turn, Arc::clone(cameras).try_acquire_owned()) else { return };
+        let rested_at = last_quick_picture.lock().filter(|_| !holds_tab).map_or_else(Instant::now, |last| last + REST);
+        let (engine, turn) = (Arc::clone(self), holds_tab.then_some(turn));
+        tokio::spawn(async move {
+            let _held = (turn, camera);
+            let is_latest = || {
+                engine.tracer.steps.load(Relaxed) == step
+                    && tab.with(|tab| tab.turn.try_lock().is_ok()).unwrap_or(false)
+            };
+            if !holds_tab && rested_at > Instant::now() {
+                tokio::time::sleep_until(rested_at).await;
+                if !is_latest() {
+                    return;
+                }
+            }
+            *engine.tracer.last_quick_picture.lock() = (!holds_tab).then(Instant::now);
+            if let Ok(frame) = engine.frame_of(&tab).await {
+                writer.add_picture(
+                    Picture { step, size: frame.size, view: frame.view, is_late: !holds_tab && !is_latest() },
+                    frame.jpeg,
+                );
+            }
+        });
+    }
+}

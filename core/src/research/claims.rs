@@ -1,0 +1,65 @@
+//! Whether a source says what a claim quotes.
+
+const QUOTES: [(char, &str); 5] = [('"', "\""), ('“', "”"), ('„', "“”"), ('«', "»"), ('「', "」")];
+
+/// The parts of a claim that stand in quotation marks.
+pub(super) fn quotations(mut claim: &str) -> Vec<&str> {
+    let mut found = Vec::new();
+    loop {
+        // After a digit, it is the sign for inches.
+        let opens = |(at, letter): (usize, char)| {
+            let (_, closing) = QUOTES.iter().find(|(opening, _)| *opening == letter)?;
+            (!claim[..at].ends_with(|before: char| before.is_ascii_digit()))
+                .then_some((at + letter.len_utf8(), *closing))
+        };
+        let Some((start, closing)) = claim.char_indices().find_map(opens) else { return found };
+        let Some((quoted, rest)) = claim[start..].split_once(|letter| closing.contains(letter)) else { return found };
+        found.extend(Some(quoted).filter(|quoted| !quoted.trim().is_empty()));
+        claim = rest;
+    }
+}
+
+/// Without what differs between two typings of the same words: letter case, spaces, and the shapes of quotes and dashes.
+fn plain(text: &str) -> String {
+    let letter = |letter| match letter {
+        '‘' | '’' => '\'',
+        '“' | '”' | '„' => '"',
+        '‐' | '‑' | '–' | '—' | '−' => '-',
+        '|' => ' ',
+        other => other,
+    };
+    text.to_lowercase().chars().map(letter).collect::<String>().split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// As whole words and numbers: "$10" is not in "$100" or "$10.50", nor "available" in "unavailable".
+pub(super) fn says(source: &str, words: &str) -> bool {
+    let (source, words) = (plain(source), plain(words));
+    let words = words.trim_end_matches(['.', ',']);
+    let joins = |before: &str, after: &str| {
+        let is_spaced = |letter: char| letter.is_alphanumeric() && letter < '\u{e00}';
+        let [digit, mark]: [fn(char) -> bool; 2] = [|it| it.is_ascii_digit(), |it| it == '.' || it == ','];
+        let splits_number = (before.ends_with(digit)
+            && after.strip_prefix(mark).is_some_and(|rest| rest.starts_with(digit)))
+            || (after.starts_with(digit) && before.strip_suffix(mark).is_some_and(|rest| rest.ends_with(digit)));
+        splits_number || (before.ends_with(is_spaced) && after.starts_with(is_spaced))
+    };
+    let is_whole = |(at, _): (usize, &str)| !joins(&source[..at], words) && !joins(words, &source[at + words.len()..]);
+    !words.is_empty() && source.match_indices(words).any(is_whole)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_quotation_is_found_whole_or_not_at_all() {
+        assert_eq!(quotations(r#"A 27" screen is “in stock” and "free", 「無料」"#), ["in stock", "free", "無料"]);
+        let source = "Pro | $10.50 a month\nIt’s unavailable. 月額は無料です";
+        for words in ["pro $10.50", "a month it's", "無料", "unavailable."] {
+            assert!(says(source, words), "{words}");
+        }
+        for words in ["$10", "50 a month", "available", ""] {
+            assert!(!says(source, words), "{words}");
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! How a table differs from its baseline.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::claims::{quotations, says};
+use super::table::{CLAIM, Entry, Place, ResearchRow, RowStatus, Table, cell, same_key};
+use crate::call::options;
+use crate::error::Result;
+use crate::model::{Outcome, quote};
+use crate::operation::operation;
+use crate::ops::{Compact, Context, Task, observed, verified};
+
+/// Tells which rows have changed, are missing or are new since the baseline.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ResearchDiff {
+    /// The table.
+    pub table: String,
+    /// Whether the rows as they are then become the baseline.
+    #[serde(default)]
+    pub promote: bool,
+}
+operation!(ResearchDiff, "research_diff", Research, Save -> Drift);
+options!(ResearchDiff { promote: bool });
+
+/// How a table differs from its baseline. With none, every row is new.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Drift {
+    /// Rows with other cells than before.
+    pub changed: Vec<ChangedRow>,
+    /// Rows that were deleted or marked as missing, or whose source has been captured again and no longer has them.
+    pub missing: Vec<ResearchRow>,
+    /// Rows that the baseline lacks.
+    pub new: Vec<ResearchRow>,
+    /// The keys of the rows that have not been written since the baseline, and of which no capture says anything.
+    pub unchecked: Vec<String>,
+}
+
+/// A row with other cells than the baseline has.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ChangedRow {
+    /// Its key.
+    pub key: String,
+    /// The cells that differ, as they were.
+    pub before: BTreeMap<String, String>,
+    /// The same, as they are.
+    pub after: BTreeMap<String, String>,
+}
+
+impl Compact for Drift {
+    fn compact(&self) -> String {
+        let change = |row: &ChangedRow| {
+            format!("~ {}: {} is now {}", quote(&row.key), serde_json::json!(row.before), serde_json::json!(row.after))
+        };
+        let lines = (self.changed.iter().map(change))
+            .chain(self.missing.iter().map(|row| format!("- {}", quote(&row.key))))
+            .chain(self.new.iter().map(|row| format!("+ {}", quote(&row.key))))
+            .chain(self.unchecked.iter().map(|key| format!("? {}", quote(key))));
+        lines.collect::<Vec<_>>().join("\n")
+    }
+}
+
+impl Task for ResearchDiff {
+    const NEEDS_BROWSER: bool = false;
+
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<Drift>> {
+        let place = Place::of(&self.table, context)?;
+        let drift =
+            if self.promote { place.change(false, promote).await? } else { place.read(|table| drift(&table)).await? };
+        let [changed, missing, new, unchecked] =
+            [drift.changed.len(), drift.missing.len(), drift.new.len(), drift.unchecked.len()];
+        let reason = format!("{changed} changed, {missing} missing, {new} new, {unchecked} unchecked");
+        if self.promote {
+            verified(drift, format!("{reason}; this is now the baseline"))
+        } else {
+            observed(drift, reason)
+        }
+    }
+}
+
+fn drift(table: &Table) -> Result<Drift> {
+    let mut drift = Drift::default();
+    for old in table.baseline.iter().flatten() {
+        let key = table.key_of(old);
+        let entry =
+            table.rows.iter().find(|row| same_key(table.key_of(&row.cells), key) && row.status != RowStatus::Missing);
+        let is_there = entry.map_or(Ok(Some(false)), |entry| is_still_there(table, entry))?;
+        match (entry.map(|entry| (&entry.cells, table.differences(old, &entry.cells))), is_there) {
+            (None, _) | (_, Some(false)) => drift.missing.push(table.shown(old, RowStatus::Missing)),
+            (_, None) => drift.unchecked.push(key.into()),
+            (Some((_, columns)), _) if columns.is_empty() => {}
+            (Some((new, columns)), _) => {
+                let [before, after] =
+                    [old, new].map(|row| columns.iter().map(|it| (it.clone(), cell(row, it).into())).collect());
+                drift.changed.push(ChangedRow { key: key.into(), before, after });
+            }
+        }
+    }
+    let new =
+        table.rows.iter().filter(|row| row.status != RowStatus::Missing && table.baseline_of(&row.cells).is_none());
+    drift.new = new.map(|row| table.shown(&row.cells, row.status)).collect();
+    Ok(drift)
+}
+
+/// `None` if nothing says. A later capture counts against a row only for words that the earlier one had.
+fn is_still_there(table: &Table, entry: &Entry) -> Result<Option<bool>> {
+    let Some((url, first)) = entry.source.as_ref().filter(|_| !entry.is_fresh) else {
+        return Ok(entry.is_fresh.then_some(true));
+    };
+    let Some(latest) = table.source_at(url).filter(|latest| latest.folder != *first) else { return Ok(None) };
+    let (now, then) = (table.text_in(&latest.folder)?, table.text_in(first)?);
+    let claim = cell(&entry.cells, CLAIM);
+    let parts = Some(quotations(claim)).filter(|quoted| !quoted.is_empty()).unwrap_or(vec![claim]);
+    let key = table.key_of(&entry.cells);
+    Ok(match parts.iter().all(|part| says(&then, part)) {
+        true => Some(parts.iter().all(|part| says(&now, part))),
+        false => (says(&then, key) && !says(&now, key)).then_some(false),
+    })
+}
+
+fn promote(table: &mut Table) -> Result<Drift> {
+    let drift = drift(table)?;
+    let key = table.key.clone();
+    for entry in &mut table.rows {
+        let is_missing = drift.missing.iter().any(|row| same_key(&row.key, cell(&entry.cells, &key)));
+        (entry.is_fresh, entry.status) = (false, if is_missing { RowStatus::Missing } else { entry.status });
+    }
+    table.baseline =
+        Some(table.rows.iter().filter(|row| row.status != RowStatus::Missing).map(|row| row.cells.clone()).collect());
+    Ok(drift)
+}

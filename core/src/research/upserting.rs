@@ -1,0 +1,174 @@
+//! Writing a row, and holding its claim to its source.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::claims::{quotations, says};
+use super::table::{
+    CLAIM, DATE, Entry, OLD_CLAIM, PUBLISHER, Place, ResearchRow, Row, RowStatus, SCREENSHOT, SOURCE, STATUS,
+};
+use super::table::{Source, Table, cell, plain_name, same_key};
+use crate::call::options;
+use crate::error::{Error, ErrorCode, Result};
+use crate::memory::Site;
+use crate::model::{Outcome, Verdict, Verify, quote};
+use crate::operation::operation;
+use crate::ops::{Context, Task};
+
+const LONGEST_CELL: usize = 32_000;
+
+/// Adds a row, or changes the one with its key. What its claim quotes must be in the capture of its source.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ResearchUpsert {
+    /// The table.
+    pub table: String,
+    /// Its cells, by their columns: `{"plan":"Pro","price":"$12"}`. Those that are left out stay.
+    pub row: Value,
+    /// How it stands: by default as the check of its claim and the baseline say.
+    pub status: Option<RowStatus>,
+}
+operation!(ResearchUpsert, "research_upsert", Research, Save -> ResearchRow);
+options!(ResearchUpsert { status: RowStatus });
+
+enum Check {
+    BorneOut,
+    /// With why.
+    Refuted(String),
+    Unchecked,
+}
+
+impl Task for ResearchUpsert {
+    const NEEDS_BROWSER: bool = false;
+
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<ResearchRow>> {
+        let Value::Object(mut given) = self.row else {
+            return Err(invalid("a row is an object of cells, by their columns".into()));
+        };
+        let mut cells = Row::new();
+        context.without_secrets(String::new()).await;
+        given.values_mut().for_each(|value| context.engine.secrets().scrub_json(value, false));
+        for (column, value) in given {
+            let text = match value {
+                Value::String(text) if text.len() <= LONGEST_CELL => text.trim().to_owned(),
+                Value::Number(_) | Value::Bool(_) => value.to_string(),
+                Value::Null => String::new(),
+                _ => {
+                    return Err(invalid(format!(
+                        "the cell {} must be a number, or a text of up to {LONGEST_CELL} bytes",
+                        quote(&column)
+                    )));
+                }
+            };
+            cells.insert(plain_name(&column), text);
+        }
+        let in_row = cells
+            .remove(STATUS)
+            .filter(|word| !word.is_empty())
+            .map(|word| RowStatus::deserialize(Value::from(plain_name(&word))));
+        let in_row =
+            in_row.transpose().map_err(|_| invalid("a status is verified, changed, missing or needs-review".into()))?;
+        let status = self.status.or(in_row);
+        Place::of(&self.table, context)?.change(false, move |table| upsert(table, cells, status)).await
+    }
+}
+
+fn upsert(table: &mut Table, given: Row, asked: Option<RowStatus>) -> Result<Outcome<ResearchRow>> {
+    if let Some(unknown) = given.keys().find(|column| !table.has(column)) {
+        return Err(invalid(format!("the table has no column {}", quote(unknown)))
+            .with_hint(format!("it has {}", table.columns.join(", "))));
+    }
+    let key = Some(table.key_of(&given))
+        .filter(|key| !key.is_empty())
+        .ok_or_else(|| invalid(format!("the row lacks its key, {}", quote(&table.key))))?;
+    let place = table.rows.iter().position(|row| same_key(table.key_of(&row.cells), key));
+    let mut entry = place.map(|nth| table.rows[nth].clone()).unwrap_or_default();
+    let earlier_claim = cell(&entry.cells, CLAIM).to_owned();
+    entry.cells.extend(given.clone());
+    let source = source_of(table, &entry);
+    let check =
+        if asked == Some(RowStatus::Missing) { Check::Unchecked } else { check(table, &entry.cells, source, asked)? };
+    let baseline = table.baseline_of(&entry.cells);
+    fill_in(&mut entry, &given, source, table);
+    let old_claim = baseline.map_or(&*earlier_claim, |old| cell(old, CLAIM)).to_owned();
+    if !given.contains_key(OLD_CLAIM) && (baseline.is_some() || old_claim != cell(&entry.cells, CLAIM)) {
+        let is_same = old_claim == cell(&entry.cells, CLAIM);
+        entry.cells.insert(OLD_CLAIM.into(), if is_same { String::new() } else { old_claim });
+    }
+    let has_changed = baseline.is_some_and(|old| !table.differences(old, &entry.cells).is_empty());
+    entry.status = match (&check, asked) {
+        (Check::Refuted(_), _) => RowStatus::NeedsReview,
+        (_, Some(asked)) => asked,
+        _ if has_changed => RowStatus::Changed,
+        (Check::BorneOut, _) => RowStatus::Verified,
+        (Check::Unchecked, _) => RowStatus::NeedsReview,
+    };
+    let row = table.shown(&entry.cells, entry.status);
+    let kept = format!("the row {} is kept as {}", quote(&row.key), row.status);
+    let verify = match check {
+        Check::BorneOut => Verify::new(Verdict::Verified, format!("{kept}, and its source has its claim")),
+        Check::Refuted(why) => Verify::new(Verdict::Failed, format!("{why}, so {kept}")),
+        Check::Unchecked => Verify::new(Verdict::Verified, format!("{kept}, with no check against a source")),
+    };
+    entry.is_fresh = true;
+    match place {
+        Some(nth) => table.rows[nth] = entry,
+        None => table.rows.push(entry),
+    }
+    Ok(Outcome::new(row, verify))
+}
+
+/// A table with no column for it has the latest capture that names the row.
+fn source_of<'a>(table: &'a Table, entry: &Entry) -> Option<&'a Source> {
+    match [SOURCE, "url", "source"]
+        .into_iter()
+        .map(|column| cell(&entry.cells, column))
+        .find(|url| url.contains(['.', ':']))
+    {
+        Some(url) => table.source_at(url),
+        None => {
+            let names_it = |source: &&Source| {
+                table.text_in(&source.folder).is_ok_and(|text| says(&text, table.key_of(&entry.cells)))
+            };
+            let own = entry.source.as_ref().and_then(|(url, _)| table.source_at(url));
+            own.or_else(|| table.sources.iter().rfind(names_it)).or(table.sources.last().filter(|_| table.has(CLAIM)))
+        }
+    }
+}
+
+/// A claim with no quotation in it may be in the caller's own words, unless it is called verified.
+fn check(table: &Table, row: &Row, source: Option<&Source>, asked: Option<RowStatus>) -> Result<Check> {
+    let claim = cell(row, CLAIM);
+    let quoted = quotations(claim);
+    let Some(source) = source.filter(|_| !claim.is_empty()) else {
+        return Ok(if quoted.is_empty() {
+            Check::Unchecked
+        } else {
+            Check::Refuted("its source has not been captured".into())
+        });
+    };
+    let text = table.text_in(&source.folder)?;
+    let parts = if quoted.is_empty() { vec![claim] } else { quoted.clone() };
+    Ok(match parts.into_iter().find(|part| !says(&text, part)) {
+        None => Check::BorneOut,
+        Some(_) if quoted.is_empty() && asked != Some(RowStatus::Verified) => Check::Unchecked,
+        Some(part) => Check::Refuted(format!("{} is not in the capture of {}", quote(part), source.urls[1])),
+    })
+}
+
+fn fill_in(entry: &mut Entry, given: &Row, source: Option<&Source>, table: &Table) {
+    let Some(Source { urls, folder, at }) = source else { return };
+    entry.source = Some((urls[0].clone(), folder.clone()));
+    let picture = table.folder.join(folder).join("screenshot.png").display().to_string();
+    entry.cells.extend((!given.contains_key(SCREENSHOT)).then(|| (SCREENSHOT.into(), picture)));
+    let site = Site::of(&urls[1]).map(|site| site.to_string()).unwrap_or_default();
+    for (column, value) in [(PUBLISHER, &*site), (DATE, at.get(..10).unwrap_or_default())] {
+        entry.cells.entry(column.into()).or_insert_with(|| value.into());
+    }
+}
+
+fn invalid(message: String) -> Error {
+    Error::new(ErrorCode::InvalidRequest, message)
+}

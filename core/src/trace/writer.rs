@@ -1,0 +1,135 @@
+//! Writes a trace in a thread of its own, within bounds on the disk that it and the older ones take.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock, mpsc};
+use std::time::SystemTime;
+
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use serde_json::json;
+use tokio::sync::oneshot;
+
+use super::{LINES, Line, Picture, VERSION, all, picture_file};
+use crate::error::{Error, Result};
+use crate::store::{self, Home};
+
+const MOST_TRACES: usize = 100;
+const BYTES_OF_OLDER_TRACES: u64 = 256 << 20;
+const BYTES_OF_PICTURES: usize = 64 << 20;
+const BYTES_OF_LINES: usize = 32 << 20;
+
+enum Order {
+    Write(Line),
+    /// With its JPEG, in base64.
+    Picture(Picture, String),
+    Flush(oneshot::Sender<()>),
+}
+
+#[derive(Clone)]
+pub(crate) struct Writer {
+    pub name: String,
+    orders: mpsc::Sender<Order>,
+    fault: Arc<OnceLock<String>>,
+}
+
+struct Files {
+    folder: PathBuf,
+    /// It is locked while the trace goes on, so that no other session takes it for an old one.
+    lines: File,
+    line_bytes: usize,
+    picture_bytes: usize,
+}
+
+impl Writer {
+    pub fn start(home: &Home) -> Result<Self> {
+        let time =
+            humantime::format_rfc3339_millis(SystemTime::now()).to_string().replace([':', '.'], "").replace('T', "-");
+        let name = format!("{}-{}", time.trim_end_matches('Z'), store::hex(&store::random::<2>()?));
+        let ((orders, taken), fault) = (mpsc::channel(), Arc::<OnceLock<_>>::default());
+        let (folder, home, noted) = (home.file("traces")?.join(&name), home.clone(), Arc::clone(&fault));
+        let work = move || {
+            make_room(&home);
+            let written =
+                Files::create(&folder).and_then(|mut files| taken.iter().try_for_each(|order| files.obey(order)));
+            written.err().map(|error| noted.set(format!("the trace in {} has stopped: {error}", folder.display())))
+        };
+        std::thread::Builder::new().spawn(work).map_err(|_| Error::internal())?;
+        Ok(Self { name, orders, fault })
+    }
+
+    /// Why nothing more is written, if that is so.
+    pub fn fault(&self) -> Option<&String> {
+        self.fault.get()
+    }
+
+    pub fn write(&self, line: Line) {
+        let _ = self.orders.send(Order::Write(line));
+    }
+
+    pub fn add_picture(&self, picture: Picture, jpeg: String) {
+        let _ = self.orders.send(Order::Picture(picture, jpeg));
+    }
+
+    pub async fn flush(&self) {
+        let (done, flushed) = oneshot::channel();
+        let _ = self.orders.send(Order::Flush(done));
+        let _ = flushed.await;
+    }
+}
+
+impl Files {
+    fn create(folder: &Path) -> io::Result<Self> {
+        let lines = store::open_private(&folder.join(LINES))?;
+        lines.lock_shared()?;
+        let mut files = Self { folder: folder.into(), lines, line_bytes: 0, picture_bytes: 0 };
+        files.write(&Line::Trace { version: VERSION }).map(|()| files)
+    }
+
+    fn obey(&mut self, order: Order) -> io::Result<()> {
+        match order {
+            Order::Flush(done) => drop(done.send(())),
+            Order::Write(_) if self.line_bytes > BYTES_OF_LINES => {
+                self.write(&Line::Gap("the trace is full, so later calls are missing".into()))?;
+                return Err(io::Error::other(format!("it has its {} MB of calls", BYTES_OF_LINES >> 20)));
+            }
+            Order::Write(line) => self.write(&line)?,
+            Order::Picture(..) if self.picture_bytes > BYTES_OF_PICTURES => {}
+            Order::Picture(picture, jpeg) => {
+                let bytes = BASE64_STANDARD.decode(jpeg).map_err(io::Error::other)?;
+                store::open_private(&picture_file(&self.folder, picture.step))?.write_all(&bytes)?;
+                self.write(&Line::Picture(picture))?;
+                self.picture_bytes += bytes.len();
+                if self.picture_bytes > BYTES_OF_PICTURES {
+                    self.write(&Line::Gap(format!(
+                        "after {} MB of pictures, no more were kept",
+                        BYTES_OF_PICTURES >> 20
+                    )))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn write(&mut self, line: &Line) -> io::Result<()> {
+        let text = format!("{}\n", json!(line));
+        self.line_bytes += text.len();
+        self.lines.write_all(text.as_bytes())
+    }
+}
+
+/// Deletes the oldest traces that have ended.
+fn make_room(home: &Home) {
+    let mut bytes = 0;
+    for (nth, folder) in (1..).zip(all(home).unwrap_or_default().into_iter().rev()) {
+        bytes += fs::read_dir(&folder)
+            .into_iter()
+            .flatten()
+            .filter_map(|it| Some(it.ok()?.metadata().ok()?.len()))
+            .sum::<u64>();
+        let is_excess = nth >= MOST_TRACES || bytes > BYTES_OF_OLDER_TRACES;
+        if is_excess && File::open(folder.join(LINES)).is_ok_and(|lines| lines.try_lock().is_ok()) {
+            let _ = fs::remove_dir_all(folder);
+        }
+    }
+}
