@@ -14,6 +14,7 @@ use crate::error::Result;
 use crate::memory::words;
 use crate::model::{Image, Request, Verify, Wall};
 use crate::ops::{ConsoleLines, DownloadList, PageText, Requests, SavedFile};
+use crate::redact::without_credentials;
 use crate::store::{self, failure, unblock};
 
 const VERSION: u64 = 1;
@@ -44,33 +45,35 @@ pub(crate) struct Sighting {
 impl Visit<'_> {
     /// `loaded` is how the page was come to.
     pub async fn sight(&self, asked_url: &str, loaded: &Verify) -> Sighting {
-        let masked = |text: String| self.context.engine.secrets().masked(text);
+        let masked = |text: String| without_credentials(&self.context.engine.secrets().masked(text));
         let wall = self.wall().await.or(loaded.wall);
         let walled = wall.map(|wall| format!("a {wall} wall stands before it"));
         let mut seen = Sighting {
             asked_url: masked(asked_url.into()),
             url: masked(self.tab.url().unwrap_or_default()),
             at: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
-            trouble: walled.or((!loaded.verdict.is_ok()).then(|| loaded.reason.clone())),
+            trouble: walled.or((!loaded.verdict.is_ok()).then(|| masked(loaded.reason.clone()))),
             wall,
             ..Sighting::default()
         };
         let text = self.step(json!({ "op": "text", "max_chars": 0 })).await;
-        seen.title = text.verify.title.clone().unwrap_or_default();
-        seen.text = text.data["text"].as_str().unwrap_or_default().into();
+        seen.title = masked(text.verify.title.clone().unwrap_or_default());
+        seen.text = without_credentials(text.data["text"].as_str().unwrap_or_default());
         seen.missing.extend(text.error.map(|error| format!("the text: {}", error.message)));
         let snapshot =
             seen.part::<PageText>("the snapshot", self.read(json!({ "op": "snapshot", "max_chars": 0 })).await);
-        seen.snapshot = snapshot.map(|it| it.text).unwrap_or_default();
+        seen.snapshot = snapshot.map(|it| without_credentials(&it.text)).unwrap_or_default();
         let picture = self.read(json!({ "op": "screenshot", "full_page": true })).await;
         seen.screenshot = seen.part::<Image>("the screenshot", picture).map(|image| image.bytes);
         let console = seen.part::<ConsoleLines>(
             "the console",
             self.read(json!({ "op": "console", "errors_only": true, "limit": ALL })).await,
         );
-        seen.console_errors = console.into_iter().flat_map(|it| it.entries).map(|entry| entry.text).collect();
+        seen.console_errors =
+            console.into_iter().flat_map(|it| it.entries).map(|entry| without_credentials(&entry.text)).collect();
         let failed = self.read(json!({ "op": "network", "failed_only": true, "assets": true, "limit": ALL })).await;
         seen.failed_requests = seen.part::<Requests>("the requests", failed).map(|it| it.requests).unwrap_or_default();
+        seen.failed_requests.iter_mut().for_each(|request| request.url = without_credentials(&request.url));
         let downloads = seen.part::<DownloadList>("the downloads", self.read(json!({ "op": "downloads" })).await);
         for download in downloads.into_iter().flat_map(|it| it.downloads).take(MOST_DOWNLOADS) {
             match self.download(&download.name).await {

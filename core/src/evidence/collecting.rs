@@ -12,6 +12,7 @@ use crate::model::{FilePath, Outcome, Verdict, Verify};
 use crate::operation::operation;
 use crate::ops::{Compact, Context, Task};
 use crate::policy::{check_saving, real_path};
+use crate::redact::without_credentials;
 use crate::store::unblock;
 
 const DEADLINES: u32 = 8;
@@ -82,7 +83,7 @@ pub(super) fn shelf(folder: Option<&PathBuf>, context: &Context<'_>) -> Result<P
 impl Sighting {
     pub(super) async fn keep(self, shelf: PathBuf, template: NoteTemplate, title: Option<String>) -> Result<Bundle> {
         let title = [title.unwrap_or_default(), self.title.clone()].into_iter().find(|it| !it.trim().is_empty());
-        let title = title.unwrap_or(self.url.clone());
+        let title = without_credentials(&title.unwrap_or(self.url.clone()));
         unblock(move || write_bundle(new_folder(&shelf, &title)?, &self, template, &title)).await
     }
 

@@ -11,6 +11,7 @@ mod markdown;
 mod monitoring;
 mod note;
 mod number;
+mod outage;
 mod reporting;
 mod telling;
 mod visit;

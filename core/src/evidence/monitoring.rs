@@ -119,11 +119,9 @@ impl Task for Monitor {
             Visit::in_callers_tab(context).await?
         };
         let mut watch = Watch::new(&self, visit);
-        let mut is_first = true;
         let look = loop {
             let look = watch.confirmed_look().await?;
             let (Look::Unmet(state) | Look::Outage(state)) = &look else { break look };
-            is_first &= matches!(look, Look::Outage(_));
             context.report_progress(format!("at look {}, {state}", watch.watched.looks));
             let left = end.saturating_duration_since(Instant::now());
             if left.is_zero() || context.remaining() < context.engine.timeout().min(limit / 10) {
@@ -134,8 +132,8 @@ impl Task for Monitor {
         let looks = count(watch.watched.looks as usize, "look");
         let (verdict, reason, code) = match &look {
             // It may never have been otherwise, as when a text is mistyped.
-            Look::Met(state) if is_first && watch.watched.outages == 0 => {
-                (Verdict::Observed, format!("at the first look already, {state}"), None)
+            Look::Met(state) if !watch.was_unmet && (self.text.is_none() || watch.watched.outages == 0) => {
+                (Verdict::Observed, format!("at the first sound look already, {state}"), None)
             }
             Look::Met(state) => (Verdict::Verified, format!("after {looks}, {state}"), None),
             Look::Unmet(state) => (Verdict::Failed, format!("after {looks}, {state}"), Some(ErrorCode::Timeout)),

@@ -7,14 +7,21 @@ use regex_lite::Regex;
 use crate::model::{pattern, quote};
 
 static NUMBER: LazyLock<Regex> =
-    pattern!(r"([-−(]\s?[^\w\s]?)?(\d+(?:[.,]\d+|[ '’\u{a0}\u{202f}]\d{3}\b)*|\.\d+)([kKM]\b)?");
+    pattern!(r"([-−–(]\s?[^\w\s]?)?(\d+(?:[.,]\d+|[ '’\u{a0}\u{202f}]\d{3}\b)*|\.\d+)([kKM]\b)?");
 
-/// Or why it has none that can be relied on.
-pub(super) fn number_in(text: &str) -> Result<f64, String> {
+static DECIMAL_COMMA: LazyLock<Regex> = pattern!(r"\d,\d\d?\b");
+/// Metres or millions, bytes or billions.
+static UNSURE_SCALE: LazyLock<Regex> = pattern!(r"\d([mBbT]|bn|\s[kKMB]|\s?(?i:thousand|[mb]illions?|mio|mrd))\b");
+
+/// Or why it has none that can be relied on. `earlier` is what stood in its place, which may tell what a comma means.
+pub(super) fn number_in(text: &str, earlier: &str) -> Result<f64, String> {
     let mut all = NUMBER.captures_iter(text);
     let (Some(found), None) = (all.next(), all.next()) else {
         return Err(format!("{} does not show one number", quote(text)));
     };
+    if UNSURE_SCALE.is_match(text) {
+        return Err(format!("in {}, the number's scale is not sure", quote(text)));
+    }
     let digits: String = found[2].chars().filter(|it| it.is_ascii_digit() || ".,".contains(*it)).collect();
     let (whole, fraction) =
         match digits.rfind(['.', ',']).map(|at| (&digits[..at], &digits[at..=at], &digits[at + 1..])) {
@@ -27,6 +34,7 @@ pub(super) fn number_in(text: &str) -> Result<f64, String> {
                     && !before.contains(['.', ',']) =>
             {
                 match mark {
+                    "," if DECIMAL_COMMA.is_match(earlier) => (before, after),
                     "," => (&*digits, ""),
                     _ => return Err(format!("in {}, the point may part thousands or decimals", quote(text))),
                 }
@@ -58,14 +66,16 @@ mod tests {
             ("0.125", 0.125),
             ("−3,5 °C", -3.5),
             ("-$5", -5.0),
+            ("–7", -7.0),
             ("Stock - 7", 7.0),
             ("Open (12)", 12.0),
             ("1.5k stars", 1500.0),
         ] {
-            assert_eq!(number_in(text), Ok(number), "{text}");
+            assert_eq!(number_in(text, ""), Ok(number), "{text}");
         }
-        for text in ["none", "3 of 12", "1.234", "10:15"] {
-            assert!(number_in(text).is_err(), "{text}");
+        assert_eq!(number_in("1,659 €", "1,65 €"), Ok(1.659));
+        for text in ["none", "3 of 12", "1.234", "10:15", "$1.2B", "3 million"] {
+            assert!(number_in(text, "").is_err(), "{text}");
         }
     }
 }

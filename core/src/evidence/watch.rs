@@ -1,24 +1,19 @@
 //! One look of a monitor: whether the page is sound, and whether what is waited for is so.
 
-use std::collections::{HashMap, HashSet};
-use std::sync::LazyLock;
+use std::collections::HashSet;
+use std::time::Duration;
 
-use regex_lite::Regex;
 use serde_json::{Value, json};
 
 use super::number::number_in;
+use super::outage::{LONGEST_NOTICE, notice_among};
 use super::{Monitor, Visit, Watched};
-use crate::browser::{Resource, TabState};
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{Verdict, Verify, Wall, clip, pattern, quote, same_site};
+use crate::model::{Verdict, Verify, Wall, clip, quote};
 use crate::ops::PageText;
 
-const LONGEST_NOTICE: usize = 600;
-
-static OUT_OF_ORDER: LazyLock<Regex> = pattern!(
-    r"(?i)maintenance|unavailable|went wrong|try again|back soon|be right back|bad gateway|server error|not found|",
-    r"no access|access denied|signed out|session (has )?expired|wartung|mantenimiento|manutenção|メンテナンス|维护"
-);
+/// For a page to draw what it still lacks.
+const GRACE: Duration = Duration::from_secs(2);
 
 /// What one look has found, with the words for it.
 pub(super) enum Look {
@@ -41,11 +36,20 @@ pub(super) struct Watch<'a> {
     baseline: Option<Baseline>,
     pub watched: Watched,
     pub loaded: Verify,
+    /// Whether a sound page has been seen on which it was not so.
+    pub was_unmet: bool,
 }
 
 impl<'a> Watch<'a> {
     pub fn new(monitor: &'a Monitor, visit: Visit<'a>) -> Self {
-        Self { monitor, visit, baseline: None, watched: Watched::default(), loaded: Verify::new(Verdict::Observed, "") }
+        Self {
+            monitor,
+            visit,
+            was_unmet: false,
+            baseline: None,
+            watched: Watched::default(),
+            loaded: Verify::new(Verdict::Observed, ""),
+        }
     }
 
     /// A page that is half drawn lacks things too, so what has gone or changed is looked at twice.
@@ -53,8 +57,10 @@ impl<'a> Watch<'a> {
         let mut look = self.look().await?;
         if matches!(look, Look::Met(_)) && self.monitor.text.is_none() {
             self.visit.step(json!({ "op": "wait_for", "quiet": true, "timeout_ms": 3000 })).await;
+            self.visit.context.pauses.during(tokio::time::sleep(GRACE)).await;
             look = self.judge().await?;
         }
+        self.was_unmet |= matches!(look, Look::Unmet(_));
         self.watched.looks += 1;
         self.watched.outages += u64::from(matches!(look, Look::Outage(_)));
         Ok(look)
@@ -62,6 +68,13 @@ impl<'a> Watch<'a> {
 
     async fn look(&mut self) -> Result<Look> {
         if let Some(url) = &self.monitor.url {
+            // The last load may have drawn more since it was looked at.
+            if self.watched.looks > 0 {
+                match self.judge().await? {
+                    met @ Look::Met(_) => return Ok(met),
+                    look => self.was_unmet |= matches!(look, Look::Unmet(_)),
+                }
+            }
             // An address with a fragment would otherwise not be loaded again.
             if url.contains('#') {
                 self.visit.load("about:blank").await?;
@@ -85,9 +98,12 @@ impl<'a> Watch<'a> {
         }
         if let Some(why) = self.why_unlike_baseline(&page) {
             // A text that shows is there, whatever else has become of the page.
-            return match self.condition().await? {
-                met @ Look::Met(_) if self.monitor.text.is_some() => Ok(met),
-                _ => outage(&why),
+            return match self.monitor.target {
+                Some(_) => outage(&why),
+                None => match (self.condition().await?, self.monitor.text.is_some()) {
+                    (look @ Look::Met(_), true) | (look @ Look::Unmet(_), false) => Ok(look),
+                    _ => outage(&why),
+                },
             };
         }
         self.condition().await
@@ -96,42 +112,24 @@ impl<'a> Watch<'a> {
     fn why_unlike_baseline(&mut self, page: &str) -> Option<String> {
         let url = self.visit.tab.url().unwrap_or_default();
         let without_query = |url: &str| url.split(['?', '#']).next().unwrap_or_default().to_owned();
-        let failed = self.failed_reads(&url).into_iter();
+        let failed = self.visit.failed_reads(&url).into_iter();
         let now = Baseline {
             path: without_query(&url),
             lines: page.lines().map(str::to_owned).collect(),
             failing: failed.clone().map(|(url, _)| without_query(&url)).collect(),
         };
-        let is_notice = page.len() < LONGEST_NOTICE && OUT_OF_ORDER.is_match(page);
         let Some(first) = &self.baseline else {
-            let trouble = page.trim().is_empty().then(|| "it is blank".to_owned());
+            let trouble = self.visit.outage(page);
             self.baseline = trouble.is_none().then_some(now);
             return trouble;
         };
         let is_another = now.lines.intersection(&first.lines).count() * 2 < first.lines.len();
-        let is_news = |line: &&String| OUT_OF_ORDER.is_match(line) && line.len() < LONGEST_NOTICE;
-        let notice = now.lines.difference(&first.lines).find(is_news).filter(|_| is_notice || is_another);
+        let notice = notice_among(now.lines.difference(&first.lines).map(String::as_str))
+            .filter(|_| page.len() < LONGEST_NOTICE || is_another);
         (failed.into_iter().find(|(url, _)| !first.failing.contains(&without_query(url))).map(|(_, told)| told))
             .or(page.trim().is_empty().then(|| "it is blank".into()))
-            .or(notice.map(|line| format!("it says {}", quote(line))))
+            .or(notice)
             .or((now.path != first.path).then(|| format!("it has gone to {}", clip(&url, 200))))
-    }
-
-    /// The app's own calls whose latest try has failed, each with its address.
-    fn failed_reads(&self, page: &str) -> Vec<(String, String)> {
-        let read = |tab: &mut TabState| {
-            let calls =
-                tab.journal.exchanges.all().filter(|it| it.resource == Resource::Fetch && same_site(&it.url, page));
-            let mut latest = HashMap::new();
-            for call in calls.filter(|it| !it.is_open() && !it.is_blocked) {
-                latest.insert(
-                    call.url.split('?').next().map(str::to_owned),
-                    call.has_failed().then(|| (call.url.clone(), call.summary(page).to_string())),
-                );
-            }
-            latest.into_values().flatten().collect()
-        };
-        self.visit.tab.with(read).unwrap_or_default()
     }
 
     async fn condition(&mut self) -> Result<Look> {
@@ -150,6 +148,9 @@ impl<'a> Watch<'a> {
             Err(error) => return Ok(Look::Outage(format!("the element cannot be read: {}", error.message))),
             Ok(data) => data["text"].as_str().unwrap_or_default().to_owned(),
         };
+        if shown.trim().is_empty() && self.watched.before.as_ref().is_some_and(|before| *before != shown) {
+            return Ok(Look::Outage("the element is empty".into()));
+        }
         let before = self.watched.before.get_or_insert(shown.clone()).clone();
         self.watched.after = Some(shown.clone());
         if above.or(*below).is_none() {
@@ -158,7 +159,7 @@ impl<'a> Watch<'a> {
                 if shown == before { "still shows".into() } else { format!("has changed from {} to", quote(&before)) };
             return Ok(look(format!("{target} {change} {}", quote(&shown))));
         }
-        Ok(match number_in(&shown) {
+        Ok(match number_in(&shown, &before) {
             Err(why) if is_first => {
                 return Err(
                     Error::new(ErrorCode::InvalidRequest, why).with_hint("name an element with only that number")

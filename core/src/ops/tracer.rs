@@ -11,7 +11,8 @@ use tokio::time::Instant;
 
 use super::{Caller, Engine, Trail};
 use crate::browser::Tab;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::input::Chord;
 use crate::model::{Outcome, Target, clip};
 use crate::operation::{Descent, Effect};
 use crate::redact::MASK;
@@ -90,7 +91,7 @@ impl Engine {
         };
         let number = tracer.steps.fetch_add(1, Relaxed) + 1;
         let given = || Some(serde_json::from_value::<Target>(trail.request.get("target")?.clone()).ok()?.to_string());
-        let step = Step {
+        let mut step = Step {
             number,
             at: humantime::format_rfc3339_millis(SystemTime::now()).to_string(),
             op: op.into(),
@@ -103,6 +104,11 @@ impl Engine {
             error: outcome.error.clone(),
             verify: outcome.verify.clone(),
         };
+        // What is no key may be a password, and the refusal quotes it.
+        if trail.request["keys"].as_str().is_some_and(|keys| Chord::parse_all(keys).is_err()) {
+            step.verify.reason = "its keys were not understood".into();
+            step.error = step.error.map(|error| Error::new(error.code, &step.verify.reason));
+        }
         writer.write(Line::Step(step.into()));
         if let Some(tab) =
             trail.tab.clone().filter(|_| (!reads || !outcome.ok) && !trail.has_steps && writer.fault().is_none())
@@ -117,10 +123,11 @@ impl Engine {
     /// Text that was not sent may have been meant for a password field.
     fn fields_to_keep(&self, trail: &Trail, reads: bool) -> Map<String, Value> {
         let shows_typing = reads || (trail.sent_input && !trail.is_at_secret && !trail.has_steps);
-        let is_one_chord = |value: &Value| value.as_str().is_some_and(|keys| keys.len() > 1 && !keys.contains(' '));
+        let is_one_chord =
+            |keys: &str| keys.chars().count() > 1 && Chord::parse_all(keys).is_ok_and(|all| all.len() == 1);
         let kept = |(name, value): (&String, &Value)| {
             let is_typed = TYPED_FIELDS.contains(&&**name);
-            let is_open = if name == "keys" { is_one_chord(value) } else { shows_typing };
+            let is_open = if name == "keys" { value.as_str().is_some_and(is_one_chord) } else { shows_typing };
             let mut value = if is_typed && !is_open { MASK.into() } else { value.clone() };
             (is_typed || FIELDS_KEPT.split(' ').any(|field| field == name)).then(|| {
                 self.secrets().scrub_json(&mut value, is_typed);

@@ -1,6 +1,7 @@
 //! Keeps secrets out of every answer, event and file: those of the vault, and whatever a password field has held.
 
 mod decoding;
+mod looks;
 mod needles;
 mod places;
 
@@ -14,6 +15,8 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::model::{Outcome, Verify};
+
+pub(crate) use looks::{looks_secret, without_credentials};
 
 pub(crate) const MASK: &str = "(hidden)";
 

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::table::{Place, SCREENSHOT, Source, Table, cell};
+use super::drift::is_still_there;
+use super::table::{Place, RowStatus, SCREENSHOT, Source, Table, cell};
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::evidence::{NoteTemplate, Sighting, Visit, new_folder, write_bundle};
@@ -59,13 +60,13 @@ impl Task for ResearchCapture {
         place.clone().read(|_| Ok(())).await?;
         let visit = Visit::in_guarded_tab(context).await?;
         let seen = visit.sight(&self.url, &visit.load(&self.url).await?).await;
+        // An outage in the place of the source would make all of its rows missing.
+        let outage = visit.outage(&seen.text);
         visit.close().await;
         let (mut verify, budget) = (seen.verify(), self.max_chars.unwrap_or(DEFAULT_MAX_CHARS));
         let text = if budget == 0 { seen.text.clone() } else { clip(&seen.text, budget) };
-        // An outage in the place of the source would make all of its rows missing.
-        let blank = seen.text.trim().is_empty().then(|| "it has no text".into());
         if let Some(trouble) =
-            seen.trouble.clone().or(seen.missing.first().map(|part| format!("it lacks {part}"))).or(blank)
+            seen.trouble.clone().or(seen.missing.first().map(|part| format!("it lacks {part}"))).or(outage)
         {
             (verify.verdict, verify.reason) = (Verdict::Failed, format!("the page is not captured, as {trouble}"));
             return Ok(Outcome { error: seen.error(), ..Outcome::new(Capture { text, screenshot: None }, verify) });
@@ -82,6 +83,11 @@ fn keep(table: &mut Table, seen: &Sighting) -> Result<PathBuf> {
     let folder = folder.ok_or_else(|| Error::new(ErrorCode::Storage, "the capture has no folder"))?.to_owned();
     table.sources.retain(|source| source.urls[0] != seen.asked_url);
     table.sources.push(Source { urls: [seen.asked_url.clone(), seen.url.clone()], folder, at: seen.at.clone() });
+    for nth in 0..table.rows.len() {
+        if table.rows[nth].status == RowStatus::Verified && is_still_there(table, &table.rows[nth])? == Some(false) {
+            table.rows[nth].status = RowStatus::NeedsReview;
+        }
+    }
     remove_unused(table);
     Ok(bundle.folder)
 }

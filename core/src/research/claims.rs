@@ -1,5 +1,13 @@
 //! Whether a source says what a claim quotes.
 
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+use crate::model::pattern;
+
+static DIGIT_GROUP: LazyLock<Regex> = pattern!(r"(\d)[ \u{a0}\u{202f}](\d{3})\b");
+
 const QUOTES: [(char, &str); 5] = [('"', "\""), ('“', "”"), ('„', "“”"), ('«', "»"), ('「', "」")];
 
 /// The parts of a claim that stand in quotation marks.
@@ -24,11 +32,19 @@ fn plain(text: &str) -> String {
     let letter = |letter| match letter {
         '‘' | '’' => '\'',
         '“' | '”' | '„' => '"',
-        '‐' | '‑' | '–' | '—' | '−' => '-',
-        '|' => ' ',
+        '‐' | '‑' | '–' | '−' => '-',
+        '|' | '—' => ' ',
         other => other,
     };
-    text.to_lowercase().chars().map(letter).collect::<String>().split_whitespace().collect::<Vec<_>>().join(" ")
+    DIGIT_GROUP
+        .replace_all(text, "$1,$2")
+        .to_lowercase()
+        .chars()
+        .map(letter)
+        .collect::<String>()
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// As whole words and numbers: "$10" is not in "$100" or "$10.50", nor "available" in "unavailable".
@@ -36,12 +52,17 @@ pub(super) fn says(source: &str, words: &str) -> bool {
     let (source, words) = (plain(source), plain(words));
     let words = words.trim_end_matches(['.', ',']);
     let joins = |before: &str, after: &str| {
-        let is_spaced = |letter: char| letter.is_alphanumeric() && letter < '\u{e00}';
-        let [digit, mark]: [fn(char) -> bool; 2] = [|it| it.is_ascii_digit(), |it| it == '.' || it == ','];
-        let splits_number = (before.ends_with(digit)
-            && after.strip_prefix(mark).is_some_and(|rest| rest.starts_with(digit)))
-            || (after.starts_with(digit) && before.strip_suffix(mark).is_some_and(|rest| rest.ends_with(digit)));
-        splits_number || (before.ends_with(is_spaced) && after.starts_with(is_spaced))
+        let [digit, letter]: [fn(char) -> bool; 2] =
+            [|it| it.is_ascii_digit(), |it| it.is_alphanumeric() && it < '\u{e00}'];
+        let are_linked = |kind: fn(char) -> bool, links: [char; 2]| {
+            (before.ends_with(kind) && after.strip_prefix(links).is_some_and(|rest| rest.starts_with(kind)))
+                || (after.starts_with(kind) && before.strip_suffix(links).is_some_and(|rest| rest.ends_with(kind)))
+        };
+        let is_signed = before.ends_with('-') && after.trim_start_matches(['$', '€', '£']).starts_with(digit);
+        is_signed
+            || are_linked(digit, ['.', ','])
+            || are_linked(letter, ['-', '\''])
+            || (before.ends_with(letter) && after.starts_with(letter))
     };
     let is_whole = |(at, _): (usize, &str)| !joins(&source[..at], words) && !joins(words, &source[at + words.len()..]);
     !words.is_empty() && source.match_indices(words).any(is_whole)
@@ -54,11 +75,11 @@ mod tests {
     #[test]
     fn a_quotation_is_found_whole_or_not_at_all() {
         assert_eq!(quotations(r#"A 27" screen is “in stock” and "free", 「無料」"#), ["in stock", "free", "無料"]);
-        let source = "Pro | $10.50 a month\nIt’s unavailable. 月額は無料です";
+        let source = "Pro | $10.50 a month\nIt’s unavailable. 月額は無料です -5% of 70 000, non-refundable. You can't";
         for words in ["pro $10.50", "a month it's", "無料", "unavailable."] {
             assert!(says(source, words), "{words}");
         }
-        for words in ["$10", "50 a month", "available", ""] {
+        for words in ["$10", "50 a month", "available", "", "5%", "of 70", "refundable", "You can"] {
             assert!(!says(source, words), "{words}");
         }
     }

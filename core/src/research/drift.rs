@@ -109,18 +109,21 @@ fn drift(table: &Table) -> Result<Drift> {
 }
 
 /// `None` if nothing says. A later capture counts against a row only for words that the earlier one had.
-fn is_still_there(table: &Table, entry: &Entry) -> Result<Option<bool>> {
-    let Some((url, first)) = entry.source.as_ref().filter(|_| !entry.is_fresh) else {
-        return Ok(entry.is_fresh.then_some(true));
+pub(super) fn is_still_there(table: &Table, entry: &Entry) -> Result<Option<bool>> {
+    let as_written = entry.is_fresh.then_some(true);
+    let Some((url, first)) = &entry.source else { return Ok(as_written) };
+    let Some(latest) = table.source_at(url).filter(|latest| latest.folder != *first) else {
+        let is_as_before =
+            table.baseline_of(&entry.cells).is_some_and(|old| cell(old, CLAIM) == cell(&entry.cells, CLAIM));
+        return Ok(if entry.is_refuted && is_as_before { Some(false) } else { as_written });
     };
-    let Some(latest) = table.source_at(url).filter(|latest| latest.folder != *first) else { return Ok(None) };
     let (now, then) = (table.text_in(&latest.folder)?, table.text_in(first)?);
     let claim = cell(&entry.cells, CLAIM);
     let parts = Some(quotations(claim)).filter(|quoted| !quoted.is_empty()).unwrap_or(vec![claim]);
     let key = table.key_of(&entry.cells);
     Ok(match parts.iter().all(|part| says(&then, part)) {
         true => Some(parts.iter().all(|part| says(&now, part))),
-        false => (says(&then, key) && !says(&now, key)).then_some(false),
+        false => (says(&then, key) && !says(&now, key)).then_some(false).or(as_written),
     })
 }
 

@@ -72,6 +72,8 @@ pub(super) struct Entry {
     pub source: Option<(String, String)>,
     /// Whether it has been written since the baseline was.
     pub is_fresh: bool,
+    /// Whether that capture lacks its claim.
+    pub is_refuted: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -165,8 +167,16 @@ impl Table {
     }
 
     pub fn source_at(&self, url: &str) -> Option<&Source> {
-        let plain = |url: &str| url.split('#').next().unwrap_or_default().trim().trim_end_matches('/').to_owned();
-        self.sources.iter().rfind(|source| source.urls.iter().any(|own| plain(own) == plain(url)))
+        // An app's route is another page, and an anchor is not.
+        let plain = |url: &str| {
+            let page = url
+                .split_once('#')
+                .filter(|(_, fragment)| !fragment.contains(['/', '!', '=']))
+                .map_or(url, |(page, _)| page);
+            page.trim().trim_end_matches('/').to_owned()
+        };
+        let exact = self.sources.iter().rfind(|source| source.urls.iter().any(|own| own == url));
+        exact.or_else(|| self.sources.iter().rfind(|source| source.urls.iter().any(|own| plain(own) == plain(url))))
     }
 
     pub fn text_in(&self, capture: &str) -> Result<String> {

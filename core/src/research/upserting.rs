@@ -15,6 +15,7 @@ use crate::memory::Site;
 use crate::model::{Outcome, Verdict, Verify, quote};
 use crate::operation::operation;
 use crate::ops::{Context, Task};
+use crate::redact::without_credentials;
 
 const LONGEST_CELL: usize = 32_000;
 
@@ -52,7 +53,7 @@ impl Task for ResearchUpsert {
         given.values_mut().for_each(|value| context.engine.secrets().scrub_json(value, false));
         for (column, value) in given {
             let text = match value {
-                Value::String(text) if text.len() <= LONGEST_CELL => text.trim().to_owned(),
+                Value::String(text) if text.len() <= LONGEST_CELL => without_credentials(text.trim()),
                 Value::Number(_) | Value::Bool(_) => value.to_string(),
                 Value::Null => String::new(),
                 _ => {
@@ -106,13 +107,16 @@ fn upsert(table: &mut Table, given: Row, asked: Option<RowStatus>) -> Result<Out
         (Check::Unchecked, _) => RowStatus::NeedsReview,
     };
     let row = table.shown(&entry.cells, entry.status);
-    let kept = format!("the row {} is kept as {}", quote(&row.key), row.status);
+    let is_replaced = !earlier_claim.is_empty() && earlier_claim != cell(&entry.cells, CLAIM);
+    let how = if is_replaced { " in the place of its earlier claim," } else { "" };
+    let kept = format!("the row {} is kept{how} as {}", quote(&row.key), row.status);
+    let checked = if quotations(cell(&entry.cells, CLAIM)).is_empty() { "its claim" } else { "what it quotes" };
+    (entry.is_fresh, entry.is_refuted) = (true, source.is_some() && matches!(check, Check::Refuted(_)));
     let verify = match check {
-        Check::BorneOut => Verify::new(Verdict::Verified, format!("{kept}, and its source has its claim")),
+        Check::BorneOut => Verify::new(Verdict::Verified, format!("{kept}, and its source has {checked}")),
         Check::Refuted(why) => Verify::new(Verdict::Failed, format!("{why}, so {kept}")),
-        Check::Unchecked => Verify::new(Verdict::Verified, format!("{kept}, with no check against a source")),
+        Check::Unchecked => Verify::new(Verdict::Changed, format!("{kept}, with no check against a source")),
     };
-    entry.is_fresh = true;
     match place {
         Some(nth) => table.rows[nth] = entry,
         None => table.rows.push(entry),
@@ -122,11 +126,7 @@ fn upsert(table: &mut Table, given: Row, asked: Option<RowStatus>) -> Result<Out
 
 /// A table with no column for it has the latest capture that names the row.
 fn source_of<'a>(table: &'a Table, entry: &Entry) -> Option<&'a Source> {
-    match [SOURCE, "url", "source"]
-        .into_iter()
-        .map(|column| cell(&entry.cells, column))
-        .find(|url| url.contains(['.', ':']))
-    {
+    match [SOURCE, "url", "source"].into_iter().map(|column| cell(&entry.cells, column)).find(|url| !url.is_empty()) {
         Some(url) => table.source_at(url),
         None => {
             let names_it = |source: &&Source| {

@@ -12,6 +12,7 @@ use tokio::sync::oneshot;
 
 use super::{LINES, Line, Picture, VERSION, all, picture_file};
 use crate::error::{Error, Result};
+use crate::redact::without_credentials;
 use crate::store::{self, Home};
 
 const MOST_TRACES: usize = 100;
@@ -112,7 +113,7 @@ impl Files {
     }
 
     fn write(&mut self, line: &Line) -> io::Result<()> {
-        let text = format!("{}\n", json!(line));
+        let text = without_credentials(&format!("{}\n", json!(line)));
         self.line_bytes += text.len();
         self.lines.write_all(text.as_bytes())
     }

@@ -39,7 +39,7 @@ async fn watch(browser: &Browser, condition: Value, pages: &[&str]) -> (Value, V
 #[tokio::test]
 async fn it_fires_on_a_text_a_change_and_a_threshold_and_keeps_evidence() {
     let (browser, _home) = with_home(|config| config).await;
-    let pages = [&*queue("Running", "900"), &queue("Passed", "1,250")];
+    let pages = [&*queue("Running", "900"), &queue("Passed: module not found", "1,250")];
     for (condition, words) in [
         (json!({ "text": "Passed" }), "\"Passed\" shows"),
         (json!({ "gone": "Running" }), "Running"),
@@ -60,14 +60,8 @@ async fn it_fires_on_a_text_a_change_and_a_threshold_and_keeps_evidence() {
 async fn an_outage_or_a_login_wall_is_not_the_text_having_gone() {
     let (browser, _home) = with_home(|config| config).await;
     let (running, broken) = (queue("Running", "9"), queue("<script>fetch('/api/state?status=503')</script>", "9"));
-    let pages = [
-        &*running,
-        "<h1>We will be right back</h1>",
-        "",
-        &broken,
-        "<script>location = '/down?status=502'</script>",
-        LOGIN,
-    ];
+    let pages =
+        [&*running, "<h1>Too many requests</h1>", "", &broken, "<script>location = '/down?status=502'</script>", LOGIN];
     let (answer, told) = watch(&browser, json!({ "gone": "Running" }), &pages).await;
     assert_eq!(
         json!([answer["error"]["code"], answer["verify"]["wall"], answer["data"]["triggered"]]),
@@ -79,6 +73,14 @@ async fn an_outage_or_a_login_wall_is_not_the_text_having_gone() {
         [false, true, true, true, true],
         "{told:?}"
     );
+}
+
+#[tokio::test]
+async fn what_was_never_seen_is_not_verified_to_have_gone() {
+    let (browser, _home) = with_home(|config| config).await;
+    let (answer, _) =
+        watch(&browser, json!({ "gone": "Runnnig" }), &["<h1>Down for maintenance</h1>", &queue("Running", "9")]).await;
+    assert!(answer["verify"]["verdict"] == "observed" && answer["data"]["outages"].as_u64() > Some(0), "{answer}");
 }
 
 #[tokio::test]

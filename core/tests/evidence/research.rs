@@ -1,6 +1,6 @@
 use serde_json::json;
 use surehand::ErrorCode::{InvalidRequest, NotFound};
-use surehand::Verdict::{Failed, Verified};
+use surehand::Verdict::{Changed, Failed, Verified};
 use surehand::research::RowStatus;
 use surehand::research::TableFormat::{Csv, Markdown};
 
@@ -13,7 +13,7 @@ async fn run_with(browser: &Browser, plans: &[(&str, &str)]) {
     browser.research_define("prices").columns(["Plan", "Price"]).key("plan").await.is(Verified);
     browser.research_capture("prices", browser.site.url("/pricing")).await.is(Verified);
     for (plan, price) in plans {
-        browser.research_upsert("prices", json!({ "plan": plan, "PRICE": price })).await.is(Verified);
+        browser.research_upsert("prices", json!({ "plan": plan, "PRICE": price })).await.is(Changed);
     }
 }
 
@@ -23,6 +23,8 @@ async fn a_pricing_page_edited_between_two_runs_gives_exactly_its_drift() {
     run_with(&browser, &[("Free", "$0"), ("Pro", "$10"), ("Team", "$30")]).await;
     assert_eq!(browser.research_diff("prices").promote(true).await.unwrap().data.new.len(), 3);
     browser.research_capture("prices", browser.site.url("/pricing?status=503")).await.says(Failed, "503");
+    browser.site.page("/pricing", "<h1>Down for maintenance</h1>");
+    browser.research_capture("prices", browser.site.url("/pricing")).await.says(Failed, "maintenance");
     assert_eq!(browser.research_diff("prices").await.unwrap().data.unchecked, ["Free", "Pro", "Team"]);
 
     run_with(&browser, &[("Free", "$0"), ("Pro", "$12"), ("Scale", "$90")]).await;
@@ -47,10 +49,21 @@ async fn a_quoted_claim_is_held_to_its_captured_source() {
     claim("\"Pro costs $100\"").await.says(Failed, "has not been captured");
     browser.research_capture("facts", &url).await.is(Verified);
     claim("It says “Pro costs $10”").status(RowStatus::Verified).await.says(Failed, "kept as needs-review");
-    claim("Pro is dear").await.says(Verified, "needs-review, with no check");
+    claim("Pro is dear").await.says(Changed, "needs-review, with no check");
     let row = claim("It says “pro costs $100”").await.unwrap().data;
     assert_eq!((row.status, &*row.cells["old_claim"]), (RowStatus::Verified, "Pro is dear"));
     assert!(std::path::Path::new(&row.cells["screenshot"]).is_file(), "{row:?}");
+
+    browser.research_diff("facts").promote(true).await.is(Verified);
+    browser.site.page("/", "<p>Pro costs $150 a year.");
+    browser.research_capture("facts", &url).await.is(Verified);
+    assert_eq!(browser.research_get("facts").await.unwrap().data.rows[0].status, RowStatus::NeedsReview);
+    claim("It says “pro costs $100”").await.is(Failed);
+    assert_eq!(browser.research_diff("facts").await.unwrap().data.missing.len(), 1);
+    for other in [format!("{url}#/other"), "Another report".into()] {
+        let row = json!({ "claim": "“$150”", "source_url": other });
+        browser.research_upsert("facts", row).await.says(Failed, "has not been captured");
+    }
 }
 
 #[tokio::test]
@@ -58,7 +71,7 @@ async fn cells_stay_text_and_a_redefined_table_keeps_its_rows() {
     let (browser, _home) = with_home(|config| config).await;
     browser.research_define("t").columns(["a", "b"]).await.is(Verified);
     for (a, b) in [("=1+1", "-5"), ("x, \"y\"", " @SUM(A1)"), ("<b>|", "1;=cmd")] {
-        browser.research_upsert("t", json!({ "a": a, "b": b })).await.is(Verified);
+        browser.research_upsert("t", json!({ "a": a, "b": b })).await.is(Changed);
     }
     browser.research_define("t").columns(["a"]).await.is(Verified);
     browser.research_define("T").columns(["a", "b", "c"]).await.is(Verified);

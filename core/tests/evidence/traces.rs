@@ -66,9 +66,17 @@ async fn a_password_is_not_kept_even_if_it_never_reached_its_field() {
     browser.fill("Pasword", "misaimed-otter").timeout(std::time::Duration::from_millis(200)).await.is(NotDone);
     browser.fill("Key", "landed-heron").await.is(Verified);
     browser.fill("Key", "k9").await.is(Verified);
-    assert_eq!(steps_of(&browser).await.len(), 4);
-    let lines = fs::read_to_string(lines_in(home.path())).unwrap();
-    assert!(["otter", "heron", "k9"].iter().all(|secret| !lines.contains(secret)), "{lines}");
+    browser.press("pressed-vole").await.is(NotDone);
+    let url = browser.site.url("/?access_token=given-marten").replace("://", "://ada:login-stoat@");
+    browser.goto(&url).await.is(Verified);
+    assert_eq!(steps_of(&browser).await.len(), 6);
+    let bundle = browser.collect_evidence(url).await.unwrap().data.folder;
+    let files = [lines_in(home.path()), bundle.join("note.md"), bundle.join("manifest.json")];
+    let lines = files.map(|path| fs::read_to_string(path).unwrap()).concat();
+    assert!(
+        ["otter", "heron", "k9", "vole", "marten", "stoat"].iter().all(|secret| !lines.contains(secret)),
+        "{lines}"
+    );
 }
 
 #[tokio::test]

@@ -9,7 +9,7 @@ const NAMES_IN_A_LINE: usize = 7;
 
 /// For a parameter, or for one operation's, whose name would not do as its example.
 const SAMPLES: &[(&str, &str)] = &[
-    ("replay name", "add-user username=ada --profile work --json"),
+    ("replay name", "add-user username=ada --profile work"),
     ("resume handle", r#"3f9a01c2d4e5 --step '{"target":"Save changes"}'"#),
     ("procedure_save name", "add-user --file add-user.yaml"),
     ("remember text", "'Invoices are under Billing' --site example.com"),

@@ -152,7 +152,7 @@ fn the_rules_take_their_own_part_of_a_shared_file() {
     assert!(user.read(".claude/skills/surehand/SKILL.md").contains("Read the verdict"));
 
     user.write("AGENTS.md", &(written.replace("unsettled", "outdated") + "More.\n"));
-    assert_eq!(user.run("install-rules").output().matches("is up to date").count(), 2);
+    assert_eq!(user.run("install-rules").output().matches("is up to date").count(), 3);
     assert_eq!(user.read("AGENTS.md"), written + "More.\n");
 }
 

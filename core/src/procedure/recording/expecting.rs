@@ -134,7 +134,7 @@ mod tests {
     #[test]
     fn what_varies_is_left_out() {
         for (said, kept) in [
-            ("Order 1042 for {{name_2}} was placed on Dec 27, 2031 at 10:15", Some("{{name_2}} was placed on")),
+            ("Order 1042 for {{name_2}} was placed on Dec 27, 2031 at 10:15", Some("for {{name_2}} was placed on")),
             ("Saved 3 items.", Some("Saved")),
             ("Kunde 17 wurde gespeichert, Code HCBBGF", Some("wurde gespeichert, Code")),
             ("12:00:01", None),

@@ -2,7 +2,6 @@
 
 mod expecting;
 mod lasting;
-mod secrecy;
 mod varying;
 mod writing;
 

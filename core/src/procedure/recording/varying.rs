@@ -7,12 +7,12 @@ use regex_lite::Regex;
 use serde_json::{Map, Value, json};
 
 use super::lasting::Step;
-use super::secrecy::looks_secret;
 use crate::error::{Error, ErrorCode, Result};
 use crate::memory::words;
 use crate::model::{origin_of, pattern, quote, without_login};
 use crate::procedure::compiling::FIRST_TAB;
 use crate::procedure::template::BRACES;
+use crate::redact::looks_secret;
 
 /// A shorter value is too likely to stand somewhere by chance.
 const SHORTEST_SOUGHT: usize = 3;

@@ -8,13 +8,13 @@ use serde_saphyr::FlowMap;
 
 use super::expecting::expectation;
 use super::lasting::Step;
-use super::secrecy::looks_secret;
 use super::varying::{Variables, escaped, may_vary};
 use crate::error::Result;
 use crate::locate::Durable;
 use crate::model::{Verdict, quote};
 use crate::procedure::compiling::FIRST_TAB;
 use crate::procedure::format::VERSION;
+use crate::redact::looks_secret;
 use crate::redact::{MASK, Secrets};
 use crate::store::write_yaml;
 

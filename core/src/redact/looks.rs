@@ -2,8 +2,9 @@
 
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex_lite::{Captures, Regex};
 
+use super::MASK;
 use crate::model::pattern;
 
 const SHORTEST_TOKEN: usize = 20;
@@ -13,8 +14,21 @@ static SECRET_NAME: LazyLock<Regex> = pattern!(
     r"(security|verification|one.?time|recovery|auth\w*).?code|(^|[^a-z])(cvv|cvc|csc|otp|2fa|pin|iban|ssn|auth|sig|session)([^a-z]|$)"
 );
 
+static LOGIN: LazyLock<Regex> = pattern!(r#"(://[^\s/:@"\\]*:)[^\s/"\\]+@"#);
+/// A shorter value more likely tells two pages apart.
+static PARAMETER: LazyLock<Regex> = pattern!(r#"([?&#]([\w.-]+)=)([^\s&#"\\<>()]{8,})"#);
+
+/// Masks the passwords and tokens of the addresses in a text, which may be JSON.
+pub(crate) fn without_credentials(text: &str) -> String {
+    let parameter = |found: &Captures<'_>| {
+        let is_code = ["code", "key"].contains(&&found[2]) && found[3].len() >= SHORTEST_TOKEN;
+        if is_code || SECRET_NAME.is_match(&found[2]) { format!("{}{MASK}", &found[1]) } else { found[0].to_owned() }
+    };
+    PARAMETER.replace_all(&LOGIN.replace_all(text, format!("${{1}}{MASK}@")), parameter).into_owned()
+}
+
 /// `name` is that of its field or its parameter.
-pub(super) fn looks_secret(name: &str, value: &str) -> bool {
+pub(crate) fn looks_secret(name: &str, value: &str) -> bool {
     let is_of_token = |letter: char| letter.is_ascii_alphanumeric() || "_=+".contains(letter);
     let is_token = value.len() >= SHORTEST_TOKEN && value.chars().all(is_of_token) && value.contains(char::is_numeric);
     SECRET_NAME.is_match(name) || (is_token && value.contains(char::is_alphabetic)) || is_card_number(value)
