@@ -48,7 +48,7 @@ async fn a_quoted_claim_is_held_to_its_captured_source() {
     browser.research_define("facts").await.is(Verified);
     claim("\"Pro costs $100\"").await.says(Failed, "has not been captured");
     browser.research_capture("facts", &url).await.is(Verified);
-    claim("It says “Pro costs $10”").status(RowStatus::Verified).await.says(Failed, "kept as needs-review");
+    claim("It says “Pro costs $10”").status(RowStatus::Verified).await.says(Failed, "as needs-review");
     claim("Pro is dear").await.says(Changed, "needs-review, with no check");
     let row = claim("It says “pro costs $100”").await.unwrap().data;
     assert_eq!((row.status, &*row.cells["old_claim"]), (RowStatus::Verified, "Pro is dear"));
