@@ -23,9 +23,11 @@ use crate::store::unblock;
 const FRAME_PAUSE: Duration = Duration::from_millis(200);
 const LONGEST_VIDEO: Duration = Duration::from_secs(3600);
 const DEADLINES_TO_ENCODE: u32 = 12;
-/// Each picture comes with the time at which it arrives, and any size of view is fitted into one.
-const ARGUMENTS: &str = "-loglevel error -nostats -y -use_wallclock_as_timestamps 1 -probesize 32 -f image2pipe -c:v mjpeg -i - \
-    -vf scale=1280:720:force_original_aspect_ratio=decrease,pad=1280:720:-1:-1,format=yuv420p -r 5";
+/// While ffmpeg starts or lags.
+const FRAMES_HELD: usize = 100;
+/// Any size of view is fitted into one.
+const ARGUMENTS: &str = "-loglevel error -nostats -y -f image2pipe -framerate 5 -c:v mjpeg -i - \
+    -vf scale=1280:720:force_original_aspect_ratio=decrease,pad=1280:720:-1:-1,format=yuv420p";
 
 /// Begins a video of the current tab. It needs `ffmpeg` on the path.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -67,7 +69,7 @@ impl Task for VideoStart {
         let ffmpeg =
             ffmpeg.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().map_err(|_| missing())?;
         let ((frames, taken), (stop, stopped), (end, ended)) =
-            (mpsc::sync_channel(4), oneshot::channel(), oneshot::channel());
+            (mpsc::sync_channel(FRAMES_HELD), oneshot::channel(), oneshot::channel());
         std::thread::Builder::new()
             .spawn(move || end.send(encode(ffmpeg, &taken)).is_ok())
             .map_err(|_| Error::internal())?;
@@ -110,13 +112,13 @@ impl Filming {
 async fn film(
     engine: Weak<Engine>,
     owner: Owner,
-    frames: mpsc::SyncSender<String>,
+    frames: mpsc::SyncSender<(Duration, String)>,
     mut stopped: oneshot::Receiver<()>,
 ) {
     let (began, mut is_last) = (Instant::now(), false);
     while let Some(engine) = engine.upgrade() {
         if let Some(frame) = frame_of(&engine, owner).await {
-            let _ = frames.try_send(frame);
+            let _ = frames.try_send((began.elapsed(), frame));
         }
         drop(engine);
         if is_last {
@@ -136,13 +138,26 @@ async fn frame_of(engine: &Engine, owner: Owner) -> Option<String> {
     engine.frame_of(&tab).await.ok().map(|frame| frame.jpeg)
 }
 
-fn encode(mut ffmpeg: Child, frames: &mpsc::Receiver<String>) -> Result<()> {
-    if let Some(mut input) = ffmpeg.stdin.take() {
-        // If it stops reading, its own words say why.
-        let _ = frames.iter().try_for_each(|frame| input.write_all(&BASE64_STANDARD.decode(frame).unwrap_or_default()));
-    }
+fn encode(mut ffmpeg: Child, frames: &mpsc::Receiver<(Duration, String)>) -> Result<()> {
+    // If it stops reading, its own words say why.
+    let _ = ffmpeg.stdin.take().map(|input| feed(input, frames));
     let failure =
         |why: &str| Error::new(ErrorCode::Storage, format!("ffmpeg made no video: {}", clip(why.trim(), 300)));
     let output = ffmpeg.wait_with_output().map_err(|error| failure(&error.to_string()))?;
     if output.status.success() { Ok(()) } else { Err(failure(&String::from_utf8_lossy(&output.stderr))) }
+}
+
+/// Each picture is repeated until the next is due, so that the video keeps time.
+fn feed(mut input: impl Write, frames: &mpsc::Receiver<(Duration, String)>) -> std::io::Result<()> {
+    let (mut shown, mut length) = (Vec::new(), Duration::ZERO);
+    for (due, frame) in frames {
+        while length + FRAME_PAUSE < due {
+            input.write_all(&shown)?;
+            length += FRAME_PAUSE;
+        }
+        shown = BASE64_STANDARD.decode(frame).unwrap_or_default();
+        input.write_all(&shown)?;
+        length += FRAME_PAUSE;
+    }
+    Ok(())
 }

@@ -12,8 +12,9 @@ use crate::memory::{Embedder, Reading, Site, words};
 use crate::model::{Memo, MemoKind};
 
 const CANDIDATES: usize = 200;
+const SAMPLED_FOR_THE_MEAN: usize = 1000;
 const MOST_WORDS: usize = 64;
-/// Beside meaning, shared words count for this much at the most.
+/// Beside meaning, having every word of the query counts for this much at the most. A few shared ones are mostly chance.
 const WEIGHT_OF_WORDS: f64 = 0.1;
 /// What is less relevant than this share of the best is left out.
 const SHARE_OF_BEST: f64 = 0.3;
@@ -41,12 +42,13 @@ impl Brain {
         deadline: Instant,
     ) -> Result<Reading> {
         let mut problems = self.catch_up()?;
-        let mut scores = self.read(|database| by_words(database, query, filter))?;
+        let mut scores = self.read(|database| by_words(database, query, " OR ", filter))?;
         if let Some(embedder) = embedder {
             let meaning = embedder.embed(&[query.into()]).and_then(|it| Ok((it, self.embed(embedder, deadline)?)));
             match meaning {
                 Ok((vectors, is_whole)) => {
                     problems.extend((!is_whole).then(|| "some entries have no vector yet: search again".into()));
+                    scores = self.read(|database| by_words(database, query, " AND ", filter))?;
                     scores.values_mut().for_each(|score| *score *= WEIGHT_OF_WORDS);
                     self.read(|database| add_meaning(database, &mut scores, embedder.model(), &vectors[0], filter))?;
                 }
@@ -58,7 +60,12 @@ impl Brain {
 }
 
 /// The best has 1.
-fn by_words(database: &Connection, query: &str, Filter { site, kind, .. }: &Filter) -> rusqlite::Result<Scores> {
+fn by_words(
+    database: &Connection,
+    query: &str,
+    operator: &str,
+    Filter { site, kind, .. }: &Filter,
+) -> rusqlite::Result<Scores> {
     // In quotes, no word is an operator. No word has a quote.
     let words: BTreeSet<_> = words::of(query).into_iter().take(MOST_WORDS).map(|word| format!("\"{word}\"")).collect();
     if words.is_empty() {
@@ -68,8 +75,11 @@ fn by_words(database: &Connection, query: &str, Filter { site, kind, .. }: &Filt
         "SELECT id, -rank FROM words JOIN entries ON id = words.rowid WHERE words MATCH ?1 AND {FILTER}
         ORDER BY rank LIMIT {CANDIDATES}"
     );
-    let wanted =
-        params![Vec::from_iter(words).join(" OR "), site.as_ref().map(Site::to_string), kind.map(|it| it.to_string())];
+    let wanted = params![
+        Vec::from_iter(words).join(operator),
+        site.as_ref().map(Site::to_string),
+        kind.map(|it| it.to_string())
+    ];
     let scores: Scores =
         database.prepare(&search)?.query_map(wanted, |row| row.try_into())?.collect::<Result<_, _>>()?;
     let best = scores.values().copied().fold(f64::MIN_POSITIVE, f64::max);
@@ -85,10 +95,12 @@ fn add_meaning(
 ) -> rusqlite::Result<()> {
     let mut all = database
         .prepare(&format!("SELECT id, vector FROM vectors JOIN entries USING (id) WHERE model = ?1 AND {FILTER}"))?;
-    let mut rows =
-        all.query(params![model, filter.site.as_ref().map(Site::to_string), filter.kind.map(|it| it.to_string())])?;
-    while let Some(row) = rows.next()? {
-        *scores.entry(row.get(0)?).or_default() += likeness(&query.0, row.get_ref(1)?.as_blob()?);
+    let wanted = params![model, filter.site.as_ref().map(Site::to_string), filter.kind.map(|it| it.to_string())];
+    let (ids, vectors): (Vec<i64>, Vec<Vec<u8>>) =
+        all.query_map(wanted, |row| <(i64, Vec<u8>)>::try_from(row))?.collect::<Result<_, _>>()?;
+    let query = query.apart_from(&vectors[..vectors.len().min(SAMPLED_FOR_THE_MEAN)]);
+    for (id, vector) in ids.into_iter().zip(&vectors) {
+        *scores.entry(id).or_default() += likeness(&query.0, vector);
     }
     Ok(())
 }

@@ -10,6 +10,9 @@ use crate::model::{Config, clip};
 /// Sentence models read no further than about this.
 const LONGEST_TEXT: usize = 2000;
 
+/// The mean of fewer says more of those entries than of what all have in common, and counts for less.
+const TOO_FEW_FOR_A_MEAN: f32 = 50.0;
+
 /// A byte for each dimension: the direction is all that counts, and a search reads every vector.
 pub(super) struct Vector(pub Vec<u8>);
 
@@ -65,6 +68,22 @@ impl Embedder {
 fn in_bytes(vector: &[f32]) -> Vector {
     let largest = vector.iter().fold(f32::MIN_POSITIVE, |largest, part| part.abs().max(largest));
     Vector(vector.iter().map(|part| ((part / largest * 127.0).round() as i8).cast_unsigned()).collect())
+}
+
+impl Vector {
+    /// Less what `others` have in common, so that many entries which are alike do not crowd out the one that is meant.
+    pub fn apart_from(&self, others: &[Vec<u8>]) -> Self {
+        let unit = |bytes: &[u8]| {
+            let parts = bytes.iter().map(|part| f32::from(part.cast_signed()));
+            let length = parts.clone().map(|part| part * part).sum::<f32>().sqrt().max(1.0);
+            Vec::from_iter(parts.map(|part| part / length))
+        };
+        let (mut own, count) = (unit(&self.0), others.len() as f32 + TOO_FEW_FOR_A_MEAN);
+        for other in others {
+            own.iter_mut().zip(unit(other)).for_each(|(own, other)| *own -= other / count);
+        }
+        in_bytes(&own)
+    }
 }
 
 /// The cosine of their angle.
