@@ -19,6 +19,7 @@ const PROTOCOL_VERSION: u32 = 1;
 
 /// The types of the operations, whichever module has them.
 pub(crate) mod all {
+    pub use crate::agent::*;
     pub use crate::evidence::*;
     pub use crate::ops::*;
     pub use crate::procedure::*;
@@ -129,6 +130,10 @@ macro_rules! operations {
             research_list() -> ResearchList, task;
             research_get(table: String) -> ResearchGet, task;
             research_delete(table: String) -> ResearchDelete, task;
+            run(goal: String) -> Run, task;
+            journal() -> Journal, task;
+            see(prompt: String) -> See, task;
+            vision(image: PathBuf, prompt: String) -> Vision, task;
             eval(script: String) -> Eval, task;
             console() -> Console, task;
             network() -> Network, task;

@@ -59,8 +59,12 @@ pub enum ErrorCode {
     Storage,
     /// A procedure or a file of the memory is malformed. The message has its line.
     InvalidFile,
-    /// A service's API cannot be reached.
+    /// A service's API, or a model's, cannot be reached.
     Unreachable,
+    /// No model is set, or its name, address or key is missing or wrong.
+    NoModel,
+    /// The model refused the request, or gave no answer that could be used.
+    ModelFailed,
     /// The input is past a stated limit.
     LimitExceeded,
     /// Another session, or a browser, has the profile open.

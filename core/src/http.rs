@@ -3,22 +3,20 @@
 use std::sync::Arc;
 
 use rustls::crypto::CryptoProvider;
-use ureq::Agent;
-use ureq::config::ConfigBuilder;
-use ureq::tls::TlsConfig;
-use ureq::typestate::AgentScope;
 
 #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds far faster than aws-lc")]
 fn ring() -> Arc<CryptoProvider> {
     Arc::new(rustls::crypto::ring::default_provider())
 }
 
-pub(crate) fn agent() -> ConfigBuilder<AgentScope> {
-    Agent::config_builder().tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(ring()).build())
+#[cfg(any(feature = "api", feature = "attach", feature = "brain", feature = "install"))]
+pub(crate) fn agent() -> ureq::config::ConfigBuilder<ureq::typestate::AgentScope> {
+    let tls = ureq::tls::TlsConfig::builder().unversioned_rustls_crypto_provider(ring()).build();
+    ureq::Agent::config_builder().tls_config(tls)
 }
 
-/// For a socket, with the roots that requests have.
-#[cfg(feature = "attach")]
+/// For other clients, with the same roots.
+#[cfg(any(feature = "attach", feature = "llm"))]
 pub(crate) fn tls() -> Result<rustls::ClientConfig, rustls::Error> {
     let roots = rustls::RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.into() };
     let config = rustls::ClientConfig::builder_with_provider(ring()).with_safe_default_protocol_versions()?;

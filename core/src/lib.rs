@@ -15,6 +15,7 @@
 //! # }
 //! ```
 
+pub mod agent;
 mod approval;
 mod audit;
 mod browser;
@@ -28,11 +29,12 @@ pub mod embed;
 mod error;
 mod events;
 pub mod evidence;
-#[cfg(any(feature = "api", feature = "attach", feature = "brain", feature = "install"))]
+#[cfg(any(feature = "api", feature = "attach", feature = "brain", feature = "install", feature = "llm"))]
 mod http;
 mod hub;
 mod input;
 mod launch;
+mod llm;
 mod locate;
 mod memory;
 mod model;
@@ -71,9 +73,9 @@ pub use model::{
     ApprovalMode, ApprovalRequest, CallEvent, ColorScheme, Config, ConsoleEvent, Dialog, DialogAnswer, DialogEvent,
     DialogKind, Download, DownloadEvent, DownloadState, Emulation, Event, Expect, Expectation, ExpectedRequest,
     Failure, Geolocation, Headers, Healed, HttpCredentials, Image, InputKind, Mark, Memo, MemoKind, Message,
-    MissedEvent, Outcome, Pace, Policy, ProgressEvent, Proxy, Request, ResponseEvent, Risk, RiskKind, SecretInfo,
-    SecretName, SecretSource, SecretText, SentField, Service, TabEvent, TabInfo, Target, Tone, ToolFormat, ToolResult,
-    VaultKind, Verdict, Verify, Viewport, Wall,
+    MissedEvent, Models, Outcome, Pace, Policy, ProgressEvent, Proxy, Request, ResponseEvent, Risk, RiskKind,
+    SecretInfo, SecretName, SecretSource, SecretText, SentField, Service, TabEvent, TabInfo, Target, Tone, ToolFormat,
+    ToolResult, Usage, VaultKind, Verdict, Verify, Viewport, Wall,
 };
 pub use operation::{Acts, Effect, Group, Operation};
 #[cfg(feature = "attach")]

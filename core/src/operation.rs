@@ -69,6 +69,8 @@ pub enum Group {
     Evidence,
     /// Tables of claims, each checked against its source.
     Research,
+    /// Goals and pictures, for which a language model is asked.
+    Models,
     /// Scripts, logs and the session itself.
     Debugging,
 }
@@ -97,7 +99,7 @@ pub enum Effect {
 }
 
 /// What every operation takes.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 pub(crate) struct CallOptions {
     /// The tab, such as `t2`; the current one if not given.
     pub tab: Option<String>,
@@ -106,7 +108,7 @@ pub(crate) struct CallOptions {
 }
 
 /// What every action takes besides.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 pub(crate) struct ActionOptions {
     /// What should be so afterwards.
     pub expect: Option<Expect>,
@@ -123,7 +125,12 @@ pub(crate) struct Descent {
     pub is_detail: bool,
     /// A risk that it has whatever the page shows.
     pub risk: Option<Risk>,
+    /// The run that it is part of, in which a model chooses the steps.
+    pub run: Option<RunId>,
 }
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct RunId(pub u64);
 
 /// Runs a request through the pipeline. Operations that are made of others are handed one.
 pub(crate) trait Dispatch: Send + Sync {
@@ -134,6 +141,12 @@ pub(crate) trait Dispatch: Send + Sync {
 
     /// What the protocol says of an operation, with `$defs` of its own.
     fn schema(&self, name: &str) -> Option<Value>;
+
+    /// The operations as a model's tools, each with `name`, `description` and `input_schema`.
+    fn tools(&self) -> Vec<Value>;
+
+    /// An operation's outcome as a model is told it.
+    fn tell(&self, name: &str, outcome: Outcome) -> String;
 }
 
 /// Implements [`Operation`]: name, group, effect and output, then `Acts` for an action.

@@ -162,6 +162,14 @@ impl Dispatch for Seat {
     fn schema(&self, name: &str) -> Option<Value> {
         catalogue::operation(name)
     }
+
+    fn tools(&self) -> Vec<Value> {
+        tools::definitions(ToolFormat::Anthropic)
+    }
+
+    fn tell(&self, name: &str, outcome: Outcome) -> String {
+        tools::result_of(name, outcome, None).text
+    }
 }
 
 macro_rules! methods {

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use regex_lite::Regex;
 
-/// From the lowest up. Some of these have yet to be written.
+/// From the lowest up.
 const LEVELS: &[&[&str]] = &[
     &["error", "model", "operation", "call", "pauses"],
     &["cdp", "store", "policy", "redact", "http", "llm"],

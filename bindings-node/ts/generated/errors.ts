@@ -186,11 +186,27 @@ export class InvalidFileError extends SurehandError {
   }
 }
 
-/** A service's API cannot be reached. */
+/** A service's API, or a model's, cannot be reached. */
 export class UnreachableError extends SurehandError {
   declare readonly code: 'unreachable';
   static {
     this.prototype.name = 'UnreachableError';
+  }
+}
+
+/** No model is set, or its name, address or key is missing or wrong. */
+export class NoModelError extends SurehandError {
+  declare readonly code: 'no_model';
+  static {
+    this.prototype.name = 'NoModelError';
+  }
+}
+
+/** The model refused the request, or gave no answer that could be used. */
+export class ModelFailedError extends SurehandError {
+  declare readonly code: 'model_failed';
+  static {
+    this.prototype.name = 'ModelFailedError';
   }
 }
 
@@ -284,6 +300,8 @@ export const errorsByCode = {
   storage: StorageError,
   invalid_file: InvalidFileError,
   unreachable: UnreachableError,
+  no_model: NoModelError,
+  model_failed: ModelFailedError,
   limit_exceeded: LimitExceededError,
   profile_locked: ProfileLockedError,
   unsupported: UnsupportedError,

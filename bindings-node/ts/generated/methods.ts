@@ -456,7 +456,7 @@ export abstract class Methods {
    * Runs a procedure, with no model. It checks each step, and stops before it would act on a doubtful element.
    * @param name The procedure.
    */
-  replay(name: string, options?: types.ReplayOptions): Promise<Outcome<types.Run>> {
+  replay(name: string, options?: types.ReplayOptions): Promise<Outcome<types.Replayed>> {
     return this.request('replay', { name }, options);
   }
 
@@ -464,7 +464,7 @@ export abstract class Methods {
    * Goes on with a replay that stopped, also in another process. It never repeats a step that landed.
    * @param handle What the replay gave in `stopped`.
    */
-  resume(handle: string, options?: types.ResumeOptions): Promise<Outcome<types.Run>> {
+  resume(handle: string, options?: types.ResumeOptions): Promise<Outcome<types.Replayed>> {
     return this.request('resume', { handle }, options);
   }
 
@@ -587,7 +587,10 @@ export abstract class Methods {
     return this.request('advise', {}, options);
   }
 
-  /** Condenses lessons that have been learnt three times, in much the same words, into rules. */
+  /**
+   * Condenses lessons that have been learnt three times into rules: by their words, and with a model by their
+   * meaning.
+   */
   synthesize(options?: types.SynthesizeOptions): Promise<Outcome<types.Memos>> {
     return this.request('synthesize', {}, options);
   }
@@ -729,6 +732,37 @@ export abstract class Methods {
    */
   researchDelete(table: string, options?: types.ResearchDeleteOptions): Promise<Outcome<null>> {
     return this.request('research_delete', { table }, options);
+  }
+
+  /**
+   * Has the session's model work towards a goal. It is ok only if a validator agrees, on evidence that the engine
+   * has checked. Risky steps wait for a person, unless `approvals` is set. The deadline is 15 minutes by default.
+   * @param goal What to do or find out. The model is sent it as it is, so name a secret and do not write one.
+   */
+  run(goal: string, options?: types.RunOptions): Promise<Outcome<types.RunRecord>> {
+    return this.request('run', { goal }, options);
+  }
+
+  /** Lists past runs, the latest first. */
+  journal(options?: types.JournalOptions): Promise<Outcome<types.RunRecords>> {
+    return this.request('journal', {}, options);
+  }
+
+  /**
+   * Has a vision model answer a question about the page as it looks: for charts, canvases, icons and layout.
+   * @param prompt What to describe or answer.
+   */
+  see(prompt: string, options?: types.SeeOptions): Promise<Outcome<types.Sight>> {
+    return this.request('see', { prompt }, options);
+  }
+
+  /**
+   * Has a vision model answer a question about a picture in a file.
+   * @param image A PNG, JPEG, GIF or WebP of up to 20 MB, in a folder that may be uploaded from.
+   * @param prompt What to describe or answer.
+   */
+  vision(image: string, prompt: string, options?: types.VisionOptions): Promise<Outcome<types.Sight>> {
+    return this.request('vision', { image, prompt }, options);
   }
 
   /**

@@ -56,6 +56,32 @@ export interface SessionOptions {
    * embeddings`.
    */
   embeddingsFolder?: string | undefined;
+  /** The language model, as `provider:name`; or with `llm_base_url`, as that server names it. */
+  llmModel?: string | undefined;
+  /** The base address of an OpenAI-compatible API, such as `http://localhost:8000/v1`. */
+  llmBaseUrl?: string | undefined;
+  /** Its key: by default the provider's usual variable, then the secret that is named as the provider is. */
+  llmApiKey?: string | undefined;
+  /** Whether the model takes tools, or must answer in JSON. By default that is found out. */
+  llmToolCalls?: boolean | undefined;
+  /** The most tokens in one reply: by default the server's own limit. */
+  llmReplyTokens?: number | undefined;
+  /** Another model to plan a run. */
+  plannerModel?: string | undefined;
+  /** Another model to choose a run's steps. */
+  navigatorModel?: string | undefined;
+  /** Another model to judge whether a run has reached its goal. */
+  validatorModel?: string | undefined;
+  /** The model that is shown pictures: `glm`, `local`, `provider:name`, or a name at `vision_base_url`. */
+  visionModel?: string | undefined;
+  /** The base address of an OpenAI-compatible API for pictures. */
+  visionBaseUrl?: string | undefined;
+  /** Its key, with the defaults of `llm_api_key`. */
+  visionApiKey?: string | undefined;
+  /** A model for hard pictures, which also stands in while the first is rate limited. */
+  visionThinkingModel?: string | undefined;
+  /** The loopback ports at which `local` looks: by default those of Ollama, LM Studio and llama.cpp. */
+  localPorts?: readonly number[] | undefined;
   /** Whether edits are refused, and no write leaves the browser. */
   readOnly?: boolean | undefined;
   /**
@@ -209,6 +235,8 @@ export interface ExtractOptions extends CallOptions {
   maxChars?: number | undefined;
   /** Where to read on, as an answer that was over its budget gave it. */
   cursor?: number | undefined;
+  /** A JSON Schema. The session's model is then sent what was read, and gives `value`. */
+  schema?: Record<string, unknown> | undefined;
 }
 
 /** The options of `html`. */
@@ -899,6 +927,46 @@ export interface ResearchDeleteOptions extends CallOptions {
   key?: string | undefined;
 }
 
+/** The options of `run`. */
+export interface RunOptions extends CallOptions {
+  /** The page to begin at: by default the one that is open. */
+  url?: string | undefined;
+  /** The most steps that the model may take: 50 by default, and at most 500. */
+  maxSteps?: number | undefined;
+  /** The most tokens to spend, over all models: a million by default. */
+  maxTokens?: number | undefined;
+  /** A JSON Schema for the data to return, as `value`. */
+  schema?: Record<string, unknown> | undefined;
+  /** Whether to use no procedure, and save none. */
+  fresh?: boolean | undefined;
+}
+
+/** The options of `journal`. */
+export interface JournalOptions extends CallOptions {
+  /** The one run to give, with its steps. */
+  run?: string | undefined;
+  /** The most runs to give: 20 by default. */
+  limit?: number | undefined;
+}
+
+/** The options of `see`. */
+export interface SeeOptions extends CallOptions {
+  /** An element to show alone. */
+  target?: Target | undefined;
+  /** Whether to show the whole page, and not only what is in view. */
+  fullPage?: boolean | undefined;
+  /** Whether to number the controls, so that the answer can name a target such as `mark=3`. */
+  marks?: boolean | undefined;
+  /** Whether to ask the thinking model. */
+  thinking?: boolean | undefined;
+}
+
+/** The options of `vision`. */
+export interface VisionOptions extends CallOptions {
+  /** Whether to ask the thinking model. */
+  thinking?: boolean | undefined;
+}
+
 /** The options of `eval`. */
 export interface EvalOptions extends CallOptions {
   /** What to call the function with. Pass data here, and never as a part of the script. */
@@ -1099,6 +1167,8 @@ export interface Content {
   tables: Table[];
   /** For `links`: each link, once. */
   links: Link[];
+  /** With `schema`, instead: the data. */
+  value?: unknown;
   /** The `cursor` that gives the rest, if some was left out. */
   nextCursor?: number;
 }
@@ -1600,7 +1670,7 @@ export interface Health {
 export type Standing = 'draft' | 'trusted';
 
 /** What a run of a procedure did. */
-export interface Run {
+export interface Replayed {
   /** The steps that this call tried, in order. */
   steps: Step[];
   /** The procedure's outputs, if it reached its end. */
@@ -1916,6 +1986,92 @@ export interface ResearchTables {
   problems: string[];
 }
 
+/** What a run did. */
+export interface RunRecord {
+  /** What `journal` knows it by. */
+  id: string;
+  /** When it began, in RFC 3339. */
+  began: string;
+  /** Its goal. */
+  goal: string;
+  /** How it ended. */
+  ending: Ending;
+  /** Why. */
+  reason: string;
+  /** If it is done: the answer in words, where a model gave one. */
+  answer?: string;
+  /** If it is done: the data that `schema` asked for. */
+  value?: unknown;
+  /** If it is done: what the engine found to be so on the page. */
+  evidence: string[];
+  /** The procedure that it replayed, or was saved as. */
+  procedure?: string;
+  /** What it spent on models. */
+  usage: Usage;
+  /** The steps that it tried, in order. */
+  steps: Step[];
+}
+
+/**
+ * How a run ended. Only `done` is ok.
+ *
+ * - `done`: The validator agreed and the evidence held, or the procedure of such a run reached its end.
+ * - `unproven`: The model claimed that it was done, and that could not be shown.
+ * - `gave_up`: The model said that it could not be done.
+ * - `stuck`: New plans brought it no further.
+ * - `out_of_steps`: It reached `max_steps`.
+ * - `out_of_time`: It reached its deadline.
+ * - `out_of_tokens`: It reached `max_tokens`.
+ * - `needs_human`: A wall stands in the way that is for a person to clear.
+ * - `denied`: A step needed a person's approval, and had none.
+ * - `broken`: A model, the browser or a procedure failed.
+ * - `cancelled`: Its caller cancelled it.
+ */
+export type Ending =
+  | 'done'
+  | 'unproven'
+  | 'gave_up'
+  | 'stuck'
+  | 'out_of_steps'
+  | 'out_of_time'
+  | 'out_of_tokens'
+  | 'needs_human'
+  | 'denied'
+  | 'broken'
+  | 'cancelled';
+
+/** What was spent on models. Where a server counts no tokens, four bytes are taken for one. */
+export interface Usage {
+  /** How many answers were given. */
+  calls: number;
+  /** The tokens that were sent. */
+  inputTokens: number;
+  /** The tokens that came back. */
+  outputTokens: number;
+}
+
+/** Some past runs. */
+export interface RunRecords {
+  /** The latest first. Only one that was asked for by its id has its steps. */
+  runs: RunRecord[];
+  /** What is wrong with each file that could not be read. */
+  problems: string[];
+}
+
+/** What a model says of a picture. Nothing has checked it. */
+export interface Sight {
+  /** Its answer. */
+  text: string;
+  /** The model that gave it. */
+  model: string;
+  /** Whether the session had the answer already, for this picture, prompt and model. */
+  cached: boolean;
+  /** The legend of the marks. */
+  marks: Mark[];
+  /** What it cost. */
+  usage: Usage;
+}
+
 /** What a script gave. */
 export interface Evaluated {
   /** Its value as JSON: null for `undefined`, and a string for a date or a node. */
@@ -2071,7 +2227,9 @@ export interface ErrorInfo {
  * - `vault_unavailable`: The vault is locked, damaged or not there, or a secret's source gave nothing.
  * - `storage`: A file of surehand's own, such as the audit log, cannot be read or written.
  * - `invalid_file`: A procedure or a file of the memory is malformed. The message has its line.
- * - `unreachable`: A service's API cannot be reached.
+ * - `unreachable`: A service's API, or a model's, cannot be reached.
+ * - `no_model`: No model is set, or its name, address or key is missing or wrong.
+ * - `model_failed`: The model refused the request, or gave no answer that could be used.
  * - `limit_exceeded`: The input is past a stated limit.
  * - `profile_locked`: Another session, or a browser, has the profile open.
  * - `unsupported`: surehand cannot do this here.
@@ -2106,6 +2264,8 @@ export type ErrorCode =
   | 'storage'
   | 'invalid_file'
   | 'unreachable'
+  | 'no_model'
+  | 'model_failed'
   | 'limit_exceeded'
   | 'profile_locked'
   | 'unsupported'

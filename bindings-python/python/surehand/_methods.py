@@ -72,6 +72,7 @@ from .types import (
     Proxy,
     Recorded,
     Rendered,
+    Replayed,
     ReportFormat,
     Requests,
     ResearchRow,
@@ -79,13 +80,15 @@ from .types import (
     ResearchTables,
     ResponseEvent,
     RowStatus,
-    Run,
+    RunRecord,
+    RunRecords,
     SavedFile,
     SecretInfo,
     SecretList,
     SecretSource,
     Service,
     SessionStatus,
+    Sight,
     SnapshotPart,
     Steps,
     TabEvent,
@@ -129,6 +132,19 @@ class _Common(Base):
         embeddings_model: str | None = None,
         embeddings_key: str | None = None,
         embeddings_folder: str | os.PathLike[str] | None = None,
+        llm_model: str | None = None,
+        llm_base_url: str | None = None,
+        llm_api_key: str | None = None,
+        llm_tool_calls: bool | None = None,
+        llm_reply_tokens: int | None = None,
+        planner_model: str | None = None,
+        navigator_model: str | None = None,
+        validator_model: str | None = None,
+        vision_model: str | None = None,
+        vision_base_url: str | None = None,
+        vision_api_key: str | None = None,
+        vision_thinking_model: str | None = None,
+        local_ports: Sequence[int] | None = None,
         read_only: bool | None = None,
         read_only_allow: Sequence[str] | None = None,
         approvals: ApprovalMode | None = None,
@@ -192,6 +208,26 @@ class _Common(Base):
             embeddings_key: The key of that API, if it needs one.
             embeddings_folder: For recall by meaning on this machine: the folder of a sentence model. It
                 needs the feature `local-embeddings`.
+            llm_model: The language model, as `provider:name`; or with `llm_base_url`, as that server
+                names it.
+            llm_base_url: The base address of an OpenAI-compatible API, such as
+                `http://localhost:8000/v1`.
+            llm_api_key: Its key: by default the provider's usual variable, then the secret that is
+                named as the provider is.
+            llm_tool_calls: Whether the model takes tools, or must answer in JSON. By default that is
+                found out.
+            llm_reply_tokens: The most tokens in one reply: by default the server's own limit.
+            planner_model: Another model to plan a run.
+            navigator_model: Another model to choose a run's steps.
+            validator_model: Another model to judge whether a run has reached its goal.
+            vision_model: The model that is shown pictures: `glm`, `local`, `provider:name`, or a name
+                at `vision_base_url`.
+            vision_base_url: The base address of an OpenAI-compatible API for pictures.
+            vision_api_key: Its key, with the defaults of `llm_api_key`.
+            vision_thinking_model: A model for hard pictures, which also stands in while the first is
+                rate limited.
+            local_ports: The loopback ports at which `local` looks: by default those of Ollama, LM
+                Studio and llama.cpp.
             read_only: Whether edits are refused, and no write leaves the browser.
             read_only_allow: The addresses at which a POST or a socket only reads, and so passes in
                 read-only mode: `/search`, `https://example.com/api/*/query`.
@@ -538,6 +574,7 @@ class Methods(_Common):
         full_page: bool = False,
         max_chars: int | None = None,
         cursor: int | None = None,
+        schema: Mapping[str, Any] | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
         strict: bool | None = None,
@@ -553,6 +590,7 @@ class Methods(_Common):
                 always does.
             max_chars: The budget: 16,000 by default, and 0 for none.
             cursor: Where to read on, as an answer that was over its budget gave it.
+            schema: A JSON Schema. The session's model is then sent what was read, and gives `value`.
             tab: The tab, such as `t2`; the current one if not given.
             timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
@@ -2083,7 +2121,7 @@ class Methods(_Common):
         tab: str | None = None,
         timeout_ms: int | None = None,
         strict: bool | None = None,
-    ) -> Outcome[Run]:
+    ) -> Outcome[Replayed]:
         """Runs a procedure, with no model. It checks each step, and stops before it would act on a doubtful
         element.
 
@@ -2106,7 +2144,7 @@ class Methods(_Common):
         tab: str | None = None,
         timeout_ms: int | None = None,
         strict: bool | None = None,
-    ) -> Outcome[Run]:
+    ) -> Outcome[Replayed]:
         """Goes on with a replay that stopped, also in another process. It never repeats a step that landed.
 
         Args:
@@ -2436,7 +2474,8 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Memos]:
-        """Condenses lessons that have been learnt three times, in much the same words, into rules.
+        """Condenses lessons that have been learnt three times into rules: by their words, and with a model by
+        their meaning.
 
         Args:
             site: The only site to do it for.
@@ -2792,6 +2831,106 @@ class Methods(_Common):
         """
         return self._request("research_delete", locals())
 
+    def run(
+        self,
+        goal: str,
+        *,
+        url: str | None = None,
+        max_steps: int | None = None,
+        max_tokens: int | None = None,
+        schema: Mapping[str, Any] | None = None,
+        fresh: bool = False,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[RunRecord]:
+        """Has the session's model work towards a goal. It is ok only if a validator agrees, on evidence that the
+        engine has checked. Risky steps wait for a person, unless `approvals` is set. The deadline is 15 minutes
+        by default.
+
+        Args:
+            goal: What to do or find out. The model is sent it as it is, so name a secret and do not
+                write one.
+            url: The page to begin at: by default the one that is open.
+            max_steps: The most steps that the model may take: 50 by default, and at most 500.
+            max_tokens: The most tokens to spend, over all models: a million by default.
+            schema: A JSON Schema for the data to return, as `value`.
+            fresh: Whether to use no procedure, and save none.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("run", locals())
+
+    def journal(
+        self,
+        *,
+        run: str | None = None,
+        limit: int | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[RunRecords]:
+        """Lists past runs, the latest first.
+
+        Args:
+            run: The one run to give, with its steps.
+            limit: The most runs to give: 20 by default.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("journal", locals())
+
+    def see(
+        self,
+        prompt: str,
+        *,
+        target: Target | None = None,
+        full_page: bool = False,
+        marks: bool = False,
+        thinking: bool = False,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Sight]:
+        """Has a vision model answer a question about the page as it looks: for charts, canvases, icons and layout.
+
+        Args:
+            prompt: What to describe or answer.
+            target: An element to show alone.
+            full_page: Whether to show the whole page, and not only what is in view.
+            marks: Whether to number the controls, so that the answer can name a target such as
+                `mark=3`.
+            thinking: Whether to ask the thinking model.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("see", locals())
+
+    def vision(
+        self,
+        image: str | os.PathLike[str],
+        prompt: str,
+        *,
+        thinking: bool = False,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Sight]:
+        """Has a vision model answer a question about a picture in a file.
+
+        Args:
+            image: A PNG, JPEG, GIF or WebP of up to 20 MB, in a folder that may be uploaded from.
+            prompt: What to describe or answer.
+            thinking: Whether to ask the thinking model.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("vision", locals())
+
     def eval(
         self,
         script: str,
@@ -3121,6 +3260,7 @@ class AsyncMethods(_Common):
         full_page: bool = False,
         max_chars: int | None = None,
         cursor: int | None = None,
+        schema: Mapping[str, Any] | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
         strict: bool | None = None,
@@ -3136,6 +3276,7 @@ class AsyncMethods(_Common):
                 always does.
             max_chars: The budget: 16,000 by default, and 0 for none.
             cursor: Where to read on, as an answer that was over its budget gave it.
+            schema: A JSON Schema. The session's model is then sent what was read, and gives `value`.
             tab: The tab, such as `t2`; the current one if not given.
             timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
@@ -4666,7 +4807,7 @@ class AsyncMethods(_Common):
         tab: str | None = None,
         timeout_ms: int | None = None,
         strict: bool | None = None,
-    ) -> Outcome[Run]:
+    ) -> Outcome[Replayed]:
         """Runs a procedure, with no model. It checks each step, and stops before it would act on a doubtful
         element.
 
@@ -4689,7 +4830,7 @@ class AsyncMethods(_Common):
         tab: str | None = None,
         timeout_ms: int | None = None,
         strict: bool | None = None,
-    ) -> Outcome[Run]:
+    ) -> Outcome[Replayed]:
         """Goes on with a replay that stopped, also in another process. It never repeats a step that landed.
 
         Args:
@@ -5019,7 +5160,8 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Memos]:
-        """Condenses lessons that have been learnt three times, in much the same words, into rules.
+        """Condenses lessons that have been learnt three times into rules: by their words, and with a model by
+        their meaning.
 
         Args:
             site: The only site to do it for.
@@ -5374,6 +5516,106 @@ class AsyncMethods(_Common):
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("research_delete", locals())
+
+    async def run(
+        self,
+        goal: str,
+        *,
+        url: str | None = None,
+        max_steps: int | None = None,
+        max_tokens: int | None = None,
+        schema: Mapping[str, Any] | None = None,
+        fresh: bool = False,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[RunRecord]:
+        """Has the session's model work towards a goal. It is ok only if a validator agrees, on evidence that the
+        engine has checked. Risky steps wait for a person, unless `approvals` is set. The deadline is 15 minutes
+        by default.
+
+        Args:
+            goal: What to do or find out. The model is sent it as it is, so name a secret and do not
+                write one.
+            url: The page to begin at: by default the one that is open.
+            max_steps: The most steps that the model may take: 50 by default, and at most 500.
+            max_tokens: The most tokens to spend, over all models: a million by default.
+            schema: A JSON Schema for the data to return, as `value`.
+            fresh: Whether to use no procedure, and save none.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("run", locals())
+
+    async def journal(
+        self,
+        *,
+        run: str | None = None,
+        limit: int | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[RunRecords]:
+        """Lists past runs, the latest first.
+
+        Args:
+            run: The one run to give, with its steps.
+            limit: The most runs to give: 20 by default.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("journal", locals())
+
+    async def see(
+        self,
+        prompt: str,
+        *,
+        target: Target | None = None,
+        full_page: bool = False,
+        marks: bool = False,
+        thinking: bool = False,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Sight]:
+        """Has a vision model answer a question about the page as it looks: for charts, canvases, icons and layout.
+
+        Args:
+            prompt: What to describe or answer.
+            target: An element to show alone.
+            full_page: Whether to show the whole page, and not only what is in view.
+            marks: Whether to number the controls, so that the answer can name a target such as
+                `mark=3`.
+            thinking: Whether to ask the thinking model.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("see", locals())
+
+    async def vision(
+        self,
+        image: str | os.PathLike[str],
+        prompt: str,
+        *,
+        thinking: bool = False,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Sight]:
+        """Has a vision model answer a question about a picture in a file.
+
+        Args:
+            image: A PNG, JPEG, GIF or WebP of up to 20 MB, in a folder that may be uploaded from.
+            prompt: What to describe or answer.
+            thinking: Whether to ask the thinking model.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("vision", locals())
 
     async def eval(
         self,

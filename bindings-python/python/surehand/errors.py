@@ -33,6 +33,8 @@ __all__ = [
     "StorageError",
     "InvalidFileError",
     "UnreachableError",
+    "NoModelError",
+    "ModelFailedError",
     "LimitExceededError",
     "ProfileLockedError",
     "UnsupportedError",
@@ -183,9 +185,21 @@ class InvalidFileError(SurehandError):
 
 
 class UnreachableError(SurehandError):
-    """A service's API cannot be reached."""
+    """A service's API, or a model's, cannot be reached."""
 
     code = "unreachable"
+
+
+class NoModelError(SurehandError):
+    """No model is set, or its name, address or key is missing or wrong."""
+
+    code = "no_model"
+
+
+class ModelFailedError(SurehandError):
+    """The model refused the request, or gave no answer that could be used."""
+
+    code = "model_failed"
 
 
 class LimitExceededError(SurehandError):

@@ -40,6 +40,7 @@ __all__ = [
     "DownloadList",
     "DownloadState",
     "Drift",
+    "Ending",
     "ErrorInfo",
     "ErrorCode",
     "Evaluated",
@@ -94,6 +95,7 @@ __all__ = [
     "Proxy",
     "Recorded",
     "Rendered",
+    "Replayed",
     "ReportFormat",
     "Request",
     "Requests",
@@ -104,7 +106,8 @@ __all__ = [
     "Risk",
     "RiskKind",
     "RowStatus",
-    "Run",
+    "RunRecord",
+    "RunRecords",
     "SavedFile",
     "SecretInfo",
     "SecretList",
@@ -112,6 +115,7 @@ __all__ = [
     "SentField",
     "Service",
     "SessionStatus",
+    "Sight",
     "SnapshotPart",
     "Standing",
     "Step",
@@ -129,6 +133,7 @@ __all__ = [
     "ToolResult",
     "TraceInfo",
     "Traces",
+    "Usage",
     "VaultKind",
     "Verdict",
     "Verify",
@@ -333,6 +338,8 @@ class Content(Record):
     """For `rows`: each table, and each run of records."""
     links: list[Link] = dataclasses.field(default_factory=list)
     """For `links`: each link, once."""
+    value: Any | None = None
+    """With `schema`, instead: the data."""
     next_cursor: int | None = None
     """The `cursor` that gives the rest, if some was left out."""
 
@@ -479,6 +486,35 @@ class Drift(Record):
     """The keys of the rows that have not been written since the baseline, and of which no capture says anything."""
 
 
+Ending = Literal[
+    "done",
+    "unproven",
+    "gave_up",
+    "stuck",
+    "out_of_steps",
+    "out_of_time",
+    "out_of_tokens",
+    "needs_human",
+    "denied",
+    "broken",
+    "cancelled",
+]
+"""How a run ended. Only `done` is ok.
+
+- `done`: The validator agreed and the evidence held, or the procedure of such a run reached its end.
+- `unproven`: The model claimed that it was done, and that could not be shown.
+- `gave_up`: The model said that it could not be done.
+- `stuck`: New plans brought it no further.
+- `out_of_steps`: It reached `max_steps`.
+- `out_of_time`: It reached its deadline.
+- `out_of_tokens`: It reached `max_tokens`.
+- `needs_human`: A wall stands in the way that is for a person to clear.
+- `denied`: A step needed a person's approval, and had none.
+- `broken`: A model, the browser or a procedure failed.
+- `cancelled`: Its caller cancelled it.
+"""
+
+
 @dataclasses.dataclass(frozen=True, repr=False)
 class ErrorInfo(Record):
     """Why a call did not succeed, and what to do about it."""
@@ -518,6 +554,8 @@ ErrorCode = Literal[
     "storage",
     "invalid_file",
     "unreachable",
+    "no_model",
+    "model_failed",
     "limit_exceeded",
     "profile_locked",
     "unsupported",
@@ -554,7 +592,9 @@ ErrorCode = Literal[
 - `vault_unavailable`: The vault is locked, damaged or not there, or a secret's source gave nothing.
 - `storage`: A file of surehand's own, such as the audit log, cannot be read or written.
 - `invalid_file`: A procedure or a file of the memory is malformed. The message has its line.
-- `unreachable`: A service's API cannot be reached.
+- `unreachable`: A service's API, or a model's, cannot be reached.
+- `no_model`: No model is set, or its name, address or key is missing or wrong.
+- `model_failed`: The model refused the request, or gave no answer that could be used.
 - `limit_exceeded`: The input is past a stated limit.
 - `profile_locked`: Another session, or a browser, has the profile open.
 - `unsupported`: surehand cannot do this here.
@@ -1205,6 +1245,20 @@ class Rendered(Record):
     """Its file, if it is in one."""
 
 
+@dataclasses.dataclass(frozen=True, repr=False)
+class Replayed(Record):
+    """What a run of a procedure did."""
+
+    steps: list[Step]
+    """The steps that this call tried, in order."""
+    health: Health
+    """The procedure's health, with this run."""
+    outputs: dict[str, Any] = dataclasses.field(default_factory=dict)
+    """The procedure's outputs, if it reached its end."""
+    stopped: Stop | None = None
+    """Where it stopped, if it did not."""
+
+
 ReportFormat = Literal["html", "markdown", "json"]
 """A format of a report.
 
@@ -1331,17 +1385,41 @@ RowStatus = Literal["verified", "changed", "missing", "needs-review"]
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
-class Run(Record):
-    """What a run of a procedure did."""
+class RunRecord(Record):
+    """What a run did."""
 
+    id: str
+    """What `journal` knows it by."""
+    began: str
+    """When it began, in RFC 3339."""
+    goal: str
+    """Its goal."""
+    ending: Ending
+    """How it ended."""
+    reason: str
+    """Why."""
+    usage: Usage
+    """What it spent on models."""
     steps: list[Step]
-    """The steps that this call tried, in order."""
-    health: Health
-    """The procedure's health, with this run."""
-    outputs: dict[str, Any] = dataclasses.field(default_factory=dict)
-    """The procedure's outputs, if it reached its end."""
-    stopped: Stop | None = None
-    """Where it stopped, if it did not."""
+    """The steps that it tried, in order."""
+    answer: str | None = None
+    """If it is done: the answer in words, where a model gave one."""
+    value: Any | None = None
+    """If it is done: the data that `schema` asked for."""
+    evidence: list[str] = dataclasses.field(default_factory=list)
+    """If it is done: what the engine found to be so on the page."""
+    procedure: str | None = None
+    """The procedure that it replayed, or was saved as."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class RunRecords(Record):
+    """Some past runs."""
+
+    runs: list[RunRecord]
+    """The latest first. Only one that was asked for by its id has its steps."""
+    problems: list[str] = dataclasses.field(default_factory=list)
+    """What is wrong with each file that could not be read."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -1442,6 +1520,22 @@ class SessionStatus(Record):
     """The browser's name and version, if one is running."""
     dialog: Dialog | None = None
     """The native question that blocks the tab."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Sight(Record):
+    """What a model says of a picture. Nothing has checked it."""
+
+    text: str
+    """Its answer."""
+    model: str
+    """The model that gave it."""
+    cached: bool
+    """Whether the session had the answer already, for this picture, prompt and model."""
+    usage: Usage
+    """What it cost."""
+    marks: list[Mark] = dataclasses.field(default_factory=list)
+    """The legend of the marks."""
 
 
 SnapshotPart = Literal["changes", "controls"]
@@ -1656,6 +1750,18 @@ class Traces(Record):
     """The latest first."""
     problems: list[str] = dataclasses.field(default_factory=list)
     """What is wrong with each that could not be read."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Usage(Record):
+    """What was spent on models. Where a server counts no tokens, four bytes are taken for one."""
+
+    calls: int
+    """How many answers were given."""
+    input_tokens: int
+    """The tokens that were sent."""
+    output_tokens: int
+    """The tokens that came back."""
 
 
 VaultKind = Literal["keychain", "file"]

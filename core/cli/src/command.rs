@@ -4,13 +4,16 @@ use std::ffi::OsString;
 
 use clap::error::{ContextKind, ContextValue};
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use surehand::embed::command::instructions_file;
 use surehand::{Config, InstallOptions, SecretName, Session, Vault};
 
 use crate::daemon::{Options, SessionName, Sessions};
 use crate::operations::{self, Output};
 use crate::session_flags::SessionFlags;
 use crate::terminal::print;
-use crate::{Exit, Itself, Result, agents, audit, config, daemon, doctor, exec, extension, mcp, repl, vault};
+use crate::{
+    Exit, Itself, Result, agents, audit, bench, config, daemon, doctor, exec, extension, mcp, repl, serve, vault,
+};
 
 const EXAMPLES: &str = "Examples:
   surehand goto example.com
@@ -60,6 +63,19 @@ enum Command {
     /// Answer JSON requests, one a line, from standard input
     #[command(after_help = "Example:\n  echo '{\"op\":\"goto\",\"url\":\"example.com\"}' | surehand exec")]
     Exec(Box<SessionFlags>),
+    /// Take goals over HTTP, for the model that is set
+    #[command(after_help = "Example:\n  surehand serve --model ollama:qwen3 --workers 2")]
+    Serve(Box<serve::Flags>),
+    /// Check what the engine can do here, with no model; or score a model on tasks
+    #[command(after_help = "Examples:\n  surehand bench\n  surehand bench --tasks --model ollama:qwen3\n  \
+        surehand bench --tasks WebVoyager_data.jsonl --json")]
+    Bench(Box<bench::Flags>),
+    /// Print the path of a file of a run's standing instructions, and make it from the default if there is none
+    Instructions {
+        /// Which of them
+        #[arg(value_parser = ["character", "conduct", "checklist"])]
+        name: String,
+    },
     /// Register the MCP server with the coding agents and editors that are installed
     #[command(after_help = "Examples:\n  surehand init --dry-run\n  surehand init --client cursor --yes")]
     Init(agents::Init),
@@ -149,7 +165,9 @@ pub(crate) fn explain(mut usage: clap::Error) -> Exit {
 
 impl Command {
     async fn run(self, sessions: Sessions, output: Output) -> Result<Exit> {
-        if sessions.chosen.is_some() && matches!(self, Self::Exec(_) | Self::Init(_) | Self::Launch(_)) {
+        let is_alone =
+            matches!(self, Self::Exec(_) | Self::Init(_) | Self::Launch(_) | Self::Serve(_) | Self::Bench(_));
+        if sessions.chosen.is_some() && is_alone {
             return Err("this command uses no named session, so it takes no --session or SUREHAND_SESSION".into());
         }
         match self {
@@ -160,6 +178,9 @@ impl Command {
             Self::Launch(launch) => return launch.run(&sessions.itself),
             Self::Doctor => return doctor::run(output).await,
             Self::Repl(options) => return repl::run(&sessions, *options, output).await,
+            Self::Bench(flags) => return flags.run(output).await,
+            Self::Serve(flags) => flags.serve().await?,
+            Self::Instructions { name } => print(instructions_file(&name)?.display())?,
             Self::Mcp(flags) => flags.serve(&sessions).await?,
             Self::Exec(flags) => exec::serve(Session::new(Config::try_from(*flags)?)).await?,
             Self::InstallRules(rules) => rules.install()?,

@@ -2,6 +2,7 @@
 
 mod agents;
 mod audit;
+mod bench;
 mod command;
 mod config;
 mod daemon;
@@ -9,10 +10,12 @@ mod doctor;
 mod exec;
 mod extension;
 mod itself;
+mod jobs;
+mod loopback;
 mod mcp;
 mod operations;
 mod repl;
-mod replay;
+mod serve;
 mod session_flags;
 mod signals;
 mod terminal;

@@ -36,6 +36,11 @@ pub(crate) fn complain(error: impl Display) -> Exit {
     Exit::CouldNotRun
 }
 
+/// A line on how a long call is getting on. It may quote a page, which a terminal must not obey.
+pub(crate) fn tell_progress(news: &str) {
+    let _ = writeln!(io::stderr(), "  {}", news.replace(char::is_control, " "));
+}
+
 /// Does some work. If it lasts, a terminal shows for how long.
 pub(crate) async fn with_progress<T>(what: &str, work: impl Future<Output = T>) -> T {
     let (mut work, mut shown) = (pin!(work), String::new());

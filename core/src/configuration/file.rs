@@ -20,8 +20,9 @@ const NAME: &str = "config.toml";
 const VERSION: u64 = 1;
 const LARGEST: usize = 1 << 20;
 /// Whoever sets one of these chooses a program that runs, or where secrets go.
-const TRUSTED: [&str; 7] =
-    ["approver", "browser", "browser_args", "embeddings_url", "header_origins", "proxy", "secrets"];
+const TRUSTED: [&str; 7] = ["approver", "browser", "browser_args", "header_origins", "local_ports", "proxy", "secrets"];
+/// These choose who is sent what pages say.
+const TRUSTED_BY_END: [&str; 2] = ["_model", "_url"];
 
 /// The user's `config.toml`. Changing it keeps its comments, and never leaves it broken. Its methods block.
 #[derive(Clone, Debug)]
@@ -46,7 +47,7 @@ impl ConfigFile {
         let document = parse(&self.path)?;
         let mut options = layer_of(&document, &self.path).and_then(|_| options_in(&document))?;
         for (key, value) in &mut options {
-            if key == "embeddings_key" {
+            if key.ends_with("_key") {
                 *value = MASK.into();
             }
             let is_secret = |name: &str| name == "password" || key == "extra_http_headers";
@@ -78,6 +79,7 @@ impl ConfigFile {
         let likeliest = usize::from(text.is_some_and(|text| text.starts_with(['[', '{'])));
         let (new, layer) = tries.swap_remove(tries.iter().position(Result::is_ok).unwrap_or(likeliest))?;
         let is_looser = TRUSTED.contains(&&*path[0])
+            || TRUSTED_BY_END.iter().any(|end| path[0].ends_with(end))
             || layer_of(&old, &self.path).map_or(true, |old| loosens(old.config.policy, layer.config.policy));
         let entry = |kind, done: &str| AuditEntry::new(kind, "config", format!("{} {done}", path.join(".")));
         if is_looser && !may_loosen() {

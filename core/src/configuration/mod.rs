@@ -83,6 +83,7 @@ fn overlaid(lower: Config, upper: Config) -> Config {
         secrets: lower.secrets.into_iter().chain(upper.secrets).collect(),
         services: lower.services.into_iter().chain(upper.services).collect(),
         approval_timeout: upper.approval_timeout.or(lower.approval_timeout),
+        models: upper.models.or(lower.models),
         policy: on_floor(lower.policy, upper.policy),
         emulation: upper.emulation.or(lower.emulation),
     }

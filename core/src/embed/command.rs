@@ -10,10 +10,12 @@ use std::time::Instant;
 
 use serde_json::Value;
 
+use crate::agent::instructions;
 use crate::browser::Owner;
 use crate::call::millis;
 use crate::configuration::{Setup, home_of};
 use crate::error::{Error, Result};
+use crate::llm::{Choice, Role};
 use crate::model::{ApprovalRequest, Approver, Config, Outcome, Policy, ToolFormat, ToolResult, Verdict, Verify};
 use crate::ops::Caller;
 use crate::session::{Seat, Session};
@@ -153,4 +155,24 @@ pub fn names_browser(config: Config) -> Result<bool> {
 /// What the protocol says of one operation, with `$defs` of its own.
 pub fn operation(name: &str) -> Option<Value> {
     crate::catalogue::operation(name)
+}
+
+/// Says what is wrong with a request, without running it.
+pub fn check(request: Value) -> Result<()> {
+    crate::catalogue::check(request).map(drop)
+}
+
+/// Says what a session with these options would lack for a run.
+pub fn check_models(config: Config) -> Result<()> {
+    let models = Setup::of(config)?.config.models;
+    [Role::Planner, Role::Navigator, Role::Validator]
+        .into_iter()
+        .try_for_each(|role| Choice::of(role, &models).map(drop))
+}
+
+/// The user's file of one of the standing instructions. If there is none, it is made with the default text.
+pub fn instructions_file(name: &str) -> Result<PathBuf> {
+    let default = instructions::DEFAULTS.into_iter().find(|(known, _)| *known == name).map(|(_, text)| text.into());
+    instructions::shelf(&home_of(None))?
+        .change(&store::Name::new(name)?, |_, old| Ok(default.filter(|_| old.is_none())))
 }

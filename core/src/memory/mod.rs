@@ -30,6 +30,8 @@ use crate::store::{Home, Shelf};
 
 /// Of every file of the memory.
 const VERSION: u64 = 1;
+/// How often a thing must have been learnt.
+pub(crate) const TIMES_FOR_A_RULE: u32 = 3;
 
 #[derive(Clone)]
 pub(crate) struct Memory(Home);

@@ -8,8 +8,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{
-    Emulation, FilePath, Headers, Policy, Proxy, SecretSource, SecretText, Service, VaultKind, emulation_options,
-    policy_options,
+    Emulation, FilePath, Headers, Models, Policy, Proxy, SecretSource, SecretText, Service, VaultKind,
+    emulation_options, policy_options,
 };
 
 /// How a session starts its browser and answers. What is not given comes from the environment, then `config.toml`.
@@ -71,6 +71,9 @@ pub struct Config {
     /// For recall by meaning on this machine: the folder of a sentence model. It needs the feature `local-embeddings`.
     #[schemars(with = "Option<FilePath>")]
     pub embeddings_folder: Option<PathBuf>,
+    /// The language models that it may ask.
+    #[serde(flatten)]
+    pub models: Models,
     /// What the session may do.
     #[serde(flatten)]
     pub policy: Policy,
@@ -120,6 +123,7 @@ impl Default for Config {
             embeddings_model: None,
             embeddings_key: None,
             embeddings_folder: None,
+            models: Models::default(),
             policy: Policy::default(),
             emulation: Emulation::default(),
         }
@@ -293,6 +297,23 @@ macro_rules! setters {
             }
         )*}
     };
+}
+
+setters! {
+    models: Models;
+    llm_model(model: impl Into<String>) = model.into();
+    llm_base_url(url: impl Into<String>) = url.into();
+    llm_api_key(key: impl Into<SecretText>) = key.into();
+    llm_tool_calls(takes_tools: bool) = takes_tools;
+    llm_reply_tokens(most: u32) = most;
+    planner_model(model: impl Into<String>) = model.into();
+    navigator_model(model: impl Into<String>) = model.into();
+    validator_model(model: impl Into<String>) = model.into();
+    vision_model(model: impl Into<String>) = model.into();
+    vision_base_url(url: impl Into<String>) = url.into();
+    vision_api_key(key: impl Into<SecretText>) = key.into();
+    vision_thinking_model(model: impl Into<String>) = model.into();
+    local_ports(ports: impl IntoIterator<Item = u16>) = ports.into_iter().collect();
 }
 
 macro_rules! emulation_setters {

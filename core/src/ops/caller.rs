@@ -18,17 +18,24 @@ pub(crate) struct Caller {
     pub asks_by_default: bool,
     /// Whether nobody is at the desktop to be asked.
     pub is_unattended: bool,
-    /// The only operations that its procedures may have as steps.
+    /// The only operations that its procedures and runs may have as steps.
     pub offered: Option<Arc<[String]>>,
     /// Whether its calls are traced, if the operator has not said.
     pub traces_by_default: bool,
     pub on_progress: Option<Arc<Listener>>,
 }
 
+impl Caller {
+    pub fn is_offered(&self, op: &str) -> bool {
+        self.offered.as_ref().is_none_or(|offered| offered.iter().any(|name| name == op))
+    }
+}
+
 impl Context<'_> {
     pub(super) fn approvals(&self) -> ApprovalMode {
         let is_required = self.engine.started().is_some_and(|browser| browser.requires_approval());
-        match is_required || (self.caller.asks_by_default && !self.engine.has_chosen_approvals) {
+        let asks_by_default = self.caller.asks_by_default || self.run.is_some();
+        match is_required || (asks_by_default && !self.engine.has_chosen_approvals) {
             true => ApprovalMode::Ask,
             false => self.engine.rules().approvals(),
         }

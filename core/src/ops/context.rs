@@ -1,19 +1,20 @@
 //! What one call has to work with.
 
 use std::future::Future;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde_json::Value;
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout_at};
 
 use super::{Caller, Engine};
 use crate::browser::{Browser, Moment, Tab};
 use crate::error::Result;
 use crate::locate::{Durable, Element, Locator, Purpose};
 use crate::model::{Event, Healed, Outcome, ProgressEvent, Risk, Target, Verdict, Verify, Wall};
-use crate::operation::{ActionOptions, CallOptions, Descent, Dispatch, Effect, Operation};
+use crate::operation::{ActionOptions, CallOptions, Descent, Dispatch, Effect, Operation, RunId};
 use crate::pauses::Pauses;
 use crate::policy;
 use crate::trace::Outline;
@@ -34,6 +35,11 @@ pub(crate) trait Task: Operation {
     /// Time that it needs on top of its deadline.
     fn extra_time(&self) -> Duration {
         Duration::ZERO
+    }
+
+    /// What is wrong with it, as far as that can be told ahead of its turn.
+    fn validate(&self) -> Result<()> {
+        Ok(())
     }
 
     fn run(self, context: &Context<'_>) -> impl Future<Output = Result<Outcome<Self::Output>>> + Send;
@@ -74,6 +80,7 @@ pub(crate) struct Trail {
     pub is_at_secret: bool,
 }
 
+#[derive(Clone)]
 pub(crate) struct Context<'a> {
     pub engine: &'a Arc<Engine>,
     pub caller: &'a Caller,
@@ -88,6 +95,7 @@ pub(crate) struct Context<'a> {
     pub is_detail: bool,
     /// The risk that a procedure says it has.
     pub marked: Option<Risk>,
+    pub run: Option<RunId>,
     /// The deadline, less the pauses.
     pub due: Instant,
     pub trail: &'a Mutex<Trail>,
@@ -96,6 +104,23 @@ pub(crate) struct Context<'a> {
 impl Context<'_> {
     pub fn deadline(&self) -> Instant {
         self.due + self.pauses.so_far()
+    }
+
+    /// `None` if the deadline comes first.
+    pub async fn before_deadline<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+        self.within(Duration::ZERO, work).await
+    }
+
+    /// The same, with some grace.
+    pub async fn within<T>(&self, grace: Duration, work: impl Future<Output = T>) -> Option<T> {
+        let mut work = pin!(work);
+        // A pause moves the deadline.
+        while Instant::now() < self.deadline() + grace {
+            if let Ok(done) = timeout_at(self.deadline() + grace, &mut work).await {
+                return Some(done);
+            }
+        }
+        None
     }
 
     pub async fn browser(&self) -> Result<Arc<Browser>> {
@@ -140,8 +165,8 @@ impl Context<'_> {
     }
 
     pub async fn step_as(&self, request: Value, is_detail: bool, risk: Option<Risk>) -> Outcome {
-        let descent =
-            Descent { pauses: self.pauses.clone(), is_step: true, is_detail: is_detail || self.is_detail, risk };
+        let is_detail = is_detail || self.is_detail;
+        let descent = Descent { pauses: self.pauses.clone(), is_step: true, is_detail, risk, run: self.run };
         // If this call is cut short meanwhile, the step may well have sent its input.
         let had_sent = std::mem::replace(&mut self.trail.lock().sent_input, true);
         let outcome = self.dispatch.dispatch(request, descent).await;

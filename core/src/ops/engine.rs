@@ -13,7 +13,9 @@ use tokio::time::timeout;
 use super::accounts::Keeper;
 use super::filming::Filming;
 use super::memory::Recollection;
+use super::seeing::Sights;
 use super::state::{Settings, StorageState};
+use super::tape::Reels;
 use super::tracer::Tracer;
 use super::{Host, Tape};
 use crate::approval::Approvals;
@@ -56,6 +58,8 @@ pub(crate) struct Engine {
     pub recollection: Recollection,
     /// Each caller's latest steps.
     pub tapes: Mutex<HashMap<Owner, Tape>>,
+    pub(super) reels: Reels,
+    pub(super) sights: Sights,
     pub tracer: Tracer,
     /// The video that is being recorded.
     pub filming: Mutex<Option<Filming>>,
@@ -87,6 +91,8 @@ impl Engine {
         Self {
             recollection: Recollection::new(memory.clone(), &setup.config),
             tapes: Mutex::default(),
+            reels: Reels::default(),
+            sights: Sights::default(),
             tracer: Tracer::new(setup.config.trace),
             filming: Mutex::default(),
             fault,
@@ -164,7 +170,7 @@ impl Engine {
         if let Some(dead) = self.started() {
             dead.close().await;
         }
-        let (browser, ()) = tokio::join!(self.launch(), self.keeper.learn_vault());
+        let (browser, ()) = tokio::join!(Box::pin(self.launch()), self.keeper.learn_vault());
         let browser = Arc::new(browser?);
         tracing::info!(version = browser.version(), "the browser has started");
         self.suspended.lock().clear();

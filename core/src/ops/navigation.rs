@@ -66,7 +66,7 @@ async fn run_script(act: &mut Act<'_>, url: &Url) -> Result<Claim> {
     Ok(ran.map_or_else(|thrown| Claim::Broken(format!("the script threw {}", quote(&thrown))), |_| Claim::None))
 }
 
-pub(super) fn parse_url(text: &str) -> Result<Url> {
+pub(crate) fn parse_url(text: &str) -> Result<Url> {
     let text = text.trim();
     let invalid = |why: String| {
         Error::new(ErrorCode::InvalidRequest, format!("{} {why}", quote(text)))

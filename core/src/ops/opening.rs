@@ -47,7 +47,7 @@ impl Engine {
         }
     }
 
-    pub(super) fn is_headless(&self) -> bool {
+    pub(crate) fn is_headless(&self) -> bool {
         let config = self.host.as_ref().map_or(&self.config, |host| &host.config);
         config.headless.unwrap_or(true) && !self.shows_window.load(Ordering::Relaxed)
     }

@@ -65,7 +65,6 @@ pub enum ImageFormat {
 
 impl Task for Screenshot {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Image>> {
-        self.validate()?;
         let tab = context.tab().await?;
         // A tab behind another is not drawn.
         tab.send(BringToFrontParams::default())?;
@@ -104,9 +103,7 @@ impl Task for Screenshot {
         let (x, y) = (area.left + 0.0, area.top + 0.0);
         observed(Image { mime_type: shot.mime_type().into(), bytes, x, y, scale, marks }, reason)
     }
-}
 
-impl Screenshot {
     fn validate(&self) -> Result<()> {
         let (problem, hint) = if self.full_page && self.target.is_some() {
             ("both target and full_page are given", "give one of them")
@@ -119,7 +116,9 @@ impl Screenshot {
         };
         Err(Error::new(ErrorCode::InvalidRequest, problem).with_hint(hint))
     }
+}
 
+impl Screenshot {
     /// Chooses what the picture takes in, and says so.
     async fn compose(&self, tab: &Tab, element: Option<&Element>) -> Result<(Shot, String)> {
         let main = tab.parsed_documents().await?.into_iter().next().ok_or_else(Error::internal)?;

@@ -1,12 +1,15 @@
 //! A caller's latest steps, of which a procedure can be made.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
+use std::sync::atomic::{AtomicU64, Ordering};
 
+use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::{Caller, Context, Engine, Trail};
 use crate::locate::Durable;
 use crate::model::{Outcome, Target, Verdict, Verify};
+use crate::operation::RunId;
 
 /// What is kept with no recording begun.
 const LATEST_KEPT: usize = 100;
@@ -14,7 +17,7 @@ const LONGEST_RECORDING: usize = 1000;
 /// Calls that only help a caller to find its way, or that are made of steps which are on the tape themselves.
 const NOT_STEPS: &str = "snapshot observe find describe html propose_locator screenshot page_tools batch fill_form tabs \
     downloads api_calls api_detect vault_list detect_wall console network status export_state clone_profile \
-    report gif";
+    report gif run journal see vision";
 /// Operations on what is stored.
 const NOT_STEPS_BY_START: [&str; 12] = [
     "record_",
@@ -50,6 +53,34 @@ pub(crate) struct Tape {
     pub has_overrun: bool,
 }
 
+/// The steps of each run that is going on.
+#[derive(Default)]
+pub(super) struct Reels(Mutex<HashMap<RunId, Vec<Landed>>>);
+
+/// One run's own steps, whatever else its caller does meanwhile.
+pub(crate) struct Reel<'a> {
+    reels: &'a Reels,
+    pub run: RunId,
+}
+
+impl<'a> Reel<'a> {
+    pub fn new(engine: &'a Engine) -> Self {
+        static RUNS: AtomicU64 = AtomicU64::new(0);
+        Self { reels: &engine.reels, run: RunId(RUNS.fetch_add(1, Ordering::Relaxed)) }
+    }
+
+    /// The steps since it was last asked.
+    pub fn take(&self) -> Vec<Landed> {
+        self.reels.0.lock().remove(&self.run).unwrap_or_default()
+    }
+}
+
+impl Drop for Reel<'_> {
+    fn drop(&mut self) {
+        self.take();
+    }
+}
+
 fn is_step(op: &str) -> bool {
     !NOT_STEPS.split_whitespace().any(|name| name == op) && !NOT_STEPS_BY_START.iter().any(|it| op.starts_with(it))
 }
@@ -62,7 +93,8 @@ impl Context<'_> {
 
 impl Engine {
     /// Takes note of a call of the caller's own, for recordings and for the site's memory.
-    pub(crate) fn note_call(&self, caller: &Caller, trail: &Trail, Outcome { ok, verify, .. }: &Outcome) {
+    pub(crate) fn note_call(&self, caller: &Caller, run: Option<RunId>, trail: &Trail, outcome: &Outcome) {
+        let Outcome { ok, verify, .. } = outcome;
         let has_asked = verify.verdict == Verdict::Unsettled && verify.dialogs.iter().any(|it| it.answer.is_none());
         if !(*ok || has_asked) || !trail.op.is_some_and(is_step) {
             return;
@@ -75,6 +107,9 @@ impl Engine {
             tab: trail.tab.as_ref().map(|tab| tab.id.to_string()),
             verify: verify.clone(),
         };
+        if let Some(run) = run {
+            self.reels.0.lock().entry(run).or_default().push(step.clone());
+        }
         let mut tapes = self.tapes.lock();
         let tape = tapes.entry(caller.owner).or_default();
         tape.steps.push_back(step);

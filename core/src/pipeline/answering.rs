@@ -35,7 +35,7 @@ impl Passage<'_> {
             }
         }
         if !self.descent.is_detail {
-            self.engine.note_call(self.caller, &trail, &outcome);
+            self.engine.note_call(self.caller, self.descent.run, &trail, &outcome);
         }
         outcome.verify.notes = self.engine.brief(self.caller, self.descent, &trail, &outcome).await;
         outcome.verify.elapsed_ms = millis(started.elapsed());

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::ops::{Action, Task};
 
 pub(crate) fn task<O: Task>(request: &Request) -> Result<()> {
-    request.parameters::<O>().map(drop)
+    request.parameters::<O>()?.validate()
 }
 
 pub(crate) fn action<O: Action>(request: &Request) -> Result<()> {

@@ -5,8 +5,6 @@ mod answering;
 pub(crate) mod check;
 mod request;
 
-use std::future::Future;
-use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -16,7 +14,7 @@ pub(crate) use request::Request;
 pub(crate) use request::read_fields;
 use serde::Serialize;
 use serde_json::{Value, json};
-use tokio::time::{Instant, timeout_at};
+use tokio::time::Instant;
 
 use crate::browser::Stage;
 use crate::error::{Error, ErrorCode, Result};
@@ -45,13 +43,14 @@ pub(crate) fn task<O: Task>(passage: Passage<'_>, request: Request) -> BoxFuture
     Box::pin(async move {
         let operation: O = request.parameters()?;
         passage.engine.check_effect(O::NAME, O::EFFECT)?;
+        operation.validate()?;
         let time = request.time_allowed(passage.engine.timeout() * operation.deadlines(), operation.extra_time())?;
         if O::NEEDS_BROWSER {
             passage.engine.browser(false).await?;
         }
         let context = passage.context(request, O::EFFECT, time);
         context.clear_marked().await?;
-        within_deadline(&context, operation.run(&context)).await.map(into_json)
+        within_deadline(&context, Box::pin(operation.run(&context))).await.map(into_json)
     })
 }
 
@@ -67,7 +66,7 @@ pub(crate) fn action<O: Action>(passage: Passage<'_>, request: Request) -> BoxFu
         passage.engine.browser(O::RECOVERS).await?;
         passage.trail.lock().recovery = had_died.then(|| "the dead browser was replaced".into());
         let context = passage.context(request, O::EFFECT, time);
-        within_deadline(&context, acting::act(&operation, &context)).await.map(into_json)
+        within_deadline(&context, Box::pin(acting::act(&operation, &context))).await.map(into_json)
     })
 }
 
@@ -80,7 +79,7 @@ impl<'a> Passage<'a> {
         time: Duration,
     ) -> Context<'a> {
         let Self { engine, caller, dispatch, trail, descent } = self;
-        let Descent { pauses, is_detail, risk, .. } = descent.clone();
+        let Descent { pauses, is_detail, risk, run, .. } = descent.clone();
         trail.lock().effect = Some(effect);
         let due = Instant::now() + time - pauses.so_far();
         Context {
@@ -95,19 +94,17 @@ impl<'a> Passage<'a> {
             pauses,
             is_detail,
             marked: risk,
+            run,
             due,
             trail,
         }
     }
 }
 
-async fn within_deadline<T>(context: &Context<'_>, work: impl Future<Output = Result<T>>) -> Result<T> {
-    let mut work = pin!(work);
-    // A pause moves the deadline.
-    while Instant::now() < context.deadline() + LAST_RESORT {
-        if let Ok(result) = timeout_at(context.deadline() + LAST_RESORT, &mut work).await {
-            return result;
-        }
+/// The work is boxed, as a debug build would copy it onto the stack at each level of a job within a job.
+async fn within_deadline<T>(context: &Context<'_>, work: BoxFuture<'_, Result<T>>) -> Result<T> {
+    if let Some(result) = context.within(LAST_RESORT, work).await {
+        return result;
     }
     let tab = context.trail.lock().tab.clone();
     let is_loading = tab.is_some_and(|tab| tab.with(|tab| tab.main_frame().stage == Stage::Fetching).unwrap_or(false));

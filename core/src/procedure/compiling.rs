@@ -83,7 +83,8 @@ pub(super) fn compile(name: &Name, texts: &Texts, dispatch: &dyn Dispatch) -> Re
 /// Reads a request that is to be a step. A host that withholds an operation must not find it run inside another.
 pub(super) fn check_step(request: &Value, dispatch: &dyn Dispatch) -> Result<Effect> {
     let (effect, op) = (dispatch.check(request.clone())?, request["op"].as_str().unwrap_or_default());
-    let is_own = op == Batch::NAME || ["record_", "procedure_", "replay", "resume"].iter().any(|it| op.starts_with(it));
+    let is_own = [Batch::NAME, "run"].contains(&op)
+        || ["record_", "procedure_", "replay", "resume"].iter().any(|it| op.starts_with(it));
     match is_own || matches!(effect, Effect::Script | Effect::Secret) {
         true => Err(Error::new(ErrorCode::InvalidRequest, format!("{op} cannot be a step of a procedure"))),
         false => Ok(effect),

@@ -26,6 +26,7 @@ pub use managing::{
     ProcedureDelete, ProcedureGet, ProcedureInfo, ProcedureInfos, ProcedureInput, ProcedureList, ProcedureSave,
     ProcedureSearch, ProcedureText,
 };
+pub(crate) use recording::keep;
 pub use recording::{RecordSave, RecordStart, RecordStop, Recorded};
-pub use replaying::{Replay, Run, Stop};
+pub use replaying::{Replay, Replayed, Stop};
 pub use resuming::Resume;

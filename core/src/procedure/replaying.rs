@@ -37,7 +37,7 @@ pub struct Replay {
     #[serde(default)]
     pub inputs: BTreeMap<String, Value>,
 }
-operation!(Replay, "replay", Procedures, Input -> Run);
+operation!(Replay, "replay", Procedures, Input -> Replayed);
 
 impl Call<Replay> {
     /// Gives one of [`Replay::inputs`].
@@ -49,7 +49,7 @@ impl Call<Replay> {
 /// What a run of a procedure did.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
-pub struct Run {
+pub struct Replayed {
     /// The steps that this call tried, in order.
     pub steps: Vec<Step>,
     /// The procedure's outputs, if it reached its end.
@@ -84,7 +84,7 @@ pub struct Stop {
     pub handle: String,
 }
 
-impl Compact for Run {
+impl Compact for Replayed {
     fn compact(&self) -> String {
         let Some(Stop { line, request, may_have_landed, snapshot, handle, .. }) = &self.stopped else {
             let outputs = self.outputs.iter().map(|(name, value)| format!("\n  {name} = {value}"));
@@ -102,7 +102,7 @@ impl Task for Replay {
         DEADLINES_TO_RUN
     }
 
-    async fn run(self, context: &Context<'_>) -> Result<Outcome<Run>> {
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<Replayed>> {
         let (name, library) = (Name::new(&self.name)?, Library(context.engine.home.clone()));
         let texts = library.run({
             let name = name.clone();
@@ -146,7 +146,7 @@ pub(super) fn take_inputs(
 }
 
 pub(super) fn check_allowed(op: &str, effect: Effect, context: &Context<'_>) -> Result<()> {
-    if context.caller.offered.as_ref().is_some_and(|offered| !offered.iter().any(|name| name == op)) {
+    if !context.caller.is_offered(op) {
         return Err(Error::new(ErrorCode::Denied, format!("the procedure has a step {op}, which is not a tool here"))
             .with_hint(format!("the user can add it with `surehand mcp --tools {op}`")));
     }
@@ -168,7 +168,11 @@ pub(super) async fn prepare(procedure: &Procedure, context: &Context<'_>) -> Res
     Ok(tab.id.to_string())
 }
 
-pub(super) async fn finish(mut runner: Runner<'_>, procedure: Arc<Procedure>, values: Values) -> Result<Outcome<Run>> {
+pub(super) async fn finish(
+    mut runner: Runner<'_>,
+    procedure: Arc<Procedure>,
+    values: Values,
+) -> Result<Outcome<Replayed>> {
     let context = runner.context;
     let earlier_trouble = context.trail.lock().late.len();
     let walked = runner.procedure(&procedure, "", values).await;
@@ -203,8 +207,12 @@ pub(super) async fn finish(mut runner: Runner<'_>, procedure: Arc<Procedure>, va
         .pending
         .extend(noted.as_ref().err().map(|error| format!("its health is not kept: {}", error.message)));
     let Outcome { ok, data, error, verify } = runner.job.end(outcome);
-    let data =
-        Run { steps: data.steps, outputs: outputs.into_iter().collect(), stopped, health: noted.unwrap_or_default() };
+    let data = Replayed {
+        steps: data.steps,
+        outputs: outputs.into_iter().collect(),
+        stopped,
+        health: noted.unwrap_or_default(),
+    };
     Ok(Outcome { ok, data, error, verify })
 }
 

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::compiling::{check_step, compile};
 use super::journal::{Header, Mark, Residue, State};
 use super::library::Library;
-use super::replaying::{DEADLINES_TO_RUN, Run, check_allowed, finish, prepare, take_inputs};
+use super::replaying::{DEADLINES_TO_RUN, Replayed, check_allowed, finish, prepare, take_inputs};
 use super::running::Runner;
 use crate::call::{Call, options};
 use crate::error::{Error, ErrorCode, Result};
@@ -35,7 +35,7 @@ pub struct Resume {
     #[serde(default)]
     pub inputs: BTreeMap<String, Value>,
 }
-operation!(Resume, "resume", Procedures, Input -> Run);
+operation!(Resume, "resume", Procedures, Input -> Replayed);
 options!(Resume { step: Value, skip: bool });
 
 impl Call<Resume> {
@@ -60,7 +60,7 @@ impl Task for Resume {
         DEADLINES_TO_RUN
     }
 
-    async fn run(self, context: &Context<'_>) -> Result<Outcome<Run>> {
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<Replayed>> {
         if self.step.as_ref().is_some_and(|step| !step.is_object() || self.skip) {
             return Err(Error::new(ErrorCode::InvalidRequest, "give either `step`, an object, or `skip`"));
         }

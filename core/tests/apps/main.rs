@@ -7,6 +7,7 @@ mod careful_agent;
 mod django;
 mod django_verdicts;
 mod gitea;
+mod goal;
 mod jupyter_lab;
 mod proof;
 mod replay;

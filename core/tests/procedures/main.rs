@@ -19,7 +19,7 @@ use std::path::PathBuf;
 
 use support::{Browser, Judged, Site, config};
 use surehand::Verdict::Verified;
-use surehand::procedure::{Run, Stop};
+use surehand::procedure::{Replayed, Stop};
 use surehand::{Config, Failure, Session, VaultKind};
 use tempfile::TempDir;
 
@@ -78,7 +78,7 @@ fn config_in(home: &TempDir) -> Config {
 }
 
 #[track_caller]
-fn stop_of(result: Result<surehand::Outcome<Run>, Failure>) -> Stop {
+fn stop_of(result: Result<surehand::Outcome<Replayed>, Failure>) -> Stop {
     let outcome =
         result.map_or_else(|failure| serde_json::json!(failure.outcome()), |outcome| serde_json::json!(outcome));
     assert_eq!(outcome["ok"], false, "{outcome}");

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use surehand::Verdict::Verified;
 use surehand::{SecretSource, Service};
 
+use crate::support::model::{Model, call, crew, in_turn};
 use crate::support::{Judged, Site};
 use crate::{Account, PASSWORD, SEED, name};
 
@@ -141,6 +142,11 @@ fn requests(site: &Site, folder: &std::path::Path) -> Vec<Value> {
         { "op": "research_export", "table": "said", "format": "csv" },
         { "op": "research_get", "table": "said" },
         { "op": "research_delete", "table": "none" },
+        { "op": "see", "prompt": PASSWORD },
+        { "op": "vision", "image": folder.join("none.png"), "prompt": "What?" },
+        { "op": "extract", "schema": { "type": "string" } },
+        { "op": "run", "goal": "Tell", "url": site.url("/"), "max_steps": 4 },
+        { "op": "journal" },
         { "op": "trace_start" },
         { "op": "report" },
         { "op": "report", "format": "json" },
@@ -180,7 +186,15 @@ fn texts_in(path: &std::path::Path) -> Vec<String> {
 async fn no_answer_event_or_file_holds_a_secret() {
     let (site, folder) = (Site::new().await, tempfile::tempdir().unwrap());
     let (service, key) = (Service::new(site.url("/api")), SecretSource::value("kelp-key-1").origin(&site.origin));
-    let account = Account::on(site, |config| config.trace(true).service("site", service).secret("site", key)).await;
+    let moves = [
+        ("fill_secret", json!({ "target": "Password", "name": "pass" })),
+        ("click", json!({ "target": "Tell" })),
+        ("extract", json!({})),
+    ];
+    let model = Model::start(crew(in_turn(moves.map(|(name, arguments)| call(name, arguments)))));
+    let adjust =
+        |config| model.in_config(config).vision_model("eyes").trace(true).service("site", service).secret("site", key);
+    let account = Account::on(site, adjust).await;
     let mut events = account.events();
     account.show(GOSSIP).await;
     account.fill_secret("Password", name("pass")).await.is(Verified);
@@ -204,6 +218,7 @@ async fn no_answer_event_or_file_holds_a_secret() {
         written.push(json!(event).to_string());
     }
     written.extend(texts_in(account.home.path()));
+    written.extend(model.asked().iter().map(|asked| asked.text()));
     assert!(written.iter().any(|text| text.contains("secret_used")));
 
     let traces = traces();

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use crate::shell::{Failure, Result, command, is_on_path, run};
 
-/// A package of conda-forge, unless its program is on PATH already.
+/// A package of conda-forge and any that it needs beside it, unless its program is on PATH already.
 pub struct Tool {
     prefix: PathBuf,
     pub program: PathBuf,
@@ -14,13 +14,13 @@ pub struct Tool {
 
 impl Tool {
     pub fn ensure(package: &str, name: &str) -> Result<Self> {
-        let folder = Path::new("target/test-tools").join(package.split('=').next().unwrap_or(package));
+        let folder = Path::new("target/test-tools").join(package.split(['=', ' ']).next().unwrap_or(package));
         let prefix = path::absolute(folder).unwrap_or_default();
         let find = || which::which(name).or_else(|_| which::which(prefix.join("bin").join(name))).ok();
         if find().is_none() && is_on_path("micromamba") {
             run(command("micromamba", "create --yes --quiet --channel conda-forge --prefix")
                 .arg(&prefix)
-                .arg(package))?;
+                .args(package.split(' ')))?;
         }
         let advice = format!("put {name} on PATH, or micromamba to have it installed");
         let program = find().ok_or_else(|| Failure::new(format!("found no {name}")).advise(&advice))?;

@@ -10,6 +10,7 @@ mod conda;
 mod files;
 mod installs;
 mod kotlin;
+mod models;
 mod packages;
 mod semantic;
 mod shell;
@@ -35,7 +36,7 @@ Usage: cargo xtask COMMAND
   demo          Show surehand at work on a small site
   test          Check formatting, lints and types, then run the tests in a real browser
   test --all    Also run the slow suites
-  test SUITE    Run one suite: rust, python, node, mcp, or the slow apps, ways, semantic, cluster, workflows, miniwob, kotlin, installs
+  test SUITE    Run one suite: rust, python, node, mcp, or the slow apps, ways, semantic, models, cluster, workflows, miniwob, kotlin, installs
   lint          Only check formatting, lints and types
   bench         Measure what a call costs in each language and as a command, and a search of the memory
   uniffi        Build the library and the sources for Kotlin and Swift, in target/uniffi

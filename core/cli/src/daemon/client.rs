@@ -17,6 +17,7 @@ use super::record::{self, Record, SessionName};
 use super::server::READY;
 use super::wire::{self, Ask, Connection, Greeting, Socket, VERSION};
 use super::{Options, cannot_run};
+use crate::terminal::tell_progress;
 use crate::{Itself, Result};
 
 const GREETING_LIMIT: Duration = Duration::from_secs(10);
@@ -38,6 +39,13 @@ impl Sessions {
     pub async fn call(&self, request: Value) -> Result<Outcome> {
         let mut connection = self.open(None, None).await?;
         connection.send(&Ask::Call(request)).await?;
+        self.outcome_on(connection).await
+    }
+
+    /// The same, with its progress shown.
+    pub async fn follow(&self, request: Value) -> Result<Outcome> {
+        let mut connection = self.open(None, None).await?;
+        connection.send(&Ask::Follow(request)).await?;
         self.outcome_on(connection).await
     }
 
@@ -89,8 +97,16 @@ impl Sessions {
             writer.write_all(b"\n").await?;
             tokio::signal::ctrl_c().await
         };
+        let listen = async {
+            loop {
+                match wire::receive(&mut reader).await? {
+                    Some(Value::String(news)) => tell_progress(&news),
+                    last => break std::io::Result::Ok(last.map(serde_json::from_value::<Outcome>).transpose()?),
+                }
+            }
+        };
         let outcome = tokio::select! {
-            outcome = wire::receive::<Outcome>(&mut reader) => outcome?,
+            outcome = listen => outcome?,
             _ = cancel => None,
         };
         if outcome.as_ref().is_some_and(cannot_run) {

@@ -8,14 +8,15 @@ use std::time::SystemTime;
 
 use interprocess::local_socket::tokio::prelude::*;
 use serde_json::Value;
-use surehand::embed::command::{has_browser, open_private, policy_of, start, verified};
+use surehand::embed::command::{has_browser, open_private, policy_of, reporting, start, verified};
 use surehand::{Outcome, Session};
 use tokio::io::AsyncBufReadExt;
+use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 
 use super::record::{Record, SessionName};
-use super::wire::{Ask, Connection, Greeting, Socket, VERSION};
+use super::wire::{self, Ask, Connection, Greeting, Socket, VERSION};
 use super::{Options, cannot_run};
 use crate::signals::stop_signal;
 use crate::terminal::print;
@@ -93,7 +94,8 @@ impl Daemon {
             None => return Ok(Sequel::None),
             Some(Ask::Stop) => return Ok(self.end("it was told to", Some(connection))),
             Some(Ask::Mcp(tools)) => return self.host_mcp_client(tools, connection).await,
-            Some(Ask::Call(request)) => self.call(request, &mut connection).await,
+            Some(Ask::Call(request)) => call(&self.session, request, &mut connection.reader).await,
+            Some(Ask::Follow(request)) => self.follow(request, &mut connection).await,
             Some(Ask::Start) => {
                 let (began, reason) = (Instant::now().into_std(), format!("the session {} is open", self.name));
                 start(&self.session).await.map_or_else(Outcome::not_done, |()| verified(reason, began))
@@ -105,11 +107,16 @@ impl Daemon {
         Ok(if cannot_run(&outcome) { Sequel::End("its browser cannot start", Some(connection)) } else { Sequel::Used })
     }
 
-    async fn call(&self, request: Value, connection: &mut Connection) -> Outcome {
-        let name = request["op"].clone();
-        let outcome = self.session.request_until(request, async { drop(connection.reader.fill_buf().await) }).await;
-        log(format_args!("{name} {} in {} ms", outcome.verify.verdict, outcome.verify.elapsed_ms));
-        outcome
+    async fn follow(&self, request: Value, Connection { reader, writer }: &mut Connection) -> Outcome {
+        let (teller, mut told) = mpsc::unbounded_channel();
+        let session = reporting(&self.session, move |news| drop(teller.send(news.to_owned())));
+        // The news ends as that session is dropped.
+        let pass_on = async {
+            while let Some(news) = told.recv().await {
+                let _ = wire::send(writer, &news).await;
+            }
+        };
+        tokio::join!(async move { call(&session, request, reader).await }, pass_on).0
     }
 
     async fn host_mcp_client(&self, tools: Vec<String>, connection: Connection) -> Result<Sequel> {
@@ -127,6 +134,13 @@ impl Daemon {
         Record::remove(&self.name);
         Sequel::End(why, visitor)
     }
+}
+
+async fn call(session: &Session, request: Value, visitor: &mut (impl AsyncBufReadExt + Unpin)) -> Outcome {
+    let name = request["op"].clone();
+    let outcome = session.request_until(request, async { drop(visitor.fill_buf().await) }).await;
+    log(format_args!("{name} {} in {} ms", outcome.verify.verdict, outcome.verify.elapsed_ms));
+    outcome
 }
 
 /// Nothing that a page or a caller wrote goes into the log.

@@ -35,6 +35,8 @@ pub(super) struct Greeting {
 pub(super) enum Ask {
     /// Any further line cancels it, and so does hanging up.
     Call(Value),
+    /// The same, with each piece of news as a JSON string before the outcome.
+    Follow(Value),
     Start,
     /// The daemon hangs up as it ends.
     Stop,
@@ -65,13 +67,17 @@ impl Connection {
     }
 
     pub(super) async fn send(&mut self, message: &impl Serialize) -> io::Result<()> {
-        self.writer.write_all((serde_json::to_string(message)? + "\n").as_bytes()).await
+        send(&mut self.writer, message).await
     }
 
     /// `None` if the other side has hung up.
     pub(super) async fn receive<T: DeserializeOwned>(&mut self) -> io::Result<Option<T>> {
         receive(&mut self.reader).await
     }
+}
+
+pub(super) async fn send(writer: &mut WriteHalf<Stream>, message: &impl Serialize) -> io::Result<()> {
+    writer.write_all((serde_json::to_string(message)? + "\n").as_bytes()).await
 }
 
 pub(super) async fn receive<T: DeserializeOwned>(reader: &mut BufReader<ReadHalf<Stream>>) -> io::Result<Option<T>> {

@@ -36,7 +36,8 @@ const DEFAULT: [&str; 20] = [
 /// Their operations do no more than the default tools can, so they are steps of `batch` even when they are no tools.
 const EVERYDAY_GROUPS: [&str; 6] = ["navigation", "reading", "input", "checking", "tabs", "accounts"];
 /// Parameters that are common or seldom needed. Every tool that has them takes them, but only these list them.
-const LISTED_ONLY_BY: [(&str, &[&str]); 8] = [
+const LISTED_ONLY_BY: [(&str, &[&str]); 9] = [
+    ("schema", &["run"]),
     ("question", &[]),
     ("tab", &["switch_tab", "close_tab"]),
     ("timeout_ms", &["wait_for", "click"]),

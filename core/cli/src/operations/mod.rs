@@ -17,7 +17,7 @@ use surehand::embed::command::operation;
 
 use crate::daemon::Sessions;
 use crate::terminal::with_progress;
-use crate::{Exit, Result, replay};
+use crate::{Exit, Result, jobs};
 
 const PICTURE_FILE: &str = "output";
 
@@ -68,7 +68,7 @@ fn command_of(name: &str, operation: &'static Value, definitions: &'static Value
         .about(help::plain(&operation["description"]))
         .after_help(format!("Example:\n  surehand {}", help::example(name, &fields)))
         .args(fields.iter().flat_map(Field::arguments).chain(picture_file));
-    if replay::is_replaying(name) { replay::with_arguments(command) } else { command }
+    if jobs::is_job(name) { jobs::with_arguments(command) } else { command }
 }
 
 fn fields_of(name: &str) -> Vec<Field> {
@@ -97,9 +97,7 @@ pub(crate) async fn run(
     output: Output,
 ) -> Result<(Exit, String)> {
     let outcome = match request(name, arguments) {
-        request if replay::is_replaying(name) => {
-            with_progress(name, replay::call(request, arguments, sessions)).await?
-        }
+        request if jobs::is_job(name) => jobs::call(request, arguments, sessions).await?,
         request => with_progress(name, sessions.call(request)).await?,
     };
     output.tell_with(name, outcome, picture_file(arguments))

@@ -11,7 +11,7 @@ use surehand::{ErrorCode, Image, Outcome, Verdict};
 
 use crate::daemon::cannot_run;
 use crate::terminal::{complain, print, print_marked};
-use crate::{Exit, Result, replay};
+use crate::{Exit, Result, jobs};
 
 /// Their text is meant to be redirected, so no verdict goes before it.
 const FOR_A_FILE: [&str; 3] = ["procedure_export", "report", "research_export"];
@@ -33,13 +33,10 @@ impl Output {
         outcome: Outcome,
         picture_file: Option<&PathBuf>,
     ) -> Result<(Exit, String)> {
-        let is_bad_usage = outcome
-            .error
-            .as_ref()
-            .is_some_and(|error| matches!(error.code, ErrorCode::InvalidRequest | ErrorCode::InvalidFile))
-            && outcome.verify.verdict == Verdict::NotDone;
-        let never_began =
-            replay::is_replaying(name) && outcome.verify.verdict == Verdict::NotDone && outcome.data.is_null();
+        let is_bad_usage = outcome.error.as_ref().is_some_and(|error| {
+            matches!(error.code, ErrorCode::InvalidRequest | ErrorCode::InvalidFile | ErrorCode::NoModel)
+        }) && outcome.verify.verdict == Verdict::NotDone;
+        let never_began = jobs::is_job(name) && outcome.verify.verdict == Verdict::NotDone && outcome.data.is_null();
         let exit =
             if is_bad_usage || never_began || cannot_run(&outcome) { Exit::CouldNotRun } else { Exit::of(outcome.ok) };
         if self.is_json {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use boon::{Compiler, Schemas};
 use serde_json::{Map, Value, json};
 
+use crate::goals;
 use crate::support::{Exec, Home, goto, run, serve, surehand};
 
 const PAGE: &str = "<input aria-label=Name><input type=checkbox aria-label=Gift>\
@@ -81,7 +82,9 @@ fn a_real_request_and_answer_of_every_operation_validate() {
     let page = folder.path().join("page.html");
     std::fs::write(&page, PAGE).unwrap();
     let (home, origin) = (Home::new(), serve(LOGIN));
-    std::fs::write(home.0.path().join("config.toml"), format!("services.shop.url = '{origin}'")).unwrap();
+    let model = goals::keeping();
+    let models = format!("llm_base_url = '{}'\nllm_model = 'a'\nvision_model = 'b'", model.url());
+    std::fs::write(home.0.path().join("config.toml"), format!("services.shop.url = '{origin}'\n{models}")).unwrap();
     let requests = [
         goto("<p>Before"),
         json!({ "op": "goto", "url": format!("file://{}", page.display()) }),
@@ -186,6 +189,10 @@ fn a_real_request_and_answer_of_every_operation_validate() {
         json!({ "op": "trace_list" }),
         json!({ "op": "report", "format": "markdown" }),
         json!({ "op": "gif", "path": folder.path().join("all.gif") }),
+        json!({ "op": "see", "prompt": "What?" }),
+        json!({ "op": "vision", "image": folder.path().join("all.gif"), "prompt": "What?" }),
+        json!({ "op": "run", "goal": "Keep it", "url": serve(goals::PAGE) }),
+        json!({ "op": "journal" }),
     ];
     let protocol = Protocol::printed();
     let mut exec =

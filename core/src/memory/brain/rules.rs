@@ -1,14 +1,12 @@
 //! Condenses lessons that say the same thing into rules.
 
-use rusqlite::params;
+use rusqlite::{Connection, params};
 
 use super::{Brain, MEMO, insert, memo_of};
 use crate::error::Result;
-use crate::memory::{Site, words};
+use crate::memory::{Site, TIMES_FOR_A_RULE, words};
 use crate::model::{Memo, MemoKind};
 
-/// How often a thing must have been learnt.
-const TIMES_FOR_A_RULE: u32 = 3;
 /// The share of their words that two lessons must have in common.
 const LEAST_OVERLAP: f64 = 0.6;
 /// The latest are weighed, each against those of its site.
@@ -37,6 +35,26 @@ impl Lesson {
 }
 
 impl Brain {
+    /// The latest lessons that no rule has taken in, each with how often it was learnt.
+    pub fn loose_lessons(&self, site: Option<&Site>, most: u32) -> Result<Vec<(Memo, u32)>> {
+        self.write(|database| {
+            let mut query = database.prepare(&format!(
+                "SELECT {MEMO}, times FROM entries WHERE kind = 'lesson' AND rule IS NULL
+                AND (?1 IS NULL OR site = ?1) ORDER BY at DESC LIMIT ?2"
+            ))?;
+            query.query_map(params![site.map(Site::to_string), most], |row| Ok((memo_of(row)?, row.get(6)?)))?.collect()
+        })
+    }
+
+    /// Makes a rule that takes in these lessons.
+    pub fn condense(&self, rule: Memo, lessons: &[u64], times: u32) -> Result<Memo> {
+        self.write(|database| {
+            let id = insert(database, &rule, IMPORTANCE_OF_RULES, None)?;
+            take_in(database, id, lessons.iter().copied(), times)?;
+            Ok(Memo { id: Some(id.cast_unsigned()), ..rule })
+        })
+    }
+
     /// Returns the rules that are new, or have taken in more lessons. A rule has the words of its commonest lesson.
     pub fn synthesize(&self, site: Option<&Site>) -> Result<Vec<Memo>> {
         self.write(|database| {
@@ -60,18 +78,20 @@ impl Brain {
                     }
                     _ => continue,
                 };
-                database.execute("UPDATE entries SET times = ?2 WHERE id = ?1", params![id, times])?;
-                for lesson in group.iter().filter_map(|lesson| lesson.memo.id) {
-                    database.execute(
-                        "UPDATE entries SET rule = ?1 WHERE id = ?2 AND id != ?1",
-                        [id, lesson.cast_signed()],
-                    )?;
-                }
+                take_in(database, id, group.iter().filter_map(|lesson| lesson.memo.id), times)?;
                 rules.push(Memo { id: Some(id.cast_unsigned()), ..rule });
             }
             Ok(rules)
         })
     }
+}
+
+fn take_in(database: &Connection, rule: i64, lessons: impl Iterator<Item = u64>, times: u32) -> rusqlite::Result<()> {
+    database.execute("UPDATE entries SET times = ?2 WHERE id = ?1", params![rule, times])?;
+    for lesson in lessons {
+        database.execute("UPDATE entries SET rule = ?1 WHERE id = ?2 AND id != ?1", [rule, lesson.cast_signed()])?;
+    }
+    Ok(())
 }
 
 fn grouped(lessons: Vec<Lesson>) -> Vec<Vec<Lesson>> {

@@ -12,7 +12,7 @@ use crate::audit::{AuditEntry, AuditKind};
 use crate::browser::Document;
 use crate::configuration::Setup;
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{Risk, RiskKind, SecretName};
+use crate::model::{Config, Risk, RiskKind, SecretName};
 use crate::ops::Context;
 use crate::ops::clearance::Proposal;
 use crate::redact::Secrets;
@@ -35,7 +35,8 @@ pub(crate) struct Keeper {
 impl Keeper {
     pub fn new(setup: &Setup) -> Self {
         let mut masks = Secrets::default();
-        let given = [&setup.config.vault_passphrase, &setup.config.embeddings_key];
+        let Config { vault_passphrase, embeddings_key, models, .. } = &setup.config;
+        let given = [vault_passphrase, embeddings_key, &models.llm_api_key, &models.vision_api_key];
         given.into_iter().flatten().for_each(|secret| masks.add_whole(secret.expose()));
         let masks = Arc::new(Mutex::new(masks));
         Self { vault: Vault::of(setup), masks, holders: Mutex::default(), spent_codes: Mutex::default() }

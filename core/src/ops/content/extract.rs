@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
 use super::main_content::keep_main_content;
 use super::markdown::{blocks_of, join};
@@ -13,12 +13,14 @@ use super::outline::{Node, Outline};
 use super::paging::{Budget, Group, Progress};
 use super::records::tables_in;
 use super::relevance::Words;
+use super::shaping::Shaper;
 use super::tables::Table;
 use crate::call::options;
 use crate::error::Result;
 use crate::locate::Purpose;
-use crate::model::{Outcome, Target, clip, quote};
+use crate::model::{OptionalJson, Outcome, Target, clip, quote};
 use crate::operation::operation;
+use crate::ops::consulting::DEADLINES_FOR_A_MODEL;
 use crate::ops::context::{count, observed};
 use crate::ops::{Compact, Context, Task};
 
@@ -42,6 +44,8 @@ pub struct Extract {
     pub max_chars: Option<usize>,
     /// Where to read on, as an answer that was over its budget gave it.
     pub cursor: Option<usize>,
+    /// A JSON Schema. The session's model is then sent what was read, and gives `value`.
+    pub schema: Option<Map<String, Value>>,
 }
 operation!(Extract, "extract", Reading, Read -> Content);
 options!(Extract {
@@ -51,6 +55,7 @@ options!(Extract {
     full_page: bool,
     max_chars: usize,
     cursor: usize,
+    schema: into Value,
 });
 
 /// What `extract` makes of a page.
@@ -79,6 +84,10 @@ pub struct Content {
     /// For `links`: each link, once.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub links: Vec<Link>,
+    /// With `schema`, instead: the data.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "OptionalJson")]
+    pub value: Option<Value>,
     /// The `cursor` that gives the rest, if some was left out.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub next_cursor: Option<usize>,
@@ -95,7 +104,20 @@ pub struct Link {
 }
 
 impl Task for Extract {
-    async fn run(self, context: &Context<'_>) -> Result<Outcome<Content>> {
+    fn deadlines(&self) -> u32 {
+        if self.schema.is_some() { DEADLINES_FOR_A_MODEL } else { 1 }
+    }
+
+    async fn run(mut self, context: &Context<'_>) -> Result<Outcome<Content>> {
+        match self.schema.take() {
+            Some(schema) => Shaper::open(schema, context).await?.shape(self.read(context).await?, context).await,
+            None => self.read(context).await,
+        }
+    }
+}
+
+impl Extract {
+    async fn read(self, context: &Context<'_>) -> Result<Outcome<Content>> {
         let format = self.format.unwrap_or(ExtractFormat::Markdown);
         let mut words = self.query.as_deref().map(Words::of).transpose()?;
         let tab = context.tab().await?;
@@ -196,6 +218,7 @@ impl Compact for Content {
             lines.extend(rows.iter().map(|row| json!(row).to_string()));
         }
         lines.extend(self.links.iter().map(|link| format!("{} {}", json!(link.text), link.url.replace(' ', "%20"))));
+        lines.extend(self.value.iter().map(Value::to_string));
         lines.join("\n")
     }
 }

@@ -13,6 +13,7 @@ mod propose_locator;
 mod query;
 mod records;
 mod relevance;
+mod shaping;
 mod tables;
 
 pub use extract::{Content, Extract, ExtractFormat, Link};

@@ -1,11 +1,10 @@
-//! Episodes, lessons and rules.
+//! Episodes and lessons.
 
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Memos;
 use super::recalling::list;
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
@@ -64,31 +63,6 @@ impl Context<'_> {
         let memo =
             Memo { site: site.map(|site| site.to_string()), ..Memo::new(kind, None, self.storable(text).await?) };
         in_brain!(self, |brain| brain.learn(memo, importance))
-    }
-}
-
-/// Condenses lessons that have been learnt three times, in much the same words, into rules.
-#[derive(Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Synthesize {
-    /// The only site to do it for.
-    pub site: Option<String>,
-}
-operation!(Synthesize, "synthesize", Memory, Save -> Memos);
-options!(Synthesize { site: into String });
-
-impl Task for Synthesize {
-    const NEEDS_BROWSER: bool = false;
-
-    async fn run(self, context: &Context<'_>) -> Result<Outcome<Memos>> {
-        let site = self.site.as_deref().map(Site::named).transpose()?;
-        let entries: Vec<_> = in_brain!(context, |brain| brain.synthesize(site.as_ref()))?;
-        let rules = Memos { entries, problems: Vec::new() };
-        match rules.entries.len() {
-            0 => observed(rules, "no lesson has been learnt often enough for a rule"),
-            made => verified(rules, format!("lessons are condensed into {}", count(made, "rule"))),
-        }
     }
 }
 

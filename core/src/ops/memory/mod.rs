@@ -20,13 +20,16 @@ mod notes;
 #[cfg_attr(not(feature = "brain"), allow(unused, reason = "most of it is for the brain"))]
 mod recalling;
 mod recollection;
+#[cfg_attr(not(feature = "brain"), allow(unused, reason = "most of it is for the brain"))]
+mod synthesizing;
 
 pub use history::{HistoryEntries, HistoryEntry, SearchHistory};
-pub use lessons::{Learn, MemoryStats, MemoryTotals, Synthesize};
+pub use lessons::{Learn, MemoryStats, MemoryTotals};
 pub use lore::{Lore, LoreDelete, LoreGet, LoreList, LoreSave, LoreSearch};
 pub use notes::{Forget, Remember};
 pub use recalling::{Memos, Recall};
 pub(crate) use recollection::Recollection;
+pub use synthesizing::Synthesize;
 
 use super::Context;
 use crate::error::{Error, ErrorCode, Result};

@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use writing::Written;
 
 use super::library::Text;
 use super::managing::{ProcedureInfo, save};
@@ -124,7 +125,7 @@ impl Task for RecordStop {
             Some(name) => Ok((name, tape.steps.iter().cloned().collect())),
         })?;
         // After a slip in the inputs, the recording can still be saved.
-        let saved = keep(&name, steps, self.inputs, self.description, context).await?;
+        let (saved, _) = keep(&name, steps, self.inputs, self.description, context).await?;
         with_tape(context, |tape| tape.recording = None);
         Ok(saved)
     }
@@ -137,7 +138,7 @@ impl Task for RecordSave {
         let mut steps: Vec<_> = with_tape(context, |tape| tape.steps.iter().cloned().collect());
         let too_few = || invalid(&format!("the session has only {}", count(steps.len(), "step")));
         let earlier = steps.len().checked_sub(self.last.unwrap_or(steps.len())).ok_or_else(too_few)?;
-        keep(&self.name, steps.split_off(earlier), self.inputs, self.description, context).await
+        Ok(keep(&self.name, steps.split_off(earlier), self.inputs, self.description, context).await?.0)
     }
 }
 
@@ -145,27 +146,26 @@ fn with_tape<T>(context: &Context<'_>, work: impl FnOnce(&mut Tape) -> T) -> T {
     work(context.engine.tapes.lock().entry(context.caller.owner).or_default())
 }
 
-async fn keep(
+/// With the names and values of its passwords, which the file does not have.
+pub(crate) async fn keep(
     name: &str,
     landed: Vec<Landed>,
     chosen: BTreeMap<String, String>,
     description: Option<String>,
     context: &Context<'_>,
-) -> Result<Outcome<Recorded>> {
+) -> Result<(Outcome<Recorded>, Vec<(String, String)>)> {
     let name = Name::new(name)?;
     let (steps, left_out) = lasting::steps_of(landed, context);
     if steps.is_empty() {
         return Err(invalid("no step has been ok yet").with_hint("reads such as snapshot are no steps"));
     }
     let number = steps.len();
-    let (yaml, remarks) = writing::yaml_of(steps, chosen, description, &context.engine.secrets())?;
+    let Written { yaml, remarks, passwords } = writing::yaml_of(steps, chosen, description, &context.engine.secrets())?;
     let (procedure, place) = save(name, Text { file: "the recording".into(), yaml: yaml.clone() }, context).await?;
     let lacking =
         if left_out.is_empty() { String::new() } else { format!(", without {}", count(left_out.len(), "call")) };
-    verified(
-        Recorded { procedure, yaml, left_out, remarks },
-        format!("a draft of {}{lacking} is {place}", count(number, "step")),
-    )
+    let reason = format!("a draft of {}{lacking} is {place}", count(number, "step"));
+    Ok((verified(Recorded { procedure, yaml, left_out, remarks }, reason)?, passwords))
 }
 
 fn invalid(message: &str) -> Error {

@@ -177,6 +177,11 @@ impl Variables {
         written
     }
 
+    /// The names and values of the inputs that have no default.
+    pub fn passwords(&self) -> Vec<(String, String)> {
+        self.0.iter().filter(|it| it.sort == "password").map(|it| (it.name.clone(), it.value.clone())).collect()
+    }
+
     /// As the file declares them. A password has no default.
     pub fn declared(self) -> Result<Map<String, Value>> {
         let declare = |Variable { name, value, sort, is_used, .. }| match sort {

@@ -43,13 +43,19 @@ struct Writer<'a> {
     current_tab: Option<String>,
 }
 
-/// With what the caller should know of it.
+pub(super) struct Written {
+    pub yaml: String,
+    /// What the caller should know of it.
+    pub remarks: Vec<String>,
+    pub passwords: Vec<(String, String)>,
+}
+
 pub(super) fn yaml_of(
     steps: Vec<Step>,
     chosen: BTreeMap<String, String>,
     description: Option<String>,
     secrets: &Secrets,
-) -> Result<(String, Vec<String>)> {
+) -> Result<Written> {
     let first = steps.first().filter(|first| first.op != "new_tab").and_then(|first| first.tab.clone());
     let mut writer = Writer {
         steps: &steps,
@@ -62,12 +68,13 @@ pub(super) fn yaml_of(
         current_tab: first,
     };
     (0..steps.len()).for_each(|nth| writer.write(nth));
+    let passwords = writer.variables.passwords();
     let inputs = Some(writer.variables.declared()?).filter(|inputs| !inputs.is_empty());
     let mut document =
         json!({ "version": VERSION, "description": description, "inputs": inputs, "steps": writer.written });
     document.as_object_mut().into_iter().for_each(|parts| parts.retain(|_, part| !part.is_null()));
     secrets.scrub_json(&mut document, false);
-    Ok((write_yaml(&Laid { value: &document, depth: 0 })?, writer.remarks))
+    Ok(Written { yaml: write_yaml(&Laid { value: &document, depth: 0 })?, remarks: writer.remarks, passwords })
 }
 
 impl Writer<'_> {

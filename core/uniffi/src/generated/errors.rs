@@ -51,8 +51,12 @@ pub enum SurehandError {
     Storage { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// A procedure or a file of the memory is malformed. The message has its line.
     InvalidFile { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
-    /// A service's API cannot be reached.
+    /// A service's API, or a model's, cannot be reached.
     Unreachable { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
+    /// No model is set, or its name, address or key is missing or wrong.
+    NoModel { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
+    /// The model refused the request, or gave no answer that could be used.
+    ModelFailed { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// The input is past a stated limit.
     LimitExceeded { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// Another session, or a browser, has the profile open.
@@ -98,6 +102,8 @@ impl SurehandError {
             ErrorCode::Storage => Self::Storage { reason, hint, retry_after_ms, verify },
             ErrorCode::InvalidFile => Self::InvalidFile { reason, hint, retry_after_ms, verify },
             ErrorCode::Unreachable => Self::Unreachable { reason, hint, retry_after_ms, verify },
+            ErrorCode::NoModel => Self::NoModel { reason, hint, retry_after_ms, verify },
+            ErrorCode::ModelFailed => Self::ModelFailed { reason, hint, retry_after_ms, verify },
             ErrorCode::LimitExceeded => Self::LimitExceeded { reason, hint, retry_after_ms, verify },
             ErrorCode::ProfileLocked => Self::ProfileLocked { reason, hint, retry_after_ms, verify },
             ErrorCode::Unsupported => Self::Unsupported { reason, hint, retry_after_ms, verify },
@@ -135,6 +141,8 @@ impl SurehandError {
             | Self::Storage { reason, .. }
             | Self::InvalidFile { reason, .. }
             | Self::Unreachable { reason, .. }
+            | Self::NoModel { reason, .. }
+            | Self::ModelFailed { reason, .. }
             | Self::LimitExceeded { reason, .. }
             | Self::ProfileLocked { reason, .. }
             | Self::Unsupported { reason, .. }

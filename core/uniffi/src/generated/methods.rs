@@ -234,7 +234,7 @@ impl Session {
     }
 
     /// Gives what a person could see on the page as Markdown, as rows of data, or as links.
-    #[uniffi::method(default(format = None, target = None, query = None, full_page = false, max_chars = None, cursor = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(format = None, target = None, query = None, full_page = false, max_chars = None, cursor = None, schema = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn extract(
         &self,
         format: Option<ExtractFormat>,
@@ -243,6 +243,7 @@ impl Session {
         full_page: bool,
         max_chars: Option<i64>,
         cursor: Option<i64>,
+        schema: Option<std::collections::HashMap<String, Json>>,
         tab: Option<String>,
         timeout_ms: Option<i64>,
         strict: Option<bool>,
@@ -254,6 +255,7 @@ impl Session {
             ("full_page", json!(full_page)),
             ("max_chars", json!(max_chars)),
             ("cursor", json!(cursor)),
+            ("schema", json!(schema)),
             ("tab", json!(tab)),
             ("timeout_ms", json!(timeout_ms)),
             ("strict", json!(strict)),
@@ -1676,7 +1678,7 @@ impl Session {
         tab: Option<String>,
         timeout_ms: Option<i64>,
         strict: Option<bool>,
-    ) -> Result<RunOutcome, SurehandError> {
+    ) -> Result<ReplayedOutcome, SurehandError> {
         let arguments = [
             ("name", json!(name)),
             ("inputs", json!(inputs)),
@@ -1698,7 +1700,7 @@ impl Session {
         tab: Option<String>,
         timeout_ms: Option<i64>,
         strict: Option<bool>,
-    ) -> Result<RunOutcome, SurehandError> {
+    ) -> Result<ReplayedOutcome, SurehandError> {
         let arguments = [
             ("handle", json!(handle)),
             ("step", json!(step)),
@@ -2018,7 +2020,8 @@ impl Session {
         self.request("advise", arguments).await
     }
 
-    /// Condenses lessons that have been learnt three times, in much the same words, into rules.
+    /// Condenses lessons that have been learnt three times into rules: by their words, and with a model by their
+    /// meaning.
     #[uniffi::method(default(site = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn synthesize(
         &self,
@@ -2370,6 +2373,103 @@ impl Session {
             ("strict", json!(strict)),
         ];
         self.request("research_delete", arguments).await
+    }
+
+    /// Has the session's model work towards a goal. It is ok only if a validator agrees, on evidence that the engine
+    /// has checked. Risky steps wait for a person, unless `approvals` is set. The deadline is 15 minutes by default.
+    #[uniffi::method(default(url = None, max_steps = None, max_tokens = None, schema = None, fresh = false, tab = None, timeout_ms = None, strict = None))]
+    pub async fn run(
+        &self,
+        goal: String,
+        url: Option<String>,
+        max_steps: Option<i64>,
+        max_tokens: Option<i64>,
+        schema: Option<std::collections::HashMap<String, Json>>,
+        fresh: bool,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<RunRecordOutcome, SurehandError> {
+        let arguments = [
+            ("goal", json!(goal)),
+            ("url", json!(url)),
+            ("max_steps", json!(max_steps)),
+            ("max_tokens", json!(max_tokens)),
+            ("schema", json!(schema)),
+            ("fresh", json!(fresh)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("run", arguments).await
+    }
+
+    /// Lists past runs, the latest first.
+    #[uniffi::method(default(run = None, limit = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn journal(
+        &self,
+        run: Option<String>,
+        limit: Option<i64>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<RunRecordsOutcome, SurehandError> {
+        let arguments = [
+            ("run", json!(run)),
+            ("limit", json!(limit)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("journal", arguments).await
+    }
+
+    /// Has a vision model answer a question about the page as it looks: for charts, canvases, icons and layout.
+    #[uniffi::method(default(target = None, full_page = false, marks = false, thinking = false, tab = None, timeout_ms = None, strict = None))]
+    pub async fn see(
+        &self,
+        prompt: String,
+        target: Option<Target>,
+        full_page: bool,
+        marks: bool,
+        thinking: bool,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<SightOutcome, SurehandError> {
+        let arguments = [
+            ("prompt", json!(prompt)),
+            ("target", json!(target)),
+            ("full_page", json!(full_page)),
+            ("marks", json!(marks)),
+            ("thinking", json!(thinking)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("see", arguments).await
+    }
+
+    /// Has a vision model answer a question about a picture in a file.
+    #[uniffi::method(default(thinking = false, tab = None, timeout_ms = None, strict = None))]
+    pub async fn vision(
+        &self,
+        image: String,
+        prompt: String,
+        thinking: bool,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<SightOutcome, SurehandError> {
+        let arguments = [
+            ("image", json!(image)),
+            ("prompt", json!(prompt)),
+            ("thinking", json!(thinking)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("vision", arguments).await
     }
 
     /// Runs JavaScript in the page's own world. What the script does to the page is not verified.

@@ -99,6 +99,58 @@ pub struct Config {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub embeddings_folder: Option<String>,
+    /// The language model, as `provider:name`; or with `llm_base_url`, as that server names it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub llm_model: Option<String>,
+    /// The base address of an OpenAI-compatible API, such as `http://localhost:8000/v1`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub llm_base_url: Option<String>,
+    /// Its key: by default the provider's usual variable, then the secret that is named as the provider is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub llm_api_key: Option<String>,
+    /// Whether the model takes tools, or must answer in JSON. By default that is found out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub llm_tool_calls: Option<bool>,
+    /// The most tokens in one reply: by default the server's own limit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub llm_reply_tokens: Option<i64>,
+    /// Another model to plan a run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub planner_model: Option<String>,
+    /// Another model to choose a run's steps.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub navigator_model: Option<String>,
+    /// Another model to judge whether a run has reached its goal.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub validator_model: Option<String>,
+    /// The model that is shown pictures: `glm`, `local`, `provider:name`, or a name at `vision_base_url`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub vision_model: Option<String>,
+    /// The base address of an OpenAI-compatible API for pictures.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub vision_base_url: Option<String>,
+    /// Its key, with the defaults of `llm_api_key`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub vision_api_key: Option<String>,
+    /// A model for hard pictures, which also stands in while the first is rate limited.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub vision_thinking_model: Option<String>,
+    /// The loopback ports at which `local` looks: by default those of Ollama, LM Studio and llama.cpp.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub local_ports: Option<Vec<i64>>,
     /// Whether edits are refused, and no write leaves the browser.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
@@ -682,6 +734,19 @@ pub struct RenderedOutcome {
 
 /// The answer to a call.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct ReplayedOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: Replayed,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct RequestsOutcome {
     /// Whether the verdict is ok.
     pub ok: bool,
@@ -734,11 +799,24 @@ pub struct ResearchTablesOutcome {
 
 /// The answer to a call.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
-pub struct RunOutcome {
+pub struct RunRecordOutcome {
     /// Whether the verdict is ok.
     pub ok: bool,
     /// What the operation returns.
-    pub data: Run,
+    pub data: RunRecord,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct RunRecordsOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: RunRecords,
     /// Why the call was cut short.
     pub error: Option<ErrorInfo>,
     /// What really happened.
@@ -791,6 +869,19 @@ pub struct SessionStatusOutcome {
     pub ok: bool,
     /// What the operation returns.
     pub data: SessionStatus,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct SightOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: Sight,
     /// Why the call was cut short.
     pub error: Option<ErrorInfo>,
     /// What really happened.
@@ -1093,6 +1184,10 @@ pub struct Content {
     #[serde(default)]
     #[uniffi(default = [])]
     pub links: Vec<Link>,
+    /// With `schema`, instead: the data.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub value: Option<Json>,
     /// The `cursor` that gives the rest, if some was left out.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
@@ -1798,7 +1893,7 @@ pub enum Standing {
 
 /// What a run of a procedure did.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
-pub struct Run {
+pub struct Replayed {
     /// The steps that this call tried, in order.
     pub steps: Vec<Step>,
     /// The procedure's outputs, if it reached its end.
@@ -2233,6 +2328,118 @@ pub struct ResearchTables {
     pub problems: Vec<String>,
 }
 
+/// What a run did.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct RunRecord {
+    /// What `journal` knows it by.
+    pub id: String,
+    /// When it began, in RFC 3339.
+    pub began: String,
+    /// Its goal.
+    pub goal: String,
+    /// How it ended.
+    pub ending: Ending,
+    /// Why.
+    pub reason: String,
+    /// If it is done: the answer in words, where a model gave one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub answer: Option<String>,
+    /// If it is done: the data that `schema` asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub value: Option<Json>,
+    /// If it is done: what the engine found to be so on the page.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub evidence: Vec<String>,
+    /// The procedure that it replayed, or was saved as.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub procedure: Option<String>,
+    /// What it spent on models.
+    pub usage: Usage,
+    /// The steps that it tried, in order.
+    pub steps: Vec<Step>,
+}
+
+/// How a run ended. Only `done` is ok.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
+pub enum Ending {
+    /// The validator agreed and the evidence held, or the procedure of such a run reached its end.
+    #[serde(rename = "done")]
+    Done,
+    /// The model claimed that it was done, and that could not be shown.
+    #[serde(rename = "unproven")]
+    Unproven,
+    /// The model said that it could not be done.
+    #[serde(rename = "gave_up")]
+    GaveUp,
+    /// New plans brought it no further.
+    #[serde(rename = "stuck")]
+    Stuck,
+    /// It reached `max_steps`.
+    #[serde(rename = "out_of_steps")]
+    OutOfSteps,
+    /// It reached its deadline.
+    #[serde(rename = "out_of_time")]
+    OutOfTime,
+    /// It reached `max_tokens`.
+    #[serde(rename = "out_of_tokens")]
+    OutOfTokens,
+    /// A wall stands in the way that is for a person to clear.
+    #[serde(rename = "needs_human")]
+    NeedsHuman,
+    /// A step needed a person's approval, and had none.
+    #[serde(rename = "denied")]
+    Denied,
+    /// A model, the browser or a procedure failed.
+    #[serde(rename = "broken")]
+    Broken,
+    /// Its caller cancelled it.
+    #[serde(rename = "cancelled")]
+    Cancelled,
+}
+
+/// What was spent on models. Where a server counts no tokens, four bytes are taken for one.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Usage {
+    /// How many answers were given.
+    pub calls: i64,
+    /// The tokens that were sent.
+    pub input_tokens: i64,
+    /// The tokens that came back.
+    pub output_tokens: i64,
+}
+
+/// Some past runs.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct RunRecords {
+    /// The latest first. Only one that was asked for by its id has its steps.
+    pub runs: Vec<RunRecord>,
+    /// What is wrong with each file that could not be read.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub problems: Vec<String>,
+}
+
+/// What a model says of a picture. Nothing has checked it.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Sight {
+    /// Its answer.
+    pub text: String,
+    /// The model that gave it.
+    pub model: String,
+    /// Whether the session had the answer already, for this picture, prompt and model.
+    pub cached: bool,
+    /// The legend of the marks.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub marks: Vec<Mark>,
+    /// What it cost.
+    pub usage: Usage,
+}
+
 /// What a script gave.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct Evaluated {
@@ -2492,9 +2699,15 @@ pub enum ErrorCode {
     /// A procedure or a file of the memory is malformed. The message has its line.
     #[serde(rename = "invalid_file")]
     InvalidFile,
-    /// A service's API cannot be reached.
+    /// A service's API, or a model's, cannot be reached.
     #[serde(rename = "unreachable")]
     Unreachable,
+    /// No model is set, or its name, address or key is missing or wrong.
+    #[serde(rename = "no_model")]
+    NoModel,
+    /// The model refused the request, or gave no answer that could be used.
+    #[serde(rename = "model_failed")]
+    ModelFailed,
     /// The input is past a stated limit.
     #[serde(rename = "limit_exceeded")]
     LimitExceeded,

@@ -1,0 +1,70 @@
+//! `surehand run`, `replay` and `resume`. Unless a session is named, they have a browser of their own.
+
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
+use serde_json::Value;
+use surehand::embed::command::{asking, reporting, unattended};
+use surehand::{ApprovalRequest, Config, Outcome, Session};
+
+use crate::Result;
+use crate::daemon::Sessions;
+use crate::session_flags::SessionFlags;
+use crate::signals::stop_signal;
+use crate::terminal::{is_person, person_confirms, tell_progress, with_progress};
+
+const RUN: &str = "run";
+const VALUES: &str = "values";
+const SESSION_TIMEOUT: &str = "timeout_ms";
+
+pub(crate) fn is_job(operation: &str) -> bool {
+    [RUN, "replay", "resume"].contains(&operation)
+}
+
+pub(crate) fn with_arguments(command: Command) -> Command {
+    let pair = |text: &str| {
+        text.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned())).ok_or("write NAME=VALUE")
+    };
+    let values = Arg::new(VALUES).value_name("NAME=VALUE").action(ArgAction::Append).value_parser(pair);
+    let values = values.help("A value for an input; with NAME=env:VARIABLE, that of a variable");
+    let command = if command.get_name() == RUN { command } else { command.arg(values) };
+    let about = command.get_about().cloned().unwrap_or_default();
+    let command = SessionFlags::augment_args(command.next_help_heading("The browser, unless --session names one"));
+    command.about(about).long_about(None).mut_arg(SESSION_TIMEOUT, |flag| flag.long("step-timeout-ms"))
+}
+
+pub(crate) async fn call(mut request: Value, arguments: &ArgMatches, sessions: &Sessions) -> Result<Outcome> {
+    for (name, value) in arguments.try_get_many::<(String, String)>(VALUES).into_iter().flatten().flatten() {
+        let from_variable = |variable| std::env::var(variable).map_err(|error| format!("{variable}: {error}"));
+        let inputs = &mut request["inputs"];
+        if !(inputs.is_object() || inputs.is_null()) {
+            return Err("--inputs takes a JSON object".into());
+        }
+        inputs[name] = value.strip_prefix("env:").map_or_else(|| Ok(value.clone()), from_variable)?.into();
+    }
+    let flags = SessionFlags::from_arg_matches(arguments)?;
+    let name = request["op"].as_str().unwrap_or_default().to_owned();
+    match (&sessions.chosen, name == RUN) {
+        (Some(_), _) if flags != SessionFlags::default() => {
+            Err("a named session has its options from `surehand start`".into())
+        }
+        (Some(_), true) => sessions.follow(request).await,
+        (Some(_), false) => with_progress(&name, sessions.call(request)).await,
+        (None, true) => alone(request, flags, |session| reporting(&attended(session), tell_progress)).await,
+        (None, false) => with_progress(&name, alone(request, flags, unattended)).await,
+    }
+}
+
+/// A person at the terminal is asked there. Without one, the desktop is.
+fn attended(session: &Session) -> Session {
+    let ask = async |request: ApprovalRequest| {
+        let question = format!("{}\nApprove?", request.text);
+        tokio::task::spawn_blocking(move || person_confirms(&question)).await.unwrap_or(false)
+    };
+    asking(session, is_person().then_some(ask))
+}
+
+async fn alone(request: Value, flags: SessionFlags, seat: impl FnOnce(&Session) -> Session) -> Result<Outcome> {
+    let session = seat(&Session::new(Config::try_from(flags)?));
+    let outcome = session.request_until(request, async { drop(stop_signal().await) }).await;
+    session.close().await;
+    Ok(outcome)
+}

@@ -1,0 +1,95 @@
+//! The routes, as `openapi` describes them.
+
+use std::sync::Arc;
+
+use axum::body::Bytes;
+use axum::extract::rejection::BytesRejection;
+use axum::extract::{DefaultBodyLimit, FromRequestParts, Path, State};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::sse::{Event, KeepAlive};
+use axum::response::{IntoResponse, Response, Sse};
+use axum::routing::{get, post};
+use axum::{Json, Router};
+use futures_util::stream;
+use serde_json::{Map, Value};
+use surehand::{Error, ErrorCode};
+
+use super::openapi;
+use super::queue::{Goal, Queue, Status};
+use crate::loopback::refusal;
+
+const LARGEST_BODY: usize = 256 << 10;
+const RETRY_SECONDS: &str = "5";
+
+pub(super) fn of(queue: Arc<Queue>) -> Router {
+    let unknown = Error::new(ErrorCode::NotFound, "there is no such route").with_hint("/openapi.json has them all");
+    Router::new()
+        .route("/goal", post(add))
+        .route("/goal/{id}", get(status))
+        .route("/goal/{id}/events", get(events))
+        .route("/goal/{id}/cancel", post(cancel))
+        .route("/status", get(async |State(queue): State<Arc<Queue>>| Json(queue.overview())))
+        .route("/openapi.json", get(async || Json(openapi::description())))
+        .fallback(async || refusal(StatusCode::NOT_FOUND, unknown))
+        .layer(DefaultBodyLimit::max(LARGEST_BODY))
+        .with_state(queue)
+}
+
+/// The goal that the path names.
+struct Named(Arc<Goal>);
+
+impl FromRequestParts<Arc<Queue>> for Named {
+    type Rejection = Response;
+
+    async fn from_request_parts(parts: &mut Parts, queue: &Arc<Queue>) -> Result<Self, Response> {
+        let id = Path::<String>::from_request_parts(parts, queue).await.ok();
+        let unknown =
+            Error::new(ErrorCode::NotFound, "there is no such goal").with_hint("`surehand journal` has past runs");
+        id.and_then(|id| queue.find(&id)).map(Self).ok_or_else(|| refusal(StatusCode::NOT_FOUND, unknown))
+    }
+}
+
+async fn add(State(queue): State<Arc<Queue>>, body: Result<Bytes, BytesRejection>) -> Response {
+    let Ok(body) = body else {
+        return refusal(StatusCode::PAYLOAD_TOO_LARGE, Error::new(ErrorCode::LimitExceeded, "a body may have 256 KB"));
+    };
+    let fields = serde_json::from_slice::<Map<_, _>>(body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body));
+    let fields =
+        fields.map_err(|error| Error::new(ErrorCode::InvalidRequest, format!("the body is no JSON object: {error}")));
+    let request = |fields: Map<_, _>| fields.into_iter().chain([("op".into(), "run".into())]).collect::<Value>();
+    match fields.and_then(|fields| queue.add(request(fields))) {
+        Ok(status) => {
+            (StatusCode::ACCEPTED, [(header::LOCATION, format!("/goal/{}", status.id))], Json(status)).into_response()
+        }
+        Err(full) if full.code == ErrorCode::RateLimited => {
+            ([(header::RETRY_AFTER, RETRY_SECONDS)], refusal(StatusCode::TOO_MANY_REQUESTS, full)).into_response()
+        }
+        Err(error) => refusal(StatusCode::BAD_REQUEST, error),
+    }
+}
+
+async fn status(Named(goal): Named) -> Json<Status> {
+    Json(goal.status.borrow().clone())
+}
+
+async fn cancel(Named(goal): Named) -> Json<Status> {
+    goal.cancel().await;
+    status(Named(goal)).await
+}
+
+/// All progress from the start, or from after `Last-Event-ID`, and then the outcome.
+async fn events(Named(goal): Named, headers: HeaderMap) -> impl IntoResponse {
+    let heard = headers.get("last-event-id").and_then(|id| id.to_str().ok()?.parse().ok()).unwrap_or(0_usize);
+    let events = stream::unfold(Some((goal.status.subscribe(), heard)), async |listener| {
+        let (mut watcher, heard) = listener?;
+        let status = watcher.wait_for(|status| status.progress.len() > heard || status.outcome.is_some()).await.ok()?;
+        let Some(news) = status.progress.get(heard) else {
+            return Some((Event::default().event("outcome").json_data(&status.outcome), None));
+        };
+        let event = Event::default().event("progress").id((heard + 1).to_string()).json_data(news);
+        drop(status);
+        Some((event, Some((watcher, heard + 1))))
+    });
+    Sse::new(events).keep_alive(KeepAlive::default())
+}

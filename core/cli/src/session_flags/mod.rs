@@ -1,0 +1,167 @@
+//! The options of a session, as flags. Secrets come from the environment, since any process can read a command line.
+
+mod emulation;
+mod models;
+mod network;
+mod policy;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use emulation::EmulationFlags;
+use models::ModelFlags;
+use network::{NetworkFlags, header};
+use policy::PolicyFlags;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use surehand::{Config, InputKind, VaultKind};
+
+#[derive(Args, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct SessionFlags {
+    /// The browser to run [default: SUREHAND_BROWSER, or the first one found]
+    #[arg(long, value_name = "PATH")]
+    browser: Option<PathBuf>,
+    /// One more flag for the browser; may be repeated
+    #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
+    browser_arg: Vec<String>,
+    /// Show the browser's window
+    #[arg(long)]
+    headed: bool,
+    /// Hide it, whatever config.toml says
+    #[arg(long, conflicts_with = "headed")]
+    headless: bool,
+    /// A named profile, which keeps its logins
+    #[arg(long, value_name = "NAME", conflicts_with = "attach")]
+    profile: Option<String>,
+    /// Use a running browser: its address, auto for your own, or extension
+    #[arg(long, value_name = "ADDRESS")]
+    attach: Option<String>,
+    /// A header for that address, as "Name: value" or "Name=VARIABLE"; may be repeated
+    #[arg(long, value_name = "HEADER")]
+    attach_header: Vec<String>,
+    /// How clicks and keys reach the page: protocol, or os in a build with that feature [default: protocol]
+    #[arg(long, value_name = "KIND", value_parser = word::<InputKind>)]
+    input: Option<InputKind>,
+    /// The deadline of a call that names none [default: 10000]
+    #[arg(long, value_name = "MS")]
+    timeout_ms: Option<u64>,
+    /// Start with the cookies and local storage in this file
+    #[arg(long, value_name = "PATH")]
+    storage_state: Option<PathBuf>,
+    /// Another folder for config.toml, the vault and the audit log; the policy in SUREHAND_HOME still holds
+    #[arg(long, value_name = "PATH")]
+    home: Option<PathBuf>,
+    /// Where the vault is: keychain, or file with SUREHAND_VAULT_PASSPHRASE
+    #[arg(long, value_name = "KIND", value_parser = word::<VaultKind>)]
+    vault: Option<VaultKind>,
+    /// How long a person has to approve an action [default: 120000]
+    #[arg(long, value_name = "MS")]
+    approval_timeout_ms: Option<u64>,
+    /// Keep a trace for `surehand report` [default: false; by MCP, true]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    trace: Option<bool>,
+    /// Keep nothing about sites unasked, and tell no notes unasked
+    #[arg(long)]
+    no_memory: bool,
+    /// For recall by meaning: an OpenAI-compatible API, whose key is in SUREHAND_EMBEDDINGS_KEY
+    #[arg(long, value_name = "URL")]
+    embeddings_url: Option<String>,
+    /// The model to ask that API for
+    #[arg(long, value_name = "NAME")]
+    embeddings_model: Option<String>,
+    /// Instead, the folder of a sentence model, in a build with the feature local-embeddings
+    #[arg(long, value_name = "PATH")]
+    embeddings_folder: Option<PathBuf>,
+    #[command(flatten)]
+    models: ModelFlags,
+    #[command(flatten)]
+    policy: PolicyFlags,
+    #[command(flatten)]
+    emulation: EmulationFlags,
+    #[command(flatten)]
+    network: NetworkFlags,
+}
+
+impl TryFrom<SessionFlags> for Config {
+    type Error = String;
+
+    fn try_from(flags: SessionFlags) -> Result<Self, String> {
+        let mut config = Config::default();
+        config.headless = (flags.headed || flags.headless).then_some(flags.headless);
+        config.timeout = flags.timeout_ms.map(Duration::from_millis);
+        config.approval_timeout = flags.approval_timeout_ms.map(Duration::from_millis);
+        (config.home, config.vault, config.policy) = (flags.home, flags.vault, flags.policy.into());
+        (config.browser, config.browser_args) = (flags.browser, flags.browser_arg);
+        (config.storage_state, config.input) = (flags.storage_state, flags.input);
+        (config.profile, config.attach) = (flags.profile, flags.attach.map(Into::into));
+        (config.memory, config.embeddings_folder) = (flags.no_memory.then_some(false), flags.embeddings_folder);
+        (config.embeddings_url, config.embeddings_model) = (flags.embeddings_url, flags.embeddings_model);
+        (config.trace, config.models) = (flags.trace, flags.models.into());
+        let headers = flags.attach_header.iter().map(|text| header(text)).collect::<Result<Vec<_>, _>>()?;
+        config.attach_headers = (!headers.is_empty()).then(|| headers.into());
+        flags.network.add_to(flags.emulation.add_to(config))
+    }
+}
+
+fn word<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
+    serde_json::from_value(text.to_lowercase().into())
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+    use surehand::{ColorScheme, Geolocation, Proxy};
+
+    use super::*;
+
+    #[derive(Parser)]
+    struct Line {
+        #[command(flatten)]
+        flags: SessionFlags,
+    }
+
+    fn config_of(line: &str) -> Result<Config, String> {
+        Line::try_parse_from(format!("exec {line}").split(' ')).map_err(|error| error.to_string())?.flags.try_into()
+    }
+
+    #[test]
+    fn flags_become_options() {
+        let line = "--viewport 800x600 --has-touch --geolocation -3.5,4 --color-scheme dark --permissions camera,midi \
+            --extra-http-header X-Run:a=b --extra-http-header X-Key=CARGO_PKG_NAME --header-origin https://a.test \
+            --proxy proxy.test:3128 --proxy-bypass localhost";
+        let expected = Config::default()
+            .viewport(800, 600)
+            .has_touch(true)
+            .geolocation(Geolocation::new(-3.5, 4.0))
+            .color_scheme(ColorScheme::Dark)
+            .permissions(["camera", "midi"])
+            .extra_http_headers([("X-Key", ""), ("X-Run", "")])
+            .header_origins(["https://a.test"])
+            .proxy(Proxy::new("proxy.test:3128"));
+        let config = config_of(line).unwrap();
+        assert_eq!(format!("{config:?}"), format!("{expected:?}"));
+        let headers = config.emulation.extra_http_headers.unwrap();
+        assert_eq!(Vec::from_iter(headers.iter()), [("X-Key", env!("CARGO_PKG_NAME")), ("X-Run", "a=b")]);
+    }
+
+    #[test]
+    fn every_option_of_the_policy_is_a_flag() {
+        for (key, schema) in surehand::protocol()["$defs"]["Policy"]["properties"].as_object().unwrap() {
+            let flag = format!("--{}", key.replace('_', "-"));
+            let config = ["", "=7", "=ask", "=slow"].iter().find_map(|value| config_of(&format!("{flag}{value}")).ok());
+            let policy = serde_json::json!(config.unwrap_or_else(|| panic!("no {flag} for {schema}")).policy);
+            assert_eq!(Vec::from_iter(policy.as_object().unwrap().keys()), [key]);
+        }
+    }
+
+    #[test]
+    fn a_bad_header_is_not_quoted() {
+        for header in ["s3cret", "X-Key=s3cret"] {
+            assert!(
+                !config_of(&format!("--header-origin * --extra-http-header {header}")).unwrap_err().contains("s3cret")
+            );
+        }
+    }
+}

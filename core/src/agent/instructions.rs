@@ -1,0 +1,49 @@
+//! The standing instructions, each of which a file of the user's can replace.
+
+use crate::error::{Error, ErrorCode, Result};
+use crate::store::{Home, Name, Shelf, read_text};
+
+const LONGEST: usize = 20_000;
+pub(crate) const DEFAULTS: [(&str, &str); 3] = [
+    ("character", include_str!("instructions/character.md")),
+    ("conduct", include_str!("instructions/conduct.md")),
+    ("checklist", include_str!("instructions/checklist.md")),
+];
+
+pub(super) struct Instructions {
+    text: String,
+    /// Of files that are likely meant to count, and do not.
+    pub remarks: Vec<String>,
+}
+
+pub(crate) fn shelf(home: &Home) -> Result<Shelf> {
+    Ok(Shelf { folder: home.file("instructions")?, endings: &["md", "markdown"] })
+}
+
+impl Instructions {
+    /// It blocks.
+    pub fn read(home: &Home) -> Result<Self> {
+        let mut files = shelf(home).ok().map(|shelf| shelf.all()).transpose()?.unwrap_or_default();
+        let mut text = String::new();
+        for (name, default) in DEFAULTS {
+            let wanted = Name::new(name)?;
+            let own = files.iter().position(|(name, _)| *name == wanted).map(|nth| files.remove(nth).1);
+            let part = own.as_deref().map(read_text).transpose()?.flatten().unwrap_or(default.into());
+            if part.chars().nth(LONGEST).is_some() {
+                let message = format!("the instructions {name}.md may have {LONGEST} characters");
+                return Err(Error::new(ErrorCode::LimitExceeded, message));
+            }
+            if !part.trim().is_empty() {
+                text += &format!("# Your {name}\n{}\n\n", part.trim());
+            }
+        }
+        let unread = |(_, path): (_, std::path::PathBuf)| {
+            format!("{} is not read: the instructions are character.md, conduct.md and checklist.md", path.display())
+        };
+        Ok(Self { text, remarks: files.into_iter().map(unread).collect() })
+    }
+
+    pub fn with_role(&self, role: &str) -> String {
+        format!("{}# Your role\n{}", self.text, role.trim_end())
+    }
+}

@@ -1,0 +1,61 @@
+//! Getting tool calls out of a model, whether or not it has tool calling.
+
+use serde_json::Value;
+
+use crate::error::{ErrorCode, Result};
+use crate::llm::{Meter, Model, Prompt, values_in};
+
+const IN_JSON: &str = r#"Answer with one JSON object alone: {"tool": "its name", "arguments": {…}}. The tools:"#;
+
+type Calls = Vec<(String, Value)>;
+
+pub(super) struct Navigator {
+    pub model: Model,
+    /// `None` until the model has shown which.
+    pub takes_tools: Option<bool>,
+}
+
+impl Navigator {
+    /// Its calls, or why it has made none.
+    pub async fn ask(&mut self, mut prompt: Prompt, meter: &mut Meter) -> Result<Result<Calls, String>> {
+        if self.takes_tools == Some(false) {
+            let tools: String = prompt.tools.drain(..).map(|tool| format!("\n{tool}")).collect();
+            prompt.system += &format!("\n\n{IN_JSON}{tools}");
+        }
+        let is_about_tools =
+            |words: String| !prompt.tools.is_empty() && (words.contains("tool") || words.contains("function"));
+        let calls = match self.model.ask(&prompt, meter).await {
+            // So a server says that it has no tools, or that its model has botched a call.
+            Err(error) if error.code != ErrorCode::RateLimited && is_about_tools(error.message.to_lowercase()) => {
+                Err(error.message)
+            }
+            Err(error) => return Err(error),
+            Ok(reply) => match reply.fault {
+                Some(fault) => return Ok(Err(fault)),
+                None if reply.calls.is_empty() => call_in(&reply.text),
+                None => {
+                    self.takes_tools.get_or_insert(true);
+                    Ok(reply.calls)
+                }
+            },
+        };
+        self.takes_tools.get_or_insert(false);
+        Ok(calls)
+    }
+}
+
+fn call_in(text: &str) -> Result<Calls, String> {
+    let call = |mut value: Value| {
+        let fields = value.as_object_mut()?;
+        let name = ["tool", "op", "name"].into_iter().find_map(|key| fields.shift_remove(key))?.as_str()?.to_owned();
+        let arguments = ["arguments", "parameters"].into_iter().find_map(|key| fields.shift_remove(key));
+        Some((name, arguments.unwrap_or(value)))
+    };
+    let mut calls: Calls = values_in(text).into_iter().filter_map(call).collect();
+    calls.dedup();
+    match calls.len() {
+        0 => Err("it has no tool call".into()),
+        1 => Ok(calls),
+        _ => Err("it has more than one call in JSON".into()),
+    }
+}

@@ -1,0 +1,201 @@
+//! `run`: from a goal to its outcome, by a procedure if one has reached it before, and else by the models.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::briefing::Briefing;
+use super::pursuit::{Crew, Pursuit, Success};
+use super::recipe::{self, Job, Known};
+use super::record::{Ending, Flow, Halt, RunRecord};
+use super::walk::Walk;
+use crate::call::options;
+use crate::error::{Error, ErrorCode, Result};
+use crate::llm::Schema;
+use crate::memory::Site;
+use crate::model::{MemoKind, Outcome, Verdict, Verify, clip, quote};
+use crate::operation::operation;
+use crate::ops::{Context, Task, parse_url};
+
+/// Fifteen minutes, by default.
+const DEADLINES: u32 = 90;
+const DEFAULT_STEPS: usize = 50;
+const MOST_STEPS: usize = 500;
+const DEFAULT_TOKENS: u64 = 1_000_000;
+const LONGEST_GOAL: usize = 20_000;
+
+/// Has the session's model work towards a goal. It is ok only if a validator agrees, on evidence that the engine has
+/// checked. Risky steps wait for a person, unless `approvals` is set. The deadline is 15 minutes by default.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Run {
+    /// What to do or find out. The model is sent it as it is, so name a secret and do not write one.
+    pub goal: String,
+    /// The page to begin at: by default the one that is open.
+    pub url: Option<String>,
+    /// The most steps that the model may take: 50 by default, and at most 500.
+    pub max_steps: Option<usize>,
+    /// The most tokens to spend, over all models: a million by default.
+    pub max_tokens: Option<u64>,
+    /// A JSON Schema for the data to return, as `value`.
+    pub schema: Option<Map<String, Value>>,
+    /// Whether to use no procedure, and save none.
+    #[serde(default)]
+    pub fresh: bool,
+}
+operation!(Run, "run", Models, Input -> RunRecord);
+options!(Run { url: into String, max_steps: usize, max_tokens: u64, schema: into Value, fresh: bool });
+
+impl Task for Run {
+    const NEEDS_BROWSER: bool = false;
+
+    fn deadlines(&self) -> u32 {
+        DEADLINES
+    }
+
+    fn validate(&self) -> Result<()> {
+        self.checked_schema().map(drop)
+    }
+
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<RunRecord>> {
+        let (schema, job) = (self.checked_schema()?, self.job(context)?);
+        let may_replay = !self.fresh && schema.is_none() && context.caller.is_offered("replay");
+        let known = job.known(&context.engine.home).await.filter(|_| may_replay);
+        // What a procedure can do needs no model, not even one that is set.
+        let crew = if known.is_some() { None } else { Some(Crew::assemble(context).await?) };
+        let mut walk = Walk::begin(&job.goal, self.max_tokens.unwrap_or(DEFAULT_TOKENS), context)?;
+        let reached = context.before_deadline(Box::pin(self.reach(&job, known, crew, schema, &mut walk))).await;
+        let late =
+            Error::new(ErrorCode::Timeout, "the goal is not reached by the deadline").with_hint("raise timeout_ms");
+        let ended = match reached.unwrap_or_else(|| Err(Halt::of(Ending::OutOfTime, late))) {
+            Ok(Reached::ByProcedure(verify)) => Ok(*verify),
+            Ok(Reached::ByModels(success)) => Ok(self.harvest(*success, &job, &mut walk).await),
+            Err(halt) => {
+                let goal = quote(&context.without_secrets(job.goal.clone()).await);
+                let story = format!("The goal {goal} was not reached: {}", halt.reason);
+                learn(MemoKind::Episode, &story, &walk).await;
+                Err(halt)
+            }
+        };
+        Ok(walk.end(ended).await)
+    }
+}
+
+enum Reached {
+    ByProcedure(Box<Verify>),
+    ByModels(Box<Success>),
+}
+
+impl Run {
+    fn checked_schema(&self) -> Result<Option<Schema>> {
+        let (code, fault) = match (self.goal.trim().chars().count(), self.max_steps, self.max_tokens) {
+            (0, ..) => (ErrorCode::InvalidRequest, "the goal is empty".into()),
+            (_, Some(0), _) | (.., Some(0)) => (ErrorCode::InvalidRequest, "a limit of 0 allows nothing".into()),
+            (length, ..) if length > LONGEST_GOAL => {
+                (ErrorCode::LimitExceeded, format!("a goal may have {LONGEST_GOAL} characters"))
+            }
+            (_, Some(steps), _) if steps > MOST_STEPS => {
+                (ErrorCode::LimitExceeded, format!("a run may have {MOST_STEPS} steps"))
+            }
+            _ => {
+                self.url.as_deref().map(parse_url).transpose()?;
+                return self.schema.clone().map(|schema| Schema::new(schema.into())).transpose();
+            }
+        };
+        Err(Error::new(code, fault))
+    }
+
+    fn job(&self, context: &Context<'_>) -> Result<Job> {
+        let open = || context.engine.started()?.tab(context.caller.owner, context.options.tab.as_deref()).ok()?.url();
+        let start = self.url.as_deref().map(parse_url).transpose()?.map(String::from).or_else(open);
+        Ok(Job { goal: self.goal.trim().into(), start: start.unwrap_or("about:blank".into()) })
+    }
+
+    async fn reach(
+        &self,
+        job: &Job,
+        known: Option<Known>,
+        crew: Option<Crew>,
+        schema: Option<Schema>,
+        walk: &mut Walk<'_>,
+    ) -> Flow<Reached> {
+        if let Some(tab) = walk.context.options.tab.take() {
+            walk.context.step(json!({ "op": "switch_tab", "tab": tab })).await.error.map_or(Ok(()), Err)?;
+        }
+        let replayed = match known {
+            Some(known) => replay(known, walk).await?,
+            None => None,
+        };
+        let crew = match (replayed, crew) {
+            (Some(Outcome { ok: true, verify, .. }), _) => return Ok(Reached::ByProcedure(verify.into())),
+            (Some(stopped), _) => Crew::assemble(&walk.context).await.map_err(|error| Halt {
+                reason: format!("its procedure stopped {}, and {}", stopped.verify.reason, error.message),
+                ..*Halt::of(Ending::Broken, error)
+            })?,
+            (None, crew) => {
+                let crew = match crew {
+                    Some(crew) => crew,
+                    None => Crew::assemble(&walk.context).await?,
+                };
+                self.go_to_start(walk).await.map(|()| crew)?
+            }
+        };
+        walk.verify.pending.extend_from_slice(&crew.instructions.remarks);
+        let briefing = Briefing::gather(job.goal.clone(), schema, self.fresh, &walk.context).await;
+        let success = Pursuit::new(walk, crew, briefing).pursue(self.max_steps.unwrap_or(DEFAULT_STEPS)).await?;
+        Ok(Reached::ByModels(success.into()))
+    }
+
+    async fn go_to_start(&self, walk: &mut Walk<'_>) -> Flow {
+        let Some(url) = &self.url else { return Ok(()) };
+        let Outcome { error, verify, .. } = walk.step(json!({ "op": "goto", "url": url })).await?;
+        Ok(error.filter(|_| verify.verdict == Verdict::NotDone).map_or(Ok(()), Err)?)
+    }
+
+    /// Keeps what a success has taught. What cannot be kept takes nothing from it.
+    async fn harvest(&self, success: Success, job: &Job, walk: &mut Walk<'_>) -> Verify {
+        let Success { answer, proof, judgement, reads_only } = success;
+        let is_repeatable = judgement.repeatable && !reads_only && proof.value.is_none() && !walk.has_gap;
+        // Steps that went on from a stopped procedure are not the whole job.
+        if !self.fresh && walk.record.procedure.is_none() {
+            let steps = [std::mem::take(&mut walk.landed), proof.checks].concat();
+            match job.save(steps, is_repeatable, &walk.context).await {
+                Ok(name) => walk.record.procedure = Some(name.to_string()),
+                Err(error) => {
+                    walk.verify.pending.push(format!("the run is not saved as a procedure: {}", error.message))
+                }
+            }
+        }
+        learn(MemoKind::Lesson, &clip(&judgement.lesson.unwrap_or_default(), 500), walk).await;
+        let reason = format!("the validator agrees, and {}", proof.findings.join(", and "));
+        (walk.record.answer, walk.record.value, walk.record.evidence) = (answer, proof.value, proof.findings);
+        Verify { expectations: proof.expectations, ..Verify::new(Verdict::Verified, reason) }
+    }
+}
+
+/// `None` if it never began. One that no longer does the job is not tried for it again.
+async fn replay(Known { procedure, inputs }: Known, walk: &mut Walk<'_>) -> Flow<Option<Outcome>> {
+    walk.record.procedure = Some(procedure.to_string());
+    let outcome = walk.step(json!({ "op": "replay", "name": procedure, "inputs": inputs })).await?;
+    if outcome.ok {
+        walk.record.evidence = outcome.verify.expectations.iter().map(|found| found.wanted.clone()).collect();
+        return Ok(Some(outcome));
+    }
+    if let Some(error) = outcome.error.clone().filter(|it| [ErrorCode::ReadOnly, ErrorCode::Denied].contains(&it.code))
+    {
+        return Err(Halt::of(Ending::Denied, error));
+    }
+    let _ = recipe::forget(procedure, &walk.context.engine.home).await;
+    if outcome.verify.verdict == Verdict::NotDone {
+        (walk.record.procedure, walk.has_gap) = (None, false);
+        return Ok(None);
+    }
+    Ok(Some(outcome))
+}
+
+async fn learn(kind: MemoKind, text: &str, Walk { context, verify, .. }: &Walk<'_>) {
+    if let Some(site) = verify.url.as_deref().and_then(Site::of).filter(|_| context.engine.recollection.is_on()) {
+        let _ = context.learn(kind, Some(site), text, 0.5).await;
+    }
+}
