@@ -21,6 +21,7 @@ static REF: LazyLock<Regex> = pattern!(r"\be\d+\b");
 struct Entry {
     asked: String,
     answer: String,
+    url: Option<String>,
     /// Whether all but its verdict is of no use once the page has been left.
     is_of_its_page: bool,
 }
@@ -39,7 +40,7 @@ impl History {
     /// Something that the engine has to say.
     pub fn remark(&mut self, asked: &str, answer: &str) {
         let (asked, answer) = (clip(asked, 2 * LONGEST_LINE), clip(answer, LONGEST_ENTRY));
-        self.entries.push(Entry { asked, answer, is_of_its_page: false });
+        self.entries.push(Entry { asked, answer, url: None, is_of_its_page: false });
     }
 
     pub fn add_step(&mut self, asked: &str, answer: &str, verify: &Verify, reads: bool) {
@@ -47,7 +48,9 @@ impl History {
             self.arrival = self.entries.len();
         }
         self.remark(asked, answer);
-        self.entries.last_mut().into_iter().for_each(|entry| entry.is_of_its_page = !reads);
+        if let Some(entry) = self.entries.last_mut() {
+            (entry.url, entry.is_of_its_page) = (verify.url.clone(), !reads);
+        }
         let read = answer.split_once('\n').filter(|_| reads).unwrap_or_default().1;
         let result = format!("{asked} {} {:?} {:?} {read}", verify.reason, verify.url, verify.changes);
         self.results.push(REF.replace_all(&result, "").into());
@@ -66,15 +69,17 @@ impl History {
         Some(impasse)
     }
 
-    /// All that the steps have shown of pages, however long ago. A verdict's line is left out: it may quote the model.
-    pub fn pages(&self) -> String {
-        self.entries.iter().filter_map(|entry| Some(entry.answer.split_once('\n')?.1)).collect::<Vec<_>>().join("\n")
+    /// All that the steps have shown of some pages, however long ago. A verdict's line may quote the model, and is left out.
+    pub fn shown(&self, is_wanted: impl Fn(&str) -> bool) -> String {
+        let entries = self.entries.iter().filter(|entry| entry.url.as_deref().is_some_and(&is_wanted));
+        entries.filter_map(|entry| Some(entry.answer.split_once('\n')?.1)).collect::<Vec<_>>().join("\n")
     }
 
     /// Answers are indented, so that no page's words pass for a heading.
     pub fn told(&self) -> String {
         let (mut room, mut parts) = (BUDGET, Vec::new());
-        for (nth, Entry { asked, answer, is_of_its_page }) in self.entries.iter().enumerate().rev().take(ENTRIES_SHOWN)
+        for (nth, Entry { asked, answer, is_of_its_page, .. }) in
+            self.entries.iter().enumerate().rev().take(ENTRIES_SHOWN)
         {
             let is_outdated = *is_of_its_page && nth < self.arrival;
             let is_whole = parts.is_empty() || (!is_outdated && answer.len() <= room);

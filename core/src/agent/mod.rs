@@ -3,6 +3,7 @@
 //! Each operation here is a method of [`Session`](crate::Session), as those in [`ops`](crate::ops) are.
 
 mod briefing;
+mod deeds;
 mod history;
 pub(crate) mod instructions;
 mod journal;

@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::briefing::Briefing;
+use super::deeds::is_input;
 use super::history::indented;
 use super::instructions::Instructions;
 use super::navigator::Navigator;
@@ -44,8 +45,16 @@ impl Crew {
 #[derive(Default, Deserialize)]
 struct Plan {
     plan: Vec<String>,
-    #[serde(default)]
-    reads_only: bool,
+    #[serde(flatten)]
+    aim: Aim,
+}
+
+/// What kind of goal it is.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Aim {
+    pub wants_answer: Option<bool>,
+    pub may_change_nothing: bool,
 }
 
 #[derive(Deserialize)]
@@ -63,7 +72,7 @@ pub(super) struct Success {
     pub answer: Option<String>,
     pub proof: Proof,
     pub judgement: Judgement,
-    pub reads_only: bool,
+    pub aim: Aim,
 }
 
 pub(super) struct Pursuit<'w, 'a> {
@@ -72,7 +81,7 @@ pub(super) struct Pursuit<'w, 'a> {
     briefing: Briefing,
     toolbox: Toolbox,
     /// As the first plan said, before there was anything to excuse.
-    reads_only: bool,
+    aim: Aim,
     moves: usize,
     slips_in_a_row: usize,
     new_plans: usize,
@@ -88,12 +97,22 @@ fn read<T: for<'de> Deserialize<'de>>(answer: &Value) -> Result<T, String> {
 impl<'w, 'a> Pursuit<'w, 'a> {
     pub fn new(walk: &'w mut Walk<'a>, crew: Crew, briefing: Briefing) -> Self {
         let toolbox = Toolbox::new(&briefing, &walk.context);
-        Self { walk, crew, briefing, toolbox, reads_only: false, moves: 0, slips_in_a_row: 0, new_plans: 0, claims: 0 }
+        Self {
+            walk,
+            crew,
+            briefing,
+            toolbox,
+            aim: Aim::default(),
+            moves: 0,
+            slips_in_a_row: 0,
+            new_plans: 0,
+            claims: 0,
+        }
     }
 
     pub async fn pursue(mut self, max_steps: usize) -> Flow<Success> {
         self.walk.look().await?;
-        self.reads_only = self.plan("").await?.reads_only;
+        self.aim = self.plan("").await?.aim;
         while self.moves < max_steps {
             if let Some(impasse) = self.walk.history.take_impasse() {
                 self.plan_anew(impasse).await?;
@@ -156,6 +175,14 @@ impl<'w, 'a> Pursuit<'w, 'a> {
             Ok(Move::Step(request)) if self.walk.deeds.is_blind_repeat(&request) => {
                 Err((as_call(request), "it may have landed already, so read the page first".into()))
             }
+            Ok(Move::Step(request))
+                if self.walk.only_looks && self.walk.context.dispatch.check(request.clone()).is_ok_and(is_input) =>
+            {
+                Err((
+                    as_call(request),
+                    "the procedure may have done the job, so only look, and then finish or give up".into(),
+                ))
+            }
             read => read.map_err(|fault| (quote(name), fault)),
         };
         let chosen = match chosen {
@@ -193,11 +220,11 @@ impl<'w, 'a> Pursuit<'w, 'a> {
 
     async fn hear(&mut self, claim: Claim) -> Flow<Next> {
         self.claims += 1;
-        let objection = match claim.prove(self.reads_only, self.briefing.schema.as_ref(), self.walk).await {
-            Ok(proof) => match self.judge(&claim, &proof).await? {
+        let objection = match claim.prove(self.aim.may_change_nothing, self.briefing.schema.as_ref(), self.walk).await {
+            Ok(mut proof) => match self.judge(&claim, &mut proof).await? {
                 judgement if judgement.agrees => {
                     let answer = claim.answer.filter(|answer| !answer.trim().is_empty());
-                    return Ok(Next::End(Success { answer, proof, judgement, reads_only: self.reads_only }.into()));
+                    return Ok(Next::End(Success { answer, proof, judgement, aim: self.aim }.into()));
                 }
                 judgement => format!("the validator disagrees: {}", quote(&judgement.reason)),
             },
@@ -211,13 +238,14 @@ impl<'w, 'a> Pursuit<'w, 'a> {
         }
     }
 
-    async fn judge(&mut self, claim: &Claim, proof: &Proof) -> Flow<Judgement> {
+    async fn judge(&mut self, claim: &Claim, proof: &mut Proof) -> Flow<Judgement> {
         let look = self.walk.context.step(json!({ "op": "snapshot", "max_chars": 6000 })).await;
         let page = self.walk.context.dispatch.tell("snapshot", look);
-        let unseen = proof.value.as_ref().map(|value| unseen_in(&(self.walk.history.pages() + &page), value));
+        let shown = self.walk.history.shown(|_| true) + &page;
+        proof.unseen = proof.value.iter().flat_map(|value| unseen_in(&shown, value)).collect();
         let question = format!(
             "\n\n# The claim\n{}\n\n# What the engine has found to be so\n{}\n\n# The page now\n{}",
-            json!({ "answer": claim.answer, "value": proof.value, "values_that_no_page_showed": unseen }),
+            json!({ "answer": claim.answer, "value": proof.value, "values_that_no_page_showed": proof.unseen }),
             indented(&proof.findings.join("\n")),
             indented(&page),
         );

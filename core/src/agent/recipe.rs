@@ -69,8 +69,8 @@ impl Job {
         unblock(move || Ok(shelf.all()?.into_iter().find_map(fitting))).await.ok()?
     }
 
-    /// Saves the steps as a draft, and returns its name. With `is_repeatable`, this job replays it from now on.
-    pub async fn save(&self, landed: Vec<Landed>, is_repeatable: bool, context: &Context<'_>) -> Result<Name> {
+    /// Saves the steps as a draft, and returns its name, and whether this job replays it from now on.
+    pub async fn save(&self, landed: Vec<Landed>, is_repeatable: bool, context: &Context<'_>) -> Result<(Name, bool)> {
         let (described, secrets) = {
             let known = context.engine.secrets();
             (known.masked(self.goal.clone()), known.places_in(self.goal.as_bytes()))
@@ -90,10 +90,10 @@ impl Job {
             |secret: &Range<usize>| hidden.iter().any(|it| it.start <= secret.start && secret.end <= it.end);
         let is_sound = is_repeatable && saved.data.left_out.is_empty() && secrets.iter().all(is_hidden);
         let Some((inputs, digest)) = inputs.zip(self.digest(&hidden)).filter(|_| is_sound) else {
-            return forget(name.clone(), &context.engine.home).await.map(|()| name);
+            return forget(name.clone(), &context.engine.home).await.map(|()| (name, false));
         };
         let path = shelf(&context.engine.home)?.folder.join(format!("{name}.json"));
-        unblock(move || journal::write(&path, json!(Recipe { digest, hidden, inputs }))).await.map(|()| name)
+        unblock(move || journal::write(&path, json!(Recipe { digest, hidden, inputs }))).await.map(|()| (name, true))
     }
 
     fn only_place_of(&self, text: &str) -> Option<Range<usize>> {

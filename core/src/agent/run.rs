@@ -13,7 +13,7 @@ use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::llm::Schema;
 use crate::memory::Site;
-use crate::model::{MemoKind, Outcome, Verdict, Verify, clip, quote};
+use crate::model::{MemoKind, Outcome, Verdict, Verify, clip};
 use crate::operation::operation;
 use crate::ops::{Context, Task, parse_url};
 
@@ -72,8 +72,9 @@ impl Task for Run {
             Ok(Reached::ByProcedure(verify)) => Ok(*verify),
             Ok(Reached::ByModels(success)) => Ok(self.harvest(*success, &job, &mut walk).await),
             Err(halt) => {
-                let goal = quote(&context.without_secrets(job.goal.clone()).await);
-                let story = format!("The goal {goal} was not reached: {}", halt.reason);
+                // The goal is left out: it may hold a password that has yet to be known as one.
+                let failure = walk.record.steps.iter().rfind(|step| !step.verdict.is_ok());
+                let story = format!("A run ended as {}. {}", halt.ending, failure.map_or("", |step| &step.reason));
                 learn(MemoKind::Episode, &story, &walk).await;
                 Err(halt)
             }
@@ -128,9 +129,12 @@ impl Run {
             None => None,
         };
         let crew = match (replayed, crew) {
-            (Some(Outcome { ok: true, verify, .. }), _) => return Ok(Reached::ByProcedure(verify.into())),
+            (Some(done), _) if done.verify.verdict == Verdict::Verified => {
+                return Ok(Reached::ByProcedure(done.verify.into()));
+            }
             (Some(stopped), _) => Crew::assemble(&walk.context).await.map_err(|error| Halt {
-                reason: format!("its procedure stopped {}, and {}", stopped.verify.reason, error.message),
+                reason: format!("its procedure has not shown it ({}), and {}", stopped.verify.reason, error.message),
+                is_open: walk.only_looks,
                 ..*Halt::of(Ending::Broken, error)
             })?,
             (None, crew) => {
@@ -155,17 +159,16 @@ impl Run {
 
     /// Keeps what a success has taught. What cannot be kept takes nothing from it.
     async fn harvest(&self, success: Success, job: &Job, walk: &mut Walk<'_>) -> Verify {
-        let Success { answer, proof, judgement, reads_only } = success;
-        let is_repeatable = judgement.repeatable && !reads_only && proof.value.is_none() && !walk.has_gap;
-        // Steps that went on from a stopped procedure are not the whole job.
         if !self.fresh && walk.record.procedure.is_none() {
-            let steps = [std::mem::take(&mut walk.landed), proof.checks].concat();
-            match job.save(steps, is_repeatable, &walk.context).await {
-                Ok(name) => walk.record.procedure = Some(name.to_string()),
-                Err(error) => {
-                    walk.verify.pending.push(format!("the run is not saved as a procedure: {}", error.message))
-                }
-            }
+            let remark = save(&success, job, walk)
+                .await
+                .unwrap_or_else(|error| Some(format!("it is not saved: {}", error.message)));
+            walk.verify.pending.extend(remark);
+        }
+        let Success { answer, proof, judgement, .. } = success;
+        if !proof.unseen.is_empty() {
+            let unseen = clip(&json!(proof.unseen).to_string(), 300);
+            walk.verify.pending.push(format!("no page had these of the model's values as written: {unseen}"));
         }
         learn(MemoKind::Lesson, &clip(&judgement.lesson.unwrap_or_default(), 500), walk).await;
         let reason = format!("the validator agrees, and {}", proof.findings.join(", and "));
@@ -174,12 +177,34 @@ impl Run {
     }
 }
 
+/// Returns why the next run will need the model all the same, where that is news.
+async fn save(
+    Success { answer, proof, judgement, aim }: &Success,
+    job: &Job,
+    walk: &mut Walk<'_>,
+) -> Result<Option<String>> {
+    if walk.has_gap {
+        return Ok(Some("it is not saved as a procedure, as a person helped or a step's end was unknown".into()));
+    }
+    let is_question = proof.value.is_some() || aim.wants_answer.unwrap_or(answer.is_some());
+    let is_repeatable = judgement.repeatable && !is_question && !aim.may_change_nothing && !walk.deeds.has_flipped;
+    let (name, is_known) =
+        job.save(proof.after(std::mem::take(&mut walk.landed)), is_repeatable, &walk.context).await?;
+    walk.record.procedure = Some(name.to_string());
+    Ok((!is_known && !is_question)
+        .then(|| "its steps may not be right another time, so this goal will not replay them".into()))
+}
+
 /// `None` if it never began. One that no longer does the job is not tried for it again.
 async fn replay(Known { procedure, inputs }: Known, walk: &mut Walk<'_>) -> Flow<Option<Outcome>> {
     walk.record.procedure = Some(procedure.to_string());
     let outcome = walk.step(json!({ "op": "replay", "name": procedure, "inputs": inputs })).await?;
+    let stop = &outcome.data["stopped"];
+    walk.only_looks = outcome.ok || stop["may_have_landed"] == true || stop["request"]["op"] == "assert_that";
     if outcome.ok {
-        walk.record.evidence = outcome.verify.expectations.iter().map(|found| found.wanted.clone()).collect();
+        let checks = walk.record.steps.iter().filter(|step| step.op == "assert_that");
+        let is_proven = outcome.verify.verdict == Verdict::Verified;
+        walk.record.evidence = checks.filter(|_| is_proven).map(|check| check.reason.clone()).collect();
         return Ok(Some(outcome));
     }
     if let Some(error) = outcome.error.clone().filter(|it| [ErrorCode::ReadOnly, ErrorCode::Denied].contains(&it.code))

@@ -16,7 +16,7 @@ const OPERATIONS: [(&str, &str); 25] = [
     ("find", "text"),
     ("extract", "format target query cursor"),
     ("see", "prompt target marks"),
-    ("click", "target count expect"),
+    ("click", "target count expect dialog"),
     ("hover", "target"),
     ("drag", "target to"),
     ("fill", "target text submit"),
@@ -32,7 +32,7 @@ const OPERATIONS: [(&str, &str); 25] = [
     ("tabs", ""),
     ("switch_tab", "tab"),
     ("handle_dialog", "answer text"),
-    ("login", "name username totp"),
+    ("login", "name username totp expect"),
     ("fill_secret", "target name"),
     ("replay", "name inputs"),
 ];
@@ -165,7 +165,7 @@ fn own_tools(wants_value: bool) -> [Value; 4] {
         "checked": { "type": "boolean" },
     });
     let mut claim = json!({
-        "evidence": { "type": "array", "items": object(fact, &[]), "description": "What shows it on the page right now." },
+        "evidence": { "type": "array", "items": object(fact, &[]), "description": "What shows it on the page right now. Leave out numbers and dates that would differ next time." },
         "answer": said("The answer, if the goal asks for one."),
     });
     if wants_value {

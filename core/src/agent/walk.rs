@@ -3,9 +3,9 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::deeds::{Deeds, may_have_worked};
 use super::history::History;
 use super::journal;
-use super::proof::Deeds;
 use super::record::{Ending, Flow, Halt, RunRecord};
 use crate::error::{ErrorCode, Result};
 use crate::llm::Meter;
@@ -36,6 +36,8 @@ pub(super) struct Walk<'a> {
     pub landed: Vec<Landed>,
     /// Whether something that may have mattered is not among those.
     pub has_gap: bool,
+    /// Whether a procedure may have done the job already, so that no more input may be sent.
+    pub only_looks: bool,
     /// The operation that is sending input right now.
     in_flight: Option<String>,
     has_sent: bool,
@@ -55,6 +57,7 @@ impl<'a> Walk<'a> {
             verify: Verify::default(),
             landed: Vec::new(),
             has_gap: false,
+            only_looks: false,
             in_flight: None,
             has_sent: false,
             reel,
@@ -78,12 +81,12 @@ impl<'a> Walk<'a> {
         let op = request["op"].as_str().unwrap_or_default().to_owned();
         let effect = self.context.dispatch.check(request.clone())?;
         let reads = effect == Effect::Read;
-        self.deeds.prepare_for(&op, effect, &self.context).await;
+        self.deeds.prepare_for(&request, effect, &self.context).await;
         self.in_flight = (!reads).then(|| op.clone());
         let outcome = self.context.step_as(request.clone(), reads && op != "wait_for", None).await;
         self.in_flight = None;
         self.landed.extend(self.reel.take());
-        self.deeds.note(&request, effect, &outcome.verify);
+        self.deeds.note(&request, effect, &outcome);
         self.gather(&op, reads, &outcome);
         let Verify { verdict, reason, .. } = &outcome.verify;
         self.context.report_progress(format!("{op} {verdict}: {reason}"));
@@ -98,7 +101,7 @@ impl<'a> Walk<'a> {
         self.record.steps.extend(steps.into_iter().map(|step| Step { data: None, ..step }));
         self.meter.usage += Usage::deserialize(&data["usage"]).unwrap_or_default();
         self.has_sent |= !reads && verify.verdict != Verdict::NotDone;
-        self.has_gap |= !reads && !ok && (op == "replay" || Deeds::may_have_worked(verify));
+        self.has_gap |= !reads && !ok && (op == "replay" || may_have_worked(verify));
         self.verify.url = verify.url.clone().or(self.verify.url.take());
         self.verify.opened_tabs.extend_from_slice(&verify.opened_tabs);
         self.verify.downloads.extend_from_slice(&verify.downloads);
@@ -108,7 +111,7 @@ impl<'a> Walk<'a> {
     pub async fn check(&mut self, mut fact: Value) -> (Outcome, Vec<Landed>) {
         fact["op"] = "assert_that".into();
         let outcome = self.context.step_as(fact.clone(), false, None).await;
-        self.deeds.note(&fact, Effect::Read, &outcome.verify);
+        self.deeds.note(&fact, Effect::Read, &outcome);
         (outcome, self.reel.take())
     }
 

@@ -7,6 +7,10 @@ use surehand::agent::Ending::{GaveUp, Unproven};
 use crate::support::model::{Answer, call, crew, finish, in_turn, say};
 use crate::{FORM, Stage, click, fill, saving};
 
+fn citing(fact: serde_json::Value) -> Answer {
+    call("finish", json!({ "evidence": [fact] }))
+}
+
 #[tokio::test]
 async fn each_role_has_its_own_model_and_the_navigator_is_fed_diffs() {
     let page = format!("{FORM}{}", "<p>A long page goes on and on".repeat(3000));
@@ -24,18 +28,24 @@ async fn each_role_has_its_own_model_and_the_navigator_is_fed_diffs() {
 
 #[tokio::test]
 async fn a_lie_fails_even_if_the_validator_would_agree() {
-    let gone = call("finish", json!({ "evidence": [{ "gone": "Something that never was" }] }));
+    let page = format!(
+        "{FORM}<button onclick=\"this.after('Hidden')\">Hide</button><input type=checkbox checked aria-label=Old><a href=/api>Away</a>"
+    );
+    let gone = citing(json!({ "gone": "Something that never was" }));
     let forged = call("goto", json!({ "url": "data:text/html,Stored as Ada" }));
     for (script, words) in [
         (vec![finish("Stored as Ada")], "its evidence does not hold"),
         (vec![call("finish", json!({ "evidence": [] }))], "1 to 10 pieces"),
         (vec![finish("Profile")], "no step has changed anything"),
-        (vec![fill("Name", "Ada"), finish("Profile")], "was so before the first input"),
-        (vec![fill("Name", "Ada"), gone], "was so before the first input"),
+        (vec![fill("Name", "Ada"), finish("Profile")], "none of its evidence is new"),
+        (vec![fill("Name", "Ada"), gone], "none of its evidence is new"),
         (vec![fill("Name", "Bob"), click("Save"), fill("Name", "Ada"), finish("Try another")], "HTTP 422"),
+        (vec![fill("Name", "Bob"), click("Save"), click("Hide"), finish("Hidden")], "HTTP 422"),
+        (vec![fill("Name", "Ada"), citing(json!({ "target": "Old", "checked": true }))], "none of its evidence is new"),
+        (vec![click("Away"), citing(json!({ "gone": "Profile" }))], "none of its evidence is new"),
         (vec![fill("Name", "Ada"), forged, finish("Stored as Ada")], "its evidence does not hold"),
     ] {
-        let stage = Stage::new(FORM, crew(in_turn(script))).await;
+        let stage = Stage::new(&page, crew(in_turn(script))).await;
         let record = stage.run(json!({})).await.ends(Failed, Unproven, words).record;
         assert!(
             stage.model.asked_as("validator").is_empty() && record.procedure.is_none() && record.evidence.is_empty()
@@ -70,7 +80,7 @@ async fn data_must_fit_its_schema_and_the_validator_hears_what_no_page_showed() 
     let claim = |value| call("finish", json!({ "evidence": ["Pro"], "answer": "Pro", "value": value }));
     let mut others = crew(in_turn([claim(json!({ "price": "12" })), claim(json!(r#"{"price": 12, "plan": "Gold"}"#))]));
     let script = move |it: &_| match crate::Asked::is_for(it, "planner") {
-        true => say("```json\n{\"plan\": [], \"reads_only\": true}\n```"),
+        true => say("```json\n{\"plan\": [], \"may_change_nothing\": true}\n```"),
         false => others(it),
     };
     let stage = Stage::new("<p>Pro costs $12", script).await;
@@ -85,4 +95,17 @@ async fn data_must_fit_its_schema_and_the_validator_hears_what_no_page_showed() 
 async fn giving_up_is_told_as_that() {
     let stage = Stage::new(FORM, crew(|_| call("give_up", json!({ "reason": "No such field" })))).await;
     stage.run(json!({})).await.ends(Failed, GaveUp, "No such field");
+}
+
+#[tokio::test]
+async fn a_changed_field_a_row_that_has_gone_and_a_download_are_each_evidence() {
+    let page = "<h1>Files</h1><input type=checkbox aria-label=Dark><a href='/api?file=a.csv'>Fetch</a>
+        <p>Old draft <button onclick='this.parentNode.remove()'>Put away</button>";
+    for script in [
+        [call("check", json!({ "target": "Dark" })), citing(json!({ "target": "Dark", "checked": true }))],
+        [click("Put away"), citing(json!({ "gone": "Old draft" }))],
+        [click("Fetch"), finish("Files")],
+    ] {
+        Stage::new(page, crew(in_turn(script))).await.run(json!({})).await.succeeds();
+    }
 }

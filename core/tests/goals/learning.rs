@@ -78,7 +78,7 @@ async fn with_no_model_a_stopped_procedure_ends_the_run() {
     stage.site.page("/", &FORM.replace(">Save<", ">Store<"));
     stage.config.models = Models::default();
     stage.session = Session::new(stage.config.clone());
-    stage.run(json!({})).await.ends(Failed, Broken, "its procedure stopped at step 3");
+    stage.run(json!({})).await.ends(Failed, Broken, "(at step 3");
 }
 
 #[tokio::test]
@@ -115,4 +115,44 @@ async fn the_users_instructions_replace_the_defaults() {
         );
         assert!(system.contains("You are careful") && !system.contains("Be lost"));
     }
+}
+
+#[tokio::test]
+async fn a_flipped_switch_or_an_answer_is_never_replayed() {
+    let switch =
+        "<button role=switch aria-checked=false onclick=\"this.ariaChecked = true; this.after('Kept')\">Dark</button>";
+    let answer = call("finish", json!({ "evidence": ["Stored as Ada"], "answer": "42" }));
+    for (page, script) in [(switch, vec![click("Dark"), finish("Kept")]), (FORM, [&saving()[..2], &[answer]].concat())]
+    {
+        let stage = Stage::new(page, crew(in_turn([script.clone(), script].concat()))).await;
+        stage.run(json!({})).await.succeeds();
+        assert!(stage.run(json!({})).await.succeeds().record.usage.calls > 0);
+    }
+}
+
+#[tokio::test]
+async fn a_replay_that_proves_nothing_is_judged_and_is_not_done_again() {
+    let page = |before: &str, after: &str| {
+        format!(
+            "<p id=state>{before}</p><button onclick=\"fetch('/api', {{ method: 'POST' }}); state.after('{after}')\">Sync</button>"
+        )
+    };
+    for changed in [page("All synced", "The quota is used up"), page("Old", "Something else")] {
+        let giving_up = call("give_up", json!({ "reason": "Not shown" }));
+        let script = in_turn([click("Sync"), finish("All synced"), click("Sync"), giving_up]);
+        let quick = |config: surehand::Config, _: &_| config.timeout(std::time::Duration::from_secs(4));
+        let stage = Stage::with(&page("Old", "All synced"), crew(script), quick).await;
+        stage.run(json!({})).await.succeeds();
+        stage.site.page("/", &changed);
+        stage.run(json!({})).await.ends(Failed, surehand::agent::Ending::GaveUp, "Not shown");
+        assert_eq!(stage.site.count("POST /api"), 2);
+    }
+}
+
+#[tokio::test]
+async fn the_goal_of_a_failed_run_stays_out_of_memory() {
+    let stage = Stage::new(FORM, crew(|_| call("give_up", json!({ "reason": "Zebra9qrs is no use" })))).await;
+    stage.run(json!({ "goal": "Sign in with Zebra9qrs" })).await;
+    let advice = format!("{:?}", stage.session.advise().await.unwrap().data);
+    assert!(advice.contains("gave_up") && !advice.contains("Zebra"), "{advice}");
 }

@@ -24,6 +24,7 @@ const RETRY_SECONDS: &str = "5";
 
 pub(super) fn of(queue: Arc<Queue>) -> Router {
     let unknown = Error::new(ErrorCode::NotFound, "there is no such route").with_hint("/openapi.json has them all");
+    let other = Error::new(ErrorCode::InvalidRequest, "the route takes another method");
     Router::new()
         .route("/goal", post(add))
         .route("/goal/{id}", get(status))
@@ -32,6 +33,7 @@ pub(super) fn of(queue: Arc<Queue>) -> Router {
         .route("/status", get(async |State(queue): State<Arc<Queue>>| Json(queue.overview())))
         .route("/openapi.json", get(async || Json(openapi::description())))
         .fallback(async || refusal(StatusCode::NOT_FOUND, unknown))
+        .method_not_allowed_fallback(async || refusal(StatusCode::METHOD_NOT_ALLOWED, other))
         .layer(DefaultBodyLimit::max(LARGEST_BODY))
         .with_state(queue)
 }
