@@ -263,4 +263,29 @@ mod tests {
             "This password is too common: /in?p=(hidden)&q=passwords level=password"
         );
     }
+
+    #[test]
+    fn any_secret_is_masked_wherever_it_stands_and_nothing_else_is() {
+        let letters: Vec<_> = "abcXYZ019 &+%/\"\\<é注".chars().collect();
+        for seed in 0..1000 {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            let middle: String = (0..rng.usize(6..30)).map(|_| letters[rng.usize(..letters.len())]).collect();
+            let (secret, prose) = (format!("Q{middle}7"), "The weather is mild. ".repeat(rng.usize(..4)));
+            let spellings = [
+                secret.clone(),
+                json!(secret).to_string(),
+                url::form_urlencoded::byte_serialize(secret.as_bytes()).collect(),
+                html_escape::encode_safe(&secret).into(),
+                BASE64_STANDARD.encode(&secret),
+            ];
+            for spelling in spellings {
+                let masked = scrubbed(&secret, &format!("{prose}{spelling} {prose}"));
+                let left = masked
+                    .strip_prefix(&prose)
+                    .and_then(|rest| rest.strip_suffix(&prose))
+                    .map(|it| it.replace(MASK, ""));
+                assert!(left.is_some_and(|left| left.len() <= 4), "{secret:?} as {spelling:?} gives {masked:?}");
+            }
+        }
+    }
 }

@@ -73,6 +73,15 @@ impl Needles {
         if kind == Kind::Distinctive && (secret.len() >= 16 || !secret.chars().all(char::is_alphabetic)) {
             spellings.extend([secret.to_lowercase(), secret.to_uppercase()]);
         }
+        let json = Zeroizing::new(Value::from(secret).to_string());
+        let component = utf8_percent_encode(secret, COMPONENT).to_string();
+        let form = url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();
+        let texts: Zeroizing<[String; 4]> =
+            Zeroizing::new([secret.into(), json[1..json.len() - 1].into(), component, form]);
+        // An escape's first character in the secret may pair with other neighbours once the secret is escaped.
+        if secret.contains(['%', '\\', '&']) {
+            spellings.extend(texts[1..].iter().cloned().chain([html_escape::encode_safe(secret).into()]));
+        }
         for spelling in Zeroizing::new(spellings).iter() {
             // What looks like an escape in the secret itself is undone along with the real ones.
             each_reading(spelling.as_bytes(), |reading| self.insert(&reading.bytes, kind, source));
@@ -84,11 +93,7 @@ impl Needles {
             }
             return self.insert(BASE64_STANDARD.encode(secret).as_bytes(), kind, source);
         }
-        let json = Value::from(secret).to_string();
-        let component = utf8_percent_encode(secret, COMPONENT).to_string();
-        let form = url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();
-        let texts = Zeroizing::new([secret.into(), json[1..json.len() - 1].into(), component, form]);
-        texts.iter().for_each(|text: &String| self.insert_encoded(text.as_bytes(), source));
+        texts.iter().for_each(|text| self.insert_encoded(text.as_bytes(), source));
     }
 
     /// Base64 spells a text in one of three ways, by where in a group of three bytes it begins.
