@@ -2,13 +2,12 @@
 //
 // node core/cli/bench/trace-time.mjs SUREHAND
 
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { setTimeout } from 'node:timers/promises';
+
+import { exec } from './exec.mjs';
 
 const [BURSTS, CLICKS, REST_MS] = [20, 11, 500];
 const folder = mkdtempSync(join(tmpdir(), 'bench-'));
@@ -17,18 +16,10 @@ const page = `${button}<p id=said></p><table>${'<tr><td>Order<td>4.50<td><a href
 
 /** @param {boolean} isTraced */
 async function open(isTraced) {
-  const env = { ...process.env, SUREHAND_HOME: folder };
-  const child = spawn(process.argv[2], ['exec', `--trace=${isTraced}`], { env, stdio: ['pipe', 'pipe', 'inherit'] });
-  const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
-  const ask = async (/** @type {object} */ request) => {
-    child.stdin.write(`${JSON.stringify(request)}\n`);
-    const answer = JSON.parse((await lines.next()).value);
-    if (!answer.ok) throw new Error(answer.verify.reason);
-    return answer.data;
-  };
+  const { ask, refOf, close } = exec(process.argv[2], folder, `--trace=${isTraced}`);
   await ask({ op: 'goto', url: `data:text/html,${page}` });
-  const target = /"Save" \[(e\d+)/.exec((await ask({ op: 'snapshot' })).text)?.[1];
-  return { isTraced, child, click: () => ask({ op: 'click', target }), times: /** @type {number[]} */ ([]) };
+  const target = await refOf('Save');
+  return { isTraced, close, click: () => ask({ op: 'click', target }), times: /** @type {number[]} */ ([]) };
 }
 
 const racers = [await open(false), await open(true)];
@@ -42,11 +33,10 @@ for (let burst = 0; burst < BURSTS; burst++) {
     }
   }
 }
-for (const { isTraced, child, times } of racers) {
+for (const { isTraced, close, times } of racers) {
   const median = times.toSorted((a, b) => a - b)[times.length / 2];
   const mean = times.reduce((sum, time) => sum + time) / times.length;
   console.log(`${isTraced ? 'traced' : 'plain'}: median ${median.toFixed(1)} ms, mean ${mean.toFixed(1)} ms`);
-  child.stdin.end();
-  await once(child, 'exit');
+  await close();
 }
 rmSync(folder, { recursive: true });

@@ -88,12 +88,9 @@ fn shelf(home: &Home) -> Result<Shelf> {
     Ok(Shelf { folder: home.file("journal")?, endings: &["json"] })
 }
 
-/// Its id begins with the time, so that ids sort as the runs began.
 pub(super) fn begin(goal: &str) -> Result<RunRecord> {
     let began = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
-    let time = began.replace(['-', ':', '.', 'Z'], "").replace('T', "-");
-    let id = format!("{time}-{}", store::hex(&store::random::<2>()?));
-    Ok(RunRecord { id, began, goal: goal.into(), ..RunRecord::default() })
+    Ok(RunRecord { id: store::timely_name()?, began, goal: goal.into(), ..RunRecord::default() })
 }
 
 /// `record` has no secret left in it. This blocks.

@@ -279,4 +279,25 @@ mod tests {
             assert_eq!(Chord::parse_all(keys).unwrap_err().code, ErrorCode::InvalidRequest, "{keys}");
         }
     }
+
+    #[test]
+    fn any_keys_are_refused_or_leave_no_key_down() {
+        let parts =
+            ["Control", "shift", "Alt", "+", "+", " ", "a", "A", "1", "F5", "F99", "Enter", "é", "space", "注", "\n"];
+        let mut understood = 0;
+        for seed in 0..5000 {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            let text: String = (0..rng.usize(..6)).map(|_| parts[rng.usize(..parts.len())]).collect();
+            for chord in Chord::parse_all(&text).unwrap_or_default() {
+                let (ups, downs): (Vec<_>, Vec<_>) =
+                    chord.events().into_iter().partition(|it| it.r#type == DispatchKeyEventType::KeyUp);
+                assert!(
+                    !downs.is_empty() && downs.iter().map(|it| &it.key).eq(ups.iter().rev().map(|it| &it.key)),
+                    "{text:?}"
+                );
+                understood += 1;
+            }
+        }
+        assert!(understood > 1000);
+    }
 }

@@ -411,4 +411,23 @@ mod tests {
             assert!(serde_json::from_str::<Target>(json).is_err(), "{json}");
         }
     }
+
+    #[test]
+    fn any_text_is_read_alike_in_each_form_and_never_as_more_than_a_name() {
+        let parts = [
+            "e", "7", "[", "]", "\"", "\\", " ", "button", "css=", "text=", "mark=", "point=", ",", "{", "}", "é",
+            "注", "\n",
+        ];
+        for seed in 0..5000 {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            let text: String = (0..rng.usize(1..7)).map(|_| parts[rng.usize(..parts.len())]).collect();
+            let read = |target: Target| target.query().ok().map(|query| query.selector);
+            let written = Target::from(&text);
+            assert_eq!(read(written.formal()), read(written.clone()), "{text:?}");
+            assert_eq!(read(serde_json::json!(written.formal()).to_string().into()), read(written), "{text:?}");
+            let named = Selector::Role { role: "link".into(), name: Some(text.clone()) };
+            assert_eq!(selector(format!("link {}", Value::from(&*text))), named);
+            assert!(text.trim().is_empty() || selector(Target::text(&text)) == Selector::Text(text));
+        }
+    }
 }

@@ -109,4 +109,27 @@ mod tests {
         }
         assert_eq!(seen, lines.iter().map(|line| line.text.clone()).collect::<Vec<_>>());
     }
+
+    #[test]
+    fn on_any_page_each_line_is_shown_or_counted_within_the_budget() {
+        for seed in 0..500 {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            let (length, max_chars) = (rng.usize(..150), rng.usize(200..3000));
+            let line = |index| Line {
+                text: format!("#{index} {}", "é".repeat(rng.usize(..120))),
+                depth: rng.usize(..6),
+                urgent: rng.u8(..20) == 0,
+                place: [Place::Above, Place::InView, Place::Behind, Place::Below][rng.usize(..4)],
+                ..Line::default()
+            };
+            let text = fit(&Vec::from_iter((0..length).map(line)), max_chars, None);
+            let accounted = text.lines().filter(|line| *line != FOOTER).fold(0, |next, line| {
+                match line.trim_start().strip_prefix("… ") {
+                    Some(gap) => next + gap.split(' ').next().unwrap().parse::<usize>().unwrap(),
+                    None => next + usize::from(line.trim_start().starts_with(&format!("#{next} "))),
+                }
+            });
+            assert!(text.chars().count() <= max_chars && accounted == length, "seed {seed}: {text}");
+        }
+    }
 }

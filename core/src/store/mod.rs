@@ -97,3 +97,9 @@ pub(crate) fn random<const LENGTH: usize>() -> Result<[u8; LENGTH]> {
 pub(crate) fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
+
+/// A name for something that begins now, which sorts by that time and is unlikely to be taken.
+pub(crate) fn timely_name() -> Result<String> {
+    let time = humantime::format_rfc3339_millis(std::time::SystemTime::now()).to_string();
+    Ok(format!("{}-{}", time.replace([':', '.', 'Z'], "").replace('T', "-"), hex(&random::<2>()?)))
+}

@@ -4,7 +4,6 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, mpsc};
-use std::time::SystemTime;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde_json::json;
@@ -44,9 +43,7 @@ struct Files {
 
 impl Writer {
     pub fn start(home: &Home) -> Result<Self> {
-        let time =
-            humantime::format_rfc3339_millis(SystemTime::now()).to_string().replace([':', '.'], "").replace('T', "-");
-        let name = format!("{}-{}", time.trim_end_matches('Z'), store::hex(&store::random::<2>()?));
+        let name = store::timely_name()?;
         let ((orders, taken), fault) = (mpsc::channel(), Arc::<OnceLock<_>>::default());
         let (folder, home, noted) = (home.file("traces")?.join(&name), home.clone(), Arc::clone(&fault));
         let work = move || {

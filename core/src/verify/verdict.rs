@@ -155,3 +155,83 @@ fn nothing_shown(evidence: &Evidence) -> (Verdict, String) {
         }),
     )
 }
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+
+    use super::*;
+    use crate::error::Error;
+    use crate::model::{Expectation, Request};
+    use crate::verify::evidence::{Navigation, PageReport};
+    use crate::verify::requests::Sent;
+
+    fn sent(role: Role, ending: Ending) -> Sent {
+        let summary: Request = serde_json::from_str(r#"{"method":"POST","url":"/a"}"#).unwrap();
+        Sent { url: summary.url.clone(), summary, role, ending, is_page_load: false }
+    }
+
+    fn expectation(met: bool, already_true: bool) -> Expectation {
+        Expectation { kind: "text".into(), wanted: "a".into(), met, already_true }
+    }
+
+    /// With nothing in it that has gone wrong.
+    fn any_case(seed: u64) -> (Evidence, Claim) {
+        let mut rng = Rng::with_seed(seed);
+        let [changed, arrived, navigates, writes, reads, expects, already_true, tried_submit] =
+            [(); 8].map(|()| rng.bool());
+        let changes = Vec::from_iter(changed.then(|| "+ Saved".into()));
+        let requests = [(writes, Role::Write), (reads, Role::Read)].into_iter().filter(|(is_made, _)| *is_made);
+        let evidence = Evidence {
+            intent: [Intent::Open, Intent::State, Intent::Navigation][rng.usize(..3)],
+            arrived,
+            navigation: navigates.then(|| Navigation {
+                url: "/b".into(),
+                in_main_frame: true,
+                ..Navigation::default()
+            }),
+            page: PageReport { changed, changes, tried_submit, ..PageReport::default() },
+            requests: requests.map(|(_, role)| sent(role, Ending::Accepted)).collect(),
+            expectations: Vec::from_iter(expects.then(|| expectation(true, already_true))),
+            ..Evidence::default()
+        };
+        (evidence, [Claim::None, Claim::Holds("held".into()), Claim::Shows("shown".into())][rng.usize(..3)].clone())
+    }
+
+    #[test]
+    fn no_good_news_outweighs_a_fault() {
+        let faults: [fn(&mut Evidence); 8] = [
+            |it| it.requests.push(sent(Role::Write, Ending::Failed)),
+            |it| it.requests.push(sent(Role::Write, Ending::Refused)),
+            |it| it.requests.push(sent(Role::Write, Ending::Open)),
+            |it| it.requests.push(sent(Role::Write, Ending::GivenUp)),
+            |it| it.expectations.push(expectation(false, false)),
+            |it| it.strayed = Some("another".into()),
+            |it| it.loading = Some("/c".into()),
+            |it| it.interruption = Some(Error::new(ErrorCode::Crashed, "gone")),
+        ];
+        for seed in 0..1000 {
+            let (evidence, claim) = any_case(seed);
+            assert!(!judge(&evidence, &Claim::Broken("lost".into())).0.is_ok(), "seed {seed}");
+            for (nth, fault) in faults.iter().enumerate() {
+                let mut faulty = evidence.clone();
+                fault(&mut faulty);
+                assert!(!judge(&faulty, &claim).0.is_ok(), "seed {seed}, fault {nth}");
+            }
+        }
+    }
+
+    #[test]
+    fn it_is_ok_just_if_something_came_of_it_whatever_the_noise() {
+        for seed in 0..1000 {
+            let (mut evidence, claim) = any_case(seed);
+            let is_proved = evidence.expectations.iter().any(|it| !it.already_true);
+            let has_effect = evidence.page.changed || evidence.navigation.is_some() || evidence.wrote();
+            let verdict = judge(&evidence, &claim).0;
+            assert_eq!(verdict.is_ok(), is_proved || has_effect || claim != Claim::None, "seed {seed}");
+            evidence.requests.push(sent(Role::Aside, Ending::Failed));
+            evidence.page.unexplained.push("+ 12:01".into());
+            assert_eq!(judge(&evidence, &claim).0.is_ok(), verdict.is_ok(), "seed {seed}");
+        }
+    }
+}

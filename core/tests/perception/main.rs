@@ -4,6 +4,7 @@
 mod support;
 
 mod concealment;
+mod diffs;
 mod forgery;
 mod healing;
 mod snapshots;

@@ -1,4 +1,4 @@
-//! `cargo xtask bench`: what a call costs in each language and as a command, what a trace adds, and a search of the memory.
+//! `cargo xtask bench`: the headline figures, what a call costs in each language and as a command, what a trace adds, and a search of the memory.
 
 use crate::shell::{Profile, Result, command, run};
 use crate::{bindings, checks};
@@ -6,6 +6,7 @@ use crate::{bindings, checks};
 pub fn bindings() -> Result {
     checks::build_release()?;
     bindings::stage(Profile::Release)?;
+    run(command("node", "core/cli/bench/step-time.mjs").arg(Profile::Release.file("surehand")))?;
     run(&mut command(Profile::Release.file("call-time"), ""))?;
     run(&mut command(Profile::Release.file("recall-time"), ""))?;
     run(&mut bindings::python("bindings-python/bench/call_time.py"))?;

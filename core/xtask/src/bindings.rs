@@ -70,3 +70,11 @@ pub fn test_mcp_clients() -> Result {
     run(command("node", NODE_TEST).arg("core/cli/tests/mcp/mcp.test.mjs"))?;
     run(&mut python("-m pytest --quiet core/cli/tests/mcp/test_mcp.py"))
 }
+
+/// On the release build, whose memory is the one that counts. One file at a time, as each wants the whole machine.
+pub fn test_endurance() -> Result {
+    crate::checks::build_release()?;
+    ["kills", "transport", "soak"].into_iter().try_for_each(|name| {
+        run(with_test_home(&mut command("node", &format!("--test core/cli/tests/endurance/{name}.test.mjs"))))
+    })
+}

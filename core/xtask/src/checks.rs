@@ -67,6 +67,7 @@ pub const SUITES: &[Suite] = &[
     Suite { name: "ways", is_slow: true, run: crate::ways::test },
     Suite { name: "semantic", is_slow: true, run: crate::semantic::test },
     Suite { name: "models", is_slow: true, run: crate::models::test },
+    Suite { name: "endurance", is_slow: true, run: bindings::test_endurance },
     Suite { name: "cluster", is_slow: true, run: bindings::test_cluster },
     Suite { name: "miniwob", is_slow: true, run: bindings::solve_miniwob },
     Suite { name: "kotlin", is_slow: true, run: kotlin::test },

@@ -36,9 +36,9 @@ Usage: cargo xtask COMMAND
   demo          Show surehand at work on a small site
   test          Check formatting, lints and types, then run the tests in a real browser
   test --all    Also run the slow suites
-  test SUITE    Run one suite: rust, python, node, mcp, or the slow apps, ways, semantic, models, cluster, workflows, miniwob, kotlin, installs
+  test SUITE    Run one suite: rust, python, node, mcp, or the slow apps, ways, semantic, models, endurance, cluster, workflows, miniwob, kotlin, installs
   lint          Only check formatting, lints and types
-  bench         Measure what a call costs in each language and as a command, and a search of the memory
+  bench         Measure a step, what a call costs in each language and as a command, and a search of the memory
   uniffi        Build the library and the sources for Kotlin and Swift, in target/uniffi
   codegen       Write the typed layers and the reference from the catalogue
   setup         Only install what the tests need

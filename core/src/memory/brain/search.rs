@@ -42,18 +42,21 @@ impl Brain {
         deadline: Instant,
     ) -> Result<Reading> {
         let mut problems = self.catch_up()?;
-        let mut scores = self.read(|database| by_words(database, query, " OR ", filter))?;
+        let mut meaning = None;
         if let Some(embedder) = embedder {
-            let meaning = embedder.embed(&[query.into()]).and_then(|it| Ok((it, self.embed(embedder, deadline)?)));
-            match meaning {
+            match embedder.embed(&[query.into()]).and_then(|it| Ok((it, self.embed(embedder, deadline)?))) {
                 Ok((vectors, is_whole)) => {
                     problems.extend((!is_whole).then(|| "some entries have no vector yet: search again".into()));
-                    scores = self.read(|database| by_words(database, query, " AND ", filter))?;
-                    scores.values_mut().for_each(|score| *score *= WEIGHT_OF_WORDS);
-                    self.read(|database| add_meaning(database, &mut scores, embedder.model(), &vectors[0], filter))?;
+                    meaning = vectors.into_iter().next().map(|vector| (embedder.model(), vector));
                 }
                 Err(error) => problems.push(format!("the search was by words only, as {}", error.message)),
             }
+        }
+        let operator = if meaning.is_some() { " AND " } else { " OR " };
+        let mut scores = self.read(|database| by_words(database, query, operator, filter))?;
+        if let Some((model, vector)) = meaning {
+            scores.values_mut().for_each(|score| *score *= WEIGHT_OF_WORDS);
+            self.read(|database| add_meaning(database, &mut scores, model, &vector, filter))?;
         }
         Ok(Reading { memos: self.read(|database| ranked(database, scores, filter.most))?, problems })
     }
@@ -98,7 +101,8 @@ fn add_meaning(
     let wanted = params![model, filter.site.as_ref().map(Site::to_string), filter.kind.map(|it| it.to_string())];
     let (ids, vectors): (Vec<i64>, Vec<Vec<u8>>) =
         all.query_map(wanted, |row| <(i64, Vec<u8>)>::try_from(row))?.collect::<Result<_, _>>()?;
-    let query = query.apart_from(&vectors[..vectors.len().min(SAMPLED_FOR_THE_MEAN)]);
+    let sample: Vec<_> = vectors.iter().step_by(vectors.len() / SAMPLED_FOR_THE_MEAN + 1).cloned().collect();
+    let query = query.apart_from(&sample);
     for (id, vector) in ids.into_iter().zip(&vectors) {
         *scores.entry(id).or_default() += likeness(&query.0, vector);
     }
