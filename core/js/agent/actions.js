@@ -104,7 +104,8 @@ export function followActions() {
   listenEverywhere(
     'scroll',
     whenOwn((own, { target }) => {
-      own.needsFrame = true;
+      // A field's own text scrolls as it is typed, which brings no element into view.
+      own.needsFrame ||= !(target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement);
       if (!ask('lively')) own.effects?.scrolled.add(target);
     }),
   );

@@ -11,7 +11,7 @@ use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{FilePath, Outcome};
 use crate::operation::operation;
-use crate::ops::{Compact, Context, SavedFile, Task, count, observed, verified};
+use crate::ops::{Compact, Context, SavedFile, Keeping, Task, count, observed, verified};
 use crate::policy::destination;
 use crate::store::{self, unblock};
 use crate::trace::{self, Trace};
@@ -26,6 +26,7 @@ pub struct TraceStart {}
 operation!(TraceStart, "trace_start", Evidence, Save -> ());
 
 impl Task for TraceStart {
+    const KEEPING: Keeping = Keeping::Nothing;
     const NEEDS_BROWSER: bool = false;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
@@ -85,6 +86,7 @@ impl Compact for Traces {
 }
 
 impl Task for TraceList {
+    const KEEPING: Keeping = Keeping::Nothing;
     const NEEDS_BROWSER: bool = false;
 
     fn deadlines(&self) -> u32 {
@@ -181,6 +183,7 @@ async fn open(name: Option<String>, context: &Context<'_>) -> Result<Trace> {
 }
 
 impl Task for Report {
+    const KEEPING: Keeping = Keeping::Nothing;
     const NEEDS_BROWSER: bool = false;
 
     fn deadlines(&self) -> u32 {
@@ -240,6 +243,7 @@ operation!(Gif, "gif", Evidence, Save -> SavedFile);
 options!(Gif { trace: into String });
 
 impl Task for Gif {
+    const KEEPING: Keeping = Keeping::Nothing;
     const NEEDS_BROWSER: bool = false;
 
     fn deadlines(&self) -> u32 {

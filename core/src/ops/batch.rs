@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::accounts::{VaultCapture, mask_uncaptured};
 use super::steps::Job;
-use super::{Context, Steps, Task};
+use super::{Context, Steps, Keeping, Task};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Outcome, Verdict, Verify};
 use crate::operation::{Effect, Operation, operation};
@@ -26,6 +26,7 @@ pub struct Batch {
 operation!(Batch, "batch", Input, Input -> Steps);
 
 impl Task for Batch {
+    const KEEPING: Keeping = Keeping::Trace;
     const NEEDS_BROWSER: bool = false;
 
     fn deadlines(&self) -> u32 {

@@ -9,12 +9,12 @@ use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::time::{Instant, timeout_at};
 
-use super::{Caller, Engine};
+use super::{Caller, Engine, Keeping};
 use crate::browser::{Browser, Moment, Tab};
 use crate::error::Result;
 use crate::locate::{Durable, Element, Locator, Purpose};
 use crate::model::{Event, Healed, Outcome, ProgressEvent, Risk, Target, Verdict, Verify, Wall};
-use crate::operation::{ActionOptions, CallOptions, Descent, Dispatch, Effect, Operation, RunId};
+use crate::operation::{ActionOptions, CallOptions, Descent, Dispatch, Effect, Group, Operation, RunId};
 use crate::pauses::Pauses;
 use crate::policy;
 use crate::trace::Outline;
@@ -26,6 +26,10 @@ const PATIENCE: Duration = Duration::from_secs(2);
 pub(crate) trait Task: Operation {
     /// Whether a browser has to be running.
     const NEEDS_BROWSER: bool = true;
+    const KEEPING: Keeping = match Self::GROUP {
+        Group::Memory | Group::Models | Group::Procedures => Keeping::Trace,
+        _ => Keeping::Step,
+    };
 
     /// How many default deadlines it gets, if the caller sets none.
     fn deadlines(&self) -> u32 {
@@ -69,6 +73,7 @@ pub(crate) struct Trail {
     /// Whether it is made of steps, each of which writes to the audit log for itself.
     pub has_steps: bool,
     pub effect: Option<Effect>,
+    pub keeping: Keeping,
     /// The element that it was aimed at, and where that was.
     pub subject: Option<String>,
     pub outline: Option<Outline>,
@@ -153,7 +158,8 @@ impl Context<'_> {
     pub async fn find(&self, tab: &Tab, target: &Target, purpose: Purpose) -> Result<Element> {
         let element = self.locator(tab).wait_for(target, purpose, self.patience()).await?;
         self.note_healing(&element);
-        if !self.is_detail && !target.lasts() && self.is_recorded() {
+        let is_recorded = !self.is_detail && self.trail.lock().keeping == Keeping::Step;
+        if is_recorded && !target.lasts() {
             self.note_target(target, self.locator(tab).durable(&element).await);
         }
         Ok(element)

@@ -10,7 +10,7 @@ use tokio::task::spawn_blocking;
 use tokio::time::timeout_at;
 
 use super::context::{count, observed, verified};
-use super::{Compact, Context, Task};
+use super::{Compact, Context, Keeping, Task};
 use crate::browser::{Happening, Moment, TabState};
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
@@ -43,6 +43,8 @@ impl Compact for DownloadList {
 }
 
 impl Task for Downloads {
+    const KEEPING: Keeping = Keeping::Trace;
+
     async fn run(self, context: &Context<'_>) -> Result<Outcome<DownloadList>> {
         let downloads: Vec<_> = context.tab().await?.with(|tab| all_of(tab).map(|(_, file)| file.clone()).collect())?;
         let reason = format!("the tab has {}", count(downloads.len(), "download"));

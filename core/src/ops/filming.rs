@@ -117,13 +117,14 @@ async fn film(
 ) {
     let (began, mut is_last) = (Instant::now(), false);
     while let Some(engine) = engine.upgrade() {
-        if let Some(frame) = frame_of(&engine, owner).await {
-            let _ = frames.try_send((began.elapsed(), frame));
-        }
+        let frame = frame_of(&engine, owner).await.map(|frame| (began.elapsed(), frame));
         drop(engine);
         if is_last {
+            tokio::task::spawn_blocking(move || frame.map(|frame| frames.send(frame)));
             return;
         }
+        // If ffmpeg lags too far, the picture before this one stands for longer.
+        drop(frame.map(|frame| frames.try_send(frame)));
         is_last = tokio::select! {
             _ = &mut stopped => true,
             () = sleep(FRAME_PAUSE) => began.elapsed() > LONGEST_VIDEO,

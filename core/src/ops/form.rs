@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::context::count;
 use super::steps::Job;
-use super::{Context, OptionNames, Steps, Task};
+use super::{Context, OptionNames, Steps, Keeping, Task};
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Outcome, Target, Verdict, Verify};
@@ -83,6 +83,8 @@ impl Field {
 }
 
 impl Task for FillForm {
+    const KEEPING: Keeping = Keeping::Trace;
+
     /// Each step may need as long as a call does.
     fn deadlines(&self) -> u32 {
         self.fields.len().min(MOST_FIELDS) as u32 + 1

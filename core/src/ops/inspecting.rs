@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::context::{count, observed};
-use super::{Context, Task};
+use super::{Context, Keeping, Task};
 use crate::browser::{Resource, TabState};
 use crate::call::options;
 use crate::error::Result;
@@ -46,6 +46,8 @@ pub struct ConsoleLine {
 }
 
 impl Task for Console {
+    const KEEPING: Keeping = Keeping::Trace;
+
     async fn run(self, context: &Context<'_>) -> Result<Outcome<ConsoleLines>> {
         let lines = |tab: &mut TabState| {
             let entries = tab.journal.console.iter().filter(|entry| !self.errors_only || entry.level == "error");
@@ -84,6 +86,8 @@ pub struct Requests {
 }
 
 impl Task for Network {
+    const KEEPING: Keeping = Keeping::Trace;
+
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Requests>> {
         let requests = |tab: &mut TabState| {
             let exchanges = tab.journal.exchanges.all().filter(|exchange| {
@@ -135,6 +139,7 @@ pub struct SessionStatus {
 }
 
 impl Task for Status {
+    const KEEPING: Keeping = Keeping::Trace;
     const NEEDS_BROWSER: bool = false;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<SessionStatus>> {

@@ -89,7 +89,7 @@ pub use selecting::*;
 pub use state::*;
 pub use steps::*;
 pub use tabs::*;
-pub(crate) use tape::{Landed, Reel, Tape};
+pub(crate) use tape::{Keeping, Landed, Reel, Tape};
 pub use ticking::*;
 pub use traffic::*;
 pub use typing::*;

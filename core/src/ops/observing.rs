@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::reading::page_read;
-use super::{Context, PageText, Task};
+use super::{Context, PageText, Keeping, Task};
 use crate::call::options;
 use crate::error::Result;
 use crate::model::Outcome;
@@ -25,6 +25,8 @@ operation!(Observe, "observe", Reading, Read -> PageText);
 options!(Observe { max_chars: usize });
 
 impl Task for Observe {
+    const KEEPING: Keeping = Keeping::Trace;
+
     async fn run(self, context: &Context<'_>) -> Result<Outcome<PageText>> {
         let request = Request { view: View::Glance, within: None, placed: true, is_baseline: true };
         let page = Page::read(&context.tab().await?, request).await?;

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::context::{count, observed};
 use super::vetting::Deed;
-use super::{Act, Compact, Context, Task};
+use super::{Act, Compact, Context, Keeping, Task};
 use crate::browser::{Happening, Moment, OfferedTool, Tab, TabState, ToolAnswer};
 use crate::call::options;
 use crate::cdp::{Untyped, parse};
@@ -82,6 +82,8 @@ async fn offers_of(tab: &Tab) -> Result<Vec<Offer>> {
 }
 
 impl Task for PageTools {
+    const KEEPING: Keeping = Keeping::Trace;
+
     async fn run(self, context: &Context<'_>) -> Result<Outcome<PageToolList>> {
         let mut offers = offers_of(&context.tab().await?).await?;
         offers.retain(|(tool, _)| self.name.as_ref().is_none_or(|part| tool.name.contains(part)));

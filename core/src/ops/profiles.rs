@@ -13,7 +13,7 @@ use tokio::time::{sleep, timeout, timeout_at};
 use super::accounts::wall_in;
 use super::context::verified;
 use super::navigation::parse_url;
-use super::{Context, Task};
+use super::{Context, Keeping, Task};
 use crate::browser::{Owner, Tab, Way};
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
@@ -162,6 +162,7 @@ operation!(CloneProfile, "clone_profile", Profiles, Secret -> ());
 options!(CloneProfile { source: into String });
 
 impl Task for CloneProfile {
+    const KEEPING: Keeping = Keeping::Trace;
     const NEEDS_BROWSER: bool = false;
 
     fn deadlines(&self) -> u32 {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::context::{count, observed};
-use super::{Context, Task};
+use super::{Context, Keeping, Task};
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::locate::Purpose;
@@ -61,6 +61,8 @@ pub struct PageText {
 }
 
 impl Task for Snapshot {
+    const KEEPING: Keeping = Keeping::Trace;
+
     async fn run(self, context: &Context<'_>) -> Result<Outcome<PageText>> {
         let view = match self.only {
             None => View::Whole,
@@ -159,6 +161,8 @@ pub struct Found {
 }
 
 impl Task for Find {
+    const KEEPING: Keeping = Keeping::Trace;
+
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Found>> {
         let wanted = self.text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
         if wanted.is_empty() {
@@ -232,6 +236,8 @@ pub struct Bounds {
 }
 
 impl Task for Describe {
+    const KEEPING: Keeping = Keeping::Trace;
+
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Description>> {
         let element = context.find(&context.tab().await?, &self.target, Purpose::Inspect).await?;
         let description: Description = element.ask("describe", json!({})).await?;

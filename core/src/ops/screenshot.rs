@@ -16,7 +16,7 @@ use serde_json::json;
 
 use super::context::{count, observed};
 use super::veiling::Veil;
-use super::{Compact, Context, Task};
+use super::{Compact, Context, Keeping, Task};
 use crate::browser::{Document, Tab};
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
@@ -64,6 +64,8 @@ pub enum ImageFormat {
 }
 
 impl Task for Screenshot {
+    const KEEPING: Keeping = Keeping::Trace;
+
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Image>> {
         let tab = context.tab().await?;
         // A tab behind another is not drawn.

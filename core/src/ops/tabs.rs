@@ -13,7 +13,7 @@ use super::context::{count, observed, verified};
 use super::navigation::parse_url;
 use super::opening::check_guarding;
 use super::vetting::Deed;
-use super::{Act, Action, Context, Task};
+use super::{Act, Action, Context, Keeping, Task};
 use crate::browser::Tab;
 use crate::call::{millis, options};
 use crate::error::{Error, ErrorCode, Result};
@@ -43,6 +43,8 @@ async fn list(context: &Context<'_>) -> Result<TabList> {
 }
 
 impl Task for Tabs {
+    const KEEPING: Keeping = Keeping::Trace;
+
     async fn run(self, context: &Context<'_>) -> Result<Outcome<TabList>> {
         let list = list(context).await?;
         let reason = format!("the browser has {}", count(list.tabs.len(), "tab"));

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use parking_lot::Mutex;
 use serde_json::Value;
 
-use super::{Caller, Context, Engine, Trail};
+use super::{Caller, Engine, Trail};
 use crate::locate::Durable;
 use crate::model::{Outcome, Target, Verdict, Verify};
 use crate::operation::RunId;
@@ -14,25 +14,18 @@ use crate::operation::RunId;
 /// What is kept with no recording begun.
 const LATEST_KEPT: usize = 100;
 const LONGEST_RECORDING: usize = 1000;
-/// Calls that only help a caller to find its way, or that are made of steps which are on the tape themselves.
-const NOT_STEPS: &str = "snapshot observe find describe html propose_locator screenshot page_tools batch fill_form tabs \
-    downloads api_calls api_detect vault_list detect_wall console network status export_state clone_profile \
-    report gif run journal see vision";
-/// Operations on what is stored.
-const NOT_STEPS_BY_START: [&str; 12] = [
-    "record_",
-    "trace_",
-    "procedure_",
-    "lore_",
-    "memory_",
-    "remember",
-    "recall",
-    "forget",
-    "learn",
-    "advise",
-    "synthesize",
-    "search_",
-];
+
+/// What is kept of a call.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Keeping {
+    /// A step on the tape, and a line in the trace.
+    #[default]
+    Step,
+    /// Only the line. It helps a caller to find its way, works on what is stored, or is made of steps of its own.
+    Trace,
+    /// Nothing, as it is about the trace itself.
+    Nothing,
+}
 
 /// A call that was ok, or has opened a native question.
 #[derive(Clone)]
@@ -81,22 +74,12 @@ impl Drop for Reel<'_> {
     }
 }
 
-fn is_step(op: &str) -> bool {
-    !NOT_STEPS.split_whitespace().any(|name| name == op) && !NOT_STEPS_BY_START.iter().any(|it| op.starts_with(it))
-}
-
-impl Context<'_> {
-    pub(super) fn is_recorded(&self) -> bool {
-        is_step(self.op)
-    }
-}
-
 impl Engine {
     /// Takes note of a call of the caller's own, for recordings and for the site's memory.
     pub(crate) fn note_call(&self, caller: &Caller, run: Option<RunId>, trail: &Trail, outcome: &Outcome) {
         let Outcome { ok, verify, .. } = outcome;
         let has_asked = verify.verdict == Verdict::Unsettled && verify.dialogs.iter().any(|it| it.answer.is_none());
-        if !(*ok || has_asked) || !trail.op.is_some_and(is_step) {
+        if !(*ok || has_asked) || trail.keeping != Keeping::Step {
             return;
         }
         self.keep_targets(trail, verify);

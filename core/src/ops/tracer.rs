@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
-use super::{Caller, Engine, Trail};
+use super::{Caller, Engine, Keeping, Trail};
 use crate::browser::Tab;
 use crate::error::{Error, Result};
 use crate::input::Chord;
@@ -81,7 +81,7 @@ impl Engine {
         let (op, tracer) = (trail.op?, &self.tracer);
         let reads = trail.effect.is_none_or(|effect| effect == Effect::Read);
         let is_wanted = tracer.wish.unwrap_or(caller.traces_by_default) || tracer.writer.lock().is_some();
-        let is_about_trace = ["trace_start", "trace_list", "report", "gif"].contains(&op);
+        let is_about_trace = trail.keeping == Keeping::Nothing;
         if !is_wanted || is_about_trace || (reads && descent.is_detail && outcome.ok) || self.check_open().is_err() {
             return None;
         }

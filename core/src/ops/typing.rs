@@ -65,7 +65,7 @@ impl Action for Fill {
             }
             (Kind::Picked, _) => writing.pick(act, &aimed).await?,
             (Kind::Calendar, Some(day)) => pick_day(act, day).await?,
-            _ => match writing.replace_all(act).await? {
+            _ => match writing.replace(act, before.boxes > 1).await? {
                 Claim::Broken(_) if takes_only_steps(act, &self.text, before.value.as_deref()).await? => {
                     slide(act, &self.text).await?
                 }
@@ -107,9 +107,13 @@ impl Writing<'_> {
         self.judge(act).await
     }
 
-    /// Inserts the text and ends on a real key. If the field does not take that, types it key by key.
     pub async fn replace_all(&self, act: &mut Act<'_>) -> Result<Claim> {
         let is_split = act.read_back().await?.is_some_and(|state| state.boxes > 1);
+        self.replace(act, is_split).await
+    }
+
+    /// Inserts the text and ends on a real key. If the field does not take that, types it key by key.
+    async fn replace(&self, act: &mut Act<'_>, is_split: bool) -> Result<Claim> {
         act.begin(Input::Keys, Intent::State).await?;
         start_edit(act, "all").await?;
         let mut claim = Claim::None;

@@ -41,6 +41,7 @@ pub(crate) type Runner = for<'a> fn(Passage<'a>, Request) -> BoxFuture<'a, Resul
 /// Runs an operation that sends no input of its own.
 pub(crate) fn task<O: Task>(passage: Passage<'_>, request: Request) -> BoxFuture<'_, Result<Outcome>> {
     Box::pin(async move {
+        passage.trail.lock().keeping = O::KEEPING;
         let operation: O = request.parameters()?;
         passage.engine.check_effect(O::NAME, O::EFFECT)?;
         operation.validate()?;

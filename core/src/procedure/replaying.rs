@@ -19,7 +19,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::memory::Site;
 use crate::model::{MemoKind, OptionalJson, Outcome, Verdict, Verify};
 use crate::operation::{Effect, operation};
-use crate::ops::{Compact, Context, Step, Task, count};
+use crate::ops::{Compact, Context, Step, Keeping, Task, count};
 use crate::store::{Name, unblock};
 
 /// An hour, by default.
@@ -96,6 +96,7 @@ impl Compact for Replayed {
 }
 
 impl Task for Replay {
+    const KEEPING: Keeping = Keeping::Step;
     const NEEDS_BROWSER: bool = false;
 
     fn deadlines(&self) -> u32 {

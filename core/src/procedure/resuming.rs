@@ -15,7 +15,7 @@ use crate::call::{Call, options};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{OptionalJson, Outcome, origin_of};
 use crate::operation::{Effect, operation};
-use crate::ops::{Context, Task};
+use crate::ops::{Context, Keeping, Task};
 
 /// Goes on with a replay that stopped, also in another process. It never repeats a step that landed.
 #[derive(Deserialize, JsonSchema)]
@@ -54,6 +54,7 @@ pub(super) struct Resumption {
 }
 
 impl Task for Resume {
+    const KEEPING: Keeping = Keeping::Step;
     const NEEDS_BROWSER: bool = false;
 
     fn deadlines(&self) -> u32 {

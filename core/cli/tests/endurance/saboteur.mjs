@@ -1,27 +1,15 @@
 #!/usr/bin/env node
-// Stands on the pipe between surehand and the browser, and spoils one command when a file tells it to.
-import { spawn } from 'node:child_process';
+// Poses as the browser, and spoils one command when a file tells it to.
 import { readFileSync, unlinkSync } from 'node:fs';
-import { Socket } from 'node:net';
 
-const { REAL_BROWSER, ORDERS } = process.env;
-const browser = spawn(REAL_BROWSER, process.argv.slice(2), { stdio: ['ignore', 'ignore', 'inherit', 'pipe', 'pipe'] });
-const [commands, answers] = [new Socket({ fd: 3, writable: false }), new Socket({ fd: 4, readable: false })];
+import { fromBrowser, fromEngine, toBrowser, toEngine } from '../../bench/pipe.mjs';
+
+const { ORDERS } = process.env;
 const spoilt = new Map();
 const counts = new Map();
 
-function onEachMessage(stream, take) {
-  let rest = '';
-  stream.setEncoding('utf8').on('error', () => {});
-  stream.on('data', (chunk) => {
-    const messages = (rest + chunk).split('\0');
-    rest = messages.pop();
-    messages.forEach(take);
-  });
-}
-
 function refuse({ id, sessionId }) {
-  answers.write(`${JSON.stringify({ id, sessionId, error: { code: -32000, message: 'Spoilt' } })}\0`);
+  toEngine.send({ id, sessionId, error: { code: -32000, message: 'Spoilt' } });
 }
 
 /** The fault for this command, if it is the nth since the order was given. The test may take an order back at any time. */
@@ -39,19 +27,15 @@ function faultNow() {
   }
 }
 
-onEachMessage(commands, (text) => {
-  const [command, fault] = [JSON.parse(text), faultNow()];
+fromEngine.listen((command) => {
+  const fault = faultNow();
   if (fault === 'refuse') return refuse(command);
   if (fault === 'drop') return undefined;
   if (fault) spoilt.set(command.id, fault);
-  return browser.stdio[3].write(`${text}\0`);
+  return toBrowser.send(command);
 });
-onEachMessage(browser.stdio[4], (text) => {
-  const answer = JSON.parse(text);
+fromBrowser.listen((answer) => {
   const fault = spoilt.get(answer.id);
   if (fault === 'refuse afterwards') refuse(answer);
-  else if (fault !== 'drop the answer') answers.write(`${text}\0`);
+  else if (fault !== 'drop the answer') toEngine.send(answer);
 });
-for (const stream of [answers, browser.stdio[3]]) stream.on('error', () => {});
-commands.on('end', () => browser.stdio[3].end());
-browser.on('exit', () => process.exit());

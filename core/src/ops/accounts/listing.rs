@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::model::{Outcome, SecretInfo};
 use crate::operation::operation;
 use crate::ops::context::{count, observed};
-use crate::ops::{Compact, Context, Task};
+use crate::ops::{Compact, Context, Keeping, Task};
 use crate::vault::Vault;
 
 /// Lists the secrets that `login`, `fill_secret` and `api` can use, without their values.
@@ -32,6 +32,7 @@ impl Compact for SecretList {
 }
 
 impl Task for VaultList {
+    const KEEPING: Keeping = Keeping::Trace;
     const NEEDS_BROWSER: bool = false;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<SecretList>> {

@@ -11,7 +11,7 @@ use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Outcome, Verdict, Verify, Wall};
 use crate::operation::operation;
-use crate::ops::{Compact, Context, Task};
+use crate::ops::{Compact, Context, Keeping, Task};
 use crate::snapshot::in_every_frame;
 
 const POLL_PAUSE: Duration = Duration::from_millis(250);
@@ -47,6 +47,8 @@ impl Compact for WallFound {
 }
 
 impl Task for DetectWall {
+    const KEEPING: Keeping = Keeping::Trace;
+
     fn deadlines(&self) -> u32 {
         if self.wait { DEADLINES_TO_WAIT } else { 1 }
     }

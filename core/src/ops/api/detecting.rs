@@ -10,7 +10,7 @@ use crate::model::{Outcome, origin_of};
 use crate::operation::operation;
 use crate::ops::context::observed;
 use crate::ops::navigation::parse_url;
-use crate::ops::{Compact, Context, Task};
+use crate::ops::{Compact, Context, Keeping, Task};
 use crate::vault::Vault;
 
 /// Says whether a site has an official API that `api` can call, and which secrets are bound to that.
@@ -45,6 +45,7 @@ pub struct DetectedApi {
 impl Compact for DetectedApi {}
 
 impl Task for ApiDetect {
+    const KEEPING: Keeping = Keeping::Trace;
     const NEEDS_BROWSER: bool = false;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<DetectedApi>> {

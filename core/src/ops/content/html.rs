@@ -14,7 +14,7 @@ use crate::locate::{Purpose, Reach};
 use crate::model::{Outcome, Target};
 use crate::operation::operation;
 use crate::ops::context::{count, observed};
-use crate::ops::{Compact, Context, Task};
+use crate::ops::{Compact, Context, Keeping, Task};
 use crate::redact::Secrets;
 
 const VOID_TAGS: [&str; 13] =
@@ -62,6 +62,8 @@ enum Token {
 }
 
 impl Task for Html {
+    const KEEPING: Keeping = Keeping::Trace;
+
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Markup>> {
         let tab = context.tab().await?;
         let scope = context.scope(&tab, self.target.as_ref(), Purpose::Inspect).await?;

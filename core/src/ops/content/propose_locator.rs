@@ -9,7 +9,7 @@ use crate::locate::{LocatorBasis, Purpose};
 use crate::model::{Outcome, Target};
 use crate::operation::operation;
 use crate::ops::context::observed;
-use crate::ops::{Compact, Context, Task};
+use crate::ops::{Compact, Context, Keeping, Task};
 
 /// Gives the most stable target that now means only this element, to keep in a script where a ref would not last.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -32,6 +32,8 @@ pub struct ProposedLocator {
 }
 
 impl Task for ProposeLocator {
+    const KEEPING: Keeping = Keeping::Trace;
+
     /// Each target that is tried reads the page.
     fn deadlines(&self) -> u32 {
         3

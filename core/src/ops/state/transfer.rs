@@ -13,7 +13,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::{FilePath, OptionalJson, Outcome, Verdict, Verify};
 use crate::operation::operation;
 use crate::ops::context::{observed, verified};
-use crate::ops::{Compact, Context, Task};
+use crate::ops::{Compact, Context, Keeping, Task};
 use crate::policy::check_saving;
 use crate::redact::MASK;
 
@@ -56,6 +56,8 @@ impl Compact for ExportedState {
 }
 
 impl Task for ExportState {
+    const KEEPING: Keeping = Keeping::Trace;
+
     fn deadlines(&self) -> u32 {
         DEADLINES
     }

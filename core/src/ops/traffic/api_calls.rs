@@ -10,7 +10,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Outcome, Request};
 use crate::operation::operation;
 use crate::ops::context::{count, observed};
-use crate::ops::{Compact, Context, Task};
+use crate::ops::{Compact, Context, Keeping, Task};
 
 const CALLS_LISTED: usize = 20;
 const CHARS_IN_A_LIST: usize = 400;
@@ -92,6 +92,8 @@ impl Compact for ApiCallList {
 }
 
 impl Task for ApiCalls {
+    const KEEPING: Keeping = Keeping::Trace;
+
     async fn run(self, context: &Context<'_>) -> Result<Outcome<ApiCallList>> {
         let tab = context.tab().await?;
         let mut unread: Vec<_> =
