@@ -4,7 +4,6 @@ use std::fmt;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
-use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -45,6 +44,9 @@ pub enum AuditKind {
     Blocked,
     /// `config.toml` was changed through surehand.
     ConfigChanged,
+    /// Something that only a later release knows of.
+    #[serde(other)]
+    Unknown,
 }
 
 /// One line of the audit log. It holds no secret, and no value of a field.
@@ -146,11 +148,11 @@ impl AuditLog {
             if length < LONGEST_LINE && !line.ends_with(b"\n") {
                 break;
             }
+            store::check_json_version(path.display(), &line, VERSION, ErrorCode::Storage)?;
             let Some((entry, hash, is_sound)) = unseal(&line) else {
                 fault.get_or_insert(format!("line {place} is no entry"));
                 continue;
             };
-            store::check_version(path.display(), entry.version, VERSION, ErrorCode::Storage)?;
             let link = Link { number: entry.number, hash };
             if !is_sound || (link.number == head.number && link != head) {
                 fault.get_or_insert(format!("line {place} has been changed"));
@@ -179,7 +181,7 @@ fn append(log: &Path, head: &Path, entry: AuditEntry) -> io::Result<()> {
     let last = if written.number > noted.number { written } else { noted };
     let entry = AuditEntry {
         number: last.number.saturating_add(1),
-        time: humantime::format_rfc3339_millis(SystemTime::now()).to_string(),
+        time: store::now_exactly(),
         url: entry.url.map(|url| clip(&url, LONGEST_TEXT)),
         detail: clip(&entry.detail, LONGEST_TEXT),
         previous: last.hash,
@@ -239,6 +241,18 @@ mod tests {
     use std::fs;
 
     use super::*;
+
+    #[test]
+    fn what_a_later_release_wrote_is_not_taken_for_tampering() {
+        let home = tempfile::TempDir::new().unwrap();
+        let log = AuditLog(Home(Some(home.path().into())));
+        write(&log, "one");
+        let sealed = fs::read_to_string(home.path().join(LOG)).unwrap();
+        let (entry, ..) = unseal(sealed.replace("refused", "foretold").as_bytes()).unwrap();
+        assert_eq!(entry.kind, AuditKind::Unknown);
+        fs::write(home.path().join(LOG), "{\"version\":2,\"number\":\"one\"}\n").unwrap();
+        assert!(log.read(drop).unwrap_err().message.contains("format version 2"));
+    }
 
     fn write(log: &AuditLog, detail: &str) {
         log.record(AuditEntry::new(AuditKind::Refused, "click", detail)).unwrap();

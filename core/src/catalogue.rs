@@ -7,7 +7,7 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::{Error, Result};
 use crate::model::{Config, Event, Image, Outcome, ToolFormat, ToolResult, quote};
 use crate::operation::{ActionOptions, CallOptions, Effect, Operation};
 use crate::ops::{Batch, Compact, Steps};
@@ -219,7 +219,7 @@ pub(crate) fn check(request: Value) -> Result<Effect> {
 }
 
 fn read(request: Value) -> Result<(&'static Entry, Request)> {
-    let invalid = |message: String, hint: String| Error::new(ErrorCode::InvalidRequest, message).with_hint(hint);
+    let invalid = |message: String, hint: String| Error::invalid(message).with_hint(hint);
     let example = || r#"write one as {"op":"goto","url":"https://example.com/"}"#.to_owned();
     let Value::Object(mut fields) = request else {
         return Err(invalid("a request is a JSON object".into(), example()));

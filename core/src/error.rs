@@ -112,6 +112,10 @@ impl Error {
         Self { code, message: message.into(), hint: None, retry_after_ms: None }
     }
 
+    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+        Self::new(ErrorCode::InvalidRequest, message)
+    }
+
     pub(crate) fn cancelled() -> Self {
         Self::new(ErrorCode::Cancelled, "the call was cancelled")
     }

@@ -13,7 +13,7 @@ use tokio::time::Instant;
 
 use crate::call::Call;
 use crate::catalogue::{self, all, operations, route};
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::{Error, Result};
 use crate::events::Events;
 use crate::model::{
     ApprovalRequest, Approver, Config, DialogAnswer, Failure, Outcome, SecretName, Target, ToolFormat, ToolResult,
@@ -95,9 +95,7 @@ impl Session {
         cancelled: impl Future<Output = ()>,
     ) -> ToolResult {
         let outcome = match self.0.engine.check_open().and_then(|()| tools::request_for(name, arguments)) {
-            Ok(_) if !catalogue::is_tool(name) => {
-                Outcome::not_done(Error::new(ErrorCode::InvalidRequest, format!("{name} is not a tool")))
-            }
+            Ok(_) if !catalogue::is_tool(name) => Outcome::not_done(Error::invalid(format!("{name} is not a tool"))),
             Ok(request) => self.0.run(request, cancelled, Descent::default()).await,
             Err(error) => Outcome::not_done(error),
         };

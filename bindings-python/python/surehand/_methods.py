@@ -128,9 +128,9 @@ class _Common(Base):
         approval_timeout_ms: int | None = None,
         trace: bool | None = None,
         memory: bool | None = None,
-        embeddings_url: str | None = None,
+        embeddings_base_url: str | None = None,
         embeddings_model: str | None = None,
-        embeddings_key: str | None = None,
+        embeddings_api_key: str | None = None,
         embeddings_folder: str | os.PathLike[str] | None = None,
         llm_model: str | None = None,
         llm_base_url: str | None = None,
@@ -202,10 +202,10 @@ class _Common(Base):
                 those by MCP are.
             memory: Whether the session keeps by itself what worked on a site, and is told the notes in
                 memory. It does by default.
-            embeddings_url: For recall by meaning: the base address of an OpenAI-compatible API with
+            embeddings_base_url: For recall by meaning: the base address of an OpenAI-compatible API with
                 `/embeddings`.
             embeddings_model: The model to ask that API for.
-            embeddings_key: The key of that API, if it needs one.
+            embeddings_api_key: The key of that API, if it needs one.
             embeddings_folder: For recall by meaning on this machine: the folder of a sentence model. It
                 needs the feature `local-embeddings`.
             llm_model: The language model, as `provider:name`; or with `llm_base_url`, as that server
@@ -2649,7 +2649,7 @@ class Methods(_Common):
         above: float | None = None,
         below: float | None = None,
         interval_ms: int | None = None,
-        limit_ms: int | None = None,
+        max_ms: int | None = None,
         folder: str | os.PathLike[str] | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
@@ -2668,7 +2668,7 @@ class Methods(_Common):
             above: What the number must rise above.
             below: What the number must fall below.
             interval_ms: The pause between two looks: 10,000 by default, and 100 at the least.
-            limit_ms: How long to watch: 10 minutes by default, and a day at the most.
+            max_ms: How long to watch: 10 minutes by default, and a day at the most.
             folder: Where to make the folder of evidence: by default in `SUREHAND_HOME/evidence`.
             tab: The tab, such as `t2`; the current one if not given.
             timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
@@ -5335,7 +5335,7 @@ class AsyncMethods(_Common):
         above: float | None = None,
         below: float | None = None,
         interval_ms: int | None = None,
-        limit_ms: int | None = None,
+        max_ms: int | None = None,
         folder: str | os.PathLike[str] | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
@@ -5354,7 +5354,7 @@ class AsyncMethods(_Common):
             above: What the number must rise above.
             below: What the number must fall below.
             interval_ms: The pause between two looks: 10,000 by default, and 100 at the least.
-            limit_ms: How long to watch: 10 minutes by default, and a day at the most.
+            max_ms: How long to watch: 10 minutes by default, and a day at the most.
             folder: Where to make the folder of evidence: by default in `SUREHAND_HOME/evidence`.
             tab: The tab, such as `t2`; the current one if not given.
             timeout_ms: The call's deadline: 10,000 by default, and at most an hour.

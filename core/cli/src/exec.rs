@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 
 use serde_json::{Value, json};
-use surehand::embed::command::reporting;
+use surehand::embed::command::{observed, reporting};
 use surehand::{Error, ErrorCode, Outcome, Session};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::sync::{mpsc, oneshot};
@@ -153,7 +153,7 @@ impl Overlapping {
 
     fn cancel(&mut self, id: &Value) -> Outcome {
         match self.cancellers.remove(&id.to_string()).map(|canceller| canceller.send(())) {
-            Some(Ok(())) => Outcome::observed(Value::Null, format!("the request {id} was told to stop")),
+            Some(Ok(())) => observed(format!("the request {id} was told to stop")),
             _ => Outcome::not_done(
                 Error::new(ErrorCode::NotFound, format!("no request with the id {id} is running"))
                     .with_hint(r#"give its id in `request`, as {"op":"cancel","request":7}"#),

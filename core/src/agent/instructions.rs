@@ -1,6 +1,7 @@
 //! The standing instructions, each of which a file of the user's can replace.
 
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::Result;
+use crate::model::check_length;
 use crate::store::{Home, Name, Shelf, read_text};
 
 const LONGEST: usize = 20_000;
@@ -29,10 +30,7 @@ impl Instructions {
             let wanted = Name::new(name)?;
             let own = files.iter().position(|(name, _)| *name == wanted).map(|nth| files.remove(nth).1);
             let part = own.as_deref().map(read_text).transpose()?.flatten().unwrap_or(default.into());
-            if part.chars().nth(LONGEST).is_some() {
-                let message = format!("the instructions {name}.md may have {LONGEST} characters");
-                return Err(Error::new(ErrorCode::LimitExceeded, message));
-            }
+            check_length(&format!("the instructions {name}.md"), &part, LONGEST)?;
             if !part.trim().is_empty() {
                 text += &format!("# Your {name}\n{}\n\n", part.trim());
             }

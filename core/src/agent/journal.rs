@@ -1,7 +1,6 @@
 //! Past runs, a file each.
 
 use std::path::Path;
-use std::time::SystemTime;
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -89,7 +88,7 @@ fn shelf(home: &Home) -> Result<Shelf> {
 }
 
 pub(super) fn begin(goal: &str) -> Result<RunRecord> {
-    let began = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
+    let began = store::now_exactly();
     Ok(RunRecord { id: store::timely_name()?, began, goal: goal.into(), ..RunRecord::default() })
 }
 

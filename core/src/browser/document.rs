@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::events::describe_value;
+use super::runtime::describe_value;
 use super::state::{Frame, FrameId, World};
 use super::tab::Tab;
 use crate::cdp::{Reply, parse};

@@ -1,26 +1,20 @@
 //! Applies the browser's events to the state. Each is read into a small struct that ignores what it does not need.
 
-use chromiumoxide_cdp::cdp::browser_protocol::page::HandleJavaScriptDialogParams;
 use chromiumoxide_cdp::cdp::js_protocol::runtime::{DisableParams, EnableParams};
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::attach::{self, WORLD};
-use super::interception::{Gate, Interception};
+use super::attach::{self};
+use super::interception::Interception;
 use super::journal::Happening;
 use super::network::{Exchange, Resource};
-use super::notes::Note;
-use super::state::{Stage, State, TabState, World};
+use super::state::{Stage, State, TabState};
 use super::tab::crashed;
-use super::{backstage, downloads, environment, handovers, offered_tools, sealing};
+use super::{backstage, dialogs, downloads, environment, handovers, offered_tools, runtime, sealing};
 use crate::cdp::{Connection, Event, parse};
-use crate::model::{
-    ConsoleEvent, Dialog, DialogAnswer, DialogEvent, DialogKind, Event as News, ResponseEvent, clip, origin_of,
-    same_site,
-};
+use crate::model::{Event as News, ResponseEvent, origin_of, same_site};
 
-const SECRETS_HELD: usize = 100;
 const ORIGINS_KEPT: usize = 5000;
 
 type Parsed = serde_json::Result<()>;
@@ -65,9 +59,9 @@ fn route(state: &mut State, connection: &Connection, event: &Event<'_>) -> Parse
             let Some(tab) = state.sessions.get(session).and_then(|id| state.tabs.get_mut(id)) else { return Ok(()) };
             match method.split_once('.') {
                 Some(("Page", "javascriptDialogOpening")) => {
-                    dialog_opened(tab, connection, &*state.interception.gate, parse(event.params)?)
+                    dialogs::opened(tab, connection, &*state.interception.gate, parse(event.params)?)
                 }
-                Some(("Page", "javascriptDialogClosed")) => dialog_closed(tab, parse(event.params)?),
+                Some(("Page", "javascriptDialogClosed")) => dialogs::closed(tab, parse(event.params)?),
                 Some(("Page", "fileChooserOpened")) => handovers::chooser_opened(tab, parse(event.params)?),
                 Some(("Input", "dragIntercepted")) => handovers::drag_began(tab, parse(event.params)?),
                 Some(("Page", "frameNavigated")) => {
@@ -86,7 +80,7 @@ fn route(state: &mut State, connection: &Connection, event: &Event<'_>) -> Parse
                 }
                 Some(("WebMCP", name)) => offered_tools::handle(tab, name, event.params)?,
                 Some(("Page", name)) => page(tab, name, event.params)?,
-                Some(("Runtime", name)) => runtime(tab, session, name, event.params)?,
+                Some(("Runtime", name)) => runtime::handle(tab, session, name, event.params)?,
                 Some(("Network", name)) => {
                     network(tab, &mut state.interception, connection, session, name, event.params)?
                 }
@@ -266,113 +260,4 @@ fn network(
         }
     }
     Ok(())
-}
-
-fn log(tab: &mut TabState, level: &str, text: &str) {
-    let text = clip(text, 1000);
-    tab.announce(|tab| News::Console(ConsoleEvent { tab, level: level.into(), text: text.clone() }));
-    tab.journal.log(level, text);
-}
-
-fn runtime(tab: &mut TabState, session: &str, name: &str, params: &str) -> Parsed {
-    let event: Value = parse(params)?;
-    let text = |pointer: &str| event.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
-    match name {
-        "executionContextCreated" if text("/context/name") == WORLD => {
-            let number = event["context"]["id"].as_i64().unwrap_or_default();
-            let world = World { session: session.to_owned(), number, id: text("/context/uniqueId").to_owned() };
-            tab.frame_mut(text("/context/auxData/frameId")).world = Some(world);
-        }
-        "executionContextDestroyed" => {
-            for frame in &mut tab.frames {
-                frame.world.take_if(|world| world.id == text("/executionContextUniqueId"));
-            }
-        }
-        "executionContextsCleared" => attach::forget_worlds(tab, session),
-        "bindingCalled" => {
-            let is_sender = |world: &World| world.session == session && event["executionContextId"] == world.number;
-            if let Some(frame) = tab.frames.iter().find(|frame| frame.world.as_ref().is_some_and(is_sender)) {
-                match parse(text("/payload"))? {
-                    Note::Secret { value } if tab.secrets.len() < SECRETS_HELD => tab.secrets.push(value),
-                    Note::Secret { .. } => {}
-                    note => tab.journal.record(Happening::Note { frame: frame.id.clone(), note }),
-                }
-            }
-        }
-        "consoleAPICalled" => {
-            let words: Vec<_> = event["args"].as_array().into_iter().flatten().map(describe_value).collect();
-            log(tab, text("/type"), &words.join(" "));
-        }
-        "exceptionThrown" => {
-            let thrown = describe_value(&event["exceptionDetails"]["exception"]);
-            log(tab, "error", format!("{} {thrown}", text("/exceptionDetails/text")).trim());
-        }
-        _ => {}
-    }
-    Ok(())
-}
-
-/// A `Runtime.RemoteObject` on one line: an error without its stack, an object with its first fields.
-pub(crate) fn describe_value(object: &Value) -> String {
-    let fields = object["preview"]["properties"].as_array().filter(|_| object["subtype"].is_null());
-    match (&object["value"], object["description"].as_str(), fields) {
-        (Value::String(text), ..) => clip(text, 1000),
-        (_, _, Some(fields)) => {
-            let field = |field: &Value| Some(format!("{}: {}", field["name"].as_str()?, field["value"].as_str()?));
-            format!("{{{}}}", fields.iter().filter_map(field).collect::<Vec<_>>().join(", "))
-        }
-        (_, Some(description), _) => description.split("\n    at ").next().unwrap_or_default().to_owned(),
-        _ if object["type"] == "undefined" => "undefined".into(),
-        _ if object.is_null() => String::new(),
-        (value, ..) => value.to_string(),
-    }
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct DialogOpening {
-    #[serde(rename = "type")]
-    kind: DialogKind,
-    message: String,
-    default_prompt: Option<String>,
-}
-
-fn dialog_opened(tab: &mut TabState, connection: &Connection, gate: &dyn Gate, opening: DialogOpening) {
-    let mut dialog = Dialog { kind: opening.kind, message: clip(&opening.message, 600), answer: None };
-    let is_left_open = tab.dialog_policy.leaves_risks && gate.is_risky(&dialog);
-    dialog.answer = tab.dialog_policy.answer(opening.kind).filter(|_| !is_left_open);
-    if let Some(answer) = dialog.answer {
-        let reply = HandleJavaScriptDialogParams {
-            accept: answer == DialogAnswer::Accept,
-            prompt_text: opening.default_prompt,
-        };
-        connection.send(Some(&tab.session), reply);
-    } else {
-        tab.question = Some(dialog.clone());
-        tab.suggested_answer = opening.default_prompt;
-    }
-    tab.announce(|tab| News::Dialog(DialogEvent { tab, dialog: dialog.clone() }));
-    tab.journal.record(Happening::Dialog(dialog));
-}
-
-#[derive(Deserialize)]
-struct DialogClosed {
-    result: bool,
-}
-
-fn dialog_closed(tab: &mut TabState, DialogClosed { result }: DialogClosed) {
-    tab.question = None;
-    let dialogs = tab
-        .journal
-        .newest_first()
-        .filter_map(|it| if let Happening::Dialog(dialog) = it { Some(dialog) } else { None });
-    let Some(dialog) = dialogs.take(1).next() else { return };
-    dialog.answer.get_or_insert(if result { DialogAnswer::Accept } else { DialogAnswer::Dismiss });
-    if dialog.kind == DialogKind::BeforeUnload {
-        let stage = if result { Stage::Fetching } else { Stage::Idle };
-        tab.frames
-            .iter_mut()
-            .filter(|frame| matches!(frame.stage, Stage::Asked | Stage::Fetching))
-            .for_each(|frame| frame.enter(stage));
-    }
 }

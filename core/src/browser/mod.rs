@@ -3,6 +3,7 @@
 mod attach;
 mod backstage;
 mod bodies;
+mod dialogs;
 mod document;
 mod downloads;
 mod environment;
@@ -14,6 +15,7 @@ mod journal;
 mod network;
 mod notes;
 mod offered_tools;
+mod runtime;
 mod script_call;
 mod scripts;
 mod sealing;
@@ -33,9 +35,9 @@ use chromiumoxide_cdp::cdp::browser_protocol::target::{
     CloseTargetParams, CreateBrowserContextParams, CreateTargetParams, GetTargetsParams,
 };
 use chromiumoxide_types::Command;
+pub(crate) use dialogs::DialogPolicy;
 pub(crate) use document::{Document, Handle};
 pub(crate) use environment::{Environment, Screen};
-pub(crate) use events::describe_value;
 pub(crate) use handovers::Chooser;
 pub(crate) use herald::{Herald, Inbox};
 pub(crate) use interception::{Answer, Block, Challenger, Gate, HeaderList, HeldRequest, Login, Ruling};
@@ -44,9 +46,10 @@ pub(crate) use network::{Cause, Exchange, Resource};
 pub(crate) use notes::{Colour, Note, Notice, NoticeAge, NoticeKind, Submission};
 pub(crate) use offered_tools::{OfferedTool, ToolAnswer};
 use parking_lot::Mutex;
+pub(crate) use runtime::value_of;
 use serde::Deserialize;
 use state::State;
-pub(crate) use state::{DialogPolicy, FrameId, Owner, Stage, TabId, TabIds, TabState};
+pub(crate) use state::{FrameId, Owner, Stage, TabId, TabIds, TabState};
 pub(crate) use tab::Tab;
 use tokio::sync::watch;
 use tokio::time::timeout;

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::events::describe_value;
+use super::runtime::describe_value;
 use super::state::{FrameId, TabState};
 use crate::cdp::parse;
 

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::Tab;
-use super::events::describe_value;
+use super::runtime::describe_value;
 use crate::error::{Error, ErrorCode, Result};
 
 /// JSON is a literal in JavaScript, so the argument stays data.

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use tokio::time::Instant;
 
+use super::dialogs::DialogPolicy;
 use super::environment::Environment;
 use super::herald::Herald;
 use super::interception::{Gate, Interception};
@@ -16,7 +17,7 @@ use super::offered_tools::{OfferedTool, ToolAnswer};
 use super::sealing::Sealing;
 use super::way::Way;
 use crate::cdp::SessionId;
-use crate::model::{Dialog, DialogAnswer, DialogKind, Event, TabEvent, clip};
+use crate::model::{Dialog, Event, TabEvent, clip};
 
 pub(crate) type FrameId = String;
 
@@ -304,23 +305,4 @@ pub(super) struct World {
     /// Unique in its process only.
     pub number: i64,
     pub id: String,
-}
-
-/// How native dialogs are answered while an action runs. An alert is always acknowledged.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct DialogPolicy {
-    pub question: Option<DialogAnswer>,
-    pub leaving: Option<DialogAnswer>,
-    /// Whether a question that is risky to accept is left open all the same.
-    pub leaves_risks: bool,
-}
-
-impl DialogPolicy {
-    pub(super) fn answer(self, kind: DialogKind) -> Option<DialogAnswer> {
-        match kind {
-            DialogKind::Alert => Some(DialogAnswer::Accept),
-            DialogKind::Confirm | DialogKind::Prompt => self.question,
-            DialogKind::BeforeUnload => self.leaving,
-        }
-    }
 }

@@ -15,7 +15,7 @@ use tokio::time::timeout;
 
 use super::Link;
 use super::document::Document;
-use super::events::describe_value;
+use super::runtime::value_of;
 use super::state::{Stage, State, TabId, TabState};
 use crate::cdp::{Connection, Reply};
 use crate::error::{Error, ErrorCode, Result};
@@ -134,14 +134,7 @@ impl Tab {
             allow_unsafe_eval_blocked_by_csp: Some(true),
             ..EvaluateParams::new(script)
         };
-        let mut answer: Value = self.call(params).await?;
-        Ok(match answer.get("exceptionDetails") {
-            Some(details) => Err(describe_value(&details["exception"])),
-            None if answer["result"]["unserializableValue"].is_string() => {
-                Ok(answer["result"]["unserializableValue"].take())
-            }
-            None => Ok(answer["result"]["value"].take()),
-        })
+        self.call(params).await.map(value_of)
     }
 
     /// Answers the open question, and returns it.

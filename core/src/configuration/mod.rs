@@ -57,10 +57,10 @@ fn overlaid(lower: Config, upper: Config) -> Config {
     let (profile, attach) = (way.profile.clone(), way.attach.clone());
     let unplaced_headers = lower.attach_headers.filter(|_| lower.attach.is_none());
     // Likewise a key is for the one API.
-    let key_stays = upper.embeddings_url.is_none() || lower.embeddings_url.is_none();
+    let key_stays = upper.embeddings_base_url.is_none() || lower.embeddings_base_url.is_none();
     Config {
-        embeddings_key: upper.embeddings_key.or(lower.embeddings_key.filter(|_| key_stays)),
-        embeddings_url: upper.embeddings_url.or(lower.embeddings_url),
+        embeddings_api_key: upper.embeddings_api_key.or(lower.embeddings_api_key.filter(|_| key_stays)),
+        embeddings_base_url: upper.embeddings_base_url.or(lower.embeddings_base_url),
         embeddings_model: upper.embeddings_model.or(lower.embeddings_model),
         embeddings_folder: upper.embeddings_folder.or(lower.embeddings_folder),
         // The owner's trace is not for a session to switch off.

@@ -112,6 +112,11 @@ pub fn verified(reason: impl Into<String>, began: Instant) -> Outcome {
     Outcome::new(Value::Null, Verify { elapsed_ms: millis(began.elapsed()), ..Verify::new(Verdict::Verified, reason) })
 }
 
+/// The answer to a request of the command's own that changes no page.
+pub fn observed(reason: impl Into<String>) -> Outcome {
+    Outcome::new(Value::Null, Verify::new(Verdict::Observed, reason))
+}
+
 /// The answer to a call that may have sent input before it was lost sight of.
 pub fn unsettled(error: Error) -> Outcome {
     Outcome::cut_short(Verdict::Unsettled, error)

@@ -174,7 +174,7 @@ fn as_request(name: &str, arguments: Map<String, Value>) -> Value {
 }
 
 fn read<T: DeserializeOwned>(what: &str, json: &str) -> Result<T> {
-    let unreadable = |error| Error::new(ErrorCode::InvalidRequest, format!("{what} cannot be read: {error}"));
+    let unreadable = |error| Error::invalid(format!("{what} cannot be read: {error}"));
     read_fields(what, &serde_json::from_str(json).map_err(unreadable)?)
 }
 

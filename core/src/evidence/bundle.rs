@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use serde_json::json;
 use sha2::{Digest, Sha256};
@@ -51,7 +50,7 @@ impl Visit<'_> {
         let mut seen = Sighting {
             asked_url: masked(asked_url.into()),
             url: masked(self.tab.url().unwrap_or_default()),
-            at: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
+            at: store::now(),
             trouble: walled.or((!loaded.verdict.is_ok()).then(|| masked(loaded.reason.clone()))),
             wall,
             ..Sighting::default()
@@ -108,8 +107,7 @@ impl Sighting {
 
 /// Makes a folder that is named after the time and a title. It blocks.
 pub(crate) fn new_folder(parent: &Path, title: &str) -> Result<PathBuf> {
-    let time =
-        humantime::format_rfc3339_seconds(SystemTime::now()).to_string().replace([':', 'Z'], "").replace('T', "-");
+    let time = store::now().replace([':', 'Z'], "").replace('T', "-");
     let words = words::of(title).into_iter().filter(|word| word.len() < 20).take(6);
     let name = [time].into_iter().chain(words).collect::<Vec<_>>().join("-");
     let make = || {

@@ -2,12 +2,13 @@
 
 use std::fmt::Write;
 
+use crate::model::one_line;
 use crate::ops::count;
 use crate::trace::Trace;
 
 /// On one line, and with nothing in it that Markdown, HTML or a table would act on.
 pub(crate) fn plain(text: &str) -> String {
-    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let line = one_line(text);
     let mut escaped = String::new();
     for (at, letter) in line.char_indices().filter(|(_, letter)| !letter.is_control()) {
         let begins_block = (at == 0 && "-+=".contains(letter))

@@ -43,7 +43,7 @@ pub struct Monitor {
     /// The pause between two looks: 10,000 by default, and 100 at the least.
     pub interval_ms: Option<u64>,
     /// How long to watch: 10 minutes by default, and a day at the most.
-    pub limit_ms: Option<u64>,
+    pub max_ms: Option<u64>,
     /// Where to make the folder of evidence: by default in `SUREHAND_HOME/evidence`.
     #[schemars(with = "Option<FilePath>")]
     pub folder: Option<PathBuf>,
@@ -51,7 +51,7 @@ pub struct Monitor {
 operation!(Monitor, "monitor", Evidence, Save -> Watched);
 options!(Monitor {
     url: into String, text: into String, gone: into Target, target: into Target, above: f64, below: f64,
-    interval_ms: u64, limit_ms: u64, folder: into PathBuf,
+    interval_ms: u64, max_ms: u64, folder: into PathBuf,
 });
 
 /// What a monitor saw.
@@ -83,8 +83,8 @@ impl Compact for Watched {
 
 impl Monitor {
     fn times(&self) -> Result<(Duration, Duration)> {
-        let invalid = |message: &str| Err(Error::new(ErrorCode::InvalidRequest, message));
-        let (interval, limit) = (self.interval_ms.map(Duration::from_millis), self.limit_ms.map(Duration::from_millis));
+        let invalid = |message: &str| Err(Error::invalid(message));
+        let (interval, limit) = (self.interval_ms.map(Duration::from_millis), self.max_ms.map(Duration::from_millis));
         let (interval, limit) = (interval.unwrap_or(DEFAULT_INTERVAL), limit.unwrap_or(DEFAULT_LIMIT));
         let conditions =
             [self.text.is_some(), self.gone.is_some(), self.target.is_some()].into_iter().filter(|is| *is).count();

@@ -11,7 +11,7 @@ use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{FilePath, Outcome};
 use crate::operation::operation;
-use crate::ops::{Compact, Context, SavedFile, Keeping, Task, count, observed, verified};
+use crate::ops::{Compact, Context, Keeping, SavedFile, Task, count, observed, verified};
 use crate::policy::destination;
 use crate::store::{self, unblock};
 use crate::trace::{self, Trace};
@@ -66,7 +66,7 @@ pub struct TraceInfo {
     /// How many calls it has.
     pub calls: usize,
     /// How many of them were not ok.
-    pub problems: usize,
+    pub not_ok: usize,
     /// The sites that it went to.
     pub sites: Vec<String>,
 }
@@ -74,7 +74,7 @@ pub struct TraceInfo {
 impl Compact for Traces {
     fn compact(&self) -> String {
         let line = |it: &TraceInfo| {
-            format!("{}: {}, {} not ok, on {}", it.name, count(it.calls, "call"), it.problems, it.sites.join(" "))
+            format!("{}: {}, {} not ok, on {}", it.name, count(it.calls, "call"), it.not_ok, it.sites.join(" "))
         };
         self.problems
             .iter()
@@ -102,7 +102,7 @@ impl Task for TraceList {
                 match read {
                     Ok(it) => all.traces.push(TraceInfo {
                         calls: it.steps.len(),
-                        problems: it.problems().count(),
+                        not_ok: it.problems().count(),
                         sites: it.sites(),
                         name: it.name,
                     }),

@@ -161,9 +161,7 @@ impl<'a> Watch<'a> {
         }
         Ok(match number_in(&shown, &before) {
             Err(why) if is_first => {
-                return Err(
-                    Error::new(ErrorCode::InvalidRequest, why).with_hint("name an element with only that number")
-                );
+                return Err(Error::invalid(why).with_hint("name an element with only that number"));
             }
             Err(why) => Look::Outage(format!("the element cannot be read: {why}")),
             Ok(number) => match (above.filter(|most| number > *most), below.filter(|least| number < *least)) {

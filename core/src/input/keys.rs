@@ -4,7 +4,7 @@ use chromiumoxide_cdp::cdp::browser_protocol::input::{DispatchKeyEventParams, Di
 
 use serde::Serialize;
 
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::{Error, Result};
 use crate::model::quote;
 
 const ALT: i64 = 1;
@@ -248,7 +248,7 @@ impl Chord {
 }
 
 fn unknown(chord: &str) -> Error {
-    Error::new(ErrorCode::InvalidRequest, format!("{} is no key", quote(chord))).with_hint(
+    Error::invalid(format!("{} is no key", quote(chord))).with_hint(
         "write keys as Enter, Escape, ArrowDown, F2, a or Control+A, with spaces between; type_text types words",
     )
 }
@@ -256,6 +256,7 @@ fn unknown(chord: &str) -> Error {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::error::ErrorCode;
 
     fn downs(keys: &str) -> Vec<(String, i64, Option<String>)> {
         let events = Chord::parse_all(keys).unwrap().iter().flat_map(Chord::events).collect::<Vec<_>>();

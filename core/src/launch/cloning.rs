@@ -33,7 +33,7 @@ pub(crate) struct Cloned {
 pub(crate) fn clone_profile(home: &Home, from: Option<&Path>, name: &str) -> Result<Cloned> {
     let folder = folder_of(home, name)?;
     if folder.exists() {
-        return Err(Error::new(ErrorCode::InvalidRequest, format!("there is a profile {name} already"))
+        return Err(Error::invalid(format!("there is a profile {name} already"))
             .with_hint(format!("choose another name, or remove {}", folder.display())));
     }
     let own_name = from.and_then(Path::to_str).filter(|from| folder_of(home, from).is_ok_and(|it| it.exists()));

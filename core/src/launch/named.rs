@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 use std::{env, io, process, thread};
 
 use serde::{Deserialize, Serialize};
@@ -74,10 +74,10 @@ impl NamedProfile {
             About::write(&folder, false)?;
         }
         let text = store::read(&folder.join(ABOUT))?.unwrap_or_default();
+        store::check_json_version(folder.display(), text.as_bytes(), VERSION, ErrorCode::Storage)?;
         let about: About = serde_json::from_str(&text).map_err(|error| store::failure(&folder.join(ABOUT), error))?;
-        store::check_version(folder.display(), about.version, VERSION, ErrorCode::Storage)?;
         let program = env::current_exe().ok().and_then(|path| Some(path.file_name()?.to_string_lossy().into()));
-        let since = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
+        let since = store::now();
         let owner = Owner { pid: process::id(), program: program.unwrap_or_default(), since };
         store::replace(&folder.join(OWNER), json!(owner).to_string())?;
         Ok(Self { folder, lock, about })

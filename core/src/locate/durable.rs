@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{Element, Locator};
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::{Error, Result};
 use crate::input::Point;
 use crate::memory::Site;
 use crate::model::{Query, Selector, Target, quote};
@@ -58,7 +58,7 @@ impl Locator<'_> {
         let site = self.tab.url().as_deref().and_then(Site::of);
         let kept = site.map(|site| self.refs.memory.target(&site, key)).transpose()?.flatten();
         let unknown = || {
-            Error::new(ErrorCode::InvalidRequest, format!("this site has no target under the key {}", quote(key)))
+            Error::invalid(format!("this site has no target under the key {}", quote(key)))
                 .with_hint("recall lists the keys, and remember adds one")
         };
         kept.filter(|kept| !kept.has_key()).ok_or_else(unknown)?.query()

@@ -2,6 +2,7 @@
 
 mod aim;
 mod durable;
+mod hindrance;
 mod marks;
 mod offered;
 mod placing;
@@ -214,7 +215,7 @@ impl Locator<'_> {
     fn ref_meant(self, query: &Query) -> Result<Option<u64>> {
         match query.selector {
             Selector::Mark(number) if !self.refs.is_marked(number) => {
-                Err(Error::new(ErrorCode::InvalidRequest, format!("no picture of this session has the mark {number}"))
+                Err(Error::invalid(format!("no picture of this session has the mark {number}"))
                     .with_hint("marks come from screenshot with marks"))
             }
             Selector::Ref(number) | Selector::Mark(number) => Ok(Some(number)),
@@ -292,7 +293,7 @@ impl Locator<'_> {
         let stale =
             |why: String| Error::new(ErrorCode::Stale, format!("e{number} {why}")).with_hint("take a new snapshot");
         let Some(issued) = self.refs.get(number) else {
-            return Err(Error::new(ErrorCode::InvalidRequest, format!("e{number} is not a ref of this session"))
+            return Err(Error::invalid(format!("e{number} is not a ref of this session"))
                 .with_hint("refs come from snapshot, find, and the changes that an action reports"));
         };
         if issued.tab != self.tab.id {
@@ -340,7 +341,7 @@ fn parent_of(document: &Document) -> Result<Option<Document>> {
 }
 
 pub(crate) fn bad_selector(css: &str) -> Error {
-    Error::new(ErrorCode::InvalidRequest, format!("{} is not a valid CSS selector", quote(css)))
+    Error::invalid(format!("{} is not a valid CSS selector", quote(css)))
         .with_hint("write it as for querySelector, or use a ref or the element's visible name")
 }
 

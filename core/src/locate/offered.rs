@@ -53,9 +53,7 @@ impl Locator<'_> {
         if !((0.0..width).contains(&point.x) && (0.0..height).contains(&point.y)) {
             let message =
                 format!("the point {}, {} is outside the page, which shows {width} by {height}", point.x, point.y);
-            return Err(
-                Error::new(ErrorCode::InvalidRequest, message).with_hint("a point counts from the viewport's corner")
-            );
+            return Err(Error::invalid(message).with_hint("a point counts from the viewport's corner"));
         }
         loop {
             let (element, ()) =

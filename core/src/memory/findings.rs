@@ -1,7 +1,7 @@
 //! What the engine keeps of a site by itself. It has a file of its own, so that a person's notes are never rewritten.
 
 use std::path::Path;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -59,7 +59,7 @@ impl Findings {
     fn add(&mut self, finding: Finding) {
         match finding {
             Finding::AbuseWall => {
-                self.abuse_wall_at = Some(humantime::format_rfc3339_seconds(SystemTime::now()).to_string());
+                self.abuse_wall_at = Some(crate::store::now());
             }
             Finding::Target(key, target) => {
                 self.targets.shift_remove(&key);

@@ -4,7 +4,7 @@ use std::fmt;
 
 use url::{Host, Url};
 
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::{Error, Result};
 use crate::model::{named_origin, quote};
 use crate::store::Name;
 
@@ -35,7 +35,7 @@ impl Site {
     /// From an address, with or without its scheme.
     pub fn named(text: &str) -> Result<Self> {
         named_origin(text).as_deref().and_then(Self::of).ok_or_else(|| {
-            Error::new(ErrorCode::InvalidRequest, format!("{} is no site", quote(text)))
+            Error::invalid(format!("{} is no site", quote(text)))
                 .with_hint("give one such as example.com or localhost:8000")
         })
     }

@@ -63,11 +63,11 @@ pub struct Config {
     /// Whether the session keeps by itself what worked on a site, and is told the notes in memory. It does by default.
     pub memory: Option<bool>,
     /// For recall by meaning: the base address of an OpenAI-compatible API with `/embeddings`.
-    pub embeddings_url: Option<String>,
+    pub embeddings_base_url: Option<String>,
     /// The model to ask that API for.
     pub embeddings_model: Option<String>,
     /// The key of that API, if it needs one.
-    pub embeddings_key: Option<SecretText>,
+    pub embeddings_api_key: Option<SecretText>,
     /// For recall by meaning on this machine: the folder of a sentence model. It needs the feature `local-embeddings`.
     #[schemars(with = "Option<FilePath>")]
     pub embeddings_folder: Option<PathBuf>,
@@ -119,9 +119,9 @@ impl Default for Config {
             approval_timeout: None,
             trace: None,
             memory: None,
-            embeddings_url: None,
+            embeddings_base_url: None,
             embeddings_model: None,
-            embeddings_key: None,
+            embeddings_api_key: None,
             embeddings_folder: None,
             models: Models::default(),
             policy: Policy::default(),
@@ -267,14 +267,14 @@ impl Config {
     /// Recalls by meaning, through a model of an OpenAI-compatible API.
     #[must_use]
     pub fn embeddings_api(mut self, url: impl Into<String>, model: impl Into<String>) -> Self {
-        (self.embeddings_url, self.embeddings_model) = (Some(url.into()), Some(model.into()));
+        (self.embeddings_base_url, self.embeddings_model) = (Some(url.into()), Some(model.into()));
         self
     }
 
     /// Gives the key of that API.
     #[must_use]
-    pub fn embeddings_key(mut self, key: impl Into<SecretText>) -> Self {
-        self.embeddings_key = Some(key.into());
+    pub fn embeddings_api_key(mut self, key: impl Into<SecretText>) -> Self {
+        self.embeddings_api_key = Some(key.into());
         self
     }
 

@@ -86,6 +86,13 @@ pub struct Viewport {
     pub height: u32,
 }
 
+impl Viewport {
+    /// A view of this size.
+    pub fn new(width: u32, height: u32) -> Self {
+        Self { width, height }
+    }
+}
+
 /// What `prefers-color-scheme` matches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

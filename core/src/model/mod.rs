@@ -8,6 +8,7 @@ mod emulation;
 mod event;
 mod expect;
 mod image;
+mod limits;
 mod memo;
 mod models;
 mod optional_json;
@@ -18,6 +19,7 @@ mod provider;
 mod secret;
 mod service;
 mod target;
+mod text;
 mod tool;
 mod verify;
 
@@ -34,6 +36,7 @@ pub use event::{
 pub use expect::{DialogAnswer, Expect, ExpectedRequest};
 pub use image::{Image, Mark};
 pub(crate) use image::{from_base64, to_base64};
+pub(crate) use limits::{check_count, check_length};
 pub use memo::{Memo, MemoKind};
 pub use models::{Models, Usage};
 pub(crate) use optional_json::OptionalJson;
@@ -46,6 +49,7 @@ pub use secret::{SecretInfo, SecretName, SecretSource, SecretText, VaultKind};
 pub use service::Service;
 pub use target::Target;
 pub(crate) use target::{Query, Selector};
+pub(crate) use text::{clip, one_line, quote, without_value};
 pub use tool::{ToolFormat, ToolResult};
 pub use verify::{
     Dialog, DialogKind, Download, DownloadState, Expectation, Healed, Message, Request, TabInfo, Tone, Verdict, Verify,
@@ -62,27 +66,4 @@ pub(crate) use pattern;
 
 pub(crate) fn all<T>(items: impl IntoIterator<Item: Into<T>>) -> Vec<T> {
     items.into_iter().map(Into::into).collect()
-}
-
-/// The text, cut to `limit` characters and marked if it was longer.
-pub(crate) fn clip(text: &str, limit: usize) -> String {
-    match text.char_indices().nth(limit) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
-}
-
-/// Text from a page or a caller, as it stands in a sentence: quoted, on one line, and not too long.
-pub(crate) fn quote(text: &str) -> String {
-    serde_json::Value::from(clip(text, 300)).to_string()
-}
-
-/// serde quotes a value of the wrong type, which may be a PIN that was written as a number.
-pub(crate) fn without_value(problem: &str) -> String {
-    match problem.strip_prefix("invalid type: ").and_then(|rest| rest.rsplit_once(", expected ")) {
-        Some((found, expected)) => {
-            format!("expected {expected}, not {}", found.split([' ', '`', '"']).next().unwrap_or(found))
-        }
-        None => problem.to_owned(),
-    }
 }

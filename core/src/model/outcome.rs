@@ -41,11 +41,6 @@ impl Outcome {
         Self::cut_short(Verdict::NotDone, error)
     }
 
-    /// The answer to a request that only reads, for a surface that has operations of its own.
-    pub fn observed(data: Value, reason: impl Into<String>) -> Self {
-        Self::new(data, Verify::new(Verdict::Observed, reason))
-    }
-
     pub(crate) fn cut_short(verdict: Verdict, error: Error) -> Self {
         Self { ok: false, data: Value::Null, verify: Verify::new(verdict, &error.message), error: Some(error) }
     }

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use zeroize::Zeroizing;
 
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::{Error, Result};
 
 const LONGEST_NAME: usize = 64;
 
@@ -21,16 +21,15 @@ pub struct SecretName(String);
 impl SecretName {
     /// # Errors
     ///
-    /// [`ErrorCode::InvalidRequest`] if it is no name. The error does not quote it.
+    /// [`InvalidRequest`](crate::ErrorCode::InvalidRequest) if it is no name. The error does not quote it.
     pub fn new(name: impl AsRef<str>) -> Result<Self> {
         let name = name.as_ref().trim().to_lowercase();
         let is_allowed = |letter: char| letter.is_alphanumeric() || "-_.@".contains(letter);
         match (1..=LONGEST_NAME).contains(&name.chars().count()) && name.chars().all(is_allowed) {
             true => Ok(Self(name)),
-            false => Err(Error::new(
-                ErrorCode::InvalidRequest,
-                format!("a secret's name has 1 to {LONGEST_NAME} letters, digits, `-`, `_`, `.` and `@`"),
-            )),
+            false => Err(Error::invalid(format!(
+                "a secret's name has 1 to {LONGEST_NAME} letters, digits, `-`, `_`, `.` and `@`"
+            ))),
         }
     }
 

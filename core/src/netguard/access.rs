@@ -2,7 +2,7 @@
 
 use super::headers::{self, carries_secret, is_reserved};
 use crate::browser::{HeaderList, Login};
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::{Error, Result};
 use crate::model::{Emulation, Headers, origin_of};
 
 const EVERY_ORIGIN: &str = "*";
@@ -100,5 +100,5 @@ fn origin_in(option: &str, url: Option<&str>) -> Result<String> {
 }
 
 fn invalid(message: impl Into<String>, hint: &str) -> Error {
-    Error::new(ErrorCode::InvalidRequest, message).with_hint(hint)
+    Error::invalid(message).with_hint(hint)
 }

@@ -14,14 +14,11 @@ pub(crate) fn checked(headers: &Headers) -> Result<HeaderList> {
     let check = |(name, value): (&str, &str)| {
         let (start, rest) = name.split_at(name.find(|letter| !is_in_token(letter)).unwrap_or(name.len()));
         if start.is_empty() || !rest.is_empty() {
-            return Err(Error::new(
-                ErrorCode::InvalidRequest,
-                format!("a header's name is not valid after {}", quote(start)),
-            )
-            .with_hint("a name has letters, digits and hyphens, and no colon or space"));
+            return Err(Error::invalid(format!("a header's name is not valid after {}", quote(start)))
+                .with_hint("a name has letters, digits and hyphens, and no colon or space"));
         }
         if value.contains(|letter: char| letter.is_control() && letter != '\t') {
-            return Err(Error::new(ErrorCode::InvalidRequest, format!("the header {name} has a control character"))
+            return Err(Error::invalid(format!("the header {name} has a control character"))
                 .with_hint("a value is one line, with no line break at its end"));
         }
         Ok((name.to_owned(), value.trim().to_owned()))

@@ -18,7 +18,7 @@ impl ProxyPlan {
         let server = proxy.server.trim();
         let scheme = if server.contains("://") { "" } else { "http://" };
         let url = Url::parse(&format!("{scheme}{server}")).ok().filter(is_proxy_address).ok_or_else(|| {
-            Error::new(ErrorCode::InvalidRequest, "the proxy's server is not a host with a port")
+            Error::invalid("the proxy's server is not a host with a port")
                 .with_hint("write it as http://proxy.example:3128; https, socks4 and socks5 are known too")
         })?;
         let decoded = |part: &str| percent_decode_str(part).decode_utf8_lossy().into_owned();

@@ -23,7 +23,7 @@ pub(crate) struct Route {
 impl Route {
     /// Refuses a route that could never take a request.
     pub fn new(pattern: String, method: Option<String>, times: Option<usize>, answer: Option<Answer>) -> Result<Self> {
-        let invalid = |message: &str, hint| Err(Error::new(ErrorCode::InvalidRequest, message).with_hint(hint));
+        let invalid = |message: &str, hint| Err(Error::invalid(message).with_hint(hint));
         let is_anchored = pattern.starts_with(['*', '/']) || pattern.starts_with("http");
         match () {
             () if pattern.len() > LONGEST_PATTERN => {

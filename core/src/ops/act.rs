@@ -106,7 +106,7 @@ impl<'a> Act<'a> {
     }
 
     pub(super) fn aimed(&self) -> Result<Aimed> {
-        self.aimed.clone().ok_or_else(|| Error::new(ErrorCode::InvalidRequest, "this needs a target"))
+        self.aimed.clone().ok_or_else(|| Error::invalid("this needs a target"))
     }
 
     /// Aims at one more element that the action needs.

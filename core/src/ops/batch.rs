@@ -8,9 +8,9 @@ use serde_json::Value;
 
 use super::accounts::{VaultCapture, mask_uncaptured};
 use super::steps::Job;
-use super::{Context, Steps, Keeping, Task};
-use crate::error::{Error, ErrorCode, Result};
-use crate::model::{Outcome, Verdict, Verify};
+use super::{Context, Keeping, Steps, Task};
+use crate::error::{Error, Result};
+use crate::model::{Outcome, Verdict, Verify, check_count};
 use crate::operation::{Effect, Operation, operation};
 
 const MOST_STEPS: usize = 200;
@@ -69,17 +69,14 @@ impl Task for Batch {
 impl Batch {
     /// A slip in a late step must not be found only after the early ones have landed.
     fn check(&self, context: &Context<'_>) -> Result<()> {
-        if !(1..=MOST_STEPS).contains(&self.steps.len()) {
-            let code = if self.steps.is_empty() { ErrorCode::InvalidRequest } else { ErrorCode::LimitExceeded };
-            return Err(Error::new(code, format!("batch takes 1 to {MOST_STEPS} steps")));
-        }
+        check_count("batch", "steps", self.steps.len(), MOST_STEPS)?;
         for (nth, step) in (1..).zip(&self.steps) {
             let in_step = |error: Error| Error { message: format!("in step {nth}, {}", error.message), ..error };
             let effect = context.dispatch.check(step.clone()).map_err(in_step)?;
             context.engine.check_effect(step["op"].as_str().unwrap_or_default(), effect).map_err(in_step)?;
             // A host that withholds these by their names must not find them run inside another call.
             if matches!(effect, Effect::Script | Effect::Secret) || step["op"] == Self::NAME {
-                let error = Error::new(ErrorCode::InvalidRequest, format!("{} cannot be a step", step["op"]));
+                let error = Error::invalid(format!("{} cannot be a step", step["op"]));
                 return Err(in_step(error.with_hint("call it by itself")));
             }
         }

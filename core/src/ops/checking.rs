@@ -196,8 +196,7 @@ fn stated(kind: &str, wanted: String, met: bool) -> Expectation {
 }
 
 fn nothing_asked(choices: &str) -> Error {
-    Error::new(ErrorCode::InvalidRequest, "the call does not say what should be so")
-        .with_hint(format!("give {choices}"))
+    Error::invalid("the call does not say what should be so").with_hint(format!("give {choices}"))
 }
 
 fn conclude(expectations: Vec<Expectation>, otherwise: String) -> Outcome<()> {

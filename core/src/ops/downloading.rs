@@ -98,7 +98,7 @@ impl Task for SaveDownload {
         let kept = context.browser().await?.downloaded_file(&id).ok_or_else(unknown)?;
         let saved = spawn_blocking(move || save(&kept, &self.folder, &download.name)).await;
         let saved = saved.map_err(|_| Error::internal())?.map_err(|error| {
-            Error::new(ErrorCode::InvalidRequest, format!("{name} could not be saved: {error}"))
+            Error::invalid(format!("{name} could not be saved: {error}"))
                 .with_hint("name a folder that can be written to")
         })?;
         context.tab().await?.with(|tab| tab.saved_download = Some(id))?;

@@ -65,7 +65,7 @@ impl Action for Drag {
         source.element.ask::<bool>("lift", json!({})).await?;
         let planned = self.drop_spot(&destination).await?;
         if planned.is_none() && self.to_position.is_some() && spot_in(&destination.element, None).await?.is_some() {
-            return Err(Error::new(ErrorCode::InvalidRequest, "to_position lies outside the page"));
+            return Err(Error::invalid("to_position lies outside the page"));
         }
 
         act.begin(Input::Drag, Intent::Open).await?;

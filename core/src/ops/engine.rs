@@ -200,7 +200,7 @@ impl Engine {
         if let Some(state) = self.first_state.get()
             && let Some(problem) = state.import(browser).await?
         {
-            return Err(Error::new(ErrorCode::InvalidRequest, format!("{problem}, of the session's storage_state"))
+            return Err(Error::invalid(format!("{problem}, of the session's storage_state"))
                 .with_hint("mend the file, or use import_state, which keeps the rest"));
         }
         if self.config.input == Some(InputKind::Os) {

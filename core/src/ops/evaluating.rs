@@ -12,7 +12,7 @@ use super::clearance::changed_meanwhile;
 use super::context::observed;
 use super::vetting::stopping_wall;
 use super::{Compact, Context, Task};
-use crate::browser::{Tab, describe_value};
+use crate::browser::{Tab, value_of};
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{OptionalJson, Outcome, Risk, RiskKind, Verdict, Verify, clip, quote};
@@ -120,13 +120,7 @@ impl Eval {
             answer = tab.call(call).await?;
             tab.send(ReleaseObjectParams::new(object))?;
         }
-        Ok(match answer.get("exceptionDetails") {
-            Some(details) => Err(describe_value(&details["exception"])),
-            None if answer["result"]["unserializableValue"].is_string() => {
-                Ok(answer["result"]["unserializableValue"].take())
-            }
-            None => Ok(answer["result"]["value"].take()),
-        })
+        Ok(value_of(answer))
     }
 
     /// A block keeps its `const` from the next script. A lone `function` or object would be read as a statement.

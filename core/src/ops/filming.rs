@@ -59,7 +59,7 @@ impl Task for VideoStart {
         let path = destination(&self.path, &["webm", "mp4"], &context.engine.homes)?;
         let mut filming = context.engine.filming.lock();
         if let Some(Filming { path, .. }) = &*filming {
-            return Err(Error::new(ErrorCode::InvalidRequest, format!("{} is being recorded", path.display())));
+            return Err(Error::invalid(format!("{} is being recorded", path.display())));
         }
         let missing =
             || Error::new(ErrorCode::Unsupported, "ffmpeg is not on the path").with_hint("install it, or use gif");
@@ -87,10 +87,7 @@ impl Task for VideoStop {
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<SavedFile>> {
         let filming = context.engine.filming.lock().take();
-        let file = filming
-            .ok_or_else(|| Error::new(ErrorCode::InvalidRequest, "no video is being recorded"))?
-            .finish()
-            .await?;
+        let file = filming.ok_or_else(|| Error::invalid("no video is being recorded"))?.finish().await?;
         let reason = format!("{} holds the video, in {} bytes", file.path.display(), file.size);
         verified(file, reason)
     }

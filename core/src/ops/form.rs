@@ -1,15 +1,17 @@
 //! Several fields in one call.
 
+use std::fmt;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::context::count;
 use super::steps::Job;
-use super::{Context, OptionNames, Steps, Keeping, Task};
+use super::{Context, Keeping, OptionNames, Steps, Task};
 use crate::call::options;
-use crate::error::{Error, ErrorCode, Result};
-use crate::model::{Outcome, Target, Verdict, Verify};
+use crate::error::{Error, Result};
+use crate::model::{Outcome, Target, Verdict, Verify, check_count};
 use crate::operation::operation;
 
 const MOST_FIELDS: usize = 200;
@@ -40,6 +42,13 @@ pub struct Field {
     pub option: Option<OptionNames>,
     /// Whether it should be ticked.
     pub checked: Option<bool>,
+}
+
+/// Without its text, which may be a password.
+impl fmt::Debug for Field {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Field").field("target", &self.target).finish_non_exhaustive()
+    }
 }
 
 impl Field {
@@ -74,10 +83,7 @@ impl Field {
                 json!({ "op": if checked { "check" } else { "uncheck" }, "target": target }),
                 holds("checked", json!(checked)),
             )),
-            _ => Err(Error::new(
-                ErrorCode::InvalidRequest,
-                format!("the field {target} needs exactly one of text, option and checked"),
-            )),
+            _ => Err(Error::invalid(format!("the field {target} needs exactly one of text, option and checked"))),
         }
     }
 }
@@ -91,10 +97,7 @@ impl Task for FillForm {
     }
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Steps>> {
-        if !(1..=MOST_FIELDS).contains(&self.fields.len()) {
-            let code = if self.fields.is_empty() { ErrorCode::InvalidRequest } else { ErrorCode::LimitExceeded };
-            return Err(Error::new(code, format!("fill_form takes 1 to {MOST_FIELDS} fields")));
-        }
+        check_count("fill_form", "fields", self.fields.len(), MOST_FIELDS)?;
         let (mut settings, mut checks): (Vec<_>, Vec<_>) =
             self.fields.iter().map(Field::requests).collect::<Result<_>>()?;
         let mut submit = self.submit.map(|target| json!({ "op": "click", "target": target }));

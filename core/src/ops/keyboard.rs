@@ -4,13 +4,13 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::typing::check_length;
+use super::editing::LONGEST_TYPING;
 use super::{Act, Action, Engine};
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::input::{Chord, Gesture};
 use crate::locate::{Element, Use};
-use crate::model::Target;
+use crate::model::{Target, check_length};
 use crate::operation::operation;
 use crate::policy::denied;
 use crate::verify::{Claim, Input, Intent};
@@ -30,7 +30,7 @@ options!(Press { target: into Target });
 
 impl Action for Press {
     fn validate(&self) -> Result<()> {
-        check_length(&self.keys, 2000)?;
+        check_length("the text", &self.keys, LONGEST_TYPING)?;
         Chord::parse_all(&self.keys).map(drop)
     }
 

@@ -69,8 +69,7 @@ async fn run_script(act: &mut Act<'_>, url: &Url) -> Result<Claim> {
 pub(crate) fn parse_url(text: &str) -> Result<Url> {
     let text = text.trim();
     let invalid = |why: String| {
-        Error::new(ErrorCode::InvalidRequest, format!("{} {why}", quote(text)))
-            .with_hint("give an address such as https://example.com/")
+        Error::invalid(format!("{} {why}", quote(text))).with_hint("give an address such as https://example.com/")
     };
     let after_colon = text.split_once(':').filter(|(scheme, _)| !scheme.contains(['/', '['])).map(|(_, rest)| rest);
     let has_scheme = after_colon.is_some_and(|rest| !rest.starts_with(|next: char| next.is_ascii_digit()));

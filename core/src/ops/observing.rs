@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::reading::page_read;
-use super::{Context, PageText, Keeping, Task};
+use super::{Context, Keeping, PageText, Task};
 use crate::call::options;
 use crate::error::Result;
 use crate::model::Outcome;

@@ -4,15 +4,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::keyboard::return_to_field;
-use super::typing::{LONGEST_FILL, check_length, focused_field, start_edit};
+use super::editing::{LONGEST_FILL, aim_at_focus, start_edit};
 use super::{Act, Action};
 use crate::browser::Document;
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::input::Gesture;
 use crate::locate::{Aimed, Kind, Use};
-use crate::model::{Target, quote};
+use crate::model::{Target, check_length, one_line, quote};
 use crate::operation::operation;
 use crate::verify::{Claim, Input, Intent, Kept, kept};
 
@@ -34,9 +33,9 @@ options!(Paste { target: into Target, html: into String });
 impl Action for Paste {
     fn validate(&self) -> Result<()> {
         if self.text.is_empty() {
-            return Err(Error::new(ErrorCode::InvalidRequest, "the text is empty"));
+            return Err(Error::invalid("the text is empty"));
         }
-        [&self.text].into_iter().chain(&self.html).try_for_each(|text| check_length(text, LONGEST_FILL))
+        [&self.text].into_iter().chain(&self.html).try_for_each(|text| check_length("the text", text, LONGEST_FILL))
     }
 
     fn target(&self) -> Option<(&Target, Use)> {
@@ -44,10 +43,7 @@ impl Action for Paste {
     }
 
     async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
-        if act.aimed.is_none() {
-            return_to_field(act).await?;
-            act.aimed = focused_field(act).await?;
-        }
+        aim_at_focus(act).await?;
         let Some(Aimed { element, facts, .. }) = act.aimed.clone() else {
             copy(&act.tab.parsed_documents().await?[0], &self.text, self.html.as_deref()).await?;
             act.begin(Input::Keys, Intent::Open).await?;
@@ -68,8 +64,7 @@ impl Action for Paste {
         // A grid or a field of tags makes something else of a paste, and an editor draws only a part.
         let is_telling = |now: &String| facts.kind != Kind::Code && (*now != before || !shows_elsewhere);
         let Some(now) = now.filter(is_telling) else { return Ok(Claim::None) };
-        let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-        let times_in = |text: &str| words(text).matches(&words(&self.text)).count();
+        let times_in = |text: &str| one_line(text).matches(&one_line(&self.text)).count();
         let is_kept = times_in(&now) > times_in(&before)
             || (now == self.text && now != before)
             || kept(&format!("{before}{}", self.text), &now) != Kept::No;

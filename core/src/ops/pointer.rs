@@ -7,7 +7,7 @@ use serde_json::json;
 use super::vetting::Deed;
 use super::{Act, Action};
 use crate::call::{Call, options};
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::{Error, Result};
 use crate::input::{Clicks, Gesture, Point};
 pub use crate::input::{Modifier, MouseButton};
 use crate::locate::Use;
@@ -70,7 +70,7 @@ impl Call<Click> {
 
 impl Action for Click {
     fn validate(&self) -> Result<()> {
-        let invalid = |message| Err(Error::new(ErrorCode::InvalidRequest, message));
+        let invalid = |message| Err(Error::invalid(message));
         let is_plain = self.button.unwrap_or_default() == MouseButton::Left && self.modifiers.is_empty();
         match self.count.unwrap_or(1) {
             0 | 4.. => invalid("a click's count is 1, 2 or 3"),

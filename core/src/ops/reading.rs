@@ -9,9 +9,9 @@ use serde_json::json;
 use super::context::{count, observed};
 use super::{Context, Keeping, Task};
 use crate::call::options;
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::{Error, Result};
 use crate::locate::Purpose;
-use crate::model::{Outcome, Target, quote};
+use crate::model::{Outcome, Target, one_line, quote};
 use crate::operation::operation;
 use crate::snapshot::{Budget, Page, Request, View};
 
@@ -69,8 +69,9 @@ impl Task for Snapshot {
             Some(SnapshotPart::Controls) => View::Controls,
             Some(SnapshotPart::Changes) if self.within.is_none() => View::Changes,
             Some(SnapshotPart::Changes) => {
-                return Err(Error::new(ErrorCode::InvalidRequest, "changes are kept for the whole page only")
-                    .with_hint("give either within or only"));
+                return Err(
+                    Error::invalid("changes are kept for the whole page only").with_hint("give either within or only")
+                );
             }
         };
         read(context, self.within, view, self.max_chars, self.cursor).await
@@ -116,8 +117,7 @@ async fn read(
     let is_baseline = view != View::Plain && within.is_none() && cursor.is_none();
     let page = Page::read(&tab, Request { view, within, placed: budget.needs_places(), is_baseline }).await?;
     if cursor.is_some_and(|cursor| cursor > 0 && cursor >= page.lines.len()) {
-        return Err(Error::new(ErrorCode::InvalidRequest, "the cursor is past the end")
-            .with_hint("the page may have changed: read it afresh"));
+        return Err(Error::invalid("the cursor is past the end").with_hint("the page may have changed: read it afresh"));
     }
     let (text, next_cursor) = budget.fit(&page.lines, |line| page.write(line, &context.engine.refs));
     let place = scope.map_or("the page".into(), |element| element.mention);
@@ -164,9 +164,9 @@ impl Task for Find {
     const KEEPING: Keeping = Keeping::Trace;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Found>> {
-        let wanted = self.text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+        let wanted = one_line(&self.text).to_lowercase();
         if wanted.is_empty() {
-            return Err(Error::new(ErrorCode::InvalidRequest, "the text to find is empty"));
+            return Err(Error::invalid("the text to find is empty"));
         }
         let page = Page::read(&context.tab().await?, Request::default()).await?;
         let matching: Vec<_> = page.lines.iter().filter(|line| line.holds(&wanted)).collect();

@@ -5,13 +5,13 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::context::count;
-use super::typing::{LONGEST_FILL, Writing, check_length, start_edit};
+use super::editing::{LONGEST_FILL, Writing, start_edit};
 use super::{Act, Action, code_editor};
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::input::Gesture;
 use crate::locate::{Aimed, Kind, Use};
-use crate::model::{Target, quote};
+use crate::model::{Target, check_length, quote};
 use crate::operation::operation;
 use crate::verify::{Claim, Input, Intent};
 
@@ -39,9 +39,9 @@ options!(ReplaceText { all: bool });
 impl Action for ReplaceText {
     fn validate(&self) -> Result<()> {
         if self.find.is_empty() {
-            return Err(Error::new(ErrorCode::InvalidRequest, "there is nothing to find"));
+            return Err(Error::invalid("there is nothing to find"));
         }
-        check_length(&self.replacement, LONGEST_FILL)
+        [&self.find, &self.replacement].into_iter().try_for_each(|text| check_length("the text", text, LONGEST_FILL))
     }
 
     fn target(&self) -> Option<(&Target, Use)> {

@@ -116,7 +116,7 @@ impl Task for Screenshot {
         } else {
             return Ok(());
         };
-        Err(Error::new(ErrorCode::InvalidRequest, problem).with_hint(hint))
+        Err(Error::invalid(problem).with_hint(hint))
     }
 }
 

@@ -16,7 +16,7 @@ use super::{Compact, Context, Task};
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::llm::{Meter, Model, Picture, Prompt, Role, picture_type};
-use crate::model::{FilePath, Image, Mark, Outcome, Target, Usage, Verdict, Verify, quote};
+use crate::model::{FilePath, Image, Mark, Outcome, Target, Usage, Verdict, Verify, check_length, quote};
 use crate::operation::operation;
 use crate::policy::real_path;
 use crate::store::unblock;
@@ -157,16 +157,10 @@ struct Eyes<'a> {
 
 impl<'a> Eyes<'a> {
     async fn open(prompt: &str, is_thinking: bool, context: &'a Context<'a>) -> Result<Self> {
-        match prompt.trim().chars().count() {
-            0 => return Err(Error::new(ErrorCode::InvalidRequest, "the prompt is empty")),
-            1..=LONGEST_PROMPT => {}
-            _ => {
-                return Err(Error::new(
-                    ErrorCode::LimitExceeded,
-                    format!("a prompt may have {LONGEST_PROMPT} characters"),
-                ));
-            }
+        if prompt.trim().is_empty() {
+            return Err(Error::invalid("the prompt is empty"));
         }
+        check_length("a prompt", prompt.trim(), LONGEST_PROMPT)?;
         let mut model = context.model(if is_thinking { Role::Thinking } else { Role::Vision }).await?;
         model.has_stand_in = !is_thinking && context.engine.config.models.vision_thinking_model.is_some();
         Ok(Self { context, model })

@@ -30,8 +30,7 @@ pub(super) async fn slide(act: &mut Act<'_>, text: &str) -> Result<Claim> {
     let (least, most) = (least.unwrap_or(f64::MIN), most.unwrap_or(f64::MAX));
     let wanted = text.trim().parse().ok().filter(|wanted| (least..=most).contains(wanted)).ok_or_else(|| {
         let range = if most < f64::MAX { format!(" from {least} to {most}") } else { String::new() };
-        Error::new(ErrorCode::InvalidRequest, format!("{name} cannot hold {}", quote(text)))
-            .with_hint(format!("give a number{range}"))
+        Error::invalid(format!("{name} cannot hold {}", quote(text))).with_hint(format!("give a number{range}"))
     })?;
     let mut now = now.ok_or_else(|| {
         Error::new(ErrorCode::NotEditable, format!("{name} does not show its value")).with_hint("use press or drag")

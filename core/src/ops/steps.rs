@@ -93,6 +93,10 @@ impl<'a> Job<'a> {
         let outcome = self.context.step_as(self.completed(request), !self.is_spelt_out, risk).await;
         let Outcome { verify, data, .. } = &outcome;
         let data = Some(data.clone()).filter(|data| !data.is_null());
+        if op == "handle_dialog" && !verify.dialogs.is_empty() {
+            // It lists the open question again, with its answer.
+            self.earlier.dialogs.retain(|dialog| dialog.answer.is_some());
+        }
         self.steps.push(Step { op, verdict: verify.verdict, reason: verify.reason.clone(), data });
         self.earlier.opened_tabs.extend_from_slice(&verify.opened_tabs);
         self.earlier.downloads.extend_from_slice(&verify.downloads);

@@ -111,9 +111,7 @@ operation!(SwitchTab, "switch_tab", Tabs, Browse -> ());
 impl Task for SwitchTab {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
         if context.options.tab.is_none() {
-            return Err(
-                Error::new(ErrorCode::InvalidRequest, "switch_tab needs the field `tab`").with_hint("tabs lists them")
-            );
+            return Err(Error::invalid("switch_tab needs the field `tab`").with_hint("tabs lists them"));
         }
         let tab = context.tab().await?;
         tab.activate().await?;

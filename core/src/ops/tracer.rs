@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde_json::{Map, Value};
@@ -93,7 +93,7 @@ impl Engine {
         let given = || Some(serde_json::from_value::<Target>(trail.request.get("target")?.clone()).ok()?.to_string());
         let mut step = Step {
             number,
-            at: humantime::format_rfc3339_millis(SystemTime::now()).to_string(),
+            at: crate::store::now_exactly(),
             op: op.into(),
             reads,
             is_job: trail.has_steps,

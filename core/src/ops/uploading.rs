@@ -14,7 +14,7 @@ use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::input::Drag;
 use crate::locate::{Aimed, Kind, Use};
-use crate::model::{FilePath, Target, Verdict, quote};
+use crate::model::{FilePath, Target, Verdict, check_count, quote};
 use crate::operation::operation;
 use crate::policy::real_path;
 use crate::verify::{Claim, Input, Intent};
@@ -79,10 +79,7 @@ impl Upload {
     /// The browser takes any path, and would give the page an empty file for a wrong one.
     fn paths(&self) -> Result<Vec<String>> {
         let files = self.files.0.all();
-        if !(1..=MOST_FILES).contains(&files.len()) {
-            let code = if files.is_empty() { ErrorCode::InvalidRequest } else { ErrorCode::LimitExceeded };
-            return Err(Error::new(code, format!("upload takes 1 to {MOST_FILES} files")));
-        }
+        check_count("upload", "files", files.len(), MOST_FILES)?;
         files.iter().map(|file| readable(file)).collect()
     }
 
@@ -99,7 +96,7 @@ impl Upload {
     async fn give_to_input(&self, act: &mut Act<'_>, document: &Document) -> Result<Claim> {
         let (paths, field) = (self.paths()?, act.aimed()?.element.mention);
         if paths.len() > 1 && !document.ask::<bool>("takesManyFiles", ()).await? {
-            return Ok(act.refuse(Error::new(ErrorCode::InvalidRequest, format!("{field} takes one file only"))));
+            return Ok(act.refuse(Error::invalid(format!("{field} takes one file only"))));
         }
         let name_of = |path: &String| Path::new(path).file_name().unwrap_or_default().to_string_lossy().into_owned();
         let names: Vec<_> = paths.iter().map(name_of).collect();
@@ -144,7 +141,7 @@ fn readable(file: &Path) -> Result<String> {
     };
     match check() {
         Ok(Some(whole)) => Ok(whole),
-        Ok(None) => Err(Error::new(ErrorCode::InvalidRequest, format!("{name} is not a file"))),
+        Ok(None) => Err(Error::invalid(format!("{name} is not a file"))),
         Err(error) => Err(Error::new(ErrorCode::NotFound, format!("the file {name} cannot be read: {error}"))
             .with_hint("a relative path counts from the program's working folder")),
     }

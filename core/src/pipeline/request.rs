@@ -42,8 +42,7 @@ impl Request {
     pub(super) fn time_allowed(&self, default: Duration, extra: Duration) -> Result<Duration> {
         let time = self.options.timeout_ms.map_or(default.min(LONGEST_CALL), Duration::from_millis);
         if time.is_zero() {
-            return Err(Error::new(ErrorCode::InvalidRequest, "the timeout is 0")
-                .with_hint("every call has a deadline: give it some time"));
+            return Err(Error::invalid("the timeout is 0").with_hint("every call has a deadline: give it some time"));
         }
         if time.max(extra) > LONGEST_CALL {
             return Err(Error::new(ErrorCode::LimitExceeded, "a call may take an hour at the most")
@@ -58,6 +57,6 @@ pub(crate) fn read_fields<T: DeserializeOwned>(op: &str, fields: &Value) -> Resu
         let (path, problem) = (error.path().to_string(), without_value(&error.inner().to_string()));
         let place =
             if path == "." || problem.starts_with("unknown field") { String::new() } else { format!(" in `{path}`") };
-        Error::new(ErrorCode::InvalidRequest, format!("{op}{place}: {}", crate::model::clip(&problem, 600)))
+        Error::invalid(format!("{op}{place}: {}", crate::model::clip(&problem, 600)))
     })
 }

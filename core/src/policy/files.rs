@@ -51,7 +51,7 @@ pub(crate) fn destination(path: &Path, endings: &[&str], homes: &[PathBuf]) -> R
         Some(folder) if folder.is_dir() && !real.is_dir() => return check_saving(&real, homes).map(|()| real),
         _ => "is no file in a folder that exists".into(),
     };
-    Err(Error::new(ErrorCode::InvalidRequest, format!("{} {fault}", quote(&path.to_string_lossy()))))
+    Err(Error::invalid(format!("{} {fault}", quote(&path.to_string_lossy()))))
 }
 
 /// Where a path leads, through every link. It need not exist.

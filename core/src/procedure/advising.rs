@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::managing::list;
 use crate::call::options;
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::{Error, Result};
 use crate::memory::{Memory, Reading, Site};
 use crate::model::{Memo, MemoKind, Outcome};
 use crate::operation::operation;
@@ -28,7 +28,7 @@ impl Task for Advise {
     const NEEDS_BROWSER: bool = false;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Memos>> {
-        let nowhere = || Error::new(ErrorCode::InvalidRequest, "no site's page is open").with_hint("name the site");
+        let nowhere = || Error::invalid("no site's page is open").with_hint("name the site");
         let site = context.site(self.site.as_deref())?.ok_or_else(nowhere)?;
         let procedures = list(Some(&site), context).await?.procedures;
         let mut reading = context.in_memory(move |memory| Ok(known_of(&site, memory))).await?;

@@ -86,7 +86,7 @@ pub(super) fn check_step(request: &Value, dispatch: &dyn Dispatch) -> Result<Eff
     let is_own = [Batch::NAME, "run"].contains(&op)
         || ["record_", "procedure_", "replay", "resume"].iter().any(|it| op.starts_with(it));
     match is_own || matches!(effect, Effect::Script | Effect::Secret) {
-        true => Err(Error::new(ErrorCode::InvalidRequest, format!("{op} cannot be a step of a procedure"))),
+        true => Err(Error::invalid(format!("{op} cannot be a step of a procedure"))),
         false => Ok(effect),
     }
 }

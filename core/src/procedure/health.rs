@@ -1,7 +1,6 @@
 //! How a procedure's runs have gone. Only the engine writes this, and only of the very steps that it ran.
 
 use std::fmt;
-use std::time::SystemTime;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -105,7 +104,7 @@ impl Library {
                 }
             }
             health.status = if health.clean_runs >= CLEAN_RUNS_FOR_TRUST { Standing::Trusted } else { Standing::Draft };
-            health.last_run = Some(humantime::format_rfc3339_seconds(SystemTime::now()).to_string());
+            health.last_run = Some(crate::store::now());
             write_yaml(&Record { version: VERSION, digest: procedure.digest.clone(), health: health.clone() }).map(Some)
         })?;
         Ok(health)

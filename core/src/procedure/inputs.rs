@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::kind::Kind;
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::{Error, Result};
 use crate::model::{SecretName, default_scheme, origin_of, quote};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -112,5 +112,5 @@ fn invalid(inputs: &Inputs, message: String) -> Error {
         names if names.is_empty() => "it has no inputs".into(),
         names => format!("its inputs are {names}"),
     };
-    Error::new(ErrorCode::InvalidRequest, message).with_hint(hint)
+    Error::invalid(message).with_hint(hint)
 }

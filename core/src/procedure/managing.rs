@@ -134,17 +134,17 @@ pub struct ProcedureSave {
     pub yaml: Option<String>,
     /// Instead, a file with its text, in a folder that may be uploaded from.
     #[schemars(with = "Option<FilePath>")]
-    pub file: Option<PathBuf>,
+    pub path: Option<PathBuf>,
 }
 operation!(ProcedureSave, "procedure_save", Procedures, Save -> ProcedureInfo);
-options!(ProcedureSave { yaml: into String, file: into PathBuf });
+options!(ProcedureSave { yaml: into String, path: into PathBuf });
 
 impl Task for ProcedureSave {
     const NEEDS_BROWSER: bool = false;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<ProcedureInfo>> {
         let name = Name::new(&self.name)?;
-        let text = match (self.yaml, self.file.as_deref().map(real_path)) {
+        let text = match (self.yaml, self.path.as_deref().map(real_path)) {
             (Some(yaml), None) => Text { file: "the YAML".into(), yaml },
             (None, Some(path)) => {
                 context.engine.rules().check_upload(&path, &context.engine.homes)?;
@@ -155,7 +155,7 @@ impl Task for ProcedureSave {
                     file,
                 }
             }
-            _ => return Err(Error::new(ErrorCode::InvalidRequest, "give either yaml or file")),
+            _ => return Err(Error::invalid("give either yaml or path")),
         };
         let (info, place) = save(name, text, context).await?;
         verified(info, format!("the procedure is sound, and {place}"))
@@ -263,7 +263,8 @@ pub struct ProcedureText {
     /// Its text.
     pub yaml: String,
     /// Its file.
-    pub path: String,
+    #[schemars(with = "FilePath")]
+    pub path: PathBuf,
     /// What it is, unless it is broken.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub procedure: Option<ProcedureInfo>,
@@ -297,7 +298,7 @@ impl Task for ProcedureGet {
             Err(error) => format!("it is broken: {}", error.message),
         };
         let problem = info.as_ref().err().map(|error| error.message.clone());
-        observed(ProcedureText { yaml, path: file, procedure: info.ok(), problem, handles }, reason)
+        observed(ProcedureText { yaml, path: file.into(), procedure: info.ok(), problem, handles }, reason)
     }
 }
 

@@ -19,7 +19,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::memory::Site;
 use crate::model::{MemoKind, OptionalJson, Outcome, Verdict, Verify};
 use crate::operation::{Effect, operation};
-use crate::ops::{Compact, Context, Step, Keeping, Task, count};
+use crate::ops::{Compact, Context, Keeping, Step, Task, count};
 use crate::store::{Name, unblock};
 
 /// An hour, by default.

@@ -63,14 +63,14 @@ impl Task for Resume {
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Replayed>> {
         if self.step.as_ref().is_some_and(|step| !step.is_object() || self.skip) {
-            return Err(Error::new(ErrorCode::InvalidRequest, "give either `step`, an object, or `skip`"));
+            return Err(Error::invalid("give either `step`, an object, or `skip`"));
         }
         let reopened = Library(context.engine.home.clone()).run(move |library| library.reopen_run(&self.handle)).await;
         let (journal, Header { name, inputs, texts }, marks) = reopened?;
         let procedure = compile(&name, &texts, context.dispatch)?;
         let changed = self.inputs.iter().find(|(name, value)| inputs.get(*name).is_some_and(|first| first != *value));
         if let Some((name, _)) = changed {
-            return Err(Error::new(ErrorCode::InvalidRequest, format!("the run began with another value of {name}")));
+            return Err(Error::invalid(format!("the run began with another value of {name}")));
         }
         let mut values = take_inputs(&procedure, self.inputs.clone().into_iter().chain(inputs.clone()), context)?;
         // A default must not stand in for a value that was too secret to store.
@@ -153,7 +153,7 @@ impl Resumption {
         if self.state == State::Repeatable || is_other || (self.state == State::Doubtful && !asks_only_to_look) {
             return Ok(Some((request, effect)));
         }
-        let refusal = |message: String, hint| Err(Error::new(ErrorCode::InvalidRequest, message).with_hint(hint));
+        let refusal = |message: String, hint| Err(Error::invalid(message).with_hint(hint));
         if !asks_only_to_look {
             return refusal(
                 format!("step {step} has landed, and is not repeated"),

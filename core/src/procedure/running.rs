@@ -280,7 +280,7 @@ fn risk_of(node: &Node) -> Option<Risk> {
 }
 
 fn bad_value(fault: Fault) -> Error {
-    Error::new(ErrorCode::InvalidRequest, fault)
+    Error::invalid(fault)
 }
 
 fn has_written(verify: &Verify) -> bool {

@@ -9,6 +9,7 @@ use zeroize::Zeroizing;
 
 use super::decoding::each_reading;
 use super::places::{Setting, is_whole_value};
+use crate::model::one_line;
 
 const SHORTEST_BEGINNING: usize = 7;
 /// What `encodeURIComponent` escapes.
@@ -68,7 +69,7 @@ impl Needles {
     pub fn add(&mut self, secret: &str, source: Source) {
         self.has_vaulted |= source == Source::Vault;
         let kind = if is_distinctive(secret) { Kind::Distinctive } else { Kind::Weak };
-        let mut spellings = vec![secret.to_owned(), secret.split_whitespace().collect::<Vec<_>>().join(" ")];
+        let mut spellings = vec![secret.to_owned(), one_line(secret)];
         // A host name or a style may change the case. With it changed, a run of letters could be an ordinary word.
         if kind == Kind::Distinctive && (secret.len() >= 16 || !secret.chars().all(char::is_alphabetic)) {
             spellings.extend([secret.to_lowercase(), secret.to_uppercase()]);

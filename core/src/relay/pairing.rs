@@ -22,8 +22,8 @@ impl Pairing {
     pub(crate) fn read(home: &Home) -> Result<Option<Self>> {
         let path = home.file(FILE)?;
         let Some(text) = store::read(&path)? else { return Ok(None) };
-        let pairing: Self = serde_json::from_str(&text).map_err(|_| store::failure(&path, "it is damaged"))?;
-        store::check_version(path.display(), pairing.version, VERSION, ErrorCode::Storage).map(|()| Some(pairing))
+        store::check_json_version(path.display(), text.as_bytes(), VERSION, ErrorCode::Storage)?;
+        serde_json::from_str(&text).map(Some).map_err(|_| store::failure(&path, "it is damaged"))
     }
 
     /// Any earlier code is then worthless.

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::table::{CLAIM, DATE, OLD_CLAIM, PUBLISHER, Place, ResearchRow, Row, SCREENSHOT, SOURCE, STATUS, Table};
-use super::table::{cell, plain_name, same_key, shelf};
+use super::table::{cell, plain_key, plain_name, shelf};
 use crate::call::{Call, options};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Outcome, all, quote};
@@ -104,7 +104,7 @@ impl Task for ResearchDefine {
 }
 
 fn define(table: &mut Table, columns: Vec<String>, key: Option<String>) -> Result<()> {
-    let invalid = |message: String| Error::new(ErrorCode::InvalidRequest, message);
+    let invalid = |message: String| Error::invalid(message);
     if !columns.is_empty() {
         table.columns = columns.iter().map(|column| column.trim().to_owned()).collect();
     } else if table.columns.is_empty() {
@@ -123,10 +123,8 @@ fn define(table: &mut Table, columns: Vec<String>, key: Option<String>) -> Resul
     };
     let key = key.cloned().ok_or_else(|| invalid("the key must be one of the columns, and not the status".into()))?;
     let check = |rows: Vec<&Row>| {
-        let is_unfit = |(nth, row): &(usize, &&Row)| {
-            cell(row, &key).is_empty() || rows[..*nth].iter().any(|it| same_key(cell(it, &key), cell(row, &key)))
-        };
-        let unfit = rows.iter().enumerate().find(is_unfit).map(|(_, row)| table.key_of(row));
+        let mut taken = HashSet::from([String::new()]);
+        let unfit = rows.iter().find(|row| !taken.insert(plain_key(cell(row, &key)))).map(|row| table.key_of(row));
         unfit.map_or(Ok(()), |row| {
             Err(invalid(format!("{} cannot be the key: the row {} has none, or another's", quote(&key), quote(row))))
         })
@@ -240,11 +238,10 @@ impl Task for ResearchDelete {
             return place.delete().await.and_then(|()| verified((), reason));
         };
         let reason = format!("the row {} is deleted", quote(&key));
-        let delete =
-            move |table: &mut Table| match table.rows.iter().position(|row| same_key(table.key_of(&row.cells), &key)) {
-                Some(nth) => Ok(table.rows.remove(nth)),
-                None => Err(Error::new(ErrorCode::NotFound, format!("the table has no row {}", quote(&key)))),
-            };
+        let delete = move |table: &mut Table| match table.place_of(&key) {
+            Some(nth) => Ok(table.rows.remove(nth)),
+            None => Err(Error::new(ErrorCode::NotFound, format!("the table has no row {}", quote(&key)))),
+        };
         place.change(false, delete).await.and_then(|_| verified((), reason))
     }
 }

@@ -1,12 +1,12 @@
 //! How a table differs from its baseline.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::claims::{quotations, says};
-use super::table::{CLAIM, Entry, Place, ResearchRow, RowStatus, Table, cell, same_key};
+use super::table::{CLAIM, Entry, Place, ResearchRow, RowStatus, Table, cell, plain_key};
 use crate::call::options;
 use crate::error::Result;
 use crate::model::{Outcome, quote};
@@ -86,10 +86,11 @@ impl Task for ResearchDiff {
 
 fn drift(table: &Table) -> Result<Drift> {
     let mut drift = Drift::default();
+    let present = || table.rows.iter().filter(|row| row.status != RowStatus::Missing);
+    let mut unmatched: HashMap<_, _> = present().map(|row| (table.plain_key_of(&row.cells), row)).collect();
     for old in table.baseline.iter().flatten() {
         let key = table.key_of(old);
-        let entry =
-            table.rows.iter().find(|row| same_key(table.key_of(&row.cells), key) && row.status != RowStatus::Missing);
+        let entry = unmatched.remove(&plain_key(key));
         let is_there = entry.map_or(Ok(Some(false)), |entry| is_still_there(table, entry))?;
         match (entry.map(|entry| (&entry.cells, table.differences(old, &entry.cells))), is_there) {
             (None, _) | (_, Some(false)) => drift.missing.push(table.shown(old, RowStatus::Missing)),
@@ -102,8 +103,7 @@ fn drift(table: &Table) -> Result<Drift> {
             }
         }
     }
-    let new =
-        table.rows.iter().filter(|row| row.status != RowStatus::Missing && table.baseline_of(&row.cells).is_none());
+    let new = present().filter(|row| unmatched.contains_key(&table.plain_key_of(&row.cells)));
     drift.new = new.map(|row| table.shown(&row.cells, row.status)).collect();
     Ok(drift)
 }
@@ -114,8 +114,8 @@ pub(super) fn is_still_there(table: &Table, entry: &Entry) -> Result<Option<bool
     let Some((url, first)) = &entry.source else { return Ok(as_written) };
     let Some(latest) = table.source_at(url).filter(|latest| latest.folder != *first) else {
         let is_as_before =
-            table.baseline_of(&entry.cells).is_some_and(|old| cell(old, CLAIM) == cell(&entry.cells, CLAIM));
-        return Ok(if entry.is_refuted && is_as_before { Some(false) } else { as_written });
+            || table.baseline_of(&entry.cells).is_some_and(|old| cell(old, CLAIM) == cell(&entry.cells, CLAIM));
+        return Ok(if entry.is_refuted && is_as_before() { Some(false) } else { as_written });
     };
     let (now, then) = (table.text_in(&latest.folder)?, table.text_in(first)?);
     let claim = cell(&entry.cells, CLAIM);
@@ -130,8 +130,9 @@ pub(super) fn is_still_there(table: &Table, entry: &Entry) -> Result<Option<bool
 fn promote(table: &mut Table) -> Result<Drift> {
     let drift = drift(table)?;
     let key = table.key.clone();
+    let missing: HashSet<_> = drift.missing.iter().map(|row| plain_key(&row.key)).collect();
     for entry in &mut table.rows {
-        let is_missing = drift.missing.iter().any(|row| same_key(&row.key, cell(&entry.cells, &key)));
+        let is_missing = missing.contains(&plain_key(cell(&entry.cells, &key)));
         (entry.is_fresh, entry.status) = (false, if is_missing { RowStatus::Missing } else { entry.status });
     }
     table.baseline =

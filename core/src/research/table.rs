@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::quote;
+use crate::model::{one_line, quote};
 use crate::ops::Context;
 use crate::store::{self, Name, at_line, failure, unblock};
 
@@ -110,14 +110,9 @@ pub(super) fn plain_name(column: &str) -> String {
         .join("_")
 }
 
-/// Keys that differ only in letter case or spaces are one.
-pub(super) fn same_key(one: &str, other: &str) -> bool {
-    let plain = |key: &str| key.split_whitespace().collect::<Vec<_>>().join(" ");
-    if one.contains("://") {
-        plain(one) == plain(other)
-    } else {
-        plain(one).to_lowercase() == plain(other).to_lowercase()
-    }
+/// Keys that differ only in spaces or, but for addresses, in letter case are one.
+pub(super) fn plain_key(key: &str) -> String {
+    if key.contains("://") { one_line(key) } else { one_line(key).to_lowercase() }
 }
 
 pub(super) fn cell<'a>(row: &'a Row, column: &str) -> &'a str {
@@ -155,7 +150,18 @@ impl Table {
     }
 
     pub fn baseline_of(&self, row: &Row) -> Option<&Row> {
-        self.baseline.iter().flatten().find(|old| same_key(self.key_of(old), self.key_of(row)))
+        let key = self.plain_key_of(row);
+        self.baseline.iter().flatten().find(|old| self.plain_key_of(old) == key)
+    }
+
+    pub fn plain_key_of(&self, row: &Row) -> String {
+        plain_key(self.key_of(row))
+    }
+
+    /// Of the row with this key.
+    pub fn place_of(&self, key: &str) -> Option<usize> {
+        let key = plain_key(key);
+        self.rows.iter().position(|row| self.plain_key_of(&row.cells) == key)
     }
 
     /// The columns in which two rows differ, but for those that only keep the books.

@@ -8,7 +8,7 @@ use super::claims::{quotations, says};
 use super::table::{
     CLAIM, DATE, Entry, OLD_CLAIM, PUBLISHER, Place, ResearchRow, Row, RowStatus, SCREENSHOT, SOURCE, STATUS,
 };
-use super::table::{Source, Table, cell, plain_name, same_key};
+use super::table::{Source, Table, cell, plain_name};
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::memory::Site;
@@ -46,21 +46,22 @@ impl Task for ResearchUpsert {
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<ResearchRow>> {
         let Value::Object(mut given) = self.row else {
-            return Err(invalid("a row is an object of cells, by their columns".into()));
+            return Err(Error::invalid("a row is an object of cells, by their columns"));
         };
         let mut cells = Row::new();
         context.without_secrets(String::new()).await;
         given.values_mut().for_each(|value| context.engine.secrets().scrub_json(value, false));
         for (column, value) in given {
             let text = match value {
-                Value::String(text) if text.len() <= LONGEST_CELL => without_credentials(text.trim()),
+                Value::String(text) if text.len() > LONGEST_CELL => {
+                    let message = format!("the cell {} may have {LONGEST_CELL} bytes", quote(&column));
+                    return Err(Error::new(ErrorCode::LimitExceeded, message));
+                }
+                Value::String(text) => without_credentials(text.trim()),
                 Value::Number(_) | Value::Bool(_) => value.to_string(),
                 Value::Null => String::new(),
                 _ => {
-                    return Err(invalid(format!(
-                        "the cell {} must be a number, or a text of up to {LONGEST_CELL} bytes",
-                        quote(&column)
-                    )));
+                    return Err(Error::invalid(format!("the cell {} must be a number, or a text", quote(&column))));
                 }
             };
             cells.insert(plain_name(&column), text);
@@ -70,7 +71,7 @@ impl Task for ResearchUpsert {
             .filter(|word| !word.is_empty())
             .map(|word| RowStatus::deserialize(Value::from(plain_name(&word))));
         let in_row =
-            in_row.transpose().map_err(|_| invalid("a status is verified, changed, missing or needs-review".into()))?;
+            in_row.transpose().map_err(|_| Error::invalid("a status is verified, changed, missing or needs-review"))?;
         let status = self.status.or(in_row);
         Place::of(&self.table, context)?.change(false, move |table| upsert(table, cells, status)).await
     }
@@ -78,13 +79,13 @@ impl Task for ResearchUpsert {
 
 fn upsert(table: &mut Table, given: Row, asked: Option<RowStatus>) -> Result<Outcome<ResearchRow>> {
     if let Some(unknown) = given.keys().find(|column| !table.has(column)) {
-        return Err(invalid(format!("the table has no column {}", quote(unknown)))
+        return Err(Error::invalid(format!("the table has no column {}", quote(unknown)))
             .with_hint(format!("it has {}", table.columns.join(", "))));
     }
     let key = Some(table.key_of(&given))
         .filter(|key| !key.is_empty())
-        .ok_or_else(|| invalid(format!("the row lacks its key, {}", quote(&table.key))))?;
-    let place = table.rows.iter().position(|row| same_key(table.key_of(&row.cells), key));
+        .ok_or_else(|| Error::invalid(format!("the row lacks its key, {}", quote(&table.key))))?;
+    let place = table.place_of(key);
     let mut entry = place.map(|nth| table.rows[nth].clone()).unwrap_or_default();
     let earlier_claim = cell(&entry.cells, CLAIM).to_owned();
     entry.cells.extend(given.clone());
@@ -167,8 +168,4 @@ fn fill_in(entry: &mut Entry, given: &Row, source: Option<&Source>, table: &Tabl
     for (column, value) in [(PUBLISHER, &*site), (DATE, at.get(..10).unwrap_or_default())] {
         entry.cells.entry(column.into()).or_insert_with(|| value.into());
     }
-}
-
-fn invalid(message: String) -> Error {
-    Error::new(ErrorCode::InvalidRequest, message)
 }

@@ -35,7 +35,7 @@ impl Name {
         let is_sound = name.chars().all(is_allowed) && name.len() <= LONGEST_NAME && !name.ends_with('.');
         match is_sound && !stem.is_empty() && !is_device {
             true => Ok(Self(name)),
-            false => Err(Error::new(ErrorCode::InvalidRequest, format!("{} cannot be a name", quote(text)))
+            false => Err(Error::invalid(format!("{} cannot be a name", quote(text)))
                 .with_hint(format!("give letters, digits, spaces, - and _, in {LONGEST_NAME} bytes at the most"))),
         }
     }

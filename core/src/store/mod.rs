@@ -2,6 +2,7 @@
 
 mod edited;
 mod home;
+mod naming;
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, Write};
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use edited::{Name, Shelf, at_line, check_size, read_text, read_yaml, write_yaml};
 pub(crate) use home::{home, path_from_env};
+pub(crate) use naming::{hex, now, now_exactly, random, timely_name};
 
 use crate::error::{Error, ErrorCode, Result};
 
@@ -80,26 +82,19 @@ pub(crate) fn check_version(what: impl std::fmt::Display, found: u64, known: u64
     }
 }
 
+/// The same for a JSON object, before the rest of it is read: a later release may give that another shape.
+pub(crate) fn check_json_version(what: impl std::fmt::Display, json: &[u8], known: u64, code: ErrorCode) -> Result<()> {
+    #[derive(serde::Deserialize)]
+    struct Versioned {
+        version: u64,
+    }
+    serde_json::from_slice(json).map_or(Ok(()), |Versioned { version }| check_version(what, version, known, code))
+}
+
 /// Runs work on files or the keychain without holding up the session's other calls.
 pub(crate) async fn unblock<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
     // A runtime waits for its own blocking threads as it ends, and a keychain may wait for a person for ever.
     let (done, result) = tokio::sync::oneshot::channel();
     std::thread::Builder::new().spawn(move || done.send(work()).is_ok()).map_err(|_| Error::internal())?;
     result.await.map_err(|_| Error::internal())?
-}
-
-pub(crate) fn random<const LENGTH: usize>() -> Result<[u8; LENGTH]> {
-    let mut bytes = [0; LENGTH];
-    getrandom::fill(&mut bytes).map_err(|_| Error::new(ErrorCode::Unsupported, "the system gives no randomness"))?;
-    Ok(bytes)
-}
-
-pub(crate) fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-/// A name for something that begins now, which sorts by that time and is unlikely to be taken.
-pub(crate) fn timely_name() -> Result<String> {
-    let time = humantime::format_rfc3339_millis(std::time::SystemTime::now()).to_string();
-    Ok(format!("{}-{}", time.replace([':', '.', 'Z'], "").replace('T', "-"), hex(&random::<2>()?)))
 }

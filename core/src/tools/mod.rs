@@ -7,7 +7,7 @@ pub(crate) use definitions::definitions;
 use serde_json::{Map, Value};
 
 use crate::catalogue::compact_data;
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::{Error, Result};
 use crate::model::{Outcome, ToolResult};
 
 /// `warning` is a line to stand between the verdict and the rest, in an answer about a page or a service.
@@ -30,7 +30,7 @@ pub(crate) fn result_of(name: &str, Outcome { ok, data, error, verify }: Outcome
 /// The request that a tool call stands for. OpenAI gives the arguments as a JSON text, and Anthropic as an object.
 pub(crate) fn request_for(name: &str, arguments: Value) -> Result<Value> {
     let invalid = |problem: String| {
-        Error::new(ErrorCode::InvalidRequest, format!("the arguments are not {problem}"))
+        Error::invalid(format!("the arguments are not {problem}"))
             .with_hint("give a JSON object with the tool's parameters")
     };
     let arguments = match arguments {

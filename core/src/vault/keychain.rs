@@ -47,8 +47,8 @@ impl Keychain {
             return Ok(Index { version: VERSION, id: store::hex(&store::random::<8>()?), names: BTreeSet::new() });
         };
         let damaged = |_| unavailable(format!("{} is damaged", self.index.display()), "restore it from a backup");
-        let index: Index = serde_json::from_str(&text).map_err(damaged)?;
-        store::check_version(self.index.display(), index.version, VERSION, ErrorCode::VaultUnavailable).map(|()| index)
+        store::check_json_version(self.index.display(), text.as_bytes(), VERSION, ErrorCode::VaultUnavailable)?;
+        serde_json::from_str(&text).map_err(damaged)
     }
 }
 

@@ -35,7 +35,7 @@ impl Secret {
     pub fn new(value: SecretText, source: &SecretSource) -> Result<Self> {
         let origins = origins_of(source)?;
         match value.expose() {
-            text if text.trim().is_empty() => return Err(invalid("the secret is empty")),
+            text if text.trim().is_empty() => return Err(Error::invalid("the secret is empty")),
             text if text.len() > LONGEST_SECRET => {
                 return Err(Error::new(ErrorCode::LimitExceeded, "the secret is longer than 16 KiB"));
             }
@@ -61,10 +61,10 @@ impl Secret {
 fn origins_of(source: &SecretSource) -> Result<Vec<String>> {
     let hint = "write it as https://example.com, with its port if it has one, and no wildcard";
     let origin = |text: &String| {
-        named_origin(text).ok_or_else(|| invalid(format!("{} is no origin", quote(text))).with_hint(hint))
+        named_origin(text).ok_or_else(|| Error::invalid(format!("{} is no origin", quote(text))).with_hint(hint))
     };
     match source.origins.is_empty() {
-        true => Err(invalid("a secret needs an origin that may be given it")),
+        true => Err(Error::invalid("a secret needs an origin that may be given it")),
         false => source.origins.iter().map(origin).collect(),
     }
 }
@@ -228,7 +228,7 @@ impl Vault {
 
     fn check_undeclared(&self, name: &SecretName) -> Result<()> {
         match self.0.declared.lock().contains_key(name) {
-            true => Err(invalid(format!("the config declares the secret {name}"))
+            true => Err(Error::invalid(format!("the config declares the secret {name}"))
                 .with_hint("change it there, or choose another name")),
             false => Ok(()),
         }
@@ -245,12 +245,8 @@ impl fmt::Debug for Vault {
     }
 }
 
-fn invalid(message: impl Into<String>) -> Error {
-    Error::new(ErrorCode::InvalidRequest, message)
-}
-
 fn taken(name: &SecretName) -> Error {
-    invalid(format!("there is a secret {name} already"))
+    Error::invalid(format!("there is a secret {name} already"))
         .with_hint("choose another name, or have a person replace or delete it")
 }
 

@@ -6,7 +6,7 @@ use totp_rs::{Algorithm, Builder, Totp};
 use zeroize::Zeroizing;
 
 use super::Secret;
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::{Error, Result};
 use crate::model::{SecretName, SecretText};
 
 /// 80 bits. RFC 4226 asks for 128, and many sites give less.
@@ -31,10 +31,8 @@ impl Seed {
     pub fn of(name: &SecretName, secret: &Secret) -> Result<Self> {
         match secret.totp {
             true => Self::parse(secret.value.expose()),
-            false => {
-                Err(Error::new(ErrorCode::InvalidRequest, format!("the secret {name} is no seed of one-time codes"))
-                    .with_hint("a seed is added with --totp"))
-            }
+            false => Err(Error::invalid(format!("the secret {name} is no seed of one-time codes"))
+                .with_hint("a seed is added with --totp")),
         }
     }
 
@@ -110,7 +108,7 @@ impl Seed {
 }
 
 fn malformed(why: &str) -> Error {
-    Error::new(ErrorCode::InvalidRequest, format!("the TOTP seed is malformed: {why}"))
+    Error::invalid(format!("the TOTP seed is malformed: {why}"))
         .with_hint("give the key that the site shows beside its QR code, or the otpauth://totp/ address")
 }
 

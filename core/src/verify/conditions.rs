@@ -1,7 +1,7 @@
 //! Whether what a caller expects is so.
 
 use super::requests::{Ending, Sent};
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::{Error, Result};
 use crate::locate::Locator;
 use crate::model::{Download, DownloadState, Expect, Expectation, ExpectedRequest, Target, quote, url_matches};
 use crate::snapshot::{Page, Request, View, in_every_frame};
@@ -11,8 +11,7 @@ pub(crate) fn validate(expect: &Expect) -> Result<()> {
     let blank = [("text", &expect.text), ("url", &expect.url)]
         .into_iter()
         .find(|(_, it)| it.as_ref().is_some_and(|it| it.trim().is_empty()));
-    blank
-        .map_or(Ok(()), |(name, _)| Err(Error::new(ErrorCode::InvalidRequest, format!("the expected {name} is empty"))))
+    blank.map_or(Ok(()), |(name, _)| Err(Error::invalid(format!("the expected {name} is empty"))))
 }
 
 /// Checks expectations against a tab.

@@ -1,5 +1,7 @@
 //! Whether a field kept what was typed into it.
 
+use crate::model::one_line;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kept {
     Exactly,
@@ -94,7 +96,7 @@ fn same_digits(typed: &str, held: &str) -> bool {
 }
 
 fn only_gained_separators(typed: &str, held: &str) -> bool {
-    let squeeze = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    let squeeze = |text: &str| one_line(text).to_lowercase();
     let typed = squeeze(typed);
     let mut wanted = typed.chars().peekable();
     squeeze(held).chars().all(|letter| wanted.next_if_eq(&letter).is_some() || !letter.is_alphanumeric())

@@ -87,8 +87,8 @@ async fn what_was_never_seen_is_not_verified_to_have_gone() {
 async fn it_ends_at_its_limit_and_refuses_what_it_cannot_watch() {
     let (browser, _home) = with_home(|config| config).await;
     for (condition, code) in [
-        (json!({ "text": "Passed", "limit_ms": 300 }), "timeout"),
-        (json!({ "gone": "Running", "limit_ms": 300, "url": browser.site.url("/?status=500") }), "unreachable"),
+        (json!({ "text": "Passed", "max_ms": 300 }), "timeout"),
+        (json!({ "gone": "Running", "max_ms": 300, "url": browser.site.url("/?status=500") }), "unreachable"),
         (json!({ "text": "Passed", "gone": "Running" }), "invalid_request"),
         (json!({ "target": "css=h1", "below": 1 }), "invalid_request"),
         (json!({ "text": "Passed", "interval_ms": 1 }), "limit_exceeded"),

@@ -83,7 +83,7 @@ async fn an_embeddings_api_gets_each_text_once_and_its_failure_leaves_the_words(
     let (desk, api) = (Desk::new().await, Site::with_routes(Router::new().route("/v1/embeddings", post(embed))).await);
     desk.remember().text("Invoices are top right").site("shop.com").await.is(Verified);
     desk.learn("The logo links home").site("shop.com").await.is(Verified);
-    let with_key = |key| Session::new(desk.config().embeddings_api(api.url("/v1/"), "small").embeddings_key(key));
+    let with_key = |key| Session::new(desk.config().embeddings_api(api.url("/v1/"), "small").embeddings_api_key(key));
     for _ in 0..2 {
         assert_eq!(recalled(&with_key("key-4417-abc"), "my bill").await, ["Invoices are top right"]);
     }

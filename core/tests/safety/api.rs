@@ -34,7 +34,7 @@ async fn the_key_goes_to_its_own_host_and_nowhere_else() {
     account.api("shop", "/a?status=404").await.says(Failed, "404");
     account.api("shop", "/a").query(json!({ "json": r#"{"errors":[{"message":"No"}]}"# })).await.says(Failed, "No");
     refused(account.api("shop", account.site.other("/api/far")).await, Denied, "leads out");
-    refused(account.api("other", "/far").name(name("shop")).await, Denied, "needs a person's approval");
+    refused(account.api("other", "/far").secret(name("shop")).await, Denied, "needs a person's approval");
     assert_eq!(account.site.count("GET /api/far"), 0);
     let found = account.api_detect().url(account.site.url("/orders")).await.unwrap().data;
     assert_eq!((found.service.unwrap(), found.secrets), ("shop".into(), vec!["pass".into(), "shop".into()]));

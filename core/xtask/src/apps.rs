@@ -20,7 +20,8 @@ pub fn test() -> Result {
 pub fn measure_lag() -> Result {
     let browser = store::path_from_env(places::BROWSER_VARIABLE).or_else(places::any_browser);
     let browser = browser.ok_or_else(|| Failure::new("there is no browser".to_owned()))?;
-    let (tap, log) = (path::absolute("core/cli/bench/lag-tap.mjs").unwrap_or_default(), Profile::Debug.file("lags.txt"));
+    let (tap, log) =
+        (path::absolute("core/cli/bench/lag-tap.mjs").unwrap_or_default(), Profile::Debug.file("lags.txt"));
     for app in ["django", "gitea", "jupyter_lab"] {
         files::write(&log, "")?;
         let mut job = jobs(&format!("--include-ignored --quiet {app}::"))?;

@@ -1,9 +1,9 @@
-//! `cargo xtask bench`: the headline figures, what a call costs in each language and as a command, what a trace adds, and a search of the memory.
+//! `cargo xtask bench`: the figures of `docs/performance.md` that need no other tool.
 
 use crate::shell::{Profile, Result, command, run};
-use crate::{bindings, checks};
+use crate::{apps, bindings, checks};
 
-pub fn bindings() -> Result {
+pub fn all() -> Result {
     checks::build_release()?;
     bindings::stage(Profile::Release)?;
     run(command("node", "core/cli/bench/step-time.mjs").arg(Profile::Release.file("surehand")))?;
@@ -12,5 +12,6 @@ pub fn bindings() -> Result {
     run(&mut bindings::python("bindings-python/bench/call_time.py"))?;
     run(&mut command("node", "bindings-node/bench/call-time.mjs"))?;
     run(command("node", "core/cli/bench/trace-time.mjs").arg(Profile::Release.file("surehand")))?;
-    run(command("node", "core/cli/bench/click-time.mjs").arg(Profile::Release.file("surehand")))
+    run(command("node", "core/cli/bench/click-time.mjs").arg(Profile::Release.file("surehand")))?;
+    apps::measure_lag()
 }

@@ -41,6 +41,13 @@ pub fn build_release() -> Result {
     run(&mut cargo("build --workspace --locked --release"))
 }
 
+/// The crate as its users meet it: its documentation, and a build with no features.
+fn check_crate() -> Result {
+    run(cargo("doc --workspace --no-deps --locked --exclude surehand-node --exclude surehand-python")
+        .env("RUSTDOCFLAGS", "-D warnings"))?;
+    run(&mut cargo("clippy --package surehand --no-default-features --locked -- -D warnings"))
+}
+
 /// A part of the tests that can be run by its name.
 pub struct Suite {
     pub name: &'static str,
@@ -58,6 +65,7 @@ pub const SUITES: &[Suite] = &[
     Suite { name: "python", is_slow: false, run: bindings::test_python },
     Suite { name: "node", is_slow: false, run: bindings::test_node },
     Suite { name: "mcp", is_slow: false, run: bindings::test_mcp_clients },
+    Suite { name: "crate", is_slow: true, run: check_crate },
     Suite { name: "apps", is_slow: true, run: apps::test },
     Suite {
         name: "workflows",

@@ -36,9 +36,10 @@ Usage: cargo xtask COMMAND
   demo          Show surehand at work on a small site
   test          Check formatting, lints and types, then run the tests in a real browser
   test --all    Also run the slow suites
-  test SUITE    Run one suite: rust, python, node, mcp, or the slow apps, ways, semantic, models, endurance, cluster, workflows, miniwob, kotlin, installs
+  test SUITE    Run one suite: rust, python, node, mcp, or the slow crate, apps, ways, semantic, models, endurance, cluster, workflows, miniwob, kotlin, installs
   lint          Only check formatting, lints and types
   bench         Measure a step, what a call costs in each language and as a command, and a search of the memory
+  bench apps    Only measure how soon actions are answered in Django, Gitea and JupyterLab
   uniffi        Build the library and the sources for Kotlin and Swift, in target/uniffi
   codegen       Write the typed layers and the reference from the catalogue
   setup         Only install what the tests need
@@ -64,7 +65,8 @@ fn dispatch(args: &[&str]) -> Result {
         ["test", "--all"] => lint().and_then(|()| test(|_| true)),
         ["test", name] if SUITES.iter().any(|suite| suite.name == *name) => test(|suite| suite.name == *name),
         ["lint"] => lint(),
-        ["bench"] => setup().and_then(|()| bench::bindings()),
+        ["bench"] => setup().and_then(|()| bench::all()),
+        ["bench", "apps"] => setup().and_then(|()| apps::measure_lag()),
         ["uniffi"] => checks::build_release().and_then(|()| kotlin::generate(Profile::Release)),
         ["codegen"] => generate(),
         ["setup"] => setup(),

@@ -1,19 +1,18 @@
 //! Finds a session's daemon, or starts it.
 
+use std::fs;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
-use std::{fmt, fs};
 
-use serde::Serialize;
 use serde_json::Value;
 use surehand::embed::command::{lock, open_private, policy_of, satisfies, unsettled, verified};
 use surehand::{Config, Error, ErrorCode, Outcome};
 use tokio::io::AsyncWriteExt;
 use tokio::time::timeout;
 
-use super::record::{self, Record, SessionName};
+use super::record::{Record, SessionName};
 use super::server::READY;
 use super::wire::{self, Ask, Connection, Greeting, Socket, VERSION};
 use super::{Options, cannot_run};
@@ -183,7 +182,7 @@ impl Sessions {
 const DETACHED_IN_ITS_OWN_GROUP: u32 = 0x0208;
 
 /// `None` if no daemon holds this session.
-async fn find(name: &SessionName) -> Result<Option<(Connection, Greeting)>> {
+pub(super) async fn find(name: &SessionName) -> Result<Option<(Connection, Greeting)>> {
     let Some(Record { socket, pid, .. }) = Record::read(name)? else { return Ok(None) };
     let greeted = async {
         let mut connection = Connection::to(&socket).await?;
@@ -196,60 +195,4 @@ async fn find(name: &SessionName) -> Result<Option<(Connection, Greeting)>> {
         Err(_) => "does not answer".into(),
     };
     Err(format!("the session {name} {problem}: end its process, {pid}").into())
-}
-
-/// How a session's daemon is.
-#[derive(Default, Serialize)]
-pub(crate) struct Standing {
-    pub name: SessionName,
-    pid: Option<u32>,
-    version: Option<String>,
-    has_browser: bool,
-    mcp_clients: usize,
-    read_only: bool,
-    /// With its remedy.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub problem: Option<String>,
-}
-
-/// Of each session that has not ended.
-pub(crate) async fn survey() -> Result<Vec<Standing>> {
-    let mut all = Vec::new();
-    for name in record::names()? {
-        all.push(match find(&name).await {
-            Ok(None) => continue,
-            Ok(Some((_, Greeting { pid, version, has_browser, mcp_clients, policy, .. }))) => Standing {
-                problem: (version != VERSION)
-                    .then(|| format!("this is {VERSION}: `surehand daemon restart -s {name}`")),
-                read_only: policy.read_only == Some(true),
-                pid: Some(pid),
-                version: Some(version),
-                name,
-                has_browser,
-                mcp_clients,
-            },
-            Err(error) => Standing { name, problem: Some(error.to_string()), ..Standing::default() },
-        });
-    }
-    Ok(all)
-}
-
-impl Standing {
-    pub fn is_running(&self) -> bool {
-        self.pid.is_some()
-    }
-}
-
-impl fmt::Display for Standing {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let facts = [
-            self.pid.map(|pid| format!("process {pid}")),
-            self.version.as_ref().map(|version| format!("surehand {version}")),
-            (self.is_running() && !self.has_browser).then(|| "no browser yet".into()),
-            self.read_only.then(|| "read-only".into()),
-            (self.mcp_clients > 0).then(|| format!("MCP clients: {}", self.mcp_clients)),
-            self.problem.clone(),
-        ];
-        write!(formatter, "{}: {}", self.name, facts.into_iter().flatten().collect::<Vec<_>>().join(", "))
-    }
 }

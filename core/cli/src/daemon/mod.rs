@@ -4,17 +4,19 @@
 mod client;
 mod record;
 mod server;
+mod survey;
 mod wire;
 
 use std::fs;
 use std::time::Duration;
 
 use clap::{Args, Subcommand};
-pub(crate) use client::{Sessions, Standing, survey};
+pub(crate) use client::Sessions;
 pub(crate) use record::SessionName;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use surehand::{Config, ErrorCode, Outcome};
+pub(crate) use survey::{Standing, survey};
 
 use crate::operations::Output;
 use crate::session_flags::SessionFlags;

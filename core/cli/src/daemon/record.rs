@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 use std::str::FromStr;
-use std::{fmt, fs};
+use std::{fmt, fs, process};
 
 use serde::{Deserialize, Serialize};
 use surehand::Policy;
@@ -11,6 +11,7 @@ use surehand::embed::command::{in_home, replace};
 use crate::Result;
 
 const FOLDER: &str = "run";
+const VERSION: u64 = 1;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub(crate) struct SessionName(String);
@@ -71,6 +72,7 @@ pub(super) fn names() -> Result<Vec<SessionName>> {
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Record {
+    version: u64,
     pub socket: PathBuf,
     pub pid: u32,
     /// The flags themselves are kept in no file, as one may hold a secret.
@@ -79,8 +81,17 @@ pub(super) struct Record {
 }
 
 impl Record {
+    pub fn new(socket: PathBuf, has_options: bool, policy: Policy) -> Self {
+        Self { version: VERSION, socket, pid: process::id(), has_options, policy }
+    }
+
+    /// One that cannot be read may hold rules, so it does not count as none.
     pub fn read(name: &SessionName) -> Result<Option<Self>> {
-        Ok(fs::read(name.record()?).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()))
+        let path = name.record()?;
+        let Ok(bytes) = fs::read(&path) else { return Ok(None) };
+        let record = serde_json::from_slice(&bytes).ok().filter(|record: &Self| record.version <= VERSION);
+        let remedy = "upgrade surehand, or delete it to forget that session's options";
+        Ok(Some(record.ok_or_else(|| format!("{} is damaged, or from a later release: {remedy}", path.display()))?))
     }
 
     pub fn write(&self, name: &SessionName) -> Result {

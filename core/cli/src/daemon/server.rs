@@ -52,8 +52,7 @@ pub(super) async fn serve(name: SessionName) -> Result {
     let (config, pid, idle_timeout) = (options.config()?, std::process::id(), options.idle_timeout());
     let policy = policy_of(config.clone())?;
     let socket = Socket::new().map_err(|error| format!("no socket could be made in the temporary folder: {error}"))?;
-    Record { socket: socket.path.clone(), pid, has_options: options.is_given(), policy: policy.clone() }
-        .write(&name)?;
+    Record::new(socket.path.clone(), options.is_given(), policy.clone()).write(&name)?;
     let life = open_private(&name.life()?)?;
     life.lock()?;
     let folder = std::env::current_dir()?;

@@ -11,7 +11,7 @@ const NAMES_IN_A_LINE: usize = 7;
 const SAMPLES: &[(&str, &str)] = &[
     ("replay name", "add-user username=ada --profile work"),
     ("resume handle", r#"3f9a01c2d4e5 --step '{"target":"Save changes"}'"#),
-    ("procedure_save name", "add-user --file add-user.yaml"),
+    ("procedure_save name", "add-user --path add-user.yaml"),
     ("remember text", "'Invoices are under Billing' --site example.com"),
     ("forget text", "Invoices --site example.com"),
     ("learn text", "'Pick the country before the region' --site example.com"),

@@ -20,10 +20,10 @@ pub(super) struct EmulationFlags {
     #[arg(long, value_name = "FACTOR")]
     device_scale_factor: Option<f64>,
     /// Lay pages out as on a phone
-    #[arg(long, value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     is_mobile: Option<bool>,
     /// Have a touch screen
-    #[arg(long, value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     has_touch: Option<bool>,
     /// The language and formats, such as de-DE
     #[arg(long, value_name = "TAG")]

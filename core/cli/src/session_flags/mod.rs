@@ -65,9 +65,9 @@ pub(crate) struct SessionFlags {
     /// Keep nothing about sites unasked, and tell no notes unasked
     #[arg(long)]
     no_memory: bool,
-    /// For recall by meaning: an OpenAI-compatible API, whose key is in SUREHAND_EMBEDDINGS_KEY
+    /// For recall by meaning: an OpenAI-compatible API, whose key is in SUREHAND_EMBEDDINGS_API_KEY
     #[arg(long, value_name = "URL")]
-    embeddings_url: Option<String>,
+    embeddings_base_url: Option<String>,
     /// The model to ask that API for
     #[arg(long, value_name = "NAME")]
     embeddings_model: Option<String>,
@@ -97,7 +97,7 @@ impl TryFrom<SessionFlags> for Config {
         (config.storage_state, config.input) = (flags.storage_state, flags.input);
         (config.profile, config.attach) = (flags.profile, flags.attach.map(Into::into));
         (config.memory, config.embeddings_folder) = (flags.no_memory.then_some(false), flags.embeddings_folder);
-        (config.embeddings_url, config.embeddings_model) = (flags.embeddings_url, flags.embeddings_model);
+        (config.embeddings_base_url, config.embeddings_model) = (flags.embeddings_base_url, flags.embeddings_model);
         (config.trace, config.models) = (flags.trace, flags.models.into());
         let headers = flags.attach_header.iter().map(|text| header(text)).collect::<Result<Vec<_>, _>>()?;
         config.attach_headers = (!headers.is_empty()).then(|| headers.into());

@@ -15,7 +15,7 @@ pub(super) struct ModelFlags {
     #[arg(long, value_name = "URL")]
     llm_base_url: Option<String>,
     /// With false, the model answers in JSON and is given no tools [default: found out]
-    #[arg(long, value_name = "BOOL")]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     llm_tool_calls: Option<bool>,
     /// The most tokens in one reply
     #[arg(long, value_name = "COUNT")]

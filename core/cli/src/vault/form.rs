@@ -43,8 +43,7 @@ pub(super) async fn serve(vault: Vault, label: Label) -> Result<SecretInfo> {
     // A person should not type a secret into a form that cannot keep it.
     vault.check_addable(&name, &label.source(SecretText::default()))?;
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
-    let (host, path) =
-        (listener.local_addr()?.to_string(), format!("/{:016x}{:016x}", getrandom::u64()?, getrandom::u64()?));
+    let (host, path) = (listener.local_addr()?.to_string(), format!("/{}", surehand::embed::command::token()?));
     print(format_args!("Enter {name} at http://{host}{path} within 15 minutes"))?;
 
     let desk = Arc::new(Desk { vault, name, label, host, added: watch::Sender::default() });

@@ -142,3 +142,13 @@ fn an_interrupted_command_says_what_became_of_it() {
     let said = String::from_utf8(output.stdout).unwrap();
     assert!(output.status.code() == Some(1) && said.starts_with("unsettled: ") && said.contains("cancelled"), "{said}");
 }
+
+#[test]
+fn a_record_that_cannot_be_read_is_not_taken_for_a_session_without_rules() {
+    let home = Home::new();
+    fs::create_dir(home.0.path().join("run")).unwrap();
+    for record in [json!({ "version": 2 }), json!({ "policy": { "approvals": "by two people" } })] {
+        fs::write(home.0.path().join("run/default.json"), record.to_string()).unwrap();
+        home.run("tabs").assert_refused("from a later release");
+    }
+}

@@ -4,7 +4,7 @@ use boon::{CompileError, Compiler, SchemaIndex, Schemas, SchemeUrlLoader};
 use serde_json::Value;
 
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::clip;
+use crate::model::{clip, one_line};
 
 const PLACE: &str = "urn:schema";
 const LARGEST: usize = 50_000;
@@ -25,7 +25,7 @@ impl Schema {
         compiler.use_loader(Box::new(SchemeUrlLoader::new()));
         let invalid = |error: CompileError| {
             let message = format!("the schema is not JSON Schema: {}", on_one_line(format!("{error:#}")));
-            Error::new(ErrorCode::InvalidRequest, message).with_hint("a $ref can point only within it")
+            Error::invalid(message).with_hint("a $ref can point only within it")
         };
         compiler.add_resource(PLACE, source.clone()).map_err(invalid)?;
         let root = compiler.compile(PLACE, &mut compiled).map_err(invalid)?;
@@ -40,5 +40,5 @@ impl Schema {
 }
 
 fn on_one_line(text: String) -> String {
-    clip(&text.split_whitespace().collect::<Vec<_>>().join(" "), 600)
+    clip(&one_line(&text), 600)
 }

@@ -32,7 +32,8 @@ impl Api {
     pub fn new(base: &str, key: Option<SecretText>) -> Result<Self> {
         let is_sound = origin_of(base).is_some_and(|it| it.starts_with("https:") || key.is_none() || is_loopback(base));
         if !is_sound {
-            let message = "embeddings_url must be an http or https address, and https if a key goes to another machine";
+            let message =
+                "embeddings_base_url must be an http or https address, and https if a key goes to another machine";
             return Err(Error::new(ErrorCode::InvalidConfig, message));
         }
         let proxy = ureq::Proxy::try_from_env().filter(|_| !is_loopback(base));

@@ -31,11 +31,11 @@ impl Embedder {
     /// `None` if the options ask for none.
     pub fn of(config: &Config) -> Result<Option<Self>> {
         let invalid = |message: &str| Err(Error::new(ErrorCode::InvalidConfig, message));
-        match (&config.embeddings_url, &config.embeddings_model, &config.embeddings_folder) {
-            (Some(_), _, Some(_)) => invalid("embeddings_url and embeddings_folder cannot both be set"),
-            (Some(_), None, _) => invalid("embeddings_url needs embeddings_model"),
+        match (&config.embeddings_base_url, &config.embeddings_model, &config.embeddings_folder) {
+            (Some(_), _, Some(_)) => invalid("embeddings_base_url and embeddings_folder cannot both be set"),
+            (Some(_), None, _) => invalid("embeddings_base_url needs embeddings_model"),
             (Some(url), Some(model), _) => {
-                let api = api::Api::new(url, config.embeddings_key.clone())?;
+                let api = api::Api::new(url, config.embeddings_api_key.clone())?;
                 Ok(Some(Self { model: model.clone(), way: Way::Api(api) }))
             }
             #[cfg(feature = "local-embeddings")]

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex_lite::{Regex, RegexBuilder};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
@@ -11,8 +11,8 @@ use crate::call::{Call, options};
 use crate::error::{Error, ErrorCode, Result};
 use crate::locate::Purpose;
 use crate::model::{
-    Outcome, Risk, RiskKind, SecretInfo, SecretName, SecretSource, SecretText, Target, all, origin_of, pattern,
-    same_site,
+    Outcome, Risk, RiskKind, SecretInfo, SecretName, SecretSource, SecretText, Target, all, check_length, origin_of,
+    pattern, same_site,
 };
 use crate::operation::operation;
 use crate::ops::api::service_at;
@@ -20,6 +20,10 @@ use crate::ops::clearance::Proposal;
 use crate::ops::context::{count, verified};
 use crate::ops::{Compact, Context, Task};
 use crate::vault::{Secret, Seed};
+
+const LONGEST_PATTERN: usize = 1000;
+const LONGEST_MATCHED: usize = 100_000;
+const LARGEST_PROGRAM: usize = 256 << 10;
 
 static SEED_ADDRESS: LazyLock<Regex> = pattern!(r#"(?i)otpauth://[^\s"<>]+"#);
 static SEED: LazyLock<Regex> =
@@ -116,8 +120,11 @@ impl VaultCapture {
         let text = shown.text.expose().trim();
         let mut found = match &self.pattern {
             Some(pattern) => {
-                let invalid = |why| Error::new(ErrorCode::InvalidRequest, format!("the pattern is not valid: {why}"));
-                let groups = Regex::new(pattern).map_err(invalid)?;
+                // Matching cannot be interrupted, and takes longer with each.
+                check_length("a pattern", pattern, LONGEST_PATTERN)?;
+                check_length("the text for a pattern", text, LONGEST_MATCHED)?;
+                let invalid = |why| Error::invalid(format!("the pattern is not valid: {why}"));
+                let groups = RegexBuilder::new(pattern).size_limit(LARGEST_PROGRAM).build().map_err(invalid)?;
                 groups.captures_iter(text).filter_map(|it| it.get(1).or(it.get(0))).map(|it| it.as_str()).collect()
             }
             None if SEED_ADDRESS.is_match(text) => matches(&SEED_ADDRESS, text).collect(),

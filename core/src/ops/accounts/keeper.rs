@@ -35,8 +35,8 @@ pub(crate) struct Keeper {
 impl Keeper {
     pub fn new(setup: &Setup) -> Self {
         let mut masks = Secrets::default();
-        let Config { vault_passphrase, embeddings_key, models, .. } = &setup.config;
-        let given = [vault_passphrase, embeddings_key, &models.llm_api_key, &models.vision_api_key];
+        let Config { vault_passphrase, embeddings_api_key, models, .. } = &setup.config;
+        let given = [vault_passphrase, embeddings_api_key, &models.llm_api_key, &models.vision_api_key];
         given.into_iter().flatten().for_each(|secret| masks.add_whole(secret.expose()));
         let masks = Arc::new(Mutex::new(masks));
         Self { vault: Vault::of(setup), masks, holders: Mutex::default(), spent_codes: Mutex::default() }

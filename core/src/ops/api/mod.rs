@@ -43,12 +43,12 @@ pub struct Api {
     #[schemars(with = "OptionalJson")]
     pub body: Option<Value>,
     /// The key's secret: by default the one that is named as the service is.
-    pub name: Option<SecretName>,
+    pub secret: Option<SecretName>,
     /// The budget of the answer's body: 16,000 by default, and 0 for none.
     pub max_chars: Option<usize>,
 }
 operation!(Api, "api", Network, Input -> ApiAnswer);
-options!(Api { method: into String, query: into Value, body: into Value, name: into SecretName, max_chars: usize });
+options!(Api { method: into String, query: into Value, body: into Value, secret: into SecretName, max_chars: usize });
 
 /// What a service answered.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -116,10 +116,10 @@ impl Api {
         if is_write && rules.is_read_only() {
             return Err(policy::read_only(format!("{method} {} writes, and the session is read-only", url.path())));
         }
-        let name = self.name.clone().map_or_else(|| SecretName::new(service_name), Ok)?;
+        let name = self.secret.clone().map_or_else(|| SecretName::new(service_name), Ok)?;
         let secret = context.secret(&name).await?;
         if secret.totp {
-            return Err(Error::new(ErrorCode::InvalidRequest, format!("the secret {name} is a TOTP seed, and no key")));
+            return Err(Error::invalid(format!("the secret {name} is a TOTP seed, and no key")));
         }
         let headers = headers(service, &secret.value, self.body.is_some())?;
         if is_write {
@@ -141,10 +141,10 @@ impl Api {
         let method = self.method.as_deref().unwrap_or(default).trim().to_uppercase();
         match METHODS.iter().position(|known| *known == method) {
             Some(0..=2) if self.body.is_some() => {
-                Err(Error::new(ErrorCode::InvalidRequest, format!("a {method} has no body")).with_hint("use `query`"))
+                Err(Error::invalid(format!("a {method} has no body")).with_hint("use `query`"))
             }
             Some(_) => Ok(method),
-            None => Err(Error::new(ErrorCode::InvalidRequest, format!("the method is none of {}", METHODS.join(", ")))),
+            None => Err(Error::invalid(format!("the method is none of {}", METHODS.join(", ")))),
         }
     }
 

@@ -31,8 +31,7 @@ pub(super) async fn send(context: &Context<'_>, call: Prepared) -> Result<Outcom
     let request = HttpRequest::builder().method(&*method).uri(url.as_str());
     let request =
         headers.iter().fold(request, |request, (name, value)| request.header(name, value.expose())).body(body);
-    let request =
-        request.map_err(|_| Error::new(ErrorCode::InvalidRequest, "the key or a header cannot be sent in HTTP"))?;
+    let request = request.map_err(|_| Error::invalid("the key or a header cannot be sent in HTTP"))?;
     context.trail.lock().sent_input = is_write;
     let received = unblock(move || Ok(exchange(&agent, request))).await?.map_err(|fault| {
         context.trail.lock().sent_input &= !is_before_sending(&fault);

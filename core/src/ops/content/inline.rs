@@ -2,6 +2,7 @@
 
 use super::escaping::{backticks_around, escape, escape_url, imitates_surehand};
 use super::outline::{Kind, Node};
+use crate::model::one_line;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Style<'a> {
@@ -135,7 +136,7 @@ fn append(line: &mut String, text: &str, mark_up: impl Fn(&str) -> String) {
     if text.starts_with(char::is_whitespace) {
         add_space(line);
     }
-    let words = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let words = one_line(text);
     if words.is_empty() {
         return;
     }

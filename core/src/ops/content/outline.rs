@@ -8,6 +8,7 @@ use serde_json::json;
 use crate::browser::{Document, FrameId, Tab};
 use crate::error::{Error, ErrorCode, Result};
 use crate::locate::{Element, Reach};
+use crate::model::one_line;
 use crate::ops::Context;
 use crate::redact::Secrets;
 
@@ -150,7 +151,7 @@ impl Node {
 pub(super) fn text_of<'a>(nodes: impl IntoIterator<Item = &'a Node>) -> String {
     let mut text = String::new();
     nodes.into_iter().for_each(|node| node.write_text(&mut text));
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    one_line(&text)
 }
 
 /// The agent sends a flat list, because JSON may nest only so deep.

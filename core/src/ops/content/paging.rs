@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::{Error, Result};
 use crate::ops::context::count;
 
 const DEFAULT_MAX_CHARS: usize = 16_000;
@@ -38,8 +38,9 @@ impl Budget {
 
     pub fn check_cursor(self, total: usize) -> Result<()> {
         if self.cursor > 0 && self.cursor >= total {
-            return Err(Error::new(ErrorCode::InvalidRequest, "the cursor is past the end")
-                .with_hint("the page may have changed: read it afresh"));
+            return Err(
+                Error::invalid("the cursor is past the end").with_hint("the page may have changed: read it afresh")
+            );
         }
         Ok(())
     }

@@ -188,7 +188,7 @@ fn shown(path: &Path) -> String {
 }
 
 fn invalid(problem: impl Into<String>, hint: &str) -> Error {
-    Error::new(ErrorCode::InvalidRequest, problem).with_hint(hint)
+    Error::invalid(problem).with_hint(hint)
 }
 
 /// A model cannot read the bytes, and the reason says where they went.

@@ -25,7 +25,7 @@ impl Words {
         let words = query.split_whitespace().map(|word| word.trim_matches(|it| ",.;:!?\"'()".contains(it)));
         let words: Vec<_> = words.filter(|word| !word.is_empty()).take(MOST_WORDS + 1).map(str::to_lowercase).collect();
         match words.len() {
-            0 => Err(Error::new(ErrorCode::InvalidRequest, "the query has no words").with_hint("leave it out")),
+            0 => Err(Error::invalid("the query has no words").with_hint("leave it out")),
             1..=MOST_WORDS => Ok(Self { words, found: 0 }),
             _ => Err(Error::new(ErrorCode::LimitExceeded, format!("a query may have {MOST_WORDS} words at the most"))
                 .with_hint("give the few that matter")),

@@ -1,15 +1,16 @@
 //! Episodes and lessons.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::recalling::list;
 use crate::call::options;
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::{Error, Result};
 use crate::memory::Site;
-use crate::model::{Memo, MemoKind, Outcome};
+use crate::model::{FilePath, Memo, MemoKind, Outcome};
 use crate::operation::operation;
 use crate::ops::{Compact, Context, Task, count, observed, verified};
 
@@ -48,7 +49,7 @@ impl Task for Learn {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Memo>> {
         let importance = self.importance.unwrap_or(DEFAULT_IMPORTANCE);
         if !(0.0..=1.0).contains(&importance) {
-            return Err(Error::new(ErrorCode::InvalidRequest, "the importance is from 0 to 1"));
+            return Err(Error::invalid("the importance is from 0 to 1"));
         }
         let site = context.site_or_workspace(self.site.as_deref(), self.workspace)?;
         let kind = if self.episode { MemoKind::Episode } else { MemoKind::Lesson };
@@ -78,7 +79,8 @@ operation!(MemoryStats, "memory_stats", Memory, Read -> MemoryTotals);
 #[non_exhaustive]
 pub struct MemoryTotals {
     /// The folder of the memory.
-    pub folder: String,
+    #[schemars(with = "FilePath")]
+    pub folder: PathBuf,
     /// How many there are of each kind.
     pub kinds: BTreeMap<String, u64>,
     /// How many are about each site.
@@ -95,7 +97,7 @@ impl Task for MemoryStats {
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<MemoryTotals>> {
         let reading = context.in_memory(|memory| list(memory, None)).await?;
-        let folder = context.engine.home.file("memory")?.display().to_string();
+        let folder = context.engine.home.file("memory")?;
         let mut totals = MemoryTotals { folder, problems: reading.problems, ..MemoryTotals::default() };
         for Memo { kind, site, .. } in &reading.memos {
             *totals.kinds.entry(kind.to_string()).or_default() += 1;

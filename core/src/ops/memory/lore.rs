@@ -49,7 +49,7 @@ impl Task for LoreSave {
         article.title = self.title.map(masked).or(article.title);
         article.tags.extend(self.tags.into_iter().map(masked));
         if article.text.trim().is_empty() {
-            return Err(Error::new(ErrorCode::InvalidRequest, "the text is empty").with_hint("lore_delete removes one"));
+            return Err(Error::invalid("the text is empty").with_hint("lore_delete removes one"));
         }
         let path = context.in_memory(move |memory| memory.save_lore(&name, &article)).await?;
         verified((), format!("the lore is kept in {}", path.display()))

@@ -32,15 +32,16 @@ pub(crate) use recollection::Recollection;
 pub use synthesizing::Synthesize;
 
 use super::Context;
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::{Error, Result};
 use crate::memory::{Memory, Site};
+use crate::model::{check_length, one_line};
 use crate::store::unblock;
 
 const LONGEST_NOTE: usize = 4000;
 
 #[cfg(not(feature = "brain"))]
 fn no_brain() -> Error {
-    Error::new(ErrorCode::Unsupported, "this build lacks the feature `brain`")
+    Error::new(crate::ErrorCode::Unsupported, "this build lacks the feature `brain`")
 }
 
 impl Context<'_> {
@@ -62,7 +63,7 @@ impl Context<'_> {
 
     /// `None` stands for the workspace.
     fn site_or_workspace(&self, named: Option<&str>, is_workspace: bool) -> Result<Option<Site>> {
-        let invalid = |message| Error::new(ErrorCode::InvalidRequest, message);
+        let invalid = |message| Error::invalid(message);
         match (named, is_workspace) {
             (Some(_), true) => Err(invalid("give either site or workspace")),
             (None, true) => Ok(None),
@@ -73,12 +74,9 @@ impl Context<'_> {
 
     /// A caller's words as they may be stored: on one line, and with no secret.
     async fn storable(&self, text: &str) -> Result<String> {
-        if text.chars().nth(LONGEST_NOTE).is_some() {
-            return Err(Error::new(ErrorCode::LimitExceeded, format!("a note may have {LONGEST_NOTE} characters"))
-                .with_hint("lore_save takes a longer text"));
-        }
-        match self.without_secrets(text.into()).await.split_whitespace().collect::<Vec<_>>().join(" ") {
-            text if text.is_empty() => Err(Error::new(ErrorCode::InvalidRequest, "the text is empty")),
+        check_length("a note", text, LONGEST_NOTE).map_err(|error| error.with_hint("lore_save takes a longer text"))?;
+        match one_line(&self.without_secrets(text.into()).await) {
+            text if text.is_empty() => Err(Error::invalid("the text is empty")),
             text => Ok(text),
         }
     }

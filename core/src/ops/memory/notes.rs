@@ -48,7 +48,7 @@ impl Task for Remember {
             (None, Some(target)) if key.is_some() && site.is_some() => {
                 Note { key, text: String::new(), target: Some(lasting(target, context).await?) }
             }
-            _ => return Err(invalid("give a text, or a key and a target for one site")),
+            _ => return Err(Error::invalid("give a text, or a key and a target for one site")),
         };
         let what = if note.target.is_some() { "target" } else { "note" };
         let path = context.in_memory(move |memory| memory.remember(site.as_ref(), &note)).await?;
@@ -58,7 +58,7 @@ impl Task for Remember {
 
 fn checked_key(key: &str) -> Result<String> {
     match key.contains('`') || key.chars().nth(LONGEST_KEY).is_some() {
-        true => Err(invalid(&format!("a key has {LONGEST_KEY} characters at the most, and no `"))),
+        true => Err(Error::invalid(format!("a key has {LONGEST_KEY} characters at the most, and no `"))),
         false => Ok(key.trim().to_lowercase()),
     }
 }
@@ -120,7 +120,7 @@ impl Task for Forget {
                 let name = site()?.map_or("the workspace".into(), |site| site.to_string());
                 (format!("all about {name}"), forget(context, site()?, None).await?)
             }
-            _ => return Err(invalid("give one of text, key, id and all")),
+            _ => return Err(Error::invalid("give one of text, key, id and all")),
         };
         context.engine.recollection.read_afresh();
         match was_there {
@@ -155,8 +155,4 @@ async fn forget(context: &Context<'_>, site: Option<Site>, wanted: Option<Wanted
         Ok(was_there)
     };
     context.in_memory(forget).await
-}
-
-fn invalid(message: &str) -> Error {
-    Error::new(ErrorCode::InvalidRequest, message)
 }

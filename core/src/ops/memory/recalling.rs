@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::call::options;
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::{Error, Result};
 use crate::memory::{Memory, Reading, Site, words};
 use crate::model::{Memo, MemoKind, Outcome, clip};
 use crate::operation::operation;
@@ -114,7 +114,7 @@ pub(super) async fn search(
 ) -> Result<Outcome<Memos>> {
     let (query, most) = (context.storable(&query).await?, limit.unwrap_or(FOUND_BY_DEFAULT));
     if words::of(&query).is_empty() {
-        return Err(Error::new(ErrorCode::InvalidRequest, "the query has no words"));
+        return Err(Error::invalid("the query has no words"));
     }
     #[cfg(feature = "brain")]
     let embedder = context.engine.recollection.embedder.clone();

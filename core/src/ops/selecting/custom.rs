@@ -10,8 +10,8 @@ use crate::input::{Gesture, Point};
 use crate::locate::{Aimed, Element, Use};
 use crate::model::quote;
 use crate::ops::Act;
+use crate::ops::editing::Writing;
 use crate::ops::keyboard::focus;
-use crate::ops::typing::Writing;
 use crate::verify::{Claim, Input, Intent};
 
 /// Chooses each option. What a multiple list had before stays chosen.

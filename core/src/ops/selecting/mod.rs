@@ -63,5 +63,5 @@ impl Action for Select {
 }
 
 fn takes_one(list: &str) -> Error {
-    Error::new(ErrorCode::InvalidRequest, format!("{list} takes exactly one option"))
+    Error::invalid(format!("{list} takes exactly one option"))
 }

@@ -11,8 +11,8 @@ use crate::input::{Clicks, Gesture, Modifier};
 use crate::locate::{Element, Use};
 use crate::model::RiskKind;
 use crate::ops::Act;
+use crate::ops::editing::Writing;
 use crate::ops::keyboard::focus;
-use crate::ops::typing::Writing;
 use crate::ops::vetting::Deed;
 use crate::verify::{Claim, Input, Intent};
 

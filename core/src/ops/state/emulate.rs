@@ -47,7 +47,7 @@ emulation_options!(setters);
 impl Task for Emulate {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
         if self.emulation.is_empty() && !self.reset {
-            return Err(Error::new(ErrorCode::InvalidRequest, "emulate is given nothing to set")
+            return Err(Error::invalid("emulate is given nothing to set")
                 .with_hint("give an option such as device or locale, or reset"));
         }
         let (browser, tab) = (context.browser().await?, context.tab().await?);

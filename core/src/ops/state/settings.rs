@@ -95,7 +95,7 @@ fn check_range(what: &str, value: f64, range: RangeInclusive<f64>) -> Result<()>
     if range.contains(&value) {
         return Ok(());
     }
-    Err(Error::new(ErrorCode::InvalidRequest, format!("{what} cannot be {value}")).with_hint(format!(
+    Err(Error::invalid(format!("{what} cannot be {value}")).with_hint(format!(
         "give a number from {} to {}",
         range.start(),
         range.end()
@@ -106,7 +106,7 @@ async fn locale_named(tag: &str, tab: &Tab) -> Result<String> {
     const LOOK_UP: &str = "(tag) => { try { return Intl.DateTimeFormat.supportedLocalesOf(tag)[0] } catch {} }";
     let known: Option<String> = tab.call_isolated(LOOK_UP, json!(clip(&tag.trim().replace('_', "-"), 100))).await?;
     known.ok_or_else(|| {
-        Error::new(ErrorCode::InvalidRequest, format!("there is no locale {}", quote(tag)))
+        Error::invalid(format!("there is no locale {}", quote(tag)))
             .with_hint("give a language tag such as de, en-GB or zh-Hant-TW")
     })
 }
@@ -142,6 +142,6 @@ pub(super) fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'
     let mut near: Vec<_> = known.map(|known| (nearness(known), known)).collect();
     near.sort_by(|one, other| other.0.total_cmp(&one.0));
     let near: Vec<_> = near.into_iter().take(NAMES_SUGGESTED).map(|(_, known)| quote(known)).collect();
-    Error::new(ErrorCode::InvalidRequest, format!("there is no {kind} {}", quote(name)))
+    Error::invalid(format!("there is no {kind} {}", quote(name)))
         .with_hint(format!("the nearest are {}", near.join(", ")))
 }

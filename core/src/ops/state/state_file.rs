@@ -49,7 +49,7 @@ impl StorageState {
         let text = format!("{:#}\n", serde_json::json!(self));
         let written = spawn_blocking(move || {
             write(&path, &text).map_err(|error| {
-                Error::new(ErrorCode::InvalidRequest, format!("{} cannot be written: {}", name_of(&path), error.kind()))
+                Error::invalid(format!("{} cannot be written: {}", name_of(&path), error.kind()))
                     .with_hint("give the path of a file in a folder that you may write to")
             })
         });
@@ -62,9 +62,9 @@ fn read(path: &Path) -> Result<StorageState> {
     let unreadable = |error: io::Error| match error.kind() {
         io::ErrorKind::NotFound => Error::new(ErrorCode::NotFound, format!("there is no file {name}"))
             .with_hint("export_state writes one; a relative path starts at the working folder"),
-        io::ErrorKind::InvalidData => Error::new(ErrorCode::InvalidRequest, format!("{name} is not text in UTF-8"))
+        io::ErrorKind::InvalidData => Error::invalid(format!("{name} is not text in UTF-8"))
             .with_hint("save it as UTF-8; Windows PowerShell writes UTF-16 unless told otherwise"),
-        kind => Error::new(ErrorCode::InvalidRequest, format!("{name} cannot be read: {kind}")),
+        kind => Error::invalid(format!("{name} cannot be read: {kind}")),
     };
     let facts = fs::metadata(path).map_err(unreadable)?;
     if !facts.is_file() {
@@ -99,6 +99,6 @@ pub(super) fn name_of(path: &Path) -> String {
 }
 
 fn malformed(source: &str, problem: impl fmt::Display) -> Error {
-    Error::new(ErrorCode::InvalidRequest, format!("{source} {problem}"))
+    Error::invalid(format!("{source} {problem}"))
         .with_hint("give a storage state as export_state or Playwright writes it")
 }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::StorageState;
 use super::state_file::name_of;
 use crate::call::options;
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::{Error, Result};
 use crate::model::{FilePath, OptionalJson, Outcome, Verdict, Verify};
 use crate::operation::operation;
 use crate::ops::context::{observed, verified};
@@ -107,12 +107,12 @@ impl Task for ImportState {
         let state = match (self.path, self.state) {
             (Some(path), None) => StorageState::load(path).await?,
             (None, Some(json)) if json.to_string().contains(MASK) => {
-                let error = Error::new(ErrorCode::InvalidRequest, "the state had a password, which has been masked");
+                let error = Error::invalid("the state had a password, which has been masked");
                 return Err(error.with_hint("export it to a path, and import that"));
             }
             (None, Some(json)) => StorageState::from_json(&json, "the state")?,
             _ => {
-                return Err(Error::new(ErrorCode::InvalidRequest, "import_state needs exactly one of path and state"));
+                return Err(Error::invalid("import_state needs exactly one of path and state"));
             }
         };
         let browser = context.browser().await?;

@@ -7,7 +7,7 @@ use tokio::time::Instant;
 use crate::browser::{Body, Exchange, NoText, Part, Resource};
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{Outcome, Request};
+use crate::model::{Outcome, Request, one_line};
 use crate::operation::operation;
 use crate::ops::context::{count, observed};
 use crate::ops::{Compact, Context, Keeping, Task};
@@ -82,7 +82,7 @@ impl Compact for ApiCallList {
             lines.push(format!("call {}: {}", call.number, call.request));
             for (label, body) in [("sent", &call.request_body), ("got", &call.response_body)] {
                 // On one line, so that no part of a body can pass for a line of the answer.
-                let words = body.iter().map(|body| body.split_whitespace().collect::<Vec<_>>().join(" "));
+                let words = body.iter().map(|body| one_line(body));
                 lines.extend(words.map(|words| format!("  {label}: {words}")));
             }
             lines.extend(call.notes.iter().map(|note| format!("  note: {note}")));

@@ -65,7 +65,7 @@ options!(MockRequests {
 
 impl MockRequests {
     fn answer(&self) -> Result<Answer> {
-        let invalid = |message: &str, hint| Error::new(ErrorCode::InvalidRequest, message).with_hint(hint);
+        let invalid = |message: &str, hint| Error::invalid(message).with_hint(hint);
         let status = self.status.unwrap_or(200);
         if !(200..600).contains(&status) {
             return Err(invalid("the status is not from 200 to 599", "block_requests makes a request fail"));

@@ -117,7 +117,10 @@ impl Task for RecordStop {
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Recorded>> {
         let (name, steps) = with_tape(context, |tape| match tape.recording.clone() {
-            None => Err(invalid("no recording has begun").with_hint("record_save keeps the latest steps all the same")),
+            None => {
+                Err(Error::invalid("no recording has begun")
+                    .with_hint("record_save keeps the latest steps all the same"))
+            }
             Some(_) if tape.has_overrun => {
                 Err(Error::new(ErrorCode::LimitExceeded, format!("a recording may have {} steps", tape.steps.len()))
                     .with_hint("record the job in parts"))
@@ -136,7 +139,7 @@ impl Task for RecordSave {
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Recorded>> {
         let mut steps: Vec<_> = with_tape(context, |tape| tape.steps.iter().cloned().collect());
-        let too_few = || invalid(&format!("the session has only {}", count(steps.len(), "step")));
+        let too_few = || Error::invalid(format!("the session has only {}", count(steps.len(), "step")));
         let earlier = steps.len().checked_sub(self.last.unwrap_or(steps.len())).ok_or_else(too_few)?;
         Ok(keep(&self.name, steps.split_off(earlier), self.inputs, self.description, context).await?.0)
     }
@@ -157,7 +160,7 @@ pub(crate) async fn keep(
     let name = Name::new(name)?;
     let (steps, left_out) = lasting::steps_of(landed, context);
     if steps.is_empty() {
-        return Err(invalid("no step has been ok yet").with_hint("reads such as snapshot are no steps"));
+        return Err(Error::invalid("no step has been ok yet").with_hint("reads such as snapshot are no steps"));
     }
     let number = steps.len();
     let Written { yaml, remarks, passwords } = writing::yaml_of(steps, chosen, description, &context.engine.secrets())?;
@@ -166,8 +169,4 @@ pub(crate) async fn keep(
         if left_out.is_empty() { String::new() } else { format!(", without {}", count(left_out.len(), "call")) };
     let reason = format!("a draft of {}{lacking} is {place}", count(number, "step"));
     Ok((verified(Recorded { procedure, yaml, left_out, remarks }, reason)?, passwords))
-}
-
-fn invalid(message: &str) -> Error {
-    Error::new(ErrorCode::InvalidRequest, message)
 }

@@ -7,7 +7,7 @@ use regex_lite::Regex;
 use serde_json::{Map, Value, json};
 
 use super::lasting::Step;
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::{Error, Result};
 use crate::memory::words;
 use crate::model::{origin_of, pattern, quote, without_login};
 use crate::procedure::compiling::FIRST_TAB;
@@ -185,11 +185,8 @@ impl Variables {
     /// As the file declares them. A password has no default.
     pub fn declared(self) -> Result<Map<String, Value>> {
         let declare = |Variable { name, value, sort, is_used, .. }| match sort {
-            _ if !is_used => Err(Error::new(
-                ErrorCode::InvalidRequest,
-                format!("the value of the input {} stands in no step", quote(&name)),
-            )
-            .with_hint("give it just as it was typed or shown")),
+            _ if !is_used => Err(Error::invalid(format!("the value of the input {} stands in no step", quote(&name)))
+                .with_hint("give it just as it was typed or shown")),
             "password" => Ok((name, json!({ "type": sort }))),
             _ => Ok((name, json!({ "type": sort, "default": value }))),
         };

@@ -2186,7 +2186,7 @@ impl Session {
 
     /// Watches a page until a text shows or goes, an element changes, or a number crosses a threshold. It then keeps
     /// evidence.
-    #[uniffi::method(default(url = None, text = None, gone = None, target = None, above = None, below = None, interval_ms = None, limit_ms = None, folder = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(url = None, text = None, gone = None, target = None, above = None, below = None, interval_ms = None, max_ms = None, folder = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn monitor(
         &self,
         url: Option<String>,
@@ -2196,7 +2196,7 @@ impl Session {
         above: Option<f64>,
         below: Option<f64>,
         interval_ms: Option<i64>,
-        limit_ms: Option<i64>,
+        max_ms: Option<i64>,
         folder: Option<String>,
         tab: Option<String>,
         timeout_ms: Option<i64>,
@@ -2210,7 +2210,7 @@ impl Session {
             ("above", json!(above)),
             ("below", json!(below)),
             ("interval_ms", json!(interval_ms)),
-            ("limit_ms", json!(limit_ms)),
+            ("max_ms", json!(max_ms)),
             ("folder", json!(folder)),
             ("tab", json!(tab)),
             ("timeout_ms", json!(timeout_ms)),

@@ -85,7 +85,7 @@ pub struct Config {
     /// For recall by meaning: the base address of an OpenAI-compatible API with `/embeddings`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
-    pub embeddings_url: Option<String>,
+    pub embeddings_base_url: Option<String>,
     /// The model to ask that API for.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
@@ -93,7 +93,7 @@ pub struct Config {
     /// The key of that API, if it needs one.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
-    pub embeddings_key: Option<String>,
+    pub embeddings_api_key: Option<String>,
     /// For recall by meaning on this machine: the folder of a sentence model. It needs the feature `local-
     /// embeddings`.
     #[serde(skip_serializing_if = "Option::is_none")]

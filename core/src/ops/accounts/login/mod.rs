@@ -83,12 +83,12 @@ impl Task for Login {
     async fn run(mut self, context: &Context<'_>) -> Result<Outcome<Steps>> {
         let expect = context.action.expect.clone().unwrap_or_default();
         if expect.request.is_some() || expect.download.is_some() {
-            return Err(Error::new(ErrorCode::InvalidRequest, "login expects only text, gone, url and visible"));
+            return Err(Error::invalid("login expects only text, gone, url and visible"));
         }
         // A slip in a name must not be found only after the password has gone.
         let secret = context.secret(&self.name).await?;
         if secret.totp {
-            return Err(Error::new(ErrorCode::InvalidRequest, format!("the secret {} is a TOTP seed", self.name))
+            return Err(Error::invalid(format!("the secret {} is a TOTP seed", self.name))
                 .with_hint("give it as `totp`, and the password's secret as `name`"));
         }
         if let Some(name) = &self.totp {
@@ -215,8 +215,7 @@ impl Attempt<'_> {
         let Login { name, username, totp, .. } = &self.login;
         let mut fills = Vec::new();
         if let Some(field) = survey.username.as_ref().filter(|_| stage != Stage::Code) {
-            let missing =
-                Error::new(ErrorCode::InvalidRequest, format!("the form asks who, and {name} has no username"));
+            let missing = Error::invalid(format!("the form asks who, and {name} has no username"));
             let text = username.as_ref().ok_or_else(|| missing.with_hint("give `username`"))?;
             fills.push(json!({ "op": "fill", "target": field, "text": text }));
         }

@@ -1,0 +1,29 @@
+//! Text, as it is put into answers and messages.
+
+/// With each run of white space as one space, and none at the ends.
+pub(crate) fn one_line(text: &str) -> String {
+    Vec::from_iter(text.split_whitespace()).join(" ")
+}
+
+/// The text, cut to `limit` characters and marked if it was longer.
+pub(crate) fn clip(text: &str, limit: usize) -> String {
+    match text.char_indices().nth(limit) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// Text from a page or a caller, as it stands in a sentence: quoted, on one line, and not too long.
+pub(crate) fn quote(text: &str) -> String {
+    serde_json::Value::from(clip(text, 300)).to_string()
+}
+
+/// serde quotes a value of the wrong type, which may be a PIN that was written as a number.
+pub(crate) fn without_value(problem: &str) -> String {
+    match problem.strip_prefix("invalid type: ").and_then(|rest| rest.rsplit_once(", expected ")) {
+        Some((found, expected)) => {
+            format!("expected {expected}, not {}", found.split([' ', '`', '"']).next().unwrap_or(found))
+        }
+        None => problem.to_owned(),
+    }
+}

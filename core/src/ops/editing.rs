@@ -1,0 +1,181 @@
+//! The ways in which text gets into the field that an action is aimed at.
+
+use serde_json::json;
+
+use super::Act;
+use super::keyboard::{return_to_field, takes_no_focus};
+use crate::error::{Error, Result};
+use crate::input::{Chord, Gesture};
+use crate::locate::Aimed;
+use crate::model::quote;
+use crate::snapshot::in_every_frame;
+use crate::verify::{Claim, Input, Intent, Kept, kept};
+
+pub(super) const LONGEST_FILL: usize = 1_000_000;
+pub(super) const LONGEST_TYPING: usize = 2000;
+/// For a field that listens to keys. A longer text is inserted, as a person would paste it.
+const LONGEST_TYPED_AT_ONCE: usize = 100;
+
+/// A text on its way into the field that an action is aimed at, in the place of what that holds.
+pub(super) struct Writing<'a> {
+    pub text: &'a str,
+    /// Whether to leave the field afterwards, as a person who goes on would.
+    pub leaves: bool,
+}
+
+impl Writing<'_> {
+    pub async fn pick(&self, act: &mut Act<'_>, Aimed { element, .. }: &Aimed) -> Result<Claim> {
+        if !element.ask("acceptsPicked", json!({ "value": self.text })).await? {
+            return Err(Error::invalid(format!("{} cannot hold {}", element.mention, quote(self.text))).with_hint(
+                "write 2031-03-14, 13:45, 2031-03-14T13:45, 2031-03, 2031-W11, #ff8800 or a number, as its type asks",
+            ));
+        }
+        act.begin(Input::None, Intent::State).await?;
+        act.deliver(element.ask::<bool>("setValue", json!({ "value": self.text }))).await?;
+        self.judge(act).await
+    }
+
+    pub async fn replace_all(&self, act: &mut Act<'_>) -> Result<Claim> {
+        let is_split = act.read_back().await?.is_some_and(|state| state.boxes > 1);
+        self.replace(act, is_split).await
+    }
+
+    /// Inserts the text and ends on a real key. If the field does not take that, types it key by key.
+    pub async fn replace(&self, act: &mut Act<'_>, is_split: bool) -> Result<Claim> {
+        act.begin(Input::Keys, Intent::State).await?;
+        start_edit(act, "all").await?;
+        let mut claim = Claim::None;
+        let is_paced = !self.text.is_empty() && act.context.engine.key_pause(self.text).is_some();
+        let needs_keys = is_split || is_paced || (act.aimed()?.facts.keyed && self.text.len() <= LONGEST_TYPED_AT_ONCE);
+        if !needs_keys {
+            self.insert(act).await?;
+            claim = self.judge(act).await?;
+        }
+        let is_harmless_to_repeat = act.last_evidence().is_none_or(|seen| !seen.wrote() && seen.strayed.is_none());
+        let may_retype =
+            matches!(claim, Claim::Broken(_)) && is_harmless_to_repeat && self.text.chars().count() <= LONGEST_TYPING;
+        if needs_keys || may_retype {
+            clear(act).await?;
+            type_keys(act, self.text, is_split).await?;
+            claim = self.judge(act).await?;
+        }
+        // Leaving the field would close the suggestions that it has just opened.
+        let may_leave = self.leaves
+            && matches!(claim, Claim::Holds(_))
+            && act.last_evidence().is_some_and(|seen| !seen.page.offers_choices);
+        let element = act.aimed()?.element;
+        if may_leave && element.ask("leave", json!({})).await.unwrap_or(false) {
+            claim = self.judge(act).await?;
+        }
+        Ok(claim)
+    }
+
+    /// Only puts it in, for a search whose text the page need not keep.
+    pub async fn enter(&self, act: &mut Act<'_>) -> Result<()> {
+        act.begin(Input::Keys, Intent::State).await?;
+        start_edit(act, "all").await?;
+        self.insert(act).await
+    }
+
+    async fn insert(&self, act: &mut Act<'_>) -> Result<()> {
+        let (bulk, key) = match self.text.char_indices().next_back() {
+            None => ("", Chord::parse_all("Backspace")?),
+            // Enter or Tab would send the form or leave the field.
+            Some((_, last)) if last.is_control() => (self.text, Chord::parse_all("Shift")?),
+            Some((at, last)) => (&self.text[..at], vec![Chord::typing(last)]),
+        };
+        if !bulk.is_empty() {
+            insert(act, bulk).await?;
+        }
+        act.send(Gesture::Keys(key)).await
+    }
+
+    pub async fn judge(&self, act: &mut Act<'_>) -> Result<Claim> {
+        let is_taken = act.settle().await?.has_taken(self.text);
+        let Aimed { element, facts, .. } = act.aimed()?;
+        let Some(value) = act.read_back().await?.and_then(|state| state.value) else { return Ok(Claim::None) };
+        let field = &element.mention;
+        Ok(match (kept(self.text, &value), facts.secret) {
+            (Kept::Exactly, true) => Claim::Holds(format!("{field} holds what was typed")),
+            // A field that makes a chip of its text, or sends a full code by itself, is rightly empty again.
+            _ if value.is_empty() && is_taken && !self.text.is_empty() => Claim::None,
+            (_, true) => Claim::Broken(format!("{field} does not hold what was typed")),
+            (Kept::Exactly, _) => Claim::Holds(format!("{field} holds {}", quote(&value))),
+            (Kept::Formatted, _) => Claim::Holds(format!("{field} holds it, formatted as {}", quote(&value))),
+            (Kept::No, _) => Claim::Broken(format!("{field} holds {} instead of {}", quote(&value), quote(self.text))),
+        })
+    }
+}
+
+/// An action with no target is aimed at the field that has the focus, if one does.
+pub(super) async fn aim_at_focus(act: &mut Act<'_>) -> Result<()> {
+    if act.aimed.is_none() {
+        return_to_field(act).await?;
+        let refs = &act.context.engine.refs;
+        let found = in_every_frame(&act.tab, async |document| Aimed::focused_in(document, refs).await).await?;
+        act.aimed = found.into_iter().find_map(|(_, field)| field);
+    }
+    Ok(())
+}
+
+pub(super) async fn start_edit(act: &Act<'_>, selection: &str) -> Result<()> {
+    let element = act.aimed()?.element;
+    if element.ask("startEdit", json!({ "selection": selection })).await? {
+        Ok(())
+    } else {
+        Err(takes_no_focus(&element))
+    }
+}
+
+async fn insert(act: &mut Act<'_>, text: &str) -> Result<()> {
+    act.send(Gesture::Insert(text.replace("\r\n", "\n"))).await?;
+    // In rich text, Chromium leaves the caret short by one for each paragraph that it has inserted.
+    if text.contains('\n') {
+        act.aimed()?.element.document.ask::<()>("caretToEnd", ()).await?;
+    }
+    Ok(())
+}
+
+/// One key at a time, so that the page can move the caret or, with `is_split`, the focus between them.
+pub(super) async fn type_keys(act: &mut Act<'_>, text: &str, is_split: bool) -> Result<()> {
+    for character in text.chars().filter(|character| *character != '\r') {
+        if character.is_control() {
+            insert(act, character.encode_utf8(&mut [0; 4])).await?;
+        } else {
+            act.send(Gesture::Keys(vec![Chord::typing(character)])).await?;
+        }
+        pace(act, text).await;
+        if is_split && act.settle().await?.strayed.is_some() {
+            break;
+        }
+    }
+    Ok(())
+}
+
+pub(super) async fn press_each(act: &mut Act<'_>, text: &str) -> Result<()> {
+    for character in text.chars().filter(|character| *character != '\r') {
+        act.send(Gesture::Keys(vec![Chord::typing(character)])).await?;
+        pace(act, text).await;
+    }
+    Ok(())
+}
+
+async fn pace(act: &Act<'_>, text: &str) {
+    if let Some(pause) = act.context.engine.key_pause(text) {
+        tokio::time::sleep(pause).await;
+    }
+}
+
+/// A mask that keeps its own digits gives up one for each Backspace, whatever is selected.
+async fn clear(act: &mut Act<'_>) -> Result<()> {
+    let mut last = None;
+    loop {
+        let value = act.read_back().await?.and_then(|state| state.value).unwrap_or_default();
+        start_edit(act, "all").await?;
+        if value.is_empty() || last.is_some_and(|last| value.len() >= last) {
+            return Ok(());
+        }
+        last = Some(value.len());
+        act.send(Gesture::keys("Backspace")?).await?;
+    }
+}
