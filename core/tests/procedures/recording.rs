@@ -31,7 +31,9 @@ async fn a_recording_has_the_steps_that_were_ok_with_durable_targets_inputs_and_
     for (name, leaver) in [("css=button", "Bobby"), ("Zoë {{role}}", "Cyd"), ("東京", "Bob")] {
         let before = desk.writes().len();
         let run = desk.another().replay("hire and fire").input("name", name).input("leaver", leaver).strict(true).await;
-        standings.push(run.unwrap().data.health.status);
+        let run = run.unwrap();
+        assert_eq!(run.verify.dialogs.len(), 1, "{}", run.verify);
+        standings.push(run.data.health.status);
         let name: String = url::form_urlencoded::byte_serialize(name.as_bytes()).collect();
         assert_eq!(desk.writes()[before..], [format!("add?who={name}&job=Cook"), format!("remove?name={leaver}")]);
     }
