@@ -822,7 +822,7 @@ export const SHAPES: Shapes = {
           method: 'text',
           query: { map: 'any' },
           body: 'any',
-          name: 'text',
+          secret: 'text',
           max_chars: 'count',
           tab: 'text',
           timeout_ms: 'count',
@@ -1059,7 +1059,7 @@ export const SHAPES: Shapes = {
     },
     procedure_save: {
       arguments: {
-        fields: { name: 'text', yaml: 'text', file: 'path', tab: 'text', timeout_ms: 'count', strict: 'bool' },
+        fields: { name: 'text', yaml: 'text', path: 'path', tab: 'text', timeout_ms: 'count', strict: 'bool' },
         required: ['name'],
         defaults: {},
       },
@@ -1748,7 +1748,7 @@ export const SHAPES: Shapes = {
       defaults: { problems: [] },
     },
     ProcedureText: {
-      fields: { yaml: 'text', path: 'text', procedure: 'ProcedureInfo', problem: 'text', handles: { list: 'text' } },
+      fields: { yaml: 'text', path: 'path', procedure: 'ProcedureInfo', problem: 'text', handles: { list: 'text' } },
       required: ['yaml', 'path'],
       defaults: { handles: [] },
     },
@@ -1771,7 +1771,7 @@ export const SHAPES: Shapes = {
       defaults: { tags: [] },
     },
     MemoryTotals: {
-      fields: { folder: 'text', kinds: { map: 'count' }, sites: { map: 'count' }, problems: { list: 'text' } },
+      fields: { folder: 'path', kinds: { map: 'count' }, sites: { map: 'count' }, problems: { list: 'text' } },
       required: ['folder', 'kinds', 'sites'],
       defaults: { problems: [] },
     },
@@ -1787,8 +1787,8 @@ export const SHAPES: Shapes = {
       defaults: { problems: [] },
     },
     TraceInfo: {
-      fields: { name: 'text', calls: 'count', problems: 'count', sites: { list: 'text' } },
-      required: ['name', 'calls', 'problems', 'sites'],
+      fields: { name: 'text', calls: 'count', not_ok: 'count', sites: { list: 'text' } },
+      required: ['name', 'calls', 'not_ok', 'sites'],
       defaults: {},
     },
     ReportFormat: { words: ['html', 'markdown', 'json'] },

@@ -46,11 +46,11 @@ export interface SessionOptions {
    */
   memory?: boolean | undefined;
   /** For recall by meaning: the base address of an OpenAI-compatible API with `/embeddings`. */
-  embeddingsUrl?: string | undefined;
+  embeddingsBaseUrl?: string | undefined;
   /** The model to ask that API for. */
   embeddingsModel?: string | undefined;
   /** The key of that API, if it needs one. */
-  embeddingsKey?: string | undefined;
+  embeddingsApiKey?: string | undefined;
   /**
    * For recall by meaning on this machine: the folder of a sentence model. It needs the feature `local-
    * embeddings`.
@@ -547,7 +547,7 @@ export interface ApiOptions extends CallOptions {
   /** What to send, as JSON. It goes as a form to a service that takes forms. */
   body?: unknown | undefined;
   /** The key's secret: by default the one that is named as the service is. */
-  name?: string | undefined;
+  secret?: string | undefined;
   /** The budget of the answer's body: 16,000 by default, and 0 for none. */
   maxChars?: number | undefined;
 }
@@ -703,7 +703,7 @@ export interface ProcedureSaveOptions extends CallOptions {
   /** Its text. */
   yaml?: string | undefined;
   /** Instead, a file with its text, in a folder that may be uploaded from. */
-  file?: string | undefined;
+  path?: string | undefined;
 }
 
 /** The options of `procedureList`. */
@@ -881,7 +881,7 @@ export interface MonitorOptions extends CallOptions {
   /** The pause between two looks: 10,000 by default, and 100 at the least. */
   intervalMs?: number | undefined;
   /** How long to watch: 10 minutes by default, and a day at the most. */
-  limitMs?: number | undefined;
+  maxMs?: number | undefined;
   /** Where to make the folder of evidence: by default in `SUREHAND_HOME/evidence`. */
   folder?: string | undefined;
 }
@@ -1826,7 +1826,7 @@ export interface TraceInfo {
   /** How many calls it has. */
   calls: number;
   /** How many of them were not ok. */
-  problems: number;
+  notOk: number;
   /** The sites that it went to. */
   sites: string[];
 }

@@ -202,8 +202,8 @@ class _Common(Base):
                 those by MCP are.
             memory: Whether the session keeps by itself what worked on a site, and is told the notes in
                 memory. It does by default.
-            embeddings_base_url: For recall by meaning: the base address of an OpenAI-compatible API with
-                `/embeddings`.
+            embeddings_base_url: For recall by meaning: the base address of an OpenAI-compatible API
+                with `/embeddings`.
             embeddings_model: The model to ask that API for.
             embeddings_api_key: The key of that API, if it needs one.
             embeddings_folder: For recall by meaning on this machine: the folder of a sentence model. It
@@ -1693,7 +1693,7 @@ class Methods(_Common):
         method: str | None = None,
         query: Mapping[str, Any] | None = None,
         body: Any | None = None,
-        name: str | None = None,
+        secret: str | None = None,
         max_chars: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
@@ -1708,7 +1708,7 @@ class Methods(_Common):
             method: `GET` by default, or `POST` if there is a body.
             query: Parameters for the address, as a JSON object.
             body: What to send, as JSON. It goes as a form to a service that takes forms.
-            name: The key's secret: by default the one that is named as the service is.
+            secret: The key's secret: by default the one that is named as the service is.
             max_chars: The budget of the answer's body: 16,000 by default, and 0 for none.
             tab: The tab, such as `t2`; the current one if not given.
             timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
@@ -2164,7 +2164,7 @@ class Methods(_Common):
         name: str,
         *,
         yaml: str | None = None,
-        file: str | os.PathLike[str] | None = None,
+        path: str | os.PathLike[str] | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
         strict: bool | None = None,
@@ -2174,7 +2174,7 @@ class Methods(_Common):
         Args:
             name: Its name, which is also its file's.
             yaml: Its text.
-            file: Instead, a file with its text, in a folder that may be uploaded from.
+            path: Instead, a file with its text, in a folder that may be uploaded from.
             tab: The tab, such as `t2`; the current one if not given.
             timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
@@ -4379,7 +4379,7 @@ class AsyncMethods(_Common):
         method: str | None = None,
         query: Mapping[str, Any] | None = None,
         body: Any | None = None,
-        name: str | None = None,
+        secret: str | None = None,
         max_chars: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
@@ -4394,7 +4394,7 @@ class AsyncMethods(_Common):
             method: `GET` by default, or `POST` if there is a body.
             query: Parameters for the address, as a JSON object.
             body: What to send, as JSON. It goes as a form to a service that takes forms.
-            name: The key's secret: by default the one that is named as the service is.
+            secret: The key's secret: by default the one that is named as the service is.
             max_chars: The budget of the answer's body: 16,000 by default, and 0 for none.
             tab: The tab, such as `t2`; the current one if not given.
             timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
@@ -4850,7 +4850,7 @@ class AsyncMethods(_Common):
         name: str,
         *,
         yaml: str | None = None,
-        file: str | os.PathLike[str] | None = None,
+        path: str | os.PathLike[str] | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
         strict: bool | None = None,
@@ -4860,7 +4860,7 @@ class AsyncMethods(_Common):
         Args:
             name: Its name, which is also its file's.
             yaml: Its text.
-            file: Instead, a file with its text, in a folder that may be uploaded from.
+            path: Instead, a file with its text, in a folder that may be uploaded from.
             tab: The tab, such as `t2`; the current one if not given.
             timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.

@@ -848,7 +848,7 @@ SHAPES: dict[str, Any] = {
                     "method": "text",
                     "query": {"map": "any"},
                     "body": "any",
-                    "name": "text",
+                    "secret": "text",
                     "max_chars": "count",
                     "tab": "text",
                     "timeout_ms": "count",
@@ -1108,7 +1108,7 @@ SHAPES: dict[str, Any] = {
                 "fields": {
                     "name": "text",
                     "yaml": "text",
-                    "file": "path",
+                    "path": "path",
                     "tab": "text",
                     "timeout_ms": "count",
                     "strict": "bool",
@@ -1904,7 +1904,7 @@ SHAPES: dict[str, Any] = {
         "ProcedureText": {
             "fields": {
                 "yaml": "text",
-                "path": "text",
+                "path": "path",
                 "procedure": "ProcedureInfo",
                 "problem": "text",
                 "handles": {"list": "text"},
@@ -1932,7 +1932,7 @@ SHAPES: dict[str, Any] = {
         },
         "MemoryTotals": {
             "fields": {
-                "folder": "text",
+                "folder": "path",
                 "kinds": {"map": "count"},
                 "sites": {"map": "count"},
                 "problems": {"list": "text"},
@@ -1952,8 +1952,8 @@ SHAPES: dict[str, Any] = {
             "defaults": {"problems": []},
         },
         "TraceInfo": {
-            "fields": {"name": "text", "calls": "count", "problems": "count", "sites": {"list": "text"}},
-            "required": ["name", "calls", "problems", "sites"],
+            "fields": {"name": "text", "calls": "count", "not_ok": "count", "sites": {"list": "text"}},
+            "required": ["name", "calls", "not_ok", "sites"],
             "defaults": {},
         },
         "ReportFormat": {"words": ["html", "markdown", "json"]},

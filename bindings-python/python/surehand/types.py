@@ -1736,7 +1736,7 @@ class TraceInfo(Record):
     """Its name, which begins with its time in UTC."""
     calls: int
     """How many calls it has."""
-    problems: int
+    not_ok: int
     """How many of them were not ok."""
     sites: list[str]
     """The sites that it went to."""

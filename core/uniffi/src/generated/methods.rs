@@ -1275,7 +1275,7 @@ impl Session {
     }
 
     /// Calls a service's official API with a key from the vault, which goes to that API's own host and nowhere else.
-    #[uniffi::method(default(method = None, query = None, body = None, name = None, max_chars = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(method = None, query = None, body = None, secret = None, max_chars = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn api(
         &self,
         service: String,
@@ -1283,7 +1283,7 @@ impl Session {
         method: Option<String>,
         query: Option<std::collections::HashMap<String, Json>>,
         body: Option<Json>,
-        name: Option<String>,
+        secret: Option<String>,
         max_chars: Option<i64>,
         tab: Option<String>,
         timeout_ms: Option<i64>,
@@ -1295,7 +1295,7 @@ impl Session {
             ("method", json!(method)),
             ("query", json!(query)),
             ("body", json!(body)),
-            ("name", json!(name)),
+            ("secret", json!(secret)),
             ("max_chars", json!(max_chars)),
             ("tab", json!(tab)),
             ("timeout_ms", json!(timeout_ms)),
@@ -1714,12 +1714,12 @@ impl Session {
     }
 
     /// Checks a procedure in YAML against the catalogue, and keeps it under a name.
-    #[uniffi::method(default(yaml = None, file = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(yaml = None, path = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn procedure_save(
         &self,
         name: String,
         yaml: Option<String>,
-        file: Option<String>,
+        path: Option<String>,
         tab: Option<String>,
         timeout_ms: Option<i64>,
         strict: Option<bool>,
@@ -1727,7 +1727,7 @@ impl Session {
         let arguments = [
             ("name", json!(name)),
             ("yaml", json!(yaml)),
-            ("file", json!(file)),
+            ("path", json!(path)),
             ("tab", json!(tab)),
             ("timeout_ms", json!(timeout_ms)),
             ("strict", json!(strict)),

@@ -2113,7 +2113,7 @@ pub struct TraceInfo {
     /// How many calls it has.
     pub calls: i64,
     /// How many of them were not ok.
-    pub problems: i64,
+    pub not_ok: i64,
     /// The sites that it went to.
     pub sites: Vec<String>,
 }
