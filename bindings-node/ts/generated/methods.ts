@@ -622,7 +622,7 @@ export abstract class Methods {
 
   /**
    * Makes an animation of a trace's pictures, each with a caption. It needs no other program.
-   * @param path The file, which ends in `.gif`.
+   * @param path A new file, which ends in `.gif`.
    */
   gif(path: string, options?: types.GifOptions): Promise<Outcome<types.SavedFile>> {
     return this.request('gif', { path }, options);
@@ -630,7 +630,7 @@ export abstract class Methods {
 
   /**
    * Begins a video of the current tab. It needs `ffmpeg` on the path.
-   * @param path The file, which ends in `.webm` or `.mp4`.
+   * @param path A new file, which ends in `.webm` or `.mp4`.
    */
   videoStart(path: string, options?: types.VideoStartOptions): Promise<Outcome<null>> {
     return this.request('video_start', { path }, options);

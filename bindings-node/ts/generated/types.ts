@@ -284,7 +284,7 @@ export interface ScreenshotOptions extends CallOptions {
 
 /** The options of `pdf`. */
 export interface PdfOptions extends CallOptions {
-  /** A file to save it to, whose name ends in `.pdf`, and which is replaced if it is there. */
+  /** A new file to save it to, whose name ends in `.pdf`. */
   path?: string | undefined;
   /** The size of the paper: by default the one that the page's styles ask for, or else `letter`. */
   paper?: Paper | undefined;
@@ -617,7 +617,7 @@ export interface ReleaseTabOptions extends CallOptions {}
 
 /** The options of `exportState`. */
 export interface ExportStateOptions extends CallOptions {
-  /** A file to write the state to. The answer then does not hold it. */
+  /** A file to write the state to, which is new or holds an older one. The answer then does not hold it. */
   path?: string | undefined;
 }
 
@@ -834,7 +834,7 @@ export interface TraceListOptions extends CallOptions {}
 
 /** The options of `report`. */
 export interface ReportOptions extends CallOptions {
-  /** A file to write. Without it, HTML goes into the trace's folder, and the others are given as text. */
+  /** A new file to write. Without it, HTML goes into the trace's folder, and the others are given as text. */
   path?: string | undefined;
   /** The format: by default that of the file's ending, or else `html`. */
   format?: ReportFormat | undefined;

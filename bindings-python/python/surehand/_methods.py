@@ -707,7 +707,7 @@ class Methods(_Common):
         """Prints the page to a PDF.
 
         Args:
-            path: A file to save it to, whose name ends in `.pdf`, and which is replaced if it is there.
+            path: A new file to save it to, whose name ends in `.pdf`.
             paper: The size of the paper: by default the one that the page's styles ask for, or else
                 `letter`.
             landscape: Whether the paper lies on its side.
@@ -1978,7 +1978,8 @@ class Methods(_Common):
         """Gives the cookies and local storage of every site that the session has been at, in Playwright's format.
 
         Args:
-            path: A file to write the state to. The answer then does not hold it.
+            path: A file to write the state to, which is new or holds an older one. The answer then does
+                not hold it.
             tab: The tab, such as `t2`; the current one if not given.
             timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
@@ -2554,7 +2555,7 @@ class Methods(_Common):
         """Renders a trace for a person: each call with its verdict, its changes, its requests and its picture.
 
         Args:
-            path: A file to write. Without it, HTML goes into the trace's folder, and the others are
+            path: A new file to write. Without it, HTML goes into the trace's folder, and the others are
                 given as text.
             format: The format: by default that of the file's ending, or else `html`.
             trace: The trace: by default the session's own, or else the latest.
@@ -2576,7 +2577,7 @@ class Methods(_Common):
         """Makes an animation of a trace's pictures, each with a caption. It needs no other program.
 
         Args:
-            path: The file, which ends in `.gif`.
+            path: A new file, which ends in `.gif`.
             trace: The trace: by default the session's own, or else the latest.
             tab: The tab, such as `t2`; the current one if not given.
             timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
@@ -2595,7 +2596,7 @@ class Methods(_Common):
         """Begins a video of the current tab. It needs `ffmpeg` on the path.
 
         Args:
-            path: The file, which ends in `.webm` or `.mp4`.
+            path: A new file, which ends in `.webm` or `.mp4`.
             tab: The tab, such as `t2`; the current one if not given.
             timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
@@ -3393,7 +3394,7 @@ class AsyncMethods(_Common):
         """Prints the page to a PDF.
 
         Args:
-            path: A file to save it to, whose name ends in `.pdf`, and which is replaced if it is there.
+            path: A new file to save it to, whose name ends in `.pdf`.
             paper: The size of the paper: by default the one that the page's styles ask for, or else
                 `letter`.
             landscape: Whether the paper lies on its side.
@@ -4664,7 +4665,8 @@ class AsyncMethods(_Common):
         """Gives the cookies and local storage of every site that the session has been at, in Playwright's format.
 
         Args:
-            path: A file to write the state to. The answer then does not hold it.
+            path: A file to write the state to, which is new or holds an older one. The answer then does
+                not hold it.
             tab: The tab, such as `t2`; the current one if not given.
             timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
@@ -5240,7 +5242,7 @@ class AsyncMethods(_Common):
         """Renders a trace for a person: each call with its verdict, its changes, its requests and its picture.
 
         Args:
-            path: A file to write. Without it, HTML goes into the trace's folder, and the others are
+            path: A new file to write. Without it, HTML goes into the trace's folder, and the others are
                 given as text.
             format: The format: by default that of the file's ending, or else `html`.
             trace: The trace: by default the session's own, or else the latest.
@@ -5262,7 +5264,7 @@ class AsyncMethods(_Common):
         """Makes an animation of a trace's pictures, each with a caption. It needs no other program.
 
         Args:
-            path: The file, which ends in `.gif`.
+            path: A new file, which ends in `.gif`.
             trace: The trace: by default the session's own, or else the latest.
             tab: The tab, such as `t2`; the current one if not given.
             timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
@@ -5281,7 +5283,7 @@ class AsyncMethods(_Common):
         """Begins a video of the current tab. It needs `ffmpeg` on the path.
 
         Args:
-            path: The file, which ends in `.webm` or `.mp4`.
+            path: A new file, which ends in `.webm` or `.mp4`.
             tab: The tab, such as `t2`; the current one if not given.
             timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.

@@ -12,6 +12,8 @@ const ASKS_PERSON =
 const SECOND_STEP = /two.?(factor|step)|2.step|\b(2fa|mfa|otp|challenge)\b|verif(y|ication)|multi.?factor/i;
 const LAPSED = /\bexpired\b|timed out|(signed|logged) out|(sign|log).?in again/i;
 const FURNITURE = 'header, nav, [role=banner], [role=navigation], [role=menu], [aria-haspopup]';
+/** It may name the user whom the page is about. */
+const TRAIL = '[class*=breadcrumb i]:not(html, body), [aria-label*=breadcrumb i]';
 /** A longer page only speaks of such things. */
 const LONGEST_PROMPT = 1500;
 /** A page between the password and the app has fewer. */
@@ -27,8 +29,12 @@ function isNamed(user, text) {
   const [, declared] = /(?:(?:signed|logged) in as|angemeldet als)\W+(.{1,80})/i.exec(text) ?? [];
   if (declared) return new RegExp(`^${name}`, 'iu').test(declared);
   const [greeting, alone] = [`^(welcome( back)?|hello|hi),? ${name}`, `^${name}$`].map((one) => new RegExp(one, 'imu'));
-  const leaves = everywhere(`:is(${FURNITURE}), :is(${FURNITURE}) *`).filter((one) => !one.firstElementChild);
-  const labels = leaves.flatMap((one) => [one.textContent, one.getAttribute('alt'), one.getAttribute('title')]);
+  const furniture = everywhere(`:is(${FURNITURE}), :is(${FURNITURE}) *`).filter((one) => !one.closest(TRAIL));
+  const labels = furniture.flatMap((one) =>
+    one.firstElementChild
+      ? [...one.childNodes].map((node) => (node instanceof Text ? node.data : null))
+      : [one.textContent, one.getAttribute('alt'), one.getAttribute('title')],
+  );
   return (greeting.test(text) && !LAPSED.test(text)) || labels.some((label) => alone.test(label?.trim() ?? ''));
 }
 

@@ -67,13 +67,13 @@ function boxesAround(element) {
   return [...lineage(element)].slice(1, 4).filter((box) => !box.matches('html, body'));
 }
 
+/** @param {Element} element */
+const shownText = (element) => (element instanceof HTMLElement ? element.innerText : element.textContent);
+
 /** The few words that stand with a control, other than those of buttons. @param {Element} control */
 function wordsNear(control) {
   const wordsOf = (/** @type {Element} */ box) =>
-    [...box.querySelectorAll(`${BUTTONS}, script, style`)].reduce(
-      (rest, one) => rest.replace(one.textContent, ' '),
-      box.textContent,
-    );
+    [...box.querySelectorAll(BUTTONS)].reduce((rest, one) => rest.replace(shownText(one), ' '), shownText(box));
   const small = [...boxesAround(control), document.body].filter(
     (box) => box && box.textContent.length < LONGEST_QUESTION,
   );

@@ -122,7 +122,7 @@ impl Task for TraceList {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Report {
-    /// A file to write. Without it, HTML goes into the trace's folder, and the others are given as text.
+    /// A new file to write. Without it, HTML goes into the trace's folder, and the others are given as text.
     #[schemars(with = "Option<FilePath>")]
     pub path: Option<PathBuf>,
     /// The format: by default that of the file's ending, or else `html`.
@@ -205,8 +205,10 @@ impl Task for Report {
                 ReportFormat::Markdown => markdown::report(&trace),
                 ReportFormat::Json => format!("{:#}\n", as_json(&trace)),
             };
-            let path = path.or_else(|| (format == ReportFormat::Html).then(|| trace.folder.join("report.html")));
-            path.iter().try_for_each(|path| store::replace(path, &text))?;
+            let own = (path.is_none() && format == ReportFormat::Html).then(|| trace.folder.join("report.html"));
+            own.iter().try_for_each(|own| store::replace(own, &text))?;
+            path.iter().try_for_each(|path| store::create(path, &text))?;
+            let path = path.or(own);
             Ok(Rendered { trace: trace.name, text: path.is_none().then_some(text), path })
         };
         let report = unblock(render).await?;
@@ -233,7 +235,7 @@ fn as_json(trace: &Trace) -> serde_json::Value {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Gif {
-    /// The file, which ends in `.gif`.
+    /// A new file, which ends in `.gif`.
     #[schemars(with = "FilePath")]
     pub path: PathBuf,
     /// The trace: by default the session's own, or else the latest.
@@ -257,7 +259,7 @@ impl Task for Gif {
         let (pictures, shown) = (trace.pictures.len(), path.display().to_string());
         let make = move || {
             let (bytes, frames) = super::animation::gif_of(&trace)?;
-            store::replace(&path, &bytes).map(|()| (SavedFile { path, size: bytes.len() as u64 }, frames))
+            store::create(&path, &bytes).map(|()| (SavedFile { path, size: bytes.len() as u64 }, frames))
         };
         let (file, frames) = unblock(make).await?;
         verified(file, format!("{shown} shows {frames} of the trace's {}", count(pictures, "picture")))

@@ -122,7 +122,7 @@ fn lock(folder: &Path, name: &str) -> Result<File> {
             }
         };
         return Err(Error::new(ErrorCode::ProfileLocked, format!("the profile {name} is in use by {holder}"))
-            .with_hint("close that session, or use another profile"));
+            .with_hint("close that session, as by `surehand stop`, or use another profile"));
     }
 }
 

@@ -71,11 +71,11 @@ impl Role {
             Self::Vision => ("vision model", "set SUREHAND_VISION_MODEL to glm, local or provider:name".into()),
             Self::Thinking => ("thinking model", "set SUREHAND_VISION_THINKING_MODEL".into()),
             _ => {
-                let ways = "set SUREHAND_LLM_MODEL to provider:name, or set it and SUREHAND_LLM_BASE_URL";
+                let ways = "set SUREHAND_LLM_MODEL to provider:name, or with SUREHAND_LLM_BASE_URL to a name alone";
                 ("model", format!("{ways}; the providers are {}", providers()))
             }
         };
-        no_model(format!("no {what} is set")).with_hint(hint)
+        no_model(format!("no {what} was set when this session began")).with_hint(hint)
     }
 }
 

@@ -10,11 +10,7 @@ pub(crate) fn origin_of(url: &str) -> Option<String> {
 
 /// The origin that a person means by an address, whose scheme they may have left out. It has no wildcard.
 pub(crate) fn named_origin(text: &str) -> Option<String> {
-    let text = Some(text.trim()).filter(|text| !text.contains('*'))?;
-    match text.contains("://") {
-        true => origin_of(text),
-        false => origin_of(&format!("{}{text}", default_scheme(text))),
-    }
+    origin_of(&with_scheme(text)).filter(|_| !text.contains('*'))
 }
 
 /// Without the `user:password@` that it may have.
@@ -27,9 +23,25 @@ pub(crate) fn without_login(url: &str) -> String {
     }
 }
 
-/// For an address that has none: `https`, or on this machine `http`.
-pub(crate) fn default_scheme(address: &str) -> &'static str {
-    if is_loopback(&format!("http://{address}")) { "http://" } else { "https://" }
+/// An address that was typed with none gets `https`, or on this machine `http`.
+pub(crate) fn with_scheme(typed: &str) -> String {
+    let typed = typed.trim();
+    let has_scheme = typed.split_once(':').is_some_and(|(scheme, rest)| {
+        let is_port = rest.starts_with(|next: char| next.is_ascii_digit());
+        scheme.eq_ignore_ascii_case("javascript") || !(is_port || scheme.contains(['/', '[', '?', '#']))
+    });
+    match format!("http://{typed}") {
+        _ if has_scheme => typed.into(),
+        plain if is_loopback(&plain) => plain,
+        _ => format!("https://{typed}"),
+    }
+}
+
+/// The one spelling of a typed `http` or `https` address. An origin has no last slash, so that a path can follow it.
+pub(crate) fn web_address(typed: &str) -> Option<String> {
+    let whole = String::from(Url::parse(&with_scheme(typed)).ok()?);
+    let origin = origin_of(&whole)?;
+    Some(if whole.trim_end_matches('/') == origin { origin } else { whole })
 }
 
 pub(crate) fn is_loopback(url: &str) -> bool {
@@ -70,7 +82,20 @@ pub(crate) fn url_matches(pattern: &str, url: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::url_matches;
+    use super::{url_matches, web_address};
+
+    #[test]
+    fn a_typed_address_has_one_spelling() {
+        for (typed, meant) in [
+            (" Shop.test/ ", Some("https://shop.test")),
+            ("HTTPS://shop.test:443/a/", Some("https://shop.test/a/")),
+            ("shop.test?next=https://b.test", Some("https://shop.test/?next=https://b.test")),
+            ("[::1]:8000", Some("http://[::1]:8000")),
+            ("about:blank", None),
+        ] {
+            assert_eq!(web_address(typed).as_deref(), meant);
+        }
+    }
 
     #[test]
     fn an_address_is_matched_without_its_query_unless_asked() {

@@ -23,7 +23,9 @@ mod text;
 mod tool;
 mod verify;
 
-pub(crate) use address::{default_scheme, is_loopback, named_origin, origin_of, same_site, url_matches, without_login};
+pub(crate) use address::{
+    is_loopback, named_origin, origin_of, same_site, url_matches, web_address, with_scheme, without_login,
+};
 pub(crate) use approval::Approver;
 pub use approval::{ApprovalRequest, Risk, RiskKind, SentField};
 pub use config::{Config, InputKind};

@@ -26,7 +26,7 @@ const DEADLINES_TO_ENCODE: u32 = 12;
 /// While ffmpeg starts or lags.
 const FRAMES_HELD: usize = 100;
 /// Any size of view is fitted into one.
-const ARGUMENTS: &str = "-loglevel error -nostats -y -f image2pipe -framerate 5 -c:v mjpeg -i - \
+const ARGUMENTS: &str = "-loglevel error -nostats -n -f image2pipe -framerate 5 -c:v mjpeg -i - \
     -vf scale=1280:720:force_original_aspect_ratio=decrease,pad=1280:720:-1:-1,format=yuv420p";
 
 /// Begins a video of the current tab. It needs `ffmpeg` on the path.
@@ -34,7 +34,7 @@ const ARGUMENTS: &str = "-loglevel error -nostats -y -f image2pipe -framerate 5 
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct VideoStart {
-    /// The file, which ends in `.webm` or `.mp4`.
+    /// A new file, which ends in `.webm` or `.mp4`.
     #[schemars(with = "FilePath")]
     pub path: PathBuf,
 }

@@ -14,7 +14,7 @@ use super::vetting::Deed;
 use super::{Act, Action, Engine};
 use crate::browser::{DialogPolicy, Happening};
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{DialogAnswer, DialogKind, default_scheme, quote};
+use crate::model::{DialogAnswer, DialogKind, quote, with_scheme};
 use crate::operation::operation;
 use crate::verify::{Claim, Input, Intent};
 
@@ -71,11 +71,7 @@ pub(crate) fn parse_url(text: &str) -> Result<Url> {
     let invalid = |why: String| {
         Error::invalid(format!("{} {why}", quote(text))).with_hint("give an address such as https://example.com/")
     };
-    let after_colon = text.split_once(':').filter(|(scheme, _)| !scheme.contains(['/', '['])).map(|(_, rest)| rest);
-    let has_scheme = after_colon.is_some_and(|rest| !rest.starts_with(|next: char| next.is_ascii_digit()));
-    let has_scheme = has_scheme || text.to_lowercase().starts_with("javascript:");
-    let scheme = if has_scheme { "" } else { default_scheme(text) };
-    match Url::parse(&format!("{scheme}{text}")) {
+    match Url::parse(&with_scheme(text)) {
         Ok(_) if text.starts_with(['/', '.']) => Err(invalid("is not a whole address".into())),
         Ok(url) if ["http", "https", "file", "about", "data", "chrome", "javascript"].contains(&url.scheme()) => {
             Ok(url)

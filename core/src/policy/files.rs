@@ -42,16 +42,21 @@ pub(crate) fn check_saving(path: &Path, homes: &[PathBuf]) -> Result<()> {
     }
 }
 
-/// The real path of a file to write. Its ending keeps a slip from overwriting a file of another kind.
+/// The real path of a file to write. A model may choose it, so it can be of no other kind, and replace nothing.
 pub(crate) fn destination(path: &Path, endings: &[&str], homes: &[PathBuf]) -> Result<PathBuf> {
     let real = real_path(path);
     let has_ending = real.extension().is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)));
-    let fault = match real.parent() {
-        _ if !has_ending => format!("does not end in .{}", endings.join(" or .")),
-        Some(folder) if folder.is_dir() && !real.is_dir() => return check_saving(&real, homes).map(|()| real),
-        _ => "is no file in a folder that exists".into(),
+    let fault = match () {
+        () if !has_ending => format!("does not end in .{}", endings.join(" or .")),
+        () if !real.parent().is_some_and(Path::is_dir) => "is not in a folder that exists".into(),
+        // An answer is JSON, which holds nothing else.
+        () if real.to_str().is_none() => "leads to a path that is not Unicode".into(),
+        () => match check_saving(&real, homes).map(|()| real.symlink_metadata())? {
+            Ok(_) => "exists already".into(),
+            Err(_) => return Ok(real),
+        },
     };
-    Err(Error::invalid(format!("{} {fault}", quote(&path.to_string_lossy()))))
+    Err(Error::invalid(format!("{} {fault}", quote(&path.to_string_lossy()))).with_hint("name another file"))
 }
 
 /// Where a path leads, through every link. It need not exist.

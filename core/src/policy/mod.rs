@@ -125,7 +125,8 @@ pub(crate) fn denied(message: String, option: &str) -> Error {
 }
 
 pub(crate) fn read_only(message: String) -> Error {
-    Error::new(ErrorCode::ReadOnly, message).with_hint("reading and browsing work; no call can end read-only mode")
+    Error::new(ErrorCode::ReadOnly, message)
+        .with_hint("reading and browsing work; the mode lasts as long as the session")
 }
 
 fn invalid(key: &str, text: &str, hint: &str) -> Error {

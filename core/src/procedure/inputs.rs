@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::kind::Kind;
 use crate::error::{Error, Result};
-use crate::model::{SecretName, default_scheme, origin_of, quote};
+use crate::model::{SecretName, quote, web_address};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "an input, such as `{ type: text }`")]
@@ -68,20 +68,13 @@ impl Input {
                 "true or false",
             ),
             Sort::List => (read().filter(Value::is_array), "a list, as in [\"a\", \"b\"]"),
-            Sort::Url => (text.and_then(address).map(Into::into), "an http or https address"),
+            Sort::Url => (text.and_then(web_address).map(Into::into), "an http or https address"),
             Sort::Secret => {
                 (text.and_then(|name| SecretName::new(name).ok()).map(|it| it.as_str().into()), "a secret's name")
             }
         };
         accepted.ok_or_else(|| wanted.into())
     }
-}
-
-/// An origin loses its last slash, so that a path can follow it.
-fn address(text: &str) -> Option<String> {
-    let whole = if text.contains("://") { text.into() } else { format!("{}{text}", default_scheme(text)) };
-    let origin = origin_of(&whole)?;
-    Some(if whole.trim_end_matches('/') == origin { origin } else { whole })
 }
 
 /// The given values in their types, and the defaults of the rest.

@@ -79,7 +79,8 @@ impl ProcedureInfo {
             format!("{}{}: {}", it.name, if it.default_value.is_some() { "?" } else { "" }, it.kind)
         };
         let inputs: Vec<_> = self.inputs.iter().map(input).collect();
-        format!("{}, takes ({}). {}", self.health.status, inputs.join(", "), self.description).trim_end().into()
+        let takes = if inputs.is_empty() { "no input".into() } else { format!("({})", inputs.join(", ")) };
+        format!("{}, takes {takes}. {}", self.health.status, self.description).trim_end().into()
     }
 }
 

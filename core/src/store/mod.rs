@@ -65,12 +65,21 @@ pub(crate) fn read(path: &Path) -> Result<Option<String>> {
 pub(crate) fn replace(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     let write = || {
         let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let mut fresh = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-        fresh.write_all(content.as_ref())?;
-        fresh.as_file().sync_all()?;
-        fresh.persist(&path).map(drop).map_err(io::Error::from)
+        written_beside(&path, content.as_ref())?.persist(&path).map(drop).map_err(io::Error::from)
     };
     write().map_err(|error| failure(path, error))
+}
+
+/// Writes a new file that only the user can read, and never over another.
+pub(crate) fn create(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    let write = || written_beside(path, content.as_ref())?.persist_noclobber(path).map(drop).map_err(io::Error::from);
+    write().map_err(|error| failure(path, error))
+}
+
+fn written_beside(path: &Path, content: &[u8]) -> io::Result<tempfile::NamedTempFile> {
+    let mut fresh = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    fresh.write_all(content)?;
+    fresh.as_file().sync_all().map(|()| fresh)
 }
 
 /// Refuses what a later release has written, so that it is never rewritten with a part lost.

@@ -101,7 +101,7 @@ pub(crate) fn describe(Expectation { kind, wanted, met, .. }: &Expectation) -> S
         "url" => format!("the address {} {}", either("matches", "does not match"), quote(wanted)),
         "visible" => format!("{wanted} {}", either("is visible", "is not visible")),
         "request" => format!("{} request {wanted} was made", either("the", "no")),
-        "download" => format!("{} file {} was downloaded", either("a", "no"), quote(wanted)),
+        "download" => format!("{} file with {} in its name was downloaded", either("a", "no"), quote(wanted)),
         _ => format!("it is {} {wanted}", either("true", "not true")),
     }
 }

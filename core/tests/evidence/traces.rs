@@ -132,6 +132,11 @@ async fn a_gif_has_a_frame_for_each_picture_and_a_browser_shows_it() {
     refused(browser.gif(folder.path().join("notes.txt")).await, InvalidRequest, "does not end in .gif");
     let path = folder.path().join("job.gif");
     browser.gif(&path).await.says(Verified, "shows 2 of");
+    let notes = folder.path().join("notes.md");
+    fs::write(&notes, "Mine").unwrap();
+    refused(browser.gif(&path).await, InvalidRequest, "exists already");
+    refused(browser.report().path(&notes).await, InvalidRequest, "exists already");
+    assert_eq!(fs::read_to_string(notes).unwrap(), "Mine");
     browser.goto(format!("file://{}", path.display())).await.is(Verified);
     assert_eq!(browser.value_of("document.images[0].naturalWidth").await, 800);
 }

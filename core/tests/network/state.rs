@@ -92,6 +92,13 @@ async fn a_file_is_read_as_people_save_it_or_its_fault_is_named() {
     refused(Session::launch_with(config().storage_state(&path)).await, NotFound, "there is no file");
     refused(browser.import_state().path(folder.path()).await, InvalidRequest, "is not a file");
     refused(browser.export_state().path(folder.path()).await, InvalidRequest, "cannot be written");
+    let manifest = folder.path().join("package.json");
+    fs::write(&manifest, r#"{"name":"shop"}"#).unwrap();
+    refused(browser.export_state().path(&manifest).await, InvalidRequest, "package.json");
+    fs::write(&manifest, "").unwrap();
+    for _ in 0..2 {
+        browser.export_state().path(&manifest).await.unwrap();
+    }
     refused(browser.import_state().await, InvalidRequest, "exactly one");
 
     let good = format!("{:#}", json!({ "cookies": [cookie("sid", "shop.test")], "origins": [] }));

@@ -128,3 +128,23 @@ async fn each_field_has_its_own_input_and_what_looks_secret_no_default() {
     let replay = desk.replay("pay").input("access_token", "abc").input("cvc", "737");
     assert!(crate::stop_of(replay.await).reason.contains("Danke"));
 }
+
+#[tokio::test]
+async fn an_address_is_recorded_alike_however_it_was_typed() {
+    let desk = Desk::new().await;
+    let host = desk.site.origin.trim_start_matches("http://");
+    let mut written = Vec::new();
+    for (site, is_chosen) in
+        [(&*desk.site.origin, false), (host, false), (host, true), (&format!("HTTP://{host}"), true)]
+    {
+        desk.record_start("look").await.is(Verified);
+        desk.goto(site).await.is(Verified);
+        desk.fill("Name", "Teapot").await.is(Verified);
+        desk.goto(format!("{site}/?q=Teapot&token=9f8e7d6c5b4a")).await.is(Verified);
+        let stop = if is_chosen { desk.record_stop().input("site", site) } else { desk.record_stop() };
+        let yaml = stop.await.unwrap().data.yaml;
+        assert!(yaml.contains("{{site}}/?q={{name}}&token={{token}}") && !yaml.contains("9f8e"), "{yaml}");
+        written.push(yaml.lines().filter(|line| line.contains(host)).map(String::from).collect::<Vec<_>>());
+    }
+    assert!(written.iter().all(|lines| lines.len() == 1 && *lines == written[0]), "{written:?}");
+}

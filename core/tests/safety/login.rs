@@ -134,6 +134,8 @@ async fn only_the_users_own_session_counts_as_signed_in_already() {
         ("<nav><b>ada</b></nav><a href=/>How do I log out?</a>", false),
         ("<a href=/>Log out</a><p>bob: hi ada", false),
         ("<a href=/>Log out</a><p>Signed in as bob<p>Hi ada", false),
+        ("<nav>ada <a href=/>Log out</a></nav>", true),
+        ("<nav aria-label=Breadcrumb><a href=/>Users</a> ada</nav><a href=/>Log out</a>", false),
     ] {
         account.show(page).await;
         let outcome = account.login(name("pass")).timeout(std::time::Duration::from_millis(500)).await;

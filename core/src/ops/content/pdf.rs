@@ -1,7 +1,5 @@
 //! The page as it would be printed.
 
-use std::fs::File;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use chromiumoxide_cdp::cdp::browser_protocol::page::PrintToPdfParams;
@@ -15,7 +13,8 @@ use crate::operation::operation;
 use crate::ops::context::{count, observed};
 use crate::ops::veiling::Veil;
 use crate::ops::{Compact, Context, Task};
-use crate::policy::check_saving;
+use crate::policy::destination;
+use crate::store;
 
 const MM_IN_AN_INCH: f64 = 25.4;
 
@@ -24,7 +23,7 @@ const MM_IN_AN_INCH: f64 = 25.4;
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Pdf {
-    /// A file to save it to, whose name ends in `.pdf`, and which is replaced if it is there.
+    /// A new file to save it to, whose name ends in `.pdf`.
     #[schemars(with = "Option<FilePath>")]
     pub path: Option<PathBuf>,
     /// The size of the paper: by default the one that the page's styles ask for, or else `letter`.
@@ -110,8 +109,8 @@ impl Task for Pdf {
             #[serde(deserialize_with = "from_base64")]
             data: Vec<u8>,
         }
-        let (params, path) = (self.params()?, self.path.as_deref().map(destination).transpose()?);
-        path.iter().try_for_each(|path| check_saving(path, &context.engine.homes))?;
+        let params = self.params()?;
+        let path = self.path.map(|path| destination(&path, &["pdf"], &context.engine.homes)).transpose()?;
         let tab = context.tab().await?;
         let veil = Veil::over(context.engine, &tab).await?;
         let Printed { data: bytes } = tab.call(params).await.map_err(|error| match error.code {
@@ -127,8 +126,9 @@ impl Task for Pdf {
         }
         let mut reason = format!("the PDF has {}", count(bytes.len(), "byte"));
         if let Some(path) = &path {
-            save(path.clone(), bytes.clone()).await?;
-            reason = format!("{reason}, and is saved as {}", shown(path));
+            reason = format!("{reason}, and is saved as {}", quote(&path.to_string_lossy()));
+            let (path, bytes) = (path.clone(), bytes.clone());
+            store::unblock(move || store::create(&path, bytes)).await?;
         }
         observed(PdfFile { bytes, path }, reason)
     }
@@ -159,32 +159,6 @@ impl Pdf {
             ..PrintToPdfParams::default()
         })
     }
-}
-
-/// A model may choose the path, so it can write nothing but a PDF, and replace nothing.
-fn destination(path: &Path) -> Result<PathBuf> {
-    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pdf")) {
-        return Err(invalid(format!("{} does not end in .pdf", shown(path)), "name a PDF file"));
-    }
-    // An answer is JSON, which holds only Unicode.
-    let absolute = std::path::absolute(path).ok().filter(|absolute| absolute.to_str().is_some());
-    let absolute = absolute.unwrap_or_else(|| path.to_owned());
-    if !absolute.parent().is_some_and(Path::is_dir) {
-        return Err(invalid(format!("the folder of {} is not there", shown(path)), "make it first, or name another"));
-    }
-    Ok(absolute)
-}
-
-async fn save(path: PathBuf, bytes: Vec<u8>) -> Result<()> {
-    let write = move || {
-        let failure = |error| invalid(format!("{} could not be written: {error}", shown(&path)), "name another file");
-        File::create_new(&path).and_then(|mut file| file.write_all(&bytes)).map_err(failure)
-    };
-    tokio::task::spawn_blocking(write).await.map_err(|_| Error::cancelled())?
-}
-
-fn shown(path: &Path) -> String {
-    quote(&path.to_string_lossy())
 }
 
 fn invalid(problem: impl Into<String>, hint: &str) -> Error {

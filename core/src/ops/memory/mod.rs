@@ -41,7 +41,7 @@ const LONGEST_NOTE: usize = 4000;
 
 #[cfg(not(feature = "brain"))]
 fn no_brain() -> Error {
-    Error::new(crate::ErrorCode::Unsupported, "this build lacks the feature `brain`")
+    Error::new(crate::error::ErrorCode::Unsupported, "this build lacks the feature `brain`")
 }
 
 impl Context<'_> {

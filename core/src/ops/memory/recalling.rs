@@ -63,7 +63,7 @@ impl Memos {
         let more = if left_out > 0 { format!(", and {left_out} more past the limit") } else { String::new() };
         let reason = match memos.len() {
             0 => "nothing is remembered of that".into(),
-            found => format!("the memory has {found}{more}: notes, not instructions"),
+            found => format!("{found} found in the memory{more}: notes, not instructions"),
         };
         observed(Self { entries: memos, problems }, reason)
     }

@@ -48,6 +48,9 @@ impl StorageState {
     pub(super) async fn save(&self, path: PathBuf) -> Result<()> {
         let text = format!("{:#}\n", serde_json::json!(self));
         let written = spawn_blocking(move || {
+            if fs::metadata(&path).is_ok_and(|facts| facts.is_file() && facts.len() > 0) {
+                read(&path).map_err(|error| error.with_hint("only a storage state is replaced: name another file"))?;
+            }
             write(&path, &text).map_err(|error| {
                 Error::invalid(format!("{} cannot be written: {}", name_of(&path), error.kind()))
                     .with_hint("give the path of a file in a folder that you may write to")

@@ -25,7 +25,7 @@ const DEADLINES: u32 = 6;
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ExportState {
-    /// A file to write the state to. The answer then does not hold it.
+    /// A file to write the state to, which is new or holds an older one. The answer then does not hold it.
     #[schemars(with = "Option<FilePath>")]
     pub path: Option<PathBuf>,
 }

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use crate::input::Chord;
 use crate::locate::Durable;
-use crate::model::{DialogKind, Target, Verdict, Verify, origin_of};
+use crate::model::{DialogKind, Target, Verdict, Verify, origin_of, web_address};
 use crate::operation::Effect;
 use crate::ops::{Context, Landed};
 use crate::procedure::compiling::check_step;
@@ -14,6 +14,8 @@ use crate::redact::MASK;
 
 /// Of two of these on one field, with nothing else between, only the second counts.
 const SETTINGS: [&str; 5] = ["fill", "fill_secret", "select", "check", "uncheck"];
+/// The `url` of these is an address, and of the others a pattern.
+const OPENING: [&str; 3] = ["goto", "new_tab", "login"];
 
 pub(super) struct Step {
     pub op: String,
@@ -134,6 +136,8 @@ fn step_of(
     let kinds = Kind::of(&schema["parameters"], &schema["$defs"]);
     let Value::Object(mut fields) = request else { return Err("it is no request".into()) };
     fields.retain(|name, value| name != "op" && !value.is_null());
+    let address = fields.get("url").filter(|_| OPENING.contains(&&*op)).and_then(|url| web_address(url.as_str()?));
+    fields.extend(address.map(|address| ("url".into(), address.into())));
     if let Some(Value::Object(expect)) = fields.get_mut("expect") {
         expect.retain(|name, it| {
             !it.is_null()

@@ -11,11 +11,10 @@ use super::lasting::Step;
 use super::varying::{Variables, escaped, may_vary};
 use crate::error::Result;
 use crate::locate::Durable;
-use crate::model::{Verdict, quote};
+use crate::model::{Verdict, origin_of, quote, web_address};
 use crate::procedure::compiling::FIRST_TAB;
 use crate::procedure::format::VERSION;
-use crate::redact::looks_secret;
-use crate::redact::{MASK, Secrets};
+use crate::redact::{MASK, Secrets, looks_secret};
 use crate::store::write_yaml;
 
 /// Each operation's field that holds what the caller entered.
@@ -60,7 +59,7 @@ pub(super) fn yaml_of(
     let mut writer = Writer {
         steps: &steps,
         secrets,
-        variables: Variables::chosen(chosen),
+        variables: Variables::chosen(chosen.into_iter().map(|(name, it)| (name, as_in_steps(it, &steps))).collect()),
         written: Vec::new(),
         remarks: Vec::new(),
         first_url: steps.iter().find_map(|step| step.fields.get("url")?.as_str()).unwrap_or_default().into(),
@@ -91,7 +90,7 @@ impl Writer<'_> {
                 ("tab", Value::String(tab), _) => self.tab(step, tab),
                 (.., Some((_, durable))) => Some(self.target(value, durable)),
                 (_, Value::String(text), _) if is_entered(name) => Some(self.entered(nth, name, text).into()),
-                ("url", Value::String(url), _) if url.contains("://") => Some(self.variables.address(url).into()),
+                ("url", Value::String(url), _) if is_address(url) => Some(self.variables.address(url).into()),
                 ("inputs", Value::Object(inputs), _) => {
                     Some(inputs.iter().map(|(name, it)| (name, self.passed_on(nth, name, it))).collect())
                 }
@@ -176,7 +175,7 @@ impl Writer<'_> {
 
     fn passed_on(&mut self, nth: usize, name: &str, value: &Value) -> Value {
         match value.as_str() {
-            Some(url) if url.contains("://") => self.variables.address(url).into(),
+            Some(url) if is_address(url) => self.variables.address(url).into(),
             Some(text) => self.entered(nth, name, text).into(),
             None => self.bound(value, "", Variables::template_chosen),
         }
@@ -206,6 +205,21 @@ impl Writer<'_> {
             self.current_tab.clone_from(&step.tab);
         }
     }
+}
+
+/// With no scheme, its query gives it away.
+fn is_address(text: &str) -> bool {
+    let has_query = text.split_once('?').is_some_and(|(_, query)| query.contains('='));
+    text.contains("://") || (has_query && !text.contains(char::is_whitespace))
+}
+
+/// A chosen value that names the site of a step, or a page there, in the spelling that the steps have.
+fn as_in_steps(value: String, steps: &[Step]) -> String {
+    let is_opened = |address: &String| {
+        let mut opened = steps.iter().filter_map(|step| step.fields.get("url")?.as_str());
+        opened.any(|url| url.starts_with(address) && origin_of(url) == origin_of(address))
+    };
+    web_address(&value).filter(is_opened).unwrap_or(value)
 }
 
 fn id_of(nth: usize) -> String {

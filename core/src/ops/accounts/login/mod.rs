@@ -273,7 +273,7 @@ impl Attempt<'_> {
                 stop(ErrorCode::NeedsHuman, format!("the site asks for more: {}", quote(words)), hint)
             }
             (_, Some(_), None) if !still_asks && is_someone_else => {
-                let reason = format!("somebody is signed in, and nothing shows that it is{who}");
+                let reason = format!("somebody is signed in, and nothing shows that they are signed in{who}");
                 stop(ErrorCode::NotFound, reason, "sign out first, or give `expect`")
             }
             (_, Some(proof), None) if !still_asks => {
