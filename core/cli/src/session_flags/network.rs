@@ -14,10 +14,10 @@ const PROXY_PASSWORD: &str = "SUREHAND_PROXY_PASSWORD";
 #[command(next_help_heading = "Network")]
 pub(super) struct NetworkFlags {
     /// A header to add, as "Name: value", or as "Name=VARIABLE" to read it from the environment; may be repeated
-    #[arg(long, value_name = "HEADER", requires = "header_origin")]
+    #[arg(long, alias = "extra-http-headers", value_name = "HEADER", requires = "header_origin")]
     extra_http_header: Vec<String>,
     /// An origin that gets those headers, or * for all; may be repeated
-    #[arg(long, value_name = "ORIGIN", requires = "extra_http_header")]
+    #[arg(long, alias = "header-origins", value_name = "ORIGIN", requires = "extra_http_header")]
     header_origin: Option<Vec<String>>,
     /// The user for HTTP authentication, whose password is in SUREHAND_HTTP_PASSWORD
     #[arg(long, value_name = "NAME", requires = "http_origin")]

@@ -46,7 +46,7 @@ pub(crate) struct Label {
     /// What an agent is to call it
     name: String,
     /// An origin that may be given it, such as https://github.com; may be repeated
-    #[arg(long, required = true)]
+    #[arg(long, alias = "origins", required = true)]
     origin: Vec<String>,
     /// The account that it belongs to
     #[arg(long, value_name = "NAME")]
