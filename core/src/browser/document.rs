@@ -1,5 +1,7 @@
 //! A handle on the agent in one document.
 
+use std::sync::{Arc, Weak};
+
 use chromiumoxide_cdp::cdp::browser_protocol::dom::{
     BackendNodeId, GetFrameOwnerParams, ResolveNodeParams, SetFileInputFilesParams,
 };
@@ -48,10 +50,15 @@ impl Document {
         &self.world.id
     }
 
+    /// Has no strong count left once the document has gone, and every handle to it.
+    pub fn life(&self) -> Weak<str> {
+        Arc::downgrade(&self.world.id)
+    }
+
     fn function(&self, declaration: &str, arguments: Vec<CallArgument>) -> CallFunctionOnParams {
         CallFunctionOnParams {
             arguments: Some(arguments),
-            unique_context_id: Some(self.world.id.clone()),
+            unique_context_id: Some(self.id().into()),
             await_promise: Some(true),
             ..CallFunctionOnParams::new(declaration)
         }

@@ -23,12 +23,12 @@ pub(super) fn handle(tab: &mut TabState, session: &str, name: &str, params: &str
     match name {
         "executionContextCreated" if text("/context/name") == WORLD => {
             let number = event["context"]["id"].as_i64().unwrap_or_default();
-            let world = World { session: session.to_owned(), number, id: text("/context/uniqueId").to_owned() };
+            let world = World { session: session.to_owned(), number, id: text("/context/uniqueId").into() };
             tab.frame_mut(text("/context/auxData/frameId")).world = Some(world);
         }
         "executionContextDestroyed" => {
             for frame in &mut tab.frames {
-                frame.world.take_if(|world| world.id == text("/executionContextUniqueId"));
+                frame.world.take_if(|world| &*world.id == text("/executionContextUniqueId"));
             }
         }
         "executionContextsCleared" => attach::forget_worlds(tab, session),

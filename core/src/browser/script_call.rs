@@ -39,7 +39,7 @@ impl Tab {
     /// Calls a function in the main frame's isolated world, whose built-ins the page cannot have changed.
     pub async fn call_isolated<T: DeserializeOwned>(&self, function: &str, argument: Value) -> Result<T> {
         let world = self.until(|tab| tab.main_frame().world.clone()).await?;
-        let call = EvaluateParams { unique_context_id: Some(world.id), ..call_of(function, &argument) };
+        let call = EvaluateParams { unique_context_id: Some(world.id.to_string()), ..call_of(function, &argument) };
         self.call::<Returned>(call).await?.value()
     }
 }

@@ -304,5 +304,5 @@ pub(super) struct World {
     pub session: SessionId,
     /// Unique in its process only.
     pub number: i64,
-    pub id: String,
+    pub id: Arc<str>,
 }

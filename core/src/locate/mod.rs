@@ -293,6 +293,9 @@ impl Locator<'_> {
         let stale =
             |why: String| Error::new(ErrorCode::Stale, format!("e{number} {why}")).with_hint("take a new snapshot");
         let Some(issued) = self.refs.get(number) else {
+            if self.refs.was_issued(number) {
+                return Err(stale("is too old to be known still".into()));
+            }
             return Err(Error::invalid(format!("e{number} is not a ref of this session"))
                 .with_hint("refs come from snapshot, find, and the changes that an action reports"));
         };

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt::Write;
+use std::sync::Weak;
 
 use parking_lot::Mutex;
 use serde_json::value::RawValue;
@@ -11,6 +12,8 @@ use crate::memory::Memory;
 
 /// Older refs are stale.
 const REFS_KEPT: usize = 100_000;
+/// A ref can be healed when its page is loaded again, so those of the gone documents last used are kept.
+const GONE_DOCUMENTS_KEPT: usize = 20;
 /// The agent puts a handle between these. Text from a page has had its control characters removed.
 const HANDLE_MARKS: (char, char) = ('\u{1}', '\u{2}');
 
@@ -38,9 +41,52 @@ pub(crate) struct Refs {
 struct Table {
     last: u64,
     issued: BTreeMap<u64, Issued>,
-    numbers: HashMap<(String, Handle), u64>,
+    documents: HashMap<String, Holder>,
+    /// Counts the uses of documents, to put them in order.
+    clock: u64,
     /// The refs that have been drawn on a picture.
     marked: HashSet<u64>,
+}
+
+/// A document that has refs.
+struct Holder {
+    life: Weak<str>,
+    used_at: u64,
+    numbers: HashMap<Handle, u64>,
+}
+
+impl Table {
+    fn number(&mut self, document: &Document, handle: Handle) -> u64 {
+        if !self.documents.contains_key(document.id()) {
+            self.forget_gone_documents();
+        }
+        self.clock += 1;
+        let new = || Holder { life: document.life(), used_at: 0, numbers: HashMap::new() };
+        let holder = self.documents.entry(document.id().into()).or_insert_with(new);
+        (holder.life, holder.used_at) = (document.life(), self.clock);
+        *holder.numbers.entry(handle).or_insert_with(|| {
+            self.last += 1;
+            self.last
+        })
+    }
+
+    fn forget_gone_documents(&mut self) {
+        let gone = self.documents.iter().filter(|(_, holder)| holder.life.strong_count() == 0);
+        let mut gone: Vec<_> = gone.map(|(id, holder)| (holder.used_at, id.clone())).collect();
+        gone.sort_unstable();
+        for (_, id) in gone.into_iter().rev().skip(GONE_DOCUMENTS_KEPT) {
+            for number in self.documents.remove(&id).into_iter().flat_map(|holder| holder.numbers.into_values()) {
+                self.forget(number);
+            }
+        }
+    }
+
+    fn forget(&mut self, number: u64) {
+        self.marked.remove(&number);
+        if let Some(Issued { document, handle, .. }) = self.issued.remove(&number) {
+            self.documents.get_mut(&document).and_then(|holder| holder.numbers.remove(&handle));
+        }
+    }
 }
 
 impl Refs {
@@ -49,7 +95,16 @@ impl Refs {
     }
 
     pub fn get(&self, number: u64) -> Option<Issued> {
-        self.table.lock().issued.get(&number).cloned()
+        let Table { issued, documents, clock, .. } = &mut *self.table.lock();
+        let issued = issued.get(&number)?;
+        *clock += 1;
+        documents.get_mut(&issued.document)?.used_at = *clock;
+        Some(issued.clone())
+    }
+
+    /// Whether it is a ref of this session, be it forgotten by now.
+    pub fn was_issued(&self, number: u64) -> bool {
+        (1..=self.table.lock().last).contains(&number)
     }
 
     /// A mark has its ref's number, so no later picture can give that number to another element.
@@ -71,19 +126,14 @@ pub(crate) struct Stamp<'a> {
 
 impl Stamp<'_> {
     pub fn number(&self, handle: Handle) -> u64 {
-        let Table { last, issued, numbers, marked } = &mut *self.refs.table.lock();
+        let table = &mut *self.refs.table.lock();
+        let number = table.number(self.document, handle);
         let Document { tab, frame, url, .. } = self.document;
-        let document = self.document.id().to_owned();
-        let number = *numbers.entry((document.clone(), handle)).or_insert_with(|| {
-            *last += 1;
-            *last
-        });
-        let identity = self.identities.get(&handle).cloned().or_else(|| issued.remove(&number)?.identity);
-        issued
-            .insert(number, Issued { tab: tab.id, frame: frame.clone(), document, url: url.clone(), handle, identity });
-        if let Some((forgotten, oldest)) = (issued.len() > REFS_KEPT).then(|| issued.pop_first()).flatten() {
-            numbers.remove(&(oldest.document, oldest.handle));
-            marked.remove(&forgotten);
+        let (frame, document, url) = (frame.clone(), self.document.id().to_owned(), url.clone());
+        let identity = self.identities.get(&handle).cloned().or_else(|| table.issued.remove(&number)?.identity);
+        table.issued.insert(number, Issued { tab: tab.id, frame, document, url, handle, identity });
+        if let Some(oldest) = table.issued.keys().next().copied().filter(|_| table.issued.len() > REFS_KEPT) {
+            table.forget(oldest);
         }
         number
     }

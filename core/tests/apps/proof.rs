@@ -24,6 +24,7 @@ async fn the_report_of_the_django_job_leads_a_keyboard_to_each_refused_step() {
     session.close().await;
     // It stays there, to be looked at.
     let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("django-report.html");
+    let _ = fs::remove_file(&path);
     Session::new(config().home(home.path())).report().path(&path).await.says(Verified, "2 not ok");
     let html = fs::read_to_string(path).unwrap();
     assert!(["lantern", "not the one", "qwerty", "maple"].iter().all(|secret| !html.contains(secret)));

@@ -214,3 +214,20 @@ async fn the_time_grows_no_faster_than_the_page() {
     // Ten times the rows; a square law would take a hundred times as long.
     assert!(times[1] < times[0] * 35, "{times:?}");
 }
+
+#[tokio::test]
+async fn refs_are_forgotten_only_with_a_page_that_is_long_gone_and_unused() {
+    let browser = Browser::showing(&list("'a|Ada', 'b|Bob'")).await;
+    let of_open_tab = ref_by_id(&browser, "a").await;
+    browser.new_tab().url(browser.status().await.unwrap().verify.url.unwrap()).await.is(Verdict::Verified);
+    let unused = ref_by_id(&browser, "a").await;
+    browser.reload().await.is(Verdict::Verified);
+    let used = ref_by_id(&browser, "b").await;
+    for _ in 0..22 {
+        browser.reload().await.is(Verdict::Verified);
+        assert_eq!(meant_by(&browser, &used).await, "b");
+    }
+    assert_eq!(meant_by(&browser, &unused).await, STALE);
+    browser.switch_tab("t1").await.unwrap();
+    assert_eq!(meant_by(&browser, &of_open_tab).await, "a");
+}

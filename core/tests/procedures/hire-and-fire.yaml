@@ -6,7 +6,7 @@ inputs:
   role: {type: text, default: Cook}
 steps:
   - op: goto
-    url: "{{site}}/"
+    url: "{{site}}"
   - op: fill
     target: {role: textbox, name: Name, under: Team}
     text: "{{name}}"

@@ -35,6 +35,10 @@ function footprint(id) {
 
 test('10,000 actions across 500 navigations and 100 tabs', async (context) => {
   const [site, session, samples] = [await serve(context, PAGE), new User(context).exec(), []];
+  // A tab's record of requests is bounded, and is filled first so that its growth can hide no other.
+  const script = '(async () => { for (let nth = 0; nth < 3000; nth++) await (await fetch("/")).text() })()';
+  await session.must({ op: 'goto', url: site });
+  await session.must({ op: 'eval', script, timeout_ms: 80_000 });
   for (let page = 1; page <= NAVIGATIONS; page++) {
     const isInNewTab = page % 5 === 0;
     if (isInNewTab) await session.must({ op: 'new_tab' });
@@ -49,18 +53,19 @@ test('10,000 actions across 500 navigations and 100 tabs', async (context) => {
   await session.close();
 });
 
-test("a page's heap stays flat through 1,500 actions", async (context) => {
+test("a page's heap stays flat through 6,500 actions", async (context) => {
   const flags = ['--js-flags=--expose-gc', '--enable-precise-memory-info'].map((flag) => `--browser-arg=${flag}`);
   const [site, session, heaps] = [await serve(context, PAGE), new User(context).exec(...flags), []];
   await session.must({ op: 'goto', url: site });
-  for (let count = 1; count <= 300; count++) {
+  for (let count = 1; count <= 1300; count++) {
     await round(session, count, count);
-    if (count % 50) continue;
+    if (count % 100) continue;
     const script = 'gc({ type: "major", execution: "async" }).then(() => (gc(), performance.memory.usedJSHeapSize))';
     heaps.push((await session.must({ op: 'eval', script })).data.value / MB);
   }
   context.diagnostic(heaps.map((heap) => `${heap.toFixed(2)} MB`).join(', '));
-  assert.ok(heaps.at(-1) < heaps[2] + 0.5);
+  // Chromium keeps the last 1,000 steps to undo and console messages, and 290 bytes for each request.
+  assert.ok(heaps.at(-1) < heaps[9] + 0.25);
   await session.close();
 });
 
