@@ -141,7 +141,7 @@ pub(crate) fn millis(duration: Duration) -> u64 {
 macro_rules! options {
     ($operation:ty { $($field:ident: $kind:ident $($type:ident)?),* $(,)? }) => {
         impl $crate::call::Call<$operation> {$(
-            #[doc = concat!("Sets [`", stringify!($operation), "::", stringify!($field), "`].")]
+            #[doc = concat!("Sets [`field@", stringify!($operation), "::", stringify!($field), "`].")]
             pub fn $field(self, $field: $crate::call::parameter!($kind $($type)?)) -> Self {
                 $(let $field: $type = $field.into();)?
                 self.with(stringify!($field), $field)
