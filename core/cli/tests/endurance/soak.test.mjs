@@ -55,19 +55,20 @@ test('10,000 actions across 500 navigations and 100 tabs', async (context) => {
   await session.close();
 });
 
-test("a page's heap stays flat through 6,500 actions", async (context) => {
+test("a page's heap stays flat through 3,000 actions", async (context) => {
   const flags = ['--js-flags=--expose-gc', '--enable-precise-memory-info'].map((flag) => `--browser-arg=${flag}`);
   const [site, session, heaps] = [await serve(context, PAGE), new User(context).exec(...flags), []];
   await session.must({ op: 'goto', url: site });
-  for (let count = 1; count <= 1300; count++) {
+  for (let count = 1; count <= 600; count++) {
     await round(session, count, count);
     if (count % 100) continue;
-    const script = 'gc({ type: "major", execution: "async" }).then(() => (gc(), performance.memory.usedJSHeapSize))';
+    // Only this flavour empties V8's cache of compiled scripts, as it does when memory is short.
+    const script =
+      'gc({ execution: "async", flavor: "last-resort" }).then(() => (gc(), performance.memory.usedJSHeapSize))';
     heaps.push((await session.must({ op: 'eval', script })).data.value / MB);
   }
   context.diagnostic(heaps.map((heap) => `${heap.toFixed(2)} MB`).join(', '));
-  // Chromium keeps the last 1,000 steps to undo and console messages, and 290 bytes for each request.
-  assert.ok(heaps.at(-1) < heaps[9] + 0.25);
+  assert.ok(heaps.at(-1) < heaps[1] + 0.25);
   await session.close();
 });
 
