@@ -112,6 +112,8 @@ async fn answer(State(served): State<Arc<Mutex<Served>>>, request: Request) -> R
         served.requests.send_modify(|all| all.push(line.clone()));
         (served.pages.get(&path).cloned(), served.requests.borrow().iter().filter(|earlier| **earlier == line).count())
     };
+    // A body that is left unread ends the connection, perhaps while the browser still sends.
+    let _ = axum::body::to_bytes(request.into_body(), usize::MAX).await;
     if query.contains_key("hang") {
         std::future::pending::<()>().await;
     }
