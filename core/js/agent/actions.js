@@ -83,7 +83,7 @@ function hearChange(places, whose) {
   } else if (whose === 'own' && watch && watch.id !== LOAD) {
     if (watch.passing.size < PASSING_MESSAGES_SEEN)
       for (const notice of noticesAt(places)) watch.passing.set(notice.text, notice);
-    for (const place of places) watch.needsFrame ||= place instanceof HTMLDialogElement;
+    watch.noteChange(places);
   }
 }
 

@@ -1,6 +1,6 @@
 // Sorts the differences on a page by what caused them. Cause comes from who touched a node; noise, from its place.
 import { holds } from './dom.js';
-import { isRestless, msAtRest, touchOf } from './history.js';
+import { hasStirred, isRestless, msAtRest, touchOf } from './history.js';
 import { shapeOf } from './lines.js';
 
 /** @typedef {import('./diff.js').Placed} Placed */
@@ -71,8 +71,11 @@ export class Attribution {
     if (!own) return isRestless(place) ? 'noise' : 'unexplained';
     if (!lively || (sure && !drawn)) return 'own';
     const isLeaf = !(/** @type {Element} */ (place).firstElementChild);
-    if (!isRestless(place))
-      return (onlyDigits || !sure) && msAtRest(place) < SLOWEST_CLOCK_MS + this.#watchedMs() ? 'doubtful' : 'own';
+    if (!isRestless(place)) {
+      // On a busy machine, a quick poll can stand still for longer than a clock does.
+      const mayTick = msAtRest(place) < SLOWEST_CLOCK_MS + this.#watchedMs() || (!sure && isLeaf && hasStirred(place));
+      return (onlyDigits || !sure) && mayTick ? 'doubtful' : 'own';
+    }
     if (!sure) return isLeaf && old ? 'noise' : 'unexplained';
     if (isLeaf) return onlyDigits ? 'noise' : 'doubtful';
     return displaces || /\d/.test(key) ? 'doubtful' : 'own';

@@ -106,7 +106,7 @@ function take(records) {
       tick(target, at, isText ? target.textContent : null, !own);
     }
     if (!isRestless(target)) changedAt = at;
-    if (!own || at - touchesSince > DIRECT_RESULT_MS) stirredAt.set(target, at);
+    if (!own || !touches || at - touchesSince > DIRECT_RESULT_MS) stirredAt.set(target, at);
   }
   onChange(places, whose);
 }
@@ -183,6 +183,11 @@ export function msSinceTick(node) {
 /** How long ago anything changed, leaving aside the places that always do. */
 export function msSinceChange() {
   return performance.now() - changedAt;
+}
+
+/** Whether this very node has lately changed other than at an action's bidding. @param {Node} place */
+export function hasStirred(place) {
+  return performance.now() - (stirredAt.get(place) ?? -Infinity) < RESTLESS_FOR_MS;
 }
 
 /** How long the place has been left alone. @param {Node} place */

@@ -8,6 +8,7 @@
  * @property {'own' | 'late' | 'old'} whose The running task's: the action's, an answered action's, or neither.
  * @property {boolean} lively
  * @property {boolean} hasLateWork
+ * @property {boolean} watchesLayout
  * @property {number} quickLoopMs
  * @property {import('../probe/jobs.js').Work} work
  */

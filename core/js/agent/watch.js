@@ -24,6 +24,8 @@ import { wall } from './walls.js';
 
 /** Jobs also stop being worth the wait by growing old, and nothing announces that. */
 const RECHECK_MS = 50;
+/** An observer may answer each drawing with another change. */
+const DRAWINGS_FOLLOWED = 3;
 const PASSING_MESSAGES_KEPT = 8;
 
 /** Lets the tasks that are already queued run. */
@@ -31,10 +33,11 @@ function nextTask() {
   return scheduler.postTask(() => {});
 }
 
-/** A busy page draws late, and a frame that is out of view not at all. @returns {Promise<void>} */
+/** A busy page draws late, and a frame that is out of view not at all. What the drawing has queued for the page's
+ * observers is then ahead of the next task. @returns {Promise<void>} */
 function nextDrawing() {
   return new Promise((resolve) => {
-    requestAnimationFrame(() => resolve());
+    requestAnimationFrame(() => resolve(nextTask()));
     setTimeout(resolve, window === top ? 1000 : 100);
   });
 }
@@ -71,6 +74,8 @@ export class Watch {
   #oldAnimations = new Set();
   /** @type {Promise<void> | undefined} */
   #loopsToPass;
+  /** Whether the page has yet to hear of a change by its observers of size and view. */
+  #isUndrawn = false;
   #attribution = new Attribution([]);
   /** @type {import('./effects.js').Input} */
   #input = 'none';
@@ -107,6 +112,12 @@ export class Watch {
     if (period) this.#loopsToPass = new Promise((resolve) => setTimeout(resolve, period));
   }
 
+  /** @param {Set<Node>} places */
+  noteChange(places) {
+    this.#isUndrawn ||= Boolean(ask('watchesLayout'));
+    for (const place of places) this.needsFrame ||= place instanceof HTMLDialogElement;
+  }
+
   noteLeaving() {
     sendNote({ note: 'leaving', digest: digestOf(this.#before) });
   }
@@ -137,7 +148,11 @@ export class Watch {
   /** Waits for the action's prompt work. @param {number} budgetMs @returns {Promise<boolean>} Whether it has ended. */
   async settle(budgetMs) {
     const end = performance.now() + budgetMs;
+    // All of a new document is a change.
+    if (!this.effects) this.noteChange(new Set());
+    let drawingsLeft = DRAWINGS_FOLLOWED;
     do {
+      this.#isUndrawn &&= !this.needsFrame;
       if (this.needsFrame) await nextDrawing();
       await this.#loopsToPass;
       this.needsFrame = false;
@@ -149,7 +164,8 @@ export class Watch {
       } else if (moving.length) {
         await Promise.race([Promise.allSettled(moving.map(({ animation }) => animation.finished)), probeIdle()]);
         this.needsFrame = true;
-      } else if (!this.needsFrame) return true;
+      } else if (this.#isUndrawn && drawingsLeft-- > 0) this.needsFrame = true;
+      else if (!this.needsFrame) return true;
     } while (performance.now() < end);
     return false;
   }

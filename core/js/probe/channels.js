@@ -75,10 +75,19 @@ function deliver(message) {
   }
 }
 
+function awaitedMessages() {
+  for (const message of underWay) if (now() - message.job.since > DELIVERY_MS) underWay.delete(message);
+  return underWay.values();
+}
+
 /** Whether the action may have queued work behind a message that old work had posted already. */
 export function sharesMessage() {
-  for (const message of underWay) if (now() - message.job.since > DELIVERY_MS) underWay.delete(message);
-  return underWay.values().some(({ tasks }) => tasks.own !== taskCounts().own);
+  return awaitedMessages().some(({ tasks }) => tasks.own !== taskCounts().own);
+}
+
+/** Whether a scheduler has old work in its queue. */
+export function hasOldMessage() {
+  return awaitedMessages().some(({ job }) => !isRunning(job.cause));
 }
 
 /** Schedulers, React's among them, queue their work by posting to themselves on a MessageChannel. */

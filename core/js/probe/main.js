@@ -10,16 +10,16 @@ import {
   isMixed,
   isRunning,
 } from './cause.js';
-import { followChannels, isHearing, sharesMessage } from './channels.js';
+import { followChannels, hasOldMessage, isHearing, sharesMessage } from './channels.js';
 import { thinConsole } from './console.js';
 import { serve } from './courier.js';
-import { followElements, pointAtListeners } from './elements.js';
+import { followElements, pointAtListeners, watchesLayout } from './elements.js';
 import { followErrors } from './errors.js';
 import { forgetJobs, work } from './jobs.js';
 import { listen } from './natives.js';
 import { followPromises } from './promises.js';
 import { followRequests } from './requests.js';
-import { followTimers, forgetInterruptions, hasLateWork, isTicking, quickLoopMs } from './timers.js';
+import { followTimers, forgetInterruptions, hasLateWork, hasOldWorkDue, isTicking, quickLoopMs } from './timers.js';
 
 function end() {
   endAction();
@@ -27,9 +27,14 @@ function end() {
   forgetInterruptions();
 }
 
+/** A framework that draws for the action also draws whatever old work has left waiting. */
+function mayDoOldWork() {
+  return isMixed() || hasOldMessage() || hasOldWorkDue();
+}
+
 /** @param {unknown} [strictly] Whether a task that may also do old work is to be called old. */
 function whose(strictly) {
-  if (isRunning(currentCause())) return strictly && isMixed() ? 'old' : 'own';
+  if (isRunning(currentCause())) return strictly && mayDoOldWork() ? 'old' : 'own';
   return isLatest(currentCause()) ? 'late' : 'old';
 }
 
@@ -47,6 +52,7 @@ serve({
   lively: () => isTicking() || isHearing(),
   quickLoopMs,
   hasLateWork,
+  watchesLayout,
   listeners: pointAtListeners,
 });
 // The seal is a program of its own, and asks whose work it has stopped.

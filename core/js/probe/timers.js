@@ -85,6 +85,11 @@ export function isTicking() {
   return false;
 }
 
+/** Whether old work has put something off to the next task, as a store does with telling of its new data. */
+export function hasOldWorkDue() {
+  return timers.values().some(({ job }) => job.delay === 0 && !isRunning(job.cause));
+}
+
 /** The period of the slowest of the page's quick loops, in which it may put a field back to its own state. */
 export function quickLoopMs() {
   let period = 0;

@@ -70,6 +70,8 @@ const DISABLED_FEATURES: &[&str] = &[
     "WebUIOmniboxAimPopup",
     "WebUIOmniboxPopup",
     "WebUIReloadButton",
+    // Holds every task back until the frame after an input. The agent awaits a frame itself, where one can matter.
+    "DeferRendererTasksAfterInput",
     // Sends the shape of each form to a server.
     "AutofillServerCommunication",
 ];

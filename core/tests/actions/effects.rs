@@ -45,6 +45,40 @@ async fn what_a_person_would_notice_is_a_change() {
 }
 
 #[tokio::test]
+async fn what_the_page_does_once_a_change_is_drawn_is_awaited() {
+    let browser = Browser::new().await;
+    for watching in [
+        "new ResizeObserver(() => panel.hidden || save()).observe(panel)",
+        "new IntersectionObserver(([seen]) => seen.isIntersecting && save()).observe(panel)",
+        "panel.addEventListener('scroll', save)",
+        "panel.onscroll = save",
+    ] {
+        let page = format!(
+            "<button onclick=show()>Open</button><button onclick=\"fetch('/api/read').then(show)\">Load</button>
+            <div id=panel hidden style='height: 50px; overflow: auto'><p style='height: 500px'>Details</div>
+            <script>const show = () => {{ panel.hidden = false; panel.scrollTop = 9 }};
+            const save = () => fetch('/api/seen?status=500', {{ method: 'POST' }}); {watching}</script>"
+        );
+        for button in ["Open", "Load"] {
+            browser.show(&page).await;
+            browser.click(button).await.says(surehand::Verdict::Failed, "HTTP 500");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_page_has_loaded_only_with_what_its_first_drawing_brings() {
+    let browser = Browser::showing(
+        "<p id=end>More</p><script>new IntersectionObserver(async () => {
+           await fetch('/api/page?delay=100');
+           end.textContent = 'First page';
+         }).observe(end)</script>",
+    )
+    .await;
+    browser.assert_that().text("First page").await.is(surehand::Verdict::Verified);
+}
+
+#[tokio::test]
 async fn decoration_redraws_and_beacons_are_none() {
     let cases = [
         ("nothing", "", NoEffect, r#"button "Go""#),

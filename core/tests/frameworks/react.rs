@@ -32,6 +32,17 @@ async fn a_redraw_takes_no_credit_for_a_feed() {
 }
 
 #[tokio::test]
+async fn a_redraw_takes_no_credit_for_news_that_was_waiting_to_be_drawn() {
+    let app = App::new("react").await;
+    app.click_each("WaitingState", &[("Dead", NotPass)]).await;
+    app.click_each("WaitingStore", &[("Dead", NotPass)]).await;
+    app.open("AfterPause").await;
+    app.wait_for().text("Dead").await.is(Verdict::Verified);
+    let verify = app.click("Dead").await.block();
+    assert!(!verify.verdict.is_ok(), "{verify}");
+}
+
+#[tokio::test]
 async fn an_error_that_a_boundary_catches_fails_the_click() {
     let app = App::new("react").await;
     app.click_each("Caught", &[("Sound", Show("4.50")), ("Broken", Fail("TypeError"))]).await;

@@ -1,6 +1,6 @@
 // React's own ways of putting work off, and of redrawing what has not changed.
 import { Component, Suspense, lazy, startTransition, use, useActionState, useEffect, useState } from 'react';
-import { api, phrase } from './shared/common.js';
+import { POLL_MS, api, phrase } from './shared/common.js';
 import { mount, useCounter } from './shared/react.js';
 
 /** Costs enough that a list of them makes the scheduler yield. */
@@ -76,6 +76,82 @@ function Feed() {
           <Slow key={newest + n}>{phrase(newest + n)}</Slow>
         ))}
       </ul>
+    </>
+  );
+}
+
+/** Begins to repeat the work just before an input is handled. */
+function useCoincidence(work) {
+  useEffect(() => {
+    const lookout = setInterval(() => {
+      for (const end = performance.now() + 100; !navigator.scheduling.isInputPending();)
+        if (performance.now() > end) return;
+      clearInterval(lookout);
+      setInterval(work, POLL_MS);
+      work();
+    }, 2);
+  }, [work]);
+}
+
+/** Its box is never long at rest, however late the input comes. A place that has been is taken for no clock. */
+const News = ({ children }) => (
+  <div data-drawn-at={performance.now()}>
+    <p>{children}</p>
+  </div>
+);
+
+/** React draws the waiting update with the button's redraw, in the input's task. */
+function WaitingState() {
+  const [newest, advance] = useCounter();
+  const [, redraw] = useCounter();
+  useCoincidence(advance);
+  return (
+    <>
+      <News>{phrase(newest + 40)}</News>
+      <button onPointerDown={redraw}>Dead</button>
+    </>
+  );
+}
+
+/** Its news has changed once, and has then stood still for longer than a clock would. */
+function AfterPause() {
+  const [newest, advance] = useCounter();
+  const [isDue, setDue] = useState(false);
+  useEffect(() => {
+    api('first').then(() => {
+      advance();
+      setTimeout(setDue, 1500, true);
+    });
+  }, [advance]);
+  return (
+    <>
+      <p>{phrase(newest + 40)}</p>
+      <div>{isDue && <Lookout work={advance} />}</div>
+    </>
+  );
+}
+
+function Lookout({ work }) {
+  const [, redraw] = useCounter();
+  useCoincidence(work);
+  return <button onPointerDown={redraw}>Dead</button>;
+}
+
+const store = { newest: 40, tell: () => {} };
+function advanceStore() {
+  store.newest++;
+  setTimeout(store.tell);
+}
+
+/** The redraw reads a store that has yet to tell of its new data. */
+function WaitingStore() {
+  const [, redraw] = useCounter();
+  useEffect(() => void (store.tell = redraw), [redraw]);
+  useCoincidence(advanceStore);
+  return (
+    <>
+      <News>{phrase(store.newest)}</News>
+      <button onPointerDown={redraw}>Dead</button>
     </>
   );
 }
@@ -164,4 +240,17 @@ function Controlled() {
   );
 }
 
-mount({ Transition, Countdown, Clock, Counter, Feed, Caught, Suspended, FormAction, Controlled });
+mount({
+  Transition,
+  Countdown,
+  Clock,
+  Counter,
+  Feed,
+  WaitingState,
+  AfterPause,
+  WaitingStore,
+  Caught,
+  Suspended,
+  FormAction,
+  Controlled,
+});
