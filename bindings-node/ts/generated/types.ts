@@ -2307,7 +2307,7 @@ export interface Verify {
   openedTabs: TabInfo[];
   /** Downloads that the action started. */
   downloads: Download[];
-  /** The element that was used, if the target's words were only a part of its name. */
+  /** The element that was used, if the target's words were only a part of its name, or of its scope's. */
   matched?: string;
   /** Refs and durable targets whose element had been replaced or altered, and was found again by its identity. */
   healed: Healed[];

@@ -1820,7 +1820,7 @@ class Verify(VerifyMethods):
     downloads: list[Download] = dataclasses.field(default_factory=list)
     """Downloads that the action started."""
     matched: str | None = None
-    """The element that was used, if the target's words were only a part of its name."""
+    """The element that was used, if the target's words were only a part of its name, or of its scope's."""
     healed: list[Healed] = dataclasses.field(default_factory=list)
     """Refs and durable targets whose element had been replaced or altered, and was found again by its identity."""
     wall: Wall | None = None

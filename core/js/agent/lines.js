@@ -198,10 +198,14 @@ function brokenText(piece, limit) {
 /** A number that differs when what the lines say does. @param {Line[]} lines */
 export function digestOf(lines) {
   let digest = 0;
-  for (const { key } of lines.flatMap((line) => line.pieces)) {
-    for (let at = 0; at < Math.min(key.length, 500); at++) digest = Math.imul(digest ^ key.charCodeAt(at), 16777619);
-  }
-  return digest >>> 0;
+  for (const { key } of lines.flatMap((line) => line.pieces)) digest = hashOf(key.slice(0, 500), digest);
+  return digest;
+}
+
+/** @param {string} text */
+export function hashOf(text, hash = 0) {
+  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 16777619);
+  return hash >>> 0;
 }
 
 /** The text with its numbers taken out. @param {string} text */

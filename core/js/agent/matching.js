@@ -4,11 +4,11 @@ import { CONTROL_ROLES, FIELD_ROLES, controlPiece } from './controls.js';
 import { elementAt, holds, parentOf, queryDeep, tidy } from './dom.js';
 import { isRendered } from './geometry.js';
 import { Survey, isRecord } from './identity.js';
-import { plainText } from './lines.js';
+import { hashOf, plainText } from './lines.js';
 import { visibleText } from './notices.js';
 import { pieceFor } from './render.js';
 import { roleOf } from './role.js';
-import { includesWhole } from './wording.js';
+import { includesName, includesWhole } from './wording.js';
 
 /** @typedef {import('./lines.js').Line} Line */
 /** @typedef {import('./lines.js').Piece} Piece */
@@ -21,10 +21,13 @@ import { includesWhole } from './wording.js';
  * @property {Line} [line]
  */
 
-export const Likeness = { none: 0, part: 1, folded: 2, exact: 3 };
+/** A `part` is whole words. A `fragment` ends inside one: it is never acted on, but it makes a part doubtful. */
+export const Likeness = { none: 0, fragment: 1, part: 2, folded: 3, exact: 4 };
 export const TEST_IDS = ['data-testid', 'data-test-id', 'data-test'];
 
 export class Matcher {
+  /** @type {Set<string>} The texts in which the words were found, among others. */
+  longerTexts = new Set();
   #query;
   #lines;
   #scope;
@@ -86,7 +89,18 @@ export class Matcher {
     if (this.#query.exact || !this.#folded) return Likeness.none;
     const folded = fold(text);
     if (folded === this.#folded) return Likeness.folded;
-    return includesWhole(folded, this.#folded) ? Likeness.part : Likeness.none;
+    if (!includesWhole(folded, this.#folded) || this.#query.barred?.includes(hashOf(text))) return Likeness.none;
+    this.longerTexts.add(text);
+    return includesName(folded, this.#folded) ? Likeness.part : Likeness.fragment;
+  }
+
+  /** A count that touches a name, as in "Inbox3", is no part of its last word. @param {Piece} piece */
+  #likenessOfName({ node, text }) {
+    const likeness = this.#likeness(text);
+    if (likeness !== Likeness.fragment || !/^\d/.test(fold(text).replace(this.#folded, ''))) return likeness;
+    const inside = document.createTreeWalker(node, NodeFilter.SHOW_TEXT);
+    while (inside.nextNode()) if (fold(tidy(inside.currentNode.nodeValue ?? '')) === this.#folded) return Likeness.part;
+    return likeness;
   }
 
   #byName() {
@@ -94,8 +108,8 @@ export class Matcher {
     const listed = [...this.#listed.values()].filter(({ piece }) => !role || piece.role === role);
     return listed.map((one) => {
       const byAlias = role ? Likeness.none : Math.min(this.#likeness(aliasOf(one.piece)), Likeness.folded);
-      const match = { ...one, likeness: Math.max(this.#likeness(one.piece.text), byAlias) };
-      return one.piece.role === 'clickable' && match.likeness === Likeness.part ? this.#narrowed(match) : match;
+      const match = { ...one, likeness: Math.max(this.#likenessOfName(one.piece), byAlias) };
+      return one.piece.role === 'clickable' && isLoose(match) ? this.#narrowed(match) : match;
     });
   }
 
@@ -147,6 +161,11 @@ export class Matcher {
       return this.#match(element, Math.min(this.#likeness(visibleText(element)), Likeness.part));
     });
   }
+}
+
+/** Whether the words are less than all that it is called. @param {Match} match */
+export function isLoose({ likeness }) {
+  return likeness === Likeness.fragment || likeness === Likeness.part;
 }
 
 /** A label's colon or asterisk is no part of what it is called. @param {string} text */

@@ -88,20 +88,19 @@ export function read(request) {
   return { title, quotedTitle: quoted(title), lines, identities };
 }
 
-/** @param {string} text */
-function fold(text) {
-  return text.replace(/\s+/g, ' ').normalize().toLowerCase();
-}
-
-/** Whether a person could read the text on the page. What is typed in a field does not count.
- * @param {string} text @param {Line[]} lines */
-export function shows(text, lines) {
-  const seen = lines.map((line) => {
+/** What a person could read on the page, line by line. What is typed in a field does not count. */
+function seenText() {
+  const seen = walk().map((line) => {
     const pieces = readable(line).filter(({ key }) => !key.endsWith(' faded'));
     const errors = pieces.map(({ detail }) => splitDetail(detail).error);
-    return [plainText(pieces).replaceAll(BETWEEN_CELLS, ' '), ...errors].join(' ');
+    return [plainText(pieces).replaceAll(BETWEEN_CELLS, ' '), ...errors].join(' ').replace(/\s+/g, ' ').trim();
   });
-  return includesWhole(fold(seen.join(' ')), fold(tidy(text)));
+  return seen.filter(Boolean).join('\n').toWellFormed();
+}
+
+/** @param {{ seen: string, text: string }} question */
+function reads({ seen, text }) {
+  return includesWhole(seen.normalize().toLowerCase(), tidy(text).replace(/\s+/g, ' ').normalize().toLowerCase());
 }
 
 /** @param {Element} element */
@@ -128,7 +127,9 @@ export function describe(element) {
 /** @type {import('./methods.js').Methods} */
 export const readingMethods = {
   read: withSuspects((request) => withLooks(() => read(request))),
-  shows: (text) => shows(text, walk()),
+  shows: (text) => reads({ seen: seenText(), text }),
+  seenText,
+  reads,
   framesIn: onElement(framesIn),
   describe: onElement(describe),
 };

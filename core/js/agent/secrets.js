@@ -90,6 +90,14 @@ function wholeText() {
   return [location.href, ...parts].join('\n').toWellFormed();
 }
 
+/** By each attribute's name, all the values that it has in the document. */
+function attributeTexts() {
+  const attributes = queryDeep(document, '*').flatMap((element) => [...element.attributes]);
+  const byName = Map.groupBy(attributes, ({ localName }) => localName.toLowerCase().toWellFormed());
+  const textOf = (/** @type {Attr[]} */ all) => [...new Set(all.map(({ value }) => value))].join('\n').toWellFormed();
+  return Object.fromEntries([...byName].map(([name, all]) => [name, textOf(all)]));
+}
+
 /** A part of a secret, or one with a letter put in, is a spelling that no mask knows. */
 export function guardSecrets() {
   for (const type of ['copy', 'cut', 'dragstart']) {
@@ -117,4 +125,5 @@ export const secretMethods = {
   hasFocus: onElement((field) => focusedElement() === field),
   shownValue: onElement(shownValue),
   wholeText,
+  attributeTexts,
 };

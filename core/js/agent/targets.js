@@ -6,7 +6,8 @@ import { fitting } from './durable.js';
 import { checkedOf, isTextField } from './fields.js';
 import { isRendered } from './geometry.js';
 import { findAgain } from './healing.js';
-import { Likeness, Matcher } from './matching.js';
+import { hashOf } from './lines.js';
+import { Likeness, Matcher, isLoose } from './matching.js';
 import { Issuer, elementOf } from './refs.js';
 import { pieceFor } from './render.js';
 import { roleOf } from './role.js';
@@ -22,6 +23,8 @@ import { walk } from './walk.js';
  * @property {string} [role]
  * @property {string} [words] A name, or a text.
  * @property {boolean} [exact]
+ * @property {number[]} [barred] The hashes of texts in which the words are not to be found. If it is given, the answer
+ * has each longer text that they were found in.
  * @property {string} [under] With this or `near`, the query is a durable description.
  * @property {string[]} [near]
  * @property {{ x: number, y: number }} [point]
@@ -41,19 +44,31 @@ export function search(query) {
   const scope = query.within === undefined ? null : elementOf(query.within);
   const isScopeGone = query.within !== undefined && !scope;
   const isDurable = query.under !== undefined || query.near !== undefined;
-  const find = () => (isDurable ? fitting(query, lines, scope) : new Matcher(query, lines, scope).matches());
-  const matches = isScopeGone ? [] : find();
+  const matcher = isDurable ? null : new Matcher(query, lines, scope);
+  const matches = isScopeGone ? [] : (matcher?.matches() ?? fitting(query, lines, scope));
   const modal = topModal();
   const byRank = Map.groupBy(matches, (match) => rankOf(match, query.purpose, modal));
   const rank = Math.max(0, ...byRank.keys());
   const tied = [...new Map(byRank.get(rank)?.map((match) => [match.element, match])).values()];
   const best = query.words === undefined ? tied : innermostOf(tied);
   const issuer = new Issuer(lines);
-  const candidates = best
-    .slice(0, query.listed)
-    .map(({ element, piece, line }) => candidate(piece ?? pieceFor(element), issuer, line));
-  const healed = isDurable && best.some(({ likeness }) => likeness < Likeness.exact);
-  return { rank, count: best.length, shown: rank >= Weight.shown, healed, candidates, identities: issuer.issued };
+  const isFragment = (/** @type {Match} */ { likeness }) => likeness === Likeness.fragment;
+  const candidates = best.slice(0, query.listed).map((match) => ({
+    ...candidate(match.piece ?? pieceFor(match.element), issuer, match.line),
+    fragment: isFragment(match),
+  }));
+  const longerTexts = query.barred && matcher ? [...matcher.longerTexts] : [];
+  return {
+    rank,
+    count: best.length,
+    fragments: best.filter(isFragment).length,
+    shown: rank >= Weight.shown,
+    healed: isDurable && best.some(({ likeness }) => likeness < Likeness.exact),
+    loose: best.some(isLoose),
+    candidates,
+    identities: issuer.issued,
+    longer: longerTexts.map((text) => [hashOf(text), text.toWellFormed()]),
+  };
 }
 
 /** @param {Element} element */
@@ -75,7 +90,7 @@ function rankOf({ element, piece, likeness }, purpose, modal) {
   return (
     Number(isShown) * Weight.shown +
     Number(isFit) * (EDITING.has(purpose) ? Weight.fitToEdit : Weight.fitToPress) +
-    likeness * Weight.likeness +
+    Math.max(likeness, Likeness.part) * Weight.likeness +
     Number(isUncovered) * Weight.uncovered
   );
 }

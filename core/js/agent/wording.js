@@ -8,6 +8,11 @@ const SERIAL = /(?:#|(\p{L}+)[ -]?)(\d+)(?![\d.,:%]*[\d%]| \p{Ll})/gu;
 const COUNTING_WORD = /^(count|counter|is|of|total|score|price|quantity|qty|page|(tick|click|like|vote)s?)$/i;
 const NEGATION = /\b(un|dis|en|de)(?=\p{L}{3})|\b(on|off|more|less)\b/gu;
 const TOGGLES = [/^(play|pause|resume)/, /^(show|hide)/, /^(open|close)/, /^(expand|collapse)/, /^(start|stop)/];
+/** Two letters of scripts that put spaces between words. */
+const IN_ONE_WORD = /^[\p{Script=Latin}\p{Script=Cyrillic}\p{Script=Greek}\p{N}]{2}$/u;
+const DENIAL =
+  /((\bnot|n['’]t|\bnever)( yet)?( be| been)?|\b(nothing|no changes)|\b(nothing|none( of \w+ ?\w*)?|no \p{L}+( \p{L}+)?) (is|are|was|were|ha(s|ve) been)) $/u;
+const LONGEST_DENIAL = 50;
 
 /** The text without its badges and timestamps. @param {string} text */
 export function steadyText(text) {
@@ -35,14 +40,26 @@ export function isToggled(one, other) {
   return isRecounted(before.replace(NEGATION, ''), after.replace(NEGATION, '')) || TOGGLES.some(isSameVerb);
 }
 
-/** "Saved" is not in "Unsaved" or "not saved", nor "10" in "110" or "10.50".
- * @param {string} text @param {string} part */
-export function includesWhole(text, part) {
-  const joins = /^[\p{Script=Latin}\p{Script=Cyrillic}\p{Script=Greek}\p{N}]{2}$/u;
-  for (let at = text.indexOf(part); at >= 0 && part; at = text.indexOf(part, at + 1)) {
-    const splitsNumber = /^\d[.,]?\d/.test(text.substr(at + part.length - 1, 3));
-    const isDenied = /(\bnot|n['’]t|\bnever)( yet)?( be| been)? $/.test(text.slice(Math.max(0, at - 16), at));
-    if (!joins.test(`${text[at - 1] ?? ' '}${part[0]}`) && !splitsNumber && !isDenied) return true;
+/** "Saved" is not in "Unsaved", "not saved" or "nothing was saved", nor "10" in "110" or "10.50". The part may run
+ * over a line's end, and a denial does not. @param {string} text @param {string} part
+ * @param {(before: string, after: string) => boolean} [standsAlone] A further test, of what is on either side. */
+export function includesWhole(text, part, standsAlone = () => true) {
+  const running = text.replaceAll('\n', ' ');
+  for (let at = running.indexOf(part); at >= 0 && part; at = running.indexOf(part, at + 1)) {
+    const end = at + part.length;
+    const [before, after] = [text.slice(Math.max(0, at - LONGEST_DENIAL), at), text.slice(end, end + 2)];
+    const splitsWord = IN_ONE_WORD.test(before.slice(-1) + part[0]);
+    const splitsNumber = /^\d[.,]?\d/.test(part.slice(-1) + after);
+    if (!splitsWord && !splitsNumber && !DENIAL.test(before) && standsAlone(before, after)) return true;
   }
   return false;
+}
+
+/** The same for a name, which must end a word too: "Ann" is not in "Annabel", nor "ann@a.com" in "ann@a.com.au".
+ * @param {string} text @param {string} part */
+export function includesName(text, part) {
+  const joins = (/** @type {string} */ pair) => IN_ONE_WORD.test(pair.replace(/(?<=^.)[.@_-](?=.$)/, ''));
+  const standsAlone = (/** @type {string} */ before, /** @type {string} */ after) =>
+    ![before.slice(-2) + part[0], part.slice(-1) + after, part.slice(-1) + after.slice(0, 1)].some(joins);
+  return includesWhole(text, part, standsAlone);
 }

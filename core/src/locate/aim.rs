@@ -171,8 +171,8 @@ impl Aim<'_> {
             let sighting: Sighting =
                 element.ask("aim", json!({ "use": self.usage, "at": at, "offset": self.offset })).await?;
             if let Some(control) = &sighting.instead {
-                element =
-                    Element { healed: element.healed.clone(), ..control.element(&element.document, locator.refs) };
+                let control = control.element(&element.document, locator.refs);
+                element = Element { healed: element.healed, matched: element.matched, ..control };
             }
             let needs_no_point =
                 self.usage == Use::Script || (self.usage, sighting.facts.kind) == (Use::Upload, Kind::Files);

@@ -6,13 +6,16 @@ mod hindrance;
 mod marks;
 mod offered;
 mod placing;
+mod probing;
 mod proposing;
+mod searching;
 
 pub(crate) use aim::{Aim, Aimed, Kind, Sight, Use, reveal, through_frames};
 pub(crate) use durable::Durable;
 pub(crate) use marks::{MOST_MARKS, Marked};
 pub(crate) use placing::{Layout, Rect};
 pub use proposing::LocatorBasis;
+use searching::Fragments;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -23,7 +26,6 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Healed, Query, Selector, Target, quote};
 use crate::snapshot::{Identities, Refs, Stamp, in_every_frame, introduce_frames, survey};
 
-const CANDIDATES_LISTED: usize = 8;
 const RETRY_PAUSE: Duration = Duration::from_millis(40);
 
 /// What an element is wanted for. Those that suit it rank above the rest.
@@ -48,6 +50,8 @@ pub(crate) struct Element {
     /// Its role and name, for a sentence.
     pub mention: String,
     pub healed: Option<Healed>,
+    /// What it is, if the target was only a part of its name or of its scope's.
+    pub matched: Option<String>,
     /// Its ref.
     pub number: u64,
 }
@@ -91,6 +95,9 @@ struct Candidate {
     written: String,
     around: String,
     mention: String,
+    /// Whether the words of a search end inside one of its own.
+    #[serde(default)]
+    fragment: bool,
 }
 
 /// An element that the agent has come upon by itself.
@@ -104,17 +111,6 @@ impl Introduction {
     fn element(&self, document: &Document, refs: &Refs) -> Element {
         element(&self.control, &Stamp { refs, document, identities: &self.identities })
     }
-}
-
-#[derive(Deserialize)]
-struct Matches {
-    rank: u32,
-    count: usize,
-    shown: bool,
-    /// Whether they fit a durable target only with leniency.
-    healed: bool,
-    candidates: Vec<Candidate>,
-    identities: Identities,
 }
 
 #[derive(Deserialize)]
@@ -161,50 +157,27 @@ impl Locator<'_> {
         if let Some(number) = self.ref_meant(&query)? {
             return self.resolve(number).await;
         }
-        let found = self.search(&query, purpose).await?;
-        let count: usize = found.iter().map(|(_, matches)| matches.count).sum();
-        let mut candidates = found.iter().flat_map(|(document, matches)| {
-            matches
-                .candidates
-                .iter()
-                .map(move |one| (one, Stamp { refs: self.refs, document, identities: &matches.identities }))
-        });
-        if count > 1 && query.nth.is_none() {
-            let list: Vec<_> = candidates.take(CANDIDATES_LISTED).map(|(one, stamp)| listed(one, &stamp)).collect();
-            let more = if count > list.len() { format!("; and {} more", count - list.len()) } else { String::new() };
-            return Err(Error::new(
-                ErrorCode::Ambiguous,
-                format!("{count} elements match {target}: {}{more}", list.join("; ")),
-            )
-            .with_hint("give one of the refs, or narrow the target with within or nth"));
-        }
-        if let Some(wanted) = query.of.filter(|wanted| *wanted != count && count > 0) {
-            return Err(Error::new(ErrorCode::Stale, format!("{count} elements match {target}, and not {wanted}"))
-                .with_hint("only their order tells them apart: take a snapshot"));
-        }
-        let (candidate, stamp) = candidates.nth(query.nth.unwrap_or(0)).ok_or_else(|| {
-            let matched = if count == 0 { "nothing matches".into() } else { format!("only {count} elements match") };
-            Error::new(ErrorCode::NotFound, format!("{matched} {target}"))
-                .with_hint("snapshot or find shows what is there")
-        })?;
-        let healed = || Healed { reference: target.to_string(), now: stamp.apply(&candidate.written) };
-        Ok(Element {
-            healed: found.iter().any(|(_, matches)| matches.healed).then(healed),
-            ..element(candidate, &stamp)
-        })
+        self.only_match(target, &query, purpose).await
     }
 
     /// Whether a person could see an element that matches. Several may.
     pub async fn shows(self, target: &Target) -> Result<bool> {
+        self.sees(target, Fragments::Ignored).await
+    }
+
+    /// Whether nothing shows that could be meant, be it by the beginning of a word.
+    pub async fn is_gone(self, target: &Target) -> Result<bool> {
+        Ok(!self.sees(target, Fragments::Counted).await?)
+    }
+
+    async fn sees(self, target: &Target, fragments: Fragments) -> Result<bool> {
         let query = self.query(target)?;
         let shown = match self.ref_meant(&query)? {
             Some(number) => match self.resolve(number).await {
                 Ok(element) => element.ask("isShown", json!({})).await,
                 Err(error) => Err(error),
             },
-            None => self.search(&query, Purpose::See).await.map(|found| {
-                found.iter().filter(|(_, it)| it.shown).map(|(_, it)| it.count).sum::<usize>() > query.nth.unwrap_or(0)
-            }),
+            None => self.count_shown(&query, fragments).await.map(|count| count > query.nth.unwrap_or(0)),
         };
         match shown {
             Err(error) if may_pass(&error) => Ok(false),
@@ -253,42 +226,6 @@ impl Locator<'_> {
         in_every_frame(self.tab, async |document| introduce_frames(&document).await).await.map(drop)
     }
 
-    /// The best matches, in each frame that has some.
-    async fn search(self, query: &Query, purpose: Purpose) -> Result<Vec<(Document, Matches)>> {
-        let mut request = match &query.selector {
-            Selector::Css(css) => json!({ "css": css }),
-            Selector::Text(words) => json!({ "words": words }),
-            Selector::Role { role, name: Some(words) } => json!({ "role": role, "words": words }),
-            Selector::Role { role, name: None } => json!({ "role": role }),
-            Selector::Durable { role, name, under: None, near } => json!({ "role": role, "words": name, "near": near }),
-            Selector::Durable { role, name, under, near } => {
-                json!({ "role": role, "words": name, "under": under, "near": near })
-            }
-            Selector::TestId(id) => json!({ "testId": id }),
-            Selector::Point { x, y } => json!({ "point": { "x": x, "y": y } }),
-            Selector::Ref(_) | Selector::Mark(_) | Selector::Key(_) => return Ok(Vec::new()),
-        };
-        request["exact"] = query.exact.into();
-        request["purpose"] = json!(purpose);
-        request["listed"] = query.nth.map_or(CANDIDATES_LISTED, |nth| nth.saturating_add(1)).into();
-        let scope = match &query.within {
-            Some(within) => Some(Box::pin(self.find(within, Purpose::See)).await?),
-            None => None,
-        };
-        let reach = match (&scope, &query.selector) {
-            (Some(scope), _) => Reach::Inside(scope),
-            (None, Selector::Point { .. } | Selector::Durable { .. }) => Reach::MainFrame,
-            (None, _) => Reach::Tab,
-        };
-        let css = request["css"].as_str().unwrap_or_default().to_owned();
-        let answers = self.survey::<Option<Matches>>(reach, "search", request).await?.into_iter();
-        let found = answers.map(|(document, matches)| Some((document, matches?))).collect::<Option<Vec<_>>>();
-        let mut found = found.ok_or_else(|| bad_selector(&css))?;
-        let best = found.iter().map(|(_, matches)| matches.rank).max();
-        found.retain(|(_, matches)| Some(matches.rank) == best);
-        Ok(found)
-    }
-
     pub async fn resolve(self, number: u64) -> Result<Element> {
         let stale =
             |why: String| Error::new(ErrorCode::Stale, format!("e{number} {why}")).with_hint("take a new snapshot");
@@ -315,7 +252,9 @@ impl Locator<'_> {
             document.ask("resolve", json!({ "identity": issued.identity, "handle": handle })).await?;
         let stamp = Stamp { refs: self.refs, document: &document, identities: &found.identities };
         match (found.intact, &found.healed, &found.successor, found.twins) {
-            (Some(mention), ..) => Ok(Element { handle: issued.handle, mention, healed: None, number, document }),
+            (Some(mention), ..) => {
+                Ok(Element { handle: issued.handle, mention, healed: None, matched: None, number, document })
+            }
             (_, Some(now), ..) => {
                 let healed = Healed { reference: format!("e{number}"), now: stamp.apply(&now.written) };
                 Ok(Element { healed: Some(healed), ..element(now, &stamp) })
@@ -330,7 +269,14 @@ impl Locator<'_> {
 fn element(candidate: &Candidate, stamp: &Stamp<'_>) -> Element {
     let Candidate { handle, mention, .. } = candidate;
     let number = stamp.number(*handle);
-    Element { document: stamp.document.clone(), handle: *handle, mention: mention.clone(), healed: None, number }
+    Element {
+        document: stamp.document.clone(),
+        handle: *handle,
+        mention: mention.clone(),
+        healed: None,
+        matched: None,
+        number,
+    }
 }
 
 fn listed(candidate: &Candidate, stamp: &Stamp<'_>) -> String {

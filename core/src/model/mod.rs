@@ -50,7 +50,7 @@ pub(crate) use provider::{Dialect, Provider};
 pub use secret::{SecretInfo, SecretName, SecretSource, SecretText, VaultKind};
 pub use service::Service;
 pub use target::Target;
-pub(crate) use target::{Query, Selector};
+pub(crate) use target::{LONGEST_SOUGHT, Query, Selector};
 pub(crate) use text::{clip, one_line, quote, without_value};
 pub use tool::{ToolFormat, ToolResult};
 pub use verify::{

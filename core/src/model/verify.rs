@@ -82,7 +82,7 @@ pub struct Verify {
     /// Downloads that the action started.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub downloads: Vec<Download>,
-    /// The element that was used, if the target's words were only a part of its name.
+    /// The element that was used, if the target's words were only a part of its name, or of its scope's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub matched: Option<String>,
     /// Refs and durable targets whose element had been replaced or altered, and was found again by its identity.

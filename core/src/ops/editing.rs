@@ -15,6 +15,7 @@ pub(super) const LONGEST_FILL: usize = 1_000_000;
 pub(super) const LONGEST_TYPING: usize = 2000;
 /// For a field that listens to keys. A longer text is inserted, as a person would paste it.
 const LONGEST_TYPED_AT_ONCE: usize = 100;
+const SHORTEST_CARD: usize = 12;
 
 /// A text on its way into the field that an action is aimed at, in the place of what that holds.
 pub(super) struct Writing<'a> {
@@ -99,12 +100,24 @@ impl Writing<'_> {
             (Kept::Exactly, true) => Claim::Holds(format!("{field} holds what was typed")),
             // A field that makes a chip of its text, or sends a full code by itself, is rightly empty again.
             _ if value.is_empty() && is_taken && !self.text.is_empty() => Claim::None,
+            // A card's number is put in groups. Any other change would make another password.
+            (_, true) if is_regrouped(self.text, &value) => {
+                act.context.engine.secrets().add_spelling(self.text, &value);
+                Claim::Holds(format!("{field} holds what was typed, in groups"))
+            }
             (_, true) => Claim::Broken(format!("{field} does not hold what was typed")),
             (Kept::Exactly, _) => Claim::Holds(format!("{field} holds {}", quote(&value))),
             (Kept::Formatted, _) => Claim::Holds(format!("{field} holds it, formatted as {}", quote(&value))),
             (Kept::No, _) => Claim::Broken(format!("{field} holds {} instead of {}", quote(&value), quote(self.text))),
         })
     }
+}
+
+fn is_regrouped(typed: &str, held: &str) -> bool {
+    let digits = |text: &str| text.replace([' ', '-'], "");
+    digits(typed).len() >= SHORTEST_CARD
+        && digits(typed).bytes().all(|it| it.is_ascii_digit())
+        && digits(typed) == digits(held)
 }
 
 /// An action with no target is aimed at the field that has the focus, if one does.

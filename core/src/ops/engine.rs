@@ -88,6 +88,7 @@ impl Engine {
             Err(fault) => (Setup { config: Config::default().strict(strict), ..Setup::default() }, Some(fault)),
         };
         let memory = Memory::new(setup.home.clone());
+        let keeper = Keeper::new(&setup);
         Self {
             recollection: Recollection::new(memory.clone(), &setup.config),
             tapes: Mutex::default(),
@@ -102,13 +103,13 @@ impl Engine {
             shows_window: AtomicBool::new(false),
             approvals: Approvals::new(&setup),
             has_chosen_approvals: setup.has_chosen_approvals,
-            keeper: Keeper::new(&setup),
+            refs: Refs::new(memory, keeper.masks.clone()),
+            keeper,
             audit: AuditLog(setup.home),
             guard: Arc::new(Guard { rules: setup.rules, ..Guard::default() }),
             config: setup.config,
             homes: setup.homes,
             throttle: Mutex::default(),
-            refs: Refs::new(memory),
             herald: Herald::default(),
             settings: Mutex::default(),
             emulating: Default::default(),

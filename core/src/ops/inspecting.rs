@@ -93,11 +93,13 @@ impl Task for Network {
             let exchanges = tab.journal.exchanges.all().filter(|exchange| {
                 (self.assets || matches!(exchange.resource, Resource::Document | Resource::Fetch))
                     && (!self.failed_only || exchange.has_failed())
-                    && self.url.as_ref().is_none_or(|part| exchange.url.contains(part))
             });
-            exchanges.map(|exchange| exchange.summary("")).collect()
+            Vec::from_iter(exchanges.map(|exchange| (exchange.url.clone(), exchange.summary(""))))
         };
-        let (requests, reason) = newest(context.tab().await?.with(requests)?, self.limit, "request");
+        let mut requests = context.tab().await?.with(requests)?;
+        requests.retain(|(url, _)| self.url.as_ref().is_none_or(|part| context.engine.secrets().finds(url, part)));
+        let (requests, reason) =
+            newest(requests.into_iter().map(|(_, summary)| summary).collect(), self.limit, "request");
         observed(Requests { requests }, reason)
     }
 }

@@ -36,7 +36,8 @@ impl Task for TakeTab {
         }
         let (mut tabs, wanted) = (browser.users_tabs().await?, self.text.to_lowercase());
         tabs.retain(|tab| super::navigation::parse_url(&tab.url).is_ok_and(|url| rules.check_address(&url).is_ok()));
-        tabs.retain(|tab| [&tab.url, &tab.title].iter().any(|text| text.to_lowercase().contains(&wanted)));
+        let holds = |text: &&String| context.engine.secrets().without_vaulted(text).to_lowercase().contains(&wanted);
+        tabs.retain(|tab| [&tab.url, &tab.title].iter().any(holds));
         let [found] = &tabs[..] else {
             let names: Vec<_> = tabs.iter().take(TABS_NAMED).map(|tab| quote(&clip(&tab.title, 80))).collect();
             return Err(match tabs.len() {

@@ -5,7 +5,7 @@ use tokio::time::Instant;
 use crate::browser::Tab;
 use crate::error::{Error, ErrorCode, Result};
 use crate::locate::{Aim, Aimed, Element, Sight};
-use crate::model::{Outcome, Selector, Target, Verdict, Verify};
+use crate::model::{Outcome, Verdict, Verify};
 use crate::ops::{Act, Action, Context, view_of};
 use crate::trace::Outline;
 use crate::verify::{Claim, Conditions, describe_expectation};
@@ -59,7 +59,7 @@ async fn attempt<O: Action>(operation: &O, context: &Context<'_>, tab: &Tab, pat
         context.note_healing(element);
         context.note_target(target, durable.clone());
         note_sight(element, sight, context);
-        context.trail.lock().matched = is_loose_match(target, &element.mention).then(|| element.mention.clone());
+        context.trail.lock().matched.clone_from(&element.matched);
     }
     let mut act = Act::new(context, tab.clone(), aimed);
     let performed = operation.perform(&mut act).await;
@@ -105,16 +105,6 @@ fn note_sight(element: &Element, Sight { bounds, scroll }: &Sight, context: &Con
     let outline = || Outline { bounds: *bounds, view: view_of(&element.document, *scroll) };
     let mut trail = context.trail.lock();
     (trail.subject, trail.outline) = (Some(element.mention.clone()), element.document.parent.is_none().then(outline));
-}
-
-fn is_loose_match(target: &Target, mention: &str) -> bool {
-    let Ok(Selector::Text(words) | Selector::Role { name: Some(words), .. }) =
-        target.query().map(|query| query.selector)
-    else {
-        return false;
-    };
-    let name = mention.split_once('"').map_or("", |(_, name)| name);
-    name.trim_end_matches(['"', ':', '*', ' ']).to_lowercase() != words.trim_end_matches([':', '*', ' ']).to_lowercase()
 }
 
 /// The postcondition held already. What the caller expected must hold too, and proves nothing more.

@@ -39,6 +39,11 @@ impl Secrets {
         self.0.add(secret, Source::Vault);
     }
 
+    /// Another spelling of a secret is as secret.
+    pub fn add_spelling(&mut self, secret: &str, spelling: &str) {
+        self.0.add(spelling, if self.shows_vaulted(secret) { Source::Vault } else { Source::Given });
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -72,13 +77,19 @@ impl Secrets {
     }
 
     fn masked_as(&self, text: &str, setting: Setting) -> Option<String> {
-        let places = merged(self.find(text.as_bytes(), setting));
-        let (mut masked, mut end) = (Vec::new(), 0);
-        for place in &places {
-            masked.extend([&text.as_bytes()[end..place.start], MASK.as_bytes()].concat());
-            end = place.end;
-        }
-        (!places.is_empty()).then(|| String::from_utf8_lossy(&[&masked, &text.as_bytes()[end..]].concat()).into())
+        masked_at(text, self.find(text.as_bytes(), setting))
+    }
+
+    /// Whether a text holds a part, other than within a secret of the vault.
+    pub fn finds(&self, text: &str, part: &str) -> bool {
+        text.contains(part) && self.without_vaulted(text).contains(&self.without_vaulted(part))
+    }
+
+    /// For a text that a caller may search. What it has typed itself, it knows.
+    pub fn without_vaulted(&self, text: &str) -> String {
+        let mut found = self.find(text.as_bytes(), Setting::Prose);
+        found.retain(|(_, source)| *source == Source::Vault);
+        masked_at(text, found).unwrap_or_else(|| text.to_owned())
     }
 
     /// Every answer is masked on its way out. This is for a text that will be cut in two before then.
@@ -134,6 +145,16 @@ impl Secrets {
             || Verify { elapsed_ms, ..Verify::new(verdict, "the details are withheld, as they hold a password") };
         Outcome { verify: self.scrubbed(outcome.verify).unwrap_or_else(bare), ..outcome }
     }
+}
+
+fn masked_at(text: &str, found: Vec<(Range<usize>, Source)>) -> Option<String> {
+    let places = merged(found);
+    let (mut masked, mut end) = (Vec::new(), 0);
+    for place in &places {
+        masked.extend([&text.as_bytes()[end..place.start], MASK.as_bytes()].concat());
+        end = place.end;
+    }
+    (!places.is_empty()).then(|| String::from_utf8_lossy(&[&masked, &text.as_bytes()[end..]].concat()).into())
 }
 
 fn merged(mut found: Vec<(Range<usize>, Source)>) -> Vec<Range<usize>> {

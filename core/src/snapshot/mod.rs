@@ -19,6 +19,7 @@ use tokio::time::timeout;
 
 use crate::browser::{Document, FrameId, Handle, Tab};
 use crate::error::{Error, ErrorCode, Result};
+use crate::redact::Secrets;
 
 /// One stuck frame, an advertisement perhaps, must not take the whole page with it.
 const FRAME_LIMIT: Duration = Duration::from_secs(3);
@@ -73,8 +74,8 @@ impl Line {
     }
 
     /// Whether it holds a text in lower case, as it is written or as the page has it.
-    pub fn holds(&self, wanted: &str) -> bool {
-        let written = self.words().to_lowercase();
+    pub fn holds(&self, wanted: &str, secrets: &Secrets) -> bool {
+        let written = secrets.without_vaulted(&self.words()).to_lowercase();
         let unescaped = || written.replace("\\\"", "\"").replace("\\u005b", "[").replace("\\\\", "\\");
         written.contains(wanted) || (written.contains('\\') && unescaped().contains(wanted))
     }

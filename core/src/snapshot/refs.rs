@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt::Write;
-use std::sync::Weak;
+use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 use serde_json::value::RawValue;
 
 use crate::browser::{Document, FrameId, Handle, TabId};
 use crate::memory::Memory;
+use crate::redact::Secrets;
 
 /// Older refs are stale.
 const REFS_KEPT: usize = 100_000;
@@ -35,6 +36,8 @@ pub(crate) struct Refs {
     table: Mutex<Table>,
     /// It has the targets that are kept under keys.
     pub memory: Memory,
+    /// No target or expectation may find a part of one.
+    pub secrets: Arc<Mutex<Secrets>>,
 }
 
 #[derive(Default)]
@@ -57,12 +60,15 @@ struct Holder {
 
 impl Table {
     fn number(&mut self, document: &Document, handle: Handle) -> u64 {
-        if !self.documents.contains_key(document.id()) {
-            self.forget_gone_documents();
-        }
         self.clock += 1;
-        let new = || Holder { life: document.life(), used_at: 0, numbers: HashMap::new() };
-        let holder = self.documents.entry(document.id().into()).or_insert_with(new);
+        let holder = match self.documents.get_mut(document.id()) {
+            Some(holder) => holder,
+            None => {
+                self.forget_gone_documents();
+                let new = Holder { life: document.life(), used_at: 0, numbers: HashMap::new() };
+                self.documents.entry(document.id().into()).or_insert(new)
+            }
+        };
         (holder.life, holder.used_at) = (document.life(), self.clock);
         *holder.numbers.entry(handle).or_insert_with(|| {
             self.last += 1;
@@ -90,8 +96,8 @@ impl Table {
 }
 
 impl Refs {
-    pub fn new(memory: Memory) -> Self {
-        Self { table: Mutex::default(), memory }
+    pub fn new(memory: Memory, secrets: Arc<Mutex<Secrets>>) -> Self {
+        Self { table: Mutex::default(), memory, secrets }
     }
 
     pub fn get(&self, number: u64) -> Option<Issued> {

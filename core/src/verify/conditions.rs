@@ -1,17 +1,27 @@
 //! Whether what a caller expects is so.
 
 use super::requests::{Ending, Sent};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorCode, Result};
 use crate::locate::Locator;
-use crate::model::{Download, DownloadState, Expect, Expectation, ExpectedRequest, Target, quote, url_matches};
+use crate::model::{
+    Download, DownloadState, Expect, Expectation, ExpectedRequest, LONGEST_SOUGHT, Target, quote, url_matches,
+};
 use crate::snapshot::{Page, Request, View, in_every_frame};
 
 /// An empty text would hold on any page, and so pass for proof.
 pub(crate) fn validate(expect: &Expect) -> Result<()> {
-    let blank = [("text", &expect.text), ("url", &expect.url)]
-        .into_iter()
-        .find(|(_, it)| it.as_ref().is_some_and(|it| it.trim().is_empty()));
-    blank.map_or(Ok(()), |(name, _)| Err(Error::invalid(format!("the expected {name} is empty"))))
+    for (name, text) in [("text", &expect.text), ("url", &expect.url)] {
+        if text.as_ref().is_some_and(|text| text.trim().is_empty()) {
+            return Err(Error::invalid(format!("the expected {name} is empty")));
+        }
+    }
+    let request_url = expect.request.as_ref().and_then(|request| request.url.as_ref());
+    let mut texts = [&expect.text, &expect.url, &expect.download].into_iter().flatten().chain(request_url);
+    match texts.any(|text| text.len() > LONGEST_SOUGHT) {
+        true => Err(Error::new(ErrorCode::LimitExceeded, format!("an expectation may have {LONGEST_SOUGHT} bytes"))
+            .with_hint("a part of the text will do")),
+        false => Ok(()),
+    }
 }
 
 /// Checks expectations against a tab.
@@ -29,10 +39,10 @@ impl Conditions<'_> {
             all.push(expectation("text", text, self.shows_text(text).await?));
         }
         if let Some(gone) = gone {
-            all.push(expectation("gone", &gone.to_string(), !self.shows(gone).await?));
+            all.push(expectation("gone", &gone.to_string(), self.is_gone(gone).await?));
         }
         if let Some(url) = url {
-            all.push(expectation("url", url, self.locator.tab.url().is_some_and(|now| url_matches(url, &now))));
+            all.push(expectation("url", url, self.locator.tab.url().is_some_and(|now| self.is_at(url, &now))));
         }
         if let Some(visible) = visible {
             all.push(expectation("visible", &visible.to_string(), self.locator.shows(visible).await?));
@@ -49,7 +59,7 @@ impl Conditions<'_> {
                 wanted.status.map(|status| format!("with status {status}")),
             ];
             let words = parts.into_iter().flatten().collect::<Vec<_>>().join(" ");
-            expectation("request", &words, requests.iter().any(|sent| request_matches(wanted, sent)))
+            expectation("request", &words, requests.iter().any(|sent| self.is_request(wanted, sent)))
         });
         let download = self.expect.download.iter().map(|name| {
             expectation(
@@ -61,9 +71,19 @@ impl Conditions<'_> {
         request.chain(download).collect()
     }
 
+    pub(super) fn is_request(&self, wanted: &ExpectedRequest, sent: &Sent) -> bool {
+        wanted.method.as_ref().is_none_or(|method| method.eq_ignore_ascii_case(&sent.summary.method))
+            && wanted.url.as_ref().is_none_or(|url| self.is_at(url, &sent.url))
+            && wanted.status.map_or(sent.ending == Ending::Accepted, |status| sent.summary.status == Some(status))
+    }
+
+    fn is_at(&self, pattern: &str, url: &str) -> bool {
+        url_matches(pattern, url) && url_matches(&self.locator.masked(pattern), &self.locator.masked(url))
+    }
+
     async fn shows_text(&self, text: &str) -> Result<bool> {
-        let answers =
-            in_every_frame(self.locator.tab, async |document| document.ask::<bool>("shows", text).await).await?;
+        let shows = async |document| self.locator.shows_text_in(&document, text).await;
+        let answers = in_every_frame(self.locator.tab, shows).await?;
         let showing: Vec<_> = answers.into_iter().filter_map(|(document, shown)| shown.then_some(document)).collect();
         if showing.first().is_none_or(|first| first.parent.is_none()) {
             return Ok(!showing.is_empty());
@@ -74,7 +94,7 @@ impl Conditions<'_> {
     }
 
     /// Words may run over several elements, and so be no one element's.
-    async fn shows(&self, target: &Target) -> Result<bool> {
+    async fn is_gone(&self, target: &Target) -> Result<bool> {
         match target.query()? {
             crate::model::Query {
                 selector: crate::model::Selector::Text(text),
@@ -82,8 +102,8 @@ impl Conditions<'_> {
                 nth: None,
                 within: None,
                 ..
-            } => self.shows_text(&text).await,
-            _ => self.locator.shows(target).await,
+            } => Ok(!self.shows_text(&text).await?),
+            _ => self.locator.is_gone(target).await,
         }
     }
 }
@@ -104,10 +124,4 @@ pub(crate) fn describe(Expectation { kind, wanted, met, .. }: &Expectation) -> S
         "download" => format!("{} file with {} in its name was downloaded", either("a", "no"), quote(wanted)),
         _ => format!("it is {} {wanted}", either("true", "not true")),
     }
-}
-
-pub(super) fn request_matches(wanted: &ExpectedRequest, sent: &Sent) -> bool {
-    wanted.method.as_ref().is_none_or(|method| method.eq_ignore_ascii_case(&sent.summary.method))
-        && wanted.url.as_ref().is_none_or(|url| url_matches(url, &sent.url))
-        && wanted.status.map_or(sent.ending == Ending::Accepted, |status| sent.summary.status == Some(status))
 }

@@ -9,10 +9,10 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::conditions::request_matches;
 use super::evidence::{Before, Evidence, Intent, OpenedTab, PageReport};
 use super::record::Record;
-use super::requests::{self, Role, may_hold_refusal, refusal_in};
+use super::refusal::refusal_in;
+use super::requests::{self, Role, may_hold_refusal};
 use super::watch::{BYSTANDER_LIMIT, Input, Watch};
 use crate::browser::{Document, Exchange, Moment, Resource, Tab, TabId, TabState};
 use crate::call::millis;
@@ -130,7 +130,8 @@ impl Watch {
         }
         evidence.expectations.extend(self.conditions(refs).of_action(&evidence.requests, &evidence.downloads));
         let wanted = self.expect.request.as_ref().filter(|wanted| wanted.status.is_some());
-        let is_wanted = |sent: &&requests::Sent| wanted.is_some_and(|wanted| request_matches(wanted, sent));
+        let is_wanted =
+            |sent: &&requests::Sent| wanted.is_some_and(|wanted| self.conditions(refs).is_request(wanted, sent));
         let (expected, others): (Vec<_>, Vec<_>) = evidence.requests.iter().partition(is_wanted);
         evidence.expects_error_status = expected.iter().any(|sent| sent.summary.status >= Some(400))
             && !others.iter().any(|sent| sent.fails_the_action());

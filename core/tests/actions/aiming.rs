@@ -89,6 +89,33 @@ async fn a_loading_screen_is_waited_out() {
 }
 
 #[tokio::test]
+async fn a_part_of_a_word_or_an_address_names_nothing() {
+    let row = |who| format!("<tr><td>{who}<td><button onclick=this.closest('tr').remove()>Remove {who}</button>");
+    let rows = ["Annabel", "ann@a.test.au", "jo.ann@a.test", "Ann-Marie", "Eve Lee"].map(row).concat();
+    let browser = Browser::showing(&format!("<table>{rows}</table>")).await;
+    let button_of = |who: &str| surehand::Target::role_only("button").within(surehand::Target::role("row", who));
+    for target in ["Remove Ann".into(), "ann@a.test".into(), button_of("ann@a.test"), button_of("Ann")] {
+        assert_eq!(
+            browser.describe(target).timeout(Duration::from_millis(500)).await.unwrap_err().code(),
+            ErrorCode::NotFound
+        );
+    }
+    assert_eq!(browser.click(button_of("Annabel")).await.is(Changed).matched, None);
+    let matched = browser.click(button_of("Eve")).await.is(Changed).matched.unwrap();
+    assert!(matched.starts_with(r#"button "Remove Eve Lee" in "#), "{matched}");
+}
+
+#[tokio::test]
+async fn the_beginning_of_a_word_is_a_rival_and_is_not_gone() {
+    let page = "<a href=#a>Inbox<b>3</b></a> <a href=#b>report.pdf</a> <a href=#c>New report</a>";
+    let browser = Browser::showing(page).await;
+    assert_eq!(browser.describe("Inbox").await.unwrap().data.name, "Inbox3");
+    assert_eq!(browser.describe("report").await.unwrap_err().code(), ErrorCode::Ambiguous);
+    browser.assert_that().gone(r#"link "rep""#).await.is(surehand::Verdict::Failed);
+    browser.assert_that().visible(r#"link "rep""#).await.is(surehand::Verdict::Failed);
+}
+
+#[tokio::test]
 async fn a_loose_match_is_named_and_a_denial_is_no_match() {
     let browser =
         Browser::showing(&format!("<button>Don't save</button><button id=it>Delete account</button>{COUNTER}")).await;

@@ -16,6 +16,18 @@ const PAGE: &str = "
     <button onclick=\"fetch('/api/x?status=422', { method: 'POST' }).then(() => out.innerHTML = '<b role=alert>Order could not be saved')\">Refuse</button>";
 
 #[tokio::test]
+async fn a_denial_does_not_meet_an_expectation_and_ends_with_its_line() {
+    let browser = Browser::new().await;
+    for denial in ["Nothing was saved", "No changes were saved", "None of the files have been saved", "Nothing saved"] {
+        browser.show(&format!("<p>{denial}")).await;
+        browser.assert_that().text("saved").await.is(Failed);
+    }
+    browser.show("<p>No<p>Profile was saved").await;
+    browser.assert_that().text("saved").await.is(Verified);
+    browser.assert_that().text("no profile").await.is(Verified);
+}
+
+#[tokio::test]
 async fn every_kind_of_expectation_can_hold() {
     let browser = Browser::showing(PAGE).await;
     let request = ExpectedRequest::to("/api/orders").method("post").status(201);

@@ -46,7 +46,7 @@ async fn no_way_of_reading_gives_a_password() {
     let browser = Browser::showing(
         "<label>Password <input type=password oninput='echo.textContent = echo.title = this.value'></label><p id=echo></p>
         <input type=password value=tulip data-copy=tulip><input id=shown type=password value=Served-77>
-        <input type=hidden name=old_password value=daisy><p hidden>It was Served-77
+        <input type=hidden name=old_password value=daisy><p hidden>It was Served-77</p>
         <template><input type=password value=lilac></template><iframe srcdoc='<input type=password value=peony>'></iframe>
         <button onclick=\"shown.type = 'text'\">Show</button>",
     )

@@ -6,6 +6,7 @@ mod approvals;
 mod leaks;
 mod limits;
 mod login;
+mod probing;
 mod read_only;
 mod secrets;
 #[path = "../support/mod.rs"]

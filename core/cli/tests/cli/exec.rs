@@ -72,6 +72,7 @@ fn a_cancel_with_no_id_is_answered_in_its_turn() {
 
 #[test]
 fn each_bad_line_gets_a_typed_error_and_the_page_stays() {
+    let too_wordy = json!({ "op": "wait_for", "text": "a".repeat(100_001) }).to_string();
     let too_long = format!(r#"{{"op":"eval","script":"{}"}}"#, "1".repeat(17 << 20));
     let bad_lines: &[(&[u8], &str, &str)] = &[
         (br#"{"op":"status""#, "invalid_request", "not JSON"),
@@ -83,6 +84,7 @@ fn each_bad_line_gets_a_typed_error_and_the_page_stays() {
         (br#"{"op":"click","target":"Go","force":true}"#, "invalid_request", "force"),
         (br#"{"op":"snapshot","max_chars":"many"}"#, "invalid_request", "max_chars"),
         (br#"{"op":"click","target":"css=p[["}"#, "invalid_request", "p[["),
+        (too_wordy.as_bytes(), "limit_exceeded", "100000 bytes"),
         (too_long.as_bytes(), "limit_exceeded", "16 MiB"),
     ];
     let mut exec = Exec::start();

@@ -12,6 +12,9 @@ use serde_json::Value;
 
 use crate::error::{Error, Result};
 
+/// Of each text that is looked for in a page, in bytes.
+pub(crate) const LONGEST_SOUGHT: usize = 100_000;
+
 /// An element of the page.
 ///
 /// A string is read as a ref (`e12`), snapshot notation (`button "Save"`), `css=…`, `text=…`, `mark=3`, `point=120,40`,
@@ -224,6 +227,10 @@ impl Target {
         if [&css, &text, &role, &test_id, &key].into_iter().flatten().any(|given| given.trim().is_empty()) {
             return Err(invalid("is empty").with_hint("give a ref from a snapshot, or the element's visible name"));
         }
+        let texts = [&css, &text, &role, &name, &under, &test_id, &key].into_iter().flatten();
+        if texts.chain(near.iter().flatten()).map(String::len).sum::<usize>() > LONGEST_SOUGHT {
+            return Err(invalid(&format!("has more than {LONGEST_SOUGHT} bytes")).with_hint("a part of a name will do"));
+        }
         let in_two_ways = || {
             invalid("does not name an element in one way")
                 .with_hint("give ref, mark or key alone, or one of css, text, role (with name), test_id, or x with y")
@@ -366,6 +373,16 @@ mod tests {
         }
         for json in [r#""""#, r#""css= ""#, "{}", r#"{"css":"a","text":"b"}"#, r#"{"ref":"12"}"#, r#"{"x":1}"#, "7"] {
             assert!(serde_json::from_str::<Target>(json).is_err(), "{json}");
+        }
+    }
+
+    #[test]
+    fn a_target_past_the_limit_is_refused_in_each_form() {
+        let (fits, half) = ("a".repeat(LONGEST_SOUGHT), "a".repeat(LONGEST_SOUGHT / 2));
+        assert_eq!(selector(&fits), Selector::Text(fits.clone()));
+        for target in [(fits + "a").into(), Target::role("link", &half).near([half])] {
+            let refusal = Target::query(&target).unwrap_err().message;
+            assert!(refusal.ends_with("has more than 100000 bytes") && refusal.len() < 400, "{refusal}");
         }
     }
 

@@ -106,6 +106,7 @@ impl Task for Query {
             .with_hint("narrow the selector, or use extract or html"));
         }
         let tab = context.tab().await?;
+        context.locator(&tab).check_selector(&self.selector).await?;
         let scope = context.scope(&tab, self.within.as_ref(), Purpose::Inspect).await?;
         let names: Vec<_> = self.attributes.iter().map(|name| name.to_lowercase()).collect();
         let request = json!({ "css": self.selector, "listed": limit, "attributes": names });

@@ -98,6 +98,7 @@ impl Task for ApiCalls {
         let tab = context.tab().await?;
         let mut unread: Vec<_> =
             tab.with(|tab| tab.journal.exchanges.all().filter(|it| self.admits(it)).cloned().collect())?;
+        unread.retain(|it| self.url.as_ref().is_none_or(|part| context.engine.secrets().finds(&it.url, part)));
         if let Some(number) = self.call.filter(|_| unread.is_empty()) {
             return Err(Error::new(ErrorCode::NotFound, format!("the tab has no such API call {number}"))
                 .with_hint("api_calls with no filter lists those that are kept"));
@@ -128,7 +129,6 @@ impl ApiCalls {
     fn admits(&self, exchange: &Exchange) -> bool {
         exchange.resource == Resource::Fetch
             && self.call.is_none_or(|number| exchange.sent_at.number() == number)
-            && self.url.as_ref().is_none_or(|part| exchange.url.contains(part))
             && self.method.as_ref().is_none_or(|method| method.eq_ignore_ascii_case(&exchange.method))
             && (!self.failed_only || exchange.has_failed())
     }

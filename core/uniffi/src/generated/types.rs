@@ -2792,7 +2792,7 @@ pub struct Verify {
     #[serde(default)]
     #[uniffi(default = [])]
     pub downloads: Vec<Download>,
-    /// The element that was used, if the target's words were only a part of its name.
+    /// The element that was used, if the target's words were only a part of its name, or of its scope's.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub matched: Option<String>,
