@@ -8,6 +8,7 @@ mod late;
 mod look;
 mod patience;
 mod record;
+mod refusal;
 mod requests;
 mod tone;
 mod value;
@@ -19,7 +20,7 @@ pub(crate) use conditions::{Conditions, describe as describe_expectation, valida
 pub(crate) use evidence::{Claim, Evidence, Intent};
 pub(crate) use late::take_late;
 #[cfg(feature = "api")]
-pub(crate) use requests::refusal_in;
+pub(crate) use refusal::refusal_in;
 pub(crate) use value::{Kept, kept};
 pub(crate) use walls::{Sighting, needs_human};
 pub(crate) use watch::{Arming, Input, Setting, Watch};

@@ -4,11 +4,10 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
-use serde_json::Value;
 
 use crate::browser::{Exchange, Resource};
 pub(super) use crate::model::same_site;
-use crate::model::{Request, pattern, quote};
+use crate::model::{Request, pattern};
 
 static TELEMETRY: LazyLock<Regex> =
     pattern!(r"(?i)/_?(analytics|telemetry|beacons?|rum|vitals|csp-reports?|pixel)(/(collect|events?|track))?/?$");
@@ -95,32 +94,6 @@ pub(super) fn may_hold_refusal(exchange: &Exchange) -> bool {
         && (exchange.changes_state() || exchange.url.contains("graphql"))
 }
 
-/// The refusal in a JSON answer: errors with no data, as GraphQL and JSON-RPC give them, or a plain `"ok": false`.
-pub(crate) fn refusal_in(body: &Value) -> Option<String> {
-    let has_data = body["data"].as_object().is_some_and(|data| data.values().any(|part| !part.is_null()));
-    let says_yes = body["ok"] == true || body["success"] == true;
-    let says_no =
-        body["ok"] == false || body["success"] == false || matches!(body["status"].as_str(), Some("error" | "fail"));
-    let complaint =
-        first_words(&body["errors"]).or(first_words(&body["error"])).filter(|_| says_no || !(has_data || says_yes));
-    match complaint.or(body["message"].as_str().filter(|_| says_no)) {
-        Some(words) => Some(format!("the answer {}", quote(words))),
-        None => says_no.then(|| "an answer that says it failed".into()),
-    }
-}
-
-fn first_words(errors: &Value) -> Option<&str> {
-    match errors {
-        Value::String(words) => {
-            Some(words.as_str()).filter(|words| !["", "0", "ok", "none"].contains(&words.to_lowercase().as_str()))
-        }
-        Value::Array(errors) => errors.iter().find_map(first_words),
-        Value::Object(fields) if fields.get("code").is_some_and(|code| code == 0 || code == "ok") => None,
-        Value::Object(fields) => fields.get("message").into_iter().chain(fields.values()).find_map(first_words),
-        _ => None,
-    }
-}
-
 /// Judges each request, the last try of each. `navigated` excuses those that a new document cut off.
 pub(super) fn judge(exchanges: &[(Exchange, Role, Option<String>)], page: &str, navigated: bool) -> Vec<Sent> {
     let went_well = |(exchange, _, refusal): &&(Exchange, Role, Option<String>)| {
@@ -180,8 +153,6 @@ fn likeness(exchange: &Exchange) -> String {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     #[test]
@@ -190,30 +161,5 @@ mod tests {
         assert!(!same_site("https://shop.co.uk/", "https://other.co.uk/"));
         assert!(!same_site("http://127.0.0.1/", "http://10.0.0.1/"));
         assert!(!same_site("about:blank", "about:blank"));
-    }
-
-    #[test]
-    fn a_graphql_answer_is_a_refusal_only_with_no_data() {
-        let errors = json!([{ "message": "No such order" }]);
-        assert_eq!(
-            refusal_in(&json!({ "errors": errors, "data": { "pay": null } })).unwrap(),
-            r#"the answer "No such order""#
-        );
-        assert_eq!(refusal_in(&json!({ "errors": errors, "data": { "pay": 1 } })), None);
-        assert_eq!(refusal_in(&json!([1, 2])), None);
-    }
-
-    #[test]
-    fn an_error_field_refuses_only_when_it_says_something() {
-        for body in
-            [json!({ "error": "Denied" }), json!({ "errors": { "mail": ["Taken"] } }), json!({ "status": "fail" })]
-        {
-            assert!(refusal_in(&body).is_some(), "{body}");
-        }
-        for body in
-            [json!({ "error": null }), json!({ "error": "", "errors": [] }), json!({ "ok": true, "error": "Slow" })]
-        {
-            assert_eq!(refusal_in(&body), None, "{body}");
-        }
     }
 }

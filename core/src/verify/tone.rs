@@ -11,6 +11,7 @@ static FAILURE: LazyLock<Regex> = pattern!(
     r"\b(errors?|fail(ed|ure|s)?|invalid|incorrect|wrong|declined|denied|rejected|refused|forbidden|unauthori[sz]ed",
     r"|unable to|unavailable|unsuccessful|expired|insufficient|timed out|oops|sorry|try again|sold out|out of stock",
     r"|(could|can|did|does|do|was|were|is|are|has|have)( ?not|n['’]t)|cannot|can['’]t",
+    r"|(was|were) never (sent|saved)|^(nothing|no \w+( \w+)?) (was|were) (saved|sent|created|updated|deleted|imported|submitted)",
     r"|not (valid|found|allowed|permitted|saved|sent|enough)|(is|are) required|must (be|contain|have|match|not)",
     r"|already (exists?|taken|in use|used|registered)|too (short|long|many|large|big|weak|common)",
     r"|please (enter|correct|fix|fill|provide))\b",
@@ -74,8 +75,9 @@ pub(super) fn read(notice: &Notice, subject: &str) -> Reading {
 
 /// Prose is full of "is not" and "must be", so in text that nothing marks as a message those say nothing.
 fn words(text: &str, subject: &str, is_bare: bool) -> i32 {
-    static OFFHAND: LazyLock<Regex> =
-        pattern!(r"^((can|does|do|is|are|has|have)( ?not|n['’]t)|must .*|please .*|sorry|errors|fails|failure)$");
+    static OFFHAND: LazyLock<Regex> = pattern!(
+        r"^((can|does|do|is|are|has|have)( ?not|n['’]t)|must .*|no .*|\w+ never .*|please .*|sorry|errors|fails|failure)$"
+    );
     static ERROR_AS_TOPIC: LazyLock<Regex> =
         pattern!(r"\berror (logs?|messages?|codes?|rates?|handling|report\w*|pages?)\b");
     let text = text.to_lowercase();
@@ -109,6 +111,9 @@ mod tests {
         assert_eq!(tone("Tämä ei käy", "", Some(Colour::Red)), Tone::Error);
         assert_eq!(tone("Tämä ei käy", "toast error", None), Tone::Error);
         assert_eq!(tone("保存に失敗しました", "", None), Tone::Error);
+        for text in ["Nothing was saved", "No changes were saved", "Your message was never sent"] {
+            assert_eq!(tone(text, "", None), Tone::Error, "{text}");
+        }
         assert_eq!(tone("3 sent, 2 failed", "", None), Tone::Error);
     }
 
@@ -117,6 +122,9 @@ mod tests {
         assert_eq!(tone("The file was deleted", "alert danger", Some(Colour::Red)), Tone::Success);
         assert_eq!(tone("Saved with no errors", "", None), Tone::Success);
         assert_eq!(tone("The user “error” was added", "success", Some(Colour::Green)), Tone::Success);
+        for text in ["Settings saved. No files were deleted.", "Card added. Your CVC is never saved."] {
+            assert_eq!(tone(text, "", None), Tone::Success, "{text}");
+        }
         assert_eq!(tone("Invitation declined", "", None), Tone::Unknown);
         assert_eq!(tone("This cannot be undone.", "", None), Tone::Unknown);
         assert_eq!(tone("Invoice 2041 is ready", "", None), Tone::Unknown);

@@ -1,5 +1,7 @@
 //! Whether a field kept what was typed into it.
 
+use std::net::Ipv4Addr;
+
 use crate::model::one_line;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,7 +25,7 @@ pub(crate) fn kept(typed: &str, held: &str) -> Kept {
                 && !became_another_amount(&typed, held)
         }
         _ if became_another_amount(&typed, held) => false,
-        _ if is_iso_date(&typed) => digit_groups(&typed) == digit_groups(held),
+        _ if needs_its_separators(&typed) => numbers_in(&typed) == numbers_in(held),
         _ if is_digits(&typed) => same_digits(&typed, held),
         _ => only_gained_separators(&typed, held),
     };
@@ -72,13 +74,17 @@ fn amounts(text: &str) -> Option<Vec<String>> {
     Some(['.', ','].into_iter().filter_map(read).collect::<Vec<_>>()).filter(|all| !all.is_empty() && !has_letters)
 }
 
-/// Its separators say which digits are the day, so they are not the page's to move or drop.
-fn is_iso_date(text: &str) -> bool {
-    is_digits(text) && text.split('-').map(str::len).eq([4, 2, 2])
+/// A date, a version or a host's address, whose separators say which digits belong together.
+fn needs_its_separators(text: &str) -> bool {
+    let is_iso_date = text.split('-').map(str::len).eq([4, 2, 2]);
+    let has_lone_digit = text.contains(['.', '/']) && text.split(['.', '/']).any(|group| group.len() == 1);
+    let may_be_telephone = text.matches(|letter: char| letter.is_ascii_digit()).count() >= 10;
+    is_digits(text) && (is_iso_date || (has_lone_digit && !may_be_telephone) || text.parse::<Ipv4Addr>().is_ok())
 }
 
-fn digit_groups(text: &str) -> Vec<&str> {
-    text.split(|letter: char| !letter.is_alphanumeric()).filter(|group| !group.is_empty()).collect()
+fn numbers_in(text: &str) -> Vec<&str> {
+    let groups = text.split(|letter: char| !letter.is_alphanumeric()).filter(|group| !group.is_empty());
+    groups.map(|group| group.trim_start_matches('0')).collect()
 }
 
 fn is_digits(text: &str) -> bool {
@@ -119,6 +125,9 @@ mod tests {
             ("12", "12 kg"),
             ("03142031", "03.14.2031"),
             ("de89370400", "DE89 3704 00"),
+            ("555.123.4567", "5551234567"),
+            ("1.555.123.4567", "15551234567"),
+            ("3/14/2031", "03/14/2031"),
             (" ada ", "ada"),
             ("2027-03-04", "2027/03/04"),
         ];
@@ -147,6 +156,10 @@ mod tests {
             ("A12", "B12"),
             ("2027-03-04", "20270304"),
             ("2027-03-04", "20/27/0304"),
+            ("10.10.10.12", "10101012"),
+            ("1.2.3", "123"),
+            ("1/12/2031", "1122031"),
+            ("1/12/2031", "11/22/031"),
             ("150", "100"),
             ("café", "caf"),
             ("ada", ""),
