@@ -37,7 +37,10 @@ impl Command {
     pub fn run(self) -> Result {
         let file = ConfigFile::open(&Config::default())?;
         let set = |key: &str, value: Option<&str>| {
-            file.set(key, value, || person_confirms(&format!("This change of {key} allows more than before. Make it?")))
+            let question = format!("This change of {key} allows more than before. Make it?");
+            let done = if value.is_some() { "is set in" } else { "is not set in" };
+            let tell = |()| eprintln!("{key} {done} {}, for sessions that start from now on", file.path().display());
+            file.set(key, value, || person_confirms(&question)).map(tell)
         };
         match self {
             Self::Get { key: None } => {

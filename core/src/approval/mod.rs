@@ -17,8 +17,8 @@ use crate::model::{ApprovalRequest, Approver};
 
 const PATIENCE: Duration = Duration::from_secs(120);
 
-const HOW_TO_ALLOW: &str = "tell the user, who can do it by hand, set an `approver` in config.toml, use a client that \
-    can ask them, or let risky actions go ahead in new sessions with `surehand config set approvals flag`";
+const HOW_TO_ALLOW: &str = "only the user can allow it: by doing it by hand, from a terminal or client that can ask them, \
+    with an `approver` in config.toml, or for all risky actions of new sessions with `surehand config set approvals flag`";
 
 pub(crate) struct Approvals {
     pub host: Mutex<Option<Approver>>,

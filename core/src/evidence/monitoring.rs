@@ -104,6 +104,15 @@ impl Monitor {
     }
 }
 
+fn fault_of(last: &Look) -> Option<(ErrorCode, &'static str)> {
+    match last {
+        Look::Met(_) => None,
+        Look::Unmet(_) => Some((ErrorCode::Timeout, "max_ms sets how long it watches")),
+        Look::Outage(_) => Some((ErrorCode::Unreachable, "it may have come to be so unseen: watch again")),
+        Look::Walled(_) => Some((ErrorCode::NeedsHuman, "sign in, or have the user clear it, and watch again")),
+    }
+}
+
 impl Task for Monitor {
     fn deadlines(&self) -> u32 {
         DEADLINES
@@ -130,24 +139,20 @@ impl Task for Monitor {
             context.pauses.during(sleep(interval.min(left))).await;
         };
         let looks = count(watch.watched.looks as usize, "look");
-        let (verdict, reason, code) = match &look {
+        let (verdict, reason) = match &look {
             // It may never have been otherwise, as when a text is mistyped.
             Look::Met(state) if !watch.was_unmet && (self.text.is_none() || watch.watched.outages == 0) => {
-                (Verdict::Observed, format!("at the first sound look already, {state}"), None)
+                (Verdict::Observed, format!("at the first sound look already, {state}"))
             }
-            Look::Met(state) => (Verdict::Verified, format!("after {looks}, {state}"), None),
-            Look::Unmet(state) => (Verdict::Failed, format!("after {looks}, {state}"), Some(ErrorCode::Timeout)),
-            Look::Outage(state) => (Verdict::Failed, format!("after {looks}, {state}"), Some(ErrorCode::Unreachable)),
-            Look::Walled(wall) => (
-                Verdict::Failed,
-                format!("after {looks}, a {wall} wall stands before the page"),
-                Some(ErrorCode::NeedsHuman),
-            ),
+            Look::Met(state) => (Verdict::Verified, format!("after {looks}, {state}")),
+            Look::Unmet(state) | Look::Outage(state) => (Verdict::Failed, format!("after {looks}, {state}")),
+            Look::Walled(wall) => (Verdict::Failed, format!("after {looks}, a {wall} wall stands before the page")),
         };
+        let error = fault_of(&look).map(|(code, hint)| Error::new(code, &reason).with_hint(hint));
         let Watch { visit, mut watched, loaded, .. } = watch;
         let wall = if let Look::Walled(wall) = look { Some(wall) } else { None };
         let mut verify = Verify { url: visit.tab.url(), wall, ..Verify::new(verdict, &reason) };
-        if code.is_none() {
+        if error.is_none() {
             let seen = visit.sight(self.url.as_deref().or(verify.url.as_deref()).unwrap_or_default(), &loaded).await;
             let title = context.engine.secrets().masked(format!("Monitor: {reason}"));
             let kept = seen.keep(shelf, NoteTemplate::Generic, Some(title)).await;
@@ -155,6 +160,6 @@ impl Task for Monitor {
             (watched.triggered, watched.evidence) = (true, kept.ok());
         }
         visit.close().await;
-        Ok(Outcome { error: code.map(|code| Error::new(code, reason)), ..Outcome::new(watched, verify) })
+        Ok(Outcome { error, ..Outcome::new(watched, verify) })
     }
 }

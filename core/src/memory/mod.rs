@@ -90,7 +90,11 @@ impl Memory {
         if let Some(meant) = Site::named(&site.to_string()).ok().filter(|meant| meant != site) {
             reading.problems.push(format!("{}.md is read for no site: name it {}.md", site.file(), meant.file()));
         }
-        reading.add(self.notebook(Some(site)).map(|notebook| notebook.memos(Some(site))));
-        reading.add(self.findings(site).map(|findings| findings.memos(site)));
+        let noted = self.notebook(Some(site)).map(|notebook| notebook.memos(Some(site)));
+        // A key that is noted hides the same key that was found.
+        let is_hidden = |found: &Memo| noted.iter().flatten().any(|it| (it.kind, &it.key) == (found.kind, &found.key));
+        let found = self.findings(site).map(|all| all.memos(site).into_iter().filter(|it| !is_hidden(it)).collect());
+        reading.add(noted);
+        reading.add(found);
     }
 }

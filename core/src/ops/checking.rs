@@ -69,7 +69,9 @@ impl Task for WaitFor {
             }
             if all.iter().all(|it| it.met) || Instant::now() + POLL_PAUSE >= context.deadline() {
                 let outcome = conclude(all, format!("{} ms have passed", pause.as_millis()));
-                let error = (!outcome.ok).then(|| Error::new(ErrorCode::Timeout, &outcome.verify.reason));
+                let hint = "see what the page shows instead, or wait longer with timeout_ms";
+                let error =
+                    (!outcome.ok).then(|| Error::new(ErrorCode::Timeout, &outcome.verify.reason).with_hint(hint));
                 return Ok(Outcome { error, ..outcome });
             }
             sleep(POLL_PAUSE).await;

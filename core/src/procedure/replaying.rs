@@ -239,7 +239,9 @@ fn success(runner: &mut Runner<'_>, procedure: &Procedure, late: Option<String>)
     Outcome::new(Value::Null, verify)
 }
 
-async fn stop(runner: &Runner<'_>, Halt { step, line, request, mut outcome, state }: Halt) -> (Outcome, Stop) {
+async fn stop(runner: &Runner<'_>, halt: Halt) -> (Outcome, Stop) {
+    let is_of_page = halt.is_of_page();
+    let Halt { step, line, request, mut outcome, state } = halt;
     // A refusal to resume must not make a step that may have landed one to repeat.
     let earlier = runner.marks.get(&step).filter(|_| request.is_null());
     let state = earlier.map_or(state, |earlier| earlier.state);
@@ -253,6 +255,11 @@ async fn stop(runner: &Runner<'_>, Halt { step, line, request, mut outcome, stat
     let look = runner.context.step(json!({ "op": "snapshot", "max_chars": SNAPSHOT_BUDGET })).await;
     let snapshot = look.data["text"].as_str().unwrap_or_default().into();
     let verify = &mut outcome.verify;
+    if verify.wall.is_none() && is_of_page {
+        let found = runner.context.step(json!({ "op": "detect_wall" })).await.verify;
+        verify.wall = found.wall;
+        verify.reason.extend(found.wall.map(|_| format!(", and {}", found.reason)));
+    }
     let place = if step.starts_with(|it: char| it.is_ascii_digit()) { format!("step {step}") } else { step.clone() };
     let reason = verify.reason.clone();
     verify.reason = format!("at {place}, {reason}");

@@ -34,6 +34,17 @@ async fn another_process_goes_on_with_a_patch_and_fills_the_form_again() {
 }
 
 #[tokio::test]
+async fn a_run_that_is_signed_out_names_the_wall() {
+    let desk = Desk::new().await;
+    desk.site
+        .page("/", "<form><input aria-label=User><input type=password aria-label=Password><button>Sign in</button>");
+    desk.save("two", &HIRE_TWO.replace("text: Ada }", "text: Ada, timeout_ms: 3000 }")).await;
+    let verify = desk.replay("two").await.block();
+    assert_eq!(verify.wall, Some(surehand::Wall::Login));
+    assert!(verify.reason.ends_with("and the login form stands in the way"), "{verify}");
+}
+
+#[tokio::test]
 async fn a_step_that_landed_with_other_words_is_not_repeated() {
     let desk = Desk::new().await;
     desk.save("two", &HIRE_TWO.replace("Added Ada }", "Welcome }, timeout_ms: 3000").replace("Enrol", "Add")).await;
