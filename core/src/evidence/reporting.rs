@@ -205,10 +205,12 @@ impl Task for Report {
                 ReportFormat::Markdown => markdown::report(&trace),
                 ReportFormat::Json => format!("{:#}\n", as_json(&trace)),
             };
-            let own = (path.is_none() && format == ReportFormat::Html).then(|| trace.folder.join("report.html"));
-            own.iter().try_for_each(|own| store::replace(own, &text))?;
-            path.iter().try_for_each(|path| store::create(path, &text))?;
-            let path = path.or(own);
+            let own = trace.folder.join("report.html");
+            let path = match (path, format) {
+                (Some(path), _) => store::create(&path, &text).map(|()| Some(path))?,
+                (None, ReportFormat::Html) => store::replace(&own, &text).map(|()| Some(own))?,
+                (None, _) => None,
+            };
             Ok(Rendered { trace: trace.name, text: path.is_none().then_some(text), path })
         };
         let report = unblock(render).await?;

@@ -76,7 +76,8 @@ pub(crate) fn create(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     write().map_err(|error| failure(path, error))
 }
 
-fn written_beside(path: &Path, content: &[u8]) -> io::Result<tempfile::NamedTempFile> {
+/// Only the user can read it, and it is on the disk before it takes the name.
+pub(crate) fn written_beside(path: &Path, content: &[u8]) -> io::Result<tempfile::NamedTempFile> {
     let mut fresh = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
     fresh.write_all(content)?;
     fresh.as_file().sync_all().map(|()| fresh)

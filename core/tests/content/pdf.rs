@@ -25,6 +25,8 @@ async fn a_page_is_printed_on_the_paper_that_is_asked_for() {
     let file = browser.pdf().paper(Paper::A4).landscape(true).pages("2").path(&path).await.unwrap().data;
     assert_eq!(pages_of(&file.bytes), [[840, 590]]);
     browser.pdf().path(&path).await.says(surehand::Verdict::NotDone, "exists");
+    #[cfg(unix)]
+    assert_eq!(std::os::unix::fs::PermissionsExt::mode(&path.metadata().unwrap().permissions()) & 0o777, 0o600);
     assert_eq!((std::fs::read(&path).unwrap(), file.path), (file.bytes, Some(path)));
 }
 

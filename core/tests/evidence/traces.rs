@@ -136,7 +136,10 @@ async fn a_gif_has_a_frame_for_each_picture_and_a_browser_shows_it() {
     fs::write(&notes, "Mine").unwrap();
     refused(browser.gif(&path).await, InvalidRequest, "exists already");
     refused(browser.report().path(&notes).await, InvalidRequest, "exists already");
-    assert_eq!(fs::read_to_string(notes).unwrap(), "Mine");
+    assert_eq!(fs::read_to_string(&notes).unwrap(), "Mine");
+    let film = folder.path().join("mine.webm");
+    fs::rename(notes, &film).unwrap();
+    refused(browser.video_start(&film).await, InvalidRequest, "exists already");
     browser.goto(format!("file://{}", path.display())).await.is(Verified);
     assert_eq!(browser.value_of("document.images[0].naturalWidth").await, 800);
 }

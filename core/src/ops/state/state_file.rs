@@ -1,17 +1,16 @@
 //! Reads and writes a storage state. No error quotes a value, which may be a secret.
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::{fmt, fs};
+use std::{fmt, fs, io};
 
 use serde_json::Value;
-use tempfile::NamedTempFile;
 use tokio::task::spawn_blocking;
 
 use super::StorageState;
 use crate::cdp::parse;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{origin_of, quote};
+use crate::store::written_beside;
 
 const LONGEST_FILE: u64 = 64 << 20;
 const MOST_COOKIES: usize = 10_000;
@@ -90,10 +89,7 @@ fn write(path: &Path, text: &str) -> io::Result<()> {
         return Err(io::ErrorKind::InvalidFilename.into());
     }
     fs::create_dir_all(folder)?;
-    let mut file = NamedTempFile::new_in(folder)?;
-    file.write_all(text.as_bytes())?;
-    file.as_file().sync_all()?;
-    file.persist(&path)?;
+    written_beside(&path, text.as_bytes())?.persist(&path)?;
     Ok(())
 }
 

@@ -75,17 +75,12 @@ pub(super) fn may_vary(steps: &[Step], entered_at: usize, value: &str) -> bool {
 impl Variables {
     pub fn chosen(inputs: BTreeMap<String, String>) -> Self {
         let variable = |(name, value): (String, String)| {
-            let is_url = origin_of(&value).is_some();
-            let value = if is_url && value.trim_end_matches('/') == origin_of(&value).unwrap_or_default() {
-                value.trim_end_matches('/').into()
-            } else {
-                value
-            };
+            let origin = origin_of(&value);
             Variable {
                 name: name.trim().to_lowercase(),
                 label: String::new(),
-                value,
-                sort: if is_url { "url" } else { "text" },
+                sort: if origin.is_some() { "url" } else { "text" },
+                value: origin.filter(|origin| origin == value.trim_end_matches('/')).unwrap_or(value),
                 is_chosen: true,
                 is_used: false,
             }
