@@ -33,6 +33,11 @@ function nextTask() {
   return scheduler.postTask(() => {});
 }
 
+/** The probe does not see a handler that is written in the markup. */
+function watchesLayout() {
+  return ask('watchesLayout') || document.querySelector('[onscroll], [onscrollend]') !== null;
+}
+
 /** A busy page draws late, and a frame that is out of view not at all. What the drawing has queued for the page's
  * observers is then ahead of the next task. @returns {Promise<void>} */
 function nextDrawing() {
@@ -74,7 +79,7 @@ export class Watch {
   #oldAnimations = new Set();
   /** @type {Promise<void> | undefined} */
   #loopsToPass;
-  /** Whether the page has yet to hear of a change by its observers of size and view. */
+  /** Whether the page has changed since it was last drawn, which is when its observers hear of that. */
   #isUndrawn = false;
   #attribution = new Attribution([]);
   /** @type {import('./effects.js').Input} */
@@ -114,7 +119,7 @@ export class Watch {
 
   /** @param {Set<Node>} places */
   noteChange(places) {
-    this.#isUndrawn ||= Boolean(ask('watchesLayout'));
+    this.#isUndrawn = true;
     for (const place of places) this.needsFrame ||= place instanceof HTMLDialogElement;
   }
 
@@ -149,7 +154,7 @@ export class Watch {
   async settle(budgetMs) {
     const end = performance.now() + budgetMs;
     // All of a new document is a change.
-    if (!this.effects) this.noteChange(new Set());
+    this.#isUndrawn ||= !this.effects;
     let drawingsLeft = DRAWINGS_FOLLOWED;
     do {
       this.#isUndrawn &&= !this.needsFrame;
@@ -164,7 +169,7 @@ export class Watch {
       } else if (moving.length) {
         await Promise.race([Promise.allSettled(moving.map(({ animation }) => animation.finished)), probeIdle()]);
         this.needsFrame = true;
-      } else if (this.#isUndrawn && drawingsLeft-- > 0) this.needsFrame = true;
+      } else if (this.#isUndrawn && drawingsLeft-- > 0 && watchesLayout()) this.needsFrame = true;
       else if (!this.needsFrame) return true;
     } while (performance.now() < end);
     return false;

@@ -1,23 +1,15 @@
 // What only the page's own world can know of elements: their shadow roots, their listeners, and values set by script.
 import { pointAt, showRoot } from './courier.js';
-import { afterNew, afterSet, listen, wrap } from './natives.js';
+import { noteEventType } from './layout.js';
+import { afterSet, listen, wrap } from './natives.js';
 
 const PRESSES = new Set(['click', 'dblclick', 'mousedown', 'mouseup', 'pointerdown', 'pointerup']);
 const KEYS = new Set(['keydown', 'keypress']);
-const SCROLLING = new Set(['scroll', 'scrollend']);
 const UNTOLD_KEPT = 50_000;
 /** @type {WeakSet<Element>} */
 const listening = new WeakSet();
 /** @type {Set<WeakRef<Element>>} An element can be pointed at only once it is in the document. */
 const untold = new Set();
-
-/** What was there before the probe is not known. */
-let hearsOfLayout = document.readyState !== 'loading';
-
-/** Whether the page has code that runs only as the browser draws a change. */
-export function watchesLayout() {
-  return hearsOfLayout;
-}
 
 /** @param {unknown} target */
 function noteListener(target) {
@@ -53,12 +45,9 @@ export function followElements() {
   wrap(EventTarget.prototype, 'addEventListener', (proceed, args, target) => {
     if (PRESSES.has(args[0])) noteListener(target);
     else if (KEYS.has(args[0])) noteKeyListener(target);
-    else hearsOfLayout ||= SCROLLING.has(args[0]);
+    else noteEventType(args[0]);
     return proceed();
   });
-  for (const name of ['ResizeObserver', 'IntersectionObserver']) afterNew(name, () => (hearsOfLayout = true));
-  for (const owner of [window, Document.prototype, HTMLElement.prototype])
-    afterSet(owner, 'onscroll', () => (hearsOfLayout = true));
   for (const type of [HTMLElement, SVGElement]) {
     for (const press of PRESSES)
       afterSet(type.prototype, `on${press}`, (self, handler) => handler && noteListener(self));

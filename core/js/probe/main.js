@@ -13,9 +13,10 @@ import {
 import { followChannels, hasOldMessage, isHearing, sharesMessage } from './channels.js';
 import { thinConsole } from './console.js';
 import { serve } from './courier.js';
-import { followElements, pointAtListeners, watchesLayout } from './elements.js';
+import { followElements, pointAtListeners } from './elements.js';
 import { followErrors } from './errors.js';
 import { forgetJobs, work } from './jobs.js';
+import { followLayout, watchesLayout } from './layout.js';
 import { listen } from './natives.js';
 import { followPromises } from './promises.js';
 import { followRequests } from './requests.js';
@@ -67,3 +68,4 @@ followAnimations();
 thinConsole();
 followErrors();
 followElements();
+followLayout();

@@ -52,6 +52,7 @@ async fn what_the_page_does_once_a_change_is_drawn_is_awaited() {
         "new IntersectionObserver(([seen]) => seen.isIntersecting && save()).observe(panel)",
         "panel.addEventListener('scroll', save)",
         "panel.onscroll = save",
+        "panel.setAttribute('onscroll', 'save()')",
     ] {
         let page = format!(
             "<button onclick=show()>Open</button><button onclick=\"fetch('/api/read').then(show)\">Load</button>
