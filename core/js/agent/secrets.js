@@ -13,6 +13,8 @@ const CREDENTIAL =
   /pass|pwd|secret|token|key|\bpin\b|code|otp|credential|card|cvc|cvv|user|login|mail|account|kennwort|contraseña|senha|пароль|密码|パスワード/i;
 /** @type {WeakSet<Element>} Fields that hold a secret of the vault. */
 const entrusted = new WeakSet();
+/** @type {WeakSet<Element>} Those of them that were no password fields. */
+const ordinary = new WeakSet();
 
 /** @param {Element} field @returns {field is HTMLInputElement | HTMLTextAreaElement} */
 function isPlainField(field) {
@@ -48,6 +50,7 @@ function enterSecret(field, { text, origin }) {
     focus(box);
     box.select();
     if (focusedElement() !== box) return false;
+    if (!isSecret(box)) ordinary.add(box);
     rememberSecret(box);
     entrusted.add(box);
     spreadOver(box);
@@ -122,6 +125,7 @@ export const secretMethods = {
   recipient: onElement(recipient),
   keepSecret: onElement(keepSecret),
   enterSecret: onElement(enterSecret),
+  isOrdinaryField: onElement((field) => ordinary.has(field)),
   hasFocus: onElement((field) => focusedElement() === field),
   shownValue: onElement(shownValue),
   wholeText,

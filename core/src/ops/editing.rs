@@ -96,15 +96,17 @@ impl Writing<'_> {
         let Aimed { element, facts, .. } = act.aimed()?;
         let Some(value) = act.read_back().await?.and_then(|state| state.value) else { return Ok(Claim::None) };
         let field = &element.mention;
+        // A card's number may be put in groups. A password that is would be another password.
+        let is_regrouped = facts.secret && is_regrouped(self.text, &value);
+        let is_card = is_regrouped && element.ask("isOrdinaryField", json!({})).await.unwrap_or(false);
+        if is_regrouped {
+            act.context.engine.secrets().add_spelling(self.text, &value);
+        }
         Ok(match (kept(self.text, &value), facts.secret) {
             (Kept::Exactly, true) => Claim::Holds(format!("{field} holds what was typed")),
             // A field that makes a chip of its text, or sends a full code by itself, is rightly empty again.
             _ if value.is_empty() && is_taken && !self.text.is_empty() => Claim::None,
-            // A card's number is put in groups. Any other change would make another password.
-            (_, true) if is_regrouped(self.text, &value) => {
-                act.context.engine.secrets().add_spelling(self.text, &value);
-                Claim::Holds(format!("{field} holds what was typed, in groups"))
-            }
+            _ if is_card => Claim::Holds(format!("{field} holds what was typed, in groups")),
             (_, true) => Claim::Broken(format!("{field} does not hold what was typed")),
             (Kept::Exactly, _) => Claim::Holds(format!("{field} holds {}", quote(&value))),
             (Kept::Formatted, _) => Claim::Holds(format!("{field} holds it, formatted as {}", quote(&value))),
@@ -115,7 +117,8 @@ impl Writing<'_> {
 
 fn is_regrouped(typed: &str, held: &str) -> bool {
     let digits = |text: &str| text.replace([' ', '-'], "");
-    digits(typed).len() >= SHORTEST_CARD
+    typed != held
+        && digits(typed).len() >= SHORTEST_CARD
         && digits(typed).bytes().all(|it| it.is_ascii_digit())
         && digits(typed) == digits(held)
 }

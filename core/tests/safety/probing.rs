@@ -48,3 +48,18 @@ async fn a_number_that_its_field_puts_in_groups_is_kept_and_masked() {
     assert_eq!(account.text().target("css=p").await.unwrap().data.text, "(hidden)");
     account.assert_that().visible("1234").await.is(Failed);
 }
+
+#[tokio::test]
+async fn a_password_that_its_field_puts_in_groups_is_another_password() {
+    let site = Site::new().await;
+    let secret = SecretSource::value("4242-4242-4242-1234").origin(&site.origin);
+    let account = Account::on(site, |config| config.secret("key", secret)).await;
+    for kind in ["type=password", "autocomplete=current-password"] {
+        let field =
+            format!("<input {kind} aria-label=Key oninput=\"echo.textContent = value = value.replace(/-/g, '')\">");
+        account.show(&format!("<p id=echo></p>{field}")).await;
+        account.fill_secret("Key", name("key")).await.says(Failed, "does not hold");
+        assert_eq!(account.text().target("css=p").await.unwrap().data.text, "(hidden)");
+        account.fill("Key", "1111-2222-3333-4444").await.says(Failed, "does not hold");
+    }
+}
