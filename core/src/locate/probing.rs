@@ -33,13 +33,12 @@ impl Locator<'_> {
 
     /// Whether a person could read the text in this document, other than as a part of a secret.
     pub async fn shows_text_in(self, document: &Document, text: &str) -> Result<bool> {
-        if !self.knows_vaulted() {
-            return document.ask("shows", text).await;
+        let shows: bool = document.ask("shows", text).await?;
+        if !shows || !self.knows_vaulted() {
+            return Ok(shows);
         }
         let seen: String = document.ask("seenText", ()).await?;
-        let holds = async |seen: &str, text: &str| document.ask("reads", json!({ "seen": seen, "text": text })).await;
-        let masked = self.masked(&seen);
-        Ok(holds(&seen, text).await? && (masked == seen || holds(&masked, &self.masked(text)).await?))
+        document.ask("reads", json!({ "seen": self.masked(&seen), "text": self.masked(text) })).await
     }
 
     /// React, for one, copies what a field holds into its `value` attribute.

@@ -89,17 +89,16 @@ impl Task for Network {
     const KEEPING: Keeping = Keeping::Trace;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Requests>> {
+        let (tab, secrets) = (context.tab().await?, context.engine.secrets());
         let requests = |tab: &mut TabState| {
             let exchanges = tab.journal.exchanges.all().filter(|exchange| {
                 (self.assets || matches!(exchange.resource, Resource::Document | Resource::Fetch))
                     && (!self.failed_only || exchange.has_failed())
+                    && self.url.as_ref().is_none_or(|part| secrets.without_vaulted(&exchange.url).contains(part))
             });
-            Vec::from_iter(exchanges.map(|exchange| (exchange.url.clone(), exchange.summary(""))))
+            exchanges.map(|exchange| exchange.summary("")).collect()
         };
-        let mut requests = context.tab().await?.with(requests)?;
-        requests.retain(|(url, _)| self.url.as_ref().is_none_or(|part| context.engine.secrets().finds(url, part)));
-        let (requests, reason) =
-            newest(requests.into_iter().map(|(_, summary)| summary).collect(), self.limit, "request");
+        let (requests, reason) = newest(tab.with(requests)?, self.limit, "request");
         observed(Requests { requests }, reason)
     }
 }

@@ -169,8 +169,8 @@ impl Task for Find {
             return Err(Error::invalid("the text to find is empty"));
         }
         let page = Page::read(&context.tab().await?, Request::default()).await?;
-        let matching: Vec<_> =
-            page.lines.iter().filter(|line| line.holds(&wanted, &context.engine.secrets())).collect();
+        let secrets = context.engine.secrets();
+        let matching: Vec<_> = page.lines.iter().filter(|line| line.holds(&wanted, &secrets)).collect();
         let lines = matching
             .iter()
             .take(self.limit.unwrap_or(LINES_FOUND))

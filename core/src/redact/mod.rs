@@ -80,14 +80,9 @@ impl Secrets {
         masked_at(text, self.find(text.as_bytes(), setting))
     }
 
-    /// Whether a text holds a part, other than within a secret of the vault.
-    pub fn finds(&self, text: &str, part: &str) -> bool {
-        text.contains(part) && self.without_vaulted(text).contains(&self.without_vaulted(part))
-    }
-
-    /// For a text that a caller may search. What it has typed itself, it knows.
+    /// A text as a caller may search it, so that no run of searches spells a secret out. What it has typed, it knows.
     pub fn without_vaulted(&self, text: &str) -> String {
-        let mut found = self.find(text.as_bytes(), Setting::Prose);
+        let mut found = if self.knows_vaulted() { self.find(text.as_bytes(), Setting::Prose) } else { Vec::new() };
         found.retain(|(_, source)| *source == Source::Vault);
         masked_at(text, found).unwrap_or_else(|| text.to_owned())
     }

@@ -4,13 +4,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
-use crate::browser::{Body, Exchange, NoText, Part, Resource};
+use crate::browser::{Body, Exchange, NoText, Part, Resource, Tab};
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Outcome, Request, one_line};
 use crate::operation::operation;
 use crate::ops::context::{count, observed};
 use crate::ops::{Compact, Context, Keeping, Task};
+use crate::redact::Secrets;
 
 const CALLS_LISTED: usize = 20;
 const CHARS_IN_A_LIST: usize = 400;
@@ -96,9 +97,7 @@ impl Task for ApiCalls {
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<ApiCallList>> {
         let tab = context.tab().await?;
-        let mut unread: Vec<_> =
-            tab.with(|tab| tab.journal.exchanges.all().filter(|it| self.admits(it)).cloned().collect())?;
-        unread.retain(|it| self.url.as_ref().is_none_or(|part| context.engine.secrets().finds(&it.url, part)));
+        let mut unread = self.admitted(&tab, &context.engine.secrets())?;
         if let Some(number) = self.call.filter(|_| unread.is_empty()) {
             return Err(Error::new(ErrorCode::NotFound, format!("the tab has no such API call {number}"))
                 .with_hint("api_calls with no filter lists those that are kept"));
@@ -126,11 +125,15 @@ impl Task for ApiCalls {
 }
 
 impl ApiCalls {
-    fn admits(&self, exchange: &Exchange) -> bool {
-        exchange.resource == Resource::Fetch
-            && self.call.is_none_or(|number| exchange.sent_at.number() == number)
-            && self.method.as_ref().is_none_or(|method| method.eq_ignore_ascii_case(&exchange.method))
-            && (!self.failed_only || exchange.has_failed())
+    fn admitted(&self, tab: &Tab, secrets: &Secrets) -> Result<Vec<Exchange>> {
+        let admits = |exchange: &&Exchange| {
+            exchange.resource == Resource::Fetch
+                && self.call.is_none_or(|number| exchange.sent_at.number() == number)
+                && self.method.as_ref().is_none_or(|method| method.eq_ignore_ascii_case(&exchange.method))
+                && (!self.failed_only || exchange.has_failed())
+                && self.url.as_ref().is_none_or(|part| secrets.without_vaulted(&exchange.url).contains(part))
+        };
+        tab.with(|tab| tab.journal.exchanges.all().filter(admits).cloned().collect())
     }
 
     /// How many characters come before the text that is searched for.
