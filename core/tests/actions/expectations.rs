@@ -81,7 +81,9 @@ async fn waiting_ends_when_it_is_so_or_at_the_deadline() {
         "<p id=out>Waiting</p><p id=clock></p><script>setInterval(() => clock.textContent = Date.now(), 50)</script>",
     )
     .await;
-    browser.wait_for().text("Ready").timeout(SHORT).await.is(Failed);
+    let early = browser.wait_for().text("Ready").timeout(SHORT).await.unwrap();
+    assert_eq!(early.verify.verdict, Failed);
+    assert!(early.error.unwrap().hint.unwrap().contains("wait longer with timeout_ms"));
     let waiting = browser.wait_for().text("Ready").gone("Waiting").visible("css=b").url("#done").into_future();
     let (waited, _) = tokio::join!(waiting, browser.value_of("out.innerHTML = '<b>Ready</b>', location.hash = 'done'"));
     waited.is(Verified);

@@ -47,6 +47,17 @@ async fn what_was_remembered_rides_once_on_the_start_and_on_the_first_look_at_it
 }
 
 #[tokio::test]
+async fn a_key_that_was_both_noted_and_found_is_advised_once() {
+    let desk = Desk::new().await;
+    desk.goto(desk.site.url("/")).await.is(Verified);
+    desk.fill("Name", "Ada").await.is(Verified);
+    desk.remember().key("name").target("css=input").await.is(Verified);
+    desk.close().await;
+    let advice = desk.another().advise().site(desk.site.url("/")).await.unwrap().data.entries;
+    assert_eq!(advice.iter().filter(|memo| memo.key.as_deref() == Some("name")).count(), 1, "{advice:?}");
+}
+
+#[tokio::test]
 async fn a_site_that_showed_an_abuse_wall_is_paced_slower_until_that_is_forgotten() {
     let desk = Desk::new().await;
     desk.goto(desk.site.url("/?status=429")).await.is(Failed);

@@ -12,7 +12,8 @@ fn a_program_can_tighten_the_file_and_not_loosen_it() {
     let path = home.0.path().join("config.toml");
     fs::write(&path, "# Mine\napprovals = 'flag' # for now\n").unwrap();
     for tighter in ["approvals ask", "read-only yes", "deny_domains a.test,b.test", "timeout_ms 5000"] {
-        home.run(&format!("config set {tighter}")).output();
+        let ran = home.run(&format!("config set {tighter}"));
+        assert!(ran.code == Some(0) && ran.stderr.contains("for sessions that start from now on"), "{ran:#?}");
     }
     let written = fs::read_to_string(&path).unwrap();
     assert!(written.starts_with("# Mine\napprovals = \"ask\" # for now\n"), "{written}");
