@@ -24,7 +24,7 @@ pub(crate) struct Embedder {
 enum Way {
     Api(api::Api),
     #[cfg(feature = "local-embeddings")]
-    Local(local::Local),
+    Local(Box<local::Local>),
 }
 
 impl Embedder {
@@ -39,9 +39,10 @@ impl Embedder {
                 Ok(Some(Self { model: model.clone(), way: Way::Api(api) }))
             }
             #[cfg(feature = "local-embeddings")]
-            (.., Some(folder)) => {
-                Ok(Some(Self { model: folder.display().to_string(), way: Way::Local(local::Local::new(folder)) }))
-            }
+            (.., Some(folder)) => Ok(Some(Self {
+                model: folder.display().to_string(),
+                way: Way::Local(local::Local::new(folder).into()),
+            })),
             #[cfg(not(feature = "local-embeddings"))]
             (.., Some(_)) => invalid("embeddings_folder needs a build with the feature `local-embeddings`"),
             _ => Ok(None),
