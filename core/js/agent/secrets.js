@@ -125,7 +125,7 @@ export const secretMethods = {
   recipient: onElement(recipient),
   keepSecret: onElement(keepSecret),
   enterSecret: onElement(enterSecret),
-  isOrdinaryField: onElement((field) => ordinary.has(field)),
+  isOrdinaryField: onElement((field) => ordinary.has(field) || !isSecret(field)),
   hasFocus: onElement((field) => focusedElement() === field),
   shownValue: onElement(shownValue),
   wholeText,

@@ -8,6 +8,7 @@ use crate::error::{Error, Result};
 use crate::input::{Chord, Gesture};
 use crate::locate::Aimed;
 use crate::model::quote;
+use crate::redact::is_of_card;
 use crate::snapshot::in_every_frame;
 use crate::verify::{Claim, Input, Intent, Kept, kept};
 
@@ -97,11 +98,9 @@ impl Writing<'_> {
         let Some(value) = act.read_back().await?.and_then(|state| state.value) else { return Ok(Claim::None) };
         let field = &element.mention;
         // A card's number may be put in groups. A password that is would be another password.
-        let is_regrouped = facts.secret && is_regrouped(self.text, &value);
-        let is_card = is_regrouped && element.ask("isOrdinaryField", json!({})).await.unwrap_or(false);
-        if is_regrouped {
-            act.context.engine.secrets().add_spelling(self.text, &value);
-        }
+        let is_card = facts.secret
+            && is_regrouped(self.text, &value)
+            && element.ask("isOrdinaryField", json!({})).await.unwrap_or(false);
         Ok(match (kept(self.text, &value), facts.secret) {
             (Kept::Exactly, true) => Claim::Holds(format!("{field} holds what was typed")),
             // A field that makes a chip of its text, or sends a full code by itself, is rightly empty again.
@@ -121,6 +120,15 @@ fn is_regrouped(typed: &str, held: &str) -> bool {
         && digits(typed).len() >= SHORTEST_CARD
         && digits(typed).bytes().all(|it| it.is_ascii_digit())
         && digits(typed) == digits(held)
+}
+
+/// What is about to go into a password field, or is a card's number or code, is masked from now on.
+pub(super) fn mask_if_secret(act: &mut Act<'_>, text: &str) {
+    let Some(Aimed { element, facts, .. }) = &mut act.aimed else { return };
+    facts.secret |= is_of_card(&element.mention, text);
+    if facts.secret {
+        act.context.engine.secrets().add(text);
+    }
 }
 
 /// An action with no target is aimed at the field that has the focus, if one does.

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::calendar::{Day, pick_day};
-use super::editing::{LONGEST_FILL, Writing};
+use super::editing::{LONGEST_FILL, Writing, mask_if_secret};
 use super::keyboard::focus;
 use super::sliding::{slide, takes_only_steps};
 use super::{Act, Action, code_editor};
@@ -42,10 +42,8 @@ impl Action for Fill {
     }
 
     async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+        mask_if_secret(act, &self.text);
         let aimed = act.aimed()?;
-        if aimed.facts.secret {
-            act.context.engine.secrets().add(&self.text);
-        }
         let before = act.read_back().await?.ok_or_else(|| aimed.element.gone())?;
         let writing = Writing { text: &self.text, leaves: !self.submit };
         let claim = match (aimed.facts.kind, Day::parse(&self.text)) {

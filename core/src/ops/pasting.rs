@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::editing::{LONGEST_FILL, aim_at_focus, start_edit};
+use super::editing::{LONGEST_FILL, aim_at_focus, mask_if_secret, start_edit};
 use super::{Act, Action};
 use crate::browser::Document;
 use crate::call::options;
@@ -44,14 +44,12 @@ impl Action for Paste {
 
     async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
         aim_at_focus(act).await?;
+        mask_if_secret(act, &self.text);
         let Some(Aimed { element, facts, .. }) = act.aimed.clone() else {
             copy(&act.tab.parsed_documents().await?[0], &self.text, self.html.as_deref()).await?;
             act.begin(Input::Keys, Intent::Open).await?;
             return act.send(paste_keys()?).await.map(|()| Claim::None);
         };
-        if facts.secret {
-            act.context.engine.secrets().add(&self.text);
-        }
         copy(&element.document, &self.text, self.html.as_deref()).await?;
         let before = act.read_back().await?.and_then(|state| state.value).unwrap_or_default();
         start_edit(act, "end").await?;

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::editing::{LONGEST_TYPING, aim_at_focus, press_each, start_edit, type_keys};
+use super::editing::{LONGEST_TYPING, aim_at_focus, mask_if_secret, press_each, start_edit, type_keys};
 use super::{Act, Action};
 use crate::call::options;
 use crate::error::{Error, Result};
@@ -40,13 +40,11 @@ impl Action for TypeText {
     async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
         aim_at_focus(act).await?;
         let (text, enters) = self.text.strip_suffix('\n').map_or((self.text.as_str(), false), |text| (text, true));
+        mask_if_secret(act, text);
         let Some(Aimed { element, facts, .. }) = act.aimed.clone() else {
             act.begin(Input::Keys, Intent::Open).await?;
             return press_each(act, &self.text).await.map(|()| Claim::None);
         };
-        if facts.secret {
-            act.context.engine.secrets().add(text);
-        }
         let before = act.read_back().await?.ok_or_else(|| element.gone())?;
         let is_plain = facts.kind != Kind::Code && (facts.multiline || !self.text.contains(['\n', '\t']));
         act.begin(Input::Keys, Intent::State).await?;

@@ -9,7 +9,7 @@ use crate::model::pattern;
 
 const SHORTEST_TOKEN: usize = 20;
 
-static SECRET_NAME: LazyLock<Regex> = pattern!(
+pub(super) static SECRET_NAME: LazyLock<Regex> = pattern!(
     r"(?i)passw|passphrase|secret|token|api.?key|private.?key|signature|card.?n|kartennummer|",
     r"(security|verification|one.?time|recovery|auth\w*).?code|(^|[^a-z])(cvv|cvc|csc|otp|2fa|pin|iban|ssn|auth|sig|session)([^a-z]|$)"
 );
@@ -32,6 +32,14 @@ pub(crate) fn looks_secret(name: &str, value: &str) -> bool {
     let is_of_token = |letter: char| letter.is_ascii_alphanumeric() || "_=+".contains(letter);
     let is_token = value.len() >= SHORTEST_TOKEN && value.chars().all(is_of_token) && value.contains(char::is_numeric);
     SECRET_NAME.is_match(name) || (is_token && value.contains(char::is_alphabetic)) || is_card_number(value)
+}
+
+/// Whether a value is a card's number or code, by its shape and the name of its field together.
+pub(crate) fn is_of_card(name: &str, value: &str) -> bool {
+    static NUMBER: LazyLock<Regex> = pattern!(r"(?i)card|karte|carte|tarjeta|cartão");
+    static CODE: LazyLock<Regex> = pattern!(r"(?i)\b(cv[vc]2?|csc)\b|security code");
+    let is_code = (3..=4).contains(&value.len()) && value.bytes().all(|it| it.is_ascii_digit());
+    (is_code && CODE.is_match(name)) || (is_card_number(value) && NUMBER.is_match(name))
 }
 
 /// By its length and Luhn's check.

@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 
 use crate::model::{Outcome, Verify};
 
-pub(crate) use looks::{looks_secret, without_credentials};
+pub(crate) use looks::{is_of_card, looks_secret, without_credentials};
 
 pub(crate) const MASK: &str = "(hidden)";
 
@@ -37,11 +37,6 @@ impl Secrets {
 
     pub fn add_vaulted(&mut self, secret: &str) {
         self.0.add(secret, Source::Vault);
-    }
-
-    /// Another spelling of a secret is as secret.
-    pub fn add_spelling(&mut self, secret: &str, spelling: &str) {
-        self.0.add(spelling, if self.shows_vaulted(secret) { Source::Vault } else { Source::Given });
     }
 
     pub fn is_empty(&self) -> bool {
@@ -211,6 +206,25 @@ mod tests {
                 assert!(start.len() <= before.len() * 4 / 3 && end.len() <= after.len() * 4 / 3 + 3, "{masked}");
             }
         }
+    }
+
+    #[test]
+    fn a_long_number_is_masked_in_any_groups() {
+        let cards = ["4000056655665556", "4000 0566 5566 5556", "4000-056655-665556", "4000\u{a0}0566%2055665556"];
+        let accounts = ["DE89370400440532013000", "DE89 3704 0044 0532 0130 00", "de89 3704 0044 0532 0130 00"];
+        for spellings in [&cards[..], &accounts] {
+            for (secret, shown) in spellings[..2].iter().flat_map(|secret| spellings.iter().map(move |it| (secret, it)))
+            {
+                assert_eq!(scrubbed(secret, &format!("To {shown} today")), "To (hidden) today");
+            }
+        }
+        assert_eq!(scrubbed(cards[0], "Ends in 5556, from 4000"), "Ends in 5556, from 4000");
+    }
+
+    #[test]
+    fn a_short_code_is_masked_in_any_field_that_asks_for_one() {
+        let page = "textbox \"CVC\" [e1] = \"737\"\ntextbox \"Flat\" [e2] = \"737\"";
+        assert_eq!(scrubbed("737", page), page.replacen("737", MASK, 1));
     }
 
     #[test]

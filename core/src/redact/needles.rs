@@ -12,6 +12,7 @@ use super::places::{Setting, is_whole_value};
 use crate::model::one_line;
 
 const SHORTEST_BEGINNING: usize = 7;
+const SEPARATORS: [char; 5] = [' ', '+', '-', '\u{a0}', '\u{202f}'];
 /// What `encodeURIComponent` escapes.
 const COMPONENT: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
@@ -37,6 +38,8 @@ enum Kind {
     Distinctive,
     /// Such as `admin`: masked only as a whole value, so that ordinary text is not mangled.
     Weak,
+    /// The number of a card or an account, without its separators: a page may write it in any groups.
+    Number,
     /// The letters of base64 that a distinctive secret alone decides. It has a share in those on either side.
     Encoded { shares_first: bool, shares_last: bool },
 }
@@ -68,6 +71,13 @@ impl Needles {
 
     pub fn add(&mut self, secret: &str, source: Source) {
         self.has_vaulted |= source == Source::Vault;
+        let ungrouped = Zeroizing::new(secret.replace(SEPARATORS, ""));
+        if is_long_number(&ungrouped) {
+            for spelling in Zeroizing::new([ungrouped.to_lowercase(), ungrouped.to_uppercase()]).iter() {
+                self.insert(spelling.as_bytes(), Kind::Number, source);
+            }
+            self.insert_encoded(ungrouped.as_bytes(), source);
+        }
         let kind = if is_distinctive(secret) { Kind::Distinctive } else { Kind::Weak };
         let mut spellings = vec![secret.to_owned(), one_line(secret)];
         // A host name or a style may change the case. With it changed, a run of letters could be an ordinary word.
@@ -140,6 +150,9 @@ impl Needles {
 
 impl Needle {
     fn place_at(&self, text: &[u8], at: usize, setting: Setting) -> Option<Range<usize>> {
+        if self.kind == Kind::Number {
+            return self.length_in_groups(&text[at..]).map(|length| at..at + length);
+        }
         let length = self.bytes.iter().zip(&text[at..]).take_while(|(own, seen)| **own == fold(**seen)).count();
         let (before, found, after) = (&text[..at], &text[at..at + length], &text[at + length..]);
         let is_whole = length == self.bytes.len();
@@ -162,7 +175,7 @@ impl Needle {
             {
                 false
             }
-            Kind::Distinctive => {
+            Kind::Distinctive | Kind::Number => {
                 let is_words = || String::from_utf8_lossy(found).trim().chars().all(char::is_alphabetic);
                 is_whole || is_cut || (self.source == Source::Typed && !is_words())
             }
@@ -171,6 +184,20 @@ impl Needle {
         let rest_of_letter = after.iter().take_while(|byte| (0x80..0xc0).contains(*byte)).count();
         counts.then_some(at..at + length + rest_of_letter)
     }
+
+    fn length_in_groups(&self, text: &[u8]) -> Option<usize> {
+        let rest = self.bytes.iter().try_fold(text, |rest, own| {
+            let after_separator = |separator: &char| rest.strip_prefix(separator.encode_utf8(&mut [0; 4]).as_bytes());
+            SEPARATORS.iter().find_map(after_separator).unwrap_or(rest).strip_prefix(&[*own])
+        })?;
+        Some(text.len() - rest.len())
+    }
+}
+
+/// From the shortest card's length to the longest IBAN's.
+fn is_long_number(text: &str) -> bool {
+    let digits = text.bytes().filter(u8::is_ascii_digit).count();
+    (12..=34).contains(&text.len()) && digits >= 10 && text.bytes().all(|it| it.is_ascii_alphanumeric())
 }
 
 /// A form writes a space as a plus.

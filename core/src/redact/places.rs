@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::looks::SECRET_NAME;
+
 /// Tokens are what an authorization header is made of, and a page may send a password hashed.
 const SECRET_FIELDS: [&str; 10] = [
     "access_token",
@@ -65,11 +67,20 @@ pub(super) fn is_whole_value(before: &[u8], after: &[u8], setting: Setting) -> b
     let is_name = after.starts_with(b"\":") || before.ends_with(b"name=\"");
     let opens = |start: &str| before.is_empty() || before.ends_with(start.as_bytes());
     is_quoted
+        || (after.starts_with(b"\"") && opens_secret_field(before))
         || match setting {
             Setting::Prose => false,
             Setting::Value => before.is_empty() && after.is_empty(),
             Setting::Body => !is_name && AROUND.iter().any(|(start, ends)| opens(start) && closes(ends)),
         }
+}
+
+/// As a snapshot writes one: `textbox "CVC" [e4] = "`.
+fn opens_secret_field(before: &[u8]) -> bool {
+    before.strip_suffix(b"] = \"").is_some_and(|before| {
+        let near = String::from_utf8_lossy(&before[before.len().saturating_sub(100)..]);
+        near.rsplit('"').nth(1).is_some_and(|name| SECRET_NAME.is_match(name))
+    })
 }
 
 /// The values of the fields whose names say that they are secret.

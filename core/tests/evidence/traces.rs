@@ -80,6 +80,21 @@ async fn a_password_is_not_kept_even_if_it_never_reached_its_field() {
 }
 
 #[tokio::test]
+async fn a_card_that_was_typed_is_not_kept() {
+    let (browser, home) = with_home(|config| config.trace(true)).await;
+    let grouping = r"value = value.replace(/(\d{4})(?=\d)/g, '$1 ')";
+    let form =
+        format!("<input aria-label='Card number' oninput=\"{grouping}\"><input aria-label=CVC><input aria-label=IMEI>");
+    browser.show(&form).await;
+    browser.fill("Card number", "5105105105105100").await.says(Verified, "in groups");
+    browser.fill("CVC", "918").await.is(Verified);
+    browser.fill("IMEI", "490154203237518").await.says(Verified, "490154203237518");
+    assert_eq!(steps_of(&browser).await.len(), 4);
+    let kept = fs::read_to_string(lines_in(home.path())).unwrap();
+    assert!(!["5105 1", "51051051", "\"918"].iter().any(|it| kept.contains(it)), "{kept}");
+}
+
+#[tokio::test]
 async fn a_trace_that_was_cut_short_still_renders_and_a_later_format_is_refused() {
     let (browser, home) = with_home(|config| config.trace(true)).await;
     browser.show(FORM).await;
