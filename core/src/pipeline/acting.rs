@@ -4,8 +4,8 @@ use tokio::time::Instant;
 
 use crate::browser::Tab;
 use crate::error::{Error, ErrorCode, Result};
-use crate::locate::{Aim, Aimed, Element, Sight};
-use crate::model::{Outcome, Verdict, Verify};
+use crate::locate::{Aim, Aimed, Element, Sight, Use};
+use crate::model::{Outcome, Selector, Target, Verdict, Verify};
 use crate::ops::{Act, Action, Context, view_of};
 use crate::trace::Outline;
 use crate::verify::{Claim, Conditions, describe_expectation};
@@ -55,7 +55,10 @@ async fn attempt<O: Action>(operation: &O, context: &Context<'_>, tab: &Tab, pat
         }
         None => None,
     };
-    if let Some((Aimed { element, durable, sight, .. }, (target, _))) = aimed.as_ref().zip(operation.target()) {
+    if let Some((Aimed { element, durable, sight, .. }, (target, usage))) = aimed.as_ref().zip(operation.target()) {
+        if element.matched.is_some() && matches!(usage, Use::Press | Use::Script) {
+            check_it_is_meant(target, element, context)?;
+        }
         context.note_healing(element);
         context.note_target(target, durable.clone());
         note_sight(element, sight, context);
@@ -98,6 +101,19 @@ async fn attempt<O: Action>(operation: &O, context: &Context<'_>, tab: &Tab, pat
         return Ok(Attempt::Made(Box::new(Outcome::new((), Verify { reason, ..verify }))));
     }
     Ok(Attempt::Made(Box::new(Outcome { error: error.or(act.refusal).or(obstacle), ..Outcome::new((), verify) })))
+}
+
+/// A dialog's "Cancel" may have gone, and left only "Cancel order".
+fn check_it_is_meant(target: &Target, element: &Element, context: &Context<'_>) -> Result<()> {
+    let (Selector::Text(words) | Selector::Role { name: Some(words), .. }) = target.query()?.selector else {
+        return Ok(());
+    };
+    let Element { mention, number, .. } = element;
+    if mention.split_once('"').is_some_and(|(_, name)| context.engine.rules().understates(&words, name)) {
+        let message = format!("nothing is called {target}, and {mention} [e{number}] does more than that says");
+        return Err(Error::new(ErrorCode::NotFound, message).with_hint("if it is meant, give its ref or whole name"));
+    }
+    Ok(())
 }
 
 /// For the trace. An element in a frame has no outline, as the frame may have been scrolled.

@@ -108,6 +108,13 @@ impl Rules {
             .or_else(|| is_vague.then(|| said(&signs.around, "it confirms")).flatten())
     }
 
+    /// Whether a part of a control's name leaves out what makes it risky: "Cancel" of "Cancel order".
+    pub fn understates(&self, part: &str, name: &str) -> bool {
+        let kind_of = |name: &str| self.risk_of(&Signs { name: name.into(), ..Signs::default() }).map(|risk| risk.kind);
+        let is_of_all = |name: &str| ["all", "everything"].iter().any(|word| has_phrase(&spaced(name), word));
+        kind_of(name).is_some_and(|kind| kind_of(part) != Some(kind) || is_of_all(name) != is_of_all(part))
+    }
+
     /// `what` leads in the quotation: "the dialog asks".
     pub fn risk_in(&self, text: &str, what: &str) -> Option<Risk> {
         let words = spaced(text);

@@ -106,6 +106,19 @@ async fn a_part_of_a_word_or_an_address_names_nothing() {
 }
 
 #[tokio::test]
+async fn a_part_of_a_name_must_say_what_is_at_risk() {
+    let button = |name| format!("<button onclick=this.remove()>{name}</button>");
+    let names = ["Cancel order", "Delete all", "Remove Ann Lee", "Pay $20", "Save as draft"];
+    let browser = Browser::showing(&names.map(button).concat()).await;
+    for part in ["Cancel", "Delete", "Ann Lee"] {
+        crate::support::refused(browser.click(part).await, ErrorCode::NotFound, "does more than that says");
+    }
+    for part in ["cancel order", "Delete all", "Remove Ann", "Pay", "Save"] {
+        browser.click(part).await.is(Changed);
+    }
+}
+
+#[tokio::test]
 async fn the_beginning_of_a_word_is_a_rival_and_is_not_gone() {
     let page = "<a href=#a>Inbox<b>3</b></a> <a href=#b>report.pdf</a> <a href=#c>New report</a>";
     let browser = Browser::showing(page).await;
