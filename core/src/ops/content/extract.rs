@@ -76,13 +76,13 @@ pub enum ExtractFormat {
 #[non_exhaustive]
 pub struct Content {
     /// For `markdown`: the text.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
+    #[serde(default)]
     pub markdown: String,
     /// For `rows`: each table, and each run of records.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default)]
     pub tables: Vec<Table>,
     /// For `links`: each link, once.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default)]
     pub links: Vec<Link>,
     /// With `schema`, instead: the data.
     #[serde(default, skip_serializing_if = "Option::is_none")]
