@@ -100,7 +100,8 @@ function seenText() {
 
 /** @param {{ seen: string, text: string }} question */
 function reads({ seen, text }) {
-  return includesWhole(seen.normalize().toLowerCase(), tidy(text).replace(/\s+/g, ' ').normalize().toLowerCase());
+  const words = tidy(text).replace(/\s+/g, ' ').replaceAll(BETWEEN_CELLS, ' ');
+  return includesWhole(seen.normalize().toLowerCase(), words.normalize().toLowerCase());
 }
 
 /** @param {Element} element */

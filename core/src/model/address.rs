@@ -70,7 +70,7 @@ pub(crate) fn url_matches(pattern: &str, url: &str) -> bool {
         }
         _ => url,
     };
-    let Some((first, rest)) = pattern.split_once('*') else { return url.contains(pattern) };
+    let Some((first, rest)) = pattern.split_once('*') else { return holds_whole_numbers(url, pattern) };
     let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
     let after_first =
         if first.starts_with('/') { url.split_once(first).map(|(_, rest)| rest) } else { url.strip_prefix(first) };
@@ -78,6 +78,13 @@ pub(crate) fn url_matches(pattern: &str, url: &str) -> bool {
     between
         .and_then(|between| middle.split('*').try_fold(between, |rest, part| Some(rest.split_once(part)?.1)))
         .is_some()
+}
+
+/// `/orders/1` is not in `/orders/12`.
+fn holds_whole_numbers(url: &str, part: &str) -> bool {
+    let is_digit = |letter: char| letter.is_ascii_digit();
+    let splits = |before: &str, after: &str| before.ends_with(is_digit) && after.starts_with(is_digit);
+    url.match_indices(part).any(|(at, _)| !splits(&url[..at], part) && !splits(part, &url[at + part.len()..]))
 }
 
 #[cfg(test)]
@@ -104,6 +111,9 @@ mod tests {
         assert!(url_matches("next=/orders", "https://a.test/login?next=/orders"));
         assert!(url_matches("**/orders/*/edit", "https://a.test/orders/7/edit?x=1"));
         assert!(url_matches("/orders/*/edit", "https://a.test/orders/7/edit"));
+        assert!(url_matches("/orders/1", "https://a.test/orders/1/edit"));
+        assert!(!url_matches("/orders/1", "https://a.test/orders/12"));
+        assert!(!url_matches("2/edit", "https://a.test/orders/12/edit"));
         assert!(!url_matches("*/orders", "https://a.test/orders/7"));
     }
 }

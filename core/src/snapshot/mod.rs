@@ -70,7 +70,7 @@ enum Kind {
 impl Line {
     /// Its text without the handles.
     fn words(&self) -> String {
-        self.text.split(['\u{1}', '\u{2}']).step_by(2).collect()
+        self.text.split(['\u{1}', '\u{2}']).step_by(2).map(|part| part.strip_suffix(' ').unwrap_or(part)).collect()
     }
 
     /// Whether it holds a text in lower case, as it is written or as the page has it.

@@ -1,10 +1,15 @@
 //! Whether what a caller expects is so.
 
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
 use super::requests::{Ending, Sent};
 use crate::error::{Error, ErrorCode, Result};
 use crate::locate::Locator;
 use crate::model::{
-    Download, DownloadState, Expect, Expectation, ExpectedRequest, LONGEST_SOUGHT, Target, quote, url_matches,
+    Download, DownloadState, Expect, Expectation, ExpectedRequest, LONGEST_SOUGHT, Target, one_line, pattern, quote,
+    url_matches,
 };
 use crate::snapshot::{Page, Request, View, in_every_frame};
 
@@ -93,6 +98,18 @@ impl Conditions<'_> {
         Ok(showing.iter().any(|document| page.takes_in(document)))
     }
 
+    /// A row that was copied from a snapshot is in no page's own words.
+    async fn shows_written(&self, text: &str) -> Result<bool> {
+        static NOTATION: LazyLock<Regex> = pattern!(r#"^row: |\w ".*" \[e\d+\]|\| \w+ "|" \|"#);
+        static REF: LazyLock<Regex> = pattern!(r" \[e\d+\]");
+        if !NOTATION.is_match(text) {
+            return Ok(false);
+        }
+        let wanted = REF.replace_all(&one_line(text), "").to_lowercase();
+        let page = Page::read(self.locator.tab, Request::default()).await?;
+        Ok(page.lines.iter().any(|line| line.holds(&wanted, &self.locator.refs.secrets.lock())))
+    }
+
     /// Words may run over several elements, and so be no one element's.
     async fn is_gone(&self, target: &Target) -> Result<bool> {
         match target.query()? {
@@ -102,7 +119,7 @@ impl Conditions<'_> {
                 nth: None,
                 within: None,
                 ..
-            } => Ok(!self.shows_text(&text).await?),
+            } => Ok(!self.shows_text(&text).await? && !self.shows_written(&text).await?),
             _ => self.locator.is_gone(target).await,
         }
     }

@@ -9,7 +9,7 @@ use super::requests::{Ending, LOGIN_PATH};
 use super::tone;
 use super::walls::needs_human;
 use crate::browser::{Notice, NoticeAge, NoticeKind};
-use crate::model::{DownloadState, Message, Tone, pattern, quote};
+use crate::model::{Download, DownloadState, Message, Tone, pattern, quote};
 
 /// More new lines than this are a new view, in which an error's colour may be mere content.
 const LINES_IN_AN_ANSWER: usize = 6;
@@ -80,8 +80,19 @@ fn failed_elsewhere(evidence: &Evidence) -> Option<String> {
         .opened_tabs
         .iter()
         .find_map(|tab| Some(format!("in the new tab {}, {}", tab.info.id, tab.failure.as_ref()?)));
-    let download = evidence.downloads.iter().find(|file| file.state == DownloadState::Failed);
-    tab.or(download.map(|file| format!("the download of {} broke off", quote(&file.name))))
+    tab.or_else(|| evidence.downloads.iter().find_map(failed_download))
+}
+
+/// A link with `download` saves whatever it is sent on to.
+fn failed_download(file: &Download) -> Option<String> {
+    static LOGIN_PAGE: LazyLock<Regex> = pattern!(
+        r"(?i)^https?://[^?#]+/(log[-_]?in|sign[-_]?in|sessions?/new|sso|authorize)(/|\.(php|aspx?|jsp))?([?#]|$)"
+    );
+    let name = quote(&file.name);
+    match file.state {
+        DownloadState::Failed => Some(format!("the download of {name} broke off")),
+        _ => LOGIN_PAGE.is_match(&file.url).then(|| format!("{name} is a login page, so the session may have expired")),
+    }
 }
 
 pub(super) fn is_sign_out(text: &str) -> bool {

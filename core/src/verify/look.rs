@@ -120,10 +120,10 @@ impl Watch {
     }
 
     fn weigh_expectations(&self, evidence: &mut Evidence, refs: &Refs) {
-        // A new document starts with nothing, but a reload leaves the address as it was.
-        let is_new = |kind: &str| {
-            evidence.navigation.is_some() && (kind != "url" || self.intent == Intent::Navigation) && kind != "gone"
-        };
+        // A new document starts with nothing, but a reload leaves the address as it was, and a refused form its page.
+        let is_elsewhere = evidence.navigation.is_some() && !evidence.form_came_back();
+        let is_new =
+            |kind: &str| is_elsewhere && (kind != "url" || self.intent == Intent::Navigation) && kind != "gone";
         for expectation in &mut evidence.expectations {
             expectation.already_true =
                 expectation.met && self.held_before.contains(&expectation.kind) && !is_new(&expectation.kind);

@@ -18,11 +18,20 @@ pub(crate) fn refusal_in(body: &Value) -> Option<String> {
     let says_no = says_no(body, says_yes);
     let complaint =
         first_words(&body["errors"]).or(first_words(&body["error"])).filter(|_| says_no || !(has_data || says_yes));
-    let of_a_mutation = || results().find_map(|result| first_words(result["userErrors"].get(0)?));
+    let of_a_mutation = || results().find_map(complaint_of_mutation);
     match complaint.or_else(of_a_mutation).or(message_of(body).filter(|_| says_no)) {
         Some(words) => Some(format!("the answer {}", quote(words))),
         None => says_no.then(|| "an answer that says it failed".into()),
     }
+}
+
+/// Beside something that was made, `errors` may be a report of it.
+fn complaint_of_mutation(result: &Value) -> Option<&str> {
+    let is_made = |(name, field): (&String, &Value)| {
+        !["errors", "__typename", "clientMutationId"].contains(&&**name) && !field.is_null() && field != false
+    };
+    let has_made_nothing = !result.as_object()?.iter().any(is_made);
+    first_words(result["userErrors"].get(0).or(result["errors"].get(0).filter(|_| has_made_nothing))?)
 }
 
 fn is_envelope(answer: &Value) -> bool {
@@ -76,6 +85,7 @@ mod tests {
             json!({ "status": "FAILED" }),
             json!({ "result": "error", "request_id": "a1" }),
             json!({ "success": 0 }),
+            json!({ "data": { "rename": { "user": null, "ok": false, "errors": ["Mail has been taken"] } } }),
             json!({ "code": 500, "msg": "Internal error", "data": null }),
             json!([{ "result": 1 }, { "error": { "message": "UNAUTHORIZED" } }]),
             json!({ "data": { "rename": { "product": null, "userErrors": [{ "message": "Title is blank" }] } } }),
@@ -84,6 +94,7 @@ mod tests {
         }
         for body in [
             json!({ "id": 7, "status": "failed" }),
+            json!({ "data": { "import": { "rows": 40, "errors": ["Row 7 was skipped"] } } }),
             json!({ "job_id": 7, "result": "fail" }),
             json!({ "ok": true, "result": "failed" }),
             json!({ "success": 0, "skipped": 3 }),

@@ -10,11 +10,12 @@ use crate::model::{Tone, pattern};
 static FAILURE: LazyLock<Regex> = pattern!(
     r"\b(errors?|fail(ed|ure|s)?|invalid|incorrect|wrong|declined|denied|rejected|refused|forbidden|unauthori[sz]ed",
     r"|unable to|unavailable|unsuccessful|expired|insufficient|timed out|oops|sorry|try again|sold out|out of stock",
+    r"|(do|does)( ?not|n['’]t) (match|have (permission|access))|(name|mail|address) is taken|(quota|limit) exceeded",
     r"|(could|can|did|does|do|was|were|is|are|has|have)( ?not|n['’]t)|cannot|can['’]t",
     r"|(was|were) never (sent|saved)|^(nothing|no \w+( \w+)?) (was|were) (saved|sent|created|updated|deleted|imported|submitted)",
     r"|not (valid|found|allowed|permitted|saved|sent|enough)|(is|are) required|must (be|contain|have|match|not)",
     r"|already (exists?|taken|in use|used|registered)|too (short|long|many|large|big|weak|common)",
-    r"|please (enter|correct|fix|fill|provide))\b",
+    r"|please (enter|correct|fix|fill|provide|select|choose))\b",
     r"|fehler|fehlgeschlagen|ungültig|falsch|abgelehnt|konnte nicht|erreur|échec|échoué|invalide|impossible|refusé",
     r"|inválid|no se pudo|incorrect[oa]|fallid|rechazad|\berro\b|falh(a|ou)|errore|non valid|mislukt|ongeldig|błąd",
     r"|ошибк|не удалось|неверн|エラー|失敗|できません|错误|錯誤|失败|无效|오류|실패|خطأ|فشل",
@@ -29,7 +30,7 @@ static HARMLESS: LazyLock<Regex> = pattern!(
     r"\b(no|0|zero|without|any) (\w+ )?(errors?|fail\w*)|\b(errors?|fail\w*):? 0\b|errors? (was |were )?(cleared|fixed|resolved)",
     r"|(cannot|can['’]t|can not) be (undone|reversed|recovered|restored)|\bif [^.!]*|(do not|don['’]t) \w+ (this|the|your)",
     r"|^(sorry\W+)?(no|nothing|we (could|did)( ?not|n['’]t) find any)\b.*\b(found|results?|match\w*).*",
-    r"|^failed [a-z ]+ (was|were) \w+ successfully",
+    r"|^failed [a-z ]+ (was|were) \w+ successfully|\berror reports? (was )?sent|(do|does) not match any",
     r"|keine fehler|aucune erreur|sin errores",
 );
 
@@ -80,6 +81,7 @@ fn words(text: &str, subject: &str, is_bare: bool) -> i32 {
     );
     static ERROR_AS_TOPIC: LazyLock<Regex> =
         pattern!(r"\berror (logs?|messages?|codes?|rates?|handling|report\w*|pages?)\b");
+    static QUOTATION: LazyLock<Regex> = pattern!(r#"“[^”]*”|"[^"]*"|‘[^’]*’|«[^»]*»|\B'[^']*'\B"#);
     let text = text.to_lowercase();
     let text = ERROR_AS_TOPIC.replace_all(&text, if is_bare { " " } else { "$0" });
     let text = HARMLESS.replace_all(&text, " ");
@@ -87,10 +89,14 @@ fn words(text: &str, subject: &str, is_bare: bool) -> i32 {
     let echoes_subject =
         |word: &str| word.strip_suffix("ed").is_some_and(|stem| subject.contains(stem.trim_end_matches('i')));
     let is_innocent = |word: &str| echoes_subject(word) || (is_bare && OFFHAND.is_match(word));
+    let complains = |text: &str| FAILURE.find_iter(text).any(|word| !is_innocent(word.as_str()));
+    let unquoted = QUOTATION.replace_all(&text, " ");
     let is_question = text.trim_end().ends_with('?') && !text.contains(['.', ':', '!']);
     match () {
         () if is_question || (is_bare && text.chars().count() > 160) => 0,
-        () if FAILURE.find_iter(&text).any(|word| !is_innocent(word.as_str())) => 2,
+        // Good news may quote a title that sounds bad.
+        () if SUCCESS.is_match(&unquoted) && !complains(&unquoted) => -2,
+        () if complains(&text) => 2,
         () if SUCCESS.is_match(&text) => -2,
         () => 0,
     }
@@ -114,6 +120,13 @@ mod tests {
         for text in ["Nothing was saved", "No changes were saved", "Your message was never sent"] {
             assert_eq!(tone(text, "", None), Tone::Error, "{text}");
         }
+        for text in ["Please select a size", "That name is taken.", "Quota exceeded", "The server said “invalid”"] {
+            assert_eq!(tone(text, "", None), Tone::Error, "{text}");
+        }
+        for text in ["Passwords do not match", "You don't have permission to do that"] {
+            let plain = Notice { text: text.into(), kind: NoticeKind::Plain, ..Notice::default() };
+            assert!(read(&plain, "").certain, "{text}");
+        }
         assert_eq!(tone("3 sent, 2 failed", "", None), Tone::Error);
     }
 
@@ -125,6 +138,10 @@ mod tests {
         for text in ["Settings saved. No files were deleted.", "Card added. Your CVC is never saved."] {
             assert_eq!(tone(text, "", None), Tone::Success, "{text}");
         }
+        for text in ["Created issue “Cannot log in: invalid password”", "Rule 'Email is required' saved"] {
+            assert_eq!(tone(text, "", None), Tone::Success, "{text}");
+        }
+        assert_eq!(tone("Error report sent", "", None), Tone::Unknown);
         assert_eq!(tone("Invitation declined", "", None), Tone::Unknown);
         assert_eq!(tone("This cannot be undone.", "", None), Tone::Unknown);
         assert_eq!(tone("Invoice 2041 is ready", "", None), Tone::Unknown);

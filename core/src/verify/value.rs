@@ -20,7 +20,10 @@ pub(crate) fn kept(typed: &str, held: &str) -> Kept {
     }
     let is_same = match (amounts(&typed), amounts(held)) {
         (Some(typed_as), Some(held_as)) if !is_code(&typed) && !is_code(held) => {
-            held_as.contains(&typed_as[0])
+            // Where both can be read in two ways, nothing says that the page reads its own in the other.
+            let is_ambiguous = |readings: &[String]| readings.first() != readings.last();
+            let read_as = if is_ambiguous(&typed_as) { &held_as[..1] } else { &held_as };
+            read_as.contains(&typed_as[0])
                 && letters(held).contains(&letters(&typed))
                 && !became_another_amount(&typed, held)
         }
@@ -98,7 +101,11 @@ fn same_digits(typed: &str, held: &str) -> bool {
     let digits = |text: &str| text.chars().filter(|letter| letter.is_alphanumeric()).collect::<String>();
     let (typed_digits, held_digits) = (digits(typed), digits(held));
     let added = held_digits.strip_suffix(&typed_digits).map(str::len);
-    added == Some(0) || (added.is_some_and(|added| added <= 3) && held.starts_with('+') && !typed.starts_with('+'))
+    match typed.starts_with('+') {
+        // Without its plus, a country's code is an area's.
+        true => added == Some(0) && held.contains('+'),
+        false => added.is_some_and(|added| added == 0 || (added <= 3 && held.starts_with('+'))),
+    }
 }
 
 fn only_gained_separators(typed: &str, held: &str) -> bool {
@@ -123,6 +130,9 @@ mod tests {
             ("1234.5", "$1,234.50"),
             ("1234.5", "1.234,50 €"),
             ("12", "12 kg"),
+            ("1250", "1.250"),
+            ("1,250", "1.250,00"),
+            ("+6561234567", "(+65) 6123 4567"),
             ("03142031", "03.14.2031"),
             ("de89370400", "DE89 3704 00"),
             ("555.123.4567", "5551234567"),
@@ -161,6 +171,8 @@ mod tests {
             ("1/12/2031", "1122031"),
             ("1/12/2031", "11/22/031"),
             ("150", "100"),
+            ("1.250", "1,250"),
+            ("+65 6123 4567", "(656) 123-4567"),
             ("café", "caf"),
             ("ada", ""),
             ("", "0"),

@@ -159,6 +159,15 @@ async fn a_download_is_waited_for() {
 }
 
 #[tokio::test]
+async fn a_login_page_is_not_the_file_that_was_wanted() {
+    let links = "<a href='/x?to=/login' download=a.csv>Export</a> <a href='/login/sign-in.csv?file=b.csv'>Log</a>";
+    let browser = Browser::showing(links).await;
+    browser.site.page("/login", "<input type=password>");
+    browser.click("Export").expect_download(".csv").await.says(surehand::Verdict::Failed, "is a login page");
+    browser.click("Log").expect_download(".csv").await.is(surehand::Verdict::Verified);
+}
+
+#[tokio::test]
 async fn scrolling_says_how_far_it_got() {
     use surehand::Verdict::Verified;
     use surehand::ops::Direction;

@@ -66,6 +66,28 @@ async fn what_held_before_proves_nothing() {
 }
 
 #[tokio::test]
+async fn what_held_before_proves_nothing_where_the_form_comes_back() {
+    let form = "<form method=post><input name=who aria-label=Name><button>Add</button></form><p>Bob";
+    let browser = Browser::showing(form).await;
+    assert!(browser.click("Add").expect_text("Bob").await.is(Changed).expectations[0].already_true);
+    browser.site.page("/", "<p>Bob");
+    browser.click("Add").expect_text("Bob").await.is(Verified);
+}
+
+#[tokio::test]
+async fn a_row_is_sought_as_a_snapshot_writes_it() {
+    let browser = Browser::showing("<table><tr><td>Ann Lee<td>Bob<td><button>Delete</button><td>Paid</table>").await;
+    let written = browser.find("Ann").await.unwrap().data.lines.remove(0);
+    browser.assert_that().text("Ann Lee | Bob").await.is(Verified);
+    for verdict in [Failed, Verified] {
+        for row in ["Ann Lee | Bob", "row: Ann Lee | Bob", r#"Bob | button "Delete""#, written.trim()] {
+            browser.assert_that().gone(row).await.is(verdict);
+        }
+        browser.value_of("document.querySelector('tr')?.remove()").await;
+    }
+}
+
+#[tokio::test]
 async fn a_failure_is_excused_only_if_it_is_what_was_expected() {
     let browser = Browser::new().await;
     for (text, verdict) in [("could not be saved", Verified), ("saved", Failed), ("Order", Failed)] {
