@@ -26,6 +26,16 @@ export function saysAtWork(text) {
   return AT_WORK.test(text) || TRAILS_OFF.test(text);
 }
 
+/** By itself alone, as it may have left the page. @param {Node} node */
+export function isPlaceholder(node) {
+  return (node instanceof Element && isLoader(node)) || AT_WORK.test(node.textContent?.slice(0, 100) ?? '');
+}
+
+/** @param {Element} element */
+function isLoader(element) {
+  return element.ariaBusy === 'true' || LOADER_CLASS.test(classesOf(element));
+}
+
 /** In any language, a status or the control's own label that trails off means "wait".
  * @param {import('./lines.js').Piece} piece @param {Element | null} target @returns {Busy | null} */
 function signOf({ node, role, text, detail, notice }, target) {
@@ -60,13 +70,12 @@ export function busyAfter(changes, motions, target) {
   if (wentDead && changes.every(({ piece }) => piece.node === target))
     signs.push({ sign: 'the control is disabled', certain: false });
   const busy = signs.find(({ certain }) => certain) ?? signs[0];
-  const isPlaceholder = new Set(arrivals.map(({ line }) => line)).size <= LINES_OF_A_PLACEHOLDER;
-  return busy ? { ...busy, certain: busy.certain && isPlaceholder } : null;
+  const isBrief = new Set(arrivals.map(({ line }) => line)).size <= LINES_OF_A_PLACEHOLDER;
+  return busy ? { ...busy, certain: busy.certain && isBrief } : null;
 }
 
 /** Whether what stands in the way of input looks set to go by itself. @param {Element} obstacle */
 export function isPassing(obstacle) {
-  const isLoader = (/** @type {Element} */ one) => one.ariaBusy === 'true' || LOADER_CLASS.test(classesOf(one));
   if (closest(obstacle, isLoader) || AT_WORK.test(visibleText(obstacle))) return true;
   return [...document.querySelectorAll('[aria-busy=true]')].some(isRendered) || runningMotions().some(isSpinner);
 }

@@ -1,4 +1,5 @@
 // Who changed each part of the page, and which places keep changing by themselves.
+import { isPlaceholder } from './busy.js';
 import { lineage, rememberSecret } from './dom.js';
 import { forgetAround, markRestyled } from './memo.js';
 import { ask } from './probe.js';
@@ -70,10 +71,15 @@ function takeChildren({ target, addedNodes, removedNodes }, author, at, vacated)
   }
 }
 
+/** A task that also did old work may have drawn old news, but a placeholder is no news. @param {Node} node */
+function wasPut(node) {
+  const { own, sure, drawn } = touches?.get(node) ?? {};
+  return drawn && (sure || (own && isPlaceholder(node)));
+}
+
 /** The quiet places that lose something the action put there. What comes instead is the action's, whoever draws it:
  * React swaps a fallback for its content in whichever render comes next. @param {MutationRecord[]} records */
 function vacatedIn(records) {
-  const wasPut = (/** @type {Node} */ node) => touches?.get(node)?.sure && touches.get(node)?.drawn;
   const losses = records.filter(({ target, removedNodes }) => !isRestless(target) && [...removedNodes].some(wasPut));
   return new Set(losses.map(({ target }) => target));
 }

@@ -57,6 +57,11 @@ async fn suspense_is_awaited() {
 }
 
 #[tokio::test]
+async fn what_replaces_a_placeholder_is_the_result_whoever_draws_either() {
+    App::new("react").await.click_each("SharedDrawing", &[("Report", Show("Yearly report"))]).await;
+}
+
+#[tokio::test]
 async fn a_form_action_is_judged_by_its_answer() {
     let app = App::new("react").await;
     app.click_each("FormAction", &[("Be Ada", Show("Renamed")), ("Be root", Fail("name is taken"))]).await;

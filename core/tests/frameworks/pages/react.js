@@ -137,6 +137,19 @@ function Lookout({ work }) {
   return <button onPointerDown={redraw}>Dead</button>;
 }
 
+/** The placeholder is drawn along with old work, and the result by old work alone. */
+function SharedDrawing() {
+  const [rounds, advance] = useCounter();
+  const [askedAt, setAskedAt] = useState(null);
+  useCoincidence(advance);
+  return (
+    <>
+      <button onPointerDown={() => setAskedAt(rounds)}>Report</button>
+      <div>{askedAt !== null && (rounds < askedAt + 3 ? <p>Loading…</p> : <h2>Yearly report</h2>)}</div>
+    </>
+  );
+}
+
 const store = { newest: 40, tell: () => {} };
 function advanceStore() {
   store.newest++;
@@ -249,6 +262,7 @@ mount({
   WaitingState,
   AfterPause,
   WaitingStore,
+  SharedDrawing,
   Caught,
   Suspended,
   FormAction,
