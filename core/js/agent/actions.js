@@ -101,6 +101,8 @@ export function followActions() {
     'invalid',
     whenOwn(({ refused }, { target }) => refused.add(target)),
   );
+  const moved = whenOwn((own, { target }) => target instanceof Element && own.noteMotion(target));
+  for (const type of ['animationstart', 'transitionrun']) listenEverywhere(type, moved);
   listenEverywhere(
     'scroll',
     whenOwn((own, { target }) => {

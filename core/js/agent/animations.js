@@ -10,10 +10,10 @@ const KEYFRAME_FIELDS = new Set(['offset', 'computedOffset', 'easing', 'composit
 
 /** @typedef {{ animation: Animation, target: Element, properties: string[], endMs: number, rotates: boolean }} Motion */
 
-/** @returns {Motion[]} */
-export function runningMotions() {
-  return liveRoots()
-    .flatMap((root) => root.getAnimations())
+/** @param {{ getAnimations(): Animation[] }[]} owners @returns {Motion[]} */
+export function runningMotions(owners = liveRoots()) {
+  return owners
+    .flatMap((owner) => owner.getAnimations())
     .flatMap((animation) => {
       const { effect, playState, timeline } = animation;
       if (playState !== 'running' || !(timeline instanceof DocumentTimeline)) return [];

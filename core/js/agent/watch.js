@@ -33,6 +33,11 @@ function nextTask() {
   return scheduler.postTask(() => {});
 }
 
+/** @param {import('./animations.js').Motion} motion */
+function isAwaited(motion) {
+  return isShort(motion) && !isDecoration(motion);
+}
+
 /** The probe does not see a handler that is written in the markup. */
 function watchesLayout() {
   return ask('watchesLayout') || document.querySelector('[onscroll], [onscrollend]') !== null;
@@ -81,6 +86,8 @@ export class Watch {
   #loopsToPass;
   /** Whether the page has changed since it was last drawn, which is when its observers hear of that. */
   #isUndrawn = false;
+  /** An animation ends by the clock, and the page hears of that only with the next drawing. */
+  #wasMoving = false;
   #attribution = new Attribution([]);
   /** @type {import('./effects.js').Input} */
   #input = 'none';
@@ -123,6 +130,11 @@ export class Watch {
     for (const place of places) this.needsFrame ||= place instanceof HTMLDialogElement;
   }
 
+  /** It may be over before the first look. @param {Element} element */
+  noteMotion(element) {
+    this.#wasMoving ||= runningMotions([element]).some(isAwaited);
+  }
+
   noteLeaving() {
     sendNote({ note: 'leaving', digest: digestOf(this.#before) });
   }
@@ -162,13 +174,15 @@ export class Watch {
       await this.#loopsToPass;
       this.needsFrame = false;
       await nextTask();
-      const moving = this.#newMotions().filter((motion) => isShort(motion) && !isDecoration(motion));
+      const moving = this.#newMotions().filter(isAwaited);
+      this.#wasMoving ||= moving.length > 0;
       if (ask('work')?.prompt) {
         if (this.#firstResult === undefined) this.#firstResult = this.#glimpse();
         await probeIdle();
       } else if (moving.length) {
         await Promise.race([Promise.allSettled(moving.map(({ animation }) => animation.finished)), probeIdle()]);
-        this.needsFrame = true;
+      } else if (this.#wasMoving) {
+        [this.#wasMoving, this.needsFrame] = [false, true];
       } else if (this.#isUndrawn && drawingsLeft-- > 0 && watchesLayout()) this.needsFrame = true;
       else if (!this.needsFrame) return true;
     } while (performance.now() < end);

@@ -68,6 +68,21 @@ async fn what_the_page_does_once_a_change_is_drawn_is_awaited() {
 }
 
 #[tokio::test]
+async fn an_animation_that_ends_between_two_frames_is_heard_to_end() {
+    let browser = Browser::showing(
+        "<style>@keyframes leave { to { opacity: 0 } } .closed { animation: leave 900ms }</style>
+        <p id=panel onanimationend=missing()>Details</p><button id=closer>Close</button>
+        <script>closer.onclick = () => {
+          panel.className = 'closed';
+          closer.after('Closed');
+          setTimeout(() => panel.getAnimations()[0]?.finish(), 400);
+        }</script>",
+    )
+    .await;
+    browser.click("Close").await.says(surehand::Verdict::Failed, "ReferenceError");
+}
+
+#[tokio::test]
 async fn a_page_has_loaded_only_with_what_its_first_drawing_brings() {
     let browser = Browser::showing(
         "<p id=end>More</p><script>new IntersectionObserver(async () => {
