@@ -233,6 +233,8 @@ mod tests {
         secrets.add_vaulted("https://hooks.test/T1/9f8e7d6c5b");
         let masked = secrets.masked("https://hooks.test/ has https://hooks.test/T1/9f8e…".into());
         assert_eq!(masked, "https://hooks.test/ has (hidden)…");
+        secrets.add_vaulted("4000056655665556");
+        assert_eq!(secrets.masked("4000056655…".into()), "(hidden)…");
     }
 
     #[test]

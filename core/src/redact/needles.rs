@@ -38,7 +38,7 @@ enum Kind {
     Distinctive,
     /// Such as `admin`: masked only as a whole value, so that ordinary text is not mangled.
     Weak,
-    /// The number of a card or an account, without its separators: a page may write it in any groups.
+    /// The number of a card, an account or a licence, without its separators: a page may write it in any groups.
     Number,
     /// The letters of base64 that a distinctive secret alone decides. It has a share in those on either side.
     Encoded { shares_first: bool, shares_last: bool },
@@ -123,7 +123,8 @@ impl Needles {
         let Some(first) = needle.bytes.first() else { return };
         let list = &mut self.lists[usize::from(*first)];
         // A page never hears the beginnings of what the vault has put into its field.
-        let is_vaulted = |known: &Needle| known.source == Source::Vault && known.bytes == needle.bytes;
+        let is_vaulted =
+            |known: &Needle| known.source == Source::Vault && known.kind == kind && known.bytes == needle.bytes;
         if !list.iter().any(|known| *known == needle || is_vaulted(known)) {
             list.push(needle);
         }
@@ -194,10 +195,10 @@ impl Needle {
     }
 }
 
-/// From the shortest card's length to the longest IBAN's.
+/// The shortest card has 12 digits. Past the longest, each try of a match would cost too much.
 fn is_long_number(text: &str) -> bool {
     let digits = text.bytes().filter(u8::is_ascii_digit).count();
-    (12..=34).contains(&text.len()) && digits >= 10 && text.bytes().all(|it| it.is_ascii_alphanumeric())
+    (12..=100).contains(&text.len()) && digits >= 10 && text.bytes().all(|it| it.is_ascii_alphanumeric())
 }
 
 /// A form writes a space as a plus.
