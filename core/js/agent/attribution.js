@@ -118,6 +118,11 @@ export class Attribution {
   }
 }
 
+/** In doubt, but only shown or hidden, as the page behind a dialog is. A clock writes. @param {Change} change */
+export function isOnlyUncovered({ cause, piece }) {
+  return cause === 'doubtful' && touchOf(piece.node)?.drawn === false;
+}
+
 /** A control's name changes when something inside it is touched. @param {Node} node */
 function innerTouch(node) {
   const inside = document.createTreeWalker(node);

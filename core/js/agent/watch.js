@@ -1,6 +1,6 @@
 // One action as this frame sees it: the page before the input, the wait for the action's work, and what came of it.
 import { fades, isDecoration, isShort, isSpinner, runningMotions } from './animations.js';
-import { Attribution } from './attribution.js';
+import { Attribution, isOnlyUncovered } from './attribution.js';
 import { busyAfter } from './busy.js';
 import { diff } from './diff.js';
 import { clip, focusedElement, tidy } from './dom.js';
@@ -197,6 +197,7 @@ export class Watch {
     const by = (/** @type {Change['cause'][]} */ ...causes) => changes.filter(({ cause }) => causes.includes(cause));
     const own = by('own');
     const results = resultsAmong(own, this.target, this.#input);
+    const told = results.length ? changes.filter((one) => one.cause === 'own' || isOnlyUncovered(one)) : own;
     if (this.target) keepHandleAfterAction(this.target, after);
     const issuer = new Issuer(after);
     const { slow = [], spoke = false } = ask('work') ?? {};
@@ -206,7 +207,7 @@ export class Watch {
       title: clip(tidy(document.title), 200),
       ...summarise(own, results),
       undone: results.length ? null : this.#firstResult,
-      changes: writeChanges(worthTelling(own, isNewPage), issuer),
+      changes: writeChanges(worthTelling(told, isNewPage), issuer),
       doubtful: writeChanges(by('doubtful'), issuer),
       unexplained: writeChanges(by('unexplained'), issuer),
       effects: this.effects?.list() ?? [],

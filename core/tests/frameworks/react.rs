@@ -62,6 +62,11 @@ async fn what_replaces_a_placeholder_is_the_result_whoever_draws_either() {
 }
 
 #[tokio::test]
+async fn what_a_result_uncovers_is_told_though_old_work_shared_the_click() {
+    App::new("react").await.click_each("Uncovering", &[("Close", Show("Edit"))]).await;
+}
+
+#[tokio::test]
 async fn a_form_action_is_judged_by_its_answer() {
     let app = App::new("react").await;
     app.click_each("FormAction", &[("Be Ada", Show("Renamed")), ("Be root", Fail("name is taken"))]).await;

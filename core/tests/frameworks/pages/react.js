@@ -150,6 +150,25 @@ function SharedDrawing() {
   );
 }
 
+/** What comes to light was last touched along with old work. */
+function Uncovering() {
+  const [, advance] = useCounter();
+  const [step, setStep] = useState(0);
+  useCoincidence(advance);
+  const close = () => {
+    setStep(1);
+    setTimeout(setStep, 300, 2);
+  };
+  return (
+    <>
+      {step < 2 && <button onPointerDown={close}>Close</button>}
+      <section hidden={step < 2}>
+        <button data-state={step ? 'closed' : 'open'}>Edit</button>
+      </section>
+    </>
+  );
+}
+
 const store = { newest: 40, tell: () => {} };
 function advanceStore() {
   store.newest++;
@@ -263,6 +282,7 @@ mount({
   AfterPause,
   WaitingStore,
   SharedDrawing,
+  Uncovering,
   Caught,
   Suspended,
   FormAction,
