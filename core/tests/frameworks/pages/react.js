@@ -142,6 +142,8 @@ function SharedDrawing() {
   const [rounds, advance] = useCounter();
   const [askedAt, setAskedAt] = useState(null);
   useCoincidence(advance);
+  // The lookout may miss the input, and the rounds must go on all the same.
+  useEffect(() => void setInterval(advance, POLL_MS), [advance]);
   return (
     <>
       <button onPointerDown={() => setAskedAt(rounds)}>Report</button>
