@@ -2,6 +2,7 @@
 
 mod budget;
 mod glance;
+pub(crate) mod notation;
 mod refs;
 
 use std::collections::HashMap;

@@ -1,17 +1,13 @@
 //! Whether what a caller expects is so.
 
-use std::sync::LazyLock;
-
-use regex_lite::Regex;
-
 use super::requests::{Ending, Sent};
 use crate::error::{Error, ErrorCode, Result};
 use crate::locate::Locator;
 use crate::model::{
-    Download, DownloadState, Expect, Expectation, ExpectedRequest, LONGEST_SOUGHT, Target, one_line, pattern, quote,
+    Download, DownloadState, Expect, Expectation, ExpectedRequest, LONGEST_SOUGHT, Query, Selector, Target, quote,
     url_matches,
 };
-use crate::snapshot::{Page, Request, View, in_every_frame};
+use crate::snapshot::{Page, Request, View, in_every_frame, notation};
 
 /// An empty text would hold on any page, and so pass for proof.
 pub(crate) fn validate(expect: &Expect) -> Result<()> {
@@ -19,6 +15,10 @@ pub(crate) fn validate(expect: &Expect) -> Result<()> {
         if text.as_ref().is_some_and(|text| text.trim().is_empty()) {
             return Err(Error::invalid(format!("the expected {name} is empty")));
         }
+    }
+    if expect.text.as_deref().is_some_and(notation::is_surely_copied) {
+        return Err(Error::invalid("the expected text is in snapshot notation, which no page shows")
+            .with_hint("give the words alone, or expect the element to be `visible`"));
     }
     let request_url = expect.request.as_ref().and_then(|request| request.url.as_ref());
     let mut texts = [&expect.text, &expect.url, &expect.download].into_iter().flatten().chain(request_url);
@@ -100,26 +100,21 @@ impl Conditions<'_> {
 
     /// A row that was copied from a snapshot is in no page's own words.
     async fn shows_written(&self, text: &str) -> Result<bool> {
-        static NOTATION: LazyLock<Regex> = pattern!(r#"^row: |\w ".*" \[e\d+\]|\| \w+ "|" \|"#);
-        static REF: LazyLock<Regex> = pattern!(r" \[e\d+\]");
-        if !NOTATION.is_match(text) {
+        if !notation::may_be_copied(text) {
             return Ok(false);
         }
-        let wanted = REF.replace_all(&one_line(text), "").to_lowercase();
+        let wanted = notation::without_refs(text).to_lowercase();
         let page = Page::read(self.locator.tab, Request::default()).await?;
-        Ok(page.lines.iter().any(|line| line.holds(&wanted, &self.locator.refs.secrets.lock())))
+        let secrets = self.locator.refs.secrets.lock();
+        Ok(page.lines.iter().any(|line| line.holds(&wanted, &secrets)))
     }
 
     /// Words may run over several elements, and so be no one element's.
     async fn is_gone(&self, target: &Target) -> Result<bool> {
         match target.query()? {
-            crate::model::Query {
-                selector: crate::model::Selector::Text(text),
-                exact: false,
-                nth: None,
-                within: None,
-                ..
-            } => Ok(!self.shows_text(&text).await? && !self.shows_written(&text).await?),
+            Query { selector: Selector::Text(text), exact: false, nth: None, within: None, .. } => {
+                Ok(!self.shows_text(&text).await? && !self.shows_written(&text).await?)
+            }
             _ => self.locator.is_gone(target).await,
         }
     }

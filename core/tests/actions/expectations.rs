@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use surehand::ExpectedRequest;
 use surehand::Verdict::{Changed, Failed, NoEffect, NotDone, Observed, Verified};
+use surehand::{ErrorCode, ExpectedRequest};
 
-use crate::support::{Browser, Judged};
+use crate::support::{Browser, Judged, refused};
 
 const SHORT: Duration = Duration::from_millis(800);
 const PAGE: &str = "
@@ -79,6 +79,9 @@ async fn a_row_is_sought_as_a_snapshot_writes_it() {
     let browser = Browser::showing("<table><tr><td>Ann Lee<td>Bob<td><button>Delete</button><td>Paid</table>").await;
     let written = browser.find("Ann").await.unwrap().data.lines.remove(0);
     browser.assert_that().text("Ann Lee | Bob").await.is(Verified);
+    for row in ["row: Ann Lee | Bob", written.trim()] {
+        refused(browser.click("Delete").expect_text(row).await, ErrorCode::InvalidRequest, "snapshot notation");
+    }
     for verdict in [Failed, Verified] {
         for row in ["Ann Lee | Bob", "row: Ann Lee | Bob", r#"Bob | button "Delete""#, written.trim()] {
             browser.assert_that().gone(row).await.is(verdict);
