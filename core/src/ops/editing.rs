@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::input::{Chord, Gesture};
 use crate::locate::Aimed;
 use crate::model::quote;
-use crate::redact::is_of_card;
+use crate::redact::{is_of_card, is_regrouped};
 use crate::snapshot::in_every_frame;
 use crate::verify::{Claim, Input, Intent, Kept, kept};
 
@@ -16,7 +16,6 @@ pub(super) const LONGEST_FILL: usize = 1_000_000;
 pub(super) const LONGEST_TYPING: usize = 2000;
 /// For a field that listens to keys. A longer text is inserted, as a person would paste it.
 const LONGEST_TYPED_AT_ONCE: usize = 100;
-const SHORTEST_CARD: usize = 12;
 
 /// A text on its way into the field that an action is aimed at, in the place of what that holds.
 pub(super) struct Writing<'a> {
@@ -98,10 +97,12 @@ impl Writing<'_> {
         let Some(value) = act.read_back().await?.and_then(|state| state.value) else { return Ok(Claim::None) };
         let field = &element.mention;
         // A card's number may be put in groups. A password that is would be another password.
+        let kept = kept(self.text, &value);
         let is_card = facts.secret
+            && kept == Kept::Formatted
             && is_regrouped(self.text, &value)
             && element.ask("isOrdinaryField", json!({})).await.unwrap_or(false);
-        Ok(match (kept(self.text, &value), facts.secret) {
+        Ok(match (kept, facts.secret) {
             (Kept::Exactly, true) => Claim::Holds(format!("{field} holds what was typed")),
             // A field that makes a chip of its text, or sends a full code by itself, is rightly empty again.
             _ if value.is_empty() && is_taken && !self.text.is_empty() => Claim::None,
@@ -112,14 +113,6 @@ impl Writing<'_> {
             (Kept::No, _) => Claim::Broken(format!("{field} holds {} instead of {}", quote(&value), quote(self.text))),
         })
     }
-}
-
-fn is_regrouped(typed: &str, held: &str) -> bool {
-    let digits = |text: &str| text.replace([' ', '-'], "");
-    typed != held
-        && digits(typed).len() >= SHORTEST_CARD
-        && digits(typed).bytes().all(|it| it.is_ascii_digit())
-        && digits(typed) == digits(held)
 }
 
 /// What is about to go into a password field, or is a card's number or code, is masked from now on.

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex_lite::{Captures, Regex};
 
 use super::MASK;
+use super::needles::SEPARATORS;
 use crate::model::pattern;
 
 const SHORTEST_TOKEN: usize = 20;
@@ -44,7 +45,8 @@ pub(crate) fn is_of_card(name: &str, value: &str) -> bool {
 
 /// By its length and Luhn's check.
 fn is_card_number(value: &str) -> bool {
-    let digits: Option<Vec<_>> = value.chars().filter(|it| !" -".contains(*it)).map(|it| it.to_digit(10)).collect();
+    let digits: Option<Vec<_>> =
+        value.chars().filter(|it| !SEPARATORS.contains(it)).map(|it| it.to_digit(10)).collect();
     let weighed = |(nth, digit): (usize, &u32)| if nth % 2 == 1 { digit * 2 % 10 + digit / 5 } else { *digit };
     digits.is_some_and(|all| {
         (14..=19).contains(&all.len()) && all.iter().rev().enumerate().map(weighed).sum::<u32>() % 10 == 0

@@ -17,6 +17,7 @@ use serde_json::{Value, json};
 use crate::model::{Outcome, Verify};
 
 pub(crate) use looks::{is_of_card, looks_secret, without_credentials};
+pub(crate) use needles::is_regrouped;
 
 pub(crate) const MASK: &str = "(hidden)";
 
@@ -85,6 +86,11 @@ impl Secrets {
     /// Every answer is masked on its way out. This is for a text that will be cut in two before then.
     pub fn masked(&self, text: String) -> String {
         self.masked_as(&text, Setting::Prose).unwrap_or(text)
+    }
+
+    /// The same for a field's value, which may be a weak password or a short code by itself.
+    pub fn masked_value(&self, value: String) -> String {
+        self.masked_as(&value, Setting::Value).unwrap_or(value)
     }
 
     /// Scrubs the body of a request or an answer, in which a weak password is a field's whole value.

@@ -12,7 +12,7 @@ use super::places::{Setting, is_whole_value};
 use crate::model::one_line;
 
 const SHORTEST_BEGINNING: usize = 7;
-const SEPARATORS: [char; 5] = [' ', '+', '-', '\u{a0}', '\u{202f}'];
+pub(super) const SEPARATORS: [char; 5] = [' ', '+', '-', '\u{a0}', '\u{202f}'];
 /// What `encodeURIComponent` escapes.
 const COMPONENT: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
@@ -71,8 +71,7 @@ impl Needles {
 
     pub fn add(&mut self, secret: &str, source: Source) {
         self.has_vaulted |= source == Source::Vault;
-        let ungrouped = Zeroizing::new(secret.replace(SEPARATORS, ""));
-        if is_long_number(&ungrouped) {
+        if let Some(ungrouped) = long_number(secret) {
             for spelling in Zeroizing::new([ungrouped.to_lowercase(), ungrouped.to_uppercase()]).iter() {
                 self.insert(spelling.as_bytes(), Kind::Number, source);
             }
@@ -151,17 +150,13 @@ impl Needles {
 
 impl Needle {
     fn place_at(&self, text: &[u8], at: usize, setting: Setting) -> Option<Range<usize>> {
-        if self.kind == Kind::Number {
-            return self.length_in_groups(&text[at..]).map(|length| at..at + length);
-        }
         let length = self.bytes.iter().zip(&text[at..]).take_while(|(own, seen)| **own == fold(**seen)).count();
         let (before, found, after) = (&text[..at], &text[at..at + length], &text[at + length..]);
         let is_whole = length == self.bytes.len();
-        if !is_whole && length < SHORTEST_BEGINNING {
-            return None;
-        }
         let is_cut = after.starts_with("…".as_bytes());
         let counts = match self.kind {
+            Kind::Number => return self.length_in_groups(&text[at..]).map(|length| at..at + length),
+            _ if !is_whole && length < SHORTEST_BEGINNING => false,
             Kind::Weak => is_whole && is_whole_value(before, after, setting),
             Kind::Encoded { shares_first, shares_last } => {
                 let is_base64 = |byte: &&u8| byte.is_ascii_alphanumeric() || b"+/-_".contains(byte);
@@ -176,14 +171,14 @@ impl Needle {
             {
                 false
             }
-            Kind::Distinctive | Kind::Number => {
+            Kind::Distinctive => {
                 let is_words = || String::from_utf8_lossy(found).trim().chars().all(char::is_alphabetic);
                 is_whole || is_cut || (self.source == Source::Typed && !is_words())
             }
         };
         // A beginning may end within a character.
-        let rest_of_letter = after.iter().take_while(|byte| (0x80..0xc0).contains(*byte)).count();
-        counts.then_some(at..at + length + rest_of_letter)
+        let rest_of_letter = || after.iter().take_while(|byte| (0x80..0xc0).contains(*byte)).count();
+        counts.then(|| at..at + length + rest_of_letter())
     }
 
     fn length_in_groups(&self, text: &[u8]) -> Option<usize> {
@@ -195,10 +190,18 @@ impl Needle {
     }
 }
 
-/// The shortest card has 12 digits. Past the longest, each try of a match would cost too much.
-fn is_long_number(text: &str) -> bool {
-    let digits = text.bytes().filter(u8::is_ascii_digit).count();
-    (12..=100).contains(&text.len()) && digits >= 10 && text.bytes().all(|it| it.is_ascii_alphanumeric())
+/// A long number without its separators. The shortest card has 12 digits, and past the longest number each try of a
+/// match would cost too much.
+fn long_number(text: &str) -> Option<Zeroizing<String>> {
+    let number = Zeroizing::new(text.replace(SEPARATORS, ""));
+    let digits = number.bytes().filter(u8::is_ascii_digit).count();
+    let is_plain = number.bytes().all(|it| it.is_ascii_alphanumeric());
+    ((12..=100).contains(&number.len()) && digits >= 10 && is_plain).then_some(number)
+}
+
+/// Whether two texts are one long number, which is masked in the groups of either.
+pub(crate) fn is_regrouped(typed: &str, held: &str) -> bool {
+    long_number(typed).is_some_and(|number| long_number(held) == Some(number))
 }
 
 /// A form writes a space as a plus.

@@ -82,16 +82,21 @@ async fn a_password_is_not_kept_even_if_it_never_reached_its_field() {
 #[tokio::test]
 async fn a_card_that_was_typed_is_not_kept() {
     let (browser, home) = with_home(|config| config.trace(true)).await;
-    let grouping = r"value = value.replace(/(\d{4})(?=\d)/g, '$1 ')";
-    let form =
-        format!("<input aria-label='Card number' oninput=\"{grouping}\"><input aria-label=CVC><input aria-label=IMEI>");
+    let grouping = r"value = value.replace(/(\d{4})(?=\d)/g, '$1\u00a0')";
+    let form = format!(
+        "<input aria-label='Card number' oninput=\"{grouping}\"><input aria-label=CVC oninput='defaultValue = value'>\
+         <input aria-label=IMEI>"
+    );
     browser.show(&form).await;
     browser.fill("Card number", "5105105105105100").await.says(Verified, "in groups");
     browser.fill("CVC", "918").await.is(Verified);
     browser.fill("IMEI", "490154203237518").await.says(Verified, "490154203237518");
     assert_eq!(steps_of(&browser).await.len(), 4);
     let kept = fs::read_to_string(lines_in(home.path())).unwrap();
-    assert!(!["5105 1", "51051051", "\"918"].iter().any(|it| kept.contains(it)), "{kept}");
+    let html = browser.html().await.unwrap().data.html;
+    for told in [kept, html] {
+        assert!(!["5105 1", "5105\u{a0}1", "51051051", "\"918"].iter().any(|it| told.contains(it)), "{told}");
+    }
 }
 
 #[tokio::test]

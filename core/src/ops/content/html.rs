@@ -97,6 +97,7 @@ fn write(tokens: Vec<Token>, secrets: &Secrets) -> String {
             Token::Start { tag, attributes } => {
                 html.extend(["<", &tag]);
                 for (name, value) in attributes {
+                    let value = if tag == "input" && name == "value" { secrets.masked_value(value) } else { value };
                     let _ = write!(html, " {name}=\"{}\"", escape(value).replace('"', "&quot;"));
                 }
                 html.push('>');
