@@ -11,7 +11,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 use super::evidence::{Before, Evidence, Intent, OpenedTab, PageReport};
 use super::record::Record;
-use super::refusal::refusal_in;
+use super::refusal::Objection;
 use super::requests::{self, Role, may_hold_refusal};
 use super::watch::{BYSTANDER_LIMIT, Input, Watch};
 use crate::browser::{Document, Exchange, Moment, Resource, Tab, TabId, TabState};
@@ -233,7 +233,7 @@ impl Watch {
     }
 
     /// Looks into the JSON answers, since an app may refuse with HTTP 200.
-    async fn read_bodies(&mut self, exchanges: Vec<(Exchange, Role)>) -> Vec<(Exchange, Role, Option<String>)> {
+    async fn read_bodies(&mut self, exchanges: Vec<(Exchange, Role)>) -> Vec<(Exchange, Role, Option<Objection>)> {
         #[derive(Deserialize)]
         struct Body {
             body: String,
@@ -241,18 +241,19 @@ impl Watch {
         for (exchange, _) in
             exchanges.iter().filter(|(exchange, role)| *role != Role::Aside && may_hold_refusal(exchange))
         {
-            if self.refusals.len() < BODIES_READ && !self.refusals.contains_key(&exchange.id) {
+            if self.objections.len() < BODIES_READ && !self.objections.contains_key(&exchange.id) {
                 let body =
                     self.tab.send_to(&exchange.session, GetResponseBodyParams::new(exchange.id.clone())).read::<Body>();
                 let body = self.tab.unless_blocked(body).await.ok().and_then(|it| parse(&it.body).ok());
-                self.refusals.insert(exchange.id.clone(), body.as_ref().and_then(refusal_in));
+                let asked = format!("{} {} {}", self.subject, exchange.url, exchange.body_start);
+                self.objections.insert(exchange.id.clone(), body.and_then(|body| Objection::in_answer(&body, &asked)));
             }
         }
-        let with_refusal = |(exchange, role): (Exchange, Role)| {
-            let refusal = self.refusals.get(&exchange.id).cloned().flatten();
-            (exchange, role, refusal)
+        let with_objection = |(exchange, role): (Exchange, Role)| {
+            let objection = self.objections.get(&exchange.id).cloned().flatten();
+            (exchange, role, objection)
         };
-        exchanges.into_iter().map(with_refusal).collect()
+        exchanges.into_iter().map(with_objection).collect()
     }
 }
 

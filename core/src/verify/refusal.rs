@@ -7,6 +7,50 @@ use crate::model::quote;
 /// The fields of one answer in a batch, as against those of a record in a list.
 const ENVELOPE: [&str; 6] = ["error", "errors", "data", "extensions", "id", "jsonrpc"];
 
+/// States that are a refusal unless the request was to bring them about, each with the stem of its verb.
+const BLUNT_STATES: [(&str, &str); 4] =
+    [("declined", "declin"), ("rejected", "reject"), ("refused", "refus"), ("denied", "deny")];
+const FAILED_STATES: [&str; 4] = ["error", "fail", "failed", "failure"];
+
+/// What an answer holds against its request.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Objection {
+    Refusal(String),
+    /// A refusal, or only the state of something. A blunt one is more likely the first.
+    Doubt {
+        words: String,
+        is_blunt: bool,
+    },
+}
+
+impl Objection {
+    /// `asked` is the words of the request and of the control that sent it.
+    pub(super) fn in_answer(body: &Value, asked: &str) -> Option<Self> {
+        refusal_in(body).map(Self::Refusal).or_else(|| Self::doubt_in(body, asked))
+    }
+
+    fn doubt_in(body: &Value, asked: &str) -> Option<Self> {
+        let doubt = |said: String, is_blunt| Some(Self::Doubt { words: format!("the answer {said}"), is_blunt });
+        if *body == false {
+            return doubt(body.to_string(), false);
+        }
+        if body["valid"] == false {
+            return doubt(r#""valid": false"#.into(), false);
+        }
+        let asked = asked.to_lowercase();
+        let is_asked = |verb: &str| asked.split(|it: char| !it.is_alphabetic()).any(|word| word.starts_with(verb));
+        ["status", "state", "result"].into_iter().find_map(|field| {
+            let state = body[field].as_str()?.to_lowercase();
+            let said = format!("\"{field}\": {}", quote(&state));
+            match BLUNT_STATES.iter().find(|(blunt, _)| *blunt == state) {
+                Some((_, verb)) if is_asked(verb) || is_asked(&state) => None,
+                Some(_) => doubt(said, !is_record(body)),
+                None => doubt(said, false).filter(|_| FAILED_STATES.contains(&&*state) && !is_asked("fail")),
+            }
+        })
+    }
+}
+
 /// Errors with no data, as GraphQL and JSON-RPC give them, or a plain `"ok": false`.
 pub(crate) fn refusal_in(body: &Value) -> Option<String> {
     if let Value::Array(batch) = body {
@@ -52,13 +96,20 @@ fn says_no(body: &Value, says_yes: bool) -> bool {
     let has_counts =
         fields().any(|(name, it)| it.is_number() && !["ok", "success", "code", "status"].contains(&&**name));
     let is_off = |field: &str| body[field] == false || (body[field] == 0 && !has_counts) || reads(field, &["false"]);
-    // A record, such as a build or a log's entry, has a state and a code of its own.
-    let is_id = |name: &str| ["id", "uuid"].contains(&name) || name.ends_with("_id") || name.ends_with("Id");
-    let is_record = fields().any(|(name, _)| is_id(name) && !name.starts_with("request") && !name.starts_with("trace"));
     let has_error_code = body["code"].as_u64().is_some_and(|code| (400..600).contains(&code));
-    let has_failed = ["status", "result"].into_iter().any(|it| reads(it, &["error", "fail", "failed", "failure"]))
+    let has_failed = ["status", "result"].into_iter().any(|it| reads(it, &FAILED_STATES))
         || (has_error_code && message_of(body).is_some());
-    is_off("ok") || is_off("success") || reads("status", &["error", "fail"]) || (has_failed && !is_record && !says_yes)
+    is_off("ok")
+        || is_off("success")
+        || reads("status", &["error", "fail"])
+        || (has_failed && !is_record(body) && !says_yes)
+}
+
+/// A record, such as a build or a log's entry, has a state and a code of its own.
+fn is_record(body: &Value) -> bool {
+    let is_id = |name: &str| ["id", "uuid"].contains(&name) || name.ends_with("_id") || name.ends_with("Id");
+    let mut names = body.as_object().into_iter().flat_map(|fields| fields.keys());
+    names.any(|name| is_id(name) && !name.starts_with("request") && !name.starts_with("trace"))
 }
 
 fn first_words(errors: &Value) -> Option<&str> {

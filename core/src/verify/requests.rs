@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
+use super::refusal::Objection;
 use crate::browser::{Exchange, Resource};
 pub(super) use crate::model::same_site;
 use crate::model::{Request, pattern};
@@ -49,6 +50,8 @@ pub(crate) struct Sent {
     pub url: String,
     pub role: Role,
     pub ending: Ending,
+    /// What the body of its answer holds against it.
+    pub objection: Option<Objection>,
     /// A plain GET of a document, of which the navigation already tells.
     pub is_page_load: bool,
 }
@@ -95,14 +98,14 @@ pub(super) fn may_hold_refusal(exchange: &Exchange) -> bool {
 }
 
 /// Judges each request, the last try of each. `navigated` excuses those that a new document cut off.
-pub(super) fn judge(exchanges: &[(Exchange, Role, Option<String>)], page: &str, navigated: bool) -> Vec<Sent> {
-    let went_well = |(exchange, _, refusal): &&(Exchange, Role, Option<String>)| {
-        exchange.status.is_some() && !exchange.has_failed() && refusal.is_none()
+pub(super) fn judge(exchanges: &[(Exchange, Role, Option<Objection>)], page: &str, navigated: bool) -> Vec<Sent> {
+    let went_well = |(exchange, _, objection): &&(Exchange, Role, Option<Objection>)| {
+        exchange.status.is_some() && !exchange.has_failed() && !matches!(objection, Some(Objection::Refusal(_)))
     };
     let has_trouble = !exchanges.iter().all(|one| went_well(&one) || one.0.is_open());
     let successes = exchanges.iter().filter(|one| has_trouble && went_well(one));
     let last_try: HashMap<_, _> = successes.map(|(exchange, ..)| (likeness(exchange), exchange.sent_at)).collect();
-    let judge_one = |(exchange, role, refusal): &(Exchange, Role, Option<String>)| {
+    let judge_one = |(exchange, role, objection): &(Exchange, Role, Option<Objection>)| {
         let retried_at = has_trouble
             .then(|| last_try.get(&likeness(exchange)).copied())
             .flatten()
@@ -113,7 +116,10 @@ pub(super) fn judge(exchanges: &[(Exchange, Role, Option<String>)], page: &str, 
             && !super::failure::is_sign_out(&exchange.url);
         let sent_to_login =
             exchange.redirected_to.as_deref().filter(|url| to_login && LOGIN_PATH.is_match(path_of(url)));
-        let refusal = refusal.clone().or(sent_to_login.map(|_| "is a login page".into()));
+        let refusal = match objection {
+            Some(Objection::Refusal(words)) => Some(words.clone()),
+            _ => sent_to_login.map(|_| "is a login page".into()),
+        };
         let ending = match () {
             () if exchange.is_open() => Ending::Open,
             () if exchange.is_blocked => Ending::Failed,
@@ -135,6 +141,7 @@ pub(super) fn judge(exchanges: &[(Exchange, Role, Option<String>)], page: &str, 
             url: exchange.url.clone(),
             role: if is_hidden_mock { Role::Read } else { *role },
             ending,
+            objection: objection.clone(),
             is_page_load: exchange.resource == Resource::Document && !exchange.changes_state() && !exchange.is_mocked,
         }
     };

@@ -4,6 +4,7 @@ use super::conditions::describe;
 use super::evidence::{Claim, Evidence, Intent, JobKind};
 use super::failure::{failure, message, standing_error};
 use super::patience::still_running;
+use super::refusal::Objection;
 use super::requests::{Ending, Role};
 use crate::browser::{Notice, NoticeAge, NoticeKind};
 use crate::error::ErrorCode;
@@ -41,6 +42,9 @@ pub(super) fn judge(evidence: &Evidence, claim: &Claim) -> (Verdict, String) {
     if let Some(sent) = evidence.requests.iter().find(|sent| sent.is_app_write() && sent.ending == Ending::GivenUp) {
         return (Verdict::Unsettled, sent.summary.to_string());
     }
+    if let Some(doubt) = doubted_write(evidence).filter(|_| *claim == Claim::None) {
+        return (Verdict::Unsettled, doubt);
+    }
     match (claim, standing_error(evidence), result(evidence)) {
         _ if !proof.is_empty() => (Verdict::Verified, proof.join(", and ")),
         (Claim::Holds(reason), ..) => (Verdict::Verified, reason.clone()),
@@ -52,6 +56,19 @@ pub(super) fn judge(evidence: &Evidence, claim: &Claim) -> (Verdict, String) {
         (.., Some(result)) => (Verdict::Changed, result),
         (.., None) => nothing_shown(evidence),
     }
+}
+
+/// A write whose answer may be a refusal proves nothing itself. If the answer is blunt, only an expectation can.
+fn doubted_write(evidence: &Evidence) -> Option<String> {
+    let is_proved = evidence.expectations.iter().any(|it| !it.already_true && it.kind != "request");
+    let shows_result = || result(&Evidence { requests: Vec::new(), ..evidence.clone() }).is_some();
+    let writes = || evidence.requests.iter().filter(|sent| sent.is_app_write() && sent.ending == Ending::Accepted);
+    writes().find_map(|sent| match &sent.objection {
+        Some(Objection::Doubt { words, is_blunt }) if !is_proved && (*is_blunt || !shows_result()) => {
+            Some(format!("{} and {words}, which may be a refusal", sent.summary))
+        }
+        _ => None,
+    })
 }
 
 /// What came of the action that a person would notice, or the app accepted: the most telling thing.
@@ -168,7 +185,7 @@ mod tests {
 
     fn sent(role: Role, ending: Ending) -> Sent {
         let summary: Request = serde_json::from_str(r#"{"method":"POST","url":"/a"}"#).unwrap();
-        Sent { url: summary.url.clone(), summary, role, ending, is_page_load: false }
+        Sent { url: summary.url.clone(), summary, role, ending, objection: None, is_page_load: false }
     }
 
     fn expectation(met: bool, already_true: bool) -> Expectation {

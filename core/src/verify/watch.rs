@@ -12,6 +12,7 @@ use tokio::time::{Instant, sleep, timeout};
 use super::conditions::Conditions;
 use super::evidence::{Evidence, Intent};
 use super::patience::keeps_watching;
+use super::refusal::Objection;
 use crate::browser::{DialogPolicy, Document, FrameId, Moment, Tab};
 use crate::error::Result;
 use crate::locate::{Element, Locator};
@@ -77,8 +78,8 @@ pub(crate) struct Watch {
     pub(super) reads_seen: (usize, Instant),
     pub(super) scripts_seen: usize,
     pub(super) navigations_seen: usize,
-    /// The refusal, if any, in each answer whose body has been read.
-    pub(super) refusals: HashMap<String, Option<String>>,
+    /// For each answer whose body has been read.
+    pub(super) objections: HashMap<String, Option<Objection>>,
 }
 
 impl Watch {
@@ -104,7 +105,7 @@ impl Watch {
             reads_seen: (0, now),
             scripts_seen: 0,
             navigations_seen: 0,
-            refusals: HashMap::new(),
+            objections: HashMap::new(),
         };
         if input != Input::Departure {
             let held = watch.conditions(refs).of_page().await?.into_iter().filter(|expectation| expectation.met);

@@ -47,6 +47,22 @@ async fn a_happy_page_does_not_hide_a_failure() {
 }
 
 #[tokio::test]
+async fn an_answer_that_may_be_a_refusal_is_no_proof() {
+    // The escapes keep each word out of the request, which would else seem to ask for it.
+    let cases = [
+        ("false", "await post('json=false')", Unsettled, "the answer false"),
+        ("not valid", r#"await post('json={"valid":false}')"#, Unsettled, "may be a refusal"),
+        ("a record", r#"await post('json={"id":7,"status":"%66ailed"}')"#, Unsettled, r#""status": "failed""#),
+        ("a happy page", r#"await post('json={"status":"%64eclined"}'); out.append('Thanks')"#, Unsettled, "declined"),
+        ("a toggle", "await post('json=false'); out.append('Muted')", Changed, "Muted"),
+        ("a star", r#"await post('json={"id":7,"state":"%72ejected"}'); out.append('Starred')"#, Changed, "Starred"),
+        ("asked for", r#"await post('json={"status":"%64eclined"}', 'do=decline')"#, Changed, "HTTP 200"),
+        ("another state", r#"await post('json={"status":"queued"}')"#, Changed, "HTTP 200"),
+    ];
+    Browser::new().await.check_cases("", &cases).await;
+}
+
+#[tokio::test]
 async fn a_refusal_is_known_by_any_cue_in_any_language() {
     let cases = [
         ("words", "out.textContent = 'Something went wrong'", Failed, "went wrong"),
