@@ -3,7 +3,7 @@ import { isCarried } from './animations.js';
 import { backingOf, faceOf } from './backed-lists.js';
 import { isPassing } from './busy.js';
 import { CONTROLS } from './controls.js';
-import { classesOf, closest, elementAt, holds, isSecret, lineage, queryDeep } from './dom.js';
+import { classesOf, clip, closest, elementAt, holds, isSecret, lineage, queryDeep } from './dom.js';
 import { checkedOf, isDisabled, isReadOnly, isTextField } from './fields.js';
 import { fileInputOf } from './files.js';
 import { hasArea, isWithinOutline, nextFrame } from './geometry.js';
@@ -157,6 +157,9 @@ export function factsOf(element) {
   const input = element instanceof HTMLInputElement ? element : null;
   return {
     secret: isSecret(element),
+    purpose: input
+      ? clip(`${input.name} ${input.id} ${input.getAttribute('autocomplete') ?? ''}`, 300).toWellFormed()
+      : '',
     kind: kindOf(element),
     takesText: isTextField(element) && !isReadOnly(element),
     keyed: listensToKeys(element),

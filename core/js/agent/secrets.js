@@ -13,7 +13,7 @@ const CREDENTIAL =
   /pass|pwd|secret|token|key|\bpin\b|code|otp|credential|card|cvc|cvv|user|login|mail|account|kennwort|contraseña|senha|пароль|密码|パスワード/i;
 /** @type {WeakSet<Element>} Fields that hold a secret of the vault. */
 const entrusted = new WeakSet();
-/** @type {WeakSet<Element>} Those of them that were no password fields. */
+/** @type {WeakSet<Element>} Fields that hold a secret, and were no password fields. */
 const ordinary = new WeakSet();
 
 /** @param {Element} field @returns {field is HTMLInputElement | HTMLTextAreaElement} */
@@ -35,8 +35,19 @@ function recipient(field) {
 
 /** @param {Element} field */
 function keepSecret(field) {
-  boxesWith(field).forEach(rememberSecret);
+  boxesWith(field).forEach(keepBoxSecret);
   return true;
+}
+
+/** @param {Element} box */
+function keepBoxSecret(box) {
+  if (!isSecret(box)) ordinary.add(box);
+  rememberSecret(box);
+}
+
+/** Whether it is no password field, though it may hold a secret. @param {Element} field */
+export function isOrdinaryField(field) {
+  return ordinary.has(field) || !isSecret(field);
 }
 
 /** The page cannot move the focus between the check and the insertion, as both are in one task.
@@ -50,8 +61,7 @@ function enterSecret(field, { text, origin }) {
     focus(box);
     box.select();
     if (focusedElement() !== box) return false;
-    if (!isSecret(box)) ordinary.add(box);
-    rememberSecret(box);
+    keepBoxSecret(box);
     entrusted.add(box);
     spreadOver(box);
     document.execCommand('insertText', false, part);
@@ -125,7 +135,7 @@ export const secretMethods = {
   recipient: onElement(recipient),
   keepSecret: onElement(keepSecret),
   enterSecret: onElement(enterSecret),
-  isOrdinaryField: onElement((field) => ordinary.has(field) || !isSecret(field)),
+  isOrdinaryField: onElement(isOrdinaryField),
   hasFocus: onElement((field) => focusedElement() === field),
   shownValue: onElement(shownValue),
   wholeText,

@@ -5,6 +5,7 @@ import { isTextField, valueOf } from './fields.js';
 import { isRendered } from './geometry.js';
 import { mention } from './render.js';
 import { roleOf } from './role.js';
+import { isOrdinaryField } from './secrets.js';
 import { meetsCaptcha } from './walls.js';
 
 /** @typedef {'enter' | 'space' | 'delete' | { accessKey: string }} Trigger */
@@ -144,7 +145,7 @@ function inspection(element, control) {
   const beside = isGuessed ? buttonsBeside(element).map((button) => shownName(button, roleOf(button))) : [];
   return {
     meetsCaptcha: meetsCaptcha(element, name, form),
-    isSecret: isSecret(element),
+    isPassword: !isOrdinaryField(element),
     control: control && { ...signsOf(control, form), beside },
   };
 }

@@ -61,12 +61,14 @@ pub(crate) enum Kind {
     Files,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Facts {
     pub kind: Kind,
     pub takes_text: bool,
     pub secret: bool,
+    /// What its attributes say that it is for.
+    pub purpose: String,
     /// It listens to keys itself.
     pub keyed: bool,
     /// It is a picture from a style sheet, which may swap it for another under the pointer.

@@ -51,7 +51,7 @@ pub use secret::{SecretInfo, SecretName, SecretSource, SecretText, VaultKind};
 pub use service::Service;
 pub use target::Target;
 pub(crate) use target::{LONGEST_SOUGHT, Query, Selector};
-pub(crate) use text::{clip, one_line, quote, without_value};
+pub(crate) use text::{clip, one_line, quote, spaced, without_value};
 pub use tool::{ToolFormat, ToolResult};
 pub use verify::{
     Dialog, DialogKind, Download, DownloadState, Expectation, Healed, Message, Request, TabInfo, Tone, Verdict, Verify,

@@ -5,6 +5,20 @@ pub(crate) fn one_line(text: &str) -> String {
     Vec::from_iter(text.split_whitespace()).join(" ")
 }
 
+/// Its words in lower case, each with a space on either side. `deleteUser` is two.
+pub(crate) fn spaced(text: &str) -> String {
+    let (mut words, mut last) = (String::from(" "), ' ');
+    for letter in text.chars().chain([' ']) {
+        let ends_word = !letter.is_alphanumeric() || (letter.is_uppercase() && last.is_lowercase());
+        if ends_word && !words.ends_with(' ') {
+            words.push(' ');
+        }
+        words.extend(letter.to_lowercase().filter(|_| letter.is_alphanumeric()));
+        last = letter;
+    }
+    words
+}
+
 /// The text, cut to `limit` characters and marked if it was longer.
 pub(crate) fn clip(text: &str, limit: usize) -> String {
     match text.char_indices().nth(limit) {

@@ -116,12 +116,18 @@ impl Writing<'_> {
 }
 
 /// What is about to go into a password field, or is a card's number or code, is masked from now on.
-pub(super) fn mask_if_secret(act: &mut Act<'_>, text: &str) {
-    let Some(Aimed { element, facts, .. }) = &mut act.aimed else { return };
-    facts.secret |= is_of_card(&element.mention, text);
+pub(super) async fn mask_if_secret(act: &mut Act<'_>, text: &str) -> Result<()> {
+    let Some(Aimed { element, facts, .. }) = &mut act.aimed else { return Ok(()) };
+    let is_card = !facts.secret && is_of_card(&format!("{} {}", element.mention, facts.purpose), text);
+    facts.secret |= is_card;
     if facts.secret {
         act.context.engine.secrets().add(text);
     }
+    if is_card {
+        // A code of three digits is known only by its field.
+        element.ask::<bool>("keepSecret", json!({})).await?;
+    }
+    Ok(())
 }
 
 /// An action with no target is aimed at the field that has the focus, if one does.

@@ -42,7 +42,7 @@ impl Action for Fill {
     }
 
     async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
-        mask_if_secret(act, &self.text);
+        mask_if_secret(act, &self.text).await?;
         let aimed = act.aimed()?;
         let before = act.read_back().await?.ok_or_else(|| aimed.element.gone())?;
         let writing = Writing { text: &self.text, leaves: !self.submit };

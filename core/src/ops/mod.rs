@@ -98,3 +98,6 @@ pub use traffic::*;
 pub use typing::*;
 pub use uploading::*;
 pub use users_tabs::{ReleaseTab, TakeTab};
+
+/// The budget of an answer that gives what a page or a service holds.
+const DEFAULT_MAX_CHARS: usize = 16_000;

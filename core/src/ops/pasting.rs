@@ -44,7 +44,7 @@ impl Action for Paste {
 
     async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
         aim_at_focus(act).await?;
-        mask_if_secret(act, &self.text);
+        mask_if_secret(act, &self.text).await?;
         let Some(Aimed { element, facts, .. }) = act.aimed.clone() else {
             copy(&act.tab.parsed_documents().await?[0], &self.text, self.html.as_deref()).await?;
             act.begin(Input::Keys, Intent::Open).await?;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::context::{count, observed};
-use super::{Context, Keeping, Task};
+use super::{Context, DEFAULT_MAX_CHARS, Keeping, Task};
 use crate::call::options;
 use crate::error::{Error, Result};
 use crate::locate::Purpose;
@@ -15,7 +15,6 @@ use crate::model::{Outcome, Target, one_line, quote};
 use crate::operation::operation;
 use crate::snapshot::{Budget, Page, Request, View};
 
-const DEFAULT_MAX_CHARS: usize = 16_000;
 const LINES_FOUND: usize = 30;
 
 /// Shows the page as lines of text, with a ref for everything that can be operated.
@@ -242,8 +241,9 @@ impl Task for Describe {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Description>> {
         let element = context.find(&context.tab().await?, &self.target, Purpose::Inspect).await?;
         let description: Description = element.ask("describe", json!({})).await?;
+        let value = description.value.map(|value| context.engine.secrets().masked_value(value));
         observed(
-            Description { reference: format!("e{}", element.number), ..description },
+            Description { reference: format!("e{}", element.number), value, ..description },
             format!("it is {}", element.mention),
         )
     }

@@ -40,7 +40,7 @@ impl Action for TypeText {
     async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
         aim_at_focus(act).await?;
         let (text, enters) = self.text.strip_suffix('\n').map_or((self.text.as_str(), false), |text| (text, true));
-        mask_if_secret(act, text);
+        mask_if_secret(act, text).await?;
         let Some(Aimed { element, facts, .. }) = act.aimed.clone() else {
             act.begin(Input::Keys, Intent::Open).await?;
             return press_each(act, &self.text).await.map(|()| Claim::None);

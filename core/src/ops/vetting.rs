@@ -53,7 +53,7 @@ impl Deed {
 struct Inspection {
     /// Whether it is part of a CAPTCHA, or would send a form that has an unsolved one.
     meets_captcha: bool,
-    is_secret: bool,
+    is_password: bool,
     control: Option<Control>,
 }
 
@@ -112,12 +112,12 @@ impl Act<'_> {
     pub(super) async fn assess(&self, deed: &Deed) -> Result<Option<Proposal>> {
         let rules = self.context.engine.rules();
         let (wall, inspected) = tokio::try_join!(self.wall(), self.inspect(deed))?;
-        let (frame_url, Inspection { meets_captcha, is_secret, control }) = inspected.unwrap_or_default();
+        let (frame_url, Inspection { meets_captcha, is_password, control }) = inspected.unwrap_or_default();
         if let Some(wall) = wall.or(meets_captcha.then_some(Wall::Captcha)) {
             self.context.trail.lock().wall = Some(wall);
             return Err(needs_human(wall));
         }
-        if is_secret && self.guards_passwords(deed) {
+        if is_password && self.guards_passwords(deed) {
             let refusal = policy::denied("a password field takes only a secret from the vault".into(), "");
             return Err(refusal.with_hint("use fill_secret or login; the operator has set vault_only_passwords"));
         }

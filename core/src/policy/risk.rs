@@ -8,7 +8,7 @@ use serde::Deserialize;
 use url::Url;
 
 use super::{Domain, Rules};
-use crate::model::{Dialog, DialogKind, Risk, RiskKind, clip, pattern, quote};
+use crate::model::{Dialog, DialogKind, Risk, RiskKind, clip, pattern, quote, spaced};
 
 /// Banks, brokers and payment sites.
 const ALWAYS_ASK: &str = "americanexpress.com bankofamerica.com barclays.co.uk binance.com capitalone.com cash.app \
@@ -189,20 +189,6 @@ fn kind_of_resource(name: &str) -> Option<RiskKind> {
         "tokens" | "keys" | "invitations" | "collaborators" | "permissions" => RiskKind::Grant,
         _ => return None,
     })
-}
-
-/// Its words in lower case, each with a space on either side. `deleteUser` is two.
-fn spaced(text: &str) -> String {
-    let (mut words, mut last) = (String::from(" "), ' ');
-    for letter in text.chars().chain([' ']) {
-        let ends_word = !letter.is_alphanumeric() || (letter.is_uppercase() && last.is_lowercase());
-        if ends_word && !words.ends_with(' ') {
-            words.push(' ');
-        }
-        words.extend(letter.to_lowercase().filter(|_| letter.is_alphanumeric()));
-        last = letter;
-    }
-    words
 }
 
 fn has_phrase(words: &str, phrase: &str) -> bool {

@@ -6,7 +6,7 @@ use regex_lite::{Captures, Regex};
 
 use super::MASK;
 use super::needles::SEPARATORS;
-use crate::model::pattern;
+use crate::model::{pattern, spaced};
 
 const SHORTEST_TOKEN: usize = 20;
 
@@ -35,12 +35,12 @@ pub(crate) fn looks_secret(name: &str, value: &str) -> bool {
     SECRET_NAME.is_match(name) || (is_token && value.contains(char::is_alphabetic)) || is_card_number(value)
 }
 
-/// Whether a value is a card's number or code, by its shape and the name of its field together.
+/// Whether a value is a card's number, a group of it or its code, by its shape and the name of its field together.
 pub(crate) fn is_of_card(name: &str, value: &str) -> bool {
-    static NUMBER: LazyLock<Regex> = pattern!(r"(?i)card|karte|carte|tarjeta|cartão");
-    static CODE: LazyLock<Regex> = pattern!(r"(?i)\b(cv[vc]2?|csc)\b|security code");
-    let is_code = (3..=4).contains(&value.len()) && value.bytes().all(|it| it.is_ascii_digit());
-    (is_code && CODE.is_match(name)) || (is_card_number(value) && NUMBER.is_match(name))
+    static NUMBER: LazyLock<Regex> = pattern!(r"card|karte|carte|tarjeta|cartão| (cc ?n(o|um|umber)|pan) ");
+    static SHORT: LazyLock<Regex> = pattern!(r" (cv[vc]2?|csc|security code|card ?(code|number\d?)) ");
+    let is_short = (3..=4).contains(&value.len()) && value.bytes().all(|it| it.is_ascii_digit());
+    (is_short && SHORT.is_match(&spaced(name))) || (is_card_number(value) && NUMBER.is_match(&spaced(name)))
 }
 
 /// By its length and Luhn's check.

@@ -234,6 +234,11 @@ mod tests {
     }
 
     #[test]
+    fn an_account_in_mixed_case_is_masked_in_groups() {
+        assert_eq!(scrubbed("De89370400440532013000", "De89 3704 0044 0532 0130 00"), MASK);
+    }
+
+    #[test]
     fn a_key_is_masked_when_it_is_cut_short_and_its_public_start_is_not() {
         let mut secrets = Secrets::default();
         secrets.add_vaulted("https://hooks.test/T1/9f8e7d6c5b");

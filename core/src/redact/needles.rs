@@ -72,7 +72,9 @@ impl Needles {
     pub fn add(&mut self, secret: &str, source: Source) {
         self.has_vaulted |= source == Source::Vault;
         if let Some(ungrouped) = long_number(secret) {
-            for spelling in Zeroizing::new([ungrouped.to_lowercase(), ungrouped.to_uppercase()]).iter() {
+            for spelling in
+                Zeroizing::new([ungrouped.to_string(), ungrouped.to_lowercase(), ungrouped.to_uppercase()]).iter()
+            {
                 self.insert(spelling.as_bytes(), Kind::Number, source);
             }
             self.insert_encoded(ungrouped.as_bytes(), source);

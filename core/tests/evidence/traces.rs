@@ -93,9 +93,21 @@ async fn a_card_that_was_typed_is_not_kept() {
     browser.fill("IMEI", "490154203237518").await.says(Verified, "490154203237518");
     assert_eq!(steps_of(&browser).await.len(), 4);
     let kept = fs::read_to_string(lines_in(home.path())).unwrap();
-    let html = browser.html().await.unwrap().data.html;
-    for told in [kept, html] {
-        assert!(!["5105 1", "5105\u{a0}1", "51051051", "\"918"].iter().any(|it| told.contains(it)), "{told}");
+    let is_clean = |told: &str| !["5105 1", "5105\u{a0}1", "51051051", "\"918"].iter().any(|it| told.contains(it));
+    assert!(is_clean(&kept), "{kept}");
+    // A server may send the form back as it was filled.
+    for _ in 0..2 {
+        let html = browser.html().await.unwrap().data.html;
+        let described = browser.describe("CVC").await.unwrap().data;
+        let queried = browser.query("input").attributes(["value"]).await.unwrap().data;
+        let extracted = browser.extract().await.unwrap().data.markdown;
+        let told = format!("{html} {described:?} {queried:?} {extracted}");
+        assert!(is_clean(&told) && !extracted.contains("918"), "{told}");
+        browser.show("<input aria-label=CVC value=918>").await;
+    }
+    browser.show("<input placeholder=0000 name=cc_number><input placeholder=123 id=cardCvv><input aria-label='Card number 2'>").await;
+    for (field, digits) in [("0000", "4111111111111111"), ("123", "456"), ("Card number 2", "3412")] {
+        browser.fill(field, digits).await.says(Verified, "holds what was typed");
     }
 }
 

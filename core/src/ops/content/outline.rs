@@ -217,8 +217,9 @@ impl Builder<'_> {
                 Token::End => break,
             }
         }
+        let masked = if parent.tag == "input" { Secrets::masked_value } else { Secrets::masked };
         for child in &mut parent.children {
-            child.label = self.secrets.masked(std::mem::take(&mut child.label));
+            child.label = masked(self.secrets, std::mem::take(&mut child.label));
         }
     }
 

@@ -3,9 +3,8 @@
 use std::ops::Range;
 
 use crate::error::{Error, Result};
+use crate::ops::DEFAULT_MAX_CHARS;
 use crate::ops::context::count;
-
-const DEFAULT_MAX_CHARS: usize = 16_000;
 
 /// Items that share a cost, as a table's rows share its header.
 pub(super) trait Group {

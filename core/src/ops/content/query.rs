@@ -119,17 +119,21 @@ impl Task for Query {
         }
 
         let secrets = context.engine.secrets();
+        let masked = |text, is_value| if is_value { secrets.masked_value(text) } else { secrets.masked(text) };
         let mut selection = Matches { elements: Vec::new(), count: 0 };
         for (document, found) in answers.into_iter().filter_map(|(document, found)| Some((document, found?))) {
             if !found.is_valid {
                 return Err(bad_selector(&self.selector));
             }
             let stamp = Stamp { refs: &context.engine.refs, document: &document, identities: &found.identities };
-            let told = |(name, value)| (name, clip(&secrets.masked(value), LONGEST_ATTRIBUTE));
+            let told = |(name, value): (String, String)| {
+                let value = masked(value, name == "value");
+                (name, clip(&value, LONGEST_ATTRIBUTE))
+            };
             let select = |Match { handle, tag, text, hidden, attributes }| MatchedElement {
                 reference: format!("e{}", stamp.number(handle)),
+                text: clip(&masked(text, tag == "input"), LONGEST_TEXT),
                 tag,
-                text: clip(&secrets.masked(text), LONGEST_TEXT),
                 hidden,
                 attributes: attributes.into_iter().map(told).collect(),
             };
