@@ -6,6 +6,8 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::SecretText;
+
 /// A login for HTTP authentication, which only one origin is given.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -14,14 +16,14 @@ pub struct HttpCredentials {
     /// The user's name.
     pub username: String,
     /// The password.
-    pub password: String,
+    pub password: SecretText,
     /// The origin that may ask for them, such as `https://example.com`; that of the tab's page if not given.
     pub origin: Option<String>,
 }
 
 impl HttpCredentials {
     /// A login for the origin of the tab's page.
-    pub fn new(username: impl Into<String>, password: impl Into<String>) -> Self {
+    pub fn new(username: impl Into<String>, password: impl Into<SecretText>) -> Self {
         Self { username: username.into(), password: password.into(), origin: None }
     }
 
@@ -51,7 +53,7 @@ pub struct Proxy {
     /// The user's name, if the proxy asks for one.
     pub username: Option<String>,
     /// That user's password.
-    pub password: Option<String>,
+    pub password: Option<SecretText>,
 }
 
 impl Proxy {
@@ -69,7 +71,7 @@ impl Proxy {
 
     /// Logs in to it.
     #[must_use]
-    pub fn credentials(mut self, username: impl Into<String>, password: impl Into<String>) -> Self {
+    pub fn credentials(mut self, username: impl Into<String>, password: impl Into<SecretText>) -> Self {
         (self.username, self.password) = (Some(username.into()), Some(password.into()));
         self
     }

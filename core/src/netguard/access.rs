@@ -24,7 +24,8 @@ impl Access {
         }
         if let Some(given) = &wanted.http_credentials {
             let origin = origin_in("http_credentials.origin", given.origin.as_deref().or(page))?;
-            self.login = Some((origin, Login { username: given.username.clone(), password: given.password.clone() }));
+            self.login =
+                Some((origin, Login { username: given.username.clone(), password: given.password.expose().into() }));
         }
         Ok(self)
     }

@@ -23,7 +23,10 @@ impl ProxyPlan {
         })?;
         let decoded = |part: &str| percent_decode_str(part).decode_utf8_lossy().into_owned();
         let username = proxy.username.clone().unwrap_or_else(|| decoded(url.username()));
-        let password = proxy.password.clone().unwrap_or_else(|| decoded(url.password().unwrap_or_default()));
+        let password = proxy
+            .password
+            .as_ref()
+            .map_or_else(|| decoded(url.password().unwrap_or_default()), |it| it.expose().into());
         let login = (!username.is_empty() || !password.is_empty()).then_some(Login { username, password });
         if login.is_some() && url.scheme().starts_with("socks") {
             return Err(Error::new(ErrorCode::Unsupported, "Chromium cannot log in to a SOCKS proxy")

@@ -6,16 +6,15 @@ use serde_json::{Map, Value, json};
 
 use super::context::{count, observed};
 use super::vetting::Deed;
-use super::{Act, Compact, Context, Keeping, Task};
+use super::{Act, Compact, Context, DEFAULT_MAX_CHARS, Keeping, Task};
 use crate::browser::{Happening, Moment, OfferedTool, Tab, TabState, ToolAnswer};
 use crate::call::options;
 use crate::cdp::{Untyped, parse};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{OptionalJson, Outcome, Verdict, Verify, clip, quote};
 use crate::operation::operation;
-use crate::verify::{Claim, Input, Intent};
+use crate::verify::{Claim, Input, Intent, refusal_in};
 
-const DEFAULT_MAX_CHARS: usize = 16_000;
 const LONGEST_DESCRIPTION: usize = 1000;
 const NAMES_SUGGESTED: usize = 20;
 
@@ -157,8 +156,8 @@ impl Task for CallPageTool {
         let answered = act.deliver(invoke(&tab, &tool, input)).await;
         let answer = answered.as_ref().ok().and_then(Option::as_ref);
         let data = answer.map(|answer| self.output_of(answer, context)).unwrap_or_default();
-        let claim = answer.and_then(refusal_in).map_or(Claim::None, |words| {
-            Claim::Broken(format!("the tool {} failed with {}", quote(&tool.name), quote(&words)))
+        let claim = answer.and_then(failure_of).map_or(Claim::None, |failure| {
+            Claim::Broken(format!("the tool {} failed with {failure}", quote(&tool.name)))
         });
         let mut evidence = act.conclude(&claim).await?;
         let has_moved_on = evidence.navigation.is_some();
@@ -236,13 +235,15 @@ fn has_left(tab: &TabState, frame: &str, since: Moment) -> bool {
     tab.frame(frame).is_none() || tab.journal.since(since).any(replaces)
 }
 
-/// What the tool threw, or the words of a result that is marked as an error in the manner of MCP.
-fn refusal_in(answer: &ToolAnswer) -> Option<String> {
-    answer.error.clone().or_else(|| {
+/// What the tool threw, a result that is marked as an error in the manner of MCP, or one that refuses as an API would.
+fn failure_of(answer: &ToolAnswer) -> Option<String> {
+    answer.error.as_deref().map(quote).or_else(|| {
         let output: Value = parse(answer.output.as_deref()?).ok()?;
-        let has_failed = output["isError"] == true || output["ok"] == false || output["success"] == false;
+        if output["isError"] != true {
+            return refusal_in(&output);
+        }
         let words = [&output["content"][0]["text"], &output["error"], &output["message"]];
-        has_failed.then(|| words.into_iter().find_map(Value::as_str).unwrap_or("a result that says so").to_owned())
+        Some(words.into_iter().find_map(Value::as_str).map_or("a result that says so".into(), quote))
     })
 }
 

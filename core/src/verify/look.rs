@@ -10,8 +10,8 @@ use serde_json::json;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::evidence::{Before, Evidence, Intent, OpenedTab, PageReport};
+use super::objection::Objection;
 use super::record::Record;
-use super::refusal::Objection;
 use super::requests::{self, Role, may_hold_refusal};
 use super::watch::{BYSTANDER_LIMIT, Input, Watch};
 use crate::browser::{Document, Exchange, Moment, Resource, Tab, TabId, TabState};

@@ -6,6 +6,7 @@ mod evidence;
 mod failure;
 mod late;
 mod look;
+mod objection;
 mod patience;
 mod record;
 mod refusal;
@@ -20,6 +21,7 @@ pub(crate) use conditions::{Conditions, describe as describe_expectation, valida
 pub(crate) use evidence::{Claim, Evidence, Intent};
 pub(crate) use late::take_late;
 #[cfg(feature = "api")]
+pub(crate) use objection::Objection;
 pub(crate) use refusal::refusal_in;
 pub(crate) use value::{Kept, kept};
 pub(crate) use walls::{Sighting, needs_human};

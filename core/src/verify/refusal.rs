@@ -2,71 +2,51 @@
 
 use serde_json::Value;
 
-use crate::model::quote;
+use super::tone::tone_of_words;
+use crate::model::{Tone, quote};
 
 /// The fields of one answer in a batch, as against those of a record in a list.
 const ENVELOPE: [&str; 6] = ["error", "errors", "data", "extensions", "id", "jsonrpc"];
-
-/// States that are a refusal unless the request was to bring them about, each with the stem of its verb.
-const BLUNT_STATES: [(&str, &str); 4] =
-    [("declined", "declin"), ("rejected", "reject"), ("refused", "refus"), ("denied", "deny")];
-const FAILED_STATES: [&str; 4] = ["error", "fail", "failed", "failure"];
-
-/// What an answer holds against its request.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Objection {
-    Refusal(String),
-    /// A refusal, or only the state of something. A blunt one is more likely the first.
-    Doubt {
-        words: String,
-        is_blunt: bool,
-    },
-}
-
-impl Objection {
-    /// `asked` is the words of the request and of the control that sent it.
-    pub(super) fn in_answer(body: &Value, asked: &str) -> Option<Self> {
-        refusal_in(body).map(Self::Refusal).or_else(|| Self::doubt_in(body, asked))
-    }
-
-    fn doubt_in(body: &Value, asked: &str) -> Option<Self> {
-        let doubt = |said: String, is_blunt| Some(Self::Doubt { words: format!("the answer {said}"), is_blunt });
-        if *body == false {
-            return doubt(body.to_string(), false);
-        }
-        if body["valid"] == false {
-            return doubt(r#""valid": false"#.into(), false);
-        }
-        let asked = asked.to_lowercase();
-        let is_asked = |verb: &str| asked.split(|it: char| !it.is_alphabetic()).any(|word| word.starts_with(verb));
-        ["status", "state", "result"].into_iter().find_map(|field| {
-            let state = body[field].as_str()?.to_lowercase();
-            let said = format!("\"{field}\": {}", quote(&state));
-            match BLUNT_STATES.iter().find(|(blunt, _)| *blunt == state) {
-                Some((_, verb)) if is_asked(verb) || is_asked(&state) => None,
-                Some(_) => doubt(said, !is_record(body)),
-                None => doubt(said, false).filter(|_| FAILED_STATES.contains(&&*state) && !is_asked("fail")),
-            }
-        })
-    }
-}
+const SUCCESS_FLAGS: [&str; 7] = ["ok", "isok", "success", "issuccess", "successful", "issuccessful", "succeeded"];
+const ERROR_FLAGS: [&str; 5] = ["error", "errors", "haserror", "haserrors", "iserror"];
+const ERROR_CODES: [&str; 2] = ["errcode", "errorcode"];
+/// Besides `error` and `errors`. In a record they tell of its own past.
+const ERROR_TEXTS: [&str; 6] = ["err", "errmsg", "errormsg", "errormessage", "errormessages", "validationerrors"];
+pub(super) const FAILED_STATES: [&str; 4] = ["error", "fail", "failed", "failure"];
 
 /// Errors with no data, as GraphQL and JSON-RPC give them, or a plain `"ok": false`.
 pub(crate) fn refusal_in(body: &Value) -> Option<String> {
     if let Value::Array(batch) = body {
         return batch.iter().filter(|one| is_envelope(one)).find_map(refusal_in);
     }
-    let results = || body["data"].as_object().into_iter().flat_map(|data| data.values());
-    let has_data = results().any(|part| !part.is_null());
-    let says_yes = body["ok"] == true || body["success"] == true;
-    let says_no = says_no(body, says_yes);
-    let complaint =
-        first_words(&body["errors"]).or(first_words(&body["error"])).filter(|_| says_no || !(has_data || says_yes));
-    let of_a_mutation = || results().find_map(complaint_of_mutation);
+    let has_data = results_in(body).any(|part| !part.is_null());
+    let says_no = says_no(body);
+    let complaint = complaint_in(body).filter(|_| says_no || !(has_data || says_yes(body)));
+    let of_a_mutation = || results_in(body).find_map(complaint_of_mutation);
     match complaint.or_else(of_a_mutation).or(message_of(body).filter(|_| says_no)) {
         Some(words) => Some(format!("the answer {}", quote(words))),
         None => says_no.then(|| "an answer that says it failed".into()),
     }
+}
+
+/// `errormessage` names `errorMessage`, `ErrorMessage` and `error_message` alike.
+pub(super) fn fields_named<'a>(body: &'a Value, names: &[&str]) -> impl Iterator<Item = &'a Value> {
+    body.as_object().into_iter().flatten().filter(|(name, _)| is_among(name, names)).map(|(_, field)| field)
+}
+
+fn is_among(name: &str, names: &[&str]) -> bool {
+    let letters = || name.bytes().filter(|it| !b"_-".contains(it)).map(|it| it.to_ascii_lowercase());
+    names.iter().any(|known| known.bytes().eq(letters()))
+}
+
+pub(super) fn results_in(body: &Value) -> impl Iterator<Item = &Value> {
+    fields_named(body, &["data"]).filter_map(Value::as_object).flat_map(|data| data.values())
+}
+
+fn complaint_in(body: &Value) -> Option<&str> {
+    let has_good_code = fields_named(body, &ERROR_CODES).any(|code| code == 0 || code == "0" || code == 200);
+    let texts = fields_named(body, &ERROR_TEXTS).filter(|_| !has_good_code).find_map(first_words);
+    fields_named(body, &["errors", "error"]).find_map(first_words).or(texts.filter(|_| !is_record(body)))
 }
 
 /// Beside something that was made, `errors` may be a report of it.
@@ -83,40 +63,49 @@ fn is_envelope(answer: &Value) -> bool {
         && answer.as_object().is_some_and(|fields| fields.keys().all(|name| ENVELOPE.contains(&&**name)))
 }
 
-fn message_of(body: &Value) -> Option<&str> {
-    body["message"].as_str().or(body["msg"].as_str())
+pub(super) fn message_of(body: &Value) -> Option<&str> {
+    fields_named(body, &["message", "msg", "detail"]).find_map(Value::as_str)
 }
 
-fn says_no(body: &Value, says_yes: bool) -> bool {
-    let fields = || body.as_object().into_iter().flatten();
-    let reads = |field: &str, words: &[&str]| {
-        body[field].as_str().is_some_and(|said| words.iter().any(|word| word.eq_ignore_ascii_case(said)))
-    };
+pub(super) fn is_error_status(field: &Value) -> bool {
+    field.as_u64().is_some_and(|status| (400..600).contains(&status))
+}
+
+fn says_yes(body: &Value) -> bool {
+    fields_named(body, &SUCCESS_FLAGS).any(|flag| flag == true)
+}
+
+pub(super) fn says_no(body: &Value) -> bool {
+    let reads = |field: &Value, words: &[&str]| field.as_str().is_some_and(|said| is_among(said, words));
+    let has = |names: &[&str], test: &dyn Fn(&Value) -> bool| fields_named(body, names).any(test);
     // Beside other counts, a zero is one too.
-    let has_counts =
-        fields().any(|(name, it)| it.is_number() && !["ok", "success", "code", "status"].contains(&&**name));
-    let is_off = |field: &str| body[field] == false || (body[field] == 0 && !has_counts) || reads(field, &["false"]);
-    let has_error_code = body["code"].as_u64().is_some_and(|code| (400..600).contains(&code));
-    let has_failed = ["status", "result"].into_iter().any(|it| reads(it, &FAILED_STATES))
-        || (has_error_code && message_of(body).is_some());
-    is_off("ok")
-        || is_off("success")
-        || reads("status", &["error", "fail"])
-        || (has_failed && !is_record(body) && !says_yes)
+    let has_counts = (body.as_object().into_iter().flatten())
+        .any(|(name, it)| it.is_number() && !is_among(name, &SUCCESS_FLAGS) && !is_among(name, &["code", "status"]));
+    let is_off = |flag: &Value| flag == false || (flag == 0 && !has_counts) || reads(flag, &["false"]);
+    let is_bad_code = |code: &Value| is_error_status(code) || code.as_i64().is_some_and(i64::is_negative);
+    let explains = |tone| message_of(body).is_some_and(|words| tone_of_words(words) == tone);
+    let has_failed = has(&["status", "result", "type"], &|state| reads(state, &FAILED_STATES))
+        || has(&ERROR_FLAGS, &|flag| flag == true)
+        || has(&ERROR_CODES, &|code| code.as_i64().is_some_and(|code| code != 0 && code != 200))
+        || (has(&["code", "status", "statuscode"], &is_bad_code)
+            && message_of(body).is_some()
+            && !explains(Tone::Success))
+        || (has(&["status"], &is_off) && explains(Tone::Error));
+    has(&SUCCESS_FLAGS, &is_off)
+        || has(&["status"], &|state| reads(state, &["error", "fail"]))
+        || (has_failed && !is_record(body) && !says_yes(body))
 }
 
 /// A record, such as a build or a log's entry, has a state and a code of its own.
-fn is_record(body: &Value) -> bool {
-    let is_id = |name: &str| ["id", "uuid"].contains(&name) || name.ends_with("_id") || name.ends_with("Id");
+pub(super) fn is_record(body: &Value) -> bool {
+    let is_id = |name: &str| is_among(name, &["id", "uuid"]) || name.ends_with("_id") || name.ends_with("Id");
     let mut names = body.as_object().into_iter().flat_map(|fields| fields.keys());
-    names.any(|name| is_id(name) && !name.starts_with("request") && !name.starts_with("trace"))
+    names.any(|name| is_id(name) && !is_among(name, &["requestid", "traceid", "correlationid", "logid", "errorid"]))
 }
 
 fn first_words(errors: &Value) -> Option<&str> {
     match errors {
-        Value::String(words) => {
-            Some(words.as_str()).filter(|words| !["", "0", "ok", "none"].contains(&words.to_lowercase().as_str()))
-        }
+        Value::String(words) => Some(&**words).filter(|words| !is_among(words, &["", "0", "ok", "none", "success"])),
         Value::Array(errors) => errors.iter().find_map(first_words),
         Value::Object(fields) if fields.get("code").is_some_and(|code| code == 0 || code == "ok") => None,
         Value::Object(fields) => fields.get("message").into_iter().chain(fields.values()).find_map(first_words),
@@ -136,6 +125,15 @@ mod tests {
             json!({ "status": "FAILED" }),
             json!({ "result": "error", "request_id": "a1" }),
             json!({ "success": 0 }),
+            json!({ "Success": false, "Message": "No" }),
+            json!({ "is_success": false }),
+            json!({ "hasError": true }),
+            json!({ "errcode": 40001, "errmsg": "invalid credential" }),
+            json!({ "errorMessage": "Task timed out", "errorType": "Error", "RequestId": "a1" }),
+            json!({ "validationErrors": [{ "field": "name", "message": "Required" }] }),
+            json!({ "type": "failure", "status": 400, "data": "[]" }),
+            json!({ "code": -1, "msg": "Busy" }),
+            json!({ "status": false, "message": "Not saved" }),
             json!({ "data": { "rename": { "user": null, "ok": false, "errors": ["Mail has been taken"] } } }),
             json!({ "code": 500, "msg": "Internal error", "data": null }),
             json!([{ "result": 1 }, { "error": { "message": "UNAUTHORIZED" } }]),
@@ -150,6 +148,11 @@ mod tests {
             json!({ "ok": true, "result": "failed" }),
             json!({ "success": 0, "skipped": 3 }),
             json!({ "code": 200, "msg": "Done" }),
+            json!({ "code": 500, "message": "Account created" }),
+            json!({ "errorCode": "0", "errorMessage": "Fine" }),
+            json!({ "errcode": 0, "errmsg": "ok" }),
+            json!({ "error": false, "message": "Saved" }),
+            json!({ "ID": 7, "errorMessage": "Disk full", "hasError": true }),
             json!({ "code": 415, "city": "San Francisco" }),
             json!([{ "id": 1, "error": "Disk full" }, { "at": "12:00", "error": { "message": "Disk full" } }]),
             json!({ "data": { "rename": { "product": {}, "userErrors": [] } } }),

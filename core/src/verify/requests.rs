@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::refusal::Objection;
+use super::objection::Objection;
 use crate::browser::{Exchange, Resource};
 pub(super) use crate::model::same_site;
 use crate::model::{Request, pattern};

@@ -31,6 +31,7 @@ static HARMLESS: LazyLock<Regex> = pattern!(
     r"|(cannot|can['’]t|can not) be (undone|reversed|recovered|restored)|\bif [^.!]*|(do not|don['’]t) \w+ (this|the|your)",
     r"|^(sorry\W+)?(no|nothing|we (could|did)( ?not|n['’]t) find any)\b.*\b(found|results?|match\w*).*",
     r"|^failed [a-z ]+ (was|were) \w+ successfully|\berror reports? (was )?sent|(do|does) not match any",
+    r"|^(all |\d+ )failed \w+s (were |have been )?((re-?)?queued|retried|restarted|cleared)\b",
     r"|keine fehler|aucune erreur|sin errores",
 );
 
@@ -72,6 +73,15 @@ pub(super) fn read(notice: &Notice, subject: &str) -> Reading {
         _ => Tone::Unknown,
     };
     Reading { tone, certain: tone == Tone::Error && (by_words > 0 || by_class == 3) }
+}
+
+/// Of words that no page has drawn, such as those of an API's answer.
+pub(super) fn tone_of_words(text: &str) -> Tone {
+    match words(text, "", true) {
+        1.. => Tone::Error,
+        0 => Tone::Unknown,
+        _ => Tone::Success,
+    }
 }
 
 /// Prose is full of "is not" and "must be", so in text that nothing marks as a message those say nothing.
@@ -141,6 +151,7 @@ mod tests {
         for text in ["Created issue “Cannot log in: invalid password”", "Rule 'Email is required' saved"] {
             assert_eq!(tone(text, "", None), Tone::Success, "{text}");
         }
+        assert_eq!(tone("3 failed jobs queued for retry", "", None), Tone::Unknown);
         assert_eq!(tone("Error report sent", "", None), Tone::Unknown);
         assert_eq!(tone("Invitation declined", "", None), Tone::Unknown);
         assert_eq!(tone("This cannot be undone.", "", None), Tone::Unknown);

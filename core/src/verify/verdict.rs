@@ -3,8 +3,8 @@
 use super::conditions::describe;
 use super::evidence::{Claim, Evidence, Intent, JobKind};
 use super::failure::{failure, message, standing_error};
+use super::objection::Objection;
 use super::patience::still_running;
-use super::refusal::Objection;
 use super::requests::{Ending, Role};
 use crate::browser::{Notice, NoticeAge, NoticeKind};
 use crate::error::ErrorCode;
@@ -42,7 +42,7 @@ pub(super) fn judge(evidence: &Evidence, claim: &Claim) -> (Verdict, String) {
     if let Some(sent) = evidence.requests.iter().find(|sent| sent.is_app_write() && sent.ending == Ending::GivenUp) {
         return (Verdict::Unsettled, sent.summary.to_string());
     }
-    if let Some(doubt) = doubted_write(evidence).filter(|_| *claim == Claim::None) {
+    if let Some(doubt) = doubted_write(evidence, claim) {
         return (Verdict::Unsettled, doubt);
     }
     match (claim, standing_error(evidence), result(evidence)) {
@@ -59,12 +59,15 @@ pub(super) fn judge(evidence: &Evidence, claim: &Claim) -> (Verdict, String) {
 }
 
 /// A write whose answer may be a refusal proves nothing itself. If the answer is blunt, only an expectation can.
-fn doubted_write(evidence: &Evidence) -> Option<String> {
+fn doubted_write(evidence: &Evidence, claim: &Claim) -> Option<String> {
     let is_proved = evidence.expectations.iter().any(|it| !it.already_true && it.kind != "request");
-    let shows_result = || result(&Evidence { requests: Vec::new(), ..evidence.clone() }).is_some();
+    let has_other_result = || {
+        let requests = evidence.requests.iter().filter(|sent| sent.objection.is_none()).cloned().collect();
+        *claim != Claim::None || result(&Evidence { requests, ..evidence.clone() }).is_some()
+    };
     let writes = || evidence.requests.iter().filter(|sent| sent.is_app_write() && sent.ending == Ending::Accepted);
     writes().find_map(|sent| match &sent.objection {
-        Some(Objection::Doubt { words, is_blunt }) if !is_proved && (*is_blunt || !shows_result()) => {
+        Some(Objection::Doubt { words, is_blunt }) if !is_proved && (*is_blunt || !has_other_result()) => {
             Some(format!("{} and {words}, which may be a refusal", sent.summary))
         }
         _ => None,

@@ -11,8 +11,8 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::conditions::Conditions;
 use super::evidence::{Evidence, Intent};
+use super::objection::Objection;
 use super::patience::keeps_watching;
-use super::refusal::Objection;
 use crate::browser::{DialogPolicy, Document, FrameId, Moment, Tab};
 use crate::error::Result;
 use crate::locate::{Element, Locator};

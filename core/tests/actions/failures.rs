@@ -1,6 +1,6 @@
 //! Failure outranks appearance, and what only looks like failure raises no alarm.
 
-use surehand::Verdict::{Changed, Failed, Unsettled};
+use surehand::Verdict::{Changed, Failed, Unsettled, Verified};
 use surehand::Wall;
 
 use crate::support::{Browser, Judged};
@@ -52,14 +52,23 @@ async fn an_answer_that_may_be_a_refusal_is_no_proof() {
     let cases = [
         ("false", "await post('json=false')", Unsettled, "the answer false"),
         ("not valid", r#"await post('json={"valid":false}')"#, Unsettled, "may be a refusal"),
-        ("a record", r#"await post('json={"id":7,"status":"%66ailed"}')"#, Unsettled, r#""status": "failed""#),
+        ("a record", r#"await post('json={"id":7,"status":"%66ailed"}')"#, Unsettled, r#"the answer "failed""#),
         ("a happy page", r#"await post('json={"status":"%64eclined"}'); out.append('Thanks')"#, Unsettled, "declined"),
         ("a toggle", "await post('json=false'); out.append('Muted')", Changed, "Muted"),
         ("a star", r#"await post('json={"id":7,"state":"%72ejected"}'); out.append('Starred')"#, Changed, "Starred"),
         ("asked for", r#"await post('json={"status":"%64eclined"}', 'do=decline')"#, Changed, "HTTP 200"),
+        ("in other words", r#"await post('json={"status":"%72ejected"}', 'do=bulkDeny')"#, Changed, "HTTP 200"),
+        ("a way back", r#"await post('json={"status":"%64eclined"}', 'decline_url=/declined')"#, Unsettled, "refusal"),
+        ("a check first", "await post('json=false'); await post('')", Changed, "HTTP 200"),
         ("another state", r#"await post('json={"status":"queued"}')"#, Changed, "HTTP 200"),
     ];
-    Browser::new().await.check_cases("", &cases).await;
+    let browser = Browser::new().await;
+    browser.check_cases("", &cases).await;
+    for (answer, verdict) in [("false", Verified), ("%7B%22status%22:%22%64enied%22%7D", Unsettled)] {
+        let save = format!("fetch('/api/save?json={answer}', {{ method: 'POST' }})");
+        browser.show(&format!("<input type=checkbox aria-label=Public onchange=\"{save}\">")).await;
+        browser.check("Public").await.is(verdict);
+    }
 }
 
 #[tokio::test]

@@ -30,6 +30,7 @@ async fn a_tool_is_judged_by_what_the_page_does_and_not_by_what_it_says() {
          lie: async () => { await post('status=500'); return 'Saved' },
          raise: () => { throw new Error('No stock') },
          refuse: () => ({ isError: true, content: [{ type: 'text', text: 'Sold out' }] }),
+         deny: () => { out.append('Done'); return { error: 'Not yours' } },
          read: () => 'x'.repeat(100),
          hang: () => new Promise(() => {}),
          ask: () => { if (confirm('Sure?')) out.append('Agreed') },
@@ -45,6 +46,7 @@ async fn a_tool_is_judged_by_what_the_page_does_and_not_by_what_it_says() {
     call("lie").await.says(Failed, "HTTP 500");
     call("raise").await.says(Failed, "No stock");
     call("refuse").await.says(Failed, "Sold out");
+    call("deny").await.says(Failed, "Not yours");
     let read = call("read").max_chars(5).await.unwrap();
     assert_eq!((read.verify.verdict, read.data.output, read.data.truncated), (Observed, Some(json!("\"xxxx…")), true));
     call("hang").timeout(Duration::from_secs(2)).await.is(Unsettled);

@@ -5,7 +5,7 @@ use axum::http::HeaderMap;
 use axum::routing::any;
 use serde_json::json;
 use surehand::ErrorCode::{Denied, ReadOnly};
-use surehand::Verdict::{Changed, Failed, Observed};
+use surehand::Verdict::{Changed, Failed, Observed, Unsettled};
 use surehand::{ApprovalMode, Config, SecretSource, Service};
 
 use crate::support::{Judged, Site, refused};
@@ -33,6 +33,10 @@ async fn the_key_goes_to_its_own_host_and_nowhere_else() {
     account.api("shop", "/a").query(json!({ "to": account.site.url("/api/far") })).await.says(Failed, "never followed");
     account.api("shop", "/a?status=404").await.says(Failed, "404");
     account.api("shop", "/a").query(json!({ "json": r#"{"errors":[{"message":"No"}]}"# })).await.says(Failed, "No");
+    let declined = || account.api("shop", "/a?json=%7B%22status%22:%22%64eclined%22%7D");
+    declined().await.is(Observed);
+    declined().method("POST").await.says(Unsettled, "may be a refusal");
+    declined().method("POST").body(json!({ "do": "decline" })).await.is(Changed);
     refused(account.api("shop", account.site.other("/api/far")).await, Denied, "leads out");
     refused(account.api("other", "/far").secret(name("shop")).await, Denied, "needs a person's approval");
     assert_eq!(account.site.count("GET /api/far"), 0);

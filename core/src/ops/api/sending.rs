@@ -9,12 +9,11 @@ use ureq::{Agent, Error as Fault, Timeout};
 
 use super::{ApiAnswer, Prepared};
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{Outcome, Proxy, Request, Verdict, Verify, Wall, clip, is_loopback, quote};
-use crate::ops::Context;
+use crate::model::{Outcome, Proxy, Request, SecretText, Verdict, Verify, Wall, clip, is_loopback, quote};
+use crate::ops::{Context, DEFAULT_MAX_CHARS};
 use crate::store::unblock;
-use crate::verify::refusal_in;
+use crate::verify::{Objection, refusal_in};
 
-const DEFAULT_MAX_CHARS: usize = 16_000;
 const LARGEST_ANSWER: u64 = 16 << 20;
 const CONNECTING_LIMIT: Duration = Duration::from_secs(15);
 
@@ -28,6 +27,7 @@ struct Received {
 pub(super) async fn send(context: &Context<'_>, call: Prepared) -> Result<Outcome<ApiAnswer>> {
     let Prepared { method, url, headers, body, is_write, max_chars } = call;
     let agent = agent(context.engine.config.proxy.as_ref(), url.as_str(), context.remaining())?;
+    let asked = format!("{url} {body}");
     let request = HttpRequest::builder().method(&*method).uri(url.as_str());
     let request =
         headers.iter().fold(request, |request, (name, value)| request.header(name, value.expose())).body(body);
@@ -44,6 +44,9 @@ pub(super) async fn send(context: &Context<'_>, call: Prepared) -> Result<Outcom
         ..400 => refusal_in(json),
         _ => refusal_in(json).or(json["message"].as_str().map(|words| format!("the answer {}", quote(words)))),
     });
+    // The caller reads the answer, and so only a blunt doubt stands in the way.
+    let objection = json.as_ref().filter(|_| is_write).and_then(|json| Objection::in_answer(json, &asked));
+    let is_doubted = matches!(objection, Some(Objection::Doubt { is_blunt: true, .. }));
     let error = said.or(text.as_ref().err().map(|why| format!("a body that broke off: {why}")));
     let url = clip(url.as_str(), 300);
     let request =
@@ -53,6 +56,7 @@ pub(super) async fn send(context: &Context<'_>, call: Prepared) -> Result<Outcom
         // A gateway does not know what became of it behind.
         502 | 504 if is_write => (Verdict::Unsettled, ""),
         200..300 if text.is_err() && is_write => (Verdict::Unsettled, ""),
+        200..300 if is_doubted => (Verdict::Unsettled, ", with an answer that may be a refusal"),
         200..300 if request.error.is_none() => (if is_write { Verdict::Changed } else { Verdict::Observed }, ""),
         _ => (Verdict::Failed, ""),
     };
@@ -97,8 +101,8 @@ fn through(proxy: &Proxy) -> Result<ureq::Proxy> {
     let server = server.ok_or_else(unsupported)?;
     let mut builder = ureq::Proxy::builder(server.protocol()).host(server.host()).port(server.port());
     if let Some(username) = proxy.username.as_deref().or(server.username()) {
-        builder =
-            builder.username(username).password(proxy.password.as_deref().or(server.password()).unwrap_or_default());
+        let password = proxy.password.as_ref().map(SecretText::expose).or(server.password());
+        builder = builder.username(username).password(password.unwrap_or_default());
     }
     let direct = proxy.bypass.iter().flat_map(|hosts| hosts.split(',')).map(str::trim);
     direct.fold(builder, |builder, host| builder.no_proxy(host)).build().map_err(|_| unsupported())

@@ -1,0 +1,144 @@
+//! What an answer holds against its request: a refusal, or something that may be one.
+
+use std::sync::LazyLock;
+
+use percent_encoding::percent_decode_str;
+use regex_lite::Regex;
+use serde_json::Value;
+
+use super::refusal::{
+    FAILED_STATES, fields_named, is_error_status, is_record, message_of, refusal_in, results_in, says_no,
+};
+use super::tone::tone_of_words;
+use crate::model::{Tone, pattern, quote, spaced};
+
+/// States that are a refusal unless the request was to bring one of them about.
+const BLUNT_STATES: [&str; 4] = ["declined", "rejected", "refused", "denied"];
+const BLUNT_STEMS: [&str; 5] = ["declin", "reject", "refus", "deny", "denied"];
+const WRAPPERS: [&str; 5] = ["d", "data", "meta", "response", "result"];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Objection {
+    Refusal(String),
+    /// A refusal, or only the state of something. A blunt one is more likely the first.
+    Doubt {
+        words: String,
+        is_blunt: bool,
+    },
+}
+
+impl Objection {
+    /// `asked` is the words of the request and of the control that sent it.
+    pub(crate) fn in_answer(body: &Value, asked: &str) -> Option<Self> {
+        (refusal_in(body).map(Self::Refusal))
+            .or_else(|| wrapped_refusal(body))
+            .or_else(|| doubtful_state(body, asked))
+            .or_else(|| doubtful_flag(body))
+            .or_else(|| lone_complaint(body, asked))
+    }
+}
+
+fn doubt(said: &str, is_blunt: bool) -> Objection {
+    Objection::Doubt { words: format!("the answer {said}"), is_blunt }
+}
+
+/// A level down, it may be the report of a check that ran well.
+fn wrapped_refusal(body: &Value) -> Option<Objection> {
+    let refuses = |part: &&Value| !is_record(part) && (says_no(part) || has_error_status(part));
+    let results = results_in(body).filter(|_| !is_record(&body["data"]));
+    let part = fields_named(body, &WRAPPERS).chain(results).find(refuses).filter(|_| !is_record(body))?;
+    Some(doubt(&message_of(part).map_or("that a part of it failed".into(), quote), true))
+}
+
+fn has_error_status(body: &Value) -> bool {
+    fields_named(body, &["status", "statuscode"]).any(is_error_status)
+}
+
+fn doubtful_state(body: &Value, asked: &str) -> Option<Objection> {
+    fields_named(body, &["status", "statuscode", "state", "result", "resultcode"]).find_map(|field| {
+        let state = field.as_str().unwrap_or_default().to_lowercase();
+        let is_blunt = match &*state {
+            _ if is_error_status(field) => !is_record(body),
+            state if BLUNT_STATES.contains(&state) && !asks_for(asked, &BLUNT_STEMS) => !is_record(body),
+            state if FAILED_STATES.contains(&state) && !asks_for(asked, &["fail"]) => false,
+            _ => return None,
+        };
+        Some(doubt(&field.as_str().map_or_else(|| field.to_string(), quote), is_blunt))
+    })
+}
+
+/// A switch that was turned off answers so too.
+fn doubtful_flag(body: &Value) -> Option<Objection> {
+    let is_off = *body == false || fields_named(body, &["valid", "status"]).any(|flag| flag == false);
+    match message_of(body).filter(|_| is_off) {
+        Some(words) if tone_of_words(words) == Tone::Success => None,
+        Some(words) => Some(doubt(&quote(words), !is_record(body))),
+        None => is_off.then(|| doubt("false", false)),
+    }
+}
+
+/// Words that the request sent are only an echo.
+fn lone_complaint(body: &Value, asked: &str) -> Option<Objection> {
+    let is_alone = body.as_object().is_some_and(|fields| fields.len() == 1);
+    let words = body.as_str().or(message_of(body).filter(|_| is_alone))?;
+    let is_echo = || spaced(&percent_decode_str(asked).decode_utf8_lossy()).contains(&spaced(words));
+    (tone_of_words(words) == Tone::Error && !is_echo()).then(|| doubt(&quote(words), true))
+}
+
+/// A payment may say where to go if it is declined, and does not ask for that.
+fn asks_for(asked: &str, stems: &[&str]) -> bool {
+    static ADDRESS_FIELD: LazyLock<Regex> = pattern!(r#"(?i)[\w-]*ur[li]"?\s*[:=]\s*"?[^\s&"]*"#);
+    let words = spaced(&ADDRESS_FIELD.replace_all(asked, " "));
+    words.split(' ').any(|word| stems.iter().any(|stem| word.starts_with(stem)))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn bluntness(body: &Value) -> Option<bool> {
+        Objection::in_answer(body, "Save /notes text=Sorry%2C+I+can%27t+come").map(|objection| match objection {
+            Objection::Doubt { is_blunt, .. } => is_blunt,
+            Objection::Refusal(words) => panic!("{body} was taken for a refusal: {words}"),
+        })
+    }
+
+    #[test]
+    fn what_is_more_likely_a_refusal_than_a_state_is_blunt() {
+        for body in [
+            json!({ "d": { "Success": false } }),
+            json!({ "data": { "success": false, "message": "Out of stock" } }),
+            json!({ "data": { "buy": { "success": false } } }),
+            json!({ "meta": { "status": 403 }, "response": [] }),
+            json!({ "statusCode": 500, "body": "Internal error" }),
+            json!({ "resultCode": "Refused" }),
+            json!({ "status": false, "message": "Locked" }),
+            json!({ "detail": "Permission denied" }),
+            json!("error"),
+        ] {
+            assert_eq!(bluntness(&body), Some(true), "{body}");
+        }
+        for body in [json!({ "status": false }), json!({ "id": 1, "status": 404 })] {
+            assert_eq!(bluntness(&body), Some(false), "{body}");
+        }
+    }
+
+    #[test]
+    fn ordinary_answers_raise_no_doubt() {
+        for body in [
+            json!({ "status": false, "message": "Status updated" }),
+            json!({ "data": { "id": 4, "success": false } }),
+            json!({ "id": 4, "result": { "ok": false } }),
+            json!({ "data": { "id": 4, "attributes": { "status": "failed" } } }),
+            json!({ "liked": false }),
+            json!({ "status": 0 }),
+            json!({ "message": "Sorry, I can't come" }),
+            json!({ "message": "The build failed", "from": "Ada" }),
+            json!("ok"),
+        ] {
+            assert_eq!(bluntness(&body), None, "{body}");
+        }
+    }
+}
