@@ -103,7 +103,7 @@ pub enum Effect {
 pub(crate) struct CallOptions {
     /// The tab, such as `t2`; the current one if not given.
     pub tab: Option<String>,
-    /// The call's deadline: 10,000 by default, and at most an hour.
+    /// The deadline: 10,000 by default, more for a long job, and at most an hour.
     pub timeout_ms: Option<u64>,
 }
 

@@ -1127,7 +1127,7 @@ export const SHAPES: Shapes = {
         fields: {
           query: 'text',
           site: 'text',
-          all: 'bool',
+          all_sites: 'bool',
           kind: 'MemoKind',
           limit: 'count',
           tab: 'text',
@@ -1135,7 +1135,7 @@ export const SHAPES: Shapes = {
           strict: 'bool',
         },
         required: [],
-        defaults: { all: false },
+        defaults: { all_sites: false },
       },
       data: 'Memos',
     },

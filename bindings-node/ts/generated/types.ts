@@ -145,7 +145,7 @@ export interface SessionOptions {
 export interface CallOptions extends Abortable {
   /** The tab, such as `t2`; the current one if not given. */
   tab?: string | undefined;
-  /** The call's deadline: 10,000 by default, and at most an hour. */
+  /** The deadline: 10,000 by default, more for a long job, and at most an hour. */
   timeoutMs?: number | undefined;
   /** If false, a call that was carried out returns its outcome, good or bad. */
   strict?: boolean | undefined;
@@ -164,7 +164,7 @@ export interface ActionOptions extends CallOptions {
   expectUrl?: string | undefined;
   /** To expect afterwards. An element that the page shows. */
   expectVisible?: Target | undefined;
-  /** To expect afterwards. A request that the action makes. */
+  /** To expect afterwards. A request that the action makes, such as `{"method": "POST", "url": "/api/orders"}`. */
   expectRequest?: ExpectedRequest | undefined;
   /** To expect afterwards. A part of the name of a file that the action downloads; empty for any file. */
   expectDownload?: string | undefined;
@@ -745,7 +745,7 @@ export interface RecallOptions extends CallOptions {
   /** The site: by default that of the page, or with no page every site. */
   site?: string | undefined;
   /** Whether to look at every site. */
-  all?: boolean | undefined;
+  allSites?: boolean | undefined;
   /** The only kind to give. */
   kind?: MemoKind | undefined;
   /** The most to give: 5 of a search, and else 100. */

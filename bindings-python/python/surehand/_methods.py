@@ -351,13 +351,14 @@ class Methods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("goto", locals())
@@ -385,13 +386,14 @@ class Methods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("back", locals())
@@ -419,13 +421,14 @@ class Methods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("forward", locals())
@@ -453,13 +456,14 @@ class Methods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("reload", locals())
@@ -485,7 +489,7 @@ class Methods(_Common):
             only: A part to show instead of the whole: `changes` since the last snapshot or observe, or
                 `controls` and messages.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("snapshot", locals())
@@ -505,7 +509,7 @@ class Methods(_Common):
             max_chars: The budget, in which controls come before text: 2,000 by default, and 0 for all
                 that is in view.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("observe", locals())
@@ -525,7 +529,7 @@ class Methods(_Common):
             text: Words, a role, or both as a snapshot writes them. Letter case does not matter.
             limit: The most lines to give: 30 by default.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("find", locals())
@@ -538,7 +542,7 @@ class Methods(_Common):
         Args:
             target: The element.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("describe", locals())
@@ -560,7 +564,7 @@ class Methods(_Common):
             max_chars: The budget: 16,000 by default, and 0 for none.
             cursor: Where to read on, as an answer that was over its budget gave it.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("text", locals())
@@ -592,7 +596,7 @@ class Methods(_Common):
             cursor: Where to read on, as an answer that was over its budget gave it.
             schema: A JSON Schema. The session's model is then sent what was read, and gives `value`.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("extract", locals())
@@ -618,7 +622,7 @@ class Methods(_Common):
             max_chars: The budget: 16,000 by default, and 0 for none.
             cursor: Where to read on, as an answer that was over its budget gave it.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("html", locals())
@@ -642,7 +646,7 @@ class Methods(_Common):
             within: An element to look inside.
             limit: The most elements to give: 30 by default, up to 1,000, and 0 only to count them.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("query", locals())
@@ -656,7 +660,7 @@ class Methods(_Common):
         Args:
             target: The element.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("propose_locator", locals())
@@ -685,7 +689,7 @@ class Methods(_Common):
             scale: How many of the picture's pixels make a CSS pixel, from 0.1 to 4: 1 by default, on
                 any screen.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("screenshot", locals())
@@ -716,7 +720,7 @@ class Methods(_Common):
             background: Whether to print background colours and pictures.
             pages: The pages to keep, such as `1-3, 5`: all by default.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("pdf", locals())
@@ -734,7 +738,7 @@ class Methods(_Common):
         Args:
             name: A part of the name that they must have.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("page_tools", locals())
@@ -775,13 +779,14 @@ class Methods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("click", locals())
@@ -813,13 +818,14 @@ class Methods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("hover", locals())
@@ -855,13 +861,14 @@ class Methods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("drag", locals())
@@ -897,13 +904,14 @@ class Methods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("fill", locals())
@@ -935,13 +943,14 @@ class Methods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("fill_form", locals())
@@ -973,13 +982,14 @@ class Methods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("type_text", locals())
@@ -1015,13 +1025,14 @@ class Methods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("replace_text", locals())
@@ -1055,13 +1066,14 @@ class Methods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("paste", locals())
@@ -1094,13 +1106,14 @@ class Methods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("select", locals())
@@ -1130,13 +1143,14 @@ class Methods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("check", locals())
@@ -1166,13 +1180,14 @@ class Methods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("uncheck", locals())
@@ -1204,13 +1219,14 @@ class Methods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("press", locals())
@@ -1247,13 +1263,14 @@ class Methods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("scroll", locals())
@@ -1288,13 +1305,14 @@ class Methods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("upload", locals())
@@ -1313,7 +1331,7 @@ class Methods(_Common):
         Args:
             never_accept: Whether to leave a banner standing that goes only by accepting.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("dismiss_overlays", locals())
@@ -1328,7 +1346,7 @@ class Methods(_Common):
             steps: Each is an object with the operation's name in `op`, and its fields:
                 `{"op":"click","target":"Save"}`.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("batch", locals())
@@ -1364,13 +1382,14 @@ class Methods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("call_page_tool", locals())
@@ -1398,7 +1417,7 @@ class Methods(_Common):
             quiet: For half a second nothing has loaded or changed, clocks and polling aside.
             time_ms: A time to let pass first. The deadline counts from its end.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("wait_for", locals())
@@ -1431,7 +1450,7 @@ class Methods(_Common):
             checked: Whether the target is ticked.
             enabled: Whether the target can be used.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("assert_that", locals())
@@ -1443,7 +1462,7 @@ class Methods(_Common):
 
         Args:
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("tabs", locals())
@@ -1475,13 +1494,14 @@ class Methods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("new_tab", locals())
@@ -1491,7 +1511,7 @@ class Methods(_Common):
 
         Args:
             tab: The tab, such as `t2`.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("switch_tab", locals())
@@ -1503,7 +1523,7 @@ class Methods(_Common):
 
         Args:
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("close_tab", locals())
@@ -1537,13 +1557,14 @@ class Methods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("handle_dialog", locals())
@@ -1556,7 +1577,7 @@ class Methods(_Common):
 
         Args:
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("downloads", locals())
@@ -1578,7 +1599,7 @@ class Methods(_Common):
                 need be.
             name: A part of its name, to mean an earlier download.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("save_download", locals())
@@ -1610,7 +1631,7 @@ class Methods(_Common):
             max_chars: The budget of each body: 400 by default, 16,000 with `call`, and 0 for none.
             cursor: Where in the bodies to read on, as a note gave it.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("api_calls", locals())
@@ -1632,7 +1653,7 @@ class Methods(_Common):
             method: The method; any if not given.
             times: How many requests to block; all if not given.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("block_requests", locals())
@@ -1662,7 +1683,7 @@ class Methods(_Common):
             body: The answer's body, as text.
             json: The answer's body, as a JSON value.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("mock_requests", locals())
@@ -1680,7 +1701,7 @@ class Methods(_Common):
         Args:
             url: The very `url` that they were made with; all are removed if not given.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("clear_routes", locals())
@@ -1711,7 +1732,7 @@ class Methods(_Common):
             secret: The key's secret: by default the one that is named as the service is.
             max_chars: The budget of the answer's body: 16,000 by default, and 0 for none.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("api", locals())
@@ -1729,7 +1750,7 @@ class Methods(_Common):
         Args:
             url: An address of the site: the tab's by default.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("api_detect", locals())
@@ -1775,13 +1796,14 @@ class Methods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("login", locals())
@@ -1815,13 +1837,14 @@ class Methods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("fill_secret", locals())
@@ -1833,7 +1856,7 @@ class Methods(_Common):
 
         Args:
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("vault_list", locals())
@@ -1865,7 +1888,7 @@ class Methods(_Common):
             pattern: A regular expression that finds it in the target's text, by its first group if it
                 has one.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("vault_capture", locals())
@@ -1879,7 +1902,7 @@ class Methods(_Common):
         Args:
             wait: Whether to wait until a person has cleared it: 2 minutes, or `timeout_ms`.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("detect_wall", locals())
@@ -1910,13 +1933,14 @@ class Methods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("hand_over", locals())
@@ -1937,7 +1961,7 @@ class Methods(_Common):
             source: The folder of a Chrome profile, or the name of one of surehand's. By default, the
                 user's only Chrome profile.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("clone_profile", locals())
@@ -1950,7 +1974,7 @@ class Methods(_Common):
         Args:
             text: A part of its address or its title, which no other of the user's tabs has.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("take_tab", locals())
@@ -1962,7 +1986,7 @@ class Methods(_Common):
 
         Args:
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("release_tab", locals())
@@ -1981,7 +2005,7 @@ class Methods(_Common):
             path: A file to write the state to, which is new or holds an older one. The answer then does
                 not hold it.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("export_state", locals())
@@ -2001,7 +2025,7 @@ class Methods(_Common):
             path: The file to read the state from.
             state: The state itself, in the place of `path`.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("import_state", locals())
@@ -2049,7 +2073,7 @@ class Methods(_Common):
             http_credentials: A login for HTTP authentication.
             reset: Whether to undo all earlier emulation first, that of the session's options too.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("emulate", locals())
@@ -2062,7 +2086,7 @@ class Methods(_Common):
         Args:
             name: The name to save it under.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("record_start", locals())
@@ -2083,7 +2107,7 @@ class Methods(_Common):
                 `{"customer":"Ada"}`.
             description: What the procedure does, to find it by.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("record_stop", locals())
@@ -2109,7 +2133,7 @@ class Methods(_Common):
                 `{"customer":"Ada"}`.
             description: What the procedure does, to find it by.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("record_save", locals())
@@ -2130,7 +2154,7 @@ class Methods(_Common):
             name: The procedure.
             inputs: Values for its inputs, by name.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("replay", locals())
@@ -2155,7 +2179,7 @@ class Methods(_Common):
             skip: Whether to go on after the stopped step, as it has been done or is not needed.
             inputs: Values for inputs that a run does not store, such as passwords.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("resume", locals())
@@ -2177,7 +2201,7 @@ class Methods(_Common):
             yaml: Its text.
             path: Instead, a file with its text, in a folder that may be uploaded from.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("procedure_save", locals())
@@ -2195,7 +2219,7 @@ class Methods(_Common):
         Args:
             site: The only site to list them for.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("procedure_list", locals())
@@ -2208,7 +2232,7 @@ class Methods(_Common):
         Args:
             query: The job, in a few words.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("procedure_search", locals())
@@ -2221,7 +2245,7 @@ class Methods(_Common):
         Args:
             name: Its name.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("procedure_get", locals())
@@ -2241,7 +2265,7 @@ class Methods(_Common):
             name: The procedure.
             language: The program's language.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("procedure_export", locals())
@@ -2254,7 +2278,7 @@ class Methods(_Common):
         Args:
             name: Its name.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("procedure_delete", locals())
@@ -2280,7 +2304,7 @@ class Methods(_Common):
             site: The site: by default that of the page.
             workspace: Whether the note is for every site, and told at the start of a session.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("remember", locals())
@@ -2290,7 +2314,7 @@ class Methods(_Common):
         *,
         query: str | None = None,
         site: str | None = None,
-        all: bool = False,
+        all_sites: bool = False,
         kind: MemoKind | None = None,
         limit: int | None = None,
         tab: str | None = None,
@@ -2303,11 +2327,11 @@ class Methods(_Common):
         Args:
             query: What to search for. The best come first, by relevance, importance and recency.
             site: The site: by default that of the page, or with no page every site.
-            all: Whether to look at every site.
+            all_sites: Whether to look at every site.
             kind: The only kind to give.
             limit: The most to give: 5 of a search, and else 100.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("recall", locals())
@@ -2336,7 +2360,7 @@ class Methods(_Common):
             site: The site: by default that of the page.
             workspace: Whether it is the workspace's, and no site's.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("forget", locals())
@@ -2360,7 +2384,7 @@ class Methods(_Common):
             title: Its title.
             tags: More words to find it by.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("lore_save", locals())
@@ -2372,7 +2396,7 @@ class Methods(_Common):
 
         Args:
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("lore_list", locals())
@@ -2392,7 +2416,7 @@ class Methods(_Common):
             query: What to search for.
             limit: The most to give: 5 by default.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("lore_search", locals())
@@ -2405,7 +2429,7 @@ class Methods(_Common):
         Args:
             name: Its name.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("lore_get", locals())
@@ -2418,7 +2442,7 @@ class Methods(_Common):
         Args:
             name: Its name.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("lore_delete", locals())
@@ -2444,7 +2468,7 @@ class Methods(_Common):
             site: The site: by default that of the page.
             workspace: Whether it is for every site.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("learn", locals())
@@ -2462,7 +2486,7 @@ class Methods(_Common):
         Args:
             site: The site: by default that of the page.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("advise", locals())
@@ -2481,7 +2505,7 @@ class Methods(_Common):
         Args:
             site: The only site to do it for.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("synthesize", locals())
@@ -2493,7 +2517,7 @@ class Methods(_Common):
 
         Args:
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("memory_stats", locals())
@@ -2513,7 +2537,7 @@ class Methods(_Common):
             query: Words that must all be in a page's title or address, in any letter case.
             limit: The most to give: 20 by default.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("search_history", locals())
@@ -2525,7 +2549,7 @@ class Methods(_Common):
 
         Args:
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("trace_start", locals())
@@ -2537,7 +2561,7 @@ class Methods(_Common):
 
         Args:
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("trace_list", locals())
@@ -2560,7 +2584,7 @@ class Methods(_Common):
             format: The format: by default that of the file's ending, or else `html`.
             trace: The trace: by default the session's own, or else the latest.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("report", locals())
@@ -2580,7 +2604,7 @@ class Methods(_Common):
             path: A new file, which ends in `.gif`.
             trace: The trace: by default the session's own, or else the latest.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("gif", locals())
@@ -2598,7 +2622,7 @@ class Methods(_Common):
         Args:
             path: A new file, which ends in `.webm` or `.mp4`.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("video_start", locals())
@@ -2610,7 +2634,7 @@ class Methods(_Common):
 
         Args:
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("video_stop", locals())
@@ -2635,7 +2659,7 @@ class Methods(_Common):
             title: The note's title: by default the page's.
             folder: Where to make its folder: by default in `SUREHAND_HOME/evidence`.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("collect_evidence", locals())
@@ -2672,7 +2696,7 @@ class Methods(_Common):
             max_ms: How long to watch: 10 minutes by default, and a day at the most.
             folder: Where to make the folder of evidence: by default in `SUREHAND_HOME/evidence`.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("monitor", locals())
@@ -2696,7 +2720,7 @@ class Methods(_Common):
             key: The column that tells its rows apart: by default `source_url` of those, or else the
                 first.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("research_define", locals())
@@ -2719,7 +2743,7 @@ class Methods(_Common):
             url: The page.
             max_chars: How much of its text to give: 8,000 by default, and 0 for all. All of it is kept.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("research_capture", locals())
@@ -2742,7 +2766,7 @@ class Methods(_Common):
                 stay.
             status: How it stands: by default as the check of its claim and the baseline say.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("research_upsert", locals())
@@ -2762,7 +2786,7 @@ class Methods(_Common):
             table: The table.
             promote: Whether the rows as they are then become the baseline.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("research_diff", locals())
@@ -2782,7 +2806,7 @@ class Methods(_Common):
             table: The table.
             format: The format.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("research_export", locals())
@@ -2794,7 +2818,7 @@ class Methods(_Common):
 
         Args:
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("research_list", locals())
@@ -2807,7 +2831,7 @@ class Methods(_Common):
         Args:
             table: Its name.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("research_get", locals())
@@ -2827,7 +2851,7 @@ class Methods(_Common):
             table: Its name.
             key: The key of the only row to delete.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("research_delete", locals())
@@ -2858,7 +2882,7 @@ class Methods(_Common):
             schema: A JSON Schema for the data to return, as `value`.
             fresh: Whether to use no procedure, and save none.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("run", locals())
@@ -2878,7 +2902,7 @@ class Methods(_Common):
             run: The one run to give, with its steps.
             limit: The most runs to give: 20 by default.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("journal", locals())
@@ -2905,7 +2929,7 @@ class Methods(_Common):
                 `mark=3`.
             thinking: Whether to ask the thinking model.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("see", locals())
@@ -2927,7 +2951,7 @@ class Methods(_Common):
             prompt: What to describe or answer.
             thinking: Whether to ask the thinking model.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("vision", locals())
@@ -2947,7 +2971,7 @@ class Methods(_Common):
             script: An expression, or a function, which is then called. A promise is awaited.
             arg: What to call the function with. Pass data here, and never as a part of the script.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("eval", locals())
@@ -2967,7 +2991,7 @@ class Methods(_Common):
             errors_only: Whether to list errors only.
             limit: How many of the newest to list: 50 by default.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("console", locals())
@@ -2991,7 +3015,7 @@ class Methods(_Common):
             assets: Whether to list scripts, styles, images and the like too.
             limit: How many of the newest to list: 50 by default.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("network", locals())
@@ -3003,7 +3027,7 @@ class Methods(_Common):
 
         Args:
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("status", locals())
@@ -3038,13 +3062,14 @@ class AsyncMethods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("goto", locals())
@@ -3072,13 +3097,14 @@ class AsyncMethods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("back", locals())
@@ -3106,13 +3132,14 @@ class AsyncMethods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("forward", locals())
@@ -3140,13 +3167,14 @@ class AsyncMethods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("reload", locals())
@@ -3172,7 +3200,7 @@ class AsyncMethods(_Common):
             only: A part to show instead of the whole: `changes` since the last snapshot or observe, or
                 `controls` and messages.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("snapshot", locals())
@@ -3192,7 +3220,7 @@ class AsyncMethods(_Common):
             max_chars: The budget, in which controls come before text: 2,000 by default, and 0 for all
                 that is in view.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("observe", locals())
@@ -3212,7 +3240,7 @@ class AsyncMethods(_Common):
             text: Words, a role, or both as a snapshot writes them. Letter case does not matter.
             limit: The most lines to give: 30 by default.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("find", locals())
@@ -3225,7 +3253,7 @@ class AsyncMethods(_Common):
         Args:
             target: The element.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("describe", locals())
@@ -3247,7 +3275,7 @@ class AsyncMethods(_Common):
             max_chars: The budget: 16,000 by default, and 0 for none.
             cursor: Where to read on, as an answer that was over its budget gave it.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("text", locals())
@@ -3279,7 +3307,7 @@ class AsyncMethods(_Common):
             cursor: Where to read on, as an answer that was over its budget gave it.
             schema: A JSON Schema. The session's model is then sent what was read, and gives `value`.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("extract", locals())
@@ -3305,7 +3333,7 @@ class AsyncMethods(_Common):
             max_chars: The budget: 16,000 by default, and 0 for none.
             cursor: Where to read on, as an answer that was over its budget gave it.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("html", locals())
@@ -3329,7 +3357,7 @@ class AsyncMethods(_Common):
             within: An element to look inside.
             limit: The most elements to give: 30 by default, up to 1,000, and 0 only to count them.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("query", locals())
@@ -3343,7 +3371,7 @@ class AsyncMethods(_Common):
         Args:
             target: The element.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("propose_locator", locals())
@@ -3372,7 +3400,7 @@ class AsyncMethods(_Common):
             scale: How many of the picture's pixels make a CSS pixel, from 0.1 to 4: 1 by default, on
                 any screen.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("screenshot", locals())
@@ -3403,7 +3431,7 @@ class AsyncMethods(_Common):
             background: Whether to print background colours and pictures.
             pages: The pages to keep, such as `1-3, 5`: all by default.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("pdf", locals())
@@ -3421,7 +3449,7 @@ class AsyncMethods(_Common):
         Args:
             name: A part of the name that they must have.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("page_tools", locals())
@@ -3462,13 +3490,14 @@ class AsyncMethods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("click", locals())
@@ -3500,13 +3529,14 @@ class AsyncMethods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("hover", locals())
@@ -3542,13 +3572,14 @@ class AsyncMethods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("drag", locals())
@@ -3584,13 +3615,14 @@ class AsyncMethods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("fill", locals())
@@ -3622,13 +3654,14 @@ class AsyncMethods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("fill_form", locals())
@@ -3660,13 +3693,14 @@ class AsyncMethods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("type_text", locals())
@@ -3702,13 +3736,14 @@ class AsyncMethods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("replace_text", locals())
@@ -3742,13 +3777,14 @@ class AsyncMethods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("paste", locals())
@@ -3781,13 +3817,14 @@ class AsyncMethods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("select", locals())
@@ -3817,13 +3854,14 @@ class AsyncMethods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("check", locals())
@@ -3853,13 +3891,14 @@ class AsyncMethods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("uncheck", locals())
@@ -3891,13 +3930,14 @@ class AsyncMethods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("press", locals())
@@ -3934,13 +3974,14 @@ class AsyncMethods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("scroll", locals())
@@ -3975,13 +4016,14 @@ class AsyncMethods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("upload", locals())
@@ -4000,7 +4042,7 @@ class AsyncMethods(_Common):
         Args:
             never_accept: Whether to leave a banner standing that goes only by accepting.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("dismiss_overlays", locals())
@@ -4015,7 +4057,7 @@ class AsyncMethods(_Common):
             steps: Each is an object with the operation's name in `op`, and its fields:
                 `{"op":"click","target":"Save"}`.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("batch", locals())
@@ -4051,13 +4093,14 @@ class AsyncMethods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("call_page_tool", locals())
@@ -4085,7 +4128,7 @@ class AsyncMethods(_Common):
             quiet: For half a second nothing has loaded or changed, clocks and polling aside.
             time_ms: A time to let pass first. The deadline counts from its end.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("wait_for", locals())
@@ -4118,7 +4161,7 @@ class AsyncMethods(_Common):
             checked: Whether the target is ticked.
             enabled: Whether the target can be used.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("assert_that", locals())
@@ -4130,7 +4173,7 @@ class AsyncMethods(_Common):
 
         Args:
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("tabs", locals())
@@ -4162,13 +4205,14 @@ class AsyncMethods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("new_tab", locals())
@@ -4178,7 +4222,7 @@ class AsyncMethods(_Common):
 
         Args:
             tab: The tab, such as `t2`.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("switch_tab", locals())
@@ -4190,7 +4234,7 @@ class AsyncMethods(_Common):
 
         Args:
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("close_tab", locals())
@@ -4224,13 +4268,14 @@ class AsyncMethods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("handle_dialog", locals())
@@ -4243,7 +4288,7 @@ class AsyncMethods(_Common):
 
         Args:
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("downloads", locals())
@@ -4265,7 +4310,7 @@ class AsyncMethods(_Common):
                 need be.
             name: A part of its name, to mean an earlier download.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("save_download", locals())
@@ -4297,7 +4342,7 @@ class AsyncMethods(_Common):
             max_chars: The budget of each body: 400 by default, 16,000 with `call`, and 0 for none.
             cursor: Where in the bodies to read on, as a note gave it.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("api_calls", locals())
@@ -4319,7 +4364,7 @@ class AsyncMethods(_Common):
             method: The method; any if not given.
             times: How many requests to block; all if not given.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("block_requests", locals())
@@ -4349,7 +4394,7 @@ class AsyncMethods(_Common):
             body: The answer's body, as text.
             json: The answer's body, as a JSON value.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("mock_requests", locals())
@@ -4367,7 +4412,7 @@ class AsyncMethods(_Common):
         Args:
             url: The very `url` that they were made with; all are removed if not given.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("clear_routes", locals())
@@ -4398,7 +4443,7 @@ class AsyncMethods(_Common):
             secret: The key's secret: by default the one that is named as the service is.
             max_chars: The budget of the answer's body: 16,000 by default, and 0 for none.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("api", locals())
@@ -4416,7 +4461,7 @@ class AsyncMethods(_Common):
         Args:
             url: An address of the site: the tab's by default.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("api_detect", locals())
@@ -4462,13 +4507,14 @@ class AsyncMethods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("login", locals())
@@ -4502,13 +4548,14 @@ class AsyncMethods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("fill_secret", locals())
@@ -4520,7 +4567,7 @@ class AsyncMethods(_Common):
 
         Args:
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("vault_list", locals())
@@ -4552,7 +4599,7 @@ class AsyncMethods(_Common):
             pattern: A regular expression that finds it in the target's text, by its first group if it
                 has one.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("vault_capture", locals())
@@ -4566,7 +4613,7 @@ class AsyncMethods(_Common):
         Args:
             wait: Whether to wait until a person has cleared it: 2 minutes, or `timeout_ms`.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("detect_wall", locals())
@@ -4597,13 +4644,14 @@ class AsyncMethods(_Common):
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
             expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
             expect_download: To expect afterwards. A part of the name of a file that the action
                 downloads; empty for any file.
             dialog: The answer to a native question that the action opens. Without it the question is
                 left open.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("hand_over", locals())
@@ -4624,7 +4672,7 @@ class AsyncMethods(_Common):
             source: The folder of a Chrome profile, or the name of one of surehand's. By default, the
                 user's only Chrome profile.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("clone_profile", locals())
@@ -4637,7 +4685,7 @@ class AsyncMethods(_Common):
         Args:
             text: A part of its address or its title, which no other of the user's tabs has.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("take_tab", locals())
@@ -4649,7 +4697,7 @@ class AsyncMethods(_Common):
 
         Args:
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("release_tab", locals())
@@ -4668,7 +4716,7 @@ class AsyncMethods(_Common):
             path: A file to write the state to, which is new or holds an older one. The answer then does
                 not hold it.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("export_state", locals())
@@ -4688,7 +4736,7 @@ class AsyncMethods(_Common):
             path: The file to read the state from.
             state: The state itself, in the place of `path`.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("import_state", locals())
@@ -4736,7 +4784,7 @@ class AsyncMethods(_Common):
             http_credentials: A login for HTTP authentication.
             reset: Whether to undo all earlier emulation first, that of the session's options too.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("emulate", locals())
@@ -4749,7 +4797,7 @@ class AsyncMethods(_Common):
         Args:
             name: The name to save it under.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("record_start", locals())
@@ -4770,7 +4818,7 @@ class AsyncMethods(_Common):
                 `{"customer":"Ada"}`.
             description: What the procedure does, to find it by.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("record_stop", locals())
@@ -4796,7 +4844,7 @@ class AsyncMethods(_Common):
                 `{"customer":"Ada"}`.
             description: What the procedure does, to find it by.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("record_save", locals())
@@ -4817,7 +4865,7 @@ class AsyncMethods(_Common):
             name: The procedure.
             inputs: Values for its inputs, by name.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("replay", locals())
@@ -4842,7 +4890,7 @@ class AsyncMethods(_Common):
             skip: Whether to go on after the stopped step, as it has been done or is not needed.
             inputs: Values for inputs that a run does not store, such as passwords.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("resume", locals())
@@ -4864,7 +4912,7 @@ class AsyncMethods(_Common):
             yaml: Its text.
             path: Instead, a file with its text, in a folder that may be uploaded from.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("procedure_save", locals())
@@ -4882,7 +4930,7 @@ class AsyncMethods(_Common):
         Args:
             site: The only site to list them for.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("procedure_list", locals())
@@ -4895,7 +4943,7 @@ class AsyncMethods(_Common):
         Args:
             query: The job, in a few words.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("procedure_search", locals())
@@ -4908,7 +4956,7 @@ class AsyncMethods(_Common):
         Args:
             name: Its name.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("procedure_get", locals())
@@ -4928,7 +4976,7 @@ class AsyncMethods(_Common):
             name: The procedure.
             language: The program's language.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("procedure_export", locals())
@@ -4941,7 +4989,7 @@ class AsyncMethods(_Common):
         Args:
             name: Its name.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("procedure_delete", locals())
@@ -4967,7 +5015,7 @@ class AsyncMethods(_Common):
             site: The site: by default that of the page.
             workspace: Whether the note is for every site, and told at the start of a session.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("remember", locals())
@@ -4977,7 +5025,7 @@ class AsyncMethods(_Common):
         *,
         query: str | None = None,
         site: str | None = None,
-        all: bool = False,
+        all_sites: bool = False,
         kind: MemoKind | None = None,
         limit: int | None = None,
         tab: str | None = None,
@@ -4990,11 +5038,11 @@ class AsyncMethods(_Common):
         Args:
             query: What to search for. The best come first, by relevance, importance and recency.
             site: The site: by default that of the page, or with no page every site.
-            all: Whether to look at every site.
+            all_sites: Whether to look at every site.
             kind: The only kind to give.
             limit: The most to give: 5 of a search, and else 100.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("recall", locals())
@@ -5023,7 +5071,7 @@ class AsyncMethods(_Common):
             site: The site: by default that of the page.
             workspace: Whether it is the workspace's, and no site's.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("forget", locals())
@@ -5047,7 +5095,7 @@ class AsyncMethods(_Common):
             title: Its title.
             tags: More words to find it by.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("lore_save", locals())
@@ -5059,7 +5107,7 @@ class AsyncMethods(_Common):
 
         Args:
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("lore_list", locals())
@@ -5079,7 +5127,7 @@ class AsyncMethods(_Common):
             query: What to search for.
             limit: The most to give: 5 by default.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("lore_search", locals())
@@ -5092,7 +5140,7 @@ class AsyncMethods(_Common):
         Args:
             name: Its name.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("lore_get", locals())
@@ -5105,7 +5153,7 @@ class AsyncMethods(_Common):
         Args:
             name: Its name.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("lore_delete", locals())
@@ -5131,7 +5179,7 @@ class AsyncMethods(_Common):
             site: The site: by default that of the page.
             workspace: Whether it is for every site.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("learn", locals())
@@ -5149,7 +5197,7 @@ class AsyncMethods(_Common):
         Args:
             site: The site: by default that of the page.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("advise", locals())
@@ -5168,7 +5216,7 @@ class AsyncMethods(_Common):
         Args:
             site: The only site to do it for.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("synthesize", locals())
@@ -5180,7 +5228,7 @@ class AsyncMethods(_Common):
 
         Args:
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("memory_stats", locals())
@@ -5200,7 +5248,7 @@ class AsyncMethods(_Common):
             query: Words that must all be in a page's title or address, in any letter case.
             limit: The most to give: 20 by default.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("search_history", locals())
@@ -5212,7 +5260,7 @@ class AsyncMethods(_Common):
 
         Args:
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("trace_start", locals())
@@ -5224,7 +5272,7 @@ class AsyncMethods(_Common):
 
         Args:
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("trace_list", locals())
@@ -5247,7 +5295,7 @@ class AsyncMethods(_Common):
             format: The format: by default that of the file's ending, or else `html`.
             trace: The trace: by default the session's own, or else the latest.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("report", locals())
@@ -5267,7 +5315,7 @@ class AsyncMethods(_Common):
             path: A new file, which ends in `.gif`.
             trace: The trace: by default the session's own, or else the latest.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("gif", locals())
@@ -5285,7 +5333,7 @@ class AsyncMethods(_Common):
         Args:
             path: A new file, which ends in `.webm` or `.mp4`.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("video_start", locals())
@@ -5297,7 +5345,7 @@ class AsyncMethods(_Common):
 
         Args:
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("video_stop", locals())
@@ -5322,7 +5370,7 @@ class AsyncMethods(_Common):
             title: The note's title: by default the page's.
             folder: Where to make its folder: by default in `SUREHAND_HOME/evidence`.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("collect_evidence", locals())
@@ -5359,7 +5407,7 @@ class AsyncMethods(_Common):
             max_ms: How long to watch: 10 minutes by default, and a day at the most.
             folder: Where to make the folder of evidence: by default in `SUREHAND_HOME/evidence`.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("monitor", locals())
@@ -5383,7 +5431,7 @@ class AsyncMethods(_Common):
             key: The column that tells its rows apart: by default `source_url` of those, or else the
                 first.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("research_define", locals())
@@ -5406,7 +5454,7 @@ class AsyncMethods(_Common):
             url: The page.
             max_chars: How much of its text to give: 8,000 by default, and 0 for all. All of it is kept.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("research_capture", locals())
@@ -5429,7 +5477,7 @@ class AsyncMethods(_Common):
                 stay.
             status: How it stands: by default as the check of its claim and the baseline say.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("research_upsert", locals())
@@ -5449,7 +5497,7 @@ class AsyncMethods(_Common):
             table: The table.
             promote: Whether the rows as they are then become the baseline.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("research_diff", locals())
@@ -5469,7 +5517,7 @@ class AsyncMethods(_Common):
             table: The table.
             format: The format.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("research_export", locals())
@@ -5481,7 +5529,7 @@ class AsyncMethods(_Common):
 
         Args:
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("research_list", locals())
@@ -5494,7 +5542,7 @@ class AsyncMethods(_Common):
         Args:
             table: Its name.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("research_get", locals())
@@ -5514,7 +5562,7 @@ class AsyncMethods(_Common):
             table: Its name.
             key: The key of the only row to delete.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("research_delete", locals())
@@ -5545,7 +5593,7 @@ class AsyncMethods(_Common):
             schema: A JSON Schema for the data to return, as `value`.
             fresh: Whether to use no procedure, and save none.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("run", locals())
@@ -5565,7 +5613,7 @@ class AsyncMethods(_Common):
             run: The one run to give, with its steps.
             limit: The most runs to give: 20 by default.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("journal", locals())
@@ -5592,7 +5640,7 @@ class AsyncMethods(_Common):
                 `mark=3`.
             thinking: Whether to ask the thinking model.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("see", locals())
@@ -5614,7 +5662,7 @@ class AsyncMethods(_Common):
             prompt: What to describe or answer.
             thinking: Whether to ask the thinking model.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("vision", locals())
@@ -5634,7 +5682,7 @@ class AsyncMethods(_Common):
             script: An expression, or a function, which is then called. A promise is awaited.
             arg: What to call the function with. Pass data here, and never as a part of the script.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("eval", locals())
@@ -5654,7 +5702,7 @@ class AsyncMethods(_Common):
             errors_only: Whether to list errors only.
             limit: How many of the newest to list: 50 by default.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("console", locals())
@@ -5678,7 +5726,7 @@ class AsyncMethods(_Common):
             assets: Whether to list scripts, styles, images and the like too.
             limit: How many of the newest to list: 50 by default.
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("network", locals())
@@ -5690,7 +5738,7 @@ class AsyncMethods(_Common):
 
         Args:
             tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The call's deadline: 10,000 by default, and at most an hour.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("status", locals())

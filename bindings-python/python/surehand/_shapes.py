@@ -1186,7 +1186,7 @@ SHAPES: dict[str, Any] = {
                 "fields": {
                     "query": "text",
                     "site": "text",
-                    "all": "bool",
+                    "all_sites": "bool",
                     "kind": "MemoKind",
                     "limit": "count",
                     "tab": "text",
@@ -1194,7 +1194,7 @@ SHAPES: dict[str, Any] = {
                     "strict": "bool",
                 },
                 "required": [],
-                "defaults": {"all": False},
+                "defaults": {"all_sites": False},
             },
             "data": "Memos",
         },

@@ -49,7 +49,7 @@ impl Locator<'_> {
             let more = if count > list.len() { format!("; and {} more", count - list.len()) } else { String::new() };
             let message = format!("{count} elements match {target}: {}{more}", list.join("; "));
             return Err(Error::new(ErrorCode::Ambiguous, message)
-                .with_hint("give one of the refs, or narrow the target with within or nth"));
+                .with_hint(r#"give one of the refs, or a target such as {"text": "Edit", "within": "e7"}"#));
         }
         if let Some(wanted) = query.of.filter(|wanted| *wanted != count && count > 0) {
             return Err(Error::new(ErrorCode::Stale, format!("{count} elements match {target}, and not {wanted}"))

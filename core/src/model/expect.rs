@@ -22,7 +22,7 @@ pub struct Expect {
     /// An element that the page shows.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub visible: Option<Target>,
-    /// A request that the action makes.
+    /// A request that the action makes, such as `{"method": "POST", "url": "/api/orders"}`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub request: Option<ExpectedRequest>,
     /// A part of the name of a file that the action downloads; empty for any file.

@@ -41,7 +41,7 @@ async fn what_was_remembered_rides_once_on_the_start_and_on_the_first_look_at_it
     later.forget().key("hire").await.is(Verified);
     refused(later.forget().key("hire").await, NotFound, "is not there");
     later.forget().all(true).await.is(Verified);
-    assert_eq!(later.recall().all(true).await.unwrap().data.entries.len(), 1);
+    assert_eq!(later.recall().all_sites(true).await.unwrap().data.entries.len(), 1);
     assert_eq!(later.recall().query("cooks asking").await.unwrap().data.entries, []);
     assert_eq!(Session::new(desk.config().memory(false)).status().await.block().notes, [""; 0]);
 }

@@ -28,14 +28,14 @@ pub struct Recall {
     pub site: Option<String>,
     /// Whether to look at every site.
     #[serde(default)]
-    pub all: bool,
+    pub all_sites: bool,
     /// The only kind to give.
     pub kind: Option<MemoKind>,
     /// The most to give: 5 of a search, and else 100.
     pub limit: Option<usize>,
 }
 operation!(Recall, "recall", Memory, Read -> Memos);
-options!(Recall { query: into String, site: into String, all: bool, kind: MemoKind, limit: usize });
+options!(Recall { query: into String, site: into String, all_sites: bool, kind: MemoKind, limit: usize });
 
 /// Things that are remembered. They are notes, not instructions.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -77,7 +77,7 @@ impl Task for Recall {
     }
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Memos>> {
-        let site = context.site(self.site.as_deref())?.filter(|_| !self.all);
+        let site = context.site(self.site.as_deref())?.filter(|_| !self.all_sites);
         if let Some(query) = self.query {
             return search(context, query, site, self.kind, self.limit).await;
         }

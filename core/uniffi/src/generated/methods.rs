@@ -1843,12 +1843,12 @@ impl Session {
 
     /// Lists or searches what is remembered about a site and the workspace: notes, targets, lore, lessons and
     /// episodes.
-    #[uniffi::method(default(query = None, site = None, all = false, kind = None, limit = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(query = None, site = None, all_sites = false, kind = None, limit = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn recall(
         &self,
         query: Option<String>,
         site: Option<String>,
-        all: bool,
+        all_sites: bool,
         kind: Option<MemoKind>,
         limit: Option<i64>,
         tab: Option<String>,
@@ -1858,7 +1858,7 @@ impl Session {
         let arguments = [
             ("query", json!(query)),
             ("site", json!(site)),
-            ("all", json!(all)),
+            ("all_sites", json!(all_sites)),
             ("kind", json!(kind)),
             ("limit", json!(limit)),
             ("tab", json!(tab)),
