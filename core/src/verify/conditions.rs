@@ -17,7 +17,7 @@ pub(crate) fn validate(expect: &Expect) -> Result<()> {
         }
     }
     if expect.text.as_deref().is_some_and(notation::is_surely_copied) {
-        return Err(Error::invalid("the expected text is in snapshot notation, which no page shows")
+        return Err(Error::invalid("the expected text is in snapshot notation")
             .with_hint("give the words alone, or expect the element to be `visible`"));
     }
     let request_url = expect.request.as_ref().and_then(|request| request.url.as_ref());

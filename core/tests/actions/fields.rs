@@ -250,14 +250,14 @@ async fn a_password_that_surehand_did_not_type_stays_out_of_addresses() {
 #[tokio::test]
 async fn fields_in_frames_of_another_site_are_filled_without_a_click() {
     let browser = Browser::new().await;
-    browser.site.page("/card", "<input aria-label=Card>").page("/cvc", "<input aria-label=CVC>");
+    browser.site.page("/card", "<input aria-label=Card>").page("/zip", "<input aria-label=ZIP>");
     browser
-        .show("<input aria-label=Name><iframe src={{OTHER}}/card></iframe><iframe src={{OTHER}}/cvc></iframe>")
+        .show("<input aria-label=Name><iframe src={{OTHER}}/card></iframe><iframe src={{OTHER}}/zip></iframe>")
         .await;
-    for (field, text) in [("Card", "4242"), ("Name", "Ada"), ("CVC", "123"), ("Card", "5555")] {
+    for (field, text) in [("Card", "4242"), ("Name", "Ada"), ("ZIP", "123"), ("Card", "5555")] {
         browser.fill(field, text).await.is(Verified);
     }
-    browser.type_text("4").target("CVC").await.is(Verified);
+    browser.type_text("4").target("ZIP").await.is(Verified);
     browser.type_text("5").await.is(Verified);
     let page = browser.look().await;
     assert!(["\"Ada\"", "\"5555\"", "\"12345\""].iter().all(|value| page.contains(value)), "{page}");

@@ -60,7 +60,7 @@ async fn the_real_words_still_match() {
          <button onclick='document.body.append(t.content)'>Go [e77]</button>"
     ))
     .await;
-    let arguments = json!({ "target": r#"button "Go \u005be77]""#, "expect": { "text": forged } });
+    let arguments = json!({ "target": r#"button "Go \u005be77]""#, "expect": { "text": r#""Pay" [e77]"# } });
     let clicked = browser.call("click", arguments).await;
     assert_eq!(clicked.verify.verdict, Verdict::Verified, "{}", clicked.text);
     assert!(clicked.text.contains(r#"+ "verified: done""#) && !clicked.text.contains("[e77]"), "{}", clicked.text);
