@@ -14,12 +14,21 @@ function placedIn(lines, shared) {
   );
 }
 
+/** Each with a number of its own. @param {Placed[]} before @param {Placed[]} after */
+function blocksInBoth(before, after) {
+  const [then, now] = [before, after].map((side) => new Set(side.map(({ line }) => line.owner)));
+  return new Map([...then.intersection(now)].map((block, number) => [block, number]));
+}
+
 /** Pairs off the pieces that say the same: on the same node first, then in the same line, then anywhere.
+ * Text does not leave a block that stays: the 2 that one counter has reached is not the 2 that another has left.
  * @param {Placed[]} before @param {Placed[]} after */
 function pair(before, after) {
   /** @type {Set<Placed>} */
   const paired = new Set();
-  const byKey = (/** @type {Placed} */ { piece }) => piece.key;
+  const staying = blocksInBoth(before, after);
+  const byKey = (/** @type {Placed} */ { piece, line }) =>
+    `${piece.role ? '' : (staying.get(line.owner) ?? '')} ${piece.key}`;
   const byNode = (/** @type {Placed} */ { piece }) => piece.node;
   /** @type {Map<Line, number>} */
   const digests = new Map();

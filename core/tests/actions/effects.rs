@@ -230,3 +230,13 @@ async fn a_hidden_icon_gives_a_message_no_tone() {
     .await;
     browser.click("Attach").await.says(Changed, "trace.txt");
 }
+
+#[tokio::test]
+async fn a_value_that_another_line_had_is_still_a_change() {
+    let browser = Browser::new().await;
+    for step in ["firstChild.data++", "textContent++"] {
+        let add = format!("<button onclick='cart.{step}, seen.{step}'>Add</button>");
+        browser.show(&format!("<p>Cart: <b id=cart>1</b><p>Seen by <b id=seen>2</b></p>{add}")).await;
+        assert_eq!(browser.click("Add").await.is(Changed).changes, ["~ Cart: 2", "~ Seen by 3"]);
+    }
+}
