@@ -7,7 +7,8 @@ use regex_lite::Regex;
 use serde_json::Value;
 
 use super::refusal::{
-    FAILED_STATES, fields_named, is_error_status, is_record, message_of, refusal_in, results_in, says_no,
+    FAILED_STATES, complaint_in, fields_named, is_error_status, is_record, message_of, refusal_in, results_in, says_no,
+    says_yes,
 };
 use super::tone::tone_of_words;
 use crate::model::{Tone, pattern, quote, spaced};
@@ -15,6 +16,7 @@ use crate::model::{Tone, pattern, quote, spaced};
 /// States that are a refusal unless the request was to bring one of them about.
 const BLUNT_STATES: [&str; 4] = ["declined", "rejected", "refused", "denied"];
 const BLUNT_STEMS: [&str; 5] = ["declin", "reject", "refus", "deny", "denied"];
+const DEEDS: [&str; 8] = ["saved", "created", "updated", "deleted", "sent", "accepted", "applied", "stored"];
 const WRAPPERS: [&str; 5] = ["d", "data", "meta", "response", "result"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,8 +34,10 @@ impl Objection {
     pub(crate) fn in_answer(body: &Value, asked: &str) -> Option<Self> {
         (refusal_in(body).map(Self::Refusal))
             .or_else(|| wrapped_refusal(body))
+            .or_else(|| complaint_beside_data(body))
             .or_else(|| doubtful_state(body, asked))
             .or_else(|| doubtful_flag(body))
+            .or_else(|| nothing_done(body))
             .or_else(|| lone_complaint(body, asked))
     }
 }
@@ -48,6 +52,12 @@ fn wrapped_refusal(body: &Value) -> Option<Objection> {
     let results = results_in(body).filter(|_| !is_record(&body["data"]));
     let part = fields_named(body, &WRAPPERS).chain(results).find(refuses).filter(|_| !is_record(body))?;
     Some(doubt(&message_of(part).map_or("that a part of it failed".into(), quote), true))
+}
+
+/// GraphQL's `errors` beside data is a partial result. Elsewhere the data may only explain the refusal.
+fn complaint_beside_data(body: &Value) -> Option<Objection> {
+    let may_refuse = !(body["errors"].is_array() || says_yes(body) || is_record(body));
+    complaint_in(body).filter(|_| may_refuse).map(|words| doubt(&quote(words), true))
 }
 
 fn has_error_status(body: &Value) -> bool {
@@ -75,6 +85,14 @@ fn doubtful_flag(body: &Value) -> Option<Objection> {
         Some(words) => Some(doubt(&quote(words), !is_record(body))),
         None => is_off.then(|| doubt("false", false)),
     }
+}
+
+/// A bookmark that was taken away answers so too.
+fn nothing_done(body: &Value) -> Option<Objection> {
+    let mut deeds = fields_named(body, &DEEDS).peekable();
+    let is_undone = deeds.peek().is_some() && deeds.all(|deed| deed == false) && !is_record(body) && !says_yes(body);
+    let complaint = message_of(body).filter(|words| tone_of_words(words) == Tone::Error);
+    is_undone.then(|| doubt(&complaint.map_or("that nothing was done".into(), quote), complaint.is_some()))
 }
 
 /// Words that the request sent are only an echo.
@@ -117,10 +135,12 @@ mod tests {
             json!({ "status": false, "message": "Locked" }),
             json!({ "detail": "Permission denied" }),
             json!("error"),
+            json!({ "error": "Quota reached", "data": { "used": 10 } }),
+            json!({ "saved": false, "message": "Could not save" }),
         ] {
             assert_eq!(bluntness(&body), Some(true), "{body}");
         }
-        for body in [json!({ "status": false }), json!({ "id": 1, "status": 404 })] {
+        for body in [json!({ "status": false }), json!({ "id": 1, "status": 404 }), json!({ "saved": false })] {
             assert_eq!(bluntness(&body), Some(false), "{body}");
         }
     }
@@ -133,6 +153,10 @@ mod tests {
             json!({ "id": 4, "result": { "ok": false } }),
             json!({ "data": { "id": 4, "attributes": { "status": "failed" } } }),
             json!({ "liked": false }),
+            json!({ "created": false, "updated": true }),
+            json!({ "id": 4, "deleted": false }),
+            json!({ "error": null, "data": { "used": 10 } }),
+            json!({ "errors": [{ "message": "No avatar" }], "data": { "pay": 1 } }),
             json!({ "status": 0 }),
             json!({ "message": "Sorry, I can't come" }),
             json!({ "message": "The build failed", "from": "Ada" }),

@@ -43,7 +43,7 @@ pub(super) fn results_in(body: &Value) -> impl Iterator<Item = &Value> {
     fields_named(body, &["data"]).filter_map(Value::as_object).flat_map(|data| data.values())
 }
 
-fn complaint_in(body: &Value) -> Option<&str> {
+pub(super) fn complaint_in(body: &Value) -> Option<&str> {
     let has_good_code = fields_named(body, &ERROR_CODES).any(|code| code == 0 || code == "0" || code == 200);
     let texts = fields_named(body, &ERROR_TEXTS).filter(|_| !has_good_code).find_map(first_words);
     fields_named(body, &["errors", "error"]).find_map(first_words).or(texts.filter(|_| !is_record(body)))
@@ -71,7 +71,7 @@ pub(super) fn is_error_status(field: &Value) -> bool {
     field.as_u64().is_some_and(|status| (400..600).contains(&status))
 }
 
-fn says_yes(body: &Value) -> bool {
+pub(super) fn says_yes(body: &Value) -> bool {
     fields_named(body, &SUCCESS_FLAGS).any(|flag| flag == true)
 }
 
