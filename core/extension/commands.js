@@ -1,4 +1,5 @@
 // Answers surehand as a browser would that had only the agent's tabs. `chrome.debugger` knows no browser as a whole.
+import { barAtRest } from './bar.js';
 import { isPage } from './tabs.js';
 
 /** @typedef {import('./tabs.js').Tabs} Tabs */
@@ -46,13 +47,15 @@ function withValuesAsText({ functionDeclaration, arguments: given = [], ...rest 
 }
 
 /** @param {Tabs} tabs @param {{ method: string, params: any, sessionId?: string }} command */
-function perform(tabs, { method, params, sessionId }) {
+async function perform(tabs, { method, params, sessionId }) {
   if (!sessionId) {
     if (!Object.hasOwn(OF_THE_BROWSER, method)) throw unsupported(`the whole browser, which ${method} needs`);
     return OF_THE_BROWSER[method](tabs, params);
   }
   if (method.startsWith('Target.') && !WITHIN_A_TAB.includes(method)) throw unsupported('other tabs');
   if (method === 'Page.navigate' && !isPage(params.url)) throw unsupported("the browser's own pages");
+  // A trace's quick picture is of its moment, and cannot wait.
+  if (method === 'Page.captureScreenshot' && !params.optimizeForSpeed) await barAtRest();
   return chrome.debugger.sendCommand(
     tabs.debuggee(sessionId),
     method,

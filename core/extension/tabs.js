@@ -1,4 +1,5 @@
 // The tabs that the agent has: those that it opened, those that they opened, and those that the user shares.
+import { noteSlide } from './bar.js';
 import { note } from './settings.js';
 
 const GROUP = 'surehand';
@@ -64,6 +65,7 @@ export class Tabs {
   async take(tabId, { isUsers, isLate, url, openerId }) {
     if (!isPage(url)) throw new Error('that is no web page');
     await chrome.debugger.attach({ tabId }, '1.3');
+    noteSlide();
     const targetId = (await chrome.debugger.getTargets()).find((target) => target.tabId === tabId)?.id ?? '';
     const held = { tabId, targetId, sessionId: `tab-${++this.#count}`, isUsers };
     this.#held.set(tabId, held);

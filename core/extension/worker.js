@@ -1,4 +1,5 @@
 // Keeps calling surehand, and serves one session at a time.
+import { noteSlide } from './bar.js';
 import { answer } from './commands.js';
 import { Downloads } from './downloads.js';
 import { dial } from './link.js';
@@ -56,6 +57,7 @@ async function obey() {
 chrome.debugger.onEvent.addListener((source, method, /** @type {any} */ params) => {
   const held = session?.tabs.get(source.tabId ?? -1);
   const page = method === 'Page.frameNavigated' && !params.frame.parentId ? params.frame.url : '';
+  if (page) noteSlide();
   if (held && page.startsWith('chrome') && !page.startsWith('chrome-error:')) void session?.tabs.release(held);
   else if (method.startsWith('Page.download')) void downloads.hearTab(method, params);
   else session?.tabs.hear(source, method, params);

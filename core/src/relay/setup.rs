@@ -12,11 +12,12 @@ macro_rules! files {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../extension/", $name)))),*] };
 }
 
-const FILES: [(&str, &str); 9] = files![
+const FILES: [(&str, &str); 10] = files![
     "manifest.json",
     "worker.js",
     "link.js",
     "commands.js",
+    "bar.js",
     "tabs.js",
     "downloads.js",
     "settings.js",

@@ -95,7 +95,8 @@ async fn pixels_map_to_points_on_any_screen_and_at_any_scale() {
 async fn pixels_map_to_points_on_a_phone_too() {
     let browser = Browser::new().await;
     browser.request(json!({ "op": "emulate", "device": "iPhone 15" })).await.is(Verdict::Verified);
-    for head in ["<meta name=viewport content=width=device-width>", ""] {
+    // Each load gives the browser's window a chance to resize the view under the picture.
+    for head in ["<meta name=viewport content=width=device-width>", ""].repeat(3) {
         let patch = "<p style='position:absolute;margin:0;left:100px;top:50px;width:60px;height:40px;background:lime'>";
         browser.show(&format!("{head}{patch}")).await;
         let (size, lime) = measure(&browser, &browser.screenshot().await.unwrap().data, LIME).await;
