@@ -45,7 +45,8 @@ def test_the_ray_example_finishes_though_a_worker_is_killed(site):
     env = {**os.environ, **options, "RAY_USAGE_STATS_ENABLED": "0", "RAY_ADDRESS": "local"}
     words = [sys.executable, EXAMPLES / "ray_jobs.py", *urls]
     with subprocess.Popen(words, env=env, stdout=subprocess.PIPE, text=True) as example:
-        first = example.stdout.readline()
+        # Ray prints its own notices there too.
+        first = next(line for line in example.stdout if "Page " in line)
         killed = re.search(r"process (\d+)", first)[1]
         os.kill(int(killed), signal.SIGKILL)
         released.set()
