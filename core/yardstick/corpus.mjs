@@ -1,0 +1,26 @@
+// Records observations, each with its truth, for core/tests/verdicts.
+import { writeFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+
+const FOLDER = fileURLToPath(new URL('../tests/verdicts/', import.meta.url));
+
+/** Leaves out what the engine reads as a default. */
+function compact(key, value) {
+  const isEmpty = value === null || (Array.isArray(value) && value.length === 0);
+  return isEmpty ? undefined : value;
+}
+
+export class Recording {
+  #lines = [];
+
+  add(name, worked, observation) {
+    if (observation) this.#lines.push(JSON.stringify({ name, worked, observation }, compact));
+  }
+
+  /** Ports and scratch folders differ from run to run. */
+  save(name) {
+    const text = this.#lines.map((line) => `${line}\n`).join('');
+    const steady = text.replace(/(127\.0\.0\.1|localhost)(:|%3A)\d+/g, '$1').replace(/\/tmp\/[\w-]+/g, '/data');
+    writeFileSync(`${FOLDER}${name}.jsonl`, steady);
+  }
+}
