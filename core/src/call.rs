@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::model::{DialogAnswer, Expect, ExpectedRequest, Failure, Outcome, Target};
+use crate::model::{DialogAnswer, Expect, ExpectedRequest, ExpectedValue, Failure, Outcome, Target};
 use crate::operation::{Acts, BoxFuture, Descent, Dispatch, Operation};
 
 /// A call that has not started. Add options, then `.await` it. Dropping its future cancels it.
@@ -68,6 +68,21 @@ impl<O: Acts> Call<O> {
     /// Expects the page to show a text.
     pub fn expect_text(self, text: impl Into<String>) -> Self {
         self.expecting("text", text.into())
+    }
+
+    /// Expects the page to show all of these texts.
+    pub fn expect_texts(self, texts: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.expecting("texts", crate::model::all::<String>(texts))
+    }
+
+    /// Expects a line of the page's text to match a regular expression.
+    pub fn expect_pattern(self, pattern: impl Into<String>) -> Self {
+        self.expecting("pattern", pattern.into())
+    }
+
+    /// Expects a field to hold a value.
+    pub fn expect_value(self, value: ExpectedValue) -> Self {
+        self.expecting("value", value)
     }
 
     /// Expects a text or an element to go.

@@ -117,6 +117,7 @@ macro_rules! operations {
             trace_start() -> TraceStart, task;
             trace_list() -> TraceList, task;
             report() -> Report, task;
+            explain() -> Explain, task;
             gif(path: PathBuf) -> Gif, task;
             video_start(path: PathBuf) -> VideoStart, task;
             video_stop() -> VideoStop, task;

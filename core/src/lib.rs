@@ -39,6 +39,7 @@ mod locate;
 mod memory;
 mod model;
 mod netguard;
+mod observe;
 mod operation;
 pub mod ops;
 mod pauses;
@@ -58,7 +59,7 @@ mod store;
 mod tools;
 mod trace;
 mod vault;
-mod verify;
+mod verdict;
 
 pub use audit::{AuditEntry, AuditKind, AuditLog};
 pub use call::Call;
@@ -70,12 +71,12 @@ pub use launch::find_browser;
 #[cfg(feature = "install")]
 pub use launch::{InstallOptions, InstalledBrowser, install_browser};
 pub use model::{
-    ApprovalMode, ApprovalRequest, CallEvent, ColorScheme, Config, ConsoleEvent, Dialog, DialogAnswer, DialogEvent,
-    DialogKind, Download, DownloadEvent, DownloadState, Emulation, Event, Expect, Expectation, ExpectedRequest,
-    Failure, Geolocation, Headers, Healed, HttpCredentials, Image, InputKind, Mark, Memo, MemoKind, Message,
-    MissedEvent, Models, Outcome, Pace, Policy, ProgressEvent, Proxy, Request, ResponseEvent, Risk, RiskKind,
-    SecretInfo, SecretName, SecretSource, SecretText, SentField, Service, TabEvent, TabInfo, Target, Tone, ToolFormat,
-    ToolResult, Usage, VaultKind, Verdict, Verify, Viewport, Wall,
+    App, ApprovalMode, ApprovalRequest, CallEvent, ColorScheme, Config, ConsoleEvent, Dialog, DialogAnswer,
+    DialogEvent, DialogKind, Download, DownloadEvent, DownloadState, Emulation, Event, Expect, Expectation,
+    ExpectedRequest, ExpectedValue, Failure, Geolocation, Headers, Healed, HttpCredentials, Image, InputKind, Mark,
+    Memo, MemoKind, Message, MissedEvent, Models, Outcome, Pace, Policy, ProgressEvent, Proxy, Request, ResponseEvent,
+    Risk, RiskKind, SecretInfo, SecretName, SecretSource, SecretText, SentField, Service, Stream, StreamKind, TabEvent,
+    TabInfo, Target, Tone, ToolFormat, ToolResult, Usage, VaultKind, Verdict, Verify, Viewport, Wall,
 };
 pub use operation::{Acts, Effect, Group, Operation};
 #[cfg(feature = "attach")]

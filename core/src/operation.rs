@@ -123,6 +123,8 @@ pub(crate) struct Descent {
     pub is_step: bool,
     /// Whether it is only the job's way of working, and nothing that the caller asked for.
     pub is_detail: bool,
+    /// Whether the job waits for its debounced saves.
+    pub defers_saves: bool,
     /// A risk that it has whatever the page shows.
     pub risk: Option<Risk>,
     /// The run that it is part of, in which a model chooses the steps.

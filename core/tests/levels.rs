@@ -9,11 +9,11 @@ use regex_lite::Regex;
 /// From the lowest up.
 const LEVELS: &[&[&str]] = &[
     &["error", "model", "operation", "call", "pauses"],
-    &["cdp", "store", "policy", "redact", "http", "llm"],
+    &["cdp", "store", "policy", "redact", "http", "llm", "verdict"],
     &["launch", "hub", "remote", "relay", "vault", "memory", "trace", "audit", "configuration", "approval"],
     &["browser"],
     &["snapshot", "input", "netguard"],
-    &["locate", "verify"],
+    &["locate", "observe"],
     &["ops"],
     &["pipeline"],
     &["procedure", "evidence", "research", "agent"],

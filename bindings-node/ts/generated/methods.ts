@@ -620,6 +620,11 @@ export abstract class Methods {
     return this.request('report', {}, options);
   }
 
+  /** Says why a step of a trace got its verdict: what was seen, each finding, and their ranking. */
+  explain(options?: types.ExplainOptions): Promise<Outcome<types.Explanation>> {
+    return this.request('explain', {}, options);
+  }
+
   /**
    * Makes an animation of a trace's pictures, each with a caption. It needs no other program.
    * @param path A new file, which ends in `.gif`.

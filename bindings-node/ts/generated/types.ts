@@ -36,6 +36,8 @@ export interface SessionOptions {
   secrets?: Record<string, SecretSource> | undefined;
   /** More services for `api`, by name. */
   services?: Record<string, Service> | undefined;
+  /** Where each app's API is and how it says no, by the origin of the app's pages. */
+  apps?: Record<string, App> | undefined;
   /** How long a person has to approve an action: 2 minutes by default. */
   approvalTimeoutMs?: number | undefined;
   /** Whether each call is kept in a trace, with a picture, for `report`. By default only those by MCP are. */
@@ -155,6 +157,12 @@ export interface CallOptions extends Abortable {
 export interface ActionOptions extends CallOptions {
   /** To expect afterwards. A text that the page shows, in any letter case. What is typed in a field does not count. */
   expectText?: string | undefined;
+  /** To expect afterwards. Several such texts, all of which the page shows. */
+  expectTexts?: readonly string[] | undefined;
+  /** To expect afterwards. A regular expression that a line of the page's text matches, such as `Order \d+ placed`. */
+  expectPattern?: string | undefined;
+  /** To expect afterwards. What a field holds, such as `{"target": "Total", "text": "12.50"}`. */
+  expectValue?: ExpectedValue | undefined;
   /** To expect afterwards. A text or an element that the page no longer shows. */
   expectGone?: Target | undefined;
   /**
@@ -842,6 +850,14 @@ export interface ReportOptions extends CallOptions {
   trace?: string | undefined;
 }
 
+/** The options of `explain`. */
+export interface ExplainOptions extends CallOptions {
+  /** The step's number, as a report gives it: by default the last that sent input. */
+  step?: number | undefined;
+  /** The trace: by default the session's own, or else the latest. */
+  trace?: string | undefined;
+}
+
 /** The options of `gif`. */
 export interface GifOptions extends CallOptions {
   /** The trace: by default the session's own, or else the latest. */
@@ -1025,6 +1041,14 @@ export interface Events {
    * first.
    */
   missed: MissedEvent;
+}
+
+/** What a field should hold after an action. */
+export interface ExpectedValue {
+  /** The field. */
+  target: Target;
+  /** Its value, the page's formatting aside; for a list, the option that is selected. */
+  text: string;
 }
 
 /**
@@ -1850,6 +1874,18 @@ export interface Rendered {
   path?: string;
 }
 
+/** Why a step got its verdict. */
+export interface Explanation {
+  /** The trace's name. */
+  trace: string;
+  /** The step's number. */
+  step: number;
+  /** For a person. */
+  text: string;
+  /** All that was seen, with secrets masked, to attach to a bug report. Its fields may change with any release. */
+  observation?: unknown;
+}
+
 /**
  * What a bundle is for, which decides what its note picks out and asks.
  *
@@ -2281,6 +2317,8 @@ export interface Verify {
   verdict: Verdict;
   /** Why, in one sentence that quotes the page. */
   reason: string;
+  /** The ids of the rules that decided the verdict of an action. */
+  because: string[];
   /** The tab's address, unless the call needed no page. */
   url?: string;
   /** How long the call took. */
@@ -2299,6 +2337,8 @@ export interface Verify {
   requests: Request[];
   /** The action's requests that failed, and any that the policy has blocked since the last call. */
   failedRequests: Request[];
+  /** What went over WebSockets and event streams. */
+  streams: Stream[];
   /** Errors that the page threw or logged while the action ran. */
   consoleErrors: string[];
   /** Native dialogs that opened. */
@@ -2353,6 +2393,28 @@ export interface Message {
  * - `unknown`: Neither, or it cannot be told.
  */
 export type Tone = 'error' | 'success' | 'unknown';
+
+/** A WebSocket or an event stream, and what went over it during an action. */
+export interface Stream {
+  /** Which kind it is. */
+  kind: StreamKind;
+  /** Its address, without the query. */
+  url: string;
+  /** How many messages the action sent. */
+  sent: number;
+  /** How many came afterwards. */
+  received: number;
+  /** Whether it is closed now. */
+  closed: boolean;
+}
+
+/**
+ * The kinds of stream.
+ *
+ * - `socket`: A WebSocket.
+ * - `events`: Server-sent events.
+ */
+export type StreamKind = 'socket' | 'events';
 
 /** A ref or a durable target whose element had been replaced or altered. */
 export interface Healed {
@@ -2448,6 +2510,19 @@ export interface Service {
   docs?: string | undefined;
   /** Whether it takes a body as a form, and not as JSON. */
   form?: boolean | undefined;
+}
+
+/** Where an app's API is, and how it says no. */
+export interface App {
+  /** Origins on other sites that are the app's own API, such as `https://api.example.net`. */
+  apiOrigins?: readonly string[] | undefined;
+  /**
+   * A JSON Pointer, such as `/fault/text`. An answer that has a value there is a refusal, unless the value is
+   * null, false, empty or one of `ok_values`.
+   */
+  errorPointer?: string | undefined;
+  /** The values at `error_pointer` that mean success, such as `0` or `OK`. */
+  okValues?: readonly string[] | undefined;
 }
 
 /** A call and its answer, without its parameters or data. */

@@ -13,6 +13,7 @@ from ._outcome import Outcome
 from .types import (
     ApiAnswer,
     ApiCallList,
+    App,
     ApprovalMode,
     ApprovalRequest,
     Bundle,
@@ -32,6 +33,8 @@ from .types import (
     Drift,
     Evaluated,
     ExpectedRequest,
+    ExpectedValue,
+    Explanation,
     ExportedState,
     ExtractFormat,
     Field,
@@ -125,6 +128,7 @@ class _Common(Base):
         vault_passphrase: str | None = None,
         secrets: Mapping[str, SecretSource] | None = None,
         services: Mapping[str, Service] | None = None,
+        apps: Mapping[str, App] | None = None,
         approval_timeout_ms: int | None = None,
         trace: bool | None = None,
         memory: bool | None = None,
@@ -197,6 +201,7 @@ class _Common(Base):
             vault_passphrase: The passphrase of a vault in a file. `config.toml` does not take this.
             secrets: Secrets that are kept outside the vault, by name.
             services: More services for `api`, by name.
+            apps: Where each app's API is and how it says no, by the origin of the app's pages.
             approval_timeout_ms: How long a person has to approve an action: 2 minutes by default.
             trace: Whether each call is kept in a trace, with a picture, for `report`. By default only
                 those by MCP are.
@@ -331,6 +336,9 @@ class Methods(_Common):
         url: str,
         *,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -347,6 +355,11 @@ class Methods(_Common):
             url: The address. Without a scheme it is taken as `https`, or on this machine as `http`.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -367,6 +380,9 @@ class Methods(_Common):
         self,
         *,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -382,6 +398,11 @@ class Methods(_Common):
         Args:
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -402,6 +423,9 @@ class Methods(_Common):
         self,
         *,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -417,6 +441,11 @@ class Methods(_Common):
         Args:
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -437,6 +466,9 @@ class Methods(_Common):
         self,
         *,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -452,6 +484,11 @@ class Methods(_Common):
         Args:
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -753,6 +790,9 @@ class Methods(_Common):
         position: Position | None = None,
         by_script: bool = False,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -775,6 +815,11 @@ class Methods(_Common):
                 covered. A last resort.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -797,6 +842,9 @@ class Methods(_Common):
         *,
         position: Position | None = None,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -814,6 +862,11 @@ class Methods(_Common):
             position: Where in the element, as on a chart.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -838,6 +891,9 @@ class Methods(_Common):
         position: Position | None = None,
         to_position: Position | None = None,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -857,6 +913,11 @@ class Methods(_Common):
             to_position: Where to let go, counted from `to`. It may lie outside that.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -880,6 +941,9 @@ class Methods(_Common):
         *,
         submit: bool = False,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -900,6 +964,11 @@ class Methods(_Common):
                 that.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -922,6 +991,9 @@ class Methods(_Common):
         *,
         submit: Target | None = None,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -939,6 +1011,11 @@ class Methods(_Common):
             submit: What to click once every field holds its value. The verdict is then about that.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -961,6 +1038,9 @@ class Methods(_Common):
         *,
         target: Target | None = None,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -978,6 +1058,11 @@ class Methods(_Common):
             target: The field. Without it the keys go where the focus is.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -1002,6 +1087,9 @@ class Methods(_Common):
         *,
         all: bool = False,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -1021,6 +1109,11 @@ class Methods(_Common):
             all: Whether to replace them everywhere. Otherwise they must stand in one place only.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -1044,6 +1137,9 @@ class Methods(_Common):
         target: Target | None = None,
         html: str | None = None,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -1062,6 +1158,11 @@ class Methods(_Common):
             html: The same as HTML, for rich text.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -1084,6 +1185,9 @@ class Methods(_Common):
         option: OptionNames,
         *,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -1102,6 +1206,11 @@ class Methods(_Common):
             option: The option's label, or else its value. A list of them chooses several.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -1123,6 +1232,9 @@ class Methods(_Common):
         target: Target,
         *,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -1139,6 +1251,11 @@ class Methods(_Common):
             target: What to tick.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -1160,6 +1277,9 @@ class Methods(_Common):
         target: Target,
         *,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -1176,6 +1296,11 @@ class Methods(_Common):
             target: What to untick.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -1198,6 +1323,9 @@ class Methods(_Common):
         *,
         target: Target | None = None,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -1215,6 +1343,11 @@ class Methods(_Common):
             target: The element to give the focus first. Without it the keys go where the focus is.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -1239,6 +1372,9 @@ class Methods(_Common):
         target: Target | None = None,
         until: Target | None = None,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -1259,6 +1395,11 @@ class Methods(_Common):
                 scrolled.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -1282,6 +1423,9 @@ class Methods(_Common):
         *,
         drop: bool = False,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -1301,6 +1445,11 @@ class Methods(_Common):
             drop: Whether to drop them on the target at once, with no click.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -1359,6 +1508,9 @@ class Methods(_Common):
         frame: str | None = None,
         max_chars: int | None = None,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -1378,6 +1530,11 @@ class Methods(_Common):
             max_chars: The budget of its output: 16,000 by default, and 0 for none.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -1473,6 +1630,9 @@ class Methods(_Common):
         url: str | None = None,
         read_only: bool = False,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -1490,6 +1650,11 @@ class Methods(_Common):
             read_only: Whether it, and every tab that it opens, is read-only for as long as it lives.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -1535,6 +1700,9 @@ class Methods(_Common):
         text: str | None = None,
         question: str | None = None,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -1553,6 +1721,11 @@ class Methods(_Common):
             question: What it must ask, its numbers aside. If it asks anything else, it is left open.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -1767,6 +1940,9 @@ class Methods(_Common):
         code_field: Target | None = None,
         submit: Target | None = None,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -1792,6 +1968,11 @@ class Methods(_Common):
             submit: The button that sends the form, if it is not found.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -1814,6 +1995,9 @@ class Methods(_Common):
         name: str,
         *,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -1833,6 +2017,11 @@ class Methods(_Common):
             name: The secret, as `vault_list` names it.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -1912,6 +2101,9 @@ class Methods(_Common):
         url: str,
         *,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -1929,6 +2121,11 @@ class Methods(_Common):
             url: A page that needs the login.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -2589,6 +2786,26 @@ class Methods(_Common):
         """
         return self._request("report", locals())
 
+    def explain(
+        self,
+        *,
+        step: int | None = None,
+        trace: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Explanation]:
+        """Says why a step of a trace got its verdict: what was seen, each finding, and their ranking.
+
+        Args:
+            step: The step's number, as a report gives it: by default the last that sent input.
+            trace: The trace: by default the session's own, or else the latest.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("explain", locals())
+
     def gif(
         self,
         path: str | os.PathLike[str],
@@ -3042,6 +3259,9 @@ class AsyncMethods(_Common):
         url: str,
         *,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -3058,6 +3278,11 @@ class AsyncMethods(_Common):
             url: The address. Without a scheme it is taken as `https`, or on this machine as `http`.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -3078,6 +3303,9 @@ class AsyncMethods(_Common):
         self,
         *,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -3093,6 +3321,11 @@ class AsyncMethods(_Common):
         Args:
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -3113,6 +3346,9 @@ class AsyncMethods(_Common):
         self,
         *,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -3128,6 +3364,11 @@ class AsyncMethods(_Common):
         Args:
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -3148,6 +3389,9 @@ class AsyncMethods(_Common):
         self,
         *,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -3163,6 +3407,11 @@ class AsyncMethods(_Common):
         Args:
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -3464,6 +3713,9 @@ class AsyncMethods(_Common):
         position: Position | None = None,
         by_script: bool = False,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -3486,6 +3738,11 @@ class AsyncMethods(_Common):
                 covered. A last resort.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -3508,6 +3765,9 @@ class AsyncMethods(_Common):
         *,
         position: Position | None = None,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -3525,6 +3785,11 @@ class AsyncMethods(_Common):
             position: Where in the element, as on a chart.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -3549,6 +3814,9 @@ class AsyncMethods(_Common):
         position: Position | None = None,
         to_position: Position | None = None,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -3568,6 +3836,11 @@ class AsyncMethods(_Common):
             to_position: Where to let go, counted from `to`. It may lie outside that.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -3591,6 +3864,9 @@ class AsyncMethods(_Common):
         *,
         submit: bool = False,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -3611,6 +3887,11 @@ class AsyncMethods(_Common):
                 that.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -3633,6 +3914,9 @@ class AsyncMethods(_Common):
         *,
         submit: Target | None = None,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -3650,6 +3934,11 @@ class AsyncMethods(_Common):
             submit: What to click once every field holds its value. The verdict is then about that.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -3672,6 +3961,9 @@ class AsyncMethods(_Common):
         *,
         target: Target | None = None,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -3689,6 +3981,11 @@ class AsyncMethods(_Common):
             target: The field. Without it the keys go where the focus is.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -3713,6 +4010,9 @@ class AsyncMethods(_Common):
         *,
         all: bool = False,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -3732,6 +4032,11 @@ class AsyncMethods(_Common):
             all: Whether to replace them everywhere. Otherwise they must stand in one place only.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -3755,6 +4060,9 @@ class AsyncMethods(_Common):
         target: Target | None = None,
         html: str | None = None,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -3773,6 +4081,11 @@ class AsyncMethods(_Common):
             html: The same as HTML, for rich text.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -3795,6 +4108,9 @@ class AsyncMethods(_Common):
         option: OptionNames,
         *,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -3813,6 +4129,11 @@ class AsyncMethods(_Common):
             option: The option's label, or else its value. A list of them chooses several.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -3834,6 +4155,9 @@ class AsyncMethods(_Common):
         target: Target,
         *,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -3850,6 +4174,11 @@ class AsyncMethods(_Common):
             target: What to tick.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -3871,6 +4200,9 @@ class AsyncMethods(_Common):
         target: Target,
         *,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -3887,6 +4219,11 @@ class AsyncMethods(_Common):
             target: What to untick.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -3909,6 +4246,9 @@ class AsyncMethods(_Common):
         *,
         target: Target | None = None,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -3926,6 +4266,11 @@ class AsyncMethods(_Common):
             target: The element to give the focus first. Without it the keys go where the focus is.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -3950,6 +4295,9 @@ class AsyncMethods(_Common):
         target: Target | None = None,
         until: Target | None = None,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -3970,6 +4318,11 @@ class AsyncMethods(_Common):
                 scrolled.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -3993,6 +4346,9 @@ class AsyncMethods(_Common):
         *,
         drop: bool = False,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -4012,6 +4368,11 @@ class AsyncMethods(_Common):
             drop: Whether to drop them on the target at once, with no click.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -4070,6 +4431,9 @@ class AsyncMethods(_Common):
         frame: str | None = None,
         max_chars: int | None = None,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -4089,6 +4453,11 @@ class AsyncMethods(_Common):
             max_chars: The budget of its output: 16,000 by default, and 0 for none.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -4184,6 +4553,9 @@ class AsyncMethods(_Common):
         url: str | None = None,
         read_only: bool = False,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -4201,6 +4573,11 @@ class AsyncMethods(_Common):
             read_only: Whether it, and every tab that it opens, is read-only for as long as it lives.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -4246,6 +4623,9 @@ class AsyncMethods(_Common):
         text: str | None = None,
         question: str | None = None,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -4264,6 +4644,11 @@ class AsyncMethods(_Common):
             question: What it must ask, its numbers aside. If it asks anything else, it is left open.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -4478,6 +4863,9 @@ class AsyncMethods(_Common):
         code_field: Target | None = None,
         submit: Target | None = None,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -4503,6 +4891,11 @@ class AsyncMethods(_Common):
             submit: The button that sends the form, if it is not found.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -4525,6 +4918,9 @@ class AsyncMethods(_Common):
         name: str,
         *,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -4544,6 +4940,11 @@ class AsyncMethods(_Common):
             name: The secret, as `vault_list` names it.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -4623,6 +5024,9 @@ class AsyncMethods(_Common):
         url: str,
         *,
         expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
         expect_gone: Target | None = None,
         expect_url: str | None = None,
         expect_visible: Target | None = None,
@@ -4640,6 +5044,11 @@ class AsyncMethods(_Common):
             url: A page that needs the login.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
             expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
                 it. The query counts only if this has `?` or `=`.
@@ -5299,6 +5708,26 @@ class AsyncMethods(_Common):
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("report", locals())
+
+    async def explain(
+        self,
+        *,
+        step: int | None = None,
+        trace: str | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[Explanation]:
+        """Says why a step of a trace got its verdict: what was seen, each finding, and their ranking.
+
+        Args:
+            step: The step's number, as a report gives it: by default the last that sent input.
+            trace: The trace: by default the session's own, or else the latest.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("explain", locals())
 
     async def gif(
         self,

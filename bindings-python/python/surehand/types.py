@@ -15,6 +15,7 @@ __all__ = [
     "ApiAnswer",
     "ApiCall",
     "ApiCallList",
+    "App",
     "ApprovalMode",
     "ApprovalRequest",
     "Bounds",
@@ -46,6 +47,8 @@ __all__ = [
     "Evaluated",
     "Expectation",
     "ExpectedRequest",
+    "ExpectedValue",
+    "Explanation",
     "ExportedState",
     "ExtractFormat",
     "Field",
@@ -121,6 +124,8 @@ __all__ = [
     "Step",
     "Steps",
     "Stop",
+    "Stream",
+    "StreamKind",
     "TabEvent",
     "TabInfo",
     "TabList",
@@ -185,6 +190,19 @@ class ApiCallList(Record):
 
     calls: list[ApiCall]
     """Oldest first."""
+
+
+class App(TypedDict, total=False):
+    """Where an app's API is, and how it says no."""
+
+    api_origins: Sequence[str]
+    """Origins on other sites that are the app's own API, such as `https://api.example.net`."""
+    error_pointer: str
+    """A JSON Pointer, such as `/fault/text`. An answer that has a value there is a refusal, unless the value is
+    null, false, empty or one of `ok_values`.
+    """
+    ok_values: Sequence[str]
+    """The values at `error_pointer` that mean success, such as `0` or `OK`."""
 
 
 ApprovalMode = Literal["off", "flag", "ask"]
@@ -638,6 +656,31 @@ class ExpectedRequest(TypedDict, total=False):
     """Its address, matched as an expected `url` is."""
     status: int
     """Its status; any below 400 if not given."""
+
+
+class _ExpectedValue(TypedDict):
+    target: Target
+    """The field."""
+    text: str
+    """Its value, the page's formatting aside; for a list, the option that is selected."""
+
+
+class ExpectedValue(_ExpectedValue, total=False):
+    """What a field should hold after an action."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Explanation(Record):
+    """Why a step got its verdict."""
+
+    trace: str
+    """The trace's name."""
+    step: int
+    """The step's number."""
+    text: str
+    """For a person."""
+    observation: Any | None = None
+    """All that was seen, with secrets masked, to attach to a bug report. Its fields may change with any release."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -1597,6 +1640,30 @@ class Stop(Record):
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
+class Stream(Record):
+    """A WebSocket or an event stream, and what went over it during an action."""
+
+    kind: StreamKind
+    """Which kind it is."""
+    url: str
+    """Its address, without the query."""
+    sent: int
+    """How many messages the action sent."""
+    received: int
+    """How many came afterwards."""
+    closed: bool = False
+    """Whether it is closed now."""
+
+
+StreamKind = Literal["socket", "events"]
+"""The kinds of stream.
+
+- `socket`: A WebSocket.
+- `events`: Server-sent events.
+"""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
 class TabEvent(Record):
     """News of a tab."""
 
@@ -1795,6 +1862,8 @@ class Verify(VerifyMethods):
     """Why, in one sentence that quotes the page."""
     elapsed_ms: int
     """How long the call took."""
+    because: list[str] = dataclasses.field(default_factory=list)
+    """The ids of the rules that decided the verdict of an action."""
     url: str | None = None
     """The tab's address, unless the call needed no page."""
     title: str | None = None
@@ -1811,6 +1880,8 @@ class Verify(VerifyMethods):
     """The requests that the action made, but for those that failed."""
     failed_requests: list[Request] = dataclasses.field(default_factory=list)
     """The action's requests that failed, and any that the policy has blocked since the last call."""
+    streams: list[Stream] = dataclasses.field(default_factory=list)
+    """What went over WebSockets and event streams."""
     console_errors: list[str] = dataclasses.field(default_factory=list)
     """Errors that the page threw or logged while the action ran."""
     dialogs: list[Dialog] = dataclasses.field(default_factory=list)

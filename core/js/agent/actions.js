@@ -19,6 +19,8 @@ import { Watch } from './watch.js';
  * @property {boolean} reached Whether the input is meant for this frame.
  * @property {boolean} guarded Whether input that goes elsewhere is to be stopped.
  * @property {number} budgetMs
+ * @property {boolean} awaitsReplies False if the page's sockets are known to leave such input unanswered.
+ * @property {boolean} adoptsSaves Whether the timers that earlier edits left are this action's.
  */
 
 const LOAD = -1;
@@ -28,7 +30,8 @@ let watch = new Watch(LOAD, null);
 
 /** A press is watched from the moment it lands, so that what the pointer's arrival did is not put down to it.
  * @param {Arming} arming */
-export function arm({ id, input, handle, reached, guarded, budgetMs }) {
+export function arm(arming) {
+  const { id, input, handle, guarded, budgetMs } = arming;
   finish();
   rewatchDocument();
   tellOfSecrets();
@@ -36,10 +39,11 @@ export function arm({ id, input, handle, reached, guarded, budgetMs }) {
   const armed = new Watch(id, target);
   const begin = () => {
     watch = armed;
-    armed.begin(input, reached);
+    armed.begin(arming);
   };
   const waitsForPress = (input === 'press' || input === 'drag') && handle !== null;
-  if (!waitsForPress) begin();
+  if (waitsForPress) armed.awaitPointer();
+  else begin();
   if (!guarded || input === 'hover' || input === 'none') return;
   setGuard({
     input,
@@ -51,13 +55,13 @@ export function arm({ id, input, handle, reached, guarded, budgetMs }) {
   });
 }
 
-/** @param {{ budgetMs: number, draws: boolean }} options `draws` waits for the next frame first. */
-export async function settle({ budgetMs, draws }) {
+/** @param {{ budgetMs: number, draws: boolean, links: number[] }} options `draws` waits for the next frame first. */
+export async function settle({ budgetMs, draws, links }) {
   // This frame was armed for a press that never came, or it finished loading during an earlier action.
   if (!watch) return null;
   const settling = watch;
   settling.needsFrame ||= draws;
-  return settling.report(!(await settling.settle(budgetMs)));
+  return settling.report(!(await settling.settle(budgetMs)), links);
 }
 
 /** @param {number} [id] Only this action, or a load. */
@@ -79,10 +83,10 @@ function whenOwn(listener) {
 /** @param {Set<Node>} places @param {import('./history.js').Whose} whose */
 function hearChange(places, whose) {
   if (whose === 'late') {
-    for (const message of noticesAt(places)) sendNote({ note: 'late', message });
+    for (const { notice } of noticesAt(places)) sendNote({ note: 'late', message: notice });
   } else if (whose === 'own' && watch && watch.id !== LOAD) {
     if (watch.passing.size < PASSING_MESSAGES_SEEN)
-      for (const notice of noticesAt(places)) watch.passing.set(notice.text, notice);
+      for (const seen of noticesAt(places)) watch.passing.set(seen.notice.text, seen);
     watch.noteChange(places);
   }
 }
@@ -93,6 +97,14 @@ export function followActions() {
   const copied = whenOwn(({ effects }) => effects && (effects.copied = true));
   onProbe('copied', copied);
   listenEverywhere('copy', copied);
+  onProbe(
+    'printed',
+    whenOwn(({ effects }) => effects && (effects.printed = true)),
+  );
+  onProbe(
+    'stored',
+    whenOwn((own) => own.stores++),
+  );
   listenEverywhere(
     'input',
     whenOwn((own) => own.noteEdit()),

@@ -9,7 +9,7 @@ import { shapeOf } from './lines.js';
  * made by old work, once. `noise` is in a place that keeps changing by itself.
  * @typedef {'own' | 'doubtful' | 'unexplained' | 'noise'} Cause
  */
-/** @typedef {Placed & { sign: '+' | '-', cause: Cause, altered: boolean }} Change */
+/** @typedef {Placed & { sign: '+' | '-', cause: Cause, altered: boolean, moved?: boolean }} Change */
 /**
  * @typedef {object} Manner How a piece differs.
  * @property {boolean} altered Its node is there both before and after.
@@ -36,11 +36,10 @@ export class Attribution {
    * @returns {Change[]} */
   sort({ added, removed, moved }, lively) {
     const changes = [...this.#side('+', added, removed, lively), ...this.#side('-', removed, added, lively)];
-    const hasEntered = changes.some(({ cause }) => cause === 'own');
-    for (const one of hasEntered ? [] : moved) {
+    for (const one of moved) {
       const touch = touchOf(one.piece.node);
       if (touch?.sure && touch.drawn && !isRestless(touch.place))
-        changes.push({ ...one, sign: '+', cause: 'own', altered: true });
+        changes.push({ ...one, sign: '+', cause: 'own', altered: true, moved: true });
     }
     this.#resolveDoubts(changes);
     return changes;

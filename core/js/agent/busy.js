@@ -2,14 +2,14 @@
 import { isSpinner, runningMotions } from './animations.js';
 import { classesOf, closest, parentOf } from './dom.js';
 import { isInView, isRendered } from './geometry.js';
+import { AT_WORK } from './lexicon.js';
 import { visibleText } from './notices.js';
 
 /** @typedef {import('./attribution.js').Change} Change */
-/** @typedef {{ sign: string, certain: boolean }} Busy An uncertain sign needs unfinished work to bear it out. */
+/** @typedef {{ sign: string, certainty: 'sure' | 'likely' | 'perhaps' }} Busy Short of sure, work must bear it out. */
 
-const AT_WORK =
-  /^\W*(?:\p{L}+ing(?: \S+){0,3} ?(?:…|\.\.\.)|loading|saving|sending|processing|please wait\b.{0,40})\W*$/iu;
-const TRAILS_OFF = /^\S+(?: \S+){0,2} ?(?:…|\.\.\.)$/u;
+const TRAILS_OFF = /^(?:\S+(?: \S+){0,2} ?)?(?:…|\.\.\.)$/u;
+const ONLY_DOTS = /^(?:…|\.\.\.)$/;
 const PERHAPS_AT_WORK = /^.{0,40}(?:…|\.\.\.|\d ?%)$|\bbusy\b|\[\*\]/iu;
 const LOADER_CLASS = /spinner|loading|loader|skeleton/i;
 const CHANGES_READ = 500;
@@ -28,7 +28,8 @@ export function saysAtWork(text) {
 
 /** By itself alone, as it may have left the page. @param {Node} node */
 export function isPlaceholder(node) {
-  return (node instanceof Element && isLoader(node)) || AT_WORK.test(node.textContent?.slice(0, 100) ?? '');
+  const text = node.textContent?.slice(0, 100) ?? '';
+  return (node instanceof Element && isLoader(node)) || AT_WORK.test(text) || ONLY_DOTS.test(text);
 }
 
 /** @param {Element} element */
@@ -39,16 +40,23 @@ function isLoader(element) {
 /** In any language, a status or the control's own label that trails off means "wait".
  * @param {import('./lines.js').Piece} piece @param {Element | null} target @returns {Busy | null} */
 function signOf({ node, role, text, detail, notice }, target) {
-  if (role === 'busy') return { sign: 'a part of the page is marked as busy', certain: true };
-  if (role === 'progressbar') return /"100%?"/.test(detail) ? null : { sign: 'a progress bar shows', certain: !detail };
+  if (role === 'busy') return { sign: 'a part of the page is marked as busy', certainty: 'sure' };
+  if (role === 'progressbar')
+    return /"100%?"/.test(detail) ? null : { sign: 'a progress bar shows', certainty: detail ? 'perhaps' : 'sure' };
   const isLabel = node === target && target.localName === 'button';
-  if (!role || role === 'heading' || isLabel) {
-    const certain =
-      AT_WORK.test(text) || (TRAILS_OFF.test(text) && (notice !== null || (isLabel && detail.includes('disabled'))));
-    if (certain || PERHAPS_AT_WORK.test(text)) return { sign: `"${text}" shows`, certain };
+  if (!role || role === 'heading' || role === 'image' || isLabel) {
+    const isStatus = notice !== null || role === 'image' || (isLabel && detail.includes('disabled'));
+    const isSure = AT_WORK.test(text) || (TRAILS_OFF.test(text) && isStatus);
+    if (isSure || PERHAPS_AT_WORK.test(text))
+      return { sign: `"${text}" shows`, certainty: isSure ? 'sure' : 'perhaps' };
   }
   const element = holderOf(node);
-  return element && LOADER_CLASS.test(classesOf(element)) ? { sign: 'a spinner shows', certain: false } : null;
+  return element && LOADER_CLASS.test(classesOf(element)) ? { sign: 'a spinner shows', certainty: 'perhaps' } : null;
+}
+
+/** @param {import('./lines.js').Piece} piece */
+export function showsWork(piece) {
+  return piece.role === 'progressbar' || signOf(piece, null)?.certainty === 'sure';
 }
 
 /** @param {Change} change @param {Element | null} target */
@@ -64,14 +72,16 @@ export function busySign({ piece, sign }, target) {
 export function busyAfter(changes, motions, target) {
   const arrivals = changes.filter(({ sign }) => sign === '+');
   const signs = arrivals.slice(0, CHANGES_READ).flatMap((change) => busySign(change, target) ?? []);
-  if (motions.some(isSpinner)) signs.push({ sign: 'a spinner turns', certain: true });
+  if (arrivals.length === 1 && ONLY_DOTS.test(arrivals[0].piece.text))
+    signs.push({ sign: '"…" shows', certainty: 'sure' });
+  if (motions.some(isSpinner)) signs.push({ sign: 'a spinner turns', certainty: 'sure' });
   // A control that counts down is not waiting for anything.
   const wentDead = arrivals.some(({ piece }) => piece.detail.includes('disabled') && !/\d/.test(piece.text));
   if (wentDead && changes.every(({ piece }) => piece.node === target))
-    signs.push({ sign: 'the control is disabled', certain: false });
-  const busy = signs.find(({ certain }) => certain) ?? signs[0];
+    signs.push({ sign: 'the control is disabled', certainty: 'perhaps' });
+  const busy = signs.find(({ certainty }) => certainty === 'sure') ?? signs[0];
   const isBrief = new Set(arrivals.map(({ line }) => line)).size <= LINES_OF_A_PLACEHOLDER;
-  return busy ? { ...busy, certain: busy.certain && isBrief } : null;
+  return busy?.certainty === 'sure' && !isBrief ? { ...busy, certainty: 'likely' } : (busy ?? null);
 }
 
 /** Whether what stands in the way of input looks set to go by itself. @param {Element} obstacle */

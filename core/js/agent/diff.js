@@ -1,63 +1,133 @@
-// The difference between two walks, piece by piece.
+// The difference between two walks, piece by piece. A piece is matched by its node, or else by its words in its place.
 import { digestOf } from './lines.js';
 
 /** @typedef {import('./lines.js').Line} Line */
 /** @typedef {import('./lines.js').Piece} Piece */
-/** @typedef {{ piece: Piece, line: Line }} Placed */
+/** @typedef {{ piece: Piece, line: Line, inNewBlock?: boolean }} Placed */
+/**
+ * @typedef {object} Whereabouts
+ * @property {Line | null} anchor The last line before it that nothing has touched.
+ * @property {object | null} place The last thing before it that is in both walks: such a line, or a piece's node.
+ */
+/** @typedef {Placed & Whereabouts} Located */
 /** @typedef {{ added: Placed[], removed: Placed[], moved: Placed[] }} Difference */
 
-/** Whether a box scrolls follows from the layout, and is no change of its own. @param {Line[]} lines @param {Set<Line>} shared */
-function placedIn(lines, shared) {
-  const own = lines.filter((line) => !shared.has(line));
-  return own.flatMap((line) =>
-    line.pieces.filter(({ role }) => role !== 'scrollable').map((piece) => ({ piece, line })),
-  );
+/** With fewer new lines than this, a place has been edited and not replaced. */
+const LINES_OF_A_NEW_VIEW = 3;
+
+/** Whether a box scrolls follows from the layout, and is no change of its own.
+ * @param {Line[]} lines @param {Set<Line>} untouched */
+function piecesIn(lines, untouched) {
+  /** @type {Located[]} */
+  const all = [];
+  /** @type {Line | null} */
+  let anchor = null;
+  for (const line of lines) {
+    if (untouched.has(line)) anchor = line;
+    else
+      for (const piece of line.pieces) if (piece.role !== 'scrollable') all.push({ piece, line, anchor, place: null });
+  }
+  return all;
 }
 
-/** Each with a number of its own. @param {Placed[]} before @param {Placed[]} after */
-function blocksInBoth(before, after) {
-  const [then, now] = [before, after].map((side) => new Set(side.map(({ line }) => line.owner)));
-  return new Map([...then.intersection(now)].map((block, number) => [block, number]));
-}
+/** The pieces of two walks, and which of them are the same. */
+class Pairing {
+  /** @type {Map<Located, Located>} In both directions. */
+  twins = new Map();
+  /** @type {Map<unknown, number>} */
+  #numbers = new Map();
 
-/** Pairs off the pieces that say the same: on the same node first, then in the same line, then anywhere.
- * Text does not leave a block that stays: the 2 that one counter has reached is not the 2 that another has left.
- * @param {Placed[]} before @param {Placed[]} after */
-function pair(before, after) {
-  /** @type {Set<Placed>} */
-  const paired = new Set();
-  const staying = blocksInBoth(before, after);
-  const byKey = (/** @type {Placed} */ { piece, line }) =>
-    `${piece.role ? '' : (staying.get(line.owner) ?? '')} ${piece.key}`;
-  const byNode = (/** @type {Placed} */ { piece }) => piece.node;
-  /** @type {Map<Line, number>} */
-  const digests = new Map();
-  const byLine = (/** @type {Placed} */ { piece, line }) => {
-    if (!digests.has(line)) digests.set(line, digestOf([line]));
-    return `${digests.get(line)} ${piece.key}`;
-  };
-  for (const groupOf of [byNode, byLine, byKey]) {
-    const unpaired = before.filter((one) => !paired.has(one)).reverse();
-    const waiting = Map.groupBy(unpaired, /** @type {(one: Placed) => unknown} */ (groupOf));
-    for (const one of after) {
-      const group = paired.has(one) ? undefined : waiting.get(groupOf(one));
-      if (group?.at(-1)?.piece.key === one.piece.key) paired.add(one).add(/** @type {Placed} */ (group.pop()));
+  /** @param {Located[]} before @param {Located[]} after */
+  constructor(before, after) {
+    this.before = before;
+    this.after = after;
+  }
+
+  /** A number for an object, to be a part of a key. @param {unknown} thing */
+  numberOf(thing) {
+    if (!this.#numbers.has(thing)) this.#numbers.set(thing, this.#numbers.size);
+    return this.#numbers.get(thing);
+  }
+
+  /** @param {Located[]} side */
+  unpaired(side) {
+    return side.filter((one) => !this.twins.has(one));
+  }
+
+  /** Pairs off, in order, the pieces that say the same and are in the same group. @param {(one: Located) => string} groupOf */
+  pairBy(groupOf) {
+    const keyOf = (/** @type {Located} */ one) => `${groupOf(one)} ${one.piece.key}`;
+    const waiting = Map.groupBy(this.unpaired(this.before).reverse(), keyOf);
+    for (const one of waiting.size ? this.unpaired(this.after) : []) {
+      const twin = waiting.get(keyOf(one))?.pop();
+      if (twin) this.twins.set(one, twin).set(twin, one);
     }
   }
-  return paired;
+
+  /** Gives a place to each piece that is not paired yet. @param {Located[]} side */
+  locate(side) {
+    /** @type {Whereabouts} */
+    let here = { anchor: null, place: null };
+    for (const one of side) {
+      if (one.anchor !== here.anchor) here = { anchor: one.anchor, place: one.anchor };
+      if (this.twins.has(one)) here.place = one.piece.node;
+      else one.place = here.place;
+    }
+  }
+
+  /** Text does not leave a block that stays: the 2 that one counter has reached is not the 2 that another has left. */
+  pairRedrawn() {
+    const [then, now] = [this.before, this.after].map((side) => new Set(side.map(({ line }) => line.owner)));
+    const staying = then.intersection(now);
+    for (const one of this.after) one.inNewBlock = !staying.has(one.line.owner);
+    /** @type {Map<Line, number>} */
+    const digests = new Map();
+    this.pairBy(({ line, place }) => {
+      if (!digests.has(line)) digests.set(line, digestOf([line]));
+      return `${this.numberOf(place)} ${digests.get(line)}`;
+    });
+    this.pairBy(({ line, piece, place }) => {
+      const block = !piece.role && staying.has(line.owner) ? line.owner : null;
+      return `${this.numberOf(place)} ${this.numberOf(block)}`;
+    });
+  }
+
+  /** A line of a new view is new, even if the last view had the same words. @param {Located[]} redrawn */
+  unpairNewViews(redrawn) {
+    const vacated = new Set(this.unpaired(this.before).map(({ place }) => place));
+    for (const [place, pieces] of Map.groupBy(redrawn, (one) => one.place)) {
+      const [all, fresh] = [pieces, this.unpaired(pieces)].map((some) => new Set(some.map(({ line }) => line)).size);
+      if (!vacated.has(place) || fresh < LINES_OF_A_NEW_VIEW || fresh * 2 <= all) continue;
+      for (const one of pieces) for (const either of [this.twins.get(one) ?? one, one]) this.twins.delete(either);
+    }
+  }
+
+  /** What each paired piece comes after. @param {Located[]} side */
+  predecessors(side) {
+    const paired = side.filter((one) => this.twins.has(one));
+    const before = (/** @type {Located} */ one, /** @type {number} */ nth) =>
+      paired[nth - 1]?.anchor === one.anchor ? paired[nth - 1].piece.key : one.anchor;
+    return new Map(paired.map((one, nth) => [one, before(one, nth)]));
+  }
 }
 
-/** A redraw of the same content is no difference; the same content in another order is.
+/** A redraw of the same content is no difference; the same content in another place or order is.
  * @param {Line[]} linesBefore @param {Line[]} linesAfter @returns {Difference} */
 export function diff(linesBefore, linesAfter) {
   // The very same line object comes from the memo: nothing has touched it.
-  const shared = new Set(linesBefore).intersection(new Set(linesAfter));
-  const [before, after] = [placedIn(linesBefore, shared), placedIn(linesAfter, shared)];
-  const paired = pair(before, after);
-  const stayed = before.filter((one) => paired.has(one));
+  const untouched = new Set(linesBefore).intersection(new Set(linesAfter));
+  const [before, after] = [piecesIn(linesBefore, untouched), piecesIn(linesAfter, untouched)];
+  if (!before.length || !after.length) return { added: after, removed: before, moved: [] };
+  const pairing = new Pairing(before, after);
+  pairing.pairBy(({ piece }) => `${pairing.numberOf(piece.node)}`);
+  const redrawn = pairing.unpaired(after);
+  for (const side of [before, after]) pairing.locate(side);
+  pairing.pairRedrawn();
+  pairing.unpairNewViews(redrawn);
+  const [then, now] = [pairing.predecessors(before), pairing.predecessors(after)];
   return {
-    added: after.filter((one) => !paired.has(one)),
-    removed: before.filter((one) => !paired.has(one)),
-    moved: after.filter((one) => paired.has(one)).filter((one, index) => one.piece.key !== stayed[index].piece.key),
+    added: pairing.unpaired(after),
+    removed: pairing.unpaired(before),
+    moved: [...now.keys()].filter((one) => now.get(one) !== then.get(pairing.twins.get(one) ?? one)),
   };
 }

@@ -136,6 +136,31 @@ export function setByScript(field, set) {
   field.dispatchEvent(new Event('change', { bubbles: true }));
 }
 
+/** The value one step from this one, and the key that leads back. @param {HTMLInputElement} range @param {string} value */
+function stepAway(range, value) {
+  const trial = Object.assign(/** @type {HTMLInputElement} */ (range.cloneNode()), { value });
+  const wanted = trial.value;
+  trial.stepDown();
+  if (trial.value !== wanted) return { near: trial.value, key: 'ArrowUp' };
+  trial.stepUp();
+  return { near: trial.value, key: 'ArrowDown' };
+}
+
+/** A range is put one step from its value, for a real key to take it there: an app may heed only that.
+ * @param {HTMLInputElement} field @param {string} value @returns {string} The key to press next. */
+export function setPicked(field, value) {
+  if (field.type !== 'range' || field.step === 'any') {
+    setByScript(field, () => (field.value = value));
+    return 'Shift';
+  }
+  const { near, key } = stepAway(field, value);
+  if (field.value !== near) {
+    field.value = near;
+    field.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
+  }
+  return key;
+}
+
 /** @param {HTMLSelectElement | HTMLInputElement} field A list, or a field with suggestions of the browser's own. */
 export function choicesOf(field) {
   const select = field instanceof HTMLSelectElement ? field : null;

@@ -1,16 +1,42 @@
-// What an action can bring about that shows in no line: focus, a selection, a scroll, a new look, a copy.
+// What an action can bring about that shows in no line: focus, a selection, a scroll, a new look, a copy, a print.
 import { CONTROLS, listensForPress } from './controls.js';
-import { closest, focusedElement, holds } from './dom.js';
+import { classesOf, focusedElement, holds, lineage } from './dom.js';
 import { isTextField } from './fields.js';
 import { mention } from './render.js';
 
 /** @typedef {'press' | 'drag' | 'hover' | 'keys' | 'none'} Input */
 
-/** @param {Element | null} element */
-function scrollOffsets(element) {
-  const offsets = [scrollX, scrollY];
-  if (element) closest(element, (one) => void offsets.push(one.scrollTop, one.scrollLeft));
-  return offsets.map(Math.round).join();
+/** Classes that come with any press. */
+const PASSING_CLASS = /\S*(focus|hover|ripple|pressed|touched)\S*/gi;
+const SIBLINGS_COMPARED = 100;
+
+/** A box that has left the page has no offset any more. @param {Element[]} boxes */
+function scrollOffsets(boxes) {
+  const offsets = [[scrollX, scrollY], ...boxes.map((box) => [box.scrollLeft, box.scrollTop])];
+  return offsets.map((pair) => pair.map(Math.round).join());
+}
+
+/** @param {Element} element */
+function lastingClasses(element) {
+  return classesOf(element).replace(PASSING_CLASS, '').trim().replace(/\s+/g, ' ');
+}
+
+/** How a control and its wrapper are painted, and by which classes. @param {Element} control */
+function paintOf(control) {
+  return [control, control.parentElement ?? control].map((element) => {
+    const { backgroundColor, borderColor, color } = getComputedStyle(element);
+    const nearby = Array.prototype.slice.call(element.parentElement?.children ?? [], 0, SIBLINGS_COMPARED);
+    const siblings = nearby.filter((one) => one !== element).map(lastingClasses);
+    return { classes: lastingClasses(element), siblings: siblings.join(), backgroundColor, ink: borderColor + color };
+  });
+}
+
+/** The pointer's being there changes colours too, so a class must have changed with them. Ink alone tells only where
+ * a sibling has given it up. @param {ReturnType<typeof paintOf>} before @param {ReturnType<typeof paintOf>} after */
+function isRecoloured(before, after) {
+  const differs = (/** @type {keyof (typeof before)[0]} */ key) =>
+    before.some((one, nth) => one[key] !== after[nth][key]);
+  return differs('classes') && (differs('backgroundColor') || (differs('ink') && differs('siblings')));
 }
 
 /** @param {Element | null} focused */
@@ -41,6 +67,7 @@ function address() {
 /** The state of these things before an action, to compare with afterwards. */
 export class Effects {
   copied = false;
+  printed = false;
   isTripleClick = false;
   /** @type {Set<EventTarget>} What the action's work scrolled. */
   scrolled = new Set();
@@ -48,7 +75,9 @@ export class Effects {
   #selection = selectionIn(this.#focused);
   #theme = theme();
   #address = address();
+  #boxes;
   #offsets;
+  #paint;
   #input;
   #target;
 
@@ -56,10 +85,19 @@ export class Effects {
   constructor(input, target) {
     this.#input = input;
     this.#target = target;
-    this.#offsets = scrollOffsets(target ?? this.#focused);
+    const inner = target ?? this.#focused;
+    this.#boxes = inner ? [...lineage(inner)] : [];
+    this.#offsets = scrollOffsets(this.#boxes);
+    this.#paint = target && input === 'press' ? paintOf(target) : null;
   }
 
-  /** @returns {string[]} */
+  #hasScrolled() {
+    const hasMoved = (/** @type {string} */ offset, /** @type {number} */ nth) =>
+      offset !== this.#offsets[nth] && (nth === 0 || this.#boxes[nth - 1].isConnected);
+    return this.scrolled.size > 0 || scrollOffsets(this.#boxes).some(hasMoved);
+  }
+
+  /** As the engine's `SideEffect` is written. @returns {(string | Record<string, string>)[]} */
   list() {
     const focused = focusedElement();
     const target = this.#target;
@@ -69,23 +107,20 @@ export class Effects {
     const effects = [];
     const [page, before] = [address(), this.#address].map((url) => url.split('#')[0]);
     const leadsSomewhere = page !== before || this.#input === 'none' || document.querySelector(':target') !== null;
-    if (address() !== this.#address && leadsSomewhere) effects.push(`the address became ${address()}`);
-    if (this.copied) effects.push('text was copied to the clipboard');
-    if (theme() !== this.#theme) effects.push('the page changed colour');
+    if (address() !== this.#address && leadsSomewhere) effects.push({ address: address() });
+    if (this.copied) effects.push('copied');
+    if (this.printed) effects.push('printed');
+    if (theme() !== this.#theme) effects.push('theme');
+    if (this.#paint && target?.isConnected && isRecoloured(this.#paint, paintOf(target))) effects.push('recoloured');
     // A drag scrolls its destination into view.
-    if (
-      !isDeadLink &&
-      this.#input !== 'drag' &&
-      (this.scrolled.size || scrollOffsets(target ?? this.#focused) !== this.#offsets)
-    )
-      effects.push('the page scrolled');
+    if (!isDeadLink && this.#input !== 'drag' && this.#hasScrolled()) effects.push('scrolled');
     if (intoField && (holds(target, focused) || target.closest('label')?.control === focused))
-      effects.push(`${mention(focused)} has the focus`);
+      effects.push({ focused: mention(focused) });
     if (this.#input === 'press' && target && this.isTripleClick && isSelectedProse(target))
-      effects.push('its text is selected');
+      effects.push('text_selected');
     if (this.#input !== 'keys') return effects;
-    if (focused !== this.#focused) effects.push(`the focus moved to ${focused ? mention(focused) : 'the page'}`);
-    else if (selectionIn(focused) !== this.#selection) effects.push('the caret or the selection moved');
+    if (focused !== this.#focused) effects.push({ focus_moved: focused ? mention(focused) : 'the page' });
+    else if (selectionIn(focused) !== this.#selection) effects.push('caret_moved');
     return effects;
   }
 }

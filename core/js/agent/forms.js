@@ -2,10 +2,13 @@
 import { isSecret, tidy } from './dom.js';
 import { isTextField } from './fields.js';
 import { isRendered } from './geometry.js';
+import { SIGN_IN, SIGN_OUT } from './lexicon.js';
 import { liveRoots } from './roots.js';
 
-export const LOGIN_WORDS =
-  /log.?[io]n|sign.?in|\bauth|session|anmeld|connexion|iniciar|entrar|accedi|inloggen|войти|ログイン|登录|로그인/i;
+const CONTROLS_READ = 1000;
+
+/** With the words that only a login's address has. */
+export const LOGIN_WORDS = new RegExp(String.raw`${SIGN_IN.source}|log.?[io]n|sign.?in|\bauth|session`, 'i');
 
 /** What tells this form from others, also after the server has drawn it again. @param {HTMLFormElement} form */
 export function signatureOf(form) {
@@ -28,6 +31,17 @@ export function describeSubmit(form, submitter) {
   return { destination: URL.parse(action, document.baseURI)?.href ?? '', signature: signatureOf(form) };
 }
 
+/** True if the page offers to sign out, be it in a shut menu, and false if it only offers to sign in. */
+export function isSignedIn() {
+  const controls = document.querySelectorAll('a[href], button, form[action]');
+  const offers = [...controls].slice(0, CONTROLS_READ).map((control) => {
+    const name = control instanceof HTMLFormElement ? 'action' : 'href';
+    const address = Element.prototype.getAttribute.call(control, name) ?? '';
+    return `${address.slice(0, 200)} ${name === 'action' ? '' : control.textContent.slice(0, 40)}`;
+  });
+  return offers.some((one) => SIGN_OUT.test(one)) || (offers.some((one) => SIGN_IN.test(one)) ? false : null);
+}
+
 /** Whether the page is a login form: one password, and little else to fill in. */
 export function loginForm() {
   const passwords = liveRoots()
@@ -46,5 +60,5 @@ export function loginForm() {
     password.autocomplete === 'current-password' ||
     LOGIN_WORDS.test([location.pathname, document.title, ...buttons].join(' '));
   if (!isForLogin || others.length > 2) return null;
-  return { asksWho: others.some((field) => !(/** @type {HTMLInputElement} */ (field).value)) };
+  return { asks_who: others.some((field) => !(/** @type {HTMLInputElement} */ (field).value)) };
 }

@@ -3,7 +3,7 @@ import { isPlaceholder } from './busy.js';
 import { lineage, rememberSecret } from './dom.js';
 import { forgetAround, markRestyled } from './memo.js';
 import { ask } from './probe.js';
-import { listenEverywhere, onEveryRoot } from './roots.js';
+import { listenEverywhere, onEveryRoot, onNextDocument } from './roots.js';
 
 /**
  * @typedef {object} Touch What was done to a node since the action began.
@@ -149,6 +149,7 @@ export function keepHistory(listener) {
   if (document.readyState === 'loading')
     addEventListener('readystatechange', watchDocument, { once: true, capture: true });
   else watchDocument();
+  onNextDocument(watchDocument);
 }
 
 /** Whether changes to the document are being seen, and so whether an earlier walk can be trusted. */

@@ -20,6 +20,7 @@ import {
   returnToField,
   selectWords,
   setByScript,
+  setPicked,
   startEdit,
 } from './editing.js';
 import { isTextField } from './fields.js';
@@ -36,7 +37,7 @@ import { followDrags, pointingMethods } from './pointing.js';
 import { ask, greetProbe, onProbe, shownRoot } from './probe.js';
 import { nameFrame, readingMethods } from './reading.js';
 import { elementOf } from './refs.js';
-import { adoptRoot, takeSuspectHosts } from './roots.js';
+import { adoptRoot, onNextDocument, rewatchDocument, takeSuspectHosts } from './roots.js';
 import { planScroll, positionIn, scrollPosition } from './scrolling.js';
 import { guardSecrets, secretMethods } from './secrets.js';
 import { inspect, inspectFocus, isClickedAt } from './signs.js';
@@ -102,7 +103,7 @@ const methods = {
   choices: onElement(choicesOf),
   startEdit: onElement((field, { selection }) => startEdit(field, selection)),
   acceptsPicked: onElement((field, { value }) => acceptsPicked(field, value)),
-  setValue: onElement((field, { value }) => setByScript(field, () => (field.value = value)) ?? true),
+  setPicked: onElement((field, { value }) => setPicked(field, value)),
   setOption: onElement((select, { index }) => setByScript(select, () => (select.selectedIndex = index)) ?? true),
   option: onElement((select, { index }) => introduce(select.options[index])),
   reveal: onElement((element) => {
@@ -151,6 +152,7 @@ const methods = {
 };
 
 greetProbe();
+onNextDocument(() => (greetProbe(), rewatchDocument()));
 standGuard();
 onProbe('root', () => adoptRoot(shownRoot()));
 hearOfListeners(forgetAround);

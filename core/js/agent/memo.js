@@ -2,7 +2,7 @@
 //
 // A mutation makes the memo forget the blocks around it. What can change with no mutation is checked on each use.
 import { lineage } from './dom.js';
-import { listenEverywhere } from './roots.js';
+import { listenEverywhere, onEveryRoot } from './roots.js';
 
 /** @typedef {() => boolean} Check Whether something is still as the walk found it. */
 /** @typedef {{ depth: number, lines: import('./lines.js').Line[], checks: Check[] }} Memo */
@@ -71,5 +71,6 @@ export function forgetOnRestyle() {
   }
   for (const type of ['resize', 'hashchange']) addEventListener(type, () => restyled.add(document.documentElement));
   // A resource's `load` event stops short of the window.
-  document.addEventListener('load', ({ target }) => target instanceof Element && lookAgainAt(target), true);
+  const hearLoad = (/** @type {Event} */ { target }) => target instanceof Element && lookAgainAt(target);
+  onEveryRoot((root) => root === document && root.addEventListener('load', hearLoad, true));
 }

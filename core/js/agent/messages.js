@@ -1,8 +1,8 @@
 // Gathers what the page said in answer to an action.
 import { holderOf, saysAtWork } from './busy.js';
 import { shownName } from './controls.js';
-import { closest, holds } from './dom.js';
-import { errorOf } from './fields.js';
+import { closest, holds, lineage } from './dom.js';
+import { errorOf, valueOf } from './fields.js';
 import { isRendered } from './geometry.js';
 import { isRestless, touchOf } from './history.js';
 import { plainText } from './lines.js';
@@ -20,6 +20,8 @@ const LINES_IN_AN_ANSWER = 5;
 const LINES_IN_AN_ERROR_PAGE = 12;
 const LINES_SEARCHED = 300;
 const LONGEST_UNMARKED = 300;
+const LEVELS_OF_A_UNIT = 4;
+const WORDS_IN_A_COMPLAINT = 3;
 const FIELDS = 'input:not([type=hidden]), select, textarea';
 
 /** @param {Piece[]} pieces */
@@ -48,7 +50,7 @@ export function fieldNotice(field, text, age, target) {
     colour: null,
     age,
     field: name,
-    onTarget: field === target,
+    on_target: field === target,
   };
 }
 
@@ -59,11 +61,11 @@ function withField(notice, element, target) {
   const wrapper = closest(element, (one) => level++ > 2 || one.querySelector(FIELDS));
   const fields = wrapper && level <= 3 && !wrapper.matches('form, body, main') ? wrapper.querySelectorAll(FIELDS) : [];
   if (fields.length !== 1 || wrapper?.querySelector('button')) return notice;
-  return { ...notice, field: shownName(fields[0], roleOf(fields[0])), onTarget: fields[0] === target };
+  return { ...notice, field: shownName(fields[0], roleOf(fields[0])), on_target: fields[0] === target };
 }
 
 /** The messages in some places that have just changed, as they may be gone by the next look.
- * @param {Iterable<Node>} places @returns {Notice[]} */
+ * @param {Iterable<Node>} places @returns {{ notice: Notice, element: Element }[]} */
 export function noticesAt(places) {
   const found = [...places].slice(0, 50).flatMap((place) => {
     let level = 0;
@@ -71,18 +73,32 @@ export function noticesAt(places) {
     return near && level <= 4 && !isRestless(place) && isRendered(near) ? [near] : [];
   });
   const innermost = [...new Set(found)].filter((one) => !found.some((other) => other !== one && holds(one, other)));
-  const notices = innermost.map((element) =>
-    describeNotice(element, element.firstChild ?? element, visibleText(element), 'new'),
-  );
-  return notices.filter(({ text }) => text && !saysAtWork(text));
+  const describe = (/** @type {Element} */ one) => describeNotice(one, one.firstChild ?? one, visibleText(one), 'new');
+  const notices = innermost.map((element) => ({ notice: describe(element), element }));
+  return notices.filter(({ notice: { text } }) => text && !saysAtWork(text));
 }
 
-/** @param {Line[]} before @param {Line[]} after @param {Change[]} own @param {Element | null} target @returns {Notice[]} */
-export function messagesOf(before, after, own, target) {
-  const arrived = new Set(own.filter(({ sign }) => sign === '+').map(({ piece }) => piece));
+/** One that is as it was, and in no line, never showed: it is in a shut panel, say.
+ * @param {{ notice: Notice, element: Element }} seen */
+export function hasPassed({ notice, element }) {
+  const isShown = element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+  return !isShown || !visibleText(element).startsWith(notice.text.slice(0, -1));
+}
+
+/** @param {Change[]} changes */
+function arrivalsAmong(changes) {
+  return new Set(changes.filter(({ sign }) => sign === '+').map(({ piece }) => piece));
+}
+
+/** @param {Line[]} before @param {Line[]} after @param {Change[]} changes @param {Element | null} target
+ * @param {Element | null} control The target, or else what had the focus. @returns {Notice[]} */
+export function messagesOf(before, after, changes, target, control) {
+  const own = changes.filter(({ cause }) => cause === 'own' || cause === 'doubtful');
+  const [arrived, uncaused] = [own, changes.filter(({ cause }) => cause === 'unexplained')].map(arrivalsAmong);
   /** @param {Piece[]} pieces @param {Node[]} nodes @returns {Notice['age']} */
   const ageOf = (pieces, nodes) => {
     if (pieces.some((piece) => arrived.has(piece))) return 'new';
+    if (pieces.some((piece) => uncaused.has(piece))) return 'uncaused';
     return nodes.some((node) => touchOf(node)?.own && touchOf(node)?.drawn) ? 'redrawn' : 'standing';
   };
 
@@ -95,7 +111,9 @@ export function messagesOf(before, after, own, target) {
     .map((piece) => {
       const field = /** @type {Element} */ (piece.node);
       const isNews = wasInvalid.get(piece.text) !== /invalid.*/.exec(piece.detail)?.[0];
-      return fieldNotice(field, errorOf(field) ?? '', ageOf(isNews ? [piece] : [], errorElementsOf(field)), target);
+      const age = ageOf(isNews ? [piece] : [], errorElementsOf(field));
+      const hadValue = own.some((one) => one.sign === '-' && one.piece.node === field && one.piece.detail[0] === '=');
+      return { ...fieldNotice(field, errorOf(field) ?? '', age, target), emptied: hadValue && !valueOf(field) };
     });
   const marked = [...noticesIn(after)].map(([element, pieces]) => {
     const age = ageOf(
@@ -106,11 +124,33 @@ export function messagesOf(before, after, own, target) {
   });
   const newestFirst = [...marked, ...unmarked(before, own)]
     .filter(({ text }) => text)
-    .sort((a, b) => Number(b.age === 'new') - Number(a.age === 'new'));
-  const notices = newestFirst
-    .slice(0, MESSAGES_TOLD)
-    .map(({ element, first, text, age }) => withField(describeNotice(element, first, text, age), element, target));
+    .sort(
+      (a, b) =>
+        Number(a.age === 'standing') - Number(b.age === 'standing') ||
+        Number(b.age === 'new') - Number(a.age === 'new'),
+    );
+  const notices = newestFirst.slice(0, MESSAGES_TOLD).map(({ element, first, text, age }) => ({
+    ...withField(describeNotice(element, first, text, age), element, target),
+    amid_changes: age !== 'new' && isAmid([...arrived], element, control),
+  }));
   return [...notices, ...fields.slice(0, MESSAGES_TOLD)];
+}
+
+/** A form, or one of several boxes that are alike, as a notebook's cells are. @param {Element} box */
+function isUnit(box) {
+  const isAlike = (/** @type {Element | null} */ other) =>
+    other?.localName === box.localName && box.classList.length > 0 && other.classList[0] === box.classList[0];
+  return box instanceof HTMLFormElement || isAlike(box.previousElementSibling) || isAlike(box.nextElementSibling);
+}
+
+/** An element's part of the page is the unit that it shares with the control, or else the largest box around it that
+ * the control is not in. @param {Piece[]} arrivals @param {Element} element @param {Element | null} control */
+function isAmid(arrivals, element, control) {
+  const boxes = control ? [...lineage(element)] : [];
+  const firstShared = boxes.findIndex((box) => control && holds(box, control));
+  const part = boxes.slice(firstShared, firstShared + LEVELS_OF_A_UNIT).find(isUnit) ?? boxes[firstShared - 1];
+  const texts = arrivals.filter(({ role }) => !role);
+  return Boolean(part && texts.length && texts.every(({ node }) => holds(part, node)));
 }
 
 /** @param {Line[]} lines */
@@ -134,8 +174,11 @@ function unmarked(before, own) {
   return [...byLine].slice(0, LINES_SEARCHED).flatMap(([line, changes]) => {
     const first = changes.find(({ piece }) => isProse(piece))?.piece.node;
     const element = first && holderOf(first);
-    if (!first || !element || element.closest('li, tr, pre, label, [role=row], [role=option], [role=log]')) return [];
-    const text = spoken(line.pieces.filter(isProse));
+    if (!first || !element || element.closest('pre, label, [role=option], [role=log]')) return [];
+    const isInData = element.closest('li, tr, [role=row]') !== null;
+    const text = spoken(isInData ? changes.map(({ piece }) => piece).filter(isProse) : line.pieces.filter(isProse));
+    // A row may say in red what is wrong with it. A word or two there is its state.
+    if (isInData && !(byLine.size === 1 && text.split(' ').length >= WORDS_IN_A_COMPLAINT && isRed(element))) return [];
     const isEcho = values.some((value) => value.length > text.length / 2 && text.includes(value));
     const isCandidate = text.length <= LONGEST_UNMARKED && !isEcho && (!isMuch || isRed(element));
     return isCandidate ? [{ element, first, text, age: /** @type {const} */ ('new') }] : [];

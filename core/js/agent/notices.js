@@ -1,23 +1,24 @@
 // Messages: what marks an element as one, and the cues from which the engine takes its tone.
+import { channelsOf } from './colours.js';
 import { classesOf, clip, lineage, parentOf, tidy } from './dom.js';
 import { isRendered } from './geometry.js';
+import { LABEL_CLASSES, MESSAGE_CLASSES, TONE_CLASSES } from './lexicon.js';
 
 /**
  * @typedef {object} Notice
  * @property {string} text
- * @property {'announced' | 'styled' | 'plain' | 'field'} kind A live region, a message's class, neither, or a field's error.
- * @property {string[]} marks The words of its classes, and of its icon's.
- * @property {'red' | 'green' | null} colour
- * @property {'new' | 'redrawn' | 'standing'} age
+ * @property {'alert' | 'status' | 'styled' | 'plain' | 'field'} kind By its live region, its class, or its field.
+ * @property {string[]} marks The words of its classes, and of its icon's, that have a tone.
+ * @property {'red' | 'amber' | 'green' | null} colour
+ * @property {'new' | 'uncaused' | 'redrawn' | 'standing'} age
  * @property {string} [field] The name of the field that it is about.
- * @property {boolean} [onTarget] Whether that field is the action's target.
+ * @property {boolean} [amid_changes] Whether all that the action added is in its part of the page.
+ * @property {boolean} [emptied] Whether the action has emptied that field.
+ * @property {boolean} [on_target] Whether that field is the action's target.
  */
 
 const LONGEST_MESSAGE = 600;
-const MESSAGE_WORD =
-  /^(error\w*|err|invalid|danger|fail(ed|ure)?|success|warning|alert|toast|flash|snackbar|notification|notice)$/;
-const LABEL_WORD = /^(badge|btn|button|chip|icon|label|pill|tag|token|zone)$/;
-const FIELDS = 'input:not([type=hidden]), select, textarea';
+const FIELDS = 'input:not([type=hidden]), select, textarea, [contenteditable=true]';
 /** @type {Map<string, boolean>} */
 const messageClasses = new Map();
 
@@ -42,7 +43,7 @@ function isStyledAsMessage(element) {
   let known = messageClasses.get(names);
   if (known === undefined) {
     const words = wordsOf(names);
-    known = words.some((word) => MESSAGE_WORD.test(word)) && !words.some((word) => LABEL_WORD.test(word));
+    known = words.some((word) => MESSAGE_CLASSES.has(word)) && !words.some((word) => LABEL_CLASSES.has(word));
     if (messageClasses.size > 5000) messageClasses.clear();
     messageClasses.set(names, known);
   }
@@ -52,9 +53,12 @@ function isStyledAsMessage(element) {
 
 /** @param {Element} element */
 function isLive(element) {
-  return (
-    /^(alert|status)$/.test(element.getAttribute('role') ?? '') || /^(polite|assertive)$/.test(element.ariaLive ?? '')
-  );
+  return element.ariaLive ? /^(polite|assertive)$/.test(element.ariaLive) : /^(alert|status)$/.test(element.role ?? '');
+}
+
+/** @param {Element} element */
+function interrupts(element) {
+  return element.role === 'alert' || element.ariaLive === 'assertive';
 }
 
 /** @param {Element} element */
@@ -69,27 +73,13 @@ export function prefixOf(notice) {
   return isLive(notice) ? 'status: ' : '';
 }
 
-/** @type {OffscreenCanvasRenderingContext2D | null} */
-let palette = null;
-
-/** Painting it reads a colour in any notation. @param {string} colour */
-function channelsOf(colour) {
-  if (colour.startsWith('rgb(')) return [...colour.slice(4, -1).split(',').map(Number), 255];
-  if (colour === 'rgba(0, 0, 0, 0)') return [0, 0, 0, 0];
-  palette ??= new OffscreenCanvas(1, 1).getContext('2d', { willReadFrequently: true });
-  if (!palette) return [0, 0, 0, 0];
-  palette.clearRect(0, 0, 1, 1);
-  palette.fillStyle = colour;
-  palette.fillRect(0, 0, 1, 1);
-  return [...palette.getImageData(0, 0, 1, 1).data];
-}
-
 /** @param {string} colour @returns {Notice['colour']} */
 function hueOf(colour) {
   const [red, green, blue, alpha] = channelsOf(colour);
   const chroma = Math.max(red, green, blue) - Math.min(red, green, blue);
-  if (alpha < 10 || chroma < 12) return null;
+  if (alpha < 0.04 || chroma < 12) return null;
   if (red > green && red > blue && (green - blue) / chroma < 0.3 && (blue - green) / chroma < 0.45) return 'red';
+  if (red >= green && green > blue) return 'amber';
   return green > red && green > blue && (blue - red) / chroma < 0.75 ? 'green' : null;
 }
 
@@ -116,17 +106,28 @@ function shows(part) {
 /** @param {Element} element @param {Node} textNode @param {string} text @param {Notice['age']} age @returns {Notice} */
 export function describeNotice(element, textNode, text, age) {
   const around = [...lineage(element)].slice(0, 4).filter((one, index) => !index || isNotice(one));
-  const marked = [...around, ...[...element.querySelectorAll('*:not(button, a)')].slice(0, 12).filter(shows)];
+  const marked = [
+    ...around,
+    ...[...element.querySelectorAll('*:not(button, a, [role=button], :is(button, a, [role=button]) > *)')]
+      .slice(0, 12)
+      .filter(shows),
+  ];
   const marks = marked.flatMap((one) => {
     const variants = ['data-type', 'data-variant', 'data-status', 'data-icon'].map(
       (name) => one.getAttribute(name) ?? '',
     );
     return wordsOf(`${classesOf(one)} ${variants.join(' ')}`);
   });
-  const isAnnounced = around.some(isLive) || element.closest('[role=alertdialog]') !== null;
-  const kind = isAnnounced ? 'announced' : isNotice(element) ? 'styled' : 'plain';
+  const isAlert = around.some(interrupts) || element.closest('[role=alertdialog]') !== null;
+  const kind = isAlert ? 'alert' : around.some(isLive) ? 'status' : isNotice(element) ? 'styled' : 'plain';
   const colour = colourOf(element, textNode.parentElement ?? element);
-  return { text: clip(text, LONGEST_MESSAGE), kind, marks: [...new Set(marks)], colour, age };
+  return {
+    text: clip(text, LONGEST_MESSAGE),
+    kind,
+    marks: [...TONE_CLASSES.intersection(new Set(marks))],
+    colour,
+    age,
+  };
 }
 
 /** @param {Element} field */

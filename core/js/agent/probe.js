@@ -1,6 +1,12 @@
 // The agent's end of the line to the probe. A sandboxed frame runs no page script, so it has no probe to answer.
 
 /**
+ * @typedef {object} Traffic
+ * @property {import('../probe/connections.js').Traffic[]} connections
+ * @property {{ any: boolean, shared: boolean }} workers Whether the action has spoken to one.
+ * @property {string[]} heeded The addresses of its writes to other origins whose end the page waits for.
+ */
+/**
  * @typedef {object} Questions
  * @property {undefined} begin
  * @property {undefined} end
@@ -11,9 +17,12 @@
  * @property {boolean} watchesLayout
  * @property {number} quickLoopMs
  * @property {import('../probe/jobs.js').Work} work
+ * @property {Traffic} traffic
  */
 
-const courier = document.createComment('');
+let courier = document.createComment('');
+/** @type {[string, EventListener][]} Those that last, to be moved to another courier. */
+const listeners = [];
 /** @type {any} */
 let answer;
 
@@ -27,7 +36,9 @@ export function ask(question, detail) {
 
 /** @param {string} type @param {(detail: any) => void} listener @param {AddEventListenerOptions} [options] */
 export function onProbe(type, listener, options) {
-  courier.addEventListener(type, (event) => listener(/** @type {CustomEvent} */ (event).detail), options);
+  const hear = (/** @type {Event} */ event) => listener(/** @type {CustomEvent} */ (event).detail);
+  courier.addEventListener(type, hear, options);
+  if (!options) listeners.push([type, hear]);
 }
 
 /** The shadow root that the probe is showing. */
@@ -35,8 +46,12 @@ export function shownRoot() {
   return /** @type {ShadowRoot} */ (courier.getRootNode());
 }
 
+onProbe('answer', (detail) => (answer = detail));
+
+/** No event reaches a node whose document has gone, so each document has a courier of its own. */
 export function greetProbe() {
-  onProbe('answer', (detail) => (answer = detail));
+  courier = document.createComment('');
+  for (const [type, listener] of listeners) courier.addEventListener(type, listener);
   dispatchEvent(new FocusEvent('surehand:hello', { relatedTarget: courier }));
 }
 

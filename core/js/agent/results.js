@@ -1,7 +1,6 @@
-// Which of an action's changes are a result, and what kind they are.
+// Which of an action's changes are a result.
 import { busySign, holderOf } from './busy.js';
-import { FIELD_ROLES } from './controls.js';
-import { valueOf } from './fields.js';
+import { holds } from './dom.js';
 
 /** @typedef {import('./attribution.js').Change} Change */
 
@@ -10,16 +9,29 @@ function keyIfEnabled({ piece }) {
   return piece.key.replace(/\bdisabled\b/, '').replace(/\s+/g, ' ');
 }
 
-/** A sign of being busy, a tooltip, or the control going dead is not what the action was for.
+/** An app that draws its controls on a canvas draws their ripples there too. @param {Change} change
+ * @param {Element | null} target */
+function mayBeRipple({ piece: { node }, altered }, target) {
+  if (!(node instanceof HTMLCanvasElement) || !altered || !target || holds(target, node)) return false;
+  const [canvas, control] = [node, target].map((element) => element.getBoundingClientRect());
+  const [x, y] = [control.x + control.width / 2, control.y + control.height / 2];
+  return x > canvas.left && x < canvas.right && y > canvas.top && y < canvas.bottom;
+}
+
+/** A sign of being busy, a tooltip, a ripple or the control going dead is not what the action was for.
  * @param {Change[]} own @param {Element | null} target @param {import('./effects.js').Input} input */
 export function resultsAmong(own, target, input) {
-  const isBusy = (/** @type {Change} */ change) => busySign(change, target)?.certain === true;
+  const isBusy = (/** @type {Change} */ change) => busySign(change, target)?.certainty === 'sure';
   const ofTarget = own.filter(({ piece, altered }) => piece.node === target && altered);
   const onlyWaits = ofTarget.some(isBusy) || (ofTarget.length > 1 && new Set(ofTarget.map(keyIfEnabled)).size === 1);
   const isTooltip = (/** @type {Change} */ { piece }) =>
     input !== 'hover' && holderOf(piece.node)?.closest('[role=tooltip]');
   const results = own.filter(
-    (change) => !isBusy(change) && !isTooltip(change) && !(onlyWaits && ofTarget.includes(change)),
+    (change) =>
+      !isBusy(change) &&
+      !isTooltip(change) &&
+      !mayBeRipple(change, target) &&
+      !(onlyWaits && ofTarget.includes(change)),
   );
   return input === 'drag' ? withoutSelecting(results) : results;
 }
@@ -32,19 +44,4 @@ function withoutSelecting(changes) {
   return changes.filter(
     (one) => !byNode.get(one.piece.node)?.some((other) => other !== one && bare(other) === bare(one)),
   );
-}
-
-/** @param {Change[]} own @param {Change[]} results */
-export function summarise(own, results) {
-  const arrivals = own.filter(({ sign }) => sign === '+');
-  const isField = (/** @type {Change} */ { piece }) => FIELD_ROLES.has(piece.role);
-  const isEmptied = (/** @type {Change} */ change) =>
-    change.altered && isField(change) && !valueOf(/** @type {Element} */ (change.piece.node));
-  return {
-    changed: results.length > 0,
-    changedBeyondFields: !results.every(isField),
-    onlyEmptied: results.length > 0 && results.every(isEmptied),
-    linesAdded: new Set(arrivals.map(({ line }) => line)).size,
-    offersChoices: arrivals.some(({ altered, piece }) => !altered && piece.form === 'ref' && piece.role !== 'heading'),
-  };
 }

@@ -35,6 +35,13 @@ export function rewatchDocument() {
   for (const watch of watchers) watch(document);
 }
 
+/** A popup or a frame keeps its first, blank document's window for its next one, and no script is run anew there.
+ * @param {() => void} listener Told of each later document, once it is parsed. */
+export function onNextDocument(listener) {
+  let known = document;
+  addEventListener('readystatechange', () => known !== document && ((known = document), listener()), true);
+}
+
 /** @param {ShadowRoot} root */
 export function adoptRoot(root) {
   if (adopted.has(root)) return;

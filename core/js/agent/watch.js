@@ -1,22 +1,25 @@
 // One action as this frame sees it: the page before the input, the wait for the action's work, and what came of it.
-import { fades, isDecoration, isShort, isSpinner, runningMotions } from './animations.js';
+import { fades, isDecoration, isShort, runningMotions } from './animations.js';
 import { Attribution, isOnlyUncovered } from './attribution.js';
 import { busyAfter } from './busy.js';
 import { diff } from './diff.js';
 import { clip, focusedElement, tidy } from './dom.js';
 import { Effects } from './effects.js';
-import { formSignatures, loginForm } from './forms.js';
+import { isTextField } from './fields.js';
+import { formSignatures, isSignedIn, loginForm } from './forms.js';
 import { startTouches, stopTouches } from './history.js';
 import { digestOf, makePiece } from './lines.js';
 import { lookAgainAt } from './memo.js';
-import { fieldNotice, messagesOf, standingTexts } from './messages.js';
+import { fieldNotice, hasPassed, messagesOf, standingTexts } from './messages.js';
 import { sendNote } from './notes.js';
 import { ask, onProbe } from './probe.js';
+import { isSparse, unreadiness } from './readiness.js';
 import { Issuer, keepHandleAfterAction } from './refs.js';
-import { worthTelling, writeChanges } from './report.js';
-import { resultsAmong, summarise } from './results.js';
+import { changedLines, linkDigests, listChanges, recordOf } from './report.js';
+import { resultsAmong } from './results.js';
 import { walk } from './walk.js';
 import { wall } from './walls.js';
+import { codeEditorAround } from './widgets.js';
 
 /** @typedef {import('./lines.js').Line} Line */
 /** @typedef {import('./notices.js').Notice} Notice */
@@ -27,6 +30,8 @@ const RECHECK_MS = 50;
 /** An observer may answer each drawing with another change. */
 const DRAWINGS_FOLLOWED = 3;
 const PASSING_MESSAGES_KEPT = 8;
+/** Controls that only change what is in view. */
+const VIEW_CONTROLS = '[role=tab], summary, [aria-expanded], [aria-haspopup]:not([aria-haspopup=false])';
 
 /** Lets the tasks that are already queued run. */
 function nextTask() {
@@ -70,16 +75,32 @@ function look() {
   return [...lines, { pieces: [piece], owner: title, depth: 0, prefix: '', urgent: false }];
 }
 
+/** @param {Element | null} target */
+function kindOfTarget(target) {
+  if (target && (isTextField(target) || codeEditorAround(target))) return 'text';
+  return target?.matches(VIEW_CONTROLS) ? 'view' : 'other';
+}
+
 export class Watch {
-  /** @type {Map<string, Notice>} Messages seen while the action ran. */
+  /** @type {Map<string, { notice: Notice, element: Element }>} Messages seen while the action ran. */
   passing = new Map();
   /** @type {Set<Element>} Fields that the browser's own validation refused. */
   refused = new Set();
   triedSubmit = false;
+  edited = false;
+  /** How often the action has written to storage. */
+  stores = 0;
   /** Set when something happens that the browser tells the page of only as it next draws. */
   needsFrame = false;
   /** @type {Line[]} */
   #before = [];
+  /** @type {Line[] | null} The page before the pointer came. */
+  #beforeApproach = null;
+  #linesChangedByApproach = 0;
+  #targetKind = 'other';
+  #changedAt = 0;
+  /** @type {Element | null} The target, or else what had the focus. */
+  #control = null;
   /** @type {Set<Animation>} */
   #oldAnimations = new Set();
   /** @type {Promise<void> | undefined} */
@@ -91,7 +112,7 @@ export class Watch {
   #attribution = new Attribution([]);
   /** @type {import('./effects.js').Input} */
   #input = 'none';
-  /** @type {string | null | undefined} What the input brought about at once, if its work went on after that. */
+  /** @type {ReturnType<typeof recordOf> | null | undefined} What the input brought about at once, if its work went on after that. */
   #firstResult;
   /** @type {Effects | null} */
   effects = null;
@@ -103,16 +124,33 @@ export class Watch {
     this.target = target;
   }
 
-  /** @param {import('./effects.js').Input} input @param {boolean} reached Whether the input itself comes to this frame. */
-  begin(input, reached) {
+  /** What the pointer changes on its way is no result, but the caller's snapshot does not have it. */
+  awaitPointer() {
+    this.#beforeApproach = look();
+  }
+
+  /** @param {import('./actions.js').Arming} arming */
+  begin({ input, reached, awaitsReplies, adoptsSaves }) {
     const motions = runningMotions();
     this.#input = input;
     this.#oldAnimations = new Set(motions.map(({ animation }) => animation));
     this.#attribution = new Attribution(motions.filter(fades).map(({ target }) => target));
     this.#before = look();
+    const { added, removed } = this.#beforeApproach
+      ? diff(this.#beforeApproach, this.#before)
+      : { added: [], removed: [] };
+    this.#linesChangedByApproach = new Set([...added, ...removed].map(({ line }) => line.owner)).size;
+    this.#targetKind = kindOfTarget(this.target);
+    this.#control = this.target ?? focusedElement();
+    this.edited = adoptsSaves;
     this.effects = new Effects(reached ? input : 'none', this.target);
     startTouches();
-    ask('begin', { id: this.id, reached: reached || window === top || frameElement !== null });
+    ask('begin', {
+      id: this.id,
+      reached: reached || window === top || frameElement !== null,
+      awaitsReplies,
+      adoptsSaves,
+    });
     if (!reached) return;
     const [atLogin, atCaptcha] = [loginForm() !== null, wall() !== null];
     sendNote({ note: 'began', standing: standingTexts(this.#before), atLogin, atCaptcha });
@@ -120,6 +158,7 @@ export class Watch {
 
   /** A page whose state owns a field may put it back on its next round, so an edit has to outlast one. */
   noteEdit() {
+    this.edited = true;
     const period = ask('quickLoopMs');
     if (period) this.#loopsToPass = new Promise((resolve) => setTimeout(resolve, period));
   }
@@ -127,6 +166,7 @@ export class Watch {
   /** @param {Set<Node>} places */
   noteChange(places) {
     this.#isUndrawn = true;
+    this.#changedAt = performance.now();
     for (const place of places) this.needsFrame ||= place instanceof HTMLDialogElement;
   }
 
@@ -136,11 +176,16 @@ export class Watch {
   }
 
   noteLeaving() {
-    sendNote({ note: 'leaving', digest: digestOf(this.#before) });
+    sendNote({
+      note: 'leaving',
+      digest: digestOf(this.#before),
+      links: linkDigests(this.#before),
+      signedIn: isSignedIn(),
+    });
   }
 
   end() {
-    ask('end');
+    ask('end', this.edited);
     stopTouches();
   }
 
@@ -152,14 +197,15 @@ export class Watch {
   #glimpse() {
     if (!this.effects) return null;
     const all = new Attribution([]).sort(diff(this.#before, look()), ask('lively') ?? false);
-    const own = all.filter(({ cause }) => cause === 'own');
+    const own = all.filter(({ cause, piece }) => cause === 'own' && piece.role !== 'title');
     if (busyAfter(own, this.#newMotions(), this.target)) return null;
     const results = resultsAmong(own, this.target, this.#input);
     const lasting = results.filter(
       ({ piece }) => !piece.notice || results.some((gone) => gone.sign === '-' && gone.piece.notice === piece.notice),
     );
     const isLocking = own.some(({ sign, piece }) => sign === '+' && piece.detail.includes('disabled'));
-    return isLocking ? null : (writeChanges(lasting, null)[0] ?? null);
+    const [first] = isLocking ? [] : changedLines(lasting);
+    return first ? recordOf(first, 'own', new Set(lasting), null) : null;
   }
 
   /** Waits for the action's prompt work. @param {number} budgetMs @returns {Promise<boolean>} Whether it has ended. */
@@ -189,49 +235,56 @@ export class Watch {
     return false;
   }
 
-  /** @param {boolean} working Whether prompt work is left. */
-  report(working) {
+  /** As the engine's `FrameReport` is written. @param {boolean} running Whether prompt work is left.
+   * @param {number[]} links The digests of the last page's links. */
+  report(running, links) {
     const after = look();
     const isNewPage = !this.effects;
     const changes = this.#attribution.sort(diff(this.#before, after), !isNewPage && (ask('lively') ?? false));
     const by = (/** @type {Change['cause'][]} */ ...causes) => changes.filter(({ cause }) => causes.includes(cause));
-    const own = by('own');
-    const results = resultsAmong(own, this.target, this.#input);
-    const told = results.length ? changes.filter((one) => one.cause === 'own' || isOnlyUncovered(one)) : own;
+    const results = new Set(resultsAmong(by('own'), this.target, this.#input));
+    const isTold = (/** @type {Change} */ one) => one.cause === 'own' || (results.size > 0 && isOnlyUncovered(one));
+    const doubtful = by('doubtful').filter((one) => !isTold(one));
+    const sorted = { own: changes.filter(isTold), doubtful, unexplained: by('unexplained'), noise: by('noise') };
     if (this.target) keepHandleAfterAction(this.target, after);
     const issuer = new Issuer(after);
-    const { slow = [], spoke = false } = ask('work') ?? {};
-    const report = {
-      working,
-      isUp: after.some(({ pieces }) => pieces[0].role !== 'title') && !(isNewPage && runningMotions().some(isSpinner)),
+    const listed = listChanges(sorted, results, issuer, isNewPage ? new Set(links) : null);
+    listed.omitted.uncaused += this.#linesChangedByApproach;
+    const page = {
       title: clip(tidy(document.title), 200),
-      ...summarise(own, results),
-      undone: results.length ? null : this.#firstResult,
-      changes: writeChanges(worthTelling(told, isNewPage), issuer),
-      doubtful: writeChanges(by('doubtful'), issuer),
-      unexplained: writeChanges(by('unexplained'), issuer),
-      effects: this.effects?.list() ?? [],
-      messages: this.#messages(after, by('own', 'doubtful')),
-      triedSubmit: this.triedSubmit,
+      unready: isNewPage ? unreadiness(after) : null,
+      is_sparse: isNewPage && isSparse(after),
       busy: busyAfter(by('own', 'doubtful'), this.#newMotions(), this.target),
-      animating: this.#newMotions().some(isShort),
-      slow,
-      spoke,
       login: loginForm(),
       wall: wall(),
+      signed_in: isNewPage ? isSignedIn() : null,
       digest: isNewPage ? digestOf(after) : null,
       forms: isNewPage ? formSignatures() : [],
     };
-    return { report, identities: issuer.issued };
+    return {
+      page,
+      ...listed,
+      undone: results.size ? null : this.#firstResult,
+      side_effects: this.effects?.list() ?? [],
+      messages: this.#messages(after, changes),
+      work: { running, animating: this.#newMotions().some(isShort), slow: ask('work')?.slow ?? [] },
+      traffic: ask('traffic'),
+      since_change: performance.now() - this.#changedAt,
+      target: this.#targetKind,
+      tried_submit: this.triedSubmit,
+      edited: this.edited,
+      stores: this.stores,
+      identities: issuer.issued,
+    };
   }
 
-  /** @param {Line[]} after @param {Change[]} own */
-  #messages(after, own) {
-    const present = messagesOf(this.#before, after, own, this.target);
+  /** @param {Line[]} after @param {Change[]} changes */
+  #messages(after, changes) {
+    const present = messagesOf(this.#before, after, changes, this.target, this.#control);
     const earlier = this.passing.size ? standingTexts(this.#before) : [];
     const isKnown = (/** @type {string} */ text) =>
       [...earlier, ...present.map((one) => one.text)].some((known) => known.includes(text) || text.includes(known));
-    const passed = [...this.passing.values()].filter(({ text }) => !isKnown(text)).slice(-PASSING_MESSAGES_KEPT);
+    const passed = [...this.passing.values()].filter((seen) => !isKnown(seen.notice.text) && hasPassed(seen));
     // Script also asks the browser whether a form is valid, and then nothing is shown or refused.
     const refused = [...this.refused].filter(
       (field) => this.triedSubmit || (field === focusedElement() && field !== this.target),
@@ -242,7 +295,7 @@ export class Watch {
     return [
       ...validation.slice(0, PASSING_MESSAGES_KEPT),
       ...present,
-      ...passed.map((notice) => ({ ...notice, passed: true })),
+      ...passed.slice(-PASSING_MESSAGES_KEPT).map(({ notice }) => ({ ...notice, passed: true })),
     ];
   }
 }

@@ -2,11 +2,15 @@
 //
 // A callback runs under the cause that registered it. A task that no wrapper announces (an input event, the rest of
 // a dynamic import) is taken to be the running action's.
-import { listen, wrap } from './natives.js';
+import { listen, now, wrap } from './natives.js';
 
 export const OLD = 0;
 /** A new document's own start-up, which is followed like an action. */
 export const LOAD = -1;
+/** What an edit that has been answered left for later, which may be its save. */
+export const DEFERRED = -2;
+/** Deferred work that goes on for longer is a loop. */
+const DEFERRED_FOR_MS = 8000;
 
 const postTask = scheduler.postTask.bind(scheduler);
 /** In a page that was running before the probe, no wrapper announces old work either, so such a task counts as old. */
@@ -22,6 +26,7 @@ let forgetting = false;
 let ownTasks = 0;
 let oldTasks = 0;
 let mixed = false;
+let deferredUntil = 0;
 
 export function currentCause() {
   return announced ?? (running && reached && !cameLate ? action : OLD);
@@ -34,7 +39,11 @@ export function previousCause() {
 
 /** Whether this is the latest action's work, even if that action has been answered. @param {number} cause */
 export function isLatest(cause) {
-  return cause === action;
+  return cause === action || (cause === DEFERRED && !running);
+}
+
+export function startDeferring() {
+  deferredUntil = now() + DEFERRED_FOR_MS;
 }
 
 /** @param {number} cause */
@@ -60,7 +69,7 @@ export function isMixed() {
 /** Announces the cause of this task. It has to outlast the task's microtasks, so the next task forgets it.
  * @param {number} cause @param {boolean} [withOldWork] */
 export function enter(cause, withOldWork = false) {
-  lastAnnounced = cause === action ? action : OLD;
+  lastAnnounced = cause === action || (cause === DEFERRED && now() < deferredUntil) ? cause : OLD;
   if (isRunning(cause)) ownTasks++;
   else oldTasks++;
   mixed = withOldWork && isRunning(cause);

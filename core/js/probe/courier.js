@@ -29,7 +29,7 @@ export function pointAt(element, type) {
 /** @param {Record<string, (argument: any) => unknown>} answers What the agent may ask, by name. */
 export function serve(answers) {
   listen(window, 'surehand:hello', (/** @type {FocusEvent} */ hello) => {
-    if (courier || !(hello.relatedTarget instanceof Node)) return;
+    if (courier?.ownerDocument === document || !(hello.relatedTarget instanceof Node)) return;
     courier = hello.relatedTarget;
     for (const name in answers) listen(courier, name, (event) => tell('answer', answers[name](event.detail)));
   });

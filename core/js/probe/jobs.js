@@ -1,10 +1,10 @@
 // The running action's unfinished work, and which of it is worth waiting for.
-import { LOAD, OLD, currentCause, enter, isRunning } from './cause.js';
+import { DEFERRED, LOAD, OLD, currentCause, enter, isRunning, runningAction, startDeferring } from './cause.js';
 import { tell } from './courier.js';
 import { now } from './natives.js';
 
-/** @typedef {'timer' | 'task' | 'request' | 'reply'} Kind */
-/** @typedef {{ since: number, runs: number }} Chain Jobs of one action that look alike. */
+/** @typedef {'timer' | 'task' | 'request' | 'reply' | 'message'} Kind A reply is a worker's, and a message a server's. */
+/** @typedef {{ key: string, since: number, runs: number }} Chain Jobs of one action that look alike. */
 /**
  * @typedef {object} Job
  * @property {Kind} kind
@@ -17,19 +17,18 @@ import { now } from './natives.js';
 /**
  * @typedef {object} Work
  * @property {boolean} prompt Whether any job is worth waiting for.
- * @property {{ kind: Kind, delay: number, age: number, loops: boolean }[]} slow The jobs that are not.
- * @property {boolean} spoke Whether the action sent something to a socket or a worker, which may answer again.
+ * @property {{ kind: Kind, delay: number, loops: boolean, save: number | null }[]} slow The jobs that are not.
  */
 
 const LONGEST_TIMER_MS = 1100;
-const PATIENCE_MS = { task: 1000, reply: 1000, request: 3000 };
+const PATIENCE_MS = { task: 1000, reply: 1000, message: 1000, request: 3000 };
+const LONGEST_DEBOUNCE_MS = 3100;
 const SLOW_JOBS_TOLD = 20;
 
 /** @type {Set<Job>} */
 const pending = new Set();
 /** @type {Map<string, Chain>} */
 const chains = new Map();
-let spoke = false;
 
 /** @param {Kind} kind @param {() => string} likeness Asked only of an action's jobs, as it may be costly.
  * @returns {Job} */
@@ -37,9 +36,8 @@ export function startJob(kind, likeness, delay = 0, cause = currentCause()) {
   /** @type {Job} */
   const job = { kind, cause, delay, since: now(), repeats: 0 };
   if (!isRunning(cause)) return job;
-  spoke ||= kind === 'reply';
   const key = `${kind} ${delay} ${likeness()}`;
-  job.chain = chains.get(key) ?? { since: job.since, runs: 0 };
+  job.chain = chains.get(key) ?? { key, since: job.since, runs: 0 };
   job.repeats = job.chain.runs;
   chains.set(key, job.chain);
   if (cause === LOAD && loops(job)) job.cause = OLD;
@@ -84,19 +82,43 @@ function hasPromptJob() {
   return false;
 }
 
-/** @returns {Work} */
+/** Whether it may be a debounced save, if an edit set it. @param {Job} job */
+function maySave(job) {
+  return job.kind === 'timer' && job.delay <= LONGEST_DEBOUNCE_MS && !loops(job);
+}
+
+/** The same for a timer's likes, on every page of the site. @param {string} key */
+function numberFor(key) {
+  let number = 0;
+  for (let at = 0; at < key.length; at++) number = (number * 31 + key.charCodeAt(at)) >>> 0;
+  return number;
+}
+
+/** How a connection stands is told with its traffic. @returns {Work} */
 export function work() {
   /** @type {Work['slow']} */
   const slow = [];
   for (const job of pending) {
-    if (slow.length === SLOW_JOBS_TOLD) break;
-    if (!isPrompt(job)) slow.push({ kind: job.kind, delay: job.delay, age: now() - job.since, loops: loops(job) });
+    if (isPrompt(job) || job.kind === 'message' || slow.length >= SLOW_JOBS_TOLD * (maySave(job) ? 2 : 1)) continue;
+    const save = maySave(job) ? numberFor(job.chain?.key ?? '') : null;
+    slow.push({ kind: job.kind, delay: Math.max(0, job.delay | 0), loops: loops(job), save });
   }
-  return { prompt: hasPromptJob(), slow, spoke };
+  return { prompt: hasPromptJob(), slow };
+}
+
+/** Call as an edit ends. Its timers stay apart from old work, so that a later call can wait for them. */
+export function deferSaves() {
+  for (const job of pending) if (maySave(job)) job.cause = DEFERRED;
+  startDeferring();
+}
+
+/** Makes a deferred job the running action's. @param {Job} job */
+export function adoptJob(job) {
+  job.cause = runningAction();
+  pending.add(job);
 }
 
 export function forgetJobs() {
   pending.clear();
   chains.clear();
-  spoke = false;
 }

@@ -10,20 +10,34 @@ import {
   isMixed,
   isRunning,
 } from './cause.js';
-import { followChannels, hasOldMessage, isHearing, sharesMessage } from './channels.js';
 import { thinConsole } from './console.js';
 import { serve } from './courier.js';
 import { followElements, pointAtListeners } from './elements.js';
 import { followErrors } from './errors.js';
-import { forgetJobs, work } from './jobs.js';
+import { deferSaves, forgetJobs, work } from './jobs.js';
 import { followLayout, watchesLayout } from './layout.js';
+import { followLines, isHearing, resetLines, takeTraffic, workersAsked } from './lines.js';
+import { followMessages, hasOldMessage, sharesMessage } from './messages.js';
 import { listen } from './natives.js';
+import { followOutputs } from './outputs.js';
 import { followPromises } from './promises.js';
-import { followRequests } from './requests.js';
-import { followTimers, forgetInterruptions, hasLateWork, hasOldWorkDue, isTicking, quickLoopMs } from './timers.js';
+import { followRequests, forgetRequests, heededWrites } from './requests.js';
+import {
+  adoptSaves,
+  followTimers,
+  forgetInterruptions,
+  hasLateWork,
+  hasOldWorkDue,
+  isTicking,
+  quickLoopMs,
+} from './timers.js';
 
-function end() {
+/** @param {unknown} [wasEdit] */
+function end(wasEdit) {
+  if (wasEdit) deferSaves();
   endAction();
+  forgetRequests();
+  resetLines();
   forgetJobs();
   forgetInterruptions();
 }
@@ -40,9 +54,11 @@ function whose(strictly) {
 }
 
 serve({
-  begin({ id, reached }) {
+  begin({ id, reached, awaitsReplies, adoptsSaves }) {
     end();
     beginAction(id, reached);
+    resetLines(awaitsReplies);
+    if (adoptsSaves) adoptSaves();
   },
   end,
   whose,
@@ -50,6 +66,7 @@ serve({
     const own = work();
     return { ...own, prompt: own.prompt || sharesMessage() };
   },
+  traffic: () => ({ connections: takeTraffic(), workers: workersAsked(), heeded: heededWrites() }),
   lively: () => isTicking() || isHearing(),
   quickLoopMs,
   hasLateWork,
@@ -63,7 +80,9 @@ followMicrotasks();
 followTimers();
 followPromises();
 followRequests();
-followChannels();
+followLines();
+followMessages();
+followOutputs();
 followAnimations();
 thinConsole();
 followErrors();

@@ -39,6 +39,18 @@ export function afterSet(owner, name, after) {
   Object.defineProperty(owner, name, descriptor);
 }
 
+/** @param {object} owner @param {string} name @param {(self: any, value: any) => void} after */
+export function afterGet(owner, name, after) {
+  const descriptor = Object.getOwnPropertyDescriptor(owner, name);
+  if (!descriptor) return;
+  wrap(descriptor, 'get', (proceed, _, self) => {
+    const value = proceed();
+    after(self, value);
+    return value;
+  });
+  Object.defineProperty(owner, name, descriptor);
+}
+
 /** Sees each new instance of a global class before the page can listen to it.
  * @param {string} name @param {(made: any) => void} after */
 export function afterNew(name, after) {

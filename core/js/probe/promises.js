@@ -1,10 +1,12 @@
 // Follows cause through the browser's promises and through IndexedDB.
-import { currentCause, enter, isRunning } from './cause.js';
+import { currentCause, enter, isRunning, runningAction } from './cause.js';
 import { tell } from './courier.js';
 import { endJob, finishJob, runJob, startJob } from './jobs.js';
 import { apply, listen, wrap } from './natives.js';
 
 const then = Promise.prototype.then;
+/** The last action to send a write. */
+let writer = NaN;
 
 /**
  * A promise that settles as `promise` does, under the job's cause. The page gets this one, so that a rejection which
@@ -36,6 +38,17 @@ function followMethods(type, names, kind, onSuccess) {
       ),
     );
   }
+}
+
+export function noteWrite() {
+  writer = currentCause();
+}
+
+/** A stream that was open before an action's write may be the way in which the app tells of it. */
+function followStreams() {
+  const hear = () => writer === runningAction() && !isRunning(currentCause()) && enter(writer, true);
+  followMethods(ReadableStreamDefaultReader, ['read'], 'task', hear);
+  followMethods({ prototype: Object.getPrototypeOf(new ReadableStream().values()) }, ['next'], 'task', hear);
 }
 
 /** For methods that take a callback to run later. @param {object} owner @param {string} name */
@@ -92,7 +105,7 @@ export function followPromises() {
   const bodies = ['arrayBuffer', 'blob', 'bytes', 'formData', 'json', 'text'];
   followMethods(Response, bodies, 'request');
   followMethods(Blob, bodies, 'task');
-  followMethods(ReadableStreamDefaultReader, ['read'], 'task');
+  followStreams();
   followMethods(HTMLImageElement, ['decode'], 'task');
   followMethods(Scheduler, ['yield'], 'task');
   followMethods(window.Cache, ['add', 'addAll', 'delete', 'keys', 'match', 'put'], 'task');

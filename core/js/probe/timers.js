@@ -1,6 +1,6 @@
 // Follows cause through timers, animation frames and idle callbacks.
-import { LOAD, OLD, currentCause, isLatest, isRunning } from './cause.js';
-import { endJob, runJob, startJob } from './jobs.js';
+import { DEFERRED, LOAD, OLD, currentCause, isLatest, isRunning } from './cause.js';
+import { adoptJob, endJob, runJob, startJob } from './jobs.js';
 import { apply, now, wrap } from './natives.js';
 
 /** @typedef {{ job: import('./jobs.js').Job, callback: Function }} Timer */
@@ -29,7 +29,7 @@ function likeness(callback, delay) {
 /** @param {Function} callback @param {number} delay @param {boolean} repeats */
 function causeOf(callback, delay, repeats) {
   const cause = currentCause();
-  if (repeats && cause === LOAD) return OLD;
+  if (repeats && (cause === LOAD || cause === DEFERRED)) return OLD;
   return interrupted.size && interrupted.has(likeness(callback, delay)) ? OLD : cause;
 }
 
@@ -74,7 +74,7 @@ function followCanceller(name, registry) {
 function cancel({ job, callback }) {
   endJob(job);
   const byAction = isRunning(currentCause());
-  if (byAction && !isRunning(job.cause) && job.delay >= SHORTEST_CLOCK_MS)
+  if (byAction && !isRunning(job.cause) && job.cause !== DEFERRED && job.delay >= SHORTEST_CLOCK_MS)
     interrupted.add(likeness(callback, job.delay));
 }
 
@@ -106,6 +106,11 @@ export function hasLateWork() {
       return true;
   }
   return false;
+}
+
+/** Makes the timers that earlier edits left the running action's. */
+export function adoptSaves() {
+  for (const { job } of timers.values()) if (job.cause === DEFERRED) adoptJob(job);
 }
 
 export function forgetInterruptions() {

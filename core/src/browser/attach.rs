@@ -18,7 +18,7 @@ use super::way::Way;
 use super::{interception, sealing};
 use crate::cdp::{Connection, Reply, Untyped};
 use crate::error::{Error, ErrorCode};
-use crate::model::Event;
+use crate::model::{Event, origin_of};
 
 pub(super) const WORLD: &str = "surehand";
 const NOTE_BINDING: &str = "surehandNote";
@@ -77,9 +77,13 @@ pub(super) fn follow_children() -> SetAutoAttachParams {
     auto_attach(vec![service_workers, FilterEntry::default()])
 }
 
+fn watch_requests() -> network::EnableParams {
+    network::EnableParams { max_post_data_size: Some(65_536), ..Default::default() }
+}
+
 /// What a worker needs too: its requests are watched, and it finds the caller's environment.
 fn enrol(state: &State, connection: &Connection, session: &str) {
-    connection.send(Some(session), network::EnableParams { max_post_data_size: Some(65_536), ..Default::default() });
+    connection.send(Some(session), watch_requests());
     if state.interception.gate.bypasses_cache() {
         connection.send(Some(session), network::SetCacheDisabledParams::new(true));
     }
@@ -89,9 +93,9 @@ fn enrol(state: &State, connection: &Connection, session: &str) {
     state.environment.apply(&Environment::default(), connection, session);
 }
 
-/// In a browser that is sealed as a whole, also the workers that belong to no one tab.
-pub(super) fn follow_tabs(connection: &Connection, is_sealed: bool) -> Reply {
-    let kinds = ["page", "service_worker", "shared_worker"].into_iter().take(if is_sealed { 3 } else { 1 });
+/// `with_workers` are those that belong to no one tab, in a browser that is the session's alone or is sealed as a whole.
+pub(super) fn follow_tabs(connection: &Connection, with_workers: bool) -> Reply {
+    let kinds = ["page", "service_worker", "shared_worker"].into_iter().take(if with_workers { 3 } else { 1 });
     let filter = kinds.map(|kind| FilterEntry { r#type: Some(kind.into()), exclude: None });
     connection.send(None, auto_attach(filter.collect()))
 }
@@ -111,8 +115,16 @@ pub(super) fn attached(state: &mut State, connection: &Connection, parent: Optio
             enrol(state, connection, &session);
             return sealing::start_worker(state, connection, &session);
         }
-        ("service_worker" | "shared_worker" | "worker", None) if state.interception.gate.seal(false).is_some() => {
+        ("service_worker" | "shared_worker" | "worker", None)
+            if state.way == Way::Launched || state.interception.gate.seal(false).is_some() =>
+        {
             state.sealing.lone_workers.insert(session.clone());
+            if let Some(origin) =
+                origin_of(target.url.trim_start_matches("blob:")).filter(|_| state.way == Way::Launched)
+            {
+                state.shared_workers.insert(session.clone(), origin);
+                connection.send(Some(&session), watch_requests());
+            }
             if state.way != Way::Launched {
                 interception::switch_target(connection, &session, true);
             }
@@ -195,6 +207,7 @@ fn keep_drawing(connection: &Connection, session: &str) {
 pub(super) fn detached(state: &mut State, connection: &Connection, Detached { session_id: session }: Detached) {
     connection.abandon(&session, &Error::new(ErrorCode::Protocol, "the page went away while it was being asked"));
     state.sealing.lone_workers.remove(&session);
+    state.shared_workers.remove(&session);
     let Some(id) = state.sessions.remove(&session) else { return };
     let Some(tab) = state.tabs.get_mut(&id) else { return };
     if tab.session == session {

@@ -11,7 +11,7 @@ use super::journal::Happening;
 use super::network::{Exchange, Resource};
 use super::state::{Stage, State, TabState};
 use super::tab::crashed;
-use super::{backstage, dialogs, downloads, environment, handovers, offered_tools, runtime, sealing};
+use super::{backstage, dialogs, downloads, environment, handovers, offered_tools, runtime, sealing, workers};
 use crate::cdp::{Connection, Event, parse};
 use crate::model::{Event as News, ResponseEvent, origin_of, same_site};
 
@@ -56,6 +56,9 @@ fn route(state: &mut State, connection: &Connection, event: &Event<'_>) -> Parse
             if method == "Inspector.targetReloadedAfterCrash" && state.sealing.lone_workers.contains(session) {
                 sealing::start_worker(state, connection, session);
             }
+            if let Some(name) = method.strip_prefix("Network.").filter(|_| state.shared_workers.contains_key(session)) {
+                return workers::shared_event(state, session, name, event.params);
+            }
             let Some(tab) = state.sessions.get(session).and_then(|id| state.tabs.get_mut(id)) else { return Ok(()) };
             match method.split_once('.') {
                 Some(("Page", "javascriptDialogOpening")) => {
@@ -81,6 +84,9 @@ fn route(state: &mut State, connection: &Connection, event: &Event<'_>) -> Parse
                 Some(("WebMCP", name)) => offered_tools::handle(tab, name, event.params)?,
                 Some(("Page", name)) => page(tab, name, event.params)?,
                 Some(("Runtime", name)) => runtime::handle(tab, session, name, event.params)?,
+                Some(("Network", name)) if name.starts_with("webSocket") && tab.is_worker(session) => {
+                    workers::socket_event(&mut tab.journal, name, event.params)?
+                }
                 Some(("Network", name)) => {
                     network(tab, &mut state.interception, connection, session, name, event.params)?
                 }
@@ -231,16 +237,8 @@ fn network(
     params: &str,
 ) -> Parsed {
     let at = tab.journal.tick();
-    let exchanges = &mut tab.journal.exchanges;
-    let exchange = match name {
-        "requestWillBeSent" => {
-            return parse(params).map(|sent| exchanges.sent(sent, session, at, &mut tab.journal.bodies));
-        }
-        "dataReceived" => return parse(params).map(|received| exchanges.received(received)),
-        "responseReceived" => exchanges.answered(parse(params)?, at),
-        "loadingFinished" | "loadingFailed" => exchanges.ended(parse(params)?, at, interception),
-        _ => None,
-    };
+    let block_of = |method: &str, url: &str| interception.take_block(method, url);
+    let exchange = tab.journal.exchanges.take_event(name, params, session, at, &mut tab.journal.bodies, block_of)?;
     let Some(exchange) = exchange.filter(|it| matches!(it.resource, Resource::Document | Resource::Fetch)).cloned()
     else {
         return Ok(());

@@ -78,6 +78,7 @@ pub(crate) enum Ruling {
 }
 
 /// Why a request fails without leaving.
+#[derive(Clone)]
 pub(crate) struct Block {
     /// Its exchange gives this as the error.
     pub reason: String,
@@ -197,8 +198,16 @@ impl Interception {
 
     /// Why a request that has just failed was blocked, if it was. A redirect may have made a GET of it.
     pub fn take_block(&mut self, method: &str, url: &str) -> Option<Block> {
-        let index = self.blocked.iter().position(|block| [method, "GET"].contains(&&*block.0) && block.1 == url)?;
-        self.blocked.remove(index).map(|(.., block)| block)
+        self.blocked.remove(self.find_block(method, url)?).map(|(.., block)| block)
+    }
+
+    /// The same for a service worker's request, which may stand for a page's that has yet to fail.
+    pub fn copy_block(&self, method: &str, url: &str) -> Option<Block> {
+        self.blocked.get(self.find_block(method, url)?).map(|(.., block)| block.clone())
+    }
+
+    fn find_block(&self, method: &str, url: &str) -> Option<usize> {
+        self.blocked.iter().position(|block| [method, "GET"].contains(&&*block.0) && block.1 == url)
     }
 }
 

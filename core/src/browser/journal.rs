@@ -7,6 +7,7 @@ use super::handovers::Chooser;
 use super::network::Exchanges;
 use super::notes::Note;
 use super::state::{FrameId, TabId};
+use super::workers::WorkerTraffic;
 use crate::model::{Dialog, Download};
 
 const HAPPENINGS_KEPT: usize = 2000;
@@ -68,6 +69,13 @@ pub(crate) struct Journal {
     happenings: VecDeque<(Moment, Happening)>,
     pub console: VecDeque<ConsoleEntry>,
     pub exchanges: Exchanges,
+    pub workers: WorkerTraffic,
+    /// Where the latest action began, if it was an edit.
+    pub edited_since: Option<Moment>,
+    /// Where the first edit began whose debounced save nobody has waited for.
+    pub saves_due_since: Option<Moment>,
+    /// The same, with the timers whose like has led to nothing so far.
+    pub timers_due_since: Option<Moment>,
     pub(super) bodies: Bodies,
 }
 

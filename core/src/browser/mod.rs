@@ -22,6 +22,7 @@ mod sealing;
 mod state;
 mod tab;
 mod way;
+mod workers;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -43,7 +44,7 @@ pub(crate) use herald::{Herald, Inbox};
 pub(crate) use interception::{Answer, Block, Challenger, Gate, HeaderList, HeldRequest, Login, Ruling};
 pub(crate) use journal::{Happening, Moment};
 pub(crate) use network::{Cause, Exchange, Resource};
-pub(crate) use notes::{Colour, Note, Notice, NoticeAge, NoticeKind, Submission};
+pub(crate) use notes::Note;
 pub(crate) use offered_tools::{OfferedTool, ToolAnswer};
 use parking_lot::Mutex;
 pub(crate) use runtime::value_of;
@@ -167,7 +168,7 @@ impl Browser {
             ..SetDownloadBehaviorParams::new(SetDownloadBehaviorBehavior::AllowAndName)
         });
         let is_sealed = link.shared.state.lock().interception.gate.seal(false).is_some();
-        attach::follow_tabs(&link.connection, is_sealed).done().await?;
+        attach::follow_tabs(&link.connection, is_sealed || way == Way::Launched).done().await?;
         if way != Way::Launched {
             link.open_tab(Owner::HOST, false).await?;
         }

@@ -2,19 +2,22 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Bound;
+use std::time::Duration;
 
 use serde::Deserialize;
 use tokio::time::Instant;
 
 use super::bodies::Bodies;
-use super::interception::{Block, Interception};
+use super::interception::Block;
 use super::journal::Moment;
 use super::state::FrameId;
-use crate::cdp::SessionId;
-use crate::model::{Request, clip};
+use crate::cdp::{SessionId, parse};
+use crate::model::{Request, clip, from_path, same_site};
 
 const EXCHANGES_KEPT: usize = 3000;
 const BODY_KEPT: usize = 2000;
+const UNREAD_AFTER: Duration = Duration::from_millis(500);
+const KEY_HEADERS: [&str; 3] = ["authorization", "apikey", "x-api-key"];
 pub(super) const LONGEST_URL: usize = 2000;
 /// The header of a mocked answer. Unlike the request's id, it also comes through a service worker.
 pub(super) const MOCK_MARK: &str = "x-surehand-mocked";
@@ -37,6 +40,8 @@ pub(crate) enum Resource {
 pub(crate) enum Cause {
     /// The action that was the latest at the time.
     Own,
+    /// What an edit left for later, such as its debounced save.
+    Deferred,
     Old,
     /// It was not sent by `fetch` or `XMLHttpRequest`.
     Unmarked,
@@ -58,6 +63,10 @@ pub(crate) struct Exchange {
     /// How its body begins.
     pub body_start: String,
     pub has_body: bool,
+    /// Whether the page gave it a token or a key.
+    pub is_authorized: bool,
+    /// Whether a script from its own destination sent it, as a third party's tag does.
+    pub is_by_vendor: bool,
     pub redirected_to: Option<String>,
     pub status: Option<u16>,
     pub media_type: String,
@@ -73,6 +82,8 @@ pub(crate) struct Exchange {
     /// How much of the answer has come, unpacked.
     pub bytes_received: usize,
     pub started: Instant,
+    /// When the last part of its answer came.
+    heard: Instant,
     pub sent_at: Moment,
     pub answered_at: Option<Moment>,
 }
@@ -90,6 +101,22 @@ impl Exchange {
         self.error.is_some() || self.status.is_some_and(|status| status >= 400)
     }
 
+    pub fn is_fetch(&self) -> bool {
+        self.resource == Resource::Fetch
+    }
+
+    /// Whether a script's request has its status, and more of its body is to come.
+    pub fn is_streaming(&self) -> bool {
+        // The browser tells of a body's end only once it is read, and no probe reads it for a worker.
+        let is_read = !self.loader.is_empty() || self.is_event_stream() || self.heard.elapsed() < UNREAD_AFTER;
+        let has_body = self.status.is_some_and(|status| status != 204);
+        self.is_fetch() && is_read && has_body && self.size.is_none() && self.error.is_none() && !self.abandoned
+    }
+
+    pub fn is_event_stream(&self) -> bool {
+        self.media_type == "text/event-stream"
+    }
+
     pub fn is_json(&self) -> bool {
         self.media_type.contains("json")
     }
@@ -100,8 +127,7 @@ impl Exchange {
 
     /// As a caller sees it. An address on `page`'s own origin is given from its path.
     pub fn summary(&self, page: &str) -> Request {
-        let origin = url::Url::parse(page).map(|page| page.origin().ascii_serialization()).unwrap_or_default();
-        self.told(|url| clip(url.strip_prefix(&origin).filter(|path| path.starts_with('/')).unwrap_or(url), 300))
+        self.told(|url| clip(from_path(url, page).as_deref().unwrap_or(url), 300))
     }
 
     /// The same, with whole addresses.
@@ -149,7 +175,28 @@ impl Exchanges {
         self.by_time.get_mut(self.by_id.get(id)?)
     }
 
-    pub(super) fn sent(&mut self, sent: Sent, session: &str, at: Moment, bodies: &mut Bodies) {
+    /// Takes an event of the domain `Network`. Returns the exchange that it has answered or ended.
+    /// `block_of` says, by its method and address, why a request was blocked.
+    pub(super) fn take_event(
+        &mut self,
+        name: &str,
+        params: &str,
+        session: &str,
+        at: Moment,
+        bodies: &mut Bodies,
+        block_of: impl FnOnce(&str, &str) -> Option<Block>,
+    ) -> serde_json::Result<Option<&Exchange>> {
+        match name {
+            "requestWillBeSent" => self.sent(parse(params)?, session, at, bodies),
+            "dataReceived" => self.received(parse(params)?),
+            "responseReceived" => return Ok(self.answered(parse(params)?, at)),
+            "loadingFinished" | "loadingFailed" => return Ok(self.ended(parse(params)?, at, block_of)),
+            _ => {}
+        }
+        Ok(None)
+    }
+
+    fn sent(&mut self, sent: Sent, session: &str, at: Moment, bodies: &mut Bodies) {
         let url = clip(&sent.request.url, LONGEST_URL);
         if let Some(exchange) = self.get_mut(&sent.request_id) {
             exchange.is_mocked |= sent.redirect_response.as_ref().is_some_and(Response::is_mocked);
@@ -163,7 +210,13 @@ impl Exchanges {
         self.make_room();
         let callers = sent.initiator.stack.map(|stack| stack.call_frames).unwrap_or_default();
         let called = |name: &str| callers.iter().any(|caller| caller.function_name == name);
-        let marks = [("surehandOwnRequest", Cause::Own), ("surehandOldRequest", Cause::Old)];
+        let marks = [
+            ("surehandOwnRequest", Cause::Own),
+            ("surehandDeferredRequest", Cause::Deferred),
+            ("surehandOldRequest", Cause::Old),
+        ];
+        let is_to_other_site = sent.resource == Resource::Fetch && !same_site(&url, &sent.document_url);
+        let is_key = |name: &String| KEY_HEADERS.iter().any(|key| name.eq_ignore_ascii_case(key));
         let exchange = Exchange {
             id: sent.request_id.clone(),
             session: session.to_owned(),
@@ -171,6 +224,8 @@ impl Exchanges {
             loader: sent.loader_id,
             resource: sent.resource,
             cause: marks.into_iter().find(|(name, _)| called(name)).map_or(Cause::Unmarked, |(_, cause)| cause),
+            is_authorized: sent.request.headers.keys().any(is_key),
+            is_by_vendor: is_to_other_site && callers.iter().any(|caller| same_site(&caller.url, &url)),
             method: sent.request.method,
             url,
             sender: clip(&sent.document_url, LONGEST_URL),
@@ -186,6 +241,7 @@ impl Exchanges {
             size: None,
             bytes_received: 0,
             started: Instant::now(),
+            heard: Instant::now(),
             sent_at: at,
             answered_at: None,
         };
@@ -230,22 +286,28 @@ impl Exchanges {
         }
     }
 
-    pub(super) fn answered(&mut self, answered: Answered, at: Moment) -> Option<&Exchange> {
+    fn answered(&mut self, answered: Answered, at: Moment) -> Option<&Exchange> {
         let exchange = self.get_mut(&answered.request_id)?;
         exchange.status = Some(answered.response.status);
         exchange.media_type = clip(&answered.response.mime_type, 100);
         exchange.is_mocked |= answered.response.is_mocked();
-        exchange.answered_at = Some(at);
+        (exchange.answered_at, exchange.heard) = (Some(at), Instant::now());
         Some(exchange)
     }
 
-    pub(super) fn received(&mut self, Received { request_id, data_length }: Received) {
+    fn received(&mut self, Received { request_id, data_length }: Received) {
         if let Some(exchange) = self.get_mut(&request_id) {
             exchange.bytes_received = exchange.bytes_received.saturating_add(data_length);
+            exchange.heard = Instant::now();
         }
     }
 
-    pub(super) fn ended(&mut self, ended: Ended, at: Moment, interception: &mut Interception) -> Option<&Exchange> {
+    fn ended(
+        &mut self,
+        ended: Ended,
+        at: Moment,
+        block_of: impl FnOnce(&str, &str) -> Option<Block>,
+    ) -> Option<&Exchange> {
         let exchange = self.get_mut(&ended.request_id)?;
         exchange.answered_at.get_or_insert(at);
         let Some(error) = ended.error_text else {
@@ -253,7 +315,7 @@ impl Exchanges {
             return Some(exchange);
         };
         exchange.abandoned |= ended.canceled || error == "net::ERR_ABORTED";
-        let block = interception.take_block(&exchange.method, exchange.final_url());
+        let block = block_of(&exchange.method, exchange.final_url());
         exchange.is_blocked = block.as_ref().is_some_and(|block| block.is_by_policy);
         exchange.error = block.map(|block| block.reason).or((!exchange.abandoned).then_some(error));
         Some(exchange)
@@ -261,16 +323,16 @@ impl Exchanges {
 
     /// The browser says nothing more of the requests of a document that has gone.
     pub(super) fn cut_off(&mut self, frame: &str, new_loader: &str, at: Moment) {
-        let open = self.by_time.values_mut().filter(|exchange| exchange.is_open());
+        let open = self.by_time.values_mut().filter(|exchange| exchange.is_open() || exchange.is_streaming());
         for exchange in open.filter(|exchange| exchange.frame == frame && exchange.loader != new_loader) {
-            (exchange.abandoned, exchange.answered_at) = (true, Some(at));
+            (exchange.abandoned, exchange.answered_at) = (true, exchange.answered_at.or(Some(at)));
         }
     }
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Sent {
+struct Sent {
     request_id: String,
     loader_id: String,
     frame_id: String,
@@ -290,6 +352,7 @@ struct SentRequest {
     method: String,
     post_data: String,
     has_post_data: bool,
+    headers: HashMap<String, serde::de::IgnoredAny>,
 }
 
 #[derive(Default, Deserialize)]
@@ -307,11 +370,13 @@ struct Stack {
 #[serde(rename_all = "camelCase")]
 struct Caller {
     function_name: String,
+    #[serde(default)]
+    url: String,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Answered {
+struct Answered {
     request_id: String,
     response: Response,
 }
@@ -332,14 +397,14 @@ impl Response {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Received {
+struct Received {
     request_id: String,
     data_length: usize,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Ended {
+struct Ended {
     request_id: String,
     error_text: Option<String>,
     canceled: bool,

@@ -2,6 +2,8 @@
 
 use serde::Deserialize;
 
+use crate::verdict::{Notice, Submission};
+
 #[derive(Clone, Debug, Deserialize)]
 #[serde(tag = "note", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub(crate) enum Note {
@@ -20,9 +22,11 @@ pub(crate) enum Note {
     Secret {
         value: String,
     },
-    /// The action's work is leaving a page with this digest of its content.
+    /// The action's work is leaving a page with these digests: of its content, and of each line of links.
     Leaving {
         digest: u32,
+        links: Vec<u32>,
+        signed_in: Option<bool>,
     },
     /// Old work is leaving the page.
     Drifted,
@@ -41,59 +45,4 @@ pub(crate) enum Note {
         before: String,
         after: String,
     },
-}
-
-#[derive(Clone, Debug, Default, Deserialize)]
-pub(crate) struct Submission {
-    pub destination: String,
-    /// The names of the form's fields.
-    pub signature: String,
-}
-
-/// A message as the page shows it, before its tone is judged.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(crate) struct Notice {
-    pub text: String,
-    pub kind: NoticeKind,
-    /// The words of its classes, and of its icon's.
-    pub marks: Vec<String>,
-    pub colour: Option<Colour>,
-    pub age: NoticeAge,
-    pub field: Option<String>,
-    /// Whether `field` is the action's target.
-    pub on_target: bool,
-    /// Whether it has gone again.
-    pub passed: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum NoticeKind {
-    /// In a live region, or a native alert.
-    #[default]
-    Announced,
-    /// It has a message's class.
-    Styled,
-    /// New text with no mark of a message.
-    Plain,
-    /// The error of a field that is marked as invalid.
-    Field,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum NoticeAge {
-    #[default]
-    New,
-    /// It was there before, and the action wrote it again.
-    Redrawn,
-    Standing,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Colour {
-    Red,
-    Green,
 }

@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
+use crate::verdict::LEXICON;
+
 // `PROBE` and `AGENT`: each folder's modules, as (file name, source).
 include!(concat!(env!("OUT_DIR"), "/page_scripts.rs"));
 
@@ -12,7 +14,8 @@ type Modules = [(&'static str, &'static str)];
 /// Runs in the page's own world, and follows cause.
 pub(super) static PROBE_SOURCE: LazyLock<String> = LazyLock::new(|| link(PROBE, "main.js", ""));
 /// Runs in an isolated world, and does all the reading and aiming.
-pub(super) static AGENT_SOURCE: LazyLock<String> = LazyLock::new(|| link(AGENT, "main.js", ""));
+pub(super) static AGENT_SOURCE: LazyLock<String> =
+    LazyLock::new(|| format!("globalThis.surehandLexicon = {};\n{}", LEXICON.for_pages(), link(AGENT, "main.js", "")));
 
 /// Runs in the page's own world and in workers, and keeps in what no interception sees. JSON is a literal there.
 pub(super) fn seal_source(terms: &Value) -> String {

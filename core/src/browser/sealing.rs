@@ -27,7 +27,7 @@ pub(super) const BINDING: &str = "surehandSeal";
 
 #[derive(Default)]
 pub(super) struct Sealing {
-    /// Sealed workers that belong to no one tab.
+    /// Workers that belong to no one tab.
     pub lone_workers: HashSet<SessionId>,
     /// Where read-only tabs have been. It is `None` until there has been such a tab.
     origins: Option<BTreeSet<String>>,

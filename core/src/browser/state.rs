@@ -60,6 +60,8 @@ pub(super) struct State {
     pub current: HashMap<Owner, TabId>,
     /// The tab of each session, its out-of-process frames' too.
     pub sessions: HashMap<SessionId, TabId>,
+    /// The origin of each shared or service worker whose traffic is watched.
+    pub shared_workers: HashMap<SessionId, String>,
     /// Targets that surehand has attached to for a job of its own.
     pub visited_targets: HashSet<String>,
     /// Those that have had a document with storage of its own.
@@ -83,6 +85,7 @@ impl State {
             tabs: BTreeMap::new(),
             current: HashMap::new(),
             sessions: HashMap::new(),
+            shared_workers: HashMap::new(),
             visited_targets: HashSet::new(),
             origins: BTreeSet::new(),
             environment: Environment::default(),
@@ -221,6 +224,12 @@ impl TabState {
 
     pub fn frame(&self, id: &str) -> Option<&Frame> {
         self.frames.iter().find(|frame| frame.id == id)
+    }
+
+    /// Whether one of the tab's sessions is a worker's, and no frame's.
+    pub(super) fn is_worker(&self, session: &str) -> bool {
+        self.session != session
+            && self.frames.iter().all(|frame| frame.world.as_ref().is_none_or(|it| it.session != session))
     }
 
     /// The session that takes commands for a frame.

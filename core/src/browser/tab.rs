@@ -16,7 +16,8 @@ use tokio::time::timeout;
 use super::Link;
 use super::document::Document;
 use super::runtime::value_of;
-use super::state::{Stage, State, TabId, TabState};
+use super::state::{Owner, Stage, State, TabId, TabState};
+use super::way::Way;
 use crate::cdp::{Connection, Reply};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Dialog, DialogAnswer, Event};
@@ -94,6 +95,15 @@ impl Tab {
 
     pub fn url(&self) -> Option<String> {
         self.link.shared.state.lock().tabs.get(&self.id).map(|tab| tab.url().to_owned())
+    }
+
+    pub fn owner(&self) -> Option<Owner> {
+        self.with(|tab| tab.owner).ok()
+    }
+
+    /// Whether the requests of shared and service workers are in its journal.
+    pub fn watches_shared_workers(&self) -> bool {
+        self.link.shared.state.lock().way == Way::Launched
     }
 
     /// Queues a command for the tab's main frame.

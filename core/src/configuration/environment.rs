@@ -18,7 +18,7 @@ pub(super) fn read(variables: impl Iterator<Item = (OsString, OsString)>) -> Res
         let Some(key) = key.filter(|key| !NOT_TAKEN.contains(&&**key)) else { continue };
         let value = match near_miss(&key) {
             // Users keep secrets of their own under this prefix too.
-            Some("secrets" | "services") if !key.ends_with('s') => continue,
+            Some("secrets" | "services" | "apps") if !key.ends_with('s') => continue,
             None => continue,
             Some(_) => value.to_str().ok_or_else(|| invalid("the value is not UTF-8")),
         };

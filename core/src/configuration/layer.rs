@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{Config, SecretName, named_origin, quote, without_value};
+use crate::model::{App, Config, SecretName, named_origin, quote, without_value};
 use crate::policy::{Rules, real_path};
 
 /// The names of the options.
@@ -57,7 +57,24 @@ impl Layer {
             config.secrets.insert(name.to_string(), source);
         }
         config.services = config.services.into_iter().map(|(name, service)| (name.to_lowercase(), service)).collect();
+        config.apps = config.apps.into_iter().map(read_app).collect::<Result<_>>()?;
         Ok(Self { config, approver: None })
+    }
+}
+
+/// With each origin in its one spelling.
+fn read_app((name, mut app): (String, App)) -> Result<(String, App)> {
+    let fault = |fault: &str| invalid(format!("the app {} {fault}", quote(&name)));
+    let origin = |text: &String| {
+        named_origin(text).ok_or_else(|| fault("needs origins such as https://example.com, with no wildcard"))
+    };
+    app.api_origins = app.api_origins.iter().map(origin).collect::<Result<_>>()?;
+    match &app.error_pointer {
+        Some(pointer) if !pointer.starts_with('/') => {
+            Err(fault("needs an error_pointer that begins with /, such as /fault/text"))
+        }
+        None if !app.ok_values.is_empty() => Err(fault("has ok_values, and no error_pointer")),
+        _ => Ok((origin(&name)?, app)),
     }
 }
 

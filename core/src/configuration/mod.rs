@@ -82,6 +82,7 @@ fn overlaid(lower: Config, upper: Config) -> Config {
         vault_passphrase: upper.vault_passphrase.or(lower.vault_passphrase),
         secrets: lower.secrets.into_iter().chain(upper.secrets).collect(),
         services: lower.services.into_iter().chain(upper.services).collect(),
+        apps: lower.apps.into_iter().chain(upper.apps).collect(),
         approval_timeout: upper.approval_timeout.or(lower.approval_timeout),
         models: upper.models.or(lower.models),
         policy: on_floor(lower.policy, upper.policy),

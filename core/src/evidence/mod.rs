@@ -6,6 +6,7 @@
 mod animation;
 mod bundle;
 mod collecting;
+mod explaining;
 mod html;
 mod markdown;
 mod monitoring;
@@ -19,6 +20,7 @@ mod watch;
 
 pub(crate) use bundle::{Sighting, new_folder, write_bundle};
 pub use collecting::{Bundle, BundleFile, CollectEvidence};
+pub use explaining::{Explain, Explanation};
 pub(crate) use markdown::plain;
 pub use monitoring::{Monitor, Watched};
 pub use note::NoteTemplate;

@@ -177,7 +177,7 @@ impl ReportFormat {
     }
 }
 
-async fn open(name: Option<String>, context: &Context<'_>) -> Result<Trace> {
+pub(super) async fn open(name: Option<String>, context: &Context<'_>) -> Result<Trace> {
     let (own, home) = (context.engine.tracer.flush().await, context.engine.home.clone());
     unblock(move || Trace::named(&home, name.or(own).as_deref())).await
 }

@@ -8,6 +8,11 @@ pub(crate) fn origin_of(url: &str) -> Option<String> {
     Some(url.origin().ascii_serialization())
 }
 
+/// An address on the page's own origin, from its path on.
+pub(crate) fn from_path(url: &str, page: &str) -> Option<String> {
+    url.strip_prefix(&origin_of(page)?).filter(|path| path.starts_with('/')).map(str::to_owned)
+}
+
 /// The origin that a person means by an address, whose scheme they may have left out. It has no wildcard.
 pub(crate) fn named_origin(text: &str) -> Option<String> {
     origin_of(&with_scheme(text)).filter(|_| !text.contains('*'))

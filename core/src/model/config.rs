@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{
-    Emulation, FilePath, Headers, Models, Policy, Proxy, SecretSource, SecretText, Service, VaultKind,
+    App, Emulation, FilePath, Headers, Models, Policy, Proxy, SecretSource, SecretText, Service, VaultKind,
     emulation_options, policy_options,
 };
 
@@ -54,6 +54,8 @@ pub struct Config {
     pub secrets: BTreeMap<String, SecretSource>,
     /// More services for `api`, by name.
     pub services: BTreeMap<String, Service>,
+    /// Where each app's API is and how it says no, by the origin of the app's pages.
+    pub apps: BTreeMap<String, App>,
     /// How long a person has to approve an action: 2 minutes by default.
     #[serde(rename = "approval_timeout_ms", deserialize_with = "from_millis")]
     #[schemars(with = "Option<u64>")]
@@ -116,6 +118,7 @@ impl Default for Config {
             vault_passphrase: None,
             secrets: BTreeMap::new(),
             services: BTreeMap::new(),
+            apps: BTreeMap::new(),
             approval_timeout: None,
             trace: None,
             memory: None,
@@ -240,6 +243,13 @@ impl Config {
     #[must_use]
     pub fn service(mut self, name: impl Into<String>, service: Service) -> Self {
         self.services.insert(name.into(), service);
+        self
+    }
+
+    /// Describes the app whose pages are at this origin.
+    #[must_use]
+    pub fn app(mut self, origin: impl Into<String>, app: App) -> Self {
+        self.apps.insert(origin.into(), app);
         self
     }
 

@@ -13,6 +13,15 @@ pub struct Expect {
     /// A text that the page shows, in any letter case. What is typed in a field does not count.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
+    /// Several such texts, all of which the page shows.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub texts: Vec<String>,
+    /// A regular expression that a line of the page's text matches, such as `Order \d+ placed`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pattern: Option<String>,
+    /// What a field holds, such as `{"target": "Total", "text": "12.50"}`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<ExpectedValue>,
     /// A text or an element that the page no longer shows.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gone: Option<Target>,
@@ -28,6 +37,30 @@ pub struct Expect {
     /// A part of the name of a file that the action downloads; empty for any file.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub download: Option<String>,
+}
+
+impl Expect {
+    pub(crate) fn all_texts(&self) -> impl Iterator<Item = &String> {
+        self.text.iter().chain(&self.texts)
+    }
+}
+
+/// What a field should hold after an action.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ExpectedValue {
+    /// The field.
+    pub target: Target,
+    /// Its value, the page's formatting aside; for a list, the option that is selected.
+    pub text: String,
+}
+
+impl ExpectedValue {
+    /// That `target` holds `text`.
+    pub fn of(target: impl Into<Target>, text: impl Into<String>) -> Self {
+        Self { target: target.into(), text: text.into() }
+    }
 }
 
 /// A request that an action should make.

@@ -1,6 +1,7 @@
 //! The values that callers give and get.
 
 mod address;
+mod app;
 mod approval;
 mod config;
 mod credentials;
@@ -24,8 +25,9 @@ mod tool;
 mod verify;
 
 pub(crate) use address::{
-    is_loopback, named_origin, origin_of, same_site, url_matches, web_address, with_scheme, without_login,
+    from_path, is_loopback, named_origin, origin_of, same_site, url_matches, web_address, with_scheme, without_login,
 };
+pub use app::App;
 pub(crate) use approval::Approver;
 pub use approval::{ApprovalRequest, Risk, RiskKind, SentField};
 pub use config::{Config, InputKind};
@@ -35,7 +37,7 @@ pub use emulation::{ColorScheme, Emulation, Geolocation, Viewport};
 pub use event::{
     CallEvent, ConsoleEvent, DialogEvent, DownloadEvent, Event, MissedEvent, ProgressEvent, ResponseEvent, TabEvent,
 };
-pub use expect::{DialogAnswer, Expect, ExpectedRequest};
+pub use expect::{DialogAnswer, Expect, ExpectedRequest, ExpectedValue};
 pub use image::{Image, Mark};
 pub(crate) use image::{from_base64, to_base64};
 pub(crate) use limits::{check_count, check_length};
@@ -54,8 +56,8 @@ pub(crate) use target::{LONGEST_SOUGHT, Query, Selector};
 pub(crate) use text::{clip, one_line, quote, spaced, without_value};
 pub use tool::{ToolFormat, ToolResult};
 pub use verify::{
-    Dialog, DialogKind, Download, DownloadState, Expectation, Healed, Message, Request, TabInfo, Tone, Verdict, Verify,
-    Wall,
+    Dialog, DialogKind, Download, DownloadState, Expectation, Healed, Message, Request, Stream, StreamKind, TabInfo,
+    Tone, Verdict, Verify, Wall,
 };
 
 /// Compiles a pattern of this crate's own, once.

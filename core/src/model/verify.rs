@@ -44,6 +44,9 @@ pub struct Verify {
     pub verdict: Verdict,
     /// Why, in one sentence that quotes the page.
     pub reason: String,
+    /// The ids of the rules that decided the verdict of an action.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub because: Vec<String>,
     /// The tab's address, unless the call needed no page.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
@@ -70,6 +73,9 @@ pub struct Verify {
     /// The action's requests that failed, and any that the policy has blocked since the last call.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub failed_requests: Vec<Request>,
+    /// What went over WebSockets and event streams.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub streams: Vec<Stream>,
     /// Errors that the page threw or logged while the action ran.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub console_errors: Vec<String>,
@@ -177,6 +183,34 @@ pub struct Request {
     pub blocked: bool,
 }
 
+/// A WebSocket or an event stream, and what went over it during an action.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Stream {
+    /// Which kind it is.
+    pub kind: StreamKind,
+    /// Its address, without the query.
+    pub url: String,
+    /// How many messages the action sent.
+    pub sent: usize,
+    /// How many came afterwards.
+    pub received: usize,
+    /// Whether it is closed now.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub closed: bool,
+}
+
+/// The kinds of stream.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum StreamKind {
+    /// A WebSocket.
+    Socket,
+    /// Server-sent events.
+    Events,
+}
+
 /// A native dialog.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
@@ -273,6 +307,16 @@ pub enum Wall {
     Abuse,
 }
 
+impl Wall {
+    pub(crate) fn in_words(self) -> &'static str {
+        match self {
+            Self::Login => "the site asks for a login",
+            Self::Captcha => "a CAPTCHA stands in the way",
+            Self::Abuse => "the site has taken the requests for abuse, or for too many",
+        }
+    }
+}
+
 macro_rules! display_as_on_the_wire {
     ($($name:ty),*) => {$(
         impl fmt::Display for $name {
@@ -282,7 +326,7 @@ macro_rules! display_as_on_the_wire {
         }
     )*};
 }
-display_as_on_the_wire!(Verdict, Tone, DialogKind, DialogAnswer, DownloadState, Wall, RiskKind);
+display_as_on_the_wire!(Verdict, Tone, DialogKind, DialogAnswer, DownloadState, Wall, RiskKind, StreamKind);
 
 impl fmt::Display for Request {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -294,6 +338,13 @@ impl fmt::Display for Request {
             (None, Some(error)) => write!(formatter, " ended in {error}"),
             (None, None) => write!(formatter, " has no answer yet"),
         }
+    }
+}
+
+impl fmt::Display for Stream {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let closed = if self.closed { ", closed" } else { "" };
+        write!(formatter, "{} {}, {} sent, {} received{closed}", self.kind, self.url, self.sent, self.received)
     }
 }
 
@@ -332,6 +383,7 @@ impl fmt::Display for Verify {
         // What a read brought is in the changes.
         let is_telling = |request: &&Request| request.method != "GET" || request.mocked || self.changes.is_empty();
         self.requests.iter().filter(is_telling).for_each(|request| add("request", request.to_string()));
+        self.streams.iter().for_each(|stream| add("stream", stream.to_string()));
         self.console_errors.iter().for_each(|error| add("console", quote(error)));
         self.dialogs.iter().for_each(|dialog| add("dialog", dialog.to_string()));
         self.opened_tabs.iter().for_each(|tab| add("opened", format!("{} {}", tab.id, tab.url)));

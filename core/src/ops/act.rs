@@ -15,8 +15,9 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::input::Gesture;
 use crate::locate::{Aim, Aimed, Element, Use};
 use crate::model::{ApprovalMode, DialogAnswer, Target, Verdict};
+use crate::observe::{Arming, Input, Look, Setting, Watch};
 use crate::operation::Acts;
-use crate::verify::{Arming, Claim, Evidence, Input, Intent, Setting, Watch};
+use crate::verdict::{Claim, Intent, Observation};
 
 /// An operation that sends input. The pipeline aims before it, and settles and judges after it.
 pub(crate) trait Action: Acts<Output = ()> {
@@ -67,8 +68,8 @@ pub(crate) struct Act<'a> {
     pub tab: Tab,
     pub aimed: Option<Aimed>,
     pub watch: Option<Watch>,
-    /// The evidence as it was last seen, if no input has been sent since.
-    settled: Option<Evidence>,
+    /// What was last seen, if no input has been sent since.
+    settled: Option<Observation>,
     /// How often input has been delivered.
     pub deliveries: usize,
     /// Why the action was given up part way.
@@ -123,9 +124,9 @@ impl<'a> Act<'a> {
         self.begin_with(Gesture::Click(point.into()), Input::Press, intent).await
     }
 
-    /// Settles, between two inputs. If this is true, the action must end with the evidence that it has.
+    /// Settles, between two inputs. If this is true, the action must end with what it has seen.
     pub(super) async fn has_gone_wrong(&mut self) -> Result<bool> {
-        Ok(self.settle().await?.verify(&Claim::Holds(String::new()), None).verdict != Verdict::Verified)
+        Ok(self.settle().await?.verdict_with(&Claim::Holds(String::new())) != Verdict::Verified)
     }
 
     /// Ends the action with an error that could be found only by acting. With no input sent, it is simply not done.
@@ -166,9 +167,10 @@ impl<'a> Act<'a> {
             dialogs: self.dialog_policy(),
             expect: action.expect.clone().unwrap_or_default(),
             deadline: self.context.deadline(),
+            saves_since: None,
         };
         let assessing = OptionFuture::from(deed.map(|deed| self.assess(deed)));
-        let (watch, assessed) = tokio::join!(Watch::arm(&self.tab, &engine.refs, arming), assessing);
+        let (watch, assessed) = tokio::join!(Watch::arm(&self.tab, &engine.refs, &engine.sites, arming), assessing);
         let mut watch = watch?;
         self.assessed = assessed;
         watch.held_before = held_before.unwrap_or(std::mem::take(&mut watch.held_before));
@@ -197,7 +199,7 @@ impl<'a> Act<'a> {
         Ok(())
     }
 
-    pub(super) fn last_evidence(&self) -> Option<&Evidence> {
+    pub(super) fn last_seen(&self) -> Option<&Observation> {
         self.settled.as_ref()
     }
 
@@ -228,11 +230,11 @@ impl<'a> Act<'a> {
     }
 
     /// Waits for the page to deal with the input so far. Fails if it cannot be looked at.
-    pub(super) async fn settle(&mut self) -> Result<&Evidence> {
+    pub(super) async fn settle(&mut self) -> Result<&Observation> {
         let watch = self.watch.as_mut().ok_or_else(not_watching)?;
-        let evidence =
-            self.settled.insert(watch.settle(&self.context.engine.refs, self.context.deadline(), false).await);
-        evidence.interruption.clone().map_or(Ok(evidence), Err)
+        let seen =
+            self.settled.insert(watch.settle(&self.context.engine.refs, self.context.deadline(), Look::Between).await);
+        seen.interruption.clone().map_or(Ok(seen), Err)
     }
 
     /// What the target holds now, found again if the page has redrawn it. `None` if it has left the page.
@@ -255,28 +257,37 @@ impl<'a> Act<'a> {
         }
     }
 
-    /// The evidence for the verdict.
-    pub async fn conclude(&mut self, claim: &Claim) -> Result<Evidence> {
+    /// What the verdict is to rest on.
+    pub async fn conclude(&mut self, claim: &Claim) -> Result<Observation> {
         let watch = self.watch.as_mut().ok_or_else(not_watching)?;
         let intent = if *claim == Claim::None && watch.intent == Intent::State { Intent::Open } else { watch.intent };
-        let is_complete = watch.expect == Default::default() && intent == watch.intent;
-        watch.intent = intent;
-        // There is no use in waiting for an expectation once the operation itself has failed.
         let is_expectant = watch.expect != Default::default();
-        let mut evidence = match self.settled.take().filter(|_| is_complete || matches!(claim, Claim::Broken(_))) {
-            Some(evidence) => evidence,
-            None => watch.settle(&self.context.engine.refs, self.context.deadline(), !self.was_stopped).await,
+        let look = match (self.was_stopped, self.context.defers_saves) {
+            (true, _) => Look::Between,
+            (false, true) => Look::LastOfStep,
+            (false, false) => Look::Last,
         };
+        let has_more_to_see = |seen: &Observation| {
+            is_expectant || intent != watch.intent || (look == Look::Last && seen.work.due_saves().next().is_some())
+        };
+        // There is no use in waiting for more once the operation itself has failed.
+        let settled = self.settled.take().filter(|seen| matches!(claim, Claim::Broken(_)) || !has_more_to_see(seen));
+        watch.intent = intent;
+        let mut seen = match settled {
+            Some(seen) => seen,
+            None => watch.settle(&self.context.engine.refs, self.context.deadline(), look).await,
+        };
+        seen.action.claim = claim.clone();
         // A tab that closes is a result only for a caller who expected none.
-        if is_expectant && evidence.interruption.is_some() && evidence.expectations.is_empty() {
-            evidence.intent = Intent::State;
+        if is_expectant && seen.interruption.is_some() && seen.expectations.is_empty() {
+            seen.action.intent = Intent::State;
         }
         let rules = self.context.engine.rules();
-        let accepted = evidence.dialogs.iter().filter(|dialog| dialog.answer == Some(DialogAnswer::Accept));
+        let accepted = seen.dialogs.iter().filter(|dialog| dialog.answer == Some(DialogAnswer::Accept));
         let risk = accepted.filter_map(|dialog| rules.risk_of_question(dialog)).next();
         let mut trail = self.context.trail.lock();
         trail.risk = trail.risk.take().or(risk.filter(|_| self.context.approvals() != ApprovalMode::Off));
-        Ok(evidence)
+        Ok(seen)
     }
 }
 

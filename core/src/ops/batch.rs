@@ -40,6 +40,7 @@ impl Task for Batch {
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Steps>> {
         self.check(context)?;
+        let context = &Context { defers_saves: true, ..context.clone() };
         let mut job = Job::spelt_out(context, context.options.tab.clone());
         let mut telling = Outcome::new(Value::Null, Verify::new(Verdict::Observed, ""));
         let mut url = None;
@@ -62,7 +63,7 @@ impl Task for Batch {
             }
         }
         telling.verify.url = url;
-        Ok(job.end(telling))
+        Ok(job.end_once_saved(telling).await)
     }
 }
 

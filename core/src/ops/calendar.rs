@@ -7,7 +7,7 @@ use super::Act;
 use crate::error::{Error, ErrorCode, Result};
 use crate::locate::{Element, Use};
 use crate::model::quote;
-use crate::verify::{Claim, Intent};
+use crate::verdict::{Claim, Intent};
 
 #[derive(Clone, Copy, Serialize)]
 pub(super) struct Day {

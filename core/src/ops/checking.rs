@@ -16,9 +16,10 @@ use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::locate::{Element, Purpose};
 use crate::model::{Expect, Expectation, Outcome, Target, Verdict, Verify, quote};
+use crate::observe::{Conditions, validate_expectation};
 use crate::operation::operation;
 use crate::snapshot::in_every_frame;
-use crate::verify::{Conditions, Kept, describe_expectation, kept, validate_expectation};
+use crate::verdict::{Kept, describe_expectation, kept};
 
 const POLL_PAUSE: Duration = Duration::from_millis(40);
 const QUIET_FOR: Duration = Duration::from_millis(500);

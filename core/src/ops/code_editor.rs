@@ -8,7 +8,8 @@ use super::pasting::{copy, paste_keys};
 use crate::error::Result;
 use crate::input::Gesture;
 use crate::model::quote;
-use crate::verify::{Claim, Input, Intent};
+use crate::observe::Input;
+use crate::verdict::{Claim, Intent};
 
 pub(super) async fn begin(act: &mut Act<'_>) -> Result<()> {
     focus(&act.aimed()?.element).await?;

@@ -14,10 +14,12 @@ use crate::browser::{Browser, Moment, Tab};
 use crate::error::Result;
 use crate::locate::{Durable, Element, Locator, Purpose};
 use crate::model::{Event, Healed, Outcome, ProgressEvent, Risk, Target, Verdict, Verify, Wall};
+use crate::observe::await_saves;
 use crate::operation::{ActionOptions, CallOptions, Descent, Dispatch, Effect, Group, Operation, RunId};
 use crate::pauses::Pauses;
 use crate::policy;
 use crate::trace::Outline;
+use crate::verdict::Observation;
 
 /// How long a missing, covered or disabled element is given, unless the caller set a deadline.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -83,6 +85,8 @@ pub(crate) struct Trail {
     pub targets: Vec<(Target, Durable)>,
     /// Whether its input went to a password field.
     pub is_at_secret: bool,
+    /// What its verdict rests on.
+    pub observation: Option<Observation>,
 }
 
 #[derive(Clone)]
@@ -98,6 +102,8 @@ pub(crate) struct Context<'a> {
     pub parameters: Value,
     pub pauses: Pauses,
     pub is_detail: bool,
+    /// Whether it is a job that waits for debounced saves at its end, or a step of one.
+    pub defers_saves: bool,
     /// The risk that a procedure says it has.
     pub marked: Option<Risk>,
     pub run: Option<RunId>,
@@ -172,7 +178,14 @@ impl Context<'_> {
 
     pub async fn step_as(&self, request: Value, is_detail: bool, risk: Option<Risk>) -> Outcome {
         let is_detail = is_detail || self.is_detail;
-        let descent = Descent { pauses: self.pauses.clone(), is_step: true, is_detail, risk, run: self.run };
+        let descent = Descent {
+            pauses: self.pauses.clone(),
+            is_step: true,
+            is_detail,
+            defers_saves: self.defers_saves,
+            risk,
+            run: self.run,
+        };
         // If this call is cut short meanwhile, the step may well have sent its input.
         let had_sent = std::mem::replace(&mut self.trail.lock().sent_input, true);
         let outcome = self.dispatch.dispatch(request, descent).await;
@@ -183,6 +196,14 @@ impl Context<'_> {
         trail.late.extend(outcome.verify.late.iter().cloned());
         (trail.risk, trail.has_steps) = (trail.risk.take().or(outcome.verify.risk.clone()), true);
         outcome
+    }
+
+    /// Waits for the saves that earlier edits in the tab have left due. Returns what is wrong, if one did not go well.
+    pub async fn await_saves(&self, tab: &Tab, is_leaving: bool) -> Option<Verify> {
+        let seen = self.pauses.during(await_saves(tab, &self.engine.refs, &self.engine.sites, is_leaving)).await?;
+        let verify = Some(seen.verify(tab.url())).filter(|it| !it.verdict.is_ok() && seen.interruption.is_none())?;
+        self.trail.lock().observation = Some(seen);
+        Some(Verify { reason: format!("as an earlier edit was saved, {}", verify.reason), ..verify })
     }
 
     /// Tells how a long call is getting on.

@@ -12,8 +12,9 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::input::{self, Point};
 use crate::locate::{Aimed, Element, Use, reveal, through_frames};
 use crate::model::{RiskKind, Target};
+use crate::observe::Input;
 use crate::operation::operation;
-use crate::verify::{Claim, Input, Intent};
+use crate::verdict::{Claim, Intent};
 
 /// Far enough for the browser and for libraries to take it for a drag.
 const THRESHOLD: f64 = 12.0;

@@ -8,9 +8,10 @@ use crate::error::{Error, Result};
 use crate::input::{Chord, Gesture};
 use crate::locate::Aimed;
 use crate::model::quote;
+use crate::observe::Input;
 use crate::redact::{is_of_card, is_regrouped};
 use crate::snapshot::in_every_frame;
-use crate::verify::{Claim, Input, Intent, Kept, kept};
+use crate::verdict::{Claim, Intent, Kept, kept};
 
 pub(super) const LONGEST_FILL: usize = 1_000_000;
 pub(super) const LONGEST_TYPING: usize = 2000;
@@ -31,9 +32,13 @@ impl Writing<'_> {
                 "write 2031-03-14, 13:45, 2031-03-14T13:45, 2031-03, 2031-W11, #ff8800 or a number, as its type asks",
             ));
         }
-        act.begin(Input::None, Intent::State).await?;
-        act.deliver(element.ask::<bool>("setValue", json!({ "value": self.text }))).await?;
-        self.judge(act).await
+        act.begin(Input::Keys, Intent::State).await?;
+        start_edit(act, "all").await?;
+        // An app may take the value only when a key is let go, or the field is left.
+        let key: String = act.deliver(element.ask("setPicked", json!({ "value": self.text }))).await?;
+        act.send(Gesture::keys(&key)?).await?;
+        let claim = self.judge(act).await?;
+        self.leave(act, claim).await
     }
 
     pub async fn replace_all(&self, act: &mut Act<'_>) -> Result<Claim> {
@@ -52,7 +57,7 @@ impl Writing<'_> {
             self.insert(act).await?;
             claim = self.judge(act).await?;
         }
-        let is_harmless_to_repeat = act.last_evidence().is_none_or(|seen| !seen.wrote() && seen.strayed.is_none());
+        let is_harmless_to_repeat = act.last_seen().is_none_or(|seen| !seen.wrote() && seen.action.strayed.is_none());
         let may_retype =
             matches!(claim, Claim::Broken(_)) && is_harmless_to_repeat && self.text.chars().count() <= LONGEST_TYPING;
         if needs_keys || may_retype {
@@ -60,10 +65,14 @@ impl Writing<'_> {
             type_keys(act, self.text, is_split).await?;
             claim = self.judge(act).await?;
         }
-        // Leaving the field would close the suggestions that it has just opened.
+        self.leave(act, claim).await
+    }
+
+    /// Leaving the field would close the suggestions that it has just opened.
+    async fn leave(&self, act: &mut Act<'_>, mut claim: Claim) -> Result<Claim> {
         let may_leave = self.leaves
             && matches!(claim, Claim::Holds(_))
-            && act.last_evidence().is_some_and(|seen| !seen.page.offers_choices);
+            && act.last_seen().is_some_and(|seen| !seen.offers_choices());
         let element = act.aimed()?.element;
         if may_leave && element.ask("leave", json!({})).await.unwrap_or(false) {
             claim = self.judge(act).await?;
@@ -168,7 +177,7 @@ pub(super) async fn type_keys(act: &mut Act<'_>, text: &str, is_split: bool) -> 
             act.send(Gesture::Keys(vec![Chord::typing(character)])).await?;
         }
         pace(act, text).await;
-        if is_split && act.settle().await?.strayed.is_some() {
+        if is_split && act.settle().await?.action.strayed.is_some() {
             break;
         }
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use futures_util::future::OptionFuture;
+use futures_util::future::{OptionFuture, join_all};
 use parking_lot::{Mutex, MutexGuard};
 use tokio::time::timeout;
 
@@ -27,11 +27,11 @@ use crate::launch::NamedProfile;
 use crate::memory::Memory;
 use crate::model::{Config, InputKind};
 use crate::netguard::{Guard, ProxyPlan};
+use crate::observe::{Sites, Watch, await_saves};
 use crate::policy::{Rules, Throttle};
 use crate::redact::Secrets;
 use crate::snapshot::Refs;
 use crate::store::{self, Home};
-use crate::verify::Watch;
 
 pub(crate) const LONGEST_CALL: Duration = Duration::from_secs(3600);
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -55,6 +55,7 @@ pub(crate) struct Engine {
     pub throttle: Mutex<Throttle>,
     audit: AuditLog,
     pub refs: Refs,
+    pub sites: Arc<Sites>,
     pub recollection: Recollection,
     /// Each caller's latest steps.
     pub tapes: Mutex<HashMap<Owner, Tape>>,
@@ -104,6 +105,7 @@ impl Engine {
             approvals: Approvals::new(&setup),
             has_chosen_approvals: setup.has_chosen_approvals,
             refs: Refs::new(memory, keeper.masks.clone()),
+            sites: Arc::new(Sites::new(setup.config.apps.clone())),
             keeper,
             audit: AuditLog(setup.home),
             guard: Arc::new(Guard { rules: setup.rules, ..Guard::default() }),
@@ -237,6 +239,8 @@ impl Engine {
 
     pub async fn close(&self) {
         self.closed.store(true, Ordering::Relaxed);
+        let pages = self.started().map(|browser| browser.documents()).unwrap_or_default();
+        join_all(pages.iter().map(|page| await_saves(&page.tab, &self.refs, &self.sites, true))).await;
         let filming = self.filming.lock().take();
         tokio::join!(self.tracer.end(), OptionFuture::from(filming.map(Filming::finish)));
         tokio::join!(self.end_browser(), self.recollection.flush());

@@ -16,8 +16,8 @@ use crate::browser::{Tab, value_of};
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{OptionalJson, Outcome, Risk, RiskKind, Verdict, Verify, clip, quote};
+use crate::observe::needs_human;
 use crate::operation::operation;
-use crate::verify::needs_human;
 
 const LONGEST_FOR_A_MODEL: usize = 16_000;
 const AS_DATA: &str = include_str!("../../js/page/as-data.js");

@@ -13,8 +13,9 @@ use crate::error::Result;
 use crate::input::{Chord, Gesture};
 use crate::locate::{Kind, Use};
 use crate::model::{Target, Verdict, check_length};
+use crate::observe::Input;
 use crate::operation::operation;
-use crate::verify::{Claim, Input, Intent};
+use crate::verdict::{Claim, Intent};
 
 /// Replaces the value of a field, and reads it back: text, rich text, code, a slider, a date, a time or a colour.
 #[derive(Deserialize, JsonSchema)]
@@ -64,8 +65,7 @@ impl Action for Fill {
                 claim => claim,
             },
         };
-        let went_well =
-            act.last_evidence().is_none_or(|evidence| evidence.verify(&claim, None).verdict == Verdict::Verified);
+        let went_well = act.last_seen().is_none_or(|seen| seen.verdict_with(&claim) == Verdict::Verified);
         if !self.submit || !went_well {
             return Ok(claim);
         }

@@ -104,6 +104,7 @@ impl Task for FillForm {
         if let Some(last) = submit.as_mut().or(settings.last_mut()) {
             last["expect"] = json!(context.action.expect);
         }
+        let context = &Context { defers_saves: true, ..context.clone() };
         let mut job = Job::spelt_out(context, Some(context.tab().await?.id.to_string()));
         let mut changes = Vec::new();
         let mut last = Outcome::new(Value::Null, Verify::default());
@@ -132,7 +133,7 @@ impl Task for FillForm {
                 last.verify.reason = format!("{} kept what was entered", count(self.fields.len(), "field"));
             }
             last.verify.changes = changes;
-            return Ok(job.end(last));
+            return Ok(job.end_once_saved(last).await);
         };
         let submitted = job.step(submit).await;
         Ok(if submitted.ok { job.end(submitted) } else { job.stopped_by(submitted) })

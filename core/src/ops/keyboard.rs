@@ -11,9 +11,10 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::input::{Chord, Gesture};
 use crate::locate::{Element, Use};
 use crate::model::{Target, check_length};
+use crate::observe::Input;
 use crate::operation::operation;
 use crate::policy::denied;
-use crate::verify::{Claim, Input, Intent};
+use crate::verdict::{Claim, Intent};
 
 /// Presses keys.
 #[derive(Debug, Deserialize, JsonSchema)]

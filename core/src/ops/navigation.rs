@@ -15,8 +15,9 @@ use super::{Act, Action, Engine};
 use crate::browser::{DialogPolicy, Happening};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{DialogAnswer, DialogKind, quote, with_scheme};
+use crate::observe::Input;
 use crate::operation::operation;
-use crate::verify::{Claim, Input, Intent};
+use crate::verdict::{Claim, Intent};
 
 /// Loads a page, and waits until it has settled. It gets out of a dialog, a stuck tab or a dead browser.
 #[derive(Debug, Deserialize, JsonSchema)]

@@ -12,8 +12,9 @@ use crate::call::options;
 use crate::cdp::{Untyped, parse};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{OptionalJson, Outcome, Verdict, Verify, clip, quote};
+use crate::observe::{Input, obstacle};
 use crate::operation::operation;
-use crate::verify::{Claim, Input, Intent, refusal_in};
+use crate::verdict::{Claim, Intent, refusal_in};
 
 const LONGEST_DESCRIPTION: usize = 1000;
 const NAMES_SUGGESTED: usize = 20;
@@ -159,12 +160,13 @@ impl Task for CallPageTool {
         let claim = answer.and_then(failure_of).map_or(Claim::None, |failure| {
             Claim::Broken(format!("the tool {} failed with {failure}", quote(&tool.name)))
         });
-        let mut evidence = act.conclude(&claim).await?;
-        let has_moved_on = evidence.navigation.is_some();
-        evidence.interruption = evidence.interruption.or(answered.err().filter(|_| !has_moved_on));
-        let verify = reconsider(evidence.verify(&claim, tab.url()), &tool, &data);
-        let obstacle = evidence.obstacle(&verify);
-        let mut error = evidence.interruption.filter(|_| verify.verdict == Verdict::Unsettled).or(obstacle);
+        let mut seen = act.conclude(&claim).await?;
+        let has_moved_on = seen.is_new_page();
+        seen.interruption = seen.interruption.or(answered.err().filter(|_| !has_moved_on));
+        let verify = reconsider(seen.verify(tab.url()), &tool, &data);
+        let interruption = seen.interruption.clone().filter(|_| verify.verdict == Verdict::Unsettled);
+        let mut error = interruption.or(obstacle(&seen, verify.verdict));
+        context.trail.lock().observation = Some(seen);
         if error.take_if(|error| error.code == ErrorCode::DialogOpen).is_some() {
             context.engine.suspended.lock().extend(act.watch.take().map(|watch| (tab.id, watch)));
         }

@@ -12,8 +12,9 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::input::Gesture;
 use crate::locate::{Aimed, Kind, Use};
 use crate::model::{Target, check_length, one_line, quote};
+use crate::observe::Input;
 use crate::operation::operation;
-use crate::verify::{Claim, Input, Intent, Kept, kept};
+use crate::verdict::{Claim, Intent, Kept, kept};
 
 /// Puts a text on the clipboard and pastes it: at the caret, or after what a field holds.
 #[derive(Deserialize, JsonSchema)]
@@ -56,8 +57,8 @@ impl Action for Paste {
         act.begin(Input::Keys, Intent::State).await?;
         act.send(paste_keys()?).await?;
         let first_word = self.text.split(|letter: char| !letter.is_alphanumeric()).find(|word| !word.is_empty());
-        let changes = &act.settle().await?.page.changes;
-        let shows_elsewhere = first_word.is_none_or(|word| changes.iter().any(|line| line.contains(word)));
+        let seen = act.settle().await?;
+        let shows_elsewhere = first_word.is_none_or(|word| seen.own_changes().any(|it| it.line.contains(word)));
         let now = act.read_back().await?.and_then(|state| state.value);
         // A grid or a field of tags makes something else of a paste, and an editor draws only a part.
         let is_telling = |now: &String| facts.kind != Kind::Code && (*now != before || !shows_elsewhere);

@@ -12,8 +12,9 @@ use crate::input::{Clicks, Gesture, Point};
 pub use crate::input::{Modifier, MouseButton};
 use crate::locate::Use;
 use crate::model::Target;
+use crate::observe::Input;
 use crate::operation::operation;
-use crate::verify::{Claim, Input, Intent};
+use crate::verdict::{Claim, Intent};
 
 /// A point of an element, in CSS pixels from its top left corner.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -18,8 +18,8 @@ use crate::browser::{Owner, Tab, Way};
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Outcome, Verdict, Verify, quote};
+use crate::observe::Conditions;
 use crate::operation::operation;
-use crate::verify::Conditions;
 use crate::{launch, store};
 
 /// Ten minutes, by default.

@@ -12,8 +12,9 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::input::Gesture;
 use crate::locate::{Aimed, Kind, Use};
 use crate::model::{Target, check_length, quote};
+use crate::observe::Input;
 use crate::operation::operation;
-use crate::verify::{Claim, Input, Intent};
+use crate::verdict::{Claim, Intent};
 
 /// In rich text each place is an edit of its own.
 const MOST_PLACES: usize = 200;

@@ -13,8 +13,9 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::input::{Gesture, Point};
 use crate::locate::{Element, Purpose, through_frames};
 use crate::model::{Selector, Target};
+use crate::observe::Input;
 use crate::operation::operation;
-use crate::verify::{Claim, Input, Intent};
+use crate::verdict::{Claim, Intent};
 
 /// Part of the last screen stays in view, so that no line is skipped.
 const SCREENFUL: f64 = 0.85;
@@ -119,7 +120,7 @@ struct Wheel<'a> {
 
 impl Wheel<'_> {
     async fn turn(&self, act: &mut Act<'_>, from: &Progress) -> Result<Progress> {
-        act.begin(Input::None, Intent::State).await?;
+        act.begin(Input::Wheel, Intent::State).await?;
         act.send(Gesture::Wheel { at: self.at, right: self.right, down: self.down }).await?;
         self.document.ask("scrollPosition", json!({ "direction": self.direction, "from": from.at })).await
     }
@@ -162,7 +163,7 @@ async fn bring_into_view(act: &mut Act<'_>, element: &Element) -> Result<Claim> 
         let already = if act.watch.is_none() { " already" } else { "" };
         return Ok(Claim::Holds(format!("{} [e{}] is{already} in view", element.mention, element.number)));
     }
-    act.begin(Input::None, Intent::State).await?;
+    act.begin(Input::Wheel, Intent::State).await?;
     act.deliver(crate::locate::reveal(element)).await?;
     act.settle().await?;
     Ok(match is_in_view().await? {

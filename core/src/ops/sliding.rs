@@ -9,7 +9,8 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::input::Gesture;
 use crate::locate::Element;
 use crate::model::quote;
-use crate::verify::{Claim, Input, Intent};
+use crate::observe::Input;
+use crate::verdict::{Claim, Intent};
 
 /// Up and down: the long stride, and then the short one. A slider need answer only one of the pairs of arrows.
 const STRIDES: [[&str; 2]; 3] = [["PageUp", "PageDown"], ["ArrowRight", "ArrowLeft"], ["ArrowUp", "ArrowDown"]];
@@ -53,7 +54,7 @@ pub(super) async fn slide(act: &mut Act<'_>, text: &str) -> Result<Claim> {
 
 /// Whether the field is a spinner that has ignored the number typed into it, and may yet be stepped there.
 pub(super) async fn takes_only_steps(act: &mut Act<'_>, text: &str, before: Option<&str>) -> Result<bool> {
-    let is_harmless = act.last_evidence().is_some_and(|seen| !seen.wrote() && seen.strayed.is_none());
+    let is_harmless = act.last_seen().is_some_and(|seen| !seen.wrote() && seen.action.strayed.is_none());
     if !is_harmless || text.trim().parse::<f64>().is_err() {
         return Ok(false);
     }

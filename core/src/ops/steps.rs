@@ -120,6 +120,18 @@ impl<'a> Job<'a> {
         self.end(outcome)
     }
 
+    /// The saves that its edits have left due are waited for once, here.
+    pub async fn end_once_saved(mut self, outcome: Outcome) -> Outcome<Steps> {
+        let pages = self.context.engine.started().map(|browser| browser.documents()).unwrap_or_default();
+        for tab in pages.iter().map(|page| &page.tab).filter(|tab| tab.owner() == Some(self.context.caller.owner)) {
+            if let Some(verify) = self.context.await_saves(tab, false).await {
+                self.earlier.failed_requests.extend_from_slice(&verify.failed_requests);
+                return self.end(Outcome::new(Value::Null, verify));
+            }
+        }
+        self.end(outcome)
+    }
+
     pub fn end(self, Outcome { error, verify, .. }: Outcome) -> Outcome<Steps> {
         let Verify { opened_tabs, downloads, dialogs, failed_requests, .. } = self.earlier;
         let verify = Verify { opened_tabs, downloads, dialogs, failed_requests, ..verify };

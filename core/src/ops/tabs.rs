@@ -18,8 +18,9 @@ use crate::browser::Tab;
 use crate::call::{millis, options};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{DialogAnswer, Outcome, TabInfo, pattern, quote};
+use crate::observe::Input;
 use crate::operation::operation;
-use crate::verify::{Claim, Input, Intent};
+use crate::verdict::{Claim, Intent};
 
 /// Lists the open tabs.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -133,6 +134,8 @@ impl Task for CloseTab {
             return Err(Error::new(ErrorCode::Denied, format!("the tab {} is the user's", tab.id))
                 .with_hint("release_tab gives it back"));
         }
+        let unsaved = context.await_saves(&tab, true).await;
+        context.trail.lock().late.extend(unsaved.map(|verify| verify.reason));
         // A browser ends with its last tab.
         if browser.tabs(context.caller.owner).await?.len() == 1 {
             browser.open_tab(context.caller.owner, false).await?;

@@ -8,7 +8,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::locate::{Aimed, Element, Use};
 use crate::model::Target;
 use crate::operation::operation;
-use crate::verify::{Claim, Intent};
+use crate::verdict::{Claim, Intent};
 
 /// Ticks a box, a switch or a radio button, unless it is ticked.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -68,7 +68,7 @@ async fn set_ticked(act: &mut Act<'_>, wanted: bool) -> Result<Claim> {
             .with_hint("check another of its group"));
     }
     act.click(act.aimed()?, Intent::State).await?;
-    let asks_more = act.settle().await?.page.offers_choices;
+    let asks_more = act.settle().await?.offers_choices();
     Ok(match act.read_back().await? {
         None => Claim::None,
         Some(now) if now.checked == Some(wanted.into()) => Claim::Holds(format!("{mention} is {state}")),

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
@@ -103,7 +103,9 @@ impl Engine {
             outline: trail.outline.clone(),
             error: outcome.error.clone(),
             verify: outcome.verify.clone(),
+            observation: trail.observation.as_ref().map(|seen| json!(seen)),
         };
+        step.observation.iter_mut().for_each(|seen| self.secrets().scrub_json(seen, false));
         // What is no key may be a password, and the refusal quotes it.
         if trail.request["keys"].as_str().is_some_and(|keys| Chord::parse_all(keys).is_err()) {
             step.verify.reason = "its keys were not understood".into();

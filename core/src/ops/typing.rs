@@ -9,8 +9,9 @@ use crate::call::options;
 use crate::error::{Error, Result};
 use crate::locate::{Aimed, Kind, Use};
 use crate::model::{Target, check_length, quote};
+use crate::observe::Input;
 use crate::operation::operation;
-use crate::verify::{Claim, Evidence, Input, Intent, Kept, kept};
+use crate::verdict::{ChangeKind, Claim, Intent, Kept, Observation, kept};
 
 /// Types a text key by key, after what the field already holds.
 #[derive(Deserialize, JsonSchema)]
@@ -74,9 +75,9 @@ impl Action for TypeText {
 }
 
 /// Whether the typing made the text appear, at the start of a word, somewhere other than in its field.
-fn is_echoed(evidence: &Evidence, text: &str, field_number: u64) -> bool {
+fn is_echoed(seen: &Observation, text: &str, field_number: u64) -> bool {
     let (echo, field) = (format!(" {text}"), format!("[e{field_number}]"));
-    let mut lines = evidence.page.changes.iter().filter_map(|change| change.strip_prefix(['+', '~']));
-    evidence.page.messages.iter().all(|notice| notice.field.is_none())
+    let mut lines = seen.own_changes().filter(|it| it.kind != ChangeKind::Removed).map(|it| format!(" {}", it.line));
+    seen.messages.iter().all(|notice| notice.field.is_none())
         && lines.any(|line| line.contains(&echo) && !line.contains(&field))
 }

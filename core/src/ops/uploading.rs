@@ -15,9 +15,10 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::input::Drag;
 use crate::locate::{Aimed, Kind, Use};
 use crate::model::{FilePath, Target, Verdict, check_count, quote};
+use crate::observe::{Input, Watch};
 use crate::operation::operation;
 use crate::policy::real_path;
-use crate::verify::{Claim, Input, Intent};
+use crate::verdict::{Claim, Intent};
 
 const MOST_FILES: usize = 100;
 
@@ -66,8 +67,8 @@ impl Action for Upload {
             return self.give_to_input(act, &element.document).await;
         }
         act.click(aimed.clone(), Intent::Open).await?;
-        let evidence = act.settle().await?;
-        match (evidence.chooser.clone(), evidence.verify(&Claim::None, None).verdict) {
+        let verdict = act.settle().await?.verdict_with(&Claim::None);
+        match (act.watch.as_ref().and_then(Watch::chooser), verdict) {
             (Some(chooser), _) => self.answer(act, chooser).await,
             (None, Verdict::NoEffect) => self.drop_on(act, aimed).await,
             (None, _) => Ok(Claim::Broken(format!("a click on {} opened no file chooser", element.mention))),

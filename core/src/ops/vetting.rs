@@ -10,10 +10,11 @@ use crate::error::Result;
 use crate::input::{Gesture, MouseButton, Trigger};
 use crate::locate::Element;
 use crate::model::{ApprovalMode, Risk, Wall, quote};
+use crate::observe::needs_human;
 use crate::operation::Effect;
 use crate::policy::{self, Signs};
 use crate::snapshot::in_every_frame;
-use crate::verify::{Sighting, needs_human};
+use crate::verdict::Sighting;
 
 /// What some input does, as far as the policy cares.
 #[derive(Clone, Debug, PartialEq)]

@@ -6,9 +6,11 @@ use crate::browser::Tab;
 use crate::error::{Error, ErrorCode, Result};
 use crate::locate::{Aim, Aimed, Element, Sight, Use};
 use crate::model::{Outcome, Selector, Target, Verdict, Verify};
+use crate::observe::{Conditions, obstacle};
+use crate::operation::{Effect, Group};
 use crate::ops::{Act, Action, Context, view_of};
 use crate::trace::Outline;
-use crate::verify::{Claim, Conditions, describe_expectation};
+use crate::verdict::{Claim, describe_expectation};
 
 pub(super) async fn act<O: Action>(operation: &O, context: &Context<'_>) -> Result<Outcome<()>> {
     let tab = tab_for::<O>(context).await?;
@@ -21,6 +23,16 @@ pub(super) async fn act<O: Action>(operation: &O, context: &Context<'_>) -> Resu
     if O::QUEUES {
         tab.check().await?;
         context.engine.suspended.lock().remove(&tab.id);
+    }
+    // More edits may follow, but anything else could take the page away.
+    if O::QUEUES
+        && context.effect != Effect::Edit
+        && let Some(unsaved) = context.await_saves(&tab, O::GROUP == Group::Navigation).await
+    {
+        if context.defers_saves {
+            return Ok(Outcome::new((), unsaved));
+        }
+        context.trail.lock().late.push(unsaved.reason);
     }
     let (first_patience, paused) = (context.patience(), context.pauses.so_far());
     loop {
@@ -81,20 +93,20 @@ async fn attempt<O: Action>(operation: &O, context: &Context<'_>, tab: &Tab, pat
     }
     let performed = performed.or_else(|error| if act.was_stopped { Ok(act.refuse(error)) } else { Err(error) });
     let claim = performed.as_ref().cloned().unwrap_or_default();
-    let mut evidence = act.conclude(&claim).await?;
-    if let Some(onto) = evidence.strayed.as_ref().filter(|_| !evidence.arrived && act.deliveries == 1) {
+    let mut seen = act.conclude(&claim).await?;
+    if let Some(onto) = seen.action.strayed.as_ref().filter(|_| !seen.action.arrived && act.deliveries == 1) {
         context.trail.lock().sent_input = false;
-        let error = Error::new(ErrorCode::Covered, format!("a click on {} would land on {onto}", evidence.subject));
+        let error = Error::new(ErrorCode::Covered, format!("a click on {} would land on {onto}", seen.action.subject));
         return Ok(Attempt::Withheld(error.with_hint("take a new snapshot")));
     }
     // Input that was cut short is not rescued by what the page looks like, unless the page has moved on.
-    let cut_short = performed.err().filter(|error| {
-        error.code != ErrorCode::DialogOpen && evidence.navigation.is_none() && evidence.loading.is_none()
-    });
-    evidence.interruption = evidence.interruption.or(cut_short);
-    let verify = evidence.verify(&claim, tab.url());
-    let obstacle = evidence.obstacle(&verify);
-    let error = evidence.interruption.filter(|_| verify.verdict == Verdict::Unsettled);
+    let has_moved_on = seen.is_new_page() || seen.work.loading.is_some();
+    let cut_short = performed.err().filter(|error| error.code != ErrorCode::DialogOpen && !has_moved_on);
+    seen.interruption = seen.interruption.or(cut_short);
+    let verify = seen.verify(tab.url());
+    let obstacle = obstacle(&seen, verify.verdict);
+    let error = seen.interruption.clone().filter(|_| verify.verdict == Verdict::Unsettled);
+    context.trail.lock().observation = Some(seen);
     if error.as_ref().is_some_and(|error| error.code == ErrorCode::DialogOpen) {
         context.engine.suspended.lock().extend(act.watch.take().map(|watch| (tab.id, watch)));
         let reason = format!("{}: answer it with handle_dialog, or next time with `dialog`", verify.reason);
@@ -128,7 +140,7 @@ async fn without_input(claim: Claim, context: &Context<'_>, tab: &Tab) -> Result
     let expect = context.action.expect.clone().unwrap_or_default();
     let conditions = Conditions { locator: context.locator(tab), expect: &expect };
     let mut expectations = conditions.of_page().await?;
-    expectations.extend(conditions.of_action(&[], &[]));
+    expectations.extend(conditions.of_action(false, &[]));
     expectations.iter_mut().for_each(|expectation| expectation.already_true = expectation.met);
     let (verdict, reason) = match (claim, expectations.iter().find(|expectation| !expectation.met)) {
         (Claim::Holds(reason), None) => (Verdict::Verified, reason),

@@ -9,12 +9,11 @@ use crate::audit::{AuditEntry, AuditKind};
 use crate::call::millis;
 use crate::error::{ErrorCode, Result};
 use crate::model::{CallEvent, Event, Outcome, Request, Verdict, Verify, clip};
+use crate::observe::take_late;
 use crate::ops::Trail;
-use crate::verify::take_late;
 
 /// What has happened already is told even if another process sits on the log.
 const AUDIT_LIMIT: Duration = Duration::from_secs(2);
-const LATE: &str = "the page was loaded before surehand attached, so not all of its work is seen until a reload";
 const REFUSALS: [ErrorCode; 4] =
     [ErrorCode::ReadOnly, ErrorCode::Denied, ErrorCode::RateLimited, ErrorCode::NeedsHuman];
 
@@ -70,7 +69,6 @@ impl Passage<'_> {
             verify.late.extend(take_late(tab, trail.acted_since));
             if trail.sent_input && !trail.has_steps {
                 verify.pending.extend(tab.escapes());
-                verify.pending.extend(tab.with(|tab| tab.is_late).unwrap_or(false).then(|| LATE.into()));
             }
         }
     }

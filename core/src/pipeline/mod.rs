@@ -80,7 +80,7 @@ impl<'a> Passage<'a> {
         time: Duration,
     ) -> Context<'a> {
         let Self { engine, caller, dispatch, trail, descent } = self;
-        let Descent { pauses, is_detail, risk, run, .. } = descent.clone();
+        let Descent { pauses, is_detail, defers_saves, risk, run, .. } = descent.clone();
         trail.lock().effect = Some(effect);
         let due = Instant::now() + time - pauses.so_far();
         Context {
@@ -94,6 +94,7 @@ impl<'a> Passage<'a> {
             parameters,
             pauses,
             is_detail,
+            defers_saves,
             marked: risk,
             run,
             due,

@@ -7,9 +7,9 @@ use serde_json::{Map, Value};
 
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::without_value;
+use crate::observe::validate_expectation;
 use crate::operation::{ActionOptions, CallOptions};
 use crate::ops::LONGEST_CALL;
-use crate::verify::validate_expectation;
 
 pub(crate) struct Request {
     pub op: &'static str,

@@ -165,7 +165,7 @@ pub(super) async fn prepare(procedure: &Procedure, context: &Context<'_>) -> Res
     if context.options.tab.is_some() {
         tab.activate().await?;
     }
-    context.trail.lock().late.extend(crate::verify::take_late(&tab, None));
+    context.trail.lock().late.extend(crate::observe::take_late(&tab, None));
     Ok(tab.id.to_string())
 }
 

@@ -14,7 +14,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Outcome, Risk, RiskKind, Tone, Verdict, Verify, without_login};
 use crate::operation::{BoxFuture, Effect};
 use crate::ops::{Context, Job};
-use crate::verify::describe_expectation;
+use crate::verdict::describe_expectation;
 
 const SETTINGS_CHECKED: usize = 50;
 const MOST_STEPS_RUN: usize = 10_000;

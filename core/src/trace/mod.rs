@@ -51,6 +51,9 @@ pub(crate) struct Step {
     pub outline: Option<Outline>,
     pub error: Option<Error>,
     pub verify: Verify,
+    /// What the verdict rests on. It is read only to explain, so that a change of its shape never damages a step.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub observation: Option<Value>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

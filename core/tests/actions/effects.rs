@@ -104,7 +104,7 @@ async fn decoration_redraws_and_beacons_are_none() {
         ("hidden text", "fold.textContent = 'Other words'", NoEffect, ""),
         ("a beacon", "navigator.sendBeacon('/api/seen', 'x')", NoEffect, ""),
         ("statistics", "await fetch('/api/analytics/event', { method: 'POST' })", NoEffect, ""),
-        ("a third party", "await fetch('{{OTHER}}/api/x', { method: 'POST' })", NoEffect, ""),
+        ("a third party", "fetch('{{OTHER}}/api/x', { method: 'POST' }).catch(() => {})", NoEffect, ""),
         ("a read", "await fetch('/api/list')", NoEffect, ""),
         ("an anchor that is not there", "location.hash = 'nowhere'", NoEffect, ""),
         ("going dead", "go.disabled = true", surehand::Verdict::Unsettled, "nothing more"),

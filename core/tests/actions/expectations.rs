@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use surehand::Verdict::{Changed, Failed, NoEffect, NotDone, Observed, Verified};
-use surehand::{ErrorCode, ExpectedRequest};
+use surehand::{ErrorCode, ExpectedRequest, ExpectedValue};
 
 use crate::support::{Browser, Judged, refused};
 
@@ -55,6 +55,55 @@ async fn every_kind_of_expectation_can_fail() {
     click().expect_request(ExpectedRequest::to("/api")).await.says(Failed, "no request");
     click().expect_download("").await.says(Failed, "no file");
     click().expect_text(" ").await.says(NotDone, "empty");
+}
+
+#[tokio::test]
+async fn several_texts_a_pattern_and_a_value_can_be_expected() {
+    let page = "<label>Total <input id=total value=0></label><p>Basket</p><p id=out></p><button>Dead</button>
+        <select aria-label=Size id=size><option>Small<option>Large</select>
+        <button onclick=\"total.value = '1,250.00'; size.value = 'Large'; out.textContent = 'Order 1042 placed for Ada'\">Buy</button>";
+    let browser = Browser::showing(page).await;
+    let dead = || browser.click("Dead").timeout(SHORT);
+    dead().expect_texts(["Basket", "placed"]).await.says(Failed, r#""placed" does not show"#);
+    dead().expect_pattern(r"Order \d+").await.says(Failed, "no line matches");
+    dead().expect_value(ExpectedValue::of("Total", "5")).await.says(Failed, r#"it holds "0""#);
+    dead().expect_value(ExpectedValue::of("Nowhere", "5")).await.is(Failed);
+    dead().expect_value(ExpectedValue::of("Total", "0")).expect_pattern("^Bask").await.is(NoEffect);
+    for pattern in ["(", "a*", "(?=a)b", "(a{1000}){1000}"] {
+        refused(dead().expect_pattern(pattern).await, ErrorCode::InvalidRequest, "pattern");
+    }
+    refused(dead().expect_texts(["Basket", " "]).await, ErrorCode::InvalidRequest, "empty");
+
+    let call = browser.click("Buy").expect_texts(["Basket", "for Ada"]).expect_pattern(r"^Order \d{4} placed");
+    let verify = call.expect_value(ExpectedValue::of("Total", "1250")).await.is(Verified);
+    assert_eq!(verify.expectations.iter().map(|it| it.already_true).collect::<Vec<_>>(), [true, false, false, false]);
+    browser.show(page).await;
+    browser.click("Buy").expect_value(ExpectedValue::of("Size", "Large")).await.is(Verified);
+}
+
+#[tokio::test]
+async fn an_expected_failure_excuses_no_other() {
+    let browser = Browser::new().await;
+    for (work, verdict) in [
+        ("", Verified),
+        ("fetch('/api/x?status=500', { method: 'POST' })", Failed),
+        ("null.x", Failed),
+        ("out.insertAdjacentHTML('afterend', '<p role=alert>The database is unavailable')", Failed),
+    ] {
+        let handler = format!("out.textContent = 'Name is required'; {work}");
+        browser.show(&format!("<p id=out role=alert></p><button onclick=\"{handler}\">Save</button>")).await;
+        browser.click("Save").expect_text("Name is required").await.is(verdict);
+    }
+    for (more, verdict) in [("", Verified), ("<p role=alert>Card declined", Failed)] {
+        let handler = format!(
+            "fetch('/api/x?status=422', {{ method: 'POST' }}); out.innerHTML = '<p role=alert>Invalid count 7{more}'"
+        );
+        let page = format!("<div id=out></div><button onclick=\"{handler}\">Save</button>");
+        browser.show(&page).await;
+        browser.click("Save").expect_request(ExpectedRequest::to("/api/x").status(422)).await.is(verdict);
+        browser.show(&page).await;
+        browser.click("Save").expect_pattern(r"Invalid count \d+").await.is(verdict);
+    }
 }
 
 #[tokio::test]

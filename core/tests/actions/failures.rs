@@ -120,16 +120,28 @@ async fn other_peoples_troubles_fail_nothing() {
         ("a broken image", "out.innerHTML = 'Shown <img src=/missing.png>'", Changed, "Shown"),
         (
             "a third party",
-            "out.textContent = 'Shown'; await fetch('{{OTHER}}/api/x?status=500', { method: 'POST' })",
+            "out.textContent = 'Shown'; fetch('{{OTHER}}/api/x?status=500', { method: 'POST' }).catch(() => {})",
             Changed,
             "Shown",
         ),
         ("a failed read", "out.textContent = 'Shown'; await fetch('/api/x?status=404')", Changed, "Shown"),
+        (
+            "a read by WebDAV",
+            "out.textContent = 'Shown'; await fetch('/api/x?status=404', { method: 'PROPFIND' })",
+            Changed,
+            "Shown",
+        ),
+        (
+            "a listing that is not there",
+            "await post(); await fetch('/shares/list', { method: 'POST' }); out.textContent = 'Shown'",
+            Changed,
+            "Shown",
+        ),
         ("a red price", "out.innerHTML = '<b style=color:red>Now only 12.00 each'", Changed, "12.00"),
         ("errors as a topic", "out.innerHTML = '<h2>Error log</h2><p>3 errors today'", Changed, "Error log"),
         ("a logged remark", "out.textContent = 'Shown'; console.error('Deprecated')", Changed, "Shown"),
         ("a silent check", "mail.checkValidity(); out.textContent = 'Shown'", Changed, "Shown"),
-        ("good news in an alert", "out.innerHTML = '<p role=alert>Viesti on perillä'", Changed, "Viesti"),
+        ("good news in an alert", "await post(); out.innerHTML = '<p role=alert>Viesti on perillä'", Changed, "Viesti"),
         (
             "a deletion in red",
             "out.innerHTML = '<p role=alert class=alert-danger style=color:red>Draft deleted'",
@@ -194,6 +206,16 @@ async fn a_form_is_judged_by_the_page_that_comes_back() {
     submit("/x?to=/done").await.says(Changed, r#""Done" loaded"#);
     assert_eq!(submit("/x?to=/login").await.says(Failed, "login page").wall, Some(Wall::Login));
     submit("/logout?to=/login").await.is(Changed);
+}
+
+#[tokio::test]
+async fn a_write_that_ends_signed_out_is_in_doubt() {
+    let browser = Browser::new().await;
+    browser.site.page("/home", "<a href=/?do=login>Kirjaudu</a>").page("/done", "<a href=/?do=logout>Ulos</a>");
+    for (action, verdict) in [("/x?to=/home", Unsettled), ("/x?to=/done", Changed), ("/logout?to=/home", Changed)] {
+        browser.show(&format!("<a href=/?do=logout>Ulos</a><form method=post action='{action}'>{FORM}")).await;
+        browser.click("Save").await.is(verdict);
+    }
 }
 
 #[tokio::test]

@@ -14,7 +14,7 @@ const UPLOADS: &str = "<label>Photo <input type=file></label>
     <button id=attach>Attach</button><button onclick=\"this.after('Opened')\">Menu</button>
     <div id=zone style='height:60px'>Drop here</div><p>Plain text</p>
     <label>Avatar <input type=file onchange=\"out.className = 'error'; out.textContent = 'Error: this type is not allowed'\"></label>
-    <p id=out role=alert></p>
+    <p id=out role=status></p>
     <script>
       const show = async ([file]) => (out.textContent = `Got ${file.name}: ${await file.text()}`);
       attach.onclick = () => Object.assign(document.createElement('input'), { type: 'file', onchange: (it) => show(it.target.files) }).click();

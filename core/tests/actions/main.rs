@@ -2,8 +2,10 @@
 
 mod aiming;
 mod batches;
+mod changes;
 mod choosing;
 mod dialogs;
+mod doubts;
 mod editing;
 mod effects;
 mod events;
@@ -15,14 +17,17 @@ mod files;
 mod navigation;
 mod overlays;
 mod pointer;
+mod saves;
 mod scripts;
 mod session;
 mod settling;
+mod sockets;
 #[path = "../support/mod.rs"]
 mod support;
 mod tabs;
 mod tools;
 mod widgets;
+mod workers;
 
 use support::Browser;
 use surehand::{Verdict, Verify};

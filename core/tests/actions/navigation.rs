@@ -1,6 +1,8 @@
 //! Going to pages.
 
-use surehand::Verdict::{Changed, Failed, NotDone, Verified};
+use std::time::Duration;
+
+use surehand::Verdict::{Changed, Failed, NotDone, Unsettled, Verified};
 
 use crate::support::{Browser, Judged};
 
@@ -22,6 +24,28 @@ async fn goto_is_verified_only_by_a_page_that_loaded() {
     browser.goto(site.url("/x?file=a.csv")).await.says(Changed, "a.csv");
     browser.goto("javascript:alert(1)").await.is(NotDone);
     browser.goto("about:blank").await.is(Verified);
+}
+
+#[tokio::test]
+async fn goto_waits_until_the_page_can_be_used() {
+    let browser = Browser::new().await;
+    let site = &browser.site;
+    site.page(
+        "/app.js",
+        "window.start = () => (document.body.style.opacity = 1, root.innerHTML = '<button>Begin</button>')",
+    );
+    for (nth, waiting) in
+        ["<div id=root></div>", "<p id=root>Loading…</p>", "<body style=opacity:0><p id=root>Hello"].iter().enumerate()
+    {
+        site.page("/stuck", &format!("{waiting}<script src=/app.js></script>"));
+        let state = ["is still blank", "is still starting", "is still transparent"][nth];
+        browser.goto(site.url("/stuck")).timeout(Duration::from_secs(2)).await.says(Unsettled, state);
+        site.page("/slow", &format!("{waiting}<script src=/app.js></script><script>setTimeout(start, 3500)</script>"));
+        browser.goto(site.url("/slow")).await.is(Verified);
+        assert!(browser.look().await.contains("Begin"));
+    }
+    browser.show("<p id=root>Ladataan<script src=/app.js></script><script>setTimeout(start, 2000)</script>").await;
+    assert!(browser.look().await.contains("Begin"));
 }
 
 #[tokio::test]
@@ -56,5 +80,5 @@ async fn a_page_that_leaves_by_itself_is_not_the_clicks_doing() {
     let browser = Browser::new().await;
     browser.site.page("/next", "<title>Next</title>");
     browser.show("<button onclick='seen = true'>Dead</button><script>let seen; setInterval(() => { if (seen) { seen = false; location = '/next' } }, 100)</script>").await;
-    browser.click("Dead").await.says(surehand::Verdict::Unsettled, "not because of the input");
+    browser.click("Dead").await.says(Unsettled, "not because of the input");
 }

@@ -5,6 +5,7 @@ mod accounts;
 mod browsers;
 mod careful_agent;
 mod django;
+mod django_languages;
 mod django_verdicts;
 mod gitea;
 mod goal;

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod bundles;
+mod explanations;
 mod monitors;
 mod research;
 #[path = "../support/mod.rs"]

@@ -122,7 +122,7 @@ async fn a_trace_that_was_cut_short_still_renders_and_a_later_format_is_refused(
     let markdown = async || later.report().format(Markdown).await.map(|it| it.data.text.unwrap());
     assert!(!markdown().await.unwrap().contains("Note:"));
 
-    fs::write(&path, &whole[..whole.find("Retry").unwrap()]).unwrap();
+    fs::write(&path, &whole[..whole.find(r#""op":"click""#).unwrap()]).unwrap();
     let cut = markdown().await.unwrap();
     assert!(["1. goto", "is damaged", "cut short"].iter().all(|words| cut.contains(words)), "{cut}");
     later.report().await.is(Verified);

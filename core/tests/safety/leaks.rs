@@ -148,6 +148,8 @@ fn requests(site: &Site, folder: &std::path::Path) -> Vec<Value> {
         { "op": "run", "goal": "Tell", "url": site.url("/"), "max_steps": 4 },
         { "op": "journal" },
         { "op": "trace_start" },
+        { "op": "click", "target": "Tell" },
+        { "op": "explain" },
         { "op": "report" },
         { "op": "report", "format": "json" },
         { "op": "gif", "path": folder.join("all.gif") },

@@ -16,7 +16,7 @@ use tokio::sync::watch;
 use crate::support::{Judged, Site, refused};
 use crate::{Account, name};
 
-const SCRIPT: &str = "<body><script src=/routes.js></script>";
+const SCRIPT: &str = "<body>Routes<script src=/routes.js></script>";
 const BY_REQUEST: &str =
     "fetch keepalive beacon later ping xhr frame-form popup-form frame cross-frame popup worker report";
 const BY_SOCKET: &str = "socket fresh-socket socket-stream frame cross-frame popup blank-popup worker";

@@ -250,3 +250,7 @@ impl Judged for Outcome {
         self.verify
     }
 }
+
+pub fn without_refs(text: &str) -> String {
+    regex_lite::Regex::new(r" \[e\d+\]").unwrap().replace_all(text, "").into_owned()
+}

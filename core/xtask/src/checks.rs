@@ -7,7 +7,7 @@ use crate::browser::with_test_home;
 use crate::conda::Tool;
 use crate::shell::{Profile, Result, cargo, run};
 use crate::tools::{node_tool, python_tool};
-use crate::{apps, bindings, codegen, installs, kotlin};
+use crate::{apps, bindings, codegen, installs, kotlin, yardstick};
 
 const SCRIPTS: &str = "{core,bindings-node,examples}/**/*.{js,cjs,mjs,ts,mts}";
 const PYTHON_SOURCE: &str = "bindings-python/python examples/python";
@@ -62,11 +62,14 @@ pub const SUITES: &[Suite] = &[
         is_slow: false,
         run: || run(with_test_home(&mut cargo("test --workspace --locked --no-fail-fast"))),
     },
+    Suite { name: "verdicts", is_slow: false, run: yardstick::judge_corpus },
+    Suite { name: "traps", is_slow: false, run: yardstick::play_traps },
     Suite { name: "python", is_slow: false, run: bindings::test_python },
     Suite { name: "node", is_slow: false, run: bindings::test_node },
     Suite { name: "mcp", is_slow: false, run: bindings::test_mcp_clients },
     Suite { name: "crate", is_slow: true, run: check_crate },
     Suite { name: "apps", is_slow: true, run: apps::test },
+    Suite { name: "walk", is_slow: true, run: yardstick::walk },
     Suite {
         name: "workflows",
         is_slow: true,

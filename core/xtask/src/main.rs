@@ -16,6 +16,7 @@ mod semantic;
 mod shell;
 mod tools;
 mod ways;
+mod yardstick;
 
 // The crate's own search for a browser, without the minutes that it takes to build the crate.
 #[path = "../../src/launch/places.rs"]
@@ -36,10 +37,11 @@ Usage: cargo xtask COMMAND
   demo          Show surehand at work on a small site
   test          Check formatting, lints and types, then run the tests in a real browser
   test --all    Also run the slow suites
-  test SUITE    Run one suite: rust, python, node, mcp, or the slow crate, apps, ways, semantic, models, endurance, cluster, workflows, miniwob, kotlin, installs
+  test SUITE    Run one suite: rust, verdicts, traps, python, node, mcp, or the slow crate, apps, walk, ways, semantic, models, endurance, cluster, workflows, miniwob, kotlin, installs
   lint          Only check formatting, lints and types
   bench         Measure a step, what a call costs in each language and as a command, and a search of the memory
   bench apps    Only measure how soon actions are answered in Django, Gitea and JupyterLab
+  yardstick     Score the verdicts on real apps, with writes lost on purpose
   uniffi        Build the library and the sources for Kotlin and Swift, in target/uniffi
   codegen       Write the typed layers and the reference from the catalogue
   setup         Only install what the tests need
@@ -67,6 +69,7 @@ fn dispatch(args: &[&str]) -> Result {
         ["lint"] => lint(),
         ["bench"] => setup().and_then(|()| bench::all()),
         ["bench", "apps"] => setup().and_then(|()| apps::measure_lag()),
+        ["yardstick"] => setup().and_then(|()| checks::build_command()).and_then(|()| yardstick::score_apps()),
         ["uniffi"] => checks::build_release().and_then(|()| kotlin::generate(Profile::Release)),
         ["codegen"] => generate(),
         ["setup"] => setup(),

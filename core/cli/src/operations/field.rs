@@ -9,7 +9,7 @@ use super::{entries, help, words};
 /// Flags that every command has.
 const TAKEN: [&str; 3] = ["json", "session", "help"];
 /// A first parameter of one of these names may go without its flag, as in `scroll down`.
-const SELF_EVIDENT: [&str; 7] = ["url", "target", "direction", "path", "text", "query", "site"];
+const SELF_EVIDENT: [&str; 8] = ["url", "target", "direction", "path", "text", "query", "site", "step"];
 const EXPECT: &str = "expect";
 
 pub(super) struct Field {

@@ -188,6 +188,7 @@ fn a_real_request_and_answer_of_every_operation_validate() {
         json!({ "op": "research_delete", "table": "teas" }),
         json!({ "op": "trace_list" }),
         json!({ "op": "report", "format": "markdown" }),
+        json!({ "op": "explain", "step": 1 }),
         json!({ "op": "gif", "path": folder.path().join("all.gif") }),
         json!({ "op": "see", "prompt": "What?" }),
         json!({ "op": "vision", "image": folder.path().join("all.gif"), "prompt": "What?" }),

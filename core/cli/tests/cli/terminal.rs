@@ -96,7 +96,7 @@ fn the_repl_completes_remembers_and_runs_scripts() {
     assert!(repl.enter("> document.title = 6 * 7").contains("observed"));
     assert!(repl.read_until(Some("42")).ends_with("42"));
     repl.enter("fin\tSave");
-    assert!(repl.enter("cli\te2\t--expect-t\tSaved").contains("\"Saved\" shows"));
+    assert!(repl.enter("cli\te2\t--expect-p\tSaved").contains("a line matches \"Saved\""));
     assert!(repl.enter("\u{1b}[A\u{1b}[A").contains("observed"));
     repl.read_until(Some("surehand> "));
     write!(repl.device, "\u{4}").unwrap();

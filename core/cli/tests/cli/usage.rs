@@ -43,7 +43,7 @@ fn bash_completes_operations_and_their_flags() {
     let script = run(surehand().args(["completions", "bash"])).output();
     let folder = tempfile::tempdir().expect("a folder");
     std::fs::write(folder.path().join("script"), script).expect("room for a file");
-    for (words, completed) in [("snaps", "snapshot\n"), ("click --expect-t", "--expect-text\n")] {
+    for (words, completed) in [("snaps", "snapshot\n"), ("click --expect-u", "--expect-url\n")] {
         let ask = format!(
             r#". ./script; COMP_WORDS=(surehand {words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
             _surehand surehand "${{COMP_WORDS[COMP_CWORD]}}" ''; echo "${{COMPREPLY[@]}}""#

@@ -10,13 +10,14 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::input::Gesture;
 use crate::locate::{Aimed, Element, Use};
 use crate::model::{Risk, RiskKind, SecretName, Target, origin_of};
+use crate::observe::Input;
 use crate::operation::operation;
 use crate::ops::editing::{Writing, start_edit};
 use crate::ops::keyboard::takes_no_focus;
 use crate::ops::vetting::Deed;
 use crate::ops::{Act, Action};
 use crate::vault::{Seed, unix_time};
-use crate::verify::{Claim, Input, Intent};
+use crate::verdict::{Claim, Intent};
 
 /// Fills a field with a secret from the vault, or with the present code of a TOTP seed. Its value is never told.
 #[derive(Debug, Deserialize, JsonSchema)]

@@ -12,7 +12,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Outcome, Proxy, Request, SecretText, Verdict, Verify, Wall, clip, is_loopback, quote};
 use crate::ops::{Context, DEFAULT_MAX_CHARS};
 use crate::store::unblock;
-use crate::verify::{Objection, refusal_in};
+use crate::verdict::{Objection, refusal_in};
 
 const LARGEST_ANSWER: u64 = 16 << 20;
 const CONNECTING_LIMIT: Duration = Duration::from_secs(15);

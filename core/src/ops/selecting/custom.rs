@@ -9,10 +9,11 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::input::{Gesture, Point};
 use crate::locate::{Aimed, Element, Use};
 use crate::model::quote;
+use crate::observe::Input;
 use crate::ops::Act;
 use crate::ops::editing::Writing;
 use crate::ops::keyboard::focus;
-use crate::verify::{Claim, Input, Intent};
+use crate::verdict::{Claim, Intent};
 
 /// Chooses each option. What a multiple list had before stays chosen.
 pub(super) async fn select(act: &mut Act<'_>, wanted: &[String]) -> Result<Claim> {
@@ -225,7 +226,7 @@ impl Dropdown {
 
     async fn conclude(&mut self, act: &mut Act<'_>, chosen: &[Choice]) -> Result<Claim> {
         let name = self.control.element.mention.clone();
-        let has_led_on = act.last_evidence().is_some_and(|seen| seen.navigation.is_some() || seen.wrote());
+        let has_led_on = act.last_seen().is_some_and(|seen| seen.navigation.is_some() || seen.wrote());
         let still_offered = self.offers(act, false).await?;
         let is_ticked =
             |choice: &Choice| still_offered.options.iter().any(|it| it.label == choice.label && it.selected);

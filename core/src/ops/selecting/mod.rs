@@ -14,7 +14,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::locate::{Kind, Use};
 use crate::model::Target;
 use crate::operation::operation;
-use crate::verify::Claim;
+use crate::verdict::Claim;
 
 const MOST_OPTIONS: usize = 200;
 

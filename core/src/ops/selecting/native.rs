@@ -10,11 +10,12 @@ use crate::error::Result;
 use crate::input::{Clicks, Gesture, Modifier};
 use crate::locate::{Element, Use};
 use crate::model::RiskKind;
+use crate::observe::Input;
 use crate::ops::Act;
 use crate::ops::editing::Writing;
 use crate::ops::keyboard::focus;
 use crate::ops::vetting::Deed;
-use crate::verify::{Claim, Input, Intent};
+use crate::verdict::{Claim, Intent};
 
 /// Makes these its only selection.
 pub(super) async fn select(act: &mut Act<'_>, wanted: &[String]) -> Result<Claim> {

@@ -140,8 +140,12 @@ fn step_of(
     fields.extend(address.map(|address| ("url".into(), address.into())));
     if let Some(Value::Object(expect)) = fields.get_mut("expect") {
         expect.retain(|name, it| {
-            !it.is_null()
-                && (!["gone", "visible"].contains(&&**name) || Target::deserialize(&*it).is_ok_and(|it| it.lasts()))
+            let lasts = |target: &Value| Target::deserialize(target).is_ok_and(|target| target.lasts());
+            match &**name {
+                "gone" | "visible" => lasts(it),
+                "value" => lasts(&it["target"]),
+                _ => !it.is_null(),
+            }
         });
     }
     fields.retain(|name, value| name != "expect" || *value != json!({}));

@@ -10,11 +10,14 @@ use crate::values::*;
 #[uniffi::export]
 impl Session {
     /// Loads a page, and waits until it has settled. It gets out of a dialog, a stuck tab or a dead browser.
-    #[uniffi::method(default(expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn goto(
         &self,
         url: String,
         expect_text: Option<String>,
+        expect_texts: Vec<String>,
+        expect_pattern: Option<String>,
+        expect_value: Option<ExpectedValue>,
         expect_gone: Option<Target>,
         expect_url: Option<String>,
         expect_visible: Option<Target>,
@@ -28,6 +31,9 @@ impl Session {
         let arguments = [
             ("url", json!(url)),
             ("expect_text", json!(expect_text)),
+            ("expect_texts", json!(expect_texts)),
+            ("expect_pattern", json!(expect_pattern)),
+            ("expect_value", json!(expect_value)),
             ("expect_gone", json!(expect_gone)),
             ("expect_url", json!(expect_url)),
             ("expect_visible", json!(expect_visible)),
@@ -42,10 +48,13 @@ impl Session {
     }
 
     /// Goes one step back in the tab's history.
-    #[uniffi::method(default(expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn back(
         &self,
         expect_text: Option<String>,
+        expect_texts: Vec<String>,
+        expect_pattern: Option<String>,
+        expect_value: Option<ExpectedValue>,
         expect_gone: Option<Target>,
         expect_url: Option<String>,
         expect_visible: Option<Target>,
@@ -58,6 +67,9 @@ impl Session {
     ) -> Result<Outcome, SurehandError> {
         let arguments = [
             ("expect_text", json!(expect_text)),
+            ("expect_texts", json!(expect_texts)),
+            ("expect_pattern", json!(expect_pattern)),
+            ("expect_value", json!(expect_value)),
             ("expect_gone", json!(expect_gone)),
             ("expect_url", json!(expect_url)),
             ("expect_visible", json!(expect_visible)),
@@ -72,10 +84,13 @@ impl Session {
     }
 
     /// Goes one step forward in the tab's history.
-    #[uniffi::method(default(expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn forward(
         &self,
         expect_text: Option<String>,
+        expect_texts: Vec<String>,
+        expect_pattern: Option<String>,
+        expect_value: Option<ExpectedValue>,
         expect_gone: Option<Target>,
         expect_url: Option<String>,
         expect_visible: Option<Target>,
@@ -88,6 +103,9 @@ impl Session {
     ) -> Result<Outcome, SurehandError> {
         let arguments = [
             ("expect_text", json!(expect_text)),
+            ("expect_texts", json!(expect_texts)),
+            ("expect_pattern", json!(expect_pattern)),
+            ("expect_value", json!(expect_value)),
             ("expect_gone", json!(expect_gone)),
             ("expect_url", json!(expect_url)),
             ("expect_visible", json!(expect_visible)),
@@ -102,10 +120,13 @@ impl Session {
     }
 
     /// Loads the page again.
-    #[uniffi::method(default(expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn reload(
         &self,
         expect_text: Option<String>,
+        expect_texts: Vec<String>,
+        expect_pattern: Option<String>,
+        expect_value: Option<ExpectedValue>,
         expect_gone: Option<Target>,
         expect_url: Option<String>,
         expect_visible: Option<Target>,
@@ -118,6 +139,9 @@ impl Session {
     ) -> Result<Outcome, SurehandError> {
         let arguments = [
             ("expect_text", json!(expect_text)),
+            ("expect_texts", json!(expect_texts)),
+            ("expect_pattern", json!(expect_pattern)),
+            ("expect_value", json!(expect_value)),
             ("expect_gone", json!(expect_gone)),
             ("expect_url", json!(expect_url)),
             ("expect_visible", json!(expect_visible)),
@@ -404,7 +428,7 @@ impl Session {
     }
 
     /// Clicks an element, once it is visible, enabled, at rest, and what the pointer would really hit.
-    #[uniffi::method(default(button = None, count = None, modifiers = [], position = None, by_script = false, expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(button = None, count = None, modifiers = [], position = None, by_script = false, expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn click(
         &self,
         target: Target,
@@ -414,6 +438,9 @@ impl Session {
         position: Option<Position>,
         by_script: bool,
         expect_text: Option<String>,
+        expect_texts: Vec<String>,
+        expect_pattern: Option<String>,
+        expect_value: Option<ExpectedValue>,
         expect_gone: Option<Target>,
         expect_url: Option<String>,
         expect_visible: Option<Target>,
@@ -432,6 +459,9 @@ impl Session {
             ("position", json!(position)),
             ("by_script", json!(by_script)),
             ("expect_text", json!(expect_text)),
+            ("expect_texts", json!(expect_texts)),
+            ("expect_pattern", json!(expect_pattern)),
+            ("expect_value", json!(expect_value)),
             ("expect_gone", json!(expect_gone)),
             ("expect_url", json!(expect_url)),
             ("expect_visible", json!(expect_visible)),
@@ -446,12 +476,15 @@ impl Session {
     }
 
     /// Moves the pointer over an element, and leaves it there.
-    #[uniffi::method(default(position = None, expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(position = None, expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn hover(
         &self,
         target: Target,
         position: Option<Position>,
         expect_text: Option<String>,
+        expect_texts: Vec<String>,
+        expect_pattern: Option<String>,
+        expect_value: Option<ExpectedValue>,
         expect_gone: Option<Target>,
         expect_url: Option<String>,
         expect_visible: Option<Target>,
@@ -466,6 +499,9 @@ impl Session {
             ("target", json!(target)),
             ("position", json!(position)),
             ("expect_text", json!(expect_text)),
+            ("expect_texts", json!(expect_texts)),
+            ("expect_pattern", json!(expect_pattern)),
+            ("expect_value", json!(expect_value)),
             ("expect_gone", json!(expect_gone)),
             ("expect_url", json!(expect_url)),
             ("expect_visible", json!(expect_visible)),
@@ -480,7 +516,7 @@ impl Session {
     }
 
     /// Drags an element onto another. In a list it takes the other's place.
-    #[uniffi::method(default(position = None, to_position = None, expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(position = None, to_position = None, expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn drag(
         &self,
         target: Target,
@@ -488,6 +524,9 @@ impl Session {
         position: Option<Position>,
         to_position: Option<Position>,
         expect_text: Option<String>,
+        expect_texts: Vec<String>,
+        expect_pattern: Option<String>,
+        expect_value: Option<ExpectedValue>,
         expect_gone: Option<Target>,
         expect_url: Option<String>,
         expect_visible: Option<Target>,
@@ -504,6 +543,9 @@ impl Session {
             ("position", json!(position)),
             ("to_position", json!(to_position)),
             ("expect_text", json!(expect_text)),
+            ("expect_texts", json!(expect_texts)),
+            ("expect_pattern", json!(expect_pattern)),
+            ("expect_value", json!(expect_value)),
             ("expect_gone", json!(expect_gone)),
             ("expect_url", json!(expect_url)),
             ("expect_visible", json!(expect_visible)),
@@ -518,13 +560,16 @@ impl Session {
     }
 
     /// Replaces the value of a field, and reads it back: text, rich text, code, a slider, a date, a time or a colour.
-    #[uniffi::method(default(submit = false, expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(submit = false, expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn fill(
         &self,
         target: Target,
         text: String,
         submit: bool,
         expect_text: Option<String>,
+        expect_texts: Vec<String>,
+        expect_pattern: Option<String>,
+        expect_value: Option<ExpectedValue>,
         expect_gone: Option<Target>,
         expect_url: Option<String>,
         expect_visible: Option<Target>,
@@ -540,6 +585,9 @@ impl Session {
             ("text", json!(text)),
             ("submit", json!(submit)),
             ("expect_text", json!(expect_text)),
+            ("expect_texts", json!(expect_texts)),
+            ("expect_pattern", json!(expect_pattern)),
+            ("expect_value", json!(expect_value)),
             ("expect_gone", json!(expect_gone)),
             ("expect_url", json!(expect_url)),
             ("expect_visible", json!(expect_visible)),
@@ -554,12 +602,15 @@ impl Session {
     }
 
     /// Fills in several fields, and can then click a button. It stops at the first step that is not ok.
-    #[uniffi::method(default(submit = None, expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(submit = None, expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn fill_form(
         &self,
         fields: Vec<Field>,
         submit: Option<Target>,
         expect_text: Option<String>,
+        expect_texts: Vec<String>,
+        expect_pattern: Option<String>,
+        expect_value: Option<ExpectedValue>,
         expect_gone: Option<Target>,
         expect_url: Option<String>,
         expect_visible: Option<Target>,
@@ -574,6 +625,9 @@ impl Session {
             ("fields", json!(fields)),
             ("submit", json!(submit)),
             ("expect_text", json!(expect_text)),
+            ("expect_texts", json!(expect_texts)),
+            ("expect_pattern", json!(expect_pattern)),
+            ("expect_value", json!(expect_value)),
             ("expect_gone", json!(expect_gone)),
             ("expect_url", json!(expect_url)),
             ("expect_visible", json!(expect_visible)),
@@ -588,12 +642,15 @@ impl Session {
     }
 
     /// Types a text key by key, after what the field already holds.
-    #[uniffi::method(default(target = None, expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(target = None, expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn type_text(
         &self,
         text: String,
         target: Option<Target>,
         expect_text: Option<String>,
+        expect_texts: Vec<String>,
+        expect_pattern: Option<String>,
+        expect_value: Option<ExpectedValue>,
         expect_gone: Option<Target>,
         expect_url: Option<String>,
         expect_visible: Option<Target>,
@@ -608,6 +665,9 @@ impl Session {
             ("text", json!(text)),
             ("target", json!(target)),
             ("expect_text", json!(expect_text)),
+            ("expect_texts", json!(expect_texts)),
+            ("expect_pattern", json!(expect_pattern)),
+            ("expect_value", json!(expect_value)),
             ("expect_gone", json!(expect_gone)),
             ("expect_url", json!(expect_url)),
             ("expect_visible", json!(expect_visible)),
@@ -622,7 +682,7 @@ impl Session {
     }
 
     /// Finds words in a field and replaces them. The rest stays as it is, with its formatting.
-    #[uniffi::method(default(all = false, expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(all = false, expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn replace_text(
         &self,
         target: Target,
@@ -630,6 +690,9 @@ impl Session {
         replacement: String,
         all: bool,
         expect_text: Option<String>,
+        expect_texts: Vec<String>,
+        expect_pattern: Option<String>,
+        expect_value: Option<ExpectedValue>,
         expect_gone: Option<Target>,
         expect_url: Option<String>,
         expect_visible: Option<Target>,
@@ -646,6 +709,9 @@ impl Session {
             ("replacement", json!(replacement)),
             ("all", json!(all)),
             ("expect_text", json!(expect_text)),
+            ("expect_texts", json!(expect_texts)),
+            ("expect_pattern", json!(expect_pattern)),
+            ("expect_value", json!(expect_value)),
             ("expect_gone", json!(expect_gone)),
             ("expect_url", json!(expect_url)),
             ("expect_visible", json!(expect_visible)),
@@ -660,13 +726,16 @@ impl Session {
     }
 
     /// Puts a text on the clipboard and pastes it: at the caret, or after what a field holds.
-    #[uniffi::method(default(target = None, html = None, expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(target = None, html = None, expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn paste(
         &self,
         text: String,
         target: Option<Target>,
         html: Option<String>,
         expect_text: Option<String>,
+        expect_texts: Vec<String>,
+        expect_pattern: Option<String>,
+        expect_value: Option<ExpectedValue>,
         expect_gone: Option<Target>,
         expect_url: Option<String>,
         expect_visible: Option<Target>,
@@ -682,6 +751,9 @@ impl Session {
             ("target", json!(target)),
             ("html", json!(html)),
             ("expect_text", json!(expect_text)),
+            ("expect_texts", json!(expect_texts)),
+            ("expect_pattern", json!(expect_pattern)),
+            ("expect_value", json!(expect_value)),
             ("expect_gone", json!(expect_gone)),
             ("expect_url", json!(expect_url)),
             ("expect_visible", json!(expect_visible)),
@@ -697,12 +769,15 @@ impl Session {
 
     /// Chooses in a list, a dropdown or an autocomplete field: it opens it, searches if need be, and checks the
     /// choice.
-    #[uniffi::method(default(expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn select(
         &self,
         target: Target,
         option: OptionNames,
         expect_text: Option<String>,
+        expect_texts: Vec<String>,
+        expect_pattern: Option<String>,
+        expect_value: Option<ExpectedValue>,
         expect_gone: Option<Target>,
         expect_url: Option<String>,
         expect_visible: Option<Target>,
@@ -717,6 +792,9 @@ impl Session {
             ("target", json!(target)),
             ("option", json!(option)),
             ("expect_text", json!(expect_text)),
+            ("expect_texts", json!(expect_texts)),
+            ("expect_pattern", json!(expect_pattern)),
+            ("expect_value", json!(expect_value)),
             ("expect_gone", json!(expect_gone)),
             ("expect_url", json!(expect_url)),
             ("expect_visible", json!(expect_visible)),
@@ -731,11 +809,14 @@ impl Session {
     }
 
     /// Ticks a box, a switch or a radio button, unless it is ticked.
-    #[uniffi::method(default(expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn check(
         &self,
         target: Target,
         expect_text: Option<String>,
+        expect_texts: Vec<String>,
+        expect_pattern: Option<String>,
+        expect_value: Option<ExpectedValue>,
         expect_gone: Option<Target>,
         expect_url: Option<String>,
         expect_visible: Option<Target>,
@@ -749,6 +830,9 @@ impl Session {
         let arguments = [
             ("target", json!(target)),
             ("expect_text", json!(expect_text)),
+            ("expect_texts", json!(expect_texts)),
+            ("expect_pattern", json!(expect_pattern)),
+            ("expect_value", json!(expect_value)),
             ("expect_gone", json!(expect_gone)),
             ("expect_url", json!(expect_url)),
             ("expect_visible", json!(expect_visible)),
@@ -763,11 +847,14 @@ impl Session {
     }
 
     /// Takes the tick from a box or a switch, if it has one.
-    #[uniffi::method(default(expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn uncheck(
         &self,
         target: Target,
         expect_text: Option<String>,
+        expect_texts: Vec<String>,
+        expect_pattern: Option<String>,
+        expect_value: Option<ExpectedValue>,
         expect_gone: Option<Target>,
         expect_url: Option<String>,
         expect_visible: Option<Target>,
@@ -781,6 +868,9 @@ impl Session {
         let arguments = [
             ("target", json!(target)),
             ("expect_text", json!(expect_text)),
+            ("expect_texts", json!(expect_texts)),
+            ("expect_pattern", json!(expect_pattern)),
+            ("expect_value", json!(expect_value)),
             ("expect_gone", json!(expect_gone)),
             ("expect_url", json!(expect_url)),
             ("expect_visible", json!(expect_visible)),
@@ -795,12 +885,15 @@ impl Session {
     }
 
     /// Presses keys.
-    #[uniffi::method(default(target = None, expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(target = None, expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn press(
         &self,
         keys: String,
         target: Option<Target>,
         expect_text: Option<String>,
+        expect_texts: Vec<String>,
+        expect_pattern: Option<String>,
+        expect_value: Option<ExpectedValue>,
         expect_gone: Option<Target>,
         expect_url: Option<String>,
         expect_visible: Option<Target>,
@@ -815,6 +908,9 @@ impl Session {
             ("keys", json!(keys)),
             ("target", json!(target)),
             ("expect_text", json!(expect_text)),
+            ("expect_texts", json!(expect_texts)),
+            ("expect_pattern", json!(expect_pattern)),
+            ("expect_value", json!(expect_value)),
             ("expect_gone", json!(expect_gone)),
             ("expect_url", json!(expect_url)),
             ("expect_visible", json!(expect_visible)),
@@ -829,7 +925,7 @@ impl Session {
     }
 
     /// Scrolls the page or a part of it. With a target and no direction, brings the target into view.
-    #[uniffi::method(default(direction = None, pixels = None, target = None, until = None, expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(direction = None, pixels = None, target = None, until = None, expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn scroll(
         &self,
         direction: Option<Direction>,
@@ -837,6 +933,9 @@ impl Session {
         target: Option<Target>,
         until: Option<Target>,
         expect_text: Option<String>,
+        expect_texts: Vec<String>,
+        expect_pattern: Option<String>,
+        expect_value: Option<ExpectedValue>,
         expect_gone: Option<Target>,
         expect_url: Option<String>,
         expect_visible: Option<Target>,
@@ -853,6 +952,9 @@ impl Session {
             ("target", json!(target)),
             ("until", json!(until)),
             ("expect_text", json!(expect_text)),
+            ("expect_texts", json!(expect_texts)),
+            ("expect_pattern", json!(expect_pattern)),
+            ("expect_value", json!(expect_value)),
             ("expect_gone", json!(expect_gone)),
             ("expect_url", json!(expect_url)),
             ("expect_visible", json!(expect_visible)),
@@ -867,13 +969,16 @@ impl Session {
     }
 
     /// Gives files to a file field, to a button that opens a file chooser, or to a drop zone.
-    #[uniffi::method(default(drop = false, expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(drop = false, expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn upload(
         &self,
         target: Target,
         files: Files,
         drop: bool,
         expect_text: Option<String>,
+        expect_texts: Vec<String>,
+        expect_pattern: Option<String>,
+        expect_value: Option<ExpectedValue>,
         expect_gone: Option<Target>,
         expect_url: Option<String>,
         expect_visible: Option<Target>,
@@ -889,6 +994,9 @@ impl Session {
             ("files", json!(files)),
             ("drop", json!(drop)),
             ("expect_text", json!(expect_text)),
+            ("expect_texts", json!(expect_texts)),
+            ("expect_pattern", json!(expect_pattern)),
+            ("expect_value", json!(expect_value)),
             ("expect_gone", json!(expect_gone)),
             ("expect_url", json!(expect_url)),
             ("expect_visible", json!(expect_visible)),
@@ -940,7 +1048,7 @@ impl Session {
     }
 
     /// Calls a tool that the page offers by WebMCP, and judges it by what the page then does.
-    #[uniffi::method(default(input = None, frame = None, max_chars = None, expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(input = None, frame = None, max_chars = None, expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn call_page_tool(
         &self,
         name: String,
@@ -948,6 +1056,9 @@ impl Session {
         frame: Option<String>,
         max_chars: Option<i64>,
         expect_text: Option<String>,
+        expect_texts: Vec<String>,
+        expect_pattern: Option<String>,
+        expect_value: Option<ExpectedValue>,
         expect_gone: Option<Target>,
         expect_url: Option<String>,
         expect_visible: Option<Target>,
@@ -964,6 +1075,9 @@ impl Session {
             ("frame", json!(frame)),
             ("max_chars", json!(max_chars)),
             ("expect_text", json!(expect_text)),
+            ("expect_texts", json!(expect_texts)),
+            ("expect_pattern", json!(expect_pattern)),
+            ("expect_value", json!(expect_value)),
             ("expect_gone", json!(expect_gone)),
             ("expect_url", json!(expect_url)),
             ("expect_visible", json!(expect_visible)),
@@ -1050,12 +1164,15 @@ impl Session {
     }
 
     /// Opens a tab and makes it the current one.
-    #[uniffi::method(default(url = None, read_only = false, expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(url = None, read_only = false, expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn new_tab(
         &self,
         url: Option<String>,
         read_only: bool,
         expect_text: Option<String>,
+        expect_texts: Vec<String>,
+        expect_pattern: Option<String>,
+        expect_value: Option<ExpectedValue>,
         expect_gone: Option<Target>,
         expect_url: Option<String>,
         expect_visible: Option<Target>,
@@ -1070,6 +1187,9 @@ impl Session {
             ("url", json!(url)),
             ("read_only", json!(read_only)),
             ("expect_text", json!(expect_text)),
+            ("expect_texts", json!(expect_texts)),
+            ("expect_pattern", json!(expect_pattern)),
+            ("expect_value", json!(expect_value)),
             ("expect_gone", json!(expect_gone)),
             ("expect_url", json!(expect_url)),
             ("expect_visible", json!(expect_visible)),
@@ -1108,13 +1228,16 @@ impl Session {
     }
 
     /// Answers the native question that is open, and goes on watching the action that opened it.
-    #[uniffi::method(default(text = None, question = None, expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(text = None, question = None, expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn handle_dialog(
         &self,
         answer: DialogAnswer,
         text: Option<String>,
         question: Option<String>,
         expect_text: Option<String>,
+        expect_texts: Vec<String>,
+        expect_pattern: Option<String>,
+        expect_value: Option<ExpectedValue>,
         expect_gone: Option<Target>,
         expect_url: Option<String>,
         expect_visible: Option<Target>,
@@ -1130,6 +1253,9 @@ impl Session {
             ("text", json!(text)),
             ("question", json!(question)),
             ("expect_text", json!(expect_text)),
+            ("expect_texts", json!(expect_texts)),
+            ("expect_pattern", json!(expect_pattern)),
+            ("expect_value", json!(expect_value)),
             ("expect_gone", json!(expect_gone)),
             ("expect_url", json!(expect_url)),
             ("expect_visible", json!(expect_visible)),
@@ -1320,7 +1446,7 @@ impl Session {
 
     /// Signs in with a password from the vault, and then a TOTP code. It finds the form by itself, on one page or
     /// several. It is `verified` only if `expect` holds, or else the page offers to sign out or names the user.
-    #[uniffi::method(default(username = None, totp = None, url = None, username_field = None, password_field = None, code_field = None, submit = None, expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(username = None, totp = None, url = None, username_field = None, password_field = None, code_field = None, submit = None, expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn login(
         &self,
         name: String,
@@ -1332,6 +1458,9 @@ impl Session {
         code_field: Option<Target>,
         submit: Option<Target>,
         expect_text: Option<String>,
+        expect_texts: Vec<String>,
+        expect_pattern: Option<String>,
+        expect_value: Option<ExpectedValue>,
         expect_gone: Option<Target>,
         expect_url: Option<String>,
         expect_visible: Option<Target>,
@@ -1352,6 +1481,9 @@ impl Session {
             ("code_field", json!(code_field)),
             ("submit", json!(submit)),
             ("expect_text", json!(expect_text)),
+            ("expect_texts", json!(expect_texts)),
+            ("expect_pattern", json!(expect_pattern)),
+            ("expect_value", json!(expect_value)),
             ("expect_gone", json!(expect_gone)),
             ("expect_url", json!(expect_url)),
             ("expect_visible", json!(expect_visible)),
@@ -1366,12 +1498,15 @@ impl Session {
     }
 
     /// Fills a field with a secret from the vault, or with the present code of a TOTP seed. Its value is never told.
-    #[uniffi::method(default(expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn fill_secret(
         &self,
         target: Target,
         name: String,
         expect_text: Option<String>,
+        expect_texts: Vec<String>,
+        expect_pattern: Option<String>,
+        expect_value: Option<ExpectedValue>,
         expect_gone: Option<Target>,
         expect_url: Option<String>,
         expect_visible: Option<Target>,
@@ -1386,6 +1521,9 @@ impl Session {
             ("target", json!(target)),
             ("name", json!(name)),
             ("expect_text", json!(expect_text)),
+            ("expect_texts", json!(expect_texts)),
+            ("expect_pattern", json!(expect_pattern)),
+            ("expect_value", json!(expect_value)),
             ("expect_gone", json!(expect_gone)),
             ("expect_url", json!(expect_url)),
             ("expect_visible", json!(expect_visible)),
@@ -1456,11 +1594,14 @@ impl Session {
 
     /// Shows a page to a person, to sign in. It returns once they close it, or once `expect` holds. A session without
     /// a window needs a profile, and loses its tabs.
-    #[uniffi::method(default(expect_text = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn hand_over(
         &self,
         url: String,
         expect_text: Option<String>,
+        expect_texts: Vec<String>,
+        expect_pattern: Option<String>,
+        expect_value: Option<ExpectedValue>,
         expect_gone: Option<Target>,
         expect_url: Option<String>,
         expect_visible: Option<Target>,
@@ -1474,6 +1615,9 @@ impl Session {
         let arguments = [
             ("url", json!(url)),
             ("expect_text", json!(expect_text)),
+            ("expect_texts", json!(expect_texts)),
+            ("expect_pattern", json!(expect_pattern)),
+            ("expect_value", json!(expect_value)),
             ("expect_gone", json!(expect_gone)),
             ("expect_url", json!(expect_url)),
             ("expect_visible", json!(expect_visible)),
@@ -2111,6 +2255,26 @@ impl Session {
             ("strict", json!(strict)),
         ];
         self.request("report", arguments).await
+    }
+
+    /// Says why a step of a trace got its verdict: what was seen, each finding, and their ranking.
+    #[uniffi::method(default(step = None, trace = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn explain(
+        &self,
+        step: Option<i64>,
+        trace: Option<String>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<ExplanationOutcome, SurehandError> {
+        let arguments = [
+            ("step", json!(step)),
+            ("trace", json!(trace)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("explain", arguments).await
     }
 
     /// Makes an animation of a trace's pictures, each with a caption. It needs no other program.

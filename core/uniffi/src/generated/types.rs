@@ -69,6 +69,10 @@ pub struct Config {
     #[serde(default)]
     #[uniffi(default)]
     pub services: std::collections::HashMap<String, Service>,
+    /// Where each app's API is and how it says no, by the origin of the app's pages.
+    #[serde(default)]
+    #[uniffi(default)]
+    pub apps: std::collections::HashMap<String, App>,
     /// How long a person has to approve an action: 2 minutes by default.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
@@ -453,6 +457,19 @@ pub struct EvaluatedOutcome {
     pub ok: bool,
     /// What the operation returns.
     pub data: Evaluated,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct ExplanationOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: Explanation,
     /// Why the call was cut short.
     pub error: Option<ErrorInfo>,
     /// What really happened.
@@ -977,6 +994,15 @@ pub struct WatchedOutcome {
     pub error: Option<ErrorInfo>,
     /// What really happened.
     pub verify: Verify,
+}
+
+/// What a field should hold after an action.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct ExpectedValue {
+    /// The field.
+    pub target: Target,
+    /// Its value, the page's formatting aside; for a list, the option that is selected.
+    pub text: String,
 }
 
 /// An element, by exactly one of `ref`, `css`, `text`, `role`, `test_id`, `mark`, `key`, or `x` with `y`.
@@ -2147,6 +2173,21 @@ pub struct Rendered {
     pub path: Option<String>,
 }
 
+/// Why a step got its verdict.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Explanation {
+    /// The trace's name.
+    pub trace: String,
+    /// The step's number.
+    pub step: i64,
+    /// For a person.
+    pub text: String,
+    /// All that was seen, with secrets masked, to attach to a bug report. Its fields may change with any release.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub observation: Option<Json>,
+}
+
 /// What a bundle is for, which decides what its note picks out and asks.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
 pub enum NoteTemplate {
@@ -2742,6 +2783,10 @@ pub struct Verify {
     pub verdict: Verdict,
     /// Why, in one sentence that quotes the page.
     pub reason: String,
+    /// The ids of the rules that decided the verdict of an action.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub because: Vec<String>,
     /// The tab's address, unless the call needed no page.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
@@ -2776,6 +2821,10 @@ pub struct Verify {
     #[serde(default)]
     #[uniffi(default = [])]
     pub failed_requests: Vec<Request>,
+    /// What went over WebSockets and event streams.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub streams: Vec<Stream>,
     /// Errors that the page threw or logged while the action ran.
     #[serde(default)]
     #[uniffi(default = [])]
@@ -2862,6 +2911,34 @@ pub enum Tone {
     /// Neither, or it cannot be told.
     #[serde(rename = "unknown")]
     Unknown,
+}
+
+/// A WebSocket or an event stream, and what went over it during an action.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Stream {
+    /// Which kind it is.
+    pub kind: StreamKind,
+    /// Its address, without the query.
+    pub url: String,
+    /// How many messages the action sent.
+    pub sent: i64,
+    /// How many came afterwards.
+    pub received: i64,
+    /// Whether it is closed now.
+    #[serde(default)]
+    #[uniffi(default = false)]
+    pub closed: bool,
+}
+
+/// The kinds of stream.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
+pub enum StreamKind {
+    /// A WebSocket.
+    #[serde(rename = "socket")]
+    Socket,
+    /// Server-sent events.
+    #[serde(rename = "events")]
+    Events,
 }
 
 /// A ref or a durable target whose element had been replaced or altered.
@@ -3014,6 +3091,24 @@ pub struct Service {
     #[serde(default)]
     #[uniffi(default = false)]
     pub form: bool,
+}
+
+/// Where an app's API is, and how it says no.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct App {
+    /// Origins on other sites that are the app's own API, such as `https://api.example.net`.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub api_origins: Vec<String>,
+    /// A JSON Pointer, such as `/fault/text`. An answer that has a value there is a refusal, unless the value is
+    /// null, false, empty or one of `ok_values`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub error_pointer: Option<String>,
+    /// The values at `error_pointer` that mean success, such as `0` or `OK`.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub ok_values: Vec<String>,
 }
 
 /// A call and its answer, without its parameters or data.

@@ -14,11 +14,12 @@ use crate::browser::Tab;
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Expect, Outcome, SecretName, Target, Tone, Verdict, Verify, Wall, quote};
+use crate::observe::Conditions;
 use crate::operation::operation;
 use crate::ops::steps::Job;
 use crate::ops::{Context, Steps, Task};
 use crate::vault::{Seed, unix_time};
-use crate::verify::{Conditions, describe_expectation};
+use crate::verdict::describe_expectation;
 
 const DEADLINES: u32 = 6;
 const POLL_PAUSE: Duration = Duration::from_millis(100);
@@ -83,7 +84,7 @@ impl Task for Login {
     async fn run(mut self, context: &Context<'_>) -> Result<Outcome<Steps>> {
         let expect = context.action.expect.clone().unwrap_or_default();
         if expect.request.is_some() || expect.download.is_some() {
-            return Err(Error::invalid("login expects only text, gone, url and visible"));
+            return Err(Error::invalid("login takes no expected request or download"));
         }
         // A slip in a name must not be found only after the password has gone.
         let secret = context.secret(&self.name).await?;

@@ -1,0 +1,192 @@
+// A WebSocket or an event stream: its state, and what goes over it during an action.
+import { currentCause, isRunning } from './cause.js';
+import { apply, now } from './natives.js';
+
+/**
+ * @typedef {object} Traffic
+ * @property {'socket' | 'events'} kind
+ * @property {string} url
+ * @property {'open' | 'closed' | 'dropped'} state
+ * @property {number} sent
+ * @property {number} received
+ * @property {boolean} answered Whether anything but a heartbeat has come since the action spoke.
+ * @property {boolean} is_in_use Whether it has ever answered, or the input's own handler has sent on it.
+ * @property {number | null} since_answer Milliseconds since the first answer.
+ * @property {number} quiet Milliseconds since the action last spoke, or was answered.
+ * @property {string[]} texts The answers that have come since the last report.
+ * @property {boolean} overflowed Whether some did not fit among those.
+ */
+
+const HEARTBEAT = /^.{0,24}\b(ping|heartbeat|keep.?alive)\b.{0,40}$/i;
+const PERHAPS_HEARTBEAT = /^\W*\d?\W*$|^.{0,24}\bpong\b.{0,40}$/i;
+const HANDLERS_EVENTS = new Set(['change', 'click', 'keydown', 'submit']);
+const LONGEST_BINARY_TEXT = 1 << 16;
+const { text: textOfBlob } = Blob.prototype;
+const decoder = new TextDecoder();
+const LONGEST_BINARY_HEARTBEAT = 16;
+/** What is as short as a heartbeat passes for an answer only if it comes this soon. */
+const PROMPT_MS = 300;
+/** A message that comes later than this after the last question, and between actions, was not asked for. */
+const ASKED_FOR_MS = 2000;
+/** A page that has not tried to connect again for this long does without. */
+const MISSED_FOR_MS = 60_000;
+const SHAPES_KEPT = 100;
+const TEXTS_KEPT = 2000;
+const CHARACTERS_KEPT = 4 << 20;
+
+/** @param {any} data */
+function sizeOf(data) {
+  return data?.byteLength ?? data?.size ?? 0;
+}
+
+/** What a message shares with its repeats. @param {unknown} data */
+function shapeOf(data) {
+  return typeof data === 'string' ? data.slice(0, 80).replace(/\d+/g, '#') : `${sizeOf(data)} bytes`;
+}
+
+/** @param {unknown} data @param {number} delay Since the last question. */
+function isHeartbeat(data, delay) {
+  if (typeof data !== 'string') return sizeOf(data) <= LONGEST_BINARY_HEARTBEAT && delay > PROMPT_MS;
+  return data.length < 80 && (HEARTBEAT.test(data) || (PERHAPS_HEARTBEAT.test(data) && delay > PROMPT_MS));
+}
+
+/** Some servers send their JSON as bytes. @param {unknown} data @param {(text: string) => void} take */
+function readText(data, take) {
+  const takeJson = (/** @type {string} */ text) => /^[[{]/.test(text) && take(text);
+  if (typeof data === 'string') take(data);
+  else if (sizeOf(data) > LONGEST_BINARY_TEXT) return;
+  else if (data instanceof ArrayBuffer) takeJson(decoder.decode(data));
+  else if (data instanceof Blob) apply(textOfBlob, data, []).then(takeJson, () => {});
+}
+
+function noTraffic() {
+  const texts = /** @type {string[]} */ ([]);
+  return {
+    isAsked: false,
+    isByHandler: false,
+    answeredAt: 0,
+    sent: 0,
+    received: 0,
+    answered: false,
+    at: 0,
+    texts,
+    characters: 0,
+    overflowed: false,
+  };
+}
+
+export class Connection {
+  /** @type {Traffic['state']} */
+  #state = 'open';
+  #openedAt = -Infinity;
+  #endedAt = -Infinity;
+  #askedAt = -Infinity;
+  #hasSent = false;
+  #hasAnswered = false;
+  /** @type {Set<string>} The shapes of the messages that come unasked. */
+  #routine = new Set();
+  #eventTypes = new Set(['open', 'message', 'error', 'close']);
+  #traffic = noTraffic();
+  #address;
+  #kind;
+
+  /** @param {WebSocket | EventSource} source */
+  constructor(source) {
+    this.#address = new URL(source.url);
+    this.#kind = /** @type {Traffic['kind']} */ (this.#address.protocol.startsWith('ws') ? 'socket' : 'events');
+    if (isRunning(currentCause())) this.#ask();
+  }
+
+  #ask() {
+    this.#traffic.isAsked = true;
+    this.#traffic.at = this.#askedAt = now();
+  }
+
+  send() {
+    this.#hasSent = true;
+    if (!isRunning(currentCause())) return;
+    this.#traffic.isByHandler ||= HANDLERS_EVENTS.has(window.event?.type ?? '');
+    // What came before was no answer to this.
+    if (this.#traffic.sent++ === 0) this.#traffic.answered = false;
+    this.#ask();
+  }
+
+  /** @returns {boolean} Whether anything can come. */
+  expectPush() {
+    if (this.#state === 'open') this.#ask();
+    return this.#state === 'open';
+  }
+
+  close() {
+    if (this.#state === 'open') this.#state = 'closed';
+  }
+
+  /** @param {unknown} type */
+  isNewEventType(type) {
+    return typeof type === 'string' && !this.#eventTypes.has(type) && Boolean(this.#eventTypes.add(type));
+  }
+
+  /** @param {Event} event */
+  hear(event) {
+    if (event instanceof MessageEvent) this.#receive(event.data);
+    else if (event.type === 'open') this.#openedAt = now();
+    else if (event.type === 'close') {
+      this.#endedAt = now();
+      if (this.#state === 'open') this.#state = 'dropped';
+    }
+  }
+
+  /** @param {unknown} data */
+  #receive(data) {
+    const [traffic, shape, delay] = [this.#traffic, shapeOf(data), now() - this.#askedAt];
+    if (!traffic.isAsked) {
+      if (delay > ASKED_FOR_MS && this.#routine.size < SHAPES_KEPT) this.#routine.add(shape);
+      else this.#hasAnswered ||= this.#hasSent;
+      return;
+    }
+    traffic.received++;
+    if (this.#routine.has(shape) || isHeartbeat(data, delay)) return;
+    this.#hasAnswered ||= this.#hasSent;
+    if (!traffic.answered) traffic.answeredAt = now();
+    [traffic.answered, traffic.at] = [true, now()];
+    readText(data, (text) => {
+      traffic.characters += text.length;
+      if (traffic.characters > CHARACTERS_KEPT || traffic.texts.length === TEXTS_KEPT) traffic.overflowed = true;
+      else traffic.texts.push(text.toWellFormed());
+    });
+  }
+
+  reset() {
+    this.#traffic = noTraffic();
+  }
+
+  /** Whether the page spoke on it, lost it, and has no other in its place. @param {Connection[]} all */
+  #isMissed(all) {
+    const others = all.filter((other) => other.#kind === 'socket' && other.#address.host === this.#address.host);
+    const isReplaced = others.some((other) => other.#openedAt > this.#endedAt);
+    const isWanted = others.some((other) => now() - other.#endedAt < MISSED_FOR_MS);
+    return this.#state === 'dropped' && this.#hasSent && isWanted && !isReplaced;
+  }
+
+  /** @param {Connection[]} all @returns {Traffic | null} Null if it has no bearing on the action. */
+  take(all) {
+    const { isAsked, sent, received, answered, at, texts, overflowed } = this.#traffic;
+    const isMissed = this.#isMissed(all);
+    if (!isAsked && !isMissed) return null;
+    [this.#traffic.texts, this.#traffic.characters] = [[], 0];
+    const { protocol, host, pathname } = this.#address;
+    return {
+      kind: this.#kind,
+      url: `${protocol}//${host}${pathname}`,
+      state: this.#state === 'dropped' && !isMissed ? 'closed' : this.#state,
+      sent,
+      received,
+      answered,
+      is_in_use: this.#hasAnswered || this.#traffic.isByHandler,
+      since_answer: answered ? now() - this.#traffic.answeredAt : null,
+      quiet: Math.round(now() - at),
+      texts,
+      overflowed,
+    };
+  }
+}

@@ -1,0 +1,47 @@
+//! What went wrong in a tab after the previous call had answered.
+
+use super::requests::Ownership;
+use crate::browser::{Cause, Happening, Moment, Note, Tab, TabState};
+use crate::model::{DialogKind, quote};
+use crate::verdict::{Kept, Role, is_bad_news, kept};
+
+const TOLD: usize = 5;
+
+/// Each thing is told once. `own_since` is where the present call's own action began, if it has one.
+pub(crate) fn take_late(tab: &Tab, own_since: Option<Moment>) -> Vec<String> {
+    let take = |tab: &mut TabState| {
+        let now = tab.journal.now();
+        let told_until = std::mem::replace(&mut tab.journal.told_until, now);
+        troubles(tab, told_until, own_since.unwrap_or(now))
+    };
+    tab.with(take).unwrap_or_default()
+}
+
+fn troubles(tab: &TabState, since: Moment, own_since: Moment) -> Vec<String> {
+    let journal = &tab.journal;
+    let failed = journal.exchanges.all().filter(|it| {
+        let is_earlier_actions = it.cause == Cause::Deferred || (it.cause == Cause::Own && it.sent_at <= own_since);
+        is_earlier_actions && it.has_failed() && it.answered_at > Some(since)
+    });
+    let writes = failed
+        .filter(|it| Ownership { addresses: &[&it.sender], ..Ownership::default() }.role_of(it) == Role::Write)
+        .map(|it| it.summary(tab.url()).to_string());
+    let earlier = journal.since(since).count().saturating_sub(journal.since(own_since).count());
+    let happenings = journal.since(since).enumerate().filter_map(|(index, happening)| match happening {
+        Happening::Note { note: Note::Late { message }, .. } if is_bad_news(message) => {
+            Some(format!("the page said {}", quote(&message.text)))
+        }
+        Happening::Note { note: Note::Rewritten { field, before, after }, .. } if kept(before, after) == Kept::No => {
+            Some(format!("as the focus left {field}, the page changed {} to {}", quote(before), quote(after)))
+        }
+        Happening::Note { note: Note::Threw { text, .. }, .. } if index < earlier => {
+            Some(format!("a script failed with {}", quote(text)))
+        }
+        Happening::Dialog(dialog) if index < earlier && dialog.kind == DialogKind::Alert => Some(dialog.to_string()),
+        _ => None,
+    });
+    let mut told: Vec<_> = writes.chain(happenings).take(TOLD * 4).collect();
+    told.dedup();
+    told.truncate(TOLD);
+    told
+}

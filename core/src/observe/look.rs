@@ -1,0 +1,272 @@
+//! One look at a tab during an action: waits for the action's prompt work, then gathers what there is to see.
+
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use serde_json::json;
+use tokio::time::{Instant, timeout, timeout_at};
+
+use super::answers::Answer;
+use super::record::Record;
+use super::report::{FrameReport, Reports, TargetKind, Traffic};
+use super::requests::{self, Attributed};
+use super::sites::Habit;
+use super::watch::{BYSTANDER_LIMIT, Input, Watch};
+use crate::browser::{Document, Moment, Resource, Tab, TabId, TabState};
+use crate::call::millis;
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::TabInfo;
+use crate::snapshot::Refs;
+use crate::verdict::{Ending, Gap, Http, Intent, Manner, Notice, Observation, OpenedTab, Role, Timing};
+
+/// The longest that the agent waits before it reports, so that the engine can think again.
+const SLICE: Duration = Duration::from_millis(500);
+/// A look that has begun by the deadline may end this much after it.
+const OVERTIME: Duration = Duration::from_millis(700);
+const WINDOW_LIMIT: Duration = Duration::from_secs(1);
+const REQUESTS_KEPT: usize = 100;
+
+impl Watch {
+    pub(super) async fn look(&mut self, refs: &Refs, deadline: Instant, checks_expectations: bool) -> Observation {
+        let gathered = timeout_at(deadline + OVERTIME, self.gather(refs, deadline, checks_expectations)).await;
+        let stuck =
+            || Error::new(ErrorCode::Timeout, "the page has stopped answering").with_hint("goto replaces a stuck tab");
+        let mut seen = gathered.unwrap_or_else(|_| Err(stuck())).unwrap_or_else(|interruption| {
+            let mut seen = Observation { interruption: Some(interruption), ..Observation::default() };
+            self.describe_action(&mut seen, TargetKind::Other);
+            let _ = self.read_record(|record| record.tell(&mut seen));
+            seen
+        });
+        let work = &seen.work;
+        if work.running || work.animating || work.trailing || work.loading.is_some() {
+            self.calm_since = Instant::now();
+        }
+        let [elapsed, calm, since_progress] =
+            [self.started, self.calm_since, self.progress.1.max(self.started)].map(|since| millis(since.elapsed()));
+        seen.timing = Timing { elapsed, calm, since_progress };
+        seen
+    }
+
+    fn record<'a>(&'a self, tab: &'a TabState) -> Record<'a> {
+        Record::new(tab, self.since, self.target_frame.as_deref())
+    }
+
+    pub(super) fn read_record<T>(&self, read: impl FnOnce(Record<'_>) -> T) -> Result<T> {
+        self.tab.with(|tab| read(self.record(tab)))
+    }
+
+    fn describe_action(&self, seen: &mut Observation, target: TargetKind) {
+        let action = &mut seen.action;
+        (action.intent, action.subject) = (self.intent, self.subject.clone());
+        action.manner = match (self.input, target) {
+            _ if action.tried_submit => Manner::Acting,
+            (Input::Keys, TargetKind::Text) if self.is_for_state => Manner::Typing,
+            (Input::Hover | Input::Wheel, _) | (Input::Press, TargetKind::Text | TargetKind::View) => Manner::Viewing,
+            _ => Manner::Acting,
+        };
+        seen.before.url.clone_from(&self.url_before);
+        let site = self.sites.at(&self.url_before);
+        for job in &mut seen.work.slow {
+            job.save.take_if(|_| !action.edited);
+            job.is_idle = self.saves_since.is_none()
+                && job.save.is_some_and(|timer| site.knows(Habit::TimerSaves(timer)) == Some(false));
+        }
+    }
+
+    async fn gather(&mut self, refs: &Refs, deadline: Instant, checks_expectations: bool) -> Result<Observation> {
+        let Reports { mut seen, mut traffic, target, .. } = self.ask_frames(refs, deadline).await?;
+        self.describe_action(&mut seen, target);
+        if checks_expectations && self.read_record(|record| record.loading().is_none())? {
+            seen.expectations = self.conditions(refs).of_page().await?;
+        }
+        let app = self.sites.at(&self.url_before).app();
+        let (exchanges, opened, fetched) = self.read_record(|record| {
+            record.tell(&mut seen);
+            // What has arrived since the page was asked has yet to have its effect.
+            seen.work.trailing |= record.script_count() != self.scripts_seen
+                || (record.awaits_window() && self.started.elapsed() < WINDOW_LIMIT);
+            if record.navigation_count() != self.navigations_seen {
+                seen.work.loading.get_or_insert_with(|| record.url().to_owned());
+            }
+            traffic.connections.extend(record.worker_sockets().filter(|_| seen.work.asked_worker));
+            (record.exchanges(&seen, &traffic, app, self.saves_since), record.opened_tabs(), record.fetched())
+        })?;
+        if seen.is_new_page() && fetched > self.progress.0 {
+            self.progress = (fetched, Instant::now());
+        }
+        for id in opened {
+            self.see_opened_tab(id, &mut seen).await;
+        }
+        self.add_requests(&exchanges, &mut seen).await;
+        if checks_expectations {
+            self.weigh_expectations(&exchanges, &mut seen, refs);
+        }
+        keep_most_telling(&mut seen.requests);
+        let Traffic { connections, workers, .. } = traffic;
+        self.add_channels(connections, &mut seen);
+        seen.gaps.extend((workers.shared && !self.tab.watches_shared_workers()).then_some(Gap::WorkerUnwatched));
+        Ok(seen)
+    }
+
+    async fn add_requests(&mut self, exchanges: &[Attributed], seen: &mut Observation) {
+        let app = self.sites.at(&self.url_before).app();
+        let mut unread = None;
+        for Attributed { exchange, role, .. } in exchanges.iter().filter(|it| it.role != Role::Aside) {
+            self.answers.read(&self.tab, exchange, &self.subject, app).await;
+            if *role == Role::Write && matches!(self.answers.of(exchange), Some(Answer::Unread)) {
+                unread.get_or_insert(exchange);
+            }
+        }
+        // A body goes with its document, and a page that has moved on has read it.
+        let unread = unread.filter(|_| !seen.is_new_page()).map(|exchange| exchange.summary(&self.url_before));
+        seen.gaps.extend(unread.map(|request| Gap::BodyUnread(format!("{} {}", request.method, request.url))));
+        seen.requests = requests::endings(exchanges, &self.answers, &self.url_before, seen.is_new_page());
+    }
+
+    fn weigh_expectations(&mut self, exchanges: &[Attributed], seen: &mut Observation, refs: &Refs) {
+        // A new document starts with nothing, but a reload leaves the address as it was, and a refused form its page.
+        let is_elsewhere = seen.is_new_page() && !seen.form_came_back();
+        let is_new =
+            |kind: &str| is_elsewhere && (kind != "url" || self.intent == Intent::Navigation) && kind != "gone";
+        for (nth, expectation) in seen.expectations.iter_mut().enumerate() {
+            // A toast may go while the action's work is still being waited for.
+            let is_in = |it: &Notice| it.passed && it.text.to_lowercase().contains(&expectation.wanted.to_lowercase());
+            expectation.met |= self.texts_seen.contains(&nth) && seen.messages.iter().any(is_in);
+            self.texts_seen.extend((expectation.met && expectation.kind == "text").then_some(nth));
+            let held = self.held_before.as_ref().is_none_or(|held| held.get(nth) == Some(&true));
+            expectation.already_true = expectation.met && held && !is_new(&expectation.kind);
+        }
+        let mut is_made = false;
+        if let Some(wanted) = &self.expect.request {
+            for (request, Attributed { exchange, .. }) in seen.requests.iter_mut().zip(exchanges) {
+                let is_wanted = self.conditions(refs).is_request(wanted, request, &exchange.url);
+                request.is_expected = is_wanted && wanted.status >= Some(400);
+                is_made |= is_wanted;
+            }
+        }
+        seen.expectations.extend(self.conditions(refs).of_action(is_made, &seen.downloads));
+    }
+
+    /// Waits for any new document, then for the action's work in each frame that it concerns.
+    async fn ask_frames(&mut self, refs: &Refs, deadline: Instant) -> Result<Reports> {
+        loop {
+            let loaded = self.tab.until(|tab| self.record(tab).loading().is_none().then_some(()));
+            match timeout_at(deadline.min(Instant::now() + SLICE / 4), loaded).await {
+                Ok(loaded) => loaded?,
+                Err(_) => return Ok(Reports::still_working()),
+            }
+            let (navigations, scripts) =
+                self.read_record(|record| (record.navigation_count(), record.script_count()))?;
+            if navigations != self.navigations_seen {
+                (self.navigations_seen, self.started) = (navigations, Instant::now());
+            }
+            let draws = self.input == Input::Hover || std::mem::replace(&mut self.scripts_seen, scripts) != scripts;
+            let departs = self.tab.until(|tab| {
+                let record = self.record(tab);
+                (record.navigation_count() != navigations || record.loading().is_some()).then_some(())
+            });
+            tokio::select! {
+                biased;
+                departed = departs => departed?,
+                report = self.reports(refs, deadline, draws) => return report,
+            }
+        }
+    }
+
+    async fn reports(&self, refs: &Refs, deadline: Instant, draws: bool) -> Result<Reports> {
+        let is_concerned = |record: &Record<'_>, document: &Document| {
+            self.armed.iter().any(|armed| armed.id() == document.id())
+                || (record.steered.contains(&document.frame) && record.has_navigated(&document.frame))
+        };
+        let documents = self.tab.documents()?;
+        let documents: Vec<_> =
+            self.read_record(|record| documents.into_iter().filter(|it| is_concerned(&record, it)).collect())?;
+        let (inner, outer): (Vec<_>, Vec<_>) =
+            documents.iter().partition(|it| Some(&it.frame) == self.target_frame.as_ref());
+        let budget = SLICE.min(deadline.saturating_duration_since(Instant::now()));
+        let request =
+            json!({ "budgetMs": millis(budget), "draws": draws, "links": self.read_record(|it| it.links_before())? });
+        let ask = async |document: &Document| {
+            let answer = document.ask::<Option<FrameReport>>("settle", &request);
+            let is_vital = document.parent.is_none() || Some(&document.frame) == self.target_frame.as_ref();
+            if is_vital { Some(answer.await) } else { timeout(budget + BYSTANDER_LIMIT, answer).await.ok() }
+        };
+        let mut reports = Reports::default();
+        // The target's frame first: what it does may reach the others by message.
+        for documents in [inner, outer] {
+            for (document, answer) in
+                documents.iter().zip(join_all(documents.iter().map(|document| ask(document))).await)
+            {
+                match answer {
+                    Some(Ok(Some(report))) => reports.add(report, document, refs),
+                    Some(Ok(None)) => {}
+                    None => reports.add_silent(document),
+                    // The document has just gone, and the next look will find what took its place.
+                    Some(Err(error)) if error.code == ErrorCode::Protocol => reports.seen.work.running = true,
+                    Some(Err(error)) => return Err(error),
+                }
+            }
+        }
+        Ok(reports)
+    }
+
+    async fn see_opened_tab(&self, id: TabId, seen: &mut Observation) {
+        let see = |tab: &mut TabState| {
+            let record = Record::new(tab, Moment::default(), None);
+            let failure = record.navigation().and_then(|to| match (to.status, to.error) {
+                (Some(status @ 400..), _) => Some(format!("{} answered with HTTP {status}", to.url)),
+                (_, error) => error.map(|error| format!("{} could not be loaded: {error}", to.url)),
+            });
+            // A load that the policy has blocked leaves the tab blank.
+            let blocked = tab
+                .journal
+                .exchanges
+                .all()
+                .find(|it| it.is_blocked && it.resource == Resource::Document && it.frame == tab.target);
+            let failure = failure.or(blocked.map(|load| load.summary("").to_string()));
+            let loading = record.loading();
+            let url = loading.clone().unwrap_or(tab.url().to_owned());
+            let info =
+                TabInfo { id: id.to_string(), url, title: String::new(), current: false, read_only: tab.is_read_only };
+            (OpenedTab { info, failure }, loading, tab.began_unseen)
+        };
+        let tab = self.tab.sibling(id);
+        if let Ok((mut opened, mut loading, began_unseen)) = tab.with(see) {
+            if began_unseen && opened.failure.is_none() && loading.is_none() {
+                match timeout(BYSTANDER_LIMIT, failure_of_unseen_load(&tab, &opened.info.url)).await {
+                    Ok(failure) => opened.failure = failure,
+                    Err(_) => loading = Some(opened.info.url.clone()),
+                }
+            }
+            seen.work.trailing |= loading.is_some();
+            seen.gaps.extend(loading.map(|_| Gap::TabLoading(id.to_string())));
+            seen.opened_tabs.push(opened);
+        }
+    }
+}
+
+/// Drops reads before writes, and what went well before what did not. A write that the app never saw is told first.
+fn keep_most_telling(requests: &mut Vec<Http>) {
+    requests.sort_by_key(|it| !(it.summary.mocked && it.role != Role::Read));
+    let lesser: [fn(&Http) -> bool; 4] = [
+        |it| it.role == Role::Aside,
+        |it| it.role == Role::Read && it.ending == Ending::Accepted,
+        |it| matches!(it.ending, Ending::Accepted | Ending::Superseded) && it.objection.is_none(),
+        |it| it.role == Role::Read,
+    ];
+    for is_lesser in lesser {
+        let mut room = 0..REQUESTS_KEPT / lesser.len();
+        if requests.len() > REQUESTS_KEPT {
+            requests.retain(|request| !is_lesser(request) || room.next().is_some());
+        }
+    }
+    requests.truncate(REQUESTS_KEPT * 2);
+}
+
+/// The extension attaches to a popup after its request has gone, so only the page knows how that ended.
+async fn failure_of_unseen_load(tab: &Tab, url: &str) -> Option<String> {
+    match tab.parsed_documents().await.ok()?.first()?.ask::<(u16, bool)>("loadStatus", ()).await.ok()? {
+        (status @ 400.., _) => Some(format!("{url} answered with HTTP {status}")),
+        (_, is_error_page) => is_error_page.then(|| format!("{url} could not be loaded")),
+    }
+}

@@ -1,0 +1,21 @@
+//! Watches an action in the browser, and gives the [`Observation`](crate::verdict::Observation) that it is judged by.
+
+mod answers;
+mod channels;
+mod conditions;
+mod late;
+mod look;
+mod record;
+mod report;
+mod requests;
+mod saves;
+mod sites;
+mod walls;
+mod watch;
+
+pub(crate) use conditions::{Conditions, validate as validate_expectation};
+pub(crate) use late::take_late;
+pub(crate) use saves::await_saves;
+pub(crate) use sites::Sites;
+pub(crate) use walls::{needs_human, obstacle};
+pub(crate) use watch::{Arming, Input, Look, Setting, Watch};

@@ -1,0 +1,331 @@
+//! Reads what a tab's journal has recorded since an action's input.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use super::report::{Connection, Traffic};
+use super::requests::{Attributed, Ownership, save_likeness};
+use crate::browser::{Cause, Chooser, Exchange, FrameId, Happening, Moment, Note, Resource, Stage, TabId, TabState};
+use crate::call::millis;
+use crate::model::{App, DialogKind, StreamKind, same_site};
+use crate::verdict::{Author, ChannelState, Gap, Navigation, Notice, Observation, Role};
+
+/// A navigation that was asked for and has not begun by now has come to nothing.
+const ASKED_LIMIT: Duration = Duration::from_secs(1);
+const CONSOLE_ERRORS_TOLD: usize = 5;
+const DIALOGS_TOLD: usize = 10;
+
+/// The part of the journal that is an action's.
+pub(super) struct Record<'a> {
+    tab: &'a TabState,
+    since: Moment,
+    target_frame: Option<&'a str>,
+    /// The frames whose navigation is the action's doing.
+    pub steered: HashSet<FrameId>,
+    drifted: bool,
+}
+
+impl<'a> Record<'a> {
+    pub fn new(tab: &'a TabState, since: Moment, target_frame: Option<&'a str>) -> Self {
+        let mut steered: HashSet<_> =
+            [tab.target.as_str()].into_iter().chain(target_frame).map(str::to_owned).collect();
+        let (mut drifted, mut arrived) = (HashSet::new(), HashSet::new());
+        for happening in tab.journal.since(since) {
+            match happening {
+                Happening::Note { frame, note: Note::Drifted } => _ = drifted.insert(frame),
+                Happening::Note { frame, note: Note::Leaving { .. } } => _ = drifted.remove(frame),
+                Happening::NavigationAsked { frame, by_clock: true, .. } if !arrived.contains(frame) => {
+                    drifted.insert(frame);
+                }
+                Happening::NavigationAsked { frame, by_user: true, .. } => _ = steered.insert(frame.clone()),
+                Happening::Navigated { frame, .. } => _ = arrived.insert(frame),
+                _ => {}
+            }
+        }
+        steered.retain(|frame| !drifted.contains(frame));
+        Self { drifted: drifted.contains(&tab.target), tab, since, target_frame, steered }
+    }
+
+    fn happenings(&self) -> impl DoubleEndedIterator<Item = &'a Happening> + Clone + use<'a> {
+        self.tab.journal.since(self.since)
+    }
+
+    /// Grows whenever a document is asked for or arrives, which makes a look at the page out of date.
+    pub fn navigation_count(&self) -> usize {
+        let counts = |happening: &&Happening| match happening {
+            Happening::NavigationAsked { frame, .. } | Happening::Navigated { frame, .. } => {
+                self.steered.contains(frame) || *frame == self.tab.target
+            }
+            _ => false,
+        };
+        self.happenings().filter(counts).count()
+    }
+
+    /// The address of a document that is on its way. The main frame cannot be asked meanwhile, whoever sent for it.
+    pub fn loading(&self) -> Option<String> {
+        let has_download = self.happenings().any(|happening| matches!(happening, Happening::Download { .. }));
+        let frames = self.tab.frames.iter().filter(|frame| self.steered.contains(&frame.id) || frame.parent.is_none());
+        let frame = frames.into_iter().find(|frame| match frame.stage {
+            Stage::Asked => !has_download && frame.stage_since.elapsed() < ASKED_LIMIT,
+            Stage::Fetching => true,
+            Stage::Parsing => self.has_navigated(&frame.id),
+            Stage::Finishing | Stage::Idle => false,
+        })?;
+        let request = self
+            .tab
+            .journal
+            .exchanges
+            .since(self.since)
+            .rfind(|it| it.resource == Resource::Document && it.frame == frame.id);
+        Some(request.map_or(frame.url.as_str(), Exchange::final_url).to_owned())
+    }
+
+    pub fn has_navigated(&self, frame: &str) -> bool {
+        self.happenings().any(|happening| matches!(happening, Happening::Navigated { frame: it, .. } if it == frame))
+    }
+
+    /// Whether a script that the action may have sent for has yet to arrive whole.
+    pub fn awaits_script(&self) -> bool {
+        let is_arriving = |it: &Exchange| it.size.is_none() && !it.has_failed() && !it.abandoned;
+        // A new page may start a shared worker, and the tab is never told the end of its script.
+        let is_new_page = self.navigation_count() > 0;
+        let is_followed = |it: &&Exchange| it.resource == Resource::Script && !(is_new_page && it.loader.is_empty());
+        self.tab.journal.exchanges.since(self.since).filter(is_followed).any(is_arriving)
+    }
+
+    pub fn script_count(&self) -> usize {
+        self.tab
+            .journal
+            .exchanges
+            .since(self.since)
+            .filter(|it| it.resource == Resource::Script && it.size.is_some())
+            .count()
+    }
+
+    /// How many different scripts and data have been asked for.
+    pub fn fetched(&self) -> usize {
+        let parts =
+            self.tab.journal.exchanges.since(self.since).filter(|it| it.is_fetch() || it.resource == Resource::Script);
+        parts
+            .map(|it| it.url.split('?').take(1).collect::<String>().replace(char::is_numeric, ""))
+            .collect::<HashSet<_>>()
+            .len()
+    }
+
+    pub fn url(&self) -> &str {
+        self.tab.url()
+    }
+
+    pub fn chooser(&self) -> Option<Chooser> {
+        self.happenings()
+            .rev()
+            .find_map(|it| if let Happening::Chooser(chooser) = it { Some(chooser.clone()) } else { None })
+    }
+
+    /// The digests of the links on the page that the action has left.
+    pub fn links_before(&self) -> Vec<u32> {
+        let links = self.happenings().find_map(|happening| match happening {
+            Happening::Note { note: Note::Leaving { links, .. }, .. } => Some(links.clone()),
+            _ => None,
+        });
+        links.unwrap_or_default()
+    }
+
+    fn is_trailing(&self) -> bool {
+        let is_unfinished = |id: &FrameId| {
+            self.tab
+                .frame(id)
+                .is_some_and(|frame| matches!(frame.stage, Stage::Fetching | Stage::Parsing | Stage::Finishing))
+        };
+        let frame_loads = self.happenings().any(|happening| match happening {
+            Happening::FrameAdded(frame) => is_unfinished(frame),
+            Happening::Navigated { frame, .. } => self.steered.contains(frame) && is_unfinished(frame),
+            _ => false,
+        });
+        frame_loads || self.awaits_script()
+    }
+
+    /// Whether a window was asked for that has not opened. It may have been blocked.
+    pub fn awaits_window(&self) -> bool {
+        let windows = self.happenings().filter(|happening| matches!(happening, Happening::WindowAsked)).count();
+        let tabs = self.happenings().filter(|happening| matches!(happening, Happening::TabAsked)).count();
+        windows.max(tabs) > self.opened_tabs().len()
+    }
+
+    pub fn opened_tabs(&self) -> Vec<TabId> {
+        self.happenings()
+            .filter_map(|happening| if let Happening::TabOpened(id) = happening { Some(*id) } else { None })
+            .collect()
+    }
+
+    /// The last document that the action led to; the main frame's, if that has a new one.
+    pub fn navigation(&self) -> Option<Navigation> {
+        let arrivals = self.happenings().filter_map(|happening| match happening {
+            Happening::Navigated { frame, loader } if self.steered.contains(frame) => {
+                Some((self.tab.frame(frame)?, loader))
+            }
+            _ => None,
+        });
+        let (frame, loader) =
+            arrivals.clone().rfind(|(frame, _)| frame.parent.is_none()).or(arrivals.clone().next_back())?;
+        let request = self.tab.journal.exchanges.get(loader);
+        Some(Navigation {
+            url: crate::model::clip(&frame.url, 300),
+            status: request.and_then(|request| request.status),
+            error: request
+                .and_then(|request| request.error.clone())
+                .or(frame.is_error_page.then(|| "the browser shows its error page".into())),
+            redirected: request.is_some_and(|request| request.redirected_to.is_some()) || arrivals.count() > 1,
+            in_main_frame: frame.parent.is_none(),
+        })
+    }
+
+    /// The action's requests, and those of the page that it led to. With `saves_since`, also what edits have deferred.
+    pub fn exchanges(
+        &self,
+        seen: &Observation,
+        traffic: &Traffic,
+        app: Option<&App>,
+        saves_since: Option<Moment>,
+    ) -> Vec<Attributed> {
+        let loaders: HashSet<_> = self
+            .happenings()
+            .filter_map(|it| if let Happening::Navigated { loader, .. } = it { Some(loader) } else { None })
+            .collect();
+        let autosaves = if seen.action.edited { HashSet::new() } else { self.autosaves() };
+        let attribute = |exchange: &Exchange, author| {
+            let mut addresses = vec![seen.before.url.as_str()];
+            addresses.extend(seen.action.submission.iter().map(|form| form.destination.as_str()));
+            addresses.extend((self.target_frame == Some(&exchange.frame)).then_some(exchange.sender.as_str()));
+            let role = Ownership { addresses: &addresses, app, heeded: &traffic.heeded }.role_of(exchange);
+            let is_repeat =
+                !autosaves.is_empty() && exchange.is_fetch() && autosaves.contains(&save_likeness(exchange));
+            Attributed { exchange: exchange.clone(), role, author: if is_repeat { Author::Autosave } else { author } }
+        };
+        let aside =
+            |exchange: &Exchange| Attributed { exchange: exchange.clone(), role: Role::Aside, author: Author::Action };
+        let own = self.tab.journal.exchanges.since(saves_since.unwrap_or(self.since)).filter_map(|exchange| {
+            let (is_steered, is_workers) = (self.steered.contains(&exchange.frame), exchange.loader.is_empty());
+            Some(match (exchange.resource, exchange.cause) {
+                (Resource::Fetch, Cause::Deferred) if saves_since.is_some() => attribute(exchange, Author::Action),
+                _ if exchange.sent_at <= self.since => return None,
+                (Resource::Document, _) if is_steered => attribute(exchange, Author::Action),
+                (Resource::Fetch, Cause::Own) => attribute(exchange, Author::Action),
+                (Resource::Fetch, Cause::Unmarked) if is_workers && seen.work.asked_worker => {
+                    attribute(exchange, Author::Action)
+                }
+                (Resource::Fetch, _) if is_steered && loaders.contains(&exchange.loader) => aside(exchange),
+                (Resource::Script, _) if exchange.has_failed() => aside(exchange),
+                // It got past the probe, or the probe came too late to know whose work it is.
+                (Resource::Fetch, cause) if exchange.changes_state() && !is_workers && !seen.is_new_page() => {
+                    let is_unknown = cause == Cause::Unmarked || self.tab.is_late;
+                    is_unknown.then(|| attribute(exchange, Author::Unknown))?
+                }
+                _ => return None,
+            })
+        });
+        let mut all: Vec<_> = own.collect();
+        let is_handed_on = |it: &&Exchange| match all
+            .iter()
+            .find(|own| own.exchange.url == it.url && own.exchange.method == it.method)
+        {
+            // A service worker may hide from the page how the request that it passed on has ended.
+            Some(own) => it.has_failed() && !own.exchange.has_failed() && it.changes_state(),
+            None => traffic.workers.shared,
+        };
+        let handed_on =
+            self.tab.journal.workers.exchanges.since(self.since).filter(|it| it.is_fetch()).filter(is_handed_on);
+        let handed_on: Vec<_> = handed_on.map(|exchange| attribute(exchange, Author::Action)).collect();
+        all.extend(handed_on);
+        all
+    }
+
+    /// The likenesses of the writes that the edit before this action has made.
+    fn autosaves(&self) -> HashSet<String> {
+        let earlier = self.tab.journal.edited_since.into_iter().flat_map(|edit| self.tab.journal.exchanges.since(edit));
+        earlier
+            .filter(|it| it.sent_at <= self.since && it.is_fetch() && it.changes_state())
+            .map(save_likeness)
+            .collect()
+    }
+
+    /// Those of workers on which something has been sent. Their messages are not read.
+    pub fn worker_sockets(&self) -> impl Iterator<Item = Connection> {
+        self.tab.journal.workers.sockets.values().filter_map(|socket| {
+            let frames = socket.frames.iter().skip_while(|(at, is_sent)| *at <= self.since || !is_sent);
+            let sent = frames.clone().filter(|(_, is_sent)| *is_sent).count();
+            let received = frames.count() - sent;
+            (sent > 0).then(|| Connection {
+                kind: StreamKind::Socket,
+                url: socket.url.clone(),
+                state: if socket.is_closed { ChannelState::Dropped } else { ChannelState::Open },
+                sent,
+                received,
+                answered: received > 0,
+                since_answer: None,
+                is_drawn: true,
+                is_in_use: socket.frames.iter().any(|(_, is_sent)| !is_sent),
+                quiet: millis(socket.last_frame.elapsed()),
+                texts: Vec::new(),
+                overflowed: false,
+            })
+        })
+    }
+
+    /// Adds all that the journal alone can tell.
+    pub fn tell(&self, seen: &mut Observation) {
+        for happening in self.happenings() {
+            match happening {
+                Happening::Note { frame, note } => self.tell_note(frame, note, seen),
+                Happening::Download { file, .. } => seen.downloads.push(file.clone()),
+                Happening::Chooser(_) => seen.opened_chooser = true,
+                Happening::Dialog(dialog) => seen.dialogs.push(dialog.clone()),
+                _ => {}
+            }
+        }
+        let alerts = seen.dialogs.iter().filter(|dialog| dialog.kind == DialogKind::Alert).take(DIALOGS_TOLD);
+        seen.messages.extend(alerts.map(|alert| Notice {
+            text: alert.message.clone(),
+            passed: true,
+            on_target: true,
+            ..Notice::default()
+        }));
+        seen.dialogs.drain(..seen.dialogs.len().saturating_sub(DIALOGS_TOLD));
+        let errors = self.tab.journal.console.iter().filter(|entry| entry.at > self.since && entry.level == "error");
+        seen.console_errors =
+            errors.take(CONSOLE_ERRORS_TOLD).map(|entry| crate::model::clip(&entry.text, 300)).collect();
+        seen.navigation = self.navigation();
+        seen.drifted = self.drifted;
+        seen.work.loading = self.loading();
+        seen.work.trailing |= self.is_trailing();
+        seen.gaps.extend((self.tab.journal.exchanges.forgotten_until > self.since).then_some(Gap::JournalFull));
+        seen.gaps.extend(self.tab.is_late.then_some(Gap::AttachedLate));
+    }
+
+    fn tell_note(&self, frame: &str, note: &Note, seen: &mut Observation) {
+        match note {
+            Note::Began { standing, at_login, at_captcha } => {
+                seen.action.arrived = true;
+                seen.before.messages.extend(standing.iter().cloned());
+                seen.before.at_login |= at_login;
+                seen.before.at_captcha |= at_captcha;
+            }
+            Note::Strayed { onto } => drop(seen.action.strayed.get_or_insert_with(|| onto.clone())),
+            Note::Submitted(submission) => seen.action.submission = Some(submission.clone()),
+            Note::Leaving { digest, signed_in, .. } => {
+                seen.before.digest.get_or_insert(*digest);
+                seen.before.signed_in = seen.before.signed_in.or(*signed_in);
+            }
+            Note::Threw { text, script } => {
+                let frame_url =
+                    self.tab.frame(frame).filter(|_| self.target_frame == Some(frame)).map(|frame| frame.url.as_str());
+                let app = [Some(seen.before.url.as_str()), frame_url];
+                let is_apps = |script: &String| {
+                    !script.starts_with("http") || app.iter().flatten().any(|url| same_site(url, script))
+                };
+                seen.script_errors.extend(script.as_ref().is_none_or(is_apps).then(|| text.clone()));
+            }
+            Note::Secret { .. } | Note::Drifted | Note::Late { .. } | Note::Rewritten { .. } => {}
+        }
+    }
+}

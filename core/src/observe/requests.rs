@@ -1,0 +1,198 @@
+//! Sorts an action's requests: what each is for, and how it ended.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use regex_lite::{Captures, Regex};
+
+use super::answers::{Answer, Answers};
+use crate::browser::{Exchange, Resource};
+use crate::model::{App, Request, pattern, same_site};
+use crate::verdict::{Author, Ending, Http, LEXICON, Objection, Role};
+
+static TELEMETRY: LazyLock<Regex> =
+    pattern!(r"(?i)/_?(analytics|telemetry|beacons?|rum|vitals|csp-reports?|pixel)(/(collect|events?|track))?/?$");
+/// These may be an app's own data, so their failure counts. Their success proves nothing.
+static PERHAPS_TELEMETRY: LazyLock<Regex> =
+    pattern!(r"(?i)/(track(ing)?|collect|metrics?|stats|logs?|logging|events?|ping|heartbeat)(/\w+)?/?$");
+static LISTING: LazyLock<Regex> = pattern!(r"(?i)/(list|search|find)/?$");
+static GRAPHQL_QUERY: LazyLock<Regex> = pattern!(r#""query"\s*:\s*"(\\n|\s)*(query\b|\{)"#);
+/// Chromium's errors for a connection that broke after the request may have left. `ERR_FAILED` hides a CORS refusal.
+static BROKE_OFF: LazyLock<Regex> = pattern!(
+    r"^net::ERR_(CONNECTION_(RESET|CLOSED|ABORTED)|EMPTY_RESPONSE|TIMED_OUT|FAILED|NETWORK_CHANGED|INVALID_HTTP_RESPONSE",
+    r"|INCOMPLETE_CHUNKED_ENCODING|CONTENT_LENGTH_MISMATCH|(HTTP2|QUIC)_\w+)$"
+);
+/// Besides GET, HEAD and OPTIONS, by the registry of HTTP methods.
+const SAFE_METHODS: [&str; 4] = ["PROPFIND", "QUERY", "REPORT", "SEARCH"];
+/// A number that is further from the present is an id or a date, and no time stamp.
+const CLOCK_STAMP_WITHIN_S: u64 = 300;
+/// A gateway gives these when the app's answer has not reached it.
+const GATEWAY_STATUSES: [u16; 2] = [502, 504];
+
+/// One of an action's requests.
+pub(super) struct Attributed {
+    pub exchange: Exchange,
+    pub role: Role,
+    pub author: Author,
+}
+
+/// What tells the app's own requests from a third party's.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Ownership<'a> {
+    /// The page's address, and those of the form and frame that were used.
+    pub addresses: &'a [&'a str],
+    pub app: Option<&'a App>,
+    /// The writes to other origins whose end the page waits for.
+    pub heeded: &'a [String],
+}
+
+fn path_of(url: &str) -> &str {
+    let without_query = url.split(['?', '#']).next().unwrap_or(url);
+    without_query.splitn(4, '/').nth(3).map_or("", |path| &without_query[without_query.len() - path.len() - 1..])
+}
+
+fn only_reads(exchange: &Exchange) -> bool {
+    !exchange.changes_state()
+        || SAFE_METHODS.contains(&&*exchange.method)
+        || GRAPHQL_QUERY.is_match(&exchange.body_start)
+}
+
+/// As it draws itself anew, a page may ask by POST for a listing that this server does not have.
+fn asks_for_missing_listing(exchange: &Exchange, all: &[Attributed]) -> bool {
+    let went_before =
+        |it: &Attributed| !it.exchange.has_failed() && it.exchange.answered_at.is_some_and(|at| at < exchange.sent_at);
+    matches!(exchange.status, Some(404 | 405 | 501))
+        && LISTING.is_match(path_of(&exchange.url))
+        && all.iter().any(went_before)
+}
+
+impl Ownership<'_> {
+    /// Another site is the app's API if the page logs in to it. If the page only waits for it, it may be.
+    pub fn role_of(self, exchange: &Exchange) -> Role {
+        let path = path_of(&exchange.url);
+        let may_collect = exchange.is_fetch() && matches!(&*exchange.method, "GET" | "POST");
+        let is_named = self.app.is_some_and(|app| app.has_api_at(&exchange.url));
+        let is_apps = exchange.resource == Resource::Document
+            || is_named
+            || self.addresses.iter().any(|url| same_site(url, &exchange.url))
+            || (exchange.is_authorized && !exchange.is_by_vendor);
+        let is_heeded = !exchange.is_by_vendor && self.heeded.contains(&exchange.url);
+        match () {
+            () if !(is_apps || is_heeded) || (may_collect && TELEMETRY.is_match(path)) => Role::Aside,
+            () if only_reads(exchange) => Role::Read,
+            () if !is_apps && PERHAPS_TELEMETRY.is_match(path) => Role::Aside,
+            () if !is_apps || (may_collect && !is_named && PERHAPS_TELEMETRY.is_match(path)) => Role::Report,
+            () => Role::Write,
+        }
+    }
+}
+
+/// Says how each request ended, going by its last try. `navigated` excuses those that a new document cut off.
+pub(super) fn endings(all: &[Attributed], answers: &Answers, page: &str, navigated: bool) -> Vec<Http> {
+    let went_well = |exchange: &&Exchange| {
+        exchange.status.is_some() && !exchange.has_failed() && refusal_of(exchange, answers).is_none()
+    };
+    let exchanges = all.iter().map(|it| &it.exchange);
+    let has_trouble = !exchanges.clone().all(|it| it.is_open() || went_well(&it));
+    let last_success: HashMap<_, _> =
+        exchanges.filter(|it| has_trouble && went_well(it)).map(|it| (likeness(it), it.sent_at)).collect();
+    let is_overruled = |refused: &Exchange| {
+        let mut later =
+            all.iter().filter(|it| it.role == Role::Write && Some(it.exchange.sent_at) > refused.answered_at);
+        later.any(|it| went_well(&&it.exchange) && endpoint(&it.exchange) != endpoint(refused))
+    };
+    let describe = |Attributed { exchange, role, author }: &Attributed| {
+        let retried_at = has_trouble.then(|| last_success.get(&likeness(exchange)).copied()).flatten();
+        let (refusal, is_given_up) = (refusal_of(exchange, answers), exchange.status.is_none() && exchange.abandoned);
+        let is_lost = exchange.status.is_some_and(|status| GATEWAY_STATUSES.contains(&status))
+            || (exchange.status < Some(400) && exchange.error.as_ref().is_some_and(|it| BROKE_OFF.is_match(it)));
+        let ending = match () {
+            () if exchange.is_open() => Ending::Open,
+            () if exchange.is_blocked => Ending::Failed,
+            () if is_given_up && (navigated || retried_at > Some(exchange.sent_at)) => Ending::Superseded,
+            () if is_given_up => Ending::Lost,
+            () if !exchange.has_failed() && exchange.is_streaming() => Ending::Streaming,
+            () if !exchange.has_failed() && refusal.is_none() => Ending::Accepted,
+            // A twin that ran at the same time is no retry.
+            () if retried_at > exchange.answered_at => Ending::Superseded,
+            () if is_lost && !exchange.is_mocked => Ending::Lost,
+            () if exchange.has_failed() => Ending::Failed,
+            () if is_overruled(exchange) => Ending::Overruled,
+            () => Ending::Refused,
+        };
+        let summary = exchange.summary(page);
+        // An aside is not listed, yet can meet an expectation. A mock must not do that unseen.
+        let is_hidden_mock = exchange.is_mocked && *role == Role::Aside && ending == Ending::Accepted;
+        Http {
+            summary: Request { error: summary.error.or(refusal), ..summary },
+            role: if is_hidden_mock || (*role == Role::Write && asks_for_missing_listing(exchange, all)) {
+                Role::Read
+            } else {
+                *role
+            },
+            author: *author,
+            ending,
+            objection: objection_of(exchange, answers).cloned(),
+            is_page_load: exchange.resource == Resource::Document && !exchange.changes_state() && !exchange.is_mocked,
+            is_expected: false,
+        }
+    };
+    all.iter().map(describe).collect()
+}
+
+/// What a save shares with the same save again: a PUT or PATCH has its record in its address.
+pub(super) fn save_likeness(exchange: &Exchange) -> String {
+    let body = if exchange.method == "POST" { likeness(exchange).replace(char::is_numeric, "") } else { String::new() };
+    format!("{} {} {body}", exchange.method, path_of(&exchange.url))
+}
+
+/// What the items of one batch share.
+fn endpoint(exchange: &Exchange) -> String {
+    exchange.url.replace(char::is_numeric, "")
+}
+
+fn objection_of<'a>(exchange: &Exchange, answers: &'a Answers) -> Option<&'a Objection> {
+    if let Some(Answer::Read(objection)) = answers.of(exchange) { objection.as_ref() } else { None }
+}
+
+/// A script's write that is sent on to a login page gets HTTP 200 from there.
+fn refusal_of(exchange: &Exchange, answers: &Answers) -> Option<String> {
+    if let Some(Objection::Refusal(words)) = objection_of(exchange, answers) {
+        return Some(words.clone());
+    }
+    let destination = exchange.redirected_to.as_deref().filter(|_| exchange.is_fetch() && exchange.changes_state())?;
+    let is_meant = LEXICON.is_sign_in(path_of(&exchange.url)) || LEXICON.is_sign_out(&exchange.url);
+    (LEXICON.is_sign_in(path_of(destination)) && !is_meant).then(|| "is a login page".into())
+}
+
+/// A retry is the same request again, but for what differs on every try. The next item of a batch is not.
+fn likeness(exchange: &Exchange) -> String {
+    static PER_TRY: LazyLock<Regex> =
+        pattern!(r#"WebKitFormBoundary\w+|\b(1\d{9})(\d{3})?\b|(?i:attempt|retry|nonce|csrf)\w*"?[=:]\s*"?[\w-]+"#);
+    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
+    let unless_data = |found: &Captures<'_>| {
+        let seconds = found.get(1).and_then(|digits| digits.as_str().parse::<u64>().ok());
+        if seconds.is_some_and(|it| it.abs_diff(now) > CLOCK_STAMP_WITHIN_S) {
+            found[0].to_owned()
+        } else {
+            String::new()
+        }
+    };
+    PER_TRY
+        .replace_all(&format!("{} {} {}", exchange.method, exchange.url, exchange.body_start), unless_data)
+        .into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_site_is_a_registrable_domain() {
+        assert!(same_site("https://app.shop.co.uk/a", "https://api.shop.co.uk:8443/b"));
+        assert!(!same_site("https://shop.co.uk/", "https://other.co.uk/"));
+        assert!(!same_site("http://127.0.0.1/", "http://10.0.0.1/"));
+        assert!(!same_site("about:blank", "about:blank"));
+    }
+}

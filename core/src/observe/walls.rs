@@ -1,0 +1,28 @@
+//! What stopped an action from outside: a wall that is for a person to clear, or the policy.
+
+use crate::error::{Error, ErrorCode};
+use crate::model::{Verdict, Wall};
+use crate::netguard::READ_ONLY;
+use crate::policy;
+use crate::verdict::Observation;
+
+pub(crate) fn needs_human(wall: Wall) -> Error {
+    let hint = match wall {
+        Wall::Abuse => "stop, and tell the user",
+        _ => "ask the user to clear it; detect_wall with `wait` waits for that",
+    };
+    Error::new(ErrorCode::NeedsHuman, wall.in_words()).with_hint(hint)
+}
+
+/// The error that goes with a verdict of failure, if no other try could do better.
+pub(crate) fn obstacle(seen: &Observation, verdict: Verdict) -> Option<Error> {
+    let blocked = seen.requests.iter().find(|request| request.summary.blocked && request.fails_the_action());
+    let by_policy = blocked.map(|request| {
+        let option = request.summary.error.as_deref().and_then(|error| error.rsplit(' ').next()).unwrap_or_default();
+        match option {
+            READ_ONLY => policy::read_only(request.summary.to_string()),
+            option => policy::denied(request.summary.to_string(), option),
+        }
+    });
+    seen.stopping_wall().map(needs_human).or(by_policy).filter(|_| verdict == Verdict::Failed)
+}

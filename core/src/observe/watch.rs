@@ -1,0 +1,271 @@
+//! Watches one action, from just before its input until it has settled.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use serde::Serialize;
+use serde_json::json;
+use tokio::time::{Instant, sleep, timeout};
+
+use super::answers::Answers;
+use super::conditions::Conditions;
+use super::sites::{Habit, Sites};
+use crate::browser::{Chooser, DialogPolicy, Document, FrameId, Moment, Tab};
+use crate::error::Result;
+use crate::locate::{Element, Locator};
+use crate::model::Expect;
+use crate::snapshot::Refs;
+use crate::verdict::{Intent, Observation, keeps_watching};
+
+/// Between looks at a page that has no work of the action's left to announce its end.
+const LOOK_PAUSE: Duration = Duration::from_millis(25);
+/// A frame that is not the target's gets this long to answer.
+pub(super) const BYSTANDER_LIMIT: Duration = Duration::from_millis(1500);
+
+/// The kind of input that is coming.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Input {
+    Press,
+    Drag,
+    Hover,
+    Keys,
+    /// A scroll, which has no event for an element either.
+    #[serde(rename = "none")]
+    Wheel,
+    /// No event for an element: a step in history, an answer to a dialog.
+    None,
+    /// A new document, for which the present one need not be watched.
+    #[serde(skip)]
+    Departure,
+}
+
+pub(crate) struct Arming<'a> {
+    pub input: Input,
+    pub intent: Intent,
+    pub target: Option<&'a Element>,
+    pub dialogs: DialogPolicy,
+    pub expect: Expect,
+    pub deadline: Instant,
+    /// To watch the saves that edits have left due since then, in the place of an input.
+    pub saves_since: Option<Moment>,
+}
+
+/// Which of an action's waits this is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Look {
+    /// More input may follow, so expectations and debounced saves can wait.
+    Between,
+    /// The last, of a step whose job waits for the debounced saves at its end.
+    LastOfStep,
+    Last,
+}
+
+/// What a watch was armed for.
+#[derive(Clone, Copy)]
+pub(crate) struct Setting {
+    pub input: Input,
+    pub intent: Intent,
+    pub is_guarded: bool,
+}
+
+/// Dropping it ends the action in the page, so a cancelled call leaves no guard or dialog policy behind.
+pub(crate) struct Watch {
+    pub(super) tab: Tab,
+    pub(super) sites: Arc<Sites>,
+    id: u32,
+    /// Where the action begins in the tab's journal.
+    pub since: Moment,
+    pub intent: Intent,
+    pub expect: Expect,
+    pub(super) input: Input,
+    is_guarded: bool,
+    pub(super) subject: String,
+    pub(super) url_before: String,
+    pub(super) target_frame: Option<FrameId>,
+    pub(super) armed: Vec<Document>,
+    /// Whether it was armed for a state, which the intent no longer says once the operation has no claim.
+    pub(super) is_for_state: bool,
+    pub(super) saves_since: Option<Moment>,
+    /// For each expectation of the page, whether it held before the input. `None` if the page could not be asked.
+    pub held_before: Option<Vec<bool>>,
+    /// The expected texts that have shown at some look.
+    pub(super) texts_seen: HashSet<usize>,
+    pub(super) started: Instant,
+    pub(super) calm_since: Instant,
+    /// How many different scripts and data a new page has fetched, and when it last fetched another.
+    pub(super) progress: (usize, Instant),
+    pub(super) scripts_seen: usize,
+    pub(super) navigations_seen: usize,
+    pub(super) answers: Answers,
+    /// What each socket or stream has said against the action. The page tells of a message only once.
+    pub(super) refusals: HashMap<String, String>,
+    /// What the last look says of the site's habits. It is learned at the end, so that no look doubts less than another.
+    pub(super) lessons: Vec<(Habit, bool)>,
+    has_edited: bool,
+    has_due_saves: bool,
+    has_due_timers: bool,
+}
+
+impl Watch {
+    pub async fn arm(tab: &Tab, refs: &Refs, sites: &Arc<Sites>, arming: Arming<'_>) -> Result<Self> {
+        static LAST_ID: AtomicU32 = AtomicU32::new(0);
+        let Arming { input, intent, target, dialogs, expect, deadline, saves_since } = arming;
+        let now = Instant::now();
+        let mut watch = Self {
+            tab: tab.clone(),
+            sites: Arc::clone(sites),
+            id: LAST_ID.fetch_add(1, Ordering::Relaxed) + 1,
+            since: Moment::default(),
+            intent,
+            expect,
+            input,
+            is_guarded: true,
+            subject: target.map_or("the page".into(), |element| element.mention.clone()),
+            url_before: tab.url().unwrap_or_default(),
+            target_frame: target.map(|element| element.document.frame.clone()),
+            armed: Vec::new(),
+            is_for_state: intent == Intent::State,
+            saves_since,
+            held_before: Some(Vec::new()),
+            texts_seen: HashSet::new(),
+            started: now,
+            calm_since: now,
+            progress: (0, now),
+            scripts_seen: 0,
+            navigations_seen: 0,
+            answers: Answers::default(),
+            refusals: HashMap::new(),
+            lessons: Vec::new(),
+            has_edited: false,
+            has_due_saves: false,
+            has_due_timers: false,
+        };
+        if input != Input::Departure {
+            watch.held_before = Some(watch.conditions(refs).of_page().await?.iter().map(|it| it.met).collect());
+        }
+        watch.since = tab.with(|tab| tab.journal.now())?;
+        if input != Input::Departure {
+            watch.arm_documents(target, deadline).await?;
+        }
+        watch.set_dialog_policy(dialogs)?;
+        Ok(watch)
+    }
+
+    async fn arm_documents(&mut self, target: Option<&Element>, deadline: Instant) -> Result<()> {
+        let documents = self.tab.documents()?;
+        let answers_typing = self.sites.at(&self.url_before).knows(Habit::AnswersField(self.subject.clone()));
+        let arm = async |document: &Document| {
+            let handle = target.filter(|element| element.document.id() == document.id()).map(|element| element.handle);
+            let reached =
+                handle.is_some() || (target.is_none() && (self.input == Input::Keys || document.parent.is_none()));
+            let budget = deadline.saturating_duration_since(Instant::now());
+            let arming = json!({
+                "id": self.id, "input": self.input, "handle": handle, "reached": reached,
+                "guarded": target.is_some(), "budgetMs": crate::call::millis(budget),
+                "awaitsReplies": !self.is_for_state || answers_typing != Some(false),
+                "adoptsSaves": self.saves_since.is_some(),
+            });
+            let armed = document.ask::<()>("arm", arming);
+            if handle.is_some() || document.parent.is_none() {
+                armed.await.map(|()| true)
+            } else {
+                Ok(timeout(BYSTANDER_LIMIT, armed).await.is_ok_and(|armed| armed.is_ok()))
+            }
+        };
+        let answers = join_all(documents.iter().map(arm)).await;
+        for (document, is_armed) in documents.iter().zip(answers) {
+            self.armed.extend(is_armed?.then(|| document.clone()));
+        }
+        match target {
+            // Its guard went with its document.
+            Some(element) if !self.armed.iter().any(|document| document.id() == element.document.id()) => {
+                Err(element.gone())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn setting(&self) -> Setting {
+        Setting { input: self.input, intent: self.intent, is_guarded: self.is_guarded }
+    }
+
+    pub fn set_dialog_policy(&self, policy: DialogPolicy) -> Result<()> {
+        self.tab.with(|tab| tab.dialog_policy = policy)
+    }
+
+    /// A blocked page cannot be asked what holds already, so such an expectation must hold, but is no proof.
+    pub fn expect_instead(&mut self, expect: Expect) {
+        (self.expect, self.held_before) = (expect, None);
+    }
+
+    /// Lets further keys go wherever the focus goes.
+    pub async fn drop_guard(&mut self) {
+        self.is_guarded = false;
+        join_all(self.armed.iter().map(|document| timeout(BYSTANDER_LIMIT, document.ask::<()>("dropGuard", ())))).await;
+    }
+
+    pub(super) fn conditions<'a>(&'a self, refs: &'a Refs) -> Conditions<'a> {
+        Conditions { locator: Locator { tab: &self.tab, refs }, expect: &self.expect }
+    }
+
+    /// The file chooser that the action has opened.
+    pub fn chooser(&self) -> Option<Chooser> {
+        self.read_record(|record| record.chooser()).ok().flatten()
+    }
+
+    /// Looks until all has been seen, or the deadline has come.
+    pub async fn settle(&mut self, refs: &Refs, deadline: Instant, look: Look) -> Observation {
+        (self.started, self.calm_since) = (Instant::now(), Instant::now());
+        // The timers that are waited for as saves, and how much the action had brought about by then.
+        let (mut timers, mut outputs_before) = (HashSet::new(), None);
+        loop {
+            let began = Instant::now();
+            let seen = self.look(refs, deadline, look != Look::Between).await;
+            (self.has_edited, self.has_due_saves) = (seen.action.edited, seen.work.due_saves().next().is_some());
+            self.has_due_timers = seen.work.slow.iter().any(|job| job.save.is_some());
+            if self.has_due_saves {
+                timers.extend(seen.work.due_saves());
+                outputs_before.get_or_insert(outputs(&seen));
+            }
+            if Instant::now() >= deadline || !keeps_watching(&seen, look == Look::Last) {
+                let (site, has_saved) = (self.sites.at(&self.url_before), Some(outputs(&seen)) > outputs_before);
+                let has_seen_their_end = !self.has_due_saves && seen.interruption.is_none() && !seen.is_new_page();
+                for timer in timers.into_iter().filter(|_| has_seen_their_end) {
+                    site.learn(Habit::TimerSaves(timer), has_saved);
+                }
+                return seen;
+            }
+            if !seen.work.running {
+                // A page that is slow to read gets as long again for itself.
+                sleep(began.elapsed().clamp(LOOK_PAUSE, LOOK_PAUSE * 8)).await;
+            }
+        }
+    }
+}
+
+/// Grows with all that a save could do.
+fn outputs(seen: &Observation) -> usize {
+    let sent: usize = seen.channels.iter().map(|channel| channel.sent).sum();
+    seen.requests.len() + sent + seen.stores + seen.messages.iter().filter(|it| it.is_new()).count()
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        let site = self.sites.at(&self.url_before);
+        self.lessons.drain(..).for_each(|(habit, is_so)| site.learn(habit, is_so));
+        let _ = self.tab.with(|tab| {
+            let journal = &mut tab.journal;
+            tab.dialog_policy = DialogPolicy::default();
+            journal.edited_since = self.has_edited.then(|| self.saves_since.unwrap_or(self.since));
+            journal.saves_due_since = journal.saves_due_since.or(self.has_due_saves.then_some(self.since));
+            journal.timers_due_since = journal.timers_due_since.or(self.has_due_timers.then_some(self.since));
+        });
+        for document in self.tab.documents().unwrap_or_default() {
+            document.tell("finish", self.id);
+        }
+    }
+}

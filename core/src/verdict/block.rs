@@ -1,0 +1,144 @@
+//! Writes the verify block from an observation.
+
+use super::decide::{Decision, decide, findings};
+use super::facts::{Facts, Said};
+use super::observation::{Intent, Observation};
+use super::page::{Cause, Certainty, Change, ChangeKind, JobKind, NoticeKind};
+use super::traffic::{Channel, ChannelState, Ending, Http, Role};
+use crate::model::{Message, Request, Tone, Verdict, Verify};
+
+const LISTED: usize = 10;
+const CHANGES_BUDGET: usize = 2400;
+
+impl Observation {
+    /// `url` is where the tab is now.
+    pub fn verify(&self, url: Option<String>) -> Verify {
+        let facts = Facts::of(self);
+        let Decision { verdict, reason, because } = decide(&findings(&facts));
+        let moved = url.as_ref().is_some_and(|url| *url != self.before.url);
+        let has_failed = |it: &&Http| it.summary.error.is_some() || it.summary.status >= Some(400);
+        let has_news = |it: &&Channel| it.sent + it.received > 0 || it.state == ChannelState::Dropped;
+        let streams = self.channels.iter().filter(has_news).filter(|_| self.action.intent != Intent::Navigation);
+        Verify {
+            because,
+            title: Some(self.page.title.clone()).filter(|title| moved && !title.is_empty()),
+            navigated_from: Some(self.before.url.clone()).filter(|before| moved && before != "about:blank"),
+            expectations: self.expectations.clone(),
+            changes: self.listed_changes(verdict),
+            messages: messages(&facts),
+            requests: self.accepted_requests(),
+            failed_requests: self
+                .requests
+                .iter()
+                .filter(has_failed)
+                .take(LISTED)
+                .map(|it| it.summary.clone())
+                .collect(),
+            streams: streams.take(LISTED).map(Channel::summary).collect(),
+            console_errors: self.console_errors.clone(),
+            dialogs: self.dialogs.clone(),
+            opened_tabs: self.opened_tabs.iter().take(LISTED).map(|tab| tab.info.clone()).collect(),
+            downloads: self.downloads.iter().take(LISTED).cloned().collect(),
+            wall: self.wall(),
+            pending: self.pending(),
+            url,
+            ..Verify::new(verdict, self.with_unsent_submit(reason))
+        }
+    }
+
+    /// A form that a script has dealt with alone may be fine, or may have been meant for the server.
+    fn with_unsent_submit(&self, reason: String) -> String {
+        let has_traffic = self.sent() || self.is_new_page() || self.requests.iter().any(|it| it.role != Role::Aside);
+        let is_unsent = self.action.submission.is_some() && !has_traffic && self.interruption.is_none();
+        match is_unsent && !reason.contains(" sent") {
+            true => format!("{reason}; the form sent nothing"),
+            false => reason,
+        }
+    }
+
+    /// In their order. Where there are too many, reads make way for writes.
+    fn accepted_requests(&self) -> Vec<Request> {
+        let is_accepted = |it: &&Http| matches!(it.ending, Ending::Accepted | Ending::Streaming);
+        let telling = self.requests.iter().filter(is_accepted).filter(|it| it.role != Role::Aside && !it.is_page_load);
+        let mut room_for_reads = 0..LISTED.saturating_sub(telling.clone().filter(|it| it.role != Role::Read).count());
+        let kept = telling.filter(|it| it.role != Role::Read || room_for_reads.next().is_some());
+        kept.take(LISTED).map(|it| it.summary.clone()).collect()
+    }
+
+    /// Every line that differs is either listed, or counted in one of the last lines.
+    fn listed_changes(&self, verdict: Verdict) -> Vec<String> {
+        // A caller who goes to a page takes a snapshot of it next.
+        if self.action.intent == Intent::Navigation && self.is_new_page() {
+            return Vec::new();
+        }
+        let has_own = self.own_changes().next().is_some();
+        let sign_of = |change: &Change| match (change.cause, change.kind) {
+            (Cause::Unexplained, _) => {
+                (!self.has_result() || self.sent() || verdict == Verdict::Unsettled).then_some('?')
+            }
+            (Cause::Doubtful, _) if has_own || !verdict.is_ok() => None,
+            (_, ChangeKind::Added) => Some('+'),
+            (_, ChangeKind::Altered) => Some('~'),
+            (_, ChangeKind::Removed) => Some('-'),
+        };
+        let (mut lines, mut omitted, mut room) = (Vec::new(), self.omitted, CHANGES_BUDGET);
+        for change in &self.changes {
+            match sign_of(change) {
+                Some(sign) if change.line.len() < room => {
+                    room -= change.line.len();
+                    lines.push(format!("{sign} {}", change.line));
+                }
+                Some('+' | '~') => omitted.added += 1,
+                Some('-') => omitted.removed += 1,
+                _ => omitted.uncaused += 1,
+            }
+        }
+        let counts = [('+', omitted.added), ('-', omitted.removed), ('?', omitted.uncaused)];
+        lines.extend(
+            counts.iter().filter(|(_, count)| *count > 0).map(|(sign, count)| format!("{sign} … {count} more lines")),
+        );
+        lines
+    }
+
+    /// What the action has left running, and what could not be seen.
+    fn pending(&self) -> Vec<String> {
+        let requests = self.requests.iter().filter_map(|request| match request.ending {
+            Ending::Open => Some(request.summary.to_string()),
+            Ending::Streaming if request.role != Role::Aside => {
+                Some(format!("{} is still streaming", request.summary.url))
+            }
+            _ => None,
+        });
+        let sockets = self.channels.iter().filter(|channel| channel.is_owed_an_answer() && !self.is_new_page());
+        let sockets = sockets.map(|socket| format!("a message on the socket {} has no answer", socket.url));
+        let jobs = self.work.slow.iter().filter(|_| !self.is_new_page()).filter_map(|job| match job.kind {
+            _ if job.loops => Some("work that keeps repeating".into()),
+            JobKind::Timer => Some(format!("a timer of {} ms", job.delay)),
+            JobKind::Reply => Some("a message to a worker has no reply".into()),
+            JobKind::Task => Some("a task or stream that has not ended".into()),
+            JobKind::Request => None,
+        });
+        let busy = self.page.busy.iter().filter(|busy| busy.certainty == Certainty::Sure).map(|busy| busy.sign.clone());
+        let gaps = self.gaps.iter().map(ToString::to_string);
+        distinct(requests.take(5).chain(sockets).chain(jobs).chain(busy).chain(gaps))
+    }
+}
+
+/// Those that refuse come first. Plain text counts as a message only when it does.
+fn messages(facts @ Facts { seen, .. }: &Facts<'_>) -> Vec<Message> {
+    let is_part_of_page = |said: &Said<'_>| {
+        let is_neutral = said.news.tone() == Tone::Unknown;
+        is_neutral && said.notice.kind == NoticeKind::Styled && seen.is_new_page() && !seen.submitted()
+    };
+    let others = facts.messages.iter().copied().filter(|said| said.is_fresh() && !is_part_of_page(said));
+    let mut messages = distinct(facts.refusals().into_iter().chain(others).map(|said| said.message()));
+    messages.truncate(LISTED);
+    messages
+}
+
+fn distinct<T: PartialEq>(all: impl Iterator<Item = T>) -> Vec<T> {
+    all.fold(Vec::new(), |mut kept, one| {
+        kept.extend((!kept.contains(&one)).then_some(one));
+        kept
+    })
+}

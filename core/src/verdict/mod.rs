@@ -1,0 +1,32 @@
+//! What an action came to, as a pure function of an [`Observation`].
+//!
+//! Each of the [`rules`] looks for one thing and gives a finding. [`decide`] ranks the findings. An action is ok only
+//! with evidence for it and no open doubt, so what was not seen, or has no known word, never passes for a success.
+
+mod block;
+#[cfg(test)]
+mod corpus;
+mod decide;
+mod explanation;
+mod facts;
+mod lexicon;
+mod objection;
+mod observation;
+mod page;
+mod refusal;
+mod rules;
+mod settle;
+mod tone;
+mod traffic;
+mod value;
+
+pub(crate) use lexicon::LEXICON;
+pub(crate) use objection::Objection;
+pub(crate) use observation::{Claim, Gap, Intent, Manner, Navigation, Observation, OpenedTab, Timing};
+pub(crate) use page::{Change, ChangeKind, Notice, Omitted, Page, SideEffect, Sighting, Submission, Work};
+pub(crate) use refusal::refusal_in;
+pub(crate) use rules::describe_expectation;
+pub(crate) use settle::keeps_watching;
+pub(crate) use tone::is_bad_news;
+pub(crate) use traffic::{Author, Channel, ChannelState, Ending, Http, Role};
+pub(crate) use value::{Kept, kept};

@@ -1,0 +1,85 @@
+//! The rules. Each looks for one thing, and says what it found as a clause. docs/verdicts.md describes them for users.
+
+mod changes;
+mod channels;
+mod expectations;
+mod gaps;
+mod input;
+mod messages;
+mod pages;
+mod requests;
+mod work;
+
+pub(super) use channels::needs_answer;
+pub(crate) use expectations::describe as describe_expectation;
+
+use super::decide::Kind::{self, Doubt, Effect, Fault, Nothing, Proof, Running, Sign, Unknown, Unmet};
+use super::facts::Facts;
+
+type Rule = (&'static str, Kind, fn(&Facts<'_>) -> Option<String>);
+
+/// The rule that quotes the page's own refusal.
+pub(super) const REFUSAL: &str = "refusal_message";
+
+/// In their rank. Among those of one kind, the most telling comes first.
+pub(super) const RULES: &[Rule] = &[
+    ("interrupted", Unknown, input::interrupted),
+    ("answer_lost", Unknown, requests::answer_lost),
+    ("input_strayed", Fault, input::strayed),
+    ("wall", Fault, pages::wall),
+    ("load_failed", Fault, pages::load_failed),
+    ("write_failed", Fault, requests::write_failed),
+    ("submit_read_failed", Fault, requests::submit_read_failed),
+    ("script_error", Fault, work::script_error),
+    ("new_tab_failed", Fault, pages::new_tab_failed),
+    ("download_failed", Fault, pages::download_failed),
+    ("login_page", Fault, pages::login_page),
+    (REFUSAL, Fault, messages::refusal),
+    ("loading", Running, pages::loading),
+    ("write_open", Running, requests::write_open),
+    ("downloading", Running, pages::downloading),
+    ("starting", Running, pages::starting),
+    ("busy", Running, work::busy),
+    ("working", Running, work::working),
+    ("write_held_back", Running, work::write_held_back),
+    ("job_queued", Running, requests::job_queued),
+    ("value_not_kept", Unmet, expectations::claim_broken),
+    ("expectation_unmet", Unmet, expectations::unmet),
+    ("socket_closed", Doubt, channels::closed),
+    ("socket_unanswered", Doubt, channels::unanswered),
+    ("socket_refusal", Doubt, channels::refusal),
+    ("overruled_refusal", Doubt, requests::overruled_refusal),
+    ("doubtful_answer", Doubt, requests::doubtful_answer),
+    ("signed_out", Doubt, pages::signed_out),
+    ("gap", Doubt, gaps::hides_a_write),
+    ("mixed_message", Doubt, messages::mixed),
+    ("warning", Doubt, messages::warning),
+    ("only_a_message", Doubt, messages::only_a_message),
+    ("uncaused_error", Doubt, messages::uncaused_error),
+    ("standing_error", Doubt, messages::standing_error),
+    ("read_failed", Doubt, changes::read_failed),
+    ("form_emptied", Doubt, changes::form_emptied),
+    ("taken_back", Doubt, changes::taken_back),
+    ("expectation_met", Proof, expectations::met),
+    ("value_kept", Proof, expectations::claim_holds),
+    ("arrived", Proof, pages::arrived),
+    ("tab_closed", Effect, input::tab_closed),
+    ("result_seen", Effect, expectations::claim_shows),
+    ("page_loaded", Effect, pages::loaded),
+    ("downloaded", Effect, pages::downloaded),
+    ("opened", Effect, pages::opened),
+    ("message", Effect, messages::told),
+    ("page_changed", Effect, changes::changed),
+    ("side_effect", Effect, changes::side_effect),
+    ("write_accepted", Effect, requests::write_accepted),
+    ("request_open", Sign, requests::still_open),
+    ("sent", Sign, requests::sent),
+    ("socket_sent", Sign, channels::sent),
+    ("stored", Sign, changes::stored),
+    ("drifted", Sign, pages::drifted),
+    ("uncaused_change", Sign, changes::uncaused),
+    ("no_result", Sign, changes::incidental),
+    ("work_left", Sign, work::left),
+    ("input_unseen", Sign, input::unseen),
+    ("nothing", Nothing, input::nothing),
+];
