@@ -35,11 +35,12 @@ pub(super) async fn act<O: Action>(operation: &O, context: &Context<'_>) -> Resu
         context.trail.lock().late.push(unsaved.reason);
     }
     let (first_patience, paused) = (context.patience(), context.pauses.so_far());
+    // A person may be asked during an attempt, and their time does not count.
+    let patience = || first_patience + (context.pauses.so_far() - paused);
     loop {
-        let patience = first_patience + (context.pauses.so_far() - paused);
-        match attempt(operation, context, &tab, patience).await? {
+        match attempt(operation, context, &tab, patience()).await? {
             Attempt::Made(outcome) => return Ok(*outcome),
-            Attempt::Withheld(error) if Instant::now() >= patience => return Err(error),
+            Attempt::Withheld(error) if Instant::now() >= patience() => return Err(error),
             Attempt::Withheld(_) => {}
         }
     }
