@@ -36,6 +36,11 @@ export function resultsAmong(own, target, input) {
   return input === 'drag' ? withoutSelecting(results) : results;
 }
 
+/** Whether a drag's changes are no more than what its press selected. @param {Change[]} own */
+export function isOnlySelecting(own) {
+  return own.every(({ altered, sign }) => altered || sign === '-') && !withoutSelecting(own).length;
+}
+
 /** The press that begins a drag may select a row, whatever becomes of the drag. @param {Change[]} changes */
 function withoutSelecting(changes) {
   const bare = (/** @type {Change} */ { piece }) =>

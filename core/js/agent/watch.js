@@ -16,7 +16,7 @@ import { ask, onProbe } from './probe.js';
 import { isSparse, unreadiness } from './readiness.js';
 import { Issuer, keepHandleAfterAction } from './refs.js';
 import { changedLines, linkDigests, listChanges, recordOf } from './report.js';
-import { resultsAmong } from './results.js';
+import { isOnlySelecting, resultsAmong } from './results.js';
 import { walk } from './walk.js';
 import { wall } from './walls.js';
 import { codeEditorAround } from './widgets.js';
@@ -242,6 +242,7 @@ export class Watch {
     const isNewPage = !this.effects;
     const changes = this.#attribution.sort(diff(this.#before, after), !isNewPage && (ask('lively') ?? false));
     const by = (/** @type {Change['cause'][]} */ ...causes) => changes.filter(({ cause }) => causes.includes(cause));
+    if (this.#input === 'drag' && isOnlySelecting(by('own'))) for (const change of by('own')) change.cause = 'noise';
     const results = new Set(resultsAmong(by('own'), this.target, this.#input));
     const isTold = (/** @type {Change} */ one) => one.cause === 'own' || (results.size > 0 && isOnlyUncovered(one));
     const doubtful = by('doubtful').filter((one) => !isTold(one));
