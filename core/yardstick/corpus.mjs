@@ -17,10 +17,13 @@ export class Recording {
     if (observation) this.#lines.push(JSON.stringify({ name, worked, observation }, compact));
   }
 
-  /** Ports and scratch folders differ from run to run. */
+  /** Ports and scratch folders differ from run to run, and which other sites an app names does not matter. */
   save(name) {
     const text = this.#lines.map((line) => `${line}\n`).join('');
-    const steady = text.replace(/(127\.0\.0\.1|localhost)(:|%3A)\d+/g, '$1').replace(/\/tmp\/[\w-]+/g, '/data');
+    const steady = text
+      .replace(/(127\.0\.0\.1|localhost)(:|%3A)\d+/g, '$1')
+      .replace(/(\/|%2F)tmp\1[\w-]+/g, '$1data')
+      .replace(/https:\/\/[\w.-]+/g, 'https://other.example');
     writeFileSync(`${FOLDER}${name}.jsonl`, steady);
   }
 }
