@@ -174,7 +174,9 @@ mod tests {
     fn it_is_ok_just_if_something_came_of_it_whatever_the_noise() {
         for seed in 0..1000 {
             let mut seen = any_case(seed);
-            let has_effect = seen.has_result() || seen.is_new_page() || seen.wrote();
+            // A page may have been on its way before input that never arrived.
+            let has_loaded = seen.is_new_page() && (seen.action.arrived || seen.action.intent == Intent::Navigation);
+            let has_effect = (seen.has_result() && !seen.is_new_page()) || has_loaded || seen.wrote();
             let is_ok = verdict(&seen).is_ok();
             assert_eq!(is_ok, seen.is_proved() || has_effect || seen.action.claim != Claim::None, "seed {seed}");
             seen.requests.push(request("aside", "failed"));
