@@ -35,14 +35,14 @@ fn the_crate_keeps_to_its_levels() {
 #[test]
 fn each_kind_of_fault_is_found() {
     let edges =
-        [("cdp", "browser"), ("locate", "verify"), ("ops", "Session"), ("utils", "error"), ("verify", "locate")];
+        [("cdp", "browser"), ("locate", "observe"), ("observe", "locate"), ("ops", "Session"), ("utils", "error")];
     let imports = edges.map(|(module, import)| (module.into(), [import.into()].into())).into();
     let expected = [
         "cdp imports browser, which is above it",
         "locate is in a cycle",
+        "observe is in a cycle",
         "ops imports Session, which is no module of any level",
         "utils has no level",
-        "verify is in a cycle",
     ];
     assert_eq!(faults(&imports), expected);
 }
