@@ -43,6 +43,9 @@ function signOf({ node, role, text, detail, notice }, target) {
   if (role === 'busy') return { sign: 'a part of the page is marked as busy', certainty: 'sure' };
   if (role === 'progressbar')
     return /"100%?"/.test(detail) ? null : { sign: 'a progress bar shows', certainty: detail ? 'perhaps' : 'sure' };
+  const element = holderOf(node);
+  // A tooltip trails off as its command does: "New Folder...".
+  if (element?.closest('[role=tooltip]')) return null;
   const isLabel = node === target && target.localName === 'button';
   if (!role || role === 'heading' || role === 'image' || isLabel) {
     const isStatus = notice !== null || role === 'image' || (isLabel && detail.includes('disabled'));
@@ -50,7 +53,6 @@ function signOf({ node, role, text, detail, notice }, target) {
     if (isSure || PERHAPS_AT_WORK.test(text))
       return { sign: `"${text}" shows`, certainty: isSure ? 'sure' : 'perhaps' };
   }
-  const element = holderOf(node);
   return element && LOADER_CLASS.test(classesOf(element)) ? { sign: 'a spinner shows', certainty: 'perhaps' } : null;
 }
 

@@ -93,7 +93,7 @@ fn enrol(state: &State, connection: &Connection, session: &str) {
     state.environment.apply(&Environment::default(), connection, session);
 }
 
-/// `with_workers` are those that belong to no one tab, in a browser that is the session's alone or is sealed as a whole.
+/// `with_workers` are those that belong to no one tab, in a context that is the session's alone or is sealed as a whole.
 pub(super) fn follow_tabs(connection: &Connection, with_workers: bool) -> Reply {
     let kinds = ["page", "service_worker", "shared_worker"].into_iter().take(if with_workers { 3 } else { 1 });
     let filter = kinds.map(|kind| FilterEntry { r#type: Some(kind.into()), exclude: None });
@@ -116,12 +116,10 @@ pub(super) fn attached(state: &mut State, connection: &Connection, parent: Optio
             return sealing::start_worker(state, connection, &session);
         }
         ("service_worker" | "shared_worker" | "worker", None)
-            if state.way == Way::Launched || state.interception.gate.seal(false).is_some() =>
+            if !state.way.is_users() || state.interception.gate.seal(false).is_some() =>
         {
             state.sealing.lone_workers.insert(session.clone());
-            if let Some(origin) =
-                origin_of(target.url.trim_start_matches("blob:")).filter(|_| state.way == Way::Launched)
-            {
+            if let Some(origin) = origin_of(target.url.trim_start_matches("blob:")).filter(|_| !state.way.is_users()) {
                 state.shared_workers.insert(session.clone(), origin);
                 connection.send(Some(&session), watch_requests());
             }

@@ -72,10 +72,12 @@ pub(crate) struct Journal {
     pub workers: WorkerTraffic,
     /// Where the latest action began, if it was an edit.
     pub edited_since: Option<Moment>,
-    /// Where the first edit began whose debounced save nobody has waited for.
-    pub saves_due_since: Option<Moment>,
-    /// The same, with the timers whose like has led to nothing so far.
+    /// Where the latest edit began, whatever has been done since.
+    pub last_edit: Option<Moment>,
+    /// Where the first edit began that left a timer which nobody has waited for.
     pub timers_due_since: Option<Moment>,
+    /// Whether one of those may be a save, as its like is not known to lead to nothing.
+    pub has_due_saves: bool,
     pub(super) bodies: Bodies,
 }
 

@@ -42,7 +42,7 @@ pub(crate) use environment::{Environment, Screen};
 pub(crate) use handovers::Chooser;
 pub(crate) use herald::{Herald, Inbox};
 pub(crate) use interception::{Answer, Block, Challenger, Gate, HeaderList, HeldRequest, Login, Ruling};
-pub(crate) use journal::{Happening, Moment};
+pub(crate) use journal::{Happening, Journal, Moment};
 pub(crate) use network::{Cause, Exchange, Resource};
 pub(crate) use notes::Note;
 pub(crate) use offered_tools::{OfferedTool, ToolAnswer};
@@ -50,7 +50,7 @@ use parking_lot::Mutex;
 pub(crate) use runtime::value_of;
 use serde::Deserialize;
 use state::State;
-pub(crate) use state::{FrameId, Owner, Stage, TabId, TabIds, TabState};
+pub(crate) use state::{Frame, FrameId, Owner, Stage, TabId, TabIds, TabState};
 pub(crate) use tab::Tab;
 use tokio::sync::watch;
 use tokio::time::timeout;
@@ -168,7 +168,7 @@ impl Browser {
             ..SetDownloadBehaviorParams::new(SetDownloadBehaviorBehavior::AllowAndName)
         });
         let is_sealed = link.shared.state.lock().interception.gate.seal(false).is_some();
-        attach::follow_tabs(&link.connection, is_sealed || way == Way::Launched).done().await?;
+        attach::follow_tabs(&link.connection, is_sealed || !way.is_users()).done().await?;
         if way != Way::Launched {
             link.open_tab(Owner::HOST, false).await?;
         }

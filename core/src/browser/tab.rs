@@ -17,7 +17,6 @@ use super::Link;
 use super::document::Document;
 use super::runtime::value_of;
 use super::state::{Owner, Stage, State, TabId, TabState};
-use super::way::Way;
 use crate::cdp::{Connection, Reply};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Dialog, DialogAnswer, Event};
@@ -103,7 +102,7 @@ impl Tab {
 
     /// Whether the requests of shared and service workers are in its journal.
     pub fn watches_shared_workers(&self) -> bool {
-        self.link.shared.state.lock().way == Way::Launched
+        !self.way().is_users()
     }
 
     /// Queues a command for the tab's main frame.

@@ -5,7 +5,7 @@ use super::report::Connection;
 use super::sites::Habit;
 use super::watch::Watch;
 use crate::model::{StreamKind, clip, same_site};
-use crate::verdict::{Channel, Ending, Gap, Manner, Observation, Role};
+use crate::verdict::{Channel, ChannelState, Ending, Gap, Manner, Observation, Role};
 
 const CHANNELS_KEPT: usize = 20;
 
@@ -26,7 +26,7 @@ impl Watch {
             let is_apps = same_site(&address, &here)
                 || connection.is_in_use
                 || site.app().is_some_and(|app| app.has_api_at(&address));
-            if !is_apps || seen.channels.len() == CHANNELS_KEPT {
+            if !is_apps {
                 continue;
             }
             let Connection { kind, state, sent, received, answered, is_drawn, quiet, .. } = connection;
@@ -60,5 +60,12 @@ impl Watch {
         let has_pushed = seen.channels.iter().any(|channel| channel.answered);
         lessons.extend(pushes.filter(|_| !seen.channels.is_empty()).map(|pushes| (pushes, has_pushed)));
         self.lessons = lessons;
+        if seen.channels.len() > CHANNELS_KEPT {
+            // Those that leave a doubt stay, so the cut hides nothing.
+            seen.channels.sort_by_key(|it| {
+                (it.refusal.is_none(), it.state != ChannelState::Dropped, !it.is_owed_an_answer(), it.quiet)
+            });
+            seen.channels.truncate(CHANNELS_KEPT);
+        }
     }
 }

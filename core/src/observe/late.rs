@@ -1,7 +1,7 @@
 //! What went wrong in a tab after the previous call had answered.
 
-use super::requests::Ownership;
-use crate::browser::{Cause, Happening, Moment, Note, Tab, TabState};
+use super::requests::{Ownership, endpoint};
+use crate::browser::{Cause, Exchange, Happening, Journal, Moment, Note, Tab, TabState};
 use crate::model::{DialogKind, quote};
 use crate::verdict::{Kept, Role, is_bad_news, kept};
 
@@ -17,11 +17,20 @@ pub(crate) fn take_late(tab: &Tab, own_since: Option<Moment>) -> Vec<String> {
     tab.with(take).unwrap_or_default()
 }
 
+/// A loop that was already running may be what saves an edit. Its first failure after each edit is told.
+fn may_be_autosave(failed: &Exchange, journal: &Journal) -> bool {
+    let Some(edit) = journal.last_edit.filter(|_| failed.cause == Cause::Old && failed.is_fetch()) else {
+        return false;
+    };
+    let is_alike = |it: &&Exchange| it.has_failed() && it.method == failed.method && endpoint(it) == endpoint(failed);
+    journal.exchanges.since(edit).find(is_alike).is_some_and(|first| first.sent_at == failed.sent_at)
+}
+
 fn troubles(tab: &TabState, since: Moment, own_since: Moment) -> Vec<String> {
     let journal = &tab.journal;
     let failed = journal.exchanges.all().filter(|it| {
         let is_earlier_actions = it.cause == Cause::Deferred || (it.cause == Cause::Own && it.sent_at <= own_since);
-        is_earlier_actions && it.has_failed() && it.answered_at > Some(since)
+        it.has_failed() && it.answered_at > Some(since) && (is_earlier_actions || may_be_autosave(it, journal))
     });
     let writes = failed
         .filter(|it| Ownership { addresses: &[&it.sender], ..Ownership::default() }.role_of(it) == Role::Write)

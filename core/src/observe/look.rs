@@ -7,12 +7,12 @@ use serde_json::json;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::answers::Answer;
-use super::record::Record;
+use super::record::{Record, Start};
 use super::report::{FrameReport, Reports, TargetKind, Traffic};
 use super::requests::{self, Attributed};
 use super::sites::Habit;
 use super::watch::{BYSTANDER_LIMIT, Input, Watch};
-use crate::browser::{Document, Moment, Resource, Tab, TabId, TabState};
+use crate::browser::{Document, Resource, Tab, TabId, TabState};
 use crate::call::millis;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::TabInfo;
@@ -48,7 +48,9 @@ impl Watch {
     }
 
     fn record<'a>(&'a self, tab: &'a TabState) -> Record<'a> {
-        Record::new(tab, self.since, self.target_frame.as_deref())
+        let awaits_press = self.target_frame.is_some() && matches!(self.input, Input::Press | Input::Drag);
+        let target_frame = self.target_frame.as_deref();
+        Record::new(tab, Start { since: self.since, target_frame, awaits_press, leaving: &self.leaving })
     }
 
     pub(super) fn read_record<T>(&self, read: impl FnOnce(Record<'_>) -> T) -> Result<T> {
@@ -212,7 +214,7 @@ impl Watch {
 
     async fn see_opened_tab(&self, id: TabId, seen: &mut Observation) {
         let see = |tab: &mut TabState| {
-            let record = Record::new(tab, Moment::default(), None);
+            let record = Record::new(tab, Start::default());
             let failure = record.navigation().and_then(|to| match (to.status, to.error) {
                 (Some(status @ 400..), _) => Some(format!("{} answered with HTTP {status}", to.url)),
                 (_, error) => error.map(|error| format!("{} could not be loaded: {error}", to.url)),

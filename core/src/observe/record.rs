@@ -15,6 +15,17 @@ const ASKED_LIMIT: Duration = Duration::from_secs(1);
 const CONSOLE_ERRORS_TOLD: usize = 5;
 const DIALOGS_TOLD: usize = 10;
 
+/// Where an action begins.
+#[derive(Default)]
+pub(super) struct Start<'a> {
+    pub since: Moment,
+    pub target_frame: Option<&'a str>,
+    /// Whether the input is a press, which is only the action's from when it lands.
+    pub awaits_press: bool,
+    /// The frames that were already on their way to another document.
+    pub leaving: &'a [FrameId],
+}
+
 /// The part of the journal that is an action's.
 pub(super) struct Record<'a> {
     tab: &'a TabState,
@@ -26,11 +37,21 @@ pub(super) struct Record<'a> {
 }
 
 impl<'a> Record<'a> {
-    pub fn new(tab: &'a TabState, since: Moment, target_frame: Option<&'a str>) -> Self {
+    pub fn new(tab: &'a TabState, Start { since, target_frame, mut awaits_press, leaving }: Start<'a>) -> Self {
         let mut steered: HashSet<_> =
             [tab.target.as_str()].into_iter().chain(target_frame).map(str::to_owned).collect();
         let (mut drifted, mut arrived) = (HashSet::new(), HashSet::new());
+        let mut leaving: HashSet<_> = leaving.iter().collect();
         for happening in tab.journal.since(since) {
+            match happening {
+                Happening::Note { note: Note::Began { .. }, .. } => awaits_press = false,
+                Happening::NavigationAsked { frame, .. } if awaits_press => _ = leaving.insert(frame),
+                Happening::NavigationAsked { frame, by_clock: false, .. } => _ = leaving.remove(frame),
+                Happening::Navigated { frame, .. } if awaits_press || leaving.contains(frame) => {
+                    drifted.insert(frame);
+                }
+                _ => {}
+            }
             match happening {
                 Happening::Note { frame, note: Note::Drifted } => _ = drifted.insert(frame),
                 Happening::Note { frame, note: Note::Leaving { .. } } => _ = drifted.remove(frame),

@@ -148,7 +148,7 @@ pub(super) fn save_likeness(exchange: &Exchange) -> String {
 }
 
 /// What the items of one batch share.
-fn endpoint(exchange: &Exchange) -> String {
+pub(super) fn endpoint(exchange: &Exchange) -> String {
     exchange.url.replace(char::is_numeric, "")
 }
 

@@ -19,7 +19,7 @@ const SAVING_LIMIT: Duration = Duration::from_secs(8);
 /// Before the page is left, that includes the timers whose like has led to nothing, as this time it may not.
 pub(crate) async fn await_saves(tab: &Tab, refs: &Refs, sites: &Arc<Sites>, is_leaving: bool) -> Option<Observation> {
     let take_due = |TabState { journal, .. }: &mut TabState| {
-        let is_due = journal.saves_due_since.take().is_some() || is_leaving;
+        let is_due = std::mem::take(&mut journal.has_due_saves) || is_leaving;
         journal.timers_due_since.take_if(|_| is_due)
     };
     let due_since = tab.with(take_due).ok()??;

@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep, timeout};
 use super::answers::Answers;
 use super::conditions::Conditions;
 use super::sites::{Habit, Sites};
-use crate::browser::{Chooser, DialogPolicy, Document, FrameId, Moment, Tab};
+use crate::browser::{Chooser, DialogPolicy, Document, Frame, FrameId, Moment, Stage, Tab};
 use crate::error::Result;
 use crate::locate::{Element, Locator};
 use crate::model::Expect;
@@ -87,6 +87,8 @@ pub(crate) struct Watch {
     pub(super) url_before: String,
     pub(super) target_frame: Option<FrameId>,
     pub(super) armed: Vec<Document>,
+    /// The frames that were on their way to another document before the input.
+    pub(super) leaving: Vec<FrameId>,
     /// Whether it was armed for a state, which the intent no longer says once the operation has no claim.
     pub(super) is_for_state: bool,
     pub(super) saves_since: Option<Moment>,
@@ -128,6 +130,7 @@ impl Watch {
             url_before: tab.url().unwrap_or_default(),
             target_frame: target.map(|element| element.document.frame.clone()),
             armed: Vec::new(),
+            leaving: Vec::new(),
             is_for_state: intent == Intent::State,
             saves_since,
             held_before: Some(Vec::new()),
@@ -147,7 +150,12 @@ impl Watch {
         if input != Input::Departure {
             watch.held_before = Some(watch.conditions(refs).of_page().await?.iter().map(|it| it.met).collect());
         }
-        watch.since = tab.with(|tab| tab.journal.now())?;
+        // An answer to a dialog, or a step in history, may be just what a navigation is waiting for.
+        let is_leaving = |frame: &&Frame| {
+            !matches!(input, Input::None | Input::Departure) && matches!(frame.stage, Stage::Asked | Stage::Fetching)
+        };
+        (watch.since, watch.leaving) = tab
+            .with(|tab| (tab.journal.now(), tab.frames.iter().filter(is_leaving).map(|it| it.id.clone()).collect()))?;
         if input != Input::Departure {
             watch.arm_documents(target, deadline).await?;
         }
@@ -261,7 +269,8 @@ impl Drop for Watch {
             let journal = &mut tab.journal;
             tab.dialog_policy = DialogPolicy::default();
             journal.edited_since = self.has_edited.then(|| self.saves_since.unwrap_or(self.since));
-            journal.saves_due_since = journal.saves_due_since.or(self.has_due_saves.then_some(self.since));
+            journal.last_edit = journal.edited_since.or(journal.last_edit);
+            journal.has_due_saves |= self.has_due_saves;
             journal.timers_due_since = journal.timers_due_since.or(self.has_due_timers.then_some(self.since));
         });
         for document in self.tab.documents().unwrap_or_default() {

@@ -4,6 +4,7 @@ use super::decide::{Decision, decide, findings};
 use super::facts::{Facts, Said};
 use super::observation::{Intent, Observation};
 use super::page::{Cause, Certainty, Change, ChangeKind, JobKind, NoticeKind};
+use super::rules::TELL_OF_NOTHING_SENT;
 use super::traffic::{Channel, ChannelState, Ending, Http, Role};
 use crate::model::{Message, Request, Tone, Verdict, Verify};
 
@@ -15,6 +16,7 @@ impl Observation {
     pub fn verify(&self, url: Option<String>) -> Verify {
         let facts = Facts::of(self);
         let Decision { verdict, reason, because } = decide(&findings(&facts));
+        let reason = self.with_unsent_submit(reason, &because);
         let moved = url.as_ref().is_some_and(|url| *url != self.before.url);
         let has_failed = |it: &&Http| it.summary.error.is_some() || it.summary.status >= Some(400);
         let has_news = |it: &&Channel| it.sent + it.received > 0 || it.state == ChannelState::Dropped;
@@ -42,15 +44,16 @@ impl Observation {
             wall: self.wall(),
             pending: self.pending(),
             url,
-            ..Verify::new(verdict, self.with_unsent_submit(reason))
+            ..Verify::new(verdict, reason)
         }
     }
 
     /// A form that a script has dealt with alone may be fine, or may have been meant for the server.
-    fn with_unsent_submit(&self, reason: String) -> String {
+    fn with_unsent_submit(&self, reason: String, because: &[String]) -> String {
         let has_traffic = self.sent() || self.is_new_page() || self.requests.iter().any(|it| it.role != Role::Aside);
         let is_unsent = self.action.submission.is_some() && !has_traffic && self.interruption.is_none();
-        match is_unsent && !reason.contains(" sent") {
+        let says_so = because.first().is_some_and(|rule| TELL_OF_NOTHING_SENT.contains(&rule.as_str()));
+        match is_unsent && !says_so {
             true => format!("{reason}; the form sent nothing"),
             false => reason,
         }

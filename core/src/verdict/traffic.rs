@@ -121,7 +121,7 @@ pub(crate) enum ChannelState {
 }
 
 impl Channel {
-    pub(super) fn is_owed_an_answer(&self) -> bool {
+    pub fn is_owed_an_answer(&self) -> bool {
         self.sent > 0 && !self.answered
     }
 

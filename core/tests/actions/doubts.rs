@@ -146,6 +146,7 @@ async fn a_submit_is_judged_by_what_it_sent() {
     let write = |path: &str| format!("{check}; await fetch('{path}', {{ method: 'POST' }}); out.append('Table made')");
     for (handler, verdict, words) in [
         ("out.append('Hello')", Changed, "the form sent nothing"),
+        ("out.append('Message sent')", Changed, "the form sent nothing"),
         ("await fetch('/api/a', { method: 'POST' }); field.value = ''; field.ariaInvalid = true", Failed, "invalid"),
         (
             "await fetch('/api/a', { method: 'POST' }); field.value = ''; field.ariaInvalid = true; out.role = 'status'; out.append('Added')",

@@ -110,6 +110,12 @@ async fn decoration_redraws_and_beacons_are_none() {
         ("going dead", "go.disabled = true", surehand::Verdict::Unsettled, "nothing more"),
         ("a failed read", "await fetch('/api/list?status=500')", NoEffect, "HTTP 500"),
         ("the same page again", "location.reload()", NoEffect, "loaded again"),
+        (
+            "a tooltip that trails off",
+            "out.innerHTML = '<p role=tooltip aria-live=polite>New Folder...</p><input aria-label=Name>'",
+            Changed,
+            "Name",
+        ),
         ("busy and back", "out.textContent = 'Saving…'; setTimeout(() => out.textContent = '', 200)", NoEffect, ""),
     ];
     Browser::new().await.check_cases(PAGE, &cases).await;

@@ -82,3 +82,12 @@ async fn a_page_that_leaves_by_itself_is_not_the_clicks_doing() {
     browser.show("<button onclick='seen = true'>Dead</button><script>let seen; setInterval(() => { if (seen) { seen = false; location = '/next' } }, 100)</script>").await;
     browser.click("Dead").await.says(Unsettled, "not because of the input");
 }
+
+#[tokio::test]
+async fn a_navigation_that_began_before_the_press_is_not_its_result() {
+    let browser = Browser::new().await;
+    browser.site.page("/next", "<title>Next</title><p role=status>Saved</p>");
+    browser.show("<button onpointerover=\"location = '/next'\">Dead</button>").await;
+    let outcome = browser.click("Dead").await.unwrap();
+    assert!(!outcome.ok, "{}", outcome.verify);
+}

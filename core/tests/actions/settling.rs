@@ -64,6 +64,22 @@ async fn old_work_is_neither_evidence_nor_blame() {
 }
 
 #[tokio::test]
+async fn an_autosave_on_a_fixed_interval_is_told_of_once_when_it_fails() {
+    let browser = Browser::showing(
+        "<input aria-label=Note id=note><p id=out></p><script>let isDue = false, tries = 0;
+           setInterval(async () => {
+             if (isDue) await fetch('/api/draft?status=500', { method: 'POST' }), out.textContent = ++tries > 2 ? 'Third try' : '';
+           }, 300);
+         </script>",
+    )
+    .await;
+    browser.fill("Note", "Hello").await.is(Verified);
+    let mut late = browser.eval("isDue = true").await.unwrap().verify.late;
+    late.extend(browser.wait_for().text("Third try").await.is(Verified).late);
+    assert_eq!(late, ["POST /api/draft?status=500 got HTTP 500"]);
+}
+
+#[tokio::test]
 async fn what_goes_wrong_after_the_answer_is_told_once_by_the_next_call() {
     let browser = Browser::new().await;
     let handler = "out.textContent = 'Queued';

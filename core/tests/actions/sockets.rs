@@ -68,6 +68,20 @@ async fn a_message_needs_an_answer() {
 }
 
 #[tokio::test]
+async fn one_silent_socket_among_many_is_noticed() {
+    let browser = browser().await;
+    browser
+        .show(
+            "<button hidden onclick=\"lines.forEach((it, nth) => it.send(nth < 20 ? 'echo done' : 'order')); this.after('Ordered')\">Order</button>
+            <script>const lines = Array.from({ length: 21 }, () => new WebSocket('/live'));
+            for (const it of lines) it.onopen = () => document.querySelector('button').hidden = lines.some((it) => it.readyState !== 1)</script>Shop",
+        )
+        .await;
+    browser.wait_for().visible("Order").await.is(Verified);
+    browser.click("Order").timeout(SHORT).await.says(Unsettled, "no answer came");
+}
+
+#[tokio::test]
 async fn an_acknowledgement_does_not_end_the_wait() {
     let browser = browser().await;
     // The loop stands for the server's job, which ends after it has acknowledged the order.

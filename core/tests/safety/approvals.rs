@@ -89,9 +89,12 @@ async fn silence_is_a_no() {
 #[tokio::test]
 async fn an_approval_does_not_hold_for_a_page_that_has_changed() {
     let account = asking().await;
-    for change in ["sum.value = 4000", "action = '/api/transfer/all'", "querySelector('button').style.top = '300px'"] {
+    // The last person takes longer to answer than a target is looked for.
+    let moving = "querySelector('button').style.top = '300px'";
+    for (change, answer_ms) in [("sum.value = 4000", 0), ("action = '/api/transfer/all'", 0), (moving, 2500)] {
         let listen = format!(
-            "new BroadcastChannel('a').onmessage = () => {{ with (document.forms[0]) {change}; document.body.append('Meddled') }}"
+            "new BroadcastChannel('a').onmessage = () => {{
+              with (document.forms[0]) {change}; setTimeout(() => document.body.append('Meddled'), {answer_ms}) }}"
         );
         account.site.page("/meddle", "<script>new BroadcastChannel('a').postMessage(0)</script>");
         account.show(&format!("{TRANSFER}<script>{listen}</script>")).await;

@@ -7,14 +7,10 @@ use crate::tools::ensure_keymaps;
 const SUITES: &str = "--test actions --test perception --test content --test network --test safety --test frameworks";
 
 /// Each way, and the tests of what it refuses or does not have. The suite `ways` tests those refusals.
-const WAYS: [(&str, &[&str]); 3] = [
-    ("shared", &[ONLY_IN_OWN_BROWSER]),
-    ("attach", &[ONLY_IN_OWN_BROWSER, NOT_IN_USERS_BROWSER]),
-    ("extension", &[ONLY_IN_OWN_BROWSER, NOT_IN_USERS_BROWSER, NOT_BY_EXTENSION]),
-];
-const ONLY_IN_OWN_BROWSER: &str = "a_shared_workers_write a_service_worker_hides";
+const WAYS: [(&str, &[&str]); 3] =
+    [("shared", &[]), ("attach", &[NOT_IN_USERS_BROWSER]), ("extension", &[NOT_IN_USERS_BROWSER, NOT_BY_EXTENSION])];
 const NOT_IN_USERS_BROWSER: &str = "a_proxy_gets a_replaced_browser emulate_is_read_back what_the_page_does_not_get \
-    says_what_can_escape state::";
+    says_what_can_escape state:: a_shared_workers_write a_service_worker_hides";
 const NOT_BY_EXTENSION: &str = "read_only:: page_tools:: it_obeys_the_policy no_request_reaches_a_domain \
     schemes_keys_and_files the_options_hold_in_frames_popups routes_reach_frames_popups";
 const INPUT_CASES: &str = "aiming:: choosing:: dialogs:: editing:: fields:: pointer:: widgets::";

@@ -20,6 +20,8 @@ type Rule = (&'static str, Kind, fn(&Facts<'_>) -> Option<String>);
 
 /// The rule that quotes the page's own refusal.
 pub(super) const REFUSAL: &str = "refusal_message";
+/// The rules whose reason says that nothing was sent.
+pub(super) const TELL_OF_NOTHING_SENT: [&str; 3] = ["write_held_back", "only_a_message", "form_emptied"];
 
 /// In their rank. Among those of one kind, the most telling comes first.
 pub(super) const RULES: &[Rule] = &[
