@@ -1,4 +1,5 @@
 // What a walk makes of a page: lines of pieces, each piece a run of text or one element.
+import { digitJoint } from './figures.js';
 
 /**
  * @typedef {object} Piece
@@ -86,7 +87,7 @@ export class LineWriter {
       this.lines.push(this.#open);
     }
     const last = this.#open.pieces.at(-1);
-    if (last && !this.#spaced && runsOn(last, piece)) piece.glue = '';
+    if (last && !this.#spaced && runsOn(last, piece)) piece.glue = /\d$/.test(last.text) ? digitJoint(piece.node) : '';
     piece.notice = place.notice;
     this.#open.urgent ||= place.notice !== null;
     this.#open.pieces.push(piece);

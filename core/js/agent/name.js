@@ -2,6 +2,7 @@
 
 import { isUnseenIn } from './concealment.js';
 import { childrenOf, closest, isSecret, mirrorsSecret, tidy } from './dom.js';
+import { digitJoint } from './figures.js';
 import { generatedText } from './generated-content.js';
 import { labelledBy, labelsOf, referencedBy } from './labels.js';
 import { knownLook, lookOf, withLooks } from './looks.js';
@@ -132,10 +133,15 @@ class Naming {
     let text = '';
     for (const child of spokenChildren(parent, route)) {
       if (child instanceof Text)
-        text += withText && (isBlank(child.data) || !this.skips(child, parent, route)) ? child.data : '';
+        text += withText && (isBlank(child.data) || !this.skips(child, parent, route)) ? this.wordsOf(child) : '';
       else if (child instanceof Element) text += this.descendantText(child, route);
     }
     return text;
+  }
+
+  /** @param {Text} text */
+  wordsOf(text) {
+    return this.onlyLegible ? digitJoint(text) + text.data : text.data;
   }
 
   /** @param {Element} element @param {Route} route @returns {string} */

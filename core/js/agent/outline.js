@@ -2,6 +2,7 @@
 import { boxOf, isClipped, isFaded, isIllegible } from './concealment.js';
 import { childrenOf, classesOf, isSecret, lineage, tidy } from './dom.js';
 import { checkedOf, valueOf } from './fields.js';
+import { digitJoint } from './figures.js';
 import { isFoldedShut, isParkedAway } from './geometry.js';
 import { lookOf, withLooks } from './looks.js';
 import { nameOf } from './name.js';
@@ -33,7 +34,9 @@ export function outlineOf(root, room = Infinity) {
     const shows = style.visibility === 'visible';
     // What is concealed still has its place, as a cell does in its row.
     const isOpen = !isConcealed(element);
-    const role = roleOf(element);
+    // The engine would mark a superscript a second time.
+    const isJoined = element.localName === 'sup' && element.firstChild && digitJoint(element.firstChild);
+    const role = isJoined ? 'generic' : roleOf(element);
     const gap = style.display.startsWith('inline-') ? ' ' : '';
     if (gap) tokens.push(gap);
     tokens.push({ ...shapeOf(element, role, style), ...(shows && isOpen && meaningOf(element, role)) });
@@ -53,7 +56,7 @@ export function outlineOf(root, room = Infinity) {
       if (room <= 0) return;
       if (child instanceof Element) visit(child);
       else if (child instanceof Text && showsText && !isIllegible(child, element, lookOf(element)))
-        addText(child.data, style.whiteSpaceCollapse !== 'collapse');
+        addText(digitJoint(child) + child.data, style.whiteSpaceCollapse !== 'collapse');
     }
   }
 

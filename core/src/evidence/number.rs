@@ -2,16 +2,21 @@
 
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex_lite::{Captures, Regex};
 
 use crate::model::{pattern, quote};
 
 static NUMBER: LazyLock<Regex> =
-    pattern!(r"([-−–(]\s?[^\w\s]?)?(\d+(?:[.,]\d+|[ '’\u{a0}\u{202f}]\d{3}\b)*|\.\d+)([kKM]\b)?");
+    pattern!(r"([-−–(]\s?[^\w\s]?)?(\d+(?:[.,]\d+|[ '’\u{a0}\u{202f}]\d{3}\b)*|\.\d+)([kKM]\b|[千万萬億亿천만억]+)?");
 
 static DECIMAL_COMMA: LazyLock<Regex> = pattern!(r"\d,\d\d?\b");
 /// Metres or millions, bytes or billions.
-static UNSURE_SCALE: LazyLock<Regex> = pattern!(r"\d([mBbT]|bn|\s[kKMB]|\s?(?i:thousand|[mb]illions?|mio|mrd))\b");
+static UNSURE_SCALE: LazyLock<Regex> = pattern!(
+    r"\d([mBbT]|bn|\s[kKMB]|\s?(?i:thousand|[mbt]r?illions?|mio|mrd|tsd|lakhs?|crores?))\b|\d ?[百兆조]|\d [千万萬億亿천만억]"
+);
+/// A debit or a credit is a loss or a gain as the account is, and a triangle is a minus in Japan and a rise elsewhere.
+static UNSURE_SIGN: LazyLock<Regex> = pattern!(r"\d\s?(?i:dr|cr)\b|\b(?i:dr|cr)\.?\s?\W?\d|[▲△]");
+static CURRENCY_OR_CENTS: LazyLock<Regex> = pattern!(r"[$€£¥₹]|\d[.,]\d\d\b");
 
 /// Or why it has none that can be relied on. `earlier` is what stood in its place, which may tell what a comma means.
 pub(super) fn number_in(text: &str, earlier: &str) -> Result<f64, String> {
@@ -43,12 +48,37 @@ pub(super) fn number_in(text: &str, earlier: &str) -> Result<f64, String> {
         };
     let number: f64 =
         format!("0{}.{fraction}0", whole.replace(['.', ','], "")).parse().map_err(|_| "it is no number")?;
-    let lead = found.get(1).map(|lead| (lead.as_str(), &text[..lead.start()]));
-    let is_negative = lead.is_some_and(|(lead, before)| {
-        !lead.starts_with('(') && !lead.ends_with(' ') && !before.ends_with(char::is_alphanumeric)
-    });
-    let scale = found.get(3).map_or(1.0, |unit| if unit.as_str() == "M" { 1e6 } else { 1e3 });
-    Ok(number * scale * if is_negative { -1.0 } else { 1.0 })
+    let scale: f64 = found.get(3).into_iter().flat_map(|units| units.as_str().chars()).map(scale_of).product();
+    let sign = sign_of(text, &found).ok_or_else(|| format!("in {}, the number's sign is not sure", quote(text)))?;
+    Ok(number * scale * sign)
+}
+
+fn scale_of(unit: char) -> f64 {
+    match unit {
+        '万' | '萬' | '만' => 1e4,
+        'M' => 1e6,
+        '億' | '亿' | '억' => 1e8,
+        _ => 1e3,
+    }
+}
+
+/// Accounts put a loss in brackets, or the minus after it. Brackets within a sentence may as well hold an aside.
+fn sign_of(text: &str, found: &Captures<'_>) -> Option<f64> {
+    const MINUS: [char; 3] = ['-', '−', '–'];
+    let whole = found.get(0)?;
+    let (before, after) = (&text[..whole.start()], &text[whole.end()..]);
+    let lead = found.get(1).map_or("", |lead| lead.as_str());
+    let leads = lead.starts_with(MINUS) && !lead.ends_with(' ') && !before.ends_with(char::is_alphanumeric);
+    let trails = after.strip_prefix(MINUS).is_some_and(|rest| !rest.starts_with(char::is_alphanumeric));
+    let is_bracketed_sum =
+        (before.contains('(') || lead.starts_with('(')) && after.contains(')') && CURRENCY_OR_CENTS.is_match(text);
+    let stands_alone = !before.contains(char::is_alphabetic) && !after.contains(char::is_alphabetic);
+    match () {
+        () if UNSURE_SIGN.is_match(text) => None,
+        () if leads || trails => Some(-1.0),
+        () if is_bracketed_sum => stands_alone.then_some(-1.0),
+        () => Some(1.0),
+    }
 }
 
 #[cfg(test)]
@@ -70,11 +100,30 @@ mod tests {
             ("Stock - 7", 7.0),
             ("Open (12)", 12.0),
             ("1.5k stars", 1500.0),
+            ("($250.00)", -250.0),
+            ("$(1,250.00)", -1250.0),
+            ("25.00-", -25.0),
+            ("CHF 25.-", 25.0),
+            ("3-star", 3.0),
+            ("3万円", 30_000.0),
+            ("2千万", 20_000_000.0),
         ] {
             assert_eq!(number_in(text, ""), Ok(number), "{text}");
         }
         assert_eq!(number_in("1,659 €", "1,65 €"), Ok(1.659));
-        for text in ["none", "3 of 12", "1.234", "10:15", "$1.2B", "3 million"] {
+        for text in [
+            "none",
+            "3 of 12",
+            "1.234",
+            "10:15",
+            "$1.2B",
+            "3 million",
+            "$25.00 DR",
+            "Total ($250.00)",
+            "▲300",
+            "2 lakh",
+            "10^6",
+        ] {
             assert!(number_in(text, "").is_err(), "{text}");
         }
     }

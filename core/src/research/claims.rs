@@ -59,13 +59,27 @@ pub(super) fn says(source: &str, words: &str) -> bool {
                 || (after.starts_with(kind) && before.strip_suffix(links).is_some_and(|rest| rest.ends_with(kind)))
         };
         let is_signed = before.ends_with('-') && after.trim_start_matches(['$', '€', '£']).starts_with(digit);
+        let is_scaled = before.ends_with(digit) && after.starts_with(['千', '万', '萬', '億', '亿', '만', '억', '^']);
         is_signed
+            || is_scaled
             || are_linked(digit, ['.', ','])
             || are_linked(letter, ['-', '\''])
             || (before.ends_with(letter) && after.starts_with(letter))
     };
-    let is_whole = |(at, _): (usize, &str)| !joins(&source[..at], words) && !joins(words, &source[at + words.len()..]);
+    let is_whole = |(at, _): (usize, &str)| {
+        let (before, after) = (&source[..at], &source[at + words.len()..]);
+        !joins(before, words) && !joins(words, after) && !leaves_sign_out(before, words, after)
+    };
     !words.is_empty() && source.match_indices(words).any(is_whole)
+}
+
+/// Accounts write a loss as `($250.00)`, `25.00-` or `25.00 DR`.
+fn leaves_sign_out(before: &str, words: &str, after: &str) -> bool {
+    static SUM: LazyLock<Regex> = pattern!(r"^[$€£¥₹]?[\d,.]*\d[.,]\d\d$|^[$€£¥₹][\d,.]+$");
+    static TRAILING_SIGN: LazyLock<Regex> = pattern!(r"^(-( |$)| ?[dc]r\b)");
+    let is_bracketed = before.trim_end_matches(['$', '€', '£', '¥', '₹']).ends_with('(') && after.starts_with(')');
+    (is_bracketed && SUM.is_match(words))
+        || (words.ends_with(|it: char| it.is_ascii_digit()) && TRAILING_SIGN.is_match(after))
 }
 
 #[cfg(test)]
@@ -81,6 +95,11 @@ mod tests {
         }
         for words in ["$10", "50 a month", "available", "", "5%", "of 70", "refundable", "You can"] {
             assert!(!says(source, words), "{words}");
+        }
+        for (source, words) in
+            [("Net ($250.00)", "$250.00"), ("25.00- due", "25.00"), ("$25 DR", "$25"), ("3万円", "3")]
+        {
+            assert!(!says(source, words) && says(source, source), "{source}");
         }
     }
 }
