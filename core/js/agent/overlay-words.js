@@ -6,6 +6,11 @@ export const COOKIES = /cookie|çerez|ciastecz|kakor|eväste|sütik|куки|ク
 export const CONSENT =
   /\b(we|site|website|partners)\b[^.]{0,60}\b(uses?|sets?|stores?)\b|privacy|consent|cookie (policy|preferences|settings)|\btracking|experience|analy|necessary|essential|verwend|nutz|datenschutz|utili[sz]|usa(mos)?\b|gebruik|korzysta|używa|använd|использ|使用|사용/i;
 export const ADVERT = /newsletter|mailing list|\d ?% off|get the app|download (the|our) app/i;
+/** What a box may have the user agree to besides cookies. */
+export const TERMS =
+  /\bterms\b|\bconditions\b|\b(1[368]|21) ?(\+|years|or (older|over))|\b(over|least) (1[368]|21)\b|\b(legal|of) age\b|\bagb\b|bedingungen|jahre alt|términos|condiciones|condizioni|termos|voorwaarden|услови|規約|条款|약관/i;
+/** A sentence with one of these binds the user to what it speaks of. */
+export const PLEDGE = /\b(you|i) (also )?(agree|accept|confirm|certify|declare|acknowledge|authori[sz]e|waive)\b/i;
 /** A box with such a button is asking about the user's own work. */
 export const APP_BUTTON = /^(approve|cancel|confirm|delete|remove|abbrechen|annuler|cancelar)$/i;
 /** The only refusals that an advertisement is left by. "Reject" and "Decline" may decide something. */

@@ -1,14 +1,19 @@
 // Finds a cookie banner or an advertising popup, and the control that gets rid of it at the least cost.
 import { classesOf, elementAt, holds, lineage } from './dom.js';
-import { isReadOnly, isDisabled } from './fields.js';
+import { isDisabled, isReadOnly, isTextField, valueOf } from './fields.js';
 import { hasArea } from './geometry.js';
-import { ADVERT, APP_BUTTON, CONSENT, COOKIES, NO_THANKS, WAYS } from './overlay-words.js';
+import { ADVERT, APP_BUTTON, CONSENT, COOKIES, NO_THANKS, PLEDGE, TERMS, WAYS } from './overlay-words.js';
+import { plainText } from './lines.js';
 import { introduce } from './targets.js';
 import { walk } from './walk.js';
 
 /** @typedef {import('./lines.js').Piece} Piece */
 /** @typedef {import('./overlay-words.js').Way} Way */
 
+const OF_THEIR_USE = /\b(their|this|such|our) (use|usage)\b|\bto (this|that|it|them|these)\b|privacy|tracking/i;
+const OF_COOKIES_ALONE = /cookie|\ball\b|necessary|essential|optional/i;
+/** Why a box is left, the gravest first. */
+const LEFT = ['terms', 'stuck', 'typed', 'unknown'];
 const BANNER_NAME = /consent|cookies?[\s_-]*(banner|bar|notice|popup|dialog|law)/i;
 
 /** @param {Element} element */
@@ -31,6 +36,21 @@ function topicOf(pieces) {
   const isAboutCookies = COOKIES.test(prose) || (COOKIES.test(join(pieces)) && /\buses?\b/i.test(prose));
   if (isAboutCookies && CONSENT.test(join(pieces))) return 'cookies';
   return ADVERT.test(prose) ? 'advert' : null;
+}
+
+/** Whether it has the user agree to more than cookies. A bare link to the terms does not.
+ * @param {Piece[][]} lines */
+function asksForMore(lines) {
+  const prose = lines.filter((pieces) => pieces.some(({ role }) => role !== 'link' && role !== 'button'));
+  const sentences = prose.flatMap((pieces) => plainText(pieces).split(/(?<=[.!?。])\s/));
+  return sentences.some(
+    (one) => TERMS.test(one) || (PLEDGE.test(one) && !COOKIES.test(one) && !OF_THEIR_USE.test(one)),
+  );
+}
+
+/** @param {Piece} piece */
+function holdsText({ node }) {
+  return node instanceof Element && isTextField(node) && Boolean(valueOf(node)?.trim());
 }
 
 /** Saving is declining only if nothing optional is ticked. @param {Element} overlay */
@@ -58,26 +78,53 @@ function wayOut(overlay, controls, topic, shunned) {
     const fits = (/** @type {Piece} */ one) =>
       words.test(one.text) && !/subscribe|\bpay\b|abonn/i.test(one.text) && !(way === 'settings' && leadsAway(one));
     const control = controls.find(fits);
-    if (control) return { way, control: /** @type {Element} */ (control.node) };
+    if (control) return { plan: way, control: /** @type {Element} */ (control.node) };
   }
   return null;
 }
 
-/** The control to click and what that does, or else any control of a banner that has no way out.
+/** What to do about one floating box: the control to click and what that does, or why it is left.
+ * @param {Element} overlay @param {Piece[][]} lines Its own. @param {Way[]} shunned
+ * @returns {{ control: Element, plan: Way | 'stuck' | 'terms' | 'typed' | 'unknown' } | null} */
+function planFor(overlay, lines, shunned) {
+  const own = lines.flat();
+  const [topic, controls] = [topicOf(own), own.filter(isWithinReach)];
+  const button = own.find(({ role }) => role === 'button' || role === 'clickable');
+  const control = /** @type {Element} */ (button?.node ?? overlay);
+  if (!topic) return button && own.some((one) => !one.role && isMention(one)) ? { control, plan: 'unknown' } : null;
+  if (own.some(holdsText)) return { control, plan: 'typed' };
+  if (topic === 'cookies' && asksForMore(lines)) {
+    const refusals = controls.filter(({ text }) => OF_COOKIES_ALONE.test(text));
+    return (
+      wayOut(overlay, refusals, topic, [...shunned, 'save', 'settings', 'close', 'accept']) ?? {
+        control,
+        plan: 'terms',
+      }
+    );
+  }
+  return (
+    wayOut(overlay, controls, topic, shunned) ?? { control, plan: topic === 'cookies' && button ? 'stuck' : 'unknown' }
+  );
+}
+
+/** @param {Piece} piece */
+function isMention({ text }) {
+  return COOKIES.test(text) || ADVERT.test(text);
+}
+
+/** The next control to click and what that does, or else one of a box that is left, and why.
  * @param {Way[]} shunned */
 export function findOverlay(shunned) {
-  const pieces = walk(true).flatMap((line) => line.pieces);
-  const mentions = pieces.filter(({ text }) => COOKIES.test(text) || ADVERT.test(text));
-  let stuck = null;
-  for (const overlay of new Set(mentions.flatMap(({ node }) => [...lineage(node)].filter(floats)).reverse())) {
-    const own = pieces.filter(({ node }) => holds(overlay, node));
-    const topic = topicOf(own);
-    if (!topic) continue;
-    const controls = own.filter(isWithinReach);
-    const found = wayOut(overlay, controls, topic, shunned);
-    if (found) return [introduce(found.control), found.way];
-    const button = own.find(({ role }) => role === 'button' || role === 'clickable');
-    if (topic === 'cookies' && button) stuck ??= [introduce(/** @type {Element} */ (button.node)), null];
-  }
-  return stuck;
+  const lines = walk(true).map((line) => line.pieces);
+  const boxes = new Set(
+    lines
+      .flat()
+      .filter(isMention)
+      .flatMap(({ node }) => [...lineage(node)].filter(floats))
+      .reverse(),
+  );
+  const linesOf = (/** @type {Element} */ box) => lines.map((line) => line.filter(({ node }) => holds(box, node)));
+  const plans = [...boxes].flatMap((box) => planFor(box, linesOf(box), shunned) ?? []);
+  const [first] = plans.toSorted((one, other) => LEFT.indexOf(one.plan) - LEFT.indexOf(other.plan));
+  return first ? [introduce(first.control), first.plan] : null;
 }

@@ -16,7 +16,7 @@ use crate::snapshot::in_every_frame;
 
 const MOST_CLICKS: u32 = 6;
 
-/// Gets rid of cookie banners and newsletter popups. It declines where it can, and leaves the app's own dialogs alone.
+/// Gets rid of cookie banners and newsletter popups. It declines where it can, agrees to nothing but cookies, and says what it left.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -40,6 +40,35 @@ enum Way {
     Accept,
 }
 
+/// Why a box is left, the gravest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Hindrance {
+    Terms,
+    Stuck,
+    Typed,
+    Unknown,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(untagged)]
+enum Plan {
+    Take(Way),
+    Leave(Hindrance),
+}
+
+impl Hindrance {
+    fn told_of(self, control: &Element) -> String {
+        let why = match self {
+            Self::Terms => ", as it asks for more than consent to cookies",
+            Self::Stuck => "",
+            Self::Typed => ", as it holds typed text",
+            Self::Unknown => ", as it is not known to be safe to close",
+        };
+        format!("the overlay with {} [e{}] stays{why}", control.mention, control.number)
+    }
+}
+
 impl Task for DismissOverlays {
     fn deadlines(&self) -> u32 {
         MOST_CLICKS
@@ -49,16 +78,25 @@ impl Task for DismissOverlays {
         let tab = context.tab().await?;
         let mut job = Job::new(context, Some(tab.id.to_string()));
         let mut shunned = Vec::from_iter(self.never_accept.then_some(Way::Accept));
-        let (mut told, mut clicked) = (Vec::new(), Vec::new());
-        while let Some((control, way)) = find(context, &tab, &shunned).await? {
+        let (mut told, mut clicked, mut left) = (Vec::new(), Vec::new(), None);
+        while let Some((control, plan)) = find(context, &tab, &shunned).await? {
             let name = &control.mention;
             let is_stuck = clicked.contains(&control.number) || clicked.len() == MOST_CLICKS as usize;
-            let Some(way) = way.filter(|_| !is_stuck) else {
-                let error =
-                    Error::new(ErrorCode::Covered, format!("the overlay with {name} [e{}] stays", control.number));
-                let error = error.with_hint("take a snapshot, and choose one of its controls");
-                let verdict = if clicked.is_empty() { Verdict::NotDone } else { Verdict::Failed };
-                return Ok(job.end(Outcome::cut_short(verdict, error)));
+            let way = match plan {
+                Plan::Take(way) if !is_stuck => way,
+                // The app's own dialog is no banner, so the job is done.
+                Plan::Leave(hindrance @ (Hindrance::Typed | Hindrance::Unknown)) => {
+                    left = Some(hindrance.told_of(&control));
+                    break;
+                }
+                _ => {
+                    let hindrance = if let Plan::Leave(hindrance) = plan { hindrance } else { Hindrance::Stuck };
+                    let error = Error::new(ErrorCode::Covered, hindrance.told_of(&control));
+                    let error =
+                        error.with_hint("take a snapshot and choose a control; ask the user before you agree to terms");
+                    let verdict = if clicked.is_empty() { Verdict::NotDone } else { Verdict::Failed };
+                    return Ok(job.end(Outcome::cut_short(verdict, error)));
+                }
             };
             let outcome = job.step(json!({ "op": "click", "target": control.target() })).await;
             if !outcome.ok {
@@ -72,17 +110,18 @@ impl Task for DismissOverlays {
                 Way::Accept => told.push(format!("accepted by {name}, for want of a way to decline")),
             }
         }
-        let reason = match &told[..] {
-            [] => "no cookie banner or popup is to be seen".into(),
-            told => format!("the overlay is gone: {}", told.join("; ")),
+        let gone = (!told.is_empty()).then(|| format!("the overlay is gone: {}", told.join("; ")));
+        let reason = match (gone, left) {
+            (None, None) => "no cookie banner or popup is to be seen".into(),
+            (gone, left) => Vec::from_iter(gone.into_iter().chain(left)).join("; "),
         };
         Ok(job.end(Outcome::new(Value::Null, Verify::new(Verdict::Verified, reason))))
     }
 }
 
-/// A control of an overlay. It has no way if none is left to try.
-async fn find(context: &Context<'_>, tab: &Tab, shunned: &[Way]) -> Result<Option<(Element, Option<Way>)>> {
+/// The next control to click, or else one of a box that is left.
+async fn find(context: &Context<'_>, tab: &Tab, shunned: &[Way]) -> Result<Option<(Element, Plan)>> {
     let ask = async |document| Element::offered(&document, "findOverlay", shunned, &context.engine.refs).await;
     let found = in_every_frame(tab, ask).await?.into_iter().filter_map(|(_, found)| found);
-    Ok(found.min_by_key(|(_, way): &(_, Option<Way>)| way.is_none()))
+    Ok(found.min_by_key(|(_, plan)| if let Plan::Leave(hindrance) = plan { Some(*hindrance) } else { None }))
 }

@@ -67,3 +67,27 @@ async fn a_banner_that_stays_is_no_success() {
         .await;
     browser.dismiss_overlays().await.says(Failed, "stays");
 }
+
+#[tokio::test]
+async fn nothing_but_cookies_is_agreed_to_and_what_is_left_is_told() {
+    let browser = Browser::new().await;
+    let terms = "We have new <a href=/t>Terms of Service</a>. We use cookies.";
+    for (text, buttons, verdict, words, taken) in [
+        (terms, &["Decline", "I agree"][..], NotDone, "more than consent to cookies", ""),
+        (terms, &["Reject all cookies", "I agree"], Verified, "declined", "Reject all cookies"),
+        ("We use cookies. You confirm that you are an adult.", &["Continue"], NotDone, "more than consent", ""),
+        (
+            "We use cookies. If you go on, you agree to their use.<p><a href=/t>Terms</a></p>",
+            &["OK"],
+            Verified,
+            "accepted",
+            "OK",
+        ),
+        ("Edit newsletter <textarea>Dear all</textarea>", &["Close"], Verified, "holds typed text", ""),
+        ("Join our newsletter!", &["Subscribe"], Verified, "stays", ""),
+    ] {
+        browser.show(&banner(text, buttons)).await;
+        browser.dismiss_overlays().await.says(verdict, words);
+        assert_eq!(browser.value_of("document.title").await, taken, "{text}");
+    }
+}
