@@ -7,9 +7,9 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::{Memory, Reading, VERSION, front_matter};
-use crate::error::Result;
+use crate::error::{ErrorCode, Result};
 use crate::model::{Memo, MemoKind};
-use crate::store::{Name, Shelf, check_size, read_text, write_yaml};
+use crate::store::{Name, Shelf, check_size, create, failure, make_private_folder, read_text, timely_name, write_yaml};
 
 #[derive(Default)]
 pub(crate) struct Article {
@@ -75,10 +75,19 @@ impl Memory {
         Ok(())
     }
 
-    pub fn save_lore(&self, name: &Name, article: &Article) -> Result<PathBuf> {
-        self.lore_shelf()?.change(name, |path, old| match old.map(|old| Article::parse(path.display(), &old)) {
-            Some(Err(error)) if error.code == crate::error::ErrorCode::Storage => Err(error),
-            _ => article.written().map(Some),
-        })
+    /// Returns its file, and the one that now holds the text which it has replaced.
+    pub fn save_lore(&self, name: &Name, article: &Article) -> Result<(PathBuf, Option<PathBuf>)> {
+        let (shelf, new, mut backup) = (self.lore_shelf()?, article.written()?, None);
+        let path = shelf.change(name, |path, old| {
+            let Some(old) = old.filter(|old| *old != new) else { return Ok(Some(new)) };
+            if let Some(later) = Article::parse(path.display(), &old).err().filter(|it| it.code == ErrorCode::Storage) {
+                return Err(later);
+            }
+            let folder = shelf.folder.join("replaced");
+            make_private_folder(&folder).map_err(|error| failure(&folder, error))?;
+            create(backup.insert(folder.join(format!("{name}.{}.md", timely_name()?))), old)?;
+            Ok(Some(new))
+        })?;
+        Ok((path, backup))
     }
 }

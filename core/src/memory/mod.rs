@@ -87,9 +87,6 @@ impl Memory {
 
     /// What the files say of a site.
     pub fn read_site(&self, site: &Site, reading: &mut Reading) {
-        if let Some(meant) = Site::named(&site.to_string()).ok().filter(|meant| meant != site) {
-            reading.problems.push(format!("{}.md is read for no site: name it {}.md", site.file(), meant.file()));
-        }
         let noted = self.notebook(Some(site)).map(|notebook| notebook.memos(Some(site)));
         // A key that is noted hides the same key that was found.
         let is_hidden = |found: &Memo| noted.iter().flatten().any(|it| (it.kind, &it.key) == (found.kind, &found.key));

@@ -15,8 +15,8 @@ use crate::store::{Name, Shelf, at_line, read_text};
 
 const WORKSPACE: &str = "workspace";
 
-static BULLET: LazyLock<Regex> = pattern!(r"^([-*+]|\d{1,3}[.)]) +");
-static HEADING: LazyLock<Regex> = pattern!(r"^#{1,6}( |$)");
+static BULLET: LazyLock<Regex> = pattern!(r"^([-*+]|\d{1,3}[.)])[ \t\u{a0}]+");
+static HEADING: LazyLock<Regex> = pattern!(r"^#{1,6}([ \t\u{a0}]|$)");
 
 #[derive(Default, Deserialize)]
 struct Matter {
@@ -92,7 +92,7 @@ impl Notebook {
             let goes_on = |(lines, words): &&mut (Range<usize>, String)| {
                 let is_led = !BULLET.is_match(text_lines[lines.start].trim())
                     && (words.ends_with(':') || words.contains(": • "));
-                let is_inner = whole.starts_with([' ', '\t']) || is_led;
+                let is_inner = whole.starts_with(char::is_whitespace) || is_led;
                 (lines.end == number && (item.is_none() || is_inner))
                     || (item.is_some() && is_led && words.ends_with(':'))
             };
@@ -154,9 +154,27 @@ impl Memory {
         ))
     }
 
+    /// A person may name a site's file after any of its hosts. Its own file comes last, so that it counts most.
+    fn notes_files(&self, site: Option<&Site>) -> Result<(Shelf, Vec<Name>)> {
+        let (shelf, own) = self.notes_file(site)?;
+        let all = if site.is_some() { shelf.all()? } else { Vec::new() };
+        let others = all
+            .into_iter()
+            .map(|(name, _)| name)
+            .filter(|name| *name != own && Some(&Site::of_file(name.clone())) == site);
+        let names = others.chain([own.clone()]).collect();
+        Ok((shelf, names))
+    }
+
+    /// To read, not to rewrite.
     pub fn notebook(&self, site: Option<&Site>) -> Result<Notebook> {
-        let path = self.notes_file(site).and_then(|(shelf, name)| shelf.path(&name))?;
-        Notebook::parse(&path, &read_text(&path)?.unwrap_or_default())
+        let (shelf, names) = self.notes_files(site)?;
+        names.iter().try_fold(Notebook::default(), |mut all, name| {
+            let path = shelf.path(name)?;
+            let Notebook { pace, notes, .. } = Notebook::parse(&path, &read_text(&path)?.unwrap_or_default())?;
+            all.notes.extend(notes);
+            Ok(Notebook { pace: pace.or(all.pace), ..all })
+        })
     }
 
     /// It takes the place of one with the same key. Returns its file.
@@ -175,8 +193,8 @@ impl Memory {
 
     /// Returns whether there was such a note.
     pub fn forget_note(&self, site: Option<&Site>, wanted: &Wanted) -> Result<bool> {
-        let ((shelf, name), mut was_there) = (self.notes_file(site)?, false);
-        shelf.change(&name, |path, text| {
+        let ((shelf, names), mut was_there) = (self.notes_files(site)?, false);
+        let mut without_it = |path: &Path, text: Option<String>| {
             let Some(text) = text else { return Ok(None) };
             let notebook = Notebook::parse(path, &text)?;
             let meant = match wanted {
@@ -189,15 +207,17 @@ impl Memory {
                     )?,
                 },
             };
-            was_there = !meant.is_empty();
+            was_there |= !meant.is_empty();
             Ok(Some(notebook.rewritten(&text, &meant, None)))
-        })?;
+        };
+        names.iter().try_for_each(|name| shelf.change(name, &mut without_it).map(drop))?;
         Ok(was_there)
     }
 
-    /// Removes the file.
+    /// Removes the files.
     pub fn forget_notes(&self, site: Option<&Site>) -> Result<()> {
-        self.notes_file(site).and_then(|(shelf, name)| shelf.remove(&name)).map(drop)
+        let (shelf, names) = self.notes_files(site)?;
+        names.iter().try_for_each(|name| shelf.remove(name).map(drop))
     }
 }
 

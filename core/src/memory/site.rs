@@ -40,8 +40,10 @@ impl Site {
         })
     }
 
+    /// The site of the host that a file is named after.
     pub(super) fn of_file(name: Name) -> Self {
-        Self(name)
+        let as_named = Self(name);
+        Self::named(&as_named.to_string()).unwrap_or(as_named)
     }
 
     pub(super) fn file(&self) -> &Name {

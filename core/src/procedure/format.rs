@@ -1,8 +1,10 @@
 //! A procedure as its YAML has it.
 
 use std::fmt;
+use std::sync::LazyLock;
 
 use indexmap::IndexMap;
+use regex_lite::Regex;
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
@@ -10,7 +12,8 @@ use serde_saphyr::Spanned;
 
 use super::inputs::Input;
 use crate::error::Result;
-use crate::store::{check_size, read_yaml};
+use crate::model::pattern;
+use crate::store::{at_line, check_size, read_yaml};
 
 pub(super) const VERSION: u64 = 1;
 
@@ -55,10 +58,27 @@ pub(super) enum OnFail<Steps> {
     Instead(Steps),
 }
 
+/// `text: Order #12` would type "Order". A comment has a space after its `#`, or follows what is no text.
+fn check_no_text_is_cut(file: &str, text: &str) -> Result<()> {
+    static CUT: LazyLock<Regex> = pattern!(r#"^[\s-]*(?:(?:text|value):|\w+:\s+[^\s"'|>\[{#\d][^#]*)\s(#\w+)"#);
+    let mut suspects =
+        (1..).zip(text.lines()).filter_map(|(number, line)| Some((number, CUT.captures(line)?))).peekable();
+    if suspects.peek().is_none() {
+        return Ok(());
+    }
+    // Within a block of text it is no comment, and so is among what was read.
+    let read = read_yaml::<serde_json::Value>(file, text, VERSION)?.to_string();
+    suspects.find(|(_, found)| !read.contains(found[0].trim())).map_or(Ok(()), |(number, found)| {
+        let cause = format!("YAML takes {} for a comment: put the text in quotes, or a space after the #", &found[1]);
+        Err(at_line(file, number, cause))
+    })
+}
+
 impl Document {
     pub fn parse(file: &str, text: &str) -> Result<Self> {
         check_size(file, text.len())?;
-        read_yaml(file, text.trim_start_matches('\u{feff}'), VERSION)
+        let text = text.trim_start_matches('\u{feff}');
+        read_yaml(file, text, VERSION).and_then(|document| check_no_text_is_cut(file, text).map(|()| document))
     }
 
     /// The names after `call`, each with its line.

@@ -126,7 +126,7 @@ fn define(table: &mut Table, columns: Vec<String>, key: Option<String>) -> Resul
         let mut taken = HashSet::from([String::new()]);
         let unfit = rows.iter().find(|row| !taken.insert(plain_key(cell(row, &key)))).map(|row| table.key_of(row));
         unfit.map_or(Ok(()), |row| {
-            Err(invalid(format!("{} cannot be the key: the row {} has none, or another's", quote(&key), quote(row))))
+            Err(invalid(format!("{} cannot be the key: the row {} has none, or another's", quote(&key), quote(&row))))
         })
     };
     if plain_name(&key) != plain_name(&table.key) {

@@ -90,16 +90,16 @@ fn drift(table: &Table) -> Result<Drift> {
     let mut unmatched: HashMap<_, _> = present().map(|row| (table.plain_key_of(&row.cells), row)).collect();
     for old in table.baseline.iter().flatten() {
         let key = table.key_of(old);
-        let entry = unmatched.remove(&plain_key(key));
+        let entry = unmatched.remove(&plain_key(&key));
         let is_there = entry.map_or(Ok(Some(false)), |entry| is_still_there(table, entry))?;
         match (entry.map(|entry| (&entry.cells, table.differences(old, &entry.cells))), is_there) {
             (None, _) | (_, Some(false)) => drift.missing.push(table.shown(old, RowStatus::Missing)),
-            (_, None) => drift.unchecked.push(key.into()),
+            (_, None) => drift.unchecked.push(key),
             (Some((_, columns)), _) if columns.is_empty() => {}
             (Some((new, columns)), _) => {
                 let [before, after] =
                     [old, new].map(|row| columns.iter().map(|it| (it.clone(), cell(row, it).into())).collect());
-                drift.changed.push(ChangedRow { key: key.into(), before, after });
+                drift.changed.push(ChangedRow { key, before, after });
             }
         }
     }
@@ -123,16 +123,16 @@ pub(super) fn is_still_there(table: &Table, entry: &Entry) -> Result<Option<bool
     let key = table.key_of(&entry.cells);
     Ok(match parts.iter().all(|part| says(&then, part)) {
         true => Some(parts.iter().all(|part| says(&now, part))),
-        false => (says(&then, key) && !says(&now, key)).then_some(false).or(as_written),
+        false => (says(&then, &key) && !says(&now, &key)).then_some(false).or(as_written),
     })
 }
 
 fn promote(table: &mut Table) -> Result<Drift> {
     let drift = drift(table)?;
-    let key = table.key.clone();
+    let keys: Vec<_> = table.rows.iter().map(|entry| table.plain_key_of(&entry.cells)).collect();
     let missing: HashSet<_> = drift.missing.iter().map(|row| plain_key(&row.key)).collect();
-    for entry in &mut table.rows {
-        let is_missing = missing.contains(&plain_key(cell(&entry.cells, &key)));
+    for (entry, key) in table.rows.iter_mut().zip(keys) {
+        let is_missing = missing.contains(&key);
         (entry.is_fresh, entry.status) = (false, if is_missing { RowStatus::Missing } else { entry.status });
     }
     table.baseline =

@@ -25,6 +25,8 @@ pub(super) const DATE: &str = "date";
 pub(super) const SCREENSHOT: &str = "screenshot";
 pub(super) const STATUS: &str = "status";
 pub(super) const OLD_CLAIM: &str = "old_claim";
+/// Tells a source's further claims from its first. No column can have this name.
+pub(super) const CLAIM_NUMBER: &str = "claim number";
 
 /// By the plain names of their columns.
 pub(super) type Row = BTreeMap<String, String>;
@@ -74,6 +76,9 @@ pub(super) struct Entry {
     pub is_fresh: bool,
     /// Whether that capture lacks its claim.
     pub is_refuted: bool,
+    /// The claims that it had before, the oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub replaced_claims: Vec<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -145,8 +150,14 @@ impl Table {
         self.columns.iter().any(|own| plain_name(own) == column)
     }
 
-    pub fn key_of<'a>(&self, row: &'a Row) -> &'a str {
-        cell(row, &self.key)
+    pub fn key_of(&self, row: &Row) -> String {
+        let number = row.get(CLAIM_NUMBER).filter(|_| self.has_claims_by_source());
+        format!("{}{}", cell(row, &self.key), number.map(|number| format!(" ({number})")).unwrap_or_default())
+    }
+
+    /// Whether its key is the source, of which there may be several claims.
+    pub fn has_claims_by_source(&self) -> bool {
+        plain_name(&self.key) == SOURCE && self.has(CLAIM)
     }
 
     pub fn baseline_of(&self, row: &Row) -> Option<&Row> {
@@ -155,7 +166,7 @@ impl Table {
     }
 
     pub fn plain_key_of(&self, row: &Row) -> String {
-        plain_key(self.key_of(row))
+        plain_key(&self.key_of(row))
     }
 
     /// Of the row with this key.
@@ -193,7 +204,7 @@ impl Table {
         let shown = |column: &String| {
             (column.clone(), if plain_name(column) == STATUS { status.to_string() } else { cell(cells, column).into() })
         };
-        ResearchRow { key: self.key_of(cells).into(), status, cells: self.columns.iter().map(shown).collect() }
+        ResearchRow { key: self.key_of(cells), status, cells: self.columns.iter().map(shown).collect() }
     }
 }
 

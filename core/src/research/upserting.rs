@@ -5,8 +5,10 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::claims::{quotations, says};
+use super::drift::is_still_there;
 use super::table::{
-    CLAIM, DATE, Entry, OLD_CLAIM, PUBLISHER, Place, ResearchRow, Row, RowStatus, SCREENSHOT, SOURCE, STATUS,
+    CLAIM, CLAIM_NUMBER, DATE, Entry, OLD_CLAIM, PUBLISHER, Place, ResearchRow, Row, RowStatus, SCREENSHOT, SOURCE,
+    STATUS, plain_key,
 };
 use super::table::{Source, Table, cell, plain_name};
 use crate::call::options;
@@ -19,7 +21,7 @@ use crate::redact::without_credentials;
 
 const LONGEST_CELL: usize = 32_000;
 
-/// Adds a row, or changes the one with its key. What its claim quotes must be in the capture of its source.
+/// Adds a row, or changes the one with its key. A further claim of one source is a row of its own. What its claim quotes must be in the capture of its source.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -49,7 +51,7 @@ impl Task for ResearchUpsert {
             return Err(Error::invalid("a row is an object of cells, by their columns"));
         };
         let mut cells = Row::new();
-        context.without_secrets(String::new()).await;
+        context.learn_secrets().await;
         given.values_mut().for_each(|value| context.engine.secrets().scrub_json(value, false));
         for (column, value) in given {
             let text = match value {
@@ -85,8 +87,7 @@ fn upsert(table: &mut Table, given: Row, asked: Option<RowStatus>) -> Result<Out
     let key = Some(table.key_of(&given))
         .filter(|key| !key.is_empty())
         .ok_or_else(|| Error::invalid(format!("the row lacks its key, {}", quote(&table.key))))?;
-    let place = table.place_of(key);
-    let mut entry = place.map(|nth| table.rows[nth].clone()).unwrap_or_default();
+    let (place, mut entry) = row_for(table, &key, cell(&given, CLAIM))?;
     let earlier_claim = cell(&entry.cells, CLAIM).to_owned();
     entry.cells.extend(given.clone());
     let source = source_of(table, &entry);
@@ -109,6 +110,7 @@ fn upsert(table: &mut Table, given: Row, asked: Option<RowStatus>) -> Result<Out
     };
     let row = table.shown(&entry.cells, entry.status);
     let is_replaced = !earlier_claim.is_empty() && earlier_claim != cell(&entry.cells, CLAIM);
+    entry.replaced_claims.extend(is_replaced.then_some(earlier_claim));
     let how = if is_replaced { " in the place of its earlier claim," } else { "" };
     let kept = format!("the row {} is kept{how} as {}", quote(&row.key), row.status);
     let checked = if quotations(cell(&entry.cells, CLAIM)).is_empty() { "its claim" } else { "what it quotes" };
@@ -125,13 +127,35 @@ fn upsert(table: &mut Table, given: Row, asked: Option<RowStatus>) -> Result<Out
     Ok(Outcome::new(row, verify))
 }
 
+/// The row to write, and its place if it is not new. A source's further claim gets a row of its own, unless it can take
+/// the place of one that no longer stands.
+fn row_for(table: &Table, key: &str, claim: &str) -> Result<(Option<usize>, Entry)> {
+    let at = |place: Option<usize>| (place, place.map(|nth| table.rows[nth].clone()).unwrap_or_default());
+    if !table.has_claims_by_source() || claim.is_empty() {
+        return Ok(at(table.place_of(key)));
+    }
+    let own = (0..).zip(&table.rows).filter(|(_, row)| plain_key(cell(&row.cells, SOURCE)) == plain_key(key));
+    if let Some((nth, _)) = own.clone().find(|(_, row)| [claim, ""].contains(&cell(&row.cells, CLAIM))) {
+        return Ok(at(Some(nth)));
+    }
+    for (nth, row) in own {
+        if row.is_refuted || !is_still_there(table, row)?.unwrap_or(row.status == RowStatus::Verified) {
+            return Ok(at(Some(nth)));
+        }
+    }
+    let is_free = |number: &usize| table.place_of(&format!("{key} ({number})")).is_none();
+    let number = table.place_of(key).and_then(|_| (2..).find(is_free));
+    let cells = number.map(|number| (CLAIM_NUMBER.into(), number.to_string())).into_iter().collect();
+    Ok((None, Entry { cells, ..Entry::default() }))
+}
+
 /// A table with no column for it has the latest capture that names the row.
 fn source_of<'a>(table: &'a Table, entry: &Entry) -> Option<&'a Source> {
     match [SOURCE, "url", "source"].into_iter().map(|column| cell(&entry.cells, column)).find(|url| !url.is_empty()) {
         Some(url) => table.source_at(url),
         None => {
             let names_it = |source: &&Source| {
-                table.text_in(&source.folder).is_ok_and(|text| says(&text, table.key_of(&entry.cells)))
+                table.text_in(&source.folder).is_ok_and(|text| says(&text, &table.key_of(&entry.cells)))
             };
             let own = entry.source.as_ref().and_then(|(url, _)| table.source_at(url));
             own.or_else(|| table.sources.iter().rfind(names_it)).or(table.sources.last().filter(|_| table.has(CLAIM)))

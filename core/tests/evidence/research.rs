@@ -49,9 +49,8 @@ async fn a_quoted_claim_is_held_to_its_captured_source() {
     claim("\"Pro costs $100\"").await.says(Failed, "has not been captured");
     browser.research_capture("facts", &url).await.is(Verified);
     claim("It says “Pro costs $10”").status(RowStatus::Verified).await.says(Failed, "as needs-review");
-    claim("Pro is dear").await.says(Changed, "needs-review, with no check");
     let row = claim("It says “pro costs $100”").await.unwrap().data;
-    assert_eq!((row.status, &*row.cells["old_claim"]), (RowStatus::Verified, "Pro is dear"));
+    assert_eq!((row.status, &*row.cells["old_claim"]), (RowStatus::Verified, "It says “Pro costs $10”"));
     assert!(std::path::Path::new(&row.cells["screenshot"]).is_file(), "{row:?}");
 
     browser.research_diff("facts").promote(true).await.is(Verified);
@@ -64,6 +63,25 @@ async fn a_quoted_claim_is_held_to_its_captured_source() {
         let row = json!({ "claim": "“$150”", "source_url": other });
         browser.research_upsert("facts", row).await.says(Failed, "has not been captured");
     }
+}
+
+#[tokio::test]
+async fn a_source_can_have_several_claims() {
+    let (browser, _home) = with_home(|config| config).await;
+    let url = browser.site.page("/", "<p>Pro costs $100.<p>Team costs $300.").url("/");
+    let claim = |claim: &str| browser.research_upsert("facts", json!({ "claim": claim, "source_url": url }));
+    browser.research_define("facts").await.is(Verified);
+    browser.research_capture("facts", &url).await.is(Verified);
+    for words in ["“Pro costs $100”", "“Team costs $300”", "“Pro costs $100”"] {
+        claim(words).await.is(Verified);
+    }
+    claim("Both are dear").await.says(Changed, "needs-review, with no check");
+    assert_eq!(browser.research_diff("facts").promote(true).await.unwrap().data.new.len(), 3);
+
+    browser.site.page("/", "<p>Pro costs $100.<p>Team costs $350.");
+    browser.research_capture("facts", &url).await.is(Verified);
+    let row = claim("“Team costs $350”").await.unwrap().data;
+    assert_eq!((row.key, &*row.cells["old_claim"]), (format!("{url} (2)"), "“Team costs $300”"));
 }
 
 #[tokio::test]

@@ -119,6 +119,16 @@ async fn writers_at_once_lose_nothing() {
 }
 
 #[tokio::test]
+async fn lore_that_is_replaced_is_kept() {
+    let desk = Desk::new().await;
+    desk.lore_save("refunds", "Ask first.").await.unwrap();
+    let reason = desk.lore_save("refunds", "Never.").await.unwrap().verify.reason;
+    let (_, backup) = reason.split_once("replaces in ").unwrap();
+    assert!(std::fs::read_to_string(backup).unwrap().contains("Ask first."));
+    assert_eq!(desk.lore_list().await.unwrap().data.entries.len(), 1);
+}
+
+#[tokio::test]
 async fn a_note_keeps_what_gives_it_its_meaning() {
     let desk = Desk::new().await;
     desk.write(
@@ -128,7 +138,13 @@ async fn a_note_keeps_what_gives_it_its_meaning() {
     let all = desk.recall().await.unwrap().data;
     let texts = Vec::from_iter(all.entries.into_iter().map(|memo| memo.text));
     assert_eq!(texts, ["#42 is ours", "Never: • delete • mail", "One • and a half", "`paid` = done"]);
-    assert_eq!(all.problems, ["www.a.com.md is read for no site: name it a.com.md"]);
+    desk.write("memory/sites/a.com.md", "-\u{a0}First\n-\u{a0}Second\n");
+    let texts =
+        Vec::from_iter(desk.recall().site("shop.a.com").await.unwrap().data.entries.into_iter().map(|it| it.text));
+    assert!(texts.len() == 6 && texts.contains(&"Second".into()), "{texts:?}");
+    let numbered = "version: 1\nsteps:\n  - op: fill # the subject\n    target: Subject\n    text: Order #12";
+    refused(desk.procedure_save("a").yaml(numbered).await, InvalidFile, "line 5: YAML takes");
+    desk.procedure_save("a").yaml(numbered.replace("Order #12", "|\n      Re: Order #12")).await.unwrap();
     refused(
         desk.procedure_save("a").yaml("version: 1\nsteps:\n  - text: {{a}}").await,
         InvalidFile,

@@ -13,7 +13,7 @@ use crate::operation::operation;
 use crate::ops::{Compact, Context, Task, observed, verified};
 use crate::store::{Name, check_size};
 
-/// Keeps a Markdown text under a name, for every site and client. It takes the place of one with that name.
+/// Keeps a Markdown text under a name, for every site and client. An earlier one with that name is moved to `replaced/`.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -51,8 +51,9 @@ impl Task for LoreSave {
         if article.text.trim().is_empty() {
             return Err(Error::invalid("the text is empty").with_hint("lore_delete removes one"));
         }
-        let path = context.in_memory(move |memory| memory.save_lore(&name, &article)).await?;
-        verified((), format!("the lore is kept in {}", path.display()))
+        let (path, backup) = context.in_memory(move |memory| memory.save_lore(&name, &article)).await?;
+        let replaced = backup.map(|backup| format!(", and the text that it replaces in {}", backup.display()));
+        verified((), format!("the lore is kept in {}{}", path.display(), replaced.unwrap_or_default()))
     }
 }
 

@@ -83,9 +83,14 @@ impl Context<'_> {
 
     /// With no browser, the vault's secrets have yet to be learnt.
     pub(crate) async fn without_secrets(&self, text: String) -> String {
+        self.learn_secrets().await;
+        self.engine.secrets().masked(text)
+    }
+
+    /// A session learns the vault's secrets as its browser starts, which it may not have.
+    pub(crate) async fn learn_secrets(&self) {
         if self.engine.started().is_none() {
             self.engine.keeper.learn_vault().await;
         }
-        self.engine.secrets().masked(text)
     }
 }
