@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 
 use crate::error::{Error, Result};
 use crate::model::{Config, Event, Image, Outcome, ToolFormat, ToolResult, quote};
-use crate::operation::{ActionOptions, CallOptions, Effect, Operation};
+use crate::operation::{ActionOptions, CallOptions, Effect, Group, Operation};
 use crate::ops::{Batch, Compact, Steps};
 use crate::pipeline::{self, Request, Runner};
 use crate::procedure::{Replay, Resume};
@@ -152,6 +152,7 @@ struct Entry {
     /// The required fields, in the order in which the typed methods take them.
     required: &'static [&'static str],
     acts: bool,
+    group: Group,
     effect: Effect,
     check: fn(&Request) -> Result<()>,
     run: Runner,
@@ -166,6 +167,7 @@ macro_rules! entries {
             required: &[$(stringify!($parameter)),*],
             compact: compact::<<all::$operation as Operation>::Output>,
             acts: <all::$operation>::ACTS,
+            group: <all::$operation>::GROUP,
             effect: <all::$operation>::EFFECT,
             check: pipeline::check::$runner::<all::$operation>,
             run: pipeline::$runner::<all::$operation>,
@@ -196,6 +198,18 @@ pub(crate) fn compact_data(name: &str, data: &Value) -> Compacted {
     let (texts, images): (Vec<_>, Vec<_>) = [own].into_iter().chain(read).unzip();
     let texts: Vec<_> = texts.into_iter().filter(|text| !text.is_empty()).collect();
     (texts.join("\n"), images.into_iter().flatten().next_back())
+}
+
+/// What is known of an operation without its schema.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Traits {
+    pub name: &'static str,
+    pub group: Group,
+    pub effect: Effect,
+}
+
+pub(crate) fn traits() -> impl Iterator<Item = Traits> {
+    ENTRIES.iter().map(|&Entry { name, group, effect, .. }| Traits { name, group, effect })
 }
 
 /// Whether a model may be offered it.

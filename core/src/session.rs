@@ -23,7 +23,7 @@ use crate::ops::{Caller, Engine, Field, Files, OptionNames};
 use crate::pipeline::Passage;
 use crate::procedure::Language;
 use crate::research::TableFormat;
-use crate::tools;
+use crate::tools::{self, Toolset};
 
 /// A browser, by default with a throwaway profile, and the refs that have been issued in it.
 ///
@@ -62,7 +62,8 @@ impl Session {
         Self::of(Engine::new(config, None))
     }
 
-    pub(crate) fn of(engine: Engine) -> Self {
+    pub(crate) fn of(mut engine: Engine) -> Self {
+        engine.fault = engine.fault.or(Toolset::with(&engine.config.tools).err());
         Self(Arc::new(Seat { engine: Arc::new(engine), caller: Caller::default() }))
     }
 
@@ -76,14 +77,20 @@ impl Session {
         self.0.run(request, cancelled, Descent::default()).await
     }
 
-    /// The operations as tool definitions, to give to a model.
+    /// The tools to give to a model: the default ones, and those of [`Config::tools`].
     pub fn tools(&self, format: ToolFormat) -> Vec<Value> {
-        tools::definitions(format)
+        self.toolset().definitions(format)
+    }
+
+    /// A session whose option is at fault says so on every call.
+    fn toolset(&self) -> Toolset {
+        Toolset::with(&self.0.engine.config.tools).unwrap_or_default()
     }
 
     /// Runs a model's tool call. `arguments` is a JSON object, or a string that holds one.
     ///
-    /// Whatever the model got wrong is told in the result's text, so that it can try again.
+    /// Whatever the model got wrong is told in the result's text, so that it can try again. A risky action waits for a
+    /// person, unless `approvals` says otherwise.
     pub async fn call(&self, name: &str, arguments: impl Into<Value>) -> ToolResult {
         self.call_until(name, arguments.into(), pending()).await
     }
@@ -94,9 +101,12 @@ impl Session {
         arguments: Value,
         cancelled: impl Future<Output = ()>,
     ) -> ToolResult {
-        let outcome = match self.0.engine.check_open().and_then(|()| tools::request_for(name, arguments)) {
-            Ok(_) if !catalogue::is_tool(name) => Outcome::not_done(Error::invalid(format!("{name} is not a tool"))),
-            Ok(request) => self.0.run(request, cancelled, Descent::default()).await,
+        let (Seat { engine, caller }, toolset) = (&*self.0, self.toolset());
+        let caller = Caller { asks_by_default: true, offered: Some(toolset.steps()), ..caller.clone() };
+        let model = Seat { engine: Arc::clone(engine), caller };
+        let request = engine.check_open().and_then(|()| tools::request_for(name, arguments));
+        let outcome = match request.and_then(|request| toolset.check(name, &request).map(|()| request)) {
+            Ok(request) => model.run(request, cancelled, Descent::default()).await,
             Err(error) => Outcome::not_done(error),
         };
         tools::result_of(name, outcome, None)
@@ -162,7 +172,7 @@ impl Dispatch for Seat {
     }
 
     fn tools(&self) -> Vec<Value> {
-        tools::definitions(ToolFormat::Anthropic)
+        tools::definitions(ToolFormat::Anthropic, catalogue::is_tool, &[])
     }
 
     fn tell(&self, name: &str, outcome: Outcome) -> String {

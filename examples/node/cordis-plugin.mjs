@@ -6,16 +6,15 @@ export const name = 'surehand';
 export const inject = ['tools'];
 
 const PREFIX = 'browser_';
-/** The model gets no script, and no picture, which this plugin has no way to pass on. */
-const WITHHELD = ['eval', 'screenshot'];
 
 /** @param {any} context @param {Parameters<typeof Session.launch>[0]} [options] */
 export function apply(context, options) {
   // The browser starts with the first call, and ends with the plugin.
-  const session = new Session({ approvals: 'ask', ...options });
+  const session = new Session(options);
   context.effect(() => () => session.close());
 
-  for (const tool of session.tools('anthropic').filter((one) => !WITHHELD.includes(one.name))) {
+  // This plugin has no way to pass a picture on.
+  for (const tool of session.tools('anthropic').filter((one) => one.name !== 'screenshot')) {
     const definition = {
       name: PREFIX + tool.name,
       description: tool.description,

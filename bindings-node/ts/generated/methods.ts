@@ -225,8 +225,8 @@ export abstract class Methods {
   }
 
   /**
-   * Gets rid of cookie banners and newsletter popups. It declines where it can, and leaves the app's own dialogs
-   * alone.
+   * Gets rid of cookie banners and newsletter popups. It declines where it can, agrees to nothing but cookies, and
+   * says what it left.
    */
   dismissOverlays(options?: types.DismissOverlaysOptions): Promise<Outcome<types.Steps>> {
     return this.request('dismiss_overlays', {}, options);
@@ -290,7 +290,7 @@ export abstract class Methods {
     return this.request('handle_dialog', { answer }, options);
   }
 
-  /** Lists the files that the tab has lately downloaded. They are deleted with the session, unless they are saved. */
+  /** Lists the files that the tab has lately downloaded. Each stays at its path when the session ends. */
   downloads(options?: types.DownloadsOptions): Promise<Outcome<types.DownloadList>> {
     return this.request('downloads', {}, options);
   }
@@ -537,7 +537,8 @@ export abstract class Methods {
   }
 
   /**
-   * Keeps a Markdown text under a name, for every site and client. It takes the place of one with that name.
+   * Keeps a Markdown text under a name, for every site and client. An earlier one with that name is moved to
+   * `replaced/`.
    * @param name Its name, which is also its file's.
    * @param text The Markdown, with or without front matter.
    */
@@ -685,7 +686,8 @@ export abstract class Methods {
   }
 
   /**
-   * Adds a row, or changes the one with its key. What its claim quotes must be in the capture of its source.
+   * Adds a row, or changes the one with its key. A further claim of one source is a row of its own. What its claim
+   * quotes must be in the capture of its source.
    * @param table The table.
    * @param row Its cells, by their columns: `{"plan":"Pro","price":"$12"}`. Those that are left out stay.
    */

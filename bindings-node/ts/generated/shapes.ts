@@ -14,6 +14,7 @@ export const SHAPES: Shapes = {
       input: 'InputKind',
       timeout_ms: 'count',
       strict: 'bool',
+      tools: { list: 'text' },
       storage_state: 'path',
       proxy: 'Proxy',
       home: 'path',
@@ -71,7 +72,7 @@ export const SHAPES: Shapes = {
       http_credentials: 'HttpCredentials',
     },
     required: [],
-    defaults: { browser_args: [], strict: true, secrets: {}, services: {}, apps: {} },
+    defaults: { browser_args: [], strict: true, tools: [], secrets: {}, services: {}, apps: {} },
   },
   operations: {
     goto: {
@@ -887,6 +888,7 @@ export const SHAPES: Shapes = {
           query: { map: 'any' },
           body: 'any',
           secret: 'text',
+          idempotency_key: 'text',
           max_chars: 'count',
           tab: 'text',
           timeout_ms: 'count',
@@ -1708,7 +1710,7 @@ export const SHAPES: Shapes = {
     },
     DownloadList: { fields: { downloads: { list: 'Download' } }, required: ['downloads'], defaults: {} },
     Download: {
-      fields: { name: 'text', url: 'text', state: 'DownloadState' },
+      fields: { name: 'text', url: 'text', state: 'DownloadState', path: 'path' },
       required: ['name', 'url', 'state'],
       defaults: {},
     },
@@ -2164,6 +2166,7 @@ export const SHAPES: Shapes = {
         sites: { list: 'text' },
         docs: 'text',
         form: 'bool',
+        idempotency_header: 'text',
       },
       required: ['url'],
       defaults: { headers: {}, sites: [], form: false },

@@ -22,6 +22,11 @@ export interface SessionOptions {
   timeoutMs?: number | undefined;
   /** Whether the typed methods turn an outcome that is not ok into an error. They do by default. */
   strict?: boolean | undefined;
+  /**
+   * More tools for `tools` and `call` than the default ones: groups, single operations, or `all`. `eval` must be
+   * named.
+   */
+  tools?: readonly string[] | undefined;
   /** A file of cookies and local storage to start with, as `export_state` or Playwright writes it. */
   storageState?: string | undefined;
   /** A proxy for all requests. */
@@ -556,6 +561,8 @@ export interface ApiOptions extends CallOptions {
   body?: unknown | undefined;
   /** The key's secret: by default the one that is named as the service is. */
   secret?: string | undefined;
+  /** To repeat a POST whose end is unknown: the key that its answer had. By default each call has a new one. */
+  idempotencyKey?: string | undefined;
   /** The budget of the answer's body: 16,000 by default, and 0 for none. */
   maxChars?: number | undefined;
 }
@@ -1471,6 +1478,8 @@ export interface Download {
   url: string;
   /** How far it has got. */
   state: DownloadState;
+  /** Where it is, once it is whole. It stays there when the session ends. */
+  path?: string;
 }
 
 /**
@@ -2445,7 +2454,8 @@ export interface Risk {
  * - `domain`: It is input on a domain of `ask_domains`, or on a built-in one.
  * - `keyword`: It has one of `risky_words`.
  * - `eval`: It runs the caller's script.
- * - `secret`: It gives a secret to an origin that the secret is not bound to. This needs approval in every mode.
+ * - `secret`: It gives a secret to an origin that it is not bound to, or uploads a file of credentials. This
+ * needs approval in every mode.
  * - `marked`: A procedure marks the step as risky.
  */
 export type RiskKind =
@@ -2510,6 +2520,8 @@ export interface Service {
   docs?: string | undefined;
   /** Whether it takes a body as a form, and not as JSON. */
   form?: boolean | undefined;
+  /** The header in which it takes a key that makes a POST safe to repeat, such as `Idempotency-Key`. */
+  idempotencyHeader?: string | undefined;
 }
 
 /** Where an app's API is, and how it says no. */

@@ -121,6 +121,7 @@ class _Common(Base):
         input: InputKind | None = None,
         timeout_ms: int | None = None,
         strict: bool = True,
+        tools: Sequence[str] | None = None,
         storage_state: str | os.PathLike[str] | None = None,
         proxy: Proxy | None = None,
         home: str | os.PathLike[str] | None = None,
@@ -192,6 +193,8 @@ class _Common(Base):
             timeout_ms: The deadline of a call that names none: 10 s by default.
             strict: Whether the typed methods turn an outcome that is not ok into an error. They do by
                 default.
+            tools: More tools for `tools` and `call` than the default ones: groups, single operations,
+                or `all`. `eval` must be named.
             storage_state: A file of cookies and local storage to start with, as `export_state` or
                 Playwright writes it.
             proxy: A proxy for all requests.
@@ -1474,8 +1477,8 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Steps]:
-        """Gets rid of cookie banners and newsletter popups. It declines where it can, and leaves the app's own
-        dialogs alone.
+        """Gets rid of cookie banners and newsletter popups. It declines where it can, agrees to nothing but
+        cookies, and says what it left.
 
         Args:
             never_accept: Whether to leave a banner standing that goes only by accepting.
@@ -1745,8 +1748,7 @@ class Methods(_Common):
     def downloads(
         self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[DownloadList]:
-        """Lists the files that the tab has lately downloaded. They are deleted with the session, unless they are
-        saved.
+        """Lists the files that the tab has lately downloaded. Each stays at its path when the session ends.
 
         Args:
             tab: The tab, such as `t2`; the current one if not given.
@@ -1888,6 +1890,7 @@ class Methods(_Common):
         query: Mapping[str, Any] | None = None,
         body: Any | None = None,
         secret: str | None = None,
+        idempotency_key: str | None = None,
         max_chars: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
@@ -1903,6 +1906,8 @@ class Methods(_Common):
             query: Parameters for the address, as a JSON object.
             body: What to send, as JSON. It goes as a form to a service that takes forms.
             secret: The key's secret: by default the one that is named as the service is.
+            idempotency_key: To repeat a POST whose end is unknown: the key that its answer had. By
+                default each call has a new one.
             max_chars: The budget of the answer's body: 16,000 by default, and 0 for none.
             tab: The tab, such as `t2`; the current one if not given.
             timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
@@ -2573,7 +2578,8 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Keeps a Markdown text under a name, for every site and client. It takes the place of one with that name.
+        """Keeps a Markdown text under a name, for every site and client. An earlier one with that name is moved to
+        `replaced/`.
 
         Args:
             name: Its name, which is also its file's.
@@ -2975,7 +2981,8 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[ResearchRow]:
-        """Adds a row, or changes the one with its key. What its claim quotes must be in the capture of its source.
+        """Adds a row, or changes the one with its key. A further claim of one source is a row of its own. What its
+        claim quotes must be in the capture of its source.
 
         Args:
             table: The table.
@@ -4397,8 +4404,8 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Steps]:
-        """Gets rid of cookie banners and newsletter popups. It declines where it can, and leaves the app's own
-        dialogs alone.
+        """Gets rid of cookie banners and newsletter popups. It declines where it can, agrees to nothing but
+        cookies, and says what it left.
 
         Args:
             never_accept: Whether to leave a banner standing that goes only by accepting.
@@ -4668,8 +4675,7 @@ class AsyncMethods(_Common):
     async def downloads(
         self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[DownloadList]:
-        """Lists the files that the tab has lately downloaded. They are deleted with the session, unless they are
-        saved.
+        """Lists the files that the tab has lately downloaded. Each stays at its path when the session ends.
 
         Args:
             tab: The tab, such as `t2`; the current one if not given.
@@ -4811,6 +4817,7 @@ class AsyncMethods(_Common):
         query: Mapping[str, Any] | None = None,
         body: Any | None = None,
         secret: str | None = None,
+        idempotency_key: str | None = None,
         max_chars: int | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
@@ -4826,6 +4833,8 @@ class AsyncMethods(_Common):
             query: Parameters for the address, as a JSON object.
             body: What to send, as JSON. It goes as a form to a service that takes forms.
             secret: The key's secret: by default the one that is named as the service is.
+            idempotency_key: To repeat a POST whose end is unknown: the key that its answer had. By
+                default each call has a new one.
             max_chars: The budget of the answer's body: 16,000 by default, and 0 for none.
             tab: The tab, such as `t2`; the current one if not given.
             timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
@@ -5496,7 +5505,8 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[None]:
-        """Keeps a Markdown text under a name, for every site and client. It takes the place of one with that name.
+        """Keeps a Markdown text under a name, for every site and client. An earlier one with that name is moved to
+        `replaced/`.
 
         Args:
             name: Its name, which is also its file's.
@@ -5898,7 +5908,8 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[ResearchRow]:
-        """Adds a row, or changes the one with its key. What its claim quotes must be in the capture of its source.
+        """Adds a row, or changes the one with its key. A further claim of one source is a row of its own. What its
+        claim quotes must be in the capture of its source.
 
         Args:
             table: The table.

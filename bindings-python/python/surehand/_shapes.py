@@ -17,6 +17,7 @@ SHAPES: dict[str, Any] = {
             "input": "InputKind",
             "timeout_ms": "count",
             "strict": "bool",
+            "tools": {"list": "text"},
             "storage_state": "path",
             "proxy": "Proxy",
             "home": "path",
@@ -74,7 +75,7 @@ SHAPES: dict[str, Any] = {
             "http_credentials": "HttpCredentials",
         },
         "required": [],
-        "defaults": {"browser_args": [], "strict": True, "secrets": {}, "services": {}, "apps": {}},
+        "defaults": {"browser_args": [], "strict": True, "tools": [], "secrets": {}, "services": {}, "apps": {}},
     },
     "operations": {
         "goto": {
@@ -913,6 +914,7 @@ SHAPES: dict[str, Any] = {
                     "query": {"map": "any"},
                     "body": "any",
                     "secret": "text",
+                    "idempotency_key": "text",
                     "max_chars": "count",
                     "tab": "text",
                     "timeout_ms": "count",
@@ -1861,7 +1863,7 @@ SHAPES: dict[str, Any] = {
         },
         "DownloadList": {"fields": {"downloads": {"list": "Download"}}, "required": ["downloads"], "defaults": {}},
         "Download": {
-            "fields": {"name": "text", "url": "text", "state": "DownloadState"},
+            "fields": {"name": "text", "url": "text", "state": "DownloadState", "path": "path"},
             "required": ["name", "url", "state"],
             "defaults": {},
         },
@@ -2349,6 +2351,7 @@ SHAPES: dict[str, Any] = {
                 "sites": {"list": "text"},
                 "docs": "text",
                 "form": "bool",
+                "idempotency_header": "text",
             },
             "required": ["url"],
             "defaults": {"headers": {}, "sites": [], "form": False},

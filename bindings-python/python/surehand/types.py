@@ -461,6 +461,8 @@ class Download(Record):
     """Where it came from."""
     state: DownloadState
     """How far it has got."""
+    path: str | None = None
+    """Where it is, once it is whole. It stays there when the session ends."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -1412,8 +1414,8 @@ RiskKind = Literal["buy", "pay", "send", "delete", "grant", "domain", "keyword",
 - `domain`: It is input on a domain of `ask_domains`, or on a built-in one.
 - `keyword`: It has one of `risky_words`.
 - `eval`: It runs the caller's script.
-- `secret`: It gives a secret to an origin that the secret is not bound to. This needs approval in every
-        mode.
+- `secret`: It gives a secret to an origin that it is not bound to, or uploads a file of credentials.
+        This needs approval in every mode.
 - `marked`: A procedure marks the step as risky.
 """
 
@@ -1547,6 +1549,8 @@ class Service(_Service, total=False):
     """The address of its documentation."""
     form: bool
     """Whether it takes a body as a form, and not as JSON."""
+    idempotency_header: str
+    """The header in which it takes a key that makes a POST safe to repeat, such as `Idempotency-Key`."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)

@@ -160,6 +160,7 @@ export function factsOf(element) {
     purpose: input
       ? clip(`${input.name} ${input.id} ${input.getAttribute('autocomplete') ?? ''}`, 300).toWellFormed()
       : '',
+    isOneOfBoxes: input !== null && isOneOfBoxes(input),
     kind: kindOf(element),
     takesText: isTextField(element) && !isReadOnly(element),
     keyed: listensToKeys(element),
@@ -229,4 +230,11 @@ export function throughFrame(frame, point) {
   const hit = elementAt(x, y);
   if (hit === frame) return { x, y };
   return hit ? { hindrance: 'covered', by: mention(hit) } : { hindrance: 'hidden' };
+}
+
+/** Whether it is one of four or more boxes for four characters each, as a card's number or an IBAN is asked for.
+ * @param {HTMLInputElement} input */
+function isOneOfBoxes(input) {
+  const group = input.maxLength === 4 ? input.parentElement?.parentElement : null;
+  return (group?.querySelectorAll('input[maxlength="4"]').length ?? 0) >= 4;
 }

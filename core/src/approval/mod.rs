@@ -17,9 +17,6 @@ use crate::model::{ApprovalRequest, Approver};
 
 const PATIENCE: Duration = Duration::from_secs(120);
 
-const HOW_TO_ALLOW: &str = "only the user can allow it: by doing it by hand, from a terminal or client that can ask them, \
-    with an `approver` in config.toml, or for all risky actions of new sessions with `surehand config set approvals flag`";
-
 pub(crate) struct Approvals {
     pub host: Mutex<Option<Approver>>,
     /// The operator's own, which no host can stand in for.
@@ -61,7 +58,7 @@ impl Approvals {
         let (why, hint) = match decision {
             Ok(Ok(Ok(true))) => return Ok(()),
             Ok(Ok(Ok(false))) => ("it was not given".into(), "do not try another way: tell the user"),
-            Ok(Ok(Err(why))) => (why, HOW_TO_ALLOW),
+            Ok(Ok(Err(why))) => (why, "only the user can allow it: ask them, and do not try another way"),
             Ok(Err(_)) => ("the host's callback panicked".into(), "tell the user"),
             Err(_) => (format!("none came in {}", humantime::format_duration(self.patience)), "tell the user"),
         };

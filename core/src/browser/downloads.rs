@@ -1,10 +1,14 @@
 //! Follows the browser's downloads.
 
+use std::fs;
+use std::path::{Path, PathBuf};
+
 use serde::Deserialize;
 
 use super::journal::Happening;
 use super::state::State;
 use crate::model::{Download, DownloadEvent, DownloadState, Event, clip};
+use crate::store::create_named;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -14,14 +18,18 @@ pub(super) struct Progress {
     url: String,
     suggested_filename: String,
     state: String,
-    file_path: Option<std::path::PathBuf>,
+    file_path: Option<PathBuf>,
 }
 
 /// A link that opens a tab only to download in it is the opener's download.
 pub(super) fn began(state: &mut State, event: Progress) {
     let Some(tab) = state.tabs.values().find(|tab| tab.frame(&event.frame_id).is_some()) else { return };
-    let file =
-        Download { name: event.suggested_filename, url: clip(&event.url, 300), state: DownloadState::InProgress };
+    let file = Download {
+        name: event.suggested_filename,
+        url: clip(&event.url, 300),
+        state: DownloadState::InProgress,
+        path: None,
+    };
     tab.announce(|tab| Event::Download(DownloadEvent { tab, download: file.clone() }));
     for id in [Some(tab.id), tab.opener].into_iter().flatten() {
         let happening = Happening::Download { id: event.guid.clone(), file: file.clone() };
@@ -35,19 +43,28 @@ pub(super) fn went_on(state: &mut State, event: Progress) {
         "canceled" => DownloadState::Failed,
         _ => return,
     };
-    let mut news = None;
+    let (mut news, mut path) = (None, None);
     for tab in state.tabs.values_mut() {
         for happening in tab.journal.newest_first() {
             if let Happening::Download { id, file } = happening
                 && *id == event.guid
             {
                 file.state = ending;
+                if ending == DownloadState::Completed {
+                    let place =
+                        || state.downloads.as_ref().map_or(event.file_path.clone(), |it| Some(name(it, id, file)));
+                    file.path.clone_from(path.get_or_insert_with(place));
+                }
                 news = Some(DownloadEvent { tab: tab.id.to_string(), download: file.clone() });
             }
         }
     }
-    state
-        .users_downloads
-        .extend(event.file_path.filter(|_| news.is_some() && state.way.is_users()).map(|path| (event.guid, path)));
     news.into_iter().for_each(|news| state.herald.announce(|| Event::Download(news)));
+}
+
+/// The browser saves a file under its id, so that no site chooses a path. It stays so if it cannot be renamed.
+fn name(folder: &Path, id: &str, file: &Download) -> PathBuf {
+    let saved = folder.join(id);
+    let renamed = create_named(folder, &file.name).and_then(|(_, path)| fs::rename(&saved, &path).map(|()| path));
+    renamed.unwrap_or(saved)
 }

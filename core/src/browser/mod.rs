@@ -63,6 +63,7 @@ use crate::model::TabInfo;
 
 const TRIES_TO_OPEN_A_TAB: usize = 3;
 const START_LIMIT: Duration = Duration::from_secs(45);
+const FROZEN_AFTER: Duration = Duration::from_secs(10);
 const LEAVING_LIMIT: Duration = Duration::from_secs(10);
 
 /// The state, and a signal that it has changed.
@@ -122,7 +123,6 @@ impl Link {
 pub(crate) struct Browser {
     link: Link,
     process: Mutex<Option<Process>>,
-    downloads: Option<PathBuf>,
     version: String,
 }
 
@@ -130,7 +130,7 @@ impl Browser {
     /// Takes charge of it, and waits for its first tab.
     pub async fn enter(entrance: Entrance, tab_ids: TabIds, herald: Herald, gate: Arc<dyn Gate>) -> Result<Self> {
         let Entrance { transport, way, process, downloads } = entrance;
-        let state = Mutex::new(State::new(way, tab_ids, herald, gate));
+        let state = Mutex::new(State { downloads, ..State::new(way, tab_ids, herald, gate) });
         let shared = Arc::new(Shared { state, changed: watch::Sender::new(()) });
         let listener = Arc::clone(&shared);
         let connection = Connection::open(transport, move |connection, event| {
@@ -138,7 +138,7 @@ impl Browser {
             listener.changed.send_replace(());
         });
         let (link, process) = (Link { connection, shared }, Mutex::new(process));
-        let mut browser = Self { link, process, downloads, version: String::new() };
+        let mut browser = Self { link, process, version: String::new() };
         let greeted = timeout(START_LIMIT, browser.greet(way)).await.unwrap_or_else(|_| {
             Err(Error::new(ErrorCode::LaunchFailed, "the browser started but did not answer")
                 .with_hint("check that it is Chrome, Chromium or Edge, or run `surehand install-browser`"))
@@ -162,8 +162,9 @@ impl Browser {
             self.send(CreateBrowserContextParams::default()).done().await?;
         }
         let version = self.send(GetVersionParams::default());
+        let downloads = link.shared.state.lock().downloads.clone();
         self.send(SetDownloadBehaviorParams {
-            download_path: self.downloads.as_ref().map(|folder| folder.to_string_lossy().into_owned()),
+            download_path: downloads.map(|folder| folder.to_string_lossy().into_owned()),
             events_enabled: Some(true),
             ..SetDownloadBehaviorParams::new(SetDownloadBehaviorBehavior::AllowAndName)
         });
@@ -174,12 +175,6 @@ impl Browser {
         }
         link.until(|state| state.tabs.values().any(TabState::is_ready).then_some(())).await?;
         Ok(version.read::<Version>().await?.product)
-    }
-
-    /// Where a download that has ended lies.
-    pub fn downloaded_file(&self, id: &str) -> Option<PathBuf> {
-        let users_file = || self.link.shared.state.lock().users_downloads.get(id).cloned();
-        self.downloads.as_ref().map(|folder| folder.join(id)).or_else(users_file)
     }
 
     /// Queues a command for the browser as a whole.
@@ -202,6 +197,12 @@ impl Browser {
 
     pub fn has_ended(&self) -> bool {
         self.link.connection.has_ended() || self.link.shared.state.lock().ended
+    }
+
+    /// Whether its own process has stopped answering. That one runs no page, so a stuck tab does not hold it up.
+    pub async fn is_frozen(&self) -> bool {
+        self.way() == Way::Launched
+            && timeout(FROZEN_AFTER, self.send(GetVersionParams::default()).done()).await.is_err()
     }
 
     /// The named tab, or the current one.

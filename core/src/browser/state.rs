@@ -52,8 +52,8 @@ impl TabIds {
 pub(super) struct State {
     pub way: Way,
     pub requires_approval: bool,
-    /// Where the user's browser has saved each of the session's downloads.
-    pub users_downloads: HashMap<String, PathBuf>,
+    /// The folder for downloads, unless the browser is the user's.
+    pub downloads: Option<PathBuf>,
     pub tab_ids: TabIds,
     pub herald: Herald,
     pub tabs: BTreeMap<TabId, TabState>,
@@ -79,7 +79,7 @@ impl State {
         Self {
             way,
             requires_approval: false,
-            users_downloads: HashMap::new(),
+            downloads: None,
             tab_ids,
             herald,
             tabs: BTreeMap::new(),

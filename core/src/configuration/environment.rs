@@ -8,7 +8,7 @@ use super::layer::{Layer, first_that_fits, invalid, near_miss, readings, within}
 use crate::error::Result;
 
 /// Those that are read elsewhere, or are for a program alone to set.
-const NOT_TAKEN: [&str; 4] = ["browser", "home", "session", "strict"];
+const NOT_TAKEN: [&str; 5] = ["browser", "home", "session", "strict", "tools"];
 
 pub(super) fn read(variables: impl Iterator<Item = (OsString, OsString)>) -> Result<Layer> {
     let mut options = Map::new();

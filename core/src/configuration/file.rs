@@ -80,12 +80,13 @@ impl ConfigFile {
         let (new, layer) = tries.swap_remove(tries.iter().position(Result::is_ok).unwrap_or(likeliest))?;
         let is_looser = TRUSTED.contains(&&*path[0])
             || TRUSTED_BY_END.iter().any(|end| path[0].ends_with(end))
+            || (path[0] == "trace" && layer.config.trace != Some(true))
             || layer_of(&old, &self.path).map_or(true, |old| loosens(old.config.policy, layer.config.policy));
         let entry = |kind, done: &str| AuditEntry::new(kind, "config", format!("{} {done}", path.join(".")));
         if is_looser && !may_loosen() {
             self.audit.record(entry(AuditKind::Refused, "was to be loosened"))?;
             return Err(Error::new(ErrorCode::Denied, format!("that change of {} allows more than before", path[0]))
-                .with_hint("only a person at a terminal can make it, or one who edits the file"));
+                .with_hint("only a person at a terminal can make it: ask your user"));
         }
         self.audit.record(entry(AuditKind::ConfigChanged, if is_looser { "was loosened" } else { "was changed" }))?;
         store::replace(&self.path, new.to_string())
@@ -157,7 +158,9 @@ fn layer_in(document: &DocumentMut, path: &Path) -> Result<Layer> {
     let version = options.remove("version").map_or(Some(VERSION), |version| version.as_u64());
     let version = version.ok_or_else(|| invalid("version is not a whole number"))?;
     store::check_version("the file", version, VERSION, ErrorCode::InvalidConfig)?;
-    if let Some(key) = ["home", "strict", "vault_passphrase"].into_iter().find(|key| options.contains_key(*key)) {
+    if let Some(key) =
+        ["home", "strict", "tools", "vault_passphrase"].into_iter().find(|key| options.contains_key(*key))
+    {
         return Err(invalid(format!("{key} cannot be set in the file")));
     }
     let approver = options.remove("approver").map(|command| {

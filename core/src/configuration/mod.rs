@@ -45,6 +45,12 @@ impl Setup {
     }
 }
 
+/// What one variable says of the policy.
+#[cfg(feature = "embed")]
+pub(crate) fn policy_in(variable: &str, value: &str) -> Result<crate::model::Policy> {
+    environment::read(std::iter::once((variable.into(), value.into()))).map(|layer| layer.config.policy)
+}
+
 /// For what must work even if `config.toml` is broken.
 pub(crate) fn home_of(option: Option<PathBuf>) -> Home {
     Home(option.or_else(store::home))
@@ -75,6 +81,7 @@ fn overlaid(lower: Config, upper: Config) -> Config {
         headless: upper.headless.or(lower.headless),
         timeout: upper.timeout.or(lower.timeout),
         strict: upper.strict,
+        tools: upper.tools,
         storage_state: upper.storage_state.or(lower.storage_state),
         proxy: upper.proxy.or(lower.proxy),
         home: upper.home,

@@ -13,17 +13,18 @@ use serde_json::Value;
 use crate::agent::instructions;
 use crate::browser::Owner;
 use crate::call::millis;
-use crate::configuration::{Setup, home_of};
+use crate::configuration::{self, Setup, home_of};
 use crate::error::{Error, Result};
 use crate::llm::{Choice, Role};
-use crate::model::{ApprovalRequest, Approver, Config, Outcome, Policy, ToolFormat, ToolResult, Verdict, Verify};
+use crate::model::{ApprovalRequest, Approver, Config, Outcome, Policy, ToolResult, Verdict, Verify};
 use crate::ops::Caller;
 use crate::session::{Seat, Session};
+pub use crate::tools::Toolset;
 use crate::{policy, store, tools};
 
-/// Starts the session's browser now.
-pub async fn start(session: &Session) -> Result<()> {
-    session.start().await
+/// Starts the session's browser now, and says what its options could not give it.
+pub async fn start(session: &Session) -> Result<Vec<String>> {
+    session.start().await.map(|()| session.0.engine.take_remarks())
 }
 
 /// Whether its browser has been started, and has not ended.
@@ -87,6 +88,11 @@ pub fn policy_of(config: Config) -> Result<Policy> {
     Setup::of(config).map(|setup| setup.config.policy)
 }
 
+/// Whether an option of the policy, written as in a variable, allows nothing that a default forbids.
+pub fn only_tightens(variable: &str, value: &str) -> bool {
+    configuration::policy_in(variable, value).is_ok_and(|policy| !policy::loosens(Policy::default(), policy))
+}
+
 /// Whether `held` has every rule of `wanted`.
 pub fn satisfies(held: &Policy, wanted: &Policy) -> bool {
     policy::satisfies(held, wanted)
@@ -95,11 +101,6 @@ pub fn satisfies(held: &Policy, wanted: &Policy) -> bool {
 /// `wanted`, as far as `floor` lets it.
 pub fn on_floor(floor: Policy, wanted: Policy) -> Policy {
     policy::on_floor(floor, wanted)
-}
-
-/// As `Session::tools`.
-pub fn definitions(format: ToolFormat) -> Vec<Value> {
-    tools::definitions(format)
 }
 
 /// An operation's outcome as text. `warning` is a line to stand before what the page wrote.
@@ -112,6 +113,13 @@ pub fn verified(reason: impl Into<String>, began: Instant) -> Outcome {
     Outcome::new(Value::Null, Verify { elapsed_ms: millis(began.elapsed()), ..Verify::new(Verdict::Verified, reason) })
 }
 
+/// The answer to a start, with what it has to remark.
+pub fn started(reason: impl Into<String>, began: Instant, remarks: Vec<String>) -> Outcome {
+    let mut outcome = verified(reason, began);
+    outcome.verify.late = remarks;
+    outcome
+}
+
 /// The answer to a request of the command's own that changes no page.
 pub fn observed(reason: impl Into<String>) -> Outcome {
     Outcome::new(Value::Null, Verify::new(Verdict::Observed, reason))
@@ -120,6 +128,11 @@ pub fn observed(reason: impl Into<String>) -> Outcome {
 /// The answer to a call that may have sent input before it was lost sight of.
 pub fn unsettled(error: Error) -> Outcome {
     Outcome::cut_short(Verdict::Unsettled, error)
+}
+
+/// The folder of the user's state.
+pub fn home() -> Option<PathBuf> {
+    store::home()
 }
 
 /// The place of a file or folder in `SUREHAND_HOME`.

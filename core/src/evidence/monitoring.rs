@@ -139,8 +139,12 @@ impl Task for Monitor {
             context.pauses.during(sleep(interval.min(left))).await;
         };
         let looks = count(watch.watched.looks as usize, "look");
+        let was_never_seen = self.gone.is_some() && matches!(look, Look::Met(_)) && !watch.was_unmet;
         let (verdict, reason) = match &look {
-            // It may never have been otherwise, as when a text is mistyped.
+            _ if was_never_seen => {
+                (Verdict::Failed, "it did not show at the first look, so it was not seen to go".into())
+            }
+            // It may never have been otherwise.
             Look::Met(state) if !watch.was_unmet && (self.text.is_none() || watch.watched.outages == 0) => {
                 (Verdict::Observed, format!("at the first sound look already, {state}"))
             }
@@ -148,7 +152,9 @@ impl Task for Monitor {
             Look::Unmet(state) | Look::Outage(state) => (Verdict::Failed, format!("after {looks}, {state}")),
             Look::Walled(wall) => (Verdict::Failed, format!("after {looks}, a {wall} wall stands before the page")),
         };
-        let error = fault_of(&look).map(|(code, hint)| Error::new(code, &reason).with_hint(hint));
+        let unseen =
+            was_never_seen.then_some((ErrorCode::NotFound, "check its spelling; assert_that says whether it is gone"));
+        let error = unseen.or(fault_of(&look)).map(|(code, hint)| Error::new(code, &reason).with_hint(hint));
         let Watch { visit, mut watched, loaded, .. } = watch;
         let wall = if let Look::Walled(wall) = look { Some(wall) } else { None };
         let mut verify = Verify { url: visit.tab.url(), wall, ..Verify::new(verdict, &reason) };

@@ -69,6 +69,8 @@ pub(crate) struct Facts {
     pub secret: bool,
     /// What its attributes say that it is for.
     pub purpose: String,
+    /// Whether it takes one group of a long number.
+    pub is_one_of_boxes: bool,
     /// It listens to keys itself.
     pub keyed: bool,
     /// It is a picture from a style sheet, which may swap it for another under the pointer.

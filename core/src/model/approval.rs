@@ -55,7 +55,7 @@ pub enum RiskKind {
     Keyword,
     /// It runs the caller's script.
     Eval,
-    /// It gives a secret to an origin that the secret is not bound to. This needs approval in every mode.
+    /// It gives a secret to an origin that it is not bound to, or uploads a file of credentials. This needs approval in every mode.
     Secret,
     /// A procedure marks the step as risky.
     Marked,

@@ -38,6 +38,8 @@ pub struct Config {
     pub timeout: Option<Duration>,
     /// Whether the typed methods turn an outcome that is not ok into an error. They do by default.
     pub strict: bool,
+    /// More tools for `tools` and `call` than the default ones: groups, single operations, or `all`. `eval` must be named.
+    pub tools: Vec<String>,
     /// A file of cookies and local storage to start with, as `export_state` or Playwright writes it.
     #[schemars(with = "Option<FilePath>")]
     pub storage_state: Option<PathBuf>,
@@ -111,6 +113,7 @@ impl Default for Config {
             input: None,
             timeout: None,
             strict: true,
+            tools: Vec::new(),
             storage_state: None,
             proxy: None,
             home: None,
@@ -194,6 +197,13 @@ impl Config {
     #[must_use]
     pub fn strict(mut self, strict: bool) -> Self {
         self.strict = strict;
+        self
+    }
+
+    /// Offers a model more tools than the default ones: groups, single operations, or `all`.
+    #[must_use]
+    pub fn tools(mut self, names: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.tools = super::all(names);
         self
     }
 

@@ -27,12 +27,23 @@ pub struct Service {
     /// Whether it takes a body as a form, and not as JSON.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub form: bool,
+    /// The header in which it takes a key that makes a POST safe to repeat, such as `Idempotency-Key`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub idempotency_header: Option<String>,
 }
 
 impl Service {
     /// The API at this address, which takes a bearer token and JSON.
     pub fn new(url: impl Into<String>) -> Self {
-        Self { url: url.into(), auth: None, headers: BTreeMap::new(), sites: Vec::new(), docs: None, form: false }
+        Self {
+            url: url.into(),
+            auth: None,
+            headers: BTreeMap::new(),
+            sites: Vec::new(),
+            docs: None,
+            form: false,
+            idempotency_header: None,
+        }
     }
 
     /// Sets [`Service::auth`].

@@ -268,6 +268,17 @@ pub struct Download {
     pub url: String,
     /// How far it has got.
     pub state: DownloadState,
+    /// Where it is, once it is whole. It stays there when the session ends.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<super::FilePath>")]
+    pub path: Option<std::path::PathBuf>,
+}
+
+impl fmt::Display for Download {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} {}", quote(&self.name), self.state)?;
+        self.path.iter().try_for_each(|path| write!(formatter, ", at {}", path.display()))
+    }
 }
 
 /// How far a download has got.
@@ -387,7 +398,7 @@ impl fmt::Display for Verify {
         self.console_errors.iter().for_each(|error| add("console", quote(error)));
         self.dialogs.iter().for_each(|dialog| add("dialog", dialog.to_string()));
         self.opened_tabs.iter().for_each(|tab| add("opened", format!("{} {}", tab.id, tab.url)));
-        self.downloads.iter().for_each(|file| add("download", format!("{} {}", quote(&file.name), file.state)));
+        self.downloads.iter().for_each(|file| add("download", file.to_string()));
         self.wall.iter().for_each(|wall| add("wall", wall.to_string()));
         self.risk.iter().for_each(|risk| add("risk", risk.to_string()));
         self.pending.iter().for_each(|work| add("pending", work.clone()));

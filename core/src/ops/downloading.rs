@@ -17,11 +17,9 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Download, DownloadState, FilePath, Outcome, quote};
 use crate::operation::operation;
 use crate::policy::check_saving;
+use crate::store::create_named;
 
-/// Leaves room for a number, within what file systems allow.
-const LONGEST_NAME: usize = 200;
-
-/// Lists the files that the tab has lately downloaded. They are deleted with the session, unless they are saved.
+/// Lists the files that the tab has lately downloaded. Each stays at its path when the session ends.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -38,7 +36,7 @@ pub struct DownloadList {
 
 impl Compact for DownloadList {
     fn compact(&self) -> String {
-        self.downloads.iter().map(|file| format!("{} {}", quote(&file.name), file.state)).collect::<Vec<_>>().join("\n")
+        self.downloads.iter().map(Download::to_string).collect::<Vec<_>>().join("\n")
     }
 }
 
@@ -95,7 +93,7 @@ impl Task for SaveDownload {
         }
         let unknown =
             || Error::new(ErrorCode::Unsupported, format!("the browser does not say where it has saved {name}"));
-        let kept = context.browser().await?.downloaded_file(&id).ok_or_else(unknown)?;
+        let kept = download.path.clone().ok_or_else(unknown)?;
         let saved = spawn_blocking(move || save(&kept, &self.folder, &download.name)).await;
         let saved = saved.map_err(|_| Error::internal())?.map_err(|error| {
             Error::invalid(format!("{name} could not be saved: {error}"))
@@ -138,49 +136,7 @@ fn all_of(tab: &TabState) -> impl DoubleEndedIterator<Item = (&String, &Download
 fn save(kept: &Path, folder: &Path, name: &str) -> io::Result<SavedFile> {
     let (mut source, folder) = (File::open(kept)?, path::absolute(folder)?);
     fs::create_dir_all(&folder)?;
-    let mut nth = 1;
-    loop {
-        let path = folder.join(safe_name(name, nth));
-        match File::create_new(&path) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => nth += 1,
-            file => {
-                let size = io::copy(&mut source, &mut file?).inspect_err(|_| drop(fs::remove_file(&path)))?;
-                return Ok(SavedFile { path, size });
-            }
-        }
-    }
-}
-
-/// One that is no path, no hidden file, no flag and no device, on any system.
-fn safe_name(suggested: &str, nth: usize) -> String {
-    let options = sanitize_filename::Options { windows: true, truncate: false, replacement: "_" };
-    let clean = sanitize_filename::sanitize_with_options(suggested, options);
-    let clean = Some(clean.trim_start_matches(['.', '-', ' '])).filter(|it| !it.is_empty()).unwrap_or("download");
-    let is_extension = |(_, extension): &(&str, &str)| extension.len() <= 16;
-    let (stem, extension) =
-        clean.split_at(clean.rsplit_once('.').filter(is_extension).map_or(clean.len(), |it| it.0.len()));
-    let stem: String = stem.char_indices().take_while(|(at, _)| *at < LONGEST_NAME).map(|(_, it)| it).collect();
-    if nth == 1 { format!("{stem}{extension}") } else { format!("{stem} ({nth}){extension}") }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_name_from_a_site_stays_one_plain_name() {
-        for (suggested, safe) in [
-            ("Übersicht 2031.csv", "Übersicht 2031.csv"),
-            ("../../.ssh/config", "_.._.ssh_config"),
-            (r"C:\boot.ini", "C__boot.ini"),
-            (".bashrc", "bashrc"),
-            ("-rf", "rf"),
-            ("a\nb.txt", "a_b.txt"),
-            ("CON.txt", "_"),
-            ("", "download"),
-        ] {
-            assert_eq!(safe_name(suggested, 1), safe);
-        }
-        assert_eq!(safe_name(&format!("{}.pdf", "é".repeat(300)), 2), format!("{} (2).pdf", "é".repeat(100)));
-    }
+    let (mut file, path) = create_named(&folder, name)?;
+    let size = io::copy(&mut source, &mut file).inspect_err(|_| drop(fs::remove_file(&path)))?;
+    Ok(SavedFile { path, size })
 }

@@ -9,7 +9,7 @@ use crate::input::{Chord, Gesture};
 use crate::locate::Aimed;
 use crate::model::quote;
 use crate::observe::Input;
-use crate::redact::{is_of_card, is_regrouped};
+use crate::redact::{is_iban, is_of_card, is_regrouped};
 use crate::snapshot::in_every_frame;
 use crate::verdict::{Claim, Intent, Kept, kept};
 
@@ -124,10 +124,13 @@ impl Writing<'_> {
     }
 }
 
-/// What is about to go into a password field, or is a card's number or code, is masked from now on.
+/// What is about to go into a password field, or is of a card or a bank account, is masked from now on.
 pub(super) async fn mask_if_secret(act: &mut Act<'_>, text: &str) -> Result<()> {
     let Some(Aimed { element, facts, .. }) = &mut act.aimed else { return Ok(()) };
-    let is_card = !facts.secret && is_of_card(&format!("{} {}", element.mention, facts.purpose), text);
+    let name = format!("{} {}", element.mention, facts.purpose);
+    let is_card =
+        !facts.secret && (is_of_card(&name, text) || is_iban(text) || (facts.is_one_of_boxes && text.len() == 4));
+    act.context.engine.secrets().note_typed(text);
     facts.secret |= is_card;
     if facts.secret {
         act.context.engine.secrets().add(text);

@@ -48,7 +48,7 @@ pub(crate) struct Engine {
     /// Whether its next browser is for a person, and so has a window.
     pub(super) shows_window: AtomicBool,
     /// What is wrong with the config. Such a session does nothing.
-    fault: Option<Error>,
+    pub fault: Option<Error>,
     pub approvals: Approvals,
     pub has_chosen_approvals: bool,
     pub keeper: Keeper,
@@ -72,6 +72,8 @@ pub(crate) struct Engine {
     pub emulating: tokio::sync::Mutex<()>,
     /// What `storage_state` held when it was first read.
     first_state: tokio::sync::OnceCell<StorageState>,
+    /// What the next answer is to say of how the browser started.
+    remarks: Mutex<Vec<String>>,
     /// Actions that a native question has interrupted, to be watched further once it is answered.
     pub suspended: Mutex<HashMap<TabId, Watch>>,
     browser: Mutex<Option<Arc<Browser>>>,
@@ -116,6 +118,7 @@ impl Engine {
             settings: Mutex::default(),
             emulating: Default::default(),
             first_state: Default::default(),
+            remarks: Mutex::default(),
             suspended: Mutex::default(),
             browser: Mutex::default(),
             starting: Default::default(),
@@ -162,11 +165,13 @@ impl Engine {
         secrets
     }
 
-    /// The browser, which starts on first use. With `revive`, one that has died is replaced.
+    /// The browser, which starts on first use. With `revive`, one that has died or frozen is replaced.
     pub async fn browser(&self, revive: bool) -> Result<Arc<Browser>> {
         let _starting = self.starting.lock().await;
         self.check_open()?;
-        if let Some(browser) = self.started().filter(|browser| !(revive && browser.has_ended())) {
+        if let Some(browser) = self.started()
+            && !(revive && (browser.has_ended() || browser.is_frozen().await))
+        {
             return Ok(browser);
         }
         // What is left of a dead one may still hold the profile.
@@ -190,9 +195,10 @@ impl Engine {
         if let Some(path) = storage_state {
             self.first_state.get_or_try_init(|| StorageState::load(path)).await?;
         }
-        let browser =
-            Browser::enter(self.entrance(flags).await?, self.tab_ids.clone(), self.herald.clone(), self.guard.clone())
-                .await?;
+        let mut entrance = self.entrance(flags).await?;
+        // Its own folder goes with the browser.
+        entrance.downloads = entrance.downloads.map(|own| self.home.file("downloads").unwrap_or(own));
+        let browser = Browser::enter(entrance, self.tab_ids.clone(), self.herald.clone(), self.guard.clone()).await?;
         let unready = |_| Error::new(ErrorCode::LaunchFailed, "the browser did not take the session's options in time");
         timeout(FURNISHING_LIMIT, self.furnish(&browser)).await.map_err(unready)??;
         Ok(browser)
@@ -206,6 +212,8 @@ impl Engine {
             return Err(Error::invalid(format!("{problem}, of the session's storage_state"))
                 .with_hint("mend the file, or use import_state, which keeps the rest"));
         }
+        let left_out = self.first_state.get().into_iter().flat_map(StorageState::left_out);
+        *self.remarks.lock() = left_out.map(|clause| format!("of the session's storage_state, {clause}")).collect();
         if self.config.input == Some(InputKind::Os) {
             browser.tab(Owner::HOST, None)?.activate().await?;
         }
@@ -214,6 +222,10 @@ impl Engine {
             None => Settings::default().with(&self.config.emulation, &browser.tab(Owner::HOST, None)?).await?,
         };
         self.adopt(&settings, browser).await
+    }
+
+    pub fn take_remarks(&self) -> Vec<String> {
+        std::mem::take(&mut self.remarks.lock())
     }
 
     pub fn settings(&self) -> Option<Settings> {

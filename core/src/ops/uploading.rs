@@ -14,10 +14,10 @@ use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::input::Drag;
 use crate::locate::{Aimed, Kind, Use};
-use crate::model::{FilePath, Target, Verdict, check_count, quote};
+use crate::model::{FilePath, Risk, RiskKind, Target, Verdict, check_count, quote};
 use crate::observe::{Input, Watch};
 use crate::operation::operation;
-use crate::policy::real_path;
+use crate::policy::{credentials_in, real_path};
 use crate::verdict::{Claim, Intent};
 
 const MOST_FILES: usize = 100;
@@ -59,6 +59,11 @@ impl Action for Upload {
     async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
         let aimed @ Aimed { element, facts, .. } = &act.aimed()?;
         act.tab.way().check_files("an upload")?;
+        for path in self.paths()? {
+            let Some(kind) = credentials_in(Path::new(&path)) else { continue };
+            let risk = Risk::new(RiskKind::Secret, format!("the file is {kind}"));
+            act.context.clear_risk(risk, format!("upload {} to {}", quote(&path), element.mention)).await?;
+        }
         if self.drop || facts.takes_text {
             return self.drop_on(act, aimed).await;
         }

@@ -10,6 +10,7 @@ use crate::call::millis;
 use crate::error::{ErrorCode, Result};
 use crate::model::{CallEvent, Event, Outcome, Request, Verdict, Verify, clip};
 use crate::observe::take_late;
+use crate::operation::Effect;
 use crate::ops::Trail;
 
 /// What has happened already is told even if another process sits on the log.
@@ -38,7 +39,7 @@ impl Passage<'_> {
         }
         outcome.verify.notes = self.engine.brief(self.caller, self.descent, &trail, &outcome).await;
         outcome.verify.elapsed_ms = millis(started.elapsed());
-        let mut outcome = self.engine.secrets().scrub_outcome(outcome);
+        let mut outcome = self.engine.secrets().scrub_outcome(outcome, trail.effect == Some(Effect::Secret));
         let fault = self.engine.trace(self.caller, self.descent, &trail, &outcome);
         outcome.verify.pending.extend(fault.filter(|_| !self.descent.is_step));
         if let Some(op) = trail.op {
@@ -55,6 +56,7 @@ impl Passage<'_> {
             verify.reason = format!("{recovery}, and {}", verify.reason);
         }
         (verify.healed, verify.late) = (std::mem::take(&mut trail.healed), std::mem::take(&mut trail.late));
+        verify.late.extend(self.engine.take_remarks());
         verify.matched = trail.matched.take().or(verify.matched.take());
         (verify.risk, verify.wall) = (trail.risk.clone(), trail.wall.or(verify.wall));
         // The action's own are listed already, from their path if they are on the page's origin.

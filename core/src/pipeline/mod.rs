@@ -63,8 +63,10 @@ pub(crate) fn action<O: Action>(passage: Passage<'_>, request: Request) -> BoxFu
         operation.validate()?;
         operation.check_policy(passage.engine)?;
         let time = request.time_allowed(passage.engine.timeout(), passage.engine.typing_time(O::EFFECT))?;
-        let had_died = O::RECOVERS && passage.engine.started().is_some_and(|browser| browser.has_ended());
-        passage.engine.browser(O::RECOVERS).await?;
+        let earlier = passage.engine.started();
+        let browser = passage.engine.browser(O::RECOVERS).await?;
+        let had_died = O::RECOVERS && earlier.is_some_and(|earlier| !Arc::ptr_eq(&earlier, &browser));
+        drop(browser);
         passage.trail.lock().recovery = had_died.then(|| "the dead browser was replaced".into());
         let context = passage.context(request, O::EFFECT, time);
         within_deadline(&context, Box::pin(acting::act(&operation, &context))).await.map(into_json)

@@ -33,11 +33,17 @@ pub(crate) fn on_floor(floor: Policy, upper: Policy) -> Policy {
     }
 }
 
-/// Whether `new` allows something that `old` did not, by its words or by default.
+/// Whether `new` allows something that `old` did not, on any surface.
 pub(crate) fn loosens(old: Policy, new: Policy) -> bool {
+    // What is no longer written is for each caller to choose.
+    let is_unwritten = (old.approvals > Some(ApprovalMode::Off) && new.approvals.is_none())
+        || (old.allow_closing_keys == Some(false) && new.allow_closing_keys.is_none())
+        || (old.allow_schemes.is_some() && new.allow_schemes.is_none())
+        || (old.upload_folders.is_some() && new.upload_folders.is_none());
+    // Where nothing is written, the strictest default of any surface counts.
     let in_full = |policy: Policy| Policy {
         read_only_allow: policy.read_only_allow.or(Some(Vec::new())),
-        approvals: policy.approvals.or(Some(ApprovalMode::default())),
+        approvals: policy.approvals.or(Some(ApprovalMode::Ask)),
         allow_schemes: policy.allow_schemes.or(Some(Vec::new())),
         allow_closing_keys: policy.allow_closing_keys.or(Some(false)),
         upload_folders: policy.upload_folders.or(Some(Vec::new())),
@@ -45,7 +51,7 @@ pub(crate) fn loosens(old: Policy, new: Policy) -> bool {
     };
     // On itself, a policy has its lists in order.
     let new = on_floor(in_full(new.clone()), in_full(new));
-    on_floor(in_full(old), new.clone()) != new
+    is_unwritten || on_floor(in_full(old), new.clone()) != new
 }
 
 /// Whether `held` already has every rule of `wanted`.
@@ -136,8 +142,15 @@ mod tests {
     }
 
     #[test]
+    fn taking_a_rule_out_loosens() {
+        for (key, values) in pairs().as_object().unwrap().iter().filter(|(key, _)| *key != "read_only_allow") {
+            assert!(loosens(policy(&json!({ key: values[0] })), Policy::default()), "{key}");
+        }
+    }
+
+    #[test]
     fn going_below_a_default_loosens() {
-        for looser in [json!({ "approvals": "off" }), json!({ "allow_schemes": ["file"] })] {
+        for looser in [json!({ "approvals": "flag" }), json!({ "allow_schemes": ["file"] })] {
             assert!(loosens(Policy::default(), policy(&looser)), "{looser}");
         }
         assert!(!loosens(Policy::default(), policy(&json!({ "read_only": true, "deny_domains": ["b.x", "a.x"] }))));

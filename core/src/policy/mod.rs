@@ -1,5 +1,6 @@
 //! Says what is allowed, what is risky and what is refused. Nothing here acts or asks.
 
+mod credential_files;
 mod domains;
 mod files;
 mod floor;
@@ -7,6 +8,7 @@ mod risk;
 mod throttle;
 mod writes;
 
+pub(crate) use credential_files::credentials_in;
 pub(crate) use domains::Domain;
 pub(crate) use files::{check_saving, destination, real_path};
 #[cfg(feature = "embed")]
@@ -121,7 +123,7 @@ impl Rules {
 
 /// A refusal by one option of the policy.
 pub(crate) fn denied(message: String, option: &str) -> Error {
-    Error::new(ErrorCode::Denied, message).with_hint(format!("only the operator can change that, by {option}"))
+    Error::new(ErrorCode::Denied, message).with_hint(format!("that is the user's rule {option}: ask them"))
 }
 
 pub(crate) fn read_only(message: String) -> Error {

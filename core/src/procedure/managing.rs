@@ -113,7 +113,8 @@ async fn info(procedure: Arc<Procedure>, context: &Context<'_>) -> Result<Proced
 /// Returns a sentence on where it is kept.
 pub(super) async fn save(name: Name, text: Text, context: &Context<'_>) -> Result<(ProcedureInfo, String)> {
     check_size(&text.file, text.yaml.len())?;
-    if context.without_secrets(text.yaml.clone()).await != text.yaml {
+    context.learn_secrets().await;
+    if context.engine.secrets().without_known(text.yaml.clone()) != text.yaml {
         return Err(Error::new(ErrorCode::Denied, "the procedure holds a secret")
             .with_hint("name it, with fill_secret or login"));
     }

@@ -149,7 +149,7 @@ pub(super) fn take_inputs(
 pub(super) fn check_allowed(op: &str, effect: Effect, context: &Context<'_>) -> Result<()> {
     if !context.caller.is_offered(op) {
         return Err(Error::new(ErrorCode::Denied, format!("the procedure has a step {op}, which is not a tool here"))
-            .with_hint(format!("the user can add it with `surehand mcp --tools {op}`")));
+            .with_hint("only the user can add it: ask them"));
     }
     context.engine.check_effect(op, effect)
 }

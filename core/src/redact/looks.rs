@@ -2,9 +2,8 @@
 
 use std::sync::LazyLock;
 
-use regex_lite::{Captures, Regex};
+use regex_lite::Regex;
 
-use super::MASK;
 use super::needles::SEPARATORS;
 use crate::model::{pattern, spaced};
 
@@ -14,19 +13,6 @@ pub(super) static SECRET_NAME: LazyLock<Regex> = pattern!(
     r"(?i)passw|passphrase|secret|token|api.?key|private.?key|signature|card.?n|kartennummer|",
     r"(security|verification|one.?time|recovery|auth\w*).?code|(^|[^a-z])(cvv|cvc|csc|otp|2fa|pin|iban|ssn|auth|sig|session)([^a-z]|$)"
 );
-
-static LOGIN: LazyLock<Regex> = pattern!(r#"(://[^\s/:@"\\]*:)[^\s/"\\]+@"#);
-/// A shorter value more likely tells two pages apart.
-static PARAMETER: LazyLock<Regex> = pattern!(r#"([?&#]([\w.-]+)=)([^\s&#"\\<>()]{8,})"#);
-
-/// Masks the passwords and tokens of the addresses in a text, which may be JSON.
-pub(crate) fn without_credentials(text: &str) -> String {
-    let parameter = |found: &Captures<'_>| {
-        let is_code = ["code", "key"].contains(&&found[2]) && found[3].len() >= SHORTEST_TOKEN;
-        if is_code || SECRET_NAME.is_match(&found[2]) { format!("{}{MASK}", &found[1]) } else { found[0].to_owned() }
-    };
-    PARAMETER.replace_all(&LOGIN.replace_all(text, format!("${{1}}{MASK}@")), parameter).into_owned()
-}
 
 /// `name` is that of its field or its parameter.
 pub(crate) fn looks_secret(name: &str, value: &str) -> bool {
@@ -43,8 +29,17 @@ pub(crate) fn is_of_card(name: &str, value: &str) -> bool {
     (is_short && SHORT.is_match(&spaced(name))) || (is_card_number(value) && NUMBER.is_match(&spaced(name)))
 }
 
+/// By its shape and its check digits, after ISO 13616.
+pub(crate) fn is_iban(value: &str) -> bool {
+    static SHAPE: LazyLock<Regex> = pattern!(r"(?i)^[a-z]{2}\d\d[a-z\d]{11,30}$");
+    let plain = value.replace(SEPARATORS, "");
+    let rest = |rest: u32, digit: u32| (rest * if digit < 10 { 10 } else { 100 } + digit) % 97;
+    SHAPE.is_match(&plain)
+        && plain[4..].chars().chain(plain[..4].chars()).filter_map(|it| it.to_digit(36)).fold(0, rest) == 1
+}
+
 /// By its length and Luhn's check.
-fn is_card_number(value: &str) -> bool {
+pub(super) fn is_card_number(value: &str) -> bool {
     let digits: Option<Vec<_>> =
         value.chars().filter(|it| !SEPARATORS.contains(it)).map(|it| it.to_digit(10)).collect();
     let weighed = |(nth, digit): (usize, &u32)| if nth % 2 == 1 { digit * 2 % 10 + digit / 5 } else { *digit };

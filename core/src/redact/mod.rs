@@ -1,9 +1,10 @@
-//! Keeps secrets out of every answer, event and file: those of the vault, and whatever a password field has held.
+//! Keeps secrets out of every answer, event and file: those of the vault, whatever a password field has held, and tokens.
 
 mod decoding;
 mod looks;
 mod needles;
 mod places;
+mod tokens;
 
 use std::ops::Range;
 
@@ -13,39 +14,74 @@ use places::Setting;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use zeroize::Zeroizing;
 
 use crate::model::{Outcome, Verify};
 
-pub(crate) use looks::{is_of_card, looks_secret, without_credentials};
+pub(crate) use looks::{is_iban, is_of_card, looks_secret};
 pub(crate) use needles::is_regrouped;
 
 pub(crate) const MASK: &str = "(hidden)";
+/// An IBAN fills nine boxes at the most.
+const GROUPS_KEPT: usize = 9;
+const LONGEST_GROUP: usize = 6;
 
 /// The secrets that a session knows of.
 #[derive(Default)]
-pub(crate) struct Secrets(Needles);
+pub(crate) struct Secrets {
+    known: Needles,
+    /// The latest short texts that were typed one after another.
+    groups: Zeroizing<Vec<String>>,
+}
+
+/// Masks the tokens in a text, which may be JSON. That needs no secret to be known.
+pub(crate) fn without_credentials(text: &str) -> String {
+    masked_at(text, tokens_in(text)).unwrap_or_else(|| text.to_owned())
+}
+
+fn tokens_in(text: &str) -> Vec<(Range<usize>, Source)> {
+    let mut found = Vec::new();
+    each_reading(text.as_bytes(), |reading| {
+        found.extend(tokens::find(&reading.bytes).into_iter().map(|place| (reading.in_original(place), Source::Given)));
+    });
+    found
+}
 
 impl Secrets {
     /// For one that is typed, of which a page also hears each beginning.
     pub fn add(&mut self, secret: &str) {
-        self.0.add(secret, Source::Typed);
+        self.known.add(secret, Source::Typed);
+    }
+
+    /// A card's number or an IBAN may be typed into several boxes, and the page will join it.
+    pub fn note_typed(&mut self, text: &str) {
+        let is_group = (1..=LONGEST_GROUP).contains(&text.len()) && text.bytes().all(|it| it.is_ascii_alphanumeric());
+        let outdated = if is_group { self.groups.len().saturating_sub(GROUPS_KEPT - 1) } else { self.groups.len() };
+        self.groups.drain(..outdated);
+        self.groups.extend(is_group.then(|| text.to_owned()));
+        for first in 0..self.groups.len() {
+            let joined = Zeroizing::new(self.groups[first..].concat());
+            if looks::is_card_number(&joined) || is_iban(&joined) {
+                self.add_whole(&joined);
+            }
+        }
     }
 
     /// For one that nobody types.
     pub fn add_whole(&mut self, secret: &str) {
-        self.0.add(secret, Source::Given);
+        self.known.add(secret, Source::Given);
     }
 
     pub fn add_vaulted(&mut self, secret: &str) {
-        self.0.add(secret, Source::Vault);
+        self.known.add(secret, Source::Vault);
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.known.is_empty()
     }
 
     pub fn knows_vaulted(&self) -> bool {
-        self.0.has_vaulted
+        self.known.has_vaulted
     }
 
     /// Whether a text gives away a secret of the vault.
@@ -62,7 +98,7 @@ impl Secrets {
         let mut found = Vec::new();
         if !self.is_empty() || setting == Setting::Body {
             each_reading(text, |reading| {
-                let mut places = self.0.find(&reading.bytes, setting);
+                let mut places = self.known.find(&reading.bytes, setting);
                 if setting == Setting::Body {
                     places.extend(places::tokens(&reading.bytes).map(|place| (place, Source::Given)));
                 }
@@ -73,7 +109,7 @@ impl Secrets {
     }
 
     fn masked_as(&self, text: &str, setting: Setting) -> Option<String> {
-        masked_at(text, self.find(text.as_bytes(), setting))
+        masked_at(text, [self.find(text.as_bytes(), setting), tokens_in(text)].concat())
     }
 
     /// A text as a caller may search it, so that no run of searches spells a secret out. What it has typed, it knows.
@@ -88,7 +124,12 @@ impl Secrets {
         self.masked_as(&text, Setting::Prose).unwrap_or(text)
     }
 
-    /// The same for a field's value, which may be a weak password or a short code by itself.
+    /// The same, but tokens stay. It is for what a caller has written in order to use it.
+    pub fn without_known(&self, text: String) -> String {
+        masked_at(&text, self.find(text.as_bytes(), Setting::Prose)).unwrap_or(text)
+    }
+
+    /// As `masked`, for a field's value, which may be a weak password or a short code by itself.
     pub fn masked_value(&self, value: String) -> String {
         self.masked_as(&value, Setting::Value).unwrap_or(value)
     }
@@ -102,12 +143,16 @@ impl Secrets {
     pub fn scrub_json(&self, value: &mut Value, is_foreign: bool) {
         let setting = if is_foreign { Setting::Value } else { Setting::Prose };
         let masked = match value {
-            _ if self.is_empty() => None,
             Value::String(text) => self.masked_as(text, setting),
             Value::Number(number) if is_foreign => self.masked_as(&number.to_string(), setting),
             Value::Array(items) => return items.iter_mut().for_each(|item| self.scrub_json(item, is_foreign)),
             Value::Object(fields) => {
-                fields.values_mut().for_each(|field| self.scrub_json(field, is_foreign));
+                for (name, field) in fields.iter_mut() {
+                    match is_foreign && field.as_str().is_some_and(|text| tokens::is_named(name, text)) {
+                        true => *field = MASK.into(),
+                        false => self.scrub_json(field, is_foreign),
+                    }
+                }
                 if fields.keys().any(|key| self.masked_as(key, Setting::Prose).is_some()) {
                     *fields =
                         std::mem::take(fields).into_iter().map(|(key, field)| (self.masked(key), field)).collect();
@@ -121,18 +166,28 @@ impl Secrets {
         }
     }
 
-    /// `None` if a password is spelt like a word of the protocol, so that this cannot be told without it.
-    pub fn scrubbed<T: Serialize + DeserializeOwned>(&self, value: T) -> Option<T> {
-        if self.is_empty() {
-            return Some(value);
+    fn scrub_known(&self, value: &mut Value) {
+        match value {
+            Value::String(text) => *text = self.without_known(std::mem::take(text)),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.scrub_known(item)),
+            Value::Object(fields) => fields.values_mut().for_each(|field| self.scrub_known(field)),
+            _ => {}
         }
-        let mut json = json!(value);
-        self.scrub_json(&mut json, false);
-        serde_json::from_value(json).ok()
     }
 
-    pub fn scrub_outcome(&self, mut outcome: Outcome) -> Outcome {
-        self.scrub_json(&mut outcome.data, false);
+    /// `None` if a password is spelt like a word of the protocol, so that this cannot be told without it.
+    pub fn scrubbed<T: Serialize + DeserializeOwned>(&self, value: T) -> Option<T> {
+        let (plain, mut json) = (json!(value), json!(value));
+        self.scrub_json(&mut json, false);
+        if json == plain { Some(value) } else { serde_json::from_value(json).ok() }
+    }
+
+    /// With `gives_credentials`, the data is meant to hold the tokens of cookies and storage.
+    pub fn scrub_outcome(&self, mut outcome: Outcome, gives_credentials: bool) -> Outcome {
+        match gives_credentials {
+            true => self.scrub_known(&mut outcome.data),
+            false => self.scrub_json(&mut outcome.data, false),
+        }
         for text in outcome.error.iter_mut().flat_map(|error| error.hint.iter_mut().chain([&mut error.message])) {
             *text = self.masked(std::mem::take(text));
         }
@@ -225,6 +280,14 @@ mod tests {
             }
         }
         assert_eq!(scrubbed(cards[0], "Ends in 5556, from 4000"), "Ends in 5556, from 4000");
+    }
+
+    #[test]
+    fn a_number_that_is_typed_into_boxes_is_masked_where_it_is_joined() {
+        let mut secrets = Secrets::default();
+        "Ada 4000 0566 5566 5556 12 DE89 3704 0044 0532 0130 00".split(' ').for_each(|group| secrets.note_typed(group));
+        let joined = "card=4000056655665556&iban=DE89370400440532013000&month=12";
+        assert_eq!(secrets.masked(joined.into()), "card=(hidden)&iban=(hidden)&month=12");
     }
 
     #[test]

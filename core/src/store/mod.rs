@@ -1,5 +1,6 @@
 //! Files that outlive a session: private to the user, whole after a kill, and safe from two processes at once.
 
+mod downloads;
 mod edited;
 mod home;
 mod naming;
@@ -8,6 +9,7 @@ use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+pub(crate) use downloads::create_named;
 pub(crate) use edited::{Name, Shelf, at_line, check_size, read_text, read_yaml, write_yaml};
 pub(crate) use home::{home, path_from_env};
 pub(crate) use naming::{hex, now, now_exactly, random, timely_name};

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::catalogue::{is_tool, protocol};
+use crate::catalogue::protocol;
 use crate::model::ToolFormat;
 
 /// What the schema of every tool would repeat is told in these few words. A model names its targets by strings.
@@ -14,9 +14,13 @@ const SHARED_FIELDS: [(&str, &str); 4] = [
     ("timeout_ms", ""),
 ];
 
-pub(crate) fn definitions(format: ToolFormat) -> Vec<Value> {
+/// `only_steps` are no tools, and are named in the description of `batch`.
+pub(crate) fn definitions(format: ToolFormat, is_tool: impl Fn(&str) -> bool, only_steps: &[&str]) -> Vec<Value> {
     let define = |(name, operation): (&String, &Value)| {
-        let (description, parameters) = (one_line(&operation["description"]), parameters(&operation["parameters"]));
+        let (mut description, parameters) = (one_line(&operation["description"]), parameters(&operation["parameters"]));
+        if name == "batch" && !only_steps.is_empty() {
+            description += &format!(" Steps can also be: {}.", only_steps.join(", "));
+        }
         match format {
             ToolFormat::OpenAi => json!({
                 "type": "function",

@@ -1,10 +1,12 @@
 //! The catalogue as a model sees it: tool definitions, and short answers to its calls.
 
 mod definitions;
+mod toolset;
 mod untrusted;
 
 pub(crate) use definitions::definitions;
 use serde_json::{Map, Value};
+pub use toolset::Toolset;
 
 use crate::catalogue::compact_data;
 use crate::error::{Error, Result};

@@ -38,9 +38,9 @@ async fn a_page_that_breaks_the_builtins_is_still_driven() {
     );
 }
 
-/// Kills the processes of the browser that was started with `marker`: its renderers, or all of them.
+/// Signals the processes of the browser that was started with `marker`: its renderers, or all of them.
 #[cfg(target_os = "linux")]
-fn kill_browser(marker: &str, renderers_only: bool) {
+fn signal_browser(marker: &str, renderers_only: bool, signal: rustix::process::Signal) {
     let mut killed = 0;
     for entry in std::fs::read_dir("/proc").expect("Linux has /proc").flatten() {
         let command = std::fs::read_to_string(entry.path().join("cmdline")).unwrap_or_default();
@@ -48,7 +48,7 @@ fn kill_browser(marker: &str, renderers_only: bool) {
         if let Some(pid) =
             pid.filter(|_| command.contains(marker) && (!renderers_only || command.contains("--type=renderer")))
         {
-            killed += usize::from(rustix::process::kill_process(pid, rustix::process::Signal::KILL).is_ok());
+            killed += usize::from(rustix::process::kill_process(pid, signal).is_ok());
         }
     }
     assert!(killed > 0, "no process has {marker}");
@@ -73,11 +73,22 @@ async fn a_crash_fails_the_call_in_progress_and_goto_recovers() {
         let click = browser.click("Send").timeout(Duration::from_secs(3600)).into_future();
         let (clicked, ()) = tokio::join!(click, async {
             arrivals.recv().await;
-            kill_browser(&marker, renderers_only);
+            signal_browser(&marker, renderers_only, rustix::process::Signal::KILL);
         });
         let outcome = clicked.unwrap();
         assert_eq!((outcome.verify.verdict, outcome.error.unwrap().code), (Unsettled, ErrorCode::Crashed));
         assert_eq!(browser.snapshot().await.unwrap_err().code(), ErrorCode::Crashed);
         browser.goto(browser.site.url("/")).await.says(Verified, recovery);
     }
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn goto_replaces_a_frozen_browser() {
+    let marker = format!("--user-agent=frozen-{}", std::process::id());
+    let session = Session::launch_with(config().browser_arg(&marker)).await.unwrap();
+    let browser = Browser { users: None, session, site: Site::new().await };
+    browser.show("Hello").await;
+    signal_browser(&marker, false, rustix::process::Signal::STOP);
+    browser.goto(browser.site.url("/")).await.says(Verified, "dead browser was replaced");
 }

@@ -73,6 +73,24 @@ async fn a_download_is_listed_and_saved_without_overwriting() {
 }
 
 #[tokio::test]
+async fn a_download_outlives_its_session_at_the_path_that_was_told() {
+    let home = TempDir::new().unwrap();
+    let browser =
+        Browser::configured(crate::support::config().home(home.path()), crate::support::Site::new().await).await;
+    browser.show("<a href=/?file=report.csv>Report</a>").await;
+    let mut paths = Vec::new();
+    for _ in 0..2 {
+        let verify = browser.click("Report").await.is(Changed);
+        paths.extend(
+            verify.downloads[0].path.clone().filter(|path| verify.to_string().contains(path.to_str().unwrap())),
+        );
+    }
+    browser.close().await;
+    let contents: Vec<_> = paths.iter().map(|path| fs::read_to_string(path).unwrap()).collect();
+    assert!(contents == ["a,b\n"; 2] && paths[0] != paths[1], "{paths:?}");
+}
+
+#[tokio::test]
 async fn a_zone_that_only_lights_up_has_taken_no_file() {
     let folder = TempDir::with_prefix("files").unwrap();
     let file = folder.path().join("a.txt");

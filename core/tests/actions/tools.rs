@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use surehand::{ErrorCode, Session, ToolFormat, Verdict};
 
-use crate::support::{Browser, Judged, config, ref_in};
+use crate::support::{Browser, Judged, Site, config, ref_in};
 
 #[test]
 fn every_operation_without_secrets_is_a_tool_whose_schema_stands_alone() {
@@ -28,6 +28,27 @@ fn every_operation_without_secrets_is_a_tool_whose_schema_stands_alone() {
             }
         }
     }
+}
+
+#[tokio::test]
+async fn by_default_a_model_has_the_everyday_tools_and_its_risky_actions_wait_for_a_person() {
+    let browser = Browser::configured(config().tools([""; 0]), Site::new().await).await;
+    assert_eq!(browser.tools(ToolFormat::Anthropic).len(), 20);
+    let mock = json!({ "op": "mock_requests", "url": "/" });
+    for (name, arguments) in [("eval", json!({ "script": "1" })), ("batch", json!({ "steps": [mock] }))] {
+        let refused = browser.call(name, arguments).await;
+        assert!(refused.text.contains("is not a tool here") && !refused.text.contains("--tools"), "{refused}");
+    }
+    browser.show("<form method=post action=/api/close><button>Delete account</button></form>").await;
+    browser.on_approval(|_| async { false });
+    let denied = browser.call("click", json!({ "target": "Delete account" })).await;
+    assert_eq!((denied.error.unwrap().code, browser.site.count("POST")), (ErrorCode::Denied, 0));
+    assert!(browser.click("Delete account").await.is(Verdict::Changed).risk.is_some());
+}
+
+#[tokio::test]
+async fn a_mistyped_tool_is_a_fault_of_the_options() {
+    assert_eq!(Session::new(config().tools(["netwrok"])).status().await.unwrap_err().code(), ErrorCode::InvalidConfig);
 }
 
 #[test]
@@ -59,7 +80,7 @@ async fn a_call_answers_with_the_verdict_and_then_what_was_read_or_changed() {
 async fn a_models_mistake_is_told_to_it() {
     let session = Session::new(config());
     for (name, arguments, words) in [
-        ("clik", "{}", "there is no operation \"clik\""),
+        ("clik", "{}", "\"clik\" is not a tool here"),
         ("click", "{\"target\": ", "the arguments are not JSON"),
         ("click", "[1]", "the arguments are not an object"),
         ("click", "{}", "missing field `target`"),

@@ -17,7 +17,10 @@ pub struct Agent {
 
 impl Agent {
     pub fn new() -> Self {
-        Self { session: Session::new(support::config().timeout(PATIENCE)), answers: Vec::new() }
+        Self {
+            session: Session::new(support::config().timeout(PATIENCE).approvals(surehand::ApprovalMode::Flag)),
+            answers: Vec::new(),
+        }
     }
 
     pub async fn call(&mut self, tool: &str, arguments: Value) -> Verify {

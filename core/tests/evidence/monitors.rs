@@ -80,7 +80,10 @@ async fn what_was_never_seen_is_not_verified_to_have_gone() {
     let (browser, _home) = with_home(|config| config).await;
     let (answer, _) =
         watch(&browser, json!({ "gone": "Runnnig" }), &["<h1>Down for maintenance</h1>", &queue("Running", "9")]).await;
-    assert!(answer["verify"]["verdict"] == "observed" && answer["data"]["outages"].as_u64() > Some(0), "{answer}");
+    assert!(
+        answer["error"]["code"] == "not_found" && answer["ok"] == false && answer["data"]["outages"].as_u64() > Some(0),
+        "{answer}"
+    );
 }
 
 #[tokio::test]

@@ -116,3 +116,17 @@ async fn a_file_is_read_as_people_save_it_or_its_fault_is_named() {
     browser.export_state().await.says(Observed, "0 cookies");
     import(format!("\u{feff}{}\r\n", good.replace('\n', "\r\n")).as_bytes()).await.says(Verified, "1 cookie");
 }
+
+#[tokio::test]
+async fn the_first_answer_says_what_the_sessions_state_could_not_give() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let cookie = json!({ "name": "id", "value": "1", "domain": "127.0.0.1", "expires": 1000 });
+    let origin = json!({ "origin": "http://127.0.0.1", "opfs": [{}] });
+    let (file, state) =
+        (folder.path().join("state.json"), json!({ "cookies": [cookie], "origins": [origin], "credentials": [{}] }));
+    std::fs::write(&file, state.to_string()).unwrap();
+    let browser = Browser::configured(config().storage_state(file), Site::new().await).await;
+    let late = browser.tabs().await.unwrap().verify.late.join("; ");
+    assert!(["1 cookie had expired", "OPFS", "passkeys"].iter().all(|words| late.contains(words)), "{late}");
+    assert_eq!(browser.tabs().await.unwrap().verify.late, [""; 0]);
+}

@@ -1,7 +1,7 @@
 //! `api`: where a key goes, and what the policy has to say.
 
 use axum::Router;
-use axum::http::HeaderMap;
+use axum::http::{HeaderMap, StatusCode};
 use axum::routing::any;
 use serde_json::json;
 use surehand::ErrorCode::{Denied, ReadOnly};
@@ -58,4 +58,30 @@ async fn it_obeys_the_policy() {
         assert_eq!(account.api("shop", "/users/7").await.block().verdict == Observed, nth < 2);
         assert_eq!(account.site.count("DELETE"), 0);
     }
+}
+
+#[tokio::test]
+async fn a_write_whose_end_is_unknown_can_be_repeated_with_its_key() {
+    let echo = async |headers: HeaderMap, body: String| {
+        let heard = format!("{} {body}", headers["idempotency-key"].to_str().unwrap());
+        (StatusCode::INTERNAL_SERVER_ERROR, heard)
+    };
+    let spent = async || (StatusCode::FORBIDDEN, [("x-ratelimit-remaining", "0"), ("x-ratelimit-reset", "1")], "{}");
+    let site = Site::with_routes(Router::new().route("/api/echo", any(echo)).route("/api/spent", any(spent))).await;
+    let mut service = Service::new(site.url("/api"));
+    (service.form, service.idempotency_header) = (true, Some("Idempotency-Key".into()));
+    let key = SecretSource::value(KEY).origin(&site.origin);
+    let account = Account::on(site, |config| config.service("shop", service).secret("shop", key)).await;
+
+    let write = || account.api("shop", "/echo").body(json!({ "tags": [] }));
+    let first = write().await.unwrap();
+    let heard = first.data.body.clone().unwrap();
+    let (key, form) = heard.as_str().unwrap().split_once(' ').unwrap();
+    assert!(form == "tags=" && first.verify.is(Unsettled).pending[0].contains(key));
+    assert_eq!(write().idempotency_key(key).await.unwrap().data.body.as_ref(), Some(&heard));
+    assert_ne!(write().await.unwrap().data.body.as_ref(), Some(&heard));
+
+    account.api("shop", "/job").query(json!({ "json": r#"{"id":7,"status":"failed"}"# })).await.is(Observed);
+    let limited = account.request(json!({ "op": "api", "service": "shop", "path": "/spent" })).await;
+    assert_eq!(limited.error.unwrap().code, surehand::ErrorCode::RateLimited);
 }

@@ -11,6 +11,7 @@ mod read_only;
 mod secrets;
 #[path = "../support/mod.rs"]
 mod support;
+mod tokens;
 mod walls;
 
 use std::sync::{Arc, Mutex};

@@ -28,6 +28,7 @@ pub fn config() -> Config {
         .browser_arg("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost")
         .home(concat!(env!("CARGO_TARGET_TMPDIR"), "/home"))
         .upload_folders([std::env::temp_dir()])
+        .tools(["all", "eval"])
         .strict(false)
 }
 

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::Client;
 use super::files::TextFile;
-use super::registration::{Entry, NAME, TOML_LIST};
+use super::registration::{DESKTOP_VARIABLES, Entry, NAME, TOML_LIST};
 use super::rules::RULES;
 use crate::{Exit, Itself, Result};
 
@@ -66,13 +66,6 @@ fn is_in_claude_project() -> Result<bool> {
     Ok(false)
 }
 
-/// Codex passes on no variable unasked.
-fn policy_variables() -> impl Iterator<Item = (String, String)> {
-    let keys = surehand::protocol()["$defs"]["Policy"]["properties"].as_object().into_iter().flat_map(|it| it.keys());
-    keys.map(|key| format!("SUREHAND_{}", key.to_uppercase()))
-        .filter_map(|name| env::var(&name).ok().map(|value| (name, value)))
-}
-
 impl Agent {
     /// They give it the server for this run only.
     fn flags_for(self, entry: &Entry) -> Vec<String> {
@@ -82,17 +75,11 @@ impl Agent {
                 vec!["--mcp-config".into(), json!({ "mcpServers": { NAME: server } }).to_string()]
             }
             Self::Codex => {
-                let fields: [(_, toml_edit::Value); 3] = [
+                let fields: [(_, toml_edit::Value); 4] = [
                     ("command", entry.command.as_str().into()),
                     ("args", entry.args.iter().collect()),
-                    (
-                        "env",
-                        entry
-                            .environment()
-                            .map(|(name, value)| (name.into(), value.into()))
-                            .chain(policy_variables())
-                            .collect(),
-                    ),
+                    ("env", entry.environment().collect()),
+                    ("env_vars", DESKTOP_VARIABLES.into_iter().collect()),
                 ];
                 fields
                     .into_iter()

@@ -6,6 +6,7 @@ use std::path::Path;
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::{Value, json};
+use surehand::embed::command::{home, only_tightens};
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
 use crate::{Itself, Result};
@@ -13,6 +14,9 @@ use crate::{Itself, Result};
 pub(super) const NAME: &str = "surehand";
 pub(super) const TOML_LIST: &str = "mcp_servers";
 const HOME: &str = "SUREHAND_HOME";
+/// Codex passes these on only if asked. Without them there is no window, no dialog for approvals, and no keychain.
+pub(super) const DESKTOP_VARIABLES: [&str; 5] =
+    ["DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS"];
 
 #[derive(Clone, Copy)]
 pub(super) enum Format {
@@ -25,22 +29,22 @@ pub(super) enum Format {
 pub(super) struct Entry {
     pub command: String,
     pub args: Vec<String>,
-    /// A client does not pass the shell's environment on, and the policy lies here.
-    pub home: Option<String>,
+    /// The shell's home and its rules, as a client does not pass the shell's environment on.
+    pub variables: Vec<(String, String)>,
 }
 
 impl Entry {
     pub fn of(itself: &Itself) -> Result<Self> {
         let (command, args) = itself.mcp_server()?;
-        let home = env::var(HOME).ok().and_then(|home| std::path::absolute(home).ok()?.to_str().map(String::from));
-        Ok(Self { command, args, home })
+        let home = home().and_then(|home| Some((HOME.into(), std::path::absolute(home).ok()?.to_str()?.into())));
+        Ok(Self { command, args, variables: home.into_iter().chain(shells_rules()).collect() })
     }
 
     pub fn environment(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.home.iter().map(|home| (HOME, home.as_str()))
+        self.variables.iter().map(|(name, value)| (&**name, &**value))
     }
 
-    /// With the flags, and the home, that the user gave an earlier one.
+    /// With the flags, and the variables, that the user gave an earlier one.
     fn after(&self, earlier: &Value) -> Result<Self> {
         if earlier["command"].is_null() && earlier.as_object().is_some_and(|fields| !fields.is_empty()) {
             return Err(format!("it has a server {NAME} that no command starts").into());
@@ -49,9 +53,17 @@ impl Entry {
         let Some(program) = earlier["command"].as_str() else { return Ok(self.clone()) };
         let at = words.iter().position(|word| word == "mcp").filter(|at| is_plain_start(program, &words[..*at]));
         let flags = &words[at.ok_or_else(|| format!("its server {NAME} is started in a way of the user's own"))? + 1..];
-        let home = self.home.clone().filter(|_| earlier["env"][HOME].is_null());
-        Ok(Self { args: self.args.iter().chain(flags).cloned().collect(), home, ..self.clone() })
+        let variables = self.variables.iter().filter(|(name, _)| earlier["env"][name].is_null()).cloned().collect();
+        Ok(Self { args: self.args.iter().chain(flags).cloned().collect(), variables, ..self.clone() })
     }
+}
+
+/// One that loosens is left behind, or a program could loosen a client's policy by running `init`.
+fn shells_rules() -> impl Iterator<Item = (String, String)> {
+    let keys = surehand::protocol()["$defs"]["Policy"]["properties"].as_object().into_iter().flat_map(|it| it.keys());
+    keys.map(|key| format!("SUREHAND_{}", key.to_uppercase()))
+        .filter_map(|name| env::var(&name).ok().map(|value| (name, value)))
+        .filter(|(name, value)| !value.is_empty() && only_tightens(name, value))
 }
 
 /// Whether `init` could have written it. A wrapper such as `sudo` or `docker` may be what confines the server.
@@ -77,7 +89,9 @@ impl Format {
     pub fn with_entry(self, text: &str, entry: &Entry) -> Result<String> {
         let earlier = self.entry_in(text)?.unwrap_or_default();
         let entry = entry.after(&earlier)?;
-        if earlier["command"] == entry.command && earlier["args"] == json!(entry.args) && entry.home.is_none() {
+        let lacks_variables =
+            !entry.variables.is_empty() || (matches!(self, Self::Toml) && earlier["env_vars"].is_null());
+        if earlier["command"] == entry.command && earlier["args"] == json!(entry.args) && !lacks_variables {
             return Ok(text.into());
         }
         match self {
@@ -163,6 +177,7 @@ fn in_toml(text: &str, entry: &Entry) -> Result<String> {
     let server = inner(inner(document.as_table_mut(), TOML_LIST)?, NAME)?;
     set(server, "command", entry.command.as_str().into());
     set(server, "args", entry.args.iter().collect());
+    server.entry("env_vars").or_insert(Item::Value(DESKTOP_VARIABLES.into_iter().collect()));
     for (name, value) in entry.environment() {
         set(inner(server, "env")?, name, value.into());
     }

@@ -29,6 +29,30 @@ pub(crate) struct Sessions {
     pub chosen: Option<SessionName>,
 }
 
+/// What a connection is for.
+enum Purpose<'a> {
+    Call(&'a Value),
+    /// A session that is running must have just these options, or they must be none.
+    Start {
+        options: &'a Options,
+        folder: Option<&'a Path>,
+    },
+}
+
+impl Purpose<'_> {
+    fn options(&self) -> Option<&Options> {
+        if let Self::Start { options, .. } = self { options.is_given().then_some(options) } else { None }
+    }
+
+    fn needs_page(&self) -> bool {
+        let Self::Call(request) = self else { return false };
+        let op = request["op"].as_str().unwrap_or_default();
+        let group = surehand::protocol()["operations"][op]["group"].as_str();
+        let opens_page = matches!(op, "goto" | "new_tab" | "batch");
+        !opens_page && matches!(group, Some("navigation" | "reading" | "input" | "checking" | "tabs" | "files"))
+    }
+}
+
 impl Sessions {
     pub fn name(&self) -> SessionName {
         self.chosen.clone().unwrap_or_default()
@@ -36,14 +60,14 @@ impl Sessions {
 
     /// Ctrl-C cancels it, and the answer then says whether any input had been sent.
     pub async fn call(&self, request: Value) -> Result<Outcome> {
-        let mut connection = self.open(None, None).await?;
+        let mut connection = self.open(Purpose::Call(&request)).await?;
         connection.send(&Ask::Call(request)).await?;
         self.outcome_on(connection).await
     }
 
     /// The same, with its progress shown.
     pub async fn follow(&self, request: Value) -> Result<Outcome> {
-        let mut connection = self.open(None, None).await?;
+        let mut connection = self.open(Purpose::Call(&request)).await?;
         connection.send(&Ask::Follow(request)).await?;
         self.outcome_on(connection).await
     }
@@ -53,7 +77,7 @@ impl Sessions {
     }
 
     async fn start_in(&self, options: Options, folder: Option<&Path>) -> Result<Outcome> {
-        let mut connection = self.open(Some(options), folder).await?;
+        let mut connection = self.open(Purpose::Start { options: &options, folder }).await?;
         connection.send(&Ask::Start).await?;
         self.outcome_on(connection).await
     }
@@ -85,7 +109,7 @@ impl Sessions {
 
     /// A connection that speaks MCP.
     pub async fn join(&self, options: Options, tools: Vec<String>) -> Result<Connection> {
-        let mut connection = self.open(options.is_given().then_some(options), None).await?;
+        let mut connection = self.open(Purpose::Start { options: &options, folder: None }).await?;
         connection.send(&Ask::Mcp(tools)).await?;
         Ok(connection)
     }
@@ -115,16 +139,15 @@ impl Sessions {
         Ok(outcome.unwrap_or_else(|| unsettled(lost.with_hint("`surehand daemon logs` may say why"))))
     }
 
-    /// With `options`, a session that is running must have just these, or they must be none.
-    async fn open(&self, options: Option<Options>, folder: Option<&Path>) -> Result<Connection> {
+    async fn open(&self, purpose: Purpose<'_>) -> Result<Connection> {
         let name = self.name();
         let (connection, greeting) = match find(&name).await? {
             Some(found) => found,
-            None => self.spawn(options.as_ref(), folder).await?,
+            None => self.spawn(&purpose).await?,
         };
         let problem = if greeting.version != VERSION {
             format!("runs surehand {}, and this is {VERSION}: `surehand daemon restart`", greeting.version)
-        } else if options.is_some_and(|options| options.is_given() && options != greeting.options) {
+        } else if purpose.options().is_some_and(|options| *options != greeting.options) {
             "is running with other options: `surehand stop`".into()
         } else if !satisfies(&greeting.policy, &policy_of(Config::default())?) {
             "lacks a rule that config.toml or the environment now has: `surehand daemon restart`".into()
@@ -134,7 +157,7 @@ impl Sessions {
         Err(format!("the session {name} {problem} mends that, and closes its tabs").into())
     }
 
-    async fn spawn(&self, options: Option<&Options>, folder: Option<&Path>) -> Result<(Connection, Greeting)> {
+    async fn spawn(&self, purpose: &Purpose<'_>) -> Result<(Connection, Greeting)> {
         let name = self.name();
         let _sole_starter = lock(&name.record()?)?;
         for _ in 0..TRIES_TO_START {
@@ -143,14 +166,20 @@ impl Sessions {
             }
             if let Some(Record { socket, has_options, policy, .. }) = Record::read(&name)? {
                 Socket::remove_stale(&socket);
-                if !options.is_some_and(Options::is_given)
-                    && (has_options || !satisfies(&policy_of(Config::default())?, &policy))
-                {
+                if purpose.options().is_none() && (has_options || !satisfies(&policy_of(Config::default())?, &policy)) {
                     let remedy = "give them to `surehand start` again, or forget them with `surehand stop`";
                     return Err(format!("the session {name} has ended, and it had options: {remedy}").into());
                 }
+                // The blank page of a new session must not pass for the page of the one that has ended.
+                if purpose.needs_page() {
+                    let remedy = "`surehand goto` opens a new one";
+                    return Err(format!("the session {name} has ended, and its tabs are gone: {remedy}").into());
+                }
             }
-            self.run_daemon(&options.cloned().unwrap_or_default(), folder)?;
+            match purpose {
+                Purpose::Start { options, folder } => self.run_daemon(options, *folder)?,
+                Purpose::Call(_) => self.run_daemon(&Options::default(), None)?,
+            }
         }
         Err(format!("the session {name} ends as soon as it has started").into())
     }
@@ -170,8 +199,11 @@ impl Sessions {
         daemon.stdin.take().map(|input| serde_json::to_writer(input, options)).transpose()?;
         let said = daemon.stdout.take().and_then(|output| BufReader::new(output).lines().next()?.ok());
         if said.as_deref() != Some(READY) {
-            daemon.wait()?;
-            return Err(fs::read_to_string(name.log()?)?.trim().trim_start_matches("surehand: ").into());
+            let (status, logged) = (daemon.wait()?, fs::read_to_string(name.log()?)?);
+            return Err(match logged.trim().trim_start_matches("surehand: ") {
+                "" => format!("the daemon ended as it started ({status}) and wrote no log: is the disk full?").into(),
+                cause => cause.into(),
+            });
         }
         std::thread::spawn(move || daemon.wait());
         Ok(())

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use interprocess::local_socket::tokio::prelude::*;
 use serde_json::Value;
-use surehand::embed::command::{has_browser, open_private, policy_of, reporting, start, verified};
+use surehand::embed::command::{has_browser, open_private, policy_of, reporting, start, started};
 use surehand::{Outcome, Session};
 use tokio::io::AsyncBufReadExt;
 use tokio::sync::mpsc;
@@ -97,7 +97,7 @@ impl Daemon {
             Some(Ask::Follow(request)) => self.follow(request, &mut connection).await,
             Some(Ask::Start) => {
                 let (began, reason) = (Instant::now().into_std(), format!("the session {} is open", self.name));
-                start(&self.session).await.map_or_else(Outcome::not_done, |()| verified(reason, began))
+                start(&self.session).await.map_or_else(Outcome::not_done, |remarks| started(reason, began, remarks))
             }
         };
         self.has_host.store(true, Relaxed);

@@ -68,7 +68,7 @@ pub(crate) async fn serve_guest(
     output: impl AsyncWrite + Send + Unpin + 'static,
 ) -> Result {
     let seat = Arc::new(Seat::guest_of(session));
-    let served = converse(&seat, Arc::new(Toolset::with(&tools)?.for_sharing()), input, output).await;
+    let served = converse(&seat, Arc::new(Toolset::with(&tools)?.for_sharing()?), input, output).await;
     seat.leave().await;
     served
 }

@@ -5,7 +5,9 @@ use std::time::Instant;
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use surehand::embed::command::{guest, has_browser, names_browser, on_floor, policy_of, see_out, start, verified};
+use surehand::embed::command::{
+    guest, has_browser, names_browser, on_floor, policy_of, see_out, start, started, verified,
+};
 use surehand::{Config, Error, ErrorCode, Outcome, Policy, Session};
 
 use super::running::Waiting;
@@ -65,7 +67,9 @@ impl Seat {
         let Some(mut config) = self.config.clone() else {
             let refusal = Error::new(ErrorCode::Unsupported, "the browser is shared, so its options are fixed");
             return match choices == Choices::default() {
-                true => start(&self.session()).await.map(|()| verified("the shared session is open", began)),
+                true => {
+                    start(&self.session()).await.map(|remarks| started("the shared session is open", began, remarks))
+                }
                 false => Err(refusal.with_hint("new_tab with read_only opens a tab that can write nothing")),
             };
         };
@@ -96,10 +100,10 @@ impl Seat {
             place => *place = Some(session.clone()),
         }
         *self.chosen.lock() = Some(config);
-        start(&session).await?;
+        let remarks = start(&session).await?;
         let mode = if held.read_only == Some(true) { " and read-only" } else { "" };
         let reach = held.allow_domains.map(|domains| format!(", and reaches only {}", json!(domains)));
-        Ok(verified(format!("the session is open{mode}{}", reach.unwrap_or_default()), began))
+        Ok(started(format!("the session is open{mode}{}", reach.unwrap_or_default()), began, remarks))
     }
 
     pub async fn leave(&self) -> Outcome {

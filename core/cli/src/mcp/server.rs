@@ -70,12 +70,11 @@ impl Server {
         match name {
             START => return Ok(answer(name, seat.start(request).await?)),
             STOP => return Ok(answer(name, seat.leave().await)),
-            _ if !self.toolset.has(name) => return Err(self.toolset.refusal(name)),
-            _ => self.toolset.check_steps(&request)?,
+            _ => self.toolset.offered.check(name, &request)?,
         }
         request["op"] = name.into();
         let running = match call.request_state {
-            None => Running::start(&offering(&seat.session(), self.toolset.steps()), request, can_ask(context)),
+            None => Running::start(&offering(&seat.session(), self.toolset.offered.steps()), request, can_ask(context)),
             Some(key) => {
                 let Some((running, question)) = seat.waiting.take(&key, &request) else {
                     let lost = Error::new(ErrorCode::Stale, "no call waits for this answer");

@@ -1,8 +1,8 @@
 //! An outcome on standard output: as short text with the verdict first, or as JSON.
 
 use std::fs;
-use std::io::Write;
-use std::path::PathBuf;
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
 
 use clap::builder::styling::AnsiColor;
 use serde_json::json;
@@ -67,6 +67,9 @@ impl Output {
 
 fn save(image: &Image, path: Option<&PathBuf>) -> Result<PathBuf> {
     if let Some(path) = path {
+        if holds_something_else(path) {
+            return Err(format!("{} exists and is no picture: name another file", path.display()).into());
+        }
         fs::write(path, &image.bytes).map_err(|error| format!("{}: {error}", path.display()))?;
         return Ok(path.clone());
     }
@@ -74,4 +77,12 @@ fn save(image: &Image, path: Option<&PathBuf>) -> Result<PathBuf> {
     let (mut file, path) = tempfile::Builder::new().prefix("surehand-picture-").suffix(&suffix).tempfile()?.keep()?;
     file.write_all(&image.bytes)?;
     Ok(path)
+}
+
+/// Whether it is a file with other content than a PNG or a JPEG.
+fn holds_something_else(path: &Path) -> bool {
+    let mut start = [0; 3];
+    let is_picture = |start: [u8; 3]| [*b"\x89PN", *b"\xff\xd8\xff"].contains(&start);
+    path.metadata().is_ok_and(|about| about.is_file() && about.len() > 0)
+        && !fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok_and(|()| is_picture(start))
 }

@@ -101,6 +101,20 @@ fn init_only_adds_to_each_file_and_a_second_run_changes_nothing() {
 }
 
 #[test]
+fn a_client_gets_the_shells_home_and_its_tighter_rules() {
+    let user = User::with(&[]);
+    let mut init = user.0.command("init --yes --client codex");
+    init.env_remove("SUREHAND_HOME").env_remove("CODEX_HOME").env("HOME", user.path(""));
+    run(init.env("XDG_DATA_HOME", user.path("data")).env("SUREHAND_READ_ONLY", "1").env("SUREHAND_APPROVALS", "off"))
+        .output();
+    let entry = &toml_edit::de::from_str::<Value>(&user.read(CODEX)).unwrap()["mcp_servers"]["surehand"];
+    let home =
+        user.path(if cfg!(target_os = "macos") { "Library/Application Support/surehand" } else { "data/surehand" });
+    assert_eq!(entry["env"], serde_json::json!({ "SUREHAND_HOME": home, "SUREHAND_READ_ONLY": "1" }));
+    assert_eq!(entry["env_vars"][0], "DISPLAY");
+}
+
+#[test]
 fn a_refresh_keeps_the_users_flags_and_the_files_link_and_mode() {
     let entry = r#"{ "command": "/old/node", "args": ["/old/command.js", "mcp", "--read-only"], "env": { "A": "b" } }"#;
     let toml = "[mcp_servers.surehand]\ncommand = '/old/surehand' # moved\nargs = ['mcp', '--tools=files']\n";

@@ -7,6 +7,11 @@ use serde_json::json;
 use crate::support::{Exec, Home};
 
 #[test]
+fn a_program_cannot_go_below_the_default_of_mcp() {
+    Home::new().run("config set approvals flag").assert_refused("ask your user");
+}
+
+#[test]
 fn a_program_can_tighten_the_file_and_not_loosen_it() {
     let home = Home::new();
     let path = home.0.path().join("config.toml");
@@ -20,6 +25,8 @@ fn a_program_can_tighten_the_file_and_not_loosen_it() {
     assert_eq!(home.run("config get deny_domains").output(), "[\"a.test\",\"b.test\"]\n");
     for looser in [
         "set approvals off",
+        "unset approvals",
+        "set trace off",
         "unset read_only",
         "set deny_domains a.test",
         "set approver true",

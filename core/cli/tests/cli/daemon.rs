@@ -40,7 +40,13 @@ fn a_session_keeps_its_page_between_commands_and_apart_from_others() {
     home.run("daemon status -s other").assert_says(0, "no browser yet");
 
     let picture = home.0.path().join("shot.png");
-    run(home.command("screenshot -o shot.png").current_dir(home.0.path())).assert_says(0, "saved: shot.png");
+    let shoot = |name: &str| run(home.command(&format!("screenshot -o {name}")).current_dir(home.0.path()));
+    for _ in 0..2 {
+        shoot("shot.png").assert_says(0, "saved: shot.png");
+    }
+    fs::write(home.0.path().join("thesis.docx"), "Years of work").unwrap();
+    assert!(shoot("thesis.docx").stderr.contains("is no picture"));
+    assert_eq!(fs::read_to_string(home.0.path().join("thesis.docx")).unwrap(), "Years of work");
     assert!(fs::read(picture).unwrap().starts_with(b"\x89PNG"));
     assert!(!home.run(r#"eval "'\u001b[2J'""#).output().contains('\u{1b}'));
 
@@ -63,6 +69,7 @@ fn racing_commands_start_one_daemon_and_a_killed_one_is_replaced() {
         let daemon = daemon_of(&home);
         kill_process(Pid::from_raw(daemon.id).unwrap(), Signal::KILL).unwrap();
         assert!(daemon.ends_within(PATIENCE));
+        home.run("snapshot").assert_refused("its tabs are gone");
     }
 }
 

@@ -21,6 +21,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::{ApprovalMode, OptionalJson, Outcome, SecretName, SecretText, Service};
 use crate::operation::operation;
 use crate::policy::{self, Outgoing};
+use crate::store;
 
 const METHODS: [&str; 7] = ["GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE"];
 const DEADLINES: u32 = 6;
@@ -44,11 +45,13 @@ pub struct Api {
     pub body: Option<Value>,
     /// The key's secret: by default the one that is named as the service is.
     pub secret: Option<SecretName>,
+    /// To repeat a POST whose end is unknown: the key that its answer had. By default each call has a new one.
+    pub idempotency_key: Option<String>,
     /// The budget of the answer's body: 16,000 by default, and 0 for none.
     pub max_chars: Option<usize>,
 }
 operation!(Api, "api", Network, Input -> ApiAnswer);
-options!(Api { method: into String, query: into Value, body: into Value, secret: into SecretName, max_chars: usize });
+options!(Api { method: into String, query: into Value, body: into Value, secret: into SecretName, idempotency_key: into String, max_chars: usize });
 
 /// What a service answered.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -84,6 +87,7 @@ struct Prepared {
     headers: Vec<(String, SecretText)>,
     body: String,
     is_write: bool,
+    idempotency_key: Option<String>,
     max_chars: Option<usize>,
 }
 
@@ -109,6 +113,7 @@ impl Api {
     async fn prepare(self, context: &Context<'_>) -> Result<Prepared> {
         let (rules, (service_name, service)) =
             (context.engine.rules(), services::named(&context.engine.config, &self.service)?);
+        let service = services::version_for(&context.engine.config, service, &self.path);
         let (method, url, body) = (self.method()?, self.url(service)?, self.body(service));
         rules.check_address(&url)?;
         let outgoing = Outgoing { method: &method, url: url.as_str(), headers: Vec::new(), body: Some(&body) };
@@ -121,7 +126,9 @@ impl Api {
         if secret.totp {
             return Err(Error::invalid(format!("the secret {name} is a TOTP seed, and no key")));
         }
-        let headers = headers(service, &secret.value, self.body.is_some())?;
+        let mut headers = headers(service, &secret.value, self.body.is_some())?;
+        let idempotency = self.idempotency(service, &method)?;
+        headers.extend(idempotency.iter().map(|(header, key)| (header.clone(), key.into())));
         if is_write {
             context.count_action(None).await?;
         }
@@ -133,7 +140,20 @@ impl Api {
             context.clear(&Proposal { risk, action, url: None, destination, fields }).await?;
         }
         context.note_use(&name, url.as_str(), format!("its value for a {method}")).await?;
-        Ok(Prepared { method, url, headers, body, is_write, max_chars: self.max_chars })
+        let idempotency_key = idempotency.map(|(_, key)| key);
+        Ok(Prepared { method, url, headers, body, is_write, idempotency_key, max_chars: self.max_chars })
+    }
+
+    /// The header and its value, if the call can be made safe to repeat.
+    fn idempotency(&self, service: &Service, method: &str) -> Result<Option<(String, String)>> {
+        match (service.idempotency_header.clone().filter(|_| method == "POST"), self.idempotency_key.clone()) {
+            (None, None) => Ok(None),
+            (None, Some(_)) => {
+                Err(Error::invalid("this call takes no idempotency key, so a repeat may be applied twice"))
+            }
+            (Some(header), Some(key)) => Ok(Some((header, key))),
+            (Some(header), None) => Ok(Some((header, store::hex(&store::random::<16>()?)))),
+        }
     }
 
     fn method(&self) -> Result<String> {
@@ -181,7 +201,10 @@ fn headers(service: &Service, key: &SecretText, has_body: bool) -> Result<Vec<(S
 /// JSON as the fields of a form: `items[0][price]`.
 fn pairs(name: &str, value: &Value) -> Vec<(String, String)> {
     let inner = |key: &str| if name.is_empty() { key.to_owned() } else { format!("{name}[{key}]") };
+    let is_empty = value.as_array().is_some_and(Vec::is_empty) || value.as_object().is_some_and(Map::is_empty);
     match value {
+        // An empty value is how a form clears a list.
+        _ if is_empty && !name.is_empty() => vec![(name.into(), String::new())],
         Value::Object(fields) => fields.iter().flat_map(|(key, value)| pairs(&inner(key), value)).collect(),
         Value::Array(items) => {
             items.iter().enumerate().flat_map(|(at, item)| pairs(&inner(&at.to_string()), item)).collect()

@@ -1,7 +1,7 @@
 //! Sends a call once, follows no redirect, and judges the answer.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde_json::Value;
 use ureq::http::Request as HttpRequest;
@@ -20,12 +20,16 @@ const CONNECTING_LIMIT: Duration = Duration::from_secs(15);
 struct Received {
     status: u16,
     headers: BTreeMap<String, String>,
+    /// The seconds until more calls are allowed, if none is left.
+    spent_for: Option<u64>,
     /// Or why it broke off.
     text: Result<String, String>,
 }
 
 pub(super) async fn send(context: &Context<'_>, call: Prepared) -> Result<Outcome<ApiAnswer>> {
-    let Prepared { method, url, headers, body, is_write, max_chars } = call;
+    let Prepared { method, url, headers, body, is_write, idempotency_key, max_chars } = call;
+    let how_to_repeat =
+        idempotency_key.map(|key| format!("a repeat with the idempotency_key {key} is applied once at the most"));
     let agent = agent(context.engine.config.proxy.as_ref(), url.as_str(), context.remaining())?;
     let asked = format!("{url} {body}");
     let request = HttpRequest::builder().method(&*method).uri(url.as_str());
@@ -36,11 +40,14 @@ pub(super) async fn send(context: &Context<'_>, call: Prepared) -> Result<Outcom
     let received = unblock(move || Ok(exchange(&agent, request))).await?.map_err(|fault| {
         context.trail.lock().sent_input &= !is_before_sending(&fault);
         let code = if matches!(fault, Fault::Timeout(_)) { ErrorCode::Timeout } else { ErrorCode::Unreachable };
-        Error::new(code, format!("{method} {} got no answer: {fault}", clip(url.as_str(), 300)))
+        let error = Error::new(code, format!("{method} {} got no answer: {fault}", clip(url.as_str(), 300)));
+        Error { hint: how_to_repeat.clone(), ..error }
     })?;
-    let Received { status, headers, text } = received;
+    let Received { status, headers, spent_for, text } = received;
     let json = text.as_ref().ok().and_then(|text| serde_json::from_str::<Value>(text).ok());
     let said = json.as_ref().and_then(|json| match status {
+        // A record that was read may tell of a failure of its own, as a job does.
+        ..400 if !is_write && !json["id"].is_null() => None,
         ..400 => refusal_in(json),
         _ => refusal_in(json).or(json["message"].as_str().map(|words| format!("the answer {}", quote(words)))),
     });
@@ -53,8 +60,8 @@ pub(super) async fn send(context: &Context<'_>, call: Prepared) -> Result<Outcom
         Request { method, url, redirected_to: None, status: Some(status), error, mocked: false, blocked: false };
     let (verdict, aside) = match status {
         300..400 => (Verdict::Failed, ", a redirect, which is never followed with a key"),
-        // A gateway does not know what became of it behind.
-        502 | 504 if is_write => (Verdict::Unsettled, ""),
+        // Only 501 and 503 say that the service has not begun on it.
+        500 | 502 | 504.. if is_write => (Verdict::Unsettled, ", so it may have been applied"),
         200..300 if text.is_err() && is_write => (Verdict::Unsettled, ""),
         200..300 if is_doubted => (Verdict::Unsettled, ", with an answer that may be a refusal"),
         200..300 if request.error.is_none() => (if is_write { Verdict::Changed } else { Verdict::Observed }, ""),
@@ -62,9 +69,13 @@ pub(super) async fn send(context: &Context<'_>, call: Prepared) -> Result<Outcom
     };
     let mut verify = Verify::new(verdict, format!("{request}{aside}"));
     if verdict.is_ok() { &mut verify.requests } else { &mut verify.failed_requests }.push(request);
-    verify.wall = (status == 429).then_some(Wall::Abuse);
-    let error = (status == 429).then(|| Error {
-        retry_after_ms: headers.get("retry-after").and_then(|seconds| seconds.parse::<u64>().ok()?.checked_mul(1000)),
+    verify.pending.extend(how_to_repeat.filter(|_| verdict == Verdict::Unsettled));
+    let pause = headers.get("retry-after").and_then(|seconds| seconds.parse().ok()).or(spent_for);
+    // GitHub answers a spent allowance with 403.
+    let is_limited = status == 429 || (status == 403 && pause.is_some());
+    verify.wall = is_limited.then_some(Wall::Abuse);
+    let error = is_limited.then(|| Error {
+        retry_after_ms: pause.and_then(|seconds| seconds.checked_mul(1000)),
         ..Error::new(ErrorCode::RateLimited, "the service has had too many calls")
     });
     let (body, truncated) = told(context, json, text.unwrap_or_default(), max_chars);
@@ -113,9 +124,13 @@ fn exchange(agent: &Agent, request: HttpRequest<String>) -> Result<Received, Fau
     let mut response = if has_no_body { agent.run(request.map(drop))? } else { agent.run(request)? };
     let header = |name: &str| Some((name.to_owned(), clip(response.headers().get(name)?.to_str().ok()?, 2000)));
     let headers = ["link", "location", "retry-after"].into_iter().filter_map(header).collect();
+    let number = |name: &str| header(name)?.1.parse::<u64>().ok();
+    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
+    let is_spent = number("x-ratelimit-remaining") == Some(0);
+    let spent_for = number("x-ratelimit-reset").filter(|_| is_spent).map(|reset| reset.saturating_sub(now));
     let bytes = response.body_mut().with_config().limit(LARGEST_ANSWER).read_to_vec();
     let text = bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).map_err(|fault| fault.to_string());
-    Ok(Received { status: response.status().as_u16(), headers, text })
+    Ok(Received { status: response.status().as_u16(), headers, spent_for, text })
 }
 
 fn is_before_sending(fault: &Fault) -> bool {

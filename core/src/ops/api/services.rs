@@ -25,6 +25,17 @@ pub(super) fn named<'a>(config: &'a Config, name: &str) -> Result<(&'a String, &
     })
 }
 
+/// An API may have another version under another root, with its own rules and the same key.
+pub(super) fn version_for<'a>(config: &'a Config, service: &'a Service, path: &str) -> &'a Service {
+    let origin = origin_of(&service.url).unwrap_or_default();
+    let path = path.trim().trim_start_matches(&origin);
+    let has_it = |other: &&Service| {
+        let root = other.url.strip_prefix(&origin).map(|root| root.trim_end_matches('/'));
+        root.is_some_and(|root| root.starts_with('/') && path.starts_with(&format!("{root}/")))
+    };
+    [service].into_iter().chain(all(config).map(|(_, other)| other)).find(has_it).unwrap_or(service)
+}
+
 /// The service that an address is a page or a call of.
 pub(in crate::ops) fn service_at<'a>(config: &'a Config, url: &str) -> Option<(&'a String, &'a Service)> {
     let (domain, origin) = (Domain::of(url)?, origin_of(url));
@@ -75,6 +86,13 @@ mod tests {
     }
 
     #[test]
+    fn another_version_is_reached_by_its_root() {
+        let config = Config::default();
+        let takes_form = |path| version_for(&config, &BUILT_IN["stripe"], path).form;
+        assert_eq!(["/customers", "/v1/customers", "/v2/core/accounts"].map(takes_form), [true, true, false]);
+    }
+
+    #[test]
     fn a_service_is_known_by_its_pages_and_its_api() {
         let config = Config::default();
         let at = |url| service_at(&config, url).map(|(name, _)| name.as_str());
@@ -83,6 +101,6 @@ mod tests {
             [Some("github"), Some("stripe")]
         );
         assert_eq!([at("https://github.com.a.test/"), at("https://a.test/github.com")], [None, None]);
-        assert!(all(&config).all(|(_, service)| address(service, "/a").is_ok()) && BUILT_IN.len() == 9);
+        assert!(all(&config).all(|(_, service)| address(service, "/a").is_ok()) && BUILT_IN.len() == 10);
     }
 }

@@ -76,7 +76,7 @@ impl Task for SearchHistory {
             let text = format!("{title} {}", percent_decode_str(url).decode_utf8_lossy());
             holds(&text) && holds(&masks.lock().masked(text))
         };
-        context.without_secrets(String::new()).await;
+        context.learn_secrets().await;
         let mut entries = in_open_tabs(context).await?;
         entries.retain(|entry| has_words(&entry.title, &entry.url));
         let written = unblock(move || written_down(folder, has_words, most)).await?;

@@ -116,7 +116,7 @@ impl Engine {
             let fields = json!(target);
             let key = words::of(fields["name"].as_str().unwrap_or_default()).join("-");
             let text = format!("{site} {key} {fields}");
-            let is_fit = (1..=LONGEST_KEY).contains(&key.len()) && self.secrets().places_in(text.as_bytes()).is_empty();
+            let is_fit = (1..=LONGEST_KEY).contains(&key.len()) && self.secrets().masked(text.clone()) == text;
             let mut written = written.lock();
             if written.len() >= WRITINGS_KNOWN {
                 written.clear();

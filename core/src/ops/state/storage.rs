@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use futures_util::future::join_all;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Value, json};
 
@@ -27,6 +28,8 @@ const WRITE_ITEMS: &str = "(items) => {
 pub(crate) struct StorageState {
     pub(super) cookies: Vec<Cookie>,
     pub(super) origins: Vec<OriginState>,
+    #[serde(rename = "credentials", skip_serializing)]
+    passkeys: Vec<IgnoredAny>,
 }
 
 /// The protocol has the same fields, but for the partition.
@@ -68,7 +71,9 @@ pub(super) struct OriginState {
     #[serde(default)]
     local_storage: Vec<Item>,
     #[serde(default, rename = "indexedDB", skip_serializing)]
-    indexed_db: Vec<serde::de::IgnoredAny>,
+    indexed_db: Vec<IgnoredAny>,
+    #[serde(default, skip_serializing)]
+    opfs: Vec<IgnoredAny>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -138,7 +143,7 @@ impl StorageState {
         }
         let jar: Jar = browser.send(Untyped::new("Storage.getCookies", json!({}))).read().await?;
         let cookies = jar.cookies.into_iter().filter_map(Cookie::from_protocol).collect();
-        let mut state = Self { cookies, origins: Vec::new() };
+        let mut state = Self { cookies, ..Self::default() };
         if origins.is_empty() {
             return Ok(state);
         }
@@ -146,7 +151,7 @@ impl StorageState {
         for origin in origins {
             let local_storage: Vec<_> = page.call_at(&origin, READ_ITEMS, Value::Null).await?.unwrap_or_default();
             if !local_storage.is_empty() {
-                state.origins.push(OriginState { origin, local_storage, indexed_db: Vec::new() });
+                state.origins.push(OriginState { origin, local_storage, indexed_db: Vec::new(), opfs: Vec::new() });
             }
         }
         Ok(state)
@@ -198,10 +203,17 @@ impl StorageState {
     }
 
     /// What an import passes over, as clauses.
-    pub(super) fn left_out(&self) -> Vec<String> {
+    pub fn left_out(&self) -> Vec<String> {
         let expired = self.cookies.len() - self.live_cookies().count();
-        let has_databases = self.origins.iter().any(|stored| !stored.indexed_db.is_empty());
+        let parts = [
+            (self.origins.iter().any(|stored| !stored.indexed_db.is_empty()), "IndexedDB is left out"),
+            (self.origins.iter().any(|stored| !stored.opfs.is_empty()), "the files of OPFS are left out"),
+            (!self.passkeys.is_empty(), "passkeys are left out"),
+        ];
         let expired = (expired > 0).then(|| format!("{} had expired", count(expired, "cookie")));
-        expired.into_iter().chain(has_databases.then(|| "IndexedDB is left out".into())).collect()
+        expired
+            .into_iter()
+            .chain(parts.into_iter().filter(|(is_there, _)| *is_there).map(|(_, clause)| clause.into()))
+            .collect()
     }
 }

@@ -120,7 +120,7 @@ impl Writer<'_> {
     }
 
     fn is_free_of_secrets(&self, text: &str) -> bool {
-        !text.contains(MASK) && self.secrets.places_in(text.as_bytes()).is_empty()
+        !self.secrets.masked(text.into()).contains(MASK)
     }
 
     fn bound(&mut self, value: &Value, name: &str, template: fn(&mut Variables, &str) -> String) -> Value {

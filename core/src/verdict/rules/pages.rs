@@ -133,12 +133,12 @@ pub(super) fn arrived(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> 
     [loaded, changes::changed, changes::side_effect].iter().filter(|_| is_wanted).find_map(|rule| rule(facts))
 }
 
-/// The same page with the same content is no result.
+/// The same page with the same content is no result, and nor is a page that came though the input never did.
 pub(super) fn loaded(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     let (navigation, is_wanted) = (seen.navigation.as_ref()?, seen.action.intent == Intent::Navigation);
     let is_same_address = navigation.url.trim_end_matches('?') == seen.before.url.trim_end_matches('?');
     let is_same_page = is_same_address && seen.page.digest.is_some() && seen.page.digest == seen.before.digest;
-    if is_same_page && !is_wanted {
+    if (is_same_page || !seen.action.arrived) && !is_wanted {
         return None;
     }
     let name = if seen.page.title.is_empty() { clip(&navigation.url, 200) } else { quote(&seen.page.title) };

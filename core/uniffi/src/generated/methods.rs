@@ -1010,8 +1010,8 @@ impl Session {
         self.request("upload", arguments).await
     }
 
-    /// Gets rid of cookie banners and newsletter popups. It declines where it can, and leaves the app's own dialogs
-    /// alone.
+    /// Gets rid of cookie banners and newsletter popups. It declines where it can, agrees to nothing but cookies, and
+    /// says what it left.
     #[uniffi::method(default(never_accept = false, tab = None, timeout_ms = None, strict = None))]
     pub async fn dismiss_overlays(
         &self,
@@ -1269,7 +1269,7 @@ impl Session {
         self.request("handle_dialog", arguments).await
     }
 
-    /// Lists the files that the tab has lately downloaded. They are deleted with the session, unless they are saved.
+    /// Lists the files that the tab has lately downloaded. Each stays at its path when the session ends.
     #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
     pub async fn downloads(
         &self,
@@ -1401,7 +1401,7 @@ impl Session {
     }
 
     /// Calls a service's official API with a key from the vault, which goes to that API's own host and nowhere else.
-    #[uniffi::method(default(method = None, query = None, body = None, secret = None, max_chars = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(method = None, query = None, body = None, secret = None, idempotency_key = None, max_chars = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn api(
         &self,
         service: String,
@@ -1410,6 +1410,7 @@ impl Session {
         query: Option<std::collections::HashMap<String, Json>>,
         body: Option<Json>,
         secret: Option<String>,
+        idempotency_key: Option<String>,
         max_chars: Option<i64>,
         tab: Option<String>,
         timeout_ms: Option<i64>,
@@ -1422,6 +1423,7 @@ impl Session {
             ("query", json!(query)),
             ("body", json!(body)),
             ("secret", json!(secret)),
+            ("idempotency_key", json!(idempotency_key)),
             ("max_chars", json!(max_chars)),
             ("tab", json!(tab)),
             ("timeout_ms", json!(timeout_ms)),
@@ -2040,7 +2042,8 @@ impl Session {
         self.request("forget", arguments).await
     }
 
-    /// Keeps a Markdown text under a name, for every site and client. It takes the place of one with that name.
+    /// Keeps a Markdown text under a name, for every site and client. An earlier one with that name is moved to
+    /// `replaced/`.
     #[uniffi::method(default(title = None, tags = [], tab = None, timeout_ms = None, strict = None))]
     pub async fn lore_save(
         &self,
@@ -2427,7 +2430,8 @@ impl Session {
         self.request("research_capture", arguments).await
     }
 
-    /// Adds a row, or changes the one with its key. What its claim quotes must be in the capture of its source.
+    /// Adds a row, or changes the one with its key. A further claim of one source is a row of its own. What its claim
+    /// quotes must be in the capture of its source.
     #[uniffi::method(default(status = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn research_upsert(
         &self,

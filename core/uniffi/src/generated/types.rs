@@ -41,6 +41,11 @@ pub struct Config {
     #[serde(default)]
     #[uniffi(default = true)]
     pub strict: bool,
+    /// More tools for `tools` and `call` than the default ones: groups, single operations, or `all`. `eval` must be
+    /// named.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub tools: Vec<String>,
     /// A file of cookies and local storage to start with, as `export_state` or Playwright writes it.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
@@ -1604,6 +1609,10 @@ pub struct Download {
     pub url: String,
     /// How far it has got.
     pub state: DownloadState,
+    /// Where it is, once it is whole. It stays there when the session ends.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub path: Option<String>,
 }
 
 /// How far a download has got.
@@ -2990,7 +2999,8 @@ pub enum RiskKind {
     /// It runs the caller's script.
     #[serde(rename = "eval")]
     Eval,
-    /// It gives a secret to an origin that the secret is not bound to. This needs approval in every mode.
+    /// It gives a secret to an origin that it is not bound to, or uploads a file of credentials. This needs approval
+    /// in every mode.
     #[serde(rename = "secret")]
     Secret,
     /// A procedure marks the step as risky.
@@ -3091,6 +3101,10 @@ pub struct Service {
     #[serde(default)]
     #[uniffi(default = false)]
     pub form: bool,
+    /// The header in which it takes a key that makes a POST safe to repeat, such as `Idempotency-Key`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub idempotency_header: Option<String>,
 }
 
 /// Where an app's API is, and how it says no.

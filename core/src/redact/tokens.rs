@@ -1,0 +1,293 @@
+//! Credentials that surehand was never given. They are known by their name, their shape, or their place in a URL.
+//!
+//! Every answer is searched, so this is one pass over the bytes. Ids, hashes and slugs are left readable.
+
+use std::ops::Range;
+
+use crate::model::spaced;
+
+/// A shorter value more likely tells two pages apart.
+const SHORTEST: usize = 8;
+/// For a value whose name or place only suggests a credential.
+const SHORTEST_SUSPECT: usize = 16;
+const LONGEST_NAME: usize = 60;
+const LONGEST_URL: usize = 4096;
+
+/// What a credential's name ends in, as `X-Amz-Signature` and `accessToken` do.
+const NAMES: &str = "token,jwt,secret,password,passphrase,passwd,pwd,signature,sig,credential,credentials,authorization,auth,\
+    bearer,otp,sid,sessid,sessionid,jsessionid,phpsessid,session id,session key,apikey,api key,access key,secret key,\
+    private key,auth key,auth code,code verifier,saml response,assertion,pin,iban,ssn,card number";
+/// As often an id or a coupon.
+const SUSPECT_NAMES: [&str; 4] = ["code", "key", "ticket", "session"];
+/// A token with one of these in its name is a place in a list, which the caller needs to read on.
+const PAGING: [&str; 8] = ["page", "next", "prev", "previous", "cursor", "continuation", "pagination", "sync"];
+/// A path that has one of these words goes on with a token.
+const GATEWAYS: &str = "reset verify verification confirm confirmation activate activation invite invites invitation \
+    invitations token magic login signin auth unlock recover recovery unsubscribe webhook webhooks share";
+/// How many segments after such a word the token may stand: `/reset/USER/TOKEN`.
+const GATEWAY_REACH: usize = 2;
+/// The starts that issuers give their tokens, so that scanners can find them. None occurs in plain base64.
+const PREFIXES: [&str; 14] = [
+    "Bearer ",
+    "ghp_",
+    "gho_",
+    "ghs_",
+    "ghu_",
+    "github_pat_",
+    "glpat-",
+    "sk_live_",
+    "sk_test_",
+    "rk_live_",
+    "sk-",
+    "xoxb-",
+    "xoxp-",
+    "ya29.",
+];
+
+/// Where the credentials in a text are, in no order.
+pub(super) fn find(text: &[u8]) -> Vec<Range<usize>> {
+    let (mut found, mut at, mut url_end) = (Vec::new(), 0, 0);
+    while let Some(&byte) = text.get(at) {
+        let starts_word = || at == 0 || !is_in_word(text[at - 1]);
+        let place = match byte {
+            b'=' => parameter(text, at),
+            b'"' => field(text, at),
+            b'/' if at >= url_end => {
+                url_end = at + run(&text[at..], |byte| is_in_value(byte) && !b"?#".contains(&byte));
+                found.extend(in_url(text, at..url_end));
+                None
+            }
+            b'B' | b'e' | b'g' | b'r' | b's' | b'x' | b'y' if starts_word() => by_shape(text, at),
+            _ => None,
+        };
+        at = place.as_ref().map_or(at + 1, |place| place.end);
+        found.extend(place);
+    }
+    found
+}
+
+/// Whether the value of a JSON field is a credential.
+pub(super) fn is_named(name: &str, value: &str) -> bool {
+    let value = value.strip_prefix("Bearer ").unwrap_or(value).as_bytes();
+    value.iter().all(|byte| is_in_value(*byte)) && Naming::of(name).is_some_and(|naming| naming.hides(value, false))
+}
+
+fn run(text: &[u8], goes_on: impl Fn(u8) -> bool) -> usize {
+    text.iter().take_while(|byte| goes_on(**byte)).count()
+}
+
+fn is_in_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"_-".contains(&byte)
+}
+
+fn is_in_value(byte: u8) -> bool {
+    byte.is_ascii_graphic() && !b"&#\"'<>(){}[]\\,;`".contains(&byte)
+}
+
+/// The name that ends here, such as `user[api_key]`.
+fn name_before(text: &[u8], end: usize) -> &str {
+    let is_in_name = |byte: &&u8| is_in_word(**byte) || b".[]".contains(byte);
+    let length = text[..end].iter().rev().take(LONGEST_NAME).take_while(is_in_name).count();
+    str::from_utf8(&text[end - length..end]).unwrap_or_default()
+}
+
+/// The value that starts here. One that is longer than any address is data.
+fn value_at(text: &[u8], start: usize) -> Range<usize> {
+    start..start + run(&text[start..text.len().min(start + LONGEST_URL)], is_in_value)
+}
+
+/// `name=value`, in a query, a fragment, a form or a cookie.
+fn parameter(text: &[u8], equals: usize) -> Option<Range<usize>> {
+    let (naming, place) = (Naming::of(name_before(text, equals))?, value_at(text, equals + 1));
+    naming.hides(&text[place.clone()], true).then_some(place)
+}
+
+/// `"name": "value"`, or the same in a multipart form.
+fn field(text: &[u8], quote: usize) -> Option<Range<usize>> {
+    let rest = &text[quote + 1..];
+    let in_json = || rest.strip_prefix(b":")?.trim_ascii_start().strip_prefix(b"\"");
+    let value = in_json().or_else(|| rest.strip_prefix(b"\r\n\r\n"))?;
+    let (naming, place) = (Naming::of(name_before(text, quote))?, value_at(text, text.len() - value.len()));
+    let is_whole = matches!(text.get(place.end), None | Some(b'"' | b'\r' | b'\\' | 0x80..));
+    (is_whole && naming.hides(&text[place.clone()], false)).then_some(place)
+}
+
+/// What a name says of its value.
+#[derive(Clone, Copy)]
+enum Naming {
+    Credential,
+    Suspect,
+}
+
+impl Naming {
+    fn of(name: &str) -> Option<Self> {
+        let words = spaced(name);
+        let (has_word, last) = (|word: &str| words.split(' ').any(|own| own == word), words.trim_end());
+        let ends_in = |end: &str| last.strip_suffix(end).is_some_and(|start| start.ends_with(' ') || end == "token");
+        let pages =
+            |word: &str| has_word(word) || last.strip_suffix("token").is_some_and(|start| start.ends_with(word));
+        match NAMES.split(',').any(ends_in) {
+            true => (!PAGING.into_iter().any(pages)).then_some(Self::Credential),
+            false => SUSPECT_NAMES.contains(&words.trim()).then_some(Self::Suspect),
+        }
+    }
+
+    /// In JSON, words are a state, and a `key` or a `code` in hexadecimal is a record's id.
+    fn hides(self, value: &[u8], is_parameter: bool) -> bool {
+        let is_address = value.starts_with(b"http://") || value.starts_with(b"https://");
+        match self {
+            Self::Credential => value.len() >= SHORTEST && !is_address && (is_parameter || !is_wording(value)),
+            Self::Suspect => is_random(value) && !is_address && (is_parameter || has_both_cases(value)),
+        }
+    }
+}
+
+fn has_both_cases(value: &[u8]) -> bool {
+    value.iter().any(u8::is_ascii_lowercase) && value.iter().any(u8::is_ascii_uppercase)
+}
+
+/// Words and short numbers, as in `not_required` or `ten-tips-for-2031`.
+fn is_wording(value: &[u8]) -> bool {
+    value.split(|byte| b"-_.+".contains(byte)).all(|part| {
+        let is_word = part.len() < SHORTEST_SUSPECT && part.iter().skip(1).all(u8::is_ascii_lowercase);
+        (is_word && !part.first().is_some_and(u8::is_ascii_digit))
+            || (part.len() <= 4 && part.iter().all(u8::is_ascii_digit))
+    })
+}
+
+fn is_random(value: &[u8]) -> bool {
+    let is_mixed =
+        value.iter().any(u8::is_ascii_alphabetic) && (value.iter().any(u8::is_ascii_digit) || has_both_cases(value));
+    value.len() >= SHORTEST_SUSPECT && is_mixed && !is_wording(value)
+}
+
+/// A JSON Web Token, or a token with its issuer's prefix.
+fn by_shape(text: &[u8], at: usize) -> Option<Range<usize>> {
+    let prefix = PREFIXES.into_iter().chain(["eyJ"]).find(|prefix| text[at..].starts_with(prefix.as_bytes()))?;
+    let rest = &text[at + prefix.len()..text.len().min(at + LONGEST_URL * 4)];
+    let is_bearer = prefix == "Bearer ";
+    let length = run(rest, |byte| is_in_word(byte) || byte == b'.' || (is_bearer && b"+/=~".contains(&byte)));
+    let value = rest[..length].strip_suffix(b".").unwrap_or(&rest[..length]);
+    let is_token = is_random(value) && (prefix != "eyJ" || value.contains(&b'.'));
+    is_token.then(|| if is_bearer { at + prefix.len() } else { at }..at + prefix.len() + value.len())
+}
+
+/// The password before a host, and the tokens of a path. `url` runs from its first slash to its query.
+fn in_url(text: &[u8], url: Range<usize>) -> Vec<Range<usize>> {
+    let (mut found, mut start, mut reach) = (Vec::new(), url.start, 0);
+    let has_host = text[url.clone()].starts_with(b"//");
+    for (nth, segment) in text[url.clone()].split(|byte| *byte == b'/').enumerate().filter(|_| url.len() <= LONGEST_URL)
+    {
+        if has_host && nth == 2 {
+            let login = &segment[..segment.iter().rposition(|byte| *byte == b'@').unwrap_or_default()];
+            found.extend(
+                login.iter().position(|byte| *byte == b':').map(|colon| start + colon + 1..start + login.len()),
+            );
+        } else if reach > 0 && is_random(segment) {
+            found.push(start..start + segment.len());
+        } else {
+            reach = if is_gateway(segment) { GATEWAY_REACH } else { reach.saturating_sub(1) };
+        }
+        start += segment.len() + 1;
+    }
+    found.retain(|place| !place.is_empty());
+    found
+}
+
+fn is_gateway(segment: &[u8]) -> bool {
+    let mut words = segment.split(|byte| b"-_".contains(byte));
+    words.clone().count() <= 3
+        && words.any(|word| GATEWAYS.split(' ').any(|it| it.as_bytes().eq_ignore_ascii_case(word)))
+}
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+
+    use crate::redact::{MASK, without_credentials};
+
+    fn drawn(rng: &mut Rng, alphabet: &str, length: usize) -> String {
+        (0..length).filter_map(|_| rng.choice(alphabet.as_bytes())).map(|byte| char::from(*byte)).collect()
+    }
+
+    /// Tokens, hashes and random ids all have these shapes.
+    fn random_text(rng: &mut Rng) -> String {
+        const HEX: &str = "0123456789abcdef";
+        let length = rng.usize(20..64);
+        match rng.usize(..3) {
+            0 => drawn(rng, HEX, length) + "a1",
+            1 => [8, 4, 4, 4, 10].map(|length| drawn(rng, HEX, length)).join("-") + "a1",
+            _ => drawn(rng, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_", length) + "aZ1",
+        }
+    }
+
+    #[test]
+    fn a_token_is_masked_in_each_part_of_a_url_and_a_body() {
+        let places = [
+            "https://a.test/cb#access_token=@&expires_in=3600",
+            "/in?user=ada&token=@",
+            "/cb?code=@&state=home",
+            "/map?api_key=@",
+            "/f.pdf?X-Amz-Signature=@&X-Amz-Expires=60",
+            "/cart;jsessionid=@?a=1",
+            "https://ada:@{at}a.test/",
+            "https://a.test/password-reset/@?lang=en",
+            "/accounts/reset/MQ/@/",
+            "/files/eyJhbGciOiJIUzI1NiJ9.@.@/a.png",
+            "/out?to=https%3A%2F%2Fb.test%2F%3Ftoken%3D@",
+            r#"{"user":{"id":7,"sessionId": "@"},"jwt":"@"}"#,
+            r#"{"data":"{\"refreshToken\":\"@\"}"}"#,
+            "name=\"csrf_token\"\r\n\r\n@\r\n--x",
+            "401 for Authorization: Bearer @",
+            "Your key is ghp_@.",
+        ];
+        for (seed, place) in (0..3000).zip(places.iter().cycle()) {
+            let token = random_text(&mut Rng::with_seed(seed));
+            let masked = without_credentials(&place.replace('@', &token).replace("{at}", "@"));
+            assert!(masked.contains(MASK) && !masked.contains(&token[..12]), "{place} with {token} gives {masked}");
+        }
+    }
+
+    #[test]
+    fn ids_hashes_slugs_and_places_in_a_list_stay_readable() {
+        let places = [
+            "https://git.test/ada/shop/commit/@?diff=split",
+            "https://docs.test/document/d/@/edit#heading=h.@",
+            "/orders/@/confirm?id=@",
+            "/list?pageToken=@&next_token=@&cursor=@",
+            r#"{"id":"@","sha":"@","nextPageToken":"@","token":"USDT","auth":"not_required"}"#,
+            r#"{"signature":"Best regards, Ada","key":"PROJ-1234","code":"invalid_request_error"}"#,
+            "/share/ten-tips-for-a-good-start-in-2031?code=SUMMER2031&author=@",
+            "/how-to-reset-your-router-at-home/@ and sk-learn-tutorial-for-beginners",
+        ];
+        for (seed, place) in (0..1000).zip(places.iter().cycle()) {
+            let text = place.replace('@', &random_text(&mut Rng::with_seed(seed)));
+            assert_eq!(without_credentials(&text), text);
+        }
+    }
+
+    #[test]
+    fn no_text_makes_the_search_panic() {
+        let parts = [
+            "=",
+            "\"",
+            ":",
+            "/",
+            "//",
+            "@",
+            "token",
+            "eyJ",
+            "Bearer ",
+            ".",
+            "é",
+            "\r\n\r\n",
+            "reset",
+            "aB3dE5gH7jK9mN1p",
+        ];
+        for seed in 0..3000 {
+            let mut rng = Rng::with_seed(seed);
+            let text: String = (0..rng.usize(..12)).map(|_| parts[rng.usize(..parts.len())]).collect();
+            assert!(!without_credentials(&text).contains('\u{fffd}'), "{text:?}");
+        }
+    }
+}
