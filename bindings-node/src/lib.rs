@@ -74,8 +74,8 @@ impl Engine {
     }
 
     #[napi(catch_unwind)]
-    pub fn answer_approval(&self, id: f64, is_approved: bool) {
-        self.0.answer_approval(id as u64, is_approved);
+    pub fn answer_approval(&self, id: f64, is_approved: bool, lasts: bool) {
+        self.0.answer_approval(id as u64, is_approved, lasts);
     }
 
     #[napi(catch_unwind)]

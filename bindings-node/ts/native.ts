@@ -23,7 +23,7 @@ export interface Engine {
   listen(): Listener;
   takeApprovals(): void;
   isAsking(id: number): boolean;
-  answerApproval(id: number, isApproved: boolean): void;
+  answerApproval(id: number, isApproved: boolean, lasts: boolean): void;
   close(): Job;
   /** Blocks, as nothing else can once the process is exiting. */
   closeAtExit(): void;

@@ -20,7 +20,7 @@ const NO_OPTIONS = { fields: {}, required: [], defaults: {} };
 /** A plain or an async function. As with any `EventEmitter`, what it throws is an uncaught error. */
 type Handler<Name extends keyof Events> = (data: Events[Name]) => unknown;
 
-type Ask = (request: ApprovalRequest) => boolean | PromiseLike<boolean>;
+type Ask = (request: ApprovalRequest) => boolean | 'always' | PromiseLike<boolean | 'always'>;
 
 /**
  * A browser, by default with a throwaway profile. Declare it with `await using`, or `close` it.
@@ -94,7 +94,7 @@ export class Session extends Methods implements AsyncDisposable {
   /**
    * Has a person asked through `ask`, and not by a dialog on the desktop. Never let a model answer.
    *
-   * It runs as a handler of `on` does. Only `true` approves, and only if it comes in time.
+   * It runs as a handler of `on` does. Only `true` and `'always'` approve, and only if they come in time.
    */
   onApproval(ask: Ask): this {
     if (typeof ask !== 'function') throw new TypeError('`ask` must be a function');
@@ -138,7 +138,7 @@ export class Session extends Methods implements AsyncDisposable {
     try {
       answer = this.#engine.isAsking(id) && (await this.#ask?.call(undefined, request));
     } finally {
-      this.#engine.answerApproval(id, answer === true);
+      this.#engine.answerApproval(id, answer === true || answer === 'always', answer === 'always');
     }
   }
 

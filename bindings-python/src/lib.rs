@@ -67,8 +67,8 @@ impl Engine {
         self.embedded.is_asking(id)
     }
 
-    fn answer_approval(&self, id: u64, is_approved: bool) {
-        self.embedded.answer_approval(id, is_approved);
+    fn answer_approval(&self, id: u64, is_approved: bool, lasts: bool) {
+        self.embedded.answer_approval(id, is_approved, lasts);
     }
 
     fn take_logs(&self) -> Vec<(u8, String)> {

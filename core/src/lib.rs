@@ -71,7 +71,7 @@ pub use launch::find_browser;
 #[cfg(feature = "install")]
 pub use launch::{InstallOptions, InstalledBrowser, install_browser};
 pub use model::{
-    App, ApprovalMode, ApprovalRequest, CallEvent, ColorScheme, Config, ConsoleEvent, Dialog, DialogAnswer,
+    App, ApprovalMode, ApprovalRequest, CallEvent, ColorScheme, Config, Consent, ConsoleEvent, Dialog, DialogAnswer,
     DialogEvent, DialogKind, Download, DownloadEvent, DownloadState, Emulation, Event, Expect, Expectation,
     ExpectedRequest, ExpectedValue, Failure, Geolocation, Headers, Healed, HttpCredentials, Image, InputKind, Mark,
     Memo, MemoKind, Message, MissedEvent, Models, Outcome, Pace, Policy, ProgressEvent, Proxy, Request, ResponseEvent,

@@ -16,7 +16,8 @@ use crate::catalogue::{self, all, operations, route};
 use crate::error::{Error, Result};
 use crate::events::Events;
 use crate::model::{
-    ApprovalRequest, Approver, Config, DialogAnswer, Failure, Outcome, SecretName, Target, ToolFormat, ToolResult,
+    ApprovalRequest, Approver, Config, Consent, DialogAnswer, Failure, Outcome, SecretName, Target, ToolFormat,
+    ToolResult,
 };
 use crate::operation::{BoxFuture, Descent, Dispatch, Effect};
 use crate::ops::{Caller, Engine, Field, Files, OptionNames};
@@ -117,12 +118,12 @@ impl Session {
         Events::of(&self.0.engine)
     }
 
-    /// Has a person asked through `ask`, and not by a dialog on the desktop. `true` approves.
+    /// Has a person asked through `ask`, and not by a dialog on the desktop. `true` approves, and so does a [`Consent`].
     ///
     /// Never let a model answer. The action is denied if no answer comes in time, and the future is then dropped.
     pub fn on_approval<F>(&self, ask: impl Fn(ApprovalRequest) -> F + Send + Sync + 'static)
     where
-        F: Future<Output = bool> + Send + 'static,
+        F: Future<Output: Into<Consent>> + Send + 'static,
     {
         *self.0.engine.approvals.host.lock() = Some(Approver::new(ask));
     }

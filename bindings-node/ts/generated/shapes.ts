@@ -2138,7 +2138,9 @@ export const SHAPES: Shapes = {
       required: ['kind', 'reason'],
       defaults: { approved: false },
     },
-    RiskKind: { words: ['buy', 'pay', 'send', 'delete', 'grant', 'domain', 'keyword', 'eval', 'secret', 'marked'] },
+    RiskKind: {
+      words: ['buy', 'pay', 'send', 'delete', 'grant', 'domain', 'keyword', 'eval', 'secret', 'marked', 'unknown'],
+    },
     InputKind: { words: ['protocol', 'os'] },
     Proxy: {
       fields: { server: 'text', bypass: 'text', username: 'text', password: 'text' },
@@ -2198,10 +2200,11 @@ export const SHAPES: Shapes = {
         url: 'text',
         destination: 'text',
         fields: { list: 'SentField' },
+        can_last: 'bool',
         text: 'text',
       },
       required: ['id', 'risk', 'action', 'text'],
-      defaults: { fields: [] },
+      defaults: { fields: [], can_last: false },
     },
     SentField: { fields: { name: 'text', value: 'text' }, required: ['name', 'value'], defaults: {} },
     ProgressEvent: { fields: { op: 'text', message: 'text' }, required: ['op', 'message'], defaults: {} },

@@ -2457,9 +2457,10 @@ export interface Risk {
  * - `secret`: It gives a secret to an origin that it is not bound to, or uploads a file of credentials. This
  * needs approval in every mode.
  * - `marked`: A procedure marks the step as risky.
+ * - `unknown`: It sends a write that is not known to be an everyday one.
  */
 export type RiskKind =
-  'buy' | 'pay' | 'send' | 'delete' | 'grant' | 'domain' | 'keyword' | 'eval' | 'secret' | 'marked';
+  'buy' | 'pay' | 'send' | 'delete' | 'grant' | 'domain' | 'keyword' | 'eval' | 'secret' | 'marked' | 'unknown';
 
 /**
  * How clicks and keys reach a page.
@@ -2605,6 +2606,8 @@ export interface ApprovalRequest {
   destination?: string;
   /** What would be sent. Secrets are masked. */
   fields: SentField[];
+  /** Whether it can be approved for this control on this site from now on. */
+  canLast: boolean;
   /** All of this as lines for a person. */
   text: string;
 }

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Awaitable, Callable
+from typing import Literal
 
 from . import _native
 from .types import ApprovalRequest
 
-Ask = Callable[[ApprovalRequest], bool | Awaitable[bool]]
+Consent = bool | Literal["always"]
+Ask = Callable[[ApprovalRequest], Consent | Awaitable[Consent]]
 
 
 class Approver:
-    """A handler of `approval` events. Only `True` approves, and what `ask` raises denies."""
+    """A handler of `approval` events. Only `True` and `"always"` approve, and what `ask` raises denies."""
 
     def __init__(self, engine: _native.Engine, ask: Ask) -> None:
         self._engine = engine
@@ -24,16 +26,20 @@ class Approver:
         try:
             answer = self.ask(request)
         except BaseException:
-            self._engine.answer_approval(request.id, False)
+            self._answer(request, False)
             raise
         if inspect.isawaitable(answer):
             return self._pass_on(request, answer)
-        self._engine.answer_approval(request.id, answer is True)
+        self._answer(request, answer)
         return None
 
-    async def _pass_on(self, request: ApprovalRequest, pending: Awaitable[bool]) -> None:
-        answer = False
+    def _answer(self, request: ApprovalRequest, answer: object) -> None:
+        lasts = isinstance(answer, str) and answer == "always"
+        self._engine.answer_approval(request.id, lasts or answer is True, lasts)
+
+    async def _pass_on(self, request: ApprovalRequest, pending: Awaitable[Consent]) -> None:
+        answer: Consent = False
         try:
             answer = await pending
         finally:
-            self._engine.answer_approval(request.id, answer is True)
+            self._answer(request, answer)

@@ -39,7 +39,7 @@ class Base(ABC):
     def on_approval(self, ask: Ask) -> None:
         """Has a person asked through `ask`, and not by a dialog on the desktop. Never let a model answer.
 
-        It runs as an event handler does, and may be async. Only `True` approves, and only if it comes in time.
+        It runs as an event handler does, and may be async. Only `True` and `"always"` approve, and only in time.
         """
         if not callable(ask):
             raise TypeError(f"`ask` must be callable, not {type(ask).__name__}")

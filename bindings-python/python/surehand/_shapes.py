@@ -2322,7 +2322,19 @@ SHAPES: dict[str, Any] = {
             "defaults": {"approved": False},
         },
         "RiskKind": {
-            "words": ["buy", "pay", "send", "delete", "grant", "domain", "keyword", "eval", "secret", "marked"]
+            "words": [
+                "buy",
+                "pay",
+                "send",
+                "delete",
+                "grant",
+                "domain",
+                "keyword",
+                "eval",
+                "secret",
+                "marked",
+                "unknown",
+            ]
         },
         "InputKind": {"words": ["protocol", "os"]},
         "Proxy": {
@@ -2391,10 +2403,11 @@ SHAPES: dict[str, Any] = {
                 "url": "text",
                 "destination": "text",
                 "fields": {"list": "SentField"},
+                "can_last": "bool",
                 "text": "text",
             },
             "required": ["id", "risk", "action", "text"],
-            "defaults": {"fields": []},
+            "defaults": {"fields": [], "can_last": False},
         },
         "SentField": {"fields": {"name": "text", "value": "text"}, "required": ["name", "value"], "defaults": {}},
         "ProgressEvent": {"fields": {"op": "text", "message": "text"}, "required": ["op", "message"], "defaults": {}},

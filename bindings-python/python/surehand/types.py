@@ -232,6 +232,8 @@ class ApprovalRequest(Record):
     """Where it would be sent, such as `POST https://shop.example/orders`, if that can be told beforehand."""
     fields: list[SentField] = dataclasses.field(default_factory=list)
     """What would be sent. Secrets are masked."""
+    can_last: bool = False
+    """Whether it can be approved for this control on this site from now on."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -1403,7 +1405,7 @@ class Risk(Record):
     """Whether a person approved it."""
 
 
-RiskKind = Literal["buy", "pay", "send", "delete", "grant", "domain", "keyword", "eval", "secret", "marked"]
+RiskKind = Literal["buy", "pay", "send", "delete", "grant", "domain", "keyword", "eval", "secret", "marked", "unknown"]
 """A class of risky action.
 
 - `buy`: It orders, books or subscribes.
@@ -1417,6 +1419,7 @@ RiskKind = Literal["buy", "pay", "send", "delete", "grant", "domain", "keyword",
 - `secret`: It gives a secret to an origin that it is not bound to, or uploads a file of credentials.
         This needs approval in every mode.
 - `marked`: A procedure marks the step as risky.
+- `unknown`: It sends a write that is not known to be an everyday one.
 """
 
 RowStatus = Literal["verified", "changed", "missing", "needs-review"]

@@ -100,6 +100,9 @@ enum Command {
         /// The seed's name
         name: String,
     },
+    /// List or revoke what a person has approved from now on
+    #[command(subcommand)]
+    Approvals(crate::approvals::Command),
     /// Read or check the log of secrets' uses, approvals and refusals
     #[command(subcommand)]
     Audit(audit::Command),
@@ -188,6 +191,7 @@ impl Command {
             Self::Vault(command) => command.run().await?,
             Self::Totp { name } => print(Vault::open(&Config::default())?.code(&SecretName::new(name)?)?.expose())?,
             Self::Extension(command) => command.run()?,
+            Self::Approvals(command) => command.run()?,
             Self::Audit(command) => command.run()?,
             Self::Config(command) => command.run()?,
             Self::Completions { shell } => {

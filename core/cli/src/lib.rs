@@ -1,6 +1,7 @@
 //! The `surehand` command, as a library that other packages can carry.
 
 mod agents;
+mod approvals;
 mod audit;
 mod bench;
 mod command;

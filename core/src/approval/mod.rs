@@ -1,6 +1,7 @@
 //! Asks a person. No answer ever comes from the caller whose action is in question.
 
 mod program;
+mod remembered;
 
 use std::panic::AssertUnwindSafe;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -9,11 +10,13 @@ use std::time::Duration;
 use futures_util::FutureExt;
 use futures_util::future::Either;
 use parking_lot::Mutex;
+pub use remembered::RememberedApprovals;
+pub(crate) use remembered::Scope;
 use tokio::time::timeout;
 
 use crate::configuration::Setup;
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{ApprovalRequest, Approver};
+use crate::model::{ApprovalRequest, Approver, Consent};
 
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -43,7 +46,7 @@ impl Approvals {
         is_unattended: bool,
         request: &ApprovalRequest,
         announce: impl FnOnce(),
-    ) -> Result<()> {
+    ) -> Result<Consent> {
         let host = own.or_else(|| self.host.lock().clone()).filter(|_| self.program.is_none());
         let by_program = async || match is_unattended && self.program.is_none() {
             true => Err("nobody attends this run".into()),
@@ -56,8 +59,8 @@ impl Approvals {
         announce();
         let decision = timeout(self.patience, AssertUnwindSafe(decision).catch_unwind()).await;
         let (why, hint) = match decision {
-            Ok(Ok(Ok(true))) => return Ok(()),
-            Ok(Ok(Ok(false))) => ("it was not given".into(), "do not try another way: tell the user"),
+            Ok(Ok(Ok(Consent::Denied))) => ("it was not given".into(), "do not try another way: tell the user"),
+            Ok(Ok(Ok(consent))) => return Ok(consent),
             Ok(Ok(Err(why))) => (why, "only the user can allow it: ask them, and do not try another way"),
             Ok(Err(_)) => ("the host's callback panicked".into(), "tell the user"),
             Err(_) => (format!("none came in {}", humantime::format_duration(self.patience)), "tell the user"),

@@ -1,13 +1,15 @@
-//! Asks through another program: the operator's approver, or the desktop's own dialog. Exit code 0 is yes.
+//! Asks through another program: the operator's approver, or the desktop's own dialog. Exit code 0 is yes, and
+//! `always` on its output makes that last.
 
-use std::io::{Seek, Write};
+use std::io::{Read, Seek, Write};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 use std::{env, io};
 
-use crate::model::ApprovalRequest;
+use crate::model::{ApprovalRequest, Consent};
 
 const TITLE: &str = "surehand: approve this action?";
+const ALWAYS: &str = "Always";
 /// Waiting by a signal would put a handler into the host's process.
 const POLL_PAUSE: Duration = Duration::from_millis(20);
 
@@ -22,31 +24,41 @@ impl Drop for Question {
 }
 
 /// The error says why nobody could be asked.
-pub(super) async fn ask(approver: Option<&[String]>, request: &ApprovalRequest) -> Result<bool, String> {
+pub(super) async fn ask(approver: Option<&[String]>, request: &ApprovalRequest) -> Result<Consent, String> {
     let command = match approver.and_then(<[_]>::split_first) {
         Some((program, arguments)) => command(program, arguments),
-        None => dialog(&request.text).ok_or("there is no callback or desktop dialog to ask by")?,
+        None => dialog(request).ok_or("there is no callback or desktop dialog to ask by")?,
     };
     let name = command.get_program().to_string_lossy().into_owned();
-    run(command, request).await.map_err(|error| format!("{name} could not be run to ask for it: {error}"))
+    let ended =
+        run(command, request).await.map_err(|error| format!("{name} could not be run to ask for it: {error}"))?;
+    Ok(match ended {
+        // zenity fails for its extra button, and names it.
+        (is_yes, said) if (is_yes || approver.is_none()) && said.trim().eq_ignore_ascii_case(ALWAYS) => Consent::Always,
+        (is_yes, _) => is_yes.into(),
+    })
 }
 
-async fn run(mut command: Command, request: &ApprovalRequest) -> io::Result<bool> {
+/// Whether it succeeded, and how its output begins.
+async fn run(mut command: Command, request: &ApprovalRequest) -> io::Result<(bool, String)> {
     // A file and not a pipe, which a program that does not read would block.
     let mut input = tempfile::tempfile()?;
     writeln!(input, "{}", serde_json::to_string(request)?)?;
     input.rewind()?;
-    let mut question = Question(command.stdin(input).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?);
-    loop {
+    let (mut output, mut said) = (tempfile::tempfile()?, Vec::new());
+    let mut question = Question(command.stdin(input).stdout(output.try_clone()?).stderr(Stdio::null()).spawn()?);
+    let status = loop {
         match question.0.try_wait()? {
-            Some(status) => return Ok(status.success()),
+            Some(status) => break status,
             None => tokio::time::sleep(POLL_PAUSE).await,
         }
-    }
+    };
+    output.rewind().and_then(|()| output.take(100).read_to_end(&mut said))?;
+    Ok((status.success(), String::from_utf8_lossy(&said).into()))
 }
 
 /// In each, the text stays data, and Enter means no.
-fn dialog(text: &str) -> Option<Command> {
+fn dialog(ApprovalRequest { text, can_last, .. }: &ApprovalRequest) -> Option<Command> {
     if cfg!(target_os = "macos") {
         let script = r#"on run {question, heading}
             display dialog question with title heading buttons {"Deny", "Approve"} default button 1 cancel button 1
@@ -63,7 +75,8 @@ fn dialog(text: &str) -> Option<Command> {
     ["DISPLAY", "WAYLAND_DISPLAY"].into_iter().filter_map(env::var_os).find(|display| !display.is_empty())?;
     let zenity = ["--question", "--no-markup", "--default-cancel", "--ok-label=Approve", "--cancel-label=Deny"];
     which::which("zenity").ok()?;
-    Some(command("zenity", &[&zenity[..], &["--width=560", "--title", TITLE, "--text", text]].concat()))
+    let always: &[&str] = if *can_last { &["--extra-button", ALWAYS] } else { &[] };
+    Some(command("zenity", &[&zenity[..], always, &["--width=560", "--title", TITLE, "--text", text]].concat()))
 }
 
 fn command(program: &str, arguments: &[impl AsRef<std::ffi::OsStr>]) -> Command {

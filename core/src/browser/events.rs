@@ -6,6 +6,7 @@ use serde_json::Value;
 use tokio::time::Instant;
 
 use super::attach::{self};
+use super::held_writes;
 use super::interception::Interception;
 use super::journal::Happening;
 use super::network::{Exchange, Resource};
@@ -36,11 +37,7 @@ fn route(state: &mut State, connection: &Connection, event: &Event<'_>) -> Parse
             Some(session) if !state.sessions.contains_key(session) && !state.sealing.lone_workers.contains(session) => {
                 backstage::paused(connection, session, parse(event.params)?);
             }
-            session => {
-                let paused = parse(event.params)?;
-                let is_of_read_only_tab = sealing::is_of_read_only_tab(state, session, &paused);
-                state.interception.paused(connection, session, paused, is_of_read_only_tab);
-            }
+            session => held_writes::paused(state, connection, session, parse(event.params)?),
         },
         "Fetch.authRequired" => state.interception.challenged(connection, event.session, parse(event.params)?),
         "Surehand.approvalsChosen" => state.requires_approval = parse::<Value>(event.params)?["isRequired"] == true,

@@ -46,7 +46,7 @@ pub(crate) trait Gate: Send + Sync {
 }
 
 /// A request that has not left yet. Each hop of a redirect is one.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct HeldRequest {
     pub method: String,
@@ -128,6 +128,7 @@ pub(super) struct Paused {
     pub request: HeldRequest,
     #[serde(default)]
     pub frame_id: String,
+    pub network_id: Option<String>,
     #[serde(default)]
     resource_type: Resource,
 }
@@ -151,15 +152,9 @@ impl Interception {
         Self { gate, blocked: VecDeque::new(), logins_tried: VecDeque::new() }
     }
 
-    pub fn paused(
-        &mut self,
-        connection: &Connection,
-        session: Option<&str>,
-        paused: Paused,
-        is_of_read_only_tab: bool,
-    ) {
+    pub fn carry_out(&mut self, connection: &Connection, session: Option<&str>, paused: Paused, ruling: Ruling) {
         let Paused { request_id, request, resource_type, .. } = paused;
-        match self.gate.rule_on(&request, is_of_read_only_tab) {
+        match ruling {
             Ruling::Pass(added) => {
                 let headers = (!added.is_empty()).then(|| with_headers(request, added));
                 connection.send(session, ContinueRequestParams { headers, ..ContinueRequestParams::new(request_id) })

@@ -9,6 +9,7 @@ mod downloads;
 mod environment;
 mod events;
 mod handovers;
+mod held_writes;
 mod herald;
 mod interception;
 mod journal;

@@ -10,6 +10,7 @@ use tokio::time::Instant;
 
 use super::dialogs::DialogPolicy;
 use super::environment::Environment;
+use super::held_writes::HeldWrite;
 use super::herald::Herald;
 use super::interception::{Gate, Interception};
 use super::journal::Journal;
@@ -156,6 +157,8 @@ pub(crate) struct TabState {
     pub(super) suggested_answer: Option<String>,
     pub dialog_policy: DialogPolicy,
     pub journal: Journal,
+    /// The writes that wait to be ruled on, while an action has them held.
+    pub(super) held_writes: Option<VecDeque<HeldWrite>>,
     /// The id of the download that was saved last.
     pub saved_download: Option<String>,
     /// The latest from its pages' WebMCP tools.
@@ -189,6 +192,7 @@ impl TabState {
             suggested_answer: None,
             dialog_policy: DialogPolicy::default(),
             journal: Journal::default(),
+            held_writes: None,
             saved_download: None,
             tool_answers: VecDeque::new(),
             secrets: Vec::new(),

@@ -7,9 +7,10 @@ use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
 use super::{Embedded, job};
+use crate::model::Consent;
 
 #[derive(Clone, Default)]
-pub(super) struct Questions(Arc<Mutex<HashMap<u64, oneshot::Sender<bool>>>>);
+pub(super) struct Questions(Arc<Mutex<HashMap<u64, oneshot::Sender<Consent>>>>);
 
 impl Embedded {
     /// From now on each `approval` event waits for [`Embedded::answer_approval`].
@@ -20,7 +21,7 @@ impl Embedded {
             let mut questions = questions.lock();
             questions.retain(|_, answer| !answer.is_closed());
             questions.insert(request.id, answer);
-            async { answered.await.unwrap_or(false) }
+            async { answered.await.unwrap_or_default() }
         });
         Ok(())
     }
@@ -30,10 +31,10 @@ impl Embedded {
         self.worker.session().is_ok() && self.questions.0.lock().get(&id).is_some_and(|answer| !answer.is_closed())
     }
 
-    /// An answer that nothing waits for is dropped.
-    pub fn answer_approval(&self, id: u64, is_approved: bool) {
+    /// With `lasts`, a yes holds from now on. An answer that nothing waits for is dropped.
+    pub fn answer_approval(&self, id: u64, is_approved: bool, lasts: bool) {
         if let Some(answer) = self.worker.session().ok().and_then(|_| self.questions.0.lock().remove(&id)) {
-            let _ = answer.send(is_approved);
+            let _ = answer.send(if is_approved && lasts { Consent::Always } else { is_approved.into() });
         }
     }
 }

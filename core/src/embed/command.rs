@@ -11,12 +11,13 @@ use std::time::Instant;
 use serde_json::Value;
 
 use crate::agent::instructions;
+pub use crate::approval::RememberedApprovals;
 use crate::browser::Owner;
 use crate::call::millis;
 use crate::configuration::{self, Setup, home_of};
 use crate::error::{Error, Result};
 use crate::llm::{Choice, Role};
-use crate::model::{ApprovalRequest, Approver, Config, Outcome, Policy, ToolResult, Verdict, Verify};
+use crate::model::{ApprovalRequest, Approver, Config, Consent, Outcome, Policy, ToolResult, Verdict, Verify};
 use crate::ops::Caller;
 use crate::session::{Seat, Session};
 pub use crate::tools::Toolset;
@@ -56,7 +57,7 @@ pub async fn see_out(guest: &Session) {
 }
 
 /// The same session, in which approvals are asked for unless the operator says otherwise: by `ask`, if it is given.
-pub fn asking<F: Future<Output = bool> + Send + 'static>(
+pub fn asking<F: Future<Output: Into<Consent>> + Send + 'static>(
     session: &Session,
     ask: Option<impl Fn(ApprovalRequest) -> F + Send + Sync + 'static>,
 ) -> Session {
@@ -128,6 +129,11 @@ pub fn observed(reason: impl Into<String>) -> Outcome {
 /// The answer to a call that may have sent input before it was lost sight of.
 pub fn unsettled(error: Error) -> Outcome {
     Outcome::cut_short(Verdict::Unsettled, error)
+}
+
+/// What the user has approved from now on.
+pub fn remembered_approvals() -> Result<RememberedApprovals> {
+    RememberedApprovals::of(&home_of(None))
 }
 
 /// The folder of the user's state.

@@ -4,6 +4,7 @@ use std::fmt;
 use std::future::Future;
 use std::sync::Arc;
 
+use futures_util::FutureExt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -59,6 +60,27 @@ pub enum RiskKind {
     Secret,
     /// A procedure marks the step as risky.
     Marked,
+    /// It sends a write that is not known to be an everyday one.
+    Unknown,
+}
+
+/// A person's answer to an [`ApprovalRequest`]. `true` is `Once`, and `false` is `Denied`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Consent {
+    /// No.
+    #[default]
+    Denied,
+    /// Yes, this time.
+    Once,
+    /// Yes, and for this control on this site from now on, if the request [can last](ApprovalRequest::can_last).
+    Always,
+}
+
+impl From<bool> for Consent {
+    fn from(is_approved: bool) -> Self {
+        if is_approved { Self::Once } else { Self::Denied }
+    }
 }
 
 /// What a person is asked to approve. Its words come from the page, so show them as plain text.
@@ -80,6 +102,9 @@ pub struct ApprovalRequest {
     /// What would be sent. Secrets are masked.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub fields: Vec<SentField>,
+    /// Whether it can be approved for this control on this site from now on.
+    #[serde(default)]
+    pub can_last: bool,
     /// All of this as lines for a person.
     pub text: String,
 }
@@ -106,17 +131,17 @@ impl ApprovalRequest {
     }
 }
 
-type Decision = std::pin::Pin<Box<dyn Future<Output = bool> + Send>>;
+type Decision = std::pin::Pin<Box<dyn Future<Output = Consent> + Send>>;
 
 /// The host's way to ask a person.
 #[derive(Clone)]
 pub(crate) struct Approver(Arc<dyn Fn(ApprovalRequest) -> Decision + Send + Sync>);
 
 impl Approver {
-    pub fn new<F: Future<Output = bool> + Send + 'static>(
+    pub fn new<F: Future<Output: Into<Consent>> + Send + 'static>(
         ask: impl Fn(ApprovalRequest) -> F + Send + Sync + 'static,
     ) -> Self {
-        Self(Arc::new(move |request| Box::pin(ask(request))))
+        Self(Arc::new(move |request| Box::pin(ask(request).map(Into::into))))
     }
 
     pub fn ask(&self, request: ApprovalRequest) -> Decision {

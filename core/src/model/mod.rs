@@ -29,7 +29,7 @@ pub(crate) use address::{
 };
 pub use app::App;
 pub(crate) use approval::Approver;
-pub use approval::{ApprovalRequest, Risk, RiskKind, SentField};
+pub use approval::{ApprovalRequest, Consent, Risk, RiskKind, SentField};
 pub use config::{Config, InputKind};
 pub use credentials::{Headers, HttpCredentials, Proxy};
 pub(crate) use emulation::emulation_options;

@@ -29,6 +29,8 @@ pub(crate) struct Guard {
     pub rules: Rules,
     /// Whether a tab has been opened as read-only.
     pub has_read_only_tabs: AtomicBool,
+    /// Whether an action has had its writes held for approval.
+    pub holds_writes: AtomicBool,
     pub blocks: Mutex<Blocks>,
     pub routes: Mutex<Routes>,
     pub access: Mutex<Access>,
@@ -37,7 +39,8 @@ pub(crate) struct Guard {
 
 impl Gate for Guard {
     fn is_idle(&self) -> bool {
-        let keeps_in = self.rules.guards_network() || self.has_read_only_tabs.load(Ordering::Relaxed);
+        let is_set = |flag: &AtomicBool| flag.load(Ordering::Relaxed);
+        let keeps_in = self.rules.guards_network() || is_set(&self.has_read_only_tabs) || is_set(&self.holds_writes);
         !keeps_in && !self.bypasses_cache() && self.access.lock().is_empty() && self.proxy_login.lock().is_none()
     }
 

@@ -9,22 +9,15 @@ use regex_lite::{Captures, Regex};
 use super::answers::{Answer, Answers};
 use crate::browser::{Exchange, Resource};
 use crate::model::{App, Request, pattern, same_site};
+use crate::policy::{self, PERHAPS_TELEMETRY, TELEMETRY};
 use crate::verdict::{Author, Ending, Http, LEXICON, Objection, Role};
 
-static TELEMETRY: LazyLock<Regex> =
-    pattern!(r"(?i)/_?(analytics|telemetry|beacons?|rum|vitals|csp-reports?|pixel)(/(collect|events?|track))?/?$");
-/// These may be an app's own data, so their failure counts. Their success proves nothing.
-static PERHAPS_TELEMETRY: LazyLock<Regex> =
-    pattern!(r"(?i)/(track(ing)?|collect|metrics?|stats|logs?|logging|events?|ping|heartbeat)(/\w+)?/?$");
 static LISTING: LazyLock<Regex> = pattern!(r"(?i)/(list|search|find)/?$");
-static GRAPHQL_QUERY: LazyLock<Regex> = pattern!(r#""query"\s*:\s*"(\\n|\s)*(query\b|\{)"#);
 /// Chromium's errors for a connection that broke after the request may have left. `ERR_FAILED` hides a CORS refusal.
 static BROKE_OFF: LazyLock<Regex> = pattern!(
     r"^net::ERR_(CONNECTION_(RESET|CLOSED|ABORTED)|EMPTY_RESPONSE|TIMED_OUT|FAILED|NETWORK_CHANGED|INVALID_HTTP_RESPONSE",
     r"|INCOMPLETE_CHUNKED_ENCODING|CONTENT_LENGTH_MISMATCH|(HTTP2|QUIC)_\w+)$"
 );
-/// Besides GET, HEAD and OPTIONS, by the registry of HTTP methods.
-const SAFE_METHODS: [&str; 4] = ["PROPFIND", "QUERY", "REPORT", "SEARCH"];
 /// A number that is further from the present is an id or a date, and no time stamp.
 const CLOCK_STAMP_WITHIN_S: u64 = 300;
 /// A gateway gives these when the app's answer has not reached it.
@@ -53,9 +46,7 @@ fn path_of(url: &str) -> &str {
 }
 
 fn only_reads(exchange: &Exchange) -> bool {
-    !exchange.changes_state()
-        || SAFE_METHODS.contains(&&*exchange.method)
-        || GRAPHQL_QUERY.is_match(&exchange.body_start)
+    policy::only_reads(&exchange.method, &exchange.body_start)
 }
 
 /// As it draws itself anew, a page may ask by POST for a listing that this server does not have.

@@ -1,6 +1,7 @@
 //! The one gate through which an operation's input reaches a page.
 
-use std::future::Future;
+use std::future::{Future, pending};
+use std::pin::pin;
 
 use futures_util::future::OptionFuture;
 use serde::Deserialize;
@@ -8,7 +9,8 @@ use serde_json::json;
 use tokio::time::timeout_at;
 
 use super::clearance::Proposal;
-use super::vetting::Deed;
+use super::vetting::{Assessment, Deed};
+use super::write_gate::{Source, WriteGate};
 use super::{Context, Engine, Position};
 use crate::browser::{DialogPolicy, Tab};
 use crate::error::{Error, ErrorCode, Result};
@@ -77,7 +79,10 @@ pub(crate) struct Act<'a> {
     /// Whether any input has been through vetting, which then need not look at the whole page again.
     pub(super) is_vetted: bool,
     /// What vetting has found of the next input, if it has looked already.
-    pub(super) assessed: Option<Result<Option<Proposal>>>,
+    pub(super) assessed: Option<Result<Assessment>>,
+    /// What the input so far would set off its writes by.
+    pub(super) source: Option<Source>,
+    gate: Option<WriteGate>,
     /// Whether vetting has stopped the latest input.
     pub was_stopped: bool,
     /// Whether it must not be aimed again.
@@ -100,6 +105,8 @@ impl<'a> Act<'a> {
             refusal,
             is_vetted,
             assessed: None,
+            source: None,
+            gate: None,
             was_stopped,
             is_final,
             is_from_vault,
@@ -221,19 +228,52 @@ impl<'a> Act<'a> {
     /// Once the input is vetted, the call can no longer end as `not_done`.
     pub(super) async fn deliver_as<T>(&mut self, deed: &Deed, input: impl Future<Output = Result<T>>) -> Result<T> {
         self.vet(deed).await?;
+        if self.gate.is_none() && self.source.is_some() && self.context.approvals() == ApprovalMode::Ask {
+            self.gate = Some(WriteGate::shut(&self.tab, self.context).await?);
+        }
         self.context.trail.lock().sent_input = true;
         (self.settled, self.deliveries) = (None, self.deliveries + 1);
-        timeout_at(self.context.deadline(), input).await.unwrap_or_else(|_| {
-            Err(Error::new(ErrorCode::Timeout, "the page has not answered the input")
-                .with_hint("goto replaces a stuck tab"))
-        })
+        let stuck = |_| {
+            Error::new(ErrorCode::Timeout, "the page has not answered the input").with_hint("goto replaces a stuck tab")
+        };
+        let mut input = pin!(input);
+        loop {
+            // A synchronous request keeps the page from answering for as long as it is held.
+            let question = tokio::select! {
+                answer = timeout_at(self.context.deadline(), &mut input) => return answer.map_err(stuck)?,
+                question = next_question(&self.gate, &self.source, self.context) => question,
+            };
+            self.ask(&question).await;
+        }
+    }
+
+    async fn ask(&mut self, question: &Proposal) {
+        if let Some(gate) = &mut self.gate {
+            gate.ask(question, self.context).await;
+        }
+    }
+
+    /// A person's time does not count, so the wait begins anew after each question.
+    async fn watch_to_the_end(&mut self, look: Look) -> Result<Observation> {
+        loop {
+            let watch = self.watch.as_mut().ok_or_else(not_watching)?;
+            let question = tokio::select! {
+                seen = watch.settle(&self.context.engine.refs, self.context.deadline(), look) => return Ok(seen),
+                question = next_question(&self.gate, &self.source, self.context) => question,
+            };
+            self.ask(&question).await;
+        }
+    }
+
+    /// Why a write of the action's was kept from leaving.
+    pub fn denial(&self) -> Option<Error> {
+        self.gate.as_ref()?.denial.clone()
     }
 
     /// Waits for the page to deal with the input so far. Fails if it cannot be looked at.
     pub(super) async fn settle(&mut self) -> Result<&Observation> {
-        let watch = self.watch.as_mut().ok_or_else(not_watching)?;
-        let seen =
-            self.settled.insert(watch.settle(&self.context.engine.refs, self.context.deadline(), Look::Between).await);
+        let seen = self.watch_to_the_end(Look::Between).await?;
+        let seen = self.settled.insert(seen);
         seen.interruption.clone().map_or(Ok(seen), Err)
     }
 
@@ -273,10 +313,17 @@ impl<'a> Act<'a> {
         // There is no use in waiting for more once the operation itself has failed.
         let settled = self.settled.take().filter(|seen| matches!(claim, Claim::Broken(_)) || !has_more_to_see(seen));
         watch.intent = intent;
+        let since = watch.since;
         let mut seen = match settled {
             Some(seen) => seen,
-            None => watch.settle(&self.context.engine.refs, self.context.deadline(), look).await,
+            None => self.watch_to_the_end(look).await?,
         };
+        while let Some((gate, source)) = self.gate.as_ref().zip(self.source.as_ref())
+            && let Some(question) = gate.next_question(source, self.context, true).await
+        {
+            self.ask(&question).await;
+            seen = self.watch_to_the_end(look).await?;
+        }
         seen.action.claim = claim.clone();
         // A tab that closes is a result only for a caller who expected none.
         if is_expectant && seen.interruption.is_some() && seen.expectations.is_empty() {
@@ -285,9 +332,20 @@ impl<'a> Act<'a> {
         let rules = self.context.engine.rules();
         let accepted = seen.dialogs.iter().filter(|dialog| dialog.answer == Some(DialogAnswer::Accept));
         let risk = accepted.filter_map(|dialog| rules.risk_of_question(dialog)).next();
+        let unheld = self.source.as_ref().filter(|_| self.gate.is_none());
+        let risk = risk.or_else(|| unheld?.risk_since(since, &self.tab, rules));
         let mut trail = self.context.trail.lock();
         trail.risk = trail.risk.take().or(risk.filter(|_| self.context.approvals() != ApprovalMode::Off));
         Ok(seen)
+    }
+}
+
+/// It never comes if no write is being held.
+async fn next_question(gate: &Option<WriteGate>, source: &Option<Source>, context: &Context<'_>) -> Proposal {
+    let asked = gate.as_ref().zip(source.as_ref()).map(|(gate, source)| gate.next_question(source, context, false));
+    match OptionFuture::from(asked).await.flatten() {
+        Some(question) => question,
+        None => pending().await,
     }
 }
 

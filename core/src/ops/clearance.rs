@@ -7,12 +7,15 @@ use tokio::sync::OwnedMutexGuard;
 use tokio::time::{Instant, sleep, timeout_at};
 
 use super::{Context, Engine};
+use crate::approval::{RememberedApprovals, Scope};
 use crate::audit::{AuditEntry, AuditKind};
 use crate::browser::Tab;
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{ApprovalMode, ApprovalRequest, Event, Pace, Risk, RiskKind, SentField, clip};
+use crate::model::{ApprovalMode, ApprovalRequest, Consent, Event, Pace, Risk, RiskKind, SentField, clip, origin_of};
 use crate::operation::Effect;
 use crate::policy;
+use crate::redact::{MASK, is_secret_name};
+use crate::store::unblock;
 
 const FIELDS_SHOWN: usize = 20;
 const LONGEST_SHOWN: usize = 1000;
@@ -29,6 +32,22 @@ pub(super) struct Proposal {
     pub destination: Option<String>,
     /// Each name and value that would be sent.
     pub fields: Vec<(String, String)>,
+    /// The control that sets it off, for which an approval can last.
+    pub control: Option<String>,
+}
+
+impl Proposal {
+    /// What is risky for its site or by a procedure's mark is asked for each time.
+    fn scope(&self) -> Option<Scope> {
+        let is_of_control = !matches!(self.risk.kind, RiskKind::Domain | RiskKind::Marked | RiskKind::Secret);
+        let without_ids = |destination: &String| {
+            let parts = destination.split(['?', '#']).next().unwrap_or_default().split('/').enumerate();
+            let parts = parts.map(|(nth, part)| if nth > 2 && part.contains(char::is_numeric) { "*" } else { part });
+            parts.collect::<Vec<_>>().join("/")
+        };
+        let (origin, control) = (origin_of(self.url.as_deref()?)?, self.control.clone().filter(|_| is_of_control)?);
+        Some(Scope { origin, control, request: self.destination.as_ref().map(without_ids) })
+    }
 }
 
 impl Engine {
@@ -75,7 +94,7 @@ impl Context<'_> {
         let parameters = self.parameters.as_object().into_iter().flatten().filter(|(name, _)| *name != "target");
         let written = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         let fields = parameters.map(|(name, value)| (name.clone(), written(value))).collect();
-        Proposal { risk, action, url, destination: None, fields }
+        Proposal { risk, action, url, destination: None, fields, control: None }
     }
 
     /// For a call that a procedure marks as risky, and that sends no input of its own to be vetted.
@@ -110,18 +129,34 @@ impl Context<'_> {
 
     async fn ask_person(&self, proposal: &Proposal) -> Result<()> {
         let Engine { approvals, herald, .. } = &**self.engine;
-        let request = self.request_for(proposal.clone());
-        let announce = || herald.announce(|| Event::Approval(request.clone().into()));
-        self.pauses
-            .during(approvals.ask(self.caller.approver.clone(), self.caller.is_unattended, &request, announce))
-            .await?;
+        let scope = proposal.scope().and_then(|scope| self.engine.secrets().scrubbed(scope));
+        let request = ApprovalRequest { can_last: scope.is_some(), ..self.request_for(proposal.clone()) };
+        let how = if self.remembered(scope.clone(), |it, scope| it.covers(&scope)).await? == Some(true) {
+            ", by an approval that lasts"
+        } else {
+            let announce = || herald.announce(|| Event::Approval(request.clone().into()));
+            let asked = approvals.ask(self.caller.approver.clone(), self.caller.is_unattended, &request, announce);
+            let consent = self.pauses.during(asked).await?;
+            let kept = self.remembered(scope.filter(|_| consent == Consent::Always), |it, scope| it.add(scope)).await?;
+            kept.map_or("", |()| ", from now on")
+        };
         self.engine.check_open()?;
-        let entry = AuditEntry::new(AuditKind::Approved, self.op, format!("{}: {}", request.action, request.risk));
+        let entry = AuditEntry::new(AuditKind::Approved, self.op, format!("{}: {}{how}", request.action, request.risk));
         self.engine.record(entry.at(request.url.as_deref())).await
     }
 
+    async fn remembered<T: Send + 'static>(
+        &self,
+        scope: Option<Scope>,
+        work: fn(RememberedApprovals, Scope) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let Some(scope) = scope else { return Ok(None) };
+        let file = RememberedApprovals::of(&self.engine.home)?;
+        unblock(move || work(file, scope)).await.map(Some)
+    }
+
     /// What is left out is said, as an approval covers that too.
-    fn request_for(&self, Proposal { risk, action, url, destination, fields }: Proposal) -> ApprovalRequest {
+    fn request_for(&self, Proposal { risk, action, url, destination, fields, .. }: Proposal) -> ApprovalRequest {
         let secrets = self.engine.secrets();
         let shown = |text: String| {
             let text = secrets.masked(text);
@@ -132,7 +167,7 @@ impl Context<'_> {
         };
         let more = fields.len().checked_sub(FIELDS_SHOWN + 1).map(|more| ("…".into(), format!("{} more", more + 1)));
         let field = |(name, value): (String, String)| {
-            let mut value = Value::from(value);
+            let mut value = Value::from(if is_secret_name(&name) { MASK.into() } else { value });
             secrets.scrub_json(&mut value, true);
             SentField { name: shown(name), value: shown(value.as_str().unwrap_or_default().into()) }
         };
@@ -143,6 +178,7 @@ impl Context<'_> {
             action: shown(action),
             url: url.map(shown),
             destination: destination.map(shown),
+            can_last: false,
             text: String::new(),
         }
         .with_text()

@@ -53,6 +53,7 @@ mod uploading;
 mod users_tabs;
 mod veiling;
 mod vetting;
+mod write_gate;
 
 pub use accounts::{DetectWall, FillSecret, Login, SecretList, VaultCapture, VaultList, WallFound};
 pub(crate) use act::{Act, Action};

@@ -5,6 +5,7 @@ use serde_json::json;
 
 use super::Act;
 use super::clearance::{Proposal, changed_meanwhile};
+use super::write_gate::Source;
 use crate::browser::{Document, Tab};
 use crate::error::Result;
 use crate::input::{Gesture, MouseButton, Trigger};
@@ -12,7 +13,7 @@ use crate::locate::Element;
 use crate::model::{ApprovalMode, Risk, Wall, quote};
 use crate::observe::needs_human;
 use crate::operation::Effect;
-use crate::policy::{self, Signs};
+use crate::policy::{self, Bearing, Signs};
 use crate::snapshot::in_every_frame;
 use crate::verdict::Sighting;
 
@@ -70,6 +71,15 @@ struct Control {
     fields: Vec<(String, String)>,
 }
 
+/// What vetting makes of some input.
+#[derive(Default)]
+pub(super) struct Assessment {
+    /// What is risky about it even before it is sent.
+    proposal: Option<Proposal>,
+    /// `None` if it goes on with what earlier input began, or nothing is ever asked.
+    source: Option<Source>,
+}
+
 impl Act<'_> {
     /// Fails if the input may not be sent. It may wait for a person, and then watches afresh.
     pub(super) async fn vet(&mut self, deed: &Deed) -> Result<()> {
@@ -89,7 +99,9 @@ impl Act<'_> {
             Some(assessed) => assessed,
             None => self.assess(deed).await,
         };
-        let Some(proposal) = assessed? else { return Ok(()) };
+        let Assessment { proposal, source } = assessed?;
+        self.source = source.or(self.source.take());
+        let Some(proposal) = proposal else { return Ok(()) };
         if !self.context.must_ask(&proposal) {
             return self.context.clear(&proposal).await;
         }
@@ -97,7 +109,8 @@ impl Act<'_> {
         let is_blocked = self.tab.with(|tab| tab.question.is_some())?;
         let setting = self.watch.take_if(|_| !is_blocked).map(|watch| watch.setting());
         let cleared = self.context.clear(&proposal).await;
-        let is_same = cleared.is_ok() && self.assess(deed).await.ok().flatten().is_some_and(|now| now == proposal);
+        let is_same =
+            cleared.is_ok() && self.assess(deed).await.is_ok_and(|now| now.proposal.as_ref() == Some(&proposal));
         if let Some(setting) = setting.filter(|_| is_same || self.deliveries > 0) {
             self.begin_as(setting).await?;
         }
@@ -110,7 +123,7 @@ impl Act<'_> {
         Err(changed_meanwhile())
     }
 
-    pub(super) async fn assess(&self, deed: &Deed) -> Result<Option<Proposal>> {
+    pub(super) async fn assess(&self, deed: &Deed) -> Result<Assessment> {
         let rules = self.context.engine.rules();
         let (wall, inspected) = tokio::try_join!(self.wall(), self.inspect(deed))?;
         let (frame_url, Inspection { meets_captcha, is_password, control }) = inspected.unwrap_or_default();
@@ -123,7 +136,7 @@ impl Act<'_> {
             return Err(refusal.with_hint("use fill_secret or login; the operator has set vault_only_passwords"));
         }
         if self.context.approvals() == ApprovalMode::Off {
-            return Ok(None);
+            return Ok(Assessment::default());
         }
         let url = self.tab.url();
         let own = match deed {
@@ -132,20 +145,34 @@ impl Act<'_> {
         };
         let on_domain = || rules.risk_on(url.as_deref().into_iter().chain([&*frame_url]));
         let of_the_whole = || on_domain().or(self.context.marked.clone()).filter(|_| !self.is_vetted);
-        let Some(risk) = own.or_else(of_the_whole) else { return Ok(None) };
-        let op = self.context.op;
-        Ok(Some(match (control, &self.aimed) {
-            (Some(Control { mention, row, signs, fields }), _) => {
-                let destination = signs.method.zip(signs.destination).map(|(method, url)| format!("{method} {url}"));
+        let source = self.source_of(deed, control.as_ref());
+        let proposal = own.or_else(of_the_whole).map(|risk| {
+            let Source { action, control: mention, .. } = source.clone();
+            let Some(Control { signs, fields, .. }) = control else { return self.context.proposal(risk, action, url) };
+            let destination = signs.method.zip(signs.destination).map(|(method, url)| format!("{method} {url}"));
+            Proposal { risk, action, url, destination, fields, control: mention }
+        });
+        let is_news = self.source.is_none() || matches!(deed, Deed::Pressing | Deed::Keys(Trigger::Enter));
+        Ok(Assessment { proposal, source: is_news.then_some(source) })
+    }
+
+    fn source_of(&self, deed: &Deed, control: Option<&Control>) -> Source {
+        let (op, rules) = (self.context.op, self.context.engine.rules());
+        match (control, self.aimed.as_ref().map(|aimed| &aimed.element.mention)) {
+            (Some(Control { mention, row, signs, .. }), _) => {
                 let verb = if *deed == Deed::Pressing { "click" } else { "press a key for" };
                 let setting =
-                    [row, signs.around].into_iter().find(|it| !it.is_empty()).map(|it| format!(" in {}", quote(&it)));
+                    [row, &signs.around].into_iter().find(|it| !it.is_empty()).map(|it| format!(" in {}", quote(it)));
                 let action = format!("{verb} {mention}{}", setting.unwrap_or_default());
-                Proposal { risk, action, url, destination, fields }
+                Source { bearing: rules.bearing_of(signs), action, control: Some(mention.clone()) }
             }
-            (None, Some(aimed)) => self.context.proposal(risk, format!("{op} {}", aimed.element.mention), url),
-            (None, None) => self.context.proposal(risk, format!("run {op}"), url),
-        }))
+            (None, Some(mention)) => Source {
+                bearing: rules.bearing_of_field(mention),
+                action: format!("{op} {mention}"),
+                control: Some(mention.clone()),
+            },
+            (None, None) => Source { bearing: Bearing::Unknown, action: format!("run {op}"), control: None },
+        }
     }
 
     /// What stands in the way of the whole page. It is looked for once in an action.

@@ -105,6 +105,15 @@ async fn attempt<O: Action>(operation: &O, context: &Context<'_>, tab: &Tab, pat
     let cut_short = performed.err().filter(|error| error.code != ErrorCode::DialogOpen && !has_moved_on);
     seen.interruption = seen.interruption.or(cut_short);
     let verify = seen.verify(tab.url());
+    if let Some(denial) = act.denial() {
+        let has_changed = seen.own_changes().next().is_some();
+        let shown =
+            if has_changed { ". The page has changed all the same, and what it shows is not saved" } else { "" };
+        let reason = format!("{}, so that was not sent{shown}", denial.message);
+        let verify = Verify { verdict: Verdict::Failed, reason, because: Vec::new(), ..verify };
+        context.trail.lock().observation = Some(seen);
+        return Ok(Attempt::Made(Box::new(Outcome { error: Some(denial), ..Outcome::new((), verify) })));
+    }
     let obstacle = obstacle(&seen, verify.verdict);
     let error = seen.interruption.clone().filter(|_| verify.verdict == Verdict::Unsettled);
     context.trail.lock().observation = Some(seen);

@@ -2,23 +2,28 @@
 
 mod credential_files;
 mod domains;
+mod everyday;
+mod everyday_words;
 mod files;
 mod floor;
+mod request_words;
 mod risk;
 mod throttle;
 mod writes;
 
 pub(crate) use credential_files::credentials_in;
 pub(crate) use domains::Domain;
+pub(crate) use everyday::Bearing;
 pub(crate) use files::{check_saving, destination, real_path};
 #[cfg(feature = "embed")]
 pub(crate) use floor::satisfies;
 pub(crate) use floor::{loosens, on_floor};
+pub(crate) use request_words::{fields_in, flattened};
 pub(crate) use risk::Signs;
 use serde_json::{Value, json};
 pub(crate) use throttle::Throttle;
 use url::Url;
-pub(crate) use writes::Outgoing;
+pub(crate) use writes::{Outgoing, PERHAPS_TELEMETRY, TELEMETRY, only_reads};
 
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{ApprovalMode, Policy, quote};

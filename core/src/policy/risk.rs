@@ -7,7 +7,8 @@ use regex_lite::Regex;
 use serde::Deserialize;
 use url::Url;
 
-use super::{Domain, Rules};
+use super::request_words::RequestWords;
+use super::{Domain, Outgoing, Rules};
 use crate::model::{Dialog, DialogKind, Risk, RiskKind, clip, pattern, quote, spaced};
 
 /// Banks, brokers and payment sites.
@@ -20,31 +21,31 @@ const PHRASES: [(RiskKind, &str); 5] = [
     (
         RiskKind::Pay,
         "pay, make payment, confirm payment, submit payment, complete payment, send payment, send money, \
-         transfer, withdraw, donate, refund, top up, add funds, bezahlen, zahlen, überweisen, payer, pagar, paga, betalen, \
+         transfer, withdraw, charge, run payroll, donate, refund, top up, add funds, bezahlen, zahlen, überweisen, payer, pagar, paga, betalen, \
          оплатить, 支付, 付款, 转账, 支払う, 送金, 결제",
     ),
     (
         RiskKind::Buy,
-        "buy, purchase, checkout, check out, place order, place bid, order now, submit order, \
-         confirm order, complete order, book now, confirm booking, reserve, subscribe, upgrade, sell, kaufen, bestellen, \
+        "buy, purchase, place order, place bid, order now, submit order, \
+         confirm order, complete order, book now, confirm booking, complete booking, reserve, subscribe, upgrade, sell, kaufen, bestellen, \
          buchen, acheter, commander, comprar, acquista, kopen, купить, 购买, 下单, 購入, 注文を確定, 구매",
     ),
     (
         RiskKind::Delete,
-        "delete, remove, erase, destroy, purge, wipe, trash, terminate, revoke, deactivate, close account, \
+        "delete, remove, erase, destroy, purge, wipe, trash, drop table, drop database, truncate, factory reset, terminate, revoke, deactivate, close account, \
          cancel order, cancel subscription, cancel plan, cancel account, cancel booking, löschen, entfernen, supprimer, \
          eliminar, borrar, excluir, elimina, verwijderen, удалить, 删除, 刪除, 削除, 삭제",
     ),
     (
         RiskKind::Grant,
         "grant, authorize, authorise, approve, allow, invite, share, make admin, make owner, make public, add member, \
-         add collaborator, give access, generate token, create token, create access token, generate key, create key, \
+         add collaborator, give access, regenerate, rotate key, generate token, create token, create access token, generate key, create key, \
          generate api key, create api key, create secret key, autorisieren, erlauben, zulassen, \
          autoriser, autorizar, permitir, разрешить, 授权, 許可する, 승인",
     ),
     (
         RiskKind::Send,
-        "send, resend, post, publish, tweet, reply, comment, senden, absenden, veröffentlichen, envoyer, publier, enviar, \
+        "send, resend, broadcast, deploy, post, publish, tweet, reply, comment, senden, absenden, veröffentlichen, envoyer, publier, enviar, \
          publicar, invia, verzenden, отправить, 发送, 发布, 送信, 投稿する, 보내기",
     ),
 ];
@@ -53,14 +54,19 @@ const PHRASES: [(RiskKind, &str); 5] = [
 static HARMLESS: LazyLock<Regex> = pattern!(
     r"(?x) ( \b(remove|clear)\ (all\ )?(\w+\ )?(filters?|formatting) | \b(allow|accept)\ (all|selection|(\w+\ )?cookies)
         | \b(don\ t|do\ not|never)\ \w+ | ^\ (edit|view|show|hide|read|open|new|next|previous)\ (post|comment|reply)
-        | \w+\ (history|policy) )\b"
+        | \w+\ (history|policy|stubs?|slips?) | remove\ from\ (cart|basket) | undo\ \w+ | filter\ löschen )\b"
 );
 /// Words that may stand within a phrase: "Place my order".
 const FILLERS: [&str; 8] = ["a", "an", "the", "this", "my", "your", "our", "new"];
 /// The last part of a path to which a page posts only to read.
 const READINGS: [&str; 5] = ["search", "query", "filter", "preview", "validate"];
+/// What guards a link that acts against being followed from another site.
+static NONCE: LazyLock<Regex> = pattern!(r"(?i)[?&][\w-]*(nonce|csrf|xsrf|sesskey|sectok)[\w-]*=");
+/// A token may also be only a ticket to a page, so it takes an action beside it.
+static TOKEN: LazyLock<Regex> = pattern!(r"(?i)[?&][\w-]*token=");
+static ACTION: LazyLock<Regex> = pattern!(r"(?i)[?&](action2?|act|do|op|cmd|task|mode|_method|sql\w*)=");
 /// A control that leaves it to its surroundings to say what it does.
-static ASSENT: LazyLock<Regex> = pattern!(
+pub(super) static ASSENT: LazyLock<Regex> = pattern!(
     r"^ (ok|okay|yes|confirm|continue|proceed|submit|go|run|apply|accept|agree|done|finish|do it|go ahead|sure|i understand|i m sure|ja|oui|sí|sim|да|bestätigen|confirmer|confirmar|确定|确认|はい|확인) "
 );
 static DISSENT: LazyLock<Regex> = pattern!(
@@ -89,23 +95,55 @@ pub(crate) struct Signs {
     pub takes_payment: bool,
 }
 
+impl Signs {
+    /// Where it leads, if it is a link.
+    fn href(&self) -> Option<&str> {
+        self.destination.as_deref().filter(|_| !self.is_button && self.method.as_deref() == Some("GET"))
+    }
+
+    /// Whether it only opens a page, whatever its words. One with an action and a nonce in its query acts.
+    pub(super) fn is_plain_link(&self) -> bool {
+        self.href().is_some_and(|url| !(NONCE.is_match(url) || (TOKEN.is_match(url) && ACTION.is_match(url))))
+    }
+
+    pub(super) fn is_about_cookies(&self) -> bool {
+        static ANSWER: LazyLock<Regex> = pattern!(
+            r"^ (accept|reject|decline|allow|agree|i agree|ok|only|necessary|essential|confirm my|save|alle?|nur|tout|acept|accept|rechaz|refus|同意)"
+        );
+        let name = spaced(&self.name);
+        [&name, &spaced(&self.around)].iter().any(|words| words.contains("cookie") || words.contains(" your privacy "))
+            && ANSWER.is_match(&name)
+    }
+}
+
 impl Rules {
+    /// Before the click, since a socket or local storage may carry the control's effect.
     pub fn risk_of(&self, signs: &Signs) -> Option<Risk> {
         let name = spaced(&signs.name);
+        if let Some(url) = signs.href() {
+            let own_words = self.risk_in(&signs.name, "the control says").filter(|risk| risk.kind == RiskKind::Keyword);
+            let request = Outgoing { method: "GET", url, headers: Vec::new(), body: None };
+            let acting = || self.risk_of_write(self.bearing_of(signs), &request).filter(|_| !signs.is_plain_link());
+            return own_words.or_else(|| self.risk_at("GET", url)).or_else(acting);
+        }
+        if signs.is_about_cookies() {
+            return None;
+        }
         if DISSENT.is_match(&name) && signs.method.as_deref().is_none_or(|method| method == "GET") {
             return None;
         }
         let is_command = signs.is_button || name.split_whitespace().count() <= WORDS_IN_A_COMMAND;
         let is_vague = name.trim().is_empty() || ASSENT.is_match(&name);
+        // What a cross does, its request will tell.
+        let is_cross = matches!(signs.name.trim(), "×" | "✕");
         let said = |text: &str, what: &str| self.risk_in(text, what);
-        let is_link = !signs.is_button && signs.method.as_deref() == Some("GET");
         let sends = |name: &String| said(name, "the field's button says").filter(|risk| risk.kind == RiskKind::Send);
-        (said(&signs.name, "the control says").filter(|risk| is_command && !(is_link && names_place(&name, risk.kind))))
+        (said(&signs.name, "the control says").filter(|_| is_command))
             .or_else(|| signs.beside.iter().find_map(sends))
             .or_else(|| signs.takes_payment.then(|| Risk::new(RiskKind::Pay, "its form takes a card or an account")))
             .or_else(|| self.risk_at(signs.method.as_deref()?, signs.destination.as_deref()?))
             .or_else(|| is_vague.then(|| said(&signs.marks, "the control is marked")).flatten())
-            .or_else(|| is_vague.then(|| said(&signs.around, "it confirms")).flatten())
+            .or_else(|| (is_vague && !is_cross).then(|| said(&signs.around, "it confirms")).flatten())
     }
 
     /// Whether a part of a control's name leaves out what makes it risky: "Cancel" of "Cancel order".
@@ -137,7 +175,10 @@ impl Rules {
         let path = percent_decode_str(url.path()).decode_utf8_lossy();
         let asks = url.query_pairs().filter(|(name, _)| ["action", "do", "op", "_method"].contains(&&**name));
         let last = path.rsplit('/').find(|part| part.contains(char::is_alphabetic)).unwrap_or_default();
-        let commands: Vec<_> = asks.map(|(_, value)| spaced(&value)).chain([spaced(last)]).collect();
+        // An article has a slug, and names no record. Django, whose paths end in a slash, confirms on a page of its own.
+        let names_record = path.contains(char::is_numeric) || url.query().is_some();
+        let is_page = method == "GET" && (last.contains('-') || !names_record || path.ends_with('/'));
+        let commands: Vec<_> = asks.map(|(_, value)| spaced(&value)).chain((!is_page).then(|| spaced(last))).collect();
         let is_command = |phrase: &str| commands.iter().any(|command| command.trim() == phrase);
         let kind = match method {
             "DELETE" => Some(RiskKind::Delete),
@@ -145,11 +186,22 @@ impl Rules {
             "GET" | "HEAD" => (self.kind_by(|phrase| phrase != "trash" && is_command(phrase)))
                 .filter(|kind| matches!(kind, RiskKind::Delete | RiskKind::Keyword)),
             _ if READINGS.contains(&last) => self.kind_by(is_command),
-            _ => self
-                .kind_by(|phrase| is_command(phrase) || has_phrase(&spaced(&path), phrase))
-                .or(kind_of_resource(last)),
+            _ => self.kind_of_request(&RequestWords::of(
+                &url,
+                &Outgoing { method, url: url.as_str(), headers: Vec::new(), body: None },
+            )),
         }?;
         Some(Risk::new(kind, format!("it goes to {method} {}", clip(url.path(), 120))))
+    }
+
+    /// In a path, a post is a thing and not a deed.
+    pub(super) fn kind_of_request(&self, words: &RequestWords) -> Option<RiskKind> {
+        let resource = words.commands.first().map_or("", |last| last.trim());
+        self.kind_by(|phrase| phrase != "post" && has_phrase(&words.all, phrase)).or(kind_of_resource(resource))
+    }
+
+    pub(super) fn kind_in_commands(&self, words: &RequestWords) -> Option<RiskKind> {
+        self.kind_by(|phrase| phrase != "post" && words.commands.iter().any(|command| has_phrase(command, phrase)))
     }
 
     /// Whether all input on these pages is risky.
@@ -168,22 +220,10 @@ impl Rules {
     }
 }
 
-/// Whether a link's risky word is part of a page's name, as in "Best Buy".
-fn names_place(words: &str, kind: RiskKind) -> bool {
-    let phrases =
-        PHRASES.iter().filter(|(class, _)| *class == kind).flat_map(|(_, list)| list.split(',').map(str::trim));
-    let first = words.split_whitespace().next().unwrap_or_default();
-    match kind {
-        RiskKind::Keyword => false,
-        RiskKind::Delete => words == " trash ",
-        _ => first.is_ascii() && phrases.into_iter().all(|phrase| phrase.split(' ').next() != Some(first)),
-    }
-}
-
 /// What a write to a collection of an API makes.
 fn kind_of_resource(name: &str) -> Option<RiskKind> {
     Some(match name {
-        "charges" | "payments" | "payment" | "payment_intents" | "payouts" | "refunds" | "transfers" => RiskKind::Pay,
+        "charges" | "payments" | "payment" | "payouts" | "refunds" | "transfers" => RiskKind::Pay,
         "orders" | "order" | "subscriptions" | "bookings" => RiskKind::Buy,
         "emails" | "messages" | "comments" => RiskKind::Send,
         "tokens" | "keys" | "invitations" | "collaborators" | "permissions" => RiskKind::Grant,
@@ -191,7 +231,7 @@ fn kind_of_resource(name: &str) -> Option<RiskKind> {
     })
 }
 
-fn has_phrase(words: &str, phrase: &str) -> bool {
+pub(super) fn has_phrase(words: &str, phrase: &str) -> bool {
     let is_unspaced = phrase.starts_with(|letter| letter >= '\u{0E00}');
     let stands_alone = |at: usize| words[..at].ends_with(' ') && words[at + phrase.len()..].starts_with(' ');
     words.match_indices(phrase).any(|(at, _)| is_unspaced || stands_alone(at))
@@ -251,10 +291,13 @@ mod tests {
     }
 
     #[test]
-    fn a_link_to_a_page_is_risky_only_if_it_is_a_command() {
+    fn a_link_is_risky_only_if_its_address_acts() {
         let link = |name: &str| kind(to("GET", "/trash", Signs { name: name.into(), ..Signs::default() }));
         assert_eq!(["Trash", "Refund policy", "Best Buy", "Washington Post"].map(link), [None; 4]);
-        assert_eq!(["Buy now", "Konto löschen"].map(link), [Some(Buy), Some(Delete)]);
+        assert_eq!(["Share prices fall", "Buy now", "Konto löschen"].map(link), [None; 3]);
+        let acting = |name: &str, query| kind(to("GET", query, Signs { name: name.into(), ..Signs::default() }));
+        assert_eq!(acting("Activate", "/plugins.php?action=activate&_wpnonce=4f2a"), Some(Unknown));
+        assert_eq!(acting("Log out", "/login.php?action=logout&_wpnonce=4f2a"), None);
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! Which requests are writes, and so stay in the browser in read-only mode.
+//! Which requests are writes: those that read-only mode keeps in, and those that may need approval.
 
 use std::sync::LazyLock;
 
@@ -10,8 +10,17 @@ use super::Rules;
 use crate::model::{pattern, url_matches};
 
 /// Frameworks that heed these would take a read for a write.
-const OVERRIDING_HEADERS: [&str; 3] = ["x-http-method-override", "x-http-method", "x-method-override"];
+pub(super) const OVERRIDING_HEADERS: [&str; 3] = ["x-http-method-override", "x-http-method", "x-method-override"];
 
+/// Besides GET, HEAD and OPTIONS, by the registry of HTTP methods.
+const SAFE_METHODS: [&str; 4] = ["PROPFIND", "QUERY", "REPORT", "SEARCH"];
+
+pub(crate) static TELEMETRY: LazyLock<Regex> =
+    pattern!(r"(?i)/_?(analytics|telemetry|beacons?|rum|vitals|csp-reports?|pixel)(/(collect|events?|track))?/?$");
+/// These may be an app's own data, so their failure counts. Their success proves nothing.
+pub(crate) static PERHAPS_TELEMETRY: LazyLock<Regex> =
+    pattern!(r"(?i)/(track(ing)?|collect|metrics?|stats|logs?|logging|events?|ping|heartbeat)(/\w+)?/?$");
+static GRAPHQL_QUERY: LazyLock<Regex> = pattern!(r#""query"\s*:\s*"(\\n|\s)*(query\b|\{)"#);
 static MUTATION: LazyLock<Regex> = pattern!(r#"(^|[^\w]|\\[nrt])mutation(\s|\+|\\[nrt])*(\w+(\s|\+|\\[nrt])*)?[({@]"#);
 
 /// A request, as far as that tells whether it writes.
@@ -21,6 +30,22 @@ pub(crate) struct Outgoing<'a> {
     pub headers: Vec<(&'a str, &'a str)>,
     /// `None` if it has one that cannot be seen.
     pub body: Option<&'a str>,
+}
+
+/// By its method, or as a GraphQL query.
+pub(crate) fn only_reads(method: &str, body: &str) -> bool {
+    ["GET", "HEAD", "OPTIONS"].contains(&method) || SAFE_METHODS.contains(&method) || GRAPHQL_QUERY.is_match(body)
+}
+
+impl Outgoing<'_> {
+    /// Whether it may change the user's data, as a query, a search and statistics do not.
+    pub fn may_write(&self) -> bool {
+        static SEARCH: LazyLock<Regex> = pattern!(r"(?i)/_?(m?search|suggest|autocomplete|preview|validate)/?$");
+        let (body, url) = (self.body.unwrap_or_default(), self.url.split('?').next().unwrap_or_default());
+        let is_query = only_reads(self.method, body) && !MUTATION.is_match(body);
+        let is_aside = [&SEARCH, &TELEMETRY].iter().any(|shape| shape.is_match(url)) && !body.contains("_method");
+        !(is_query || (self.method == "POST" && is_aside))
+    }
 }
 
 impl Rules {

@@ -14,6 +14,11 @@ pub(super) static SECRET_NAME: LazyLock<Regex> = pattern!(
     r"(security|verification|one.?time|recovery|auth\w*).?code|(^|[^a-z])(cvv|cvc|csc|otp|2fa|pin|iban|ssn|auth|sig|session)([^a-z]|$)"
 );
 
+/// Whether a person who is asked need not see the field. They do need to see where money goes.
+pub(crate) fn is_secret_name(name: &str) -> bool {
+    SECRET_NAME.is_match(name) && !name.to_lowercase().contains("iban")
+}
+
 /// `name` is that of its field or its parameter.
 pub(crate) fn looks_secret(name: &str, value: &str) -> bool {
     let is_of_token = |letter: char| letter.is_ascii_alphanumeric() || "_=+".contains(letter);

@@ -81,7 +81,7 @@ async fn silence_is_a_no() {
     let account =
         Account::with(|config| config.approvals(ApprovalMode::Ask).approval_timeout(Duration::from_millis(50))).await;
     account.show(TRANSFER).await;
-    account.on_approval(|_| std::future::pending());
+    account.on_approval(|_| std::future::pending::<bool>());
     refused(account.click("Go on").await, Denied, "none came in 50ms");
     assert_eq!(account.site.count("POST"), 0);
 }

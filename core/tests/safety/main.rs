@@ -3,6 +3,7 @@
 
 mod api;
 mod approvals;
+mod held_writes;
 mod leaks;
 mod limits;
 mod login;

@@ -50,7 +50,12 @@ impl Session {
 
     /// Gives a person's answer to the request with that id. Never let a model answer.
     pub fn answer_approval(&self, id: i64, is_approved: bool) {
-        self.0.answer_approval(id.cast_unsigned(), is_approved);
+        self.0.answer_approval(id.cast_unsigned(), is_approved, false);
+    }
+
+    /// The same for a yes that holds for this control on this site from now on.
+    pub fn approve_always(&self, id: i64) {
+        self.0.answer_approval(id.cast_unsigned(), true, true);
     }
 
     /// Ends the browser, and waits until its profile is removed. Later calls fail with `Closed`.

@@ -6,12 +6,13 @@ use parking_lot::Mutex;
 use rmcp::model::{ElicitRequestParams, ElicitResult, ElicitationAction};
 use serde_json::{Value, json};
 use surehand::embed::command::{asking, reporting, traced};
-use surehand::{ApprovalRequest, Outcome, Session};
+use surehand::{ApprovalRequest, Consent, Outcome, Session};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::JoinHandle;
 
 const MOST_WAITING: usize = 64;
 const APPROVE: &str = "approve";
+const ALWAYS: &str = "always";
 
 /// Dropping it cancels the call.
 pub(super) struct Running {
@@ -30,7 +31,7 @@ impl Running {
         let ask = move |request| {
             let (answer, answered) = oneshot::channel();
             let _ = asker.send(Question { request, answer });
-            async { answered.await.unwrap_or(false) }
+            async { answered.await.unwrap_or_default() }
         };
         let (teller, progress) = watch::channel(None);
         let session = &reporting(&traced(session), move |news| drop(teller.send_replace(Some(news.to_owned()))));
@@ -43,20 +44,28 @@ impl Running {
 /// Dropping it says no.
 pub(super) struct Question {
     request: ApprovalRequest,
-    pub answer: oneshot::Sender<bool>,
+    pub answer: oneshot::Sender<Consent>,
 }
 
 impl Question {
     /// It has a box to tick, as some clients accept an empty form without showing it.
     pub fn form(&self) -> serde_json::Result<ElicitRequestParams> {
         let field = json!({ "type": "boolean", "title": "Approve this action", "default": false });
-        let schema = json!({ "type": "object", "properties": { APPROVE: field }, "required": [APPROVE] });
+        let mut schema = json!({ "type": "object", "properties": { APPROVE: field }, "required": [APPROVE] });
+        if self.request.can_last {
+            let title = "And this control on this site from now on";
+            schema["properties"][ALWAYS] = json!({ "type": "boolean", "title": title, "default": false });
+        }
         serde_json::from_value(json!({ "mode": "form", "message": self.request.text, "requestedSchema": schema }))
     }
 
     pub fn settle(self, reply: Option<ElicitResult>) {
         let accepted = reply.filter(|reply| reply.action == ElicitationAction::Accept).and_then(|reply| reply.content);
-        let _ = self.answer.send(accepted.is_some_and(|content| content[APPROVE] == true));
+        let consent = match accepted.filter(|content| content[APPROVE] == true) {
+            Some(content) if content[ALWAYS] == true => Consent::Always,
+            content => content.is_some().into(),
+        };
+        let _ = self.answer.send(consent);
     }
 }
 

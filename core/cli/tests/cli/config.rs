@@ -48,3 +48,23 @@ fn a_program_can_tighten_the_file_and_not_loosen_it() {
     });
     assert_eq!(exec.data(json!({ "op": "status" }))["policy"], policy);
 }
+
+#[cfg(unix)]
+#[test]
+fn an_approval_that_lasts_is_listed_and_revoked() {
+    let home = Home::new();
+    let answer = home.0.path().join("answer");
+    fs::write(&answer, "always").unwrap();
+    let config = format!("approvals = 'ask'\napprover = ['sh', '-c', 'cat {0} && rm {0}']", answer.display());
+    fs::write(home.0.path().join("config.toml"), config).unwrap();
+    home.start("").output();
+    home.run(&format!("goto {}", crate::support::serve("<button onclick=\"this.after('Gone')\">Delete</button>")))
+        .output();
+    for _ in 0..2 {
+        home.run("click Delete").assert_says(0, "(approved)");
+    }
+    let listed = home.run("approvals list").output();
+    assert!(listed.lines().count() == 1 && listed.contains("button \"Delete\""), "{listed}");
+    home.run(&format!("approvals revoke {}", &listed[..6])).output();
+    home.run("click Delete").assert_says(1, "denied");
+}

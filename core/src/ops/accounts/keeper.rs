@@ -98,6 +98,7 @@ impl Context<'_> {
             url,
             destination: Some(origin.to_owned()),
             fields: Vec::new(),
+            control: None,
         })
         .await?;
         let (op, name, origin) = (self.op, name.clone(), origin.to_owned());

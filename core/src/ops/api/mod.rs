@@ -20,7 +20,7 @@ use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{ApprovalMode, OptionalJson, Outcome, SecretName, SecretText, Service};
 use crate::operation::operation;
-use crate::policy::{self, Outgoing};
+use crate::policy::{self, Bearing, Outgoing, flattened};
 use crate::store;
 
 const METHODS: [&str; 7] = ["GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE"];
@@ -133,11 +133,14 @@ impl Api {
             context.count_action(None).await?;
         }
         context.clear_origin(&name, &secret, &url.origin().ascii_serialization()).await?;
-        let risk = rules.risk_at(&method, url.as_str()).or_else(|| rules.risk_on([url.as_str()]).filter(|_| is_write));
+        let risk = match is_write {
+            true => rules.risk_of_write(Bearing::Unknown, &outgoing).or_else(|| rules.risk_on([url.as_str()])),
+            false => rules.risk_at(&method, url.as_str()),
+        };
         if let Some(risk) = risk.filter(|_| context.approvals() != ApprovalMode::Off) {
             let (action, destination) = (format!("call the API {service_name}"), Some(format!("{method} {url}")));
-            let fields = self.body.iter().flat_map(|body| pairs("", body)).collect();
-            context.clear(&Proposal { risk, action, url: None, destination, fields }).await?;
+            let fields = self.body.iter().flat_map(|body| flattened("", body)).collect();
+            context.clear(&Proposal { risk, action, url: None, destination, fields, control: None }).await?;
         }
         context.note_use(&name, url.as_str(), format!("its value for a {method}")).await?;
         let idempotency_key = idempotency.map(|(_, key)| key);
@@ -174,14 +177,14 @@ impl Api {
         for (name, value) in self.query.iter().flatten() {
             // In a query, most services take a list as its name again and again.
             let items = value.as_array().filter(|_| !service.form).map_or(std::slice::from_ref(value), Vec::as_slice);
-            url.query_pairs_mut().extend_pairs(items.iter().flat_map(|item| pairs(name, item)));
+            url.query_pairs_mut().extend_pairs(items.iter().flat_map(|item| flattened(name, item)));
         }
         Ok(url)
     }
 
     fn body(&self, service: &Service) -> String {
         let as_form =
-            |body| url::form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs("", body)).finish();
+            |body| url::form_urlencoded::Serializer::new(String::new()).extend_pairs(flattened("", body)).finish();
         self.body.as_ref().map(|body| if service.form { as_form(body) } else { body.to_string() }).unwrap_or_default()
     }
 }
@@ -196,21 +199,4 @@ fn headers(service: &Service, key: &SecretText, has_body: bool) -> Result<Vec<(S
     let own = service.headers.iter().map(|(name, value)| (name.clone(), value.into()));
     let auth = (name.trim().into(), value.trim().replace("{key}", key.expose().trim()).into());
     Ok(typed.into_iter().chain(own).chain([auth]).collect())
-}
-
-/// JSON as the fields of a form: `items[0][price]`.
-fn pairs(name: &str, value: &Value) -> Vec<(String, String)> {
-    let inner = |key: &str| if name.is_empty() { key.to_owned() } else { format!("{name}[{key}]") };
-    let is_empty = value.as_array().is_some_and(Vec::is_empty) || value.as_object().is_some_and(Map::is_empty);
-    match value {
-        // An empty value is how a form clears a list.
-        _ if is_empty && !name.is_empty() => vec![(name.into(), String::new())],
-        Value::Object(fields) => fields.iter().flat_map(|(key, value)| pairs(&inner(key), value)).collect(),
-        Value::Array(items) => {
-            items.iter().enumerate().flat_map(|(at, item)| pairs(&inner(&at.to_string()), item)).collect()
-        }
-        Value::String(text) => vec![(name.into(), text.clone())],
-        Value::Null => vec![(name.into(), String::new())],
-        value => vec![(name.into(), value.to_string())],
-    }
 }

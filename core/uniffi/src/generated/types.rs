@@ -3006,6 +3006,9 @@ pub enum RiskKind {
     /// A procedure marks the step as risky.
     #[serde(rename = "marked")]
     Marked,
+    /// It sends a write that is not known to be an everyday one.
+    #[serde(rename = "unknown")]
+    Unknown,
 }
 
 /// How clicks and keys reach a page.
@@ -3208,6 +3211,10 @@ pub struct ApprovalRequest {
     #[serde(default)]
     #[uniffi(default = [])]
     pub fields: Vec<SentField>,
+    /// Whether it can be approved for this control on this site from now on.
+    #[serde(default)]
+    #[uniffi(default = false)]
+    pub can_last: bool,
     /// All of this as lines for a person.
     pub text: String,
 }

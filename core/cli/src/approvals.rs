@@ -1,0 +1,28 @@
+//! `surehand approvals`.
+
+use clap::Subcommand;
+use surehand::embed::command::remembered_approvals;
+
+use crate::Result;
+use crate::terminal::print;
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Print each with its id, date, site, control and request
+    List,
+    /// Have one asked for again
+    Revoke {
+        /// As `list` prints it
+        id: String,
+    },
+}
+
+impl Command {
+    pub fn run(self) -> Result {
+        let approvals = remembered_approvals()?;
+        match self {
+            Self::List => Ok(approvals.all()?.iter().try_for_each(print)?),
+            Self::Revoke { id } => Ok(approvals.revoke(&id)?),
+        }
+    }
+}

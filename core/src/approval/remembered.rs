@@ -1,0 +1,89 @@
+//! What a person has approved from now on.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::quote;
+use crate::store::{self, Home};
+
+const VERSION: u64 = 1;
+
+/// What an approval covers.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Scope {
+    pub origin: String,
+    /// As a snapshot writes it: `button "Archive"`.
+    pub control: String,
+    /// Its method and path, with `*` for each id. `None` if the person was asked before that could be told.
+    pub request: Option<String>,
+}
+
+/// An approval that lasts.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LastingApproval {
+    id: String,
+    since: String,
+    #[serde(flatten)]
+    scope: Scope,
+}
+
+impl fmt::Display for LastingApproval {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { id, since, scope: Scope { origin, control, request } } = self;
+        write!(formatter, "{id}  {since}  {origin}  {control}")?;
+        request.iter().try_for_each(|request| write!(formatter, "  {request}"))
+    }
+}
+
+#[derive(Deserialize)]
+struct Stored {
+    approvals: Vec<LastingApproval>,
+}
+
+/// `approvals.json`. Its methods block.
+pub struct RememberedApprovals(PathBuf);
+
+impl RememberedApprovals {
+    pub(crate) fn of(home: &Home) -> Result<Self> {
+        home.file("approvals.json").map(Self)
+    }
+
+    /// The oldest first.
+    pub fn all(&self) -> Result<Vec<LastingApproval>> {
+        let Some(text) = store::read(&self.0)? else { return Ok(Vec::new()) };
+        store::check_json_version(self.0.display(), text.as_bytes(), VERSION, ErrorCode::Storage)?;
+        let Stored { approvals } = serde_json::from_str(&text).map_err(|error| store::failure(&self.0, error))?;
+        Ok(approvals)
+    }
+
+    pub(crate) fn covers(&self, scope: &Scope) -> Result<bool> {
+        Ok(self.all()?.iter().any(|approval| approval.scope == *scope))
+    }
+
+    pub(crate) fn add(&self, scope: Scope) -> Result<()> {
+        let approval = LastingApproval { id: store::hex(&store::random::<3>()?), since: store::now(), scope };
+        self.change(|all| {
+            all.retain(|earlier| earlier.scope != approval.scope);
+            all.push(approval);
+            Ok(())
+        })
+    }
+
+    /// It is asked for again from now on, also in sessions that are running.
+    pub fn revoke(&self, id: &str) -> Result<()> {
+        let unknown = || Error::new(ErrorCode::NotFound, format!("there is no approval {}", quote(id)));
+        self.change(|all| {
+            all.iter().position(|it| it.id == id.trim()).map(|nth| drop(all.remove(nth))).ok_or_else(unknown)
+        })
+    }
+
+    fn change(&self, work: impl FnOnce(&mut Vec<LastingApproval>) -> Result<()>) -> Result<()> {
+        let (_lock, mut all) = (store::lock(&self.0)?, self.all()?);
+        work(&mut all)?;
+        store::replace(&self.0, format!("{:#}\n", json!({ "version": VERSION, "approvals": all })))
+    }
+}
