@@ -78,7 +78,7 @@ test('the default tools are few, annotated, and start no browser', async (contex
     [hints.snapshot.readOnlyHint, hints.goto.destructiveHint, hints.click.destructiveHint],
     [true, false, true],
   );
-  await says('eval', { script: '1' }, /^not_done[^]*--tools eval/);
+  await says('eval', { script: '1' }, /^not_done[^]*only the user can add it/);
   await says('batch', { steps: [{ op: 'mock_requests', url: '/' }] }, /^not_done.*not a tool/);
   await says('click', { op: 'eval', script: '1' }, /^not_done/);
   assert.ok(!user.hasBrowser());
@@ -122,7 +122,7 @@ for (const revision of Object.keys(REVISIONS)) {
 
     const mute = await user.connect(user.stdio(), revision);
     await mute.says('goto', { url: PAGE }, /^verified/);
-    await mute.says('click', { target: 'Delete' }, /^not_done[^]*config set approvals flag/);
+    await mute.says('click', { target: 'Delete' }, /^not_done[^]*only the user can allow it: ask them/);
   });
 
   test(`a call reports progress, and can be cancelled, on ${revision}`, async (context) => {
