@@ -71,10 +71,13 @@ function boxesAround(element) {
 /** @param {Element} element */
 const shownText = (element) => (element instanceof HTMLElement ? element.innerText : element.textContent);
 
-/** The few words that stand with a control, other than those of buttons. @param {Element} control */
+/** The few words that stand with a control, other than those of buttons and links. @param {Element} control */
 function wordsNear(control) {
   const wordsOf = (/** @type {Element} */ box) =>
-    [...box.querySelectorAll(BUTTONS)].reduce((rest, one) => rest.replace(shownText(one), ' '), shownText(box));
+    [...box.querySelectorAll(`${BUTTONS}, a[href]`)].reduce(
+      (rest, one) => rest.replace(shownText(one), ' '),
+      shownText(box),
+    );
   const small = [...boxesAround(control), document.body].filter(
     (box) => box && box.textContent.length < LONGEST_QUESTION,
   );

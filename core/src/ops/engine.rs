@@ -72,6 +72,8 @@ pub(crate) struct Engine {
     pub emulating: tokio::sync::Mutex<()>,
     /// What `storage_state` held when it was first read.
     first_state: tokio::sync::OnceCell<StorageState>,
+    /// Set once the browser holds requests for approval. A browser that replaces it does so from its start.
+    pub(super) interception_for_writes: tokio::sync::OnceCell<()>,
     /// What the next answer is to say of how the browser started.
     remarks: Mutex<Vec<String>>,
     /// Actions that a native question has interrupted, to be watched further once it is answered.
@@ -118,6 +120,7 @@ impl Engine {
             settings: Mutex::default(),
             emulating: Default::default(),
             first_state: Default::default(),
+            interception_for_writes: Default::default(),
             remarks: Mutex::default(),
             suspended: Mutex::default(),
             browser: Mutex::default(),

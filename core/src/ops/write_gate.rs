@@ -64,9 +64,9 @@ fn unapproved() -> Block {
 
 impl WriteGate {
     pub async fn shut(tab: &Tab, context: &Context<'_>) -> Result<Self> {
-        if !context.engine.guard.holds_writes.swap(true, Ordering::Relaxed) {
-            context.browser().await?.heed_gate().await?;
-        }
+        context.engine.guard.holds_writes.store(true, Ordering::Relaxed);
+        let intercept = async || context.browser().await?.heed_gate().await;
+        context.engine.interception_for_writes.get_or_try_init(intercept).await?;
         tab.hold_writes().map(|()| Self { tab: tab.clone(), denial: None })
     }
 

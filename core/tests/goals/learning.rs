@@ -66,6 +66,7 @@ async fn where_the_procedure_stops_the_model_goes_on() {
         Stage::new(FORM, crew(in_turn([saving(), vec![click("Store"), finish("Stored as Ada")]].concat()))).await;
     stage.run(json!({})).await.succeeds();
     stage.site.page("/", &FORM.replace(">Save<", ">Store<"));
+    stage.session.on_approval(async |_| true);
     stage.run(json!({})).await.succeeds();
     assert!(stage.model.asked_as("planner")[1].text().contains("it has not landed"));
     assert_eq!(stage.site.count("POST /api/save"), 2);
@@ -142,6 +143,7 @@ async fn a_replay_that_proves_nothing_is_judged_and_is_not_done_again() {
         let script = in_turn([click("Sync"), finish("All synced"), click("Sync"), giving_up]);
         let quick = |config: surehand::Config, _: &_| config.timeout(std::time::Duration::from_secs(4));
         let stage = Stage::with(&page("Old", "All synced"), crew(script), quick).await;
+        stage.session.on_approval(async |_| true);
         stage.run(json!({})).await.succeeds();
         stage.site.page("/", &changed);
         stage.run(json!({})).await.ends(Failed, surehand::agent::Ending::GaveUp, "Not shown");

@@ -126,6 +126,7 @@ async fn a_step_whose_end_is_unknown_is_not_repeated_blindly() {
     let page = "<button onclick=\"fetch('/api/order?hang', { method: 'POST' })\">Go on</button>";
     let script = in_turn([click("Go on"), click("Go on"), finish("Ordered")]);
     let stage = Stage::with(page, crew(script), |config, _| config.timeout(std::time::Duration::from_secs(4))).await;
+    stage.session.on_approval(async |_| true);
     stage.run(json!({})).await.ends(Unsettled, surehand::agent::Ending::Unproven, "does not hold");
     assert_eq!(stage.site.count("POST /api/order"), 1);
 }

@@ -100,13 +100,13 @@ async fn a_yes_that_comes_after_the_deadline_lets_the_write_out_once() {
 async fn an_approval_can_last_for_one_control_and_its_request() {
     let account = asking().await;
     account.on_approval(|request| async move { if request.can_last { Consent::Always } else { Consent::Denied } });
-    account.show(&button("Archive", "POST", "/api/rows/7/shelve")).await;
-    account.click("Archive").await.is(Changed);
+    account.show(&button("Retire", "POST", "/api/rows/7/shelve")).await;
+    account.click("Retire").await.is(Changed);
     account.answering(false);
     for (name, path, is_covered) in [
-        ("Archive", "/api/rows/8/shelve", true),
-        ("Archive", "/api/rows/shelve-all", false),
-        ("Retire", "/api/rows/7/shelve", false),
+        ("Retire", "/api/rows/8/shelve", true),
+        ("Retire", "/api/rows/shelve-all", false),
+        ("Shelve", "/api/rows/7/shelve", false),
     ] {
         account.show(&button(name, "POST", path)).await;
         assert_eq!(account.request(json!({ "op": "click", "target": name })).await.ok, is_covered, "{name} {path}");
