@@ -8,6 +8,7 @@ import { listenEverywhere, onEveryRoot } from './roots.js';
 /** @typedef {{ depth: number, lines: import('./lines.js').Line[], checks: Check[] }} Memo */
 
 const SIBLINGS_RESTYLED = 3;
+const ITEMS_IN_A_BAR = 20;
 const SEEN = { opacityProperty: true, visibilityProperty: true };
 
 /** @type {WeakMap<Element, Memo>} */
@@ -65,7 +66,14 @@ export function valueCheck(field) {
   return () => field.value === value && field.checked === checked && field.indeterminate === indeterminate;
 }
 
+/** A bar of icons may unfold all its labels, by style alone, while the pointer is on one. @param {Event} event */
+function lookAgainAtBar({ target }) {
+  const bar = target instanceof Element ? target.closest('ul, menu, [role=toolbar]') : null;
+  if (bar && bar.childElementCount <= ITEMS_IN_A_BAR) lookAgainAt(bar);
+}
+
 export function forgetOnRestyle() {
+  for (const type of ['pointerover', 'pointerout']) listenEverywhere(type, lookAgainAtBar);
   for (const type of ['transitionrun', 'transitionend', 'animationstart', 'animationend', 'focusin', 'focusout']) {
     listenEverywhere(type, (/** @type {Event} */ { target }) => target instanceof Element && lookAgainAt(target));
   }

@@ -58,6 +58,8 @@ pub(super) struct Attached {
     is_users: bool,
     #[serde(default)]
     is_late: bool,
+    #[serde(default)]
+    waiting_for_debugger: bool,
 }
 
 #[derive(Deserialize)]
@@ -101,14 +103,20 @@ pub(super) fn follow_tabs(connection: &Connection, with_workers: bool) -> Reply 
 }
 
 pub(super) fn attached(state: &mut State, connection: &Connection, parent: Option<&str>, event: Attached) {
-    let Attached { session_id: session, target_info: target, is_users, is_late } = event;
+    let Attached { session_id: session, target_info: target, is_users, is_late, waiting_for_debugger } = event;
     let host = parent.and_then(|parent| state.sessions.get(parent)).copied();
     match (target.kind.as_str(), host) {
         _ if parent.is_none() && state.visited_targets.contains(&target.target_id) => return,
         ("page", None) if parent.is_none() && target.subtype.is_none() => {
             add_tab(state, &session, target, [is_users, is_late])
         }
-        ("iframe", Some(tab)) => drop(state.sessions.insert(session.clone(), tab)),
+        ("iframe", Some(tab)) => {
+            state.sessions.insert(session.clone(), tab);
+            // A sandboxed `srcdoc` is not held for its debugger, so no event may ever tell of its document.
+            if let Some(tab) = state.tabs.get_mut(&tab).filter(|_| !waiting_for_debugger) {
+                tab.frame_mut(&target.target_id).came_unseen = true;
+            }
+        }
         // A worker may make the write that the action asked of it.
         ("worker", Some(tab)) => {
             state.sessions.insert(session.clone(), tab);

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::attach::{self, WORLD};
 use super::journal::Happening;
 use super::notes::Note;
-use super::state::{TabState, World};
+use super::state::{Stage, TabState, World};
 use crate::cdp::parse;
 use crate::model::{ConsoleEvent, Event as News, clip};
 
@@ -24,7 +24,11 @@ pub(super) fn handle(tab: &mut TabState, session: &str, name: &str, params: &str
         "executionContextCreated" if text("/context/name") == WORLD => {
             let number = event["context"]["id"].as_i64().unwrap_or_default();
             let world = World { session: session.to_owned(), number, id: text("/context/uniqueId").into() };
-            tab.frame_mut(text("/context/auxData/frameId")).world = Some(world);
+            let frame = tab.frame_mut(text("/context/auxData/frameId"));
+            frame.world = Some(world);
+            if std::mem::take(&mut frame.came_unseen) && frame.stage == Stage::Fetching {
+                frame.enter(Stage::Idle);
+            }
         }
         "executionContextDestroyed" => {
             for frame in &mut tab.frames {

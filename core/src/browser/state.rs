@@ -270,6 +270,8 @@ pub(crate) struct Frame {
     pub stage_since: Instant,
     /// Whether its latest navigation is a step in the history.
     pub(super) is_in_history: bool,
+    /// Whether its document may have come before its events were listened to.
+    pub(super) came_unseen: bool,
     /// What its document offers by WebMCP.
     pub tools: Vec<OfferedTool>,
     /// The agent's world in the frame's present document.
@@ -289,6 +291,7 @@ impl Frame {
             stage,
             stage_since,
             is_in_history: false,
+            came_unseen: false,
             tools: Vec::new(),
             world: None,
             introduced_to: None,

@@ -229,7 +229,7 @@ impl<'a> Act<'a> {
     pub(super) async fn deliver_as<T>(&mut self, deed: &Deed, input: impl Future<Output = Result<T>>) -> Result<T> {
         self.vet(deed).await?;
         if self.gate.is_none() && self.source.is_some() && self.context.approvals() == ApprovalMode::Ask {
-            self.gate = Some(WriteGate::shut(&self.tab, self.context).await?);
+            self.gate = Some(WriteGate::shut(&self.tab)?);
         }
         self.context.trail.lock().sent_input = true;
         (self.settled, self.deliveries) = (None, self.deliveries + 1);

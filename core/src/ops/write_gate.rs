@@ -9,7 +9,7 @@ use super::Context;
 use super::clearance::Proposal;
 use crate::browser::{Block, Cause, Exchange, HeldRequest, Moment, Resource, Tab};
 use crate::error::{Error, Result};
-use crate::model::{Risk, RiskKind, same_site};
+use crate::model::{ApprovalMode, Risk, RiskKind, same_site};
 use crate::policy::{Bearing, Outgoing, PERHAPS_TELEMETRY, Rules, fields_in};
 
 /// The page tells whose work a request is, and may do so a moment after the browser has held it.
@@ -62,11 +62,20 @@ fn unapproved() -> Block {
     Block { reason: "a block for want of approval".into(), is_by_policy: true }
 }
 
+impl Context<'_> {
+    /// Call it before the page is asked anything: input can overtake the news that requests are held, and a question cannot.
+    pub(crate) async fn prepare_to_hold_writes(&self) -> Result<()> {
+        if self.approvals() == ApprovalMode::Ask {
+            self.engine.guard.holds_writes.store(true, Ordering::Relaxed);
+            let intercept = async || self.browser().await?.heed_gate().await;
+            self.engine.interception_for_writes.get_or_try_init(intercept).await?;
+        }
+        Ok(())
+    }
+}
+
 impl WriteGate {
-    pub async fn shut(tab: &Tab, context: &Context<'_>) -> Result<Self> {
-        context.engine.guard.holds_writes.store(true, Ordering::Relaxed);
-        let intercept = async || context.browser().await?.heed_gate().await;
-        context.engine.interception_for_writes.get_or_try_init(intercept).await?;
+    pub fn shut(tab: &Tab) -> Result<Self> {
         tab.hold_writes().map(|()| Self { tab: tab.clone(), denial: None })
     }
 

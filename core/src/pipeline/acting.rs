@@ -34,6 +34,7 @@ pub(super) async fn act<O: Action>(operation: &O, context: &Context<'_>) -> Resu
         }
         context.trail.lock().late.push(unsaved.reason);
     }
+    context.prepare_to_hold_writes().await?;
     let (first_patience, paused) = (context.patience(), context.pauses.so_far());
     // A person may be asked during an attempt, and their time does not count.
     let patience = || first_patience + (context.pauses.so_far() - paused);

@@ -36,3 +36,14 @@ async fn a_new_page_spends_no_room_on_the_menu_that_the_last_one_had() {
     let changes = without_refs(&browser.click("Section 7").await.is(Changed).changes.join("\n"));
     assert_eq!(changes, "+ The report is ready\n+ link \"Download\"\n+ … 60 more lines");
 }
+
+#[tokio::test]
+async fn labels_that_fold_away_as_the_pointer_leaves_are_counted() {
+    let browser = Browser::showing(
+        "<style>ul:not(:hover) span { display: none }</style><ul><li><a href=#a title='Edit [e]'>✎<span>Edit</span></a></ul>
+         <button onclick=\"this.after('Saved')\">Save</button>",
+    )
+    .await;
+    browser.hover("css=ul a").await.is(Changed);
+    assert_eq!(browser.click("Save").await.is(Changed).changes.last().unwrap(), "? … 1 more lines");
+}

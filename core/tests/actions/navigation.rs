@@ -84,6 +84,12 @@ async fn a_page_that_leaves_by_itself_is_not_the_clicks_doing() {
 }
 
 #[tokio::test]
+async fn a_sandboxed_frame_that_runs_no_script_is_not_loading_for_ever() {
+    let mail = "<iframe sandbox srcdoc='<details><summary>Quoted text</summary>See you</details>'></iframe>";
+    Browser::showing(mail).await.click("Quoted text").await.says(Changed, "See you");
+}
+
+#[tokio::test]
 async fn a_navigation_that_began_before_the_press_is_not_its_result() {
     let browser = Browser::new().await;
     browser.site.page("/next", "<title>Next</title><p role=status>Saved</p>");

@@ -39,11 +39,11 @@ async fn by_default_a_model_has_the_everyday_tools_and_its_risky_actions_wait_fo
         let refused = browser.call(name, arguments).await;
         assert!(refused.text.contains("is not a tool here") && !refused.text.contains("--tools"), "{refused}");
     }
-    browser.show("<form method=post action=/api/close><button>Delete account</button></form>").await;
+    browser.show("<button onclick=\"fetch('/api/jobs', { method: 'POST' })\">Settle up</button>").await;
     browser.on_approval(|_| async { false });
-    let denied = browser.call("click", json!({ "target": "Delete account" })).await;
+    let denied = browser.call("click", json!({ "target": "Settle up" })).await;
     assert_eq!((denied.error.unwrap().code, browser.site.count("POST")), (ErrorCode::Denied, 0));
-    assert!(browser.click("Delete account").await.is(Verdict::Changed).risk.is_some());
+    assert!(browser.click("Settle up").await.is(Verdict::Changed).risk.is_some());
 }
 
 #[tokio::test]

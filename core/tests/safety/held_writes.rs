@@ -101,7 +101,7 @@ async fn an_approval_can_last_for_one_control_and_its_request() {
     let account = asking().await;
     account.on_approval(|request| async move { if request.can_last { Consent::Always } else { Consent::Denied } });
     account.show(&button("Retire", "POST", "/api/rows/7/shelve")).await;
-    account.click("Retire").await.is(Changed);
+    assert!(account.click("Retire").await.is(Changed).risk.unwrap().approved);
     account.answering(false);
     for (name, path, is_covered) in [
         ("Retire", "/api/rows/8/shelve", true),
@@ -109,7 +109,8 @@ async fn an_approval_can_last_for_one_control_and_its_request() {
         ("Shelve", "/api/rows/7/shelve", false),
     ] {
         account.show(&button(name, "POST", path)).await;
-        assert_eq!(account.request(json!({ "op": "click", "target": name })).await.ok, is_covered, "{name} {path}");
+        let outcome = account.request(json!({ "op": "click", "target": name })).await;
+        assert_eq!(outcome.ok, is_covered, "{name} {path}: {}", outcome.verify);
     }
 }
 
