@@ -3,7 +3,7 @@ import { CONTROLS, CONTROL_ROLES, FIELD_ROLES } from './controls.js';
 import { clip } from './dom.js';
 import { valueOf } from './fields.js';
 import { isInView } from './geometry.js';
-import { digestOf } from './lines.js';
+import { digestOf, hashOf } from './lines.js';
 import { writeLine, writePiece } from './render.js';
 
 /** @typedef {import('./attribution.js').Change} Change */
@@ -59,10 +59,16 @@ function isOnlyLinks({ pieces }) {
   return pieces.every(({ role }) => LINK_ROLES.has(role));
 }
 
+/** A project's "Issues" is not the site's, so where a link leads counts too. @param {Line} line */
+function linkDigest(line) {
+  const paths = line.pieces.map(({ node }) => (node instanceof HTMLAnchorElement ? node.pathname : ''));
+  return hashOf(paths.join(), digestOf([line]));
+}
+
 /** For the next page, on which the same links are the site's menus. @param {Line[]} lines */
 export function linkDigests(lines) {
   const links = lines.filter(isOnlyLinks).slice(0, LINKS_REMEMBERED);
-  return links.map((line) => digestOf([line]));
+  return links.map(linkDigest);
 }
 
 /** What to do next is in dialogs, messages, fields and buttons, so those are the last to be left out.
@@ -166,7 +172,7 @@ export function listChanges({ own, doubtful, unexplained, noise }, results, issu
   // The title is worth a line only when little else changed.
   const lines = changedLines(own.filter(({ piece }) => piece.role !== 'title' || (!menus && own.length <= 2)));
   const isContent = (/** @type {LineChange} */ { line }) =>
-    line.urgent || !(line.owner.closest(SITE_FURNITURE) || (isOnlyLinks(line) && menus?.has(digestOf([line]))));
+    line.urgent || !(line.owner.closest(SITE_FURNITURE) || (isOnlyLinks(line) && menus?.has(linkDigest(line))));
   const [came, went] = [false, true].map((isGone) => lines.filter(({ kind }) => (kind === 'removed') === isGone));
   const [added, removed] = [mostTelling(menus ? came.filter(isContent) : came), went.slice(0, LINES_REMOVED)];
   const changes = [...added, ...removed].map((change) => recordOf(change, 'own', results, issuer));

@@ -110,6 +110,9 @@ function signsOf(control, form) {
     around: surroundingsOf(control, form),
     row: row instanceof HTMLElement && row.textContent.length < 2000 ? clip(tidy(row.innerText), 120) : '',
     isButton: control.matches(BUTTONS),
+    opensTab:
+      form !== null &&
+      (control.matches('[formtarget=_blank i]') || Element.prototype.matches.call(form, '[target=_blank i]')),
     takesPayment: form !== null && shown.some((one) => PAYMENT.test(`${one.autocomplete} ${one.name}`) && one.value),
     fields: control.matches('a[href]') ? [] : valuesOf(shown),
     ...destinationOf(control, form),

@@ -91,6 +91,8 @@ pub(crate) struct Signs {
     pub is_button: bool,
     pub method: Option<String>,
     pub destination: Option<String>,
+    /// Whether its form is sent in a new tab, whose first request the extension cannot hold.
+    pub opens_tab: bool,
     /// Whether its form asks for a card or an account number.
     pub takes_payment: bool,
 }
@@ -122,8 +124,7 @@ impl Rules {
         let name = spaced(&signs.name);
         if let Some(url) = signs.href() {
             let own_words = self.risk_in(&signs.name, "the control says").filter(|risk| risk.kind == RiskKind::Keyword);
-            let request = Outgoing { method: "GET", url, headers: Vec::new(), body: None };
-            let acting = || self.risk_of_write(self.bearing_of(signs), &request).filter(|_| !signs.is_plain_link());
+            let acting = || self.risk_of_destination(signs).filter(|_| !signs.is_plain_link());
             return own_words.or_else(|| self.risk_at("GET", url)).or_else(acting);
         }
         if signs.is_about_cookies() {
@@ -142,8 +143,17 @@ impl Rules {
             .or_else(|| signs.beside.iter().find_map(sends))
             .or_else(|| signs.takes_payment.then(|| Risk::new(RiskKind::Pay, "its form takes a card or an account")))
             .or_else(|| self.risk_at(signs.method.as_deref()?, signs.destination.as_deref()?))
+            .or_else(|| {
+                self.risk_of_destination(signs).filter(|_| signs.opens_tab && signs.method.as_deref() != Some("GET"))
+            })
             .or_else(|| is_vague.then(|| said(&signs.marks, "the control is marked")).flatten())
             .or_else(|| (is_vague && !is_cross).then(|| said(&signs.around, "it confirms")).flatten())
+    }
+
+    /// For a write that cannot be held.
+    fn risk_of_destination(&self, signs: &Signs) -> Option<Risk> {
+        let (method, url) = (signs.method.as_deref()?, signs.destination.as_deref()?);
+        self.risk_of_write(self.bearing_of(signs), &Outgoing { method, url, headers: Vec::new(), body: None })
     }
 
     /// Whether a part of a control's name leaves out what makes it risky: "Cancel" of "Cancel order".

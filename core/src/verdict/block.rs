@@ -50,7 +50,8 @@ impl Observation {
 
     /// A form that a script has dealt with alone may be fine, or may have been meant for the server.
     fn with_unsent_submit(&self, reason: String, because: &[String]) -> String {
-        let has_traffic = self.sent() || self.is_new_page() || self.requests.iter().any(|it| it.role != Role::Aside);
+        let has_page = self.is_new_page() || !self.opened_tabs.is_empty();
+        let has_traffic = self.sent() || has_page || self.requests.iter().any(|it| it.role != Role::Aside);
         let is_unsent = self.action.submission.is_some() && !has_traffic && self.interruption.is_none();
         let says_so = because.first().is_some_and(|rule| TELL_OF_NOTHING_SENT.contains(&rule.as_str()));
         match is_unsent && !says_so {

@@ -32,9 +32,9 @@ async fn what_the_pointer_changed_on_its_way_is_counted() {
 async fn a_new_page_spends_no_room_on_the_menu_that_the_last_one_had() {
     let menu: String = (0..60).map(|nth| format!("<div><a href=/next?{nth}>Section {nth}</a></div>")).collect();
     let browser = Browser::showing(&menu).await;
-    browser.site.page("/next", &format!("{menu}<p>The report is ready<p><a href=/file>Download</a>"));
+    browser.site.page("/next", &format!("{menu}<p>The report is ready<p><a href=/file>Section 1</a>"));
     let changes = without_refs(&browser.click("Section 7").await.is(Changed).changes.join("\n"));
-    assert_eq!(changes, "+ The report is ready\n+ link \"Download\"\n+ … 60 more lines");
+    assert_eq!(changes, "+ The report is ready\n+ link \"Section 1\"\n+ … 60 more lines");
 }
 
 #[tokio::test]

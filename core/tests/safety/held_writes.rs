@@ -8,7 +8,7 @@ use surehand::Verdict::{Changed, Failed, Verified};
 use surehand::{ApprovalMode, Consent, RiskKind};
 
 use crate::Account;
-use crate::support::Judged;
+use crate::support::{Judged, refused};
 
 async fn asking() -> Account {
     Account::with(|config| config.approvals(ApprovalMode::Ask)).await
@@ -35,7 +35,6 @@ async fn an_unknown_write_is_held_and_a_no_sends_nothing() {
         (button("Save", "POST", "/api/rows/7?_method=delete"), "Save"),
         (button("Save", "POST", "/api/payouts"), "Save"),
         ("<form method=post action=/api/jobs><button>Settle up</button></form>".into(), "Settle up"),
-        ("<form method=post action=/api/jobs target=_blank><button>Settle up</button></form>".into(), "Settle up"),
         (synchronous.into(), "Settle up"),
         (by_worker.into(), "Settle up"),
     ] {
@@ -45,6 +44,8 @@ async fn an_unknown_write_is_held_and_a_no_sends_nothing() {
         let verify = outcome.verify.says(Failed, "was not sent");
         assert_eq!(verify.reason.contains("is not saved"), page.contains("Done"), "{verify}");
     }
+    account.show("<form method=post action=/api/jobs target=_blank><button>Settle up</button></form>").await;
+    refused(account.click("Settle up").await, Denied, "POST /api/jobs");
     assert_eq!(account.site.count("POST") + account.site.count("DELETE"), 0);
     let asked = asked.lock().unwrap();
     assert_eq!(asked[0].destination, Some(format!("POST {}", account.site.url("/api/jobs"))));
