@@ -88,23 +88,19 @@ function wayOut(overlay, controls, topic, shunned) {
  * @returns {{ control: Element, plan: Way | 'stuck' | 'terms' | 'typed' | 'unknown' } | null} */
 function planFor(overlay, lines, shunned) {
   const own = lines.flat();
-  const [topic, controls] = [topicOf(own), own.filter(isWithinReach)];
+  const topic = topicOf(own);
+  const controls = own.filter(isWithinReach);
   const button = own.find(({ role }) => role === 'button' || role === 'clickable');
   const control = /** @type {Element} */ (button?.node ?? overlay);
   if (!topic) return button && own.some((one) => !one.role && isMention(one)) ? { control, plan: 'unknown' } : null;
   if (own.some(holdsText)) return { control, plan: 'typed' };
   if (topic === 'cookies' && asksForMore(lines)) {
     const refusals = controls.filter(({ text }) => OF_COOKIES_ALONE.test(text));
-    return (
-      wayOut(overlay, refusals, topic, [...shunned, 'save', 'settings', 'close', 'accept']) ?? {
-        control,
-        plan: 'terms',
-      }
-    );
+    const refusal = wayOut(overlay, refusals, topic, [...shunned, 'save', 'settings', 'close', 'accept']);
+    return refusal ?? { control, plan: 'terms' };
   }
-  return (
-    wayOut(overlay, controls, topic, shunned) ?? { control, plan: topic === 'cookies' && button ? 'stuck' : 'unknown' }
-  );
+  const isBanner = topic === 'cookies' && button;
+  return wayOut(overlay, controls, topic, shunned) ?? { control, plan: isBanner ? 'stuck' : 'unknown' };
 }
 
 /** @param {Piece} piece */

@@ -6,8 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::error::{Error, ErrorCode, Result};
-use crate::model::quote;
+use crate::error::{ErrorCode, Result};
 use crate::store::{self, Home};
 
 const VERSION: u64 = 1;
@@ -74,8 +73,9 @@ impl RememberedApprovals {
     }
 
     /// It is asked for again from now on, also in sessions that are running.
+    #[cfg(feature = "embed")]
     pub fn revoke(&self, id: &str) -> Result<()> {
-        let unknown = || Error::new(ErrorCode::NotFound, format!("there is no approval {}", quote(id)));
+        let unknown = || crate::Error::new(ErrorCode::NotFound, format!("there is no approval {id:?}"));
         self.change(|all| {
             all.iter().position(|it| it.id == id.trim()).map(|nth| drop(all.remove(nth))).ok_or_else(unknown)
         })

@@ -65,6 +65,7 @@ impl Toolset {
     }
 
     /// For a browser that is shared: a route or an emulation would hold for every other client too.
+    #[cfg(feature = "embed")]
     #[must_use]
     pub fn without_settings(mut self) -> Self {
         for operations in [&mut self.tools, &mut self.only_steps] {
