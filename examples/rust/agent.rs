@@ -12,6 +12,12 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let session = Session::launch().await?;
     session.goto(&site.url).await?;
 
+    // A write that is not known to be everyday waits for a person. This stands in for one who says yes.
+    session.on_approval(async |request| {
+        println!("{}\n", request.text);
+        true
+    });
+
     let tools = session.tools(ToolFormat::Anthropic);
     println!("The model is offered {} tools.\n", tools.len());
 

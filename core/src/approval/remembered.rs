@@ -75,7 +75,7 @@ impl RememberedApprovals {
     /// It is asked for again from now on, also in sessions that are running.
     #[cfg(feature = "embed")]
     pub fn revoke(&self, id: &str) -> Result<()> {
-        let unknown = || crate::Error::new(ErrorCode::NotFound, format!("there is no approval {id:?}"));
+        let unknown = || crate::error::Error::new(ErrorCode::NotFound, format!("there is no approval {id:?}"));
         self.change(|all| {
             all.iter().position(|it| it.id == id.trim()).map(|nth| drop(all.remove(nth))).ok_or_else(unknown)
         })
