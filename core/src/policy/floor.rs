@@ -150,7 +150,9 @@ mod tests {
 
     #[test]
     fn going_below_a_default_loosens() {
-        for looser in [json!({ "approvals": "flag" }), json!({ "allow_schemes": ["file"] })] {
+        for looser in
+            [json!({ "approvals": "off" }), json!({ "approvals": "flag" }), json!({ "allow_schemes": ["file"] })]
+        {
             assert!(loosens(Policy::default(), policy(&looser)), "{looser}");
         }
         assert!(!loosens(Policy::default(), policy(&json!({ "read_only": true, "deny_domains": ["b.x", "a.x"] }))));

@@ -110,11 +110,12 @@ impl Signs {
 
     pub(super) fn is_about_cookies(&self) -> bool {
         static ANSWER: LazyLock<Regex> = pattern!(
-            r"^ (accept|reject|decline|allow|agree|i agree|ok|only|necessary|essential|confirm my|save|alle?|nur|tout|acept|accept|rechaz|refus|同意)"
+            r"^ (accept|reject|decline|allow|agree|i agree|ok|only|necessary|essential|confirm my|save|alle?|nur|tout|acept|rechaz|refus|同意)"
         );
         let name = spaced(&self.name);
         [&name, &spaced(&self.around)].iter().any(|words| words.contains("cookie") || words.contains(" your privacy "))
             && ANSWER.is_match(&name)
+            && !self.takes_payment
     }
 }
 
@@ -122,13 +123,14 @@ impl Rules {
     /// Before the click, since a socket or local storage may carry the control's effect.
     pub fn risk_of(&self, signs: &Signs) -> Option<Risk> {
         let name = spaced(&signs.name);
-        if let Some(url) = signs.href() {
-            let own_words = self.risk_in(&signs.name, "the control says").filter(|risk| risk.kind == RiskKind::Keyword);
+        let own_words = || self.risk_in(&signs.name, "the control says").filter(|risk| risk.kind == RiskKind::Keyword);
+        let where_it_goes = || self.risk_at(signs.method.as_deref()?, signs.destination.as_deref()?);
+        if signs.href().is_some() {
             let acting = || self.risk_of_destination(signs).filter(|_| !signs.is_plain_link());
-            return own_words.or_else(|| self.risk_at("GET", url)).or_else(acting);
+            return own_words().or_else(where_it_goes).or_else(acting);
         }
         if signs.is_about_cookies() {
-            return None;
+            return own_words().or_else(where_it_goes);
         }
         if DISSENT.is_match(&name) && signs.method.as_deref().is_none_or(|method| method == "GET") {
             return None;
@@ -142,7 +144,7 @@ impl Rules {
         (said(&signs.name, "the control says").filter(|_| is_command))
             .or_else(|| signs.beside.iter().find_map(sends))
             .or_else(|| signs.takes_payment.then(|| Risk::new(RiskKind::Pay, "its form takes a card or an account")))
-            .or_else(|| self.risk_at(signs.method.as_deref()?, signs.destination.as_deref()?))
+            .or_else(where_it_goes)
             .or_else(|| {
                 self.risk_of_destination(signs).filter(|_| signs.opens_tab && signs.method.as_deref() != Some("GET"))
             })
@@ -233,7 +235,7 @@ impl Rules {
 /// What a write to a collection of an API makes.
 fn kind_of_resource(name: &str) -> Option<RiskKind> {
     Some(match name {
-        "charges" | "payments" | "payment" | "payouts" | "refunds" | "transfers" => RiskKind::Pay,
+        "charges" | "payments" | "payment" | "payment intents" | "payouts" | "refunds" | "transfers" => RiskKind::Pay,
         "orders" | "order" | "subscriptions" | "bookings" => RiskKind::Buy,
         "emails" | "messages" | "comments" => RiskKind::Send,
         "tokens" | "keys" | "invitations" | "collaborators" | "permissions" => RiskKind::Grant,
@@ -301,6 +303,15 @@ mod tests {
     }
 
     #[test]
+    fn talk_of_cookies_hides_no_other_risk() {
+        let by_cookies = |name| Signs { around: "We use cookies".into(), ..button(name) };
+        assert_eq!(kind(by_cookies("Allow")), None);
+        assert_eq!(kind(by_cookies("Allow force push")), Some(Keyword));
+        assert_eq!(kind(Signs { takes_payment: true, ..by_cookies("OK") }), Some(Pay));
+        assert_eq!(kind(to("POST", "/orders", by_cookies("Accept"))), Some(Buy));
+    }
+
+    #[test]
     fn a_link_is_risky_only_if_its_address_acts() {
         let link = |name: &str| kind(to("GET", "/trash", Signs { name: name.into(), ..Signs::default() }));
         assert_eq!(["Trash", "Refund policy", "Best Buy", "Washington Post"].map(link), [None; 4]);
@@ -315,6 +326,7 @@ mod tests {
         assert_eq!(kind(to("POST", "/post/12/search", button("Find"))), None);
         assert_eq!(kind(to("POST", "/users/7/deleteAccount", button("Do it"))), Some(Delete));
         assert_eq!(kind(to("POST", "/orders", button("Next"))), Some(Buy));
+        assert_eq!(kind(to("POST", "/v1/payment_intents", button("Next"))), Some(Pay));
         assert_eq!(kind(to("GET", "/item?action=delete", button("×"))), Some(Delete));
         for path in ["/post/7", "/docs/delete-a-branch", "/orders", "/delete/help"] {
             assert_eq!(kind(to("GET", path, button("More"))), None, "{path}");
