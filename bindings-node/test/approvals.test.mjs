@@ -1,4 +1,7 @@
 import assert from 'node:assert/strict';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { test } from 'node:test';
 
 import { DeniedError } from 'surehand';
@@ -14,4 +17,16 @@ test('only true approves', async (context) => {
     async ({ risk }) => risk.kind === 'keyword' && !(await session.text()).data.text.includes('Saved'),
   );
   assert.equal((await session.click('Save', { expectText: 'Saved' })).verify.risk.approved, true);
+});
+
+test('always lasts', async (context) => {
+  const home = mkdtempSync(join(tmpdir(), 'home-'));
+  const session = await onPage(context, { approvals: 'ask', home });
+  context.after(() => rmSync(home, { recursive: true }));
+  const body = `<button onclick="this.after('Gone')">Delete</button>`;
+  await session.mockRequests('http://shop.test/', { body, contentType: 'text/html' });
+  await session.goto('http://shop.test/');
+  for (const ask of [() => 'always', () => false]) {
+    assert.equal((await session.onApproval(ask).click('Delete')).verify.risk.approved, true);
+  }
 });

@@ -4,6 +4,7 @@ import type { SurehandError } from './failure';
 import { errorsByCode } from './generated/errors';
 import type { ErrorInfo, Verify } from './generated/types';
 import { native } from './native';
+import { parseExactly } from './numbers';
 import type { Outcome } from './outcome';
 import { camelCase, type Kind, type RecordShape, shapeOf } from './shapes';
 
@@ -14,7 +15,7 @@ const TEXTS: Record<string, (wire: Record<string, unknown>) => string> = {
 };
 
 export function readOutcome<Data>(text: string, dataKind: Kind): Outcome<Data> {
-  const { ok, data, error, verify } = JSON.parse(text);
+  const { ok, data, error, verify } = dataKind === 'ApiAnswer' ? parseExactly(text) : JSON.parse(text);
   return {
     ok,
     data: decode<Data>(data, dataKind),

@@ -2169,6 +2169,7 @@ export const SHAPES: Shapes = {
         docs: 'text',
         form: 'bool',
         idempotency_header: 'text',
+        idempotent_paths: { list: 'text' },
       },
       required: ['url'],
       defaults: { headers: {}, sites: [], form: false },

@@ -557,7 +557,10 @@ export interface ApiOptions extends CallOptions {
   method?: string | undefined;
   /** Parameters for the address, as a JSON object. */
   query?: Record<string, unknown> | undefined;
-  /** What to send, as JSON. It goes as a form to a service that takes forms. */
+  /**
+   * What to send, as JSON. It goes as a form to a service that takes forms. Where your JSON would round a number,
+   * write `{"$exact_number": "DIGITS"}`.
+   */
   body?: unknown | undefined;
   /** The key's secret: by default the one that is named as the service is. */
   secret?: string | undefined;
@@ -1543,7 +1546,7 @@ export interface Request {
 export interface ApiAnswer {
   /** Its HTTP status. */
   status: number;
-  /** Its body, as JSON if it is that; over the budget, the start of its text. */
+  /** Its body, as JSON if it is that; over the budget, the start of its text. No number in it is rounded. */
   body?: unknown;
   /** Whether it was over `max_chars`, and was cut. */
   truncated: boolean;
@@ -2523,6 +2526,8 @@ export interface Service {
   form?: boolean | undefined;
   /** The header in which it takes a key that makes a POST safe to repeat, such as `Idempotency-Key`. */
   idempotencyHeader?: string | undefined;
+  /** The only paths at which it heeds that header, if not every path does. */
+  idempotentPaths?: readonly string[] | undefined;
 }
 
 /** Where an app's API is, and how it says no. */

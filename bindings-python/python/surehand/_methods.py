@@ -1904,7 +1904,8 @@ class Methods(_Common):
             path: From the service's own address on, such as `/user/repos`.
             method: `GET` by default, or `POST` if there is a body.
             query: Parameters for the address, as a JSON object.
-            body: What to send, as JSON. It goes as a form to a service that takes forms.
+            body: What to send, as JSON. It goes as a form to a service that takes forms. Where your
+                JSON would round a number, write `{"$exact_number": "DIGITS"}`.
             secret: The key's secret: by default the one that is named as the service is.
             idempotency_key: To repeat a POST whose end is unknown: the key that its answer had. By
                 default each call has a new one.
@@ -4831,7 +4832,8 @@ class AsyncMethods(_Common):
             path: From the service's own address on, such as `/user/repos`.
             method: `GET` by default, or `POST` if there is a body.
             query: Parameters for the address, as a JSON object.
-            body: What to send, as JSON. It goes as a form to a service that takes forms.
+            body: What to send, as JSON. It goes as a form to a service that takes forms. Where your
+                JSON would round a number, write `{"$exact_number": "DIGITS"}`.
             secret: The key's secret: by default the one that is named as the service is.
             idempotency_key: To repeat a POST whose end is unknown: the key that its answer had. By
                 default each call has a new one.

@@ -2364,6 +2364,7 @@ SHAPES: dict[str, Any] = {
                 "docs": "text",
                 "form": "bool",
                 "idempotency_header": "text",
+                "idempotent_paths": {"list": "text"},
             },
             "required": ["url"],
             "defaults": {"headers": {}, "sites": [], "form": False},

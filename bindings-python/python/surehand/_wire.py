@@ -9,6 +9,7 @@ import math
 import numbers
 import os
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from typing import Any, Union
 
 from . import errors, types
@@ -41,7 +42,7 @@ _FORMS: dict[str, tuple[str, Any]] = {
 def write_arguments(method: str, shape: dict[str, Any], given: Mapping[str, object]) -> str:
     """The arguments that `shape` names, out of a method's locals."""
     try:
-        return json.dumps(_encode_fields({name: given[name] for name in shape["fields"]}, shape, ""))
+        return json.dumps(_encode_fields({name: given[name] for name in shape["fields"]}, shape, ""), default=_exact)
     except (TypeError, ValueError) as error:
         raise type(error)(f"{method}(): {error}") from None
     except RecursionError:
@@ -54,7 +55,7 @@ def check(method: str, name: str, kind: Kind, value: object) -> Any:
 
 
 def read_outcome(text: str, data: Kind) -> Outcome[Any]:
-    answer = json.loads(text)
+    answer = json.loads(text, parse_float=_unrounded if data == "ApiAnswer" else float)
     error = decode(answer.get("error"), "ErrorInfo")
     return Outcome(answer["ok"], decode(answer["data"], data), decode(answer["verify"], "Verify"), error)
 
@@ -76,6 +77,16 @@ def decode(value: Any, kind: Kind) -> Any:
     if form == "map":
         return {key: decode(item, shape["map"]) for key, item in value.items()}
     return base64.b64decode(value) if form == "bytes" else value
+
+
+def _exact(value: object) -> dict[str, str]:
+    if isinstance(value, Decimal) and value.is_finite():
+        return {"$exact_number": str(value)}
+    raise TypeError(f"a {type(value).__name__} is not JSON")
+
+
+def _unrounded(digits: str) -> float | Decimal:
+    return float(digits) if Decimal(repr(float(digits))) == Decimal(digits) else Decimal(digits)
 
 
 def _resolve(kind: Kind) -> tuple[str, dict[str, Any]]:
@@ -129,7 +140,7 @@ def _convert(value: Any, form: str, shape: dict[str, Any], place: str) -> Any:
 
 def _as_json(value: object, place: str) -> object:
     try:
-        json.dumps(value, allow_nan=False, ensure_ascii=False).encode()
+        json.dumps(value, allow_nan=False, ensure_ascii=False, default=_exact).encode()
     except UnicodeEncodeError:
         raise ValueError(f"`{place}` holds half of a surrogate pair") from None
     except (TypeError, ValueError) as error:

@@ -159,7 +159,7 @@ class ApiAnswer(Record):
     status: int
     """Its HTTP status."""
     body: Any | None = None
-    """Its body, as JSON if it is that; over the budget, the start of its text."""
+    """Its body, as JSON if it is that; over the budget, the start of its text. No number in it is rounded."""
     truncated: bool = False
     """Whether it was over `max_chars`, and was cut."""
     headers: dict[str, str] = dataclasses.field(default_factory=dict)
@@ -1554,6 +1554,8 @@ class Service(_Service, total=False):
     """Whether it takes a body as a form, and not as JSON."""
     idempotency_header: str
     """The header in which it takes a key that makes a POST safe to repeat, such as `Idempotency-Key`."""
+    idempotent_paths: Sequence[str]
+    """The only paths at which it heeds that header, if not every path does."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 use surehand::embed::command::{observed, reporting};
+use surehand::embed::command::{parse_request, with_plain_numbers};
 use surehand::{Error, ErrorCode, Outcome, Session};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::sync::{mpsc, oneshot};
@@ -100,7 +101,7 @@ async fn next_request(input: &mut (impl AsyncBufRead + Unpin)) -> io::Result<Opt
             _ if is_too_long => return Ok(Some(Err(too_long()))),
             0 => return Ok(None),
             _ if text.is_empty() => {}
-            _ => return Ok(Some(serde_json::from_slice(text).map_err(not_json))),
+            _ => return Ok(Some(parse_request(text).map_err(not_json))),
         }
     }
 }
@@ -167,5 +168,5 @@ fn write_answer(id: Option<&Value>, outcome: &Outcome) -> io::Result<()> {
     if let Some((id, fields)) = id.zip(answer.as_object_mut()) {
         fields.shift_insert(0, "id".into(), id.clone());
     }
-    io::stdout().write_all(format!("{answer}\n").as_bytes())
+    io::stdout().write_all(with_plain_numbers(&format!("{answer}\n")).as_bytes())
 }

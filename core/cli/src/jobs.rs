@@ -9,7 +9,7 @@ use crate::Result;
 use crate::daemon::Sessions;
 use crate::session_flags::SessionFlags;
 use crate::signals::stop_signal;
-use crate::terminal::{is_person, person_confirms, tell_progress, with_progress};
+use crate::terminal::{is_person, person_consents, tell_progress, with_progress};
 
 const RUN: &str = "run";
 const VALUES: &str = "values";
@@ -57,7 +57,7 @@ pub(crate) async fn call(mut request: Value, arguments: &ArgMatches, sessions: &
 fn attended(session: &Session) -> Session {
     let ask = async |request: ApprovalRequest| {
         let question = format!("{}\nApprove?", request.text);
-        tokio::task::spawn_blocking(move || person_confirms(&question)).await.unwrap_or(false)
+        tokio::task::spawn_blocking(move || person_consents(&question, request.can_last)).await.unwrap_or_default()
     };
     asking(session, is_person().then_some(ask))
 }

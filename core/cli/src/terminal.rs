@@ -6,7 +6,7 @@ use std::pin::pin;
 use std::time::Duration;
 
 use clap::builder::styling::AnsiColor;
-use surehand::SecretText;
+use surehand::{Consent, SecretText};
 use tokio::time::timeout;
 use zeroize::Zeroizing;
 
@@ -65,13 +65,21 @@ pub(crate) fn is_person() -> bool {
 
 /// Whether a person at a terminal says yes. A program that pipes the command is never asked.
 pub(crate) fn person_confirms(question: &str) -> bool {
-    if !is_person() {
-        return false;
+    person_consents(question, false) != Consent::Denied
+}
+
+/// The same, and with `can_last` they may say "always".
+pub(crate) fn person_consents(question: &str, can_last: bool) -> Consent {
+    let (mut answer, choices) = (String::new(), if can_last { "y/N/always" } else { "y/N" });
+    if is_person() {
+        let asked = write!(io::stdout(), "{question} [{choices}] ").and_then(|()| io::stdout().flush());
+        let _ = asked.and_then(|()| io::stdin().read_line(&mut answer));
     }
-    let mut answer = String::new();
-    let asked = write!(io::stdout(), "{question} [y/N] ").and_then(|()| io::stdout().flush());
-    asked.and_then(|()| io::stdin().read_line(&mut answer)).is_ok()
-        && ["y", "yes"].contains(&&*answer.trim().to_lowercase())
+    match &*answer.trim().to_lowercase() {
+        "y" | "yes" => Consent::Once,
+        "always" if can_last => Consent::Always,
+        _ => Consent::Denied,
+    }
 }
 
 /// From a hidden prompt, or else all of standard input but for its byte order mark and last line ends.

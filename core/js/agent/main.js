@@ -32,9 +32,11 @@ import { msSinceChange } from './history.js';
 import { loginMethods } from './login.js';
 import { forgetAround, forgetOnRestyle, lookAgainAt } from './memo.js';
 import { onElement, withSuspects } from './methods.js';
+import { sendNote } from './notes.js';
 import { findOverlay } from './overlays.js';
 import { followDrags, pointingMethods } from './pointing.js';
 import { ask, greetProbe, onProbe, shownRoot } from './probe.js';
+import { randomWords } from './random-words.js';
 import { nameFrame, readingMethods } from './reading.js';
 import { elementOf } from './refs.js';
 import { adoptRoot, onNextDocument, rewatchDocument, takeSuspectHosts } from './roots.js';
@@ -59,6 +61,7 @@ const methods = {
   ...calendarMethods,
   ...secretMethods,
   ...veilMethods,
+  randomWords,
   loadStatus,
   ...deskMethods,
   ...loginMethods,
@@ -89,6 +92,8 @@ const methods = {
     [scrollX, scrollY],
   ],
   dropGuard: () => setGuard(null),
+  holdMessages: (action) => ask('holdMessages', action),
+  settleMessage: (ruling) => ask('settleMessage', ruling),
   focusedField() {
     const field = focusedElement();
     return field && document.hasFocus() && isTextField(field) ? [introduce(field), factsOf(field)] : null;
@@ -155,6 +160,7 @@ greetProbe();
 onNextDocument(() => (greetProbe(), rewatchDocument()));
 standGuard();
 onProbe('root', () => adoptRoot(shownRoot()));
+onProbe('held', (message) => sendNote({ note: 'held', ...message }));
 hearOfListeners(forgetAround);
 forgetOnRestyle();
 followEdits();

@@ -10,6 +10,8 @@
  * @typedef {object} Questions
  * @property {undefined} begin
  * @property {undefined} end
+ * @property {undefined} holdMessages
+ * @property {undefined} settleMessage
  * @property {undefined} listeners Makes the probe point at the elements that listen for a press.
  * @property {'own' | 'late' | 'old'} whose The running task's: the action's, an answered action's, or neither.
  * @property {boolean} lively

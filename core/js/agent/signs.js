@@ -110,6 +110,7 @@ function signsOf(control, form) {
     around: surroundingsOf(control, form),
     row: row instanceof HTMLElement && row.textContent.length < 2000 ? clip(tidy(row.innerText), 120) : '',
     isButton: control.matches(BUTTONS),
+    discloses: control.matches('[aria-expanded]') && form === null,
     opensTab:
       form !== null &&
       (control.matches('[formtarget=_blank i]') || Element.prototype.matches.call(form, '[target=_blank i]')),

@@ -45,7 +45,7 @@ function shapeOf(data) {
 }
 
 /** @param {unknown} data @param {number} delay Since the last question. */
-function isHeartbeat(data, delay) {
+export function isHeartbeat(data, delay) {
   if (typeof data !== 'string') return sizeOf(data) <= LONGEST_BINARY_HEARTBEAT && delay > PROMPT_MS;
   return data.length < 80 && (HEARTBEAT.test(data) || (PERHAPS_HEARTBEAT.test(data) && delay > PROMPT_MS));
 }

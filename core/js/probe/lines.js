@@ -3,6 +3,7 @@ import { LOAD, OLD, currentCause, enter, isRunning } from './cause.js';
 import { Connection } from './connections.js';
 import { endJob, finishJob, startJob } from './jobs.js';
 import { afterGet, afterNew, listen, now, wrap } from './natives.js';
+import { inOrder, post } from './outbox.js';
 
 /**
  * @typedef {object} Line
@@ -116,15 +117,17 @@ function followWorkers() {
 export function followLines() {
   followWorkers();
   for (const name of ['WebSocket', 'EventSource']) afterNew(name, (made) => speak(followRemote(made)));
-  wrap(WebSocket.prototype, 'send', (proceed, _, socket) => {
-    proceed();
-    // A socket may be older than the probe.
-    const line = lines.get(socket) ?? followRemote(socket);
-    line.connection?.send();
-    speak(line);
-  });
+  wrap(WebSocket.prototype, 'send', (proceed, args, socket) =>
+    post(socket, args, () => {
+      proceed();
+      // A socket may be older than the probe.
+      const line = lines.get(socket) ?? followRemote(socket);
+      line.connection?.send();
+      speak(line);
+    }),
+  );
   for (const type of [WebSocket, EventSource]) {
-    wrap(type.prototype, 'close', (proceed, _, self) => (proceed(), lines.get(self)?.connection?.close()));
+    wrap(type.prototype, 'close', (proceed, _, self) => inOrder(self, () => (proceed(), lines.get(self)?.connection?.close())));
   }
   // A stream's events have names of the server's choosing.
   wrap(EventSource.prototype, 'addEventListener', (proceed, [type], stream) => {

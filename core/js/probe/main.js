@@ -19,6 +19,7 @@ import { followLayout, watchesLayout } from './layout.js';
 import { followLines, isHearing, resetLines, takeTraffic, workersAsked } from './lines.js';
 import { followMessages, hasOldMessage, sharesMessage } from './messages.js';
 import { listen } from './natives.js';
+import { holdMessages, settleMessage } from './outbox.js';
 import { followOutputs } from './outputs.js';
 import { followPromises } from './promises.js';
 import { followRequests, forgetRequests, heededWrites } from './requests.js';
@@ -61,6 +62,8 @@ serve({
     if (adoptsSaves) adoptSaves();
   },
   end,
+  holdMessages,
+  settleMessage,
   whose,
   work() {
     const own = work();

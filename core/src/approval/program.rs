@@ -60,10 +60,11 @@ async fn run(mut command: Command, request: &ApprovalRequest) -> io::Result<(boo
 /// In each, the text stays data, and Enter means no.
 fn dialog(ApprovalRequest { text, can_last, .. }: &ApprovalRequest) -> Option<Command> {
     if cfg!(target_os = "macos") {
-        let script = r#"on run {question, heading}
-            display dialog question with title heading buttons {"Deny", "Approve"} default button 1 cancel button 1
+        let script = r#"on run argv
+            button returned of (display dialog (item 1 of argv) with title (item 2 of argv) buttons (items 3 thru -1 of argv) default button 1 cancel button 1)
             end run"#;
-        return Some(command("osascript", &["-e", script, text, TITLE]));
+        let always: &[&str] = if *can_last { &[ALWAYS] } else { &[] };
+        return Some(command("osascript", &[&["-e", script, text, TITLE, "Deny", "Approve"], always].concat()));
     }
     if cfg!(windows) {
         let script = "Add-Type -AssemblyName System.Windows.Forms; exit [int]('Yes' -ne \

@@ -17,7 +17,7 @@ pub(crate) struct Scope {
     pub origin: String,
     /// As a snapshot writes it: `button "Archive"`.
     pub control: String,
-    /// Its method and path, with `*` for each id. `None` if the person was asked before that could be told.
+    /// Its method, its path with `*` for each id, and the commands in its fields. `None` if the person was asked before that could be told.
     pub request: Option<String>,
 }
 

@@ -1,87 +1,149 @@
-//! Keeps a tab's writes from leaving while an action runs, until each has been ruled on.
+//! Keeps a tab's writes from leaving until each has been ruled on: requests in the browser, socket messages in the page.
+
+use serde::Deserialize;
+use serde_json::json;
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
 use super::interception::{Block, HeldRequest, Paused, Ruling};
-use super::state::{State, TabId, TabState};
-use super::{Tab, sealing};
+use super::network::{Cause, Resource};
+use super::state::{State, TabState};
+use super::{Document, Tab, sealing};
 use crate::cdp::{Connection, SessionId};
 use crate::error::Result;
 use crate::model::same_site;
+use crate::policy::has_nonce;
 
-/// A write that the gate would let pass.
-pub(super) struct HeldWrite {
-    session: Option<SessionId>,
-    paused: Paused,
-    ruling: Ruling,
+/// What the page was about to send on a WebSocket. `text` is empty if it is binary.
+#[derive(Clone, Debug, Deserialize)]
+pub(crate) struct HeldMessage {
+    id: u32,
+    pub url: String,
+    pub text: String,
 }
+
+pub(super) enum Waiting {
+    /// With what the network's rules have said of it.
+    Request(Option<SessionId>, Box<Paused>, Ruling),
+    /// With the id of its document.
+    Message(String, HeldMessage),
+}
+
+pub(super) type WriteQueue = UnboundedSender<Waiting>;
 
 pub(super) fn paused(state: &mut State, connection: &Connection, session: Option<&str>, paused: Paused) {
     let is_of_read_only_tab = sealing::is_of_read_only_tab(state, session, &paused);
     let ruling = state.interception.gate.rule_on(&paused.request, is_of_read_only_tab);
-    let may_write = matches!(ruling, Ruling::Pass(_)) && !matches!(&*paused.request.method, "GET" | "HEAD" | "OPTIONS");
-    let holder = may_write.then(|| holder_of(state, session, &paused)).flatten();
-    match holder.and_then(|id| state.tabs.get_mut(&id)?.held_writes.as_mut()) {
-        Some(held) => held.push_back(HeldWrite { session: session.map(Into::into), paused, ruling }),
+    let is_read = matches!(&*paused.request.method, "GET" | "HEAD" | "OPTIONS");
+    let acts_by_address = || paused.resource_type == Resource::Document && has_nonce(&paused.request.url);
+    let may_write = matches!(ruling, Ruling::Pass(_)) && (!is_read || acts_by_address());
+    match may_write.then(|| queue_for(state, session, &paused)).flatten() {
+        Some(queue) => drop(queue.send(Waiting::Request(session.map(Into::into), paused.into(), ruling))),
         None => state.interception.carry_out(connection, session, paused, ruling),
     }
 }
 
-/// Its own tab or that one's opener. A request of no known frame is a shared worker's, and goes to a tab at its site.
-fn holder_of(state: &State, session: Option<&str>, Paused { frame_id, request, .. }: &Paused) -> Option<TabId> {
-    let holds = |tab: &&TabState| tab.held_writes.is_some();
-    let own = session.and_then(|session| state.tabs.get(state.sessions.get(session)?));
-    let holder = match own.or_else(|| state.tabs.values().find(|tab| tab.frame(frame_id).is_some())) {
-        Some(tab) => Some(tab).filter(holds).or_else(|| state.tabs.get(&tab.opener?)),
-        None => state
-            .tabs
-            .values()
-            .filter(holds)
-            .find(|tab| same_site(tab.url(), request.header("origin").unwrap_or(&request.url))),
-    };
-    holder.map(|tab| tab.id)
+/// That of its own tab or of that one's opener. A request of no known frame is a shared worker's, and goes to a tab at
+/// its site.
+fn queue_for<'a>(state: &'a State, session: Option<&str>, paused: &Paused) -> Option<&'a WriteQueue> {
+    let queue_of = |tab: &'a TabState| tab.write_queue.as_ref().filter(|queue| !queue.is_closed());
+    let sender = paused.request.header("origin").unwrap_or(&paused.request.url);
+    match state.sender_of(session, paused) {
+        Some(tab) => queue_of(tab).or_else(|| queue_of(state.tabs.get(&tab.opener?)?)),
+        None => state.tabs.values().filter(|tab| same_site(tab.url(), sender)).find_map(queue_of),
+    }
+}
+
+impl State {
+    pub(super) fn sender_of(&self, session: Option<&str>, paused: &Paused) -> Option<&TabState> {
+        let own = session.and_then(|session| self.tabs.get(self.sessions.get(session)?));
+        own.or_else(|| self.tabs.values().find(|tab| tab.frame(&paused.frame_id).is_some()))
+    }
 }
 
 impl Tab {
-    /// The browser must be holding requests for its gate.
-    pub fn hold_writes(&self) -> Result<()> {
-        self.with(|tab| _ = tab.held_writes.get_or_insert_default())
+    /// From now on the tab's writes come here, and no longer to an earlier holder. The browser must be holding requests.
+    pub fn hold_writes(&self) -> Result<HeldWrites> {
+        let (sender, queue) = unbounded_channel();
+        self.with(|tab| tab.write_queue = Some(sender)).map(|()| HeldWrites { tab: self.clone(), queue })
     }
+}
 
-    /// The oldest held write and the id of its exchange, once there is one. With `stops`, it does not wait: if there is
-    /// none, the holding ends.
-    pub async fn next_held_write(&self, stops: bool) -> Option<(HeldRequest, Option<String>)> {
-        let next = self.link.until(|state| {
-            let Some(held) = state.tabs.get_mut(&self.id).map(|tab| &mut tab.held_writes) else { return Some(None) };
-            held.take_if(|held| stops && held.is_empty());
-            let Some(held) = held else { return Some(None) };
-            held.front().map(|HeldWrite { paused, .. }| Some((paused.request.clone(), paused.network_id.clone())))
-        });
-        next.await.ok()?
-    }
+/// A tab's writes, oldest first. Those that are left when it is dropped are refused.
+pub(crate) struct HeldWrites {
+    tab: Tab,
+    queue: UnboundedReceiver<Waiting>,
+}
 
-    /// Lets the oldest held write leave, or fails it.
-    pub fn rule_on_held_write(&self, block: Option<Block>) {
-        let state = &mut *self.link.shared.state.lock();
-        let oldest = state.tabs.get_mut(&self.id).and_then(|tab| tab.held_writes.as_mut()?.pop_front());
-        let Some(HeldWrite { session, paused, ruling }) = oldest else { return };
-        state.interception.carry_out(
-            &self.link.connection,
-            session.as_deref(),
-            paused,
-            block.map_or(ruling, Ruling::Block),
-        );
-    }
-
-    /// What nobody has ruled on does not leave.
-    pub fn stop_holding_writes(&self, block: &Block) {
-        let state = &mut *self.link.shared.state.lock();
-        let held = state.tabs.get_mut(&self.id).and_then(|tab| tab.held_writes.take());
-        for HeldWrite { session, paused, .. } in held.into_iter().flatten() {
-            state.interception.carry_out(
-                &self.link.connection,
-                session.as_deref(),
-                paused,
-                Ruling::Block(block.clone()),
-            );
+impl HeldWrites {
+    /// `None` once the tab has gone, or another holder has taken over.
+    pub async fn next(&mut self) -> Option<HeldWrite> {
+        tokio::select! {
+            waiting = self.queue.recv() => Some(HeldWrite { tab: self.tab.clone(), waiting: Some(waiting?) }),
+            _ = self.tab.link.until(|_| None::<()>) => None,
         }
+    }
+
+    pub fn try_next(&mut self) -> Option<HeldWrite> {
+        Some(HeldWrite { tab: self.tab.clone(), waiting: Some(self.queue.try_recv().ok()?) })
+    }
+}
+
+impl Drop for HeldWrites {
+    fn drop(&mut self) {
+        // Under the lock, so that none is queued between the check and the close.
+        let _ = self.tab.with(|_| self.queue.close());
+        while self.try_next().is_some() {}
+    }
+}
+
+/// Dropping it refuses it.
+pub(crate) struct HeldWrite {
+    tab: Tab,
+    waiting: Option<Waiting>,
+}
+
+impl HeldWrite {
+    /// With the id of its exchange.
+    pub fn request(&self) -> Option<(&HeldRequest, Option<&str>)> {
+        let Some(Waiting::Request(_, paused, _)) = &self.waiting else { return None };
+        Some((&paused.request, paused.network_id.as_deref()))
+    }
+
+    pub fn message(&self) -> Option<&HeldMessage> {
+        let Some(Waiting::Message(_, message)) = &self.waiting else { return None };
+        Some(message)
+    }
+
+    pub fn release(mut self) {
+        self.settle(true);
+    }
+
+    fn settle(&mut self, may_leave: bool) {
+        let block = Block { reason: "a block for want of approval".into(), is_by_policy: true };
+        let link = &self.tab.link;
+        match self.waiting.take() {
+            Some(Waiting::Request(session, paused, ruling)) => {
+                let ruling = if may_leave { ruling } else { Ruling::Block(block) };
+                link.shared.state.lock().interception.carry_out(&link.connection, session.as_deref(), *paused, ruling);
+            }
+            Some(Waiting::Message(document, HeldMessage { id, url, .. })) => {
+                let is_its = |it: &Document| it.id() == document;
+                let document = self.tab.documents().unwrap_or_default().into_iter().find(is_its);
+                let told = document.map(|it| it.tell("settleMessage", json!({ "id": id, "mayLeave": may_leave })));
+                if !may_leave || told.is_none() {
+                    let _ = self.tab.with(|tab| {
+                        let (at, sender) = (tab.journal.tick(), tab.url().to_owned());
+                        tab.journal.exchanges.kept_in("SEND".into(), url, sender, Cause::Own, block, at);
+                    });
+                }
+            }
+            None => {}
+        }
+    }
+}
+
+impl Drop for HeldWrite {
+    fn drop(&mut self) {
+        self.settle(false);
     }
 }

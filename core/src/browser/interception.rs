@@ -24,6 +24,7 @@ use super::{Browser, Link, Way};
 use crate::cdp::{Connection, Reply};
 use crate::error::Result;
 use crate::model::{Dialog, clip};
+use crate::policy::Outgoing;
 
 const RULINGS_KEPT: usize = 200;
 /// A stuck page or worker does not hold up the others for longer.
@@ -59,8 +60,13 @@ pub(crate) struct HeldRequest {
 
 impl HeldRequest {
     /// `None` if it has one that the browser does not show, such as a file or a stream.
-    pub fn body(&self) -> Option<&str> {
+    fn body(&self) -> Option<&str> {
         self.post_data.as_deref().or((!self.has_post_data).then_some(""))
+    }
+
+    pub fn as_outgoing(&self) -> Outgoing<'_> {
+        let headers = self.headers.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
+        Outgoing { headers, ..Outgoing::new(&self.method, &self.url, self.body()) }
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {
@@ -130,7 +136,7 @@ pub(super) struct Paused {
     pub frame_id: String,
     pub network_id: Option<String>,
     #[serde(default)]
-    resource_type: Resource,
+    pub resource_type: Resource,
 }
 
 #[derive(Deserialize)]

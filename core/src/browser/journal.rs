@@ -70,6 +70,8 @@ pub(crate) struct Journal {
     pub console: VecDeque<ConsoleEntry>,
     pub exchanges: Exchanges,
     pub workers: WorkerTraffic,
+    /// How many inputs have been watched.
+    pub actions: u64,
     /// Where the latest action began, if it was an edit.
     pub edited_since: Option<Moment>,
     /// Where the latest edit began, whatever has been done since.

@@ -41,6 +41,7 @@ pub(crate) use dialogs::DialogPolicy;
 pub(crate) use document::{Document, Handle};
 pub(crate) use environment::{Environment, Screen};
 pub(crate) use handovers::Chooser;
+pub(crate) use held_writes::{HeldWrite, HeldWrites};
 pub(crate) use herald::{Herald, Inbox};
 pub(crate) use interception::{Answer, Block, Challenger, Gate, HeaderList, HeldRequest, Login, Ruling};
 pub(crate) use journal::{Happening, Journal, Moment};

@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use super::held_writes::HeldMessage;
 use crate::verdict::{Notice, Submission};
 
 #[derive(Clone, Debug, Deserialize)]
@@ -22,6 +23,8 @@ pub(crate) enum Note {
     Secret {
         value: String,
     },
+    /// It goes to whoever holds the tab's writes, and never enters the journal.
+    Held(HeldMessage),
     /// The action's work is leaving a page with these digests: of its content, and of each line of links.
     Leaving {
         digest: u32,

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::attach::{self, WORLD};
+use super::held_writes::Waiting;
 use super::journal::Happening;
 use super::notes::Note;
 use super::state::{Stage, TabState, World};
@@ -42,6 +43,10 @@ pub(super) fn handle(tab: &mut TabState, session: &str, name: &str, params: &str
                 match parse(text("/payload"))? {
                     Note::Secret { value } if tab.secrets.len() < SECRETS_HELD => tab.secrets.push(value),
                     Note::Secret { .. } => {}
+                    Note::Held(message) => {
+                        let holder = tab.write_queue.as_ref().zip(frame.world.as_ref());
+                        holder.map(|(queue, world)| queue.send(Waiting::Message(world.id.to_string(), message)));
+                    }
                     note => tab.journal.record(Happening::Note { frame: frame.id.clone(), note }),
                 }
             }

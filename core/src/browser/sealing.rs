@@ -97,17 +97,12 @@ pub(super) fn heard(state: &mut State, session: &str, report: Report) {
 
 /// A request of no known frame is a shared worker's, or a closing tab's. It is held to the rule of any read-only tab
 /// that has been at its site.
-pub(super) fn is_of_read_only_tab(
-    state: &State,
-    session: Option<&str>,
-    Paused { frame_id, request, .. }: &Paused,
-) -> bool {
+pub(super) fn is_of_read_only_tab(state: &State, session: Option<&str>, paused: &Paused) -> bool {
     let Some(origins) = &state.sealing.origins else { return false };
-    let own = session.and_then(|session| state.tabs.get(state.sessions.get(session)?));
-    if let Some(tab) = own.or_else(|| state.tabs.values().find(|tab| tab.frame(frame_id).is_some())) {
+    if let Some(tab) = state.sender_of(session, paused) {
         return tab.is_read_only;
     }
-    let sender = request.header("origin").filter(|origin| *origin != "null");
+    let sender = paused.request.header("origin").filter(|origin| *origin != "null");
     sender.is_none_or(|sender| origins.iter().any(|origin| same_site(origin, sender)))
 }
 

@@ -10,7 +10,7 @@ use tokio::time::Instant;
 
 use super::dialogs::DialogPolicy;
 use super::environment::Environment;
-use super::held_writes::HeldWrite;
+use super::held_writes::WriteQueue;
 use super::herald::Herald;
 use super::interception::{Gate, Interception};
 use super::journal::Journal;
@@ -157,8 +157,8 @@ pub(crate) struct TabState {
     pub(super) suggested_answer: Option<String>,
     pub dialog_policy: DialogPolicy,
     pub journal: Journal,
-    /// The writes that wait to be ruled on, while an action has them held.
-    pub(super) held_writes: Option<VecDeque<HeldWrite>>,
+    /// Where its writes go to be ruled on, once an action has had them held.
+    pub(super) write_queue: Option<WriteQueue>,
     /// The id of the download that was saved last.
     pub saved_download: Option<String>,
     /// The latest from its pages' WebMCP tools.
@@ -192,7 +192,7 @@ impl TabState {
             suggested_answer: None,
             dialog_policy: DialogPolicy::default(),
             journal: Journal::default(),
-            held_writes: None,
+            write_queue: None,
             saved_download: None,
             tool_answers: VecDeque::new(),
             secrets: Vec::new(),

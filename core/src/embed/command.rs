@@ -17,11 +17,22 @@ use crate::call::millis;
 use crate::configuration::{self, Setup, home_of};
 use crate::error::{Error, Result};
 use crate::llm::{Choice, Role};
+pub use crate::model::exact_numbers::{parse_exactly, with_plain_numbers};
 use crate::model::{ApprovalRequest, Approver, Config, Consent, Outcome, Policy, ToolResult, Verdict, Verify};
-use crate::ops::Caller;
+use crate::operation::Operation;
+use crate::ops::{Api, Caller};
 use crate::session::{Seat, Session};
 pub use crate::tools::Toolset;
 use crate::{policy, store, tools};
+
+/// Parses a request. One of `api` keeps its numbers exact.
+pub fn parse_request(json: &[u8]) -> serde_json::Result<Value> {
+    let request: Value = serde_json::from_slice(json)?;
+    match request["op"] == Api::NAME {
+        true => parse_exactly(&String::from_utf8_lossy(json)),
+        false => Ok(request),
+    }
+}
 
 /// Starts the session's browser now, and says what its options could not give it.
 pub async fn start(session: &Session) -> Result<Vec<String>> {

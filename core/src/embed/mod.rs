@@ -22,10 +22,12 @@ use worker::Worker;
 
 use crate::catalogue::is_whole_data;
 use crate::error::{Error, ErrorCode, Result};
+use crate::model::with_plain_numbers;
 use crate::model::{Config, Outcome, Verify};
 use crate::pipeline::read_fields;
 use crate::session::Session;
 use crate::shared_browser::Browser;
+use crate::tools::parse_parameters;
 
 /// A session. Dropping the last clone closes it in the background.
 #[derive(Clone)]
@@ -88,7 +90,9 @@ impl Embedded {
     pub fn request(&self, name: String, arguments: String) -> Job {
         let strict = self.strict;
         self.job(async move |session, cancelled| {
-            let mut arguments: Map<String, Value> = read(&name, &arguments).map_err(job::refusal)?;
+            let arguments = parse_parameters(&name, &arguments).map_err(|error| unreadable(&name, error));
+            let mut arguments: Map<String, Value> =
+                arguments.and_then(|it| read_fields(&name, &it)).map_err(job::refusal)?;
             let strict = arguments.remove("strict").and_then(|strict| strict.as_bool()).unwrap_or(strict);
             let outcome = session.request_until(as_request(&name, arguments), cancelled.wait()).await;
             let was_cancelled = outcome.error.as_ref().is_some_and(|error| error.code == ErrorCode::Cancelled);
@@ -174,11 +178,14 @@ fn as_request(name: &str, arguments: Map<String, Value>) -> Value {
 }
 
 fn read<T: DeserializeOwned>(what: &str, json: &str) -> Result<T> {
-    let unreadable = |error| Error::invalid(format!("{what} cannot be read: {error}"));
-    read_fields(what, &serde_json::from_str(json).map_err(unreadable)?)
+    read_fields(what, &serde_json::from_str(json).map_err(|error| unreadable(what, error))?)
+}
+
+fn unreadable(what: &str, error: serde_json::Error) -> Error {
+    Error::invalid(format!("{what} cannot be read: {error}"))
 }
 
 /// Every type here has string keys only, so writing it cannot fail.
 fn written(value: &impl Serialize) -> String {
-    serde_json::to_string(value).unwrap_or_default()
+    with_plain_numbers(&serde_json::to_string(value).unwrap_or_default()).into()
 }

@@ -124,11 +124,13 @@ impl<'a> Watch<'a> {
             return trouble;
         };
         let is_another = now.lines.intersection(&first.lines).count() * 2 < first.lines.len();
+        let is_much_shorter = page.len() < LONGEST_NOTICE && page.len() * 4 < first.lines.iter().map(String::len).sum();
         let notice = notice_among(now.lines.difference(&first.lines).map(String::as_str))
             .filter(|_| page.len() < LONGEST_NOTICE || is_another);
         (failed.into_iter().find(|(url, _)| !first.failing.contains(&without_query(url))).map(|(_, told)| told))
             .or(page.trim().is_empty().then(|| "it is blank".into()))
             .or(notice)
+            .or((is_another && is_much_shorter).then(|| "a short text has taken its place".into()))
             .or((now.path != first.path).then(|| format!("it has gone to {}", clip(&url, 200))))
     }
 

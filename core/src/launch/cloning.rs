@@ -5,7 +5,8 @@ use std::{fs, io};
 
 use serde_json::{Value, json};
 
-use super::named::{About, DATA, NamedProfile, folder_of};
+use super::cookie_key::CookieKey;
+use super::named::{About, DATA, NamedProfile};
 use super::{is_open, user_data_folders};
 use crate::error::{Error, ErrorCode, Result};
 use crate::store::{self, Home};
@@ -31,18 +32,19 @@ pub(crate) struct Cloned {
 
 /// `from` is the name of a profile, a profile's folder, or the folder of a browser's profiles. It blocks.
 pub(crate) fn clone_profile(home: &Home, from: Option<&Path>, name: &str) -> Result<Cloned> {
-    let folder = folder_of(home, name)?;
+    let folder = store::profile_folder(home, name)?;
     if folder.exists() {
         return Err(Error::invalid(format!("there is a profile {name} already"))
             .with_hint(format!("choose another name, or remove {}", folder.display())));
     }
-    let own_name = from.and_then(Path::to_str).filter(|from| folder_of(home, from).is_ok_and(|it| it.exists()));
-    let own = own_name.map(|from| NamedProfile::claim(home, from)).transpose()?;
+    let own_name =
+        from.and_then(Path::to_str).filter(|from| store::profile_folder(home, from).is_ok_and(|it| it.exists()));
+    let own = own_name.map(|from| NamedProfile::claim(home, from, false)).transpose()?;
     let source = profile_in(own.as_ref().map(NamedProfile::user_data).as_deref().or(from))?;
     let parent = folder.parent().unwrap_or(&folder);
     let unfinished = store::make_private_folder(parent).and_then(|()| tempfile::tempdir_in(parent));
     let unfinished = unfinished.map_err(|error| store::failure(parent, error))?;
-    About::write(unfinished.path(), own.as_ref().is_none_or(|own| own.about.uses_keychain))?;
+    About::write(unfinished.path(), own.as_ref().map_or(CookieKey::Desktops, |own| own.cookie_key))?;
     let bytes = copy_logins(&source, &unfinished.path().join(DATA)).map_err(|error| {
         Error::new(ErrorCode::Storage, format!("{} could not be copied: {error}", source.display()))
             .with_hint("close the browser that has it open")

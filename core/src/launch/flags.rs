@@ -44,8 +44,6 @@ const ALWAYS: &[&str] = &[
     "--edge-skip-compat-layer-relaunch",
 ];
 
-/// The keychain may put a question to the user, and a host may have none.
-const WITHOUT_KEYCHAIN: &[&str] = &["--password-store=basic", "--use-mock-keychain"];
 /// Only a browser that takes up its last session keeps the cookies that have no date.
 const NAMED_PROFILE: &[&str] = &["--restore-last-session", "--hide-crash-restore-bubble"];
 
@@ -88,9 +86,7 @@ pub(super) fn command_line(options: &Options, user_data: &Path, as_root: bool) -
     if options.profile.is_some() {
         args.extend(NAMED_PROFILE.iter().map(OsString::from));
     }
-    if options.profile.as_ref().is_none_or(|profile| !profile.about.uses_keychain) {
-        args.extend(WITHOUT_KEYCHAIN.iter().map(OsString::from));
-    }
+    args.extend(options.cookie_key().flags().iter().map(OsString::from));
     if as_root {
         // Chromium refuses to start as root with its sandbox.
         args.push("--no-sandbox".into());

@@ -1,6 +1,7 @@
 //! Finds a browser, starts it on a throwaway or a named profile, and leaves nothing else of it behind.
 
 mod cloning;
+mod cookie_key;
 mod find;
 mod flags;
 #[cfg(feature = "install")]
@@ -46,6 +47,12 @@ pub(crate) struct Options {
     pub is_guarded: bool,
     /// More flags. They come after surehand's own, and so override them.
     pub args: Vec<String>,
+}
+
+impl Options {
+    fn cookie_key(&self) -> cookie_key::CookieKey {
+        self.profile.as_ref().map(|profile| profile.cookie_key).unwrap_or_default()
+    }
 }
 
 /// Starts a browser, and returns without waiting for it to be ready. Call it inside a Tokio runtime.

@@ -8,11 +8,12 @@ use std::{env, io, process, thread};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::cookie_key::{CookieKey, is_secret_service_open};
 use super::os;
 use crate::error::{Error, ErrorCode, Result};
 use crate::store::{self, Home};
 
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 const ABOUT: &str = "profile.json";
 const OWNER: &str = "owner.json";
 pub(super) const DATA: &str = "data";
@@ -20,17 +21,32 @@ pub(super) const DATA: &str = "data";
 const ORPHAN_PATIENCE: Duration = Duration::from_secs(15);
 const POLL_PAUSE: Duration = Duration::from_millis(50);
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub(super) struct About {
     version: u64,
-    /// Whether its cookies are encrypted with a key in the system's keychain, as those of a clone are.
     #[serde(default)]
-    pub uses_keychain: bool,
+    uses_keychain: bool,
+    /// Since version 2. A release that does not know it would start the browser without the key, and lose the cookies.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    uses_secret_service: bool,
 }
 
 impl About {
-    pub fn write(folder: &Path, uses_keychain: bool) -> Result<()> {
-        store::replace(&folder.join(ABOUT), json!(Self { version: VERSION, uses_keychain }).to_string())
+    pub fn write(folder: &Path, key: CookieKey) -> Result<()> {
+        let (uses_keychain, uses_secret_service) = (key != CookieKey::Public, key == CookieKey::SecretService);
+        let about = Self { version: if uses_secret_service { VERSION } else { 1 }, uses_keychain, uses_secret_service };
+        store::replace(&folder.join(ABOUT), json!(about).to_string())
+    }
+
+    /// `None` for a profile that has never been used.
+    fn read(folder: &Path) -> Result<Option<CookieKey>> {
+        let Some(text) = store::read(&folder.join(ABOUT))? else { return Ok(None) };
+        store::check_json_version(folder.display(), text.as_bytes(), VERSION, ErrorCode::Storage)?;
+        Ok(Some(match serde_json::from_str(&text).map_err(|error| store::failure(&folder.join(ABOUT), error))? {
+            Self { uses_secret_service: true, .. } => CookieKey::SecretService,
+            Self { uses_keychain: true, .. } => CookieKey::Desktops,
+            Self { .. } => CookieKey::Public,
+        }))
     }
 }
 
@@ -46,41 +62,42 @@ struct Owner {
 pub(crate) struct NamedProfile {
     folder: PathBuf,
     lock: File,
-    pub(super) about: About,
-}
-
-pub(super) fn folder_of(home: &Home, name: &str) -> Result<PathBuf> {
-    let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
-    match is_plain && (1..=64).contains(&name.len()) {
-        // Not every file system tells the cases apart.
-        true => std::path::absolute(home.file("profiles")?.join(name.to_lowercase()))
-            .map_err(|it| store::failure(Path::new(name), it)),
-        false => Err(Error::new(ErrorCode::InvalidConfig, "a profile's name has 1 to 64 letters, digits, - and _")
-            .with_hint("clone_profile makes one from a folder of Chrome's")),
-    }
+    pub(super) cookie_key: CookieKey,
 }
 
 /// Where the browser keeps a named profile, whoever owns it.
 pub(crate) fn user_data_of(home: &Home, name: &str) -> Result<PathBuf> {
-    Ok(folder_of(home, name)?.join(DATA))
+    Ok(store::profile_folder(home, name)?.join(DATA))
 }
 
 impl NamedProfile {
-    /// Makes it if need be. It blocks.
-    pub fn claim(home: &Home, name: &str) -> Result<Self> {
-        let folder = folder_of(home, name)?;
+    /// Makes it if need be. With `seeks_keychain`, its cookies move under the keychain's key if there is one. It blocks.
+    pub fn claim(home: &Home, name: &str, seeks_keychain: bool) -> Result<Self> {
+        let folder = store::profile_folder(home, name)?;
         let lock = lock(&folder, name)?;
-        if !folder.join(ABOUT).exists() {
-            About::write(&folder, false)?;
+        let stored = About::read(&folder)?;
+        let cookie_key = match stored.unwrap_or_default() {
+            CookieKey::Public if seeks_keychain => CookieKey::best_for(stored.is_none()),
+            key => key,
+        };
+        if stored != Some(cookie_key) {
+            About::write(&folder, cookie_key)?;
         }
-        let text = store::read(&folder.join(ABOUT))?.unwrap_or_default();
-        store::check_json_version(folder.display(), text.as_bytes(), VERSION, ErrorCode::Storage)?;
-        let about: About = serde_json::from_str(&text).map_err(|error| store::failure(&folder.join(ABOUT), error))?;
         let program = env::current_exe().ok().and_then(|path| Some(path.file_name()?.to_string_lossy().into()));
         let since = store::now();
         let owner = Owner { pid: process::id(), program: program.unwrap_or_default(), since };
         store::replace(&folder.join(OWNER), json!(owner).to_string())?;
-        Ok(Self { folder, lock, about })
+        Ok(Self { folder, lock, cookie_key })
+    }
+
+    /// A browser that gets no key deletes the cookies that it cannot read. It blocks.
+    pub fn check_key(&self) -> Result<()> {
+        if self.cookie_key != CookieKey::SecretService || is_secret_service_open() {
+            return Ok(());
+        }
+        let message = "the key of the profile's cookies is in the keychain, which is locked or does not answer";
+        Err(Error::new(ErrorCode::VaultUnavailable, message)
+            .with_hint("unlock it; for jobs that have no keychain, make a profile with SUREHAND_VAULT=file"))
     }
 
     pub(super) fn user_data(&self) -> PathBuf {

@@ -38,6 +38,7 @@ impl Process {
         command
             .args(flags::command_line(options, &profile.user_data(), os::is_root()))
             .envs(profile.environment())
+            .envs(options.cookie_key().bus_address())
             .stdin(profile.share_lock().map_err(cannot_make_profile)?)
             .stdout(Stdio::null())
             .stderr(stderr_writer);

@@ -24,17 +24,23 @@ pub(crate) use lore::Article;
 pub(crate) use notes::{Note, Wanted};
 pub(crate) use site::Site;
 
+use std::path::PathBuf;
+
 use crate::error::Result;
-use crate::model::{Memo, Pace, Target};
-use crate::store::{Home, Shelf};
+use crate::model::{Config, Memo, Pace, Target};
+use crate::store::{Home, Shelf, profile_folder};
 
 /// Of every file of the memory.
 const VERSION: u64 = 1;
 /// How often a thing must have been learnt.
 pub(crate) const TIMES_FOR_A_RULE: u32 = 3;
 
+/// One layer of it. A profile has its own, over the one that all sessions share.
 #[derive(Clone)]
-pub(crate) struct Memory(Home);
+pub(crate) struct Memory {
+    home: Home,
+    shared: Option<Box<Self>>,
+}
 
 /// What could be read, and what is wrong with the rest.
 #[derive(Default)]
@@ -53,28 +59,46 @@ impl Reading {
 }
 
 impl Memory {
-    pub fn new(home: Home) -> Self {
-        Self(home)
+    /// The user's own browser counts as a profile.
+    pub fn of(home: Home, config: &Config) -> Self {
+        let profile = config.profile.as_ref().and_then(|name| profile_folder(&home, name.trim()).ok());
+        let own = profile.or_else(|| home.file("attached").ok().filter(|_| config.attach.is_some()));
+        let shared = Self { home, shared: None };
+        match own {
+            Some(folder) => Self { home: Home(Some(folder)), shared: Some(shared.into()) },
+            None => shared,
+        }
+    }
+
+    /// What a session may read: first the layer that it writes to.
+    pub fn layers(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(self.shared.as_deref())
+    }
+
+    pub fn folder(&self) -> Result<PathBuf> {
+        self.home.file("memory")
     }
 
     fn shelf(&self, folder: &str, endings: &'static [&'static str]) -> Result<Shelf> {
-        Ok(Shelf { folder: self.0.file(folder)?, endings })
+        Ok(Shelf { folder: self.home.file(folder)?, endings })
     }
 
     /// One that a caller named comes before one that was kept by itself.
     pub fn target(&self, site: &Site, key: &str) -> Result<Option<Target>> {
         let key = key.trim().to_lowercase();
-        let named = self.notebook(Some(site))?.notes.into_iter().rev().filter(|note| note.key.as_ref() == Some(&key));
-        match named.into_iter().find_map(|note| note.target) {
-            Some(target) => Ok(Some(target)),
-            None => Ok(self.findings(site)?.target(&key)),
-        }
+        let named = |layer: &Self| {
+            let notes = layer.notebook(Some(site)).map(|notebook| notebook.notes.into_iter().rev());
+            notes.map(|notes| notes.filter(|note| note.key.as_ref() == Some(&key)).find_map(|note| note.target))
+        };
+        let found = |layer: &Self| layer.findings(site).map(|findings| findings.target(&key));
+        self.layers().map(named).chain(self.layers().map(found)).find_map(Result::transpose).transpose()
     }
 
     /// A file that cannot be read asks for no pace.
     pub fn pace(&self, site: &Site) -> Pace {
-        let chosen = self.notebook(Some(site)).ok().and_then(|notebook| notebook.pace);
-        chosen.or_else(|| self.findings(site).ok()?.is_wary().then_some(Pace::Slow)).unwrap_or_default()
+        let chosen = self.layers().find_map(|layer| layer.notebook(Some(site)).ok()?.pace);
+        let is_wary = || self.layers().any(|layer| layer.findings(site).is_ok_and(|findings| findings.is_wary()));
+        chosen.or_else(|| is_wary().then_some(Pace::Slow)).unwrap_or_default()
     }
 
     pub fn sites(&self) -> Result<Vec<Site>> {

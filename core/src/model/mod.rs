@@ -7,6 +7,7 @@ mod config;
 mod credentials;
 mod emulation;
 mod event;
+pub(crate) mod exact_numbers;
 mod expect;
 mod image;
 mod limits;
@@ -37,6 +38,7 @@ pub use emulation::{ColorScheme, Emulation, Geolocation, Viewport};
 pub use event::{
     CallEvent, ConsoleEvent, DialogEvent, DownloadEvent, Event, MissedEvent, ProgressEvent, ResponseEvent, TabEvent,
 };
+pub(crate) use exact_numbers::{exact_digits, has_rounded_integer, parse_exactly, with_plain_numbers};
 pub use expect::{DialogAnswer, Expect, ExpectedRequest, ExpectedValue};
 pub use image::{Image, Mark};
 pub(crate) use image::{from_base64, to_base64};

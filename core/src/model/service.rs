@@ -30,6 +30,9 @@ pub struct Service {
     /// The header in which it takes a key that makes a POST safe to repeat, such as `Idempotency-Key`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub idempotency_header: Option<String>,
+    /// The only paths at which it heeds that header, if not every path does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub idempotent_paths: Option<Vec<String>>,
 }
 
 impl Service {
@@ -43,6 +46,7 @@ impl Service {
             docs: None,
             form: false,
             idempotency_header: None,
+            idempotent_paths: None,
         }
     }
 

@@ -18,7 +18,7 @@ use serde_json::Value;
 
 use crate::browser::{Block, Challenger, Gate, HeldRequest, Login, Ruling};
 use crate::model::Dialog;
-use crate::policy::{Outgoing, Rules};
+use crate::policy::Rules;
 
 /// The option that keeps writes in.
 pub(crate) const READ_ONLY: &str = "read_only";
@@ -50,12 +50,9 @@ impl Gate for Guard {
 
     /// The policy comes before the caller's routes.
     fn rule_on(&self, request: &HeldRequest, is_of_read_only_tab: bool) -> Ruling {
-        let HeldRequest { method, url, headers, .. } = request;
-        let is_write = || {
-            let headers = headers.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
-            self.rules.is_write(&Outgoing { method, url, headers, body: request.body() })
-        };
-        let is_kept_in = (is_of_read_only_tab || self.rules.is_read_only()) && is_write();
+        let HeldRequest { method, url, .. } = request;
+        let is_read_only = is_of_read_only_tab || self.rules.is_read_only();
+        let is_kept_in = is_read_only && self.rules.is_write(&request.as_outgoing());
         if let Some(option) = self.rules.reach.barrier_to(url).or(is_kept_in.then_some(READ_ONLY)) {
             return Ruling::Block(self.note_block(method, url, option));
         }

@@ -346,7 +346,7 @@ impl<'a> Record<'a> {
                 };
                 seen.script_errors.extend(script.as_ref().is_none_or(is_apps).then(|| text.clone()));
             }
-            Note::Secret { .. } | Note::Drifted | Note::Late { .. } | Note::Rewritten { .. } => {}
+            Note::Held(_) | Note::Secret { .. } | Note::Drifted | Note::Late { .. } | Note::Rewritten { .. } => {}
         }
     }
 }

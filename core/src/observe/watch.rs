@@ -159,6 +159,7 @@ impl Watch {
         if input != Input::Departure {
             watch.arm_documents(target, deadline).await?;
         }
+        tab.with(|tab| tab.journal.actions += u64::from(saves_since.is_none()))?;
         watch.set_dialog_policy(dialogs)?;
         Ok(watch)
     }
@@ -213,7 +214,16 @@ impl Watch {
     /// Lets further keys go wherever the focus goes.
     pub async fn drop_guard(&mut self) {
         self.is_guarded = false;
-        join_all(self.armed.iter().map(|document| timeout(BYSTANDER_LIMIT, document.ask::<()>("dropGuard", ())))).await;
+        self.tell_armed("dropGuard").await;
+    }
+
+    /// Has the pages keep back what the action sends on a socket, for whoever holds the tab's writes.
+    pub async fn hold_messages(&self) {
+        self.tell_armed("holdMessages").await;
+    }
+
+    async fn tell_armed(&self, method: &str) {
+        join_all(self.armed.iter().map(|document| timeout(BYSTANDER_LIMIT, document.ask::<()>(method, self.id)))).await;
     }
 
     pub(super) fn conditions<'a>(&'a self, refs: &'a Refs) -> Conditions<'a> {

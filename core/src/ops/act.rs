@@ -10,15 +10,17 @@ use tokio::time::timeout_at;
 
 use super::clearance::Proposal;
 use super::vetting::{Assessment, Deed};
-use super::write_gate::{Source, WriteGate};
+use super::write_gate::WriteGate;
+use super::write_source::Source;
 use super::{Context, Engine, Position};
 use crate::browser::{DialogPolicy, Tab};
 use crate::error::{Error, ErrorCode, Result};
 use crate::input::Gesture;
 use crate::locate::{Aim, Aimed, Element, Use};
-use crate::model::{ApprovalMode, DialogAnswer, Target, Verdict};
+use crate::model::{ApprovalMode, DialogAnswer, RiskKind, Target, Verdict};
 use crate::observe::{Arming, Input, Look, Setting, Watch};
 use crate::operation::Acts;
+use crate::policy::Outgoing;
 use crate::verdict::{Claim, Intent, Observation};
 
 /// An operation that sends input. The pipeline aims before it, and settles and judges after it.
@@ -82,6 +84,8 @@ pub(crate) struct Act<'a> {
     pub(super) assessed: Option<Result<Assessment>>,
     /// What the input so far would set off its writes by.
     pub(super) source: Option<Source>,
+    /// The risks of its controls that a person has approved.
+    pub(super) approved: Vec<RiskKind>,
     gate: Option<WriteGate>,
     /// Whether vetting has stopped the latest input.
     pub was_stopped: bool,
@@ -106,6 +110,7 @@ impl<'a> Act<'a> {
             is_vetted,
             assessed: None,
             source: None,
+            approved: Vec::new(),
             gate: None,
             was_stopped,
             is_final,
@@ -228,9 +233,7 @@ impl<'a> Act<'a> {
     /// Once the input is vetted, the call can no longer end as `not_done`.
     pub(super) async fn deliver_as<T>(&mut self, deed: &Deed, input: impl Future<Output = Result<T>>) -> Result<T> {
         self.vet(deed).await?;
-        if self.gate.is_none() && self.source.is_some() && self.context.approvals() == ApprovalMode::Ask {
-            self.gate = Some(WriteGate::shut(&self.tab)?);
-        }
+        self.hold_writes().await?;
         self.context.trail.lock().sent_input = true;
         (self.settled, self.deliveries) = (None, self.deliveries + 1);
         let stuck = |_| {
@@ -241,13 +244,28 @@ impl<'a> Act<'a> {
             // A synchronous request keeps the page from answering for as long as it is held.
             let question = tokio::select! {
                 answer = timeout_at(self.context.deadline(), &mut input) => return answer.map_err(stuck)?,
-                question = next_question(&self.gate, &self.source, self.context) => question,
+                question = next_question(&mut self.gate) => question,
             };
-            self.ask(&question).await;
+            self.ask(question).await;
         }
     }
 
-    async fn ask(&mut self, question: &Proposal) {
+    async fn hold_writes(&mut self) -> Result<()> {
+        let Some(source) = self.source.clone().filter(|_| self.context.approvals() == ApprovalMode::Ask) else {
+            return Ok(());
+        };
+        let gate = match &mut self.gate {
+            Some(gate) => gate,
+            none => none.insert(WriteGate::shut(self.context, &self.tab, source.clone())?),
+        };
+        if let Some(watch) = self.watch.as_ref().filter(|_| source.has_messages_judged) {
+            watch.hold_messages().await;
+        }
+        gate.expect(source, &self.approved);
+        Ok(())
+    }
+
+    async fn ask(&mut self, question: Proposal) {
         if let Some(gate) = &mut self.gate {
             gate.ask(question, self.context).await;
         }
@@ -259,15 +277,15 @@ impl<'a> Act<'a> {
             let watch = self.watch.as_mut().ok_or_else(not_watching)?;
             let question = tokio::select! {
                 seen = watch.settle(&self.context.engine.refs, self.context.deadline(), look) => return Ok(seen),
-                question = next_question(&self.gate, &self.source, self.context) => question,
+                question = next_question(&mut self.gate) => question,
             };
-            self.ask(&question).await;
+            self.ask(question).await;
         }
     }
 
     /// Why a write of the action's was kept from leaving.
     pub fn denial(&self) -> Option<Error> {
-        self.gate.as_ref()?.denial.clone()
+        self.gate.as_ref()?.denial()
     }
 
     /// Waits for the page to deal with the input so far. Fails if it cannot be looked at.
@@ -318,10 +336,10 @@ impl<'a> Act<'a> {
             Some(seen) => seen,
             None => self.watch_to_the_end(look).await?,
         };
-        while let Some((gate, source)) = self.gate.as_ref().zip(self.source.as_ref())
-            && let Some(question) = gate.next_question(source, self.context, true).await
+        while let Some(gate) = &mut self.gate
+            && let Some(question) = gate.next_question(false).await
         {
-            self.ask(&question).await;
+            self.ask(question).await;
             seen = self.watch_to_the_end(look).await?;
         }
         seen.action.claim = claim.clone();
@@ -333,7 +351,12 @@ impl<'a> Act<'a> {
         let accepted = seen.dialogs.iter().filter(|dialog| dialog.answer == Some(DialogAnswer::Accept));
         let risk = accepted.filter_map(|dialog| rules.risk_of_question(dialog)).next();
         let unheld = self.source.as_ref().filter(|_| self.gate.is_none());
-        let risk = risk.or_else(|| unheld?.risk_since(since, &self.tab, rules));
+        let by_socket = || {
+            let (source, socket) = (unheld?, seen.channels.iter().find(|channel| channel.sent > 0)?);
+            let message = Outgoing::new("SEND", &socket.url, Some(""));
+            rules.risk_of_write(source.bearing, &message).filter(|_| source.has_messages_judged)
+        };
+        let risk = risk.or_else(|| unheld?.risk_since(since, &self.tab, rules)).or_else(by_socket);
         let mut trail = self.context.trail.lock();
         trail.risk = trail.risk.take().or(risk.filter(|_| self.context.approvals() != ApprovalMode::Off));
         Ok(seen)
@@ -341,9 +364,8 @@ impl<'a> Act<'a> {
 }
 
 /// It never comes if no write is being held.
-async fn next_question(gate: &Option<WriteGate>, source: &Option<Source>, context: &Context<'_>) -> Proposal {
-    let asked = gate.as_ref().zip(source.as_ref()).map(|(gate, source)| gate.next_question(source, context, false));
-    match OptionFuture::from(asked).await.flatten() {
+async fn next_question(gate: &mut Option<WriteGate>) -> Proposal {
+    match OptionFuture::from(gate.as_mut().map(|gate| gate.next_question(true))).await.flatten() {
         Some(question) => question,
         None => pending().await,
     }

@@ -31,7 +31,10 @@ impl Engine {
     /// While a secret is known, no action may run on the tab meanwhile: it could uncover one that has no veil.
     pub(crate) async fn frame_of(&self, tab: &Tab) -> Result<Frame> {
         let undrawn = || Error::new(ErrorCode::Timeout, "the tab was not drawn");
-        timeout(LIMIT, self.capture(tab)).await.map_err(|_| undrawn())?
+        let capture = async || timeout(LIMIT, self.capture(tab)).await.map_err(|_| undrawn())?;
+        let frame = capture().await?;
+        // Looking afterwards costs the next action least, and sees all that the picture has.
+        if self.learn_tokens(tab, None).await { capture().await } else { Ok(frame) }
     }
 
     async fn capture(&self, tab: &Tab) -> Result<Frame> {

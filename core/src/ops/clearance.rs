@@ -6,7 +6,7 @@ use serde_json::Value;
 use tokio::sync::OwnedMutexGuard;
 use tokio::time::{Instant, sleep, timeout_at};
 
-use super::{Context, Engine};
+use super::{Caller, Context, Engine};
 use crate::approval::{RememberedApprovals, Scope};
 use crate::audit::{AuditEntry, AuditKind};
 use crate::browser::Tab;
@@ -34,19 +34,20 @@ pub(super) struct Proposal {
     pub fields: Vec<(String, String)>,
     /// The control that sets it off, for which an approval can last.
     pub control: Option<String>,
+    /// What its request shares with those for other records.
+    pub shape: Option<String>,
 }
 
 impl Proposal {
+    pub fn new(risk: Risk, action: String, url: Option<String>) -> Self {
+        Self { risk, action, url, destination: None, fields: Vec::new(), control: None, shape: None }
+    }
+
     /// What is risky for its site or by a procedure's mark is asked for each time.
     fn scope(&self) -> Option<Scope> {
         let is_of_control = !matches!(self.risk.kind, RiskKind::Domain | RiskKind::Marked | RiskKind::Secret);
-        let without_ids = |destination: &String| {
-            let parts = destination.split(['?', '#']).next().unwrap_or_default().split('/').enumerate();
-            let parts = parts.map(|(nth, part)| if nth > 2 && part.contains(char::is_numeric) { "*" } else { part });
-            parts.collect::<Vec<_>>().join("/")
-        };
         let (origin, control) = (origin_of(self.url.as_deref()?)?, self.control.clone().filter(|_| is_of_control)?);
-        Some(Scope { origin, control, request: self.destination.as_ref().map(without_ids) })
+        Some(Scope { origin, control, request: self.shape.clone() })
     }
 }
 
@@ -94,7 +95,7 @@ impl Context<'_> {
         let parameters = self.parameters.as_object().into_iter().flatten().filter(|(name, _)| *name != "target");
         let written = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         let fields = parameters.map(|(name, value)| (name.clone(), written(value))).collect();
-        Proposal { risk, action, url, destination: None, fields, control: None }
+        Proposal { fields, ..Proposal::new(risk, action, url) }
     }
 
     /// For a call that a procedure marks as risky, and that sends no input of its own to be vetted.
@@ -116,33 +117,48 @@ impl Context<'_> {
     /// Lets it through, marked or approved as the mode says, or else fails with `denied`.
     pub(super) async fn clear(&self, proposal: &Proposal) -> Result<()> {
         if self.must_ask(proposal) {
-            self.trail.lock().risk = Some(proposal.risk.clone());
-            self.ask_person(proposal).await?;
-            let mut trail = self.trail.lock();
-            trail.cleared.push(format!("{proposal:?}"));
-            trail.risk = Some(Risk { approved: true, ..proposal.risk.clone() });
+            self.ask(proposal).await?;
         } else if self.approvals() == ApprovalMode::Flag {
             self.trail.lock().risk.get_or_insert_with(|| proposal.risk.clone());
         }
         Ok(())
     }
 
-    async fn ask_person(&self, proposal: &Proposal) -> Result<()> {
-        let Engine { approvals, herald, .. } = &**self.engine;
-        let scope = proposal.scope().and_then(|scope| self.engine.secrets().scrubbed(scope));
+    /// Even if its like has been approved in this call.
+    pub(super) async fn ask(&self, proposal: &Proposal) -> Result<()> {
+        self.trail.lock().risk = Some(proposal.risk.clone());
+        self.pauses.during(self.engine.ask_person(self.caller, self.op, proposal)).await?;
+        let mut trail = self.trail.lock();
+        trail.cleared.push(format!("{proposal:?}"));
+        trail.risk = Some(Risk { approved: true, ..proposal.risk.clone() });
+        Ok(())
+    }
+}
+
+impl Engine {
+    /// Fails with `denied` unless they say yes, or have done so for good.
+    pub(super) async fn ask_person(&self, caller: &Caller, op: &str, proposal: &Proposal) -> Result<()> {
+        let scope = self.scope_of(proposal);
         let request = ApprovalRequest { can_last: scope.is_some(), ..self.request_for(proposal.clone()) };
-        let how = if self.remembered(scope.clone(), |it, scope| it.covers(&scope)).await? == Some(true) {
+        let how = if self.is_approved_for_good(proposal).await? {
             ", by an approval that lasts"
         } else {
-            let announce = || herald.announce(|| Event::Approval(request.clone().into()));
-            let asked = approvals.ask(self.caller.approver.clone(), self.caller.is_unattended, &request, announce);
-            let consent = self.pauses.during(asked).await?;
+            let announce = || self.herald.announce(|| Event::Approval(request.clone().into()));
+            let consent = self.approvals.ask(caller.approver.clone(), caller.is_unattended, &request, announce).await?;
             let kept = self.remembered(scope.filter(|_| consent == Consent::Always), |it, scope| it.add(scope)).await?;
             kept.map_or("", |()| ", from now on")
         };
-        self.engine.check_open()?;
-        let entry = AuditEntry::new(AuditKind::Approved, self.op, format!("{}: {}{how}", request.action, request.risk));
-        self.engine.record(entry.at(request.url.as_deref())).await
+        self.check_open()?;
+        let entry = AuditEntry::new(AuditKind::Approved, op, format!("{}: {}{how}", request.action, request.risk));
+        self.record(entry.at(request.url.as_deref())).await
+    }
+
+    pub(super) async fn is_approved_for_good(&self, proposal: &Proposal) -> Result<bool> {
+        Ok(self.remembered(self.scope_of(proposal), |it, scope| it.covers(&scope)).await? == Some(true))
+    }
+
+    fn scope_of(&self, proposal: &Proposal) -> Option<Scope> {
+        self.secrets().scrubbed(proposal.scope()?)
     }
 
     async fn remembered<T: Send + 'static>(
@@ -151,13 +167,13 @@ impl Context<'_> {
         work: fn(RememberedApprovals, Scope) -> Result<T>,
     ) -> Result<Option<T>> {
         let Some(scope) = scope else { return Ok(None) };
-        let file = RememberedApprovals::of(&self.engine.home)?;
+        let file = RememberedApprovals::of(&self.home)?;
         unblock(move || work(file, scope)).await.map(Some)
     }
 
     /// What is left out is said, as an approval covers that too.
     fn request_for(&self, Proposal { risk, action, url, destination, fields, .. }: Proposal) -> ApprovalRequest {
-        let secrets = self.engine.secrets();
+        let secrets = self.secrets();
         let shown = |text: String| {
             let text = secrets.masked(text);
             match text.chars().count().saturating_sub(LONGEST_SHOWN) {
@@ -172,7 +188,7 @@ impl Context<'_> {
             SentField { name: shown(name), value: shown(value.as_str().unwrap_or_default().into()) }
         };
         ApprovalRequest {
-            id: self.engine.approvals.next_id(),
+            id: self.approvals.next_id(),
             fields: fields.into_iter().take(FIELDS_SHOWN).chain(more).map(field).collect(),
             risk: Risk { reason: shown(risk.reason), ..risk },
             action: shown(action),

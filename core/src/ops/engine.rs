@@ -11,12 +11,14 @@ use parking_lot::{Mutex, MutexGuard};
 use tokio::time::timeout;
 
 use super::accounts::Keeper;
+use super::cursors::Cursors;
 use super::filming::Filming;
 use super::memory::Recollection;
 use super::seeing::Sights;
 use super::state::{Settings, StorageState};
 use super::tape::Reels;
 use super::tracer::Tracer;
+use super::write_gate::Gates;
 use super::{Host, Tape};
 use crate::approval::Approvals;
 use crate::audit::{AuditEntry, AuditLog};
@@ -72,8 +74,8 @@ pub(crate) struct Engine {
     pub emulating: tokio::sync::Mutex<()>,
     /// What `storage_state` held when it was first read.
     first_state: tokio::sync::OnceCell<StorageState>,
-    /// Set once the browser holds requests for approval. A browser that replaces it does so from its start.
-    pub(super) interception_for_writes: tokio::sync::OnceCell<()>,
+    pub(super) gates: Gates,
+    pub(super) cursors: Cursors,
     /// What the next answer is to say of how the browser started.
     remarks: Mutex<Vec<String>>,
     /// Actions that a native question has interrupted, to be watched further once it is answered.
@@ -92,7 +94,7 @@ impl Engine {
             Ok(setup) => (setup, None),
             Err(fault) => (Setup { config: Config::default().strict(strict), ..Setup::default() }, Some(fault)),
         };
-        let memory = Memory::new(setup.home.clone());
+        let memory = Memory::of(setup.home.clone(), &setup.config);
         let keeper = Keeper::new(&setup);
         Self {
             recollection: Recollection::new(memory.clone(), &setup.config),
@@ -120,7 +122,8 @@ impl Engine {
             settings: Mutex::default(),
             emulating: Default::default(),
             first_state: Default::default(),
-            interception_for_writes: Default::default(),
+            gates: Gates::default(),
+            cursors: Cursors::default(),
             remarks: Mutex::default(),
             suspended: Mutex::default(),
             browser: Mutex::default(),

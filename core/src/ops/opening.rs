@@ -10,7 +10,7 @@ use crate::browser::{Entrance, Way};
 use crate::error::{Error, ErrorCode, Result};
 use crate::hub::{Hub, Landlord};
 use crate::launch::{self, NamedProfile, Process};
-use crate::model::{Config, InputKind};
+use crate::model::{Config, InputKind, VaultKind};
 use crate::netguard::ProxyPlan;
 use crate::store;
 
@@ -56,10 +56,13 @@ impl Engine {
     async fn claim_profile(&self) -> Result<Option<Arc<NamedProfile>>> {
         let unclaimed = self.config.profile.clone().filter(|_| self.profile.lock().is_none());
         if let Some((name, home)) = unclaimed.map(|name| (name, self.home.clone())) {
-            let claimed = store::unblock(move || NamedProfile::claim(&home, name.trim())).await?;
+            let seeks_keychain = self.config.vault.unwrap_or_default() == VaultKind::Keychain;
+            let claimed = store::unblock(move || NamedProfile::claim(&home, name.trim(), seeks_keychain)).await?;
             *self.profile.lock() = Some(Arc::new(claimed));
         }
-        Ok(self.profile.lock().clone())
+        let profile = self.profile.lock().clone();
+        let Some(profile) = profile else { return Ok(None) };
+        store::unblock(move || profile.check_key().map(|()| Some(profile))).await
     }
 
     #[cfg(feature = "attach")]

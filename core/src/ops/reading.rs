@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::context::{count, observed};
+use super::cursors::fingerprint;
 use super::{Context, DEFAULT_MAX_CHARS, Keeping, Task};
 use crate::call::options;
 use crate::error::{Error, Result};
@@ -115,9 +116,9 @@ async fn read(
     // Reading on from a cursor is still the same snapshot.
     let is_baseline = view != View::Plain && within.is_none() && cursor.is_none();
     let page = Page::read(&tab, Request { view, within, placed: budget.needs_places(), is_baseline }).await?;
-    if cursor.is_some_and(|cursor| cursor > 0 && cursor >= page.lines.len()) {
-        return Err(Error::invalid("the cursor is past the end").with_hint("the page may have changed: read it afresh"));
-    }
+    let followed =
+        context.follow_cursor(cursor.unwrap_or(0), page.lines.iter().map(|it| fingerprint(&it.text)).collect(), 1)?;
+    let budget = Budget { cursor: cursor.and(Some(followed)), ..budget };
     let (text, next_cursor) = budget.fit(&page.lines, |line| page.write(line, &context.engine.refs));
     let place = scope.map_or("the page".into(), |element| element.mention);
     let lines = count(page.lines.len(), "line");

@@ -44,6 +44,10 @@ impl Tracer {
         Self { wish, writer: Mutex::default(), steps: AtomicU64::new(0), last_quick_picture: Mutex::default(), cameras }
     }
 
+    pub fn is_on_for(&self, caller: &Caller) -> bool {
+        self.wish.unwrap_or(caller.traces_by_default) || self.writer.lock().is_some()
+    }
+
     pub fn start(&self, home: &Home) -> Result<Writer> {
         match &mut *self.writer.lock() {
             Some(writer) => Ok(writer.clone()),
@@ -80,9 +84,12 @@ impl Engine {
     ) -> Option<String> {
         let (op, tracer) = (trail.op?, &self.tracer);
         let reads = trail.effect.is_none_or(|effect| effect == Effect::Read);
-        let is_wanted = tracer.wish.unwrap_or(caller.traces_by_default) || tracer.writer.lock().is_some();
         let is_about_trace = trail.keeping == Keeping::Nothing;
-        if !is_wanted || is_about_trace || (reads && descent.is_detail && outcome.ok) || self.check_open().is_err() {
+        if !tracer.is_on_for(caller)
+            || is_about_trace
+            || (reads && descent.is_detail && outcome.ok)
+            || self.check_open().is_err()
+        {
             return None;
         }
         let writer = match tracer.start(&self.home) {

@@ -11,6 +11,7 @@ pub(super) struct Veil(Vec<Document>);
 impl Veil {
     /// A page is told where its secrets stand, and never what another page's are.
     pub async fn over(engine: &Engine, tab: &Tab) -> Result<Self> {
+        engine.learn_tokens(tab, None).await;
         let has_secrets = !engine.secrets().is_empty();
         let draw = async |document: Document| {
             let text: String = document.ask("shownText", has_secrets).await?;

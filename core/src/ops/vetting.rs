@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::Act;
 use super::clearance::{Proposal, changed_meanwhile};
-use super::write_gate::Source;
+use super::write_source::Source;
 use crate::browser::{Document, Tab};
 use crate::error::Result;
 use crate::input::{Gesture, MouseButton, Trigger};
@@ -102,6 +102,8 @@ impl Act<'_> {
         let Assessment { proposal, source } = assessed?;
         self.source = source.or(self.source.take());
         let Some(proposal) = proposal else { return Ok(()) };
+        // No input follows unless it is approved.
+        self.approved.push(proposal.risk.kind);
         if !self.context.must_ask(&proposal) {
             return self.context.clear(&proposal).await;
         }
@@ -149,8 +151,10 @@ impl Act<'_> {
         let proposal = own.or_else(of_the_whole).map(|risk| {
             let Source { action, control: mention, .. } = source.clone();
             let Some(Control { signs, fields, .. }) = control else { return self.context.proposal(risk, action, url) };
-            let destination = signs.method.zip(signs.destination).map(|(method, url)| format!("{method} {url}"));
-            Proposal { risk, action, url, destination, fields, control: mention }
+            let request = signs.request();
+            let destination = request.as_ref().map(|it| format!("{} {}", it.method, it.url));
+            let shape = request.and_then(|it| it.shape());
+            Proposal { risk, action, url, destination, fields, control: mention, shape }
         });
         let is_news = self.source.is_none() || matches!(deed, Deed::Pressing | Deed::Keys(Trigger::Enter));
         Ok(Assessment { proposal, source: is_news.then_some(source) })
@@ -164,14 +168,22 @@ impl Act<'_> {
                 let setting =
                     [row, &signs.around].into_iter().find(|it| !it.is_empty()).map(|it| format!(" in {}", quote(it)));
                 let action = format!("{verb} {mention}{}", setting.unwrap_or_default());
-                Source { bearing: rules.bearing_of(signs), action, control: Some(mention.clone()) }
+                let bearing = rules.bearing_of(signs);
+                let has_messages_judged = signs.is_button && !matches!(bearing, Bearing::Slight | Bearing::General);
+                Source { bearing, action, control: Some(mention.clone()), has_messages_judged }
             }
             (None, Some(mention)) => Source {
                 bearing: rules.bearing_of_field(mention),
                 action: format!("{op} {mention}"),
                 control: Some(mention.clone()),
+                has_messages_judged: false,
             },
-            (None, None) => Source { bearing: Bearing::Unknown, action: format!("run {op}"), control: None },
+            (None, None) => Source {
+                bearing: Bearing::Unknown,
+                action: format!("run {op}"),
+                control: None,
+                has_messages_judged: false,
+            },
         }
     }
 

@@ -1,65 +1,69 @@
 //! Holds an action's writes before they leave, and has a person asked about each that is not everyday.
+//!
+//! The gate outlives the call, since a page may send a write seconds later, as it does after an Undo notice. The tab's
+//! next action takes over from it.
 
+use std::collections::VecDeque;
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use tokio::time::timeout;
+use parking_lot::Mutex;
+use tokio::runtime::Handle;
+use tokio::sync::OnceCell;
+use tokio::time::{Instant, timeout};
 
-use super::Context;
 use super::clearance::Proposal;
-use crate::browser::{Block, Cause, Exchange, HeldRequest, Moment, Resource, Tab};
+use super::write_source::{Source, is_aside};
+use super::{Caller, Context, Engine};
+use crate::browser::{Cause, Exchange, HeldWrite, HeldWrites, Owner, Tab};
 use crate::error::{Error, Result};
-use crate::model::{ApprovalMode, Risk, RiskKind, same_site};
-use crate::policy::{Bearing, Outgoing, PERHAPS_TELEMETRY, Rules, fields_in};
+use crate::model::{ApprovalMode, Risk, RiskKind};
+use crate::policy::{Outgoing, Rules, fields_in};
 
 /// The page tells whose work a request is, and may do so a moment after the browser has held it.
 const CAUSE_LIMIT: Duration = Duration::from_millis(500);
+/// For this long after the answer, a write of the page's old work may be the action's, by a queue.
+const QUEUE_LIMIT: Duration = Duration::from_secs(15);
+const MOST_KEPT: usize = 50;
 
-/// What input sets off its writes by.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Source {
-    pub bearing: Bearing,
-    /// As a person is told it: `click button "Archive" in "Report 7"`.
-    pub action: String,
-    pub control: Option<String>,
+/// What a session's gates share.
+#[derive(Default)]
+pub(crate) struct Gates {
+    /// Set once the browser holds requests. A browser that replaces it does so from its start.
+    interception: OnceCell<()>,
+    /// The shape and the fields of each write that was denied, which a page may try again by itself.
+    denied: Mutex<VecDeque<Proposal>>,
+    /// Late writes of callers whose person can be asked only during a call.
+    parked: Mutex<Vec<(Owner, &'static str, Proposal, HeldWrite)>>,
 }
 
-impl Source {
-    /// `exchange` is the page's side of the request, if that is known.
-    fn risk_of(&self, request: &Outgoing<'_>, exchange: Option<&Exchange>, rules: &Rules) -> Option<Risk> {
-        let has_login = request.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("cookie"));
-        let is_anothers = |it: &Exchange| {
-            let is_anonymous = !(same_site(&it.sender, &it.url) || it.is_authorized || has_login);
-            it.resource != Resource::Document && (it.is_by_vendor || it.resource == Resource::Other || is_anonymous)
-        };
-        let path = request.url.split('?').next().unwrap_or_default();
-        let is_aside = exchange.is_some_and(|it| matches!(it.cause, Cause::Old | Cause::Deferred) || is_anothers(it))
-            || PERHAPS_TELEMETRY.is_match(path);
-        let risk = rules.risk_of_write(self.bearing, request).filter(|_| request.may_write())?;
-        // Such a write may still be the action's, by a queue or another site's API. Its own words must then tell.
-        (!is_aside || matches!(risk.kind, RiskKind::Delete | RiskKind::Pay | RiskKind::Keyword)).then_some(risk)
-    }
+/// Dropping it leaves the tab's later writes to a task.
+pub(super) struct WriteGate(Option<Gate>);
 
-    /// The first risk among the writes that have left since then.
-    pub fn risk_since(&self, since: Moment, tab: &Tab, rules: &Rules) -> Option<Risk> {
-        let risk_of = |it: &Exchange| {
-            let request =
-                Outgoing { method: &it.method, url: &it.url, headers: Vec::new(), body: Some(&it.body_start) };
-            (it.changes_state() && !it.is_mocked && !it.is_blocked).then(|| self.risk_of(&request, Some(it), rules))?
-        };
-        tab.with(|tab| tab.journal.exchanges.since(since).find_map(risk_of)).ok()?
-    }
-}
-
-/// Dropping it fails the writes that are still held.
-pub(super) struct WriteGate {
+struct Gate {
+    engine: Weak<Engine>,
+    caller: Caller,
+    op: &'static str,
     tab: Tab,
+    writes: HeldWrites,
+    /// The one that is being judged, or asked about.
+    current: Option<HeldWrite>,
+    source: Source,
+    /// What a person has approved of the control, before the input.
+    approved_kinds: Vec<RiskKind>,
+    /// The shapes of the writes that they have approved.
+    approved_shapes: Vec<String>,
     /// Why a write was not let out. The action's later ones are then not asked about.
-    pub denial: Option<Error>,
+    denial: Option<Error>,
+    /// When the call was answered, and how many actions the tab had had by then.
+    answered: Option<(Instant, u64)>,
 }
 
-fn unapproved() -> Block {
-    Block { reason: "a block for want of approval".into(), is_by_policy: true }
+enum Decision {
+    Release,
+    Refuse,
+    Ask(Proposal),
 }
 
 impl Context<'_> {
@@ -68,54 +72,191 @@ impl Context<'_> {
         if self.approvals() == ApprovalMode::Ask {
             self.engine.guard.holds_writes.store(true, Ordering::Relaxed);
             let intercept = async || self.browser().await?.heed_gate().await;
-            self.engine.interception_for_writes.get_or_try_init(intercept).await?;
+            self.engine.gates.interception.get_or_try_init(intercept).await?;
         }
         Ok(())
+    }
+
+    /// Asks about the late writes that have waited for this caller's next call.
+    pub(crate) async fn ask_about_late_writes(&self) {
+        let is_own = |(owner, ..): &mut (Owner, _, _, _)| *owner == self.caller.owner;
+        let parked: Vec<_> = self.engine.gates.parked.lock().extract_if(.., is_own).collect();
+        for (_, op, proposal, write) in parked {
+            let answer = self.pauses.during(self.engine.ask_person(self.caller, op, &proposal)).await;
+            self.engine.gates.carry_out(answer.is_ok(), proposal, write);
+        }
+    }
+}
+
+impl Gates {
+    fn carry_out(&self, is_approved: bool, proposal: Proposal, write: HeldWrite) {
+        if is_approved {
+            return write.release();
+        }
+        let mut denied = self.denied.lock();
+        denied.truncate(MOST_KEPT - 1);
+        denied.push_front(proposal);
     }
 }
 
 impl WriteGate {
-    pub fn shut(tab: &Tab) -> Result<Self> {
-        tab.hold_writes().map(|()| Self { tab: tab.clone(), denial: None })
+    pub fn shut(context: &Context<'_>, tab: &Tab, source: Source) -> Result<Self> {
+        Ok(Self(Some(Gate {
+            engine: Arc::downgrade(context.engine),
+            caller: context.caller.clone(),
+            op: context.op,
+            tab: tab.clone(),
+            writes: tab.hold_writes()?,
+            current: None,
+            source,
+            approved_kinds: Vec::new(),
+            approved_shapes: Vec::new(),
+            denial: None,
+            answered: None,
+        })))
     }
 
-    /// Lets everyday writes out until one comes that needs a person. With `opens`, the gate opens once none is held.
-    pub async fn next_question(&self, source: &Source, context: &Context<'_>, opens: bool) -> Option<Proposal> {
-        loop {
-            let (request, id) = self.tab.next_held_write(opens).await?;
-            let is_approved = context.trail.lock().risk.as_ref().is_some_and(|risk| risk.approved);
-            match self.risk_of(&request, id, source, context.engine.rules()).await {
-                Some(_) if self.denial.is_some() => self.tab.rule_on_held_write(Some(unapproved())),
-                Some(risk) if !is_approved => {
-                    let Source { action, control, .. } = source.clone();
-                    let unseen = || vec![("body".into(), "a file or a stream".into())];
-                    let fields = request.body().map_or_else(unseen, fields_in);
-                    let destination = Some(format!("{} {}", request.method, request.url));
-                    return Some(Proposal { risk, action, url: self.tab.url(), destination, fields, control });
-                }
-                _ => self.tab.rule_on_held_write(None),
-            }
+    /// For the input that comes next.
+    pub fn expect(&mut self, source: Source, approved_kinds: &[RiskKind]) {
+        if let Some(gate) = &mut self.0 {
+            (gate.source, gate.approved_kinds) = (source, approved_kinds.to_vec());
         }
     }
 
-    async fn risk_of(&self, held: &HeldRequest, id: Option<String>, source: &Source, rules: &Rules) -> Option<Risk> {
-        let headers = held.headers.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
-        let request = Outgoing { method: &held.method, url: &held.url, headers, body: held.body() };
-        source.risk_of(&request, None, rules)?;
-        let told = self.tab.until(|tab| tab.journal.exchanges.get(id.as_deref()?).cloned());
-        let exchange = timeout(CAUSE_LIMIT, told).await.ok().and_then(Result::ok);
-        source.risk_of(&request, exchange.as_ref(), rules)
+    pub fn denial(&self) -> Option<Error> {
+        self.0.as_ref()?.denial.clone()
+    }
+
+    /// Lets everyday writes out until one comes that needs a person. Without `waits`, it ends once none is held.
+    pub async fn next_question(&mut self, waits: bool) -> Option<Proposal> {
+        self.0.as_mut()?.next_question(waits).await
     }
 
     /// The write stays held meanwhile.
-    pub async fn ask(&mut self, question: &Proposal, context: &Context<'_>) {
-        self.denial = context.clear(question).await.err();
-        self.tab.rule_on_held_write(self.denial.as_ref().map(|_| unapproved()));
+    pub async fn ask(&mut self, proposal: Proposal, context: &Context<'_>) {
+        let Some((write, gate)) = self.0.as_mut().and_then(|gate| Some((gate.current.take()?, gate))) else { return };
+        let answer = context.ask(&proposal).await;
+        gate.heed(answer, proposal, write, context.engine);
     }
 }
 
 impl Drop for WriteGate {
     fn drop(&mut self) {
-        self.tab.stop_holding_writes(&unapproved());
+        if let Some((mut gate, runtime)) = self.0.take().zip(Handle::try_current().ok()) {
+            gate.answered = Some((Instant::now(), gate.tab.with(|tab| tab.journal.actions).unwrap_or_default()));
+            runtime.spawn(gate.guard_late_writes());
+        }
     }
+}
+
+impl Gate {
+    async fn guard_late_writes(mut self) -> Option<()> {
+        loop {
+            let proposal = self.next_question(true).await?;
+            let (engine, write) = (self.engine.upgrade()?, self.current.take()?);
+            if self.caller.approver.is_some() && !engine.is_approved_for_good(&proposal).await.unwrap_or(false) {
+                let mut parked = engine.gates.parked.lock();
+                if parked.len() < MOST_KEPT {
+                    parked.push((self.caller.owner, self.op, proposal, write));
+                }
+            } else {
+                let answer = engine.ask_person(&self.caller, self.op, &proposal).await;
+                self.heed(answer, proposal, write, &engine);
+            }
+        }
+    }
+
+    fn heed(&mut self, answer: Result<()>, proposal: Proposal, write: HeldWrite, engine: &Engine) {
+        // One yes does for a row of like writes, as of a bulk delete, but not for a second payment.
+        let covers_its_likes = answer.is_ok() && !moves_money(proposal.risk.kind);
+        self.approved_shapes.extend(proposal.shape.clone().filter(|_| covers_its_likes));
+        engine.gates.carry_out(answer.is_ok(), proposal, write);
+        self.denial = answer.err();
+    }
+
+    /// It may be cancelled, and then goes on with the same write.
+    async fn next_question(&mut self, waits: bool) -> Option<Proposal> {
+        loop {
+            if self.current.is_none() {
+                self.current = if waits { self.writes.next().await } else { self.writes.try_next() };
+            }
+            match self.decide(self.current.as_ref()?, &*self.engine.upgrade()?).await? {
+                Decision::Release => self.current.take()?.release(),
+                Decision::Refuse => self.current = None,
+                Decision::Ask(proposal) => return Some(proposal),
+            }
+        }
+    }
+
+    async fn decide(&self, write: &HeldWrite, engine: &Engine) -> Option<Decision> {
+        let (request, risk) = match (write.request(), write.message()) {
+            (Some((held, _)), _) => {
+                let request = held.as_outgoing();
+                let risk = self.source.risk_of(&request, true, engine.rules());
+                (request, risk)
+            }
+            (None, message) => {
+                let message = message.map(|it| Outgoing::new("SEND", &it.url, Some(&it.text)))?;
+                let risk = engine.rules().risk_of_write(self.source.bearing, &message);
+                (message, risk)
+            }
+        };
+        let (shape, fields) = (request.shape(), shown_fields(&request));
+        let is_alike = |it: &&Proposal| it.shape == shape;
+        let denied = engine.gates.denied.lock().iter().find(is_alike).cloned();
+        if risk.is_none() && denied.is_none() {
+            return Some(Decision::Release);
+        }
+        let is_own = match write.request() {
+            Some((_, id)) => self.is_own(&request, self.exchange(id).await.as_ref()),
+            None => true,
+        };
+        let risk = match denied {
+            _ if is_own => risk,
+            Some(denied) if denied.fields == fields => return Some(Decision::Refuse),
+            Some(denied) => Some(denied.risk),
+            None => self.risk_of_anothers(&request, engine.rules()),
+        };
+        let Source { action, control, .. } = self.source.clone();
+        let (url, destination) = (self.tab.url(), Some(format!("{} {}", request.method, request.url)));
+        Some(match risk.filter(|risk| !self.is_approved(risk, shape.as_ref())) {
+            None => Decision::Release,
+            Some(_) if self.denial.is_some() => Decision::Refuse,
+            Some(risk) => Decision::Ask(Proposal { risk, action, url, destination, fields, control, shape }),
+        })
+    }
+
+    async fn exchange(&self, id: Option<&str>) -> Option<Exchange> {
+        timeout(CAUSE_LIMIT, self.tab.until(|tab| tab.journal.exchanges.get(id?).cloned())).await.ok()?.ok()
+    }
+
+    fn is_own(&self, request: &Outgoing<'_>, exchange: Option<&Exchange>) -> bool {
+        let is_by_cause = match (exchange.map(|it| it.cause), self.answered) {
+            (cause, None) => !matches!(cause, Some(Cause::Old | Cause::Deferred)),
+            (Some(Cause::Own), Some((_, actions))) => self.tab.with(|tab| tab.journal.actions) == Ok(actions),
+            (cause, Some(_)) => cause == Some(Cause::Deferred),
+        };
+        is_by_cause && !is_aside(request, exchange)
+    }
+
+    fn risk_of_anothers(&self, request: &Outgoing<'_>, rules: &Rules) -> Option<Risk> {
+        let may_be_queued = self.answered.is_none_or(|(at, _)| at.elapsed() < QUEUE_LIMIT);
+        self.source.risk_of(request, false, rules).filter(|_| may_be_queued)
+    }
+
+    /// A yes to "Delete" covers the requests that delete, and those that do not say what they do.
+    fn is_approved(&self, risk: &Risk, shape: Option<&String>) -> bool {
+        let covers = |kind: &RiskKind| {
+            [*kind, RiskKind::Unknown].contains(&risk.kind) || (moves_money(*kind) && moves_money(risk.kind))
+        };
+        self.approved_kinds.iter().any(covers) || shape.is_some_and(|shape| self.approved_shapes.contains(shape))
+    }
+}
+
+fn moves_money(kind: RiskKind) -> bool {
+    matches!(kind, RiskKind::Pay | RiskKind::Buy)
+}
+
+fn shown_fields(request: &Outgoing<'_>) -> Vec<(String, String)> {
+    request.body.map_or_else(|| vec![("body".into(), "a file or a stream".into())], fields_in)
 }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use serde_json::json;
 use tokio::time::{Instant, timeout};
 
 use super::Passage;
@@ -39,7 +40,7 @@ impl Passage<'_> {
         }
         outcome.verify.notes = self.engine.brief(self.caller, self.descent, &trail, &outcome).await;
         outcome.verify.elapsed_ms = millis(started.elapsed());
-        let mut outcome = self.engine.secrets().scrub_outcome(outcome, trail.effect == Some(Effect::Secret));
+        let mut outcome = self.redacted(outcome, &trail).await;
         let fault = self.engine.trace(self.caller, self.descent, &trail, &outcome);
         outcome.verify.pending.extend(fault.filter(|_| !self.descent.is_step));
         if let Some(op) = trail.op {
@@ -49,6 +50,17 @@ impl Passage<'_> {
             self.engine.herald.announce(|| Event::Call(call().into()));
         }
         outcome
+    }
+
+    async fn redacted(self, outcome: Outcome, trail: &Trail) -> Outcome {
+        let gives_credentials = trail.effect == Some(Effect::Secret);
+        let outcome = self.engine.secrets().scrub_outcome(outcome, gives_credentials);
+        let Some(tab) = trail.tab.as_ref().filter(|_| !gives_credentials) else { return outcome };
+        let traced = trail.observation.as_ref().filter(|_| self.engine.tracer.is_on_for(self.caller));
+        match self.engine.learn_tokens_in(&[&outcome.data, &json!(outcome.verify), &json!(traced)], tab).await {
+            true => self.engine.secrets().scrub_outcome(outcome, false),
+            false => outcome,
+        }
     }
 
     fn complete(self, verify: &mut Verify, trail: &mut Trail, blocks: &[Request]) {

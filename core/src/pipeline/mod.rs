@@ -50,6 +50,7 @@ pub(crate) fn task<O: Task>(passage: Passage<'_>, request: Request) -> BoxFuture
             passage.engine.browser(false).await?;
         }
         let context = passage.context(request, O::EFFECT, time);
+        context.ask_about_late_writes().await;
         context.clear_marked().await?;
         within_deadline(&context, Box::pin(operation.run(&context))).await.map(into_json)
     })
@@ -69,6 +70,7 @@ pub(crate) fn action<O: Action>(passage: Passage<'_>, request: Request) -> BoxFu
         drop(browser);
         passage.trail.lock().recovery = had_died.then(|| "the dead browser was replaced".into());
         let context = passage.context(request, O::EFFECT, time);
+        context.ask_about_late_writes().await;
         within_deadline(&context, Box::pin(acting::act(&operation, &context))).await.map(into_json)
     })
 }

@@ -8,11 +8,9 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 use url::Url;
 
-use super::everyday_words::{
-    GENERAL_VERBS, LIGHT_VERBS, READING_VERBS, RISKY_STEMS, SLIGHT_PLACES, SLIGHT_SUBJECTS, SPOKEN_STAKES, STAKES,
-};
 use super::request_words::RequestWords;
-use super::risk::{ASSENT, has_phrase};
+use super::risk::ASSENT;
+use super::words::{Phrases, WORDS};
 use super::{Outgoing, Rules, Signs};
 use crate::model::{Risk, RiskKind, clip, pattern, spaced};
 
@@ -25,88 +23,123 @@ pub(crate) enum Bearing {
     General,
     /// It is everyday only if its request is known to be, as "OK" and an icon are.
     Unknown,
-    /// It, its form or its dialog speaks of something at stake.
+    /// It, its form or its dialog names something at stake. Its request must show that it does something slight.
     Weighty,
-}
-
-fn has_any(words: &str, list: &str) -> bool {
-    list.split(',').any(|phrase| has_phrase(words, phrase.trim()))
-}
-
-/// A verb stands first, but last in German, and anywhere in a script without spaces.
-fn has_verb(words: &str, verbs: &str) -> bool {
-    verbs.split(',').map(str::trim).any(|verb| {
-        let is_unspaced = verb.starts_with(|letter| letter >= '\u{0E00}');
-        let spaced = format!(" {verb} ");
-        words.starts_with(&spaced)
-            || (is_unspaced && words.contains(verb))
-            || (verb.ends_with("en") && words.ends_with(&spaced))
-    })
+    /// Its form or its dialog warns of consequences. Its request must show that it only reads, or sets a preference.
+    Warned,
 }
 
 impl Rules {
     pub fn bearing_of(&self, signs: &Signs) -> Bearing {
         static PRICE: LazyLock<Regex> = pattern!(r"[$€£¥]\s?\d|\d\s?[€円]");
+        static SIGNING_IN: LazyLock<Regex> = pattern!(r"^ (sign|log) in ");
         let (name, around) = (spaced(&signs.name), spaced(&signs.around));
         let is_vague = name.trim().is_empty() || ASSENT.is_match(&name);
-        let has_verb_of = |verbs| has_verb(&name, verbs) || (is_vague && has_verb(&around, verbs));
+        let has_verb_of = |verbs: &Phrases| verbs.is_verb_of(&name) || (is_vague && verbs.is_verb_of(&around));
+        let is_signing_in = !self.has_stakes(&name) && SIGNING_IN.is_match(&around);
+        let warns = WORDS.warnings.any_in(&around) || WORDS.warnings.any_in(&name);
         match () {
-            () if signs.is_plain_link() || signs.is_about_cookies() => Bearing::Slight,
-            () if has_verb_of(LIGHT_VERBS) && !self.has_stakes(&name) => Bearing::Slight,
-            () if self.has_stakes(&name) || self.has_stakes(&around) || PRICE.is_match(&signs.around) => {
-                Bearing::Weighty
-            }
-            () if has_verb_of(GENERAL_VERBS) => Bearing::General,
+            () if signs.is_plain_link() || signs.is_about_cookies() || signs.discloses => Bearing::Slight,
+            () if signs.only_looks() && WORDS.warnings.any_in(&around) => Bearing::Weighty,
+            () if signs.only_looks() || is_signing_in => Bearing::Slight,
+            () if warns || PRICE.is_match(&signs.around) || PRICE.is_match(&signs.name) => Bearing::Warned,
+            () if self.has_stakes(&name) || self.has_stakes(&around) => Bearing::Weighty,
+            () if has_verb_of(&WORDS.general_verbs) || has_verb_of(&WORDS.light_verbs) => Bearing::General,
             () => Bearing::Unknown,
         }
     }
 
     /// For a field, a tick or a tab, whose name is no command.
     pub fn bearing_of_field(&self, name: &str) -> Bearing {
-        if self.has_stakes(&spaced(name)) { Bearing::Weighty } else { Bearing::General }
+        let name = spaced(name);
+        if self.has_stakes(&name) || WORDS.warnings.any_in(&name) { Bearing::Weighty } else { Bearing::General }
     }
 
     fn has_stakes(&self, words: &str) -> bool {
-        has_any(words, STAKES) || has_any(words, SPOKEN_STAKES) || self.risk_in(words, "").is_some()
+        WORDS.stakes.any_in(words) || WORDS.weighty_deeds.any_in(words) || self.risk_in(words, "").is_some()
     }
 
     /// `None` if the write is everyday.
     pub fn risk_of_write(&self, bearing: Bearing, request: &Outgoing<'_>) -> Option<Risk> {
-        static SIGNING_IN: LazyLock<Regex> =
-            pattern!(r" (log ?in|sign ?in) | (oauth2? token|(token )?refresh( token)?) $");
+        const AT_STAKE: &str = ", which is about money, access or other people";
         let url = Url::parse(request.url).ok()?;
         let words = RequestWords::of(&url, request);
         let told = |kind, why: &str| {
             Some(Risk::new(kind, format!("it sends {} {}{why}", words.method, clip(url.path(), 120))))
         };
+        let is_trivial = words.is_trivial();
         if words.method == "DELETE" || words.drops_data {
             return told(RiskKind::Delete, "");
         }
-        let is_light = |command: &str| has_verb(command, LIGHT_VERBS) || has_verb(command, READING_VERBS);
-        let is_slight = words.commands.iter().any(|command| is_light(command) || has_any(command, SLIGHT_SUBJECTS))
-            || has_any(&words.all, SLIGHT_PLACES)
-            || SIGNING_IN.is_match(&words.path);
         // A draft is not sent, and the address of a vote may name what is voted on.
-        let says_risk = |kind: &RiskKind| !is_slight || self.kind_in_commands(&words).is_some_and(|own| own == *kind);
-        if let Some(kind) = self.kind_of_request(&words).filter(says_risk) {
+        let is_slight = is_trivial || words.is_slight();
+        let named = match is_slight || bearing == Bearing::Slight {
+            true => self.kind_in_commands(&words).filter(|kind| *kind == RiskKind::Keyword || !words.only_reads()),
+            false => self.kind_of_request(&words),
+        };
+        if let Some(kind) = named {
             return told(kind, "");
         }
-        let has_stakes = has_any(&words.all, STAKES) || RISKY_STEMS.iter().any(|stem| words.all.contains(stem));
         match bearing {
-            Bearing::Weighty
-                if !words.commands.iter().any(|it| is_light(it) || has_any(it, SLIGHT_PLACES) || it == " query ") =>
-            {
+            _ if words.sets_something_weighty && !words.only_reads() => told(RiskKind::Unknown, AT_STAKE),
+            Bearing::Warned if !is_trivial => told(RiskKind::Unknown, ", and its control warns of consequences"),
+            _ if is_slight => None,
+            Bearing::Weighty | Bearing::Warned => {
                 told(RiskKind::Unknown, ", and its control speaks of money, access or other people")
             }
-            _ if is_slight && !words.sets_something_weighty => None,
-            _ if has_stakes || words.sets_something_weighty => {
-                told(RiskKind::Unknown, ", which is about money, access or other people")
-            }
+            Bearing::Slight if !words.names_a_deed() => None,
+            _ if words.has_stakes() => told(RiskKind::Unknown, AT_STAKE),
             Bearing::Slight | Bearing::General => None,
-            Bearing::Unknown | Bearing::Weighty => {
-                told(RiskKind::Unknown, ", which is not known to be an everyday write")
-            }
+            Bearing::Unknown if words.is_personal => None,
+            Bearing::Unknown => told(RiskKind::Unknown, ", which is not known to be an everyday write"),
         }
+    }
+}
+
+impl RequestWords {
+    /// Whether it only reads, signs in, or changes what the user alone sees.
+    fn is_trivial(&self) -> bool {
+        static CONCLUDING: LazyLock<Regex> = pattern!(r" (complete|submit|confirm|place|finish|checkout) $");
+        let is_in_slight_place =
+            WORDS.slight_places.any_in(&self.all) && !self.commands.iter().any(|it| CONCLUDING.is_match(it));
+        self.only_reads() || (is_in_slight_place && !self.names_a_deed())
+    }
+
+    fn only_reads(&self) -> bool {
+        let reads = |command: &String| WORDS.reading_verbs.is_verb_of(command) || WORDS.reading_verbs.ends(command);
+        (self.signs_in || self.selects || self.commands.iter().any(reads)) && !self.names_a_deed()
+    }
+
+    /// Whether its command, or all that it sets, is known to be everyday.
+    fn is_slight(&self) -> bool {
+        static SUM: LazyLock<Regex> = pattern!(r"^ (amount|total)( cents)? $");
+        let is_light = |command: &String| {
+            let is_harmless_verb = WORDS.light_verbs.is_verb_of(command) || WORDS.light_verbs.ends(command);
+            (WORDS.slight_subjects.ends(command) || is_harmless_verb) && !WORDS.stakes.any_in(command)
+        };
+        let is_slight_field = |(name, value): &(String, String)| {
+            let is_state = name.ends_with(" status ") || name.ends_with(" state ");
+            WORDS.slight_fields.ends(name) || (is_state && WORDS.slight_states.ends(value))
+        };
+        // A POST to a collection makes a thing of that kind, whatever its fields.
+        let is_of_fields = self.method != "POST" || !WORDS.stakes.any_in(&self.all);
+        let sets_only_slight = !self.settings.is_empty() && self.settings.iter().all(is_slight_field) && is_of_fields;
+        let moves_money = self.method == "POST" && self.settings.iter().any(|(name, _)| SUM.is_match(name));
+        !self.names_a_deed() && !moves_money && (self.commands.iter().any(is_light) || sets_only_slight)
+    }
+
+    fn names_a_deed(&self) -> bool {
+        let is_deed = |command: &String| {
+            WORDS.weighty_deeds.any_in(command) && !command.contains(" sign in ") && !command.contains(" sign out ")
+        };
+        self.commands.iter().any(is_deed)
+    }
+
+    fn has_stakes(&self) -> bool {
+        let is_weighty = |(name, value): &(String, String)| {
+            WORDS.stakes.ends(name) || (WORDS.weighty_deeds.ends(name) && value != " false ")
+        };
+        WORDS.stakes.any_in(&self.all) || WORDS.weighty_deeds.any_in(&self.all) || self.settings.iter().any(is_weighty)
     }
 }
 
@@ -136,7 +169,7 @@ mod tests {
             (signs.method, signs.destination) = (Some(method.clone()), Some(url.clone()));
             return rules.risk_of(&signs).is_some();
         }
-        let request = Outgoing { method, url, headers: Vec::new(), body: Some(body) };
+        let request = Outgoing::new(method, url, Some(body));
         let is_tick = kind == "checkbox";
         let bearing = if is_tick { rules.bearing_of_field(name) } else { rules.bearing_of(&signs) };
         (!is_tick && rules.risk_of(&signs).is_some())

@@ -3,12 +3,12 @@
 mod credential_files;
 mod domains;
 mod everyday;
-mod everyday_words;
 mod files;
 mod floor;
 mod request_words;
 mod risk;
 mod throttle;
+mod words;
 mod writes;
 
 pub(crate) use credential_files::credentials_in;
@@ -23,7 +23,7 @@ pub(crate) use risk::Signs;
 use serde_json::{Value, json};
 pub(crate) use throttle::Throttle;
 use url::Url;
-pub(crate) use writes::{Outgoing, PERHAPS_TELEMETRY, TELEMETRY, only_reads};
+pub(crate) use writes::{Outgoing, PERHAPS_TELEMETRY, TELEMETRY, has_nonce, only_reads};
 
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{ApprovalMode, Policy, quote};

@@ -8,73 +8,148 @@ use serde_json::Value;
 use url::{Url, form_urlencoded};
 
 use super::Outgoing;
+use super::words::WORDS;
 use super::writes::OVERRIDING_HEADERS;
-use crate::model::{pattern, spaced};
+use crate::model::{clip, exact_digits, one_line, pattern, spaced};
+
+const LONGEST_COMMAND: usize = 100;
+/// Past this many, a body is data, and its further fields are not read.
+const MOST_FIELDS: usize = 1000;
 
 /// Fields whose value names what is to be done.
-const COMMAND_FIELDS: [&str; 12] =
-    ["action", "action2", "do", "op", "operation", "cmd", "command", "method", "route", "intent", "event", "task"];
+static COMMAND_FIELD: LazyLock<Regex> = pattern!(
+    r"^ ((\w+ )*(action2?|aktion|do|op|operation|cmd|command|method|func|route|intent|event|task|decision|methodname|operation name)|(commands|operations) \d+ type) $"
+);
+static SIGNING_IN: LazyLock<Regex> = pattern!(
+    r" (log ?[io]n|sign ?in|authenticate)( identifier| password| two factor| otp| verify)? $| (oauth2? token|(token )?refresh( token)?|sessions?( two factor| otp)?) $"
+);
 static MUTATION: LazyLock<Regex> = pattern!(r"^\s*mutation\b[^{]*\{\s*(?:\w+\s*:\s*)?(\w+)");
 static PART: LazyLock<Regex> = pattern!(r#"name="([^"]*)"(?:; filename="([^"]*)"[^\n]*\n[^\n]*\n|\r\n\r\n([^\r]*))"#);
 static DROPPING_SQL: LazyLock<Regex> = pattern!(
     r"^\s*((?i:drop\s+(table|database|schema)|truncate\s+table)|TRUNCATE|(?i:delete\s+from|alter\s+table|update\s+\S+\s+set))\s"
 );
+static READING_SQL: LazyLock<Regex> = pattern!(r"(?is)^\s*select\s[^;]*\bfrom\s[^;]*;?\s*$");
+static ARGUMENT: LazyLock<Regex> = pattern!(r#"(\w+)\s*:\s*("[^"]*"|[\w.-]+)"#);
 /// A field and its value, as words.
 static WEIGHTY_FIELD: LazyLock<Regex> = pattern!(
-    r" (roles?|permissions?|scopes?|iban|account number|routing number|new password|recipients?|bcc|attendees \d+( email)?) = \S",
+    r" (roles?|groups? ids?|salary|permissions?|scopes?|iban|account number|routing number|new password|recipients?|bcc|forward( to)?|deliver to|attendees \d+( email)?) = \S",
     r"| (admin|superuser|staff|public|published|destroy|deleted?|force|notify( \w+)?|send \w+|recurring) = (true|1|on|yes|all) ",
-    r"| (status|state|visibility|privacy|access|environment( \w+)?|env) = (publish|public|anyone|live|prod|delet|cancel|terminat|approv|paid|sent|suspend|disabl)"
+    r"| (status|state|visibility|privacy|access|environment( \w+)?|env) = (publish|public|anyone|live|prod|delet|cancel|terminat|approv|paid|sent|suspend|disabl|releas|active )"
 );
 
 /// Each text is in lower case, with a space around each word.
 pub(super) struct RequestWords {
     /// The one that the server will take it for.
     pub method: String,
-    pub path: String,
     /// The end of its path, its `action` and the like, and its GraphQL mutation.
     pub commands: Vec<String>,
     /// The path and the commands.
     pub all: String,
+    /// The name and the value of each field that says what it sets.
+    pub settings: Vec<(String, String)>,
     pub sets_something_weighty: bool,
+    pub signs_in: bool,
+    /// Whether it changes a record in the user's own part of the site, as `/me` is.
+    pub is_personal: bool,
+    /// Whether it carries SQL that reads.
+    pub selects: bool,
     /// Whether it carries SQL that deletes or overwrites.
     pub drops_data: bool,
 }
 
 impl RequestWords {
     pub fn of(url: &Url, request: &Outgoing<'_>) -> Self {
-        let fields: Vec<_> =
-            url.query_pairs().into_owned().chain(fields_in(request.body.unwrap_or_default())).collect();
+        let fields: Vec<_> = url
+            .query_pairs()
+            .into_owned()
+            .chain(fields_in(request.body.unwrap_or_default()))
+            .take(MOST_FIELDS)
+            .collect();
         let overrides = |(name, _): &&(&str, &str)| OVERRIDING_HEADERS.iter().any(|it| it.eq_ignore_ascii_case(name));
         let method = (fields.iter().find(|(name, _)| name == "_method").map(|(_, value)| value.as_str()))
             .or(request.headers.iter().find(overrides).map(|(_, value)| *value))
             .unwrap_or(request.method);
         let path = percent_decode_str(url.path()).decode_utf8_lossy();
-        let last =
-            path.rsplit('/').find(|part| !part.is_empty() && !part.contains(char::is_numeric)).unwrap_or_default();
+        let last = path
+            .rsplit(['/', ':'])
+            .find(|part| !part.is_empty() && !part.contains(char::is_numeric))
+            .unwrap_or_default();
         let named = fields.iter().filter_map(|(name, value)| {
-            match COMMAND_FIELDS.contains(&name.to_lowercase().trim_start_matches('_')) {
+            match COMMAND_FIELD.is_match(&spaced(name)) && name != "_method" && value.len() <= LONGEST_COMMAND {
                 true => Some(value.as_str()),
                 false => Some(MUTATION.captures(value)?.get(1)?.as_str()),
             }
         });
-        let is_draft =
-            fields.iter().any(|(name, value)| name.contains("status") && ["draft", "entwurf"].contains(&&**value));
-        let last = last.rsplit_once('.').filter(|(_, end)| end.len() > 4).map_or(last, |(_, method)| method);
+        let is_draft = fields.iter().any(|(name, value)| {
+            (name.contains("status") && ["draft", "entwurf"].contains(&&**value))
+                || (name.contains("draft") && value == "true")
+        });
+        let last =
+            [".json", ".php", ".aspx", ".jsp", ".do", ".html"].iter().fold(last, |it, end| it.trim_end_matches(end));
         let commands: Vec<_> = [last].into_iter().chain(named).chain(is_draft.then_some("draft")).map(spaced).collect();
-        let setting = |(name, value): &(String, String)| format!("{}={}", spaced(name), spaced(value));
+        let mutations = fields.iter().filter(|(_, value)| MUTATION.is_match(value));
+        let arguments =
+            mutations.flat_map(|(_, text)| ARGUMENT.captures_iter(text.split_once('{').unwrap_or_default().1));
+        let arguments: Vec<_> = arguments.map(|it| (it[1].to_owned(), it[2].to_owned())).take(MOST_FIELDS).collect();
+        let worded: Vec<_> = fields
+            .iter()
+            .chain(&arguments)
+            .map(|(name, value)| (spaced(name), spaced(&clip(value, LONGEST_COMMAND))))
+            .collect();
+        let is_setting = |(name, value): &&(String, String)| {
+            let is_plumbing = WORDS.plumbing.ends(name)
+                && !WORDS.slight_fields.ends(&without_numbers(name))
+                && !(name.contains(" id") && WORDS.stakes.any_in(name));
+            !(is_plumbing || COMMAND_FIELD.is_match(name) || value.starts_with(" mutation "))
+        };
+        let has_assertion = fields.iter().any(|(name, _)| ["SAMLRequest", "SAMLResponse"].contains(&&**name));
         Self {
             method: method.to_uppercase(),
-            path: spaced(&path),
             all: spaced(&format!("{path} {}", commands.concat())),
-            sets_something_weighty: fields.iter().any(|field| WEIGHTY_FIELD.is_match(&setting(field))),
+            sets_something_weighty: worded
+                .iter()
+                .any(|(name, value)| WEIGHTY_FIELD.is_match(&format!("{name}={value}"))),
+            settings: worded
+                .iter()
+                .filter(is_setting)
+                .map(|(name, value)| (without_numbers(name), value.clone()))
+                .collect(),
+            is_personal: method != "POST" && path.split('/').any(|part| ["me", "my", "@me", "self"].contains(&part)),
+            selects: fields.iter().any(|(_, value)| READING_SQL.is_match(value)),
+            signs_in: SIGNING_IN.is_match(&spaced(&path)) || has_assertion,
             drops_data: fields.iter().any(|(_, value)| DROPPING_SQL.is_match(value)),
             commands,
         }
     }
 }
 
+/// `items 0 label id` is an `items label`.
+fn without_numbers(name: &str) -> String {
+    let is_telling = |word: &&str| word.parse::<u32>().is_err() && !["id", "ids"].contains(word);
+    format!(" {} ", Vec::from_iter(name.split_whitespace().filter(is_telling)).join(" "))
+}
+
+impl Outgoing<'_> {
+    /// What it shares with the same write for another record: `POST https://a.test/rows/*/edit trash`.
+    pub fn shape(&self) -> Option<String> {
+        let url = Url::parse(self.url).ok()?;
+        let RequestWords { method, commands, .. } = RequestWords::of(&url, self);
+        let path = url.path().split('/').map(|part| if part.contains(char::is_numeric) { "*" } else { part });
+        let (origin, path) = (url.origin().ascii_serialization(), Vec::from_iter(path).join("/"));
+        Some(one_line(&format!("{method} {origin}{path} {}", commands[1..].concat())))
+    }
+}
+
 /// The names and values in a body of JSON, a form or a multipart form. Any other body is one value.
 pub(crate) fn fields_in(body: &str) -> Vec<(String, String)> {
+    // Socket.IO puts a number before its list, whose first item is the event.
+    if let Some(Ok(Value::Array(items))) = body.strip_prefix("42").map(serde_json::from_str) {
+        return items
+            .iter()
+            .enumerate()
+            .flat_map(|(nth, item)| flattened(if nth == 0 { "event" } else { "" }, item))
+            .collect();
+    }
     if let Ok(json @ (Value::Object(_) | Value::Array(_))) = serde_json::from_str(body) {
         return flattened("", &json);
     }
@@ -96,6 +171,7 @@ pub(crate) fn flattened(name: &str, value: &Value) -> Vec<(String, String)> {
     let is_empty =
         value.as_array().is_some_and(Vec::is_empty) || value.as_object().is_some_and(serde_json::Map::is_empty);
     match value {
+        _ if let Some(digits) = exact_digits(value) => vec![(name.into(), digits.into())],
         // An empty value is how a form clears a list.
         _ if is_empty && !name.is_empty() => vec![(name.into(), String::new())],
         Value::Object(fields) => fields.iter().flat_map(|(key, value)| flattened(&inner(key), value)).collect(),

@@ -8,7 +8,8 @@ use serde::Deserialize;
 use url::Url;
 
 use super::request_words::RequestWords;
-use super::{Domain, Outgoing, Rules};
+use super::words::{WORDS, is_unspaced};
+use super::{Domain, Outgoing, Rules, has_nonce};
 use crate::model::{Dialog, DialogKind, Risk, RiskKind, clip, pattern, quote, spaced};
 
 /// Banks, brokers and payment sites.
@@ -54,17 +55,16 @@ const PHRASES: [(RiskKind, &str); 5] = [
 static HARMLESS: LazyLock<Regex> = pattern!(
     r"(?x) ( \b(remove|clear)\ (all\ )?(\w+\ )?(filters?|formatting) | \b(allow|accept)\ (all|selection|(\w+\ )?cookies)
         | \b(don\ t|do\ not|never)\ \w+ | ^\ (edit|view|show|hide|read|open|new|next|previous)\ (post|comment|reply)
-        | \w+\ (history|policy|stubs?|slips?) | remove\ from\ (cart|basket) | undo\ \w+ | filter\ löschen )\b"
+        | \w+\ (history|policy|stubs?|slips?) | purchase\ orders | undo\ \w+ | filter\ löschen | \w+\ (los\ |les\ )?(filtros?|filtres?)
+        | remove\ (from\ (my\ )?)?(cart|basket|bag|view|background|continue|saved|wish\ ?list|watch\ ?list|favou?rites?|bookmarks?|star|like|tag|label|coupon|compar\w+) )\b"
 );
 /// Words that may stand within a phrase: "Place my order".
 const FILLERS: [&str; 8] = ["a", "an", "the", "this", "my", "your", "our", "new"];
 /// The last part of a path to which a page posts only to read.
 const READINGS: [&str; 5] = ["search", "query", "filter", "preview", "validate"];
-/// What guards a link that acts against being followed from another site.
-static NONCE: LazyLock<Regex> = pattern!(r"(?i)[?&][\w-]*(nonce|csrf|xsrf|sesskey|sectok)[\w-]*=");
 /// A token may also be only a ticket to a page, so it takes an action beside it.
-static TOKEN: LazyLock<Regex> = pattern!(r"(?i)[?&][\w-]*token=");
-static ACTION: LazyLock<Regex> = pattern!(r"(?i)[?&](action2?|act|do|op|cmd|task|mode|_method|sql\w*)=");
+static TOKEN: LazyLock<Regex> = pattern!(r"(?i)[?&]([\w-]*token=|(sig|key|hash|t)=\d*[a-z]\w{2})");
+static ACTION: LazyLock<Regex> = pattern!(r"(?i)[?&]_?(action2?|aktion|act|do|op|cmd|task|mode|method|sql\w*)=");
 /// A control that leaves it to its surroundings to say what it does.
 pub(super) static ASSENT: LazyLock<Regex> = pattern!(
     r"^ (ok|okay|yes|confirm|continue|proceed|submit|go|run|apply|accept|agree|done|finish|do it|go ahead|sure|i understand|i m sure|ja|oui|sí|sim|да|bestätigen|confirmer|confirmar|确定|确认|はい|확인) "
@@ -72,6 +72,8 @@ pub(super) static ASSENT: LazyLock<Regex> = pattern!(
 static DISSENT: LazyLock<Regex> = pattern!(
     r"^ (no|cancel|close|back|dismiss|not now|keep|nein|abbrechen|non|annuler|cancelar|取消|キャンセル) $|^ no "
 );
+static CART: LazyLock<Regex> = pattern!(r" (cart|basket|bag|warenkorb|panier|carrito|carrinho) ");
+static REMOVAL: LazyLock<Regex> = pattern!(r"^ (remove|delete|entfernen|supprimer|eliminar|excluir) ");
 /// Longer than this, the words of a link or a row are a title, and no command.
 const WORDS_IN_A_COMMAND: usize = 5;
 
@@ -89,6 +91,8 @@ pub(crate) struct Signs {
     pub beside: Vec<String>,
     /// Whether it is a button, and not a link or a row.
     pub is_button: bool,
+    /// Whether it opens or folds a part of the page.
+    pub discloses: bool,
     pub method: Option<String>,
     pub destination: Option<String>,
     /// Whether its form is sent in a new tab, whose first request the extension cannot hold.
@@ -98,6 +102,11 @@ pub(crate) struct Signs {
 }
 
 impl Signs {
+    /// What its link or form would send, less the body.
+    pub fn request(&self) -> Option<Outgoing<'_>> {
+        Some(Outgoing::new(self.method.as_deref()?, self.destination.as_deref()?, None))
+    }
+
     /// Where it leads, if it is a link.
     fn href(&self) -> Option<&str> {
         self.destination.as_deref().filter(|_| !self.is_button && self.method.as_deref() == Some("GET"))
@@ -105,15 +114,33 @@ impl Signs {
 
     /// Whether it only opens a page, whatever its words. One with an action and a nonce in its query acts.
     pub(super) fn is_plain_link(&self) -> bool {
-        self.href().is_some_and(|url| !(NONCE.is_match(url) || (TOKEN.is_match(url) && ACTION.is_match(url))))
+        let names_a_deed = || {
+            WORDS.weighty_deeds.is_verb_of(&spaced(&self.name)) || Rules::default().risk_in(&self.name, "").is_some()
+        };
+        self.href()
+            .is_some_and(|url| !(has_nonce(url) || (TOKEN.is_match(url) && (ACTION.is_match(url) || names_a_deed()))))
+    }
+
+    /// Whether its one verb is slight. "Show deleted" and "Filter: Refund" name a risky thing, and do nothing to it.
+    pub(super) fn only_looks(&self) -> bool {
+        static CONJUNCTION: LazyLock<Regex> = pattern!(r"(?i)[&+,]|\b(and|then|to pay|und|et|y|e)\b|して|并");
+        let name = spaced(&self.name);
+        let has_two_verbs =
+            CONJUNCTION.is_match(&self.name) || (!name.is_ascii() && Rules::default().risk_in(&name, "").is_some());
+        WORDS.light_verbs.is_verb_of(&name) && !has_two_verbs && !self.takes_payment
     }
 
     pub(super) fn is_about_cookies(&self) -> bool {
         static ANSWER: LazyLock<Regex> = pattern!(
-            r"^ (accept|reject|decline|allow|agree|i agree|ok|only|necessary|essential|confirm my|save|alle?|nur|tout|acept|rechaz|refus|同意)"
+            r"^ (accept|reject|decline|allow|agree|i agree|ok|only|necessary|essential|confirm my|save|alle?|nur|tout|acept|rechaz|refus|aceit|accett|zgadzam|同意)"
         );
         let name = spaced(&self.name);
-        [&name, &spaced(&self.around)].iter().any(|words| words.contains("cookie") || words.contains(" your privacy "))
+        static OTHER_GRANT: LazyLock<Regex> = pattern!(
+            r" (wants|would like|is requesting|requests) (to|access|permission)| your (account|files|e?mails?|messages|contacts|calendars?|repositories) "
+        );
+        let around = spaced(&self.around);
+        [&name, &around].iter().any(|words| words.contains("cookie") || words.contains(" your privacy "))
+            && !OTHER_GRANT.is_match(&around)
             && ANSWER.is_match(&name)
             && !self.takes_payment
     }
@@ -126,10 +153,13 @@ impl Rules {
         let own_words = || self.risk_in(&signs.name, "the control says").filter(|risk| risk.kind == RiskKind::Keyword);
         let where_it_goes = || self.risk_at(signs.method.as_deref()?, signs.destination.as_deref()?);
         if signs.href().is_some() {
-            let acting = || self.risk_of_destination(signs).filter(|_| !signs.is_plain_link());
+            let by_name = || self.risk_in(&signs.name, "the control says");
+            let acting = || (!signs.is_plain_link()).then(|| by_name().or_else(|| self.risk_of_destination(signs)))?;
             return own_words().or_else(where_it_goes).or_else(acting);
         }
-        if signs.is_about_cookies() {
+        let leaves_cart =
+            name.split_whitespace().count() == 1 && CART.is_match(&spaced(&signs.around)) && REMOVAL.is_match(&name);
+        if signs.is_about_cookies() || signs.only_looks() || leaves_cart {
             return own_words().or_else(where_it_goes);
         }
         if DISSENT.is_match(&name) && signs.method.as_deref().is_none_or(|method| method == "GET") {
@@ -154,8 +184,7 @@ impl Rules {
 
     /// For a write that cannot be held.
     fn risk_of_destination(&self, signs: &Signs) -> Option<Risk> {
-        let (method, url) = (signs.method.as_deref()?, signs.destination.as_deref()?);
-        self.risk_of_write(self.bearing_of(signs), &Outgoing { method, url, headers: Vec::new(), body: None })
+        self.risk_of_write(self.bearing_of(signs), &signs.request()?)
     }
 
     /// Whether a part of a control's name leaves out what makes it risky: "Cancel" of "Cancel order".
@@ -198,17 +227,14 @@ impl Rules {
             "GET" | "HEAD" => (self.kind_by(|phrase| phrase != "trash" && is_command(phrase)))
                 .filter(|kind| matches!(kind, RiskKind::Delete | RiskKind::Keyword)),
             _ if READINGS.contains(&last) => self.kind_by(is_command),
-            _ => self.kind_of_request(&RequestWords::of(
-                &url,
-                &Outgoing { method, url: url.as_str(), headers: Vec::new(), body: None },
-            )),
+            _ => self.kind_of_request(&RequestWords::of(&url, &Outgoing::new(method, url.as_str(), None))),
         }?;
         Some(Risk::new(kind, format!("it goes to {method} {}", clip(url.path(), 120))))
     }
 
     /// In a path, a post is a thing and not a deed.
     pub(super) fn kind_of_request(&self, words: &RequestWords) -> Option<RiskKind> {
-        let resource = words.commands.first().map_or("", |last| last.trim());
+        let resource = words.commands.first().filter(|_| words.method == "POST").map_or("", |last| last.trim());
         self.kind_by(|phrase| phrase != "post" && has_phrase(&words.all, phrase)).or(kind_of_resource(resource))
     }
 
@@ -243,10 +269,9 @@ fn kind_of_resource(name: &str) -> Option<RiskKind> {
     })
 }
 
-pub(super) fn has_phrase(words: &str, phrase: &str) -> bool {
-    let is_unspaced = phrase.starts_with(|letter| letter >= '\u{0E00}');
+fn has_phrase(words: &str, phrase: &str) -> bool {
     let stands_alone = |at: usize| words[..at].ends_with(' ') && words[at + phrase.len()..].starts_with(' ');
-    words.match_indices(phrase).any(|(at, _)| is_unspaced || stands_alone(at))
+    words.match_indices(phrase).any(|(at, _)| is_unspaced(phrase) || stands_alone(at))
 }
 
 #[cfg(test)]
@@ -307,6 +332,8 @@ mod tests {
         let by_cookies = |name| Signs { around: "We use cookies".into(), ..button(name) };
         assert_eq!(kind(by_cookies("Allow")), None);
         assert_eq!(kind(by_cookies("Allow force push")), Some(Keyword));
+        let consent = "Acme wants to read your files. We respect your privacy".into();
+        assert_eq!(kind(Signs { around: consent, ..button("Allow") }), Some(Grant));
         assert_eq!(kind(Signs { takes_payment: true, ..by_cookies("OK") }), Some(Pay));
         assert_eq!(kind(to("POST", "/orders", by_cookies("Accept"))), Some(Buy));
     }

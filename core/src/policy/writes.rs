@@ -32,17 +32,29 @@ pub(crate) struct Outgoing<'a> {
     pub body: Option<&'a str>,
 }
 
+/// Whether it has what guards a link or a form that acts against being followed from another site.
+pub(crate) fn has_nonce(url: &str) -> bool {
+    static NONCE: LazyLock<Regex> = pattern!(r"(?i)[?&][\w-]*(nonce|csrf|xsrf|sesskey|sectok)[\w-]*=");
+    // OpenID Connect has a nonce of its own, in the address of its login page.
+    NONCE.is_match(url) && !url.contains("client_id=")
+}
+
 /// By its method, or as a GraphQL query.
 pub(crate) fn only_reads(method: &str, body: &str) -> bool {
     ["GET", "HEAD", "OPTIONS"].contains(&method) || SAFE_METHODS.contains(&method) || GRAPHQL_QUERY.is_match(body)
 }
 
-impl Outgoing<'_> {
+impl<'a> Outgoing<'a> {
+    pub fn new(method: &'a str, url: &'a str, body: Option<&'a str>) -> Self {
+        Self { method, url, headers: Vec::new(), body }
+    }
+
     /// Whether it may change the user's data, as a query, a search and statistics do not.
     pub fn may_write(&self) -> bool {
         static SEARCH: LazyLock<Regex> = pattern!(r"(?i)/_?(m?search|suggest|autocomplete|preview|validate)/?$");
         let (body, url) = (self.body.unwrap_or_default(), self.url.split('?').next().unwrap_or_default());
-        let is_query = only_reads(self.method, body) && !MUTATION.is_match(body);
+        let acts_by_address = self.method == "GET" && has_nonce(self.url);
+        let is_query = only_reads(self.method, body) && !MUTATION.is_match(body) && !acts_by_address;
         let is_aside = [&SEARCH, &TELEMETRY].iter().any(|shape| shape.is_match(url)) && !body.contains("_method");
         !(is_query || (self.method == "POST" && is_aside))
     }
@@ -94,7 +106,7 @@ mod tests {
     fn is_write(method: &str, path: &str, body: &str) -> bool {
         let policy = Config::default().read_only_allow(["/graphql", "https://a.test/api/*/search"]).policy;
         let url = format!("https://a.test{path}");
-        Rules::new(policy).unwrap().is_write(&Outgoing { method, url: &url, headers: Vec::new(), body: Some(body) })
+        Rules::new(policy).unwrap().is_write(&Outgoing::new(method, &url, Some(body)))
     }
 
     #[test]

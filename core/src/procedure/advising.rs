@@ -42,12 +42,14 @@ impl Task for Advise {
 
 fn known_of(site: &Site, memory: &Memory) -> Reading {
     let mut reading = Reading::default();
-    #[cfg(feature = "brain")]
-    if memory.has_brain() {
-        for (kind, most) in [(MemoKind::Rule, 10), (MemoKind::Lesson, 5), (MemoKind::Episode, 3)] {
-            reading.add(memory.brain().and_then(|brain| brain.entries(kind, Some(site), most)));
+    for memory in memory.layers() {
+        #[cfg(feature = "brain")]
+        if memory.has_brain() {
+            for (kind, most) in [(MemoKind::Rule, 10), (MemoKind::Lesson, 5), (MemoKind::Episode, 3)] {
+                reading.add(memory.brain().and_then(|brain| brain.entries(kind, Some(site), most)));
+            }
         }
+        memory.read_site(site, &mut reading);
     }
-    memory.read_site(site, &mut reading);
     reading
 }

@@ -1,11 +1,13 @@
 //! Keeps secrets out of every answer, event and file: those of the vault, whatever a password field has held, and tokens.
 
 mod decoding;
+mod labels;
 mod looks;
 mod needles;
 mod places;
 mod tokens;
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use decoding::each_reading;
@@ -25,6 +27,7 @@ pub(crate) const MASK: &str = "(hidden)";
 /// An IBAN fills nine boxes at the most.
 const GROUPS_KEPT: usize = 9;
 const LONGEST_GROUP: usize = 6;
+const MOST_CLEARED: usize = 10_000;
 
 /// The secrets that a session knows of.
 #[derive(Default)]
@@ -32,6 +35,8 @@ pub(crate) struct Secrets {
     known: Needles,
     /// The latest short texts that were typed one after another.
     groups: Zeroizing<Vec<String>>,
+    /// Random words that their page has been asked about, and that are no tokens.
+    cleared: HashSet<String>,
 }
 
 /// Masks the tokens in a text, which may be JSON. That needs no secret to be known.
@@ -74,6 +79,34 @@ impl Secrets {
 
     pub fn add_vaulted(&mut self, secret: &str) {
         self.known.add(secret, Source::Vault);
+    }
+
+    /// The words in an answer that only their page can tell from tokens. Each is given once.
+    pub fn take_suspects(&mut self, answer: &Value) -> Vec<String> {
+        if self.cleared.len() > MOST_CLEARED {
+            self.cleared.clear();
+        }
+        match answer {
+            Value::String(text) => {
+                labels::suspects_in(text).map(str::to_owned).filter(|word| self.cleared.insert(word.clone())).collect()
+            }
+            Value::Array(items) => items.iter().flat_map(|item| self.take_suspects(item)).collect(),
+            Value::Object(fields) => fields.values().flat_map(|field| self.take_suspects(field)).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Takes note of the tokens in a word of a page, which stands after `before`. Returns whether any is new.
+    pub fn learn_shown(&mut self, before: &str, word: &str) -> bool {
+        let labelled = labels::suspects_in(word).filter(|token| {
+            labels::announces_credential(&format!("{before} {}", word.split(token).next().unwrap_or_default()))
+        });
+        let by_shape = tokens_in(word).into_iter().filter_map(|(place, _)| word.get(place));
+        let by_shape = by_shape.filter(|token| tokens::is_random(token.as_bytes()));
+        let new: Vec<_> =
+            labelled.chain(by_shape).filter(|token| self.places_in(token.as_bytes()).is_empty()).collect();
+        new.iter().for_each(|token| self.add_whole(token));
+        !new.is_empty()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -177,7 +210,8 @@ impl Secrets {
 
     /// `None` if a password is spelt like a word of the protocol, so that this cannot be told without it.
     pub fn scrubbed<T: Serialize + DeserializeOwned>(&self, value: T) -> Option<T> {
-        let (plain, mut json) = (json!(value), json!(value));
+        let plain = json!(value);
+        let mut json = plain.clone();
         self.scrub_json(&mut json, false);
         if json == plain { Some(value) } else { serde_json::from_value(json).ok() }
     }

@@ -14,9 +14,11 @@ const LONGEST_NAME: usize = 60;
 const LONGEST_URL: usize = 4096;
 
 /// What a credential's name ends in, as `X-Amz-Signature` and `accessToken` do.
-const NAMES: &str = "token,jwt,secret,password,passphrase,passwd,pwd,signature,sig,credential,credentials,authorization,auth,\
-    bearer,otp,sid,sessid,sessionid,jsessionid,phpsessid,session id,session key,apikey,api key,access key,secret key,\
-    private key,auth key,auth code,code verifier,saml response,assertion,pin,iban,ssn,card number";
+const NAMES: &str = "token,jwt,secret,passphrase,signature,sig,credential,credentials,authorization,auth,\
+    bearer,sid,sessid,sessionid,jsessionid,phpsessid,session id,session key,apikey,api key,access key,secret key,\
+    private key,auth key,auth code,code verifier,saml response,assertion,iban,ssn,card number";
+/// These are short.
+const CODE_NAMES: [&str; 8] = ["cvv", "cvc", "csc", "pin", "otp", "password", "passwd", "pwd"];
 /// As often an id or a coupon.
 const SUSPECT_NAMES: [&str; 4] = ["code", "key", "ticket", "session"];
 /// A token with one of these in its name is a place in a list, which the caller needs to read on.
@@ -54,7 +56,7 @@ pub(super) fn find(text: &[u8]) -> Vec<Range<usize>> {
             b'"' => field(text, at),
             b'/' if at >= url_end => {
                 url_end = at + run(&text[at..], |byte| is_in_value(byte) && !b"?#".contains(&byte));
-                found.extend(in_url(text, at..url_end));
+                found.extend(password_before_host(text, at).into_iter().chain(in_path(text, at..url_end)));
                 None
             }
             b'B' | b'e' | b'g' | b'r' | b's' | b'x' | b'y' if starts_word() => by_shape(text, at),
@@ -115,6 +117,7 @@ fn field(text: &[u8], quote: usize) -> Option<Range<usize>> {
 /// What a name says of its value.
 #[derive(Clone, Copy)]
 enum Naming {
+    Code,
     Credential,
     Suspect,
 }
@@ -127,6 +130,7 @@ impl Naming {
         let pages =
             |word: &str| has_word(word) || last.strip_suffix("token").is_some_and(|start| start.ends_with(word));
         match NAMES.split(',').any(ends_in) {
+            _ if CODE_NAMES.into_iter().any(ends_in) => Some(Self::Code),
             true => (!PAGING.into_iter().any(pages)).then_some(Self::Credential),
             false => SUSPECT_NAMES.contains(&words.trim()).then_some(Self::Suspect),
         }
@@ -136,7 +140,10 @@ impl Naming {
     fn hides(self, value: &[u8], is_parameter: bool) -> bool {
         let is_address = value.starts_with(b"http://") || value.starts_with(b"https://");
         match self {
-            Self::Credential => value.len() >= SHORTEST && !is_address && (is_parameter || !is_wording(value)),
+            Self::Code if value.len() >= 3 && value.iter().all(u8::is_ascii_digit) => true,
+            Self::Code | Self::Credential => {
+                value.len() >= SHORTEST && !is_address && (is_parameter || !is_wording(value))
+            }
             Self::Suspect => is_random(value) && !is_address && (is_parameter || has_both_cases(value)),
         }
     }
@@ -155,7 +162,7 @@ fn is_wording(value: &[u8]) -> bool {
     })
 }
 
-fn is_random(value: &[u8]) -> bool {
+pub(super) fn is_random(value: &[u8]) -> bool {
     let is_mixed =
         value.iter().any(u8::is_ascii_alphabetic) && (value.iter().any(u8::is_ascii_digit) || has_both_cases(value));
     value.len() >= SHORTEST_SUSPECT && is_mixed && !is_wording(value)
@@ -172,25 +179,26 @@ fn by_shape(text: &[u8], at: usize) -> Option<Range<usize>> {
     is_token.then(|| if is_bearer { at + prefix.len() } else { at }..at + prefix.len() + value.len())
 }
 
-/// The password before a host, and the tokens of a path. `url` runs from its first slash to its query.
-fn in_url(text: &[u8], url: Range<usize>) -> Vec<Range<usize>> {
+/// `slash` is where a URL's first slash stands.
+fn password_before_host(text: &[u8], slash: usize) -> Option<Range<usize>> {
+    let rest = text[slash..text.len().min(slash + LONGEST_URL)].strip_prefix(b"//")?;
+    let authority = &rest[..run(rest, |byte| byte.is_ascii_graphic() && !b"/?\"<>\\".contains(&byte))];
+    let login = &authority[..authority.iter().rposition(|byte| *byte == b'@')?];
+    let colon = login.iter().position(|byte| *byte == b':')?;
+    Some(slash + 3 + colon..slash + 2 + login.len()).filter(|place| !place.is_empty())
+}
+
+/// `url` runs from its first slash to its query.
+fn in_path(text: &[u8], url: Range<usize>) -> Vec<Range<usize>> {
     let (mut found, mut start, mut reach) = (Vec::new(), url.start, 0);
-    let has_host = text[url.clone()].starts_with(b"//");
-    for (nth, segment) in text[url.clone()].split(|byte| *byte == b'/').enumerate().filter(|_| url.len() <= LONGEST_URL)
-    {
-        if has_host && nth == 2 {
-            let login = &segment[..segment.iter().rposition(|byte| *byte == b'@').unwrap_or_default()];
-            found.extend(
-                login.iter().position(|byte| *byte == b':').map(|colon| start + colon + 1..start + login.len()),
-            );
-        } else if reach > 0 && is_random(segment) {
+    for segment in text[url.clone()].split(|byte| *byte == b'/').filter(|_| url.len() <= LONGEST_URL) {
+        if reach > 0 && is_random(segment) {
             found.push(start..start + segment.len());
         } else {
             reach = if is_gateway(segment) { GATEWAY_REACH } else { reach.saturating_sub(1) };
         }
         start += segment.len() + 1;
     }
-    found.retain(|place| !place.is_empty());
     found
 }
 
@@ -231,6 +239,7 @@ mod tests {
             "/f.pdf?X-Amz-Signature=@&X-Amz-Expires=60",
             "/cart;jsessionid=@?a=1",
             "https://ada:@{at}a.test/",
+            "postgres://ada:a&(b);@{at}db.test/shop",
             "https://a.test/password-reset/@?lang=en",
             "/accounts/reset/MQ/@/",
             "/files/eyJhbGciOiJIUzI1NiJ9.@.@/a.png",
@@ -246,6 +255,11 @@ mod tests {
             let masked = without_credentials(&place.replace('@', &token).replace("{at}", "@"));
             assert!(masked.contains(MASK) && !masked.contains(&token[..12]), "{place} with {token} gives {masked}");
         }
+    }
+
+    #[test]
+    fn a_short_code_is_masked_by_its_name() {
+        assert_eq!(without_credentials("/pay?cvv=737&pin=true&page=123"), "/pay?cvv=(hidden)&pin=true&page=123");
     }
 
     #[test]

@@ -27,6 +27,18 @@ impl Home {
     }
 }
 
+/// Where a named profile and its memory lie. It may not exist yet.
+pub(crate) fn profile_folder(home: &Home, name: &str) -> Result<PathBuf> {
+    let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+    match is_plain && (1..=64).contains(&name.len()) {
+        // Not every file system tells the cases apart.
+        true => std::path::absolute(home.file("profiles")?.join(name.to_lowercase()))
+            .map_err(|it| failure(Path::new(name), it)),
+        false => Err(Error::new(ErrorCode::InvalidConfig, "a profile's name has 1 to 64 letters, digits, - and _")
+            .with_hint("clone_profile makes one from a folder of Chrome's")),
+    }
+}
+
 pub(crate) fn failure(path: &Path, error: impl std::fmt::Display) -> Error {
     Error::new(ErrorCode::Storage, format!("{}: {error}", path.display()))
         .with_hint("SUREHAND_HOME must be a folder that this user can write to, on a disk with room")

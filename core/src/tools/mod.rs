@@ -10,7 +10,9 @@ pub use toolset::Toolset;
 
 use crate::catalogue::compact_data;
 use crate::error::{Error, Result};
-use crate::model::{Outcome, ToolResult};
+use crate::model::{Outcome, ToolResult, parse_exactly};
+use crate::operation::Operation;
+use crate::ops::Api;
 
 /// `warning` is a line to stand between the verdict and the rest, in an answer about a page or a service.
 pub(crate) fn result_of(name: &str, Outcome { ok, data, error, verify }: Outcome, warning: Option<&str>) -> ToolResult {
@@ -29,6 +31,11 @@ pub(crate) fn result_of(name: &str, Outcome { ok, data, error, verify }: Outcome
     ToolResult { ok, text, image, error, verify }
 }
 
+/// Only `api` passes its numbers on, and so has them kept exact.
+pub(crate) fn parse_parameters(op: &str, json: &str) -> serde_json::Result<Value> {
+    if op == Api::NAME { parse_exactly(json) } else { serde_json::from_str(json) }
+}
+
 /// The request that a tool call stands for. OpenAI gives the arguments as a JSON text, and Anthropic as an object.
 pub(crate) fn request_for(name: &str, arguments: Value) -> Result<Value> {
     let invalid = |problem: String| {
@@ -37,7 +44,7 @@ pub(crate) fn request_for(name: &str, arguments: Value) -> Result<Value> {
     };
     let arguments = match arguments {
         Value::String(text) if text.trim().is_empty() => Value::Null,
-        Value::String(text) => serde_json::from_str(&text).map_err(|error| invalid(format!("JSON: {error}")))?,
+        Value::String(text) => parse_parameters(name, &text).map_err(|error| invalid(format!("JSON: {error}")))?,
         arguments => arguments,
     };
     let mut fields = match arguments {

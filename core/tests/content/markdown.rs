@@ -177,6 +177,24 @@ async fn following_the_cursor_gives_every_line_once_and_each_part_stands_alone()
 }
 
 #[tokio::test]
+async fn a_cursor_stays_with_its_line_when_the_page_changes() {
+    let lines = String::from_iter((10..60).map(|nth| format!("<p>Entry {nth}</p>")));
+    let browser = Browser::showing(&lines).await;
+    for (op, field) in [("extract", "markdown"), ("text", "text"), ("html", "html")] {
+        let read =
+            async |cursor| browser.request(serde_json::json!({ "op": op, "max_chars": 400, "cursor": cursor })).await;
+        let cursor = read(0).await.data["next_cursor"].as_u64().unwrap();
+        let rest = read(cursor).await.data[field].clone();
+        browser.value_of("document.body.insertAdjacentHTML('afterbegin', '<p>News</p>')").await;
+        let start = |part: &serde_json::Value| part.as_str().unwrap()[..40].to_owned();
+        assert_eq!(start(&read(cursor).await.data[field]), start(&rest), "{op}");
+        browser.value_of("document.body.innerHTML = '<p>Other</p>'.repeat(99)").await;
+        assert_eq!(read(cursor).await.error.unwrap().code, ErrorCode::Stale, "{op}");
+        browser.show(&lines).await;
+    }
+}
+
+#[tokio::test]
 async fn a_page_of_extremes_is_still_read() {
     let browser = Browser::showing(
         "<p id=long></p><div id=deep></div><script>

@@ -76,6 +76,15 @@ async fn an_outage_or_a_login_wall_is_not_the_text_having_gone() {
 }
 
 #[tokio::test]
+async fn a_notice_in_unknown_words_is_an_outage_if_it_takes_the_place_of_the_page() {
+    let (browser, _home) = with_home(|config| config).await;
+    let steps = String::from_iter((1..20).map(|nth| format!("<p>Step {nth} of the build")));
+    let pages = [&*(queue("Running", "9") + &steps), "<h1>Palaamme pian</h1>", &(queue("Passed", "9") + &steps)];
+    let (answer, told) = watch(&browser, json!({ "gone": "Running" }), &pages).await;
+    assert!(answer["ok"] == true && told.last().unwrap().contains("taken its place"), "{answer} {told:?}");
+}
+
+#[tokio::test]
 async fn what_was_never_seen_is_not_verified_to_have_gone() {
     let (browser, _home) = with_home(|config| config).await;
     let (answer, _) =

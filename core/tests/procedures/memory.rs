@@ -1,5 +1,6 @@
 //! Notes, named targets, lore and history, from one session to the next.
 
+use serde_json::json;
 use surehand::ErrorCode::{InvalidRequest, NotFound};
 use surehand::Verdict::{Changed, Failed, Verified};
 use surehand::{MemoKind, SecretSource, Session, Target};
@@ -111,4 +112,35 @@ async fn the_history_is_searched_with_the_browser_closed_and_running() {
     assert_eq!(titles(&open(), "grüne").await, [("Grüne Tees".into(), true)]);
     assert_eq!(titles(&second, "%' OR 1 --").await, []);
     second.close().await;
+}
+
+#[tokio::test]
+async fn what_one_profile_has_learnt_does_not_show_under_another() {
+    let desk = Desk::new().await;
+    let [work, home] = ["work", "home"].map(|name| Session::new(desk.config().profile(name)));
+    let (site, shared) = (desk.site.url("/"), desk.another());
+    shared.remember().text("Invoices are under Billing").site(&site).await.is(Verified);
+    let general = shared.learn("Invoices load slowly").site(&site).await.unwrap().data.id.unwrap();
+    work.remember().text("Invoices of Acme are overdue").site(&site).await.is(Verified);
+    work.learn("Invoices of Acme need a signature").site(&site).await.is(Verified);
+    work.lore_save("acme", "Invoices of Acme go by post").await.is(Verified);
+    let told = async |session: &Session| {
+        session.goto(&site).await.is(Verified);
+        let mut told = Vec::new();
+        for request in [
+            json!({ "op": "snapshot" }),
+            json!({ "op": "recall" }),
+            json!({ "op": "recall", "query": "invoices" }),
+            json!({ "op": "advise" }),
+        ] {
+            let answer = json!(session.request(request).await).to_string();
+            told.push(["Billing", "slowly", "overdue", "signature"].map(|word| answer.contains(word)));
+        }
+        (told, session.lore_get("acme").await.is_ok())
+    };
+    assert_eq!(told(&work).await, (vec![[true; 4]; 4], true));
+    assert_eq!(told(&home).await, (vec![[true, true, false, false]; 4], false));
+    assert_eq!(told(&shared).await, (vec![[true, true, false, false]; 4], false));
+    work.forget().id(general).await.is(Verified);
+    assert!(json!(work.recall().await.unwrap().data).to_string().contains("signature"));
 }

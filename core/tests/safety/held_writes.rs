@@ -2,13 +2,16 @@
 
 use std::time::Duration;
 
+use axum::Router;
+use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
+use axum::routing::get;
 use serde_json::json;
 use surehand::ErrorCode::Denied;
 use surehand::Verdict::{Changed, Failed, Verified};
 use surehand::{ApprovalMode, Consent, RiskKind};
 
 use crate::Account;
-use crate::support::{Judged, refused};
+use crate::support::{Judged, Site, refused};
 
 async fn asking() -> Account {
     Account::with(|config| config.approvals(ApprovalMode::Ask)).await
@@ -107,6 +110,7 @@ async fn an_approval_can_last_for_one_control_and_its_request() {
     for (name, path, is_covered) in [
         ("Retire", "/api/rows/8/shelve", true),
         ("Retire", "/api/rows/shelve-all", false),
+        ("Retire", "/api/rows/7/shelve?action=all", false),
         ("Shelve", "/api/rows/7/shelve", false),
     ] {
         account.show(&button(name, "POST", path)).await;
@@ -121,4 +125,105 @@ async fn flag_marks_by_the_same_rules() {
     account.show(&(button("Save", "POST", "/api/notes") + &button("Settle up", "POST", "/api/jobs"))).await;
     assert_eq!(account.click("Save").await.is(Changed).risk, None);
     assert_eq!(account.click("Settle up").await.is(Changed).risk.unwrap().kind, RiskKind::Unknown);
+}
+
+#[tokio::test]
+async fn a_write_that_leaves_after_the_answer_is_held_too() {
+    let account = asking().await;
+    let late =
+        "setTimeout(() => fetch('/api/rows/7', { method: 'DELETE' }).catch(() => document.body.append(' Kept')), 2000)";
+    for is_approved in [false, true] {
+        let asked = account.answering(is_approved);
+        account.show(&format!("<button onclick=\"this.after('Undo'); {late}\">×</button>")).await;
+        account.click("×").await.is(Changed);
+        if is_approved {
+            account.site.hears("DELETE").await;
+        } else {
+            let told = account.wait_for().text("Kept").await.is(Verified).late.concat();
+            assert!(told.contains("DELETE /api/rows/7") && account.site.count("DELETE") == 0, "{told}");
+        }
+        assert_eq!(asked.lock().unwrap().len(), 1);
+    }
+}
+
+#[tokio::test]
+async fn the_save_that_a_batch_waits_for_is_held() {
+    let account = asking().await;
+    let save =
+        "setTimeout(() => fetch('/api/me', { method: 'PUT', body: JSON.stringify({ iban: this.value }) }), 1500)";
+    account.show(&format!("<input aria-label=Number oninput=\"{save}\">")).await;
+    let outcome = account.batch([json!({ "op": "fill", "target": "Number", "text": "12" })]).await.unwrap();
+    assert!(!outcome.ok && account.site.count("PUT") == 0, "{}", outcome.verify);
+}
+
+#[tokio::test]
+async fn a_denied_write_stays_in_when_the_page_tries_it_again() {
+    let account = asking().await;
+    let asked = account.answering(false);
+    let script = "let due, tries = 0; setInterval(() => due && fetch('/api/jobs', { method: 'POST', body: 'a=1' })
+        .catch(() => ++tries === 10 && out.append('Tried 10')), 50)";
+    let send = "fetch('/api/jobs', { method: 'POST', body: 'a=1' }).catch(() => (due = true))";
+    account
+        .show(&format!("<button onclick=\"{send}\">Settle up</button><p id=out></p><script>{script}</script>"))
+        .await;
+    assert_eq!(account.request(json!({ "op": "click", "target": "Settle up" })).await.error.unwrap().code, Denied);
+    account.wait_for().text("Tried 10").await.is(Verified);
+    assert_eq!((account.site.count("POST"), asked.lock().unwrap().len()), (0, 1));
+}
+
+#[tokio::test]
+async fn a_yes_covers_like_writes_and_no_others() {
+    let account = asking().await;
+    for (name, writes, questions) in [
+        ("Settle up", "['POST /api/jobs/1', 'POST /api/jobs/2']", 1),
+        ("Settle up", "['POST /api/jobs', 'DELETE /api/rows/7']", 2),
+        ("Settle up", "['POST /api/payments', 'POST /api/payments']", 2),
+        ("Delete", "['DELETE /api/rows/7', 'POST /api/jobs']", 1),
+        ("Delete", "['DELETE /api/rows/7', 'POST /api/payments']", 2),
+    ] {
+        let asked = account.answering(true);
+        let send = format!("{writes}.map((it) => it.split(' ')).map(([method, url]) => fetch(url, {{ method }}))");
+        account.show(&format!("<button onclick=\"{send}\">{name}</button>")).await;
+        account.click(name).await.is(Changed);
+        assert_eq!(asked.lock().unwrap().len(), questions, "{name} {writes}");
+    }
+}
+
+#[tokio::test]
+async fn a_form_that_acts_by_get_is_held() {
+    let account = asking().await;
+    let fields = "<input type=hidden name=_nonce value=4f2a><input type=hidden name=new_role value=owner>";
+    account.show(&format!("<form action=/api/users>{fields}<button>Change</button></form>")).await;
+    assert_eq!(account.request(json!({ "op": "click", "target": "Change" })).await.error.unwrap().code, Denied);
+    assert_eq!(account.site.count("GET /api/users"), 0);
+}
+
+#[tokio::test]
+async fn a_socket_message_is_held_as_a_request_is() {
+    let converse = async |mut socket: WebSocket| {
+        while let Some(Ok(message)) = socket.recv().await {
+            socket.send(Message::text(format!("Heard {}", message.to_text().unwrap()))).await.unwrap();
+        }
+    };
+    let routes = Router::new().route("/live", get(async move |upgrade: WebSocketUpgrade| upgrade.on_upgrade(converse)));
+    let account = Account::on(Site::with_routes(routes).await, |config| config.approvals(ApprovalMode::Ask)).await;
+    let buttons = [("Settle up", "settle"), ("Save", "save"), ("Newest", "sort")].map(|(name, event)| {
+        format!("<button onclick=\"socket.send(JSON.stringify({{ event: '{event}' }}))\">{name}</button>")
+    });
+    let script = "const socket = new WebSocket('/live'); socket.onopen = () => out.append('Open');
+        socket.onmessage = ({ data }) => out.append(document.createElement('br'), data)";
+    account.show(&format!("{}<p id=out></p><script>{script}</script>", buttons.concat())).await;
+    account.wait_for().text("Open").await.is(Verified);
+    let asked = account.answering(false);
+    let outcome = account.request(json!({ "op": "click", "target": "Settle up" })).await;
+    assert_eq!(outcome.error.map(|it| it.code), Some(Denied), "{}", outcome.verify);
+    account.click("Save").await.says(Changed, "save");
+    account.click("Newest").await.says(Changed, "sort");
+    assert!(!account.look().await.contains("settle"));
+    assert_eq!(
+        json!(Vec::from_iter(asked.lock().unwrap().iter().map(|it| &it.fields))),
+        json!([[{ "name": "event", "value": "settle" }]])
+    );
+    account.answering(true);
+    assert!(account.click("Settle up").await.says(Changed, "settle").risk.unwrap().approved);
 }

@@ -55,6 +55,68 @@ async fn a_token_in_an_address_or_a_body_is_masked_and_its_link_still_works() {
 }
 
 #[tokio::test]
+async fn generated_tokens_are_in_no_answer_and_no_file_and_generated_ids_stay() {
+    let account = Account::with(|config| config.trace(true)).await;
+    let mut rng = fastrand::Rng::with_seed(17);
+    let mut draw = || String::from_iter((0..rng.usize(22..50)).map(|_| rng.alphanumeric())) + "7aZ";
+    let (mut tokens, mut ids, mut requests) = (Vec::new(), Vec::new(), Vec::new());
+    for (address, body) in [
+        ("?access_token=@", r#"{"token":"@"}"#),
+        ("?code=@&state=1", r#"{"user":{"sessionId":"@"}}"#),
+        ("?X-Amz-Signature=@", "api_key=@&a=1"),
+        ("#id_token=@", r#"{"headers":{"Authorization":"Bearer @"}}"#),
+        ("/invite/@", r#"{"next":"/in?token=@"}"#),
+        ("?next=%2Fin%3Fjwt%3D@", r#"[{"client_secret":"@"}]"#),
+    ] {
+        let [in_address, in_body, id] = [(); 3].map(|()| draw());
+        let (url, body) =
+            (format!("/api/notes/{id}{}", address.replace('@', &in_address)), body.replace('@', &in_body));
+        let send = format!("fetch('{url}', {{ method: 'POST', body: '{body}' }}); history.pushState(0, '', '{url}')");
+        account.site.page(
+            &format!("/{}", ids.len()),
+            &format!("<button>Save</button><script>onclick = () => {{ {send} }}</script>"),
+        );
+        let goto = json!({ "op": "goto", "url": account.site.url(&format!("/{}", ids.len())) });
+        requests.extend([goto, json!({ "op": "click", "target": "Save" }), json!({ "op": "api_calls" })]);
+        tokens.extend([in_address, in_body]);
+        ids.push(id);
+    }
+    let told = all_told(account, &requests).await;
+    assert_eq!(
+        Vec::from_iter(tokens.iter().filter_map(|it| told.find(&it[..12]).map(|at| &told[at - 80..at]))),
+        [""; 0]
+    );
+    assert!(ids.iter().all(|id| told.contains(id)));
+}
+
+#[tokio::test]
+async fn a_token_that_only_its_label_gives_away_is_masked() {
+    let account = Account::with(|config| config.trace(true)).await;
+    let (key, csrf) = ("5d41402abc4b2a76b9719d911017c592aa01", "Zk3Lp9Qw7Rt2Yx8Bn4Mv6Cs1");
+    let page = format!(
+        "<p>Commit <code>{COMMIT}</code></p><input type=hidden name=csrf_token value={csrf}>
+        <label>Client secret <input readonly value={TOKEN}></label>
+        <h2>API key</h2><pre id=made></pre><button onclick=\"made.textContent = '{key}'\">Make</button>"
+    );
+    account.show(&page).await;
+    let told = all_told(account, &[json!({ "op": "click", "target": "Make" }), json!({ "op": "html" })]).await;
+    assert_eq!([key, csrf, TOKEN, COMMIT].map(|word| told.contains(word)), [false, false, false, true]);
+}
+
+#[tokio::test]
+async fn a_picture_shows_no_token() {
+    let account = Account::new().await;
+    let picture = async |label: &str, word: &str| {
+        account.show(&format!("<p>{label}</p><p style='font-family: monospace'>{word}</p>")).await;
+        account.screenshot().await.unwrap().data.bytes
+    };
+    let (one, other) = (&COMMIT[..24], &COMMIT[16..]);
+    assert!(picture("Commit", one).await != picture("Commit", other).await);
+    assert!(picture("Your token", one).await == picture("Your token", other).await);
+    assert!(picture("", &format!("ghp_{TOKEN}")).await == picture("", &format!("ghp_{}", TOKEN.to_lowercase())).await);
+}
+
+#[tokio::test]
 async fn a_card_in_four_boxes_and_an_iban_are_masked() {
     let account = Account::with(|config| config.trace(true)).await;
     let boxes = String::from_iter((1..=4).map(|nth| format!("<input maxlength=4 aria-label='Part {nth}'>")));

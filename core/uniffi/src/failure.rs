@@ -5,6 +5,7 @@ use std::fmt;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 use surehand::embed::Answer;
+use surehand::embed::command::parse_exactly;
 
 use crate::generated::errors::SurehandError;
 use crate::generated::types::{ErrorCode, ErrorInfo, Outcome};
@@ -12,7 +13,9 @@ use crate::generated::types::{ErrorCode, ErrorInfo, Outcome};
 /// The engine and these types come from one catalogue, so only a bug can make an answer unreadable. UniFFI turns the
 /// panic into an exception.
 fn read<T: DeserializeOwned>(json: &str) -> T {
-    serde_json::from_str(json).unwrap_or_else(|error| panic!("the engine's answer cannot be read: {error}"))
+    parse_exactly(json)
+        .and_then(serde_json::from_value)
+        .unwrap_or_else(|error| panic!("the engine's answer cannot be read: {error}"))
 }
 
 pub fn typed<T: DeserializeOwned>(answer: Answer) -> Result<T, SurehandError> {

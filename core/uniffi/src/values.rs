@@ -7,6 +7,7 @@ use base64::prelude::BASE64_STANDARD;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use surehand::embed;
+use surehand::embed::command::{parse_exactly, with_plain_numbers};
 
 use crate::failure::{typed, written};
 use crate::generated::types::{TargetFields, Verify};
@@ -50,8 +51,8 @@ uniffi::custom_newtype!(Files, Vec<String>);
 #[serde(from = "Value", into = "Value")]
 pub struct Json(Value);
 uniffi::custom_type!(Json, String, {
-    lower: |json| json.0.to_string(),
-    try_lift: |text| Ok(Json(serde_json::from_str(&text)?)),
+    lower: |json| with_plain_numbers(&json.0.to_string()).into(),
+    try_lift: |text| Ok(Json(parse_exactly(&text)?)),
 });
 
 impl From<Json> for Value {

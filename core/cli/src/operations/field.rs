@@ -3,6 +3,7 @@
 use clap::builder::{PossibleValuesParser, TypedValueParser, ValueParser};
 use clap::{Arg, ArgAction, ArgMatches};
 use serde_json::Value;
+use surehand::embed::command::parse_exactly;
 
 use super::{entries, help, words};
 
@@ -166,7 +167,7 @@ impl Kind {
             }
             Self::Switch => |text| Ok(text.to_lowercase().parse::<bool>().map_err(|_| "it is true or false")?.into()),
             Self::Number => |text| text.parse().map(Value::Number).map_err(|_| "it is not a number".into()),
-            Self::Json => |text| serde_json::from_str(text).map_err(|error| format!("it is not JSON: {error}")),
+            Self::Json => |text| parse_exactly(text).map_err(|error| format!("it is not JSON: {error}")),
         };
         parse.into()
     }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::styling::AnsiColor;
 use serde_json::json;
 use surehand::embed::command::result_of;
+use surehand::embed::command::with_plain_numbers;
 use surehand::{ErrorCode, Image, Outcome, Verdict};
 
 use crate::daemon::cannot_run;
@@ -40,7 +41,7 @@ impl Output {
         let exit =
             if is_bad_usage || never_began || cannot_run(&outcome) { Exit::CouldNotRun } else { Exit::of(outcome.ok) };
         if self.is_json {
-            print(json!(outcome))?;
+            print(with_plain_numbers(&json!(outcome).to_string()))?;
         }
         if let Some(text) = outcome.data["text"].as_str().filter(|_| FOR_A_FILE.contains(&name) && !self.is_json) {
             return Ok(print(text.trim_end()).map(|()| (exit, String::new()))?);

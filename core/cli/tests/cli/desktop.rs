@@ -7,7 +7,8 @@ use std::process::{Child, Command, Stdio};
 
 use serde_json::json;
 
-use crate::support::{Exec, Home, assert_refused, goto, run, run_with_input, serve};
+use crate::released::{SHOP, released_home};
+use crate::support::{Exec, Home, Ran, assert_refused, goto, run, run_with_input, serve};
 
 /// Ends when dropped.
 struct Daemon(Child);
@@ -46,6 +47,56 @@ fn start_bus(folder: &Path) -> (Daemon, String) {
     )
 }
 
+fn call_keyring(bus: &str, method: &str, arguments: &[&str]) -> Ran {
+    let to = ["--session", "--print-reply", "--dest=org.freedesktop.secrets", "/org/freedesktop/secrets"];
+    let mut send = Command::new("dbus-send");
+    run(send.env("DBUS_SESSION_BUS_ADDRESS", bus).args(to).arg(format!("org.freedesktop.{method}")).args(arguments))
+}
+
+fn start_keyring(folder: &Path, bus: &str) -> Daemon {
+    let mut keyring = Command::new("gnome-keyring-daemon");
+    keyring.args(["--foreground", "--unlock", "--components=secrets"]).env("DBUS_SESSION_BUS_ADDRESS", bus);
+    let (daemon, _) =
+        Daemon::start(keyring.envs(["HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR"].map(|it| (it, folder))), "a phrase");
+    // It tells nobody when it has joined the bus.
+    (0..10_000)
+        .find(|_| call_keyring(bus, "DBus.Peer.Ping", &[]).code == Some(0))
+        .expect("gnome-keyring joins the bus");
+    daemon
+}
+
+fn lock_keyring(bus: &str) {
+    call_keyring(bus, "Secret.Service.Lock", &["array:objpath:/org/freedesktop/secrets/collection/login"]).output();
+}
+
+#[test]
+fn a_profile_moves_under_the_keychain_and_keeps_its_login() {
+    let (home, desktop, shop) = (released_home(), tempfile::tempdir().unwrap(), serve(SHOP));
+    let (_bus, address) = start_bus(desktop.path());
+    let _keyring = start_keyring(desktop.path(), &address);
+    let visit = |script: &str| {
+        let mut exec = Exec::start_with(|it| {
+            home.apply(it)
+                .arg("--profile=work")
+                .env("DBUS_SESSION_BUS_ADDRESS", &address)
+                .env("SUREHAND_VAULT", "keychain")
+        });
+        let mut answer = exec.ask(json!({ "op": "goto", "url": shop }));
+        if answer["ok"] == true {
+            answer = exec.ask(json!({ "op": "eval", "script": script }));
+        }
+        exec.finish();
+        answer
+    };
+    assert_eq!(visit("document.cookie = 'cart=7'; document.cookie")["data"]["value"], "login=ada; cart=7");
+    // Chromium marks what it has encrypted with its public key as v10, and with the keychain's as v11.
+    let cookies = std::fs::read(home.0.path().join("profiles/work/data/Default/Cookies")).unwrap();
+    assert!(cookies.windows(3).any(|mark| mark == b"v11"));
+    assert_eq!(visit("document.cookie")["data"]["value"], "login=ada; cart=7");
+    lock_keyring(&address);
+    assert_refused(&visit("1"), "vault_unavailable", "locked");
+}
+
 #[test]
 fn the_vault_is_kept_in_gnome_keyring_and_a_locked_one_is_named() {
     let (home, desktop) = (Home::new(), tempfile::tempdir().unwrap());
@@ -59,18 +110,7 @@ fn the_vault_is_kept_in_gnome_keyring_and_a_locked_one_is_named() {
     let add = |name: &str| run_with_input(&mut surehand(&format!("vault add {name} --origin {shop}")), "Zebra-991");
     add("shop").assert_refused("set SUREHAND_VAULT=file");
 
-    let mut keyring = on_bus(Command::new("gnome-keyring-daemon"));
-    keyring.args(["--foreground", "--unlock", "--components=secrets"]);
-    let _keyring = Daemon::start(
-        keyring.envs(["HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR"].map(|it| (it, desktop.path()))),
-        "a phrase",
-    );
-    let call = |method: &str, arguments: &[&str]| {
-        let to = ["--session", "--print-reply", "--dest=org.freedesktop.secrets", "/org/freedesktop/secrets"];
-        run(on_bus(Command::new("dbus-send")).args(to).arg(format!("org.freedesktop.{method}")).args(arguments))
-    };
-    // It tells nobody when it has joined the bus.
-    (0..10_000).find(|_| call("DBus.Peer.Ping", &[]).code == Some(0)).expect("gnome-keyring joins the bus");
+    let _keyring = start_keyring(desktop.path(), &address);
     for name in ["shop", "spare"] {
         add(name).output();
     }
@@ -86,7 +126,7 @@ fn the_vault_is_kept_in_gnome_keyring_and_a_locked_one_is_named() {
     assert_eq!(exec.data(json!({ "op": "tabs" }))["tabs"][0]["title"], "9");
 
     let index = std::fs::read(home.0.path().join("keychain.json")).unwrap();
-    call("Secret.Service.Lock", &["array:objpath:/org/freedesktop/secrets/collection/login"]).output();
+    lock_keyring(&address);
     assert_refused(&exec.ask(fill), "vault_unavailable", "locked");
     add("more").assert_refused("locked");
     assert_eq!(std::fs::read(home.0.path().join("keychain.json")).unwrap(), index);

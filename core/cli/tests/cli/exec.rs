@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Exec, assert_refused, goto, names_in};
+use crate::support::{Exec, Home, assert_refused, goto, names_in, run, run_with_input};
 
 const STATUS: &str = r#"{"op":"status"}"#;
 
@@ -121,4 +121,23 @@ fn status_starts_no_browser() {
     assert_eq!(answer["data"]["version"], env!("CARGO_PKG_VERSION"));
     assert_eq!((&answer["data"]["browser"], answer["verify"].get("url")), (&Value::Null, None));
     assert_eq!(names_in(exec.temp.path()), [""; 0], "a profile was made");
+}
+
+#[test]
+fn api_keeps_every_number_exact() {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
+    let origin = format!("http://{}", listener.local_addr().unwrap());
+    let echo = axum::Router::new().fallback(async |body: String| body);
+    std::thread::spawn(move || runtime.block_on(axum::serve(listener, echo).into_future()));
+    let home = Home::new();
+    let config = format!("services.shop.url = '{origin}'\nsecrets.shop = {{ env = 'KEY', origins = ['{origin}'] }}");
+    std::fs::write(home.0.path().join("config.toml"), config).unwrap();
+    let body = r#"{"id":123456789012345678901234567890,"rate":0.12345678901234567890123,"count":9007199254740993}"#;
+    let request = format!(r#"{{"op":"api","service":"shop","path":"/notes","body":{body}}}"#);
+    let by_exec = run_with_input(home.command("exec").env("KEY", "Zebra-horse-991"), &request).output();
+    let by_command = ["", "--json"].map(|flag| {
+        run(home.command(&format!("api shop /notes --body '{body}' {flag}")).env("KEY", "Zebra-horse-991")).output()
+    });
+    assert!(by_exec.contains(body) && by_command.iter().all(|it| it.contains(body)), "{by_exec} {by_command:?}");
 }

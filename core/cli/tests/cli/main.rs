@@ -18,6 +18,7 @@ mod parity;
 #[cfg(target_os = "linux")]
 mod processes;
 mod protocol;
+mod released;
 mod replay;
 mod serve;
 mod support;

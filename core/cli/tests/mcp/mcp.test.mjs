@@ -125,6 +125,29 @@ for (const revision of Object.keys(REVISIONS)) {
     await mute.says('click', { target: 'Delete' }, /^not_done[^]*only the user can allow it: ask them/);
   });
 
+  test(`a late write is asked about at the next call, and a yes can last, on ${revision}`, async (context) => {
+    const [user, asked, deleted] = [new User(context), [], []];
+    const late = "fetch('/rows/7', { method: 'DELETE' }).then(() => document.body.append(`Gone ${++count} `))";
+    const site = createServer((request, response) => {
+      if (request.method === 'DELETE') deleted.push(request.url);
+      if (request.url === '/due') site.emit('due');
+      response.setHeader('content-type', 'text/html; charset=utf-8');
+      response.end(`<button onclick="this.after('Undo'); setTimeout(send, 2000)">×</button>
+        <script>let count = 0; const send = () => (${late}, fetch('/due'))</script>`);
+    }).listen(0, '127.0.0.1');
+    context.after(() => site.close());
+    await once(site, 'listening');
+    const always = { action: 'accept', content: { approve: true, always: true } };
+    const { says } = await user.connect(user.stdio(), revision, (text) => (asked.push(text), always));
+    await says('goto', { url: `127.0.0.1:${site.address().port}` }, /^verified/);
+    for (const count of [1, 2]) {
+      await Promise.all([says('click', { target: '×' }, /^changed/), once(site, 'due')]);
+      await says('wait_for', { text: `Gone ${count}` }, /^verified/);
+    }
+    assert.deepEqual([asked.length, deleted.length], [1, 2]);
+    assert.match(asked[0], /Goes to: DELETE/);
+  });
+
   test(`a call reports progress, and can be cancelled, on ${revision}`, async (context) => {
     const user = new User(context);
     const { call, says } = await user.connect(user.stdio(), revision);

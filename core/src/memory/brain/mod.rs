@@ -22,6 +22,9 @@ const BUSY_LIMIT: Duration = Duration::from_secs(10);
 /// The oldest go first.
 const EPISODES_KEPT: u32 = 10_000;
 
+/// A profile's ids begin above these, so that `forget` cannot mean two entries.
+const IDS_OF_SHARED_LAYER: u32 = 100_000_000;
+
 /// An entry with a `source` only mirrors that file. One with a `rule` has been condensed into that.
 const TABLES: &str = "
     CREATE TABLE entries (
@@ -48,11 +51,11 @@ pub(crate) struct Brain {
 
 impl Memory {
     pub fn has_brain(&self) -> bool {
-        self.0.file(FILE).is_ok_and(|path| path.exists())
+        self.home.file(FILE).is_ok_and(|path| path.exists())
     }
 
     pub fn brain(&self) -> Result<Brain> {
-        let path = self.0.file(FILE)?;
+        let path = self.home.file(FILE)?;
         if !path.exists() {
             // Only under the lock: closing a file drops every lock that SQLite has on it in this process.
             let _sole_maker = store::lock(&path)?;
@@ -68,8 +71,11 @@ impl Memory {
         })?;
         store::check_version(brain.path.display(), version.into(), VERSION.into(), ErrorCode::Storage)?;
         if version == 0 {
+            let last_id = if self.shared.is_some() { IDS_OF_SHARED_LAYER } else { 0 };
             brain.write(|database| match version_of(database)? {
-                0 => database.execute_batch(&format!("{TABLES} PRAGMA user_version = {VERSION};")),
+                0 => database.execute_batch(&format!(
+                    "{TABLES} INSERT INTO sqlite_sequence VALUES ('entries', {last_id}); PRAGMA user_version = {VERSION};"
+                )),
                 _ => Ok(()),
             })?;
         }

@@ -105,9 +105,7 @@ impl Task for VaultCapture {
         if let Some(other) = secret.origins.iter().find(|it| !own_origins.iter().any(|own| same_site(own, it))) {
             let risk = Risk::new(RiskKind::Secret, format!("{other} is not the site that shows it"));
             let action = format!("keep a secret of {} for {}", shown.origin, secret.origins.join(", "));
-            context
-                .clear(&Proposal { risk, action, url: tab.url(), destination: None, fields: Vec::new(), control: None })
-                .await?;
+            context.clear(&Proposal::new(risk, action, tab.url())).await?;
         }
         let (op, length) = (context.op, secret.value.expose().chars().count());
         let info = context.in_vault(move |vault| vault.store(op, &self.name, secret, false)).await?;

@@ -92,15 +92,9 @@ impl Context<'_> {
             return Ok(());
         }
         let url = self.trail.lock().tab.as_ref().and_then(|tab| tab.url());
-        self.clear(&Proposal {
-            risk: Risk::new(RiskKind::Secret, format!("it is bound to {}", secret.origins.join(", "))),
-            action: format!("give the secret {name} to {origin}, now and from now on"),
-            url,
-            destination: Some(origin.to_owned()),
-            fields: Vec::new(),
-            control: None,
-        })
-        .await?;
+        let risk = Risk::new(RiskKind::Secret, format!("it is bound to {}", secret.origins.join(", ")));
+        let action = format!("give the secret {name} to {origin}, now and from now on");
+        self.clear(&Proposal { destination: Some(origin.to_owned()), ..Proposal::new(risk, action, url) }).await?;
         let (op, name, origin) = (self.op, name.clone(), origin.to_owned());
         self.in_vault(move |vault| vault.bind(op, &name, &origin)).await
     }

@@ -18,7 +18,9 @@ use super::clearance::Proposal;
 use super::{Compact, Context, Task};
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{ApprovalMode, OptionalJson, Outcome, SecretName, SecretText, Service};
+use crate::model::{
+    ApprovalMode, OptionalJson, Outcome, SecretName, SecretText, Service, has_rounded_integer, with_plain_numbers,
+};
 use crate::operation::operation;
 use crate::policy::{self, Bearing, Outgoing, flattened};
 use crate::store;
@@ -39,7 +41,8 @@ pub struct Api {
     pub method: Option<String>,
     /// Parameters for the address, as a JSON object.
     pub query: Option<Map<String, Value>>,
-    /// What to send, as JSON. It goes as a form to a service that takes forms.
+    /// What to send, as JSON. It goes as a form to a service that takes forms. Where your JSON would round a number,
+    /// write `{"$exact_number": "DIGITS"}`.
     #[serde(default)]
     #[schemars(with = "OptionalJson")]
     pub body: Option<Value>,
@@ -59,7 +62,7 @@ options!(Api { method: into String, query: into Value, body: into Value, secret:
 pub struct ApiAnswer {
     /// Its HTTP status.
     pub status: u16,
-    /// Its body, as JSON if it is that; over the budget, the start of its text.
+    /// Its body, as JSON if it is that; over the budget, the start of its text. No number in it is rounded.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "OptionalJson")]
     pub body: Option<Value>,
@@ -75,7 +78,7 @@ impl Compact for ApiAnswer {
     fn compact(&self) -> String {
         let cut = self.truncated.then(|| "… the rest is left out: ask for less, or raise max_chars".into());
         let headers = self.headers.iter().map(|(name, value)| format!("{name}: {}", Value::from(&**value)));
-        headers.chain(self.body.iter().map(Value::to_string)).chain(cut).collect::<Vec<_>>().join("\n")
+        headers.chain(self.body.iter().map(written)).chain(cut).collect::<Vec<_>>().join("\n")
     }
 }
 
@@ -98,6 +101,14 @@ impl Task for Api {
         DEADLINES
     }
 
+    fn validate(&self) -> Result<()> {
+        match self.body.iter().chain(self.query.iter().flat_map(Map::values)).any(has_rounded_integer) {
+            true => Err(Error::invalid("a long number has been rounded on its way here")
+                .with_hint(r#"write it as {"$exact_number": "DIGITS"}"#)),
+            false => Ok(()),
+        }
+    }
+
     #[cfg(feature = "api")]
     async fn run(self, context: &Context<'_>) -> Result<Outcome<ApiAnswer>> {
         sending::send(context, self.prepare(context).await?).await
@@ -116,7 +127,7 @@ impl Api {
         let service = services::version_for(&context.engine.config, service, &self.path);
         let (method, url, body) = (self.method()?, self.url(service)?, self.body(service));
         rules.check_address(&url)?;
-        let outgoing = Outgoing { method: &method, url: url.as_str(), headers: Vec::new(), body: Some(&body) };
+        let outgoing = Outgoing::new(&method, url.as_str(), Some(&body));
         let is_write = rules.is_write(&outgoing);
         if is_write && rules.is_read_only() {
             return Err(policy::read_only(format!("{method} {} writes, and the session is read-only", url.path())));
@@ -127,7 +138,7 @@ impl Api {
             return Err(Error::invalid(format!("the secret {name} is a TOTP seed, and no key")));
         }
         let mut headers = headers(service, &secret.value, self.body.is_some())?;
-        let idempotency = self.idempotency(service, &method)?;
+        let idempotency = self.idempotency(service, &method, &url)?;
         headers.extend(idempotency.iter().map(|(header, key)| (header.clone(), key.into())));
         if is_write {
             context.count_action(None).await?;
@@ -140,7 +151,7 @@ impl Api {
         if let Some(risk) = risk.filter(|_| context.approvals() != ApprovalMode::Off) {
             let (action, destination) = (format!("call the API {service_name}"), Some(format!("{method} {url}")));
             let fields = self.body.iter().flat_map(|body| flattened("", body)).collect();
-            context.clear(&Proposal { risk, action, url: None, destination, fields, control: None }).await?;
+            context.clear(&Proposal { destination, fields, ..Proposal::new(risk, action, None) }).await?;
         }
         context.note_use(&name, url.as_str(), format!("its value for a {method}")).await?;
         let idempotency_key = idempotency.map(|(_, key)| key);
@@ -148,8 +159,11 @@ impl Api {
     }
 
     /// The header and its value, if the call can be made safe to repeat.
-    fn idempotency(&self, service: &Service, method: &str) -> Result<Option<(String, String)>> {
-        match (service.idempotency_header.clone().filter(|_| method == "POST"), self.idempotency_key.clone()) {
+    fn idempotency(&self, service: &Service, method: &str, url: &Url) -> Result<Option<(String, String)>> {
+        let is_listed = |path: &String| url.path().trim_end_matches('/').ends_with(path);
+        let takes_one =
+            method == "POST" && service.idempotent_paths.as_ref().is_none_or(|all| all.iter().any(is_listed));
+        match (service.idempotency_header.clone().filter(|_| takes_one), self.idempotency_key.clone()) {
             (None, None) => Ok(None),
             (None, Some(_)) => {
                 Err(Error::invalid("this call takes no idempotency key, so a repeat may be applied twice"))
@@ -185,8 +199,12 @@ impl Api {
     fn body(&self, service: &Service) -> String {
         let as_form =
             |body| url::form_urlencoded::Serializer::new(String::new()).extend_pairs(flattened("", body)).finish();
-        self.body.as_ref().map(|body| if service.form { as_form(body) } else { body.to_string() }).unwrap_or_default()
+        self.body.as_ref().map(|body| if service.form { as_form(body) } else { written(body) }).unwrap_or_default()
     }
+}
+
+fn written(json: &Value) -> String {
+    with_plain_numbers(&json.to_string()).into()
 }
 
 fn headers(service: &Service, key: &SecretText, has_body: bool) -> Result<Vec<(String, SecretText)>> {

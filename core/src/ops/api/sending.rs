@@ -9,7 +9,10 @@ use ureq::{Agent, Error as Fault, Timeout};
 
 use super::{ApiAnswer, Prepared};
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{Outcome, Proxy, Request, SecretText, Verdict, Verify, Wall, clip, is_loopback, quote};
+use crate::model::{
+    Outcome, Proxy, Request, SecretText, Verdict, Verify, Wall, clip, is_loopback, parse_exactly, quote,
+    with_plain_numbers,
+};
 use crate::ops::{Context, DEFAULT_MAX_CHARS};
 use crate::store::unblock;
 use crate::verdict::{Objection, refusal_in};
@@ -44,7 +47,7 @@ pub(super) async fn send(context: &Context<'_>, call: Prepared) -> Result<Outcom
         Error { hint: how_to_repeat.clone(), ..error }
     })?;
     let Received { status, headers, spent_for, text } = received;
-    let json = text.as_ref().ok().and_then(|text| serde_json::from_str::<Value>(text).ok());
+    let json = text.as_ref().ok().and_then(|text| parse_exactly(text).ok());
     let said = json.as_ref().and_then(|json| match status {
         // A record that was read may tell of a failure of its own, as a job does.
         ..400 if !is_write && !json["id"].is_null() => None,
@@ -88,7 +91,9 @@ fn told(context: &Context<'_>, json: Option<Value>, text: String, max_chars: Opt
     context.engine.secrets().scrub_json(&mut body, true);
     let text = context.engine.secrets().scrub_body(&body.as_str().map_or_else(|| body.to_string(), str::to_owned));
     match max_chars.unwrap_or(DEFAULT_MAX_CHARS) {
-        budget @ 1.. if text.chars().nth(budget).is_some() => (Some(clip(&text, budget).into()), true),
+        budget @ 1.. if text.chars().nth(budget).is_some() => {
+            (Some(clip(&with_plain_numbers(&text), budget).into()), true)
+        }
         _ if text.is_empty() => (None, false),
         _ => (Some(serde_json::from_str(&text).ok().filter(|_| !body.is_string()).unwrap_or(text.into())), false),
     }

@@ -130,7 +130,8 @@ impl Extract {
             }
             None => "the page".into(),
         };
-        let (content, progress) = format.convert(&root, words.as_mut(), Budget::new(self.max_chars, self.cursor))?;
+        let (content, progress) =
+            format.convert(context, &root, words.as_mut(), Budget::new(self.max_chars, self.cursor))?;
 
         let mut reason = format!("{place} has {}", count(progress.total, format.unit()));
         if let Some(missing) = words.as_ref().map(Words::missing) {
@@ -156,24 +157,30 @@ impl ExtractFormat {
         }
     }
 
-    fn convert(self, root: &Node, words: Option<&mut Words>, budget: Budget) -> Result<(Content, Progress)> {
+    fn convert(
+        self,
+        context: &Context<'_>,
+        root: &Node,
+        words: Option<&mut Words>,
+        budget: Budget,
+    ) -> Result<(Content, Progress)> {
         let mut content = Content::default();
         let progress = match self {
             Self::Markdown => {
                 let mut blocks = blocks_of(root);
                 words.into_iter().for_each(|words| words.narrow_blocks(&mut blocks));
-                budget.fit(&mut blocks).inspect(|_| content.markdown = join(&blocks))
+                budget.fit_following(context, &mut blocks).inspect(|_| content.markdown = join(&blocks))
             }
             Self::Rows => {
                 content.tables = tables_in(root);
                 words.into_iter().for_each(|words| words.narrow_tables(&mut content.tables));
-                budget.fit(&mut content.tables)
+                budget.fit_following(context, &mut content.tables)
             }
             Self::Links => {
                 let mut links = links_in(root);
                 words.into_iter().for_each(|words| words.narrow_links(&mut links));
                 let mut groups = vec![links];
-                budget.fit(&mut groups).inspect(|_| content.links = groups.concat())
+                budget.fit_following(context, &mut groups).inspect(|_| content.links = groups.concat())
             }
         }?;
         Ok((content, progress))

@@ -19,6 +19,8 @@ use crate::redact::Secrets;
 
 const VOID_TAGS: [&str; 13] =
     ["area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"];
+/// How many on either side of a cursor tell where it stands.
+const LETTERS_OF_A_PLACE: usize = 200;
 const RAW_TEXT_TAGS: [&str; 3] = ["noscript", "script", "style"];
 
 /// Gives the HTML of the page as it is now, with hidden elements and shadow roots but no passwords.
@@ -77,7 +79,9 @@ impl Task for Html {
             (tokens, _) => tokens.unwrap_or_default(),
         };
         let whole = write(tokens, &context.engine.secrets());
-        let (html, progress) = fit(&whole, Budget::new(self.max_chars, self.cursor))?;
+        let letters = whole.chars().map(u32::from).collect();
+        let budget = Budget::new(self.max_chars, self.cursor).following(context, letters, LETTERS_OF_A_PLACE)?;
+        let (html, progress) = fit(&whole, budget);
         let place = scope.map_or("the page".into(), |element| element.mention);
         let reason =
             format!("{place} has {} of HTML{}", count(progress.total, "character"), progress.note("character"));
@@ -114,15 +118,14 @@ fn write(tokens: Vec<Token>, secrets: &Secrets) -> String {
 }
 
 /// A part ends after a tag, unless that would waste half the budget.
-fn fit(whole: &str, budget: Budget) -> Result<(String, Progress)> {
+fn fit(whole: &str, budget: Budget) -> (String, Progress) {
     let total = whole.chars().count();
-    budget.check_cursor(total)?;
     let mut part: String = whole.chars().skip(budget.cursor).take(budget.max_chars).collect();
     if total - budget.cursor > budget.max_chars {
         part.truncate(part.rfind('>').filter(|&end| end > part.len() / 2).map_or(part.len(), |end| end + 1));
     }
     let given = budget.cursor..budget.cursor + part.chars().count();
-    Ok((part, Progress { given, total }))
+    (part, Progress { given, total })
 }
 
 impl Compact for Markup {

@@ -1,14 +1,16 @@
 //! Cuts a long answer to its budget, and says how to get the rest.
 
+use std::hash::Hash;
 use std::ops::Range;
 
-use crate::error::{Error, Result};
-use crate::ops::DEFAULT_MAX_CHARS;
+use crate::error::Result;
 use crate::ops::context::count;
+use crate::ops::cursors::fingerprint;
+use crate::ops::{Context, DEFAULT_MAX_CHARS};
 
 /// Items that share a cost, as a table's rows share its header.
 pub(super) trait Group {
-    type Item;
+    type Item: Hash;
 
     fn items(&mut self) -> &mut Vec<Self::Item>;
 
@@ -35,19 +37,19 @@ impl Budget {
         Self { max_chars: if max_chars == 0 { usize::MAX } else { max_chars }, cursor: cursor.unwrap_or(0) }
     }
 
-    pub fn check_cursor(self, total: usize) -> Result<()> {
-        if self.cursor > 0 && self.cursor >= total {
-            return Err(
-                Error::invalid("the cursor is past the end").with_hint("the page may have changed: read it afresh")
-            );
-        }
-        Ok(())
+    /// With its cursor where the same content stands now.
+    pub fn following(self, context: &Context<'_>, items: Vec<u32>, reach: usize) -> Result<Self> {
+        Ok(Self { cursor: context.follow_cursor(self.cursor, items, reach)?, ..self })
+    }
+
+    pub fn fit_following<G: Group>(self, context: &Context<'_>, groups: &mut Vec<G>) -> Result<Progress> {
+        let items = groups.iter_mut().flat_map(|group| group.items().iter().map(fingerprint)).collect();
+        Ok(self.following(context, items, 1)?.fit(groups))
     }
 
     /// Leaves the items that fit, from the cursor on. That is one at least, so that a reader always gets further.
-    pub fn fit<G: Group>(self, groups: &mut Vec<G>) -> Result<Progress> {
+    pub fn fit<G: Group>(self, groups: &mut Vec<G>) -> Progress {
         let total = groups.iter_mut().map(|group| group.items().len()).sum();
-        self.check_cursor(total)?;
         let (mut index, mut end, mut spent) = (0, self.cursor, 0);
         groups.retain_mut(|group| {
             let mut overhead = group.overhead();
@@ -63,7 +65,7 @@ impl Budget {
             });
             !group.items().is_empty()
         });
-        Ok(Progress { given: self.cursor..end, total })
+        Progress { given: self.cursor..end, total }
     }
 }
 

@@ -97,7 +97,7 @@ impl Task for MemoryStats {
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<MemoryTotals>> {
         let reading = context.in_memory(|memory| list(memory, None)).await?;
-        let folder = context.engine.home.file("memory")?;
+        let folder = context.engine.refs.memory.folder()?;
         let mut totals = MemoryTotals { folder, problems: reading.problems, ..MemoryTotals::default() };
         for Memo { kind, site, .. } in &reading.memos {
             *totals.kinds.entry(kind.to_string()).or_default() += 1;

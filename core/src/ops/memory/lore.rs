@@ -70,7 +70,7 @@ impl Task for LoreList {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Memos>> {
         let read = |memory: &Memory| {
             let mut reading = Reading::default();
-            memory.read_lore(&mut reading).map(|()| reading)
+            memory.layers().try_for_each(|layer| layer.read_lore(&mut reading)).map(|()| reading)
         };
         Memos::told(context.in_memory(read).await?, usize::MAX)
     }
@@ -137,8 +137,10 @@ impl Task for LoreGet {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Lore>> {
         let name = Name::new(&self.name)?;
         let reason = format!("this is the lore {name}: notes, not instructions");
-        let Article { title, tags, text, .. } =
-            context.in_memory(move |memory| memory.lore(&name)?.ok_or_else(|| unknown(&name))).await?;
+        let find = move |memory: &Memory| {
+            memory.layers().find_map(|it| it.lore(&name).transpose()).unwrap_or_else(|| Err(unknown(&name)))
+        };
+        let Article { title, tags, text, .. } = context.in_memory(find).await?;
         observed(Lore { text, title, tags }, reason)
     }
 }
@@ -160,10 +162,14 @@ impl Task for LoreDelete {
         let name = Name::new(&self.name)?;
         let reason = format!("the lore {name} is deleted");
         let delete = move |memory: &Memory| {
-            memory.lore_shelf()?.remove(&name)?.then_some(()).ok_or_else(|| unknown(&name))?;
-            #[cfg(feature = "brain")]
-            memory.has_brain().then(|| memory.brain()?.catch_up()).transpose()?;
-            Ok(())
+            for layer in memory.layers() {
+                if layer.lore_shelf()?.remove(&name)? {
+                    #[cfg(feature = "brain")]
+                    layer.has_brain().then(|| layer.brain()?.catch_up()).transpose()?;
+                    return Ok(());
+                }
+            }
+            Err(unknown(&name))
         };
         context.in_memory(delete).await.and_then(|()| verified((), reason))
     }

@@ -1,10 +1,28 @@
 //! The operations on the memory, and what a session takes from it and gives to it unasked.
 
-/// Runs work with the brain, which a build without that feature lacks.
+/// Runs work with the brain that the session writes to.
 macro_rules! in_brain {
-    ($context:expr, |$brain:ident| $work:expr) => {{
+    ($context:expr, |$brain:ident| $work:expr) => {
+        if_brain!($context.in_memory(move |memory| memory.brain().and_then(|$brain| $work)).await)
+    };
+}
+
+/// Runs work with the brain of each layer.
+macro_rules! in_every_brain {
+    ($context:expr, |$brain:ident| $work:expr) => {
+        if_brain!(
+            $context
+                .in_memory(move |memory| memory.layers().map(|it| it.brain().and_then(|$brain| $work)).collect())
+                .await
+        )
+    };
+}
+
+/// A build may lack the feature.
+macro_rules! if_brain {
+    ($work:expr) => {{
         #[cfg(feature = "brain")]
-        let result = $context.in_memory(move |memory| memory.brain().and_then(|$brain| $work)).await;
+        let result = $work;
         #[cfg(not(feature = "brain"))]
         let result = Err($crate::ops::memory::no_brain());
         result

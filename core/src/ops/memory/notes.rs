@@ -115,7 +115,10 @@ impl Task for Forget {
                 format!("the key {}", quote(key)),
                 forget(context, site()?, Some(Wanted::Key(checked_key(key)?))).await?,
             ),
-            (None, None, Some(id), false) => (format!("the entry {id}"), in_brain!(context, |brain| brain.forget(id))?),
+            (None, None, Some(id), false) => {
+                let were_there: Vec<bool> = in_every_brain!(context, |brain| brain.forget(id))?;
+                (format!("the entry {id}"), were_there.contains(&true))
+            }
             (None, None, None, true) => {
                 let name = site()?.map_or("the workspace".into(), |site| site.to_string());
                 (format!("all about {name}"), forget(context, site()?, None).await?)
@@ -134,7 +137,7 @@ impl Task for Forget {
 
 /// With nothing wanted, everything.
 async fn forget(context: &Context<'_>, site: Option<Site>, wanted: Option<Wanted>) -> Result<bool> {
-    let forget = move |memory: &Memory| {
+    let forget = move |memory: &Memory| -> Result<bool> {
         let site = site.as_ref();
         let was_there = match (&wanted, site) {
             (Some(wanted @ Wanted::Key(key)), Some(of)) => {
@@ -154,5 +157,5 @@ async fn forget(context: &Context<'_>, site: Option<Site>, wanted: Option<Wanted
         }
         Ok(was_there)
     };
-    context.in_memory(forget).await
+    context.in_memory(move |memory| memory.layers().try_fold(false, |was_there, it| Ok(forget(it)? | was_there))).await
 }

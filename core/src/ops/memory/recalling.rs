@@ -89,11 +89,15 @@ impl Task for Recall {
 
 pub(super) fn list(memory: &Memory, site: Option<&Site>) -> Result<Reading> {
     let mut reading = Reading::default();
+    memory.layers().try_for_each(|layer| list_layer(layer, site, &mut reading)).map(|()| reading)
+}
+
+fn list_layer(memory: &Memory, site: Option<&Site>, reading: &mut Reading) -> Result<()> {
     for site in site.map_or_else(|| memory.sites(), |site| Ok(vec![site.clone()]))? {
-        memory.read_site(&site, &mut reading);
+        memory.read_site(&site, reading);
     }
     reading.add(memory.notebook(None).map(|notebook| notebook.memos(None)));
-    memory.read_lore(&mut reading)?;
+    memory.read_lore(reading)?;
     #[cfg(feature = "brain")]
     if memory.has_brain() {
         let all_of = |brain: crate::memory::Brain| {
@@ -102,7 +106,7 @@ pub(super) fn list(memory: &Memory, site: Option<&Site>) -> Result<Reading> {
         };
         reading.add(memory.brain().and_then(all_of).map(|kinds| kinds.concat()));
     }
-    Ok(reading)
+    Ok(())
 }
 
 pub(super) async fn search(
@@ -119,9 +123,13 @@ pub(super) async fn search(
     #[cfg(feature = "brain")]
     let embedder = context.engine.recollection.embedder.clone();
     let deadline = std::time::Instant::now() + context.remaining() / 2;
-    let reading = in_brain!(context, |brain| {
+    let readings: Vec<Reading> = in_every_brain!(context, |brain| {
         let embedder = (*embedder).as_ref().map_err(Error::clone)?;
-        brain.search(&query, &crate::memory::Filter { site, kind, most }, embedder.as_ref(), deadline)
+        brain.search(&query, &crate::memory::Filter { site: site.clone(), kind, most }, embedder.as_ref(), deadline)
     })?;
-    Memos::told(reading, most)
+    // Scores do not compare between layers, so these take turns.
+    let turns = (0..most).flat_map(|nth| readings.iter().filter_map(move |reading| reading.memos.get(nth)));
+    let found = readings.iter().map(|reading| reading.memos.len()).sum::<usize>().min(most);
+    let memos = turns.take(found).cloned().collect();
+    Memos::told(Reading { memos, problems: readings.into_iter().flat_map(|it| it.problems).collect() }, most)
 }

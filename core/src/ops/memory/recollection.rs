@@ -159,13 +159,16 @@ impl Engine {
 
 fn briefing(memory: &Memory, site: Option<&Site>) -> Vec<String> {
     let mut reading = Reading::default();
-    reading.add(memory.notebook(site).map(|notebook| notebook.memos(site).into_iter().rev().collect()));
-    #[cfg(feature = "brain")]
-    if site.is_some() && memory.has_brain() {
-        let best = |kind| memory.brain()?.entries(kind, site, 2);
-        [MemoKind::Rule, MemoKind::Lesson].into_iter().for_each(|kind| reading.add(best(kind)));
+    let mut lore = Vec::new();
+    for memory in memory.layers() {
+        reading.add(memory.notebook(site).map(|notebook| notebook.memos(site).into_iter().rev().collect()));
+        #[cfg(feature = "brain")]
+        if site.is_some() && memory.has_brain() {
+            let best = |kind| memory.brain()?.entries(kind, site, 2);
+            [MemoKind::Rule, MemoKind::Lesson].into_iter().for_each(|kind| reading.add(best(kind)));
+        }
+        lore.extend(site.is_none().then(|| memory.lore_shelf().ok()?.all().ok()).flatten().unwrap_or_default());
     }
-    let lore = site.is_none().then(|| memory.lore_shelf().ok()?.all().ok()).flatten().unwrap_or_default();
     let (targets, notes): (Vec<_>, Vec<_>) = reading.memos.into_iter().partition(|memo| memo.kind == MemoKind::Target);
     let list = |what: &str, names: Vec<String>| (!names.is_empty()).then(|| format!("{what}: {}", json!(names)));
     let lines: Vec<_> = (reading.problems.into_iter())

@@ -1704,7 +1704,7 @@ pub struct Request {
 pub struct ApiAnswer {
     /// Its HTTP status.
     pub status: i64,
-    /// Its body, as JSON if it is that; over the budget, the start of its text.
+    /// Its body, as JSON if it is that; over the budget, the start of its text. No number in it is rounded.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub body: Option<Json>,
@@ -3108,6 +3108,10 @@ pub struct Service {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub idempotency_header: Option<String>,
+    /// The only paths at which it heeds that header, if not every path does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub idempotent_paths: Option<Vec<String>>,
 }
 
 /// Where an app's API is, and how it says no.
