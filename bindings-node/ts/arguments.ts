@@ -40,7 +40,10 @@ export function writeArguments(method: string, shape: RecordShape, required: obj
   if (!isPlainObject(given)) throw wrongType({ ...place, path: 'options' }, 'an object', given);
   const twice = Object.keys(required).find((name) => name in given);
   if (twice) throw new TypeError(`${method}(): \`${twice}\` is an argument, not an option`);
-  return JSON.stringify(encodeFields({ ...given, ...required }, shape, place), method === 'api' ? withBigInts : undefined);
+  return JSON.stringify(
+    encodeFields({ ...given, ...required }, shape, place),
+    method === 'api' ? withBigInts : undefined,
+  );
 }
 
 export function check(method: string, name: string, kind: Kind, value: unknown): void {

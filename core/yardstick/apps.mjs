@@ -1,6 +1,6 @@
 // Scores verdicts on real apps. Each write is tried cleanly and under each fault of proxy.mjs, and the app's own data
 // says whether it was applied.
-// Usage: node apps.mjs [--faults a,b|none] [--explain] [--record] [--verbose] [APP[:WRITE]...]
+// Usage: node apps.mjs [--faults a,b|none] [--ask] [--explain] [--record] [--verbose] [APP[:WRITE]...]
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { Recording } from './corpus.mjs';
@@ -13,6 +13,7 @@ const { values: options, positionals: only } = parseArgs({
   allowPositionals: true,
   options: {
     faults: { type: 'string', default: Object.keys(FAULTS).join() },
+    ask: { type: 'boolean' },
     explain: { type: 'boolean' },
     record: { type: 'boolean' },
     verbose: { type: 'boolean' },
@@ -40,7 +41,8 @@ async function trial({ name, app, running, proxy, session }, recording, write, f
     const title = `${name}:${write.name} [${fault ?? 'clean'}] ${step} ${request.op}`;
     const isTold = options.verbose || (step !== 'void' && result !== 'right');
     const isScored = step !== 'void' && result !== 'not done';
-    trials.push({ app: name, step, result, ms: verify.elapsed_ms });
+    trials.push({ app: name, step, result, ms: verify.elapsed_ms, asked: verify.risk?.approved });
+    if (verify.risk?.approved && !fault) console.log(`${title}: asked, as ${verify.risk.reason}`);
     const why = trace && isScored ? (await session.ask({ op: 'explain' })).data : null;
     recording.add(title, step !== 'lost write', why?.observation);
     if (isTold) console.log(`${title}: ${result} in ${verify.elapsed_ms} ms (${verify.verdict}: ${verify.reason})`);
@@ -99,13 +101,14 @@ function tally(some) {
     holds: good.length > 0 && !passed && !undone && alarms <= 0.01 * good.length && unsure <= 0.03 * good.length,
     line:
       `${passed} false successes in ${lost.length} lost writes; of ${good.length} good steps ${alarms} false alarms, ` +
-      `${unsure} unsure, ${undone} not done; median ${median} ms; ${steps('void').length} void`,
+      `${unsure} unsure, ${undone} not done; median ${median} ms; ${steps('void').length} void` +
+      (options.ask ? `; ${good.filter((one) => one.asked).length} asked` : ''),
   };
 }
 
 const broken = [];
 for (const name of appNames(only)) {
-  await withApp(name, { trace }, score).catch((error) => {
+  await withApp(name, { trace, asks: options.ask }, score).catch((error) => {
     broken.push(name);
     console.log(`${name} broke: ${error.stack}`);
   });

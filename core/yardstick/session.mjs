@@ -1,7 +1,7 @@
 // A session of `surehand exec` with a scratch home and a browser that reaches only loopback.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -13,10 +13,12 @@ const BROWSER_ARGS = [
   '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost',
 ];
 
-/** `SUREHAND` names another binary than the debug build. With `trace`, `explain` works. */
-export function openSession({ trace = false } = {}) {
+/** `SUREHAND` names another binary than the debug build. With `trace`, `explain` works. With `asks`, writes are
+ * held, and an approver says yes to each question. */
+export function openSession({ trace = false, asks = false } = {}) {
   const home = mkdtempSync(join(tmpdir(), 'yardstick-'));
   const env = { ...process.env, SUREHAND_HOME: home, SUREHAND_BROWSER_ARGS: JSON.stringify(BROWSER_ARGS) };
+  if (asks) writeFileSync(join(home, 'config.toml'), "approvals = 'ask'\napprover = ['true']\n");
   const binary = resolve(process.env.SUREHAND ?? 'target/debug/surehand');
   const child = spawn(binary, ['exec', ...(trace ? ['--trace'] : [])], { stdio: ['pipe', 'pipe', 'inherit'], env });
   const ended = once(child, 'exit');

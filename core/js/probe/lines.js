@@ -127,7 +127,9 @@ export function followLines() {
     }),
   );
   for (const type of [WebSocket, EventSource]) {
-    wrap(type.prototype, 'close', (proceed, _, self) => inOrder(self, () => (proceed(), lines.get(self)?.connection?.close())));
+    wrap(type.prototype, 'close', (proceed, _, self) =>
+      inOrder(self, () => (proceed(), lines.get(self)?.connection?.close())),
+    );
   }
   // A stream's events have names of the server's choosing.
   wrap(EventSource.prototype, 'addEventListener', (proceed, [type], stream) => {

@@ -206,6 +206,11 @@ impl Chord {
         (name.chars().count() == 1 && held & !SHIFT == 0) || self.pastes()
     }
 
+    pub fn saves(&self) -> bool {
+        let (name, held) = self.last();
+        name == "s" && held & !(SHIFT | ALT) != 0
+    }
+
     pub fn pastes(&self) -> bool {
         let (name, held) = self.last();
         (name == "v" && held & !SHIFT != 0) || (name == "insert" && held == SHIFT)

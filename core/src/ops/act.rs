@@ -353,7 +353,7 @@ impl<'a> Act<'a> {
         let unheld = self.source.as_ref().filter(|_| self.gate.is_none());
         let by_socket = || {
             let (source, socket) = (unheld?, seen.channels.iter().find(|channel| channel.sent > 0)?);
-            let message = Outgoing::new("SEND", &socket.url, Some(""));
+            let message = Outgoing::message(&socket.url, "");
             rules.risk_of_write(source.bearing, &message).filter(|_| source.has_messages_judged)
         };
         let risk = risk.or_else(|| unheld?.risk_since(since, &self.tab, rules)).or_else(by_socket);

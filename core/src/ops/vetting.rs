@@ -28,6 +28,8 @@ pub(super) enum Deed {
     Keys(Trigger),
     /// It enters text where the focus is.
     Typing,
+    /// It is the shortcut for Save.
+    Saving,
     /// It has a risk that the operation knows by itself.
     Known(Risk),
     Other,
@@ -42,6 +44,7 @@ impl Deed {
             Gesture::Insert(_) => Self::Typing,
             Gesture::Keys(chords) => match chords.iter().find_map(|chord| chord.trigger()) {
                 Some(trigger) => Self::Keys(trigger),
+                None if chords.iter().all(|chord| chord.saves()) => Self::Saving,
                 None if chords.iter().any(|chord| chord.enters_text()) => Self::Typing,
                 None => Self::Other,
             },
@@ -179,7 +182,7 @@ impl Act<'_> {
                 has_messages_judged: false,
             },
             (None, None) => Source {
-                bearing: Bearing::Unknown,
+                bearing: if *deed == Deed::Saving { Bearing::General } else { Bearing::Unknown },
                 action: format!("run {op}"),
                 control: None,
                 has_messages_judged: false,

@@ -196,7 +196,7 @@ impl Gate {
                 (request, risk)
             }
             (None, message) => {
-                let message = message.map(|it| Outgoing::new("SEND", &it.url, Some(&it.text)))?;
+                let message = message.map(|it| Outgoing::message(&it.url, &it.text))?;
                 let risk = engine.rules().risk_of_write(self.source.bearing, &message);
                 (message, risk)
             }

@@ -64,9 +64,8 @@ impl Rules {
         const AT_STAKE: &str = ", which is about money, access or other people";
         let url = Url::parse(request.url).ok()?;
         let words = RequestWords::of(&url, request);
-        let told = |kind, why: &str| {
-            Some(Risk::new(kind, format!("it sends {} {}{why}", words.method, clip(url.path(), 120))))
-        };
+        let what = if request.is_message() { "a socket message to" } else { &words.method };
+        let told = |kind, why: &str| Some(Risk::new(kind, format!("it sends {what} {}{why}", clip(url.path(), 120))));
         let is_trivial = words.is_trivial();
         if words.method == "DELETE" || words.drops_data {
             return told(RiskKind::Delete, "");

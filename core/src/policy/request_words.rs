@@ -69,7 +69,8 @@ impl RequestWords {
         let method = (fields.iter().find(|(name, _)| name == "_method").map(|(_, value)| value.as_str()))
             .or(request.headers.iter().find(overrides).map(|(_, value)| *value))
             .unwrap_or(request.method);
-        let path = percent_decode_str(url.path()).decode_utf8_lossy();
+        // One socket carries all of an app's messages, so its address says nothing.
+        let path = percent_decode_str(if request.is_message() { "" } else { url.path() }).decode_utf8_lossy();
         let last = path
             .rsplit(['/', ':'])
             .find(|part| !part.is_empty() && !part.contains(char::is_numeric))

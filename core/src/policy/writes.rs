@@ -12,6 +12,8 @@ use crate::model::{pattern, url_matches};
 /// Frameworks that heed these would take a read for a write.
 pub(super) const OVERRIDING_HEADERS: [&str; 3] = ["x-http-method-override", "x-http-method", "x-method-override"];
 
+const MESSAGE_METHOD: &str = "SEND";
+
 /// Besides GET, HEAD and OPTIONS, by the registry of HTTP methods.
 const SAFE_METHODS: [&str; 4] = ["PROPFIND", "QUERY", "REPORT", "SEARCH"];
 
@@ -47,6 +49,15 @@ pub(crate) fn only_reads(method: &str, body: &str) -> bool {
 impl<'a> Outgoing<'a> {
     pub fn new(method: &'a str, url: &'a str, body: Option<&'a str>) -> Self {
         Self { method, url, headers: Vec::new(), body }
+    }
+
+    /// What goes over a socket.
+    pub fn message(url: &'a str, text: &'a str) -> Self {
+        Self::new(MESSAGE_METHOD, url, Some(text))
+    }
+
+    pub(super) fn is_message(&self) -> bool {
+        self.method == MESSAGE_METHOD
     }
 
     /// Whether it may change the user's data, as a query, a search and statistics do not.

@@ -159,3 +159,10 @@ fn a_record_that_cannot_be_read_is_not_taken_for_a_session_without_rules() {
         home.run("tabs").assert_refused("from a later release");
     }
 }
+
+#[test]
+fn a_full_disk_is_named() {
+    let (home, mut shell) = (Home::new(), std::process::Command::new("sh"));
+    shell.args(["-c", "trap '' XFSZ; ulimit -f 0; exec \"$0\" start", env!("CARGO_BIN_EXE_surehand")]);
+    crate::support::run(home.apply(&mut shell)).assert_refused("disk");
+}
