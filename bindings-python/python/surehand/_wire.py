@@ -42,7 +42,8 @@ _FORMS: dict[str, tuple[str, Any]] = {
 def write_arguments(method: str, shape: dict[str, Any], given: Mapping[str, object]) -> str:
     """The arguments that `shape` names, out of a method's locals."""
     try:
-        return json.dumps(_encode_fields({name: given[name] for name in shape["fields"]}, shape, ""), default=_exact)
+        fields = _encode_fields({name: given[name] for name in shape["fields"]}, shape, "")
+        return json.dumps(fields, default=_exact if method == "api" else None)
     except (TypeError, ValueError) as error:
         raise type(error)(f"{method}(): {error}") from None
     except RecursionError:

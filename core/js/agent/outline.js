@@ -103,6 +103,7 @@ function shapeOf(element, role, style) {
     role: style.textDecorationLine === 'line-through' && role === 'generic' ? 'deletion' : role,
     block: !/^(inline|contents|ruby|math)/.test(style.display) || undefined,
     bold: Number(style.fontWeight) >= 600 || undefined,
+    partial: drawsOnlyPart(element, style) || undefined,
     tracks: style.display === 'grid' ? style.gridTemplateColumns.match(/[\d.]+px/g)?.length : undefined,
     ...(element.hasAttributes() && {
       class: tidy(classesOf(element) || (element.getAttribute('id') ?? '')),
@@ -112,6 +113,22 @@ function shapeOf(element, role, style) {
       start: number('start'),
     }),
   };
+}
+
+/** Whether it is a virtual list: it has more rows than it draws, or most of what it scrolls through is empty.
+ * @param {Element} element @param {CSSStyleDeclaration} style */
+function drawsOnlyPart(element, style) {
+  const rows = Number(element.getAttribute('aria-rowcount'));
+  if (rows > 0 && rows > element.querySelectorAll('tr, [role=row]').length + 1) return true;
+  if (!/auto|scroll/.test(style.overflowY) || element.scrollHeight < 3 * element.clientHeight) return false;
+  const [range, walker] = [new Range(), document.createTreeWalker(element, NodeFilter.SHOW_TEXT)];
+  let [top, bottom] = [Infinity, -Infinity];
+  while (walker.nextNode() && !(bottom - top > element.scrollHeight / 2)) {
+    range.selectNode(walker.currentNode);
+    const box = range.getBoundingClientRect();
+    if (box.height) [top, bottom] = [Math.min(top, box.top), Math.max(bottom, box.bottom)];
+  }
+  return bottom - top > element.clientHeight / 2 && bottom - top <= element.scrollHeight / 2;
 }
 
 /** @param {Element} element @param {string} role */

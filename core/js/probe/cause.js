@@ -27,6 +27,7 @@ let ownTasks = 0;
 let oldTasks = 0;
 let mixed = false;
 let deferredUntil = 0;
+let leftOver = false;
 
 export function currentCause() {
   return announced ?? (running && reached && !cameLate ? action : OLD);
@@ -66,6 +67,17 @@ export function isMixed() {
   return mixed;
 }
 
+/** Whether this task is a timer that an action before the latest set, as one does behind an Undo notice. */
+export function isLeftOver() {
+  return leftOver;
+}
+
+/** Like `enter`, for the first run of a timer. @param {number} cause */
+export function enterTimer(cause) {
+  enter(cause);
+  leftOver = cause > OLD && cause !== action;
+}
+
 /** Announces the cause of this task. It has to outlast the task's microtasks, so the next task forgets it.
  * @param {number} cause @param {boolean} [withOldWork] */
 export function enter(cause, withOldWork = false) {
@@ -73,6 +85,7 @@ export function enter(cause, withOldWork = false) {
   if (isRunning(cause)) ownTasks++;
   else oldTasks++;
   mixed = withOldWork && isRunning(cause);
+  leftOver = false;
   announced = undefined;
   if (lastAnnounced === currentCause() && !mixed) return;
   announced = lastAnnounced;

@@ -1,5 +1,15 @@
 // The running action's unfinished work, and which of it is worth waiting for.
-import { DEFERRED, LOAD, OLD, currentCause, enter, isRunning, runningAction, startDeferring } from './cause.js';
+import {
+  DEFERRED,
+  LOAD,
+  OLD,
+  currentCause,
+  enter,
+  enterTimer,
+  isRunning,
+  runningAction,
+  startDeferring,
+} from './cause.js';
 import { tell } from './courier.js';
 import { now } from './natives.js';
 
@@ -48,7 +58,8 @@ export function startJob(kind, likeness, delay = 0, cause = currentCause()) {
 /** Call as the job's callback begins. @param {Job} job */
 export function runJob(job) {
   if (job.chain) job.repeats = ++job.chain.runs;
-  enter(job.cause);
+  if (job.kind === 'timer' && job.repeats === 1) enterTimer(job.cause);
+  else enter(job.cause);
 }
 
 /** @param {Job} job */

@@ -34,7 +34,9 @@ export function inOrder(socket, carryOut) {
 /** @param {WebSocket} socket @param {any[]} args Those of `send`. @param {() => void} send */
 export function post(socket, args, send) {
   const [data, cause] = [args[0], currentCause()];
-  const isHeld = cause === heldAction && socket.readyState === socket.OPEN && !isHeartbeat(data, 0);
+  // The server would hang up while a person is asked.
+  if (isHeartbeat(data, 0)) return send();
+  const isHeld = cause === heldAction && socket.readyState === socket.OPEN;
   // The page may fill its buffer again before the message leaves.
   if (isHeld || queues.has(socket)) args[0] = copyOf(data);
   if (!isHeld) return inOrder(socket, send);

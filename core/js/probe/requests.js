@@ -2,7 +2,7 @@
 //
 // How a request ended is taken from the protocol. Its cause travels there in the initiator's stack, as the name of
 // the function that it was sent from.
-import { DEFERRED, LOAD, OLD, enter, isLatest, isRunning } from './cause.js';
+import { DEFERRED, LOAD, OLD, enter, isLatest, isLeftOver, isRunning } from './cause.js';
 import { endJob, finishJob, startJob } from './jobs.js';
 import { expectPushes } from './lines.js';
 import { afterGet, afterNew, apply, listen, wrap } from './natives.js';
@@ -38,7 +38,7 @@ function surehandOldRequest(send) {
 function sendFor(job, send) {
   const isOwn = job.cause !== OLD && job.cause !== LOAD && isLatest(job.cause);
   try {
-    if (job.cause === DEFERRED) return surehandDeferredRequest(send);
+    if (job.cause === DEFERRED || isLeftOver()) return surehandDeferredRequest(send);
     return isOwn ? surehandOwnRequest(send) : surehandOldRequest(send);
   } catch (error) {
     endJob(job);

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::json;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use tokio::time::Instant;
 
 use super::interception::{Block, HeldRequest, Paused, Ruling};
 use super::network::{Cause, Resource};
@@ -28,7 +29,10 @@ pub(super) enum Waiting {
     Message(String, HeldMessage),
 }
 
-pub(super) type WriteQueue = UnboundedSender<Waiting>;
+pub(super) struct WriteQueue {
+    pub sender: UnboundedSender<Waiting>,
+    since: Instant,
+}
 
 pub(super) fn paused(state: &mut State, connection: &Connection, session: Option<&str>, paused: Paused) {
     let is_of_read_only_tab = sealing::is_of_read_only_tab(state, session, &paused);
@@ -37,19 +41,22 @@ pub(super) fn paused(state: &mut State, connection: &Connection, session: Option
     let acts_by_address = || paused.resource_type == Resource::Document && has_nonce(&paused.request.url);
     let may_write = matches!(ruling, Ruling::Pass(_)) && (!is_read || acts_by_address());
     match may_write.then(|| queue_for(state, session, &paused)).flatten() {
-        Some(queue) => drop(queue.send(Waiting::Request(session.map(Into::into), paused.into(), ruling))),
+        Some(queue) => drop(queue.sender.send(Waiting::Request(session.map(Into::into), paused.into(), ruling))),
         None => state.interception.carry_out(connection, session, paused, ruling),
     }
 }
 
-/// That of its own tab or of that one's opener. A request of no known frame is a shared worker's, and goes to a tab at
-/// its site.
+/// That of its own tab or of that one's opener. A request of no known frame is a shared worker's, and goes to the tab
+/// at its site that acted last.
 fn queue_for<'a>(state: &'a State, session: Option<&str>, paused: &Paused) -> Option<&'a WriteQueue> {
-    let queue_of = |tab: &'a TabState| tab.write_queue.as_ref().filter(|queue| !queue.is_closed());
+    let queue_of = |tab: &'a TabState| tab.write_queue.as_ref().filter(|queue| !queue.sender.is_closed());
     let sender = paused.request.header("origin").unwrap_or(&paused.request.url);
     match state.sender_of(session, paused) {
         Some(tab) => queue_of(tab).or_else(|| queue_of(state.tabs.get(&tab.opener?)?)),
-        None => state.tabs.values().filter(|tab| same_site(tab.url(), sender)).find_map(queue_of),
+        None => {
+            let at_its_site = state.tabs.values().filter(|tab| same_site(tab.url(), sender));
+            at_its_site.filter_map(queue_of).max_by_key(|queue| queue.since)
+        }
     }
 }
 
@@ -64,7 +71,8 @@ impl Tab {
     /// From now on the tab's writes come here, and no longer to an earlier holder. The browser must be holding requests.
     pub fn hold_writes(&self) -> Result<HeldWrites> {
         let (sender, queue) = unbounded_channel();
-        self.with(|tab| tab.write_queue = Some(sender)).map(|()| HeldWrites { tab: self.clone(), queue })
+        self.with(|tab| tab.write_queue = Some(WriteQueue { sender, since: Instant::now() }))?;
+        Ok(HeldWrites { tab: self.clone(), queue })
     }
 }
 

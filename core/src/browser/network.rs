@@ -40,7 +40,7 @@ pub(crate) enum Resource {
 pub(crate) enum Cause {
     /// The action that was the latest at the time.
     Own,
-    /// What an edit left for later, such as its debounced save.
+    /// What an earlier action left for later, such as a debounced save.
     Deferred,
     Old,
     /// It was not sent by `fetch` or `XMLHttpRequest`.

@@ -45,7 +45,7 @@ pub(super) fn handle(tab: &mut TabState, session: &str, name: &str, params: &str
                     Note::Secret { .. } => {}
                     Note::Held(message) => {
                         let holder = tab.write_queue.as_ref().zip(frame.world.as_ref());
-                        holder.map(|(queue, world)| queue.send(Waiting::Message(world.id.to_string(), message)));
+                        holder.map(|(queue, world)| queue.sender.send(Waiting::Message(world.id.to_string(), message)));
                     }
                     note => tab.journal.record(Happening::Note { frame: frame.id.clone(), note }),
                 }

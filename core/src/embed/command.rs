@@ -58,6 +58,7 @@ pub fn guest(session: &Session) -> Session {
 pub async fn see_out(guest: &Session) {
     let Seat { engine, caller } = &*guest.0;
     engine.tapes.lock().remove(&caller.owner);
+    engine.gates.forget_caller(caller.owner);
     engine.recollection.forget_caller(caller.owner);
     while let Some(tab) = engine.started().and_then(|browser| browser.tab(caller.owner, None).ok()) {
         engine.suspended.lock().remove(&tab.id);

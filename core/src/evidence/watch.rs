@@ -9,7 +9,7 @@ use super::number::number_in;
 use super::outage::{LONGEST_NOTICE, notice_among};
 use super::{Monitor, Visit, Watched};
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{Verdict, Verify, Wall, clip, quote};
+use crate::model::{Verdict, Verify, Wall, clip, one_line, quote};
 use crate::ops::PageText;
 
 /// For a page to draw what it still lacks.
@@ -130,7 +130,7 @@ impl<'a> Watch<'a> {
         (failed.into_iter().find(|(url, _)| !first.failing.contains(&without_query(url))).map(|(_, told)| told))
             .or(page.trim().is_empty().then(|| "it is blank".into()))
             .or(notice)
-            .or((is_another && is_much_shorter).then(|| "a short text has taken its place".into()))
+            .or((is_another && is_much_shorter).then(|| format!("{} has taken its place", quote(&one_line(page)))))
             .or((now.path != first.path).then(|| format!("it has gone to {}", clip(&url, 200))))
     }
 

@@ -40,12 +40,7 @@ pub(crate) fn exact_digits(value: &Value) -> Option<&str> {
 /// Whether it has a whole number that became a float on its way here, and so may have lost digits.
 pub(crate) fn has_rounded_integer(value: &Value) -> bool {
     match value {
-        Value::Number(number) => {
-            number.is_f64()
-                && number.as_f64().is_some_and(|it| {
-                    it.abs() >= 2f64.powi(63) && significant(&number.to_string()).len() >= SURELY_KEPT
-                })
-        }
+        Value::Number(number) => number.is_f64() && number.as_f64().is_some_and(|it| it.abs() >= 2f64.powi(63)),
         Value::Array(items) => items.iter().any(has_rounded_integer),
         Value::Object(fields) => fields.values().any(has_rounded_integer),
         _ => false,

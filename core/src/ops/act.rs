@@ -258,7 +258,7 @@ impl<'a> Act<'a> {
             Some(gate) => gate,
             none => none.insert(WriteGate::shut(self.context, &self.tab, source.clone())?),
         };
-        if let Some(watch) = self.watch.as_ref().filter(|_| source.has_messages_judged) {
+        if let Some(watch) = self.watch.as_ref().filter(|_| source.messages.is_some()) {
             watch.hold_messages().await;
         }
         gate.expect(source, &self.approved);
@@ -353,8 +353,7 @@ impl<'a> Act<'a> {
         let unheld = self.source.as_ref().filter(|_| self.gate.is_none());
         let by_socket = || {
             let (source, socket) = (unheld?, seen.channels.iter().find(|channel| channel.sent > 0)?);
-            let message = Outgoing::message(&socket.url, "");
-            rules.risk_of_write(source.bearing, &message).filter(|_| source.has_messages_judged)
+            source.risk_of(&Outgoing::message(&socket.url, ""), source.messages?, rules)
         };
         let risk = risk.or_else(|| unheld?.risk_since(since, &self.tab, rules)).or_else(by_socket);
         let mut trail = self.context.trail.lock();

@@ -74,7 +74,7 @@ pub(crate) struct Engine {
     pub emulating: tokio::sync::Mutex<()>,
     /// What `storage_state` held when it was first read.
     first_state: tokio::sync::OnceCell<StorageState>,
-    pub(super) gates: Gates,
+    pub gates: Gates,
     pub(super) cursors: Cursors,
     /// What the next answer is to say of how the browser started.
     remarks: Mutex<Vec<String>>,

@@ -12,11 +12,12 @@ use url::{Position, Url};
 use super::evaluating::clear_script;
 use super::vetting::Deed;
 use super::{Act, Action, Engine};
-use crate::browser::{DialogPolicy, Happening};
+use crate::browser::{DialogPolicy, Happening, Resource};
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{DialogAnswer, DialogKind, quote, with_scheme};
+use crate::model::{DialogAnswer, DialogKind, Risk, quote, with_scheme};
 use crate::observe::Input;
 use crate::operation::operation;
+use crate::policy::{Bearing, Outgoing, Signs};
 use crate::verdict::{Claim, Intent};
 
 /// Loads a page, and waits until it has settled. It gets out of a dialog, a stuck tab or a dead browser.
@@ -48,7 +49,7 @@ impl Action for Goto {
         let document_of = |url: &str| url.split('#').next().map(str::to_owned);
         let stays =
             url.fragment().is_some() && document_of(url.as_str()) == act.tab.url().as_deref().and_then(document_of);
-        if let Some(risk) = act.context.engine.rules().risk_at("GET", url.as_str()) {
+        if let Some(risk) = act.context.engine.rules().risk_of(&Signs::link_to(url.as_str())) {
             act.vet(&Deed::Known(risk)).await?;
         }
         let claim =
@@ -117,8 +118,24 @@ operation!(Reload, "reload", Navigation, Browse -> (), Acts);
 
 impl Action for Reload {
     async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+        if let Some(risk) = risk_of_posting_again(act)? {
+            act.vet(&Deed::Known(risk)).await?;
+        }
         navigate(act, ReloadParams::default(), Input::Departure).await
     }
+}
+
+/// If the page is the answer to a form, the browser sends that form again without asking.
+fn risk_of_posting_again(act: &Act<'_>) -> Result<Option<Risk>> {
+    let page = act.tab.with(|tab| {
+        let main = &tab.main_frame().id;
+        tab.journal.exchanges.all().rfind(|it| it.resource == Resource::Document && it.frame == *main).cloned()
+    })?;
+    Ok(page.filter(|it| it.redirected_to.is_none()).and_then(|it| {
+        let form = Outgoing::new(&it.method, &it.url, Some(&it.body_start));
+        (it.changes_state() && form.may_write())
+            .then(|| act.context.engine.rules().risk_of_write(Bearing::Unknown, &form))?
+    }))
 }
 
 async fn step_in_history(act: &mut Act<'_>, step: isize) -> Result<Claim> {

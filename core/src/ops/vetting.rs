@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::Act;
 use super::clearance::{Proposal, changed_meanwhile};
-use super::write_source::Source;
+use super::write_source::{Author, Source};
 use crate::browser::{Document, Tab};
 use crate::error::Result;
 use crate::input::{Gesture, MouseButton, Trigger};
@@ -172,20 +172,22 @@ impl Act<'_> {
                     [row, &signs.around].into_iter().find(|it| !it.is_empty()).map(|it| format!(" in {}", quote(it)));
                 let action = format!("{verb} {mention}{}", setting.unwrap_or_default());
                 let bearing = rules.bearing_of(signs);
-                let has_messages_judged = signs.is_button && !matches!(bearing, Bearing::Slight | Bearing::General);
-                Source { bearing, action, control: Some(mention.clone()), has_messages_judged }
+                // A socket carries every click, so only a button that is not everyday casts doubt on its messages.
+                let casts_doubt = signs.is_button && !matches!(bearing, Bearing::Slight | Bearing::General);
+                let messages = Some(if casts_doubt { Author::Action } else { Author::Unknown });
+                Source { bearing, action, control: Some(mention.clone()), messages }
             }
             (None, Some(mention)) => Source {
                 bearing: rules.bearing_of_field(mention),
                 action: format!("{op} {mention}"),
                 control: Some(mention.clone()),
-                has_messages_judged: false,
+                messages: None,
             },
             (None, None) => Source {
                 bearing: if *deed == Deed::Saving { Bearing::General } else { Bearing::Unknown },
                 action: format!("run {op}"),
                 control: None,
-                has_messages_judged: false,
+                messages: None,
             },
         }
     }

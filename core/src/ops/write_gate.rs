@@ -3,23 +3,24 @@
 //! The gate outlives the call, since a page may send a write seconds later, as it does after an Undo notice. The tab's
 //! next action takes over from it.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+use futures_util::future::OptionFuture;
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
 use tokio::sync::OnceCell;
 use tokio::time::{Instant, timeout};
 
 use super::clearance::Proposal;
-use super::write_source::{Source, is_aside};
+use super::write_source::{Author, Source};
 use super::{Caller, Context, Engine};
 use crate::browser::{Cause, Exchange, HeldWrite, HeldWrites, Owner, Tab};
 use crate::error::{Error, Result};
 use crate::model::{ApprovalMode, Risk, RiskKind};
-use crate::policy::{Outgoing, Rules, fields_in};
+use crate::policy::{Outgoing, fields_in};
 
 /// The page tells whose work a request is, and may do so a moment after the browser has held it.
 const CAUSE_LIMIT: Duration = Duration::from_millis(500);
@@ -81,14 +82,25 @@ impl Context<'_> {
     pub(crate) async fn ask_about_late_writes(&self) {
         let is_own = |(owner, ..): &mut (Owner, _, _, _)| *owner == self.caller.owner;
         let parked: Vec<_> = self.engine.gates.parked.lock().extract_if(.., is_own).collect();
+        let mut answers = HashMap::new();
         for (_, op, proposal, write) in parked {
-            let answer = self.pauses.during(self.engine.ask_person(self.caller, op, &proposal)).await;
-            self.engine.gates.carry_out(answer.is_ok(), proposal, write);
+            let is_approved = match answers.get(&proposal.shape) {
+                Some(is_approved) if !(*is_approved && moves_money(proposal.risk.kind)) => *is_approved,
+                _ => self.pauses.during(self.engine.ask_person(self.caller, op, &proposal)).await.is_ok(),
+            };
+            answers.insert(proposal.shape.clone(), is_approved);
+            self.engine.gates.carry_out(is_approved, proposal, write);
         }
     }
 }
 
 impl Gates {
+    /// Refuses the writes that wait for a caller who has left.
+    #[cfg(feature = "embed")]
+    pub fn forget_caller(&self, owner: Owner) {
+        self.parked.lock().retain(|(own, ..)| *own != owner);
+    }
+
     fn carry_out(&self, is_approved: bool, proposal: Proposal, write: HeldWrite) {
         if is_approved {
             return write.release();
@@ -189,39 +201,37 @@ impl Gate {
     }
 
     async fn decide(&self, write: &HeldWrite, engine: &Engine) -> Option<Decision> {
-        let (request, risk) = match (write.request(), write.message()) {
-            (Some((held, _)), _) => {
-                let request = held.as_outgoing();
-                let risk = self.source.risk_of(&request, true, engine.rules());
-                (request, risk)
-            }
-            (None, message) => {
-                let message = message.map(|it| Outgoing::message(&it.url, &it.text))?;
-                let risk = engine.rules().risk_of_write(self.source.bearing, &message);
-                (message, risk)
-            }
+        let rules = engine.rules();
+        let request = match write.request() {
+            Some((held, _)) => held.as_outgoing(),
+            None => write.message().map(|it| Outgoing::message(&it.url, &it.text))?,
         };
         let (shape, fields) = (request.shape(), shown_fields(&request));
-        let is_alike = |it: &&Proposal| it.shape == shape;
-        let denied = engine.gates.denied.lock().iter().find(is_alike).cloned();
-        if risk.is_none() && denied.is_none() {
+        let destination = Some(format!("{} {}", request.method, request.url));
+        let denied = engine.gates.denied.lock().iter().find(|it| it.shape == shape).cloned();
+        let risk_by = |author| self.source.risk_of(&request, author, rules);
+        if risk_by(Author::Action).is_none() && risk_by(Author::Unknown).is_none() && denied.is_none() {
             return Some(Decision::Release);
         }
-        let is_own = match write.request() {
-            Some((_, id)) => self.is_own(&request, self.exchange(id).await.as_ref()),
-            None => true,
+        let exchange = OptionFuture::from(write.request().map(|(_, id)| self.exchange(id))).await;
+        let cause = exchange.as_ref().and_then(|it| Some(it.as_ref()?.cause));
+        let author = match &exchange {
+            Some(exchange) => Author::of(&request, exchange.as_ref(), self.is_by_action(cause)),
+            None => self.source.messages.unwrap_or(Author::Unknown),
         };
-        let risk = match denied {
-            _ if is_own => risk,
-            Some(denied) if denied.fields == fields => return Some(Decision::Refuse),
-            Some(denied) => Some(denied.risk),
-            None => self.risk_of_anothers(&request, engine.rules()),
+        let risk = match cause {
+            Some(Cause::Old) if self.answered.is_some_and(|(at, _)| at.elapsed() > QUEUE_LIMIT) => None,
+            // It may be the work of an earlier control, which this one's bearing does not excuse.
+            Some(Cause::Deferred) if author == Author::Action => risk_by(author).or_else(|| risk_by(Author::Unknown)),
+            _ => risk_by(author),
         };
-        let Source { action, control, .. } = self.source.clone();
-        let (url, destination) = (self.tab.url(), Some(format!("{} {}", request.method, request.url)));
-        Some(match risk.filter(|risk| !self.is_approved(risk, shape.as_ref())) {
+        let retried = denied.filter(|_| author != Author::Action);
+        let is_same_again = retried.as_ref().is_some_and(|it| it.destination == destination && it.fields == fields);
+        let risk = retried.map(|it| it.risk).or(risk).filter(|risk| !self.is_approved(risk, shape.as_ref()));
+        let (Source { action, control, .. }, url) = (self.source.clone(), self.tab.url());
+        Some(match risk {
             None => Decision::Release,
-            Some(_) if self.denial.is_some() => Decision::Refuse,
+            Some(_) if is_same_again || self.denial.is_some() => Decision::Refuse,
             Some(risk) => Decision::Ask(Proposal { risk, action, url, destination, fields, control, shape }),
         })
     }
@@ -230,18 +240,12 @@ impl Gate {
         timeout(CAUSE_LIMIT, self.tab.until(|tab| tab.journal.exchanges.get(id?).cloned())).await.ok()?.ok()
     }
 
-    fn is_own(&self, request: &Outgoing<'_>, exchange: Option<&Exchange>) -> bool {
-        let is_by_cause = match (exchange.map(|it| it.cause), self.answered) {
+    fn is_by_action(&self, cause: Option<Cause>) -> bool {
+        match (cause, self.answered) {
             (cause, None) => !matches!(cause, Some(Cause::Old | Cause::Deferred)),
             (Some(Cause::Own), Some((_, actions))) => self.tab.with(|tab| tab.journal.actions) == Ok(actions),
             (cause, Some(_)) => cause == Some(Cause::Deferred),
-        };
-        is_by_cause && !is_aside(request, exchange)
-    }
-
-    fn risk_of_anothers(&self, request: &Outgoing<'_>, rules: &Rules) -> Option<Risk> {
-        let may_be_queued = self.answered.is_none_or(|(at, _)| at.elapsed() < QUEUE_LIMIT);
-        self.source.risk_of(request, false, rules).filter(|_| may_be_queued)
+        }
     }
 
     /// A yes to "Delete" covers the requests that delete, and those that do not say what they do.

@@ -9,9 +9,9 @@ use regex_lite::Regex;
 use url::Url;
 
 use super::request_words::RequestWords;
-use super::risk::ASSENT;
+use super::risk::{ASSENT, kind_of_resource};
 use super::words::{Phrases, WORDS};
-use super::{Outgoing, Rules, Signs};
+use super::{Outgoing, PERHAPS_TELEMETRY, Rules, Signs};
 use crate::model::{Risk, RiskKind, clip, pattern, spaced};
 
 /// What is known of the control that set a write off.
@@ -87,11 +87,20 @@ impl Rules {
                 told(RiskKind::Unknown, ", and its control speaks of money, access or other people")
             }
             Bearing::Slight if !words.names_a_deed() => None,
+            _ if PERHAPS_TELEMETRY.is_match(url.path()) => None,
             _ if words.has_stakes() => told(RiskKind::Unknown, AT_STAKE),
             Bearing::Slight | Bearing::General => None,
             Bearing::Unknown if words.is_personal => None,
             Bearing::Unknown => told(RiskKind::Unknown, ", which is not known to be an everyday write"),
         }
+    }
+
+    /// By the request's own words alone, when it is not known what set it off.
+    pub fn risk_in_words_of(&self, request: &Outgoing<'_>) -> Option<Risk> {
+        let named = self.risk_of_write(Bearing::General, request).filter(|risk| risk.kind != RiskKind::Unknown);
+        // On a socket, `send`, `publish` and `subscribe` are the words of the transport.
+        let is_transport = |risk: &Risk| request.is_message() && matches!(risk.kind, RiskKind::Send | RiskKind::Buy);
+        named.or_else(|| self.risk_of_write(Bearing::Slight, request)).filter(|risk| !is_transport(risk))
     }
 }
 
@@ -101,7 +110,8 @@ impl RequestWords {
         static CONCLUDING: LazyLock<Regex> = pattern!(r" (complete|submit|confirm|place|finish|checkout) $");
         let is_in_slight_place =
             WORDS.slight_places.any_in(&self.all) && !self.commands.iter().any(|it| CONCLUDING.is_match(it));
-        self.only_reads() || (is_in_slight_place && !self.names_a_deed())
+        let pays = self.commands.iter().any(|it| kind_of_resource(it.trim()) == Some(RiskKind::Pay));
+        self.only_reads() || (is_in_slight_place && !self.names_a_deed() && !(pays && self.method == "POST"))
     }
 
     fn only_reads(&self) -> bool {

@@ -102,6 +102,10 @@ pub(crate) struct Signs {
 }
 
 impl Signs {
+    pub fn link_to(url: &str) -> Self {
+        Self { method: Some("GET".into()), destination: Some(url.into()), ..Self::default() }
+    }
+
     /// What its link or form would send, less the body.
     pub fn request(&self) -> Option<Outgoing<'_>> {
         Some(Outgoing::new(self.method.as_deref()?, self.destination.as_deref()?, None))
@@ -259,7 +263,7 @@ impl Rules {
 }
 
 /// What a write to a collection of an API makes.
-fn kind_of_resource(name: &str) -> Option<RiskKind> {
+pub(super) fn kind_of_resource(name: &str) -> Option<RiskKind> {
     Some(match name {
         "charges" | "payments" | "payment" | "payment intents" | "payouts" | "refunds" | "transfers" => RiskKind::Pay,
         "orders" | "order" | "subscriptions" | "bookings" => RiskKind::Buy,

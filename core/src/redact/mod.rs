@@ -8,6 +8,7 @@ mod places;
 mod tokens;
 
 use std::collections::HashSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
 
 use decoding::each_reading;
@@ -35,8 +36,20 @@ pub(crate) struct Secrets {
     known: Needles,
     /// The latest short texts that were typed one after another.
     groups: Zeroizing<Vec<String>>,
-    /// Random words that their page has been asked about, and that are no tokens.
-    cleared: HashSet<String>,
+    /// The hashes of the lines whose random words their page has been asked about.
+    cleared: HashSet<u64>,
+}
+
+/// A random word in an answer.
+pub(crate) struct Suspect {
+    pub word: String,
+    line: u64,
+}
+
+impl Suspect {
+    fn new(word: &str, line: &str) -> Self {
+        Self { word: word.into(), line: BuildHasherDefault::<DefaultHasher>::new().hash_one(line) }
+    }
 }
 
 /// Masks the tokens in a text, which may be JSON. That needs no secret to be known.
@@ -81,19 +94,25 @@ impl Secrets {
         self.known.add(secret, Source::Vault);
     }
 
-    /// The words in an answer that only their page can tell from tokens. Each is given once.
-    pub fn take_suspects(&mut self, answer: &Value) -> Vec<String> {
+    /// The words in an answer that only their page can tell from tokens.
+    pub fn suspects_in(&self, answer: &Value) -> Vec<Suspect> {
+        match answer {
+            Value::String(text) => (text.lines())
+                .flat_map(|line| labels::suspects_in(line).map(|word| Suspect::new(word, line)))
+                .filter(|suspect| !self.cleared.contains(&suspect.line))
+                .collect(),
+            Value::Array(items) => items.iter().flat_map(|item| self.suspects_in(item)).collect(),
+            Value::Object(fields) => fields.values().flat_map(|field| self.suspects_in(field)).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Their page has been asked about them. In another line, which may have a label, each is a suspect again.
+    pub fn clear(&mut self, suspects: &[Suspect]) {
         if self.cleared.len() > MOST_CLEARED {
             self.cleared.clear();
         }
-        match answer {
-            Value::String(text) => {
-                labels::suspects_in(text).map(str::to_owned).filter(|word| self.cleared.insert(word.clone())).collect()
-            }
-            Value::Array(items) => items.iter().flat_map(|item| self.take_suspects(item)).collect(),
-            Value::Object(fields) => fields.values().flat_map(|field| self.take_suspects(field)).collect(),
-            _ => Vec::new(),
-        }
+        self.cleared.extend(suspects.iter().map(|suspect| suspect.line));
     }
 
     /// Takes note of the tokens in a word of a page, which stands after `before`. Returns whether any is new.

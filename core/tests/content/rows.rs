@@ -102,3 +102,19 @@ async fn rows_are_narrowed_paged_and_quoted() {
     let told = browser.call("extract", json!({ "format": "rows", "query": "30" })).await.text;
     assert!(told.ends_with("\ntable \"\" [\"Name\",\"State\"]\n[\"Order 30\",\"paid\"]"), "{told}");
 }
+
+#[tokio::test]
+async fn a_list_that_draws_only_some_of_its_rows_is_not_given_as_whole() {
+    let browser = Browser::new().await;
+    let rows = |count| "<tr><td>Ada</td><td>7</td></tr>".repeat(count);
+    let scrolling = |rest: String| format!("<div style='height: 200px; overflow: auto'>{rest}</div>");
+    for (page, is_partial) in [
+        (format!("<table aria-rowcount=900>{}</table>", rows(10)), true),
+        (scrolling(format!("<table>{}</table><div style='height: 9000px'></div>", rows(10))), true),
+        (scrolling(format!("<table aria-rowcount=90>{}</table>", rows(90))), false),
+    ] {
+        browser.show(&page).await;
+        let reason = browser.extract().format(ExtractFormat::Rows).await.expect("an answer").verify.reason;
+        assert_eq!(reason.contains("more rows than it draws"), is_partial, "{page}: {reason}");
+    }
+}

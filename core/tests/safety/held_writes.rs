@@ -37,6 +37,8 @@ async fn an_unknown_write_is_held_and_a_no_sends_nothing() {
         (button("×", "DELETE", "/api/rows/7"), "×"),
         (button("Save", "POST", "/api/rows/7?_method=delete"), "Save"),
         (button("Save", "POST", "/api/payouts"), "Save"),
+        (button("Save", "POST", "/api/events?sendUpdates=all"), "Save"),
+        (button("Continue", "POST", "/api/cart/payment"), "Continue"),
         ("<form method=post action=/api/jobs><button>Settle up</button></form>".into(), "Settle up"),
         (synchronous.into(), "Settle up"),
         (by_worker.into(), "Settle up"),
@@ -56,7 +58,7 @@ async fn an_unknown_write_is_held_and_a_no_sends_nothing() {
         json!(asked[0].fields),
         json!([{ "name": "month", "value": "May" }, { "name": "csrf_token", "value": "(hidden)" }])
     );
-    assert_eq!((asked.len(), asked[0].risk.kind, asked[1].risk.kind), (8, RiskKind::Unknown, RiskKind::Delete));
+    assert_eq!((asked.len(), asked[0].risk.kind, asked[1].risk.kind), (10, RiskKind::Unknown, RiskKind::Delete));
 }
 
 #[tokio::test]
@@ -207,9 +209,10 @@ async fn a_socket_message_is_held_as_a_request_is() {
     };
     let routes = Router::new().route("/live", get(async move |upgrade: WebSocketUpgrade| upgrade.on_upgrade(converse)));
     let account = Account::on(Site::with_routes(routes).await, |config| config.approvals(ApprovalMode::Ask)).await;
-    let buttons = [("Settle up", "settle"), ("Save", "save"), ("Newest", "sort")].map(|(name, event)| {
-        format!("<button onclick=\"socket.send(JSON.stringify({{ event: '{event}' }}))\">{name}</button>")
-    });
+    let buttons =
+        [("Settle up", "settle"), ("Save", "save"), ("Newest", "sort"), ("Apply", "delete")].map(|(name, event)| {
+            format!("<button onclick=\"socket.send(JSON.stringify({{ event: '{event}' }}))\">{name}</button>")
+        });
     let script = "const socket = new WebSocket('/live'); socket.onopen = () => out.append('Open');
         socket.onmessage = ({ data }) => out.append(document.createElement('br'), data)";
     account.show(&format!("{}<p id=out></p><script>{script}</script>", buttons.concat())).await;
@@ -226,4 +229,49 @@ async fn a_socket_message_is_held_as_a_request_is() {
     );
     account.answering(true);
     assert!(account.click("Settle up").await.says(Changed, "settle").risk.unwrap().approved);
+    assert_eq!(account.click("Apply").await.says(Changed, "delete").risk.unwrap().kind, RiskKind::Delete);
+}
+
+#[tokio::test]
+async fn a_late_write_is_held_after_other_actions_too() {
+    let account = asking().await;
+    account.answering(false);
+    for (path, next) in [("/api/jobs", "hover"), ("/api/messages", "click")] {
+        let send = format!("fetch('{path}', {{ method: 'POST' }}).catch(() => document.body.append(' Kept'))");
+        let later =
+            format!("<button onclick=\"this.after('Undo'); setTimeout(() => {send}, 2000)\">Settle up</button>");
+        account.show(&format!("{later}<button onclick=this.after('Found')>Search</button>")).await;
+        account.click("Settle up").await.is(Changed);
+        account.request(json!({ "op": next, "target": "Search" })).await;
+        account.wait_for().text("Kept").await.is(Verified);
+    }
+    assert_eq!(account.site.count("POST"), 0);
+}
+
+#[tokio::test]
+async fn a_no_to_one_record_does_not_block_a_yes_to_another() {
+    let account = asking().await;
+    let script = "let due; setInterval(() => { if (due) fetch(due, { method: 'DELETE' }).catch(() => out.append('Kept')); due = '' }, 50)";
+    let rows =
+        [7, 8].map(|row| format!("<button onclick=\"due = '/api/rows/{row}'; this.after('Gone')\">Row {row}</button>"));
+    account.show(&format!("{}<p id=out></p><script>{script}</script>", rows.concat())).await;
+    account.answering(false);
+    account.request(json!({ "op": "click", "target": "Row 7" })).await;
+    account.wait_for().text("Kept").await.is(Verified);
+    account.answering(true);
+    account.request(json!({ "op": "click", "target": "Row 8" })).await;
+    account.site.hears("DELETE /api/rows/8").await;
+    assert_eq!(account.site.count("DELETE"), 1);
+}
+
+#[tokio::test]
+async fn goto_and_reload_ask_where_they_would_write() {
+    let account = asking().await;
+    account.show("<form method=post action=/api/jobs><button>Settle up</button></form>").await;
+    account.answering(true);
+    account.click("Settle up").await.is(Changed);
+    account.answering(false);
+    refused(account.reload().await, Denied, "POST /api/jobs");
+    refused(account.goto(account.site.url("/api/rows?id=7&action=trash&_nonce=4f2a")).await, Denied, "GET /api/rows");
+    assert_eq!((account.site.count("POST"), account.site.count("GET /api/rows")), (1, 0));
 }

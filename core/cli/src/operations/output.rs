@@ -69,7 +69,7 @@ impl Output {
 fn save(image: &Image, path: Option<&PathBuf>) -> Result<PathBuf> {
     if let Some(path) = path {
         if holds_something_else(path) {
-            return Err(format!("{} exists and is no picture: name another file", path.display()).into());
+            return Err(format!("{} exists and is no screenshot: name another file", path.display()).into());
         }
         fs::write(path, &image.bytes).map_err(|error| format!("{}: {error}", path.display()))?;
         return Ok(path.clone());
@@ -80,10 +80,10 @@ fn save(image: &Image, path: Option<&PathBuf>) -> Result<PathBuf> {
     Ok(path)
 }
 
-/// Whether it is a file with other content than a PNG or a JPEG.
+/// Whether it is a file that starts unlike a screenshot. A camera's JPEG starts with its Exif data.
 fn holds_something_else(path: &Path) -> bool {
-    let mut start = [0; 3];
-    let is_picture = |start: [u8; 3]| [*b"\x89PN", *b"\xff\xd8\xff"].contains(&start);
+    let mut start = [0; 4];
+    let is_picture = |start: [u8; 4]| [*b"\x89PNG", *b"\xff\xd8\xff\xe0"].contains(&start);
     path.metadata().is_ok_and(|about| about.is_file() && about.len() > 0)
         && !fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok_and(|()| is_picture(start))
 }

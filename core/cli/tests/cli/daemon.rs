@@ -44,9 +44,11 @@ fn a_session_keeps_its_page_between_commands_and_apart_from_others() {
     for _ in 0..2 {
         shoot("shot.png").assert_says(0, "saved: shot.png");
     }
-    fs::write(home.0.path().join("thesis.docx"), "Years of work").unwrap();
-    assert!(shoot("thesis.docx").stderr.contains("is no picture"));
-    assert_eq!(fs::read_to_string(home.0.path().join("thesis.docx")).unwrap(), "Years of work");
+    for (name, content) in [("thesis.docx", &b"Years of work"[..]), ("holiday.jpg", b"\xff\xd8\xff\xe1..Exif")] {
+        fs::write(home.0.path().join(name), content).unwrap();
+        assert!(shoot(name).stderr.contains("is no screenshot"));
+        assert_eq!(fs::read(home.0.path().join(name)).unwrap(), content);
+    }
     assert!(fs::read(picture).unwrap().starts_with(b"\x89PNG"));
     assert!(!home.run(r#"eval "'\u001b[2J'""#).output().contains('\u{1b}'));
 

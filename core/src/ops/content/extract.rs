@@ -140,6 +140,9 @@ impl Extract {
                 let _ = write!(reason, ", and nothing with {}", quote(&missing.join(", ")));
             }
         }
+        if root.descendants().any(|node| node.partial) {
+            reason.push_str("; a list has more rows than it draws, so scroll it and read again");
+        }
         if unread_frames > 0 {
             let _ = write!(reason, "; {} could not be read", count(unread_frames, "frame"));
         }

@@ -103,6 +103,8 @@ pub(super) struct Node {
     pub rowspan: Option<usize>,
     /// How many columns it has, if it is a CSS grid.
     pub tracks: usize,
+    /// Whether it is a virtual list, which draws only the rows near the view.
+    pub partial: bool,
     frame: Option<FrameId>,
     #[serde(skip)]
     pub children: Vec<Node>,
