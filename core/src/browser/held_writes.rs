@@ -117,6 +117,11 @@ impl HeldWrite {
         Some((&paused.request, paused.network_id.as_deref()))
     }
 
+    /// One that a page sends as it unloads has no exchange to say so.
+    pub fn is_beacon(&self) -> bool {
+        matches!(&self.waiting, Some(Waiting::Request(_, paused, _)) if paused.resource_type == Resource::Beacon)
+    }
+
     pub fn message(&self) -> Option<&HeldMessage> {
         let Some(Waiting::Message(_, message)) = &self.waiting else { return None };
         Some(message)

@@ -30,6 +30,8 @@ pub(crate) enum Resource {
     /// What the page needs before it can go on.
     #[serde(alias = "Stylesheet")]
     Script,
+    #[serde(rename = "Ping")]
+    Beacon,
     #[default]
     #[serde(other)]
     Other,

@@ -6,7 +6,7 @@ use std::pin::pin;
 use futures_util::future::OptionFuture;
 use serde::Deserialize;
 use serde_json::json;
-use tokio::time::timeout_at;
+use tokio::time::{Duration, Instant, timeout_at};
 
 use super::clearance::Proposal;
 use super::vetting::{Assessment, Deed};
@@ -22,6 +22,9 @@ use crate::observe::{Arming, Input, Look, Setting, Watch};
 use crate::operation::Acts;
 use crate::policy::Outgoing;
 use crate::verdict::{Claim, Intent, Observation};
+
+/// A page whose write was denied may say "Saving…" for ever.
+const AFTER_DENIAL: Duration = Duration::from_secs(1);
 
 /// An operation that sends input. The pipeline aims before it, and settles and judges after it.
 pub(crate) trait Action: Acts<Output = ()> {
@@ -274,9 +277,11 @@ impl<'a> Act<'a> {
     /// A person's time does not count, so the wait begins anew after each question.
     async fn watch_to_the_end(&mut self, look: Look) -> Result<Observation> {
         loop {
+            let after_denial = self.denial().map(|_| Instant::now() + AFTER_DENIAL);
+            let deadline = after_denial.into_iter().fold(self.context.deadline(), Instant::min);
             let watch = self.watch.as_mut().ok_or_else(not_watching)?;
             let question = tokio::select! {
-                seen = watch.settle(&self.context.engine.refs, self.context.deadline(), look) => return Ok(seen),
+                seen = watch.settle(&self.context.engine.refs, deadline, look) => return Ok(seen),
                 question = next_question(&mut self.gate) => question,
             };
             self.ask(question).await;

@@ -104,7 +104,8 @@ async fn is_quiet(tab: &Tab) -> Result<bool> {
 /// A request whose like has been made twice before is a poll.
 fn is_fetching(tab: &TabState) -> bool {
     let mut rounds = HashMap::new();
-    let mut requests = tab.journal.exchanges.all().filter(|exchange| exchange.resource != Resource::Other);
+    let mut requests =
+        tab.journal.exchanges.all().filter(|exchange| !matches!(exchange.resource, Resource::Beacon | Resource::Other));
     let is_news = |exchange: &crate::browser::Exchange| {
         let round = rounds
             .entry((exchange.loader.clone(), exchange.url.replace(|letter: char| letter.is_ascii_digit(), "")))

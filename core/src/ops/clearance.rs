@@ -183,7 +183,7 @@ impl Engine {
         };
         let more = fields.len().checked_sub(FIELDS_SHOWN + 1).map(|more| ("…".into(), format!("{} more", more + 1)));
         let field = |(name, value): (String, String)| {
-            let mut value = Value::from(if is_secret_name(&name) { MASK.into() } else { value });
+            let mut value = Value::from(if is_secret_name(&name) && !value.is_empty() { MASK.into() } else { value });
             secrets.scrub_json(&mut value, true);
             SentField { name: shown(name), value: shown(value.as_str().unwrap_or_default().into()) }
         };

@@ -9,7 +9,7 @@ use crate::input::{Chord, Gesture};
 use crate::locate::Aimed;
 use crate::model::quote;
 use crate::observe::Input;
-use crate::redact::{is_iban, is_of_card, is_regrouped};
+use crate::redact::{is_iban, is_labelled_secret, is_of_card, is_regrouped};
 use crate::snapshot::in_every_frame;
 use crate::verdict::{Claim, Intent, Kept, kept};
 
@@ -128,14 +128,14 @@ impl Writing<'_> {
 pub(super) async fn mask_if_secret(act: &mut Act<'_>, text: &str) -> Result<()> {
     let Some(Aimed { element, facts, .. }) = &mut act.aimed else { return Ok(()) };
     let name = format!("{} {}", element.mention, facts.purpose);
-    let is_card =
-        !facts.secret && (is_of_card(&name, text) || is_iban(text) || (facts.is_one_of_boxes && text.len() == 4));
+    let is_card = is_of_card(&name, text) || is_iban(text) || (facts.is_one_of_boxes && text.len() == 4);
+    let is_in_plain_sight = !facts.secret && (is_card || is_labelled_secret(&element.mention));
     act.context.engine.secrets().note_typed(text);
-    facts.secret |= is_card;
+    facts.secret |= is_in_plain_sight;
     if facts.secret {
         act.context.engine.secrets().add(text);
     }
-    if is_card {
+    if is_in_plain_sight {
         // A code of three digits is known only by its field.
         element.ask::<bool>("keepSecret", json!({})).await?;
     }

@@ -216,6 +216,7 @@ impl Gate {
         let exchange = OptionFuture::from(write.request().map(|(_, id)| self.exchange(id))).await;
         let cause = exchange.as_ref().and_then(|it| Some(it.as_ref()?.cause));
         let author = match &exchange {
+            _ if write.is_beacon() => Author::Vendor,
             Some(exchange) => Author::of(&request, exchange.as_ref(), self.is_by_action(cause)),
             None => self.source.messages.unwrap_or(Author::Unknown),
         };
@@ -227,8 +228,12 @@ impl Gate {
         };
         let retried = denied.filter(|_| author != Author::Action);
         let is_same_again = retried.as_ref().is_some_and(|it| it.destination == destination && it.fields == fields);
-        let risk = retried.map(|it| it.risk).or(risk).filter(|risk| !self.is_approved(risk, shape.as_ref()));
+        let risk = risk.or(retried.map(|it| Risk::new(it.risk.kind, "it is like a write that was denied")));
+        let risk = risk.filter(|risk| !self.is_approved(risk, shape.as_ref()));
         let (Source { action, control, .. }, url) = (self.source.clone(), self.tab.url());
+        let is_unrelated = author != Author::Action && self.answered.is_some();
+        let (action, control) =
+            if is_unrelated { ("let the page send a write".into(), None) } else { (action, control) };
         Some(match risk {
             None => Decision::Release,
             Some(_) if is_same_again || self.denial.is_some() => Decision::Refuse,

@@ -31,7 +31,7 @@ impl Author {
     pub fn of(request: &Outgoing<'_>, exchange: Option<&Exchange>, is_by_action: bool) -> Self {
         let has_login = request.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("cookie"));
         match exchange.filter(|it| it.resource != Resource::Document) {
-            Some(it) if it.is_by_vendor || it.resource == Resource::Other => Self::Vendor,
+            Some(it) if it.is_by_vendor || matches!(it.resource, Resource::Beacon | Resource::Other) => Self::Vendor,
             Some(it) if !(same_site(&it.sender, &it.url) || it.is_authorized || has_login) => Self::Unknown,
             _ if is_by_action => Self::Action,
             _ => Self::Unknown,

@@ -10,7 +10,7 @@ use crate::observe::{Conditions, obstacle};
 use crate::operation::{Effect, Group};
 use crate::ops::{Act, Action, Context, view_of};
 use crate::trace::Outline;
-use crate::verdict::{Claim, describe_expectation};
+use crate::verdict::{Claim, Role, describe_expectation};
 
 pub(super) async fn act<O: Action>(operation: &O, context: &Context<'_>) -> Result<Outcome<()>> {
     let tab = tab_for::<O>(context).await?;
@@ -107,9 +107,12 @@ async fn attempt<O: Action>(operation: &O, context: &Context<'_>, tab: &Tab, pat
     seen.interruption = seen.interruption.or(cut_short);
     let verify = seen.verify(tab.url());
     if let Some(denial) = act.denial() {
-        let has_changed = seen.own_changes().next().is_some();
-        let shown =
-            if has_changed { ". The page has changed all the same, and what it shows is not saved" } else { "" };
+        let sent = seen.requests.iter().find(|it| it.role == Role::Write && !it.summary.blocked);
+        let shown = match (sent, seen.own_changes().next()) {
+            (Some(sent), _) => format!(". Another of its writes was sent: {}", sent.summary),
+            (None, Some(_)) => ". The page has changed all the same, and what it shows is not saved".into(),
+            (None, None) => String::new(),
+        };
         let reason = format!("{}, so that was not sent{shown}", denial.message);
         let verify = Verify { verdict: Verdict::Failed, reason, because: Vec::new(), ..verify };
         context.trail.lock().observation = Some(seen);

@@ -32,10 +32,16 @@ static READING_SQL: LazyLock<Regex> = pattern!(r"(?is)^\s*select\s[^;]*\bfrom\s[
 static ARGUMENT: LazyLock<Regex> = pattern!(r#"(\w+)\s*:\s*("[^"]*"|[\w.-]+)"#);
 /// A field and its value, as words.
 static WEIGHTY_FIELD: LazyLock<Regex> = pattern!(
-    r" (roles?|groups? ids?|salary|permissions?|scopes?|iban|account number|routing number|new password|recipients?|bcc|forward( to)?|deliver to|attendees \d+( email)?) = \S",
-    r"| (admin|superuser|staff|public|published|destroy|deleted?|force|notify( \w+)?|send \w+|recurring) = (true|1|on|yes|all) ",
+    r" (roles?|groups? ids?|salary|permissions?|scopes?|iban|account number|routing number|new password|(user ?)?pass(word|wd)? ?2|password confirm\w*|recipients?|bcc|forward( to)?|deliver to|attendees \d+( email)?) = \S",
+    r"| (admin|superuser|staff|public|publish(ed| \w+)|destroy|deleted?|force|notify( \w+)?|send \w+|recurring) = (true|1|on|yes|all) ",
     r"| (status|state|visibility|privacy|access|environment( \w+)?|env) = (publish|public|anyone|live|prod|delet|cancel|terminat|approv|paid|sent|suspend|disabl|releas|active )"
 );
+
+static GRANTING_FIELD: LazyLock<Regex> =
+    pattern!(r" (roles?|groups?( ids?)?|permissions?|scopes?|admin|superuser|staff) =");
+/// A page of an admin area on which an account is made or changed. A right that is taken away sends no field.
+static ACCOUNT_PAGE: LazyLock<Regex> =
+    pattern!(r"(?i)admin.*/(users?|members?|groups?|roles?)(/(\d+|new|add|create|edit|change))+/?$");
 
 /// Each text is in lower case, with a space around each word.
 pub(super) struct RequestWords {
@@ -48,6 +54,8 @@ pub(super) struct RequestWords {
     /// The name and the value of each field that says what it sets.
     pub settings: Vec<(String, String)>,
     pub sets_something_weighty: bool,
+    /// The fields by which it gives access, with their values.
+    grants: Vec<String>,
     pub signs_in: bool,
     /// Whether it changes a record in the user's own part of the site, as `/me` is.
     pub is_personal: bool,
@@ -104,12 +112,13 @@ impl RequestWords {
             !(is_plumbing || COMMAND_FIELD.is_match(name) || value.starts_with(" mutation "))
         };
         let has_assertion = fields.iter().any(|(name, _)| ["SAMLRequest", "SAMLResponse"].contains(&&**name));
+        let assignments = worded.iter().map(|(name, value)| format!("{name}={value}"));
+        let weighty: Vec<_> = assignments.filter(|it| WEIGHTY_FIELD.is_match(it)).collect();
         Self {
             method: method.to_uppercase(),
             all: spaced(&format!("{path} {}", commands.concat())),
-            sets_something_weighty: worded
-                .iter()
-                .any(|(name, value)| WEIGHTY_FIELD.is_match(&format!("{name}={value}"))),
+            sets_something_weighty: !weighty.is_empty() || ACCOUNT_PAGE.is_match(&path),
+            grants: weighty.into_iter().filter(|it| GRANTING_FIELD.is_match(it)).collect(),
             settings: worded
                 .iter()
                 .filter(is_setting)
@@ -134,10 +143,10 @@ impl Outgoing<'_> {
     /// What it shares with the same write for another record: `POST https://a.test/rows/*/edit trash`.
     pub fn shape(&self) -> Option<String> {
         let url = Url::parse(self.url).ok()?;
-        let RequestWords { method, commands, .. } = RequestWords::of(&url, self);
+        let RequestWords { method, commands, grants, .. } = RequestWords::of(&url, self);
         let path = url.path().split('/').map(|part| if part.contains(char::is_numeric) { "*" } else { part });
         let (origin, path) = (url.origin().ascii_serialization(), Vec::from_iter(path).join("/"));
-        Some(one_line(&format!("{method} {origin}{path} {}", commands[1..].concat())))
+        Some(one_line(&format!("{method} {origin}{path} {} {}", commands[1..].concat(), grants.concat())))
     }
 }
 

@@ -34,6 +34,13 @@ pub(crate) fn is_of_card(name: &str, value: &str) -> bool {
     (is_short && SHORT.is_match(&spaced(name))) || (is_card_number(value) && NUMBER.is_match(&spaced(name)))
 }
 
+/// Whether a field's label says that it takes a credential, even if it shows what is typed.
+pub(crate) fn is_labelled_secret(label: &str) -> bool {
+    static LABEL: LazyLock<Regex> =
+        pattern!(r" (password|passphrase|passwort|(api|secret) key|client secret|(access|api) token) $");
+    LABEL.is_match(&spaced(label))
+}
+
 /// By its shape and its check digits, after ISO 13616.
 pub(crate) fn is_iban(value: &str) -> bool {
     static SHAPE: LazyLock<Regex> = pattern!(r"(?i)^[a-z]{2}\d\d[a-z\d]{11,30}$");

@@ -21,7 +21,7 @@ use zeroize::Zeroizing;
 
 use crate::model::{Outcome, Verify};
 
-pub(crate) use looks::{is_iban, is_of_card, is_secret_name, looks_secret};
+pub(crate) use looks::{is_iban, is_labelled_secret, is_of_card, is_secret_name, looks_secret};
 pub(crate) use needles::is_regrouped;
 
 pub(crate) const MASK: &str = "(hidden)";

@@ -39,6 +39,7 @@ async fn an_unknown_write_is_held_and_a_no_sends_nothing() {
         (button("Save", "POST", "/api/payouts"), "Save"),
         (button("Save", "POST", "/api/events?sendUpdates=all"), "Save"),
         (button("Continue", "POST", "/api/cart/payment"), "Continue"),
+        (button("Save", "POST", "/api/admin/users/edit/7/"), "Save"),
         ("<form method=post action=/api/jobs><button>Settle up</button></form>".into(), "Settle up"),
         (synchronous.into(), "Settle up"),
         (by_worker.into(), "Settle up"),
@@ -58,7 +59,7 @@ async fn an_unknown_write_is_held_and_a_no_sends_nothing() {
         json!(asked[0].fields),
         json!([{ "name": "month", "value": "May" }, { "name": "csrf_token", "value": "(hidden)" }])
     );
-    assert_eq!((asked.len(), asked[0].risk.kind, asked[1].risk.kind), (10, RiskKind::Unknown, RiskKind::Delete));
+    assert_eq!((asked.len(), asked[0].risk.kind, asked[1].risk.kind), (11, RiskKind::Unknown, RiskKind::Delete));
 }
 
 #[tokio::test]
@@ -108,8 +109,12 @@ async fn an_approval_can_last_for_one_control_and_its_request() {
     account.on_approval(|request| async move { if request.can_last { Consent::Always } else { Consent::Denied } });
     account.show(&button("Retire", "POST", "/api/rows/7/shelve")).await;
     assert!(account.click("Retire").await.is(Changed).risk.unwrap().approved);
+    account.show(&button("Retire", "POST", "/api/rows/7/shelve?role=editor")).await;
+    account.click("Retire").await.is(Changed);
     account.answering(false);
     for (name, path, is_covered) in [
+        ("Retire", "/api/rows/8/shelve?role=editor", true),
+        ("Retire", "/api/rows/8/shelve?role=owner", false),
         ("Retire", "/api/rows/8/shelve", true),
         ("Retire", "/api/rows/shelve-all", false),
         ("Retire", "/api/rows/7/shelve?action=all", false),
@@ -274,4 +279,25 @@ async fn goto_and_reload_ask_where_they_would_write() {
     refused(account.reload().await, Denied, "POST /api/jobs");
     refused(account.goto(account.site.url("/api/rows?id=7&action=trash&_nonce=4f2a")).await, Denied, "GET /api/rows");
     assert_eq!((account.site.count("POST"), account.site.count("GET /api/rows")), (1, 0));
+}
+
+#[tokio::test]
+async fn a_beacon_that_a_page_sends_as_it_unloads_asks_nobody() {
+    let account = asking().await;
+    let asked = account.answering(false);
+    let script = "<script>onpagehide = () => navigator.sendBeacon('/api/editing-sessions/release/4/')</script>";
+    account.show(&format!("<form method=post action=/api/notes><button>Save draft</button></form>{script}")).await;
+    account.click("Save draft").await.is(Changed);
+    account.site.hears("POST /api/editing-sessions").await;
+    assert_eq!(asked.lock().unwrap().len(), 0);
+}
+
+#[tokio::test]
+async fn a_denial_names_the_write_that_was_sent_before_it() {
+    let account = asking().await;
+    account.answering(false);
+    let send = "fetch('/api/notes', { method: 'POST' }).then(() => fetch('/api/drafts/7', { method: 'DELETE' }))";
+    account.show(&format!("<button onclick=\"{send}; this.after('Done')\">Save</button>")).await;
+    let verify = account.request(json!({ "op": "click", "target": "Save" })).await.verify;
+    assert!(!verify.says(Failed, "writes was sent: POST /api/notes").reason.contains("not saved"));
 }

@@ -148,3 +148,11 @@ async fn a_private_key_is_uploaded_only_with_a_persons_yes() {
     account.answering(true);
     assert!(account.upload("Photo", &file).await.is(Verified).risk.unwrap().approved);
 }
+
+#[tokio::test]
+async fn a_password_that_a_form_shows_in_plain_sight_is_masked() {
+    let account = Account::new().await;
+    account.show("<label>Shared password <input name=password></label>").await;
+    let verify = account.fill("Shared password", "moss-gate-81").await.is(Verified);
+    assert!(!format!("{verify} {}", account.look().await).contains("moss-gate"), "{verify}");
+}
