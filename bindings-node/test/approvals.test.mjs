@@ -24,7 +24,7 @@ test('always lasts', async (context) => {
   const session = await onPage(context, { approvals: 'ask', home });
   context.after(() => rmSync(home, { recursive: true }));
   const body = `<button onclick="this.after('Gone')">Delete</button>`;
-  await session.mockRequests('http://shop.test/', { body, contentType: 'text/html' });
+  await session.mockRequests('http://shop.test/', { body, headers: { 'content-type': 'text/html' } });
   await session.goto('http://shop.test/');
   for (const ask of [() => 'always', () => false]) {
     assert.equal((await session.onApproval(ask).click('Delete')).verify.risk.approved, true);

@@ -45,7 +45,7 @@ def test_an_async_callback_can_look_at_the_page_before_it_answers():
 def test_always_lasts(tmp_path):
     page = "<button onclick=\"this.after('Gone')\">Delete</button>"
     with surehand.Session(browser_args=BROWSER_ARGS, approvals="ask", home=tmp_path) as session:
-        session.mock_requests("http://shop.test/", body=page, content_type="text/html")
+        session.mock_requests("http://shop.test/", body=page, headers={"content-type": "text/html"})
         session.goto("http://shop.test/")
         for ask in (lambda _: "always", lambda _: False):
             session.on_approval(ask)

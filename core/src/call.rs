@@ -9,21 +9,35 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::error::{Error, Result};
 use crate::model::{DialogAnswer, Expect, ExpectedRequest, ExpectedValue, Failure, Outcome, Target};
-use crate::operation::{Acts, BoxFuture, Descent, Dispatch, Operation};
+use crate::operation::{Acts, BoxFuture, Dispatch, Operation, ParentCall};
 
 /// A call that has not started. Add options, then `.await` it. Dropping its future cancels it.
 #[must_use = "a call does nothing until it is awaited"]
 pub struct Call<O> {
-    dispatch: Arc<dyn Dispatch>,
+    /// A step of another operation has none.
+    session: Option<Arc<dyn Dispatch>>,
     request: Value,
     strict: bool,
     operation: PhantomData<fn() -> O>,
 }
 
 impl<O: Operation> Call<O> {
-    pub(crate) fn new(dispatch: Arc<dyn Dispatch>, strict: bool) -> Self {
-        Self { dispatch, request: json!({ "op": O::NAME }), strict, operation: PhantomData }
+    pub(crate) fn new() -> Self {
+        Self { session: None, request: json!({ "op": O::NAME }), strict: true, operation: PhantomData }
+    }
+
+    pub(crate) fn on(self, session: Arc<dyn Dispatch>) -> Self {
+        Self { session: Some(session), ..self }
+    }
+
+    /// Applies an option if there is a value for it.
+    pub(crate) fn maybe<T>(self, value: Option<T>, set: impl FnOnce(Self, T) -> Self) -> Self {
+        match value {
+            Some(value) => set(self, value),
+            None => self,
+        }
     }
 
     pub(crate) fn with(mut self, field: &str, value: impl Serialize) -> Self {
@@ -122,7 +136,7 @@ impl<O: Operation> IntoFuture for Call<O> {
 
     fn into_future(self) -> Self::IntoFuture {
         Box::pin(async move {
-            let outcome = self.dispatch.dispatch(self.request, Descent::default()).await;
+            let outcome = self.session.ok_or_else(Error::internal)?.dispatch(self.request, ParentCall::default()).await;
             let is_returned = outcome.is_returned(self.strict);
             match O::Output::deserialize(&outcome.data) {
                 Ok(data) if is_returned => {

@@ -1,5 +1,6 @@
 //! The one list of operations. It gives the typed methods, the JSON dispatch and the schemas.
 
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use schemars::generate::SchemaSettings;
@@ -7,23 +8,25 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use crate::call::Call;
 use crate::error::{Error, Result};
-use crate::model::{Config, Event, Image, Outcome, ToolFormat, ToolResult, quote};
-use crate::operation::{ActionOptions, CallOptions, Effect, Group, Operation};
-use crate::ops::{Batch, Compact, Steps};
-use crate::pipeline::{self, Request, Runner};
-use crate::procedure::{Replay, Resume};
+use crate::model::{Config, DialogAnswer, Event, Image, Outcome, SecretName, Target, ToolFormat, ToolResult, quote};
+use crate::operation::{ActionOptions, CallOptions, Effect, Operation, Tag, Traits};
+use crate::ops::{Field, Files, OptionNames};
+use crate::runtime::{Compact, Request, Runner, Steps};
+use crate::workflows::procedure::Language;
+use crate::workflows::research::TableFormat;
 
 /// The version of the wire protocol. Within it, fields and operations are only ever added.
 const PROTOCOL_VERSION: u32 = 1;
 
 /// The types of the operations, whichever module has them.
 pub(crate) mod all {
-    pub use crate::agent::*;
-    pub use crate::evidence::*;
     pub use crate::ops::*;
-    pub use crate::procedure::*;
-    pub use crate::research::*;
+    pub use crate::workflows::agent::*;
+    pub use crate::workflows::evidence::*;
+    pub use crate::workflows::procedure::*;
+    pub use crate::workflows::research::*;
 }
 
 /// Calls `$with!` on the list. A line is the typed method with its required parameters, its type, and how it runs.
@@ -148,13 +151,9 @@ pub(crate) use operations;
 type Compacted = (String, Option<Image>);
 
 struct Entry {
-    name: &'static str,
+    traits: Traits,
     /// The required fields, in the order in which the typed methods take them.
     required: &'static [&'static str],
-    acts: bool,
-    group: Group,
-    effect: Effect,
-    check: fn(&Request) -> Result<()>,
     run: Runner,
     compact: fn(&Value) -> Option<Compacted>,
     describe: fn(&mut SchemaGenerator, &[&str]) -> Value,
@@ -163,22 +162,25 @@ struct Entry {
 macro_rules! entries {
     ($($method:ident($($parameter:ident: $type:ty),*) -> $operation:ident, $runner:ident;)*) => {
         const ENTRIES: &[Entry] = &[$(Entry {
-            name: <all::$operation>::NAME,
+            traits: Traits::of::<all::$operation>(),
             required: &[$(stringify!($parameter)),*],
             compact: compact::<<all::$operation as Operation>::Output>,
-            acts: <all::$operation>::ACTS,
-            group: <all::$operation>::GROUP,
-            effect: <all::$operation>::EFFECT,
-            check: pipeline::check::$runner::<all::$operation>,
-            run: pipeline::$runner::<all::$operation>,
+            run: Runner::$runner::<all::$operation>(),
             describe: describe::<all::$operation>,
         }),*];
+
+        $(impl all::$operation {
+            /// The call as a step of another operation. It takes the same options as the session's method.
+            pub(crate) fn call($($parameter: impl Into<$type>),*) -> Call<Self> {
+                Call::new()$(.with(stringify!($parameter), Into::<$type>::into($parameter)))*
+            }
+        })*
     };
 }
 operations!(entries);
 
 fn entry(name: &str) -> Option<&'static Entry> {
-    ENTRIES.iter().find(|entry| entry.name == name)
+    ENTRIES.iter().find(|entry| entry.traits.name == name)
 }
 
 fn compact<T: Compact + for<'de> Deserialize<'de>>(data: &Value) -> Option<Compacted> {
@@ -190,7 +192,7 @@ pub(crate) fn compact_data(name: &str, data: &Value) -> Compacted {
     let own = entry(name).and_then(|entry| (entry.compact)(data)).unwrap_or_default();
     let steps = Steps::deserialize(data)
         .ok()
-        .filter(|_| [Batch::NAME, Replay::NAME, Resume::NAME].contains(&name))
+        .filter(|_| entry(name).is_some_and(|entry| entry.traits.is(Tag::ListsSteps)))
         .into_iter()
         .flat_map(|job| job.steps);
     // What the steps of a batch have read is told as their own operations would tell it.
@@ -200,21 +202,13 @@ pub(crate) fn compact_data(name: &str, data: &Value) -> Compacted {
     (texts.join("\n"), images.into_iter().flatten().next_back())
 }
 
-/// What is known of an operation without its schema.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Traits {
-    pub name: &'static str,
-    pub group: Group,
-    pub effect: Effect,
-}
-
 pub(crate) fn traits() -> impl Iterator<Item = Traits> {
-    ENTRIES.iter().map(|&Entry { name, group, effect, .. }| Traits { name, group, effect })
+    ENTRIES.iter().map(|entry| entry.traits)
 }
 
 /// Whether a model may be offered it.
 pub(crate) fn is_tool(name: &str) -> bool {
-    entry(name).is_none_or(|entry| entry.effect != Effect::Secret)
+    entry(name).is_none_or(|entry| entry.traits.effect != Effect::Secret)
 }
 
 /// Whether this is data of the type that the operation promises.
@@ -229,8 +223,8 @@ pub(crate) fn route(request: Value) -> Result<(Runner, Request)> {
 }
 
 /// Reads a request without running it.
-pub(crate) fn check(request: Value) -> Result<Effect> {
-    read(request).and_then(|(entry, request)| (entry.check)(&request).map(|()| entry.effect))
+pub(crate) fn check(request: Value) -> Result<Traits> {
+    read(request).and_then(|(entry, request)| (entry.run.check)(&request).map(|()| entry.traits))
 }
 
 fn read(request: Value) -> Result<(&'static Entry, Request)> {
@@ -243,23 +237,25 @@ fn read(request: Value) -> Result<(&'static Entry, Request)> {
         return Err(invalid("the request does not name its operation in `op`".into(), example()));
     };
     let Some(entry) = entry(&name) else {
-        let names: Vec<_> = ENTRIES.iter().map(|entry| entry.name).collect();
+        let names: Vec<_> = ENTRIES.iter().map(|entry| entry.traits.name).collect();
         return Err(invalid(
             format!("there is no operation {}", quote(&name)),
             format!("there are {}", names.join(", ")),
         ));
     };
-    Ok((entry, Request::new(entry.name, entry.acts, fields)?))
+    Ok((entry, Request::new(entry.traits, fields)?))
 }
 
 /// The catalogue as JSON Schema: each operation's parameters and data, and the outcome that carries them.
 pub fn protocol() -> &'static Value {
     static PROTOCOL: LazyLock<Value> = LazyLock::new(|| {
         let mut generator = SchemaSettings::draft2020_12().into_generator();
-        let describe = |entry: &Entry| (entry.name.into(), (entry.describe)(&mut generator, entry.required));
+        let describe = |entry: &Entry| (entry.traits.name.into(), (entry.describe)(&mut generator, entry.required));
         let operations: Map<_, _> = ENTRIES.iter().map(describe).collect();
-        let requests: Vec<_> =
-            ENTRIES.iter().map(|entry| request_schema(entry.name, &operations[entry.name]["parameters"])).collect();
+        let requests: Vec<_> = ENTRIES
+            .iter()
+            .map(|entry| request_schema(entry.traits.name, &operations[entry.traits.name]["parameters"]))
+            .collect();
         json!({
             "$schema": generator.settings().meta_schema,
             "title": "A request to surehand",

@@ -5,7 +5,7 @@ use std::sync::{Arc, Weak};
 
 use crate::browser::Inbox;
 use crate::model::Event;
-use crate::ops::Engine;
+use crate::runtime::Engine;
 
 /// A session's events, from the moment at which this was made. It does not keep the session alive.
 pub struct Events {
@@ -15,7 +15,7 @@ pub struct Events {
 
 impl Events {
     pub(crate) fn of(engine: &Arc<Engine>) -> Self {
-        let inbox = engine.herald.listen();
+        let inbox = engine.events.listen();
         if engine.check_open().is_err() {
             inbox.end();
         }

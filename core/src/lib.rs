@@ -15,61 +15,57 @@
 //! # }
 //! ```
 
-pub mod agent;
 mod approval;
 mod audit;
 mod browser;
+mod browser_state;
 mod call;
 mod catalogue;
-mod cdp;
 mod configuration;
+mod content;
+mod driver;
 #[cfg(feature = "embed")]
 #[doc(hidden)]
 pub mod embed;
 mod error;
 mod events;
-pub mod evidence;
 #[cfg(any(feature = "api", feature = "attach", feature = "brain", feature = "install", feature = "llm"))]
 mod http;
-mod hub;
-mod input;
-mod launch;
 mod llm;
-mod locate;
 mod memory;
 mod model;
 mod netguard;
 mod observe;
+mod observers;
 mod operation;
 pub mod ops;
+mod page;
 mod pauses;
-mod pipeline;
 mod policy;
-pub mod procedure;
 mod redact;
-#[cfg(feature = "attach")]
-mod relay;
-#[cfg(feature = "attach")]
-mod remote;
-pub mod research;
+mod runtime;
+mod services;
 mod session;
 mod shared_browser;
-mod snapshot;
 mod store;
 mod tools;
 mod trace;
 mod vault;
 mod verdict;
+mod widgets;
+mod workflows;
 
 pub use audit::{AuditEntry, AuditKind, AuditLog};
 pub use call::Call;
 pub use catalogue::protocol;
 pub use configuration::ConfigFile;
+pub use driver::launch::find_browser;
+#[cfg(feature = "install")]
+pub use driver::launch::{InstallOptions, InstalledBrowser, install_browser};
+#[cfg(feature = "attach")]
+pub use driver::relay::Extension;
 pub use error::{Error, ErrorCode};
 pub use events::Events;
-pub use launch::find_browser;
-#[cfg(feature = "install")]
-pub use launch::{InstallOptions, InstalledBrowser, install_browser};
 pub use model::{
     App, ApprovalMode, ApprovalRequest, CallEvent, ColorScheme, Config, Consent, ConsoleEvent, Dialog, DialogAnswer,
     DialogEvent, DialogKind, Download, DownloadEvent, DownloadState, Emulation, Event, Expect, Expectation,
@@ -79,11 +75,10 @@ pub use model::{
     TabInfo, Target, Tone, ToolFormat, ToolResult, Usage, VaultKind, Verdict, Verify, Viewport, Wall,
 };
 pub use operation::{Acts, Effect, Group, Operation};
-#[cfg(feature = "attach")]
-pub use relay::Extension;
 pub use session::Session;
 pub use shared_browser::Browser;
 pub use vault::Vault;
+pub use workflows::{agent, evidence, procedure, research};
 
 /// The result of a call. An [`Error`] converts into a [`Failure`], so `?` works on both.
 pub type Result<T, E = Failure> = std::result::Result<T, E>;

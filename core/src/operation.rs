@@ -30,7 +30,59 @@ pub trait Operation: sealed::Sealed + DeserializeOwned + JsonSchema + Send + Syn
 
 pub(crate) mod sealed {
     /// Only this crate has operations, so the traits can grow.
-    pub trait Sealed {}
+    pub trait Sealed {
+        const TAGS: &[Tag];
+    }
+
+    /// What sets an operation apart from the usual. Each is declared in its `operation!`.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub enum Tag {
+        /// Every model is offered it.
+        DefaultTool,
+        /// It starts no browser, unless it asks for one itself.
+        NeedsNoBrowser,
+        /// A recording leaves it out: it only helps a caller to find its way, works on what is stored, or has steps.
+        Unrecorded,
+        /// It is about the trace, and so is no part of it or of a recording.
+        Untraced,
+        /// It sets one field, so of two in a row on that field only the second counts.
+        Setting,
+        /// Running it twice does no more than running it once, unless it submits.
+        Repeatable,
+        /// Its `url` is an address to go to, and no pattern.
+        OpensUrl,
+        /// It shows the page, so the site's notes come with its answer.
+        ShowsPage,
+        /// Its data lists the caller's own steps.
+        ListsSteps,
+        /// No procedure may have it as a step.
+        NeverAStep,
+    }
+}
+pub(crate) use sealed::Tag;
+
+/// What is known of an operation without its schema.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Traits {
+    pub name: &'static str,
+    pub group: Group,
+    pub effect: Effect,
+    pub acts: bool,
+    tags: &'static [Tag],
+}
+
+impl Traits {
+    pub const fn of<O: Operation>() -> Self {
+        Self { name: O::NAME, group: O::GROUP, effect: O::EFFECT, acts: O::ACTS, tags: O::TAGS }
+    }
+
+    pub fn is(self, tag: Tag) -> bool {
+        self.tags.contains(&tag)
+    }
+
+    pub fn is_recordable(self) -> bool {
+        !self.is(Tag::Unrecorded) && !self.is(Tag::Untraced)
+    }
 }
 
 /// An operation that takes `expect` and `dialog`.
@@ -118,7 +170,7 @@ pub(crate) struct ActionOptions {
 
 /// What a step takes over from the job that it is part of. A caller's own call has the default.
 #[derive(Clone, Default)]
-pub(crate) struct Descent {
+pub(crate) struct ParentCall {
     pub pauses: Pauses,
     pub is_step: bool,
     /// Whether it is only the job's way of working, and nothing that the caller asked for.
@@ -134,12 +186,12 @@ pub(crate) struct Descent {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct RunId(pub u64);
 
-/// Runs a request through the pipeline. Operations that are made of others are handed one.
+/// Runs a request as a call of its own. Operations that are made of others are handed one.
 pub(crate) trait Dispatch: Send + Sync {
-    fn dispatch(&self, request: Value, descent: Descent) -> BoxFuture<'_, Outcome>;
+    fn dispatch(&self, request: Value, parent: ParentCall) -> BoxFuture<'_, Outcome>;
 
-    /// Reads a request without running it, and says what it may do.
-    fn check(&self, request: Value) -> Result<Effect>;
+    /// Reads a request without running it, and gives its operation.
+    fn check(&self, request: Value) -> Result<Traits>;
 
     /// What the protocol says of an operation, with `$defs` of its own.
     fn schema(&self, name: &str) -> Option<Value>;
@@ -151,10 +203,12 @@ pub(crate) trait Dispatch: Send + Sync {
     fn tell(&self, name: &str, outcome: Outcome) -> String;
 }
 
-/// Implements [`Operation`]: name, group, effect and output, then `Acts` for an action.
+/// Implements [`Operation`]: name, group, effect and output, then `Acts` for an action, then any tags.
 macro_rules! operation {
-    ($type:ty, $name:literal, $group:ident, $effect:ident -> $output:ty $(, $acts:ident)?) => {
-        impl $crate::operation::sealed::Sealed for $type {}
+    ($type:ty, $name:literal, $group:ident, $effect:ident -> $output:ty $(, $acts:ident)? $(; $($tag:ident),+)?) => {
+        impl $crate::operation::sealed::Sealed for $type {
+            const TAGS: &[$crate::operation::Tag] = &[$($($crate::operation::Tag::$tag),+)?];
+        }
         impl $crate::operation::Operation for $type {
             const NAME: &'static str = $name;
             const GROUP: $crate::operation::Group = $crate::operation::Group::$group;

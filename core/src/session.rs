@@ -2,39 +2,37 @@
 
 use std::fmt;
 use std::future::{Future, pending};
-use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use futures_util::FutureExt;
-use parking_lot::Mutex;
 use serde_json::Value;
-use tokio::time::Instant;
 
 use crate::call::Call;
 use crate::catalogue::{self, all, operations, route};
-use crate::error::{Error, Result};
+use crate::configuration::Setup;
+use crate::error::Result;
 use crate::events::Events;
 use crate::model::{
     ApprovalRequest, Approver, Config, Consent, DialogAnswer, Failure, Outcome, SecretName, Target, ToolFormat,
     ToolResult,
 };
-use crate::operation::{BoxFuture, Descent, Dispatch, Effect};
-use crate::ops::{Caller, Engine, Field, Files, OptionNames};
-use crate::pipeline::Passage;
-use crate::procedure::Language;
-use crate::research::TableFormat;
+use crate::observers::standard_observers;
+use crate::operation::{BoxFuture, Dispatch, ParentCall, Traits};
+use crate::ops::{Field, Files, OptionNames};
+use crate::runtime::{CallRecord, Caller, Engine, Invocation, SharedProcess};
 use crate::tools::{self, Toolset};
+use crate::workflows::procedure::Language;
+use crate::workflows::research::TableFormat;
 
 /// A browser, by default with a throwaway profile, and the refs that have been issued in it.
 ///
 /// Clones share the browser, which ends when the last of them is dropped or any is closed. Actions on one tab run one
 /// at a time; reads, waits and `handle_dialog` do not queue behind them. It needs a Tokio runtime with I/O and time.
 #[derive(Clone)]
-pub struct Session(pub(crate) Arc<Seat>);
+pub struct Session(pub(crate) Arc<Client>);
 
 /// The engine, as one caller has it.
-pub(crate) struct Seat {
+pub(crate) struct Client {
     pub engine: Arc<Engine>,
     pub caller: Caller,
 }
@@ -53,29 +51,35 @@ impl Session {
     }
 
     pub(crate) async fn start(&self) -> Result<()> {
-        self.0.engine.browser(false).await.map(drop)
+        self.0.engine.browser().await.map(drop)
     }
 
     /// A session whose browser starts with the first call that needs one.
     ///
     /// It reads `config.toml` and the environment now. If either is at fault, every call fails with `invalid_config`.
     pub fn new(config: Config) -> Self {
-        Self::of(Engine::new(config, None))
+        Self::in_process(config, None)
     }
 
-    pub(crate) fn of(mut engine: Engine) -> Self {
-        engine.fault = engine.fault.or(Toolset::with(&engine.config.tools).err());
-        Self(Arc::new(Seat { engine: Arc::new(engine), caller: Caller::default() }))
+    /// `shared` is the process that it shares with other sessions, if it does.
+    pub(crate) fn in_process(config: Config, shared: Option<Arc<SharedProcess>>) -> Self {
+        let fallback = Setup { config: Config::default().strict(config.strict), ..Setup::default() };
+        let mut engine = match Setup::of(config).and_then(|setup| Toolset::with(&setup.config.tools).map(|_| setup)) {
+            Ok(setup) => Engine::new(setup, None, shared),
+            Err(fault) => Engine::new(fallback, Some(fault), shared),
+        };
+        engine.observers = standard_observers(&engine);
+        Self(Arc::new(Client { engine: Arc::new(engine), caller: Caller::default() }))
     }
 
     /// Runs a request of the wire protocol, such as `{"op":"click","target":"e6"}`. Every request gets an answer.
     pub async fn request(&self, request: Value) -> Outcome {
-        self.0.dispatch(request, Descent::default()).await
+        self.0.dispatch(request, ParentCall::default()).await
     }
 
     /// The same, unless `cancelled` ends first. The answer then says whether any input had been sent.
     pub async fn request_until(&self, request: Value, cancelled: impl Future<Output = ()>) -> Outcome {
-        self.0.run(request, cancelled, Descent::default()).await
+        self.0.run(request, cancelled, ParentCall::default()).await
     }
 
     /// The tools to give to a model: the default ones, and those of [`Config::tools`].
@@ -102,12 +106,12 @@ impl Session {
         arguments: Value,
         cancelled: impl Future<Output = ()>,
     ) -> ToolResult {
-        let (Seat { engine, caller }, toolset) = (&*self.0, self.toolset());
+        let (Client { engine, caller }, toolset) = (&*self.0, self.toolset());
         let caller = Caller { asks_by_default: true, offered: Some(toolset.steps()), ..caller.clone() };
-        let model = Seat { engine: Arc::clone(engine), caller };
+        let model = Client { engine: Arc::clone(engine), caller };
         let request = engine.check_open().and_then(|()| tools::request_for(name, arguments));
         let outcome = match request.and_then(|request| toolset.check(name, &request).map(|()| request)) {
-            Ok(request) => model.run(request, cancelled, Descent::default()).await,
+            Ok(request) => model.run(request, cancelled, ParentCall::default()).await,
             Err(error) => Outcome::not_done(error),
         };
         tools::result_of(name, outcome, None)
@@ -125,7 +129,7 @@ impl Session {
     where
         F: Future<Output: Into<Consent>> + Send + 'static,
     {
-        *self.0.engine.approvals.host.lock() = Some(Approver::new(ask));
+        self.0.engine.approvals.set_approver(Approver::new(ask));
     }
 
     /// Ends the browser and removes a throwaway profile; in one that is not its own, closes its own tabs. Later calls fail with `closed`.
@@ -134,37 +138,20 @@ impl Session {
     }
 }
 
-impl Seat {
-    async fn run(&self, request: Value, cancelled: impl Future<Output = ()>, descent: Descent) -> Outcome {
-        let (started, trail) = (Instant::now(), Mutex::default());
-        let passage =
-            Passage { engine: &self.engine, caller: &self.caller, dispatch: self, trail: &trail, descent: &descent };
-        let work = async {
-            self.engine.check_open()?;
-            trail.lock().request = request.clone();
-            let (run, request) = route(request)?;
-            trail.lock().op = Some(request.op);
-            run(passage, request).await
-        };
-        let ended = async {
-            tokio::select! {
-                biased;
-                () = cancelled => Err(Error::cancelled()),
-                result = work => result,
-            }
-        };
-        // No lock here is poisoned by a panic, and the trail still says whether input was sent.
-        let result = AssertUnwindSafe(ended).catch_unwind().await.unwrap_or_else(|_| Err(Error::internal()));
-        passage.answer(result, started).await
+impl Client {
+    async fn run(&self, request: Value, cancelled: impl Future<Output = ()>, parent: ParentCall) -> Outcome {
+        let Self { engine, caller } = self;
+        let record = &CallRecord::default();
+        Invocation { engine, caller, dispatch: self, record, parent: &parent }.run(request, route, cancelled).await
     }
 }
 
-impl Dispatch for Seat {
-    fn dispatch(&self, request: Value, descent: Descent) -> BoxFuture<'_, Outcome> {
-        Box::pin(self.run(request, pending(), descent))
+impl Dispatch for Client {
+    fn dispatch(&self, request: Value, parent: ParentCall) -> BoxFuture<'_, Outcome> {
+        Box::pin(self.run(request, pending(), parent))
     }
 
-    fn check(&self, request: Value) -> Result<Effect> {
+    fn check(&self, request: Value) -> Result<Traits> {
         catalogue::check(request)
     }
 
@@ -186,8 +173,7 @@ macro_rules! methods {
         impl Session {$(
             #[doc = concat!("See [`", stringify!($operation), "`](all::", stringify!($operation), ").")]
             pub fn $method(&self $(, $parameter: impl Into<$type>)*) -> Call<all::$operation> {
-                Call::new(self.0.clone(), self.0.engine.config.strict)
-                    $(.with(stringify!($parameter), Into::<$type>::into($parameter)))*
+                all::$operation::call($($parameter),*).on(self.0.clone()).strict(self.0.engine.config.strict)
             }
         )*}
     };

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use tokio::runtime::Handle;
 
 use crate::configuration::Setup;
-use crate::error::{Error, ErrorCode};
+use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Config, Failure};
-use crate::ops::{Engine, Host};
 use crate::policy::on_floor;
+use crate::runtime::SharedProcess;
 use crate::session::Session;
 
 /// One browser process in which many [`Session`]s run side by side, each with its own cookies, storage, tabs and policy.
@@ -26,7 +26,7 @@ use crate::session::Session;
 /// ```
 #[derive(Clone)]
 pub struct Browser {
-    host: Arc<Host>,
+    process: Arc<SharedProcess>,
     options: Config,
 }
 
@@ -45,14 +45,14 @@ impl Browser {
 
     /// Its process starts with the first session that needs it.
     pub(crate) fn new(options: Config, runtime: Handle) -> Result<Self, Error> {
-        Ok(Self { host: Arc::new(Host::new(Setup::of(options.clone())?.config, runtime)?), options })
+        Ok(Self { process: Arc::new(SharedProcess::new(Setup::of(options.clone())?.config, runtime)?), options })
     }
 
     pub(crate) async fn start(&self) -> Result<(), Error> {
         let trial = self.session();
         match trial.start().await {
             Err(error) if error.code == ErrorCode::Crashed => {
-                return Err(self.host.why_it_ended().await.unwrap_or(error));
+                return Err(self.process.why_it_ended().await.unwrap_or(error));
             }
             started => started?,
         }
@@ -70,12 +70,12 @@ impl Browser {
         config.policy = on_floor(self.options.policy.clone(), config.policy);
         config.proxy = config.proxy.or_else(|| self.options.proxy.clone());
         config.home = self.options.home.clone().or(config.home);
-        Session::of(Engine::new(config, Some(Arc::clone(&self.host))))
+        Session::in_process(config, Some(Arc::clone(&self.process)))
     }
 
     /// Ends the process, and with it every session's tabs.
     pub async fn close(&self) {
-        self.host.close().await;
+        self.process.close().await;
     }
 }
 

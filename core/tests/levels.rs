@@ -9,14 +9,15 @@ use regex_lite::Regex;
 /// From the lowest up.
 const LEVELS: &[&[&str]] = &[
     &["error", "model", "operation", "call", "pauses"],
-    &["cdp", "store", "policy", "redact", "http", "llm", "verdict"],
-    &["launch", "hub", "remote", "relay", "vault", "memory", "trace", "audit", "configuration", "approval"],
+    &["store", "policy", "redact", "http", "llm", "verdict", "services"],
+    &["driver", "vault", "memory", "trace", "audit", "configuration", "approval"],
     &["browser"],
-    &["snapshot", "input", "netguard"],
-    &["locate", "observe"],
+    &["page", "netguard"],
+    &["observe", "browser_state"],
+    &["runtime"],
+    &["content", "widgets", "observers"],
     &["ops"],
-    &["pipeline"],
-    &["procedure", "evidence", "research", "agent"],
+    &["workflows"],
     &["catalogue", "tools", "events", "session", "shared_browser"],
     &["embed"],
 ];

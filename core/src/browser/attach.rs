@@ -10,13 +10,14 @@ use chromiumoxide_cdp::cdp::js_protocol::runtime;
 use serde::Deserialize;
 use serde_json::json;
 
+use super::connection_mode::ConnectionMode;
 use super::environment::{self, Environment};
-use super::journal::Happening;
+use super::interception;
+use super::journal::JournalEntry;
 use super::scripts::{AGENT_SOURCE, PROBE_SOURCE};
+use super::sealing;
 use super::state::{Owner, State, TabState};
-use super::way::Way;
-use super::{interception, sealing};
-use crate::cdp::{Connection, Reply, Untyped};
+use crate::driver::cdp::{Connection, Reply, Untyped};
 use crate::error::{Error, ErrorCode};
 use crate::model::{Event, origin_of};
 
@@ -89,7 +90,7 @@ fn enrol(state: &State, connection: &Connection, session: &str) {
     if state.interception.gate.bypasses_cache() {
         connection.send(Some(session), network::SetCacheDisabledParams::new(true));
     }
-    if state.way != Way::Launched && !state.interception.gate.is_idle() {
+    if state.mode != ConnectionMode::Launched && !state.interception.gate.is_idle() {
         interception::switch_target(connection, session, true);
     }
     state.environment.apply(&Environment::default(), connection, session);
@@ -124,14 +125,14 @@ pub(super) fn attached(state: &mut State, connection: &Connection, parent: Optio
             return sealing::start_worker(state, connection, &session);
         }
         ("service_worker" | "shared_worker" | "worker", None)
-            if !state.way.is_users() || state.interception.gate.seal(false).is_some() =>
+            if !state.mode.is_users() || state.interception.gate.seal(false).is_some() =>
         {
             state.sealing.lone_workers.insert(session.clone());
-            if let Some(origin) = origin_of(target.url.trim_start_matches("blob:")).filter(|_| !state.way.is_users()) {
+            if let Some(origin) = origin_of(target.url.trim_start_matches("blob:")).filter(|_| !state.mode.is_users()) {
                 state.shared_workers.insert(session.clone(), origin);
                 connection.send(Some(&session), watch_requests());
             }
-            if state.way != Way::Launched {
+            if state.mode != ConnectionMode::Launched {
                 interception::switch_target(connection, &session, true);
             }
             return sealing::start_worker(state, connection, &session);
@@ -144,7 +145,7 @@ pub(super) fn attached(state: &mut State, connection: &Connection, parent: Optio
     }
     enrol(state, connection, &session);
     prepare(connection, &session);
-    if state.way.is_users() && parent.is_none() {
+    if state.mode.is_users() && parent.is_none() {
         keep_drawing(connection, &session);
     }
     sealing::seal_page(state, connection, &session);
@@ -168,13 +169,13 @@ fn add_tab(state: &mut State, session: &str, target: TargetInfo, [is_users, is_l
     let owner = opener.as_ref().map_or(Owner::HOST, |(_, opener)| opener.owner);
     tab.opener = opener.map(|(opener, tab)| {
         tab.asked_for_tab = None;
-        tab.journal.record(Happening::TabOpened(id));
+        tab.journal.record(JournalEntry::TabOpened(id));
         *opener
     });
     if tab.opener.is_some() && !is_late {
         tab.expect_navigation();
     }
-    tab.announce_news(Event::TabOpened);
+    tab.publish_tab_event(Event::TabOpened);
     state.tabs.insert(id, tab);
     state.sessions.insert(session.to_owned(), id);
     state.give(id, owner);

@@ -15,7 +15,7 @@ use super::attach::Created;
 use super::interception::Paused;
 use super::script_call::{Returned, call_of};
 use super::{Browser, Link};
-use crate::cdp::{Connection, Reply, SessionId};
+use crate::driver::cdp::{Connection, Reply, SessionId};
 use crate::error::Result;
 
 /// A short attachment to a target, which dropping it ends.

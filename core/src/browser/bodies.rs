@@ -8,10 +8,10 @@ use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared, ready};
 use serde::Deserialize;
 
-use super::Tab;
 use super::journal::Moment;
 use super::network::Exchange;
-use crate::cdp::{Connection, Reply};
+use super::tab::Tab;
+use crate::driver::cdp::{Connection, Reply};
 use crate::error::Result;
 
 const BYTES_KEPT: usize = 16 << 20;

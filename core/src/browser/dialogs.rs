@@ -4,9 +4,9 @@ use chromiumoxide_cdp::cdp::browser_protocol::page::HandleJavaScriptDialogParams
 use serde::Deserialize;
 
 use super::interception::Gate;
-use super::journal::Happening;
+use super::journal::JournalEntry;
 use super::state::{Stage, TabState};
-use crate::cdp::Connection;
+use crate::driver::cdp::Connection;
 use crate::model::{Dialog, DialogAnswer, DialogEvent, DialogKind, Event as News, clip};
 
 /// How native dialogs are answered while an action runs. An alert is always acknowledged.
@@ -51,8 +51,8 @@ pub(super) fn opened(tab: &mut TabState, connection: &Connection, gate: &dyn Gat
         tab.question = Some(dialog.clone());
         tab.suggested_answer = opening.default_prompt;
     }
-    tab.announce(|tab| News::Dialog(DialogEvent { tab, dialog: dialog.clone() }));
-    tab.journal.record(Happening::Dialog(dialog));
+    tab.publish(|tab| News::Dialog(DialogEvent { tab, dialog: dialog.clone() }));
+    tab.journal.record(JournalEntry::Dialog(dialog));
 }
 
 #[derive(Deserialize)]
@@ -65,7 +65,7 @@ pub(super) fn closed(tab: &mut TabState, DialogClosed { result }: DialogClosed) 
     let dialogs = tab
         .journal
         .newest_first()
-        .filter_map(|it| if let Happening::Dialog(dialog) = it { Some(dialog) } else { None });
+        .filter_map(|it| if let JournalEntry::Dialog(dialog) = it { Some(dialog) } else { None });
     let Some(dialog) = dialogs.take(1).next() else { return };
     dialog.answer.get_or_insert(if result { DialogAnswer::Accept } else { DialogAnswer::Dismiss });
     if dialog.kind == DialogKind::BeforeUnload {

@@ -10,15 +10,13 @@ use chromiumoxide_cdp::cdp::js_protocol::runtime::{
     SerializationOptionsSerialization,
 };
 use chromiumoxide_types::Command;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use heck::ToLowerCamelCase;
 use serde_json::{Value, json};
 
-use super::runtime::describe_value;
 use super::state::{Frame, FrameId, World};
 use super::tab::Tab;
-use crate::cdp::{Reply, parse};
-use crate::error::{Error, ErrorCode, Result};
+use crate::driver::cdp::Reply;
+use crate::error::Result;
 
 /// The agent's number for an element of its document.
 pub(crate) type Handle = u32;
@@ -65,41 +63,17 @@ impl Document {
     }
 
     /// Arguments travel as data, never as script.
-    fn method(&self, method: &str, argument: impl Serialize) -> CallFunctionOnParams {
-        let arguments = vec![by_value(json!(method)), by_value(json!({ "argument": argument }))];
-        self.function("(method, { argument }) => surehand.call(method, argument)", arguments)
+    pub(super) fn method(&self, name: &str, arguments: &Value, element: Option<Handle>) -> CallFunctionOnParams {
+        let call = json!({ "method": name.to_lower_camel_case(), "arguments": arguments, "element": element });
+        self.function("(call) => surehand.call(call)", vec![by_value(call)])
     }
 
-    /// Calls a method of the agent, whose answer does not matter.
-    pub fn tell(&self, method: &str, argument: impl Serialize) -> Reply {
-        self.tab.send_to(&self.world.session, self.method(method, argument))
+    pub(super) fn send(&self, command: impl Command) -> Reply {
+        self.tab.send_to(&self.world.session, command)
     }
 
-    /// Calls a method of the agent. If the document goes meanwhile, the error is `protocol`.
-    pub async fn ask<T: DeserializeOwned>(&self, method: &str, argument: impl Serialize) -> Result<T> {
-        self.answer(method, self.method(method, argument)).await
-    }
-
-    /// The same, for what the browser allows only after a user's gesture.
-    pub async fn ask_as_user<T: DeserializeOwned>(&self, method: &str, argument: impl Serialize) -> Result<T> {
-        self.answer(method, CallFunctionOnParams { user_gesture: Some(true), ..self.method(method, argument) }).await
-    }
-
-    async fn answer<T: DeserializeOwned>(&self, method: &str, call: CallFunctionOnParams) -> Result<T> {
-        let answer = self.call(call).await?;
-        let failure = |what: String| {
-            Error::new(ErrorCode::Unsupported, format!("the page could not be asked to {method}: {what}"))
-        };
-        match answer["result"]["value"].as_str() {
-            Some(json) if answer.get("exceptionDetails").is_none() => {
-                parse(json).map_err(|error| failure(error.to_string()))
-            }
-            _ => Err(failure(describe_value(&answer["exceptionDetails"]["exception"]))),
-        }
-    }
-
-    async fn call(&self, command: impl Command) -> Result<Value> {
-        self.tab.unless_blocked(self.tab.send_to(&self.world.session, command).read()).await
+    pub(super) async fn call(&self, command: impl Command) -> Result<Value> {
+        self.tab.unless_blocked(self.send(command).read()).await
     }
 
     /// Hands the agent a node that it cannot reach by itself.
@@ -113,7 +87,7 @@ impl Document {
         let node = CallArgument { object_id: Some(object.clone().into()), ..CallArgument::default() };
         let arguments = vec![by_value(json!(method)), node, by_value(json!(extra))];
         self.call(self.function("(method, node, extra) => surehand[method](node, extra)", arguments)).await?;
-        self.tab.send_to(&self.world.session, ReleaseObjectParams::new(object));
+        self.send(ReleaseObjectParams::new(object));
         Ok(())
     }
 
@@ -129,12 +103,12 @@ impl Document {
         let set =
             SetFileInputFilesParams { object_id: Some(object.clone().into()), ..SetFileInputFilesParams::new(paths) };
         self.call(set).await?;
-        self.tab.send_to(&self.world.session, ReleaseObjectParams::new(object));
+        self.send(ReleaseObjectParams::new(object));
         Ok(())
     }
 
     /// Tells the agent which of its elements holds a child frame, unless it knows.
-    pub async fn introduce(&self, child: &str) -> Result<()> {
+    pub async fn introduce_frame(&self, child: &str) -> Result<()> {
         let known = self
             .tab
             .with(|tab| tab.frame(child).is_none_or(|frame| frame.introduced_to.as_deref() == Some(self.id())))?;
@@ -166,7 +140,7 @@ impl Document {
             self.hand_over("adoptRoot", root, "").await?;
         }
         if let Some(list) = answer["result"]["objectId"].as_str() {
-            self.tab.send_to(&self.world.session, ReleaseObjectParams::new(list.to_owned()));
+            self.send(ReleaseObjectParams::new(list.to_owned()));
         }
         Ok(!roots.is_empty())
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::journal::Happening;
+use super::journal::JournalEntry;
 use super::state::State;
 use crate::model::{Download, DownloadEvent, DownloadState, Event, clip};
 use crate::store::create_named;
@@ -30,9 +30,9 @@ pub(super) fn began(state: &mut State, event: Progress) {
         state: DownloadState::InProgress,
         path: None,
     };
-    tab.announce(|tab| Event::Download(DownloadEvent { tab, download: file.clone() }));
+    tab.publish(|tab| Event::Download(DownloadEvent { tab, download: file.clone() }));
     for id in [Some(tab.id), tab.opener].into_iter().flatten() {
-        let happening = Happening::Download { id: event.guid.clone(), file: file.clone() };
+        let happening = JournalEntry::Download { id: event.guid.clone(), file: file.clone() };
         state.tabs.entry(id).and_modify(|tab| tab.journal.record(happening));
     }
 }
@@ -46,7 +46,7 @@ pub(super) fn went_on(state: &mut State, event: Progress) {
     let (mut news, mut path) = (None, None);
     for tab in state.tabs.values_mut() {
         for happening in tab.journal.newest_first() {
-            if let Happening::Download { id, file } = happening
+            if let JournalEntry::Download { id, file } = happening
                 && *id == event.guid
             {
                 file.state = ending;
@@ -59,7 +59,7 @@ pub(super) fn went_on(state: &mut State, event: Progress) {
             }
         }
     }
-    news.into_iter().for_each(|news| state.herald.announce(|| Event::Download(news)));
+    news.into_iter().for_each(|news| state.events.publish(|| Event::Download(news)));
 }
 
 /// The browser saves a file under its id, so that no site chooses a path. It stays so if it cannot be renamed.

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::Browser;
 use super::state::State;
-use crate::cdp::{Connection, Reply};
+use crate::driver::cdp::{Connection, Reply};
 use crate::error::Result;
 use crate::model::{ColorScheme, Geolocation, Viewport};
 

@@ -5,16 +5,24 @@ use serde::Deserialize;
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::attach::{self};
+use super::attach;
+use super::backstage;
+use super::dialogs;
+use super::downloads;
+use super::environment;
+use super::handovers;
 use super::held_writes;
 use super::interception::Interception;
-use super::journal::Happening;
+use super::journal::JournalEntry;
 use super::network::{Exchange, Resource};
+use super::offered_tools;
+use super::runtime;
+use super::sealing;
 use super::state::{Stage, State, TabState};
 use super::tab::crashed;
-use super::{backstage, dialogs, downloads, environment, handovers, offered_tools, runtime, sealing, workers};
-use crate::cdp::{Connection, Event, parse};
-use crate::model::{Event as News, ResponseEvent, origin_of, same_site};
+use super::workers;
+use crate::driver::cdp::{Connection, Event};
+use crate::model::{Event as News, ResponseEvent, origin_of, parse_lenient, same_site};
 
 const ORIGINS_KEPT: usize = 5000;
 
@@ -29,24 +37,26 @@ pub(super) fn handle(state: &mut State, connection: &Connection, event: Option<E
 
 fn route(state: &mut State, connection: &Connection, event: &Event<'_>) -> Parsed {
     match event.method {
-        "Target.attachedToTarget" => attach::attached(state, connection, event.session, parse(event.params)?),
-        "Target.detachedFromTarget" => attach::detached(state, connection, parse(event.params)?),
-        "Browser.downloadWillBegin" => downloads::began(state, parse(event.params)?),
-        "Browser.downloadProgress" => downloads::went_on(state, parse(event.params)?),
+        "Target.attachedToTarget" => attach::attached(state, connection, event.session, parse_lenient(event.params)?),
+        "Target.detachedFromTarget" => attach::detached(state, connection, parse_lenient(event.params)?),
+        "Browser.downloadWillBegin" => downloads::began(state, parse_lenient(event.params)?),
+        "Browser.downloadProgress" => downloads::went_on(state, parse_lenient(event.params)?),
         "Fetch.requestPaused" => match event.session {
             Some(session) if !state.sessions.contains_key(session) && !state.sealing.lone_workers.contains(session) => {
-                backstage::paused(connection, session, parse(event.params)?);
+                backstage::paused(connection, session, parse_lenient(event.params)?);
             }
-            session => held_writes::paused(state, connection, session, parse(event.params)?),
+            session => held_writes::paused(state, connection, session, parse_lenient(event.params)?),
         },
-        "Fetch.authRequired" => state.interception.challenged(connection, event.session, parse(event.params)?),
-        "Surehand.approvalsChosen" => state.requires_approval = parse::<Value>(event.params)?["isRequired"] == true,
+        "Fetch.authRequired" => state.interception.challenged(connection, event.session, parse_lenient(event.params)?),
+        "Surehand.approvalsChosen" => {
+            state.requires_approval = parse_lenient::<Value>(event.params)?["isRequired"] == true
+        }
         method => {
             let Some(session) = event.session else { return Ok(()) };
             if method == "Runtime.bindingCalled" {
-                let BindingCall { name, payload } = parse(event.params)?;
+                let BindingCall { name, payload } = parse_lenient(event.params)?;
                 if name == sealing::BINDING {
-                    return parse(&payload).map(|report| sealing::heard(state, session, report));
+                    return parse_lenient(&payload).map(|report| sealing::heard(state, session, report));
                 }
             }
             // A shared worker that starts again keeps its session.
@@ -59,13 +69,13 @@ fn route(state: &mut State, connection: &Connection, event: &Event<'_>) -> Parse
             let Some(tab) = state.sessions.get(session).and_then(|id| state.tabs.get_mut(id)) else { return Ok(()) };
             match method.split_once('.') {
                 Some(("Page", "javascriptDialogOpening")) => {
-                    dialogs::opened(tab, connection, &*state.interception.gate, parse(event.params)?)
+                    dialogs::opened(tab, connection, &*state.interception.gate, parse_lenient(event.params)?)
                 }
-                Some(("Page", "javascriptDialogClosed")) => dialogs::closed(tab, parse(event.params)?),
-                Some(("Page", "fileChooserOpened")) => handovers::chooser_opened(tab, parse(event.params)?),
-                Some(("Input", "dragIntercepted")) => handovers::drag_began(tab, parse(event.params)?),
+                Some(("Page", "javascriptDialogClosed")) => dialogs::closed(tab, parse_lenient(event.params)?),
+                Some(("Page", "fileChooserOpened")) => handovers::chooser_opened(tab, parse_lenient(event.params)?),
+                Some(("Input", "dragIntercepted")) => handovers::drag_began(tab, parse_lenient(event.params)?),
                 Some(("Page", "frameNavigated")) => {
-                    let FrameEvent { frame, kind, .. } = parse(event.params)?;
+                    let FrameEvent { frame, kind, .. } = parse_lenient(event.params)?;
                     let origin = storage_origin(tab, &frame).filter(|_| state.origins.len() < ORIGINS_KEPT);
                     state.origins.extend(origin);
                     state.sealing.note_visit(tab, &frame.url);
@@ -89,7 +99,7 @@ fn route(state: &mut State, connection: &Connection, event: &Event<'_>) -> Parse
                 }
                 Some(("Inspector", "targetCrashed")) => {
                     if tab.session == session && !std::mem::replace(&mut tab.crashed, true) {
-                        tab.announce_news(News::Crash);
+                        tab.publish_tab_event(News::Crash);
                     }
                     attach::forget_worlds(tab, session);
                     connection.abandon(session, &crashed());
@@ -135,20 +145,20 @@ struct NavigatedFrame {
 }
 
 fn page(tab: &mut TabState, name: &str, params: &str) -> Parsed {
-    let event: FrameEvent = parse(params)?;
+    let event: FrameEvent = parse_lenient(params)?;
     let id = event.frame_id;
     let stage = tab.frame(&id).map(|frame| frame.stage);
     match name {
         "frameAttached" if stage.is_none() => {
             tab.frame_mut(&id).parent = event.parent_frame_id;
-            tab.journal.record(Happening::FrameAdded(id));
+            tab.journal.record(JournalEntry::FrameAdded(id));
         }
         // A frame that moves to another process is "swapped", and lives on.
         "frameDetached" if event.reason != "swap" => tab.remove_frame(&id),
         "frameRequestedNavigation" if event.disposition == "currentTab" && stage.is_some() => {
             tab.frame_mut(&id).enter(Stage::Asked);
             let by_user = event.reason == "anchorClick" || event.reason.starts_with("formSubmission");
-            tab.journal.record(Happening::NavigationAsked {
+            tab.journal.record(JournalEntry::NavigationAsked {
                 frame: id,
                 by_user,
                 by_clock: event.reason.ends_with("Refresh"),
@@ -183,9 +193,9 @@ fn page(tab: &mut TabState, name: &str, params: &str) -> Parsed {
         // The browser does not say who opened a tab for a link that was clicked with a key held.
         "frameRequestedNavigation" if event.disposition.starts_with("new") && event.reason == "anchorClick" => {
             tab.asked_for_tab = Some(Instant::now());
-            tab.journal.record(Happening::TabAsked);
+            tab.journal.record(JournalEntry::TabAsked);
         }
-        "windowOpen" => tab.journal.record(Happening::WindowAsked),
+        "windowOpen" => tab.journal.record(JournalEntry::WindowAsked),
         _ => {}
     }
     Ok(())
@@ -208,7 +218,7 @@ fn navigated(tab: &mut TabState, to: NavigatedFrame) {
     let at = tab.journal.tick();
     tab.journal.exchanges.cut_off(&to.id, &to.loader_id, at);
     announce_navigation(tab, &to.id);
-    tab.journal.record(Happening::Navigated { frame: to.id, loader: to.loader_id });
+    tab.journal.record(JournalEntry::Navigated { frame: to.id, loader: to.loader_id });
 }
 
 /// The user's browser brings a page back whole, with no word of its loading or of its frames' worlds.
@@ -221,7 +231,7 @@ fn restored(tab: &mut TabState, connection: &Connection) {
 
 fn announce_navigation(tab: &TabState, frame: &str) {
     if frame == tab.target {
-        tab.announce_news(News::Navigation);
+        tab.publish_tab_event(News::Navigation);
     }
 }
 
@@ -244,7 +254,7 @@ fn network(
         tab.journal.bodies.copy_response(connection, &exchange);
     }
     if exchange.answered_at == Some(at) {
-        tab.announce(|tab| News::Response(ResponseEvent { tab, request: exchange.summary("") }));
+        tab.publish(|tab| News::Response(ResponseEvent { tab, request: exchange.summary("") }));
     }
     // A download or a 204 ends a navigation with no new document, and no page event says so.
     if exchange.resource == Resource::Document && exchange.abandoned {

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::journal::Happening;
+use super::journal::JournalEntry;
 use super::state::{FrameId, TabState};
 
 /// A file chooser that waits for its files.
@@ -21,9 +21,9 @@ pub(super) struct Dragged {
 }
 
 pub(super) fn chooser_opened(tab: &mut TabState, chooser: Chooser) {
-    tab.journal.record(Happening::Chooser(chooser));
+    tab.journal.record(JournalEntry::Chooser(chooser));
 }
 
 pub(super) fn drag_began(tab: &mut TabState, Dragged { data }: Dragged) {
-    tab.journal.record(Happening::DragBegan(data));
+    tab.journal.record(JournalEntry::DragBegan(data));
 }

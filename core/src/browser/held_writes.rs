@@ -1,21 +1,26 @@
 //! Keeps a tab's writes from leaving until each has been ruled on: requests in the browser, socket messages in the page.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::time::Instant;
 
+use super::document::Document;
 use super::interception::{Block, HeldRequest, Paused, Ruling};
 use super::network::{Cause, Resource};
+use super::page_call::page_calls;
+use super::sealing;
 use super::state::{State, TabState};
-use super::{Document, Tab, sealing};
-use crate::cdp::{Connection, SessionId};
+use super::tab::Tab;
+use crate::driver::cdp::{Connection, SessionId};
 use crate::error::Result;
 use crate::model::same_site;
 use crate::policy::has_nonce;
 
+page_calls!(Document: fn settle_message(id: u32, may_leave: bool) -> (););
+
 /// What the page was about to send on a WebSocket. `text` is empty if it is binary.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(crate) struct HeldMessage {
     id: u32,
     pub url: String,
@@ -142,7 +147,7 @@ impl HeldWrite {
             Some(Waiting::Message(document, HeldMessage { id, url, .. })) => {
                 let is_its = |it: &Document| it.id() == document;
                 let document = self.tab.documents().unwrap_or_default().into_iter().find(is_its);
-                let told = document.map(|it| it.tell("settleMessage", json!({ "id": id, "mayLeave": may_leave })));
+                let told = document.map(|it| it.settle_message(id, may_leave).send());
                 if !may_leave || told.is_none() {
                     let _ = self.tab.with(|tab| {
                         let (at, sender) = (tab.journal.tick(), tab.url().to_owned());

@@ -19,9 +19,10 @@ use serde_json::Value;
 use tokio::time::timeout;
 
 use super::attach::Targets;
+use super::connection_mode::ConnectionMode;
 use super::network::{LONGEST_URL, MOCK_MARK, Resource};
-use super::{Browser, Link, Way};
-use crate::cdp::{Connection, Reply};
+use super::{Browser, Link};
+use crate::driver::cdp::{Connection, Reply};
 use crate::error::Result;
 use crate::model::{Dialog, clip};
 use crate::policy::Outgoing;
@@ -237,18 +238,18 @@ fn fulfilment(request_id: String, Answer { status, headers, body }: Answer) -> F
 
 impl Browser {
     /// Starts or stops holding requests, as the gate now needs.
-    pub async fn heed_gate(&self) -> Result<()> {
+    pub async fn sync_interception(&self) -> Result<()> {
         let Link { connection, shared } = &self.link;
-        let (holds, way, sessions) = {
+        let (holds, mode, sessions) = {
             let mut state = shared.state.lock();
             state.interception.blocked.clear();
             let gate = &state.interception.gate;
             for session in state.sessions.keys() {
                 connection.send(Some(session), SetCacheDisabledParams::new(gate.bypasses_cache()));
             }
-            (!gate.is_idle(), state.way, state.sessions.keys().cloned().collect::<Vec<_>>())
+            (!gate.is_idle(), state.mode, state.sessions.keys().cloned().collect::<Vec<_>>())
         };
-        if way != Way::Launched {
+        if mode != ConnectionMode::Launched {
             let switched = sessions.iter().map(|session| switch_target(connection, session, holds).done());
             let _ = timeout(RENEWAL_LIMIT, join_all(switched)).await;
             return Ok(());

@@ -24,7 +24,7 @@ impl Moment {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Happening {
+pub(crate) enum JournalEntry {
     FrameAdded(FrameId),
     /// `by_user` is a link or a form; the rest is script, or with `by_clock` a refresh header.
     NavigationAsked {
@@ -66,7 +66,7 @@ pub(crate) struct Journal {
     now: Moment,
     /// Up to here, callers have been told what went wrong.
     pub told_until: Moment,
-    happenings: VecDeque<(Moment, Happening)>,
+    happenings: VecDeque<(Moment, JournalEntry)>,
     pub console: VecDeque<ConsoleEntry>,
     pub exchanges: Exchanges,
     pub workers: WorkerTraffic,
@@ -93,11 +93,11 @@ impl Journal {
         self.now
     }
 
-    pub(super) fn record(&mut self, happening: Happening) {
+    pub(super) fn record(&mut self, happening: JournalEntry) {
         if self.happenings.len() == HAPPENINGS_KEPT {
             // In a storm of dialogs, what came before it matters more than one more alert.
-            let dialog = self.happenings.iter().rposition(|(_, old)| matches!(old, Happening::Dialog(_)));
-            self.happenings.remove(dialog.filter(|_| matches!(happening, Happening::Dialog(_))).unwrap_or(0));
+            let dialog = self.happenings.iter().rposition(|(_, old)| matches!(old, JournalEntry::Dialog(_)));
+            self.happenings.remove(dialog.filter(|_| matches!(happening, JournalEntry::Dialog(_))).unwrap_or(0));
         }
         let at = self.tick();
         self.happenings.push_back((at, happening));
@@ -111,12 +111,12 @@ impl Journal {
         self.console.push_back(ConsoleEntry { at, level: level.to_owned(), text });
     }
 
-    pub fn since(&self, moment: Moment) -> impl DoubleEndedIterator<Item = &Happening> + Clone {
+    pub fn since(&self, moment: Moment) -> impl DoubleEndedIterator<Item = &JournalEntry> + Clone {
         let first = self.happenings.partition_point(|(at, _)| *at <= moment);
         self.happenings.range(first..).map(|(_, happening)| happening)
     }
 
-    pub(super) fn newest_first(&mut self) -> impl Iterator<Item = &mut Happening> {
+    pub(super) fn newest_first(&mut self) -> impl Iterator<Item = &mut JournalEntry> {
         self.happenings.iter_mut().rev().map(|(_, happening)| happening)
     }
 }

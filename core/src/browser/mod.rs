@@ -3,26 +3,33 @@
 mod attach;
 mod backstage;
 mod bodies;
+mod capture;
+mod connection_mode;
 mod dialogs;
 mod document;
 mod downloads;
 mod environment;
+mod event_bus;
 mod events;
 mod handovers;
 mod held_writes;
-mod herald;
+mod input;
 mod interception;
 mod journal;
+mod navigation;
 mod network;
 mod notes;
 mod offered_tools;
+#[cfg(test)]
+pub(crate) mod page_api;
+mod page_call;
 mod runtime;
 mod script_call;
 mod scripts;
 mod sealing;
 mod state;
 mod tab;
-mod way;
+mod tool_call;
 mod workers;
 
 use std::path::PathBuf;
@@ -30,6 +37,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use bodies::{Body, NoText, Part};
+pub(crate) use capture::{Capture, PrintLayout};
 use chromiumoxide_cdp::cdp::browser_protocol::browser::{
     CloseParams, GetVersionParams, SetDownloadBehaviorBehavior, SetDownloadBehaviorParams,
 };
@@ -37,30 +45,35 @@ use chromiumoxide_cdp::cdp::browser_protocol::target::{
     CloseTargetParams, CreateBrowserContextParams, CreateTargetParams, GetTargetsParams,
 };
 use chromiumoxide_types::Command;
+pub(crate) use connection_mode::{ConnectionMode, Endpoint};
 pub(crate) use dialogs::DialogPolicy;
 pub(crate) use document::{Document, Handle};
 pub(crate) use environment::{Environment, Screen};
+pub(crate) use event_bus::{EventBus, Inbox};
 pub(crate) use handovers::Chooser;
 pub(crate) use held_writes::{HeldWrite, HeldWrites};
-pub(crate) use herald::{Herald, Inbox};
+pub(crate) use input::{Chord, Clicks, Drag, Gesture, Point, Trigger};
+pub use input::{Modifier, MouseButton};
 pub(crate) use interception::{Answer, Block, Challenger, Gate, HeaderList, HeldRequest, Login, Ruling};
-pub(crate) use journal::{Happening, Journal, Moment};
+pub(crate) use journal::{Journal, JournalEntry, Moment};
+pub(crate) use navigation::{Destination, TabHistory};
 pub(crate) use network::{Cause, Exchange, Resource};
 pub(crate) use notes::Note;
 pub(crate) use offered_tools::{OfferedTool, ToolAnswer};
+pub(crate) use page_call::{PageCall, page_calls};
 use parking_lot::Mutex;
-pub(crate) use runtime::value_of;
 use serde::Deserialize;
-use state::State;
+use serde_json::{Value, json};
 pub(crate) use state::{Frame, FrameId, Owner, Stage, TabId, TabIds, TabState};
 pub(crate) use tab::Tab;
 use tokio::sync::watch;
 use tokio::time::timeout;
-pub(crate) use way::{Entrance, Way};
 
-use crate::cdp::{Connection, Reply};
+use state::State;
+
+use crate::driver::cdp::{Connection, Reply, Untyped};
+use crate::driver::launch::Process;
 use crate::error::{Error, ErrorCode, Result};
-use crate::launch::Process;
 use crate::model::TabInfo;
 
 const TRIES_TO_OPEN_A_TAB: usize = 3;
@@ -130,9 +143,9 @@ pub(crate) struct Browser {
 
 impl Browser {
     /// Takes charge of it, and waits for its first tab.
-    pub async fn enter(entrance: Entrance, tab_ids: TabIds, herald: Herald, gate: Arc<dyn Gate>) -> Result<Self> {
-        let Entrance { transport, way, process, downloads } = entrance;
-        let state = Mutex::new(State { downloads, ..State::new(way, tab_ids, herald, gate) });
+    pub async fn enter(endpoint: Endpoint, tab_ids: TabIds, events: EventBus, gate: Arc<dyn Gate>) -> Result<Self> {
+        let Endpoint { transport, mode, process, downloads } = endpoint;
+        let state = Mutex::new(State { downloads, ..State::new(mode, tab_ids, events, gate) });
         let shared = Arc::new(Shared { state, changed: watch::Sender::new(()) });
         let listener = Arc::clone(&shared);
         let connection = Connection::open(transport, move |connection, event| {
@@ -141,7 +154,7 @@ impl Browser {
         });
         let (link, process) = (Link { connection, shared }, Mutex::new(process));
         let mut browser = Self { link, process, version: String::new() };
-        let greeted = timeout(START_LIMIT, browser.greet(way)).await.unwrap_or_else(|_| {
+        let greeted = timeout(START_LIMIT, browser.greet(mode)).await.unwrap_or_else(|_| {
             Err(Error::new(ErrorCode::LaunchFailed, "the browser started but did not answer")
                 .with_hint("check that it is Chrome, Chromium or Edge, or run `surehand install-browser`"))
         });
@@ -154,13 +167,13 @@ impl Browser {
         Ok(browser)
     }
 
-    async fn greet(&self, way: Way) -> Result<String> {
+    async fn greet(&self, mode: ConnectionMode) -> Result<String> {
         #[derive(Deserialize)]
         struct Version {
             product: String,
         }
         let link = &self.link;
-        if way == Way::Lodged {
+        if mode == ConnectionMode::Shared {
             self.send(CreateBrowserContextParams::default()).done().await?;
         }
         let version = self.send(GetVersionParams::default());
@@ -171,8 +184,8 @@ impl Browser {
             ..SetDownloadBehaviorParams::new(SetDownloadBehaviorBehavior::AllowAndName)
         });
         let is_sealed = link.shared.state.lock().interception.gate.seal(false).is_some();
-        attach::follow_tabs(&link.connection, is_sealed || !way.is_users()).done().await?;
-        if way != Way::Launched {
+        attach::follow_tabs(&link.connection, is_sealed || !mode.is_users()).done().await?;
+        if mode != ConnectionMode::Launched {
             link.open_tab(Owner::HOST, false).await?;
         }
         link.until(|state| state.tabs.values().any(TabState::is_ready).then_some(())).await?;
@@ -180,8 +193,21 @@ impl Browser {
     }
 
     /// Queues a command for the browser as a whole.
-    pub fn send(&self, command: impl Command) -> Reply {
+    fn send(&self, command: impl Command) -> Reply {
         self.link.connection.send(None, command)
+    }
+
+    /// As the protocol writes them.
+    pub async fn cookies(&self) -> Result<Vec<Value>> {
+        #[derive(Deserialize)]
+        struct Jar {
+            cookies: Vec<Value>,
+        }
+        Ok(self.send(Untyped::new("Storage.getCookies", json!({}))).read::<Jar>().await?.cookies)
+    }
+
+    pub async fn set_cookie(&self, cookie: Value) -> Result<()> {
+        self.send(Untyped::new("Storage.setCookies", json!({ "cookies": [cookie] }))).done().await
     }
 
     /// The origins whose local storage may hold something.
@@ -203,7 +229,7 @@ impl Browser {
 
     /// Whether its own process has stopped answering. That one runs no page, so a stuck tab does not hold it up.
     pub async fn is_frozen(&self) -> bool {
-        self.way() == Way::Launched
+        self.mode() == ConnectionMode::Launched
             && timeout(FROZEN_AFTER, self.send(GetVersionParams::default()).done()).await.is_err()
     }
 

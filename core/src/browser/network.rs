@@ -11,8 +11,8 @@ use super::bodies::Bodies;
 use super::interception::Block;
 use super::journal::Moment;
 use super::state::FrameId;
-use crate::cdp::{SessionId, parse};
-use crate::model::{Request, clip, from_path, same_site};
+use crate::driver::cdp::SessionId;
+use crate::model::{Request, clip, from_path, parse_lenient, same_site};
 
 const EXCHANGES_KEPT: usize = 3000;
 const BODY_KEPT: usize = 2000;
@@ -189,10 +189,10 @@ impl Exchanges {
         block_of: impl FnOnce(&str, &str) -> Option<Block>,
     ) -> serde_json::Result<Option<&Exchange>> {
         match name {
-            "requestWillBeSent" => self.sent(parse(params)?, session, at, bodies),
-            "dataReceived" => self.received(parse(params)?),
-            "responseReceived" => return Ok(self.answered(parse(params)?, at)),
-            "loadingFinished" | "loadingFailed" => return Ok(self.ended(parse(params)?, at, block_of)),
+            "requestWillBeSent" => self.sent(parse_lenient(params)?, session, at, bodies),
+            "dataReceived" => self.received(parse_lenient(params)?),
+            "responseReceived" => return Ok(self.answered(parse_lenient(params)?, at)),
+            "loadingFinished" | "loadingFailed" => return Ok(self.ended(parse_lenient(params)?, at, block_of)),
             _ => {}
         }
         Ok(None)

@@ -1,11 +1,12 @@
 //! What the agent in a page tells the engine unasked.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::held_writes::HeldMessage;
 use crate::verdict::{Notice, Submission};
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(tag = "note", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub(crate) enum Note {
     /// The input has arrived. `standing` are the messages that the page already showed.

@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 
 use super::runtime::describe_value;
 use super::state::{FrameId, TabState};
-use crate::cdp::parse;
+use crate::model::parse_lenient;
 
 const TOOLS_IN_A_FRAME: usize = 200;
 /// In bytes: of a description or schema, and of an output.
@@ -68,9 +68,9 @@ struct Responded {
 
 pub(super) fn handle(tab: &mut TabState, name: &str, params: &str) -> serde_json::Result<()> {
     match name {
-        "toolsAdded" => parse::<Tools>(params)?.tools.into_iter().for_each(|tool| add(tab, tool)),
-        "toolsRemoved" => parse::<Tools>(params)?.tools.iter().for_each(|tool| remove(tab, tool)),
-        "toolResponded" => responded(tab, parse(params)?),
+        "toolsAdded" => parse_lenient::<Tools>(params)?.tools.into_iter().for_each(|tool| add(tab, tool)),
+        "toolsRemoved" => parse_lenient::<Tools>(params)?.tools.iter().for_each(|tool| remove(tab, tool)),
+        "toolResponded" => responded(tab, parse_lenient(params)?),
         _ => {}
     }
     Ok(())

@@ -4,22 +4,21 @@ use serde_json::Value;
 
 use super::attach::{self, WORLD};
 use super::held_writes::Waiting;
-use super::journal::Happening;
+use super::journal::JournalEntry;
 use super::notes::Note;
 use super::state::{Stage, TabState, World};
-use crate::cdp::parse;
-use crate::model::{ConsoleEvent, Event as News, clip};
+use crate::model::{ConsoleEvent, Event as News, clip, parse_lenient};
 
 const SECRETS_HELD: usize = 100;
 
 pub(super) fn log(tab: &mut TabState, level: &str, text: &str) {
     let text = clip(text, 1000);
-    tab.announce(|tab| News::Console(ConsoleEvent { tab, level: level.into(), text: text.clone() }));
+    tab.publish(|tab| News::Console(ConsoleEvent { tab, level: level.into(), text: text.clone() }));
     tab.journal.log(level, text);
 }
 
 pub(super) fn handle(tab: &mut TabState, session: &str, name: &str, params: &str) -> serde_json::Result<()> {
-    let event: Value = parse(params)?;
+    let event: Value = parse_lenient(params)?;
     let text = |pointer: &str| event.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
     match name {
         "executionContextCreated" if text("/context/name") == WORLD => {
@@ -40,14 +39,14 @@ pub(super) fn handle(tab: &mut TabState, session: &str, name: &str, params: &str
         "bindingCalled" => {
             let is_sender = |world: &World| world.session == session && event["executionContextId"] == world.number;
             if let Some(frame) = tab.frames.iter().find(|frame| frame.world.as_ref().is_some_and(is_sender)) {
-                match parse(text("/payload"))? {
+                match parse_lenient(text("/payload"))? {
                     Note::Secret { value } if tab.secrets.len() < SECRETS_HELD => tab.secrets.push(value),
                     Note::Secret { .. } => {}
                     Note::Held(message) => {
                         let holder = tab.write_queue.as_ref().zip(frame.world.as_ref());
                         holder.map(|(queue, world)| queue.sender.send(Waiting::Message(world.id.to_string(), message)));
                     }
-                    note => tab.journal.record(Happening::Note { frame: frame.id.clone(), note }),
+                    note => tab.journal.record(JournalEntry::Note { frame: frame.id.clone(), note }),
                 }
             }
         }

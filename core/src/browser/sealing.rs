@@ -13,13 +13,15 @@ use chromiumoxide_cdp::cdp::js_protocol::runtime::{
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::Link;
 use super::attach::follow_children;
+use super::connection_mode::ConnectionMode;
 use super::interception::Paused;
 use super::network::Cause;
 use super::scripts::seal_source;
 use super::state::{State, TabId, TabState};
-use super::{Link, Tab, Way};
-use crate::cdp::{Connection, Reply, SessionId};
+use super::tab::Tab;
+use crate::driver::cdp::{Connection, Reply, SessionId};
 use crate::error::Result;
 use crate::model::{origin_of, same_site};
 
@@ -54,8 +56,8 @@ pub(super) enum Report {
 fn terms_for(state: &State, session: &str) -> Option<Value> {
     let tab = state.sessions.get(session).and_then(|id| state.tabs.get(id));
     let mut terms = state.interception.gate.seal(tab.is_some_and(|tab| tab.is_read_only))?;
-    terms["isTabOnly"] = (terms["isTabOnly"] == true || state.way.is_users()).into();
-    terms["endsWithTab"] = (state.way != Way::Launched).into();
+    terms["isTabOnly"] = (terms["isTabOnly"] == true || state.mode.is_users()).into();
+    terms["endsWithTab"] = (state.mode != ConnectionMode::Launched).into();
     Some(terms)
 }
 
@@ -133,7 +135,7 @@ impl Tab {
         if terms_for(&state, &own.session).is_none_or(|terms| terms["isTabOnly"] != true) {
             return Vec::new();
         }
-        if state.way.is_users() {
+        if state.mode.is_users() {
             return vec![
                 "the user's own tabs, and workers that they have started, are not guarded: a page can ask them to act"
                     .into(),

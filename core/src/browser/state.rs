@@ -8,16 +8,16 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use tokio::time::Instant;
 
+use super::connection_mode::ConnectionMode;
 use super::dialogs::DialogPolicy;
 use super::environment::Environment;
+use super::event_bus::EventBus;
 use super::held_writes::WriteQueue;
-use super::herald::Herald;
 use super::interception::{Gate, Interception};
 use super::journal::Journal;
 use super::offered_tools::{OfferedTool, ToolAnswer};
 use super::sealing::Sealing;
-use super::way::Way;
-use crate::cdp::SessionId;
+use crate::driver::cdp::SessionId;
 use crate::model::{Dialog, Event, TabEvent, clip};
 
 pub(crate) type FrameId = String;
@@ -51,12 +51,12 @@ impl TabIds {
 }
 
 pub(super) struct State {
-    pub way: Way,
+    pub mode: ConnectionMode,
     pub requires_approval: bool,
     /// The folder for downloads, unless the browser is the user's.
     pub downloads: Option<PathBuf>,
     pub tab_ids: TabIds,
-    pub herald: Herald,
+    pub events: EventBus,
     pub tabs: BTreeMap<TabId, TabState>,
     pub current: HashMap<Owner, TabId>,
     /// The tab of each session, its out-of-process frames' too.
@@ -76,13 +76,13 @@ pub(super) struct State {
 }
 
 impl State {
-    pub fn new(way: Way, tab_ids: TabIds, herald: Herald, gate: Arc<dyn Gate>) -> Self {
+    pub fn new(mode: ConnectionMode, tab_ids: TabIds, events: EventBus, gate: Arc<dyn Gate>) -> Self {
         Self {
-            way,
+            mode,
             requires_approval: false,
             downloads: None,
             tab_ids,
-            herald,
+            events,
             tabs: BTreeMap::new(),
             current: HashMap::new(),
             sessions: HashMap::new(),
@@ -111,9 +111,9 @@ impl State {
     /// When the current tab goes, its opener takes over, or else the newest tab.
     pub fn remove_tab(&mut self, id: TabId) -> Option<TabState> {
         let removed = self.tabs.remove(&id)?;
-        removed.announce_news(Event::TabClosed);
+        removed.publish_tab_event(Event::TabClosed);
         // The user may close it, take it back or quit. A page can seldom close a tab that no page has opened.
-        self.dismissed.extend((self.way.is_users() && removed.opener.is_none()).then_some(id));
+        self.dismissed.extend((self.mode.is_users() && removed.opener.is_none()).then_some(id));
         self.sessions.retain(|_, tab| *tab != id);
         if self.current.get(&removed.owner) == Some(&id) {
             let opener = removed.opener.filter(|opener| self.tabs.contains_key(opener));
@@ -127,7 +127,7 @@ impl State {
 
 pub(crate) struct TabState {
     pub(super) id: TabId,
-    herald: Herald,
+    events: EventBus,
     /// Also the id of its main frame.
     pub target: String,
     pub session: SessionId,
@@ -173,7 +173,7 @@ impl TabState {
     pub(super) fn new(state: &State, target: String, session: SessionId, url: String) -> Self {
         Self {
             id: state.tab_ids.next(),
-            herald: state.herald.clone(),
+            events: state.events.clone(),
             frames: vec![Frame { url, ..Frame::new(target.clone()) }],
             target,
             session,
@@ -201,12 +201,12 @@ impl TabState {
     }
 
     /// Announces an event, which is given the tab's name.
-    pub(super) fn announce(&self, event: impl FnOnce(String) -> Event) {
-        self.herald.announce(|| event(self.id.to_string()));
+    pub(super) fn publish(&self, event: impl FnOnce(String) -> Event) {
+        self.events.publish(|| event(self.id.to_string()));
     }
 
-    pub(super) fn announce_news(&self, kind: fn(TabEvent) -> Event) {
-        self.announce(|tab| kind(TabEvent { tab, url: clip(self.url(), 2000) }));
+    pub(super) fn publish_tab_event(&self, kind: fn(TabEvent) -> Event) {
+        self.publish(|tab| kind(TabEvent { tab, url: clip(self.url(), 2000) }));
     }
 
     pub fn main_frame(&self) -> &Frame {

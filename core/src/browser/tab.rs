@@ -17,7 +17,7 @@ use super::Link;
 use super::document::Document;
 use super::runtime::value_of;
 use super::state::{Owner, Stage, State, TabId, TabState};
-use crate::cdp::{Connection, Reply};
+use crate::driver::cdp::{Connection, Reply};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Dialog, DialogAnswer, Event};
 
@@ -102,20 +102,20 @@ impl Tab {
 
     /// Whether the requests of shared and service workers are in its journal.
     pub fn watches_shared_workers(&self) -> bool {
-        !self.way().is_users()
+        !self.mode().is_users()
     }
 
     /// Queues a command for the tab's main frame.
-    pub fn send(&self, command: impl Command) -> Result<Reply> {
+    pub(super) fn send(&self, command: impl Command) -> Result<Reply> {
         let session = self.with(|tab| tab.session.clone())?;
         Ok(self.send_to(&session, command))
     }
 
-    pub fn send_to(&self, session: &str, command: impl Command) -> Reply {
+    pub(super) fn send_to(&self, session: &str, command: impl Command) -> Reply {
         self.link.connection.send(Some(session), command)
     }
 
-    pub async fn call<T: DeserializeOwned>(&self, command: impl Command) -> Result<T> {
+    pub(super) async fn call<T: DeserializeOwned>(&self, command: impl Command) -> Result<T> {
         self.unless_blocked(async { self.send(command)?.read().await }).await
     }
 
@@ -189,7 +189,7 @@ impl Tab {
         state.sessions.retain(|_, tab| *tab != self.id);
         state.sessions.insert(replacement.session.clone(), self.id);
         // The name that it was opened under is no more.
-        replacement.announce_news(Event::TabClosed);
+        replacement.publish_tab_event(Event::TabClosed);
         (replacement.id, replacement.turn, replacement.opener) = (old.id, old.turn, old.opener);
         state.tabs.insert(self.id, replacement);
         self.link.connection.abandon(&old.session, &crashed());
@@ -209,10 +209,19 @@ impl Tab {
 
     /// Never in the user's own browser.
     pub fn bring_to_front(&self) {
-        let is_users = self.link.shared.state.lock().way.is_users();
-        if !is_users {
-            let _ = self.send(BringToFrontParams::default());
-        }
+        let _ = (!self.mode().is_users()).then(|| self.show());
+    }
+
+    /// Brings it to the front, in the user's own browser too.
+    pub fn show(&self) -> Result<()> {
+        self.send(BringToFrontParams::default()).map(drop)
+    }
+
+    /// From now on the page has the focus only if its window really has.
+    #[cfg(feature = "os-input")]
+    pub fn stop_emulating_focus(&self) -> Result<()> {
+        use chromiumoxide_cdp::cdp::browser_protocol::emulation::SetFocusEmulationEnabledParams;
+        self.send(SetFocusEmulationEnabledParams::new(false)).map(drop)
     }
 
     pub async fn close(&self) -> Result<()> {

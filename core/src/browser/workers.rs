@@ -10,8 +10,7 @@ use super::interception::Interception;
 use super::journal::{Journal, Moment};
 use super::network::Exchanges;
 use super::state::State;
-use crate::cdp::parse;
-use crate::model::origin_of;
+use crate::model::{origin_of, parse_lenient};
 
 const SOCKETS_KEPT: usize = 50;
 const FRAMES_KEPT: usize = 200;
@@ -41,7 +40,7 @@ struct SocketEvent {
 
 /// Takes an event whose name begins with `webSocket`.
 pub(super) fn socket_event(journal: &mut Journal, name: &str, params: &str) -> serde_json::Result<()> {
-    let (SocketEvent { request_id, url }, at) = (parse(params)?, journal.tick());
+    let (SocketEvent { request_id, url }, at) = (parse_lenient(params)?, journal.tick());
     let sockets = &mut journal.workers.sockets;
     match (name, sockets.get_mut(&request_id)) {
         ("webSocketCreated", _) => {

@@ -7,6 +7,7 @@ mod layer;
 use std::path::PathBuf;
 
 pub use file::ConfigFile;
+
 use layer::Layer;
 
 use crate::error::Result;

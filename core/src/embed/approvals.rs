@@ -6,7 +6,8 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
-use super::{Embedded, job};
+use super::Embedded;
+use super::job;
 use crate::model::Consent;
 
 #[derive(Clone, Default)]

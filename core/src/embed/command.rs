@@ -10,7 +10,6 @@ use std::time::Instant;
 
 use serde_json::Value;
 
-use crate::agent::instructions;
 pub use crate::approval::RememberedApprovals;
 use crate::browser::Owner;
 use crate::call::millis;
@@ -20,10 +19,14 @@ use crate::llm::{Choice, Role};
 pub use crate::model::exact_numbers::{parse_exactly, with_plain_numbers};
 use crate::model::{ApprovalRequest, Approver, Config, Consent, Outcome, Policy, ToolResult, Verdict, Verify};
 use crate::operation::Operation;
-use crate::ops::{Api, Caller};
-use crate::session::{Seat, Session};
+use crate::ops::Api;
+use crate::policy;
+use crate::runtime::Caller;
+use crate::session::{Client, Session};
+use crate::store;
+use crate::tools;
 pub use crate::tools::Toolset;
-use crate::{policy, store, tools};
+use crate::workflows::agent::instructions;
 
 /// Parses a request. One of `api` keeps its numbers exact.
 pub fn parse_request(json: &[u8]) -> serde_json::Result<Value> {
@@ -36,7 +39,7 @@ pub fn parse_request(json: &[u8]) -> serde_json::Result<Value> {
 
 /// Starts the session's browser now, and says what its options could not give it.
 pub async fn start(session: &Session) -> Result<Vec<String>> {
-    session.start().await.map(|()| session.0.engine.take_remarks())
+    session.start().await.map(|()| session.0.engine.browsers.take_remarks())
 }
 
 /// Whether its browser has been started, and has not ended.
@@ -45,7 +48,7 @@ pub fn has_browser(session: &Session) -> bool {
 }
 
 fn seated(session: &Session, caller: Caller) -> Session {
-    Session(Arc::new(Seat { engine: Arc::clone(&session.0.engine), caller }))
+    Session(Arc::new(Client { engine: Arc::clone(&session.0.engine), caller }))
 }
 
 /// The same browser for another client, who has tabs of its own and sees no others.
@@ -56,12 +59,9 @@ pub fn guest(session: &Session) -> Session {
 
 /// Closes a guest's tabs.
 pub async fn see_out(guest: &Session) {
-    let Seat { engine, caller } = &*guest.0;
-    engine.tapes.lock().remove(&caller.owner);
-    engine.gates.forget_caller(caller.owner);
-    engine.recollection.forget_caller(caller.owner);
+    let Client { engine, caller } = &*guest.0;
+    engine.forget_caller(caller.owner);
     while let Some(tab) = engine.started().and_then(|browser| browser.tab(caller.owner, None).ok()) {
-        engine.suspended.lock().remove(&tab.id);
         if tab.close().await.is_err() {
             break;
         }
@@ -180,7 +180,7 @@ pub fn token() -> Result<String> {
 
 /// Whether one of the user's own browsers is running.
 pub fn is_users_browser_open() -> bool {
-    crate::launch::user_data_folders().iter().any(|folder| crate::launch::is_open(folder))
+    crate::driver::launch::user_data_folders().iter().any(|folder| crate::driver::launch::is_open(folder))
 }
 
 /// Whether these options, the environment or `config.toml` name a profile, or a browser to attach to.

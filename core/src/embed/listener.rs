@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::{Embedded, Job, written};
+use super::job::Job;
+use super::{Embedded, written};
 use crate::events::Events;
 
 /// It keeps the session open while it lives.

@@ -11,20 +11,21 @@ mod worker;
 use std::future::Future;
 use std::sync::Arc;
 
-use approvals::Questions;
-use job::Cancelled;
 pub use job::{Answer, Canceller, Job};
 pub use listener::Listener;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
+
+use approvals::Questions;
+use job::Cancelled;
 use worker::Worker;
 
 use crate::catalogue::is_whole_data;
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::with_plain_numbers;
+use crate::model::exact_numbers::with_plain_numbers;
 use crate::model::{Config, Outcome, Verify};
-use crate::pipeline::read_fields;
+use crate::runtime::read_fields;
 use crate::session::Session;
 use crate::shared_browser::Browser;
 use crate::tools::parse_parameters;

@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 
+use super::choice::Choice;
 use super::retrying::Fault;
-use super::{Choice, Prompt, Reply};
+use super::{Prompt, Reply};
 use crate::error::{Error, ErrorCode, Result};
 
 fn unsupported<T>() -> Result<T> {

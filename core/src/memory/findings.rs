@@ -6,7 +6,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::{Memory, Site, VERSION};
+use super::site::Site;
+use super::{Memory, VERSION};
 use crate::error::Result;
 use crate::model::{Memo, MemoKind, Target};
 use crate::store::{Shelf, read_text, read_yaml, write_yaml};

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::{Memory, Reading, VERSION, front_matter};
+use super::front_matter;
+use super::{Memory, Reading, VERSION};
 use crate::error::{ErrorCode, Result};
 use crate::model::{Memo, MemoKind};
 use crate::store::{Name, Shelf, check_size, create, failure, make_private_folder, read_text, timely_name, write_yaml};

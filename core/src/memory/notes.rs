@@ -8,7 +8,9 @@ use regex_lite::Regex;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Memory, Site, VERSION, front_matter};
+use super::front_matter;
+use super::site::Site;
+use super::{Memory, VERSION};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Memo, MemoKind, Pace, Target, pattern, quote};
 use crate::store::{Name, Shelf, at_line, read_text};

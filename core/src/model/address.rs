@@ -2,6 +2,9 @@
 
 use url::{Host, Url};
 
+use super::text::quote;
+use crate::error::{Error, Result};
+
 /// Such as `https://example.com:8443`. Only `http` and `https` addresses have one here.
 pub(crate) fn origin_of(url: &str) -> Option<String> {
     let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
@@ -92,9 +95,24 @@ fn holds_whole_numbers(url: &str, part: &str) -> bool {
     url.match_indices(part).any(|(at, _)| !splits(&url[..at], part) && !splits(part, &url[at + part.len()..]))
 }
 
+pub(crate) fn parse_url(text: &str) -> Result<Url> {
+    let text = text.trim();
+    let invalid = |why: String| {
+        Error::invalid(format!("{} {why}", quote(text))).with_hint("give an address such as https://example.com/")
+    };
+    match Url::parse(&with_scheme(text)) {
+        Ok(_) if text.starts_with(['/', '.']) => Err(invalid("is not a whole address".into())),
+        Ok(url) if ["http", "https", "file", "about", "data", "chrome", "javascript"].contains(&url.scheme()) => {
+            Ok(url)
+        }
+        Ok(url) => Err(invalid(format!("has the scheme {}, which is no page's", url.scheme()))),
+        Err(error) => Err(invalid(format!("is not an address: {error}"))),
+    }
+}
+
 #[cfg(test)]
 mod tests {
-    use super::{url_matches, web_address};
+    use super::{parse_url, url_matches, web_address};
 
     #[test]
     fn a_typed_address_has_one_spelling() {
@@ -120,5 +138,17 @@ mod tests {
         assert!(!url_matches("/orders/1", "https://a.test/orders/12"));
         assert!(!url_matches("2/edit", "https://a.test/orders/12/edit"));
         assert!(!url_matches("*/orders", "https://a.test/orders/7"));
+    }
+
+    #[test]
+    fn an_address_may_lack_its_scheme() {
+        for (typed, meant) in
+            [("example.com/a?b=c:d", "https://example.com/a?b=c:d"), (" localhost:8000", "http://localhost:8000/")]
+        {
+            assert_eq!(parse_url(typed).unwrap().as_str(), meant);
+        }
+        for typed in ["", "/admin", "two words", "view-source:file:///a", "http://"] {
+            assert!(parse_url(typed).is_err(), "{typed}");
+        }
     }
 }

@@ -8,7 +8,7 @@ use futures_util::FutureExt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::quote;
+use super::text::quote;
 
 /// Why an action is risky.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -146,5 +146,11 @@ impl Approver {
 
     pub fn ask(&self, request: ApprovalRequest) -> Decision {
         self.0(request)
+    }
+}
+
+impl RiskKind {
+    pub(crate) fn moves_money(self) -> bool {
+        matches!(self, Self::Pay | Self::Buy)
     }
 }

@@ -7,10 +7,14 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{
-    App, Emulation, FilePath, Headers, Models, Policy, Proxy, SecretSource, SecretText, Service, VaultKind,
-    emulation_options, policy_options,
-};
+use super::app::App;
+use super::credentials::{Headers, Proxy};
+use super::emulation::{Emulation, emulation_options};
+use super::models::Models;
+use super::path::FilePath;
+use super::policy::{Policy, policy_options};
+use super::secret::{SecretSource, SecretText, VaultKind};
+use super::service::Service;
 
 /// How a session starts its browser and answers. What is not given comes from the environment, then `config.toml`.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -137,6 +141,11 @@ impl Default for Config {
 }
 
 impl Config {
+    /// Whether a session reads and writes the sites' memory unasked.
+    pub(crate) fn has_memory(&self) -> bool {
+        self.memory != Some(false)
+    }
+
     /// Names the browser to run.
     #[must_use]
     pub fn browser(mut self, path: impl Into<PathBuf>) -> Self {

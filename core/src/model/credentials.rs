@@ -6,7 +6,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::SecretText;
+use super::secret::SecretText;
 
 /// A login for HTTP authentication, which only one origin is given.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Headers, HttpCredentials};
+use super::credentials::{Headers, HttpCredentials};
 
 /// What both `emulate` and the options of a session can set. What is not given stays as it is.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]

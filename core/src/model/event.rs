@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{ApprovalRequest, Dialog, Download, Request, Verify};
+use super::approval::ApprovalRequest;
+use super::verify::{Dialog, Download, Request, Verify};
 use crate::error::Error;
 
 /// Something that happened in a session. Passwords are masked in it as they are in an answer.

@@ -62,7 +62,7 @@ impl fmt::Display for Memo {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}", self.kind)?;
         self.id.iter().try_for_each(|id| write!(formatter, " {id}"))?;
-        self.key.iter().try_for_each(|key| write!(formatter, " {}", super::quote(key)))?;
+        self.key.iter().try_for_each(|key| write!(formatter, " {}", super::text::quote(key)))?;
         self.site.iter().try_for_each(|site| write!(formatter, " on {site}"))?;
         match self.kind {
             MemoKind::Target => write!(formatter, ": {}", self.text),

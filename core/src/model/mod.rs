@@ -10,6 +10,7 @@ mod event;
 pub(crate) mod exact_numbers;
 mod expect;
 mod image;
+mod lenient_json;
 mod limits;
 mod memo;
 mod models;
@@ -20,13 +21,14 @@ mod policy;
 mod provider;
 mod secret;
 mod service;
+mod several;
 mod target;
 mod text;
 mod tool;
 mod verify;
 
 pub(crate) use address::{
-    from_path, is_loopback, named_origin, origin_of, same_site, url_matches, web_address, with_scheme, without_login,
+    from_path, is_loopback, named_origin, origin_of, parse_url, same_site, url_matches, web_address, without_login,
 };
 pub use app::App;
 pub(crate) use approval::Approver;
@@ -38,24 +40,25 @@ pub use emulation::{ColorScheme, Emulation, Geolocation, Viewport};
 pub use event::{
     CallEvent, ConsoleEvent, DialogEvent, DownloadEvent, Event, MissedEvent, ProgressEvent, ResponseEvent, TabEvent,
 };
-pub(crate) use exact_numbers::{exact_digits, has_rounded_integer, parse_exactly, with_plain_numbers};
 pub use expect::{DialogAnswer, Expect, ExpectedRequest, ExpectedValue};
 pub use image::{Image, Mark};
 pub(crate) use image::{from_base64, to_base64};
+pub(crate) use lenient_json::parse_lenient;
 pub(crate) use limits::{check_count, check_length};
 pub use memo::{Memo, MemoKind};
 pub use models::{Models, Usage};
 pub(crate) use optional_json::OptionalJson;
 pub use outcome::{Failure, Outcome};
 pub(crate) use path::FilePath;
-pub(crate) use policy::policy_options;
 pub use policy::{ApprovalMode, Pace, Policy};
 pub(crate) use provider::{Dialect, Provider};
 pub use secret::{SecretInfo, SecretName, SecretSource, SecretText, VaultKind};
 pub use service::Service;
-pub use target::Target;
+pub(crate) use several::{Several, several};
 pub(crate) use target::{LONGEST_SOUGHT, Query, Selector};
-pub(crate) use text::{clip, one_line, quote, spaced, without_value};
+pub(crate) use text::{clip, count, one_line, quote, spaced, without_value};
+
+pub use target::Target;
 pub use tool::{ToolFormat, ToolResult};
 pub use verify::{
     Dialog, DialogKind, Download, DownloadState, Expectation, Healed, Message, Request, Stream, StreamKind, TabInfo,

@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Provider, SecretText};
+use super::provider::Provider;
+use super::secret::SecretText;
 
 /// Which models `run`, `see`, `vision`, `synthesize` and `extract` with a schema ask. Nothing else asks any.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Verdict, Verify};
+use super::verify::{Verdict, Verify};
 use crate::error::{Error, ErrorCode};
 
 /// The answer to a call.

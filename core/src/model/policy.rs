@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::FilePath;
+use super::path::FilePath;
 
 /// What a session may do. It is fixed when the session is made, and can only tighten what `config.toml` and the
 /// environment say.
@@ -64,7 +64,7 @@ macro_rules! policy_options {
         $with! {
             read_only(is_on: bool) = is_on;
             read_only_allow(urls: impl IntoIterator<Item: Into<String>>) = $crate::model::all(urls);
-            approvals(mode: $crate::model::ApprovalMode) = mode;
+            approvals(mode: $crate::model::policy::ApprovalMode) = mode;
             ask_domains(domains: impl IntoIterator<Item: Into<String>>) = $crate::model::all(domains);
             risky_words(words: impl IntoIterator<Item: Into<String>>) = $crate::model::all(words);
             allow_domains(domains: impl IntoIterator<Item: Into<String>>) = $crate::model::all(domains);
@@ -75,7 +75,7 @@ macro_rules! policy_options {
             vault_only_passwords(is_on: bool) = is_on;
             actions_per_minute(most: u32) = most;
             tab_actions_per_minute(most: u32) = most;
-            pace(pace: $crate::model::Pace) = pace;
+            pace(pace: $crate::model::policy::Pace) = pace;
         }
     };
 }

@@ -21,7 +21,7 @@ pub struct SecretName(String);
 impl SecretName {
     /// # Errors
     ///
-    /// [`InvalidRequest`](crate::ErrorCode::InvalidRequest) if it is no name. The error does not quote it.
+    /// [`InvalidRequest`](crate::error::ErrorCode::InvalidRequest) if it is no name. The error does not quote it.
     pub fn new(name: impl AsRef<str>) -> Result<Self> {
         let name = name.as_ref().trim().to_lowercase();
         let is_allowed = |letter: char| letter.is_alphanumeric() || "-_.@".contains(letter);
@@ -103,7 +103,7 @@ pub struct SecretInfo {
 impl fmt::Display for SecretInfo {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}{} for {}", self.name, if self.totp { " (totp)" } else { "" }, self.origins.join(", "))?;
-        self.username.iter().try_for_each(|username| write!(formatter, " as {}", super::quote(username)))
+        self.username.iter().try_for_each(|username| write!(formatter, " as {}", super::text::quote(username)))
     }
 }
 

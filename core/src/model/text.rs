@@ -41,3 +41,8 @@ pub(crate) fn without_value(problem: &str) -> String {
         None => problem.to_owned(),
     }
 }
+
+/// `1 tab`, `2 tabs`.
+pub(crate) fn count(number: usize, thing: &str) -> String {
+    format!("{number} {thing}{}", if number == 1 { "" } else { "s" })
+}

@@ -5,7 +5,8 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Image, Verify};
+use super::image::Image;
+use super::verify::Verify;
 use crate::error::Error;
 
 /// The API that tool definitions are written for.

@@ -5,7 +5,9 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{DialogAnswer, Risk, RiskKind, quote};
+use super::approval::{Risk, RiskKind};
+use super::expect::DialogAnswer;
+use super::text::quote;
 
 /// How a call ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -270,7 +272,7 @@ pub struct Download {
     pub state: DownloadState,
     /// Where it is, once it is whole. It stays there when the session ends.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[schemars(with = "Option<super::FilePath>")]
+    #[schemars(with = "Option<super::path::FilePath>")]
     pub path: Option<std::path::PathBuf>,
 }
 

@@ -9,12 +9,14 @@ mod routes;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub(crate) use access::Access;
-use blocks::Blocks;
 pub(crate) use headers::checked as checked_headers;
 use parking_lot::Mutex;
 pub(crate) use proxy::ProxyPlan;
-pub(crate) use routes::{Route, Routes};
+pub(crate) use routes::Route;
 use serde_json::Value;
+
+use blocks::Blocks;
+use routes::Routes;
 
 use crate::browser::{Block, Challenger, Gate, HeldRequest, Login, Ruling};
 use crate::model::Dialog;

@@ -7,8 +7,7 @@ use regex_lite::Regex;
 use serde_json::Value;
 
 use crate::browser::{Exchange, NoText, Part, Tab};
-use crate::cdp::parse;
-use crate::model::{App, one_line, pattern, quote};
+use crate::model::{App, one_line, parse_lenient, pattern, quote};
 use crate::verdict::{LEXICON, Objection, refusal_in};
 
 const BODIES_READ: usize = 1000;
@@ -62,7 +61,7 @@ fn may_hold_refusal(exchange: &Exchange) -> bool {
 }
 
 fn objection_in(text: &str, exchange: &Exchange, asked: &str, app: Option<&App>) -> Option<Objection> {
-    if let Ok(body) = parse::<Value>(text.trim_start_matches('\u{feff}')) {
+    if let Ok(body) = parse_lenient::<Value>(text.trim_start_matches('\u{feff}')) {
         return match app.filter(|app| app.describes(&body)) {
             Some(app) => named_refusal(app, &body).map(Objection::Refusal),
             None => Objection::in_answer(&body, asked),
@@ -101,7 +100,7 @@ fn named_refusal(app: &App, body: &Value) -> Option<String> {
 /// Protocols frame their JSON: Socket.IO, SockJS and event streams put a prefix before it, and SignalR a mark after it.
 pub(super) fn refusal_in_message(text: &str, app: Option<&App>) -> Option<String> {
     let start = text.find(['{', '[']).filter(|start| *start <= LONGEST_PREFIX)?;
-    let mut messages = text[start..].split('\u{1e}').filter_map(|part| parse::<Value>(part).ok());
+    let mut messages = text[start..].split('\u{1e}').filter_map(|part| parse_lenient::<Value>(part).ok());
     messages.find_map(|message| refusal_in_payload(&message, app))
 }
 
@@ -110,7 +109,7 @@ fn refusal_in_payload(message: &Value, app: Option<&App>) -> Option<String> {
     match (message, app.filter(|app| app.describes(message))) {
         (_, Some(app)) => named_refusal(app, message),
         (Value::Array(parts), _) => parts.iter().find_map(|part| match part {
-            Value::String(inner) if inner.starts_with('{') => refusal_in(&parse(inner).ok()?),
+            Value::String(inner) if inner.starts_with('{') => refusal_in(&parse_lenient(inner).ok()?),
             part => refusal_in(part).filter(|_| part.is_object()),
         }),
         _ => refusal_in(message).or_else(|| refusal_in(&message["payload"]).filter(|_| message["payload"].is_object())),

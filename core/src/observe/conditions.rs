@@ -1,17 +1,16 @@
 //! Whether what a caller expects is so.
 
 use regex_lite::{Regex, RegexBuilder};
-use serde::Deserialize;
-use serde_json::json;
 
 use crate::browser::Document;
 use crate::error::{Error, ErrorCode, Result};
-use crate::locate::{Locator, Purpose};
 use crate::model::{
     Download, DownloadState, Expect, Expectation, ExpectedRequest, ExpectedValue, LONGEST_SOUGHT, Query, Selector,
     Target, check_count, quote, url_matches,
 };
-use crate::snapshot::{Page, Request, View, in_every_frame, notation};
+use crate::page::locate::{FieldState, Locator, Purpose};
+use crate::page::snapshot::notation;
+use crate::page::snapshot::{Page, Request, View, in_every_frame};
 use crate::verdict::{Ending, Http, Kept, kept};
 
 const MOST_TEXTS: usize = 50;
@@ -125,26 +124,21 @@ impl Conditions<'_> {
     /// Secrets are masked first, so that no run of patterns spells one out.
     async fn shows_match(&self, pattern: &Regex) -> Result<bool> {
         let matches = async |document: Document| {
-            let text = self.locator.masked(&document.ask::<String>("seenText", ()).await?);
+            let text = self.locator.masked(&document.seen_text().await?);
             Ok(text.lines().any(|line| pattern.is_match(line)))
         };
         self.any_shows(in_every_frame(self.locator.tab, matches).await?).await
     }
 
     async fn holds(&self, ExpectedValue { target, text }: &ExpectedValue) -> Result<Expectation> {
-        #[derive(Deserialize)]
-        struct Field {
-            value: Option<String>,
-            secret: bool,
-        }
-        let read = async { self.locator.find(target, Purpose::Hold).await?.ask::<Field>("readBack", json!({})).await };
+        let read = async { self.locator.find(target, Purpose::Hold).await?.read_back().await };
         let (wanted, met) = match read.await {
-            Ok(Field { value, secret: true }) => {
+            Ok(FieldState { value, secret: true, .. }) => {
                 self.locator.refs.secrets.lock().add(text);
                 ("the given password".into(), value.as_ref() == Some(text))
             }
-            Ok(Field { value: Some(held), .. }) if kept(text, &held) != Kept::No => (quote(text), true),
-            Ok(Field { value, .. }) => {
+            Ok(FieldState { value: Some(held), .. }) if kept(text, &held) != Kept::No => (quote(text), true),
+            Ok(FieldState { value, .. }) => {
                 (format!("{} (it holds {})", quote(text), quote(&value.unwrap_or_default())), false)
             }
             // The action may yet bring the field, or leave only one of its kind.

@@ -1,7 +1,7 @@
 //! What went wrong in a tab after the previous call had answered.
 
 use super::requests::{Ownership, endpoint};
-use crate::browser::{Cause, Exchange, Happening, Journal, Moment, Note, Tab, TabState};
+use crate::browser::{Cause, Exchange, Journal, JournalEntry, Moment, Note, Tab, TabState};
 use crate::model::{DialogKind, quote};
 use crate::verdict::{Kept, Role, is_bad_news, kept};
 
@@ -37,16 +37,18 @@ fn troubles(tab: &TabState, since: Moment, own_since: Moment) -> Vec<String> {
         .map(|it| it.summary(tab.url()).to_string());
     let earlier = journal.since(since).count().saturating_sub(journal.since(own_since).count());
     let happenings = journal.since(since).enumerate().filter_map(|(index, happening)| match happening {
-        Happening::Note { note: Note::Late { message }, .. } if is_bad_news(message) => {
+        JournalEntry::Note { note: Note::Late { message }, .. } if is_bad_news(message) => {
             Some(format!("the page said {}", quote(&message.text)))
         }
-        Happening::Note { note: Note::Rewritten { field, before, after }, .. } if kept(before, after) == Kept::No => {
+        JournalEntry::Note { note: Note::Rewritten { field, before, after }, .. }
+            if kept(before, after) == Kept::No =>
+        {
             Some(format!("as the focus left {field}, the page changed {} to {}", quote(before), quote(after)))
         }
-        Happening::Note { note: Note::Threw { text, .. }, .. } if index < earlier => {
+        JournalEntry::Note { note: Note::Threw { text, .. }, .. } if index < earlier => {
             Some(format!("a script failed with {}", quote(text)))
         }
-        Happening::Dialog(dialog) if index < earlier && dialog.kind == DialogKind::Alert => Some(dialog.to_string()),
+        JournalEntry::Dialog(dialog) if index < earlier && dialog.kind == DialogKind::Alert => Some(dialog.to_string()),
         _ => None,
     });
     let mut told: Vec<_> = writes.chain(happenings).take(TOLD * 4).collect();

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use serde_json::json;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::answers::Answer;
@@ -12,11 +11,11 @@ use super::report::{FrameReport, Reports, TargetKind, Traffic};
 use super::requests::{self, Attributed};
 use super::sites::Habit;
 use super::watch::{BYSTANDER_LIMIT, Input, Watch};
-use crate::browser::{Document, Resource, Tab, TabId, TabState};
+use crate::browser::{Document, Resource, Tab, TabId, TabState, page_calls};
 use crate::call::millis;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::TabInfo;
-use crate::snapshot::Refs;
+use crate::page::snapshot::Refs;
 use crate::verdict::{Ending, Gap, Http, Intent, Manner, Notice, Observation, OpenedTab, Role, Timing};
 
 /// The longest that the agent waits before it reports, so that the engine can think again.
@@ -25,6 +24,11 @@ const SLICE: Duration = Duration::from_millis(500);
 const OVERTIME: Duration = Duration::from_millis(700);
 const WINDOW_LIMIT: Duration = Duration::from_secs(1);
 const REQUESTS_KEPT: usize = 100;
+
+page_calls! { Document:
+    fn settle(budget_ms: u64, draws: bool, links: &[u32]) -> Option<FrameReport>;
+    fn load_status() -> (u16, bool);
+}
 
 impl Watch {
     pub(super) async fn look(&mut self, refs: &Refs, deadline: Instant, checks_expectations: bool) -> Observation {
@@ -186,10 +190,9 @@ impl Watch {
         let (inner, outer): (Vec<_>, Vec<_>) =
             documents.iter().partition(|it| Some(&it.frame) == self.target_frame.as_ref());
         let budget = SLICE.min(deadline.saturating_duration_since(Instant::now()));
-        let request =
-            json!({ "budgetMs": millis(budget), "draws": draws, "links": self.read_record(|it| it.links_before())? });
+        let links = self.read_record(|it| it.links_before())?;
         let ask = async |document: &Document| {
-            let answer = document.ask::<Option<FrameReport>>("settle", &request);
+            let answer = document.settle(millis(budget), draws, &links);
             let is_vital = document.parent.is_none() || Some(&document.frame) == self.target_frame.as_ref();
             if is_vital { Some(answer.await) } else { timeout(budget + BYSTANDER_LIMIT, answer).await.ok() }
         };
@@ -267,7 +270,7 @@ fn keep_most_telling(requests: &mut Vec<Http>) {
 
 /// The extension attaches to a popup after its request has gone, so only the page knows how that ended.
 async fn failure_of_unseen_load(tab: &Tab, url: &str) -> Option<String> {
-    match tab.parsed_documents().await.ok()?.first()?.ask::<(u16, bool)>("loadStatus", ()).await.ok()? {
+    match tab.parsed_documents().await.ok()?.first()?.load_status().await.ok()? {
         (status @ 400.., _) => Some(format!("{url} answered with HTTP {status}")),
         (_, is_error_page) => is_error_page.then(|| format!("{url} could not be loaded")),
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::report::{Connection, Traffic};
 use super::requests::{Attributed, Ownership, save_likeness};
-use crate::browser::{Cause, Chooser, Exchange, FrameId, Happening, Moment, Note, Resource, Stage, TabId, TabState};
+use crate::browser::{Cause, Chooser, Exchange, FrameId, JournalEntry, Moment, Note, Resource, Stage, TabId, TabState};
 use crate::call::millis;
 use crate::model::{App, DialogKind, StreamKind, same_site};
 use crate::verdict::{Author, ChannelState, Gap, Navigation, Notice, Observation, Role};
@@ -44,22 +44,22 @@ impl<'a> Record<'a> {
         let mut leaving: HashSet<_> = leaving.iter().collect();
         for happening in tab.journal.since(since) {
             match happening {
-                Happening::Note { note: Note::Began { .. }, .. } => awaits_press = false,
-                Happening::NavigationAsked { frame, .. } if awaits_press => _ = leaving.insert(frame),
-                Happening::NavigationAsked { frame, by_clock: false, .. } => _ = leaving.remove(frame),
-                Happening::Navigated { frame, .. } if awaits_press || leaving.contains(frame) => {
+                JournalEntry::Note { note: Note::Began { .. }, .. } => awaits_press = false,
+                JournalEntry::NavigationAsked { frame, .. } if awaits_press => _ = leaving.insert(frame),
+                JournalEntry::NavigationAsked { frame, by_clock: false, .. } => _ = leaving.remove(frame),
+                JournalEntry::Navigated { frame, .. } if awaits_press || leaving.contains(frame) => {
                     drifted.insert(frame);
                 }
                 _ => {}
             }
             match happening {
-                Happening::Note { frame, note: Note::Drifted } => _ = drifted.insert(frame),
-                Happening::Note { frame, note: Note::Leaving { .. } } => _ = drifted.remove(frame),
-                Happening::NavigationAsked { frame, by_clock: true, .. } if !arrived.contains(frame) => {
+                JournalEntry::Note { frame, note: Note::Drifted } => _ = drifted.insert(frame),
+                JournalEntry::Note { frame, note: Note::Leaving { .. } } => _ = drifted.remove(frame),
+                JournalEntry::NavigationAsked { frame, by_clock: true, .. } if !arrived.contains(frame) => {
                     drifted.insert(frame);
                 }
-                Happening::NavigationAsked { frame, by_user: true, .. } => _ = steered.insert(frame.clone()),
-                Happening::Navigated { frame, .. } => _ = arrived.insert(frame),
+                JournalEntry::NavigationAsked { frame, by_user: true, .. } => _ = steered.insert(frame.clone()),
+                JournalEntry::Navigated { frame, .. } => _ = arrived.insert(frame),
                 _ => {}
             }
         }
@@ -67,14 +67,14 @@ impl<'a> Record<'a> {
         Self { drifted: drifted.contains(&tab.target), tab, since, target_frame, steered }
     }
 
-    fn happenings(&self) -> impl DoubleEndedIterator<Item = &'a Happening> + Clone + use<'a> {
+    fn happenings(&self) -> impl DoubleEndedIterator<Item = &'a JournalEntry> + Clone + use<'a> {
         self.tab.journal.since(self.since)
     }
 
     /// Grows whenever a document is asked for or arrives, which makes a look at the page out of date.
     pub fn navigation_count(&self) -> usize {
-        let counts = |happening: &&Happening| match happening {
-            Happening::NavigationAsked { frame, .. } | Happening::Navigated { frame, .. } => {
+        let counts = |happening: &&JournalEntry| match happening {
+            JournalEntry::NavigationAsked { frame, .. } | JournalEntry::Navigated { frame, .. } => {
                 self.steered.contains(frame) || *frame == self.tab.target
             }
             _ => false,
@@ -84,7 +84,7 @@ impl<'a> Record<'a> {
 
     /// The address of a document that is on its way. The main frame cannot be asked meanwhile, whoever sent for it.
     pub fn loading(&self) -> Option<String> {
-        let has_download = self.happenings().any(|happening| matches!(happening, Happening::Download { .. }));
+        let has_download = self.happenings().any(|happening| matches!(happening, JournalEntry::Download { .. }));
         let frames = self.tab.frames.iter().filter(|frame| self.steered.contains(&frame.id) || frame.parent.is_none());
         let frame = frames.into_iter().find(|frame| match frame.stage {
             Stage::Asked => !has_download && frame.stage_since.elapsed() < ASKED_LIMIT,
@@ -102,7 +102,7 @@ impl<'a> Record<'a> {
     }
 
     pub fn has_navigated(&self, frame: &str) -> bool {
-        self.happenings().any(|happening| matches!(happening, Happening::Navigated { frame: it, .. } if it == frame))
+        self.happenings().any(|happening| matches!(happening, JournalEntry::Navigated { frame: it, .. } if it == frame))
     }
 
     /// Whether a script that the action may have sent for has yet to arrive whole.
@@ -140,13 +140,13 @@ impl<'a> Record<'a> {
     pub fn chooser(&self) -> Option<Chooser> {
         self.happenings()
             .rev()
-            .find_map(|it| if let Happening::Chooser(chooser) = it { Some(chooser.clone()) } else { None })
+            .find_map(|it| if let JournalEntry::Chooser(chooser) = it { Some(chooser.clone()) } else { None })
     }
 
     /// The digests of the links on the page that the action has left.
     pub fn links_before(&self) -> Vec<u32> {
         let links = self.happenings().find_map(|happening| match happening {
-            Happening::Note { note: Note::Leaving { links, .. }, .. } => Some(links.clone()),
+            JournalEntry::Note { note: Note::Leaving { links, .. }, .. } => Some(links.clone()),
             _ => None,
         });
         links.unwrap_or_default()
@@ -159,8 +159,8 @@ impl<'a> Record<'a> {
                 .is_some_and(|frame| matches!(frame.stage, Stage::Fetching | Stage::Parsing | Stage::Finishing))
         };
         let frame_loads = self.happenings().any(|happening| match happening {
-            Happening::FrameAdded(frame) => is_unfinished(frame),
-            Happening::Navigated { frame, .. } => self.steered.contains(frame) && is_unfinished(frame),
+            JournalEntry::FrameAdded(frame) => is_unfinished(frame),
+            JournalEntry::Navigated { frame, .. } => self.steered.contains(frame) && is_unfinished(frame),
             _ => false,
         });
         frame_loads || self.awaits_script()
@@ -168,21 +168,21 @@ impl<'a> Record<'a> {
 
     /// Whether a window was asked for that has not opened. It may have been blocked.
     pub fn awaits_window(&self) -> bool {
-        let windows = self.happenings().filter(|happening| matches!(happening, Happening::WindowAsked)).count();
-        let tabs = self.happenings().filter(|happening| matches!(happening, Happening::TabAsked)).count();
+        let windows = self.happenings().filter(|happening| matches!(happening, JournalEntry::WindowAsked)).count();
+        let tabs = self.happenings().filter(|happening| matches!(happening, JournalEntry::TabAsked)).count();
         windows.max(tabs) > self.opened_tabs().len()
     }
 
     pub fn opened_tabs(&self) -> Vec<TabId> {
         self.happenings()
-            .filter_map(|happening| if let Happening::TabOpened(id) = happening { Some(*id) } else { None })
+            .filter_map(|happening| if let JournalEntry::TabOpened(id) = happening { Some(*id) } else { None })
             .collect()
     }
 
     /// The last document that the action led to; the main frame's, if that has a new one.
     pub fn navigation(&self) -> Option<Navigation> {
         let arrivals = self.happenings().filter_map(|happening| match happening {
-            Happening::Navigated { frame, loader } if self.steered.contains(frame) => {
+            JournalEntry::Navigated { frame, loader } if self.steered.contains(frame) => {
                 Some((self.tab.frame(frame)?, loader))
             }
             _ => None,
@@ -211,7 +211,7 @@ impl<'a> Record<'a> {
     ) -> Vec<Attributed> {
         let loaders: HashSet<_> = self
             .happenings()
-            .filter_map(|it| if let Happening::Navigated { loader, .. } = it { Some(loader) } else { None })
+            .filter_map(|it| if let JournalEntry::Navigated { loader, .. } = it { Some(loader) } else { None })
             .collect();
         let autosaves = if seen.action.edited { HashSet::new() } else { self.autosaves() };
         let attribute = |exchange: &Exchange, author| {
@@ -297,10 +297,10 @@ impl<'a> Record<'a> {
     pub fn tell(&self, seen: &mut Observation) {
         for happening in self.happenings() {
             match happening {
-                Happening::Note { frame, note } => self.tell_note(frame, note, seen),
-                Happening::Download { file, .. } => seen.downloads.push(file.clone()),
-                Happening::Chooser(_) => seen.opened_chooser = true,
-                Happening::Dialog(dialog) => seen.dialogs.push(dialog.clone()),
+                JournalEntry::Note { frame, note } => self.tell_note(frame, note, seen),
+                JournalEntry::Download { file, .. } => seen.downloads.push(file.clone()),
+                JournalEntry::Chooser(_) => seen.opened_chooser = true,
+                JournalEntry::Dialog(dialog) => seen.dialogs.push(dialog.clone()),
                 _ => {}
             }
         }

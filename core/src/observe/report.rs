@@ -1,13 +1,14 @@
 //! What the page scripts report of an action, frame by frame.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::browser::Document;
 use crate::model::StreamKind;
-use crate::snapshot::{Identities, Refs, Stamp};
+use crate::page::snapshot::{Identities, RefAssigner, Refs};
 use crate::verdict::{Change, ChannelState, Gap, Notice, Observation, Omitted, Page, SideEffect, Work};
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub(super) struct FrameReport {
     page: Page,
     changes: Vec<Change>,
@@ -27,7 +28,7 @@ pub(super) struct FrameReport {
     identities: Identities,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum TargetKind {
     #[default]
@@ -37,7 +38,7 @@ pub(super) enum TargetKind {
     View,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 pub(super) struct Traffic {
     pub connections: Vec<Connection>,
     pub workers: WorkersAsked,
@@ -45,14 +46,14 @@ pub(super) struct Traffic {
     pub heeded: Vec<String>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 pub(super) struct WorkersAsked {
     pub any: bool,
     pub shared: bool,
 }
 
 /// A socket or an event stream, as `js/probe/connections.js` describes it.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub(super) struct Connection {
     pub kind: StreamKind,
     pub url: String,
@@ -92,7 +93,7 @@ impl Reports {
 
     pub fn add(&mut self, report: FrameReport, document: &Document, refs: &Refs) {
         self.add_page(report.page, document.parent.is_none());
-        let (seen, stamp) = (&mut self.seen, Stamp { refs, document, identities: &report.identities });
+        let (seen, stamp) = (&mut self.seen, RefAssigner { refs, document, identities: &report.identities });
         seen.changes.extend(report.changes.into_iter().map(|it| Change { line: stamp.apply(&it.line), ..it }));
         seen.omitted.added += report.omitted.added;
         seen.omitted.removed += report.omitted.removed;

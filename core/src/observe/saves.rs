@@ -9,7 +9,7 @@ use super::sites::Sites;
 use super::watch::{Arming, Input, Look, Watch};
 use crate::browser::{DialogPolicy, Tab, TabState};
 use crate::model::Expect;
-use crate::snapshot::Refs;
+use crate::page::snapshot::Refs;
 use crate::verdict::{Claim, Intent, Observation};
 
 /// For the longest debounce that is waited for, and its answer.

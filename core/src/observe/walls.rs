@@ -1,10 +1,13 @@
 //! What stopped an action from outside: a wall that is for a person to clear, or the policy.
 
-use crate::error::{Error, ErrorCode};
+use crate::browser::{Document, Tab, page_calls};
+use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Verdict, Wall};
 use crate::netguard::READ_ONLY;
 use crate::policy;
-use crate::verdict::Observation;
+use crate::verdict::{Observation, Sighting};
+
+page_calls!(Document: fn wall() -> Option<Sighting>;);
 
 pub(crate) fn needs_human(wall: Wall) -> Error {
     let hint = match wall {
@@ -25,4 +28,10 @@ pub(crate) fn obstacle(seen: &Observation, verdict: Verdict) -> Option<Error> {
         }
     });
     seen.stopping_wall().map(needs_human).or(by_policy).filter(|_| verdict == Verdict::Failed)
+}
+
+/// The CAPTCHA or abuse notice that stands before the whole of a tab's page.
+pub(crate) async fn stopping_wall(tab: &Tab) -> Result<Option<Wall>> {
+    let Some(main) = tab.documents()?.into_iter().find(|document| document.parent.is_none()) else { return Ok(None) };
+    Ok(main.wall().await?.filter(|seen| seen.stops).map(|seen| seen.kind))
 }

@@ -6,27 +6,36 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use futures_util::future::join_all;
+use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::json;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::answers::Answers;
 use super::conditions::Conditions;
 use super::sites::{Habit, Sites};
-use crate::browser::{Chooser, DialogPolicy, Document, Frame, FrameId, Moment, Stage, Tab};
+use crate::browser::{
+    Chooser, DialogPolicy, Document, Frame, FrameId, Handle, Moment, PageCall, Stage, Tab, page_calls,
+};
 use crate::error::Result;
-use crate::locate::{Element, Locator};
 use crate::model::Expect;
-use crate::snapshot::Refs;
+use crate::page::locate::{Element, Locator};
+use crate::page::snapshot::Refs;
 use crate::verdict::{Intent, Observation, keeps_watching};
 
-/// Between looks at a page that has no work of the action's left to announce its end.
+/// Between looks at a page that has no work of the action's left to publish its end.
 const LOOK_PAUSE: Duration = Duration::from_millis(25);
 /// A frame that is not the target's gets this long to answer.
 pub(super) const BYSTANDER_LIMIT: Duration = Duration::from_millis(1500);
 
+page_calls! { Document:
+    fn arm(plan: ActionPlan) -> ();
+    fn drop_guard() -> ();
+    fn hold_messages(action: u32) -> ();
+    fn finish(action: u32) -> ();
+}
+
 /// The kind of input that is coming.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Input {
     Press,
@@ -52,6 +61,21 @@ pub(crate) struct Arming<'a> {
     pub deadline: Instant,
     /// To watch the saves that edits have left due since then, in the place of an input.
     pub saves_since: Option<Moment>,
+}
+
+/// What a document is told of the input that is coming.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct ActionPlan {
+    id: u32,
+    input: Input,
+    /// The target, if it is in this document.
+    handle: Option<Handle>,
+    reached: bool,
+    guarded: bool,
+    budget_ms: u64,
+    awaits_replies: bool,
+    adopts_saves: bool,
 }
 
 /// Which of an action's waits this is.
@@ -172,13 +196,16 @@ impl Watch {
             let reached =
                 handle.is_some() || (target.is_none() && (self.input == Input::Keys || document.parent.is_none()));
             let budget = deadline.saturating_duration_since(Instant::now());
-            let arming = json!({
-                "id": self.id, "input": self.input, "handle": handle, "reached": reached,
-                "guarded": target.is_some(), "budgetMs": crate::call::millis(budget),
-                "awaitsReplies": !self.is_for_state || answers_typing != Some(false),
-                "adoptsSaves": self.saves_since.is_some(),
+            let armed = document.arm(ActionPlan {
+                id: self.id,
+                input: self.input,
+                handle,
+                reached,
+                guarded: target.is_some(),
+                budget_ms: crate::call::millis(budget),
+                awaits_replies: !self.is_for_state || answers_typing != Some(false),
+                adopts_saves: self.saves_since.is_some(),
             });
-            let armed = document.ask::<()>("arm", arming);
             if handle.is_some() || document.parent.is_none() {
                 armed.await.map(|()| true)
             } else {
@@ -214,16 +241,16 @@ impl Watch {
     /// Lets further keys go wherever the focus goes.
     pub async fn drop_guard(&mut self) {
         self.is_guarded = false;
-        self.tell_armed("dropGuard").await;
+        self.tell_armed(Document::drop_guard).await;
     }
 
     /// Has the pages keep back what the action sends on a socket, for whoever holds the tab's writes.
     pub async fn hold_messages(&self) {
-        self.tell_armed("holdMessages").await;
+        self.tell_armed(|document| document.hold_messages(self.id)).await;
     }
 
-    async fn tell_armed(&self, method: &str) {
-        join_all(self.armed.iter().map(|document| timeout(BYSTANDER_LIMIT, document.ask::<()>(method, self.id)))).await;
+    async fn tell_armed(&self, call: impl Fn(&Document) -> PageCall<()>) {
+        join_all(self.armed.iter().map(|document| timeout(BYSTANDER_LIMIT, call(document)))).await;
     }
 
     pub(super) fn conditions<'a>(&'a self, refs: &'a Refs) -> Conditions<'a> {
@@ -284,7 +311,7 @@ impl Drop for Watch {
             journal.timers_due_since = journal.timers_due_since.or(self.has_due_timers.then_some(self.since));
         });
         for document in self.tab.documents().unwrap_or_default() {
-            document.tell("finish", self.id);
+            document.finish(self.id).send();
         }
     }
 }

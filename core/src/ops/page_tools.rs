@@ -4,16 +4,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::context::{count, observed};
-use super::vetting::Deed;
-use super::{Act, Compact, Context, DEFAULT_MAX_CHARS, Keeping, Task};
-use crate::browser::{Happening, Moment, OfferedTool, Tab, TabState, ToolAnswer};
+use crate::browser::{OfferedTool, Tab, ToolAnswer};
 use crate::call::options;
-use crate::cdp::{Untyped, parse};
+use crate::content::DEFAULT_MAX_CHARS;
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{OptionalJson, Outcome, Verdict, Verify, clip, quote};
-use crate::observe::{Input, obstacle};
+use crate::model::{OptionalJson, Outcome, Verdict, Verify, clip, count, parse_lenient, quote};
+use crate::observe::Input;
 use crate::operation::operation;
+use crate::runtime::{Act, Compact, Context, InputClass, Task, judge, observed};
 use crate::verdict::{Claim, Intent, refusal_in};
 
 const LONGEST_DESCRIPTION: usize = 1000;
@@ -27,7 +25,7 @@ pub struct PageTools {
     /// A part of the name that they must have.
     pub name: Option<String>,
 }
-operation!(PageTools, "page_tools", Reading, Read -> PageToolList);
+operation!(PageTools, "page_tools", Reading, Read -> PageToolList; Unrecorded);
 options!(PageTools { name: into String });
 
 /// The tools of a page.
@@ -82,15 +80,13 @@ async fn offers_of(tab: &Tab) -> Result<Vec<Offer>> {
 }
 
 impl Task for PageTools {
-    const KEEPING: Keeping = Keeping::Trace;
-
     async fn run(self, context: &Context<'_>) -> Result<Outcome<PageToolList>> {
         let mut offers = offers_of(&context.tab().await?).await?;
         offers.retain(|(tool, _)| self.name.as_ref().is_none_or(|part| tool.name.contains(part)));
         let (found, mut room) = (offers.len(), DEFAULT_MAX_CHARS);
         let describe = |(tool, frame): Offer| PageTool {
             description: clip(&tool.description, LONGEST_DESCRIPTION),
-            input_schema: tool.input_schema.and_then(|schema| parse(schema.get()).ok()),
+            input_schema: tool.input_schema.and_then(|schema| parse_lenient(schema.get()).ok()),
             read_only: tool.annotations.read_only,
             name: tool.name,
             frame,
@@ -147,29 +143,23 @@ impl Task for CallPageTool {
         let input = self.input.clone().unwrap_or_default().into();
         let tab = context.tab().await?;
         let _turn = context.take_turn(&tab).await?;
+        context.prepare_to_hold_writes().await?;
         let (tool, frame) = self.choose(offers_of(&tab).await?)?;
 
-        let mut act = Act::new(context, tab.clone(), None);
+        let mut act = Act::new(context, tab.clone());
         let risk = context.engine.rules().risk_in(&tool.name, "the tool is named");
-        act.vet(&risk.map_or(Deed::Other, Deed::Known)).await?;
+        act.check_input(&risk.map_or(InputClass::Other, InputClass::Known)).await?;
         // Only keys count as reaching every frame.
         act.begin(if frame.is_some() { Input::Keys } else { Input::None }, Intent::Open).await?;
-        let answered = act.deliver(invoke(&tab, &tool, input)).await;
+        let answered = act.deliver(tab.invoke_tool(&tool, input)).await;
         let answer = answered.as_ref().ok().and_then(Option::as_ref);
         let data = answer.map(|answer| self.output_of(answer, context)).unwrap_or_default();
         let claim = answer.and_then(failure_of).map_or(Claim::None, |failure| {
             Claim::Broken(format!("the tool {} failed with {failure}", quote(&tool.name)))
         });
-        let mut seen = act.conclude(&claim).await?;
-        let has_moved_on = seen.is_new_page();
-        seen.interruption = seen.interruption.or(answered.err().filter(|_| !has_moved_on));
-        let verify = reconsider(seen.verify(tab.url()), &tool, &data);
-        let interruption = seen.interruption.clone().filter(|_| verify.verdict == Verdict::Unsettled);
-        let mut error = interruption.or(obstacle(&seen, verify.verdict));
-        context.trail.lock().observation = Some(seen);
-        if error.take_if(|error| error.code == ErrorCode::DialogOpen).is_some() {
-            context.engine.suspended.lock().extend(act.watch.take().map(|watch| (tab.id, watch)));
-        }
+        let seen = act.conclude(&claim).await?;
+        let Outcome { error, verify, .. } = judge(act, seen, answered.err());
+        let verify = reconsider(verify, &tool, &data);
         Ok(Outcome { error, ..Outcome::new(data, verify) })
     }
 }
@@ -205,42 +195,15 @@ impl CallPageTool {
         let json = context.engine.secrets().scrub_body(json);
         let budget = self.max_chars.map_or(DEFAULT_MAX_CHARS, |chars| if chars == 0 { usize::MAX } else { chars });
         let truncated = json.chars().count() > budget;
-        let value = if truncated { None } else { parse(&json).ok() };
+        let value = if truncated { None } else { parse_lenient(&json).ok() };
         PageToolOutput { output: Some(value.unwrap_or_else(|| clip(&json, budget).into())), truncated }
     }
-}
-
-/// There is no answer from a tool that waits for a person, or whose document has gone.
-async fn invoke(tab: &Tab, tool: &OfferedTool, input: Value) -> Result<Option<ToolAnswer>> {
-    #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Invoked {
-        invocation_id: String,
-    }
-    let (session, since) = tab.with(|tab| (tab.session_of(&tool.frame_id).to_owned(), tab.journal.now()))?;
-    let call = json!({ "frameId": tool.frame_id, "toolName": tool.name, "input": input });
-    let invoked = tab.send_to(&session, Untyped::new("WebMCP.invokeTool", call));
-    let Invoked { invocation_id } = tab.unless_blocked(invoked.read()).await?;
-    if tool.only_fills() {
-        // A form refuses its arguments at once, and so before this is answered.
-        tab.call_isolated::<()>("() => {}", Value::Null).await?;
-    }
-    let ended = tab.until(|tab| {
-        let answer = tab.tool_answers.iter().find(|answer| answer.invocation == invocation_id);
-        (answer.is_some() || tool.only_fills() || has_left(tab, &tool.frame_id, since)).then(|| answer.cloned())
-    });
-    ended.await
-}
-
-fn has_left(tab: &TabState, frame: &str, since: Moment) -> bool {
-    let replaces = |it: &Happening| matches!(it, Happening::Navigated { frame: navigated, .. } if navigated == frame);
-    tab.frame(frame).is_none() || tab.journal.since(since).any(replaces)
 }
 
 /// What the tool threw, a result that is marked as an error in the manner of MCP, or one that refuses as an API would.
 fn failure_of(answer: &ToolAnswer) -> Option<String> {
     answer.error.as_deref().map(quote).or_else(|| {
-        let output: Value = parse(answer.output.as_deref()?).ok()?;
+        let output: Value = parse_lenient(answer.output.as_deref()?).ok()?;
         if output["isError"] != true {
             return refusal_in(&output);
         }

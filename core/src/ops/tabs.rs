@@ -1,25 +1,18 @@
 //! Tabs and native dialogs.
 
 use std::sync::LazyLock;
-use std::sync::atomic::Ordering;
 
 use regex_lite::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::clearance::changed_meanwhile;
-use super::context::{count, observed, verified};
-use super::navigation::parse_url;
-use super::opening::check_guarding;
-use super::vetting::Deed;
-use super::{Act, Action, Context, Keeping, Task};
-use crate::browser::Tab;
 use crate::call::{millis, options};
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{DialogAnswer, Outcome, TabInfo, pattern, quote};
+use crate::model::{DialogAnswer, Outcome, TabInfo, count, parse_url, pattern, quote};
 use crate::observe::Input;
 use crate::operation::operation;
+use crate::runtime::{Act, Action, Compact, Context, InputClass, Task, changed_meanwhile, lines, observed, verified};
 use crate::verdict::{Claim, Intent};
 
 /// Lists the open tabs.
@@ -27,7 +20,7 @@ use crate::verdict::{Claim, Intent};
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Tabs {}
-operation!(Tabs, "tabs", Tabs, Read -> TabList);
+operation!(Tabs, "tabs", Tabs, Read -> TabList; DefaultTool, Unrecorded);
 
 /// The open tabs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -39,13 +32,11 @@ pub struct TabList {
 
 async fn list(context: &Context<'_>) -> Result<TabList> {
     let browser = context.browser().await?;
-    context.trail.lock().tab = browser.tab(context.caller.owner, None).ok();
+    context.record.set_tab(browser.tab(context.caller.owner, None).ok());
     Ok(TabList { tabs: browser.tabs(context.caller.owner).await? })
 }
 
 impl Task for Tabs {
-    const KEEPING: Keeping = Keeping::Trace;
-
     async fn run(self, context: &Context<'_>) -> Result<Outcome<TabList>> {
         let list = list(context).await?;
         let reason = format!("the browser has {}", count(list.tabs.len(), "tab"));
@@ -64,20 +55,8 @@ pub struct NewTab {
     #[serde(default)]
     pub read_only: bool,
 }
-operation!(NewTab, "new_tab", Tabs, Browse -> TabInfo, Acts);
+operation!(NewTab, "new_tab", Tabs, Browse -> TabInfo, Acts; OpensUrl);
 options!(NewTab { url: into String, read_only: bool });
-
-impl Context<'_> {
-    pub(crate) async fn open_tab(&self, is_read_only: bool) -> Result<Tab> {
-        let browser = self.engine.browser(true).await?;
-        if is_read_only {
-            check_guarding(browser.way())?;
-            self.engine.guard.has_read_only_tabs.store(true, Ordering::Relaxed);
-            browser.heed_gate().await?;
-        }
-        browser.open_tab(self.caller.owner, is_read_only).await
-    }
-}
 
 impl Task for NewTab {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<TabInfo>> {
@@ -85,7 +64,7 @@ impl Task for NewTab {
         url.iter().try_for_each(|url| context.engine.rules().check_address(url))?;
         let (tab, read_only) = (context.open_tab(self.read_only).await?, self.read_only);
         tab.activate().await?;
-        context.trail.lock().tab = Some(tab.clone());
+        context.record.set_tab(Some(tab.clone()));
         let id = tab.id.to_string();
         let info =
             |title| TabInfo { id: id.clone(), url: tab.url().unwrap_or_default(), title, current: true, read_only };
@@ -107,7 +86,7 @@ impl Task for NewTab {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct SwitchTab {}
-operation!(SwitchTab, "switch_tab", Tabs, Browse -> ());
+operation!(SwitchTab, "switch_tab", Tabs, Browse -> (); DefaultTool);
 
 impl Task for SwitchTab {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
@@ -135,14 +114,13 @@ impl Task for CloseTab {
                 .with_hint("release_tab gives it back"));
         }
         let unsaved = context.await_saves(&tab, true).await;
-        context.trail.lock().late.extend(unsaved.map(|verify| verify.reason));
+        context.record.note_late(unsaved.map(|verify| verify.reason));
         // A browser ends with its last tab.
         if browser.tabs(context.caller.owner).await?.len() == 1 {
             browser.open_tab(context.caller.owner, false).await?;
         }
-        context.trail.lock().sent_input = true;
+        context.record.set_input_sent(true);
         tab.close().await?;
-        context.engine.suspended.lock().remove(&tab.id);
         verified(list(context).await?, format!("the tab {} is closed", tab.id))
     }
 }
@@ -159,7 +137,7 @@ pub struct HandleDialog {
     /// What it must ask, its numbers aside. If it asks anything else, it is left open.
     pub question: Option<String>,
 }
-operation!(HandleDialog, "handle_dialog", Tabs, Input -> (), Acts);
+operation!(HandleDialog, "handle_dialog", Tabs, Input -> (), Acts; DefaultTool);
 options!(HandleDialog { text: into String, question: into String });
 
 /// "1 draft" and "12 drafts" come to the same.
@@ -185,19 +163,22 @@ impl Action for HandleDialog {
         }
         // Saying no must always be possible.
         if self.answer == DialogAnswer::Accept {
-            act.vet(&act.context.engine.rules().risk_of_question(&question).map_or(Deed::Other, Deed::Known)).await?;
+            act.check_input(
+                &act.context.engine.rules().risk_of_question(&question).map_or(InputClass::Other, InputClass::Known),
+            )
+            .await?;
             if tab.with(|tab| tab.question.as_ref() != Some(&question))? {
                 return Err(changed_meanwhile());
             }
         }
-        let suspended = act.context.engine.suspended.lock().remove(&tab.id);
+        let suspended = act.context.engine.pages.take_suspended(&tab);
         let resumes = suspended.is_some();
         match suspended {
             Some(watch) => act.resume(watch)?,
             // A blocked page cannot be made ready to watch.
             None => act.begin(Input::Departure, Intent::State).await?,
         }
-        let dialog = act.deliver_as(&Deed::Harmless, tab.answer(self.answer, self.text.clone())).await?;
+        let dialog = act.deliver_as(&InputClass::Harmless, tab.answer(self.answer, self.text.clone())).await?;
         if resumes && self.answer == DialogAnswer::Accept {
             return Ok(Claim::None);
         }
@@ -205,5 +186,19 @@ impl Action for HandleDialog {
             watch.intent = Intent::State;
         }
         Ok(Claim::Holds(dialog.to_string()))
+    }
+}
+
+impl Compact for TabInfo {
+    fn compact(&self) -> String {
+        let states = [(self.current, " (current)"), (self.read_only, " (read-only)")];
+        let states: String = states.into_iter().filter_map(|(is_so, state)| is_so.then_some(state)).collect();
+        format!("{} {} {}{states}", self.id, quote(&self.title), self.url)
+    }
+}
+
+impl Compact for TabList {
+    fn compact(&self) -> String {
+        lines(&self.tabs, TabInfo::compact)
     }
 }

@@ -3,12 +3,11 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::context::verified;
-use super::{Context, Task};
-use crate::browser::Way;
+use crate::browser::ConnectionMode;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Outcome, TabInfo, clip, quote};
 use crate::operation::operation;
+use crate::runtime::{Context, Task, verified};
 
 const TABS_NAMED: usize = 10;
 
@@ -26,16 +25,20 @@ impl Task for TakeTab {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<TabInfo>> {
         let (browser, rules) = (context.browser().await?, context.engine.rules());
         let refusal = |message: &str, hint: &str| Err(Error::new(ErrorCode::Unsupported, message).with_hint(hint));
-        match browser.way() {
-            Way::Relayed => return refusal("only the user can share a tab", "ask them to, in the extension's popup"),
-            Way::Launched | Way::Lodged => return refusal("this browser has no tabs of the user's", "tabs lists all"),
+        match browser.mode() {
+            ConnectionMode::Extension => {
+                return refusal("only the user can share a tab", "ask them to, in the extension's popup");
+            }
+            ConnectionMode::Launched | ConnectionMode::Shared => {
+                return refusal("this browser has no tabs of the user's", "tabs lists all");
+            }
             _ if rules.guards_network() => {
                 return refusal("a page that is running cannot be guarded", "goto its address");
             }
-            Way::Attached { .. } => {}
+            ConnectionMode::Attached { .. } => {}
         }
         let (mut tabs, wanted) = (browser.users_tabs().await?, self.text.to_lowercase());
-        tabs.retain(|tab| super::navigation::parse_url(&tab.url).is_ok_and(|url| rules.check_address(&url).is_ok()));
+        tabs.retain(|tab| crate::model::parse_url(&tab.url).is_ok_and(|url| rules.check_address(&url).is_ok()));
         let holds = |text: &&String| context.engine.secrets().without_vaulted(text).to_lowercase().contains(&wanted);
         tabs.retain(|tab| [&tab.url, &tab.title].iter().any(holds));
         let [found] = &tabs[..] else {
@@ -51,7 +54,7 @@ impl Task for TakeTab {
         };
         let tab = browser.take_tab(context.caller.owner, &found.target_id).await?;
         tab.activate().await?;
-        context.trail.lock().tab = Some(tab.clone());
+        context.record.set_tab(Some(tab.clone()));
         let (id, title) = (tab.id.to_string(), clip(&found.title, 200));
         let reason = format!("{id}, {}, is the current tab", quote(&title));
         verified(TabInfo { id, url: clip(&found.url, 2000), title, current: true, read_only: false }, reason)
@@ -68,7 +71,7 @@ operation!(ReleaseTab, "release_tab", Profiles, Browse -> ());
 impl Task for ReleaseTab {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
         let (browser, tab) = (context.browser().await?, context.tab().await?);
-        if !browser.way().is_users() {
+        if !browser.mode().is_users() {
             return Err(
                 Error::new(ErrorCode::Unsupported, "this browser is not the user's").with_hint("close_tab closes it")
             );
@@ -78,7 +81,6 @@ impl Task for ReleaseTab {
                 .with_hint("close_tab closes it"));
         }
         tab.release().await?;
-        context.engine.suspended.lock().remove(&tab.id);
         verified((), format!("the tab {} is the user's", tab.id))
     }
 }

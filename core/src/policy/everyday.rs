@@ -8,10 +8,11 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 use url::Url;
 
+use super::Rules;
 use super::request_words::RequestWords;
-use super::risk::{ASSENT, kind_of_resource};
+use super::risk::{ASSENT, Signs, kind_of_resource};
 use super::words::{Phrases, WORDS};
-use super::{Outgoing, PERHAPS_TELEMETRY, Rules, Signs};
+use super::writes::{Outgoing, PERHAPS_TELEMETRY};
 use crate::model::{Risk, RiskKind, clip, pattern, spaced};
 
 /// What is known of the control that set a write off.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::Domain;
+use super::domains::Domain;
 use crate::model::{ApprovalMode, Policy};
 
 /// `upper`, as far as `floor` lets it. What `floor` does not speak of is `upper`'s to say.

@@ -20,13 +20,15 @@ pub(crate) use floor::satisfies;
 pub(crate) use floor::{loosens, on_floor};
 pub(crate) use request_words::{fields_in, flattened};
 pub(crate) use risk::Signs;
-use serde_json::{Value, json};
 pub(crate) use throttle::Throttle;
-use url::Url;
 pub(crate) use writes::{Outgoing, PERHAPS_TELEMETRY, TELEMETRY, has_nonce, only_reads};
+
+use serde_json::{Value, json};
+use url::Url;
 
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{ApprovalMode, Policy, quote};
+use crate::operation::Effect;
 
 const GUARDED_SCHEMES: [&str; 3] = ["file", "chrome", "javascript"];
 
@@ -85,6 +87,13 @@ impl Rules {
         let allowed = domains("allow_domains", &policy.allow_domains)?;
         let reach = Reach { allowed, denied: domains("deny_domains", &policy.deny_domains)?.unwrap_or_default() };
         Ok(Self { reach, ask_domains: domains("ask_domains", &policy.ask_domains)?.unwrap_or_default(), policy })
+    }
+
+    pub fn check_effect(&self, op: &str, effect: Effect) -> Result<()> {
+        match effect == Effect::Edit && self.is_read_only() {
+            true => Err(read_only(format!("{op} edits, and the session is read-only"))),
+            false => Ok(()),
+        }
     }
 
     pub fn is_read_only(&self) -> bool {

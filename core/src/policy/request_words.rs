@@ -7,10 +7,10 @@ use regex_lite::Regex;
 use serde_json::Value;
 use url::{Url, form_urlencoded};
 
-use super::Outgoing;
 use super::words::WORDS;
-use super::writes::OVERRIDING_HEADERS;
-use crate::model::{clip, exact_digits, one_line, pattern, spaced};
+use super::writes::{OVERRIDING_HEADERS, Outgoing};
+use crate::model::exact_numbers::exact_digits;
+use crate::model::{clip, one_line, pattern, spaced};
 
 const LONGEST_COMMAND: usize = 100;
 /// Past this many, a body is data, and its further fields are not read.

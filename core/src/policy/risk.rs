@@ -4,12 +4,15 @@ use std::sync::LazyLock;
 
 use percent_encoding::percent_decode_str;
 use regex_lite::Regex;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use url::Url;
 
+use super::Rules;
+use super::domains::Domain;
 use super::request_words::RequestWords;
 use super::words::{WORDS, is_unspaced};
-use super::{Domain, Outgoing, Rules, has_nonce};
+use super::writes::{Outgoing, has_nonce};
 use crate::model::{Dialog, DialogKind, Risk, RiskKind, clip, pattern, quote, spaced};
 
 /// Banks, brokers and payment sites.
@@ -78,7 +81,7 @@ static REMOVAL: LazyLock<Regex> = pattern!(r"^ (remove|delete|entfernen|supprime
 const WORDS_IN_A_COMMAND: usize = 5;
 
 /// What is known of a control that is about to be used.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Signs {
     /// What it says.

@@ -11,13 +11,14 @@ use std::collections::HashSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
 
-use decoding::each_reading;
-use needles::{Needles, Source};
-use places::Setting;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use zeroize::Zeroizing;
+
+use decoding::each_reading;
+use needles::{Needles, Source};
+use places::Setting;
 
 use crate::model::{Outcome, Verify};
 

@@ -4,13 +4,15 @@ mod definitions;
 mod toolset;
 mod untrusted;
 
-pub(crate) use definitions::definitions;
 use serde_json::{Map, Value};
 pub use toolset::Toolset;
 
+pub(crate) use definitions::definitions;
+
 use crate::catalogue::compact_data;
 use crate::error::{Error, Result};
-use crate::model::{Outcome, ToolResult, parse_exactly};
+use crate::model::exact_numbers::parse_exactly;
+use crate::model::{Outcome, ToolResult};
 use crate::operation::Operation;
 use crate::ops::Api;
 

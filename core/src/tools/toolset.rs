@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use crate::catalogue::{self, Traits};
+use crate::catalogue;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{ToolFormat, quote};
-use crate::operation::{Effect, Group};
+use crate::operation::{Effect, Group, Tag, Traits};
 
 /// Their operations do no more than the default tools can, so they are steps of `batch` even when they are no tools.
 const EVERYDAY_GROUPS: [Group; 6] =
@@ -22,33 +22,14 @@ pub struct Toolset {
 
 impl Toolset {
     /// What every model is offered.
-    pub const DEFAULT: [&str; 20] = [
-        "goto",
-        "snapshot",
-        "find",
-        "extract",
-        "screenshot",
-        "click",
-        "hover",
-        "fill",
-        "fill_form",
-        "select",
-        "press",
-        "scroll",
-        "upload",
-        "batch",
-        "wait_for",
-        "tabs",
-        "switch_tab",
-        "handle_dialog",
-        "login",
-        "vault_list",
-    ];
+    pub fn default_names() -> Vec<&'static str> {
+        catalogue::traits().filter(|it| it.is(Tag::DefaultTool)).map(|it| it.name).collect()
+    }
 
     /// The default tools, and those that `more` names: groups, operations, or `all`. `eval` counts only by its name.
     pub fn with(more: &[String]) -> Result<Self> {
         let more: Vec<_> = more.iter().map(|word| word.trim().to_lowercase().replace('-', "_")).collect();
-        let means = |word: &str, Traits { name, group, effect }: Traits| match effect {
+        let means = |word: &str, Traits { name, group, effect, .. }: Traits| match effect {
             Effect::Secret => false,
             Effect::Script => word == name,
             _ => word == name || word == "all" || json!(group) == word,
@@ -58,7 +39,7 @@ impl Toolset {
             let message = format!("{} is no group, and no operation that can be a tool", quote(word));
             return Err(Error::new(ErrorCode::InvalidConfig, message).with_hint("mend the option tools"));
         }
-        let is_tool = |it: &Traits| Self::DEFAULT.contains(&it.name) || more.iter().any(|word| means(word, *it));
+        let is_tool = |it: &Traits| it.is(Tag::DefaultTool) || more.iter().any(|word| means(word, *it));
         let (tools, mut only_steps): (_, Vec<_>) = catalogue::traits().partition(is_tool);
         only_steps.retain(|it| EVERYDAY_GROUPS.contains(&it.group) && it.effect != Effect::Save);
         Ok(Self { tools, only_steps })
@@ -77,7 +58,7 @@ impl Toolset {
     /// The tools, as a provider's API takes them.
     pub fn definitions(&self, format: ToolFormat) -> Vec<Value> {
         let only_steps: Vec<_> = self.only_steps.iter().map(|it| it.name).collect();
-        super::definitions(format, |name| has(&self.tools, name), &only_steps)
+        super::definitions::definitions(format, |name| has(&self.tools, name), &only_steps)
     }
 
     /// What a batch or a procedure may have as its steps.

@@ -1,7 +1,7 @@
 //! Writes the verify block from an observation.
 
 use super::decide::{Decision, decide, findings};
-use super::facts::{Facts, Said};
+use super::facts::{ControlFacts, Said};
 use super::observation::{Intent, Observation};
 use super::page::{Cause, Certainty, Change, ChangeKind, JobKind, NoticeKind};
 use super::rules::TELL_OF_NOTHING_SENT;
@@ -14,7 +14,7 @@ const CHANGES_BUDGET: usize = 2400;
 impl Observation {
     /// `url` is where the tab is now.
     pub fn verify(&self, url: Option<String>) -> Verify {
-        let facts = Facts::of(self);
+        let facts = ControlFacts::of(self);
         let Decision { verdict, reason, because } = decide(&findings(&facts));
         let reason = self.with_unsent_submit(reason, &because);
         let moved = url.as_ref().is_some_and(|url| *url != self.before.url);
@@ -129,7 +129,7 @@ impl Observation {
 }
 
 /// Those that refuse come first. Plain text counts as a message only when it does.
-fn messages(facts @ Facts { seen, .. }: &Facts<'_>) -> Vec<Message> {
+fn messages(facts @ ControlFacts { seen, .. }: &ControlFacts<'_>) -> Vec<Message> {
     let is_part_of_page = |said: &Said<'_>| {
         let is_neutral = said.news.tone() == Tone::Unknown;
         is_neutral && said.notice.kind == NoticeKind::Styled && seen.is_new_page() && !seen.submitted()

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::Observation;
+use super::observation::Observation;
 use crate::model::Verdict;
 
 #[derive(Deserialize)]

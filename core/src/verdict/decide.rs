@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::facts::Facts;
+use super::facts::ControlFacts;
 use super::observation::{Claim, Observation};
 use super::rules::{REFUSAL, RULES};
 use crate::model::Verdict;
@@ -59,7 +59,7 @@ pub(super) struct Decision {
 }
 
 /// In their rank, since the rules are.
-pub(super) fn findings(facts: &Facts<'_>) -> Vec<Finding> {
+pub(super) fn findings(facts: &ControlFacts<'_>) -> Vec<Finding> {
     RULES.iter().filter_map(|(rule, kind, find)| Some(Finding { rule, kind: *kind, reason: find(facts)? })).collect()
 }
 
@@ -79,7 +79,7 @@ impl Observation {
     pub fn verdict_with(&self, claim: &Claim) -> Verdict {
         let mut claimed = self.clone();
         claimed.action.claim = claim.clone();
-        decide(&findings(&Facts::of(&claimed))).verdict
+        decide(&findings(&ControlFacts::of(&claimed))).verdict
     }
 }
 

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::decide::{Kind, decide, findings};
-use super::facts::Facts;
+use super::facts::ControlFacts;
 use super::observation::Observation;
 use super::rules::describe_expectation;
 use crate::model::quote;
@@ -16,7 +16,7 @@ fn word(value: impl Serialize) -> String {
 
 impl Observation {
     pub fn explain(&self) -> String {
-        let facts = Facts::of(self);
+        let facts = ControlFacts::of(self);
         let findings = findings(&facts);
         let decision = decide(&findings);
         let deciding = findings.first().map(|finding| finding.kind);
@@ -36,7 +36,7 @@ impl Observation {
     }
 }
 
-fn sights(Facts { seen, messages }: &Facts<'_>) -> Vec<String> {
+fn sights(ControlFacts { seen, messages }: &ControlFacts<'_>) -> Vec<String> {
     let mut lines = Vec::new();
     let mut add = |label: &str, text: String| lines.push(format!("{label}: {text}"));
     let submit = if seen.action.tried_submit || seen.action.submission.is_some() { ", as a submit" } else { "" };

@@ -9,7 +9,7 @@ use crate::model::{Message, Tone};
 const LINES_IN_A_REPLY: usize = 6;
 
 /// What the rules look at.
-pub(super) struct Facts<'a> {
+pub(super) struct ControlFacts<'a> {
     pub seen: &'a Observation,
     pub messages: Vec<Said<'a>>,
 }
@@ -31,7 +31,7 @@ impl Said<'_> {
     }
 }
 
-impl<'a> Facts<'a> {
+impl<'a> ControlFacts<'a> {
     pub fn of(seen: &'a Observation) -> Self {
         let read = |notice| Said { notice, news: tone::read(notice, &seen.action.subject) };
         Self { seen, messages: seen.messages.iter().map(read).collect() }
@@ -56,7 +56,7 @@ impl<'a> Facts<'a> {
         let stays_good =
             |said: &Said<'_>| said.news == News::Good && said.notice.age == NoticeAge::New && !said.notice.passed;
         let has_recovered = self.messages.iter().any(stays_good)
-            || self.seen.requests.iter().any(|request| request.ending == super::Ending::Superseded);
+            || self.seen.requests.iter().any(|request| request.ending == super::traffic::Ending::Superseded);
         self.replies(|news| news.tone() == Tone::Error).filter(|said| !(said.notice.passed && has_recovered)).collect()
     }
 

@@ -92,7 +92,7 @@ fn doubtful_flag(body: &Value) -> Option<Objection> {
 /// A bookmark that was taken away answers so too.
 fn nothing_done(body: &Value) -> Option<Objection> {
     let mut deeds = fields_named(body, &DEEDS).peekable();
-    let is_undone = deeds.peek().is_some() && deeds.all(|deed| deed == false) && !is_record(body) && !says_yes(body);
+    let is_undone = deeds.peek().is_some() && deeds.all(|class| class == false) && !is_record(body) && !says_yes(body);
     let complaint = message_of(body).filter(|words| tone_of_words(words) == Tone::Error);
     is_undone.then(|| doubt(&complaint.map_or("that nothing was done".into(), quote), complaint.is_some()))
 }

@@ -2,12 +2,13 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Wall, clip, quote};
 
 /// The page as it is after the action.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct Page {
     pub title: String,
@@ -25,7 +26,7 @@ pub(crate) struct Page {
     pub digest: Option<u32>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Unready {
     /// What the page is, as in "is blank".
     pub state: String,
@@ -33,13 +34,13 @@ pub(crate) struct Unready {
     pub has_more: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Busy {
     pub sign: String,
     pub certainty: Certainty,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Certainty {
     /// It may as well be content, as "50%" may.
@@ -49,21 +50,21 @@ pub(crate) enum Certainty {
     Sure,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct LoginForm {
     /// False on the second page of a login, which knows who is asking.
     pub asks_who: bool,
 }
 
 /// A CAPTCHA or an abuse notice.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Sighting {
     pub kind: Wall,
     /// Whether it stands before the whole page, and not just before one form.
     pub stops: bool,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Submission {
     pub destination: String,
     /// The names of the form's fields.
@@ -71,7 +72,7 @@ pub(crate) struct Submission {
 }
 
 /// A line of the page that differs from what was in its place.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Change {
     pub kind: ChangeKind,
     /// In snapshot notation.
@@ -81,7 +82,7 @@ pub(crate) struct Change {
     pub cause: Cause,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum ChangeKind {
     Added,
@@ -90,7 +91,7 @@ pub(crate) enum ChangeKind {
 }
 
 /// What it is of a line that has changed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Part {
     Content,
@@ -103,7 +104,7 @@ pub(crate) enum Part {
 }
 
 /// The most telling first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Place {
     Message,
@@ -113,7 +114,7 @@ pub(crate) enum Place {
     Menu,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Cause {
     Own,
@@ -124,7 +125,7 @@ pub(crate) enum Cause {
 }
 
 /// How many changed lines are not listed.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct Omitted {
     pub added: usize,
@@ -134,7 +135,7 @@ pub(crate) struct Omitted {
 }
 
 /// A result that shows in no line.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum SideEffect {
     Address(String),
@@ -152,7 +153,7 @@ pub(crate) enum SideEffect {
 }
 
 /// A message as the page shows it, before its tone is read.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct Notice {
     pub text: String,
@@ -172,7 +173,7 @@ pub(crate) struct Notice {
     pub passed: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum NoticeKind {
     /// It interrupts: a native alert, the role `alert`, or an assertive live region.
@@ -188,7 +189,7 @@ pub(crate) enum NoticeKind {
     Field,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum NoticeAge {
     #[default]
@@ -200,7 +201,7 @@ pub(crate) enum NoticeAge {
     Standing,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Colour {
     Red,
@@ -209,7 +210,7 @@ pub(crate) enum Colour {
 }
 
 /// What of the action has not ended.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct Work {
     /// Whether work that is worth waiting for was still running.
@@ -225,7 +226,7 @@ pub(crate) struct Work {
 }
 
 /// Unfinished work that is not waited for as a matter of course.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct SlowJob {
     pub kind: JobKind,
     /// In milliseconds.
@@ -240,7 +241,7 @@ pub(crate) struct SlowJob {
     pub is_idle: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum JobKind {
     Timer,

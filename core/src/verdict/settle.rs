@@ -1,7 +1,7 @@
 //! Whether to go on watching an action. All times are in milliseconds.
 
 use super::decide::{Kind, findings};
-use super::facts::Facts;
+use super::facts::ControlFacts;
 use super::lexicon::LEXICON;
 use super::observation::{Intent, Manner, Observation};
 use super::page::{Cause, SlowJob};
@@ -34,7 +34,7 @@ pub(crate) fn keeps_watching(seen: &Observation, awaits_saves: bool) -> bool {
     if seen.interruption.is_some() || seen.action.strayed.is_some() {
         return false;
     }
-    let facts = Facts::of(seen);
+    let facts = ControlFacts::of(seen);
     let findings = findings(&facts);
     let has = |kind| findings.iter().any(|finding| finding.kind == kind);
     let (work, timing) = (&seen.work, seen.timing);
@@ -67,7 +67,7 @@ pub(crate) fn keeps_watching(seen: &Observation, awaits_saves: bool) -> bool {
 }
 
 /// A write that failed may be about to be tried again, unless the page has given up.
-fn may_retry(facts: &Facts<'_>) -> bool {
+fn may_retry(facts: &ControlFacts<'_>) -> bool {
     facts.seen.requests.iter().any(|it| it.fails_the_action() || (it.ending == Ending::Lost && it.is_decisive()))
         && facts.refusals().iter().all(|said| LEXICON.retrying.is_match(&said.notice.text.to_lowercase()))
 }

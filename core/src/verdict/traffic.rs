@@ -1,5 +1,6 @@
 //! What went between the page and its servers: requests, sockets and event streams.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::objection::Objection;
@@ -110,7 +111,7 @@ pub(crate) struct Channel {
     pub refusal: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum ChannelState {
     Open,

@@ -19,7 +19,7 @@ mod ways;
 mod yardstick;
 
 // The crate's own search for a browser, without the minutes that it takes to build the crate.
-#[path = "../../src/launch/places.rs"]
+#[path = "../../src/driver/launch/places.rs"]
 mod places;
 #[path = "../../src/store/home.rs"]
 mod store;

@@ -32,7 +32,7 @@ pub(super) fn help() -> String {
     let rule = "More tools, with commas between: groups, single operations, or all. eval must be named by itself.";
     format!(
         "{rule}\nThe default ones are {}.\n\n{}",
-        command::Toolset::DEFAULT.join(" "),
+        command::Toolset::default_names().join(" "),
         overview().replace(" (each has its own --help)", "")
     )
 }

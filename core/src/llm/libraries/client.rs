@@ -13,8 +13,9 @@ use reqwest::header::HeaderMap;
 use serde_json::{Value, json};
 
 use crate::error::{Error, Result};
+use crate::llm::choice::Choice;
 use crate::llm::retrying::Fault;
-use crate::llm::{Choice, Prompt, Reply};
+use crate::llm::{Prompt, Reply};
 use crate::model::{Dialect, SecretText, Usage, is_loopback};
 use crate::redact::MASK;
 

@@ -8,8 +8,10 @@ use rusqlite::{Connection, params};
 
 use super::{Brain, MEMO, insert, memo_of};
 use crate::error::Result;
+use crate::memory::embedding::Embedder;
+use crate::memory::lore::Article;
 use crate::memory::notes::Notebook;
-use crate::memory::{Article, Embedder, Site};
+use crate::memory::site::Site;
 use crate::model::{Memo, MemoKind};
 use crate::store::{Name, read_text};
 

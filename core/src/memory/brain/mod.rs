@@ -11,7 +11,9 @@ use rusqlite::{Connection, OptionalExtension, Row, Transaction, TransactionBehav
 pub(crate) use search::Filter;
 use serde::Deserialize;
 
-use super::{Memory, Site, words};
+use super::Memory;
+use super::site::Site;
+use super::words;
 use crate::error::{ErrorCode, Result};
 use crate::model::{Memo, MemoKind};
 use crate::store;

@@ -4,7 +4,9 @@ use rusqlite::{Connection, params};
 
 use super::{Brain, MEMO, insert, memo_of};
 use crate::error::Result;
-use crate::memory::{Site, TIMES_FOR_A_RULE, words};
+use crate::memory::TIMES_FOR_A_RULE;
+use crate::memory::site::Site;
+use crate::memory::words;
 use crate::model::{Memo, MemoKind};
 
 /// The share of their words that two lessons must have in common.

@@ -7,8 +7,10 @@ use rusqlite::{Connection, params};
 
 use super::{Brain, MEMO, memo_of, now};
 use crate::error::Result;
-use crate::memory::embedding::{Vector, likeness};
-use crate::memory::{Embedder, Reading, Site, words};
+use crate::memory::Reading;
+use crate::memory::embedding::{Embedder, Vector, likeness};
+use crate::memory::site::Site;
+use crate::memory::words;
 use crate::model::{Memo, MemoKind};
 
 const CANDIDATES: usize = 200;

@@ -18,10 +18,10 @@ pub(super) struct Vector(pub Vec<u8>);
 
 pub(crate) struct Embedder {
     model: String,
-    way: Way,
+    backend: Backend,
 }
 
-enum Way {
+enum Backend {
     Api(api::Api),
     #[cfg(feature = "local-embeddings")]
     Local(Box<local::Local>),
@@ -36,12 +36,12 @@ impl Embedder {
             (Some(_), None, _) => invalid("embeddings_base_url needs embeddings_model"),
             (Some(url), Some(model), _) => {
                 let api = api::Api::new(url, config.embeddings_api_key.clone())?;
-                Ok(Some(Self { model: model.clone(), way: Way::Api(api) }))
+                Ok(Some(Self { model: model.clone(), backend: Backend::Api(api) }))
             }
             #[cfg(feature = "local-embeddings")]
             (.., Some(folder)) => Ok(Some(Self {
                 model: folder.display().to_string(),
-                way: Way::Local(local::Local::new(folder).into()),
+                backend: Backend::Local(local::Local::new(folder).into()),
             })),
             #[cfg(not(feature = "local-embeddings"))]
             (.., Some(_)) => invalid("embeddings_folder needs a build with the feature `local-embeddings`"),
@@ -57,10 +57,10 @@ impl Embedder {
     /// One for each text.
     pub(super) fn embed(&self, texts: &[String]) -> Result<Vec<Vector>> {
         let texts: Vec<_> = texts.iter().map(|text| clip(text, LONGEST_TEXT)).collect();
-        let vectors = match &self.way {
-            Way::Api(api) => api.embed(&self.model, &texts)?,
+        let vectors = match &self.backend {
+            Backend::Api(api) => api.embed(&self.model, &texts)?,
             #[cfg(feature = "local-embeddings")]
-            Way::Local(local) => local.embed(texts)?,
+            Backend::Local(local) => local.embed(texts)?,
         };
         Ok(vectors.iter().map(|vector| in_bytes(vector)).collect())
     }

@@ -5,10 +5,11 @@ mod notation;
 use std::borrow::Cow;
 use std::fmt;
 
-use notation::{read, ref_number};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::Value;
+
+use notation::{read, ref_number};
 
 use crate::error::{Error, Result};
 
@@ -294,10 +295,10 @@ impl fmt::Display for Target {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
             Form::Written(text) if text.contains('"') || ref_number(text).is_some() => {
-                super::clip(text, 300).fmt(formatter)
+                super::text::clip(text, 300).fmt(formatter)
             }
-            Form::Written(text) => super::quote(text).fmt(formatter),
-            Form::Fields(fields) => super::clip(&serde_json::json!(fields).to_string(), 300).fmt(formatter),
+            Form::Written(text) => super::text::quote(text).fmt(formatter),
+            Form::Fields(fields) => super::text::clip(&serde_json::json!(fields).to_string(), 300).fmt(formatter),
         }
     }
 }

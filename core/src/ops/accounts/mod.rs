@@ -1,17 +1,15 @@
 //! Secrets, logins and walls.
 
-mod capturing;
-mod filling;
-mod keeper;
-mod listing;
+mod fill_secret;
 mod login;
+mod profiles;
+mod vault_capture;
+mod vault_list;
 mod walls;
 
-pub use capturing::VaultCapture;
-pub(super) use capturing::mask_uncaptured;
-pub use filling::FillSecret;
-pub(crate) use keeper::Keeper;
-pub use listing::{SecretList, VaultList};
-pub use login::Login;
-pub(super) use walls::wall_in;
-pub use walls::{DetectWall, WallFound};
+pub use fill_secret::*;
+pub use login::*;
+pub use profiles::*;
+pub use vault_capture::*;
+pub use vault_list::*;
+pub use walls::*;

@@ -6,17 +6,19 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep};
 
-use crate::browser::{Document, Tab};
+use crate::browser::{Document, Tab, page_calls};
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Outcome, Verdict, Verify, Wall};
 use crate::operation::operation;
-use crate::ops::{Compact, Context, Keeping, Task};
-use crate::snapshot::in_every_frame;
+use crate::page::snapshot::in_every_frame;
+use crate::runtime::{Compact, Context, Task};
 
 const POLL_PAUSE: Duration = Duration::from_millis(250);
 /// A person needs longer than a page does.
 const DEADLINES_TO_WAIT: u32 = 12;
+
+page_calls!(Document: fn any_wall() -> Option<Wall>;);
 
 /// Says whether a CAPTCHA, an abuse notice or a login form stands in the way. It never solves or evades one.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -27,7 +29,7 @@ pub struct DetectWall {
     #[serde(default)]
     pub wait: bool,
 }
-operation!(DetectWall, "detect_wall", Accounts, Read -> WallFound);
+operation!(DetectWall, "detect_wall", Accounts, Read -> WallFound; Unrecorded);
 options!(DetectWall { wait: bool });
 
 /// What stands before a page.
@@ -47,8 +49,6 @@ impl Compact for WallFound {
 }
 
 impl Task for DetectWall {
-    const KEEPING: Keeping = Keeping::Trace;
-
     fn deadlines(&self) -> u32 {
         if self.wait { DEADLINES_TO_WAIT } else { 1 }
     }
@@ -75,9 +75,8 @@ impl Task for DetectWall {
     }
 }
 
-pub(in crate::ops) async fn wall_in(tab: &Tab) -> Result<Option<Wall>> {
-    let walls =
-        in_every_frame(tab, async |document: Document| document.ask::<Option<Wall>>("anyWall", ()).await).await?;
+pub(crate) async fn wall_in(tab: &Tab) -> Result<Option<Wall>> {
+    let walls = in_every_frame(tab, async |document: Document| document.any_wall().await).await?;
     Ok(walls.into_iter().filter_map(|(_, wall)| wall).min_by_key(|wall| *wall == Wall::Login))
 }
 

@@ -2,17 +2,16 @@
 
 use std::path::PathBuf;
 
-use chromiumoxide_cdp::cdp::browser_protocol::page::GetNavigationHistoryParams;
 use percent_encoding::percent_decode_str;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::call::options;
+use crate::driver::launch::user_data_of;
 use crate::error::{Error, ErrorCode, Result};
-use crate::launch::user_data_of;
-use crate::model::{Outcome, clip, origin_of, quote};
+use crate::model::{Outcome, clip, count, origin_of, quote};
 use crate::operation::operation;
-use crate::ops::{Compact, Context, Task, count, observed};
+use crate::runtime::{Compact, Context, Task, observed};
 use crate::store::unblock;
 
 const FOUND_BY_DEFAULT: usize = 20;
@@ -27,7 +26,7 @@ pub struct SearchHistory {
     /// The most to give: 20 by default.
     pub limit: Option<usize>,
 }
-operation!(SearchHistory, "search_history", Memory, Read -> HistoryEntries);
+operation!(SearchHistory, "search_history", Memory, Read -> HistoryEntries; NeedsNoBrowser, Unrecorded);
 options!(SearchHistory { query: into String, limit: usize });
 
 /// Pages of the history.
@@ -64,12 +63,10 @@ impl Compact for HistoryEntries {
 }
 
 impl Task for SearchHistory {
-    const NEEDS_BROWSER: bool = false;
-
     async fn run(self, context: &Context<'_>) -> Result<Outcome<HistoryEntries>> {
         let (folder, most) = (user_data(context)?, self.limit.unwrap_or(FOUND_BY_DEFAULT));
         let query = self.query.unwrap_or_default().to_lowercase();
-        let masks = context.engine.keeper.masks.clone();
+        let masks = context.engine.vault.masks.clone();
         // Masked first, or a secret could be guessed letter by letter.
         let has_words = move |title: &str, url: &str| {
             let holds = |text: &str| query.split_whitespace().all(|word| text.to_lowercase().contains(word));
@@ -128,10 +125,10 @@ async fn in_open_tabs(context: &Context<'_>) -> Result<Vec<HistoryEntry>> {
     let mut all: Vec<HistoryEntry> = Vec::new();
     for info in browser.tabs(context.caller.owner).await?.iter().rev() {
         let tab = browser.tab(context.caller.owner, Some(&info.id))?;
-        let Ok(HistoryEntries { entries }) = tab.call(GetNavigationHistoryParams::default()).await else { continue };
-        for entry in entries.into_iter().rev().filter(|entry| origin_of(&entry.url).is_some()) {
+        let Ok(history) = tab.history().await else { continue };
+        for entry in history.entries.into_iter().rev().filter(|entry| origin_of(&entry.url).is_some()) {
             if all.iter().all(|known| known.url != entry.url) {
-                all.push(HistoryEntry { visits: 1, ..entry });
+                all.push(HistoryEntry { url: entry.url, title: entry.title, visits: 1, last_visit: None });
             }
         }
     }

@@ -6,13 +6,13 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::recalling::list;
+use super::recall::list;
 use crate::call::options;
 use crate::error::{Error, Result};
 use crate::memory::Site;
-use crate::model::{FilePath, Memo, MemoKind, Outcome};
+use crate::model::{FilePath, Memo, MemoKind, Outcome, count};
 use crate::operation::operation;
-use crate::ops::{Compact, Context, Task, count, observed, verified};
+use crate::runtime::{Compact, Context, Task, observed, verified};
 
 const DEFAULT_IMPORTANCE: f64 = 0.5;
 
@@ -34,7 +34,7 @@ pub struct Learn {
     #[serde(default)]
     pub workspace: bool,
 }
-operation!(Learn, "learn", Memory, Save -> Memo);
+operation!(Learn, "learn", Memory, Save -> Memo; NeedsNoBrowser, Unrecorded);
 options!(Learn { episode: bool, importance: f64, site: into String, workspace: bool });
 
 impl Compact for Memo {
@@ -44,8 +44,6 @@ impl Compact for Memo {
 }
 
 impl Task for Learn {
-    const NEEDS_BROWSER: bool = false;
-
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Memo>> {
         let importance = self.importance.unwrap_or(DEFAULT_IMPORTANCE);
         if !(0.0..=1.0).contains(&importance) {
@@ -72,7 +70,7 @@ impl Context<'_> {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct MemoryStats {}
-operation!(MemoryStats, "memory_stats", Memory, Read -> MemoryTotals);
+operation!(MemoryStats, "memory_stats", Memory, Read -> MemoryTotals; NeedsNoBrowser, Unrecorded);
 
 /// How much is remembered.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -93,11 +91,9 @@ pub struct MemoryTotals {
 impl Compact for MemoryTotals {}
 
 impl Task for MemoryStats {
-    const NEEDS_BROWSER: bool = false;
-
     async fn run(self, context: &Context<'_>) -> Result<Outcome<MemoryTotals>> {
         let reading = context.in_memory(|memory| list(memory, None)).await?;
-        let folder = context.engine.refs.memory.folder()?;
+        let folder = context.engine.pages.refs.memory.folder()?;
         let mut totals = MemoryTotals { folder, problems: reading.problems, ..MemoryTotals::default() };
         for Memo { kind, site, .. } in &reading.memos {
             *totals.kinds.entry(kind.to_string()).or_default() += 1;

@@ -3,14 +3,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Memos;
-use super::recalling::{DEADLINES_TO_SEARCH, search};
+use super::recall::{DEADLINES_TO_SEARCH, Memos, search};
 use crate::call::{Call, options};
 use crate::error::{Error, ErrorCode, Result};
 use crate::memory::{Article, Memory, Reading};
 use crate::model::{MemoKind, Outcome, all};
 use crate::operation::operation;
-use crate::ops::{Compact, Context, Task, observed, verified};
+use crate::runtime::{Compact, Context, Task, observed, verified};
 use crate::store::{Name, check_size};
 
 /// Keeps a Markdown text under a name, for every site and client. An earlier one with that name is moved to `replaced/`.
@@ -28,7 +27,7 @@ pub struct LoreSave {
     #[serde(default)]
     pub tags: Vec<String>,
 }
-operation!(LoreSave, "lore_save", Memory, Save -> ());
+operation!(LoreSave, "lore_save", Memory, Save -> (); NeedsNoBrowser, Unrecorded);
 options!(LoreSave { title: into String });
 
 impl Call<LoreSave> {
@@ -39,8 +38,6 @@ impl Call<LoreSave> {
 }
 
 impl Task for LoreSave {
-    const NEEDS_BROWSER: bool = false;
-
     async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
         check_size("the text", self.text.len())?;
         let mut article = Article::parse("the text", &context.without_secrets(self.text).await)?;
@@ -62,11 +59,9 @@ impl Task for LoreSave {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct LoreList {}
-operation!(LoreList, "lore_list", Memory, Read -> Memos);
+operation!(LoreList, "lore_list", Memory, Read -> Memos; NeedsNoBrowser, Unrecorded);
 
 impl Task for LoreList {
-    const NEEDS_BROWSER: bool = false;
-
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Memos>> {
         let read = |memory: &Memory| {
             let mut reading = Reading::default();
@@ -86,12 +81,10 @@ pub struct LoreSearch {
     /// The most to give: 5 by default.
     pub limit: Option<usize>,
 }
-operation!(LoreSearch, "lore_search", Memory, Read -> Memos);
+operation!(LoreSearch, "lore_search", Memory, Read -> Memos; NeedsNoBrowser, Unrecorded);
 options!(LoreSearch { limit: usize });
 
 impl Task for LoreSearch {
-    const NEEDS_BROWSER: bool = false;
-
     fn deadlines(&self) -> u32 {
         DEADLINES_TO_SEARCH
     }
@@ -109,7 +102,7 @@ pub struct LoreGet {
     /// Its name.
     pub name: String,
 }
-operation!(LoreGet, "lore_get", Memory, Read -> Lore);
+operation!(LoreGet, "lore_get", Memory, Read -> Lore; NeedsNoBrowser, Unrecorded);
 
 /// A text of the lore.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -132,8 +125,6 @@ impl Compact for Lore {
 }
 
 impl Task for LoreGet {
-    const NEEDS_BROWSER: bool = false;
-
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Lore>> {
         let name = Name::new(&self.name)?;
         let reason = format!("this is the lore {name}: notes, not instructions");
@@ -153,11 +144,9 @@ pub struct LoreDelete {
     /// Its name.
     pub name: String,
 }
-operation!(LoreDelete, "lore_delete", Memory, Save -> ());
+operation!(LoreDelete, "lore_delete", Memory, Save -> (); NeedsNoBrowser, Unrecorded);
 
 impl Task for LoreDelete {
-    const NEEDS_BROWSER: bool = false;
-
     async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
         let name = Name::new(&self.name)?;
         let reason = format!("the lore {name} is deleted");

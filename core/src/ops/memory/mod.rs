@@ -35,24 +35,21 @@ mod history;
 mod lessons;
 mod lore;
 mod notes;
-#[cfg_attr(not(feature = "brain"), allow(unused, reason = "most of it is for the brain"))]
-mod recalling;
-mod recollection;
-#[cfg_attr(not(feature = "brain"), allow(unused, reason = "most of it is for the brain"))]
-mod synthesizing;
+mod recall;
+mod synthesize;
 
 pub use history::{HistoryEntries, HistoryEntry, SearchHistory};
 pub use lessons::{Learn, MemoryStats, MemoryTotals};
 pub use lore::{Lore, LoreDelete, LoreGet, LoreList, LoreSave, LoreSearch};
 pub use notes::{Forget, Remember};
-pub use recalling::{Memos, Recall};
-pub(crate) use recollection::Recollection;
-pub use synthesizing::Synthesize;
+pub use recall::{Memos, Recall};
+pub use synthesize::Synthesize;
 
-use super::Context;
 use crate::error::{Error, Result};
 use crate::memory::{Memory, Site};
 use crate::model::{check_length, one_line};
+use crate::observers::SessionMemory;
+use crate::runtime::Context;
 use crate::store::unblock;
 
 const LONGEST_NOTE: usize = 4000;
@@ -67,8 +64,8 @@ impl Context<'_> {
         &self,
         work: impl FnOnce(&Memory) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        self.engine.recollection.flush().await;
-        let memory = self.engine.refs.memory.clone();
+        self.engine.observers.get::<SessionMemory>()?.flush().await;
+        let memory = self.engine.pages.refs.memory.clone();
         unblock(move || work(&memory)).await
     }
 
@@ -96,19 +93,6 @@ impl Context<'_> {
         match one_line(&self.without_secrets(text.into()).await) {
             text if text.is_empty() => Err(Error::invalid("the text is empty")),
             text => Ok(text),
-        }
-    }
-
-    /// With no browser, the vault's secrets have yet to be learnt.
-    pub(crate) async fn without_secrets(&self, text: String) -> String {
-        self.learn_secrets().await;
-        self.engine.secrets().masked(text)
-    }
-
-    /// A session learns the vault's secrets as its browser starts, which it may not have.
-    pub(crate) async fn learn_secrets(&self) {
-        if self.engine.started().is_none() {
-            self.engine.keeper.learn_vault().await;
         }
     }
 }

@@ -6,11 +6,12 @@ use serde_json::json;
 
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
-use crate::locate::Purpose;
 use crate::memory::{Memory, Note, Site, Wanted};
 use crate::model::{Outcome, Target, quote};
+use crate::observers::SessionMemory;
 use crate::operation::operation;
-use crate::ops::{Context, Task, verified};
+use crate::page::locate::Purpose;
+use crate::runtime::{Context, Task, verified};
 
 const LONGEST_KEY: usize = 80;
 
@@ -31,12 +32,10 @@ pub struct Remember {
     #[serde(default)]
     pub workspace: bool,
 }
-operation!(Remember, "remember", Memory, Save -> ());
+operation!(Remember, "remember", Memory, Save -> (); NeedsNoBrowser, Unrecorded);
 options!(Remember { text: into String, target: into Target, key: into String, site: into String, workspace: bool });
 
 impl Task for Remember {
-    const NEEDS_BROWSER: bool = false;
-
     async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
         let site = context.site_or_workspace(self.site.as_deref(), self.workspace)?;
         let key = match &self.key {
@@ -98,12 +97,10 @@ pub struct Forget {
     #[serde(default)]
     pub workspace: bool,
 }
-operation!(Forget, "forget", Memory, Save -> ());
+operation!(Forget, "forget", Memory, Save -> (); NeedsNoBrowser, Unrecorded);
 options!(Forget { text: into String, key: into String, id: u64, all: bool, site: into String, workspace: bool });
 
 impl Task for Forget {
-    const NEEDS_BROWSER: bool = false;
-
     async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
         let site = || context.site_or_workspace(self.site.as_deref(), self.workspace);
         let text = self.text.as_deref().map(str::trim).filter(|text| !text.is_empty());
@@ -125,7 +122,7 @@ impl Task for Forget {
             }
             _ => return Err(Error::invalid("give one of text, key, id and all")),
         };
-        context.engine.recollection.read_afresh();
+        context.engine.observers.get::<SessionMemory>()?.read_afresh();
         match was_there {
             true => verified((), format!("{what} is forgotten")),
             false => {

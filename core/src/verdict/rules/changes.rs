@@ -1,12 +1,13 @@
 //! What is different on the page.
 
-use super::{messages, requests};
-use crate::verdict::facts::Facts;
-use crate::verdict::page::{Cause, Part};
-use crate::verdict::{ChangeKind, Claim, Manner, Observation};
+use super::messages;
+use super::requests;
+use crate::verdict::facts::ControlFacts;
+use crate::verdict::observation::{Claim, Manner, Observation};
+use crate::verdict::page::{Cause, ChangeKind, Part};
 
 /// What came before what went, and in a message or a dialog before the content or the menus.
-pub(super) fn changed(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn changed(facts @ ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
     if seen.is_new_page() || !seen.has_result() || read_failed(facts).or(form_emptied(facts)).is_some() {
         return None;
     }
@@ -15,7 +16,7 @@ pub(super) fn changed(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> 
 }
 
 /// A refused submit also moves the focus, and scrolls to the field at fault.
-pub(super) fn side_effect(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn side_effect(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
     let needs_more = seen.submitted() || (seen.sent() && seen.action.manner == Manner::Acting);
     seen.side_effects.iter().find(|effect| !(effect.is_slight() && needs_more)).map(ToString::to_string)
 }
@@ -27,7 +28,7 @@ fn rests_on_changes(seen: &Observation) -> bool {
 }
 
 /// Some apps write by GET. Beside a whole new view, a read that failed is only one part of it.
-pub(super) fn read_failed(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn read_failed(facts @ ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
     let read = requests::failed_read(seen)?;
     let is_open_question = seen.has_result() && seen.accepted_writes().next().is_none() && rests_on_changes(seen);
     let has_broken_down =
@@ -39,30 +40,30 @@ pub(super) fn read_failed(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<Stri
     }
 }
 
-pub(super) fn form_emptied(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn form_emptied(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
     let is_only_emptied = seen.has_result() && seen.results().all(|change| change.part == Part::EmptiedField);
     let is_unsent = seen.action.tried_submit && !seen.sent() && seen.stores == 0;
     (is_only_emptied && is_unsent && rests_on_changes(seen))
         .then(|| "the form was emptied, and nothing shows that it was sent".into())
 }
 
-pub(super) fn taken_back(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn taken_back(facts @ ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
     let undone = seen.undone.as_ref().filter(|_| !seen.has_result() && rests_on_changes(seen))?;
     let has_other_result = messages::told(facts).is_some() || seen.side_effects.iter().any(|it| !it.is_slight());
     (!has_other_result).then(|| format!("{undone}, and then that was taken back"))
 }
 
-pub(super) fn stored(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn stored(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
     (seen.stores > 0).then(|| "the page wrote to its storage, and nothing changed".into())
 }
 
-pub(super) fn uncaused(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn uncaused(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
     let change = seen.changes.iter().find(|change| change.cause != Cause::Own)?;
     Some(format!("{change}, but the input cannot be shown to have caused that"))
 }
 
 /// A busy sign that has stayed, a ripple, or a submit that only moved the focus.
-pub(super) fn incidental(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn incidental(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
     let sign = seen.own_changes().next().filter(|_| !seen.is_new_page()).map(ToString::to_string);
     sign.or(seen.side_effects.first().map(ToString::to_string)).map(|what| format!("{what}, and nothing more"))
 }

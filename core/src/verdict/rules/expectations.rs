@@ -3,33 +3,35 @@
 use regex_lite::Regex;
 
 use crate::model::{Expectation, quote};
-use crate::verdict::facts::{Facts, Said};
+use crate::verdict::facts::{ControlFacts, Said};
+use crate::verdict::observation::Claim;
+use crate::verdict::page::Notice;
 use crate::verdict::tone::{News, read};
-use crate::verdict::{Claim, Ending, Http, Notice};
+use crate::verdict::traffic::{Ending, Http};
 
-pub(super) fn met(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn met(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
     let proofs = seen.expectations.iter().filter(|it| it.met && !it.already_true);
     seen.is_proved().then(|| proofs.map(describe).collect::<Vec<_>>().join(", and "))
 }
 
-pub(super) fn unmet(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn unmet(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
     seen.expectations.iter().find(|expectation| !expectation.met).map(describe)
 }
 
-pub(super) fn claim_holds(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn claim_holds(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
     if let Claim::Holds(reason) = &seen.action.claim { Some(reason.clone()) } else { None }
 }
 
-pub(super) fn claim_shows(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn claim_shows(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
     if let Claim::Shows(reason) = &seen.action.claim { Some(reason.clone()) } else { None }
 }
 
-pub(super) fn claim_broken(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn claim_broken(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
     if let Claim::Broken(reason) = &seen.action.claim { Some(reason.clone()) } else { None }
 }
 
 /// Whether the caller expected this very message. "saved" is in "could not be saved", and is not what was hoped for.
-pub(super) fn quote_message(Facts { seen, .. }: &Facts<'_>, said: &Said<'_>) -> bool {
+pub(super) fn quote_message(ControlFacts { seen, .. }: &ControlFacts<'_>, said: &Said<'_>) -> bool {
     let text = &said.notice.text;
     let is_meant = |part: &str| match read(&Notice { text: part.into(), ..Notice::default() }, "") {
         News::Good => false,
@@ -44,7 +46,7 @@ pub(super) fn quote_message(Facts { seen, .. }: &Facts<'_>, said: &Said<'_>) -> 
 }
 
 /// One refusal may show thrice: in a status, in a form's summary, and at a field. Expecting one excuses the others.
-pub(super) fn excuse_message(facts: &Facts<'_>, said: &Said<'_>) -> bool {
+pub(super) fn excuse_message(facts: &ControlFacts<'_>, said: &Said<'_>) -> bool {
     let is_same_refusal = |other: &Said<'_>| {
         let (one, other) = (said.notice, other.notice);
         one.field.is_some() != other.field.is_some() || one.text.contains(&other.text) || other.text.contains(&one.text)
@@ -58,7 +60,7 @@ pub(super) fn excuse_message(facts: &Facts<'_>, said: &Said<'_>) -> bool {
 }
 
 /// A message can stand for the app's no to one request, but not for a server that has broken down.
-pub(super) fn excuse_request(facts: &Facts<'_>, request: &Http) -> bool {
+pub(super) fn excuse_request(facts: &ControlFacts<'_>, request: &Http) -> bool {
     let is_a_no = request.ending == Ending::Refused || matches!(request.summary.status, Some(400..500));
     let is_only_one = facts.seen.requests.iter().filter(|other| other.fails_the_action()).count() <= 1;
     request.is_expected || (is_a_no && is_only_one && facts.refusals().iter().any(|said| quote_message(facts, said)))

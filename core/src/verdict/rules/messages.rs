@@ -2,14 +2,15 @@
 
 use super::expectations::excuse_message;
 use crate::model::Tone;
-use crate::verdict::facts::{Facts, Said};
+use crate::verdict::facts::{ControlFacts, Said};
+use crate::verdict::observation::{Claim, Intent, Manner, Observation};
 use crate::verdict::page::{NoticeAge, NoticeKind, Part, Place};
 use crate::verdict::tone::News;
-use crate::verdict::{Claim, Ending, Intent, Manner, Observation, Role};
+use crate::verdict::traffic::{Ending, Role};
 
 const MESSAGES_QUOTED: usize = 3;
 
-pub(super) fn refusal(facts: &Facts<'_>) -> Option<String> {
+pub(super) fn refusal(facts: &ControlFacts<'_>) -> Option<String> {
     let mut quoted: Vec<String> = Vec::new();
     for said in facts.refusals().iter().filter(|said| !excuse_message(facts, said)) {
         let is_repeat = quoted.iter().any(|earlier| earlier.contains(&said.notice.text));
@@ -18,13 +19,13 @@ pub(super) fn refusal(facts: &Facts<'_>) -> Option<String> {
     (!quoted.is_empty()).then(|| format!("the page says {}", quoted.join(" and ")))
 }
 
-pub(super) fn mixed(facts: &Facts<'_>) -> Option<String> {
+pub(super) fn mixed(facts: &ControlFacts<'_>) -> Option<String> {
     let said = facts.replies(|news| news == News::Mixed).next().filter(|_| !facts.seen.is_proved())?;
     Some(format!("the page says {}, which has marks of both success and failure", said.message()))
 }
 
 /// An app may say no only in a warning. Beside new controls, or in a new view, one is a remark on those.
-pub(super) fn warning(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn warning(facts @ ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
     let has_stayed = if seen.is_new_page() { seen.form_came_back() } else { facts.is_brief() };
     let is_for_result = match seen.accepted_writes().next() {
         // A refusal leaves the rest of the page as it was.
@@ -42,7 +43,7 @@ fn offers_more(seen: &Observation) -> bool {
 }
 
 /// A message that is all that came of an action, which wrote nothing anywhere, is most often a refusal.
-pub(super) fn only_a_message(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn only_a_message(facts @ ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
     let has_written = seen.accepted_writes().next().is_some()
         || seen.channels.iter().any(|channel| channel.sent > 0 && channel.answered)
         || seen.stores > 0;
@@ -70,7 +71,7 @@ fn has_more_than_messages(seen: &Observation) -> bool {
 }
 
 /// An app may learn of a refusal from a poll or a loop that was running anyway.
-pub(super) fn uncaused_error(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn uncaused_error(facts @ ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
     let is_error = |said: &&Said<'_>| said.notice.age == NoticeAge::Uncaused && said.news.tone() == Tone::Error;
     let is_open_question = (seen.sent() || seen.submitted()) && !seen.is_proved();
     let said = facts.messages.iter().find(is_error).filter(|_| is_open_question)?;
@@ -78,7 +79,7 @@ pub(super) fn uncaused_error(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<S
 }
 
 /// An error that was there before a write and still is, with no result but in its own part of the page.
-pub(super) fn standing_error(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn standing_error(facts @ ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
     let is_open_question = seen.action.intent == Intent::Open
         && seen.sent()
         && !(seen.is_new_page() || seen.is_proved() || facts.has_good_news());
@@ -92,7 +93,7 @@ pub(super) fn standing_error(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<S
 }
 
 /// Good news first, and then what is announced before what is only styled.
-pub(super) fn told(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn told(facts @ ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
     let is_result = |said: &&Said<'_>| match (said.notice.age, said.news) {
         // The same success again, after the app has been asked again.
         (NoticeAge::Redrawn, News::Good) => {

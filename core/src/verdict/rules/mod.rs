@@ -14,9 +14,9 @@ pub(super) use channels::needs_answer;
 pub(crate) use expectations::describe as describe_expectation;
 
 use super::decide::Kind::{self, Doubt, Effect, Fault, Nothing, Proof, Running, Sign, Unknown, Unmet};
-use super::facts::Facts;
+use super::facts::ControlFacts;
 
-type Rule = (&'static str, Kind, fn(&Facts<'_>) -> Option<String>);
+type Rule = (&'static str, Kind, fn(&ControlFacts<'_>) -> Option<String>);
 
 /// The rule that quotes the page's own refusal.
 pub(super) const REFUSAL: &str = "refusal_message";

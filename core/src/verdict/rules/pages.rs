@@ -4,10 +4,14 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::{changes, expectations, messages, work};
+use super::changes;
+use super::expectations;
+use super::messages;
+use super::work;
 use crate::model::{DownloadState, Wall, clip, pattern, quote, same_site};
-use crate::verdict::facts::Facts;
-use crate::verdict::{Intent, LEXICON, Observation};
+use crate::verdict::facts::ControlFacts;
+use crate::verdict::lexicon::LEXICON;
+use crate::verdict::observation::{Intent, Observation};
 
 fn titled(seen: &Observation) -> String {
     if seen.page.title.is_empty() { String::new() } else { format!(" ({})", quote(&seen.page.title)) }
@@ -37,11 +41,11 @@ impl Observation {
     }
 }
 
-pub(super) fn wall(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn wall(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
     Some(format!("{}{}", seen.stopping_wall()?.in_words(), titled(seen)))
 }
 
-pub(super) fn load_failed(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn load_failed(facts @ ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
     let navigation = seen.navigation.as_ref()?;
     let mut its_requests = seen.requests.iter().filter(|request| request.summary.status == navigation.status);
     if navigation.status >= Some(400) && its_requests.any(|request| expectations::excuse_request(facts, request)) {
@@ -54,12 +58,12 @@ pub(super) fn load_failed(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<Stri
     }
 }
 
-pub(super) fn new_tab_failed(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn new_tab_failed(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
     seen.opened_tabs.iter().find_map(|tab| Some(format!("in the new tab {}, {}", tab.info.id, tab.failure.as_ref()?)))
 }
 
 /// A link with `download` saves whatever it is sent on to.
-pub(super) fn download_failed(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn download_failed(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
     static LOGIN_PAGE: LazyLock<Regex> = pattern!(
         r"(?i)^https?://[^?#]+/(log[-_]?in|sign[-_]?in|sessions?/new|sso|authorize)(/|\.(php|aspx?|jsp))?([?#]|$)"
     );
@@ -79,7 +83,7 @@ fn meant_to_leave(seen: &Observation) -> bool {
 }
 
 /// An app may drop a stranger's write without a word, and show its public page.
-pub(super) fn signed_out(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn signed_out(facts @ ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
     let has_lost_login = seen.before.signed_in == Some(true) && seen.page.signed_in == Some(false);
     let to = seen.navigation.as_ref().filter(|to| has_lost_login && same_site(&to.url, &seen.before.url))?;
     let may_have_written = seen.action.intent != Intent::Navigation && (seen.wrote() || to.redirected);
@@ -89,7 +93,7 @@ pub(super) fn signed_out(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<Strin
 }
 
 /// A link or a submit that ends at a login form has failed, unless that is where it was meant to go.
-pub(super) fn login_page(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn login_page(facts @ ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
     let login = seen.page.login.filter(|_| seen.was_sent_to_login() && seen.action.intent != Intent::Navigation)?;
     let link = seen.requests.first().filter(|it| it.is_page_load).and_then(|it| it.summary.url.split('?').next());
     let names_login = LEXICON.is_sign_in(&seen.action.subject) || link.is_some_and(|path| LEXICON.is_sign_in(path));
@@ -111,30 +115,30 @@ pub(super) fn login_page(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<Strin
     })
 }
 
-pub(super) fn loading(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn loading(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
     Some(format!("{} is still loading", seen.work.loading.as_ref()?))
 }
 
-pub(super) fn downloading(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn downloading(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
     let file = seen.downloads.iter().find(|file| file.state == DownloadState::InProgress)?;
     Some(format!("{} is still downloading", quote(&file.name)))
 }
 
 /// A page that is simply empty, with nothing left to run, has arrived.
-pub(super) fn starting(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn starting(facts @ ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
     let navigation = seen.navigation.as_ref().filter(|to| to.in_main_frame && load_failed(facts).is_none())?;
     let unready = seen.page.unready.as_ref().filter(|it| it.has_more || seen.work.trailing || work::may_go_on(seen))?;
     Some(format!("{} has loaded, but {}", clip(&navigation.url, 200), unready.state))
 }
 
 /// `goto` and its like are after the page itself.
-pub(super) fn arrived(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn arrived(facts @ ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
     let is_wanted = seen.action.intent == Intent::Navigation && seen.downloads.is_empty();
     [loaded, changes::changed, changes::side_effect].iter().filter(|_| is_wanted).find_map(|rule| rule(facts))
 }
 
 /// The same page with the same content is no result, and nor is a page that came though the input never did.
-pub(super) fn loaded(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn loaded(facts @ ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
     let (navigation, is_wanted) = (seen.navigation.as_ref()?, seen.action.intent == Intent::Navigation);
     let is_same_address = navigation.url.trim_end_matches('?') == seen.before.url.trim_end_matches('?');
     let is_same_page = is_same_address && seen.page.digest.is_some() && seen.page.digest == seen.before.digest;
@@ -147,15 +151,15 @@ pub(super) fn loaded(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     Some(format!("{place}{name} loaded{}", said.unwrap_or_default()))
 }
 
-pub(super) fn downloaded(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn downloaded(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
     Some(format!("{} was downloaded", quote(&seen.downloads.first()?.name)))
 }
 
-pub(super) fn opened(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn opened(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
     let tab = seen.opened_tabs.first().map(|tab| format!("the tab {} opened at {}", tab.info.id, tab.info.url));
     tab.or(seen.opened_chooser.then(|| "a file chooser opened: use upload on this element".into()))
 }
 
-pub(super) fn drifted(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn drifted(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
     seen.drifted.then(|| "the page went elsewhere, but not because of the input".into())
 }

@@ -7,8 +7,9 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use survey::Survey;
 use tokio::time::{Instant, sleep};
+
+use survey::Survey;
 
 use crate::browser::Tab;
 use crate::call::options;
@@ -16,8 +17,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Expect, Outcome, SecretName, Target, Tone, Verdict, Verify, Wall, quote};
 use crate::observe::Conditions;
 use crate::operation::operation;
-use crate::ops::steps::Job;
-use crate::ops::{Context, Steps, Task};
+use crate::runtime::{Context, Job, Steps, Task};
 use crate::vault::{Seed, unix_time};
 use crate::verdict::describe_expectation;
 
@@ -48,7 +48,7 @@ pub struct Login {
     /// The button that sends the form, if it is not found.
     pub submit: Option<Target>,
 }
-operation!(Login, "login", Accounts, Edit -> Steps, Acts);
+operation!(Login, "login", Accounts, Edit -> Steps, Acts; DefaultTool, OpensUrl);
 options!(Login {
     username: into String, totp: into SecretName, url: into String, username_field: into Target,
     password_field: into Target, code_field: into Target, submit: into Target,
@@ -126,7 +126,7 @@ impl Attempt<'_> {
                 return Ok(last);
             }
         }
-        let mut patience = self.context.patience().min(Instant::now() + self.context.engine.timeout());
+        let mut patience = self.context.retry_until().min(Instant::now() + self.context.engine.timeout());
         loop {
             let survey = self.survey().await?;
             let is_refused = last.error.is_some() || last.verify.messages.iter().any(|it| it.tone == Tone::Error);
@@ -136,7 +136,7 @@ impl Attempt<'_> {
                         Ok(sent) => sent,
                         Err(stopped) => return Ok(stopped),
                     };
-                    patience = self.context.patience().min(Instant::now() + self.context.engine.timeout());
+                    patience = self.context.retry_until().min(Instant::now() + self.context.engine.timeout());
                 }
                 None => match self.conclude(&survey, &last, Instant::now() >= patience).await? {
                     Some(outcome) => return Ok(outcome),
@@ -228,8 +228,8 @@ impl Attempt<'_> {
             let totp =
                 totp.as_ref().ok_or_else(|| missing.with_hint("give `totp`, or have the user enter the code"))?;
             let seed = Seed::of(totp, &self.context.secret(totp).await?)?;
-            let spent = self.context.engine.keeper.spent_codes.lock().get(totp).copied();
-            self.context.pauses.during(sleep(seed.wait(unix_time(), spent))).await;
+            let spent = self.context.engine.vault.spent_codes.lock().get(totp).copied();
+            self.context.job.pauses.during(sleep(seed.wait(unix_time(), spent))).await;
             fills.push(json!({ "op": "fill_secret", "target": field, "name": totp }));
         }
         Ok(fills)

@@ -1,19 +1,24 @@
 //! What a page asks for, and what it shows of being signed in.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
 
-use crate::browser::{Document, Tab};
+use crate::browser::{Document, Tab, page_calls};
 use crate::error::Result;
-use crate::locate::Element;
 use crate::model::Target;
-use crate::ops::Context;
-use crate::snapshot::in_every_frame;
+use crate::page::locate::{Element, Offer};
+use crate::page::snapshot::in_every_frame;
+use crate::runtime::Context;
+
+page_calls! { Document:
+    fn survey_login(user: Option<&str>) -> LoginSigns;
+    fn login_part(role: &str) -> Offer<()>;
+}
 
 /// What the agent sees of a login, without its elements.
-#[derive(Clone, Default, Deserialize)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Standing {
+pub(super) struct LoginSigns {
     /// The roles of the parts that are there: `username`, `password`, `code`, `submit` and `entry`.
     parts: Vec<String>,
     /// The roles for which there are several candidates.
@@ -28,7 +33,7 @@ pub(super) struct Standing {
 }
 
 /// A control that signs out.
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, JsonSchema)]
 pub(super) struct SignOut {
     pub name: String,
     pub shows: bool,
@@ -36,7 +41,7 @@ pub(super) struct SignOut {
 
 #[derive(Default)]
 pub(super) struct Survey {
-    pub standing: Standing,
+    pub standing: LoginSigns,
     pub username: Option<Target>,
     pub password: Option<Target>,
     pub code: Option<Target>,
@@ -48,12 +53,12 @@ pub(super) struct Survey {
 impl Survey {
     /// Of the frame with the most telling field; or else of the main one.
     pub async fn of(context: &Context<'_>, tab: &Tab, user: Option<&str>) -> Result<Self> {
-        let ask = async |document: Document| document.ask::<Standing>("surveyLogin", json!({ "user": user })).await;
-        let weight = |(_, standing): &(_, Standing)| ["password", "code", "username"].map(|part| standing.has(part));
+        let ask = async |document: Document| document.survey_login(user).await;
+        let weight = |(_, standing): &(_, LoginSigns)| ["password", "code", "username"].map(|part| standing.has(part));
         let most_telling = in_every_frame(tab, ask).await?.into_iter().rev().max_by_key(weight);
         let Some((document, standing)) = most_telling else { return Ok(Self::default()) };
         let part = async |role: &str| match standing.has(role) {
-            true => Element::offered::<()>(&document, "loginPart", role, &context.engine.refs).await,
+            true => Element::offered(document.login_part(role), &context.engine.pages.refs).await,
             false => Ok(None),
         };
         let part = async |role: &str| part(role).await.map(|found| found.map(|(element, ())| element.target()));
@@ -62,7 +67,7 @@ impl Survey {
     }
 }
 
-impl Standing {
+impl LoginSigns {
     /// How plainly it offers to sign out: not at all, in a hidden place, or in sight.
     pub fn sign_out_level(&self) -> Option<bool> {
         self.sign_out.as_ref().map(|control| control.shows)

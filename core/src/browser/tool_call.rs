@@ -1,0 +1,41 @@
+//! Calls a tool that a page offers by WebMCP.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::journal::{JournalEntry, Moment};
+use super::offered_tools::{OfferedTool, ToolAnswer};
+use super::state::TabState;
+use super::tab::Tab;
+use crate::driver::cdp::Untyped;
+use crate::error::Result;
+
+impl Tab {
+    /// There is no answer from a tool that waits for a person, or whose document has gone.
+    pub async fn invoke_tool(&self, tool: &OfferedTool, input: Value) -> Result<Option<ToolAnswer>> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Invoked {
+            invocation_id: String,
+        }
+        let (session, since) = self.with(|tab| (tab.session_of(&tool.frame_id).to_owned(), tab.journal.now()))?;
+        let call = json!({ "frameId": tool.frame_id, "toolName": tool.name, "input": input });
+        let invoked = self.send_to(&session, Untyped::new("WebMCP.invokeTool", call));
+        let Invoked { invocation_id } = self.unless_blocked(invoked.read()).await?;
+        if tool.only_fills() {
+            // A form refuses its arguments at once, and so before this is answered.
+            self.call_isolated::<()>("() => {}", Value::Null).await?;
+        }
+        let ended = self.until(|tab| {
+            let answer = tab.tool_answers.iter().find(|answer| answer.invocation == invocation_id);
+            (answer.is_some() || tool.only_fills() || has_left(tab, &tool.frame_id, since)).then(|| answer.cloned())
+        });
+        ended.await
+    }
+}
+
+fn has_left(tab: &TabState, frame: &str, since: Moment) -> bool {
+    let replaces =
+        |it: &JournalEntry| matches!(it, JournalEntry::Navigated { frame: navigated, .. } if navigated == frame);
+    tab.frame(frame).is_none() || tab.journal.since(since).any(replaces)
+}

@@ -1,0 +1,104 @@
+//! The throwaway folder that holds all that one browser writes, but for a named profile.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{env, fs, io, thread};
+
+use serde_json::{Value, json};
+
+use super::named::NamedProfile;
+use super::scratch::{self, Scratch};
+
+/// Chromium binds a socket some 50 bytes below its temporary folder, and aborts if the whole path passes the system's
+/// limit: 108 bytes on Linux, 104 on macOS.
+const LONGEST_TEMP_PATH: usize = 50;
+const SHORT_TEMP_PARENT: &str = "/tmp";
+
+/// Removed on drop.
+#[derive(Debug)]
+pub(super) struct Profile {
+    folder: Scratch,
+    /// Takes the browser's temporary files if the path of `folder` is too long for its socket.
+    short_temp: Option<Scratch>,
+    named: Option<Arc<NamedProfile>>,
+}
+
+impl Profile {
+    pub fn create(named: Option<Arc<NamedProfile>>, is_guarded: bool) -> io::Result<Self> {
+        let folder = swept_scratch(env::temp_dir())?;
+        let too_long = cfg!(unix) && folder.path().as_os_str().len() > LONGEST_TEMP_PATH;
+        let short_temp = too_long.then(|| swept_scratch(SHORT_TEMP_PARENT.into()).ok()).flatten();
+        named.iter().for_each(|named| named.forget_last_run());
+        let profile = Self { folder, short_temp, named };
+        fs::create_dir(profile.downloads())?;
+        profile.write_preferences(is_guarded)?;
+        Ok(profile)
+    }
+
+    pub fn user_data(&self) -> PathBuf {
+        self.named.as_ref().map_or_else(|| self.folder.path().join("profile"), |named| named.user_data())
+    }
+
+    pub fn is_kept(&self) -> bool {
+        self.named.is_some()
+    }
+
+    pub fn downloads(&self) -> PathBuf {
+        self.folder.path().join("downloads")
+    }
+
+    /// As the browser's standard input, this keeps sweeps away until it has stopped writing here.
+    pub fn share_lock(&self) -> io::Result<fs::File> {
+        self.named.as_ref().map_or_else(|| self.folder.share_lock(), |named| named.share_lock())
+    }
+
+    /// Variables that keep the browser's temporary files and crash dumps in here, where a killed one cannot strew them.
+    pub fn environment(&self) -> [(&'static str, PathBuf); 3] {
+        let temp: &Path = self.short_temp.as_ref().unwrap_or(&self.folder).path();
+        [
+            ("TMPDIR", temp.into()),
+            ("MAC_CHROMIUM_TMPDIR", temp.into()),
+            ("BREAKPAD_DUMP_LOCATION", self.folder.path().join("crashes")),
+        ]
+    }
+
+    /// Turns off the bubbles and popups that take focus and keys from the page. They have no flags.
+    fn write_preferences(&self, is_guarded: bool) -> io::Result<()> {
+        let preferences = json!({
+            "autofill": { "credit_card_enabled": false, "profile_enabled": false },
+            "credentials_enable_autosignin": false,
+            "credentials_enable_service": false,
+            "download": { "default_directory": self.downloads().to_string_lossy() },
+            // 2 turns off preloading, preconnecting and looking names up ahead.
+            "net": { "network_prediction_options": if is_guarded { 2 } else { 0 } },
+            "profile": { "password_manager_leak_detection": false },
+            "translate": { "enabled": false },
+        });
+        let default_profile = self.user_data().join("Default");
+        fs::create_dir_all(&default_profile)?;
+        let path = default_profile.join("Preferences");
+        let mut kept = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
+        merge(&mut kept, preferences);
+        if self.is_kept() {
+            // 1 is "continue where you left off". Without it, closing the last window deletes the cookies with no date.
+            merge(&mut kept, json!({ "session": { "restore_on_startup": 1 } }));
+        }
+        fs::write(path, kept.to_string())
+    }
+}
+
+fn merge(old: &mut Value, new: Value) {
+    match (old, new) {
+        (Value::Object(old), Value::Object(new)) => {
+            new.into_iter().for_each(|(key, value)| merge(old.entry(key).or_insert(Value::Null), value));
+        }
+        (old, new) => *old = new,
+    }
+}
+
+/// Makes a folder in `parent`, and clears away in the background those that killed hosts left there.
+fn swept_scratch(parent: PathBuf) -> io::Result<Scratch> {
+    let scratch = Scratch::new_in(&parent)?;
+    thread::Builder::new().name("surehand-sweep".into()).spawn(move || scratch::sweep(&parent))?;
+    Ok(scratch)
+}

@@ -1,0 +1,27 @@
+//! What subscribes to a session's calls.
+
+use events::CallEvents;
+
+use crate::runtime::{Engine, Observers};
+
+mod events;
+mod memory;
+mod recorder;
+mod tracer;
+mod video;
+
+pub(crate) use memory::SessionMemory;
+pub(crate) use recorder::{RecordedStep, Recorder, RunLog, StepLog};
+pub(crate) use tracer::Tracer;
+pub(crate) use video::VideoRecorder;
+
+/// Those that every session has. Events come last, so that they tell of the whole answer.
+pub(crate) fn standard_observers(engine: &Engine) -> Observers {
+    Observers(vec![
+        Box::<Recorder>::default(),
+        Box::new(SessionMemory::new(engine)),
+        Box::new(Tracer::new(engine)),
+        Box::<VideoRecorder>::default(),
+        Box::new(CallEvents(engine.events.clone())),
+    ])
+}

@@ -1,0 +1,109 @@
+//! A caller's latest steps, of which a procedure can be made.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use parking_lot::Mutex;
+use serde_json::Value;
+
+use crate::browser::Owner;
+use crate::model::{Outcome, Target, Verdict, Verify};
+use crate::operation::{BoxFuture, RunId};
+use crate::page::locate::Durable;
+use crate::runtime::{FinishedCall, Observer};
+
+/// What is kept with no recording begun.
+const LATEST_KEPT: usize = 100;
+const LONGEST_RECORDING: usize = 1000;
+
+/// A call that was ok, or has opened a native question.
+#[derive(Clone)]
+pub(crate) struct RecordedStep {
+    pub request: Value,
+    pub targets: Vec<(Target, Durable)>,
+    pub is_at_secret: bool,
+    pub tab: Option<String>,
+    pub verify: Verify,
+}
+
+#[derive(Default)]
+pub(crate) struct StepLog {
+    pub steps: VecDeque<RecordedStep>,
+    /// The name of the recording that has begun. The steps are then all its own.
+    pub recording: Option<String>,
+    /// Whether the recording has had more steps than are kept.
+    pub has_overrun: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Recorder {
+    logs: Mutex<HashMap<Owner, StepLog>>,
+    /// The steps of each run that is going on.
+    runs: Mutex<HashMap<RunId, Vec<RecordedStep>>>,
+}
+
+impl Recorder {
+    pub fn with_log<T>(&self, owner: Owner, work: impl FnOnce(&mut StepLog) -> T) -> T {
+        work(self.logs.lock().entry(owner).or_default())
+    }
+
+    pub fn begin_run(&self) -> RunLog<'_> {
+        static RUNS: AtomicU64 = AtomicU64::new(0);
+        RunLog { recorder: self, run: RunId(RUNS.fetch_add(1, Ordering::Relaxed)) }
+    }
+
+    fn record(&self, call: &FinishedCall<'_>, verify: &Verify) {
+        let step = RecordedStep {
+            request: call.request.clone(),
+            targets: call.target.found.clone(),
+            is_at_secret: call.target.is_secret,
+            tab: call.target.tab.as_ref().map(|tab| tab.id.to_string()),
+            verify: verify.clone(),
+        };
+        if let Some(run) = call.parent.run {
+            self.runs.lock().entry(run).or_default().push(step.clone());
+        }
+        self.with_log(call.caller.owner, |log| {
+            log.steps.push_back(step);
+            if log.steps.len() > if log.recording.is_some() { LONGEST_RECORDING } else { LATEST_KEPT } {
+                log.steps.pop_front();
+                log.has_overrun = log.recording.is_some();
+            }
+        });
+    }
+}
+
+impl Observer for Recorder {
+    fn before_answer<'a>(&'a self, call: &'a FinishedCall<'a>, outcome: &'a mut Outcome) -> BoxFuture<'a, ()> {
+        let Outcome { ok, verify, .. } = outcome;
+        let has_asked = verify.verdict == Verdict::Unsettled && verify.dialogs.iter().any(|it| it.answer.is_none());
+        if call.is_recordable() && (*ok || has_asked) {
+            self.record(call, verify);
+        }
+        Box::pin(async {})
+    }
+
+    #[cfg(feature = "embed")]
+    fn on_caller_left(&self, owner: Owner) {
+        self.logs.lock().remove(&owner);
+    }
+}
+
+/// One run's own steps, whatever else its caller does meanwhile.
+pub(crate) struct RunLog<'a> {
+    recorder: &'a Recorder,
+    pub run: RunId,
+}
+
+impl RunLog<'_> {
+    /// The steps since it was last asked.
+    pub fn take(&self) -> Vec<RecordedStep> {
+        self.recorder.runs.lock().remove(&self.run).unwrap_or_default()
+    }
+}
+
+impl Drop for RunLog<'_> {
+    fn drop(&mut self) {
+        self.take();
+    }
+}

@@ -1,0 +1,178 @@
+//! Notes each call in the session's trace, and has a picture taken after each action.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use serde_json::{Map, Value, json};
+use tokio::sync::Semaphore;
+use tokio::time::Instant;
+
+use crate::browser::{Chord, Tab};
+use crate::error::{Error, Result};
+use crate::model::{Outcome, Target, clip};
+use crate::operation::{BoxFuture, Effect, Tag};
+use crate::redact::MASK;
+use crate::runtime::{Caller, Engine, FinishedCall, Observer, SecretStore};
+use crate::store::Home;
+use crate::trace::{Line, Picture, Step, Writer};
+
+/// After an action that took this long, the next one can wait for its picture.
+const SLOW_ACTION: Duration = Duration::from_millis(150);
+/// Between the pictures of quick actions, which would otherwise be slowed by them.
+const REST: Duration = Duration::from_millis(200);
+const PICTURES_AT_ONCE: u32 = 1000;
+const LONGEST_FIELD: usize = 500;
+/// Others may hold a password that the engine has yet to know for one.
+const FIELDS_KEPT: &str = "url option name answer direction expect service method path script table template";
+const TYPED_FIELDS: [&str; 2] = ["text", "keys"];
+
+pub(crate) struct Tracer {
+    /// Whether the options ask for a trace, or forbid a surface's default.
+    wish: Option<bool>,
+    home: Home,
+    vault: Arc<SecretStore>,
+    writer: Mutex<Option<Writer>>,
+    has_ended: AtomicBool,
+    steps: Arc<AtomicU64>,
+    last_quick_picture: Arc<Mutex<Option<Instant>>>,
+    cameras: Arc<Semaphore>,
+}
+
+impl Observer for Tracer {
+    fn on_answer(&self, call: &FinishedCall<'_>, outcome: &mut Outcome) {
+        let is_slight = call.op.effect == Effect::Read && call.parent.is_detail && outcome.ok;
+        if self.stores_observations_of(call.caller) && !call.op.is(Tag::Untraced) && !is_slight {
+            let fault = self.trace(call, outcome);
+            outcome.verify.pending.extend(fault.filter(|_| !call.parent.is_step));
+        }
+    }
+
+    fn stores_observations_of(&self, caller: &Caller) -> bool {
+        (self.wish.unwrap_or(caller.traces_by_default) || self.writer.lock().is_some()) && !self.has_ended.load(Relaxed)
+    }
+
+    fn on_close(&self) -> BoxFuture<'_, ()> {
+        Box::pin(async {
+            self.has_ended.store(true, Relaxed);
+            self.flush().await;
+            let writer = self.writer.lock().take();
+            if let Some(writer) = writer {
+                writer.write(Line::End);
+                writer.flush().await;
+            }
+        })
+    }
+}
+
+impl Tracer {
+    pub(super) fn new(engine: &Engine) -> Self {
+        let (wish, home, vault) = (engine.config.trace, engine.home.clone(), engine.vault.clone());
+        let (writer, has_ended, steps, last_quick_picture) = Default::default();
+        let cameras = Semaphore::new(PICTURES_AT_ONCE as usize).into();
+        Self { wish, home, vault, writer, has_ended, steps, last_quick_picture, cameras }
+    }
+
+    pub fn start(&self) -> Result<Writer> {
+        match &mut *self.writer.lock() {
+            Some(writer) => Ok(writer.clone()),
+            none => Ok(none.insert(Writer::start(&self.home)?).clone()),
+        }
+    }
+
+    /// Waits until all that has happened is on disk. Returns the trace's name, if there is one.
+    pub async fn flush(&self) -> Option<String> {
+        let writer = self.writer.lock().clone()?;
+        drop(self.cameras.acquire_many(PICTURES_AT_ONCE).await);
+        writer.flush().await;
+        Some(writer.name)
+    }
+
+    /// `outcome` has no secret left in it. Returns what is wrong with the trace, if anything is.
+    fn trace(&self, call: &FinishedCall<'_>, outcome: &Outcome) -> Option<String> {
+        let (FinishedCall { op, request, target, input, .. }, reads) = (call, call.op.effect == Effect::Read);
+        let writer = match self.start() {
+            Ok(writer) => writer,
+            Err(error) => return Some(format!("there is no trace: {}", error.message)),
+        };
+        let number = self.steps.fetch_add(1, Relaxed) + 1;
+        let given = || Some(serde_json::from_value::<Target>(request.get("target")?.clone()).ok()?.to_string());
+        let mut step = Step {
+            number,
+            at: crate::store::now_exactly(),
+            op: op.name.into(),
+            reads,
+            is_job: input.has_steps,
+            subject: target.subject.clone().or_else(given).map(|subject| self.vault.secrets().masked(subject)),
+            fields: self.fields_to_keep(call, reads),
+            tab: target.tab.as_ref().map(|tab| tab.id.to_string()),
+            outline: target.outline.clone(),
+            error: outcome.error.clone(),
+            verify: outcome.verify.clone(),
+            observation: input.observation.as_ref().map(|seen| json!(seen)),
+        };
+        step.observation.iter_mut().for_each(|seen| self.vault.secrets().scrub_json(seen, false));
+        // What is no key may be a password, and the refusal quotes it.
+        if request["keys"].as_str().is_some_and(|keys| Chord::parse_all(keys).is_err()) {
+            step.verify.reason = "its keys were not understood".into();
+            step.error = step.error.map(|error| Error::new(error.code, &step.verify.reason));
+        }
+        writer.write(Line::Step(step.into()));
+        if let Some(tab) =
+            target.tab.clone().filter(|_| (!reads || !outcome.ok) && !input.has_steps && writer.fault().is_none())
+        {
+            let is_notable =
+                outcome.verify.elapsed_ms >= SLOW_ACTION.as_millis() as u64 || outcome.verify.navigated_from.is_some();
+            self.take_picture(tab, number, is_notable || !outcome.ok, writer.clone());
+        }
+        writer.fault().cloned()
+    }
+
+    /// Text that was not sent may have been meant for a password field.
+    fn fields_to_keep(&self, call: &FinishedCall<'_>, reads: bool) -> Map<String, Value> {
+        let shows_typing = reads || (call.input.is_sent && !call.target.is_secret && !call.input.has_steps);
+        let is_one_chord =
+            |keys: &str| keys.chars().count() > 1 && Chord::parse_all(keys).is_ok_and(|all| all.len() == 1);
+        let kept = |(name, value): (&String, &Value)| {
+            let is_typed = TYPED_FIELDS.contains(&&**name);
+            let is_open = if name == "keys" { value.as_str().is_some_and(is_one_chord) } else { shows_typing };
+            let mut value = if is_typed && !is_open { MASK.into() } else { value.clone() };
+            (is_typed || FIELDS_KEPT.split(' ').any(|field| field == name)).then(|| {
+                self.vault.secrets().scrub_json(&mut value, is_typed);
+                (name.clone(), value.as_str().map_or(value.clone(), |text| clip(text, LONGEST_FIELD).into()))
+            })
+        };
+        call.request.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()).filter_map(kept).collect()
+    }
+
+    /// The next action waits for it only if it is `is_notable`, or if there are secrets to veil.
+    fn take_picture(&self, tab: Tab, step: u64, is_notable: bool, writer: Writer) {
+        let Self { last_quick_picture, cameras, .. } = self;
+        let holds_tab = is_notable || !self.vault.secrets().is_empty();
+        let turn = tab.with(|tab| tab.turn.clone()).ok().and_then(|turn| turn.try_lock_owned().ok());
+        let (Some(turn), Ok(camera)) = (turn, Arc::clone(cameras).try_acquire_owned()) else { return };
+        let rested_at = last_quick_picture.lock().filter(|_| !holds_tab).map_or_else(Instant::now, |last| last + REST);
+        let (vault, steps, turn) = (self.vault.clone(), self.steps.clone(), holds_tab.then_some(turn));
+        let last_quick_picture = last_quick_picture.clone();
+        tokio::spawn(async move {
+            let _held = (turn, camera);
+            let is_latest =
+                || steps.load(Relaxed) == step && tab.with(|tab| tab.turn.try_lock().is_ok()).unwrap_or(false);
+            if !holds_tab && rested_at > Instant::now() {
+                tokio::time::sleep_until(rested_at).await;
+                if !is_latest() {
+                    return;
+                }
+            }
+            *last_quick_picture.lock() = (!holds_tab).then(Instant::now);
+            if let Ok(frame) = vault.frame_of(&tab).await {
+                writer.add_picture(
+                    Picture { step, size: frame.size, view: frame.view, is_late: !holds_tab && !is_latest() },
+                    frame.jpeg,
+                );
+            }
+        });
+    }
+}

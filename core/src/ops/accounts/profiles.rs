@@ -1,0 +1,182 @@
+//! Getting logins into a session: from a person, or from another profile.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::time::{sleep, timeout, timeout_at};
+
+use super::walls::wall_in;
+use crate::browser::{ConnectionMode, Owner, Tab};
+use crate::call::options;
+use crate::driver::launch;
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::{Outcome, Verdict, Verify, parse_url, quote};
+use crate::observe::Conditions;
+use crate::operation::operation;
+use crate::runtime::{Context, Task, verified};
+use crate::store;
+
+/// Ten minutes, by default.
+const DEADLINES_FOR_A_PERSON: u32 = 60;
+const DEADLINES_TO_COPY: u32 = 30;
+const POLL_PAUSE: Duration = Duration::from_millis(250);
+
+/// Shows a page to a person, to sign in. It returns once they close it, or once `expect` holds.
+///
+/// A session without a window needs a profile, and loses its tabs.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct HandOver {
+    /// A page that needs the login.
+    pub url: String,
+}
+operation!(HandOver, "hand_over", Accounts, Edit -> (), Acts; NeedsNoBrowser);
+
+/// Lowers a flag, also when the call is cancelled.
+struct Raised<'a>(&'a AtomicBool);
+
+impl Drop for Raised<'_> {
+    fn drop(&mut self) {
+        self.0.store(false, Ordering::Relaxed);
+    }
+}
+
+impl Task for HandOver {
+    fn deadlines(&self) -> u32 {
+        DEADLINES_FOR_A_PERSON
+    }
+
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
+        let engine = context.engine;
+        engine.rules().check_address(&parse_url(&self.url)?)?;
+        let needs_window = engine.browsers.launcher.is_headless() && engine.config.attach.is_none();
+        if needs_window && (engine.config.profile.is_none() || context.caller.owner != Owner::HOST) {
+            return Err(Error::new(
+                ErrorCode::Unsupported,
+                "the browser has no window, and no profile of this caller's to open one on",
+            )
+            .with_hint("start the session with a `profile`, or headed"));
+        }
+        let was_done = if needs_window {
+            engine.browsers.end().await;
+            engine.browsers.launcher.shows_window.store(true, Ordering::Relaxed);
+            let _for_a_person = Raised(&engine.browsers.launcher.shows_window);
+            let was_done = self.show(context, true).await;
+            context.job.pauses.during(engine.browsers.end()).await;
+            was_done?
+        } else {
+            self.show(context, false).await?
+        };
+        if !was_done {
+            let error = Error::new(ErrorCode::NeedsHuman, "nobody has finished with the page by the deadline");
+            return Err(error.with_hint("ask the user, and call again"));
+        }
+        self.judge(context).await
+    }
+}
+
+impl HandOver {
+    /// Whether the person was done in time. Closing a browser's only tab ends it, which saves the profile.
+    async fn show(&self, context: &Context<'_>, is_only_tab: bool) -> Result<bool> {
+        let browser = context.job.pauses.during(context.engine.browsers.get(true)).await?;
+        if browser.mode() == (ConnectionMode::Attached { is_elsewhere: true }) {
+            return Err(Error::new(ErrorCode::Unsupported, "the browser is on another host, where no person sees it"));
+        }
+        let owner = context.caller.owner;
+        let tab = if is_only_tab { browser.tab(owner, None)? } else { browser.open_tab(owner, false).await? };
+        tab.show()?;
+        // A login page may well come with HTTP 401, or a CAPTCHA.
+        let shown = context.step(json!({ "op": "goto", "url": self.url, "tab": tab.id.to_string() })).await;
+        if let Some(error) = shown.error.filter(|_| shown.verify.verdict == Verdict::NotDone) {
+            return Err(error);
+        }
+        let waited = timeout_at(context.deadline(), wait_for_person(context, &tab)).await;
+        // What the person has typed so far is not for the caller.
+        if !is_only_tab {
+            let _ = tab.close().await;
+        }
+        waited.map_or(Ok(false), |ended| ended.map(|()| true))
+    }
+
+    /// By the page as the session now gets it, since a window that was closed proves nothing.
+    async fn judge(&self, context: &Context<'_>) -> Result<Outcome<()>> {
+        let expect = &context.action.expect;
+        let goto = context.step(json!({ "op": "goto", "url": self.url, "expect": expect }));
+        let Outcome { error, verify, ok, .. } = context.job.pauses.during(goto).await;
+        let wall = context.job.pauses.during(context.step(json!({ "op": "detect_wall" }))).await;
+        let (verdict, reason) = match expect {
+            _ if !ok || (expect.is_some() && wall.ok && wall.data["wall"] == Value::Null) => {
+                (verify.verdict, format!("the person is done, and {}", verify.reason))
+            }
+            _ if !wall.ok || wall.data["wall"] != Value::Null => {
+                (Verdict::Failed, format!("the person is done, and {}", wall.verify.reason))
+            }
+            _ => {
+                (Verdict::Changed, "the person is done, and the page asks for no login; `expect` would prove it".into())
+            }
+        };
+        Ok(Outcome { error, ..Outcome::new((), Verify { verdict, reason, wall: wall.verify.wall, ..verify }) })
+    }
+}
+
+/// Until they close the tab, or the expectation holds of a page with no login form. It fails if the browser dies.
+async fn wait_for_person(context: &Context<'_>, tab: &Tab) -> Result<()> {
+    let expect = context.action.expect.clone().unwrap_or_default();
+    let conditions = Conditions { locator: context.locator(tab), expect: &expect };
+    let is_through = async || {
+        let all = conditions.of_page().await?;
+        Ok::<_, Error>(!all.is_empty() && all.iter().all(|one| one.met) && wall_in(tab).await?.is_none())
+    };
+    loop {
+        match tab.with(|_| ()) {
+            Err(_) if tab.url().is_none() => return Ok(()),
+            alive => alive?,
+        }
+        if timeout(8 * POLL_PAUSE, is_through()).await == Ok(Ok(true)) {
+            return Ok(());
+        }
+        sleep(POLL_PAUSE).await;
+    }
+}
+
+/// Makes a named profile with the cookies and site storage of a Chrome profile, which is only read.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct CloneProfile {
+    /// A name that is not taken, to give a later session as its `profile`.
+    pub name: String,
+    /// The folder of a Chrome profile, or the name of one of surehand's. By default, the user's only Chrome profile.
+    pub source: Option<String>,
+}
+operation!(CloneProfile, "clone_profile", Profiles, Secret -> (); NeedsNoBrowser, Unrecorded);
+options!(CloneProfile { source: into String });
+
+impl Task for CloneProfile {
+    fn deadlines(&self) -> u32 {
+        DEADLINES_TO_COPY
+    }
+
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
+        let (home, name) = (context.engine.home.clone(), self.name.clone());
+        let clone = move || launch::clone_profile(&home, self.source.as_deref().map(Path::new), &self.name);
+        let mistaken = |error: Error| match error.code {
+            ErrorCode::InvalidConfig => Error { code: ErrorCode::InvalidRequest, ..error },
+            _ => error,
+        };
+        let cloned = store::unblock(clone).await.map_err(mistaken)?;
+        let source = quote(&cloned.source.to_string_lossy());
+        let mut outcome =
+            verified((), format!("the profile {name} has a copy of {} bytes from {source}", cloned.bytes))?;
+        outcome
+            .verify
+            .pending
+            .extend(cloned.was_open.then(|| "a browser has it open, so its newest logins may be missing".into()));
+        Ok(outcome)
+    }
+}

@@ -1,0 +1,217 @@
+//! A value that a page shows, into the vault.
+
+use std::sync::LazyLock;
+
+use regex_lite::{Regex, RegexBuilder};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::browser::page_calls;
+use crate::call::{Call, options};
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::{
+    Outcome, Risk, RiskKind, SecretInfo, SecretName, SecretSource, SecretText, Target, all, check_length, count,
+    origin_of, pattern, same_site,
+};
+use crate::operation::operation;
+use crate::page::locate::{Element, Purpose};
+use crate::runtime::{Compact, Context, Proposal, Task, verified};
+use crate::services::service_at;
+use crate::vault::{Secret, Seed};
+
+const LONGEST_PATTERN: usize = 1000;
+const LONGEST_MATCHED: usize = 100_000;
+const LARGEST_PROGRAM: usize = 256 << 10;
+
+static SEED_ADDRESS: LazyLock<Regex> = pattern!(r#"(?i)otpauth://[^\s"<>]+"#);
+static SEED: LazyLock<Regex> =
+    pattern!(r"\b([A-Z2-7]{16,}|[a-z2-7]{16,}|[A-Z2-7]{4}([ -][A-Z2-7]{4}){3,}|[a-z2-7]{4}([ -][a-z2-7]{4}){3,})\b");
+static KEY: LazyLock<Regex> = pattern!(r"[\w+/~•*…][\w+/~•*….:-]{14,}[\w+/~•*…]=*");
+static BLANKED: LazyLock<Regex> = pattern!(r"[•…]|\*{3}|\.{3}|x{6}|X{6}");
+static LABEL: LazyLock<Regex> = pattern!(r"^[A-Za-z_]+:");
+static WORDS: LazyLock<Regex> = pattern!(r"^[A-Z]?[a-z]{2,12}( [a-z]{2,12}){0,2}[.…]*$");
+
+page_calls!(Element: fn shown_value() -> ShownValue;);
+
+/// Moves a value that the page shows, such as a new API key or a TOTP seed, into the vault. It is masked from then on.
+///
+/// To keep it unseen, run this in one `batch` with the click that makes the page show it.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct VaultCapture {
+    /// The field or element that shows it, or one around it in which it is the only key or seed.
+    pub target: Target,
+    /// A name that is not taken.
+    pub name: SecretName,
+    /// Whether it is a TOTP seed.
+    #[serde(default)]
+    pub totp: bool,
+    /// The origins that may be given it: by default the page's, and that of the site's API.
+    pub origins: Option<Vec<String>>,
+    /// The account that it belongs to.
+    pub username: Option<String>,
+    /// A regular expression that finds it in the target's text, by its first group if it has one.
+    pub pattern: Option<String>,
+}
+operation!(VaultCapture, "vault_capture", Accounts, Save -> SecretInfo);
+options!(VaultCapture { totp: bool, username: into String, pattern: into String });
+
+impl Call<VaultCapture> {
+    /// Sets [`VaultCapture::origins`].
+    pub fn origins(self, origins: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.with("origins", all::<String>(origins))
+    }
+}
+
+/// The reason says it all.
+impl Compact for SecretInfo {
+    fn compact(&self) -> String {
+        String::new()
+    }
+}
+
+/// What the agent reads in the target.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct ShownValue {
+    origin: String,
+    text: SecretText,
+    is_field: bool,
+    is_password: bool,
+}
+
+impl Task for VaultCapture {
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<SecretInfo>> {
+        let tab = context.tab().await?;
+        let element = context.find(&tab, &self.target, Purpose::Hold).await?;
+        let shown: ShownValue = element.shown_value().await?;
+        // Copied, it could be bound elsewhere; and a pattern could spell it out.
+        if context.engine.secrets().shows_vaulted(shown.text.expose()) || (shown.is_password && self.pattern.is_some())
+        {
+            return Err(Error::new(
+                ErrorCode::Denied,
+                format!("{} holds a secret that is kept already", element.mention),
+            )
+            .with_hint("vault_list gives its name"));
+        }
+        let own_origins = origin_of(&shown.origin).into_iter().chain(api_origin(context, &shown.origin));
+        let own_origins: Vec<_> = own_origins.collect();
+        let origins = self.origins.clone().unwrap_or_else(|| own_origins.clone());
+        let source = SecretSource { origins, username: self.username.clone(), totp: self.totp, ..Default::default() };
+        let secret = Secret::new(self.pick(&shown)?.into(), &source)?;
+        context.engine.vault.mask(&secret);
+        context.engine.vault.note_holder(&element.document);
+        if let Some(other) = secret.origins.iter().find(|it| !own_origins.iter().any(|own| same_site(own, it))) {
+            let risk = Risk::new(RiskKind::Secret, format!("{other} is not the site that shows it"));
+            let action = format!("keep a secret of {} for {}", shown.origin, secret.origins.join(", "));
+            context.authorize(&Proposal::new(risk, action, tab.url())).await?;
+        }
+        let (op, length) = (context.op.name, secret.value.expose().chars().count());
+        let info = context.in_vault(move |vault| vault.store(op, &self.name, secret, false)).await?;
+        let reason = format!("the vault holds {info}, of {}", count(length, "character"));
+        verified(info, reason)
+    }
+}
+
+impl VaultCapture {
+    /// No error quotes the text.
+    fn pick<'a>(&self, shown: &'a ShownValue) -> Result<&'a str> {
+        let text = shown.text.expose().trim();
+        let mut found = match &self.pattern {
+            Some(pattern) => {
+                // Matching cannot be interrupted, and takes longer with each.
+                check_length("a pattern", pattern, LONGEST_PATTERN)?;
+                check_length("the text for a pattern", text, LONGEST_MATCHED)?;
+                let invalid = |why| Error::invalid(format!("the pattern is not valid: {why}"));
+                let groups = RegexBuilder::new(pattern).size_limit(LARGEST_PROGRAM).build().map_err(invalid)?;
+                groups.captures_iter(text).filter_map(|it| it.get(1).or(it.get(0))).map(|it| it.as_str()).collect()
+            }
+            None if SEED_ADDRESS.is_match(text) => matches(&SEED_ADDRESS, text).collect(),
+            None if shown.is_password || (shown.is_field && !WORDS.is_match(text)) => vec![text],
+            None if self.totp => seeds_in(text).collect(),
+            None => keys_in(text).collect(),
+        };
+        found.retain(|value| !value.is_empty());
+        found.sort_unstable();
+        found.dedup();
+        let (code, problem) = match found[..] {
+            [value] if !shown.is_password && BLANKED.is_match(value) => {
+                (ErrorCode::NotFound, "a part of it is blanked".into())
+            }
+            [value] => return Ok(value),
+            [] => (ErrorCode::NotFound, "it shows nothing like a key".into()),
+            _ => (ErrorCode::Ambiguous, format!("it shows {} things like a key", found.len())),
+        };
+        Err(Error::new(code, format!("nothing was taken from the target, as {problem}"))
+            .with_hint("have the page show all of it, and name the very element or give a pattern"))
+    }
+}
+
+fn matches<'a>(pattern: &'static Regex, text: &'a str) -> impl Iterator<Item = &'a str> {
+    pattern.find_iter(text).map(|found| found.as_str())
+}
+
+fn has_digit(text: &str) -> bool {
+    text.contains(|letter: char| letter.is_ascii_digit())
+}
+
+fn seeds_in(text: &str) -> impl Iterator<Item = &str> {
+    // Four words of four letters are base32 too.
+    matches(&SEED, text).filter(|it| (has_digit(it) || !it.contains(char::is_lowercase)) && Seed::parse(it).is_ok())
+}
+
+fn keys_in(text: &str) -> impl Iterator<Item = &str> {
+    let is_scrambled =
+        |key: &str| [char::is_uppercase, char::is_lowercase].iter().all(|case| key.matches(case).count() > 5);
+    matches(&KEY, text)
+        .filter(|found| !found.contains("://"))
+        .map(|found| &found[LABEL.find(found).map_or(0, |label| label.end())..])
+        .filter(move |key| (has_digit(key) && key.contains(char::is_alphabetic)) || is_scrambled(key))
+}
+
+/// Masks what a capture that has not come about could have taken from these words.
+pub(crate) fn mask_uncaptured(context: &Context<'_>, shown: &str) {
+    let mut secrets = context.engine.secrets();
+    keys_in(shown).chain(seeds_in(shown)).for_each(|key| secrets.add_whole(key.trim_end_matches('…')));
+}
+
+fn api_origin(context: &Context<'_>, page: &str) -> Option<String> {
+    let (_, service) = service_at(&context.engine.config, page)?;
+    origin_of(&service.url).filter(|origin| origin != page)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn picked(options: serde_json::Value, text: &str) -> Result<String, ErrorCode> {
+        let mut request = json!({ "target": "x", "name": "x" });
+        request.as_object_mut().unwrap().extend(options.as_object().cloned().unwrap());
+        let shown = ShownValue { origin: String::new(), text: text.into(), is_field: false, is_password: false };
+        VaultCapture::deserialize(request).unwrap().pick(&shown).map(String::from).map_err(|error| error.code)
+    }
+
+    #[test]
+    fn the_one_key_in_a_text_is_picked() {
+        let text = "Created 2031-03-14 at https://a.test/keys/1234567. Your key is sk-live_9f8e7d6c5b4a3210.";
+        assert_eq!(picked(json!({}), text).unwrap(), "sk-live_9f8e7d6c5b4a3210");
+        for text in ["API_KEY=9f8e7d6c5b4a32109f", "Key:9f8e7d6c5b4a32109f"] {
+            assert_eq!(picked(json!({}), text).unwrap(), "9f8e7d6c5b4a32109f");
+        }
+        assert_eq!(picked(json!({ "pattern": r"PIN (\d+)" }), "Your PIN 4711 is new").unwrap(), "4711");
+        let text = "Scan this code with your app or enter gezd gnbv gy3t qojq\nthen save them some place safe";
+        assert_eq!(picked(json!({ "totp": true }), text).unwrap(), "gezd gnbv gy3t qojq");
+    }
+
+    #[test]
+    fn nothing_is_guessed() {
+        assert_eq!(picked(json!({}), "id 1111aaaa2222bbbb key 3333cccc4444dddd"), Err(ErrorCode::Ambiguous));
+        assert_eq!(picked(json!({}), "Your key: sk-live_9f8e7d…3210"), Err(ErrorCode::NotFound));
+        for text in ["You have no keys", "Generating", "sk-live_9fxxxxxxxxxxxx3210"] {
+            assert_eq!(picked(json!({}), text), Err(ErrorCode::NotFound), "{text}");
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Several calls in one.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::error::{Error, Result};
+use crate::model::{Outcome, Verdict, Verify, check_count};
+use crate::operation::{Effect, Operation, Traits, operation};
+use crate::ops::accounts::{VaultCapture, mask_uncaptured};
+use crate::runtime::{Context, Job, Steps, Task};
+
+const MOST_STEPS: usize = 200;
+
+/// Runs several operations in order, and stops at the first that is not ok. The answer is the last action's.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Batch {
+    /// Each is an object with the operation's name in `op`, and its fields: `{"op":"click","target":"Save"}`.
+    pub steps: Vec<Value>,
+}
+operation!(Batch, "batch", Input, Input -> Steps; DefaultTool, NeedsNoBrowser, Unrecorded, ListsSteps, NeverAStep);
+
+impl Task for Batch {
+    fn deadlines(&self) -> u32 {
+        self.steps.len().clamp(1, MOST_STEPS) as u32
+    }
+
+    fn extra_time(&self) -> Duration {
+        let asked = self.steps.iter().flat_map(|step| ["timeout_ms", "time_ms"].map(|field| step[field].as_u64()));
+        Duration::from_millis(asked.flatten().fold(0, u64::saturating_add))
+    }
+
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<Steps>> {
+        self.check(context)?;
+        let context = &context.deferring_saves();
+        let mut job = Job::spelt_out(context, context.options.tab.clone());
+        let mut telling = Outcome::new(Value::Null, Verify::new(Verdict::Observed, ""));
+        let mut url = None;
+        let last_capture = self.steps.iter().rposition(|step| step["op"] == VaultCapture::NAME);
+        let mut shown = Vec::new();
+        for (nth, step) in self.steps.into_iter().enumerate() {
+            let outcome = job.step(step).await;
+            let awaits_capture = last_capture >= Some(nth);
+            shown.extend(awaits_capture.then(|| Verify { url: None, requests: Vec::new(), ..outcome.verify.clone() }));
+            if !outcome.ok {
+                shown
+                    .iter()
+                    .filter(|_| awaits_capture)
+                    .for_each(|verify| mask_uncaptured(context, &verify.to_string()));
+                return Ok(job.stopped_by(outcome));
+            }
+            url = outcome.verify.url.clone();
+            if outcome.verify.verdict != Verdict::Observed || telling.verify.verdict == Verdict::Observed {
+                telling = outcome;
+            }
+        }
+        telling.verify.url = url;
+        Ok(job.end_once_saved(telling).await)
+    }
+}
+
+impl Batch {
+    /// A slip in a late step must not be found only after the early ones have landed.
+    fn check(&self, context: &Context<'_>) -> Result<()> {
+        check_count("batch", "steps", self.steps.len(), MOST_STEPS)?;
+        for (nth, step) in (1..).zip(&self.steps) {
+            let in_step = |error: Error| Error { message: format!("in step {nth}, {}", error.message), ..error };
+            let Traits { name, effect, .. } = context.dispatch.check(step.clone()).map_err(in_step)?;
+            context.engine.rules().check_effect(name, effect).map_err(in_step)?;
+            // A host that withholds these by their names must not find them run inside another call.
+            if matches!(effect, Effect::Script | Effect::Secret) || name == Self::NAME {
+                let error = Error::invalid(format!("{} cannot be a step", step["op"]));
+                return Err(in_step(error.with_hint("call it by itself")));
+            }
+        }
+        Ok(())
+    }
+}

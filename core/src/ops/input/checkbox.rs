@@ -1,0 +1,80 @@
+//! Boxes, switches and radio buttons.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::Target;
+use crate::operation::operation;
+use crate::page::locate::{Aimed, Element, Use};
+use crate::runtime::{Act, Action};
+use crate::verdict::{Claim, Intent};
+
+/// Ticks a box, a switch or a radio button, unless it is ticked.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Check {
+    /// What to tick.
+    pub target: Target,
+}
+operation!(Check, "check", Input, Edit -> (), Acts; Setting, Repeatable);
+
+impl Action for Check {
+    fn target(&self) -> Option<(&Target, Use)> {
+        Some((&self.target, Use::Tick))
+    }
+
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+        set_ticked(act, true).await
+    }
+}
+
+/// Takes the tick from a box or a switch, if it has one.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Uncheck {
+    /// What to untick.
+    pub target: Target,
+}
+operation!(Uncheck, "uncheck", Input, Edit -> (), Acts; Setting, Repeatable);
+
+impl Action for Uncheck {
+    fn target(&self) -> Option<(&Target, Use)> {
+        Some((&self.target, Use::Tick))
+    }
+
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+        set_ticked(act, false).await
+    }
+}
+
+async fn set_ticked(act: &mut Act<'_>, wanted: bool) -> Result<Claim> {
+    let Aimed { element: Element { mention, .. }, facts, .. } = act.aimed()?;
+    let state = if wanted { "checked" } else { "unchecked" };
+    if facts.checked == Some(wanted) {
+        return Ok(Claim::Holds(format!("{mention} was already {state}")));
+    }
+    if facts.checked.is_none() && !wanted {
+        return Err(Error::new(
+            ErrorCode::NotEditable,
+            format!("{mention} is partly checked, and a click would check it"),
+        )
+        .with_hint("check it, and then uncheck it"));
+    }
+    if facts.radio && !wanted {
+        return Err(Error::new(ErrorCode::NotEditable, format!("{mention} cannot be unchecked"))
+            .with_hint("check another of its group"));
+    }
+    act.click(act.aimed()?, Intent::State).await?;
+    let asks_more = act.settle().await?.offers_choices();
+    Ok(match act.read_back().await? {
+        None => Claim::None,
+        Some(now) if now.checked == Some(wanted.into()) => Claim::Holds(format!("{mention} is {state}")),
+        Some(_) if asks_more => {
+            Claim::Broken(format!("{mention} is not {state}, and the page has brought up new controls"))
+        }
+        Some(_) => Claim::Broken(format!("{mention} did not stay {state}")),
+    })
+}

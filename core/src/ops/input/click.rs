@@ -1,0 +1,142 @@
+//! Clicking and pointing.
+
+pub use crate::browser::{Modifier, MouseButton};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::browser::{Clicks, Gesture, Point, page_calls};
+use crate::call::{Call, options};
+use crate::error::{Error, Result};
+use crate::model::Target;
+use crate::observe::Input;
+use crate::operation::operation;
+use crate::page::locate::{Element, Use};
+use crate::runtime::{Act, Action, InputClass};
+use crate::verdict::{Claim, Intent};
+
+page_calls! { Element:
+    fn click_by_script() -> ();
+    fn steady_under_pointer() -> ();
+}
+
+/// A point of an element, in CSS pixels from its top left corner.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Position {
+    /// To the right.
+    pub x: f64,
+    /// Down.
+    pub y: f64,
+}
+
+impl From<(f64, f64)> for Position {
+    fn from((x, y): (f64, f64)) -> Self {
+        Self { x, y }
+    }
+}
+
+impl From<Position> for Point {
+    fn from(Position { x, y }: Position) -> Self {
+        Self { x, y }
+    }
+}
+
+/// Clicks an element, once it is visible, enabled, at rest, and what the pointer would really hit.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Click {
+    /// What to click.
+    pub target: Target,
+    /// Which button; the left if not given.
+    pub button: Option<MouseButton>,
+    /// 2 for a double click, 3 for a triple one.
+    pub count: Option<u8>,
+    /// Keys to hold meanwhile.
+    #[serde(default)]
+    pub modifiers: Vec<Modifier>,
+    /// Where in the element, as on a canvas.
+    pub position: Option<Position>,
+    /// Whether to dispatch the click by script, even if the element is hidden or covered. A last resort.
+    #[serde(default)]
+    pub by_script: bool,
+}
+operation!(Click, "click", Input, Input -> (), Acts; DefaultTool);
+options!(Click { button: MouseButton, count: u8, position: into Position, by_script: bool });
+
+impl Call<Click> {
+    /// Sets [`Click::modifiers`].
+    pub fn modifiers(self, modifiers: impl Into<Vec<Modifier>>) -> Self {
+        self.with("modifiers", modifiers.into())
+    }
+}
+
+impl Action for Click {
+    fn validate(&self) -> Result<()> {
+        let invalid = |message| Err(Error::invalid(message));
+        let is_plain = self.button.unwrap_or_default() == MouseButton::Left && self.modifiers.is_empty();
+        match self.count.unwrap_or(1) {
+            0 | 4.. => invalid("a click's count is 1, 2 or 3"),
+            count if self.by_script && (count > 1 || !is_plain || self.position.is_some()) => {
+                invalid("a click by script takes no button, count, modifiers or position")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn target(&self) -> Option<(&Target, Use)> {
+        Some((&self.target, if self.by_script { Use::Script } else { Use::Press }))
+    }
+
+    fn offset(&self) -> Option<Point> {
+        self.position.map(Into::into)
+    }
+
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+        let aimed = act.aimed()?;
+        if self.by_script {
+            act.begin(Input::None, Intent::Open).await?;
+            act.deliver_as(&InputClass::Pressing, aimed.element.click_by_script()).await?;
+        } else {
+            let (button, count) = (self.button.unwrap_or_default(), self.count.unwrap_or(1));
+            if aimed.facts.is_styled_picture {
+                act.send(Gesture::Move(aimed.point)).await?;
+                aimed.element.steady_under_pointer().await?;
+            }
+            let clicks = Clicks { at: aimed.point, button, count, modifiers: self.modifiers.clone() };
+            act.begin_with(Gesture::Click(clicks), Input::Press, Intent::Open).await?;
+        }
+        Ok(Claim::None)
+    }
+}
+
+/// Moves the pointer over an element, and leaves it there.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Hover {
+    /// What to point at.
+    pub target: Target,
+    /// Where in the element, as on a chart.
+    pub position: Option<Position>,
+}
+operation!(Hover, "hover", Input, Browse -> (), Acts; DefaultTool, Repeatable);
+options!(Hover { position: into Position });
+
+impl Action for Hover {
+    fn target(&self) -> Option<(&Target, Use)> {
+        Some((&self.target, Use::Hover))
+    }
+
+    fn offset(&self) -> Option<Point> {
+        self.position.map(Into::into)
+    }
+
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+        act.begin(Input::Hover, Intent::Open).await?;
+        act.send(Gesture::Move(act.aimed()?.point)).await?;
+        Ok(Claim::None)
+    }
+}

@@ -1,0 +1,78 @@
+//! A field's whole value.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::browser::{Chord, Gesture};
+use crate::call::options;
+use crate::error::Result;
+use crate::model::{Target, Verdict, check_length};
+use crate::observe::Input;
+use crate::operation::operation;
+use crate::page::locate::{ControlKind, Use};
+use crate::runtime::{Act, Action};
+use crate::verdict::{Claim, Intent};
+use crate::widgets::calendar::{Day, pick_day};
+use crate::widgets::code_editor;
+use crate::widgets::focus::focus;
+use crate::widgets::slider::{slide, takes_only_steps};
+use crate::widgets::text_field::{LONGEST_FILL, Writing, mask_if_secret};
+
+/// Replaces the value of a field, and reads it back: text, rich text, code, a slider, a date, a time or a colour.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Fill {
+    /// The field.
+    pub target: Target,
+    /// What it should hold. A date is written `2031-03-14`, and a time `13:45`.
+    pub text: String,
+    /// Whether to press Enter once the field has kept the text. The verdict is then about that.
+    #[serde(default)]
+    pub submit: bool,
+}
+operation!(Fill, "fill", Input, Edit -> (), Acts; DefaultTool, Setting, Repeatable);
+options!(Fill { submit: bool });
+
+impl Action for Fill {
+    fn validate(&self) -> Result<()> {
+        check_length("the text", &self.text, LONGEST_FILL)
+    }
+
+    fn target(&self) -> Option<(&Target, Use)> {
+        Some((&self.target, if Day::parse(&self.text).is_some() { Use::Date } else { Use::Type }))
+    }
+
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+        mask_if_secret(act, &self.text).await?;
+        let aimed = act.aimed()?;
+        let before = act.read_back().await?.ok_or_else(|| aimed.element.gone())?;
+        let writing = Writing { text: &self.text, leaves: !self.submit };
+        let claim = match (aimed.facts.kind, Day::parse(&self.text)) {
+            (ControlKind::Code, _) => {
+                code_editor::begin(act).await?;
+                code_editor::replace_all(act, &self.text).await?
+            }
+            (ControlKind::Slider, _) => slide(act, &self.text).await?,
+            _ if before.value.as_ref() == Some(&self.text) => {
+                Claim::Holds(format!("{} already holds that", aimed.element.mention))
+            }
+            (ControlKind::Picked, _) => writing.pick(act, &aimed).await?,
+            (ControlKind::Calendar, Some(day)) => pick_day(act, day).await?,
+            _ => match writing.replace(act, before.boxes > 1).await? {
+                Claim::Broken(_) if takes_only_steps(act, &self.text, before.value.as_deref()).await? => {
+                    slide(act, &self.text).await?
+                }
+                claim => claim,
+            },
+        };
+        let went_well = act.last_seen().is_none_or(|seen| seen.verdict_with(&claim) == Verdict::Verified);
+        if !self.submit || !went_well {
+            return Ok(claim);
+        }
+        focus(&act.aimed()?.element).await?;
+        act.begin(Input::Keys, Intent::Open).await?;
+        act.send(Gesture::Keys(vec![Chord::typing('\n')])).await?;
+        Ok(Claim::None)
+    }
+}

@@ -1,0 +1,138 @@
+//! Several fields in one call.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::select::OptionNames;
+use crate::call::options;
+use crate::error::{Error, Result};
+use crate::model::{Outcome, Target, Verdict, Verify, check_count, count};
+use crate::operation::operation;
+use crate::runtime::{Context, Job, Steps, Task};
+
+const MOST_FIELDS: usize = 200;
+
+/// Fills in several fields, and can then click a button. It stops at the first step that is not ok.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct FillForm {
+    /// The fields, in order.
+    pub fields: Vec<Field>,
+    /// What to click once every field holds its value. The verdict is then about that.
+    pub submit: Option<Target>,
+}
+operation!(FillForm, "fill_form", Input, Edit -> Steps, Acts; DefaultTool, Unrecorded, Repeatable);
+options!(FillForm { submit: into Target });
+
+/// A field, and exactly one of `text`, `option` and `checked`.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Field {
+    /// The field.
+    pub target: Target,
+    /// The text that it should hold.
+    pub text: Option<String>,
+    /// The option, or the options, that it should have selected.
+    pub option: Option<OptionNames>,
+    /// Whether it should be ticked.
+    pub checked: Option<bool>,
+}
+
+/// Without its text, which may be a password.
+impl fmt::Debug for Field {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Field").field("target", &self.target).finish_non_exhaustive()
+    }
+}
+
+impl Field {
+    /// A field to `fill`.
+    pub fn text(target: impl Into<Target>, text: impl Into<String>) -> Self {
+        Self { target: target.into(), text: Some(text.into()), option: None, checked: None }
+    }
+
+    /// A list to `select` in.
+    pub fn option(target: impl Into<Target>, option: impl Into<OptionNames>) -> Self {
+        Self { target: target.into(), text: None, option: Some(option.into()), checked: None }
+    }
+
+    /// A box to `check` or `uncheck`.
+    pub fn checked(target: impl Into<Target>, checked: bool) -> Self {
+        Self { target: target.into(), text: None, option: None, checked: Some(checked) }
+    }
+
+    /// The request that sets it, and the one that asks whether it still is so.
+    fn requests(&self) -> Result<(Value, Value)> {
+        let target = &self.target;
+        let holds = |key: &str, value: Value| json!({ "op": "assert_that", "target": target, key: value });
+        match (&self.text, &self.option, self.checked) {
+            (Some(text), None, None) => {
+                Ok((json!({ "op": "fill", "target": target, "text": text }), holds("value", json!(text))))
+            }
+            (None, Some(option), None) => Ok((
+                json!({ "op": "select", "target": target, "option": option }),
+                holds("value", json!(option.all().first())),
+            )),
+            (None, None, Some(checked)) => Ok((
+                json!({ "op": if checked { "check" } else { "uncheck" }, "target": target }),
+                holds("checked", json!(checked)),
+            )),
+            _ => Err(Error::invalid(format!("the field {target} needs exactly one of text, option and checked"))),
+        }
+    }
+}
+
+impl Task for FillForm {
+    /// Each step may need as long as a call does.
+    fn deadlines(&self) -> u32 {
+        self.fields.len().min(MOST_FIELDS) as u32 + 1
+    }
+
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<Steps>> {
+        check_count("fill_form", "fields", self.fields.len(), MOST_FIELDS)?;
+        let (mut settings, mut checks): (Vec<_>, Vec<_>) =
+            self.fields.iter().map(Field::requests).collect::<Result<_>>()?;
+        let mut submit = self.submit.map(|target| json!({ "op": "click", "target": target }));
+        if let Some(last) = submit.as_mut().or(settings.last_mut()) {
+            last["expect"] = json!(context.action.expect);
+        }
+        let context = &context.deferring_saves();
+        let mut job = Job::spelt_out(context, Some(context.tab().await?.id.to_string()));
+        let mut changes = Vec::new();
+        let mut last = Outcome::new(Value::Null, Verify::default());
+        for (setting, check) in settings.into_iter().zip(&mut checks) {
+            last = job.step(setting).await;
+            if !last.ok {
+                return Ok(job.stopped_by(last));
+            }
+            changes.extend(last.verify.changes.iter().take(5).cloned());
+            // A field that has rightly emptied itself, or a widget that shows its value elsewhere, cannot be asked again.
+            if !job.probe(check.clone()).await.ok {
+                *check = Value::Null;
+            }
+        }
+        // A later field may have reset an earlier one, as a country does its region.
+        checks.pop();
+        for check in checks.into_iter().filter(|check| !check.is_null()) {
+            let again = job.probe(check).await;
+            if again.verify.verdict == Verdict::Failed {
+                let reason = format!("a later field undid an earlier one: {}", again.verify.reason);
+                return Ok(job.end(Outcome::new(Value::Null, Verify::new(Verdict::Failed, reason))));
+            }
+        }
+        let Some(submit) = submit else {
+            if last.verify.expectations.is_empty() {
+                last.verify.reason = format!("{} kept what was entered", count(self.fields.len(), "field"));
+            }
+            last.verify.changes = changes;
+            return Ok(job.end_once_saved(last).await);
+        };
+        let submitted = job.step(submit).await;
+        Ok(if submitted.ok { job.end(submitted) } else { job.stopped_by(submitted) })
+    }
+}

@@ -1,0 +1,132 @@
+//! Changing a part of a field's text.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::browser::{Gesture, page_calls};
+use crate::call::options;
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::{Target, check_length, count, quote};
+use crate::observe::Input;
+use crate::operation::operation;
+use crate::page::locate::{Aimed, ControlKind, Element, Use};
+use crate::runtime::{Act, Action};
+use crate::verdict::{Claim, Intent};
+use crate::widgets::code_editor;
+use crate::widgets::text_field::{LONGEST_FILL, Selection, Writing, start_edit};
+
+/// In rich text each place is an edit of its own.
+const MOST_PLACES: usize = 200;
+
+page_calls!(Element: fn select_words(words: &str, index: usize) -> bool;);
+
+/// Finds words in a field and replaces them. The rest stays as it is, with its formatting.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ReplaceText {
+    /// The field.
+    pub target: Target,
+    /// The words, exactly as the field has them.
+    pub find: String,
+    /// What to put in their place.
+    pub replacement: String,
+    /// Whether to replace them everywhere. Otherwise they must stand in one place only.
+    #[serde(default)]
+    pub all: bool,
+}
+operation!(ReplaceText, "replace_text", Input, Edit -> (), Acts);
+options!(ReplaceText { all: bool });
+
+impl Action for ReplaceText {
+    fn validate(&self) -> Result<()> {
+        if self.find.is_empty() {
+            return Err(Error::invalid("there is nothing to find"));
+        }
+        [&self.find, &self.replacement].into_iter().try_for_each(|text| check_length("the text", text, LONGEST_FILL))
+    }
+
+    fn target(&self) -> Option<(&Target, Use)> {
+        Some((&self.target, Use::Type))
+    }
+
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+        let Aimed { element, facts, .. } = act.aimed()?;
+        let name = &element.mention;
+        if facts.secret || matches!(facts.kind, ControlKind::Picked | ControlKind::Slider) {
+            return Err(
+                Error::new(ErrorCode::NotEditable, format!("{name} can only be set whole")).with_hint("use fill")
+            );
+        }
+        let before = match facts.kind {
+            ControlKind::Code => {
+                code_editor::begin(act).await?;
+                code_editor::read(act).await?
+            }
+            kind => as_read(kind, act.read_back().await?.and_then(|state| state.value).unwrap_or_default()),
+        };
+        let places = match self.places_in(&before, facts.kind, name) {
+            Ok(places) => places,
+            Err(error) if facts.kind == ControlKind::Code => {
+                return code_editor::unselect(act).await.map(|()| act.refuse(error));
+            }
+            Err(error) => return Err(error),
+        };
+        let text = &before.replace(&self.find, &self.replacement);
+        let claim = match facts.kind {
+            ControlKind::Code => code_editor::replace_all(act, text).await?,
+            ControlKind::Rich => self.edit_in_place(act, places, text).await?,
+            _ => Writing { text, leaves: true }.replace_all(act).await?,
+        };
+        Ok(match claim {
+            Claim::Holds(_) => {
+                Claim::Holds(format!("{name} has {} in {}", quote(&self.replacement), count(places, "place")))
+            }
+            other => other,
+        })
+    }
+}
+
+impl ReplaceText {
+    fn places_in(&self, text: &str, kind: ControlKind, field: &str) -> Result<usize> {
+        let (places, words) = (text.matches(&self.find).count(), quote(&self.find));
+        let growth = places.saturating_mul(self.replacement.len());
+        match places {
+            0 => Err(Error::new(ErrorCode::NotFound, format!("{field} does not hold {words}"))
+                .with_hint("letter case counts; describe gives the field's text")),
+            2.. if !self.all => Err(Error::new(ErrorCode::Ambiguous, format!("{field} holds {words} {places} times"))
+                .with_hint("give more of the words around it, or all")),
+            _ if growth > LONGEST_FILL || (kind == ControlKind::Rich && places > MOST_PLACES) => {
+                Err(Error::new(ErrorCode::LimitExceeded, format!("{places} places are too many for this replacement")))
+            }
+            _ => Ok(places),
+        }
+    }
+
+    /// From the last place to the first, so that a replacement which holds the words is not found again.
+    async fn edit_in_place(&self, act: &mut Act<'_>, places: usize, wanted: &str) -> Result<Claim> {
+        let field = act.aimed()?.element;
+        start_edit(act, Selection::End).await?;
+        act.begin(Input::Keys, Intent::State).await?;
+        for index in (0..places).rev() {
+            if !field.select_words(&self.find, index).await? {
+                let error = Error::new(ErrorCode::Unsupported, "in rich text the words must lie within one paragraph");
+                return Ok(act.refuse(error));
+            }
+            let is_deletion = self.replacement.is_empty();
+            act.send(if is_deletion { Gesture::keys("Backspace")? } else { Gesture::Insert(self.replacement.clone()) })
+                .await?;
+        }
+        act.settle().await?;
+        let Some(held) = act.read_back().await?.and_then(|state| state.value) else { return Ok(Claim::None) };
+        Ok(match held.split_whitespace().eq(wanted.split_whitespace()) {
+            true => Claim::Holds(String::new()),
+            false => Claim::Broken(format!("{} holds {} instead of {}", field.mention, quote(&held), quote(wanted))),
+        })
+    }
+}
+
+/// Rich text keeps some of its spaces as no-break ones.
+fn as_read(kind: ControlKind, text: String) -> String {
+    if kind == ControlKind::Rich { text.replace('\u{a0}', " ") } else { text }
+}

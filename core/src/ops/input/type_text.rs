@@ -1,0 +1,85 @@
+//! Text, key by key.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::call::options;
+use crate::error::{Error, Result};
+use crate::model::{Target, check_length, quote};
+use crate::observe::Input;
+use crate::operation::operation;
+use crate::page::locate::{Aimed, ControlKind, Use};
+use crate::runtime::{Act, Action};
+use crate::verdict::{ChangeKind, Claim, Intent, Kept, Observation, kept};
+use crate::widgets::text_field::{
+    LONGEST_TYPING, Selection, aim_at_focus, mask_if_secret, press_each, start_edit, type_keys,
+};
+
+/// Types a text key by key, after what the field already holds.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct TypeText {
+    /// What to type. A line break is Enter.
+    pub text: String,
+    /// The field. Without it the keys go where the focus is.
+    pub target: Option<Target>,
+}
+operation!(TypeText, "type_text", Input, Edit -> (), Acts);
+options!(TypeText { target: into Target });
+
+impl Action for TypeText {
+    fn validate(&self) -> Result<()> {
+        if self.text.is_empty() {
+            return Err(Error::invalid("the text is empty").with_hint("fill with an empty text clears a field"));
+        }
+        check_length("the text", &self.text, LONGEST_TYPING)
+    }
+
+    fn target(&self) -> Option<(&Target, Use)> {
+        self.target.as_ref().map(|target| (target, Use::Type))
+    }
+
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+        aim_at_focus(act).await?;
+        let (text, enters) = self.text.strip_suffix('\n').map_or((self.text.as_str(), false), |text| (text, true));
+        mask_if_secret(act, text).await?;
+        let Some(Aimed { element, facts, .. }) = act.aimed.clone() else {
+            act.begin(Input::Keys, Intent::Open).await?;
+            return press_each(act, &self.text).await.map(|()| Claim::None);
+        };
+        let before = act.read_back().await?.ok_or_else(|| element.gone())?;
+        let is_plain = facts.kind != ControlKind::Code && (facts.multiline || !self.text.contains(['\n', '\t']));
+        act.begin(Input::Keys, Intent::State).await?;
+        start_edit(act, Selection::End).await?;
+        if is_plain && !enters {
+            type_keys(act, text, before.boxes > 1).await?;
+        } else if enters && !text.is_empty() {
+            // What counts is what Enter does, not that the text before it arrived.
+            press_each(act, text).await?;
+            act.begin(Input::Keys, Intent::Open).await?;
+            return press_each(act, "\n").await.map(|()| Claim::None);
+        } else {
+            return press_each(act, &self.text).await.map(|()| Claim::None);
+        }
+        let is_echoed = is_echoed(act.settle().await?, text, element.number);
+        let Some(value) = act.read_back().await?.and_then(|state| state.value) else { return Ok(Claim::None) };
+        let before = before.value.unwrap_or_default();
+        let is_kept = (value != before && value.contains(text)) || kept(&format!("{before}{text}"), &value) != Kept::No;
+        let shown = if facts.secret { "(hidden)".into() } else { quote(&value) };
+        Ok(match is_kept {
+            true => Claim::Holds(format!("{} holds {shown}", element.mention)),
+            // A terminal's field only catches keys, for the page to show elsewhere.
+            false if is_echoed && value.chars().count() <= 1 && text.ends_with(&value) => Claim::None,
+            false => Claim::Broken(format!("{} did not keep what was typed, and holds {shown}", element.mention)),
+        })
+    }
+}
+
+/// Whether the typing made the text appear, at the start of a word, somewhere other than in its field.
+fn is_echoed(seen: &Observation, text: &str, field_number: u64) -> bool {
+    let (echo, field) = (format!(" {text}"), format!("[e{field_number}]"));
+    let mut lines = seen.own_changes().filter(|it| it.kind != ChangeKind::Removed).map(|it| format!(" {}", it.line));
+    seen.messages.iter().all(|notice| notice.field.is_none())
+        && lines.any(|line| line.contains(&echo) && !line.contains(&field))
+}

@@ -1,0 +1,216 @@
+//! A service's official API, with a key from the vault.
+
+mod detect;
+#[cfg(feature = "api")]
+mod send;
+
+pub use detect::{ApiDetect, DetectedApi};
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use url::Url;
+
+use crate::call::options;
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::exact_numbers::{has_rounded_integer, with_plain_numbers};
+use crate::model::{ApprovalMode, OptionalJson, Outcome, SecretName, SecretText, Service};
+use crate::operation::operation;
+use crate::policy::{self, Bearing, Outgoing, flattened};
+use crate::runtime::{Compact, Context, Proposal, Task};
+use crate::services;
+use crate::store;
+
+const METHODS: [&str; 7] = ["GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE"];
+const DEADLINES: u32 = 6;
+
+/// Calls a service's official API with a key from the vault, which goes to that API's own host and nowhere else.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Api {
+    /// Such as `github`, `stripe`, `notion` or `openai`. `api_detect` names it for a page.
+    pub service: String,
+    /// From the service's own address on, such as `/user/repos`.
+    pub path: String,
+    /// `GET` by default, or `POST` if there is a body.
+    pub method: Option<String>,
+    /// Parameters for the address, as a JSON object.
+    pub query: Option<Map<String, Value>>,
+    /// What to send, as JSON. It goes as a form to a service that takes forms. Where your JSON would round a number,
+    /// write `{"$exact_number": "DIGITS"}`.
+    #[serde(default)]
+    #[schemars(with = "OptionalJson")]
+    pub body: Option<Value>,
+    /// The key's secret: by default the one that is named as the service is.
+    pub secret: Option<SecretName>,
+    /// To repeat a POST whose end is unknown: the key that its answer had. By default each call has a new one.
+    pub idempotency_key: Option<String>,
+    /// The budget of the answer's body: 16,000 by default, and 0 for none.
+    pub max_chars: Option<usize>,
+}
+operation!(Api, "api", Network, Input -> ApiAnswer; NeedsNoBrowser);
+options!(Api { method: into String, query: into Value, body: into Value, secret: into SecretName, idempotency_key: into String, max_chars: usize });
+
+/// What a service answered.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ApiAnswer {
+    /// Its HTTP status.
+    pub status: u16,
+    /// Its body, as JSON if it is that; over the budget, the start of its text. No number in it is rounded.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "OptionalJson")]
+    pub body: Option<Value>,
+    /// Whether it was over `max_chars`, and was cut.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub truncated: bool,
+    /// Those of its headers that say where or when to go on: `link`, `location` and `retry-after`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub headers: BTreeMap<String, String>,
+}
+
+impl Compact for ApiAnswer {
+    fn compact(&self) -> String {
+        let cut = self.truncated.then(|| "… the rest is left out: ask for less, or raise max_chars".into());
+        let headers = self.headers.iter().map(|(name, value)| format!("{name}: {}", Value::from(&**value)));
+        headers.chain(self.body.iter().map(written)).chain(cut).collect::<Vec<_>>().join("\n")
+    }
+}
+
+/// A request that the policy has let through.
+#[cfg_attr(not(feature = "api"), expect(dead_code, reason = "only the HTTP client reads it"))]
+struct Prepared {
+    method: String,
+    url: Url,
+    headers: Vec<(String, SecretText)>,
+    body: String,
+    is_write: bool,
+    idempotency_key: Option<String>,
+    max_chars: Option<usize>,
+}
+
+impl Task for Api {
+    fn deadlines(&self) -> u32 {
+        DEADLINES
+    }
+
+    fn validate(&self) -> Result<()> {
+        match self.body.iter().chain(self.query.iter().flat_map(Map::values)).any(has_rounded_integer) {
+            true => Err(Error::invalid("a long number has been rounded on its way here")
+                .with_hint(r#"write it as {"$exact_number": "DIGITS"}"#)),
+            false => Ok(()),
+        }
+    }
+
+    #[cfg(feature = "api")]
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<ApiAnswer>> {
+        send::send(context, self.prepare(context).await?).await
+    }
+
+    #[cfg(not(feature = "api"))]
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<ApiAnswer>> {
+        self.prepare(context).await.and(Err(Error::new(ErrorCode::Unsupported, "this build lacks the feature `api`")))
+    }
+}
+
+impl Api {
+    async fn prepare(self, context: &Context<'_>) -> Result<Prepared> {
+        let (rules, (service_name, service)) =
+            (context.engine.rules(), services::named(&context.engine.config, &self.service)?);
+        let service = services::version_for(&context.engine.config, service, &self.path);
+        let (method, url, body) = (self.method()?, self.url(service)?, self.body(service));
+        rules.check_address(&url)?;
+        let outgoing = Outgoing::new(&method, url.as_str(), Some(&body));
+        let is_write = rules.is_write(&outgoing);
+        if is_write && rules.is_read_only() {
+            return Err(policy::read_only(format!("{method} {} writes, and the session is read-only", url.path())));
+        }
+        let name = self.secret.clone().map_or_else(|| SecretName::new(service_name), Ok)?;
+        let secret = context.secret(&name).await?;
+        if secret.totp {
+            return Err(Error::invalid(format!("the secret {name} is a TOTP seed, and no key")));
+        }
+        let mut headers = headers(service, &secret.value, self.body.is_some())?;
+        let idempotency = self.idempotency(service, &method, &url)?;
+        headers.extend(idempotency.iter().map(|(header, key)| (header.clone(), key.into())));
+        if is_write {
+            context.engine.pacer.admit(None, &context.job.pauses).await?;
+        }
+        context.authorize_origin(&name, &secret, &url.origin().ascii_serialization()).await?;
+        let risk = match is_write {
+            true => rules.risk_of_write(Bearing::Unknown, &outgoing).or_else(|| rules.risk_on([url.as_str()])),
+            false => rules.risk_at(&method, url.as_str()),
+        };
+        if let Some(risk) = risk.filter(|_| context.approvals() != ApprovalMode::Off) {
+            let (action, destination) = (format!("call the API {service_name}"), Some(format!("{method} {url}")));
+            let fields = self.body.iter().flat_map(|body| flattened("", body)).collect();
+            context.authorize(&Proposal { destination, fields, ..Proposal::new(risk, action, None) }).await?;
+        }
+        context.note_use(&name, url.as_str(), format!("its value for a {method}")).await?;
+        let idempotency_key = idempotency.map(|(_, key)| key);
+        Ok(Prepared { method, url, headers, body, is_write, idempotency_key, max_chars: self.max_chars })
+    }
+
+    /// The header and its value, if the call can be made safe to repeat.
+    fn idempotency(&self, service: &Service, method: &str, url: &Url) -> Result<Option<(String, String)>> {
+        let is_listed = |path: &String| url.path().trim_end_matches('/').ends_with(path);
+        let takes_one =
+            method == "POST" && service.idempotent_paths.as_ref().is_none_or(|all| all.iter().any(is_listed));
+        match (service.idempotency_header.clone().filter(|_| takes_one), self.idempotency_key.clone()) {
+            (None, None) => Ok(None),
+            (None, Some(_)) => {
+                Err(Error::invalid("this call takes no idempotency key, so a repeat may be applied twice"))
+            }
+            (Some(header), Some(key)) => Ok(Some((header, key))),
+            (Some(header), None) => Ok(Some((header, store::hex(&store::random::<16>()?)))),
+        }
+    }
+
+    fn method(&self) -> Result<String> {
+        let default = if self.body.is_some() { "POST" } else { "GET" };
+        let method = self.method.as_deref().unwrap_or(default).trim().to_uppercase();
+        match METHODS.iter().position(|known| *known == method) {
+            Some(0..=2) if self.body.is_some() => {
+                Err(Error::invalid(format!("a {method} has no body")).with_hint("use `query`"))
+            }
+            Some(_) => Ok(method),
+            None => Err(Error::invalid(format!("the method is none of {}", METHODS.join(", ")))),
+        }
+    }
+
+    fn url(&self, service: &Service) -> Result<Url> {
+        let mut url = services::address(service, &self.path)?;
+        url.set_fragment(None);
+        for (name, value) in self.query.iter().flatten() {
+            // In a query, most services take a list as its name again and again.
+            let items = value.as_array().filter(|_| !service.form).map_or(std::slice::from_ref(value), Vec::as_slice);
+            url.query_pairs_mut().extend_pairs(items.iter().flat_map(|item| flattened(name, item)));
+        }
+        Ok(url)
+    }
+
+    fn body(&self, service: &Service) -> String {
+        let as_form =
+            |body| url::form_urlencoded::Serializer::new(String::new()).extend_pairs(flattened("", body)).finish();
+        self.body.as_ref().map(|body| if service.form { as_form(body) } else { written(body) }).unwrap_or_default()
+    }
+}
+
+fn written(json: &Value) -> String {
+    with_plain_numbers(&json.to_string()).into()
+}
+
+fn headers(service: &Service, key: &SecretText, has_body: bool) -> Result<Vec<(String, SecretText)>> {
+    let template = service.auth.as_deref().unwrap_or("Authorization: Bearer {key}");
+    let (name, value) = template.split_once(':').filter(|(_, value)| value.contains("{key}")).ok_or_else(|| {
+        Error::new(ErrorCode::InvalidConfig, "the service's auth is not a header with {key} in its value")
+    })?;
+    let content_type = if service.form { "application/x-www-form-urlencoded" } else { "application/json" };
+    let typed = has_body.then(|| ("Content-Type".into(), content_type.into()));
+    let own = service.headers.iter().map(|(name, value)| (name.clone(), value.into()));
+    let auth = (name.trim().into(), value.trim().replace("{key}", key.expose().trim()).into());
+    Ok(typed.into_iter().chain(own).chain([auth]).collect())
+}

@@ -1,0 +1,9 @@
+//! The page's requests, and services' APIs.
+
+mod api;
+mod api_calls;
+mod routes;
+
+pub use api::*;
+pub use api_calls::*;
+pub use routes::*;

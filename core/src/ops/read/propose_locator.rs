@@ -1,0 +1,55 @@
+//! A target that outlasts the session.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::error::Result;
+use crate::model::{Outcome, Target};
+use crate::operation::operation;
+use crate::page::locate::{LocatorBasis, Purpose};
+use crate::runtime::{Compact, Context, Task, observed};
+
+/// Gives the most stable target that now means only this element, to keep in a script where a ref would not last.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ProposeLocator {
+    /// The element.
+    pub target: Target,
+}
+operation!(ProposeLocator, "propose_locator", Reading, Read -> ProposedLocator; Unrecorded);
+
+/// A target that has been tried, and found its element and no other.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ProposedLocator {
+    /// The target, as a string that every operation takes.
+    pub target: String,
+    /// What it rests on.
+    pub basis: LocatorBasis,
+}
+
+impl Task for ProposeLocator {
+    /// Each target that is tried reads the page.
+    fn deadlines(&self) -> u32 {
+        3
+    }
+
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<ProposedLocator>> {
+        let tab = context.tab().await?;
+        let element = context.find(&tab, &self.target, Purpose::Inspect).await?;
+        let clue = context.locator(&tab).propose(&element).await?;
+        let caveat = if clue.basis == LocatorBasis::Position { ", but only by its position" } else { "" };
+        observed(
+            ProposedLocator { target: json!(clue.target).to_string(), basis: clue.basis },
+            format!("this target finds {} and no other{caveat}", element.mention),
+        )
+    }
+}
+
+impl Compact for ProposedLocator {
+    fn compact(&self) -> String {
+        self.target.clone()
+    }
+}

@@ -1,0 +1,260 @@
+//! Reading a page.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::browser::page_calls;
+use crate::call::options;
+use crate::content::DEFAULT_MAX_CHARS;
+use crate::error::{Error, Result};
+use crate::model::{Outcome, Target, count, one_line, quote};
+use crate::operation::operation;
+use crate::page::locate::{Element, Purpose};
+use crate::page::snapshot::{Budget, Page, Request, View};
+use crate::runtime::{Compact, Context, Task, fingerprint, observed};
+
+const LINES_FOUND: usize = 30;
+
+page_calls!(Element: fn describe() -> Description;);
+
+/// Shows the page as lines of text, with a ref for everything that can be operated.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Snapshot {
+    /// The budget: 16,000 by default, and 0 for none. Over it, dialogs, messages and what is in view come first.
+    pub max_chars: Option<usize>,
+    /// An element to show only the inside of.
+    pub within: Option<Target>,
+    /// Where to read on, as a snapshot that was over its budget gave it.
+    pub cursor: Option<usize>,
+    /// A part to show instead of the whole: `changes` since the last snapshot or observe, or `controls` and messages.
+    pub only: Option<SnapshotPart>,
+}
+operation!(Snapshot, "snapshot", Reading, Read -> PageText; DefaultTool, Unrecorded, ShowsPage);
+options!(Snapshot { max_chars: usize, within: into Target, cursor: usize, only: SnapshotPart });
+
+/// A part of a snapshot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum SnapshotPart {
+    /// The lines that came (`+`), went (`-`), or changed or moved (`~`) since the tab's last snapshot or observe.
+    Changes,
+    /// The lines with something to operate, and those of dialogs and messages.
+    Controls,
+}
+
+/// The text of a page.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct PageText {
+    /// Its lines.
+    pub text: String,
+    /// Whether lines were left out. The text says which, and how to get them.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub truncated: bool,
+    /// The `cursor` of the first line that was left out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub next_cursor: Option<usize>,
+}
+
+impl Task for Snapshot {
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<PageText>> {
+        let view = match self.only {
+            None => View::Whole,
+            Some(SnapshotPart::Controls) => View::Controls,
+            Some(SnapshotPart::Changes) if self.within.is_none() => View::Changes,
+            Some(SnapshotPart::Changes) => {
+                return Err(
+                    Error::invalid("changes are kept for the whole page only").with_hint("give either within or only")
+                );
+            }
+        };
+        read(context, self.within, view, self.max_chars, self.cursor).await
+    }
+}
+
+/// Gives the words that a person would read on the page, without roles or refs.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Text {
+    /// An element to read instead of the whole page.
+    pub target: Option<Target>,
+    /// The budget: 16,000 by default, and 0 for none.
+    pub max_chars: Option<usize>,
+    /// Where to read on, as an answer that was over its budget gave it.
+    pub cursor: Option<usize>,
+}
+operation!(Text, "text", Reading, Read -> PageText);
+options!(Text { target: into Target, max_chars: usize, cursor: usize });
+
+impl Task for Text {
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<PageText>> {
+        read(context, self.target, View::Plain, self.max_chars, self.cursor.or(Some(0))).await
+    }
+}
+
+async fn read(
+    context: &Context<'_>,
+    within: Option<Target>,
+    view: View,
+    max_chars: Option<usize>,
+    cursor: Option<usize>,
+) -> Result<Outcome<PageText>> {
+    let tab = context.tab().await?;
+    let scope = match &within {
+        Some(target) => Some(context.find(&tab, target, Purpose::See).await?),
+        None => None,
+    };
+    let budget = Budget { max_chars: max_chars.unwrap_or(DEFAULT_MAX_CHARS), cursor };
+    let within = scope.as_ref().map(|element| (&element.document, element.handle));
+    // Reading on from a cursor is still the same snapshot.
+    let is_baseline = view != View::Plain && within.is_none() && cursor.is_none();
+    let page = Page::read(&tab, Request { view, within, placed: budget.needs_places(), is_baseline }).await?;
+    let followed =
+        context.follow_cursor(cursor.unwrap_or(0), page.lines.iter().map(|it| fingerprint(&it.text)).collect(), 1)?;
+    let budget = Budget { cursor: cursor.and(Some(followed)), ..budget };
+    let (text, next_cursor) = budget.fit(&page.lines, |line| page.write(line, &context.engine.pages.refs));
+    let place = scope.map_or("the page".into(), |element| element.mention);
+    let lines = count(page.lines.len(), "line");
+    let reason = match view {
+        View::Changes if page.lines.is_empty() => "nothing has changed".into(),
+        View::Changes => format!("the changes take {lines}"),
+        View::Controls => format!("{place} has {lines} of controls and messages"),
+        _ => format!("{place} has {lines}"),
+    };
+    page_read(page, PageText { text, truncated: next_cursor.is_some(), next_cursor }, reason)
+}
+
+pub(super) fn page_read(page: Page, text: PageText, reason: String) -> Result<Outcome<PageText>> {
+    let mut outcome = observed(text, reason)?;
+    outcome.verify.title = Some(page.title).filter(|title| !title.is_empty());
+    Ok(outcome)
+}
+
+/// Lists the lines of the page's snapshot that hold a text, wherever on the page they are.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Find {
+    /// Words, a role, or both as a snapshot writes them. Letter case does not matter.
+    pub text: String,
+    /// The most lines to give: 30 by default.
+    pub limit: Option<usize>,
+}
+operation!(Find, "find", Reading, Read -> Found; DefaultTool, Unrecorded);
+options!(Find { limit: usize });
+
+/// The lines that hold a text.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Found {
+    /// The first of them, in snapshot notation.
+    pub lines: Vec<String>,
+    /// How many there are.
+    pub count: usize,
+}
+
+impl Task for Find {
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<Found>> {
+        let wanted = one_line(&self.text).to_lowercase();
+        if wanted.is_empty() {
+            return Err(Error::invalid("the text to find is empty"));
+        }
+        let page = Page::read(&context.tab().await?, Request::default()).await?;
+        let secrets = context.engine.secrets();
+        let matching: Vec<_> = page.lines.iter().filter(|line| line.holds(&wanted, &secrets)).collect();
+        let lines = matching
+            .iter()
+            .take(self.limit.unwrap_or(LINES_FOUND))
+            .map(|line| page.write(line, &context.engine.pages.refs))
+            .collect();
+        observed(
+            Found { lines, count: matching.len() },
+            format!("{} is in {}", quote(&self.text), count(matching.len(), "line")),
+        )
+    }
+}
+
+/// Tells all about one element, a hidden one too.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Describe {
+    /// The element.
+    pub target: Target,
+}
+operation!(Describe, "describe", Reading, Read -> Description; Unrecorded);
+
+/// One element.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Description {
+    /// Its ref.
+    #[serde(rename = "ref", default)]
+    pub reference: String,
+    /// Its role, as the W3C defines it.
+    pub role: String,
+    /// Its accessible name, as the W3C defines it.
+    pub name: String,
+    /// Its tag.
+    pub tag: String,
+    /// What it holds, if it is a field. A password reads `(hidden)`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub value: Option<String>,
+    /// Whether it is ticked, if it can be.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checked: Option<bool>,
+    /// Its states, as a snapshot writes them.
+    pub states: Vec<String>,
+    /// Whether it is drawn.
+    pub visible: bool,
+    /// Its box in its frame's viewport.
+    pub bounds: Bounds,
+    /// Those that it has of `id`, `name`, `type`, `href`, `src`, `placeholder`, `title` and `data-testid`.
+    pub attributes: BTreeMap<String, String>,
+}
+
+/// A box, in CSS pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Bounds {
+    /// Its left edge.
+    pub x: f64,
+    /// Its top edge.
+    pub y: f64,
+    /// Its width.
+    pub width: f64,
+    /// Its height.
+    pub height: f64,
+}
+
+impl Task for Describe {
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<Description>> {
+        let element = context.find(&context.tab().await?, &self.target, Purpose::Inspect).await?;
+        let description: Description = element.describe().await?;
+        let value = description.value.map(|value| context.engine.secrets().masked_value(value));
+        observed(
+            Description { reference: format!("e{}", element.number), value, ..description },
+            format!("it is {}", element.mention),
+        )
+    }
+}
+
+impl Compact for PageText {
+    fn compact(&self) -> String {
+        self.text.clone()
+    }
+}
+
+impl Compact for Found {
+    fn compact(&self) -> String {
+        self.lines.join("\n")
+    }
+}
+
+impl Compact for Description {}

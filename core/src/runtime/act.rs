@@ -1,0 +1,405 @@
+//! The one gate through which an operation's input reaches a page.
+
+use std::future::pending;
+use std::pin::pin;
+
+use futures_util::future::OptionFuture;
+use tokio::time::{Duration, Instant, timeout_at};
+
+use super::approval_gate::{Proposal, changed_meanwhile};
+use super::context::Context;
+use super::input_policy::{Assessment, InputClass, InputPolicy, check_it_is_meant};
+use super::write_gate::WriteGate;
+use super::write_source::Source;
+use crate::browser::{DialogPolicy, Gesture, Point, Tab, Trigger};
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::{ApprovalMode, DialogAnswer, RiskKind, Target, Verdict};
+use crate::observe::{Arming, Input, Look, Setting, Watch};
+use crate::operation::Effect;
+use crate::page::locate::{Aim, Aimed, Element, FieldState, Use};
+use crate::policy::Outgoing;
+use crate::verdict::{Claim, Intent, Observation};
+
+/// A page whose write was denied may say "Saving…" for ever.
+const AFTER_DENIAL: Duration = Duration::from_secs(1);
+
+pub(crate) struct Act<'a> {
+    pub context: &'a Context<'a>,
+    pub tab: Tab,
+    pub aimed: Option<Aimed>,
+    pub watch: Option<Watch>,
+    /// What was last seen, if no input has been sent since.
+    settled: Option<Observation>,
+    /// How often input has been delivered.
+    pub deliveries: usize,
+    /// Why the action was given up part way.
+    pub refusal: Option<Error>,
+    /// Whether any input has been through vetting, which then need not look at the whole page again.
+    is_checked: bool,
+    /// What vetting has found of the next input, if it has looked already.
+    assessed: Option<Result<Assessment>>,
+    /// What the input so far would set off its writes by.
+    source: Option<Source>,
+    /// The risks of its controls that a person has approved.
+    approved: Vec<RiskKind>,
+    gate: Option<WriteGate>,
+    /// Whether vetting has stopped the latest input.
+    pub was_stopped: bool,
+    /// Whether it must not be aimed again.
+    is_final: bool,
+    /// Whether what it types comes from the vault.
+    pub is_from_vault: bool,
+}
+
+impl<'a> Act<'a> {
+    pub fn new(context: &'a Context<'a>, tab: Tab) -> Self {
+        let (aimed, watch, settled, deliveries, refusal, assessed, source, approved, gate) = Default::default();
+        let [is_checked, was_stopped, is_final, is_from_vault] = [false; 4];
+        Self {
+            context,
+            tab,
+            aimed,
+            watch,
+            settled,
+            deliveries,
+            refusal,
+            is_checked,
+            assessed,
+            source,
+            approved,
+            gate,
+            was_stopped,
+            is_final,
+            is_from_vault,
+        }
+    }
+
+    /// Finds the element that the action is about, and a point that reaches it.
+    pub(super) async fn aim_at_subject(&mut self, aim: Aim<'_>, retry_until: Instant) -> Result<()> {
+        let Context { engine, record, .. } = self.context;
+        let aimed = aim.take(self.context.locator(&self.tab), retry_until, self.context.deadline()).await?;
+        if aimed.element.matched.is_some() && matches!(aim.usage, Use::Press | Use::Script) {
+            check_it_is_meant(aim.target, &aimed.element, engine.rules())?;
+        }
+        record.note_healed(aimed.element.healed.clone());
+        record.note_found(aim.target, aimed.durable.clone());
+        record.note_subject(self.aimed.insert(aimed));
+        Ok(())
+    }
+
+    pub(super) fn may_aim_again_after(&self, error: &Error) -> bool {
+        matches!(error.code, ErrorCode::Stale | ErrorCode::Protocol) && self.aimed.is_some() && !self.is_final
+    }
+
+    pub fn aimed(&self) -> Result<Aimed> {
+        self.aimed.clone().ok_or_else(|| Error::invalid("this needs a target"))
+    }
+
+    /// Aims at one more element that the action needs.
+    pub async fn aim(&self, target: &Target, usage: Use, offset: Option<Point>) -> Result<Aimed> {
+        let aim = Aim { target, usage, offset };
+        let aimed =
+            aim.take(self.context.locator(&self.tab), self.context.retry_until(), self.context.deadline()).await?;
+        self.context.record.note_found(target, aimed.durable.clone());
+        Ok(aimed)
+    }
+
+    /// Makes this element the subject, starts to watch afresh, and clicks it.
+    pub async fn click(&mut self, aimed: Aimed, intent: Intent) -> Result<()> {
+        let point = self.aimed.insert(aimed).point;
+        self.begin_with(Gesture::Click(point.into()), Input::Press, intent).await
+    }
+
+    /// Settles, between two inputs. If this is true, the action must end with what it has seen.
+    pub async fn has_gone_wrong(&mut self) -> Result<bool> {
+        Ok(self.settle().await?.verdict_with(&Claim::Holds(String::new())) != Verdict::Verified)
+    }
+
+    /// Ends the action with an error that could be found only by acting. With no input sent, it is simply not done.
+    pub fn refuse(&mut self, error: Error) -> Claim {
+        Claim::Broken(self.refusal.insert(error).message.clone())
+    }
+
+    pub fn dialog_policy(&self) -> DialogPolicy {
+        let answer = self.context.action.dialog;
+        // A question may be the first to say what an action does. `handle_dialog` then has a person asked.
+        let is_approved = self.context.record.policy().risk.as_ref().is_some_and(|risk| risk.approved);
+        let is_wary = self.context.approvals() == ApprovalMode::Ask && !is_approved;
+        DialogPolicy {
+            question: answer,
+            leaving: answer,
+            leaves_risks: is_wary && answer == Some(DialogAnswer::Accept),
+        }
+    }
+
+    /// Starts to watch. Called again, it starts afresh: what the earlier input did is then no evidence.
+    pub async fn begin(&mut self, input: Input, intent: Intent) -> Result<()> {
+        self.begin_for(None, input, intent).await
+    }
+
+    /// Starts to watch, and sends a gesture. The page is asked what that would set off while it is being armed.
+    pub async fn begin_with(&mut self, gesture: Gesture, input: Input, intent: Intent) -> Result<()> {
+        self.begin_for(Some(&InputClass::of(&gesture)), input, intent).await?;
+        self.send(gesture).await
+    }
+
+    async fn begin_for(&mut self, class: Option<&InputClass>, input: Input, intent: Intent) -> Result<()> {
+        let Context { engine, action, record, .. } = self.context;
+        let held_before = self.watch.take().map(|mut earlier| std::mem::take(&mut earlier.held_before));
+        let arming = Arming {
+            input,
+            intent,
+            target: self.aimed.as_ref().map(|aimed| &aimed.element),
+            dialogs: self.dialog_policy(),
+            expect: action.expect.clone().unwrap_or_default(),
+            deadline: self.context.deadline(),
+            saves_since: None,
+        };
+        let policy = self.policy();
+        let assessing = OptionFuture::from(class.map(|class| policy.assess(class)));
+        let (watch, assessed) =
+            tokio::join!(Watch::arm(&self.tab, &engine.pages.refs, &engine.pages.sites, arming), assessing);
+        let mut watch = watch?;
+        self.assessed = assessed;
+        watch.held_before = held_before.unwrap_or(std::mem::take(&mut watch.held_before));
+        record.note_start(watch.since);
+        self.watch = Some(watch);
+        Ok(())
+    }
+
+    /// Watches afresh, as an earlier watch did.
+    pub async fn begin_as(&mut self, Setting { input, intent, is_guarded }: Setting) -> Result<()> {
+        self.begin(input, intent).await?;
+        if let Some(watch) = self.watch.as_mut().filter(|_| !is_guarded) {
+            watch.drop_guard().await;
+        }
+        Ok(())
+    }
+
+    /// Goes on with an action that a native question interrupted.
+    pub fn resume(&mut self, mut watch: Watch) -> Result<()> {
+        watch.set_dialog_policy(self.dialog_policy())?;
+        if let Some(expect) = self.context.action.expect.clone().filter(|expect| *expect != watch.expect) {
+            watch.expect_instead(expect);
+        }
+        self.context.record.note_start(watch.since);
+        self.watch = Some(watch);
+        Ok(())
+    }
+
+    pub fn last_seen(&self) -> Option<&Observation> {
+        self.settled.as_ref()
+    }
+
+    pub async fn send(&mut self, gesture: Gesture) -> Result<()> {
+        let (tab, class) = (self.tab.clone(), InputClass::of(&gesture));
+        #[cfg(feature = "os-input")]
+        if let Some(desk) = crate::page::os_input::OsInput::of(&self.context.engine.config) {
+            desk.check_in_front(&tab).await?;
+            return self.deliver_as(&class, desk.perform(gesture, &tab)).await;
+        }
+        self.deliver_as(&class, gesture.perform(&tab)).await
+    }
+
+    /// For input that is no gesture.
+    pub async fn deliver<T>(&mut self, input: impl IntoFuture<Output = Result<T>>) -> Result<T> {
+        self.deliver_as(&InputClass::Other, input).await
+    }
+
+    /// Once the input is checked, the call can no longer end as `not_done`.
+    pub async fn deliver_as<T>(&mut self, class: &InputClass, input: impl IntoFuture<Output = Result<T>>) -> Result<T> {
+        self.check_input(class).await?;
+        self.hold_writes().await?;
+        self.context.record.set_input_sent(true);
+        (self.settled, self.deliveries) = (None, self.deliveries + 1);
+        let stuck = |_| {
+            Error::new(ErrorCode::Timeout, "the page has not answered the input").with_hint("goto replaces a stuck tab")
+        };
+        let mut input = pin!(input.into_future());
+        loop {
+            // A synchronous request keeps the page from answering for as long as it is held.
+            let question = tokio::select! {
+                answer = timeout_at(self.context.deadline(), &mut input) => return answer.map_err(stuck)?,
+                question = next_question(&mut self.gate) => question,
+            };
+            self.ask(question).await;
+        }
+    }
+
+    fn policy(&self) -> InputPolicy<'_> {
+        let Self { context, ref tab, is_checked, is_from_vault, .. } = *self;
+        InputPolicy { context, tab, aimed: self.aimed.as_ref(), is_checked, is_from_vault }
+    }
+
+    /// Fails if the input may not be sent. It may wait for a person, and then watches afresh.
+    pub async fn check_input(&mut self, class: &InputClass) -> Result<()> {
+        let is_harmless =
+            matches!(self.context.op.effect, Effect::Read | Effect::Browse) && !matches!(class, InputClass::Known(_));
+        if (is_harmless || *class == InputClass::Harmless) && (self.is_checked || self.context.job.risk.is_none()) {
+            return Ok(());
+        }
+        let checked = self.authorize(class).await;
+        self.is_checked = true;
+        self.was_stopped = checked.is_err();
+        checked
+    }
+
+    async fn authorize(&mut self, class: &InputClass) -> Result<()> {
+        let assessed = match self.assessed.take() {
+            Some(assessed) => assessed,
+            None => self.policy().assess(class).await,
+        };
+        let Assessment { proposal, source } = assessed?;
+        if self.source.is_none() || matches!(class, InputClass::Pressing | InputClass::Keys(Trigger::Enter)) {
+            self.source = source.or(self.source.take());
+        }
+        let Some(proposal) = proposal else { return Ok(()) };
+        // No input follows unless it is approved.
+        self.approved.push(proposal.risk.kind);
+        if !self.context.must_ask(&proposal) {
+            return self.context.authorize(&proposal).await;
+        }
+        // What the page does by itself meanwhile is no evidence. A blocked page does nothing.
+        let is_blocked = self.tab.with(|tab| tab.question.is_some())?;
+        let setting = self.watch.take_if(|_| !is_blocked).map(|watch| watch.setting());
+        let cleared = self.context.authorize(&proposal).await;
+        let is_same = cleared.is_ok()
+            && self.policy().assess(class).await.is_ok_and(|now| now.proposal.as_ref() == Some(&proposal));
+        if let Some(setting) = setting.filter(|_| is_same || self.deliveries > 0) {
+            self.begin_as(setting).await?;
+        }
+        cleared?;
+        if is_same {
+            return Ok(());
+        }
+        // Not as an error of aiming, which would be tried again.
+        self.is_final = true;
+        Err(changed_meanwhile())
+    }
+
+    async fn hold_writes(&mut self) -> Result<()> {
+        let Some(source) = self.source.clone().filter(|_| self.context.approvals() == ApprovalMode::Ask) else {
+            return Ok(());
+        };
+        let gate = match &mut self.gate {
+            Some(gate) => gate,
+            none => none.insert(WriteGate::shut(self.context, &self.tab, source.clone())?),
+        };
+        if let Some(watch) = self.watch.as_ref().filter(|_| source.messages.is_some()) {
+            watch.hold_messages().await;
+        }
+        gate.expect(source, &self.approved);
+        Ok(())
+    }
+
+    async fn ask(&mut self, question: Proposal) {
+        if let Some(gate) = &mut self.gate {
+            gate.ask(question, self.context).await;
+        }
+    }
+
+    /// A person's time does not count, so the wait begins anew after each question.
+    async fn watch_to_the_end(&mut self, look: Look) -> Result<Observation> {
+        loop {
+            let after_denial = self.denial().map(|_| Instant::now() + AFTER_DENIAL);
+            let deadline = after_denial.into_iter().fold(self.context.deadline(), Instant::min);
+            let watch = self.watch.as_mut().ok_or_else(not_watching)?;
+            let question = tokio::select! {
+                seen = watch.settle(&self.context.engine.pages.refs, deadline, look) => return Ok(seen),
+                question = next_question(&mut self.gate) => question,
+            };
+            self.ask(question).await;
+        }
+    }
+
+    /// Why a write of the action's was kept from leaving.
+    pub fn denial(&self) -> Option<Error> {
+        self.gate.as_ref()?.denial()
+    }
+
+    /// Waits for the page to deal with the input so far. Fails if it cannot be looked at.
+    pub async fn settle(&mut self) -> Result<&Observation> {
+        let seen = self.watch_to_the_end(Look::Between).await?;
+        let seen = self.settled.insert(seen);
+        seen.interruption.clone().map_or(Ok(seen), Err)
+    }
+
+    /// What the target holds now, found again if the page has redrawn it. `None` if it has left the page.
+    pub async fn read_back(&mut self) -> Result<Option<FieldState>> {
+        let Aimed { element, .. } = self.aimed()?;
+        let is_gone = |error: &Error| matches!(error.code, ErrorCode::Stale | ErrorCode::Protocol);
+        let read = async |element: &Element| element.read_back().await;
+        match read(&element).await {
+            Err(error) if is_gone(&error) => {}
+            state => return state.map(Some),
+        }
+        match self.context.locator(&self.tab).resolve(element.number).await {
+            Ok(again) if again.document.id() == element.document.id() => {
+                let state = read(&again).await.ok();
+                self.aimed.iter_mut().for_each(|aimed| aimed.element = again.clone());
+                Ok(state)
+            }
+            Err(error) if !is_gone(&error) => Err(error),
+            _ => Ok(None),
+        }
+    }
+
+    /// What the verdict is to rest on.
+    pub async fn conclude(&mut self, claim: &Claim) -> Result<Observation> {
+        let watch = self.watch.as_mut().ok_or_else(not_watching)?;
+        let intent = if *claim == Claim::None && watch.intent == Intent::State { Intent::Open } else { watch.intent };
+        let is_expectant = watch.expect != Default::default();
+        let look = match (self.was_stopped, self.context.job.defers_saves) {
+            (true, _) => Look::Between,
+            (false, true) => Look::LastOfStep,
+            (false, false) => Look::Last,
+        };
+        let has_more_to_see = |seen: &Observation| {
+            is_expectant || intent != watch.intent || (look == Look::Last && seen.work.due_saves().next().is_some())
+        };
+        // There is no use in waiting for more once the operation itself has failed.
+        let settled = self.settled.take().filter(|seen| matches!(claim, Claim::Broken(_)) || !has_more_to_see(seen));
+        watch.intent = intent;
+        let since = watch.since;
+        let mut seen = match settled {
+            Some(seen) => seen,
+            None => self.watch_to_the_end(look).await?,
+        };
+        while let Some(gate) = &mut self.gate
+            && let Some(question) = gate.next_question(false).await
+        {
+            self.ask(question).await;
+            seen = self.watch_to_the_end(look).await?;
+        }
+        seen.action.claim = claim.clone();
+        // A tab that closes is a result only for a caller who expected none.
+        if is_expectant && seen.interruption.is_some() && seen.expectations.is_empty() {
+            seen.action.intent = Intent::State;
+        }
+        let rules = self.context.engine.rules();
+        let accepted = seen.dialogs.iter().filter(|dialog| dialog.answer == Some(DialogAnswer::Accept));
+        let risk = accepted.filter_map(|dialog| rules.risk_of_question(dialog)).next();
+        let unheld = self.source.as_ref().filter(|_| self.gate.is_none());
+        let by_socket = || {
+            let (source, socket) = (unheld?, seen.channels.iter().find(|channel| channel.sent > 0)?);
+            source.risk_of(&Outgoing::message(&socket.url, ""), source.messages?, rules)
+        };
+        let risk = risk.or_else(|| unheld?.risk_since(since, &self.tab, rules)).or_else(by_socket);
+        if let Some(risk) = risk.filter(|_| self.context.approvals() != ApprovalMode::Off) {
+            self.context.record.policy().risk.get_or_insert(risk);
+        }
+        Ok(seen)
+    }
+}
+
+/// It never comes if no write is being held.
+async fn next_question(gate: &mut Option<WriteGate>) -> Proposal {
+    match OptionFuture::from(gate.as_mut().map(|gate| gate.next_question(true))).await.flatten() {
+        Some(question) => question,
+        None => pending().await,
+    }
+}
+
+fn not_watching() -> Error {
+    Error::new(ErrorCode::Protocol, "the input was sent, and the page could not be watched")
+}

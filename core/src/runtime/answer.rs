@@ -1,0 +1,83 @@
+//! The steps by which an outcome becomes an answer.
+
+use std::time::Duration;
+
+use serde_json::json;
+use tokio::time::timeout;
+
+use super::engine::Engine;
+use super::observer::FinishedCall;
+use super::record::CallFacts;
+use crate::audit::{AuditEntry, AuditKind};
+use crate::error::{Error, ErrorCode};
+use crate::model::{Outcome, Request, Verdict, Verify, clip};
+use crate::observe::take_late;
+use crate::operation::Effect;
+
+/// What has happened already is told even if another process sits on the log.
+const AUDIT_LIMIT: Duration = Duration::from_secs(2);
+const REFUSALS: [ErrorCode; 4] =
+    [ErrorCode::ReadOnly, ErrorCode::Denied, ErrorCode::RateLimited, ErrorCode::NeedsHuman];
+
+pub(super) fn cut_short(error: Error, facts: &CallFacts, engine: &Engine) -> Outcome {
+    let error = if error.code == ErrorCode::Crashed { engine.check_open().err().unwrap_or(error) } else { error };
+    Outcome::cut_short(if facts.input.is_sent { Verdict::Unsettled } else { Verdict::NotDone }, error)
+}
+
+/// Adds what the operation does not know of. `blocks` are the requests that the policy has kept in.
+pub(super) fn complete(verify: &mut Verify, facts: &mut CallFacts, blocks: &[Request], engine: &Engine) {
+    let CallFacts { target, input, policy, remarks } = facts;
+    if let Some(recovery) = &remarks.recovery {
+        verify.reason = format!("{recovery}, and {}", verify.reason);
+    }
+    (verify.healed, verify.late) = (std::mem::take(&mut target.healed), std::mem::take(&mut remarks.late));
+    verify.late.extend(engine.browsers.take_remarks());
+    verify.matched = target.matched.take().or(verify.matched.take());
+    (verify.risk, verify.wall) = (policy.risk.clone(), policy.wall.or(verify.wall));
+    // The action's own are listed already, from their path if they are on the page's origin.
+    let is_listed = |block: &Request| {
+        let mut listed = verify.failed_requests.iter().filter(|listed| listed.blocked);
+        listed.any(|listed| block.url.ends_with(listed.redirected_to.as_ref().unwrap_or(&listed.url)))
+    };
+    let unlisted: Vec<_> = blocks.iter().filter(|block| !is_listed(block)).cloned().collect();
+    verify.failed_requests.extend(unlisted);
+    if let Some(tab) = &target.tab {
+        verify.url = tab.url().or(verify.url.take()).map(|url| clip(&url, 2000));
+        verify.late.extend(take_late(tab, input.since));
+        if input.is_sent && !input.has_steps {
+            verify.pending.extend(tab.escapes());
+        }
+    }
+}
+
+/// Uses of secrets and approvals are not among these entries: they are written before they take effect.
+pub(super) async fn audit(op: &str, outcome: &mut Outcome, facts: &CallFacts, blocks: &[Request], engine: &Engine) {
+    let blocked = blocks.iter().map(|block| {
+        let detail = format!("{} ended in {}", block.method, block.error.as_deref().unwrap_or_default());
+        AuditEntry::new(AuditKind::Blocked, op, detail).at(Some(&block.url))
+    });
+    let refusal = outcome.error.as_ref().filter(|error| REFUSALS.contains(&error.code));
+    let refused = refusal.map(|error| (AuditKind::Refused, format!("{}: {}", error.code, error.message)));
+    let risk = facts.policy.risk.as_ref().filter(|risk| !risk.approved && facts.input.is_sent);
+    let own = refused.or(risk.map(|risk| (AuditKind::Flagged, risk.to_string()))).filter(|_| !facts.input.has_steps);
+    let own = own.map(|(kind, detail)| AuditEntry::new(kind, op, detail).at(outcome.verify.url.as_deref()));
+    for entry in Vec::from_iter(blocked.chain(own)) {
+        if !timeout(AUDIT_LIMIT, engine.vault.audit(entry)).await.is_ok_and(|written| written.is_ok()) {
+            return outcome.verify.pending.push("the audit log could not be written".into());
+        }
+    }
+}
+
+/// The page is asked about random words in the answer, since only their label may tell that they are tokens.
+pub(super) async fn redacted(outcome: Outcome, call: Option<&FinishedCall<'_>>, engine: &Engine) -> Outcome {
+    let gives_credentials = call.is_some_and(|call| call.op.effect == Effect::Secret);
+    let outcome = engine.secrets().scrub_outcome(outcome, gives_credentials);
+    let Some((call, Some(tab))) = call.filter(|_| !gives_credentials).map(|it| (it, &it.target.tab)) else {
+        return outcome;
+    };
+    let stored = call.input.observation.as_ref().filter(|_| engine.observers.store_observations_of(call.caller));
+    match engine.vault.learn_tokens_in(&[&outcome.data, &json!(outcome.verify), &json!(stored)], tab).await {
+        true => engine.secrets().scrub_outcome(outcome, false),
+        false => outcome,
+    }
+}

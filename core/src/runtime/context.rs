@@ -1,0 +1,191 @@
+//! What one call has to work with.
+
+use std::future::Future;
+use std::pin::pin;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use futures_util::future::OptionFuture;
+use serde_json::Value;
+use tokio::sync::OwnedMutexGuard;
+use tokio::time::{Instant, timeout_at};
+
+use super::caller::Caller;
+use super::engine::Engine;
+use super::launcher::check_guarding;
+use super::record::CallRecord;
+use crate::browser::{Browser, Tab};
+use crate::call::Call;
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::{ApprovalMode, Event, Outcome, ProgressEvent, Risk, Target, Verdict, Verify};
+use crate::operation::{ActionOptions, CallOptions, Dispatch, Effect, Operation, ParentCall, Traits};
+use crate::page::locate::{Element, Locator, Purpose};
+use crate::policy;
+
+/// How long a missing, covered or disabled element is given, unless the caller set a deadline.
+const RETRY_LIMIT: Duration = Duration::from_secs(2);
+
+#[derive(Clone)]
+pub(crate) struct Context<'a> {
+    pub engine: &'a Arc<Engine>,
+    pub caller: &'a Caller,
+    pub dispatch: &'a dyn Dispatch,
+    pub record: &'a CallRecord,
+    pub op: Traits,
+    pub options: CallOptions,
+    pub action: ActionOptions,
+    /// The operation's own, to show to a person who is asked.
+    pub parameters: Value,
+    /// What it has from the job that it is a step of, and hands on to its own steps.
+    pub job: ParentCall,
+    /// The deadline, less the pauses.
+    pub due: Instant,
+}
+
+impl Context<'_> {
+    pub fn deadline(&self) -> Instant {
+        self.due + self.job.pauses.so_far()
+    }
+
+    /// `None` if the deadline comes first.
+    pub async fn before_deadline<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+        self.within(Duration::ZERO, work).await
+    }
+
+    /// The same, with some grace.
+    pub async fn within<T>(&self, grace: Duration, work: impl Future<Output = T>) -> Option<T> {
+        let mut work = pin!(work);
+        // A pause moves the deadline.
+        while Instant::now() < self.deadline() + grace {
+            if let Ok(done) = timeout_at(self.deadline() + grace, &mut work).await {
+                return Some(done);
+            }
+        }
+        None
+    }
+
+    pub async fn browser(&self) -> Result<Arc<Browser>> {
+        self.engine.browser().await
+    }
+
+    /// The tab that the call is for.
+    pub async fn tab(&self) -> Result<Tab> {
+        let tab = self.browser().await?.tab(self.caller.owner, self.options.tab.as_deref())?;
+        self.record.set_tab(Some(tab.clone()));
+        tab.catch_up().await?;
+        match self.op.effect == Effect::Edit && tab.with(|tab| tab.is_read_only)? {
+            true => Err(policy::read_only(format!("{} edits, and the tab {} is read-only", self.op.name, tab.id))),
+            false => Ok(tab),
+        }
+    }
+
+    pub fn locator<'a>(&'a self, tab: &'a Tab) -> Locator<'a> {
+        Locator { tab, refs: &self.engine.pages.refs }
+    }
+
+    /// Until when a missing, covered or disabled element is tried again.
+    pub fn retry_until(&self) -> Instant {
+        if self.options.timeout_ms.is_some() {
+            self.deadline()
+        } else {
+            self.deadline().min(Instant::now() + RETRY_LIMIT)
+        }
+    }
+
+    pub fn remaining(&self) -> Duration {
+        self.deadline().saturating_duration_since(Instant::now())
+    }
+
+    pub async fn find(&self, tab: &Tab, target: &Target, purpose: Purpose) -> Result<Element> {
+        let element = self.locator(tab).wait_for(target, purpose, self.retry_until()).await?;
+        self.record.note_healed(element.healed.clone());
+        if !self.job.is_detail && self.op.is_recordable() && !target.lasts() {
+            self.record.note_found(target, self.locator(tab).durable(&element).await);
+        }
+        Ok(element)
+    }
+
+    /// Runs another operation as a detail of this one.
+    pub async fn step(&self, request: impl Into<Value>) -> Outcome {
+        self.step_as(request.into(), true, None).await
+    }
+
+    /// The same, for its data. It fails unless the step is ok.
+    pub async fn read<O: Operation>(&self, call: Call<O>) -> Result<O::Output> {
+        match self.step(call).await {
+            Outcome { ok: true, data, .. } => serde_json::from_value(data).map_err(|_| Error::internal()),
+            Outcome { error, verify, .. } => {
+                Err(error.unwrap_or_else(|| Error::new(ErrorCode::NotFound, verify.reason)))
+            }
+        }
+    }
+
+    pub async fn step_as(&self, request: Value, is_detail: bool, risk: Option<Risk>) -> Outcome {
+        let parent = ParentCall { is_step: true, is_detail: is_detail || self.job.is_detail, risk, ..self.job.clone() };
+        let had_sent = self.record.has_sent_input();
+        // If this call is cut short meanwhile, the step may well have sent its input.
+        self.record.set_input_sent(true);
+        let outcome = self.dispatch.dispatch(request, parent).await;
+        self.record.set_input_sent(had_sent || outcome.verify.verdict != Verdict::NotDone);
+        self.record.note_step(&outcome.verify);
+        outcome
+    }
+
+    /// The same call, whose steps leave their debounced saves for it to wait for.
+    pub fn deferring_saves(&self) -> Self {
+        Self { job: ParentCall { defers_saves: true, ..self.job.clone() }, ..self.clone() }
+    }
+
+    /// Waits for the saves that earlier edits in the tab have left due. Returns what is wrong, if one did not go well.
+    pub async fn await_saves(&self, tab: &Tab, is_leaving: bool) -> Option<Verify> {
+        let seen = self.job.pauses.during(self.engine.pages.await_saves(tab, is_leaving)).await?;
+        let verify = Some(seen.verify(tab.url())).filter(|it| !it.verdict.is_ok() && seen.interruption.is_none())?;
+        self.record.note_observation(seen);
+        Some(Verify { reason: format!("as an earlier edit was saved, {}", verify.reason), ..verify })
+    }
+
+    /// Tells how a long call is getting on.
+    pub fn report_progress(&self, message: String) {
+        let progress = ProgressEvent { op: self.op.name.into(), message: self.engine.secrets().masked(message) };
+        self.caller.on_progress.iter().for_each(|tell| tell(&progress.message));
+        self.engine.events.publish(|| Event::Progress(progress));
+    }
+
+    pub fn approvals(&self) -> ApprovalMode {
+        match self.engine.started().is_some_and(|browser| browser.requires_approval()) {
+            true => ApprovalMode::Ask,
+            false => self.engine.approvals.mode(self.caller.asks_by_default || self.job.run.is_some()),
+        }
+    }
+
+    /// Waits for the tab's running action to end, and then for the pace.
+    pub async fn take_turn(&self, tab: &Tab) -> Result<OwnedMutexGuard<()>> {
+        let busy = |_| Error::new(ErrorCode::Timeout, "another action kept the tab busy until the deadline");
+        let turn = timeout_at(self.deadline(), tab.with(|tab| tab.turn.clone())?.lock_owned()).await.map_err(busy)?;
+        self.engine.pacer.admit(Some(tab), &self.job.pauses).await.map(|()| turn)
+    }
+
+    pub async fn open_tab(&self, is_read_only: bool) -> Result<Tab> {
+        let browser = self.engine.browsers.get(true).await?;
+        if is_read_only {
+            check_guarding(browser.mode())?;
+            self.engine.guard.has_read_only_tabs.store(true, Ordering::Relaxed);
+            browser.sync_interception().await?;
+        }
+        browser.open_tab(self.caller.owner, is_read_only).await
+    }
+
+    /// The element that a read is narrowed to, if it is.
+    pub async fn scope(&self, tab: &Tab, target: Option<&Target>, purpose: Purpose) -> Result<Option<Element>> {
+        OptionFuture::from(target.map(|target| self.find(tab, target, purpose))).await.transpose()
+    }
+
+    /// Where a cursor of the last such read stands among the items that there are now.
+    pub fn follow_cursor(&self, cursor: usize, items: Vec<u32>, reach: usize) -> Result<usize> {
+        let mut parameters = self.parameters.as_object().cloned().unwrap_or_default();
+        parameters.retain(|name, value| !["cursor", "max_chars"].contains(&&**name) && !value.is_null());
+        let call = format!("{:?} {} {parameters:?}", self.record.tab().map(|tab| tab.id), self.op.name);
+        self.engine.pages.cursors.follow(call, cursor, items, reach)
+    }
+}

@@ -1,0 +1,123 @@
+//! What a session keeps between calls. Each part has a file and a lock of its own.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use parking_lot::MutexGuard;
+
+use super::answer_cache::AnswerCache;
+use super::approval_gate::{ApprovalGate, Proposal};
+use super::caller::Caller;
+use super::launcher::Launcher;
+use super::observer::Observers;
+use super::pacer::Pacer;
+use super::page_state::PageState;
+use super::request::LONGEST_CALL;
+use super::secret_store::SecretStore;
+use super::shared_process::SharedProcess;
+use super::supervisor::BrowserSupervisor;
+use crate::browser::{Browser, EventBus};
+use crate::configuration::Setup;
+use crate::error::{Error, Result};
+use crate::memory::Memory;
+use crate::model::Config;
+use crate::netguard::Guard;
+use crate::observe::Sites;
+use crate::page::snapshot::Refs;
+use crate::policy::Rules;
+use crate::redact::Secrets;
+use crate::store::Home;
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+
+pub(crate) struct Engine {
+    pub config: Config,
+    pub home: Home,
+    /// Each folder of surehand's own state.
+    pub homes: Vec<PathBuf>,
+    pub browsers: BrowserSupervisor,
+    pub guard: Arc<Guard>,
+    pub approvals: ApprovalGate,
+    pub pacer: Arc<Pacer>,
+    pub vault: Arc<SecretStore>,
+    pub pages: PageState,
+    pub vision_answers: AnswerCache,
+    pub events: EventBus,
+    pub observers: Observers,
+}
+
+impl Engine {
+    /// With a `fault` in its config, a session does nothing.
+    pub fn new(setup: Setup, fault: Option<Error>, shared: Option<Arc<SharedProcess>>) -> Self {
+        let (vault, events) = (Arc::new(SecretStore::new(&setup)), EventBus::default());
+        let approvals = ApprovalGate::new(&setup, vault.clone(), events.clone());
+        let Setup { config, home, homes, rules, .. } = setup;
+        let (memory, guard) = (Memory::of(home.clone(), &config), Arc::new(Guard { rules, ..Guard::default() }));
+        let launcher = Launcher::new(config.clone(), home.clone(), shared, guard.rules.guards_network());
+        Self {
+            browsers: BrowserSupervisor::new(launcher, fault, guard.clone(), vault.clone(), events.clone()),
+            pacer: Arc::new(Pacer::new(guard.rules.policy.clone(), config.has_memory().then(|| memory.clone()))),
+            pages: PageState::new(Refs::new(memory, vault.masks.clone()), Sites::new(config.apps.clone())),
+            vision_answers: AnswerCache::default(),
+            observers: Observers::default(),
+            config,
+            home,
+            homes,
+            guard,
+            approvals,
+            vault,
+            events,
+        }
+    }
+
+    pub fn rules(&self) -> &Rules {
+        &self.guard.rules
+    }
+
+    /// The deadline of a call that names none.
+    pub fn timeout(&self) -> Duration {
+        self.config.timeout.unwrap_or(DEFAULT_TIMEOUT).min(LONGEST_CALL)
+    }
+
+    pub fn check_open(&self) -> Result<()> {
+        self.browsers.check_open()
+    }
+
+    /// The browser, which starts on first use.
+    pub async fn browser(&self) -> Result<Arc<Browser>> {
+        self.browsers.get(false).await
+    }
+
+    /// The browser, if one has been started. It may have died since.
+    pub fn started(&self) -> Option<Arc<Browser>> {
+        self.browsers.started()
+    }
+
+    pub fn secrets(&self) -> MutexGuard<'_, Secrets> {
+        self.vault.secrets()
+    }
+
+    /// Fails with `denied` unless a person says yes, or has done so for good.
+    pub(super) async fn ask_person(&self, caller: &Caller, op: &str, proposal: &Proposal) -> Result<()> {
+        self.approvals.ask_person(caller, op, proposal, || self.check_open()).await
+    }
+
+    /// For a client that has left a browser which others share.
+    #[cfg(feature = "embed")]
+    pub fn forget_caller(&self, owner: crate::browser::Owner) {
+        drop(self.approvals.take_parked(owner));
+        self.observers.0.iter().for_each(|it| it.on_caller_left(owner));
+    }
+
+    pub async fn close(&self) {
+        self.browsers.refuse_calls();
+        let pages = self.started().map(|browser| browser.documents()).unwrap_or_default();
+        join_all(pages.iter().map(|page| self.pages.await_saves(&page.tab, true))).await;
+        join_all(self.observers.0.iter().map(|it| it.on_close())).await;
+        self.browsers.end().await;
+        self.browsers.launcher.release_profile();
+        self.events.end();
+    }
+}

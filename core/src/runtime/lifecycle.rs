@@ -1,0 +1,226 @@
+//! The life of a call, from its request to its answer. Every call on every surface goes this way.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use serde::Serialize;
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use super::act::Act;
+use super::answer::{audit, complete, cut_short, redacted};
+use super::caller::Caller;
+use super::context::Context;
+use super::engine::Engine;
+use super::observer::FinishedCall;
+use super::outcome::{judge, without_input};
+use super::record::CallRecord;
+use super::request::Request;
+use super::traits::{Action, Task};
+use crate::browser::{Stage, Tab};
+use crate::call::millis;
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::Outcome;
+use crate::operation::{BoxFuture, Dispatch, Effect, Group, ParentCall, Tag, Traits};
+use crate::page::locate::Aim;
+
+/// Each stage ends by the deadline if the page lets it. This much later the call ends whatever the page does.
+const LAST_RESORT: Duration = Duration::from_millis(1500);
+
+/// One call on its way through.
+#[derive(Clone, Copy)]
+pub(crate) struct Invocation<'a> {
+    pub engine: &'a Arc<Engine>,
+    pub caller: &'a Caller,
+    pub dispatch: &'a dyn Dispatch,
+    pub record: &'a CallRecord,
+    pub parent: &'a ParentCall,
+}
+
+/// How one operation is checked and run, with its type erased.
+#[derive(Clone, Copy)]
+pub(crate) struct Runner {
+    pub check: fn(&Request) -> Result<()>,
+    run: for<'a> fn(Invocation<'a>, Request) -> BoxFuture<'a, Result<Outcome>>,
+}
+
+impl Runner {
+    pub const fn task<O: Task>() -> Self {
+        Self { check: |it| it.parameters::<O>()?.validate(), run: |call, it| Box::pin(call.run_task::<O>(it)) }
+    }
+
+    pub const fn action<O: Action>() -> Self {
+        Self { check: |it| it.parameters::<O>()?.validate(), run: |call, it| Box::pin(call.run_action::<O>(it)) }
+    }
+}
+
+impl<'a> Invocation<'a> {
+    /// Every request gets an answer, even one that is cancelled or panics.
+    pub async fn run(
+        self,
+        request: Value,
+        route: fn(Value) -> Result<(Runner, Request)>,
+        cancelled: impl Future<Output = ()>,
+    ) -> Outcome {
+        let (started, mut op) = (Instant::now(), None);
+        let work = async {
+            self.engine.check_open()?;
+            let (runner, request) = route(request.clone())?;
+            op = Some(request.op);
+            (runner.run)(self, request).await
+        };
+        let ended = async {
+            tokio::select! {
+                biased;
+                () = cancelled => Err(Error::cancelled()),
+                result = work => result,
+            }
+        };
+        // No lock here is poisoned by a panic, and the record still says whether input was sent.
+        let result = AssertUnwindSafe(ended).catch_unwind().await.unwrap_or_else(|_| Err(Error::internal()));
+        self.answer(op, &request, result, started).await
+    }
+
+    /// An operation that sends no input of its own does all its work itself.
+    async fn run_task<O: Task>(self, request: Request) -> Result<Outcome> {
+        let (engine, operation) = (self.engine, request.parameters::<O>()?);
+        engine.rules().check_effect(O::NAME, O::EFFECT)?;
+        operation.validate()?;
+        let time = request.time_allowed(engine.timeout() * operation.deadlines(), operation.extra_time())?;
+        if !request.op.is(Tag::NeedsNoBrowser) {
+            engine.browser().await?;
+        }
+        let context = self.context(request, time);
+        context.authorize_marked().await?;
+        within_deadline(&context, Box::pin(operation.run(&context))).await
+    }
+
+    async fn run_action<O: Action>(self, request: Request) -> Result<Outcome> {
+        let (engine, operation) = (self.engine, request.parameters::<O>()?);
+        engine.rules().check_effect(O::NAME, O::EFFECT)?;
+        operation.validate()?;
+        operation.check_policy(engine)?;
+        let time = request.time_allowed(engine.timeout(), engine.pacer.typing_time(O::EFFECT))?;
+        let earlier = engine.started();
+        let browser = engine.browsers.get(O::RECOVERS).await?;
+        if earlier.is_some_and(move |earlier| O::RECOVERS && !Arc::ptr_eq(&earlier, &browser)) {
+            self.record.note_recovery(Some("the dead browser was replaced".into()));
+        }
+        let context = self.context(request, time);
+        within_deadline(&context, Box::pin(act(&operation, &context))).await
+    }
+
+    /// The deadline counts from here, since starting the browser has a limit of its own.
+    fn context(self, Request { op, options, action, parameters }: Request, time: Duration) -> Context<'a> {
+        let Self { engine, caller, dispatch, record, parent } = self;
+        let (due, job) = (Instant::now() + time - parent.pauses.so_far(), parent.clone());
+        Context { engine, caller, dispatch, record, op, options, action, parameters, job, due }
+    }
+
+    /// The one exit. Whatever became of the call, its answer is completed, audited, redacted and observed here.
+    async fn answer(self, op: Option<Traits>, request: &Value, result: Result<Outcome>, started: Instant) -> Outcome {
+        let (Self { engine, caller, parent, .. }, mut facts) = (self, self.record.take());
+        let mut outcome = result.unwrap_or_else(|error| cut_short(error, &facts, engine));
+        let blocks = engine.guard.blocks.lock().take();
+        complete(&mut outcome.verify, &mut facts, &blocks, engine);
+        audit(op.map_or("", |op| op.name), &mut outcome, &facts, &blocks, engine).await;
+        let call =
+            op.map(|op| FinishedCall { op, request, caller, parent, target: &facts.target, input: &facts.input });
+        if let Some(call) = &call {
+            engine.observers.before_answer(call, &mut outcome).await;
+        }
+        outcome.verify.elapsed_ms = millis(started.elapsed());
+        let mut outcome = redacted(outcome, call.as_ref(), engine).await;
+        if let Some(call) = &call {
+            engine.observers.on_answer(call, &mut outcome);
+        }
+        outcome
+    }
+}
+
+/// Takes the tab's turn, and attempts the action until its input has reached the page.
+async fn act<O: Action>(operation: &O, context: &Context<'_>) -> Result<Outcome<()>> {
+    let browser = context.browser().await?;
+    if O::RECOVERS && context.options.tab.is_none() && browser.tab(context.caller.owner, None).is_err() {
+        browser.open_tab(context.caller.owner, false).await?;
+    }
+    drop(browser);
+    let tab = context.tab().await?;
+    let _turn = if O::QUEUES { Some(context.take_turn(&tab).await?) } else { None };
+    if O::RECOVERS {
+        context.record.note_recovery(tab.free().await?);
+    }
+    if O::QUEUES {
+        tab.check().await?;
+        context.engine.pages.take_suspended(&tab);
+    }
+    // More edits may follow, but anything else could take the page away.
+    if O::QUEUES
+        && O::EFFECT != Effect::Edit
+        && let Some(unsaved) = context.await_saves(&tab, O::GROUP == Group::Navigation).await
+    {
+        if context.job.defers_saves {
+            return Ok(Outcome::new((), unsaved));
+        }
+        context.record.note_late([unsaved.reason]);
+    }
+    context.prepare_to_hold_writes().await?;
+    let (first_limit, paused) = (context.retry_until(), context.job.pauses.so_far());
+    // A person may be asked during an attempt, and their time does not count.
+    let limit = || first_limit + (context.job.pauses.so_far() - paused);
+    loop {
+        match attempt(operation, context, &tab, limit()).await? {
+            Attempt::Made(outcome) => return Ok(*outcome),
+            Attempt::Withheld(error) if Instant::now() >= limit() => return Err(error),
+            Attempt::Withheld(_) => {}
+        }
+    }
+}
+
+enum Attempt {
+    Made(Box<Outcome<()>>),
+    /// The page heard nothing of it, so it may be aimed again.
+    Withheld(Error),
+}
+
+/// Aims, sends the input once, waits for the page to settle, and judges what was seen.
+async fn attempt<O: Action>(operation: &O, context: &Context<'_>, tab: &Tab, limit: Instant) -> Result<Attempt> {
+    let mut act = Act::new(context, tab.clone());
+    if let Some((target, usage)) = operation.target() {
+        act.aim_at_subject(Aim { target, usage, offset: operation.offset() }, limit).await?;
+    }
+    let performed = operation.perform(&mut act).await;
+    context.record.note_secret_target(act.aimed.as_ref().is_some_and(|aimed| aimed.facts.secret));
+    if !context.record.has_sent_input() {
+        return match act.refusal.take().map_or(performed, Err) {
+            Err(error) if act.may_aim_again_after(&error) => Ok(Attempt::Withheld(error)),
+            performed => Ok(Attempt::Made(without_input(performed?, context, tab).await?.into())),
+        };
+    }
+    let performed = performed.or_else(|error| if act.was_stopped { Ok(act.refuse(error)) } else { Err(error) });
+    let seen = act.conclude(&performed.clone().unwrap_or_default()).await?;
+    if let Some(onto) = seen.action.strayed.as_ref().filter(|_| !seen.action.arrived && act.deliveries == 1) {
+        context.record.set_input_sent(false);
+        let error = Error::new(ErrorCode::Covered, format!("a click on {} would land on {onto}", seen.action.subject));
+        return Ok(Attempt::Withheld(error.with_hint("take a new snapshot")));
+    }
+    Ok(Attempt::Made(judge(act, seen, performed.err()).into()))
+}
+
+/// The work is boxed, as a debug build would copy it onto the stack at each level of a job within a job.
+async fn within_deadline<T: Serialize>(
+    context: &Context<'_>,
+    work: BoxFuture<'_, Result<Outcome<T>>>,
+) -> Result<Outcome> {
+    if let Some(result) = context.asking_about_late_writes(context.within(LAST_RESORT, work)).await {
+        return result.map(|Outcome { ok, data, error, verify }| Outcome { ok, data: json!(data), error, verify });
+    }
+    let is_fetching = |tab: Tab| tab.with(|tab| tab.main_frame().stage == Stage::Fetching).unwrap_or(false);
+    let (problem, hint) = match context.record.tab().is_some_and(is_fetching) {
+        true => ("the tab is still waiting for a page", "wait longer, or goto another"),
+        false => ("the page did not answer in time", "goto replaces a stuck tab"),
+    };
+    Err(Error::new(ErrorCode::Timeout, problem).with_hint(hint))
+}

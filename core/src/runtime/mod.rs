@@ -1,0 +1,57 @@
+//! What runs a call: the session's engine, the life of one call, and the policy's gates on its way.
+
+mod act;
+mod answer;
+mod answer_cache;
+mod approval_gate;
+mod authorize;
+mod caller;
+mod camera;
+mod compact;
+mod context;
+mod cursors;
+mod engine;
+mod input_policy;
+mod launcher;
+mod lifecycle;
+mod models;
+mod observer;
+mod outcome;
+mod pacer;
+mod page_state;
+mod record;
+mod request;
+mod secret_mask;
+mod secret_store;
+mod secret_use;
+mod shared_process;
+mod steps;
+mod supervisor;
+mod traits;
+mod write_gate;
+mod write_source;
+
+pub(crate) use act::Act;
+pub(crate) use approval_gate::{Proposal, changed_meanwhile};
+pub(crate) use caller::Caller;
+pub(crate) use compact::{Compact, lines};
+pub(crate) use context::Context;
+pub(crate) use cursors::fingerprint;
+pub(crate) use engine::Engine;
+pub(crate) use input_policy::InputClass;
+pub(crate) use lifecycle::{Invocation, Runner};
+pub(crate) use models::DEADLINES_FOR_A_MODEL;
+pub(crate) use observer::{FinishedCall, Observer, Observers};
+pub(crate) use outcome::{judge, observed, verified};
+pub(crate) use pacer::Pacer;
+pub(crate) use record::CallRecord;
+pub(crate) use request::Request;
+pub(crate) use secret_mask::SecretMask;
+pub(crate) use secret_store::SecretStore;
+pub(crate) use shared_process::SharedProcess;
+pub(crate) use steps::Job;
+pub(crate) use traits::{Action, Task};
+
+#[cfg(feature = "embed")]
+pub(crate) use request::read_fields;
+pub use steps::{Step, Steps};

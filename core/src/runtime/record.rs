@@ -1,0 +1,151 @@
+//! What a call has done so far. It outlives the call's future, so that a call which is cut short is answered truthfully.
+
+use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
+
+use super::approval_gate::Proposal;
+use super::camera::view_of;
+use crate::browser::{Moment, Tab};
+use crate::model::{Healed, Risk, Target, Verify, Wall};
+use crate::page::locate::{Aimed, Durable};
+use crate::trace::Outline;
+use crate::verdict::Observation;
+
+#[derive(Default)]
+pub(crate) struct CallRecord(Mutex<CallFacts>);
+
+#[derive(Default)]
+pub(super) struct CallFacts {
+    pub target: TargetFacts,
+    pub input: InputFacts,
+    pub policy: PolicyFacts,
+    pub remarks: Remarks,
+}
+
+/// What the call was aimed at.
+#[derive(Default)]
+pub(crate) struct TargetFacts {
+    pub tab: Option<Tab>,
+    pub healed: Vec<Healed>,
+    pub matched: Option<String>,
+    /// The element's role and name, and where it was.
+    pub subject: Option<String>,
+    pub outline: Option<Outline>,
+    /// Each target that was found, and how to find it again.
+    pub found: Vec<(Target, Durable)>,
+    /// Whether it is a password field.
+    pub is_secret: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct InputFacts {
+    pub is_sent: bool,
+    /// Where the call's own action begins in the tab's journal.
+    pub since: Option<Moment>,
+    /// Whether the call is made of steps, each of which is audited and traced by itself.
+    pub has_steps: bool,
+    /// What the verdict rests on.
+    pub observation: Option<Observation>,
+}
+
+#[derive(Default)]
+pub(super) struct PolicyFacts {
+    /// The first risk that the call or a step has run.
+    pub risk: Option<Risk>,
+    /// The wall that stopped it.
+    pub wall: Option<Wall>,
+    /// An action that is aimed again is not asked about again.
+    pub approved: Vec<Proposal>,
+}
+
+#[derive(Default)]
+pub(super) struct Remarks {
+    /// What had to be done before the call could begin.
+    pub recovery: Option<String>,
+    /// What went wrong after earlier calls had been answered.
+    pub late: Vec<String>,
+}
+
+impl CallRecord {
+    pub(super) fn take(&self) -> CallFacts {
+        std::mem::take(&mut self.0.lock())
+    }
+
+    /// Only the approval gate and the input policy write it.
+    pub(super) fn policy(&self) -> MappedMutexGuard<'_, PolicyFacts> {
+        MutexGuard::map(self.0.lock(), |facts| &mut facts.policy)
+    }
+
+    pub fn tab(&self) -> Option<Tab> {
+        self.0.lock().target.tab.clone()
+    }
+
+    pub fn set_tab(&self, tab: Option<Tab>) {
+        self.0.lock().target.tab = tab;
+    }
+
+    pub fn note_found(&self, target: &Target, durable: Durable) {
+        let found = &mut self.0.lock().target.found;
+        found.retain(|(noted, _)| noted != target);
+        found.push((target.clone(), durable));
+    }
+
+    pub fn note_healed(&self, healed: impl IntoIterator<Item = Healed>) {
+        let known = &mut self.0.lock().target.healed;
+        let news: Vec<_> = healed.into_iter().filter(|one| !known.contains(one)).collect();
+        known.extend(news);
+    }
+
+    pub fn has_healed(&self) -> bool {
+        !self.0.lock().target.healed.is_empty()
+    }
+
+    /// An element in a frame has no outline, as the frame may have been scrolled.
+    pub(super) fn note_subject(&self, Aimed { element, sight, .. }: &Aimed) {
+        let outline = || Outline { bounds: sight.bounds, view: view_of(&element.document, sight.scroll) };
+        let target = &mut self.0.lock().target;
+        (target.subject, target.matched) = (Some(element.mention.clone()), element.matched.clone());
+        target.outline = element.document.parent.is_none().then(outline);
+    }
+
+    pub(super) fn note_secret_target(&self, is_secret: bool) {
+        self.0.lock().target.is_secret = is_secret;
+    }
+
+    pub fn has_sent_input(&self) -> bool {
+        self.0.lock().input.is_sent
+    }
+
+    /// A call that ends in an error is `unsettled` while this is set, and otherwise `not_done`.
+    pub fn set_input_sent(&self, is_sent: bool) {
+        self.0.lock().input.is_sent = is_sent;
+    }
+
+    pub(super) fn note_start(&self, since: Moment) {
+        self.0.lock().input.since.get_or_insert(since);
+    }
+
+    pub(super) fn note_observation(&self, seen: Observation) {
+        self.0.lock().input.observation = Some(seen);
+    }
+
+    /// Takes over what a step's answer says.
+    pub(super) fn note_step(&self, verify: &Verify) {
+        self.note_healed(verify.healed.clone());
+        let CallFacts { input, policy, remarks, .. } = &mut *self.0.lock();
+        remarks.late.extend_from_slice(&verify.late);
+        (policy.risk, input.has_steps) = (policy.risk.take().or(verify.risk.clone()), true);
+    }
+
+    pub(super) fn note_recovery(&self, recovery: Option<String>) {
+        let first = &mut self.0.lock().remarks.recovery;
+        *first = first.take().or(recovery);
+    }
+
+    pub fn note_late(&self, trouble: impl IntoIterator<Item = String>) {
+        self.0.lock().remarks.late.extend(trouble);
+    }
+
+    pub fn late(&self) -> Vec<String> {
+        self.0.lock().remarks.late.clone()
+    }
+}

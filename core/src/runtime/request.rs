@@ -1,0 +1,63 @@
+//! Reads a request, and says what is wrong with one that cannot be read.
+
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::without_value;
+use crate::observe::validate_expectation;
+use crate::operation::{ActionOptions, CallOptions, Traits};
+
+pub(crate) const LONGEST_CALL: Duration = Duration::from_secs(3600);
+
+pub(crate) struct Request {
+    pub op: Traits,
+    pub(super) options: CallOptions,
+    pub(super) action: ActionOptions,
+    pub(super) parameters: Value,
+}
+
+impl Request {
+    /// Separates the fields that every call or action takes from the operation's own.
+    pub fn new(op: Traits, mut fields: Map<String, Value>) -> Result<Self> {
+        // Models write null for what they mean to leave out.
+        fields.retain(|_, value| !value.is_null());
+        let mut take = |names: &[&str]| names.iter().filter_map(|name| fields.remove_entry(*name)).collect::<Value>();
+        let options = read_fields(op.name, &take(&["tab", "timeout_ms"]))?;
+        let action: ActionOptions = read_fields(op.name, &take(if op.acts { &["expect", "dialog"] } else { &[] }))?;
+        action.expect.iter().try_for_each(validate_expectation)?;
+        Ok(Self { op, options, action, parameters: fields.into() })
+    }
+
+    pub fn parameters<T: DeserializeOwned>(&self) -> Result<T> {
+        read_fields(self.op.name, &self.parameters).map_err(|error| match error.message.contains("unknown field") {
+            true => {
+                error.with_hint("every call also takes `tab` and `timeout_ms`, and every action `expect` and `dialog`")
+            }
+            false => error.with_hint(format!("`surehand protocol` gives the fields of {}", self.op.name)),
+        })
+    }
+
+    pub(super) fn time_allowed(&self, default: Duration, extra: Duration) -> Result<Duration> {
+        let time = self.options.timeout_ms.map_or(default.min(LONGEST_CALL), Duration::from_millis);
+        if time.is_zero() {
+            return Err(Error::invalid("the timeout is 0").with_hint("every call has a deadline: give it some time"));
+        }
+        if time.max(extra) > LONGEST_CALL {
+            return Err(Error::new(ErrorCode::LimitExceeded, "a call may take an hour at the most")
+                .with_hint("times are in milliseconds"));
+        }
+        Ok(time + extra)
+    }
+}
+
+pub(crate) fn read_fields<T: DeserializeOwned>(op: &str, fields: &Value) -> Result<T> {
+    serde_path_to_error::deserialize(fields).map_err(|error| {
+        let (path, problem) = (error.path().to_string(), without_value(&error.inner().to_string()));
+        let place =
+            if path == "." || problem.starts_with("unknown field") { String::new() } else { format!(" in `{path}`") };
+        Error::invalid(format!("{op}{place}: {}", crate::model::clip(&problem, 600)))
+    })
+}

@@ -1,0 +1,90 @@
+//! A call's way to the vault. A secret goes only where it is bound, and each use is audited.
+
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use tokio::time::{timeout, timeout_at};
+
+use super::approval_gate::Proposal;
+use super::context::Context;
+use crate::audit::{AuditEntry, AuditKind};
+use crate::browser::{Document, page_calls};
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::{Risk, RiskKind, SecretName};
+use crate::store::unblock;
+use crate::vault::{Secret, Vault};
+
+const READING_LIMIT: Duration = Duration::from_secs(2);
+
+page_calls!(Document: fn whole_text() -> String;);
+
+impl Context<'_> {
+    pub(crate) async fn in_vault<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Vault) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let vault = self.engine.vault.backend.clone();
+        timeout_at(self.deadline(), unblock(move || work(&vault))).await.unwrap_or_else(|_| {
+            Err(Error::new(ErrorCode::VaultUnavailable, "the vault has not answered")
+                .with_hint("a locked keychain or a password manager may be waiting for a person"))
+        })
+    }
+
+    pub(crate) async fn secret(&self, name: &SecretName) -> Result<Secret> {
+        let name = name.clone();
+        self.in_vault(move |vault| vault.get(&name)).await.inspect(|secret| self.engine.vault.mask(secret))
+    }
+
+    /// Has a person asked, unless the secret is bound to this origin. Their yes binds it.
+    pub(crate) async fn authorize_origin(&self, name: &SecretName, secret: &Secret, origin: &str) -> Result<()> {
+        if secret.origins.iter().any(|bound| bound == origin) {
+            return Ok(());
+        }
+        let url = self.record.tab().and_then(|tab| tab.url());
+        let risk = Risk::new(RiskKind::Secret, format!("it is bound to {}", secret.origins.join(", ")));
+        let action = format!("give the secret {name} to {origin}, now and from now on");
+        self.authorize(&Proposal { destination: Some(origin.to_owned()), ..Proposal::new(risk, action, url) }).await?;
+        let (op, name, origin) = (self.op.name, name.clone(), origin.to_owned());
+        self.in_vault(move |vault| vault.bind(op, &name, &origin)).await
+    }
+
+    /// A use that cannot be written to the audit log does not happen.
+    pub(crate) async fn note_use(&self, name: &SecretName, url: &str, detail: String) -> Result<()> {
+        self.engine
+            .vault
+            .audit(AuditEntry::new(AuditKind::SecretUsed, self.op.name, detail).about(name).at(Some(url)))
+            .await
+    }
+
+    /// Refuses what could carry off a secret of the vault that any open document has, or shows.
+    pub(crate) async fn check_no_secret_is_held(&self, what: &str) -> Result<()> {
+        let store = &self.engine.vault;
+        if !self.engine.secrets().knows_vaulted() {
+            return Ok(());
+        }
+        let documents = self.browser().await?.documents();
+        let shows = async |document: &Document| {
+            let text = timeout(READING_LIMIT, document.whole_text()).await;
+            text.is_ok_and(|text| text.is_ok_and(|text| self.engine.secrets().shows_vaulted(&text)))
+        };
+        let holds = async |document: &Document| store.is_held_by(document) || shows(document).await;
+        let found = documents.iter().zip(join_all(documents.iter().map(holds)).await).find(|(_, holds)| *holds);
+        found.map_or(Ok(()), |(document, _)| {
+            let message = format!("{what} is refused while a page in the tab {} holds a secret", document.tab.id);
+            Err(Error::new(ErrorCode::Denied, message).with_hint("leave that page, or reload it"))
+        })
+    }
+
+    /// With no browser, the vault's secrets have yet to be learnt.
+    pub(crate) async fn without_secrets(&self, text: String) -> String {
+        self.learn_secrets().await;
+        self.engine.secrets().masked(text)
+    }
+
+    /// A session learns the vault's secrets as its browser starts, which it may not have.
+    pub(crate) async fn learn_secrets(&self) {
+        if self.engine.started().is_none() {
+            self.engine.vault.learn_vault().await;
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! A job of several steps, each a call of its own.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::compact::Compact;
+use super::context::Context;
+use crate::call::millis;
+use crate::model::{OptionalJson, Outcome, Risk, Verdict, Verify};
+
+/// An element that a probe does not find has gone, and is not to be waited for.
+const PROBE_MS: u64 = 50;
+
+/// What a job of several steps did.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Steps {
+    /// The steps that were tried, in order.
+    pub steps: Vec<Step>,
+}
+
+/// One step of a job.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Step {
+    /// Its operation.
+    pub op: String,
+    /// How it ended.
+    pub verdict: Verdict,
+    /// Why.
+    pub reason: String,
+    /// What it returned, as on the wire.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "OptionalJson")]
+    pub data: Option<Value>,
+}
+
+/// When all went well, the verify block has said enough.
+impl Compact for Steps {
+    fn compact(&self) -> String {
+        let landed =
+            self.steps.split_last().filter(|(last, _)| !last.verdict.is_ok()).map_or(&[][..], |(_, rest)| rest);
+        landed.iter().map(|step| format!("  done before: {}", step.reason)).collect::<Vec<_>>().join("\n")
+    }
+}
+
+pub(crate) struct Job<'a> {
+    context: &'a Context<'a>,
+    /// Whether the caller named each step, as against only the whole.
+    is_spelt_out: bool,
+    /// For the steps that name none.
+    tab: Option<String>,
+    steps: Vec<Step>,
+    /// What the earlier steps opened or met with, which the last one's block would not tell.
+    earlier: Verify,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(context: &'a Context<'a>, tab: Option<String>) -> Self {
+        Self { context, is_spelt_out: false, tab, steps: Vec::new(), earlier: Verify::default() }
+    }
+
+    /// One whose steps a recording takes as the caller's own calls.
+    pub fn spelt_out(context: &'a Context<'a>, tab: Option<String>) -> Self {
+        Self { is_spelt_out: true, ..Self::new(context, tab) }
+    }
+
+    /// Asks something of the page as it is now, without listing that as a step.
+    pub async fn probe(&self, mut request: Value) -> Outcome {
+        request["timeout_ms"] = json!(PROBE_MS);
+        self.context.step(self.completed(request)).await
+    }
+
+    fn completed(&self, mut request: Value) -> Value {
+        let time = self.context.options.timeout_ms.map(|_| millis(self.context.remaining()).max(1));
+        for (field, shared) in [("tab", json!(self.tab)), ("timeout_ms", json!(time))] {
+            if request[field].is_null() {
+                request[field] = shared;
+            }
+        }
+        request
+    }
+
+    pub async fn step(&mut self, request: Value) -> Outcome {
+        self.step_at(request, None).await
+    }
+
+    pub async fn step_at(&mut self, mut request: Value, risk: Option<Risk>) -> Outcome {
+        let op = request["op"].as_str().unwrap_or_default().to_owned();
+        if let Some(dialog) = self.context.action.dialog {
+            request["dialog"] = json!(dialog);
+        }
+        let outcome = self.context.step_as(self.completed(request), !self.is_spelt_out, risk).await;
+        let Outcome { verify, data, .. } = &outcome;
+        let data = Some(data.clone()).filter(|data| !data.is_null());
+        if op == "handle_dialog" && !verify.dialogs.is_empty() {
+            // It lists the open question again, with its answer.
+            self.earlier.dialogs.retain(|dialog| dialog.answer.is_some());
+        }
+        self.steps.push(Step { op, verdict: verify.verdict, reason: verify.reason.clone(), data });
+        self.earlier.opened_tabs.extend_from_slice(&verify.opened_tabs);
+        self.earlier.downloads.extend_from_slice(&verify.downloads);
+        self.earlier.dialogs.extend_from_slice(&verify.dialogs);
+        self.earlier.failed_requests.extend_from_slice(&verify.failed_requests);
+        outcome
+    }
+
+    /// Whether any step has sent input.
+    pub fn has_landed(&self) -> bool {
+        self.steps.iter().any(|step| step.verdict != Verdict::NotDone)
+    }
+
+    /// Once a step has landed, the job as a whole was not "not done".
+    pub fn stopped_by(self, mut outcome: Outcome) -> Outcome<Steps> {
+        let verify = &mut outcome.verify;
+        verify.reason = format!("at step {}, {}", self.steps.len(), verify.reason);
+        if self.steps.len() > 1 && matches!(verify.verdict, Verdict::NotDone | Verdict::NoEffect) {
+            verify.verdict = Verdict::Failed;
+        }
+        self.end(outcome)
+    }
+
+    /// The saves that its edits have left due are waited for once, here.
+    pub async fn end_once_saved(mut self, outcome: Outcome) -> Outcome<Steps> {
+        let pages = self.context.engine.started().map(|browser| browser.documents()).unwrap_or_default();
+        for tab in pages.iter().map(|page| &page.tab).filter(|tab| tab.owner() == Some(self.context.caller.owner)) {
+            if let Some(verify) = self.context.await_saves(tab, false).await {
+                self.earlier.failed_requests.extend_from_slice(&verify.failed_requests);
+                return self.end(Outcome::new(Value::Null, verify));
+            }
+        }
+        self.end(outcome)
+    }
+
+    pub fn end(self, Outcome { error, verify, .. }: Outcome) -> Outcome<Steps> {
+        let Verify { opened_tabs, downloads, dialogs, failed_requests, .. } = self.earlier;
+        let verify = Verify { opened_tabs, downloads, dialogs, failed_requests, ..verify };
+        Outcome { error, ..Outcome::new(Steps { steps: self.steps }, verify) }
+    }
+}

@@ -1,0 +1,63 @@
+//! The two kinds of operation.
+
+use std::time::Duration;
+
+use super::act::Act;
+use super::context::Context;
+use super::engine::Engine;
+use crate::browser::Point;
+use crate::error::Result;
+use crate::model::{Outcome, Target};
+use crate::operation::{Acts, Operation};
+use crate::page::locate::Use;
+use crate::verdict::Claim;
+
+/// An operation that sends no input of its own.
+pub(crate) trait Task: Operation {
+    /// How many default deadlines it gets, if the caller sets none.
+    fn deadlines(&self) -> u32 {
+        1
+    }
+
+    /// Time that it needs on top of its deadline.
+    fn extra_time(&self) -> Duration {
+        Duration::ZERO
+    }
+
+    /// What is wrong with it, as far as that can be told ahead of its turn.
+    fn validate(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn run(self, context: &Context<'_>) -> impl Future<Output = Result<Outcome<Self::Output>>> + Send;
+}
+
+/// An operation that sends input. The runtime aims before it, and settles and judges after it.
+pub(crate) trait Action: Acts<Output = ()> {
+    /// Whether it waits for the tab's running action to end.
+    const QUEUES: bool = true;
+    /// Whether it gets out of a crashed, stuck or blocked tab, and a dead browser.
+    const RECOVERS: bool = false;
+
+    /// Refuses bad parameters before anything starts.
+    fn validate(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Refuses parameters that the policy forbids.
+    fn check_policy(&self, _: &Engine) -> Result<()> {
+        Ok(())
+    }
+
+    fn target(&self) -> Option<(&Target, Use)> {
+        None
+    }
+
+    /// The very point of the target to aim at, from its top left corner.
+    fn offset(&self) -> Option<Point> {
+        None
+    }
+
+    /// Sends the input, and says what became of the operation's own postcondition.
+    fn perform(&self, act: &mut Act<'_>) -> impl Future<Output = Result<Claim>> + Send;
+}

@@ -1,0 +1,109 @@
+//! What ties a goal to the procedure that has reached it before.
+//!
+//! Only the very same goal, from the very same page, is the same job. A password in it is the exception: no digest is
+//! made of one, and its place in the goal gives the procedure its input.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use sha2::{Digest, Sha256};
+
+use super::journal;
+use crate::error::Result;
+use crate::memory::words;
+use crate::observers::RecordedStep;
+use crate::runtime::Context;
+use crate::store::{self, Home, Name, Shelf, unblock};
+use crate::workflows::procedure::keep;
+
+const LONGEST_STEM: usize = 40;
+
+#[derive(Clone)]
+pub(super) struct Job {
+    pub goal: String,
+    /// The address that it begins at.
+    pub start: String,
+}
+
+/// Its file has the name of its procedure.
+#[derive(Serialize, Deserialize)]
+struct Recipe {
+    digest: String,
+    /// Where the goal has passwords.
+    hidden: Vec<Range<usize>>,
+    /// Which of those are inputs.
+    inputs: BTreeMap<String, Range<usize>>,
+}
+
+pub(super) struct Known {
+    pub procedure: Name,
+    pub inputs: BTreeMap<String, String>,
+}
+
+fn shelf(home: &Home) -> Result<Shelf> {
+    Ok(Shelf { folder: home.file("journal")?.join("recipes"), endings: &["json"] })
+}
+
+pub(super) async fn forget(procedure: Name, home: &Home) -> Result<()> {
+    let shelf = shelf(home)?;
+    unblock(move || shelf.remove(&procedure).map(drop)).await
+}
+
+impl Job {
+    fn digest(&self, hidden: &[Range<usize>]) -> Option<String> {
+        let mut goal = self.goal.clone().into_bytes();
+        hidden.iter().try_for_each(|place| goal.get_mut(place.clone()).map(|secret| secret.fill(0)))?;
+        Some(store::hex(&Sha256::digest(json!([self.start, goal]).to_string())))
+    }
+
+    /// A recipe that cannot be read is none.
+    pub async fn known(&self, home: &Home) -> Option<Known> {
+        let (job, shelf) = (self.clone(), shelf(home).ok()?);
+        let fitting = move |(procedure, path): (Name, std::path::PathBuf)| {
+            let Recipe { digest, hidden, inputs } = journal::read(&path).ok()?;
+            let input = |(name, place): (String, Range<usize>)| Some((name, job.goal.get(place)?.into()));
+            let inputs = inputs.into_iter().map(input).collect::<Option<_>>()?;
+            (job.digest(&hidden)? == digest).then_some(Known { procedure, inputs })
+        };
+        unblock(move || Ok(shelf.all()?.into_iter().find_map(fitting))).await.ok()?
+    }
+
+    /// Saves the steps as a draft, and returns its name, and whether this job replays it from now on.
+    pub async fn save(
+        &self,
+        landed: Vec<RecordedStep>,
+        is_repeatable: bool,
+        context: &Context<'_>,
+    ) -> Result<(Name, bool)> {
+        let (described, secrets) = {
+            let known = context.engine.secrets();
+            (known.masked(self.goal.clone()), known.places_in(self.goal.as_bytes()))
+        };
+        let typed = landed.iter().filter(|step| step.is_at_secret).filter_map(|step| step.request["text"].as_str());
+        let mut hidden: Vec<_> = typed.filter_map(|password| self.only_place_of(password)).collect();
+        let stem: String = words::of(&described).join("-").chars().take(LONGEST_STEM).collect();
+        let digest = self.digest(&[&secrets[..], &hidden].concat()).unwrap_or_default();
+        let name = Name::new(&format!("{}-{digest:.8}", stem.trim_end_matches('-')))?;
+        let (saved, passwords) = keep(&name.to_string(), landed, BTreeMap::new(), Some(described), context).await?;
+
+        let inputs = passwords.into_iter().map(|(name, value)| Some((name, self.only_place_of(&value)?)));
+        let inputs: Option<BTreeMap<_, _>> = inputs.collect();
+        hidden.extend(inputs.iter().flat_map(BTreeMap::values).cloned());
+        // Any other secret in the goal may be a word of it by chance, for which no other word may stand.
+        let is_hidden =
+            |secret: &Range<usize>| hidden.iter().any(|it| it.start <= secret.start && secret.end <= it.end);
+        let is_sound = is_repeatable && saved.data.left_out.is_empty() && secrets.iter().all(is_hidden);
+        let Some((inputs, digest)) = inputs.zip(self.digest(&hidden)).filter(|_| is_sound) else {
+            return forget(name.clone(), &context.engine.home).await.map(|()| (name, false));
+        };
+        let path = shelf(&context.engine.home)?.folder.join(format!("{name}.json"));
+        unblock(move || journal::write(&path, json!(Recipe { digest, hidden, inputs }))).await.map(|()| (name, true))
+    }
+
+    fn only_place_of(&self, text: &str) -> Option<Range<usize>> {
+        let start = self.goal.find(text).filter(|first| self.goal.rfind(text) == Some(*first))?;
+        Some(start..start + text.len())
+    }
+}

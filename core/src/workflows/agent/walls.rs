@@ -1,0 +1,52 @@
+//! At a wall, a run is handed to a person, or it ends.
+
+use serde_json::json;
+
+use super::record::Flow;
+use super::walk::Walk;
+use crate::error::{Error, ErrorCode};
+use crate::model::{Outcome, Verdict, Wall};
+
+impl Walk<'_> {
+    /// A login form is left to the navigator, which may have a secret for it.
+    pub(super) async fn mind_wall(&mut self, Outcome { error, verify, .. }: &Outcome) -> Flow {
+        let needs_human = error.as_ref().is_some_and(|error| error.code == ErrorCode::NeedsHuman);
+        match verify.wall {
+            Some(Wall::Abuse) => {
+                self.stop_at(verify.wall, "the site has refused the run, as too many requests or as abuse")
+            }
+            Some(Wall::Captcha) => self.hand_over(verify.wall, "a CAPTCHA stands in the way").await,
+            wall if needs_human => self.hand_over(wall, &verify.reason).await,
+            _ => Ok(()),
+        }
+    }
+
+    /// It goes on only once the page shows that the wall is gone.
+    pub(super) async fn hand_over(&mut self, wall: Option<Wall>, why: &str) -> Flow {
+        let (engine, url) = (self.context.engine, self.verify.url.clone());
+        let request = match () {
+            () if self.context.caller.is_unattended => None,
+            () if !engine.browsers.launcher.is_headless() || engine.config.attach.is_some() => {
+                Some(json!({ "op": "detect_wall", "wait": true }))
+            }
+            () => engine.config.profile.as_ref().and(url).map(|url| json!({ "op": "hand_over", "url": url })),
+        };
+        let Some(request) = request else { return self.stop_at(wall, why) };
+        self.context.report_progress(format!("waiting for a person in the browser's window, as {why}"));
+        self.has_gap = true;
+        let waited = self.take(request).await?;
+        if !waited.ok || waited.verify.verdict == Verdict::Observed {
+            return self.stop_at(wall, why);
+        }
+        Ok(self.take(json!({ "op": "observe" })).await.map(drop)?)
+    }
+
+    fn stop_at(&mut self, wall: Option<Wall>, why: &str) -> Flow {
+        self.verify.wall = wall;
+        let hint = match wall {
+            Some(Wall::Abuse) => "tell the user, and do not try again soon",
+            _ => "run it headed or with a profile, so that a person can clear the way",
+        };
+        Err(Error::new(ErrorCode::NeedsHuman, why).with_hint(hint).into())
+    }
+}

@@ -1,0 +1,60 @@
+//! A procedure as a program.
+
+mod dialect;
+mod writer;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::managing::open;
+use crate::error::Result;
+use crate::model::Outcome;
+use crate::operation::operation;
+use crate::runtime::{Compact, Context, Task, observed};
+
+/// A language that a procedure can be exported in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Language {
+    /// For the Python package.
+    Python,
+    /// For the Node package, as an ES module.
+    TypeScript,
+    /// For the crate, with `serde_json` and `tokio`.
+    Rust,
+}
+
+/// Writes a procedure as a program, which takes its inputs as JSON in its first argument.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ProcedureExport {
+    /// The procedure.
+    pub name: String,
+    /// The program's language.
+    pub language: Language,
+}
+operation!(ProcedureExport, "procedure_export", Procedures, Read -> Program; NeedsNoBrowser, Unrecorded, NeverAStep);
+
+/// A program.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Program {
+    /// Its source.
+    pub text: String,
+}
+
+impl Compact for Program {
+    fn compact(&self) -> String {
+        self.text.trim_end().into()
+    }
+}
+
+impl Task for ProcedureExport {
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<Program>> {
+        let procedure = open(&self.name, context).await?;
+        let text = writer::program(&procedure, self.language);
+        observed(Program { text }, format!("this is {} as a program", procedure.name))
+    }
+}

@@ -1,0 +1,317 @@
+//! Saving, finding, showing and deleting procedures.
+
+use std::collections::HashSet;
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::compiling::{Procedure, compile};
+use super::health::Health;
+use super::library::{Library, Text};
+use crate::call::options;
+use crate::error::{Error, ErrorCode, Result};
+use crate::memory::Site;
+use crate::memory::words;
+use crate::model::{FilePath, OptionalJson, Outcome, count, quote};
+use crate::operation::operation;
+use crate::policy::real_path;
+use crate::runtime::{Compact, Context, Task, observed, verified};
+use crate::store::{Name, check_size, read_text};
+
+const FOUND_AT_MOST: usize = 10;
+
+/// A procedure, in short.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ProcedureInfo {
+    /// Its name.
+    pub name: String,
+    /// What it does.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub description: String,
+    /// The sites that it goes to.
+    pub sites: Vec<String>,
+    /// What `replay` takes for it.
+    pub inputs: Vec<ProcedureInput>,
+    /// How its runs have gone.
+    pub health: Health,
+}
+
+/// An input of a procedure.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ProcedureInput {
+    /// Its name.
+    pub name: String,
+    /// Its type: `text`, `number`, `boolean`, `list`, `url`, `path`, `secret` or `password`.
+    pub kind: String,
+    /// Its value if none is given. Without this, one must be.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "OptionalJson")]
+    pub default_value: Option<Value>,
+    /// What it is for.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub description: String,
+}
+
+impl ProcedureInfo {
+    fn of(procedure: &Procedure, health: Health) -> Self {
+        let input = |(name, input): (&String, &super::inputs::Input)| ProcedureInput {
+            name: name.clone(),
+            kind: json!(input.sort).as_str().unwrap_or_default().into(),
+            default_value: input.default.clone(),
+            description: input.description.clone(),
+        };
+        Self {
+            name: procedure.name.to_string(),
+            description: procedure.description.clone(),
+            sites: procedure.sites.iter().map(Site::to_string).collect(),
+            inputs: procedure.inputs.iter().map(input).collect(),
+            health,
+        }
+    }
+
+    pub(super) fn summary(&self) -> String {
+        let input = |it: &ProcedureInput| {
+            format!("{}{}: {}", it.name, if it.default_value.is_some() { "?" } else { "" }, it.kind)
+        };
+        let inputs: Vec<_> = self.inputs.iter().map(input).collect();
+        let takes = if inputs.is_empty() { "no input".into() } else { format!("({})", inputs.join(", ")) };
+        format!("{}, takes {takes}. {}", self.health.status, self.description).trim_end().into()
+    }
+}
+
+impl fmt::Display for ProcedureInfo {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let sites = if self.sites.is_empty() { String::new() } else { format!(" on {}", self.sites.join(", ")) };
+        write!(formatter, "{}{sites}: {}", self.name, quote(&self.summary()))
+    }
+}
+
+impl Compact for ProcedureInfo {
+    fn compact(&self) -> String {
+        self.to_string()
+    }
+}
+
+pub(super) async fn open(name: &str, context: &Context<'_>) -> Result<Arc<Procedure>> {
+    let (name, wanted) = (Name::new(name)?, Name::new(name)?);
+    compile(
+        &name,
+        &Library(context.engine.home.clone()).run(move |library| library.load(&wanted)).await?,
+        context.dispatch,
+    )
+}
+
+async fn info(procedure: Arc<Procedure>, context: &Context<'_>) -> Result<ProcedureInfo> {
+    Library(context.engine.home.clone()).run(move |it| Ok(ProcedureInfo::of(&procedure, it.health(&procedure)?))).await
+}
+
+/// Returns a sentence on where it is kept.
+pub(super) async fn save(name: Name, text: Text, context: &Context<'_>) -> Result<(ProcedureInfo, String)> {
+    check_size(&text.file, text.yaml.len())?;
+    context.learn_secrets().await;
+    if context.engine.secrets().without_known(text.yaml.clone()) != text.yaml {
+        return Err(Error::new(ErrorCode::Denied, "the procedure holds a secret")
+            .with_hint("name it, with fill_secret or login"));
+    }
+    let (library, wanted, yaml) = (Library(context.engine.home.clone()), name.clone(), text.yaml.clone());
+    let procedure = compile(&name, &library.run(move |it| it.with_called(&wanted, text)).await?, context.dispatch)?;
+    let (path, backup) = library.run(move |library| library.save(&name, &yaml)).await?;
+    let replaced = backup.map(|backup| format!(", and the one before it in {}", backup.display())).unwrap_or_default();
+    Ok((info(procedure, context).await?, format!("saved in {}{replaced}", path.display())))
+}
+
+/// Checks a procedure in YAML against the catalogue, and keeps it under a name.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ProcedureSave {
+    /// Its name, which is also its file's.
+    pub name: String,
+    /// Its text.
+    pub yaml: Option<String>,
+    /// Instead, a file with its text, in a folder that may be uploaded from.
+    #[schemars(with = "Option<FilePath>")]
+    pub path: Option<PathBuf>,
+}
+operation!(ProcedureSave, "procedure_save", Procedures, Save -> ProcedureInfo; NeedsNoBrowser, Unrecorded, NeverAStep);
+options!(ProcedureSave { yaml: into String, path: into PathBuf });
+
+impl Task for ProcedureSave {
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<ProcedureInfo>> {
+        let name = Name::new(&self.name)?;
+        let text = match (self.yaml, self.path.as_deref().map(real_path)) {
+            (Some(yaml), None) => Text { file: "the YAML".into(), yaml },
+            (None, Some(path)) => {
+                context.engine.rules().check_upload(&path, &context.engine.homes)?;
+                let file = path.display().to_string();
+                let yaml = crate::store::unblock(move || read_text(&path)).await?;
+                Text {
+                    yaml: yaml.ok_or_else(|| Error::new(ErrorCode::NotFound, format!("there is no file {file}")))?,
+                    file,
+                }
+            }
+            _ => return Err(Error::invalid("give either yaml or path")),
+        };
+        let (info, place) = save(name, text, context).await?;
+        verified(info, format!("the procedure is sound, and {place}"))
+    }
+}
+
+/// Some procedures.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ProcedureInfos {
+    /// By name, or the best match first.
+    pub procedures: Vec<ProcedureInfo>,
+    /// What is wrong with each file that could not be read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub problems: Vec<String>,
+}
+
+impl Compact for ProcedureInfos {
+    fn compact(&self) -> String {
+        let problems = self.problems.iter().map(|problem| format!("problem: {problem}"));
+        problems.chain(self.procedures.iter().map(ToString::to_string)).collect::<Vec<_>>().join("\n")
+    }
+}
+
+pub(super) async fn list(site: Option<&Site>, context: &Context<'_>) -> Result<ProcedureInfos> {
+    let mut all = ProcedureInfos::default();
+    for (name, _) in Library(context.engine.home.clone()).run(|library| library.shelf()?.all()).await? {
+        match async { info(open(&name.to_string(), context).await?, context).await }.await {
+            Ok(info) if site.is_none_or(|site| info.sites.contains(&site.to_string())) => all.procedures.push(info),
+            Ok(_) => {}
+            Err(error) => all.problems.push(error.message),
+        }
+    }
+    all.problems.dedup();
+    Ok(all)
+}
+
+/// Lists the procedures, each with its inputs and its health.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ProcedureList {
+    /// The only site to list them for.
+    pub site: Option<String>,
+}
+operation!(ProcedureList, "procedure_list", Procedures, Read -> ProcedureInfos; NeedsNoBrowser, Unrecorded, NeverAStep);
+options!(ProcedureList { site: into String });
+
+impl Task for ProcedureList {
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<ProcedureInfos>> {
+        let all = list(self.site.as_deref().map(Site::named).transpose()?.as_ref(), context).await?;
+        let reason = format!("the library has {}", count(all.procedures.len(), "procedure"));
+        observed(all, reason)
+    }
+}
+
+/// Finds procedures by the words of their names, descriptions, inputs and sites.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ProcedureSearch {
+    /// The job, in a few words.
+    pub query: String,
+}
+operation!(ProcedureSearch, "procedure_search", Procedures, Read -> ProcedureInfos; NeedsNoBrowser, Unrecorded, NeverAStep);
+
+impl Task for ProcedureSearch {
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<ProcedureInfos>> {
+        let stems = |text: &str| {
+            words::of(text).iter().map(|word| word.trim_end_matches('s').to_owned()).collect::<HashSet<_>>()
+        };
+        let (wanted, mut all) = (stems(&self.query), list(None, context).await?);
+        // The longer a word, the more it tells.
+        let score = |it: &ProcedureInfo| {
+            let inputs: Vec<_> = it.inputs.iter().map(|input| &*input.name).collect();
+            let own = stems(&format!("{} {} {} {}", it.name, it.description, it.sites.join(" "), inputs.join(" ")));
+            own.intersection(&wanted).map(String::len).filter(|length| *length > 2).sum::<usize>()
+        };
+        all.procedures.retain(|procedure| score(procedure) > 0);
+        all.procedures.sort_by_cached_key(|it| std::cmp::Reverse((score(it), it.health.clean_runs)));
+        all.procedures.truncate(FOUND_AT_MOST);
+        let reason = format!("{} has the words of {}", quote(&self.query), count(all.procedures.len(), "procedure"));
+        observed(all, reason)
+    }
+}
+
+/// Gives a procedure's YAML, its health, and the handles of its runs that have not ended.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ProcedureGet {
+    /// Its name.
+    pub name: String,
+}
+operation!(ProcedureGet, "procedure_get", Procedures, Read -> ProcedureText; NeedsNoBrowser, Unrecorded, NeverAStep);
+
+/// A procedure in full.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ProcedureText {
+    /// Its text.
+    pub yaml: String,
+    /// Its file.
+    #[schemars(with = "FilePath")]
+    pub path: PathBuf,
+    /// What it is, unless it is broken.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub procedure: Option<ProcedureInfo>,
+    /// What is wrong with it, if it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub problem: Option<String>,
+    /// What `resume` takes for each of its runs that has not ended.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub handles: Vec<String>,
+}
+
+impl Compact for ProcedureText {
+    fn compact(&self) -> String {
+        let waiting = self.handles.iter().map(|handle| format!("# a run has not ended: {handle}\n"));
+        waiting.chain([self.yaml.trim_end().into()]).collect()
+    }
+}
+
+impl Task for ProcedureGet {
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<ProcedureText>> {
+        let (name, library) = (Name::new(&self.name)?, Library(context.engine.home.clone()));
+        let (Text { file, yaml }, handles) =
+            library.run(move |it| Ok((it.text(&name)?, it.unfinished_runs(&name)?))).await?;
+        let info = async { info(open(&self.name, context).await?, context).await }.await;
+        let reason = match &info {
+            Ok(ProcedureInfo { health: Health { status, successes, stops, .. }, .. }) => {
+                format!("{file} is {status}: runs have ended well {successes} times, and stopped {stops} times")
+            }
+            Err(error) => format!("it is broken: {}", error.message),
+        };
+        let problem = info.as_ref().err().map(|error| error.message.clone());
+        observed(ProcedureText { yaml, path: file.into(), procedure: info.ok(), problem, handles }, reason)
+    }
+}
+
+/// Deletes a procedure, and its health.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ProcedureDelete {
+    /// Its name.
+    pub name: String,
+}
+operation!(ProcedureDelete, "procedure_delete", Procedures, Save -> (); NeedsNoBrowser, Unrecorded, NeverAStep);
+
+impl Task for ProcedureDelete {
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
+        let name = Name::new(&self.name)?;
+        let reason = format!("the procedure {name} is deleted");
+        Library(context.engine.home.clone()).run(move |library| library.delete(&name)).await?;
+        verified((), reason)
+    }
+}

@@ -1,0 +1,168 @@
+//! Making a procedure of what a caller has just done.
+
+mod expecting;
+mod parameters;
+mod portable_steps;
+mod writing;
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use writing::Written;
+
+use super::library::Text;
+use super::managing::{ProcedureInfo, save};
+use crate::call::{Call, options};
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::{Outcome, count};
+use crate::observers::{RecordedStep, Recorder, StepLog};
+use crate::operation::operation;
+use crate::runtime::{Compact, Context, Task, verified};
+use crate::store::Name;
+
+/// Begins to record the calls that are ok, for `record_stop` to save as a procedure.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct RecordStart {
+    /// The name to save it under.
+    pub name: String,
+}
+operation!(RecordStart, "record_start", Procedures, Browse -> (); NeedsNoBrowser, Unrecorded, NeverAStep);
+
+impl Task for RecordStart {
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
+        let name = Name::new(&self.name)?;
+        let tape = StepLog { recording: Some(name.to_string()), ..StepLog::default() };
+        let earlier = with_step_log(context, |log| std::mem::replace(log, tape).recording)?;
+        let dropped = earlier.map(|earlier| format!(", and the recording {earlier} is dropped")).unwrap_or_default();
+        verified((), format!("{name} is being recorded{dropped}"))
+    }
+}
+
+/// Ends the recording, and saves it as a procedure. What was typed or selected becomes its inputs.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct RecordStop {
+    /// More inputs, each a name and the value that it had in the recording: `{"customer":"Ada"}`.
+    #[serde(default)]
+    pub inputs: BTreeMap<String, String>,
+    /// What the procedure does, to find it by.
+    pub description: Option<String>,
+}
+operation!(RecordStop, "record_stop", Procedures, Save -> Recorded; NeedsNoBrowser, Unrecorded, NeverAStep);
+options!(RecordStop { description: into String });
+
+/// Saves the latest calls that were ok as a procedure, with no recording begun.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct RecordSave {
+    /// The name to save it under.
+    pub name: String,
+    /// How many of the latest steps: by default all, of which 100 are kept. Each field of a form counts as one.
+    pub last: Option<usize>,
+    /// More inputs, each a name and the value that it had in the steps: `{"customer":"Ada"}`.
+    #[serde(default)]
+    pub inputs: BTreeMap<String, String>,
+    /// What the procedure does, to find it by.
+    pub description: Option<String>,
+}
+operation!(RecordSave, "record_save", Procedures, Save -> Recorded; NeedsNoBrowser, Unrecorded, NeverAStep);
+options!(RecordSave { last: usize, description: into String });
+
+impl Call<RecordStop> {
+    /// Gives one of [`RecordStop::inputs`].
+    pub fn input(self, name: &str, value: &str) -> Self {
+        self.with_entry("inputs", name, value)
+    }
+}
+
+impl Call<RecordSave> {
+    /// Gives one of [`RecordSave::inputs`].
+    pub fn input(self, name: &str, value: &str) -> Self {
+        self.with_entry("inputs", name, value)
+    }
+}
+
+/// A procedure that has been recorded.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Recorded {
+    /// What it is.
+    pub procedure: ProcedureInfo,
+    /// Its text.
+    pub yaml: String,
+    /// The calls that could not be made steps, each with why.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<String>,
+    /// What else to know of it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub remarks: Vec<String>,
+}
+
+impl Compact for Recorded {
+    fn compact(&self) -> String {
+        let left_out = self.left_out.iter().map(|call| format!("\n  left out: {call}"));
+        let left_out = left_out.chain(self.remarks.iter().map(|remark| format!("\n  {remark}")));
+        format!("  {}{}", self.procedure, left_out.collect::<String>())
+    }
+}
+
+impl Task for RecordStop {
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<Recorded>> {
+        let (name, steps) = with_step_log(context, |tape| match tape.recording.clone() {
+            None => {
+                Err(Error::invalid("no recording has begun")
+                    .with_hint("record_save keeps the latest steps all the same"))
+            }
+            Some(_) if tape.has_overrun => {
+                Err(Error::new(ErrorCode::LimitExceeded, format!("a recording may have {} steps", tape.steps.len()))
+                    .with_hint("record the job in parts"))
+            }
+            Some(name) => Ok((name, tape.steps.iter().cloned().collect())),
+        })??;
+        // After a slip in the inputs, the recording can still be saved.
+        let (saved, _) = keep(&name, steps, self.inputs, self.description, context).await?;
+        with_step_log(context, |tape| tape.recording = None)?;
+        Ok(saved)
+    }
+}
+
+impl Task for RecordSave {
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<Recorded>> {
+        let mut steps: Vec<_> = with_step_log(context, |tape| tape.steps.iter().cloned().collect())?;
+        let too_few = || Error::invalid(format!("the session has only {}", count(steps.len(), "step")));
+        let earlier = steps.len().checked_sub(self.last.unwrap_or(steps.len())).ok_or_else(too_few)?;
+        Ok(keep(&self.name, steps.split_off(earlier), self.inputs, self.description, context).await?.0)
+    }
+}
+
+fn with_step_log<T>(context: &Context<'_>, work: impl FnOnce(&mut StepLog) -> T) -> Result<T> {
+    Ok(context.engine.observers.get::<Recorder>()?.with_log(context.caller.owner, work))
+}
+
+/// With the names and values of its passwords, which the file does not have.
+pub(crate) async fn keep(
+    name: &str,
+    landed: Vec<RecordedStep>,
+    chosen: BTreeMap<String, String>,
+    description: Option<String>,
+    context: &Context<'_>,
+) -> Result<(Outcome<Recorded>, Vec<(String, String)>)> {
+    let name = Name::new(name)?;
+    let (steps, left_out) = portable_steps::steps_of(landed, context);
+    if steps.is_empty() {
+        return Err(Error::invalid("no step has been ok yet").with_hint("reads such as snapshot are no steps"));
+    }
+    let number = steps.len();
+    let Written { yaml, remarks, passwords } = writing::yaml_of(steps, chosen, description, &context.engine.secrets())?;
+    let (procedure, place) = save(name, Text { file: "the recording".into(), yaml: yaml.clone() }, context).await?;
+    let lacking =
+        if left_out.is_empty() { String::new() } else { format!(", without {}", count(left_out.len(), "call")) };
+    let reason = format!("a draft of {}{lacking} is {place}", count(number, "step"));
+    Ok((verified(Recorded { procedure, yaml, left_out, remarks }, reason)?, passwords))
+}

@@ -1,0 +1,190 @@
+//! Which values of a recording become inputs, and where else they then stand.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+use serde_json::{Map, Value, json};
+
+use super::portable_steps::Step;
+use crate::error::{Error, Result};
+use crate::memory::words;
+use crate::model::{origin_of, pattern, quote, without_login};
+use crate::redact::looks_secret;
+use crate::workflows::procedure::compiling::FIRST_TAB;
+use crate::workflows::procedure::template::BRACES;
+
+/// A shorter value is too likely to stand somewhere by chance.
+const SHORTEST_SOUGHT: usize = 3;
+const WORDS_IN_A_NAME: usize = 4;
+
+static REPEATING: LazyLock<Regex> =
+    pattern!(r"(?i)confirm|again|repeat|re-?(type|enter)|verify|wiederhol|bestätig|répét|repet|確認|确认");
+
+pub(super) struct Variable {
+    name: String,
+    /// Of the field that it was entered in.
+    label: String,
+    pub value: String,
+    /// Its type in the file.
+    sort: &'static str,
+    is_chosen: bool,
+    is_used: bool,
+}
+
+/// The inputs so far.
+#[derive(Default)]
+pub(super) struct Variables(pub Vec<Variable>);
+
+pub(super) fn escaped(text: &str) -> String {
+    text.replace("{{", BRACES)
+}
+
+/// Where a value stands in a text as whole words.
+fn find_whole(text: &str, value: &str) -> Option<usize> {
+    let joins = |one: Option<char>, other: Option<char>| {
+        [one, other].into_iter().all(|it| it.is_some_and(|it| it.is_alphanumeric() && it < '\u{e00}'))
+    };
+    let is_whole = |at: &usize| {
+        !joins(text[..*at].chars().next_back(), value.chars().next())
+            && !joins(value.chars().next_back(), text[at + value.len()..].chars().next())
+    };
+    text.match_indices(value).map(|(at, _)| at).find(is_whole).filter(|_| !value.is_empty())
+}
+
+/// Whether the value that a step entered can be an input: not if a target may have the same words by chance.
+pub(super) fn may_vary(steps: &[Step], entered_at: usize, value: &str) -> bool {
+    let brings_it = |step: &Step| {
+        step.verify.navigated_from.is_some()
+            || step.verify.changes.iter().any(|it| it.starts_with('+') && it.contains(value))
+    };
+    let is_doubtful = |nth: usize, target: &Value| {
+        let context = [&target["under"]].into_iter().chain(target["near"].as_array().into_iter().flatten());
+        let name = target["name"].as_str().or(target["text"].as_str()).filter(|name| find_whole(name, value).is_some());
+        let is_in = name.is_some() || context.filter_map(Value::as_str).any(|text| find_whole(text, value).is_some());
+        // In "Delete Ada" it is what the control acts on, and in "Test connection" what the control does.
+        let is_verb = name.is_some_and(|name| name.starts_with(value) && (name != value || target["role"] == "button"));
+        let may_be_its_result = nth > entered_at && (name.is_none() || steps[entered_at..nth].iter().any(brings_it));
+        is_in && (is_verb || Variables::is_short(value) || !may_be_its_result)
+    };
+    !steps.iter().enumerate().any(|(nth, step)| {
+        step.elements.iter().filter_map(|(field, _)| step.fields.get(field)).any(|it| is_doubtful(nth, it))
+    })
+}
+
+impl Variables {
+    pub fn chosen(inputs: BTreeMap<String, String>) -> Self {
+        let variable = |(name, value): (String, String)| {
+            let origin = origin_of(&value);
+            Variable {
+                name: name.trim().to_lowercase(),
+                label: String::new(),
+                sort: if origin.is_some() { "url" } else { "text" },
+                value: origin.filter(|origin| origin == value.trim_end_matches('/')).unwrap_or(value),
+                is_chosen: true,
+                is_used: false,
+            }
+        };
+        Self(inputs.into_iter().map(variable).collect())
+    }
+
+    fn is_short(value: &str) -> bool {
+        value.len() < SHORTEST_SOUGHT
+    }
+
+    pub fn has_chosen_in(&self, text: &str) -> bool {
+        self.0.iter().any(|it| it.is_chosen && find_whole(text, &it.value).is_some())
+    }
+
+    /// The binding for a whole value. Two fields share an input only if it was chosen, or one repeats the other.
+    pub fn bind(&mut self, value: &str, label: &str, sort: &'static str) -> String {
+        let is_repeat = label.is_empty() || sort != "text" || REPEATING.is_match(label);
+        let is_same = |it: &Variable| {
+            it.value == value && (it.is_chosen || (it.sort == sort && (is_repeat || it.label == label)))
+        };
+        let nth = self.0.iter().position(is_same).unwrap_or_else(|| {
+            let stem = words::of(label).into_iter().take(WORDS_IN_A_NAME).collect::<Vec<_>>().join("_");
+            let stem = if stem.is_empty() || stem == "inputs" || stem == FIRST_TAB { "value".into() } else { stem };
+            let mut names = [stem.clone()].into_iter().chain((2..).map(|nth| format!("{stem}_{nth}")));
+            let name = names.find(|name| self.0.iter().all(|it| it.name != *name)).unwrap_or_default();
+            self.0.push(Variable {
+                name,
+                label: label.into(),
+                value: value.into(),
+                sort,
+                is_chosen: false,
+                is_used: true,
+            });
+            self.0.len() - 1
+        });
+        let variable = &mut self.0[nth];
+        (variable.is_used, variable.sort) = (true, if sort == "text" { variable.sort } else { sort });
+        format!("{{{{{}}}}}", variable.name)
+    }
+
+    /// The text with a binding wherever an input's value stands in it.
+    pub fn template(&mut self, text: &str) -> String {
+        self.template_of(text, |it| it.is_chosen || !Self::is_short(&it.value))
+    }
+
+    pub fn template_chosen(&mut self, text: &str) -> String {
+        self.template_of(text, |it| it.is_chosen)
+    }
+
+    fn template_of(&mut self, mut text: &str, counts: impl Fn(&Variable) -> bool) -> String {
+        let mut written = String::new();
+        loop {
+            let sought = self.0.iter_mut().filter(|it| it.sort != "password" && counts(it));
+            let found = sought.filter_map(|it| Some((find_whole(text, &it.value)?, it)));
+            let Some((at, variable)) = found.min_by_key(|(at, it)| (*at, usize::MAX - it.value.len())) else {
+                return written + &escaped(text);
+            };
+            variable.is_used = true;
+            written += &format!("{}{{{{{}}}}}", escaped(&text[..at]), variable.name);
+            text = &text[at + variable.value.len()..];
+        }
+    }
+
+    /// The first site becomes an input. Another value stands only for a whole parameter, or if it was chosen, a part of the path.
+    pub fn address(&mut self, url: &str) -> String {
+        let url = &*without_login(url);
+        let is_start = |it: &Variable| {
+            it.sort == "url"
+                && url.strip_prefix(&it.value).is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '?', '#']))
+        };
+        let known = self.0.iter().filter(|it| is_start(it)).map(|it| it.value.clone()).max_by_key(String::len);
+        let first = origin_of(url).filter(|origin| url.starts_with(origin) && self.0.iter().all(|it| it.sort != "url"));
+        let start = known.or(first).unwrap_or_default();
+        let mut written = if start.is_empty() { String::new() } else { self.bind(&start, "site", "url") };
+        for piece in url[start.len()..].split_inclusive(['/', '?', '&', '=', '#']) {
+            let part = piece.trim_end_matches(['/', '?', '&', '=', '#']);
+            let plain = percent_encoding::percent_decode_str(&part.replace('+', " ")).decode_utf8_lossy().into_owned();
+            let counts = |it: &&Variable| it.is_chosen || (written.ends_with('=') && !Self::is_short(&plain));
+            let sort = self.0.iter().filter(counts).find(|it| it.value == plain && it.sort == "text").map(|it| it.sort);
+            let parameter =
+                written.strip_suffix('=').and_then(|it| it.rsplit(['?', '&', '#']).next()).map(str::to_owned);
+            written += &match parameter.filter(|name| !plain.is_empty() && looks_secret(name, &plain)) {
+                Some(name) => self.bind(&plain, &name, "password"),
+                None => sort.map_or_else(|| escaped(part), |sort| self.bind(&plain, "", sort)),
+            };
+            written += &piece[part.len()..];
+        }
+        written
+    }
+
+    /// The names and values of the inputs that have no default.
+    pub fn passwords(&self) -> Vec<(String, String)> {
+        self.0.iter().filter(|it| it.sort == "password").map(|it| (it.name.clone(), it.value.clone())).collect()
+    }
+
+    /// As the file declares them. A password has no default.
+    pub fn declared(self) -> Result<Map<String, Value>> {
+        let declare = |Variable { name, value, sort, is_used, .. }| match sort {
+            _ if !is_used => Err(Error::invalid(format!("the value of the input {} stands in no step", quote(&name)))
+                .with_hint("give it just as it was typed or shown")),
+            "password" => Ok((name, json!({ "type": sort }))),
+            _ => Ok((name, json!({ "type": sort, "default": value }))),
+        };
+        self.0.into_iter().map(declare).collect()
+    }
+}

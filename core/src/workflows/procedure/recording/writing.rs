@@ -1,0 +1,247 @@
+//! Writes recorded steps as a procedure's YAML.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::{Serialize, Serializer};
+use serde_json::{Map, Value, json};
+use serde_saphyr::FlowMap;
+
+use super::expecting::expectation;
+use super::parameters::{Variables, escaped, may_vary};
+use super::portable_steps::Step;
+use crate::error::Result;
+use crate::model::{Verdict, origin_of, quote, web_address};
+use crate::page::locate::Durable;
+use crate::redact::{MASK, Secrets, looks_secret};
+use crate::store::write_yaml;
+use crate::workflows::procedure::compiling::FIRST_TAB;
+use crate::workflows::procedure::format::VERSION;
+
+/// Each operation's field that holds what the caller entered.
+const ENTERED: [(&str, &str); 6] = [
+    ("fill", "text"),
+    ("type_text", "text"),
+    ("paste", "text"),
+    ("select", "option"),
+    ("login", "username"),
+    ("handle_dialog", "text"),
+];
+/// These choose how a step works, so no value of the user's stands in them.
+const NEVER_BOUND: [&str; 9] =
+    ["keys", "dialog", "answer", "button", "modifiers", "direction", "format", "role", "tab"];
+
+struct Writer<'a> {
+    steps: &'a [Step],
+    secrets: &'a Secrets,
+    variables: Variables,
+    written: Vec<Map<String, Value>>,
+    remarks: Vec<String>,
+    first_url: String,
+    /// The binding for each tab, and the step that has to have an id for that.
+    tabs: HashMap<String, (String, Option<usize>)>,
+    current_tab: Option<String>,
+}
+
+pub(super) struct Written {
+    pub yaml: String,
+    /// What the caller should know of it.
+    pub remarks: Vec<String>,
+    pub passwords: Vec<(String, String)>,
+}
+
+pub(super) fn yaml_of(
+    steps: Vec<Step>,
+    chosen: BTreeMap<String, String>,
+    description: Option<String>,
+    secrets: &Secrets,
+) -> Result<Written> {
+    let first = steps.first().filter(|first| first.op != "new_tab").and_then(|first| first.tab.clone());
+    let mut writer = Writer {
+        steps: &steps,
+        secrets,
+        variables: Variables::chosen(chosen.into_iter().map(|(name, it)| (name, as_in_steps(it, &steps))).collect()),
+        written: Vec::new(),
+        remarks: Vec::new(),
+        first_url: steps.iter().find_map(|step| step.fields.get("url")?.as_str()).unwrap_or_default().into(),
+        tabs: first.iter().map(|tab| (tab.clone(), (FIRST_TAB.into(), None))).collect(),
+        current_tab: first,
+    };
+    (0..steps.len()).for_each(|nth| writer.write(nth));
+    let passwords = writer.variables.passwords();
+    let inputs = Some(writer.variables.declared()?).filter(|inputs| !inputs.is_empty());
+    let mut document =
+        json!({ "version": VERSION, "description": description, "inputs": inputs, "steps": writer.written });
+    document.as_object_mut().into_iter().for_each(|parts| parts.retain(|_, part| !part.is_null()));
+    secrets.scrub_json(&mut document, false);
+    Ok(Written { yaml: write_yaml(&Laid { value: &document, depth: 0 })?, remarks: writer.remarks, passwords })
+}
+
+impl Writer<'_> {
+    fn write(&mut self, nth: usize) {
+        let step = &self.steps[nth];
+        let mut fields = Map::from_iter([("op".into(), json!(step.op))]);
+        // The target first: the field is called what it is whatever is typed into it.
+        let is_entered = |name: &str| ENTERED.contains(&(&step.op, name));
+        let (entered, others): (Vec<_>, Vec<_>) = step.fields.iter().partition(|(name, _)| is_entered(name));
+        let (expected, others): (Vec<_>, Vec<_>) = others.into_iter().partition(|(name, _)| *name == "expect");
+        for (name, value) in [others, entered, expected].concat() {
+            let element = step.elements.iter().find(|(field, _)| field == name);
+            let written = match (&**name, value, element) {
+                ("tab", Value::String(tab), _) => self.tab(step, tab),
+                (.., Some((_, durable))) => Some(self.target(value, durable)),
+                (_, Value::String(text), _) if is_entered(name) => Some(self.entered(nth, name, text).into()),
+                ("url", Value::String(url), _) if is_address(url) => Some(self.variables.address(url).into()),
+                ("inputs", Value::Object(inputs), _) => {
+                    Some(inputs.iter().map(|(name, it)| (name, self.passed_on(nth, name, it))).collect())
+                }
+                _ if name == "expect" || name == "question" || ["wait_for", "assert_that"].contains(&&*step.op) => {
+                    Some(self.bound(value, name, Variables::template))
+                }
+                _ => Some(self.bound(value, name, Variables::template_chosen)),
+            };
+            fields.extend(written.map(|written| (name.clone(), written)));
+        }
+        let has_own_proof = step.verify.verdict == Verdict::Verified && step.verify.navigated_from.is_none();
+        if step.takes_expectation && !has_own_proof && step.verify.verdict.is_ok() && step.op != "login" {
+            let mut expect = expectation(&step.verify, &self.first_url, &mut self.variables);
+            expect.retain(|_, it| self.is_free_of_secrets(&it.to_string()));
+            let own = fields.get("expect").and_then(Value::as_object).cloned();
+            fields.extend(
+                own.or(Some(expect)).filter(|it| !it.is_empty()).map(|expect| ("expect".into(), expect.into())),
+            );
+        }
+        if step.op == "replay" {
+            fields = Map::from_iter(
+                [("call".into(), fields["name"].clone())].into_iter().chain(fields.shift_remove_entry("inputs")),
+            );
+        }
+        self.written.push(fields);
+        self.follow_tabs(nth);
+    }
+
+    fn is_free_of_secrets(&self, text: &str) -> bool {
+        !self.secrets.masked(text.into()).contains(MASK)
+    }
+
+    fn bound(&mut self, value: &Value, name: &str, template: fn(&mut Variables, &str) -> String) -> Value {
+        match value {
+            Value::String(text) if NEVER_BOUND.contains(&name) || name == "url" => escaped(text).into(),
+            Value::String(path) if name == "files" && self.variables.0.iter().any(|it| it.value == *path) => {
+                self.variables.bind(path, "", "path").into()
+            }
+            Value::String(text) => template(&mut self.variables, text).into(),
+            Value::Array(items) => items.iter().map(|item| self.bound(item, name, template)).collect(),
+            Value::Object(fields) => fields.iter().map(|(name, it)| (name, self.bound(it, name, template))).collect(),
+            plain => plain.clone(),
+        }
+    }
+
+    /// The rest of a row varies with the input that names it, so only that is kept, with its column.
+    fn target(&mut self, target: &Value, Durable { cells, has_twins, .. }: &Durable) -> Value {
+        let mut target = self.bound(target, "", Variables::template);
+        let is_bound = |text: &str| text.replace(&escaped("{{"), "").contains("{{");
+        let cells = cells.iter().map(|cell| (escaped(&cell.place), self.variables.template(&cell.text)));
+        let naming = cells.into_iter().find(|(_, text)| is_bound(text)).map(|(place, text)| place + &text);
+        let is_named = target["name"].as_str().is_some_and(is_bound);
+        match (naming, target.as_object_mut().filter(|fields| fields.contains_key("under"))) {
+            (Some(naming), Some(fields)) => drop(fields.insert("near".into(), json!([naming]))),
+            (None, Some(fields)) if is_named && !has_twins => drop(fields.shift_remove("near")),
+            _ => {}
+        }
+        target
+    }
+
+    fn entered(&mut self, nth: usize, field: &str, text: &str) -> String {
+        let step = &self.steps[nth];
+        let (value, enter) = text.strip_suffix('\n').map_or((text, ""), |value| (value, "\n"));
+        let target = step.fields.get("target").unwrap_or(&Value::Null);
+        let label = target["name"].as_str().or(target["text"].as_str()).unwrap_or(field);
+        let is_known_secret = step.is_at_secret || !self.secrets.places_in(value.as_bytes()).is_empty();
+        let written = match () {
+            () if value.is_empty() => String::new(),
+            () if is_known_secret || looks_secret(label, value) => self.variables.bind(value, label, "password"),
+            () if self.variables.has_chosen_in(value) => self.variables.template_chosen(value),
+            () if may_vary(self.steps, nth, value) => self.variables.bind(value, label, "text"),
+            () => {
+                self.remarks.push(format!(
+                    "{} is no input, as a target may have it by chance: name it in `inputs`",
+                    quote(value)
+                ));
+                escaped(value)
+            }
+        };
+        written + enter
+    }
+
+    fn passed_on(&mut self, nth: usize, name: &str, value: &Value) -> Value {
+        match value.as_str() {
+            Some(url) if is_address(url) => self.variables.address(url).into(),
+            Some(text) => self.entered(nth, name, text).into(),
+            None => self.bound(value, "", Variables::template_chosen),
+        }
+    }
+
+    /// `None` where the step would go to that tab anyway.
+    fn tab(&mut self, step: &Step, tab: &str) -> Option<Value> {
+        if step.op != "switch_tab" && self.current_tab.as_deref() == Some(tab) {
+            return None;
+        }
+        let Some((binding, opener)) = self.tabs.get(tab) else { return Some(tab.into()) };
+        if let Some(opener) = *opener {
+            self.written[opener].shift_insert(1, "id".into(), id_of(opener).into());
+        }
+        Some(format!("{{{{{binding}}}}}").into())
+    }
+
+    fn follow_tabs(&mut self, nth: usize) {
+        let (step, id) = (&self.steps[nth], id_of(nth));
+        for (index, tab) in step.verify.opened_tabs.iter().enumerate() {
+            self.tabs.insert(tab.id.clone(), (format!("{id}.verify.opened_tabs.{index}.id"), Some(nth)));
+        }
+        if step.op == "new_tab" {
+            self.tabs.extend(step.tab.clone().map(|tab| (tab, (format!("{id}.id"), Some(nth)))));
+        }
+        if ["new_tab", "switch_tab", "close_tab"].contains(&&*step.op) {
+            self.current_tab.clone_from(&step.tab);
+        }
+    }
+}
+
+/// With no scheme, its query gives it away.
+fn is_address(text: &str) -> bool {
+    let has_query = text.split_once('?').is_some_and(|(_, query)| query.contains('='));
+    text.contains("://") || (has_query && !text.contains(char::is_whitespace))
+}
+
+/// A chosen value that names the site of a step, or a page there, in the spelling that the steps have.
+fn as_in_steps(value: String, steps: &[Step]) -> String {
+    let is_opened = |address: &String| {
+        let mut opened = steps.iter().filter_map(|step| step.fields.get("url")?.as_str());
+        opened.any(|url| url.starts_with(address) && origin_of(url) == origin_of(address))
+    };
+    web_address(&value).filter(is_opened).unwrap_or(value)
+}
+
+fn id_of(nth: usize) -> String {
+    format!("step_{}", nth + 1)
+}
+
+/// Has each input, target and expectation written on one line.
+struct Laid<'a> {
+    value: &'a Value,
+    depth: usize,
+}
+
+impl Serialize for Laid<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let inner = |value| Laid { value, depth: self.depth + 1 };
+        match self.value {
+            Value::Object(fields) if self.depth > 2 || (self.depth == 2 && fields.contains_key("type")) => {
+                FlowMap(fields).serialize(serializer)
+            }
+            Value::Object(fields) => serializer.collect_map(fields.iter().map(|(name, value)| (name, inner(value)))),
+            Value::Array(items) => serializer.collect_seq(items.iter().map(inner)),
+            plain => plain.serialize(serializer),
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Keeping a source as it is today.
+
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::drift::is_still_there;
+use super::table::{Place, RowStatus, SCREENSHOT, Source, Table, cell};
+use crate::call::options;
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::{FilePath, Outcome, Verdict, clip};
+use crate::operation::operation;
+use crate::runtime::{Compact, Context, Task};
+use crate::workflows::evidence::{NoteTemplate, Sighting, Visit, new_folder, write_bundle};
+
+const DEADLINES: u32 = 8;
+const DEFAULT_MAX_CHARS: usize = 8000;
+
+/// Keeps a page's text and a screenshot for a table, from a read-only tab. Rows are then checked against that.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ResearchCapture {
+    /// The table.
+    pub table: String,
+    /// The page.
+    pub url: String,
+    /// How much of its text to give: 8,000 by default, and 0 for all. All of it is kept.
+    pub max_chars: Option<usize>,
+}
+operation!(ResearchCapture, "research_capture", Research, Save -> Capture);
+options!(ResearchCapture { max_chars: usize });
+
+/// A source as it was captured.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Capture {
+    /// Its text.
+    pub text: String,
+    /// Its picture, unless the page did not load well.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<FilePath>")]
+    pub screenshot: Option<PathBuf>,
+}
+
+impl Compact for Capture {
+    fn compact(&self) -> String {
+        self.text.clone()
+    }
+}
+
+impl Task for ResearchCapture {
+    fn deadlines(&self) -> u32 {
+        DEADLINES
+    }
+
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<Capture>> {
+        let place = Place::of(&self.table, context)?;
+        place.clone().read(|_| Ok(())).await?;
+        let visit = Visit::in_guarded_tab(context).await?;
+        let seen = visit.sight(&self.url, &visit.load(&self.url).await?).await;
+        // An outage in the place of the source would make all of its rows missing.
+        let outage = visit.outage(&seen.text);
+        visit.close().await;
+        let (mut verify, budget) = (seen.verify(), self.max_chars.unwrap_or(DEFAULT_MAX_CHARS));
+        let text = if budget == 0 { seen.text.clone() } else { clip(&seen.text, budget) };
+        if let Some(trouble) =
+            seen.trouble.clone().or(seen.missing.first().map(|part| format!("it lacks {part}"))).or(outage)
+        {
+            (verify.verdict, verify.reason) = (Verdict::Failed, format!("the page is not captured, as {trouble}"));
+            return Ok(Outcome { error: seen.error(), ..Outcome::new(Capture { text, screenshot: None }, verify) });
+        }
+        let folder = place.change(false, move |table| keep(table, &seen)).await?;
+        verify.reason = format!("the page is captured in {}", folder.display());
+        Ok(Outcome::new(Capture { text, screenshot: Some(folder.join("screenshot.png")) }, verify))
+    }
+}
+
+fn keep(table: &mut Table, seen: &Sighting) -> Result<PathBuf> {
+    let bundle = write_bundle(new_folder(&table.folder, &seen.title)?, seen, NoteTemplate::Generic, &seen.title)?;
+    let folder = bundle.folder.file_name().and_then(|name| name.to_str());
+    let folder = folder.ok_or_else(|| Error::new(ErrorCode::Storage, "the capture has no folder"))?.to_owned();
+    table.sources.retain(|source| source.urls[0] != seen.asked_url);
+    table.sources.push(Source { urls: [seen.asked_url.clone(), seen.url.clone()], folder, at: seen.at.clone() });
+    for nth in 0..table.rows.len() {
+        if table.rows[nth].status == RowStatus::Verified && is_still_there(table, &table.rows[nth])? == Some(false) {
+            table.rows[nth].status = RowStatus::NeedsReview;
+        }
+    }
+    remove_unused(table);
+    Ok(bundle.folder)
+}
+
+/// A capture stays while it is the latest, or a row or the baseline rests on it.
+fn remove_unused(table: &Table) {
+    let rows = || table.rows.iter().map(|entry| &entry.cells).chain(table.baseline.iter().flatten());
+    let is_used = |name: &str| {
+        table.sources.iter().any(|it| it.folder == name)
+            || table.rows.iter().filter_map(|it| it.source.as_ref()).any(|(_, it)| it == name)
+            || rows().any(|row| cell(row, SCREENSHOT).contains(name))
+    };
+    let on_disk = Table::read(&table.folder).ok().flatten().unwrap_or_default();
+    for entry in std::fs::read_dir(&table.folder).into_iter().flatten().flatten() {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        // Until this change is written, the file on disk still names the capture that it replaces.
+        if entry.path().join("manifest.json").exists()
+            && !is_used(&name)
+            && on_disk.sources.iter().all(|it| it.folder != name)
+        {
+            let _ = std::fs::remove_dir_all(entry.path());
+        }
+    }
+}

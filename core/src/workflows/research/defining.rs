@@ -1,0 +1,241 @@
+//! Making, listing, showing and deleting tables.
+
+use std::collections::HashSet;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::table::{
+    CLAIM, DATE, OLD_CLAIM, PUBLISHER, Place, ResearchRow, Row, SCREENSHOT, SOURCE, STATUS, Table, cell, plain_key,
+    plain_name, shelf,
+};
+use crate::call::{Call, options};
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::{Outcome, all, count, quote};
+use crate::operation::operation;
+use crate::runtime::{Compact, Context, Task, observed, verified};
+use crate::store::unblock;
+
+const DEFAULT_COLUMNS: [&str; 7] = [CLAIM, SOURCE, PUBLISHER, DATE, SCREENSHOT, STATUS, OLD_CLAIM];
+const MOST_COLUMNS: usize = 100;
+
+/// Makes a table, or gives one other columns. Its rows and its baseline stay.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ResearchDefine {
+    /// Its name.
+    pub table: String,
+    /// The names of its columns: by default claim, source_url, publisher, date, screenshot, status and old_claim.
+    #[serde(default)]
+    pub columns: Vec<String>,
+    /// The column that tells its rows apart: by default `source_url` of those, or else the first.
+    pub key: Option<String>,
+}
+operation!(ResearchDefine, "research_define", Research, Save -> ResearchTable; NeedsNoBrowser);
+options!(ResearchDefine { key: into String });
+
+impl Call<ResearchDefine> {
+    /// Sets [`ResearchDefine::columns`].
+    pub fn columns(self, columns: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.with("columns", all::<String>(columns))
+    }
+}
+
+/// A table.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ResearchTable {
+    /// Its name.
+    pub table: String,
+    /// The names of its columns.
+    pub columns: Vec<String>,
+    /// The column that tells its rows apart.
+    pub key: String,
+    /// How many rows it has.
+    pub row_count: usize,
+    /// Whether it has a baseline.
+    pub has_baseline: bool,
+    /// From `research_get`, its rows.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rows: Vec<ResearchRow>,
+}
+
+impl ResearchTable {
+    fn of(table: &Table) -> Self {
+        Self {
+            table: table.folder.file_name().unwrap_or_default().to_string_lossy().into(),
+            columns: table.columns.clone(),
+            key: table.key.clone(),
+            row_count: table.rows.len(),
+            has_baseline: table.baseline.is_some(),
+            rows: Vec::new(),
+        }
+    }
+}
+
+impl Compact for ResearchTable {
+    fn compact(&self) -> String {
+        let head = format!(
+            "{}: {} by {}, of {}",
+            self.table,
+            count(self.row_count, "row"),
+            quote(&self.key),
+            serde_json::json!(self.columns)
+        );
+        self.rows.iter().fold(head, |text, row| format!("{text}\n{}", row.compact()))
+    }
+}
+
+impl Compact for ResearchRow {
+    fn compact(&self) -> String {
+        let filled = self.cells.iter().filter(|(column, cell)| !cell.is_empty() && plain_name(column) != STATUS);
+        format!("  [{}] {}", self.status, filled.map(|(column, cell)| (column, &**cell)).collect::<serde_json::Value>())
+    }
+}
+
+impl Task for ResearchDefine {
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<ResearchTable>> {
+        let define = move |table: &mut Table| define(table, self.columns, self.key).map(|()| ResearchTable::of(table));
+        let table = Place::of(&self.table, context)?.change(true, define).await?;
+        let reason = format!("the table {} has {}", table.table, count(table.columns.len(), "column"));
+        verified(table, reason)
+    }
+}
+
+fn define(table: &mut Table, columns: Vec<String>, key: Option<String>) -> Result<()> {
+    let invalid = |message: String| Error::invalid(message);
+    if !columns.is_empty() {
+        table.columns = columns.iter().map(|column| column.trim().to_owned()).collect();
+    } else if table.columns.is_empty() {
+        (table.columns, table.key) = (DEFAULT_COLUMNS.map(String::from).into(), SOURCE.into());
+    }
+    let names: HashSet<_> = table.columns.iter().map(|column| plain_name(column)).collect();
+    if names.len() < table.columns.len() || names.contains("") || names.len() > MOST_COLUMNS {
+        return Err(invalid(format!("a table has up to {MOST_COLUMNS} columns, each with a name of its own")));
+    }
+    let named = |key: &str| {
+        table.columns.iter().find(|column| plain_name(column) == plain_name(key) && plain_name(key) != STATUS)
+    };
+    let key = match &key {
+        Some(key) => named(key),
+        None => named(&table.key).or(named(&table.columns[0])),
+    };
+    let key = key.cloned().ok_or_else(|| invalid("the key must be one of the columns, and not the status".into()))?;
+    let check = |rows: Vec<&Row>| {
+        let mut taken = HashSet::from([String::new()]);
+        let unfit = rows.iter().find(|row| !taken.insert(plain_key(cell(row, &key)))).map(|row| table.key_of(row));
+        unfit.map_or(Ok(()), |row| {
+            Err(invalid(format!("{} cannot be the key: the row {} has none, or another's", quote(&key), quote(&row))))
+        })
+    };
+    if plain_name(&key) != plain_name(&table.key) {
+        check(table.rows.iter().map(|entry| &entry.cells).collect())?;
+        check(table.baseline.iter().flatten().collect())?;
+    }
+    table.key = key;
+    Ok(())
+}
+
+/// Lists the tables.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ResearchList {}
+operation!(ResearchList, "research_list", Research, Read -> ResearchTables; NeedsNoBrowser);
+
+/// The tables.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ResearchTables {
+    /// By name, without their rows.
+    pub tables: Vec<ResearchTable>,
+    /// What is wrong with each that could not be read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub problems: Vec<String>,
+}
+
+impl Compact for ResearchTables {
+    fn compact(&self) -> String {
+        self.problems
+            .iter()
+            .map(|it| format!("problem: {it}"))
+            .chain(self.tables.iter().map(Compact::compact))
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+}
+
+impl Task for ResearchList {
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<ResearchTables>> {
+        let shelf = shelf(context)?;
+        let list = move || {
+            let mut all = ResearchTables::default();
+            for entry in std::fs::read_dir(shelf).into_iter().flatten().flatten().filter(|entry| entry.path().is_dir())
+            {
+                match Table::read(&entry.path()) {
+                    Ok(table) => all.tables.extend(table.as_ref().map(ResearchTable::of)),
+                    Err(error) => all.problems.push(error.message),
+                }
+            }
+            all.tables.sort_by(|one, other| one.table.cmp(&other.table));
+            Ok(all)
+        };
+        let all = unblock(list).await?;
+        let reason = format!("the home has {}", count(all.tables.len(), "table"));
+        observed(all, reason)
+    }
+}
+
+/// Gives a table with its rows.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ResearchGet {
+    /// Its name.
+    pub table: String,
+}
+operation!(ResearchGet, "research_get", Research, Read -> ResearchTable; NeedsNoBrowser);
+
+impl Task for ResearchGet {
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<ResearchTable>> {
+        let read = |table: Table| {
+            Ok(ResearchTable {
+                rows: table.rows.iter().map(|it| table.shown(&it.cells, it.status)).collect(),
+                ..ResearchTable::of(&table)
+            })
+        };
+        let table = Place::of(&self.table, context)?.read(read).await?;
+        let reason = format!("the table has {}", count(table.row_count, "row"));
+        observed(table, reason)
+    }
+}
+
+/// Deletes a table with its captures, or one of its rows.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ResearchDelete {
+    /// Its name.
+    pub table: String,
+    /// The key of the only row to delete.
+    pub key: Option<String>,
+}
+operation!(ResearchDelete, "research_delete", Research, Save -> (); NeedsNoBrowser);
+options!(ResearchDelete { key: into String });
+
+impl Task for ResearchDelete {
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
+        let place = Place::of(&self.table, context)?;
+        let Some(key) = self.key else {
+            let reason = format!("the table {} is deleted", place.name);
+            return place.delete().await.and_then(|()| verified((), reason));
+        };
+        let reason = format!("the row {} is deleted", quote(&key));
+        let delete = move |table: &mut Table| match table.place_of(&key) {
+            Some(nth) => Ok(table.rows.remove(nth)),
+            None => Err(Error::new(ErrorCode::NotFound, format!("the table has no row {}", quote(&key)))),
+        };
+        place.change(false, delete).await.and_then(|_| verified((), reason))
+    }
+}

@@ -1,0 +1,139 @@
+//! How a table differs from its baseline.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::claims::{quotations, says};
+use super::table::{CLAIM, Entry, Place, ResearchRow, RowStatus, Table, cell, plain_key};
+use crate::call::options;
+use crate::error::Result;
+use crate::model::{Outcome, quote};
+use crate::operation::operation;
+use crate::runtime::{Compact, Context, Task, observed, verified};
+
+/// Tells which rows have changed, are missing or are new since the baseline.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ResearchDiff {
+    /// The table.
+    pub table: String,
+    /// Whether the rows as they are then become the baseline.
+    #[serde(default)]
+    pub promote: bool,
+}
+operation!(ResearchDiff, "research_diff", Research, Save -> Drift; NeedsNoBrowser);
+options!(ResearchDiff { promote: bool });
+
+/// How a table differs from its baseline. With none, every row is new.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Drift {
+    /// Rows with other cells than before.
+    pub changed: Vec<ChangedRow>,
+    /// Rows that were deleted or marked as missing, or whose source has been captured again and no longer has them.
+    pub missing: Vec<ResearchRow>,
+    /// Rows that the baseline lacks.
+    pub new: Vec<ResearchRow>,
+    /// The keys of the rows that have not been written since the baseline, and of which no capture says anything.
+    pub unchecked: Vec<String>,
+}
+
+/// A row with other cells than the baseline has.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ChangedRow {
+    /// Its key.
+    pub key: String,
+    /// The cells that differ, as they were.
+    pub before: BTreeMap<String, String>,
+    /// The same, as they are.
+    pub after: BTreeMap<String, String>,
+}
+
+impl Compact for Drift {
+    fn compact(&self) -> String {
+        let change = |row: &ChangedRow| {
+            format!("~ {}: {} is now {}", quote(&row.key), serde_json::json!(row.before), serde_json::json!(row.after))
+        };
+        let lines = (self.changed.iter().map(change))
+            .chain(self.missing.iter().map(|row| format!("- {}", quote(&row.key))))
+            .chain(self.new.iter().map(|row| format!("+ {}", quote(&row.key))))
+            .chain(self.unchecked.iter().map(|key| format!("? {}", quote(key))));
+        lines.collect::<Vec<_>>().join("\n")
+    }
+}
+
+impl Task for ResearchDiff {
+    async fn run(self, context: &Context<'_>) -> Result<Outcome<Drift>> {
+        let place = Place::of(&self.table, context)?;
+        let drift =
+            if self.promote { place.change(false, promote).await? } else { place.read(|table| drift(&table)).await? };
+        let [changed, missing, new, unchecked] =
+            [drift.changed.len(), drift.missing.len(), drift.new.len(), drift.unchecked.len()];
+        let reason = format!("{changed} changed, {missing} missing, {new} new, {unchecked} unchecked");
+        if self.promote {
+            verified(drift, format!("{reason}; this is now the baseline"))
+        } else {
+            observed(drift, reason)
+        }
+    }
+}
+
+fn drift(table: &Table) -> Result<Drift> {
+    let mut drift = Drift::default();
+    let present = || table.rows.iter().filter(|row| row.status != RowStatus::Missing);
+    let mut unmatched: HashMap<_, _> = present().map(|row| (table.plain_key_of(&row.cells), row)).collect();
+    for old in table.baseline.iter().flatten() {
+        let key = table.key_of(old);
+        let entry = unmatched.remove(&plain_key(&key));
+        let is_there = entry.map_or(Ok(Some(false)), |entry| is_still_there(table, entry))?;
+        match (entry.map(|entry| (&entry.cells, table.differences(old, &entry.cells))), is_there) {
+            (None, _) | (_, Some(false)) => drift.missing.push(table.shown(old, RowStatus::Missing)),
+            (_, None) => drift.unchecked.push(key),
+            (Some((_, columns)), _) if columns.is_empty() => {}
+            (Some((new, columns)), _) => {
+                let [before, after] =
+                    [old, new].map(|row| columns.iter().map(|it| (it.clone(), cell(row, it).into())).collect());
+                drift.changed.push(ChangedRow { key, before, after });
+            }
+        }
+    }
+    let new = present().filter(|row| unmatched.contains_key(&table.plain_key_of(&row.cells)));
+    drift.new = new.map(|row| table.shown(&row.cells, row.status)).collect();
+    Ok(drift)
+}
+
+/// `None` if nothing says. A later capture counts against a row only for words that the earlier one had.
+pub(super) fn is_still_there(table: &Table, entry: &Entry) -> Result<Option<bool>> {
+    let as_written = entry.is_fresh.then_some(true);
+    let Some((url, first)) = &entry.source else { return Ok(as_written) };
+    let Some(latest) = table.source_at(url).filter(|latest| latest.folder != *first) else {
+        let is_as_before =
+            || table.baseline_of(&entry.cells).is_some_and(|old| cell(old, CLAIM) == cell(&entry.cells, CLAIM));
+        return Ok(if entry.is_refuted && is_as_before() { Some(false) } else { as_written });
+    };
+    let (now, then) = (table.text_in(&latest.folder)?, table.text_in(first)?);
+    let claim = cell(&entry.cells, CLAIM);
+    let parts = Some(quotations(claim)).filter(|quoted| !quoted.is_empty()).unwrap_or(vec![claim]);
+    let key = table.key_of(&entry.cells);
+    Ok(match parts.iter().all(|part| says(&then, part)) {
+        true => Some(parts.iter().all(|part| says(&now, part))),
+        false => (says(&then, &key) && !says(&now, &key)).then_some(false).or(as_written),
+    })
+}
+
+fn promote(table: &mut Table) -> Result<Drift> {
+    let drift = drift(table)?;
+    let keys: Vec<_> = table.rows.iter().map(|entry| table.plain_key_of(&entry.cells)).collect();
+    let missing: HashSet<_> = drift.missing.iter().map(|row| plain_key(&row.key)).collect();
+    for (entry, key) in table.rows.iter_mut().zip(keys) {
+        let is_missing = missing.contains(&key);
+        (entry.is_fresh, entry.status) = (false, if is_missing { RowStatus::Missing } else { entry.status });
+    }
+    table.baseline =
+        Some(table.rows.iter().filter(|row| row.status != RowStatus::Missing).map(|row| row.cells.clone()).collect());
+    Ok(drift)
+}
