@@ -159,7 +159,7 @@ pub(crate) fn text_of<'a>(nodes: impl IntoIterator<Item = &'a Node>) -> String {
     one_line(&text)
 }
 
-/// The agent sends a flat list, because JSON may nest only so deep.
+/// The injected script sends a flat list, because JSON may nest only so deep.
 #[derive(Deserialize, JsonSchema)]
 #[serde(untagged)]
 enum OutlineToken {

@@ -178,7 +178,7 @@ fn as_request(name: &str, arguments: Map<String, Value>) -> Value {
     request
 }
 
-fn read<T: DeserializeOwned>(what: &str, json: &str) -> Result<T> {
+fn read<T: DeserializeOwned + schemars::JsonSchema>(what: &str, json: &str) -> Result<T> {
     read_fields(what, &serde_json::from_str(json).map_err(|error| unreadable(what, error))?)
 }
 

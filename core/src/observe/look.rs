@@ -18,7 +18,7 @@ use crate::model::TabInfo;
 use crate::page::snapshot::Refs;
 use crate::verdict::{Ending, Gap, Http, Intent, Manner, Notice, Observation, OpenedTab, Role, Timing};
 
-/// The longest that the agent waits before it reports, so that the engine can think again.
+/// The longest that the injected script waits before it reports, so that the engine can think again.
 const SLICE: Duration = Duration::from_millis(500);
 /// A look that has begun by the deadline may end this much after it.
 const OVERTIME: Duration = Duration::from_millis(700);

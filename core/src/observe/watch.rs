@@ -22,7 +22,7 @@ use crate::page::locate::{Element, Locator};
 use crate::page::snapshot::Refs;
 use crate::verdict::{Intent, Observation, keeps_watching};
 
-/// Between looks at a page that has no work of the action's left to publish its end.
+/// Between looks at a page that has no work of the action's left to announce its end.
 const LOOK_PAUSE: Duration = Duration::from_millis(25);
 /// A frame that is not the target's gets this long to answer.
 pub(super) const BYSTANDER_LIMIT: Duration = Duration::from_millis(1500);

@@ -72,11 +72,8 @@ pub struct SavedFile {
     pub size: u64,
 }
 
-/// The reason says it all.
 impl Compact for SavedFile {
-    fn compact(&self) -> String {
-        String::new()
-    }
+    const IS_TOLD_BY_REASON: bool = true;
 }
 
 impl Task for SaveDownload {

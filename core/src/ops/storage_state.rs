@@ -46,11 +46,8 @@ impl std::fmt::Debug for ExportedState {
     }
 }
 
-/// A model is never given it.
 impl Compact for ExportedState {
-    fn compact(&self) -> String {
-        String::new()
-    }
+    const IS_TOLD_BY_REASON: bool = true;
 }
 
 impl Task for ExportState {

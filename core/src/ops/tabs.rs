@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
-use crate::call::{millis, options};
+use super::navigate::Goto;
+use crate::call::{Call, options};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{DialogAnswer, Outcome, TabInfo, count, parse_url, pattern, quote};
 use crate::observe::Input;
@@ -71,10 +71,9 @@ impl Task for NewTab {
         if url.is_none() && context.action.expect.is_none() {
             return verified(info(String::new()), format!("the tab {id} is open"));
         }
-        let goto = json!({
-            "op": "goto", "url": url.map_or("about:blank".into(), String::from), "tab": id,
-            "timeout_ms": millis(context.remaining()), "expect": context.action.expect, "dialog": context.action.dialog,
-        });
+        let goto = Goto::call(url.map_or("about:blank".into(), String::from)).tab(&id).timeout(context.remaining());
+        let goto =
+            goto.maybe(context.action.expect.clone(), Call::expect_all).maybe(context.action.dialog, Call::dialog);
         let Outcome { error, verify, .. } = context.step(goto).await;
         Ok(Outcome { error, ..Outcome::new(info(verify.title.clone().unwrap_or_default()), verify) })
     }

@@ -7,8 +7,10 @@ use crate::model::Image;
 
 /// Data in few tokens. It follows the verify block, and does not repeat it.
 pub(crate) trait Compact: Serialize + Sized {
+    const IS_TOLD_BY_REASON: bool = false;
+
     fn compact(&self) -> String {
-        json!(self).to_string()
+        if Self::IS_TOLD_BY_REASON { String::new() } else { json!(self).to_string() }
     }
 
     fn into_image(self) -> Option<Image> {
@@ -21,7 +23,5 @@ pub(crate) fn lines<T>(items: &[T], write: impl Fn(&T) -> String) -> String {
 }
 
 impl Compact for () {
-    fn compact(&self) -> String {
-        String::new()
-    }
+    const IS_TOLD_BY_REASON: bool = true;
 }

@@ -53,7 +53,7 @@ impl InputClass {
     }
 }
 
-/// What the agent says of the element that input is about to reach.
+/// What the injected script says of the element that input is about to reach.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 struct Inspection {

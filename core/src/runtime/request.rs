@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
@@ -31,8 +32,8 @@ impl Request {
         Ok(Self { op, options, action, parameters: fields.into() })
     }
 
-    pub fn parameters<T: DeserializeOwned>(&self) -> Result<T> {
-        read_fields(self.op.name, &self.parameters).map_err(|error| match error.message.contains("unknown field") {
+    pub fn parameters<T: DeserializeOwned + JsonSchema>(&self) -> Result<T> {
+        read_fields(self.op.name, &self.parameters).map_err(|error| match has_unknown_field::<T>(&self.parameters) {
             true => {
                 error.with_hint("every call also takes `tab` and `timeout_ms`, and every action `expect` and `dialog`")
             }
@@ -53,11 +54,15 @@ impl Request {
     }
 }
 
-pub(crate) fn read_fields<T: DeserializeOwned>(op: &str, fields: &Value) -> Result<T> {
+pub(crate) fn read_fields<T: DeserializeOwned + JsonSchema>(op: &str, fields: &Value) -> Result<T> {
     serde_path_to_error::deserialize(fields).map_err(|error| {
         let (path, problem) = (error.path().to_string(), without_value(&error.inner().to_string()));
-        let place =
-            if path == "." || problem.starts_with("unknown field") { String::new() } else { format!(" in `{path}`") };
+        let place = if path == "." || has_unknown_field::<T>(fields) { String::new() } else { format!(" in `{path}`") };
         Error::invalid(format!("{op}{place}: {}", crate::model::clip(&problem, 600)))
     })
+}
+
+fn has_unknown_field<T: JsonSchema>(fields: &Value) -> bool {
+    let schema = schemars::schema_for!(T);
+    fields.as_object().into_iter().flatten().any(|(name, _)| schema.as_value()["properties"].get(name).is_none())
 }

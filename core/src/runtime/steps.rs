@@ -67,7 +67,8 @@ impl<'a> Job<'a> {
     }
 
     /// Asks something of the page as it is now, without listing that as a step.
-    pub async fn probe(&self, mut request: Value) -> Outcome {
+    pub async fn probe(&self, request: impl Into<Value>) -> Outcome {
+        let mut request = request.into();
         request["timeout_ms"] = json!(PROBE_MS);
         self.context.step(self.completed(request)).await
     }
@@ -82,8 +83,8 @@ impl<'a> Job<'a> {
         request
     }
 
-    pub async fn step(&mut self, request: Value) -> Outcome {
-        self.step_at(request, None).await
+    pub async fn step(&mut self, request: impl Into<Value>) -> Outcome {
+        self.step_at(request.into(), None).await
     }
 
     pub async fn step_at(&mut self, mut request: Value, risk: Option<Risk>) -> Outcome {
@@ -94,8 +95,8 @@ impl<'a> Job<'a> {
         let outcome = self.context.step_as(self.completed(request), !self.is_spelt_out, risk).await;
         let Outcome { verify, data, .. } = &outcome;
         let data = Some(data.clone()).filter(|data| !data.is_null());
-        if op == "handle_dialog" && !verify.dialogs.is_empty() {
-            // It lists the open question again, with its answer.
+        if !verify.dialogs.is_empty() {
+            // The step that answers an open question lists it again.
             self.earlier.dialogs.retain(|dialog| dialog.answer.is_some());
         }
         self.steps.push(Step { op, verdict: verify.verdict, reason: verify.reason.clone(), data });

@@ -34,7 +34,7 @@ pub struct FillSecret {
 }
 operation!(FillSecret, "fill_secret", Accounts, Edit -> (), Acts; Setting, Repeatable);
 
-/// What the agent says of a field that is to get a secret.
+/// What the injected script says of a field that is to get a secret.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Recipient {

@@ -6,17 +6,17 @@ use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Value, json};
 use tokio::time::{sleep, timeout, timeout_at};
 
-use super::walls::wall_in;
+use super::walls::{DetectWall, wall_in};
 use crate::browser::{ConnectionMode, Owner, Tab};
-use crate::call::options;
+use crate::call::{Call, options};
 use crate::driver::launch;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Outcome, Verdict, Verify, parse_url, quote};
 use crate::observe::Conditions;
 use crate::operation::operation;
+use crate::ops::navigate::Goto;
 use crate::runtime::{Context, Task, verified};
 use crate::store;
 
@@ -91,7 +91,7 @@ impl HandOver {
         let tab = if is_only_tab { browser.tab(owner, None)? } else { browser.open_tab(owner, false).await? };
         tab.show()?;
         // A login page may well come with HTTP 401, or a CAPTCHA.
-        let shown = context.step(json!({ "op": "goto", "url": self.url, "tab": tab.id.to_string() })).await;
+        let shown = context.step(Goto::call(&self.url).tab(tab.id.to_string())).await;
         if let Some(error) = shown.error.filter(|_| shown.verify.verdict == Verdict::NotDone) {
             return Err(error);
         }
@@ -106,14 +106,14 @@ impl HandOver {
     /// By the page as the session now gets it, since a window that was closed proves nothing.
     async fn judge(&self, context: &Context<'_>) -> Result<Outcome<()>> {
         let expect = &context.action.expect;
-        let goto = context.step(json!({ "op": "goto", "url": self.url, "expect": expect }));
+        let goto = context.step(Goto::call(&self.url).maybe(expect.clone(), Call::expect_all));
         let Outcome { error, verify, ok, .. } = context.job.pauses.during(goto).await;
-        let wall = context.job.pauses.during(context.step(json!({ "op": "detect_wall" }))).await;
+        let wall = context.job.pauses.during(context.step(DetectWall::call())).await;
         let (verdict, reason) = match expect {
-            _ if !ok || (expect.is_some() && wall.ok && wall.data["wall"] == Value::Null) => {
+            _ if !ok || (expect.is_some() && wall.ok && wall.verify.wall.is_none()) => {
                 (verify.verdict, format!("the person is done, and {}", verify.reason))
             }
-            _ if !wall.ok || wall.data["wall"] != Value::Null => {
+            _ if !wall.ok || wall.verify.wall.is_some() => {
                 (Verdict::Failed, format!("the person is done, and {}", wall.verify.reason))
             }
             _ => {

@@ -64,14 +64,11 @@ impl Call<VaultCapture> {
     }
 }
 
-/// The reason says it all.
 impl Compact for SecretInfo {
-    fn compact(&self) -> String {
-        String::new()
-    }
+    const IS_TOLD_BY_REASON: bool = true;
 }
 
-/// What the agent reads in the target.
+/// What the injected script reads in the target.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct ShownValue {

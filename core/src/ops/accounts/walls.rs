@@ -41,11 +41,8 @@ pub struct WallFound {
     pub wall: Option<Wall>,
 }
 
-/// The reason says it all.
 impl Compact for WallFound {
-    fn compact(&self) -> String {
-        String::new()
-    }
+    const IS_TOLD_BY_REASON: bool = true;
 }
 
 impl Task for DetectWall {

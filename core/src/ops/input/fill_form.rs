@@ -4,13 +4,17 @@ use std::fmt;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::select::OptionNames;
-use crate::call::options;
+use super::checkbox::{Check, Uncheck};
+use super::click::Click;
+use super::fill::Fill;
+use super::select::{OptionNames, Select};
+use crate::call::{Call, options};
 use crate::error::{Error, Result};
-use crate::model::{Outcome, Target, Verdict, Verify, check_count, count};
-use crate::operation::operation;
+use crate::model::{Expect, Outcome, Target, Verdict, Verify, check_count, count};
+use crate::operation::{Acts, operation};
+use crate::ops::waits::AssertThat;
 use crate::runtime::{Context, Job, Steps, Task};
 
 const MOST_FIELDS: usize = 200;
@@ -67,21 +71,19 @@ impl Field {
     }
 
     /// The request that sets it, and the one that asks whether it still is so.
-    fn requests(&self) -> Result<(Value, Value)> {
-        let target = &self.target;
-        let holds = |key: &str, value: Value| json!({ "op": "assert_that", "target": target, key: value });
+    fn requests(&self, expect: Option<Expect>) -> Result<(Value, Call<AssertThat>)> {
+        fn expecting<O: Acts>(call: Call<O>, expect: Option<Expect>) -> Value {
+            call.maybe(expect, Call::expect_all).into()
+        }
+        let (target, holds) = (self.target.clone(), AssertThat::call().target(self.target.clone()));
         match (&self.text, &self.option, self.checked) {
-            (Some(text), None, None) => {
-                Ok((json!({ "op": "fill", "target": target, "text": text }), holds("value", json!(text))))
+            (Some(text), None, None) => Ok((expecting(Fill::call(target, text), expect), holds.value(text))),
+            (None, Some(option), None) => {
+                let holds = holds.maybe(option.all().first(), |holds, first| holds.value(first));
+                Ok((expecting(Select::call(target, option.clone()), expect), holds))
             }
-            (None, Some(option), None) => Ok((
-                json!({ "op": "select", "target": target, "option": option }),
-                holds("value", json!(option.all().first())),
-            )),
-            (None, None, Some(checked)) => Ok((
-                json!({ "op": if checked { "check" } else { "uncheck" }, "target": target }),
-                holds("checked", json!(checked)),
-            )),
+            (None, None, Some(true)) => Ok((expecting(Check::call(target), expect), holds.checked(true))),
+            (None, None, Some(false)) => Ok((expecting(Uncheck::call(target), expect), holds.checked(false))),
             _ => Err(Error::invalid(format!("the field {target} needs exactly one of text, option and checked"))),
         }
     }
@@ -95,12 +97,12 @@ impl Task for FillForm {
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Steps>> {
         check_count("fill_form", "fields", self.fields.len(), MOST_FIELDS)?;
-        let (mut settings, mut checks): (Vec<_>, Vec<_>) =
-            self.fields.iter().map(Field::requests).collect::<Result<_>>()?;
-        let mut submit = self.submit.map(|target| json!({ "op": "click", "target": target }));
-        if let Some(last) = submit.as_mut().or(settings.last_mut()) {
-            last["expect"] = json!(context.action.expect);
-        }
+        let expect = &context.action.expect;
+        let is_last_step = |nth| self.submit.is_none() && nth == self.fields.len();
+        let requests =
+            (1..).zip(&self.fields).map(|(nth, it)| it.requests(expect.clone().filter(|_| is_last_step(nth))));
+        let (settings, checks): (Vec<_>, Vec<_>) = requests.collect::<Result<_>>()?;
+        let mut checks: Vec<_> = checks.into_iter().map(Value::from).collect();
         let context = &context.deferring_saves();
         let mut job = Job::spelt_out(context, Some(context.tab().await?.id.to_string()));
         let mut changes = Vec::new();
@@ -125,14 +127,14 @@ impl Task for FillForm {
                 return Ok(job.end(Outcome::new(Value::Null, Verify::new(Verdict::Failed, reason))));
             }
         }
-        let Some(submit) = submit else {
+        let Some(submit) = self.submit else {
             if last.verify.expectations.is_empty() {
                 last.verify.reason = format!("{} kept what was entered", count(self.fields.len(), "field"));
             }
             last.verify.changes = changes;
             return Ok(job.end_once_saved(last).await);
         };
-        let submitted = job.step(submit).await;
+        let submitted = job.step(Click::call(submit).maybe(expect.clone(), Call::expect_all)).await;
         Ok(if submitted.ok { job.end(submitted) } else { job.stopped_by(submitted) })
     }
 }

@@ -2,8 +2,9 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use super::click::Click;
 use crate::browser::{Document, Tab, page_calls};
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
@@ -99,7 +100,7 @@ impl Task for DismissOverlays {
                     return Ok(job.end(Outcome::cut_short(verdict, error)));
                 }
             };
-            let outcome = job.step(json!({ "op": "click", "target": control.target() })).await;
+            let outcome = job.step(Click::call(control.target())).await;
             if !outcome.ok {
                 return Ok(job.stopped_by(outcome));
             }

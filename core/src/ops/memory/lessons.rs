@@ -38,9 +38,7 @@ operation!(Learn, "learn", Memory, Save -> Memo; NeedsNoBrowser, Unrecorded);
 options!(Learn { episode: bool, importance: f64, site: into String, workspace: bool });
 
 impl Compact for Memo {
-    fn compact(&self) -> String {
-        String::new()
-    }
+    const IS_TOLD_BY_REASON: bool = true;
 }
 
 impl Task for Learn {

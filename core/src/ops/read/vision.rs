@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use crate::call::options;
+use super::screenshot::Screenshot;
+use crate::call::{Call, options};
 use crate::error::{Error, ErrorCode, Result};
 use crate::llm::{Meter, Model, Picture, Prompt, Role, picture_type};
 use crate::model::{FilePath, Image, Mark, Outcome, Target, Usage, Verdict, Verify, check_length, quote};
@@ -95,7 +96,7 @@ impl Task for See {
         let eyes = Eyes::open(&prompt, thinking, context).await?;
         let tab = context.tab().await?.id.to_string();
         let request =
-            json!({ "op": "screenshot", "tab": tab, "target": target, "full_page": full_page, "marks": marks });
+            Screenshot::call().tab(tab).maybe(target, Call::<Screenshot>::target).full_page(full_page).marks(marks);
         let Outcome { data, error, verify, .. } = context.step(request).await;
         context.record.set_input_sent(false);
         let Image { mime_type, bytes, marks, .. } =

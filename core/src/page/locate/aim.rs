@@ -1,14 +1,14 @@
 //! Waits until input would reach an element, and finds the point. Every retry has a named cause.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
 use super::durable::Durable;
 use super::obstruction::Obstruction;
 use super::offered::Offer;
-use super::{Element, FoundElement, Locator, Purpose, RETRY_PAUSE, may_pass};
+use super::{Element, FoundElement, Locator, RETRY_PAUSE, Use, may_pass};
 use crate::browser::{Document, Point, page_calls};
 use crate::error::Result;
 use crate::model::{Selector, Target};
@@ -24,34 +24,6 @@ page_calls! { Element:
     fn reveal() -> ();
     pub fn read_back() -> FieldState;
     pub fn spot_in_view() -> Option<Point>;
-}
-
-/// What is to be done to an element, which decides what it must be like.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Use {
-    Press,
-    Hover,
-    Type,
-    /// As `Type`, but a read-only field may have a calendar.
-    Date,
-    Keys,
-    Tick,
-    Choose,
-    Upload,
-    /// A click by script, which needs no point.
-    Script,
-}
-
-impl Use {
-    fn purpose(self) -> Purpose {
-        match self {
-            Self::Press | Self::Hover | Self::Keys | Self::Upload | Self::Script => Purpose::Press,
-            Self::Type | Self::Date => Purpose::Type,
-            Self::Tick => Purpose::Tick,
-            Self::Choose => Purpose::Choose,
-        }
-    }
 }
 
 /// What kind of control an element is, as far as that decides its input.

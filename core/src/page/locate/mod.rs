@@ -10,7 +10,7 @@ mod propose;
 mod search;
 mod secret_guard;
 
-pub(crate) use aim::{Aim, Aimed, ControlKind, FieldState, Use, reveal, through_frames};
+pub(crate) use aim::{Aim, Aimed, ControlKind, FieldState, reveal, through_frames};
 pub(crate) use durable::Durable;
 pub(crate) use geometry::{Layout, Rect};
 pub(crate) use marks::{MOST_MARKS, Marked};
@@ -23,8 +23,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 use tokio::time::{Duration, Instant, sleep};
-
-use search::Fragments;
 
 use crate::browser::{Document, FrameId, Handle, PageCall, Tab, page_calls};
 use crate::error::{Error, ErrorCode, Result};
@@ -53,6 +51,41 @@ pub(crate) enum Purpose {
     See,
     /// Hidden elements count too.
     Inspect,
+}
+
+/// What is to be done to an element, which decides what it must be like.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Use {
+    Press,
+    Hover,
+    Type,
+    /// As `Type`, but a read-only field may have a calendar.
+    Date,
+    Keys,
+    Tick,
+    Choose,
+    Upload,
+    /// A click by script, which needs no point.
+    Script,
+}
+
+impl Use {
+    fn purpose(self) -> Purpose {
+        match self {
+            Self::Press | Self::Hover | Self::Keys | Self::Upload | Self::Script => Purpose::Press,
+            Self::Type | Self::Date => Purpose::Type,
+            Self::Tick => Purpose::Tick,
+            Self::Choose => Purpose::Choose,
+        }
+    }
+}
+
+/// What to make of an element in whose name the words end inside a word, as "Ann" does in "Annabel".
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Fragments {
+    Ignored,
+    Counted,
 }
 
 #[derive(Clone)]
@@ -105,7 +138,7 @@ struct Candidate {
     fragment: bool,
 }
 
-/// An element that the agent has come upon by itself.
+/// An element that the injected script has come upon by itself.
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct FoundElement {
     control: Candidate,
@@ -224,7 +257,7 @@ impl Locator<'_> {
         Ok(answers.into_iter().filter_map(|(document, answer)| Some((document, answer?))).collect())
     }
 
-    /// Tells each agent which frames its document holds.
+    /// Tells each injected script which frames its document holds.
     pub async fn introduce_frames(self) -> Result<()> {
         in_every_frame(self.tab, async |document| introduce_frames(&document).await).await.map(drop)
     }

@@ -3,8 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Element;
-use super::aim::Use;
+use super::{Element, Use};
 use crate::error::{Error, ErrorCode};
 
 #[derive(Deserialize, JsonSchema)]

@@ -1,4 +1,4 @@
-//! Elements that no target names: those that the agent comes upon, and the one at a point.
+//! Elements that no target names: those that the injected script comes upon, and the one at a point.
 
 use serde::de::DeserializeOwned;
 

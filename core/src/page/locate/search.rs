@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Candidate, Element, Locator, Purpose, Reach, bad_selector, element, listed};
+use super::{Candidate, Element, Fragments, Locator, Purpose, Reach, bad_selector, element, listed};
 use crate::browser::{Document, Handle, Point, page_calls};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Healed, Query, Selector, Target};
@@ -12,13 +12,6 @@ use crate::page::snapshot::{Identities, RefAssigner, Walked};
 const CANDIDATES_LISTED: usize = 8;
 
 page_calls!(Document: fn search(within: Option<Handle>, request: &SearchRequest) -> Walked<Option<FrameMatches>>;);
-
-/// What to make of an element in whose name the words end inside a word, as "Ann" does in "Annabel".
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Fragments {
-    Ignored,
-    Counted,
-}
 
 /// The best matches in one frame.
 #[derive(Deserialize, JsonSchema)]

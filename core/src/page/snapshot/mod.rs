@@ -198,7 +198,7 @@ impl Page {
     }
 }
 
-/// Tells a document's agent which frame each of its `<iframe>`s holds.
+/// Tells a document's injected script which frame each of its `<iframe>`s holds.
 pub(crate) async fn introduce_frames(document: &Document) -> Result<()> {
     let children: Vec<_> = document.tab.with(|tab| {
         let children = tab.frames.iter().filter(|frame| frame.parent.as_ref() == Some(&document.frame));

@@ -15,10 +15,10 @@ use crate::redact::Secrets;
 const REFS_KEPT: usize = 100_000;
 /// A ref can be healed when its page is loaded again, so those of the gone documents last used are kept.
 const GONE_DOCUMENTS_KEPT: usize = 20;
-/// The agent puts a handle between these. Text from a page has had its control characters removed.
+/// The injected script puts a handle between these. Text from a page has had its control characters removed.
 const HANDLE_MARKS: (char, char) = ('\u{1}', '\u{2}');
 
-/// The identities of the elements in one of the agent's answers. Only the agent looks inside them.
+/// The identities of the elements in one of the injected script's answers. Only the injected script looks inside them.
 pub(crate) type Identities = HashMap<Handle, Box<RawValue>>;
 
 #[derive(Clone)]
@@ -123,7 +123,7 @@ impl Refs {
     }
 }
 
-/// Turns the handles in one of the agent's answers into refs.
+/// Turns the handles in one of the injected script's answers into refs.
 pub(crate) struct RefAssigner<'a> {
     pub refs: &'a Refs,
     pub document: &'a Document,

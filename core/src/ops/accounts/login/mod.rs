@@ -6,17 +6,19 @@ use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
+use survey::Survey;
 use tokio::time::{Instant, sleep};
 
-use survey::Survey;
-
+use super::fill_secret::FillSecret;
 use crate::browser::Tab;
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Expect, Outcome, SecretName, Target, Tone, Verdict, Verify, Wall, quote};
 use crate::observe::Conditions;
 use crate::operation::operation;
+use crate::ops::input::{Click, Fill, Press};
+use crate::ops::navigate::Goto;
 use crate::runtime::{Context, Job, Steps, Task};
 use crate::vault::{Seed, unix_time};
 use crate::verdict::describe_expectation;
@@ -120,7 +122,7 @@ impl Attempt<'_> {
     async fn run(&mut self) -> Result<Outcome> {
         let mut last = Outcome::new(Value::Null, Verify::new(Verdict::Observed, ""));
         if let Some(url) = self.login.url.clone() {
-            last = self.job.step(json!({ "op": "goto", "url": url })).await;
+            last = self.job.step(Goto::call(url)).await;
             // A login page may well come with HTTP 401.
             if last.error.is_some() {
                 return Ok(last);
@@ -185,13 +187,13 @@ impl Attempt<'_> {
                 .with_hint("name them in username_field, password_field and submit"));
         }
         self.stage = stage;
-        if stage == Stage::Entry {
-            return Ok(Ok(self.job.step(json!({ "op": "click", "target": survey.entry })).await));
+        if let Some(entry) = survey.entry.clone().filter(|_| stage == Stage::Entry) {
+            return Ok(Ok(self.job.step(Click::call(entry)).await));
         }
         self.was_expected = self.conditions().of_page().await?.iter().all(|it| it.met);
         self.had_sign_out = self.had_sign_out.max(survey.standing.sign_out_level().filter(|_| stage != Stage::Code));
         let (fills, mut filled) = (self.fills(stage, &survey).await?, None);
-        for fill in &fills {
+        for (_, fill) in &fills {
             let outcome = self.job.step(fill.clone()).await;
             if !outcome.ok {
                 return Ok(Err(outcome));
@@ -205,23 +207,24 @@ impl Attempt<'_> {
         if let Some(filled) = filled.filter(|it| stage == Stage::Code && (now.code.is_none() || is_sent(&it.verify))) {
             return Ok(Ok(filled));
         }
-        let send = match now.submit.or(survey.submit) {
-            Some(button) => json!({ "op": "click", "target": button }),
-            None => json!({ "op": "press", "keys": "Enter", "target": fills.last().map(|fill| &fill["target"]) }),
+        let send: Value = match now.submit.or(survey.submit) {
+            Some(button) => Click::call(button).into(),
+            None => Press::call("Enter").maybe(fills.last(), |press, (field, _)| press.target(field.clone())).into(),
         };
         Ok(Ok(self.job.step(send).await))
     }
 
-    async fn fills(&self, stage: Stage, survey: &Survey) -> Result<Vec<Value>> {
+    /// Each field, and the request that fills it.
+    async fn fills(&self, stage: Stage, survey: &Survey) -> Result<Vec<(Target, Value)>> {
         let Login { name, username, totp, .. } = &self.login;
         let mut fills = Vec::new();
         if let Some(field) = survey.username.as_ref().filter(|_| stage != Stage::Code) {
             let missing = Error::invalid(format!("the form asks who, and {name} has no username"));
             let text = username.as_ref().ok_or_else(|| missing.with_hint("give `username`"))?;
-            fills.push(json!({ "op": "fill", "target": field, "text": text }));
+            fills.push((field.clone(), Fill::call(field.clone(), text).into()));
         }
-        if stage == Stage::Password {
-            fills.push(json!({ "op": "fill_secret", "target": survey.password, "name": name }));
+        if let Some(field) = survey.password.as_ref().filter(|_| stage == Stage::Password) {
+            fills.push((field.clone(), FillSecret::call(field.clone(), name.clone()).into()));
         }
         if let Some(field) = survey.code.as_ref().filter(|_| stage == Stage::Code || totp.is_some()) {
             let missing = Error::new(ErrorCode::NeedsHuman, "the site asks for a code, and no TOTP seed was named");
@@ -230,7 +233,7 @@ impl Attempt<'_> {
             let seed = Seed::of(totp, &self.context.secret(totp).await?)?;
             let spent = self.context.engine.vault.spent_codes.lock().get(totp).copied();
             self.context.job.pauses.during(sleep(seed.wait(unix_time(), spent))).await;
-            fills.push(json!({ "op": "fill_secret", "target": field, "name": totp }));
+            fills.push((field.clone(), FillSecret::call(field.clone(), totp.clone()).into()));
         }
         Ok(fills)
     }

@@ -15,7 +15,7 @@ page_calls! { Document:
     fn login_part(role: &str) -> Offer<()>;
 }
 
-/// What the agent sees of a login, without its elements.
+/// What the injected script sees of a login, without its elements.
 #[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct LoginSigns {
