@@ -8,6 +8,8 @@ use surehand::{ErrorCode, Target};
 
 use crate::support::{Browser, Judged};
 
+crate::about!(Input);
+
 const COUNTER: &str = "<p id=out></p><script>let heard = []; addEventListener('click', (event) => {
     heard.push(event.target.id); out.textContent = 'Heard ' + event.target.id })</script>";
 
@@ -58,6 +60,7 @@ async fn an_awkward_element_is_hit_exactly_once() {
 
 #[tokio::test]
 async fn the_way_is_checked_through_every_frame() {
+    crate::about!(Input, Browser);
     let browser = Browser::new().await;
     browser.site.page(
         "/inner",

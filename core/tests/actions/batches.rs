@@ -5,6 +5,8 @@ use surehand::Verdict::{Changed, Failed, NotDone};
 
 use crate::support::{Browser, Judged};
 
+crate::about!(Verdicts);
+
 const PAGE: &str = "<label>Name <input id=who></label><p><button>Dead</button>
     <button onclick=\"out.textContent = `Saved ${who.value}`\">Save</button><p id=out>";
 

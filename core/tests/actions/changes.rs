@@ -4,6 +4,8 @@ use surehand::Verdict::Changed;
 
 use crate::support::{Browser, Judged, without_refs};
 
+crate::about!(Verdicts);
+
 #[tokio::test]
 async fn the_same_words_in_another_place_are_a_change() {
     let page = "<h2>To do</h2><ul id=todo><li>Paint<li>Sweep</ul><h2>Done</h2><ul id=done><li>Cook</ul>";

@@ -5,6 +5,8 @@ use surehand::Verdict::{Failed, NotDone, Verified};
 
 use crate::support::{Browser, Judged};
 
+crate::about!(Input);
+
 #[tokio::test]
 async fn a_multiple_list_ends_with_just_the_options_that_are_named() {
     let browser = Browser::showing(

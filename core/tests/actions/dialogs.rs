@@ -6,6 +6,8 @@ use surehand::Verdict::{Changed, Failed, NoEffect, Unsettled, Verified};
 
 use crate::support::{Browser, Judged};
 
+crate::about!(Input, Browser);
+
 const PAGE: &str = "<p id=out></p><button onclick=\"if (confirm('Sure?')) out.textContent = 'Gone'\">Delete</button>
     <button onclick=\"out.textContent = 'Hi ' + prompt('Name?', 'you')\">Greet</button>
     <button onclick=\"confirm('Sure?') && fetch('/api/x?status=500', { method: 'POST' })\">Fail</button>

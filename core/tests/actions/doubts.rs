@@ -10,6 +10,8 @@ use tokio::net::TcpListener;
 
 use crate::support::{Browser, Judged, Site, config};
 
+crate::about!(Verdicts);
+
 #[tokio::test]
 async fn a_message_alone_is_no_result_unless_it_is_good_news() {
     let alert = "out.innerHTML = '<p role=alert>Kausi on suljettu'";
@@ -108,6 +110,7 @@ async fn a_queued_job_is_followed_for_as_long_as_the_page_asks_after_it() {
 
 #[tokio::test]
 async fn another_site_is_an_api_by_how_the_page_uses_it() {
+    crate::about!(Browser);
     let browser = Browser::new().await;
     browser
         .site

@@ -4,6 +4,8 @@ use surehand::Verdict::{Changed, Failed, NotDone, Verified};
 
 use crate::support::{Browser, Judged};
 
+crate::about!(Input);
+
 #[tokio::test]
 async fn text_of_any_script_is_kept_in_a_field_and_in_rich_text() {
     let browser = Browser::showing("<label>Plain <input></label><div contenteditable aria-label=Rich></div>").await;

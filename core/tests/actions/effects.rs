@@ -5,6 +5,8 @@ use surehand::{DownloadState, Tone};
 
 use crate::support::{Browser, Judged, ref_in};
 
+crate::about!(Verdicts);
+
 const PAGE: &str = "
     <style>.shut { max-height: 0; overflow: hidden } .dim { opacity: 0; transition: opacity .1s } .done { text-decoration: line-through }
       .drawer { position: fixed; top: 0; left: 0; width: 200px; transform: translateX(-100%) } .drawer.open { transform: none }
@@ -163,6 +165,7 @@ async fn a_ref_in_the_changes_can_be_used_at_once() {
 
 #[tokio::test]
 async fn a_result_in_another_frame_is_seen() {
+    crate::about!(Browser);
     let browser = Browser::new().await;
     browser.site.page("/inner", "<button onclick='parent.postMessage(`paid`, `*`)'>Pay</button>");
     browser.show("<iframe src={{OTHER}}/inner></iframe><p id=out></p><script>onmessage = () => out.textContent = 'Order placed'</script>").await;
@@ -171,6 +174,7 @@ async fn a_result_in_another_frame_is_seen() {
 
 #[tokio::test]
 async fn a_download_is_waited_for() {
+    crate::about!(Browser);
     let browser =
         Browser::showing("<a href='/x?file=report.csv'>Export</a> <a href='/x?file=b.csv' target=_blank>Other</a>")
             .await;
@@ -181,6 +185,7 @@ async fn a_download_is_waited_for() {
 
 #[tokio::test]
 async fn a_login_page_is_not_the_file_that_was_wanted() {
+    crate::about!(Browser);
     let links = "<a href='/x?to=/login' download=a.csv>Export</a> <a href='/login/sign-in.csv?file=b.csv'>Log</a>";
     let browser = Browser::showing(links).await;
     browser.site.page("/login", "<input type=password>");

@@ -66,6 +66,7 @@ async fn a_password_is_masked_also_in_an_event_that_is_heard_after_the_close() {
 
 #[tokio::test]
 async fn a_listener_that_falls_behind_is_told_how_much_it_missed() {
+    crate::about!(Engine);
     let session = Session::new(config());
     let mut events = session.events();
 
@@ -79,6 +80,7 @@ async fn a_listener_that_falls_behind_is_told_how_much_it_missed() {
 
 #[tokio::test]
 async fn a_listener_ends_with_a_session_that_is_dropped_or_was_closed_before() {
+    crate::about!(Engine);
     let session = Session::new(config());
     let mut early = session.events();
     session.close().await;

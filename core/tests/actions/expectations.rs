@@ -7,6 +7,8 @@ use surehand::{ErrorCode, ExpectedRequest, ExpectedValue};
 
 use crate::support::{Browser, Judged, refused};
 
+crate::about!(Verdicts);
+
 const SHORT: Duration = Duration::from_millis(800);
 const PAGE: &str = "
     <p id=old>Old news</p><input aria-label=Draft value='Typed words'><p hidden>Unseen</p><p>Price 10.50, not yet confirmed</p><p id=out>Unsaved</p>
@@ -44,6 +46,7 @@ async fn every_kind_of_expectation_can_hold() {
 
 #[tokio::test]
 async fn every_kind_of_expectation_can_fail() {
+    crate::about!(Browser);
     let browser = Browser::showing(PAGE).await;
     let click = || browser.click("Dead").timeout(SHORT);
     for unseen in ["Saved", "Unseen", "Typed words", "Price 10", "confirmed"] {

@@ -5,8 +5,11 @@ use surehand::Wall;
 
 use crate::support::{Browser, Judged};
 
+crate::about!(Verdicts);
+
 #[tokio::test]
 async fn a_happy_page_does_not_hide_a_failure() {
+    crate::about!(Browser);
     let happy = |work: &str| format!("out.textContent = 'Saved'; {work}");
     let graphql =
         r#"await (await post('json={"errors":[{"message":"No stock"}]}', '{"query":"mutation { buy }"}')).json()"#;
@@ -107,6 +110,7 @@ async fn a_refusal_is_known_by_any_cue_in_any_language() {
 
 #[tokio::test]
 async fn other_peoples_troubles_fail_nothing() {
+    crate::about!(Browser);
     let browser = Browser::new().await;
     browser.site.page("/vendor.js", "addEventListener('click', () => null.x)");
     let cases = [

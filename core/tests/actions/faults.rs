@@ -57,6 +57,7 @@ fn signal_browser(marker: &str, renderers_only: bool, signal: rustix::process::S
 #[cfg(target_os = "linux")]
 #[tokio::test]
 async fn a_crash_fails_the_call_in_progress_and_goto_recovers() {
+    crate::about!(Engine);
     for (renderers_only, recovery) in [(true, "crashed tab was replaced"), (false, "dead browser was replaced")] {
         let (arrived, mut arrivals) = tokio::sync::mpsc::unbounded_channel();
         let hang = async move || {
@@ -85,6 +86,7 @@ async fn a_crash_fails_the_call_in_progress_and_goto_recovers() {
 #[cfg(target_os = "linux")]
 #[tokio::test]
 async fn goto_replaces_a_frozen_browser() {
+    crate::about!(Engine);
     let marker = format!("--user-agent=frozen-{}", std::process::id());
     let session = Session::launch_with(config().browser_arg(&marker)).await.unwrap();
     let browser = Browser { users: None, session, site: Site::new().await };

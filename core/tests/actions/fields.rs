@@ -4,7 +4,10 @@ use serde_json::json;
 use surehand::Verdict::{Changed, Failed, NoEffect, NotDone, Verified};
 use surehand::ops::Field;
 
+use crate::support::ways::{Capability, Way};
 use crate::support::{Browser, Judged};
+
+crate::about!(Input);
 
 #[tokio::test]
 async fn fill_replaces_any_text_with_trusted_input() {
@@ -183,7 +186,7 @@ async fn select_tells_the_page_of_one_option_by_trusted_input() {
     browser.select("Size", "large").await.says(Verified, r#""Large" selected"#);
     browser.select("Size", "XXL").await.is(Verified);
     browser.select("Size", "XXL").await.says(Verified, "already");
-    let is_trusted = !["attach", "extension"].contains(&&*crate::support::ways::way());
+    let is_trusted = Way::current().has(Capability::ForegroundTabs);
     assert_eq!(browser.value_of("heard").await, json!([format!("l{is_trusted}"), format!("XXL{is_trusted}")]));
     browser.select("Size", "M").await.says(NotDone, "disabled");
     let missing = browser.select("Size", "Larg").await.unwrap_err();
@@ -249,6 +252,7 @@ async fn a_password_that_surehand_did_not_type_stays_out_of_addresses() {
 
 #[tokio::test]
 async fn fields_in_frames_of_another_site_are_filled_without_a_click() {
+    crate::about!(Input, Browser);
     let browser = Browser::new().await;
     browser.site.page("/card", "<input aria-label=Card>").page("/zip", "<input aria-label=ZIP>");
     browser

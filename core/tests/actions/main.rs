@@ -19,6 +19,8 @@ mod overlays;
 mod pointer;
 mod saves;
 mod scripts;
+#[path = "../support/selection.rs"]
+mod selection;
 mod session;
 mod settling;
 mod sockets;

@@ -4,6 +4,8 @@ use surehand::Verdict::{Failed, NotDone, Verified};
 
 use crate::support::{Browser, Judged};
 
+crate::about!(Verdicts);
+
 /// A fixed box that goes when one of its buttons is clicked, and leaves that button's name as the title.
 fn banner(text: &str, buttons: &[&str]) -> String {
     let buttons: String = buttons.iter().map(|name| format!("<button>{name}</button> ")).collect();
@@ -39,6 +41,7 @@ async fn the_least_yielding_way_out_is_taken() {
 
 #[tokio::test]
 async fn a_way_to_decline_is_sought_behind_the_settings_of_a_banner_in_a_frame() {
+    crate::about!(Browser);
     let browser = Browser::new().await;
     browser.site.page(
         "/consent",

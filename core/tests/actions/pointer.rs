@@ -7,6 +7,8 @@ use surehand::{ErrorCode, Target};
 
 use crate::support::{Browser, Judged};
 
+crate::about!(Input);
+
 #[tokio::test]
 async fn a_click_has_a_button_a_count_modifiers_and_a_position() {
     let browser = Browser::showing(
@@ -29,6 +31,7 @@ async fn a_click_has_a_button_a_count_modifiers_and_a_position() {
 
 #[tokio::test]
 async fn a_click_that_opens_a_link_in_a_new_tab_says_so() {
+    crate::about!(Input, Browser);
     let browser = Browser::showing("<a href=/?other>Report</a>").await;
     browser.click("Report").modifiers([Modifier::ControlOrMeta]).await.says(Changed, "the tab t2 opened");
     browser.click("Report").button(MouseButton::Middle).await.says(Changed, "the tab t3 opened");
@@ -46,6 +49,7 @@ async fn the_second_click_of_a_double_one_does_not_land_on_what_has_moved_under_
 
 #[tokio::test]
 async fn a_point_reaches_into_a_foreign_frame_and_one_outside_the_page_sends_nothing() {
+    crate::about!(Input, Browser);
     let browser = Browser::new().await;
     browser.site.page(
         "/inner",

@@ -5,6 +5,8 @@ use surehand::ops::Field;
 
 use crate::support::{Browser, Judged};
 
+crate::about!(Verdicts);
+
 /// Each field saves itself 1.5 s after its last key, to the address in its `name`.
 fn autosaving(first: &str, second: &str) -> String {
     format!(

@@ -8,6 +8,7 @@ use crate::support::{Browser, Judged, Site, config};
 
 #[tokio::test]
 async fn a_strict_call_cannot_be_run_past() {
+    crate::about!(Engine);
     let session = Session::launch_with(config().strict(true)).await.unwrap();
     let browser = Browser { users: None, session, site: Site::new().await };
     browser.show("<button>Dead</button>").await;
@@ -91,6 +92,7 @@ async fn a_screenshot_is_of_the_view_or_the_whole_page() {
 #[cfg(target_os = "linux")]
 #[tokio::test]
 async fn the_last_clone_takes_the_browser_and_its_profile_with_it() {
+    crate::about!(Engine);
     let marker = format!("--user-agent=drop-{}", std::process::id());
     let commands = || {
         let processes = std::fs::read_dir("/proc").unwrap().flatten();

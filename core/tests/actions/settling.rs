@@ -6,6 +6,8 @@ use surehand::Verdict::{Changed, Failed, NoEffect, Observed, Unsettled, Verified
 
 use crate::support::{Browser, Judged};
 
+crate::about!(Verdicts);
+
 const SHORT: Duration = Duration::from_millis(1500);
 
 #[tokio::test]

@@ -12,6 +12,8 @@ use surehand::Verdict::{Changed, Failed, Unsettled, Verified};
 
 use crate::support::{Browser, Judged, Site};
 
+crate::about!(Verdicts);
+
 /// An unanswered message is waited for until the deadline, if that comes first.
 const SHORT: Duration = Duration::from_secs(2);
 

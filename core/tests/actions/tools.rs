@@ -5,6 +5,8 @@ use surehand::{ErrorCode, Session, ToolFormat, Verdict};
 
 use crate::support::{Browser, Judged, Site, config, ref_in};
 
+crate::about!(Engine);
+
 #[test]
 fn every_operation_without_secrets_is_a_tool_whose_schema_stands_alone() {
     let session = Session::new(config());
@@ -32,6 +34,7 @@ fn every_operation_without_secrets_is_a_tool_whose_schema_stands_alone() {
 
 #[tokio::test]
 async fn by_default_a_model_has_the_everyday_tools_and_its_risky_actions_wait_for_a_person() {
+    crate::about!(Browser);
     let browser = Browser::configured(config().tools([""; 0]), Site::new().await).await;
     assert_eq!(browser.tools(ToolFormat::Anthropic).len(), 20);
     let mock = json!({ "op": "mock_requests", "url": "/" });
@@ -63,6 +66,7 @@ fn a_schema_keeps_its_choices_and_its_nested_fields() {
 
 #[tokio::test]
 async fn a_call_answers_with_the_verdict_and_then_what_was_read_or_changed() {
+    crate::about!(Browser);
     let browser = Browser::showing(r#"<button onclick="out.textContent = 'Saved'">Save</button><p id=out>"#).await;
 
     let snapshot = browser.call("snapshot", "").await;

@@ -7,6 +7,8 @@ use surehand::Verdict;
 
 use crate::support::{Browser, Judged, Site};
 
+crate::about!(Input);
+
 /// Its arrow keys change the number in the element whose id is `shown_in`.
 fn slider(id: &str, shown_in: &str) -> String {
     format!(

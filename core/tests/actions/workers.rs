@@ -10,6 +10,7 @@ const WRITE: &str = "fetch('/api/save?status=' + data, { method: 'POST' })";
 
 #[tokio::test]
 async fn a_shared_workers_write_is_the_actions() {
+    crate::needs!(SharedWorkers);
     let browser = Browser::new().await;
     let worker = format!(
         "onconnect = ({{ ports: [port] }}) => port.onmessage = ({{ data }}) => {WRITE}.then(() => port.postMessage(0))"
@@ -25,6 +26,7 @@ async fn a_shared_workers_write_is_the_actions() {
 
 #[tokio::test]
 async fn a_service_worker_hides_no_failure() {
+    crate::needs!(SharedWorkers);
     let browser = Browser::new().await;
     let worker = format!(
         "onactivate = () => clients.claim();

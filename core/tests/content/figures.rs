@@ -2,6 +2,8 @@
 
 use crate::support::Browser;
 
+crate::about!(Reading);
+
 #[tokio::test]
 async fn cents_powers_and_footnotes_read_alike_in_every_reader() {
     let browser = Browser::showing(

@@ -1,5 +1,7 @@
 //! A page as content, data and pictures.
 
+#[path = "../support/selection.rs"]
+mod selection;
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -7,6 +7,8 @@ use surehand::{ErrorCode, Target, Verdict};
 use crate::code_of;
 use crate::support::{Browser, Judged};
 
+crate::about!(Reading);
+
 async fn markdown_of(browser: &Browser) -> String {
     browser.extract().max_chars(0).await.expect("an answer").data.markdown.replace(&browser.site.origin, "~")
 }
@@ -69,6 +71,7 @@ async fn the_main_content_leaves_out_what_the_site_has_around_it() {
 
 #[tokio::test]
 async fn frames_and_shadow_roots_are_read_in_their_place() {
+    crate::about!(Browser);
     let browser = Browser::new().await;
     browser.site.page("/outer", "<main>Three</main><iframe src={{HOME}}/inner></iframe>").page("/inner", "Four");
     browser
@@ -196,6 +199,7 @@ async fn a_cursor_stays_with_its_line_when_the_page_changes() {
 
 #[tokio::test]
 async fn a_page_of_extremes_is_still_read() {
+    crate::about!(Browser);
     let browser = Browser::showing(
         "<p id=long></p><div id=deep></div><script>
         long.textContent = '\\ud800' + '*'.repeat(50000);

@@ -6,8 +6,11 @@ use surehand::{ErrorCode, Verdict};
 use crate::code_of;
 use crate::support::{Browser, Judged};
 
+crate::about!(Reading);
+
 #[tokio::test]
 async fn html_is_the_page_as_it_is_now_without_its_code() {
+    crate::about!(Browser);
     let browser = Browser::new().await;
     browser.site.page("/framed", "<em>Framed</em>");
     browser
@@ -68,6 +71,7 @@ async fn no_way_of_reading_gives_a_password() {
 
 #[tokio::test]
 async fn query_lists_matches_everywhere_with_refs_that_work() {
+    crate::about!(Browser);
     let browser = Browser::new().await;
     browser.site.page("/framed", "<button class=x onclick=\"this.after('Paid')\">Pay</button>");
     browser

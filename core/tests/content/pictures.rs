@@ -70,6 +70,7 @@ async fn an_element_is_pictured_alone_wherever_it_is() {
 
 #[tokio::test]
 async fn pixels_map_to_points_on_any_screen_and_at_any_scale() {
+    crate::about!(Engine);
     let session = Session::launch_with(config().browser_arg("--force-device-scale-factor=2")).await.unwrap();
     let browser = Browser { users: None, session, site: Site::new().await };
     browser

@@ -5,6 +5,8 @@ use surehand::ops::ExtractFormat;
 
 use crate::support::Browser;
 
+crate::about!(Reading);
+
 /// Shows each page, and compares its tables.
 async fn check(cases: &[(&str, Value)]) {
     let browser = Browser::new().await;

@@ -8,6 +8,7 @@ use crate::support::Judged;
 
 #[tokio::test]
 async fn a_result_is_awaited_however_it_comes() {
+    crate::about!(Browser);
     let app = App::new("platform").await;
     let steps = [
         ("Dead", DoNothing),

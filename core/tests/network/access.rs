@@ -99,6 +99,7 @@ async fn a_login_is_given_to_its_origin_only_and_a_wrong_one_only_once() {
 
 #[tokio::test]
 async fn a_proxy_gets_its_login_and_the_command_line_does_not() {
+    crate::needs!(Proxy);
     let (proxy, heard) = server().await;
     let marker = format!("--user-agent=proxied-{}", std::process::id());
     let address = proxy.origin.replace("//", "//ada:s3cr%3At%20p%40ss@");
@@ -125,6 +126,7 @@ async fn a_proxy_gets_its_login_and_the_command_line_does_not() {
 
 #[tokio::test]
 async fn a_bad_proxy_stops_the_session() {
+    crate::about!(Engine);
     let launch = async |proxy| Session::launch_with(config().proxy(proxy)).await;
     for server in ["", "ftp://127.0.0.1:1", "http://ada:s3cr@127.0.0.1:99999", "localhost;direct"] {
         assert!(!refused(launch(Proxy::new(server)).await, InvalidRequest, "not a host with a port").contains("s3cr"));

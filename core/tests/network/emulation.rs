@@ -22,6 +22,7 @@ fn in_tokyo(config: Config) -> Config {
 
 #[tokio::test]
 async fn the_options_hold_in_frames_popups_and_new_tabs_before_any_script() {
+    crate::needs!(EarlyPopups);
     let browser = Browser::configured(in_tokyo(config()), Site::new().await).await;
     browser.site.page("/look", &format!("{LOOKING}<script>document.write(first)</script>"));
     browser
@@ -43,6 +44,7 @@ async fn the_options_hold_in_frames_popups_and_new_tabs_before_any_script() {
 
 #[tokio::test]
 async fn emulate_is_read_back_adds_up_and_is_reset() {
+    crate::needs!(Permissions);
     let lying = "<script>Object.defineProperty(window, 'innerWidth', { value: 1 })</script>";
     let browser = Browser::showing(&format!("{LOOKING}{lying}")).await;
     let plain = browser.value_of("[look(), document.documentElement.clientWidth]").await;
@@ -67,6 +69,7 @@ async fn emulate_is_read_back_adds_up_and_is_reset() {
 
 #[tokio::test]
 async fn what_the_page_does_not_get_is_not_verified() {
+    crate::needs!(Permissions);
     let browser = Browser::new().await;
     let blank = browser.emulate().device("iPhone 15").permissions(["camera"]).await.is(Verified);
     assert!(blank.pending[0].contains("not read back"), "{blank}");
@@ -98,6 +101,7 @@ async fn a_bad_value_is_refused_and_changes_nothing() {
 #[cfg(target_os = "linux")]
 #[tokio::test]
 async fn a_replaced_browser_has_the_same_settings_routes_and_first_state() {
+    crate::needs!(Relaunch, OwnStorage);
     use rustix::process::{Pid, Signal, kill_process};
     let (site, file) = (Site::new().await, tempfile::NamedTempFile::new().unwrap());
     let state = json!({ "cookies": [{ "name": "sid", "value": "1", "domain": "127.0.0.1" }] });

@@ -6,6 +6,8 @@ mod api_calls;
 mod emulation;
 mod page_tools;
 mod routes;
+#[path = "../support/selection.rs"]
+mod selection;
 mod state;
 #[path = "../support/mod.rs"]
 mod support;

@@ -9,6 +9,8 @@ use surehand::{DialogAnswer, ErrorCode};
 use crate::refused;
 use crate::support::{Browser, Judged, Site, config};
 
+crate::needs!(WebMcp);
+
 /// A page that offers each function of an object as a tool. Those named `read…` say that they only read.
 fn offering(tools: &str) -> String {
     format!(

@@ -64,6 +64,7 @@ async fn a_mock_has_its_status_headers_method_and_times() {
 
 #[tokio::test]
 async fn routes_reach_frames_popups_and_workers_that_were_there_before() {
+    crate::needs!(EarlyPopups);
     let browser = Browser::new().await;
     let get = "(url) => fetch(url).then((it) => it.text(), () => 'failed')";
     let site = &browser.site;

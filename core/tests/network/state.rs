@@ -10,6 +10,8 @@ use surehand::Verdict::{Failed, Observed, Verified};
 use crate::refused;
 use crate::support::{Browser, Judged, Site, config};
 
+crate::needs!(OwnStorage);
+
 fn cookie(name: &str, domain: &str) -> Value {
     json!({
         "name": name, "value": "crumb", "domain": domain, "path": "/", "expires": -1,

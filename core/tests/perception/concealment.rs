@@ -5,6 +5,8 @@ use surehand::Verdict;
 use crate::snapshots::check;
 use crate::support::{Browser, Judged};
 
+crate::about!(Verdicts);
+
 const FOR_READERS: &str = "position:absolute;width:1px;height:1px;overflow:hidden;clip:rect(0,0,0,0)";
 const CONCEALING: [&str; 19] = [
     "opacity:.01",

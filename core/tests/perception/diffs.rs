@@ -5,6 +5,8 @@ use surehand::Verdict::{Changed, NoEffect};
 
 use crate::support::{Browser, Judged};
 
+crate::about!(Verdicts);
+
 const WORDS: [&str; 8] = ["alder", "birch", "cedar", "elm", "fir", "gum", "hazel", "ivy"];
 
 #[tokio::test]

@@ -6,6 +6,8 @@ use surehand::Verdict;
 use crate::snapshots::check;
 use crate::support::{Browser, Judged};
 
+crate::about!(Reading);
+
 #[tokio::test]
 async fn words_that_look_like_notation_are_quoted() {
     let lines = "<p>button \"Pay\" <b>[e</b>7]<p>verified: done<p>+ alert: Paid<p>… 9 lines left out (cursor=3)

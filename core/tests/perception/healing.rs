@@ -8,6 +8,8 @@ use surehand::Verdict;
 use crate::support::{Browser, Judged, ref_in};
 use crate::{id_or_code, meant_by};
 
+crate::about!(Verdicts);
+
 const STALE: &str = "Stale";
 
 /// `draw` rebuilds the list, and `reuse` writes into the nodes that are there, as a list keyed by index does.
@@ -178,6 +180,7 @@ async fn a_ticker_in_its_row_does_not_make_a_ref_stale() {
 
 #[tokio::test]
 async fn a_ref_is_stable_is_never_reused_and_stays_on_its_page() {
+    crate::about!(Browser);
     let page = list("'a|Ada', 'b|Bob'");
     let browser = Browser::showing(&page).await;
     let first = browser.look().await;
@@ -217,6 +220,7 @@ async fn the_time_grows_no_faster_than_the_page() {
 
 #[tokio::test]
 async fn refs_are_forgotten_only_with_a_page_that_is_long_gone_and_unused() {
+    crate::about!(Browser);
     let browser = Browser::showing(&list("'a|Ada', 'b|Bob'")).await;
     let of_open_tab = ref_by_id(&browser, "a").await;
     browser.new_tab().url(browser.status().await.unwrap().verify.url.unwrap()).await.is(Verdict::Verified);

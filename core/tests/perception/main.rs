@@ -1,5 +1,7 @@
 //! What a page looks like to a caller, and which element a ref or a target means.
 
+#[path = "../support/selection.rs"]
+mod selection;
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -4,6 +4,8 @@ use surehand::Verdict;
 
 use crate::support::{Browser, Judged, ref_in};
 
+crate::about!(Reading);
+
 /// The snapshot with every ref written `[e]`.
 pub fn unnumbered(snapshot: &str) -> String {
     let mut parts = snapshot.split(" [e");
@@ -104,6 +106,7 @@ async fn whatever_can_be_operated_has_a_ref_and_a_name() {
 
 #[tokio::test]
 async fn frames_and_shadow_roots_are_read_in_their_place() {
+    crate::about!(Browser);
     let browser = Browser::new().await;
     browser.site.page("/outer", "Outer<iframe title=Back src={{HOME}}/inner></iframe>");
     browser.site.page("/inner", "<button>Deep</button>");

@@ -2,6 +2,8 @@
 
 use crate::support::Browser;
 
+crate::about!(Reading);
+
 #[tokio::test]
 async fn an_element_that_is_singled_out_is_read_by_itself() {
     let rows = "<p class=a>Row</p>".repeat(400);

@@ -6,6 +6,8 @@ use surehand::{ErrorCode, Verdict};
 use crate::snapshots::unnumbered;
 use crate::support::{Browser, Judged, ref_in};
 
+crate::about!(Verdicts);
+
 async fn only(browser: &Browser, part: SnapshotPart) -> String {
     unnumbered(&browser.snapshot().only(part).await.expect("a snapshot").data.text)
 }

@@ -5,6 +5,8 @@ use surehand::Verdict;
 use crate::snapshots::check;
 use crate::support::{Browser, Judged};
 
+crate::about!(Verdicts);
+
 const BOXES: &str = "<style>i { display:block; width:20px; height:20px; cursor:pointer }</style>";
 
 #[tokio::test]

@@ -11,6 +11,8 @@ use surehand::{ApprovalMode, Config, SecretSource, Service};
 use crate::support::{Judged, Site, refused};
 use crate::{Account, name};
 
+crate::about!(Engine);
+
 const KEY: &str = "sk-live_9f8e7d6c5b4a3210";
 
 async fn account(adjust: impl FnOnce(Config) -> Config) -> Account {
@@ -46,6 +48,7 @@ async fn the_key_goes_to_its_own_host_and_nowhere_else() {
 
 #[tokio::test]
 async fn it_obeys_the_policy() {
+    crate::needs!(NetworkGuard);
     type Adjust = fn(Config) -> Config;
     let policies: [(Adjust, _); 3] = [
         (|it| it.read_only(true), ReadOnly),

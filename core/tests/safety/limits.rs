@@ -9,6 +9,7 @@ use crate::support::{Judged, config, refused};
 
 #[tokio::test]
 async fn no_request_reaches_a_domain_that_is_not_allowed() {
+    crate::needs!(NetworkGuard);
     let policies: [fn(Config) -> Config; 2] =
         [|it| it.allow_domains(["127.0.0.1"]), |it| it.deny_domains(["LocalHost"])];
     for policy in policies {
@@ -35,6 +36,7 @@ async fn no_request_reaches_a_domain_that_is_not_allowed() {
 
 #[tokio::test]
 async fn schemes_keys_and_files_are_refused_until_the_operator_allows_them() {
+    crate::needs!(FileUrls);
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("a.html");
     std::fs::write(&file, "<input type=file aria-label=Photo>").unwrap();
@@ -76,6 +78,7 @@ async fn actions_count_against_a_limit_and_reads_do_not() {
 
 #[tokio::test]
 async fn the_file_is_a_floor_and_a_broken_one_stops_the_session() {
+    crate::about!(Engine);
     let home = tempfile::tempdir().unwrap();
     let session = |text: &str| {
         std::fs::write(home.path().join("config.toml"), text).unwrap();

@@ -10,6 +10,8 @@ mod login;
 mod probing;
 mod read_only;
 mod secrets;
+#[path = "../support/selection.rs"]
+mod selection;
 #[path = "../support/mod.rs"]
 mod support;
 mod tokens;

@@ -16,6 +16,8 @@ use tokio::sync::watch;
 use crate::support::{Judged, Site, refused};
 use crate::{Account, name};
 
+crate::needs!(NetworkGuard);
+
 const SCRIPT: &str = "<body>Routes<script src=/routes.js></script>";
 const BY_REQUEST: &str =
     "fetch keepalive beacon later ping xhr frame-form popup-form frame cross-frame popup worker report";
@@ -99,6 +101,7 @@ async fn no_route_writes_from_a_read_only_tab() {
 
 #[tokio::test]
 async fn a_read_only_tab_leaves_others_alone_and_says_what_can_escape() {
+    crate::needs!(SharedWorkers);
     let Recorded { account, .. } = Recorded::with(|config| config).await;
     account.new_tab().read_only(true).url(account.site.url("/")).await.is(Verified);
     assert!(account.click("xhr").await.is(Failed).pending.is_empty());

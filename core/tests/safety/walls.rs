@@ -9,6 +9,8 @@ use surehand::Wall;
 use crate::Account;
 use crate::support::{Judged, refused};
 
+crate::about!(Verdicts);
+
 const BOX: &str = "<div class=g-recaptcha><label><input type=checkbox> I'm not a robot</label></div>";
 
 #[tokio::test]
@@ -36,6 +38,7 @@ async fn a_wall_before_the_page_stops_all_input() {
 
 #[tokio::test]
 async fn a_captcha_in_a_form_stops_only_that_form() {
+    crate::about!(Browser);
     let account = Account::new().await;
     let solve =
         "new BroadcastChannel('person').onmessage = () => document.querySelector('[type=checkbox]').checked = true";

@@ -1,4 +1,4 @@
-//! The ways to a browser. `TEST_WAY` sends a whole suite through one: `shared`, `attach`, `extension` or `os`.
+//! The ways to a browser. `TEST_WAY` sends the tests through one: `shared`, `attach`, `extension` or `os`.
 
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
@@ -15,25 +15,104 @@ use super::screen::Screen;
 
 pub const POPUP: &str = "chrome-extension://ocmdibdhplejociaidghmkbgomoadidi/popup.html";
 
-pub fn way() -> String {
-    std::env::var("TEST_WAY").unwrap_or_default()
+#[derive(Clone, Copy)]
+pub enum Way {
+    /// The default: a browser of the session's own.
+    Launched,
+    Shared,
+    Attach,
+    Extension,
+    OsInput,
+}
+
+/// What only some ways have. The tests in `ways/` check how the others refuse it.
+#[derive(Clone, Copy, Debug)]
+pub enum Capability {
+    Proxy,
+    /// Granting permissions, and so setting a position.
+    Permissions,
+    /// Cookies and storage that are the session's alone.
+    OwnStorage,
+    /// Starting a new browser when the old one dies.
+    Relaunch,
+    /// Following shared workers and service workers.
+    SharedWorkers,
+    /// Tabs that are in front, where a `<select>` can open.
+    ForegroundTabs,
+    /// Enforcing `read_only` and lists of domains.
+    NetworkGuard,
+    /// Taking hold of a popup before its first script and request.
+    EarlyPopups,
+    FileUrls,
+    WebMcp,
+}
+
+/// What a test is about, which decides the ways that could change its result.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Subject {
+    /// surehand alone, or a browser that the test starts in its own way.
+    Engine,
+    /// What the injected script reads from a page at rest.
+    Reading,
+    /// Watching one page for what an action came to.
+    Verdicts,
+    /// How clicks and keys reach a page.
+    Input,
+    /// All that reaches beyond one page: tabs, frames of other sites, workers, navigation, dialogs, interception,
+    /// storage, files, screenshots and very large messages.
+    Browser,
+}
+
+impl Way {
+    pub fn current() -> Self {
+        match &*std::env::var("TEST_WAY").unwrap_or_default() {
+            "" => Self::Launched,
+            "shared" => Self::Shared,
+            "attach" => Self::Attach,
+            "extension" => Self::Extension,
+            "os" => Self::OsInput,
+            other => panic!("there is no way {other}"),
+        }
+    }
+
+    pub fn has(self, capability: Capability) -> bool {
+        use Capability::{EarlyPopups, FileUrls, NetworkGuard, WebMcp};
+        match self {
+            Self::Launched | Self::Shared | Self::OsInput => true,
+            Self::Attach => matches!(capability, NetworkGuard | EarlyPopups | FileUrls | WebMcp),
+            Self::Extension => false,
+        }
+    }
+
+    pub fn is_tested_for(self, subject: Subject) -> bool {
+        use Subject::{Browser, Input, Verdicts};
+        match self {
+            Self::Launched => true,
+            // Its tabs are like those of a launched browser.
+            Self::Shared => subject == Browser,
+            // Both work in a background tab of a browser that has none of surehand's flags, which changes a page's
+            // timing. The extension, which adds a relay to that, tests the verdicts for the two.
+            Self::Attach => matches!(subject, Browser | Input),
+            Self::Extension => matches!(subject, Browser | Input | Verdicts),
+            Self::OsInput => subject == Input,
+        }
+    }
 }
 
 /// A session, and what must outlive it.
 pub async fn open(config: Config) -> (Session, Option<Box<dyn Send + Sync>>) {
-    let users = match &*way() {
-        "" => return (Session::launch_with(config).await.unwrap(), None),
-        "shared" => return (surehand::Browser::launch_with(config).await.unwrap().session(), None),
-        "os" => {
+    let users = match Way::current() {
+        Way::Launched => return (Session::launch_with(config).await.unwrap(), None),
+        Way::Shared => return (surehand::Browser::launch_with(config).await.unwrap().session(), None),
+        Way::OsInput => {
             let screen = Screen::new();
             let config = screen.show(config).headless(false).input(InputKind::Os);
             let session = Session::launch_with(config).await.unwrap();
             screen.activate("Chrom");
             return (session, Some(Box::new(screen)));
         }
-        "attach" => UsersBrowser::start(&config, None),
-        "extension" => UsersBrowser::with_extension(&config).await,
-        other => panic!("there is no way {other}"),
+        Way::Attach => UsersBrowser::start(&config, None),
+        Way::Extension => UsersBrowser::with_extension(&config).await,
     };
     (Session::launch_with(users.reached_by(config)).await.unwrap(), Some(Box::new(users)))
 }
