@@ -19,8 +19,7 @@ def run_task(session, tasks_url, task):
     for episode in episodes:
         if not episode.is_solved:
             print(episode)
-            continue
-        for name, outcome in episode.not_ok:
+        for name, outcome in episode.false_alarms:
             print(f"  seed {episode.seed}, {name} was {outcome.verify.verdict}: {outcome.verify.reason}")
     return episodes
 
@@ -31,10 +30,11 @@ def main(tasks):
     failed = {episode.task for episode in episodes if not episode.is_solved}
     calls = [outcome for episode in episodes for _, outcome in episode.calls]
     actions = [outcome for outcome in calls if outcome.verify.verdict != "observed"]
-    not_ok = sum(len(episode.not_ok) for episode in episodes if episode.is_solved)
+    alarms = [episode.task for episode in episodes for _ in episode.false_alarms]
     print(f"\n{len(tasks) - len(failed)} of {len(tasks)} tasks solved for all {len(SEEDS)} seeds")
-    print(f"{len(calls)} calls, of which {len(actions)} were actions; {not_ok} not ok in solved episodes")
-    return f"Not solved: {', '.join(sorted(failed))}" if failed else None
+    print(f"{len(calls)} calls, of which {len(actions)} were actions; {len(alarms)} false alarms")
+    faults = {"Not solved": failed, "False alarms in": set(alarms)}
+    return "\n".join(f"{fault}: {', '.join(sorted(names))}" for fault, names in faults.items() if names) or None
 
 
 sys.exit(main(sys.argv[1:] or sorted(POLICIES)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import traceback
 from dataclasses import dataclass, field
 
@@ -36,14 +37,20 @@ class Episode:
         return self.reward == 1 and not self.crash
 
     @property
-    def not_ok(self):
-        return [(name, outcome) for name, outcome in self.calls if not outcome.ok]
+    def false_alarms(self):
+        """The calls that were not ok, though the task was solved."""
+        return [call for call in self.calls if self.is_solved and not is_right(*call)]
 
     def __str__(self):
         calls = [f"  {name}: {outcome.verify}" for name, outcome in self.calls if name != "snapshot"]
         return "\n".join(
             [f"{self.task}, seed {self.seed}: {self.sentence}", *calls, f"{self.crash}reward {self.reward}"]
         )
+
+
+def is_right(name, outcome):
+    """`select` rightly takes no option where several fit, and a policy then picks one itself."""
+    return outcome.ok or (name == "select" and re.search(r"\b\d+ options\b", outcome.verify.reason) is not None)
 
 
 def play(session, tasks_url, task, seed):

@@ -18,7 +18,7 @@ def tasks_url():
 @pytest.mark.parametrize("task", SAMPLE)
 def test_a_task_is_solved_with_no_false_alarm(shared_session, tasks_url, task):
     episode = play(shared_session, tasks_url, task, seed=1)
-    assert episode.is_solved and not episode.not_ok, str(episode)
+    assert episode.is_solved and all(outcome.ok for _, outcome in episode.calls), str(episode)
 
 
 def test_a_policy_cannot_name_a_selector():
