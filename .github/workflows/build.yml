@@ -46,6 +46,13 @@ jobs:
         with:
           manylinux: 2_28
           args: --release --manifest-path bindings-python/Cargo.toml --target-dir target/wheel --out wheels
+      # The suite `installs` tries unoptimised builds, so the ones that are shipped are tried here.
+      - name: Click with the wheel and with the addon
+        if: matrix.os == 'ubuntu-22.04'
+        run: |
+          python3 -m venv target/trial && target/trial/bin/pip install wheels/*.whl
+          target/trial/bin/python examples/python/first_click.py
+          cd examples/node && npm ci && node first-click.mjs
       - uses: actions/upload-artifact@v4
         with:
           name: binary-${{ matrix.os }}

@@ -27,7 +27,7 @@ export async function leave(session) {
 }
 
 /** An app is installed once, under `APPS` or the system's temporary folder. */
-export async function withApp(name, sessionOptions, use) {
+export async function install(name) {
   const { default: app } = await import(pathToFileURL(join(FOLDER, `${name}.mjs`)));
   const installed = join(process.env.APPS ?? join(tmpdir(), 'surehand-apps'), name);
   if (!existsSync(join(installed, '.done'))) {
@@ -35,6 +35,11 @@ export async function withApp(name, sessionOptions, use) {
     await app.install({ ...kit, installed });
     writeFileSync(join(installed, '.done'), '');
   }
+  return { app, installed };
+}
+
+export async function withApp(name, sessionOptions, use) {
+  const { app, installed } = await install(name);
   const [data, port] = [mkdtempSync(join(tmpdir(), `${name}-`)), await kit.freePort()];
   const proxy = await startProxy(port);
   const running = { ...kit, installed, data, port, origin: proxy.origin };

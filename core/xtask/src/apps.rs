@@ -1,6 +1,6 @@
 //! The jobs on apps that are too large to install for every run.
 
-use std::path::{self, Path};
+use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
 use crate::browser::with_test_home;
@@ -11,8 +11,12 @@ use crate::{files, places, store};
 
 const JUPYTER_VENV: &str = "target/test-tools/jupyterlab";
 
-pub fn test() -> Result {
+pub fn install() -> Result {
     ensure_ffmpeg()?;
+    ensure_apps().map(drop)
+}
+
+pub fn test() -> Result {
     run(&mut jobs("--ignored --show-output")?)
 }
 
@@ -26,7 +30,7 @@ pub fn measure_lag() -> Result {
         files::write(&log, "")?;
         let mut job = jobs(&format!("--include-ignored --quiet {app}::"))?;
         run(job.env(places::BROWSER_VARIABLE, &tap).env("REAL_BROWSER", &browser).env("LAGS", &log))?;
-        let text = String::from_utf8_lossy(&files::read(&log)?).into_owned();
+        let text = files::read_text(&log)?;
         let mut lags: Vec<f64> = text.lines().filter_map(|line| line.parse().ok()).collect();
         lags.sort_by(f64::total_cmp);
         let median = lags.get(lags.len() / 2).ok_or_else(|| Failure::new(format!("{app} had no action")))?;
@@ -35,10 +39,15 @@ pub fn measure_lag() -> Result {
     Ok(())
 }
 
-fn jobs(which: &str) -> Result<Command> {
-    let gitea = Tool::ensure("gitea=1.25", "gitea")?;
+/// Gitea, and the environment that has JupyterLab.
+fn ensure_apps() -> Result<(Tool, PathBuf)> {
     let venv = path::absolute(JUPYTER_VENV).unwrap_or_default();
     ensure_venv(&venv, Path::new("core/tests/apps/requirements.txt"))?;
+    Ok((Tool::ensure("gitea=1.25", "gitea")?, venv))
+}
+
+fn jobs(which: &str) -> Result<Command> {
+    let (gitea, venv) = ensure_apps()?;
     let mut jobs = cargo(&format!("test --workspace --locked --test apps -- {which}"));
     with_test_home(&mut jobs)
         .env("GITEA", gitea.program)

@@ -7,12 +7,14 @@ use std::process::Command;
 
 use crate::browser::with_test_home;
 use crate::files;
-use crate::shell::{Profile, Result, command, run};
+use crate::shell::{Failure, Profile, Result, all, command, run};
 use crate::tools::{ensure_venv, in_venv, node_tool, python_tool};
 
 const PYTHON_SOURCE: &str = "bindings-python/python";
 const NODE_TEST: &str = "--test --test-reporter spec --test-timeout 600000";
 const PYTHON_TESTS: &str = "bindings-python/tests";
+/// Ray is large, and so has an environment of its own.
+const RAY_VENV: &str = "target/test-tools/ray";
 
 /// Where a crate's shared library is, once the workspace is built.
 pub fn library(profile: Profile, name: &str) -> PathBuf {
@@ -49,20 +51,36 @@ pub fn solve_miniwob() -> Result {
     ))
 }
 
-/// Ray is large, and so has an environment of its own.
+pub fn install_ray() -> Result {
+    ensure_venv(Path::new(RAY_VENV), &Path::new(PYTHON_TESTS).join("cluster/requirements.txt"))
+}
+
 pub fn test_cluster() -> Result {
-    let (venv, folder) = (Path::new("target/test-tools/ray"), Path::new(PYTHON_TESTS).join("cluster"));
-    ensure_venv(venv, &folder.join("requirements.txt"))?;
-    let mut pytest = in_venv(venv, "python", "-m pytest --quiet");
-    pytest.arg(folder.join("examples.py")).env("PYTHONPATH", path::absolute(PYTHON_SOURCE).unwrap_or_default());
-    run(with_test_home(&mut pytest))
+    let mut pytest =
+        in_venv(Path::new(RAY_VENV), "python", &format!("-m pytest --quiet {PYTHON_TESTS}/cluster/examples.py"));
+    run(with_test_home(pytest.env("PYTHONPATH", path::absolute(PYTHON_SOURCE).unwrap_or_default())))
 }
 
 pub fn test_node() -> Result {
     run(&mut node_tool("tsc", "--project bindings-node/test/types"))?;
-    let tests =
-        files::within("bindings-node/test")?.into_iter().filter(|it| it.to_string_lossy().ends_with(".test.mjs"));
-    run(with_test_home(command("node", NODE_TEST).args(tests).arg("examples/node/cordis-plugin.test.mjs")))
+    run(with_test_home(node_tests("bindings-node/test")?.arg("examples/node/cordis-plugin.test.mjs")))
+}
+
+/// The pure logic of the page scripts, with no browser.
+pub fn test_scripts() -> Result {
+    run(&mut node_tests("core/tests/scripts")?)
+}
+
+fn node_tests(folder: &str) -> Result<Command> {
+    let mut tests = files::within(folder)?;
+    tests.retain(|it| it.to_string_lossy().ends_with(".test.mjs"));
+    // Given no file, Node would run every test that it can find.
+    if tests.is_empty() {
+        return Err(Failure::new(format!("{folder} has no tests")));
+    }
+    let mut node = command("node", NODE_TEST);
+    node.args(tests);
+    Ok(node)
 }
 
 /// The official clients in both languages, on the command's MCP server.
@@ -71,10 +89,9 @@ pub fn test_mcp_clients() -> Result {
     run(&mut python("-m pytest --quiet core/cli/tests/mcp/test_mcp.py"))
 }
 
-/// On the release build, whose memory is the one that counts. One file at a time, as each wants the whole machine.
+/// On the release build, whose memory is the one that counts. One file at a time, so that it needs about one core.
 pub fn test_endurance() -> Result {
-    crate::checks::build_release()?;
-    ["kills", "transport", "soak"].into_iter().try_for_each(|name| {
+    all(["kills", "transport", "soak"].map(|name| {
         run(with_test_home(&mut command("node", &format!("--test core/cli/tests/endurance/{name}.test.mjs"))))
-    })
+    }))
 }

@@ -1,90 +1,138 @@
 //! Installs each package outside the checkout, in every way that the docs give, and has it do a verified click.
+//!
+//! What is tried here is the packaging, so the builds are not optimised, and share their compiled dependencies.
 
 use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 use tempfile::TempDir;
 
 use crate::files;
-use crate::shell::{Failure, Profile, Result, cargo, command, run};
+use crate::shell::{Failure, Profile, Result, all, cargo, command, run};
 use crate::tools::{in_venv, python_tool};
 
-struct Trials {
-    folder: TempDir,
-    checkout: PathBuf,
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+const UNOPTIMISED: [(&str, &str); 3] = [
+    ("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0"),
+    ("CARGO_PROFILE_RELEASE_LTO", "off"),
+    ("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "256"),
+];
+
+/// Installs into a temporary folder, which `test` then uses and removes.
+pub fn install() -> Result {
+    let failed = |error| Failure::new(format!("could not make a folder for the trials: {error}"));
+    let folder = TempDir::new().map_err(failed)?;
+    let trials = Trials(folder.path().into());
+    let (repository, clone) = (trials.repository(&env::current_dir().map_err(failed)?)?, trials.path("clone"));
+    run(command("git", "clone --quiet").arg(&repository).arg(&clone))?;
+    // Projects outside the workspace need its profile too, or Cargo would compile their dependencies again.
+    let manifest = files::read_text("Cargo.toml")?;
+    let profile = manifest.find("[profile.release]").map_or("", |start| &manifest[start..]);
+    files::write(trials.path(".cargo/config.toml"), profile)?;
+
+    // An install from git compiles the engine, since its files are new. Those of the clone are older, so the wheel
+    // and the tarball that are made from it next find the engine of this commit compiled.
+    trials.pip("pip-git", [format!("git+{repository}#subdirectory=bindings-python").into()])?;
+    let (wheels, manifest) = (trials.path("wheels"), clone.join("bindings-python/Cargo.toml"));
+    build(python_tool("maturin", "build --release --manifest-path").arg(manifest).arg("--out").arg(&wheels))?;
+    trials.pip("wheel", files::within(wheels)?)?;
+
+    trials.npm("npm-git", format!("git+{repository}").into())?;
+    let package = clone.join("bindings-node");
+    run(command("npm", "ci --no-audit --no-fund").current_dir(&package))?;
+    build(command("npm", "pack --silent").current_dir(&package))?;
+    trials.npm("tarball", package.join(format!("surehand-{VERSION}.tgz")))?;
+
+    trials.readme_program(&repository)?;
+    trials.crates(&clone)?;
+    files::write(built("folder.txt"), folder.keep().to_string_lossy().as_bytes())
 }
 
 pub fn test() -> Result {
-    let failed = |error| Failure::new(format!("could not make a folder for the trials: {error}"));
-    let trials = Trials { folder: TempDir::new().map_err(failed)?, checkout: std::env::current_dir().map_err(failed)? };
-    let repository = trials.repository()?;
-
-    let wheels = trials.path("wheels");
-    let build = "build --release --manifest-path bindings-python/Cargo.toml --out";
-    trials.run(python_tool("maturin", build).arg(&wheels))?;
-    trials.pip("wheel", files::within(wheels)?)?;
-    trials.pip("pip-git", [format!("{repository}#subdirectory=bindings-python").into()])?;
-
-    let tarballs = trials.path("tarballs");
-    files::write(tarballs.join("package.json"), "{}")?;
-    trials.run(command("npm", "pack --silent --pack-destination").arg(&tarballs).current_dir("bindings-node"))?;
-    trials.npm("tarball", tarballs.join(format!("surehand-{}.tgz", env!("CARGO_PKG_VERSION"))))?;
-    trials.npm("npm-git", repository.clone().into())?;
-
-    trials.cargo(repository.trim_start_matches("git+"))?;
-    trials.run(&mut cargo("package --locked --allow-dirty --package surehand --package surehand-cli"))
+    let trials = Trials(files::read_text(built("folder.txt"))?.into());
+    let pip = |venv: PathBuf| {
+        run(in_venv(&venv, "python", "first_click.py").current_dir(&venv))?;
+        run(&mut in_venv(&venv, "surehand", "--version"))
+    };
+    let npm = |project: PathBuf| {
+        run(command("node", "first-click.mjs").current_dir(&project))?;
+        run(&mut command(project.join("node_modules/.bin/surehand"), "--version"))
+    };
+    let results = [
+        pip(trials.path("pip-git")),
+        pip(trials.path("wheel")),
+        npm(trials.path("npm-git")),
+        npm(trials.path("tarball")),
+        run(&mut command(built(&format!("release/surehand-trial{EXE_SUFFIX}")), "")),
+        run(&mut command(built(&format!("release/surehand{EXE_SUFFIX}")), "--version")),
+    ];
+    let _ = fs::remove_dir_all(trials.0);
+    all(results)
 }
+
+/// A path in the target folder of these builds. It is not the workspace's, whose programs other suites are running.
+fn built(name: &str) -> PathBuf {
+    Profile::Debug.file("").with_file_name("installs").join(name)
+}
+
+fn build(command: &mut Command) -> Result {
+    run(command.env("CARGO_TARGET_DIR", built("")).envs(UNOPTIMISED))
+}
+
+/// The folder that has a project for each way to install.
+struct Trials(PathBuf);
 
 impl Trials {
     fn path(&self, name: &str) -> PathBuf {
-        self.folder.path().join(name)
-    }
-
-    /// Builds share the workspace's compiled dependencies.
-    fn run(&self, command: &mut Command) -> Result {
-        run(command.env("CARGO_TARGET_DIR", Profile::Debug.file("..")))
+        self.0.join(name)
     }
 
     /// The working tree, committed or not, as a repository. Returns its URL.
-    fn repository(&self) -> Result<String> {
+    fn repository(&self, checkout: &Path) -> Result<String> {
         let place = self.path("surehand.git");
         run(command("git", "init --quiet --bare").arg(&place))?;
         for task in ["add --all", "-c user.name=trial -c user.email=trial@localhost commit --quiet --message Trial"] {
-            run(command("git", task).env("GIT_DIR", &place).env("GIT_WORK_TREE", &self.checkout))?;
+            run(command("git", task).env("GIT_DIR", &place).env("GIT_WORK_TREE", checkout))?;
         }
-        Ok(format!("git+file://{}", place.display()))
+        Ok(format!("file://{}", place.display()))
     }
 
     fn pip(&self, name: &str, sources: impl IntoIterator<Item = PathBuf>) -> Result {
         let venv = self.path(name);
         run(python_tool("python", "-m venv").arg(&venv))?;
-        self.run(in_venv(&venv, "pip", "install --quiet --disable-pip-version-check").args(sources))?;
-        files::copy(Path::new("examples/python/first_click.py"), &venv.join("first_click.py"))?;
-        run(in_venv(&venv, "python", "first_click.py").current_dir(&venv))?;
-        run(&mut in_venv(&venv, "surehand", "--version"))
+        build(in_venv(&venv, "pip", "install --quiet --disable-pip-version-check").args(sources))?;
+        files::copy(Path::new("examples/python/first_click.py"), &venv.join("first_click.py"))
     }
 
     fn npm(&self, name: &str, source: PathBuf) -> Result {
         let project = self.path(name);
         files::write(project.join("package.json"), "{}")?;
-        self.run(command("npm", "install --no-audit --no-fund").arg(source).current_dir(&project))?;
-        files::copy(Path::new("examples/node/first-click.mjs"), &project.join("first-click.mjs"))?;
-        run(command("node", "first-click.mjs").current_dir(&project))?;
-        run(&mut command(project.join("node_modules/.bin/surehand"), "--version"))
+        build(command("npm", "install --no-audit --no-fund").arg(source).current_dir(&project))?;
+        files::copy(Path::new("examples/node/first-click.mjs"), &project.join("first-click.mjs"))
     }
 
-    fn cargo(&self, repository: &str) -> Result {
+    fn readme_program(&self, repository: &str) -> Result {
         let project = self.path("surehand-trial");
         run(cargo("new --quiet --vcs none").arg(&project))?;
         // With the workspace's versions, most dependencies are built already.
         files::copy(Path::new("Cargo.lock"), &project.join("Cargo.lock"))?;
         run(cargo("add --quiet surehand --git").arg(repository).current_dir(&project))?;
         run(cargo("add --quiet tokio --features macros,rt-multi-thread").current_dir(&project))?;
-        let readme = String::from_utf8_lossy(&files::read(Path::new("README.md"))?).into_owned();
+        let readme = files::read_text("README.md")?;
         let program = readme.split("```").find_map(|block| block.strip_prefix("rust"));
         files::write(project.join("src/main.rs"), program.unwrap_or_default())?;
-        self.run(cargo("build").current_dir(&project))?;
-        run(&mut Command::new(Profile::Debug.file(&format!("surehand-trial{EXE_SUFFIX}"))))
+        build(cargo("build --release").current_dir(&project))
+    }
+
+    /// Builds the command from the two `.crate` files. Cargo's own check of them would compile every dependency again.
+    fn crates(&self, clone: &Path) -> Result {
+        build(cargo("package --locked --no-verify --package surehand --package surehand-cli").current_dir(clone))?;
+        for name in ["surehand", "surehand-cli"] {
+            run(command("tar", "-xmzf").arg(built(&format!("package/{name}-{VERSION}.crate"))).current_dir(&self.0))?;
+        }
+        let patch = format!("--config patch.crates-io.surehand.path='../surehand-{VERSION}'");
+        build(cargo(&format!("build --release {patch}")).current_dir(self.path(&format!("surehand-cli-{VERSION}"))))
     }
 }

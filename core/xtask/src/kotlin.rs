@@ -2,12 +2,13 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use crate::bindings::library;
 use crate::conda::Tool;
 use crate::files;
 use crate::packages::{self, Package};
-use crate::shell::{Failure, Profile, Result, cargo, run};
+use crate::shell::{Failure, Profile, Result, all, cargo, run};
 
 const OUT: &str = "target/uniffi";
 const JNA_PLACES: [&str; 2] = ["/usr/share/java/jna.jar", "/usr/share/java/jna/jna.jar"];
@@ -21,16 +22,23 @@ pub fn generate(profile: Profile) -> Result {
     files::copy(&library, &Path::new(OUT).join(library.file_name().unwrap_or_default()))
 }
 
-pub fn test() -> Result {
+pub fn compile() -> Result {
     generate(Profile::Debug)?;
-    let kotlin = Tool::ensure("kotlin", "kotlinc")?;
-    let classes = Path::new(OUT).join("classes");
-    let path = env::join_paths([classes.clone(), jna()?, coroutines(&kotlin.program)?]).unwrap_or_default();
     let sources = format!("{OUT}/surehand examples/kotlin core/uniffi/tests");
-    run(kotlin.command("kotlinc", &format!("-nowarn {sources} -d")).arg(classes).arg("-cp").arg(&path))?;
-    ["FirstClickKt", "SessionTestKt"].into_iter().try_for_each(|main| {
-        run(kotlin.command("kotlin", &format!("-Djna.library.path={OUT} -cp")).arg(&path).arg(main))
-    })
+    run(&mut with_class_path("kotlinc", &format!("-nowarn {sources} -d {OUT}/classes"))?)
+}
+
+pub fn test() -> Result {
+    let options = format!("-Djna.library.path={OUT}");
+    all(["FirstClickKt", "SessionTestKt"].map(|main| run(with_class_path("kotlin", &options)?.arg(main))))
+}
+
+fn with_class_path(program: &str, args: &str) -> Result<Command> {
+    let kotlin = Tool::ensure("kotlin", "kotlinc")?;
+    let path = env::join_paths([Path::new(OUT).join("classes"), jna()?, coroutines(&kotlin.program)?]);
+    let mut command = kotlin.command(program, args);
+    command.arg("-cp").arg(path.unwrap_or_default());
+    Ok(command)
 }
 
 /// The compiler comes with the coroutines library.
@@ -41,7 +49,7 @@ fn coroutines(kotlinc: &Path) -> Result<PathBuf> {
     jars.find(|jar| jar.exists()).ok_or_else(|| Failure::new("found no coroutines library beside kotlinc"))
 }
 
-fn jna() -> Result<PathBuf> {
+pub fn jna() -> Result<PathBuf> {
     let find = || {
         env::var_os("JNA_JAR").map(PathBuf::from).or(JNA_PLACES.map(PathBuf::from).into_iter().find(|it| it.exists()))
     };

@@ -12,8 +12,10 @@ mod installs;
 mod kotlin;
 mod models;
 mod packages;
+mod runner;
 mod semantic;
 mod shell;
+mod suites;
 mod tools;
 mod ways;
 mod yardstick;
@@ -28,8 +30,9 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::{env, io};
 
-use checks::{SUITES, Suite};
+use runner::Runner;
 use shell::{Failure, Profile, Result, cargo, run};
+use suites::{SUITES, Suite};
 
 const USAGE: &str = "\
 Usage: cargo xtask COMMAND
@@ -37,7 +40,8 @@ Usage: cargo xtask COMMAND
   demo          Show surehand at work on a small site
   test          Check formatting, lints and types, then run the tests in a real browser
   test --all    Also run the slow suites
-  test SUITE    Run one suite: rust, verdicts, traps, python, node, mcp, or the slow crate, apps, walk, ways, semantic, models, endurance, cluster, workflows, miniwob, kotlin, installs
+  test SUITE    Run one suite: scripts, rust, verdicts, traps, python, node, mcp, or the slow ways, apps, cluster,
+                models, workflows, miniwob, walk, endurance, installs, os-input, semantic, kotlin, crate
   lint          Only check formatting, lints and types
   bench         Measure a step, what a call costs in each language and as a command, and a search of the memory
   bench apps    Only measure how soon actions are answered in Django, Gitea and JupyterLab
@@ -63,9 +67,12 @@ fn main() -> ExitCode {
 fn dispatch(args: &[&str]) -> Result {
     match args {
         ["demo"] => demo(),
-        ["test"] => lint().and_then(|()| test(|suite| !suite.is_slow)),
-        ["test", "--all"] => lint().and_then(|()| test(|_| true)),
-        ["test", name] if SUITES.iter().any(|suite| suite.name == *name) => test(|suite| suite.name == *name),
+        ["test"] => test(SUITES.iter().filter(|suite| !suite.is_slow).collect()),
+        ["test", "--all"] => test(SUITES.iter().collect()),
+        ["test", name] => test(vec![suite(name)?]),
+        // The runner starts these two, for the parts of suites that run beside others.
+        ["prepare", name] => suite(name)?.prepare.map_or(Ok(()), |prepare| prepare()),
+        ["run", name] => (suite(name)?.run)(),
         ["lint"] => lint(),
         ["bench"] => setup().and_then(|()| bench::all()),
         ["bench", "apps"] => setup().and_then(|()| apps::measure_lag()),
@@ -91,10 +98,27 @@ fn lint() -> Result {
     checks::lint()
 }
 
-fn test(is_wanted: impl Fn(&Suite) -> bool) -> Result {
-    setup()?;
-    checks::build()?;
-    SUITES.iter().filter(|suite| is_wanted(suite)).try_for_each(|suite| (suite.run)())
+fn suite(name: &str) -> Result<&'static Suite> {
+    let suite = SUITES.iter().find(|suite| suite.name == name);
+    suite.ok_or_else(|| Failure::new(format!("there is no suite `{name}`\n\n{USAGE}")))
+}
+
+/// Only a failed set-up or build stops the run. A suite that is run alone is run without the lints.
+fn test(suites: Vec<&Suite>) -> Result {
+    let (runner, is_alone) = (Runner::new(), suites.len() == 1);
+    let set_up = || match !is_alone && suites.iter().any(|suite| suite.is_slow) {
+        true => setup().and_then(|()| setup_slow_suites()),
+        false => setup(),
+    };
+    if runner.step("setup", set_up) {
+        if !is_alone {
+            runner.step("lint", checks::lint);
+        }
+        if runner.step("build", checks::build) {
+            runner.suites(&suites);
+        }
+    }
+    runner.finish()
 }
 
 fn generate() -> Result {
@@ -111,6 +135,13 @@ fn setup() -> Result {
     tools::ensure_python_packages()?;
     tools::ensure_desktop()?;
     browser::ensure()
+}
+
+/// The system's packages may take a password, which a suite that is prepared in the background could not ask for.
+fn setup_slow_suites() -> Result {
+    tools::ensure_ffmpeg()?;
+    tools::ensure_keymaps()?;
+    kotlin::jna().map(drop)
 }
 
 /// Every path in this program is relative to the workspace's root.

@@ -21,14 +21,18 @@ impl Drop for Server {
     }
 }
 
-pub fn test() -> Result {
+pub fn install() -> Result {
     // PyPI's build of PyTorch brings gigabytes for graphics cards.
     let (torch, venv) =
         (Tool::ensure("pytorch-cpu torchvision pip", "torchrun")?, path::absolute(VENV).unwrap_or_default());
     if !venv.exists() {
         run(torch.command("python", "-m venv --system-site-packages").arg(&venv))?;
     }
-    ensure_venv(&venv, Path::new("core/tests/goals/requirements.txt"))?;
+    ensure_venv(&venv, Path::new("core/tests/goals/requirements.txt"))
+}
+
+pub fn test() -> Result {
+    let venv = path::absolute(VENV).unwrap_or_default();
     let (_server, port) = serve(&venv).map_err(|error| Failure::new(format!("transformers serve: {error}")))?;
     let mut test = cargo("test --workspace --locked --test goals -- --ignored --show-output --test-threads 1");
     run(with_test_home(&mut test).env("MODEL_SERVER", format!("http://127.0.0.1:{port}/v1")))

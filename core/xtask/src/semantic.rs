@@ -4,17 +4,20 @@ use std::fs;
 use std::path::{self, PathBuf};
 
 use crate::browser::with_test_home;
+use crate::checks;
 use crate::shell::{Failure, Result, cargo, command, run};
 
 const MODEL: &str = "https://huggingface.co/sentence-transformers/all-MiniLM-L6-v2/resolve/main";
 const FOLDER: &str = "target/test-tools/all-MiniLM-L6-v2";
-const FEATURE: &str = "--workspace --locked --features surehand/local-embeddings";
+
+pub fn prepare() -> Result {
+    ensure_model()?;
+    checks::build_with_all_features()
+}
 
 pub fn test() -> Result {
-    let model = ensure_model()?;
-    run(&mut cargo(&format!("clippy {FEATURE} --all-targets -- -D warnings")))?;
-    let mut test = cargo(&format!("test {FEATURE} --test procedures -- semantic:: --show-output"));
-    run(with_test_home(&mut test).env("SENTENCE_MODEL", model))
+    let mut test = cargo("test --workspace --locked --all-features --test procedures -- semantic:: --show-output");
+    run(with_test_home(&mut test).env("SENTENCE_MODEL", ensure_model()?))
 }
 
 fn ensure_model() -> Result<PathBuf> {

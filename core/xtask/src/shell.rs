@@ -9,7 +9,7 @@ use std::{env, fmt, thread};
 pub type Result<T = ()> = std::result::Result<T, Failure>;
 
 /// Why a task stopped, for the person who started it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Failure(String);
 
 impl Failure {
@@ -29,6 +29,12 @@ impl fmt::Display for Failure {
     }
 }
 
+/// The results of steps that have each been run, as one that names every failure.
+pub fn all(results: impl IntoIterator<Item = Result>) -> Result {
+    let failures = Vec::from_iter(results.into_iter().filter_map(Result::err).map(|failure| failure.0));
+    if failures.is_empty() { Ok(()) } else { Err(Failure(failures.join("\nxtask: "))) }
+}
+
 pub fn say(news: impl fmt::Display) {
     eprintln!("xtask: {news}");
 }
@@ -39,18 +45,17 @@ pub fn command(program: impl AsRef<OsStr>, args: &str) -> Command {
     let resolved = which::which(&program).unwrap_or_else(|_| program.as_ref().into());
     let mut command = Command::new(resolved);
     command.args(args.split_whitespace());
+    // `cargo run` describes this package in variables that some build scripts watch. Passed on, they would make
+    // builds from here and from a terminal undo each other. pip and npm start builds too.
+    let describes_xtask = |name: &str| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
+    for (name, _) in env::vars_os().filter(|(name, _)| describes_xtask(&name.to_string_lossy())) {
+        command.env_remove(name);
+    }
     command
 }
 
 pub fn cargo(args: &str) -> Command {
-    let mut cargo = command(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()), args);
-    // `cargo run` describes this package in variables that some build scripts watch. Passed on, they would make
-    // builds from here and from a terminal undo each other.
-    let describes_xtask = |name: &str| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
-    for (name, _) in env::vars_os().filter(|(name, _)| describes_xtask(&name.to_string_lossy())) {
-        cargo.env_remove(name);
-    }
-    cargo
+    command(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()), args)
 }
 
 /// Runs a command in plain view.

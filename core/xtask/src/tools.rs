@@ -71,9 +71,10 @@ pub fn ensure_ffmpeg() -> Result {
     ensure_program("ffmpeg", Package::Ffmpeg, || is_on_path("ffmpeg").then_some("")).map(drop)
 }
 
+/// Only Linux links the feature `os-input` with a library that it may lack.
 pub fn ensure_keymaps() -> Result {
-    ensure_program("libxkbcommon", Package::Keymaps, || succeeds(&mut command("pkg-config", "xkbcommon")).then_some(""))
-        .map(drop)
+    let find = || (!cfg!(target_os = "linux") || succeeds(&mut command("pkg-config", "xkbcommon"))).then_some("");
+    ensure_program("libxkbcommon", Package::Keymaps, find).map(drop)
 }
 
 pub fn ensure_venv(venv: &Path, requirements: &Path) -> Result {

@@ -1,36 +1,57 @@
-//! The behaviour suites again, through each other way to a browser.
+//! The behaviour tests again, through each other way to a browser. `core/tests/support/selection.rs` chooses them.
+
+use std::process::Command;
 
 use crate::browser::with_test_home;
-use crate::shell::{Result, cargo, run};
-use crate::tools::ensure_keymaps;
+use crate::shell::{Failure, Result, all, cargo, filter, run, say};
 
-const SUITES: &str = "--test actions --test perception --test content --test network --test safety --test frameworks";
-
-/// Each way, and the tests of what it refuses or does not have. The suite `ways` tests those refusals.
-const WAYS: [(&str, &[&str]); 3] =
-    [("shared", &[]), ("attach", &[NOT_IN_USERS_BROWSER]), ("extension", &[NOT_IN_USERS_BROWSER, NOT_BY_EXTENSION])];
-const NOT_IN_USERS_BROWSER: &str = "a_proxy_gets a_replaced_browser emulate_is_read_back what_the_page_does_not_get \
-    says_what_can_escape state:: a_shared_workers_write a_service_worker_hides";
-const NOT_BY_EXTENSION: &str = "read_only:: page_tools:: it_obeys_the_policy no_request_reaches_a_domain \
-    schemes_keys_and_files the_options_hold_in_frames_popups routes_reach_frames_popups";
-const INPUT_CASES: &str = "aiming:: choosing:: dialogs:: editing:: fields:: pointer:: widgets::";
+const BINARIES: [&str; 6] = ["actions", "perception", "content", "network", "safety", "frameworks"];
 
 pub fn test() -> Result {
-    for (way, beyond_it) in WAYS {
-        let mut tests = cargo(&format!("test --workspace --locked --no-fail-fast {SUITES} --"));
-        run(with_test_home(&mut tests)
-            .args(beyond_it.iter().flat_map(|names| names.split(' ')).flat_map(|name| ["--skip", name]))
-            .env("TEST_WAY", way))?;
+    all(["shared", "attach", "extension"].map(|way| all(BINARIES.map(|binary| test_under(way, binary, "")))))
+}
+
+/// It needs Xvfb, for a screen that is not the developer's.
+pub fn test_os_input() -> Result {
+    if !cfg!(target_os = "linux") {
+        say("input by the system is tested on Linux only");
+        return Ok(());
     }
-    if cfg!(target_os = "linux") {
-        ensure_keymaps()?;
-        let with_os_input = |command: &str, rest: &str| {
-            cargo(&format!("{command} --workspace --locked --features surehand/os-input {rest}"))
-        };
-        run(&mut with_os_input("clippy", "--all-targets -- -D warnings"))?;
-        run(with_test_home(&mut with_os_input("test", "--test ways -- desk::")))?;
-        run(with_test_home(&mut with_os_input("test", &format!("--test actions -- {INPUT_CASES}")))
-            .env("TEST_WAY", "os"))?;
+    all([
+        run(tests("ways", "--all-features").arg("desk::")),
+        // No other binary has a test about input, and so none is built with the feature.
+        test_under("os", "actions", "--all-features"),
+    ])
+}
+
+/// The tests that are left out are not started, so none of them counts as passed.
+fn test_under(way: &str, binary: &str, features: &str) -> Result {
+    let mut selection = tests(binary, &format!("{features} --quiet"));
+    let printed = filter(selection.args(["--nocapture", "selection::"]).env("TEST_WAY", way), "")?;
+    let (mut chosen, mut same) = (Vec::new(), 0);
+    for (test, choice) in printed.lines().filter_map(|line| line.strip_prefix("choice for ")?.split_once(' ')) {
+        match choice {
+            "run" => chosen.push(test),
+            "same" => same += 1,
+            lack => say(format_args!("not run, as {way} {lack}: {test}")),
+        }
     }
-    Ok(())
+    say(format_args!(
+        "{binary} under {way}: {} tests to run, and {same} to which it makes no difference",
+        chosen.len()
+    ));
+    if chosen.is_empty() {
+        return if same > 0 { Ok(()) } else { Err(Failure::new(format!("{binary} chose no test for {way}"))) };
+    }
+    let status = tests(binary, features).arg("--exact").args(chosen).env("TEST_WAY", way).status();
+    match status.is_ok_and(|status| status.success()) {
+        true => Ok(()),
+        false => Err(Failure::new(format!("{binary} failed with TEST_WAY={way}"))),
+    }
+}
+
+fn tests(binary: &str, options: &str) -> Command {
+    let mut tests = cargo(&format!("test --workspace --locked {options} --test {binary} --"));
+    with_test_home(&mut tests);
+    tests
 }

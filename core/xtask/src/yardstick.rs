@@ -12,6 +12,10 @@ pub fn play_traps() -> Result {
     run_script("traps.mjs")
 }
 
+pub fn install_apps() -> Result {
+    run_script("install-apps.mjs")
+}
+
 pub fn walk() -> Result {
     run_script("walk.mjs")
 }
