@@ -1,11 +1,11 @@
-//! Screens of common devices. A preset leaves the user agent alone: the browser does not pass for another.
+//! Screens of common devices. A preset leaves the user agent alone, so the browser never poses as another.
 
 use super::suggest::unknown;
 use crate::browser::Screen;
 use crate::error::Result;
 use crate::model::Viewport;
 
-/// Name, width and height in CSS pixels, device pixels to each, and whether it is held in the hand.
+/// Name, width and height in CSS pixels, device pixels to each, and whether it is a phone or a tablet.
 const DEVICES: &[(&str, u32, u32, f64, bool)] = &[
     ("iPhone SE", 375, 667, 2.0, true),
     ("iPhone 15", 393, 852, 3.0, true),

@@ -1,4 +1,4 @@
-//! What a browser keeps and passes for: cookies, local storage, and the emulated device and place.
+//! Cookies, local storage, and the emulated device, locale and position.
 
 mod devices;
 mod read_back;

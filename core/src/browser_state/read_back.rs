@@ -1,4 +1,4 @@
-//! Asks a page what it finds itself in, and holds that against what was set.
+//! Reads the emulated settings back from a page, and compares them with those that were set.
 
 use serde::Deserialize;
 use serde_json::json;
@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::model::{ColorScheme, Emulation, Viewport};
 
 /// Only a secure page has permissions and a position.
-const LOOK: &str = "async ({ permissions, wantsPosition }) => {
+const READ_SETTINGS: &str = "async ({ permissions, wantsPosition }) => {
     const stateOf = async (name) => (await navigator.permissions.query({ name })).state;
     const states = isSecureContext ? await Promise.all(permissions.map(stateOf)) : [];
     const position = isSecureContext && wantsPosition && await stateOf('geolocation') === 'granted'
@@ -47,7 +47,7 @@ struct Seen {
     position: Option<[f64; 2]>,
 }
 
-/// What the page has, as phrases, of the things that a call asked for.
+/// What the page reports for each setting that a call asked for, as phrases.
 #[derive(Default)]
 pub(crate) struct Findings {
     pub as_set: Vec<String>,
@@ -60,12 +60,12 @@ impl Findings {
     pub async fn of(tab: &Tab, set: &Environment, asked: &Emulation) -> Result<Self> {
         let permissions = if asked.permissions.is_some() { &set.permissions[..] } else { &[] };
         let question = json!({ "permissions": permissions, "wantsPosition": asked.geolocation.is_some() });
-        let seen: Seen = tab.call_isolated(LOOK, question).await?;
+        let seen: Seen = tab.call_isolated(READ_SETTINGS, question).await?;
         let mut findings = Self::default();
         findings.check_device(&seen, set, asked);
         findings.check_preferences(&seen, set, asked);
         match seen.is_secure {
-            true => findings.check_grants(&seen, permissions, asked),
+            true => findings.check_permissions(&seen, permissions, asked),
             false => findings.is_partial = !permissions.is_empty() || asked.geolocation.is_some(),
         }
         Ok(findings)
@@ -106,7 +106,7 @@ impl Findings {
         }
     }
 
-    fn check_grants(&mut self, seen: &Seen, permissions: &[&str], asked: &Emulation) {
+    fn check_permissions(&mut self, seen: &Seen, permissions: &[&str], asked: &Emulation) {
         match &seen.refused[..] {
             [] if permissions.is_empty() => {}
             [] => self.note(true, format!("permission for {}", permissions.join(" and "))),

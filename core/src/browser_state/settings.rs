@@ -1,4 +1,4 @@
-//! Checks what a caller wants emulated, and lays it over what is so already.
+//! Checks what a caller wants emulated, and merges it into the present settings.
 
 use std::ops::RangeInclusive;
 
@@ -38,7 +38,7 @@ impl Settings {
         let Self { mut environment, access } = self;
         let access = access.with(wanted, tab.url().as_deref())?;
         set_device(&mut environment, wanted)?;
-        set_place(&mut environment, wanted)?;
+        set_permissions(&mut environment, wanted)?;
         if tab.mode().is_users() && !environment.permissions.is_empty() {
             return Err(Error::new(
                 ErrorCode::Unsupported,
@@ -72,7 +72,8 @@ fn set_device(Environment { screen, has_touch, .. }: &mut Environment, wanted: &
     Ok(())
 }
 
-fn set_place(Environment { geolocation, permissions, .. }: &mut Environment, wanted: &Emulation) -> Result<()> {
+/// Also the position, which needs one.
+fn set_permissions(Environment { geolocation, permissions, .. }: &mut Environment, wanted: &Emulation) -> Result<()> {
     if let Some(position) = wanted.geolocation {
         check_range("the latitude", position.latitude, -90.0..=90.0)?;
         check_range("the longitude", position.longitude, -180.0..=180.0)?;
@@ -95,11 +96,8 @@ fn check_range(what: &str, value: f64, range: RangeInclusive<f64>) -> Result<()>
     if range.contains(&value) {
         return Ok(());
     }
-    Err(Error::invalid(format!("{what} cannot be {value}")).with_hint(format!(
-        "give a number from {} to {}",
-        range.start(),
-        range.end()
-    )))
+    let hint = format!("give a number from {} to {}", range.start(), range.end());
+    Err(Error::invalid(format!("{what} cannot be {value}")).with_hint(hint))
 }
 
 async fn locale_named(tag: &str, tab: &Tab) -> Result<String> {
@@ -111,7 +109,7 @@ async fn locale_named(tag: &str, tab: &Tab) -> Result<String> {
     })
 }
 
-/// The protocol takes any name without complaint, and then changes nothing.
+/// CDP takes any name without complaint, and then changes nothing.
 async fn timezone_named(name: &str, tab: &Tab) -> Result<String> {
     const LOOK_UP: &str = "(timeZone) => {
         try {

@@ -11,7 +11,6 @@ use crate::browser::Browser;
 use crate::error::Result;
 use crate::model::{count, quote, same_site};
 
-const SESSION_COOKIE: f64 = -1.0;
 const MISSING_NAMED: usize = 5;
 const READ_ITEMS: &str = "() => Array.from({ length: localStorage.length }, (_, index) => localStorage.key(index))
     .sort().map((name) => ({ name, value: Storage.prototype.getItem.call(localStorage, name) }))";
@@ -29,7 +28,7 @@ pub(crate) struct StorageState {
     passkeys: Vec<IgnoredAny>,
 }
 
-/// The protocol has the same fields, but for the partition.
+/// CDP's cookie has the same fields, except for the partition.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Cookie {
@@ -84,7 +83,7 @@ fn root_path() -> String {
 }
 
 fn session_cookie() -> f64 {
-    SESSION_COOKIE
+    -1.0
 }
 
 /// `-1`, not `-1.0`.
@@ -122,7 +121,8 @@ impl Cookie {
 }
 
 impl StorageState {
-    /// Every cookie, and the local storage of each origin that a tab has been at. Of the user's browser, only the cookies of those sites.
+    /// Every cookie, and the local storage of each origin that a tab has visited.
+    /// From the user's own browser, only the cookies of those sites.
     pub(crate) async fn of(browser: &Browser) -> Result<Self> {
         let (origins, is_users) = (browser.origins_seen(), browser.mode().is_users());
         let mut state = Self::at(browser, origins.clone()).await?;
@@ -193,7 +193,7 @@ impl StorageState {
         format!("{cookies} and the local storage of {}", count(self.origins.len(), "origin"))
     }
 
-    /// What an import passes over, as clauses.
+    /// What an import skips, as clauses.
     pub fn left_out(&self) -> Vec<String> {
         let expired = self.cookies.len() - self.live_cookies().count();
         let parts = [

@@ -26,6 +26,7 @@ impl StorageState {
             return Err(malformed(source, "is not an object with `cookies` or `origins`"));
         }
         let mut state: Self = serde_path_to_error::deserialize(json).map_err(|error| {
+            // serde's message quotes the value, and its error has no field for what was expected.
             let problem = error.inner().to_string();
             let expected = problem.rsplit_once(", expected ").map(|(_, expected)| format!("expected {expected}"));
             malformed(source, format_args!("has a fault at `{}`: {}", error.path(), expected.unwrap_or(problem)))
@@ -42,7 +43,7 @@ impl StorageState {
         Ok(state)
     }
 
-    /// The file is whole or as it was, and only its owner can read it.
+    /// The write is atomic, and only the file's owner can read it.
     pub(crate) async fn save(&self, path: PathBuf) -> Result<()> {
         let text = format!("{:#}\n", serde_json::json!(self));
         let written = spawn_blocking(move || {

@@ -1,4 +1,4 @@
-//! Questions about addresses.
+//! Parses, compares and matches URLs.
 
 use url::{Host, Url};
 
@@ -11,7 +11,7 @@ pub(crate) fn origin_of(url: &str) -> Option<String> {
     Some(url.origin().ascii_serialization())
 }
 
-/// An address on the page's own origin, from its path on.
+/// The URL without its origin, if that is the page's own.
 pub(crate) fn from_path(url: &str, page: &str) -> Option<String> {
     url.strip_prefix(&origin_of(page)?).filter(|path| path.starts_with('/')).map(str::to_owned)
 }
@@ -31,7 +31,7 @@ pub(crate) fn without_login(url: &str) -> String {
     }
 }
 
-/// An address that was typed with none gets `https`, or on this machine `http`.
+/// A URL that was typed without a scheme gets `https`, or `http` if its host is loopback.
 pub(crate) fn with_scheme(typed: &str) -> String {
     let typed = typed.trim();
     let has_scheme = typed.split_once(':').is_some_and(|(scheme, rest)| {
@@ -45,7 +45,7 @@ pub(crate) fn with_scheme(typed: &str) -> String {
     }
 }
 
-/// The one spelling of a typed `http` or `https` address. An origin has no last slash, so that a path can follow it.
+/// The canonical form of a typed `http` or `https` URL. An origin has no trailing slash, so that a path can follow it.
 pub(crate) fn web_address(typed: &str) -> Option<String> {
     let whole = String::from(Url::parse(&with_scheme(typed)).ok()?);
     let origin = origin_of(&whole)?;
@@ -70,7 +70,7 @@ pub(crate) fn same_site(one: &str, other: &str) -> bool {
     site(one).is_some_and(|site_of_one| Some(site_of_one) == site(other))
 }
 
-/// The query is left out unless it is asked about: `/login?next=/orders` is not `/orders`.
+/// The query counts only if the pattern has `?` or `=`: `/login?next=/orders` is not `/orders`.
 pub(crate) fn url_matches(pattern: &str, url: &str) -> bool {
     let url = match url.split_once('?') {
         Some((path, rest)) if !pattern.contains(['?', '=']) => {

@@ -11,8 +11,8 @@ use super::app::App;
 use super::credentials::{Headers, Proxy};
 use super::emulation::{Emulation, emulation_options};
 use super::models::Models;
-use super::path::FilePath;
 use super::policy::{Policy, policy_options};
+use super::schemas::FilePath;
 use super::secret::{SecretSource, SecretText, VaultKind};
 use super::service::Service;
 
@@ -146,59 +146,10 @@ impl Config {
         self.memory != Some(false)
     }
 
-    /// Names the browser to run.
-    #[must_use]
-    pub fn browser(mut self, path: impl Into<PathBuf>) -> Self {
-        self.browser = Some(path.into());
-        self
-    }
-
     /// Adds a flag for the browser.
     #[must_use]
     pub fn browser_arg(mut self, arg: impl Into<String>) -> Self {
         self.browser_args.push(arg.into());
-        self
-    }
-
-    /// Hides or shows the browser's window.
-    #[must_use]
-    pub fn headless(mut self, headless: bool) -> Self {
-        self.headless = Some(headless);
-        self
-    }
-
-    /// Uses a named profile, which keeps its logins.
-    #[must_use]
-    pub fn profile(mut self, name: impl Into<String>) -> Self {
-        self.profile = Some(name.into());
-        self
-    }
-
-    /// Uses a running browser: at an HTTP or WebSocket address, `auto`, or `extension`.
-    #[must_use]
-    pub fn attach(mut self, address: impl Into<SecretText>) -> Self {
-        self.attach = Some(address.into());
-        self
-    }
-
-    /// Sends these headers to the address in `attach`.
-    #[must_use]
-    pub fn attach_headers(mut self, headers: impl Into<Headers>) -> Self {
-        self.attach_headers = Some(headers.into());
-        self
-    }
-
-    /// Says how clicks and keys reach the page.
-    #[must_use]
-    pub fn input(mut self, kind: InputKind) -> Self {
-        self.input = Some(kind);
-        self
-    }
-
-    /// Sets the deadline of a call that names none.
-    #[must_use]
-    pub fn timeout(mut self, timeout: Duration) -> Self {
-        self.timeout = Some(timeout);
         self
     }
 
@@ -213,41 +164,6 @@ impl Config {
     #[must_use]
     pub fn tools(mut self, names: impl IntoIterator<Item: Into<String>>) -> Self {
         self.tools = super::all(names);
-        self
-    }
-
-    /// Starts with the cookies and local storage in a file.
-    #[must_use]
-    pub fn storage_state(mut self, path: impl Into<PathBuf>) -> Self {
-        self.storage_state = Some(path.into());
-        self
-    }
-
-    /// Sends all requests through a proxy.
-    #[must_use]
-    pub fn proxy(mut self, proxy: Proxy) -> Self {
-        self.proxy = Some(proxy);
-        self
-    }
-
-    /// Names the folder of `config.toml`, the vault and the audit log.
-    #[must_use]
-    pub fn home(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.home = Some(folder.into());
-        self
-    }
-
-    /// Says where the vault is kept.
-    #[must_use]
-    pub fn vault(mut self, kind: VaultKind) -> Self {
-        self.vault = Some(kind);
-        self
-    }
-
-    /// Gives the passphrase of a vault in a file.
-    #[must_use]
-    pub fn vault_passphrase(mut self, passphrase: impl Into<SecretText>) -> Self {
-        self.vault_passphrase = Some(passphrase.into());
         self
     }
 
@@ -272,49 +188,65 @@ impl Config {
         self
     }
 
-    /// Sets how long a person has to approve an action.
-    #[must_use]
-    pub fn approval_timeout(mut self, timeout: Duration) -> Self {
-        self.approval_timeout = Some(timeout);
-        self
-    }
-
-    /// Keeps a trace of the session, or with `false` none.
-    #[must_use]
-    pub fn trace(mut self, is_on: bool) -> Self {
-        self.trace = Some(is_on);
-        self
-    }
-
-    /// With `false`, the session keeps nothing about sites by itself, and is told no notes unasked.
-    #[must_use]
-    pub fn memory(mut self, is_on: bool) -> Self {
-        self.memory = Some(is_on);
-        self
-    }
-
     /// Recalls by meaning, through a model of an OpenAI-compatible API.
     #[must_use]
     pub fn embeddings_api(mut self, url: impl Into<String>, model: impl Into<String>) -> Self {
         (self.embeddings_base_url, self.embeddings_model) = (Some(url.into()), Some(model.into()));
         self
     }
-
-    /// Gives the key of that API.
-    #[must_use]
-    pub fn embeddings_api_key(mut self, key: impl Into<SecretText>) -> Self {
-        self.embeddings_api_key = Some(key.into());
-        self
-    }
-
-    /// Recalls by meaning, through the sentence model in a folder.
-    #[must_use]
-    pub fn embeddings_folder(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.embeddings_folder = Some(folder.into());
-        self
-    }
 }
 
+macro_rules! own_setters {
+    ($($(#[$doc:meta])* $field:ident($parameter:ident: $type:ty) = $value:expr;)*) => {
+        impl Config {$(
+            $(#[$doc])*
+            #[must_use]
+            pub fn $field(mut self, $parameter: $type) -> Self {
+                self.$field = Some($value);
+                self
+            }
+        )*}
+    };
+}
+
+own_setters! {
+    /// Names the browser to run.
+    browser(path: impl Into<PathBuf>) = path.into();
+    /// Hides or shows the browser's window.
+    headless(headless: bool) = headless;
+    /// Uses a named profile, which keeps its logins.
+    profile(name: impl Into<String>) = name.into();
+    /// Uses a running browser: at an HTTP or WebSocket address, `auto`, or `extension`.
+    attach(address: impl Into<SecretText>) = address.into();
+    /// Sends these headers to the address in `attach`.
+    attach_headers(headers: impl Into<Headers>) = headers.into();
+    /// Says how clicks and keys reach the page.
+    input(kind: InputKind) = kind;
+    /// Sets the deadline of a call that names none.
+    timeout(timeout: Duration) = timeout;
+    /// Starts with the cookies and local storage in a file.
+    storage_state(path: impl Into<PathBuf>) = path.into();
+    /// Sends all requests through a proxy.
+    proxy(proxy: Proxy) = proxy;
+    /// Names the folder of `config.toml`, the vault and the audit log.
+    home(folder: impl Into<PathBuf>) = folder.into();
+    /// Says where the vault is kept.
+    vault(kind: VaultKind) = kind;
+    /// Gives the passphrase of a vault in a file.
+    vault_passphrase(passphrase: impl Into<SecretText>) = passphrase.into();
+    /// Sets how long a person has to approve an action.
+    approval_timeout(timeout: Duration) = timeout;
+    /// Keeps a trace of the session, or with `false` none.
+    trace(is_on: bool) = is_on;
+    /// With `false`, the session keeps nothing about sites by itself, and is told no notes unasked.
+    memory(is_on: bool) = is_on;
+    /// Gives the key of that API.
+    embeddings_api_key(key: impl Into<SecretText>) = key.into();
+    /// Recalls by meaning, through the sentence model in a folder.
+    embeddings_folder(folder: impl Into<PathBuf>) = folder.into();
+}
+
+/// The same for the options of one of the parts of `Config`.
 macro_rules! setters {
     ($part:ident: $kind:ident; $($field:ident($($parameter:ident: $type:ty),*) = $value:expr;)*) => {
         impl Config {$(

@@ -3,12 +3,11 @@
 //! serde_json's own `arbitrary_precision` would change how every crate in a host's build reads numbers.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
-use regex_lite::{Captures, Regex};
+use regex_lite::Captures;
 use serde_json::{Number, Value};
 
-use super::pattern;
+use super::{LazyRegex, pattern};
 
 const KEY: &str = "$exact_number";
 /// A float keeps any number of fewer digits.
@@ -16,7 +15,7 @@ const SURELY_KEPT: usize = 16;
 
 /// Parses JSON, and rounds no number.
 pub fn parse_exactly(json: &str) -> serde_json::Result<Value> {
-    static STRING_OR_NUMBER: LazyLock<Regex> = pattern!(r#""(?:[^"\\]|\\.)*"|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?"#);
+    static STRING_OR_NUMBER: LazyRegex = pattern!(r#""(?:[^"\\]|\\.)*"|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?"#);
     let has_long_number =
         json.split(|letter: char| !letter.is_ascii_digit() && letter != '.').any(|it| it.len() >= SURELY_KEPT);
     let wrap = |found: &Captures<'_>| match &found[0] {
@@ -28,8 +27,7 @@ pub fn parse_exactly(json: &str) -> serde_json::Result<Value> {
 
 /// JSON text as serde_json writes it, with each such number as its digits again.
 pub fn with_plain_numbers(json: &str) -> Cow<'_, str> {
-    static WRAPPED: LazyLock<Regex> =
-        pattern!(r#"\{"\$exact_number":"(-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?)"\}"#);
+    static WRAPPED: LazyRegex = pattern!(r#"\{"\$exact_number":"(-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?)"\}"#);
     if json.contains(KEY) { WRAPPED.replace_all(json, "$1") } else { json.into() }
 }
 

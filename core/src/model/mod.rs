@@ -14,11 +14,10 @@ mod lenient_json;
 mod limits;
 mod memo;
 mod models;
-mod optional_json;
 mod outcome;
-mod path;
 mod policy;
 mod provider;
+mod schemas;
 mod secret;
 mod service;
 mod several;
@@ -47,11 +46,10 @@ pub(crate) use lenient_json::parse_lenient;
 pub(crate) use limits::{check_count, check_length};
 pub use memo::{Memo, MemoKind};
 pub use models::{Models, Usage};
-pub(crate) use optional_json::OptionalJson;
 pub use outcome::{Failure, Outcome};
-pub(crate) use path::FilePath;
 pub use policy::{ApprovalMode, Pace, Policy};
 pub(crate) use provider::{Dialect, Provider};
+pub(crate) use schemas::{FilePath, OptionalJson};
 pub use secret::{SecretInfo, SecretName, SecretSource, SecretText, VaultKind};
 pub use service::Service;
 pub(crate) use several::{Several, several};
@@ -65,10 +63,12 @@ pub use verify::{
     Tone, Verdict, Verify, Wall,
 };
 
-/// Compiles a pattern of this crate's own, once.
+pub(crate) type LazyRegex = std::sync::LazyLock<regex_lite::Regex>;
+
+/// A [`LazyRegex`] of this crate's own. Its parts are joined.
 macro_rules! pattern {
     ($($part:literal),+ $(,)?) => {
-        LazyLock::new(|| Regex::new(concat!($($part),+)).expect("the pattern is valid"))
+        std::sync::LazyLock::new(|| regex_lite::Regex::new(concat!($($part),+)).expect("the pattern is valid"))
     };
 }
 pub(crate) use pattern;

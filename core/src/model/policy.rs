@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::path::FilePath;
+use super::schemas::FilePath;
 
 /// What a session may do. It is fixed when the session is made, and can only tighten what `config.toml` and the
 /// environment say.

@@ -272,7 +272,7 @@ pub struct Download {
     pub state: DownloadState,
     /// Where it is, once it is whole. It stays there when the session ends.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[schemars(with = "Option<super::path::FilePath>")]
+    #[schemars(with = "Option<super::schemas::FilePath>")]
     pub path: Option<std::path::PathBuf>,
 }
 

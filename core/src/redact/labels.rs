@@ -1,15 +1,11 @@
 //! Tokens that look like any id, and that only the words before them on the page give away.
 
-use std::sync::LazyLock;
-
-use regex_lite::Regex;
-
 use super::tokens::is_random;
-use crate::model::{pattern, spaced};
+use crate::model::{LazyRegex, pattern, spaced};
 
 const LENGTHS: std::ops::RangeInclusive<usize> = 20..=400;
 
-/// The words in a text that could be tokens. Those in a URL are judged by their place there.
+/// The words in a text that could be tokens. URLs are left to `tokens`.
 pub(super) fn suspects_in(text: &str) -> impl Iterator<Item = &str> {
     let words = text.split(|letter: char| !letter.is_ascii_graphic() || "\"'`<>()[]{},;".contains(letter));
     let words = words.filter(|word| word.len() >= *LENGTHS.start() && !word.starts_with('/') && !word.contains("://"));
@@ -19,16 +15,16 @@ pub(super) fn suspects_in(text: &str) -> impl Iterator<Item = &str> {
 
 /// Whether what comes after these words is a credential: they end in its name, or tell the user to keep it.
 pub(super) fn announces_credential(before: &str) -> bool {
-    static NAME: LazyLock<Regex> = pattern!(
+    static NAME: LazyRegex = pattern!(
         r"(token|jeton|secret|password|passwort|passphrase|トークン|令牌|密钥| apikey|",
         r" (api|access|secret|private|license|licence|stream|signing|client|app|application|recovery|setup) (key|schlüssel)|",
         r" (your|new) key)"
     );
-    static FILLER: LazyLock<Regex> = pattern!(r"^( (is|value|copy|show|reveal|hide|below|created|generated|here))* $");
-    static ADVICE: LazyLock<Regex> = pattern!(
+    static FILLER: LazyRegex = pattern!(r"^( (is|value|copy|show|reveal|hide|below|created|generated|here))* $");
+    static ADVICE: LazyRegex = pattern!(
         r" (copy (it|this|your|the)|(shown?|see|displayed|view)( \w+)? again|only( \w+){0,2} once|keep (it|this)|store (it|this)) "
     );
-    static OTHER_NAME: LazyLock<Regex> = pattern!(r" (id|uuid|sha\d*|hash|commit|fingerprint|checksum|public key) $");
+    static OTHER_NAME: LazyRegex = pattern!(r" (id|uuid|sha\d*|hash|commit|fingerprint|checksum|public key) $");
     let words = spaced(before);
     let after_name = NAME.find_iter(&words).last().map(|name| &words[name.end()..]);
     after_name.is_some_and(|rest| FILLER.is_match(rest) || (ADVICE.is_match(&words) && !OTHER_NAME.is_match(&words)))

@@ -1,10 +1,11 @@
 //! Keeps secrets out of every answer, event and file: those of the vault, whatever a password field has held, and tokens.
 
-mod decoding;
+mod context;
+mod escapes;
 mod labels;
-mod looks;
-mod needles;
-mod places;
+mod names;
+mod patterns;
+mod shapes;
 mod tokens;
 
 use std::collections::HashSet;
@@ -13,17 +14,18 @@ use std::ops::Range;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use zeroize::Zeroizing;
 
-use decoding::each_reading;
-use needles::{Needles, Source};
-use places::Setting;
+use context::TextKind;
+use escapes::find_decoded;
+use patterns::{Patterns, Source};
 
 use crate::model::{Outcome, Verify};
 
-pub(crate) use looks::{is_iban, is_labelled_secret, is_of_card, is_secret_name, looks_secret};
-pub(crate) use needles::is_regrouped;
+pub(crate) use names::{is_labelled_secret, is_secret_name};
+pub(crate) use patterns::is_regrouped;
+pub(crate) use shapes::{is_iban, is_of_card, looks_secret};
 
 pub(crate) const MASK: &str = "(hidden)";
 /// An IBAN fills nine boxes at the most.
@@ -34,40 +36,36 @@ const MOST_CLEARED: usize = 10_000;
 /// The secrets that a session knows of.
 #[derive(Default)]
 pub(crate) struct Secrets {
-    known: Needles,
+    known: Patterns,
     /// The latest short texts that were typed one after another.
     groups: Zeroizing<Vec<String>>,
-    /// The hashes of the lines whose random words their page has been asked about.
+    /// The hashes of the lines whose suspects have been checked against their page.
     cleared: HashSet<u64>,
 }
 
-/// A random word in an answer.
+/// A random-looking word in an answer. It is a token if its page labels it as one.
 pub(crate) struct Suspect {
     pub word: String,
     line: u64,
 }
 
-impl Suspect {
-    fn new(word: &str, line: &str) -> Self {
-        Self { word: word.into(), line: BuildHasherDefault::<DefaultHasher>::new().hash_one(line) }
-    }
-}
-
 /// Masks the tokens in a text, which may be JSON. That needs no secret to be known.
 pub(crate) fn without_credentials(text: &str) -> String {
-    masked_at(text, tokens_in(text)).unwrap_or_else(|| text.to_owned())
+    masked_at(text, find_decoded(text.as_bytes(), tokens::find)).unwrap_or_else(|| text.to_owned())
 }
 
-fn tokens_in(text: &str) -> Vec<(Range<usize>, Source)> {
-    let mut found = Vec::new();
-    each_reading(text.as_bytes(), |reading| {
-        found.extend(tokens::find(&reading.bytes).into_iter().map(|place| (reading.in_original(place), Source::Given)));
-    });
-    found
+/// Where JSON data comes from, which decides how much of it is masked.
+#[derive(Clone, Copy, PartialEq)]
+enum Data {
+    /// Cookies and storage that a caller has asked for. Their tokens and names stay.
+    Credentials,
+    Own,
+    /// From a script or a service. A weak password may be a whole value there, or a number.
+    Foreign,
 }
 
 impl Secrets {
-    /// For one that is typed, of which a page also hears each beginning.
+    /// For a secret that is typed. Its prefixes are masked too, since the page sees each.
     pub fn add(&mut self, secret: &str) {
         self.known.add(secret, Source::Typed);
     }
@@ -80,13 +78,13 @@ impl Secrets {
         self.groups.extend(is_group.then(|| text.to_owned()));
         for first in 0..self.groups.len() {
             let joined = Zeroizing::new(self.groups[first..].concat());
-            if looks::is_card_number(&joined) || is_iban(&joined) {
+            if shapes::is_card_number(&joined) || is_iban(&joined) {
                 self.add_whole(&joined);
             }
         }
     }
 
-    /// For one that nobody types.
+    /// For a secret that is not typed, and so has no prefixes to mask.
     pub fn add_whole(&mut self, secret: &str) {
         self.known.add(secret, Source::Given);
     }
@@ -97,9 +95,10 @@ impl Secrets {
 
     /// The words in an answer that only their page can tell from tokens.
     pub fn suspects_in(&self, answer: &Value) -> Vec<Suspect> {
+        let hash = |line: &str| BuildHasherDefault::<DefaultHasher>::new().hash_one(line);
         match answer {
             Value::String(text) => (text.lines())
-                .flat_map(|line| labels::suspects_in(line).map(|word| Suspect::new(word, line)))
+                .flat_map(|line| labels::suspects_in(line).map(|word| Suspect { word: word.into(), line: hash(line) }))
                 .filter(|suspect| !self.cleared.contains(&suspect.line))
                 .collect(),
             Value::Array(items) => items.iter().flat_map(|item| self.suspects_in(item)).collect(),
@@ -108,7 +107,7 @@ impl Secrets {
         }
     }
 
-    /// Their page has been asked about them. In another line, which may have a label, each is a suspect again.
+    /// Marks them as checked. In another line, which may have a label, the same word is a suspect again.
     pub fn clear(&mut self, suspects: &[Suspect]) {
         if self.cleared.len() > MOST_CLEARED {
             self.cleared.clear();
@@ -121,7 +120,7 @@ impl Secrets {
         let labelled = labels::suspects_in(word).filter(|token| {
             labels::announces_credential(&format!("{before} {}", word.split(token).next().unwrap_or_default()))
         });
-        let by_shape = tokens_in(word).into_iter().filter_map(|(place, _)| word.get(place));
+        let by_shape = find_decoded(word.as_bytes(), tokens::find).into_iter().filter_map(|range| word.get(range));
         let by_shape = by_shape.filter(|token| tokens::is_random(token.as_bytes()));
         let new: Vec<_> =
             labelled.chain(by_shape).filter(|token| self.places_in(token.as_bytes()).is_empty()).collect();
@@ -139,109 +138,96 @@ impl Secrets {
 
     /// Whether a text gives away a secret of the vault.
     pub fn shows_vaulted(&self, text: &str) -> bool {
-        self.find(text.as_bytes(), Setting::Prose).iter().any(|(_, source)| *source == Source::Vault)
+        !self.find_known(text.as_bytes(), Some(Source::Vault)).is_empty()
     }
 
     /// Where a text gives secrets away, in order.
     pub fn places_in(&self, text: &[u8]) -> Vec<Range<usize>> {
-        merged(self.find(text, Setting::Prose))
+        merged(self.find_known(text, None))
     }
 
-    fn find(&self, text: &[u8], setting: Setting) -> Vec<(Range<usize>, Source)> {
-        let mut found = Vec::new();
-        if !self.is_empty() || setting == Setting::Body {
-            each_reading(text, |reading| {
-                let mut places = self.known.find(&reading.bytes, setting);
-                if setting == Setting::Body {
-                    places.extend(places::tokens(&reading.bytes).map(|place| (place, Source::Given)));
-                }
-                found.extend(places.into_iter().map(|(place, source)| (reading.in_original(place), source)));
-            });
-        }
-        found
+    fn find_known(&self, text: &[u8], only: Option<Source>) -> Vec<Range<usize>> {
+        let has_none = self.is_empty() || (only == Some(Source::Vault) && !self.knows_vaulted());
+        if has_none { Vec::new() } else { find_decoded(text, |text| self.known.find(text, TextKind::Prose, only)) }
     }
 
-    fn masked_as(&self, text: &str, setting: Setting) -> Option<String> {
-        masked_at(text, [self.find(text.as_bytes(), setting), tokens_in(text)].concat())
+    /// Masks known secrets and tokens. `None` if there are none.
+    fn masked_as(&self, text: &str, kind: TextKind) -> Option<String> {
+        let find = |text: &[u8]| {
+            let in_fields = (kind == TextKind::Body).then(|| context::secret_values(text)).into_iter().flatten();
+            self.known.find(text, kind, None).into_iter().chain(in_fields).chain(tokens::find(text)).collect()
+        };
+        masked_at(text, find_decoded(text.as_bytes(), find))
     }
 
     /// A text as a caller may search it, so that no run of searches spells a secret out. What it has typed, it knows.
     pub fn without_vaulted(&self, text: &str) -> String {
-        let mut found = if self.knows_vaulted() { self.find(text.as_bytes(), Setting::Prose) } else { Vec::new() };
-        found.retain(|(_, source)| *source == Source::Vault);
-        masked_at(text, found).unwrap_or_else(|| text.to_owned())
+        masked_at(text, self.find_known(text.as_bytes(), Some(Source::Vault))).unwrap_or_else(|| text.to_owned())
     }
 
     /// Every answer is masked on its way out. This is for a text that will be cut in two before then.
     pub fn masked(&self, text: String) -> String {
-        self.masked_as(&text, Setting::Prose).unwrap_or(text)
+        self.masked_as(&text, TextKind::Prose).unwrap_or(text)
     }
 
     /// The same, but tokens stay. It is for what a caller has written in order to use it.
     pub fn without_known(&self, text: String) -> String {
-        masked_at(&text, self.find(text.as_bytes(), Setting::Prose)).unwrap_or(text)
+        masked_at(&text, self.find_known(text.as_bytes(), None)).unwrap_or(text)
     }
 
     /// As `masked`, for a field's value, which may be a weak password or a short code by itself.
     pub fn masked_value(&self, value: String) -> String {
-        self.masked_as(&value, Setting::Value).unwrap_or(value)
+        self.masked_as(&value, TextKind::Value).unwrap_or(value)
     }
 
-    /// Scrubs the body of a request or an answer, in which a weak password is a field's whole value.
+    /// Scrubs the body of a request or a response, in which a weak password is a field's whole value.
     pub fn scrub_body(&self, body: &str) -> String {
-        self.masked_as(body, Setting::Body).unwrap_or_else(|| body.to_owned())
+        self.masked_as(body, TextKind::Body).unwrap_or_else(|| body.to_owned())
     }
 
-    /// Scrubs every string. In data that a script or a service chose, a weak password may be a whole value, or a number.
+    /// `is_foreign` is for data that a script or a service chose.
     pub fn scrub_json(&self, value: &mut Value, is_foreign: bool) {
-        let setting = if is_foreign { Setting::Value } else { Setting::Prose };
-        let masked = match value {
-            Value::String(text) => self.masked_as(text, setting),
-            Value::Number(number) if is_foreign => self.masked_as(&number.to_string(), setting),
-            Value::Array(items) => return items.iter_mut().for_each(|item| self.scrub_json(item, is_foreign)),
-            Value::Object(fields) => {
-                for (name, field) in fields.iter_mut() {
-                    match is_foreign && field.as_str().is_some_and(|text| tokens::is_named(name, text)) {
-                        true => *field = MASK.into(),
-                        false => self.scrub_json(field, is_foreign),
-                    }
-                }
-                if fields.keys().any(|key| self.masked_as(key, Setting::Prose).is_some()) {
-                    *fields =
-                        std::mem::take(fields).into_iter().map(|(key, field)| (self.masked(key), field)).collect();
-                }
-                None
-            }
+        self.scrub(value, if is_foreign { Data::Foreign } else { Data::Own });
+    }
+
+    /// Returns whether it has changed anything.
+    fn scrub(&self, value: &mut Value, data: Data) -> bool {
+        let masked = match (&mut *value, data) {
+            (Value::String(text), Data::Credentials) => masked_at(text, self.find_known(text.as_bytes(), None)),
+            (Value::String(text), Data::Own) => self.masked_as(text, TextKind::Prose),
+            (Value::String(text), Data::Foreign) => self.masked_as(text, TextKind::Value),
+            (Value::Number(number), Data::Foreign) => self.masked_as(&number.to_string(), TextKind::Value),
+            (Value::Array(items), _) => return items.iter_mut().fold(false, |any, item| any | self.scrub(item, data)),
+            (Value::Object(fields), _) => return self.scrub_fields(fields, data),
             _ => None,
         };
-        if let Some(masked) = masked {
-            *value = masked.into();
-        }
+        masked.filter(|masked| value != masked).map(|masked| *value = masked.into()).is_some()
     }
 
-    fn scrub_known(&self, value: &mut Value) {
-        match value {
-            Value::String(text) => *text = self.without_known(std::mem::take(text)),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.scrub_known(item)),
-            Value::Object(fields) => fields.values_mut().for_each(|field| self.scrub_known(field)),
-            _ => {}
+    fn scrub_fields(&self, fields: &mut Map<String, Value>, data: Data) -> bool {
+        let mut has_changed = false;
+        for (name, field) in fields.iter_mut() {
+            let is_token = data == Data::Foreign && field.as_str().is_some_and(|text| tokens::is_named(name, text));
+            has_changed |=
+                if is_token { std::mem::replace(field, MASK.into()) != MASK } else { self.scrub(field, data) };
         }
+        let gives_away = |name: &String| self.masked_as(name, TextKind::Prose).is_some_and(|masked| masked != *name);
+        if data != Data::Credentials && fields.keys().any(gives_away) {
+            *fields = std::mem::take(fields).into_iter().map(|(name, field)| (self.masked(name), field)).collect();
+            return true;
+        }
+        has_changed
     }
 
-    /// `None` if a password is spelt like a word of the protocol, so that this cannot be told without it.
+    /// `None` if it no longer parses once it is masked, as when a password is spelt like one of its field names.
     pub fn scrubbed<T: Serialize + DeserializeOwned>(&self, value: T) -> Option<T> {
-        let plain = json!(value);
-        let mut json = plain.clone();
-        self.scrub_json(&mut json, false);
-        if json == plain { Some(value) } else { serde_json::from_value(json).ok() }
+        let mut json = json!(value);
+        if self.scrub(&mut json, Data::Own) { serde_json::from_value(json).ok() } else { Some(value) }
     }
 
     /// With `gives_credentials`, the data is meant to hold the tokens of cookies and storage.
     pub fn scrub_outcome(&self, mut outcome: Outcome, gives_credentials: bool) -> Outcome {
-        match gives_credentials {
-            true => self.scrub_known(&mut outcome.data),
-            false => self.scrub_json(&mut outcome.data, false),
-        }
+        self.scrub(&mut outcome.data, if gives_credentials { Data::Credentials } else { Data::Own });
         for text in outcome.error.iter_mut().flat_map(|error| error.hint.iter_mut().chain([&mut error.message])) {
             *text = self.masked(std::mem::take(text));
         }
@@ -252,26 +238,26 @@ impl Secrets {
     }
 }
 
-fn masked_at(text: &str, found: Vec<(Range<usize>, Source)>) -> Option<String> {
-    let places = merged(found);
+fn masked_at(text: &str, found: Vec<Range<usize>>) -> Option<String> {
+    let ranges = merged(found);
     let (mut masked, mut end) = (Vec::new(), 0);
-    for place in &places {
-        masked.extend([&text.as_bytes()[end..place.start], MASK.as_bytes()].concat());
-        end = place.end;
+    for range in &ranges {
+        masked.extend([&text.as_bytes()[end..range.start], MASK.as_bytes()].concat());
+        end = range.end;
     }
-    (!places.is_empty()).then(|| String::from_utf8_lossy(&[&masked, &text.as_bytes()[end..]].concat()).into())
+    (!ranges.is_empty()).then(|| String::from_utf8_lossy(&[&masked, &text.as_bytes()[end..]].concat()).into())
 }
 
-fn merged(mut found: Vec<(Range<usize>, Source)>) -> Vec<Range<usize>> {
-    found.sort_by_key(|(place, _)| place.start);
-    let mut places: Vec<Range<usize>> = Vec::new();
-    for (place, _) in found {
-        match places.last_mut().filter(|last| place.start < last.end) {
-            Some(last) => last.end = last.end.max(place.end),
-            None => places.push(place),
+fn merged(mut found: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    found.sort_by_key(|range| range.start);
+    let mut ranges: Vec<Range<usize>> = Vec::new();
+    for range in found {
+        match ranges.last_mut().filter(|last| range.start < last.end) {
+            Some(last) => last.end = last.end.max(range.end),
+            None => ranges.push(range),
         }
     }
-    places
+    ranges
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use crate::model::spaced;
+use super::names::NameClass;
 
 /// A shorter value more likely tells two pages apart.
 const SHORTEST: usize = 8;
@@ -13,22 +13,12 @@ const SHORTEST_SUSPECT: usize = 16;
 const LONGEST_NAME: usize = 60;
 const LONGEST_URL: usize = 4096;
 
-/// What a credential's name ends in, as `X-Amz-Signature` and `accessToken` do.
-const NAMES: &str = "token,jwt,secret,passphrase,signature,sig,credential,credentials,authorization,auth,\
-    bearer,sid,sessid,sessionid,jsessionid,phpsessid,session id,session key,apikey,api key,access key,secret key,\
-    private key,auth key,auth code,code verifier,saml response,assertion,iban,ssn,card number";
-/// These are short.
-const CODE_NAMES: [&str; 8] = ["cvv", "cvc", "csc", "pin", "otp", "password", "passwd", "pwd"];
-/// As often an id or a coupon.
-const SUSPECT_NAMES: [&str; 4] = ["code", "key", "ticket", "session"];
-/// A token with one of these in its name is a place in a list, which the caller needs to read on.
-const PAGING: [&str; 8] = ["page", "next", "prev", "previous", "cursor", "continuation", "pagination", "sync"];
-/// A path that has one of these words goes on with a token.
-const GATEWAYS: &str = "reset verify verification confirm confirmation activate activation invite invites invitation \
+/// In a URL's path, a token often follows one of these words.
+const TOKEN_PATH_WORDS: &str = "reset verify verification confirm confirmation activate activation invite invites invitation \
     invitations token magic login signin auth unlock recover recovery unsubscribe webhook webhooks share";
 /// How many segments after such a word the token may stand: `/reset/USER/TOKEN`.
-const GATEWAY_REACH: usize = 2;
-/// The starts that issuers give their tokens, so that scanners can find them. None occurs in plain base64.
+const TOKEN_DISTANCE: usize = 2;
+/// The prefixes that issuers give their tokens, so that scanners can find them. None occurs in plain base64.
 const PREFIXES: [&str; 14] = [
     "Bearer ",
     "ghp_",
@@ -51,7 +41,7 @@ pub(super) fn find(text: &[u8]) -> Vec<Range<usize>> {
     let (mut found, mut at, mut url_end) = (Vec::new(), 0, 0);
     while let Some(&byte) = text.get(at) {
         let starts_word = || at == 0 || !is_in_word(text[at - 1]);
-        let place = match byte {
+        let range = match byte {
             b'=' => parameter(text, at),
             b'"' => field(text, at),
             b'/' if at >= url_end => {
@@ -62,8 +52,8 @@ pub(super) fn find(text: &[u8]) -> Vec<Range<usize>> {
             b'B' | b'e' | b'g' | b'r' | b's' | b'x' | b'y' if starts_word() => by_shape(text, at),
             _ => None,
         };
-        at = place.as_ref().map_or(at + 1, |place| place.end);
-        found.extend(place);
+        at = range.as_ref().map_or(at + 1, |range| range.end);
+        found.extend(range);
     }
     found
 }
@@ -71,7 +61,8 @@ pub(super) fn find(text: &[u8]) -> Vec<Range<usize>> {
 /// Whether the value of a JSON field is a credential.
 pub(super) fn is_named(name: &str, value: &str) -> bool {
     let value = value.strip_prefix("Bearer ").unwrap_or(value).as_bytes();
-    value.iter().all(|byte| is_in_value(*byte)) && Naming::of(name).is_some_and(|naming| naming.hides(value, false))
+    value.iter().all(|byte| is_in_value(*byte))
+        && NameClass::of(name).is_some_and(|class| is_credential(class, value, false))
 }
 
 fn run(text: &[u8], goes_on: impl Fn(u8) -> bool) -> usize {
@@ -100,8 +91,8 @@ fn value_at(text: &[u8], start: usize) -> Range<usize> {
 
 /// `name=value`, in a query, a fragment, a form or a cookie.
 fn parameter(text: &[u8], equals: usize) -> Option<Range<usize>> {
-    let (naming, place) = (Naming::of(name_before(text, equals))?, value_at(text, equals + 1));
-    naming.hides(&text[place.clone()], true).then_some(place)
+    let (class, range) = (NameClass::of(name_before(text, equals))?, value_at(text, equals + 1));
+    is_credential(class, &text[range.clone()], true).then_some(range)
 }
 
 /// `"name": "value"`, or the same in a multipart form.
@@ -109,43 +100,20 @@ fn field(text: &[u8], quote: usize) -> Option<Range<usize>> {
     let rest = &text[quote + 1..];
     let in_json = || rest.strip_prefix(b":")?.trim_ascii_start().strip_prefix(b"\"");
     let value = in_json().or_else(|| rest.strip_prefix(b"\r\n\r\n"))?;
-    let (naming, place) = (Naming::of(name_before(text, quote))?, value_at(text, text.len() - value.len()));
-    let is_whole = matches!(text.get(place.end), None | Some(b'"' | b'\r' | b'\\' | 0x80..));
-    (is_whole && naming.hides(&text[place.clone()], false)).then_some(place)
+    let (class, range) = (NameClass::of(name_before(text, quote))?, value_at(text, text.len() - value.len()));
+    let is_whole = matches!(text.get(range.end), None | Some(b'"' | b'\r' | b'\\' | 0x80..));
+    (is_whole && is_credential(class, &text[range.clone()], false)).then_some(range)
 }
 
-/// What a name says of its value.
-#[derive(Clone, Copy)]
-enum Naming {
-    Code,
-    Credential,
-    Suspect,
-}
-
-impl Naming {
-    fn of(name: &str) -> Option<Self> {
-        let words = spaced(name);
-        let (has_word, last) = (|word: &str| words.split(' ').any(|own| own == word), words.trim_end());
-        let ends_in = |end: &str| last.strip_suffix(end).is_some_and(|start| start.ends_with(' ') || end == "token");
-        let pages =
-            |word: &str| has_word(word) || last.strip_suffix("token").is_some_and(|start| start.ends_with(word));
-        match NAMES.split(',').any(ends_in) {
-            _ if CODE_NAMES.into_iter().any(ends_in) => Some(Self::Code),
-            true => (!PAGING.into_iter().any(pages)).then_some(Self::Credential),
-            false => SUSPECT_NAMES.contains(&words.trim()).then_some(Self::Suspect),
+/// In JSON, plain words are a status, and a `key` or a `code` in hexadecimal is a record's id.
+fn is_credential(class: NameClass, value: &[u8], is_parameter: bool) -> bool {
+    let is_address = value.starts_with(b"http://") || value.starts_with(b"https://");
+    match class {
+        NameClass::Code if value.len() >= 3 && value.iter().all(u8::is_ascii_digit) => true,
+        NameClass::Code | NameClass::Credential => {
+            value.len() >= SHORTEST && !is_address && (is_parameter || !is_plain_words(value))
         }
-    }
-
-    /// In JSON, words are a state, and a `key` or a `code` in hexadecimal is a record's id.
-    fn hides(self, value: &[u8], is_parameter: bool) -> bool {
-        let is_address = value.starts_with(b"http://") || value.starts_with(b"https://");
-        match self {
-            Self::Code if value.len() >= 3 && value.iter().all(u8::is_ascii_digit) => true,
-            Self::Code | Self::Credential => {
-                value.len() >= SHORTEST && !is_address && (is_parameter || !is_wording(value))
-            }
-            Self::Suspect => is_random(value) && !is_address && (is_parameter || has_both_cases(value)),
-        }
+        NameClass::Suspect => is_random(value) && !is_address && (is_parameter || has_both_cases(value)),
     }
 }
 
@@ -154,7 +122,7 @@ fn has_both_cases(value: &[u8]) -> bool {
 }
 
 /// Words and short numbers, as in `not_required` or `ten-tips-for-2031`.
-fn is_wording(value: &[u8]) -> bool {
+fn is_plain_words(value: &[u8]) -> bool {
     value.split(|byte| b"-_.+".contains(byte)).all(|part| {
         let is_word = part.len() < SHORTEST_SUSPECT && part.iter().skip(1).all(u8::is_ascii_lowercase);
         (is_word && !part.first().is_some_and(u8::is_ascii_digit))
@@ -165,7 +133,7 @@ fn is_wording(value: &[u8]) -> bool {
 pub(super) fn is_random(value: &[u8]) -> bool {
     let is_mixed =
         value.iter().any(u8::is_ascii_alphabetic) && (value.iter().any(u8::is_ascii_digit) || has_both_cases(value));
-    value.len() >= SHORTEST_SUSPECT && is_mixed && !is_wording(value)
+    value.len() >= SHORTEST_SUSPECT && is_mixed && !is_plain_words(value)
 }
 
 /// A JSON Web Token, or a token with its issuer's prefix.
@@ -185,7 +153,7 @@ fn password_before_host(text: &[u8], slash: usize) -> Option<Range<usize>> {
     let authority = &rest[..run(rest, |byte| byte.is_ascii_graphic() && !b"/?\"<>\\".contains(&byte))];
     let login = &authority[..authority.iter().rposition(|byte| *byte == b'@')?];
     let colon = login.iter().position(|byte| *byte == b':')?;
-    Some(slash + 3 + colon..slash + 2 + login.len()).filter(|place| !place.is_empty())
+    Some(slash + 3 + colon..slash + 2 + login.len()).filter(|range| !range.is_empty())
 }
 
 /// `url` runs from its first slash to its query.
@@ -195,17 +163,17 @@ fn in_path(text: &[u8], url: Range<usize>) -> Vec<Range<usize>> {
         if reach > 0 && is_random(segment) {
             found.push(start..start + segment.len());
         } else {
-            reach = if is_gateway(segment) { GATEWAY_REACH } else { reach.saturating_sub(1) };
+            reach = if announces_token(segment) { TOKEN_DISTANCE } else { reach.saturating_sub(1) };
         }
         start += segment.len() + 1;
     }
     found
 }
 
-fn is_gateway(segment: &[u8]) -> bool {
+fn announces_token(segment: &[u8]) -> bool {
     let mut words = segment.split(|byte| b"-_".contains(byte));
     words.clone().count() <= 3
-        && words.any(|word| GATEWAYS.split(' ').any(|it| it.as_bytes().eq_ignore_ascii_case(word)))
+        && words.any(|word| TOKEN_PATH_WORDS.split(' ').any(|it| it.as_bytes().eq_ignore_ascii_case(word)))
 }
 
 #[cfg(test)]

@@ -1,54 +1,14 @@
-//! The one ranking, from findings to a verdict.
+//! Runs the rules, and lets the finding of the highest rank decide.
 
-use std::fmt;
-
-use serde::Serialize;
-
-use super::facts::ControlFacts;
+use super::facts::Facts;
 use super::observation::{Claim, Observation};
+use super::rank::Rank;
 use super::rules::{REFUSAL, RULES};
 use crate::model::Verdict;
 
-/// What a finding means for the action. Each outranks those below it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum Kind {
-    /// Its end cannot be known. Even a page that reports an error is only guessing.
-    Unknown,
-    Fault,
-    Running,
-    /// What should be so is not, now that the work has ended.
-    Unmet,
-    Doubt,
-    Proof,
-    Effect,
-    /// Something happened that is no result, so a repeat may do it twice.
-    Sign,
-    /// Why nothing happened.
-    Nothing,
-}
-
-impl Kind {
-    pub fn verdict(self) -> Verdict {
-        match self {
-            Self::Unknown | Self::Running | Self::Doubt | Self::Sign => Verdict::Unsettled,
-            Self::Fault | Self::Unmet => Verdict::Failed,
-            Self::Proof => Verdict::Verified,
-            Self::Effect => Verdict::Changed,
-            Self::Nothing => Verdict::NoEffect,
-        }
-    }
-}
-
-impl fmt::Display for Kind {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(formatter)
-    }
-}
-
 pub(super) struct Finding {
     pub rule: &'static str,
-    pub kind: Kind,
+    pub rank: Rank,
     pub reason: String,
 }
 
@@ -58,9 +18,9 @@ pub(super) struct Decision {
     pub because: Vec<String>,
 }
 
-/// In their rank, since the rules are.
-pub(super) fn findings(facts: &ControlFacts<'_>) -> Vec<Finding> {
-    RULES.iter().filter_map(|(rule, kind, find)| Some(Finding { rule, kind: *kind, reason: find(facts)? })).collect()
+/// Highest rank first, as the rules are.
+pub(super) fn findings(facts: &Facts<'_>) -> Vec<Finding> {
+    RULES.iter().filter_map(|(rule, rank, find)| Some(Finding { rule, rank: *rank, reason: find(facts)? })).collect()
 }
 
 /// The first finding decides. If that is bad news, what the page says of it is added.
@@ -70,8 +30,8 @@ pub(super) fn decide(findings: &[Finding]) -> Decision {
     };
     let refusal = findings[1..].iter().find(|finding| finding.rule == REFUSAL);
     let reason = refusal.map_or(first.reason.clone(), |said| format!("{}, and {}", first.reason, said.reason));
-    let deciding = findings.iter().take_while(|finding| finding.kind == first.kind);
-    Decision { verdict: first.kind.verdict(), reason, because: deciding.map(|it| it.rule.into()).collect() }
+    let deciding = findings.iter().take_while(|finding| finding.rank == first.rank);
+    Decision { verdict: first.rank.verdict(), reason, because: deciding.map(|it| it.rule.into()).collect() }
 }
 
 impl Observation {
@@ -79,7 +39,7 @@ impl Observation {
     pub fn verdict_with(&self, claim: &Claim) -> Verdict {
         let mut claimed = self.clone();
         claimed.action.claim = claim.clone();
-        decide(&findings(&ControlFacts::of(&claimed))).verdict
+        decide(&findings(&Facts::of(&claimed))).verdict
     }
 }
 
@@ -137,7 +97,7 @@ mod tests {
 
     #[test]
     fn the_rules_stand_in_their_rank() {
-        assert!(RULES.is_sorted_by_key(|(_, kind, _)| kind));
+        assert!(RULES.is_sorted_by_key(|(_, rank, _)| rank));
     }
 
     #[test]

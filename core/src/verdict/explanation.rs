@@ -3,9 +3,10 @@
 use serde::Serialize;
 use serde_json::json;
 
-use super::decide::{Kind, decide, findings};
-use super::facts::ControlFacts;
+use super::decide::{decide, findings};
+use super::facts::Facts;
 use super::observation::Observation;
+use super::rank::Rank;
 use super::rules::describe_expectation;
 use crate::model::quote;
 
@@ -16,27 +17,27 @@ fn word(value: impl Serialize) -> String {
 
 impl Observation {
     pub fn explain(&self) -> String {
-        let facts = ControlFacts::of(self);
+        let facts = Facts::of(self);
         let findings = findings(&facts);
         let decision = decide(&findings);
-        let deciding = findings.first().map(|finding| finding.kind);
-        // What only stands in for a missing result says nothing beside one.
-        let telling = findings.iter().filter(|it| it.kind < Kind::Sign || Some(it.kind) == deciding);
-        let ranked = telling.map(|it| {
-            let mark = if Some(it.kind) == deciding { '*' } else { ' ' };
-            format!("{mark} {:<8}{}: {}", it.kind.to_string(), it.rule, it.reason)
+        let deciding = findings.first().map(|finding| finding.rank);
+        // The lowest ranks only explain a missing result, so they are left out unless they decide.
+        let relevant = findings.iter().filter(|it| it.rank < Rank::Sign || Some(it.rank) == deciding);
+        let ranked = relevant.map(|it| {
+            let mark = if Some(it.rank) == deciding { '*' } else { ' ' };
+            format!("{mark} {:<8}{}: {}", word(it.rank), it.rule, it.reason)
         });
         let indented = |lines: Vec<String>| lines.iter().map(|line| format!("  {line}\n")).collect::<String>();
         format!(
             "Seen:\n{}Findings, in their rank (* decides):\n{}Verdict: {}",
-            indented(sights(&facts)),
+            indented(describe_seen(&facts)),
             indented(ranked.collect()),
             decision.verdict,
         )
     }
 }
 
-fn sights(ControlFacts { seen, messages }: &ControlFacts<'_>) -> Vec<String> {
+fn describe_seen(Facts { seen, messages }: &Facts<'_>) -> Vec<String> {
     let mut lines = Vec::new();
     let mut add = |label: &str, text: String| lines.push(format!("{label}: {text}"));
     let submit = if seen.action.tried_submit || seen.action.submission.is_some() { ", as a submit" } else { "" };
@@ -52,7 +53,7 @@ fn sights(ControlFacts { seen, messages }: &ControlFacts<'_>) -> Vec<String> {
         let notice = said.notice;
         let cues = [word(notice.age), word(notice.kind), word(notice.colour), notice.marks.join(" ")];
         let cues: Vec<_> = cues.into_iter().filter(|cue| !cue.is_empty()).collect();
-        add("message", format!("{} ({}: {})", said.message(), cues.join(", "), word(said.news)));
+        add("message", format!("{} ({}: {})", said.message(), cues.join(", "), word(said.sentiment)));
     }
     for it in &seen.changes {
         add("change", format!("{} {} ({}, {})", word(it.kind), it.line, word(it.cause), word(it.part)));

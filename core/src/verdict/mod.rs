@@ -3,7 +3,6 @@
 //! Each of the [`rules`] looks for one thing and gives a finding. [`decide`] ranks the findings. An action is ok only
 //! with evidence for it and no open doubt, so what was not seen, or has no known word, never passes for a success.
 
-mod block;
 #[cfg(test)]
 mod corpus;
 mod decide;
@@ -13,12 +12,14 @@ mod lexicon;
 mod objection;
 mod observation;
 mod page;
+mod rank;
 mod refusal;
 mod rules;
 mod settle;
 mod tone;
 mod traffic;
 mod value;
+mod verify_block;
 
 pub(crate) use lexicon::LEXICON;
 pub(crate) use objection::Objection;

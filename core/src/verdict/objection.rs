@@ -1,9 +1,6 @@
-//! What an answer holds against its request: a refusal, or something that may be one.
-
-use std::sync::LazyLock;
+//! Finds a refusal, or something that may be one, in the body of a response.
 
 use percent_encoding::percent_decode_str;
-use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -12,12 +9,12 @@ use super::refusal::{
     says_yes,
 };
 use super::tone::tone_of_words;
-use crate::model::{Tone, pattern, quote, spaced};
+use crate::model::{LazyRegex, Tone, pattern, quote, spaced};
 
 /// States that are a refusal unless the request was to bring one of them about.
-const BLUNT_STATES: [&str; 4] = ["declined", "rejected", "refused", "denied"];
-const BLUNT_STEMS: [&str; 5] = ["declin", "reject", "refus", "deny", "denied"];
-const DEEDS: [&str; 8] = ["saved", "created", "updated", "deleted", "sent", "accepted", "applied", "stored"];
+const REFUSED_STATES: [&str; 4] = ["declined", "rejected", "refused", "denied"];
+const REFUSAL_STEMS: [&str; 5] = ["declin", "reject", "refus", "deny", "denied"];
+const DONE_FLAGS: [&str; 8] = ["saved", "created", "updated", "deleted", "sent", "accepted", "applied", "stored"];
 const WRAPPERS: [&str; 5] = ["d", "data", "meta", "response", "result"];
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,7 +45,7 @@ fn doubt(said: &str, is_blunt: bool) -> Objection {
     Objection::Doubt { words: format!("the answer {said}"), is_blunt }
 }
 
-/// A level down, it may be the report of a check that ran well.
+/// A failure inside `data` or the like may only be the result of a check that ran well.
 fn wrapped_refusal(body: &Value) -> Option<Objection> {
     let refuses = |part: &&Value| !is_record(part) && (says_no(part) || has_error_status(part));
     let results = results_in(body).filter(|_| !is_record(&body["data"]));
@@ -71,7 +68,7 @@ fn doubtful_state(body: &Value, asked: &str) -> Option<Objection> {
         let state = field.as_str().unwrap_or_default().to_lowercase();
         let is_blunt = match &*state {
             _ if is_error_status(field) => !is_record(body),
-            state if BLUNT_STATES.contains(&state) && !asks_for(asked, &BLUNT_STEMS) => !is_record(body),
+            state if REFUSED_STATES.contains(&state) && !asks_for(asked, &REFUSAL_STEMS) => !is_record(body),
             state if FAILED_STATES.contains(&state) && !asks_for(asked, &["fail"]) => false,
             _ => return None,
         };
@@ -79,7 +76,7 @@ fn doubtful_state(body: &Value, asked: &str) -> Option<Objection> {
     })
 }
 
-/// A switch that was turned off answers so too.
+/// `false` is only a doubt: it may be the new state of a switch.
 fn doubtful_flag(body: &Value) -> Option<Objection> {
     let is_off = *body == false || fields_named(body, &["valid", "status"]).any(|flag| flag == false);
     match message_of(body).filter(|_| is_off) {
@@ -89,10 +86,10 @@ fn doubtful_flag(body: &Value) -> Option<Objection> {
     }
 }
 
-/// A bookmark that was taken away answers so too.
+/// `"saved": false` is only a doubt: it may mean that a bookmark was removed.
 fn nothing_done(body: &Value) -> Option<Objection> {
-    let mut deeds = fields_named(body, &DEEDS).peekable();
-    let is_undone = deeds.peek().is_some() && deeds.all(|class| class == false) && !is_record(body) && !says_yes(body);
+    let mut flags = fields_named(body, &DONE_FLAGS).peekable();
+    let is_undone = flags.peek().is_some() && flags.all(|flag| flag == false) && !is_record(body) && !says_yes(body);
     let complaint = message_of(body).filter(|words| tone_of_words(words) == Tone::Error);
     is_undone.then(|| doubt(&complaint.map_or("that nothing was done".into(), quote), complaint.is_some()))
 }
@@ -105,9 +102,9 @@ fn lone_complaint(body: &Value, asked: &str) -> Option<Objection> {
     (tone_of_words(words) == Tone::Error && !is_echo()).then(|| doubt(&quote(words), true))
 }
 
-/// A payment may say where to go if it is declined, and does not ask for that.
+/// URL fields are left out: a payment with a `decline_url` does not ask to be declined.
 fn asks_for(asked: &str, stems: &[&str]) -> bool {
-    static ADDRESS_FIELD: LazyLock<Regex> = pattern!(r#"(?i)[\w-]*ur[li]"?\s*[:=]\s*"?[^\s&"]*"#);
+    static ADDRESS_FIELD: LazyRegex = pattern!(r#"(?i)[\w-]*ur[li]"?\s*[:=]\s*"?[^\s&"]*"#);
     let words = spaced(&ADDRESS_FIELD.replace_all(asked, " "));
     words.split(' ').any(|word| stems.iter().any(|stem| word.starts_with(stem)))
 }

@@ -12,10 +12,10 @@ use crate::model::{Dialog, Download, Expectation, TabInfo};
 pub(crate) struct Observation {
     pub action: Action,
     pub before: Before,
-    /// Why the page could not be looked at: a crash, a closed tab, an open question, or no answer.
+    /// Why the page could not be looked at: a crash, a closed tab, an open native dialog, or no answer.
     pub interruption: Option<Error>,
     pub navigation: Option<Navigation>,
-    /// Old work took the tab to another page.
+    /// Whether the tab navigated for a reason other than the action.
     pub drifted: bool,
     pub page: Page,
     pub changes: Vec<Change>,
@@ -53,7 +53,7 @@ pub(crate) struct Action {
     pub claim: Claim,
     /// Whether the input was seen to arrive.
     pub arrived: bool,
-    /// Where it was stopped on its way to.
+    /// The other element that it was about to hit, if it was stopped for that.
     pub strayed: Option<String>,
     /// Whether it changed a field.
     pub edited: bool,
@@ -69,7 +69,7 @@ pub(crate) enum Intent {
     /// Whatever the page makes of the input.
     #[default]
     Open,
-    /// A state that the operation reads back: a value, a tick, a position.
+    /// A state that the operation reads back: a value, a checkbox, a position.
     State,
     /// Another page.
     Navigation,
@@ -83,7 +83,7 @@ pub(crate) enum Manner {
     Acting,
     /// Text into a field, of which many apps only take note.
     Typing,
-    /// A hover, a scroll, a tab or a fold: it only changes what is in view.
+    /// A hover, a scroll, or a click on a tab or a disclosure: it only changes what is in view.
     Viewing,
 }
 
@@ -180,14 +180,23 @@ impl Observation {
         self.wrote() || self.channels.iter().any(|channel| channel.sent > 0)
     }
 
-    /// Whether it handed something in: a form, or a write.
+    /// Whether it submitted a form or sent a write.
     pub fn submitted(&self) -> bool {
         self.action.submission.is_some() || self.action.tried_submit || self.wrote()
     }
 
-    /// A write of the action's own, to which the app said yes.
+    /// A write of the action's own, which the app accepted.
     pub(super) fn accepted_writes(&self) -> impl Iterator<Item = &Http> {
         self.writes().filter(|write| write.ending == Ending::Accepted && write.author == Author::Action)
+    }
+
+    pub(super) fn failed_read(&self) -> Option<&Http> {
+        self.requests.iter().find(|it| it.role == Role::Read && matches!(it.ending, Ending::Failed | Ending::Lost))
+    }
+
+    /// A file chooser, a download or a tab.
+    pub(super) fn has_opened_something(&self) -> bool {
+        self.opened_chooser || !self.downloads.is_empty() || !self.opened_tabs.is_empty()
     }
 
     /// Whether the form that was sent is on the new page again.

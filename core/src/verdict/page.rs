@@ -277,7 +277,7 @@ impl Notice {
 
 impl SideEffect {
     /// Whether any input may bring it along, so that it says nothing of a submit.
-    pub(super) fn is_slight(&self) -> bool {
+    pub(super) fn is_minor(&self) -> bool {
         matches!(self, Self::Scrolled | Self::Focused(_) | Self::TextSelected | Self::FocusMoved(_) | Self::CaretMoved)
     }
 }

@@ -1,20 +1,18 @@
 //! Whether a message is good or bad news. Its class, words, colour and icon are separate cues, and never added up.
 
-use std::sync::LazyLock;
-
 use regex_lite::Regex;
 use serde::Serialize;
 
 use super::lexicon::LEXICON;
 use super::page::{Colour, Notice, NoticeKind};
-use crate::model::{Tone, pattern, spaced};
+use crate::model::{LazyRegex, Tone, pattern, spaced};
 
 /// Longer text with no mark of a message is prose, whatever words it has.
 const LONGEST_BARE_MESSAGE: usize = 160;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum News {
+pub(super) enum Sentiment {
     /// Its words or its class name an error outright.
     Bad,
     /// It is red, which also marks dangers and deletions.
@@ -26,7 +24,7 @@ pub(super) enum News {
     Neutral,
 }
 
-impl News {
+impl Sentiment {
     pub fn tone(self) -> Tone {
         match self {
             Self::Bad | Self::LooksBad => Tone::Error,
@@ -45,14 +43,14 @@ enum Words {
 }
 
 /// `subject` is the control that was used: "Invitation declined" is no refusal after a click on "Decline".
-pub(super) fn read(notice: &Notice, subject: &str) -> News {
+pub(super) fn read(notice: &Notice, subject: &str) -> Sentiment {
     let Notice { text, kind, marks, colour, .. } = notice;
     if *kind == NoticeKind::Field {
-        return News::Bad;
+        return Sentiment::Bad;
     }
     let letters = text.chars().filter(|letter| letter.is_alphabetic()).count();
     if letters == 0 {
-        return News::Neutral;
+        return Sentiment::Neutral;
     }
     let (classes, is_plain) = (&LEXICON.classes, *kind == NoticeKind::Plain);
     let has_class = |class: &[String]| marks.iter().any(|mark| class.contains(mark));
@@ -65,16 +63,16 @@ pub(super) fn read(notice: &Notice, subject: &str) -> News {
     let is_named_good = has_class(&classes.success) || words == Words::Success;
     let is_label = is_plain && letters < 8 && text.is_ascii();
     match () {
-        () if is_named_bad && (is_named_good || looks_good || words == Words::Removal) => News::Mixed,
-        () if is_named_bad => News::Bad,
-        () if words == Words::Removal && !warns => News::Good,
-        () if looks_bad && (is_named_good || looks_good) => News::Mixed,
-        () if looks_bad && !is_label => News::LooksBad,
+        () if is_named_bad && (is_named_good || looks_good || words == Words::Removal) => Sentiment::Mixed,
+        () if is_named_bad => Sentiment::Bad,
+        () if words == Words::Removal && !warns => Sentiment::Good,
+        () if looks_bad && (is_named_good || looks_good) => Sentiment::Mixed,
+        () if looks_bad && !is_label => Sentiment::LooksBad,
         // "Saved, but a field is empty" is neither a refusal nor plain good news.
-        () if warns && (is_named_good || words == Words::Removal) => News::Neutral,
-        () if warns => News::Warning,
-        () if is_named_good || looks_good => News::Good,
-        () => News::Neutral,
+        () if warns && (is_named_good || words == Words::Removal) => Sentiment::Neutral,
+        () if warns => Sentiment::Warning,
+        () if is_named_good || looks_good => Sentiment::Good,
+        () => Sentiment::Neutral,
     }
 }
 
@@ -93,7 +91,7 @@ pub(super) fn tone_of_words(text: &str) -> Tone {
 
 /// Prose is full of "is not" and "must be", so in text that nothing marks as a message those say nothing.
 fn read_words(text: &str, subject: &str, is_bare: bool) -> Words {
-    static QUOTATION: LazyLock<Regex> = pattern!(r#"“[^”]*”|"[^"]*"|‘[^’]*’|«[^»]*»|\B'[^']*'\B"#);
+    static QUOTATION: LazyRegex = pattern!(r#"“[^”]*”|"[^"]*"|‘[^’]*’|«[^»]*»|\B'[^']*'\B"#);
     let is_question = text.trim_end().ends_with('?') && !text.contains(['.', ':', '!']);
     if is_question || (is_bare && text.chars().count() > LONGEST_BARE_MESSAGE) {
         return Words::Unknown;
@@ -149,7 +147,7 @@ mod tests {
         }
         for text in ["Passwords do not match", "You don't have permission to do that"] {
             let plain = Notice { text: text.into(), kind: NoticeKind::Plain, ..Notice::default() };
-            assert_eq!(read(&plain, ""), News::Bad, "{text}");
+            assert_eq!(read(&plain, ""), Sentiment::Bad, "{text}");
         }
         assert_eq!(tone("3 sent, 2 failed", "", None), Tone::Error);
     }
@@ -177,12 +175,12 @@ mod tests {
         let news = |text: &str, mark: &str, colour| {
             read(&Notice { text: text.into(), marks: vec![mark.into()], colour, ..Notice::default() }, "Add student")
         };
-        assert_eq!(news("Your card was declined.", "checkout", None), News::Bad);
-        assert_eq!(news("Access denied.", "", None), News::Bad);
-        assert_eq!(news("3 sent, 2 failed", "success", None), News::Mixed);
-        assert_eq!(news("Saved", "error", None), News::Mixed);
-        assert_eq!(news("Saved", "", Some(Colour::Red)), News::Mixed);
-        assert_eq!(news("Discounts over 30% need a manager", "", Some(Colour::Amber)), News::Warning);
+        assert_eq!(news("Your card was declined.", "checkout", None), Sentiment::Bad);
+        assert_eq!(news("Access denied.", "", None), Sentiment::Bad);
+        assert_eq!(news("3 sent, 2 failed", "success", None), Sentiment::Mixed);
+        assert_eq!(news("Saved", "error", None), Sentiment::Mixed);
+        assert_eq!(news("Saved", "", Some(Colour::Red)), Sentiment::Mixed);
+        assert_eq!(news("Discounts over 30% need a manager", "", Some(Colour::Amber)), Sentiment::Warning);
     }
 
     #[test]

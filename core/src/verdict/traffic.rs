@@ -14,7 +14,7 @@ pub(crate) struct Http {
     pub role: Role,
     pub author: Author,
     pub ending: Ending,
-    /// What the body of its answer holds against it.
+    /// A refusal, or a possible one, in the body of its response.
     pub objection: Option<Objection>,
     /// A plain GET of a document, of which the navigation already tells.
     pub is_page_load: bool,
@@ -41,7 +41,7 @@ pub(crate) enum Author {
     Action,
     /// It only saves again what the edit before has saved.
     Autosave,
-    /// It left while the action ran, by a way on which cause is not followed.
+    /// It left while the action ran, by a route on which its cause cannot be traced.
     Unknown,
 }
 
@@ -65,16 +65,16 @@ pub(crate) enum Ending {
 }
 
 impl Http {
-    /// Whether its end is the action's end too.
-    pub(super) fn is_decisive(&self) -> bool {
+    /// Whether the action succeeds or fails with it.
+    pub(super) fn decides_the_action(&self) -> bool {
         matches!(self.role, Role::Write | Role::Report) && self.author != Author::Unknown
     }
 
     pub fn fails_the_action(&self) -> bool {
         match self.ending {
-            Ending::Failed | Ending::Refused if self.is_decisive() => true,
+            Ending::Failed | Ending::Refused if self.decides_the_action() => true,
             Ending::Refused => self.role == Role::Read,
-            // No error page takes its place, to tell of it.
+            // A blocked navigation shows no error page, so no other rule would report it.
             _ => self.is_page_load && self.summary.blocked,
         }
     }
@@ -98,16 +98,16 @@ pub(crate) struct Channel {
     pub state: ChannelState,
     pub sent: usize,
     pub received: usize,
-    /// Whether anything but a heartbeat has come since the action spoke.
+    /// Whether anything but a heartbeat has come since the action sent a message.
     pub answered: bool,
     /// Whether the page has changed since the first answer, which is else only an acknowledgement.
     #[serde(default)]
     pub is_drawn: bool,
     /// Whether an action like this one has been answered on it before. `None` if there has been none.
     pub usually_answers: Option<bool>,
-    /// Milliseconds since the action last spoke, or was answered.
+    /// Milliseconds since the action last sent a message, or got one.
     pub quiet: u64,
-    /// What a message that came says against the action.
+    /// A refusal in one of the messages that came.
     pub refusal: Option<String>,
 }
 

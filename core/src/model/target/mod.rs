@@ -9,11 +9,11 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::Value;
 
-use notation::{read, ref_number};
+use notation::ref_number;
 
 use crate::error::{Error, Result};
 
-/// Of each text that is looked for in a page, in bytes.
+/// The limit on a text that is searched for in a page, in bytes.
 pub(crate) const LONGEST_SOUGHT: usize = 100_000;
 
 /// An element of the page.
@@ -87,7 +87,27 @@ struct Fields {
     within: Option<Target>,
 }
 
-/// A target that has been read.
+impl Fields {
+    fn parse(text: &str) -> Self {
+        let none = Self::default();
+        // An object as text is the one form that every language, and a model's tool call, can pass on unchanged.
+        let object = || text.starts_with('{').then(|| serde_json::from_str::<Self>(text).ok())?;
+        match (text.split_once('='), notation::snapshot_line(text)) {
+            _ if ref_number(text).is_some() => Self { reference: Some(text.into()), ..none },
+            (Some(("css", css)), _) => Self { css: Some(css.into()), ..none },
+            (Some(("text", words)), _) => Self { text: Some(words.into()), ..none },
+            (Some(("key", key)), _) => Self { key: Some(key.into()), ..none },
+            (Some(("mark", number)), _) if let Ok(mark) = number.trim().parse() => Self { mark: Some(mark), ..none },
+            _ if let Some((x, y)) = notation::point(text) => Self { x: Some(x), y: Some(y), ..none },
+            _ if let Some(fields) = object().filter(|fields| *fields != none) => fields,
+            (_, Some((role, name, ""))) => Self { role: Some(role.into()), name: Some(name), ..none },
+            (_, Some((.., rest))) if ref_number(rest).is_some() => Self { reference: Some(rest.into()), ..none },
+            _ => Self { text: Some(text.into()), ..none },
+        }
+    }
+}
+
+/// A target that has been parsed and checked.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Query {
     pub selector: Selector,
@@ -198,7 +218,7 @@ impl Target {
         Fields { within: Some(scope.into()), ..self.fields() }.into()
     }
 
-    /// The same as an object, in which no text is guessed at.
+    /// The same target in its object form, in which no text is guessed at.
     pub(crate) fn formal(&self) -> Self {
         self.fields().into()
     }
@@ -216,7 +236,7 @@ impl Target {
 
     fn fields(&self) -> Fields {
         match &self.0 {
-            Form::Written(text) => read(text.trim()),
+            Form::Written(text) => Fields::parse(text.trim()),
             Form::Fields(fields) => (**fields).clone(),
         }
     }

@@ -3,39 +3,39 @@
 use regex_lite::Regex;
 
 use crate::model::{Expectation, quote};
-use crate::verdict::facts::{ControlFacts, Said};
+use crate::verdict::facts::{Facts, RatedNotice};
 use crate::verdict::observation::Claim;
 use crate::verdict::page::Notice;
-use crate::verdict::tone::{News, read};
+use crate::verdict::tone::{Sentiment, read};
 use crate::verdict::traffic::{Ending, Http};
 
-pub(super) fn met(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+pub(super) fn met(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     let proofs = seen.expectations.iter().filter(|it| it.met && !it.already_true);
     seen.is_proved().then(|| proofs.map(describe).collect::<Vec<_>>().join(", and "))
 }
 
-pub(super) fn unmet(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+pub(super) fn unmet(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     seen.expectations.iter().find(|expectation| !expectation.met).map(describe)
 }
 
-pub(super) fn claim_holds(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+pub(super) fn claim_holds(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     if let Claim::Holds(reason) = &seen.action.claim { Some(reason.clone()) } else { None }
 }
 
-pub(super) fn claim_shows(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+pub(super) fn claim_shows(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     if let Claim::Shows(reason) = &seen.action.claim { Some(reason.clone()) } else { None }
 }
 
-pub(super) fn claim_broken(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+pub(super) fn claim_broken(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     if let Claim::Broken(reason) = &seen.action.claim { Some(reason.clone()) } else { None }
 }
 
 /// Whether the caller expected this very message. "saved" is in "could not be saved", and is not what was hoped for.
-pub(super) fn quote_message(ControlFacts { seen, .. }: &ControlFacts<'_>, said: &Said<'_>) -> bool {
+pub(super) fn is_expected_message(Facts { seen, .. }: &Facts<'_>, said: &RatedNotice<'_>) -> bool {
     let text = &said.notice.text;
     let is_meant = |part: &str| match read(&Notice { text: part.into(), ..Notice::default() }, "") {
-        News::Good => false,
-        News::Bad => true,
+        Sentiment::Good => false,
+        Sentiment::Bad => true,
         _ => part.len() * 2 > text.len(),
     };
     seen.expectations.iter().filter(|it| it.met).any(|Expectation { kind, wanted, .. }| match kind.as_str() {
@@ -46,8 +46,8 @@ pub(super) fn quote_message(ControlFacts { seen, .. }: &ControlFacts<'_>, said: 
 }
 
 /// One refusal may show thrice: in a status, in a form's summary, and at a field. Expecting one excuses the others.
-pub(super) fn excuse_message(facts: &ControlFacts<'_>, said: &Said<'_>) -> bool {
-    let is_same_refusal = |other: &Said<'_>| {
+pub(super) fn excuses_message(facts: &Facts<'_>, said: &RatedNotice<'_>) -> bool {
+    let is_same_refusal = |other: &RatedNotice<'_>| {
         let (one, other) = (said.notice, other.notice);
         one.field.is_some() != other.field.is_some() || one.text.contains(&other.text) || other.text.contains(&one.text)
     };
@@ -55,15 +55,16 @@ pub(super) fn excuse_message(facts: &ControlFacts<'_>, said: &Said<'_>) -> bool 
     let is_status_expected = facts.seen.requests.iter().any(|request| request.is_expected);
     let summary = refusals.iter().find(|other| other.notice.field.is_none());
     (is_status_expected && (said.notice.field.is_some() || summary.is_some_and(is_same_refusal)))
-        || quote_message(facts, said)
-        || refusals.iter().any(|other| is_same_refusal(other) && quote_message(facts, other))
+        || is_expected_message(facts, said)
+        || refusals.iter().any(|other| is_same_refusal(other) && is_expected_message(facts, other))
 }
 
-/// A message can stand for the app's no to one request, but not for a server that has broken down.
-pub(super) fn excuse_request(facts: &ControlFacts<'_>, request: &Http) -> bool {
+/// An expected message excuses one refused request, but no server error.
+pub(super) fn excuses_request(facts: &Facts<'_>, request: &Http) -> bool {
     let is_a_no = request.ending == Ending::Refused || matches!(request.summary.status, Some(400..500));
     let is_only_one = facts.seen.requests.iter().filter(|other| other.fails_the_action()).count() <= 1;
-    request.is_expected || (is_a_no && is_only_one && facts.refusals().iter().any(|said| quote_message(facts, said)))
+    request.is_expected
+        || (is_a_no && is_only_one && facts.refusals().iter().any(|said| is_expected_message(facts, said)))
 }
 
 /// An expectation and how it stands, as a clause.

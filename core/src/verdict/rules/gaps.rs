@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use crate::verdict::facts::ControlFacts;
+use crate::verdict::facts::Facts;
 use crate::verdict::observation::{Gap, Manner};
 use crate::verdict::traffic::{Author, Ending, Role};
 
-pub(super) fn hides_a_write(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+pub(super) fn hides_a_write(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     let hides = |gap: &&Gap| match gap {
         Gap::BodyUnread(_) => true,
         Gap::MessagesUnread(_) => seen.action.manner != Manner::Viewing,

@@ -2,35 +2,35 @@
 
 use crate::error::ErrorCode;
 use crate::model::{DialogAnswer, DialogKind};
-use crate::verdict::facts::ControlFacts;
+use crate::verdict::facts::Facts;
 use crate::verdict::observation::Intent;
 
-pub(super) fn interrupted(facts: &ControlFacts<'_>) -> Option<String> {
+pub(super) fn interrupted(facts: &Facts<'_>) -> Option<String> {
     let interruption = facts.seen.interruption.as_ref()?;
     tab_closed(facts).is_none().then(|| interruption.message.clone())
 }
 
 /// A page that closes its own tab has answered a click.
-pub(super) fn tab_closed(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+pub(super) fn tab_closed(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     let has_closed = seen.interruption.as_ref().is_some_and(|error| error.code == ErrorCode::NotFound);
     (has_closed && seen.action.intent == Intent::Open).then(|| "the tab closed".into())
 }
 
-pub(super) fn strayed(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+pub(super) fn strayed(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     let (onto, subject) = (seen.action.strayed.as_ref()?, &seen.action.subject);
     Some(format!("the input was stopped, as it would have gone to {onto} instead of {subject}"))
 }
 
-pub(super) fn unseen(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+pub(super) fn unseen(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     let is_unseen = !seen.action.arrived && seen.action.intent == Intent::Open;
     is_unseen.then(|| "the input was sent, but was not seen to arrive".into())
 }
 
 /// It always applies, and decides when no other rule does.
-pub(super) fn nothing(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+pub(super) fn nothing(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     let dismissed =
         seen.dialogs.iter().find(|it| it.kind != DialogKind::Alert && it.answer == Some(DialogAnswer::Dismiss));
-    let cause = (super::requests::failed_read(seen).map(|read| read.summary.to_string()))
+    let cause = (seen.failed_read().map(|read| read.summary.to_string()))
         .or(dismissed.map(ToString::to_string))
         .or(seen.is_new_page().then(|| "the same page loaded again".into()));
     Some(match cause {

@@ -13,17 +13,17 @@ mod work;
 pub(super) use channels::needs_answer;
 pub(crate) use expectations::describe as describe_expectation;
 
-use super::decide::Kind::{self, Doubt, Effect, Fault, Nothing, Proof, Running, Sign, Unknown, Unmet};
-use super::facts::ControlFacts;
+use super::facts::Facts;
+use super::rank::Rank::{self, Doubt, Effect, Fault, Nothing, Proof, Running, Sign, Unknown, Unmet};
 
-type Rule = (&'static str, Kind, fn(&ControlFacts<'_>) -> Option<String>);
+type Rule = (&'static str, Rank, fn(&Facts<'_>) -> Option<String>);
 
 /// The rule that quotes the page's own refusal.
 pub(super) const REFUSAL: &str = "refusal_message";
 /// The rules whose reason says that nothing was sent.
-pub(super) const TELL_OF_NOTHING_SENT: [&str; 3] = ["write_held_back", "only_a_message", "form_emptied"];
+pub(super) const SAY_NOTHING_WAS_SENT: [&str; 3] = ["write_held_back", "only_a_message", "form_emptied"];
 
-/// In their rank. Among those of one kind, the most telling comes first.
+/// By rank. Among those of one rank, the most informative comes first.
 pub(super) const RULES: &[Rule] = &[
     ("interrupted", Unknown, input::interrupted),
     ("answer_lost", Unknown, requests::answer_lost),

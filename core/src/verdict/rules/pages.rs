@@ -1,15 +1,8 @@
 //! The documents, tabs and files that the action led to.
 
-use std::sync::LazyLock;
-
-use regex_lite::Regex;
-
-use super::changes;
-use super::expectations;
-use super::messages;
-use super::work;
-use crate::model::{DownloadState, Wall, clip, pattern, quote, same_site};
-use crate::verdict::facts::ControlFacts;
+use super::{changes, expectations, messages, work};
+use crate::model::{DownloadState, LazyRegex, Wall, clip, pattern, quote, same_site};
+use crate::verdict::facts::Facts;
 use crate::verdict::lexicon::LEXICON;
 use crate::verdict::observation::{Intent, Observation};
 
@@ -41,14 +34,14 @@ impl Observation {
     }
 }
 
-pub(super) fn wall(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+pub(super) fn wall(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     Some(format!("{}{}", seen.stopping_wall()?.in_words(), titled(seen)))
 }
 
-pub(super) fn load_failed(facts @ ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+pub(super) fn load_failed(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     let navigation = seen.navigation.as_ref()?;
     let mut its_requests = seen.requests.iter().filter(|request| request.summary.status == navigation.status);
-    if navigation.status >= Some(400) && its_requests.any(|request| expectations::excuse_request(facts, request)) {
+    if navigation.status >= Some(400) && its_requests.any(|request| expectations::excuses_request(facts, request)) {
         return None;
     }
     match (&navigation.error, navigation.status) {
@@ -58,13 +51,13 @@ pub(super) fn load_failed(facts @ ControlFacts { seen, .. }: &ControlFacts<'_>) 
     }
 }
 
-pub(super) fn new_tab_failed(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+pub(super) fn new_tab_failed(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     seen.opened_tabs.iter().find_map(|tab| Some(format!("in the new tab {}, {}", tab.info.id, tab.failure.as_ref()?)))
 }
 
-/// A link with `download` saves whatever it is sent on to.
-pub(super) fn download_failed(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
-    static LOGIN_PAGE: LazyLock<Regex> = pattern!(
+/// A link with `download` saves whatever it is redirected to.
+pub(super) fn download_failed(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+    static LOGIN_PAGE: LazyRegex = pattern!(
         r"(?i)^https?://[^?#]+/(log[-_]?in|sign[-_]?in|sessions?/new|sso|authorize)(/|\.(php|aspx?|jsp))?([?#]|$)"
     );
     seen.downloads.iter().find_map(|file| match file.state {
@@ -82,8 +75,8 @@ fn meant_to_leave(seen: &Observation) -> bool {
     asked_for.any(|words| LEXICON.is_sign_out(words))
 }
 
-/// An app may drop a stranger's write without a word, and show its public page.
-pub(super) fn signed_out(facts @ ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+/// An app may silently drop the write of a user who is not logged in, and show its public page.
+pub(super) fn signed_out(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     let has_lost_login = seen.before.signed_in == Some(true) && seen.page.signed_in == Some(false);
     let to = seen.navigation.as_ref().filter(|to| has_lost_login && same_site(&to.url, &seen.before.url))?;
     let may_have_written = seen.action.intent != Intent::Navigation && (seen.wrote() || to.redirected);
@@ -93,7 +86,7 @@ pub(super) fn signed_out(facts @ ControlFacts { seen, .. }: &ControlFacts<'_>) -
 }
 
 /// A link or a submit that ends at a login form has failed, unless that is where it was meant to go.
-pub(super) fn login_page(facts @ ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+pub(super) fn login_page(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     let login = seen.page.login.filter(|_| seen.was_sent_to_login() && seen.action.intent != Intent::Navigation)?;
     let link = seen.requests.first().filter(|it| it.is_page_load).and_then(|it| it.summary.url.split('?').next());
     let names_login = LEXICON.is_sign_in(&seen.action.subject) || link.is_some_and(|path| LEXICON.is_sign_in(path));
@@ -104,7 +97,7 @@ pub(super) fn login_page(facts @ ControlFacts { seen, .. }: &ControlFacts<'_>) -
     let went_straight =
         seen.navigation.as_ref().is_some_and(|to| !to.redirected) && !seen.wrote() && !seen.before.at_login;
     let is_expected = seen.expectations.iter().any(|it| it.met && !it.already_true && LEXICON.is_sign_in(&it.wanted));
-    // What the page itself says of it is more telling.
+    // What the page itself says of it is more informative.
     let has_said = facts.has_good_news() || !facts.refusals().is_empty();
     if meant_to_leave(seen) || meant_to_enter || went_straight || is_expected || has_said {
         return None;
@@ -115,30 +108,30 @@ pub(super) fn login_page(facts @ ControlFacts { seen, .. }: &ControlFacts<'_>) -
     })
 }
 
-pub(super) fn loading(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+pub(super) fn loading(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     Some(format!("{} is still loading", seen.work.loading.as_ref()?))
 }
 
-pub(super) fn downloading(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+pub(super) fn downloading(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     let file = seen.downloads.iter().find(|file| file.state == DownloadState::InProgress)?;
     Some(format!("{} is still downloading", quote(&file.name)))
 }
 
 /// A page that is simply empty, with nothing left to run, has arrived.
-pub(super) fn starting(facts @ ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+pub(super) fn starting(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     let navigation = seen.navigation.as_ref().filter(|to| to.in_main_frame && load_failed(facts).is_none())?;
     let unready = seen.page.unready.as_ref().filter(|it| it.has_more || seen.work.trailing || work::may_go_on(seen))?;
     Some(format!("{} has loaded, but {}", clip(&navigation.url, 200), unready.state))
 }
 
-/// `goto` and its like are after the page itself.
-pub(super) fn arrived(facts @ ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+/// For `goto` and the like, the page itself is the result.
+pub(super) fn arrived(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     let is_wanted = seen.action.intent == Intent::Navigation && seen.downloads.is_empty();
     [loaded, changes::changed, changes::side_effect].iter().filter(|_| is_wanted).find_map(|rule| rule(facts))
 }
 
 /// The same page with the same content is no result, and nor is a page that came though the input never did.
-pub(super) fn loaded(facts @ ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+pub(super) fn loaded(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     let (navigation, is_wanted) = (seen.navigation.as_ref()?, seen.action.intent == Intent::Navigation);
     let is_same_address = navigation.url.trim_end_matches('?') == seen.before.url.trim_end_matches('?');
     let is_same_page = is_same_address && seen.page.digest.is_some() && seen.page.digest == seen.before.digest;
@@ -151,15 +144,15 @@ pub(super) fn loaded(facts @ ControlFacts { seen, .. }: &ControlFacts<'_>) -> Op
     Some(format!("{place}{name} loaded{}", said.unwrap_or_default()))
 }
 
-pub(super) fn downloaded(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+pub(super) fn downloaded(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     Some(format!("{} was downloaded", quote(&seen.downloads.first()?.name)))
 }
 
-pub(super) fn opened(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+pub(super) fn opened(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     let tab = seen.opened_tabs.first().map(|tab| format!("the tab {} opened at {}", tab.info.id, tab.info.url));
     tab.or(seen.opened_chooser.then(|| "a file chooser opened: use upload on this element".into()))
 }
 
-pub(super) fn drifted(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+pub(super) fn drifted(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     seen.drifted.then(|| "the page went elsewhere, but not because of the input".into())
 }

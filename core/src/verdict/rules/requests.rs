@@ -1,43 +1,38 @@
 //! What the action's HTTP requests say of it.
 
-use super::changes;
-use super::expectations;
-use super::messages;
-use crate::verdict::facts::ControlFacts;
+use super::{changes, expectations, messages};
+use crate::verdict::facts::Facts;
 use crate::verdict::objection::Objection;
-use crate::verdict::observation::{Claim, Observation};
+use crate::verdict::observation::Claim;
 use crate::verdict::traffic::{Author, Ending, Http, Role};
 
-pub(super) fn answer_lost(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
-    let lost = seen.requests.iter().find(|it| it.ending == Ending::Lost && it.is_decisive() && !it.is_expected)?;
+pub(super) fn answer_lost(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+    let lost =
+        seen.requests.iter().find(|it| it.ending == Ending::Lost && it.decides_the_action() && !it.is_expected)?;
     Some(format!("{}, so it may have been applied", lost.summary))
 }
 
-pub(super) fn write_failed(facts: &ControlFacts<'_>) -> Option<String> {
+pub(super) fn write_failed(facts: &Facts<'_>) -> Option<String> {
     let mut failed = facts.seen.requests.iter().filter(|request| request.fails_the_action());
-    failed.find(|request| !expectations::excuse_request(facts, request)).map(|request| request.summary.to_string())
+    failed.find(|request| !expectations::excuses_request(facts, request)).map(|request| request.summary.to_string())
 }
 
-pub(super) fn failed_read(seen: &Observation) -> Option<&Http> {
-    seen.requests.iter().find(|it| it.role == Role::Read && matches!(it.ending, Ending::Failed | Ending::Lost))
-}
-
-/// A search or a query is sent as a read, and has failed with it.
-pub(super) fn submit_read_failed(facts @ ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+/// A search form only sends a read, so it has failed if that read has.
+pub(super) fn submit_read_failed(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     let has_other = seen.requests.iter().any(|it| it.role != Role::Aside && it.ending == Ending::Accepted);
     let is_only_request = seen.submitted() && !seen.sent() && !has_other && !seen.is_new_page();
-    let read = failed_read(seen).filter(|read| is_only_request && !expectations::excuse_request(facts, read))?;
+    let read = seen.failed_read().filter(|read| is_only_request && !expectations::excuses_request(facts, read))?;
     Some(read.summary.to_string())
 }
 
-pub(super) fn write_open(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
-    let write = seen.writes().find(|write| write.is_unfinished() && write.is_decisive())?;
+pub(super) fn write_open(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+    let write = seen.writes().find(|write| write.is_unfinished() && write.decides_the_action())?;
     let more = if write.ending == Ending::Streaming { ", and its answer is still arriving" } else { "" };
     Some(format!("{}{more}", write.summary))
 }
 
 /// After HTTP 202, the page's polling is the way in which it learns of the job's end.
-pub(super) fn job_queued(facts @ ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+pub(super) fn job_queued(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     let write = seen.accepted_writes().find(|write| write.is_only_acknowledged())?;
     let is_streaming = seen.requests.iter().any(|it| it.role == Role::Read && it.is_unfinished());
     let is_asking = is_streaming || seen.work.slow.iter().any(|job| job.loops || job.may_end_soon());
@@ -45,8 +40,8 @@ pub(super) fn job_queued(facts @ ControlFacts { seen, .. }: &ControlFacts<'_>) -
     (is_asking && !has_ended).then(|| format!("{}, and the page is still waiting for the job", write.summary))
 }
 
-/// A page may ask the app about a form before it sends it. If the form itself was then accepted, the no is no matter.
-pub(super) fn overruled_refusal(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+/// A page may ask the app about a form before it sends it. If the form itself was then accepted, that refusal does not count.
+pub(super) fn overruled_refusal(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     let mut from_refusal = seen.requests.iter().skip_while(|request| request.ending != Ending::Overruled);
     let refused = from_refusal.next()?;
     let is_the_form = |write: &Http| {
@@ -59,7 +54,7 @@ pub(super) fn overruled_refusal(ControlFacts { seen, .. }: &ControlFacts<'_>) ->
 }
 
 /// An answer that may be a refusal needs another result beside it. If it is blunt, it needs an expectation.
-pub(super) fn doubtful_answer(facts @ ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+pub(super) fn doubtful_answer(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     if seen.expectations.iter().any(|it| !it.already_true && it.kind != "request") {
         return None;
     }
@@ -78,17 +73,17 @@ pub(super) fn doubtful_answer(facts @ ControlFacts { seen, .. }: &ControlFacts<'
     })
 }
 
-pub(super) fn write_accepted(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+pub(super) fn write_accepted(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     let write = seen.accepted_writes().find(|write| write.objection.is_none() && !write.is_only_acknowledged())?;
     Some(write.summary.to_string())
 }
 
-pub(super) fn still_open(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+pub(super) fn still_open(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     let open = seen.requests.iter().find(|it| it.ending == Ending::Open && it.role != Role::Aside)?;
     Some(open.summary.to_string())
 }
 
-pub(super) fn sent(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+pub(super) fn sent(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     let write = seen.requests.iter().find(|it| matches!(it.role, Role::Write | Role::Report))?;
     let remark = match write.author {
         Author::Autosave => ", which only repeats the last edit's save",

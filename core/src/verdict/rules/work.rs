@@ -1,18 +1,18 @@
 //! The page's own work on the action.
 
 use crate::model::quote;
-use crate::verdict::facts::ControlFacts;
+use crate::verdict::facts::Facts;
 use crate::verdict::lexicon::LEXICON;
 use crate::verdict::observation::Observation;
 use crate::verdict::page::{Certainty, Change, JobKind, Part, Place, SlowJob};
 use crate::verdict::traffic::{Channel, ChannelState, Role};
 
 /// A timer that is longer than this is housekeeping.
-const LONGEST_TELLING_TIMER_MS: u64 = 30_000;
+const LONGEST_RELEVANT_TIMER_MS: u64 = 30_000;
 const LONGEST_UNDO_MS: u64 = 10_000;
 const STARTED_AFTER_MS: u64 = 5000;
 
-pub(super) fn script_error(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+pub(super) fn script_error(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     Some(format!("the page's own script failed with {}", quote(seen.script_errors.first()?)))
 }
 
@@ -32,8 +32,8 @@ fn is_in_use(channel: &Channel) -> bool {
     channel.state == ChannelState::Open && (channel.sent > 0 || channel.answered)
 }
 
-/// A sign that is not sure counts only while work is left. A page that has refused the action may have forgotten it.
-pub(super) fn busy(facts @ ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+/// An uncertain busy sign counts only while work is left. A page that has refused the action may forget to hide it.
+pub(super) fn busy(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     let busy = seen.page.busy.as_ref()?;
     let holds = match (busy.certainty, seen.is_new_page()) {
         (Certainty::Sure, false) => true,
@@ -47,7 +47,7 @@ pub(super) fn busy(facts @ ControlFacts { seen, .. }: &ControlFacts<'_>) -> Opti
 }
 
 /// An app may show the result at once, and send its write only when the offer to undo it has run out.
-pub(super) fn write_held_back(facts @ ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+pub(super) fn write_held_back(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     let mut buttons = seen.results().filter(|it| it.part == Part::NewControl && it.place == Place::Message);
     let is_offer = |button: &Change| {
         LEXICON.undo.is_match(&button.line.to_lowercase()) || (seen.submitted() && facts.has_good_news())
@@ -57,12 +57,12 @@ pub(super) fn write_held_back(facts @ ControlFacts { seen, .. }: &ControlFacts<'
     is_held.then(|| "nothing has been sent yet, and the page may do so when its message goes".into())
 }
 
-pub(super) fn working(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+pub(super) fn working(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     (seen.work.running && !seen.is_new_page()).then(|| "the page is still working on it".into())
 }
 
-pub(super) fn left(ControlFacts { seen, .. }: &ControlFacts<'_>) -> Option<String> {
+pub(super) fn left(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     let mut slow = seen.work.slow.iter().filter(|job| !job.loops);
-    let is_left = slow.any(|job| job.kind != JobKind::Timer || job.delay <= LONGEST_TELLING_TIMER_MS);
+    let is_left = slow.any(|job| job.kind != JobKind::Timer || job.delay <= LONGEST_RELEVANT_TIMER_MS);
     is_left.then(|| "nothing has changed yet, and work that the input started has not ended".into())
 }

@@ -1,10 +1,10 @@
 //! Writes the verify block from an observation.
 
 use super::decide::{Decision, decide, findings};
-use super::facts::{ControlFacts, Said};
+use super::facts::{Facts, RatedNotice};
 use super::observation::{Intent, Observation};
 use super::page::{Cause, Certainty, Change, ChangeKind, JobKind, NoticeKind};
-use super::rules::TELL_OF_NOTHING_SENT;
+use super::rules::SAY_NOTHING_WAS_SENT;
 use super::traffic::{Channel, ChannelState, Ending, Http, Role};
 use crate::model::{Message, Request, Tone, Verdict, Verify};
 
@@ -14,11 +14,12 @@ const CHANGES_BUDGET: usize = 2400;
 impl Observation {
     /// `url` is where the tab is now.
     pub fn verify(&self, url: Option<String>) -> Verify {
-        let facts = ControlFacts::of(self);
+        let facts = Facts::of(self);
         let Decision { verdict, reason, because } = decide(&findings(&facts));
         let reason = self.with_unsent_submit(reason, &because);
         let moved = url.as_ref().is_some_and(|url| *url != self.before.url);
-        let has_failed = |it: &&Http| it.summary.error.is_some() || it.summary.status >= Some(400);
+        let failed =
+            self.requests.iter().map(|it| &it.summary).filter(|it| it.error.is_some() || it.status >= Some(400));
         let has_news = |it: &&Channel| it.sent + it.received > 0 || it.state == ChannelState::Dropped;
         let streams = self.channels.iter().filter(has_news).filter(|_| self.action.intent != Intent::Navigation);
         Verify {
@@ -29,13 +30,7 @@ impl Observation {
             changes: self.listed_changes(verdict),
             messages: messages(&facts),
             requests: self.accepted_requests(),
-            failed_requests: self
-                .requests
-                .iter()
-                .filter(has_failed)
-                .take(LISTED)
-                .map(|it| it.summary.clone())
-                .collect(),
+            failed_requests: failed.take(LISTED).cloned().collect(),
             streams: streams.take(LISTED).map(Channel::summary).collect(),
             console_errors: self.console_errors.clone(),
             dialogs: self.dialogs.clone(),
@@ -53,7 +48,7 @@ impl Observation {
         let has_page = self.is_new_page() || !self.opened_tabs.is_empty();
         let has_traffic = self.sent() || has_page || self.requests.iter().any(|it| it.role != Role::Aside);
         let is_unsent = self.action.submission.is_some() && !has_traffic && self.interruption.is_none();
-        let says_so = because.first().is_some_and(|rule| TELL_OF_NOTHING_SENT.contains(&rule.as_str()));
+        let says_so = because.first().is_some_and(|rule| SAY_NOTHING_WAS_SENT.contains(&rule.as_str()));
         match is_unsent && !says_so {
             true => format!("{reason}; the form sent nothing"),
             false => reason,
@@ -63,9 +58,9 @@ impl Observation {
     /// In their order. Where there are too many, reads make way for writes.
     fn accepted_requests(&self) -> Vec<Request> {
         let is_accepted = |it: &&Http| matches!(it.ending, Ending::Accepted | Ending::Streaming);
-        let telling = self.requests.iter().filter(is_accepted).filter(|it| it.role != Role::Aside && !it.is_page_load);
-        let mut room_for_reads = 0..LISTED.saturating_sub(telling.clone().filter(|it| it.role != Role::Read).count());
-        let kept = telling.filter(|it| it.role != Role::Read || room_for_reads.next().is_some());
+        let relevant = self.requests.iter().filter(is_accepted).filter(|it| it.role != Role::Aside && !it.is_page_load);
+        let mut room_for_reads = 0..LISTED.saturating_sub(relevant.clone().filter(|it| it.role != Role::Read).count());
+        let kept = relevant.filter(|it| it.role != Role::Read || room_for_reads.next().is_some());
         kept.take(LISTED).map(|it| it.summary.clone()).collect()
     }
 
@@ -129,9 +124,9 @@ impl Observation {
 }
 
 /// Those that refuse come first. Plain text counts as a message only when it does.
-fn messages(facts @ ControlFacts { seen, .. }: &ControlFacts<'_>) -> Vec<Message> {
-    let is_part_of_page = |said: &Said<'_>| {
-        let is_neutral = said.news.tone() == Tone::Unknown;
+fn messages(facts @ Facts { seen, .. }: &Facts<'_>) -> Vec<Message> {
+    let is_part_of_page = |said: &RatedNotice<'_>| {
+        let is_neutral = said.sentiment.tone() == Tone::Unknown;
         is_neutral && said.notice.kind == NoticeKind::Styled && seen.is_new_page() && !seen.submitted()
     };
     let others = facts.messages.iter().copied().filter(|said| said.is_fresh() && !is_part_of_page(said));

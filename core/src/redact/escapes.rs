@@ -1,29 +1,26 @@
-//! Reads a text through its escapes, of addresses, JSON and HTML alike, and remembers where each byte came from.
+//! Searches a text through its URL, JSON and HTML escapes, and maps each match back to the original.
 
 use std::borrow::Cow;
+use std::iter::successors;
 use std::ops::Range;
 
-/// Three, as for a password in JSON, in an address, in HTML; and two for what looks like an escape in the password itself.
-const DEEPEST: usize = 5;
+/// Three, as for a password in JSON in a URL in HTML, and two more for what looks like an escape in the password itself.
+const MOST_LAYERS: usize = 5;
 const LONGEST_ENTITY: usize = 12;
 
-pub(super) struct Reading<'a> {
-    pub bytes: Cow<'a, [u8]>,
+struct Decoded<'a> {
+    bytes: Cow<'a, [u8]>,
     /// Where in the original each byte begins, and where the last one ends. It is empty for the original itself.
     starts: Vec<usize>,
 }
 
-impl Reading<'_> {
-    pub fn in_original(&self, place: Range<usize>) -> Range<usize> {
-        self.start_of(place.start)..self.start_of(place.end)
-    }
-
+impl Decoded<'_> {
     fn start_of(&self, at: usize) -> usize {
         self.starts.get(at).copied().unwrap_or(at)
     }
 
     /// With one layer of escapes undone, if it has any.
-    fn decoded(&self) -> Option<Self> {
+    fn next_layer(&self) -> Option<Self> {
         let text = &self.bytes[..];
         let may_escape = |byte: &u8| matches!(byte, b'%' | b'\\' | b'&');
         let (mut bytes, mut starts, mut copied, mut at) = (Vec::new(), Vec::new(), 0, 0);
@@ -47,20 +44,26 @@ impl Reading<'_> {
 }
 
 /// The text as it is, and then with each layer of escapes undone.
-pub(super) fn each_reading(text: &[u8], mut look: impl FnMut(&Reading<'_>)) {
-    let mut reading = Reading { bytes: text.into(), starts: Vec::new() };
-    look(&reading);
-    for _ in 0..DEEPEST {
-        let Some(deeper) = reading.decoded() else { return };
-        reading = deeper;
-        look(&reading);
-    }
+fn layers(text: &[u8]) -> impl Iterator<Item = Decoded<'_>> {
+    successors(Some(Decoded { bytes: text.into(), starts: Vec::new() }), Decoded::next_layer).take(MOST_LAYERS + 1)
+}
+
+pub(super) fn decodings(text: &[u8]) -> impl Iterator<Item = Cow<'_, [u8]>> {
+    layers(text).map(|layer| layer.bytes)
+}
+
+/// What `find` finds in any decoding of the text, as ranges of the original.
+pub(super) fn find_decoded(text: &[u8], find: impl Fn(&[u8]) -> Vec<Range<usize>>) -> Vec<Range<usize>> {
+    let in_original = |layer: Decoded<'_>| {
+        Vec::from_iter(find(&layer.bytes).into_iter().map(|it| layer.start_of(it.start)..layer.start_of(it.end)))
+    };
+    layers(text).flat_map(in_original).collect()
 }
 
 /// What the escape at the start of a text stands for, and its length.
 fn escape(text: &[u8]) -> Option<(Vec<u8>, usize)> {
-    let hex = |place: Range<usize>| {
-        text.get(place)?.iter().try_fold(0, |sum, digit| Some(sum * 16 + char::from(*digit).to_digit(16)?))
+    let hex = |range: Range<usize>| {
+        text.get(range)?.iter().try_fold(0, |sum, digit| Some(sum * 16 + char::from(*digit).to_digit(16)?))
     };
     let letter = |code: u32, length: usize| Some((char::from_u32(code)?.to_string().into_bytes(), length));
     match text {

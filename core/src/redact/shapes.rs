@@ -1,23 +1,11 @@
-//! Values that no password field held, and that a file should not hold either.
+//! Recognizes card numbers, IBANs and keys that no password field has held.
 
-use std::sync::LazyLock;
-
-use regex_lite::Regex;
-
-use super::needles::SEPARATORS;
-use crate::model::{pattern, spaced};
+use super::names::SECRET_NAME;
+use crate::model::{LazyRegex, pattern, spaced};
 
 const SHORTEST_TOKEN: usize = 20;
-
-pub(super) static SECRET_NAME: LazyLock<Regex> = pattern!(
-    r"(?i)passw|passphrase|secret|token|api.?key|private.?key|signature|card.?n|kartennummer|",
-    r"(security|verification|one.?time|recovery|auth\w*).?code|(^|[^a-z])(cvv|cvc|csc|otp|2fa|pin|iban|ssn|auth|sig|session)([^a-z]|$)"
-);
-
-/// Whether a person who is asked need not see the field. They do need to see where money goes.
-pub(crate) fn is_secret_name(name: &str) -> bool {
-    SECRET_NAME.is_match(name) && !name.to_lowercase().contains("iban")
-}
+/// What may stand between the groups of a long number.
+pub(super) const SEPARATORS: [char; 5] = [' ', '+', '-', '\u{a0}', '\u{202f}'];
 
 /// `name` is that of its field or its parameter.
 pub(crate) fn looks_secret(name: &str, value: &str) -> bool {
@@ -28,22 +16,15 @@ pub(crate) fn looks_secret(name: &str, value: &str) -> bool {
 
 /// Whether a value is a card's number, a group of it or its code, by its shape and the name of its field together.
 pub(crate) fn is_of_card(name: &str, value: &str) -> bool {
-    static NUMBER: LazyLock<Regex> = pattern!(r"card|karte|carte|tarjeta|cartão| (cc ?n(o|um|umber)|pan) ");
-    static SHORT: LazyLock<Regex> = pattern!(r" (cv[vc]2?|csc|security code|card ?(code|number\d?)) ");
+    static NUMBER: LazyRegex = pattern!(r"card|karte|carte|tarjeta|cartão| (cc ?n(o|um|umber)|pan) ");
+    static SHORT: LazyRegex = pattern!(r" (cv[vc]2?|csc|security code|card ?(code|number\d?)) ");
     let is_short = (3..=4).contains(&value.len()) && value.bytes().all(|it| it.is_ascii_digit());
     (is_short && SHORT.is_match(&spaced(name))) || (is_card_number(value) && NUMBER.is_match(&spaced(name)))
 }
 
-/// Whether a field's label says that it takes a credential, even if it shows what is typed.
-pub(crate) fn is_labelled_secret(label: &str) -> bool {
-    static LABEL: LazyLock<Regex> =
-        pattern!(r" (password|passphrase|passwort|(api|secret) key|client secret|(access|api) token) $");
-    LABEL.is_match(&spaced(label))
-}
-
 /// By its shape and its check digits, after ISO 13616.
 pub(crate) fn is_iban(value: &str) -> bool {
-    static SHAPE: LazyLock<Regex> = pattern!(r"(?i)^[a-z]{2}\d\d[a-z\d]{11,30}$");
+    static SHAPE: LazyRegex = pattern!(r"(?i)^[a-z]{2}\d\d[a-z\d]{11,30}$");
     let plain = value.replace(SEPARATORS, "");
     let rest = |rest: u32, digit: u32| (rest * if digit < 10 { 10 } else { 100 } + digit) % 97;
     SHAPE.is_match(&plain)

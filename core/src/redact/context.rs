@@ -1,22 +1,8 @@
-//! Where in a text a value stands, for secrets that cannot be told by their letters.
+//! Judges a value by the text around it, for secrets such as `admin` that look like ordinary words.
 
 use std::ops::Range;
 
-use super::looks::SECRET_NAME;
-
-/// Tokens are what an authorization header is made of, and a page may send a password hashed.
-const SECRET_FIELDS: [&str; 10] = [
-    "access_token",
-    "accessToken",
-    "refresh_token",
-    "refreshToken",
-    "id_token",
-    "client_secret",
-    "password",
-    "Password",
-    "passwd",
-    "pwd",
-];
+use super::names::{SECRET_FIELDS, SECRET_NAME};
 
 /// Fields in which a word such as `admin` is no password. Any other name could be a password's.
 const PLAIN_FIELDS: [&str; 12] =
@@ -24,7 +10,7 @@ const PLAIN_FIELDS: [&str; 12] =
 const PASSWORD_WORDS: [&str; 3] = ["password", "pass", "pwd"];
 
 /// What opens a value in JSON, XML, a form or a multipart body, and what may close it.
-const AROUND: &[(&str, &[&str])] = &[
+const DELIMITERS: &[(&str, &[&str])] = &[
     ("\"", &["\""]),
     ("=", &["&", "\""]),
     (">", &["<"]),
@@ -33,18 +19,18 @@ const AROUND: &[(&str, &[&str])] = &[
     (": ", &[",", "}", "\r", "\n"]),
 ];
 
-/// What kind of text is looked at.
+/// What kind of text is searched.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Setting {
-    /// It may quote an address or some JSON.
+pub(super) enum TextKind {
+    /// It may quote a URL or some JSON.
     Prose,
     /// The same, or one value by itself.
     Value,
-    /// The body of a request or an answer.
+    /// The body of a request or a response.
     Body,
 }
 
-pub(super) fn is_whole_value(before: &[u8], after: &[u8], setting: Setting) -> bool {
+pub(super) fn is_whole_value(before: &[u8], after: &[u8], text_kind: TextKind) -> bool {
     let lead = &before[before.len().saturating_sub(20)..];
     let label = String::from_utf8_lossy(lead).to_lowercase();
     let name = label.trim_end_matches([':', '=', '"', ' ']);
@@ -68,10 +54,10 @@ pub(super) fn is_whole_value(before: &[u8], after: &[u8], setting: Setting) -> b
     let opens = |start: &str| before.is_empty() || before.ends_with(start.as_bytes());
     is_quoted
         || (after.starts_with(b"\"") && opens_secret_field(before))
-        || match setting {
-            Setting::Prose => false,
-            Setting::Value => before.is_empty() && after.is_empty(),
-            Setting::Body => !is_name && AROUND.iter().any(|(start, ends)| opens(start) && closes(ends)),
+        || match text_kind {
+            TextKind::Prose => false,
+            TextKind::Value => before.is_empty() && after.is_empty(),
+            TextKind::Body => !is_name && DELIMITERS.iter().any(|(start, ends)| opens(start) && closes(ends)),
         }
 }
 
@@ -84,7 +70,7 @@ fn opens_secret_field(before: &[u8]) -> bool {
 }
 
 /// The values of the fields whose names say that they are secret.
-pub(super) fn tokens(body: &[u8]) -> impl Iterator<Item = Range<usize>> {
+pub(super) fn secret_values(body: &[u8]) -> impl Iterator<Item = Range<usize>> {
     let is_named = |end: usize| SECRET_FIELDS.iter().any(|name| body[..end].ends_with(name.as_bytes()));
     let mut covered = 0;
     (0..body.len()).filter(move |at| matches!(body[*at], b'=' | b'"') && is_named(*at)).filter_map(move |at| {

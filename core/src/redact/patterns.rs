@@ -7,12 +7,12 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 use zeroize::Zeroizing;
 
-use super::decoding::each_reading;
-use super::places::{Setting, is_whole_value};
+use super::context::{TextKind, is_whole_value};
+use super::escapes::decodings;
+use super::shapes::SEPARATORS;
 use crate::model::one_line;
 
-const SHORTEST_BEGINNING: usize = 7;
-pub(super) const SEPARATORS: [char; 5] = [' ', '+', '-', '\u{a0}', '\u{202f}'];
+const SHORTEST_PREFIX: usize = 7;
 /// What `encodeURIComponent` escapes.
 const COMPONENT: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
@@ -27,6 +27,7 @@ const COMPONENT: &AsciiSet = &NON_ALPHANUMERIC
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Source {
+    /// Typed key by key, so that a page has also seen each of its prefixes.
     Typed,
     Given,
     Vault,
@@ -40,33 +41,27 @@ enum Kind {
     Weak,
     /// The number of a card, an account or a licence, without its separators: a page may write it in any groups.
     Number,
-    /// The letters of base64 that a distinctive secret alone decides. It has a share in those on either side.
+    /// The base64 letters that depend on the secret alone. The letter on either side may hold some of its bits too.
     Encoded { shares_first: bool, shares_last: bool },
 }
 
 #[derive(PartialEq)]
-struct Needle {
+struct Pattern {
     bytes: Zeroizing<Vec<u8>>,
     kind: Kind,
     source: Source,
 }
 
-pub(super) struct Needles {
-    /// By their first byte.
-    lists: [Vec<Needle>; 256],
-    is_empty: bool,
+#[derive(Default)]
+pub(super) struct Patterns {
+    /// A list for each first byte, once there is any pattern.
+    lists: Vec<Vec<Pattern>>,
     pub has_vaulted: bool,
 }
 
-impl Default for Needles {
-    fn default() -> Self {
-        Self { lists: std::array::from_fn(|_| Vec::new()), is_empty: true, has_vaulted: false }
-    }
-}
-
-impl Needles {
+impl Patterns {
     pub fn is_empty(&self) -> bool {
-        self.is_empty
+        self.lists.is_empty()
     }
 
     pub fn add(&mut self, secret: &str, source: Source) {
@@ -96,7 +91,7 @@ impl Needles {
         }
         for spelling in Zeroizing::new(spellings).iter() {
             // What looks like an escape in the secret itself is undone along with the real ones.
-            each_reading(spelling.as_bytes(), |reading| self.insert(&reading.bytes, kind, source));
+            decodings(spelling.as_bytes()).for_each(|decoded| self.insert(&decoded, kind, source));
         }
         if kind == Kind::Weak {
             // As in basic authentication. With the colon it is long enough not to turn up by chance.
@@ -120,28 +115,29 @@ impl Needles {
     }
 
     fn insert(&mut self, bytes: &[u8], kind: Kind, source: Source) {
-        let needle = Needle { bytes: Zeroizing::new(bytes.iter().copied().map(fold).collect()), kind, source };
-        let Some(first) = needle.bytes.first() else { return };
+        let pattern = Pattern { bytes: Zeroizing::new(bytes.iter().copied().map(fold).collect()), kind, source };
+        let Some(first) = pattern.bytes.first() else { return };
+        self.lists.resize_with(256, Vec::new);
         let list = &mut self.lists[usize::from(*first)];
-        // A page never hears the beginnings of what the vault has put into its field.
+        // The vault fills a field in one go, so the page never sees a prefix of that secret.
         let is_vaulted =
-            |known: &Needle| known.source == Source::Vault && known.kind == kind && known.bytes == needle.bytes;
-        if !list.iter().any(|known| *known == needle || is_vaulted(known)) {
-            list.push(needle);
+            |known: &Pattern| known.source == Source::Vault && known.kind == kind && known.bytes == pattern.bytes;
+        if !list.iter().any(|known| *known == pattern || is_vaulted(known)) {
+            list.push(pattern);
         }
-        self.is_empty = false;
     }
 
-    pub fn find(&self, text: &[u8], setting: Setting) -> Vec<(Range<usize>, Source)> {
+    /// With `only`, just the secrets from that source.
+    pub fn find(&self, text: &[u8], text_kind: TextKind, only: Option<Source>) -> Vec<Range<usize>> {
         let mut found = Vec::new();
         let mut at = 0;
-        while at < text.len() {
+        while at < text.len() && !self.is_empty() {
             let mut next = at + 1;
-            for needle in &self.lists[usize::from(fold(text[at]))] {
-                if let Some(place) = needle.place_at(text, at, setting) {
+            for pattern in &self.lists[usize::from(fold(text[at]))] {
+                if let Some(range) = pattern.match_at(text, at, text_kind) {
                     // One secret may begin within another, but a long one is not gone through byte by byte.
-                    next = next.max(place.end.saturating_sub(SHORTEST_BEGINNING));
-                    found.push((place, needle.source));
+                    next = next.max(range.end.saturating_sub(SHORTEST_PREFIX));
+                    found.extend(only.is_none_or(|only| only == pattern.source).then_some(range));
                 }
             }
             at = next;
@@ -150,16 +146,16 @@ impl Needles {
     }
 }
 
-impl Needle {
-    fn place_at(&self, text: &[u8], at: usize, setting: Setting) -> Option<Range<usize>> {
+impl Pattern {
+    fn match_at(&self, text: &[u8], at: usize, text_kind: TextKind) -> Option<Range<usize>> {
         let length = self.bytes.iter().zip(&text[at..]).take_while(|(own, seen)| **own == fold(**seen)).count();
         let (before, found, after) = (&text[..at], &text[at..at + length], &text[at + length..]);
         let is_whole = length == self.bytes.len();
         let is_cut = after.starts_with("…".as_bytes());
         let counts = match self.kind {
             Kind::Number => return self.length_in_groups(&text[at..]).map(|length| at..at + length),
-            _ if !is_whole && length < SHORTEST_BEGINNING => false,
-            Kind::Weak => is_whole && is_whole_value(before, after, setting),
+            _ if !is_whole && length < SHORTEST_PREFIX => false,
+            Kind::Weak => is_whole && is_whole_value(before, after, text_kind),
             Kind::Encoded { shares_first, shares_last } => {
                 let is_base64 = |byte: &&u8| byte.is_ascii_alphanumeric() || b"+/-_".contains(byte);
                 let first = usize::from(shares_first && before.last().filter(is_base64).is_some());
@@ -178,7 +174,7 @@ impl Needle {
                 is_whole || is_cut || (self.source == Source::Typed && !is_words())
             }
         };
-        // A beginning may end within a character.
+        // A prefix may end within a character.
         let rest_of_letter = || after.iter().take_while(|byte| (0x80..0xc0).contains(*byte)).count();
         counts.then(|| at..at + length + rest_of_letter())
     }
