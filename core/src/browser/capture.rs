@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::tab::Tab;
 use crate::error::Result;
 
-/// By default, a PNG of what is in view.
+/// By default, a PNG of the viewport.
 #[derive(Default)]
 pub(crate) struct Capture {
     pub jpeg_quality: Option<u8>,
@@ -22,7 +22,7 @@ pub(crate) struct Capture {
 /// Lengths are in inches.
 pub(crate) struct PrintLayout {
     pub paper: [f64; 2],
-    /// Whether a size that the page's styles ask for goes first.
+    /// Whether a CSS `@page` size wins over `paper`.
     pub prefers_own_size: bool,
     pub landscape: bool,
     pub margin: f64,

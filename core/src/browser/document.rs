@@ -1,4 +1,4 @@
-//! A handle on the agent in one document.
+//! A handle on the injected script in one document.
 
 use std::sync::{Arc, Weak};
 
@@ -12,13 +12,14 @@ use chromiumoxide_cdp::cdp::js_protocol::runtime::{
 use chromiumoxide_types::Command;
 use heck::ToLowerCamelCase;
 use serde_json::{Value, json};
+use tokio::time::timeout;
 
-use super::state::{Frame, FrameId, World};
-use super::tab::Tab;
+use super::state::{Frame, FrameId, IsolatedWorld, Stage};
+use super::tab::{STUCK_AFTER, Tab};
 use crate::driver::cdp::Reply;
 use crate::error::Result;
 
-/// The agent's number for an element of its document.
+/// The injected script's number for an element of its document.
 pub(crate) type Handle = u32;
 
 #[derive(Clone)]
@@ -26,21 +27,33 @@ pub(crate) struct Document {
     pub tab: Tab,
     pub frame: FrameId,
     pub parent: Option<FrameId>,
-    /// Its address when this handle was made.
+    /// Its URL when this handle was made.
     pub url: String,
-    world: World,
+    world: IsolatedWorld,
+}
+
+impl Tab {
+    /// The documents of its frames, the main one first.
+    pub fn documents(&self) -> Result<Vec<Document>> {
+        self.with(|tab| tab.frames.iter().filter_map(|frame| Document::of(self, frame)).collect())
+    }
+
+    /// The same, once the main frame has a document that has been parsed.
+    pub async fn parsed_documents(&self) -> Result<Vec<Document>> {
+        let parsed = self.until(|tab| (tab.is_ready() && tab.main_frame().stage != Stage::Parsing).then_some(()));
+        // A document that streams for ever is read as far as it has come.
+        if let Ok(parsed) = timeout(STUCK_AFTER, parsed).await {
+            parsed?;
+        }
+        self.until(|tab| tab.is_ready().then_some(())).await?;
+        self.documents()
+    }
 }
 
 impl Document {
-    pub(super) fn of(tab: &Tab, frame: &Frame) -> Option<Self> {
-        let world = frame.world.clone()?;
-        Some(Self {
-            tab: tab.clone(),
-            frame: frame.id.clone(),
-            parent: frame.parent.clone(),
-            url: frame.url.clone(),
-            world,
-        })
+    fn of(tab: &Tab, frame: &Frame) -> Option<Self> {
+        let (world, parent) = (frame.world.clone()?, frame.parent.clone());
+        Some(Self { tab: tab.clone(), frame: frame.id.clone(), parent, url: frame.url.clone(), world })
     }
 
     /// No other document has this id, in any frame or tab.
@@ -48,7 +61,7 @@ impl Document {
         &self.world.id
     }
 
-    /// Has no strong count left once the document has gone, and every handle to it.
+    /// Can be upgraded only while the document, or a handle on it, exists.
     pub fn life(&self) -> Weak<str> {
         Arc::downgrade(&self.world.id)
     }
@@ -76,11 +89,11 @@ impl Document {
         self.tab.unless_blocked(self.send(command).read()).await
     }
 
-    /// Hands the agent a node that it cannot reach by itself.
+    /// Hands the injected script a node that it cannot reach by itself.
     async fn hand_over(&self, method: &str, node: &Value, extra: &str) -> Result<()> {
         let resolve = ResolveNodeParams {
             backend_node_id: node["backendNodeId"].as_i64().map(BackendNodeId::new),
-            execution_context_id: Some(ExecutionContextId::new(self.world.number)),
+            execution_context_id: Some(ExecutionContextId::new(self.world.context_id)),
             ..ResolveNodeParams::default()
         };
         let object = self.call(resolve).await?["object"]["objectId"].as_str().unwrap_or_default().to_owned();
@@ -91,12 +104,12 @@ impl Document {
         Ok(())
     }
 
-    /// Tells the agent which input a file chooser is for.
+    /// Tells the injected script which input a file chooser is for.
     pub async fn adopt_file_input(&self, node: i64) -> Result<()> {
         self.hand_over("adoptFileInput", &json!({ "backendNodeId": node }), "").await
     }
 
-    /// Gives files to the input that the agent has been told of.
+    /// Gives files to the input that the injected script has been told of.
     pub async fn set_files(&self, paths: Vec<String>) -> Result<()> {
         let input = self.call(self.function("() => surehand.fileInput()", Vec::new())).await?;
         let object = input["result"]["objectId"].as_str().unwrap_or_default().to_owned();
@@ -107,25 +120,19 @@ impl Document {
         Ok(())
     }
 
-    /// Tells the agent which of its elements holds a child frame, unless it knows.
+    /// Tells the injected script which of its elements holds a child frame, unless it knows.
     pub async fn introduce_frame(&self, child: &str) -> Result<()> {
-        let known = self
-            .tab
-            .with(|tab| tab.frame(child).is_none_or(|frame| frame.introduced_to.as_deref() == Some(self.id())))?;
-        if known {
+        let is_known = |frame: &Frame| frame.introduced_to.as_deref() == Some(self.id());
+        if self.tab.with(|tab| tab.frame(child).is_none_or(is_known))? {
             return Ok(());
         }
         let owner = self.call(GetFrameOwnerParams::new(child.to_owned())).await?;
         self.hand_over("adoptFrame", &owner, child).await?;
-        self.tab.with(|tab| {
-            tab.frames
-                .iter_mut()
-                .filter(|frame| frame.id == child)
-                .for_each(|frame| frame.introduced_to = Some(self.id().to_owned()))
-        })
+        let mark = |frame: &mut Frame| frame.introduced_to = Some(self.id().to_owned());
+        self.tab.with(|tab| tab.frames.iter_mut().filter(|frame| frame.id == child).for_each(mark))
     }
 
-    /// Looks for closed shadow roots in the elements that the agent suspects. Returns whether any was found.
+    /// Looks for closed shadow roots in the elements that the injected script suspects. Returns whether any was found.
     pub async fn open_closed_roots(&self) -> Result<bool> {
         let deep = SerializationOptions {
             additional_parameters: Some(json!({ "includeShadowTree": "all", "maxNodeDepth": 0 })),

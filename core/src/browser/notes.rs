@@ -1,9 +1,8 @@
-//! What the agent in a page tells the engine unasked.
+//! The messages that the injected script sends by itself, through a binding.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::held_writes::HeldMessage;
 use crate::verdict::{Notice, Submission};
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -49,4 +48,12 @@ pub(crate) enum Note {
         before: String,
         after: String,
     },
+}
+
+/// What the page was about to send on a WebSocket. `text` is empty if it is binary.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub(crate) struct HeldMessage {
+    pub(super) id: u32,
+    pub url: String,
+    pub text: String,
 }

@@ -3,11 +3,10 @@
 use chromiumoxide_cdp::cdp::js_protocol::runtime::{
     CallArgument, CallFunctionOnParams, EvaluateParams, ReleaseObjectParams,
 };
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::runtime::{describe_value, value_of};
+use super::runtime::value_of;
 use super::tab::Tab;
 use crate::error::{Error, ErrorCode, Result};
 
@@ -22,33 +21,30 @@ pub(super) fn call_of(function: &str, argument: &Value) -> EvaluateParams {
     }
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Returned {
-    result: Value,
-    exception_details: Option<Value>,
+/// Reads what one of surehand's own functions has returned.
+pub(super) fn result_of<T: DeserializeOwned>(answer: Value) -> Result<T> {
+    let result = value_of(answer).and_then(|value| T::deserialize(value).map_err(|_| "its answer is odd".into()));
+    result.map_err(|what| Error::new(ErrorCode::Protocol, format!("the page could not be asked: {what}")))
 }
 
-impl Returned {
-    pub fn value<T: DeserializeOwned>(self) -> Result<T> {
-        let failure = |what: String| Error::new(ErrorCode::Protocol, format!("the page could not be asked: {what}"));
-        match self.exception_details {
-            Some(details) => Err(failure(describe_value(&details["exception"]))),
-            None => T::deserialize(&self.result["value"]).map_err(|_| failure("its answer is odd".into())),
-        }
+/// Scripts in the page's own world run whatever its Content Security Policy says.
+fn in_page(script: &str) -> EvaluateParams {
+    EvaluateParams {
+        await_promise: Some(true),
+        allow_unsafe_eval_blocked_by_csp: Some(true),
+        ..EvaluateParams::new(script)
     }
 }
 
 impl Tab {
-    /// Runs a caller's script in the page's own world, and calls it with `arg` if it gives a function. The inner error is
-    /// what it threw.
+    /// Runs a script in the page's own world. The inner error is what it threw.
+    pub async fn evaluate(&self, script: &str) -> Result<Result<Value, String>> {
+        self.call(EvaluateParams { return_by_value: Some(true), ..in_page(script) }).await.map(value_of)
+    }
+
+    /// The same for a caller's script, which is called with `arg` if it gives a function. Its result is made plain JSON.
     pub async fn evaluate_as_data(&self, script: &str, arg: Value) -> Result<Result<Value, String>> {
-        let evaluate = EvaluateParams {
-            await_promise: Some(true),
-            allow_unsafe_eval_blocked_by_csp: Some(true),
-            ..EvaluateParams::new(script)
-        };
-        let mut answer: Value = self.call(evaluate).await?;
+        let mut answer: Value = self.call(in_page(script)).await?;
         let object = answer["result"]["objectId"].as_str().map(str::to_owned);
         if let Some(object) = object.filter(|_| answer["exceptionDetails"].is_null()) {
             let itself = CallArgument { object_id: Some(object.clone().into()), ..CallArgument::default() };
@@ -70,6 +66,6 @@ impl Tab {
     pub async fn call_isolated<T: DeserializeOwned>(&self, function: &str, argument: Value) -> Result<T> {
         let world = self.until(|tab| tab.main_frame().world.clone()).await?;
         let call = EvaluateParams { unique_context_id: Some(world.id.to_string()), ..call_of(function, &argument) };
-        self.call::<Returned>(call).await?.value()
+        result_of(self.call(call).await?)
     }
 }

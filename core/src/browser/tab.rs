@@ -1,79 +1,104 @@
 //! A handle on one tab.
 
-use std::future::Future;
 use std::time::Duration;
 
-use chromiumoxide_cdp::cdp::browser_protocol::page::{
-    BringToFrontParams, HandleJavaScriptDialogParams, StopLoadingParams,
+use chromiumoxide_cdp::cdp::browser_protocol::network::{GetRequestPostDataParams, GetResponseBodyParams};
+use chromiumoxide_cdp::cdp::browser_protocol::page::{BringToFrontParams, HandleJavaScriptDialogParams};
+use chromiumoxide_cdp::cdp::browser_protocol::target::{
+    ActivateTargetParams, CloseTargetParams, CreateTargetParams, CreateTargetReturns,
 };
-use chromiumoxide_cdp::cdp::browser_protocol::target::{ActivateTargetParams, CloseTargetParams};
-use chromiumoxide_cdp::cdp::js_protocol::runtime::EvaluateParams;
 use chromiumoxide_types::Command;
+use futures_util::FutureExt;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
-use tokio::time::timeout;
 
-use super::Link;
-use super::document::Document;
-use super::runtime::value_of;
-use super::state::{Owner, Stage, State, TabId, TabState};
+use super::client::Client;
+use super::commands::socket_guard;
+use super::state::{Body, ConnectionMode, Exchange, Owner, Part, TabId, TabState, crashed, read_body};
 use crate::driver::cdp::{Connection, Reply};
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{Dialog, DialogAnswer, Event};
+use crate::model::{Dialog, DialogAnswer, same_site};
 
+const TRIES_TO_OPEN: usize = 3;
 /// A page that does not answer for this long is taken to be stuck in a loop.
 pub(super) const STUCK_AFTER: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
 pub(crate) struct Tab {
-    pub(super) link: Link,
+    pub(super) client: Client,
     pub id: TabId,
 }
 
-pub(super) fn crashed() -> Error {
-    Error::new(ErrorCode::Crashed, "the tab has crashed").with_hint("goto replaces it")
-}
-
-fn blocked_by(question: &Dialog) -> Error {
+fn dialog_open(question: &Dialog) -> Error {
     Error::new(ErrorCode::DialogOpen, format!("{question}, and blocks the page"))
         .with_hint("answer it with handle_dialog")
 }
 
 impl Tab {
-    pub(super) fn new(link: Link, id: TabId) -> Self {
-        Self { link, id }
+    pub(super) fn new(client: Client, id: TabId) -> Self {
+        Self { client, id }
     }
 
     /// Another tab of the same browser.
     pub fn sibling(&self, id: TabId) -> Self {
-        Self::new(self.link.clone(), id)
+        Self::new(self.client.clone(), id)
     }
 
-    /// Only a page that closes its own tab may have done so by the action.
-    fn closed(&self, state: &State) -> Error {
-        if state.dismissed.contains(&self.id) {
-            return Error::new(ErrorCode::Crashed, format!("the tab {} was closed meanwhile", self.id));
+    /// Opens a blank tab, and waits for its document.
+    pub(super) async fn open(client: &Client, owner: Owner, is_read_only: bool) -> Result<Self> {
+        // A new tab is given a spare process, which may have died along with the tab that is being replaced.
+        for _ in 0..TRIES_TO_OPEN {
+            let created = client.connection.send(None, CreateTargetParams::new("about:blank"));
+            let CreateTargetReturns { target_id } = created.read().await?;
+            let opened = client.until(|state| {
+                let (&id, tab) = state.tabs.iter().find(|(_, tab)| tab.target == target_id.as_ref())?;
+                let opened = (tab.crashed || tab.is_ready()).then_some((id, tab.crashed));
+                state.give(id, owner);
+                opened
+            });
+            match opened.await? {
+                (id, false) if is_read_only => return Self::new(client.clone(), id).into_read_only().await,
+                (id, false) => return Ok(Self::new(client.clone(), id)),
+                (id, true) => drop(client.state.lock().remove_tab(id)),
+            }
+            client.connection.send(None, CloseTargetParams::new(target_id));
         }
-        Error::new(ErrorCode::NotFound, format!("the tab {} has closed", self.id))
-            .with_hint("tabs lists those that are open")
+        Err(crashed())
     }
 
-    pub fn with<T>(&self, look: impl FnOnce(&mut TabState) -> T) -> Result<T> {
-        let mut state = self.link.shared.state.lock();
+    /// For a tab that is still blank.
+    async fn into_read_only(self) -> Result<Self> {
+        let session = self.with(|tab| {
+            tab.is_read_only = true;
+            tab.session.clone()
+        })?;
+        let installed = {
+            let mut state = self.client.state.lock();
+            state.read_only_origins.get_or_insert_default();
+            socket_guard::install_in_page(&state, &self.client.connection, &session)
+        };
+        if let Some(reply) = installed {
+            reply.done().await?;
+        }
+        Ok(self)
+    }
+
+    /// Runs `access` under the lock on the state. It fails if the tab has gone.
+    pub fn with<T>(&self, access: impl FnOnce(&mut TabState) -> T) -> Result<T> {
+        let mut state = self.client.state.lock();
         if state.ended {
             return Err(Connection::ended());
         }
-        state.tabs.get_mut(&self.id).map(look).ok_or_else(|| self.closed(&state))
+        state.tabs.get_mut(&self.id).map(access).ok_or_else(|| state.closed_error(self.id))
     }
 
-    /// Waits until `look` finds something. It fails as soon as the page cannot go on: crashed, closed or blocked.
-    pub async fn until<T>(&self, mut look: impl FnMut(&TabState) -> Option<T>) -> Result<T> {
-        let found = self.link.until(|state| match state.tabs.get(&self.id) {
+    /// Waits until `find` finds something. It fails as soon as the page cannot go on: crashed, closed or blocked.
+    pub async fn until<T>(&self, mut find: impl FnMut(&TabState) -> Option<T>) -> Result<T> {
+        let found = self.client.until(|state| match state.tabs.get(&self.id) {
             _ if state.ended => None,
-            None => Some(Err(self.closed(state))),
+            None => Some(Err(state.closed_error(self.id))),
             Some(tab) if tab.crashed => Some(Err(crashed())),
-            Some(TabState { question: Some(question), .. }) => Some(Err(blocked_by(question))),
-            Some(tab) => look(tab).map(Ok),
+            Some(TabState { question: Some(question), .. }) => Some(Err(dialog_open(question))),
+            Some(tab) => find(tab).map(Ok),
         });
         found.await?
     }
@@ -93,7 +118,11 @@ impl Tab {
     }
 
     pub fn url(&self) -> Option<String> {
-        self.link.shared.state.lock().tabs.get(&self.id).map(|tab| tab.url().to_owned())
+        self.client.state.lock().tabs.get(&self.id).map(|tab| tab.url().to_owned())
+    }
+
+    pub fn mode(&self) -> ConnectionMode {
+        self.client.state.lock().mode
     }
 
     pub fn owner(&self) -> Option<Owner> {
@@ -112,43 +141,16 @@ impl Tab {
     }
 
     pub(super) fn send_to(&self, session: &str, command: impl Command) -> Reply {
-        self.link.connection.send(Some(session), command)
+        self.client.connection.send(Some(session), command)
     }
 
     pub(super) async fn call<T: DeserializeOwned>(&self, command: impl Command) -> Result<T> {
         self.unless_blocked(async { self.send(command)?.read().await }).await
     }
 
-    /// The documents of its frames, the main one first.
-    pub fn documents(&self) -> Result<Vec<Document>> {
-        self.with(|tab| tab.frames.iter().filter_map(|frame| Document::of(self, frame)).collect())
-    }
-
-    /// The same, once the main frame has a document that has been parsed.
-    pub async fn parsed_documents(&self) -> Result<Vec<Document>> {
-        let parsed = self.until(|tab| (tab.is_ready() && tab.main_frame().stage != Stage::Parsing).then_some(()));
-        // A document that streams for ever is read as far as it has come.
-        if let Ok(parsed) = timeout(STUCK_AFTER, parsed).await {
-            parsed?;
-        }
-        self.until(|tab| tab.is_ready().then_some(())).await?;
-        self.documents()
-    }
-
-    /// Runs a script in the page's own world. The inner error is what it threw.
-    pub async fn evaluate(&self, script: &str) -> Result<Result<Value, String>> {
-        let params = EvaluateParams {
-            return_by_value: Some(true),
-            await_promise: Some(true),
-            allow_unsafe_eval_blocked_by_csp: Some(true),
-            ..EvaluateParams::new(script)
-        };
-        self.call(params).await.map(value_of)
-    }
-
-    /// Answers the open question, and returns it.
+    /// Answers the open native dialog, and returns it.
     pub async fn answer(&self, answer: DialogAnswer, text: Option<String>) -> Result<Dialog> {
-        let (question, suggested) = self.with(|tab| (tab.question.take(), tab.suggested_answer.take()))?;
+        let (question, suggested) = self.with(|tab| (tab.question.take(), tab.default_prompt.take()))?;
         let question = question.ok_or_else(|| Error::new(ErrorCode::NotFound, "no native dialog is open"))?;
         let params =
             HandleJavaScriptDialogParams { accept: answer == DialogAnswer::Accept, prompt_text: text.or(suggested) };
@@ -156,58 +158,53 @@ impl Tab {
         Ok(Dialog { answer: Some(answer), ..question })
     }
 
-    /// Makes the tab able to navigate, whatever state it is in, and says what that took.
-    pub async fn free(&self) -> Result<Option<String>> {
-        let (is_crashed, is_asking, stage) =
-            self.with(|tab| (tab.crashed, tab.question.is_some(), tab.main_frame().stage))?;
-        if self.with(|tab| tab.is_users)? {
-            return self.check().await.map(|()| None);
-        }
-        if is_crashed {
-            return self.replace().await.map(|()| Some("the crashed tab was replaced".into()));
-        }
-        let dismissed =
-            if is_asking { Some(self.answer(DialogAnswer::Dismiss, None).await?.to_string()) } else { None };
-        if stage == Stage::Fetching {
-            // Until a navigation ends, the page is not given any command.
-            self.send(StopLoadingParams::default())?;
-        }
-        match timeout(STUCK_AFTER, self.evaluate("0")).await {
-            Ok(Err(error)) if error.code == ErrorCode::Protocol => Ok(dismissed),
-            Ok(Ok(_)) => Ok(dismissed),
-            _ => self.replace().await.map(|()| Some("the stuck tab was replaced".into())),
-        }
+    /// A request's or a response's body: from its copy, or else from the browser. It is empty if there was none.
+    pub async fn body(&self, exchange: &Exchange, part: Part) -> Result<Body> {
+        let copy = self.with(|tab| tab.journal.bodies.get(exchange.sent_at, part))?;
+        let (id, session) = (exchange.id.clone(), &exchange.session);
+        let body = match (part, copy) {
+            (Part::Request, _) if !exchange.has_body => return Ok(Ok(String::new())),
+            (Part::Response, _) if matches!(exchange.status, None | Some(204)) => return Ok(Ok(String::new())),
+            (_, Some(copy)) => copy.boxed(),
+            (Part::Request, None) => read_body(self.send_to(session, GetRequestPostDataParams::new(id))).boxed(),
+            (Part::Response, None) => read_body(self.send_to(session, GetResponseBodyParams::new(id))).boxed(),
+        };
+        self.unless_blocked(body.map(Ok)).await
     }
 
-    /// Puts a blank tab in this one's place, under the same name.
-    async fn replace(&self) -> Result<()> {
-        let (owner, is_read_only) = self.with(|tab| (tab.owner, tab.is_read_only))?;
-        let fresh = self.link.open_tab(owner, is_read_only).await?;
-        let mut state = self.link.shared.state.lock();
-        let mut replacement = state.tabs.remove(&fresh).ok_or_else(|| self.closed(&state))?;
-        let old = state.tabs.remove(&self.id).ok_or_else(|| self.closed(&state))?;
-        state.sessions.retain(|_, tab| *tab != self.id);
-        state.sessions.insert(replacement.session.clone(), self.id);
-        // The name that it was opened under is no more.
-        replacement.publish_tab_event(Event::TabClosed);
-        (replacement.id, replacement.turn, replacement.opener) = (old.id, old.turn, old.opener);
-        state.tabs.insert(self.id, replacement);
-        self.link.connection.abandon(&old.session, &crashed());
-        self.link.connection.send(None, CloseTargetParams::new(old.target));
-        Ok(())
+    /// How a page of this tab could get past the policy, if that covers only this tab and not the whole browser.
+    pub fn escapes(&self) -> Vec<String> {
+        let state = self.client.state.lock();
+        let Some(own) = state.tabs.get(&self.id) else { return Vec::new() };
+        if socket_guard::rules_for(&state, &own.session).is_none_or(|rules| rules["isTabOnly"] != true) {
+            return Vec::new();
+        }
+        if state.mode.is_users() {
+            return vec![
+                "the user's own tabs, and workers that they have started, are not guarded: a page can ask them to act"
+                    .into(),
+            ];
+        }
+        let is_of_its_site = |tab: &TabState| tab.frames.iter().any(|frame| same_site(&frame.url, own.url()));
+        let other = state.tabs.values().find(|tab| !tab.is_read_only && is_of_its_site(tab));
+        let by_tab = other
+            .map(|tab| format!("the tab {} is at this site and not read-only: a page can ask it to write", tab.id));
+        let worker =
+            own.shares_worker.then_some("the site has a shared or service worker, whose sockets are not read-only");
+        by_tab.into_iter().chain(worker.map(String::from)).collect()
     }
 
     /// Makes it the tab that calls go to.
     pub async fn activate(&self) -> Result<()> {
         let (target, owner) = self.with(|tab| (tab.target.clone(), tab.owner))?;
-        self.link.connection.send(None, ActivateTargetParams::new(target)).done().await?;
+        self.client.connection.send(None, ActivateTargetParams::new(target)).done().await?;
         // That may leave the focus in the address bar.
         self.bring_to_front();
-        self.link.shared.state.lock().current.insert(owner, self.id);
+        self.client.state.lock().current.insert(owner, self.id);
         Ok(())
     }
 
-    /// Never in the user's own browser.
+    /// Does nothing in the user's own browser.
     pub fn bring_to_front(&self) {
         let _ = (!self.mode().is_users()).then(|| self.show());
     }
@@ -226,8 +223,12 @@ impl Tab {
 
     pub async fn close(&self) -> Result<()> {
         let target = self.with(|tab| tab.target.clone())?;
-        self.link.shared.state.lock().dismissed.insert(self.id);
-        self.link.connection.send(None, CloseTargetParams::new(target)).done().await?;
-        self.link.until(|state| (!state.tabs.contains_key(&self.id)).then_some(())).await
+        self.client.state.lock().closed_from_outside.insert(self.id);
+        self.client.connection.send(None, CloseTargetParams::new(target)).done().await?;
+        self.until_gone().await
+    }
+
+    pub(super) async fn until_gone(&self) -> Result<()> {
+        self.client.until(|state| (!state.tabs.contains_key(&self.id)).then_some(())).await
     }
 }

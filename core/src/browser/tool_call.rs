@@ -3,9 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::journal::{JournalEntry, Moment};
-use super::offered_tools::{OfferedTool, ToolAnswer};
-use super::state::TabState;
+use super::state::{JournalEntry, Moment, OfferedTool, TabState, ToolAnswer};
 use super::tab::Tab;
 use crate::driver::cdp::Untyped;
 use crate::error::Result;
@@ -23,18 +21,19 @@ impl Tab {
         let invoked = self.send_to(&session, Untyped::new("WebMCP.invokeTool", call));
         let Invoked { invocation_id } = self.unless_blocked(invoked.read()).await?;
         if tool.only_fills() {
-            // A form refuses its arguments at once, and so before this is answered.
+            // A form refuses bad arguments at once, so that result arrives before this round trip ends.
             self.call_isolated::<()>("() => {}", Value::Null).await?;
         }
         let ended = self.until(|tab| {
             let answer = tab.tool_answers.iter().find(|answer| answer.invocation == invocation_id);
-            (answer.is_some() || tool.only_fills() || has_left(tab, &tool.frame_id, since)).then(|| answer.cloned())
+            (answer.is_some() || tool.only_fills() || has_navigated(tab, &tool.frame_id, since))
+                .then(|| answer.cloned())
         });
         ended.await
     }
 }
 
-fn has_left(tab: &TabState, frame: &str, since: Moment) -> bool {
+fn has_navigated(tab: &TabState, frame: &str, since: Moment) -> bool {
     let replaces =
         |it: &JournalEntry| matches!(it, JournalEntry::Navigated { frame: navigated, .. } if navigated == frame);
     tab.frame(frame).is_none() || tab.journal.since(since).any(replaces)

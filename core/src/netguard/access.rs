@@ -15,7 +15,7 @@ pub(crate) struct Access {
 }
 
 impl Access {
-    /// This, with what `wanted` changes. `page` is the address that stands in for an origin which is not named.
+    /// This, with what `wanted` changes. `page` is the tab's URL, whose origin is the default.
     pub fn with(mut self, wanted: &Emulation, page: Option<&str>) -> Result<Self> {
         match (&wanted.extra_http_headers, &wanted.header_origins) {
             (Some(headers), origins) => self.set_headers(headers, origins.as_deref().unwrap_or_default(), page)?,
@@ -84,13 +84,13 @@ impl Access {
     }
 }
 
-/// The token of `Bearer …` may come back by itself.
+/// A page may echo the token of `Bearer …` without the scheme.
 fn without_scheme(value: &str) -> &str {
     let parts = value.split_once(' ').filter(|(scheme, _)| scheme.chars().all(char::is_alphabetic));
     parts.map_or(value, |(_, token)| token)
 }
 
-/// The address is not quoted: it may hold a login.
+/// The URL is not quoted: it may hold a login.
 fn origin_in(option: &str, url: Option<&str>) -> Result<String> {
     url.filter(|url| !url.contains("://*")).and_then(origin_of).ok_or_else(|| {
         invalid(

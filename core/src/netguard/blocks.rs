@@ -1,16 +1,16 @@
-//! What the policy has kept in since a caller was last told.
+//! The requests that the policy has blocked since the last answer.
 
 use std::collections::HashSet;
 
 use crate::model::{Request, clip};
 
-const TOLD_AT_ONCE: usize = 10;
+const REPORTED_AT_ONCE: usize = 10;
 const REMEMBERED: usize = 1000;
 
 #[derive(Default)]
 pub(crate) struct Blocks {
-    untold: Vec<Request>,
-    /// A page that polls is blocked again and again, which is no news.
+    unreported: Vec<Request>,
+    /// A page that polls is blocked again and again, and is reported once.
     known: HashSet<String>,
 }
 
@@ -20,17 +20,17 @@ impl Blocks {
             self.known.clear();
         }
         let url = clip(url, 300);
-        let likeness = format!("{method} {}", url.split('?').next().unwrap_or_default());
-        if self.untold.len() < REMEMBERED && self.known.insert(likeness) {
+        let endpoint = format!("{method} {}", url.split('?').next().unwrap_or_default());
+        if self.unreported.len() < REMEMBERED && self.known.insert(endpoint) {
             let (method, error) = (clip(method, 20), Some(reason.to_owned()));
             let request =
                 Request { method, url, redirected_to: None, status: None, error, mocked: false, blocked: true };
-            self.untold.push(request);
+            self.unreported.push(request);
         }
     }
 
     /// The oldest few.
     pub fn take(&mut self) -> Vec<Request> {
-        self.untold.drain(..self.untold.len().min(TOLD_AT_ONCE)).collect()
+        self.unreported.drain(..self.unreported.len().min(REPORTED_AT_ONCE)).collect()
     }
 }

@@ -1,4 +1,4 @@
-//! Rules on the browser's requests: which are blocked or mocked, and which origin is given which secret.
+//! Decides on the browser's requests: which are blocked or mocked, and which origin is given which secret.
 
 mod access;
 mod blocks;
@@ -18,14 +18,14 @@ use serde_json::Value;
 use blocks::Blocks;
 use routes::Routes;
 
-use crate::browser::{Block, Challenger, Gate, HeldRequest, Login, Ruling};
+use crate::browser::{Block, Challenger, Gate, HeldRequest, Login, RouteAction};
 use crate::model::Dialog;
 use crate::policy::Rules;
 
-/// The option that keeps writes in.
+/// The option that blocks writes.
 pub(crate) const READ_ONLY: &str = "read_only";
 
-/// Outlives a browser, so that its replacement is under the same rules.
+/// The session's network rules. They outlive the browser, and so hold after a restart too.
 #[derive(Default)]
 pub(crate) struct Guard {
     pub rules: Rules,
@@ -42,8 +42,8 @@ pub(crate) struct Guard {
 impl Gate for Guard {
     fn is_idle(&self) -> bool {
         let is_set = |flag: &AtomicBool| flag.load(Ordering::Relaxed);
-        let keeps_in = self.rules.guards_network() || is_set(&self.has_read_only_tabs) || is_set(&self.holds_writes);
-        !keeps_in && !self.bypasses_cache() && self.access.lock().is_empty() && self.proxy_login.lock().is_none()
+        let may_block = self.rules.guards_network() || is_set(&self.has_read_only_tabs) || is_set(&self.holds_writes);
+        !may_block && !self.bypasses_cache() && self.access.lock().is_empty() && self.proxy_login.lock().is_none()
     }
 
     fn bypasses_cache(&self) -> bool {
@@ -51,30 +51,30 @@ impl Gate for Guard {
     }
 
     /// The policy comes before the caller's routes.
-    fn rule_on(&self, request: &HeldRequest, is_of_read_only_tab: bool) -> Ruling {
+    fn decide(&self, request: &HeldRequest, is_of_read_only_tab: bool) -> RouteAction {
         let HeldRequest { method, url, .. } = request;
         let is_read_only = is_of_read_only_tab || self.rules.is_read_only();
-        let is_kept_in = is_read_only && self.rules.is_write(&request.as_outgoing());
-        if let Some(option) = self.rules.reach.barrier_to(url).or(is_kept_in.then_some(READ_ONLY)) {
-            return Ruling::Block(self.note_block(method, url, option));
+        let is_forbidden_write = is_read_only && self.rules.is_write(&request.as_outgoing());
+        if let Some(option) = self.rules.domain_lists.option_against(url).or(is_forbidden_write.then_some(READ_ONLY)) {
+            return RouteAction::Abort(self.note_block(method, url, option));
         }
-        let routed = self.routes.lock().rule_on(request);
-        routed.unwrap_or_else(|| Ruling::Pass(self.access.lock().headers_for(&request.url)))
+        let routed = self.routes.lock().decide(request);
+        routed.unwrap_or_else(|| RouteAction::Continue(self.access.lock().headers_for(&request.url)))
     }
 
-    fn seal(&self, is_in_read_only_tab: bool) -> Option<Value> {
+    fn socket_rules(&self, is_in_read_only_tab: bool) -> Option<Value> {
         (is_in_read_only_tab || self.rules.guards_network()).then(|| {
-            let mut terms = self.rules.for_sockets();
-            terms["isReadOnly"] = (is_in_read_only_tab || self.rules.is_read_only()).into();
-            terms["isTabOnly"] = (is_in_read_only_tab && !self.rules.is_read_only()).into();
-            terms
+            let mut rules = self.rules.for_sockets();
+            rules["isReadOnly"] = (is_in_read_only_tab || self.rules.is_read_only()).into();
+            rules["isTabOnly"] = (is_in_read_only_tab && !self.rules.is_read_only()).into();
+            rules
         })
     }
 
     fn note_block(&self, method: &str, url: &str, option: &str) -> Block {
         let reason = format!("a block by {option}");
         self.blocks.lock().note(method, url, &reason);
-        Block { reason, is_by_policy: true }
+        Block { reason, option: Some(option.into()) }
     }
 
     fn is_risky(&self, dialog: &Dialog) -> bool {

@@ -1,4 +1,4 @@
-//! Parts a proxy option into flags, which any process can read, and a login, which none may.
+//! Splits the proxy option into browser flags, which any process can read, and a login, which none may.
 
 use percent_encoding::percent_decode_str;
 use url::{Position, Url};
@@ -43,7 +43,7 @@ impl ProxyPlan {
     }
 }
 
-/// The browser goes without a proxy whose address it cannot read, and takes `;`, `,` and `=` for a list.
+/// The browser would connect directly if it could not parse the proxy's URL, and takes `;`, `,` and `=` for a list.
 fn is_proxy_address(url: &Url) -> bool {
     matches!(url.scheme(), "http" | "https" | "socks4" | "socks5")
         && url.host_str().is_some_and(|host| !host.is_empty() && !host.contains([';', ',', '=', '%']))

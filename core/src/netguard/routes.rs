@@ -3,7 +3,7 @@
 use percent_encoding::percent_decode_str;
 
 use super::headers::is_in_token;
-use crate::browser::{Answer, Block, HeldRequest, Ruling};
+use crate::browser::{Answer, Block, HeldRequest, RouteAction};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{quote, url_matches};
 
@@ -14,14 +14,14 @@ pub(crate) struct Route {
     pub pattern: String,
     method: Option<String>,
     times: Option<usize>,
-    /// Without one it blocks.
+    /// Without one it aborts the request.
     answer: Option<Answer>,
     /// How many requests it has taken.
     pub hits: usize,
 }
 
 impl Route {
-    /// Refuses a route that could never take a request.
+    /// Refuses a route that could never match.
     pub fn new(pattern: String, method: Option<String>, times: Option<usize>, answer: Option<Answer>) -> Result<Self> {
         let invalid = |message: &str, hint| Err(Error::invalid(message).with_hint(hint));
         let is_anchored = pattern.starts_with(['*', '/']) || pattern.starts_with("http");
@@ -44,14 +44,14 @@ impl Route {
         }
     }
 
-    fn takes(&self, method: &str, url: &str) -> bool {
+    fn matches(&self, method: &str, url: &str) -> bool {
         self.times.is_none_or(|times| self.hits < times)
             && self.method.as_ref().is_none_or(|own| own.eq_ignore_ascii_case(method))
             && (url_matches(&self.pattern, url)
                 || url_matches(&self.pattern, &percent_decode_str(url).decode_utf8_lossy()))
     }
 
-    /// Which requests it takes, as the subject of a sentence.
+    /// Which requests it matches, as the subject of a sentence.
     pub fn describe(&self) -> String {
         let times = self.times.map(|times| format!("the next {times} of the ")).unwrap_or_default();
         let method = self.method.as_ref().map(|method| format!("{method} ")).unwrap_or_default();
@@ -59,7 +59,7 @@ impl Route {
     }
 }
 
-/// Oldest first. The newest that matches a request takes it.
+/// Oldest first. Of those that match a request, the newest wins.
 #[derive(Default)]
 pub(crate) struct Routes(Vec<Route>);
 
@@ -83,7 +83,7 @@ impl Routes {
             .with_hint(format!("there are {known}")))
     }
 
-    /// Whether any could send a request on to an address of the caller's choosing, body and all.
+    /// Whether any could send a request on to a URL of the caller's choosing, with its body.
     pub fn redirects(&self) -> bool {
         self.0.iter().filter_map(|route| route.answer.as_ref()).any(Answer::redirects)
     }
@@ -92,40 +92,40 @@ impl Routes {
         self.0.is_empty()
     }
 
-    pub(super) fn rule_on(&mut self, request: &HeldRequest) -> Option<Ruling> {
+    pub(super) fn decide(&mut self, request: &HeldRequest) -> Option<RouteAction> {
         let announced = request.header("access-control-request-method").filter(|_| request.method == "OPTIONS");
         let method = announced.unwrap_or(&request.method);
-        let route = self.0.iter_mut().rfind(|route| route.takes(method, &request.url))?;
+        let route = self.0.iter_mut().rfind(|route| route.matches(method, &request.url))?;
         if announced.is_some() {
-            return Some(Ruling::Answer(approval_of(request, method)));
+            return Some(RouteAction::Fulfill(preflight_response(request, method)));
         }
         route.hits += 1;
         Some(match route.answer.clone() {
-            Some(answer) => Ruling::Answer(readable_by_sender(answer, request)),
+            Some(answer) => RouteAction::Fulfill(with_cors_headers(answer, request)),
             None => {
                 let reason = format!("a block by your rule {}", quote(&route.pattern));
-                Ruling::Block(Block { reason, is_by_policy: false })
+                RouteAction::Abort(Block { reason, option: None })
             }
         })
     }
 }
 
-/// The answer to a CORS preflight. It is not to be remembered, as the route may go.
-fn approval_of(preflight: &HeldRequest, method: &str) -> Answer {
+/// Allows what a CORS preflight asks for. It must not be cached, since the route may be removed.
+fn preflight_response(preflight: &HeldRequest, method: &str) -> Answer {
     let headers = [
         ("access-control-allow-methods", method),
         ("access-control-allow-headers", preflight.header("access-control-request-headers").unwrap_or_default()),
         ("access-control-max-age", "0"),
     ];
     let headers = headers.map(|(name, value)| (name.into(), value.into())).into();
-    readable_by_sender(Answer { status: 204, headers, body: "".into() }, preflight)
+    with_cors_headers(Answer { status: 204, headers, body: "".into() }, preflight)
 }
 
-/// A mock of another origin's API passes CORS, unless its own headers rule on that.
-fn readable_by_sender(mut answer: Answer, request: &HeldRequest) -> Answer {
+/// A mock of another origin's API passes CORS, unless it has CORS headers of its own.
+fn with_cors_headers(mut answer: Answer, request: &HeldRequest) -> Answer {
     const ALLOW_ORIGIN: &str = "access-control-allow-origin";
-    let has_ruled = answer.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case(ALLOW_ORIGIN));
-    if let Some(origin) = request.header("origin").filter(|_| !has_ruled) {
+    let has_own = answer.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case(ALLOW_ORIGIN));
+    if let Some(origin) = request.header("origin").filter(|_| !has_own) {
         let allowances = [(ALLOW_ORIGIN, origin), ("access-control-allow-credentials", "true")];
         answer.headers.extend(allowances.map(|(name, value)| (name.into(), value.into())));
     }

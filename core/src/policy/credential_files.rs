@@ -3,23 +3,20 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
-use std::sync::LazyLock;
 
-use regex_lite::Regex;
-
-use crate::model::pattern;
+use crate::model::{LazyRegex, pattern};
 
 const START_READ: u64 = 64 << 10;
 const BINARY_STARTS: [(&[u8], &str); 2] =
     [(b"\x03\xd9\xa2\x9a", "a KeePass database"), (b"\xfe\xed\xfe\xed", "a Java key store")];
 
-static PRIVATE_KEY: LazyLock<Regex> = pattern!(
+static PRIVATE_KEY: LazyRegex = pattern!(
     r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY( BLOCK)?-----(\s|\\[rn])+[\w+/=-]{7}|PuTTY-User-Key-File-\d|AGE-SECRET-KEY-1\w{8}",
     r"|client-key-data:\s*\S{20}"
 );
-static LOGINS: LazyLock<Regex> =
+static LOGINS: LazyRegex =
     pattern!(r#"^\W*cookies"\s*:\s*\[|"origins"\s*:\s*\[\s*\{\s*"origin"|^\W*(Netscape )?HTTP Cookie File"#);
-static CREDENTIALS: LazyLock<Regex> = pattern!(
+static CREDENTIALS: LazyRegex = pattern!(
     r#"(?im)(^(export )?|")[\w.]*(secret|secret_?(access_?)?key|api_?key|(access|refresh|auth|api)_?token|password)"?"#,
     r#"[ \t]*[=:][ \t]*["']?[^\s"'(){}<>$,;]{12,}["']?[,}\r]*$|"(client_secret|refresh_token)"\s*:\s*"[^"]{12}"#
 );

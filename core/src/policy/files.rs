@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{self, Component, Path, PathBuf};
 
-use super::{Rules, denied};
+use super::rules::{Rules, denied};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::quote;
 
@@ -32,7 +32,7 @@ fn working_folder() -> Option<PathBuf> {
     (!holds_home && folder.parent().is_some()).then_some(folder)
 }
 
-/// A file that a site names could otherwise become the policy.
+/// Otherwise a download could overwrite `config.toml`, and with it the policy.
 pub(crate) fn check_saving(path: &Path, homes: &[PathBuf]) -> Result<()> {
     let real = real_path(path);
     match homes.iter().any(|home| real.starts_with(real_path(home))) {
@@ -42,7 +42,7 @@ pub(crate) fn check_saving(path: &Path, homes: &[PathBuf]) -> Result<()> {
     }
 }
 
-/// The real path of a file to write. A model may choose it, so it can be of no other kind, and replace nothing.
+/// The real path of a file to write. A model may choose it, so it must have one of the `endings`, and must not exist.
 pub(crate) fn destination(path: &Path, endings: &[&str], homes: &[PathBuf]) -> Result<PathBuf> {
     let real = real_path(path);
     let has_ending = real.extension().is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)));

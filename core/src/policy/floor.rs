@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use super::domains::Domain;
 use crate::model::{ApprovalMode, Policy};
 
-/// `upper`, as far as `floor` lets it. What `floor` does not speak of is `upper`'s to say.
+/// The stricter of the two for each option. An option that `floor` does not set is taken from `upper`.
 pub(crate) fn on_floor(floor: Policy, upper: Policy) -> Policy {
-    // A rule that is written is not to be emptied by an exception, or by a mode that ignores it.
+    // `upper` must not undo a rule of `floor` by adding exceptions, or by switching approvals off.
     let posts = floor.read_only_allow.or((floor.read_only == Some(true)).then(Vec::new));
     let names_risks = floor.ask_domains.is_some() || floor.risky_words.is_some();
     let mode = floor.approvals.or(names_risks.then_some(ApprovalMode::Flag));
@@ -35,7 +35,7 @@ pub(crate) fn on_floor(floor: Policy, upper: Policy) -> Policy {
 
 /// Whether `new` allows something that `old` did not, on any surface.
 pub(crate) fn loosens(old: Policy, new: Policy) -> bool {
-    // What is no longer written is for each caller to choose.
+    // An option that is no longer set can be chosen by each caller.
     let is_unwritten = (old.approvals > Some(ApprovalMode::Off) && new.approvals.is_none())
         || (old.allow_closing_keys == Some(false) && new.allow_closing_keys.is_none())
         || (old.allow_schemes.is_some() && new.allow_schemes.is_none())
@@ -49,7 +49,7 @@ pub(crate) fn loosens(old: Policy, new: Policy) -> bool {
         upload_folders: policy.upload_folders.or(Some(Vec::new())),
         ..policy
     };
-    // On itself, a policy has its lists in order.
+    // Merging a policy with itself sorts its lists.
     let new = on_floor(in_full(new.clone()), in_full(new));
     is_unwritten || on_floor(in_full(old), new.clone()) != new
 }

@@ -1,51 +1,47 @@
 //! What a request says that it does, and the fields that it sends.
 
-use std::sync::LazyLock;
-
 use percent_encoding::percent_decode_str;
-use regex_lite::Regex;
 use serde_json::Value;
 use url::{Url, form_urlencoded};
 
 use super::words::WORDS;
-use super::writes::{OVERRIDING_HEADERS, Outgoing};
+use super::writes::Outgoing;
 use crate::model::exact_numbers::exact_digits;
-use crate::model::{clip, one_line, pattern, spaced};
+use crate::model::{LazyRegex, clip, one_line, pattern, spaced};
 
 const LONGEST_COMMAND: usize = 100;
 /// Past this many, a body is data, and its further fields are not read.
 const MOST_FIELDS: usize = 1000;
 
 /// Fields whose value names what is to be done.
-static COMMAND_FIELD: LazyLock<Regex> = pattern!(
+static COMMAND_FIELD: LazyRegex = pattern!(
     r"^ ((\w+ )*(action2?|aktion|do|op|operation|cmd|command|method|func|route|intent|event|task|decision|methodname|operation name)|(commands|operations) \d+ type) $"
 );
-static SIGNING_IN: LazyLock<Regex> = pattern!(
+static SIGNING_IN: LazyRegex = pattern!(
     r" (log ?[io]n|sign ?in|authenticate)( identifier| password| two factor| otp| verify)? $| (oauth2? token|(token )?refresh( token)?|sessions?( two factor| otp)?) $"
 );
-static MUTATION: LazyLock<Regex> = pattern!(r"^\s*mutation\b[^{]*\{\s*(?:\w+\s*:\s*)?(\w+)");
-static PART: LazyLock<Regex> = pattern!(r#"name="([^"]*)"(?:; filename="([^"]*)"[^\n]*\n[^\n]*\n|\r\n\r\n([^\r]*))"#);
-static DROPPING_SQL: LazyLock<Regex> = pattern!(
+static MUTATION: LazyRegex = pattern!(r"^\s*mutation\b[^{]*\{\s*(?:\w+\s*:\s*)?(\w+)");
+static PART: LazyRegex = pattern!(r#"name="([^"]*)"(?:; filename="([^"]*)"[^\n]*\n[^\n]*\n|\r\n\r\n([^\r]*))"#);
+static DROPPING_SQL: LazyRegex = pattern!(
     r"^\s*((?i:drop\s+(table|database|schema)|truncate\s+table)|TRUNCATE|(?i:delete\s+from|alter\s+table|update\s+\S+\s+set))\s"
 );
-static READING_SQL: LazyLock<Regex> = pattern!(r"(?is)^\s*select\s[^;]*\bfrom\s[^;]*;?\s*$");
-static ARGUMENT: LazyLock<Regex> = pattern!(r#"(\w+)\s*:\s*("[^"]*"|[\w.-]+)"#);
+static READING_SQL: LazyRegex = pattern!(r"(?is)^\s*select\s[^;]*\bfrom\s[^;]*;?\s*$");
+static ARGUMENT: LazyRegex = pattern!(r#"(\w+)\s*:\s*("[^"]*"|[\w.-]+)"#);
 /// A field and its value, as words.
-static WEIGHTY_FIELD: LazyLock<Regex> = pattern!(
+static SENSITIVE_FIELD: LazyRegex = pattern!(
     r" (roles?|groups? ids?|salary|permissions?|scopes?|iban|account number|routing number|new password|(user ?)?pass(word|wd)? ?2|password confirm\w*|recipients?|bcc|forward( to)?|deliver to|attendees \d+( email)?) = \S",
     r"| (admin|superuser|staff|public|publish(ed| \w+)|destroy|deleted?|force|notify( \w+)?|send \w+|recurring) = (true|1|on|yes|all) ",
     r"| (status|state|visibility|privacy|access|environment( \w+)?|env) = (publish|public|anyone|live|prod|delet|cancel|terminat|approv|paid|sent|suspend|disabl|releas|active )"
 );
 
-static GRANTING_FIELD: LazyLock<Regex> =
-    pattern!(r" (roles?|groups?( ids?)?|permissions?|scopes?|admin|superuser|staff) =");
-/// A page of an admin area on which an account is made or changed. A right that is taken away sends no field.
-static ACCOUNT_PAGE: LazyLock<Regex> =
+static GRANTING_FIELD: LazyRegex = pattern!(r" (roles?|groups?( ids?)?|permissions?|scopes?|admin|superuser|staff) =");
+/// A page of an admin area on which an account is made or changed. An unchecked permission sends no field, so its path must tell.
+static ACCOUNT_PAGE: LazyRegex =
     pattern!(r"(?i)admin.*/(users?|members?|groups?|roles?)(/(\d+|new|add|create|edit|change))+/?$");
 
 /// Each text is in lower case, with a space around each word.
 pub(super) struct RequestWords {
-    /// The one that the server will take it for.
+    /// After any `_method` field or overriding header.
     pub method: String,
     /// The end of its path, its `action` and the like, and its GraphQL mutation.
     pub commands: Vec<String>,
@@ -53,7 +49,7 @@ pub(super) struct RequestWords {
     pub all: String,
     /// The name and the value of each field that says what it sets.
     pub settings: Vec<(String, String)>,
-    pub sets_something_weighty: bool,
+    pub sets_sensitive_field: bool,
     /// The fields by which it gives access, with their values.
     grants: Vec<String>,
     pub signs_in: bool,
@@ -73,9 +69,8 @@ impl RequestWords {
             .chain(fields_in(request.body.unwrap_or_default()))
             .take(MOST_FIELDS)
             .collect();
-        let overrides = |(name, _): &&(&str, &str)| OVERRIDING_HEADERS.iter().any(|it| it.eq_ignore_ascii_case(name));
         let method = (fields.iter().find(|(name, _)| name == "_method").map(|(_, value)| value.as_str()))
-            .or(request.headers.iter().find(overrides).map(|(_, value)| *value))
+            .or(request.method_overrides().next())
             .unwrap_or(request.method);
         // One socket carries all of an app's messages, so its address says nothing.
         let path = percent_decode_str(if request.is_message() { "" } else { url.path() }).decode_utf8_lossy();
@@ -106,19 +101,19 @@ impl RequestWords {
             .map(|(name, value)| (spaced(name), spaced(&clip(value, LONGEST_COMMAND))))
             .collect();
         let is_setting = |(name, value): &&(String, String)| {
-            let is_plumbing = WORDS.plumbing.ends(name)
-                && !WORDS.slight_fields.ends(&without_numbers(name))
-                && !(name.contains(" id") && WORDS.stakes.any_in(name));
-            !(is_plumbing || COMMAND_FIELD.is_match(name) || value.starts_with(" mutation "))
+            let is_ignored = WORDS.ignored_fields.ends(name)
+                && !WORDS.harmless_fields.ends(&without_numbers(name))
+                && !(name.contains(" id") && WORDS.sensitive_subjects.any_in(name));
+            !(is_ignored || COMMAND_FIELD.is_match(name) || value.starts_with(" mutation "))
         };
         let has_assertion = fields.iter().any(|(name, _)| ["SAMLRequest", "SAMLResponse"].contains(&&**name));
         let assignments = worded.iter().map(|(name, value)| format!("{name}={value}"));
-        let weighty: Vec<_> = assignments.filter(|it| WEIGHTY_FIELD.is_match(it)).collect();
+        let sensitive: Vec<_> = assignments.filter(|it| SENSITIVE_FIELD.is_match(it)).collect();
         Self {
             method: method.to_uppercase(),
             all: spaced(&format!("{path} {}", commands.concat())),
-            sets_something_weighty: !weighty.is_empty() || ACCOUNT_PAGE.is_match(&path),
-            grants: weighty.into_iter().filter(|it| GRANTING_FIELD.is_match(it)).collect(),
+            sets_sensitive_field: !sensitive.is_empty() || ACCOUNT_PAGE.is_match(&path),
+            grants: sensitive.into_iter().filter(|it| GRANTING_FIELD.is_match(it)).collect(),
             settings: worded
                 .iter()
                 .filter(is_setting)
@@ -135,8 +130,8 @@ impl RequestWords {
 
 /// `items 0 label id` is an `items label`.
 fn without_numbers(name: &str) -> String {
-    let is_telling = |word: &&str| word.parse::<u32>().is_err() && !["id", "ids"].contains(word);
-    format!(" {} ", Vec::from_iter(name.split_whitespace().filter(is_telling)).join(" "))
+    let is_kept = |word: &&str| word.parse::<u32>().is_err() && !["id", "ids"].contains(word);
+    format!(" {} ", Vec::from_iter(name.split_whitespace().filter(is_kept)).join(" "))
 }
 
 impl Outgoing<'_> {

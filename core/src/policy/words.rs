@@ -11,17 +11,17 @@ pub(super) static WORDS: LazyLock<Words> =
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Words {
-    pub light_verbs: Phrases,
+    pub harmless_verbs: Phrases,
     pub reading_verbs: Phrases,
     pub general_verbs: Phrases,
-    pub slight_subjects: Phrases,
-    pub slight_places: Phrases,
-    pub slight_fields: Phrases,
-    pub slight_states: Phrases,
-    pub plumbing: Phrases,
-    pub stakes: Phrases,
+    pub harmless_subjects: Phrases,
+    pub harmless_paths: Phrases,
+    pub harmless_fields: Phrases,
+    pub harmless_states: Phrases,
+    pub ignored_fields: Phrases,
+    pub sensitive_subjects: Phrases,
     pub warnings: Phrases,
-    pub weighty_deeds: Phrases,
+    pub sensitive_verbs: Phrases,
 }
 
 /// Every text that is searched is in lower case, with a space around each word.
@@ -37,14 +37,14 @@ impl From<String> for Phrases {
 
 impl Phrases {
     pub fn any_in(&self, words: &str) -> bool {
-        self.0.iter().any(|phrase| places_of(phrase, words).next().is_some())
+        self.0.iter().any(|phrase| occurrences(phrase, words).next().is_some())
     }
 
     /// A verb stands first, but last in German, and anywhere in a script without spaces.
     pub fn is_verb_of(&self, words: &str) -> bool {
         self.0.iter().any(|verb| {
             let is_last = |end: usize| ["en", "ern"].iter().any(|it| verb.ends_with(it)) && end + 1 == words.len();
-            places_of(verb, words).any(|(start, end)| start == 1 || is_unspaced(verb) || is_last(end))
+            occurrences(verb, words).any(|(start, end)| start == 1 || is_unspaced(verb) || is_last(end))
         })
     }
 
@@ -52,7 +52,7 @@ impl Phrases {
     pub fn ends(&self, words: &str) -> bool {
         self.0
             .iter()
-            .any(|phrase| places_of(phrase, words).any(|(_, end)| is_unspaced(phrase) || end + 1 == words.len()))
+            .any(|phrase| occurrences(phrase, words).any(|(_, end)| is_unspaced(phrase) || end + 1 == words.len()))
     }
 }
 
@@ -61,7 +61,7 @@ pub(super) fn is_unspaced(phrase: &str) -> bool {
 }
 
 /// Where a phrase or its plural stands as whole words. One that ends in `*` may go on in any way.
-fn places_of<'a>(phrase: &'a str, words: &'a str) -> impl Iterator<Item = (usize, usize)> + 'a {
+fn occurrences<'a>(phrase: &'a str, words: &'a str) -> impl Iterator<Item = (usize, usize)> + 'a {
     let (stem, is_open) = phrase.strip_suffix('*').map_or((phrase, false), |stem| (stem, true));
     words.match_indices(stem).filter_map(move |(start, _)| {
         let ending = words[start + stem.len()..].split(' ').next()?;

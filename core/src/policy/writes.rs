@@ -1,31 +1,27 @@
-//! Which requests are writes: those that read-only mode keeps in, and those that may need approval.
-
-use std::sync::LazyLock;
+//! Which requests are writes: those that read-only mode blocks, and those that may need approval.
 
 use percent_encoding::percent_decode_str;
-use regex_lite::Regex;
 use url::{Position, Url};
 
-use super::Rules;
-use crate::model::{pattern, url_matches};
+use crate::model::{LazyRegex, pattern, url_matches};
 
-/// Frameworks that heed these would take a read for a write.
-pub(super) const OVERRIDING_HEADERS: [&str; 3] = ["x-http-method-override", "x-http-method", "x-method-override"];
+/// With one of these, some frameworks handle a GET or a POST as another method.
+const OVERRIDING_HEADERS: [&str; 3] = ["x-http-method-override", "x-http-method", "x-method-override"];
 
 const MESSAGE_METHOD: &str = "SEND";
 
 /// Besides GET, HEAD and OPTIONS, by the registry of HTTP methods.
 const SAFE_METHODS: [&str; 4] = ["PROPFIND", "QUERY", "REPORT", "SEARCH"];
 
-pub(crate) static TELEMETRY: LazyLock<Regex> =
+pub(crate) static TELEMETRY: LazyRegex =
     pattern!(r"(?i)/_?(analytics|telemetry|beacons?|rum|vitals|csp-reports?|pixel)(/(collect|events?|track))?/?$");
 /// These may be an app's own data, so their failure counts. Their success proves nothing.
-pub(crate) static PERHAPS_TELEMETRY: LazyLock<Regex> =
+pub(crate) static PERHAPS_TELEMETRY: LazyRegex =
     pattern!(r"(?i)/(track(ing)?|collect|metrics?|stats|logs?|logging|events?|ping|heartbeat)(/\w+)?/?$");
-static GRAPHQL_QUERY: LazyLock<Regex> = pattern!(r#""query"\s*:\s*"(\\n|\s)*(query\b|\{)"#);
-static MUTATION: LazyLock<Regex> = pattern!(r#"(^|[^\w]|\\[nrt])mutation(\s|\+|\\[nrt])*(\w+(\s|\+|\\[nrt])*)?[({@]"#);
+static GRAPHQL_QUERY: LazyRegex = pattern!(r#""query"\s*:\s*"(\\n|\s)*(query\b|\{)"#);
+static MUTATION: LazyRegex = pattern!(r#"(^|[^\w]|\\[nrt])mutation(\s|\+|\\[nrt])*(\w+(\s|\+|\\[nrt])*)?[({@]"#);
 
-/// A request, as far as that tells whether it writes.
+/// The parts of a request that show whether it writes.
 pub(crate) struct Outgoing<'a> {
     pub method: &'a str,
     pub url: &'a str,
@@ -34,16 +30,20 @@ pub(crate) struct Outgoing<'a> {
     pub body: Option<&'a str>,
 }
 
-/// Whether it has what guards a link or a form that acts against being followed from another site.
+/// Whether the URL has a CSRF token, which marks a link that changes something.
 pub(crate) fn has_nonce(url: &str) -> bool {
-    static NONCE: LazyLock<Regex> = pattern!(r"(?i)[?&][\w-]*(nonce|csrf|xsrf|sesskey|sectok)[\w-]*=");
+    static NONCE: LazyRegex = pattern!(r"(?i)[?&][\w-]*(nonce|csrf|xsrf|sesskey|sectok)[\w-]*=");
     // OpenID Connect has a nonce of its own, in the address of its login page.
     NONCE.is_match(url) && !url.contains("client_id=")
 }
 
+pub(crate) fn is_read_method(method: &str) -> bool {
+    matches!(method, "GET" | "HEAD" | "OPTIONS")
+}
+
 /// By its method, or as a GraphQL query.
 pub(crate) fn only_reads(method: &str, body: &str) -> bool {
-    ["GET", "HEAD", "OPTIONS"].contains(&method) || SAFE_METHODS.contains(&method) || GRAPHQL_QUERY.is_match(body)
+    is_read_method(method) || SAFE_METHODS.contains(&method) || GRAPHQL_QUERY.is_match(body)
 }
 
 impl<'a> Outgoing<'a> {
@@ -51,7 +51,7 @@ impl<'a> Outgoing<'a> {
         Self { method, url, headers: Vec::new(), body }
     }
 
-    /// What goes over a socket.
+    /// A message on a WebSocket.
     pub fn message(url: &'a str, text: &'a str) -> Self {
         Self::new(MESSAGE_METHOD, url, Some(text))
     }
@@ -62,30 +62,33 @@ impl<'a> Outgoing<'a> {
 
     /// Whether it may change the user's data, as a query, a search and statistics do not.
     pub fn may_write(&self) -> bool {
-        static SEARCH: LazyLock<Regex> = pattern!(r"(?i)/_?(m?search|suggest|autocomplete|preview|validate)/?$");
+        static SEARCH: LazyRegex = pattern!(r"(?i)/_?(m?search|suggest|autocomplete|preview|validate)/?$");
         let (body, url) = (self.body.unwrap_or_default(), self.url.split('?').next().unwrap_or_default());
-        let acts_by_address = self.method == "GET" && has_nonce(self.url);
-        let is_query = only_reads(self.method, body) && !MUTATION.is_match(body) && !acts_by_address;
-        let is_aside = [&SEARCH, &TELEMETRY].iter().any(|shape| shape.is_match(url)) && !body.contains("_method");
-        !(is_query || (self.method == "POST" && is_aside))
+        let is_acting_link = self.method == "GET" && has_nonce(self.url);
+        let is_query = only_reads(self.method, body) && !MUTATION.is_match(body) && !is_acting_link;
+        let is_exempt = [&SEARCH, &TELEMETRY].iter().any(|shape| shape.is_match(url)) && !body.contains("_method");
+        !(is_query || (self.method == "POST" && is_exempt))
     }
-}
 
-impl Rules {
-    pub fn is_write(&self, request: &Outgoing<'_>) -> bool {
-        let Ok(url) = Url::parse(request.url) else { return true };
-        let is_read = |method: &str| ["GET", "HEAD", "OPTIONS"].iter().any(|read| read.eq_ignore_ascii_case(method));
+    pub(super) fn method_overrides(&self) -> impl Iterator<Item = &'a str> {
         let overrides = |name: &str| OVERRIDING_HEADERS.iter().any(|header| header.eq_ignore_ascii_case(name));
-        let is_overridden = request.headers.iter().any(|(name, value)| overrides(name) && !is_read(value))
+        self.headers.iter().filter(move |(name, _)| overrides(name)).map(|(_, method)| *method)
+    }
+
+    /// Stricter than `may_write`: a POST only reads if its URL matches one of the `allowed` patterns.
+    pub(super) fn is_write(&self, allowed: &[String]) -> bool {
+        let Ok(url) = Url::parse(self.url) else { return true };
+        let is_read = |method: &str| is_read_method(&method.to_ascii_uppercase());
+        let is_overridden = !self.method_overrides().all(is_read)
             || url.query_pairs().any(|(name, value)| name == "_method" && !is_read(&value));
         // One GraphQL address serves both queries and mutations.
         let only_asks = |body: &str| {
             let body = percent_decode_str(body).decode_utf8_lossy();
             !MUTATION.is_match(&body) && !body.contains("_method=")
         };
-        let is_listed = || self.policy.read_only_allow.iter().flatten().any(|pattern| matches(pattern, &url));
-        let reads_by_post = request.method == "POST" && is_listed() && request.body.is_some_and(only_asks);
-        is_overridden || !(is_read(request.method) || reads_by_post)
+        let is_listed = || allowed.iter().any(|pattern| matches(pattern, &url));
+        let reads_by_post = self.method == "POST" && is_listed() && self.body.is_some_and(only_asks);
+        is_overridden || !(is_read(self.method) || reads_by_post)
     }
 }
 
@@ -94,13 +97,13 @@ pub(super) fn is_pattern(pattern: &str) -> bool {
     is_anchored && !pattern.contains(['?', '#'])
 }
 
-/// What `matches` does, as a regular expression for an address without its query.
+/// What `matches` does, as a regular expression for a URL without its query.
 pub(super) fn as_expression(pattern: &str) -> String {
     let parts: Vec<_> = pattern.split('*').map(regex_lite::escape).collect();
     format!("^{}{}$", if pattern.starts_with('/') { r"\w+://[^/]+" } else { "" }, parts.join(".*"))
 }
 
-/// The whole of the address or of its path must match, so that no other address can hold an allowed one.
+/// The whole URL or the whole path must match, so that a URL cannot pass by containing an allowed one.
 fn matches(pattern: &str, url: &Url) -> bool {
     let subject = if pattern.starts_with('/') { url.path() } else { &url[..Position::AfterPath] };
     match pattern.split_once('*') {
@@ -113,6 +116,7 @@ fn matches(pattern: &str, url: &Url) -> bool {
 mod tests {
     use super::*;
     use crate::model::Config;
+    use crate::policy::Rules;
 
     fn is_write(method: &str, path: &str, body: &str) -> bool {
         let policy = Config::default().read_only_allow(["/graphql", "https://a.test/api/*/search"]).policy;

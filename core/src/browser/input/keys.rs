@@ -1,7 +1,6 @@
 //! Keys by name, and the events that a US keyboard sends for them.
 
 use chromiumoxide_cdp::cdp::browser_protocol::input::{DispatchKeyEventParams, DispatchKeyEventType};
-
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -130,7 +129,7 @@ impl Key {
         }
     }
 
-    /// On macOS these shortcuts belong to the menu bar, which the protocol's keys do not pass through.
+    /// On macOS these shortcuts belong to the menu bar, which CDP's key events do not reach.
     fn mac_command(&self, held: i64) -> Option<&'static str> {
         let commands = [("a", "selectAll"), ("c", "copy"), ("v", "paste"), ("x", "cut"), ("z", "undo")];
         let applies = cfg!(target_os = "macos") && held == META;
@@ -201,7 +200,7 @@ impl Chord {
         }
     }
 
-    /// By typing or by pasting.
+    /// Whether it types or pastes.
     pub fn enters_text(&self) -> bool {
         let (name, held) = self.last();
         (name.chars().count() == 1 && held & !SHIFT == 0) || self.pastes()
@@ -223,7 +222,7 @@ impl Chord {
         (matches!(&*name, "w" | "q") && held & (CONTROL | META) != 0) || (name == "f4" && held & (ALT | CONTROL) != 0)
     }
 
-    /// The names of the keys to hold, unless one is not on every keyboard in that way.
+    /// The names of the keys to hold, or `None` if one of them depends on the keyboard's layout.
     #[cfg(feature = "os-input")]
     pub(super) fn key_names(&self) -> Option<Vec<String>> {
         let mut names = Vec::new();

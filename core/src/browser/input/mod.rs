@@ -9,32 +9,12 @@ mod pointer;
 use chromiumoxide_cdp::cdp::browser_protocol::input::InsertTextParams;
 pub(crate) use drag::Drag;
 pub(crate) use keys::{Chord, Trigger};
-pub(crate) use pointer::Clicks;
+pub(crate) use pointer::{Clicks, Point};
 pub use pointer::{Modifier, MouseButton};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
 use super::tab::Tab;
 use crate::driver::cdp::Reply;
 use crate::error::Result;
-
-/// A place in a viewport, in CSS pixels.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
-pub(crate) struct Point {
-    pub x: f64,
-    pub y: f64,
-}
-
-impl Point {
-    /// The point that is this part of the way to another.
-    pub fn towards(self, other: Self, part: f64) -> Self {
-        Self { x: self.x + (other.x - self.x) * part, y: self.y + (other.y - self.y) * part }
-    }
-
-    pub fn distance_to(self, other: Self) -> f64 {
-        (other.x - self.x).hypot(other.y - self.y)
-    }
-}
 
 pub(crate) enum Gesture {
     Move(Point),

@@ -5,11 +5,28 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::Point;
 use super::keys::Chord;
 use crate::browser::tab::Tab;
 use crate::driver::cdp::{Reply, Untyped};
 use crate::error::Result;
+
+/// A place in a viewport, in CSS pixels.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Point {
+    pub x: f64,
+    pub y: f64,
+}
+
+impl Point {
+    /// The point that is this part of the way to another.
+    pub fn towards(self, other: Self, part: f64) -> Self {
+        Self { x: self.x + (other.x - self.x) * part, y: self.y + (other.y - self.y) * part }
+    }
+
+    pub fn distance_to(self, other: Self) -> f64 {
+        (other.x - self.x).hypot(other.y - self.y)
+    }
+}
 
 /// A button of the mouse.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -67,7 +84,7 @@ impl Clicks {
         let modifiers = downs.last().and_then(|down| down.modifiers);
         let presses =
             (1..=self.count).flat_map(|nth| [true, false].map(|down| button(self.at, self.button, down, nth)));
-        // A move by itself waits for the next frame. With a press behind it, it goes at once.
+        // A move by itself waits for the next animation frame. With a press queued behind it, it goes at once.
         let mouse = [move_to(self.at)].into_iter().chain(presses);
         (downs.into_iter().map(|key| tab.send(key)))
             .chain(mouse.map(|event| tab.send(DispatchMouseEventParams { modifiers, ..event })))

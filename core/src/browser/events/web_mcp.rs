@@ -1,55 +1,18 @@
-//! Follows the tools that documents offer by WebMCP, and their answers.
+//! Follows the tools that documents offer by WebMCP, and their results.
 
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::runtime::describe_value;
-use super::state::{FrameId, TabState};
-use crate::model::parse_lenient;
+use crate::browser::runtime::describe_value;
+use crate::browser::state::{OfferedTool, TabState, ToolAnswer, push_bounded};
+use crate::model::{clip, parse_lenient};
 
 const TOOLS_IN_A_FRAME: usize = 200;
 /// In bytes: of a description or schema, and of an output.
 const LONGEST_PART: usize = 8 << 10;
 const LONGEST_OUTPUT: usize = 1 << 20;
 const ANSWERS_KEPT: usize = 8;
-
-/// All of it is the page's word.
-#[derive(Clone, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(crate) struct OfferedTool {
-    pub name: String,
-    pub description: String,
-    /// Left as text, since a page can nest it deeper than a parser goes.
-    pub input_schema: Option<Box<RawValue>>,
-    pub annotations: Annotations,
-    pub frame_id: FrameId,
-    /// Its form, if a form declares it.
-    backend_node_id: Option<i64>,
-}
-
-#[derive(Clone, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(crate) struct Annotations {
-    pub read_only: bool,
-    autosubmit: bool,
-}
-
-impl OfferedTool {
-    /// Whether it fills a form, and leaves the submit to a person.
-    pub fn only_fills(&self) -> bool {
-        self.backend_node_id.is_some() && !self.annotations.autosubmit
-    }
-}
-
-#[derive(Clone)]
-pub(crate) struct ToolAnswer {
-    pub invocation: String,
-    /// JSON text, unless there was none or too much.
-    pub output: Option<String>,
-    pub is_too_long: bool,
-    pub error: Option<String>,
-}
 
 #[derive(Deserialize)]
 struct Tools {
@@ -78,7 +41,7 @@ pub(super) fn handle(tab: &mut TabState, name: &str, params: &str) -> serde_json
 
 fn add(tab: &mut TabState, mut tool: OfferedTool) {
     remove(tab, &tool);
-    tool.description = crate::model::clip(&tool.description, LONGEST_PART);
+    tool.description = clip(&tool.description, LONGEST_PART);
     tool.input_schema.take_if(|schema| schema.get().len() > LONGEST_PART);
     let frame = tab.frames.iter_mut().find(|frame| frame.id == tool.frame_id);
     if let Some(frame) = frame.filter(|frame| frame.tools.len() < TOOLS_IN_A_FRAME && tool.name.len() <= 200) {
@@ -97,9 +60,7 @@ fn responded(tab: &mut TabState, Responded { invocation_id, status, mut output, 
         [describe_value(&exception), error_text].into_iter().find(|words| !words.is_empty()).unwrap_or(status)
     });
     let is_too_long = output.take_if(|output| output.get().len() > LONGEST_OUTPUT).is_some();
-    if tab.tool_answers.len() == ANSWERS_KEPT {
-        tab.tool_answers.pop_front();
-    }
     let output = output.map(|output| output.get().to_owned());
-    tab.tool_answers.push_back(ToolAnswer { invocation: invocation_id, output, is_too_long, error });
+    let answer = ToolAnswer { invocation: invocation_id, output, is_too_long, error };
+    push_bounded(&mut tab.tool_answers, ANSWERS_KEPT, answer);
 }

@@ -3,20 +3,19 @@
 use std::collections::BTreeMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
-use chromiumoxide_cdp::cdp::browser_protocol::network::{GetRequestPostDataParams, GetResponseBodyParams};
+use chromiumoxide_cdp::cdp::browser_protocol::network::GetResponseBodyParams;
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared, ready};
 use serde::Deserialize;
 
-use super::journal::Moment;
-use super::network::Exchange;
-use super::tab::Tab;
+use super::exchange::Exchange;
+use super::time::Moment;
 use crate::driver::cdp::{Connection, Reply};
 use crate::error::Result;
 
 const BYTES_KEPT: usize = 16 << 20;
 const LONGEST_COPY: usize = 1 << 20;
-/// What a copy counts for at the least, which bounds their number.
+/// Added to the size of each copy, which bounds their number.
 const OVERHEAD: usize = 2 << 10;
 
 /// Its text, or why there is none.
@@ -35,24 +34,28 @@ pub(crate) enum Part {
 }
 
 /// A copy is asked for at once, and parsed only if someone wants it.
-type Copied = Shared<BoxFuture<'static, Body>>;
+type LazyBody = Shared<BoxFuture<'static, Body>>;
 
 #[derive(Default)]
 pub(crate) struct Bodies {
-    copies: BTreeMap<(Moment, Part), (Copied, usize)>,
+    copies: BTreeMap<(Moment, Part), (LazyBody, usize)>,
     bytes: usize,
 }
 
 impl Bodies {
-    pub(super) fn copy_request(&mut self, sent_at: Moment, body: String) {
+    pub(in crate::browser) fn copy_request(&mut self, sent_at: Moment, body: String) {
         self.keep((sent_at, Part::Request), body.len(), ready(as_text(body)).boxed());
     }
 
-    pub(super) fn copy_response(&mut self, connection: &Connection, exchange: &Exchange) {
+    pub(in crate::browser) fn copy_response(&mut self, connection: &Connection, exchange: &Exchange) {
         if exchange.status != Some(204) && exchange.bytes_received <= LONGEST_COPY {
             let reply = connection.send(Some(&exchange.session), GetResponseBodyParams::new(exchange.id.clone()));
-            self.keep((exchange.sent_at, Part::Response), exchange.bytes_received, read(reply).boxed());
+            self.keep((exchange.sent_at, Part::Response), exchange.bytes_received, read_body(reply).boxed());
         }
+    }
+
+    pub(in crate::browser) fn get(&self, sent_at: Moment, part: Part) -> Option<LazyBody> {
+        self.copies.get(&(sent_at, part)).map(|(body, _)| body.clone())
     }
 
     fn keep(&mut self, key: (Moment, Part), size: usize, body: BoxFuture<'static, Body>) {
@@ -66,34 +69,18 @@ impl Bodies {
     }
 }
 
-impl Tab {
-    /// From its copy, or else from the browser. It is empty if there was no such body.
-    pub async fn body(&self, exchange: &Exchange, part: Part) -> Result<Body> {
-        let copy = self.with(|tab| tab.journal.bodies.copies.get(&(exchange.sent_at, part)).cloned())?;
-        let Exchange { id, session, .. } = exchange;
-        let body = match (part, copy) {
-            (Part::Request, _) if !exchange.has_body => return Ok(Ok(String::new())),
-            (Part::Response, _) if matches!(exchange.status, None | Some(204)) => return Ok(Ok(String::new())),
-            (_, Some((copy, _))) => copy.boxed(),
-            (Part::Request, None) => read(self.send_to(session, GetRequestPostDataParams::new(id.clone()))).boxed(),
-            (Part::Response, None) => read(self.send_to(session, GetResponseBodyParams::new(id.clone()))).boxed(),
-        };
-        self.unless_blocked(body.map(Ok)).await
-    }
-}
-
-async fn read(reply: Reply) -> Body {
+pub(crate) async fn read_body(reply: Reply) -> Body {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
-    struct Given {
+    struct Encoded {
         #[serde(alias = "postData")]
         body: String,
         #[serde(default)]
         base64_encoded: bool,
     }
     match reply.read().await.map_err(|_| NoText::NotKept)? {
-        Given { body, base64_encoded: false } => as_text(body),
-        Given { body, .. } => {
+        Encoded { body, base64_encoded: false } => as_text(body),
+        Encoded { body, .. } => {
             let text = BASE64_STANDARD.decode(body).ok().and_then(|bytes| String::from_utf8(bytes).ok());
             as_text(text.ok_or(NoText::Binary)?)
         }

@@ -1,4 +1,4 @@
-//! Passes events to those who listen to a session.
+//! Passes a session's events to its listeners.
 
 use std::collections::{HashSet, VecDeque};
 use std::sync::{Arc, Weak};
@@ -11,23 +11,23 @@ use crate::model::{Event, MissedEvent};
 /// How far a listener may fall behind.
 const BACKLOG: usize = 10_000;
 
-/// Outlives a browser, so that listeners also hear of its replacement.
+/// It outlives the browser, so that listeners go on getting events after a restart.
 #[derive(Clone, Default)]
 pub(crate) struct EventBus(Arc<Listeners>);
 
 #[derive(Default)]
 struct Listeners(Mutex<Vec<Weak<Inbox>>>);
 
-/// One listener's events that it has yet to take.
+/// The events that one listener has yet to take.
 #[derive(Default)]
 pub(crate) struct Inbox {
-    held: Mutex<Held>,
+    queue: Mutex<Queue>,
     /// Counts the events that have come, and the end.
     pub arrivals: watch::Sender<u64>,
 }
 
 #[derive(Default)]
-struct Held {
+struct Queue {
     /// `None` for every kind.
     kinds: Option<HashSet<String>>,
     events: VecDeque<Event>,
@@ -73,34 +73,34 @@ impl Inbox {
     /// From now on it takes only the kinds that have been named here.
     #[cfg(feature = "embed")]
     pub fn want<'a>(&self, kinds: impl IntoIterator<Item = &'a str>) {
-        self.held.lock().kinds.get_or_insert_default().extend(kinds.into_iter().map(Into::into));
+        self.queue.lock().kinds.get_or_insert_default().extend(kinds.into_iter().map(Into::into));
     }
 
     fn put(&self, event: &Event) {
-        let mut held = self.held.lock();
-        if held.kinds.as_ref().is_some_and(|kinds| !kinds.contains(event.kind())) {
+        let mut queue = self.queue.lock();
+        if queue.kinds.as_ref().is_some_and(|kinds| !kinds.contains(event.kind())) {
             return;
         }
-        if held.events.len() == BACKLOG {
+        if queue.events.len() == BACKLOG {
             // A page can make any number of these, and must not push a dialog out with them.
-            let chatter = held.events.iter().position(|it| matches!(it, Event::Console(_) | Event::Response(_)));
-            held.events.remove(chatter.unwrap_or(0));
-            held.missed += 1;
+            let chatter = queue.events.iter().position(|it| matches!(it, Event::Console(_) | Event::Response(_)));
+            queue.events.remove(chatter.unwrap_or(0));
+            queue.missed += 1;
         }
-        held.events.push_back(event.clone());
+        queue.events.push_back(event.clone());
         self.arrivals.send_modify(|count| *count += 1);
     }
 
     pub fn end(&self) {
-        self.held.lock().has_ended = true;
+        self.queue.lock().has_ended = true;
         self.arrivals.send_modify(|count| *count += 1);
     }
 
     /// The oldest event, or else whether the session has ended.
     pub fn take(&self) -> Result<Event, bool> {
-        let mut held = self.held.lock();
-        match std::mem::take(&mut held.missed) {
-            0 => held.events.pop_front().ok_or(held.has_ended),
+        let mut queue = self.queue.lock();
+        match std::mem::take(&mut queue.missed) {
+            0 => queue.events.pop_front().ok_or(queue.has_ended),
             count => Ok(Event::Missed(MissedEvent { count })),
         }
     }

@@ -1,98 +1,98 @@
 //! Judges a write by the control that set it off and by the request itself.
 //!
 //! Risky verbs are an open set, and everyday ones nearly a closed one. So a write passes only if the control or the
-//! request is known to be everyday, and neither has anything at stake.
+//! request is known to be everyday, and neither is sensitive: about money, access or other people.
 
-use std::sync::LazyLock;
-
-use regex_lite::Regex;
 use url::Url;
 
-use super::Rules;
+use super::control::Signs;
 use super::request_words::RequestWords;
-use super::risk::{ASSENT, Signs, kind_of_resource};
+use super::risky_phrases::kind_of_resource;
+use super::rules::Rules;
 use super::words::{Phrases, WORDS};
 use super::writes::{Outgoing, PERHAPS_TELEMETRY};
-use crate::model::{Risk, RiskKind, clip, pattern, spaced};
+use crate::model::{LazyRegex, Risk, RiskKind, clip, pattern, spaced};
 
 /// What is known of the control that set a write off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Bearing {
-    /// It does something slight, as "Search" and "Star" do.
+    /// It does something harmless, as "Search" and "Star" do.
     Slight,
-    /// It is everyday if its request has nothing at stake, as "Save" is.
+    /// It is everyday if its request is not sensitive, as "Save" is.
     General,
     /// It is everyday only if its request is known to be, as "OK" and an icon are.
     Unknown,
-    /// It, its form or its dialog names something at stake. Its request must show that it does something slight.
-    Weighty,
+    /// It, its form or its dialog names something sensitive. Its request must show that it is harmless.
+    Sensitive,
     /// Its form or its dialog warns of consequences. Its request must show that it only reads, or sets a preference.
     Warned,
 }
 
 impl Rules {
     pub fn bearing_of(&self, signs: &Signs) -> Bearing {
-        static PRICE: LazyLock<Regex> = pattern!(r"[$€£¥]\s?\d|\d\s?[€円]");
-        static SIGNING_IN: LazyLock<Regex> = pattern!(r"^ (sign|log) in ");
+        static PRICE: LazyRegex = pattern!(r"[$€£¥]\s?\d|\d\s?[€円]");
+        static SIGNING_IN: LazyRegex = pattern!(r"^ (sign|log) in ");
         let (name, around) = (spaced(&signs.name), spaced(&signs.around));
-        let is_vague = name.trim().is_empty() || ASSENT.is_match(&name);
+        let is_vague = signs.is_vague();
         let has_verb_of = |verbs: &Phrases| verbs.is_verb_of(&name) || (is_vague && verbs.is_verb_of(&around));
-        let is_signing_in = !self.has_stakes(&name) && SIGNING_IN.is_match(&around);
+        let is_signing_in = !self.is_sensitive(&name) && SIGNING_IN.is_match(&around);
         let warns = WORDS.warnings.any_in(&around) || WORDS.warnings.any_in(&name);
         match () {
             () if signs.is_plain_link() || signs.is_about_cookies() || signs.discloses => Bearing::Slight,
-            () if signs.only_looks() && WORDS.warnings.any_in(&around) => Bearing::Weighty,
-            () if signs.only_looks() || is_signing_in => Bearing::Slight,
+            () if signs.is_harmless() && WORDS.warnings.any_in(&around) => Bearing::Sensitive,
+            () if signs.is_harmless() || is_signing_in => Bearing::Slight,
             () if warns || PRICE.is_match(&signs.around) || PRICE.is_match(&signs.name) => Bearing::Warned,
-            () if self.has_stakes(&name) || self.has_stakes(&around) => Bearing::Weighty,
-            () if has_verb_of(&WORDS.general_verbs) || has_verb_of(&WORDS.light_verbs) => Bearing::General,
+            () if self.is_sensitive(&name) || self.is_sensitive(&around) => Bearing::Sensitive,
+            () if has_verb_of(&WORDS.general_verbs) || has_verb_of(&WORDS.harmless_verbs) => Bearing::General,
             () => Bearing::Unknown,
         }
     }
 
-    /// For a field, a tick or a tab, whose name is no command.
+    /// For a field, a checkbox or a tab, whose name is no command.
     pub fn bearing_of_field(&self, name: &str) -> Bearing {
         let name = spaced(name);
-        if self.has_stakes(&name) || WORDS.warnings.any_in(&name) { Bearing::Weighty } else { Bearing::General }
+        if self.is_sensitive(&name) || WORDS.warnings.any_in(&name) { Bearing::Sensitive } else { Bearing::General }
     }
 
-    fn has_stakes(&self, words: &str) -> bool {
-        WORDS.stakes.any_in(words) || WORDS.weighty_deeds.any_in(words) || self.risk_in(words, "").is_some()
+    fn is_sensitive(&self, words: &str) -> bool {
+        WORDS.sensitive_subjects.any_in(words)
+            || WORDS.sensitive_verbs.any_in(words)
+            || self.risk_in(words, "").is_some()
     }
 
     /// `None` if the write is everyday.
     pub fn risk_of_write(&self, bearing: Bearing, request: &Outgoing<'_>) -> Option<Risk> {
-        const AT_STAKE: &str = ", which is about money, access or other people";
+        const SENSITIVE: &str = ", which is about money, access or other people";
         let url = Url::parse(request.url).ok()?;
         let words = RequestWords::of(&url, request);
         let what = if request.is_message() { "a socket message to" } else { &words.method };
-        let told = |kind, why: &str| Some(Risk::new(kind, format!("it sends {what} {}{why}", clip(url.path(), 120))));
+        let risk = |kind, why: &str| Some(Risk::new(kind, format!("it sends {what} {}{why}", clip(url.path(), 120))));
         let is_trivial = words.is_trivial();
         if words.method == "DELETE" || words.drops_data {
-            return told(RiskKind::Delete, "");
+            return risk(RiskKind::Delete, "");
         }
-        // A draft is not sent, and the address of a vote may name what is voted on.
-        let is_slight = is_trivial || words.is_slight();
-        let named = match is_slight || bearing == Bearing::Slight {
+        // A draft is not sent, and the URL of a vote may name what is voted on.
+        let is_harmless = is_trivial || words.is_harmless();
+        let named = match is_harmless || bearing == Bearing::Slight {
             true => self.kind_in_commands(&words).filter(|kind| *kind == RiskKind::Keyword || !words.only_reads()),
             false => self.kind_of_request(&words),
         };
         if let Some(kind) = named {
-            return told(kind, "");
+            return risk(kind, "");
         }
         match bearing {
-            _ if words.sets_something_weighty && !words.only_reads() => told(RiskKind::Unknown, AT_STAKE),
-            Bearing::Warned if !is_trivial => told(RiskKind::Unknown, ", and its control warns of consequences"),
-            _ if is_slight => None,
-            Bearing::Weighty | Bearing::Warned => {
-                told(RiskKind::Unknown, ", and its control speaks of money, access or other people")
+            _ if words.sets_sensitive_field && !words.only_reads() => risk(RiskKind::Unknown, SENSITIVE),
+            Bearing::Warned if !is_trivial => risk(RiskKind::Unknown, ", and its control warns of consequences"),
+            _ if is_harmless => None,
+            Bearing::Sensitive | Bearing::Warned => {
+                risk(RiskKind::Unknown, ", and its control speaks of money, access or other people")
             }
-            Bearing::Slight if !words.names_a_deed() => None,
+            Bearing::Slight if !words.has_sensitive_verb() => None,
             _ if PERHAPS_TELEMETRY.is_match(url.path()) => None,
-            _ if words.has_stakes() => told(RiskKind::Unknown, AT_STAKE),
+            _ if words.is_sensitive() => risk(RiskKind::Unknown, SENSITIVE),
             Bearing::Slight | Bearing::General => None,
             Bearing::Unknown if words.is_personal => None,
-            Bearing::Unknown => told(RiskKind::Unknown, ", which is not known to be an everyday write"),
+            Bearing::Unknown => risk(RiskKind::Unknown, ", which is not known to be an everyday write"),
         }
     }
 
@@ -108,48 +108,51 @@ impl Rules {
 impl RequestWords {
     /// Whether it only reads, signs in, or changes what the user alone sees.
     fn is_trivial(&self) -> bool {
-        static CONCLUDING: LazyLock<Regex> = pattern!(r" (complete|submit|confirm|place|finish|checkout) $");
-        let is_in_slight_place =
-            WORDS.slight_places.any_in(&self.all) && !self.commands.iter().any(|it| CONCLUDING.is_match(it));
+        static CONCLUDING: LazyRegex = pattern!(r" (complete|submit|confirm|place|finish|checkout) $");
+        let has_harmless_path =
+            WORDS.harmless_paths.any_in(&self.all) && !self.commands.iter().any(|it| CONCLUDING.is_match(it));
         let pays = self.commands.iter().any(|it| kind_of_resource(it.trim()) == Some(RiskKind::Pay));
-        self.only_reads() || (is_in_slight_place && !self.names_a_deed() && !(pays && self.method == "POST"))
+        self.only_reads() || (has_harmless_path && !self.has_sensitive_verb() && !(pays && self.method == "POST"))
     }
 
     fn only_reads(&self) -> bool {
         let reads = |command: &String| WORDS.reading_verbs.is_verb_of(command) || WORDS.reading_verbs.ends(command);
-        (self.signs_in || self.selects || self.commands.iter().any(reads)) && !self.names_a_deed()
+        (self.signs_in || self.selects || self.commands.iter().any(reads)) && !self.has_sensitive_verb()
     }
 
     /// Whether its command, or all that it sets, is known to be everyday.
-    fn is_slight(&self) -> bool {
-        static SUM: LazyLock<Regex> = pattern!(r"^ (amount|total)( cents)? $");
-        let is_light = |command: &String| {
-            let is_harmless_verb = WORDS.light_verbs.is_verb_of(command) || WORDS.light_verbs.ends(command);
-            (WORDS.slight_subjects.ends(command) || is_harmless_verb) && !WORDS.stakes.any_in(command)
+    fn is_harmless(&self) -> bool {
+        static SUM: LazyRegex = pattern!(r"^ (amount|total)( cents)? $");
+        let is_harmless = |command: &String| {
+            let is_harmless_verb = WORDS.harmless_verbs.is_verb_of(command) || WORDS.harmless_verbs.ends(command);
+            (WORDS.harmless_subjects.ends(command) || is_harmless_verb) && !WORDS.sensitive_subjects.any_in(command)
         };
-        let is_slight_field = |(name, value): &(String, String)| {
+        let is_harmless_field = |(name, value): &(String, String)| {
             let is_state = name.ends_with(" status ") || name.ends_with(" state ");
-            WORDS.slight_fields.ends(name) || (is_state && WORDS.slight_states.ends(value))
+            WORDS.harmless_fields.ends(name) || (is_state && WORDS.harmless_states.ends(value))
         };
         // A POST to a collection makes a thing of that kind, whatever its fields.
-        let is_of_fields = self.method != "POST" || !WORDS.stakes.any_in(&self.all);
-        let sets_only_slight = !self.settings.is_empty() && self.settings.iter().all(is_slight_field) && is_of_fields;
+        let is_of_fields = self.method != "POST" || !WORDS.sensitive_subjects.any_in(&self.all);
+        let sets_only_harmless =
+            !self.settings.is_empty() && self.settings.iter().all(is_harmless_field) && is_of_fields;
         let moves_money = self.method == "POST" && self.settings.iter().any(|(name, _)| SUM.is_match(name));
-        !self.names_a_deed() && !moves_money && (self.commands.iter().any(is_light) || sets_only_slight)
+        !self.has_sensitive_verb() && !moves_money && (self.commands.iter().any(is_harmless) || sets_only_harmless)
     }
 
-    fn names_a_deed(&self) -> bool {
-        let is_deed = |command: &String| {
-            WORDS.weighty_deeds.any_in(command) && !command.contains(" sign in ") && !command.contains(" sign out ")
+    fn has_sensitive_verb(&self) -> bool {
+        let is_sensitive = |command: &String| {
+            WORDS.sensitive_verbs.any_in(command) && !command.contains(" sign in ") && !command.contains(" sign out ")
         };
-        self.commands.iter().any(is_deed)
+        self.commands.iter().any(is_sensitive)
     }
 
-    fn has_stakes(&self) -> bool {
-        let is_weighty = |(name, value): &(String, String)| {
-            WORDS.stakes.ends(name) || (WORDS.weighty_deeds.ends(name) && value != " false ")
+    fn is_sensitive(&self) -> bool {
+        let is_sensitive = |(name, value): &(String, String)| {
+            WORDS.sensitive_subjects.ends(name) || (WORDS.sensitive_verbs.ends(name) && value != " false ")
         };
-        WORDS.stakes.any_in(&self.all) || WORDS.weighty_deeds.any_in(&self.all) || self.settings.iter().any(is_weighty)
+        WORDS.sensitive_subjects.any_in(&self.all)
+            || WORDS.sensitive_verbs.any_in(&self.all)
+            || self.settings.iter().any(is_sensitive)
     }
 }
 

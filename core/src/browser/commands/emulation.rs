@@ -1,42 +1,18 @@
-//! Puts every tab, frame and worker in the device and place that the caller chose.
+//! Gives a tab, a frame or a worker its emulated environment.
 
-use chromiumoxide_cdp::cdp::browser_protocol::browser::{PermissionDescriptor, PermissionSetting, SetPermissionParams};
 use chromiumoxide_cdp::cdp::browser_protocol::emulation::{
     ClearDeviceMetricsOverrideParams, ClearGeolocationOverrideParams, MediaFeature, ScreenOrientation,
     ScreenOrientationType, SetDeviceMetricsOverrideParams, SetEmulatedMediaParams, SetGeolocationOverrideParams,
     SetLocaleOverrideParams, SetTimezoneOverrideParams, SetTouchEmulationEnabledParams, SetUserAgentOverrideParams,
 };
-use futures_util::future::try_join_all;
-use serde::Serialize;
 
-use super::Browser;
-use super::state::State;
-use crate::driver::cdp::{Connection, Reply};
-use crate::error::Result;
+use crate::browser::state::{BrowserState, Environment, Screen};
+use crate::driver::cdp::Connection;
 use crate::model::{ColorScheme, Geolocation, Viewport};
-
-/// Its default is the browser as it is, and takes no command.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub(crate) struct Environment {
-    pub screen: Screen,
-    pub has_touch: bool,
-    pub locale: Option<String>,
-    pub timezone: Option<String>,
-    pub color_scheme: Option<ColorScheme>,
-    pub geolocation: Option<Geolocation>,
-    pub permissions: Vec<&'static str>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub(crate) struct Screen {
-    pub viewport: Option<Viewport>,
-    pub scale: Option<f64>,
-    pub is_mobile: bool,
-}
 
 impl Environment {
     /// Sends what differs from `old`. A frame or worker refuses what only a tab can have, which does no harm.
-    pub(super) fn apply(&self, old: &Self, connection: &Connection, session: &str) {
+    pub(in crate::browser) fn apply(&self, old: &Self, connection: &Connection, session: &str) {
         let session = Some(session);
         if self.screen != old.screen {
             match self.screen == Screen::default() {
@@ -50,11 +26,8 @@ impl Environment {
         }
         if self.locale != old.locale {
             // An empty user agent leaves the browser's own.
-            let language = self.locale.clone();
-            connection.send(
-                session,
-                SetUserAgentOverrideParams { accept_language: language, ..SetUserAgentOverrideParams::new("") },
-            );
+            let unchanged = SetUserAgentOverrideParams::new("");
+            connection.send(session, SetUserAgentOverrideParams { accept_language: self.locale.clone(), ..unchanged });
         }
         if self.color_scheme != old.color_scheme {
             let name = |scheme| if scheme == ColorScheme::Dark { "dark" } else { "light" };
@@ -80,8 +53,8 @@ impl Environment {
     }
 }
 
-/// The locale and time zone of a process are held by its first target. When that leaves, another must take over.
-pub(super) fn hand_on(state: &State, connection: &Connection) {
+/// The locale and time zone of a process belong to the first target that set them. When that goes, another must set them.
+pub(crate) fn reapply_to_processes(state: &BrowserState, connection: &Connection) {
     for session in state.sessions.keys() {
         state.environment.apply_to_process(&Environment::default(), connection, Some(session));
     }
@@ -110,21 +83,5 @@ fn position_override(Geolocation { latitude, longitude, accuracy }: Geolocation)
         longitude: Some(longitude),
         accuracy: Some(accuracy.unwrap_or(0.0)),
         ..Default::default()
-    }
-}
-
-impl Browser {
-    /// Applies it to all that is open, and to all that opens from now on. The commands are queued at once.
-    pub fn set_environment(&self, new: Environment) -> impl Future<Output = Result<()>> + use<> {
-        let mut state = self.link.shared.state.lock();
-        let old = std::mem::replace(&mut state.environment, new.clone());
-        let set = |name: &str, setting| self.send(SetPermissionParams::new(PermissionDescriptor::new(name), setting));
-        let withdrawn = old.permissions.iter().filter(|name| !new.permissions.contains(name));
-        let replies: Vec<_> = (withdrawn.map(|name| set(name, PermissionSetting::Prompt)))
-            .chain(new.permissions.iter().map(|name| set(name, PermissionSetting::Granted)))
-            .collect();
-        state.tabs.values_mut().for_each(|tab| tab.has_touch = new.has_touch);
-        state.sessions.keys().for_each(|session| new.apply(&old, &self.link.connection, session));
-        async { try_join_all(replies.into_iter().map(Reply::done)).await.map(drop) }
     }
 }

@@ -1,0 +1,84 @@
+//! Attaches to targets, and puts the page scripts into them.
+
+use chromiumoxide_cdp::cdp::browser_protocol::target::{FilterEntry, SetAutoAttachParams, TargetFilter};
+use chromiumoxide_cdp::cdp::browser_protocol::{emulation, network, page};
+use chromiumoxide_cdp::cdp::js_protocol::runtime;
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::browser::scripts::{AGENT_SOURCE, PROBE_SOURCE};
+use crate::driver::cdp::{Connection, Reply, Untyped};
+
+/// The name of the injected script's isolated world.
+pub(crate) const WORLD: &str = "surehand";
+const NOTE_BINDING: &str = "surehandNote";
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct TargetInfo {
+    pub target_id: String,
+    pub title: String,
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub url: String,
+    pub opener_id: Option<String>,
+    pub subtype: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Targets {
+    pub target_infos: Vec<TargetInfo>,
+}
+
+fn auto_attach(filter: Vec<FilterEntry>) -> SetAutoAttachParams {
+    let filter = Some(TargetFilter::new(filter));
+    SetAutoAttachParams { flatten: Some(true), filter, ..SetAutoAttachParams::new(true, true) }
+}
+
+/// Leaves service workers out: one that is attached to and detached from as it starts never installs.
+pub(crate) fn attach_to_children() -> SetAutoAttachParams {
+    let service_workers = FilterEntry { r#type: Some("service_worker".into()), exclude: Some(true) };
+    auto_attach(vec![service_workers, FilterEntry::default()])
+}
+
+pub(crate) fn enable_network() -> network::EnableParams {
+    network::EnableParams { max_post_data_size: Some(65_536), ..Default::default() }
+}
+
+/// `with_workers` adds shared and service workers, for a context that is the session's own or is guarded as a whole.
+pub(crate) fn attach_to_tabs(connection: &Connection, with_workers: bool) -> Reply {
+    let kinds = ["page", "service_worker", "shared_worker"].into_iter().take(if with_workers { 3 } else { 1 });
+    let filter = kinds.map(|kind| FilterEntry { r#type: Some(kind.into()), exclude: None });
+    connection.send(None, auto_attach(filter.collect()))
+}
+
+/// Nothing here is awaited: a paused target answers some commands only once it has been resumed.
+pub(crate) fn prepare_page(connection: &Connection, session: &str) {
+    let session = Some(session);
+    let script = |source: &str, world_name: Option<String>| page::AddScriptToEvaluateOnNewDocumentParams {
+        world_name,
+        run_immediately: Some(true),
+        ..page::AddScriptToEvaluateOnNewDocumentParams::new(source)
+    };
+    let binding = runtime::AddBindingParams { name: NOTE_BINDING.into(), execution_context_name: Some(WORLD.into()) };
+    connection.send(session, page::EnableParams::default());
+    connection.send(session, page::SetLifecycleEventsEnabledParams::new(true));
+    connection.send(session, page::SetInterceptFileChooserDialogParams::new(true));
+    connection.send(session, runtime::EnableParams::default());
+    connection.send(session, Untyped::new("WebMCP.enable", json!({})));
+    connection.send(session, binding);
+    // The probe first: the injected script connects to it as it starts.
+    connection.send(session, script(&PROBE_SOURCE, None));
+    connection.send(session, script(&AGENT_SOURCE, Some(WORLD.into())));
+    connection.send(session, attach_to_children());
+    // Without it a tab in the background gets no animation frames, and takes seconds over a mouse move; and a frame in
+    // a process of its own has no focus until it is clicked.
+    connection.send(session, emulation::SetFocusEmulationEnabledParams::new(true));
+}
+
+/// A background tab of the user's browser is hardly rendered, and input waits for rendering. A screencast keeps it going.
+/// Its frames are never acknowledged, so the browser sends only the first few.
+pub(crate) fn keep_rendering(connection: &Connection, session: &str) {
+    connection.send(Some(session), Untyped::new("Page.startScreencast", json!({ "maxWidth": 16, "maxHeight": 16 })));
+}

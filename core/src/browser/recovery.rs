@@ -1,0 +1,53 @@
+//! Makes a tab usable again after a crash, an open dialog or a stuck script.
+
+use chromiumoxide_cdp::cdp::browser_protocol::page::StopLoadingParams;
+use chromiumoxide_cdp::cdp::browser_protocol::target::CloseTargetParams;
+use tokio::time::timeout;
+
+use super::state::{Stage, crashed};
+use super::tab::{STUCK_AFTER, Tab};
+use crate::error::{ErrorCode, Result};
+use crate::model::{DialogAnswer, Event};
+
+impl Tab {
+    /// Makes the tab able to navigate, whatever state it is in, and says what that took.
+    pub async fn free(&self) -> Result<Option<String>> {
+        let (is_users, is_crashed, is_asking, stage) =
+            self.with(|tab| (tab.is_users, tab.crashed, tab.question.is_some(), tab.main_frame().stage))?;
+        if is_users {
+            return self.check().await.map(|()| None);
+        }
+        if is_crashed {
+            return self.replace().await.map(|()| Some("the crashed tab was replaced".into()));
+        }
+        let dismissed =
+            if is_asking { Some(self.answer(DialogAnswer::Dismiss, None).await?.to_string()) } else { None };
+        if stage == Stage::Fetching {
+            // Until a navigation ends, the page is not given any command.
+            self.send(StopLoadingParams::default())?;
+        }
+        match timeout(STUCK_AFTER, self.evaluate("0")).await {
+            Ok(Err(error)) if error.code == ErrorCode::Protocol => Ok(dismissed),
+            Ok(Ok(_)) => Ok(dismissed),
+            _ => self.replace().await.map(|()| Some("the stuck tab was replaced".into())),
+        }
+    }
+
+    /// Puts a blank tab in this one's place, under the same id.
+    async fn replace(&self) -> Result<()> {
+        let (owner, is_read_only) = self.with(|tab| (tab.owner, tab.is_read_only))?;
+        let fresh = Self::open(&self.client, owner, is_read_only).await?.id;
+        let mut state = self.client.state.lock();
+        let mut replacement = state.tabs.remove(&fresh).ok_or_else(|| state.closed_error(self.id))?;
+        let old = state.tabs.remove(&self.id).ok_or_else(|| state.closed_error(self.id))?;
+        state.sessions.retain(|_, tab| *tab != self.id);
+        state.sessions.insert(replacement.session.clone(), self.id);
+        // Listeners were told that a tab opened under the id that it now gives up.
+        replacement.publish_tab_event(Event::TabClosed);
+        (replacement.id, replacement.turn, replacement.opener) = (old.id, old.turn, old.opener);
+        state.tabs.insert(self.id, replacement);
+        self.client.connection.abandon(&old.session, &crashed());
+        self.client.connection.send(None, CloseTargetParams::new(old.target));
+        Ok(())
+    }
+}

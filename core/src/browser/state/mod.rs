@@ -1,0 +1,34 @@
+//! What is known of the browser, as data. `events` keeps it current, and the handles read it under one lock.
+
+mod bodies;
+mod bounded;
+mod browser;
+mod environment;
+mod event_bus;
+mod exchange;
+mod frame;
+mod ids;
+mod interception;
+mod journal;
+mod mode;
+mod tab;
+mod time;
+mod web_mcp;
+
+pub(crate) use bodies::{Bodies, Body, NoText, Part, read_body};
+pub(crate) use bounded::push_bounded;
+pub(crate) use browser::BrowserState;
+pub(crate) use environment::{Environment, Screen};
+pub(crate) use event_bus::{EventBus, Inbox};
+pub(crate) use exchange::{Block, Cause, Exchange, Exchanges, LONGEST_URL, MOCK_HEADER, Resource};
+pub(crate) use frame::{Frame, FrameInfo, IsolatedWorld, Stage};
+pub(crate) use ids::{FrameId, Owner, TabId, TabIds};
+pub(crate) use interception::{
+    Answer, BlockLog, Challenger, Gate, HeaderList, HeldRequest, Login, PausedRequest, QueuedWrite, RouteAction,
+    WriteQueue,
+};
+pub(crate) use journal::{Chooser, Journal, JournalEntry, WorkerSocket};
+pub(crate) use mode::ConnectionMode;
+pub(crate) use tab::{DialogPolicy, TabState, crashed};
+pub(crate) use time::{Moment, Stopwatch};
+pub(crate) use web_mcp::{OfferedTool, ToolAnswer};
