@@ -51,6 +51,12 @@ pub(crate) mod sealed {
         Repeatable,
         /// Its `url` is an address to go to, and no pattern.
         OpensUrl,
+        /// It does not depend on the open page, so a recording that begins with it needs no start URL.
+        NeedsNoPage,
+        /// It may make another tab the current one.
+        ChangesTab,
+        /// Its `text`, `option` or `username` is a value that the caller enters, which a recording makes an input.
+        EntersValue,
         /// It shows the page, so the site's notes come with its answer.
         ShowsPage,
         /// Its data lists the caller's own steps.

@@ -22,7 +22,7 @@ pub struct Goto {
     /// The address. Without a scheme it is taken as `https`, or on this machine as `http`.
     pub url: String,
 }
-operation!(Goto, "goto", Navigation, Browse -> (), Acts; DefaultTool, OpensUrl);
+operation!(Goto, "goto", Navigation, Browse -> (), Acts; DefaultTool, OpensUrl, NeedsNoPage);
 
 impl Action for Goto {
     const RECOVERS: bool = true;

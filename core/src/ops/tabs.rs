@@ -55,7 +55,7 @@ pub struct NewTab {
     #[serde(default)]
     pub read_only: bool,
 }
-operation!(NewTab, "new_tab", Tabs, Browse -> TabInfo, Acts; OpensUrl);
+operation!(NewTab, "new_tab", Tabs, Browse -> TabInfo, Acts; OpensUrl, NeedsNoPage, ChangesTab);
 options!(NewTab { url: into String, read_only: bool });
 
 impl Task for NewTab {
@@ -86,7 +86,7 @@ impl Task for NewTab {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct SwitchTab {}
-operation!(SwitchTab, "switch_tab", Tabs, Browse -> (); DefaultTool);
+operation!(SwitchTab, "switch_tab", Tabs, Browse -> (); DefaultTool, ChangesTab);
 
 impl Task for SwitchTab {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
@@ -104,7 +104,7 @@ impl Task for SwitchTab {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct CloseTab {}
-operation!(CloseTab, "close_tab", Tabs, Browse -> TabList);
+operation!(CloseTab, "close_tab", Tabs, Browse -> TabList; ChangesTab);
 
 impl Task for CloseTab {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<TabList>> {
@@ -137,7 +137,7 @@ pub struct HandleDialog {
     /// What it must ask, its numbers aside. If it asks anything else, it is left open.
     pub question: Option<String>,
 }
-operation!(HandleDialog, "handle_dialog", Tabs, Input -> (), Acts; DefaultTool);
+operation!(HandleDialog, "handle_dialog", Tabs, Input -> (), Acts; DefaultTool, EntersValue);
 options!(HandleDialog { text: into String, question: into String });
 
 /// "1 draft" and "12 drafts" come to the same.

@@ -31,7 +31,7 @@ pub struct Fill {
     #[serde(default)]
     pub submit: bool,
 }
-operation!(Fill, "fill", Input, Edit -> (), Acts; DefaultTool, Setting, Repeatable);
+operation!(Fill, "fill", Input, Edit -> (), Acts; DefaultTool, Setting, Repeatable, EntersValue);
 options!(Fill { submit: bool });
 
 impl Action for Fill {

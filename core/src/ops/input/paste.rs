@@ -26,7 +26,7 @@ pub struct Paste {
     /// The same as HTML, for rich text.
     pub html: Option<String>,
 }
-operation!(Paste, "paste", Input, Edit -> (), Acts);
+operation!(Paste, "paste", Input, Edit -> (), Acts; EntersValue);
 options!(Paste { target: into Target, html: into String });
 
 impl Action for Paste {

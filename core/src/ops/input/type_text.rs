@@ -25,7 +25,7 @@ pub struct TypeText {
     /// The field. Without it the keys go where the focus is.
     pub target: Option<Target>,
 }
-operation!(TypeText, "type_text", Input, Edit -> (), Acts);
+operation!(TypeText, "type_text", Input, Edit -> (), Acts; EntersValue);
 options!(TypeText { target: into Target });
 
 impl Action for TypeText {

@@ -48,7 +48,7 @@ pub struct Login {
     /// The button that sends the form, if it is not found.
     pub submit: Option<Target>,
 }
-operation!(Login, "login", Accounts, Edit -> Steps, Acts; DefaultTool, OpensUrl);
+operation!(Login, "login", Accounts, Edit -> Steps, Acts; DefaultTool, OpensUrl, EntersValue);
 options!(Login {
     username: into String, totp: into SecretName, url: into String, username_field: into Target,
     password_field: into Target, code_field: into Target, submit: into Target,

@@ -51,7 +51,7 @@ pub struct Api {
     /// The budget of the answer's body: 16,000 by default, and 0 for none.
     pub max_chars: Option<usize>,
 }
-operation!(Api, "api", Network, Input -> ApiAnswer; NeedsNoBrowser);
+operation!(Api, "api", Network, Input -> ApiAnswer; NeedsNoBrowser, NeedsNoPage);
 options!(Api { method: into String, query: into Value, body: into Value, secret: into SecretName, idempotency_key: into String, max_chars: usize });
 
 /// What a service answered.
