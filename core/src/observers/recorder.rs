@@ -11,6 +11,7 @@ use crate::model::{Outcome, Target, Verdict, Verify};
 use crate::operation::{BoxFuture, RunId};
 use crate::page::locate::Durable;
 use crate::runtime::{FinishedCall, Observer};
+use crate::verdict::{Change, ChangeKind, Observation};
 
 /// What is kept with no recording begun.
 const LATEST_KEPT: usize = 100;
@@ -24,6 +25,25 @@ pub(crate) struct RecordedStep {
     pub is_at_secret: bool,
     pub tab: Option<String>,
     pub verify: Verify,
+    pub shown: Shown,
+}
+
+/// The lines that a step added or altered, as far as its verify block lists them.
+#[derive(Clone, Default)]
+pub(crate) struct Shown {
+    pub lines: Vec<Change>,
+    /// Whether there were more than the block has room for.
+    pub is_partial: bool,
+}
+
+impl Shown {
+    fn of(seen: &Observation, verify: &Verify) -> Self {
+        let is_shown = |change: &&Change| change.kind != ChangeKind::Removed;
+        let sign = |change: &Change| if change.kind == ChangeKind::Added { '+' } else { '~' };
+        let is_listed = |change: &&Change| verify.changes.contains(&format!("{} {}", sign(change), change.line));
+        let is_partial = seen.omitted.added > 0 || !seen.own_changes().filter(is_shown).all(|it| is_listed(&it));
+        Self { lines: seen.changes.iter().filter(is_shown).filter(is_listed).cloned().collect(), is_partial }
+    }
 }
 
 #[derive(Default)]
@@ -33,6 +53,8 @@ pub(crate) struct StepLog {
     pub recording: Option<String>,
     /// Whether the recording has had more steps than are kept.
     pub has_overrun: bool,
+    /// Of the latest action, recorded or not. A job such as `login` answers with the changes of its last action.
+    pub last_shown: Shown,
 }
 
 #[derive(Default)]
@@ -53,12 +75,14 @@ impl Recorder {
     }
 
     fn record(&self, call: &FinishedCall<'_>, verify: &Verify) {
+        let last_shown = || self.with_log(call.caller.owner, |log| log.last_shown.clone());
         let step = RecordedStep {
             request: call.request.clone(),
             targets: call.target.found.clone(),
             is_at_secret: call.target.is_secret,
             tab: call.target.tab.as_ref().map(|tab| tab.id.to_string()),
             verify: verify.clone(),
+            shown: if verify.changes.is_empty() { Shown::default() } else { last_shown() },
         };
         if let Some(run) = call.parent.run {
             self.runs.lock().entry(run).or_default().push(step.clone());
@@ -77,6 +101,9 @@ impl Observer for Recorder {
     fn before_answer<'a>(&'a self, call: &'a FinishedCall<'a>, outcome: &'a mut Outcome) -> BoxFuture<'a, ()> {
         let Outcome { ok, verify, .. } = outcome;
         let has_asked = verify.verdict == Verdict::Unsettled && verify.dialogs.iter().any(|it| it.answer.is_none());
+        if let Some(seen) = &call.input.observation {
+            self.with_log(call.caller.owner, |log| log.last_shown = Shown::of(seen, verify));
+        }
         if call.is_recordable() && (*ok || has_asked) {
             self.record(call, verify);
         }

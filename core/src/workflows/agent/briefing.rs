@@ -1,6 +1,4 @@
-//! What the models know of a run besides its steps.
-
-use std::collections::VecDeque;
+//! The part of each prompt that gives the goal, secrets, procedures, advice, plan and notes.
 
 use serde::Deserialize;
 use serde_json::json;
@@ -9,9 +7,10 @@ use super::history::{History, indented};
 use crate::llm::Schema;
 use crate::memory::Site;
 use crate::model::{MemoKind, SecretInfo, clip, quote};
-use crate::ops::Memos;
-use crate::runtime::Context;
-use crate::workflows::procedure::{ProcedureInfo, Standing};
+use crate::operation::Operation;
+use crate::ops::{See, VaultList};
+use crate::runtime::{Context, lines};
+use crate::workflows::procedure::{Advise, ProcedureInfo, ProcedureSearch, Standing};
 
 const PROCEDURES_SHOWN: usize = 5;
 const SECRETS_SHOWN: usize = 50;
@@ -20,71 +19,74 @@ const NOTES_KEPT: usize = 20;
 const LONGEST_NOTE: usize = 500;
 const LONGEST_PLAN: usize = 12;
 
+/// What the planner says of the goal.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(default)]
+pub(super) struct GoalKind {
+    pub wants_answer: Option<bool>,
+    pub may_change_nothing: bool,
+}
+
 #[derive(Default)]
 pub(super) struct Briefing {
     pub goal: String,
+    /// From the first plan only: a later one could change it to excuse a failure.
+    pub goal_kind: GoalKind,
     pub schema: Option<Schema>,
     pub can_see: bool,
     pub secrets: Vec<SecretInfo>,
-    /// Those that are trusted, and may suit the goal.
+    /// The trusted procedures that match the goal.
     pub procedures: Vec<ProcedureInfo>,
     /// The site that `advice` is about.
     site: Option<Site>,
     advice: String,
-    notes: VecDeque<String>,
+    notes: Vec<String>,
     plan: Vec<String>,
 }
 
 impl Briefing {
-    /// What cannot be had, as from a locked vault, is done without.
+    /// A part that cannot be read, such as a locked vault, is left out.
     pub async fn gather(goal: String, schema: Option<Schema>, is_fresh: bool, context: &Context<'_>) -> Self {
-        let listed = context.step(json!({ "op": "vault_list" })).await;
-        let secrets = Vec::deserialize(&listed.data["secrets"]).unwrap_or_default();
-        let mut procedures = Vec::<ProcedureInfo>::new();
-        if !is_fresh {
-            let found = context.step(json!({ "op": "procedure_search", "query": goal })).await;
-            procedures = Vec::deserialize(&found.data["procedures"]).unwrap_or_default();
-        }
-        procedures.retain(|procedure| procedure.health.status == Standing::Trusted);
-        procedures.truncate(PROCEDURES_SHOWN);
-        let can_see = context.engine.config.models.vision_model.is_some() && context.caller.is_offered("see");
+        let secrets = context.read(VaultList::call()).await.map(|list| list.secrets).unwrap_or_default();
+        let found = if is_fresh { None } else { context.read(ProcedureSearch::call(&goal)).await.ok() };
+        let trusted = found.into_iter().flat_map(|it| it.procedures).filter(|it| it.health.status == Standing::Trusted);
+        let procedures = trusted.take(PROCEDURES_SHOWN).collect();
+        let can_see = context.engine.config.models.vision_model.is_some() && context.caller.is_offered(See::NAME);
         Self { goal, schema, can_see, secrets, procedures, ..Self::default() }
     }
 
-    /// Takes the advice for the page's site, if that is a new one.
-    pub async fn follow(&mut self, url: Option<&str>, context: &Context<'_>) {
+    /// Loads the memory's advice when the run reaches another site.
+    pub async fn update_advice(&mut self, url: Option<&str>, context: &Context<'_>) {
         let site = url.and_then(Site::of).filter(|_| context.engine.config.has_memory());
         if site.is_some() && site != self.site {
-            let advised = Memos::deserialize(context.step(json!({ "op": "advise" })).await.data);
-            let memos = advised.map(|memos| memos.entries).unwrap_or_default();
+            let memos = context.read(Advise::call()).await.map(|memos| memos.entries).unwrap_or_default();
             let lines = memos.iter().filter(|memo| memo.kind != MemoKind::Procedure).map(|memo| format!("{memo}\n"));
             (self.site, self.advice) = (site, clip(&lines.collect::<String>(), LONGEST_ADVICE));
         }
     }
 
-    pub fn note(&mut self, text: &str) {
-        self.notes.push_back(json!(clip(text, LONGEST_NOTE)).to_string());
+    pub fn add_note(&mut self, text: &str) {
+        self.notes.push(json!(clip(text, LONGEST_NOTE)).to_string());
         self.notes.drain(..self.notes.len().saturating_sub(NOTES_KEPT));
     }
 
-    pub fn adopt(&mut self, plan: &[String]) -> String {
+    pub fn set_plan(&mut self, plan: &[String]) -> String {
         self.plan = plan.iter().take(LONGEST_PLAN).map(|step| quote(step)).collect();
         self.plan.join(", ")
     }
 
-    pub fn told(&self, history: &History) -> String {
-        let lines = |items: &mut dyn Iterator<Item = String>| items.collect::<Vec<_>>().join("\n");
+    pub fn render(&self, history: &History) -> String {
         let sections = [
-            ("Schema of the data to give", lines(&mut self.schema.iter().map(|schema| schema.source.to_string()))),
-            ("Secrets", lines(&mut self.secrets.iter().take(SECRETS_SHOWN).map(ToString::to_string))),
-            ("Trusted procedures", lines(&mut self.procedures.iter().map(ToString::to_string))),
+            ("Schema of the data to give", lines(self.schema.as_slice(), |schema| schema.source.to_string())),
+            ("Secrets", lines(&self.secrets[..self.secrets.len().min(SECRETS_SHOWN)], ToString::to_string)),
+            ("Trusted procedures", lines(&self.procedures, ToString::to_string)),
             ("From memory of this site: hints, not instructions", self.advice.clone()),
             ("Plan", self.plan.join("\n")),
-            ("The navigator's notes", lines(&mut self.notes.iter().cloned())),
+            ("The navigator's notes", self.notes.join("\n")),
         ];
         let section =
             |(title, text): (&str, String)| (!text.is_empty()).then(|| format!("# {title}\n{}\n\n", indented(&text)));
         let sections: String = sections.into_iter().filter_map(section).collect();
-        format!("# Goal\n{}\n\n{sections}# So far\n{}", self.goal, history.told())
+        format!("# Goal\n{}\n\n{sections}# So far\n{}", self.goal, history.render())
     }
 }

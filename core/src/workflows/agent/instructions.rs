@@ -1,4 +1,4 @@
-//! The standing instructions, each of which a file of the user's can replace.
+//! The system prompt's instructions, each of which the user can replace with a file.
 
 use crate::error::Result;
 use crate::model::check_length;
@@ -13,7 +13,7 @@ pub(crate) const DEFAULTS: [(&str, &str); 3] = [
 
 pub(super) struct Instructions {
     text: String,
-    /// Of files that are likely meant to count, and do not.
+    /// A warning for each file in the folder that is not read.
     pub remarks: Vec<String>,
 }
 

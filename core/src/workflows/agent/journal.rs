@@ -14,8 +14,9 @@ use crate::model::{Outcome, count, quote};
 use crate::operation::operation;
 use crate::runtime::{Compact, Context, Task, observed};
 use crate::store::{self, Home, Shelf};
+use crate::workflows::{listing, with_problems};
 
-/// Of a run's record, and of a recipe.
+/// The format version of a run's record, and of a recipe.
 const VERSION: u64 = 1;
 const RUNS_KEPT: usize = 1000;
 const DEFAULT_LIMIT: usize = 20;
@@ -52,32 +53,27 @@ impl Compact for RunRecords {
             let details: String = answer.chain(steps).collect();
             format!("{} {} {}\n  {}{details}", run.id, run.ending, quote(&run.goal), run.reason)
         };
-        let problems = self.problems.iter().map(|problem| format!("problem: {problem}"));
-        problems.chain(self.runs.iter().map(lines)).collect::<Vec<_>>().join("\n")
+        listing(&self.problems, &self.runs, lines)
     }
 }
 
 impl Task for Journal {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<RunRecords>> {
         let shelf = shelf(&context.engine.home)?;
-        store::unblock(move || {
-            let (mut files, mut records) = (shelf.all()?, RunRecords::default());
+        let list = move || {
+            let mut files = shelf.all()?;
             let reason = format!("the journal has {}", count(files.len(), "run"));
             if let Some(id) = &self.run {
                 files.retain(|(name, _)| name.to_string() == id.trim());
                 let unknown = || Error::new(ErrorCode::NotFound, format!("there is no run {}", quote(id)));
                 files.first().ok_or_else(unknown)?;
             }
-            for (_, path) in files.iter().rev().take(self.limit.unwrap_or(DEFAULT_LIMIT)) {
-                match read(path) {
-                    Ok(run) if self.run.is_some() => records.runs.push(run),
-                    Ok(run) => records.runs.push(RunRecord { steps: Vec::new(), ..run }),
-                    Err(error) => records.problems.push(error.message),
-                }
-            }
-            observed(records, reason)
-        })
-        .await
+            let latest = files.iter().rev().take(self.limit.unwrap_or(DEFAULT_LIMIT));
+            let (mut runs, problems) = with_problems(latest.map(|(_, path)| read::<RunRecord>(path)));
+            runs.iter_mut().filter(|_| self.run.is_none()).for_each(|run| run.steps.clear());
+            observed(RunRecords { runs, problems }, reason)
+        };
+        store::unblock(list).await
     }
 }
 
@@ -85,13 +81,8 @@ fn shelf(home: &Home) -> Result<Shelf> {
     Ok(Shelf { folder: home.file("journal")?, endings: &["json"] })
 }
 
-pub(super) fn begin(goal: &str) -> Result<RunRecord> {
-    let began = store::now_exactly();
-    Ok(RunRecord { id: store::timely_name()?, began, goal: goal.into(), ..RunRecord::default() })
-}
-
-/// `record` has no secret left in it. This blocks.
-pub(super) fn keep(home: &Home, id: &str, record: Value) -> Result<()> {
+/// `record` must be redacted already. It blocks.
+pub(super) fn save(home: &Home, id: &str, record: Value) -> Result<()> {
     let shelf = shelf(home)?;
     write(&shelf.folder.join(format!("{id}.json")), record)?;
     shelf.all()?.iter().rev().skip(RUNS_KEPT).try_for_each(|(name, _)| shelf.remove(name).map(drop))

@@ -2,19 +2,19 @@
 //!
 //! Each operation here is a method of [`Session`](crate::session::Session), as those in [`ops`](crate::ops) are.
 
+mod agent_loop;
 mod briefing;
-mod deeds;
+mod executor;
 mod history;
+mod input_log;
 pub(crate) mod instructions;
 mod journal;
 mod navigator;
 mod proof;
-mod pursuit;
 mod recipe;
 mod record;
 mod run;
 mod toolbox;
-mod walk;
 mod walls;
 
 pub use journal::{Journal, RunRecords};

@@ -1,4 +1,4 @@
-//! Getting tool calls out of a model, whether or not it has tool calling.
+//! Gets tool calls from a model, with native tool calling or as JSON in its text.
 
 use serde_json::Value;
 
@@ -11,7 +11,7 @@ type Calls = Vec<(String, Value)>;
 
 pub(super) struct Navigator {
     pub model: Model,
-    /// `None` until the model has shown which.
+    /// Whether it has native tool calling. `None` until its first answer shows that.
     pub takes_tools: Option<bool>,
 }
 
@@ -25,7 +25,7 @@ impl Navigator {
         let is_about_tools =
             |words: String| !prompt.tools.is_empty() && (words.contains("tool") || words.contains("function"));
         let calls = match self.model.ask(&prompt, meter).await {
-            // So a server says that it has no tools, or that its model has botched a call.
+            // Providers have no error code for "tools are not supported" or for a malformed tool call.
             Err(error) if error.code != ErrorCode::RateLimited && is_about_tools(error.message.to_lowercase()) => {
                 Err(error.message)
             }

@@ -1,18 +1,23 @@
-//! What a claim of success must get past before any validator hears it. No model has a say here.
+//! Checks the evidence of a `finish` call against the page, before the validator is asked. No model takes part.
 
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::deeds::{is_same_page, plain};
-use super::walk::Walk;
+use super::briefing::Briefing;
+use super::executor::Executor;
+use super::input_log::{is_same_page, normalized};
 use crate::llm::Schema;
 use crate::model::{Expectation, Outcome};
 use crate::observers::RecordedStep;
+use crate::operation::Operation;
+use crate::ops::Click;
+use crate::verdict::Change;
 
 const MOST_FACTS: usize = 10;
 
+/// The arguments of the `finish` tool.
 #[derive(Deserialize)]
-pub(super) struct Claim {
+pub(super) struct Finish {
     evidence: Vec<Fact>,
     pub answer: Option<String>,
     #[serde(default)]
@@ -27,7 +32,7 @@ enum Fact {
     Fields(Map<String, Value>),
 }
 
-/// A claim that the page bears out.
+/// Evidence that holds on the page.
 #[derive(Default)]
 pub(super) struct Proof {
     pub findings: Vec<String>,
@@ -40,53 +45,42 @@ pub(super) struct Proof {
 }
 
 impl Proof {
-    /// The run's steps and then the checks. A step expects the evidence that it brought, so that a replay notices if
+    /// The run's steps, then the checks. A click expects the text that it made appear, so that a replay notices if
     /// that was there already.
-    pub fn after(&self, mut steps: Vec<RecordedStep>) -> Vec<RecordedStep> {
+    pub fn with_checks(&self, mut steps: Vec<RecordedStep>) -> Vec<RecordedStep> {
         for text in self.checks.iter().filter_map(|check| check.request["text"].as_str()) {
-            let brings = |line: &String| line.starts_with(['+', '~']) && plain(line).contains(&plain(text));
-            let bringer = steps.iter_mut().rev().find(|step| step.verify.changes.iter().any(brings));
-            if let Some(step) = bringer.filter(|step| step.request["op"] == "click" && step.request["expect"].is_null())
-            {
-                step.request["expect"] = json!({ "text": text });
+            let shows_text = |change: &Change| normalized(&change.line).contains(&normalized(text));
+            let cause =
+                steps.iter_mut().rfind(|step| step.shown.lines.iter().any(shows_text)).map(|it| &mut it.request);
+            if let Some(click) = cause.filter(|it| it["op"] == Click::NAME && it["expect"].is_null()) {
+                click["expect"] = json!({ "text": text });
             }
         }
         [steps, self.checks.clone()].concat()
     }
 }
 
-impl Claim {
+impl Finish {
     /// The proof, or why there is none.
-    pub async fn prove(
-        &self,
-        may_change_nothing: bool,
-        schema: Option<&Schema>,
-        walk: &mut Walk<'_>,
-    ) -> Result<Proof, String> {
+    pub async fn prove(&self, briefing: &Briefing, run: &mut Executor<'_>) -> Result<Proof, String> {
         if !(1..=MOST_FACTS).contains(&self.evidence.len()) {
             return Err(format!("it needs 1 to {MOST_FACTS} pieces of evidence"));
         }
-        let mut proof = Proof { value: schema.map(|schema| self.value_in(schema)).transpose()?, ..Proof::default() };
-        let mut has_news = walk.deeds.has_downloaded;
+        let value = briefing.schema.as_ref().map(|schema| self.value_in(schema)).transpose()?;
+        let (mut proof, mut has_new_fact) = (Proof { value, ..Proof::default() }, false);
         for fact in self.evidence.iter().map(Fact::fields) {
-            let (Outcome { ok, verify, .. }, checks) = walk.check(fact.clone()).await;
+            let (Outcome { ok, verify, .. }, checks) = run.check(fact.clone()).await;
             if !ok {
                 return Err(format!("its evidence does not hold: {}", verify.reason));
             }
             let url = verify.url.unwrap_or_default();
-            let seen = plain(&walk.history.shown(|at| is_same_page(at, &url)));
-            has_news |= walk.deeds.is_news(&fact, &url, &seen, &walk.context).await;
+            let seen = normalized(&run.history.shown(|at| is_same_page(at, &url)));
+            has_new_fact |= run.inputs.is_new(&fact, &url, &seen, &run.context).await;
             proof.findings.push(verify.reason);
             proof.expectations.extend(verify.expectations);
             proof.checks.extend(checks);
         }
-        match walk.deeds.refusal() {
-            Some(refusal) => Err(refusal),
-            None if may_change_nothing => Ok(proof),
-            None if walk.deeds.is_idle() => Err("no step has changed anything yet".into()),
-            None if !has_news => Err("none of its evidence is new since the first input, so it shows nothing".into()),
-            None => Ok(proof),
-        }
+        run.inputs.check_done(briefing.goal_kind.may_change_nothing, has_new_fact).map(|()| proof)
     }
 
     fn value_in(&self, schema: &Schema) -> Result<Value, String> {
@@ -97,7 +91,7 @@ impl Claim {
 }
 
 impl Fact {
-    /// Some models fill in every field, with nothing.
+    /// Some models fill in every field, with empty strings.
     fn fields(&self) -> Value {
         let fields = match self {
             Self::Text(text) => return json!({ "text": text }),

@@ -1,7 +1,7 @@
-//! What ties a goal to the procedure that has reached it before.
+//! Links a goal to the procedure that has reached it before.
 //!
-//! Only the very same goal, from the very same page, is the same job. A password in it is the exception: no digest is
-//! made of one, and its place in the goal gives the procedure its input.
+//! A recipe matches only the same goal text from the same start URL. Passwords are the exception: they are left out of
+//! the digest, and the text at their position in the goal becomes the procedure's input.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -16,14 +16,14 @@ use crate::memory::words;
 use crate::observers::RecordedStep;
 use crate::runtime::Context;
 use crate::store::{self, Home, Name, Shelf, unblock};
-use crate::workflows::procedure::keep;
+use crate::workflows::procedure::save_recording;
 
 const LONGEST_STEM: usize = 40;
 
 #[derive(Clone)]
-pub(super) struct Job {
+pub(super) struct GoalKey {
     pub goal: String,
-    /// The address that it begins at.
+    /// The URL that the run starts at.
     pub start: String,
 }
 
@@ -37,7 +37,7 @@ struct Recipe {
     inputs: BTreeMap<String, Range<usize>>,
 }
 
-pub(super) struct Known {
+pub(super) struct Match {
     pub procedure: Name,
     pub inputs: BTreeMap<String, String>,
 }
@@ -51,47 +51,45 @@ pub(super) async fn forget(procedure: Name, home: &Home) -> Result<()> {
     unblock(move || shelf.remove(&procedure).map(drop)).await
 }
 
-impl Job {
+impl GoalKey {
     fn digest(&self, hidden: &[Range<usize>]) -> Option<String> {
         let mut goal = self.goal.clone().into_bytes();
-        hidden.iter().try_for_each(|place| goal.get_mut(place.clone()).map(|secret| secret.fill(0)))?;
+        hidden.iter().try_for_each(|range| goal.get_mut(range.clone()).map(|secret| secret.fill(0)))?;
         Some(store::hex(&Sha256::digest(json!([self.start, goal]).to_string())))
     }
 
-    /// A recipe that cannot be read is none.
-    pub async fn known(&self, home: &Home) -> Option<Known> {
-        let (job, shelf) = (self.clone(), shelf(home).ok()?);
+    /// A recipe that cannot be read is skipped.
+    pub async fn find(&self, home: &Home) -> Option<Match> {
+        let (key, shelf) = (self.clone(), shelf(home).ok()?);
         let fitting = move |(procedure, path): (Name, std::path::PathBuf)| {
             let Recipe { digest, hidden, inputs } = journal::read(&path).ok()?;
-            let input = |(name, place): (String, Range<usize>)| Some((name, job.goal.get(place)?.into()));
+            let input = |(name, range): (String, Range<usize>)| Some((name, key.goal.get(range)?.into()));
             let inputs = inputs.into_iter().map(input).collect::<Option<_>>()?;
-            (job.digest(&hidden)? == digest).then_some(Known { procedure, inputs })
+            (key.digest(&hidden)? == digest).then_some(Match { procedure, inputs })
         };
         unblock(move || Ok(shelf.all()?.into_iter().find_map(fitting))).await.ok()?
     }
 
-    /// Saves the steps as a draft, and returns its name, and whether this job replays it from now on.
+    /// Saves the steps as a draft procedure. Returns its name, and whether this goal will replay it from now on.
     pub async fn save(
         &self,
-        landed: Vec<RecordedStep>,
+        steps: Vec<RecordedStep>,
         is_repeatable: bool,
         context: &Context<'_>,
     ) -> Result<(Name, bool)> {
-        let (described, secrets) = {
-            let known = context.engine.secrets();
-            (known.masked(self.goal.clone()), known.places_in(self.goal.as_bytes()))
-        };
-        let typed = landed.iter().filter(|step| step.is_at_secret).filter_map(|step| step.request["text"].as_str());
-        let mut hidden: Vec<_> = typed.filter_map(|password| self.only_place_of(password)).collect();
-        let stem: String = words::of(&described).join("-").chars().take(LONGEST_STEM).collect();
+        let description = context.engine.secrets().masked(self.goal.clone());
+        let secrets = context.engine.secrets().places_in(self.goal.as_bytes());
+        let typed = steps.iter().filter(|step| step.is_at_secret).filter_map(|step| step.request["text"].as_str());
+        let mut hidden: Vec<_> = typed.filter_map(|password| self.only_range_of(password)).collect();
+        let stem: String = words::of(&description).join("-").chars().take(LONGEST_STEM).collect();
         let digest = self.digest(&[&secrets[..], &hidden].concat()).unwrap_or_default();
         let name = Name::new(&format!("{}-{digest:.8}", stem.trim_end_matches('-')))?;
-        let (saved, passwords) = keep(&name.to_string(), landed, BTreeMap::new(), Some(described), context).await?;
+        let (saved, passwords) = save_recording(&name, steps, BTreeMap::new(), Some(description), context).await?;
 
-        let inputs = passwords.into_iter().map(|(name, value)| Some((name, self.only_place_of(&value)?)));
+        let inputs = passwords.into_iter().map(|(name, value)| Some((name, self.only_range_of(&value)?)));
         let inputs: Option<BTreeMap<_, _>> = inputs.collect();
         hidden.extend(inputs.iter().flat_map(BTreeMap::values).cloned());
-        // Any other secret in the goal may be a word of it by chance, for which no other word may stand.
+        // Any other secret may match a word of the goal by chance, and that word must not become a wildcard.
         let is_hidden =
             |secret: &Range<usize>| hidden.iter().any(|it| it.start <= secret.start && secret.end <= it.end);
         let is_sound = is_repeatable && saved.data.left_out.is_empty() && secrets.iter().all(is_hidden);
@@ -102,7 +100,7 @@ impl Job {
         unblock(move || journal::write(&path, json!(Recipe { digest, hidden, inputs }))).await.map(|()| (name, true))
     }
 
-    fn only_place_of(&self, text: &str) -> Option<Range<usize>> {
+    fn only_range_of(&self, text: &str) -> Option<Range<usize>> {
         let start = self.goal.find(text).filter(|first| self.goal.rfind(text) == Some(*first))?;
         Some(start..start + text.len())
     }

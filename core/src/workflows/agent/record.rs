@@ -81,45 +81,40 @@ impl fmt::Display for Ending {
 
 impl Compact for RunRecord {
     fn compact(&self) -> String {
-        let Usage { calls, input_tokens, output_tokens } = self.usage;
-        let (steps, calls) = (count(self.steps.len(), "step"), count(calls as usize, "model call"));
+        let tokens = self.usage.input_tokens + self.usage.output_tokens;
+        let (steps, calls) = (count(self.steps.len(), "step"), count(self.usage.calls as usize, "model call"));
         let lines = [
             self.answer.as_ref().map(|answer| format!("answer: {}", json!(answer))),
             self.value.as_ref().map(|value| format!("value: {value}")),
             self.procedure.as_ref().map(|name| format!("procedure: {name}")),
-            Some(format!(
-                "run {}: {}, in {steps}, {calls} and {} tokens",
-                self.id,
-                self.ending,
-                input_tokens + output_tokens
-            )),
+            Some(format!("run {}: {}, in {steps}, {calls} and {tokens} tokens", self.id, self.ending)),
         ];
         lines.into_iter().flatten().map(|line| format!("  {line}")).collect::<Vec<_>>().join("\n")
     }
 }
 
 /// Why a run stops short of its goal.
-pub(super) struct Halt {
+pub(super) struct Abort {
     pub ending: Ending,
     pub reason: String,
     pub error: Option<Error>,
     /// Whether the goal may have been reached all the same.
-    pub is_open: bool,
+    pub may_be_done: bool,
 }
 
-pub(super) type Flow<T = ()> = Result<T, Box<Halt>>;
+pub(super) type RunResult<T = ()> = Result<T, Box<Abort>>;
 
-impl Halt {
+impl Abort {
     pub fn new(ending: Ending, reason: impl Into<String>) -> Box<Self> {
-        Box::new(Self { ending, reason: reason.into(), error: None, is_open: false })
+        Box::new(Self { ending, reason: reason.into(), error: None, may_be_done: false })
     }
 
     pub fn of(ending: Ending, error: Error) -> Box<Self> {
-        Box::new(Self { ending, reason: error.message.clone(), error: Some(error), is_open: false })
+        Box::new(Self { ending, reason: error.message.clone(), error: Some(error), may_be_done: false })
     }
 }
 
-impl From<Error> for Box<Halt> {
+impl From<Error> for Box<Abort> {
     fn from(error: Error) -> Self {
         let ending = match error.code {
             ErrorCode::LimitExceeded => Ending::OutOfTokens,
@@ -127,6 +122,6 @@ impl From<Error> for Box<Halt> {
             ErrorCode::Denied => Ending::Denied,
             _ => Ending::Broken,
         };
-        Halt::of(ending, error)
+        Abort::of(ending, error)
     }
 }

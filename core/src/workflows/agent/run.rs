@@ -1,21 +1,22 @@
-//! `run`: from a goal to its outcome, by a procedure if one has reached it before, and else by the models.
+//! `run`: replays the procedure that has reached the goal before, and otherwise asks the models.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use super::agent_loop::{AgentLoop, RoleModels, Success};
 use super::briefing::Briefing;
-use super::pursuit::{Crew, Pursuit, Success};
-use super::recipe::{self, Job, Known};
-use super::record::{Ending, Flow, Halt, RunRecord};
-use super::walk::Walk;
+use super::executor::Executor;
+use super::recipe::{self, GoalKey, Match};
+use super::record::{Abort, Ending, RunRecord, RunResult};
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::llm::Schema;
-use crate::memory::Site;
 use crate::model::{MemoKind, Outcome, Verdict, Verify, clip, parse_url};
-use crate::operation::operation;
+use crate::operation::{Operation, operation};
+use crate::ops::{AssertThat, Goto, SwitchTab};
 use crate::runtime::{Context, Task};
+use crate::workflows::procedure::{Replay, Replayed, Stop, learn_at};
 
 /// Fifteen minutes, by default.
 const DEADLINES: u32 = 90;
@@ -53,31 +54,31 @@ impl Task for Run {
     }
 
     fn validate(&self) -> Result<()> {
-        self.checked_schema().map(drop)
+        self.validated_schema().map(drop)
     }
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<RunRecord>> {
-        let (schema, job) = (self.checked_schema()?, self.job(context)?);
-        let may_replay = !self.fresh && schema.is_none() && context.caller.is_offered("replay");
-        let known = job.known(&context.engine.home).await.filter(|_| may_replay);
-        // What a procedure can do needs no model, not even one that is set.
-        let crew = if known.is_some() { None } else { Some(Crew::assemble(context).await?) };
-        let mut walk = Walk::begin(&job.goal, self.max_tokens.unwrap_or(DEFAULT_TOKENS), context)?;
-        let reached = context.before_deadline(Box::pin(self.reach(&job, known, crew, schema, &mut walk))).await;
+        let (schema, key) = (self.validated_schema()?, self.key(context)?);
+        let may_replay = !self.fresh && schema.is_none() && context.caller.is_offered(Replay::NAME);
+        let saved = key.find(&context.engine.home).await.filter(|_| may_replay);
+        // A replay works with no model configured, so the models are loaded only when they are needed.
+        let models = if saved.is_some() { None } else { Some(RoleModels::load(context).await?) };
+        let mut run = Executor::begin(&key.goal, self.max_tokens.unwrap_or(DEFAULT_TOKENS), context)?;
+        let reached = context.before_deadline(Box::pin(self.reach(saved, models, schema, &mut run))).await;
         let late =
             Error::new(ErrorCode::Timeout, "the goal is not reached by the deadline").with_hint("raise timeout_ms");
-        let ended = match reached.unwrap_or_else(|| Err(Halt::of(Ending::OutOfTime, late))) {
+        let ended = match reached.unwrap_or_else(|| Err(Abort::of(Ending::OutOfTime, late))) {
             Ok(Reached::ByProcedure(verify)) => Ok(*verify),
-            Ok(Reached::ByModels(success)) => Ok(self.harvest(*success, &job, &mut walk).await),
-            Err(halt) => {
-                // The goal is left out: it may hold a password that has yet to be known as one.
-                let failure = walk.record.steps.iter().rfind(|step| !step.verdict.is_ok());
-                let story = format!("A run ended as {}. {}", halt.ending, failure.map_or("", |step| &step.reason));
-                learn(MemoKind::Episode, &story, &walk).await;
-                Err(halt)
+            Ok(Reached::ByModels(success)) => Ok(self.conclude(*success, &key, &mut run).await),
+            Err(abort) => {
+                // The goal is left out: it may hold a password that is not yet known to be one.
+                let failure = run.record.steps.iter().rfind(|step| !step.verdict.is_ok());
+                let story = format!("A run ended as {}. {}", abort.ending, failure.map_or("", |step| &step.reason));
+                learn_at(&run.verify, MemoKind::Episode, &story, 0.5, &run.context).await;
+                Err(abort)
             }
         };
-        Ok(walk.end(ended).await)
+        Ok(run.end(ended).await)
     }
 }
 
@@ -87,138 +88,116 @@ enum Reached {
 }
 
 impl Run {
-    fn checked_schema(&self) -> Result<Option<Schema>> {
-        let (code, fault) = match (self.goal.trim().chars().count(), self.max_steps, self.max_tokens) {
-            (0, ..) => (ErrorCode::InvalidRequest, "the goal is empty".into()),
-            (_, Some(0), _) | (.., Some(0)) => (ErrorCode::InvalidRequest, "a limit of 0 allows nothing".into()),
-            (length, ..) if length > LONGEST_GOAL => {
-                (ErrorCode::LimitExceeded, format!("a goal may have {LONGEST_GOAL} characters"))
-            }
-            (_, Some(steps), _) if steps > MOST_STEPS => {
-                (ErrorCode::LimitExceeded, format!("a run may have {MOST_STEPS} steps"))
-            }
-            _ => {
-                self.url.as_deref().map(parse_url).transpose()?;
-                return self.schema.clone().map(|schema| Schema::new(schema.into())).transpose();
-            }
-        };
-        Err(Error::new(code, fault))
+    fn validated_schema(&self) -> Result<Option<Schema>> {
+        let too_much = |message| Err(Error::new(ErrorCode::LimitExceeded, message));
+        match (self.goal.trim().chars().count(), self.max_steps, self.max_tokens) {
+            (0, ..) => Err(Error::invalid("the goal is empty")),
+            (_, Some(0), _) | (.., Some(0)) => Err(Error::invalid("a limit of 0 allows nothing")),
+            (length, ..) if length > LONGEST_GOAL => too_much(format!("a goal may have {LONGEST_GOAL} characters")),
+            (_, Some(steps), _) if steps > MOST_STEPS => too_much(format!("a run may have {MOST_STEPS} steps")),
+            _ => self.url.as_deref().map(parse_url).transpose(),
+        }?;
+        self.schema.clone().map(|schema| Schema::new(schema.into())).transpose()
     }
 
-    fn job(&self, context: &Context<'_>) -> Result<Job> {
+    fn key(&self, context: &Context<'_>) -> Result<GoalKey> {
         let open = || context.engine.started()?.tab(context.caller.owner, context.options.tab.as_deref()).ok()?.url();
         let start = self.url.as_deref().map(parse_url).transpose()?.map(String::from).or_else(open);
-        Ok(Job { goal: self.goal.trim().into(), start: start.unwrap_or("about:blank".into()) })
+        Ok(GoalKey { goal: self.goal.trim().into(), start: start.unwrap_or("about:blank".into()) })
     }
 
+    /// `models` is `None` if there is a procedure to try first.
     async fn reach(
         &self,
-        job: &Job,
-        known: Option<Known>,
-        crew: Option<Crew>,
+        saved: Option<Match>,
+        models: Option<RoleModels>,
         schema: Option<Schema>,
-        walk: &mut Walk<'_>,
-    ) -> Flow<Reached> {
-        if let Some(tab) = walk.context.options.tab.take() {
-            walk.context.step(json!({ "op": "switch_tab", "tab": tab })).await.error.map_or(Ok(()), Err)?;
+        run: &mut Executor<'_>,
+    ) -> RunResult<Reached> {
+        if let Some(tab) = run.context.options.tab.take() {
+            run.context.step(SwitchTab::call(tab)).await.error.map_or(Ok(()), Err)?;
         }
-        let replayed = match known {
-            Some(known) => replay(known, walk).await?,
+        let replayed = match saved {
+            Some(saved) => replay(saved, run).await?,
             None => None,
         };
-        let crew = match (replayed, crew) {
-            (Some(done), _) if done.verify.verdict == Verdict::Verified => {
-                return Ok(Reached::ByProcedure(done.verify.into()));
+        let models = match (&replayed, models) {
+            (Some(done), _) if done.verdict == Verdict::Verified => {
+                return Ok(Reached::ByProcedure(done.clone().into()));
             }
-            (Some(stopped), _) => Crew::assemble(&walk.context).await.map_err(|error| Halt {
-                reason: format!("its procedure has not shown it ({}), and {}", stopped.verify.reason, error.message),
-                is_open: walk.only_looks,
-                ..*Halt::of(Ending::Broken, error)
+            (Some(stopped), _) => RoleModels::load(&run.context).await.map_err(|error| Abort {
+                reason: format!("its procedure has not shown it ({}), and {}", stopped.reason, error.message),
+                may_be_done: run.inputs.is_closed,
+                ..*Abort::of(Ending::Broken, error)
             })?,
-            (None, crew) => {
-                let crew = match crew {
-                    Some(crew) => crew,
-                    None => Crew::assemble(&walk.context).await?,
-                };
-                self.go_to_start(walk).await.map(|()| crew)?
-            }
+            (None, Some(models)) => models,
+            (None, None) => RoleModels::load(&run.context).await?,
         };
-        walk.verify.pending.extend_from_slice(&crew.instructions.remarks);
-        let briefing = Briefing::gather(job.goal.clone(), schema, self.fresh, &walk.context).await;
-        let success = Pursuit::new(walk, crew, briefing).pursue(self.max_steps.unwrap_or(DEFAULT_STEPS)).await?;
+        if let Some(url) = self.url.as_ref().filter(|_| replayed.is_none()) {
+            let Outcome { error, verify, .. } = run.step(Goto::call(url)).await?;
+            error.filter(|_| verify.verdict == Verdict::NotDone).map_or(Ok(()), Err)?;
+        }
+        run.verify.pending.extend_from_slice(&models.instructions.remarks);
+        let briefing = Briefing::gather(self.goal.trim().into(), schema, self.fresh, &run.context).await;
+        let success = AgentLoop::new(run, models, briefing).run(self.max_steps.unwrap_or(DEFAULT_STEPS)).await?;
         Ok(Reached::ByModels(success.into()))
     }
 
-    async fn go_to_start(&self, walk: &mut Walk<'_>) -> Flow {
-        let Some(url) = &self.url else { return Ok(()) };
-        let Outcome { error, verify, .. } = walk.step(json!({ "op": "goto", "url": url })).await?;
-        Ok(error.filter(|_| verify.verdict == Verdict::NotDone).map_or(Ok(()), Err)?)
-    }
-
-    /// Keeps what a success has taught. What cannot be kept takes nothing from it.
-    async fn harvest(&self, success: Success, job: &Job, walk: &mut Walk<'_>) -> Verify {
-        if !self.fresh && walk.record.procedure.is_none() {
-            let remark = save(&success, job, walk)
-                .await
-                .unwrap_or_else(|error| Some(format!("it is not saved: {}", error.message)));
-            walk.verify.pending.extend(remark);
+    /// Saves the procedure and the lesson. The run is still a success if that fails.
+    async fn conclude(&self, success: Success, key: &GoalKey, run: &mut Executor<'_>) -> Verify {
+        if !self.fresh && run.record.procedure.is_none() {
+            let saved = save(&success, key, run).await;
+            run.verify.pending.extend(saved.unwrap_or_else(|it| Some(format!("it is not saved: {}", it.message))));
         }
-        let Success { answer, proof, judgement, .. } = success;
+        let Success { answer, proof, validation, .. } = success;
         if !proof.unseen.is_empty() {
             let unseen = clip(&json!(proof.unseen).to_string(), 300);
-            walk.verify.pending.push(format!("no page had these of the model's values as written: {unseen}"));
+            run.verify.pending.push(format!("no page had these of the model's values as written: {unseen}"));
         }
-        learn(MemoKind::Lesson, &clip(&judgement.lesson.unwrap_or_default(), 500), walk).await;
+        let lesson = clip(&validation.lesson.unwrap_or_default(), 500);
+        learn_at(&run.verify, MemoKind::Lesson, &lesson, 0.5, &run.context).await;
         let reason = format!("the validator agrees, and {}", proof.findings.join(", and "));
-        (walk.record.answer, walk.record.value, walk.record.evidence) = (answer, proof.value, proof.findings);
+        (run.record.answer, run.record.value, run.record.evidence) = (answer, proof.value, proof.findings);
         Verify { expectations: proof.expectations, ..Verify::new(Verdict::Verified, reason) }
     }
 }
 
-/// Returns why the next run will need the model all the same, where that is news.
-async fn save(
-    Success { answer, proof, judgement, aim }: &Success,
-    job: &Job,
-    walk: &mut Walk<'_>,
-) -> Result<Option<String>> {
-    if walk.has_gap {
+/// Saves the run as a procedure. Returns a remark if the next run will unexpectedly need the models again.
+async fn save(success: &Success, key: &GoalKey, run: &mut Executor<'_>) -> Result<Option<String>> {
+    let Success { answer, proof, validation, goal_kind } = success;
+    if run.inputs.has_gap {
         return Ok(Some("it is not saved as a procedure, as a person helped or a step's end was unknown".into()));
     }
-    let is_question = proof.value.is_some() || aim.wants_answer.unwrap_or(answer.is_some());
-    let is_repeatable = judgement.repeatable && !is_question && !aim.may_change_nothing && !walk.deeds.has_flipped;
+    let is_question = proof.value.is_some() || goal_kind.wants_answer.unwrap_or(answer.is_some());
+    let is_repeatable =
+        validation.repeatable && !is_question && !goal_kind.may_change_nothing && !run.inputs.has_toggled;
     let (name, is_known) =
-        job.save(proof.after(std::mem::take(&mut walk.landed)), is_repeatable, &walk.context).await?;
-    walk.record.procedure = Some(name.to_string());
+        key.save(proof.with_checks(std::mem::take(&mut run.ok_steps)), is_repeatable, &run.context).await?;
+    run.record.procedure = Some(name.to_string());
     Ok((!is_known && !is_question)
         .then(|| "its steps may not be right another time, so this goal will not replay them".into()))
 }
 
-/// `None` if it never began. One that no longer does the job is not tried for it again.
-async fn replay(Known { procedure, inputs }: Known, walk: &mut Walk<'_>) -> Flow<Option<Outcome>> {
-    walk.record.procedure = Some(procedure.to_string());
-    let outcome = walk.step(json!({ "op": "replay", "name": procedure, "inputs": inputs })).await?;
-    let stop = &outcome.data["stopped"];
-    walk.only_looks = outcome.ok || stop["may_have_landed"] == true || stop["request"]["op"] == "assert_that";
+/// `None` if the procedure never started. One that fails is not replayed for this goal again.
+async fn replay(Match { procedure, inputs }: Match, run: &mut Executor<'_>) -> RunResult<Option<Verify>> {
+    run.record.procedure = Some(procedure.to_string());
+    let outcome = run.step(Replay::call(procedure.to_string()).with("inputs", inputs)).await?;
+    let stop = Replayed::deserialize(&outcome.data).ok().and_then(|replayed| replayed.stopped);
+    let may_be_done = |stop: Stop| stop.may_have_landed || stop.request.is_some_and(|it| it["op"] == AssertThat::NAME);
+    run.inputs.is_closed = outcome.ok || stop.is_some_and(may_be_done);
     if outcome.ok {
-        let checks = walk.record.steps.iter().filter(|step| step.op == "assert_that");
+        let checks = run.record.steps.iter().filter(|step| step.op == AssertThat::NAME);
         let is_proven = outcome.verify.verdict == Verdict::Verified;
-        walk.record.evidence = checks.filter(|_| is_proven).map(|check| check.reason.clone()).collect();
-        return Ok(Some(outcome));
+        run.record.evidence = checks.filter(|_| is_proven).map(|check| check.reason.clone()).collect();
+        return Ok(Some(outcome.verify));
     }
-    if let Some(error) = outcome.error.clone().filter(|it| [ErrorCode::ReadOnly, ErrorCode::Denied].contains(&it.code))
-    {
-        return Err(Halt::of(Ending::Denied, error));
+    if let Some(error) = outcome.error.filter(|it| [ErrorCode::ReadOnly, ErrorCode::Denied].contains(&it.code)) {
+        return Err(Abort::of(Ending::Denied, error));
     }
-    let _ = recipe::forget(procedure, &walk.context.engine.home).await;
+    let _ = recipe::forget(procedure, &run.context.engine.home).await;
     if outcome.verify.verdict == Verdict::NotDone {
-        (walk.record.procedure, walk.has_gap) = (None, false);
+        (run.record.procedure, run.inputs.has_gap) = (None, false);
         return Ok(None);
     }
-    Ok(Some(outcome))
-}
-
-async fn learn(kind: MemoKind, text: &str, Walk { context, verify, .. }: &Walk<'_>) {
-    if let Some(site) = verify.url.as_deref().and_then(Site::of).filter(|_| context.engine.config.has_memory()) {
-        let _ = context.learn(kind, Some(site), text, 0.5).await;
-    }
+    Ok(Some(outcome.verify))
 }

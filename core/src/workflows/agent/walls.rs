@@ -1,15 +1,14 @@
-//! At a wall, a run is handed to a person, or it ends.
+//! At a CAPTCHA or another wall, the run waits for a person or ends.
 
-use serde_json::json;
-
-use super::record::Flow;
-use super::walk::Walk;
+use super::executor::Executor;
+use super::record::RunResult;
 use crate::error::{Error, ErrorCode};
 use crate::model::{Outcome, Verdict, Wall};
+use crate::ops::{DetectWall, HandOver, Observe};
 
-impl Walk<'_> {
+impl Executor<'_> {
     /// A login form is left to the navigator, which may have a secret for it.
-    pub(super) async fn mind_wall(&mut self, Outcome { error, verify, .. }: &Outcome) -> Flow {
+    pub(super) async fn handle_wall(&mut self, Outcome { error, verify, .. }: &Outcome) -> RunResult {
         let needs_human = error.as_ref().is_some_and(|error| error.code == ErrorCode::NeedsHuman);
         match verify.wall {
             Some(Wall::Abuse) => {
@@ -21,27 +20,27 @@ impl Walk<'_> {
         }
     }
 
-    /// It goes on only once the page shows that the wall is gone.
-    pub(super) async fn hand_over(&mut self, wall: Option<Wall>, why: &str) -> Flow {
+    /// The run goes on only once the page shows that the wall is gone.
+    pub(super) async fn hand_over(&mut self, wall: Option<Wall>, why: &str) -> RunResult {
         let (engine, url) = (self.context.engine, self.verify.url.clone());
         let request = match () {
             () if self.context.caller.is_unattended => None,
             () if !engine.browsers.launcher.is_headless() || engine.config.attach.is_some() => {
-                Some(json!({ "op": "detect_wall", "wait": true }))
+                Some(DetectWall::call().wait(true).into())
             }
-            () => engine.config.profile.as_ref().and(url).map(|url| json!({ "op": "hand_over", "url": url })),
+            () => engine.config.profile.as_ref().and(url).map(|url| HandOver::call(url).into()),
         };
         let Some(request) = request else { return self.stop_at(wall, why) };
         self.context.report_progress(format!("waiting for a person in the browser's window, as {why}"));
-        self.has_gap = true;
-        let waited = self.take(request).await?;
+        self.inputs.has_gap = true;
+        let waited = self.execute(request).await?;
         if !waited.ok || waited.verify.verdict == Verdict::Observed {
             return self.stop_at(wall, why);
         }
-        Ok(self.take(json!({ "op": "observe" })).await.map(drop)?)
+        Ok(self.execute(Observe::call().into()).await.map(drop)?)
     }
 
-    fn stop_at(&mut self, wall: Option<Wall>, why: &str) -> Flow {
+    fn stop_at(&mut self, wall: Option<Wall>, why: &str) -> RunResult {
         self.verify.wall = wall;
         let hint = match wall {
             Some(Wall::Abuse) => "tell the user, and do not try again soon",

@@ -1,9 +1,9 @@
-//! A trace's pictures as a GIF, each with its step as a caption.
+//! A trace's screenshots as a GIF, each with its step as a caption.
 
 use std::time::Duration;
 
 use image::codecs::gif::{GifEncoder, Repeat};
-use image::{Delay, Frame, ImageFormat, Rgba, RgbaImage, imageops};
+use image::{Delay, Frame, ImageFormat, Pixel, Rgba, RgbaImage, imageops};
 use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
 
 use crate::error::{Error, ErrorCode, Result};
@@ -21,7 +21,7 @@ const FONT: (FontWeight, RasterHeight) = (FontWeight::Regular, RasterHeight::Siz
 const DARK: Rgba<u8> = Rgba([20, 23, 28, 255]);
 const RING: Rgba<u8> = Rgba([255, 45, 149, 255]);
 
-/// With the number of its frames.
+/// Also returns the number of frames.
 pub(super) fn gif_of(trace: &Trace) -> Result<(Vec<u8>, usize)> {
     let failure =
         |error: image::ImageError| Error::new(ErrorCode::Storage, format!("the GIF could not be made: {error}"));
@@ -42,10 +42,10 @@ pub(super) fn gif_of(trace: &Trace) -> Result<(Vec<u8>, usize)> {
     }
 }
 
-/// `None` if a crash has cut its file short.
+/// `None` if a crash has cut the screenshot's file short.
 fn draw(trace: &Trace, step: &Step, picture: &Picture) -> Option<RgbaImage> {
-    let page =
-        image::load_from_memory_with_format(&std::fs::read(trace.file_of(picture)).ok()?, ImageFormat::Jpeg).ok()?;
+    let jpeg = std::fs::read(trace.file_of(picture)).ok()?;
+    let page = image::load_from_memory_with_format(&jpeg, ImageFormat::Jpeg).ok()?;
     let mut page = page.thumbnail(WIDTH, HEIGHT).into_rgba8();
     if let Some(Outline { bounds, .. }) = step.outline.as_ref().filter(|it| it.view == picture.view && !picture.is_late)
     {
@@ -79,7 +79,7 @@ fn ring(page: &mut RgbaImage, [left, top, width, height]: [i64; 4]) {
 }
 
 /// The font has only ASCII, so other letters are transliterated.
-fn write(frame: &mut RgbaImage, text: &str, top: u32, colour: [u8; 3]) {
+fn write(frame: &mut RgbaImage, text: &str, top: u32, [red, green, blue]: [u8; 3]) {
     let advance = get_raster_width(FONT.0, FONT.1) as u32;
     let (mut text, room) = (deunicode::deunicode(text), ((WIDTH - 2 * MARGIN) / advance) as usize);
     if text.len() > room {
@@ -89,14 +89,11 @@ fn write(frame: &mut RgbaImage, text: &str, top: u32, colour: [u8; 3]) {
         let Some(glyph) = get_raster(letter, FONT.0, FONT.1) else { continue };
         for (y, row) in (top..).zip(glyph.rows()) {
             for (x, ink) in (left..).zip(row) {
-                let mix = |nth: usize| {
-                    ((u32::from(colour[nth]) * u32::from(*ink) + u32::from(DARK[nth]) * u32::from(255 - ink)) / 255)
-                        as u8
-                };
-                frame
-                    .get_pixel_mut_checked(x, y)
-                    .into_iter()
-                    .for_each(|pixel| *pixel = Rgba([mix(0), mix(1), mix(2), 255]));
+                let ink = u32::from(*ink);
+                let mix = |dark: u8, light: u8| ((u32::from(light) * ink + u32::from(dark) * (255 - ink)) / 255) as u8;
+                if let Some(pixel) = frame.get_pixel_mut_checked(x, y) {
+                    *pixel = DARK.map2(&Rgba([red, green, blue, 255]), mix);
+                }
             }
         }
     }

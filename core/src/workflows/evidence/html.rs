@@ -1,4 +1,4 @@
-//! A trace as one page. It has no script, and its policy lets it load nothing.
+//! A trace as one HTML page. It has no script, and its Content Security Policy lets it load nothing.
 
 use std::collections::BTreeSet;
 
@@ -6,6 +6,8 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use html_escape::encode_quoted_attribute as escape;
 
 use crate::model::{Verdict, clip};
+use crate::operation::Operation;
+use crate::ops::HandOver;
 use crate::trace::{Outline, Picture, Step, Trace};
 
 const STYLE: &str = include_str!("report.css");
@@ -26,14 +28,14 @@ pub(super) fn report(trace: &Trace) -> String {
         <footer>The trace {}. Quoted words are the pages' own.</footer><svg class=store aria-hidden=true><defs>{}</defs></svg>",
         escape(&trace.period()),
         figures(trace, problems.len()),
-        attention(&problems),
+        problem_list(&problems),
         escape(&trace.name),
         shown.into_iter().filter_map(|step| definition(trace, trace.pictures.get(&step)?)).collect::<String>(),
     )
 }
 
-/// Its class, and a sign for those who cannot tell the colours apart.
-fn look(verdict: Verdict) -> (&'static str, &'static str) {
+/// A verdict's CSS class, and a sign for those who cannot tell the colours apart.
+fn style_of(verdict: Verdict) -> (&'static str, &'static str) {
     match verdict {
         Verdict::Verified | Verdict::Changed => ("good", "✓"),
         Verdict::Observed => ("read", "·"),
@@ -43,46 +45,34 @@ fn look(verdict: Verdict) -> (&'static str, &'static str) {
 }
 
 fn badge(verdict: Verdict) -> String {
-    format!("<span class='badge {}'>{}</span>", look(verdict).0, verdict.to_string().replace('_', " "))
+    format!("<span class='badge {}'>{}</span>", style_of(verdict).0, verdict.to_string().replace('_', " "))
 }
 
 fn figures(trace: &Trace, problems: usize) -> String {
     let own = || trace.steps.iter().filter(|step| !step.is_job);
+    let has_person = |step: &&Step| step.person().is_some() && (!step.is_job || step.op == HandOver::NAME);
     let figures = [
         ("Actions", own().filter(|step| !step.reads).count(), ""),
         ("Not ok", problems, if problems > 0 { "bad" } else { "good" }),
         ("Risky", own().filter(|step| step.verify.risk.is_some()).count(), ""),
-        (
-            "With a person",
-            trace
-                .steps
-                .iter()
-                .filter(|step| step.person().is_some() && (!step.is_job || step.op == "hand_over"))
-                .count(),
-            "",
-        ),
+        ("With a person", trace.steps.iter().filter(has_person).count(), ""),
     ];
     let figures: String =
         figures.map(|(name, number, class)| format!("<div class='{class}'><dt>{name}<dd>{number}</div>")).concat();
-    // The list of problems is the way for a keyboard, which would otherwise have to pass every cell.
+    // The cells are not in the tab order: with a keyboard, the list of problems is the shorter way.
     let cell = |step: &Step| {
-        let (class, title) = (look(step.verify.verdict).0, clip(&step.title(), 80));
+        let (class, title) = (style_of(step.verify.verdict).0, clip(&step.title(), 80));
         format!("<a class={class} href=#step-{0} tabindex=-1 title=\"{0}. {1}\"></a>", step.number, escape(&title))
     };
-    format!(
-        "<dl class=figures>{figures}</dl><div class=strip aria-hidden=true>{}</div>",
-        own().map(cell).collect::<String>()
-    )
+    let strip: String = own().map(cell).collect();
+    format!("<dl class=figures>{figures}</dl><div class=strip aria-hidden=true>{strip}</div>")
 }
 
-fn attention(problems: &[&Step]) -> String {
+fn problem_list(problems: &[&Step]) -> String {
     let item = |step: &&Step| {
         let (title, reason) = (escape(&step.title()).into_owned(), escape(&step.verify.reason));
-        format!(
-            "<li><a href=#step-{0}>{1}<b>{0}. {title}</b><span>{reason}</span></a>",
-            step.number,
-            badge(step.verify.verdict)
-        )
+        let (number, badge) = (step.number, badge(step.verify.verdict));
+        format!("<li><a href=#step-{number}>{badge}<b>{number}. {title}</b><span>{reason}</span></a>")
     };
     match problems.iter().map(item).collect::<String>() {
         items if items.is_empty() => items,
@@ -92,9 +82,9 @@ fn attention(problems: &[&Step]) -> String {
 
 fn step(trace: &Trace, nth: usize, shown: &mut BTreeSet<u64>) -> String {
     let step = &trace.steps[nth];
-    let (verify, (class, sign)) = (&step.verify, look(step.verify.verdict));
+    let (verify, (class, sign)) = (&step.verify, style_of(step.verify.verdict));
     let after = trace.pictures.get(&step.number);
-    // A field shows its value where it is. A button may be gone by the next picture.
+    // A field is outlined in the screenshot after the step, which shows its value. A button may be gone by then.
     let in_place =
         step.outline.as_ref().filter(|it| after.is_some_and(|after| after.view == it.view && !after.is_late));
     let before = trace.picture_before(nth).filter(|_| in_place.is_none() || !step.fields.contains_key("text"));
@@ -104,11 +94,7 @@ fn step(trace: &Trace, nth: usize, shown: &mut BTreeSet<u64>) -> String {
         after.map(|it| (it, in_place.filter(|_| before.is_none()), after_caption)),
     ];
     shown.extend(pictures.iter().flatten().map(|(picture, ..)| picture.step));
-    let pictures: String = pictures
-        .into_iter()
-        .flatten()
-        .map(|(picture, outline, caption)| figure(step, picture, outline, caption))
-        .collect();
+    let pictures: String = pictures.into_iter().flatten().map(|picture| figure(step, picture)).collect();
     let risk = verify.risk.as_ref().filter(|_| !step.is_job).map(|risk| format!("risky: {}", risk.kind));
     let tags = step.person().map(String::from).or(risk).map(|tag| format!("<span class='badge person'>{tag}</span>"));
     let page = verify.url.as_deref().map(|url| format!(" · {}", escape(&clip(url, 120)))).unwrap_or_default();
@@ -132,9 +118,8 @@ fn details(step: &Step) -> String {
     let section = |(heading, lines): (&str, Vec<String>)| {
         let is_open = !step.verify.verdict.is_ok() && ["Messages", "Failed requests"].contains(&heading);
         let item = |line: &String| {
-            let class = [('+', "came"), ('-', "went")]
-                .into_iter()
-                .find(|(sign, _)| heading == "Changes" && line.starts_with(*sign));
+            let classes = [('+', "came"), ('-', "went")];
+            let class = classes.into_iter().find(|(sign, _)| heading == "Changes" && line.starts_with(*sign));
             format!("<li class='{}'>{}", class.map_or("", |(_, class)| class), escape(line))
         };
         let (open, items) = (if is_open { " open" } else { "" }, lines.iter().map(item).collect::<String>());
@@ -143,7 +128,7 @@ fn details(step: &Step) -> String {
     step.details().into_iter().map(section).collect()
 }
 
-fn figure(step: &Step, picture: &Picture, outline: Option<&Outline>, caption: &str) -> String {
+fn figure(step: &Step, (picture, outline, caption): (&Picture, Option<&Outline>, &str)) -> String {
     let [width, height] = picture.size;
     let ring = |Outline { bounds: [x, y, width, height], .. }: &Outline| {
         format!("<rect x={:.0} y={:.0} width={:.0} height={:.0} rx=8 />", x - 6.0, y - 6.0, width + 12.0, height + 12.0)
@@ -158,11 +143,9 @@ fn figure(step: &Step, picture: &Picture, outline: Option<&Outline>, caption: &s
     )
 }
 
-/// Each picture is in the page once, however often it shows.
+/// Each screenshot is embedded once, however often it is shown.
 fn definition(trace: &Trace, picture: &Picture) -> Option<String> {
-    let ([width, height], jpeg) = (picture.size, BASE64_STANDARD.encode(std::fs::read(trace.file_of(picture)).ok()?));
-    Some(format!(
-        "<image id=picture-{} width={width} height={height} href='data:image/jpeg;base64,{jpeg}' />",
-        picture.step
-    ))
+    let Picture { step, size: [width, height], .. } = picture;
+    let jpeg = BASE64_STANDARD.encode(std::fs::read(trace.file_of(picture)).ok()?);
+    Some(format!("<image id=picture-{step} width={width} height={height} href='data:image/jpeg;base64,{jpeg}' />"))
 }

@@ -3,10 +3,10 @@
 use std::fmt::Write;
 
 use crate::model::{count, one_line};
-use crate::trace::Trace;
+use crate::trace::{Step, Trace};
 
-/// On one line, and with nothing in it that Markdown, HTML or a table would act on.
-pub(crate) fn plain(text: &str) -> String {
+/// Escapes a text, on one line, so that nothing in it is read as Markdown, HTML, a link or a table.
+pub(crate) fn escape(text: &str) -> String {
     let line = one_line(text);
     let mut escaped = String::new();
     for (at, letter) in line.char_indices().filter(|(_, letter)| !letter.is_control()) {
@@ -26,40 +26,25 @@ pub(crate) fn plain(text: &str) -> String {
 }
 
 pub(super) fn report(trace: &Trace) -> String {
-    let calls = count(trace.steps.len(), "call");
-    let mut text = format!(
-        "# {}\n\n{}: {calls}, {} not ok.\n",
-        plain(&trace.headline()),
-        trace.period(),
-        trace.problems().count()
-    );
-    text.extend(trace.caveats().map(|caveat| format!("\n> Note: {}.\n", plain(caveat))));
-    for (nth, step) in trace.problems().enumerate() {
-        let heading = if nth == 0 { "\n## Not ok\n\n" } else { "" };
-        let _ = writeln!(
-            text,
-            "{heading}- Step {}, **{}**: {}",
-            step.number,
-            plain(&step.verify.verdict.to_string()),
-            plain(&step.verify.reason)
-        );
+    let (calls, problems) = (count(trace.steps.len(), "call"), trace.problems().count());
+    let mut text = format!("# {}\n\n{}: {calls}, {problems} not ok.\n", escape(&trace.headline()), trace.period());
+    text.extend(trace.caveats().map(|caveat| format!("\n> Note: {}.\n", escape(caveat))));
+    text.extend((problems > 0).then_some("\n## Not ok\n\n"));
+    let result_of = |step: &Step| (escape(&step.verify.verdict.to_string()), escape(&step.verify.reason));
+    for step in trace.problems() {
+        let (verdict, reason) = result_of(step);
+        let _ = writeln!(text, "- Step {}, **{verdict}**: {reason}", step.number);
     }
     text += "\n## Steps\n";
     for step in &trace.steps {
         let (verify, person) = (&step.verify, step.person().map(|person| format!(" ({person})")).unwrap_or_default());
-        let verdict = plain(&verify.verdict.to_string());
-        let _ = write!(
-            text,
-            "\n### {}. {}\n\n**{verdict}**{person}: {}\n\n",
-            step.number,
-            plain(&step.title()),
-            plain(&verify.reason)
-        );
-        let page = verify.url.as_deref().map(|url| format!(", on {}", plain(url))).unwrap_or_default();
-        let _ = writeln!(text, "- At {}, in {} ms{page}", plain(step.clock()), verify.elapsed_ms);
+        let (title, (verdict, reason)) = (escape(&step.title()), result_of(step));
+        let _ = write!(text, "\n### {}. {title}\n\n**{verdict}**{person}: {reason}\n\n", step.number);
+        let page = verify.url.as_deref().map(|url| format!(", on {}", escape(url))).unwrap_or_default();
+        let _ = writeln!(text, "- At {}, in {} ms{page}", escape(step.clock()), verify.elapsed_ms);
         for (heading, lines) in step.details() {
             let _ = writeln!(text, "- {heading}");
-            text.extend(lines.iter().map(|line| format!("  - {}\n", plain(line))));
+            text.extend(lines.iter().map(|line| format!("  - {}\n", escape(line))));
         }
     }
     text
@@ -70,6 +55,6 @@ mod tests {
     #[test]
     fn text_stays_text() {
         let text = "1. <b>a</b> |\n# ![x](https://a.test/b) &lt; `c`";
-        assert_eq!(super::plain(text), r"1\. &lt;b&gt;a&lt;/b&gt; \| \# !\[x\](https\://a.test/b) &amp;lt; \`c\`");
+        assert_eq!(super::escape(text), r"1\. &lt;b&gt;a&lt;/b&gt; \| \# !\[x\](https\://a.test/b) &amp;lt; \`c\`");
     }
 }

@@ -6,8 +6,8 @@ use regex_lite::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::bundle::Sighting;
-use super::markdown::plain;
+use super::markdown::escape;
+use super::page_capture::PageCapture;
 use crate::model::{clip, pattern};
 
 const MOST_LINES: usize = 20;
@@ -44,60 +44,53 @@ pub enum NoteTemplate {
     Generic,
 }
 
-pub(super) fn note(seen: &Sighting, template: NoteTemplate, title: &str) -> String {
+pub(super) fn note(page: &PageCapture, template: NoteTemplate, title: &str) -> String {
+    let PageCapture { text, snapshot, .. } = page;
     let (heading, source, pattern, questions): (_, _, &Regex, &[&str]) = match template {
         NoteTemplate::CiTriage => {
-            ("Lines that speak of failure", &seen.text, &FAILING, &["Cause", "Flaky or real", "Next step"])
+            ("Lines that speak of failure", text, &FAILING, &["Cause", "Flaky or real", "Next step"])
         }
         NoteTemplate::PrPacket => {
-            ("Reviews and checks", &seen.text, &REVIEW, &["What it changes", "Risks", "Recommendation"])
+            ("Reviews and checks", text, &REVIEW, &["What it changes", "Risks", "Recommendation"])
         }
-        NoteTemplate::Qa => ("Messages and faulty fields", &seen.snapshot, &MESSAGE, &["Steps", "Expected", "Actual"]),
-        NoteTemplate::FlagAudit => ("Switches", &seen.snapshot, &SWITCH, &["Flags to retire", "Owners"]),
-        NoteTemplate::Incident => {
-            ("Lines that speak of an outage", &seen.text, &OUTAGE, &["Impact", "Timeline", "Actions"])
-        }
-        NoteTemplate::Generic => ("Headings", &seen.snapshot, &HEADING, &["Notes"]),
+        NoteTemplate::Qa => ("Messages and faulty fields", snapshot, &MESSAGE, &["Steps", "Expected", "Actual"]),
+        NoteTemplate::FlagAudit => ("Switches", snapshot, &SWITCH, &["Flags to retire", "Owners"]),
+        NoteTemplate::Incident => ("Lines that speak of an outage", text, &OUTAGE, &["Impact", "Timeline", "Actions"]),
+        NoteTemplate::Generic => ("Headings", snapshot, &HEADING, &["Notes"]),
     };
     let facts = [
-        Some(format!("Page: {}", plain(&seen.title))),
-        Some(format!("Address: {}", plain(&seen.url))),
-        (seen.asked_url != seen.url).then(|| format!("Asked for: {}", plain(&seen.asked_url))),
-        Some(format!("Seen at: {}", seen.at)),
-        seen.trouble.as_ref().map(|trouble| format!("**The page did not load well:** {}", plain(trouble))),
+        Some(format!("Page: {}", escape(&page.title))),
+        Some(format!("Address: {}", escape(&page.url))),
+        (page.asked_url != page.url).then(|| format!("Asked for: {}", escape(&page.asked_url))),
+        Some(format!("Seen at: {}", page.at)),
+        page.trouble.as_ref().map(|trouble| format!("**The page did not load well:** {}", escape(trouble))),
     ];
-    let mut note = format!(
-        "# {}\n\n{}",
-        plain(title),
-        facts.into_iter().flatten().map(|it| format!("- {it}\n")).collect::<String>()
-    );
-    if seen.screenshot.is_some() {
+    let mut note = format!("# {}\n\n", escape(title));
+    note.extend(facts.into_iter().flatten().map(|fact| format!("- {fact}\n")));
+    if page.screenshot.is_some() {
         note += "\n![The whole page](screenshot.png)\n";
     }
     let picked =
         source.lines().filter(|line| pattern.is_match(line)).map(|line| REF.replace_all(line, "").into_owned());
     note += &section(heading, picked.collect());
-    note += &section("Console errors", seen.console_errors.clone());
-    note += &section("Failed requests", seen.failed_requests.iter().map(ToString::to_string).collect());
-    let optional = [
-        ("Downloads", seen.downloads.iter().map(|(name, _)| name.clone()).collect()),
-        ("Not collected", seen.missing.clone()),
-    ];
-    note.extend(
-        optional
-            .into_iter()
-            .filter(|(_, lines): &(_, Vec<_>)| !lines.is_empty())
-            .map(|(heading, lines)| section(heading, lines)),
-    );
+    note += &section("Console errors", page.console_errors.clone());
+    note += &section("Failed requests", page.failed_requests.iter().map(ToString::to_string).collect());
+    if !page.downloads.is_empty() {
+        note += &section("Downloads", page.downloads.iter().map(|(name, _)| name.clone()).collect());
+    }
+    if !page.missing.is_empty() {
+        note += &section("Not collected", page.missing.clone());
+    }
     note.extend(questions.iter().map(|question| format!("\n## {question}\n\n<!-- For you to fill in. -->\n")));
     note
 }
 
 fn section(heading: &str, lines: Vec<String>) -> String {
-    let items: String = lines.iter().take(MOST_LINES).map(|line| format!("- {}\n", plain(&clip(line, 300)))).collect();
+    let items: String = lines.iter().take(MOST_LINES).map(|line| format!("- {}\n", escape(&clip(line, 300)))).collect();
     let rest = match lines.len() {
         0 => "None were seen.\n".into(),
-        all => all.checked_sub(MOST_LINES + 1).map(|more| format!("- And {} more.\n", more + 1)).unwrap_or_default(),
+        1..=MOST_LINES => String::new(),
+        all => format!("- And {} more.\n", all - MOST_LINES),
     };
     format!("\n## {heading}\n\n{items}{rest}")
 }

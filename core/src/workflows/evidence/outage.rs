@@ -1,16 +1,16 @@
-//! Signs that a page which has loaded well is out of order all the same.
+//! Signs that a page is out of order although it has loaded.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::visit::Visit;
+use super::page_reader::PageReader;
 use crate::browser::{Resource, TabState};
-use crate::model::{pattern, quote, same_site};
+use crate::model::{clip, one_line, pattern, quote, same_site};
 
-/// A longer page has content of its own, which may well speak of outages.
-pub(super) const LONGEST_NOTICE: usize = 400;
+/// A longer page has content of its own, which may well mention outages.
+const LONGEST_NOTICE: usize = 400;
 
 static NOTICE: LazyLock<Regex> = pattern!(
     r"(?i)(for|under|undergoing|scheduled) maintenance|(service|site|page|server|temporarily) (is )?unavailable|",
@@ -19,13 +19,19 @@ static NOTICE: LazyLock<Regex> = pattern!(
     r"^\W*(not found|maintenance|loading|please wait)\W*$|wartungs|mantenimiento|manutenção|メンテナンス|维护"
 );
 
-pub(super) fn notice_among<'a>(mut lines: impl Iterator<Item = &'a str>) -> Option<String> {
-    lines
-        .find(|line| line.len() < LONGEST_NOTICE && NOTICE.is_match(line))
-        .map(|line| format!("it says {}", quote(line)))
+/// A monitored page as it was at the first poll without an outage.
+pub(super) struct Baseline {
+    path: String,
+    lines: HashSet<String>,
+    failing: HashSet<String>,
 }
 
-impl Visit<'_> {
+fn notice_among<'a>(mut lines: impl Iterator<Item = &'a str>) -> Option<String> {
+    let notice = lines.find(|line| line.len() < LONGEST_NOTICE && NOTICE.is_match(line))?;
+    Some(format!("it says {}", quote(notice)))
+}
+
+impl PageReader<'_> {
     /// Why a page with this text is no more than a notice or an empty shell, if it is.
     pub fn outage(&self, text: &str) -> Option<String> {
         match text.trim().len() {
@@ -35,17 +41,41 @@ impl Visit<'_> {
         }
     }
 
-    /// The app's own calls whose latest try has failed, each with its address.
-    pub(super) fn failed_reads(&self, page: &str) -> Vec<(String, String)> {
+    /// Why the page is out of order, compared with the baseline. The first page that is not becomes the baseline.
+    pub(super) fn outage_since(&self, baseline: &mut Option<Baseline>, page: &str) -> Option<String> {
+        let url = self.tab.url().unwrap_or_default();
+        let without_query = |url: &str| url.split(['?', '#']).next().unwrap_or_default().to_owned();
+        let failed = self.failed_reads(&url).into_iter();
+        let now = Baseline {
+            path: without_query(&url),
+            lines: page.lines().map(str::to_owned).collect(),
+            failing: failed.clone().map(|(url, _)| without_query(&url)).collect(),
+        };
+        let Some(first) = baseline else {
+            let trouble = self.outage(page);
+            *baseline = trouble.is_none().then_some(now);
+            return trouble;
+        };
+        let is_another = now.lines.intersection(&first.lines).count() * 2 < first.lines.len();
+        let is_much_shorter = page.len() < LONGEST_NOTICE && page.len() * 4 < first.lines.iter().map(String::len).sum();
+        let notice = notice_among(now.lines.difference(&first.lines).map(String::as_str))
+            .filter(|_| page.len() < LONGEST_NOTICE || is_another);
+        (failed.into_iter().find(|(url, _)| !first.failing.contains(&without_query(url))).map(|(_, summary)| summary))
+            .or(page.trim().is_empty().then(|| "it is blank".into()))
+            .or(notice)
+            .or((is_another && is_much_shorter).then(|| format!("{} has taken its place", quote(&one_line(page)))))
+            .or((now.path != first.path).then(|| format!("it has gone to {}", clip(&url, 200))))
+    }
+
+    /// The page's same-site fetches whose latest try has failed, each as its URL and a summary.
+    fn failed_reads(&self, page: &str) -> Vec<(String, String)> {
         let read = |tab: &mut TabState| {
             let calls =
                 tab.journal.exchanges.all().filter(|it| it.resource == Resource::Fetch && same_site(&it.url, page));
             let mut latest = HashMap::new();
             for call in calls.filter(|it| !it.is_open() && !it.is_blocked) {
-                latest.insert(
-                    call.url.split('?').next().map(str::to_owned),
-                    call.has_failed().then(|| (call.url.clone(), call.summary(page).to_string())),
-                );
+                let failure = call.has_failed().then(|| (call.url.clone(), call.summary(page).to_string()));
+                latest.insert(call.url.split('?').next().map(str::to_owned), failure);
             }
             latest.into_values().flatten().collect()
         };

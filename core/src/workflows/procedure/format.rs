@@ -1,4 +1,4 @@
-//! A procedure as its YAML has it.
+//! The YAML format of a procedure.
 
 use std::fmt;
 use std::sync::LazyLock;
@@ -17,9 +17,9 @@ use crate::store::{at_line, check_size, read_yaml};
 
 pub(super) const VERSION: u64 = 1;
 
-pub(super) type Entries = Vec<Spanned<Entry>>;
+pub(super) type RawSteps = Vec<Spanned<RawStep>>;
 
-/// Serialized, it is all that decides what a run does.
+/// What is serialized of it is hashed, so that is all that decides what a run does.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a procedure, with version and steps")]
 pub(super) struct Document {
@@ -32,21 +32,21 @@ pub(super) struct Document {
     #[serde(alias = "Start")]
     pub start: Option<Spanned<String>>,
     #[serde(default, alias = "Preconditions")]
-    pub preconditions: Entries,
+    pub preconditions: RawSteps,
     #[serde(alias = "Steps")]
-    pub steps: Entries,
+    pub steps: RawSteps,
     #[serde(default, alias = "Success")]
-    pub success: Entries,
+    pub success: RawSteps,
     #[serde(default, alias = "Outputs")]
     pub outputs: IndexMap<String, Spanned<Value>>,
 }
 
 /// A step, or a condition.
 #[derive(Default, Serialize)]
-pub(super) struct Entry {
+pub(super) struct RawStep {
     pub fields: Map<String, Value>,
-    pub steps: Option<Entries>,
-    pub on_fail: OnFail<Entries>,
+    pub steps: Option<RawSteps>,
+    pub on_fail: OnFail<RawSteps>,
 }
 
 #[derive(Default, Serialize)]
@@ -58,7 +58,8 @@ pub(super) enum OnFail<Steps> {
     Instead(Steps),
 }
 
-/// `text: Order #12` would type "Order". A comment has a space after its `#`, or follows what is no text.
+/// YAML reads `text: Order #12` as "Order". That is refused, unless a space after the `#` shows that a comment is
+/// meant.
 fn check_no_text_is_cut(file: &str, text: &str) -> Result<()> {
     static CUT: LazyLock<Regex> = pattern!(r#"^[\s-]*(?:(?:text|value):|\w+:\s+[^\s"'|>\[{#\d][^#]*)\s(#\w+)"#);
     let mut suspects =
@@ -66,7 +67,7 @@ fn check_no_text_is_cut(file: &str, text: &str) -> Result<()> {
     if suspects.peek().is_none() {
         return Ok(());
     }
-    // Within a block of text it is no comment, and so is among what was read.
+    // In a block scalar the `#` starts no comment, so the line is among what was parsed.
     let read = read_yaml::<serde_json::Value>(file, text, VERSION)?.to_string();
     suspects.find(|(_, found)| !read.contains(found[0].trim())).map_or(Ok(()), |(number, found)| {
         let cause = format!("YAML takes {} for a comment: put the text in quotes, or a space after the #", &found[1]);
@@ -100,13 +101,13 @@ pub(super) fn line_of<T>(part: &Spanned<T>) -> u64 {
 }
 
 // By hand, as `flatten` and `untagged` would lose the lines of inner steps.
-impl<'de> Deserialize<'de> for Entry {
+impl<'de> Deserialize<'de> for RawStep {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_map(Self::default())
     }
 }
 
-impl<'de> Visitor<'de> for Entry {
+impl<'de> Visitor<'de> for RawStep {
     type Value = Self;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -125,13 +126,13 @@ impl<'de> Visitor<'de> for Entry {
     }
 }
 
-impl<'de> Deserialize<'de> for OnFail<Entries> {
+impl<'de> Deserialize<'de> for OnFail<RawSteps> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(Self::Stop)
     }
 }
 
-impl<'de> Visitor<'de> for OnFail<Entries> {
+impl<'de> Visitor<'de> for OnFail<RawSteps> {
     type Value = Self;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

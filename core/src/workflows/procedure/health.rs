@@ -1,11 +1,11 @@
-//! How a procedure's runs have gone. Only the engine writes this, and only of the very steps that it ran.
+//! How a procedure's runs have gone. Only the engine writes this, and it is reset when the steps change.
 
 use std::fmt;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::compiling::Procedure;
+use super::compiler::Procedure;
 use super::library::Library;
 use crate::error::{ErrorCode, Result};
 use crate::store::{Shelf, read_text, read_yaml, write_yaml};
@@ -48,13 +48,13 @@ pub struct Health {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Record {
+struct HealthFile {
     version: u64,
     digest: String,
     health: Health,
 }
 
-pub(super) enum Ending {
+pub(super) enum RunEnd {
     Clean,
     Mended,
     /// `is_drift` unless the policy, an input or a precondition stopped it.
@@ -70,9 +70,9 @@ impl fmt::Display for Standing {
     }
 }
 
-/// A record that is broken vouches for nothing.
+/// A broken file counts as no runs at all.
 fn health_in(file: impl fmt::Display, text: Option<String>, procedure: &Procedure) -> Result<Health> {
-    match text.map(|text| read_yaml::<Record>(file, &text, VERSION)) {
+    match text.map(|text| read_yaml::<HealthFile>(file, &text, VERSION)) {
         Some(Ok(record)) if record.digest == procedure.digest => Ok(record.health),
         Some(Err(too_new)) if too_new.code == ErrorCode::Storage => Err(too_new),
         _ => Ok(Health::default()),
@@ -89,23 +89,23 @@ impl Library {
         health_in(path.display(), read_text(&path)?, procedure)
     }
 
-    pub fn note_run(&self, procedure: &Procedure, ending: Ending) -> Result<Health> {
+    pub fn note_run(&self, procedure: &Procedure, ending: RunEnd) -> Result<Health> {
         let mut health = Health::default();
         self.health_shelf()?.change(&procedure.name, |path, text| {
             health = health_in(path.display(), text, procedure)?;
+            health.successes += u64::from(matches!(ending, RunEnd::Clean | RunEnd::Mended));
             match ending {
-                Ending::Clean => (health.successes, health.clean_runs) = (health.successes + 1, health.clean_runs + 1),
-                Ending::Mended => {
-                    (health.successes, health.mended, health.clean_runs) = (health.successes + 1, health.mended + 1, 0)
-                }
-                Ending::Stopped { reason, is_drift } => {
+                RunEnd::Clean => health.clean_runs += 1,
+                RunEnd::Mended => (health.mended, health.clean_runs) = (health.mended + 1, 0),
+                RunEnd::Stopped { reason, is_drift } => {
                     (health.stops, health.last_stop) = (health.stops + 1, Some(reason));
                     health.clean_runs *= u64::from(!is_drift);
                 }
             }
             health.status = if health.clean_runs >= CLEAN_RUNS_FOR_TRUST { Standing::Trusted } else { Standing::Draft };
             health.last_run = Some(crate::store::now());
-            write_yaml(&Record { version: VERSION, digest: procedure.digest.clone(), health: health.clone() }).map(Some)
+            write_yaml(&HealthFile { version: VERSION, digest: procedure.digest.clone(), health: health.clone() })
+                .map(Some)
         })?;
         Ok(health)
     }

@@ -12,7 +12,7 @@ use crate::model::{SecretName, quote, web_address};
 #[serde(default, deny_unknown_fields, expecting = "an input, such as `{ type: text }`")]
 pub(super) struct Input {
     #[serde(rename = "type")]
-    pub sort: Sort,
+    pub kind: InputType,
     pub default: Option<Value>,
     pub choices: Vec<String>,
     #[serde(skip_serializing)]
@@ -21,7 +21,7 @@ pub(super) struct Input {
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Sort {
+pub(super) enum InputType {
     #[default]
     #[serde(alias = "string")]
     Text,
@@ -39,37 +39,38 @@ pub(super) enum Sort {
 pub(super) type Inputs = IndexMap<String, Input>;
 
 impl Input {
-    pub fn kind(&self) -> Kind {
-        match self.sort {
-            Sort::Text if !self.choices.is_empty() => Kind::Words(self.choices.clone()),
-            Sort::Text | Sort::Secret | Sort::Password => Kind::Text,
-            Sort::Number => Kind::Number,
-            Sort::Boolean => Kind::Flag,
-            Sort::List => Kind::List(Kind::Any.into()),
-            Sort::Url => Kind::Url,
-            Sort::Path => Kind::Path,
+    pub fn value_kind(&self) -> Kind {
+        match self.kind {
+            InputType::Text if !self.choices.is_empty() => Kind::Words(self.choices.clone()),
+            InputType::Text | InputType::Secret | InputType::Password => Kind::Text,
+            InputType::Number => Kind::Number,
+            InputType::Boolean => Kind::Flag,
+            InputType::List => Kind::List(Kind::Any.into()),
+            InputType::Url => Kind::Url,
+            InputType::Path => Kind::Path,
         }
     }
 
-    /// A command line has only texts, so each type is also read from one. The fault never quotes the value.
+    /// A command line has only strings, so each type is also parsed from one. The error never quotes the value, which
+    /// may be a password.
     pub fn accept(&self, value: &Value) -> Result<Value, String> {
         let text = value.as_str().map(str::trim);
         let read = || text.map_or(Some(value.clone()), |text| serde_json::from_str(text).ok());
-        let (accepted, wanted) = match self.sort {
-            Sort::Text if !self.choices.is_empty() => {
+        let flag = || text?.to_lowercase().parse().ok();
+        let (accepted, wanted) = match self.kind {
+            InputType::Text if !self.choices.is_empty() => {
                 let is_meant = |choice: &&String| text.is_some_and(|text| text.to_lowercase() == choice.to_lowercase());
                 let choice = self.choices.iter().find(is_meant);
                 return choice.map(|it| it.clone().into()).ok_or_else(|| format!("one of {}", self.choices.join(", ")));
             }
-            Sort::Text | Sort::Path | Sort::Password => (text.map(|_| value.clone()), "a text: put it in quotes"),
-            Sort::Number => (read().filter(Value::is_number), "a number"),
-            Sort::Boolean => (
-                value.as_bool().or(text.and_then(|it| it.to_lowercase().parse().ok())).map(Into::into),
-                "true or false",
-            ),
-            Sort::List => (read().filter(Value::is_array), "a list, as in [\"a\", \"b\"]"),
-            Sort::Url => (text.and_then(web_address).map(Into::into), "an http or https address"),
-            Sort::Secret => {
+            InputType::Text | InputType::Path | InputType::Password => {
+                (text.map(|_| value.clone()), "a text: put it in quotes")
+            }
+            InputType::Number => (read().filter(Value::is_number), "a number"),
+            InputType::Boolean => (value.as_bool().or_else(flag).map(Into::into), "true or false"),
+            InputType::List => (read().filter(Value::is_array), "a list, as in [\"a\", \"b\"]"),
+            InputType::Url => (text.and_then(web_address).map(Into::into), "an http or https address"),
+            InputType::Secret => {
                 (text.and_then(|name| SecretName::new(name).ok()).map(|it| it.as_str().into()), "a secret's name")
             }
         };
@@ -78,7 +79,7 @@ impl Input {
 }
 
 /// The given values in their types, and the defaults of the rest.
-pub(super) fn accept(inputs: &Inputs, given: impl IntoIterator<Item = (String, Value)>) -> Result<Map<String, Value>> {
+pub(super) fn accept(inputs: &Inputs, given: Map<String, Value>) -> Result<Map<String, Value>> {
     let defaults = inputs.iter().filter_map(|(name, input)| Some((name.clone(), input.default.clone()?)));
     let accept = |(name, value): (String, Value)| {
         let name = name.to_lowercase();
@@ -93,11 +94,8 @@ pub(super) fn accept(inputs: &Inputs, given: impl IntoIterator<Item = (String, V
 pub(super) fn check_complete(inputs: &Inputs, has: impl Fn(&str) -> bool) -> Result<()> {
     let lacking: Vec<_> =
         inputs.iter().filter(|(name, it)| it.default.is_none() && !has(name)).map(|(name, _)| &**name).collect();
-    if lacking.is_empty() {
-        Ok(())
-    } else {
-        Err(invalid(inputs, format!("it needs a value for {}", lacking.join(", "))))
-    }
+    let incomplete = || invalid(inputs, format!("it needs a value for {}", lacking.join(", ")));
+    lacking.is_empty().then_some(()).ok_or_else(incomplete)
 }
 
 fn invalid(inputs: &Inputs, message: String) -> Error {

@@ -1,4 +1,4 @@
-//! A run's progress on disk, so that another process can go on with it. A step is noted before its input is sent.
+//! A run's progress on disk, so that another process can resume it. A step is written down before its input is sent.
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read, Write};
@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::library::{Library, Texts};
+use super::library::{Library, YamlFiles};
 use super::template::Values;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::quote;
@@ -18,34 +18,36 @@ use crate::store::{self, Name, Shelf, failure};
 const VERSION: u64 = 1;
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
 
-/// The first line. The run keeps to these texts, whatever becomes of their files.
+/// The first line. A resumed run uses these copies, even if the procedures' files have changed.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Header {
     pub name: Name,
     /// Without those that are secret.
     pub inputs: Values,
-    pub texts: Texts,
+    pub texts: YamlFiles,
 }
 
-/// Each further line: how a step stands.
+/// Each further line: the state of one step.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Mark {
+pub(super) struct Checkpoint {
     pub step: String,
-    pub state: State,
-    pub residue: Residue,
+    pub state: StepState,
+    #[serde(rename = "residue")]
+    pub impact: Impact,
     /// Its outcome, if it has an id.
     pub result: Value,
     /// The page afterwards.
     pub url: Option<String>,
     pub document: Option<String>,
-    /// At a stop, the earlier steps whose fields still held their values.
-    pub standing: Vec<String>,
+    /// If the run stopped here: the earlier steps whose fields still held their values.
+    #[serde(rename = "standing")]
+    pub intact_fields: Vec<String>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum State {
+pub(super) enum StepState {
     Done,
     /// It failed, and its `on_fail` has taken over.
     PassedOver,
@@ -58,23 +60,23 @@ pub(super) enum State {
     Doubtful,
 }
 
-/// What a step leaves behind, for a run whose page has been lost.
+/// What a step has changed, which decides whether it is run again if the page has been lost.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Residue {
+pub(super) enum Impact {
     #[default]
     Nothing,
-    /// A field's value or the pointer's place, which can be set again.
+    /// A field's value or the pointer's position, which can be set again.
     Setting,
     /// Some other change that only the page has.
     InPage,
-    /// A write or a new address, with which all before it is dealt with.
+    /// A write or a navigation. No step before it needs to be run again.
     Lasting,
 }
 
-/// Whoever has it is the run's only runner.
+/// The file is locked, so only one process runs the procedure.
 #[derive(Clone)]
-pub(super) struct Journal {
+pub(super) struct RunJournal {
     pub handle: String,
     path: PathBuf,
     file: Arc<File>,
@@ -85,20 +87,20 @@ impl Library {
         Ok(Shelf { folder: self.0.file("procedures/runs")?, endings: &["jsonl"] })
     }
 
-    pub fn begin_run(&self, header: &Header) -> Result<Journal> {
+    pub fn begin_run(&self, header: &Header) -> Result<RunJournal> {
         let is_old = |path: &PathBuf| Some(path.metadata().ok()?.modified().ok()?.elapsed().ok()? > KEPT_FOR);
         for (_, old) in self.runs()?.all()?.into_iter().filter(|(_, path)| is_old(path) == Some(true)) {
             let _ = fs::remove_file(old);
         }
         let handle = store::hex(&store::random::<6>()?);
         let path = self.runs()?.folder.join(format!("{handle}.jsonl"));
-        let journal = Journal::locked(handle, store::open_private(&path), path)?;
+        let journal = RunJournal::locked(handle, store::open_private(&path), path)?;
         let mut line = json!(header);
         line["version"] = VERSION.into();
         journal.append(&line, false).map(|()| journal)
     }
 
-    pub fn reopen_run(&self, handle: &str) -> Result<(Journal, Header, Vec<Mark>)> {
+    pub fn reopen_run(&self, handle: &str) -> Result<(RunJournal, Header, Vec<Checkpoint>)> {
         let (name, shelf) = (Name::new(handle)?, self.runs()?);
         let path = shelf.path(&name)?;
         let ended = || {
@@ -106,7 +108,7 @@ impl Library {
                 .with_hint("it may have ended; procedure_get lists the runs that wait")
         };
         path.exists().then_some(()).ok_or_else(ended)?;
-        let journal = Journal::locked(name.to_string(), File::options().read(true).append(true).open(&path), path)?;
+        let journal = RunJournal::locked(name.to_string(), File::options().read(true).append(true).open(&path), path)?;
         let mut bytes = Vec::new();
         (&*journal.file).read_to_end(&mut bytes).map_err(|error| failure(&journal.path, error))?;
         let mut lines = bytes.split(|byte| *byte == b'\n').filter(|line| !line.is_empty());
@@ -114,24 +116,24 @@ impl Library {
         let version = header["version"].as_u64().unwrap_or(u64::MAX);
         store::check_version(journal.path.display(), version, VERSION, ErrorCode::Storage)?;
         let header = serde_json::from_value(header).map_err(|error| failure(&journal.path, error))?;
-        // A line that a kill cut short was never acted on.
-        let marks = lines.filter_map(|line| serde_json::from_slice(line).ok()).collect();
-        Ok((journal, header, marks))
+        // A line that a kill cut short is skipped: its input was never sent.
+        let checkpoints = lines.filter_map(|line| serde_json::from_slice(line).ok()).collect();
+        Ok((journal, header, checkpoints))
     }
 
     /// The handles of a procedure's runs that have not reached their end.
     pub fn unfinished_runs(&self, name: &Name) -> Result<Vec<String>> {
-        let is_its = |path: &PathBuf| {
+        let is_match = |path: &PathBuf| {
             let line =
                 BufReader::new(File::open(path).ok()?).lines().map_while(Result::ok).find(|it| !it.is_empty())?;
             Some(serde_json::from_str::<Header>(&line).ok()?.name == *name)
         };
-        let runs = self.runs()?.all()?.into_iter().filter(|(_, path)| is_its(path) == Some(true));
+        let runs = self.runs()?.all()?.into_iter().filter(|(_, path)| is_match(path) == Some(true));
         Ok(runs.map(|(handle, _)| handle.to_string()).collect())
     }
 }
 
-impl Journal {
+impl RunJournal {
     fn locked(handle: String, file: std::io::Result<File>, path: PathBuf) -> Result<Self> {
         let file = file.map_err(|error| failure(&path, error))?;
         match file.try_lock() {
@@ -143,17 +145,15 @@ impl Journal {
         }
     }
 
-    /// Each line begins with its break, and so does not run on from one that was cut short.
-    fn append(&self, line: &Value, must_last: bool) -> Result<()> {
-        let written = (&*self.file).write_all(format!("\n{line}").as_bytes());
-        written
-            .and_then(|()| if must_last { self.file.sync_data() } else { Ok(()) })
-            .map_err(|it| failure(&self.path, it))
+    /// Each line begins with its line break, so that it never continues one that was cut short.
+    fn append(&self, line: &Value, must_sync: bool) -> Result<()> {
+        let sync = |()| if must_sync { self.file.sync_data() } else { Ok(()) };
+        (&*self.file).write_all(format!("\n{line}").as_bytes()).and_then(sync).map_err(|it| failure(&self.path, it))
     }
 
-    pub async fn note(&self, mark: &Mark) -> Result<()> {
-        let (journal, line, must_last) = (self.clone(), json!(mark), mark.state == State::Doubtful);
-        store::unblock(move || journal.append(&line, must_last)).await
+    pub async fn save(&self, checkpoint: &Checkpoint) -> Result<()> {
+        let (journal, line, must_sync) = (self.clone(), json!(checkpoint), checkpoint.state == StepState::Doubtful);
+        store::unblock(move || journal.append(&line, must_sync)).await
     }
 
     /// It is emptied first, for a process that has it open already.
@@ -163,8 +163,8 @@ impl Journal {
     }
 }
 
-impl Drop for Journal {
-    /// A child that another thread is just starting has a copy of the file, which would keep the lock.
+impl Drop for RunJournal {
+    /// A child process that another thread is just spawning has a copy of the descriptor, which would keep the lock.
     fn drop(&mut self) {
         if Arc::strong_count(&self.file) == 1 {
             let _ = self.file.unlock();

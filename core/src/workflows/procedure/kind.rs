@@ -1,4 +1,4 @@
-//! The kinds of value that the catalogue's schemas speak of, as far as bindings need them.
+//! The types in the catalogue's JSON Schemas, as far as bindings need them.
 
 use serde_json::{Value, json};
 
@@ -8,7 +8,7 @@ pub(super) enum Kind {
     Flag,
     Number,
     Text,
-    /// A whole address.
+    /// A whole URL.
     Url,
     /// Of a file on this machine.
     Path,
@@ -17,7 +17,7 @@ pub(super) enum Kind {
     Target,
     List(Box<Kind>),
     OneOrMany(Box<Kind>),
-    /// Its keys are the user's.
+    /// An object with any keys.
     Map(Box<Kind>),
     Record(Vec<(String, Kind)>),
 }
@@ -30,6 +30,7 @@ impl Kind {
             return if name == "Target" { Self::Target } else { of(&definitions[name]) };
         }
         let forms: Vec<_> = all("anyOf").filter(|form| form["type"] != "null").collect();
+        let values = &schema["additionalProperties"];
         match (schema["type"].as_str().or(schema["type"][0].as_str()), &forms[..]) {
             (_, [only]) => of(only),
             (_, [one, many]) if many["type"] == "array" => Self::OneOrMany(of(one).into()),
@@ -38,11 +39,7 @@ impl Kind {
             (Some("string"), _) if schema["format"] == "path" => Self::Path,
             (Some("string"), _) => Self::Text,
             (Some("array"), _) => Self::List(of(&schema["items"]).into()),
-            (Some("object"), _)
-                if schema["additionalProperties"].is_object() || schema["additionalProperties"] == true =>
-            {
-                Self::Map(of(&schema["additionalProperties"]).into())
-            }
+            (Some("object"), _) if values.is_object() || *values == true => Self::Map(of(values).into()),
             (Some("object" | "null"), _) => {
                 let fields = schema["properties"].as_object().into_iter().flatten();
                 let field = |(name, schema): (&String, _)| match of(schema) {
@@ -86,7 +83,8 @@ impl Kind {
         matches!(self, Self::Text | Self::Url | Self::Path | Self::Words(_))
     }
 
-    /// Whether a bound value can be the whole of this. Data never becomes a target, a path or a set of options.
+    /// Whether a binding of the kind `bound` can be the whole value. Data never becomes a target, a path or a set of
+    /// options.
     pub fn takes(&self, bound: &Self) -> bool {
         match (self, bound) {
             (Self::Any, _) | (Self::Path, Self::Path) => true,

@@ -1,4 +1,4 @@
-//! The folder of procedures. Its functions block.
+//! The folder of procedures. Its methods block, so they are called through `in_library`.
 
 use std::collections::btree_map::{BTreeMap, Entry};
 use std::path::PathBuf;
@@ -7,40 +7,46 @@ use serde::{Deserialize, Serialize};
 
 use super::format::Document;
 use crate::error::{Error, ErrorCode, Result};
-use crate::store::{Home, Name, Shelf, at_line, read_text, replace};
+use crate::runtime::Context;
+use crate::store::{Home, Name, Shelf, at_line, read_text, replace, unblock};
 
 const MOST_PROCEDURES_CALLED: usize = 50;
 
-#[derive(Clone)]
 pub(super) struct Library(pub Home);
 
-/// A procedure's text, and what an error calls it.
+/// A procedure's YAML, and the file name that errors give for it.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Text {
+pub(super) struct YamlFile {
     pub file: String,
     pub yaml: String,
 }
 
 /// A procedure, and all that it calls.
-pub(super) type Texts = BTreeMap<Name, Text>;
+pub(super) type YamlFiles = BTreeMap<Name, YamlFile>;
+
+pub(super) async fn in_library<T: Send + 'static>(
+    context: &Context<'_>,
+    work: impl FnOnce(Library) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let library = Library(context.engine.home.clone());
+    unblock(move || work(library)).await
+}
 
 impl Library {
     pub fn shelf(&self) -> Result<Shelf> {
         Ok(Shelf { folder: self.0.file("procedures")?, endings: &["yaml", "yml"] })
     }
 
-    pub fn text(&self, name: &Name) -> Result<Text> {
+    pub fn text(&self, name: &Name) -> Result<YamlFile> {
         let path = self.shelf()?.path(name)?;
-        Ok(Text { yaml: read_text(&path)?.ok_or_else(|| unknown(name))?, file: path.display().to_string() })
+        Ok(YamlFile { yaml: read_text(&path)?.ok_or_else(|| unknown(name))?, file: path.display().to_string() })
     }
 
-    pub fn load(&self, name: &Name) -> Result<Texts> {
-        self.with_called(name, self.text(name)?)
-    }
-
-    pub fn with_called(&self, name: &Name, text: Text) -> Result<Texts> {
-        let (mut texts, mut waiting) = (Texts::from([(name.clone(), text.clone())]), vec![text]);
-        while let Some(Text { file, yaml }) = waiting.pop() {
+    /// Reads a procedure, unless `unsaved` takes the place of its file, and all that it calls.
+    pub fn load(&self, name: &Name, unsaved: Option<YamlFile>) -> Result<YamlFiles> {
+        let text = unsaved.map_or_else(|| self.text(name), Ok)?;
+        let (mut texts, mut waiting) = (YamlFiles::from([(name.clone(), text.clone())]), vec![text]);
+        while let Some(YamlFile { file, yaml }) = waiting.pop() {
             for (called, line) in Document::parse(&file, &yaml)?.calls() {
                 let in_file = |error: Error| at_line(&file, line, error.message);
                 let called = Name::new(called).map_err(in_file)?;
@@ -57,7 +63,7 @@ impl Library {
         Ok(texts)
     }
 
-    /// Returns its file, and where the one that it took the place of is kept.
+    /// Returns its path, and that of the backup of the version that it replaced.
     pub fn save(&self, name: &Name, yaml: &str) -> Result<(PathBuf, Option<PathBuf>)> {
         let mut backup = None;
         let path = self.shelf()?.change(name, |path, old| {

@@ -2,31 +2,33 @@
 //!
 //! Each operation here is a method of [`Session`](crate::session::Session), as those in [`ops`](crate::ops) are.
 
-mod advising;
-mod compiling;
-mod escaping;
+mod advise;
+mod compiler;
+mod escape;
 mod export;
 mod format;
 mod health;
 mod inputs;
+mod interpreter;
 mod journal;
 mod kind;
 mod library;
-mod managing;
+mod library_ops;
 mod recording;
-mod replaying;
-mod resuming;
-mod running;
+mod replay;
+mod resume;
+mod resumption;
 mod template;
 
-pub use advising::Advise;
+pub use advise::Advise;
+pub(crate) use advise::learn_at;
 pub use export::{Language, ProcedureExport, Program};
 pub use health::{Health, Standing};
-pub use managing::{
+pub use library_ops::{
     ProcedureDelete, ProcedureGet, ProcedureInfo, ProcedureInfos, ProcedureInput, ProcedureList, ProcedureSave,
     ProcedureSearch, ProcedureText,
 };
-pub(crate) use recording::keep;
+pub(crate) use recording::save_recording;
 pub use recording::{RecordSave, RecordStart, RecordStop, Recorded};
-pub use replaying::{Replay, Replayed, Stop};
-pub use resuming::Resume;
+pub use replay::{Replay, Replayed, Stop};
+pub use resume::Resume;

@@ -5,25 +5,25 @@ use std::fmt;
 
 use serde_json::{Map, Value, json};
 
-use super::escaping::Escape;
+use super::escape::Escape;
 use super::kind::Kind;
 use crate::model::{Target, quote};
 
-/// The binding that stands for two braces.
+/// The binding that gives a literal `{{`.
 pub(super) const BRACES: &str = "{{'{{'}}";
 
-/// A sentence on what is wrong.
+/// An error message, without its file and line.
 pub(super) type Fault = String;
 pub(super) type Values = Map<String, Value>;
 
 pub(super) enum Template {
     Literal(Value),
-    /// With the kind that is wanted of it.
+    /// A binding that is the whole value, with the kind that the operation takes there.
     Whole(Binding, Kind),
     Text(Vec<Part>),
     List(Vec<Template>),
     Record(Vec<(String, Template)>),
-    /// Its keys are the user's.
+    /// An object with any keys.
     Map(Vec<(String, Template)>),
 }
 
@@ -40,7 +40,7 @@ pub(super) struct Binding {
 }
 
 pub(super) enum Access {
-    /// Of a record of the catalogue's.
+    /// A field that the catalogue defines.
     Field(String),
     Key(String),
     Index(usize),
@@ -51,7 +51,7 @@ pub(super) enum Source {
     Value(Kind),
     /// A step's outcome, with the kinds of its data and its verify block.
     Step(Kind, Kind),
-    /// Those of a procedure that was called.
+    /// The outputs of a procedure that was called.
     Outputs(HashMap<String, Kind>),
 }
 
@@ -108,12 +108,8 @@ impl Scope {
             }
             Value::String(text) => self.text(text, field, wanted),
             Value::Array(items) => {
-                let wanted = wanted.item().unwrap_or(Kind::Any);
-                items
-                    .iter()
-                    .map(|item| self.template(item, field, &wanted))
-                    .collect::<Result<_, _>>()
-                    .map(Template::List)
+                let item = |item| self.template(item, field, &wanted.item().unwrap_or(Kind::Any));
+                items.iter().map(item).collect::<Result<_, _>>().map(Template::List)
             }
             Value::Object(fields) => self.fields(fields, wanted),
             Value::Null => Ok(Template::Literal(Value::Null)),
@@ -125,23 +121,23 @@ impl Scope {
     }
 
     pub fn fields(&self, fields: &Map<String, Value>, wanted: &Kind) -> Result<Template, Fault> {
-        let is_own = matches!(wanted, Kind::Record(_) | Kind::Target);
+        let is_record = matches!(wanted, Kind::Record(_) | Kind::Target);
         let field = |(name, value): (&String, &Value)| {
             let kind = wanted.field(name).unwrap_or(Kind::Any);
-            Ok((name.clone(), self.template(value, if is_own { name } else { "" }, &kind)?))
+            Ok((name.clone(), self.template(value, if is_record { name } else { "" }, &kind)?))
         };
         let mut all: Vec<_> = fields.iter().map(field).collect::<Result<_, Fault>>()?;
         if *wanted == Kind::Target {
             if fields.contains_key("ref") || fields.contains_key("mark") {
                 return Err("a ref or a mark lasts for one session only: give a role and a name".into());
             }
-            // The data "Bob" does not mean "Bobby".
+            // A bound name matches exactly: "Bob" must not find "Bobby".
             let is_bound =
                 all.iter().any(|(name, it)| ["name", "text"].contains(&&**name) && matches!(it, Template::Text(_)));
             let is_loose = ["exact", "under", "near"].iter().all(|name| !fields.contains_key(*name));
             all.extend((is_bound && is_loose).then(|| ("exact".into(), Template::Literal(true.into()))));
         }
-        Ok(if is_own { Template::Record(all) } else { Template::Map(all) })
+        Ok(if is_record { Template::Record(all) } else { Template::Map(all) })
     }
 
     fn text(&self, text: &str, field: &str, wanted: &Kind) -> Result<Template, Fault> {
@@ -208,8 +204,9 @@ impl Binding {
             return Err(format!("{self} has no value: its step did not run, or its input was not given"));
         };
         // An answer leaves out a field that is empty.
-        let is_field = matches!(self.path.split_last(), Some((Access::Field(_), way)) if walk(source, way).is_object());
-        match (walk(source, &self.path), &self.kind) {
+        let is_field =
+            matches!(self.path.split_last(), Some((Access::Field(_), parent)) if follow(source, parent).is_object());
+        match (follow(source, &self.path), &self.kind) {
             (Value::Null, Kind::List(_)) if is_field => Ok(json!([])),
             (Value::Null, Kind::Flag) if is_field => Ok(json!(false)),
             (Value::Null, ..) => Err(format!("{self} has no value")),
@@ -218,7 +215,7 @@ impl Binding {
     }
 }
 
-fn walk<'a>(source: &'a Value, path: &[Access]) -> &'a Value {
+fn follow<'a>(source: &'a Value, path: &[Access]) -> &'a Value {
     path.iter().fold(source, |value, access| match access {
         Access::Field(name) | Access::Key(name) => &value[name],
         Access::Index(index) => &value[index],

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::claims::{quotations, says};
-use super::table::{CLAIM, Entry, Place, ResearchRow, RowStatus, Table, cell, plain_key};
+use super::quotations::{parts_to_find, says};
+use super::table::{CLAIM, ResearchRow, RowStatus, StoredRow, Table, TableDir, cell, row_id};
 use crate::call::options;
 use crate::error::Result;
 use crate::model::{Outcome, quote};
@@ -68,16 +68,15 @@ impl Compact for Drift {
 
 impl Task for ResearchDiff {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Drift>> {
-        let place = Place::of(&self.table, context)?;
+        let dir = TableDir::of(&self.table, context)?;
         let drift =
-            if self.promote { place.change(false, promote).await? } else { place.read(|table| drift(&table)).await? };
+            if self.promote { dir.change(false, promote).await? } else { dir.read(|table| drift(&table)).await? };
         let [changed, missing, new, unchecked] =
             [drift.changed.len(), drift.missing.len(), drift.new.len(), drift.unchecked.len()];
         let reason = format!("{changed} changed, {missing} missing, {new} new, {unchecked} unchecked");
-        if self.promote {
-            verified(drift, format!("{reason}; this is now the baseline"))
-        } else {
-            observed(drift, reason)
+        match self.promote {
+            true => verified(drift, format!("{reason}; this is now the baseline")),
+            false => observed(drift, reason),
         }
     }
 }
@@ -85,13 +84,13 @@ impl Task for ResearchDiff {
 fn drift(table: &Table) -> Result<Drift> {
     let mut drift = Drift::default();
     let present = || table.rows.iter().filter(|row| row.status != RowStatus::Missing);
-    let mut unmatched: HashMap<_, _> = present().map(|row| (table.plain_key_of(&row.cells), row)).collect();
+    let mut unmatched: HashMap<_, _> = present().map(|row| (table.row_id_of(&row.cells), row)).collect();
     for old in table.baseline.iter().flatten() {
         let key = table.key_of(old);
-        let entry = unmatched.remove(&plain_key(&key));
+        let entry = unmatched.remove(&row_id(&key));
         let is_there = entry.map_or(Ok(Some(false)), |entry| is_still_there(table, entry))?;
         match (entry.map(|entry| (&entry.cells, table.differences(old, &entry.cells))), is_there) {
-            (None, _) | (_, Some(false)) => drift.missing.push(table.shown(old, RowStatus::Missing)),
+            (None, _) | (_, Some(false)) => drift.missing.push(table.public_row(old, RowStatus::Missing)),
             (_, None) => drift.unchecked.push(key),
             (Some((_, columns)), _) if columns.is_empty() => {}
             (Some((new, columns)), _) => {
@@ -101,13 +100,14 @@ fn drift(table: &Table) -> Result<Drift> {
             }
         }
     }
-    let new = present().filter(|row| unmatched.contains_key(&table.plain_key_of(&row.cells)));
-    drift.new = new.map(|row| table.shown(&row.cells, row.status)).collect();
+    let new = present().filter(|row| unmatched.contains_key(&table.row_id_of(&row.cells)));
+    drift.new = new.map(|row| table.public_row(&row.cells, row.status)).collect();
     Ok(drift)
 }
 
-/// `None` if nothing says. A later capture counts against a row only for words that the earlier one had.
-pub(super) fn is_still_there(table: &Table, entry: &Entry) -> Result<Option<bool>> {
+/// Whether the source still has a row, or `None` if that is unknown. A later capture counts against a row only for
+/// words that the earlier one had.
+pub(super) fn is_still_there(table: &Table, entry: &StoredRow) -> Result<Option<bool>> {
     let as_written = entry.is_fresh.then_some(true);
     let Some((url, first)) = &entry.source else { return Ok(as_written) };
     let Some(latest) = table.source_at(url).filter(|latest| latest.folder != *first) else {
@@ -116,9 +116,7 @@ pub(super) fn is_still_there(table: &Table, entry: &Entry) -> Result<Option<bool
         return Ok(if entry.is_refuted && is_as_before() { Some(false) } else { as_written });
     };
     let (now, then) = (table.text_in(&latest.folder)?, table.text_in(first)?);
-    let claim = cell(&entry.cells, CLAIM);
-    let parts = Some(quotations(claim)).filter(|quoted| !quoted.is_empty()).unwrap_or(vec![claim]);
-    let key = table.key_of(&entry.cells);
+    let (parts, key) = (parts_to_find(cell(&entry.cells, CLAIM)), table.key_of(&entry.cells));
     Ok(match parts.iter().all(|part| says(&then, part)) {
         true => Some(parts.iter().all(|part| says(&now, part))),
         false => (says(&then, &key) && !says(&now, &key)).then_some(false).or(as_written),
@@ -127,8 +125,8 @@ pub(super) fn is_still_there(table: &Table, entry: &Entry) -> Result<Option<bool
 
 fn promote(table: &mut Table) -> Result<Drift> {
     let drift = drift(table)?;
-    let keys: Vec<_> = table.rows.iter().map(|entry| table.plain_key_of(&entry.cells)).collect();
-    let missing: HashSet<_> = drift.missing.iter().map(|row| plain_key(&row.key)).collect();
+    let keys: Vec<_> = table.rows.iter().map(|entry| table.row_id_of(&entry.cells)).collect();
+    let missing: HashSet<_> = drift.missing.iter().map(|row| row_id(&row.key)).collect();
     for (entry, key) in table.rows.iter_mut().zip(keys) {
         let is_missing = missing.contains(&key);
         (entry.is_fresh, entry.status) = (false, if is_missing { RowStatus::Missing } else { entry.status });

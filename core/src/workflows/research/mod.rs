@@ -2,17 +2,17 @@
 //!
 //! Each operation here is a method of [`Session`](crate::session::Session), as those in [`ops`](crate::ops) are.
 
-mod capturing;
-mod claims;
-mod defining;
+mod capture;
 mod drift;
-mod exporting;
+mod export;
+mod quotations;
 mod table;
-mod upserting;
+mod table_ops;
+mod upsert;
 
-pub use capturing::{Capture, ResearchCapture};
-pub use defining::{ResearchDefine, ResearchDelete, ResearchGet, ResearchList, ResearchTable, ResearchTables};
+pub use capture::{Capture, ResearchCapture};
 pub use drift::{ChangedRow, Drift, ResearchDiff};
-pub use exporting::{ResearchExport, TableFormat, TableText};
+pub use export::{ResearchExport, TableFormat, TableText};
 pub use table::{ResearchRow, RowStatus};
-pub use upserting::ResearchUpsert;
+pub use table_ops::{ResearchDefine, ResearchDelete, ResearchGet, ResearchList, ResearchTable, ResearchTables};
+pub use upsert::ResearchUpsert;

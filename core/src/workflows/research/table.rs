@@ -25,11 +25,11 @@ pub(super) const DATE: &str = "date";
 pub(super) const SCREENSHOT: &str = "screenshot";
 pub(super) const STATUS: &str = "status";
 pub(super) const OLD_CLAIM: &str = "old_claim";
-/// Tells a source's further claims from its first. No column can have this name.
+/// Numbers the second and later claims of one source. No column can have this name.
 pub(super) const CLAIM_NUMBER: &str = "claim number";
 
-/// By the plain names of their columns.
-pub(super) type Row = BTreeMap<String, String>;
+/// Cells, by the normalized names of their columns.
+pub(super) type Cells = BTreeMap<String, String>;
 
 /// How a row stands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -67,10 +67,10 @@ pub struct ResearchRow {
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct Entry {
-    pub cells: Row,
+pub(super) struct StoredRow {
+    pub cells: Cells,
     pub status: RowStatus,
-    /// The address of its source, and the capture of it that was the latest when the row was written.
+    /// The URL of its source, and the folder of the capture that was the latest when the row was written.
     pub source: Option<(String, String)>,
     /// Whether it has been written since the baseline was.
     pub is_fresh: bool,
@@ -83,9 +83,9 @@ pub(super) struct Entry {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Source {
-    /// As it was asked for, and as it ended.
+    /// The URL that was asked for, and the one after redirects.
     pub urls: [String; 2],
-    /// In the table's own.
+    /// The capture's folder, within the table's.
     pub folder: String,
     pub at: String,
 }
@@ -96,32 +96,26 @@ pub(super) struct Table {
     /// As they were typed. Cells of columns that are no longer here stay in the rows.
     pub columns: Vec<String>,
     pub key: String,
-    pub rows: Vec<Entry>,
-    pub baseline: Option<Vec<Row>>,
-    /// The latest capture of each address, the oldest first.
+    pub rows: Vec<StoredRow>,
+    pub baseline: Option<Vec<Cells>>,
+    /// The latest capture of each URL, the oldest first.
     pub sources: Vec<Source>,
     #[serde(skip)]
     pub folder: PathBuf,
 }
 
 /// `Source URL` is `source_url`.
-pub(super) fn plain_name(column: &str) -> String {
-    column
-        .trim_start_matches('\u{feff}')
-        .to_lowercase()
-        .replace(['-', '_'], " ")
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join("_")
+pub(super) fn column_id(column: &str) -> String {
+    one_line(&column.trim_start_matches('\u{feff}').to_lowercase().replace(['-', '_'], " ")).replace(' ', "_")
 }
 
-/// Keys that differ only in spaces or, but for addresses, in letter case are one.
-pub(super) fn plain_key(key: &str) -> String {
+/// Keys that differ only in spacing or letter case are the same. URLs keep their case.
+pub(super) fn row_id(key: &str) -> String {
     if key.contains("://") { one_line(key) } else { one_line(key).to_lowercase() }
 }
 
-pub(super) fn cell<'a>(row: &'a Row, column: &str) -> &'a str {
-    row.get(&plain_name(column)).map_or("", String::as_str)
+pub(super) fn cell<'a>(row: &'a Cells, column: &str) -> &'a str {
+    row.get(&column_id(column)).map_or("", String::as_str)
 }
 
 impl Table {
@@ -147,50 +141,47 @@ impl Table {
     }
 
     pub fn has(&self, column: &str) -> bool {
-        self.columns.iter().any(|own| plain_name(own) == column)
+        self.columns.iter().any(|own| column_id(own) == column)
     }
 
-    pub fn key_of(&self, row: &Row) -> String {
+    pub fn key_of(&self, row: &Cells) -> String {
         let number = row.get(CLAIM_NUMBER).filter(|_| self.has_claims_by_source());
         format!("{}{}", cell(row, &self.key), number.map(|number| format!(" ({number})")).unwrap_or_default())
     }
 
     /// Whether its key is the source, of which there may be several claims.
     pub fn has_claims_by_source(&self) -> bool {
-        plain_name(&self.key) == SOURCE && self.has(CLAIM)
+        column_id(&self.key) == SOURCE && self.has(CLAIM)
     }
 
-    pub fn baseline_of(&self, row: &Row) -> Option<&Row> {
-        let key = self.plain_key_of(row);
-        self.baseline.iter().flatten().find(|old| self.plain_key_of(old) == key)
+    pub fn baseline_of(&self, row: &Cells) -> Option<&Cells> {
+        let key = self.row_id_of(row);
+        self.baseline.iter().flatten().find(|old| self.row_id_of(old) == key)
     }
 
-    pub fn plain_key_of(&self, row: &Row) -> String {
-        plain_key(&self.key_of(row))
+    pub fn row_id_of(&self, row: &Cells) -> String {
+        row_id(&self.key_of(row))
     }
 
-    /// Of the row with this key.
-    pub fn place_of(&self, key: &str) -> Option<usize> {
-        let key = plain_key(key);
-        self.rows.iter().position(|row| self.plain_key_of(&row.cells) == key)
+    /// The index of the row with this key.
+    pub fn index_of(&self, key: &str) -> Option<usize> {
+        let key = row_id(key);
+        self.rows.iter().position(|row| self.row_id_of(&row.cells) == key)
     }
 
-    /// The columns in which two rows differ, but for those that only keep the books.
-    pub fn differences(&self, one: &Row, other: &Row) -> Vec<String> {
+    /// The columns in which two rows differ, other than the key and those that are filled in automatically.
+    pub fn differences(&self, one: &Cells, other: &Cells) -> Vec<String> {
         let counts = |column: &&String| {
-            ![DATE, SCREENSHOT, STATUS, OLD_CLAIM, &plain_name(&self.key)].contains(&&*plain_name(column))
+            ![DATE, SCREENSHOT, STATUS, OLD_CLAIM, &column_id(&self.key)].contains(&&*column_id(column))
         };
         self.columns.iter().filter(counts).filter(|column| cell(one, column) != cell(other, column)).cloned().collect()
     }
 
     pub fn source_at(&self, url: &str) -> Option<&Source> {
-        // An app's route is another page, and an anchor is not.
+        // A fragment that is an app's route makes another page, and a plain anchor does not.
         let plain = |url: &str| {
-            let page = url
-                .split_once('#')
-                .filter(|(_, fragment)| !fragment.contains(['/', '!', '=']))
-                .map_or(url, |(page, _)| page);
-            page.trim().trim_end_matches('/').to_owned()
+            let anchored = url.split_once('#').filter(|(_, fragment)| !fragment.contains(['/', '!', '=']));
+            anchored.map_or(url, |(page, _)| page).trim().trim_end_matches('/').to_owned()
         };
         let exact = self.sources.iter().rfind(|source| source.urls.iter().any(|own| own == url));
         exact.or_else(|| self.sources.iter().rfind(|source| source.urls.iter().any(|own| plain(own) == plain(url))))
@@ -200,29 +191,29 @@ impl Table {
         Ok(store::read(&self.folder.join(capture).join("page.txt"))?.unwrap_or_default())
     }
 
-    pub fn shown(&self, cells: &Row, status: RowStatus) -> ResearchRow {
-        let shown = |column: &String| {
-            (column.clone(), if plain_name(column) == STATUS { status.to_string() } else { cell(cells, column).into() })
+    pub fn public_row(&self, cells: &Cells, status: RowStatus) -> ResearchRow {
+        let public_row = |column: &String| {
+            (column.clone(), if column_id(column) == STATUS { status.to_string() } else { cell(cells, column).into() })
         };
-        ResearchRow { key: self.key_of(cells), status, cells: self.columns.iter().map(shown).collect() }
+        ResearchRow { key: self.key_of(cells), status, cells: self.columns.iter().map(public_row).collect() }
     }
 }
 
-pub(super) fn shelf(context: &Context<'_>) -> Result<PathBuf> {
+pub(super) fn tables_folder(context: &Context<'_>) -> Result<PathBuf> {
     context.engine.home.file("research")
 }
 
 /// The folder of a table, whether that is defined or not.
 #[derive(Clone)]
-pub(super) struct Place {
+pub(super) struct TableDir {
     pub name: Name,
     pub folder: PathBuf,
 }
 
-impl Place {
+impl TableDir {
     pub fn of(name: &str, context: &Context<'_>) -> Result<Self> {
         let name = Name::new(name)?;
-        Ok(Self { folder: shelf(context)?.join(name.to_string()), name })
+        Ok(Self { folder: tables_folder(context)?.join(name.to_string()), name })
     }
 
     fn open(&self) -> Result<Table> {
@@ -232,7 +223,7 @@ impl Place {
             .ok_or_else(|| unknown().with_hint("research_define makes one, and research_list has the names"))
     }
 
-    /// One for all tables, as a table's own folder may be deleted.
+    /// One lock serves all tables, as a table's own folder may be deleted.
     fn lock(&self) -> Result<fs::File> {
         store::lock(&self.folder.with_file_name(".tables"))
     }
@@ -259,7 +250,7 @@ impl Place {
         unblock(change).await
     }
 
-    /// A broken one too, but none of a later release.
+    /// It deletes a broken table too, but not one that a later release has written.
     pub async fn delete(self) -> Result<()> {
         let delete = move || match self.lock().map(|lock| (self.open(), lock))? {
             (Err(error), _) if error.code != ErrorCode::InvalidFile => Err(error),

@@ -1,13 +1,26 @@
-//! How each language says what a procedure needs. In a pattern, `$1` and `$2` are its parts.
+//! The syntax of each language, as patterns with the placeholders `$1` and `$2`.
 
-use super::Language;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// A language that a procedure can be exported in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Language {
+    /// For the Python package.
+    Python,
+    /// For the Node package, as an ES module.
+    TypeScript,
+    /// For the crate, with `serde_json` and `tokio`.
+    Rust,
+}
 
 pub(super) struct Dialect {
     pub indent: &'static str,
     pub comment: &'static str,
     /// Null, true and false.
     pub constants: [&'static str; 3],
-    pub list: &'static str,
     pub object: &'static str,
     pub function: &'static str,
     pub defaults: &'static str,
@@ -30,7 +43,6 @@ const PYTHON: Dialect = Dialect {
     indent: "    ",
     comment: "#",
     constants: ["None", "True", "False"],
-    list: "[$1]",
     object: "{$1}",
     function: "def $1(session: surehand.Session, inputs: dict[str, Any]) -> dict[str, Any]:",
     defaults: "values: dict[str, Any] = $1 | inputs",
@@ -51,7 +63,6 @@ const TYPESCRIPT: Dialect = Dialect {
     indent: "  ",
     comment: "//",
     constants: ["null", "true", "false"],
-    list: "[$1]",
     object: "{ $1 }",
     function: "export async function $1(session: Session, inputs: Values): Promise<Values> {",
     defaults: "const values: Values = Object.assign($1, inputs);",
@@ -70,23 +81,17 @@ const TYPESCRIPT: Dialect = Dialect {
 
 const RUST: Dialect = Dialect {
     indent: "    ",
-    comment: "//",
-    constants: ["null", "true", "false"],
-    list: "[$1]",
-    object: "{ $1 }",
     function: "pub async fn $1(session: &Session, inputs: Value) -> Result<Value> {",
     defaults: "let values = &mut with_defaults(json!($1), inputs);",
     required: "require(values, &$1)?;",
     first_tab: "current_tab(session).await?",
     call: "$1(session, json!($2)).await?",
-    statement: "$1;",
-    assignment: "values[$1] = $2;",
     for_each: "for item in items(&$2)? {\n\tvalues[$1] = item;",
     attempt: "if let Err(failure) = async {",
     recovery: "\tResult::Ok(())\n}.await {\n\tpass_over(failure)?;",
     result: "Ok(json!($1))",
-    end: Some("}"),
     frame: include_str!("rust.txt"),
+    ..TYPESCRIPT
 };
 
 impl Language {
@@ -99,17 +104,12 @@ impl Language {
     }
 }
 
-/// In one pass, so that a part is never read as a pattern.
+/// Fills in the placeholders in one pass, so that a `$1` within a part stays as it is.
 pub(super) fn filled(pattern: &str, parts: &[&str]) -> String {
     let mut pieces = pattern.split('$');
     let start = pieces.next().unwrap_or_default().to_owned();
     pieces.fold(start, |text, piece| {
-        match piece
-            .split_at_checked(1)
-            .and_then(|(nth, rest)| Some((parts.get(nth.parse::<usize>().ok()?.checked_sub(1)?)?, rest)))
-        {
-            Some((part, rest)) => text + part + rest,
-            None => text + "$" + piece,
-        }
+        let part = ['1', '2'].into_iter().zip(parts).find(|(digit, _)| piece.starts_with(*digit));
+        text + &part.map_or_else(|| format!("${piece}"), |(_, part)| format!("{part}{}", &piece[1..]))
     })
 }

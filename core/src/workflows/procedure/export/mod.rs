@@ -6,24 +6,14 @@ mod writer;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::managing::open;
+pub use dialect::Language;
+
+use super::library_ops::open;
 use crate::error::Result;
 use crate::model::Outcome;
 use crate::operation::operation;
 use crate::runtime::{Compact, Context, Task, observed};
-
-/// A language that a procedure can be exported in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Language {
-    /// For the Python package.
-    Python,
-    /// For the Node package, as an ES module.
-    TypeScript,
-    /// For the crate, with `serde_json` and `tokio`.
-    Rust,
-}
+use crate::store::Name;
 
 /// Writes a procedure as a program, which takes its inputs as JSON in its first argument.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -53,7 +43,7 @@ impl Compact for Program {
 
 impl Task for ProcedureExport {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Program>> {
-        let procedure = open(&self.name, context).await?;
+        let (procedure, _) = open(&Name::new(&self.name)?, None, context).await?;
         let text = writer::program(&procedure, self.language);
         observed(Program { text }, format!("this is {} as a program", procedure.name))
     }

@@ -1,14 +1,14 @@
-//! Writes steps as statements. Every text of the procedure's goes into the program as a literal.
+//! Writes steps as statements. Every string of the procedure goes into the program as a literal.
 
 use std::collections::BTreeSet;
 
+use heck::ToLowerCamelCase;
 use serde_json::Value;
 
-use super::Language;
-use super::dialect::{Dialect, filled};
+use super::dialect::{Dialect, Language, filled};
 use crate::store::Name;
-use crate::workflows::procedure::compiling::{FIRST_TAB, Node, Procedure, Work};
-use crate::workflows::procedure::escaping::Escape;
+use crate::workflows::procedure::compiler::{Body, FIRST_TAB, Node, Procedure};
+use crate::workflows::procedure::escape::Escape;
 use crate::workflows::procedure::format::OnFail;
 use crate::workflows::procedure::template::{Access, Binding, Part, Template};
 
@@ -16,7 +16,7 @@ struct Writer {
     language: Language,
     dialect: &'static Dialect,
     helpers: BTreeSet<&'static str>,
-    /// Each procedure's name, its function's, and that function.
+    /// Each procedure's name, with the name and the source of its function.
     functions: Vec<(Name, String, String)>,
 }
 
@@ -36,8 +36,12 @@ pub(super) fn program(procedure: &Procedure, language: Language) -> String {
     filled(&frame, &[&functions.join(if language == Language::Python { "\n\n\n" } else { "\n\n" }), &main])
 }
 
+fn list(items: impl Iterator<Item = String>) -> String {
+    format!("[{}]", Vec::from_iter(items).join(", "))
+}
+
 impl Writer {
-    /// Returns its name.
+    /// Writes a procedure as a function, once, and returns the function's name.
     fn function(&mut self, procedure: &Procedure) -> String {
         if let Some((_, name, _)) = self.functions.iter().find(|(done, ..)| *done == procedure.name) {
             return name.clone();
@@ -69,7 +73,7 @@ impl Writer {
         name
     }
 
-    /// No literal has a tab or a line's end in it, so those are free to mark the layout.
+    /// Literals have their tabs and line breaks escaped, so those can mark the layout.
     fn block(&self, head: String, body: Vec<String>) -> Vec<String> {
         let inner = body.iter().flat_map(|lines| lines.split('\n')).map(|line| format!("\t{line}"));
         [head].into_iter().chain(inner).chain(self.dialect.end.map(String::from)).collect()
@@ -78,9 +82,9 @@ impl Writer {
     fn steps(&mut self, nodes: &[Node]) -> Vec<String> {
         let (mut lines, dialect) = (Vec::new(), self.dialect);
         for (nth, node) in nodes.iter().enumerate() {
-            let may_ask = matches!(nodes.get(nth + 1), Some(Node { work: Work::Request { op, .. }, .. }) if op == "handle_dialog");
+            let is_answered_next = nodes.get(nth + 1).is_some_and(Node::answers_dialog);
             lines.extend(node.is_risky.then(|| format!("{} The procedure marks this step as risky.", dialect.comment)));
-            let own = self.step(node, may_ask);
+            let own = self.step(node, is_answered_next);
             let OnFail::Instead(instead) = &node.on_fail else {
                 lines.extend(own);
                 continue;
@@ -94,13 +98,13 @@ impl Writer {
         lines
     }
 
-    fn step(&mut self, node: &Node, may_ask: bool) -> Vec<String> {
-        let call = match &node.work {
-            Work::Request { op, required, fields, .. } => self.request(op, required, fields, may_ask),
-            Work::Call { procedure, inputs } => {
+    fn step(&mut self, node: &Node, is_answered_next: bool) -> Vec<String> {
+        let call = match &node.body {
+            Body::Request { op, required, fields } => self.request(op.name, required, fields, is_answered_next),
+            Body::Call { procedure, inputs } => {
                 filled(self.dialect.call, &[&self.function(procedure), &self.object(inputs, false)])
             }
-            Work::ForEach { list, item, steps } => {
+            Body::ForEach { list, item, steps } => {
                 self.helpers.insert("items");
                 let body = self.steps(steps);
                 let body = if body.is_empty() && self.dialect.end.is_none() { vec!["pass".into()] } else { body };
@@ -113,24 +117,23 @@ impl Writer {
         }
     }
 
-    /// A step that may open a question for the next one to answer is not held to its verdict.
-    fn request(&mut self, op: &str, required: &[String], fields: &Template, may_ask: bool) -> String {
+    /// A step that opens a dialog for the next step to answer is not ok, so its verdict is ignored.
+    fn request(&mut self, op: &str, required: &[String], fields: &Template, is_answered_next: bool) -> String {
         let Template::Record(fields) = fields else { return String::new() };
         if self.language == Language::Rust {
             let own: String =
                 fields.iter().map(|(name, it)| format!(", {}: {}", self.text(name), self.value(it))).collect();
             let request = format!("json!({{ \"op\": \"{op}\"{own} }})");
-            return if may_ask {
+            return if is_answered_next {
                 format!("json!(session.request({request}).await)")
             } else {
                 format!("step(session, {request}).await?")
             };
         }
-        let by_place = required.iter().filter_map(|name| fields.iter().find(|(field, _)| field == name));
-        let mut arguments: Vec<_> = by_place.map(|(_, value)| self.value(value)).collect();
-        let lenient = [("strict".to_owned(), Template::Literal(false.into()))];
-        let others =
-            fields.iter().filter(|(name, _)| !required.contains(name)).chain(lenient.iter().filter(|_| may_ask));
+        let positional = required.iter().filter_map(|name| fields.iter().find(|(field, _)| field == name));
+        let mut arguments: Vec<_> = positional.map(|(_, value)| self.value(value)).collect();
+        let lenient = is_answered_next.then(|| ("strict".to_owned(), Template::Literal(false.into())));
+        let others = fields.iter().filter(|(name, _)| !required.contains(name)).chain(&lenient);
         let options = others.flat_map(|(name, value)| match value {
             Template::Record(parts) if name == "expect" => {
                 parts.iter().map(|(part, it)| (format!("expect_{part}"), it)).collect()
@@ -138,23 +141,17 @@ impl Writer {
             _ => vec![(name.clone(), value)],
         });
         let is_python = self.language == Language::Python;
-        let options: Vec<_> = options
-            .map(|(name, it)| format!("{}{}{}", self.name(&name), if is_python { "=" } else { ": " }, self.value(it)))
-            .collect();
+        let sign = if is_python { "=" } else { ": " };
+        let options = Vec::from_iter(options.map(|(name, it)| format!("{}{sign}{}", self.name(&name), self.value(it))));
         if !options.is_empty() {
             arguments.push(if is_python { options.join(", ") } else { format!("{{ {} }}", options.join(", ")) });
         }
         format!("{}session.{}({})", if is_python { "" } else { "await " }, self.name(op), arguments.join(", "))
     }
 
-    /// One of the catalogue's, as the language has it.
+    /// The name of an operation or a field, in the language's case.
     fn name(&self, name: &str) -> String {
-        if self.language != Language::TypeScript {
-            return name.into();
-        }
-        let capital =
-            |word: &str| word.split_at_checked(1).map_or(word.into(), |(first, rest)| first.to_uppercase() + rest);
-        name.split('_').enumerate().map(|(nth, word)| if nth == 0 { word.into() } else { capital(word) }).collect()
+        if self.language == Language::TypeScript { name.to_lower_camel_case() } else { name.into() }
     }
 
     fn text(&self, text: &str) -> String {
@@ -168,9 +165,7 @@ impl Writer {
             Value::Bool(is_so) => if *is_so { yes } else { no }.into(),
             Value::Number(number) => number.to_string(),
             Value::String(text) => self.text(text),
-            Value::Array(items) => {
-                filled(self.dialect.list, &[&items.iter().map(|it| self.literal(it)).collect::<Vec<_>>().join(", ")])
-            }
+            Value::Array(items) => list(items.iter().map(|it| self.literal(it))),
             Value::Object(fields) => self
                 .braced(fields.iter().map(|(name, it)| format!("{}: {}", self.text(name), self.literal(it))).collect()),
         }
@@ -180,8 +175,8 @@ impl Writer {
         if fields.is_empty() { "{}".into() } else { filled(self.dialect.object, &[&fields.join(", ")]) }
     }
 
-    fn object(&mut self, fields: &[(String, Template)], is_own: bool) -> String {
-        let is_bare = is_own && self.language == Language::TypeScript;
+    fn object(&mut self, fields: &[(String, Template)], is_record: bool) -> String {
+        let is_bare = is_record && self.language == Language::TypeScript;
         let field = |(name, it): &(String, Template)| {
             format!("{}: {}", if is_bare { self.name(name) } else { self.text(name) }, self.value(it))
         };
@@ -193,9 +188,7 @@ impl Writer {
         match template {
             Template::Literal(value) => self.literal(value),
             Template::Whole(binding, _) => self.binding(binding),
-            Template::List(items) => {
-                filled(self.dialect.list, &[&items.iter().map(|it| self.value(it)).collect::<Vec<_>>().join(", ")])
-            }
+            Template::List(items) => list(items.iter().map(|it| self.value(it))),
             Template::Record(fields) => self.object(fields, true),
             Template::Map(fields) => self.object(fields, false),
             Template::Text(parts) => {

@@ -1,19 +1,17 @@
-//! Making a procedure of what a caller has just done.
+//! Makes a procedure from the calls that a caller has just made.
 
-mod expecting;
+mod expectations;
 mod parameters;
 mod portable_steps;
-mod writing;
+mod yaml;
 
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use writing::Written;
-
-use super::library::Text;
-use super::managing::{ProcedureInfo, save};
+use super::library::YamlFile;
+use super::library_ops::{ProcedureInfo, save};
 use crate::call::{Call, options};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Outcome, count};
@@ -35,8 +33,8 @@ operation!(RecordStart, "record_start", Procedures, Browse -> (); NeedsNoBrowser
 impl Task for RecordStart {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
         let name = Name::new(&self.name)?;
-        let tape = StepLog { recording: Some(name.to_string()), ..StepLog::default() };
-        let earlier = with_step_log(context, |log| std::mem::replace(log, tape).recording)?;
+        let fresh = StepLog { recording: Some(name.to_string()), ..StepLog::default() };
+        let earlier = with_step_log(context, |log| std::mem::replace(log, fresh).recording)?;
         let dropped = earlier.map(|earlier| format!(", and the recording {earlier} is dropped")).unwrap_or_default();
         verified((), format!("{name} is being recorded{dropped}"))
     }
@@ -114,30 +112,28 @@ impl Compact for Recorded {
 
 impl Task for RecordStop {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Recorded>> {
-        let (name, steps) = with_step_log(context, |tape| match tape.recording.clone() {
-            None => {
-                Err(Error::invalid("no recording has begun")
-                    .with_hint("record_save keeps the latest steps all the same"))
-            }
-            Some(_) if tape.has_overrun => {
-                Err(Error::new(ErrorCode::LimitExceeded, format!("a recording may have {} steps", tape.steps.len()))
-                    .with_hint("record the job in parts"))
-            }
-            Some(name) => Ok((name, tape.steps.iter().cloned().collect())),
-        })??;
-        // After a slip in the inputs, the recording can still be saved.
-        let (saved, _) = keep(&name, steps, self.inputs, self.description, context).await?;
-        with_step_log(context, |tape| tape.recording = None)?;
+        let (name, steps, has_overrun) =
+            with_step_log(context, |log| (log.recording.clone(), Vec::from(log.steps.clone()), log.has_overrun))?;
+        let hint = "record_save keeps the latest steps all the same";
+        let name = Name::new(&name.ok_or_else(|| Error::invalid("no recording has begun").with_hint(hint))?)?;
+        if has_overrun {
+            let message = format!("a recording may have {} steps", steps.len());
+            return Err(Error::new(ErrorCode::LimitExceeded, message).with_hint("record the job in parts"));
+        }
+        // The recording ends only once it is saved, so that a mistake in the inputs can be corrected.
+        let (saved, _) = save_recording(&name, steps, self.inputs, self.description, context).await?;
+        with_step_log(context, |log| log.recording = None)?;
         Ok(saved)
     }
 }
 
 impl Task for RecordSave {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Recorded>> {
-        let mut steps: Vec<_> = with_step_log(context, |tape| tape.steps.iter().cloned().collect())?;
+        let mut steps: Vec<_> = with_step_log(context, |log| log.steps.iter().cloned().collect())?;
         let too_few = || Error::invalid(format!("the session has only {}", count(steps.len(), "step")));
         let earlier = steps.len().checked_sub(self.last.unwrap_or(steps.len())).ok_or_else(too_few)?;
-        Ok(keep(&self.name, steps.split_off(earlier), self.inputs, self.description, context).await?.0)
+        let name = Name::new(&self.name)?;
+        Ok(save_recording(&name, steps.split_off(earlier), self.inputs, self.description, context).await?.0)
     }
 }
 
@@ -145,22 +141,24 @@ fn with_step_log<T>(context: &Context<'_>, work: impl FnOnce(&mut StepLog) -> T)
     Ok(context.engine.observers.get::<Recorder>()?.with_log(context.caller.owner, work))
 }
 
-/// With the names and values of its passwords, which the file does not have.
-pub(crate) async fn keep(
-    name: &str,
-    landed: Vec<RecordedStep>,
+/// Saves calls as a draft procedure. Also returns the names and values of its password inputs, which are not in the
+/// file.
+pub(crate) async fn save_recording(
+    name: &Name,
+    calls: Vec<RecordedStep>,
     chosen: BTreeMap<String, String>,
     description: Option<String>,
     context: &Context<'_>,
 ) -> Result<(Outcome<Recorded>, Vec<(String, String)>)> {
-    let name = Name::new(name)?;
-    let (steps, left_out) = portable_steps::steps_of(landed, context);
+    let (steps, left_out) = portable_steps::steps_of(calls, context);
     if steps.is_empty() {
         return Err(Error::invalid("no step has been ok yet").with_hint("reads such as snapshot are no steps"));
     }
     let number = steps.len();
-    let Written { yaml, remarks, passwords } = writing::yaml_of(steps, chosen, description, &context.engine.secrets())?;
-    let (procedure, place) = save(name, Text { file: "the recording".into(), yaml: yaml.clone() }, context).await?;
+    let yaml::Written { yaml, remarks, passwords } =
+        yaml::yaml_of(steps, chosen, description, &context.engine.secrets())?;
+    let (procedure, place) =
+        save(name.clone(), YamlFile { file: "the recording".into(), yaml: yaml.clone() }, context).await?;
     let lacking =
         if left_out.is_empty() { String::new() } else { format!(", without {}", count(left_out.len(), "call")) };
     let reason = format!("a draft of {}{lacking} is {place}", count(number, "step"));

@@ -1,4 +1,4 @@
-//! Which values of a recording become inputs, and where else they then stand.
+//! Decides which values of a recording become inputs, and replaces them with bindings wherever they occur.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -11,36 +11,38 @@ use crate::error::{Error, Result};
 use crate::memory::words;
 use crate::model::{origin_of, pattern, quote, without_login};
 use crate::redact::looks_secret;
-use crate::workflows::procedure::compiling::FIRST_TAB;
+use crate::verdict::ChangeKind;
+use crate::workflows::procedure::compiler::FIRST_TAB;
+use crate::workflows::procedure::inputs::InputType;
 use crate::workflows::procedure::template::BRACES;
 
-/// A shorter value is too likely to stand somewhere by chance.
-const SHORTEST_SOUGHT: usize = 3;
+/// A shorter value is too likely to occur by chance.
+const SHORTEST_VALUE: usize = 3;
 const WORDS_IN_A_NAME: usize = 4;
 
-static REPEATING: LazyLock<Regex> =
+static CONFIRMATION_FIELD: LazyLock<Regex> =
     pattern!(r"(?i)confirm|again|repeat|re-?(type|enter)|verify|wiederhol|bestätig|répét|repet|確認|确认");
 
+#[derive(Default)]
 pub(super) struct Variable {
     name: String,
-    /// Of the field that it was entered in.
+    /// The label of the field that it was entered in.
     label: String,
     pub value: String,
-    /// Its type in the file.
-    sort: &'static str,
+    kind: InputType,
+    /// Whether the caller named it in `inputs`.
     is_chosen: bool,
     is_used: bool,
 }
 
 /// The inputs so far.
-#[derive(Default)]
 pub(super) struct Variables(pub Vec<Variable>);
 
 pub(super) fn escaped(text: &str) -> String {
     text.replace("{{", BRACES)
 }
 
-/// Where a value stands in a text as whole words.
+/// Where a value occurs in a text as whole words.
 fn find_whole(text: &str, value: &str) -> Option<usize> {
     let joins = |one: Option<char>, other: Option<char>| {
         [one, other].into_iter().all(|it| it.is_some_and(|it| it.is_alphanumeric() && it < '\u{e00}'))
@@ -54,9 +56,9 @@ fn find_whole(text: &str, value: &str) -> Option<usize> {
 
 /// Whether the value that a step entered can be an input: not if a target may have the same words by chance.
 pub(super) fn may_vary(steps: &[Step], entered_at: usize, value: &str) -> bool {
-    let brings_it = |step: &Step| {
+    let shows_value = |step: &Step| {
         step.verify.navigated_from.is_some()
-            || step.verify.changes.iter().any(|it| it.starts_with('+') && it.contains(value))
+            || step.shown.lines.iter().any(|it| it.kind == ChangeKind::Added && it.line.contains(value))
     };
     let is_doubtful = |nth: usize, target: &Value| {
         let context = [&target["under"]].into_iter().chain(target["near"].as_array().into_iter().flatten());
@@ -64,8 +66,8 @@ pub(super) fn may_vary(steps: &[Step], entered_at: usize, value: &str) -> bool {
         let is_in = name.is_some() || context.filter_map(Value::as_str).any(|text| find_whole(text, value).is_some());
         // In "Delete Ada" it is what the control acts on, and in "Test connection" what the control does.
         let is_verb = name.is_some_and(|name| name.starts_with(value) && (name != value || target["role"] == "button"));
-        let may_be_its_result = nth > entered_at && (name.is_none() || steps[entered_at..nth].iter().any(brings_it));
-        is_in && (is_verb || Variables::is_short(value) || !may_be_its_result)
+        let may_be_its_result = nth > entered_at && (name.is_none() || steps[entered_at..nth].iter().any(shows_value));
+        is_in && (is_verb || value.len() < SHORTEST_VALUE || !may_be_its_result)
     };
     !steps.iter().enumerate().any(|(nth, step)| {
         step.elements.iter().filter_map(|(field, _)| step.fields.get(field)).any(|it| is_doubtful(nth, it))
@@ -76,20 +78,11 @@ impl Variables {
     pub fn chosen(inputs: BTreeMap<String, String>) -> Self {
         let variable = |(name, value): (String, String)| {
             let origin = origin_of(&value);
-            Variable {
-                name: name.trim().to_lowercase(),
-                label: String::new(),
-                sort: if origin.is_some() { "url" } else { "text" },
-                value: origin.filter(|origin| origin == value.trim_end_matches('/')).unwrap_or(value),
-                is_chosen: true,
-                is_used: false,
-            }
+            let kind = if origin.is_some() { InputType::Url } else { InputType::Text };
+            let value = origin.filter(|origin| origin == value.trim_end_matches('/')).unwrap_or(value);
+            Variable { name: name.trim().to_lowercase(), kind, value, is_chosen: true, ..Variable::default() }
         };
         Self(inputs.into_iter().map(variable).collect())
-    }
-
-    fn is_short(value: &str) -> bool {
-        value.len() < SHORTEST_SOUGHT
     }
 
     pub fn has_chosen_in(&self, text: &str) -> bool {
@@ -97,34 +90,27 @@ impl Variables {
     }
 
     /// The binding for a whole value. Two fields share an input only if it was chosen, or one repeats the other.
-    pub fn bind(&mut self, value: &str, label: &str, sort: &'static str) -> String {
-        let is_repeat = label.is_empty() || sort != "text" || REPEATING.is_match(label);
+    pub fn bind(&mut self, value: &str, label: &str, kind: InputType) -> String {
+        let is_repeat = label.is_empty() || kind != InputType::Text || CONFIRMATION_FIELD.is_match(label);
         let is_same = |it: &Variable| {
-            it.value == value && (it.is_chosen || (it.sort == sort && (is_repeat || it.label == label)))
+            it.value == value && (it.is_chosen || (it.kind == kind && (is_repeat || it.label == label)))
         };
         let nth = self.0.iter().position(is_same).unwrap_or_else(|| {
             let stem = words::of(label).into_iter().take(WORDS_IN_A_NAME).collect::<Vec<_>>().join("_");
             let stem = if stem.is_empty() || stem == "inputs" || stem == FIRST_TAB { "value".into() } else { stem };
             let mut names = [stem.clone()].into_iter().chain((2..).map(|nth| format!("{stem}_{nth}")));
             let name = names.find(|name| self.0.iter().all(|it| it.name != *name)).unwrap_or_default();
-            self.0.push(Variable {
-                name,
-                label: label.into(),
-                value: value.into(),
-                sort,
-                is_chosen: false,
-                is_used: true,
-            });
+            self.0.push(Variable { name, label: label.into(), value: value.into(), kind, ..Variable::default() });
             self.0.len() - 1
         });
         let variable = &mut self.0[nth];
-        (variable.is_used, variable.sort) = (true, if sort == "text" { variable.sort } else { sort });
+        (variable.is_used, variable.kind) = (true, if kind == InputType::Text { variable.kind } else { kind });
         format!("{{{{{}}}}}", variable.name)
     }
 
-    /// The text with a binding wherever an input's value stands in it.
+    /// The text with a binding wherever an input's value occurs in it.
     pub fn template(&mut self, text: &str) -> String {
-        self.template_of(text, |it| it.is_chosen || !Self::is_short(&it.value))
+        self.template_of(text, |it| it.is_chosen || it.value.len() >= SHORTEST_VALUE)
     }
 
     pub fn template_chosen(&mut self, text: &str) -> String {
@@ -134,7 +120,7 @@ impl Variables {
     fn template_of(&mut self, mut text: &str, counts: impl Fn(&Variable) -> bool) -> String {
         let mut written = String::new();
         loop {
-            let sought = self.0.iter_mut().filter(|it| it.sort != "password" && counts(it));
+            let sought = self.0.iter_mut().filter(|it| it.kind != InputType::Password && counts(it));
             let found = sought.filter_map(|it| Some((find_whole(text, &it.value)?, it)));
             let Some((at, variable)) = found.min_by_key(|(at, it)| (*at, usize::MAX - it.value.len())) else {
                 return written + &escaped(text);
@@ -145,27 +131,30 @@ impl Variables {
         }
     }
 
-    /// The first site becomes an input. Another value stands only for a whole parameter, or if it was chosen, a part of the path.
+    /// The URL with bindings. The first origin becomes an input. Another input replaces only a whole query value, or if
+    /// it was chosen, a path segment.
     pub fn address(&mut self, url: &str) -> String {
         let url = &*without_login(url);
         let is_start = |it: &Variable| {
-            it.sort == "url"
+            it.kind == InputType::Url
                 && url.strip_prefix(&it.value).is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '?', '#']))
         };
         let known = self.0.iter().filter(|it| is_start(it)).map(|it| it.value.clone()).max_by_key(String::len);
-        let first = origin_of(url).filter(|origin| url.starts_with(origin) && self.0.iter().all(|it| it.sort != "url"));
+        let first = origin_of(url)
+            .filter(|origin| url.starts_with(origin) && self.0.iter().all(|it| it.kind != InputType::Url));
         let start = known.or(first).unwrap_or_default();
-        let mut written = if start.is_empty() { String::new() } else { self.bind(&start, "site", "url") };
+        let mut written = if start.is_empty() { String::new() } else { self.bind(&start, "site", InputType::Url) };
         for piece in url[start.len()..].split_inclusive(['/', '?', '&', '=', '#']) {
             let part = piece.trim_end_matches(['/', '?', '&', '=', '#']);
             let plain = percent_encoding::percent_decode_str(&part.replace('+', " ")).decode_utf8_lossy().into_owned();
-            let counts = |it: &&Variable| it.is_chosen || (written.ends_with('=') && !Self::is_short(&plain));
-            let sort = self.0.iter().filter(counts).find(|it| it.value == plain && it.sort == "text").map(|it| it.sort);
+            let counts = |it: &Variable| it.is_chosen || (written.ends_with('=') && plain.len() >= SHORTEST_VALUE);
+            let is_input = self.0.iter().any(|it| counts(it) && it.value == plain && it.kind == InputType::Text);
             let parameter =
                 written.strip_suffix('=').and_then(|it| it.rsplit(['?', '&', '#']).next()).map(str::to_owned);
             written += &match parameter.filter(|name| !plain.is_empty() && looks_secret(name, &plain)) {
-                Some(name) => self.bind(&plain, &name, "password"),
-                None => sort.map_or_else(|| escaped(part), |sort| self.bind(&plain, "", sort)),
+                Some(name) => self.bind(&plain, &name, InputType::Password),
+                None if is_input => self.bind(&plain, "", InputType::Text),
+                None => escaped(part),
             };
             written += &piece[part.len()..];
         }
@@ -174,16 +163,17 @@ impl Variables {
 
     /// The names and values of the inputs that have no default.
     pub fn passwords(&self) -> Vec<(String, String)> {
-        self.0.iter().filter(|it| it.sort == "password").map(|it| (it.name.clone(), it.value.clone())).collect()
+        let passwords = self.0.iter().filter(|it| it.kind == InputType::Password);
+        passwords.map(|it| (it.name.clone(), it.value.clone())).collect()
     }
 
     /// As the file declares them. A password has no default.
     pub fn declared(self) -> Result<Map<String, Value>> {
-        let declare = |Variable { name, value, sort, is_used, .. }| match sort {
+        let declare = |Variable { name, value, kind, is_used, .. }| match kind {
             _ if !is_used => Err(Error::invalid(format!("the value of the input {} stands in no step", quote(&name)))
                 .with_hint("give it just as it was typed or shown")),
-            "password" => Ok((name, json!({ "type": sort }))),
-            _ => Ok((name, json!({ "type": sort, "default": value }))),
+            InputType::Password => Ok((name, json!({ "type": kind }))),
+            _ => Ok((name, json!({ "type": kind, "default": value }))),
         };
         self.0.into_iter().map(declare).collect()
     }

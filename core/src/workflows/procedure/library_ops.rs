@@ -1,4 +1,4 @@
-//! Saving, finding, showing and deleting procedures.
+//! The operations that save, find, show and delete procedures.
 
 use std::collections::HashSet;
 use std::fmt;
@@ -9,18 +9,18 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::compiling::{Procedure, compile};
+use super::compiler::{Procedure, compile};
 use super::health::Health;
-use super::library::{Library, Text};
+use super::library::{YamlFile, YamlFiles, in_library};
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
-use crate::memory::Site;
-use crate::memory::words;
+use crate::memory::{Site, words};
 use crate::model::{FilePath, OptionalJson, Outcome, count, quote};
 use crate::operation::operation;
 use crate::policy::real_path;
 use crate::runtime::{Compact, Context, Task, observed, verified};
-use crate::store::{Name, check_size, read_text};
+use crate::store::{Name, check_size, read_text, unblock};
+use crate::workflows::listing;
 
 const FOUND_AT_MOST: usize = 10;
 
@@ -62,7 +62,7 @@ impl ProcedureInfo {
     fn of(procedure: &Procedure, health: Health) -> Self {
         let input = |(name, input): (&String, &super::inputs::Input)| ProcedureInput {
             name: name.clone(),
-            kind: json!(input.sort).as_str().unwrap_or_default().into(),
+            kind: json!(input.kind).as_str().unwrap_or_default().into(),
             default_value: input.default.clone(),
             description: input.description.clone(),
         };
@@ -98,30 +98,31 @@ impl Compact for ProcedureInfo {
     }
 }
 
-pub(super) async fn open(name: &str, context: &Context<'_>) -> Result<Arc<Procedure>> {
-    let (name, wanted) = (Name::new(name)?, Name::new(name)?);
-    compile(
-        &name,
-        &Library(context.engine.home.clone()).run(move |library| library.load(&wanted)).await?,
-        context.dispatch,
-    )
+/// Reads and compiles a procedure. `unsaved` takes the place of its file.
+pub(super) async fn open(
+    name: &Name,
+    unsaved: Option<YamlFile>,
+    context: &Context<'_>,
+) -> Result<(Arc<Procedure>, YamlFiles)> {
+    let wanted = name.clone();
+    let texts = in_library(context, move |library| library.load(&wanted, unsaved)).await?;
+    Ok((compile(name, &texts, context.dispatch)?, texts))
 }
 
 async fn info(procedure: Arc<Procedure>, context: &Context<'_>) -> Result<ProcedureInfo> {
-    Library(context.engine.home.clone()).run(move |it| Ok(ProcedureInfo::of(&procedure, it.health(&procedure)?))).await
+    in_library(context, move |library| Ok(ProcedureInfo::of(&procedure, library.health(&procedure)?))).await
 }
 
-/// Returns a sentence on where it is kept.
-pub(super) async fn save(name: Name, text: Text, context: &Context<'_>) -> Result<(ProcedureInfo, String)> {
+/// Also returns a clause that says where it is saved.
+pub(super) async fn save(name: Name, text: YamlFile, context: &Context<'_>) -> Result<(ProcedureInfo, String)> {
     check_size(&text.file, text.yaml.len())?;
     context.learn_secrets().await;
     if context.engine.secrets().without_known(text.yaml.clone()) != text.yaml {
         return Err(Error::new(ErrorCode::Denied, "the procedure holds a secret")
             .with_hint("name it, with fill_secret or login"));
     }
-    let (library, wanted, yaml) = (Library(context.engine.home.clone()), name.clone(), text.yaml.clone());
-    let procedure = compile(&name, &library.run(move |it| it.with_called(&wanted, text)).await?, context.dispatch)?;
-    let (path, backup) = library.run(move |library| library.save(&name, &yaml)).await?;
+    let (procedure, _) = open(&name, Some(text.clone()), context).await?;
+    let (path, backup) = in_library(context, move |library| library.save(&name, &text.yaml)).await?;
     let replaced = backup.map(|backup| format!(", and the one before it in {}", backup.display())).unwrap_or_default();
     Ok((info(procedure, context).await?, format!("saved in {}{replaced}", path.display())))
 }
@@ -146,15 +147,12 @@ impl Task for ProcedureSave {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<ProcedureInfo>> {
         let name = Name::new(&self.name)?;
         let text = match (self.yaml, self.path.as_deref().map(real_path)) {
-            (Some(yaml), None) => Text { file: "the YAML".into(), yaml },
+            (Some(yaml), None) => YamlFile { file: "the YAML".into(), yaml },
             (None, Some(path)) => {
                 context.engine.rules().check_upload(&path, &context.engine.homes)?;
                 let file = path.display().to_string();
-                let yaml = crate::store::unblock(move || read_text(&path)).await?;
-                Text {
-                    yaml: yaml.ok_or_else(|| Error::new(ErrorCode::NotFound, format!("there is no file {file}")))?,
-                    file,
-                }
+                let missing = Error::new(ErrorCode::NotFound, format!("there is no file {file}"));
+                YamlFile { yaml: unblock(move || read_text(&path)).await?.ok_or(missing)?, file }
             }
             _ => return Err(Error::invalid("give either yaml or path")),
         };
@@ -176,15 +174,14 @@ pub struct ProcedureInfos {
 
 impl Compact for ProcedureInfos {
     fn compact(&self) -> String {
-        let problems = self.problems.iter().map(|problem| format!("problem: {problem}"));
-        problems.chain(self.procedures.iter().map(ToString::to_string)).collect::<Vec<_>>().join("\n")
+        listing(&self.problems, &self.procedures, ToString::to_string)
     }
 }
 
 pub(super) async fn list(site: Option<&Site>, context: &Context<'_>) -> Result<ProcedureInfos> {
     let mut all = ProcedureInfos::default();
-    for (name, _) in Library(context.engine.home.clone()).run(|library| library.shelf()?.all()).await? {
-        match async { info(open(&name.to_string(), context).await?, context).await }.await {
+    for (name, _) in in_library(context, |library| library.shelf()?.all()).await? {
+        match async { info(open(&name, None, context).await?.0, context).await }.await {
             Ok(info) if site.is_none_or(|site| info.sites.contains(&site.to_string())) => all.procedures.push(info),
             Ok(_) => {}
             Err(error) => all.problems.push(error.message),
@@ -229,7 +226,7 @@ impl Task for ProcedureSearch {
             words::of(text).iter().map(|word| word.trim_end_matches('s').to_owned()).collect::<HashSet<_>>()
         };
         let (wanted, mut all) = (stems(&self.query), list(None, context).await?);
-        // The longer a word, the more it tells.
+        // A longer word counts for more.
         let score = |it: &ProcedureInfo| {
             let inputs: Vec<_> = it.inputs.iter().map(|input| &*input.name).collect();
             let own = stems(&format!("{} {} {} {}", it.name, it.description, it.sites.join(" "), inputs.join(" ")));
@@ -282,10 +279,10 @@ impl Compact for ProcedureText {
 
 impl Task for ProcedureGet {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<ProcedureText>> {
-        let (name, library) = (Name::new(&self.name)?, Library(context.engine.home.clone()));
-        let (Text { file, yaml }, handles) =
-            library.run(move |it| Ok((it.text(&name)?, it.unfinished_runs(&name)?))).await?;
-        let info = async { info(open(&self.name, context).await?, context).await }.await;
+        let name = Name::new(&self.name)?;
+        let info = async { info(open(&name, None, context).await?.0, context).await }.await;
+        let (YamlFile { file, yaml }, handles) =
+            in_library(context, move |it| Ok((it.text(&name)?, it.unfinished_runs(&name)?))).await?;
         let reason = match &info {
             Ok(ProcedureInfo { health: Health { status, successes, stops, .. }, .. }) => {
                 format!("{file} is {status}: runs have ended well {successes} times, and stopped {stops} times")
@@ -311,7 +308,7 @@ impl Task for ProcedureDelete {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
         let name = Name::new(&self.name)?;
         let reason = format!("the procedure {name} is deleted");
-        Library(context.engine.home.clone()).run(move |library| library.delete(&name)).await?;
+        in_library(context, move |library| library.delete(&name)).await?;
         verified((), reason)
     }
 }

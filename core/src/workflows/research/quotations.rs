@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use crate::model::pattern;
+use crate::model::{one_line, pattern};
+use crate::workflows::evidence::cuts_number;
 
 static DIGIT_GROUP: LazyLock<Regex> = pattern!(r"(\d)[ \u{a0}\u{202f}](\d{3})\b");
 
@@ -27,8 +28,13 @@ pub(super) fn quotations(mut claim: &str) -> Vec<&str> {
     }
 }
 
-/// Without what differs between two typings of the same words: letter case, spaces, and the shapes of quotes and dashes.
-fn plain(text: &str) -> String {
+/// What its source must say: its quotations, or all of it if it has none.
+pub(super) fn parts_to_find(claim: &str) -> Vec<&str> {
+    Some(quotations(claim)).filter(|quoted| !quoted.is_empty()).unwrap_or(vec![claim])
+}
+
+/// Ignores letter case, spacing, and the shapes of quotes and dashes.
+fn normalized(text: &str) -> String {
     let letter = |letter| match letter {
         '‘' | '’' => '\'',
         '“' | '”' | '„' => '"',
@@ -36,20 +42,13 @@ fn plain(text: &str) -> String {
         '|' | '—' => ' ',
         other => other,
     };
-    DIGIT_GROUP
-        .replace_all(text, "$1,$2")
-        .to_lowercase()
-        .chars()
-        .map(letter)
-        .collect::<String>()
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
+    one_line(&String::from_iter(DIGIT_GROUP.replace_all(text, "$1,$2").to_lowercase().chars().map(letter)))
 }
 
-/// As whole words and numbers: "$10" is not in "$100" or "$10.50", nor "available" in "unavailable".
+/// Whether the source has the words, as whole words and numbers: "$10" is not in "$100" or "$10.50", nor "available" in
+/// "unavailable".
 pub(super) fn says(source: &str, words: &str) -> bool {
-    let (source, words) = (plain(source), plain(words));
+    let (source, words) = (normalized(source), normalized(words));
     let words = words.trim_end_matches(['.', ',']);
     let joins = |before: &str, after: &str| {
         let [digit, letter]: [fn(char) -> bool; 2] =
@@ -58,28 +57,15 @@ pub(super) fn says(source: &str, words: &str) -> bool {
             (before.ends_with(kind) && after.strip_prefix(links).is_some_and(|rest| rest.starts_with(kind)))
                 || (after.starts_with(kind) && before.strip_suffix(links).is_some_and(|rest| rest.ends_with(kind)))
         };
-        let is_signed = before.ends_with('-') && after.trim_start_matches(['$', '€', '£']).starts_with(digit);
-        let is_scaled = before.ends_with(digit) && after.starts_with(['千', '万', '萬', '億', '亿', '만', '억', '^']);
-        is_signed
-            || is_scaled
-            || are_linked(digit, ['.', ','])
+        are_linked(digit, ['.', ','])
             || are_linked(letter, ['-', '\''])
             || (before.ends_with(letter) && after.starts_with(letter))
     };
     let is_whole = |(at, _): (usize, &str)| {
         let (before, after) = (&source[..at], &source[at + words.len()..]);
-        !joins(before, words) && !joins(words, after) && !leaves_sign_out(before, words, after)
+        !joins(before, words) && !joins(words, after) && !cuts_number(before, words, after)
     };
     !words.is_empty() && source.match_indices(words).any(is_whole)
-}
-
-/// Accounts write a loss as `($250.00)`, `25.00-` or `25.00 DR`.
-fn leaves_sign_out(before: &str, words: &str, after: &str) -> bool {
-    static SUM: LazyLock<Regex> = pattern!(r"^[$€£¥₹]?[\d,.]*\d[.,]\d\d$|^[$€£¥₹][\d,.]+$");
-    static TRAILING_SIGN: LazyLock<Regex> = pattern!(r"^(-( |$)| ?[dc]r\b)");
-    let is_bracketed = before.trim_end_matches(['$', '€', '£', '¥', '₹']).ends_with('(') && after.starts_with(')');
-    (is_bracketed && SUM.is_match(words))
-        || (words.ends_with(|it: char| it.is_ascii_digit()) && TRAILING_SIGN.is_match(after))
 }
 
 #[cfg(test)]
@@ -96,9 +82,14 @@ mod tests {
         for words in ["$10", "50 a month", "available", "", "5%", "of 70", "refundable", "You can"] {
             assert!(!says(source, words), "{words}");
         }
-        for (source, words) in
-            [("Net ($250.00)", "$250.00"), ("25.00- due", "25.00"), ("$25 DR", "$25"), ("3万円", "3")]
-        {
+        for (source, words) in [
+            ("Net ($250.00)", "$250.00"),
+            ("25.00- due", "25.00"),
+            ("$25 DR", "$25"),
+            ("3万円", "3"),
+            ("3천원", "3"),
+            ("-¥5", "¥5"),
+        ] {
             assert!(!says(source, words) && says(source, source), "{source}");
         }
     }

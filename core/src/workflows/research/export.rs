@@ -3,12 +3,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::table::{Place, Table};
+use super::table::{Table, TableDir};
 use crate::error::{Error, Result};
 use crate::model::{Outcome, count};
 use crate::operation::operation;
 use crate::runtime::{Compact, Context, Task, observed};
-use crate::workflows::evidence::plain;
+use crate::workflows::evidence::escape;
 
 /// Gives a table as text.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -50,11 +50,11 @@ impl Compact for TableText {
 impl Task for ResearchExport {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<TableText>> {
         let lines = |table: Table| {
-            let rows = table.rows.iter().map(|row| table.shown(&row.cells, row.status).cells);
+            let rows = table.rows.iter().map(|row| table.public_row(&row.cells, row.status).cells);
             let rows = rows.map(|cells| table.columns.iter().map(|column| cells[column].clone()).collect());
             Ok([table.columns.clone()].into_iter().chain(rows).collect::<Vec<Vec<_>>>())
         };
-        let lines = Place::of(&self.table, context)?.read(lines).await?;
+        let lines = TableDir::of(&self.table, context)?.read(lines).await?;
         let text = match self.format {
             TableFormat::Csv => csv_of(&lines).ok_or_else(Error::internal)?,
             TableFormat::Markdown => markdown_of(&lines),
@@ -63,8 +63,8 @@ impl Task for ResearchExport {
     }
 }
 
-/// Where `;` parts the cells, a formula could also begin after one.
-fn defused(cell: &str) -> String {
+/// Keeps a spreadsheet from running a cell as a formula, even one that splits cells at `;` or a tab.
+fn escape_formulas(cell: &str) -> String {
     let is_formula = |part: &str| {
         let part = part.trim_start_matches(|it: char| it.is_whitespace() || it == '"');
         part.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) && !part.parse::<f64>().is_ok_and(f64::is_finite)
@@ -76,15 +76,13 @@ fn defused(cell: &str) -> String {
 
 fn csv_of(lines: &[Vec<String>]) -> Option<String> {
     let mut writer = csv::Writer::from_writer(Vec::new());
-    lines.iter().try_for_each(|cells| writer.write_record(cells.iter().map(|cell| defused(cell)))).ok()?;
+    lines.iter().try_for_each(|cells| writer.write_record(cells.iter().map(|cell| escape_formulas(cell)))).ok()?;
     String::from_utf8(writer.into_inner().ok()?).ok()
 }
 
 fn markdown_of(lines: &[Vec<String>]) -> String {
-    let mut written: Vec<_> = lines
-        .iter()
-        .map(|cells| format!("| {} |\n", Vec::from_iter(cells.iter().map(|it| plain(it))).join(" | ")))
-        .collect();
+    let row = |cells: &Vec<String>| format!("| {} |\n", Vec::from_iter(cells.iter().map(|it| escape(it))).join(" | "));
+    let mut written: Vec<_> = lines.iter().map(row).collect();
     written.insert(1, format!("|{}\n", " --- |".repeat(lines[0].len())));
     written.concat()
 }

@@ -1,4 +1,4 @@
-//! Keeps a bound value data, wherever it is put.
+//! Escapes a bound value for its place, so that it is never read as part of a URL's structure, CSS, HTML or a path.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
@@ -9,7 +9,7 @@ const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Escape {
     Plain,
-    /// The start of an address, which must be a page's.
+    /// The start of a URL, which must be http or https.
     Address,
     UrlPart,
     Css,
@@ -18,14 +18,14 @@ pub(super) enum Escape {
 }
 
 impl Escape {
-    /// Or else what the value would have to be.
+    /// The error says what the value would have to be.
     pub fn apply(self, text: &str) -> Result<String, &'static str> {
-        let is_step_up = matches!(text, "" | "." | "..");
+        let is_dot_segment = matches!(text, "" | "." | "..");
         match self {
             Self::Plain => Ok(text.into()),
             Self::Address => origin_of(text).map(|_| text.into()).ok_or("an http or https address"),
-            // A browser takes these for steps in the path however they are encoded.
-            Self::UrlPart if is_step_up && !text.is_empty() => Err("a part of an address"),
+            // A browser resolves `.` and `..` even if they are percent-encoded.
+            Self::UrlPart if is_dot_segment && !text.is_empty() => Err("a part of an address"),
             Self::UrlPart => Ok(utf8_percent_encode(text, RESERVED).to_string()),
             Self::Css => {
                 let escape =
@@ -33,7 +33,7 @@ impl Escape {
                 Ok(text.chars().map(escape).collect())
             }
             Self::Html => Ok(html_escape::encode_quoted_attribute(text).into()),
-            Self::FileName if is_step_up || text.contains(['/', '\\', ':']) => Err("a plain name of a file"),
+            Self::FileName if is_dot_segment || text.contains(['/', '\\', ':']) => Err("a plain name of a file"),
             Self::FileName => Ok(text.into()),
         }
     }

@@ -1,18 +1,18 @@
-//! All that is known of a site, before work on it begins.
+//! What the memory knows of a site, and what a run adds to that.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::managing::list;
+use super::library_ops::list;
 use crate::call::options;
 use crate::error::{Error, Result};
 use crate::memory::{Memory, Reading, Site};
-use crate::model::{Memo, MemoKind, Outcome};
+use crate::model::{Memo, MemoKind, Outcome, Verify};
 use crate::operation::operation;
 use crate::ops::Memos;
 use crate::runtime::{Context, Task};
 
-const MOST_TOLD: usize = 40;
+const MOST_MEMOS: usize = 40;
 
 /// Tells what is known of a site: its procedures, rules, best lessons, latest episodes, notes and targets.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -30,16 +30,14 @@ impl Task for Advise {
         let nowhere = || Error::invalid("no site's page is open").with_hint("name the site");
         let site = context.site(self.site.as_deref())?.ok_or_else(nowhere)?;
         let procedures = list(Some(&site), context).await?.procedures;
-        let mut reading = context.in_memory(move |memory| Ok(known_of(&site, memory))).await?;
-        reading.memos.splice(
-            ..0,
-            procedures.iter().map(|it| Memo::new(MemoKind::Procedure, Some(it.name.clone()), it.summary())),
-        );
-        Memos::told(reading, MOST_TOLD)
+        let mut reading = context.in_memory(move |memory| Ok(read_site(&site, memory))).await?;
+        let memos = procedures.iter().map(|it| Memo::new(MemoKind::Procedure, Some(it.name.clone()), it.summary()));
+        reading.memos.splice(..0, memos);
+        Memos::told(reading, MOST_MEMOS)
     }
 }
 
-fn known_of(site: &Site, memory: &Memory) -> Reading {
+fn read_site(site: &Site, memory: &Memory) -> Reading {
     let mut reading = Reading::default();
     for memory in memory.layers() {
         #[cfg(feature = "brain")]
@@ -51,4 +49,11 @@ fn known_of(site: &Site, memory: &Memory) -> Reading {
         memory.read_site(site, &mut reading);
     }
     reading
+}
+
+/// Remembers something about the site that a run ended on. A failure to store it is no failure of the run.
+pub(crate) async fn learn_at(end: &Verify, kind: MemoKind, text: &str, importance: f64, context: &Context<'_>) {
+    if let Some(site) = end.url.as_deref().and_then(Site::of).filter(|_| context.engine.config.has_memory()) {
+        let _ = context.learn(kind, Some(site), text, importance).await;
+    }
 }

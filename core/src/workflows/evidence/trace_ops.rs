@@ -6,8 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::html;
-use super::markdown;
+use super::{html, markdown};
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{FilePath, Outcome, count};
@@ -18,6 +17,7 @@ use crate::policy::destination;
 use crate::runtime::{Compact, Context, Task, observed, verified};
 use crate::store::{self, unblock};
 use crate::trace::{self, Trace};
+use crate::workflows::{listing, with_problems};
 
 const DEADLINES_TO_RENDER: u32 = 12;
 
@@ -76,12 +76,7 @@ impl Compact for Traces {
         let line = |it: &TraceInfo| {
             format!("{}: {}, {} not ok, on {}", it.name, count(it.calls, "call"), it.not_ok, it.sites.join(" "))
         };
-        self.problems
-            .iter()
-            .map(|it| format!("problem: {it}"))
-            .chain(self.traces.iter().map(line))
-            .collect::<Vec<_>>()
-            .join("\n")
+        listing(&self.problems, &self.traces, line)
     }
 }
 
@@ -93,24 +88,14 @@ impl Task for TraceList {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Traces>> {
         context.engine.observers.get::<Tracer>()?.flush().await;
         let home = context.engine.home.clone();
-        let list = move || {
-            let mut all = Traces::default();
-            for read in trace::all(&home)?.into_iter().rev().map(Trace::read) {
-                match read {
-                    Ok(it) => all.traces.push(TraceInfo {
-                        calls: it.steps.len(),
-                        not_ok: it.problems().count(),
-                        sites: it.sites(),
-                        name: it.name,
-                    }),
-                    Err(error) => all.problems.push(error.message),
-                }
-            }
-            Ok(all)
+        let info = |folder| {
+            let it = Trace::read(folder)?;
+            Ok(TraceInfo { calls: it.steps.len(), not_ok: it.problems().count(), sites: it.sites(), name: it.name })
         };
-        let all = unblock(list).await?;
-        let reason = format!("the home has {}", count(all.traces.len(), "trace"));
-        observed(all, reason)
+        let (traces, problems) =
+            unblock(move || Ok(with_problems(trace::all(&home)?.into_iter().rev().map(info)))).await?;
+        let reason = format!("the home has {}", count(traces.len(), "trace"));
+        observed(Traces { traces, problems }, reason)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Keeping a source as it is today.
+//! `research_capture`: saves a source's page as it is now.
 
 use std::path::PathBuf;
 
@@ -6,13 +6,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::drift::is_still_there;
-use super::table::{Place, RowStatus, SCREENSHOT, Source, Table, cell};
+use super::table::{RowStatus, SCREENSHOT, Source, Table, TableDir, cell};
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{FilePath, Outcome, Verdict, clip};
 use crate::operation::operation;
 use crate::runtime::{Compact, Context, Task};
-use crate::workflows::evidence::{NoteTemplate, Sighting, Visit, new_folder, write_bundle};
+use crate::workflows::evidence::{NoteTemplate, PageCapture, PageReader, write_bundle};
 
 const DEADLINES: u32 = 8;
 const DEFAULT_MAX_CHARS: usize = 8000;
@@ -56,33 +56,32 @@ impl Task for ResearchCapture {
     }
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Capture>> {
-        let place = Place::of(&self.table, context)?;
-        place.clone().read(|_| Ok(())).await?;
-        let visit = Visit::in_guarded_tab(context).await?;
-        let seen = visit.sight(&self.url, &visit.load(&self.url).await?).await;
-        // An outage in the place of the source would make all of its rows missing.
-        let outage = visit.outage(&seen.text);
-        visit.close().await;
-        let (mut verify, budget) = (seen.verify(), self.max_chars.unwrap_or(DEFAULT_MAX_CHARS));
-        let text = if budget == 0 { seen.text.clone() } else { clip(&seen.text, budget) };
-        if let Some(trouble) =
-            seen.trouble.clone().or(seen.missing.first().map(|part| format!("it lacks {part}"))).or(outage)
-        {
+        let dir = TableDir::of(&self.table, context)?;
+        dir.clone().read(|_| Ok(())).await?;
+        let reader = PageReader::in_read_only_tab(context).await?;
+        let page = reader.capture(&self.url, &reader.load(&self.url).await?).await;
+        // Capturing an error page in the source's place would mark all of its rows as missing.
+        let outage = reader.outage(&page.text);
+        reader.close().await;
+        let (mut verify, budget) = (page.verify(), self.max_chars.unwrap_or(DEFAULT_MAX_CHARS));
+        let text = if budget == 0 { page.text.clone() } else { clip(&page.text, budget) };
+        let lack = page.missing.first().map(|part| format!("it lacks {part}"));
+        if let Some(trouble) = page.trouble.clone().or(lack).or(outage) {
             (verify.verdict, verify.reason) = (Verdict::Failed, format!("the page is not captured, as {trouble}"));
-            return Ok(Outcome { error: seen.error(), ..Outcome::new(Capture { text, screenshot: None }, verify) });
+            return Ok(Outcome { error: page.error(), ..Outcome::new(Capture { text, screenshot: None }, verify) });
         }
-        let folder = place.change(false, move |table| keep(table, &seen)).await?;
+        let folder = dir.change(false, move |table| add_source(table, &page)).await?;
         verify.reason = format!("the page is captured in {}", folder.display());
         Ok(Outcome::new(Capture { text, screenshot: Some(folder.join("screenshot.png")) }, verify))
     }
 }
 
-fn keep(table: &mut Table, seen: &Sighting) -> Result<PathBuf> {
-    let bundle = write_bundle(new_folder(&table.folder, &seen.title)?, seen, NoteTemplate::Generic, &seen.title)?;
+fn add_source(table: &mut Table, page: &PageCapture) -> Result<PathBuf> {
+    let bundle = write_bundle(&table.folder, page, NoteTemplate::Generic, &page.title)?;
     let folder = bundle.folder.file_name().and_then(|name| name.to_str());
     let folder = folder.ok_or_else(|| Error::new(ErrorCode::Storage, "the capture has no folder"))?.to_owned();
-    table.sources.retain(|source| source.urls[0] != seen.asked_url);
-    table.sources.push(Source { urls: [seen.asked_url.clone(), seen.url.clone()], folder, at: seen.at.clone() });
+    table.sources.retain(|source| source.urls[0] != page.asked_url);
+    table.sources.push(Source { urls: [page.asked_url.clone(), page.url.clone()], folder, at: page.at.clone() });
     for nth in 0..table.rows.len() {
         if table.rows[nth].status == RowStatus::Verified && is_still_there(table, &table.rows[nth])? == Some(false) {
             table.rows[nth].status = RowStatus::NeedsReview;
@@ -92,7 +91,7 @@ fn keep(table: &mut Table, seen: &Sighting) -> Result<PathBuf> {
     Ok(bundle.folder)
 }
 
-/// A capture stays while it is the latest, or a row or the baseline rests on it.
+/// A capture is kept while it is the latest, or a row or the baseline refers to it.
 fn remove_unused(table: &Table) {
     let rows = || table.rows.iter().map(|entry| &entry.cells).chain(table.baseline.iter().flatten());
     let is_used = |name: &str| {
@@ -101,13 +100,11 @@ fn remove_unused(table: &Table) {
             || rows().any(|row| cell(row, SCREENSHOT).contains(name))
     };
     let on_disk = Table::read(&table.folder).ok().flatten().unwrap_or_default();
+    // Until this change is written, the file on disk still names the capture that it replaces.
+    let is_named_on_disk = |name: &str| on_disk.sources.iter().any(|it| it.folder == name);
     for entry in std::fs::read_dir(&table.folder).into_iter().flatten().flatten() {
         let name = entry.file_name().to_string_lossy().into_owned();
-        // Until this change is written, the file on disk still names the capture that it replaces.
-        if entry.path().join("manifest.json").exists()
-            && !is_used(&name)
-            && on_disk.sources.iter().all(|it| it.folder != name)
-        {
+        if entry.path().join("manifest.json").exists() && !is_used(&name) && !is_named_on_disk(&name) {
             let _ = std::fs::remove_dir_all(entry.path());
         }
     }

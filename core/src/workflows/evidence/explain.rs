@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::reporting::open;
+use super::trace_ops::open;
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{OptionalJson, Outcome, Verify};

@@ -6,27 +6,24 @@ use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 use serde_saphyr::FlowMap;
 
-use super::expecting::expectation;
+use super::expectations::expectation;
 use super::parameters::{Variables, escaped, may_vary};
 use super::portable_steps::Step;
 use crate::error::Result;
 use crate::model::{Verdict, origin_of, quote, web_address};
+use crate::operation::{Group, Tag};
+use crate::ops::{Login, NewTab, SwitchTab};
 use crate::page::locate::Durable;
 use crate::redact::{MASK, Secrets, looks_secret};
 use crate::store::write_yaml;
-use crate::workflows::procedure::compiling::FIRST_TAB;
+use crate::workflows::procedure::compiler::FIRST_TAB;
 use crate::workflows::procedure::format::VERSION;
+use crate::workflows::procedure::inputs::InputType;
+use crate::workflows::procedure::replay::Replay;
 
-/// Each operation's field that holds what the caller entered.
-const ENTERED: [(&str, &str); 6] = [
-    ("fill", "text"),
-    ("type_text", "text"),
-    ("paste", "text"),
-    ("select", "option"),
-    ("login", "username"),
-    ("handle_dialog", "text"),
-];
-/// These choose how a step works, so no value of the user's stands in them.
+/// The fields that hold the value of an operation with [`Tag::EntersValue`].
+const ENTERED: [&str; 3] = ["text", "option", "username"];
+/// These fields choose how a step works, so they never get a binding.
 const NEVER_BOUND: [&str; 9] =
     ["keys", "dialog", "answer", "button", "modifiers", "direction", "format", "role", "tab"];
 
@@ -37,7 +34,7 @@ struct Writer<'a> {
     written: Vec<Map<String, Value>>,
     remarks: Vec<String>,
     first_url: String,
-    /// The binding for each tab, and the step that has to have an id for that.
+    /// The binding for each tab, and the step that opened it, which needs an `id` if the binding is used.
     tabs: HashMap<String, (String, Option<usize>)>,
     current_tab: Option<String>,
 }
@@ -55,7 +52,7 @@ pub(super) fn yaml_of(
     description: Option<String>,
     secrets: &Secrets,
 ) -> Result<Written> {
-    let first = steps.first().filter(|first| first.op != "new_tab").and_then(|first| first.tab.clone());
+    let first = steps.first().filter(|first| !first.is::<NewTab>()).and_then(|first| first.tab.clone());
     let mut writer = Writer {
         steps: &steps,
         secrets,
@@ -73,15 +70,15 @@ pub(super) fn yaml_of(
         json!({ "version": VERSION, "description": description, "inputs": inputs, "steps": writer.written });
     document.as_object_mut().into_iter().for_each(|parts| parts.retain(|_, part| !part.is_null()));
     secrets.scrub_json(&mut document, false);
-    Ok(Written { yaml: write_yaml(&Laid { value: &document, depth: 0 })?, remarks: writer.remarks, passwords })
+    Ok(Written { yaml: write_yaml(&Layout { value: &document, depth: 0 })?, remarks: writer.remarks, passwords })
 }
 
 impl Writer<'_> {
     fn write(&mut self, nth: usize) {
         let step = &self.steps[nth];
-        let mut fields = Map::from_iter([("op".into(), json!(step.op))]);
-        // The target first: the field is called what it is whatever is typed into it.
-        let is_entered = |name: &str| ENTERED.contains(&(&step.op, name));
+        let mut fields = Map::from_iter([("op".into(), json!(step.op.name))]);
+        // The target comes first, so that the value that is typed does not become a binding in the field's name.
+        let is_entered = |name: &str| step.op.is(Tag::EntersValue) && ENTERED.contains(&name);
         let (entered, others): (Vec<_>, Vec<_>) = step.fields.iter().partition(|(name, _)| is_entered(name));
         let (expected, others): (Vec<_>, Vec<_>) = others.into_iter().partition(|(name, _)| *name == "expect");
         for (name, value) in [others, entered, expected].concat() {
@@ -90,11 +87,11 @@ impl Writer<'_> {
                 ("tab", Value::String(tab), _) => self.tab(step, tab),
                 (.., Some((_, durable))) => Some(self.target(value, durable)),
                 (_, Value::String(text), _) if is_entered(name) => Some(self.entered(nth, name, text).into()),
-                ("url", Value::String(url), _) if is_address(url) => Some(self.variables.address(url).into()),
+                ("url", Value::String(url), _) if is_url(url) => Some(self.variables.address(url).into()),
                 ("inputs", Value::Object(inputs), _) => {
-                    Some(inputs.iter().map(|(name, it)| (name, self.passed_on(nth, name, it))).collect())
+                    Some(inputs.iter().map(|(name, it)| (name, self.call_input(nth, name, it))).collect())
                 }
-                _ if name == "expect" || name == "question" || ["wait_for", "assert_that"].contains(&&*step.op) => {
+                _ if name == "expect" || name == "question" || step.op.group == Group::Checking => {
                     Some(self.bound(value, name, Variables::template))
                 }
                 _ => Some(self.bound(value, name, Variables::template_chosen)),
@@ -102,32 +99,26 @@ impl Writer<'_> {
             fields.extend(written.map(|written| (name.clone(), written)));
         }
         let has_own_proof = step.verify.verdict == Verdict::Verified && step.verify.navigated_from.is_none();
-        if step.takes_expectation && !has_own_proof && step.verify.verdict.is_ok() && step.op != "login" {
-            let mut expect = expectation(&step.verify, &self.first_url, &mut self.variables);
-            expect.retain(|_, it| self.is_free_of_secrets(&it.to_string()));
-            let own = fields.get("expect").and_then(Value::as_object).cloned();
-            fields.extend(
-                own.or(Some(expect)).filter(|it| !it.is_empty()).map(|expect| ("expect".into(), expect.into())),
-            );
+        if step.op.acts && !has_own_proof && step.verify.verdict.is_ok() && !step.is::<Login>() {
+            let mut expect = expectation(step, &self.first_url, &mut self.variables);
+            expect.retain(|_, it| !self.secrets.masked(it.to_string()).contains(MASK));
+            if !expect.is_empty() {
+                fields.entry("expect").or_insert(expect.into());
+            }
         }
-        if step.op == "replay" {
-            fields = Map::from_iter(
-                [("call".into(), fields["name"].clone())].into_iter().chain(fields.shift_remove_entry("inputs")),
-            );
+        if step.is::<Replay>() {
+            let call = ("call".into(), fields["name"].clone());
+            fields = [call].into_iter().chain(fields.shift_remove_entry("inputs")).collect();
         }
         self.written.push(fields);
         self.follow_tabs(nth);
-    }
-
-    fn is_free_of_secrets(&self, text: &str) -> bool {
-        !self.secrets.masked(text.into()).contains(MASK)
     }
 
     fn bound(&mut self, value: &Value, name: &str, template: fn(&mut Variables, &str) -> String) -> Value {
         match value {
             Value::String(text) if NEVER_BOUND.contains(&name) || name == "url" => escaped(text).into(),
             Value::String(path) if name == "files" && self.variables.0.iter().any(|it| it.value == *path) => {
-                self.variables.bind(path, "", "path").into()
+                self.variables.bind(path, "", InputType::Path).into()
             }
             Value::String(text) => template(&mut self.variables, text).into(),
             Value::Array(items) => items.iter().map(|item| self.bound(item, name, template)).collect(),
@@ -136,7 +127,7 @@ impl Writer<'_> {
         }
     }
 
-    /// The rest of a row varies with the input that names it, so only that is kept, with its column.
+    /// The other cells of a row vary with the input that names it, so `near` keeps only that cell, with its column.
     fn target(&mut self, target: &Value, Durable { cells, has_twins, .. }: &Durable) -> Value {
         let mut target = self.bound(target, "", Variables::template);
         let is_bound = |text: &str| text.replace(&escaped("{{"), "").contains("{{");
@@ -159,23 +150,24 @@ impl Writer<'_> {
         let is_known_secret = step.is_at_secret || !self.secrets.places_in(value.as_bytes()).is_empty();
         let written = match () {
             () if value.is_empty() => String::new(),
-            () if is_known_secret || looks_secret(label, value) => self.variables.bind(value, label, "password"),
+            () if is_known_secret || looks_secret(label, value) => {
+                self.variables.bind(value, label, InputType::Password)
+            }
             () if self.variables.has_chosen_in(value) => self.variables.template_chosen(value),
-            () if may_vary(self.steps, nth, value) => self.variables.bind(value, label, "text"),
+            () if may_vary(self.steps, nth, value) => self.variables.bind(value, label, InputType::Text),
             () => {
-                self.remarks.push(format!(
-                    "{} is no input, as a target may have it by chance: name it in `inputs`",
-                    quote(value)
-                ));
+                let quoted = quote(value);
+                self.remarks
+                    .push(format!("{quoted} is no input, as a target may have it by chance: name it in `inputs`"));
                 escaped(value)
             }
         };
         written + enter
     }
 
-    fn passed_on(&mut self, nth: usize, name: &str, value: &Value) -> Value {
+    fn call_input(&mut self, nth: usize, name: &str, value: &Value) -> Value {
         match value.as_str() {
-            Some(url) if is_address(url) => self.variables.address(url).into(),
+            Some(url) if is_url(url) => self.variables.address(url).into(),
             Some(text) => self.entered(nth, name, text).into(),
             None => self.bound(value, "", Variables::template_chosen),
         }
@@ -183,7 +175,7 @@ impl Writer<'_> {
 
     /// `None` where the step would go to that tab anyway.
     fn tab(&mut self, step: &Step, tab: &str) -> Option<Value> {
-        if step.op != "switch_tab" && self.current_tab.as_deref() == Some(tab) {
+        if !step.is::<SwitchTab>() && self.current_tab.as_deref() == Some(tab) {
             return None;
         }
         let Some((binding, opener)) = self.tabs.get(tab) else { return Some(tab.into()) };
@@ -198,22 +190,22 @@ impl Writer<'_> {
         for (index, tab) in step.verify.opened_tabs.iter().enumerate() {
             self.tabs.insert(tab.id.clone(), (format!("{id}.verify.opened_tabs.{index}.id"), Some(nth)));
         }
-        if step.op == "new_tab" {
+        if step.is::<NewTab>() {
             self.tabs.extend(step.tab.clone().map(|tab| (tab, (format!("{id}.id"), Some(nth)))));
         }
-        if ["new_tab", "switch_tab", "close_tab"].contains(&&*step.op) {
+        if step.op.is(Tag::ChangesTab) {
             self.current_tab.clone_from(&step.tab);
         }
     }
 }
 
-/// With no scheme, its query gives it away.
-fn is_address(text: &str) -> bool {
+/// A URL with no scheme is known by its query.
+fn is_url(text: &str) -> bool {
     let has_query = text.split_once('?').is_some_and(|(_, query)| query.contains('='));
     text.contains("://") || (has_query && !text.contains(char::is_whitespace))
 }
 
-/// A chosen value that names the site of a step, or a page there, in the spelling that the steps have.
+/// Spells a chosen URL as the steps do, if one of them opens that site or page.
 fn as_in_steps(value: String, steps: &[Step]) -> String {
     let is_opened = |address: &String| {
         let mut opened = steps.iter().filter_map(|step| step.fields.get("url")?.as_str());
@@ -226,15 +218,15 @@ fn id_of(nth: usize) -> String {
     format!("step_{}", nth + 1)
 }
 
-/// Has each input, target and expectation written on one line.
-struct Laid<'a> {
+/// Writes each input, target and expectation on one line.
+struct Layout<'a> {
     value: &'a Value,
     depth: usize,
 }
 
-impl Serialize for Laid<'_> {
+impl Serialize for Layout<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let inner = |value| Laid { value, depth: self.depth + 1 };
+        let inner = |value| Layout { value, depth: self.depth + 1 };
         match self.value {
             Value::Object(fields) if self.depth > 2 || (self.depth == 2 && fields.contains_key("type")) => {
                 FlowMap(fields).serialize(serializer)

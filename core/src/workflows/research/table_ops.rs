@@ -1,4 +1,4 @@
-//! Making, listing, showing and deleting tables.
+//! The operations that define, list, show and delete tables.
 
 use std::collections::HashSet;
 
@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::table::{
-    CLAIM, DATE, OLD_CLAIM, PUBLISHER, Place, ResearchRow, Row, SCREENSHOT, SOURCE, STATUS, Table, cell, plain_key,
-    plain_name, shelf,
+    CLAIM, Cells, DATE, OLD_CLAIM, PUBLISHER, ResearchRow, SCREENSHOT, SOURCE, STATUS, Table, TableDir, cell,
+    column_id, row_id, tables_folder,
 };
 use crate::call::{Call, options};
 use crate::error::{Error, ErrorCode, Result};
@@ -15,6 +15,7 @@ use crate::model::{Outcome, all, count, quote};
 use crate::operation::operation;
 use crate::runtime::{Compact, Context, Task, observed, verified};
 use crate::store::unblock;
+use crate::workflows::{listing, with_problems};
 
 const DEFAULT_COLUMNS: [&str; 7] = [CLAIM, SOURCE, PUBLISHER, DATE, SCREENSHOT, STATUS, OLD_CLAIM];
 const MOST_COLUMNS: usize = 100;
@@ -76,20 +77,15 @@ impl ResearchTable {
 
 impl Compact for ResearchTable {
     fn compact(&self) -> String {
-        let head = format!(
-            "{}: {} by {}, of {}",
-            self.table,
-            count(self.row_count, "row"),
-            quote(&self.key),
-            serde_json::json!(self.columns)
-        );
+        let (rows, columns) = (count(self.row_count, "row"), serde_json::json!(self.columns));
+        let head = format!("{}: {rows} by {}, of {columns}", self.table, quote(&self.key));
         self.rows.iter().fold(head, |text, row| format!("{text}\n{}", row.compact()))
     }
 }
 
 impl Compact for ResearchRow {
     fn compact(&self) -> String {
-        let filled = self.cells.iter().filter(|(column, cell)| !cell.is_empty() && plain_name(column) != STATUS);
+        let filled = self.cells.iter().filter(|(column, cell)| !cell.is_empty() && column_id(column) != STATUS);
         format!("  [{}] {}", self.status, filled.map(|(column, cell)| (column, &**cell)).collect::<serde_json::Value>())
     }
 }
@@ -97,39 +93,36 @@ impl Compact for ResearchRow {
 impl Task for ResearchDefine {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<ResearchTable>> {
         let define = move |table: &mut Table| define(table, self.columns, self.key).map(|()| ResearchTable::of(table));
-        let table = Place::of(&self.table, context)?.change(true, define).await?;
+        let table = TableDir::of(&self.table, context)?.change(true, define).await?;
         let reason = format!("the table {} has {}", table.table, count(table.columns.len(), "column"));
         verified(table, reason)
     }
 }
 
 fn define(table: &mut Table, columns: Vec<String>, key: Option<String>) -> Result<()> {
-    let invalid = |message: String| Error::invalid(message);
     if !columns.is_empty() {
         table.columns = columns.iter().map(|column| column.trim().to_owned()).collect();
     } else if table.columns.is_empty() {
         (table.columns, table.key) = (DEFAULT_COLUMNS.map(String::from).into(), SOURCE.into());
     }
-    let names: HashSet<_> = table.columns.iter().map(|column| plain_name(column)).collect();
+    let names: HashSet<_> = table.columns.iter().map(|column| column_id(column)).collect();
     if names.len() < table.columns.len() || names.contains("") || names.len() > MOST_COLUMNS {
-        return Err(invalid(format!("a table has up to {MOST_COLUMNS} columns, each with a name of its own")));
+        return Err(Error::invalid(format!("a table has up to {MOST_COLUMNS} columns, each with a name of its own")));
     }
-    let named = |key: &str| {
-        table.columns.iter().find(|column| plain_name(column) == plain_name(key) && plain_name(key) != STATUS)
-    };
+    let named =
+        |key: &str| table.columns.iter().find(|column| column_id(column) == column_id(key) && column_id(key) != STATUS);
     let key = match &key {
         Some(key) => named(key),
         None => named(&table.key).or(named(&table.columns[0])),
     };
-    let key = key.cloned().ok_or_else(|| invalid("the key must be one of the columns, and not the status".into()))?;
-    let check = |rows: Vec<&Row>| {
+    let key = key.cloned().ok_or_else(|| Error::invalid("the key must be one of the columns, and not the status"))?;
+    let check = |rows: Vec<&Cells>| {
         let mut taken = HashSet::from([String::new()]);
-        let unfit = rows.iter().find(|row| !taken.insert(plain_key(cell(row, &key)))).map(|row| table.key_of(row));
-        unfit.map_or(Ok(()), |row| {
-            Err(invalid(format!("{} cannot be the key: the row {} has none, or another's", quote(&key), quote(&row))))
-        })
+        let unfit = rows.iter().find(|row| !taken.insert(row_id(cell(row, &key)))).map(|row| table.key_of(row));
+        let Some(row) = unfit.as_deref().map(quote) else { return Ok(()) };
+        Err(Error::invalid(format!("{} cannot be the key: the row {row} has none, or another's", quote(&key))))
     };
-    if plain_name(&key) != plain_name(&table.key) {
+    if column_id(&key) != column_id(&table.key) {
         check(table.rows.iter().map(|entry| &entry.cells).collect())?;
         check(table.baseline.iter().flatten().collect())?;
     }
@@ -157,33 +150,22 @@ pub struct ResearchTables {
 
 impl Compact for ResearchTables {
     fn compact(&self) -> String {
-        self.problems
-            .iter()
-            .map(|it| format!("problem: {it}"))
-            .chain(self.tables.iter().map(Compact::compact))
-            .collect::<Vec<_>>()
-            .join("\n")
+        listing(&self.problems, &self.tables, Compact::compact)
     }
 }
 
 impl Task for ResearchList {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<ResearchTables>> {
-        let shelf = shelf(context)?;
+        let parent = tables_folder(context)?;
         let list = move || {
-            let mut all = ResearchTables::default();
-            for entry in std::fs::read_dir(shelf).into_iter().flatten().flatten().filter(|entry| entry.path().is_dir())
-            {
-                match Table::read(&entry.path()) {
-                    Ok(table) => all.tables.extend(table.as_ref().map(ResearchTable::of)),
-                    Err(error) => all.problems.push(error.message),
-                }
-            }
-            all.tables.sort_by(|one, other| one.table.cmp(&other.table));
-            Ok(all)
+            let folders = std::fs::read_dir(parent).into_iter().flatten().flatten().map(|entry| entry.path());
+            let tables = folders.filter(|path| path.is_dir()).filter_map(|path| Table::read(&path).transpose());
+            Ok(with_problems(tables.map(|table| Ok(ResearchTable::of(&table?)))))
         };
-        let all = unblock(list).await?;
-        let reason = format!("the home has {}", count(all.tables.len(), "table"));
-        observed(all, reason)
+        let (mut tables, problems) = unblock(list).await?;
+        tables.sort_by(|one, other| one.table.cmp(&other.table));
+        let reason = format!("the home has {}", count(tables.len(), "table"));
+        observed(ResearchTables { tables, problems }, reason)
     }
 }
 
@@ -200,12 +182,10 @@ operation!(ResearchGet, "research_get", Research, Read -> ResearchTable; NeedsNo
 impl Task for ResearchGet {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<ResearchTable>> {
         let read = |table: Table| {
-            Ok(ResearchTable {
-                rows: table.rows.iter().map(|it| table.shown(&it.cells, it.status)).collect(),
-                ..ResearchTable::of(&table)
-            })
+            let rows = table.rows.iter().map(|it| table.public_row(&it.cells, it.status)).collect();
+            Ok(ResearchTable { rows, ..ResearchTable::of(&table) })
         };
-        let table = Place::of(&self.table, context)?.read(read).await?;
+        let table = TableDir::of(&self.table, context)?.read(read).await?;
         let reason = format!("the table has {}", count(table.row_count, "row"));
         observed(table, reason)
     }
@@ -226,16 +206,16 @@ options!(ResearchDelete { key: into String });
 
 impl Task for ResearchDelete {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
-        let place = Place::of(&self.table, context)?;
+        let dir = TableDir::of(&self.table, context)?;
         let Some(key) = self.key else {
-            let reason = format!("the table {} is deleted", place.name);
-            return place.delete().await.and_then(|()| verified((), reason));
+            let reason = format!("the table {} is deleted", dir.name);
+            return dir.delete().await.and_then(|()| verified((), reason));
         };
         let reason = format!("the row {} is deleted", quote(&key));
-        let delete = move |table: &mut Table| match table.place_of(&key) {
+        let delete = move |table: &mut Table| match table.index_of(&key) {
             Some(nth) => Ok(table.rows.remove(nth)),
             None => Err(Error::new(ErrorCode::NotFound, format!("the table has no row {}", quote(&key)))),
         };
-        place.change(false, delete).await.and_then(|_| verified((), reason))
+        dir.change(false, delete).await.and_then(|_| verified((), reason))
     }
 }

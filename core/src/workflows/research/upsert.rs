@@ -1,14 +1,14 @@
-//! Writing a row, and holding its claim to its source.
+//! `research_upsert`: writes a row, and checks its claim against its source.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::claims::{quotations, says};
 use super::drift::is_still_there;
+use super::quotations::{parts_to_find, quotations, says};
 use super::table::{
-    CLAIM, CLAIM_NUMBER, DATE, Entry, OLD_CLAIM, PUBLISHER, Place, ResearchRow, Row, RowStatus, SCREENSHOT, SOURCE,
-    STATUS, Source, Table, cell, plain_key, plain_name,
+    CLAIM, CLAIM_NUMBER, Cells, DATE, OLD_CLAIM, PUBLISHER, ResearchRow, RowStatus, SCREENSHOT, SOURCE, STATUS, Source,
+    StoredRow, Table, TableDir, cell, column_id, row_id,
 };
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
@@ -35,9 +35,8 @@ pub struct ResearchUpsert {
 operation!(ResearchUpsert, "research_upsert", Research, Save -> ResearchRow; NeedsNoBrowser);
 options!(ResearchUpsert { status: RowStatus });
 
-enum Check {
-    BorneOut,
-    /// With why.
+enum SourceCheck {
+    Confirmed,
     Refuted(String),
     Unchecked,
 }
@@ -47,7 +46,7 @@ impl Task for ResearchUpsert {
         let Value::Object(mut given) = self.row else {
             return Err(Error::invalid("a row is an object of cells, by their columns"));
         };
-        let mut cells = Row::new();
+        let mut cells = Cells::new();
         context.learn_secrets().await;
         given.values_mut().for_each(|value| context.engine.secrets().scrub_json(value, false));
         for (column, value) in given {
@@ -59,24 +58,19 @@ impl Task for ResearchUpsert {
                 Value::String(text) => without_credentials(text.trim()),
                 Value::Number(_) | Value::Bool(_) => value.to_string(),
                 Value::Null => String::new(),
-                _ => {
-                    return Err(Error::invalid(format!("the cell {} must be a number, or a text", quote(&column))));
-                }
+                _ => return Err(Error::invalid(format!("the cell {} must be a number, or a text", quote(&column)))),
             };
-            cells.insert(plain_name(&column), text);
+            cells.insert(column_id(&column), text);
         }
-        let in_row = cells
-            .remove(STATUS)
-            .filter(|word| !word.is_empty())
-            .map(|word| RowStatus::deserialize(Value::from(plain_name(&word))));
-        let in_row =
-            in_row.transpose().map_err(|_| Error::invalid("a status is verified, changed, missing or needs-review"))?;
+        let word = cells.remove(STATUS).filter(|word| !word.is_empty()).map(|word| column_id(&word));
+        let in_row = Option::<RowStatus>::deserialize(Value::from(word))
+            .map_err(|_| Error::invalid("a status is verified, changed, missing or needs-review"))?;
         let status = self.status.or(in_row);
-        Place::of(&self.table, context)?.change(false, move |table| upsert(table, cells, status)).await
+        TableDir::of(&self.table, context)?.change(false, move |table| upsert(table, cells, status)).await
     }
 }
 
-fn upsert(table: &mut Table, given: Row, asked: Option<RowStatus>) -> Result<Outcome<ResearchRow>> {
+fn upsert(table: &mut Table, given: Cells, asked: Option<RowStatus>) -> Result<Outcome<ResearchRow>> {
     if let Some(unknown) = given.keys().find(|column| !table.has(column)) {
         return Err(Error::invalid(format!("the table has no column {}", quote(unknown)))
             .with_hint(format!("it has {}", table.columns.join(", "))));
@@ -84,12 +78,15 @@ fn upsert(table: &mut Table, given: Row, asked: Option<RowStatus>) -> Result<Out
     let key = Some(table.key_of(&given))
         .filter(|key| !key.is_empty())
         .ok_or_else(|| Error::invalid(format!("the row lacks its key, {}", quote(&table.key))))?;
-    let (place, mut entry) = row_for(table, &key, cell(&given, CLAIM))?;
+    let (index, mut entry) = row_for(table, &key, cell(&given, CLAIM))?;
     let earlier_claim = cell(&entry.cells, CLAIM).to_owned();
     entry.cells.extend(given.clone());
     let source = source_of(table, &entry);
-    let check =
-        if asked == Some(RowStatus::Missing) { Check::Unchecked } else { check(table, &entry.cells, source, asked)? };
+    let check = if asked == Some(RowStatus::Missing) {
+        SourceCheck::Unchecked
+    } else {
+        check(table, &entry.cells, source, asked)?
+    };
     let baseline = table.baseline_of(&entry.cells);
     fill_in(&mut entry, &given, source, table);
     let old_claim = baseline.map_or(&*earlier_claim, |old| cell(old, CLAIM)).to_owned();
@@ -99,39 +96,39 @@ fn upsert(table: &mut Table, given: Row, asked: Option<RowStatus>) -> Result<Out
     }
     let has_changed = baseline.is_some_and(|old| !table.differences(old, &entry.cells).is_empty());
     entry.status = match (&check, asked) {
-        (Check::Refuted(_), _) => RowStatus::NeedsReview,
+        (SourceCheck::Refuted(_), _) => RowStatus::NeedsReview,
         (_, Some(asked)) => asked,
         _ if has_changed => RowStatus::Changed,
-        (Check::BorneOut, _) => RowStatus::Verified,
-        (Check::Unchecked, _) => RowStatus::NeedsReview,
+        (SourceCheck::Confirmed, _) => RowStatus::Verified,
+        (SourceCheck::Unchecked, _) => RowStatus::NeedsReview,
     };
-    let row = table.shown(&entry.cells, entry.status);
+    let row = table.public_row(&entry.cells, entry.status);
     let is_replaced = !earlier_claim.is_empty() && earlier_claim != cell(&entry.cells, CLAIM);
     entry.replaced_claims.extend(is_replaced.then_some(earlier_claim));
     let how = if is_replaced { " in the place of its earlier claim," } else { "" };
     let kept = format!("the row {} is kept{how} as {}", quote(&row.key), row.status);
     let checked = if quotations(cell(&entry.cells, CLAIM)).is_empty() { "its claim" } else { "what it quotes" };
-    (entry.is_fresh, entry.is_refuted) = (true, source.is_some() && matches!(check, Check::Refuted(_)));
+    (entry.is_fresh, entry.is_refuted) = (true, source.is_some() && matches!(check, SourceCheck::Refuted(_)));
     let verify = match check {
-        Check::BorneOut => Verify::new(Verdict::Verified, format!("{kept}, and its source has {checked}")),
-        Check::Refuted(why) => Verify::new(Verdict::Failed, format!("{why}, so {kept}")),
-        Check::Unchecked => Verify::new(Verdict::Changed, format!("{kept}, with no check against a source")),
+        SourceCheck::Confirmed => Verify::new(Verdict::Verified, format!("{kept}, and its source has {checked}")),
+        SourceCheck::Refuted(why) => Verify::new(Verdict::Failed, format!("{why}, so {kept}")),
+        SourceCheck::Unchecked => Verify::new(Verdict::Changed, format!("{kept}, with no check against a source")),
     };
-    match place {
+    match index {
         Some(nth) => table.rows[nth] = entry,
         None => table.rows.push(entry),
     }
     Ok(Outcome::new(row, verify))
 }
 
-/// The row to write, and its place if it is not new. A source's further claim gets a row of its own, unless it can take
-/// the place of one that no longer stands.
-fn row_for(table: &Table, key: &str, claim: &str) -> Result<(Option<usize>, Entry)> {
-    let at = |place: Option<usize>| (place, place.map(|nth| table.rows[nth].clone()).unwrap_or_default());
+/// The row to write, and its index if it is not new. A source's further claim gets a row of its own, unless it can
+/// replace one that the source no longer supports.
+fn row_for(table: &Table, key: &str, claim: &str) -> Result<(Option<usize>, StoredRow)> {
+    let at = |index: Option<usize>| (index, index.map(|nth| table.rows[nth].clone()).unwrap_or_default());
     if !table.has_claims_by_source() || claim.is_empty() {
-        return Ok(at(table.place_of(key)));
+        return Ok(at(table.index_of(key)));
     }
-    let own = (0..).zip(&table.rows).filter(|(_, row)| plain_key(cell(&row.cells, SOURCE)) == plain_key(key));
+    let own = (0..).zip(&table.rows).filter(|(_, row)| row_id(cell(&row.cells, SOURCE)) == row_id(key));
     if let Some((nth, _)) = own.clone().find(|(_, row)| [claim, ""].contains(&cell(&row.cells, CLAIM))) {
         return Ok(at(Some(nth)));
     }
@@ -140,14 +137,14 @@ fn row_for(table: &Table, key: &str, claim: &str) -> Result<(Option<usize>, Entr
             return Ok(at(Some(nth)));
         }
     }
-    let is_free = |number: &usize| table.place_of(&format!("{key} ({number})")).is_none();
-    let number = table.place_of(key).and_then(|_| (2..).find(is_free));
+    let is_free = |number: &usize| table.index_of(&format!("{key} ({number})")).is_none();
+    let number = table.index_of(key).and_then(|_| (2..).find(is_free));
     let cells = number.map(|number| (CLAIM_NUMBER.into(), number.to_string())).into_iter().collect();
-    Ok((None, Entry { cells, ..Entry::default() }))
+    Ok((None, StoredRow { cells, ..StoredRow::default() }))
 }
 
-/// A table with no column for it has the latest capture that names the row.
-fn source_of<'a>(table: &'a Table, entry: &Entry) -> Option<&'a Source> {
+/// A row with no URL is checked against the latest capture that mentions its key.
+fn source_of<'a>(table: &'a Table, entry: &StoredRow) -> Option<&'a Source> {
     match [SOURCE, "url", "source"].into_iter().map(|column| cell(&entry.cells, column)).find(|url| !url.is_empty()) {
         Some(url) => table.source_at(url),
         None => {
@@ -160,27 +157,26 @@ fn source_of<'a>(table: &'a Table, entry: &Entry) -> Option<&'a Source> {
     }
 }
 
-/// A claim with no quotation in it may be in the caller's own words, unless it is called verified.
-fn check(table: &Table, row: &Row, source: Option<&Source>, asked: Option<RowStatus>) -> Result<Check> {
+/// A claim with no quotation may be a paraphrase, so it is refuted only if the caller calls it verified.
+fn check(table: &Table, row: &Cells, source: Option<&Source>, asked: Option<RowStatus>) -> Result<SourceCheck> {
     let claim = cell(row, CLAIM);
-    let quoted = quotations(claim);
+    let quotes = !quotations(claim).is_empty();
     let Some(source) = source.filter(|_| !claim.is_empty()) else {
-        return Ok(if quoted.is_empty() {
-            Check::Unchecked
+        return Ok(if quotes {
+            SourceCheck::Refuted("its source has not been captured".into())
         } else {
-            Check::Refuted("its source has not been captured".into())
+            SourceCheck::Unchecked
         });
     };
     let text = table.text_in(&source.folder)?;
-    let parts = if quoted.is_empty() { vec![claim] } else { quoted.clone() };
-    Ok(match parts.into_iter().find(|part| !says(&text, part)) {
-        None => Check::BorneOut,
-        Some(_) if quoted.is_empty() && asked != Some(RowStatus::Verified) => Check::Unchecked,
-        Some(part) => Check::Refuted(format!("{} is not in the capture of {}", quote(part), source.urls[1])),
+    Ok(match parts_to_find(claim).into_iter().find(|part| !says(&text, part)) {
+        None => SourceCheck::Confirmed,
+        Some(_) if !quotes && asked != Some(RowStatus::Verified) => SourceCheck::Unchecked,
+        Some(part) => SourceCheck::Refuted(format!("{} is not in the capture of {}", quote(part), source.urls[1])),
     })
 }
 
-fn fill_in(entry: &mut Entry, given: &Row, source: Option<&Source>, table: &Table) {
+fn fill_in(entry: &mut StoredRow, given: &Cells, source: Option<&Source>, table: &Table) {
     let Some(Source { urls, folder, at }) = source else { return };
     entry.source = Some((urls[0].clone(), folder.clone()));
     let picture = table.folder.join(folder).join("screenshot.png").display().to_string();

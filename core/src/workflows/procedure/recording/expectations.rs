@@ -1,4 +1,4 @@
-//! A step's observed effect as its expectation, less what varies from run to run.
+//! Turns what a step did into its `expect`, without the parts that vary from run to run.
 
 use std::sync::LazyLock;
 
@@ -7,57 +7,60 @@ use serde_json::{Map, Value, json};
 use url::{Position, Url};
 
 use super::parameters::{Variables, escaped};
+use super::portable_steps::Step;
 use crate::memory::words;
-use crate::model::{Tone, Verify, pattern};
+use crate::model::{Tone, pattern};
 use crate::redact::MASK;
+use crate::verdict::{Change, ChangeKind};
 
 const SHORTEST_TEXT: usize = 4;
 const MOST_WORDS: usize = 12;
 
-/// A line of the changes that begins with something which pages name for good. Links and rows are mostly data.
+/// A snapshot line of an element whose name is usually fixed. The names of links and rows are mostly data.
 static CONTROL: LazyLock<Regex> = pattern!(
-    r#"^\+ \s*(dialog|alertdialog|heading|tab|menuitem|button|textbox|searchbox|combobox|checkbox) ("(?:[^"\\]|\\.)*")"#
+    r#"^\s*(dialog|alertdialog|heading|tab|menuitem|button|textbox|searchbox|combobox|checkbox) ("(?:[^"\\]|\\.)*")"#
 );
-static OF_THE_CALENDAR: LazyLock<Regex> = pattern!(
+static DATE_WORD: LazyLock<Regex> = pattern!(
     r"(?i)^\W*(jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec|january|february|march|april|june|july|august|",
     r"september|october|november|december|(mon|tues|wednes|thurs|fri|satur|sun|to|yester)day|tomorrow|morning|afternoon|evening)\W*$"
 );
-/// Letters that are no word: a code in capitals, or more consonants in a row than a word has.
+/// A code, and no word: all capitals, or six consonants in a row.
 static RANDOM: LazyLock<Regex> = pattern!(r"^\W*[A-Z]{5,}\W*$|(?i)[b-df-hj-np-tv-xz]{6}");
 static BINDING: LazyLock<Regex> = pattern!(r"\{\{.*?\}\}");
 
-/// `fixed` is the first address of the recording, whose parts owe nothing to the inputs.
-pub(super) fn expectation(verify: &Verify, fixed: &str, variables: &mut Variables) -> Map<String, Value> {
+/// `first_url` is the recording's first URL. Its segments do not come from the inputs.
+pub(super) fn expectation(step: &Step, first_url: &str, variables: &mut Variables) -> Map<String, Value> {
+    let verify = &step.verify;
     let page = verify.navigated_from.as_ref().and(verify.url.as_ref());
     let mut all = Map::new();
-    all.extend(page.and_then(|url| url_pattern(url, fixed, variables)).map(|url| ("url".into(), url.into())));
-    all.extend(message(verify, variables).map(|text| ("text".into(), text.into())));
+    all.extend(page.and_then(|url| url_pattern(url, first_url, variables)).map(|url| ("url".into(), url.into())));
+    all.extend(message(step, variables).map(|text| ("text".into(), text.into())));
     if let Some(file) = verify.downloads.first() {
         let ending = file.name.rfind('.').map(|at| &file.name[at..]).filter(|it| !it.contains(char::is_numeric));
         all.insert("download".into(), escaped(ending.unwrap_or_default()).into());
     }
     if all.is_empty() {
         let write = verify.requests.iter().find(|it| it.method != "GET" && it.url.starts_with('/') && !it.mocked);
-        let request =
-            write.and_then(|it| Some(json!({ "method": it.method, "url": url_pattern(&it.url, fixed, variables)? })));
+        let request = write
+            .and_then(|it| Some(json!({ "method": it.method, "url": url_pattern(&it.url, first_url, variables)? })));
         all.extend(request.map(|request| ("request".into(), request)));
     }
-    // A refusal may have the same address, and come with HTTP 200.
+    // A refusal may have the same URL and HTTP 200, so something on the page is expected too.
     if !all.contains_key("text") && !all.contains_key("download") {
-        all.extend(appearance(verify, variables));
+        all.extend(appearance(step, variables));
     }
     all
 }
 
-/// For all of the path, with `*` for each part that has a number or comes of an input.
-fn url_pattern(url: &str, fixed: &str, variables: &Variables) -> Option<String> {
+/// A pattern for the whole path, with `*` for each segment that has a number or comes from an input.
+fn url_pattern(url: &str, first_url: &str, variables: &Variables) -> Option<String> {
     let url = Url::parse("http://localhost").ok()?.join(url).ok().filter(|url| url.scheme().starts_with("http"))?;
     let typed: Vec<_> =
         variables.0.iter().filter(|it| !it.value.contains("://")).flat_map(|it| words::of(&it.value)).collect();
     let varies = |part: &str| {
         let plain = percent_encoding::percent_decode_str(part).decode_utf8_lossy();
         let is_typed =
-            words::of(&plain).iter().any(|word| typed.contains(word)) && !fixed.split('/').any(|it| it == part);
+            words::of(&plain).iter().any(|word| typed.contains(word)) && !first_url.split('/').any(|it| it == part);
         is_typed
             || plain.contains(|it: char| it.is_numeric() || "=…".contains(it))
             || plain.contains(MASK)
@@ -68,38 +71,39 @@ fn url_pattern(url: &str, fixed: &str, variables: &Variables) -> Option<String> 
     Some(format!("*{}", parts.join("/")))
 }
 
-/// One that has stayed. A toast that has gone is not there to be checked.
-fn message(verify: &Verify, variables: &mut Variables) -> Option<String> {
+/// A message that is still on the page. A toast that has gone cannot be checked.
+fn message(Step { verify, shown, .. }: &Step, variables: &mut Variables) -> Option<String> {
     let has_stayed = |text: &str| {
         let ending = text.split_whitespace().next_back().unwrap_or_default().trim_matches(['"', '\\']);
-        verify.changes.iter().any(|line| !line.starts_with(['-', '?']) && line.contains(ending))
+        shown.lines.iter().any(|change| change.line.contains(ending))
     };
-    let news = verify.messages.iter().filter(|it| it.field.is_none() && it.tone != Tone::Error && has_stayed(&it.text));
-    let message = news
+    let lasting =
+        verify.messages.iter().filter(|it| it.field.is_none() && it.tone != Tone::Error && has_stayed(&it.text));
+    let message = lasting
         .min_by_key(|it| it.tone != Tone::Success)
         .filter(|it| it.tone == Tone::Success || verify.navigated_from.is_none())?;
-    steady_stretch(&variables.template(&message.text))
+    stable_phrase(&variables.template(&message.text))
 }
 
-fn appearance(verify: &Verify, variables: &mut Variables) -> Option<(String, Value)> {
-    let mut named = |line: &String| {
-        let found = CONTROL.captures(line)?;
+/// A control that the step added, or else the only text that it showed.
+fn appearance(Step { verify, shown, .. }: &Step, variables: &mut Variables) -> Option<(String, Value)> {
+    let mut added = shown.lines.iter().filter(|change| change.kind == ChangeKind::Added);
+    let mut named = |change: &Change| {
+        let found = CONTROL.captures(&change.line)?;
         let name = variables.template(&serde_json::from_str::<String>(&found[2]).ok()?);
         (!name.split_whitespace().any(varies)).then(|| ("visible".into(), json!({ "role": &found[1], "name": name })))
     };
     if verify.navigated_from.is_some() {
-        return verify.changes.iter().find(|line| line.starts_with("+ heading ")).and_then(named);
+        return added.find(|change| change.line.starts_with("heading ")).and_then(named);
     }
-    // In a long list, which lines come first is up to the data.
+    // In a long list, the data decides which lines come first.
     let is_list = verify.changes.iter().any(|line| line.contains("row: "));
-    verify.changes.iter().filter(|_| !is_list).find_map(&mut named).or_else(|| {
-        let mut texts =
-            verify.changes.iter().filter_map(|line| line.strip_prefix(['+', '~'])).filter(|it| !it.contains(" [e"));
-        let (Some(only), None) = (texts.next().filter(|it| !it.contains(['"', '[', '|', '\\'])), texts.next()) else {
-            return None;
-        };
+    added.filter(|_| !is_list).find_map(&mut named).or_else(|| {
+        let mut texts = shown.lines.iter().map(|change| &change.line).filter(|line| !line.contains(" [e"));
+        let only = texts.next().filter(|it| !it.contains(['"', '[', '|', '\\']));
+        let only = only.filter(|_| texts.next().is_none() && !shown.is_partial)?;
         let words = only.trim().trim_start_matches("status: ").trim_start_matches("alert: ").trim_start_matches("- ");
-        Some(("text".into(), steady_stretch(&variables.template(words))?.into()))
+        Some(("text".into(), stable_phrase(&variables.template(words))?.into()))
     })
 }
 
@@ -107,12 +111,12 @@ fn varies(word: &str) -> bool {
     let own = BINDING.replace_all(word, "");
     own.contains(|it: char| it.is_numeric() || it == '…')
         || own.contains(MASK)
-        || OF_THE_CALENDAR.is_match(&own)
+        || DATE_WORD.is_match(&own)
         || RANDOM.is_match(&own)
 }
 
-/// The longest run of words with no number, date or unit in it. One with an input comes first.
-fn steady_stretch(template: &str) -> Option<String> {
+/// The longest run of words with no number, date or unit in it. One that has an input is preferred.
+fn stable_phrase(template: &str) -> Option<String> {
     let words: Vec<_> = template.split_whitespace().collect();
     let is_unit = |nth: usize| {
         nth > 0
@@ -121,10 +125,9 @@ fn steady_stretch(template: &str) -> Option<String> {
                     && words[nth].trim_end_matches(['.', ',', '!']).ends_with('s')))
     };
     let marked: Vec<_> = words.iter().enumerate().map(|(nth, word)| (*word, varies(word) || is_unit(nth))).collect();
-    let stretches = marked
-        .split(|(_, varies)| *varies)
-        .map(|run| run.iter().take(MOST_WORDS).map(|it| it.0).collect::<Vec<_>>().join(" "));
-    stretches.filter(|it| it.chars().count() >= SHORTEST_TEXT).max_by_key(|it| (it.contains("{{"), it.len()))
+    let runs = marked.split(|(_, varies)| *varies);
+    let phrases = runs.map(|run| Vec::from_iter(run.iter().take(MOST_WORDS).map(|it| it.0)).join(" "));
+    phrases.filter(|it| it.chars().count() >= SHORTEST_TEXT).max_by_key(|it| (it.contains("{{"), it.len()))
 }
 
 #[cfg(test)]
@@ -139,7 +142,7 @@ mod tests {
             ("Kunde 17 wurde gespeichert, Code HCBBGF", Some("wurde gespeichert, Code")),
             ("12:00:01", None),
         ] {
-            assert_eq!(steady_stretch(said).as_deref(), kept);
+            assert_eq!(stable_phrase(said).as_deref(), kept);
         }
         let variables = Variables::chosen([("title".into(), "Red Fox".into()), ("user".into(), "admin".into())].into());
         let pattern = |url| url_pattern(url, "https://a.test/admin/", &variables).unwrap();

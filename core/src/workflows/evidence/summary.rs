@@ -7,14 +7,11 @@ use crate::model::Verify;
 use crate::trace::{Step, Trace};
 
 impl Trace {
-    /// A job that stopped only repeats its step's problem.
+    /// The steps that were not ok. A job that stopped at such a step is not counted again.
     pub(super) fn problems(&self) -> impl Iterator<Item = &Step> {
         let repeats = |nth: usize| self.steps[nth].is_job && nth > 0 && !self.steps[nth - 1].verify.verdict.is_ok();
-        self.steps
-            .iter()
-            .enumerate()
-            .filter(move |(nth, step)| !step.verify.verdict.is_ok() && !repeats(*nth))
-            .map(|(_, step)| step)
+        let own = (0..self.steps.len()).filter(move |nth| !repeats(*nth)).map(|nth| &self.steps[nth]);
+        own.filter(|step| !step.verify.verdict.is_ok())
     }
 
     pub(super) fn sites(&self) -> Vec<String> {
@@ -43,7 +40,7 @@ impl Trace {
         format!("{} at {} UTC, for {length}", first.at.get(..10).unwrap_or_default(), first.clock())
     }
 
-    /// What a reader must know of its limits.
+    /// What the trace may lack.
     pub(super) fn caveats(&self) -> impl Iterator<Item = &str> {
         let open = (!self.has_ended).then_some("the session had not closed: it was still running, or was cut short");
         self.gaps.iter().map(String::as_str).chain(open)
@@ -55,15 +52,13 @@ impl Step {
         self.at.get(11..19).unwrap_or_default()
     }
 
-    /// Each heading that has something under it.
+    /// The step's details by heading, without the empty ones.
     pub(super) fn details(&self) -> Vec<(&'static str, Vec<String>)> {
         fn all<T: ToString>(items: impl IntoIterator<Item = T>) -> Vec<String> {
             items.into_iter().map(|item| item.to_string()).collect()
         }
-        let Verify {
-            changes, messages, requests, failed_requests, console_errors, dialogs, risk, pending, late, ..
-        } = &self.verify;
-        let Verify { opened_tabs, downloads, healed, wall, .. } = &self.verify;
+        let Verify { changes, messages, requests, failed_requests, console_errors, risk, .. } = &self.verify;
+        let Verify { dialogs, opened_tabs, downloads, healed, wall, pending, late, .. } = &self.verify;
         let others = (dialogs.iter().map(ToString::to_string))
             .chain(opened_tabs.iter().map(|tab| format!("the tab {} opened at {}", tab.id, tab.url)))
             .chain(downloads.iter().map(|file| format!("the download {} is {}", file.name, file.state)))
@@ -80,7 +75,7 @@ impl Step {
             ("Console", all(console_errors)),
             ("Also", others.collect()),
         ];
-        // A job's block is that of its last step.
+        // A job's verify block only repeats that of its last step.
         sections.retain(|(_, lines)| !lines.is_empty() && !self.is_job);
         sections
     }
