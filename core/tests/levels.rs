@@ -1,4 +1,5 @@
-//! A module of `src` imports from lower levels, or from its own without a cycle.
+//! The crate's structure: a module imports only from lower levels or its own, no files import each other in a circle,
+//! and nothing above `browser` speaks CDP.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -22,109 +23,144 @@ const LEVELS: &[&[&str]] = &[
     &["embed"],
 ];
 
-/// Each module, and the others that it names.
+/// The code of each module, by its path from the crate's root. It has no comments, tests or re-exports.
+type Sources = BTreeMap<Vec<String>, String>;
+/// Each module, and those beside it that it or its files import. A folder's own `mod.rs` is `folder::mod`.
 type Imports = BTreeMap<String, BTreeSet<String>>;
 
 #[test]
 fn the_crate_keeps_to_its_levels() {
-    let mut imports = Imports::new();
-    read_folder(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), &[], &mut imports);
-    assert!(imports["session"].contains("pipeline"), "the sources were misread: {imports:?}");
-    assert_eq!(faults(&imports), [""; 0]);
+    let sources = read_crate("src");
+    let imports = imports_of(&sources);
+    assert!(imports["session"].contains("runtime"), "the sources were misread: {imports:?}");
+    assert_eq!([level_faults(&imports), circles(&imports), cdp_faults(&sources)].concat(), [""; 0]);
+}
+
+#[test]
+fn the_command_has_no_circles() {
+    let imports = imports_of(&read_crate("cli/src"));
+    assert!(imports.len() > 10, "the sources were misread: {imports:?}");
+    assert_eq!(circles(&imports), [""; 0]);
 }
 
 #[test]
 fn each_kind_of_fault_is_found() {
-    let edges =
-        [("cdp", "browser"), ("locate", "observe"), ("observe", "locate"), ("ops", "Session"), ("utils", "error")];
-    let imports = edges.map(|(module, import)| (module.into(), [import.into()].into())).into();
-    let expected = [
-        "cdp imports browser, which is above it",
-        "locate is in a cycle",
-        "observe is in a cycle",
-        "ops imports Session, which is no module of any level",
-        "utils has no level",
+    let files = [
+        ("driver", "use crate::{browser::{self, Tab}, store}; // crate::ops"),
+        ("browser", "use chromiumoxide_cdp::cdp;"),
+        ("browser/tab", "use super::state::State;"),
+        ("browser/state", "fn f() { $crate::browser::tab::new() }"),
+        ("ops", r#"pub use crate::session::Session; const GET: &str = "Storage.getCookies";"#),
+        ("page", "use crate::driver::cdp::Reply;"),
+        ("store", "#[cfg(test)]\nmod tests { use crate::ops; }"),
+        ("utils", "use crate::store;"),
     ];
-    assert_eq!(faults(&imports), expected);
+    let sources = files.map(|(path, code)| (path.split('/').map(Into::into).collect(), code_of(code))).into();
+    let imports = imports_of(&sources);
+    assert_eq!(level_faults(&imports), ["driver imports browser, which is above it", "utils has no level"]);
+    assert_eq!(circles(&imports), ["browser::state is in a circle", "browser::tab is in a circle"]);
+    assert_eq!(cdp_faults(&sources), ["ops speaks CDP", "page speaks CDP"]);
 }
 
-#[test]
-fn each_way_to_import_is_read() {
-    let source = "
-        //! See [`Session`](crate::Session).
-        use crate::{cdp::{self, Transport}, store};
-        use super::sibling;
-        use super::super::launch;
-        fn new() { $crate::model::clip() }
-        #[cfg(test)]
-        mod tests { use super::super::another_sibling; }";
-    assert_eq!(imports_in(source, 2), ["cdp", "store", "launch", "model"]);
+fn level_of(module: &str) -> Option<usize> {
+    LEVELS.iter().position(|level| level.contains(&module))
 }
 
-fn faults(imports: &Imports) -> Vec<String> {
-    let level_of = |module: &str| LEVELS.iter().position(|level| level.contains(&module));
-    let mut faults = Vec::new();
-    for (module, imported) in imports {
-        let Some(level) = level_of(module) else {
-            faults.push(format!("{module} has no level"));
-            continue;
-        };
-        faults.extend(imported.iter().filter_map(|import| match level_of(import) {
-            None => Some(format!("{module} imports {import}, which is no module of any level")),
-            Some(other) => (other > level).then(|| format!("{module} imports {import}, which is above it")),
-        }));
-        if is_in_a_cycle(module, imports) {
-            faults.push(format!("{module} is in a cycle"));
+fn level_faults(imports: &Imports) -> Vec<String> {
+    let faults_of = |(module, imported): (&String, &BTreeSet<String>)| match level_of(module) {
+        None => vec![format!("{module} has no level")],
+        level => (imported.iter().filter(|import| level_of(import) > level || *import == "mod"))
+            .map(|import| format!("{module} imports {import}, which is above it"))
+            .collect(),
+    };
+    imports.iter().filter(|(module, _)| !module.contains("::") && *module != "mod").flat_map(faults_of).collect()
+}
+
+fn circles(imports: &Imports) -> Vec<String> {
+    let is_in_one = |start: &&String| {
+        let (mut reached, mut unvisited) = (BTreeSet::new(), vec![*start]);
+        while let Some(module) = unvisited.pop() {
+            unvisited.extend(imports.get(module).into_iter().flatten().filter(|import| reached.insert(*import)));
+        }
+        reached.contains(start)
+    };
+    imports.keys().filter(is_in_one).map(|module| format!("{module} is in a circle")).collect()
+}
+
+fn cdp_faults(sources: &Sources) -> Vec<String> {
+    let cdp = pattern(r#"chromiumoxide|\bcdp::|"[A-Z][a-zA-Z]+[a-z]\.[a-z]+[A-Z]\w*""#);
+    let is_above = |path: &[String]| path.first().is_some_and(|top| top != "driver" && top != "browser");
+    let speakers = sources.iter().filter(|(path, code)| is_above(path) && cdp.is_match(code));
+    speakers.map(|(path, _)| format!("{} speaks CDP", path.join("::"))).collect()
+}
+
+fn imports_of(sources: &Sources) -> Imports {
+    let (mut imports, paths) = (Imports::new(), pattern(r"(?:^|[^\w:])((?:\w+::)+)(\{[^;]*\}|\w+)"));
+    for (own, code) in sources {
+        imports.entry(own.first().cloned().unwrap_or("mod".into())).or_default();
+        for found in paths.captures_iter(code) {
+            for name in first_names(&found[2]) {
+                let Some(other) = resolve(own, &format!("{}{name}", &found[1]), sources) else { continue };
+                let shared = own.iter().zip(&other).take_while(|(one, other)| one == other).count();
+                let branch = |path: &[String]| {
+                    [&path[..shared], &[path.get(shared).cloned().unwrap_or("mod".into())]].concat().join("::")
+                };
+                if *own != other {
+                    imports.entry(branch(own)).or_default().insert(branch(&other));
+                }
+            }
         }
     }
-    faults
+    imports
 }
 
-fn is_in_a_cycle(start: &str, imports: &Imports) -> bool {
-    let (mut reached, mut unvisited) = (BTreeSet::new(), vec![start]);
-    while let Some(module) = unvisited.pop() {
-        let imported = imports.get(module).into_iter().flatten().map(String::as_str);
-        unvisited.extend(imported.filter(|import| reached.insert(*import)));
+/// The module that a path leads to, if it is of this crate.
+fn resolve(own: &[String], path: &str, sources: &Sources) -> Option<Vec<String>> {
+    let mut module = own.to_vec();
+    for (nth, segment) in path.split("::").enumerate() {
+        let child = [&module[..], &[segment.into()]].concat();
+        match segment {
+            "crate" => module.clear(),
+            "super" => drop(module.pop()),
+            _ if sources.contains_key(&child) => module = child,
+            _ if nth == 0 => return None,
+            _ => break,
+        }
     }
-    reached.contains(start)
+    Some(module)
 }
 
-/// Reads the folder of the module whose path from the crate's root is `parent`.
-fn read_folder(folder: &Path, parent: &[&str], imports: &mut Imports) {
+/// `a` of `a`; `a` and `d` of `{a::{b, c}, d}`.
+fn first_names(list: &str) -> Vec<String> {
+    let nested = pattern(r"::\{[^{}]*\}|::\w+");
+    let flat = nested.replace_all(list, "");
+    flat.split(['{', '}', ',']).map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect()
+}
+
+fn code_of(source: &str) -> String {
+    let ignored = pattern(r"(?m)(^|\s)//.*$|^pub(\(\w+\))? use [^;]*;|(?s)#\[cfg\(test\)\]\s*mod tests \{.*");
+    ignored.replace_all(source, "").into()
+}
+
+fn read_crate(folder: &str) -> Sources {
+    let mut sources = Sources::new();
+    read_folder(&Path::new(env!("CARGO_MANIFEST_DIR")).join(folder), &[], &mut sources);
+    sources
+}
+
+fn read_folder(folder: &Path, parent: &[String], sources: &mut Sources) {
     for entry in fs::read_dir(folder).expect("a readable folder") {
         let path = entry.expect("a readable entry").path();
         let name = path.file_stem().and_then(|stem| stem.to_str()).expect("a name in UTF-8");
-        let module = if name == "mod" { parent.to_vec() } else { [parent, &[name]].concat() };
+        let module = if ["mod", "lib"].contains(&name) { parent.to_vec() } else { [parent, &[name.into()]].concat() };
         if path.is_dir() {
-            read_folder(&path, &module, imports);
-        } else if path.extension().is_some_and(|extension| extension == "rs") && module != ["lib"] {
-            let named = imports_in(&fs::read_to_string(&path).expect("a readable source"), module.len());
-            imports.entry(module[0].into()).or_default().extend(named.into_iter().filter(|name| name != module[0]));
+            read_folder(&path, &module, sources);
+        } else if path.extension().is_some_and(|it| it == "rs") && !["tests", "main"].contains(&name) {
+            sources.insert(module, code_of(&fs::read_to_string(&path).expect("a readable source")));
         }
     }
 }
 
-/// The items of the crate's root that a file names, given how many `super`s lead there from it.
-fn imports_in(source: &str, depth: usize) -> Vec<String> {
-    let pattern = |pattern: &str| Regex::new(pattern).expect("a valid pattern");
-    let code = pattern(r"(?m)^\s*//.*$|(?s)#\[cfg\(test\)\]\s*mod tests \{.*").replace_all(source, "");
-    let root = pattern(&format!(r"\bcrate::|\b(super::){{{depth}}}"));
-    root.find_iter(&code).flat_map(|root| first_names(&code[root.end()..])).collect()
-}
-
-/// `a` of `a::b`; `a` and `d` of `{a::{b, c}, d}`.
-fn first_names(path: &str) -> Vec<String> {
-    let name =
-        |text: &str| text.trim_start().chars().take_while(|c| c.is_alphanumeric() || "_*".contains(*c)).collect();
-    let (mut names, mut nesting): (Vec<String>, _) = (vec![name(path)], 0);
-    for (at, character) in path.char_indices() {
-        nesting += i32::from(character == '{') - i32::from(character == '}');
-        match (nesting, character) {
-            (0, _) => break,
-            (1, '{' | ',') => names.push(name(&path[at + 1..])),
-            _ => {}
-        }
-    }
-    names.retain(|name| !name.is_empty());
-    names
+fn pattern(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("a valid pattern")
 }

@@ -127,6 +127,7 @@ pub(super) fn endings(all: &[Attributed], answers: &Answers, page: &str, navigat
             objection: objection_of(exchange, answers).cloned(),
             is_page_load: exchange.resource == Resource::Document && !exchange.changes_state() && !exchange.is_mocked,
             is_expected: false,
+            blocked_by: exchange.blocked_by.clone(),
         }
     };
     all.iter().map(describe).collect()

@@ -20,12 +20,9 @@ pub(crate) fn needs_human(wall: Wall) -> Error {
 /// The error that goes with a verdict of failure, if no other try could do better.
 pub(crate) fn obstacle(seen: &Observation, verdict: Verdict) -> Option<Error> {
     let blocked = seen.requests.iter().find(|request| request.summary.blocked && request.fails_the_action());
-    let by_policy = blocked.map(|request| {
-        let option = request.summary.error.as_deref().and_then(|error| error.rsplit(' ').next()).unwrap_or_default();
-        match option {
-            READ_ONLY => policy::read_only(request.summary.to_string()),
-            option => policy::denied(request.summary.to_string(), option),
-        }
+    let by_policy = blocked.map(|request| match request.blocked_by.as_deref().unwrap_or_default() {
+        READ_ONLY => policy::read_only(request.summary.to_string()),
+        option => policy::denied(request.summary.to_string(), option),
     });
     seen.stopping_wall().map(needs_human).or(by_policy).filter(|_| verdict == Verdict::Failed)
 }

@@ -13,6 +13,8 @@ struct Case {
     name: String,
     /// Whether the action did what it was for.
     worked: bool,
+    /// The very verdict that it must get, for a case that was once judged wrongly.
+    verdict: Option<Verdict>,
     observation: Observation,
 }
 
@@ -26,6 +28,9 @@ fn cases() -> Vec<Case> {
 fn recorded_observations_get_true_verdicts() {
     let cases = cases();
     let judged: Vec<_> = cases.iter().map(|case| (case, case.observation.verify(None))).collect();
+    for (case, verify) in &judged {
+        assert!(case.verdict.is_none_or(|verdict| verdict == verify.verdict), "{}: {verify}", case.name);
+    }
     let count = |kind: &str, worked: bool, is_of_kind: fn(Verdict) -> bool| {
         let found = judged.iter().filter(|(case, verify)| case.worked == worked && is_of_kind(verify.verdict));
         found.inspect(|(case, verify)| println!("{kind}: {}: {}", case.name, verify.reason)).count()

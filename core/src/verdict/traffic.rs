@@ -20,6 +20,9 @@ pub(crate) struct Http {
     pub is_page_load: bool,
     /// Whether the caller expected this request, with the very status that it got.
     pub is_expected: bool,
+    /// The option of the policy that kept it from leaving.
+    #[serde(skip)]
+    pub blocked_by: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
