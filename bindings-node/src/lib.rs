@@ -9,7 +9,7 @@ use std::time::Duration;
 use napi::bindgen_prelude::Object;
 use napi::{Env, Error, Result, Status};
 use napi_derive::napi;
-use surehand::embed::{self, Canceller, Embedded};
+use surehand::embed::{self, CancellationToken, Embedded};
 
 /// Closing has deadlines of its own. This one is for an exit that must not hang whatever happens.
 const LONGEST_EXIT: Duration = Duration::from_secs(10);
@@ -120,12 +120,12 @@ impl Listener {
 #[napi]
 pub struct Job {
     unstarted: Option<embed::Job>,
-    canceller: Canceller,
+    token: CancellationToken,
 }
 
 impl From<embed::Job> for Job {
     fn from(job: embed::Job) -> Self {
-        Self { canceller: job.canceller(), unstarted: Some(job) }
+        Self { token: job.cancellation_token(), unstarted: Some(job) }
     }
 }
 
@@ -142,7 +142,7 @@ impl Job {
 
     #[napi(catch_unwind)]
     pub fn cancel(&self) {
-        self.canceller.cancel();
+        self.token.cancel();
     }
 }
 

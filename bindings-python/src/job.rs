@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use pyo3::create_exception;
 use pyo3::exceptions::{PyException, PyRuntimeError};
 use pyo3::prelude::*;
-use surehand::embed::{self, Answer, Canceller};
+use surehand::embed::{self, Answer, CancellationToken};
 
 /// How long Ctrl-C may go unnoticed. An answer ends the wait at once.
 const SIGNAL_CHECK: Duration = Duration::from_millis(50);
@@ -23,13 +23,13 @@ pub fn raised(outcome: String) -> PyErr {
 #[pyclass(frozen, module = "surehand._native")]
 pub struct Job {
     unstarted: Mutex<Option<embed::Job>>,
-    canceller: Canceller,
+    token: CancellationToken,
     answer: Arc<OnceLock<Answer>>,
 }
 
 impl From<embed::Job> for Job {
     fn from(job: embed::Job) -> Self {
-        Self { canceller: job.canceller(), unstarted: Mutex::new(Some(job)), answer: Arc::default() }
+        Self { token: job.cancellation_token(), unstarted: Mutex::new(Some(job)), answer: Arc::default() }
     }
 }
 
@@ -58,7 +58,7 @@ impl Job {
     }
 
     fn cancel(&self) {
-        self.canceller.cancel();
+        self.token.cancel();
     }
 
     fn answer(&self) -> PyResult<&str> {

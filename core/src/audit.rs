@@ -1,4 +1,4 @@
-//! The audit log: one JSON line for each use of a secret, approval and refusal, each sealed with the one before it.
+//! The audit log: one JSON line for each use of a secret, approval and refusal, in a hash chain.
 
 use std::fmt;
 use std::fs::File;
@@ -13,13 +13,13 @@ use crate::model::{Config, clip};
 use crate::store::{self, Home};
 
 const LOG: &str = "audit.jsonl";
-/// The number and hash of the last entry, without which a log that was cut short would pass for whole. It is the lock too.
+/// The number and hash of the last entry, which reveal a truncated log. It is also the lock file.
 const HEAD: &str = "audit.head";
 const VERSION: u64 = 1;
-const LONGEST_TEXT: usize = 1000;
+const MAX_TEXT_CHARS: usize = 1000;
 /// Well above what an entry with texts of that length can take.
-const LONGEST_LINE: u64 = 64 << 10;
-const SEAL: &str = r#","hash":""#;
+const MAX_LINE_BYTES: u64 = 64 << 10;
+const HASH_FIELD: &str = r#","hash":""#;
 
 /// What an entry tells of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -112,7 +112,7 @@ impl fmt::Display for AuditEntry {
 #[derive(Clone, Debug, Default)]
 pub struct AuditLog(pub(crate) Home);
 
-/// Where a chain ends.
+/// An entry's number and hash.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 struct Link {
     number: u64,
@@ -122,7 +122,7 @@ struct Link {
 impl AuditLog {
     /// The log in the home that `config` names, or else in `SUREHAND_HOME`. It need not exist.
     pub fn open(config: &Config) -> Self {
-        Self(Home(config.home.clone().or_else(store::home)))
+        Self(Home::of(config.home.clone()))
     }
 
     pub(crate) fn record(&self, entry: AuditEntry) -> Result<()> {
@@ -139,25 +139,25 @@ impl AuditLog {
     pub fn read(&self, mut each: impl FnMut(AuditEntry)) -> Result<u64> {
         let path = self.0.file(LOG)?;
         let failure = |error| store::failure(&path, error);
-        let (head, mut lines) = as_it_stands(&path, &self.0.file(HEAD)?).map_err(failure)?;
+        let (head, mut lines) = open_consistent(&path, &self.0.file(HEAD)?).map_err(failure)?;
         let (mut last, mut fault, mut line) = (Link::default(), None, Vec::new());
-        for place in 1.. {
+        for line_number in 1.. {
             line.clear();
-            let length = lines.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line).map_err(failure)? as u64;
+            let length = lines.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line).map_err(failure)? as u64;
             // A writer that was killed leaves a part of a line, and no head that counts it.
-            if length < LONGEST_LINE && !line.ends_with(b"\n") {
+            if length < MAX_LINE_BYTES && !line.ends_with(b"\n") {
                 break;
             }
             store::check_json_version(path.display(), &line, VERSION, ErrorCode::Storage)?;
-            let Some((entry, hash, is_sound)) = unseal(&line) else {
-                fault.get_or_insert(format!("line {place} is no entry"));
+            let Some((entry, hash, is_intact)) = parse_line(&line) else {
+                fault.get_or_insert(format!("line {line_number} is no entry"));
                 continue;
             };
             let link = Link { number: entry.number, hash };
-            if !is_sound || (link.number == head.number && link != head) {
-                fault.get_or_insert(format!("line {place} has been changed"));
+            if !is_intact || (link.number == head.number && link != head) {
+                fault.get_or_insert(format!("line {line_number} has been changed"));
             } else if entry.previous != last.hash || entry.number.checked_sub(1) != Some(last.number) {
-                fault.get_or_insert(format!("line {place} does not follow from the line before it"));
+                fault.get_or_insert(format!("line {line_number} does not follow from the line before it"));
             }
             last = link;
             each(entry);
@@ -176,20 +176,20 @@ fn append(log: &Path, head: &Path, entry: AuditEntry) -> io::Result<()> {
     let mut head = store::open_private(head)?;
     head.lock()?;
     let mut log = store::open_private(log)?;
-    // The chain goes on from the head of a log that was cut short, so that the gap stays to be seen.
-    let (noted, written) = (link_in(&head), last_link(&mut log)?);
+    // After a truncation the chain continues from the head, so that the gap stays detectable.
+    let (noted, written) = (read_head(&head), last_link(&mut log)?);
     let last = if written.number > noted.number { written } else { noted };
     let entry = AuditEntry {
         number: last.number.saturating_add(1),
         time: store::now_exactly(),
-        url: entry.url.map(|url| clip(&url, LONGEST_TEXT)),
-        detail: clip(&entry.detail, LONGEST_TEXT),
+        url: entry.url.map(|url| clip(&url, MAX_TEXT_CHARS)),
+        detail: clip(&entry.detail, MAX_TEXT_CHARS),
         previous: last.hash,
         ..entry
     };
     let json = serde_json::to_string(&entry)?;
     let link = Link { number: entry.number, hash: hash_of(&json) };
-    log.write_all(format!("{}{SEAL}{}\"}}\n", &json[..json.len() - 1], link.hash).as_bytes())?;
+    log.write_all(format!("{}{HASH_FIELD}{}\"}}\n", &json[..json.len() - 1], link.hash).as_bytes())?;
     log.sync_data()?;
     let link = serde_json::to_vec(&link)?;
     head.rewind()?;
@@ -199,18 +199,18 @@ fn append(log: &Path, head: &Path, entry: AuditEntry) -> io::Result<()> {
 
 /// Leaves the file at the end of its last whole line, with nothing after that.
 fn last_link(log: &mut File) -> io::Result<Link> {
-    let start = log.seek(SeekFrom::Start(log.metadata()?.len().saturating_sub(2 * LONGEST_LINE)))?;
+    let start = log.seek(SeekFrom::Start(log.metadata()?.len().saturating_sub(2 * MAX_LINE_BYTES)))?;
     let mut tail = Vec::new();
     log.read_to_end(&mut tail)?;
     tail.truncate(tail.iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1));
     let end = log.seek(SeekFrom::Start(start + tail.len() as u64))?;
     log.set_len(end)?;
-    let last = tail.rsplit(|byte| *byte == b'\n').nth(1).and_then(unseal);
+    let last = tail.rsplit(|byte| *byte == b'\n').nth(1).and_then(parse_line);
     Ok(last.map(|(entry, hash, _)| Link { number: entry.number, hash }).unwrap_or_default())
 }
 
-/// The head and the log at one moment. A slow reader holds up no writer.
-fn as_it_stands(log: &Path, head: &Path) -> io::Result<(Link, Box<dyn BufRead>)> {
+/// The head, and the log up to its present length, so that a slow reader blocks no writer.
+fn open_consistent(log: &Path, head: &Path) -> io::Result<(Link, Box<dyn BufRead>)> {
     let open = |path: &Path| path.try_exists()?.then(|| File::open(path)).transpose();
     let head = open(head)?;
     head.iter().try_for_each(File::lock_shared)?;
@@ -218,16 +218,16 @@ fn as_it_stands(log: &Path, head: &Path) -> io::Result<(Link, Box<dyn BufRead>)>
         Some(log) => Box::new(BufReader::new(log.metadata().map(|stat| stat.len()).map(|length| log.take(length))?)),
         None => Box::new(io::empty()),
     };
-    Ok((head.as_ref().map(link_in).unwrap_or_default(), lines))
+    Ok((head.as_ref().map(read_head).unwrap_or_default(), lines))
 }
 
-fn link_in(head: &File) -> Link {
+fn read_head(head: &File) -> Link {
     serde_json::from_reader(BufReader::new(head)).unwrap_or_default()
 }
 
 /// The entry, the hash that its line gives, and whether that is the hash of the line without it.
-fn unseal(line: &[u8]) -> Option<(AuditEntry, String, bool)> {
-    let (open, seal) = str::from_utf8(line).ok()?.trim_end().rsplit_once(SEAL)?;
+fn parse_line(line: &[u8]) -> Option<(AuditEntry, String, bool)> {
+    let (open, seal) = str::from_utf8(line).ok()?.trim_end().rsplit_once(HASH_FIELD)?;
     let (json, hash) = (format!("{open}}}"), seal.strip_suffix("\"}")?);
     Some((serde_json::from_str(&json).ok()?, hash.to_owned(), hash_of(&json) == hash))
 }
@@ -248,7 +248,7 @@ mod tests {
         let log = AuditLog(Home(Some(home.path().into())));
         write(&log, "one");
         let sealed = fs::read_to_string(home.path().join(LOG)).unwrap();
-        let (entry, ..) = unseal(sealed.replace("refused", "foretold").as_bytes()).unwrap();
+        let (entry, ..) = parse_line(sealed.replace("refused", "foretold").as_bytes()).unwrap();
         assert_eq!(entry.kind, AuditKind::Unknown);
         fs::write(home.path().join(LOG), "{\"version\":2,\"number\":\"one\"}\n").unwrap();
         assert!(log.read(drop).unwrap_err().message.contains("format version 2"));

@@ -1,4 +1,4 @@
-//! The session: the door to everything.
+//! `Session`, the entry point of the API.
 
 use std::fmt;
 use std::future::{Future, pending};
@@ -31,10 +31,13 @@ use crate::workflows::research::TableFormat;
 #[derive(Clone)]
 pub struct Session(pub(crate) Arc<Client>);
 
-/// The engine, as one caller has it.
+/// The engine, and who is calling it.
+#[derive(Clone)]
 pub(crate) struct Client {
     pub engine: Arc<Engine>,
     pub caller: Caller,
+    /// What [`Session::call`] offers a model.
+    toolset: Arc<Toolset>,
 }
 
 impl Session {
@@ -64,12 +67,17 @@ impl Session {
     /// `shared` is the process that it shares with other sessions, if it does.
     pub(crate) fn in_process(config: Config, shared: Option<Arc<SharedProcess>>) -> Self {
         let fallback = Setup { config: Config::default().strict(config.strict), ..Setup::default() };
-        let mut engine = match Setup::of(config).and_then(|setup| Toolset::with(&setup.config.tools).map(|_| setup)) {
-            Ok(setup) => Engine::new(setup, None, shared),
-            Err(fault) => Engine::new(fallback, Some(fault), shared),
+        let (toolset, mut engine) = match Setup::of(config).and_then(|it| Ok((Toolset::with(&it.config.tools)?, it))) {
+            Ok((toolset, setup)) => (toolset, Engine::new(setup, None, shared)),
+            Err(fault) => (Toolset::with(&[]).unwrap_or_default(), Engine::new(fallback, Some(fault), shared)),
         };
         engine.observers = standard_observers(&engine);
-        Self(Arc::new(Client { engine: Arc::new(engine), caller: Caller::default() }))
+        Self(Arc::new(Client { engine: Arc::new(engine), caller: Caller::default(), toolset: Arc::new(toolset) }))
+    }
+
+    /// A handle to the same engine, whose calls come from a changed [`Caller`].
+    pub(crate) fn with_caller(&self, change: impl FnOnce(Caller) -> Caller) -> Self {
+        Self(Arc::new(Client { caller: change(self.0.caller.clone()), ..Client::clone(&self.0) }))
     }
 
     /// Runs a request of the wire protocol, such as `{"op":"click","target":"e6"}`. Every request gets an answer.
@@ -84,12 +92,7 @@ impl Session {
 
     /// The tools to give to a model: the default ones, and those of [`Config::tools`].
     pub fn tools(&self, format: ToolFormat) -> Vec<Value> {
-        self.toolset().definitions(format)
-    }
-
-    /// A session whose option is at fault says so on every call.
-    fn toolset(&self) -> Toolset {
-        Toolset::with(&self.0.engine.config.tools).unwrap_or_default()
+        self.0.toolset.definitions(format)
     }
 
     /// Runs a model's tool call. `arguments` is a JSON object, or a string that holds one.
@@ -106,12 +109,11 @@ impl Session {
         arguments: Value,
         cancelled: impl Future<Output = ()>,
     ) -> ToolResult {
-        let (Client { engine, caller }, toolset) = (&*self.0, self.toolset());
-        let caller = Caller { asks_by_default: true, offered: Some(toolset.steps()), ..caller.clone() };
-        let model = Client { engine: Arc::clone(engine), caller };
+        let Client { engine, toolset, .. } = &*self.0;
+        let model = self.with_caller(|it| Caller { asks_by_default: true, offered: Some(toolset.steps()), ..it });
         let request = engine.check_open().and_then(|()| tools::request_for(name, arguments));
         let outcome = match request.and_then(|request| toolset.check(name, &request).map(|()| request)) {
-            Ok(request) => model.run(request, cancelled, ParentCall::default()).await,
+            Ok(request) => model.request_until(request, cancelled).await,
             Err(error) => Outcome::not_done(error),
         };
         tools::result_of(name, outcome, None)
@@ -140,7 +142,7 @@ impl Session {
 
 impl Client {
     async fn run(&self, request: Value, cancelled: impl Future<Output = ()>, parent: ParentCall) -> Outcome {
-        let Self { engine, caller } = self;
+        let Self { engine, caller, .. } = self;
         let record = &CallRecord::default();
         Invocation { engine, caller, dispatch: self, record, parent: &parent }.run(request, route, cancelled).await
     }

@@ -49,14 +49,14 @@ impl Browser {
     }
 
     pub(crate) async fn start(&self) -> Result<(), Error> {
-        let trial = self.session();
-        match trial.start().await {
+        let probe = self.session();
+        match probe.start().await {
             Err(error) if error.code == ErrorCode::Crashed => {
                 return Err(self.process.why_it_ended().await.unwrap_or(error));
             }
             started => started?,
         }
-        trial.close().await;
+        probe.close().await;
         Ok(())
     }
 

@@ -18,27 +18,27 @@ use crate::configuration::Setup;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{ApprovalRequest, Approver, Consent};
 
-const PATIENCE: Duration = Duration::from_secs(120);
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 
 pub(crate) struct Approvals {
     pub host: Mutex<Option<Approver>>,
-    /// The operator's own, which no host can stand in for.
+    /// The operator's approver program. It takes precedence over any callback.
     program: Option<Vec<String>>,
-    patience: Duration,
+    time_limit: Duration,
     last_id: AtomicU64,
 }
 
 impl Approvals {
     pub fn new(setup: &Setup) -> Self {
-        let patience = setup.config.approval_timeout.unwrap_or(PATIENCE);
-        Self { host: Mutex::default(), program: setup.approver.clone(), patience, last_id: AtomicU64::new(0) }
+        let time_limit = setup.config.approval_timeout.unwrap_or(DEFAULT_TIMEOUT);
+        Self { host: Mutex::default(), program: setup.approver.clone(), time_limit, last_id: AtomicU64::new(0) }
     }
 
     pub fn next_id(&self) -> u64 {
         self.last_id.fetch_add(1, Ordering::Relaxed) + 1
     }
 
-    /// Anything but a clear yes is `denied`. `own` is the caller's host, if it has one to itself.
+    /// Anything but a clear yes is `denied`. `own` is the caller's own callback, if it has one.
     /// `announce` is called once an answer can be taken.
     pub async fn ask(
         &self,
@@ -57,13 +57,13 @@ impl Approvals {
             None => Either::Right(by_program()),
         };
         announce();
-        let decision = timeout(self.patience, AssertUnwindSafe(decision).catch_unwind()).await;
+        let decision = timeout(self.time_limit, AssertUnwindSafe(decision).catch_unwind()).await;
         let (why, hint) = match decision {
             Ok(Ok(Ok(Consent::Denied))) => ("it was not given".into(), "do not try another way: tell the user"),
             Ok(Ok(Ok(consent))) => return Ok(consent),
             Ok(Ok(Err(why))) => (why, "only the user can allow it: ask them, and do not try another way"),
             Ok(Err(_)) => ("the host's callback panicked".into(), "tell the user"),
-            Err(_) => (format!("none came in {}", humantime::format_duration(self.patience)), "tell the user"),
+            Err(_) => (format!("none came in {}", humantime::format_duration(self.time_limit)), "tell the user"),
         };
         let ApprovalRequest { action, risk, .. } = request;
         Err(Error::new(ErrorCode::Denied, format!("to {action} needs a person's approval ({risk}), and {why}"))

@@ -1,8 +1,8 @@
 //! Asks through another program: the operator's approver, or the desktop's own dialog. Exit code 0 is yes, and
-//! `always` on its output makes that last.
+//! printing `always` makes that a remembered approval.
 
 use std::io::{Read, Seek, Write};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::time::Duration;
 use std::{env, io};
 
@@ -10,18 +10,8 @@ use crate::model::{ApprovalRequest, Consent};
 
 const TITLE: &str = "surehand: approve this action?";
 const ALWAYS: &str = "Always";
-/// Waiting by a signal would put a handler into the host's process.
-const POLL_PAUSE: Duration = Duration::from_millis(20);
-
-/// A question that nobody waits for any more is taken off the screen.
-struct Question(Child);
-
-impl Drop for Question {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
+/// The child is polled, as waiting for SIGCHLD would install a signal handler in the host's process.
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 /// The error says why nobody could be asked.
 pub(super) async fn ask(approver: Option<&[String]>, request: &ApprovalRequest) -> Result<Consent, String> {
@@ -33,8 +23,10 @@ pub(super) async fn ask(approver: Option<&[String]>, request: &ApprovalRequest) 
     let ended =
         run(command, request).await.map_err(|error| format!("{name} could not be run to ask for it: {error}"))?;
     Ok(match ended {
-        // zenity fails for its extra button, and names it.
-        (is_yes, said) if (is_yes || approver.is_none()) && said.trim().eq_ignore_ascii_case(ALWAYS) => Consent::Always,
+        // For its extra button, zenity exits with an error and prints the label.
+        (is_yes, printed) if (is_yes || approver.is_none()) && printed.trim().eq_ignore_ascii_case(ALWAYS) => {
+            Consent::Always
+        }
         (is_yes, _) => is_yes.into(),
     })
 }
@@ -45,19 +37,21 @@ async fn run(mut command: Command, request: &ApprovalRequest) -> io::Result<(boo
     let mut input = tempfile::tempfile()?;
     writeln!(input, "{}", serde_json::to_string(request)?)?;
     input.rewind()?;
-    let (mut output, mut said) = (tempfile::tempfile()?, Vec::new());
-    let mut question = Question(command.stdin(input).stdout(output.try_clone()?).stderr(Stdio::null()).spawn()?);
+    let (mut output, mut printed) = (tempfile::tempfile()?, Vec::new());
+    let child = command.stdin(input).stdout(output.try_clone()?).stderr(Stdio::null()).spawn()?;
+    // A dialog that nobody waits for any more is taken off the screen.
+    let mut child = scopeguard::guard(child, |mut child| drop((child.kill(), child.wait())));
     let status = loop {
-        match question.0.try_wait()? {
+        match child.try_wait()? {
             Some(status) => break status,
-            None => tokio::time::sleep(POLL_PAUSE).await,
+            None => tokio::time::sleep(POLL_INTERVAL).await,
         }
     };
-    output.rewind().and_then(|()| output.take(100).read_to_end(&mut said))?;
-    Ok((status.success(), String::from_utf8_lossy(&said).into()))
+    output.rewind().and_then(|()| output.take(100).read_to_end(&mut printed))?;
+    Ok((status.success(), String::from_utf8_lossy(&printed).into()))
 }
 
-/// In each, the text stays data, and Enter means no.
+/// On every platform the text is passed as data, never as script, and the default button denies.
 fn dialog(ApprovalRequest { text, can_last, .. }: &ApprovalRequest) -> Option<Command> {
     if cfg!(target_os = "macos") {
         let script = r#"on run argv

@@ -1,4 +1,4 @@
-//! What a person has approved from now on.
+//! Approvals that a person has given for good.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -17,20 +17,21 @@ pub(crate) struct Scope {
     pub origin: String,
     /// As a snapshot writes it: `button "Archive"`.
     pub control: String,
-    /// Its method, its path with `*` for each id, and the commands in its fields. `None` if the person was asked before that could be told.
+    /// The method, the path with `*` for each id, and the commands in its fields.
+    /// `None` if the person was asked before the request was known.
     pub request: Option<String>,
 }
 
-/// An approval that lasts.
+/// One entry of `approvals.json`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct LastingApproval {
+pub struct RememberedApproval {
     id: String,
     since: String,
     #[serde(flatten)]
     scope: Scope,
 }
 
-impl fmt::Display for LastingApproval {
+impl fmt::Display for RememberedApproval {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { id, since, scope: Scope { origin, control, request } } = self;
         write!(formatter, "{id}  {since}  {origin}  {control}")?;
@@ -40,7 +41,7 @@ impl fmt::Display for LastingApproval {
 
 #[derive(Deserialize)]
 struct Stored {
-    approvals: Vec<LastingApproval>,
+    approvals: Vec<RememberedApproval>,
 }
 
 /// `approvals.json`. Its methods block.
@@ -52,7 +53,7 @@ impl RememberedApprovals {
     }
 
     /// The oldest first.
-    pub fn all(&self) -> Result<Vec<LastingApproval>> {
+    pub fn all(&self) -> Result<Vec<RememberedApproval>> {
         let Some(text) = store::read(&self.0)? else { return Ok(Vec::new()) };
         store::check_json_version(self.0.display(), text.as_bytes(), VERSION, ErrorCode::Storage)?;
         let Stored { approvals } = serde_json::from_str(&text).map_err(|error| store::failure(&self.0, error))?;
@@ -64,7 +65,7 @@ impl RememberedApprovals {
     }
 
     pub(crate) fn add(&self, scope: Scope) -> Result<()> {
-        let approval = LastingApproval { id: store::hex(&store::random::<3>()?), since: store::now(), scope };
+        let approval = RememberedApproval { id: store::hex(&store::random::<3>()?), since: store::now(), scope };
         self.change(|all| {
             all.retain(|earlier| earlier.scope != approval.scope);
             all.push(approval);
@@ -72,7 +73,7 @@ impl RememberedApprovals {
         })
     }
 
-    /// It is asked for again from now on, also in sessions that are running.
+    /// The action needs approval again, also in sessions that are running.
     #[cfg(feature = "embed")]
     pub fn revoke(&self, id: &str) -> Result<()> {
         let unknown = || crate::error::Error::new(ErrorCode::NotFound, format!("there is no approval {id:?}"));
@@ -81,7 +82,7 @@ impl RememberedApprovals {
         })
     }
 
-    fn change(&self, work: impl FnOnce(&mut Vec<LastingApproval>) -> Result<()>) -> Result<()> {
+    fn change(&self, work: impl FnOnce(&mut Vec<RememberedApproval>) -> Result<()>) -> Result<()> {
         let (_lock, mut all) = (store::lock(&self.0)?, self.all()?);
         work(&mut all)?;
         store::replace(&self.0, format!("{:#}\n", json!({ "version": VERSION, "approvals": all })))

@@ -4,28 +4,28 @@ use std::ffi::OsString;
 
 use serde_json::Map;
 
-use super::layer::{Layer, first_that_fits, invalid, near_miss, readings, within};
+use super::layer::{Layer, closest_key, config_of, first_that_fits, in_source, interpretations, invalid};
 use crate::error::Result;
 
-/// Those that are read elsewhere, or are for a program alone to set.
-const NOT_TAKEN: [&str; 5] = ["browser", "home", "session", "strict", "tools"];
+/// Variables that are read elsewhere, and options that only code may set.
+const IGNORED: [&str; 5] = ["browser", "home", "session", "strict", "tools"];
 
 pub(super) fn read(variables: impl Iterator<Item = (OsString, OsString)>) -> Result<Layer> {
     let mut options = Map::new();
     for (name, value) in variables.filter(|(_, value)| !value.is_empty()) {
         let name = name.to_string_lossy();
         let key = name.strip_prefix("SUREHAND_").map(str::to_lowercase);
-        let Some(key) = key.filter(|key| !NOT_TAKEN.contains(&&**key)) else { continue };
-        let value = match near_miss(&key) {
+        let Some(key) = key.filter(|key| !IGNORED.contains(&&**key)) else { continue };
+        let value = match closest_key(&key) {
             // Users keep secrets of their own under this prefix too.
             Some("secrets" | "services" | "apps") if !key.ends_with('s') => continue,
             None => continue,
             Some(_) => value.to_str().ok_or_else(|| invalid("the value is not UTF-8")),
         };
-        let value = value.and_then(|text| first_that_fits(&key, readings(text)));
-        options.insert(key, value.map_err(|error| within(&name, error))?);
+        let value = value.and_then(|text| first_that_fits(&key, interpretations(text)));
+        options.insert(key, value.map_err(|error| in_source(&name, error))?);
     }
-    Layer::of(options).map_err(|error| within("the environment", error))
+    config_of(options).and_then(Layer::checked).map_err(|error| in_source("the environment", error))
 }
 
 #[cfg(test)]

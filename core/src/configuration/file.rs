@@ -7,22 +7,22 @@ use serde_json::{Map, Value};
 use toml_edit::ser::ValueSerializer;
 use toml_edit::{DocumentMut, Item, Table};
 
-use super::home_of;
-use super::layer::{KEYS, Layer, from_user_home, invalid, readings, unknown, within};
+use super::layer::{KEYS, Layer, config_of, expand_tilde, in_source, interpretations, invalid, unknown};
 use crate::audit::{AuditEntry, AuditKind, AuditLog};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::Config;
 use crate::policy::loosens;
 use crate::redact::MASK;
-use crate::store;
+use crate::store::{self, Home};
 
 const NAME: &str = "config.toml";
 const VERSION: u64 = 1;
-const LARGEST: usize = 1 << 20;
+const MAX_BYTES: usize = 1 << 20;
 /// Whoever sets one of these chooses a program that runs, or where secrets go.
-const TRUSTED: [&str; 7] = ["approver", "browser", "browser_args", "header_origins", "local_ports", "proxy", "secrets"];
-/// These choose who is sent what pages say.
-const TRUSTED_BY_END: [&str; 2] = ["_model", "_url"];
+const SENSITIVE_KEYS: [&str; 7] =
+    ["approver", "browser", "browser_args", "header_origins", "local_ports", "proxy", "secrets"];
+/// These choose which service is sent the content of pages.
+const SENSITIVE_SUFFIXES: [&str; 2] = ["_model", "_url"];
 
 /// The user's `config.toml`. Changing it keeps its comments, and never leaves it broken. Its methods block.
 #[derive(Clone, Debug)]
@@ -34,7 +34,7 @@ pub struct ConfigFile {
 impl ConfigFile {
     /// The file in the home that `config` names, or else in `SUREHAND_HOME`. It need not exist.
     pub fn open(config: &Config) -> Result<Self> {
-        Ok(Self { path: home_of(config.home.clone()).file(NAME)?, audit: AuditLog::open(config) })
+        Ok(Self { path: Home::of(config.home.clone()).file(NAME)?, audit: AuditLog::open(config) })
     }
 
     /// Where it is.
@@ -72,14 +72,14 @@ impl ConfigFile {
     pub fn set(&self, key: &str, text: Option<&str>, may_loosen: impl FnOnce() -> bool) -> Result<()> {
         let (_lock, old, path) = (store::lock(&self.path)?, parse(&self.path)?, path_of(key));
         let mut tries = match text {
-            Some(text) => readings(text).map(|value| self.changed(&old, &path, Some(value))).collect(),
+            Some(text) => interpretations(text).map(|value| self.changed(&old, &path, Some(value))).collect(),
             None => vec![self.changed(&old, &path, None)],
         };
-        // The fault of a text that is written as a list or a table lies within that.
+        // For a text that looks like a list or a table, report the error of that interpretation.
         let likeliest = usize::from(text.is_some_and(|text| text.starts_with(['[', '{'])));
         let (new, layer) = tries.swap_remove(tries.iter().position(Result::is_ok).unwrap_or(likeliest))?;
-        let is_looser = TRUSTED.contains(&&*path[0])
-            || TRUSTED_BY_END.iter().any(|end| path[0].ends_with(end))
+        let is_looser = SENSITIVE_KEYS.contains(&&*path[0])
+            || SENSITIVE_SUFFIXES.iter().any(|end| path[0].ends_with(end))
             || (path[0] == "trace" && layer.config.trace != Some(true))
             || layer_of(&old, &self.path).map_or(true, |old| loosens(old.config.policy, layer.config.policy));
         let entry = |kind, done: &str| AuditEntry::new(kind, "config", format!("{} {done}", path.join(".")));
@@ -94,12 +94,12 @@ impl ConfigFile {
 
     fn changed(&self, old: &DocumentMut, path: &[String], value: Option<Value>) -> Result<(DocumentMut, Layer)> {
         let mut document = old.clone();
-        let spelt = document.iter().map(|(key, _)| key).find(|key| plain(key) == path[0]).map(str::to_owned);
-        if spelt.is_none() && value.is_none() {
+        let spelling = document.iter().map(|(key, _)| key).find(|key| normalized(key) == path[0]).map(str::to_owned);
+        if spelling.is_none() && value.is_none() {
             self.get(&path[0])?;
         }
         document.entry("version").or_insert(toml_edit::value(VERSION.cast_signed()));
-        let mut place = &mut document[spelt.as_ref().unwrap_or(&path[0])];
+        let mut place = &mut document[spelling.as_ref().unwrap_or(&path[0])];
         for step in &path[1..] {
             let mut implicit = Table::new();
             implicit.set_implicit(true);
@@ -115,7 +115,7 @@ impl ConfigFile {
             *new.decor_mut() = old.decor().clone();
         }
         *place = value.map_or(Item::None, Item::Value);
-        let layer = layer_in(&document, &self.path)?;
+        let layer = parse_layer(&document, &self.path)?;
         Ok((document, layer))
     }
 }
@@ -128,13 +128,13 @@ pub(super) fn read(home: &Path) -> Result<Layer> {
 fn parse(path: &Path) -> Result<DocumentMut> {
     let text = store::read(path).map_err(|error| invalid(error.message).with_hint("it must be readable, in UTF-8"))?;
     let text = text.unwrap_or_default();
-    if text.len() > LARGEST {
+    if text.len() > MAX_BYTES {
         return Err(invalid(format!("{} is larger than 1 MiB", path.display())));
     }
     // The parser's own message quotes the line, which may hold a password.
     text.parse().map_err(|error: toml_edit::TomlError| {
         let line = text.bytes().take(error.span().unwrap_or_default().start).filter(|byte| *byte == b'\n').count() + 1;
-        within(format!("line {line} of {}", path.display()), invalid(error.message().trim()))
+        in_source(format!("line {line} of {}", path.display()), invalid(error.message().trim()))
     })
 }
 
@@ -142,18 +142,18 @@ fn options_in(document: &DocumentMut) -> Result<Map<String, Value>> {
     let written: Map<_, _> = toml_edit::de::from_str(&document.to_string()).map_err(|it| invalid(it.message()))?;
     let mut options = Map::new();
     for (key, value) in written {
-        if options.insert(plain(&key), value).is_some() {
-            return Err(invalid(format!("{} is set twice", plain(&key))));
+        if options.insert(normalized(&key), value).is_some() {
+            return Err(invalid(format!("{} is set twice", normalized(&key))));
         }
     }
     Ok(options)
 }
 
 fn layer_of(document: &DocumentMut, path: &Path) -> Result<Layer> {
-    layer_in(document, path).map_err(|error| within(path.display(), error))
+    parse_layer(document, path).map_err(|error| in_source(path.display(), error))
 }
 
-fn layer_in(document: &DocumentMut, path: &Path) -> Result<Layer> {
+fn parse_layer(document: &DocumentMut, path: &Path) -> Result<Layer> {
     let mut options = options_in(document)?;
     let version = options.remove("version").map_or(Some(VERSION), |version| version.as_u64());
     let version = version.ok_or_else(|| invalid("version is not a whole number"))?;
@@ -167,21 +167,12 @@ fn layer_in(document: &DocumentMut, path: &Path) -> Result<Layer> {
         let command = serde_json::from_value::<Vec<String>>(command).ok().filter(|command| !command.is_empty());
         command.ok_or_else(|| invalid("approver is not a list of a program and its arguments"))
     });
-    // Sessions start in any folder, so a path counts from the file's.
-    for (_, paths) in options.iter_mut().filter(|(key, _)| ["storage_state", "upload_folders"].contains(&key.as_str()))
-    {
-        let paths = match paths {
-            Value::Array(paths) => &mut paths[..],
-            path => std::slice::from_mut(path),
-        };
-        for written in paths {
-            if let Value::String(written) = written {
-                let folder = path.parent().unwrap_or(path);
-                *written = folder.join(from_user_home(Path::new(written))).to_string_lossy().into();
-            }
-        }
+    let (mut config, folder) = (config_of(options)?, path.parent().unwrap_or(path));
+    // Sessions start in any folder, so a path is relative to the file.
+    for path in config.storage_state.iter_mut().chain(config.policy.upload_folders.iter_mut().flatten()) {
+        *path = folder.join(expand_tilde(path));
     }
-    let Layer { config, .. } = Layer::of(options)?;
+    let Layer { config, .. } = Layer::checked(config)?;
     if config.secrets.values().any(|source| source.value.is_some()) {
         return Err(invalid("a secret has its value in the file").with_hint("use `surehand vault add`, env or command"));
     }
@@ -189,11 +180,11 @@ fn layer_in(document: &DocumentMut, path: &Path) -> Result<Layer> {
 }
 
 /// `Read-Only` is `read_only`.
-fn plain(key: &str) -> String {
+fn normalized(key: &str) -> String {
     key.trim().to_lowercase().replace('-', "_")
 }
 
-/// It is never empty.
+/// The parts of a dotted key. There is always at least one.
 fn path_of(key: &str) -> Vec<String> {
-    key.split('.').enumerate().map(|(depth, step)| if depth == 0 { plain(step) } else { step.into() }).collect()
+    key.split('.').enumerate().map(|(depth, step)| if depth == 0 { normalized(step) } else { step.into() }).collect()
 }

@@ -1,4 +1,4 @@
-//! One source of options, read and found sound.
+//! One source of options, parsed and validated.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -23,27 +23,27 @@ pub(super) struct Layer {
     pub approver: Option<Vec<String>>,
 }
 
-impl Layer {
-    pub fn of(mut options: Map<String, Value>) -> Result<Self> {
-        // One at a time, as serde does not say where in a flattened part it failed.
-        for (key, value) in &mut options {
-            let in_lower_case = value.as_str().map(|word| word.trim().to_lowercase().into());
-            *value = first_that_fits(key, [value.take()].into_iter().chain(in_lower_case))?;
-        }
-        Self::checked(Config::deserialize(Value::Object(options)).map_err(|error| invalid(error.to_string()))?)
+pub(super) fn config_of(mut options: Map<String, Value>) -> Result<Config> {
+    // One at a time, as serde does not say where in a flattened part it failed.
+    for (key, value) in &mut options {
+        let in_lower_case = value.as_str().map(|word| word.trim().to_lowercase().into());
+        *value = first_that_fits(key, [value.take()].into_iter().chain(in_lower_case))?;
     }
+    Config::deserialize(Value::Object(options)).map_err(|error| invalid(error.to_string()))
+}
 
-    /// Each layer is checked by itself: laid on another, a mistaken rule might silently drop out.
+impl Layer {
+    /// Each layer is validated alone: once merged, a mistyped rule might silently drop out.
     pub fn checked(mut config: Config) -> Result<Self> {
         let policy = &mut config.policy;
         for scheme in policy.allow_schemes.iter_mut().flatten() {
             *scheme = scheme.trim().trim_end_matches([':', '/']).to_lowercase();
         }
         for folder in policy.upload_folders.iter_mut().flatten() {
-            *folder = real_path(&from_user_home(folder));
+            *folder = real_path(&expand_tilde(folder));
         }
         Rules::new(policy.clone())?;
-        config.embeddings_folder = config.embeddings_folder.as_deref().map(from_user_home);
+        config.embeddings_folder = config.embeddings_folder.as_deref().map(expand_tilde);
         for (name, source) in std::mem::take(&mut config.secrets) {
             let fault = |fault: &str| invalid(format!("the secret {} {fault}", quote(&name)));
             let name = SecretName::new(&name).map_err(|error| fault("has a bad name").with_hint(error.message))?;
@@ -62,7 +62,7 @@ impl Layer {
     }
 }
 
-/// With each origin in its one spelling.
+/// Normalizes the app's origins.
 fn read_app((name, mut app): (String, App)) -> Result<(String, App)> {
     let fault = |fault: &str| invalid(format!("the app {} {fault}", quote(&name)));
     let origin = |text: &String| {
@@ -78,8 +78,8 @@ fn read_app((name, mut app): (String, App)) -> Result<(String, App)> {
     }
 }
 
-/// What a person may mean by a text that has no type, as in a variable or on a command line. The likeliest is first.
-pub(super) fn readings(text: &str) -> impl Iterator<Item = Value> {
+/// The values that an untyped text may stand for, as in a variable or on a command line. The likeliest is first.
+pub(super) fn interpretations(text: &str) -> impl Iterator<Item = Value> {
     let word = text.trim().to_lowercase();
     let truth = [(["yes", "on", "1", "true"], true), (["no", "off", "0", "false"], false)]
         .into_iter()
@@ -105,21 +105,21 @@ pub(super) fn first_that_fits(key: &str, values: impl Iterator<Item = Value>) ->
     Err(invalid(format!("{key} has a bad value: {}", problem.unwrap_or_default())))
 }
 
-/// The option that this is a slip of the pen for, if any.
-pub(super) fn near_miss(key: &str) -> Option<&'static str> {
+/// The option that this is a typo for, if any.
+pub(super) fn closest_key(key: &str) -> Option<&'static str> {
     let distance = |known: &&String| strsim::damerau_levenshtein(known, key);
     KEYS.iter().min_by_key(distance).filter(|known| distance(known) <= known.len().min(8) / 4).map(String::as_str)
 }
 
 pub(super) fn unknown(key: &str) -> Error {
-    let hint = match near_miss(key) {
+    let hint = match closest_key(key) {
         Some(known) => format!("did you mean {known}?"),
         None => format!("options stand above the first [table], and are: {}", KEYS.join(", ")),
     };
     invalid(format!("there is no option {}", quote(key))).with_hint(hint)
 }
 
-pub(super) fn from_user_home(path: &Path) -> PathBuf {
+pub(super) fn expand_tilde(path: &Path) -> PathBuf {
     match (path.strip_prefix("~"), env::home_dir()) {
         (Ok(rest), Some(home)) => home.join(rest),
         _ => path.to_owned(),
@@ -130,8 +130,8 @@ pub(super) fn invalid(message: impl Into<String>) -> Error {
     Error::new(ErrorCode::InvalidConfig, message)
 }
 
-/// Says where a fault lies.
-pub(super) fn within(source: impl std::fmt::Display, error: Error) -> Error {
+/// Adds the file or variable that an error comes from.
+pub(super) fn in_source(source: impl std::fmt::Display, error: Error) -> Error {
     let hint = error.hint.or(Some("nothing runs until that is mended".into()));
     Error { code: ErrorCode::InvalidConfig, message: format!("in {source}, {}", error.message), hint, ..error }
 }

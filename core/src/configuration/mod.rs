@@ -1,4 +1,4 @@
-//! What a session is to be like: `config.toml`, then the environment, then its options.
+//! A session's configuration: `config.toml`, then the environment, then its own options.
 
 mod environment;
 mod file;
@@ -20,7 +20,7 @@ pub(crate) struct Setup {
     pub config: Config,
     pub rules: Rules,
     pub home: Home,
-    /// Each folder whose `config.toml` holds.
+    /// Each folder whose `config.toml` applies.
     pub homes: Vec<PathBuf>,
     /// A program that asks a person for approval, and its arguments.
     pub approver: Option<Vec<String>>,
@@ -30,7 +30,7 @@ pub(crate) struct Setup {
 
 impl Setup {
     pub fn of(options: Config) -> Result<Self> {
-        // Naming another home must not shed the policy of the user's own.
+        // Naming another home must not drop the policy in the user's own.
         let mut homes: Vec<_> = store::home().iter().chain(&options.home).map(|home| real_path(home)).collect();
         homes.dedup();
         let mut layers = homes.iter().map(|home| file::read(home)).collect::<Result<Vec<_>>>()?;
@@ -40,37 +40,33 @@ impl Setup {
         layers.extend([environment::read(std::env::vars_os())?, Layer::checked(options)?]);
         let approver = layers.iter().find_map(|layer| layer.approver.clone());
         let has_chosen_approvals = layers.iter().any(|layer| layer.config.policy.approvals.is_some());
-        let config = layers.into_iter().map(|layer| layer.config).reduce(overlaid).unwrap_or_default();
+        let config = layers.into_iter().map(|layer| layer.config).reduce(merged).unwrap_or_default();
         let rules = Rules::new(config.policy.clone())?;
-        Ok(Self { config, rules, home: home_of(homes.last().cloned()), homes, approver, has_chosen_approvals })
+        Ok(Self { config, rules, home: Home::of(homes.last().cloned()), homes, approver, has_chosen_approvals })
     }
 }
 
-/// What one variable says of the policy.
+/// Whether a policy variable such as `SUREHAND_READ_ONLY` allows nothing that the default forbids.
 #[cfg(feature = "embed")]
-pub(crate) fn policy_in(variable: &str, value: &str) -> Result<crate::model::Policy> {
-    environment::read(std::iter::once((variable.into(), value.into()))).map(|layer| layer.config.policy)
+pub fn only_tightens(variable: &str, value: &str) -> bool {
+    let layer = environment::read(std::iter::once((variable.into(), value.into())));
+    layer.is_ok_and(|layer| !crate::policy::loosens(Default::default(), layer.config.policy))
 }
 
-/// For what must work even if `config.toml` is broken.
-pub(crate) fn home_of(option: Option<PathBuf>) -> Home {
-    Home(option.or_else(store::home))
-}
-
-fn overlaid(lower: Config, upper: Config) -> Config {
-    // Each names the browser, and headers are for the one address that they came with.
-    let way = if upper.profile.is_some() || upper.attach.is_some() { &upper } else { &lower };
-    let headers = way.attach_headers.clone().filter(|_| way.attach.is_some());
-    let (profile, attach) = (way.profile.clone(), way.attach.clone());
+fn merged(lower: Config, upper: Config) -> Config {
+    // `profile` and `attach` both choose the browser. Headers go only to the URL that they were given with.
+    let connection = if upper.profile.is_some() || upper.attach.is_some() { &upper } else { &lower };
+    let headers = connection.attach_headers.clone().filter(|_| connection.attach.is_some());
+    let (profile, attach) = (connection.profile.clone(), connection.attach.clone());
     let unplaced_headers = lower.attach_headers.filter(|_| lower.attach.is_none());
-    // Likewise a key is for the one API.
+    // Likewise, a key goes only to the API that it was given with.
     let key_stays = upper.embeddings_base_url.is_none() || lower.embeddings_base_url.is_none();
     Config {
         embeddings_api_key: upper.embeddings_api_key.or(lower.embeddings_api_key.filter(|_| key_stays)),
         embeddings_base_url: upper.embeddings_base_url.or(lower.embeddings_base_url),
         embeddings_model: upper.embeddings_model.or(lower.embeddings_model),
         embeddings_folder: upper.embeddings_folder.or(lower.embeddings_folder),
-        // The owner's trace is not for a session to switch off.
+        // A session cannot turn off a trace that the operator has turned on.
         trace: lower.trace.filter(|is_on| *is_on).or(upper.trace).or(lower.trace),
         memory: upper.memory.or(lower.memory),
         profile,

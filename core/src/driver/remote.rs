@@ -1,4 +1,4 @@
-//! Connects to a browser that is running, here or on another host. No message tells more of its address than the host.
+//! Connects to a running browser, here or on another host. Errors name only the host, as the URL may hold a key.
 
 use std::fs;
 use std::sync::Arc;
@@ -17,35 +17,34 @@ use crate::driver::launch::user_data_folders;
 use crate::error::{Error, ErrorCode, Result};
 use crate::http;
 use crate::model::Headers;
-use crate::store;
 
-const CONNECTING_LIMIT: Duration = Duration::from_secs(30);
-/// The user's own browser asks them first.
-const CONSENT_LIMIT: Duration = Duration::from_secs(120);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
+/// The user's own browser first shows them a consent dialog.
+const CONSENT_TIMEOUT: Duration = Duration::from_secs(120);
 const HOW_TO_OPEN: &str = "allow it at chrome://inspect/#remote-debugging, or start the browser with \
     --remote-debugging-port and a --user-data-dir";
 
 pub(crate) struct Remote {
     pub transport: Transport,
-    /// Whether it has other files than this machine.
+    /// Whether it runs on another machine, and so cannot see local files.
     pub is_elsewhere: bool,
 }
 
 pub(crate) async fn connect(address: &str, headers: Option<&Headers>) -> Result<Remote> {
     if address.eq_ignore_ascii_case("auto") {
-        return users_own().await;
+        return connect_to_users_browser().await;
     }
     let (url, headers) = (parse(address)?, header_map(headers)?);
-    let is_elsewhere = !is_loopback(&url);
+    let is_elsewhere = !is_this_machine(&url);
     if is_elsewhere && !headers.is_empty() && matches!(url.scheme(), "http" | "ws") {
         return Err(invalid("attach_headers would cross the network unencrypted", "use https or wss"));
     }
     let url = if url.scheme().starts_with("http") { discover(url, headers.clone()).await? } else { url };
-    Ok(Remote { transport: dial(&url, headers, CONNECTING_LIMIT).await?, is_elsewhere })
+    Ok(Remote { transport: open_socket(&url, headers, CONNECT_TIMEOUT).await?, is_elsewhere })
 }
 
 /// A browser that allows debugging writes its port and path into its folder, and leaves them there when it ends.
-async fn users_own() -> Result<Remote> {
+async fn connect_to_users_browser() -> Result<Remote> {
     let mut failure = Error::new(ErrorCode::BrowserNotFound, "no browser of this user allows debugging");
     for text in
         user_data_folders().iter().filter_map(|folder| fs::read_to_string(folder.join("DevToolsActivePort")).ok())
@@ -55,7 +54,7 @@ async fn users_own() -> Result<Remote> {
             continue;
         };
         let url = parse(&format!("ws://127.0.0.1:{port}/{}", path.trim_start_matches('/')))?;
-        match dial(&url, HeaderMap::new(), CONSENT_LIMIT).await {
+        match open_socket(&url, HeaderMap::new(), CONSENT_TIMEOUT).await {
             Ok(transport) => return Ok(Remote { transport, is_elsewhere: false }),
             Err(error) if error.code == ErrorCode::BrowserNotFound => {}
             Err(error) => failure = error,
@@ -70,12 +69,9 @@ fn parse(address: &str) -> Result<Url> {
         Err(_) if address.contains("://") => address.into(),
         Err(_) => format!("http://{address}"),
     };
-    let is_sound = |url: &Url| ["http", "https", "ws", "wss"].contains(&url.scheme());
-    match Url::parse(&whole)
-        .ok()
-        .filter(is_sound)
-        .filter(|_| address.contains(':') || whole.ends_with(&format!(":{address}")))
-    {
+    // A word with no port is more likely a mistyped keyword than a host.
+    let is_address = address.contains(':') || whole.ends_with(&format!(":{address}"));
+    match Url::parse(&whole).ok().filter(|url| is_address && ["http", "https", "ws", "wss"].contains(&url.scheme())) {
         Some(url) if url.username().is_empty() && url.password().is_none() => Ok(url),
         Some(_) => Err(invalid("the address in attach has a login", "give it in attach_headers, as Authorization")),
         None => Err(invalid(
@@ -95,7 +91,8 @@ fn header_map(headers: Option<&Headers>) -> Result<HeaderMap> {
     headers.into_iter().flat_map(Headers::iter).map(entry).collect()
 }
 
-fn is_loopback(url: &Url) -> bool {
+/// A name such as `chrome.localhost` does not count: it may lead to a container, with files of its own.
+fn is_this_machine(url: &Url) -> bool {
     match url.host() {
         Some(Host::Ipv4(address)) => address.is_loopback(),
         Some(Host::Ipv6(address)) => address.is_loopback(),
@@ -103,59 +100,49 @@ fn is_loopback(url: &Url) -> bool {
     }
 }
 
-/// The socket's address. Its host stays the one that was named, whatever the browser calls itself.
+/// Asks `/json/version` for the WebSocket URL. The given host is kept, whatever the browser calls itself.
 async fn discover(mut url: Url, headers: HeaderMap) -> Result<Url> {
-    let (mut version, place) = (url.clone(), place_of(&url));
+    let (mut version, host) = (url.clone(), host_of(&url));
     version.set_path(&format!("{}/json/version", url.path().trim_end_matches('/').trim_end_matches("/json/version")));
-    let ask = move || {
-        let agent =
-            http::agent().proxy(None).max_redirects(0).timeout_global(Some(CONNECTING_LIMIT)).build().new_agent();
-        let request =
-            headers.iter().fold(agent.get(version.as_str()), |request, (name, value)| request.header(name, value));
-        let body =
-            request.call().and_then(|mut response| response.body_mut().read_to_string()).map_err(
-                |error| match error {
-                    ureq::Error::StatusCode(status) => turned_away(&place, status),
-                    error => unreachable(&place, error),
-                },
-            )?;
-        let told = serde_json::from_str::<Value>(&body)
-            .ok()
-            .and_then(|it| Url::parse(it["webSocketDebuggerUrl"].as_str()?).ok());
-        told.ok_or_else(|| {
-            Error::new(ErrorCode::LaunchFailed, format!("what answers at {place} is no browser")).with_hint(HOW_TO_OPEN)
-        })
-    };
-    let told = store::unblock(ask).await?;
+    let request = http::client(|builder| builder.no_proxy().timeout(CONNECT_TIMEOUT))?.get(version).headers(headers);
+    let response = request.send().await.map_err(|error| unreachable(&host, http::cause(error)))?;
+    if let status @ 400.. = response.status().as_u16() {
+        return Err(refused(&host, status));
+    }
+    let body = http::read_body(response, http::MAX_BODY_BYTES).await.map_err(|cause| unreachable(&host, cause))?;
+    let info: Value = serde_json::from_slice(&body).unwrap_or_default();
+    let socket_url = info["webSocketDebuggerUrl"].as_str().and_then(|url| Url::parse(url).ok()).ok_or_else(|| {
+        Error::new(ErrorCode::LaunchFailed, format!("what answers at {host} is no browser")).with_hint(HOW_TO_OPEN)
+    })?;
     let _ = url.set_scheme(if url.scheme() == "https" { "wss" } else { "ws" });
-    url.set_path(told.path());
-    if told.query().is_some() {
-        url.set_query(told.query());
+    url.set_path(socket_url.path());
+    if socket_url.query().is_some() {
+        url.set_query(socket_url.query());
     }
     Ok(url)
 }
 
-async fn dial(url: &Url, headers: HeaderMap, limit: Duration) -> Result<Transport> {
-    let place = place_of(url);
+async fn open_socket(url: &Url, headers: HeaderMap, limit: Duration) -> Result<Transport> {
+    let host = host_of(url);
     let mut request = url.as_str().into_client_request().map_err(|_| invalid("attach is no address", HOW_TO_OPEN))?;
     request.headers_mut().extend(headers);
-    let tls = Connector::Rustls(Arc::new(http::tls().map_err(|error| unreachable(&place, error))?));
+    let tls = Connector::Rustls(Arc::new(http::tls()?));
     match timeout(limit, connect_async_tls_with_config(request, Some(socket::config()), true, Some(tls))).await {
         Ok(Ok((stream, _))) => Ok(socket::transport(stream, ())),
-        Ok(Err(tungstenite::Error::Http(response))) => Err(turned_away(&place, response.status().as_u16())),
-        Ok(Err(error)) => Err(unreachable(&place, error)),
+        Ok(Err(tungstenite::Error::Http(response))) => Err(refused(&host, response.status().as_u16())),
+        Ok(Err(error)) => Err(unreachable(&host, error)),
         Err(_) => Err(Error::new(
             ErrorCode::LaunchFailed,
-            format!("{place} has not let surehand in after {} s", limit.as_secs()),
+            format!("{host} has not let surehand in after {} s", limit.as_secs()),
         )),
     }
 }
 
-fn place_of(url: &Url) -> String {
+fn host_of(url: &Url) -> String {
     url[Position::BeforeHost..Position::AfterPort].into()
 }
 
-fn turned_away(place: &str, status: u16) -> Error {
+fn refused(host: &str, status: u16) -> Error {
     let hint = match status {
         401 | 403 => "check the key in the address or in attach_headers; the user's own browser needs their consent",
         404 => {
@@ -163,11 +150,11 @@ fn turned_away(place: &str, status: u16) -> Error {
         }
         _ => "a browser answers only under an IP address or localhost",
     };
-    Error::new(ErrorCode::LaunchFailed, format!("{place} has refused with HTTP {status}")).with_hint(hint)
+    Error::new(ErrorCode::LaunchFailed, format!("{host} has refused with HTTP {status}")).with_hint(hint)
 }
 
-fn unreachable(place: &str, error: impl std::fmt::Display) -> Error {
-    Error::new(ErrorCode::BrowserNotFound, format!("no browser can be reached at {place}: {error}"))
+fn unreachable(host: &str, error: impl std::fmt::Display) -> Error {
+    Error::new(ErrorCode::BrowserNotFound, format!("no browser can be reached at {host}: {error}"))
         .with_hint(HOW_TO_OPEN)
 }
 

@@ -4,21 +4,21 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::job::Job;
-use super::{Embedded, written};
+use super::job::{Job, to_json};
+use super::worker::Worker;
 use crate::events::Events;
 
 /// It keeps the session open while it lives.
 #[derive(Clone)]
 pub struct Listener {
-    pub(super) embedded: Embedded,
+    pub(super) worker: Arc<Worker>,
     pub(super) events: Arc<Events>,
 }
 
 impl Listener {
     /// Once this has been called, only the kinds that it has named are kept.
     pub fn want(&self, kind: &str) {
-        if self.is_own() {
+        if self.is_usable() {
             self.events.inbox.want([kind]);
         }
     }
@@ -27,38 +27,33 @@ impl Listener {
     pub fn take(&self) -> String {
         let mut events = Vec::new();
         let ended = loop {
-            match if self.is_own() { self.events.take() } else { Err(true) } {
+            match if self.is_usable() { self.events.take() } else { Err(true) } {
                 Ok(event) => events.push(event),
                 Err(has_ended) => break has_ended,
             }
         };
-        written(&json!({ "events": events, "ended": ended }))
+        to_json(&json!({ "events": events, "ended": ended }))
     }
 
-    /// Waits until there is news since an earlier answer of this, or since 0. Waiting takes no event.
+    /// Waits until more than `since` events have arrived, and answers with their count. It takes no event.
     pub fn news(&self, since: u64) -> Job {
         let mut arrivals = self.events.inbox.arrivals.subscribe();
-        self.embedded.job(async move |_, cancelled| {
-            tokio::select! {
-                count = arrivals.wait_for(|count| *count > since) => Ok(written(&count.map_or(since, |count| *count))),
-                () = cancelled.wait() => Ok(written(&since)),
-            }
+        Job::new(&self.worker, async move |_, cancel| {
+            let count = cancel.run_until_cancelled(arrivals.wait_for(|count| *count > since)).await;
+            Ok(to_json(&count.and_then(Result::ok).map_or(since, |count| *count)))
         })
     }
 
     /// The answer is the next event, or null if the session has ended or this job was cancelled.
     pub fn next(&self) -> Job {
         let events = Arc::clone(&self.events);
-        self.embedded.job(async move |_, cancelled| {
-            tokio::select! {
-                event = events.wait_for_one() => Ok(written(&event)),
-                () = cancelled.wait() => Ok(written(&())),
-            }
+        Job::new(&self.worker, async move |_, cancel| {
+            Ok(to_json(&cancel.run_until_cancelled(events.wait_for_one()).await.flatten()))
         })
     }
 
     /// In a forked child, a lock may be held by a thread that is not there.
-    fn is_own(&self) -> bool {
-        self.embedded.worker.session().is_ok()
+    fn is_usable(&self) -> bool {
+        self.worker.session().is_ok()
     }
 }

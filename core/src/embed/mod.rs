@@ -2,29 +2,28 @@
 //!
 //! This is for those packages only, and is not part of the crate's stable API.
 
-mod approvals;
 pub mod command;
 mod job;
 mod listener;
 mod worker;
 
-use std::future::Future;
+use std::collections::HashMap;
 use std::sync::Arc;
 
-pub use job::{Answer, Canceller, Job};
+pub use job::{Answer, Job};
 pub use listener::Listener;
-use serde::Serialize;
+use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
+use tokio::sync::oneshot;
+pub use tokio_util::sync::CancellationToken;
 
-use approvals::Questions;
-use job::Cancelled;
+use job::{refusal, to_json};
 use worker::Worker;
 
 use crate::catalogue::is_whole_data;
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::exact_numbers::with_plain_numbers;
-use crate::model::{Config, Outcome, Verify};
+use crate::model::{Config, Consent, Outcome, Verify};
 use crate::runtime::read_fields;
 use crate::session::Session;
 use crate::shared_browser::Browser;
@@ -35,8 +34,9 @@ use crate::tools::parse_parameters;
 pub struct Embedded {
     worker: Arc<Worker>,
     strict: bool,
-    questions: Questions,
-    /// If it stands for a browser that sessions share, and is no session itself.
+    /// No Rust thread may call into the host, so it learns of each approval by an event and answers by its id.
+    pending_approvals: Arc<Mutex<HashMap<u64, oneshot::Sender<Consent>>>>,
+    /// Set if this handle is a shared browser and not a session.
     shared: Option<Browser>,
 }
 
@@ -44,7 +44,7 @@ impl Embedded {
     /// Takes a [`Config`]. No browser starts yet. Logs go to the subscriber of the calling thread.
     /// The error is a failed outcome, as a job's is.
     pub fn open(config: &str) -> Result<Self, String> {
-        Self::of(config, Session::new).map_err(job::refusal)
+        Self::of(config, Session::new).map_err(refusal)
     }
 
     /// The same for a [`Browser`], which is only launched, closed and asked for sessions.
@@ -54,35 +54,33 @@ impl Embedded {
             let browser = Browser::new(read("the browser", config)?, holder.worker.runtime.clone())?;
             Ok(Self { shared: Some(browser), ..holder })
         };
-        open().map_err(job::refusal)
+        open().map_err(refusal)
     }
 
     /// A session in this browser.
     pub fn open_session(&self, config: &str) -> Result<Self, String> {
         let browser = self.worker.session().and_then(|_| self.shared.as_ref().ok_or_else(Error::internal));
-        browser.and_then(|browser| Self::of(config, |config| browser.session_with(config))).map_err(job::refusal)
+        browser.and_then(|browser| Self::of(config, |config| browser.session_with(config))).map_err(refusal)
     }
 
     fn of(config: &str, session: impl FnOnce(Config) -> Session) -> Result<Self> {
         let config: Config = read("the session", config)?;
-        let (strict, questions) = (config.strict, Questions::default());
-        Ok(Self { worker: Arc::new(Worker::start(session(config))?), strict, questions, shared: None })
+        let (strict, pending_approvals) = (config.strict, Arc::default());
+        Ok(Self { worker: Arc::new(Worker::start(session(config))?), strict, pending_approvals, shared: None })
     }
 
     /// Starts the browser now. The answer is null.
     pub fn launch(&self) -> Job {
         let shared = self.shared.clone();
-        self.job(async move |session, cancelled| {
+        Job::new(&self.worker, async move |session, cancel| {
             let start = async {
                 match shared {
                     Some(browser) => browser.start().await,
                     None => session.start().await,
                 }
             };
-            tokio::select! {
-                started = start => started.map(|()| written(&())).map_err(job::refusal),
-                () = cancelled.wait() => Err(job::refusal(Error::cancelled())),
-            }
+            let started = cancel.run_until_cancelled(start).await.unwrap_or_else(|| Err(Error::cancelled()));
+            started.map(|()| to_json(&())).map_err(refusal)
         })
     }
 
@@ -90,81 +88,97 @@ impl Embedded {
     /// and `strict`. The answer is its outcome; it is the error if the method raises it.
     pub fn request(&self, name: String, arguments: String) -> Job {
         let strict = self.strict;
-        self.job(async move |session, cancelled| {
-            let arguments = parse_parameters(&name, &arguments).map_err(|error| unreadable(&name, error));
+        Job::new(&self.worker, async move |session, cancel| {
+            let arguments = parse_parameters(&name, &arguments).map_err(|error| invalid_json(&name, error));
             let mut arguments: Map<String, Value> =
-                arguments.and_then(|it| read_fields(&name, &it)).map_err(job::refusal)?;
+                arguments.and_then(|it| read_fields(&name, &it)).map_err(refusal)?;
             let strict = arguments.remove("strict").and_then(|strict| strict.as_bool()).unwrap_or(strict);
-            let outcome = session.request_until(as_request(&name, arguments), cancelled.wait()).await;
+            let outcome = session.request_until(as_request(&name, arguments), cancel.cancelled()).await;
             let was_cancelled = outcome.error.as_ref().is_some_and(|error| error.code == ErrorCode::Cancelled);
             let is_lenient = outcome.is_returned(strict) && !was_cancelled;
             let is_returned = outcome.ok || (is_lenient && is_whole_data(&name, &outcome.data));
-            if is_returned { Ok(written(&outcome)) } else { Err(written(&outcome)) }
+            if is_returned { Ok(to_json(&outcome)) } else { Err(to_json(&outcome)) }
         })
     }
 
     /// The tool definitions, for a format such as `openai`.
     pub fn tools(&self, format: &str) -> Answer {
-        let format = read_fields("the format", &json!(format)).map_err(job::refusal)?;
-        Ok(written(&self.worker.session().map_err(job::refusal)?.tools(format)))
+        let format = read_fields("the format", &json!(format)).map_err(refusal)?;
+        Ok(to_json(&self.worker.session().map_err(refusal)?.tools(format)))
     }
 
     /// Runs a model's tool call. The answer is a `ToolResult`, also for a call that went wrong, unless the session
     /// is closed or the call was cancelled: those are for the host to know.
     pub fn call(&self, name: String, arguments: String) -> Job {
-        self.job(async move |session, cancelled| {
-            let result = session.call_until(&name, arguments.into(), cancelled.wait()).await;
+        Job::new(&self.worker, async move |session, cancel| {
+            let result = session.call_until(&name, arguments.into(), cancel.cancelled()).await;
             match result.error {
                 Some(Error { code: ErrorCode::Closed | ErrorCode::Cancelled, .. }) => {
-                    Err(written(&Outcome { error: result.error, ..Outcome::new((), result.verify) }))
+                    Err(to_json(&Outcome { error: result.error, ..Outcome::new((), result.verify) }))
                 }
-                _ => Ok(written(&result)),
+                _ => Ok(to_json(&result)),
             }
         })
     }
 
     /// Listens from now on.
     pub fn events(&self) -> Result<Listener, String> {
-        let events = self.worker.session().map_err(job::refusal)?.events();
-        Ok(Listener { embedded: self.clone(), events: Arc::new(events) })
+        let events = self.worker.session().map_err(refusal)?.events();
+        Ok(Listener { worker: Arc::clone(&self.worker), events: Arc::new(events) })
+    }
+
+    /// From now on each `approval` event waits for [`Embedded::answer_approval`].
+    pub fn take_approvals(&self) -> Result<(), String> {
+        let pending_approvals = Arc::clone(&self.pending_approvals);
+        self.worker.session().map_err(refusal)?.on_approval(move |request| {
+            let (answer, answered) = oneshot::channel();
+            let mut pending_approvals = pending_approvals.lock();
+            pending_approvals.retain(|_, answer| !answer.is_closed());
+            pending_approvals.insert(request.id, answer);
+            async { answered.await.unwrap_or_default() }
+        });
+        Ok(())
+    }
+
+    /// False once the approval has timed out or its call is cancelled, or if the operator's approver program is asked.
+    pub fn is_asking(&self, id: u64) -> bool {
+        self.worker.session().is_ok()
+            && self.pending_approvals.lock().get(&id).is_some_and(|answer| !answer.is_closed())
+    }
+
+    /// With `lasts`, the approval is remembered. An answer that nothing waits for is dropped.
+    pub fn answer_approval(&self, id: u64, is_approved: bool, lasts: bool) {
+        if let Some(answer) = self.worker.session().ok().and_then(|_| self.pending_approvals.lock().remove(&id)) {
+            let _ = answer.send(if is_approved && lasts { Consent::Always } else { is_approved.into() });
+        }
     }
 
     /// Ends the browser, and then the thread. The answer is null. It may be done again, and in a forked child it does
     /// nothing.
     pub fn close(&self) -> Job {
         if self.worker.session().is_err() {
-            return Job::answered(Ok(written(&())));
+            return Job::answered(Ok(to_json(&())));
         }
-        let (stop, shared) = (self.worker.stopper(), self.shared.clone());
-        self.job(async move |session, _| {
+        let (stop, shared) = (Arc::clone(&self.worker.stop), self.shared.clone());
+        Job::new(&self.worker, async move |session, _| {
             if let Some(browser) = shared {
                 browser.close().await;
             }
             session.close().await;
             stop.notify_one();
-            Ok(written(&()))
+            Ok(to_json(&()))
         })
     }
 
     /// A job that panics, for each package to test that its host survives one.
     pub fn panic(&self) -> Job {
-        self.job(async |_, _| panic!("a panic was asked for"))
-    }
-
-    fn job<F>(&self, work: impl FnOnce(Session, Cancelled) -> F) -> Job
-    where
-        F: Future<Output = Answer> + Send + 'static,
-    {
-        match self.worker.session() {
-            Ok(session) => Job::new(Arc::clone(&self.worker), |cancelled| work(session.clone(), cancelled)),
-            Err(error) => Job::answered(Err(job::refusal(error))),
-        }
+        Job::new(&self.worker, async |_, _| panic!("a panic was asked for"))
     }
 }
 
 /// The compact text of a verify block.
 pub fn compact(verify: &str) -> Answer {
-    read::<Verify>("the verify block", verify).map(|verify| written(&verify.to_string())).map_err(job::refusal)
+    read::<Verify>("the verify block", verify).map(|verify| to_json(&verify.to_string())).map_err(refusal)
 }
 
 fn as_request(name: &str, arguments: Map<String, Value>) -> Value {
@@ -179,14 +193,9 @@ fn as_request(name: &str, arguments: Map<String, Value>) -> Value {
 }
 
 fn read<T: DeserializeOwned>(what: &str, json: &str) -> Result<T> {
-    read_fields(what, &serde_json::from_str(json).map_err(|error| unreadable(what, error))?)
+    read_fields(what, &serde_json::from_str(json).map_err(|error| invalid_json(what, error))?)
 }
 
-fn unreadable(what: &str, error: serde_json::Error) -> Error {
+fn invalid_json(what: &str, error: serde_json::Error) -> Error {
     Error::invalid(format!("{what} cannot be read: {error}"))
-}
-
-/// Every type here has string keys only, so writing it cannot fail.
-fn written(value: &impl Serialize) -> String {
-    with_plain_numbers(&serde_json::to_string(value).unwrap_or_default()).into()
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::{process, thread};
 
 use futures_util::FutureExt;
-use tokio::runtime::{self, Handle, Runtime};
+use tokio::runtime::{self, Handle};
 use tokio::sync::{Notify, mpsc};
 use tokio::task::{JoinSet, unconstrained};
 use tracing::dispatcher;
@@ -23,7 +23,8 @@ pub(super) struct Worker {
     process: u32,
     /// `None` only while it is being dropped.
     parts: Option<(Session, mpsc::UnboundedSender<Task>)>,
-    stop: Arc<Notify>,
+    /// Notify it once the session is closed.
+    pub stop: Arc<Notify>,
     pub runtime: Handle,
 }
 
@@ -33,15 +34,11 @@ impl Worker {
         let (queue, queued) = mpsc::unbounded_channel();
         let serving = serve(session.clone(), queued, Arc::clone(&stop));
         let logs = dispatcher::get_default(Clone::clone);
-        let run = move |runtime: Runtime| move || dispatcher::with_default(&logs, || runtime.block_on(serving));
-        let runtime = runtime::Builder::new_current_thread()
-            .enable_all()
-            .build()
-            .and_then(|runtime| {
-                let handle = runtime.handle().clone();
-                thread::Builder::new().name("surehand".into()).spawn(run(runtime)).map(|_| handle)
-            })
-            .map_err(|error| Error::new(ErrorCode::LaunchFailed, format!("could not start a thread: {error}")))?;
+        let failed = |error| Error::new(ErrorCode::LaunchFailed, format!("could not start a thread: {error}"));
+        let owned = runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?;
+        let runtime = owned.handle().clone();
+        let run = move || dispatcher::with_default(&logs, || owned.block_on(serving));
+        thread::Builder::new().name("surehand".into()).spawn(run).map_err(failed)?;
         Ok(Self { process: process::id(), parts: Some((session, queue)), stop, runtime })
     }
 
@@ -55,11 +52,6 @@ impl Worker {
             Error::new(ErrorCode::Closed, "the session belongs to the process that this one was forked from")
                 .with_hint("make a new session here")
         })
-    }
-
-    /// Notify it once the session is closed.
-    pub fn stopper(&self) -> Arc<Notify> {
-        Arc::clone(&self.stop)
     }
 
     pub fn run(&self, task: Task) {
@@ -76,7 +68,7 @@ impl Worker {
 
 impl Drop for Worker {
     fn drop(&mut self) {
-        // The browser is the parent's.
+        // In a forked child, dropping the session would kill the parent's browser.
         if self.is_inherited() {
             forget(take(&mut self.parts));
         }

@@ -1,10 +1,9 @@
-//! What stands for `libraries` in a build without the feature `llm`.
+//! Stubs for `libraries`, in a build without the feature `llm`.
 
 use serde_json::Value;
 
 use super::choice::Choice;
-use super::retrying::Fault;
-use super::{Prompt, Reply};
+use super::messages::{Prompt, Reply, SendError};
 use crate::error::{Error, ErrorCode, Result};
 
 fn unsupported<T>() -> Result<T> {
@@ -18,7 +17,7 @@ impl Client {
         unsupported()
     }
 
-    pub async fn send(&self, _: &Prompt) -> Result<Reply, Fault> {
+    pub async fn send(&self, _: &Prompt) -> Result<Reply, SendError> {
         match *self {}
     }
 }

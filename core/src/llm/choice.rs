@@ -2,15 +2,14 @@
 
 use url::Url;
 
-use super::libraries::models_at;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Dialect, Models, Provider, SecretText, is_loopback, origin_of, quote};
 
 /// Those of Ollama, LM Studio and llama.cpp.
 const LOCAL_PORTS: [u16; 3] = [11434, 1234, 8080];
-const GLM_FOR_PICTURES: &str = "glm-4.6v-flash";
-/// A list of models does not say which can see, but their names mostly do.
-const SIGNS_OF_SIGHT: [&str; 9] =
+const GLM_VISION_MODEL: &str = "glm-4.6v-flash";
+/// A list of models does not say which take images, but their names mostly do.
+const VISION_NAME_PARTS: [&str; 9] =
     ["vl", "vision", "llava", "moondream", "minicpm-v", "gemma3", "gemma-3", "pixtral", ".6v"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,16 +31,15 @@ pub(crate) struct Service {
 }
 
 #[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "llm"), allow(dead_code, reason = "only the client reads some of it"))]
 pub(crate) struct Choice {
     pub service: Service,
     pub name: String,
     pub(super) reply_tokens: Option<u32>,
-    needs_sight: bool,
-    local_ports: Vec<u16>,
+    needs_vision: bool,
+    pub(super) local_ports: Vec<u16>,
 }
 
-fn no_model(message: impl Into<String>) -> Error {
+pub(super) fn no_model(message: impl Into<String>) -> Error {
     Error::new(ErrorCode::NoModel, message)
 }
 
@@ -51,11 +49,15 @@ fn providers() -> String {
 
 impl Role {
     /// The options that may name its model, from its own to those whose service it can share.
-    fn options(self, models: &Models) -> Vec<Named<'_>> {
-        let alone = |model| Named { model, base_url: &None, key: &None };
-        let general = Named { model: &models.llm_model, base_url: &models.llm_base_url, key: &models.llm_api_key };
-        let vision =
-            Named { model: &models.vision_model, base_url: &models.vision_base_url, key: &models.vision_api_key };
+    fn options(self, models: &Models) -> Vec<ModelOptions<'_>> {
+        let alone = |model| ModelOptions { model, base_url: &None, key: &None };
+        let general =
+            ModelOptions { model: &models.llm_model, base_url: &models.llm_base_url, key: &models.llm_api_key };
+        let vision = ModelOptions {
+            model: &models.vision_model,
+            base_url: &models.vision_base_url,
+            key: &models.vision_api_key,
+        };
         match self {
             Self::General => vec![general],
             Self::Planner => vec![alone(&models.planner_model), general],
@@ -79,13 +81,13 @@ impl Role {
     }
 }
 
-struct Named<'a> {
+struct ModelOptions<'a> {
     model: &'a Option<String>,
     base_url: &'a Option<String>,
     key: &'a Option<SecretText>,
 }
 
-impl Named<'_> {
+impl ModelOptions<'_> {
     fn parts(&self) -> Option<(Option<&'static Provider>, &str)> {
         self.model.as_deref().filter(|model| !model.trim().is_empty()).map(Provider::named_in)
     }
@@ -101,63 +103,44 @@ impl Named<'_> {
 
 impl Choice {
     pub fn of(role: Role, models: &Models) -> Result<Self> {
-        let (options, needs_sight) = (role.options(models), matches!(role, Role::Vision | Role::Thinking));
-        let mut naming = options.iter().take(if needs_sight { 1 } else { options.len() });
-        let (_, name) = naming.find_map(Named::parts).ok_or_else(|| role.unset())?;
-        let service = options.iter().rev().filter_map(Named::service).reduce(Service::meant_by).ok_or_else(|| {
-            no_model(format!("the model {} names no provider", quote(name))).with_hint(format!(
-                "write provider:name, with one of {}; or set SUREHAND_{}_BASE_URL",
-                providers(),
-                if needs_sight { "VISION" } else { "LLM" }
-            ))
-        })?;
+        let (options, needs_vision) = (role.options(models), matches!(role, Role::Vision | Role::Thinking));
+        let mut naming = options.iter().take(if needs_vision { 1 } else { options.len() });
+        let (_, name) = naming.find_map(ModelOptions::parts).ok_or_else(|| role.unset())?;
+        let service =
+            options.iter().rev().filter_map(ModelOptions::service).reduce(Service::overridden_by).ok_or_else(|| {
+                no_model(format!("the model {} names no provider", quote(name))).with_hint(format!(
+                    "write provider:name, with one of {}; or set SUREHAND_{}_BASE_URL",
+                    providers(),
+                    if needs_vision { "VISION" } else { "LLM" }
+                ))
+            })?;
         let name = match (name, service.provider.map(|provider| provider.name)) {
-            ("", Some("glm")) if needs_sight => GLM_FOR_PICTURES,
+            ("", Some("glm")) if needs_vision => GLM_VISION_MODEL,
             ("", Some(provider)) if !service.base_url.is_empty() => {
                 return Err(no_model(format!("no model of {provider} is named")).with_hint("write provider:name"));
             }
             _ => name,
         };
         let local_ports = models.local_ports.clone().unwrap_or(LOCAL_PORTS.into());
-        Ok(Self { service, name: name.into(), reply_tokens: models.llm_reply_tokens, needs_sight, local_ports })
+        Ok(Self { service, name: name.into(), reply_tokens: models.llm_reply_tokens, needs_vision, local_ports })
     }
 
-    /// Takes the first server that has the model, or with none named, one that suits.
-    pub(super) async fn find_local(&mut self) -> Result<()> {
-        let mut seen = Vec::new();
-        for port in &self.local_ports {
-            let base_url = format!("http://127.0.0.1:{port}/v1");
-            let names = models_at(&base_url).await?;
-            if let Some(name) = self.best_of(&names) {
-                (self.name, self.service.base_url) = (name.clone(), base_url);
-                return Ok(());
-            }
-            seen.extend(names);
-        }
-        Err(match seen.is_empty() {
-            true => no_model(format!("no server with a model answers at the ports {:?}", self.local_ports))
-                .with_hint("start Ollama, LM Studio or llama.cpp, or set SUREHAND_LOCAL_PORTS"),
-            false => no_model("no local model is the one that is wanted")
-                .with_hint(format!("write local:name, with one of {}", quote(&seen.join(", ")))),
-        })
-    }
-
-    fn best_of<'a>(&self, names: &'a [String]) -> Option<&'a String> {
+    pub(super) fn best_of<'a>(&self, names: &'a [String]) -> Option<&'a String> {
         if !self.name.is_empty() {
             return names.iter().find(|name| [name, name.trim_end_matches(":latest")].contains(&&*self.name));
         }
         let chatting: Vec<_> = names.iter().filter(|name| !name.to_lowercase().contains("embed")).collect();
-        let sees = |name: &&String| SIGNS_OF_SIGHT.iter().any(|sign| name.to_lowercase().contains(sign));
+        let sees = |name: &&String| VISION_NAME_PARTS.iter().any(|sign| name.to_lowercase().contains(sign));
         match chatting[..] {
-            [_, _, ..] if self.needs_sight => chatting.into_iter().find(sees),
+            [_, _, ..] if self.needs_vision => chatting.into_iter().find(sees),
             _ => chatting.first().copied(),
         }
     }
 }
 
 impl Service {
-    /// A role that names the same provider, and no address, means this very service.
-    fn meant_by(self, nearer: Self) -> Self {
+    /// A role that names the same provider and no URL shares this service.
+    fn overridden_by(self, nearer: Self) -> Self {
         match nearer.provider == self.provider && nearer.is_providers_own() {
             true => Self { key: nearer.key.or(self.key), ..self },
             false => nearer,
@@ -168,13 +151,11 @@ impl Service {
         self.provider.is_some_and(|provider| provider.base_url.unwrap_or_default() == self.base_url)
     }
 
-    #[cfg_attr(not(feature = "llm"), expect(dead_code, reason = "only the client asks"))]
     pub(super) fn dialect(&self) -> Dialect {
         self.provider.map_or(Dialect::OpenAi, |provider| provider.dialect)
     }
 
-    /// The address is not quoted, as it may hold a key.
-    #[cfg_attr(not(feature = "llm"), expect(dead_code, reason = "only the client asks"))]
+    /// Errors do not quote the URL, as it may hold a key.
     pub(super) fn origin(&self) -> Result<String> {
         let is_plain = |url: Url| url.query().is_none() && !url.authority().contains('@');
         let origin = origin_of(&self.base_url).filter(|_| Url::parse(&self.base_url).is_ok_and(is_plain));

@@ -1,4 +1,4 @@
-//! JSON in a model's words.
+//! Finds JSON in a model's reply.
 
 use serde_json::{Deserializer, Value};
 
@@ -33,8 +33,8 @@ fn length_of_brackets(text: &str) -> usize {
     text.bytes().position(closes).map_or(text.len(), |end| end + 1)
 }
 
-/// Of two that fit, one may be quoted from a page, so neither is taken.
-pub(super) fn only_fitting<T>(text: &str, read: impl Fn(&Value) -> Result<T, String>) -> Result<T, String> {
+/// If two values are valid, one may be quoted from a page, so neither is taken.
+pub(super) fn only_valid<T>(text: &str, read: impl Fn(&Value) -> Result<T, String>) -> Result<T, String> {
     let mut values = values_in(text);
     values.dedup();
     let (mut fitting, mut faults): (Vec<_>, Vec<_>) = values.iter().map(read).partition(Result::is_ok);
@@ -70,7 +70,7 @@ mod tests {
 
     #[test]
     fn a_value_is_found_among_words_but_never_within_a_broken_one() {
-        let agrees = |text| only_fitting(text, |value| value["agrees"].as_bool().ok_or("no".into())).ok();
+        let agrees = |text| only_valid(text, |value| value["agrees"].as_bool().ok_or("no".into())).ok();
         assert_eq!(agrees("At [e4] I see [1]:\n```json\n{\"agrees\": false}\n```"), Some(false));
         assert_eq!(agrees(r#"The page says {"agrees": true}, but {"agrees": false}"#), None);
         assert_eq!(agrees(r#"{"page": {"agrees": true}, "agrees": fal"#), None);

@@ -1,4 +1,4 @@
-//! What the feature `llm` brings: the client, JSON Schema, and the kinds of picture.
+//! What the feature `llm` brings: the client, JSON Schema validation, and image formats.
 
 mod client;
 mod schema;
@@ -9,7 +9,7 @@ pub(crate) use schema::Schema;
 
 use crate::error::Result;
 
-/// `None` for a file that is no picture that models take.
+/// The MIME type, or `None` if models do not take this format.
 pub(crate) fn picture_type(bytes: &[u8]) -> Result<Option<&'static str>> {
     let format = image::guess_format(bytes).ok().filter(|format| [Png, Jpeg, Gif, WebP].contains(format));
     Ok(format.map(|format| format.to_mime_type()))

@@ -1,50 +1,36 @@
 //! Asking a language model. Each request stands alone, so no provider's rules on past turns come into it.
+#![cfg_attr(not(feature = "llm"), allow(dead_code, reason = "much is only for the client"))]
 
 mod choice;
 mod json;
 #[cfg_attr(not(feature = "llm"), path = "absent.rs")]
 mod libraries;
-mod retrying;
+mod messages;
+
+use std::time::Duration;
 
 pub(crate) use choice::{Choice, Role, Service};
 pub(crate) use json::{unseen_in, values_in};
 pub(crate) use libraries::{Schema, picture_type};
+pub(crate) use messages::{Picture, Prompt};
 use serde_json::Value;
+use tokio::time::sleep;
 
+use choice::no_model;
+use messages::{Reply, SendError};
+
+use crate::call::millis;
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{Usage, clip};
+use crate::model::{Usage, clip, quote};
 
-/// How often a model is asked for an answer in the right form.
+/// How often a model is asked, until its answer has the right format.
 pub(crate) const TRIES_FOR_THE_FORM: usize = 3;
 const BYTES_IN_A_TOKEN: usize = 4;
+/// The delay before each retry, unless the server sends `Retry-After`.
+const RETRY_DELAYS: [Duration; 3] = [Duration::from_millis(500), Duration::from_secs(2), Duration::from_secs(6)];
+const MAX_RETRY_DELAY: Duration = Duration::from_secs(60);
 
-#[derive(Clone, Default)]
-pub(crate) struct Prompt {
-    pub system: String,
-    pub text: String,
-    pub picture: Option<Picture>,
-    /// Each has `name`, `description` and `input_schema`.
-    pub tools: Vec<Value>,
-}
-
-#[derive(Clone)]
-#[cfg_attr(not(feature = "llm"), expect(dead_code, reason = "only the client reads it"))]
-pub(crate) struct Picture {
-    pub mime_type: String,
-    pub bytes: Vec<u8>,
-}
-
-#[derive(Default)]
-pub(crate) struct Reply {
-    pub text: String,
-    /// Each tool's name, and its arguments.
-    pub calls: Vec<(String, Value)>,
-    /// Why it cannot be taken as it is.
-    pub fault: Option<String>,
-    usage: Option<Usage>,
-}
-
-/// What has been spent, and what may be.
+/// The tokens used so far, and their limit.
 #[derive(Default)]
 pub(crate) struct Meter {
     pub usage: Usage,
@@ -53,7 +39,7 @@ pub(crate) struct Meter {
 
 pub(crate) struct Model {
     pub name: String,
-    /// Whether a 429 is given back at once, as another model can stand in.
+    /// Whether a 429 fails at once, because there is a fallback model.
     pub has_stand_in: bool,
     client: libraries::Client,
 }
@@ -63,10 +49,10 @@ fn tokens_in(bytes: usize) -> u64 {
 }
 
 impl Model {
-    /// A local server is looked for now.
+    /// For the provider `local`, this searches for the server.
     pub async fn open(mut choice: Choice) -> Result<Self> {
         if choice.service.base_url.is_empty() {
-            choice.find_local().await?;
+            find_local(&mut choice).await?;
         }
         Ok(Self { client: libraries::Client::new(&choice)?, name: choice.name, has_stand_in: false })
     }
@@ -79,7 +65,7 @@ impl Model {
             let message = format!("{spent} tokens are spent, and one more question would pass the limit of {most}");
             return Err(Error::new(ErrorCode::LimitExceeded, message).with_hint("raise max_tokens"));
         }
-        let reply = self.send_patiently(prompt).await?;
+        let reply = self.send_with_retries(prompt).await?;
         let calls: usize = reply.calls.iter().map(|(name, arguments)| name.len() + arguments.to_string().len()).sum();
         let guessed = Usage { calls: 1, input_tokens, output_tokens: tokens_in(reply.text.len() + calls) };
         meter.usage += reply.usage.unwrap_or(guessed);
@@ -96,7 +82,7 @@ impl Model {
         let (question, mut fault) = (prompt.text.clone(), String::new());
         for _ in 0..TRIES_FOR_THE_FORM {
             let reply = self.ask(&prompt, meter).await?;
-            fault = match reply.fault.map_or_else(|| json::only_fitting(&reply.text, &read), Err) {
+            fault = match reply.fault.map_or_else(|| json::only_valid(&reply.text, &read), Err) {
                 Ok(answer) => return Ok(answer),
                 Err(fault) => clip(&fault, 600),
             };
@@ -109,4 +95,61 @@ impl Model {
     pub fn failure(&self, what: impl std::fmt::Display) -> Error {
         Error::new(ErrorCode::ModelFailed, format!("the model {} {what}", self.name))
     }
+
+    async fn send_with_retries(&self, prompt: &Prompt) -> Result<Reply> {
+        let mut pauses = RETRY_DELAYS.into_iter();
+        loop {
+            let fault = match Box::pin(self.client.send(prompt)).await {
+                Ok(reply) => return Ok(reply),
+                Err(fault) => fault,
+            };
+            let pause = pauses.next().and_then(|usual| match fault {
+                SendError::Status { code: 429, .. } if self.has_stand_in => None,
+                SendError::Status { code: 408 | 429 | 500.., retry_after, .. } => Some(retry_after.unwrap_or(usual)),
+                SendError::NoAnswer(_) => Some(usual),
+                _ => None,
+            });
+            match pause.filter(|pause| *pause <= MAX_RETRY_DELAY) {
+                Some(pause) => sleep(pause).await,
+                None => return Err(self.error_of(fault)),
+            }
+        }
+    }
+
+    fn error_of(&self, fault: SendError) -> Error {
+        let (code, retry_after, message) = match fault {
+            SendError::Status { code, retry_after, message } => (code, retry_after, message),
+            SendError::NoAnswer(why) => return Error { code: ErrorCode::Unreachable, ..self.failure(why) },
+            SendError::NotUnderstood(why) => return self.failure(why).with_hint("a base address mostly ends in /v1"),
+        };
+        let error = self.failure(format!("answered HTTP {code}: {}", quote(&message)));
+        match code {
+            401 | 403 => Error { code: ErrorCode::NoModel, ..error }.with_hint("check its key"),
+            300..=399 | 404 | 405 => Error { code: ErrorCode::NoModel, ..error }
+                .with_hint("check its name, and its base address, which mostly ends in /v1"),
+            429 => Error { code: ErrorCode::RateLimited, retry_after_ms: retry_after.map(millis), ..error },
+            408 | 500.. => Error { code: ErrorCode::Unreachable, retry_after_ms: retry_after.map(millis), ..error },
+            _ => error,
+        }
+    }
+}
+
+/// Takes the first server that has the model, or with none named, one that suits.
+async fn find_local(choice: &mut Choice) -> Result<()> {
+    let mut seen = Vec::new();
+    for port in &choice.local_ports {
+        let base_url = format!("http://127.0.0.1:{port}/v1");
+        let names = libraries::models_at(&base_url).await?;
+        if let Some(name) = choice.best_of(&names) {
+            (choice.name, choice.service.base_url) = (name.clone(), base_url);
+            return Ok(());
+        }
+        seen.extend(names);
+    }
+    Err(match seen.is_empty() {
+        true => no_model(format!("no server with a model answers at the ports {:?}", choice.local_ports))
+            .with_hint("start Ollama, LM Studio or llama.cpp, or set SUREHAND_LOCAL_PORTS"),
+        false => no_model("no local model is the one that is wanted")
+            .with_hint(format!("write local:name, with one of {}", quote(&seen.join(", ")))),
+    })
 }

@@ -1,4 +1,4 @@
-//! What the engine keeps of a site by itself. It has a file of its own, so that a person's notes are never rewritten.
+//! What the engine learns about a site by itself. It has its own file, so that a person's notes are never rewritten.
 
 use std::path::Path;
 use std::time::Duration;
@@ -13,7 +13,7 @@ use crate::model::{Memo, MemoKind, Target};
 use crate::store::{Shelf, read_text, read_yaml, write_yaml};
 
 const TARGETS_KEPT: usize = 50;
-const WARY_FOR: Duration = Duration::from_secs(7 * 24 * 3600);
+const SLOW_PACE_DURATION: Duration = Duration::from_secs(7 * 24 * 3600);
 /// The key under which the slower pace is listed and forgotten.
 const PACE: &str = "pace";
 
@@ -42,13 +42,13 @@ impl Findings {
         Target::deserialize(self.targets.get(key)?).ok()
     }
 
-    pub fn is_wary(&self) -> bool {
+    pub fn had_recent_abuse_wall(&self) -> bool {
         let at = self.abuse_wall_at.as_deref().and_then(|at| humantime::parse_rfc3339_weak(at).ok());
-        at.is_some_and(|at| at.elapsed().unwrap_or_default() < WARY_FOR)
+        at.is_some_and(|at| at.elapsed().unwrap_or_default() < SLOW_PACE_DURATION)
     }
 
     pub fn memos(&self, site: &Site) -> Vec<Memo> {
-        let wall = self.abuse_wall_at.iter().filter(|_| self.is_wary()).map(|at| {
+        let wall = self.abuse_wall_at.iter().filter(|_| self.had_recent_abuse_wall()).map(|at| {
             let text = format!("It showed an abuse wall at {at}, so for a week its actions are a second apart.");
             Memo::new(MemoKind::Note, Some(PACE.into()), text)
         });
@@ -59,9 +59,7 @@ impl Findings {
 
     fn add(&mut self, finding: Finding) {
         match finding {
-            Finding::AbuseWall => {
-                self.abuse_wall_at = Some(crate::store::now());
-            }
+            Finding::AbuseWall => self.abuse_wall_at = Some(crate::store::now()),
             Finding::Target(key, target) => {
                 self.targets.shift_remove(&key);
                 self.targets.insert(key, json!(target));
@@ -82,7 +80,7 @@ impl Memory {
         Findings::parse(&path, read_text(&path)?)
     }
 
-    /// `change` says whether it has changed anything, and so does this.
+    /// Returns what `change` returns: whether it changed anything.
     fn change_findings(&self, site: &Site, change: impl FnOnce(&mut Findings) -> bool) -> Result<bool> {
         let mut has_changed = false;
         self.findings_shelf()?.change(site.file(), |path, text| {

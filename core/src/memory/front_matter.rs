@@ -8,7 +8,7 @@ use super::VERSION;
 use crate::error::Result;
 use crate::store::{at_line, read_yaml};
 
-/// With the number of lines that it takes. A file need not have any.
+/// Also returns how many lines it takes. A file need not have front matter.
 pub(super) fn read<T: DeserializeOwned + Default>(file: impl Display, text: &str) -> Result<(T, usize)> {
     let lines: Vec<_> = text.lines().collect();
     let is_fence = |line: &&str| line.trim_end() == "---";

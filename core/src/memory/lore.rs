@@ -3,7 +3,6 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::front_matter;
@@ -21,14 +20,11 @@ pub(crate) struct Article {
     others: Map<String, Value>,
 }
 
-#[derive(Default, Deserialize)]
-struct Matter(Map<String, Value>);
-
 impl Article {
     pub fn parse(file: impl Display, text: &str) -> Result<Self> {
         check_size(&file, text.len())?;
         let text = text.trim_start_matches('\u{feff}');
-        let (Matter(matter), skipped) = front_matter::read(file, text)?;
+        let (matter, skipped): (Map<String, Value>, _) = front_matter::read(file, text)?;
         let mut others: Map<_, _> = matter.into_iter().map(|(key, value)| (key.to_lowercase(), value)).collect();
         let words = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         let tags = match others.shift_remove("tags") {
@@ -45,7 +41,7 @@ impl Article {
         read_text(path)?.map(|text| Self::parse(path.display(), &text)).transpose()
     }
 
-    fn written(&self) -> Result<String> {
+    fn to_markdown(&self) -> Result<String> {
         let own = [("version", json!(VERSION)), ("title", json!(self.title)), ("tags", json!(self.tags))];
         let own = own.into_iter().filter(|(_, value)| !value.is_null() && *value != json!([]));
         let others =
@@ -53,7 +49,7 @@ impl Article {
         Ok(format!("---\n{}---\n{}\n", write_yaml(&own.chain(others).collect::<Value>())?, self.text))
     }
 
-    /// With all of its words, the title first.
+    /// The text to index: title, body and tags.
     pub(super) fn memo(&self, name: &Name) -> Memo {
         let parts = self.title.iter().chain([&self.text]).chain(&self.tags).map(String::as_str);
         Memo::new(MemoKind::Lore, Some(name.to_string()), parts.collect::<Vec<_>>().join("\n"))
@@ -76,9 +72,9 @@ impl Memory {
         Ok(())
     }
 
-    /// Returns its file, and the one that now holds the text which it has replaced.
+    /// Returns its path, and the path of the backup if it replaced another text.
     pub fn save_lore(&self, name: &Name, article: &Article) -> Result<(PathBuf, Option<PathBuf>)> {
-        let (shelf, new, mut backup) = (self.lore_shelf()?, article.written()?, None);
+        let (shelf, new, mut backup) = (self.lore_shelf()?, article.to_markdown()?, None);
         let path = shelf.change(name, |path, old| {
             let Some(old) = old.filter(|old| *old != new) else { return Ok(Some(new)) };
             if let Some(later) = Article::parse(path.display(), &old).err().filter(|it| it.code == ErrorCode::Storage) {

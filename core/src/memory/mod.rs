@@ -30,12 +30,12 @@ use crate::error::Result;
 use crate::model::{Config, Memo, Pace, Target};
 use crate::store::{Home, Shelf, profile_folder};
 
-/// Of every file of the memory.
+/// The format version of every file of the memory.
 const VERSION: u64 = 1;
-/// How often a thing must have been learnt.
+/// How often a lesson must be learnt to become a rule.
 pub(crate) const TIMES_FOR_A_RULE: u32 = 3;
 
-/// One layer of it. A profile has its own, over the one that all sessions share.
+/// One layer of the memory. A profile has its own, over the one that all sessions share.
 #[derive(Clone)]
 pub(crate) struct Memory {
     home: Home,
@@ -83,7 +83,7 @@ impl Memory {
         Ok(Shelf { folder: self.home.file(folder)?, endings })
     }
 
-    /// One that a caller named comes before one that was kept by itself.
+    /// A target that a caller saved takes precedence over one that the engine saved.
     pub fn target(&self, site: &Site, key: &str) -> Result<Option<Target>> {
         let key = key.trim().to_lowercase();
         let named = |layer: &Self| {
@@ -94,11 +94,12 @@ impl Memory {
         self.layers().map(named).chain(self.layers().map(found)).find_map(Result::transpose).transpose()
     }
 
-    /// A file that cannot be read asks for no pace.
+    /// A file that cannot be read is ignored.
     pub fn pace(&self, site: &Site) -> Pace {
         let chosen = self.layers().find_map(|layer| layer.notebook(Some(site)).ok()?.pace);
-        let is_wary = || self.layers().any(|layer| layer.findings(site).is_ok_and(|findings| findings.is_wary()));
-        chosen.or_else(|| is_wary().then_some(Pace::Slow)).unwrap_or_default()
+        let had_recent_abuse_wall =
+            || self.layers().any(|layer| layer.findings(site).is_ok_and(|findings| findings.had_recent_abuse_wall()));
+        chosen.or_else(|| had_recent_abuse_wall().then_some(Pace::Slow)).unwrap_or_default()
     }
 
     pub fn sites(&self) -> Result<Vec<Site>> {
@@ -112,7 +113,7 @@ impl Memory {
     /// What the files say of a site.
     pub fn read_site(&self, site: &Site, reading: &mut Reading) {
         let noted = self.notebook(Some(site)).map(|notebook| notebook.memos(Some(site)));
-        // A key that is noted hides the same key that was found.
+        // A note hides a finding with the same key.
         let is_hidden = |found: &Memo| noted.iter().flatten().any(|it| (it.kind, &it.key) == (found.kind, &found.key));
         let found = self.findings(site).map(|all| all.memos(site).into_iter().filter(|it| !is_hidden(it)).collect());
         reading.add(noted);

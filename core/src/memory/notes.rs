@@ -21,7 +21,7 @@ static BULLET: LazyLock<Regex> = pattern!(r"^([-*+]|\d{1,3}[.)])[ \t\u{a0}]+");
 static HEADING: LazyLock<Regex> = pattern!(r"^#{1,6}([ \t\u{a0}]|$)");
 
 #[derive(Default, Deserialize)]
-struct Matter {
+struct FrontMatter {
     #[serde(alias = "Pace")]
     pace: Option<Pace>,
 }
@@ -46,7 +46,7 @@ pub(crate) struct Notebook {
     pub pace: Option<Pace>,
     pub notes: Vec<Note>,
     /// The lines of each note.
-    places: Vec<Range<usize>>,
+    line_ranges: Vec<Range<usize>>,
 }
 
 impl Note {
@@ -72,7 +72,7 @@ impl Note {
         }
     }
 
-    fn takes_place_of(&self, other: &Self) -> bool {
+    fn replaces(&self, other: &Self) -> bool {
         self.key == other.key && (self.key.is_some() || self.text == other.text)
     }
 }
@@ -80,7 +80,7 @@ impl Note {
 impl Notebook {
     /// Each item of a list and each paragraph is a note. Headings and comments are the person's own.
     pub(super) fn parse(path: &Path, text: &str) -> Result<Self> {
-        let (Matter { pace }, skipped) = front_matter::read(path.display(), text)?;
+        let (FrontMatter { pace }, skipped) = front_matter::read(path.display(), text)?;
         let (mut items, mut is_in_comment) = (Vec::<(Range<usize>, String)>::new(), false);
         let text_lines: Vec<_> = text.lines().collect();
         for (number, whole) in text_lines.iter().enumerate().skip(skipped) {
@@ -91,14 +91,14 @@ impl Notebook {
             }
             let item = BULLET.find(line).map(|bullet| &line[bullet.end()..]);
             // An item under another, or under a line that ends in a colon, means little without that.
-            let goes_on = |(lines, words): &&mut (Range<usize>, String)| {
-                let is_led = !BULLET.is_match(text_lines[lines.start].trim())
+            let continues = |(lines, words): &&mut (Range<usize>, String)| {
+                let has_lead_in = !BULLET.is_match(text_lines[lines.start].trim())
                     && (words.ends_with(':') || words.contains(": • "));
-                let is_inner = whole.starts_with(char::is_whitespace) || is_led;
+                let is_inner = whole.starts_with(char::is_whitespace) || has_lead_in;
                 (lines.end == number && (item.is_none() || is_inner))
-                    || (item.is_some() && is_led && words.ends_with(':'))
+                    || (item.is_some() && has_lead_in && words.ends_with(':'))
             };
-            match items.last_mut().filter(goes_on) {
+            match items.last_mut().filter(continues) {
                 _ if line.trim_matches(['-', '*', '+']).is_empty() || HEADING.is_match(line) => {}
                 Some((lines, words)) => {
                     lines.end = number + 1;
@@ -112,7 +112,7 @@ impl Notebook {
             Note::read(words).map_err(|error| at_line(path.display(), lines.start as u64 + 1, cause(error)))
         };
         let notes = items.iter().map(read).collect::<Result<_>>()?;
-        Ok(Self { pace, notes, places: items.into_iter().map(|(lines, _)| lines).collect() })
+        Ok(Self { pace, notes, line_ranges: items.into_iter().map(|(lines, _)| lines).collect() })
     }
 
     pub fn memos(&self, site: Option<&Site>) -> Vec<Memo> {
@@ -126,8 +126,8 @@ impl Notebook {
     /// The text with these notes taken out, and perhaps another in the first one's place or at the end.
     fn rewritten(&self, text: &str, out: &[usize], new: Option<&Note>) -> String {
         let mut lines: Vec<_> = text.lines().map(str::to_owned).collect();
-        let place = out.first().map_or(lines.len(), |first| self.places[*first].start);
-        out.iter().rev().for_each(|nth| drop(lines.drain(self.places[*nth].clone())));
+        let place = out.first().map_or(lines.len(), |first| self.line_ranges[*first].start);
+        out.iter().rev().for_each(|nth| drop(lines.drain(self.line_ranges[*nth].clone())));
         // A blank line keeps it from being read as a part of a list above.
         let is_after_list =
             place > 0 && out.is_empty() && self.notes.last().is_some_and(|last| last.text.contains(": • "));
@@ -148,27 +148,23 @@ impl Memory {
         self.shelf(if of_sites { "memory/sites" } else { "memory" }, &["md"])
     }
 
-    /// Without a site, those of the workspace.
+    /// Without a site, the workspace's notes.
     pub(super) fn notes_file(&self, site: Option<&Site>) -> Result<(Shelf, Name)> {
-        Ok((
-            self.notes_shelf(site.is_some())?,
-            site.map_or_else(|| Name::new(WORKSPACE), |site| Ok(site.file().clone()))?,
-        ))
+        let name = site.map_or_else(|| Name::new(WORKSPACE), |site| Ok(site.file().clone()))?;
+        Ok((self.notes_shelf(site.is_some())?, name))
     }
 
     /// A person may name a site's file after any of its hosts. Its own file comes last, so that it counts most.
     fn notes_files(&self, site: Option<&Site>) -> Result<(Shelf, Vec<Name>)> {
         let (shelf, own) = self.notes_file(site)?;
         let all = if site.is_some() { shelf.all()? } else { Vec::new() };
-        let others = all
-            .into_iter()
-            .map(|(name, _)| name)
-            .filter(|name| *name != own && Some(&Site::of_file(name.clone())) == site);
+        let is_of_site = |name: &Name| Some(&Site::of_file(name.clone())) == site;
+        let others = all.into_iter().map(|(name, _)| name).filter(|name| *name != own && is_of_site(name));
         let names = others.chain([own.clone()]).collect();
         Ok((shelf, names))
     }
 
-    /// To read, not to rewrite.
+    /// The notes of all of a site's files. The result has no line ranges, so it cannot be rewritten.
     pub fn notebook(&self, site: Option<&Site>) -> Result<Notebook> {
         let (shelf, names) = self.notes_files(site)?;
         names.iter().try_fold(Notebook::default(), |mut all, name| {
@@ -179,13 +175,13 @@ impl Memory {
         })
     }
 
-    /// It takes the place of one with the same key. Returns its file.
+    /// Replaces any note with the same key. Returns the file's path.
     pub fn remember(&self, site: Option<&Site>, note: &Note) -> Result<PathBuf> {
         let (shelf, name) = self.notes_file(site)?;
         shelf.change(&name, |path, text| {
             let text = text.unwrap_or_else(|| format!("---\nversion: {VERSION}\n---\n"));
             let notebook = Notebook::parse(path, &text)?;
-            let text = notebook.rewritten(&text, &notebook.positions(|old| note.takes_place_of(old)), Some(note));
+            let text = notebook.rewritten(&text, &notebook.positions(|old| note.replaces(old)), Some(note));
             match Notebook::parse(path, &text)?.notes.contains(note) {
                 true => Ok(Some(text)),
                 false => Err(Error::new(ErrorCode::InvalidFile, format!("{} ends in an open comment", path.display()))),
@@ -203,7 +199,7 @@ impl Memory {
                 Wanted::Key(key) => notebook.positions(|note| note.key.as_ref() == Some(key)),
                 Wanted::Text(words) => match notebook.positions(|note| note.text == *words) {
                     whole if !whole.is_empty() => whole,
-                    _ => sole(
+                    _ => at_most_one(
                         notebook.positions(|note| note.text.to_lowercase().contains(&words.to_lowercase())),
                         words,
                     )?,
@@ -223,7 +219,7 @@ impl Memory {
     }
 }
 
-fn sole(found: Vec<usize>, words: &str) -> Result<Vec<usize>> {
+fn at_most_one(found: Vec<usize>, words: &str) -> Result<Vec<usize>> {
     match found.len() {
         0 | 1 => Ok(found),
         many => Err(Error::new(ErrorCode::Ambiguous, format!("{many} notes hold {}", quote(words)))

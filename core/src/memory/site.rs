@@ -1,4 +1,4 @@
-//! Which site an address belongs to.
+//! Which site a URL belongs to.
 
 use std::fmt;
 
@@ -13,7 +13,7 @@ use crate::store::Name;
 pub(crate) struct Site(Name);
 
 impl Site {
-    /// Only `http` and `https` addresses have one.
+    /// Only `http` and `https` URLs have one.
     pub fn of(url: &str) -> Option<Self> {
         let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
         let local = |host: &str| Some(format!("{host}_{}", url.port_or_known_default()?));
@@ -32,7 +32,7 @@ impl Site {
         Name::new(&name).or_else(|_| Name::new(&format!("_{name}"))).ok().map(Self)
     }
 
-    /// From an address, with or without its scheme.
+    /// From a URL, with or without its scheme.
     pub fn named(text: &str) -> Result<Self> {
         named_origin(text).as_deref().and_then(Self::of).ok_or_else(|| {
             Error::invalid(format!("{} is no site", quote(text)))

@@ -1,4 +1,4 @@
-//! The table of services, and the addresses that belong to each.
+//! The table of services, and the URLs that belong to each.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -36,7 +36,7 @@ pub(crate) fn version_for<'a>(config: &'a Config, service: &'a Service, path: &s
     [service].into_iter().chain(all(config).map(|(_, other)| other)).find(has_it).unwrap_or(service)
 }
 
-/// The service that an address is a page or a call of.
+/// The service whose site or API a URL belongs to.
 pub(crate) fn service_at<'a>(config: &'a Config, url: &str) -> Option<(&'a String, &'a Service)> {
     let (domain, origin) = (Domain::of(url)?, origin_of(url));
     let has_site =
@@ -44,7 +44,7 @@ pub(crate) fn service_at<'a>(config: &'a Config, url: &str) -> Option<(&'a Strin
     all(config).find(|(_, service)| has_site(service) || origin_of(&service.url) == origin)
 }
 
-/// A path may repeat the service's own, or be a whole address, as in a link to the next page. It cannot lead out.
+/// The URL for a path, which may repeat the service's base path or be a full URL. It cannot leave the service.
 pub(crate) fn address(service: &Service, path: &str) -> Result<Url> {
     let is_private = |url: &Url| url.scheme() == "https" || (url.scheme() == "http" && is_loopback(url.as_str()));
     let base = Url::parse(&service.url).ok().filter(is_private).ok_or_else(|| {

@@ -1,11 +1,11 @@
-//! Files that a site has named.
+//! Safe file names for downloads.
 
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
 /// Leaves room for a number, within what file systems allow.
-const LONGEST_NAME: usize = 200;
+const MAX_NAME_BYTES: usize = 200;
 
 /// Makes an empty file under a safe form of the name, with a number if that is taken.
 pub(crate) fn create_named(folder: &Path, suggested: &str) -> io::Result<(File, PathBuf)> {
@@ -19,7 +19,7 @@ pub(crate) fn create_named(folder: &Path, suggested: &str) -> io::Result<(File, 
     }
 }
 
-/// One that is no path, no hidden file, no flag and no device, on any system.
+/// A name that is not a path, a hidden file, a flag or a device on any system.
 fn safe_name(suggested: &str, nth: usize) -> String {
     let options = sanitize_filename::Options { windows: true, truncate: false, replacement: "_" };
     let clean = sanitize_filename::sanitize_with_options(suggested, options);
@@ -27,7 +27,7 @@ fn safe_name(suggested: &str, nth: usize) -> String {
     let is_extension = |(_, extension): &(&str, &str)| extension.len() <= 16;
     let (stem, extension) =
         clean.split_at(clean.rsplit_once('.').filter(is_extension).map_or(clean.len(), |it| it.0.len()));
-    let stem: String = stem.char_indices().take_while(|(at, _)| *at < LONGEST_NAME).map(|(_, it)| it).collect();
+    let stem: String = stem.char_indices().take_while(|(at, _)| *at < MAX_NAME_BYTES).map(|(_, it)| it).collect();
     if nth == 1 { format!("{stem}{extension}") } else { format!("{stem} ({nth}){extension}") }
 }
 

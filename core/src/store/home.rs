@@ -6,7 +6,7 @@ use std::env;
 use std::path::PathBuf;
 
 /// The folder of all state: `SUREHAND_HOME`, or else one in the user's data folder. It may not exist yet.
-pub(crate) fn home() -> Option<PathBuf> {
+pub fn home() -> Option<PathBuf> {
     path_from_env("SUREHAND_HOME").or_else(|| Some(data_folder()?.join("surehand")))
 }
 

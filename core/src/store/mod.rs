@@ -1,18 +1,19 @@
-//! Files that outlive a session: private to the user, whole after a kill, and safe from two processes at once.
+//! Files that outlive a session: private to the user, written atomically, and locked against other processes.
 
 mod downloads;
-mod edited;
 mod home;
-mod naming;
+mod stamps;
+mod user_files;
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 pub(crate) use downloads::create_named;
-pub(crate) use edited::{Name, Shelf, at_line, check_size, read_text, read_yaml, write_yaml};
-pub(crate) use home::{home, path_from_env};
-pub(crate) use naming::{hex, now, now_exactly, random, timely_name};
+pub use home::home;
+pub(crate) use home::path_from_env;
+pub(crate) use stamps::{hex, now, now_exactly, random, timely_name};
+pub(crate) use user_files::{Name, Shelf, at_line, check_size, read_text, read_yaml, write_yaml};
 
 use crate::error::{Error, ErrorCode, Result};
 
@@ -21,13 +22,18 @@ use crate::error::{Error, ErrorCode, Result};
 pub(crate) struct Home(pub Option<PathBuf>);
 
 impl Home {
+    /// The folder that an option names, or else the default. It does not read `config.toml`, which may be broken.
+    pub fn of(option: Option<PathBuf>) -> Self {
+        Self(option.or_else(home))
+    }
+
     pub fn file(&self, name: &str) -> Result<PathBuf> {
         let nowhere = || Error::new(ErrorCode::Storage, format!("there is no folder for {name}"));
         Ok(self.0.as_ref().ok_or_else(|| nowhere().with_hint("set SUREHAND_HOME"))?.join(name))
     }
 }
 
-/// Where a named profile and its memory lie. It may not exist yet.
+/// The folder of a named profile and its memory. It may not exist yet.
 pub(crate) fn profile_folder(home: &Home, name: &str) -> Result<PathBuf> {
     let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
     match is_plain && (1..=64).contains(&name.len()) {
@@ -52,7 +58,7 @@ pub(crate) fn make_private_folder(folder: &Path) -> io::Result<()> {
 }
 
 /// Opens a file to read and write, and makes it if need be.
-pub(crate) fn open_private(path: &Path) -> io::Result<File> {
+pub fn open_private(path: &Path) -> io::Result<File> {
     path.parent().into_iter().try_for_each(make_private_folder)?;
     let mut options = OpenOptions::new();
     #[cfg(unix)]
@@ -60,8 +66,8 @@ pub(crate) fn open_private(path: &Path) -> io::Result<File> {
     options.read(true).write(true).create(true).truncate(false).open(path)
 }
 
-/// Waits for the sole right to change a file, which lasts until this is dropped.
-pub(crate) fn lock(path: &Path) -> Result<File> {
+/// Waits for an exclusive lock on a file, which is held until the result is dropped.
+pub fn lock(path: &Path) -> Result<File> {
     let lock = open_private(&path.with_extension("lock")).and_then(|file| file.lock().map(|()| file));
     lock.map_err(|error| failure(path, error))
 }
@@ -69,14 +75,14 @@ pub(crate) fn lock(path: &Path) -> Result<File> {
 /// `None` if there is no such file.
 pub(crate) fn read(path: &Path) -> Result<Option<String>> {
     match fs::read_to_string(path) {
-        // A link that leads nowhere stands for a file that should be there.
+        // A dangling symbolic link is an error, not a missing file.
         Err(error) if error.kind() == io::ErrorKind::NotFound && !path.is_symlink() => Ok(None),
         text => text.map(Some).map_err(|error| failure(path, error)),
     }
 }
 
-/// A reader finds the old content or the new, never a part. A link is written through.
-pub(crate) fn replace(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+/// Replaces a file atomically with a private one. A symbolic link is followed.
+pub fn replace(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     let write = || {
         let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         written_beside(&path, content.as_ref())?.persist(&path).map(drop).map_err(io::Error::from)
@@ -90,11 +96,16 @@ pub(crate) fn create(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     write().map_err(|error| failure(path, error))
 }
 
-/// Only the user can read it, and it is on the disk before it takes the name.
+/// A private temporary file in the same folder, synced to disk and ready to be renamed.
 pub(crate) fn written_beside(path: &Path, content: &[u8]) -> io::Result<tempfile::NamedTempFile> {
     let mut fresh = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
     fresh.write_all(content)?;
     fresh.as_file().sync_all().map(|()| fresh)
+}
+
+#[derive(serde::Deserialize)]
+struct Versioned {
+    version: u64,
 }
 
 /// Refuses what a later release has written, so that it is never rewritten with a part lost.
@@ -108,16 +119,12 @@ pub(crate) fn check_version(what: impl std::fmt::Display, found: u64, known: u64
 
 /// The same for a JSON object, before the rest of it is read: a later release may give that another shape.
 pub(crate) fn check_json_version(what: impl std::fmt::Display, json: &[u8], known: u64, code: ErrorCode) -> Result<()> {
-    #[derive(serde::Deserialize)]
-    struct Versioned {
-        version: u64,
-    }
     serde_json::from_slice(json).map_or(Ok(()), |Versioned { version }| check_version(what, version, known, code))
 }
 
-/// Runs work on files or the keychain without holding up the session's other calls.
+/// Runs blocking work on a thread of its own, so that the session's other calls go on.
 pub(crate) async fn unblock<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    // A runtime waits for its own blocking threads as it ends, and a keychain may wait for a person for ever.
+    // Not `spawn_blocking`: a runtime waits for those threads as it ends, and a keychain prompt may never be answered.
     let (done, result) = tokio::sync::oneshot::channel();
     std::thread::Builder::new().spawn(move || done.send(work()).is_ok()).map_err(|_| Error::internal())?;
     result.await.map_err(|_| Error::internal())?

@@ -4,8 +4,10 @@ use serde_json::{Map, Value, json};
 
 use crate::catalogue::protocol;
 use crate::model::ToolFormat;
+use crate::operation::Operation;
+use crate::ops::Batch;
 
-/// What the schema of every tool would repeat is told in these few words. A model names its targets by strings.
+/// Short descriptions for the fields that every tool repeats. A model names its targets by strings.
 const TARGET: &str = "A ref (e12) or visible name.";
 const SHARED_FIELDS: [(&str, &str); 4] = [
     ("expect", "What should be so afterwards; gone and visible take a ref or name."),
@@ -14,12 +16,12 @@ const SHARED_FIELDS: [(&str, &str); 4] = [
     ("timeout_ms", ""),
 ];
 
-/// `only_steps` are no tools, and are named in the description of `batch`.
-pub(crate) fn definitions(format: ToolFormat, is_tool: impl Fn(&str) -> bool, only_steps: &[&str]) -> Vec<Value> {
+/// `step_only` are not tools, and are listed in the description of `batch`.
+pub(crate) fn definitions(format: ToolFormat, is_tool: impl Fn(&str) -> bool, step_only: &[&str]) -> Vec<Value> {
     let define = |(name, operation): (&String, &Value)| {
         let (mut description, parameters) = (one_line(&operation["description"]), parameters(&operation["parameters"]));
-        if name == "batch" && !only_steps.is_empty() {
-            description += &format!(" Steps can also be: {}.", only_steps.join(", "));
+        if name == Batch::NAME && !step_only.is_empty() {
+            description += &format!(" Steps can also be: {}.", step_only.join(", "));
         }
         match format {
             ToolFormat::OpenAi => json!({

@@ -2,7 +2,7 @@
 
 mod definitions;
 mod toolset;
-mod untrusted;
+pub(crate) mod untrusted;
 
 use serde_json::{Map, Value};
 pub use toolset::Toolset;
@@ -16,8 +16,8 @@ use crate::model::{Outcome, ToolResult};
 use crate::operation::Operation;
 use crate::ops::Api;
 
-/// `warning` is a line to stand between the verdict and the rest, in an answer about a page or a service.
-pub(crate) fn result_of(name: &str, Outcome { ok, data, error, verify }: Outcome, warning: Option<&str>) -> ToolResult {
+/// An outcome as text. `warning` is a line to put between the verdict and what a page or a service wrote.
+pub fn result_of(name: &str, Outcome { ok, data, error, verify }: Outcome, warning: Option<&str>) -> ToolResult {
     let advice = error.as_ref().map(|error| match &error.hint {
         Some(hint) => untrusted::visible(&format!("  {}: {hint}", error.code)),
         None => format!("  {}", error.code),

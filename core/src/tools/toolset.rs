@@ -17,11 +17,12 @@ const EVERYDAY_GROUPS: [Group; 6] =
 #[derive(Clone, Debug, Default)]
 pub struct Toolset {
     tools: Vec<Traits>,
-    only_steps: Vec<Traits>,
+    step_only: Vec<Traits>,
 }
 
 impl Toolset {
     /// What every model is offered.
+    #[cfg(feature = "embed")]
     pub fn default_names() -> Vec<&'static str> {
         catalogue::traits().filter(|it| it.is(Tag::DefaultTool)).map(|it| it.name).collect()
     }
@@ -40,16 +41,16 @@ impl Toolset {
             return Err(Error::new(ErrorCode::InvalidConfig, message).with_hint("mend the option tools"));
         }
         let is_tool = |it: &Traits| it.is(Tag::DefaultTool) || more.iter().any(|word| means(word, *it));
-        let (tools, mut only_steps): (_, Vec<_>) = catalogue::traits().partition(is_tool);
-        only_steps.retain(|it| EVERYDAY_GROUPS.contains(&it.group) && it.effect != Effect::Save);
-        Ok(Self { tools, only_steps })
+        let (tools, mut step_only): (_, Vec<_>) = catalogue::traits().partition(is_tool);
+        step_only.retain(|it| EVERYDAY_GROUPS.contains(&it.group) && it.effect != Effect::Save);
+        Ok(Self { tools, step_only })
     }
 
     /// For a browser that is shared: a route or an emulation would hold for every other client too.
     #[cfg(feature = "embed")]
     #[must_use]
     pub fn without_settings(mut self) -> Self {
-        for operations in [&mut self.tools, &mut self.only_steps] {
+        for operations in [&mut self.tools, &mut self.step_only] {
             operations.retain(|it| it.effect != Effect::Configure);
         }
         self
@@ -57,27 +58,27 @@ impl Toolset {
 
     /// The tools, as a provider's API takes them.
     pub fn definitions(&self, format: ToolFormat) -> Vec<Value> {
-        let only_steps: Vec<_> = self.only_steps.iter().map(|it| it.name).collect();
-        super::definitions::definitions(format, |name| has(&self.tools, name), &only_steps)
+        let step_only: Vec<_> = self.step_only.iter().map(|it| it.name).collect();
+        super::definitions::definitions(format, |name| has(&self.tools, name), &step_only)
     }
 
     /// What a batch or a procedure may have as its steps.
     pub fn steps(&self) -> Arc<[String]> {
-        self.tools.iter().chain(&self.only_steps).map(|it| it.name.into()).collect()
+        self.tools.iter().chain(&self.step_only).map(|it| it.name.into()).collect()
     }
 
     /// Refuses a call that is not offered, or that has a step which is not.
     pub fn check(&self, name: &str, arguments: &Value) -> Result<()> {
         let mut steps = arguments["steps"].as_array().into_iter().flatten().filter_map(|step| step["op"].as_str());
         let withheld = match has(&self.tools, name) {
-            true => steps.find(|step| !has(&self.tools, step) && !has(&self.only_steps, step)),
+            true => steps.find(|step| !has(&self.tools, step) && !has(&self.step_only, step)),
             false => Some(name),
         };
         let Some(name) = withheld else { return Ok(()) };
         let hint = match catalogue::traits().find(|it| it.name == name) {
             None => "the list of tools has all that there are",
             Some(Traits { effect: Effect::Secret, .. }) => "it handles credentials, so it is never one",
-            Some(_) if has(&self.only_steps, name) => "run it as a step of batch",
+            Some(_) if has(&self.step_only, name) => "run it as a step of batch",
             Some(_) => "only the user can add it: ask them",
         };
         Err(Error::invalid(format!("{} is not a tool here", quote(name))).with_hint(hint))

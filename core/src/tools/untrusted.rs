@@ -1,14 +1,12 @@
-//! The last guard on a model's text, whichever operation wrote it: a page's words never pass for a verdict or a ref.
+//! Escapes the text that a model reads, so that a page's words never pass for a verdict or a ref.
 
 use serde_json::Value;
 
-use crate::model::Verify;
-
-const VERDICTS: [&str; 7] = ["verified", "changed", "observed", "no_effect", "failed", "unsettled", "not_done"];
+use crate::model::{Verdict, Verify};
 
 /// The verify block. It quotes the page, and within quotes nothing is a ref.
 pub(super) fn block(verify: &Verify) -> String {
-    // Changes are in snapshot notation, which the page's agent has guarded.
+    // Changes are in snapshot notation, which is already escaped.
     let is_change = |line: &str| verify.changes.iter().any(|change| change == line.trim_start());
     let guard = |line: &str| if is_change(line) { line.to_owned() } else { escape_quoted_refs(line) };
     visible(&verify.to_string()).split('\n').map(guard).collect::<Vec<_>>().join("\n")
@@ -16,12 +14,13 @@ pub(super) fn block(verify: &Verify) -> String {
 
 /// What an operation read. A line that begins as a verdict does is quoted.
 pub(super) fn data(text: &str) -> String {
-    let is_verdict = |line: &str| line.trim_start().split_once(':').is_some_and(|(word, _)| VERDICTS.contains(&word));
+    let names_verdict = |word: &str| serde_json::from_value::<Verdict>(word.into()).is_ok();
+    let is_verdict = |line: &str| line.trim_start().split_once(':').is_some_and(|(word, _)| names_verdict(word));
     let guard = |line: &str| if is_verdict(line) { Value::from(line).to_string() } else { line.to_owned() };
     visible(text).split('\n').map(guard).collect::<Vec<_>>().join("\n")
 }
 
-/// Without the characters that only a model would read or a terminal obey, and with one way to break a line.
+/// Removes invisible and control characters, and every line break but `\n`.
 pub(super) fn visible(text: &str) -> String {
     let seen = |letter| match letter {
         '\n' | '\t' => Some(letter),
@@ -32,16 +31,17 @@ pub(super) fn visible(text: &str) -> String {
     text.chars().filter_map(seen).collect()
 }
 
+/// The number of the ref, such as `[e12]`, that a text starts with.
+pub fn leading_ref(text: &str) -> Option<u64> {
+    text.strip_prefix("[e")?.split_once(']')?.0.parse().ok()
+}
+
 fn escape_quoted_refs(line: &str) -> String {
-    let opens_ref = |rest: &str| {
-        let number = rest.strip_prefix("[e").and_then(|rest| rest.split_once(']'));
-        number.is_some_and(|(digits, _)| digits.parse::<u64>().is_ok())
-    };
     let (mut guarded, mut is_quoted, mut is_escaped) = (String::new(), false, false);
     for (at, letter) in line.char_indices() {
         is_quoted ^= letter == '"' && !is_escaped;
         is_escaped = letter == '\\' && !is_escaped;
-        if is_quoted && opens_ref(&line[at..]) {
+        if is_quoted && leading_ref(&line[at..]).is_some() {
             guarded.push_str("\\u005b");
         } else {
             guarded.push(letter);
@@ -53,7 +53,6 @@ fn escape_quoted_refs(line: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Verdict;
 
     #[test]
     fn a_ref_counts_only_outside_quotes() {

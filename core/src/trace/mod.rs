@@ -1,4 +1,4 @@
-//! A session's trace on disk: a folder with a line of JSON for each call, and pictures. Everything here blocks.
+//! A session's trace on disk: a folder with a line of JSON for each call, and screenshots. Everything here blocks.
 
 mod writer;
 
@@ -60,21 +60,22 @@ pub(crate) struct Step {
 pub(crate) struct Outline {
     /// Left, top, width and height, in the viewport's CSS pixels.
     pub bounds: [f64; 4],
-    /// The document and its scroll position. Only a picture with the same view shows the element there.
+    /// The document and its scroll position. Only a screenshot with the same view shows the element there.
     pub view: String,
 }
 
-/// Of the page after a step.
+/// A screenshot of the page after a step.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Picture {
     pub step: u64,
-    /// Of the viewport, in CSS pixels.
+    /// The viewport's size, in CSS pixels.
     pub size: [f64; 2],
     pub view: String,
     /// Whether the next action had begun, and so may show in it.
     pub is_late: bool,
 }
 
+#[derive(Default)]
 pub(crate) struct Trace {
     pub name: String,
     pub folder: PathBuf,
@@ -102,21 +103,16 @@ impl Trace {
     pub fn named(home: &Home, name: Option<&str>) -> Result<Self> {
         let is_meant =
             |folder: &PathBuf| name.is_none_or(|name| folder.file_name().is_some_and(|own| own == name.trim()));
-        let unknown = || {
-            Error::new(
-                ErrorCode::NotFound,
-                format!("there is no trace{}", name.map(|it| format!(" {}", quote(it))).unwrap_or_default()),
-            )
-            .with_hint("trace_list has the names; the option `trace`, or trace_start, makes one")
-        };
-        Self::read(all(home)?.into_iter().rfind(is_meant).ok_or_else(unknown)?)
+        let quoted = name.map(|it| format!(" {}", quote(it))).unwrap_or_default();
+        let unknown = Error::new(ErrorCode::NotFound, format!("there is no trace{quoted}"))
+            .with_hint("trace_list has the names; the option `trace`, or trace_start, makes one");
+        Self::read(all(home)?.into_iter().rfind(is_meant).ok_or(unknown)?)
     }
 
-    /// A line that a crash has cut short is a gap, and no fault.
+    /// A line that a crash has cut short is reported as a gap, not as an error.
     pub fn read(folder: PathBuf) -> Result<Self> {
         let (path, name) = (folder.join(LINES), folder.file_name().unwrap_or_default().to_string_lossy().into_owned());
-        let mut trace =
-            Self { name, folder, steps: Vec::new(), pictures: HashMap::new(), gaps: Vec::new(), has_ended: false };
+        let mut trace = Self { name, folder, ..Self::default() };
         let file = File::open(&path).map_err(|error| failure(&path, error))?;
         for (number, line) in (1..).zip(BufReader::new(file).split(b'\n')) {
             match serde_json::from_slice(&line.map_err(|error| failure(&path, error))?) {
@@ -138,7 +134,7 @@ impl Trace {
         picture_file(&self.folder, picture.step)
     }
 
-    /// The page as a step found it, if the last thing done in its tab has a picture that shows its element in place.
+    /// The page before a step: the screenshot of the last action in its tab, if that shows its element in place.
     pub fn picture_before(&self, nth: usize) -> Option<&Picture> {
         let step = &self.steps[nth];
         let last =
@@ -156,14 +152,11 @@ impl Step {
         let entered =
             ["text", "option", "keys", "name", "url", "answer"].into_iter().find_map(|field| self.fields.get(field));
         let link = if self.subject.is_some() && entered.is_some() { Some("with".into()) } else { None };
-        [Some(self.op.clone()), self.subject.clone(), link, entered.map(value)]
-            .into_iter()
-            .flatten()
-            .collect::<Vec<_>>()
-            .join(" ")
+        let parts = [Some(self.op.clone()), self.subject.clone(), link, entered.map(value)];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 
-    /// What a person had to do with it.
+    /// How a person was involved, if one was.
     pub fn person(&self) -> Option<&'static str> {
         let is_denied = self.error.as_ref().is_some_and(|error| error.code == ErrorCode::Denied);
         match &self.verify.risk {

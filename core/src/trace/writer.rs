@@ -1,4 +1,4 @@
-//! Writes a trace in a thread of its own, within bounds on the disk that it and the older ones take.
+//! Writes a trace on a thread of its own, and limits the disk space of all traces.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -14,22 +14,17 @@ use crate::error::{Error, Result};
 use crate::redact::without_credentials;
 use crate::store::{self, Home};
 
-const MOST_TRACES: usize = 100;
+const MAX_TRACES: usize = 100;
 const BYTES_OF_OLDER_TRACES: u64 = 256 << 20;
 const BYTES_OF_PICTURES: usize = 64 << 20;
 const BYTES_OF_LINES: usize = 32 << 20;
 
-enum Order {
-    Write(Line),
-    /// With its JPEG, in base64.
-    Picture(Picture, String),
-    Flush(oneshot::Sender<()>),
-}
+type Task = Box<dyn FnOnce(&mut Files) -> io::Result<()> + Send>;
 
 #[derive(Clone)]
 pub(crate) struct Writer {
     pub name: String,
-    orders: mpsc::Sender<Order>,
+    queue: mpsc::Sender<Task>,
     fault: Arc<OnceLock<String>>,
 }
 
@@ -44,34 +39,35 @@ struct Files {
 impl Writer {
     pub fn start(home: &Home) -> Result<Self> {
         let name = store::timely_name()?;
-        let ((orders, taken), fault) = (mpsc::channel(), Arc::<OnceLock<_>>::default());
+        let ((queue, queued), fault) = (mpsc::channel::<Task>(), Arc::<OnceLock<_>>::default());
         let (folder, home, noted) = (home.file("traces")?.join(&name), home.clone(), Arc::clone(&fault));
         let work = move || {
-            make_room(&home);
+            delete_old_traces(&home);
             let written =
-                Files::create(&folder).and_then(|mut files| taken.iter().try_for_each(|order| files.obey(order)));
+                Files::create(&folder).and_then(|mut files| queued.iter().try_for_each(|write| write(&mut files)));
             written.err().map(|error| noted.set(format!("the trace in {} has stopped: {error}", folder.display())))
         };
         std::thread::Builder::new().spawn(work).map_err(|_| Error::internal())?;
-        Ok(Self { name, orders, fault })
+        Ok(Self { name, queue, fault })
     }
 
-    /// Why nothing more is written, if that is so.
+    /// Why writing has stopped, if it has.
     pub fn fault(&self) -> Option<&String> {
         self.fault.get()
     }
 
     pub fn write(&self, line: Line) {
-        let _ = self.orders.send(Order::Write(line));
+        let _ = self.queue.send(Box::new(move |files| files.add_line(&line)));
     }
 
+    /// `jpeg` is in base64.
     pub fn add_picture(&self, picture: Picture, jpeg: String) {
-        let _ = self.orders.send(Order::Picture(picture, jpeg));
+        let _ = self.queue.send(Box::new(move |files| files.add_picture(picture, &jpeg)));
     }
 
     pub async fn flush(&self) {
-        let (done, flushed) = oneshot::channel();
-        let _ = self.orders.send(Order::Flush(done));
+        let (done, flushed) = oneshot::channel::<()>();
+        let _ = self.queue.send(Box::new(move |_| done.send(()).or(Ok(()))));
         let _ = flushed.await;
     }
 }
@@ -84,27 +80,24 @@ impl Files {
         files.write(&Line::Trace { version: VERSION }).map(|()| files)
     }
 
-    fn obey(&mut self, order: Order) -> io::Result<()> {
-        match order {
-            Order::Flush(done) => drop(done.send(())),
-            Order::Write(_) if self.line_bytes > BYTES_OF_LINES => {
-                self.write(&Line::Gap("the trace is full, so later calls are missing".into()))?;
-                return Err(io::Error::other(format!("it has its {} MB of calls", BYTES_OF_LINES >> 20)));
-            }
-            Order::Write(line) => self.write(&line)?,
-            Order::Picture(..) if self.picture_bytes > BYTES_OF_PICTURES => {}
-            Order::Picture(picture, jpeg) => {
-                let bytes = BASE64_STANDARD.decode(jpeg).map_err(io::Error::other)?;
-                store::open_private(&picture_file(&self.folder, picture.step))?.write_all(&bytes)?;
-                self.write(&Line::Picture(picture))?;
-                self.picture_bytes += bytes.len();
-                if self.picture_bytes > BYTES_OF_PICTURES {
-                    self.write(&Line::Gap(format!(
-                        "after {} MB of pictures, no more were kept",
-                        BYTES_OF_PICTURES >> 20
-                    )))?;
-                }
-            }
+    fn add_line(&mut self, line: &Line) -> io::Result<()> {
+        if self.line_bytes > BYTES_OF_LINES {
+            self.write(&Line::Gap("the trace is full, so later calls are missing".into()))?;
+            return Err(io::Error::other(format!("it has its {} MB of calls", BYTES_OF_LINES >> 20)));
+        }
+        self.write(line)
+    }
+
+    fn add_picture(&mut self, picture: Picture, jpeg: &str) -> io::Result<()> {
+        if self.picture_bytes > BYTES_OF_PICTURES {
+            return Ok(());
+        }
+        let bytes = BASE64_STANDARD.decode(jpeg).map_err(io::Error::other)?;
+        store::open_private(&picture_file(&self.folder, picture.step))?.write_all(&bytes)?;
+        self.write(&Line::Picture(picture))?;
+        self.picture_bytes += bytes.len();
+        if self.picture_bytes > BYTES_OF_PICTURES {
+            self.write(&Line::Gap(format!("after {} MB of pictures, no more were kept", BYTES_OF_PICTURES >> 20)))?;
         }
         Ok(())
     }
@@ -117,15 +110,12 @@ impl Files {
 }
 
 /// Deletes the oldest traces that have ended.
-fn make_room(home: &Home) {
+fn delete_old_traces(home: &Home) {
     let mut bytes = 0;
     for (nth, folder) in (1..).zip(all(home).unwrap_or_default().into_iter().rev()) {
-        bytes += fs::read_dir(&folder)
-            .into_iter()
-            .flatten()
-            .filter_map(|it| Some(it.ok()?.metadata().ok()?.len()))
-            .sum::<u64>();
-        let is_excess = nth >= MOST_TRACES || bytes > BYTES_OF_OLDER_TRACES;
+        let files = fs::read_dir(&folder).into_iter().flatten().flatten();
+        bytes += files.filter_map(|file| Some(file.metadata().ok()?.len())).sum::<u64>();
+        let is_excess = nth >= MAX_TRACES || bytes > BYTES_OF_OLDER_TRACES;
         if is_excess && File::open(folder.join(LINES)).is_ok_and(|lines| lines.try_lock().is_ok()) {
             let _ = fs::remove_dir_all(folder);
         }

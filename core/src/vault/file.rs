@@ -8,10 +8,10 @@ use chacha20poly1305::aead::Aead;
 use chacha20poly1305::{KeyInit, XChaCha20Poly1305, XNonce};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 use zeroize::Zeroizing;
 
-use super::{Change, Secret, Shelf, unavailable};
+use super::secret::{Backend, Change, Secret, unavailable};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{SecretName, SecretText, from_base64, to_base64};
 use crate::store::{self, Home};
@@ -20,7 +20,7 @@ const VERSION: u64 = 1;
 /// The second choice of RFC 9106, for hosts that cannot spare 2 GiB.
 const COST: Cost = Cost { memory_kib: 64 << 10, passes: 3, lanes: 4 };
 /// A damaged file must not take all of a host's memory.
-const HIGHEST_COST: Cost = Cost { memory_kib: 2 << 20, passes: 16, lanes: 16 };
+const MAX_COST: Cost = Cost { memory_kib: 2 << 20, passes: 16, lanes: 16 };
 
 type Secrets = BTreeMap<SecretName, Secret>;
 
@@ -74,9 +74,8 @@ impl EncryptedFile {
         }
         let passphrase = self.passphrase()?;
         let Cost { memory_kib, passes, lanes } = derivation.cost;
-        let is_bearable =
-            memory_kib <= HIGHEST_COST.memory_kib && passes <= HIGHEST_COST.passes && lanes <= HIGHEST_COST.lanes;
-        let params = Params::new(memory_kib, passes, lanes, None).ok().filter(|_| is_bearable);
+        let is_affordable = memory_kib <= MAX_COST.memory_kib && passes <= MAX_COST.passes && lanes <= MAX_COST.lanes;
+        let params = Params::new(memory_kib, passes, lanes, None).ok().filter(|_| is_affordable);
         let mut key = Zeroizing::new([0; 32]);
         Argon2::new(Algorithm::Argon2id, Version::V0x13, params.ok_or_else(|| self.damaged())?)
             .hash_password_into(passphrase.as_bytes(), &derivation.salt, &mut *key)
@@ -86,16 +85,14 @@ impl EncryptedFile {
 
     fn read(&self) -> Result<(Option<Derivation>, Secrets)> {
         let Some(text) = store::read(&self.path)? else { return Ok((None, Secrets::new())) };
-        let envelope: Value = serde_json::from_str(&text).map_err(|_| self.damaged())?;
-        let version = envelope["version"].as_u64().unwrap_or_default();
-        store::check_version(self.path.display(), version, VERSION, ErrorCode::VaultUnavailable)?;
-        let Envelope { argon2id, nonce, sealed, .. } = serde_json::from_value(envelope).map_err(|_| self.damaged())?;
+        store::check_json_version(self.path.display(), text.as_bytes(), VERSION, ErrorCode::VaultUnavailable)?;
+        let Envelope { argon2id, nonce, sealed, .. } = serde_json::from_str(&text).map_err(|_| self.damaged())?;
         let nonce = XNonce::try_from(&nonce[..]).map_err(|_| self.damaged())?;
-        let open = self.cipher(&argon2id)?.decrypt(&nonce, &sealed[..]).map(Zeroizing::new).map_err(|_| {
+        let plaintext = self.cipher(&argon2id)?.decrypt(&nonce, &sealed[..]).map(Zeroizing::new).map_err(|_| {
             let hint = "check SUREHAND_VAULT_PASSPHRASE; if it is right, the file has been altered";
             unavailable(format!("the passphrase does not open {}", self.path.display()), hint)
         })?;
-        Ok((Some(argon2id), serde_json::from_slice(&open).map_err(|_| self.damaged())?))
+        Ok((Some(argon2id), serde_json::from_slice(&plaintext).map_err(|_| self.damaged())?))
     }
 
     fn damaged(&self) -> Error {
@@ -103,7 +100,7 @@ impl EncryptedFile {
     }
 }
 
-impl Shelf for EncryptedFile {
+impl Backend for EncryptedFile {
     fn check(&self) -> Result<()> {
         self.passphrase().and_then(|_| self.read()).map(drop)
     }
@@ -123,8 +120,8 @@ impl Shelf for EncryptedFile {
         let (cipher, nonce) = (self.cipher(&argon2id)?, store::random::<24>()?);
         let changed = change(secrets.remove(name))?;
         secrets.extend(changed.map(|secret| (name.clone(), secret)));
-        let open = Zeroizing::new(serde_json::to_vec(&secrets).map_err(|_| Error::internal())?);
-        let sealed = cipher.encrypt(&nonce.into(), &open[..]).map_err(|_| Error::internal())?;
+        let plaintext = Zeroizing::new(serde_json::to_vec(&secrets).map_err(|_| Error::internal())?);
+        let sealed = cipher.encrypt(&nonce.into(), &plaintext[..]).map_err(|_| Error::internal())?;
         let envelope = Envelope { version: VERSION, argon2id, nonce: nonce.into(), sealed };
         store::replace(&self.path, format!("{:#}\n", json!(envelope)))
     }

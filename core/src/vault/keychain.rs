@@ -15,7 +15,7 @@ use windows_native_keyring_store::Store;
 use zbus_secret_service_keyring_store::Store;
 use zeroize::Zeroizing;
 
-use super::{Change, Secret, Shelf, unavailable};
+use super::secret::{Backend, Change, Secret, unavailable};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::SecretName;
 use crate::store::{self, Home};
@@ -60,7 +60,7 @@ impl Index {
     }
 }
 
-impl Shelf for Keychain {
+impl Backend for Keychain {
     fn check(&self) -> Result<()> {
         Store::new().map(drop).map_err(failure)
     }
@@ -79,14 +79,14 @@ impl Shelf for Keychain {
         let mut index = self.index()?;
         let entry = index.entry(name)?;
         let save = |index: &Index| store::replace(&self.index, format!("{:#}\n", json!(index)));
-        // In this order, a kill in between leaves a name with no entry, which is no secret.
+        // In this order, a crash in between leaves only a name with no entry, which is harmless.
         match change(read(&entry)?)? {
             Some(secret) => {
                 let json = Zeroizing::new(serde_json::to_vec(&secret).map_err(|_| Error::internal())?);
                 let is_new = index.names.insert(name.clone());
                 save(&index)?;
                 entry.set_secret(&json).or_else(|fault| {
-                    index.names.retain(|kept| kept != name || !is_new);
+                    index.names.retain(|stored| stored != name || !is_new);
                     save(&index).and(Err(failure(fault)))
                 })
             }

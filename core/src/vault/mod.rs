@@ -3,6 +3,7 @@
 mod file;
 #[cfg(feature = "keychain")]
 mod keychain;
+mod secret;
 mod sources;
 mod totp;
 
@@ -11,85 +12,25 @@ use std::fmt;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
+pub(crate) use secret::Secret;
 pub(crate) use totp::{Seed, unix_time};
+
+use secret::{Backend, origins_of};
 
 use crate::audit::{AuditEntry, AuditKind, AuditLog};
 use crate::configuration::Setup;
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{Config, SecretInfo, SecretName, SecretSource, SecretText, VaultKind, named_origin, quote};
-
-const LONGEST_SECRET: usize = 16 << 10;
-
-/// A secret as it is kept.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Secret {
-    pub value: SecretText,
-    pub origins: Vec<String>,
-    pub username: Option<String>,
-    pub totp: bool,
-}
-
-impl Secret {
-    /// Refuses what could never be used.
-    pub fn new(value: SecretText, source: &SecretSource) -> Result<Self> {
-        let origins = origins_of(source)?;
-        match value.expose() {
-            text if text.trim().is_empty() => return Err(Error::invalid("the secret is empty")),
-            text if text.len() > LONGEST_SECRET => {
-                return Err(Error::new(ErrorCode::LimitExceeded, "the secret is longer than 16 KiB"));
-            }
-            _ => {}
-        }
-        let totp = source.totp || totp::is_address(value.expose());
-        totp.then(|| Seed::parse(value.expose())).transpose()?;
-        Ok(Self { value, origins, username: source.username.clone(), totp })
-    }
-
-    pub fn info(&self, name: &SecretName) -> SecretInfo {
-        let Self { origins, username, totp, .. } = self.clone();
-        SecretInfo { name: name.to_string(), origins, username, totp }
-    }
-
-    /// Each way in which a site may print it.
-    pub fn spellings(&self) -> Vec<SecretText> {
-        let seed = Seed::parse(self.value.expose()).ok().filter(|_| self.totp);
-        [self.value.clone()].into_iter().chain(seed.iter().flat_map(Seed::spellings)).collect()
-    }
-}
-
-fn origins_of(source: &SecretSource) -> Result<Vec<String>> {
-    let hint = "write it as https://example.com, with its port if it has one, and no wildcard";
-    let origin = |text: &String| {
-        named_origin(text).ok_or_else(|| Error::invalid(format!("{} is no origin", quote(text))).with_hint(hint))
-    };
-    match source.origins.is_empty() {
-        true => Err(Error::invalid("a secret needs an origin that may be given it")),
-        false => source.origins.iter().map(origin).collect(),
-    }
-}
-
-type Change<'a> = &'a mut dyn FnMut(Option<Secret>) -> Result<Option<Secret>>;
-
-/// Where secrets are kept.
-trait Shelf: Send + Sync {
-    /// Fails if nothing could be stored.
-    fn check(&self) -> Result<()>;
-    fn names(&self) -> Result<Vec<SecretName>>;
-    fn get(&self, name: &SecretName) -> Result<Option<Secret>>;
-    /// Stores what `change` makes of a secret, with no other process in between. `None` is no secret.
-    fn change(&self, name: &SecretName, change: Change<'_>) -> Result<()>;
-}
+use crate::model::{Config, SecretInfo, SecretName, SecretSource, SecretText, VaultKind};
 
 /// The user's secrets: those in the keychain or the encrypted file, and those that the config declares.
 ///
 /// This is for the host and its person. A session gives out names only. Its methods block, and each use and change is
 /// written to the audit log.
 #[derive(Clone)]
-pub struct Vault(Arc<Parts>);
+pub struct Vault(Arc<Inner>);
 
-struct Parts {
-    shelf: Result<Box<dyn Shelf>>,
+struct Inner {
+    backend: Result<Box<dyn Backend>>,
     /// An origin that a person has approved for one of these lasts only as long as this does.
     declared: Mutex<BTreeMap<SecretName, SecretSource>>,
     audit: AuditLog,
@@ -102,28 +43,28 @@ impl Vault {
     }
 
     pub(crate) fn of(Setup { config, home, .. }: &Setup) -> Self {
-        let shelf: Result<Box<dyn Shelf>> = match config.vault.unwrap_or_default() {
+        let backend: Result<Box<dyn Backend>> = match config.vault.unwrap_or_default() {
             VaultKind::File => {
                 file::EncryptedFile::new(home, config.vault_passphrase.clone()).map(|it| Box::new(it) as _)
             }
             #[cfg(feature = "keychain")]
             VaultKind::Keychain => keychain::Keychain::new(home).map(|it| Box::new(it) as _),
             #[cfg(not(feature = "keychain"))]
-            VaultKind::Keychain => Err(unavailable("this build has no keychain", "set SUREHAND_VAULT=file")),
+            VaultKind::Keychain => Err(secret::unavailable("this build has no keychain", "set SUREHAND_VAULT=file")),
         };
         let named = config.secrets.iter().filter_map(|(name, it)| Some((SecretName::new(name).ok()?, it.clone())));
-        Self(Arc::new(Parts { shelf, declared: Mutex::new(named.collect()), audit: AuditLog(home.clone()) }))
+        Self(Arc::new(Inner { backend, declared: Mutex::new(named.collect()), audit: AuditLog(home.clone()) }))
     }
 
     /// Fails if no secret could be stored, or one that is there could not be read.
     pub fn check(&self) -> Result<()> {
-        self.shelf()?.check().and_then(|()| self.kept()).map(drop)
+        self.backend()?.check().and_then(|()| self.stored()).map(drop)
     }
 
     /// Every secret, by name, without its value.
     pub fn list(&self) -> Result<Vec<SecretInfo>> {
         let mut all: BTreeMap<_, _> =
-            self.kept()?.into_iter().map(|(name, it)| (name.clone(), it.info(&name))).collect();
+            self.stored()?.into_iter().map(|(name, it)| (name.clone(), it.info(&name))).collect();
         all.extend(self.0.declared.lock().iter().map(|(name, source)| (name.clone(), sources::info(name, source))));
         Ok(all.into_values().collect())
     }
@@ -137,8 +78,8 @@ impl Vault {
     pub fn check_addable(&self, name: &SecretName, source: &SecretSource) -> Result<()> {
         origins_of(source)?;
         self.check_undeclared(name)?;
-        self.shelf()?.check()?;
-        self.shelf()?.get(name)?.map_or(Ok(()), |_| Err(taken(name)))
+        self.backend()?.check()?;
+        self.backend()?.get(name)?.map_or(Ok(()), |_| Err(taken(name)))
     }
 
     /// Stores a secret in the place of any secret of that name.
@@ -149,7 +90,7 @@ impl Vault {
     /// Removes a secret.
     pub fn delete(&self, name: &SecretName) -> Result<()> {
         self.check_undeclared(name)?;
-        self.shelf()?.change(name, &mut |old| {
+        self.backend()?.change(name, &mut |old| {
             old.ok_or_else(missing)?;
             self.note(AuditKind::SecretDeleted, "vault", name, "it was deleted".into()).map(|()| None)
         })
@@ -178,21 +119,21 @@ impl Vault {
         let declared = self.0.declared.lock().get(name).cloned();
         match declared {
             Some(source) => sources::fetch(name, &source),
-            None => self.shelf()?.get(name)?.ok_or_else(missing),
+            None => self.backend()?.get(name)?.ok_or_else(missing),
         }
     }
 
-    /// Those that can be had without running a password manager, which might ask a person for each.
+    /// The secrets that can be read without running a password manager, which might prompt for each.
     pub(crate) fn at_hand(&self) -> Vec<Secret> {
         let declared = self.0.declared.lock().clone();
         let declared =
             declared.iter().filter(|(_, it)| it.command.is_none()).map(|(name, it)| sources::fetch(name, it));
-        declared.flatten().chain(self.kept().into_iter().flatten().map(|(_, secret)| secret)).collect()
+        declared.flatten().chain(self.stored().into_iter().flatten().map(|(_, secret)| secret)).collect()
     }
 
     pub(crate) fn store(&self, op: &str, name: &SecretName, secret: Secret, replaces: bool) -> Result<SecretInfo> {
         self.check_undeclared(name)?;
-        self.shelf()?.change(name, &mut |old| {
+        self.backend()?.change(name, &mut |old| {
             if old.is_some() && !replaces {
                 return Err(taken(name));
             }
@@ -208,7 +149,7 @@ impl Vault {
             source.origins.push(origin.into());
             return Ok(());
         }
-        self.shelf()?.change(name, &mut |old| {
+        self.backend()?.change(name, &mut |old| {
             let mut secret = old.ok_or_else(missing)?;
             secret.origins.retain(|bound| bound != origin);
             secret.origins.push(origin.into());
@@ -216,14 +157,14 @@ impl Vault {
         })
     }
 
-    fn kept(&self) -> Result<Vec<(SecretName, Secret)>> {
-        let shelf = self.shelf()?;
-        let with_secret = |name: SecretName| Some(shelf.get(&name).transpose()?.map(|secret| (name, secret)));
-        shelf.names()?.into_iter().filter_map(with_secret).collect()
+    fn stored(&self) -> Result<Vec<(SecretName, Secret)>> {
+        let backend = self.backend()?;
+        let with_secret = |name: SecretName| Some(backend.get(&name).transpose()?.map(|secret| (name, secret)));
+        backend.names()?.into_iter().filter_map(with_secret).collect()
     }
 
-    fn shelf(&self) -> Result<&dyn Shelf> {
-        self.0.shelf.as_deref().map_err(Clone::clone)
+    fn backend(&self) -> Result<&dyn Backend> {
+        self.0.backend.as_deref().map_err(Clone::clone)
     }
 
     fn check_undeclared(&self, name: &SecretName) -> Result<()> {
@@ -254,8 +195,4 @@ fn taken(name: &SecretName) -> Error {
 fn missing() -> Error {
     Error::new(ErrorCode::NotFound, "the vault has no secret of that name")
         .with_hint("vault_list gives the names; a person adds one with `surehand vault add` or `surehand vault form`")
-}
-
-fn unavailable(message: impl Into<String>, hint: &str) -> Error {
-    Error::new(ErrorCode::VaultUnavailable, message).with_hint(hint)
 }

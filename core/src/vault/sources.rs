@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use zeroize::Zeroizing;
 
-use super::{Secret, unavailable};
+use super::secret::{Secret, unavailable};
 use crate::error::Result;
 use crate::model::{SecretInfo, SecretName, SecretSource, SecretText, named_origin, quote};
 

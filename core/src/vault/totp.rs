@@ -5,12 +5,11 @@ use std::time::{Duration, SystemTime};
 use totp_rs::{Algorithm, Builder, Totp};
 use zeroize::Zeroizing;
 
-use super::Secret;
 use crate::error::{Error, Result};
-use crate::model::{SecretName, SecretText};
+use crate::model::SecretText;
 
 /// 80 bits. RFC 4226 asks for 128, and many sites give less.
-const SHORTEST_SEED: usize = 16;
+const MIN_SEED_CHARS: usize = 16;
 /// A code with less time left might expire on its way.
 const LAST_SECONDS: Duration = Duration::from_secs(5);
 
@@ -23,22 +22,14 @@ pub(crate) fn unix_time() -> Duration {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
 }
 
-pub(super) fn is_address(text: &str) -> bool {
+pub(super) fn is_otpauth_url(text: &str) -> bool {
     text.trim_start().get(..7).is_some_and(|start| start.eq_ignore_ascii_case("otpauth")) && text.contains("://")
 }
 
 impl Seed {
-    pub fn of(name: &SecretName, secret: &Secret) -> Result<Self> {
-        match secret.totp {
-            true => Self::parse(secret.value.expose()),
-            false => Err(Error::invalid(format!("the secret {name} is no seed of one-time codes"))
-                .with_hint("a seed is added with --totp")),
-        }
-    }
-
-    /// Takes base32 in any case, with spaces, hyphens or padding, or an `otpauth://totp/` address.
+    /// Takes base32 in any case, with spaces, hyphens or padding, or an `otpauth://totp/` URL.
     pub fn parse(text: &str) -> Result<Self> {
-        if !is_address(text) {
+        if !is_otpauth_url(text) {
             return Self::new(text, Builder::new());
         }
         let address = text.trim().split_once("://").map_or("", |(_, rest)| rest);
@@ -47,7 +38,7 @@ impl Seed {
         }
         let query = address.split_once('?').map_or("", |(_, query)| query);
         let field = |wanted: &str| {
-            // An address that was copied from a page's source has `&amp;`.
+            // A URL that was copied from a page's source has `&amp;`.
             let is_wanted = |name: &str| name.trim_start_matches("amp;").eq_ignore_ascii_case(wanted);
             let mut fields = url::form_urlencoded::parse(query.as_bytes());
             fields.find(|(name, _)| is_wanted(name)).map(|(_, value)| Zeroizing::new(value.into_owned()))
@@ -77,7 +68,7 @@ impl Seed {
         if let Some(at) = base32.chars().position(|letter| !matches!(letter, 'A'..='Z' | '2'..='7')) {
             return Err(malformed(&format!("its character {} is not one of A to Z and 2 to 7", at + 1)));
         }
-        if base32.len() < SHORTEST_SEED {
+        if base32.len() < MIN_SEED_CHARS {
             return Err(malformed(&format!("it has {} characters, and a seed has at least 16", base32.len())));
         }
         let secret = totp_rs::Secret::try_from_base32(&*base32).map_err(|_| malformed("it is not base32"))?;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use surehand::embed::{Canceller, Embedded, Job, Listener};
+use surehand::embed::{Embedded, Job, Listener};
 use tokio::sync::oneshot;
 
 use crate::failure::{typed, written};
@@ -89,15 +89,7 @@ impl Events {
 /// The job runs on the session's own thread, so any executor can poll this.
 async fn answer<T: DeserializeOwned>(job: Job) -> Result<T, SurehandError> {
     let (sender, answered) = oneshot::channel();
-    let _cancel = CancelOnDrop(job.canceller());
+    let _cancel_on_drop = job.cancellation_token().drop_guard();
     job.start(move |answer| drop(sender.send(answer)));
     typed(answered.await.expect("a job is always answered"))
-}
-
-struct CancelOnDrop(Canceller);
-
-impl Drop for CancelOnDrop {
-    fn drop(&mut self) {
-        self.0.cancel();
-    }
 }

@@ -29,11 +29,14 @@ impl Server {
 
     fn send(&self, route: &str, headers: &[(&str, &str)], body: String) -> (u16, String) {
         let (method, path) = route.split_once(' ').unwrap();
-        let request = ureq::http::Request::builder().method(method).uri(format!("{}{path}", self.origin));
+        // reqwest wants a TLS provider even for plain HTTP.
+        #[allow(deprecated, reason = "ring is the provider that surehand is built with")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let client = reqwest::blocking::Client::builder().no_proxy().timeout(None).tls_certs_only([]).build().unwrap();
+        let request = client.request(method.parse().unwrap(), format!("{}{path}", self.origin));
         let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
-        let agent: ureq::Agent = ureq::Agent::config_builder().proxy(None).http_status_as_error(false).build().into();
-        let mut response = agent.run(request.body(body).unwrap()).unwrap();
-        (response.status().as_u16(), response.body_mut().read_to_string().unwrap())
+        let response = request.body(body).send().unwrap();
+        (response.status().as_u16(), response.text().unwrap())
     }
 
     fn text(&self, route: &str, body: String) -> (u16, String) {

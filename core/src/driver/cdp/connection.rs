@@ -17,10 +17,10 @@ use crate::model::parse_lenient;
 /// The protocol's name for an attached tab or out-of-process frame.
 pub(crate) type SessionId = String;
 
-/// The code with which a hub or the extension refuses what its way to the browser cannot do.
+/// The error code with which a hub or the extension refuses a command that it cannot support.
 pub(crate) const UNSUPPORTED: i64 = 501;
 
-/// Something that the browser says unasked.
+/// A CDP event.
 pub(crate) struct Event<'a> {
     pub session: Option<&'a str>,
     pub method: &'a str,
@@ -51,14 +51,14 @@ struct Incoming<'a> {
 }
 
 #[derive(Default, Deserialize)]
-struct Refusal {
+struct CommandError {
     #[serde(default)]
     code: i64,
     message: String,
 }
 
-impl From<Refusal> for Error {
-    fn from(Refusal { code, message }: Refusal) -> Self {
+impl From<CommandError> for Error {
+    fn from(CommandError { code, message }: CommandError) -> Self {
         match code {
             UNSUPPORTED => Self::new(ErrorCode::Unsupported, message),
             _ => Self::new(ErrorCode::Protocol, format!("the browser refused: {message}")),
@@ -100,12 +100,15 @@ impl Connection {
         let reader = connection.clone();
         tokio::spawn(async move {
             // A runtime that shuts down drops this task, and must not leave callers on another one waiting.
-            let ending = Ending(reader.clone());
+            let _fail_waiters = scopeguard::guard(Arc::clone(&reader.calls), |calls| {
+                let mut calls = calls.lock();
+                calls.ended = true;
+                calls.waiting.clear();
+            });
             while let Some(bytes) = incoming.recv().await {
                 reader.receive(&String::from_utf8_lossy(&bytes), &mut listen);
             }
             listen(&reader, None);
-            drop(ending);
         });
         connection
     }
@@ -115,7 +118,7 @@ impl Connection {
         match serde_json::from_str::<Incoming<'_>>(text) {
             Ok(Incoming { id: Some(id), result, error, .. }) => {
                 let Some(waiter) = self.calls.lock().waiting.remove(&id) else { return };
-                let refusal = error.map(|error| parse_lenient::<Refusal>(error.get()).unwrap_or_default());
+                let refusal = error.map(|error| parse_lenient::<CommandError>(error.get()).unwrap_or_default());
                 let _ = waiter.answer.send(match refusal {
                     Some(refusal) => Err(refusal.into()),
                     None => Ok(result.map_or("{}", RawValue::get).to_owned()),
@@ -156,16 +159,6 @@ impl Connection {
     /// The error of every call to a browser that is gone.
     pub fn ended() -> Error {
         Error::new(ErrorCode::Crashed, "the browser has ended").with_hint("goto starts a new one")
-    }
-}
-
-struct Ending(Connection);
-
-impl Drop for Ending {
-    fn drop(&mut self) {
-        let mut calls = self.0.calls.lock();
-        calls.ended = true;
-        calls.waiting.clear();
     }
 }
 

@@ -7,5 +7,5 @@ mod transport;
 mod untyped;
 
 pub(crate) use connection::{Connection, Event, Reply, SessionId, UNSUPPORTED};
-pub(crate) use transport::{INCOMING_BACKLOG, LONGEST_MESSAGE, Transport};
+pub(crate) use transport::{INCOMING_BACKLOG, MAX_MESSAGE_BYTES, Transport};
 pub(crate) use untyped::Untyped;

@@ -10,15 +10,15 @@ use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::Message;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 
-use super::transport::{INCOMING_BACKLOG, LONGEST_MESSAGE, Transport};
+use super::transport::{INCOMING_BACKLOG, MAX_MESSAGE_BYTES, Transport};
 
-/// A far end that has vanished closes nothing, so it is asked for a sign of life. Chromium drops a client that pings.
-const ASK_EVERY: Duration = Duration::from_secs(15);
-const LONGEST_SILENCE: Duration = Duration::from_secs(60);
-const SIGN_OF_LIFE: &str = r#"{"id":0,"method":"Browser.getVersion"}"#;
+/// A heartbeat detects a peer that has vanished. It is a command, as Chromium drops a client that pings.
+const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(15);
+const SILENCE_TIMEOUT: Duration = Duration::from_secs(60);
+const HEARTBEAT: &str = r#"{"id":0,"method":"Browser.getVersion"}"#;
 
 pub(crate) fn config() -> WebSocketConfig {
-    WebSocketConfig::default().max_message_size(Some(LONGEST_MESSAGE)).max_frame_size(Some(LONGEST_MESSAGE))
+    WebSocketConfig::default().max_message_size(Some(MAX_MESSAGE_BYTES)).max_frame_size(Some(MAX_MESSAGE_BYTES))
 }
 
 /// `held` is kept for as long as the socket is open.
@@ -30,7 +30,7 @@ pub(crate) fn transport(
         (mpsc::unbounded_channel::<Vec<u8>>(), mpsc::channel(INCOMING_BACKLOG));
     let (mut sink, mut stream) = socket.split();
     let write = async move {
-        while let Some(message) = timeout(ASK_EVERY, to_write.recv()).await.unwrap_or(Some(SIGN_OF_LIFE.into())) {
+        while let Some(message) = timeout(HEARTBEAT_INTERVAL, to_write.recv()).await.unwrap_or(Some(HEARTBEAT.into())) {
             sink.feed(Message::Text(message.try_into().ok()?)).await.ok()?;
             if to_write.is_empty() {
                 sink.flush().await.ok()?;
@@ -41,7 +41,7 @@ pub(crate) fn transport(
     tokio::spawn(async move {
         let read = async {
             loop {
-                if let Message::Text(text) = timeout(LONGEST_SILENCE, stream.next()).await.ok()??.ok()? {
+                if let Message::Text(text) = timeout(SILENCE_TIMEOUT, stream.next()).await.ok()??.ok()? {
                     received.send(text.as_bytes().into()).await.ok()?;
                 }
             }

@@ -1,8 +1,8 @@
-//! The seam between the protocol and whatever carries it.
+//! The channels between the protocol and the pipe or WebSocket that carries it.
 
 use tokio::sync::mpsc;
 
-pub(crate) const LONGEST_MESSAGE: usize = 512 << 20;
+pub(crate) const MAX_MESSAGE_BYTES: usize = 512 << 20;
 /// How many messages may wait unread before the browser is held back.
 pub(crate) const INCOMING_BACKLOG: usize = 256;
 

@@ -1,48 +1,36 @@
-//! Lets a session into a browser that is not all its own, and shows it a browser with nothing in it but its own tabs.
+//! Shares one CDP connection among sessions. Each is a client of the hub, and sees only its own tabs.
 
 mod commands;
-mod switchboard;
+mod router;
 
+pub(crate) use commands::{LIST_USERS_TABS, RELEASE_TAB, TAKE_TAB};
+use futures_util::stream::{self, SelectAll, StreamExt};
+pub(crate) use router::Landlord;
 use tokio::sync::mpsc;
 
-use switchboard::{Switchboard, TenantId};
+use router::Router;
 
 use crate::driver::cdp::{INCOMING_BACKLOG, Transport};
 
-/// Commands of surehand's own, which a hub and the extension know and no browser does.
-pub(crate) const LIST_USERS_TABS: &str = "Surehand.listUsersTabs";
-pub(crate) const TAKE_TAB: &str = "Surehand.takeTab";
-pub(crate) const RELEASE_TAB: &str = "Surehand.releaseTab";
-
-/// Whose browser it is.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Landlord {
-    /// Each session makes a browser context, and has all that is in it.
-    Surehand,
-    /// A session has the tabs that it opens or takes, and those that they open.
-    #[cfg_attr(not(feature = "attach"), allow(dead_code))]
-    User,
-}
-
-struct Arrival {
+struct NewClient {
     commands: mpsc::UnboundedReceiver<Vec<u8>>,
     inbox: mpsc::Sender<Vec<u8>>,
 }
 
-/// It lets go of the browser once this is dropped and every session has left.
-pub(crate) struct Hub(mpsc::UnboundedSender<Arrival>);
+/// It disconnects from the browser once it is dropped and every client has left.
+pub(crate) struct Hub(mpsc::UnboundedSender<NewClient>);
 
 impl Hub {
-    pub fn over(browser: Transport, landlord: Landlord) -> Self {
-        let (hub, arrivals) = mpsc::unbounded_channel();
-        tokio::spawn(run(Switchboard::new(browser.outgoing, landlord), browser.incoming, arrivals));
+    pub fn over(browser: Transport, owner: Landlord) -> Self {
+        let (hub, new_clients) = mpsc::unbounded_channel();
+        tokio::spawn(run(Router::new(browser.outgoing, owner), browser.incoming, new_clients));
         Self(hub)
     }
 
-    /// A way in for one more session, which leaves by `Browser.close`.
+    /// Connects one more client, which leaves by sending `Browser.close`.
     pub fn lodge(&self) -> Transport {
         let ((outgoing, commands), (inbox, incoming)) = (mpsc::unbounded_channel(), mpsc::channel(INCOMING_BACKLOG));
-        let _ = self.0.send(Arrival { commands, inbox });
+        let _ = self.0.send(NewClient { commands, inbox });
         Transport { outgoing, incoming }
     }
 
@@ -52,38 +40,32 @@ impl Hub {
 }
 
 async fn run(
-    mut board: Switchboard,
+    mut router: Router,
     mut browser: mpsc::Receiver<Vec<u8>>,
-    mut arrivals: mpsc::UnboundedReceiver<Arrival>,
+    mut new_clients: mpsc::UnboundedReceiver<NewClient>,
 ) {
-    let (speaker, mut said) = mpsc::unbounded_channel();
+    let mut from_clients = SelectAll::new();
     let mut is_open = true;
-    while is_open || board.has_tenants() {
+    while is_open || !router.clients.is_empty() {
         tokio::select! {
             message = browser.recv() => match message {
-                Some(message) => board.hear_browser(message),
+                Some(message) => router.on_browser_message(message),
                 None => return,
             },
-            Some((tenant, message)) = said.recv() => match message {
-                Some(message) => board.hear_tenant(tenant, message),
-                None => board.evict(tenant),
+            Some((client, message)) = from_clients.next() => match message {
+                Some(message) => router.on_client_message(client, message),
+                None => router.disconnect(client),
             },
-            arrival = arrivals.recv(), if is_open => match arrival {
-                Some(Arrival { commands, inbox }) => drop(tokio::spawn(pass_on(board.admit(inbox), commands, speaker.clone()))),
+            new_client = new_clients.recv(), if is_open => match new_client {
+                Some(NewClient { mut commands, inbox }) => {
+                    let id = router.add_client(inbox);
+                    // The last item, `None`, says that the client has disconnected.
+                    let messages = stream::poll_fn(move |task| commands.poll_recv(task)).map(Some).chain(stream::iter([None]));
+                    from_clients.push(messages.map(move |message| (id, message)));
+                }
                 None => is_open = false,
             },
         }
-        board.deliver().await;
+        router.flush().await;
     }
-}
-
-async fn pass_on(
-    tenant: TenantId,
-    mut commands: mpsc::UnboundedReceiver<Vec<u8>>,
-    speaker: mpsc::UnboundedSender<(TenantId, Option<Vec<u8>>)>,
-) {
-    while let Some(command) = commands.recv().await {
-        let _ = speaker.send((tenant, Some(command)));
-    }
-    let _ = speaker.send((tenant, None));
 }

@@ -1,4 +1,4 @@
-//! Where the key lies with which the browser encrypts a profile's cookies.
+//! Where the browser gets the key that encrypts a profile's cookies.
 
 use std::env;
 
@@ -9,7 +9,7 @@ pub(super) enum CookieKey {
     #[default]
     Public,
     /// Whatever the browser would choose on this desktop, as the original of a clone did.
-    Desktops,
+    DesktopDefault,
     /// Linux's Secret Service, which the browser finds by itself only on a desktop that it knows.
     SecretService,
 }
@@ -18,7 +18,7 @@ impl CookieKey {
     /// The best that this host has now for a profile. On macOS an old profile's cookies would not open with another key.
     pub fn best_for(is_new: bool) -> Self {
         match () {
-            () if cfg!(target_os = "macos") && is_new => Self::Desktops,
+            () if cfg!(target_os = "macos") && is_new => Self::DesktopDefault,
             () if is_secret_service_open() => Self::SecretService,
             () => Self::Public,
         }
@@ -27,7 +27,7 @@ impl CookieKey {
     pub fn flags(self) -> &'static [&'static str] {
         match self {
             Self::Public => &["--password-store=basic", "--use-mock-keychain"],
-            Self::Desktops => &[],
+            Self::DesktopDefault => &[],
             Self::SecretService => &["--password-store=gnome-libsecret"],
         }
     }
@@ -39,24 +39,19 @@ impl CookieKey {
     }
 }
 
-/// Whether it answers and is unlocked, so that the browser will get its key with no question to the user. It blocks.
-#[cfg(all(feature = "keychain", unix, not(target_os = "macos")))]
+/// Whether the Secret Service is running and unlocked, so that the browser gets its key with no prompt. It blocks.
 pub(super) fn is_secret_service_open() -> bool {
-    let service = secret_service::blocking::SecretService::connect(secret_service::EncryptionType::Plain);
-    service.is_ok_and(|service| service.get_default_collection().and_then(|it| it.ensure_unlocked()).is_ok())
-}
-
-#[cfg(all(feature = "keychain", unix, not(target_os = "macos")))]
-fn session_bus() -> Option<String> {
-    zbus::Address::session().ok().map(|address| address.to_string())
-}
-
-#[cfg(not(all(feature = "keychain", unix, not(target_os = "macos"))))]
-pub(super) fn is_secret_service_open() -> bool {
+    #[cfg(all(feature = "keychain", unix, not(target_os = "macos")))]
+    if let Ok(service) = secret_service::blocking::SecretService::connect(secret_service::EncryptionType::Plain) {
+        return service.get_default_collection().and_then(|it| it.ensure_unlocked()).is_ok();
+    }
     false
 }
 
-#[cfg(not(all(feature = "keychain", unix, not(target_os = "macos"))))]
 fn session_bus() -> Option<String> {
+    #[cfg(all(feature = "keychain", unix, not(target_os = "macos")))]
+    if let Ok(address) = zbus::Address::session() {
+        return Some(address.to_string());
+    }
     None
 }

@@ -24,7 +24,7 @@ pub fn find_browser() -> Result<PathBuf> {
     })
 }
 
-/// Resolves a browser that the user chose. Nothing stands in for it: a run on the wrong browser would mislead.
+/// Resolves a browser that the user chose. There is no fallback: a run on the wrong browser would mislead.
 pub(super) fn named(name: &Path, chosen_by: &str) -> Result<PathBuf> {
     which::which(name).map_err(|_| {
         let fault = if name.exists() { "is not an executable file" } else { "was not found" };

@@ -4,9 +4,31 @@
 //! popups need a gesture.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::Options;
+use super::cookie_key::CookieKey;
+use super::named::NamedProfile;
+
+/// How to start the browser.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Options {
+    /// A path, or a name on `PATH`. Without it, `find_browser` chooses.
+    pub executable: Option<PathBuf>,
+    pub headless: bool,
+    /// Without it, the profile is a throwaway.
+    pub profile: Option<Arc<NamedProfile>>,
+    /// Whether to turn off the browser's own requests, which the network guard cannot see.
+    pub is_guarded: bool,
+    /// More flags. They come after surehand's own, and so override them.
+    pub args: Vec<String>,
+}
+
+impl Options {
+    pub(super) fn cookie_key(&self) -> CookieKey {
+        self.profile.as_ref().map(|profile| profile.cookie_key).unwrap_or_default()
+    }
+}
 
 const ALWAYS: &[&str] = &[
     // A port would let any local program drive the browser. The pipe also ends it when the host dies.
@@ -44,7 +66,7 @@ const ALWAYS: &[&str] = &[
     "--edge-skip-compat-layer-relaunch",
 ];
 
-/// Only a browser that takes up its last session keeps the cookies that have no date.
+/// Session cookies survive a restart only if the browser restores its last session.
 const NAMED_PROFILE: &[&str] = &["--restore-last-session", "--hide-crash-restore-bubble"];
 
 const HEADLESS: &[&str] = &[
@@ -68,13 +90,13 @@ const DISABLED_FEATURES: &[&str] = &[
     "WebUIOmniboxAimPopup",
     "WebUIOmniboxPopup",
     "WebUIReloadButton",
-    // Holds every task back until the frame after an input. The agent awaits a frame itself, where one can matter.
+    // Delays every task until the frame after an input. The injected script awaits a frame itself, where one matters.
     "DeferRendererTasksAfterInput",
     // Sends the shape of each form to a server.
     "AutofillServerCommunication",
 ];
 
-/// A page can have reports posted where it likes, by the network service and not by itself.
+/// With these a page can make the network service POST reports to any URL, past the network guard.
 const UNGUARDED_FEATURES: &[&str] = &["NetworkErrorLogging", "Reporting"];
 
 /// Every argument, in order. Of two flags with one name the browser takes the later.
@@ -114,13 +136,8 @@ mod tests {
     use super::*;
 
     fn flags(args: &[&str], as_root: bool) -> Vec<String> {
-        let options = Options {
-            executable: None,
-            headless: true,
-            profile: None,
-            is_guarded: false,
-            args: args.iter().map(|&arg| arg.into()).collect(),
-        };
+        let options =
+            Options { headless: true, args: args.iter().map(|&arg| arg.into()).collect(), ..Options::default() };
         command_line(&options, Path::new("data"), as_root).into_iter().map(|arg| arg.into_string().unwrap()).collect()
     }
 

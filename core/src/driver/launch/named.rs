@@ -14,15 +14,15 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::store::{self, Home};
 
 const VERSION: u64 = 2;
-const ABOUT: &str = "profile.json";
+const INFO: &str = "profile.json";
 const OWNER: &str = "owner.json";
 pub(super) const DATA: &str = "data";
 /// The browser of an owner that was killed holds the lock until it has saved its cookies.
-const ORPHAN_PATIENCE: Duration = Duration::from_secs(15);
-const POLL_PAUSE: Duration = Duration::from_millis(50);
+const ORPHAN_TIMEOUT: Duration = Duration::from_secs(15);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct About {
+pub(super) struct ProfileInfo {
     version: u64,
     #[serde(default)]
     uses_keychain: bool,
@@ -31,20 +31,20 @@ pub(super) struct About {
     uses_secret_service: bool,
 }
 
-impl About {
+impl ProfileInfo {
     pub fn write(folder: &Path, key: CookieKey) -> Result<()> {
         let (uses_keychain, uses_secret_service) = (key != CookieKey::Public, key == CookieKey::SecretService);
         let about = Self { version: if uses_secret_service { VERSION } else { 1 }, uses_keychain, uses_secret_service };
-        store::replace(&folder.join(ABOUT), json!(about).to_string())
+        store::replace(&folder.join(INFO), json!(about).to_string())
     }
 
     /// `None` for a profile that has never been used.
     fn read(folder: &Path) -> Result<Option<CookieKey>> {
-        let Some(text) = store::read(&folder.join(ABOUT))? else { return Ok(None) };
+        let Some(text) = store::read(&folder.join(INFO))? else { return Ok(None) };
         store::check_json_version(folder.display(), text.as_bytes(), VERSION, ErrorCode::Storage)?;
-        Ok(Some(match serde_json::from_str(&text).map_err(|error| store::failure(&folder.join(ABOUT), error))? {
+        Ok(Some(match serde_json::from_str(&text).map_err(|error| store::failure(&folder.join(INFO), error))? {
             Self { uses_secret_service: true, .. } => CookieKey::SecretService,
-            Self { uses_keychain: true, .. } => CookieKey::Desktops,
+            Self { uses_keychain: true, .. } => CookieKey::DesktopDefault,
             Self { .. } => CookieKey::Public,
         }))
     }
@@ -75,13 +75,13 @@ impl NamedProfile {
     pub fn claim(home: &Home, name: &str, seeks_keychain: bool) -> Result<Self> {
         let folder = store::profile_folder(home, name)?;
         let lock = lock(&folder, name)?;
-        let stored = About::read(&folder)?;
+        let stored = ProfileInfo::read(&folder)?;
         let cookie_key = match stored.unwrap_or_default() {
             CookieKey::Public if seeks_keychain => CookieKey::best_for(stored.is_none()),
             key => key,
         };
         if stored != Some(cookie_key) {
-            About::write(&folder, cookie_key)?;
+            ProfileInfo::write(&folder, cookie_key)?;
         }
         let program = env::current_exe().ok().and_then(|path| Some(path.file_name()?.to_string_lossy().into()));
         let since = store::now();
@@ -109,8 +109,8 @@ impl NamedProfile {
         self.lock.try_clone()
     }
 
-    /// The browser's own lock may name a host that is no more. Its last tabs must not come back with its last cookies.
-    pub(super) fn forget_last_run(&self) {
+    /// Removes the browser's own lock, which may name another host, and its saved tabs, which must not be restored.
+    pub(super) fn clear_last_run(&self) {
         for name in ["SingletonLock", "SingletonSocket", "SingletonCookie"] {
             let _ = fs::remove_file(self.user_data().join(name));
         }
@@ -132,9 +132,9 @@ fn lock(folder: &Path, name: &str) -> Result<File> {
         let owner = fs::read(folder.join(OWNER)).ok().and_then(|bytes| serde_json::from_slice::<Owner>(&bytes).ok());
         let holder = match owner.filter(|owner| os::is_running(owner.pid)) {
             Some(Owner { pid, program, since }) => format!("{program}, process {pid}, since {since}"),
-            None if began.elapsed() > ORPHAN_PATIENCE => "a browser whose session has ended".into(),
+            None if began.elapsed() > ORPHAN_TIMEOUT => "a browser whose session has ended".into(),
             None => {
-                thread::sleep(POLL_PAUSE);
+                thread::sleep(POLL_INTERVAL);
                 continue;
             }
         };
@@ -144,7 +144,7 @@ fn lock(folder: &Path, name: &str) -> Result<File> {
 }
 
 impl Drop for NamedProfile {
-    /// A child that another thread is just starting has a copy of the lock, for a moment in which nobody is the owner.
+    /// A child that another thread is spawning briefly holds a copy of the lock, so the owner's file goes first.
     fn drop(&mut self) {
         let _ = fs::remove_file(self.folder.join(OWNER));
     }

@@ -21,14 +21,14 @@ pub(super) fn spawn(mut command: Command) -> io::Result<(Child, Transport)> {
 
     let (browser_reads, to_browser) = io::pipe()?;
     let (from_browser, browser_writes) = io::pipe()?;
-    let handles = format!("{},{}", bequeath(&browser_reads)?, bequeath(&browser_writes)?);
+    let handles = format!("{},{}", make_inheritable(&browser_reads)?, make_inheritable(&browser_writes)?);
     let child = command.arg(format!("--remote-debugging-io-pipes={handles}")).spawn()?;
     Ok((child, pipe::transport(asynchronous(from_browser), asynchronous(to_browser))))
 }
 
 /// Lets children inherit a handle, and returns its number.
 #[expect(unsafe_code, reason = "the standard library cannot mark a handle as inheritable")]
-fn bequeath(pipe: &impl AsRawHandle) -> io::Result<usize> {
+fn make_inheritable(pipe: &impl AsRawHandle) -> io::Result<usize> {
     let handle = pipe.as_raw_handle();
     // SAFETY: `pipe` keeps the handle open for the call, which changes only a flag of it.
     match unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT) } {

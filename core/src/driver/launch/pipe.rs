@@ -2,12 +2,13 @@
 
 use std::io;
 
+use futures_util::TryFutureExt;
 use tokio::io::{
     AsyncBufRead, AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader, BufWriter,
 };
 use tokio::sync::mpsc;
 
-use crate::driver::cdp::{INCOMING_BACKLOG, LONGEST_MESSAGE, Transport};
+use crate::driver::cdp::{INCOMING_BACKLOG, MAX_MESSAGE_BYTES, Transport};
 
 const TERMINATOR: u8 = 0;
 const BUFFER_BYTES: usize = 256 * 1024;
@@ -19,16 +20,11 @@ pub(super) fn transport(
 ) -> Transport {
     let (outgoing, to_write) = mpsc::unbounded_channel();
     let (received, incoming) = mpsc::channel(INCOMING_BACKLOG);
-    tokio::spawn(log_failure(write_messages(to_browser, to_write)));
-    tokio::spawn(log_failure(read_messages(from_browser, received)));
+    // A broken pipe means that the browser is gone, which the end of `incoming` already shows.
+    let log = |error: io::Error| tracing::debug!(%error, "the browser's pipe broke");
+    tokio::spawn(write_messages(to_browser, to_write).unwrap_or_else(log));
+    tokio::spawn(read_messages(from_browser, received).unwrap_or_else(log));
     Transport { outgoing, incoming }
-}
-
-/// A broken pipe means that the browser is gone, which the end of `incoming` already tells.
-async fn log_failure(task: impl Future<Output = io::Result<()>>) {
-    if let Err(error) = task.await {
-        tracing::debug!(%error, "the browser's pipe broke");
-    }
 }
 
 async fn write_messages(pipe: impl AsyncWrite + Unpin, mut queue: mpsc::UnboundedReceiver<Vec<u8>>) -> io::Result<()> {
@@ -46,7 +42,7 @@ async fn write_messages(pipe: impl AsyncWrite + Unpin, mut queue: mpsc::Unbounde
 
 async fn read_messages(pipe: impl AsyncRead + Unpin, received: mpsc::Sender<Vec<u8>>) -> io::Result<()> {
     let mut pipe = BufReader::with_capacity(BUFFER_BYTES, pipe);
-    while let Some(message) = next_message(&mut pipe, LONGEST_MESSAGE as u64).await? {
+    while let Some(message) = next_message(&mut pipe, MAX_MESSAGE_BYTES as u64).await? {
         if received.send(message).await.is_err() {
             break;
         }

@@ -9,17 +9,17 @@ use std::{env, io};
 use parking_lot::Mutex;
 use tokio::task::spawn_blocking;
 
-use super::flags;
+use super::flags::{self, Options};
+use super::os;
 use super::profile::Profile;
 use super::stderr::Stderr;
-use super::{Options, os};
 use crate::driver::cdp::Transport;
 use crate::error::{Error, ErrorCode, Result};
 
 /// The longest wait for processes to go, once they were asked or killed.
-const EXIT_PATIENCE: Duration = Duration::from_secs(2);
+const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
 /// The same for a browser that has a profile to save.
-const SAVING_PATIENCE: Duration = Duration::from_secs(20);
+const SAVE_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// Owns the browser's processes and files. Dropping it removes both before it returns, and needs no runtime.
 #[derive(Debug)]
@@ -64,10 +64,10 @@ impl Process {
     pub async fn why_it_ended(&self) -> Error {
         self.exit().await;
         let status = self.kill().map(|status| format!(" ({status})")).unwrap_or_default();
-        let said = self.stderr.last_words();
-        let quote = if said.is_empty() { String::new() } else { format!(", saying: {said}") };
+        let stderr_text = self.stderr.last_lines();
+        let quote = if stderr_text.is_empty() { String::new() } else { format!(", saying: {stderr_text}") };
         let message = format!("{} ended while starting{status}{quote}", self.executable.display());
-        Error::new(ErrorCode::LaunchFailed, message).with_hint(remedy(&said))
+        Error::new(ErrorCode::LaunchFailed, message).with_hint(remedy(&stderr_text))
     }
 
     /// Gives a browser that was asked to close a moment to do so, then removes whatever is left.
@@ -78,20 +78,20 @@ impl Process {
     }
 
     async fn exit(&self) {
-        let (stderr, patience) = (Arc::clone(&self.stderr), self.retry_until());
-        let _ = spawn_blocking(move || stderr.wait_for_end(patience)).await;
+        let (stderr, timeout) = (Arc::clone(&self.stderr), self.exit_timeout());
+        let _ = spawn_blocking(move || stderr.wait_for_end(timeout)).await;
     }
 
     /// For a browser that was asked to close, and that nobody waits for. One with a profile to save is given time.
     pub fn abandon(self) {
         if self.profile.is_kept() {
-            let end = move || self.stderr.wait_for_end(self.retry_until());
+            let end = move || self.stderr.wait_for_end(self.exit_timeout());
             let _ = std::thread::Builder::new().name("surehand-exit".into()).spawn(end);
         }
     }
 
-    fn retry_until(&self) -> Duration {
-        if self.profile.is_kept() { SAVING_PATIENCE } else { EXIT_PATIENCE }
+    fn exit_timeout(&self) -> Duration {
+        if self.profile.is_kept() { SAVE_TIMEOUT } else { EXIT_TIMEOUT }
     }
 
     fn kill(&self) -> Option<ExitStatus> {
@@ -108,7 +108,7 @@ impl Drop for Process {
     fn drop(&mut self) {
         self.kill();
         // The profile is dropped next, and a process that was still dying could write to it again.
-        self.stderr.wait_for_end(EXIT_PATIENCE);
+        self.stderr.wait_for_end(EXIT_TIMEOUT);
     }
 }
 
@@ -122,9 +122,9 @@ fn cannot_start(executable: &Path, error: &io::Error) -> Error {
         .with_hint(remedy(""))
 }
 
-/// What to do about a browser whose last words were `said`.
-fn remedy(said: &str) -> &'static str {
-    let mentions = |phrases: &[&str]| phrases.iter().any(|phrase| said.contains(phrase));
+/// A hint, from what the browser wrote to standard error.
+fn remedy(stderr_text: &str) -> &'static str {
+    let mentions = |phrases: &[&str]| phrases.iter().any(|phrase| stderr_text.contains(phrase));
     if mentions(&["error while loading shared libraries"]) {
         "install the library that it names; installing the system's Chromium package brings them all"
     } else if mentions(&["Missing X server", "platform failed to initialize"]) {

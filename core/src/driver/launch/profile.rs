@@ -1,4 +1,4 @@
-//! The throwaway folder that holds all that one browser writes, but for a named profile.
+//! The temporary folder for all that one browser writes, except a named profile's data.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use super::scratch::{self, Scratch};
 
 /// Chromium binds a socket some 50 bytes below its temporary folder, and aborts if the whole path passes the system's
 /// limit: 108 bytes on Linux, 104 on macOS.
-const LONGEST_TEMP_PATH: usize = 50;
+const MAX_TEMP_PATH: usize = 50;
 const SHORT_TEMP_PARENT: &str = "/tmp";
 
 /// Removed on drop.
@@ -26,9 +26,9 @@ pub(super) struct Profile {
 impl Profile {
     pub fn create(named: Option<Arc<NamedProfile>>, is_guarded: bool) -> io::Result<Self> {
         let folder = swept_scratch(env::temp_dir())?;
-        let too_long = cfg!(unix) && folder.path().as_os_str().len() > LONGEST_TEMP_PATH;
+        let too_long = cfg!(unix) && folder.path().as_os_str().len() > MAX_TEMP_PATH;
         let short_temp = too_long.then(|| swept_scratch(SHORT_TEMP_PARENT.into()).ok()).flatten();
-        named.iter().for_each(|named| named.forget_last_run());
+        named.iter().for_each(|named| named.clear_last_run());
         let profile = Self { folder, short_temp, named };
         fs::create_dir(profile.downloads())?;
         profile.write_preferences(is_guarded)?;
@@ -47,12 +47,12 @@ impl Profile {
         self.folder.path().join("downloads")
     }
 
-    /// As the browser's standard input, this keeps sweeps away until it has stopped writing here.
+    /// The browser gets this lock as its standard input, so no sweep removes the folder while it runs.
     pub fn share_lock(&self) -> io::Result<fs::File> {
         self.named.as_ref().map_or_else(|| self.folder.share_lock(), |named| named.share_lock())
     }
 
-    /// Variables that keep the browser's temporary files and crash dumps in here, where a killed one cannot strew them.
+    /// Variables that keep the browser's temporary files and crash dumps in this folder, even if it is killed.
     pub fn environment(&self) -> [(&'static str, PathBuf); 3] {
         let temp: &Path = self.short_temp.as_ref().unwrap_or(&self.folder).path();
         [
@@ -80,7 +80,7 @@ impl Profile {
         let mut kept = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
         merge(&mut kept, preferences);
         if self.is_kept() {
-            // 1 is "continue where you left off". Without it, closing the last window deletes the cookies with no date.
+            // 1 is "continue where you left off". Without it, closing the last window deletes session cookies.
             merge(&mut kept, json!({ "session": { "restore_on_startup": 1 } }));
         }
         fs::write(path, kept.to_string())

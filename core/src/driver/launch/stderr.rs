@@ -12,19 +12,19 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex};
 
 const KEPT_LINES: usize = 40;
-const LONGEST_LINE: u64 = 1000;
+const MAX_LINE_BYTES: u64 = 1000;
 const QUOTED_LINES: usize = 5;
 /// Marks of lines that a healthy browser writes too.
 const NOISE: &[&str] = &["dbus/", ":INFO:", ":WARNING:", "cpufreq"];
 
 #[derive(Debug, Default)]
 pub(super) struct Stderr {
-    heard: Mutex<Heard>,
+    output: Mutex<Output>,
     ended: Condvar,
 }
 
 #[derive(Debug, Default)]
-struct Heard {
+struct Output {
     lines: VecDeque<String>,
     ended: bool,
 }
@@ -39,15 +39,15 @@ impl Stderr {
         Ok((stderr, writer))
     }
 
-    /// Blocks until no process has the stream open, or `patience` runs out.
-    pub fn wait_for_end(&self, patience: Duration) {
-        self.ended.wait_while_for(&mut self.heard.lock(), |heard| !heard.ended, patience);
+    /// Blocks until no process has the stream open, or `timeout` runs out.
+    pub fn wait_for_end(&self, timeout: Duration) {
+        self.ended.wait_while_for(&mut self.output.lock(), |output| !output.ended, timeout);
     }
 
     /// The last lines that may say what went wrong.
-    pub fn last_words(&self) -> String {
-        let mut heard = self.heard.lock();
-        let lines = heard.lines.make_contiguous();
+    pub fn last_lines(&self) -> String {
+        let mut output = self.output.lock();
+        let lines = output.lines.make_contiguous();
         // What follows a fatal error is only a dump of the stack and the registers.
         let end = lines.iter().position(|line| line.contains(":FATAL:")).map_or(lines.len(), |fatal| fatal + 1);
         lines[end.saturating_sub(QUOTED_LINES)..end].join("\n")
@@ -55,11 +55,11 @@ impl Stderr {
 
     fn drain(&self, mut stream: impl BufRead) {
         let mut line = Vec::new();
-        while stream.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line).is_ok_and(|length| length > 0) {
+        while stream.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line).is_ok_and(|length| length > 0) {
             self.note(String::from_utf8_lossy(&line).trim());
             line.clear();
         }
-        self.heard.lock().ended = true;
+        self.output.lock().ended = true;
         self.ended.notify_all();
     }
 
@@ -68,7 +68,7 @@ impl Stderr {
         if line.is_empty() || NOISE.iter().any(|mark| line.contains(mark)) {
             return;
         }
-        let lines = &mut self.heard.lock().lines;
+        let lines = &mut self.output.lock().lines;
         if lines.len() == KEPT_LINES {
             lines.pop_front();
         }

@@ -1,7 +1,7 @@
 //! Launches the real browser, and looks in `/proc` for what it leaves.
 
 use std::io::{BufRead, BufReader};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 use std::{env, fs};
@@ -14,26 +14,20 @@ use tokio::time::timeout;
 use super::*;
 use crate::error::{Error, ErrorCode};
 
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 /// Tells a copy of the test program to be the host that `a_killed_host_…` kills.
 const BE_THE_HOST: &str = "SUREHAND_TEST_HOST";
 
 fn options() -> Options {
     let offline = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND"];
-    Options {
-        executable: None,
-        headless: true,
-        profile: None,
-        is_guarded: false,
-        args: offline.map(String::from).into(),
-    }
+    Options { headless: true, args: offline.map(String::from).into(), ..Options::default() }
 }
 
 async fn call(transport: &mut Transport, mut command: Value) -> Value {
     command["id"] = 1.into();
     transport.outgoing.send(command.to_string().into()).unwrap();
     loop {
-        let message = timeout(PATIENCE, transport.incoming.recv()).await.unwrap().expect("the browser is gone");
+        let message = timeout(TIMEOUT, transport.incoming.recv()).await.unwrap().expect("the browser is gone");
         let mut message: Value = serde_json::from_slice(&message).unwrap();
         if message["id"] == 1 {
             assert_eq!(message["error"], Value::Null);
@@ -92,7 +86,7 @@ fn script(folder: &Path, body: &str) -> Options {
 
 async fn failure_of(options: &Options) -> Error {
     let (process, mut transport) = launch(options).unwrap();
-    assert_eq!(timeout(PATIENCE, transport.incoming.recv()).await.unwrap(), None);
+    assert_eq!(timeout(TIMEOUT, transport.incoming.recv()).await.unwrap(), None);
     process.why_it_ended().await
 }
 
@@ -150,7 +144,7 @@ async fn the_transport_ends_when_the_browser_is_killed() {
     for (id, _) in processes_of(&folder).into_iter().filter(|(_, line)| is_main(line)) {
         let _ = kill_process(id, Signal::KILL);
     }
-    timeout(PATIENCE, async { while transport.incoming.recv().await.is_some() {} }).await.unwrap();
+    timeout(TIMEOUT, async { while transport.incoming.recv().await.is_some() {} }).await.unwrap();
     drop(process);
     assert_nothing_left(&folder);
 }
@@ -185,7 +179,7 @@ async fn a_killed_host_leaves_no_process_and_files_that_a_sweep_removes() {
     host.kill().unwrap();
     host.wait().unwrap();
     for exit in exits {
-        let exited = poll(&mut [PollFd::new(&exit, PollFlags::IN)], Some(&PATIENCE.try_into().unwrap()));
+        let exited = poll(&mut [PollFd::new(&exit, PollFlags::IN)], Some(&TIMEOUT.try_into().unwrap()));
         assert_eq!(exited, Ok(1));
     }
 

@@ -28,11 +28,11 @@ use crate::store::{self, Home};
 const ORIGIN: &str = "chrome-extension://ocmdibdhplejociaidghmkbgomoadidi";
 const PROTOCOL: u64 = 1;
 /// An extension that the browser has put to sleep is woken every 30 s.
-const WAITING_LIMIT: Duration = Duration::from_secs(40);
-const GREETING_LIMIT: Duration = Duration::from_secs(5);
-/// By such a request the extension learns that something listens.
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(40);
+const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(5);
+/// The extension polls with a HEAD request to learn whether surehand is listening.
 const PROBE: &[u8; 4] = b"HEAD";
-const MOST_CALLERS: usize = 64;
+const MAX_HANDSHAKES: usize = 64;
 
 type Socket = WebSocketStream<TcpStream>;
 
@@ -46,13 +46,13 @@ pub(crate) async fn connect(home: &Home) -> Result<Transport> {
         Error::new(ErrorCode::ProfileLocked, format!("the extension's port, {}, is taken: {error}", pairing.port))
             .with_hint("one session has the extension at a time: close it, or share it by `--session`")
     })?;
-    let (mut callers, mut limit) = (FuturesUnordered::new(), std::pin::pin!(sleep(WAITING_LIMIT)));
+    let (mut handshakes, mut limit) = (FuturesUnordered::new(), std::pin::pin!(sleep(CONNECT_TIMEOUT)));
     loop {
         tokio::select! {
-            Ok((stream, _)) = listener.accept(), if callers.len() < MOST_CALLERS => {
-                callers.push(timeout(GREETING_LIMIT, greet(stream, &pairing)));
+            Ok((stream, _)) = listener.accept(), if handshakes.len() < MAX_HANDSHAKES => {
+                handshakes.push(timeout(HANDSHAKE_TIMEOUT, handshake(stream, &pairing)));
             }
-            Some(greeted) = callers.next() => if let Ok(Some(socket)) = greeted {
+            Some(finished) = handshakes.next() => if let Ok(Some(socket)) = finished {
                 return socket.map(|socket| socket::transport(socket, listener));
             },
             () = &mut limit => return Err(Error::new(ErrorCode::BrowserNotFound, "the extension has not connected")
@@ -61,8 +61,8 @@ pub(crate) async fn connect(home: &Home) -> Result<Transport> {
     }
 }
 
-/// Each side proves that it has the code, and neither tells it. `None` for a caller that is not the extension.
-async fn greet(mut stream: TcpStream, pairing: &Pairing) -> Option<Result<Socket>> {
+/// Each side proves that it has the pairing code, without sending it. `None` if the peer is not the extension.
+async fn handshake(mut stream: TcpStream, pairing: &Pairing) -> Option<Result<Socket>> {
     stream.set_nodelay(true).ok()?;
     let mut start = [0; PROBE.len()];
     if stream.peek(&mut start).await.is_ok() && start == *PROBE {
@@ -75,29 +75,21 @@ async fn greet(mut stream: TcpStream, pairing: &Pairing) -> Option<Result<Socket
     socket.send(json!({ "challenge": challenge }).to_string().into()).await.ok()?;
     let hello: Value = serde_json::from_str(socket.next().await?.ok()?.to_text().ok()?).ok()?;
     let challenges = format!("{challenge} {}", hello["challenge"].as_str()?);
-    let refusal = |code, message: &str, hint: &str| Some(Err(Error::new(code, message).with_hint(hint)));
-    if !pairing.is_proved(&format!("extension {challenges}"), hello["proof"].as_str()?) {
-        let _ = socket.send(json!({ "proof": "" }).to_string().into()).await;
-        return refusal(
-            ErrorCode::Denied,
-            "the extension has another code",
-            "enter the one from `surehand extension setup`",
-        );
-    }
-    socket.send(json!({ "proof": pairing.proof(&format!("surehand {challenges}")) }).to_string().into()).await.ok()?;
-    match hello {
-        _ if hello["protocol"] != PROTOCOL => refusal(
-            ErrorCode::Unsupported,
-            "the extension is of another version",
-            "run `surehand extension setup`, and reload it",
-        ),
-        _ if hello["isStopped"] == true => refusal(
-            ErrorCode::Denied,
-            "the user has stopped the extension",
-            "only they can allow it again, in its popup",
-        ),
-        _ => Some(Ok(socket)),
-    }
+    let is_paired = pairing.verifies(&format!("extension {challenges}"), hello["proof"].as_str()?);
+    let proof = if is_paired { pairing.proof(&format!("surehand {challenges}")) } else { Some(String::new()) };
+    let sent = socket.send(json!({ "proof": proof }).to_string().into()).await;
+    let (code, message, hint) = if !is_paired {
+        (ErrorCode::Denied, "the extension has another code", "enter the one from `surehand extension setup`")
+    } else if sent.is_err() {
+        return None;
+    } else if hello["protocol"] != PROTOCOL {
+        (ErrorCode::Unsupported, "the extension is of another version", "run `surehand extension setup`, and reload it")
+    } else if hello["isStopped"] == true {
+        (ErrorCode::Denied, "the user has stopped the extension", "only they can allow it again, in its popup")
+    } else {
+        return Some(Ok(socket));
+    };
+    Some(Err(Error::new(code, message).with_hint(hint)))
 }
 
 #[allow(clippy::result_large_err, reason = "the library's callback has this type")]

@@ -1,4 +1,4 @@
-//! The code that surehand and the extension share, which the user carries from one to the other.
+//! The pairing code, which the user copies from surehand into the extension.
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use hmac::{Hmac, KeyInit, Mac};
@@ -26,7 +26,7 @@ impl Pairing {
         serde_json::from_str(&text).map(Some).map_err(|_| store::failure(&path, "it is damaged"))
     }
 
-    /// Any earlier code is then worthless.
+    /// Makes a new code, which invalidates the old one.
     pub(crate) fn renew(home: &Home) -> Result<Self> {
         // Below the ports that systems give out to outgoing connections.
         let random_port = || store::random::<2>().map(|bytes| 20_000 + u16::from_le_bytes(bytes) % 12_000);
@@ -45,16 +45,16 @@ impl Pairing {
         [self.port.to_string().into()].into_iter().chain(groups).collect::<Vec<_>>().join("-")
     }
 
-    fn signing(&self, text: &str) -> Option<Hmac<Sha256>> {
+    fn mac(&self, text: &str) -> Option<Hmac<Sha256>> {
         Hmac::new_from_slice(self.key.as_bytes()).ok().map(|mac: Hmac<Sha256>| mac.chain_update(text))
     }
 
     pub(super) fn proof(&self, text: &str) -> Option<String> {
-        self.signing(text).map(|mac| BASE64_STANDARD.encode(mac.finalize().into_bytes()))
+        self.mac(text).map(|mac| BASE64_STANDARD.encode(mac.finalize().into_bytes()))
     }
 
-    pub(super) fn is_proved(&self, text: &str, proof: &str) -> bool {
-        self.signing(text)
+    pub(super) fn verifies(&self, text: &str, proof: &str) -> bool {
+        self.mac(text)
             .zip(BASE64_STANDARD.decode(proof).ok())
             .is_some_and(|(mac, proof)| mac.verify_slice(&proof).is_ok())
     }

@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 
 use super::pairing::Pairing;
-use crate::configuration::home_of;
 use crate::error::Result;
 use crate::model::{Config, SecretText};
-use crate::store;
+use crate::store::{self, Home};
 
 macro_rules! files {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../../extension/", $name)))),*] };
@@ -38,7 +37,7 @@ pub struct Extension {
 impl Extension {
     /// Writes its files into the home of this config. The code stays as it was.
     pub fn set_up(config: &Config) -> Result<Self> {
-        let home = home_of(config.home.clone());
+        let home = Home::of(config.home.clone());
         let pairing = Pairing::read(&home)?.map_or_else(|| Pairing::renew(&home), Ok)?;
         let folder = home.file("extension")?;
         let folder = store::make_private_folder(&folder)
@@ -50,6 +49,6 @@ impl Extension {
 
     /// Makes a new code, so that no extension is paired until the user enters it.
     pub fn unpair(config: &Config) -> Result<()> {
-        Pairing::renew(&home_of(config.home.clone())).map(drop)
+        Pairing::renew(&Home::of(config.home.clone())).map(drop)
     }
 }

@@ -1,6 +1,5 @@
 //! One request to a model, through genai.
 
-use std::error::Error as _;
 use std::time::{Duration, SystemTime};
 
 use base64::Engine as _;
@@ -14,17 +13,16 @@ use serde_json::{Value, json};
 
 use crate::error::{Error, Result};
 use crate::llm::choice::Choice;
-use crate::llm::retrying::Fault;
-use crate::llm::{Prompt, Reply};
+use crate::llm::messages::{Prompt, Reply, SendError};
 use crate::model::{Dialect, SecretText, Usage, is_loopback};
 use crate::redact::MASK;
 
-const CONNECTING_LIMIT: Duration = Duration::from_secs(15);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 /// A model on a processor may well take minutes.
-const ANSWER_LIMIT: Duration = Duration::from_secs(300);
-const LISTING_LIMIT: Duration = Duration::from_secs(3);
+const RESPONSE_TIMEOUT: Duration = Duration::from_secs(300);
+const LIST_TIMEOUT: Duration = Duration::from_secs(3);
 
-pub(in crate::llm) struct Client {
+pub(crate) struct Client {
     genai: genai::Client,
     target: ServiceTarget,
     options: ChatOptions,
@@ -32,19 +30,18 @@ pub(in crate::llm) struct Client {
     key: Option<SecretText>,
 }
 
-/// It follows no redirect, which could take a key along.
 fn http_for(url: &str, limit: Duration) -> Result<reqwest::Client> {
-    let builder = reqwest::Client::builder()
-        .tls_backend_preconfigured(crate::http::tls().map_err(|_| Error::internal())?)
-        .redirect(reqwest::redirect::Policy::none())
-        .connect_timeout(CONNECTING_LIMIT)
-        .timeout(limit);
-    if is_loopback(url) { builder.no_proxy() } else { builder }.build().map_err(|_| Error::internal())
+    crate::http::client(|builder| {
+        if is_loopback(url) { builder.no_proxy() } else { builder }
+            .gzip(true)
+            .connect_timeout(CONNECT_TIMEOUT)
+            .timeout(limit)
+    })
 }
 
-/// None, if no OpenAI-compatible server answers there.
-pub(in crate::llm) async fn models_at(base_url: &str) -> Result<Vec<String>> {
-    let request = http_for(base_url, LISTING_LIMIT)?.get(format!("{base_url}/models"));
+/// The names of its models. Empty if no OpenAI-compatible server answers there.
+pub(crate) async fn models_at(base_url: &str) -> Result<Vec<String>> {
+    let request = http_for(base_url, LIST_TIMEOUT)?.get(format!("{base_url}/models"));
     let list: Value = async { request.send().await?.json().await }.await.unwrap_or_default();
     Ok(list["data"].as_array().into_iter().flatten().filter_map(|model| model["id"].as_str()).map(Into::into).collect())
 }
@@ -70,47 +67,47 @@ impl Client {
         if let Some(key) = service.key.as_ref().filter(|_| adapter == AdapterKind::Ollama) {
             options = options.with_extra_headers(("authorization", format!("Bearer {}", key.expose().trim())));
         }
-        // genai takes an ending such as `-max` off a name, for an effort of reasoning.
+        // genai would strip a suffix such as `-max` from the name, and take it for the reasoning effort.
         if adapter == AdapterKind::OpenAI && ReasoningEffort::from_model_name(name).0.is_some() {
             options = options.with_extra_body(json!({ "model": name, "reasoning_effort": null }));
         }
         let (endpoint, model) = (Endpoint::from_owned(format!("{base_url}/")), ModelIden::new(adapter, name));
-        let genai = genai::Client::builder().with_reqwest(http_for(base_url, ANSWER_LIMIT)?).build();
+        let genai = genai::Client::builder().with_reqwest(http_for(base_url, RESPONSE_TIMEOUT)?).build();
         let genai = genai.map_err(|_| Error::internal())?;
         Ok(Self { genai, target: ServiceTarget { endpoint, auth, model }, options, origin, key: service.key.clone() })
     }
 
-    pub async fn send(&self, prompt: &Prompt) -> Result<Reply, Fault> {
+    pub async fn send(&self, prompt: &Prompt) -> Result<Reply, SendError> {
         match self.genai.exec_chat(self.target.clone(), request_of(prompt), Some(&self.options)).await {
             Ok(response) => Ok(reply_of(response)),
             // Arguments that are not JSON end here.
             Err(genai::Error::ChatResponseGeneration { cause, .. }) => {
                 Ok(Reply { fault: Some(format!("it could not be read ({cause})")), ..Reply::default() })
             }
-            Err(genai::Error::WebModelCall { webc_error, .. }) => Err(self.fault_of(webc_error)),
-            Err(error) => Err(Fault::NotUnderstood(format!("could not be asked: {error}"))),
+            Err(genai::Error::WebModelCall { webc_error, .. }) => Err(self.classify(webc_error)),
+            Err(error) => Err(SendError::NotUnderstood(format!("could not be asked: {error}"))),
         }
     }
 
-    fn fault_of(&self, error: webc::Error) -> Fault {
+    fn classify(&self, error: webc::Error) -> SendError {
         match error {
             webc::Error::ResponseFailedStatus { status, body, headers } => {
-                let said: Value = serde_json::from_str(&body).unwrap_or_default();
-                let words = [&said["error"]["message"], &said["error"], &said["message"], &said["detail"]];
-                let words = words.into_iter().find_map(Value::as_str).unwrap_or(&body);
-                // Before it is cut short, which could leave a part that no mask knows.
-                let words =
-                    self.key.iter().fold(words.to_owned(), |words, key| words.replace(key.expose().trim(), MASK));
-                Fault::Status { code: status.as_u16(), retry_after: retry_after(&headers), words }
+                let response: Value = serde_json::from_str(&body).unwrap_or_default();
+                let message =
+                    [&response["error"]["message"], &response["error"], &response["message"], &response["detail"]];
+                let message = message.into_iter().find_map(Value::as_str).unwrap_or(&body);
+                // Masked before it is clipped, as a part of a key would not be recognized.
+                let message =
+                    self.key.iter().fold(message.to_owned(), |message, key| message.replace(key.expose().trim(), MASK));
+                SendError::Status { code: status.as_u16(), retry_after: retry_after(&headers), message }
             }
             webc::Error::Reqwest(error) if error.is_builder() => {
-                Fault::NotUnderstood("has a key that cannot be sent in HTTP".into())
+                SendError::NotUnderstood("has a key that cannot be sent in HTTP".into())
             }
             webc::Error::Reqwest(error) => {
-                let cause = std::iter::successors(error.source(), |cause| (*cause).source()).last();
-                Fault::NoAnswer(format!("gave no answer at {}: {}", self.origin, cause.unwrap_or(&error)))
+                SendError::NoAnswer(format!("gave no answer at {}: {}", self.origin, crate::http::cause(error)))
             }
-            _ => Fault::NotUnderstood(format!("did not answer in JSON at {}", self.origin)),
+            _ => SendError::NotUnderstood(format!("did not answer in JSON at {}", self.origin)),
         }
     }
 }

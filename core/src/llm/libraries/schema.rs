@@ -6,8 +6,8 @@ use serde_json::Value;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{clip, one_line};
 
-const PLACE: &str = "urn:schema";
-const LARGEST: usize = 50_000;
+const SCHEMA_URI: &str = "urn:schema";
+const MAX_BYTES: usize = 50_000;
 
 pub(crate) struct Schema {
     pub source: Value,
@@ -17,8 +17,8 @@ pub(crate) struct Schema {
 
 impl Schema {
     pub fn new(source: Value) -> Result<Self> {
-        if source.to_string().len() > LARGEST {
-            return Err(Error::new(ErrorCode::LimitExceeded, format!("a schema may have {LARGEST} bytes")));
+        if source.to_string().len() > MAX_BYTES {
+            return Err(Error::new(ErrorCode::LimitExceeded, format!("a schema may have {MAX_BYTES} bytes")));
         }
         let (mut compiler, mut compiled) = (Compiler::new(), Schemas::new());
         // The usual loader would follow a `$ref` to any file.
@@ -27,8 +27,8 @@ impl Schema {
             let message = format!("the schema is not JSON Schema: {}", on_one_line(format!("{error:#}")));
             Error::invalid(message).with_hint("a $ref can point only within it")
         };
-        compiler.add_resource(PLACE, source.clone()).map_err(invalid)?;
-        let root = compiler.compile(PLACE, &mut compiled).map_err(invalid)?;
+        compiler.add_resource(SCHEMA_URI, source.clone()).map_err(invalid)?;
+        let root = compiler.compile(SCHEMA_URI, &mut compiled).map_err(invalid)?;
         Ok(Self { source, compiled, root })
     }
 

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use rusqlite::{Connection, params};
 
-use super::{Brain, MEMO, insert, memo_of};
+use super::{Brain, MEMO_COLUMNS, insert, memo_of};
 use crate::error::Result;
 use crate::memory::embedding::Embedder;
 use crate::memory::lore::Article;
@@ -15,9 +15,9 @@ use crate::memory::site::Site;
 use crate::model::{Memo, MemoKind};
 use crate::store::{Name, read_text};
 
-/// Somebody took the trouble to write it down.
+/// High, as somebody chose to write it down.
 const IMPORTANCE_OF_FILES: f64 = 0.7;
-const TEXTS_AT_ONCE: u32 = 32;
+const EMBED_BATCH_SIZE: u32 = 32;
 
 enum Source {
     Notes(Option<Site>),
@@ -85,9 +85,7 @@ impl Brain {
         loop {
             let (ids, texts): (Vec<i64>, Vec<String>) = self.read(|database| {
                 let mut query = database.prepare_cached(lacking)?;
-                query
-                    .query_map(params![embedder.model(), TEXTS_AT_ONCE], |row| <(i64, String)>::try_from(row))?
-                    .collect()
+                query.query_map((embedder.model(), EMBED_BATCH_SIZE), |row| <(i64, String)>::try_from(row))?.collect()
             })?;
             if ids.is_empty() || Instant::now() >= deadline {
                 return Ok(ids.is_empty());
@@ -95,9 +93,7 @@ impl Brain {
             let vectors = embedder.embed(&texts)?;
             self.write(|database| {
                 let mut keep = database.prepare("REPLACE INTO vectors SELECT id, ?2, ?3 FROM entries WHERE id = ?1")?;
-                ids.iter()
-                    .zip(vectors)
-                    .try_for_each(|(id, it)| keep.execute(params![id, embedder.model(), it.0]).map(drop))
+                ids.iter().zip(vectors).try_for_each(|(id, it)| keep.execute((id, embedder.model(), it.0)).map(drop))
             })?;
         }
     }
@@ -106,7 +102,7 @@ impl Brain {
 /// An entry that has not changed keeps its age and its vector.
 fn mirror(database: &Connection, source: &str, memos: &[Memo]) -> rusqlite::Result<()> {
     let identity = |memo: &Memo| (memo.key.clone(), memo.text.clone());
-    let mut query = database.prepare_cached(&format!("SELECT {MEMO} FROM entries WHERE source = ?"))?;
+    let mut query = database.prepare_cached(&format!("SELECT {MEMO_COLUMNS} FROM entries WHERE source = ?"))?;
     let old = query.query_map([source], |row| Ok((identity(&memo_of(row)?), row.get::<_, i64>(0)?)))?;
     let mut old: HashMap<_, _> = old.collect::<rusqlite::Result<_>>()?;
     let new: HashMap<_, _> = memos.iter().map(|memo| (identity(memo), memo)).collect();

@@ -20,7 +20,7 @@ use crate::store;
 
 const VERSION: u32 = 1;
 const FILE: &str = "memory/brain.sqlite";
-const BUSY_LIMIT: Duration = Duration::from_secs(10);
+const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
 /// The oldest go first.
 const EPISODES_KEPT: u32 = 10_000;
 
@@ -43,7 +43,7 @@ const TABLES: &str = "
         DELETE FROM words WHERE rowid = old.id;
         DELETE FROM vectors WHERE id = old.id;
     END;";
-const MEMO: &str = "id, kind, site, key, text, source";
+const MEMO_COLUMNS: &str = "id, kind, site, key, text, source";
 
 pub(crate) struct Brain {
     memory: Memory,
@@ -60,14 +60,14 @@ impl Memory {
         let path = self.home.file(FILE)?;
         if !path.exists() {
             // Only under the lock: closing a file drops every lock that SQLite has on it in this process.
-            let _sole_maker = store::lock(&path)?;
+            let _lock = store::lock(&path)?;
             (!path.exists()).then(|| store::open_private(&path)).transpose().map_err(|it| store::failure(&path, it))?;
         }
         let database = Connection::open(&path).map_err(|error| store::failure(&path, error))?;
         let brain = Brain { memory: self.clone(), path, database };
         let version_of = |database: &Connection| database.pragma_query_value(None, "user_version", |row| row.get(0));
         let version: u32 = brain.read(|database| {
-            database.busy_timeout(BUSY_LIMIT)?;
+            database.busy_timeout(BUSY_TIMEOUT)?;
             database.pragma_update(None, "secure_delete", true)?;
             version_of(database)
         })?;
@@ -98,7 +98,7 @@ impl Brain {
         })
     }
 
-    /// The same words again count as one more time.
+    /// Learning the same text again increments its count.
     pub fn learn(&self, memo: Memo, importance: f64) -> Result<Memo> {
         self.write(|database| {
             let again = "UPDATE entries SET times = times + 1, at = ?4, importance = max(importance, ?5)
@@ -115,11 +115,11 @@ impl Brain {
         })
     }
 
-    /// Its own entries of one kind, the weightiest first: of a site and of none, or without a site all.
+    /// Entries of one kind, the most important first: those of `site` and of no site, or all if there is no `site`.
     pub fn entries(&self, kind: MemoKind, site: Option<&Site>, most: usize) -> Result<Vec<Memo>> {
         self.read(|database| {
             let query = format!(
-                "SELECT {MEMO} FROM entries WHERE kind = ?1 AND rule IS NULL AND (?2 IS NULL OR site IS NULL OR site = ?2)
+                "SELECT {MEMO_COLUMNS} FROM entries WHERE kind = ?1 AND rule IS NULL AND (?2 IS NULL OR site IS NULL OR site = ?2)
                 ORDER BY site IS NULL, importance + 0.05 * min(times, 6) + 0.5 / (1 + (?3 - at) / 2592000.0) DESC, id DESC
                 LIMIT ?4"
             );
@@ -129,13 +129,13 @@ impl Brain {
         })
     }
 
-    /// Returns whether there was such an entry. A rule takes its lessons along.
+    /// Returns whether there was such an entry. Deleting a rule deletes its lessons.
     pub fn forget(&self, id: u64) -> Result<bool> {
         let delete = "DELETE FROM entries WHERE ?1 IN (id, rule) AND source IS NULL";
         self.write(|database| Ok(database.execute(delete, [id.cast_signed()])? > 0))
     }
 
-    /// Its own entries about a site, or about none.
+    /// Deletes the entries about a site, or about none. Copies of files stay.
     pub fn forget_all(&self, site: Option<&Site>) -> Result<()> {
         let delete = "DELETE FROM entries WHERE site IS ?1 AND source IS NULL";
         self.write(|database| database.execute(delete, [site.map(Site::to_string)]).map(drop))
@@ -145,21 +145,13 @@ impl Brain {
 fn insert(database: &Connection, memo: &Memo, importance: f64, source: Option<&str>) -> rusqlite::Result<i64> {
     let Memo { kind, site, key, text, .. } = memo;
     let entry = "INSERT INTO entries (kind, site, key, text, importance, at, source) VALUES (?, ?, ?, ?, ?, ?, ?)";
-    let id = database.prepare_cached(entry)?.insert(params![
-        kind.to_string(),
-        site,
-        key,
-        text,
-        importance,
-        now(),
-        source
-    ])?;
+    let id = database.prepare_cached(entry)?.insert((kind.to_string(), site, key, text, importance, now(), source))?;
     let words = words::of(&format!("{} {text}", key.as_deref().unwrap_or_default())).join(" ");
     database.prepare_cached("INSERT INTO words (rowid, body) VALUES (?, ?)")?.execute(params![id, words])?;
     Ok(id)
 }
 
-/// From the columns of [`MEMO`].
+/// From the columns of [`MEMO_COLUMNS`].
 fn memo_of(row: &Row<'_>) -> rusqlite::Result<Memo> {
     let id = Some(row.get::<_, i64>(0)?.cast_unsigned()).filter(|_| row.get::<_, String>(5).is_err());
     Ok(Memo { id, site: row.get(2)?, ..Memo::new(kind_of(row.get(1)?), row.get(3)?, row.get::<_, String>(4)?) })

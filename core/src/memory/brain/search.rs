@@ -3,20 +3,21 @@
 use std::collections::{BTreeSet, HashMap};
 use std::time::Instant;
 
-use rusqlite::{Connection, params};
+use rusqlite::Connection;
+use rusqlite::types::FromSql;
 
-use super::{Brain, MEMO, memo_of, now};
+use super::{Brain, MEMO_COLUMNS, memo_of, now};
 use crate::error::Result;
 use crate::memory::Reading;
-use crate::memory::embedding::{Embedder, Vector, likeness};
+use crate::memory::embedding::{Embedder, Vector, cosine_similarity};
 use crate::memory::site::Site;
 use crate::memory::words;
 use crate::model::{Memo, MemoKind};
 
 const CANDIDATES: usize = 200;
 const SAMPLED_FOR_THE_MEAN: usize = 1000;
-const MOST_WORDS: usize = 64;
-/// Beside meaning, having every word of the query counts for this much at the most. A few shared ones are mostly chance.
+const MAX_WORDS: usize = 64;
+/// In a semantic search, the most that a keyword match can add. A few shared words are mostly chance.
 const WEIGHT_OF_WORDS: f64 = 0.1;
 /// What is less relevant than this share of the best is left out.
 const SHARE_OF_BEST: f64 = 0.3;
@@ -35,7 +36,7 @@ pub(crate) struct Filter {
 type Scores = HashMap<i64, f64>;
 
 impl Brain {
-    /// An embedder that fails leaves the search to the words, and is told of among the problems.
+    /// If the embedder fails, it searches by keywords only, and reports that as a problem.
     pub fn search(
         &self,
         query: &str,
@@ -55,60 +56,46 @@ impl Brain {
             }
         }
         let operator = if meaning.is_some() { " AND " } else { " OR " };
-        let mut scores = self.read(|database| by_words(database, query, operator, filter))?;
+        let mut scores = self.read(|database| filter.keyword_scores(database, query, operator))?;
         if let Some((model, vector)) = meaning {
             scores.values_mut().for_each(|score| *score *= WEIGHT_OF_WORDS);
-            self.read(|database| add_meaning(database, &mut scores, model, &vector, filter))?;
+            let semantic = self.read(|database| filter.semantic_scores(database, model, &vector))?;
+            semantic.into_iter().for_each(|(id, score)| *scores.entry(id).or_default() += score);
         }
         Ok(Reading { memos: self.read(|database| ranked(database, scores, filter.most))?, problems })
     }
 }
 
-/// The best has 1.
-fn by_words(
-    database: &Connection,
-    query: &str,
-    operator: &str,
-    Filter { site, kind, .. }: &Filter,
-) -> rusqlite::Result<Scores> {
-    // In quotes, no word is an operator. No word has a quote.
-    let words: BTreeSet<_> = words::of(query).into_iter().take(MOST_WORDS).map(|word| format!("\"{word}\"")).collect();
-    if words.is_empty() {
-        return Ok(Scores::new());
+impl Filter {
+    /// The entries' ids, each with one more column. `sql` has `?1` for `parameter`, and the condition [`FILTER`].
+    fn select<T: FromSql>(&self, database: &Connection, sql: &str, parameter: &str) -> rusqlite::Result<Vec<(i64, T)>> {
+        let parameters = (parameter, self.site.as_ref().map(Site::to_string), self.kind.map(|it| it.to_string()));
+        database.prepare(sql)?.query_map(parameters, |row| row.try_into())?.collect()
     }
-    let search = format!(
-        "SELECT id, -rank FROM words JOIN entries ON id = words.rowid WHERE words MATCH ?1 AND {FILTER}
-        ORDER BY rank LIMIT {CANDIDATES}"
-    );
-    let wanted = params![
-        Vec::from_iter(words).join(operator),
-        site.as_ref().map(Site::to_string),
-        kind.map(|it| it.to_string())
-    ];
-    let scores: Scores =
-        database.prepare(&search)?.query_map(wanted, |row| row.try_into())?.collect::<Result<_, _>>()?;
-    let best = scores.values().copied().fold(f64::MIN_POSITIVE, f64::max);
-    Ok(scores.into_iter().map(|(id, score)| (id, score / best)).collect())
-}
 
-fn add_meaning(
-    database: &Connection,
-    scores: &mut Scores,
-    model: &str,
-    query: &Vector,
-    filter: &Filter,
-) -> rusqlite::Result<()> {
-    let mut all = database
-        .prepare(&format!("SELECT id, vector FROM vectors JOIN entries USING (id) WHERE model = ?1 AND {FILTER}"))?;
-    let wanted = params![model, filter.site.as_ref().map(Site::to_string), filter.kind.map(|it| it.to_string())];
-    let (ids, vectors): (Vec<i64>, Vec<Vec<u8>>) =
-        all.query_map(wanted, |row| <(i64, Vec<u8>)>::try_from(row))?.collect::<Result<_, _>>()?;
-    let sample: Vec<_> = vectors.iter().step_by(vectors.len() / SAMPLED_FOR_THE_MEAN + 1).cloned().collect();
-    let query = query.apart_from(&sample);
-    for (id, vector) in ids.into_iter().zip(&vectors) {
-        *scores.entry(id).or_default() += likeness(&query.0, vector);
+    /// Scaled so that the best is 1.
+    fn keyword_scores(&self, database: &Connection, query: &str, operator: &str) -> rusqlite::Result<Scores> {
+        // In quotes, no word is an operator. No word has a quote.
+        let words: BTreeSet<_> = words::of(query).into_iter().take(MAX_WORDS).map(|it| format!("\"{it}\"")).collect();
+        if words.is_empty() {
+            return Ok(Scores::new());
+        }
+        let sql = format!(
+            "SELECT id, -rank FROM words JOIN entries ON id = words.rowid WHERE words MATCH ?1 AND {FILTER}
+            ORDER BY rank LIMIT {CANDIDATES}"
+        );
+        let scores = self.select::<f64>(database, &sql, &Vec::from_iter(words).join(operator))?;
+        let best = scores.iter().map(|(_, score)| *score).fold(f64::MIN_POSITIVE, f64::max);
+        Ok(scores.into_iter().map(|(id, score)| (id, score / best)).collect())
     }
-    Ok(())
+
+    fn semantic_scores(&self, database: &Connection, model: &str, query: &Vector) -> rusqlite::Result<Scores> {
+        let sql = format!("SELECT id, vector FROM vectors JOIN entries USING (id) WHERE model = ?1 AND {FILTER}");
+        let vectors = self.select::<Vec<u8>>(database, &sql, model)?;
+        let sample = vectors.iter().step_by(vectors.len() / SAMPLED_FOR_THE_MEAN + 1).map(|(_, it)| it.clone());
+        let query = query.centered(&Vec::from_iter(sample));
+        Ok(vectors.iter().map(|(id, vector)| (*id, cosine_similarity(&query.0, vector))).collect())
+    }
 }
 
 /// Importance and recency only tip the scale between entries that are about as relevant.
@@ -116,7 +103,7 @@ fn ranked(database: &Connection, scores: Scores, most: usize) -> rusqlite::Resul
     let mut scores = Vec::from_iter(scores);
     scores.sort_by(|one, other| other.1.total_cmp(&one.1).then(other.0.cmp(&one.0)));
     let least = scores.first().map_or(0.0, |(_, best)| best * SHARE_OF_BEST);
-    let mut entry = database.prepare(&format!("SELECT {MEMO}, importance, at FROM entries WHERE id = ?"))?;
+    let mut entry = database.prepare(&format!("SELECT {MEMO_COLUMNS}, importance, at FROM entries WHERE id = ?"))?;
     let mut weighed = Vec::new();
     for (id, relevance) in scores.into_iter().take(CANDIDATES.max(most)).take_while(|(_, score)| *score >= least) {
         let weigh = |row: &rusqlite::Row<'_>| {

@@ -6,14 +6,14 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::error::{Error, ErrorCode, Result};
+use crate::http;
 use crate::model::{SecretText, is_loopback, origin_of};
 
-const ANSWER_LIMIT: Duration = Duration::from_secs(20);
+const RESPONSE_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub(super) struct Api {
     url: String,
     key: Option<SecretText>,
-    agent: ureq::Agent,
 }
 
 #[derive(Deserialize)]
@@ -30,27 +30,28 @@ struct Embedding {
 
 impl Api {
     pub fn new(base: &str, key: Option<SecretText>) -> Result<Self> {
-        let is_sound = origin_of(base).is_some_and(|it| it.starts_with("https:") || key.is_none() || is_loopback(base));
-        if !is_sound {
+        let is_valid_url =
+            origin_of(base).is_some_and(|it| it.starts_with("https:") || key.is_none() || is_loopback(base));
+        if !is_valid_url {
             let message =
                 "embeddings_base_url must be an http or https address, and https if a key goes to another machine";
             return Err(Error::new(ErrorCode::InvalidConfig, message));
         }
-        let proxy = ureq::Proxy::try_from_env().filter(|_| !is_loopback(base));
-        let agent =
-            crate::http::agent().proxy(proxy).max_redirects(0).timeout_global(Some(ANSWER_LIMIT)).build().into();
         let url = format!("{}/embeddings", base.trim().trim_end_matches('/').trim_end_matches("/embeddings"));
-        Ok(Self { url, key, agent })
+        Ok(Self { url, key })
     }
 
     pub fn embed(&self, model: &str, texts: &[String]) -> Result<Vec<Vec<f32>>> {
         let failure = |why: String| Error::new(ErrorCode::Unreachable, format!("the embeddings API failed: {why}"));
-        let request = self.agent.post(&self.url).content_type("application/json");
-        let request =
-            self.key.iter().fold(request, |it, key| it.header("authorization", format!("Bearer {}", key.expose())));
-        let answer = request.send(json!({ "model": model, "input": texts }).to_string());
-        let body =
-            answer.and_then(|mut answer| answer.body_mut().read_to_vec()).map_err(|it| failure(it.to_string()))?;
+        let proxy = if is_loopback(&self.url) { http::proxy(None, "") } else { http::proxy_from_env() };
+        let request = http::client(|builder| builder.proxy(proxy).timeout(RESPONSE_TIMEOUT))?.post(&self.url);
+        let request = self.key.iter().fold(request, |request, key| request.bearer_auth(key.expose()));
+        let request = request.header("content-type", "application/json");
+        let body = http::block_on(async {
+            let response = request.body(json!({ "model": model, "input": texts }).to_string()).send().await;
+            let response = response.and_then(|it| it.error_for_status()).map_err(http::cause).map_err(failure)?;
+            http::read_body(response, http::MAX_BODY_BYTES).await.map_err(failure)
+        })?;
         let Answer { mut data } = serde_json::from_slice(&body).map_err(|error| failure(error.to_string()))?;
         data.sort_by_key(|one| one.index);
         match data.len() == texts.len() {

@@ -11,7 +11,7 @@ use tokenizers::{Tokenizer, TruncationParams};
 
 use crate::error::{Error, ErrorCode, Result};
 
-const MOST_TOKENS: usize = 256;
+const MAX_TOKENS: usize = 256;
 
 type Fault = Box<dyn std::error::Error + Send + Sync>;
 
@@ -43,7 +43,7 @@ fn load(folder: &Path) -> Result<(Tokenizer, BertModel), Fault> {
     let mut tokenizer = Tokenizer::from_bytes(read("tokenizer.json")?)?;
     tokenizer
         .with_padding(None)
-        .with_truncation(Some(TruncationParams { max_length: MOST_TOKENS, ..Default::default() }))?;
+        .with_truncation(Some(TruncationParams { max_length: MAX_TOKENS, ..Default::default() }))?;
     let weights = VarBuilder::from_buffered_safetensors(read("model.safetensors")?, DType::F32, &Device::Cpu)?;
     Ok((tokenizer, BertModel::load(weights, &serde_json::from_slice(&read("config.json")?)?)?))
 }

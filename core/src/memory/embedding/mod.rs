@@ -8,10 +8,10 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Config, clip};
 
 /// Sentence models read no further than about this.
-const LONGEST_TEXT: usize = 2000;
+const MAX_TEXT_CHARS: usize = 2000;
 
-/// The mean of fewer says more of those entries than of what all have in common, and counts for less.
-const TOO_FEW_FOR_A_MEAN: f32 = 50.0;
+/// Damps the mean of few vectors, which says more about those entries than about what all have in common.
+const MEAN_DAMPING: f32 = 50.0;
 
 /// A byte for each dimension: the direction is all that counts, and a search reads every vector.
 pub(super) struct Vector(pub Vec<u8>);
@@ -56,39 +56,38 @@ impl Embedder {
 
     /// One for each text.
     pub(super) fn embed(&self, texts: &[String]) -> Result<Vec<Vector>> {
-        let texts: Vec<_> = texts.iter().map(|text| clip(text, LONGEST_TEXT)).collect();
+        let texts: Vec<_> = texts.iter().map(|text| clip(text, MAX_TEXT_CHARS)).collect();
         let vectors = match &self.backend {
             Backend::Api(api) => api.embed(&self.model, &texts)?,
             #[cfg(feature = "local-embeddings")]
             Backend::Local(local) => local.embed(texts)?,
         };
-        Ok(vectors.iter().map(|vector| in_bytes(vector)).collect())
+        Ok(vectors.iter().map(|vector| quantize(vector)).collect())
     }
 }
 
-fn in_bytes(vector: &[f32]) -> Vector {
+fn quantize(vector: &[f32]) -> Vector {
     let largest = vector.iter().fold(f32::MIN_POSITIVE, |largest, part| part.abs().max(largest));
     Vector(vector.iter().map(|part| ((part / largest * 127.0).round() as i8).cast_unsigned()).collect())
 }
 
 impl Vector {
-    /// Less what `others` have in common, so that many entries which are alike do not crowd out the one that is meant.
-    pub fn apart_from(&self, others: &[Vec<u8>]) -> Self {
+    /// Subtracts the mean of `others`, so that many similar entries do not crowd out the one that is meant.
+    pub fn centered(&self, others: &[Vec<u8>]) -> Self {
         let unit = |bytes: &[u8]| {
             let parts = bytes.iter().map(|part| f32::from(part.cast_signed()));
             let length = parts.clone().map(|part| part * part).sum::<f32>().sqrt().max(1.0);
             Vec::from_iter(parts.map(|part| part / length))
         };
-        let (mut own, count) = (unit(&self.0), others.len() as f32 + TOO_FEW_FOR_A_MEAN);
+        let (mut own, count) = (unit(&self.0), others.len() as f32 + MEAN_DAMPING);
         for other in others {
             own.iter_mut().zip(unit(other)).for_each(|(own, other)| *own -= other / count);
         }
-        in_bytes(&own)
+        quantize(&own)
     }
 }
 
-/// The cosine of their angle.
-pub(super) fn likeness(one: &[u8], other: &[u8]) -> f64 {
+pub(super) fn cosine_similarity(one: &[u8], other: &[u8]) -> f64 {
     let dot = |one: &[u8], other: &[u8]| {
         let products = one.iter().zip(other).map(|(a, b)| i32::from(a.cast_signed()) * i32::from(b.cast_signed()));
         f64::from(products.fold(0, i32::wrapping_add))

@@ -9,16 +9,14 @@ mod unpack;
 use std::fmt::Display;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::thread;
 use std::time::Duration;
 
 use tokio::sync::oneshot;
 
-use fetch::{Client, Release};
-
 use super::places;
 use super::scratch::{self, Scratch};
 use crate::error::{Error, ErrorCode, Result};
+use crate::{http, store};
 
 const INDEX_URL: &str =
     "https://googlechromelabs.github.io/chrome-for-testing/last-known-good-versions-with-downloads.json";
@@ -78,20 +76,14 @@ pub async fn install_browser(options: InstallOptions) -> Result<InstalledBrowser
         Error::new(ErrorCode::InstallFailed, "this user has no home folder to install a browser in")
             .with_hint("set SUREHAND_HOME to a writable folder")
     })?;
-    // Not `spawn_blocking`: a runtime that shuts down would wait for a stalled download.
-    let (answer, answered) = oneshot::channel();
-    let work = move || {
-        let result = install_in(&installs, &options, &|| answer.is_closed());
-        let _ = answer.send(result);
-    };
-    let stopped = |why: &dyn Display| Error::new(ErrorCode::InstallFailed, format!("the installer stopped: {why}"));
-    thread::Builder::new().name("surehand-install".into()).spawn(work).map_err(|error| stopped(&error))?;
-    answered.await.map_err(|error| stopped(&error))?
+    let (_cancel_on_drop, dropped) = oneshot::channel::<()>();
+    store::unblock(move || http::block_on(install_in(&installs, &options, dropped))).await
 }
 
-fn install_in(installs: &Path, options: &InstallOptions, is_cancelled: &dyn Fn() -> bool) -> Result<InstalledBrowser> {
-    let client = Client::new(options);
-    let Release { version, url } = client.stable_release()?;
+/// It blocks while it writes and unpacks.
+async fn install_in(installs: &Path, options: &InstallOptions, cancelled: impl Future) -> Result<InstalledBrowser> {
+    let client = fetch::client(&options.index_url)?;
+    let fetch::Release { version, url } = fetch::stable_release(&client, &options.index_url, options.timeout).await?;
     let destination = installs.join(&version);
     let path = places::executable_in(&destination);
     if path.is_file() {
@@ -99,13 +91,17 @@ fn install_in(installs: &Path, options: &InstallOptions, is_cancelled: &dyn Fn()
     }
 
     // Beside the destination, so that one rename completes the install.
-    let staging = crate::store::make_private_folder(installs)
+    let staging = store::make_private_folder(installs)
         .and_then(|()| Scratch::new_in(installs))
         .map_err(|error| cannot_write(installs, error))?;
     scratch::sweep(installs);
     let archive_path = staging.path().join("browser.zip");
     let mut archive = File::create_new(&archive_path).map_err(|error| cannot_write(&archive_path, error))?;
-    client.download(&url, &mut archive, is_cancelled)?;
+    tokio::select! {
+        biased;
+        _ = cancelled => return Err(Error::new(ErrorCode::Cancelled, "the download was cancelled")),
+        downloaded = fetch::download(&client, &url, options.timeout, &mut archive) => downloaded?,
+    }
 
     let unpacked = staging.path().join("unpacked");
     unpack::unpack(archive, &unpacked, unpack::LIMITS).map_err(|error| bad_archive(&url, error))?;

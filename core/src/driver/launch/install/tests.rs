@@ -1,8 +1,10 @@
 //! Installs from a server on loopback.
 
+use std::future::{pending, ready};
 use std::io::{BufRead, BufReader, Cursor, Write};
 use std::net::TcpListener;
 use std::os::unix::fs::PermissionsExt;
+use std::thread;
 
 use serde_json::json;
 use tempfile::TempDir;
@@ -84,7 +86,7 @@ impl Mirror {
     }
 
     fn install(&self) -> Result<InstalledBrowser> {
-        install_in(self.installs.path(), &self.options, &|| false)
+        http::block_on(install_in(self.installs.path(), &self.options, pending::<()>()))
     }
 
     fn installed(&self) -> Vec<String> {
@@ -158,7 +160,8 @@ fn a_stalled_download_times_out() {
 #[test]
 fn a_cancelled_download_installs_nothing() {
     let mirror = Mirror::serving(ok(&browser_zip()));
-    assert_eq!(install_in(mirror.installs.path(), &mirror.options, &|| true).unwrap_err().code, ErrorCode::Cancelled);
+    let installed = http::block_on(install_in(mirror.installs.path(), &mirror.options, ready(())));
+    assert_eq!(installed.unwrap_err().code, ErrorCode::Cancelled);
     assert_eq!(mirror.installed(), [""; 0]);
 }
 

@@ -15,7 +15,7 @@ pub(super) struct Limits {
 
 /// Many times what a browser needs.
 pub(super) const LIMITS: Limits = Limits { bytes: 4 << 30, entries: 20_000 };
-const LONGEST_LINK: u64 = 4096;
+const MAX_LINK_BYTES: u64 = 4096;
 
 /// Writes the archive's files, with their modes and links, into `folder` and nowhere else.
 pub(super) fn unpack(archive: impl Read + Seek, folder: &Path, limits: Limits) -> io::Result<()> {
@@ -26,15 +26,15 @@ pub(super) fn unpack(archive: impl Read + Seek, folder: &Path, limits: Limits) -
     let mut room = limits.bytes;
     for index in 0..archive.len() {
         let entry = archive.by_index(index)?;
-        let path = folder.join(downward(&entry.name()?)?);
+        let path = folder.join(descending_path(&entry.name()?)?);
         if entry.is_dir() {
             fs::create_dir_all(&path)?;
             continue;
         }
         fs::create_dir_all(path.parent().unwrap_or(folder))?;
         if entry.is_symlink() {
-            let target = io::read_to_string(entry.take(LONGEST_LINK))?;
-            symlink(downward(&target)?, &path)?;
+            let target = io::read_to_string(entry.take(MAX_LINK_BYTES))?;
+            symlink(descending_path(&target)?, &path)?;
         } else {
             let mut file = create(&path, entry.unix_mode())?;
             // Counts what comes out, since the sizes that an archive declares can lie.
@@ -47,7 +47,7 @@ pub(super) fn unpack(archive: impl Read + Seek, folder: &Path, limits: Limits) -
 }
 
 /// Accepts a path that only descends. If all names and all links do, no chain of them can lead out of the folder.
-fn downward(name: &str) -> io::Result<&Path> {
+fn descending_path(name: &str) -> io::Result<&Path> {
     let path = Path::new(name);
     if path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
         Ok(path)
@@ -56,16 +56,13 @@ fn downward(name: &str) -> io::Result<&Path> {
     }
 }
 
-#[cfg(unix)]
+#[cfg_attr(windows, expect(unused_variables, reason = "Windows has no modes"))]
 fn create(path: &Path, mode: Option<u32>) -> io::Result<File> {
-    use std::os::unix::fs::OpenOptionsExt;
+    let mut options = File::options();
     // Never set-user-ID, nor writable by others.
-    File::options().write(true).create_new(true).mode(mode.unwrap_or(0o644) & 0o755).open(path)
-}
-
-#[cfg(windows)]
-fn create(path: &Path, _mode: Option<u32>) -> io::Result<File> {
-    File::create_new(path)
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, mode.unwrap_or(0o644) & 0o755);
+    options.write(true).create_new(true).open(path)
 }
 
 fn symlink(target: &Path, link: &Path) -> io::Result<()> {

@@ -1,25 +1,26 @@
 //! A service's official API, with a key from the vault.
 
 mod detect;
+mod messages;
 #[cfg(feature = "api")]
 mod send;
 
 pub use detect::{ApiDetect, DetectedApi};
-
-use std::collections::BTreeMap;
-
+pub use messages::ApiAnswer;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Map, Value};
 use url::Url;
 
+use messages::{ApiRequest, to_json};
+
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::exact_numbers::{has_rounded_integer, with_plain_numbers};
+use crate::model::exact_numbers::has_rounded_integer;
 use crate::model::{ApprovalMode, OptionalJson, Outcome, SecretName, SecretText, Service};
 use crate::operation::operation;
 use crate::policy::{self, Bearing, Outgoing, flattened};
-use crate::runtime::{Compact, Context, Proposal, Task};
+use crate::runtime::{Context, Proposal, Task};
 use crate::services;
 use crate::store;
 
@@ -54,44 +55,6 @@ pub struct Api {
 operation!(Api, "api", Network, Input -> ApiAnswer; NeedsNoBrowser);
 options!(Api { method: into String, query: into Value, body: into Value, secret: into SecretName, idempotency_key: into String, max_chars: usize });
 
-/// What a service answered.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct ApiAnswer {
-    /// Its HTTP status.
-    pub status: u16,
-    /// Its body, as JSON if it is that; over the budget, the start of its text. No number in it is rounded.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[schemars(with = "OptionalJson")]
-    pub body: Option<Value>,
-    /// Whether it was over `max_chars`, and was cut.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub truncated: bool,
-    /// Those of its headers that say where or when to go on: `link`, `location` and `retry-after`.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub headers: BTreeMap<String, String>,
-}
-
-impl Compact for ApiAnswer {
-    fn compact(&self) -> String {
-        let cut = self.truncated.then(|| "… the rest is left out: ask for less, or raise max_chars".into());
-        let headers = self.headers.iter().map(|(name, value)| format!("{name}: {}", Value::from(&**value)));
-        headers.chain(self.body.iter().map(written)).chain(cut).collect::<Vec<_>>().join("\n")
-    }
-}
-
-/// A request that the policy has let through.
-#[cfg_attr(not(feature = "api"), expect(dead_code, reason = "only the HTTP client reads it"))]
-struct Prepared {
-    method: String,
-    url: Url,
-    headers: Vec<(String, SecretText)>,
-    body: String,
-    is_write: bool,
-    idempotency_key: Option<String>,
-    max_chars: Option<usize>,
-}
-
 impl Task for Api {
     fn deadlines(&self) -> u32 {
         DEADLINES
@@ -105,19 +68,17 @@ impl Task for Api {
         }
     }
 
-    #[cfg(feature = "api")]
     async fn run(self, context: &Context<'_>) -> Result<Outcome<ApiAnswer>> {
-        send::send(context, self.prepare(context).await?).await
-    }
-
-    #[cfg(not(feature = "api"))]
-    async fn run(self, context: &Context<'_>) -> Result<Outcome<ApiAnswer>> {
-        self.prepare(context).await.and(Err(Error::new(ErrorCode::Unsupported, "this build lacks the feature `api`")))
+        let request = self.prepare(context).await;
+        #[cfg(feature = "api")]
+        return send::send(context, request?).await;
+        #[cfg(not(feature = "api"))]
+        request.and(Err(Error::new(ErrorCode::Unsupported, "this build lacks the feature `api`")))
     }
 }
 
 impl Api {
-    async fn prepare(self, context: &Context<'_>) -> Result<Prepared> {
+    async fn prepare(self, context: &Context<'_>) -> Result<ApiRequest> {
         let (rules, (service_name, service)) =
             (context.engine.rules(), services::named(&context.engine.config, &self.service)?);
         let service = services::version_for(&context.engine.config, service, &self.path);
@@ -151,7 +112,7 @@ impl Api {
         }
         context.note_use(&name, url.as_str(), format!("its value for a {method}")).await?;
         let idempotency_key = idempotency.map(|(_, key)| key);
-        Ok(Prepared { method, url, headers, body, is_write, idempotency_key, max_chars: self.max_chars })
+        Ok(ApiRequest { method, url, headers, body, is_write, idempotency_key, max_chars: self.max_chars })
     }
 
     /// The header and its value, if the call can be made safe to repeat.
@@ -195,12 +156,8 @@ impl Api {
     fn body(&self, service: &Service) -> String {
         let as_form =
             |body| url::form_urlencoded::Serializer::new(String::new()).extend_pairs(flattened("", body)).finish();
-        self.body.as_ref().map(|body| if service.form { as_form(body) } else { written(body) }).unwrap_or_default()
+        self.body.as_ref().map(|body| if service.form { as_form(body) } else { to_json(body) }).unwrap_or_default()
     }
-}
-
-fn written(json: &Value) -> String {
-    with_plain_numbers(&json.to_string()).into()
 }
 
 fn headers(service: &Service, key: &SecretText, has_body: bool) -> Result<Vec<(String, SecretText)>> {

@@ -6,13 +6,13 @@ use std::{fs, io};
 use serde_json::{Value, json};
 
 use super::cookie_key::CookieKey;
-use super::named::{About, DATA, NamedProfile};
+use super::named::{DATA, NamedProfile, ProfileInfo};
 use super::user_data::{is_open, user_data_folders};
 use crate::error::{Error, ErrorCode, Result};
 use crate::store::{self, Home};
 
 /// What keeps a person signed in. Saved passwords, cards, history and extensions are not among it.
-const LOGINS: [&str; 8] = [
+const LOGIN_FILES: [&str; 8] = [
     "Cookies",
     "Cookies-journal",
     "Network/Cookies",
@@ -44,7 +44,7 @@ pub(crate) fn clone_profile(home: &Home, from: Option<&Path>, name: &str) -> Res
     let parent = folder.parent().unwrap_or(&folder);
     let unfinished = store::make_private_folder(parent).and_then(|()| tempfile::tempdir_in(parent));
     let unfinished = unfinished.map_err(|error| store::failure(parent, error))?;
-    About::write(unfinished.path(), own.as_ref().map_or(CookieKey::Desktops, |own| own.cookie_key))?;
+    ProfileInfo::write(unfinished.path(), own.as_ref().map_or(CookieKey::DesktopDefault, |own| own.cookie_key))?;
     let bytes = copy_logins(&source, &unfinished.path().join(DATA)).map_err(|error| {
         Error::new(ErrorCode::Storage, format!("{} could not be copied: {error}", source.display()))
             .with_hint("close the browser that has it open")
@@ -81,16 +81,16 @@ fn profile_in(folder: Option<&Path>) -> Result<PathBuf> {
 
 fn copy_logins(source: &Path, user_data: &Path) -> io::Result<u64> {
     store::make_private_folder(user_data)?;
-    // On Windows the key of the cookies lies here.
+    // On Windows, this file has the key that encrypts the cookies.
     let state =
         fs::read(source.with_file_name("Local State")).ok().and_then(|it| serde_json::from_slice::<Value>(&it).ok());
     if let Some(keys) = state.as_ref().and_then(|state| state.get("os_crypt")) {
         fs::write(user_data.join("Local State"), json!({ "os_crypt": keys }).to_string())?;
     }
-    LOGINS.iter().map(|name| copy(&source.join(name), &user_data.join("Default").join(name))).sum()
+    LOGIN_FILES.iter().map(|name| copy(&source.join(name), &user_data.join("Default").join(name))).sum()
 }
 
-/// Links are left out, and so is a file that goes meanwhile.
+/// Skips symbolic links, and files that disappear during the copy.
 fn copy(from: &Path, to: &Path) -> io::Result<u64> {
     let copied = from.symlink_metadata().and_then(|kind| match kind {
         _ if kind.is_dir() => {

@@ -1,4 +1,4 @@
-//! Times and chance, as they are written in files and their names.
+//! Timestamps and random ids, for files and their names.
 
 use std::time::SystemTime;
 
@@ -24,7 +24,7 @@ pub(crate) fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-/// A name for something that begins now, which sorts by that time and is unlikely to be taken.
+/// A unique name that sorts by the present time.
 pub(crate) fn timely_name() -> Result<String> {
     Ok(format!("{}-{}", now_exactly().replace([':', '.', 'Z'], "").replace('T', "-"), hex(&random::<2>()?)))
 }

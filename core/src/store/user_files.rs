@@ -7,16 +7,17 @@ use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_saphyr::{DefaultMessageFormatter, MessageFormatter};
 
-use super::{check_version, failure, lock, replace};
+use super::{Versioned, check_version, failure, lock, replace};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::quote;
 
-const LARGEST: usize = 1 << 20;
+const MAX_FILE_BYTES: usize = 1 << 20;
 /// In bytes.
-const LONGEST_NAME: usize = 200;
+const MAX_NAME_BYTES: usize = 200;
 
-/// A name that is one plain file's on any system, in lower case.
+/// A file name that is safe on any system, in lower case.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String")]
 pub(crate) struct Name(String);
@@ -32,11 +33,11 @@ impl Name {
         let is_device = matches!(stem.trim_end_matches(|it: char| it.is_ascii_digit()), "com" | "lpt")
             && stem.len() == 4
             || matches!(stem, "con" | "prn" | "aux" | "nul");
-        let is_sound = name.chars().all(is_allowed) && name.len() <= LONGEST_NAME && !name.ends_with('.');
-        match is_sound && !stem.is_empty() && !is_device {
+        let is_valid = name.chars().all(is_allowed) && name.len() <= MAX_NAME_BYTES && !name.ends_with('.');
+        match is_valid && !stem.is_empty() && !is_device {
             true => Ok(Self(name)),
             false => Err(Error::invalid(format!("{} cannot be a name", quote(text)))
-                .with_hint(format!("give letters, digits, spaces, - and _, in {LONGEST_NAME} bytes at the most"))),
+                .with_hint(format!("give letters, digits, spaces, - and _, in {MAX_NAME_BYTES} bytes at the most"))),
         }
     }
 }
@@ -88,12 +89,12 @@ impl Shelf {
         Ok(self.all()?.into_iter().find(|(other, _)| other == name).map_or(usual, |(_, path)| path))
     }
 
-    /// The sole right to change any of its files.
+    /// An exclusive lock on all of its files.
     fn lock(&self) -> Result<File> {
         lock(&self.folder.join(".shelf"))
     }
 
-    /// Gives a file what `change` makes of its text. With `None` it stays as it is.
+    /// Rewrites a file under the lock. If `change` returns `None`, the file stays as it is.
     pub fn change(
         &self,
         name: &Name,
@@ -101,8 +102,8 @@ impl Shelf {
     ) -> Result<PathBuf> {
         let (_lock, path) = (self.lock()?, self.path(name)?);
         if let Some(text) = change(&path, read_text(&path)?)? {
-            let had_returns = fs::read(&path).is_ok_and(|old| old.contains(&b'\r'));
-            let text = if had_returns { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text };
+            let had_crlf = fs::read(&path).is_ok_and(|old| old.contains(&b'\r'));
+            let text = if had_crlf { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text };
             check_size(path.display(), text.len()).and_then(|()| replace(&path, &text))?;
         }
         Ok(path)
@@ -119,7 +120,7 @@ impl Shelf {
 }
 
 pub(crate) fn check_size(what: impl Display, bytes: usize) -> Result<()> {
-    match bytes <= LARGEST {
+    match bytes <= MAX_FILE_BYTES {
         true => Ok(()),
         false => Err(Error::new(ErrorCode::LimitExceeded, format!("{what} may have 1 MB at the most"))),
     }
@@ -145,22 +146,21 @@ pub(crate) fn at_line(file: impl Display, line: u64, cause: impl Display) -> Err
 
 /// Refuses a later `version` before anything else, since its other fields may be unknown here.
 pub(crate) fn read_yaml<T: DeserializeOwned>(file: impl Display, text: &str, known_version: u64) -> Result<T> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        version: u64,
-    }
     if let Ok(Versioned { version }) = parse(text) {
         check_version(&file, version, known_version, ErrorCode::Storage)?;
     }
     parse(text).map_err(|error| {
-        let cause = error.without_snippet().to_string();
-        let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
+        let cause = DefaultMessageFormatter.format_message(error.without_snippet()).replace(char::is_control, " ");
         let line = error.location().map_or(1, |place| place.line());
-        let is_bare = text
+        let has_unquoted_template = text
             .lines()
             .nth(line.saturating_sub(1) as usize)
             .is_some_and(|it| it.contains(": {{") || it.contains("- {{"));
-        at_line(file, line, if is_bare { "a value that begins with {{ must be in quotes" } else { cause })
+        at_line(
+            file,
+            line,
+            if has_unquoted_template { "a value that begins with {{ must be in quotes" } else { &cause },
+        )
     })
 }
 

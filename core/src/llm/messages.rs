@@ -1,0 +1,38 @@
+//! What a model is sent, and what comes back.
+
+use std::time::Duration;
+
+use serde_json::Value;
+
+use crate::model::Usage;
+
+#[derive(Clone, Default)]
+pub(crate) struct Prompt {
+    pub system: String,
+    pub text: String,
+    pub picture: Option<Picture>,
+    /// Each has `name`, `description` and `input_schema`.
+    pub tools: Vec<Value>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Picture {
+    pub mime_type: String,
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Default)]
+pub(crate) struct Reply {
+    pub text: String,
+    /// Each tool's name, and its arguments.
+    pub calls: Vec<(String, Value)>,
+    /// Why the reply is unusable, if it is.
+    pub fault: Option<String>,
+    pub(super) usage: Option<Usage>,
+}
+
+pub(crate) enum SendError {
+    Status { code: u16, retry_after: Option<Duration>, message: String },
+    NoAnswer(String),
+    NotUnderstood(String),
+}
