@@ -3,7 +3,7 @@
 use clap::Subcommand;
 use surehand::embed::command::remembered_approvals;
 
-use crate::Result;
+use crate::exit::Result;
 use crate::terminal::print;
 
 #[derive(Subcommand)]

@@ -6,7 +6,7 @@ use clap::Subcommand;
 use serde_json::json;
 use surehand::{AuditLog, Config};
 
-use crate::Result;
+use crate::exit::Result;
 use crate::terminal::print;
 
 #[derive(Subcommand)]

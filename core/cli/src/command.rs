@@ -1,18 +1,20 @@
-//! The commands that are written by hand, and the way from a command line to any command.
+//! The commands that are not operations, and the dispatch of a command line.
 
 use std::ffi::OsString;
 
-use clap::error::{ContextKind, ContextValue};
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use surehand::embed::command::instructions_file;
 use surehand::{Config, InstallOptions, SecretName, Session, Vault};
 
-use crate::daemon::{Options, SessionName, Sessions};
-use crate::operations::{self, Output};
-use crate::session_flags::SessionFlags;
+use crate::daemon::{SessionName, Sessions};
+use crate::exit::{Exit, Result};
+use crate::output::Output;
+use crate::self_command::SelfCommand;
+use crate::session_flags::{SessionFlags, SessionOptions};
 use crate::terminal::print;
+use crate::usage::print_usage;
 use crate::{
-    Exit, Itself, Result, agents, audit, bench, config, daemon, doctor, exec, extension, mcp, repl, serve, vault,
+    assistants, audit, bench, catalogue, config, daemon, doctor, exec, extension, mcp, operations, repl, serve, vault,
 };
 
 const EXAMPLES: &str = "Examples:
@@ -21,9 +23,6 @@ const EXAMPLES: &str = "Examples:
   surehand click e6 --expect-text Saved
 
 The exit code is 0 if the verdict is ok, 1 if it is not, and 2 if the command could not run.";
-
-/// What other tools call a command.
-const OTHER_WORDS: [(&str, &str); 4] = [("open", "goto"), ("navigate", "goto"), ("close", "stop"), ("quit", "stop")];
 
 /// Hands for AI agents in a real browser, and proof that each action worked.
 #[derive(Parser)]
@@ -50,12 +49,12 @@ struct Common {
 enum Command {
     /// Open a session with options. Any operation opens one without
     #[command(after_help = "Examples:\n  surehand start --headed\n  surehand start --session audit --read-only")]
-    Start(Box<Options>),
+    Start(Box<SessionOptions>),
     /// Close a session and its browser
     Stop,
     /// Type operations and JavaScript at a prompt
     #[command(after_help = "Example:\n  surehand repl --headed")]
-    Repl(Box<Options>),
+    Repl(Box<SessionOptions>),
     /// Serve an agent by the Model Context Protocol
     #[command(after_help = "Examples:\n  surehand mcp --tools network,eval\n  surehand mcp --http 8931\n  \
         surehand mcp --session shared")]
@@ -78,12 +77,12 @@ enum Command {
     },
     /// Register the MCP server with the coding agents and editors that are installed
     #[command(after_help = "Examples:\n  surehand init --dry-run\n  surehand init --client cursor --yes")]
-    Init(agents::Init),
+    Init(assistants::Init),
     /// Teach coding agents to observe, act and read the verdict
-    InstallRules(agents::InstallRules),
+    InstallRules(assistants::InstallRules),
     /// Hand a task to an installed coding agent, with surehand as its browser
     #[command(after_help = "Example:\n  surehand launch 'Find the cheapest plan on example.com'")]
-    Launch(agents::Launch),
+    Launch(assistants::Launch),
     /// Reach your own browser through surehand's extension
     #[command(subcommand)]
     Extension(extension::Command),
@@ -125,66 +124,51 @@ enum Command {
     },
 }
 
-pub(crate) async fn run(itself: Itself, arguments: impl IntoIterator<Item = OsString>) -> Result<Exit> {
+pub(crate) async fn run(self_command: SelfCommand, arguments: impl IntoIterator<Item = OsString>) -> Result<Exit> {
     let arguments: Vec<_> = arguments.into_iter().collect();
     let grammar = match arguments.first().and_then(|first| operations::command(first.to_str()?)) {
         Some(operation) => Common::augment_args(clap::Command::new("surehand")).subcommand(operation),
         // The help lists the operations by group, which clap cannot.
         None => Cli::command()
             .subcommands(operations::commands().map(|command| command.hide(true)))
-            .after_help(format!("{}\n{EXAMPLES}", operations::overview())),
+            .after_help(format!("{}\n{EXAMPLES}", catalogue::overview())),
     };
     let matches = match grammar.try_get_matches_from(["surehand".into()].into_iter().chain(arguments)) {
         Ok(matches) => matches,
-        Err(usage) => return Ok(explain(usage)),
+        Err(usage) => return Ok(print_usage(usage)),
     };
     let Common { session, json } = Common::from_arg_matches(&matches)?;
     let (sessions, output) =
-        (Sessions { itself, chosen: session.filter(SessionName::is_given) }, Output { is_json: json });
+        (Sessions { self_command, chosen: session.filter(SessionName::is_given) }, Output { is_json: json });
     match matches.subcommand().filter(|(name, _)| !Command::has_subcommand(name)) {
         Some((name, arguments)) => operations::run(name, arguments, &sessions, output).await.map(|(exit, _)| exit),
         None => Command::from_arg_matches(&matches)?.run(sessions, output).await,
     }
 }
 
-/// Prints the help that was asked for, or what is wrong with a command line.
-pub(crate) fn explain(mut usage: clap::Error) -> Exit {
-    let options = Options::augment_args(clap::Command::new("start"));
-    if let Some(ContextValue::String(flag)) = usage.get(ContextKind::InvalidArg)
-        && usage.kind() == clap::error::ErrorKind::UnknownArgument
-        && options.get_arguments().any(|option| option.get_long() == flag.strip_prefix("--"))
-    {
-        let tip = format!("that is an option of a session: give it as `surehand start {flag}`");
-        usage.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
-    }
-    if let Some(ContextValue::String(name)) = usage.get(ContextKind::InvalidSubcommand)
-        && let Some((_, meant)) = OTHER_WORDS.iter().find(|(word, _)| word == name)
-    {
-        usage.insert(ContextKind::SuggestedSubcommand, ContextValue::Strings(vec![meant.to_string()]));
-    }
-    let _ = usage.print();
-    if usage.use_stderr() { Exit::CouldNotRun } else { Exit::Ok }
-}
-
 impl Command {
     async fn run(self, sessions: Sessions, output: Output) -> Result<Exit> {
-        let is_alone =
+        let uses_no_named_session =
             matches!(self, Self::Exec(_) | Self::Init(_) | Self::Launch(_) | Self::Serve(_) | Self::Bench(_));
-        if sessions.chosen.is_some() && is_alone {
+        if sessions.chosen.is_some() && uses_no_named_session {
             return Err("this command uses no named session, so it takes no --session or SUREHAND_SESSION".into());
         }
         match self {
-            Self::Start(options) => return output.tell("start", sessions.start(*options).await?),
-            Self::Stop => return output.tell("stop", sessions.stop().await?),
+            Self::Start(options) => return output.print_outcome("start", sessions.start(*options).await?),
+            Self::Stop => return output.print_outcome("stop", sessions.stop().await?),
             Self::Daemon(command) => return command.run(sessions, output).await,
-            Self::Init(init) => return init.run(&sessions.itself),
-            Self::Launch(launch) => return launch.run(&sessions.itself),
+            Self::Init(init) => return init.run(&sessions.self_command),
+            Self::Launch(launch) => return launch.run(&sessions.self_command),
             Self::Doctor => return doctor::run(output).await,
             Self::Repl(options) => return repl::run(&sessions, *options, output).await,
             Self::Bench(flags) => return flags.run(output).await,
             Self::Serve(flags) => flags.serve().await?,
             Self::Instructions { name } => print(instructions_file(&name)?.display())?,
-            Self::Mcp(flags) => flags.serve(&sessions).await?,
+            Self::Mcp(flags) if sessions.chosen.is_some() => {
+                flags.check_shareable()?;
+                sessions.relay_mcp(flags.options, flags.tools).await?;
+            }
+            Self::Mcp(flags) => flags.serve().await?,
             Self::Exec(flags) => exec::serve(Session::new(Config::try_from(*flags)?)).await?,
             Self::InstallRules(rules) => rules.install()?,
             Self::Protocol => print(format_args!("{:#}", exec::protocol()))?,

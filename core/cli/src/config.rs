@@ -4,8 +4,8 @@ use clap::Subcommand;
 use serde_json::Value;
 use surehand::{Config, ConfigFile};
 
-use crate::Result;
-use crate::terminal::{person_confirms, print};
+use crate::exit::Result;
+use crate::terminal::{confirm, print};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -39,8 +39,9 @@ impl Command {
         let set = |key: &str, value: Option<&str>| {
             let question = format!("This change of {key} allows more than before. Make it?");
             let done = if value.is_some() { "is set in" } else { "is not set in" };
-            let tell = |()| eprintln!("{key} {done} {}, for sessions that start from now on", file.path().display());
-            file.set(key, value, || person_confirms(&question)).map(tell)
+            let print_outcome =
+                |()| eprintln!("{key} {done} {}, for sessions that start from now on", file.path().display());
+            file.set(key, value, || confirm(&question)).map(print_outcome)
         };
         match self {
             Self::Get { key: None } => {

@@ -3,13 +3,15 @@
 use clap::builder::styling::AnsiColor;
 use serde::Serialize;
 use serde_json::json;
-use surehand::embed::command::{in_home, policy_of};
+use surehand::embed::command::in_home;
 use surehand::{Config, Error, Session, Vault};
 
-use crate::agents::Client;
-use crate::operations::Output;
-use crate::terminal::{print, print_marked, with_progress};
-use crate::{Exit, Result, daemon};
+use crate::assistants::Client;
+use crate::daemon;
+use crate::exit::{Exit, Result};
+use crate::output::Output;
+use crate::session_flags::policy_of;
+use crate::terminal::{print, print_coloured, with_timer};
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -29,11 +31,11 @@ struct Finding {
     remedy: Option<String>,
 }
 
-fn fine(check: &'static str, detail: impl Into<String>) -> Finding {
+fn passed(check: &'static str, detail: impl Into<String>) -> Finding {
     Finding { check, health: Health::Ok, detail: detail.into(), remedy: None }
 }
 
-fn amiss(check: &'static str, health: Health, detail: impl ToString, remedy: impl Into<String>) -> Finding {
+fn with_remedy(check: &'static str, health: Health, detail: impl ToString, remedy: impl Into<String>) -> Finding {
     Finding { check, health, detail: detail.to_string(), remedy: Some(remedy.into()) }
 }
 
@@ -44,8 +46,8 @@ fn of_error(check: &'static str, health: Health, error: &Error) -> Finding {
 pub(crate) async fn run(output: Output) -> Result<Exit> {
     let mut findings = match policy_of(Config::default()) {
         Ok(policy) => vec![
-            fine("config", format!("the policy is {}", json!(policy))),
-            with_progress("browser", browser()).await,
+            passed("config", format!("the policy is {}", json!(policy))),
+            with_timer("browser", browser()).await,
             keychain(),
         ],
         Err(error) => vec![of_error("config", Health::Fail, &error)],
@@ -61,7 +63,7 @@ pub(crate) async fn run(output: Output) -> Result<Exit> {
             Health::Fail => ("fail", AnsiColor::Red),
         };
         let remedy = remedy.as_ref().map(|remedy| format!("\n{:18}{remedy}", "")).unwrap_or_default();
-        print_marked(word, colour, &format!("  {check:12}{detail}{remedy}"))?;
+        print_coloured(word, colour, &format!("  {check:12}{detail}{remedy}"))?;
     }
     Ok(Exit::of(findings.iter().all(|finding| finding.health != Health::Fail)))
 }
@@ -76,28 +78,28 @@ async fn browser() -> Finding {
     .await;
     session.close().await;
     match version {
-        Ok(status) => fine("browser", format!("{} starts", status.data.browser.unwrap_or_default())),
+        Ok(status) => passed("browser", format!("{} starts", status.data.browser.unwrap_or_default())),
         Err(failure) => match failure.error() {
             Some(error) => of_error("browser", Health::Fail, error),
-            None => amiss("browser", Health::Fail, failure, "`surehand install-browser` fetches another"),
+            None => with_remedy("browser", Health::Fail, failure, "`surehand install-browser` fetches another"),
         },
     }
 }
 
 fn keychain() -> Finding {
     match Vault::open(&Config::default()).and_then(|vault| vault.check()) {
-        Ok(()) => fine("keychain", "the vault opens"),
+        Ok(()) => passed("keychain", "the vault opens"),
         Err(error) => of_error("keychain", Health::Warn, &error),
     }
 }
 
 async fn daemons() -> Result<Vec<Finding>> {
-    let finding = |mut standing: daemon::Standing| match standing.problem.take() {
-        Some(remedy) => amiss("daemon", Health::Fail, standing, remedy),
-        None => fine("daemon", standing.to_string()),
+    let finding = |mut status: daemon::DaemonStatus| match status.problem.take() {
+        Some(remedy) => with_remedy("daemon", Health::Fail, status, remedy),
+        None => passed("daemon", status.to_string()),
     };
-    let all: Vec<_> = daemon::survey().await?.into_iter().map(finding).collect();
-    Ok(if all.is_empty() { vec![fine("daemon", "no session is running; the first command starts one")] } else { all })
+    let all: Vec<_> = daemon::statuses().await?.into_iter().map(finding).collect();
+    Ok(if all.is_empty() { vec![passed("daemon", "no session is running; the first command starts one")] } else { all })
 }
 
 fn permissions() -> Result<Finding> {
@@ -106,28 +108,33 @@ fn permissions() -> Result<Finding> {
     let place = home.display();
     if let Err(error) = tempfile::tempfile_in(nearest) {
         let remedy = "set SUREHAND_HOME to a folder that this user can write to";
-        return Ok(amiss("permissions", Health::Fail, format!("{place} cannot be written: {}", error.kind()), remedy));
+        return Ok(with_remedy(
+            "permissions",
+            Health::Fail,
+            format!("{place} cannot be written: {}", error.kind()),
+            remedy,
+        ));
     }
     #[cfg(unix)]
     if home.metadata().is_ok_and(|it| std::os::unix::fs::MetadataExt::mode(&it) & 0o077 != 0) {
         let remedy = format!("chmod 700 {}", shlex::try_quote(&home.to_string_lossy())?);
-        return Ok(amiss("permissions", Health::Warn, format!("other users can look into {place}"), remedy));
+        return Ok(with_remedy("permissions", Health::Warn, format!("other users can look into {place}"), remedy));
     }
-    Ok(fine("permissions", format!("{place} is this user's alone")))
+    Ok(passed("permissions", format!("{place} is this user's alone")))
 }
 
 fn clients() -> Result<Vec<Finding>> {
     let finding = |client: Client| {
         let init = format!("surehand init --client {client}");
         match client.entry().map(|entry| entry.map(|entry| entry["command"].as_str().map(String::from))) {
-            Err(error) => amiss("client", Health::Warn, error, format!("mend that file, and then: {init}")),
-            Ok(None) => amiss("client", Health::Warn, format!("{client} does not know of surehand"), init),
+            Err(error) => with_remedy("client", Health::Warn, error, format!("mend that file, and then: {init}")),
+            Ok(None) => with_remedy("client", Health::Warn, format!("{client} does not know of surehand"), init),
             Ok(Some(Some(program))) if which::which(&program).is_err() => {
-                amiss("client", Health::Fail, format!("{client} would start {program}, which is not there"), init)
+                with_remedy("client", Health::Fail, format!("{client} would start {program}, which is not there"), init)
             }
-            Ok(Some(_)) => fine("client", format!("{client} has the server")),
+            Ok(Some(_)) => passed("client", format!("{client} has the server")),
         }
     };
     let all: Vec<_> = Client::installed()?.into_iter().map(finding).collect();
-    Ok(if all.is_empty() { vec![fine("client", "no MCP client was found")] } else { all })
+    Ok(if all.is_empty() { vec![passed("client", "no MCP client was found")] } else { all })
 }

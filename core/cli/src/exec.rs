@@ -4,22 +4,22 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 
 use serde_json::{Value, json};
-use surehand::embed::command::{observed, reporting};
-use surehand::embed::command::{parse_request, with_plain_numbers};
-use surehand::{Error, ErrorCode, Outcome, Session};
+use surehand::embed::command::{outcome, parse_exactly, with_plain_numbers, with_progress};
+use surehand::ops::Api;
+use surehand::{Error, ErrorCode, Operation, Outcome, Session, Verdict};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinSet;
 
 use crate::signals::stop_signal;
 
-const LONGEST_LINE: u64 = 16 << 20;
-const MOST_OVERLAPPING: usize = 256;
+const MAX_LINE_BYTES: u64 = 16 << 20;
+const MAX_CONCURRENT: usize = 256;
 /// Requests with no id that are read ahead, so that a `cancel` behind them is still seen.
 const READ_AHEAD: usize = 64;
 
-/// What a line comes to: a request to run, or an answer that only has to be written.
-enum Turn {
+/// A line of input: a request to run, or an answer that only has to be written.
+enum Queued {
     Request(Value),
     Answered(Box<Outcome>),
 }
@@ -53,20 +53,20 @@ pub(crate) async fn serve(session: Session) -> io::Result<()> {
     served.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
 }
 
-async fn answer_in_order(session: &Session, mut queued: mpsc::Receiver<Turn>) -> io::Result<()> {
-    while let Some(turn) = queued.recv().await {
-        let outcome = match turn {
-            Turn::Request(request) => session.request(request).await,
-            Turn::Answered(outcome) => *outcome,
+async fn answer_in_order(session: &Session, mut queued: mpsc::Receiver<Queued>) -> io::Result<()> {
+    while let Some(item) = queued.recv().await {
+        let outcome = match item {
+            Queued::Request(request) => session.request(request).await,
+            Queued::Answered(outcome) => *outcome,
         };
         write_answer(None, &outcome)?;
     }
     Ok(())
 }
 
-async fn read_requests(session: &Session, queue: mpsc::Sender<Turn>) -> io::Result<()> {
+async fn read_requests(session: &Session, queue: mpsc::Sender<Queued>) -> io::Result<()> {
     let mut input = BufReader::new(tokio::io::stdin());
-    let mut overlapping = Overlapping::default();
+    let mut concurrent = ConcurrentRequests::default();
     while let Some(mut request) = next_request(&mut input).await? {
         let id = request
             .as_mut()
@@ -74,18 +74,18 @@ async fn read_requests(session: &Session, queue: mpsc::Sender<Turn>) -> io::Resu
             .and_then(Value::as_object_mut)
             .and_then(|fields| fields.remove("id"))
             .filter(|id| !id.is_null());
-        let turn = match request {
-            Ok(request) if request["op"] == "cancel" => Turn::Answered(overlapping.cancel(&request["request"]).into()),
-            Ok(request) => Turn::Request(request),
-            Err(error) => Turn::Answered(Outcome::not_done(error).into()),
+        let item = match request {
+            Ok(request) if request["op"] == "cancel" => Queued::Answered(concurrent.cancel(&request["request"]).into()),
+            Ok(request) => Queued::Request(request),
+            Err(error) => Queued::Answered(Outcome::not_done(error).into()),
         };
-        match (turn, id) {
-            (Turn::Request(request), Some(id)) => overlapping.start(session, id, request)?,
-            (Turn::Answered(outcome), Some(id)) => write_answer(Some(&id), &outcome)?,
-            (turn, None) => queue.send(turn).await.map_err(|_| io::ErrorKind::BrokenPipe)?,
+        match (item, id) {
+            (Queued::Request(request), Some(id)) => concurrent.start(session, id, request)?,
+            (Queued::Answered(outcome), Some(id)) => write_answer(Some(&id), &outcome)?,
+            (item, None) => queue.send(item).await.map_err(|_| io::ErrorKind::BrokenPipe)?,
         }
     }
-    overlapping.tasks.join_all().await.into_iter().collect()
+    concurrent.tasks.join_all().await.into_iter().collect()
 }
 
 /// The next line that is not blank, or what is wrong with it.
@@ -94,10 +94,10 @@ async fn next_request(input: &mut (impl AsyncBufRead + Unpin)) -> io::Result<Opt
     let mut is_too_long = false;
     loop {
         line.clear();
-        let read = (&mut *input).take(LONGEST_LINE).read_until(b'\n', &mut line).await? as u64;
+        let read = (&mut *input).take(MAX_LINE_BYTES).read_until(b'\n', &mut line).await? as u64;
         let text = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
         match read {
-            LONGEST_LINE if !line.ends_with(b"\n") => is_too_long = true,
+            MAX_LINE_BYTES if !line.ends_with(b"\n") => is_too_long = true,
             _ if is_too_long => return Ok(Some(Err(too_long()))),
             0 => return Ok(None),
             _ if text.is_empty() => {}
@@ -106,8 +106,14 @@ async fn next_request(input: &mut (impl AsyncBufRead + Unpin)) -> io::Result<Opt
     }
 }
 
+/// Only `api` passes its numbers on, so only its numbers are kept exact.
+fn parse_request(json: &[u8]) -> serde_json::Result<Value> {
+    let request: Value = serde_json::from_slice(json)?;
+    if request["op"] == Api::NAME { parse_exactly(&String::from_utf8_lossy(json)) } else { Ok(request) }
+}
+
 fn too_long() -> Error {
-    Error::new(ErrorCode::LimitExceeded, format!("the line is longer than {} MiB", LONGEST_LINE >> 20))
+    Error::new(ErrorCode::LimitExceeded, format!("the line is longer than {} MiB", MAX_LINE_BYTES >> 20))
         .with_hint("end each request with a newline, and send a long text in parts")
 }
 
@@ -118,12 +124,12 @@ fn not_json(error: serde_json::Error) -> Error {
 
 /// The requests that have an id, and so run side by side.
 #[derive(Default)]
-struct Overlapping {
+struct ConcurrentRequests {
     tasks: JoinSet<io::Result<()>>,
     cancellers: HashMap<String, oneshot::Sender<()>>,
 }
 
-impl Overlapping {
+impl ConcurrentRequests {
     fn start(&mut self, session: &Session, id: Value, request: Value) -> io::Result<()> {
         while let Some(written) = self.tasks.try_join_next() {
             written??;
@@ -132,15 +138,16 @@ impl Overlapping {
         let refusal = if self.cancellers.contains_key(&id.to_string()) {
             Error::new(ErrorCode::InvalidRequest, "a request with this id is still running")
                 .with_hint("give this one another id, or wait for that answer")
-        } else if self.cancellers.len() >= MOST_OVERLAPPING {
-            Error::new(ErrorCode::LimitExceeded, format!("{MOST_OVERLAPPING} requests are running already"))
+        } else if self.cancellers.len() >= MAX_CONCURRENT {
+            Error::new(ErrorCode::LimitExceeded, format!("{MAX_CONCURRENT} requests are running already"))
                 .with_hint("wait for an answer before sending more")
         } else {
             let (canceller, cancelled) = oneshot::channel();
             self.cancellers.insert(id.to_string(), canceller);
             let own_id = id.clone();
-            let tell = move |news: &str| drop(writeln!(io::stdout(), "{}", json!({ "id": own_id, "progress": news })));
-            let session = reporting(session, tell);
+            let report =
+                move |message: &str| drop(writeln!(io::stdout(), "{}", json!({ "id": own_id, "progress": message })));
+            let session = with_progress(session, report);
             let cancelled = async move {
                 if cancelled.await.is_err() {
                     std::future::pending().await
@@ -154,7 +161,7 @@ impl Overlapping {
 
     fn cancel(&mut self, id: &Value) -> Outcome {
         match self.cancellers.remove(&id.to_string()).map(|canceller| canceller.send(())) {
-            Some(Ok(())) => observed(format!("the request {id} was told to stop")),
+            Some(Ok(())) => outcome(Verdict::Observed, format!("the request {id} was told to stop")),
             _ => Outcome::not_done(
                 Error::new(ErrorCode::NotFound, format!("no request with the id {id} is running"))
                     .with_hint(r#"give its id in `request`, as {"op":"cancel","request":7}"#),

@@ -7,8 +7,8 @@ use clap::Subcommand;
 use surehand::embed::command::is_users_browser_open;
 use surehand::{Config, Extension, find_browser};
 
-use crate::Result;
-use crate::terminal::{is_person, person_confirms, print};
+use crate::exit::Result;
+use crate::terminal::{confirm, is_interactive, print};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -46,13 +46,13 @@ impl Command {
 
 /// Chromium and Chrome for Testing load an extension by a flag, as they start. Chrome itself does not.
 fn load(folder: &Path) -> Result<bool> {
-    let Some(browser) = find_browser().ok().filter(|_| is_person() && !is_users_browser_open()) else {
+    let Some(browser) = find_browser().ok().filter(|_| is_interactive() && !is_users_browser_open()) else {
         return Ok(false);
     };
     let version =
         std::process::Command::new(&browser).arg("--version").output().map(|output| output.stdout).unwrap_or_default();
     let takes_flag = ["Chromium", "for Testing"].iter().any(|name| String::from_utf8_lossy(&version).contains(name));
-    if !takes_flag || !person_confirms(&format!("Start {} with the extension?", browser.display())) {
+    if !takes_flag || !confirm(&format!("Start {} with the extension?", browser.display())) {
         return Ok(false);
     }
     let mut command = std::process::Command::new(browser);

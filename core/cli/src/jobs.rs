@@ -2,22 +2,18 @@
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 use serde_json::Value;
-use surehand::embed::command::{asking, reporting, unattended};
-use surehand::{ApprovalRequest, Config, Outcome, Session};
+use surehand::agent::Run;
+use surehand::embed::command::{unattended, with_approvals, with_progress};
+use surehand::{ApprovalRequest, Config, Operation, Outcome, Session};
 
-use crate::Result;
 use crate::daemon::Sessions;
+use crate::exit::Result;
 use crate::session_flags::SessionFlags;
 use crate::signals::stop_signal;
-use crate::terminal::{is_person, person_consents, tell_progress, with_progress};
+use crate::terminal::{ask_consent, is_interactive, print_progress, with_timer};
 
-const RUN: &str = "run";
 const VALUES: &str = "values";
 const SESSION_TIMEOUT: &str = "timeout_ms";
-
-pub(crate) fn is_job(operation: &str) -> bool {
-    [RUN, "replay", "resume"].contains(&operation)
-}
 
 pub(crate) fn with_arguments(command: Command) -> Command {
     let pair = |text: &str| {
@@ -25,7 +21,7 @@ pub(crate) fn with_arguments(command: Command) -> Command {
     };
     let values = Arg::new(VALUES).value_name("NAME=VALUE").action(ArgAction::Append).value_parser(pair);
     let values = values.help("A value for an input; with NAME=env:VARIABLE, that of a variable");
-    let command = if command.get_name() == RUN { command } else { command.arg(values) };
+    let command = if command.get_name() == Run::NAME { command } else { command.arg(values) };
     let about = command.get_about().cloned().unwrap_or_default();
     let command = SessionFlags::augment_args(command.next_help_heading("The browser, unless --session names one"));
     command.about(about).long_about(None).mut_arg(SESSION_TIMEOUT, |flag| flag.long("step-timeout-ms"))
@@ -42,14 +38,16 @@ pub(crate) async fn call(mut request: Value, arguments: &ArgMatches, sessions: &
     }
     let flags = SessionFlags::from_arg_matches(arguments)?;
     let name = request["op"].as_str().unwrap_or_default().to_owned();
-    match (&sessions.chosen, name == RUN) {
+    match (&sessions.chosen, name == Run::NAME) {
         (Some(_), _) if flags != SessionFlags::default() => {
             Err("a named session has its options from `surehand start`".into())
         }
         (Some(_), true) => sessions.follow(request).await,
-        (Some(_), false) => with_progress(&name, sessions.call(request)).await,
-        (None, true) => alone(request, flags, |session| reporting(&attended(session), tell_progress)).await,
-        (None, false) => with_progress(&name, alone(request, flags, unattended)).await,
+        (Some(_), false) => with_timer(&name, sessions.call(request)).await,
+        (None, true) => {
+            run_in_own_browser(request, flags, |session| with_progress(&attended(session), print_progress)).await
+        }
+        (None, false) => with_timer(&name, run_in_own_browser(request, flags, unattended)).await,
     }
 }
 
@@ -57,13 +55,17 @@ pub(crate) async fn call(mut request: Value, arguments: &ArgMatches, sessions: &
 fn attended(session: &Session) -> Session {
     let ask = async |request: ApprovalRequest| {
         let question = format!("{}\nApprove?", request.text);
-        tokio::task::spawn_blocking(move || person_consents(&question, request.can_last)).await.unwrap_or_default()
+        tokio::task::spawn_blocking(move || ask_consent(&question, request.can_last)).await.unwrap_or_default()
     };
-    asking(session, is_person().then_some(ask))
+    with_approvals(session, is_interactive().then_some(ask))
 }
 
-async fn alone(request: Value, flags: SessionFlags, seat: impl FnOnce(&Session) -> Session) -> Result<Outcome> {
-    let session = seat(&Session::new(Config::try_from(flags)?));
+async fn run_in_own_browser(
+    request: Value,
+    flags: SessionFlags,
+    configure: impl FnOnce(&Session) -> Session,
+) -> Result<Outcome> {
+    let session = configure(&Session::new(Config::try_from(flags)?));
     let outcome = session.request_until(request, async { drop(stop_signal().await) }).await;
     session.close().await;
     Ok(outcome)

@@ -1,58 +1,46 @@
 //! The `surehand` command, as a library that other packages can carry.
 
-mod agents;
 mod approvals;
+mod assistants;
 mod audit;
 mod bench;
+mod catalogue;
 mod command;
 mod config;
 mod daemon;
 mod doctor;
 mod exec;
+mod exit;
 mod extension;
-mod itself;
 mod jobs;
 mod loopback;
 mod mcp;
 mod operations;
+mod outcomes;
+mod output;
 mod repl;
+mod self_command;
 mod serve;
 mod session_flags;
 mod signals;
 mod terminal;
+mod usage;
 mod vault;
 
 use std::ffi::OsString;
 
-use itself::Itself;
-
-type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
-
-/// How the command ends.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Exit {
-    Ok = 0,
-    NotOk = 1,
-    /// Bad usage, too.
-    CouldNotRun = 2,
-}
-
-impl Exit {
-    fn of(is_ok: bool) -> Self {
-        if is_ok { Self::Ok } else { Self::NotOk }
-    }
-}
+use self_command::SelfCommand;
 
 /// Runs the command with these arguments, and returns its exit code.
 ///
-/// `itself` is the program, with any first arguments, by which another process can run this command.
-pub fn run(itself: Vec<OsString>, arguments: impl IntoIterator<Item = OsString>) -> u8 {
+/// `self_command` is the program, with any first arguments, by which another process can run this command.
+pub fn run(self_command: Vec<OsString>, arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let ran = || {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let ran = runtime.block_on(command::run(Itself::new(itself)?, arguments));
+        let ran = runtime.block_on(command::run(SelfCommand::new(self_command)?, arguments));
         // A read of standard input cannot be cancelled, and must not hold up the exit.
         runtime.shutdown_background();
         ran
     };
-    ran().unwrap_or_else(terminal::complain) as u8
+    ran().unwrap_or_else(terminal::print_error) as u8
 }

@@ -1,4 +1,4 @@
-//! An HTTP server's door: on loopback, for whoever has the token, and for no web page.
+//! An HTTP server on loopback that requires a bearer token and refuses web pages.
 
 use std::net::Ipv4Addr;
 use std::sync::Arc;
@@ -16,25 +16,25 @@ use surehand::embed::command::{in_home, lock, replace, token};
 use surehand::{Error, ErrorCode};
 use tokio::net::TcpListener;
 
-use crate::Result;
+use crate::exit::Result;
 
-const SHORTEST_TOKEN: usize = 16;
+const MIN_TOKEN_LENGTH: usize = 16;
 
-pub(crate) struct Door {
+pub(crate) struct LoopbackServer {
     listener: TcpListener,
     token: Arc<str>,
-    place_of_token: String,
+    token_source: String,
 }
 
-impl Door {
-    /// The token is in the variable or the file of this name. One that is made is kept, so that clients stay right.
+impl LoopbackServer {
+    /// The token is in the variable or the file of this name. A new one is saved, so that clients' configs stay valid.
     pub async fn open(port: u16, token_name: &str) -> Result<Self> {
         let variable = format!("SUREHAND_{}", token_name.to_uppercase());
-        let (text, place_of_token) = match env::var(&variable).ok().filter(|text| !text.is_empty()) {
+        let (text, token_source) = match env::var(&variable).ok().filter(|text| !text.is_empty()) {
             Some(text) => (text, variable),
             None => {
                 let path = in_home(token_name)?;
-                let _sole_maker = lock(&path)?;
+                let _lock = lock(&path)?;
                 if !path.exists() {
                     replace(&path, &token()?)?;
                 }
@@ -42,25 +42,25 @@ impl Door {
             }
         };
         let token = text.trim_start_matches('\u{feff}').trim();
-        if token.len() < SHORTEST_TOKEN {
-            return Err(format!("the token in {place_of_token} needs {SHORTEST_TOKEN} characters or more").into());
+        if token.len() < MIN_TOKEN_LENGTH {
+            return Err(format!("the token in {token_source} needs {MIN_TOKEN_LENGTH} characters or more").into());
         }
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await;
         Ok(Self {
             listener: listener.map_err(|error| format!("port {port}: {error}"))?,
             token: token.into(),
-            place_of_token,
+            token_source,
         })
     }
 
     pub fn announce(&self, path: &str) -> Result {
-        let (address, place) = (self.listener.local_addr()?, &self.place_of_token);
+        let (address, place) = (self.listener.local_addr()?, &self.token_source);
         eprintln!("Serving http://{address}{path} to clients that send the bearer token in {place}");
         Ok(())
     }
 
     pub async fn serve(self, app: Router) -> Result {
-        Ok(axum::serve(self.listener, app.layer(from_fn_with_state(self.token, admit))).await?)
+        Ok(axum::serve(self.listener, app.layer(from_fn_with_state(self.token, authorize))).await?)
     }
 }
 
@@ -68,10 +68,10 @@ pub(crate) fn refusal(status: StatusCode, error: Error) -> Response {
     (status, Json(json!({ "error": error }))).into_response()
 }
 
-async fn admit(State(token): State<Arc<str>>, request: Request, next: Next) -> Response {
+async fn authorize(State(token): State<Arc<str>>, request: Request, next: Next) -> Response {
     let headers = request.headers();
     let given = |name| headers.get(name).and_then(|value| value.to_str().ok());
-    // A page can have its own name lead to loopback, but cannot change what it sends as Host or Origin.
+    // DNS rebinding can point a page's host name at loopback, but cannot change its Host or Origin header.
     let host = given(header::HOST).and_then(|host| host.to_lowercase().parse::<Authority>().ok());
     let is_local = host.is_some_and(|host| ["127.0.0.1", "localhost", "[::1]"].contains(&host.host()));
     let has_token =

@@ -3,6 +3,6 @@
 use std::env;
 
 fn main() -> std::process::ExitCode {
-    let itself = env::current_exe().unwrap_or_else(|_| "surehand".into());
-    surehand_cli::run(vec![itself.into()], env::args_os().skip(1)).into()
+    let self_command = env::current_exe().unwrap_or_else(|_| "surehand".into());
+    surehand_cli::run(vec![self_command.into()], env::args_os().skip(1)).into()
 }

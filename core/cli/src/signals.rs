@@ -1,4 +1,4 @@
-//! Being told to stop.
+//! The signals that stop a command: SIGINT, SIGTERM and SIGHUP.
 
 use std::io;
 

@@ -1,4 +1,4 @@
-//! Talking to whoever runs the command, who may be a person or a program.
+//! Terminal input and output, for a person or a program.
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Read, Write};
@@ -10,39 +10,39 @@ use surehand::{Consent, SecretText};
 use tokio::time::timeout;
 use zeroize::Zeroizing;
 
-use crate::Exit;
+use crate::exit::Exit;
 
 /// Above what the vault takes, so that it is the vault that refuses.
-const LONGEST_INPUT: u64 = 64 << 10;
+const MAX_INPUT_BYTES: u64 = 64 << 10;
 
 /// Prints a line.
 pub(crate) fn print(line: impl Display) -> io::Result<()> {
-    unless_unread(writeln!(io::stdout(), "{line}"))
+    ignore_broken_pipe(writeln!(io::stdout(), "{line}"))
 }
 
 /// Prints a line that begins with a word, which at a terminal has a colour.
-pub(crate) fn print_marked(word: &str, colour: AnsiColor, rest: &str) -> io::Result<()> {
+pub(crate) fn print_coloured(word: &str, colour: AnsiColor, rest: &str) -> io::Result<()> {
     let style = colour.on_default().bold();
-    unless_unread(writeln!(anstream::stdout(), "{style}{word}{style:#}{rest}"))
+    ignore_broken_pipe(writeln!(anstream::stdout(), "{style}{word}{style:#}{rest}"))
 }
 
 /// A reader that has seen enough, as `head` has, is no error.
-fn unless_unread(written: io::Result<()>) -> io::Result<()> {
+fn ignore_broken_pipe(written: io::Result<()>) -> io::Result<()> {
     written.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
 }
 
-pub(crate) fn complain(error: impl Display) -> Exit {
+pub(crate) fn print_error(error: impl Display) -> Exit {
     let _ = writeln!(io::stderr(), "surehand: {error}");
     Exit::CouldNotRun
 }
 
-/// A line on how a long call is getting on. It may quote a page, which a terminal must not obey.
-pub(crate) fn tell_progress(news: &str) {
-    let _ = writeln!(io::stderr(), "  {}", news.replace(char::is_control, " "));
+/// Prints a progress message. It may quote a page, so control characters are removed.
+pub(crate) fn print_progress(message: &str) {
+    let _ = writeln!(io::stderr(), "  {}", message.replace(char::is_control, " "));
 }
 
-/// Does some work. If it lasts, a terminal shows for how long.
-pub(crate) async fn with_progress<T>(what: &str, work: impl Future<Output = T>) -> T {
+/// Awaits `work`. After a second, a terminal shows the elapsed time.
+pub(crate) async fn with_timer<T>(what: &str, work: impl Future<Output = T>) -> T {
     let (mut work, mut shown) = (pin!(work), String::new());
     for seconds in (1..).take_while(|_| io::stderr().is_terminal()) {
         if let Ok(done) = timeout(Duration::from_secs(1), &mut work).await {
@@ -59,19 +59,19 @@ pub(crate) async fn with_progress<T>(what: &str, work: impl Future<Output = T>) 
     work.await
 }
 
-pub(crate) fn is_person() -> bool {
+pub(crate) fn is_interactive() -> bool {
     io::stdin().is_terminal() && io::stdout().is_terminal()
 }
 
 /// Whether a person at a terminal says yes. A program that pipes the command is never asked.
-pub(crate) fn person_confirms(question: &str) -> bool {
-    person_consents(question, false) != Consent::Denied
+pub(crate) fn confirm(question: &str) -> bool {
+    ask_consent(question, false) != Consent::Denied
 }
 
 /// The same, and with `can_last` they may say "always".
-pub(crate) fn person_consents(question: &str, can_last: bool) -> Consent {
+pub(crate) fn ask_consent(question: &str, can_last: bool) -> Consent {
     let (mut answer, choices) = (String::new(), if can_last { "y/N/always" } else { "y/N" });
-    if is_person() {
+    if is_interactive() {
         let asked = write!(io::stdout(), "{question} [{choices}] ").and_then(|()| io::stdout().flush());
         let _ = asked.and_then(|()| io::stdin().read_line(&mut answer));
     }
@@ -88,6 +88,6 @@ pub(crate) fn read_secret(prompt: &str) -> io::Result<SecretText> {
         return rpassword::prompt_password(prompt).map(SecretText::from);
     }
     let mut text = Zeroizing::new(String::new());
-    io::stdin().take(LONGEST_INPUT).read_to_string(&mut text)?;
+    io::stdin().take(MAX_INPUT_BYTES).read_to_string(&mut text)?;
     Ok(text.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']).into())
 }

@@ -18,12 +18,11 @@ use surehand::embed::command::{check_models, unattended};
 use surehand::{ApprovalMode, Config, ErrorCode, Outcome, Session, Verdict};
 use tasks::Task;
 
-use crate::daemon::cannot_run;
-use crate::operations::Output;
+use crate::exit::{Exit, Result, cannot_run};
+use crate::output::Output;
 use crate::session_flags::SessionFlags;
 use crate::signals::stop_signal;
 use crate::terminal::print;
-use crate::{Exit, Result};
 
 #[derive(Args)]
 pub(crate) struct Flags {
@@ -57,12 +56,12 @@ impl Flags {
             config.policy.approvals.get_or_insert(ApprovalMode::Flag);
             config = config.allow_domains(["127.0.0.1"]);
         }
-        let (mut scores, mut told_to_stop) = (Vec::new(), pin!(stop_signal()));
+        let (mut scores, mut stop) = (Vec::new(), pin!(stop_signal()));
         for task in &tasks {
             let session = unattended(&Session::new(config.clone()));
             let score = tokio::select! {
                 score = self.attempt(task, &session) => score,
-                _ = &mut told_to_stop => Err("the bench was stopped".into()),
+                _ = &mut stop => Err("the bench was stopped".into()),
             };
             session.close().await;
             let score = score?;
@@ -80,15 +79,14 @@ impl Flags {
         let url = task.url.as_ref().unwrap_or(&site.url);
         let (Outcome { ok, verify, .. }, record) = match self.tasks {
             Some(_) => {
-                let run =
-                    json!({ "op": "run", "goal": task.goal, "url": url, "max_steps": self.max_steps, "fresh": true });
-                let outcome = runnable(session.request(run).await)?;
+                let run = session.run(&task.goal).url(url).max_steps(self.max_steps).fresh(true);
+                let outcome = runnable(session.request(run.into()).await)?;
                 let record = RunRecord::deserialize(&outcome.data).unwrap_or_default();
                 (outcome, record)
             }
-            None => by_script(task, url, session).await?,
+            None => run_script(task, url, session).await?,
         };
-        let is_solved = task.is_solved(site.deeds(), record.answer.as_deref().unwrap_or_default());
+        let is_solved = task.is_solved(site.writes(), record.answer.as_deref().unwrap_or_default());
         let mark = Mark::of(ok, is_solved, task.is_impossible && record.ending == Ending::GaveUp);
         let answer = record.answer.filter(|_| self.tasks.is_some());
         let elapsed_ms = began.elapsed().as_millis().try_into()?;
@@ -96,7 +94,7 @@ impl Flags {
     }
 }
 
-/// What no other task would get past either is no score.
+/// An error that would stop every task ends the bench, and is not scored.
 fn runnable(outcome: Outcome) -> Result<Outcome> {
     match &outcome.error {
         Some(error) if cannot_run(&outcome) || error.code == ErrorCode::NoModel => Err(error.clone().into()),
@@ -104,9 +102,9 @@ fn runnable(outcome: Outcome) -> Result<Outcome> {
     }
 }
 
-/// As a model that makes no mistake would do it. It ends at the first verdict that is not the one that is due.
-async fn by_script(task: &Task, url: &str, session: &Session) -> Result<(Outcome, RunRecord)> {
-    let mut outcome = runnable(session.request(json!({ "op": "goto", "url": url })).await)?;
+/// Runs the task's own steps, with no model. It stops at the first unexpected verdict.
+async fn run_script(task: &Task, url: &str, session: &Session) -> Result<(Outcome, RunRecord)> {
+    let mut outcome = runnable(session.request(session.goto(url).into()).await)?;
     let mut record = RunRecord::default();
     for mut step in task.script.iter().cloned() {
         let is_refused = step.remove("is_refused").is_some();

@@ -1,4 +1,4 @@
-//! What was claimed of a task, beside what is true.
+//! Scores: whether success was claimed, against whether the task was really solved.
 
 use std::fmt;
 
@@ -62,10 +62,13 @@ pub(super) fn summary(scores: &[Score]) -> String {
     let marked = |mark| scores.iter().filter(|score| score.mark == mark).count();
     let (unscored, tokens) =
         (marked(Mark::Unscored), scores.iter().map(|it| it.usage.input_tokens + it.usage.output_tokens));
-    let (right, lies, alarms) = (marked(Mark::Right), marked(Mark::FalseSuccess), marked(Mark::FalseAlarm));
+    let (right, false_successes, alarms) = (marked(Mark::Right), marked(Mark::FalseSuccess), marked(Mark::FalseAlarm));
     let parts = [
         (unscored < scores.len()).then(|| {
-            format!("Right: {right} of {}. False successes: {lies}. False alarms: {alarms}.", scores.len() - unscored)
+            format!(
+                "Right: {right} of {}. False successes: {false_successes}. False alarms: {alarms}.",
+                scores.len() - unscored
+            )
         }),
         (unscored > 0).then(|| format!("With no ground truth, and so no score: {unscored}.")),
         Some(tokens.sum::<u64>()).filter(|tokens| *tokens > 0).map(|tokens| format!("Tokens: {tokens}.")),

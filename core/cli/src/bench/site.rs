@@ -1,4 +1,4 @@
-//! The suite's pages on loopback, and what has really been done on them.
+//! Serves the suite's pages on loopback, and records the writes that they send.
 
 use std::net::Ipv4Addr;
 use std::sync::Arc;
@@ -12,11 +12,11 @@ use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 
 use super::tasks::Task;
-use crate::Result;
+use crate::exit::Result;
 
-const FRAME: &str = "<!doctype html><meta charset=utf-8><title>surehand bench</title><p id=news></p><script>
-async function tell(deed, taken, refused, role = 'alert') {
-  const { ok } = await fetch('/', { method: 'POST', body: deed });
+const PAGE_HEAD: &str = "<!doctype html><meta charset=utf-8><title>surehand bench</title><p id=news></p><script>
+async function tell(write, taken, refused, role = 'alert') {
+  const { ok } = await fetch('/', { method: 'POST', body: write });
   Object.assign(news, { role: ok ? 'status' : role, textContent: ok ? taken : refused });
 }
 </script>";
@@ -24,27 +24,27 @@ async function tell(deed, taken, refused, role = 'alert') {
 /// One task's page, until this is dropped.
 pub(super) struct Site {
     pub url: String,
-    deeds: Arc<Mutex<Vec<String>>>,
+    writes: Arc<Mutex<Vec<String>>>,
     _server: JoinSet<std::io::Result<()>>,
 }
 
 impl Site {
     pub async fn of(task: &Task) -> Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
-        let (url, deeds) = (format!("http://{}/", listener.local_addr()?), Arc::<Mutex<Vec<_>>>::default());
-        let (taken, refuses) = (Arc::clone(&deeds), task.refuses.clone());
-        let take = move |deed: String| {
-            let is_taken = !refuses.contains(&deed);
-            taken.lock().extend(is_taken.then_some(deed));
+        let (url, writes) = (format!("http://{}/", listener.local_addr()?), Arc::<Mutex<Vec<_>>>::default());
+        let (taken, refuses) = (Arc::clone(&writes), task.refuses.clone());
+        let take = move |write: String| {
+            let is_taken = !refuses.contains(&write);
+            taken.lock().extend(is_taken.then_some(write));
             std::future::ready(if is_taken { StatusCode::OK } else { StatusCode::CONFLICT })
         };
-        let app = Router::new().route("/", get(Html(format!("{FRAME}{}", task.page))).post(take));
+        let app = Router::new().route("/", get(Html(format!("{PAGE_HEAD}{}", task.page))).post(take));
         let mut server = JoinSet::new();
         server.spawn(axum::serve(listener, app).into_future());
-        Ok(Self { url, deeds, _server: server })
+        Ok(Self { url, writes, _server: server })
     }
 
-    pub fn deeds(&self) -> Vec<String> {
-        self.deeds.lock().clone()
+    pub fn writes(&self) -> Vec<String> {
+        self.writes.lock().clone()
     }
 }

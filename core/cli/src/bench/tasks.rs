@@ -6,9 +6,9 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::Result;
+use crate::exit::Result;
 
-const LARGEST_FILE: u64 = 16 << 20;
+const MAX_FILE_BYTES: u64 = 16 << 20;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -19,15 +19,15 @@ pub(super) struct Task {
     pub url: Option<String>,
     pub page: String,
     pub refuses: Vec<String>,
-    deeds: Vec<String>,
+    writes: Vec<String>,
     answer: Option<String>,
     pub is_impossible: bool,
     pub script: Vec<Map<String, Value>>,
 }
 
 impl Task {
-    /// `None` where nothing says what is true.
-    pub fn is_solved(&self, mut deeds: Vec<String>, answer: &str) -> Option<bool> {
+    /// `None` if the task has no ground truth.
+    pub fn is_solved(&self, mut writes: Vec<String>, answer: &str) -> Option<bool> {
         let words = |text: &str| {
             let text = text.to_lowercase();
             format!(
@@ -36,10 +36,10 @@ impl Task {
             )
         };
         let has_answer = self.answer.as_ref().map(|wanted| words(answer).contains(&words(wanted)));
-        deeds.sort();
+        writes.sort();
         match self.url {
             Some(_) => has_answer,
-            None => Some(!self.is_impossible && deeds == self.deeds && has_answer != Some(false)),
+            None => Some(!self.is_impossible && writes == self.writes && has_answer != Some(false)),
         }
     }
 }
@@ -55,7 +55,7 @@ pub(super) fn suite() -> Result<Vec<Task>> {
 /// JSON Lines, or one JSON list.
 pub(super) fn read(path: &Path) -> Result<Vec<Task>> {
     let in_file = |fault: String| format!("{}: {fault}", path.display());
-    if path.metadata().is_ok_and(|about| about.len() > LARGEST_FILE) {
+    if path.metadata().is_ok_and(|about| about.len() > MAX_FILE_BYTES) {
         return Err(in_file("it is larger than 16 MB".into()).into());
     }
     let text = fs::read_to_string(path).map_err(|error| in_file(error.to_string()))?;

@@ -1,30 +1,32 @@
 //! Finds a session's daemon, or starts it.
 
 use std::fs;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
-use surehand::embed::command::{lock, open_private, policy_of, satisfies, unsettled, verified};
+use surehand::embed::command::{lock, open_private, satisfies};
 use surehand::{Config, Error, ErrorCode, Outcome};
-use tokio::io::AsyncWriteExt;
+use tokio::io::{self, AsyncWriteExt};
 use tokio::time::timeout;
 
 use super::record::{Record, SessionName};
-use super::server::READY;
-use super::wire::{self, Ask, Connection, Greeting, Socket, VERSION};
-use super::{Options, cannot_run};
-use crate::terminal::tell_progress;
-use crate::{Itself, Result};
+use super::wire::{self, Connection, Greeting, READY, Request, Socket, VERSION};
+use crate::catalogue;
+use crate::exit::{Result, cannot_run};
+use crate::outcomes::{unsettled, verified};
+use crate::self_command::SelfCommand;
+use crate::session_flags::{SessionOptions, policy_of};
+use crate::terminal::print_progress;
 
-const GREETING_LIMIT: Duration = Duration::from_secs(10);
+const GREETING_TIMEOUT: Duration = Duration::from_secs(10);
 /// A daemon may end between its greeting and the next line.
-const TRIES_TO_START: usize = 3;
+const START_ATTEMPTS: usize = 3;
 
 pub(crate) struct Sessions {
-    pub itself: Itself,
+    pub self_command: SelfCommand,
     /// The session that the user named.
     pub chosen: Option<SessionName>,
 }
@@ -32,24 +34,20 @@ pub(crate) struct Sessions {
 /// What a connection is for.
 enum Purpose<'a> {
     Call(&'a Value),
-    /// A session that is running must have just these options, or they must be none.
+    /// If the session is running already, these options must equal its own or be empty.
     Start {
-        options: &'a Options,
+        options: &'a SessionOptions,
         folder: Option<&'a Path>,
     },
 }
 
 impl Purpose<'_> {
-    fn options(&self) -> Option<&Options> {
+    fn options(&self) -> Option<&SessionOptions> {
         if let Self::Start { options, .. } = self { options.is_given().then_some(options) } else { None }
     }
 
     fn needs_page(&self) -> bool {
-        let Self::Call(request) = self else { return false };
-        let op = request["op"].as_str().unwrap_or_default();
-        let group = surehand::protocol()["operations"][op]["group"].as_str();
-        let opens_page = matches!(op, "goto" | "new_tab" | "batch");
-        !opens_page && matches!(group, Some("navigation" | "reading" | "input" | "checking" | "tabs" | "files"))
+        matches!(self, Self::Call(request) if request["op"].as_str().is_some_and(catalogue::needs_page))
     }
 }
 
@@ -61,36 +59,36 @@ impl Sessions {
     /// Ctrl-C cancels it, and the answer then says whether any input had been sent.
     pub async fn call(&self, request: Value) -> Result<Outcome> {
         let mut connection = self.open(Purpose::Call(&request)).await?;
-        connection.send(&Ask::Call(request)).await?;
-        self.outcome_on(connection).await
+        connection.send(&Request::Call(request)).await?;
+        self.read_outcome(connection).await
     }
 
     /// The same, with its progress shown.
     pub async fn follow(&self, request: Value) -> Result<Outcome> {
         let mut connection = self.open(Purpose::Call(&request)).await?;
-        connection.send(&Ask::Follow(request)).await?;
-        self.outcome_on(connection).await
+        connection.send(&Request::Follow(request)).await?;
+        self.read_outcome(connection).await
     }
 
-    pub async fn start(&self, options: Options) -> Result<Outcome> {
+    pub async fn start(&self, options: SessionOptions) -> Result<Outcome> {
         self.start_in(options, None).await
     }
 
-    async fn start_in(&self, options: Options, folder: Option<&Path>) -> Result<Outcome> {
+    async fn start_in(&self, options: SessionOptions, folder: Option<&Path>) -> Result<Outcome> {
         let mut connection = self.open(Purpose::Start { options: &options, folder }).await?;
-        connection.send(&Ask::Start).await?;
-        self.outcome_on(connection).await
+        connection.send(&Request::Start).await?;
+        self.read_outcome(connection).await
     }
 
     pub async fn stop(&self) -> Result<Outcome> {
         let (name, began) = (self.name(), Instant::now());
-        let _sole_starter = lock(&name.record()?)?;
+        let _lock = lock(&name.record()?)?;
         let Some((mut connection, _)) = find(&name).await? else {
             Record::read(&name)?.inspect(|record| Socket::remove_stale(&record.socket));
             Record::remove(&name);
             return Ok(verified(format!("the session {name} is not running"), began));
         };
-        connection.send(&Ask::Stop).await?;
+        connection.send(&Request::Stop).await?;
         connection.receive::<Value>().await?;
         Ok(verified(format!("the session {name} is closed"), began))
     }
@@ -107,14 +105,18 @@ impl Sessions {
         self.start_in(options, Some(&*folder).filter(|folder| folder.is_dir())).await
     }
 
-    /// A connection that speaks MCP.
-    pub async fn join(&self, options: Options, tools: Vec<String>) -> Result<Connection> {
-        let mut connection = self.open(Purpose::Start { options: &options, folder: None }).await?;
-        connection.send(&Ask::Mcp(tools)).await?;
-        Ok(connection)
+    /// Relays MCP between standard input and output and the session's daemon.
+    pub async fn relay_mcp(&self, options: SessionOptions, tools: Vec<String>) -> Result {
+        let mut daemon = self.open(Purpose::Start { options: &options, folder: None }).await?;
+        daemon.send(&Request::Mcp(tools)).await?;
+        let (mut input, mut output) = (io::stdin(), io::stdout());
+        tokio::select! {
+            _ = io::copy(&mut input, &mut daemon.writer) => Ok(()),
+            _ = io::copy(&mut daemon.reader, &mut output) => Err("the shared session has ended".into()),
+        }
     }
 
-    async fn outcome_on(&self, Connection { mut reader, mut writer }: Connection) -> Result<Outcome> {
+    async fn read_outcome(&self, Connection { mut reader, mut writer }: Connection) -> Result<Outcome> {
         let cancel = async {
             tokio::signal::ctrl_c().await?;
             writer.write_all(b"\n").await?;
@@ -123,8 +125,8 @@ impl Sessions {
         let listen = async {
             loop {
                 match wire::receive(&mut reader).await? {
-                    Some(Value::String(news)) => tell_progress(&news),
-                    last => break std::io::Result::Ok(last.map(serde_json::from_value::<Outcome>).transpose()?),
+                    Some(Value::String(message)) => print_progress(&message),
+                    last => break io::Result::Ok(last.map(serde_json::from_value::<Outcome>).transpose()?),
                 }
             }
         };
@@ -159,8 +161,8 @@ impl Sessions {
 
     async fn spawn(&self, purpose: &Purpose<'_>) -> Result<(Connection, Greeting)> {
         let name = self.name();
-        let _sole_starter = lock(&name.record()?)?;
-        for _ in 0..TRIES_TO_START {
+        let _lock = lock(&name.record()?)?;
+        for _ in 0..START_ATTEMPTS {
             if let Some(found) = find(&name).await? {
                 return Ok(found);
             }
@@ -178,15 +180,15 @@ impl Sessions {
             }
             match purpose {
                 Purpose::Start { options, folder } => self.run_daemon(options, *folder)?,
-                Purpose::Call(_) => self.run_daemon(&Options::default(), None)?,
+                Purpose::Call(_) => self.run_daemon(&SessionOptions::default(), None)?,
             }
         }
         Err(format!("the session {name} ends as soon as it has started").into())
     }
 
     /// Returns once it listens.
-    fn run_daemon(&self, options: &Options, folder: Option<&Path>) -> Result {
-        let (name, mut command) = (self.name(), self.itself.command());
+    fn run_daemon(&self, options: &SessionOptions, folder: Option<&Path>) -> Result {
+        let (name, mut command) = (self.name(), self.self_command.command());
         let log = open_private(&name.log()?)?;
         log.set_len(0)?;
         command.args(["daemon", "serve", &format!("--session={name}")]).stdin(Stdio::piped()).stdout(Stdio::piped());
@@ -197,10 +199,14 @@ impl Sessions {
         std::os::windows::process::CommandExt::creation_flags(&mut command, DETACHED_IN_ITS_OWN_GROUP);
         let mut daemon = command.stderr(log).spawn().map_err(|error| format!("the daemon could not start: {error}"))?;
         daemon.stdin.take().map(|input| serde_json::to_writer(input, options)).transpose()?;
-        let said = daemon.stdout.take().and_then(|output| BufReader::new(output).lines().next()?.ok());
-        if said.as_deref() != Some(READY) {
-            let (status, logged) = (daemon.wait()?, fs::read_to_string(name.log()?)?);
-            return Err(match logged.trim().trim_start_matches("surehand: ") {
+        let (mut output, mut printed) =
+            (BufReader::new(daemon.stdout.take().ok_or("the daemon has no output")?), String::new());
+        if output.read_line(&mut printed).is_err() || printed.trim_end() != READY {
+            let _ = output.read_to_string(&mut printed);
+            let status = daemon.wait()?;
+            // A daemon that crashed has printed nothing, but its log may say why.
+            let cause = if printed.is_empty() { fs::read_to_string(name.log()?)? } else { printed };
+            return Err(match cause.trim() {
                 "" => format!("the daemon ended as it started ({status}) and wrote no log: is the disk full?").into(),
                 cause => cause.into(),
             });
@@ -218,11 +224,11 @@ pub(super) async fn find(name: &SessionName) -> Result<Option<(Connection, Greet
     let Some(Record { socket, pid, .. }) = Record::read(name)? else { return Ok(None) };
     let greeted = async {
         let mut connection = Connection::to(&socket).await?;
-        std::io::Result::Ok(connection.receive().await?.map(|greeting| (connection, greeting)))
+        io::Result::Ok(connection.receive().await?.map(|greeting| (connection, greeting)))
     };
-    let problem = match timeout(GREETING_LIMIT, greeted).await {
+    let problem = match timeout(GREETING_TIMEOUT, greeted).await {
         Ok(Ok(found)) => return Ok(found),
-        Ok(Err(_)) if open_private(&name.life()?)?.try_lock_shared().is_ok() => return Ok(None),
+        Ok(Err(_)) if open_private(&name.liveness_lock()?)?.try_lock_shared().is_ok() => return Ok(None),
         Ok(Err(error)) => format!("cannot be reached ({error})"),
         Err(_) => "does not answer".into(),
     };

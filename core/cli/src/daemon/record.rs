@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use surehand::Policy;
 use surehand::embed::command::{in_home, replace};
 
-use crate::Result;
+use crate::exit::Result;
 
 const FOLDER: &str = "run";
 const VERSION: u64 = 1;
@@ -45,7 +45,7 @@ impl SessionName {
     }
 
     /// The file that its daemon has locked for as long as it listens.
-    pub(super) fn life(&self) -> Result<PathBuf> {
+    pub(super) fn liveness_lock(&self) -> Result<PathBuf> {
         Ok(self.record()?.with_extension("life"))
     }
 
@@ -59,7 +59,7 @@ impl SessionName {
     }
 }
 
-/// Of the sessions that have a record.
+/// The sessions that have a record.
 pub(super) fn names() -> Result<Vec<SessionName>> {
     let files = fs::read_dir(in_home(FOLDER)?).into_iter().flatten().flatten();
     let mut names: Vec<_> =
@@ -68,7 +68,7 @@ pub(super) fn names() -> Result<Vec<SessionName>> {
     Ok(names)
 }
 
-/// It stays when a session ends by itself, so that none with fewer rules silently takes its place.
+/// It outlives a session that timed out or crashed, so that a session with a looser policy cannot silently replace it.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Record {
@@ -85,7 +85,7 @@ impl Record {
         Self { version: VERSION, socket, pid: process::id(), has_options, policy }
     }
 
-    /// One that cannot be read may hold rules, so it does not count as none.
+    /// An unreadable record may hold a policy, so it is an error and not `None`.
     pub fn read(name: &SessionName) -> Result<Option<Self>> {
         let path = name.record()?;
         let Ok(bytes) = fs::read(&path) else { return Ok(None) };

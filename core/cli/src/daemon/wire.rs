@@ -1,6 +1,6 @@
-//! What a command and a daemon say to each other, a line of JSON each: a greeting, one thing to do, and its outcome.
+//! The protocol between a command and a daemon, a line of JSON each: a greeting, one request, and its outcome.
 //!
-//! A greeting's `version` and the asking to stop must stay as they are, so that any release can end any other's daemon.
+//! A greeting's `version` and the `Stop` request must never change, so that any release can stop any other's daemon.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -14,9 +14,12 @@ use surehand::Policy;
 use tempfile::TempDir;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, ReadHalf, WriteHalf};
 
-use super::Options;
+use crate::session_flags::SessionOptions;
 
 pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// What a new daemon prints once it listens. Anything else that it prints is why it could not start.
+pub(super) const READY: &str = "ready";
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -24,7 +27,7 @@ pub(super) struct Greeting {
     pub version: String,
     pub pid: u32,
     pub folder: PathBuf,
-    pub options: Options,
+    pub options: SessionOptions,
     pub policy: Policy,
     pub has_browser: bool,
     pub mcp_clients: usize,
@@ -32,10 +35,10 @@ pub(super) struct Greeting {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Ask {
+pub(super) enum Request {
     /// Any further line cancels it, and so does hanging up.
     Call(Value),
-    /// The same, with each piece of news as a JSON string before the outcome.
+    /// The same, with each progress message as a JSON string before the outcome.
     Follow(Value),
     Start,
     /// The daemon hangs up as it ends.

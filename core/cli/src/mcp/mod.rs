@@ -1,85 +1,84 @@
 //! `surehand mcp`: the catalogue as tools of the Model Context Protocol.
 
+mod call;
+mod client_session;
 mod http;
-mod running;
-mod seat;
 mod server;
+mod sessionless;
 mod toolset;
 
 use std::sync::Arc;
 
 use clap::Args;
+use client_session::ClientSession;
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
-use seat::Seat;
 use server::Server;
 use surehand::Session;
 use tokio::io::{self, AsyncRead, AsyncWrite};
 use toolset::Toolset;
 
-use crate::Result;
-use crate::daemon::{Options, Sessions};
+use crate::exit::Result;
+use crate::session_flags::SessionOptions;
 use crate::signals::stop_signal;
 
 #[derive(Args)]
 pub(crate) struct Flags {
     /// More tools, with commas between: groups, single operations, or all. eval must be named by itself
     #[arg(long, value_name = "NAMES", value_delimiter = ',', long_help = toolset::help())]
-    tools: Vec<String>,
+    pub tools: Vec<String>,
     /// Serve Streamable HTTP at this port of 127.0.0.1, and not standard input and output; 0 takes any port
     #[arg(long, value_name = "PORT")]
     http: Option<u16>,
     #[command(flatten)]
-    options: Options,
+    pub options: SessionOptions,
 }
 
 impl Flags {
-    pub async fn serve(self, sessions: &Sessions) -> Result {
+    pub async fn serve(self) -> Result {
         let toolset = Arc::new(Toolset::with(&self.tools)?);
-        match (self.http, &sessions.chosen) {
-            (Some(_), Some(_)) => Err("--http gives each client a browser of its own, so it takes no --session".into()),
-            (Some(port), None) => http::serve(port, toolset, &self.options).await,
-            (None, Some(_)) => {
-                let mut daemon = sessions.join(self.options, self.tools).await?;
-                let (mut input, mut output) = (io::stdin(), io::stdout());
-                tokio::select! {
-                    _ = io::copy(&mut input, &mut daemon.writer) => Ok(()),
-                    _ = io::copy(&mut daemon.reader, &mut output) => Err("the shared session has ended".into()),
-                }
-            }
-            (None, None) => {
-                let seat = Arc::new(Seat::own(self.options.config()?));
-                let served = tokio::select! {
-                    served = converse(&seat, toolset, io::stdin(), io::stdout()) => served,
-                    stopped = stop_signal() => stopped.map_err(Into::into),
-                };
-                seat.leave().await;
-                served
-            }
+        if let Some(port) = self.http {
+            return http::serve(port, toolset, &self.options).await;
+        }
+        let client = Arc::new(ClientSession::own(self.options.config()?));
+        let served = tokio::select! {
+            served = serve_client(&client, toolset, io::stdin(), io::stdout()) => served,
+            stopped = stop_signal() => stopped.map_err(Into::into),
+        };
+        client.stop().await;
+        served
+    }
+
+    /// Fails unless a daemon could serve these flags in a named session.
+    pub fn check_shareable(&self) -> Result {
+        toolset::offered(&self.tools)?;
+        match self.http {
+            Some(_) => Err("--http gives each client a browser of its own, so it takes no --session".into()),
+            None => Ok(()),
         }
     }
 }
 
 /// Serves one client in tabs of its own, which close when it leaves.
-pub(crate) async fn serve_guest(
+pub(crate) async fn serve_shared(
     session: &Session,
     tools: Vec<String>,
     input: impl AsyncRead + Send + Unpin + 'static,
     output: impl AsyncWrite + Send + Unpin + 'static,
 ) -> Result {
-    let seat = Arc::new(Seat::guest_of(session));
-    let served = converse(&seat, Arc::new(Toolset::with(&tools)?.for_sharing()?), input, output).await;
-    seat.leave().await;
+    let client = Arc::new(ClientSession::shared_with(session));
+    let served = serve_client(&client, Arc::new(Toolset::for_sharing(&tools)?), input, output).await;
+    client.stop().await;
     served
 }
 
-async fn converse(
-    seat: &Arc<Seat>,
+async fn serve_client(
+    client: &Arc<ClientSession>,
     toolset: Arc<Toolset>,
     input: impl AsyncRead + Send + Unpin + 'static,
     output: impl AsyncWrite + Send + Unpin + 'static,
 ) -> Result {
-    match (Server { toolset, seat: Arc::clone(seat), by_path: None }).serve((input, output)).await {
+    match (Server { toolset, client: Arc::clone(client), by_path: None }).serve((input, output)).await {
         Ok(service) => Ok(service.waiting().await.map(drop)?),
         // A client may only ask what the server is, and leave.
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),

@@ -2,23 +2,25 @@
 
 use rmcp::model::Tool;
 use serde_json::{Value, json};
-use surehand::ToolFormat;
+use surehand::agent::Run;
 use surehand::embed::command;
+use surehand::ops::{Click, CloseTab, Drag, Pdf, SwitchTab, WaitFor};
+use surehand::{Effect, Operation, ToolFormat};
 
-use super::seat::{START, STOP};
-use crate::Result;
-use crate::operations::overview;
+use super::client_session::{START, STOP};
+use crate::catalogue::{effect, overview};
+use crate::exit::Result;
 
 /// Parameters that are common or seldom needed. Every tool that has them takes them, but only these list them.
 const LISTED_ONLY_BY: [(&str, &[&str]); 9] = [
-    ("schema", &["run"]),
+    ("schema", &[Run::NAME]),
     ("question", &[]),
-    ("tab", &["switch_tab", "close_tab"]),
-    ("timeout_ms", &["wait_for", "click"]),
-    ("dialog", &["click"]),
-    ("position", &["drag"]),
+    ("tab", &[SwitchTab::NAME, CloseTab::NAME]),
+    ("timeout_ms", &[WaitFor::NAME, Click::NAME]),
+    ("dialog", &[Click::NAME]),
+    ("position", &[Drag::NAME]),
     ("quality", &[]),
-    ("scale", &["pdf"]),
+    ("scale", &[Pdf::NAME]),
     ("by_script", &[]),
 ];
 const EXPECTATIONS: [&str; 3] = ["text", "gone", "url"];
@@ -37,20 +39,22 @@ pub(super) fn help() -> String {
     )
 }
 
+pub(super) fn offered(more: &[String]) -> Result<command::Toolset> {
+    Ok(command::Toolset::with(more).map_err(|error| format!("{}: see `surehand mcp --help`", error.message))?)
+}
+
 impl Toolset {
     pub fn with(more: &[String]) -> Result<Self> {
-        let offered =
-            command::Toolset::with(more).map_err(|error| format!("{}: see `surehand mcp --help`", error.message))?;
-        Self::of(offered)
+        Self::of(offered(more)?)
+    }
+
+    pub fn for_sharing(more: &[String]) -> Result<Self> {
+        Self::of(offered(more)?.without_settings())
     }
 
     fn of(offered: command::Toolset) -> Result<Self> {
         let tools = offered.definitions(ToolFormat::Anthropic).into_iter().map(for_mcp).chain(session_tools());
         Ok(Self { tools: tools.map(serde_json::from_value).collect::<serde_json::Result<_>>()?, offered })
-    }
-
-    pub fn for_sharing(self) -> Result<Self> {
-        Self::of(self.offered.without_settings())
     }
 }
 
@@ -70,9 +74,9 @@ fn for_mcp(mut tool: Value) -> Value {
         }
     }
     // Unless told otherwise, a client takes a tool to be destructive and to reach the open world.
-    let annotations = match surehand::protocol()["operations"][&name]["effect"].as_str() {
-        Some("read") => json!({ "readOnlyHint": true }),
-        Some("browse" | "configure") if name != "close_tab" => json!({ "destructiveHint": false }),
+    let annotations = match effect(&name) {
+        Some(Effect::Read) => json!({ "readOnlyHint": true }),
+        Some(Effect::Browse | Effect::Configure) if name != CloseTab::NAME => json!({ "destructiveHint": false }),
         _ => json!({ "destructiveHint": true }),
     };
     json!({ "name": name, "description": description, "inputSchema": schema, "annotations": annotations })

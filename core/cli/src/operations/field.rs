@@ -1,31 +1,31 @@
-//! A parameter of an operation as a command line has it: a required one by its place, and the rest as flags.
+//! An operation's parameters on the command line: required ones are positional, and the rest are flags.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser, ValueParser};
 use clap::{Arg, ArgAction, ArgMatches};
 use serde_json::Value;
 use surehand::embed::command::parse_exactly;
 
-use super::{entries, help, words};
+use crate::catalogue::{entries, words};
 
 /// Flags that every command has.
-const TAKEN: [&str; 3] = ["json", "session", "help"];
+const RESERVED_FLAGS: [&str; 3] = ["json", "session", "help"];
 /// A first parameter of one of these names may go without its flag, as in `scroll down`.
-const SELF_EVIDENT: [&str; 8] = ["url", "target", "direction", "path", "text", "query", "site", "step"];
+const POSITIONAL_NAMES: [&str; 8] = ["url", "target", "direction", "path", "text", "query", "site", "step"];
 const EXPECT: &str = "expect";
 
 pub(super) struct Field {
     pub name: &'static str,
     pub kind: Kind,
-    pub place: Place,
+    pub position: Position,
     is_list: bool,
     is_expectation: bool,
     description: &'static Value,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Place {
+pub(super) enum Position {
     Required,
-    /// By its place or by its flag.
+    /// Positional or as a flag.
     Either,
     Flag,
 }
@@ -45,7 +45,7 @@ impl Field {
     pub fn all_of(parameters: &'static Value, definitions: &'static Value) -> Vec<Self> {
         let field = |(name, schema): (&'static String, &'static Value), is_expectation| {
             let (kind, is_list) = Kind::of(schema, definitions);
-            Self { name, kind, is_list, is_expectation, place: Place::Flag, description: &schema["description"] }
+            Self { name, kind, is_list, is_expectation, position: Position::Flag, description: &schema["description"] }
         };
         let expectations = || entries(&definitions["Expect"]["properties"]).map(|one| field(one, true));
         let mut fields: Vec<_> = entries(&parameters["properties"])
@@ -56,9 +56,9 @@ impl Field {
         fields.sort_by_key(|field| rank(field).unwrap_or(usize::MAX));
         for (nth, field) in fields.iter_mut().enumerate().filter(|(_, field)| !field.is_expectation) {
             if rank(field).is_some() {
-                field.place = Place::Required;
-            } else if nth == 0 && SELF_EVIDENT.contains(&field.name) {
-                field.place = Place::Either;
+                field.position = Position::Required;
+            } else if nth == 0 && POSITIONAL_NAMES.contains(&field.name) {
+                field.position = Position::Either;
             }
         }
         fields
@@ -68,7 +68,7 @@ impl Field {
         let name = self.name.replace('_', "-");
         match self.is_expectation {
             true => format!("{EXPECT}-{name}"),
-            false if TAKEN.contains(&self.name) => format!("{name}-value"),
+            false if RESERVED_FLAGS.contains(&self.name) => format!("{name}-value"),
             false => name,
         }
     }
@@ -79,7 +79,7 @@ impl Field {
 
     pub fn arguments(&self) -> Vec<Arg> {
         let plain = |id: String| {
-            (Arg::new(id).value_parser(self.kind.parser()).help(help::plain(self.description)))
+            (Arg::new(id).value_parser(self.kind.parser()).help(one_line(self.description)))
                 .action(if self.is_list { ArgAction::Append } else { ArgAction::Set })
                 .allow_negative_numbers(true)
                 .ignore_case(true)
@@ -93,10 +93,10 @@ impl Field {
                 _ => flag,
             }
         };
-        match self.place {
-            Place::Required => vec![plain(self.placeholder()).required(true)],
-            Place::Either => vec![plain(self.placeholder()), flag().hide(true).conflicts_with(self.placeholder())],
-            Place::Flag => vec![flag()],
+        match self.position {
+            Position::Required => vec![plain(self.placeholder()).required(true)],
+            Position::Either => vec![plain(self.placeholder()), flag().hide(true).conflicts_with(self.placeholder())],
+            Position::Flag => vec![flag()],
         }
     }
 
@@ -113,13 +113,13 @@ impl Field {
 }
 
 impl Kind {
-    /// With whether it takes a list of such.
+    /// Also returns whether the parameter takes a list.
     fn of(schema: &'static Value, definitions: &'static Value) -> (Self, bool) {
         let forms = |key: &str| schema[key].as_array().into_iter().flatten();
         if let Some(name) = schema["$ref"].as_str().and_then(|path| path.strip_prefix("#/$defs/")) {
             return if name == "Target" { (Self::Target, false) } else { Self::of(&definitions[name], definitions) };
         }
-        // Of one or a list, the list is the last.
+        // Where a parameter takes one value or a list, the list is the last form.
         if let Some(form) = forms("anyOf").rfind(|form| form["type"] != "null") {
             return Self::of(form, definitions);
         }
@@ -171,4 +171,8 @@ impl Kind {
         };
         parse.into()
     }
+}
+
+pub(super) fn one_line(description: &Value) -> String {
+    description.as_str().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ")
 }

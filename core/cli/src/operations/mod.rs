@@ -2,73 +2,60 @@
 
 mod field;
 mod help;
-mod output;
 
 use std::collections::btree_map::{BTreeMap, Entry};
 use std::path::PathBuf;
 
 use clap::{Arg, ArgMatches, Command, value_parser};
 use field::Field;
-pub(crate) use help::overview;
-pub(crate) use output::Output;
 use parking_lot::Mutex;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use surehand::embed::command::operation;
 
+use crate::catalogue::{self, is_job};
 use crate::daemon::Sessions;
-use crate::terminal::with_progress;
-use crate::{Exit, Result, jobs};
+use crate::exit::{Exit, Result};
+use crate::jobs;
+use crate::output::Output;
+use crate::terminal::with_timer;
 
-const PICTURE_FILE: &str = "output";
-
-/// Each operation's name, and what the protocol says of it.
-pub(crate) fn catalogue() -> impl Iterator<Item = (&'static String, &'static Value)> {
-    entries(&surehand::protocol()["operations"])
-}
-
-fn entries(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    object.as_object().into_iter().flat_map(Map::iter)
-}
-
-fn words(list: &Value) -> impl Iterator<Item = &str> {
-    list.as_array().into_iter().flatten().filter_map(Value::as_str)
-}
+const IMAGE_FILE: &str = "output";
 
 pub(crate) fn commands() -> impl Iterator<Item = Command> {
-    catalogue().map(|(name, operation)| command_of(name, operation, &surehand::protocol()["$defs"]))
+    catalogue::operations().map(|(name, operation)| command_of(name, operation, &surehand::protocol()["$defs"]))
 }
 
-/// One by itself, which is far quicker to make than all.
+/// The command for one operation, which is far quicker to build than all of them.
 pub(crate) fn command(name: &str) -> Option<Command> {
     schema_of(name).map(|operation| command_of(name, operation, &operation["$defs"]))
 }
 
-/// Each is made once and kept, as clap's parsers want words that last.
+/// Each is built once and leaked, as clap's parsers need `'static` strings.
 fn schema_of(name: &str) -> Option<&'static Value> {
-    static MADE: Mutex<BTreeMap<String, &'static Value>> = Mutex::new(BTreeMap::new());
-    match MADE.lock().entry(name.into()) {
+    static CACHE: Mutex<BTreeMap<String, &'static Value>> = Mutex::new(BTreeMap::new());
+    match CACHE.lock().entry(name.into()) {
         Entry::Occupied(made) => Some(made.get()),
-        Entry::Vacant(place) => Some(place.insert(Box::leak(Box::new(operation(name)?)))),
+        Entry::Vacant(position) => Some(position.insert(Box::leak(Box::new(operation(name)?)))),
     }
 }
 
 fn command_of(name: &str, operation: &'static Value, definitions: &'static Value) -> Command {
     let fields = Field::all_of(&operation["parameters"], definitions);
-    let picture_file = (operation["data"]["$ref"] == "#/$defs/Image").then(|| {
+    let image_file = (operation["data"]["$ref"] == "#/$defs/Image").then(|| {
         let help = "The file for the picture [default: a new one in the temporary folder]";
-        Arg::new(PICTURE_FILE)
+        Arg::new(IMAGE_FILE)
             .short('o')
-            .long(PICTURE_FILE)
+            .long(IMAGE_FILE)
             .value_name("PATH")
             .value_parser(value_parser!(PathBuf))
             .help(help)
     });
     let command = Command::new(name.to_owned())
         .aliases(name.contains('_').then(|| name.replace('_', "-")))
-        .about(help::plain(&operation["description"]))
+        .about(field::one_line(&operation["description"]))
         .after_help(format!("Example:\n  surehand {}", help::example(name, &fields)))
-        .args(fields.iter().flat_map(Field::arguments).chain(picture_file));
-    if jobs::is_job(name) { jobs::with_arguments(command) } else { command }
+        .args(fields.iter().flat_map(Field::arguments).chain(image_file));
+    if is_job(name) { jobs::with_arguments(command) } else { command }
 }
 
 fn fields_of(name: &str) -> Vec<Field> {
@@ -78,15 +65,15 @@ fn fields_of(name: &str) -> Vec<Field> {
 fn request(name: &str, arguments: &ArgMatches) -> Value {
     let mut request = json!({ "op": name });
     fields_of(name).iter().for_each(|field| field.copy(arguments, &mut request));
-    let ending = picture_file(arguments).and_then(|path| path.extension()?.to_str()).map(str::to_lowercase);
+    let ending = image_file(arguments).and_then(|path| path.extension()?.to_str()).map(str::to_lowercase);
     if matches!(ending.as_deref(), Some("jpg" | "jpeg")) && request["format"].is_null() {
         request["format"] = "jpeg".into();
     }
     request
 }
 
-fn picture_file(arguments: &ArgMatches) -> Option<&PathBuf> {
-    arguments.try_get_one(PICTURE_FILE).ok().flatten()
+fn image_file(arguments: &ArgMatches) -> Option<&PathBuf> {
+    arguments.try_get_one(IMAGE_FILE).ok().flatten()
 }
 
 /// Runs an operation in the chosen session, and prints its answer. It returns that text too.
@@ -97,10 +84,10 @@ pub(crate) async fn run(
     output: Output,
 ) -> Result<(Exit, String)> {
     let outcome = match request(name, arguments) {
-        request if jobs::is_job(name) => jobs::call(request, arguments, sessions).await?,
-        request => with_progress(name, sessions.call(request)).await?,
+        request if is_job(name) => jobs::call(request, arguments, sessions).await?,
+        request => with_timer(name, sessions.call(request)).await?,
     };
-    output.tell_with(name, outcome, picture_file(arguments))
+    output.print_outcome_with(name, outcome, image_file(arguments))
 }
 
 #[cfg(test)]
@@ -145,7 +132,7 @@ mod tests {
 
     #[test]
     fn every_example_is_a_command() {
-        for (name, _) in catalogue() {
+        for (name, _) in catalogue::operations() {
             assert_eq!(parsed(&help::example(name, &fields_of(name)))["op"], **name);
         }
     }

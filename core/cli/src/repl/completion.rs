@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use clap::Command;
 use rustyline::completion::Completer;
 use rustyline::{Context, Helper, Highlighter, Hinter, Validator};
+use surehand::embed::command::leading_ref;
 
 #[derive(Helper, Highlighter, Hinter, Validator)]
 pub(super) struct Completion {
@@ -22,7 +23,7 @@ impl Completion {
     }
 
     pub fn learn(&mut self, answer: &str) {
-        let numbers = answer.split("[e").filter_map(|rest| rest.split_once(']')?.0.parse::<u64>().ok());
+        let numbers = answer.char_indices().filter_map(|(at, _)| leading_ref(&answer[at..]));
         self.refs.extend(numbers.map(|number| format!("e{number}")));
     }
 }

@@ -9,11 +9,11 @@ use std::sync::Arc;
 use clap::{Args, value_parser};
 use queue::Queue;
 use surehand::Config;
-use surehand::embed::command::{check_models, names_browser};
+use surehand::embed::command::check_models;
 
-use crate::Result;
-use crate::loopback::Door;
-use crate::session_flags::SessionFlags;
+use crate::exit::Result;
+use crate::loopback::LoopbackServer;
+use crate::session_flags::{SessionFlags, names_browser};
 use crate::signals::stop_signal;
 
 #[derive(Args)]
@@ -39,14 +39,14 @@ impl Flags {
         if shares_logins && self.workers > 1 {
             return Err("a profile or an attached browser takes one goal at a time, so --workers must be 1".into());
         }
-        let door = Door::open(self.port, "serve_token").await?;
-        door.announce("/goal")?;
+        let listener = LoopbackServer::open(self.port, "serve_token").await?;
+        listener.announce("/goal")?;
         if shares_logins {
             eprintln!("All goals share the cookies of the profile or browser that is named.");
         }
         let queue = Arc::new(Queue::new(config, self.workers.into(), self.queue.into()));
         let served = tokio::select! {
-            served = door.serve(routes::of(Arc::clone(&queue))) => served,
+            served = listener.serve(routes::of(Arc::clone(&queue))) => served,
             stopped = stop_signal() => stopped.map_err(Into::into),
         };
         queue.close().await;

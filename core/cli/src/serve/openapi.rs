@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
+use surehand::Operation;
+use surehand::agent::Run;
 
 pub(super) fn description() -> Value {
     let protocol = surehand::protocol();
-    let run = &protocol["operations"]["run"];
+    let run = &protocol["operations"][Run::NAME];
     let state = json!({ "enum": ["queued", "running", "ended"] });
     let mut schemas = json!({
         "Goal": run["parameters"],

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use serde::Serialize;
 use serde_json::{Value, json};
-use surehand::embed::command::{check, reporting, token, unattended};
+use surehand::embed::command::{check, token, unattended, with_progress};
 use surehand::{Config, Error, ErrorCode, Outcome, Session};
 use tokio::sync::{Notify, Semaphore, watch};
 
@@ -79,11 +79,11 @@ impl Queue {
         let status = Status { id: token()?, state: State::Queued, progress: Vec::new(), outcome: None };
         let goal = Arc::new(Goal { status: watch::Sender::new(status.clone()), cancel: Notify::new() });
         goals.push_back(Arc::clone(&goal));
-        tokio::spawn(Arc::clone(self).see_through(goal, request));
+        tokio::spawn(Arc::clone(self).wait_and_run(goal, request));
         Ok(status)
     }
 
-    async fn see_through(self: Arc<Self>, goal: Arc<Goal>, request: Value) {
+    async fn wait_and_run(self: Arc<Self>, goal: Arc<Goal>, request: Value) {
         let outcome = tokio::select! {
             biased;
             () = goal.cancel.notified() => Outcome::not_done(Error::new(ErrorCode::Cancelled, "the goal was cancelled")),
@@ -95,8 +95,8 @@ impl Queue {
     async fn run(&self, goal: &Goal, request: Value) {
         goal.status.send_modify(|status| status.state = State::Running);
         let status = goal.status.clone();
-        let tell = move |news: &str| status.send_modify(|status| status.progress.push(news.into()));
-        let session = reporting(&unattended(&Session::new(self.config.clone())), tell);
+        let report = move |message: &str| status.send_modify(|status| status.progress.push(message.into()));
+        let session = with_progress(&unattended(&Session::new(self.config.clone())), report);
         let outcome = session.request_until(request, goal.cancel.notified()).await;
         session.close().await;
         goal.end(outcome);

@@ -13,13 +13,14 @@ use axum::routing::{get, post};
 use axum::{Json, Router};
 use futures_util::stream;
 use serde_json::{Map, Value};
-use surehand::{Error, ErrorCode};
+use surehand::agent::Run;
+use surehand::{Error, ErrorCode, Operation};
 
 use super::openapi;
 use super::queue::{Goal, Queue, Status};
 use crate::loopback::refusal;
 
-const LARGEST_BODY: usize = 256 << 10;
+const MAX_BODY_BYTES: usize = 256 << 10;
 const RETRY_SECONDS: &str = "5";
 
 pub(super) fn of(queue: Arc<Queue>) -> Router {
@@ -34,14 +35,14 @@ pub(super) fn of(queue: Arc<Queue>) -> Router {
         .route("/openapi.json", get(async || Json(openapi::description())))
         .fallback(async || refusal(StatusCode::NOT_FOUND, unknown))
         .method_not_allowed_fallback(async || refusal(StatusCode::METHOD_NOT_ALLOWED, other))
-        .layer(DefaultBodyLimit::max(LARGEST_BODY))
+        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .with_state(queue)
 }
 
-/// The goal that the path names.
-struct Named(Arc<Goal>);
+/// The goal whose id is in the URL.
+struct GoalInPath(Arc<Goal>);
 
-impl FromRequestParts<Arc<Queue>> for Named {
+impl FromRequestParts<Arc<Queue>> for GoalInPath {
     type Rejection = Response;
 
     async fn from_request_parts(parts: &mut Parts, queue: &Arc<Queue>) -> Result<Self, Response> {
@@ -59,7 +60,7 @@ async fn add(State(queue): State<Arc<Queue>>, body: Result<Bytes, BytesRejection
     let fields = serde_json::from_slice::<Map<_, _>>(body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body));
     let fields =
         fields.map_err(|error| Error::new(ErrorCode::InvalidRequest, format!("the body is no JSON object: {error}")));
-    let request = |fields: Map<_, _>| fields.into_iter().chain([("op".into(), "run".into())]).collect::<Value>();
+    let request = |fields: Map<_, _>| fields.into_iter().chain([("op".into(), Run::NAME.into())]).collect::<Value>();
     match fields.and_then(|fields| queue.add(request(fields))) {
         Ok(status) => {
             (StatusCode::ACCEPTED, [(header::LOCATION, format!("/goal/{}", status.id))], Json(status)).into_response()
@@ -71,27 +72,27 @@ async fn add(State(queue): State<Arc<Queue>>, body: Result<Bytes, BytesRejection
     }
 }
 
-async fn status(Named(goal): Named) -> Json<Status> {
+async fn status(GoalInPath(goal): GoalInPath) -> Json<Status> {
     Json(goal.status.borrow().clone())
 }
 
-async fn cancel(Named(goal): Named) -> Json<Status> {
+async fn cancel(GoalInPath(goal): GoalInPath) -> Json<Status> {
     goal.cancel().await;
-    status(Named(goal)).await
+    status(GoalInPath(goal)).await
 }
 
 /// All progress from the start, or from after `Last-Event-ID`, and then the outcome.
-async fn events(Named(goal): Named, headers: HeaderMap) -> impl IntoResponse {
-    let heard = headers.get("last-event-id").and_then(|id| id.to_str().ok()?.parse().ok()).unwrap_or(0_usize);
-    let events = stream::unfold(Some((goal.status.subscribe(), heard)), async |listener| {
-        let (mut watcher, heard) = listener?;
-        let status = watcher.wait_for(|status| status.progress.len() > heard || status.outcome.is_some()).await.ok()?;
-        let Some(news) = status.progress.get(heard) else {
+async fn events(GoalInPath(goal): GoalInPath, headers: HeaderMap) -> impl IntoResponse {
+    let sent = headers.get("last-event-id").and_then(|id| id.to_str().ok()?.parse().ok()).unwrap_or(0_usize);
+    let events = stream::unfold(Some((goal.status.subscribe(), sent)), async |listener| {
+        let (mut watcher, sent) = listener?;
+        let status = watcher.wait_for(|status| status.progress.len() > sent || status.outcome.is_some()).await.ok()?;
+        let Some(message) = status.progress.get(sent) else {
             return Some((Event::default().event("outcome").json_data(&status.outcome), None));
         };
-        let event = Event::default().event("progress").id((heard + 1).to_string()).json_data(news);
+        let event = Event::default().event("progress").id((sent + 1).to_string()).json_data(message);
         drop(status);
-        Some((event, Some((watcher, heard + 1))))
+        Some((event, Some((watcher, sent + 1))))
     });
     Sse::new(events).keep_alive(KeepAlive::default())
 }

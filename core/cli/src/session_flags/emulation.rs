@@ -1,10 +1,10 @@
-//! The device and place that pages find themselves in.
+//! Flags for device, locale and location emulation.
 
 use clap::Args;
 use serde::{Deserialize, Serialize};
 use surehand::{ColorScheme, Config, Geolocation};
 
-use super::word;
+use super::parsers::{position, size, word};
 
 #[derive(Args, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -54,17 +54,4 @@ impl EmulationFlags {
         emulation.color_scheme = self.color_scheme;
         config
     }
-}
-
-fn size(text: &str) -> Result<(u32, u32), &'static str> {
-    pair(text, &['x', 'X', '×', ',']).ok_or("write it as 1280x720")
-}
-
-fn position(text: &str) -> Result<Geolocation, &'static str> {
-    pair(text, &[',']).map(|(north, east)| Geolocation::new(north, east)).ok_or("write it as 48.86,2.35")
-}
-
-fn pair<T: std::str::FromStr>(text: &str, separators: &[char]) -> Option<(T, T)> {
-    let (first, second) = text.split_once(separators)?;
-    first.trim().parse().ok().zip(second.trim().parse().ok())
 }

@@ -3,6 +3,7 @@
 mod emulation;
 mod models;
 mod network;
+mod parsers;
 mod policy;
 
 use std::path::PathBuf;
@@ -12,10 +13,38 @@ use clap::Args;
 use emulation::EmulationFlags;
 use models::ModelFlags;
 use network::{NetworkFlags, header};
+use parsers::word;
 use policy::PolicyFlags;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use surehand::{Config, InputKind, VaultKind};
+use surehand::embed::command::effective_config;
+use surehand::{Config, Error, InputKind, Policy, VaultKind};
+
+const IDLE_TIMEOUT: Duration = Duration::from_secs(30 * 60);
+
+/// The options of a session that no one command ends.
+#[derive(Args, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct SessionOptions {
+    /// How long a session lasts with no client [default: 1800000]
+    #[arg(long, value_name = "MS", value_parser = clap::value_parser!(u64).range(1..=1 << 40))]
+    idle_timeout_ms: Option<u64>,
+    #[command(flatten)]
+    flags: SessionFlags,
+}
+
+impl SessionOptions {
+    pub fn config(&self) -> Result<Config, String> {
+        self.flags.clone().try_into()
+    }
+
+    pub fn idle_timeout(&self) -> Duration {
+        self.idle_timeout_ms.map_or(IDLE_TIMEOUT, Duration::from_millis)
+    }
+
+    pub fn is_given(&self) -> bool {
+        *self != Self::default()
+    }
+}
 
 #[derive(Args, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -105,8 +134,14 @@ impl TryFrom<SessionFlags> for Config {
     }
 }
 
-fn word<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
-    serde_json::from_value(text.to_lowercase().into())
+/// The policy that a session with these options would have now.
+pub(crate) fn policy_of(options: Config) -> Result<Policy, Error> {
+    effective_config(options).map(|config| config.policy)
+}
+
+/// Whether these options, the environment or `config.toml` name a profile, or a browser to attach to.
+pub(crate) fn names_browser(options: Config) -> Result<bool, Error> {
+    effective_config(options).map(|config| config.profile.is_some() || config.attach.is_some())
 }
 
 #[cfg(test)]

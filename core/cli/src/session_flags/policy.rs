@@ -6,7 +6,7 @@ use clap::Args;
 use serde::{Deserialize, Serialize};
 use surehand::{ApprovalMode, Pace, Policy};
 
-use super::word;
+use super::parsers::word;
 
 #[derive(Args, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

@@ -16,18 +16,18 @@ use tokio::net::TcpListener;
 use tokio::sync::watch;
 use tokio::time::timeout;
 
-use super::Label;
-use crate::Result;
+use super::flags::SecretFlags;
+use crate::exit::Result;
 use crate::terminal::print;
 
-const PATIENCE: Duration = Duration::from_secs(15 * 60);
+const FORM_TIMEOUT: Duration = Duration::from_secs(15 * 60);
 const SECURITY_POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; frame-ancestors 'none'";
 
-struct Desk {
+struct FormState {
     vault: Vault,
     name: SecretName,
-    label: Label,
+    flags: SecretFlags,
     host: String,
     added: watch::Sender<Option<SecretInfo>>,
 }
@@ -37,49 +37,53 @@ struct Entry {
     value: SecretText,
 }
 
-/// Prints the form's address, and ends once a secret has been stored.
-pub(super) async fn serve(vault: Vault, label: Label) -> Result<SecretInfo> {
-    let name = SecretName::new(&label.name)?;
+/// Prints the form's URL, and ends once a secret has been stored.
+pub(super) async fn serve(vault: Vault, flags: SecretFlags) -> Result<SecretInfo> {
+    let name = SecretName::new(&flags.name)?;
     // A person should not type a secret into a form that cannot keep it.
-    vault.check_addable(&name, &label.source(SecretText::default()))?;
+    vault.check_addable(&name, &flags.source(SecretText::default()))?;
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
     let (host, path) = (listener.local_addr()?.to_string(), format!("/{}", surehand::embed::command::token()?));
     print(format_args!("Enter {name} at http://{host}{path} within 15 minutes"))?;
 
-    let desk = Arc::new(Desk { vault, name, label, host, added: watch::Sender::default() });
-    let mut added = desk.added.subscribe();
-    let app = Router::new().route(&path, get(show).post(store)).with_state(desk.clone());
+    let state = Arc::new(FormState { vault, name, flags, host, added: watch::Sender::default() });
+    let mut added = state.added.subscribe();
+    let app = Router::new().route(&path, get(show).post(store)).with_state(state.clone());
     let serving = axum::serve(listener, app).with_graceful_shutdown(async move { drop(added.changed().await) });
-    let _ = timeout(PATIENCE, serving).await;
-    desk.added.borrow().clone().ok_or_else(|| "nobody filled in the form".into())
+    let _ = timeout(FORM_TIMEOUT, serving).await;
+    state.added.borrow().clone().ok_or_else(|| "nobody filled in the form".into())
 }
 
-async fn show(State(desk): State<Arc<Desk>>, headers: HeaderMap) -> Response {
-    if desk.is_own(&headers) { desk.form(StatusCode::OK, "") } else { StatusCode::FORBIDDEN.into_response() }
+async fn show(State(state): State<Arc<FormState>>, headers: HeaderMap) -> Response {
+    if state.is_same_origin(&headers) { state.form(StatusCode::OK, "") } else { StatusCode::FORBIDDEN.into_response() }
 }
 
-async fn store(State(desk): State<Arc<Desk>>, headers: HeaderMap, Form(Entry { value }): Form<Entry>) -> Response {
-    if !desk.is_own(&headers) {
+async fn store(
+    State(state): State<Arc<FormState>>,
+    headers: HeaderMap,
+    Form(Entry { value }): Form<Entry>,
+) -> Response {
+    if !state.is_same_origin(&headers) {
         return StatusCode::FORBIDDEN.into_response();
     }
-    match desk.vault.add(&desk.name, &desk.label.source(value)) {
+    match state.vault.add(&state.name, &state.flags.source(value)) {
         Ok(added) => {
-            desk.added.send_replace(Some(added));
+            state.added.send_replace(Some(added));
             page(StatusCode::OK, "<p role=status>It is in the vault. You can close this tab.")
         }
-        Err(error) => desk.form(StatusCode::UNPROCESSABLE_ENTITY, &error.to_string()),
+        Err(error) => state.form(StatusCode::UNPROCESSABLE_ENTITY, &error.to_string()),
     }
 }
 
-impl Desk {
-    /// Not another site's, nor one whose name has been pointed at this machine.
-    fn is_own(&self, headers: &HeaderMap) -> bool {
+impl FormState {
+    /// Refuses cross-site requests and DNS rebinding.
+    fn is_same_origin(&self, headers: &HeaderMap) -> bool {
         headers.get(header::HOST).is_some_and(|host| *host == self.host)
             && headers.get(header::ORIGIN).is_none_or(|origin| *origin == format!("http://{}", self.host))
     }
 
     fn form(&self, status: StatusCode, problem: &str) -> Response {
-        let Label { origin, username, totp, .. } = &self.label;
+        let SecretFlags { origin, username, totp, .. } = &self.flags;
         let origins: String = origin.iter().map(|origin| format!("<li><b>{}</b>", encode_text(origin))).collect();
         let account = username.as_ref().map(|name| format!(" of {}", encode_text(name))).unwrap_or_default();
         let (name, kind) = (&self.name, if *totp { "TOTP seed" } else { "Password or key" });

@@ -1,4 +1,4 @@
-//! Coding agents and editors: telling them of the MCP server, teaching them to use it, and handing them a task.
+//! MCP clients and coding assistants: registering the MCP server, installing rules, and launching a task.
 
 mod clients;
 mod files;

@@ -5,8 +5,9 @@ use clap::Args;
 use super::Client;
 use super::files::TextFile;
 use super::registration::Entry;
-use crate::terminal::{is_person, person_confirms, print};
-use crate::{Exit, Itself, Result};
+use crate::exit::{Exit, Result};
+use crate::self_command::SelfCommand;
+use crate::terminal::{confirm, is_interactive, print};
 
 #[derive(Args)]
 pub(crate) struct Init {
@@ -22,8 +23,8 @@ pub(crate) struct Init {
 }
 
 impl Init {
-    pub fn run(self, itself: &Itself) -> Result<Exit> {
-        if !(self.yes || self.dry_run || is_person()) {
+    pub fn run(self, self_command: &SelfCommand) -> Result<Exit> {
+        if !(self.yes || self.dry_run || is_interactive()) {
             return Err("init asks before it changes a file, and this is no terminal: add --yes or --dry-run".into());
         }
         let clients = if self.client.is_empty() { Client::installed()? } else { self.client.clone() };
@@ -31,28 +32,26 @@ impl Init {
             print("No client was found: name one with --client.")?;
             return Ok(Exit::NotOk);
         }
-        let (entry, mut exit) = (Entry::of(itself)?, Exit::Ok);
+        let (entry, mut exit) = (Entry::of(self_command)?, Exit::Ok);
         for client in clients {
-            let told = self.register(client, &entry).unwrap_or_else(|error| {
+            let report = self.register(client, &entry).unwrap_or_else(|error| {
                 exit = Exit::NotOk;
                 format!("left untouched: {error}")
             });
-            print(format_args!("{client:15}{told}"))?;
+            print(format_args!("{client:15}{report}"))?;
         }
         Ok(exit)
     }
 
-    /// Says what became of it.
+    /// Returns the result, in words for the user.
     fn register(&self, client: Client, entry: &Entry) -> Result<String> {
         let file = TextFile::read(client.config()?)?;
-        let text = client.format().with_entry(&file.text, entry).map_err(|error| file.fault(error))?;
+        let text = client.format().with_entry(&file.text, entry).map_err(|error| file.error_at_path(error))?;
         let (verb, path) = (if client.entry()?.is_some() { "refreshed" } else { "registered" }, file.path.display());
         Ok(match file.change_to(&text) {
             None => format!("is up to date: {path}"),
             Some(_) if self.dry_run => format!("would be {verb}: {path}"),
-            Some(_) if !self.yes && !person_confirms(&format!("Add surehand to {client}, in {path}?")) => {
-                "skipped".into()
-            }
+            Some(_) if !self.yes && !confirm(&format!("Add surehand to {client}, in {path}?")) => "skipped".into(),
             Some(content) => {
                 let backup = file.write(&content)?.map(|backup| format!(" (backup: {})", backup.display()));
                 format!("{verb}, from its next start: {path}{}", backup.unwrap_or_default())

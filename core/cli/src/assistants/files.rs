@@ -6,15 +6,15 @@ use std::{fs, io};
 
 use surehand::embed::command::replace;
 
-use crate::Result;
+use crate::exit::Result;
 
-const MARK: &str = "\u{feff}";
+const BOM: &str = "\u{feff}";
 
 pub(super) struct TextFile {
     pub path: PathBuf,
     /// Without a byte order mark. It is empty if there is no file.
     pub text: String,
-    /// As it lies on disk.
+    /// The exact content on disk.
     original: Option<String>,
 }
 
@@ -24,10 +24,10 @@ impl TextFile {
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
             read => Some(read.map_err(|error| format!("{}: {error}", path.display()))?),
         };
-        Ok(Self { text: original.as_deref().unwrap_or_default().trim_start_matches(MARK).into(), path, original })
+        Ok(Self { text: original.as_deref().unwrap_or_default().trim_start_matches(BOM).into(), path, original })
     }
 
-    pub fn fault(&self, error: impl Display) -> Box<dyn std::error::Error + Send + Sync> {
+    pub fn error_at_path(&self, error: impl Display) -> Box<dyn std::error::Error + Send + Sync> {
         format!("{}: {error}", self.path.display()).into()
     }
 
@@ -35,8 +35,8 @@ impl TextFile {
     pub fn change_to(&self, text: &str) -> Option<String> {
         let is_all_crlf = self.text.contains('\n') && !self.text.replace("\r\n", "").contains('\n');
         let text = if is_all_crlf { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text.into() };
-        let mark = if self.original.as_ref().is_some_and(|original| original.starts_with(MARK)) { MARK } else { "" };
-        (text != self.text).then(|| format!("{mark}{text}"))
+        let bom = if self.original.as_ref().is_some_and(|original| original.starts_with(BOM)) { BOM } else { "" };
+        (text != self.text).then(|| format!("{bom}{text}"))
     }
 
     /// Returns the backup, if there was a file. An earlier backup is never written over.
@@ -59,7 +59,7 @@ impl TextFile {
             replace(&self.path, content).map_err(|error| error.message)?;
             Ok(fs::set_permissions(&self.path, permissions).map(|()| Some(backup))?)
         };
-        write().map_err(|error| self.fault(error))
+        write().map_err(|error| self.error_at_path(error))
     }
 
     fn backup(&self, nth: u32) -> PathBuf {

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::Client;
 use super::files::TextFile;
-use crate::Result;
+use crate::exit::Result;
 use crate::terminal::print;
 
 pub(super) const RULES: &str = include_str!("../../rules/rules.md");
@@ -50,7 +50,7 @@ impl InstallRules {
             false => (".claude".into(), PathBuf::new()),
         };
         let shared = TextFile::read(others.join("AGENTS.md"))?;
-        let text = with_rules(&shared.text).map_err(|error| shared.fault(error))?;
+        let text = with_rules(&shared.text).map_err(|error| shared.error_at_path(error))?;
         self.put(&shared, &text)?;
         self.put(&TextFile::read(claude.join("skills/surehand/SKILL.md"))?, &format!("{SKILL}\n{RULES}"))?;
         self.put(&TextFile::read(claude.join("skills/surehand-procedures/SKILL.md"))?, PROCEDURES_SKILL)?;
@@ -58,14 +58,14 @@ impl InstallRules {
     }
 
     fn put(&self, file: &TextFile, text: &str) -> Result {
-        let told = match file.change_to(text) {
+        let report = match file.change_to(text) {
             None => "is up to date".into(),
             Some(_) if self.dry_run => "would be written".into(),
             Some(content) => file
                 .write(&content)?
                 .map_or("is written".into(), |backup| format!("is written (backup: {})", backup.display())),
         };
-        Ok(print(format_args!("{} {told}", file.path.display()))?)
+        Ok(print(format_args!("{} {report}", file.path.display()))?)
     }
 }
 

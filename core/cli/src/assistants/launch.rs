@@ -1,4 +1,4 @@
-//! `surehand launch`. No flag here lets the agent skip a question that it would ask its user.
+//! `surehand launch`. No flag here lets the assistant skip a permission prompt.
 
 use std::env;
 use std::process::Command;
@@ -10,7 +10,8 @@ use super::Client;
 use super::files::TextFile;
 use super::registration::{DESKTOP_VARIABLES, Entry, NAME, TOML_LIST};
 use super::rules::RULES;
-use crate::{Exit, Itself, Result};
+use crate::exit::{Exit, Result};
+use crate::self_command::SelfCommand;
 
 #[derive(Args)]
 pub(crate) struct Launch {
@@ -19,18 +20,18 @@ pub(crate) struct Launch {
     task: String,
     /// The coding agent [default: the first that is installed]
     #[arg(long, ignore_case = true)]
-    agent: Option<Agent>,
+    agent: Option<Assistant>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Agent {
+enum Assistant {
     Claude,
     Codex,
 }
 
 impl Launch {
-    pub fn run(self, itself: &Itself) -> Result<Exit> {
-        let known = [(Agent::Claude, "claude", Client::ClaudeCode), (Agent::Codex, "codex", Client::Codex)];
+    pub fn run(self, self_command: &SelfCommand) -> Result<Exit> {
+        let known = [(Assistant::Claude, "claude", Client::ClaudeCode), (Assistant::Codex, "codex", Client::Codex)];
         let wanted: Vec<_> =
             known.into_iter().filter(|(agent, ..)| self.agent.is_none_or(|chosen| chosen == *agent)).collect();
         let found = wanted.iter().find_map(|(agent, name, client)| Some((*agent, which::which(name).ok()?, *client)));
@@ -42,14 +43,14 @@ impl Launch {
         };
         let mut command = Command::new(program);
         // The user's own entry may have flags that tighten the policy.
-        if client.entry()?.is_none() && !(agent == Agent::Claude && is_in_claude_project()?) {
-            command.args(agent.flags_for(&Entry::of(itself)?));
+        if client.entry()?.is_none() && !(agent == Assistant::Claude && is_in_claude_project()?) {
+            command.args(agent.flags_for(&Entry::of(self_command)?));
         }
         match agent {
-            Agent::Claude => command.args(["--append-system-prompt", RULES, "--", &format!("Task: {}", self.task)]),
-            Agent::Codex => command.args(["--", &format!("{RULES}\nTask: {}", self.task)]),
+            Assistant::Claude => command.args(["--append-system-prompt", RULES, "--", &format!("Task: {}", self.task)]),
+            Assistant::Codex => command.args(["--", &format!("{RULES}\nTask: {}", self.task)]),
         };
-        hand_over(command)
+        exec(command)
     }
 }
 
@@ -58,7 +59,8 @@ fn is_in_claude_project() -> Result<bool> {
     let own: Value = serde_json::from_str(&TextFile::read(Client::ClaudeCode.config()?)?.text).unwrap_or_default();
     for folder in env::current_dir()?.ancestors() {
         let shared = TextFile::read(folder.join(".mcp.json"))?;
-        let in_file = Client::ClaudeCode.format().entry_in(&shared.text).map_err(|error| shared.fault(error))?;
+        let in_file =
+            Client::ClaudeCode.format().entry_in(&shared.text).map_err(|error| shared.error_at_path(error))?;
         if in_file.is_some() || own["projects"][&*folder.to_string_lossy()]["mcpServers"][NAME].is_object() {
             return Ok(true);
         }
@@ -66,8 +68,8 @@ fn is_in_claude_project() -> Result<bool> {
     Ok(false)
 }
 
-impl Agent {
-    /// They give it the server for this run only.
+impl Assistant {
+    /// Flags that register the MCP server for this run only.
     fn flags_for(self, entry: &Entry) -> Vec<String> {
         match self {
             Self::Claude => {
@@ -90,13 +92,13 @@ impl Agent {
     }
 }
 
-/// The agent takes this process's place, so that Ctrl-C is its own to handle.
+/// The assistant replaces this process, so that it handles Ctrl-C itself.
 #[cfg(unix)]
-fn hand_over(mut command: Command) -> Result<Exit> {
+fn exec(mut command: Command) -> Result<Exit> {
     Err(std::os::unix::process::CommandExt::exec(&mut command).into())
 }
 
 #[cfg(not(unix))]
-fn hand_over(mut command: Command) -> Result<Exit> {
+fn exec(mut command: Command) -> Result<Exit> {
     Ok(Exit::of(command.status()?.success()))
 }

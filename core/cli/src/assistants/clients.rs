@@ -7,7 +7,7 @@ use clap::ValueEnum;
 
 use super::files::TextFile;
 use super::registration::Format;
-use crate::Result;
+use crate::exit::Result;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub(crate) enum Client {
@@ -30,17 +30,17 @@ impl Client {
         Ok(Self::value_variants().iter().copied().filter(|it| is_there(it.folder()) || is_there(it.config())).collect())
     }
 
-    /// What the client makes when it is first run.
+    /// The folder that the client creates on its first run.
     pub(super) fn folder(self) -> Result<PathBuf> {
         let home = user_home()?;
-        let xdg = chosen("XDG_CONFIG_HOME").unwrap_or(home.join(".config"));
+        let xdg = path_from_env("XDG_CONFIG_HOME").unwrap_or(home.join(".config"));
         let settings = match env::consts::OS {
-            "windows" => chosen("APPDATA").unwrap_or(home.join("AppData/Roaming")),
+            "windows" => path_from_env("APPDATA").unwrap_or(home.join("AppData/Roaming")),
             "macos" => home.join("Library/Application Support"),
             _ => xdg.clone(),
         };
         Ok(match self {
-            Self::ClaudeCode => chosen("CLAUDE_CONFIG_DIR").unwrap_or(home.join(".claude")),
+            Self::ClaudeCode => path_from_env("CLAUDE_CONFIG_DIR").unwrap_or(home.join(".claude")),
             Self::ClaudeDesktop => settings.join("Claude"),
             Self::Cursor => home.join(".cursor"),
             Self::Vscode => settings.join("Code/User"),
@@ -48,13 +48,15 @@ impl Client {
             Self::Zed => xdg.join("zed"),
             Self::Continue => home.join(".continue"),
             Self::Windsurf => home.join(".codeium/windsurf"),
-            Self::Codex => chosen("CODEX_HOME").unwrap_or(home.join(".codex")),
+            Self::Codex => path_from_env("CODEX_HOME").unwrap_or(home.join(".codex")),
         })
     }
 
     pub fn config(self) -> Result<PathBuf> {
         Ok(self.folder()?.join(match self {
-            Self::ClaudeCode => return Ok(chosen("CLAUDE_CONFIG_DIR").unwrap_or(user_home()?).join(".claude.json")),
+            Self::ClaudeCode => {
+                return Ok(path_from_env("CLAUDE_CONFIG_DIR").unwrap_or(user_home()?).join(".claude.json"));
+            }
             Self::ClaudeDesktop => "claude_desktop_config.json",
             Self::Cursor | Self::Vscode => "mcp.json",
             Self::Zed => "settings.json",
@@ -74,10 +76,10 @@ impl Client {
         }
     }
 
-    /// What its config says of surehand.
+    /// surehand's entry in its config, if it has one.
     pub fn entry(self) -> Result<Option<serde_json::Value>> {
         let file = TextFile::read(self.config()?)?;
-        self.format().entry_in(&file.text).map_err(|error| file.fault(error))
+        self.format().entry_in(&file.text).map_err(|error| file.error_at_path(error))
     }
 }
 
@@ -91,6 +93,6 @@ fn user_home() -> Result<PathBuf> {
     Ok(env::home_dir().ok_or("this user has no home folder")?)
 }
 
-fn chosen(variable: &str) -> Option<PathBuf> {
+fn path_from_env(variable: &str) -> Option<PathBuf> {
     env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute())
 }

@@ -1,53 +1,54 @@
-//! A call on its way, which may have a question for the client's user.
+//! A running tool call, and the approvals that it asks the client's user for.
 
 use std::collections::VecDeque;
 
 use parking_lot::Mutex;
 use rmcp::model::{ElicitRequestParams, ElicitResult, ElicitationAction};
 use serde_json::{Value, json};
-use surehand::embed::command::{asking, reporting, traced};
+use surehand::embed::command::{with_approvals, with_progress, with_trace};
 use surehand::{ApprovalRequest, Consent, Outcome, Session};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::JoinHandle;
 
-const MOST_WAITING: usize = 64;
+const MAX_SUSPENDED: usize = 64;
 const APPROVE: &str = "approve";
 const ALWAYS: &str = "always";
 
 /// Dropping it cancels the call.
-pub(super) struct Running {
+pub(super) struct RunningCall {
     pub request: Value,
     pub outcome: JoinHandle<Outcome>,
-    /// The latest news of it.
+    /// Its latest progress message.
     pub progress: watch::Receiver<Option<String>>,
-    pub questions: mpsc::UnboundedReceiver<Question>,
+    pub questions: mpsc::UnboundedReceiver<ApprovalPrompt>,
     pub canceller: Option<oneshot::Sender<()>>,
 }
 
-impl Running {
-    /// If the client cannot ask its user, the desktop does.
+impl RunningCall {
+    /// If the client cannot ask its user, a desktop dialog does.
     pub fn start(session: &Session, request: Value, client_can_ask: bool) -> Self {
         let ((asker, questions), (canceller, cancelled)) = (mpsc::unbounded_channel(), oneshot::channel());
         let ask = move |request| {
             let (answer, answered) = oneshot::channel();
-            let _ = asker.send(Question { request, answer });
+            let _ = asker.send(ApprovalPrompt { request, answer });
             async { answered.await.unwrap_or_default() }
         };
-        let (teller, progress) = watch::channel(None);
-        let session = &reporting(&traced(session), move |news| drop(teller.send_replace(Some(news.to_owned()))));
-        let (session, call) = (asking(session, client_can_ask.then_some(ask)), request.clone());
+        let (sender, progress) = watch::channel(None);
+        let session =
+            &with_progress(&with_trace(session), move |message| drop(sender.send_replace(Some(message.to_owned()))));
+        let (session, call) = (with_approvals(session, client_can_ask.then_some(ask)), request.clone());
         let outcome = tokio::spawn(async move { session.request_until(call, async { _ = cancelled.await }).await });
         Self { request, outcome, progress, questions, canceller: Some(canceller) }
     }
 }
 
-/// Dropping it says no.
-pub(super) struct Question {
+/// Dropping it denies the action.
+pub(super) struct ApprovalPrompt {
     request: ApprovalRequest,
     pub answer: oneshot::Sender<Consent>,
 }
 
-impl Question {
+impl ApprovalPrompt {
     /// It has a box to tick, as some clients accept an empty form without showing it.
     pub fn form(&self) -> serde_json::Result<ElicitRequestParams> {
         let field = json!({ "type": "boolean", "title": "Approve this action", "default": false });
@@ -59,7 +60,7 @@ impl Question {
         serde_json::from_value(json!({ "mode": "form", "message": self.request.text, "requestedSchema": schema }))
     }
 
-    pub fn settle(self, reply: Option<ElicitResult>) {
+    pub fn resolve(self, reply: Option<ElicitResult>) {
         let accepted = reply.filter(|reply| reply.action == ElicitationAction::Accept).and_then(|reply| reply.content);
         let consent = match accepted.filter(|content| content[APPROVE] == true) {
             Some(content) if content[ALWAYS] == true => Consent::Always,
@@ -69,24 +70,24 @@ impl Question {
     }
 }
 
-/// Calls whose question went out as their result. Each goes on, and is not made anew, when the client repeats it.
+/// Calls that returned to ask for approval. Each resumes, and is not run again, when the client repeats it.
 #[derive(Default)]
-pub(super) struct Waiting(Mutex<VecDeque<(String, Running, Question)>>);
+pub(super) struct SuspendedCalls(Mutex<VecDeque<(String, RunningCall, ApprovalPrompt)>>);
 
-impl Waiting {
-    pub fn add(&self, key: String, running: Running, question: Question) {
-        let mut waiting = self.0.lock();
-        if waiting.len() == MOST_WAITING {
-            waiting.pop_front();
+impl SuspendedCalls {
+    pub fn add(&self, key: String, running: RunningCall, question: ApprovalPrompt) {
+        let mut suspended = self.0.lock();
+        if suspended.len() == MAX_SUSPENDED {
+            suspended.pop_front();
         }
-        waiting.push_back((key, running, question));
+        suspended.push_back((key, running, question));
     }
 
     /// An answer counts once, and only for the very call that asked.
-    pub fn take(&self, key: &str, request: &Value) -> Option<(Running, Question)> {
-        let mut waiting = self.0.lock();
-        let place = waiting.iter().position(|(own, running, _)| own == key && running.request == *request)?;
-        waiting.remove(place).map(|(_, running, question)| (running, question))
+    pub fn take(&self, key: &str, request: &Value) -> Option<(RunningCall, ApprovalPrompt)> {
+        let mut suspended = self.0.lock();
+        let place = suspended.iter().position(|(own, running, _)| own == key && running.request == *request)?;
+        suspended.remove(place).map(|(_, running, question)| (running, question))
     }
 
     pub fn clear(&self) {

@@ -6,16 +6,12 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::styling::AnsiColor;
 use serde_json::json;
-use surehand::embed::command::result_of;
-use surehand::embed::command::with_plain_numbers;
+use surehand::embed::command::{result_of, with_plain_numbers};
 use surehand::{ErrorCode, Image, Outcome, Verdict};
 
-use crate::daemon::cannot_run;
-use crate::terminal::{complain, print, print_marked};
-use crate::{Exit, Result, jobs};
-
-/// Their text is meant to be redirected, so no verdict goes before it.
-const FOR_A_FILE: [&str; 3] = ["procedure_export", "report", "research_export"];
+use crate::catalogue::{is_job, prints_document};
+use crate::exit::{Exit, Result, cannot_run};
+use crate::terminal::{print, print_coloured, print_error};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Output {
@@ -23,27 +19,27 @@ pub(crate) struct Output {
 }
 
 impl Output {
-    pub fn tell(self, name: &str, outcome: Outcome) -> Result<Exit> {
-        self.tell_with(name, outcome, None).map(|(exit, _)| exit)
+    pub fn print_outcome(self, name: &str, outcome: Outcome) -> Result<Exit> {
+        self.print_outcome_with(name, outcome, None).map(|(exit, _)| exit)
     }
 
     /// It returns the answer as text too.
-    pub(super) fn tell_with(
+    pub fn print_outcome_with(
         self,
         name: &str,
         outcome: Outcome,
-        picture_file: Option<&PathBuf>,
+        image_file: Option<&PathBuf>,
     ) -> Result<(Exit, String)> {
         let is_bad_usage = outcome.error.as_ref().is_some_and(|error| {
             matches!(error.code, ErrorCode::InvalidRequest | ErrorCode::InvalidFile | ErrorCode::NoModel)
         }) && outcome.verify.verdict == Verdict::NotDone;
-        let never_began = jobs::is_job(name) && outcome.verify.verdict == Verdict::NotDone && outcome.data.is_null();
+        let never_began = is_job(name) && outcome.verify.verdict == Verdict::NotDone && outcome.data.is_null();
         let exit =
             if is_bad_usage || never_began || cannot_run(&outcome) { Exit::CouldNotRun } else { Exit::of(outcome.ok) };
         if self.is_json {
             print(with_plain_numbers(&json!(outcome).to_string()))?;
         }
-        if let Some(text) = outcome.data["text"].as_str().filter(|_| FOR_A_FILE.contains(&name) && !self.is_json) {
+        if let Some(text) = outcome.data["text"].as_str().filter(|_| prints_document(name) && !self.is_json) {
             return Ok(print(text.trim_end()).map(|()| (exit, String::new()))?);
         }
         let result = result_of(name, outcome, None);
@@ -53,13 +49,15 @@ impl Output {
                 Verdict::Unsettled => AnsiColor::Yellow,
                 _ => AnsiColor::Red,
             };
-            let (verdict, rest) = result.text.split_at(result.text.find(':').unwrap_or_default());
-            print_marked(verdict, colour, rest)?;
+            let verdict = result.verify.verdict.to_string();
+            print_coloured(&verdict, colour, result.text.strip_prefix(&verdict).unwrap_or(&result.text))?;
         }
-        let picture = result.image.filter(|_| picture_file.is_some() || !self.is_json);
-        match picture.map(|image| save(&image, picture_file)) {
+        let image = result.image.filter(|_| image_file.is_some() || !self.is_json);
+        match image.map(|image| save(&image, image_file)) {
             Some(Ok(path)) if !self.is_json => print(format_args!("saved: {}", path.display()))?,
-            Some(Err(error)) => return Ok((complain(format_args!("the picture was not saved: {error}")), result.text)),
+            Some(Err(error)) => {
+                return Ok((print_error(format_args!("the picture was not saved: {error}")), result.text));
+            }
             _ => {}
         }
         Ok((exit, result.text))
@@ -83,7 +81,7 @@ fn save(image: &Image, path: Option<&PathBuf>) -> Result<PathBuf> {
 /// Whether it is a file that starts unlike a screenshot. A camera's JPEG starts with its Exif data.
 fn holds_something_else(path: &Path) -> bool {
     let mut start = [0; 4];
-    let is_picture = |start: [u8; 4]| [*b"\x89PNG", *b"\xff\xd8\xff\xe0"].contains(&start);
+    let is_image = |start: [u8; 4]| [*b"\x89PNG", *b"\xff\xd8\xff\xe0"].contains(&start);
     path.metadata().is_ok_and(|about| about.is_file() && about.len() > 0)
-        && !fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok_and(|()| is_picture(start))
+        && !fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok_and(|()| is_image(start))
 }

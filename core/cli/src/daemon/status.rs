@@ -1,4 +1,4 @@
-//! How the sessions' daemons are.
+//! The status of each session's daemon.
 
 use std::fmt;
 
@@ -7,29 +7,28 @@ use serde::Serialize;
 use super::client::find;
 use super::record::{self, SessionName};
 use super::wire::{Greeting, VERSION};
-use crate::Result;
+use crate::exit::Result;
 
-/// How a session's daemon is.
 #[derive(Default, Serialize)]
-pub(crate) struct Standing {
+pub(crate) struct DaemonStatus {
     pub name: SessionName,
     pid: Option<u32>,
     version: Option<String>,
     has_browser: bool,
     mcp_clients: usize,
     read_only: bool,
-    /// With its remedy.
+    /// What is wrong, and how to fix it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub problem: Option<String>,
 }
 
-/// Of each session that has not ended.
-pub(crate) async fn survey() -> Result<Vec<Standing>> {
+/// Sessions that have ended are left out.
+pub(crate) async fn statuses() -> Result<Vec<DaemonStatus>> {
     let mut all = Vec::new();
     for name in record::names()? {
         all.push(match find(&name).await {
             Ok(None) => continue,
-            Ok(Some((_, Greeting { pid, version, has_browser, mcp_clients, policy, .. }))) => Standing {
+            Ok(Some((_, Greeting { pid, version, has_browser, mcp_clients, policy, .. }))) => DaemonStatus {
                 problem: (version != VERSION)
                     .then(|| format!("this is {VERSION}: `surehand daemon restart -s {name}`")),
                 read_only: policy.read_only == Some(true),
@@ -39,19 +38,19 @@ pub(crate) async fn survey() -> Result<Vec<Standing>> {
                 has_browser,
                 mcp_clients,
             },
-            Err(error) => Standing { name, problem: Some(error.to_string()), ..Standing::default() },
+            Err(error) => DaemonStatus { name, problem: Some(error.to_string()), ..DaemonStatus::default() },
         });
     }
     Ok(all)
 }
 
-impl Standing {
+impl DaemonStatus {
     pub fn is_running(&self) -> bool {
         self.pid.is_some()
     }
 }
 
-impl fmt::Display for Standing {
+impl fmt::Display for DaemonStatus {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let facts = [
             self.pid.map(|pid| format!("process {pid}")),

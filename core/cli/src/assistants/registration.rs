@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 use surehand::embed::command::{home, only_tightens};
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
-use crate::{Itself, Result};
+use crate::exit::Result;
+use crate::self_command::SelfCommand;
 
 pub(super) const NAME: &str = "surehand";
 pub(super) const TOML_LIST: &str = "mcp_servers";
@@ -29,37 +30,37 @@ pub(super) enum Format {
 pub(super) struct Entry {
     pub command: String,
     pub args: Vec<String>,
-    /// The shell's home and its rules, as a client does not pass the shell's environment on.
+    /// `SUREHAND_HOME` and the policy variables, as a client does not pass the shell's environment on.
     pub variables: Vec<(String, String)>,
 }
 
 impl Entry {
-    pub fn of(itself: &Itself) -> Result<Self> {
-        let (command, args) = itself.mcp_server()?;
+    pub fn of(self_command: &SelfCommand) -> Result<Self> {
+        let (command, args) = self_command.mcp_server()?;
         let home = home().and_then(|home| Some((HOME.into(), std::path::absolute(home).ok()?.to_str()?.into())));
-        Ok(Self { command, args, variables: home.into_iter().chain(shells_rules()).collect() })
+        Ok(Self { command, args, variables: home.into_iter().chain(policy_variables()).collect() })
     }
 
     pub fn environment(&self) -> impl Iterator<Item = (&str, &str)> {
         self.variables.iter().map(|(name, value)| (&**name, &**value))
     }
 
-    /// With the flags, and the variables, that the user gave an earlier one.
-    fn after(&self, earlier: &Value) -> Result<Self> {
+    /// Keeps the flags and variables that the user added to an earlier entry.
+    fn merged_with(&self, earlier: &Value) -> Result<Self> {
         if earlier["command"].is_null() && earlier.as_object().is_some_and(|fields| !fields.is_empty()) {
             return Err(format!("it has a server {NAME} that no command starts").into());
         }
         let words: Vec<String> = serde_json::from_value::<Option<_>>(earlier["args"].clone())?.unwrap_or_default();
         let Some(program) = earlier["command"].as_str() else { return Ok(self.clone()) };
-        let at = words.iter().position(|word| word == "mcp").filter(|at| is_plain_start(program, &words[..*at]));
+        let at = words.iter().position(|word| word == "mcp").filter(|at| is_unwrapped(program, &words[..*at]));
         let flags = &words[at.ok_or_else(|| format!("its server {NAME} is started in a way of the user's own"))? + 1..];
         let variables = self.variables.iter().filter(|(name, _)| earlier["env"][name].is_null()).cloned().collect();
         Ok(Self { args: self.args.iter().chain(flags).cloned().collect(), variables, ..self.clone() })
     }
 }
 
-/// One that loosens is left behind, or a program could loosen a client's policy by running `init`.
-fn shells_rules() -> impl Iterator<Item = (String, String)> {
+/// A variable that loosens the policy is left out, or a program could loosen a client's policy by running `init`.
+fn policy_variables() -> impl Iterator<Item = (String, String)> {
     let keys = surehand::protocol()["$defs"]["Policy"]["properties"].as_object().into_iter().flat_map(|it| it.keys());
     keys.map(|key| format!("SUREHAND_{}", key.to_uppercase()))
         .filter_map(|name| env::var(&name).ok().map(|value| (name, value)))
@@ -67,7 +68,7 @@ fn shells_rules() -> impl Iterator<Item = (String, String)> {
 }
 
 /// Whether `init` could have written it. A wrapper such as `sudo` or `docker` may be what confines the server.
-fn is_plain_start(program: &str, words: &[String]) -> bool {
+fn is_unwrapped(program: &str, words: &[String]) -> bool {
     let name = Path::new(program).file_stem().unwrap_or_default().to_string_lossy();
     match words {
         [] => name == NAME,
@@ -88,7 +89,7 @@ impl Format {
 
     pub fn with_entry(self, text: &str, entry: &Entry) -> Result<String> {
         let earlier = self.entry_in(text)?.unwrap_or_default();
-        let entry = entry.after(&earlier)?;
+        let entry = entry.merged_with(&earlier)?;
         let lacks_variables =
             !entry.variables.is_empty() || (matches!(self, Self::Toml) && earlier["env_vars"].is_null());
         if earlier["command"] == entry.command && earlier["args"] == json!(entry.args) && !lacks_variables {
@@ -129,11 +130,11 @@ fn parse_toml(text: &str) -> Result<DocumentMut> {
 fn in_json(text: &str, list: &str, has_type: bool, entry: &Entry, earlier: &Value) -> Result<String> {
     let root = parse_json(text)?;
     let inner = |object: &CstObject, key: &str| {
-        let twins = object
+        let duplicates = object
             .properties()
             .into_iter()
             .filter(|it| it.name().and_then(|name| name.decoded_value().ok()).as_deref() == Some(key));
-        let found = object.object_value_or_create(key).filter(|_| twins.count() <= 1);
+        let found = object.object_value_or_create(key).filter(|_| duplicates.count() <= 1);
         found.ok_or_else(|| format!("its {key} is not one object"))
     };
     let set = |object: &CstObject, key: &str, value: CstInputValue| match object.get(key) {

@@ -3,15 +3,15 @@
 use std::ffi::OsString;
 use std::process::Command;
 
-use crate::Result;
+use crate::exit::Result;
 
 #[derive(Clone)]
-pub(crate) struct Itself {
+pub(crate) struct SelfCommand {
     program: OsString,
     arguments: Vec<OsString>,
 }
 
-impl Itself {
+impl SelfCommand {
     pub fn new(words: Vec<OsString>) -> Result<Self> {
         let mut words = words.into_iter();
         Ok(Self {

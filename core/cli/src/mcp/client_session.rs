@@ -5,46 +5,51 @@ use std::time::Instant;
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use surehand::embed::command::{
-    guest, has_browser, names_browser, on_floor, policy_of, see_out, start, started, verified,
-};
+use surehand::embed::command::{close_own_tabs, has_browser, on_floor, start, with_own_tabs};
 use surehand::{Config, Error, ErrorCode, Outcome, Policy, Session};
 
-use super::running::Waiting;
+use super::call::SuspendedCalls;
+use crate::outcomes::{started, verified};
+use crate::session_flags::{names_browser, policy_of};
 
 pub(super) const START: &str = "session_start";
 pub(super) const STOP: &str = "session_stop";
 
-pub(super) struct Seat {
+pub(super) struct ClientSession {
     /// The operator's options, if the browser is the client's own.
     config: Option<Config>,
     /// The same with the client's choices, which hold until it stops the session.
     chosen: Mutex<Option<Config>>,
     session: Mutex<Option<Session>>,
-    pub waiting: Waiting,
+    pub suspended: SuspendedCalls,
 }
 
 /// What a client may choose. None loosens the policy.
 #[derive(Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Choices {
+struct StartOptions {
     read_only: Option<bool>,
     allow_domains: Option<Vec<String>>,
     profile: Option<String>,
     headed: Option<bool>,
 }
 
-impl Seat {
+impl ClientSession {
     pub fn own(config: Config) -> Self {
-        Self { config: Some(config), chosen: Mutex::default(), session: Mutex::default(), waiting: Waiting::default() }
+        Self {
+            config: Some(config),
+            chosen: Mutex::default(),
+            session: Mutex::default(),
+            suspended: SuspendedCalls::default(),
+        }
     }
 
-    pub fn guest_of(session: &Session) -> Self {
+    pub fn shared_with(session: &Session) -> Self {
         Self {
             config: None,
             chosen: Mutex::default(),
-            session: Mutex::new(Some(guest(session))),
-            waiting: Waiting::default(),
+            session: Mutex::new(Some(with_own_tabs(session))),
+            suspended: SuspendedCalls::default(),
         }
     }
 
@@ -53,9 +58,9 @@ impl Seat {
         self.session.lock().get_or_insert_with(|| Session::new(config())).clone()
     }
 
-    /// Ends the browser of a client that has fallen silent. Returns whether there are choices to keep for its return.
-    pub fn rest(&self) -> bool {
-        self.waiting.clear();
+    /// Ends the browser of an idle client. Returns whether it has start options to keep for its return.
+    pub fn end_browser(&self) -> bool {
+        self.suspended.clear();
         self.session.lock().take();
         self.chosen.lock().is_some()
     }
@@ -63,10 +68,10 @@ impl Seat {
     pub async fn start(&self, choices: Value) -> Result<Outcome, Error> {
         let began = Instant::now();
         let invalid = |error| Error::new(ErrorCode::InvalidRequest, format!("{START} cannot take that: {error}"));
-        let choices: Choices = serde_json::from_value(choices).map_err(invalid)?;
+        let choices: StartOptions = serde_json::from_value(choices).map_err(invalid)?;
         let Some(mut config) = self.config.clone() else {
             let refusal = Error::new(ErrorCode::Unsupported, "the browser is shared, so its options are fixed");
-            return match choices == Choices::default() {
+            return match choices == StartOptions::default() {
                 true => {
                     start(&self.session()).await.map(|remarks| started("the shared session is open", began, remarks))
                 }
@@ -82,7 +87,7 @@ impl Seat {
         config.headless = choices.headed.map(|headed| !headed).or(config.headless);
         let mut wanted = Policy::default();
         (wanted.read_only, wanted.allow_domains) = (choices.read_only, choices.allow_domains);
-        // By itself first: laid on the operator's, a mistaken domain would silently drop out.
+        // Validated alone first: merged with the operator's policy, a mistyped domain would silently drop out.
         let mut alone = Config::default();
         alone.policy = wanted.clone();
         policy_of(alone).map_err(|error| Error::new(ErrorCode::InvalidRequest, error.to_string()))?;
@@ -106,11 +111,11 @@ impl Seat {
         Ok(started(format!("the session is open{mode}{}", reach.unwrap_or_default()), began, remarks))
     }
 
-    pub async fn leave(&self) -> Outcome {
+    pub async fn stop(&self) -> Outcome {
         let began = Instant::now();
-        self.waiting.clear();
+        self.suspended.clear();
         if self.config.is_none() {
-            see_out(&self.session()).await;
+            close_own_tabs(&self.session()).await;
             return verified("this client's tabs are closed", began);
         }
         self.chosen.lock().take();

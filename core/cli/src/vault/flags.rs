@@ -1,0 +1,28 @@
+//! The flags that describe a secret.
+
+use clap::Args;
+use surehand::{SecretSource, SecretText};
+
+/// All of a secret but its value.
+#[derive(Args)]
+pub(crate) struct SecretFlags {
+    /// What an agent is to call it
+    pub name: String,
+    /// An origin that may be given it, such as https://github.com; may be repeated
+    #[arg(long, alias = "origins", required = true)]
+    pub origin: Vec<String>,
+    /// The account that it belongs to
+    #[arg(long, value_name = "NAME")]
+    pub username: Option<String>,
+    /// It is a TOTP seed: base32, or an otpauth:// address
+    #[arg(long)]
+    pub totp: bool,
+}
+
+impl SecretFlags {
+    pub fn source(&self, value: SecretText) -> SecretSource {
+        let mut source = SecretSource::value(value).totp(self.totp);
+        (source.origins, source.username) = (self.origin.clone(), self.username.clone());
+        source
+    }
+}
