@@ -1,6 +1,6 @@
 // Follows cause through the events of CSS animations and transitions, on which carousels and marquees run.
+import { dispatchAt } from './bridge.js';
 import { OLD, enter, enterAction } from './cause.js';
-import { pointAt } from './courier.js';
 import { listen } from './natives.js';
 
 export function followAnimations() {
@@ -8,8 +8,8 @@ export function followAnimations() {
   for (const type of ['animationend', 'transitionend']) {
     listen(window, type, (event) => {
       if (!event.isTrusted) return;
-      // Only the agent knows who restyled the element. It catches the event if old work did.
-      if (pointAt(event.target, 'moved')) enter(OLD);
+      // Only the injected script knows who restyled the element. It cancels the event if old work did.
+      if (dispatchAt(event.target, 'moved')) enter(OLD);
       else enterAction();
     });
   }

@@ -2,21 +2,6 @@
 import { currentCause, isRunning } from './cause.js';
 import { apply, now } from './natives.js';
 
-/**
- * @typedef {object} Traffic
- * @property {'socket' | 'events'} kind
- * @property {string} url
- * @property {'open' | 'closed' | 'dropped'} state
- * @property {number} sent
- * @property {number} received
- * @property {boolean} answered Whether anything but a heartbeat has come since the action spoke.
- * @property {boolean} is_in_use Whether it has ever answered, or the input's own handler has sent on it.
- * @property {number | null} since_answer Milliseconds since the first answer.
- * @property {number} quiet Milliseconds since the action last spoke, or was answered.
- * @property {string[]} texts The answers that have come since the last report.
- * @property {boolean} overflowed Whether some did not fit among those.
- */
-
 const HEARTBEAT = /^.{0,24}\b(ping|heartbeat|keep.?alive)\b.{0,40}$/i;
 const PERHAPS_HEARTBEAT = /^\W*\d?\W*$|^.{0,24}\bpong\b.{0,40}$/i;
 const HANDLERS_EVENTS = new Set(['change', 'click', 'keydown', 'submit']);
@@ -76,7 +61,7 @@ function noTraffic() {
 }
 
 export class Connection {
-  /** @type {Traffic['state']} */
+  /** @type {Api.ChannelState} */
   #state = 'open';
   #openedAt = -Infinity;
   #endedAt = -Infinity;
@@ -93,7 +78,7 @@ export class Connection {
   /** @param {WebSocket | EventSource} source */
   constructor(source) {
     this.#address = new URL(source.url);
-    this.#kind = /** @type {Traffic['kind']} */ (this.#address.protocol.startsWith('ws') ? 'socket' : 'events');
+    this.#kind = /** @type {Api.StreamKind} */ (this.#address.protocol.startsWith('ws') ? 'socket' : 'events');
     if (isRunning(currentCause())) this.#ask();
   }
 
@@ -160,7 +145,7 @@ export class Connection {
     this.#traffic = noTraffic();
   }
 
-  /** Whether the page spoke on it, lost it, and has no other in its place. @param {Connection[]} all */
+  /** Whether the page sent on it, lost it, and has not reconnected. @param {Connection[]} all */
   #isMissed(all) {
     const others = all.filter((other) => other.#kind === 'socket' && other.#address.host === this.#address.host);
     const isReplaced = others.some((other) => other.#openedAt > this.#endedAt);
@@ -168,7 +153,7 @@ export class Connection {
     return this.#state === 'dropped' && this.#hasSent && isWanted && !isReplaced;
   }
 
-  /** @param {Connection[]} all @returns {Traffic | null} Null if it has no bearing on the action. */
+  /** Its traffic for the report, or null if it has no bearing on the action. @param {Connection[]} all */
   take(all) {
     const { isAsked, sent, received, answered, at, texts, overflowed } = this.#traffic;
     const isMissed = this.#isMissed(all);

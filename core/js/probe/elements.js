@@ -1,22 +1,22 @@
 // What only the page's own world can know of elements: their shadow roots, their listeners, and values set by script.
-import { pointAt, showRoot } from './courier.js';
+import { dispatchAt, showRoot } from './bridge.js';
 import { noteEventType } from './layout.js';
 import { afterSet, listen, wrap } from './natives.js';
 
 const PRESSES = new Set(['click', 'dblclick', 'mousedown', 'mouseup', 'pointerdown', 'pointerup']);
 const KEYS = new Set(['keydown', 'keypress']);
-const UNTOLD_KEPT = 50_000;
+const UNREPORTED_KEPT = 50_000;
 /** @type {WeakSet<Element>} */
 const listening = new WeakSet();
-/** @type {Set<WeakRef<Element>>} An element can be pointed at only once it is in the document. */
-const untold = new Set();
+/** @type {Set<WeakRef<Element>>} An element can be reported only once it is in the document. */
+const unreported = new Set();
 
 /** @param {unknown} target */
 function noteListener(target) {
   if (!(target instanceof Element) || listening.has(target)) return;
   if (target instanceof HTMLButtonElement || target instanceof HTMLInputElement) return;
   listening.add(target);
-  if (untold.size < UNTOLD_KEPT) untold.add(new WeakRef(target));
+  if (unreported.size < UNREPORTED_KEPT) unreported.add(new WeakRef(target));
 }
 
 /** @param {Event} question */
@@ -29,10 +29,10 @@ function noteKeyListener(target) {
   if (target instanceof HTMLInputElement) listen(target, 'surehand:keyed', sayYes);
 }
 
-export function pointAtListeners() {
-  for (const reference of untold) {
+export function reportListeners() {
+  for (const reference of unreported) {
     const element = reference.deref();
-    if (!element || (element.isConnected && pointAt(element, 'listens'))) untold.delete(reference);
+    if (!element || (element.isConnected && dispatchAt(element, 'listens'))) unreported.delete(reference);
   }
 }
 
@@ -53,8 +53,8 @@ export function followElements() {
       afterSet(type.prototype, `on${press}`, (self, handler) => handler && noteListener(self));
   }
   for (const key of KEYS) afterSet(HTMLElement.prototype, `on${key}`, noteKeyListener);
-  const tellOfValue = (/** @type {Element} */ field) => field.isConnected && pointAt(field, 'assigned');
+  const reportValue = (/** @type {Element} */ field) => field.isConnected && dispatchAt(field, 'assigned');
   for (const type of [HTMLInputElement, HTMLTextAreaElement, HTMLSelectElement]) {
-    for (const name of ['value', 'checked', 'selectedIndex']) afterSet(type.prototype, name, tellOfValue);
+    for (const name of ['value', 'checked', 'selectedIndex']) afterSet(type.prototype, name, reportValue);
   }
 }

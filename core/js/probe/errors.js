@@ -1,19 +1,19 @@
 // Tells of the program errors in an action's work: uncaught, or caught and logged by a framework.
+import { tell } from './bridge.js';
 import { LOAD, currentCause, isLatest, previousCause } from './cause.js';
-import { tell } from './courier.js';
 import { listen, wrap } from './natives.js';
 
 const PROGRAM_ERRORS = [TypeError, ReferenceError, RangeError];
 /** Requests are judged by how they ended, and giving one up is no fault. */
 const NOT_A_BUG = /Failed to fetch|AbortError|ResizeObserver loop/;
-const TOLD_FOR_ONE_ACTION = 10;
-let told = { cause: LOAD, count: 0 };
+const MOST_PER_ACTION = 10;
+let reported = { cause: LOAD, count: 0 };
 
 /** @param {number} cause @param {unknown} error @param {string} [file] */
 function report(cause, error, file) {
   if (cause === LOAD || !isLatest(cause)) return;
-  if (told.cause !== cause) told = { cause, count: 0 };
-  if (told.count++ >= TOLD_FOR_ONE_ACTION) return;
+  if (reported.cause !== cause) reported = { cause, count: 0 };
+  if (reported.count++ >= MOST_PER_ACTION) return;
   const isError = error instanceof Error;
   const text = isError ? `${error.name}: ${error.message}` : typeof error === 'string' ? error : 'A value was thrown';
   const thrownIn = isError ? /^\s+at .*?(https?:\/\/[^\s)]+?):\d+:\d+/m.exec(`${error.stack}`)?.[1] : undefined;

@@ -1,4 +1,5 @@
 // The running action's unfinished work, and which of it is worth waiting for.
+import { tell } from './bridge.js';
 import {
   DEFERRED,
   LOAD,
@@ -10,7 +11,6 @@ import {
   runningAction,
   startDeferring,
 } from './cause.js';
-import { tell } from './courier.js';
 import { now } from './natives.js';
 
 /** @typedef {'timer' | 'task' | 'request' | 'reply' | 'message'} Kind A reply is a worker's, and a message a server's. */
@@ -21,32 +21,27 @@ import { now } from './natives.js';
  * @property {number} cause
  * @property {number} delay
  * @property {number} since
- * @property {number} repeats How often its like had run when it was set.
+ * @property {number} repeats How often its chain had run when it was set.
  * @property {Chain} [chain]
- */
-/**
- * @typedef {object} Work
- * @property {boolean} prompt Whether any job is worth waiting for.
- * @property {{ kind: Kind, delay: number, loops: boolean, save: number | null }[]} slow The jobs that are not.
  */
 
 const LONGEST_TIMER_MS = 1100;
-const PATIENCE_MS = { task: 1000, reply: 1000, message: 1000, request: 3000 };
+const LONGEST_WAIT_MS = { task: 1000, reply: 1000, message: 1000, request: 3000 };
 const LONGEST_DEBOUNCE_MS = 3100;
-const SLOW_JOBS_TOLD = 20;
+const MOST_SLOW_JOBS = 20;
 
 /** @type {Set<Job>} */
 const pending = new Set();
 /** @type {Map<string, Chain>} */
 const chains = new Map();
 
-/** @param {Kind} kind @param {() => string} likeness Asked only of an action's jobs, as it may be costly.
+/** @param {Kind} kind @param {() => string} signature Asked only of an action's jobs, as it may be costly.
  * @returns {Job} */
-export function startJob(kind, likeness, delay = 0, cause = currentCause()) {
+export function startJob(kind, signature, delay = 0, cause = currentCause()) {
   /** @type {Job} */
   const job = { kind, cause, delay, since: now(), repeats: 0 };
   if (!isRunning(cause)) return job;
-  const key = `${kind} ${delay} ${likeness()}`;
+  const key = `${kind} ${delay} ${signature()}`;
   job.chain = chains.get(key) ?? { key, since: job.since, runs: 0 };
   job.repeats = job.chain.runs;
   chains.set(key, job.chain);
@@ -73,7 +68,7 @@ export function finishJob(job) {
   endJob(job);
 }
 
-/** Whether the job's chain looks set to re-arm for ever. A loading page starts its clocks, so it gets less rope.
+/** Whether the job's chain looks set to re-arm for ever. A loading page starts its clocks, so there the limits are lower.
  * @param {Job} job */
 function loops({ chain, repeats, cause, delay, kind }) {
   if (!chain || !repeats) return false;
@@ -85,7 +80,7 @@ function loops({ chain, repeats, cause, delay, kind }) {
 /** @param {Job} job */
 function isPrompt(job) {
   if (loops(job)) return false;
-  return job.kind === 'timer' ? job.delay <= LONGEST_TIMER_MS : now() - job.since < PATIENCE_MS[job.kind];
+  return job.kind === 'timer' ? job.delay <= LONGEST_TIMER_MS : now() - job.since < LONGEST_WAIT_MS[job.kind];
 }
 
 function hasPromptJob() {
@@ -98,19 +93,19 @@ function maySave(job) {
   return job.kind === 'timer' && job.delay <= LONGEST_DEBOUNCE_MS && !loops(job);
 }
 
-/** The same for a timer's likes, on every page of the site. @param {string} key */
+/** A hash that is the same for the same timer on every page of the site. @param {string} key */
 function numberFor(key) {
   let number = 0;
   for (let at = 0; at < key.length; at++) number = (number * 31 + key.charCodeAt(at)) >>> 0;
   return number;
 }
 
-/** How a connection stands is told with its traffic. @returns {Work} */
+/** Whether any job is worth waiting for, and the jobs that are not. Connections report on themselves. */
 export function work() {
-  /** @type {Work['slow']} */
+  /** @type {Api.SlowJob[]} */
   const slow = [];
   for (const job of pending) {
-    if (isPrompt(job) || job.kind === 'message' || slow.length >= SLOW_JOBS_TOLD * (maySave(job) ? 2 : 1)) continue;
+    if (isPrompt(job) || job.kind === 'message' || slow.length >= MOST_SLOW_JOBS * (maySave(job) ? 2 : 1)) continue;
     const save = maySave(job) ? numberFor(job.chain?.key ?? '') : null;
     slow.push({ kind: job.kind, delay: Math.max(0, job.delay | 0), loops: loops(job), save });
   }

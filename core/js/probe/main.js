@@ -1,65 +1,51 @@
 // The probe: runs in the page's own world before any of its scripts, and follows each piece of work to its cause.
+import * as cause from './cause.js';
+import * as timers from './timers.js';
 import { followAnimations } from './animations.js';
-import {
-  beginAction,
-  currentCause,
-  endAction,
-  followInput,
-  followMicrotasks,
-  isLatest,
-  isMixed,
-  isRunning,
-} from './cause.js';
-import { thinConsole } from './console.js';
-import { serve } from './courier.js';
-import { followElements, pointAtListeners } from './elements.js';
+import { serve } from './bridge.js';
+import { followChannels, getsUnaskedMessages, resetChannels, takeTraffic, workersAsked } from './channels.js';
+import { throttleConsole } from './console.js';
+import { followElements, reportListeners } from './elements.js';
 import { followErrors } from './errors.js';
 import { deferSaves, forgetJobs, work } from './jobs.js';
 import { followLayout, watchesLayout } from './layout.js';
-import { followLines, isHearing, resetLines, takeTraffic, workersAsked } from './lines.js';
 import { followMessages, hasOldMessage, sharesMessage } from './messages.js';
 import { listen } from './natives.js';
 import { holdMessages, settleMessage } from './outbox.js';
 import { followOutputs } from './outputs.js';
 import { followPromises } from './promises.js';
 import { followRequests, forgetRequests, heededWrites } from './requests.js';
-import {
-  adoptSaves,
-  followTimers,
-  forgetInterruptions,
-  hasLateWork,
-  hasOldWorkDue,
-  isTicking,
-  quickLoopMs,
-} from './timers.js';
 
-/** @param {unknown} [wasEdit] */
+/** @param {boolean} [wasEdit] */
 function end(wasEdit) {
   if (wasEdit) deferSaves();
-  endAction();
+  cause.endAction();
   forgetRequests();
-  resetLines();
+  resetChannels();
   forgetJobs();
-  forgetInterruptions();
+  timers.forgetInterruptions();
 }
 
 /** A framework that draws for the action also draws whatever old work has left waiting. */
 function mayDoOldWork() {
-  return isMixed() || hasOldMessage() || hasOldWorkDue();
+  return cause.isMixed() || hasOldMessage() || timers.hasOldWorkDue();
 }
 
-/** @param {unknown} [strictly] Whether a task that may also do old work is to be called old. */
+/** Whose task is running: the action's (`own`), an answered action's (`late`), or neither (`old`).
+ * @param {boolean} [strictly] Whether a task that may also do old work counts as old. */
 function whose(strictly) {
-  if (isRunning(currentCause())) return strictly && mayDoOldWork() ? 'old' : 'own';
-  return isLatest(currentCause()) ? 'late' : 'old';
+  if (cause.isRunning(cause.currentCause())) return strictly && mayDoOldWork() ? 'old' : 'own';
+  return cause.isLatest(cause.currentCause()) ? 'late' : 'old';
 }
 
-serve({
+/** @typedef {typeof methods} ProbeMethods What the injected script may ask. */
+const methods = {
+  /** @param {Pick<Api.ActionPlan, 'id' | 'reached' | 'awaitsReplies' | 'adoptsSaves'>} plan */
   begin({ id, reached, awaitsReplies, adoptsSaves }) {
     end();
-    beginAction(id, reached);
-    resetLines(awaitsReplies);
-    if (adoptsSaves) adoptSaves();
+    cause.beginAction(id, reached);
+    resetChannels(awaitsReplies);
+    if (adoptsSaves) timers.adoptSaves();
   },
   end,
   holdMessages,
@@ -70,24 +56,26 @@ serve({
     return { ...own, prompt: own.prompt || sharesMessage() };
   },
   traffic: () => ({ connections: takeTraffic(), workers: workersAsked(), heeded: heededWrites() }),
-  lively: () => isTicking() || isHearing(),
-  quickLoopMs,
-  hasLateWork,
+  isPageActive: () => timers.isTicking() || getsUnaskedMessages(),
+  quickLoopMs: timers.quickLoopMs,
+  hasLateWork: timers.hasLateWork,
   watchesLayout,
-  listeners: pointAtListeners,
-});
+  listeners: reportListeners,
+};
+
+serve(methods);
 // The seal is a program of its own, and asks whose work it has stopped.
 listen(window, 'surehand:own', (question) => whose() === 'own' && question.preventDefault());
-followInput();
-followMicrotasks();
-followTimers();
+cause.followInput();
+cause.followMicrotasks();
+timers.followTimers();
 followPromises();
 followRequests();
-followLines();
+followChannels();
 followMessages();
 followOutputs();
 followAnimations();
-thinConsole();
+throttleConsole();
 followErrors();
 followElements();
 followLayout();

@@ -1,11 +1,11 @@
 // Follows cause through messages within the browser: between ports, and from other windows.
+import { tell } from './bridge.js';
 import { LOAD, OLD, enter, isMixed, isRunning, reachFrame, runningAction, taskCounts } from './cause.js';
-import { tell } from './courier.js';
+import { noteUnaskedMessage } from './channels.js';
 import { endJob, finishJob, startJob } from './jobs.js';
-import { noteOldNews } from './lines.js';
 import { afterNew, listen, now, wrap } from './natives.js';
+/** @import { Job } from './jobs.js' */
 
-/** @typedef {import('./jobs.js').Job} Job */
 /** @typedef {{ job: Job, mixed: boolean, tasks: ReturnType<typeof taskCounts> }} Posted A message on its way. */
 
 const RECENT_MS = 2000;
@@ -78,7 +78,7 @@ function followPorts() {
   });
 }
 
-/** Wrapping `window.postMessage` would change the message's source, so a message is old if its like came before. */
+/** Wrapping `window.postMessage` would change the message's source, so a message is old work if a similar one came before. */
 function followWindows() {
   /** @type {Map<string, number>} */
   const routines = new Map();
@@ -88,12 +88,12 @@ function followWindows() {
       typeof data === 'string'
         ? data
         : `${Object.keys(data ?? {}).slice(0, 8)} ${typeof data?.type === 'string' && data.type}`;
-    const likeness = `${origin} ${gist.slice(0, 80).replace(/\d+/g, '#')}`;
-    const isRoutine = now() - (routines.get(likeness) ?? -Infinity) < RECENT_MS;
+    const signature = `${origin} ${gist.slice(0, 80).replace(/\d+/g, '#')}`;
+    const isRoutine = now() - (routines.get(signature) ?? -Infinity) < RECENT_MS;
     if (isRoutine || runningAction() === OLD || runningAction() === LOAD) {
       if (routines.size > ROUTINES_KEPT) routines.clear();
-      routines.set(likeness, now());
-      noteOldNews();
+      routines.set(signature, now());
+      noteUnaskedMessage();
       return enter(OLD);
     }
     reachFrame();

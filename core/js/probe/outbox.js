@@ -1,15 +1,16 @@
 // Keeps back what an action sends on a WebSocket until the engine has ruled on it. The browser cannot hold a message.
+import { tell } from './bridge.js';
 import { OLD, currentCause, enter } from './cause.js';
 import { isHeartbeat } from './connections.js';
-import { tell } from './courier.js';
 import { endJob, startJob } from './jobs.js';
+/** @import { Job } from './jobs.js' */
 
 /**
  * @typedef {object} Step Something that the page has asked of a socket.
  * @property {() => void} carryOut
  * @property {number} cause
  * @property {number} [id] While it waits for the engine.
- * @property {import('./jobs.js').Job} [job]
+ * @property {Job} [job]
  */
 
 const LONGEST_SHOWN = 1 << 16;

@@ -1,21 +1,22 @@
 // What an action hands to the browser itself: writes to storage, and pages to print.
+import { tell } from './bridge.js';
 import { currentCause, isRunning } from './cause.js';
-import { tell } from './courier.js';
 import { wrap } from './natives.js';
+/** @import { Output } from './bridge.js' */
 
-/** @param {object} owner @param {string[]} names @param {string} news */
-function tellOf(owner, names, news) {
+/** @param {object} owner @param {string[]} names @param {Output} type */
+function reportCalls(owner, names, type) {
   for (const name of names) {
     wrap(owner, name, (proceed) => {
       const result = proceed();
-      if (isRunning(currentCause())) tell(news);
+      if (isRunning(currentCause())) tell(type);
       return result;
     });
   }
 }
 
 export function followOutputs() {
-  tellOf(Storage.prototype, ['setItem', 'removeItem', 'clear'], 'stored');
-  tellOf(IDBObjectStore.prototype, ['add', 'put', 'delete', 'clear'], 'stored');
-  tellOf(window, ['print'], 'printed');
+  reportCalls(Storage.prototype, ['setItem', 'removeItem', 'clear'], 'stored');
+  reportCalls(IDBObjectStore.prototype, ['add', 'put', 'delete', 'clear'], 'stored');
+  reportCalls(window, ['print'], 'printed');
 }

@@ -1,8 +1,9 @@
 // Follows cause through the browser's promises and through IndexedDB.
+import { tell } from './bridge.js';
 import { currentCause, enter, isRunning, runningAction } from './cause.js';
-import { tell } from './courier.js';
 import { endJob, finishJob, runJob, startJob } from './jobs.js';
 import { apply, listen, wrap } from './natives.js';
+/** @import { Job, Kind } from './jobs.js' */
 
 const then = Promise.prototype.then;
 /** The last action to send a write. */
@@ -11,7 +12,7 @@ let writer = NaN;
 /**
  * A promise that settles as `promise` does, under the job's cause. The page gets this one, so that a rejection which
  * it ignores is still reported as unhandled.
- * @param {Promise<unknown>} promise @param {import('./jobs.js').Job} job @param {(value: any) => void} [onSuccess]
+ * @param {Promise<unknown>} promise @param {Job} job @param {(value: any) => void} [onSuccess]
  */
 export function followPromise(promise, job, onSuccess) {
   return apply(then, promise, [
@@ -27,16 +28,11 @@ export function followPromise(promise, job, onSuccess) {
   ]);
 }
 
-/** @param {any} type @param {string[]} names @param {import('./jobs.js').Kind} kind @param {(value: any) => void} [onSuccess] */
+/** @param {any} type @param {string[]} names @param {Kind} kind @param {(value: any) => void} [onSuccess] */
 function followMethods(type, names, kind, onSuccess) {
   for (const name of names) {
-    wrap(type?.prototype, name, (proceed) =>
-      followPromise(
-        proceed(),
-        startJob(kind, () => name),
-        onSuccess,
-      ),
-    );
+    const signature = () => name;
+    wrap(type?.prototype, name, (proceed) => followPromise(proceed(), startJob(kind, signature), onSuccess));
   }
 }
 

@@ -1,20 +1,19 @@
 // Follows cause through fetch and XMLHttpRequest.
 //
-// How a request ended is taken from the protocol. Its cause travels there in the initiator's stack, as the name of
+// How a request ended is taken from CDP. Its cause travels there in the initiator's stack, as the name of
 // the function that it was sent from.
 import { DEFERRED, LOAD, OLD, enter, isLatest, isLeftOver, isRunning } from './cause.js';
+import { expectPushes } from './channels.js';
 import { endJob, finishJob, startJob } from './jobs.js';
-import { expectPushes } from './lines.js';
 import { afterGet, afterNew, apply, listen, wrap } from './natives.js';
 import { followPromise, noteWrite } from './promises.js';
-
-/** @typedef {import('./jobs.js').Job} Job */
+/** @import { Job } from './jobs.js' */
 
 const HEEDED_KEPT = 100;
 const NativePromise = Promise;
 const { then } = Promise.prototype;
 const statusOf = /** @type {() => number} */ (Object.getOwnPropertyDescriptor(XMLHttpRequest.prototype, 'status')?.get);
-/** @type {Set<string>} The addresses of the action's writes to other origins whose end the page waits for. */
+/** @type {Set<string>} The URLs of the action's writes to other origins whose end the page waits for. */
 const heeded = new Set();
 /** @type {Set<ReadableStreamDefaultReader>} */
 const drains = new Set();
@@ -56,7 +55,7 @@ function isActionsWrite({ cause }, method) {
   return isRunning(cause) && cause !== LOAD && typeof method === 'string' && !/^(GET|HEAD|OPTIONS)$/i.test(method);
 }
 
-/** @param {unknown} resource @returns {(() => void) | null} What to call if the page heeds a write to another origin. */
+/** @param {unknown} resource @returns {(() => void) | null} What to call if the page awaits a write to another origin. */
 function startWrite(resource) {
   noteWrite();
   expectPushes();
@@ -125,7 +124,7 @@ function followXhr() {
   afterGet(XMLHttpRequest.prototype, 'status', (request) => sent.get(request)?.heed?.());
 }
 
-/** An app may refuse in a body that its page never reads, and the protocol has a body only once it has been read.
+/** An app may refuse in a body that its page never reads, and CDP has a body only once it has been read.
  * @param {Response} response */
 async function drain(response) {
   const reader = response.clone().body?.getReader();

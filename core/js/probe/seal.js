@@ -1,4 +1,4 @@
-// The seal: keeps in what the browser's interception never sees. It runs by itself, in pages and in workers, before any
+// The seal: blocks what request interception never sees. It runs by itself, in pages and in workers, before any
 // of their scripts. It is theirs to tamper with afterwards, so it calls only built-ins that it has taken beforehand.
 import { apply, beforeNew, dispatch, wrap } from './natives.js';
 
@@ -9,7 +9,7 @@ import { apply, beforeNew, dispatch, wrap } from './natives.js';
  * @property {boolean} endsWithTab Whether requests are held only for as long as the tab is open.
  * @property {string} allowed A regular expression for `host:port`.
  * @property {string} denied The same.
- * @property {string} reads One for the addresses of the sockets that may be sent to.
+ * @property {string} reads One for the URLs of the sockets that may be sent to.
  */
 
 const global = /** @type {Record<string, any>} */ (globalThis);
@@ -24,14 +24,8 @@ function getter(owner, name) {
   return (self) => apply(get, self, []);
 }
 
-const [href, protocol, host, hostname, port, pathname] = [
-  'href',
-  'protocol',
-  'host',
-  'hostname',
-  'port',
-  'pathname',
-].map((name) => getter(URL.prototype, name));
+const URL_PARTS = ['href', 'protocol', 'host', 'hostname', 'port', 'pathname'];
+const [href, protocol, host, hostname, port, pathname] = URL_PARTS.map((name) => getter(URL.prototype, name));
 
 /** @param {string} method @param {string} url @param {string} option */
 function report(method, url, option) {
@@ -54,7 +48,7 @@ function sealSockets(terms) {
   for (const name of ['WebSocket', 'WebSocketStream', 'WebTransport']) {
     beforeNew(name, (args) => {
       const url = new URL(args[0], global.document?.baseURI ?? location.href);
-      // The address that was checked is the one that is used.
+      // The URL that was checked is the one that is used.
       args[0] = href(url);
       const place = `${hostname(url)}:${port(url) || (protocol(url) === 'ws:' || protocol(url) === 'http:' ? 80 : 443)}`;
       if (matches(denied, place)) refuse('CONNECT', args[0], 'deny_domains');
@@ -89,14 +83,14 @@ function noteSharedWorkers(barrier) {
 /** What is sent as a tab closes would find nothing to hold it. @param {string} option */
 function sealLeaving(option) {
   const { create } = Object;
-  const mortal = (/** @type {any} */ options) => create(options ?? null, { keepalive: { value: false } });
-  wrap(global, 'fetch', (proceed, args) => ((args[1] = mortal(args[1])), proceed()));
+  const withoutKeepalive = (/** @type {any} */ options) => create(options ?? null, { keepalive: { value: false } });
+  wrap(global, 'fetch', (proceed, args) => ((args[1] = withoutKeepalive(args[1])), proceed()));
   wrap(global, 'fetchLater', (_, args) => refuse('POST', String(args[0]), option));
   wrap(global.Navigator?.prototype, 'sendBeacon', (_, args) => (report('POST', String(args[0]), option), false));
 }
 
 /** @param {Terms} terms */
-export function seal(terms) {
+function seal(terms) {
   delete global.surehandSeal;
   sealSockets(terms);
   // Neither says beforehand where it goes.
@@ -107,3 +101,5 @@ export function seal(terms) {
   if (terms.endsWithTab) sealLeaving(option);
   if (terms.isTabOnly) noteSharedWorkers(terms.endsWithTab ? option : null);
 }
+
+seal(sealTerms);

@@ -2,8 +2,9 @@
 import { DEFERRED, LOAD, OLD, currentCause, isLatest, isRunning } from './cause.js';
 import { adoptJob, endJob, runJob, startJob } from './jobs.js';
 import { apply, now, wrap } from './natives.js';
+/** @import { Job } from './jobs.js' */
 
-/** @typedef {{ job: import('./jobs.js').Job, callback: Function }} Timer */
+/** @typedef {{ job: Job, callback: Function }} Timer */
 
 /** Shorter timers are how a page schedules its rendering, whoever asked for it. */
 const SHORTEST_CLOCK_MS = 50;
@@ -22,7 +23,7 @@ let justRan;
 let oldWorkRanAt = -Infinity;
 
 /** @param {Function} callback @param {number} delay */
-function likeness(callback, delay) {
+function signature(callback, delay) {
   return `${delay} ${apply(sourceOf, callback, [])}`;
 }
 
@@ -30,7 +31,7 @@ function likeness(callback, delay) {
 function causeOf(callback, delay, repeats) {
   const cause = currentCause();
   if (repeats && (cause === LOAD || cause === DEFERRED)) return OLD;
-  return interrupted.size && interrupted.has(likeness(callback, delay)) ? OLD : cause;
+  return interrupted.size && interrupted.has(signature(callback, delay)) ? OLD : cause;
 }
 
 /** @param {string} name @param {Map<unknown, Timer>} registry @param {'timer' | 'task'} kind */
@@ -40,7 +41,7 @@ function followSetter(name, registry, kind) {
     const callback = args[0];
     if (typeof callback !== 'function') return proceed();
     const delay = kind === 'timer' ? Math.max(0, Number(args[1]) | 0) : 0;
-    const job = startJob(kind, () => likeness(callback, delay), delay, causeOf(callback, delay, repeats));
+    const job = startJob(kind, () => signature(callback, delay), delay, causeOf(callback, delay, repeats));
     const timer = { job, callback };
     /** @this {unknown} @param {unknown[]} given */
     args[0] = function (...given) {
@@ -75,10 +76,10 @@ function cancel({ job, callback }) {
   endJob(job);
   const byAction = isRunning(currentCause());
   if (byAction && !isRunning(job.cause) && job.cause !== DEFERRED && job.delay >= SHORTEST_CLOCK_MS)
-    interrupted.add(likeness(callback, job.delay));
+    interrupted.add(signature(callback, job.delay));
 }
 
-/** Whether the page has a life of its own, fast enough to be mistaken for an action's result. */
+/** Whether the page runs timers of its own, fast enough to be mistaken for an action's result. */
 export function isTicking() {
   if (now() - oldWorkRanAt < 1100) return true;
   for (const { job } of timers.values()) if (!isRunning(job.cause) && job.delay <= 1100) return true;

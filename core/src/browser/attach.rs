@@ -197,7 +197,7 @@ fn prepare(connection: &Connection, session: &str) {
     connection.send(session, Untyped::new("WebMCP.enable", json!({})));
     connection.send(session, binding);
     // The probe first: the agent greets it as it starts.
-    connection.send(session, script(&PROBE_SOURCE, None));
+    connection.send(session, script(PROBE_SOURCE, None));
     connection.send(session, script(&AGENT_SOURCE, Some(WORLD.into())));
     connection.send(session, follow_children());
     // Without it a tab in the background gets no animation frames, and takes seconds over a mouse move; and a frame in

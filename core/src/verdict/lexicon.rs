@@ -99,7 +99,7 @@ impl Lexicon {
         self.sign_out.is_match(&text.to_lowercase())
     }
 
-    /// The part that the page scripts use, as `js/agent/lexicon.js` reads it.
+    /// The part that the page scripts use, as `js/injected/lexicon.js` reads it.
     pub fn for_pages(&self) -> Value {
         json!({ "classes": self.classes, "atWork": self.at_work, "signIn": self.sign_in.as_str(), "signOut": self.sign_out.as_str() })
     }

@@ -1,7 +1,9 @@
-//! `cargo xtask codegen`: from the catalogue to each language's typed layer, and to the reference.
+//! `cargo xtask codegen`: from the catalogue to each language's typed layer, and to the reference; and the
+//! page scripts' bundles.
 
 mod catalogue;
 mod kotlin_swift;
+mod page_scripts;
 mod python;
 mod reference;
 mod schema;
@@ -45,14 +47,14 @@ pub fn write() -> Result {
         say(format_args!("writing {path}"));
         files::write(path, text)?;
     }
-    Ok(())
+    page_scripts::write()
 }
 
-/// Fails if a generated file is not what the catalogue now gives.
+/// Fails if a generated file is not what its source now gives.
 pub fn check() -> Result {
     let paths: Vec<_> = outdated()?.into_iter().map(|(path, _)| path).collect();
     match paths.is_empty() {
-        true => Ok(()),
+        true => page_scripts::check(),
         false => Err(Failure::new(format!("out of date: {}", paths.join(", "))).advise("run `cargo xtask codegen`")),
     }
 }

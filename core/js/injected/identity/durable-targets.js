@@ -1,0 +1,143 @@
+// Durable targets, which a recording replays: an element's identity in words that do not depend on the DOM's structure.
+import { tidy } from '../dom/text.js';
+import { contains, queryDeep } from '../dom/tree.js';
+import { piecesOf } from '../snapshot/lines.js';
+import { walk } from '../snapshot/walk.js';
+import { DIALOGS, DuplicateIndex } from './duplicates.js';
+import { entryOf } from './handles.js';
+import { isValue } from './identity.js';
+import { clues } from './locators.js';
+import { Surroundings, ancestorOf } from './surroundings.js';
+import { differOnlyInCounts, idNumbersIn, stableText } from './text-changes.js';
+import { MatchQuality, fold } from './text-match.js';
+/** @import { Match } from './matcher.js' */
+/** @import { Part } from './surroundings.js' */
+
+/** @typedef {Pick<Api.SearchRequest, 'role' | 'words' | 'under' | 'near'>} Description */
+
+const BOXES_CLIMBED = 8;
+const MOST_CELLS = 16;
+const TEXTS_WHEN_ALONE = 4;
+const ANCHORS_KEPT = 2;
+const AMOUNT_OR_DATE = /\d[.,:/-]\d|[\p{Sc}%]|^\d{1,2}$|^\d+ \p{L}+$|\d,? \d{4}/u;
+const GREETING = /\bgood (morning|afternoon|evening)\b/i;
+
+/** The elements that fit a description. One that fits only with leniency is less than an exact match.
+ * @param {Description} description @param {Line[]} lines @param {Element | null} scope
+ * @returns {Match[]} */
+export function matchDurable({ role, words, under, near }, lines, scope) {
+  const duplicates = new DuplicateIndex(lines);
+  const pieces = piecesOf(lines).filter((piece) => piece.form === 'ref' && piece.role === role);
+  return pieces.flatMap((piece) => {
+    const element = /** @type {Element} */ (piece.node);
+    let quality = scope && !contains(scope, element) ? MatchQuality.none : qualityOf(piece.text, words ?? '');
+    if (quality && under != null) {
+      const heading = duplicates.surroundings.headingOver(element);
+      if (!differOnlyInCounts(heading, under)) quality = Math.min(quality, qualityOf(heading, under));
+    }
+    if (quality && near?.length) quality = Math.min(quality, qualityAround(piece, near, duplicates));
+    return quality ? [{ element, piece, quality }] : [];
+  });
+}
+
+/** In a description, `#` stands for a clock, a badge or the greeting of the hour.
+ * @param {string} text @param {string} wanted */
+function qualityOf(text, wanted) {
+  const [tidied, spellings] = [tidy(wanted), [text, stableText(text), durableText(text)]];
+  if (spellings.includes(tidied)) return MatchQuality.exact;
+  return spellings.map(fold).includes(fold(tidied)) ? MatchQuality.folded : MatchQuality.none;
+}
+
+/** @param {Piece} piece @param {string[]} near @param {DuplicateIndex} duplicates */
+function qualityAround(piece, near, duplicates) {
+  const { setting, marks, twins } = duplicates.groupOf(piece).identityOf(piece.node);
+  const element = /** @type {Element} */ (piece.node);
+  // A plain box may be a whole list, whose other rows say nothing of this element.
+  const isInBox = setting.kind !== 'record' && twins === 'none';
+  const { surroundings } = duplicates;
+  const parts = isInBox ? nearestParts(element, surroundings) : surroundings.partsAround(element, setting);
+  const placed = isInBox ? [] : cellsOf(parts).map(({ text, place }) => place + text);
+  const texts = [...marks, ...parts.map(({ text }) => text)].map(markText).concat(placed);
+  const bestFor = (/** @type {string} */ wanted) => Math.max(0, ...texts.map((text) => qualityOf(text, wanted)));
+  return Math.min(...near.map(bestFor));
+}
+
+/** Each text of a row, with its position: its column's header, or `first`.
+ * @param {Part[]} parts */
+function cellsOf(parts) {
+  return parts.map(({ text, node }, index) => {
+    const cell = node.parentElement?.closest('td, th');
+    const heads = cell?.closest('table')?.rows[0];
+    const head = cell instanceof HTMLTableCellElement && heads !== cell.parentElement && heads?.cells[cell.cellIndex];
+    const header = head && (head.localName === 'th' || head.closest('thead')) && tidy(head.textContent);
+    return { text: markText(text), place: header ? `${header}: ` : index ? '' : 'first: ' };
+  });
+}
+
+/** @param {Element} element @param {Surroundings} surroundings */
+function nearestParts(element, surroundings) {
+  for (let reach = 1; reach <= BOXES_CLIMBED; reach++) {
+    const parts = surroundings.partsAround(element, { kind: 'pane', reach });
+    if (parts.some(({ text, node }) => !isValue(text) && !node.parentElement?.closest('label'))) return parts;
+  }
+  return [];
+}
+
+/** @param {string} mark */
+function markText(mark) {
+  return isValue(mark) ? mark.slice(1) : mark;
+}
+
+/** How to find an element in a later session: by its identity if a snapshot lists it, and else by a selector.
+ * @param {Element} element @param {number} handle @param {boolean} wantsSelector Whether to give one in any case. */
+export function durable(element, handle, wantsSelector) {
+  const entry = entryOf(handle);
+  const selector = wantsSelector || !entry?.isListed ? selectorOf(element, handle) : null;
+  if (!entry?.isListed) return { selector };
+  const { role, name, heading, twins, anchors, setting } = entry.identity;
+  const isInRow = setting.kind === 'record' && !ancestorOf(element, setting.reach)?.matches(DIALOGS);
+  const parts = isInRow ? new Surroundings().partsAround(element, setting) : [];
+  const near = markingTexts(entry.identity, isInRow ? parts.map(({ text }) => text) : null);
+  const words = twins === 'none' ? stableText(name) : name;
+  const under = twins === 'alike' ? heading : durableText(heading);
+  const place = twins === 'none' || anchors.length ? {} : indexAmongMatches(element, { role, words, under, near });
+  const target = place && { role, name: words, under, near: near.length ? near : undefined, ...place };
+  const cells = cellsOf(parts.slice(0, MOST_CELLS));
+  const telling = twins === 'none' ? cells : cells.filter(({ text }) => anchors.map(markText).includes(text));
+  return { target, selector, cells: telling, hasTwins: twins !== 'none' };
+}
+
+/** The texts that say which item it belongs to. Amounts and dates change, so they are the last resort.
+ * @param {Identity} identity @param {string[] | null} row All the texts of its row or card, if it is in one. */
+function markingTexts({ marks, anchors, ordinal, twins }, row) {
+  const isStable = (/** @type {string} */ mark) => !isValue(mark) && mark !== ordinal && durableText(mark) === mark;
+  const isNaming = (/** @type {string} */ mark) => isStable(mark) && !AMOUNT_OR_DATE.test(mark);
+  if (twins === 'none') {
+    const naming = row?.filter(isNaming) ?? marks.filter((it) => isStable(it) && (!/\d/.test(it) || idNumbersIn(it)));
+    return [...new Set(naming)].slice(0, TEXTS_WHEN_ALONE);
+  }
+  if (!anchors.length) return marks.filter(isStable);
+  const own = anchors.some(isNaming) ? anchors.filter(isNaming).slice(0, ANCHORS_KEPT) : anchors.slice(0, 1);
+  return [...new Set([marks.find(isNaming) ?? own[0], ...own])].map(markText).filter(Boolean);
+}
+
+/** @param {string} text */
+function durableText(text) {
+  return stableText(text).replace(GREETING, '#');
+}
+
+/** Its index among the elements that fit the description, or null if it does not fit itself.
+ * @param {Element} element @param {Description} description */
+function indexAmongMatches(element, description) {
+  const matches = matchDurable(description, walk(true), null).filter(({ quality }) => quality === MatchQuality.exact);
+  const nth = matches.findIndex((like) => like.element === element);
+  if (nth < 0) return null;
+  return matches.length === 1 ? {} : { nth, of: matches.length };
+}
+
+/** @param {Element} element @param {number} handle */
+function selectorOf(element, handle) {
+  const targets = clues(element, handle).own.map(({ target }) => target);
+  const isSole = (/** @type {string} */ css) => queryDeep(document, css).length === 1;
+  return targets.find(({ css, test_id, text }) => test_id || text || (css && isSole(css))) ?? null;
+}

@@ -1,0 +1,223 @@
+// Finds a point at which input would reach an element, or says what is in the way.
+import { CONTROLS } from '../a11y/controls.js';
+import { forgetLabels, labelsOf } from '../a11y/labels.js';
+import { checkedOf, isDisabled, isReadOnly, isTextField } from '../a11y/states.js';
+import { codeEditorAround, codeInputOf, controlFor, controlKindOf, unlocksOnFocus } from '../a11y/widgets.js';
+import { isMovedByAnimation } from '../dom/animations.js';
+import { frameTransform, ownerOf } from '../dom/frames.js';
+import { partInView } from '../dom/rects.js';
+import { isSecret } from '../dom/secret-fields.js';
+import { clip } from '../dom/text.js';
+import { classesOf, closest, contains, elementAt, focusedElement, lineage } from '../dom/tree.js';
+import { hasArea, isWithinOutline, nextFrame } from '../dom/visibility.js';
+import { introduce, offer } from '../identity/candidates.js';
+import { durable } from '../identity/durable-targets.js';
+import { listensToKeys } from '../probe-bridge.js';
+import { mention } from '../snapshot/render.js';
+import { isTransient } from '../watch/busy.js';
+import { msSinceTick } from '../watch/mutations.js';
+
+const SPOTS = [
+  [0.5, 0.5],
+  [0.15, 0.5],
+  [0.85, 0.5],
+  [0.5, 0.15],
+  [0.5, 0.85],
+];
+/** @type {ScrollLogicalPosition[]} */
+const ALIGNMENTS = ['center', 'end', 'start'];
+
+/** Whether input that hits `hit` is input to `element`, and not to some other control inside it.
+ * @param {Element} element @param {Element} hit */
+export function receives(element, hit) {
+  if (codeEditorAround(element)?.contains(hit) && element === codeInputOf(element)) return true;
+  const surface = [element, ...labelsOf(element)].find((one) => contains(one, hit));
+  const inner =
+    surface && closest(hit, (one) => one === surface || one.matches(CONTROLS) || isRemoveButton(one, element));
+  return inner !== undefined && (inner === surface || inner === element || isSoleContent(inner, element));
+}
+
+/** The remove button of a chip, which often has no role. @param {Element} part @param {Element} whole */
+function isRemoveButton(part, whole) {
+  const words = part.textContent.trim();
+  const looksIt = words ? /^[×✕✖]$/.test(words) : /remove|clear|delete/i.test(classesOf(part));
+  return looksIt && !whole.matches('a, button, [role=button]') && whole.textContent.trim() !== words;
+}
+
+/** A wrapper that holds one control and nothing else stands for it. @param {Element | null} inner @param {Element} outer */
+function isSoleContent(inner, outer) {
+  return (
+    inner !== null &&
+    outer.querySelectorAll(CONTROLS).length <= 1 &&
+    inner.textContent?.trim() === outer.textContent?.trim()
+  );
+}
+
+/** A placeholder or a drawn box that lies over its own field. @param {Element} field @param {Element} hit */
+export function isOwnDecoration(field, hit) {
+  const wrapper = [...lineage(field)].slice(1, 4).find((one) => contains(one, hit));
+  if (!wrapper || wrapper.querySelectorAll('input, select, textarea').length > 1) return false;
+  const isSmall = hit.getBoundingClientRect().height <= Math.max(60, field.getBoundingClientRect().height * 2);
+  return isSmall && !hit.closest(`${CONTROLS}, dialog`);
+}
+
+/** @param {Element} surface @param {Api.Point | null} [offset] From its top left corner. @returns {Api.Point[]} */
+function spotsOn(surface, offset) {
+  if (offset) {
+    const { x, y } = surface.getBoundingClientRect();
+    return [{ x: x + offset.x, y: y + offset.y }];
+  }
+  return [...surface.getClientRects()].slice(0, 3).flatMap((box) => {
+    const { x, y, width, height } = partInView(box);
+    return width >= 1 && height >= 1 ? SPOTS.map(([dx, dy]) => ({ x: x + width * dx, y: y + height * dy })) : [];
+  });
+}
+
+/** @param {Element} element @param {Element[]} surfaces @param {Api.Use} use @param {Api.Point | null} [offset]
+ * @returns {Api.Point | undefined} */
+function clearSpot(element, surfaces, use, offset) {
+  const isKeyed = use === 'type' || use === 'date' || use === 'keys' || use === 'choose';
+  const spots = offset ? spotsOn(surfaces[0], offset) : surfaces.flatMap((surface) => spotsOn(surface));
+  return spots.find(({ x, y }) => {
+    const hit = elementAt(x, y);
+    if (!hit) return false;
+    if (use === 'hover' && isWithinOutline(element, hit)) return true;
+    return use === 'hover' || isKeyed
+      ? contains(element, hit) || receives(element, hit) || (isKeyed && isOwnDecoration(element, hit))
+      : receives(element, hit);
+  });
+}
+
+/** @param {Element} surface @param {Api.Point | null} offset @returns {Api.Obstruction} */
+function coverOf(surface, offset) {
+  const [spot] = spotsOn(surface, offset);
+  const hit = spot && elementAt(spot.x, spot.y);
+  if (!hit) return { hindrance: 'hidden' };
+  const modal = document.querySelector(':modal');
+  const cover =
+    modal && !contains(modal, surface) ? modal : (closest(hit, (one) => one.matches('dialog, [role$=dialog]')) ?? hit);
+  return { hindrance: 'covered', by: mention(cover), passing: isTransient(cover) };
+}
+
+/** Whether an animation is moving it, or a script that rewrites its style on every frame. @param {Element} element */
+async function isMoving(element) {
+  if (isMovedByAnimation(element)) return true;
+  if (!closest(element, (one) => msSinceTick(one) < 100)) return false;
+  const before = element.getBoundingClientRect();
+  await twoFrames();
+  const after = element.getBoundingClientRect();
+  return Math.abs(after.x - before.x) + Math.abs(after.y - before.y) > 1;
+}
+
+/** What the engine needs to know of a control to plan its input. @param {Element} element */
+function factsOf(element) {
+  const input = element instanceof HTMLInputElement ? element : null;
+  const checked = checkedOf(element);
+  return {
+    secret: isSecret(element),
+    purpose: input
+      ? clip(`${input.name} ${input.id} ${input.getAttribute('autocomplete') ?? ''}`, 300).toWellFormed()
+      : '',
+    isOneOfBoxes: input !== null && isOneOfBoxes(input),
+    kind: controlKindOf(element),
+    takesText: isTextField(element) && !isReadOnly(element),
+    keyed: listensToKeys(element),
+    isStyledPicture: getComputedStyle(element).content.startsWith('url('),
+    multiline: !input && isTextField(element),
+    radio: input?.type === 'radio' || /radio$/.test(element.getAttribute('role') ?? ''),
+    checked: checked === 'mixed' ? null : checked,
+  };
+}
+
+/** @param {Element} element @param {Api.Use} use
+ * @param {Api.Point | null} at A point of the viewport, if the caller gave one.
+ * @param {Api.Point | null} offset A point of the element, if the caller gave that.
+ * @returns {Promise<Api.Obstruction | Api.Point>} */
+async function findSpot(element, use, at, offset) {
+  forgetLabels();
+  const needsNoPoint = use === 'script' || (use === 'upload' && controlKindOf(element) === 'files');
+  if (needsNoPoint)
+    return isDisabled(element) ? { hindrance: 'disabled', passing: isTransient(element) } : { x: 0, y: 0 };
+  const editor = element === codeInputOf(element) ? codeEditorAround(element) : null;
+  const surfaces = [editor ?? element, ...labelsOf(element)].filter(hasArea);
+  if (!surfaces.length) surfaces.push(...[...element.children].filter(hasArea));
+  if (!surfaces.length) return { hindrance: 'hidden' };
+  if (use !== 'hover' && isDisabled(element)) return { hindrance: 'disabled', passing: isTransient(element) };
+  const { width, height } = surfaces[0].getBoundingClientRect();
+  if (offset && (offset.x < 0 || offset.y < 0 || offset.x >= width || offset.y >= height))
+    return { hindrance: 'outside' };
+  const needsKeys = use === 'type' || (use === 'date' && controlKindOf(element) !== 'calendar');
+  if (needsKeys && isReadOnly(element) && !unlocksOnFocus(element)) return { hindrance: 'readonly' };
+  if (use !== 'hover' && closest(element, (one) => one.ariaBusy === 'true') && !isTextField(element))
+    return { hindrance: 'busy' };
+  if (await isMoving(surfaces[0])) return { hindrance: 'moving' };
+
+  const inPlace = at ?? clearSpot(element, surfaces, use, offset);
+  if (inPlace) return inPlace;
+  for (const block of ALIGNMENTS) {
+    const before = surfaces[0].getBoundingClientRect();
+    surfaces[0].scrollIntoView({ block, inline: 'center', behavior: 'instant' });
+    const after = surfaces[0].getBoundingClientRect();
+    if (after.x === before.x && after.y === before.y) continue;
+    // Let the page react to the scrolling now, so that this does not count as the action's effect.
+    await twoFrames();
+    const spot = clearSpot(element, surfaces, use, offset);
+    if (spot) return spot;
+  }
+  return element.isConnected ? coverOf(surfaces[0], offset) : { hindrance: 'gone' };
+}
+
+/** Where to send input for the target, and all that the engine needs to plan it and to record it.
+ * @param {Element} element @param {Api.Use} use @param {Api.Point | null} at @param {Api.Point | null} offset
+ * @param {number} handle */
+export async function aim(element, use, at, offset, handle) {
+  const control = controlFor(element, use);
+  if (!control) return { spot: /** @type {const} */ ({ hindrance: 'unsuited' }) };
+  const instead = control === element ? null : introduce(control);
+  const facts = factsOf(control);
+  const spot = await findSpot(control, use, at, offset);
+  const { x, y, width, height } = control.getBoundingClientRect();
+  const position = at && control.matches('canvas, svg, img') ? { x: at.x - x, y: at.y - y } : null;
+  const own = instead && durable(control, instead.control.handle, false);
+  const recorded = own?.target ? own : durable(element, handle, false);
+  /** @type {Api.Sight} */
+  const sight = { bounds: [x, y, width, height], scroll: [scrollX, scrollY] };
+  return { instead, facts, spot, sight, durable: { ...recorded, position } };
+}
+
+export function focusedField() {
+  const field = focusedElement();
+  return field && document.hasFocus() && isTextField(field) ? offer(field, factsOf(field)) : null;
+}
+
+/** A point of the element that shows, if one does. @param {Element} element */
+export function spotInView(element) {
+  return clearSpot(element, [element], 'hover');
+}
+
+/** Long enough for the page to handle a scroll or move an element, and to draw that. */
+export async function twoFrames() {
+  await nextFrame();
+  await nextFrame();
+}
+
+/** Takes a point in a child frame to this document, unless something here covers it.
+ * @param {string} frame @param {Api.Point} point @returns {Api.Point | Api.Obstruction} */
+export function throughFrame(frame, point) {
+  const owner = ownerOf(frame);
+  if (!owner) return { hindrance: 'gone' };
+  if (!hasArea(owner)) return { hindrance: 'hidden' };
+  if (isMovedByAnimation(owner)) return { hindrance: 'moving' };
+  const origin = frameTransform(owner);
+  const [x, y] = [origin.x + point.x * origin.scaleX, origin.y + point.y * origin.scaleY];
+  const hit = elementAt(x, y);
+  if (hit === owner) return { x, y };
+  return hit ? { hindrance: 'covered', by: mention(hit) } : { hindrance: 'hidden' };
+}
+
+/** Whether it is one of four or more boxes for four characters each, as a card's number or an IBAN is asked for.
+ * @param {HTMLInputElement} input */
+function isOneOfBoxes(input) {
+  const group = input.maxLength === 4 ? input.parentElement?.parentElement : null;
+  return (group?.querySelectorAll('input[maxlength="4"]').length ?? 0) >= 4;
+}

@@ -1,0 +1,174 @@
+// The methods that the engine calls. Each is declared in Rust with `page_calls!`, and contract.ts holds it to that.
+import * as dropdowns from './input/dropdowns.js';
+import * as editing from './input/editing.js';
+import * as secrets from './login/secrets.js';
+import { isSpinner, sliderState } from './a11y/widgets.js';
+import { drawMarks, findMarks } from './content/marks.js';
+import { markupOf, reportPasswords } from './content/markup.js';
+import { outlineOf } from './content/outline.js';
+import { selectAll } from './content/query.js';
+import { frameWindow, framesIn, ownerOf, pointInFrame } from './dom/frames.js';
+import { boxes, layOutAnew, viewport } from './dom/rects.js';
+import { withSuspects } from './dom/roots.js';
+import { withStyleCache } from './dom/style-cache.js';
+import { elementAt, focusedElement } from './dom/tree.js';
+import { isShown } from './dom/visibility.js';
+import { introduce, offer } from './identity/candidates.js';
+import { durable } from './identity/durable-targets.js';
+import { elementOf } from './identity/handles.js';
+import { clues } from './identity/locators.js';
+import { resolve } from './identity/resolve.js';
+import { search } from './identity/search.js';
+import { aim, focusedField, spotInView, throughFrame, twoFrames } from './input/actionability.js';
+import { calendarStep, holdsDay, isCalendarOpen } from './input/calendar.js';
+import { copyToClipboard, selectedCode } from './input/clipboard.js';
+import { setGuard } from './input/guard.js';
+import { inspect, inspectFocus, isClickedAt } from './input/inspection.js';
+import { cornerOnScreen, listenFor, untilHeard } from './input/os-input.js';
+import { findOverlay } from './input/overlays.js';
+import { clickByScript, dropSpot, isDragNative, landing, lift, steadyUnderPointer } from './input/pointer.js';
+import { planScroll, scrollPosition, scrollProgress } from './input/scroll.js';
+import { acceptsDrop, adoptFileInput, expectDrop, fileInput, filesHeld, isDropIgnored } from './input/upload.js';
+import { loginForm } from './login/forms.js';
+import { randomWords } from './login/random-words.js';
+import { shownText, unveil, veil } from './login/secret-mask.js';
+import { loginPart, surveyLogin } from './login/survey.js';
+import { loadStatus, wall } from './login/walls.js';
+import { askProbe } from './probe-bridge.js';
+import { describe, pageText, readLines, reads } from './snapshot/read.js';
+import { walk } from './snapshot/walk.js';
+import { arm, finish, settle } from './watch/current-action.js';
+import { msSinceChange } from './watch/mutations.js';
+/** @import { DocumentMethods, ElementMethods } from './contract.js' */
+
+/** Reads the element `within`, or else the whole document. The result is null if that element has gone.
+ * @template T @param {number | null} within @param {(root: Element, lines: Line[]) => T} read */
+function readWithin(within, read) {
+  // The walk is also what finds closed shadow roots.
+  const lines = walk(true);
+  const root = within === null ? document.documentElement : elementOf(within);
+  reportPasswords();
+  return withSuspects(root && read(root, lines));
+}
+
+// The engine calls some methods only on such elements.
+const asInput = (/** @type {Element} */ element) => /** @type {HTMLInputElement} */ (element);
+const asSelect = (/** @type {Element} */ element) => /** @type {HTMLSelectElement} */ (element);
+
+/** @satisfies {DocumentMethods} */
+export const documentMethods = {
+  anyWall: () => wall()?.kind ?? (loginForm() && 'login'),
+  arm,
+  attributeTexts: secrets.attributeTexts,
+  caretToEnd: editing.caretToEnd,
+  copyToClipboard,
+  cornerOnScreen,
+  drawMarks,
+  dropGuard: () => setGuard(null),
+  elementAt: ({ x, y }) => offer(elementAt(x, y), null),
+  expectDrop,
+  filesHeld,
+  findMarks: (area, most) => withSuspects(findMarks(area, most)),
+  findOverlay,
+  finish,
+  focusedField,
+  frameOwner: (frame) => offer(ownerOf(frame), null)?.[0],
+  frameWindow,
+  hasRealFocus: () => document.hasFocus(),
+  holdMessages: (action) => void askProbe('holdMessages', action),
+  inspectFocus,
+  isDragNative,
+  isDropIgnored,
+  landing,
+  layOutAnew,
+  listenFor,
+  loadStatus,
+  loginPart,
+  markup: (within, scripts, styles) => readWithin(within, (root) => markupOf(root, scripts, styles)),
+  msSinceChange: () => (askProbe('hasLateWork') ? 0 : msSinceChange()),
+  offeredOption: dropdowns.offeredOption,
+  outline: (within) => readWithin(within, (root) => outlineOf(root)),
+  planScroll: (handle, direction) => planScroll(handle === null ? null : elementOf(handle), direction),
+  randomWords,
+  reactToScroll: twoFrames,
+  readLines: (...request) => withSuspects(withStyleCache(() => readLines(...request))),
+  reads,
+  resolve,
+  returnToField: editing.returnToField,
+  scrollPosition,
+  scrollProgress,
+  search: (within, request) => withSuspects(search(within, request)),
+  seenText: pageText,
+  selectAll: (within, ...request) => readWithin(within, (root, lines) => selectAll(root, lines, ...request)),
+  settle,
+  settleMessage: (id, mayLeave) => void askProbe('settleMessage', { id, mayLeave }),
+  shownText,
+  shows: (text) => reads(pageText(), text),
+  surveyLogin,
+  takesManyFiles: () => fileInput()?.multiple ?? false,
+  throughFrame,
+  untilHeard,
+  unveil,
+  veil,
+  view: () => [
+    [innerWidth, innerHeight],
+    [scrollX, scrollY],
+  ],
+  viewport,
+  viewportCorner: () => ({ x: innerWidth, y: innerHeight }),
+  wall,
+  wholeText: secrets.wholeText,
+};
+
+/** @satisfies {ElementMethods} */
+export const elementMethods = {
+  acceptsDrop,
+  acceptsPicked: (field, value) => editing.acceptsPicked(asInput(field), value),
+  aim,
+  backingChoices: dropdowns.backingChoices,
+  boxes,
+  calendarStep,
+  choices: (field) => editing.choicesOf(asSelect(field)),
+  clickByScript,
+  clues,
+  describe,
+  dropSpot,
+  durable: (element, handle) => durable(element, handle, true),
+  enterSecret: secrets.enterSecret,
+  focus: editing.focus,
+  framesIn,
+  hasFocus: (field) => focusedElement() === field,
+  holdsDay,
+  inspect,
+  introduce: (element) => introduce(element),
+  isCalendarOpen,
+  isClickedAt,
+  isListOpen: dropdowns.isListOpen,
+  isOpen: (select) => select.matches(':open'),
+  isOrdinaryField: secrets.isOrdinaryField,
+  isSame: (element, other) => element === elementOf(other),
+  isShown,
+  isSpinner,
+  keepSecret: secrets.keepSecret,
+  leave: editing.leave,
+  lift,
+  offeredOptions: dropdowns.offeredOptions,
+  option: (select, index) => introduce(asSelect(select).options[index]),
+  pointInFrame,
+  readBack: editing.readBack,
+  recipient: secrets.recipient,
+  reveal: (element) => void element.scrollIntoView({ block: 'center', inline: 'center', behavior: 'instant' }),
+  selectWords: editing.selectWords,
+  selectedCode,
+  setOption: (select, index) => editing.setOption(asSelect(select), index),
+  setPicked: (field, value) => editing.setPicked(asInput(field), value),
+  shadowHost: (element) => introduce(/** @type {ShadowRoot} */ (element.getRootNode()).host),
+  shownValue: secrets.shownValue,
+  showsChosen: dropdowns.showsChosen,
+  sliderState,
+  spotInView,
+  startChoosing: dropdowns.startChoosing,
+  startEdit: editing.startEdit,
+  steadyUnderPointer,
+  useFileInput: (input) => adoptFileInput(asInput(input)),
+};

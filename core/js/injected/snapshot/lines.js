@@ -1,0 +1,224 @@
+// What a walk makes of a page: lines of pieces, each piece a run of text or one element.
+import { digitSeparator } from '../dom/superscripts.js';
+import { wordSet } from '../dom/text.js';
+
+/**
+ * @typedef {object} Piece
+ * @property {Node} node
+ * @property {string} role Empty for text.
+ * @property {string} text The text, or the element's name.
+ * @property {string} detail The element's value and states, as they are written.
+ * @property {string} key All that a person would notice of it. A piece has changed when its key has.
+ * @property {'ref' | 'plain' | 'unwritten'} form
+ * @property {string} glue What stands between it and the piece before.
+ * @property {Element | null} notice The message that it is part of.
+ */
+/**
+ * @typedef {object} Line
+ * @property {Piece[]} pieces
+ * @property {Element} owner The block that holds it.
+ * @property {number} depth
+ * @property {string} prefix
+ * @property {string} [indent] Of a line of preformatted text.
+ * @property {boolean} urgent Part of a dialog or a message.
+ */
+
+/** @typedef {ReturnType<typeof rootContext>} WalkContext Where the walk is, and what the ancestors pass down. */
+/** @param {Element} block @param {StyleInfo} info @param {boolean} fresh @param {boolean} usesSnapshotCache */
+export function rootContext(block, info, fresh, usesSnapshotCache) {
+  return {
+    block,
+    info, // Of the element that the walk is in.
+    depth: 0, // Of the lines.
+    nesting: 0, // Of the elements.
+    prefix: '',
+    notice: /** @type {Element | null} */ (null),
+    inDialog: false,
+    muted: false, // Its text is not to be written: it is unseen, or it is some element's name.
+    opacity: 1,
+    faded: false,
+    invisible: false,
+    pointer: false,
+    delegated: false, // Its parent listens for its clicks.
+    struck: false,
+    preformatted: false,
+    fresh, // The walk's cache is not valid here.
+    usesSnapshotCache,
+  };
+}
+
+/** @param {Node} node @param {string} role @param {string} text @param {Piece['form']} form
+ * @param {string} [unwritten] What else would be noticed if it changed. @returns {Piece} */
+export function makePiece(node, role, text, form, detail = '', unwritten = '') {
+  const key = role || unwritten ? `${role} ${text} ${detail}\n${unwritten}` : text;
+  return { node, role, text, detail, key, form, glue: ' ', notice: null };
+}
+
+const UNSEEN_NAMES = wordSet('dialog form iframe menu navigation region scrollable table tablist toolbar');
+/** About what a role, its quotes and a ref take. */
+const NOTATION_LENGTH = 20;
+
+/** Adds a state that is written in a snapshot, but is not compared in a diff. @param {Piece} piece @param {string} state */
+export function withState(piece, state) {
+  if (state) piece.detail = /(^| )invalid\b/.test(piece.detail) ? piece.detail : `${piece.detail} ${state}`.trim();
+  return piece;
+}
+
+/** A transparent control can still be used, but it is a change when it appears.
+ * @param {Piece} piece @param {WalkContext} context */
+export function asSeenIn(piece, { faded }) {
+  if (faded) piece.key += ' faded';
+  return piece;
+}
+
+export class LineWriter {
+  /** @type {Line[]} */
+  lines = [];
+  /** @type {Line | null} */
+  #open = null;
+  #spaced = true;
+  #indent = '';
+
+  /** @param {Piece} piece @param {WalkContext} context */
+  add(piece, context) {
+    if (!this.#open) {
+      this.#open = {
+        pieces: [],
+        owner: context.block,
+        depth: context.depth,
+        prefix: context.prefix,
+        indent: this.#indent,
+        urgent: context.inDialog,
+      };
+      this.lines.push(this.#open);
+    }
+    const last = this.#open.pieces.at(-1);
+    if (last && !this.#spaced && runsOn(last, piece))
+      piece.glue = /\d$/.test(last.text) ? digitSeparator(piece.node) : '';
+    piece.notice = context.notice;
+    this.#open.urgent ||= context.notice !== null;
+    this.#open.pieces.push(piece);
+    this.#spaced = false;
+  }
+
+  /** Puts a line of one piece before those from `index` on.
+   * @param {number} index @param {Piece} piece @param {WalkContext} context */
+  insert(index, piece, { block, depth, inDialog }) {
+    this.lines.splice(index, 0, { pieces: [piece], owner: block, depth, prefix: '', indent: '', urgent: inDialog });
+  }
+
+  /** @param {number} index */
+  dropLine(index) {
+    this.lines.splice(index, 1);
+  }
+
+  /** The cache may hold these lines, so they are copied. @param {number} index */
+  indentFrom(index) {
+    this.endLine();
+    for (let at = index; at < this.lines.length; at++)
+      this.lines[at] = { ...this.lines[at], depth: this.lines[at].depth + 1 };
+  }
+
+  space() {
+    this.#spaced = true;
+  }
+
+  /** Counts only at the start of a line. @param {string} blanks */
+  indent(blanks) {
+    if (!this.#open) this.#indent += blanks;
+  }
+
+  endLine() {
+    this.#indent = '';
+    this.#open = null;
+    this.#spaced = true;
+  }
+
+  /** Where the writer is, for `since` and `dropSince`. */
+  mark() {
+    return { lines: this.lines.length, open: this.#open, pieces: this.#open?.pieces.length ?? 0 };
+  }
+
+  /** @param {ReturnType<LineWriter['mark']>} mark @returns {Piece[][]} The pieces written since, line by line. */
+  since({ lines, open, pieces }) {
+    const written = [open?.pieces.slice(pieces) ?? [], ...this.lines.slice(lines).map((line) => line.pieces)];
+    return written.filter((line) => line.length);
+  }
+
+  /** @param {ReturnType<LineWriter['mark']>} mark */
+  dropSince({ lines, open, pieces }) {
+    this.lines.length = lines;
+    this.#open = open;
+    if (open) open.pieces.length = pieces;
+  }
+}
+
+/** Whether two adjacent pieces are written with no space: two texts are, and so are a link and its punctuation.
+ * @param {Piece} before @param {Piece} after */
+function runsOn(before, after) {
+  if (before.role === 'link') return !after.role && /^[.,;:!?)\]’”]/.test(after.text);
+  if (after.role === 'link') return !before.role && /[([‘“]$/.test(before.text);
+  return !before.role && !after.role;
+}
+
+/** @param {Line[]} lines */
+export function piecesOf(lines) {
+  return lines.flatMap((line) => line.pieces);
+}
+
+/** The text that a person would read, without roles or values. @param {Piece[]} pieces */
+export function plainText(pieces) {
+  let text = '';
+  for (const piece of pieces) if (piece.form !== 'unwritten' && piece.text) text += (text && piece.glue) + piece.text;
+  return text;
+}
+
+/** Its pieces but for groups and frames, whose names are not on the screen. @param {Line} line */
+export function visiblePieces({ pieces }) {
+  return pieces.filter(({ role }) => !UNSEEN_NAMES.has(role));
+}
+
+/** A line as several of about `limit` characters, broken between pieces or at a space.
+ * @param {Line} line @param {number} limit */
+export function splitLine(line, limit) {
+  const parts = [{ ...line, pieces: /** @type {Piece[]} */ ([]) }];
+  let length = 0;
+  for (const piece of line.pieces.flatMap((whole) => splitText(whole, limit))) {
+    const own = piece.text.length + piece.detail.length + (piece.role ? NOTATION_LENGTH : piece.glue.length);
+    if (length && length + own > limit) {
+      parts.push({ ...line, pieces: [], prefix: '', indent: '' });
+      length = 0;
+    }
+    parts[parts.length - 1].pieces.push(piece);
+    length += own;
+  }
+  return parts;
+}
+
+/** @param {Piece} piece @param {number} limit */
+function splitText(piece, limit) {
+  const { role, text } = piece;
+  if (role || text.length <= limit) return [piece];
+  const parts = [];
+  for (let start = 0; start < text.length;) {
+    const rest = text.substr(start, limit);
+    const space = start + limit < text.length ? rest.lastIndexOf(' ') : -1;
+    const part = space > 0 ? rest.slice(0, space) : rest.replace(/[\ud800-\udbff]$/, '');
+    parts.push({ ...piece, text: part, glue: start ? ' ' : piece.glue });
+    start += part.length + Number(space > 0);
+  }
+  return parts;
+}
+
+/** A number that differs when what the lines say does. @param {Line[]} lines */
+export function digestOf(lines) {
+  let digest = 0;
+  for (const { key } of piecesOf(lines)) digest = hashOf(key.slice(0, 500), digest);
+  return digest;
+}
+
+/** @param {string} text */
+export function hashOf(text, hash = 0) {
+  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 16777619);
+  return hash >>> 0;
+}

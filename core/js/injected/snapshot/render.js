@@ -1,0 +1,58 @@
+// Writes pieces and lines in snapshot notation. A handle is marked by control characters, which no page text keeps.
+import { CONTROL_ROLES, controlPiece, listensForPress, shownName } from '../a11y/controls.js';
+import { roleOf } from '../a11y/role.js';
+import { isSlider } from '../a11y/widgets.js';
+import { seenText } from '../dom/hidden-text.js';
+import { clip } from '../dom/text.js';
+import { quoted, writeDetail, writeText } from './escape.js';
+import { makePiece } from './lines.js';
+import { BETWEEN_CELLS, ROW_PREFIX } from './rows.js';
+/** @import { HandleIssuer } from '../identity/handles.js' */
+
+/** @param {Piece} piece @param {HandleIssuer | null} issuer Null for what is gone, and so has no ref. */
+export function writePiece(piece, issuer) {
+  const { role, text, detail, form } = piece;
+  if (!role) return writeText(text, 'line', false);
+  if (role === 'busy') return '(busy)';
+  const handle = form === 'ref' && issuer ? ` \x01${issuer.handleOf(piece)}\x02` : '';
+  return `${role}${text && ` ${quoted(text)}`}${handle}${detail && ` ${writeDetail(detail)}`}`;
+}
+
+/** Empty if the line has nothing to write. @param {Line} line @param {HandleIssuer | null} issuer */
+export function writeLine({ pieces, prefix, indent = '' }, issuer) {
+  const written = pieces.filter((piece) => piece.form !== 'unwritten');
+  let text = '';
+  for (let at = 0; at < written.length;) {
+    const [first, before] = [written[at], written[at - 1]];
+    if (before) text += first.glue;
+    at++;
+    if (first.role) {
+      text += writePiece(first, issuer);
+      continue;
+    }
+    // Adjacent texts are escaped as one, however the page has split them among its nodes.
+    let run = first.text;
+    for (; written[at]?.role === '' && written[at].glue !== BETWEEN_CELLS; at++)
+      run += written[at].glue + written[at].text;
+    const after = before ? (first.glue === ' ' ? 'element' : 'other') : prefix ? 'other' : 'line';
+    text += writeText(run, after, prefix === ROW_PREFIX);
+  }
+  return text && prefix + indent + text;
+}
+
+/** A piece with a ref for any element, also one that a snapshot does not list. @param {Element} element @returns {Piece} */
+export function pieceFor(element) {
+  const role = roleOf(element);
+  if (CONTROL_ROLES.has(role)) return controlPiece(element, role);
+  const isOperated = listensForPress(element) || isSlider(element);
+  if (isOperated && (element.textContent?.length ?? 0) <= 200) return controlPiece(element, 'clickable');
+  return makePiece(element, role, shownName(element, role), 'ref');
+}
+
+/** An element in a few words, for a reason or an error. @param {Element} element */
+export function mention(element) {
+  const { role, text } = pieceFor(element);
+  const words = text || clip(seenText(element), 60);
+  const kind = role === 'generic' || role === 'none' ? element.localName : role;
+  return words ? `${kind} ${quoted(clip(words, 80))}` : `an empty <${element.localName}>`;
+}

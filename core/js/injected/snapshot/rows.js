@@ -1,0 +1,37 @@
+// Joins a table row's cells into one line, unless the table is only there for layout.
+import { statesOf } from '../a11y/states.js';
+import { makePiece } from './lines.js';
+
+export const BETWEEN_CELLS = ' | ';
+export const ROW_PREFIX = 'row: ';
+const LINES_IN_A_CELL = 6;
+
+/** The lines of its cells as one, or null if they are too much for that.
+ * @param {Element} row @param {Line[][]} cells @param {number} depth @returns {Line | null} */
+export function joinRow(row, cells, depth) {
+  if (!cells.some((cell) => cell.length) || !cells.every(isData)) return null;
+  const pieces = cells.flatMap((cell) => cellPieces(cell, row));
+  const states = statesOf(row).join(' ');
+  if (states) pieces.push(makePiece(row, '', `(${states})`, 'plain'));
+  const urgent = cells.some((cell) => cell.some((line) => line.urgent));
+  return { pieces, owner: row, depth, prefix: ROW_PREFIX, urgent };
+}
+
+/** @param {Line[]} cell */
+function isData(cell) {
+  const isLayout = (/** @type {Line} */ line) => line.prefix === ROW_PREFIX || line.pieces[0].role === 'iframe';
+  return cell.length <= LINES_IN_A_CELL && !cell.some(isLayout);
+}
+
+/** An empty cell keeps its place, so that the columns line up. @param {Line[]} cell @param {Element} row */
+function cellPieces(cell, row) {
+  const pieces = [];
+  for (const line of cell) {
+    line.pieces[0].glue = ' ';
+    for (const piece of line.pieces) pieces.push(piece);
+  }
+  let opener = pieces.find((piece) => piece.form !== 'unwritten');
+  if (!opener) pieces.unshift((opener = makePiece(row, '', '', 'plain')));
+  opener.glue = BETWEEN_CELLS;
+  return pieces;
+}

@@ -1,0 +1,50 @@
+// Which of an action's changes are a result.
+import { contains, nearestElement } from '../dom/tree.js';
+import { busySign } from './busy.js';
+
+/** @param {Change} change */
+function keyIfEnabled({ piece }) {
+  return piece.key.replace(/\bdisabled\b/, '').replace(/\s+/g, ' ');
+}
+
+/** An app that draws its controls on a canvas draws their ripples there too. @param {Change} change
+ * @param {Element | null} target */
+function mayBeRipple({ piece: { node }, altered }, target) {
+  if (!(node instanceof HTMLCanvasElement) || !altered || !target || contains(target, node)) return false;
+  const [canvas, control] = [node, target].map((element) => element.getBoundingClientRect());
+  const [x, y] = [control.x + control.width / 2, control.y + control.height / 2];
+  return x > canvas.left && x < canvas.right && y > canvas.top && y < canvas.bottom;
+}
+
+/** A busy indicator, a tooltip, a ripple or the control becoming disabled is not a result.
+ * @param {Change[]} own @param {Element | null} target @param {Api.Input} input */
+export function resultsAmong(own, target, input) {
+  const isBusy = (/** @type {Change} */ change) => busySign(change, target)?.certainty === 'sure';
+  const ofTarget = own.filter(({ piece, altered }) => piece.node === target && altered);
+  const onlyWaits = ofTarget.some(isBusy) || (ofTarget.length > 1 && new Set(ofTarget.map(keyIfEnabled)).size === 1);
+  const isTooltip = (/** @type {Change} */ { piece }) =>
+    input !== 'hover' && nearestElement(piece.node)?.closest('[role=tooltip]');
+  const results = own.filter(
+    (change) =>
+      !isBusy(change) &&
+      !isTooltip(change) &&
+      !mayBeRipple(change, target) &&
+      !(onlyWaits && ofTarget.includes(change)),
+  );
+  return input === 'drag' ? withoutSelecting(results) : results;
+}
+
+/** Whether a drag's changes are no more than what its press selected. @param {Change[]} own */
+export function isOnlySelecting(own) {
+  return own.every(({ altered, sign }) => altered || sign === '-') && !withoutSelecting(own).length;
+}
+
+/** The press that begins a drag may select a row, whatever becomes of the drag. @param {Change[]} changes */
+function withoutSelecting(changes) {
+  const bare = (/** @type {Change} */ { piece }) =>
+    piece.key.replace(/\b(selected|current)\b/, '').replace(/\s+/g, ' ');
+  const byNode = Map.groupBy(changes, ({ piece }) => piece.node);
+  return changes.filter(
+    (one) => !byNode.get(one.piece.node)?.some((other) => other !== one && bare(other) === bare(one)),
+  );
+}
