@@ -69,7 +69,7 @@ pub(crate) fn prepare_page(connection: &Connection, session: &str) {
     connection.send(session, Untyped::new("WebMCP.enable", json!({})));
     connection.send(session, binding);
     // The probe first: the injected script connects to it as it starts.
-    connection.send(session, script(&PROBE_SOURCE, None));
+    connection.send(session, script(PROBE_SOURCE, None));
     connection.send(session, script(&AGENT_SOURCE, Some(WORLD.into())));
     connection.send(session, attach_to_children());
     // Without it a tab in the background gets no animation frames, and takes seconds over a mouse move; and a frame in
