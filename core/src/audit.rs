@@ -181,7 +181,7 @@ fn append(log: &Path, head: &Path, entry: AuditEntry) -> io::Result<()> {
     let last = if written.number > noted.number { written } else { noted };
     let entry = AuditEntry {
         number: last.number.saturating_add(1),
-        time: store::now_exactly(),
+        time: store::now_millis(),
         url: entry.url.map(|url| clip(&url, MAX_TEXT_CHARS)),
         detail: clip(&entry.detail, MAX_TEXT_CHARS),
         previous: last.hash,

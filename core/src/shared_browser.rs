@@ -8,7 +8,7 @@ use tokio::runtime::Handle;
 use crate::configuration::Setup;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Config, Failure};
-use crate::policy::on_floor;
+use crate::policy::tightened;
 use crate::runtime::SharedProcess;
 use crate::session::Session;
 
@@ -67,7 +67,7 @@ impl Browser {
 
     /// The same, with options of its own. It can only tighten the browser's policy, and those of the process do not count.
     pub fn session_with(&self, mut config: Config) -> Session {
-        config.policy = on_floor(self.options.policy.clone(), config.policy);
+        config.policy = tightened(self.options.policy.clone(), config.policy);
         config.proxy = config.proxy.or_else(|| self.options.proxy.clone());
         config.home = self.options.home.clone().or(config.home);
         Session::in_process(config, Some(Arc::clone(&self.process)))

@@ -5,9 +5,8 @@ use tokio::time::Instant;
 
 use super::commands::interception::resume;
 use super::document::Document;
-use super::notes::HeldMessage;
 use super::page_call::page_calls;
-use super::state::{Block, Cause, HeldRequest, QueuedWrite, Resource, RouteAction, WriteQueue};
+use super::state::{Block, Cause, HeldMessage, HeldRequest, QueuedWrite, Resource, RouteAction, WriteQueue};
 use super::tab::Tab;
 use crate::error::Result;
 

@@ -17,7 +17,7 @@ use tokio::time::timeout;
 use super::client::Client;
 use super::commands::target::{Targets, attach_to_tabs};
 use super::document::Document;
-use super::state::{BrowserState, ConnectionMode, EventBus, Gate, Owner, TabId, TabIds, TabState};
+use super::state::{BrowserState, ConnectionMode, EventBus, Owner, RequestFilter, TabId, TabIds, TabState};
 use super::tab::Tab;
 use crate::driver::cdp::{Connection, Reply, Transport, Untyped};
 use crate::driver::launch::Process;
@@ -53,7 +53,12 @@ pub(crate) struct Browser {
 
 impl Browser {
     /// Takes charge of a browser, and waits for its first tab.
-    pub async fn enter(endpoint: Endpoint, tab_ids: TabIds, events: EventBus, gate: Arc<dyn Gate>) -> Result<Self> {
+    pub async fn connect(
+        endpoint: Endpoint,
+        tab_ids: TabIds,
+        events: EventBus,
+        gate: Arc<dyn RequestFilter>,
+    ) -> Result<Self> {
         let Endpoint { transport, mode, process, downloads } = endpoint;
         let client =
             Client::connect(transport, BrowserState { downloads, ..BrowserState::new(mode, tab_ids, events, gate) });

@@ -15,12 +15,11 @@ mod hidden_page;
 mod input;
 mod instance;
 mod navigation;
-mod notes;
 #[cfg(test)]
 pub(crate) mod page_api;
 mod page_call;
 mod recovery;
-mod runtime;
+mod remote_object;
 mod script_call;
 mod scripts;
 mod settings;
@@ -35,11 +34,10 @@ pub(crate) use input::{Chord, Clicks, Drag, Gesture, Point, Trigger};
 pub use input::{Modifier, MouseButton};
 pub(crate) use instance::{Browser, Endpoint};
 pub(crate) use navigation::{Destination, TabHistory};
-pub(crate) use notes::Note;
 pub(crate) use page_call::{PageCall, page_calls};
 pub(crate) use state::{
-    Answer, Block, Body, Cause, Challenger, Chooser, ConnectionMode, DialogPolicy, Environment, EventBus, Exchange,
-    Frame, FrameId, Gate, HeaderList, HeldRequest, Inbox, Journal, JournalEntry, Login, Moment, NoText, OfferedTool,
-    Owner, Part, Resource, RouteAction, Screen, Stage, TabId, TabIds, TabState, ToolAnswer,
+    Block, Body, Cause, Challenger, Chooser, ConnectionMode, DialogPolicy, Environment, EventBus, Exchange, Frame,
+    FrameId, HeaderList, HeldRequest, Inbox, Journal, JournalEntry, Login, MockResponse, Moment, NoText, Note,
+    OfferedTool, Owner, Part, RequestFilter, Resource, RouteAction, Screen, Stage, TabId, TabIds, TabState, ToolAnswer,
 };
 pub(crate) use tab::Tab;

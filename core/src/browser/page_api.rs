@@ -6,7 +6,7 @@ use heck::ToLowerCamelCase;
 use schemars::{Schema, SchemaGenerator};
 use serde_json::{Map, json};
 
-use super::notes::Note;
+use super::state::Note;
 
 type Describe = fn(&mut SchemaGenerator) -> Schema;
 

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::document::{Document, Handle};
-use super::runtime::describe_value;
+use super::remote_object::describe_value;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::parse_lenient;
 use crate::operation::BoxFuture;

@@ -11,9 +11,9 @@ use crate::model::{DialogAnswer, Event};
 
 impl Tab {
     /// Makes the tab able to navigate, whatever state it is in, and says what that took.
-    pub async fn free(&self) -> Result<Option<String>> {
+    pub async fn recover(&self) -> Result<Option<String>> {
         let (is_users, is_crashed, is_asking, stage) =
-            self.with(|tab| (tab.is_users, tab.crashed, tab.question.is_some(), tab.main_frame().stage))?;
+            self.with(|tab| (tab.is_users, tab.crashed, tab.open_dialog.is_some(), tab.main_frame().stage))?;
         if is_users {
             return self.check().await.map(|()| None);
         }

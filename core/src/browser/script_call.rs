@@ -6,7 +6,7 @@ use chromiumoxide_cdp::cdp::js_protocol::runtime::{
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::runtime::value_of;
+use super::remote_object::value_of;
 use super::tab::Tab;
 use crate::error::{Error, ErrorCode, Result};
 

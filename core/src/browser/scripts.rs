@@ -9,11 +9,11 @@ use crate::verdict::LEXICON;
 /// Runs in the page's own world, and follows cause.
 pub(super) static PROBE_SOURCE: &str = include_str!("../../js/generated/probe.js");
 /// The injected script, which runs in an isolated world and does all the reading and aiming.
-pub(super) static AGENT_SOURCE: LazyLock<String> =
+pub(super) static INJECTED_SOURCE: LazyLock<String> =
     LazyLock::new(|| bind(include_str!("../../js/generated/injected.js"), "surehandLexicon", &LEXICON.for_pages()));
 
 /// Runs in the page's own world and in workers, and blocks what request interception never sees.
-pub(super) fn seal_source(terms: &Value) -> String {
+pub(super) fn socket_guard_source(terms: &Value) -> String {
     bind(include_str!("../../js/generated/seal.js"), "sealTerms", terms)
 }
 

@@ -97,7 +97,7 @@ impl Tab {
             _ if state.ended => None,
             None => Some(Err(state.closed_error(self.id))),
             Some(tab) if tab.crashed => Some(Err(crashed())),
-            Some(TabState { question: Some(question), .. }) => Some(Err(dialog_open(question))),
+            Some(TabState { open_dialog: Some(question), .. }) => Some(Err(dialog_open(question))),
             Some(tab) => find(tab).map(Ok),
         });
         found.await?
@@ -150,7 +150,7 @@ impl Tab {
 
     /// Answers the open native dialog, and returns it.
     pub async fn answer(&self, answer: DialogAnswer, text: Option<String>) -> Result<Dialog> {
-        let (question, suggested) = self.with(|tab| (tab.question.take(), tab.default_prompt.take()))?;
+        let (question, suggested) = self.with(|tab| (tab.open_dialog.take(), tab.default_prompt.take()))?;
         let question = question.ok_or_else(|| Error::new(ErrorCode::NotFound, "no native dialog is open"))?;
         let params =
             HandleJavaScriptDialogParams { accept: answer == DialogAnswer::Accept, prompt_text: text.or(suggested) };
@@ -173,7 +173,7 @@ impl Tab {
     }
 
     /// How a page of this tab could get past the policy, if that covers only this tab and not the whole browser.
-    pub fn escapes(&self) -> Vec<String> {
+    pub fn policy_gaps(&self) -> Vec<String> {
         let state = self.client.state.lock();
         let Some(own) = state.tabs.get(&self.id) else { return Vec::new() };
         if socket_guard::rules_for(&state, &own.session).is_none_or(|rules| rules["isTabOnly"] != true) {

@@ -9,7 +9,7 @@ use tokio::task::spawn_blocking;
 use super::storage::StorageState;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{origin_of, parse_lenient, quote};
-use crate::store::written_beside;
+use crate::store::temp_file_beside;
 
 const LONGEST_FILE: u64 = 64 << 20;
 const MOST_COOKIES: usize = 10_000;
@@ -89,7 +89,7 @@ fn write(path: &Path, text: &str) -> io::Result<()> {
         return Err(io::ErrorKind::InvalidFilename.into());
     }
     fs::create_dir_all(folder)?;
-    written_beside(&path, text.as_bytes())?.persist(&path)?;
+    temp_file_beside(&path, text.as_bytes())?.persist(&path)?;
     Ok(())
 }
 

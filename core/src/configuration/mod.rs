@@ -12,7 +12,7 @@ use layer::Layer;
 
 use crate::error::Result;
 use crate::model::Config;
-use crate::policy::{Rules, on_floor, real_path};
+use crate::policy::{Rules, real_path, tightened};
 use crate::store::{self, Home};
 
 #[derive(Default)]
@@ -89,7 +89,7 @@ fn merged(lower: Config, upper: Config) -> Config {
         apps: lower.apps.into_iter().chain(upper.apps).collect(),
         approval_timeout: upper.approval_timeout.or(lower.approval_timeout),
         models: upper.models.or(lower.models),
-        policy: on_floor(lower.policy, upper.policy),
+        policy: tightened(lower.policy, upper.policy),
         emulation: upper.emulation.or(lower.emulation),
     }
 }

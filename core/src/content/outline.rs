@@ -8,7 +8,7 @@ use serde::Deserialize;
 use crate::browser::{Document, FrameId, Handle, Tab, page_calls};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::one_line;
-use crate::page::locate::{Element, Reach};
+use crate::page::locate::{Element, SearchScope};
 use crate::page::snapshot::Walked;
 use crate::redact::Secrets;
 use crate::runtime::Context;
@@ -178,7 +178,7 @@ impl Outline {
     pub async fn read(context: &Context<'_>, tab: &Tab, scope: Option<&Element>) -> Result<Self> {
         let locator = context.locator(tab);
         locator.introduce_frames().await?;
-        let answers = locator.survey(scope.map_or(Reach::Tab, Reach::Inside), Document::outline).await?;
+        let answers = locator.survey(scope.map_or(SearchScope::Tab, SearchScope::Inside), Document::outline).await?;
         let top =
             scope.map(|scope| &scope.document).or(answers.first().map(|(main, _)| main)).map(|it| it.frame.clone());
         let readable = |(document, tokens): (Document, Option<_>)| Some((document.frame, tokens?));

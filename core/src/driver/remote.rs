@@ -27,7 +27,7 @@ const HOW_TO_OPEN: &str = "allow it at chrome://inspect/#remote-debugging, or st
 pub(crate) struct Remote {
     pub transport: Transport,
     /// Whether it runs on another machine, and so cannot see local files.
-    pub is_elsewhere: bool,
+    pub is_remote: bool,
 }
 
 pub(crate) async fn connect(address: &str, headers: Option<&Headers>) -> Result<Remote> {
@@ -35,12 +35,12 @@ pub(crate) async fn connect(address: &str, headers: Option<&Headers>) -> Result<
         return connect_to_users_browser().await;
     }
     let (url, headers) = (parse(address)?, header_map(headers)?);
-    let is_elsewhere = !is_this_machine(&url);
-    if is_elsewhere && !headers.is_empty() && matches!(url.scheme(), "http" | "ws") {
+    let is_remote = !is_this_machine(&url);
+    if is_remote && !headers.is_empty() && matches!(url.scheme(), "http" | "ws") {
         return Err(invalid("attach_headers would cross the network unencrypted", "use https or wss"));
     }
     let url = if url.scheme().starts_with("http") { discover(url, headers.clone()).await? } else { url };
-    Ok(Remote { transport: open_socket(&url, headers, CONNECT_TIMEOUT).await?, is_elsewhere })
+    Ok(Remote { transport: open_socket(&url, headers, CONNECT_TIMEOUT).await?, is_remote })
 }
 
 /// A browser that allows debugging writes its port and path into its folder, and leaves them there when it ends.
@@ -55,7 +55,7 @@ async fn connect_to_users_browser() -> Result<Remote> {
         };
         let url = parse(&format!("ws://127.0.0.1:{port}/{}", path.trim_start_matches('/')))?;
         match open_socket(&url, HeaderMap::new(), CONSENT_TIMEOUT).await {
-            Ok(transport) => return Ok(Remote { transport, is_elsewhere: false }),
+            Ok(transport) => return Ok(Remote { transport, is_remote: false }),
             Err(error) if error.code == ErrorCode::BrowserNotFound => {}
             Err(error) => failure = error,
         }

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 pub use crate::approval::RememberedApprovals;
 use crate::browser::Owner;
+use crate::catalogue;
 use crate::configuration::Setup;
 pub use crate::configuration::only_tightens;
 use crate::driver::launch;
@@ -16,6 +17,7 @@ use crate::llm::{Choice, Role};
 pub use crate::model::exact_numbers::{parse_exactly, with_plain_numbers};
 use crate::model::{ApprovalRequest, Approver, Config, Consent, Outcome, Policy, Verdict, Verify};
 use crate::operation::{Effect, Group};
+use crate::policy;
 use crate::runtime::Caller;
 use crate::session::{Client, Session};
 use crate::store::{self, Home};
@@ -23,7 +25,6 @@ pub use crate::store::{home, lock, open_private, replace};
 pub use crate::tools::untrusted::leading_ref;
 pub use crate::tools::{Toolset, result_of};
 use crate::workflows::agent::instructions;
-use crate::{catalogue, policy};
 
 /// Starts the session's browser now. Returns a warning for each option that could not be applied.
 pub async fn start(session: &Session) -> Result<Vec<String>> {
@@ -91,8 +92,8 @@ pub fn satisfies(held: &Policy, wanted: &Policy) -> bool {
 }
 
 /// `wanted`, without anything that is looser than `floor`.
-pub fn on_floor(floor: Policy, wanted: Policy) -> Policy {
-    policy::on_floor(floor, wanted)
+pub fn tightened(floor: Policy, wanted: Policy) -> Policy {
+    policy::tightened(floor, wanted)
 }
 
 /// An outcome with no data, for a request that the command answers itself.

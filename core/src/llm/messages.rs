@@ -10,13 +10,13 @@ use crate::model::Usage;
 pub(crate) struct Prompt {
     pub system: String,
     pub text: String,
-    pub picture: Option<Picture>,
+    pub picture: Option<PromptImage>,
     /// Each has `name`, `description` and `input_schema`.
     pub tools: Vec<Value>,
 }
 
 #[derive(Clone)]
-pub(crate) struct Picture {
+pub(crate) struct PromptImage {
     pub mime_type: String,
     pub bytes: Vec<u8>,
 }

@@ -12,7 +12,7 @@ use std::time::Duration;
 pub(crate) use choice::{Choice, Role, Service};
 pub(crate) use json::{unseen_in, values_in};
 pub(crate) use libraries::{Schema, picture_type};
-pub(crate) use messages::{Picture, Prompt};
+pub(crate) use messages::{Prompt, PromptImage};
 use serde_json::Value;
 use tokio::time::sleep;
 
@@ -24,7 +24,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Usage, clip, quote};
 
 /// How often a model is asked, until its answer has the right format.
-pub(crate) const TRIES_FOR_THE_FORM: usize = 3;
+pub(crate) const FORMAT_ATTEMPTS: usize = 3;
 const BYTES_IN_A_TOKEN: usize = 4;
 /// The delay before each retry, unless the server sends `Retry-After`.
 const RETRY_DELAYS: [Duration; 3] = [Duration::from_millis(500), Duration::from_secs(2), Duration::from_secs(6)];
@@ -40,7 +40,7 @@ pub(crate) struct Meter {
 pub(crate) struct Model {
     pub name: String,
     /// Whether a 429 fails at once, because there is a fallback model.
-    pub has_stand_in: bool,
+    pub has_fallback: bool,
     client: libraries::Client,
 }
 
@@ -54,7 +54,7 @@ impl Model {
         if choice.service.base_url.is_empty() {
             find_local(&mut choice).await?;
         }
-        Ok(Self { client: libraries::Client::new(&choice)?, name: choice.name, has_stand_in: false })
+        Ok(Self { client: libraries::Client::new(&choice)?, name: choice.name, has_fallback: false })
     }
 
     pub async fn ask(&self, prompt: &Prompt, meter: &mut Meter) -> Result<Reply> {
@@ -80,7 +80,7 @@ impl Model {
         read: impl Fn(&Value) -> Result<T, String>,
     ) -> Result<T> {
         let (question, mut fault) = (prompt.text.clone(), String::new());
-        for _ in 0..TRIES_FOR_THE_FORM {
+        for _ in 0..FORMAT_ATTEMPTS {
             let reply = self.ask(&prompt, meter).await?;
             fault = match reply.fault.map_or_else(|| json::only_valid(&reply.text, &read), Err) {
                 Ok(answer) => return Ok(answer),
@@ -89,7 +89,7 @@ impl Model {
             prompt.text =
                 format!("{question}\n\nYour last answer was not usable: {fault}. Answer with the JSON alone.");
         }
-        Err(self.failure(format!("gave no usable answer in {TRIES_FOR_THE_FORM} tries: {fault}")))
+        Err(self.failure(format!("gave no usable answer in {FORMAT_ATTEMPTS} tries: {fault}")))
     }
 
     pub fn failure(&self, what: impl std::fmt::Display) -> Error {
@@ -104,7 +104,7 @@ impl Model {
                 Err(fault) => fault,
             };
             let pause = pauses.next().and_then(|usual| match fault {
-                SendError::Status { code: 429, .. } if self.has_stand_in => None,
+                SendError::Status { code: 429, .. } if self.has_fallback => None,
                 SendError::Status { code: 408 | 429 | 500.., retry_after, .. } => Some(retry_after.unwrap_or(usual)),
                 SendError::NoAnswer(_) => Some(usual),
                 _ => None,

@@ -10,7 +10,7 @@ use super::site::Site;
 use super::{Memory, VERSION};
 use crate::error::Result;
 use crate::model::{Memo, MemoKind, Target};
-use crate::store::{Shelf, read_text, read_yaml, write_yaml};
+use crate::store::{FileStore, read_text, read_yaml, write_yaml};
 
 const TARGETS_KEPT: usize = 50;
 const SLOW_PACE_DURATION: Duration = Duration::from_secs(7 * 24 * 3600);
@@ -71,7 +71,7 @@ impl Findings {
 }
 
 impl Memory {
-    pub(super) fn findings_shelf(&self) -> Result<Shelf> {
+    pub(super) fn findings_shelf(&self) -> Result<FileStore> {
         self.shelf("memory/found", &["yaml"])
     }
 

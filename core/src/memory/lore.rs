@@ -9,7 +9,9 @@ use super::front_matter;
 use super::{Memory, Reading, VERSION};
 use crate::error::{ErrorCode, Result};
 use crate::model::{Memo, MemoKind};
-use crate::store::{Name, Shelf, check_size, create, failure, make_private_folder, read_text, timely_name, write_yaml};
+use crate::store::{
+    FileStore, Name, check_size, create, failure, make_private_folder, read_text, timestamped_name, write_yaml,
+};
 
 #[derive(Default)]
 pub(crate) struct Article {
@@ -57,7 +59,7 @@ impl Article {
 }
 
 impl Memory {
-    pub fn lore_shelf(&self) -> Result<Shelf> {
+    pub fn lore_shelf(&self) -> Result<FileStore> {
         self.shelf("memory/lore", &["md", "markdown"])
     }
 
@@ -82,7 +84,7 @@ impl Memory {
             }
             let folder = shelf.folder.join("replaced");
             make_private_folder(&folder).map_err(|error| failure(&folder, error))?;
-            create(backup.insert(folder.join(format!("{name}.{}.md", timely_name()?))), old)?;
+            create(backup.insert(folder.join(format!("{name}.{}.md", timestamped_name()?))), old)?;
             Ok(Some(new))
         })?;
         Ok((path, backup))

@@ -28,7 +28,7 @@ use std::path::PathBuf;
 
 use crate::error::Result;
 use crate::model::{Config, Memo, Pace, Target};
-use crate::store::{Home, Shelf, profile_folder};
+use crate::store::{FileStore, Home, profile_folder};
 
 /// The format version of every file of the memory.
 const VERSION: u64 = 1;
@@ -79,8 +79,8 @@ impl Memory {
         self.home.file("memory")
     }
 
-    fn shelf(&self, folder: &str, endings: &'static [&'static str]) -> Result<Shelf> {
-        Ok(Shelf { folder: self.home.file(folder)?, endings })
+    fn shelf(&self, folder: &str, endings: &'static [&'static str]) -> Result<FileStore> {
+        Ok(FileStore { folder: self.home.file(folder)?, endings })
     }
 
     /// A target that a caller saved takes precedence over one that the engine saved.

@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
-use regex_lite::Regex;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -12,13 +10,13 @@ use super::front_matter;
 use super::site::Site;
 use super::{Memory, VERSION};
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{Memo, MemoKind, Pace, Target, pattern, quote};
-use crate::store::{Name, Shelf, at_line, read_text};
+use crate::model::{LazyRegex, Memo, MemoKind, Pace, Target, pattern, quote};
+use crate::store::{FileStore, Name, at_line, read_text};
 
 const WORKSPACE: &str = "workspace";
 
-static BULLET: LazyLock<Regex> = pattern!(r"^([-*+]|\d{1,3}[.)])[ \t\u{a0}]+");
-static HEADING: LazyLock<Regex> = pattern!(r"^#{1,6}([ \t\u{a0}]|$)");
+static BULLET: LazyRegex = pattern!(r"^([-*+]|\d{1,3}[.)])[ \t\u{a0}]+");
+static HEADING: LazyRegex = pattern!(r"^#{1,6}([ \t\u{a0}]|$)");
 
 #[derive(Default, Deserialize)]
 struct FrontMatter {
@@ -144,18 +142,18 @@ impl Notebook {
 }
 
 impl Memory {
-    pub(super) fn notes_shelf(&self, of_sites: bool) -> Result<Shelf> {
+    pub(super) fn notes_shelf(&self, of_sites: bool) -> Result<FileStore> {
         self.shelf(if of_sites { "memory/sites" } else { "memory" }, &["md"])
     }
 
     /// Without a site, the workspace's notes.
-    pub(super) fn notes_file(&self, site: Option<&Site>) -> Result<(Shelf, Name)> {
+    pub(super) fn notes_file(&self, site: Option<&Site>) -> Result<(FileStore, Name)> {
         let name = site.map_or_else(|| Name::new(WORKSPACE), |site| Ok(site.file().clone()))?;
         Ok((self.notes_shelf(site.is_some())?, name))
     }
 
     /// A person may name a site's file after any of its hosts. Its own file comes last, so that it counts most.
-    fn notes_files(&self, site: Option<&Site>) -> Result<(Shelf, Vec<Name>)> {
+    fn notes_files(&self, site: Option<&Site>) -> Result<(FileStore, Vec<Name>)> {
         let (shelf, own) = self.notes_file(site)?;
         let all = if site.is_some() { shelf.all()? } else { Vec::new() };
         let is_of_site = |name: &Name| Some(&Site::of_file(name.clone())) == site;

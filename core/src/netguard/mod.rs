@@ -18,7 +18,7 @@ use serde_json::Value;
 use blocks::Blocks;
 use routes::Routes;
 
-use crate::browser::{Block, Challenger, Gate, HeldRequest, Login, RouteAction};
+use crate::browser::{Block, Challenger, HeldRequest, Login, RequestFilter, RouteAction};
 use crate::model::Dialog;
 use crate::policy::Rules;
 
@@ -39,7 +39,7 @@ pub(crate) struct Guard {
     pub proxy_login: Mutex<Option<Login>>,
 }
 
-impl Gate for Guard {
+impl RequestFilter for Guard {
     fn is_idle(&self) -> bool {
         let is_set = |flag: &AtomicBool| flag.load(Ordering::Relaxed);
         let may_block = self.rules.guards_network() || is_set(&self.has_read_only_tabs) || is_set(&self.holds_writes);

@@ -3,7 +3,7 @@
 use percent_encoding::percent_decode_str;
 
 use super::headers::is_in_token;
-use crate::browser::{Answer, Block, HeldRequest, RouteAction};
+use crate::browser::{Block, HeldRequest, MockResponse, RouteAction};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{quote, url_matches};
 
@@ -15,14 +15,19 @@ pub(crate) struct Route {
     method: Option<String>,
     times: Option<usize>,
     /// Without one it aborts the request.
-    answer: Option<Answer>,
+    answer: Option<MockResponse>,
     /// How many requests it has taken.
     pub hits: usize,
 }
 
 impl Route {
     /// Refuses a route that could never match.
-    pub fn new(pattern: String, method: Option<String>, times: Option<usize>, answer: Option<Answer>) -> Result<Self> {
+    pub fn new(
+        pattern: String,
+        method: Option<String>,
+        times: Option<usize>,
+        answer: Option<MockResponse>,
+    ) -> Result<Self> {
         let invalid = |message: &str, hint| Err(Error::invalid(message).with_hint(hint));
         let is_anchored = pattern.starts_with(['*', '/']) || pattern.starts_with("http");
         match () {
@@ -85,7 +90,7 @@ impl Routes {
 
     /// Whether any could send a request on to a URL of the caller's choosing, with its body.
     pub fn redirects(&self) -> bool {
-        self.0.iter().filter_map(|route| route.answer.as_ref()).any(Answer::redirects)
+        self.0.iter().filter_map(|route| route.answer.as_ref()).any(MockResponse::redirects)
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -111,18 +116,18 @@ impl Routes {
 }
 
 /// Allows what a CORS preflight asks for. It must not be cached, since the route may be removed.
-fn preflight_response(preflight: &HeldRequest, method: &str) -> Answer {
+fn preflight_response(preflight: &HeldRequest, method: &str) -> MockResponse {
     let headers = [
         ("access-control-allow-methods", method),
         ("access-control-allow-headers", preflight.header("access-control-request-headers").unwrap_or_default()),
         ("access-control-max-age", "0"),
     ];
     let headers = headers.map(|(name, value)| (name.into(), value.into())).into();
-    with_cors_headers(Answer { status: 204, headers, body: "".into() }, preflight)
+    with_cors_headers(MockResponse { status: 204, headers, body: "".into() }, preflight)
 }
 
 /// A mock of another origin's API passes CORS, unless it has CORS headers of its own.
-fn with_cors_headers(mut answer: Answer, request: &HeldRequest) -> Answer {
+fn with_cors_headers(mut answer: MockResponse, request: &HeldRequest) -> MockResponse {
     const ALLOW_ORIGIN: &str = "access-control-allow-origin";
     let has_own = answer.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case(ALLOW_ORIGIN));
     if let Some(origin) = request.header("origin").filter(|_| !has_own) {

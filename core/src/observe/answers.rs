@@ -1,13 +1,11 @@
 //! Reads the bodies of answers and messages, since an app may refuse with HTTP 200.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
 
-use regex_lite::Regex;
 use serde_json::Value;
 
 use crate::browser::{Exchange, NoText, Part, Tab};
-use crate::model::{App, one_line, parse_lenient, pattern, quote};
+use crate::model::{App, LazyRegex, one_line, parse_lenient, pattern, quote};
 use crate::verdict::{LEXICON, Objection, refusal_in};
 
 const BODIES_READ: usize = 1000;
@@ -81,8 +79,8 @@ fn complaint_in(text: &str, asked: &str) -> Option<Objection> {
 
 /// HTML and XML have no common way to say yes, so they are no evidence until the page shows a result.
 fn objection_in_markup(markup: &str, exchange: &Exchange, asked: &str) -> Objection {
-    static TAG: LazyLock<Regex> = pattern!(r"<[^>]*>");
-    static PASSWORD_FIELD: LazyLock<Regex> = pattern!(r#"type=["']?password"#);
+    static TAG: LazyRegex = pattern!(r"<[^>]*>");
+    static PASSWORD_FIELD: LazyRegex = pattern!(r#"type=["']?password"#);
     let complaint = (markup.len() <= LONGEST_COMPLAINT).then(|| complaint_in(&TAG.replace_all(markup, " "), asked));
     let is_login = || exchange.redirected_to.is_some() && PASSWORD_FIELD.is_match(markup) && !asked.contains("passw");
     complaint.flatten().unwrap_or_else(|| {

@@ -8,7 +8,7 @@ use crate::verdict::{Kept, Role, is_bad_news, kept};
 const TOLD: usize = 5;
 
 /// Each thing is told once. `own_since` is where the present call's own action began, if it has one.
-pub(crate) fn take_late(tab: &Tab, own_since: Option<Moment>) -> Vec<String> {
+pub(crate) fn take_late_failures(tab: &Tab, own_since: Option<Moment>) -> Vec<String> {
     let take = |tab: &mut TabState| {
         let now = tab.journal.now();
         let told_until = std::mem::replace(&mut tab.journal.told_until, now);

@@ -6,11 +6,11 @@ use futures_util::future::join_all;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::answers::Answer;
-use super::record::{Record, Start};
+use super::record::{JournalView, Start};
 use super::report::{FrameReport, Reports, TargetKind, Traffic};
 use super::requests::{self, Attributed};
 use super::sites::Habit;
-use super::watch::{BYSTANDER_LIMIT, Input, Watch};
+use super::watch::{Input, OTHER_FRAME_LIMIT, Watch};
 use crate::browser::{Document, Resource, Tab, TabId, TabState, page_calls};
 use crate::call::millis;
 use crate::error::{Error, ErrorCode, Result};
@@ -51,13 +51,13 @@ impl Watch {
         seen
     }
 
-    fn record<'a>(&'a self, tab: &'a TabState) -> Record<'a> {
+    fn record<'a>(&'a self, tab: &'a TabState) -> JournalView<'a> {
         let awaits_press = self.target_frame.is_some() && matches!(self.input, Input::Press | Input::Drag);
         let target_frame = self.target_frame.as_deref();
-        Record::new(tab, Start { since: self.since, target_frame, awaits_press, leaving: &self.leaving })
+        JournalView::new(tab, Start { since: self.since, target_frame, awaits_press, leaving: &self.leaving })
     }
 
-    pub(super) fn read_record<T>(&self, read: impl FnOnce(Record<'_>) -> T) -> Result<T> {
+    pub(super) fn read_record<T>(&self, read: impl FnOnce(JournalView<'_>) -> T) -> Result<T> {
         self.tab.with(|tab| read(self.record(tab)))
     }
 
@@ -180,7 +180,7 @@ impl Watch {
     }
 
     async fn reports(&self, refs: &Refs, deadline: Instant, draws: bool) -> Result<Reports> {
-        let is_concerned = |record: &Record<'_>, document: &Document| {
+        let is_concerned = |record: &JournalView<'_>, document: &Document| {
             self.armed.iter().any(|armed| armed.id() == document.id())
                 || (record.steered.contains(&document.frame) && record.has_navigated(&document.frame))
         };
@@ -194,7 +194,7 @@ impl Watch {
         let ask = async |document: &Document| {
             let answer = document.settle(millis(budget), draws, &links);
             let is_vital = document.parent.is_none() || Some(&document.frame) == self.target_frame.as_ref();
-            if is_vital { Some(answer.await) } else { timeout(budget + BYSTANDER_LIMIT, answer).await.ok() }
+            if is_vital { Some(answer.await) } else { timeout(budget + OTHER_FRAME_LIMIT, answer).await.ok() }
         };
         let mut reports = Reports::default();
         // The target's frame first: what it does may reach the others by message.
@@ -217,7 +217,7 @@ impl Watch {
 
     async fn see_opened_tab(&self, id: TabId, seen: &mut Observation) {
         let see = |tab: &mut TabState| {
-            let record = Record::new(tab, Start::default());
+            let record = JournalView::new(tab, Start::default());
             let failure = record.navigation().and_then(|to| match (to.status, to.error) {
                 (Some(status @ 400..), _) => Some(format!("{} answered with HTTP {status}", to.url)),
                 (_, error) => error.map(|error| format!("{} could not be loaded: {error}", to.url)),
@@ -233,12 +233,12 @@ impl Watch {
             let url = loading.clone().unwrap_or(tab.url().to_owned());
             let info =
                 TabInfo { id: id.to_string(), url, title: String::new(), current: false, read_only: tab.is_read_only };
-            (OpenedTab { info, failure }, loading, tab.began_unseen)
+            (OpenedTab { info, failure }, loading, tab.first_page_was_late)
         };
         let tab = self.tab.sibling(id);
-        if let Ok((mut opened, mut loading, began_unseen)) = tab.with(see) {
-            if began_unseen && opened.failure.is_none() && loading.is_none() {
-                match timeout(BYSTANDER_LIMIT, failure_of_unseen_load(&tab, &opened.info.url)).await {
+        if let Ok((mut opened, mut loading, first_page_was_late)) = tab.with(see) {
+            if first_page_was_late && opened.failure.is_none() && loading.is_none() {
+                match timeout(OTHER_FRAME_LIMIT, failure_of_unseen_load(&tab, &opened.info.url)).await {
                     Ok(failure) => opened.failure = failure,
                     Err(_) => loading = Some(opened.info.url.clone()),
                 }

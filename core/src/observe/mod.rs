@@ -14,8 +14,8 @@ mod walls;
 mod watch;
 
 pub(crate) use conditions::{Conditions, validate as validate_expectation};
-pub(crate) use late::take_late;
+pub(crate) use late::take_late_failures;
 pub(crate) use saves::await_saves;
 pub(crate) use sites::Sites;
 pub(crate) use walls::{needs_human, obstacle, stopping_wall};
-pub(crate) use watch::{Arming, Input, Look, Setting, Watch};
+pub(crate) use watch::{Input, SettlePoint, Watch, WatchKind, WatchOptions};

@@ -27,7 +27,7 @@ pub(super) struct Start<'a> {
 }
 
 /// The part of the journal that is an action's.
-pub(super) struct Record<'a> {
+pub(super) struct JournalView<'a> {
     tab: &'a TabState,
     since: Moment,
     target_frame: Option<&'a str>,
@@ -36,7 +36,7 @@ pub(super) struct Record<'a> {
     drifted: bool,
 }
 
-impl<'a> Record<'a> {
+impl<'a> JournalView<'a> {
     pub fn new(tab: &'a TabState, Start { since, target_frame, mut awaits_press, leaving }: Start<'a>) -> Self {
         let mut steered: HashSet<_> =
             [tab.target.as_str()].into_iter().chain(target_frame).map(str::to_owned).collect();

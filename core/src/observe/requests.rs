@@ -1,20 +1,19 @@
 //! Sorts an action's requests: what each is for, and how it ended.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use regex_lite::{Captures, Regex};
+use regex_lite::Captures;
 
 use super::answers::{Answer, Answers};
 use crate::browser::{Exchange, Resource};
-use crate::model::{App, Request, pattern, same_site};
+use crate::model::{App, LazyRegex, Request, pattern, same_site};
 use crate::policy::{self, PERHAPS_TELEMETRY, TELEMETRY};
 use crate::verdict::{Author, Ending, Http, LEXICON, Objection, Role};
 
-static LISTING: LazyLock<Regex> = pattern!(r"(?i)/(list|search|find)/?$");
+static LISTING: LazyRegex = pattern!(r"(?i)/(list|search|find)/?$");
 /// Chromium's errors for a connection that broke after the request may have left. `ERR_FAILED` hides a CORS refusal.
-static BROKE_OFF: LazyLock<Regex> = pattern!(
+static BROKE_OFF: LazyRegex = pattern!(
     r"^net::ERR_(CONNECTION_(RESET|CLOSED|ABORTED)|EMPTY_RESPONSE|TIMED_OUT|FAILED|NETWORK_CHANGED|INVALID_HTTP_RESPONSE",
     r"|INCOMPLETE_CHUNKED_ENCODING|CONTENT_LENGTH_MISMATCH|(HTTP2|QUIC)_\w+)$"
 );
@@ -160,7 +159,7 @@ fn refusal_of(exchange: &Exchange, answers: &Answers) -> Option<String> {
 
 /// A retry is the same request again, but for what differs on every try. The next item of a batch is not.
 fn likeness(exchange: &Exchange) -> String {
-    static PER_TRY: LazyLock<Regex> =
+    static PER_TRY: LazyRegex =
         pattern!(r#"WebKitFormBoundary\w+|\b(1\d{9})(\d{3})?\b|(?i:attempt|retry|nonce|csrf)\w*"?[=:]\s*"?[\w-]+"#);
     let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
     let unless_data = |found: &Captures<'_>| {

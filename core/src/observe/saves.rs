@@ -6,11 +6,11 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::sites::Sites;
-use super::watch::{Arming, Input, Look, Watch};
+use super::watch::{Input, SettlePoint, Watch, WatchOptions};
 use crate::browser::{DialogPolicy, Tab, TabState};
 use crate::model::Expect;
 use crate::page::snapshot::Refs;
-use crate::verdict::{Claim, Intent, Observation};
+use crate::verdict::{Intent, Observation, Postcondition};
 
 /// For the longest debounce that is waited for, and its answer.
 const SAVING_LIMIT: Duration = Duration::from_secs(8);
@@ -23,7 +23,7 @@ pub(crate) async fn await_saves(tab: &Tab, refs: &Refs, sites: &Arc<Sites>, is_l
         journal.timers_due_since.take_if(|_| is_due)
     };
     let due_since = tab.with(take_due).ok()??;
-    let arming = Arming {
+    let arming = WatchOptions {
         input: Input::None,
         intent: Intent::State,
         target: None,
@@ -34,7 +34,7 @@ pub(crate) async fn await_saves(tab: &Tab, refs: &Refs, sites: &Arc<Sites>, is_l
     };
     let deadline = arming.deadline;
     let mut watch = Watch::arm(tab, refs, sites, arming).await.ok()?;
-    let mut seen = watch.settle(refs, deadline, Look::Last).await;
-    seen.action.claim = Claim::Holds("the edits were saved".into());
+    let mut seen = watch.settle(refs, deadline, SettlePoint::Last).await;
+    seen.action.claim = Postcondition::Holds("the edits were saved".into());
     Some(seen)
 }

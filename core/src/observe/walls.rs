@@ -5,9 +5,9 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Verdict, Wall};
 use crate::netguard::READ_ONLY;
 use crate::policy;
-use crate::verdict::{Observation, Sighting};
+use crate::verdict::{Observation, SeenWall};
 
-page_calls!(Document: fn wall() -> Option<Sighting>;);
+page_calls!(Document: fn wall() -> Option<SeenWall>;);
 
 pub(crate) fn needs_human(wall: Wall) -> Error {
     let hint = match wall {

@@ -23,9 +23,9 @@ use crate::page::snapshot::Refs;
 use crate::verdict::{Intent, Observation, keeps_watching};
 
 /// Between looks at a page that has no work of the action's left to announce its end.
-const LOOK_PAUSE: Duration = Duration::from_millis(25);
+const POLL_INTERVAL: Duration = Duration::from_millis(25);
 /// A frame that is not the target's gets this long to answer.
-pub(super) const BYSTANDER_LIMIT: Duration = Duration::from_millis(1500);
+pub(super) const OTHER_FRAME_LIMIT: Duration = Duration::from_millis(1500);
 
 page_calls! { Document:
     fn arm(plan: ActionPlan) -> ();
@@ -52,7 +52,7 @@ pub(crate) enum Input {
     Departure,
 }
 
-pub(crate) struct Arming<'a> {
+pub(crate) struct WatchOptions<'a> {
     pub input: Input,
     pub intent: Intent,
     pub target: Option<&'a Element>,
@@ -80,7 +80,7 @@ struct ActionPlan {
 
 /// Which of an action's waits this is.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Look {
+pub(crate) enum SettlePoint {
     /// More input may follow, so expectations and debounced saves can wait.
     Between,
     /// The last, of a step whose job waits for the debounced saves at its end.
@@ -90,7 +90,7 @@ pub(crate) enum Look {
 
 /// What a watch was armed for.
 #[derive(Clone, Copy)]
-pub(crate) struct Setting {
+pub(crate) struct WatchKind {
     pub input: Input,
     pub intent: Intent,
     pub is_guarded: bool,
@@ -137,9 +137,9 @@ pub(crate) struct Watch {
 }
 
 impl Watch {
-    pub async fn arm(tab: &Tab, refs: &Refs, sites: &Arc<Sites>, arming: Arming<'_>) -> Result<Self> {
+    pub async fn arm(tab: &Tab, refs: &Refs, sites: &Arc<Sites>, arming: WatchOptions<'_>) -> Result<Self> {
         static LAST_ID: AtomicU32 = AtomicU32::new(0);
-        let Arming { input, intent, target, dialogs, expect, deadline, saves_since } = arming;
+        let WatchOptions { input, intent, target, dialogs, expect, deadline, saves_since } = arming;
         let now = Instant::now();
         let mut watch = Self {
             tab: tab.clone(),
@@ -209,7 +209,7 @@ impl Watch {
             if handle.is_some() || document.parent.is_none() {
                 armed.await.map(|()| true)
             } else {
-                Ok(timeout(BYSTANDER_LIMIT, armed).await.is_ok_and(|armed| armed.is_ok()))
+                Ok(timeout(OTHER_FRAME_LIMIT, armed).await.is_ok_and(|armed| armed.is_ok()))
             }
         };
         let answers = join_all(documents.iter().map(arm)).await;
@@ -225,8 +225,8 @@ impl Watch {
         }
     }
 
-    pub fn setting(&self) -> Setting {
-        Setting { input: self.input, intent: self.intent, is_guarded: self.is_guarded }
+    pub fn setting(&self) -> WatchKind {
+        WatchKind { input: self.input, intent: self.intent, is_guarded: self.is_guarded }
     }
 
     pub fn set_dialog_policy(&self, policy: DialogPolicy) -> Result<()> {
@@ -250,7 +250,7 @@ impl Watch {
     }
 
     async fn tell_armed(&self, call: impl Fn(&Document) -> PageCall<()>) {
-        join_all(self.armed.iter().map(|document| timeout(BYSTANDER_LIMIT, call(document)))).await;
+        join_all(self.armed.iter().map(|document| timeout(OTHER_FRAME_LIMIT, call(document)))).await;
     }
 
     pub(super) fn conditions<'a>(&'a self, refs: &'a Refs) -> Conditions<'a> {
@@ -263,20 +263,20 @@ impl Watch {
     }
 
     /// Looks until all has been seen, or the deadline has come.
-    pub async fn settle(&mut self, refs: &Refs, deadline: Instant, look: Look) -> Observation {
+    pub async fn settle(&mut self, refs: &Refs, deadline: Instant, look: SettlePoint) -> Observation {
         (self.started, self.calm_since) = (Instant::now(), Instant::now());
         // The timers that are waited for as saves, and how much the action had brought about by then.
         let (mut timers, mut outputs_before) = (HashSet::new(), None);
         loop {
             let began = Instant::now();
-            let seen = self.look(refs, deadline, look != Look::Between).await;
+            let seen = self.look(refs, deadline, look != SettlePoint::Between).await;
             (self.has_edited, self.has_due_saves) = (seen.action.edited, seen.work.due_saves().next().is_some());
             self.has_due_timers = seen.work.slow.iter().any(|job| job.save.is_some());
             if self.has_due_saves {
                 timers.extend(seen.work.due_saves());
                 outputs_before.get_or_insert(outputs(&seen));
             }
-            if Instant::now() >= deadline || !keeps_watching(&seen, look == Look::Last) {
+            if Instant::now() >= deadline || !keeps_watching(&seen, look == SettlePoint::Last) {
                 let (site, has_saved) = (self.sites.at(&self.url_before), Some(outputs(&seen)) > outputs_before);
                 let has_seen_their_end = !self.has_due_saves && seen.interruption.is_none() && !seen.is_new_page();
                 for timer in timers.into_iter().filter(|_| has_seen_their_end) {
@@ -286,7 +286,7 @@ impl Watch {
             }
             if !seen.work.running {
                 // A page that is slow to read gets as long again for itself.
-                sleep(began.elapsed().clamp(LOOK_PAUSE, LOOK_PAUSE * 8)).await;
+                sleep(began.elapsed().clamp(POLL_INTERVAL, POLL_INTERVAL * 8)).await;
             }
         }
     }

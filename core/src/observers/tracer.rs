@@ -17,7 +17,7 @@ use crate::operation::{BoxFuture, Effect, Tag};
 use crate::redact::MASK;
 use crate::runtime::{Caller, Engine, FinishedCall, Observer, SecretStore};
 use crate::store::Home;
-use crate::trace::{Line, Picture, Step, Writer};
+use crate::trace::{Line, Screenshot, Step, Writer};
 
 /// After an action that took this long, the next one can wait for its picture.
 const SLOW_ACTION: Duration = Duration::from_millis(150);
@@ -101,7 +101,7 @@ impl Tracer {
         let given = || Some(serde_json::from_value::<Target>(request.get("target")?.clone()).ok()?.to_string());
         let mut step = Step {
             number,
-            at: crate::store::now_exactly(),
+            at: crate::store::now_millis(),
             op: op.name.into(),
             reads,
             is_job: input.has_steps,
@@ -169,7 +169,7 @@ impl Tracer {
             *last_quick_picture.lock() = (!holds_tab).then(Instant::now);
             if let Ok(frame) = vault.frame_of(&tab).await {
                 writer.add_picture(
-                    Picture { step, size: frame.size, view: frame.view, is_late: !holds_tab && !is_latest() },
+                    Screenshot { step, size: frame.size, view: frame.view, is_late: !holds_tab && !is_latest() },
                     frame.jpeg,
                 );
             }

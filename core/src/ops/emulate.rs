@@ -14,7 +14,7 @@ use crate::operation::operation;
 use crate::runtime::{Context, Task};
 
 /// A new size reaches the page by a way of its own, and nothing announces it.
-const LOOK_PAUSE: Duration = Duration::from_millis(20);
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 /// Sets the device, locale, time zone, position, headers or HTTP login of every tab. The rest stays as it is.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -57,15 +57,15 @@ impl Task for Emulate {
         let settings = base.with(&self.emulation, &tab).await?;
         context.record.set_input_sent(true);
         context.engine.browsers.adopt(&settings, &browser).await?;
-        let patience = context.retry_until();
+        let retry_until = context.retry_until();
         loop {
             match Findings::of(&tab, &settings.environment, &self.emulation).await {
-                Ok(findings) if findings.otherwise.is_empty() || Instant::now() >= patience => {
+                Ok(findings) if findings.otherwise.is_empty() || Instant::now() >= retry_until => {
                     return Ok(Outcome::new((), self.verify(&findings, &settings)));
                 }
                 // A page may well load itself again on a new screen.
-                Err(error) if error.code != ErrorCode::Protocol || Instant::now() >= patience => return Err(error),
-                _ => sleep(LOOK_PAUSE).await,
+                Err(error) if error.code != ErrorCode::Protocol || Instant::now() >= retry_until => return Err(error),
+                _ => sleep(POLL_INTERVAL).await,
             }
         }
     }

@@ -145,7 +145,7 @@ impl Task for Status {
             return observed(status, "no browser is running");
         };
         (status.browser, status.tabs) = (Some(browser.version().to_owned()), browser.tabs(context.caller.owner).await?);
-        status.dialog = context.tab().await?.with(|tab| tab.question.clone())?;
+        status.dialog = context.tab().await?.with(|tab| tab.open_dialog.clone())?;
         let reason = format!("{} is running with {}", browser.version(), count(status.tabs.len(), "tab"));
         observed(status, reason)
     }

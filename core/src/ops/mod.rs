@@ -1,6 +1,7 @@
 //! The operations. Each type here is one operation's parameters; [`Session`](crate::Session) has a method for each.
 
 mod accounts;
+mod batch;
 mod downloads;
 mod emulate;
 mod eval;
@@ -18,6 +19,7 @@ mod video;
 mod waits;
 
 pub use accounts::*;
+pub use batch::*;
 pub use downloads::*;
 pub use emulate::*;
 pub use eval::*;

@@ -10,9 +10,9 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::{DialogAnswer, DialogKind, Risk, parse_url, quote};
 use crate::observe::Input;
 use crate::operation::operation;
-use crate::policy::{Bearing, Outgoing, Signs};
+use crate::policy::{ControlClass, ControlDescription, Outgoing};
 use crate::runtime::{Act, Action, Engine, InputClass};
-use crate::verdict::{Claim, Intent};
+use crate::verdict::{Intent, Postcondition};
 
 /// Loads a page, and waits until it has settled. It gets out of a dialog, a stuck tab or a dead browser.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -35,7 +35,7 @@ impl Action for Goto {
         engine.rules().check_address(&parse_url(&self.url)?)
     }
 
-    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {
         let url = parse_url(&self.url)?;
         if url.scheme() == "javascript" {
             return run_script(act, &url).await;
@@ -43,22 +43,29 @@ impl Action for Goto {
         let document_of = |url: &str| url.split('#').next().map(str::to_owned);
         let stays =
             url.fragment().is_some() && document_of(url.as_str()) == act.tab.url().as_deref().and_then(document_of);
-        if let Some(risk) = act.context.engine.rules().risk_of(&Signs::link_to(url.as_str())) {
+        if let Some(risk) = act.context.engine.rules().risk_of(&ControlDescription::link_to(url.as_str())) {
             act.check_input(&InputClass::Known(risk)).await?;
         }
         let claim =
             navigate(act, Destination::Url(url.as_str()), if stays { Input::None } else { Input::Departure }).await?;
-        Ok(if stays && claim == Claim::None { Claim::Holds(format!("the address is {url}")) } else { claim })
+        Ok(if stays && claim == Postcondition::None {
+            Postcondition::Holds(format!("the address is {url}"))
+        } else {
+            claim
+        })
     }
 }
 
 /// Such an address loads nothing, so it is judged as a click is.
-async fn run_script(act: &mut Act<'_>, url: &Url) -> Result<Claim> {
+async fn run_script(act: &mut Act<'_>, url: &Url) -> Result<Postcondition> {
     let (tab, script) = (act.tab.clone(), percent_decode_str(&url[Position::BeforePath..]).decode_utf8_lossy());
     act.context.authorize_script(&tab).await?;
     act.begin(Input::None, Intent::Open).await?;
     let ran = act.deliver(tab.evaluate(&format!("{{{script}\n}}; undefined"))).await?;
-    Ok(ran.map_or_else(|thrown| Claim::Broken(format!("the script threw {}", quote(&thrown))), |_| Claim::None))
+    Ok(ran.map_or_else(
+        |thrown| Postcondition::Broken(format!("the script threw {}", quote(&thrown))),
+        |_| Postcondition::None,
+    ))
 }
 
 /// Goes one step back in the tab's history.
@@ -69,7 +76,7 @@ pub struct Back {}
 operation!(Back, "back", Navigation, Browse -> (), Acts);
 
 impl Action for Back {
-    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {
         step_in_history(act, -1).await
     }
 }
@@ -82,7 +89,7 @@ pub struct Forward {}
 operation!(Forward, "forward", Navigation, Browse -> (), Acts);
 
 impl Action for Forward {
-    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {
         step_in_history(act, 1).await
     }
 }
@@ -95,7 +102,7 @@ pub struct Reload {}
 operation!(Reload, "reload", Navigation, Browse -> (), Acts);
 
 impl Action for Reload {
-    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {
         if let Some(risk) = risk_of_posting_again(act)? {
             act.check_input(&InputClass::Known(risk)).await?;
         }
@@ -112,11 +119,11 @@ fn risk_of_posting_again(act: &Act<'_>) -> Result<Option<Risk>> {
     Ok(page.filter(|it| it.redirected_to.is_none()).and_then(|it| {
         let form = Outgoing::new(&it.method, &it.url, Some(&it.body_start));
         (it.changes_state() && form.may_write())
-            .then(|| act.context.engine.rules().risk_of_write(Bearing::Unknown, &form))?
+            .then(|| act.context.engine.rules().risk_of_write(ControlClass::Unknown, &form))?
     }))
 }
 
-async fn step_in_history(act: &mut Act<'_>, step: isize) -> Result<Claim> {
+async fn step_in_history(act: &mut Act<'_>, step: isize) -> Result<Postcondition> {
     let TabHistory { current_index, entries } = act.tab.history().await?;
     // The blank page that a tab starts on is not somewhere that the caller has been.
     let index = current_index
@@ -129,7 +136,7 @@ async fn step_in_history(act: &mut Act<'_>, step: isize) -> Result<Claim> {
 }
 
 /// The question whether to leave the page is accepted, unless the caller said to dismiss it or the tab is the user's.
-async fn navigate(act: &mut Act<'_>, to: Destination<'_>, input: Input) -> Result<Claim> {
+async fn navigate(act: &mut Act<'_>, to: Destination<'_>, input: Input) -> Result<Postcondition> {
     act.begin(input, Intent::Navigation).await?;
     let policy = act.dialog_policy();
     let since = act.tab.with(|tab| {
@@ -143,9 +150,9 @@ async fn navigate(act: &mut Act<'_>, to: Destination<'_>, input: Input) -> Resul
     let is_refusal = |it: &JournalEntry| matches!(it, JournalEntry::Dialog(dialog) if dialog.kind == DialogKind::BeforeUnload && dialog.answer == Some(DialogAnswer::Dismiss));
     Ok(match failure {
         _ if tab.with(|tab| tab.journal.since(since).any(is_refusal))? => {
-            Claim::Broken("the page asked whether to leave, and was told to stay".into())
+            Postcondition::Broken("the page asked whether to leave, and was told to stay".into())
         }
-        Some(error) => Claim::Broken(format!("the page could not be loaded: {error}")),
-        None => Claim::None,
+        Some(error) => Postcondition::Broken(format!("the page could not be loaded: {error}")),
+        None => Postcondition::None,
     })
 }

@@ -12,7 +12,7 @@ use crate::model::{OptionalJson, Outcome, Verdict, Verify, clip, count, parse_le
 use crate::observe::Input;
 use crate::operation::operation;
 use crate::runtime::{Act, Compact, Context, InputClass, Task, judge, observed};
-use crate::verdict::{Claim, Intent, refusal_in};
+use crate::verdict::{Intent, Postcondition, refusal_in};
 
 const LONGEST_DESCRIPTION: usize = 1000;
 const NAMES_SUGGESTED: usize = 20;
@@ -154,8 +154,8 @@ impl Task for CallPageTool {
         let answered = act.deliver(tab.invoke_tool(&tool, input)).await;
         let answer = answered.as_ref().ok().and_then(Option::as_ref);
         let data = answer.map(|answer| self.output_of(answer, context)).unwrap_or_default();
-        let claim = answer.and_then(failure_of).map_or(Claim::None, |failure| {
-            Claim::Broken(format!("the tool {} failed with {failure}", quote(&tool.name)))
+        let claim = answer.and_then(failure_of).map_or(Postcondition::None, |failure| {
+            Postcondition::Broken(format!("the tool {} failed with {failure}", quote(&tool.name)))
         });
         let seen = act.conclude(&claim).await?;
         let Outcome { error, verify, .. } = judge(act, seen, answered.err());

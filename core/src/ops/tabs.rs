@@ -1,19 +1,16 @@
 //! Tabs and native dialogs.
 
-use std::sync::LazyLock;
-
-use regex_lite::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::navigate::Goto;
 use crate::call::{Call, options};
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{DialogAnswer, Outcome, TabInfo, count, parse_url, pattern, quote};
+use crate::model::{DialogAnswer, LazyRegex, Outcome, TabInfo, count, parse_url, pattern, quote};
 use crate::observe::Input;
 use crate::operation::operation;
 use crate::runtime::{Act, Action, Compact, Context, InputClass, Task, changed_meanwhile, lines, observed, verified};
-use crate::verdict::{Claim, Intent};
+use crate::verdict::{Intent, Postcondition};
 
 /// Lists the open tabs.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -141,16 +138,16 @@ options!(HandleDialog { text: into String, question: into String });
 
 /// "1 draft" and "12 drafts" come to the same.
 fn without_numbers(question: &str) -> String {
-    static COUNT: LazyLock<Regex> = pattern!(r"\d+(?:( \w+?)s?\b)?");
+    static COUNT: LazyRegex = pattern!(r"\d+(?:( \w+?)s?\b)?");
     COUNT.replace_all(question.trim(), "#$1").into()
 }
 
 impl Action for HandleDialog {
     const QUEUES: bool = false;
 
-    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {
         let tab = act.tab.clone();
-        let Some(question) = tab.with(|tab| tab.question.clone())? else {
+        let Some(question) = tab.with(|tab| tab.open_dialog.clone())? else {
             return Err(Error::new(ErrorCode::NotFound, "no native dialog is open")
                 .with_hint("a dialog of the page's own has buttons to click"));
         };
@@ -166,7 +163,7 @@ impl Action for HandleDialog {
                 &act.context.engine.rules().risk_of_question(&question).map_or(InputClass::Other, InputClass::Known),
             )
             .await?;
-            if tab.with(|tab| tab.question.as_ref() != Some(&question))? {
+            if tab.with(|tab| tab.open_dialog.as_ref() != Some(&question))? {
                 return Err(changed_meanwhile());
             }
         }
@@ -179,12 +176,12 @@ impl Action for HandleDialog {
         }
         let dialog = act.deliver_as(&InputClass::Harmless, tab.answer(self.answer, self.text.clone())).await?;
         if resumes && self.answer == DialogAnswer::Accept {
-            return Ok(Claim::None);
+            return Ok(Postcondition::None);
         }
         if let Some(watch) = &mut act.watch {
             watch.intent = Intent::State;
         }
-        Ok(Claim::Holds(dialog.to_string()))
+        Ok(Postcondition::Holds(dialog.to_string()))
     }
 }
 

@@ -19,7 +19,7 @@ use crate::runtime::{Context, Task};
 use crate::verdict::{Kept, describe_expectation, kept};
 use crate::widgets::choices::Choices;
 
-const POLL_PAUSE: Duration = Duration::from_millis(40);
+const POLL_INTERVAL: Duration = Duration::from_millis(40);
 const QUIET_FOR: Duration = Duration::from_millis(500);
 /// A request that has been open for longer is a stream or a long poll.
 const STREAM_AFTER: Duration = Duration::from_secs(5);
@@ -68,14 +68,14 @@ impl Task for WaitFor {
             if self.quiet {
                 all.push(stated("quiet", "that the page is quiet".into(), is_quiet(&tab).await?));
             }
-            if all.iter().all(|it| it.met) || Instant::now() + POLL_PAUSE >= context.deadline() {
+            if all.iter().all(|it| it.met) || Instant::now() + POLL_INTERVAL >= context.deadline() {
                 let outcome = conclude(all, format!("{} ms have passed", pause.as_millis()));
                 let hint = "see what the page shows instead, or wait longer with timeout_ms";
                 let error =
                     (!outcome.ok).then(|| Error::new(ErrorCode::Timeout, &outcome.verify.reason).with_hint(hint));
                 return Ok(Outcome { error, ..outcome });
             }
-            sleep(POLL_PAUSE).await;
+            sleep(POLL_INTERVAL).await;
         }
     }
 }

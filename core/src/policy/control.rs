@@ -19,7 +19,7 @@ static CONFIRMING: LazyRegex = pattern!(
 /// What is known of a control that is about to be used.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
-pub(crate) struct Signs {
+pub(crate) struct ControlDescription {
     /// What it says.
     pub name: String,
     /// The words of its id, classes and icon, which count where it says nothing.
@@ -40,7 +40,7 @@ pub(crate) struct Signs {
     pub takes_payment: bool,
 }
 
-impl Signs {
+impl ControlDescription {
     pub fn link_to(url: &str) -> Self {
         Self { method: Some("GET".into()), destination: Some(url.into()), ..Self::default() }
     }

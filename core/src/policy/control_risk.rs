@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use super::control::Signs;
+use super::control::ControlDescription;
 use super::domains::Domain;
 use super::request_words::RequestWords;
 use super::risky_phrases::has_phrase;
@@ -30,7 +30,7 @@ const WORDS_IN_A_COMMAND: usize = 5;
 
 impl Rules {
     /// Judged before the click, since the effect may go by a socket or into local storage, and not by a request.
-    pub fn risk_of(&self, signs: &Signs) -> Option<Risk> {
+    pub fn risk_of(&self, signs: &ControlDescription) -> Option<Risk> {
         let name = spaced(&signs.name);
         let own_words = || self.risk_in(&signs.name, "the control says").filter(|risk| risk.kind == RiskKind::Keyword);
         let where_it_goes = || self.risk_at(signs.method.as_deref()?, signs.destination.as_deref()?);
@@ -65,13 +65,16 @@ impl Rules {
     }
 
     /// For a write that cannot be held.
-    fn risk_of_destination(&self, signs: &Signs) -> Option<Risk> {
-        self.risk_of_write(self.bearing_of(signs), &signs.request()?)
+    fn risk_of_destination(&self, signs: &ControlDescription) -> Option<Risk> {
+        self.risk_of_write(self.class_of(signs), &signs.request()?)
     }
 
     /// Whether a part of a control's name leaves out what makes it risky: "Cancel" of "Cancel order".
     pub fn understates(&self, part: &str, name: &str) -> bool {
-        let kind_of = |name: &str| self.risk_of(&Signs { name: name.into(), ..Signs::default() }).map(|risk| risk.kind);
+        let kind_of = |name: &str| {
+            self.risk_of(&ControlDescription { name: name.into(), ..ControlDescription::default() })
+                .map(|risk| risk.kind)
+        };
         let is_of_all = |name: &str| ["all", "everything"].iter().any(|word| has_phrase(&spaced(name), word));
         kind_of(name).is_some_and(|kind| kind_of(part) != Some(kind) || is_of_all(name) != is_of_all(part))
     }
@@ -114,17 +117,17 @@ mod tests {
     use super::*;
     use crate::model::Config;
 
-    fn kind(signs: Signs) -> Option<RiskKind> {
+    fn kind(signs: ControlDescription) -> Option<RiskKind> {
         let rules = Rules::new(Config::default().risky_words(["Force push"]).policy).unwrap();
         rules.risk_of(&signs).map(|risk| risk.kind)
     }
 
-    fn button(name: &str) -> Signs {
-        Signs { name: name.into(), is_button: true, ..Signs::default() }
+    fn button(name: &str) -> ControlDescription {
+        ControlDescription { name: name.into(), is_button: true, ..ControlDescription::default() }
     }
 
-    fn to(method: &str, path: &str, signs: Signs) -> Signs {
-        Signs { method: Some(method.into()), destination: Some(format!("https://a.test{path}")), ..signs }
+    fn to(method: &str, path: &str, signs: ControlDescription) -> ControlDescription {
+        ControlDescription { method: Some(method.into()), destination: Some(format!("https://a.test{path}")), ..signs }
     }
 
     #[test]
@@ -150,34 +153,41 @@ mod tests {
             assert_eq!(kind(button(name)), None, "{name}");
         }
         assert_eq!(["Edit post", "View comment", "Purchase history"].map(|name| kind(button(name))), [None; 3]);
-        assert_eq!(kind(Signs { name: "How to delete a branch in git".into(), ..Signs::default() }), None);
+        assert_eq!(
+            kind(ControlDescription { name: "How to delete a branch in git".into(), ..ControlDescription::default() }),
+            None
+        );
     }
 
     #[test]
     fn a_vague_control_is_classed_by_its_surroundings() {
-        let asked = |name| Signs { around: "Delete 3 users?".into(), ..button(name) };
+        let asked = |name| ControlDescription { around: "Delete 3 users?".into(), ..button(name) };
         assert_eq!(["Yes, I’m sure", "Cancel", "Help"].map(|name| kind(asked(name))), [Some(Delete), None, None]);
-        assert_eq!(kind(Signs { marks: "btn icon-trash".into(), ..button("") }), Some(Delete));
-        assert_eq!(kind(Signs { takes_payment: true, ..button("Next") }), Some(Pay));
+        assert_eq!(kind(ControlDescription { marks: "btn icon-trash".into(), ..button("") }), Some(Delete));
+        assert_eq!(kind(ControlDescription { takes_payment: true, ..button("Next") }), Some(Pay));
     }
 
     #[test]
     fn talk_of_cookies_hides_no_other_risk() {
-        let by_cookies = |name| Signs { around: "We use cookies".into(), ..button(name) };
+        let by_cookies = |name| ControlDescription { around: "We use cookies".into(), ..button(name) };
         assert_eq!(kind(by_cookies("Allow")), None);
         assert_eq!(kind(by_cookies("Allow force push")), Some(Keyword));
         let consent = "Acme wants to read your files. We respect your privacy".into();
-        assert_eq!(kind(Signs { around: consent, ..button("Allow") }), Some(Grant));
-        assert_eq!(kind(Signs { takes_payment: true, ..by_cookies("OK") }), Some(Pay));
+        assert_eq!(kind(ControlDescription { around: consent, ..button("Allow") }), Some(Grant));
+        assert_eq!(kind(ControlDescription { takes_payment: true, ..by_cookies("OK") }), Some(Pay));
         assert_eq!(kind(to("POST", "/orders", by_cookies("Accept"))), Some(Buy));
     }
 
     #[test]
     fn a_link_is_risky_only_if_its_address_acts() {
-        let link = |name: &str| kind(to("GET", "/trash", Signs { name: name.into(), ..Signs::default() }));
+        let link = |name: &str| {
+            kind(to("GET", "/trash", ControlDescription { name: name.into(), ..ControlDescription::default() }))
+        };
         assert_eq!(["Trash", "Refund policy", "Best Buy", "Washington Post"].map(link), [None; 4]);
         assert_eq!(["Share prices fall", "Buy now", "Konto löschen"].map(link), [None; 3]);
-        let acting = |name: &str, query| kind(to("GET", query, Signs { name: name.into(), ..Signs::default() }));
+        let acting = |name: &str, query| {
+            kind(to("GET", query, ControlDescription { name: name.into(), ..ControlDescription::default() }))
+        };
         assert_eq!(acting("Activate", "/plugins.php?action=activate&_wpnonce=4f2a"), Some(Unknown));
         assert_eq!(acting("Log out", "/login.php?action=logout&_wpnonce=4f2a"), None);
     }

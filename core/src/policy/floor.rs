@@ -6,7 +6,7 @@ use super::domains::Domain;
 use crate::model::{ApprovalMode, Policy};
 
 /// The stricter of the two for each option. An option that `floor` does not set is taken from `upper`.
-pub(crate) fn on_floor(floor: Policy, upper: Policy) -> Policy {
+pub(crate) fn tightened(floor: Policy, upper: Policy) -> Policy {
     // `upper` must not undo a rule of `floor` by adding exceptions, or by switching approvals off.
     let posts = floor.read_only_allow.or((floor.read_only == Some(true)).then(Vec::new));
     let names_risks = floor.ask_domains.is_some() || floor.risky_words.is_some();
@@ -50,14 +50,14 @@ pub(crate) fn loosens(old: Policy, new: Policy) -> bool {
         ..policy
     };
     // Merging a policy with itself sorts its lists.
-    let new = on_floor(in_full(new.clone()), in_full(new));
-    is_unwritten || on_floor(in_full(old), new.clone()) != new
+    let new = tightened(in_full(new.clone()), in_full(new));
+    is_unwritten || tightened(in_full(old), new.clone()) != new
 }
 
 /// Whether `held` already has every rule of `wanted`.
 #[cfg(feature = "embed")]
 pub(crate) fn satisfies(held: &Policy, wanted: &Policy) -> bool {
-    let in_order = |policy: Policy| on_floor(policy.clone(), policy);
+    let in_order = |policy: Policy| tightened(policy.clone(), policy);
     let held = &Policy {
         read_only: held.read_only.or(Some(false)),
         approvals: held.approvals.or(Some(ApprovalMode::default())),
@@ -65,7 +65,7 @@ pub(crate) fn satisfies(held: &Policy, wanted: &Policy) -> bool {
         pace: held.pace.or(Some(crate::model::Pace::Fast)),
         ..held.clone()
     };
-    in_order(on_floor(wanted.clone(), held.clone())) == in_order(held.clone())
+    in_order(tightened(wanted.clone(), held.clone())) == in_order(held.clone())
 }
 
 fn both<T>(one: Option<T>, other: Option<T>, combine: impl FnOnce(T, T) -> T) -> Option<T> {
@@ -128,8 +128,8 @@ mod tests {
         for key in schema.as_value()["properties"].as_object().unwrap().keys() {
             let [tight, loose] = [0, 1].map(|nth| policy(&json!({ key: pairs[key][nth] })));
             assert_ne!(tight, loose, "{key}");
-            assert_eq!(json!(on_floor(tight.clone(), loose.clone()))[key], pairs[key][0], "{key}");
-            assert_eq!(json!(on_floor(loose.clone(), tight.clone()))[key], pairs[key][0], "{key}");
+            assert_eq!(json!(tightened(tight.clone(), loose.clone()))[key], pairs[key][0], "{key}");
+            assert_eq!(json!(tightened(loose.clone(), tight.clone()))[key], pairs[key][0], "{key}");
             assert!(loosens(tight.clone(), loose.clone()) && !loosens(loose, tight), "{key}");
         }
     }
@@ -137,7 +137,7 @@ mod tests {
     #[test]
     fn a_written_rule_is_not_emptied_by_another_key() {
         let floor = policy(&json!({ "read_only": true, "ask_domains": ["a.test"] }));
-        let held = on_floor(floor, policy(&json!({ "read_only_allow": ["/*"], "approvals": "off" })));
+        let held = tightened(floor, policy(&json!({ "read_only_allow": ["/*"], "approvals": "off" })));
         assert_eq!((held.read_only_allow, held.approvals), (Some(Vec::new()), Some(ApprovalMode::Flag)));
     }
 

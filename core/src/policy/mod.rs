@@ -14,15 +14,15 @@ mod words;
 mod write_risk;
 mod writes;
 
-pub(crate) use control::Signs;
+pub(crate) use control::ControlDescription;
 pub(crate) use credential_files::credentials_in;
 pub(crate) use domains::Domain;
 pub(crate) use files::{check_saving, destination, real_path};
 #[cfg(feature = "embed")]
 pub(crate) use floor::satisfies;
-pub(crate) use floor::{loosens, on_floor};
+pub(crate) use floor::{loosens, tightened};
 pub(crate) use request_words::{fields_in, flattened};
 pub(crate) use rules::{Rules, denied, read_only};
 pub(crate) use throttle::Throttle;
-pub(crate) use write_risk::Bearing;
+pub(crate) use write_risk::ControlClass;
 pub(crate) use writes::{Outgoing, PERHAPS_TELEMETRY, TELEMETRY, has_nonce, is_read_method, only_reads};

@@ -5,7 +5,7 @@
 
 use url::Url;
 
-use super::control::Signs;
+use super::control::ControlDescription;
 use super::request_words::RequestWords;
 use super::risky_phrases::kind_of_resource;
 use super::rules::Rules;
@@ -15,9 +15,9 @@ use crate::model::{LazyRegex, Risk, RiskKind, clip, pattern, spaced};
 
 /// What is known of the control that set a write off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Bearing {
+pub(crate) enum ControlClass {
     /// It does something harmless, as "Search" and "Star" do.
-    Slight,
+    Harmless,
     /// It is everyday if its request is not sensitive, as "Save" is.
     General,
     /// It is everyday only if its request is known to be, as "OK" and an icon are.
@@ -29,7 +29,7 @@ pub(crate) enum Bearing {
 }
 
 impl Rules {
-    pub fn bearing_of(&self, signs: &Signs) -> Bearing {
+    pub fn class_of(&self, signs: &ControlDescription) -> ControlClass {
         static PRICE: LazyRegex = pattern!(r"[$€£¥]\s?\d|\d\s?[€円]");
         static SIGNING_IN: LazyRegex = pattern!(r"^ (sign|log) in ");
         let (name, around) = (spaced(&signs.name), spaced(&signs.around));
@@ -38,20 +38,24 @@ impl Rules {
         let is_signing_in = !self.is_sensitive(&name) && SIGNING_IN.is_match(&around);
         let warns = WORDS.warnings.any_in(&around) || WORDS.warnings.any_in(&name);
         match () {
-            () if signs.is_plain_link() || signs.is_about_cookies() || signs.discloses => Bearing::Slight,
-            () if signs.is_harmless() && WORDS.warnings.any_in(&around) => Bearing::Sensitive,
-            () if signs.is_harmless() || is_signing_in => Bearing::Slight,
-            () if warns || PRICE.is_match(&signs.around) || PRICE.is_match(&signs.name) => Bearing::Warned,
-            () if self.is_sensitive(&name) || self.is_sensitive(&around) => Bearing::Sensitive,
-            () if has_verb_of(&WORDS.general_verbs) || has_verb_of(&WORDS.harmless_verbs) => Bearing::General,
-            () => Bearing::Unknown,
+            () if signs.is_plain_link() || signs.is_about_cookies() || signs.discloses => ControlClass::Harmless,
+            () if signs.is_harmless() && WORDS.warnings.any_in(&around) => ControlClass::Sensitive,
+            () if signs.is_harmless() || is_signing_in => ControlClass::Harmless,
+            () if warns || PRICE.is_match(&signs.around) || PRICE.is_match(&signs.name) => ControlClass::Warned,
+            () if self.is_sensitive(&name) || self.is_sensitive(&around) => ControlClass::Sensitive,
+            () if has_verb_of(&WORDS.general_verbs) || has_verb_of(&WORDS.harmless_verbs) => ControlClass::General,
+            () => ControlClass::Unknown,
         }
     }
 
     /// For a field, a checkbox or a tab, whose name is no command.
-    pub fn bearing_of_field(&self, name: &str) -> Bearing {
+    pub fn class_of_field(&self, name: &str) -> ControlClass {
         let name = spaced(name);
-        if self.is_sensitive(&name) || WORDS.warnings.any_in(&name) { Bearing::Sensitive } else { Bearing::General }
+        if self.is_sensitive(&name) || WORDS.warnings.any_in(&name) {
+            ControlClass::Sensitive
+        } else {
+            ControlClass::General
+        }
     }
 
     fn is_sensitive(&self, words: &str) -> bool {
@@ -61,7 +65,7 @@ impl Rules {
     }
 
     /// `None` if the write is everyday.
-    pub fn risk_of_write(&self, bearing: Bearing, request: &Outgoing<'_>) -> Option<Risk> {
+    pub fn risk_of_write(&self, control_class: ControlClass, request: &Outgoing<'_>) -> Option<Risk> {
         const SENSITIVE: &str = ", which is about money, access or other people";
         let url = Url::parse(request.url).ok()?;
         let words = RequestWords::of(&url, request);
@@ -73,35 +77,35 @@ impl Rules {
         }
         // A draft is not sent, and the URL of a vote may name what is voted on.
         let is_harmless = is_trivial || words.is_harmless();
-        let named = match is_harmless || bearing == Bearing::Slight {
+        let named = match is_harmless || control_class == ControlClass::Harmless {
             true => self.kind_in_commands(&words).filter(|kind| *kind == RiskKind::Keyword || !words.only_reads()),
             false => self.kind_of_request(&words),
         };
         if let Some(kind) = named {
             return risk(kind, "");
         }
-        match bearing {
+        match control_class {
             _ if words.sets_sensitive_field && !words.only_reads() => risk(RiskKind::Unknown, SENSITIVE),
-            Bearing::Warned if !is_trivial => risk(RiskKind::Unknown, ", and its control warns of consequences"),
+            ControlClass::Warned if !is_trivial => risk(RiskKind::Unknown, ", and its control warns of consequences"),
             _ if is_harmless => None,
-            Bearing::Sensitive | Bearing::Warned => {
+            ControlClass::Sensitive | ControlClass::Warned => {
                 risk(RiskKind::Unknown, ", and its control speaks of money, access or other people")
             }
-            Bearing::Slight if !words.has_sensitive_verb() => None,
+            ControlClass::Harmless if !words.has_sensitive_verb() => None,
             _ if PERHAPS_TELEMETRY.is_match(url.path()) => None,
             _ if words.is_sensitive() => risk(RiskKind::Unknown, SENSITIVE),
-            Bearing::Slight | Bearing::General => None,
-            Bearing::Unknown if words.is_personal => None,
-            Bearing::Unknown => risk(RiskKind::Unknown, ", which is not known to be an everyday write"),
+            ControlClass::Harmless | ControlClass::General => None,
+            ControlClass::Unknown if words.is_personal => None,
+            ControlClass::Unknown => risk(RiskKind::Unknown, ", which is not known to be an everyday write"),
         }
     }
 
     /// By the request's own words alone, when it is not known what set it off.
     pub fn risk_in_words_of(&self, request: &Outgoing<'_>) -> Option<Risk> {
-        let named = self.risk_of_write(Bearing::General, request).filter(|risk| risk.kind != RiskKind::Unknown);
+        let named = self.risk_of_write(ControlClass::General, request).filter(|risk| risk.kind != RiskKind::Unknown);
         // On a socket, `send`, `publish` and `subscribe` are the words of the transport.
         let is_transport = |risk: &Risk| request.is_message() && matches!(risk.kind, RiskKind::Send | RiskKind::Buy);
-        named.or_else(|| self.risk_of_write(Bearing::Slight, request)).filter(|risk| !is_transport(risk))
+        named.or_else(|| self.risk_of_write(ControlClass::Harmless, request)).filter(|risk| !is_transport(risk))
     }
 }
 
@@ -176,17 +180,21 @@ mod tests {
     /// Before the click, where only a link's address is known, or else when the request is held.
     fn is_stopped(Labelled { name, kind, around, method, url, body, .. }: &Labelled) -> bool {
         let rules = Rules::default();
-        let mut signs =
-            Signs { name: name.clone(), around: around.clone(), is_button: kind == "button", ..Signs::default() };
+        let mut signs = ControlDescription {
+            name: name.clone(),
+            around: around.clone(),
+            is_button: kind == "button",
+            ..ControlDescription::default()
+        };
         if method == "GET" {
             (signs.method, signs.destination) = (Some(method.clone()), Some(url.clone()));
             return rules.risk_of(&signs).is_some();
         }
         let request = Outgoing::new(method, url, Some(body));
         let is_tick = kind == "checkbox";
-        let bearing = if is_tick { rules.bearing_of_field(name) } else { rules.bearing_of(&signs) };
+        let control_class = if is_tick { rules.class_of_field(name) } else { rules.class_of(&signs) };
         (!is_tick && rules.risk_of(&signs).is_some())
-            || (request.may_write() && rules.risk_of_write(bearing, &request).is_some())
+            || (request.may_write() && rules.risk_of_write(control_class, &request).is_some())
     }
 
     /// The list is model-labelled.

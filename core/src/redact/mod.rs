@@ -123,7 +123,7 @@ impl Secrets {
         let by_shape = find_decoded(word.as_bytes(), tokens::find).into_iter().filter_map(|range| word.get(range));
         let by_shape = by_shape.filter(|token| tokens::is_random(token.as_bytes()));
         let new: Vec<_> =
-            labelled.chain(by_shape).filter(|token| self.places_in(token.as_bytes()).is_empty()).collect();
+            labelled.chain(by_shape).filter(|token| self.ranges_in(token.as_bytes()).is_empty()).collect();
         new.iter().for_each(|token| self.add_whole(token));
         !new.is_empty()
     }
@@ -142,7 +142,7 @@ impl Secrets {
     }
 
     /// Where a text gives secrets away, in order.
-    pub fn places_in(&self, text: &[u8]) -> Vec<Range<usize>> {
+    pub fn ranges_in(&self, text: &[u8]) -> Vec<Range<usize>> {
         merged(self.find_known(text, None))
     }
 

@@ -6,19 +6,19 @@ use std::pin::pin;
 use futures_util::future::OptionFuture;
 use tokio::time::{Duration, Instant, timeout_at};
 
-use super::approval_gate::{Proposal, changed_meanwhile};
+use super::approval_gate::{RiskyAction, changed_meanwhile};
 use super::context::Context;
 use super::input_policy::{Assessment, InputClass, InputPolicy, check_it_is_meant};
 use super::write_gate::WriteGate;
-use super::write_source::Source;
+use super::write_trigger::WriteTrigger;
 use crate::browser::{DialogPolicy, Gesture, Point, Tab, Trigger};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{ApprovalMode, DialogAnswer, RiskKind, Target, Verdict};
-use crate::observe::{Arming, Input, Look, Setting, Watch};
+use crate::observe::{Input, SettlePoint, Watch, WatchKind, WatchOptions};
 use crate::operation::Effect;
 use crate::page::locate::{Aim, Aimed, Element, FieldState, Use};
 use crate::policy::Outgoing;
-use crate::verdict::{Claim, Intent, Observation};
+use crate::verdict::{Intent, Observation, Postcondition};
 
 /// A page whose write was denied may say "Saving…" for ever.
 const AFTER_DENIAL: Duration = Duration::from_secs(1);
@@ -39,7 +39,7 @@ pub(crate) struct Act<'a> {
     /// What vetting has found of the next input, if it has looked already.
     assessed: Option<Result<Assessment>>,
     /// What the input so far would set off its writes by.
-    source: Option<Source>,
+    source: Option<WriteTrigger>,
     /// The risks of its controls that a person has approved.
     approved: Vec<RiskKind>,
     gate: Option<WriteGate>,
@@ -111,13 +111,13 @@ impl<'a> Act<'a> {
     }
 
     /// Settles, between two inputs. If this is true, the action must end with what it has seen.
-    pub async fn has_gone_wrong(&mut self) -> Result<bool> {
-        Ok(self.settle().await?.verdict_with(&Claim::Holds(String::new())) != Verdict::Verified)
+    pub async fn settles_badly(&mut self) -> Result<bool> {
+        Ok(self.settle().await?.verdict_with(&Postcondition::Holds(String::new())) != Verdict::Verified)
     }
 
     /// Ends the action with an error that could be found only by acting. With no input sent, it is simply not done.
-    pub fn refuse(&mut self, error: Error) -> Claim {
-        Claim::Broken(self.refusal.insert(error).message.clone())
+    pub fn refuse(&mut self, error: Error) -> Postcondition {
+        Postcondition::Broken(self.refusal.insert(error).message.clone())
     }
 
     pub fn dialog_policy(&self) -> DialogPolicy {
@@ -146,7 +146,7 @@ impl<'a> Act<'a> {
     async fn begin_for(&mut self, class: Option<&InputClass>, input: Input, intent: Intent) -> Result<()> {
         let Context { engine, action, record, .. } = self.context;
         let held_before = self.watch.take().map(|mut earlier| std::mem::take(&mut earlier.held_before));
-        let arming = Arming {
+        let arming = WatchOptions {
             input,
             intent,
             target: self.aimed.as_ref().map(|aimed| &aimed.element),
@@ -168,7 +168,7 @@ impl<'a> Act<'a> {
     }
 
     /// Watches afresh, as an earlier watch did.
-    pub async fn begin_as(&mut self, Setting { input, intent, is_guarded }: Setting) -> Result<()> {
+    pub async fn begin_as(&mut self, WatchKind { input, intent, is_guarded }: WatchKind) -> Result<()> {
         self.begin(input, intent).await?;
         if let Some(watch) = self.watch.as_mut().filter(|_| !is_guarded) {
             watch.drop_guard().await;
@@ -260,7 +260,7 @@ impl<'a> Act<'a> {
             return self.context.authorize(&proposal).await;
         }
         // What the page does by itself meanwhile is no evidence. A blocked page does nothing.
-        let is_blocked = self.tab.with(|tab| tab.question.is_some())?;
+        let is_blocked = self.tab.with(|tab| tab.open_dialog.is_some())?;
         let setting = self.watch.take_if(|_| !is_blocked).map(|watch| watch.setting());
         let cleared = self.context.authorize(&proposal).await;
         let is_same = cleared.is_ok()
@@ -292,14 +292,14 @@ impl<'a> Act<'a> {
         Ok(())
     }
 
-    async fn ask(&mut self, question: Proposal) {
+    async fn ask(&mut self, question: RiskyAction) {
         if let Some(gate) = &mut self.gate {
             gate.ask(question, self.context).await;
         }
     }
 
     /// A person's time does not count, so the wait begins anew after each question.
-    async fn watch_to_the_end(&mut self, look: Look) -> Result<Observation> {
+    async fn watch_to_the_end(&mut self, look: SettlePoint) -> Result<Observation> {
         loop {
             let after_denial = self.denial().map(|_| Instant::now() + AFTER_DENIAL);
             let deadline = after_denial.into_iter().fold(self.context.deadline(), Instant::min);
@@ -319,7 +319,7 @@ impl<'a> Act<'a> {
 
     /// Waits for the page to deal with the input so far. Fails if it cannot be looked at.
     pub async fn settle(&mut self) -> Result<&Observation> {
-        let seen = self.watch_to_the_end(Look::Between).await?;
+        let seen = self.watch_to_the_end(SettlePoint::Between).await?;
         let seen = self.settled.insert(seen);
         seen.interruption.clone().map_or(Ok(seen), Err)
     }
@@ -345,20 +345,24 @@ impl<'a> Act<'a> {
     }
 
     /// What the verdict is to rest on.
-    pub async fn conclude(&mut self, claim: &Claim) -> Result<Observation> {
+    pub async fn conclude(&mut self, claim: &Postcondition) -> Result<Observation> {
         let watch = self.watch.as_mut().ok_or_else(not_watching)?;
-        let intent = if *claim == Claim::None && watch.intent == Intent::State { Intent::Open } else { watch.intent };
+        let intent =
+            if *claim == Postcondition::None && watch.intent == Intent::State { Intent::Open } else { watch.intent };
         let is_expectant = watch.expect != Default::default();
         let look = match (self.was_stopped, self.context.job.defers_saves) {
-            (true, _) => Look::Between,
-            (false, true) => Look::LastOfStep,
-            (false, false) => Look::Last,
+            (true, _) => SettlePoint::Between,
+            (false, true) => SettlePoint::LastOfStep,
+            (false, false) => SettlePoint::Last,
         };
         let has_more_to_see = |seen: &Observation| {
-            is_expectant || intent != watch.intent || (look == Look::Last && seen.work.due_saves().next().is_some())
+            is_expectant
+                || intent != watch.intent
+                || (look == SettlePoint::Last && seen.work.due_saves().next().is_some())
         };
         // There is no use in waiting for more once the operation itself has failed.
-        let settled = self.settled.take().filter(|seen| matches!(claim, Claim::Broken(_)) || !has_more_to_see(seen));
+        let settled =
+            self.settled.take().filter(|seen| matches!(claim, Postcondition::Broken(_)) || !has_more_to_see(seen));
         watch.intent = intent;
         let since = watch.since;
         let mut seen = match settled {
@@ -393,7 +397,7 @@ impl<'a> Act<'a> {
 }
 
 /// It never comes if no write is being held.
-async fn next_question(gate: &mut Option<WriteGate>) -> Proposal {
+async fn next_question(gate: &mut Option<WriteGate>) -> RiskyAction {
     match OptionFuture::from(gate.as_mut().map(|gate| gate.next_question(true))).await.flatten() {
         Some(question) => question,
         None => pending().await,

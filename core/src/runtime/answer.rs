@@ -11,7 +11,7 @@ use super::record::CallFacts;
 use crate::audit::{AuditEntry, AuditKind};
 use crate::error::{Error, ErrorCode};
 use crate::model::{Outcome, Request, Verdict, Verify, clip};
-use crate::observe::take_late;
+use crate::observe::take_late_failures;
 use crate::operation::Effect;
 
 /// What has happened already is told even if another process sits on the log.
@@ -43,9 +43,9 @@ pub(super) fn complete(verify: &mut Verify, facts: &mut CallFacts, blocks: &[Req
     verify.failed_requests.extend(unlisted);
     if let Some(tab) = &target.tab {
         verify.url = tab.url().or(verify.url.take()).map(|url| clip(&url, 2000));
-        verify.late.extend(take_late(tab, input.since));
+        verify.late.extend(take_late_failures(tab, input.since));
         if input.is_sent && !input.has_steps {
-            verify.pending.extend(tab.escapes());
+            verify.pending.extend(tab.policy_gaps());
         }
     }
 }

@@ -26,7 +26,7 @@ const MOST_KEPT: usize = 50;
 
 /// Something risky that a call is about to do.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Proposal {
+pub(crate) struct RiskyAction {
     pub risk: Risk,
     pub action: String,
     pub url: Option<String>,
@@ -39,7 +39,7 @@ pub(crate) struct Proposal {
     pub shape: Option<String>,
 }
 
-impl Proposal {
+impl RiskyAction {
     pub fn new(risk: Risk, action: String, url: Option<String>) -> Self {
         Self { risk, action, url, destination: None, fields: Vec::new(), control: None, shape: None }
     }
@@ -62,7 +62,7 @@ pub(crate) struct ApprovalGate {
     /// Set once the browser holds requests. A browser that replaces it does so from its start.
     pub(super) interception: OnceCell<()>,
     /// The latest writes that were denied, which a page may try again by itself.
-    denied: Mutex<VecDeque<Proposal>>,
+    denied: Mutex<VecDeque<RiskyAction>>,
     /// Late writes of callers whose person can be asked only during a call.
     parked: Mutex<Vec<ParkedWrite>>,
     pub(super) on_parked: tokio::sync::Notify,
@@ -71,7 +71,7 @@ pub(crate) struct ApprovalGate {
 pub(super) struct ParkedWrite {
     pub owner: Owner,
     pub op: &'static str,
-    pub proposal: Proposal,
+    pub proposal: RiskyAction,
     pub write: HeldWrite,
 }
 
@@ -91,7 +91,7 @@ impl ApprovalGate {
     }
 
     /// Lets a held write leave, or else refuses it and its retries.
-    pub(super) fn carry_out(&self, is_approved: bool, proposal: Proposal, write: HeldWrite) {
+    pub(super) fn carry_out(&self, is_approved: bool, proposal: RiskyAction, write: HeldWrite) {
         if is_approved {
             return write.release();
         }
@@ -100,7 +100,7 @@ impl ApprovalGate {
         denied.push_front(proposal);
     }
 
-    pub(super) fn denied_like(&self, shape: &Option<String>) -> Option<Proposal> {
+    pub(super) fn denied_like(&self, shape: &Option<String>) -> Option<RiskyAction> {
         self.denied.lock().iter().find(|it| it.shape == *shape).cloned()
     }
 
@@ -122,7 +122,7 @@ impl ApprovalGate {
         &self,
         caller: &Caller,
         op: &str,
-        proposal: &Proposal,
+        proposal: &RiskyAction,
         check_open: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
         let scope = self.scope_of(proposal);
@@ -140,11 +140,11 @@ impl ApprovalGate {
         self.vault.audit(entry.at(request.url.as_deref())).await
     }
 
-    pub(super) async fn is_approved_for_good(&self, proposal: &Proposal) -> Result<bool> {
+    pub(super) async fn is_approved_for_good(&self, proposal: &RiskyAction) -> Result<bool> {
         Ok(self.remembered(self.scope_of(proposal), |it, scope| it.covers(&scope)).await? == Some(true))
     }
 
-    fn scope_of(&self, proposal: &Proposal) -> Option<Scope> {
+    fn scope_of(&self, proposal: &RiskyAction) -> Option<Scope> {
         self.vault.secrets().scrubbed(proposal.scope()?)
     }
 
@@ -159,7 +159,7 @@ impl ApprovalGate {
     }
 
     /// What is left out is said, as an approval covers that too.
-    fn request_for(&self, Proposal { risk, action, url, destination, fields, .. }: Proposal) -> ApprovalRequest {
+    fn request_for(&self, RiskyAction { risk, action, url, destination, fields, .. }: RiskyAction) -> ApprovalRequest {
         let secrets = self.vault.secrets();
         let shown = |text: String| {
             let text = secrets.masked(text);

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 
 use serde_json::Value;
 
-use super::approval_gate::{ParkedWrite, Proposal, changed_meanwhile};
+use super::approval_gate::{ParkedWrite, RiskyAction, changed_meanwhile};
 use super::context::Context;
 use crate::browser::Tab;
 use crate::error::{Error, Result};
@@ -14,15 +14,15 @@ use crate::observe::{needs_human, stopping_wall};
 
 impl Context<'_> {
     /// The call as it was asked for, and its parameters as what would be sent.
-    pub fn proposal(&self, risk: Risk, action: String, url: Option<String>) -> Proposal {
+    pub fn proposal(&self, risk: Risk, action: String, url: Option<String>) -> RiskyAction {
         let parameters = self.parameters.as_object().into_iter().flatten().filter(|(name, _)| *name != "target");
         let written = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         let fields = parameters.map(|(name, value)| (name.clone(), written(value))).collect();
-        Proposal { fields, ..Proposal::new(risk, action, url) }
+        RiskyAction { fields, ..RiskyAction::new(risk, action, url) }
     }
 
     /// Fails with `denied` if a person has to be asked, and does not say yes.
-    pub async fn authorize(&self, proposal: &Proposal) -> Result<()> {
+    pub async fn authorize(&self, proposal: &RiskyAction) -> Result<()> {
         if self.must_ask(proposal) {
             self.ask(proposal).await?;
         } else if self.approvals() == ApprovalMode::Flag {
@@ -63,13 +63,13 @@ impl Context<'_> {
         needs_human(wall)
     }
 
-    pub(super) fn must_ask(&self, proposal: &Proposal) -> bool {
+    pub(super) fn must_ask(&self, proposal: &RiskyAction) -> bool {
         let is_asked = proposal.risk.kind == RiskKind::Secret || self.approvals() == ApprovalMode::Ask;
         is_asked && !self.record.policy().approved.contains(proposal)
     }
 
     /// Even if its like has been approved in this call.
-    pub(super) async fn ask(&self, proposal: &Proposal) -> Result<()> {
+    pub(super) async fn ask(&self, proposal: &RiskyAction) -> Result<()> {
         self.record.policy().risk = Some(proposal.risk.clone());
         self.job.pauses.during(self.engine.ask_person(self.caller, self.op.name, proposal)).await?;
         let mut policy = self.record.policy();

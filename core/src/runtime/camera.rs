@@ -40,12 +40,12 @@ impl SecretStore {
     async fn capture(&self, tab: &Tab) -> Result<Frame> {
         let main = tab.documents()?.into_iter().next().ok_or_else(Error::internal)?;
         let had_secrets = !self.secrets().is_empty();
-        let veil = if had_secrets { Some(SecretMask::over(self, tab).await?) } else { None };
+        let mask = if had_secrets { Some(SecretMask::over(self, tab).await?) } else { None };
         // A clip would resize the page for a moment, under the next action's pointer.
         let capture = Capture { jpeg_quality: Some(QUALITY), is_quick: true, ..Capture::default() };
         let ((size, scroll), data) = tokio::try_join!(main.view(), tab.screenshot(capture))?;
-        match veil {
-            Some(veil) => veil.lift().await?,
+        match mask {
+            Some(mask) => mask.lift().await?,
             None if !self.secrets().is_empty() => return Err(Error::new(ErrorCode::Denied, "a secret came meanwhile")),
             None => {}
         }

@@ -8,7 +8,7 @@ use futures_util::future::join_all;
 use parking_lot::MutexGuard;
 
 use super::answer_cache::AnswerCache;
-use super::approval_gate::{ApprovalGate, Proposal};
+use super::approval_gate::{ApprovalGate, RiskyAction};
 use super::caller::Caller;
 use super::launcher::Launcher;
 use super::observer::Observers;
@@ -100,7 +100,7 @@ impl Engine {
     }
 
     /// Fails with `denied` unless a person says yes, or has done so for good.
-    pub(super) async fn ask_person(&self, caller: &Caller, op: &str, proposal: &Proposal) -> Result<()> {
+    pub(super) async fn ask_person(&self, caller: &Caller, op: &str, proposal: &RiskyAction) -> Result<()> {
         self.approvals.ask_person(caller, op, proposal, || self.check_open()).await
     }
 

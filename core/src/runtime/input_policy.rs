@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::approval_gate::Proposal;
+use super::approval_gate::RiskyAction;
 use super::context::Context;
-use super::write_source::{Author, Source};
+use super::write_trigger::{Author, WriteTrigger};
 use crate::browser::{Document, Gesture, MouseButton, Tab, Trigger, page_calls};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{ApprovalMode, Risk, Selector, Target, Wall, quote};
@@ -13,7 +13,7 @@ use crate::observe::stopping_wall;
 use crate::operation::Effect;
 use crate::page::locate::{Aimed, Element};
 use crate::page::snapshot::in_every_frame;
-use crate::policy::{self, Bearing, Rules, Signs};
+use crate::policy::{self, ControlClass, ControlDescription, Rules};
 
 page_calls!(Document: fn inspect_focus(trigger: Option<&Trigger>) -> Option<Inspection>;);
 page_calls!(Element: fn inspect(presses: bool) -> Inspection;);
@@ -71,7 +71,7 @@ struct Control {
     #[serde(default)]
     row: String,
     #[serde(flatten)]
-    signs: Signs,
+    signs: ControlDescription,
     fields: Vec<(String, String)>,
 }
 
@@ -79,9 +79,9 @@ struct Control {
 #[derive(Default)]
 pub(super) struct Assessment {
     /// What is risky about it even before it is sent.
-    pub proposal: Option<Proposal>,
+    pub proposal: Option<RiskyAction>,
     /// `None` if nothing is ever asked.
-    pub source: Option<Source>,
+    pub source: Option<WriteTrigger>,
 }
 
 /// Looks at the input of one action.
@@ -120,17 +120,17 @@ impl InputPolicy<'_> {
         let of_the_whole = || on_domain().or(self.context.job.risk.clone()).filter(|_| !self.is_checked);
         let source = self.source_of(class, control.as_ref());
         let proposal = own.or_else(of_the_whole).map(|risk| {
-            let Source { action, control: mention, .. } = source.clone();
+            let WriteTrigger { action, control: mention, .. } = source.clone();
             let Some(Control { signs, fields, .. }) = control else { return self.context.proposal(risk, action, url) };
             let request = signs.request();
             let destination = request.as_ref().map(|it| format!("{} {}", it.method, it.url));
             let shape = request.and_then(|it| it.shape());
-            Proposal { risk, action, url, destination, fields, control: mention, shape }
+            RiskyAction { risk, action, url, destination, fields, control: mention, shape }
         });
         Ok(Assessment { proposal, source: Some(source) })
     }
 
-    fn source_of(&self, class: &InputClass, control: Option<&Control>) -> Source {
+    fn source_of(&self, class: &InputClass, control: Option<&Control>) -> WriteTrigger {
         let (op, rules) = (self.context.op.name, self.context.engine.rules());
         match (control, self.aimed.map(|aimed| &aimed.element.mention)) {
             (Some(Control { mention, row, signs, .. }), _) => {
@@ -138,20 +138,21 @@ impl InputPolicy<'_> {
                 let setting =
                     [row, &signs.around].into_iter().find(|it| !it.is_empty()).map(|it| format!(" in {}", quote(it)));
                 let action = format!("{verb} {mention}{}", setting.unwrap_or_default());
-                let bearing = rules.bearing_of(signs);
+                let control_class = rules.class_of(signs);
                 // A socket carries every click, so only a button that is not everyday casts doubt on its messages.
-                let casts_doubt = signs.is_button && !matches!(bearing, Bearing::Slight | Bearing::General);
+                let casts_doubt =
+                    signs.is_button && !matches!(control_class, ControlClass::Harmless | ControlClass::General);
                 let messages = Some(if casts_doubt { Author::Action } else { Author::Unknown });
-                Source { bearing, action, control: Some(mention.clone()), messages }
+                WriteTrigger { control_class, action, control: Some(mention.clone()), messages }
             }
-            (None, Some(mention)) => Source {
-                bearing: rules.bearing_of_field(mention),
+            (None, Some(mention)) => WriteTrigger {
+                control_class: rules.class_of_field(mention),
                 action: format!("{op} {mention}"),
                 control: Some(mention.clone()),
                 messages: None,
             },
-            (None, None) => Source {
-                bearing: if *class == InputClass::Saving { Bearing::General } else { Bearing::Unknown },
+            (None, None) => WriteTrigger {
+                control_class: if *class == InputClass::Saving { ControlClass::General } else { ControlClass::Unknown },
                 action: format!("run {op}"),
                 control: None,
                 messages: None,
@@ -161,7 +162,7 @@ impl InputPolicy<'_> {
 
     /// What stands in the way of the whole page. It is looked for once in an action.
     async fn wall(&self) -> Result<Option<Wall>> {
-        let is_blocked = self.tab.with(|tab| tab.question.is_some())?;
+        let is_blocked = self.tab.with(|tab| tab.open_dialog.is_some())?;
         let is_leaving = self.context.op.effect == Effect::Browse;
         if self.is_checked || is_blocked || is_leaving { Ok(None) } else { stopping_wall(self.tab).await }
     }

@@ -7,7 +7,6 @@ use parking_lot::Mutex;
 
 use super::shared_process::{SharedProcess, launch_options};
 use crate::browser::{ConnectionMode, Endpoint};
-use crate::driver::hub::{Hub, Landlord};
 use crate::driver::launch::{self, NamedProfile};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Config, InputKind, VaultKind};
@@ -51,7 +50,7 @@ impl Launcher {
             (Some(shared), _) => shared.endpoint().await,
             (None, Some(_)) if profile.is_some() => clash("a browser that is attached to has its own profile"),
             (None, Some(_)) if !proxy.is_empty() => clash("a browser that is attached to cannot be given a proxy"),
-            (None, Some(address)) => self.visit(address.expose().trim()).await,
+            (None, Some(address)) => self.attach_to(address.expose().trim()).await,
             (None, None) => {
                 let options = launch::Options {
                     headless: self.is_headless(),
@@ -83,22 +82,23 @@ impl Launcher {
     }
 
     #[cfg(feature = "attach")]
-    async fn visit(&self, address: &str) -> Result<Endpoint> {
+    async fn attach_to(&self, address: &str) -> Result<Endpoint> {
+        use crate::driver::hub::{BrowserOwner, Hub};
         let (transport, mode) = if address.eq_ignore_ascii_case("extension") {
             self.is_guarded.then(|| check_guarding(ConnectionMode::Extension)).transpose()?;
             (crate::driver::relay::connect(&self.home).await?, ConnectionMode::Extension)
         } else {
             let remote = crate::driver::remote::connect(address, self.config.attach_headers.as_ref()).await?;
             (
-                Hub::over(remote.transport, Landlord::User).lodge(),
-                ConnectionMode::Attached { is_elsewhere: remote.is_elsewhere },
+                Hub::new(remote.transport, BrowserOwner::User).connect(),
+                ConnectionMode::Attached { is_remote: remote.is_remote },
             )
         };
         Ok(Endpoint { transport, mode, process: None, downloads: None })
     }
 
     #[cfg(not(feature = "attach"))]
-    async fn visit(&self, _: &str) -> Result<Endpoint> {
+    async fn attach_to(&self, _: &str) -> Result<Endpoint> {
         Err(Error::new(ErrorCode::Unsupported, "this build has no feature `attach`"))
     }
 }

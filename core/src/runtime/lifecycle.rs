@@ -27,7 +27,7 @@ use crate::operation::{BoxFuture, Dispatch, Effect, Group, ParentCall, Tag, Trai
 use crate::page::locate::Aim;
 
 /// Each stage ends by the deadline if the page lets it. This much later the call ends whatever the page does.
-const LAST_RESORT: Duration = Duration::from_millis(1500);
+const HARD_DEADLINE_GRACE: Duration = Duration::from_millis(1500);
 
 /// One call on its way through.
 #[derive(Clone, Copy)]
@@ -150,7 +150,7 @@ async fn act<O: Action>(operation: &O, context: &Context<'_>) -> Result<Outcome<
     let tab = context.tab().await?;
     let _turn = if O::QUEUES { Some(context.take_turn(&tab).await?) } else { None };
     if O::RECOVERS {
-        context.record.note_recovery(tab.free().await?);
+        context.record.note_recovery(tab.recover().await?);
     }
     if O::QUEUES {
         tab.check().await?;
@@ -214,7 +214,7 @@ async fn within_deadline<T: Serialize>(
     context: &Context<'_>,
     work: BoxFuture<'_, Result<Outcome<T>>>,
 ) -> Result<Outcome> {
-    if let Some(result) = context.asking_about_late_writes(context.within(LAST_RESORT, work)).await {
+    if let Some(result) = context.asking_about_late_writes(context.within(HARD_DEADLINE_GRACE, work)).await {
         return result.map(|Outcome { ok, data, error, verify }| Outcome { ok, data: json!(data), error, verify });
     }
     let is_fetching = |tab: Tab| tab.with(|tab| tab.main_frame().stage == Stage::Fetching).unwrap_or(false);

@@ -29,10 +29,10 @@ mod steps;
 mod supervisor;
 mod traits;
 mod write_gate;
-mod write_source;
+mod write_trigger;
 
 pub(crate) use act::Act;
-pub(crate) use approval_gate::{Proposal, changed_meanwhile};
+pub(crate) use approval_gate::{RiskyAction, changed_meanwhile};
 pub(crate) use caller::Caller;
 pub(crate) use compact::{Compact, lines};
 pub(crate) use context::Context;
@@ -49,7 +49,7 @@ pub(crate) use request::Request;
 pub(crate) use secret_mask::SecretMask;
 pub(crate) use secret_store::SecretStore;
 pub(crate) use shared_process::SharedProcess;
-pub(crate) use steps::Job;
+pub(crate) use steps::StepRunner;
 pub(crate) use traits::{Action, Task};
 
 #[cfg(feature = "embed")]

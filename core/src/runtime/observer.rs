@@ -6,7 +6,6 @@ use serde_json::Value;
 
 use super::caller::Caller;
 use super::record::{InputFacts, TargetFacts};
-use crate::browser::Owner;
 use crate::error::{Error, Result};
 use crate::model::Outcome;
 use crate::operation::{BoxFuture, ParentCall, Traits};
@@ -44,7 +43,7 @@ pub(crate) trait Observer: Any + Send + Sync {
     }
 
     #[cfg(feature = "embed")]
-    fn on_caller_left(&self, _: Owner) {}
+    fn on_caller_left(&self, _: crate::browser::Owner) {}
 
     /// The browser is still running.
     fn on_close(&self) -> BoxFuture<'_, ()> {

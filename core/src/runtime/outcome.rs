@@ -6,7 +6,7 @@ use crate::browser::Tab;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Outcome, Verdict, Verify};
 use crate::observe::{Conditions, obstacle};
-use crate::verdict::{Claim, Observation, Role, describe_expectation};
+use crate::verdict::{Observation, Postcondition, Role, describe_expectation};
 
 pub(crate) fn observed<T>(data: T, reason: impl Into<String>) -> Result<Outcome<T>> {
     Ok(Outcome::new(data, Verify::new(Verdict::Observed, reason)))
@@ -50,19 +50,19 @@ fn after_denial(seen: &Observation) -> String {
 }
 
 /// Of an action whose postcondition held already. What the caller expected must hold too, and proves nothing more.
-pub(super) async fn without_input(claim: Claim, context: &Context<'_>, tab: &Tab) -> Result<Outcome<()>> {
+pub(super) async fn without_input(claim: Postcondition, context: &Context<'_>, tab: &Tab) -> Result<Outcome<()>> {
     let expect = context.action.expect.clone().unwrap_or_default();
     let conditions = Conditions { locator: context.locator(tab), expect: &expect };
     let mut expectations = conditions.of_page().await?;
     expectations.extend(conditions.of_action(false, &[]));
     expectations.iter_mut().for_each(|expectation| expectation.already_true = expectation.met);
     let (verdict, reason) = match (claim, expectations.iter().find(|expectation| !expectation.met)) {
-        (Claim::Holds(reason), None) => (Verdict::Verified, reason),
-        (Claim::Holds(reason), Some(unmet)) => {
+        (Postcondition::Holds(reason), None) => (Verdict::Verified, reason),
+        (Postcondition::Holds(reason), Some(unmet)) => {
             (Verdict::Failed, format!("{reason}, so nothing was sent, and {}", describe_expectation(unmet)))
         }
-        (Claim::Broken(reason), _) => (Verdict::NotDone, reason),
-        (Claim::None | Claim::Shows(_), _) => (Verdict::NotDone, "there was nothing to send".into()),
+        (Postcondition::Broken(reason), _) => (Verdict::NotDone, reason),
+        (Postcondition::None | Postcondition::Shows(_), _) => (Verdict::NotDone, "there was nothing to send".into()),
     };
     Ok(Outcome::new((), Verify { expectations, ..Verify::new(verdict, reason) }))
 }

@@ -2,7 +2,7 @@
 
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 
-use super::approval_gate::Proposal;
+use super::approval_gate::RiskyAction;
 use super::camera::view_of;
 use crate::browser::{Moment, Tab};
 use crate::model::{Healed, Risk, Target, Verify, Wall};
@@ -54,7 +54,7 @@ pub(super) struct PolicyFacts {
     /// The wall that stopped it.
     pub wall: Option<Wall>,
     /// An action that is aimed again is not asked about again.
-    pub approved: Vec<Proposal>,
+    pub approved: Vec<RiskyAction>,
 }
 
 #[derive(Default)]

@@ -21,7 +21,7 @@ impl SecretMask {
         let has_secrets = !store.secrets().is_empty();
         let draw = async |document: Document| {
             let text: String = document.shown_text(has_secrets).await?;
-            let places = store.secrets().places_in(text.as_bytes());
+            let places = store.secrets().ranges_in(text.as_bytes());
             let (mut letters, mut units) = (text.char_indices().peekable(), 0);
             let mut in_utf16 = |byte: usize| {
                 while let Some((_, letter)) = letters.next_if(|(at, _)| *at < byte) {
@@ -32,14 +32,14 @@ impl SecretMask {
             let places: Vec<_> = places.into_iter().map(|place| [in_utf16(place.start), in_utf16(place.end)]).collect();
             document.veil(places).await
         };
-        let mut veil = Self(tab.documents()?);
+        let mut mask = Self(tab.documents()?);
         let drawn = in_every_frame(tab, draw).await?;
         let is_left_out = |document: &&Document| drawn.iter().all(|(it, _)| it.id() != document.id());
-        if veil.0.iter().filter(is_left_out).any(|document| store.is_held_by(document)) {
+        if mask.0.iter().filter(is_left_out).any(|document| store.is_held_by(document)) {
             return Err(slipped());
         }
-        veil.0 = drawn.into_iter().filter_map(|(document, has_any)| has_any.then_some(document)).collect();
-        Ok(veil)
+        mask.0 = drawn.into_iter().filter_map(|(document, has_any)| has_any.then_some(document)).collect();
+        Ok(mask)
     }
 
     /// Fails if the page has drawn a secret anew meanwhile, which the picture may then show.

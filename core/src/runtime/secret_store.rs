@@ -91,7 +91,7 @@ impl SecretStore {
     pub async fn learn_vault(&self) {
         let (vault, masks) = (self.backend.clone(), self.masks.clone());
         let learn = move || {
-            vault.at_hand().iter().for_each(|secret| mask(&masks, secret));
+            vault.readable_without_prompt().iter().for_each(|secret| mask(&masks, secret));
             Ok(())
         };
         let _ = timeout(LEARNING_LIMIT, unblock(learn)).await;

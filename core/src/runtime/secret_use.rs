@@ -5,7 +5,7 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use tokio::time::{timeout, timeout_at};
 
-use super::approval_gate::Proposal;
+use super::approval_gate::RiskyAction;
 use super::context::Context;
 use crate::audit::{AuditEntry, AuditKind};
 use crate::browser::{Document, page_calls};
@@ -43,7 +43,8 @@ impl Context<'_> {
         let url = self.record.tab().and_then(|tab| tab.url());
         let risk = Risk::new(RiskKind::Secret, format!("it is bound to {}", secret.origins.join(", ")));
         let action = format!("give the secret {name} to {origin}, now and from now on");
-        self.authorize(&Proposal { destination: Some(origin.to_owned()), ..Proposal::new(risk, action, url) }).await?;
+        self.authorize(&RiskyAction { destination: Some(origin.to_owned()), ..RiskyAction::new(risk, action, url) })
+            .await?;
         let (op, name, origin) = (self.op.name, name.clone(), origin.to_owned());
         self.in_vault(move |vault| vault.bind(op, &name, &origin)).await
     }

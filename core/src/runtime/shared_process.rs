@@ -3,7 +3,7 @@
 use tokio::runtime::Handle;
 
 use crate::browser::{ConnectionMode, Endpoint};
-use crate::driver::hub::{Hub, Landlord};
+use crate::driver::hub::{BrowserOwner, Hub};
 use crate::driver::launch::{self, Process};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::Config;
@@ -34,11 +34,11 @@ impl SharedProcess {
             None => {
                 let _context = self.runtime.enter();
                 let (process, transport) = launch::launch(&launch_options(&self.config, self.proxy.clone()))?;
-                running.insert((Hub::over(transport, Landlord::Surehand), process))
+                running.insert((Hub::new(transport, BrowserOwner::Surehand), process))
             }
         };
         Ok(Endpoint {
-            transport: hub.lodge(),
+            transport: hub.connect(),
             mode: ConnectionMode::Shared,
             process: None,
             downloads: Some(process.downloads_dir()),

@@ -45,10 +45,10 @@ impl Compact for Steps {
     }
 }
 
-pub(crate) struct Job<'a> {
+pub(crate) struct StepRunner<'a> {
     context: &'a Context<'a>,
     /// Whether the caller named each step, as against only the whole.
-    is_spelt_out: bool,
+    is_callers: bool,
     /// For the steps that name none.
     tab: Option<String>,
     steps: Vec<Step>,
@@ -56,14 +56,14 @@ pub(crate) struct Job<'a> {
     earlier: Verify,
 }
 
-impl<'a> Job<'a> {
+impl<'a> StepRunner<'a> {
     pub fn new(context: &'a Context<'a>, tab: Option<String>) -> Self {
-        Self { context, is_spelt_out: false, tab, steps: Vec::new(), earlier: Verify::default() }
+        Self { context, is_callers: false, tab, steps: Vec::new(), earlier: Verify::default() }
     }
 
     /// One whose steps a recording takes as the caller's own calls.
-    pub fn spelt_out(context: &'a Context<'a>, tab: Option<String>) -> Self {
-        Self { is_spelt_out: true, ..Self::new(context, tab) }
+    pub fn of_callers_steps(context: &'a Context<'a>, tab: Option<String>) -> Self {
+        Self { is_callers: true, ..Self::new(context, tab) }
     }
 
     /// Asks something of the page as it is now, without listing that as a step.
@@ -92,7 +92,7 @@ impl<'a> Job<'a> {
         if let Some(dialog) = self.context.action.dialog {
             request["dialog"] = json!(dialog);
         }
-        let outcome = self.context.step_as(self.completed(request), !self.is_spelt_out, risk).await;
+        let outcome = self.context.step_as(self.completed(request), !self.is_callers, risk).await;
         let Outcome { verify, data, .. } = &outcome;
         let data = Some(data.clone()).filter(|data| !data.is_null());
         if !verify.dialogs.is_empty() {

@@ -8,7 +8,7 @@ use tokio::time::timeout;
 
 use super::launcher::Launcher;
 use super::secret_store::SecretStore;
-use crate::browser::{Browser, EventBus, Gate, Login, Owner, TabIds};
+use crate::browser::{Browser, EventBus, Login, Owner, RequestFilter, TabIds};
 use crate::browser_state::{Settings, StorageState};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Config, InputKind};
@@ -109,7 +109,7 @@ impl BrowserSupervisor {
         let mut endpoint = self.launcher.endpoint(flags).await?;
         // Its own folder goes with the browser.
         endpoint.downloads = endpoint.downloads.map(|own| self.launcher.home.file("downloads").unwrap_or(own));
-        let browser = Browser::enter(endpoint, self.tab_ids.clone(), self.events.clone(), self.guard.clone()).await?;
+        let browser = Browser::connect(endpoint, self.tab_ids.clone(), self.events.clone(), self.guard.clone()).await?;
         let unready = |_| Error::new(ErrorCode::LaunchFailed, "the browser did not take the session's options in time");
         timeout(OPTIONS_LIMIT, self.apply_options(&browser)).await.map_err(unready)??;
         Ok(browser)

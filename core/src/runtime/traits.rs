@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::model::{Outcome, Target};
 use crate::operation::{Acts, Operation};
 use crate::page::locate::Use;
-use crate::verdict::Claim;
+use crate::verdict::Postcondition;
 
 /// An operation that sends no input of its own.
 pub(crate) trait Task: Operation {
@@ -59,5 +59,5 @@ pub(crate) trait Action: Acts<Output = ()> {
     }
 
     /// Sends the input, and says what became of the operation's own postcondition.
-    fn perform(&self, act: &mut Act<'_>) -> impl Future<Output = Result<Claim>> + Send;
+    fn perform(&self, act: &mut Act<'_>) -> impl Future<Output = Result<Postcondition>> + Send;
 }

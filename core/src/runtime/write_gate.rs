@@ -10,11 +10,11 @@ use futures_util::future::OptionFuture;
 use tokio::runtime::Handle;
 use tokio::time::{Instant, timeout};
 
-use super::approval_gate::{ParkedWrite, Proposal};
+use super::approval_gate::{ParkedWrite, RiskyAction};
 use super::caller::Caller;
 use super::context::Context;
 use super::engine::Engine;
-use super::write_source::{Author, Source};
+use super::write_trigger::{Author, WriteTrigger};
 use crate::browser::{Cause, Exchange, HeldWrite, HeldWrites, Tab};
 use crate::error::{Error, Result};
 use crate::model::{Risk, RiskKind};
@@ -36,7 +36,7 @@ struct GateState {
     writes: HeldWrites,
     /// The one that is being judged, or asked about.
     current: Option<HeldWrite>,
-    source: Source,
+    source: WriteTrigger,
     /// What a person has approved of the control, before the input.
     approved_kinds: Vec<RiskKind>,
     /// The shapes of the writes that they have approved.
@@ -50,11 +50,11 @@ struct GateState {
 enum Decision {
     Release,
     Refuse,
-    Ask(Proposal),
+    Ask(RiskyAction),
 }
 
 impl WriteGate {
-    pub fn shut(context: &Context<'_>, tab: &Tab, source: Source) -> Result<Self> {
+    pub fn shut(context: &Context<'_>, tab: &Tab, source: WriteTrigger) -> Result<Self> {
         Ok(Self(Some(GateState {
             engine: Arc::downgrade(context.engine),
             // Whoever listens to the call's progress waits for that channel to close.
@@ -72,7 +72,7 @@ impl WriteGate {
     }
 
     /// For the input that comes next.
-    pub fn expect(&mut self, source: Source, approved_kinds: &[RiskKind]) {
+    pub fn expect(&mut self, source: WriteTrigger, approved_kinds: &[RiskKind]) {
         if let Some(gate) = &mut self.0 {
             (gate.source, gate.approved_kinds) = (source, approved_kinds.to_vec());
         }
@@ -83,12 +83,12 @@ impl WriteGate {
     }
 
     /// Lets everyday writes out until one comes that needs a person. Without `waits`, it ends once none is held.
-    pub async fn next_question(&mut self, waits: bool) -> Option<Proposal> {
+    pub async fn next_question(&mut self, waits: bool) -> Option<RiskyAction> {
         self.0.as_mut()?.next_question(waits).await
     }
 
     /// The write stays held meanwhile.
-    pub async fn ask(&mut self, proposal: Proposal, context: &Context<'_>) {
+    pub async fn ask(&mut self, proposal: RiskyAction, context: &Context<'_>) {
         let Some((write, gate)) = self.0.as_mut().and_then(|gate| Some((gate.current.take()?, gate))) else { return };
         let answer = context.ask(&proposal).await;
         gate.apply_answer(answer, proposal, write, context.engine);
@@ -120,7 +120,7 @@ impl GateState {
         }
     }
 
-    fn apply_answer(&mut self, answer: Result<()>, proposal: Proposal, write: HeldWrite, engine: &Engine) {
+    fn apply_answer(&mut self, answer: Result<()>, proposal: RiskyAction, write: HeldWrite, engine: &Engine) {
         // One yes does for a row of like writes, as of a bulk delete, but not for a second payment.
         let covers_its_likes = answer.is_ok() && !proposal.risk.kind.moves_money();
         self.approved_shapes.extend(proposal.shape.clone().filter(|_| covers_its_likes));
@@ -129,7 +129,7 @@ impl GateState {
     }
 
     /// It may be cancelled, and then goes on with the same write.
-    async fn next_question(&mut self, waits: bool) -> Option<Proposal> {
+    async fn next_question(&mut self, waits: bool) -> Option<RiskyAction> {
         loop {
             if self.current.is_none() {
                 self.current = if waits { self.writes.next().await } else { self.writes.try_next() };
@@ -172,14 +172,14 @@ impl GateState {
         let is_same_again = retried.as_ref().is_some_and(|it| it.destination == destination && it.fields == fields);
         let risk = risk.or(retried.map(|it| Risk::new(it.risk.kind, "it is like a write that was denied")));
         let risk = risk.filter(|risk| !self.is_approved(risk, shape.as_ref()));
-        let (Source { action, control, .. }, url) = (self.source.clone(), self.tab.url());
+        let (WriteTrigger { action, control, .. }, url) = (self.source.clone(), self.tab.url());
         let is_unrelated = author != Author::Action && self.answered.is_some();
         let (action, control) =
             if is_unrelated { ("let the page send a write".into(), None) } else { (action, control) };
         Some(match risk {
             None => Decision::Release,
             Some(_) if is_same_again || self.denial.is_some() => Decision::Refuse,
-            Some(risk) => Decision::Ask(Proposal { risk, action, url, destination, fields, control, shape }),
+            Some(risk) => Decision::Ask(RiskyAction { risk, action, url, destination, fields, control, shape }),
         })
     }
 

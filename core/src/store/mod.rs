@@ -12,8 +12,8 @@ use std::path::{Path, PathBuf};
 pub(crate) use downloads::create_named;
 pub use home::home;
 pub(crate) use home::path_from_env;
-pub(crate) use stamps::{hex, now, now_exactly, random, timely_name};
-pub(crate) use user_files::{Name, Shelf, at_line, check_size, read_text, read_yaml, write_yaml};
+pub(crate) use stamps::{hex, now, now_millis, random, timestamped_name};
+pub(crate) use user_files::{FileStore, Name, at_line, check_size, read_text, read_yaml, write_yaml};
 
 use crate::error::{Error, ErrorCode, Result};
 
@@ -85,19 +85,19 @@ pub(crate) fn read(path: &Path) -> Result<Option<String>> {
 pub fn replace(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     let write = || {
         let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        written_beside(&path, content.as_ref())?.persist(&path).map(drop).map_err(io::Error::from)
+        temp_file_beside(&path, content.as_ref())?.persist(&path).map(drop).map_err(io::Error::from)
     };
     write().map_err(|error| failure(path, error))
 }
 
 /// Writes a new file that only the user can read, and never over another.
 pub(crate) fn create(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
-    let write = || written_beside(path, content.as_ref())?.persist_noclobber(path).map(drop).map_err(io::Error::from);
+    let write = || temp_file_beside(path, content.as_ref())?.persist_noclobber(path).map(drop).map_err(io::Error::from);
     write().map_err(|error| failure(path, error))
 }
 
 /// A private temporary file in the same folder, synced to disk and ready to be renamed.
-pub(crate) fn written_beside(path: &Path, content: &[u8]) -> io::Result<tempfile::NamedTempFile> {
+pub(crate) fn temp_file_beside(path: &Path, content: &[u8]) -> io::Result<tempfile::NamedTempFile> {
     let mut fresh = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
     fresh.write_all(content)?;
     fresh.as_file().sync_all().map(|()| fresh)

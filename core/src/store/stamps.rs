@@ -10,7 +10,7 @@ pub(crate) fn now() -> String {
 }
 
 /// The same, to the millisecond.
-pub(crate) fn now_exactly() -> String {
+pub(crate) fn now_millis() -> String {
     humantime::format_rfc3339_millis(SystemTime::now()).to_string()
 }
 
@@ -25,6 +25,6 @@ pub(crate) fn hex(bytes: &[u8]) -> String {
 }
 
 /// A unique name that sorts by the present time.
-pub(crate) fn timely_name() -> Result<String> {
-    Ok(format!("{}-{}", now_exactly().replace([':', '.', 'Z'], "").replace('T', "-"), hex(&random::<2>()?)))
+pub(crate) fn timestamped_name() -> Result<String> {
+    Ok(format!("{}-{}", now_millis().replace([':', '.', 'Z'], "").replace('T', "-"), hex(&random::<2>()?)))
 }

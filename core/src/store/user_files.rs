@@ -57,13 +57,13 @@ impl Display for Name {
 }
 
 /// A folder of files of one kind. Its methods block.
-pub(crate) struct Shelf {
+pub(crate) struct FileStore {
     pub folder: PathBuf,
     /// The first is for new files.
     pub endings: &'static [&'static str],
 }
 
-impl Shelf {
+impl FileStore {
     /// Each file and its name, in order. A person's file may have capitals.
     pub fn all(&self) -> Result<Vec<(Name, PathBuf)>> {
         let entries = match fs::read_dir(&self.folder) {

@@ -25,7 +25,7 @@ pub(crate) enum Line {
         version: u64,
     },
     Step(Box<Step>),
-    Picture(Picture),
+    Screenshot(Screenshot),
     /// Why something is missing from here on.
     Gap(String),
     /// The session has closed.
@@ -66,7 +66,7 @@ pub(crate) struct Outline {
 
 /// A screenshot of the page after a step.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Picture {
+pub(crate) struct Screenshot {
     pub step: u64,
     /// The viewport's size, in CSS pixels.
     pub size: [f64; 2],
@@ -80,7 +80,7 @@ pub(crate) struct Trace {
     pub name: String,
     pub folder: PathBuf,
     pub steps: Vec<Step>,
-    pub pictures: HashMap<u64, Picture>,
+    pub pictures: HashMap<u64, Screenshot>,
     pub gaps: Vec<String>,
     pub has_ended: bool,
 }
@@ -120,7 +120,7 @@ impl Trace {
                     store::check_version(path.display(), version, VERSION, ErrorCode::Storage)?
                 }
                 Ok(Line::Step(step)) => trace.steps.push(*step),
-                Ok(Line::Picture(picture)) => drop(trace.pictures.insert(picture.step, picture)),
+                Ok(Line::Screenshot(picture)) => drop(trace.pictures.insert(picture.step, picture)),
                 Ok(Line::Gap(why)) => trace.gaps.push(why),
                 Ok(Line::End) => trace.has_ended = true,
                 Err(_) => trace.gaps.push(format!("line {number} of the trace is damaged")),
@@ -130,12 +130,12 @@ impl Trace {
         Ok(trace)
     }
 
-    pub fn file_of(&self, picture: &Picture) -> PathBuf {
+    pub fn file_of(&self, picture: &Screenshot) -> PathBuf {
         picture_file(&self.folder, picture.step)
     }
 
     /// The page before a step: the screenshot of the last action in its tab, if that shows its element in place.
-    pub fn picture_before(&self, nth: usize) -> Option<&Picture> {
+    pub fn picture_before(&self, nth: usize) -> Option<&Screenshot> {
         let step = &self.steps[nth];
         let last =
             self.steps[..nth].iter().rfind(|earlier| earlier.tab == step.tab && !earlier.reads && !earlier.is_job)?;
@@ -154,16 +154,5 @@ impl Step {
         let link = if self.subject.is_some() && entered.is_some() { Some("with".into()) } else { None };
         let parts = [Some(self.op.clone()), self.subject.clone(), link, entered.map(value)];
         parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
-    }
-
-    /// How a person was involved, if one was.
-    pub fn person(&self) -> Option<&'static str> {
-        let is_denied = self.error.as_ref().is_some_and(|error| error.code == ErrorCode::Denied);
-        match &self.verify.risk {
-            _ if self.op == "hand_over" => Some("handed over to a person"),
-            Some(risk) if risk.approved => Some("approved by a person"),
-            Some(_) if is_denied => Some("not approved"),
-            _ => self.error.as_ref().filter(|error| error.code == ErrorCode::NeedsHuman).map(|_| "needs a person"),
-        }
     }
 }

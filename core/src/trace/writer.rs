@@ -9,7 +9,7 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde_json::json;
 use tokio::sync::oneshot;
 
-use super::{LINES, Line, Picture, VERSION, all, picture_file};
+use super::{LINES, Line, Screenshot, VERSION, all, picture_file};
 use crate::error::{Error, Result};
 use crate::redact::without_credentials;
 use crate::store::{self, Home};
@@ -38,7 +38,7 @@ struct Files {
 
 impl Writer {
     pub fn start(home: &Home) -> Result<Self> {
-        let name = store::timely_name()?;
+        let name = store::timestamped_name()?;
         let ((queue, queued), fault) = (mpsc::channel::<Task>(), Arc::<OnceLock<_>>::default());
         let (folder, home, noted) = (home.file("traces")?.join(&name), home.clone(), Arc::clone(&fault));
         let work = move || {
@@ -61,7 +61,7 @@ impl Writer {
     }
 
     /// `jpeg` is in base64.
-    pub fn add_picture(&self, picture: Picture, jpeg: String) {
+    pub fn add_picture(&self, picture: Screenshot, jpeg: String) {
         let _ = self.queue.send(Box::new(move |files| files.add_picture(picture, &jpeg)));
     }
 
@@ -88,13 +88,13 @@ impl Files {
         self.write(line)
     }
 
-    fn add_picture(&mut self, picture: Picture, jpeg: &str) -> io::Result<()> {
+    fn add_picture(&mut self, picture: Screenshot, jpeg: &str) -> io::Result<()> {
         if self.picture_bytes > BYTES_OF_PICTURES {
             return Ok(());
         }
         let bytes = BASE64_STANDARD.decode(jpeg).map_err(io::Error::other)?;
         store::open_private(&picture_file(&self.folder, picture.step))?.write_all(&bytes)?;
-        self.write(&Line::Picture(picture))?;
+        self.write(&Line::Screenshot(picture))?;
         self.picture_bytes += bytes.len();
         if self.picture_bytes > BYTES_OF_PICTURES {
             self.write(&Line::Gap(format!("after {} MB of pictures, no more were kept", BYTES_OF_PICTURES >> 20)))?;

@@ -124,7 +124,7 @@ impl Vault {
     }
 
     /// The secrets that can be read without running a password manager, which might prompt for each.
-    pub(crate) fn at_hand(&self) -> Vec<Secret> {
+    pub(crate) fn readable_without_prompt(&self) -> Vec<Secret> {
         let declared = self.0.declared.lock().clone();
         let declared =
             declared.iter().filter(|(_, it)| it.command.is_none()).map(|(name, it)| sources::fetch(name, it));

@@ -1,7 +1,7 @@
 //! Runs the rules, and lets the finding of the highest rank decide.
 
 use super::facts::Facts;
-use super::observation::{Claim, Observation};
+use super::observation::{Observation, Postcondition};
 use super::rank::Rank;
 use super::rules::{REFUSAL, RULES};
 use crate::model::Verdict;
@@ -36,7 +36,7 @@ pub(super) fn decide(findings: &[Finding]) -> Decision {
 
 impl Observation {
     /// The verdict so far, if the operation were to end with this claim.
-    pub fn verdict_with(&self, claim: &Claim) -> Verdict {
+    pub fn verdict_with(&self, claim: &Postcondition) -> Verdict {
         let mut claimed = self.clone();
         claimed.action.claim = claim.clone();
         decide(&findings(&Facts::of(&claimed))).verdict
@@ -81,7 +81,9 @@ mod tests {
         let mut rng = Rng::with_seed(seed);
         let mut seen = Observation::default();
         seen.action.intent = [Intent::Open, Intent::State, Intent::Navigation][rng.usize(..3)];
-        seen.action.claim = [Claim::None, Claim::Holds("a".into()), Claim::Shows("a".into())][rng.usize(..3)].clone();
+        seen.action.claim = [Postcondition::None, Postcondition::Holds("a".into()), Postcondition::Shows("a".into())]
+            [rng.usize(..3)]
+        .clone();
         (seen.action.arrived, seen.action.tried_submit) = (rng.bool(), rng.bool());
         seen.navigation =
             rng.bool().then(|| Navigation { url: "/b".into(), in_main_frame: true, ..Default::default() });
@@ -118,7 +120,7 @@ mod tests {
             |it| it.gaps.push(Gap::BodyUnread("POST /a".into())),
             |it| it.gaps.push(Gap::MessagesUnread("/live".into())),
             |it| it.expectations.push(expectation(false, false)),
-            |it| it.action.claim = Claim::Broken("lost".into()),
+            |it| it.action.claim = Postcondition::Broken("lost".into()),
             |it| it.action.strayed = Some("another".into()),
             |it| it.work.loading = Some("/c".into()),
             |it| it.interruption = Some(Error::new(ErrorCode::Crashed, "gone")),
@@ -138,7 +140,11 @@ mod tests {
             let has_loaded = seen.is_new_page() && (seen.action.arrived || seen.action.intent == Intent::Navigation);
             let has_effect = (seen.has_result() && !seen.is_new_page()) || has_loaded || seen.wrote();
             let is_ok = verdict(&seen).is_ok();
-            assert_eq!(is_ok, seen.is_proved() || has_effect || seen.action.claim != Claim::None, "seed {seed}");
+            assert_eq!(
+                is_ok,
+                seen.is_proved() || has_effect || seen.action.claim != Postcondition::None,
+                "seed {seed}"
+            );
             seen.requests.push(request("aside", "failed"));
             seen.changes.push(from_value(change("unexplained")).unwrap());
             assert_eq!(verdict(&seen).is_ok(), is_ok, "seed {seed}");

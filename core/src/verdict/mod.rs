@@ -23,8 +23,8 @@ mod verify_block;
 
 pub(crate) use lexicon::LEXICON;
 pub(crate) use objection::Objection;
-pub(crate) use observation::{Claim, Gap, Intent, Manner, Navigation, Observation, OpenedTab, Timing};
-pub(crate) use page::{Change, ChangeKind, Notice, Omitted, Page, SideEffect, Sighting, Submission, Work};
+pub(crate) use observation::{Gap, Intent, Manner, Navigation, Observation, OpenedTab, Postcondition, Timing};
+pub(crate) use page::{Change, ChangeKind, Notice, Omitted, Page, SeenWall, SideEffect, Submission, Work};
 pub(crate) use refusal::refusal_in;
 pub(crate) use rules::describe_expectation;
 pub(crate) use settle::keeps_watching;

@@ -50,7 +50,7 @@ pub(crate) struct Action {
     pub manner: Manner,
     /// The element that the input was for.
     pub subject: String,
-    pub claim: Claim,
+    pub claim: Postcondition,
     /// Whether the input was seen to arrive.
     pub arrived: bool,
     /// The other element that it was about to hit, if it was stopped for that.
@@ -90,7 +90,7 @@ pub(crate) enum Manner {
 /// What an operation says of its own postcondition.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Claim {
+pub(crate) enum Postcondition {
     /// It has none, or what it is about has left the page.
     #[default]
     None,

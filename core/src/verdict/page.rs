@@ -18,7 +18,7 @@ pub(crate) struct Page {
     pub is_sparse: bool,
     pub busy: Option<Busy>,
     pub login: Option<LoginForm>,
-    pub wall: Option<Sighting>,
+    pub wall: Option<SeenWall>,
     /// Of a new document: true if it offers to sign out, and false if it only offers to sign in.
     pub signed_in: Option<bool>,
     /// Of a new document: its forms' signatures, and the digest of its content.
@@ -58,7 +58,7 @@ pub(crate) struct LoginForm {
 
 /// A CAPTCHA or an abuse notice.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
-pub(crate) struct Sighting {
+pub(crate) struct SeenWall {
     pub kind: Wall,
     /// Whether it stands before the whole page, and not just before one form.
     pub stops: bool,

@@ -8,7 +8,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::quote;
 use crate::page::locate::{Element, Offer, Use};
 use crate::runtime::Act;
-use crate::verdict::{Claim, Intent};
+use crate::verdict::{Intent, Postcondition};
 
 page_calls! { Element:
     fn calendar_step(day: Day) -> Offer<i32>;
@@ -43,15 +43,15 @@ impl Day {
 }
 
 /// Opens the calendar, turns it to the month, and clicks the day.
-pub(crate) async fn pick_day(act: &mut Act<'_>, day: Day) -> Result<Claim> {
+pub(crate) async fn pick_day(act: &mut Act<'_>, day: Day) -> Result<Postcondition> {
     let field = act.aimed()?;
     let name = &field.element.mention;
     let before = act.read_back().await?.and_then(|state| state.value);
     act.click(field.clone(), Intent::State).await?;
     let mut months_away = i32::MAX;
     while months_away != 0 {
-        if act.has_gone_wrong().await? {
-            return Ok(Claim::None);
+        if act.settles_badly().await? {
+            return Ok(Postcondition::None);
         }
         let step = Element::offered(field.element.calendar_step(day), &act.context.engine.pages.refs).await;
         let step = step.or_else(|error| if error.code == ErrorCode::Stale { Ok(None) } else { Err(error) })?;
@@ -66,12 +66,12 @@ pub(crate) async fn pick_day(act: &mut Act<'_>, day: Day) -> Result<Claim> {
     }
     act.settle().await?;
     act.aimed = Some(field.clone());
-    let Some(value) = act.read_back().await?.and_then(|state| state.value) else { return Ok(Claim::None) };
+    let Some(value) = act.read_back().await?.and_then(|state| state.value) else { return Ok(Postcondition::None) };
     let field = act.aimed()?.element;
     // The old value may read as the day, with month and day swapped. A calendar that took the click would have closed.
     let is_ignored = before.as_ref() == Some(&value) && field.is_calendar_open().await?;
     Ok(match !is_ignored && field.holds_day(day).await? {
-        true => Claim::Holds(format!("{name} holds it, formatted as {}", quote(&value))),
-        false => Claim::Broken(format!("{name} holds {} after its day was clicked", quote(&value))),
+        true => Postcondition::Holds(format!("{name} holds it, formatted as {}", quote(&value))),
+        false => Postcondition::Broken(format!("{name} holds {} after its day was clicked", quote(&value))),
     })
 }

@@ -8,7 +8,7 @@ use crate::model::quote;
 use crate::observe::Input;
 use crate::page::locate::Element;
 use crate::runtime::Act;
-use crate::verdict::{Claim, Intent};
+use crate::verdict::{Intent, Postcondition};
 
 page_calls!(Element: fn selected_code() -> String;);
 
@@ -25,22 +25,22 @@ pub(crate) async fn read(act: &mut Act<'_>) -> Result<String> {
 }
 
 /// Pastes over all of the text, since an editor takes a paste as it is.
-pub(crate) async fn replace_all(act: &mut Act<'_>, text: &str) -> Result<Claim> {
+pub(crate) async fn replace_all(act: &mut Act<'_>, text: &str) -> Result<Postcondition> {
     let (editor, text) = (act.aimed()?.element, text.replace("\r\n", "\n"));
     if !text.is_empty() {
         copy(&editor.document, &text, None).await?;
     }
     read(act).await?;
     act.send(if text.is_empty() { Gesture::keys("Backspace")? } else { paste_keys()? }).await?;
-    if act.has_gone_wrong().await? {
-        return Ok(Claim::None);
+    if act.settles_badly().await? {
+        return Ok(Postcondition::None);
     }
     let held = read(act).await?;
     unselect(act).await?;
     // With nothing to select, some editors copy the empty line.
     Ok(match held == text || (text.is_empty() && held.trim().is_empty()) {
-        true => Claim::Holds(format!("{} holds the text", editor.mention)),
-        false => Claim::Broken(format!("{} holds {} instead", editor.mention, quote(&held))),
+        true => Postcondition::Holds(format!("{} holds the text", editor.mention)),
+        false => Postcondition::Broken(format!("{} holds {} instead", editor.mention, quote(&held))),
     })
 }
 

@@ -5,14 +5,14 @@ use serde::Deserialize;
 
 use super::choices::{Choice, Choices, listed, takes_one};
 use super::focus::focus;
-use super::text_field::Writing;
+use super::text_field::TextEntry;
 use crate::browser::{Document, Gesture, page_calls};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::quote;
 use crate::observe::Input;
 use crate::page::locate::{Aimed, Element, Offer, Use};
 use crate::runtime::Act;
-use crate::verdict::{Claim, Intent};
+use crate::verdict::{Intent, Postcondition};
 
 page_calls!(Document: fn offered_option(index: usize) -> Offer<()>;);
 page_calls! { Element:
@@ -24,7 +24,7 @@ page_calls! { Element:
 }
 
 /// Chooses each option. What a multiple list had before stays chosen.
-pub(crate) async fn select(act: &mut Act<'_>, wanted: &[String]) -> Result<Claim> {
+pub(crate) async fn select(act: &mut Act<'_>, wanted: &[String]) -> Result<Postcondition> {
     let control = act.aimed()?;
     let name = control.element.mention.clone();
     let shown: String = control.element.start_choosing().await?;
@@ -32,7 +32,7 @@ pub(crate) async fn select(act: &mut Act<'_>, wanted: &[String]) -> Result<Claim
         [] => return Err(takes_one(&name)),
         // A field's text may have been typed, and never chosen.
         [only] if *only == shown && !control.facts.takes_text => {
-            return Ok(Claim::Holds(format!("{name} already has {} selected", quote(only))));
+            return Ok(Postcondition::Holds(format!("{name} already has {} selected", quote(only))));
         }
         _ => {}
     }
@@ -53,7 +53,7 @@ pub(crate) async fn select(act: &mut Act<'_>, wanted: &[String]) -> Result<Claim
         }
     }
     if act.watch.is_none() {
-        return Ok(Claim::Holds(format!("{name} already has {} selected", labels_of(&chosen))));
+        return Ok(Postcondition::Holds(format!("{name} already has {} selected", labels_of(&chosen))));
     }
     match backing {
         Some(before) => dropdown.conclude_by_backing(act, &chosen, &before).await,
@@ -85,14 +85,14 @@ struct Showing {
 
 impl Dropdown {
     /// The inner error is how the action ends, if it cannot go on.
-    async fn choose(&mut self, act: &mut Act<'_>, wanted: &str) -> Result<Result<Choice, Claim>> {
+    async fn choose(&mut self, act: &mut Act<'_>, wanted: &str) -> Result<Result<Choice, Postcondition>> {
         let name = self.control.element.mention.clone();
         let mut choices = self.offers(act, false).await?;
         if choices.options.is_empty() && !self.control.facts.takes_text {
             self.click_control(act).await?;
             self.was_opened = true;
-            if act.has_gone_wrong().await? {
-                return Ok(Err(Claim::None));
+            if act.settles_badly().await? {
+                return Ok(Err(Postcondition::None));
             }
             choices = self.offers(act, true).await?;
         }
@@ -100,8 +100,8 @@ impl Dropdown {
         let is_missing = |found: &Result<usize>| found.as_ref().is_err_and(|error| error.code == ErrorCode::NotFound);
         let mut found = unsearched.clone();
         if is_missing(&found) && self.search(act, wanted).await? {
-            if act.has_gone_wrong().await? {
-                return Ok(Err(Claim::None));
+            if act.settles_badly().await? {
+                return Ok(Err(Postcondition::None));
             }
             let earlier = std::mem::replace(&mut choices, self.offers(act, true).await?);
             found = choices.usable(wanted, &name);
@@ -117,8 +117,8 @@ impl Dropdown {
         let choice = choices.options.swap_remove(index);
         if !choice.selected {
             self.click_option(act, index).await?;
-            if act.has_gone_wrong().await? {
-                return Ok(Err(Claim::None));
+            if act.settles_badly().await? {
+                return Ok(Err(Postcondition::None));
             }
         }
         Ok(Ok(choice))
@@ -168,15 +168,15 @@ impl Dropdown {
         let Some(field) = field.filter(|field| field.facts.takes_text && !field.facts.secret) else { return Ok(false) };
         act.aimed = Some(field.clone());
         (self.searched_in, self.was_opened) = (Some(field), true);
-        Writing { text, leaves: false }.enter(act).await?;
+        TextEntry { text, leaves: false }.enter(act).await?;
         Ok(true)
     }
 
     /// Leaves the list as it was found.
-    async fn give_up(&mut self, act: &mut Act<'_>, error: Error) -> Result<Claim> {
+    async fn give_up(&mut self, act: &mut Act<'_>, error: Error) -> Result<Postcondition> {
         if let Some(field) = self.searched_in.take() {
             act.aimed = Some(field);
-            Writing { text: &self.typed_before, leaves: false }.enter(act).await?;
+            TextEntry { text: &self.typed_before, leaves: false }.enter(act).await?;
             act.settle().await?;
             self.offers(act, true).await?;
         }
@@ -196,7 +196,7 @@ impl Dropdown {
         let can_toggle = !self.control.facts.takes_text && self.searched_in.is_none();
         if can_toggle && control.spot_in_view().await?.is_some() {
             self.click_control(act).await?;
-            if act.has_gone_wrong().await? || !control.is_list_open().await.unwrap_or(false) {
+            if act.settles_badly().await? || !control.is_list_open().await.unwrap_or(false) {
                 return Ok(());
             }
         } else if self.control.facts.takes_text {
@@ -208,13 +208,18 @@ impl Dropdown {
     }
 
     /// What a form would send is the truth, whatever is drawn.
-    async fn conclude_by_backing(&mut self, act: &mut Act<'_>, chosen: &[Choice], before: &Choices) -> Result<Claim> {
+    async fn conclude_by_backing(
+        &mut self,
+        act: &mut Act<'_>,
+        chosen: &[Choice],
+        before: &Choices,
+    ) -> Result<Postcondition> {
         self.offers(act, false).await?;
         self.close(act).await?;
         let is_there = self.return_to_control(act).await?;
         let control = &self.control.element;
         let Some(now) = (if is_there { control.backing_choices().await? } else { None }) else {
-            return Ok(Claim::None);
+            return Ok(Postcondition::None);
         };
         let is_held = |choice: &Choice| {
             now.selected().any(|held| [&choice.label, &choice.lead].contains(&&held.label) || choice.has_value_of(held))
@@ -222,14 +227,16 @@ impl Dropdown {
         let kept = before.selected().filter(|earlier| before.multiple && !earlier.value.is_empty());
         let held = listed(now.selected().map(|option| &option.label));
         Ok(match chosen.iter().chain(kept).find(|choice| !is_held(choice)) {
-            None => Claim::Holds(format!("{} has {held} selected", control.mention)),
-            Some(lost) => {
-                Claim::Broken(format!("{} has {held} selected, and not {}", control.mention, quote(&lost.label)))
-            }
+            None => Postcondition::Holds(format!("{} has {held} selected", control.mention)),
+            Some(lost) => Postcondition::Broken(format!(
+                "{} has {held} selected, and not {}",
+                control.mention,
+                quote(&lost.label)
+            )),
         })
     }
 
-    async fn conclude(&mut self, act: &mut Act<'_>, chosen: &[Choice]) -> Result<Claim> {
+    async fn conclude(&mut self, act: &mut Act<'_>, chosen: &[Choice]) -> Result<Postcondition> {
         let name = self.control.element.mention.clone();
         let has_led_on = act.last_seen().is_some_and(|seen| seen.navigation.is_some() || seen.wrote());
         let still_offered = self.offers(act, false).await?;
@@ -238,7 +245,7 @@ impl Dropdown {
         // Some lists apply a choice only as they close.
         self.close(act).await?;
         if !self.return_to_control(act).await? {
-            return Ok(Claim::None);
+            return Ok(Postcondition::None);
         }
         for choice in chosen.iter().filter(|choice| !is_ticked(choice)) {
             let names: Vec<_> = [&choice.label, &choice.lead].into_iter().filter(|name| !name.is_empty()).collect();
@@ -246,16 +253,16 @@ impl Dropdown {
             match self.control.element.shows_chosen(&names, self.searched_in.is_some()).await? {
                 Showing { is_chosen: true, .. } => {}
                 Showing { display: Some(shown), .. } if is_short_for(&shown, choice) => {
-                    return Ok(Claim::Shows(format!("{name} shows {} for {label}", quote(&shown))));
+                    return Ok(Postcondition::Shows(format!("{name} shows {} for {label}", quote(&shown))));
                 }
-                Showing { display: None, .. } if has_led_on => return Ok(Claim::None),
+                Showing { display: None, .. } if has_led_on => return Ok(Postcondition::None),
                 Showing { display, .. } => {
                     let instead = display.map(|shown| format!(", but {}", quote(&shown))).unwrap_or_default();
-                    return Ok(Claim::Broken(format!("{name} does not show {label} as chosen{instead}")));
+                    return Ok(Postcondition::Broken(format!("{name} does not show {label} as chosen{instead}")));
                 }
             }
         }
-        Ok(Claim::Holds(format!("{name} has {} selected", labels_of(chosen))))
+        Ok(Postcondition::Holds(format!("{name} has {} selected", labels_of(chosen))))
     }
 }
 

@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use super::choices::{Choice, Choices, listed, takes_one};
 use super::focus::focus;
-use super::text_field::Writing;
+use super::text_field::TextEntry;
 use crate::browser::{Clicks, Gesture, Modifier, page_calls};
 use crate::error::Result;
 use crate::model::RiskKind;
 use crate::observe::Input;
 use crate::page::locate::{Element, FoundElement, Use};
 use crate::runtime::{Act, InputClass};
-use crate::verdict::{Claim, Intent};
+use crate::verdict::{Intent, Postcondition};
 
 page_calls! { Element:
     fn set_option(index: usize) -> ();
@@ -20,7 +20,7 @@ page_calls! { Element:
 }
 
 /// Makes these its only selection.
-pub(crate) async fn select(act: &mut Act<'_>, wanted: &[String]) -> Result<Claim> {
+pub(crate) async fn select(act: &mut Act<'_>, wanted: &[String]) -> Result<Postcondition> {
     let list = act.aimed()?;
     let name = &list.element.mention;
     let choices: Choices = list.element.choices().await?;
@@ -31,7 +31,7 @@ pub(crate) async fn select(act: &mut Act<'_>, wanted: &[String]) -> Result<Claim
     let options: Vec<_> = indices.iter().map(|index| &choices.options[*index]).collect();
     let labels = listed(options.iter().map(|option| &option.label));
     if choices.has_only(&options) {
-        return Ok(Claim::Holds(format!("{name} already has {labels} selected")));
+        return Ok(Postcondition::Holds(format!("{name} already has {labels} selected")));
     }
     let risks =
         options.iter().filter_map(|option| act.context.engine.rules().risk_in(&option.label, "the option says"));
@@ -47,25 +47,25 @@ pub(crate) async fn select(act: &mut Act<'_>, wanted: &[String]) -> Result<Claim
     act.settle().await?;
     act.aimed = Some(list.clone());
     if act.read_back().await?.is_none() {
-        return Ok(Claim::None);
+        return Ok(Postcondition::None);
     }
     let now: Choices = act.aimed()?.element.choices().await?;
     Ok(match now.has_only(&options) {
-        true => Claim::Holds(format!("{name} has {labels} selected")),
+        true => Postcondition::Holds(format!("{name} has {labels} selected")),
         false => {
             let chosen = listed(now.selected().map(|option| &option.label));
-            Claim::Broken(format!("{name} has {chosen} selected instead of {labels}"))
+            Postcondition::Broken(format!("{name} has {chosen} selected instead of {labels}"))
         }
     })
 }
 
 /// The protocol's input does not reach a `<datalist>`'s popup, and choosing there only enters the text.
-pub(crate) async fn take_suggestion(act: &mut Act<'_>, wanted: &[String]) -> Result<Claim> {
+pub(crate) async fn take_suggestion(act: &mut Act<'_>, wanted: &[String]) -> Result<Postcondition> {
     let field = act.aimed()?.element;
     let [wanted] = wanted else { return Err(takes_one(&field.mention)) };
     let choices: Choices = field.choices().await?;
     let text = &choices.options[choices.usable(wanted, &field.mention)?].value;
-    Writing { text, leaves: true }.replace_all(act).await
+    TextEntry { text, leaves: true }.replace_all(act).await
 }
 
 impl Choices {
@@ -112,7 +112,7 @@ async fn click_options(act: &mut Act<'_>, list: &Element, choices: &Choices, wan
     let selected = (0..choices.options.len()).filter(|index| choices.options[*index].selected);
     let clicks: Vec<_> = if wanted.is_empty() { selected.collect() } else { wanted.iter().copied().collect() };
     for (nth, index) in clicks.into_iter().enumerate() {
-        if nth > 0 && act.has_gone_wrong().await? {
+        if nth > 0 && act.settles_badly().await? {
             break;
         }
         let option = list.option(index).await?.element(&list.document, &act.context.engine.pages.refs);

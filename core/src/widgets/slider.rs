@@ -10,7 +10,7 @@ use crate::model::quote;
 use crate::observe::Input;
 use crate::page::locate::Element;
 use crate::runtime::Act;
-use crate::verdict::{Claim, Intent};
+use crate::verdict::{Intent, Postcondition};
 
 page_calls! { Element:
     fn slider_state() -> Slider;
@@ -29,7 +29,7 @@ struct Slider {
     most: Option<f64>,
 }
 
-pub(crate) async fn slide(act: &mut Act<'_>, text: &str) -> Result<Claim> {
+pub(crate) async fn slide(act: &mut Act<'_>, text: &str) -> Result<Postcondition> {
     let handle = act.aimed()?.element;
     let name = &handle.mention;
     let Slider { now, least, most } = handle.slider_state().await?;
@@ -42,7 +42,7 @@ pub(crate) async fn slide(act: &mut Act<'_>, text: &str) -> Result<Claim> {
         Error::new(ErrorCode::NotEditable, format!("{name} does not show its value")).with_hint("use press or drag")
     })?;
     if (now - wanted).abs() < CLOSE_ENOUGH {
-        return Ok(Claim::Holds(format!("{name} already holds that")));
+        return Ok(Postcondition::Holds(format!("{name} already holds that")));
     }
     focus(&handle).await?;
     act.begin(Input::Keys, Intent::State).await?;
@@ -52,8 +52,8 @@ pub(crate) async fn slide(act: &mut Act<'_>, text: &str) -> Result<Claim> {
         }
     }
     Ok(match (now - wanted).abs() < CLOSE_ENOUGH {
-        true => Claim::Holds(format!("{name} holds {wanted}")),
-        false => Claim::Broken(format!("{name} holds {now}, and its keys take it no nearer to {wanted}")),
+        true => Postcondition::Holds(format!("{name} holds {wanted}")),
+        false => Postcondition::Broken(format!("{name} holds {now}, and its keys take it no nearer to {wanted}")),
     })
 }
 

@@ -12,7 +12,7 @@ use crate::page::locate::{Aimed, Element};
 use crate::page::snapshot::in_every_frame;
 use crate::redact::{is_iban, is_labelled_secret, is_of_card, is_regrouped};
 use crate::runtime::Act;
-use crate::verdict::{Claim, Intent, Kept, kept};
+use crate::verdict::{Intent, Kept, Postcondition, kept};
 
 pub(crate) const LONGEST_FILL: usize = 1_000_000;
 pub(crate) const LONGEST_TYPING: usize = 2000;
@@ -39,14 +39,14 @@ pub(crate) enum Selection {
 }
 
 /// A text on its way into the field that an action is aimed at, in the place of what that holds.
-pub(crate) struct Writing<'a> {
+pub(crate) struct TextEntry<'a> {
     pub text: &'a str,
     /// Whether to leave the field afterwards, as a person who goes on would.
     pub leaves: bool,
 }
 
-impl Writing<'_> {
-    pub async fn pick(&self, act: &mut Act<'_>, Aimed { element, .. }: &Aimed) -> Result<Claim> {
+impl TextEntry<'_> {
+    pub async fn pick(&self, act: &mut Act<'_>, Aimed { element, .. }: &Aimed) -> Result<Postcondition> {
         if !element.accepts_picked(self.text).await? {
             return Err(Error::invalid(format!("{} cannot hold {}", element.mention, quote(self.text))).with_hint(
                 "write 2031-03-14, 13:45, 2031-03-14T13:45, 2031-03, 2031-W11, #ff8800 or a number, as its type asks",
@@ -61,16 +61,16 @@ impl Writing<'_> {
         self.leave(act, claim).await
     }
 
-    pub async fn replace_all(&self, act: &mut Act<'_>) -> Result<Claim> {
+    pub async fn replace_all(&self, act: &mut Act<'_>) -> Result<Postcondition> {
         let is_split = act.read_back().await?.is_some_and(|state| state.boxes > 1);
         self.replace(act, is_split).await
     }
 
     /// Inserts the text and ends on a real key. If the field does not take that, types it key by key.
-    pub async fn replace(&self, act: &mut Act<'_>, is_split: bool) -> Result<Claim> {
+    pub async fn replace(&self, act: &mut Act<'_>, is_split: bool) -> Result<Postcondition> {
         act.begin(Input::Keys, Intent::State).await?;
         start_edit(act, Selection::All).await?;
-        let mut claim = Claim::None;
+        let mut claim = Postcondition::None;
         let is_paced = !self.text.is_empty() && act.context.engine.pacer.key_pause(self.text).is_some();
         let needs_keys = is_split || is_paced || (act.aimed()?.facts.keyed && self.text.len() <= LONGEST_TYPED_AT_ONCE);
         if !needs_keys {
@@ -78,8 +78,9 @@ impl Writing<'_> {
             claim = self.judge(act).await?;
         }
         let is_harmless_to_repeat = act.last_seen().is_none_or(|seen| !seen.wrote() && seen.action.strayed.is_none());
-        let may_retype =
-            matches!(claim, Claim::Broken(_)) && is_harmless_to_repeat && self.text.chars().count() <= LONGEST_TYPING;
+        let may_retype = matches!(claim, Postcondition::Broken(_))
+            && is_harmless_to_repeat
+            && self.text.chars().count() <= LONGEST_TYPING;
         if needs_keys || may_retype {
             clear(act).await?;
             type_keys(act, self.text, is_split).await?;
@@ -89,9 +90,9 @@ impl Writing<'_> {
     }
 
     /// Leaving the field would close the suggestions that it has just opened.
-    async fn leave(&self, act: &mut Act<'_>, mut claim: Claim) -> Result<Claim> {
+    async fn leave(&self, act: &mut Act<'_>, mut claim: Postcondition) -> Result<Postcondition> {
         let may_leave = self.leaves
-            && matches!(claim, Claim::Holds(_))
+            && matches!(claim, Postcondition::Holds(_))
             && act.last_seen().is_some_and(|seen| !seen.offers_choices());
         let element = act.aimed()?.element;
         if may_leave && element.leave().await.unwrap_or(false) {
@@ -120,10 +121,10 @@ impl Writing<'_> {
         act.send(Gesture::Keys(key)).await
     }
 
-    pub async fn judge(&self, act: &mut Act<'_>) -> Result<Claim> {
+    pub async fn judge(&self, act: &mut Act<'_>) -> Result<Postcondition> {
         let is_taken = act.settle().await?.has_taken(self.text);
         let Aimed { element, facts, .. } = act.aimed()?;
-        let Some(value) = act.read_back().await?.and_then(|state| state.value) else { return Ok(Claim::None) };
+        let Some(value) = act.read_back().await?.and_then(|state| state.value) else { return Ok(Postcondition::None) };
         let field = &element.mention;
         // A card's number may be put in groups. A password that is would be another password.
         let kept = kept(self.text, &value);
@@ -132,14 +133,16 @@ impl Writing<'_> {
             && is_regrouped(self.text, &value)
             && element.is_ordinary_field().await.unwrap_or(false);
         Ok(match (kept, facts.secret) {
-            (Kept::Exactly, true) => Claim::Holds(format!("{field} holds what was typed")),
+            (Kept::Exactly, true) => Postcondition::Holds(format!("{field} holds what was typed")),
             // A field that makes a chip of its text, or sends a full code by itself, is rightly empty again.
-            _ if value.is_empty() && is_taken && !self.text.is_empty() => Claim::None,
-            _ if is_card => Claim::Holds(format!("{field} holds what was typed, in groups")),
-            (_, true) => Claim::Broken(format!("{field} does not hold what was typed")),
-            (Kept::Exactly, _) => Claim::Holds(format!("{field} holds {}", quote(&value))),
-            (Kept::Formatted, _) => Claim::Holds(format!("{field} holds it, formatted as {}", quote(&value))),
-            (Kept::No, _) => Claim::Broken(format!("{field} holds {} instead of {}", quote(&value), quote(self.text))),
+            _ if value.is_empty() && is_taken && !self.text.is_empty() => Postcondition::None,
+            _ if is_card => Postcondition::Holds(format!("{field} holds what was typed, in groups")),
+            (_, true) => Postcondition::Broken(format!("{field} does not hold what was typed")),
+            (Kept::Exactly, _) => Postcondition::Holds(format!("{field} holds {}", quote(&value))),
+            (Kept::Formatted, _) => Postcondition::Holds(format!("{field} holds it, formatted as {}", quote(&value))),
+            (Kept::No, _) => {
+                Postcondition::Broken(format!("{field} holds {} instead of {}", quote(&value), quote(self.text)))
+            }
         })
     }
 }

@@ -5,7 +5,7 @@ use std::time::Instant;
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use surehand::embed::command::{close_own_tabs, has_browser, on_floor, start, with_own_tabs};
+use surehand::embed::command::{close_own_tabs, has_browser, start, tightened, with_own_tabs};
 use surehand::{Config, Error, ErrorCode, Outcome, Policy, Session};
 
 use super::call::SuspendedCalls;
@@ -91,7 +91,7 @@ impl ClientSession {
         let mut alone = Config::default();
         alone.policy = wanted.clone();
         policy_of(alone).map_err(|error| Error::new(ErrorCode::InvalidRequest, error.to_string()))?;
-        config.policy = on_floor(config.policy, wanted);
+        config.policy = tightened(config.policy, wanted);
         let held = policy_of(config.clone())?;
         if choices.read_only == Some(false) && held.read_only == Some(true) {
             return Err(Error::new(ErrorCode::ReadOnly, "the operator has made every session read-only"));

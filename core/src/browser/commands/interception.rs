@@ -6,7 +6,7 @@ use chromiumoxide_cdp::cdp::browser_protocol::network::{ErrorReason, SetBypassSe
 use futures_util::future::join_all;
 
 use crate::browser::state::{
-    Answer, BlockLog, HeaderList, HeldRequest, MOCK_HEADER, PausedRequest, Resource, RouteAction,
+    BlockLog, HeaderList, HeldRequest, MOCK_HEADER, MockResponse, PausedRequest, Resource, RouteAction,
 };
 use crate::driver::cdp::{Connection, Reply};
 
@@ -60,7 +60,7 @@ fn with_headers(mut request: HeldRequest, added: HeaderList) -> Vec<HeaderEntry>
     request.headers.into_iter().chain(added).map(|(name, value)| HeaderEntry::new(name, value)).collect()
 }
 
-fn fulfilment(request_id: String, Answer { status, headers, body }: Answer) -> FulfillRequestParams {
+fn fulfilment(request_id: String, MockResponse { status, headers, body }: MockResponse) -> FulfillRequestParams {
     let headers = headers.into_iter().chain([(MOCK_HEADER.into(), "1".into())]);
     FulfillRequestParams {
         response_headers: Some(headers.map(|(name, value)| HeaderEntry::new(name, value)).collect()),

@@ -9,7 +9,7 @@ use chromiumoxide_cdp::cdp::js_protocol::runtime::{self, AddBindingParams, Evalu
 use serde_json::Value;
 
 use super::target::attach_to_children;
-use crate::browser::scripts::seal_source;
+use crate::browser::scripts::socket_guard_source;
 use crate::browser::state::{BrowserState, ConnectionMode};
 use crate::driver::cdp::{Connection, Reply};
 
@@ -24,7 +24,7 @@ pub(crate) fn rules_for(state: &BrowserState, session: &str) -> Option<Value> {
 }
 
 pub(crate) fn install_in_page(state: &BrowserState, connection: &Connection, session: &str) -> Option<Reply> {
-    let mut script = AddScriptToEvaluateOnNewDocumentParams::new(seal_source(&rules_for(state, session)?));
+    let mut script = AddScriptToEvaluateOnNewDocumentParams::new(socket_guard_source(&rules_for(state, session)?));
     script.run_immediately = Some(true);
     // No event reports a prerendered page, so it would run unguarded.
     connection.send(Some(session), SetPrerenderingAllowedParams::new(false));
@@ -37,7 +37,7 @@ pub(crate) fn start_worker(state: &BrowserState, connection: &Connection, sessio
     if let Some(rules) = rules_for(state, session) {
         connection.send(Some(session), runtime::EnableParams::default());
         connection.send(Some(session), AddBindingParams::new(BINDING));
-        connection.send(Some(session), EvaluateParams::new(seal_source(&rules)));
+        connection.send(Some(session), EvaluateParams::new(socket_guard_source(&rules)));
         connection.send(Some(session), attach_to_children());
     }
     connection.send(Some(session), runtime::RunIfWaitingForDebuggerParams::default());

@@ -6,7 +6,7 @@ use chromiumoxide_cdp::cdp::js_protocol::runtime;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::browser::scripts::{AGENT_SOURCE, PROBE_SOURCE};
+use crate::browser::scripts::{INJECTED_SOURCE, PROBE_SOURCE};
 use crate::driver::cdp::{Connection, Reply, Untyped};
 
 /// The name of the injected script's isolated world.
@@ -70,7 +70,7 @@ pub(crate) fn prepare_page(connection: &Connection, session: &str) {
     connection.send(session, binding);
     // The probe first: the injected script connects to it as it starts.
     connection.send(session, script(PROBE_SOURCE, None));
-    connection.send(session, script(&AGENT_SOURCE, Some(WORLD.into())));
+    connection.send(session, script(&INJECTED_SOURCE, Some(WORLD.into())));
     connection.send(session, attach_to_children());
     // Without it a tab in the background gets no animation frames, and takes seconds over a mouse move; and a frame in
     // a process of its own has no focus until it is clicked.

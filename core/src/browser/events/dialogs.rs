@@ -3,7 +3,7 @@
 use chromiumoxide_cdp::cdp::browser_protocol::page::HandleJavaScriptDialogParams;
 use serde::Deserialize;
 
-use crate::browser::state::{Gate, JournalEntry, Stage, TabState};
+use crate::browser::state::{JournalEntry, RequestFilter, Stage, TabState};
 use crate::driver::cdp::Connection;
 use crate::model::{Dialog, DialogAnswer, DialogEvent, DialogKind, Event, clip};
 
@@ -16,7 +16,7 @@ pub(super) struct DialogOpening {
     default_prompt: Option<String>,
 }
 
-pub(super) fn opened(tab: &mut TabState, connection: &Connection, gate: &dyn Gate, opening: DialogOpening) {
+pub(super) fn opened(tab: &mut TabState, connection: &Connection, gate: &dyn RequestFilter, opening: DialogOpening) {
     let mut dialog = Dialog { kind: opening.kind, message: clip(&opening.message, 600), answer: None };
     let is_left_open = tab.dialog_policy.leaves_risks && gate.is_risky(&dialog);
     dialog.answer = match dialog.kind {
@@ -29,7 +29,7 @@ pub(super) fn opened(tab: &mut TabState, connection: &Connection, gate: &dyn Gat
         let (accept, prompt_text) = (answer == DialogAnswer::Accept, opening.default_prompt);
         connection.send(Some(&tab.session), HandleJavaScriptDialogParams { accept, prompt_text });
     } else {
-        tab.question = Some(dialog.clone());
+        tab.open_dialog = Some(dialog.clone());
         tab.default_prompt = opening.default_prompt;
     }
     tab.publish(|tab| Event::Dialog(DialogEvent { tab, dialog: dialog.clone() }));
@@ -42,7 +42,7 @@ pub(super) struct DialogClosed {
 }
 
 pub(super) fn closed(tab: &mut TabState, DialogClosed { result }: DialogClosed) {
-    tab.question = None;
+    tab.open_dialog = None;
     let latest = tab.journal.newest_first().find(|entry| matches!(entry, JournalEntry::Dialog(_)));
     let Some(JournalEntry::Dialog(dialog)) = latest else { return };
     dialog.answer.get_or_insert(if result { DialogAnswer::Accept } else { DialogAnswer::Dismiss });

@@ -3,9 +3,8 @@
 use serde_json::Value;
 
 use crate::browser::commands::target::WORLD;
-use crate::browser::notes::Note;
-use crate::browser::runtime::describe_value;
-use crate::browser::state::{IsolatedWorld, JournalEntry, QueuedWrite, Stage, TabState};
+use crate::browser::remote_object::describe_value;
+use crate::browser::state::{IsolatedWorld, JournalEntry, Note, QueuedWrite, Stage, TabState};
 use crate::model::{ConsoleEvent, Event, clip, parse_lenient};
 
 const SECRETS_HELD: usize = 100;

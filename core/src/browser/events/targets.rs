@@ -7,8 +7,10 @@ use chromiumoxide_cdp::cdp::browser_protocol::target::{DetachFromTargetParams, E
 use chromiumoxide_cdp::cdp::js_protocol::runtime;
 use serde::Deserialize;
 
+use crate::browser::commands::emulation;
+use crate::browser::commands::interception;
+use crate::browser::commands::socket_guard;
 use crate::browser::commands::target::{TargetInfo, enable_network, keep_rendering, prepare_page};
-use crate::browser::commands::{emulation, interception, socket_guard};
 use crate::browser::state::{BrowserState, ConnectionMode, Environment, Frame, JournalEntry, Owner, TabState, crashed};
 use crate::driver::cdp::Connection;
 use crate::error::{Error, ErrorCode};
@@ -101,7 +103,7 @@ fn add_tab(state: &mut BrowserState, session: &str, target: TargetInfo, [is_user
         has_touch: state.environment.has_touch,
         ..TabState::default()
     };
-    [tab.is_late, tab.began_unseen, tab.has_unknown_frames] = [is_late; 3];
+    [tab.is_late, tab.first_page_was_late, tab.has_unknown_frames] = [is_late; 3];
     let id = tab.id;
     let opener = state.tabs.iter_mut().find(|(_, tab)| match &target.opener_id {
         Some(opener) => tab.frame(opener).is_some(),

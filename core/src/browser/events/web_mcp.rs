@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::browser::runtime::describe_value;
+use crate::browser::remote_object::describe_value;
 use crate::browser::state::{OfferedTool, TabState, ToolAnswer, push_bounded};
 use crate::model::{clip, parse_lenient};
 

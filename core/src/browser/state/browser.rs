@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::environment::Environment;
 use super::event_bus::EventBus;
 use super::ids::{Owner, TabId, TabIds};
-use super::interception::{BlockLog, Challenger, Gate};
+use super::interception::{BlockLog, Challenger, RequestFilter};
 use super::mode::ConnectionMode;
 use super::tab::TabState;
 use crate::driver::cdp::SessionId;
@@ -34,7 +34,7 @@ pub(crate) struct BrowserState {
     /// The origins that read-only tabs have visited. It is `None` until there has been such a tab.
     pub read_only_origins: Option<BTreeSet<String>>,
     pub environment: Environment,
-    pub gate: Arc<dyn Gate>,
+    pub gate: Arc<dyn RequestFilter>,
     pub blocked: BlockLog,
     /// The latest requests that were given an HTTP login, and who asked for it.
     pub logins_tried: VecDeque<(String, Challenger)>,
@@ -44,7 +44,7 @@ pub(crate) struct BrowserState {
 }
 
 impl BrowserState {
-    pub fn new(mode: ConnectionMode, tab_ids: TabIds, events: EventBus, gate: Arc<dyn Gate>) -> Self {
+    pub fn new(mode: ConnectionMode, tab_ids: TabIds, events: EventBus, gate: Arc<dyn RequestFilter>) -> Self {
         Self {
             mode,
             requires_approval: false,

@@ -1,4 +1,4 @@
-//! Paused requests, and the [`Gate`] that decides what becomes of each.
+//! Paused requests, and the [`RequestFilter`] that decides what becomes of each.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use tokio::time::Instant;
 
 use super::bounded::push_bounded;
 use super::exchange::{Block, LONGEST_URL, Resource};
-use crate::browser::notes::HeldMessage;
+use super::notes::HeldMessage;
 use crate::driver::cdp::SessionId;
 use crate::model::{Dialog, clip};
 use crate::policy::Outgoing;
@@ -19,7 +19,7 @@ use crate::policy::Outgoing;
 const BLOCKS_KEPT: usize = 200;
 
 /// Decides on the requests of every tab, frame and worker. It runs in the task that reads events, so it must not wait.
-pub(crate) trait Gate: Send + Sync {
+pub(crate) trait RequestFilter: Send + Sync {
     /// Whether it would let every request pass unchanged. Then none is paused.
     fn is_idle(&self) -> bool;
     /// Whether it also has to see the requests that a cache could answer.
@@ -65,18 +65,18 @@ pub(crate) enum RouteAction {
     /// With these headers added.
     Continue(HeaderList),
     Abort(Block),
-    Fulfill(Answer),
+    Fulfill(MockResponse),
 }
 
 /// A mocked response.
 #[derive(Clone)]
-pub(crate) struct Answer {
+pub(crate) struct MockResponse {
     pub status: u16,
     pub headers: HeaderList,
     pub body: Arc<str>,
 }
 
-impl Answer {
+impl MockResponse {
     pub fn redirects(&self) -> bool {
         (300..400).contains(&self.status)
     }

@@ -8,8 +8,8 @@ use super::bodies::Bodies;
 use super::bounded::push_bounded;
 use super::exchange::Exchanges;
 use super::ids::{FrameId, TabId};
+use super::notes::Note;
 use super::time::{Moment, Stopwatch};
-use crate::browser::notes::Note;
 use crate::model::{Dialog, Download};
 
 const ENTRIES_KEPT: usize = 2000;

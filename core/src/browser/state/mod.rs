@@ -11,6 +11,7 @@ mod ids;
 mod interception;
 mod journal;
 mod mode;
+mod notes;
 mod tab;
 mod time;
 mod web_mcp;
@@ -24,11 +25,12 @@ pub(crate) use exchange::{Block, Cause, Exchange, Exchanges, LONGEST_URL, MOCK_H
 pub(crate) use frame::{Frame, FrameInfo, IsolatedWorld, Stage};
 pub(crate) use ids::{FrameId, Owner, TabId, TabIds};
 pub(crate) use interception::{
-    Answer, BlockLog, Challenger, Gate, HeaderList, HeldRequest, Login, PausedRequest, QueuedWrite, RouteAction,
-    WriteQueue,
+    BlockLog, Challenger, HeaderList, HeldRequest, Login, MockResponse, PausedRequest, QueuedWrite, RequestFilter,
+    RouteAction, WriteQueue,
 };
 pub(crate) use journal::{Chooser, Journal, JournalEntry, WorkerSocket};
 pub(crate) use mode::ConnectionMode;
+pub(crate) use notes::{HeldMessage, Note};
 pub(crate) use tab::{DialogPolicy, TabState, crashed};
 pub(crate) use time::{Moment, Stopwatch};
 pub(crate) use web_mcp::{OfferedTool, ToolAnswer};

@@ -10,7 +10,7 @@ pub(crate) enum ConnectionMode {
     /// The session has a browser context, in a process that other sessions use too.
     Shared,
     Attached {
-        is_elsewhere: bool,
+        is_remote: bool,
     },
     /// Through the extension.
     Extension,
@@ -24,7 +24,7 @@ impl ConnectionMode {
 
     /// In the user's browser on this machine, an import would replace their own logins for good.
     pub fn check_import(self) -> Result<()> {
-        let is_local = matches!(self, Self::Extension | Self::Attached { is_elsewhere: false });
+        let is_local = matches!(self, Self::Extension | Self::Attached { is_remote: false });
         let refusal = Error::new(ErrorCode::Unsupported, "no cookies or storage are put into the user's own browser");
         if is_local { Err(refusal.with_hint("use a profile")) } else { Ok(()) }
     }
@@ -32,6 +32,6 @@ impl ConnectionMode {
     /// Refuses an upload or a download if the browser runs on another machine.
     pub fn check_files(self, what: &str) -> Result<()> {
         let refusal = || Error::new(ErrorCode::Unsupported, format!("{what} needs a browser on this machine"));
-        if self == (Self::Attached { is_elsewhere: true }) { Err(refusal()) } else { Ok(()) }
+        if self == (Self::Attached { is_remote: true }) { Err(refusal()) } else { Ok(()) }
     }
 }

@@ -47,7 +47,7 @@ pub(crate) struct TabState {
     /// Whether its page was loaded before surehand attached.
     pub is_late: bool,
     /// Whether its first page was. Unlike `is_late`, this stays set after a navigation.
-    pub began_unseen: bool,
+    pub first_page_was_late: bool,
     /// Whether it may have frames that no event has reported.
     pub(in crate::browser) has_unknown_frames: bool,
     /// Whether it was opened as read-only, whatever the session's policy says.
@@ -57,7 +57,7 @@ pub(crate) struct TabState {
     /// Whether it emulates a touch screen.
     pub has_touch: bool,
     /// The open native dialog, which blocks the page until it is answered.
-    pub question: Option<Dialog>,
+    pub open_dialog: Option<Dialog>,
     /// The default text of an open `prompt()`.
     pub(in crate::browser) default_prompt: Option<String>,
     pub dialog_policy: DialogPolicy,

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::router::{ClientId, Envelope, Landlord, PendingCommand, Router};
+use super::router::{BrowserOwner, ClientId, Envelope, PendingCommand, Router};
 use crate::driver::cdp::UNSUPPORTED;
 
 /// Commands of surehand's own, which a hub and the extension know and no browser does.
@@ -43,7 +43,7 @@ impl Router {
         mut params: Value,
     ) -> Result<Option<(&'a str, Value)>, &'static str> {
         let client = self.clients.get_mut(&id).ok_or("the session has left")?;
-        let (is_users, target) = (self.owner == Landlord::User, params["targetId"].as_str().unwrap_or_default());
+        let (is_users, target) = (self.owner == BrowserOwner::User, params["targetId"].as_str().unwrap_or_default());
         match method {
             "Browser.close" => {
                 self.disconnect(id);

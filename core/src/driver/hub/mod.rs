@@ -5,7 +5,7 @@ mod router;
 
 pub(crate) use commands::{LIST_USERS_TABS, RELEASE_TAB, TAKE_TAB};
 use futures_util::stream::{self, SelectAll, StreamExt};
-pub(crate) use router::Landlord;
+pub(crate) use router::BrowserOwner;
 use tokio::sync::mpsc;
 
 use router::Router;
@@ -21,14 +21,14 @@ struct NewClient {
 pub(crate) struct Hub(mpsc::UnboundedSender<NewClient>);
 
 impl Hub {
-    pub fn over(browser: Transport, owner: Landlord) -> Self {
+    pub fn new(browser: Transport, owner: BrowserOwner) -> Self {
         let (hub, new_clients) = mpsc::unbounded_channel();
         tokio::spawn(run(Router::new(browser.outgoing, owner), browser.incoming, new_clients));
         Self(hub)
     }
 
     /// Connects one more client, which leaves by sending `Browser.close`.
-    pub fn lodge(&self) -> Transport {
+    pub fn connect(&self) -> Transport {
         let ((outgoing, commands), (inbox, incoming)) = (mpsc::unbounded_channel(), mpsc::channel(INCOMING_BACKLOG));
         let _ = self.0.send(NewClient { commands, inbox });
         Transport { outgoing, incoming }

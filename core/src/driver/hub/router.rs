@@ -18,7 +18,7 @@ const NEW_TAB_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Whose browser it is.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Landlord {
+pub(crate) enum BrowserOwner {
     /// Each session makes a browser context, and has all that is in it.
     Surehand,
     /// A session has the tabs that it opens or takes, and those that they open.
@@ -62,7 +62,7 @@ pub(super) struct Envelope<'a> {
 
 pub(super) struct Router {
     pub browser: mpsc::UnboundedSender<Vec<u8>>,
-    pub owner: Landlord,
+    pub owner: BrowserOwner,
     pub clients: HashMap<ClientId, Client>,
     pub sessions: HashMap<SessionId, CdpSession>,
     pub pending: HashMap<u64, PendingCommand>,
@@ -73,11 +73,11 @@ pub(super) struct Router {
 }
 
 impl Router {
-    pub fn new(browser: mpsc::UnboundedSender<Vec<u8>>, owner: Landlord) -> Self {
+    pub fn new(browser: mpsc::UnboundedSender<Vec<u8>>, owner: BrowserOwner) -> Self {
         let (clients, sessions, pending, unclaimed, outbox) = Default::default();
         let mut router = Self { browser, owner, clients, sessions, pending, unclaimed, outbox, last_id: 0 };
         let kinds = ["page", "service_worker", "shared_worker"].map(|kind| json!({ "type": kind }));
-        let filter = &kinds[..if owner == Landlord::User { 1 } else { 3 }];
+        let filter = &kinds[..if owner == BrowserOwner::User { 1 } else { 3 }];
         let follow = json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": filter });
         router.send(None, "Target.setAutoAttach", follow);
         router
@@ -191,7 +191,7 @@ impl Router {
             let is_in_context = client.context.as_ref().is_some_and(|context| info["browserContextId"] == *context);
             let is_awaited = |(url, requested_at, _): &mut (Value, Instant, bool)| {
                 let may_be_it = info["openerId"].is_null() && (info["url"] == *url || info["url"] == "");
-                self.owner == Landlord::User && may_be_it && requested_at.elapsed() < NEW_TAB_TIMEOUT
+                self.owner == BrowserOwner::User && may_be_it && requested_at.elapsed() < NEW_TAB_TIMEOUT
             };
             let is_users = inherited.copied().or(is_in_context.then_some(false));
             Some((*id, is_users.or_else(|| client.awaited_link.take_if(is_awaited).map(|(.., is_users)| is_users))?))

@@ -12,9 +12,9 @@ use crate::operation::operation;
 use crate::page::locate::{Aimed, Element, Use};
 use crate::runtime::{Act, Action, InputClass};
 use crate::vault::{Seed, unix_time};
-use crate::verdict::{Claim, Intent};
+use crate::verdict::{Intent, Postcondition};
 use crate::widgets::focus::takes_no_focus;
-use crate::widgets::text_field::{Selection, Writing, start_edit};
+use crate::widgets::text_field::{Selection, TextEntry, start_edit};
 
 page_calls! { Element:
     fn recipient() -> Recipient;
@@ -49,7 +49,7 @@ impl Action for FillSecret {
         Some((&self.target, Use::Type))
     }
 
-    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {
         let (context, Aimed { element, .. }) = (act.context, act.aimed()?);
         let secret = context.secret(&self.name).await?;
         let recipient: Recipient = element.recipient().await?;
@@ -68,10 +68,12 @@ impl Action for FillSecret {
             false => insert(act, &element, secret.value.expose(), &origin).await?,
         };
         Ok(match claim {
-            Claim::Holds(_) if secret.totp => {
-                Claim::Holds(format!("{} holds a code of {}", element.mention, self.name))
+            Postcondition::Holds(_) if secret.totp => {
+                Postcondition::Holds(format!("{} holds a code of {}", element.mention, self.name))
             }
-            Claim::Holds(_) => Claim::Holds(format!("{} holds the secret {}", element.mention, self.name)),
+            Postcondition::Holds(_) => {
+                Postcondition::Holds(format!("{} holds the secret {}", element.mention, self.name))
+            }
             claim => claim,
         })
     }
@@ -79,7 +81,7 @@ impl Action for FillSecret {
 
 impl FillSecret {
     /// By real keys, which boxes for one digit each need. A code that went astray would soon be worthless.
-    async fn type_code(&self, act: &mut Act<'_>, seed: &Seed) -> Result<Claim> {
+    async fn type_code(&self, act: &mut Act<'_>, seed: &Seed) -> Result<Postcondition> {
         let context = act.context;
         context.job.pauses.during(sleep(seed.wait(unix_time(), None))).await;
         let now = unix_time();
@@ -87,12 +89,12 @@ impl FillSecret {
         context.engine.secrets().add_whole(code.expose());
         context.engine.vault.spent_codes.lock().insert(self.name.clone(), seed.period(now));
         act.aimed()?.element.keep_secret().await?;
-        Writing { text: code.expose(), leaves: false }.replace_all(act).await
+        TextEntry { text: code.expose(), leaves: false }.replace_all(act).await
     }
 }
 
 /// The document that was checked inserts it itself. Keys would go to whichever page is there by the time they arrive.
-async fn insert(act: &mut Act<'_>, element: &Element, text: &str, origin: &str) -> Result<Claim> {
+async fn insert(act: &mut Act<'_>, element: &Element, text: &str, origin: &str) -> Result<Postcondition> {
     act.context.engine.vault.note_holder(&element.document);
     act.begin(Input::Keys, Intent::State).await?;
     start_edit(act, Selection::All).await?;
@@ -103,9 +105,9 @@ async fn insert(act: &mut Act<'_>, element: &Element, text: &str, origin: &str) 
     if element.has_focus().await.unwrap_or(false) {
         act.send(Gesture::keys("Shift")?).await?;
     }
-    let writing = Writing { text, leaves: true };
+    let writing = TextEntry { text, leaves: true };
     match writing.judge(act).await? {
-        Claim::Holds(_) if element.leave().await.unwrap_or(false) => writing.judge(act).await,
+        Postcondition::Holds(_) if element.leave().await.unwrap_or(false) => writing.judge(act).await,
         claim => Ok(claim),
     }
 }

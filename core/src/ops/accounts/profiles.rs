@@ -1,7 +1,7 @@
 //! Getting logins into a session: from a person, or from another profile.
 
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use schemars::JsonSchema;
@@ -23,7 +23,7 @@ use crate::store;
 /// Ten minutes, by default.
 const DEADLINES_FOR_A_PERSON: u32 = 60;
 const DEADLINES_TO_COPY: u32 = 30;
-const POLL_PAUSE: Duration = Duration::from_millis(250);
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
 /// Shows a page to a person, to sign in. It returns once they close it, or once `expect` holds.
 ///
@@ -36,15 +36,6 @@ pub struct HandOver {
     pub url: String,
 }
 operation!(HandOver, "hand_over", Accounts, Edit -> (), Acts; NeedsNoBrowser);
-
-/// Lowers a flag, also when the call is cancelled.
-struct Raised<'a>(&'a AtomicBool);
-
-impl Drop for Raised<'_> {
-    fn drop(&mut self) {
-        self.0.store(false, Ordering::Relaxed);
-    }
-}
 
 impl Task for HandOver {
     fn deadlines(&self) -> u32 {
@@ -65,7 +56,8 @@ impl Task for HandOver {
         let was_done = if needs_window {
             engine.browsers.end().await;
             engine.browsers.launcher.shows_window.store(true, Ordering::Relaxed);
-            let _for_a_person = Raised(&engine.browsers.launcher.shows_window);
+            let _for_a_person =
+                scopeguard::guard((), |()| engine.browsers.launcher.shows_window.store(false, Ordering::Relaxed));
             let was_done = self.show(context, true).await;
             context.job.pauses.during(engine.browsers.end()).await;
             was_done?
@@ -84,7 +76,7 @@ impl HandOver {
     /// Whether the person was done in time. Closing a browser's only tab ends it, which saves the profile.
     async fn show(&self, context: &Context<'_>, is_only_tab: bool) -> Result<bool> {
         let browser = context.job.pauses.during(context.engine.browsers.get(true)).await?;
-        if browser.mode() == (ConnectionMode::Attached { is_elsewhere: true }) {
+        if browser.mode() == (ConnectionMode::Attached { is_remote: true }) {
             return Err(Error::new(ErrorCode::Unsupported, "the browser is on another host, where no person sees it"));
         }
         let owner = context.caller.owner;
@@ -137,10 +129,10 @@ async fn wait_for_person(context: &Context<'_>, tab: &Tab) -> Result<()> {
             Err(_) if tab.url().is_none() => return Ok(()),
             alive => alive?,
         }
-        if timeout(8 * POLL_PAUSE, is_through()).await == Ok(Ok(true)) {
+        if timeout(8 * POLL_INTERVAL, is_through()).await == Ok(Ok(true)) {
             return Ok(());
         }
-        sleep(POLL_PAUSE).await;
+        sleep(POLL_INTERVAL).await;
     }
 }
 

@@ -1,7 +1,5 @@
 //! A value that a page shows, into the vault.
 
-use std::sync::LazyLock;
-
 use regex_lite::{Regex, RegexBuilder};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -10,12 +8,12 @@ use crate::browser::page_calls;
 use crate::call::{Call, options};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{
-    Outcome, Risk, RiskKind, SecretInfo, SecretName, SecretSource, SecretText, Target, all, check_length, count,
-    origin_of, pattern, same_site,
+    LazyRegex, Outcome, Risk, RiskKind, SecretInfo, SecretName, SecretSource, SecretText, Target, all, check_length,
+    count, origin_of, pattern, same_site,
 };
 use crate::operation::operation;
 use crate::page::locate::{Element, Purpose};
-use crate::runtime::{Compact, Context, Proposal, Task, verified};
+use crate::runtime::{Compact, Context, RiskyAction, Task, verified};
 use crate::services::service_at;
 use crate::vault::{Secret, Seed};
 
@@ -23,13 +21,13 @@ const LONGEST_PATTERN: usize = 1000;
 const LONGEST_MATCHED: usize = 100_000;
 const LARGEST_PROGRAM: usize = 256 << 10;
 
-static SEED_ADDRESS: LazyLock<Regex> = pattern!(r#"(?i)otpauth://[^\s"<>]+"#);
-static SEED: LazyLock<Regex> =
+static SEED_ADDRESS: LazyRegex = pattern!(r#"(?i)otpauth://[^\s"<>]+"#);
+static SEED: LazyRegex =
     pattern!(r"\b([A-Z2-7]{16,}|[a-z2-7]{16,}|[A-Z2-7]{4}([ -][A-Z2-7]{4}){3,}|[a-z2-7]{4}([ -][a-z2-7]{4}){3,})\b");
-static KEY: LazyLock<Regex> = pattern!(r"[\w+/~•*…][\w+/~•*….:-]{14,}[\w+/~•*…]=*");
-static BLANKED: LazyLock<Regex> = pattern!(r"[•…]|\*{3}|\.{3}|x{6}|X{6}");
-static LABEL: LazyLock<Regex> = pattern!(r"^[A-Za-z_]+:");
-static WORDS: LazyLock<Regex> = pattern!(r"^[A-Z]?[a-z]{2,12}( [a-z]{2,12}){0,2}[.…]*$");
+static KEY: LazyRegex = pattern!(r"[\w+/~•*…][\w+/~•*….:-]{14,}[\w+/~•*…]=*");
+static BLANKED: LazyRegex = pattern!(r"[•…]|\*{3}|\.{3}|x{6}|X{6}");
+static LABEL: LazyRegex = pattern!(r"^[A-Za-z_]+:");
+static WORDS: LazyRegex = pattern!(r"^[A-Z]?[a-z]{2,12}( [a-z]{2,12}){0,2}[.…]*$");
 
 page_calls!(Element: fn shown_value() -> ShownValue;);
 
@@ -102,7 +100,7 @@ impl Task for VaultCapture {
         if let Some(other) = secret.origins.iter().find(|it| !own_origins.iter().any(|own| same_site(own, it))) {
             let risk = Risk::new(RiskKind::Secret, format!("{other} is not the site that shows it"));
             let action = format!("keep a secret of {} for {}", shown.origin, secret.origins.join(", "));
-            context.authorize(&Proposal::new(risk, action, tab.url())).await?;
+            context.authorize(&RiskyAction::new(risk, action, tab.url())).await?;
         }
         let (op, length) = (context.op.name, secret.value.expose().chars().count());
         let info = context.in_vault(move |vault| vault.store(op, &self.name, secret, false)).await?;

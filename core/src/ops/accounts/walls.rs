@@ -14,7 +14,7 @@ use crate::operation::operation;
 use crate::page::snapshot::in_every_frame;
 use crate::runtime::{Compact, Context, Task};
 
-const POLL_PAUSE: Duration = Duration::from_millis(250);
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
 /// A person needs longer than a page does.
 const DEADLINES_TO_WAIT: u32 = 12;
 
@@ -56,8 +56,8 @@ impl Task for DetectWall {
         let mut wall = first;
         // A login form that a CAPTCHA gives way to is for the caller again.
         let stands = |wall: Option<Wall>| wall.is_some() && (wall != Some(Wall::Login) || first == wall);
-        while self.wait && stands(wall) && Instant::now() + POLL_PAUSE < context.deadline() {
-            sleep(POLL_PAUSE).await;
+        while self.wait && stands(wall) && Instant::now() + POLL_INTERVAL < context.deadline() {
+            sleep(POLL_INTERVAL).await;
             wall = wall_in(&tab).await?;
         }
         let (verdict, reason) = match (first, wall) {

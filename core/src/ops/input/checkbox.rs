@@ -8,7 +8,7 @@ use crate::model::Target;
 use crate::operation::operation;
 use crate::page::locate::{Aimed, Element, Use};
 use crate::runtime::{Act, Action};
-use crate::verdict::{Claim, Intent};
+use crate::verdict::{Intent, Postcondition};
 
 /// Ticks a box, a switch or a radio button, unless it is ticked.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -25,7 +25,7 @@ impl Action for Check {
         Some((&self.target, Use::Tick))
     }
 
-    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {
         set_ticked(act, true).await
     }
 }
@@ -45,16 +45,16 @@ impl Action for Uncheck {
         Some((&self.target, Use::Tick))
     }
 
-    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {
         set_ticked(act, false).await
     }
 }
 
-async fn set_ticked(act: &mut Act<'_>, wanted: bool) -> Result<Claim> {
+async fn set_ticked(act: &mut Act<'_>, wanted: bool) -> Result<Postcondition> {
     let Aimed { element: Element { mention, .. }, facts, .. } = act.aimed()?;
     let state = if wanted { "checked" } else { "unchecked" };
     if facts.checked == Some(wanted) {
-        return Ok(Claim::Holds(format!("{mention} was already {state}")));
+        return Ok(Postcondition::Holds(format!("{mention} was already {state}")));
     }
     if facts.checked.is_none() && !wanted {
         return Err(Error::new(
@@ -70,11 +70,11 @@ async fn set_ticked(act: &mut Act<'_>, wanted: bool) -> Result<Claim> {
     act.click(act.aimed()?, Intent::State).await?;
     let asks_more = act.settle().await?.offers_choices();
     Ok(match act.read_back().await? {
-        None => Claim::None,
-        Some(now) if now.checked == Some(wanted.into()) => Claim::Holds(format!("{mention} is {state}")),
+        None => Postcondition::None,
+        Some(now) if now.checked == Some(wanted.into()) => Postcondition::Holds(format!("{mention} is {state}")),
         Some(_) if asks_more => {
-            Claim::Broken(format!("{mention} is not {state}, and the page has brought up new controls"))
+            Postcondition::Broken(format!("{mention} is not {state}, and the page has brought up new controls"))
         }
-        Some(_) => Claim::Broken(format!("{mention} did not stay {state}")),
+        Some(_) => Postcondition::Broken(format!("{mention} did not stay {state}")),
     })
 }

@@ -13,7 +13,7 @@ use crate::observe::Input;
 use crate::operation::operation;
 use crate::page::locate::{Element, Use};
 use crate::runtime::{Act, Action, InputClass};
-use crate::verdict::{Claim, Intent};
+use crate::verdict::{Intent, Postcondition};
 
 page_calls! { Element:
     fn click_by_script() -> ();
@@ -94,7 +94,7 @@ impl Action for Click {
         self.position.map(Into::into)
     }
 
-    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {
         let aimed = act.aimed()?;
         if self.by_script {
             act.begin(Input::None, Intent::Open).await?;
@@ -108,7 +108,7 @@ impl Action for Click {
             let clicks = Clicks { at: aimed.point, button, count, modifiers: self.modifiers.clone() };
             act.begin_with(Gesture::Click(clicks), Input::Press, Intent::Open).await?;
         }
-        Ok(Claim::None)
+        Ok(Postcondition::None)
     }
 }
 
@@ -134,9 +134,9 @@ impl Action for Hover {
         self.position.map(Into::into)
     }
 
-    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {
         act.begin(Input::Hover, Intent::Open).await?;
         act.send(Gesture::Move(act.aimed()?.point)).await?;
-        Ok(Claim::None)
+        Ok(Postcondition::None)
     }
 }

@@ -13,7 +13,7 @@ use crate::observe::Input;
 use crate::operation::operation;
 use crate::page::locate::{Aimed, Element, Use, reveal, through_frames};
 use crate::runtime::{Act, Action, InputClass};
-use crate::verdict::{Claim, Intent};
+use crate::verdict::{Intent, Postcondition};
 
 /// Far enough for the browser and for libraries to take it for a drag.
 const THRESHOLD: f64 = 12.0;
@@ -66,7 +66,7 @@ impl Action for Drag {
         self.position.map(Into::into)
     }
 
-    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {
         let destination = act.aim(&self.to, Use::Hover, None).await?;
         act.context.record.note_healed(destination.element.healed.clone());
         // Looking for the destination may have scrolled.
@@ -87,10 +87,12 @@ impl Action for Drag {
         let (document, name) = (&source.element.document, &source.element.mention);
         let dropped = (document.id() == destination.element.document.id()).then_some(local_spot);
         Ok(match document.landing(dropped).await.unwrap_or(Landing::Gone) {
-            Landing::Arrived => Claim::Holds(format!("{name} is now where it was dropped")),
-            Landing::Moved => Claim::Shows(format!("{name} moved, but not to where it was dropped")),
-            Landing::Misplaced => Claim::Broken(format!("{name} was not taken there, and has moved in its own list")),
-            Landing::Stayed | Landing::Gone => Claim::None,
+            Landing::Arrived => Postcondition::Holds(format!("{name} is now where it was dropped")),
+            Landing::Moved => Postcondition::Shows(format!("{name} moved, but not to where it was dropped")),
+            Landing::Misplaced => {
+                Postcondition::Broken(format!("{name} was not taken there, and has moved in its own list"))
+            }
+            Landing::Stayed | Landing::Gone => Postcondition::None,
         })
     }
 }

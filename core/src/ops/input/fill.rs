@@ -11,12 +11,12 @@ use crate::observe::Input;
 use crate::operation::operation;
 use crate::page::locate::{ControlKind, Use};
 use crate::runtime::{Act, Action};
-use crate::verdict::{Claim, Intent};
+use crate::verdict::{Intent, Postcondition};
 use crate::widgets::calendar::{Day, pick_day};
 use crate::widgets::code_editor;
 use crate::widgets::focus::focus;
 use crate::widgets::slider::{slide, takes_only_steps};
-use crate::widgets::text_field::{LONGEST_FILL, Writing, mask_if_secret};
+use crate::widgets::text_field::{LONGEST_FILL, TextEntry, mask_if_secret};
 
 /// Replaces the value of a field, and reads it back: text, rich text, code, a slider, a date, a time or a colour.
 #[derive(Deserialize, JsonSchema)]
@@ -43,11 +43,11 @@ impl Action for Fill {
         Some((&self.target, if Day::parse(&self.text).is_some() { Use::Date } else { Use::Type }))
     }
 
-    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {
         mask_if_secret(act, &self.text).await?;
         let aimed = act.aimed()?;
         let before = act.read_back().await?.ok_or_else(|| aimed.element.gone())?;
-        let writing = Writing { text: &self.text, leaves: !self.submit };
+        let writing = TextEntry { text: &self.text, leaves: !self.submit };
         let claim = match (aimed.facts.kind, Day::parse(&self.text)) {
             (ControlKind::Code, _) => {
                 code_editor::begin(act).await?;
@@ -55,12 +55,12 @@ impl Action for Fill {
             }
             (ControlKind::Slider, _) => slide(act, &self.text).await?,
             _ if before.value.as_ref() == Some(&self.text) => {
-                Claim::Holds(format!("{} already holds that", aimed.element.mention))
+                Postcondition::Holds(format!("{} already holds that", aimed.element.mention))
             }
             (ControlKind::Picked, _) => writing.pick(act, &aimed).await?,
             (ControlKind::Calendar, Some(day)) => pick_day(act, day).await?,
             _ => match writing.replace(act, before.boxes > 1).await? {
-                Claim::Broken(_) if takes_only_steps(act, &self.text, before.value.as_deref()).await? => {
+                Postcondition::Broken(_) if takes_only_steps(act, &self.text, before.value.as_deref()).await? => {
                     slide(act, &self.text).await?
                 }
                 claim => claim,
@@ -73,6 +73,6 @@ impl Action for Fill {
         focus(&act.aimed()?.element).await?;
         act.begin(Input::Keys, Intent::Open).await?;
         act.send(Gesture::Keys(vec![Chord::typing('\n')])).await?;
-        Ok(Claim::None)
+        Ok(Postcondition::None)
     }
 }

@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 use crate::model::{Expect, Outcome, Target, Verdict, Verify, check_count, count};
 use crate::operation::{Acts, operation};
 use crate::ops::waits::AssertThat;
-use crate::runtime::{Context, Job, Steps, Task};
+use crate::runtime::{Context, StepRunner, Steps, Task};
 
 const MOST_FIELDS: usize = 200;
 
@@ -104,7 +104,7 @@ impl Task for FillForm {
         let (settings, checks): (Vec<_>, Vec<_>) = requests.collect::<Result<_>>()?;
         let mut checks: Vec<_> = checks.into_iter().map(Value::from).collect();
         let context = &context.deferring_saves();
-        let mut job = Job::spelt_out(context, Some(context.tab().await?.id.to_string()));
+        let mut job = StepRunner::of_callers_steps(context, Some(context.tab().await?.id.to_string()));
         let mut changes = Vec::new();
         let mut last = Outcome::new(Value::Null, Verify::default());
         for (setting, check) in settings.into_iter().zip(&mut checks) {

@@ -1,6 +1,5 @@
 //! The pointer, keys and forms.
 
-mod batch;
 mod checkbox;
 mod click;
 mod drag;
@@ -15,7 +14,6 @@ mod select;
 mod type_text;
 mod upload;
 
-pub use batch::*;
 pub use checkbox::*;
 pub use click::*;
 pub use drag::*;

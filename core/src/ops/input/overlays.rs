@@ -12,7 +12,7 @@ use crate::model::{Outcome, Verdict, Verify};
 use crate::operation::operation;
 use crate::page::locate::{Element, Offer};
 use crate::page::snapshot::in_every_frame;
-use crate::runtime::{Context, Job, Steps, Task};
+use crate::runtime::{Context, StepRunner, Steps, Task};
 
 const MOST_CLICKS: u32 = 6;
 
@@ -78,7 +78,7 @@ impl Task for DismissOverlays {
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Steps>> {
         let tab = context.tab().await?;
-        let mut job = Job::new(context, Some(tab.id.to_string()));
+        let mut job = StepRunner::new(context, Some(tab.id.to_string()));
         let mut shunned = Vec::from_iter(self.never_accept.then_some(OverlayControl::Accept));
         let (mut told, mut clicked, mut left) = (Vec::new(), Vec::new(), None);
         while let Some((control, plan)) = find(context, &tab, &shunned).await? {

@@ -10,7 +10,7 @@ use crate::observe::Input;
 use crate::operation::operation;
 use crate::page::locate::{Aimed, ControlKind, Use};
 use crate::runtime::{Act, Action};
-use crate::verdict::{Claim, Intent, Kept, kept};
+use crate::verdict::{Intent, Kept, Postcondition, kept};
 use crate::widgets::clipboard::{copy, paste_keys};
 use crate::widgets::text_field::{LONGEST_FILL, Selection, aim_at_focus, mask_if_secret, start_edit};
 
@@ -41,13 +41,13 @@ impl Action for Paste {
         self.target.as_ref().map(|target| (target, Use::Keys))
     }
 
-    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {
         aim_at_focus(act).await?;
         mask_if_secret(act, &self.text).await?;
         let Some(Aimed { element, facts, .. }) = act.aimed.clone() else {
             copy(&act.tab.parsed_documents().await?[0], &self.text, self.html.as_deref()).await?;
             act.begin(Input::Keys, Intent::Open).await?;
-            return act.send(paste_keys()?).await.map(|()| Claim::None);
+            return act.send(paste_keys()?).await.map(|()| Postcondition::None);
         };
         copy(&element.document, &self.text, self.html.as_deref()).await?;
         let before = act.read_back().await?.and_then(|state| state.value).unwrap_or_default();
@@ -60,15 +60,17 @@ impl Action for Paste {
         let now = act.read_back().await?.and_then(|state| state.value);
         // A grid or a field of tags makes something else of a paste, and an editor draws only a part.
         let is_telling = |now: &String| facts.kind != ControlKind::Code && (*now != before || !shows_elsewhere);
-        let Some(now) = now.filter(is_telling) else { return Ok(Claim::None) };
+        let Some(now) = now.filter(is_telling) else { return Ok(Postcondition::None) };
         let times_in = |text: &str| one_line(text).matches(&one_line(&self.text)).count();
         let is_kept = times_in(&now) > times_in(&before)
             || (now == self.text && now != before)
             || kept(&format!("{before}{}", self.text), &now) != Kept::No;
         let shown = if facts.secret { "(hidden)".into() } else { quote(&now) };
         Ok(match is_kept {
-            true => Claim::Holds(format!("{} holds {shown}", element.mention)),
-            false => Claim::Broken(format!("{} did not keep what was pasted, and holds {shown}", element.mention)),
+            true => Postcondition::Holds(format!("{} holds {shown}", element.mention)),
+            false => {
+                Postcondition::Broken(format!("{} did not keep what was pasted, and holds {shown}", element.mention))
+            }
         })
     }
 }

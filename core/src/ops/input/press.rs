@@ -12,7 +12,7 @@ use crate::operation::operation;
 use crate::page::locate::Use;
 use crate::policy::denied;
 use crate::runtime::{Act, Action, Engine};
-use crate::verdict::{Claim, Intent};
+use crate::verdict::{Intent, Postcondition};
 use crate::widgets::focus::{focus, return_to_field};
 use crate::widgets::text_field::LONGEST_TYPING;
 
@@ -54,7 +54,7 @@ impl Action for Press {
         self.target.as_ref().map(|target| (target, Use::Keys))
     }
 
-    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {
         match &act.aimed {
             Some(aimed) => focus(&aimed.element).await?,
             None => return_to_field(act).await?,
@@ -67,6 +67,6 @@ impl Action for Press {
             }
             act.send(Gesture::Keys(vec![chord])).await?;
         }
-        Ok(Claim::None)
+        Ok(Postcondition::None)
     }
 }

@@ -11,9 +11,9 @@ use crate::observe::Input;
 use crate::operation::operation;
 use crate::page::locate::{Aimed, ControlKind, Element, Use};
 use crate::runtime::{Act, Action};
-use crate::verdict::{Claim, Intent};
+use crate::verdict::{Intent, Postcondition};
 use crate::widgets::code_editor;
-use crate::widgets::text_field::{LONGEST_FILL, Selection, Writing, start_edit};
+use crate::widgets::text_field::{LONGEST_FILL, Selection, TextEntry, start_edit};
 
 /// In rich text each place is an edit of its own.
 const MOST_PLACES: usize = 200;
@@ -50,7 +50,7 @@ impl Action for ReplaceText {
         Some((&self.target, Use::Type))
     }
 
-    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {
         let Aimed { element, facts, .. } = act.aimed()?;
         let name = &element.mention;
         if facts.secret || matches!(facts.kind, ControlKind::Picked | ControlKind::Slider) {
@@ -65,7 +65,7 @@ impl Action for ReplaceText {
             }
             kind => as_read(kind, act.read_back().await?.and_then(|state| state.value).unwrap_or_default()),
         };
-        let places = match self.places_in(&before, facts.kind, name) {
+        let places = match self.ranges_in(&before, facts.kind, name) {
             Ok(places) => places,
             Err(error) if facts.kind == ControlKind::Code => {
                 return code_editor::unselect(act).await.map(|()| act.refuse(error));
@@ -76,11 +76,11 @@ impl Action for ReplaceText {
         let claim = match facts.kind {
             ControlKind::Code => code_editor::replace_all(act, text).await?,
             ControlKind::Rich => self.edit_in_place(act, places, text).await?,
-            _ => Writing { text, leaves: true }.replace_all(act).await?,
+            _ => TextEntry { text, leaves: true }.replace_all(act).await?,
         };
         Ok(match claim {
-            Claim::Holds(_) => {
-                Claim::Holds(format!("{name} has {} in {}", quote(&self.replacement), count(places, "place")))
+            Postcondition::Holds(_) => {
+                Postcondition::Holds(format!("{name} has {} in {}", quote(&self.replacement), count(places, "place")))
             }
             other => other,
         })
@@ -88,7 +88,7 @@ impl Action for ReplaceText {
 }
 
 impl ReplaceText {
-    fn places_in(&self, text: &str, kind: ControlKind, field: &str) -> Result<usize> {
+    fn ranges_in(&self, text: &str, kind: ControlKind, field: &str) -> Result<usize> {
         let (places, words) = (text.matches(&self.find).count(), quote(&self.find));
         let growth = places.saturating_mul(self.replacement.len());
         match places {
@@ -104,7 +104,7 @@ impl ReplaceText {
     }
 
     /// From the last place to the first, so that a replacement which holds the words is not found again.
-    async fn edit_in_place(&self, act: &mut Act<'_>, places: usize, wanted: &str) -> Result<Claim> {
+    async fn edit_in_place(&self, act: &mut Act<'_>, places: usize, wanted: &str) -> Result<Postcondition> {
         let field = act.aimed()?.element;
         start_edit(act, Selection::End).await?;
         act.begin(Input::Keys, Intent::State).await?;
@@ -118,10 +118,12 @@ impl ReplaceText {
                 .await?;
         }
         act.settle().await?;
-        let Some(held) = act.read_back().await?.and_then(|state| state.value) else { return Ok(Claim::None) };
+        let Some(held) = act.read_back().await?.and_then(|state| state.value) else { return Ok(Postcondition::None) };
         Ok(match held.split_whitespace().eq(wanted.split_whitespace()) {
-            true => Claim::Holds(String::new()),
-            false => Claim::Broken(format!("{} holds {} instead of {}", field.mention, quote(&held), quote(wanted))),
+            true => Postcondition::Holds(String::new()),
+            false => {
+                Postcondition::Broken(format!("{} holds {} instead of {}", field.mention, quote(&held), quote(wanted)))
+            }
         })
     }
 }

@@ -13,7 +13,7 @@ use crate::observe::Input;
 use crate::operation::operation;
 use crate::page::locate::{Element, Purpose, through_frames};
 use crate::runtime::{Act, Action};
-use crate::verdict::{Claim, Intent};
+use crate::verdict::{Intent, Postcondition};
 
 /// Part of the last screen stays in view, so that no line is skipped.
 const SCREENFUL: f64 = 0.85;
@@ -71,7 +71,7 @@ struct ScrollProgress {
 }
 
 impl Action for Scroll {
-    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {
         let element = match &self.target {
             Some(target) => Some(act.context.find(&act.tab, target, Purpose::See).await?),
             None => None,
@@ -87,7 +87,12 @@ impl Action for Scroll {
 }
 
 impl Scroll {
-    async fn turn_wheel(&self, act: &mut Act<'_>, document: &Document, handle: Option<Handle>) -> Result<Claim> {
+    async fn turn_wheel(
+        &self,
+        act: &mut Act<'_>,
+        document: &Document,
+        handle: Option<Handle>,
+    ) -> Result<Postcondition> {
         let direction = self.direction.unwrap_or(Direction::Down);
         let plan: ScrollPlan = document.plan_scroll(handle, direction).await?;
         let at = through_frames(document, plan.point).await?.ok_or_else(|| {
@@ -108,8 +113,8 @@ impl Scroll {
         let to = wheel.turn(act, &plan.from).await?;
         // A page may make something else of the wheel, such as a zoom.
         Ok(match (to.at - plan.from.at).abs() {
-            0 => Claim::None,
-            moved => Claim::Holds(format!("scrolled {moved} px, to {} of {}", to.at.abs(), to.end)),
+            0 => Postcondition::None,
+            moved => Postcondition::Holds(format!("scrolled {moved} px, to {} of {}", to.at.abs(), to.end)),
         })
     }
 }
@@ -129,7 +134,12 @@ impl Wheel<'_> {
         self.document.scroll_position(self.direction, from.at).await
     }
 
-    async fn turn_until(&self, act: &mut Act<'_>, sought: &Target, mut progress: ScrollProgress) -> Result<Claim> {
+    async fn turn_until(
+        &self,
+        act: &mut Act<'_>,
+        sought: &Target,
+        mut progress: ScrollProgress,
+    ) -> Result<Postcondition> {
         // Any of several will do to show that the place has been reached.
         let query = sought.query()?;
         let is_one = query.nth.is_some() || matches!(query.selector, Selector::Ref(_));
@@ -139,17 +149,21 @@ impl Wheel<'_> {
             match act.context.locator(&act.tab).find(&first, Purpose::See).await {
                 Ok(element) => return bring_into_view(act, &element).await,
                 Err(error) if error.code != ErrorCode::NotFound => return Err(error),
-                Err(_) if !has_moved => return Ok(Claim::Broken(format!("{sought} did not show before the end"))),
+                Err(_) if !has_moved => {
+                    return Ok(Postcondition::Broken(format!("{sought} did not show before the end")));
+                }
                 Err(_) if act.watch.is_some() && act.context.remaining() < TIME_FOR_A_TURN => {
                     let ScrollProgress { at, end } = progress;
-                    return Ok(Claim::Broken(format!("{sought} had not shown by the deadline, at {at} px of {end}")));
+                    return Ok(Postcondition::Broken(format!(
+                        "{sought} had not shown by the deadline, at {at} px of {end}"
+                    )));
                 }
                 Err(_) => {}
             }
             let before = progress;
             self.turn(act, &before).await?;
-            if act.has_gone_wrong().await? {
-                return Ok(Claim::None);
+            if act.settles_badly().await? {
+                return Ok(Postcondition::None);
             }
             // What the turn has loaded may have made room to go on.
             progress = self.document.scroll_progress(self.direction).await?;
@@ -158,20 +172,20 @@ impl Wheel<'_> {
     }
 }
 
-async fn bring_into_view(act: &mut Act<'_>, element: &Element) -> Result<Claim> {
+async fn bring_into_view(act: &mut Act<'_>, element: &Element) -> Result<Postcondition> {
     let is_in_view = async || match element.spot_in_view().await? {
         Some(point) => through_frames(&element.document, point).await.map(|point| point.is_some()),
         None => Ok(false),
     };
     if is_in_view().await? {
         let already = if act.watch.is_none() { " already" } else { "" };
-        return Ok(Claim::Holds(format!("{} [e{}] is{already} in view", element.mention, element.number)));
+        return Ok(Postcondition::Holds(format!("{} [e{}] is{already} in view", element.mention, element.number)));
     }
     act.begin(Input::Wheel, Intent::State).await?;
     act.deliver(crate::page::locate::reveal(element)).await?;
     act.settle().await?;
     Ok(match is_in_view().await? {
-        true => Claim::Holds(format!("{} [e{}] is in view", element.mention, element.number)),
-        false => Claim::Broken(format!("{} did not come into view", element.mention)),
+        true => Postcondition::Holds(format!("{} [e{}] is in view", element.mention, element.number)),
+        false => Postcondition::Broken(format!("{} did not come into view", element.mention)),
     })
 }

@@ -8,7 +8,7 @@ use crate::model::{Several, Target, several};
 use crate::operation::operation;
 use crate::page::locate::{ControlKind, Use};
 use crate::runtime::{Act, Action};
-use crate::verdict::Claim;
+use crate::verdict::Postcondition;
 use crate::widgets::custom_list;
 use crate::widgets::native_list;
 
@@ -49,7 +49,7 @@ impl Action for Select {
         Some((&self.target, Use::Choose))
     }
 
-    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {
         match act.aimed()?.facts.kind {
             ControlKind::List => native_list::select(act, self.option.all()).await,
             ControlKind::Suggesting => native_list::take_suggestion(act, self.option.all()).await,

@@ -10,7 +10,7 @@ use crate::observe::Input;
 use crate::operation::operation;
 use crate::page::locate::{Aimed, ControlKind, Use};
 use crate::runtime::{Act, Action};
-use crate::verdict::{ChangeKind, Claim, Intent, Kept, Observation, kept};
+use crate::verdict::{ChangeKind, Intent, Kept, Observation, Postcondition, kept};
 use crate::widgets::text_field::{
     LONGEST_TYPING, Selection, aim_at_focus, mask_if_secret, press_each, start_edit, type_keys,
 };
@@ -40,13 +40,13 @@ impl Action for TypeText {
         self.target.as_ref().map(|target| (target, Use::Type))
     }
 
-    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {
         aim_at_focus(act).await?;
         let (text, enters) = self.text.strip_suffix('\n').map_or((self.text.as_str(), false), |text| (text, true));
         mask_if_secret(act, text).await?;
         let Some(Aimed { element, facts, .. }) = act.aimed.clone() else {
             act.begin(Input::Keys, Intent::Open).await?;
-            return press_each(act, &self.text).await.map(|()| Claim::None);
+            return press_each(act, &self.text).await.map(|()| Postcondition::None);
         };
         let before = act.read_back().await?.ok_or_else(|| element.gone())?;
         let is_plain = facts.kind != ControlKind::Code && (facts.multiline || !self.text.contains(['\n', '\t']));
@@ -58,20 +58,22 @@ impl Action for TypeText {
             // What counts is what Enter does, not that the text before it arrived.
             press_each(act, text).await?;
             act.begin(Input::Keys, Intent::Open).await?;
-            return press_each(act, "\n").await.map(|()| Claim::None);
+            return press_each(act, "\n").await.map(|()| Postcondition::None);
         } else {
-            return press_each(act, &self.text).await.map(|()| Claim::None);
+            return press_each(act, &self.text).await.map(|()| Postcondition::None);
         }
         let is_echoed = is_echoed(act.settle().await?, text, element.number);
-        let Some(value) = act.read_back().await?.and_then(|state| state.value) else { return Ok(Claim::None) };
+        let Some(value) = act.read_back().await?.and_then(|state| state.value) else { return Ok(Postcondition::None) };
         let before = before.value.unwrap_or_default();
         let is_kept = (value != before && value.contains(text)) || kept(&format!("{before}{text}"), &value) != Kept::No;
         let shown = if facts.secret { "(hidden)".into() } else { quote(&value) };
         Ok(match is_kept {
-            true => Claim::Holds(format!("{} holds {shown}", element.mention)),
+            true => Postcondition::Holds(format!("{} holds {shown}", element.mention)),
             // A terminal's field only catches keys, for the page to show elsewhere.
-            false if is_echoed && value.chars().count() <= 1 && text.ends_with(&value) => Claim::None,
-            false => Claim::Broken(format!("{} did not keep what was typed, and holds {shown}", element.mention)),
+            false if is_echoed && value.chars().count() <= 1 && text.ends_with(&value) => Postcondition::None,
+            false => {
+                Postcondition::Broken(format!("{} did not keep what was typed, and holds {shown}", element.mention))
+            }
         })
     }
 }

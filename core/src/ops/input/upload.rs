@@ -16,7 +16,7 @@ use crate::operation::operation;
 use crate::page::locate::{Aimed, ControlKind, Element, Use};
 use crate::policy::{credentials_in, real_path};
 use crate::runtime::{Act, Action, Engine};
-use crate::verdict::{Claim, Intent};
+use crate::verdict::{Intent, Postcondition};
 
 const MOST_FILES: usize = 100;
 
@@ -65,7 +65,7 @@ impl Action for Upload {
         Some((&self.target, if self.drop { Use::Hover } else { Use::Upload }))
     }
 
-    async fn perform(&self, act: &mut Act<'_>) -> Result<Claim> {
+    async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {
         let aimed @ Aimed { element, facts, .. } = &act.aimed()?;
         act.tab.mode().check_files("an upload")?;
         for path in self.paths()? {
@@ -81,11 +81,11 @@ impl Action for Upload {
             return self.give_to_input(act, &element.document).await;
         }
         act.click(aimed.clone(), Intent::Open).await?;
-        let verdict = act.settle().await?.verdict_with(&Claim::None);
+        let verdict = act.settle().await?.verdict_with(&Postcondition::None);
         match (act.watch.as_ref().and_then(Watch::chooser), verdict) {
             (Some(chooser), _) => self.answer(act, chooser).await,
             (None, Verdict::NoEffect) => self.drop_on(act, aimed).await,
-            (None, _) => Ok(Claim::Broken(format!("a click on {} opened no file chooser", element.mention))),
+            (None, _) => Ok(Postcondition::Broken(format!("a click on {} opened no file chooser", element.mention))),
         }
     }
 }
@@ -98,7 +98,7 @@ impl Upload {
         files.iter().map(|file| readable(file)).collect()
     }
 
-    async fn answer(&self, act: &mut Act<'_>, chooser: Chooser) -> Result<Claim> {
+    async fn answer(&self, act: &mut Act<'_>, chooser: Chooser) -> Result<Postcondition> {
         let document = act.tab.documents()?.into_iter().find(|document| document.frame == chooser.frame_id);
         let Some((document, input)) = document.zip(chooser.backend_node_id) else {
             let error = Error::new(ErrorCode::Unsupported, "the page asks for files by showOpenFilePicker");
@@ -108,7 +108,7 @@ impl Upload {
         self.give_to_input(act, &document).await
     }
 
-    async fn give_to_input(&self, act: &mut Act<'_>, document: &Document) -> Result<Claim> {
+    async fn give_to_input(&self, act: &mut Act<'_>, document: &Document) -> Result<Postcondition> {
         let (paths, field) = (self.paths()?, act.aimed()?.element.mention);
         if paths.len() > 1 && !document.takes_many_files().await? {
             return Ok(act.refuse(Error::invalid(format!("{field} takes one file only"))));
@@ -120,28 +120,28 @@ impl Upload {
         act.settle().await?;
         // A page that has taken the files over may well have emptied the field.
         Ok(match document.files_held().await.is_ok_and(|held| held == names) {
-            true => Claim::Holds(format!(
+            true => Postcondition::Holds(format!(
                 "{field} holds {}",
                 names.iter().map(|it| quote(it)).collect::<Vec<_>>().join(", ")
             )),
-            false => Claim::None,
+            false => Postcondition::None,
         })
     }
 
-    async fn drop_on(&self, act: &mut Act<'_>, Aimed { element, point, .. }: &Aimed) -> Result<Claim> {
+    async fn drop_on(&self, act: &mut Act<'_>, Aimed { element, point, .. }: &Aimed) -> Result<Postcondition> {
         let tab = act.tab.clone();
         act.begin(Input::None, Intent::Open).await?;
         element.document.expect_drop().await?;
         let drag = act.deliver(Drag::of_files(&tab, *point, self.paths()?)).await?;
         // Where nothing takes a file, the browser would open it.
         if !element.accepts_drop().await? {
-            return Ok(Claim::Broken(format!("{} takes no files", element.mention)));
+            return Ok(Postcondition::Broken(format!("{} takes no files", element.mention)));
         }
         act.deliver(drag.release()).await?;
         act.settle().await?;
         Ok(match element.document.is_drop_ignored().await.unwrap_or(false) {
-            true => Claim::Broken(format!("{} did not take the drop", element.mention)),
-            false => Claim::None,
+            true => Postcondition::Broken(format!("{} did not take the drop", element.mention)),
+            false => Postcondition::None,
         })
     }
 }

@@ -35,7 +35,9 @@ mod history;
 mod lessons;
 mod lore;
 mod notes;
+#[cfg_attr(not(feature = "brain"), allow(unused, reason = "most of it is for the brain"))]
 mod recall;
+#[cfg_attr(not(feature = "brain"), allow(unused, reason = "most of it is for the brain"))]
 mod synthesize;
 
 pub use history::{HistoryEntries, HistoryEntry, SearchHistory};

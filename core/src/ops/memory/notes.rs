@@ -70,7 +70,7 @@ async fn lasting(target: &Target, context: &Context<'_>) -> Result<Target> {
         let durable = context.locator(&tab).durable(&element).await;
         lasting = durable.target.or(durable.selector);
     }
-    let is_free = |target: &Target| context.engine.secrets().places_in(json!(target).to_string().as_bytes()).is_empty();
+    let is_free = |target: &Target| context.engine.secrets().ranges_in(json!(target).to_string().as_bytes()).is_empty();
     lasting.filter(is_free).ok_or_else(|| {
         Error::new(ErrorCode::Unsupported, format!("{target} has no name or id to be found by again"))
             .with_hint("give a css= target")

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::browser::Answer;
+use crate::browser::MockResponse;
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Headers, OptionalJson, Outcome, count};
@@ -63,7 +63,7 @@ options!(MockRequests {
 });
 
 impl MockRequests {
-    fn answer(&self) -> Result<Answer> {
+    fn answer(&self) -> Result<MockResponse> {
         let invalid = |message: &str, hint| Error::invalid(message).with_hint(hint);
         let status = self.status.unwrap_or(200);
         if !(200..600).contains(&status) {
@@ -81,7 +81,7 @@ impl MockRequests {
         if !headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("content-type")) {
             headers.push(("content-type".into(), content_type.into()));
         }
-        Ok(Answer { status, headers, body: body.into() })
+        Ok(MockResponse { status, headers, body: body.into() })
     }
 }
 

@@ -11,7 +11,7 @@ use crate::content::{Budget, Progress, defuse};
 use crate::error::Result;
 use crate::model::{Outcome, Target, count};
 use crate::operation::operation;
-use crate::page::locate::{Purpose, Reach};
+use crate::page::locate::{Purpose, SearchScope};
 use crate::page::snapshot::Walked;
 use crate::redact::Secrets;
 use crate::runtime::{Compact, Context, Task, observed};
@@ -70,7 +70,7 @@ impl Task for Html {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Markup>> {
         let tab = context.tab().await?;
         let scope = context.scope(&tab, self.target.as_ref(), Purpose::Inspect).await?;
-        let reach = scope.as_ref().map_or(Reach::MainFrame, Reach::Inside);
+        let reach = scope.as_ref().map_or(SearchScope::MainFrame, SearchScope::Inside);
         let answers =
             context.locator(&tab).survey(reach, |it, within| it.markup(within, self.scripts, self.styles)).await?;
         let mut own =

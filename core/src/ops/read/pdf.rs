@@ -106,7 +106,7 @@ impl Task for Pdf {
         let layout = self.layout()?;
         let path = self.path.map(|path| destination(&path, &["pdf"], &context.engine.homes)).transpose()?;
         let tab = context.tab().await?;
-        let veil = SecretMask::over(&context.engine.vault, &tab).await?;
+        let mask = SecretMask::over(&context.engine.vault, &tab).await?;
         let printed = tab.print(layout).await.map_err(|error| match error.code {
             ErrorCode::Protocol if self.pages.is_some() => {
                 invalid(error.message, "give pages that there are, as 1-3, 5")
@@ -114,9 +114,9 @@ impl Task for Pdf {
             _ => error,
         })?;
         let bytes = BASE64_STANDARD.decode(printed).map_err(|_| Error::internal())?;
-        veil.lift().await?;
+        mask.lift().await?;
         // Its title and its links are not drawn.
-        if !context.engine.secrets().places_in(&bytes).is_empty() {
+        if !context.engine.secrets().ranges_in(&bytes).is_empty() {
             return Err(Error::new(ErrorCode::Denied, "the PDF would hold a secret, in a link or in its title"));
         }
         let mut reason = format!("the PDF has {}", count(bytes.len(), "byte"));

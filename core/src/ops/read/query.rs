@@ -12,7 +12,7 @@ use crate::call::{Call, options};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Outcome, Target, clip, count, quote};
 use crate::operation::operation;
-use crate::page::locate::{Purpose, Reach, bad_selector};
+use crate::page::locate::{Purpose, SearchScope, bad_selector};
 use crate::page::snapshot::{Identities, RefAssigner, Walked};
 use crate::runtime::{Compact, Context, Task, observed};
 
@@ -113,7 +113,7 @@ impl Task for Query {
         let scope = context.scope(&tab, self.within.as_ref(), Purpose::Inspect).await?;
         let names: Vec<_> = self.attributes.iter().map(|name| name.to_lowercase()).collect();
         let select = |document: &Document, within| document.select_all(within, &self.selector, limit, &names);
-        let reach = scope.as_ref().map_or(Reach::Tab, Reach::Inside);
+        let reach = scope.as_ref().map_or(SearchScope::Tab, SearchScope::Inside);
         let answers = context.locator(&tab).survey(reach, select).await?;
         if let Some(scope) = &scope
             && !answers.iter().any(|(document, found)| document.id() == scope.document.id() && found.is_some())

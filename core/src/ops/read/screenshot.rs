@@ -66,7 +66,7 @@ impl Task for Screenshot {
         // A tab behind another is not drawn.
         tab.show()?;
         let element = context.scope(&tab, self.target.as_ref(), Purpose::See).await?;
-        let veil = SecretMask::over(&context.engine.vault, &tab).await?;
+        let mask = SecretMask::over(&context.engine.vault, &tab).await?;
         let (mut shot, mut reason) = self.compose(&tab, element.as_ref()).await?;
         let scrollbars = if shot.is_beyond_view() {
             let hidden = HiddenScrollbars::of(&shot.main).await?;
@@ -87,7 +87,7 @@ impl Task for Screenshot {
         } else {
             (shot.take(shot.format).await?, Vec::new())
         };
-        veil.lift().await?;
+        mask.lift().await?;
         if let Some(scrollbars) = scrollbars {
             scrollbars.show().await?;
         }

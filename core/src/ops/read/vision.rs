@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 use super::screenshot::Screenshot;
 use crate::call::{Call, options};
 use crate::error::{Error, ErrorCode, Result};
-use crate::llm::{Meter, Model, Picture, Prompt, Role, picture_type};
+use crate::llm::{Meter, Model, Prompt, PromptImage, Role, picture_type};
 use crate::model::{FilePath, Image, Mark, Outcome, Target, Usage, Verdict, Verify, check_length, quote};
 use crate::operation::operation;
 use crate::policy::real_path;
@@ -93,7 +93,7 @@ impl Task for See {
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Sight>> {
         let Self { prompt, target, full_page, marks, thinking } = self;
-        let eyes = Eyes::open(&prompt, thinking, context).await?;
+        let eyes = VisionModel::open(&prompt, thinking, context).await?;
         let tab = context.tab().await?.id.to_string();
         let request =
             Screenshot::call().tab(tab).maybe(target, Call::<Screenshot>::target).full_page(full_page).marks(marks);
@@ -104,7 +104,7 @@ impl Task for See {
         let legend = marks.iter().map(|it| format!("\nmark={} {} {}", it.mark, it.role, quote(&it.name)));
         let naming = if marks.is_empty() { "" } else { "\n\nControls are numbered. Name one as it is written here:" };
         let prompt = format!("{prompt}{naming}{}", legend.collect::<String>());
-        let mut outcome = eyes.look(prompt, Picture { mime_type, bytes }).await?;
+        let mut outcome = eyes.look(prompt, PromptImage { mime_type, bytes }).await?;
         outcome.verify.reason = format!("{}, and {}", verify.reason, outcome.verify.reason);
         outcome.data.marks = marks;
         Ok(outcome)
@@ -117,13 +117,13 @@ impl Task for Vision {
     }
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Sight>> {
-        let (eyes, path) = (Eyes::open(&self.prompt, self.thinking, context).await?, real_path(&self.image));
+        let (eyes, path) = (VisionModel::open(&self.prompt, self.thinking, context).await?, real_path(&self.image));
         context.engine.rules().check_upload(&path, &context.engine.homes)?;
         eyes.look(self.prompt, unblock(move || read_picture(&path)).await?).await
     }
 }
 
-fn read_picture(path: &Path) -> Result<Picture> {
+fn read_picture(path: &Path) -> Result<PromptImage> {
     let fault = |code, fault: &str| Error::new(code, format!("{} {fault}", quote(&path.to_string_lossy())));
     if !path.is_file() {
         return Err(fault(ErrorCode::NotFound, "is no file"));
@@ -132,37 +132,37 @@ fn read_picture(path: &Path) -> Result<Picture> {
     let read = File::open(path).and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes));
     match read.map_err(|error| fault(ErrorCode::InvalidRequest, &format!("cannot be read: {error}")))? as u64 {
         ..=LARGEST_FILE => match picture_type(&bytes)? {
-            Some(mime_type) => Ok(Picture { mime_type: mime_type.into(), bytes }),
+            Some(mime_type) => Ok(PromptImage { mime_type: mime_type.into(), bytes }),
             None => Err(fault(ErrorCode::InvalidRequest, "is no PNG, JPEG, GIF or WebP")),
         },
         _ => Err(fault(ErrorCode::LimitExceeded, "is larger than 20 MB")),
     }
 }
 
-struct Eyes<'a> {
+struct VisionModel<'a> {
     context: &'a Context<'a>,
     model: Model,
 }
 
-impl<'a> Eyes<'a> {
+impl<'a> VisionModel<'a> {
     async fn open(prompt: &str, is_thinking: bool, context: &'a Context<'a>) -> Result<Self> {
         if prompt.trim().is_empty() {
             return Err(Error::invalid("the prompt is empty"));
         }
         check_length("a prompt", prompt.trim(), LONGEST_PROMPT)?;
         let mut model = context.model(if is_thinking { Role::Thinking } else { Role::Vision }).await?;
-        model.has_stand_in = !is_thinking && context.engine.config.models.vision_thinking_model.is_some();
+        model.has_fallback = !is_thinking && context.engine.config.models.vision_thinking_model.is_some();
         Ok(Self { context, model })
     }
 
-    async fn look(&self, prompt: String, picture: Picture) -> Result<Outcome<Sight>> {
+    async fn look(&self, prompt: String, picture: PromptImage) -> Result<Outcome<Sight>> {
         let Self { context, model } = self;
         // Some vision models take no system message.
         let text = format!("{}\n\n{MANNER}", context.without_secrets(prompt).await);
         let prompt = Prompt { text, picture: Some(picture), ..Prompt::default() };
         let asking = async {
             match self.ask(model, &prompt).await {
-                Err(error) if error.code == ErrorCode::RateLimited && model.has_stand_in => {
+                Err(error) if error.code == ErrorCode::RateLimited && model.has_fallback => {
                     self.ask(&context.model(Role::Thinking).await?, &prompt).await
                 }
                 answer => answer,

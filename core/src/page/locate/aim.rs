@@ -8,7 +8,7 @@ use tokio::time::{Instant, sleep};
 use super::durable::Durable;
 use super::obstruction::Obstruction;
 use super::offered::Offer;
-use super::{Element, FoundElement, Locator, RETRY_PAUSE, Use, may_pass};
+use super::{Element, FoundElement, Locator, RETRY_INTERVAL, Use, may_pass};
 use crate::browser::{Document, Point, page_calls};
 use crate::error::Result;
 use crate::model::{Selector, Target};
@@ -75,7 +75,7 @@ pub(crate) struct Aimed {
     pub given_point: Option<Point>,
     pub facts: ControlFacts,
     pub durable: Durable,
-    pub sight: Sight,
+    pub sight: ElementView,
 }
 
 /// What a field holds now.
@@ -94,7 +94,7 @@ pub(crate) struct FieldState {
 
 /// Where an element is in its frame's viewport, and how far that frame is scrolled.
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
-pub(crate) struct Sight {
+pub(crate) struct ElementView {
     pub bounds: [f64; 4],
     pub scroll: [f64; 2],
 }
@@ -109,7 +109,7 @@ impl Aimed {
             given_point: None,
             facts,
             durable: Durable::default(),
-            sight: Sight::default(),
+            sight: ElementView::default(),
         }))
     }
 }
@@ -123,7 +123,7 @@ struct AimReport {
     #[serde(default)]
     durable: Durable,
     #[serde(default)]
-    sight: Sight,
+    sight: ElementView,
     spot: Spot,
 }
 
@@ -143,8 +143,8 @@ pub(crate) struct Aim<'a> {
 }
 
 impl Aim<'_> {
-    /// Finds the target and aims at it. A page that shows that it is at work has until `deadline`, others until `patience`.
-    pub async fn take(self, locator: Locator<'_>, patience: Instant, deadline: Instant) -> Result<Aimed> {
+    /// Finds the target and aims at it. A page that shows that it is at work has until `deadline`, others until `retry_until`.
+    pub async fn take(self, locator: Locator<'_>, retry_until: Instant, deadline: Instant) -> Result<Aimed> {
         let usage = self.usage;
         loop {
             let began = Instant::now();
@@ -156,14 +156,14 @@ impl Aim<'_> {
                 Ok(Err((obstruction, element))) if obstruction.is_passing() => {
                     (obstruction.error(&element, usage), deadline)
                 }
-                Ok(Err((obstruction, element))) => (obstruction.error(&element, usage), patience),
-                Err(error) if may_pass(&error) => (error, patience),
+                Ok(Err((obstruction, element))) => (obstruction.error(&element, usage), retry_until),
+                Err(error) if may_pass(&error) => (error, retry_until),
                 Err(error) => return Err(error),
             };
-            if Instant::now() + RETRY_PAUSE + began.elapsed() >= limit {
+            if Instant::now() + RETRY_INTERVAL + began.elapsed() >= limit {
                 return Err(error);
             }
-            sleep(RETRY_PAUSE).await;
+            sleep(RETRY_INTERVAL).await;
         }
     }
 

@@ -33,7 +33,7 @@ struct FrameControls {
 }
 
 /// The controls that showed at one moment, with their boxes in the tab's viewport.
-pub(crate) struct Sighted(Vec<(Document, FrameControls)>);
+pub(crate) struct VisibleControls(Vec<(Document, FrameControls)>);
 
 pub(crate) struct Marked {
     pub marks: Vec<(Mark, Rect)>,
@@ -42,7 +42,7 @@ pub(crate) struct Marked {
 }
 
 impl Locator<'_> {
-    pub async fn sight(self, area: Rect) -> Result<Sighted> {
+    pub async fn sight(self, area: Rect) -> Result<VisibleControls> {
         let look = async |document: Document| {
             introduce_frames(&document).await?;
             let mut found = survey(document.find_marks(document.parent.is_none().then_some(area), MOST_MARKS)).await?;
@@ -62,11 +62,11 @@ impl Locator<'_> {
             shown.extend(found.frames.clone());
             reached.push((document, found));
         }
-        Ok(Sighted(reached))
+        Ok(VisibleControls(reached))
     }
 }
 
-impl Sighted {
+impl VisibleControls {
     /// Numbers the controls that were in the same place `earlier`. Any other's mark might land on its neighbour.
     pub fn mark_unmoved(&self, earlier: &Self, refs: &Refs) -> Marked {
         let places: HashMap<_, _> =

@@ -29,7 +29,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Healed, Query, Selector, Target, quote};
 use crate::page::snapshot::{Identities, RefAssigner, Refs, Walked, in_every_frame, introduce_frames, survey};
 
-const RETRY_PAUSE: Duration = Duration::from_millis(40);
+const RETRY_INTERVAL: Duration = Duration::from_millis(40);
 
 page_calls!(Document: fn resolve(identity: Option<&RawValue>, handle: Option<Handle>) -> Resolution;);
 page_calls! { Element:
@@ -166,7 +166,7 @@ struct Resolution {
 
 /// Which of a tab's documents a question is for.
 #[derive(Clone, Copy)]
-pub(crate) enum Reach<'a> {
+pub(crate) enum SearchScope<'a> {
     Tab,
     MainFrame,
     /// The element, and the frames that it is or holds.
@@ -180,11 +180,11 @@ pub(crate) struct Locator<'a> {
 }
 
 impl Locator<'_> {
-    /// Finds the element, and gives it until `patience` to appear.
-    pub async fn wait_for(self, target: &Target, purpose: Purpose, patience: Instant) -> Result<Element> {
+    /// Finds the element, and gives it until `retry_until` to appear.
+    pub async fn wait_for(self, target: &Target, purpose: Purpose, retry_until: Instant) -> Result<Element> {
         loop {
             match self.find(target, purpose).await {
-                Err(error) if may_pass(&error) && Instant::now() < patience => sleep(RETRY_PAUSE).await,
+                Err(error) if may_pass(&error) && Instant::now() < retry_until => sleep(RETRY_INTERVAL).await,
                 found => return found,
             }
         }
@@ -237,18 +237,18 @@ impl Locator<'_> {
     /// Makes a call that walks the page, in each document within reach. The one that has the scope is given its handle.
     pub async fn survey<T: DeserializeOwned>(
         self,
-        reach: Reach<'_>,
+        reach: SearchScope<'_>,
         call: impl Fn(&Document, Option<Handle>) -> PageCall<Walked<T>>,
     ) -> Result<Vec<(Document, T)>> {
         let frames = match reach {
-            Reach::Inside(scope) => scope.frames_inside().await?,
+            SearchScope::Inside(scope) => scope.frames_inside().await?,
             _ => Vec::new(),
         };
         let ask = async |document: Document| {
             let within = match reach {
-                Reach::Inside(scope) if scope.document.id() == document.id() => Some(scope.handle),
-                Reach::Inside(_) if !frames.contains(&document.frame) => return Ok(None),
-                Reach::MainFrame if document.parent.is_some() => return Ok(None),
+                SearchScope::Inside(scope) if scope.document.id() == document.id() => Some(scope.handle),
+                SearchScope::Inside(_) if !frames.contains(&document.frame) => return Ok(None),
+                SearchScope::MainFrame if document.parent.is_some() => return Ok(None),
                 _ => None,
             };
             survey(call(&document, within)).await.map(Some)

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Candidate, Element, Fragments, Locator, Purpose, Reach, bad_selector, element, listed};
+use super::{Candidate, Element, Fragments, Locator, Purpose, SearchScope, bad_selector, element, listed};
 use crate::browser::{Document, Handle, Point, page_calls};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Healed, Query, Selector, Target};
@@ -91,9 +91,9 @@ impl Locator<'_> {
     ) -> Result<Vec<(Document, FrameMatches)>> {
         let Some(mut request) = request_for(query, purpose) else { return Ok(Vec::new()) };
         let reach = match (scope, &query.selector) {
-            (Some(scope), _) => Reach::Inside(scope),
-            (None, Selector::Point { .. } | Selector::Durable { .. }) => Reach::MainFrame,
-            (None, _) => Reach::Tab,
+            (Some(scope), _) => SearchScope::Inside(scope),
+            (None, Selector::Point { .. } | Selector::Durable { .. }) => SearchScope::MainFrame,
+            (None, _) => SearchScope::Tab,
         };
         let [css, words] = [&request.css, &request.words].map(|text| text.clone().unwrap_or_default());
         self.check_selector(&css).await?;

@@ -1,18 +1,15 @@
 //! Keeps questions about a page from spelling out a secret of the vault, one letter at a time.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
-
-use regex_lite::Regex;
 
 use super::Locator;
 use crate::browser::{Document, page_calls};
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{one_line, pattern};
+use crate::model::{LazyRegex, one_line, pattern};
 use crate::page::snapshot::in_every_frame;
 
 /// An attribute's name, and an operator such as `^=`.
-static COMPARES_A_PART: LazyLock<Regex> = pattern!(r"([^\[\]=]*)[\^$*~|/]=");
+static COMPARES_A_PART: LazyRegex = pattern!(r"([^\[\]=]*)[\^$*~|/]=");
 
 page_calls! { Document:
     fn shows(text: &str) -> bool;

@@ -2,7 +2,7 @@
 
 use super::messages;
 use crate::verdict::facts::Facts;
-use crate::verdict::observation::{Claim, Manner, Observation};
+use crate::verdict::observation::{Manner, Observation, Postcondition};
 use crate::verdict::page::{Cause, ChangeKind, Part};
 
 /// Names one change: an added line rather than a removed one, and a message or a dialog rather than content or a menu.
@@ -22,7 +22,7 @@ pub(super) fn side_effect(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
 
 /// Whether the page's changes are all that speaks for the action.
 fn depends_on_changes(seen: &Observation) -> bool {
-    !(seen.is_proved() || seen.action.claim != Claim::None || seen.is_new_page() || seen.has_opened_something())
+    !(seen.is_proved() || seen.action.claim != Postcondition::None || seen.is_new_page() || seen.has_opened_something())
 }
 
 /// Some apps write by GET. Beside a whole new view, a read that failed is only one part of it.

@@ -4,7 +4,7 @@ use regex_lite::Regex;
 
 use crate::model::{Expectation, quote};
 use crate::verdict::facts::{Facts, RatedNotice};
-use crate::verdict::observation::Claim;
+use crate::verdict::observation::Postcondition;
 use crate::verdict::page::Notice;
 use crate::verdict::tone::{Sentiment, read};
 use crate::verdict::traffic::{Ending, Http};
@@ -19,15 +19,15 @@ pub(super) fn unmet(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
 }
 
 pub(super) fn claim_holds(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
-    if let Claim::Holds(reason) = &seen.action.claim { Some(reason.clone()) } else { None }
+    if let Postcondition::Holds(reason) = &seen.action.claim { Some(reason.clone()) } else { None }
 }
 
 pub(super) fn claim_shows(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
-    if let Claim::Shows(reason) = &seen.action.claim { Some(reason.clone()) } else { None }
+    if let Postcondition::Shows(reason) = &seen.action.claim { Some(reason.clone()) } else { None }
 }
 
 pub(super) fn claim_broken(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
-    if let Claim::Broken(reason) = &seen.action.claim { Some(reason.clone()) } else { None }
+    if let Postcondition::Broken(reason) = &seen.action.claim { Some(reason.clone()) } else { None }
 }
 
 /// Whether the caller expected this very message. "saved" is in "could not be saved", and is not what was hoped for.

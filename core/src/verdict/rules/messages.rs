@@ -3,7 +3,7 @@
 use super::expectations::excuses_message;
 use crate::model::Tone;
 use crate::verdict::facts::{Facts, RatedNotice};
-use crate::verdict::observation::{Claim, Intent, Manner, Observation};
+use crate::verdict::observation::{Intent, Manner, Observation, Postcondition};
 use crate::verdict::page::{NoticeAge, NoticeKind, Part, Place};
 use crate::verdict::tone::Sentiment;
 use crate::verdict::traffic::{Ending, Role};
@@ -47,7 +47,8 @@ pub(super) fn only_a_message(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<S
     let has_written = seen.accepted_writes().next().is_some()
         || seen.channels.iter().any(|channel| channel.sent > 0 && channel.answered)
         || seen.stores > 0;
-    let is_settled = seen.is_proved() || seen.action.claim != Claim::None || seen.action.manner == Manner::Viewing;
+    let is_settled =
+        seen.is_proved() || seen.action.claim != Postcondition::None || seen.action.manner == Manner::Viewing;
     let has_stayed = seen.action.tried_submit && !seen.is_new_page() && facts.is_brief() && !offers_more(seen);
     if has_written || is_settled || facts.has_good_news() || (has_more_than_messages(seen) && !has_stayed) {
         return None;

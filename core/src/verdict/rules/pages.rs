@@ -1,6 +1,9 @@
 //! The documents, tabs and files that the action led to.
 
-use super::{changes, expectations, messages, work};
+use super::changes;
+use super::expectations;
+use super::messages;
+use super::work;
 use crate::model::{DownloadState, LazyRegex, Wall, clip, pattern, quote, same_site};
 use crate::verdict::facts::Facts;
 use crate::verdict::lexicon::LEXICON;

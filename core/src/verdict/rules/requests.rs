@@ -1,9 +1,11 @@
 //! What the action's HTTP requests say of it.
 
-use super::{changes, expectations, messages};
+use super::changes;
+use super::expectations;
+use super::messages;
 use crate::verdict::facts::Facts;
 use crate::verdict::objection::Objection;
-use crate::verdict::observation::Claim;
+use crate::verdict::observation::Postcondition;
 use crate::verdict::traffic::{Author, Ending, Http, Role};
 
 pub(super) fn answer_lost(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
@@ -59,7 +61,7 @@ pub(super) fn doubtful_answer(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<
         return None;
     }
     let has_other_result = || {
-        seen.action.claim != Claim::None
+        seen.action.claim != Postcondition::None
             || seen.is_new_page()
             || [messages::told, changes::changed, changes::side_effect, write_accepted]
                 .iter()

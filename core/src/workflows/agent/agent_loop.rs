@@ -12,7 +12,7 @@ use super::proof::{Finish, Proof};
 use super::record::{Abort, Ending, RunResult};
 use super::toolbox::{ToolCall, Toolbox};
 use crate::error::{Error, ErrorCode, Result};
-use crate::llm::{Model, Prompt, Role, TRIES_FOR_THE_FORM, unseen_in};
+use crate::llm::{FORMAT_ATTEMPTS, Model, Prompt, Role, unseen_in};
 use crate::model::{clip, count, quote};
 use crate::operation::Operation;
 use crate::ops::{See, Snapshot};
@@ -189,7 +189,7 @@ impl<'w, 'a> AgentLoop<'w, 'a> {
         (self.counts.calls, self.counts.rejected_in_a_row) = (self.counts.calls + 1, self.counts.rejected_in_a_row + 1);
         self.run.context.report_progress(format!("a call was not run: {fault}"));
         self.run.history.remark(call, &format!("not run: {fault}"));
-        if self.counts.rejected_in_a_row <= TRIES_FOR_THE_FORM {
+        if self.counts.rejected_in_a_row <= FORMAT_ATTEMPTS {
             return Ok(());
         }
         Err(self.models.navigator.model.failure(format!("keeps making calls that cannot be run: {fault}")).into())

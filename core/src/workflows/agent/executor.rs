@@ -43,7 +43,7 @@ pub(super) struct Executor<'a> {
 impl<'a> Executor<'a> {
     pub fn begin(goal: &str, most_tokens: u64, context: &Context<'a>) -> Result<Self> {
         let run_log = context.engine.observers.get::<Recorder>()?.begin_run();
-        let (id, began) = (store::timely_name()?, store::now_exactly());
+        let (id, began) = (store::timestamped_name()?, store::now_millis());
         Ok(Self {
             context: Context { job: ParentCall { run: Some(run_log.run), ..context.job.clone() }, ..context.clone() },
             record: RunRecord { id, began, goal: goal.into(), ..RunRecord::default() },

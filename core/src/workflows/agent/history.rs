@@ -1,10 +1,6 @@
 //! The steps so far as a model is shown them, within a budget, and whether the run is stuck.
 
-use std::sync::LazyLock;
-
-use regex_lite::Regex;
-
-use crate::model::{Verify, clip, pattern};
+use crate::model::{LazyRegex, Verify, clip, pattern};
 
 /// In bytes, for the latest entries, which are shown in full.
 const BUDGET: usize = 20_000;
@@ -16,7 +12,7 @@ const REPEATS_WHEN_STUCK: usize = 3;
 const RESULTS_COMPARED: usize = 16;
 
 /// Refs change when a page reloads, so results are compared without them.
-static REF: LazyLock<Regex> = pattern!(r"\be\d+\b");
+static REF: LazyRegex = pattern!(r"\be\d+\b");
 
 struct Entry {
     call: String,

@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::model::check_length;
-use crate::store::{Home, Name, Shelf, read_text};
+use crate::store::{FileStore, Home, Name, read_text};
 
 const LONGEST: usize = 20_000;
 pub(crate) const DEFAULTS: [(&str, &str); 3] = [
@@ -17,8 +17,8 @@ pub(super) struct Instructions {
     pub remarks: Vec<String>,
 }
 
-pub(crate) fn shelf(home: &Home) -> Result<Shelf> {
-    Ok(Shelf { folder: home.file("instructions")?, endings: &["md", "markdown"] })
+pub(crate) fn shelf(home: &Home) -> Result<FileStore> {
+    Ok(FileStore { folder: home.file("instructions")?, endings: &["md", "markdown"] })
 }
 
 impl Instructions {

@@ -13,7 +13,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Outcome, count, quote};
 use crate::operation::operation;
 use crate::runtime::{Compact, Context, Task, observed};
-use crate::store::{self, Home, Shelf};
+use crate::store::{self, FileStore, Home};
 use crate::workflows::{listing, with_problems};
 
 /// The format version of a run's record, and of a recipe.
@@ -77,8 +77,8 @@ impl Task for Journal {
     }
 }
 
-fn shelf(home: &Home) -> Result<Shelf> {
-    Ok(Shelf { folder: home.file("journal")?, endings: &["json"] })
+fn shelf(home: &Home) -> Result<FileStore> {
+    Ok(FileStore { folder: home.file("journal")?, endings: &["json"] })
 }
 
 /// `record` must be redacted already. It blocks.

@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::memory::words;
 use crate::observers::RecordedStep;
 use crate::runtime::Context;
-use crate::store::{self, Home, Name, Shelf, unblock};
+use crate::store::{self, FileStore, Home, Name, unblock};
 use crate::workflows::procedure::save_recording;
 
 const LONGEST_STEM: usize = 40;
@@ -42,8 +42,8 @@ pub(super) struct Match {
     pub inputs: BTreeMap<String, String>,
 }
 
-fn shelf(home: &Home) -> Result<Shelf> {
-    Ok(Shelf { folder: home.file("journal")?.join("recipes"), endings: &["json"] })
+fn shelf(home: &Home) -> Result<FileStore> {
+    Ok(FileStore { folder: home.file("journal")?.join("recipes"), endings: &["json"] })
 }
 
 pub(super) async fn forget(procedure: Name, home: &Home) -> Result<()> {
@@ -78,7 +78,7 @@ impl GoalKey {
         context: &Context<'_>,
     ) -> Result<(Name, bool)> {
         let description = context.engine.secrets().masked(self.goal.clone());
-        let secrets = context.engine.secrets().places_in(self.goal.as_bytes());
+        let secrets = context.engine.secrets().ranges_in(self.goal.as_bytes());
         let typed = steps.iter().filter(|step| step.is_at_secret).filter_map(|step| step.request["text"].as_str());
         let mut hidden: Vec<_> = typed.filter_map(|password| self.only_range_of(password)).collect();
         let stem: String = words::of(&description).join("-").chars().take(LONGEST_STEM).collect();

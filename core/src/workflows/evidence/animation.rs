@@ -8,7 +8,7 @@ use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_wid
 
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::Verdict;
-use crate::trace::{Outline, Picture, Step, Trace};
+use crate::trace::{Outline, Screenshot, Step, Trace};
 
 const WIDTH: u32 = 800;
 const HEIGHT: u32 = 450;
@@ -43,7 +43,7 @@ pub(super) fn gif_of(trace: &Trace) -> Result<(Vec<u8>, usize)> {
 }
 
 /// `None` if a crash has cut the screenshot's file short.
-fn draw(trace: &Trace, step: &Step, picture: &Picture) -> Option<RgbaImage> {
+fn draw(trace: &Trace, step: &Step, picture: &Screenshot) -> Option<RgbaImage> {
     let jpeg = std::fs::read(trace.file_of(picture)).ok()?;
     let page = image::load_from_memory_with_format(&jpeg, ImageFormat::Jpeg).ok()?;
     let mut page = page.thumbnail(WIDTH, HEIGHT).into_rgba8();

@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use html_escape::encode_quoted_attribute as escape;
 
+use super::summary::person_in;
 use crate::model::{Verdict, clip};
 use crate::operation::Operation;
 use crate::ops::HandOver;
-use crate::trace::{Outline, Picture, Step, Trace};
+use crate::trace::{Outline, Screenshot, Step, Trace};
 
 const STYLE: &str = include_str!("report.css");
 const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
@@ -50,7 +51,7 @@ fn badge(verdict: Verdict) -> String {
 
 fn figures(trace: &Trace, problems: usize) -> String {
     let own = || trace.steps.iter().filter(|step| !step.is_job);
-    let has_person = |step: &&Step| step.person().is_some() && (!step.is_job || step.op == HandOver::NAME);
+    let has_person = |step: &&Step| person_in(step).is_some() && (!step.is_job || step.op == HandOver::NAME);
     let figures = [
         ("Actions", own().filter(|step| !step.reads).count(), ""),
         ("Not ok", problems, if problems > 0 { "bad" } else { "good" }),
@@ -96,7 +97,7 @@ fn step(trace: &Trace, nth: usize, shown: &mut BTreeSet<u64>) -> String {
     shown.extend(pictures.iter().flatten().map(|(picture, ..)| picture.step));
     let pictures: String = pictures.into_iter().flatten().map(|picture| figure(step, picture)).collect();
     let risk = verify.risk.as_ref().filter(|_| !step.is_job).map(|risk| format!("risky: {}", risk.kind));
-    let tags = step.person().map(String::from).or(risk).map(|tag| format!("<span class='badge person'>{tag}</span>"));
+    let tags = person_in(step).map(String::from).or(risk).map(|tag| format!("<span class='badge person'>{tag}</span>"));
     let page = verify.url.as_deref().map(|url| format!(" · {}", escape(&clip(url, 120)))).unwrap_or_default();
     let kind = if step.reads || step.is_job { "minor" } else { "action" };
     format!(
@@ -128,7 +129,7 @@ fn details(step: &Step) -> String {
     step.details().into_iter().map(section).collect()
 }
 
-fn figure(step: &Step, (picture, outline, caption): (&Picture, Option<&Outline>, &str)) -> String {
+fn figure(step: &Step, (picture, outline, caption): (&Screenshot, Option<&Outline>, &str)) -> String {
     let [width, height] = picture.size;
     let ring = |Outline { bounds: [x, y, width, height], .. }: &Outline| {
         format!("<rect x={:.0} y={:.0} width={:.0} height={:.0} rx=8 />", x - 6.0, y - 6.0, width + 12.0, height + 12.0)
@@ -144,8 +145,8 @@ fn figure(step: &Step, (picture, outline, caption): (&Picture, Option<&Outline>,
 }
 
 /// Each screenshot is embedded once, however often it is shown.
-fn definition(trace: &Trace, picture: &Picture) -> Option<String> {
-    let Picture { step, size: [width, height], .. } = picture;
+fn definition(trace: &Trace, picture: &Screenshot) -> Option<String> {
+    let Screenshot { step, size: [width, height], .. } = picture;
     let jpeg = BASE64_STANDARD.encode(std::fs::read(trace.file_of(picture)).ok()?);
     Some(format!("<image id=picture-{step} width={width} height={height} href='data:image/jpeg;base64,{jpeg}' />"))
 }

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use super::summary::person_in;
 use crate::model::{count, one_line};
 use crate::trace::{Step, Trace};
 
@@ -37,7 +38,7 @@ pub(super) fn report(trace: &Trace) -> String {
     }
     text += "\n## Steps\n";
     for step in &trace.steps {
-        let (verify, person) = (&step.verify, step.person().map(|person| format!(" ({person})")).unwrap_or_default());
+        let (verify, person) = (&step.verify, person_in(step).map(|person| format!(" ({person})")).unwrap_or_default());
         let (title, (verdict, reason)) = (escape(&step.title()), result_of(step));
         let _ = write!(text, "\n### {}. {title}\n\n**{verdict}**{person}: {reason}\n\n", step.number);
         let page = verify.url.as_deref().map(|url| format!(", on {}", escape(url))).unwrap_or_default();

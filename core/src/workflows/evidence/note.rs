@@ -1,28 +1,26 @@
 //! The note in a bundle: a template for its purpose, filled with what was seen.
 
-use std::sync::LazyLock;
-
 use regex_lite::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::markdown::escape;
 use super::page_capture::PageCapture;
-use crate::model::{clip, pattern};
+use crate::model::{LazyRegex, clip, pattern};
 
 const MOST_LINES: usize = 20;
 
-static FAILING: LazyLock<Regex> =
+static FAILING: LazyRegex =
     pattern!(r"(?i)\b(fail(ed|ure|ing)?|error|exception|panic(ked)?|timed? ?out|cancell?ed|exit code)\b|[✗✘❌]");
-static REVIEW: LazyLock<Regex> =
+static REVIEW: LazyRegex =
     pattern!(r"(?i)\b(merged?|approved?|review(ers?|ed)?|checks?|conflicts?|commits?|files? changed|requested)\b");
-static OUTAGE: LazyLock<Regex> =
+static OUTAGE: LazyRegex =
     pattern!(r"(?i)\b(outage|degraded|down|unavailable|incident|investigating|resolved|errors?|latency)\b");
-static SWITCH: LazyLock<Regex> =
+static SWITCH: LazyRegex =
     pattern!(r"(^|\W)(checkbox|switch|radio|menuitemcheckbox)\b.*\[e\d+\]|(?i)\b(enabled|disabled)\b");
-static MESSAGE: LazyLock<Regex> = pattern!(r"^\s*(alert|status|dialog)\b| invalid\b");
-static HEADING: LazyLock<Regex> = pattern!(r#"^\s*heading ""#);
-static REF: LazyLock<Regex> = pattern!(r" \[e\d+\]");
+static MESSAGE: LazyRegex = pattern!(r"^\s*(alert|status|dialog)\b| invalid\b");
+static HEADING: LazyRegex = pattern!(r#"^\s*heading ""#);
+static REF: LazyRegex = pattern!(r" \[e\d+\]");
 
 /// What a bundle is for, which decides what its note picks out and asks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -1,22 +1,20 @@
 //! Numbers as pages write them: with any grouping of digits, a sign, and a scale such as `k` or `万`.
 
-use std::sync::LazyLock;
+use regex_lite::Captures;
 
-use regex_lite::{Captures, Regex};
+use crate::model::{LazyRegex, pattern, quote};
 
-use crate::model::{pattern, quote};
-
-static NUMBER: LazyLock<Regex> =
+static NUMBER: LazyRegex =
     pattern!(r"([-−–(]\s?[^\w\s]?)?(\d+(?:[.,]\d+|[ '’\u{a0}\u{202f}]\d{3}\b)*|\.\d+)([kKM]\b|[千万萬億亿천만억]+)?");
 
-static DECIMAL_COMMA: LazyLock<Regex> = pattern!(r"\d,\d\d?\b");
+static DECIMAL_COMMA: LazyRegex = pattern!(r"\d,\d\d?\b");
 /// `m` may be metres or millions, and `b` bytes or billions.
-static UNSURE_SCALE: LazyLock<Regex> = pattern!(
+static UNSURE_SCALE: LazyRegex = pattern!(
     r"\d([mBbT]|bn|\s[kKMB]|\s?(?i:thousand|[mbt]r?illions?|mio|mrd|tsd|lakhs?|crores?))\b|\d ?[百兆조]|\d [千万萬億亿천만억]"
 );
 /// The sign of `DR` and `CR` depends on the account, and a triangle is a minus in Japan and a rise elsewhere.
-static UNSURE_SIGN: LazyLock<Regex> = pattern!(r"\d\s?(?i:dr|cr)\b|\b(?i:dr|cr)\.?\s?\W?\d|[▲△]");
-static CENTS: LazyLock<Regex> = pattern!(r"\d[.,]\d\d\b");
+static UNSURE_SIGN: LazyRegex = pattern!(r"\d\s?(?i:dr|cr)\b|\b(?i:dr|cr)\.?\s?\W?\d|[▲△]");
+static CENTS: LazyRegex = pattern!(r"\d[.,]\d\d\b");
 const CURRENCIES: [char; 5] = ['$', '€', '£', '¥', '₹'];
 const MINUS: [char; 3] = ['-', '−', '–'];
 
@@ -81,8 +79,8 @@ fn sign_of(text: &str, found: &Captures<'_>) -> Option<f64> {
 /// Whether quoting `words` from between `before` and `after` leaves out a number's sign or scale. Accounts write a loss
 /// as `($250.00)`, `25.00-` or `25.00 DR`.
 pub(crate) fn cuts_number(before: &str, words: &str, after: &str) -> bool {
-    static SUM: LazyLock<Regex> = pattern!(r"^[$€£¥₹]?[\d,.]*\d[.,]\d\d$|^[$€£¥₹][\d,.]+$");
-    static TRAILING_SIGN: LazyLock<Regex> = pattern!(r"^(-( |$)| ?[dc]r\b)");
+    static SUM: LazyRegex = pattern!(r"^[$€£¥₹]?[\d,.]*\d[.,]\d\d$|^[$€£¥₹][\d,.]+$");
+    static TRAILING_SIGN: LazyRegex = pattern!(r"^(-( |$)| ?[dc]r\b)");
     let is_digit = |letter: char| letter.is_ascii_digit();
     let is_scale = |letter: char| letter == '^' || scale_of(letter).is_some();
     let cuts = |left: &str, right: &str| {

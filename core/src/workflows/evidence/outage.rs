@@ -1,18 +1,15 @@
 //! Signs that a page is out of order although it has loaded.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::LazyLock;
-
-use regex_lite::Regex;
 
 use super::page_reader::PageReader;
 use crate::browser::{Resource, TabState};
-use crate::model::{clip, one_line, pattern, quote, same_site};
+use crate::model::{LazyRegex, clip, one_line, pattern, quote, same_site};
 
 /// A longer page has content of its own, which may well mention outages.
 const LONGEST_NOTICE: usize = 400;
 
-static NOTICE: LazyLock<Regex> = pattern!(
+static NOTICE: LazyRegex = pattern!(
     r"(?i)(for|under|undergoing|scheduled) maintenance|(service|site|page|server|temporarily) (is )?unavailable|",
     r"went wrong|try again (later|in)|back soon|be right back|bad gateway|server error|too many requests|rate limit|",
     r"(page|404) not found|no access|access denied|signed out|session (has )?expired|",

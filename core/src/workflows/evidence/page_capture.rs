@@ -81,7 +81,7 @@ impl PageReader<'_> {
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let bytes = unblock(move || std::fs::read(&path).map_err(|error| failure(&path, error)));
         let bytes = bytes.await.map_err(|error| error.message)?;
-        let holds_secret = !self.context.engine.secrets().places_in(&bytes).is_empty();
+        let holds_secret = !self.context.engine.secrets().ranges_in(&bytes).is_empty();
         if holds_secret { Err("it holds a secret".into()) } else { Ok((name, bytes)) }
     }
 }

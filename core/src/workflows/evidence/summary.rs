@@ -2,8 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use crate::error::ErrorCode;
 use crate::memory::Site;
 use crate::model::Verify;
+use crate::operation::Operation;
+use crate::ops::HandOver;
 use crate::trace::{Step, Trace};
 
 impl Trace {
@@ -78,5 +81,16 @@ impl Step {
         // A job's verify block only repeats that of its last step.
         sections.retain(|(_, lines)| !lines.is_empty() && !self.is_job);
         sections
+    }
+}
+
+/// How a person was involved, if one was.
+pub(super) fn person_in(step: &Step) -> Option<&'static str> {
+    let is_denied = step.error.as_ref().is_some_and(|error| error.code == ErrorCode::Denied);
+    match &step.verify.risk {
+        _ if step.op == HandOver::NAME => Some("handed over to a person"),
+        Some(risk) if risk.approved => Some("approved by a person"),
+        Some(_) if is_denied => Some("not approved"),
+        _ => step.error.as_ref().filter(|error| error.code == ErrorCode::NeedsHuman).map(|_| "needs a person"),
     }
 }

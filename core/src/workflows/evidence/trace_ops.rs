@@ -6,7 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{html, markdown};
+use super::html;
+use super::markdown;
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{FilePath, Outcome, count};

@@ -1,10 +1,8 @@
 //! The YAML format of a procedure.
 
 use std::fmt;
-use std::sync::LazyLock;
 
 use indexmap::IndexMap;
-use regex_lite::Regex;
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
@@ -12,7 +10,7 @@ use serde_saphyr::Spanned;
 
 use super::inputs::Input;
 use crate::error::Result;
-use crate::model::pattern;
+use crate::model::{LazyRegex, pattern};
 use crate::store::{at_line, check_size, read_yaml};
 
 pub(super) const VERSION: u64 = 1;
@@ -61,7 +59,7 @@ pub(super) enum OnFail<Steps> {
 /// YAML reads `text: Order #12` as "Order". That is refused, unless a space after the `#` shows that a comment is
 /// meant.
 fn check_no_text_is_cut(file: &str, text: &str) -> Result<()> {
-    static CUT: LazyLock<Regex> = pattern!(r#"^[\s-]*(?:(?:text|value):|\w+:\s+[^\s"'|>\[{#\d][^#]*)\s(#\w+)"#);
+    static CUT: LazyRegex = pattern!(r#"^[\s-]*(?:(?:text|value):|\w+:\s+[^\s"'|>\[{#\d][^#]*)\s(#\w+)"#);
     let mut suspects =
         (1..).zip(text.lines()).filter_map(|(number, line)| Some((number, CUT.captures(line)?))).peekable();
     if suspects.peek().is_none() {

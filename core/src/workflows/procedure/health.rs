@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::compiler::Procedure;
 use super::library::Library;
 use crate::error::{ErrorCode, Result};
-use crate::store::{Shelf, read_text, read_yaml, write_yaml};
+use crate::store::{FileStore, read_text, read_yaml, write_yaml};
 
 const VERSION: u64 = 1;
 const CLEAN_RUNS_FOR_TRUST: u64 = 3;
@@ -80,8 +80,8 @@ fn health_in(file: impl fmt::Display, text: Option<String>, procedure: &Procedur
 }
 
 impl Library {
-    pub fn health_shelf(&self) -> Result<Shelf> {
-        Ok(Shelf { folder: self.0.file("procedures/health")?, endings: &["yaml"] })
+    pub fn health_shelf(&self) -> Result<FileStore> {
+        Ok(FileStore { folder: self.0.file("procedures/health")?, endings: &["yaml"] })
     }
 
     pub fn health(&self, procedure: &Procedure) -> Result<Health> {

@@ -12,7 +12,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Outcome, Risk, RiskKind, Tone, Verdict, Verify, without_login};
 use crate::operation::{BoxFuture, Effect, Operation, Tag, Traits};
 use crate::ops::{AssertThat, Check, Fill, Goto, HandleDialog, Select, Uncheck};
-use crate::runtime::{Context, Job};
+use crate::runtime::{Context, StepRunner};
 use crate::verdict::describe_expectation;
 
 const MOST_FIELDS_CHECKED: usize = 50;
@@ -71,7 +71,7 @@ impl CurrentStep<'_> {
 
 pub(super) struct Interpreter<'a> {
     pub context: &'a Context<'a>,
-    pub job: Job<'a>,
+    pub job: StepRunner<'a>,
     pub journal: RunJournal,
     pub resumed: Option<Resumed>,
     pub summary: Summary,
@@ -94,7 +94,7 @@ pub(super) struct Summary {
 
 impl<'a> Interpreter<'a> {
     pub fn new(context: &'a Context<'a>, journal: RunJournal, first_tab: String) -> Self {
-        let (job, summary) = (Job::new(context, None), Summary::default());
+        let (job, summary) = (StepRunner::new(context, None), Summary::default());
         Self { context, job, journal, resumed: None, summary, first_tab, is_on_own_page: false, fields: Vec::new() }
     }
 

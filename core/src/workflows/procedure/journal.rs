@@ -13,7 +13,7 @@ use super::library::{Library, YamlFiles};
 use super::template::Values;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::quote;
-use crate::store::{self, Name, Shelf, failure};
+use crate::store::{self, FileStore, Name, failure};
 
 const VERSION: u64 = 1;
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
@@ -83,8 +83,8 @@ pub(super) struct RunJournal {
 }
 
 impl Library {
-    fn runs(&self) -> Result<Shelf> {
-        Ok(Shelf { folder: self.0.file("procedures/runs")?, endings: &["jsonl"] })
+    fn runs(&self) -> Result<FileStore> {
+        Ok(FileStore { folder: self.0.file("procedures/runs")?, endings: &["jsonl"] })
     }
 
     pub fn begin_run(&self, header: &Header) -> Result<RunJournal> {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::format::Document;
 use crate::error::{Error, ErrorCode, Result};
 use crate::runtime::Context;
-use crate::store::{Home, Name, Shelf, at_line, read_text, replace, unblock};
+use crate::store::{FileStore, Home, Name, at_line, read_text, replace, unblock};
 
 const MOST_PROCEDURES_CALLED: usize = 50;
 
@@ -33,8 +33,8 @@ pub(super) async fn in_library<T: Send + 'static>(
 }
 
 impl Library {
-    pub fn shelf(&self) -> Result<Shelf> {
-        Ok(Shelf { folder: self.0.file("procedures")?, endings: &["yaml", "yml"] })
+    pub fn shelf(&self) -> Result<FileStore> {
+        Ok(FileStore { folder: self.0.file("procedures")?, endings: &["yaml", "yml"] })
     }
 
     pub fn text(&self, name: &Name) -> Result<YamlFile> {
@@ -81,7 +81,7 @@ impl Library {
     pub fn delete(&self, name: &Name) -> Result<()> {
         let shelf = self.shelf()?;
         shelf.remove(name)?.then_some(()).ok_or_else(|| unknown(name))?;
-        Shelf { endings: &["bak"], ..shelf }.remove(name)?;
+        FileStore { endings: &["bak"], ..shelf }.remove(name)?;
         self.health_shelf()?.remove(name).map(drop)
     }
 }

@@ -138,7 +138,7 @@ pub(super) async fn prepare(procedure: &Procedure, context: &Context<'_>) -> Res
     if context.options.tab.is_some() {
         tab.activate().await?;
     }
-    context.record.note_late(crate::observe::take_late(&tab, None));
+    context.record.note_late(crate::observe::take_late_failures(&tab, None));
     Ok(tab.id.to_string())
 }
 

@@ -1,13 +1,9 @@
 //! Whether a source says what a claim quotes.
 
-use std::sync::LazyLock;
-
-use regex_lite::Regex;
-
-use crate::model::{one_line, pattern};
+use crate::model::{LazyRegex, one_line, pattern};
 use crate::workflows::evidence::cuts_number;
 
-static DIGIT_GROUP: LazyLock<Regex> = pattern!(r"(\d)[ \u{a0}\u{202f}](\d{3})\b");
+static DIGIT_GROUP: LazyRegex = pattern!(r"(\d)[ \u{a0}\u{202f}](\d{3})\b");
 
 const QUOTES: [(char, &str); 5] = [('"', "\""), ('“', "”"), ('„', "“”"), ('«', "»"), ('「', "」")];
 

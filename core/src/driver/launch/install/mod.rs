@@ -16,7 +16,8 @@ use tokio::sync::oneshot;
 use super::places;
 use super::scratch::{self, Scratch};
 use crate::error::{Error, ErrorCode, Result};
-use crate::{http, store};
+use crate::http;
+use crate::store;
 
 const INDEX_URL: &str =
     "https://googlechromelabs.github.io/chrome-for-testing/last-known-good-versions-with-downloads.json";

@@ -7,8 +7,9 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
-use survey::Survey;
 use tokio::time::{Instant, sleep};
+
+use survey::Survey;
 
 use super::fill_secret::FillSecret;
 use crate::browser::Tab;
@@ -19,12 +20,12 @@ use crate::observe::Conditions;
 use crate::operation::operation;
 use crate::ops::input::{Click, Fill, Press};
 use crate::ops::navigate::Goto;
-use crate::runtime::{Context, Job, Steps, Task};
+use crate::runtime::{Context, StepRunner, Steps, Task};
 use crate::vault::{Seed, unix_time};
 use crate::verdict::describe_expectation;
 
 const DEADLINES: u32 = 6;
-const POLL_PAUSE: Duration = Duration::from_millis(100);
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Signs in with a password from the vault, and then a TOTP code. It finds the form by itself, on one page or several.
 ///
@@ -70,7 +71,7 @@ struct Attempt<'a> {
     login: Login,
     context: &'a Context<'a>,
     tab: Tab,
-    job: Job<'a>,
+    job: StepRunner<'a>,
     stage: Stage,
     expect: Expect,
     /// Whether the expectation, or an offer to sign out, was there with the form, and so proves nothing.
@@ -99,7 +100,7 @@ impl Task for Login {
         }
         self.username = self.username.or(secret.username);
         let tab = context.tab().await?;
-        let job = Job::new(context, Some(tab.id.to_string()));
+        let job = StepRunner::new(context, Some(tab.id.to_string()));
         let (stage, was_expected, had_sign_out) = (Stage::Start, false, None);
         let mut attempt = Attempt { login: self, context, tab, job, stage, expect, was_expected, had_sign_out };
         let outcome = attempt.run().await.unwrap_or_else(|error| Outcome::cut_short(Verdict::NotDone, error));
@@ -128,7 +129,7 @@ impl Attempt<'_> {
                 return Ok(last);
             }
         }
-        let mut patience = self.context.retry_until().min(Instant::now() + self.context.engine.timeout());
+        let mut retry_until = self.context.retry_until().min(Instant::now() + self.context.engine.timeout());
         loop {
             let survey = self.survey().await?;
             let is_refused = last.error.is_some() || last.verify.messages.iter().any(|it| it.tone == Tone::Error);
@@ -138,11 +139,11 @@ impl Attempt<'_> {
                         Ok(sent) => sent,
                         Err(stopped) => return Ok(stopped),
                     };
-                    patience = self.context.retry_until().min(Instant::now() + self.context.engine.timeout());
+                    retry_until = self.context.retry_until().min(Instant::now() + self.context.engine.timeout());
                 }
-                None => match self.conclude(&survey, &last, Instant::now() >= patience).await? {
+                None => match self.conclude(&survey, &last, Instant::now() >= retry_until).await? {
                     Some(outcome) => return Ok(outcome),
-                    None => sleep(POLL_PAUSE).await,
+                    None => sleep(POLL_INTERVAL).await,
                 },
             }
         }

@@ -19,8 +19,8 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::exact_numbers::has_rounded_integer;
 use crate::model::{ApprovalMode, OptionalJson, Outcome, SecretName, SecretText, Service};
 use crate::operation::operation;
-use crate::policy::{self, Bearing, Outgoing, flattened};
-use crate::runtime::{Context, Proposal, Task};
+use crate::policy::{self, ControlClass, Outgoing, flattened};
+use crate::runtime::{Context, RiskyAction, Task};
 use crate::services;
 use crate::store;
 
@@ -102,13 +102,13 @@ impl Api {
         }
         context.authorize_origin(&name, &secret, &url.origin().ascii_serialization()).await?;
         let risk = match is_write {
-            true => rules.risk_of_write(Bearing::Unknown, &outgoing).or_else(|| rules.risk_on([url.as_str()])),
+            true => rules.risk_of_write(ControlClass::Unknown, &outgoing).or_else(|| rules.risk_on([url.as_str()])),
             false => rules.risk_at(&method, url.as_str()),
         };
         if let Some(risk) = risk.filter(|_| context.approvals() != ApprovalMode::Off) {
             let (action, destination) = (format!("call the API {service_name}"), Some(format!("{method} {url}")));
             let fields = self.body.iter().flat_map(|body| flattened("", body)).collect();
-            context.authorize(&Proposal { destination, fields, ..Proposal::new(risk, action, None) }).await?;
+            context.authorize(&RiskyAction { destination, fields, ..RiskyAction::new(risk, action, None) }).await?;
         }
         context.note_use(&name, url.as_str(), format!("its value for a {method}")).await?;
         let idempotency_key = idempotency.map(|(_, key)| key);

@@ -1,15 +1,12 @@
 //! Turns what a step did into its `expect`, without the parts that vary from run to run.
 
-use std::sync::LazyLock;
-
-use regex_lite::Regex;
 use serde_json::{Map, Value, json};
 use url::{Position, Url};
 
 use super::parameters::{Variables, escaped};
 use super::portable_steps::Step;
 use crate::memory::words;
-use crate::model::{Tone, pattern};
+use crate::model::{LazyRegex, Tone, pattern};
 use crate::redact::MASK;
 use crate::verdict::{Change, ChangeKind};
 
@@ -17,16 +14,16 @@ const SHORTEST_TEXT: usize = 4;
 const MOST_WORDS: usize = 12;
 
 /// A snapshot line of an element whose name is usually fixed. The names of links and rows are mostly data.
-static CONTROL: LazyLock<Regex> = pattern!(
+static CONTROL: LazyRegex = pattern!(
     r#"^\s*(dialog|alertdialog|heading|tab|menuitem|button|textbox|searchbox|combobox|checkbox) ("(?:[^"\\]|\\.)*")"#
 );
-static DATE_WORD: LazyLock<Regex> = pattern!(
+static DATE_WORD: LazyRegex = pattern!(
     r"(?i)^\W*(jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec|january|february|march|april|june|july|august|",
     r"september|october|november|december|(mon|tues|wednes|thurs|fri|satur|sun|to|yester)day|tomorrow|morning|afternoon|evening)\W*$"
 );
 /// A code, and no word: all capitals, or six consonants in a row.
-static RANDOM: LazyLock<Regex> = pattern!(r"^\W*[A-Z]{5,}\W*$|(?i)[b-df-hj-np-tv-xz]{6}");
-static BINDING: LazyLock<Regex> = pattern!(r"\{\{.*?\}\}");
+static RANDOM: LazyRegex = pattern!(r"^\W*[A-Z]{5,}\W*$|(?i)[b-df-hj-np-tv-xz]{6}");
+static BINDING: LazyRegex = pattern!(r"\{\{.*?\}\}");
 
 /// `first_url` is the recording's first URL. Its segments do not come from the inputs.
 pub(super) fn expectation(step: &Step, first_url: &str, variables: &mut Variables) -> Map<String, Value> {

@@ -1,15 +1,13 @@
 //! Decides which values of a recording become inputs, and replaces them with bindings wherever they occur.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
-use regex_lite::Regex;
 use serde_json::{Map, Value, json};
 
 use super::portable_steps::Step;
 use crate::error::{Error, Result};
 use crate::memory::words;
-use crate::model::{origin_of, pattern, quote, without_login};
+use crate::model::{LazyRegex, origin_of, pattern, quote, without_login};
 use crate::redact::looks_secret;
 use crate::verdict::ChangeKind;
 use crate::workflows::procedure::compiler::FIRST_TAB;
@@ -20,7 +18,7 @@ use crate::workflows::procedure::template::BRACES;
 const SHORTEST_VALUE: usize = 3;
 const WORDS_IN_A_NAME: usize = 4;
 
-static CONFIRMATION_FIELD: LazyLock<Regex> =
+static CONFIRMATION_FIELD: LazyRegex =
     pattern!(r"(?i)confirm|again|repeat|re-?(type|enter)|verify|wiederhol|bestätig|répét|repet|確認|确认");
 
 #[derive(Default)]

@@ -147,7 +147,7 @@ impl Writer<'_> {
         let (value, enter) = text.strip_suffix('\n').map_or((text, ""), |value| (value, "\n"));
         let target = step.fields.get("target").unwrap_or(&Value::Null);
         let label = target["name"].as_str().or(target["text"].as_str()).unwrap_or(field);
-        let is_known_secret = step.is_at_secret || !self.secrets.places_in(value.as_bytes()).is_empty();
+        let is_known_secret = step.is_at_secret || !self.secrets.ranges_in(value.as_bytes()).is_empty();
         let written = match () {
             () if value.is_empty() => String::new(),
             () if is_known_secret || looks_secret(label, value) => {

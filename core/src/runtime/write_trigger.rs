@@ -2,12 +2,12 @@
 
 use crate::browser::{Cause, Exchange, Moment, Resource, Tab};
 use crate::model::{Risk, RiskKind, same_site};
-use crate::policy::{Bearing, Outgoing, Rules};
+use crate::policy::{ControlClass, Outgoing, Rules};
 
 /// The control or the field that an input went to.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Source {
-    pub bearing: Bearing,
+pub(super) struct WriteTrigger {
+    pub control_class: ControlClass,
     /// As a person is told it: `click button "Archive" in "Report 7"`.
     pub action: String,
     pub control: Option<String>,
@@ -39,12 +39,12 @@ impl Author {
     }
 }
 
-impl Source {
+impl WriteTrigger {
     pub fn risk_of(&self, request: &Outgoing<'_>, author: Author, rules: &Rules) -> Option<Risk> {
         let is_grave = |risk: &Risk| matches!(risk.kind, RiskKind::Delete | RiskKind::Pay | RiskKind::Keyword);
         match author {
             _ if !request.may_write() => None,
-            Author::Action => rules.risk_of_write(self.bearing, request),
+            Author::Action => rules.risk_of_write(self.control_class, request),
             Author::Unknown => rules.risk_in_words_of(request),
             Author::Vendor => rules.risk_in_words_of(request).filter(is_grave),
         }

@@ -6,11 +6,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::accounts::{VaultCapture, mask_uncaptured};
 use crate::error::{Error, Result};
 use crate::model::{Outcome, Verdict, Verify, check_count};
 use crate::operation::{Effect, Operation, Traits, operation};
-use crate::ops::accounts::{VaultCapture, mask_uncaptured};
-use crate::runtime::{Context, Job, Steps, Task};
+use crate::runtime::{Context, StepRunner, Steps, Task};
 
 const MOST_STEPS: usize = 200;
 
@@ -37,7 +37,7 @@ impl Task for Batch {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Steps>> {
         self.check(context)?;
         let context = &context.deferring_saves();
-        let mut job = Job::spelt_out(context, context.options.tab.clone());
+        let mut job = StepRunner::of_callers_steps(context, context.options.tab.clone());
         let mut telling = Outcome::new(Value::Null, Verify::new(Verdict::Observed, ""));
         let mut url = None;
         let last_capture = self.steps.iter().rposition(|step| step["op"] == VaultCapture::NAME);
