@@ -53,7 +53,7 @@ pub(crate) enum Note {
 /// What the page was about to send on a WebSocket. `text` is empty if it is binary.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(crate) struct HeldMessage {
-    pub(super) id: u32,
+    pub id: u32,
     pub url: String,
     pub text: String,
 }
