@@ -278,9 +278,9 @@ impl<'a> Act<'a> {
     }
 
     async fn hold_writes(&mut self) -> Result<()> {
-        let Some(source) = self.source.clone().filter(|_| self.context.approvals() == ApprovalMode::Ask) else {
-            return Ok(());
-        };
+        let asks = self.context.approvals() == ApprovalMode::Ask;
+        self.tab.with(|tab| tab.journal.is_unheld = !asks)?;
+        let Some(source) = self.source.clone().filter(|_| asks) else { return Ok(()) };
         let gate = match &mut self.gate {
             Some(gate) => gate,
             none => none.insert(WriteGate::shut(self.context, &self.tab, source.clone())?),

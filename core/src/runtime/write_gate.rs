@@ -157,6 +157,9 @@ impl GateState {
         }
         let exchange = OptionFuture::from(write.request().map(|(_, id)| self.exchange(id))).await;
         let cause = exchange.as_ref().and_then(|it| Some(it.as_ref()?.cause));
+        if !matches!(cause, Some(Cause::Old | Cause::Deferred)) && self.tab.with(|tab| tab.journal.is_unheld).ok()? {
+            return Some(Decision::Release);
+        }
         let author = match &exchange {
             _ if write.is_beacon() => Author::Vendor,
             Some(exchange) => Author::of(&request, exchange.as_ref(), self.is_by_action(cause)),
