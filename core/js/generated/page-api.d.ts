@@ -40,7 +40,7 @@ export type MarkupToken =
       attributes: [string, string][];
     };
 /**
- * The agent sends a flat list, because JSON may nest only so deep.
+ * The injected script sends a flat list, because JSON may nest only so deep.
  */
 export type OutlineToken = string | null | Node;
 /**
@@ -707,7 +707,7 @@ export interface PageApi {
        * @maxItems 0
        */
       arguments: [];
-      result: Sighting | null;
+      result: SeenWall | null;
     };
     wholeText: {
       /**
@@ -1152,7 +1152,7 @@ export interface Rect {
   bottom: number;
 }
 /**
- * An element that the agent has come upon by itself.
+ * An element that the injected script has come upon by itself.
  */
 export interface FoundElement {
   control: Candidate;
@@ -1231,7 +1231,7 @@ export interface FrameWindow {
   shown: Rect;
 }
 /**
- * What the agent says of the element that input is about to reach.
+ * What the injected script says of the element that input is about to reach.
  */
 export interface Inspection {
   /**
@@ -1494,7 +1494,7 @@ export interface Page {
   is_sparse?: boolean;
   busy?: Busy | null;
   login?: LoginForm | null;
-  wall?: Sighting | null;
+  wall?: SeenWall | null;
   /**
    * Of a new document: true if it offers to sign out, and false if it only offers to sign in.
    */
@@ -1528,7 +1528,7 @@ export interface LoginForm {
 /**
  * A CAPTCHA or an abuse notice.
  */
-export interface Sighting {
+export interface SeenWall {
   kind: Wall;
   /**
    * Whether it stands before the whole page, and not just before one form.
@@ -1663,7 +1663,7 @@ export interface WorkersAsked {
   shared: boolean;
 }
 /**
- * What the agent sees of a login, without its elements.
+ * What the injected script sees of a login, without its elements.
  */
 export interface LoginSigns {
   /**
@@ -1717,7 +1717,7 @@ export interface AimReport {
   instead?: FoundElement | null;
   facts?: ControlFacts;
   durable?: Durable;
-  sight?: Sight;
+  sight?: ElementView;
   spot: Spot;
 }
 export interface Durable {
@@ -1818,7 +1818,7 @@ export interface Cell {
 /**
  * Where an element is in its frame's viewport, and how far that frame is scrolled.
  */
-export interface Sight {
+export interface ElementView {
   /**
    * @minItems 4
    * @maxItems 4
@@ -1971,7 +1971,7 @@ export interface FieldState {
   boxes: number;
 }
 /**
- * What the agent says of a field that is to get a secret.
+ * What the injected script says of a field that is to get a secret.
  */
 export interface Recipient {
   /**
@@ -1982,7 +1982,7 @@ export interface Recipient {
   asksForSecret: boolean;
 }
 /**
- * What the agent reads in the target.
+ * What the injected script reads in the target.
  */
 export interface ShownValue {
   origin: string;
