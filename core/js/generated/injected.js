@@ -811,19 +811,23 @@
       usesSnapshotCache
     };
   }
-  function makePiece(node, role, text, form, detail = "", unwritten = "") {
+  var HEADING_PREFIX = "heading: ";
+  function makePiece(node, role, text, form, facts = {}, unwritten = "") {
+    const { value = "", isSecret: isSecret2 = false, states = [], error = null } = facts;
+    const parts3 = value ? [`= ${isSecret2 ? value : JSON.stringify(value)}`, ...states] : states;
+    const detail = (error === null ? parts3 : [...parts3, error ? `invalid: ${error}` : "invalid"]).join(" ");
     const key = role || unwritten ? `${role} ${text} ${detail}
 ${unwritten}` : text;
-    return { node, role, text, detail, key, form, glue: " ", notice: null };
+    return { node, role, text, value, isSecret: isSecret2, states, error, detail, key, form, faded: false, glue: " ", notice: null };
   }
   var UNSEEN_NAMES = wordSet("dialog form iframe menu navigation region scrollable table tablist toolbar");
   var NOTATION_LENGTH = 20;
   function withState(piece, state) {
-    if (state) piece.detail = /(^| )invalid\b/.test(piece.detail) ? piece.detail : `${piece.detail} ${state}`.trim();
+    if (state && piece.error === null) piece.detail = `${piece.detail} ${state}`.trim();
     return piece;
   }
   function asSeenIn(piece, { faded }) {
-    if (faded) piece.key += " faded";
+    if (faded) [piece.faded, piece.key] = [true, `${piece.key} faded`];
     return piece;
   }
   var LineWriter = class {
@@ -1705,15 +1709,13 @@ ${unwritten}` : text;
     const more = options.length - listed.length;
     return `options: ${listed.map((label) => JSON.stringify(label)).join(", ")}${more ? ` and ${more} more` : ""}`;
   }
-  function detailOf(element, value) {
-    const parts3 = statesOf(element);
-    if (value) parts3.unshift(isSecret(element) ? "= (hidden)" : `= ${JSON.stringify(clip(value, LONGEST_VALUE))}`);
-    if (isPickedField(element)) parts3.push(`type=${/** @type {HTMLInputElement} */
+  function factsOf(element, held) {
+    const [states, isMasked] = [statesOf(element), Boolean(held) && isSecret(element)];
+    if (isPickedField(element)) states.push(`type=${/** @type {HTMLInputElement} */
     element.type}`);
-    if (element instanceof HTMLSelectElement && !element.multiple && element.size <= 1) parts3.push(optionsOf(element));
-    const error = errorOf(element);
-    if (error !== null) parts3.push(error ? `invalid: ${error}` : "invalid");
-    return parts3.join(" ");
+    if (element instanceof HTMLSelectElement && !element.multiple && element.size <= 1) states.push(optionsOf(element));
+    const value = isMasked ? "(hidden)" : clip(held ?? "", LONGEST_VALUE);
+    return { value, isSecret: isMasked, states, error: errorOf(element) };
   }
 
   // injected/a11y/widgets.js
@@ -1936,11 +1938,11 @@ ${unwritten}` : text;
     const name = shownName(element, role);
     const value = valueOf(element) ?? displayedText(element, role, name);
     const unwritten = `${value ?? ""}${isSecret(element) ? element.getAttribute("type") : ""}`;
-    const detail = detailOf(element, value);
-    if (role !== "clickable") return makePiece(element, role, name, "ref", detail, unwritten);
+    const facts = factsOf(element, value);
+    if (role !== "clickable") return makePiece(element, role, name, "ref", facts, unwritten);
     const { picture, measures } = appearanceOf(element);
-    const image = picture && !name.includes(picture) ? `image=${JSON.stringify(picture)}` : "";
-    return withState(makePiece(element, role, name, "ref", `${detail} ${image}`.trim(), unwritten), measures);
+    if (picture && !name.includes(picture)) facts.states.push(`image=${JSON.stringify(picture)}`);
+    return withState(makePiece(element, role, name, "ref", facts, unwritten), measures);
   }
 
   // injected/dom/rects.js
@@ -2253,15 +2255,15 @@ ${unwritten}` : text;
   function isLoader(element) {
     return element.ariaBusy === "true" || LOADER_CLASS.test(classesOf(element));
   }
-  function signOf({ node, role, text, detail, notice }, target) {
+  function signOf({ node, role, text, value, states, notice }, target) {
     if (role === "busy") return { sign: "a part of the page is marked as busy", certainty: "sure" };
     if (role === "progressbar")
-      return /"100%?"/.test(detail) ? null : { sign: "a progress bar shows", certainty: detail ? "perhaps" : "sure" };
+      return /^100%?$/.test(value) ? null : { sign: "a progress bar shows", certainty: value ? "perhaps" : "sure" };
     const element = nearestElement(node);
     if (element?.closest("[role=tooltip]")) return null;
     const isLabel = node === target && target.localName === "button";
     if (!role || role === "heading" || role === "image" || isLabel) {
-      const isStatus2 = notice !== null || role === "image" || isLabel && detail.includes("disabled");
+      const isStatus2 = notice !== null || role === "image" || isLabel && states.includes("disabled");
       const isSure = BUSY_TEXT.test(text) || ENDS_IN_ELLIPSIS.test(text) && isStatus2;
       if (isSure || MAYBE_BUSY_TEXT.test(text))
         return { sign: `"${text}" shows`, certainty: isSure ? "sure" : "perhaps" };
@@ -2282,7 +2284,7 @@ ${unwritten}` : text;
     if (arrivals.length === 1 && ONLY_DOTS.test(arrivals[0].piece.text))
       signs.push({ sign: '"…" shows', certainty: "sure" });
     if (motions.some(isLoadingAnimation)) signs.push({ sign: "a spinner turns", certainty: "sure" });
-    const wasDisabled = arrivals.some(({ piece }) => piece.detail.includes("disabled") && !/\d/.test(piece.text));
+    const wasDisabled = arrivals.some(({ piece }) => piece.states.includes("disabled") && !/\d/.test(piece.text));
     if (wasDisabled && changes.every(({ piece }) => piece.node === target))
       signs.push({ sign: "the control is disabled", certainty: "perhaps" });
     const busy = signs.find(({ certainty }) => certainty === "sure") ?? signs[0];
@@ -3022,7 +3024,6 @@ ${unwritten}` : text;
     String.raw`^\s*(?:${VERDICT.replace(/\[.(.)\]/g, "$1")}|${SIGN}(?:alert|status)):`
   );
   var UNESCAPED = new RegExp(String.raw`${REF}|[\x7f-\x9f\u2028\u2029]`, "g");
-  var FIELD_ERROR = /^((?:[^"]|"(?:[^"\\]|\\.)*")*?\binvalid: )(.*)$/s;
   function escapeRest(json) {
     return json.replace(UNESCAPED, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
   }
@@ -3036,13 +3037,9 @@ ${unwritten}` : text;
   function writePlain(line) {
     return IN_PLAIN_TEXT.test(line) ? quoted(line) : line;
   }
-  function splitDetail(detail) {
-    const [, states = detail, error = ""] = detail.includes("invalid: ") && FIELD_ERROR.exec(detail) || [];
-    return { states, error };
-  }
-  function writeDetail(detail) {
-    const { states, error } = splitDetail(detail);
-    return escapeRest(withoutInvisibles(states)) + (error && writeText(error, "other", true));
+  function writeDetail({ detail, error }) {
+    const states = error ? detail.slice(0, -error.length) : detail;
+    return escapeRest(withoutInvisibles(states)) + (error ? writeText(error, "other", true) : "");
   }
 
   // injected/snapshot/rows.js
@@ -3079,7 +3076,7 @@ ${unwritten}` : text;
     if (!role) return writeText(text, "line", false);
     if (role === "busy") return "(busy)";
     const handle = form === "ref" && issuer ? ` ${issuer.handleOf(piece)}` : "";
-    return `${role}${text && ` ${quoted(text)}`}${handle}${detail && ` ${writeDetail(detail)}`}`;
+    return `${role}${text && ` ${quoted(text)}`}${handle}${detail && ` ${writeDetail(piece)}`}`;
   }
   function writeLine({ pieces, prefix, indent = "" }, issuer) {
     const written = pieces.filter((piece) => piece.form !== "unwritten");
@@ -3107,11 +3104,14 @@ ${unwritten}` : text;
     if (isOperated && (element.textContent?.length ?? 0) <= 200) return controlPiece(element, "clickable");
     return makePiece(element, role, shownName(element, role), "ref");
   }
-  function mention(element) {
+  function nameAndMention(element) {
     const { role, text } = pieceFor(element);
-    const words2 = text || clip(seenText(element), 60);
+    const name = clip(text || clip(seenText(element), 60), 80);
     const kind = role === "generic" || role === "none" ? element.localName : role;
-    return words2 ? `${kind} ${quoted(clip(words2, 80))}` : `an empty <${element.localName}>`;
+    return [name, name ? `${kind} ${quoted(name)}` : `an empty <${element.localName}>`];
+  }
+  function mention(element) {
+    return nameAndMention(element)[1];
   }
 
   // injected/input/editing.js
@@ -3370,7 +3370,7 @@ ${unwritten}` : text;
     if (!name && !dragPart && !isRow && !(element instanceof SVGElement)) return;
     const standsForIt = ({ node, text, role }) => node === element || !isRow && !dragPart && text === name && role !== "heading" && isAllItSays(pieces, name);
     if (pieces.some((piece2) => piece2.form === "ref" && standsForIt(piece2))) return;
-    const piece = withState(makePiece(element, "clickable", name, "ref", statesOf(element).join(" ")), dragPart);
+    const piece = withState(makePiece(element, "clickable", name, "ref", { states: statesOf(element) }), dragPart);
     asSeenIn(piece, context);
     if (isRow) written[0].push(Object.assign(piece, { glue: BETWEEN_CELLS }));
     else if (context.block !== element || written.length === 1) out.add(piece, context);
@@ -3417,14 +3417,14 @@ ${unwritten}` : text;
     return `${digest >>> 0}`;
   }
   function canvasPiece(canvas) {
-    return makePiece(canvas, "canvas", shownName(canvas, "canvas"), "ref", "", digestOf2(canvas));
+    return makePiece(canvas, "canvas", shownName(canvas, "canvas"), "ref", {}, digestOf2(canvas));
   }
   function imagePiece(image) {
     const name = nameOf(image);
     const isPicture = image.clientWidth >= SMALLEST_PICTURE && image.clientHeight >= SMALLEST_PICTURE;
     if (!name && !isPicture) return null;
     const drawing = image.getAttribute("src") ?? image.innerHTML;
-    return makePiece(image, "image", name, name ? "plain" : "unwritten", "", isPicture ? drawing : "");
+    return makePiece(image, "image", name, name ? "plain" : "unwritten", {}, isPicture ? drawing : "");
   }
 
   // injected/snapshot/snapshot-cache.js
@@ -3709,7 +3709,7 @@ ${unwritten}` : text;
       const text = tidy(raw);
       const isPadded = text.length < raw.length;
       if (isPadded && /^\s/.test(raw)) this.out.space();
-      if (text) this.out.add(makePiece(node, "", text, "plain", "", context.struck ? "struck" : ""), context);
+      if (text) this.out.add(makePiece(node, "", text, "plain", {}, context.struck ? "struck" : ""), context);
       if (isPadded && /\s/.test(raw.at(-1) ?? "")) this.out.space();
     }
     /** @param {Element} element @param {string} role @param {WalkContext} context */
@@ -3736,30 +3736,29 @@ ${unwritten}` : text;
       if (element instanceof HTMLCanvasElement) this.out.add(canvasPiece(element), context);
       else if (element instanceof HTMLMediaElement) this.out.add(controlPiece(element, element.localName), context);
       else if (role === "progressbar" || role === "meter") {
-        const value = valueOf(element);
-        const detail = value ? `= ${JSON.stringify(value)}` : "";
-        if (!context.faded) this.out.add(makePiece(element, role, shownName(element, role), "plain", detail), context);
+        const facts = { value: valueOf(element) ?? "" };
+        if (!context.faded) this.out.add(makePiece(element, role, shownName(element, role), "plain", facts), context);
       } else if (!context.faded && element.clientWidth > 1 && element.clientHeight > 1) {
         const [name, source] = [shownName(element, "iframe"), element.getAttribute("src") ?? ""];
         this.out.endLine();
-        this.out.add(makePiece(element, "iframe", name, "ref", "", source), { ...context, block: element });
+        this.out.add(makePiece(element, "iframe", name, "ref", {}, source), { ...context, block: element });
         this.out.endLine();
       }
     }
     /** @param {Element} element @param {WalkContext} context */
     #heading(element, context) {
       if (context.muted || context.faded || [...element.querySelectorAll(CONTROLS)].some(isRendered))
-        return this.#children(element, { ...context, prefix: "heading: " });
+        return this.#children(element, { ...context, prefix: HEADING_PREFIX });
       const name = shownName(element, "heading");
       const level = element.ariaLevel ?? /^h(\d)$/.exec(element.localName)?.[1] ?? "2";
-      if (name) this.out.add(makePiece(element, "heading", name, "ref", `level=${Number(level)}`), context);
+      if (name) this.out.add(makePiece(element, "heading", name, "ref", { states: [`level=${Number(level)}`] }), context);
     }
     /** @param {Element} element @param {string} role @param {WalkContext} context */
     #group(element, role, context) {
       const name = shownName(element, role);
       this.out.endLine();
       const mark = this.out.mark();
-      const piece = makePiece(element, role, name, name ? "ref" : "plain", statesOf(element).join(" "));
+      const piece = makePiece(element, role, name, name ? "ref" : "plain", { states: statesOf(element) });
       this.out.add(piece, { ...context, prefix: "" });
       this.out.endLine();
       this.#children(element, { ...context, depth: context.depth + 1 });
@@ -3805,15 +3804,12 @@ ${unwritten}` : text;
     const mark = [...anchors, ...marks].find((one) => !isValue(one));
     const isInText = line && (line.pieces.length > 1 || !text);
     const around = isInText ? writeLine(line, null) : mark ?? heading;
-    return {
-      handle,
-      written: writePiece(piece, issuer),
-      around: around.slice(0, LONGEST_CONTEXT).toWellFormed(),
-      mention: mention(
-        /** @type {Element} */
-        node
-      )
-    };
+    const [name, mention2] = nameAndMention(
+      /** @type {Element} */
+      node
+    );
+    const written = writePiece(piece, issuer);
+    return { handle, written, around: around.slice(0, LONGEST_CONTEXT).toWellFormed(), name, mention: mention2 };
   }
   function introduce(element, lines = walk()) {
     const isOwn = (piece2) => piece2.node === element && piece2.form === "ref";
@@ -3985,12 +3981,12 @@ ${unwritten}` : text;
       });
     }
   };
-  function aliasOf({ node, role, detail }) {
+  function aliasOf({ node, role, value }) {
     if (FIELD_ROLES.has(role)) return (
       /** @type {Element} */
       node.getAttribute("placeholder") ?? ""
     );
-    return /^= "(.*?)"/.exec(detail)?.[1] ?? "";
+    return value;
   }
 
   // injected/identity/locators.js
@@ -4241,7 +4237,7 @@ ${unwritten}` : text;
     const after = element.getBoundingClientRect();
     return Math.abs(after.x - before2.x) + Math.abs(after.y - before2.y) > 1;
   }
-  function factsOf(element) {
+  function factsOf2(element) {
     const input = element instanceof HTMLInputElement ? element : null;
     const checked2 = checkedOf(element);
     return {
@@ -4295,7 +4291,7 @@ ${unwritten}` : text;
       { hindrance: "unsuited" }
     ) };
     const instead = control === element ? null : introduce(control);
-    const facts = factsOf(control);
+    const facts = factsOf2(control);
     const spot = await findSpot(control, use, at, offset);
     const { x, y, width, height } = control.getBoundingClientRect();
     const position = at && control.matches("canvas, svg, img") ? { x: at.x - x, y: at.y - y } : null;
@@ -4306,7 +4302,7 @@ ${unwritten}` : text;
   }
   function focusedField() {
     const field = focusedElement();
-    return field && document.hasFocus() && isTextField(field) ? offer(field, factsOf(field)) : null;
+    return field && document.hasFocus() && isTextField(field) ? offer(field, factsOf2(field)) : null;
   }
   function spotInView(element) {
     return clearSpot(element, [element], "hover");
@@ -5029,7 +5025,7 @@ ${unwritten}` : text;
     if (!identity) return { twins: 0 };
     const node = entry ? elementOf(entry.handle) : null;
     const intact = entry && isIntact(entry.handle, false) ? node : null;
-    if (intact && isRendered(intact)) return { intact: mention(intact) };
+    if (intact && isRendered(intact)) return { intact: nameAndMention(intact) };
     const lines = walk(true);
     const issuer = new HandleIssuer(lines);
     const group = issuer.duplicates.groupNamed(identity.role, identity.name);
@@ -5038,7 +5034,7 @@ ${unwritten}` : text;
     const fits = exact.length ? exact : eligible.filter((one) => group.nearlyFits(one, identity));
     if (entry && node && fits.some((one) => one.node === node)) {
       entry.identity = group.identityOf(node);
-      return { intact: mention(node) };
+      return { intact: nameAndMention(node) };
     }
     const isVague = !identity.marks.length;
     const isElsewhere = entry && (pageOf(entry.address) !== pageOf(location) || isVague && entry.address.search !== location.search);
@@ -5046,7 +5042,7 @@ ${unwritten}` : text;
     if (mayHeal && group.cannotBeTwin(fits[0], identity)) {
       return { healed: candidate(fits[0], issuer), identities: issuer.issued };
     }
-    if (intact) return { intact: mention(intact) };
+    if (intact) return { intact: nameAndMention(intact) };
     const { control, identities } = node && isRendered(node) ? introduce(node, lines) : {};
     return { twins: isElsewhere ? 0 : fits.length, successor: control, identities };
   }
@@ -5995,8 +5991,13 @@ ${field.getAttribute("placeholder")}
   function lineKindOf({ pieces, prefix }) {
     const roles = pieces.map(({ role }) => role);
     if (roles.some((role) => role !== "link" && !NO_CONTROLS.has(role))) return "control";
-    if (roles.includes("heading") || prefix.startsWith("heading")) return "heading";
+    if (roles.includes("heading") || prefix === HEADING_PREFIX) return "heading";
     return roles.includes("link") ? "link" : void 0;
+  }
+  function headingOf({ pieces, prefix }) {
+    const first = pieces.find(({ form }) => form !== "unwritten");
+    const isHeading = prefix === HEADING_PREFIX ? first?.role === "link" : !prefix && first?.role === "heading";
+    return isHeading && first?.text ? quoted(first.text) : void 0;
   }
   var LinePositions = class {
     #modal = topModal();
@@ -6051,6 +6052,7 @@ ${field.getAttribute("placeholder")}
       urgent: line.urgent || void 0,
       place: positions?.placeOf(line),
       kind: view === "glance" ? lineKindOf(line) : void 0,
+      heading: view === "glance" ? headingOf(line) : void 0,
       frame: frameOf(line)
     })).filter(({ text, frame }) => text || frame !== void 0);
     const identities = {};
@@ -6060,8 +6062,8 @@ ${field.getAttribute("placeholder")}
   }
   function pageText() {
     const seen = walk().map((line) => {
-      const pieces = visiblePieces(line).filter(({ key }) => !key.endsWith(" faded"));
-      const errors = pieces.map(({ detail }) => splitDetail(detail).error);
+      const pieces = visiblePieces(line).filter(({ faded }) => !faded);
+      const errors = pieces.map(({ error }) => error ?? "");
       return [plainText(pieces).replaceAll(BETWEEN_CELLS, " "), ...errors].join(" ").replace(/\s+/g, " ").trim();
     });
     return seen.filter(Boolean).join("\n").toWellFormed();
@@ -6154,16 +6156,16 @@ ${field.getAttribute("placeholder")}
       if (pieces.some((piece) => uncaused.has(piece))) return "uncaused";
       return nodes.some((node) => touchOf(node)?.own && touchOf(node)?.drawn) ? "redrawn" : "standing";
     };
-    const wasInvalid = new Map(invalidFields(before2).map((piece) => [piece.text, /invalid.*/.exec(piece.detail)?.[0]]));
-    const isBlank2 = (piece) => before2.length > 0 && piece.detail.endsWith("invalid") && !own.some((one) => one.piece === piece && one.altered);
+    const wasInvalid = new Map(invalidFields(before2).map((piece) => [piece.text, piece.error]));
+    const isBlank2 = (piece) => before2.length > 0 && piece.error === "" && !own.some((one) => one.piece === piece && one.altered);
     const fields = invalidFields(after).filter((piece) => !isBlank2(piece) || wasInvalid.has(piece.text)).map((piece) => {
       const field = (
         /** @type {Element} */
         piece.node
       );
-      const isNews = wasInvalid.get(piece.text) !== /invalid.*/.exec(piece.detail)?.[0];
+      const isNews = wasInvalid.get(piece.text) !== piece.error;
       const age = ageOf(isNews ? [piece] : [], errorElementsOf(field));
-      const hadValue = own.some((one) => one.sign === "-" && one.piece.node === field && one.piece.detail[0] === "=");
+      const hadValue = own.some((one) => one.sign === "-" && one.piece.node === field && one.piece.value);
       return amend(fieldNotice(field, errorOf(field) ?? "", age, target), { emptied: hadValue && !valueOf(field) });
     });
     const marked = [...noticesIn(after)].map(([element, pieces]) => {
@@ -6189,12 +6191,10 @@ ${field.getAttribute("placeholder")}
     return Boolean(part && texts.length && texts.every(({ node }) => contains(part, node)));
   }
   function invalidFields(lines) {
-    return piecesOf(lines).filter(
-      ({ detail, node }) => detail.includes("invalid") && errorOf(
-        /** @type {Element} */
-        node
-      ) !== null
-    );
+    return piecesOf(lines).filter(({ error, node }) => error !== null && errorOf(
+      /** @type {Element} */
+      node
+    ) !== null);
   }
   function unmarked(before2, own) {
     const isProse = (piece) => !piece.notice && (!piece.role || piece.role === "heading");
@@ -6369,7 +6369,7 @@ ${field.getAttribute("placeholder")}
   function weightOf(line) {
     const { pieces, urgent, owner } = line;
     const controls = pieces.filter(({ role }) => CONTROL_ROLES.has(role) || role === "heading");
-    const isOperated = controls.some(({ role, detail }) => !LESSER_ROLES.has(role) && !/\bdisabled\b/.test(detail));
+    const isOperated = controls.some(({ role, states }) => !LESSER_ROLES.has(role) && !states.includes("disabled"));
     const submits = controls.some(
       ({ node }) => node instanceof Element && node.matches(":default[type=submit], button:default")
     );
@@ -6414,7 +6414,18 @@ ${field.getAttribute("placeholder")}
     const isReworded = parts3.some(({ piece, moved }) => !piece.role || moved) || replaced.some(({ altered }) => !altered);
     const isRedrawn = line.pieces.length > parts3.length && parts3.some(({ inNewBlock }) => inNewBlock);
     const whole = line.prefix || isReworded || isRedrawn ? writeLine(line, refs) : "";
-    return shorten(whole || parts3.map(({ piece }) => writePiece(piece, refs)).join(" "));
+    const pieces = whole ? line.pieces.filter(({ form }) => form !== "unwritten") : parts3.map(({ piece }) => piece);
+    const written = whole || pieces.map((piece) => writePiece(piece, refs)).join(" ");
+    const [{ role, text }, words2] = [pieces[0], plainText(pieces)];
+    const isBare = pieces.every((piece) => !piece.role) && written.endsWith(words2);
+    const content = {
+      lead: role && !line.prefix ? [role, text] : null,
+      text: isBare ? clip(words2, LONGEST_LINE2) : null,
+      has_ref: refs !== null && pieces.some(({ form }) => form === "ref"),
+      is_row: line.prefix === ROW_PREFIX,
+      has_secret: pieces.some(({ isSecret: isSecret2 }) => isSecret2)
+    };
+    return { line: shorten(written), content };
   }
   function partOf(results) {
     const isField = ({ piece }) => FIELD_ROLES.has(piece.role);
@@ -6435,7 +6446,7 @@ ${field.getAttribute("placeholder")}
   }
   function recordOf(change, cause, results, issuer) {
     const part = partOf([...change.parts, ...change.replaced].filter((one) => results.has(one)));
-    return { kind: change.kind, line: write(change, issuer), part, place: regionOf(change), cause };
+    return { kind: change.kind, ...write(change, issuer), part, place: regionOf(change), cause };
   }
   function listChanges(byCause, results, issuer, menus) {
     const { own, noise } = byCause;
@@ -6558,8 +6569,8 @@ ${field.getAttribute("placeholder")}
 
   // injected/watch/readiness.js
   var LINES_OF_A_SPLASH = 5;
-  function isSeen({ role, key }) {
-    return role !== "title" && !key.endsWith(" faded");
+  function isSeen({ role, faded }) {
+    return role !== "title" && !faded;
   }
   function offersNothing(lines) {
     return !lines.some(({ pieces }) => pieces.some(({ form, role }) => form === "ref" && role !== "heading"));
@@ -6855,7 +6866,7 @@ ${field.getAttribute("placeholder")}
       const persistent = results.filter(
         ({ piece }) => !piece.notice || results.some((gone) => gone.sign === "-" && gone.piece.notice === piece.notice)
       );
-      const isLocking = own.some(({ sign, piece }) => sign === "+" && piece.detail.includes("disabled"));
+      const isLocking = own.some(({ sign, piece }) => sign === "+" && piece.states.includes("disabled"));
       const [first] = isLocking ? [] : changedLines(persistent);
       return first ? recordOf(first, "own", new Set(persistent), null) : null;
     }

@@ -40,7 +40,7 @@ export type MarkupToken =
       attributes: [string, string][];
     };
 /**
- * The agent sends a flat list, because JSON may nest only so deep.
+ * The injected script sends a flat list, because JSON may nest only so deep.
  */
 export type OutlineToken = string | null | Node;
 /**
@@ -707,7 +707,7 @@ export interface PageApi {
        * @maxItems 0
        */
       arguments: [];
-      result: Sighting | null;
+      result: SeenWall | null;
     };
     wholeText: {
       /**
@@ -1152,7 +1152,7 @@ export interface Rect {
   bottom: number;
 }
 /**
- * An element that the agent has come upon by itself.
+ * An element that the injected script has come upon by itself.
  */
 export interface FoundElement {
   control: Candidate;
@@ -1171,6 +1171,7 @@ export interface Candidate {
    */
   written: string;
   around: string;
+  name: string;
   mention: string;
   /**
    * Whether the words of a search end inside one of its own.
@@ -1231,7 +1232,7 @@ export interface FrameWindow {
   shown: Rect;
 }
 /**
- * What the agent says of the element that input is about to reach.
+ * What the injected script says of the element that input is about to reach.
  */
 export interface Inspection {
   /**
@@ -1355,15 +1356,22 @@ export interface Line {
   place?: Place;
   kind?: LineKind;
   /**
+   * A heading's name in quotes, if the view is [`View::Glance`].
+   */
+  heading?: string | null;
+  /**
    * The frame whose lines follow this one.
    */
   frame?: string | null;
 }
 export interface Resolution {
   /**
-   * The node is still itself.
+   * The node's name and mention, if it is still itself.
+   *
+   * @minItems 2
+   * @maxItems 2
    */
-  intact?: string | null;
+  intact?: [string, string] | null;
   healed?: Candidate | null;
   /**
    * What the node has become.
@@ -1494,7 +1502,7 @@ export interface Page {
   is_sparse?: boolean;
   busy?: Busy | null;
   login?: LoginForm | null;
-  wall?: Sighting | null;
+  wall?: SeenWall | null;
   /**
    * Of a new document: true if it offers to sign out, and false if it only offers to sign in.
    */
@@ -1528,7 +1536,7 @@ export interface LoginForm {
 /**
  * A CAPTCHA or an abuse notice.
  */
-export interface Sighting {
+export interface SeenWall {
   kind: Wall;
   /**
    * Whether it stands before the whole page, and not just before one form.
@@ -1547,6 +1555,29 @@ export interface Change {
   part: Part;
   place: Place2;
   cause: Cause;
+  content?: LineContent;
+}
+/**
+ * What a changed line holds, as data.
+ */
+export interface LineContent {
+  /**
+   * The role and name of the element that it begins with.
+   *
+   * @minItems 2
+   * @maxItems 2
+   */
+  lead?: [string, string] | null;
+  /**
+   * Its words, if it has no element and needs no quotes.
+   */
+  text?: string | null;
+  has_ref: boolean;
+  is_row: boolean;
+  /**
+   * Whether it has a secret field's masked value.
+   */
+  has_secret: boolean;
 }
 /**
  * How many changed lines are not listed.
@@ -1663,7 +1694,7 @@ export interface WorkersAsked {
   shared: boolean;
 }
 /**
- * What the agent sees of a login, without its elements.
+ * What the injected script sees of a login, without its elements.
  */
 export interface LoginSigns {
   /**
@@ -1717,7 +1748,7 @@ export interface AimReport {
   instead?: FoundElement | null;
   facts?: ControlFacts;
   durable?: Durable;
-  sight?: Sight;
+  sight?: ElementView;
   spot: Spot;
 }
 export interface Durable {
@@ -1818,7 +1849,7 @@ export interface Cell {
 /**
  * Where an element is in its frame's viewport, and how far that frame is scrolled.
  */
-export interface Sight {
+export interface ElementView {
   /**
    * @minItems 4
    * @maxItems 4
@@ -1971,7 +2002,7 @@ export interface FieldState {
   boxes: number;
 }
 /**
- * What the agent says of a field that is to get a secret.
+ * What the injected script says of a field that is to get a secret.
  */
 export interface Recipient {
   /**
@@ -1982,7 +2013,7 @@ export interface Recipient {
   asksForSecret: boolean;
 }
 /**
- * What the agent reads in the target.
+ * What the injected script reads in the target.
  */
 export interface ShownValue {
   origin: string;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::model::Usage;
+use crate::model::{Usage, quote};
 
 #[derive(Clone, Default)]
 pub(crate) struct Prompt {
@@ -28,6 +28,8 @@ pub(crate) struct Reply {
     pub calls: Vec<(String, Value)>,
     /// Why the reply is unusable, if it is.
     pub fault: Option<String>,
+    /// Whether the fault is the provider's error for a model without tools, or for a malformed tool call.
+    pub is_tool_error: bool,
     pub(super) usage: Option<Usage>,
 }
 
@@ -35,4 +37,16 @@ pub(crate) enum SendError {
     Status { code: u16, retry_after: Option<Duration>, message: String },
     NoAnswer(String),
     NotUnderstood(String),
+}
+
+impl SendError {
+    /// Providers have no error code for trouble with tools, so only their own words tell.
+    pub(super) fn is_about_tools(&self) -> bool {
+        let words = match self {
+            Self::Status { code: 429, .. } => return false,
+            Self::Status { message, .. } => quote(message).to_lowercase(),
+            Self::NoAnswer(why) | Self::NotUnderstood(why) => why.to_lowercase(),
+        };
+        words.contains("tool") || words.contains("function")
+    }
 }

@@ -111,6 +111,10 @@ impl Model {
             });
             match pause.filter(|pause| *pause <= MAX_RETRY_DELAY) {
                 Some(pause) => sleep(pause).await,
+                None if !prompt.tools.is_empty() && fault.is_about_tools() => {
+                    let (fault, usage) = (Some(self.error_of(fault).message), Some(Usage::default()));
+                    return Ok(Reply { fault, is_tool_error: true, usage, ..Reply::default() });
+                }
                 None => return Err(self.error_of(fault)),
             }
         }

@@ -11,7 +11,7 @@ use crate::model::{Outcome, Target, Verdict, Verify};
 use crate::operation::{BoxFuture, RunId};
 use crate::page::locate::Durable;
 use crate::runtime::{FinishedCall, Observer};
-use crate::verdict::{Change, ChangeKind, Observation};
+use crate::verdict::{Change, Observation};
 
 /// What is kept with no recording begun.
 const LATEST_KEPT: usize = 100;
@@ -34,15 +34,22 @@ pub(crate) struct Shown {
     pub lines: Vec<Change>,
     /// Whether there were more than the block has room for.
     pub is_partial: bool,
+    /// Whether a table row came, went or changed.
+    pub has_rows: bool,
+    /// The same of a secret field that holds something.
+    pub has_secret: bool,
 }
 
 impl Shown {
     fn of(seen: &Observation, verify: &Verify) -> Self {
-        let is_shown = |change: &&Change| change.kind != ChangeKind::Removed;
-        let sign = |change: &Change| if change.kind == ChangeKind::Added { '+' } else { '~' };
-        let is_listed = |change: &&Change| verify.changes.contains(&format!("{} {}", sign(change), change.line));
-        let is_partial = seen.omitted.added > 0 || !seen.own_changes().filter(is_shown).all(|it| is_listed(&it));
-        Self { lines: seen.changes.iter().filter(is_shown).filter(is_listed).cloned().collect(), is_partial }
+        let (listed, omitted) = seen.listed_changes(verify.verdict);
+        let shown = listed.iter().filter(|(sign, _)| matches!(sign, '+' | '~'));
+        Self {
+            lines: shown.map(|&(_, change)| change.clone()).collect(),
+            is_partial: omitted.added > 0,
+            has_rows: listed.iter().any(|(_, change)| change.content.is_row),
+            has_secret: listed.iter().any(|(_, change)| change.content.has_secret),
+        }
     }
 }
 

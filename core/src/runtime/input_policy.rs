@@ -202,8 +202,8 @@ pub(super) fn check_it_is_meant(target: &Target, element: &Element, rules: &Rule
     let (Selector::Text(words) | Selector::Role { name: Some(words), .. }) = target.query()?.selector else {
         return Ok(());
     };
-    let Element { mention, number, .. } = element;
-    if mention.split_once('"').is_some_and(|(_, name)| rules.understates(&words, name)) {
+    let Element { name, mention, number, .. } = element;
+    if rules.understates(&words, name) {
         let message = format!("nothing is called {target}, and {mention} [e{number}] does more than that says");
         return Err(Error::new(ErrorCode::NotFound, message).with_hint("if it is meant, give its ref or whole name"));
     }

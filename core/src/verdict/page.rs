@@ -80,6 +80,22 @@ pub(crate) struct Change {
     pub part: Part,
     pub place: Place,
     pub cause: Cause,
+    /// No rule reads it and the line says the same, so it is not stored.
+    #[serde(default, skip_serializing)]
+    pub content: LineContent,
+}
+
+/// What a changed line holds, as data.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+pub(crate) struct LineContent {
+    /// The role and name of the element that it begins with.
+    pub lead: Option<(String, String)>,
+    /// Its words, if it has no element and needs no quotes.
+    pub text: Option<String>,
+    pub has_ref: bool,
+    pub is_row: bool,
+    /// Whether it has a secret field's masked value.
+    pub has_secret: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]

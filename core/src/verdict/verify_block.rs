@@ -3,7 +3,7 @@
 use super::decide::{Decision, decide, findings};
 use super::facts::{Facts, RatedNotice};
 use super::observation::{Intent, Observation};
-use super::page::{Cause, Certainty, Change, ChangeKind, JobKind, NoticeKind};
+use super::page::{Cause, Certainty, Change, ChangeKind, JobKind, NoticeKind, Omitted};
 use super::rules::SAY_NOTHING_WAS_SENT;
 use super::traffic::{Channel, ChannelState, Ending, Http, Role};
 use crate::model::{Message, Request, Tone, Verdict, Verify};
@@ -27,7 +27,7 @@ impl Observation {
             title: Some(self.page.title.clone()).filter(|title| moved && !title.is_empty()),
             navigated_from: Some(self.before.url.clone()).filter(|before| moved && before != "about:blank"),
             expectations: self.expectations.clone(),
-            changes: self.listed_changes(verdict),
+            changes: self.change_lines(verdict),
             messages: messages(&facts),
             requests: self.accepted_requests(),
             failed_requests: failed.take(LISTED).cloned().collect(),
@@ -64,11 +64,11 @@ impl Observation {
         kept.take(LISTED).map(|it| it.summary.clone()).collect()
     }
 
-    /// Every line that differs is either listed, or counted in one of the last lines.
-    fn listed_changes(&self, verdict: Verdict) -> Vec<String> {
+    /// Every line that differs is either listed with its sign, or counted.
+    pub fn listed_changes(&self, verdict: Verdict) -> (Vec<(char, &Change)>, Omitted) {
         // A caller who goes to a page takes a snapshot of it next.
         if self.action.intent == Intent::Navigation && self.is_new_page() {
-            return Vec::new();
+            return Default::default();
         }
         let has_own = self.own_changes().next().is_some();
         let sign_of = |change: &Change| match (change.cause, change.kind) {
@@ -80,23 +80,27 @@ impl Observation {
             (_, ChangeKind::Altered) => Some('~'),
             (_, ChangeKind::Removed) => Some('-'),
         };
-        let (mut lines, mut omitted, mut room) = (Vec::new(), self.omitted, CHANGES_BUDGET);
+        let (mut listed, mut omitted, mut room) = (Vec::new(), self.omitted, CHANGES_BUDGET);
         for change in &self.changes {
             match sign_of(change) {
                 Some(sign) if change.line.len() < room => {
                     room -= change.line.len();
-                    lines.push(format!("{sign} {}", change.line));
+                    listed.push((sign, change));
                 }
                 Some('+' | '~') => omitted.added += 1,
                 Some('-') => omitted.removed += 1,
                 _ => omitted.uncaused += 1,
             }
         }
+        (listed, omitted)
+    }
+
+    fn change_lines(&self, verdict: Verdict) -> Vec<String> {
+        let (listed, omitted) = self.listed_changes(verdict);
         let counts = [('+', omitted.added), ('-', omitted.removed), ('?', omitted.uncaused)];
-        lines.extend(
-            counts.iter().filter(|(_, count)| *count > 0).map(|(sign, count)| format!("{sign} … {count} more lines")),
-        );
-        lines
+        let rest = counts.iter().filter(|(_, count)| *count > 0);
+        let lines = listed.iter().map(|(sign, change)| format!("{sign} {}", change.line));
+        lines.chain(rest.map(|(sign, count)| format!("{sign} … {count} more lines"))).collect()
     }
 
     /// What the action has left running, and what could not be seen.

@@ -11,7 +11,7 @@ import { labelsOf } from './labels.js';
 import { legibleNameOf, nameOf } from './name.js';
 import { isNotice } from './notices.js';
 import { roleOf } from './role.js';
-import { detailOf, valueOf } from './states.js';
+import { factsOf, valueOf } from './states.js';
 import { codeEditorAround } from './widgets.js';
 
 export const FIELD_ROLES = new Set(['combobox', 'listbox', 'searchbox', 'slider', 'spinbutton', 'textbox']);
@@ -165,10 +165,10 @@ export function controlPiece(element, role) {
   const value = valueOf(element) ?? displayedText(element, role, name);
   // "Show password" changes nothing else.
   const unwritten = `${value ?? ''}${isSecret(element) ? element.getAttribute('type') : ''}`;
-  const detail = detailOf(element, value);
-  if (role !== 'clickable') return makePiece(element, role, name, 'ref', detail, unwritten);
+  const facts = factsOf(element, value);
+  if (role !== 'clickable') return makePiece(element, role, name, 'ref', facts, unwritten);
 
   const { picture, measures } = appearanceOf(element);
-  const image = picture && !name.includes(picture) ? `image=${JSON.stringify(picture)}` : '';
-  return withState(makePiece(element, role, name, 'ref', `${detail} ${image}`.trim(), unwritten), measures);
+  if (picture && !name.includes(picture)) facts.states.push(`image=${JSON.stringify(picture)}`);
+  return withState(makePiece(element, role, name, 'ref', facts, unwritten), measures);
 }

@@ -117,13 +117,11 @@ function optionsOf(select) {
   return `options: ${listed.map((label) => JSON.stringify(label)).join(', ')}${more ? ` and ${more} more` : ''}`;
 }
 
-/** What follows the ref in a snapshot. @param {Element} element @param {string | null} value */
-export function detailOf(element, value) {
-  const parts = statesOf(element);
-  if (value) parts.unshift(isSecret(element) ? '= (hidden)' : `= ${JSON.stringify(clip(value, LONGEST_VALUE))}`);
-  if (isPickedField(element)) parts.push(`type=${/** @type {HTMLInputElement} */ (element).type}`);
-  if (element instanceof HTMLSelectElement && !element.multiple && element.size <= 1) parts.push(optionsOf(element));
-  const error = errorOf(element);
-  if (error !== null) parts.push(error ? `invalid: ${error}` : 'invalid');
-  return parts.join(' ');
+/** What follows the ref in a snapshot. @param {Element} element @param {string | null} held Its whole value. */
+export function factsOf(element, held) {
+  const [states, isMasked] = [statesOf(element), Boolean(held) && isSecret(element)];
+  if (isPickedField(element)) states.push(`type=${/** @type {HTMLInputElement} */ (element).type}`);
+  if (element instanceof HTMLSelectElement && !element.multiple && element.size <= 1) states.push(optionsOf(element));
+  const value = isMasked ? '(hidden)' : clip(held ?? '', LONGEST_VALUE);
+  return { value, isSecret: isMasked, states, error: errorOf(element) };
 }

@@ -1,6 +1,6 @@
 // Describes an element to the engine: its handle, and the words that an error or a reason needs.
 import { makePiece } from '../snapshot/lines.js';
-import { mention, pieceFor, writeLine, writePiece } from '../snapshot/render.js';
+import { nameAndMention, pieceFor, writeLine, writePiece } from '../snapshot/render.js';
 import { walk } from '../snapshot/walk.js';
 import { HandleIssuer } from './handles.js';
 import { isValue } from './identity.js';
@@ -16,12 +16,9 @@ export function candidate({ node, role, text }, issuer, line) {
   const mark = [...anchors, ...marks].find((one) => !isValue(one));
   const isInText = line && (line.pieces.length > 1 || !text);
   const around = isInText ? writeLine(line, null) : (mark ?? heading);
-  return {
-    handle,
-    written: writePiece(piece, issuer),
-    around: around.slice(0, LONGEST_CONTEXT).toWellFormed(),
-    mention: mention(/** @type {Element} */ (node)),
-  };
+  const [name, mention] = nameAndMention(/** @type {Element} */ (node));
+  const written = writePiece(piece, issuer);
+  return { handle, written, around: around.slice(0, LONGEST_CONTEXT).toWellFormed(), name, mention };
 }
 
 /** An element under the ref that a snapshot would give it. @param {Element} element @param {Line[]} lines */

@@ -160,7 +160,7 @@ export class Matcher {
 
 /** What a person sees on it besides its name: a field's placeholder, or a renamed button's own text.
  * @param {Piece} piece */
-function aliasOf({ node, role, detail }) {
+function aliasOf({ node, role, value }) {
   if (FIELD_ROLES.has(role)) return /** @type {Element} */ (node).getAttribute('placeholder') ?? '';
-  return /^= "(.*?)"/.exec(detail)?.[1] ?? '';
+  return value;
 }

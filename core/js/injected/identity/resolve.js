@@ -1,6 +1,6 @@
 // Finds the element that a ref stands for, after the page may have redrawn or reused its node.
 import { isRendered } from '../dom/visibility.js';
-import { mention } from '../snapshot/render.js';
+import { nameAndMention } from '../snapshot/render.js';
 import { walk } from '../snapshot/walk.js';
 import { candidate, introduce } from './candidates.js';
 import { HandleIssuer, elementOf, entryOf, isIntact } from './handles.js';
@@ -18,7 +18,7 @@ export function resolve(given, handle) {
   if (!identity) return { twins: 0 };
   const node = entry ? elementOf(entry.handle) : null;
   const intact = entry && isIntact(entry.handle, false) ? node : null;
-  if (intact && isRendered(intact)) return { intact: mention(intact) };
+  if (intact && isRendered(intact)) return { intact: nameAndMention(intact) };
 
   const lines = walk(true);
   const issuer = new HandleIssuer(lines);
@@ -28,7 +28,7 @@ export function resolve(given, handle) {
   const fits = exact.length ? exact : eligible.filter((one) => group.nearlyFits(one, identity));
   if (entry && node && fits.some((one) => one.node === node)) {
     entry.identity = group.identityOf(node);
-    return { intact: mention(node) };
+    return { intact: nameAndMention(node) };
   }
   // With only a name to go by, a hidden node is not replaced by another, and nothing is healed across URLs.
   const isVague = !identity.marks.length;
@@ -38,7 +38,7 @@ export function resolve(given, handle) {
   if (mayHeal && group.cannotBeTwin(fits[0], identity)) {
     return { healed: candidate(fits[0], issuer), identities: issuer.issued };
   }
-  if (intact) return { intact: mention(intact) };
+  if (intact) return { intact: nameAndMention(intact) };
   const { control, identities } = node && isRendered(node) ? introduce(node, lines) : {};
   return { twins: isElsewhere ? 0 : fits.length, successor: control, identities };
 }

@@ -180,7 +180,7 @@ export async function aim(element, use, at, offset, handle) {
   const position = at && control.matches('canvas, svg, img') ? { x: at.x - x, y: at.y - y } : null;
   const own = instead && durable(control, instead.control.handle, false);
   const recorded = own?.target ? own : durable(element, handle, false);
-  /** @type {Api.Sight} */
+  /** @type {Api.ElementView} */
   const sight = { bounds: [x, y, width, height], scroll: [scrollX, scrollY] };
   return { instead, facts, spot, sight, durable: { ...recorded, position } };
 }

@@ -98,7 +98,7 @@ export function loadStatus() {
 }
 
 /** `stops` if it stands before the whole page, and not just before one form.
- * @returns {Api.Sighting | null} */
+ * @returns {Api.SeenWall | null} */
 export function wall() {
   const [challenges, notice] = [openChallenges(), noticeText()];
   const [status] = loadStatus();

@@ -41,7 +41,7 @@ export function finishClickable({ element, isRow, invites, dragPart }, out, mark
     node === element || (!isRow && !dragPart && text === name && role !== 'heading' && isAllItSays(pieces, name));
   if (pieces.some((piece) => piece.form === 'ref' && standsForIt(piece))) return;
 
-  const piece = withState(makePiece(element, 'clickable', name, 'ref', statesOf(element).join(' ')), dragPart);
+  const piece = withState(makePiece(element, 'clickable', name, 'ref', { states: statesOf(element) }), dragPart);
   asSeenIn(piece, context);
   if (isRow) written[0].push(Object.assign(piece, { glue: BETWEEN_CELLS }));
   else if (context.block !== element || written.length === 1) out.add(piece, context);

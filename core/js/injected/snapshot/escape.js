@@ -33,7 +33,6 @@ const IN_PLAIN_TEXT = anyOf(
 );
 /** JSON leaves these as they are, though they break a line or open a ref. */
 const UNESCAPED = new RegExp(String.raw`${REF}|[\x7f-\x9f\u2028\u2029]`, 'g');
-const FIELD_ERROR = /^((?:[^"]|"(?:[^"\\]|\\.)*")*?\binvalid: )(.*)$/s;
 
 /** @param {string} json */
 function escapeRest(json) {
@@ -61,14 +60,8 @@ export function writePlain(line) {
   return IN_PLAIN_TEXT.test(line) ? quoted(line) : line;
 }
 
-/** An element's value and states, and then what the page says is wrong with it. @param {string} detail */
-export function splitDetail(detail) {
-  const [, states = detail, error = ''] = (detail.includes('invalid: ') && FIELD_ERROR.exec(detail)) || [];
-  return { states, error };
-}
-
-/** @param {string} detail */
-export function writeDetail(detail) {
-  const { states, error } = splitDetail(detail);
-  return escapeRest(withoutInvisibles(states)) + (error && writeText(error, 'other', true));
+/** An element's value and states, and then what the page says is wrong with it. @param {Piece} piece */
+export function writeDetail({ detail, error }) {
+  const states = error ? detail.slice(0, -error.length) : detail;
+  return escapeRest(withoutInvisibles(states)) + (error ? writeText(error, 'other', true) : '');
 }

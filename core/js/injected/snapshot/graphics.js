@@ -31,7 +31,7 @@ function digestOf(canvas) {
 
 /** @param {HTMLCanvasElement} canvas */
 export function canvasPiece(canvas) {
-  return makePiece(canvas, 'canvas', shownName(canvas, 'canvas'), 'ref', '', digestOf(canvas));
+  return makePiece(canvas, 'canvas', shownName(canvas, 'canvas'), 'ref', {}, digestOf(canvas));
 }
 
 /** Null for an icon with no name, which is decoration. @param {Element} image */
@@ -40,5 +40,5 @@ export function imagePiece(image) {
   const isPicture = image.clientWidth >= SMALLEST_PICTURE && image.clientHeight >= SMALLEST_PICTURE;
   if (!name && !isPicture) return null;
   const drawing = image.getAttribute('src') ?? image.innerHTML;
-  return makePiece(image, 'image', name, name ? 'plain' : 'unwritten', '', isPicture ? drawing : '');
+  return makePiece(image, 'image', name, name ? 'plain' : 'unwritten', {}, isPicture ? drawing : '');
 }

@@ -7,7 +7,12 @@ import { wordSet } from '../dom/text.js';
  * @property {Node} node
  * @property {string} role Empty for text.
  * @property {string} text The text, or the element's name.
- * @property {string} detail The element's value and states, as they are written.
+ * @property {string} value As a snapshot shows it: a secret is masked, and a long one is cut.
+ * @property {boolean} isSecret Whether the value is masked.
+ * @property {string[]} states
+ * @property {string | null} error What the page says is wrong with it. Empty if it is only marked as invalid.
+ * @property {string} detail The value, the states and last the error, as they are written.
+ * @property {boolean} faded Whether it is transparent.
  * @property {string} key All that a person would notice of it. A piece has changed when its key has.
  * @property {'ref' | 'plain' | 'unwritten'} form
  * @property {string} glue What stands between it and the piece before.
@@ -47,11 +52,17 @@ export function rootContext(block, info, fresh, usesSnapshotCache) {
   };
 }
 
+export const HEADING_PREFIX = 'heading: ';
+
 /** @param {Node} node @param {string} role @param {string} text @param {Piece['form']} form
+ * @param {{ value?: string, isSecret?: boolean, states?: string[], error?: string | null }} [facts]
  * @param {string} [unwritten] What else would be noticed if it changed. @returns {Piece} */
-export function makePiece(node, role, text, form, detail = '', unwritten = '') {
+export function makePiece(node, role, text, form, facts = {}, unwritten = '') {
+  const { value = '', isSecret = false, states = [], error = null } = facts;
+  const parts = value ? [`= ${isSecret ? value : JSON.stringify(value)}`, ...states] : states;
+  const detail = (error === null ? parts : [...parts, error ? `invalid: ${error}` : 'invalid']).join(' ');
   const key = role || unwritten ? `${role} ${text} ${detail}\n${unwritten}` : text;
-  return { node, role, text, detail, key, form, glue: ' ', notice: null };
+  return { node, role, text, value, isSecret, states, error, detail, key, form, faded: false, glue: ' ', notice: null };
 }
 
 const UNSEEN_NAMES = wordSet('dialog form iframe menu navigation region scrollable table tablist toolbar');
@@ -60,14 +71,14 @@ const NOTATION_LENGTH = 20;
 
 /** Adds a state that is written in a snapshot, but is not compared in a diff. @param {Piece} piece @param {string} state */
 export function withState(piece, state) {
-  if (state) piece.detail = /(^| )invalid\b/.test(piece.detail) ? piece.detail : `${piece.detail} ${state}`.trim();
+  if (state && piece.error === null) piece.detail = `${piece.detail} ${state}`.trim();
   return piece;
 }
 
 /** A transparent control can still be used, but it is a change when it appears.
  * @param {Piece} piece @param {WalkContext} context */
 export function asSeenIn(piece, { faded }) {
-  if (faded) piece.key += ' faded';
+  if (faded) [piece.faded, piece.key] = [true, `${piece.key} faded`];
   return piece;
 }
 

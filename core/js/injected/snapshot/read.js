@@ -12,11 +12,11 @@ import { HandleIssuer, elementOf } from '../identity/handles.js';
 import { pack } from '../identity/identity.js';
 import { includesWhole } from '../identity/text-match.js';
 import { keepBaseline } from './baseline.js';
-import { quoted, splitDetail } from './escape.js';
+import { quoted } from './escape.js';
 import { plainText, visiblePieces } from './lines.js';
 import { writeLine } from './render.js';
 import { BETWEEN_CELLS } from './rows.js';
-import { LinePositions, VIEWS, asPlainText, lineKindOf } from './views.js';
+import { LinePositions, VIEWS, asPlainText, headingOf, lineKindOf } from './views.js';
 import { walk, walkForSnapshot } from './walk.js';
 
 const DESCRIBED_ATTRIBUTES = ['id', 'name', 'type', 'href', 'src', 'placeholder', 'title', 'data-testid'];
@@ -59,6 +59,7 @@ export function readLines(within, view, placed, baseline) {
       urgent: line.urgent || undefined,
       place: positions?.placeOf(line),
       kind: view === 'glance' ? lineKindOf(line) : undefined,
+      heading: view === 'glance' ? headingOf(line) : undefined,
       frame: frameOf(line),
     }))
     .filter(({ text, frame }) => text || frame !== undefined);
@@ -72,8 +73,8 @@ export function readLines(within, view, placed, baseline) {
 /** What a person could read on the page, line by line. What is typed in a field does not count. */
 export function pageText() {
   const seen = walk().map((line) => {
-    const pieces = visiblePieces(line).filter(({ key }) => !key.endsWith(' faded'));
-    const errors = pieces.map(({ detail }) => splitDetail(detail).error);
+    const pieces = visiblePieces(line).filter(({ faded }) => !faded);
+    const errors = pieces.map(({ error }) => error ?? '');
     return [plainText(pieces).replaceAll(BETWEEN_CELLS, ' '), ...errors].join(' ').replace(/\s+/g, ' ').trim();
   });
   return seen.filter(Boolean).join('\n').toWellFormed();

@@ -15,7 +15,7 @@ export function writePiece(piece, issuer) {
   if (!role) return writeText(text, 'line', false);
   if (role === 'busy') return '(busy)';
   const handle = form === 'ref' && issuer ? ` \x01${issuer.handleOf(piece)}\x02` : '';
-  return `${role}${text && ` ${quoted(text)}`}${handle}${detail && ` ${writeDetail(detail)}`}`;
+  return `${role}${text && ` ${quoted(text)}`}${handle}${detail && ` ${writeDetail(piece)}`}`;
 }
 
 /** Empty if the line has nothing to write. @param {Line} line @param {HandleIssuer | null} issuer */
@@ -49,10 +49,15 @@ export function pieceFor(element) {
   return makePiece(element, role, shownName(element, role), 'ref');
 }
 
+/** An element's name or else its text, and that with its role. @param {Element} element @returns {[string, string]} */
+export function nameAndMention(element) {
+  const { role, text } = pieceFor(element);
+  const name = clip(text || clip(seenText(element), 60), 80);
+  const kind = role === 'generic' || role === 'none' ? element.localName : role;
+  return [name, name ? `${kind} ${quoted(name)}` : `an empty <${element.localName}>`];
+}
+
 /** An element in a few words, for a reason or an error. @param {Element} element */
 export function mention(element) {
-  const { role, text } = pieceFor(element);
-  const words = text || clip(seenText(element), 60);
-  const kind = role === 'generic' || role === 'none' ? element.localName : role;
-  return words ? `${kind} ${quoted(clip(words, 80))}` : `an empty <${element.localName}>`;
+  return nameAndMention(element)[1];
 }

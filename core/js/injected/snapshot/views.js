@@ -3,8 +3,8 @@ import { CONTROL_ROLES } from '../a11y/controls.js';
 import { contains, rangeOver } from '../dom/tree.js';
 import { topModal } from '../dom/visibility.js';
 import { compareWithBaseline } from './baseline.js';
-import { writePlain } from './escape.js';
-import { plainText, splitLine, visiblePieces } from './lines.js';
+import { quoted, writePlain } from './escape.js';
+import { HEADING_PREFIX, plainText, splitLine, visiblePieces } from './lines.js';
 import { writeLine } from './render.js';
 /** @import { HandleIssuer } from '../identity/handles.js' */
 
@@ -76,8 +76,15 @@ export const VIEWS = {
 export function lineKindOf({ pieces, prefix }) {
   const roles = pieces.map(({ role }) => role);
   if (roles.some((role) => role !== 'link' && !NO_CONTROLS.has(role))) return 'control';
-  if (roles.includes('heading') || prefix.startsWith('heading')) return 'heading';
+  if (roles.includes('heading') || prefix === HEADING_PREFIX) return 'heading';
   return roles.includes('link') ? 'link' : undefined;
+}
+
+/** The name of a heading, or of the link that it begins with, in quotes. @param {Line} line */
+export function headingOf({ pieces, prefix }) {
+  const first = pieces.find(({ form }) => form !== 'unwritten');
+  const isHeading = prefix === HEADING_PREFIX ? first?.role === 'link' : !prefix && first?.role === 'heading';
+  return isHeading && first?.text ? quoted(first.text) : undefined;
 }
 
 /** Tells where lines are relative to the viewport. A line in view gets undefined. */

@@ -19,7 +19,7 @@ import { askProbe } from '../probe-bridge.js';
 import { isTrackingMutations } from '../watch/mutations.js';
 import { finishClickable } from './clickables.js';
 import { canvasPiece, imagePiece } from './graphics.js';
-import { LineWriter, asSeenIn, makePiece, rootContext, withState } from './lines.js';
+import { HEADING_PREFIX, LineWriter, asSeenIn, makePiece, rootContext, withState } from './lines.js';
 import { joinRow } from './rows.js';
 import { cacheBlock, cachedBlock, reviewStyles, sizeCheck } from './snapshot-cache.js';
 import { restyled, snapshotCache, snapshotRestyled, valueCheck, visibilityCheck, walkCache } from './walk-cache.js';
@@ -298,7 +298,7 @@ class Walker {
     const text = tidy(raw);
     const isPadded = text.length < raw.length;
     if (isPadded && /^\s/.test(raw)) this.out.space();
-    if (text) this.out.add(makePiece(node, '', text, 'plain', '', context.struck ? 'struck' : ''), context);
+    if (text) this.out.add(makePiece(node, '', text, 'plain', {}, context.struck ? 'struck' : ''), context);
     if (isPadded && /\s/.test(raw.at(-1) ?? '')) this.out.space();
   }
 
@@ -328,13 +328,12 @@ class Walker {
     if (element instanceof HTMLCanvasElement) this.out.add(canvasPiece(element), context);
     else if (element instanceof HTMLMediaElement) this.out.add(controlPiece(element, element.localName), context);
     else if (role === 'progressbar' || role === 'meter') {
-      const value = valueOf(element);
-      const detail = value ? `= ${JSON.stringify(value)}` : '';
-      if (!context.faded) this.out.add(makePiece(element, role, shownName(element, role), 'plain', detail), context);
+      const facts = { value: valueOf(element) ?? '' };
+      if (!context.faded) this.out.add(makePiece(element, role, shownName(element, role), 'plain', facts), context);
     } else if (!context.faded && element.clientWidth > 1 && element.clientHeight > 1) {
       const [name, source] = [shownName(element, 'iframe'), element.getAttribute('src') ?? ''];
       this.out.endLine();
-      this.out.add(makePiece(element, 'iframe', name, 'ref', '', source), { ...context, block: element });
+      this.out.add(makePiece(element, 'iframe', name, 'ref', {}, source), { ...context, block: element });
       this.out.endLine();
     }
   }
@@ -342,10 +341,10 @@ class Walker {
   /** @param {Element} element @param {WalkContext} context */
   #heading(element, context) {
     if (context.muted || context.faded || [...element.querySelectorAll(CONTROLS)].some(isRendered))
-      return this.#children(element, { ...context, prefix: 'heading: ' });
+      return this.#children(element, { ...context, prefix: HEADING_PREFIX });
     const name = shownName(element, 'heading');
     const level = element.ariaLevel ?? /^h(\d)$/.exec(element.localName)?.[1] ?? '2';
-    if (name) this.out.add(makePiece(element, 'heading', name, 'ref', `level=${Number(level)}`), context);
+    if (name) this.out.add(makePiece(element, 'heading', name, 'ref', { states: [`level=${Number(level)}`] }), context);
   }
 
   /** @param {Element} element @param {string} role @param {WalkContext} context */
@@ -353,7 +352,7 @@ class Walker {
     const name = shownName(element, role);
     this.out.endLine();
     const mark = this.out.mark();
-    const piece = makePiece(element, role, name, name ? 'ref' : 'plain', statesOf(element).join(' '));
+    const piece = makePiece(element, role, name, name ? 'ref' : 'plain', { states: statesOf(element) });
     this.out.add(piece, { ...context, prefix: '' });
     this.out.endLine();
     this.#children(element, { ...context, depth: context.depth + 1 });

@@ -32,16 +32,16 @@ function isLoader(element) {
 
 /** In any language, a status or the control's own label that ends in an ellipsis means "wait".
  * @param {Piece} piece @param {Element | null} target @returns {Api.Busy | null} */
-function signOf({ node, role, text, detail, notice }, target) {
+function signOf({ node, role, text, value, states, notice }, target) {
   if (role === 'busy') return { sign: 'a part of the page is marked as busy', certainty: 'sure' };
   if (role === 'progressbar')
-    return /"100%?"/.test(detail) ? null : { sign: 'a progress bar shows', certainty: detail ? 'perhaps' : 'sure' };
+    return /^100%?$/.test(value) ? null : { sign: 'a progress bar shows', certainty: value ? 'perhaps' : 'sure' };
   const element = nearestElement(node);
   // A tooltip may repeat the ellipsis of its command: "New Folder...".
   if (element?.closest('[role=tooltip]')) return null;
   const isLabel = node === target && target.localName === 'button';
   if (!role || role === 'heading' || role === 'image' || isLabel) {
-    const isStatus = notice !== null || role === 'image' || (isLabel && detail.includes('disabled'));
+    const isStatus = notice !== null || role === 'image' || (isLabel && states.includes('disabled'));
     const isSure = BUSY_TEXT.test(text) || (ENDS_IN_ELLIPSIS.test(text) && isStatus);
     if (isSure || MAYBE_BUSY_TEXT.test(text))
       return { sign: `"${text}" shows`, certainty: isSure ? 'sure' : 'perhaps' };
@@ -71,7 +71,7 @@ export function busyAfter(changes, motions, target) {
     signs.push({ sign: '"…" shows', certainty: 'sure' });
   if (motions.some(isLoadingAnimation)) signs.push({ sign: 'a spinner turns', certainty: 'sure' });
   // A control that counts down is not waiting for anything.
-  const wasDisabled = arrivals.some(({ piece }) => piece.detail.includes('disabled') && !/\d/.test(piece.text));
+  const wasDisabled = arrivals.some(({ piece }) => piece.states.includes('disabled') && !/\d/.test(piece.text));
   if (wasDisabled && changes.every(({ piece }) => piece.node === target))
     signs.push({ sign: 'the control is disabled', certainty: 'perhaps' });
   const busy = signs.find(({ certainty }) => certainty === 'sure') ?? signs[0];

@@ -3,8 +3,9 @@ import { CONTROLS, CONTROL_ROLES, FIELD_ROLES } from '../a11y/controls.js';
 import { valueOf } from '../a11y/states.js';
 import { clip } from '../dom/text.js';
 import { isInView } from '../dom/visibility.js';
-import { digestOf, hashOf } from '../snapshot/lines.js';
+import { digestOf, hashOf, plainText } from '../snapshot/lines.js';
 import { writeLine, writePiece } from '../snapshot/render.js';
+import { ROW_PREFIX } from '../snapshot/rows.js';
 /** @import { HandleIssuer } from '../identity/handles.js' */
 /** @import { Cause } from './attribution.js' */
 
@@ -74,7 +75,7 @@ export function linkDigests(lines) {
 function weightOf(line) {
   const { pieces, urgent, owner } = line;
   const controls = pieces.filter(({ role }) => CONTROL_ROLES.has(role) || role === 'heading');
-  const isOperated = controls.some(({ role, detail }) => !LESSER_ROLES.has(role) && !/\bdisabled\b/.test(detail));
+  const isOperated = controls.some(({ role, states }) => !LESSER_ROLES.has(role) && !states.includes('disabled'));
   const submits = controls.some(
     ({ node }) => node instanceof Element && node.matches(':default[type=submit], button:default'),
   );
@@ -129,7 +130,19 @@ function write({ kind, line, parts, replaced }, issuer) {
   const isReworded = parts.some(({ piece, moved }) => !piece.role || moved) || replaced.some(({ altered }) => !altered);
   const isRedrawn = line.pieces.length > parts.length && parts.some(({ inNewBlock }) => inNewBlock);
   const whole = line.prefix || isReworded || isRedrawn ? writeLine(line, refs) : '';
-  return shorten(whole || parts.map(({ piece }) => writePiece(piece, refs)).join(' '));
+  const pieces = whole ? line.pieces.filter(({ form }) => form !== 'unwritten') : parts.map(({ piece }) => piece);
+  const written = whole || pieces.map((piece) => writePiece(piece, refs)).join(' ');
+  const [{ role, text }, words] = [pieces[0], plainText(pieces)];
+  const isBare = pieces.every((piece) => !piece.role) && written.endsWith(words);
+  /** @type {Api.LineContent} */
+  const content = {
+    lead: role && !line.prefix ? [role, text] : null,
+    text: isBare ? clip(words, LONGEST_LINE) : null,
+    has_ref: refs !== null && pieces.some(({ form }) => form === 'ref'),
+    is_row: line.prefix === ROW_PREFIX,
+    has_secret: pieces.some(({ isSecret }) => isSecret),
+  };
+  return { line: shorten(written), content };
 }
 
 /** @param {Change[]} results @returns {ChangeRecord['part']} */
@@ -157,7 +170,7 @@ function regionOf({ line, parts }) {
  * @param {HandleIssuer | null} issuer */
 export function recordOf(change, cause, results, issuer) {
   const part = partOf([...change.parts, ...change.replaced].filter((one) => results.has(one)));
-  return { kind: change.kind, line: write(change, issuer), part, place: regionOf(change), cause };
+  return { kind: change.kind, ...write(change, issuer), part, place: regionOf(change), cause };
 }
 
 /**

@@ -95,17 +95,17 @@ export function messagesOf(before, after, changes, target, control) {
     return nodes.some((node) => touchOf(node)?.own && touchOf(node)?.drawn) ? 'redrawn' : 'standing';
   };
 
-  const wasInvalid = new Map(invalidFields(before).map((piece) => [piece.text, /invalid.*/.exec(piece.detail)?.[0]]));
+  const wasInvalid = new Map(invalidFields(before).map((piece) => [piece.text, piece.error]));
   // A field that arrives empty and marked as invalid has refused nothing.
   const isBlank = (/** @type {Piece} */ piece) =>
-    before.length > 0 && piece.detail.endsWith('invalid') && !own.some((one) => one.piece === piece && one.altered);
+    before.length > 0 && piece.error === '' && !own.some((one) => one.piece === piece && one.altered);
   const fields = invalidFields(after)
     .filter((piece) => !isBlank(piece) || wasInvalid.has(piece.text))
     .map((piece) => {
       const field = /** @type {Element} */ (piece.node);
-      const isNews = wasInvalid.get(piece.text) !== /invalid.*/.exec(piece.detail)?.[0];
+      const isNews = wasInvalid.get(piece.text) !== piece.error;
       const age = ageOf(isNews ? [piece] : [], errorElementsOf(field));
-      const hadValue = own.some((one) => one.sign === '-' && one.piece.node === field && one.piece.detail[0] === '=');
+      const hadValue = own.some((one) => one.sign === '-' && one.piece.node === field && one.piece.value);
       return amend(fieldNotice(field, errorOf(field) ?? '', age, target), { emptied: hadValue && !valueOf(field) });
     });
   const marked = [...noticesIn(after)].map(([element, pieces]) => {
@@ -141,9 +141,7 @@ function isAmid(arrivals, element, control) {
 
 /** @param {Line[]} lines */
 function invalidFields(lines) {
-  return piecesOf(lines).filter(
-    ({ detail, node }) => detail.includes('invalid') && errorOf(/** @type {Element} */ (node)) !== null,
-  );
+  return piecesOf(lines).filter(({ error, node }) => error !== null && errorOf(/** @type {Element} */ (node)) !== null);
 }
 
 /** New text with no mark of a message, unless it is the user's own words or an item of data. Where much is new, only

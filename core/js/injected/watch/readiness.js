@@ -7,8 +7,8 @@ import { showsBusy } from './busy.js';
 const LINES_OF_A_SPLASH = 5;
 
 /** @param {Piece} piece */
-function isSeen({ role, key }) {
-  return role !== 'title' && !key.endsWith(' faded');
+function isSeen({ role, faded }) {
+  return role !== 'title' && !faded;
 }
 
 /** @param {Line[]} lines */

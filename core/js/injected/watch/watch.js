@@ -204,7 +204,7 @@ export class Watch {
     const persistent = results.filter(
       ({ piece }) => !piece.notice || results.some((gone) => gone.sign === '-' && gone.piece.notice === piece.notice),
     );
-    const isLocking = own.some(({ sign, piece }) => sign === '+' && piece.detail.includes('disabled'));
+    const isLocking = own.some(({ sign, piece }) => sign === '+' && piece.states.includes('disabled'));
     const [first] = isLocking ? [] : changedLines(persistent);
     return first ? recordOf(first, 'own', new Set(persistent), null) : null;
   }

@@ -138,6 +138,7 @@ fn reply_of(response: ChatResponse) -> Reply {
         text: response.content.joined_texts().unwrap_or_default(),
         calls: response.into_tool_calls().into_iter().map(|call| (call.fn_name, call.fn_arguments)).collect(),
         fault: is_cut_short.then(|| "it was cut short by the limit on a reply's tokens".into()),
+        is_tool_error: false,
         usage,
     }
 }

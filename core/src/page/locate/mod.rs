@@ -92,6 +92,8 @@ enum Fragments {
 pub(crate) struct Element {
     pub document: Document,
     pub handle: Handle,
+    /// Its name, or else its text. A long one is cut.
+    pub name: String,
     /// Its role and name, for a sentence.
     pub mention: String,
     pub healed: Option<Healed>,
@@ -132,6 +134,7 @@ struct Candidate {
     /// In snapshot notation.
     written: String,
     around: String,
+    name: String,
     mention: String,
     /// Whether the words of a search end inside one of its own.
     #[serde(default)]
@@ -153,8 +156,8 @@ impl FoundElement {
 
 #[derive(Deserialize, JsonSchema)]
 struct Resolution {
-    /// The node is still itself.
-    intact: Option<String>,
+    /// The node's name and mention, if it is still itself.
+    intact: Option<(String, String)>,
     healed: Option<Candidate>,
     /// What the node has become.
     successor: Option<Candidate>,
@@ -287,8 +290,8 @@ impl Locator<'_> {
         let found: Resolution = document.resolve(issued.identity.as_deref(), handle).await?;
         let stamp = RefAssigner { refs: self.refs, document: &document, identities: &found.identities };
         match (found.intact, &found.healed, &found.successor, found.twins) {
-            (Some(mention), ..) => {
-                Ok(Element { handle: issued.handle, mention, healed: None, matched: None, number, document })
+            (Some((name, mention)), ..) => {
+                Ok(Element { handle: issued.handle, name, mention, healed: None, matched: None, number, document })
             }
             (_, Some(now), ..) => {
                 let healed = Healed { reference: format!("e{number}"), now: stamp.apply(&now.written) };
@@ -302,11 +305,12 @@ impl Locator<'_> {
 }
 
 fn element(candidate: &Candidate, stamp: &RefAssigner<'_>) -> Element {
-    let Candidate { handle, mention, .. } = candidate;
+    let Candidate { handle, name, mention, .. } = candidate;
     let number = stamp.number(*handle);
     Element {
         document: stamp.document.clone(),
         handle: *handle,
+        name: name.clone(),
         mention: mention.clone(),
         healed: None,
         matched: None,

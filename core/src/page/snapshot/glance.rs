@@ -62,14 +62,8 @@ fn account_for(rest: &[&Line]) -> String {
     let counts: Vec<_> =
         counts.iter().filter(|(count, _)| *count > 0).map(|(count, words)| format!("{count} {words}")).collect();
     let ahead = rest.iter().filter(|line| line.place == Place::Below && line.kind == LineKind::Heading);
-    let headings: Vec<_> = ahead.filter_map(|line| first_name(&line.text)).take(HEADINGS_NAMED).collect();
+    let names = ahead.filter_map(|line| line.heading.as_deref());
+    let headings: Vec<_> = names.filter(|name| name.chars().count() <= LONGEST_HEADING).take(HEADINGS_NAMED).collect();
     let with = if headings.is_empty() { String::new() } else { format!(", with {}", headings.join(", ")) };
     format!("… {} line{} not shown: {}{with}", rest.len(), if rest.len() == 1 { "" } else { "s" }, counts.join(", "))
-}
-
-/// The first name in a line, still quoted. A long one is passed over.
-fn first_name(text: &str) -> Option<&str> {
-    let rest = text.strip_prefix("heading ").or_else(|| text.strip_prefix("heading: link "))?;
-    let (name, _) = rest.split_once(" \u{1}")?;
-    (name.chars().count() <= LONGEST_HEADING).then_some(name)
 }

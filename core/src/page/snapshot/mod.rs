@@ -43,6 +43,8 @@ pub(crate) struct Line {
     urgent: bool,
     place: Place,
     kind: LineKind,
+    /// A heading's name in quotes, if the view is [`View::Glance`].
+    heading: Option<String>,
     /// The frame whose lines follow this one.
     frame: Option<FrameId>,
     /// Which of the page's documents it is from.
@@ -161,7 +163,7 @@ impl Page {
     fn splice(&mut self, frame: &str, host: &Line, readings: &mut HashMap<FrameId, (Document, FrameLines)>) {
         let Some((document, reading)) = readings.remove(frame) else {
             let text = "(this frame could not be read)".into();
-            return self.lines.push(Line { text, frame: None, ..*host });
+            return self.lines.push(Line { text, heading: None, frame: None, ..*host });
         };
         let source = self.sources.len();
         if document.parent.is_none() {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::error::{ErrorCode, Result};
+use crate::error::Result;
 use crate::llm::{Meter, Model, Prompt, values_in};
 
 const IN_JSON: &str = r#"Answer with one JSON object alone: {"tool": "its name", "arguments": {…}}. The tools:"#;
@@ -22,22 +22,15 @@ impl Navigator {
             let tools: String = prompt.tools.drain(..).map(|tool| format!("\n{tool}")).collect();
             prompt.system += &format!("\n\n{IN_JSON}{tools}");
         }
-        let is_about_tools =
-            |words: String| !prompt.tools.is_empty() && (words.contains("tool") || words.contains("function"));
-        let calls = match self.model.ask(&prompt, meter).await {
-            // Providers have no error code for "tools are not supported" or for a malformed tool call.
-            Err(error) if error.code != ErrorCode::RateLimited && is_about_tools(error.message.to_lowercase()) => {
-                Err(error.message)
+        let reply = self.model.ask(&prompt, meter).await?;
+        let calls = match reply.fault {
+            Some(fault) if reply.is_tool_error => Err(fault),
+            Some(fault) => return Ok(Err(fault)),
+            None if reply.calls.is_empty() => call_in(&reply.text),
+            None => {
+                self.takes_tools.get_or_insert(true);
+                Ok(reply.calls)
             }
-            Err(error) => return Err(error),
-            Ok(reply) => match reply.fault {
-                Some(fault) => return Ok(Err(fault)),
-                None if reply.calls.is_empty() => call_in(&reply.text),
-                None => {
-                    self.takes_tools.get_or_insert(true);
-                    Ok(reply.calls)
-                }
-            },
         };
         self.takes_tools.get_or_insert(false);
         Ok(calls)

@@ -8,15 +8,14 @@ use super::portable_steps::Step;
 use crate::memory::words;
 use crate::model::{LazyRegex, Tone, pattern};
 use crate::redact::MASK;
-use crate::verdict::{Change, ChangeKind};
+use crate::verdict::ChangeKind;
 
 const SHORTEST_TEXT: usize = 4;
 const MOST_WORDS: usize = 12;
 
-/// A snapshot line of an element whose name is usually fixed. The names of links and rows are mostly data.
-static CONTROL: LazyRegex = pattern!(
-    r#"^\s*(dialog|alertdialog|heading|tab|menuitem|button|textbox|searchbox|combobox|checkbox) ("(?:[^"\\]|\\.)*")"#
-);
+/// Roles whose names are usually fixed. The names of links and rows are mostly data.
+const FIXED_ROLES: [&str; 10] =
+    ["dialog", "alertdialog", "heading", "tab", "menuitem", "button", "textbox", "searchbox", "combobox", "checkbox"];
 static DATE_WORD: LazyRegex = pattern!(
     r"(?i)^\W*(jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec|january|february|march|april|june|july|august|",
     r"september|october|november|december|(mon|tues|wednes|thurs|fri|satur|sun|to|yester)day|tomorrow|morning|afternoon|evening)\W*$"
@@ -84,23 +83,22 @@ fn message(Step { verify, shown, .. }: &Step, variables: &mut Variables) -> Opti
 
 /// A control that the step added, or else the only text that it showed.
 fn appearance(Step { verify, shown, .. }: &Step, variables: &mut Variables) -> Option<(String, Value)> {
-    let mut added = shown.lines.iter().filter(|change| change.kind == ChangeKind::Added);
-    let mut named = |change: &Change| {
-        let found = CONTROL.captures(&change.line)?;
-        let name = variables.template(&serde_json::from_str::<String>(&found[2]).ok()?);
-        (!name.split_whitespace().any(varies)).then(|| ("visible".into(), json!({ "role": &found[1], "name": name })))
+    let added = shown.lines.iter().filter(|change| change.kind == ChangeKind::Added);
+    let elements = added.filter_map(|change| change.content.lead.as_ref());
+    let mut controls = elements.filter(|(role, name)| FIXED_ROLES.contains(&role.as_str()) && !name.is_empty());
+    let mut named = |(role, name): &(String, String)| {
+        let name = variables.template(name);
+        (!name.split_whitespace().any(varies)).then(|| ("visible".into(), json!({ "role": role, "name": name })))
     };
     if verify.navigated_from.is_some() {
-        return added.find(|change| change.line.starts_with("heading ")).and_then(named);
+        return controls.find(|(role, _)| role == "heading").and_then(named);
     }
     // In a long list, the data decides which lines come first.
-    let is_list = verify.changes.iter().any(|line| line.contains("row: "));
-    added.filter(|_| !is_list).find_map(&mut named).or_else(|| {
-        let mut texts = shown.lines.iter().map(|change| &change.line).filter(|line| !line.contains(" [e"));
-        let only = texts.next().filter(|it| !it.contains(['"', '[', '|', '\\']));
+    controls.filter(|_| !shown.has_rows).find_map(&mut named).or_else(|| {
+        let mut texts = shown.lines.iter().map(|change| &change.content).filter(|content| !content.has_ref);
+        let only = texts.next()?.text.as_ref().filter(|it| !it.contains(['"', '[', '|', '\\']));
         let only = only.filter(|_| texts.next().is_none() && !shown.is_partial)?;
-        let words = only.trim().trim_start_matches("status: ").trim_start_matches("alert: ").trim_start_matches("- ");
-        Some(("text".into(), stable_phrase(&variables.template(words))?.into()))
+        Some(("text".into(), stable_phrase(&variables.template(only.trim().trim_start_matches("- ")))?.into()))
     })
 }
 

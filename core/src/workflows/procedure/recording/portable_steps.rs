@@ -9,7 +9,6 @@ use crate::observers::{RecordedStep, Shown};
 use crate::operation::{Effect, Operation, Tag, Traits};
 use crate::ops::{Goto, HandleDialog, Login, Press, ReplaceText};
 use crate::page::locate::Durable;
-use crate::redact::MASK;
 use crate::runtime::Context;
 use crate::workflows::procedure::compiler::check_step;
 use crate::workflows::procedure::kind::Kind;
@@ -117,7 +116,7 @@ fn step_of(call: RecordedStep, context: &Context<'_>) -> Result<Step, String> {
         true => Traits::of::<Replay>(),
         false => check_step(&request, context.dispatch).map_err(|error| error.message)?,
     };
-    let is_about_secret = is_at_secret || verify.changes.iter().any(|line| line.contains(&format!("= {MASK}")));
+    let is_about_secret = is_at_secret || shown.has_secret;
     let types_keys = || {
         Chord::parse_all(request["keys"].as_str().unwrap_or_default())
             .is_ok_and(|all| all.iter().any(|it| it.enters_text() && it.trigger().is_none()))
