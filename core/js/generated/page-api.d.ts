@@ -1171,6 +1171,7 @@ export interface Candidate {
    */
   written: string;
   around: string;
+  name: string;
   mention: string;
   /**
    * Whether the words of a search end inside one of its own.
@@ -1355,15 +1356,22 @@ export interface Line {
   place?: Place;
   kind?: LineKind;
   /**
+   * A heading's name in quotes, if the view is [`View::Glance`].
+   */
+  heading?: string | null;
+  /**
    * The frame whose lines follow this one.
    */
   frame?: string | null;
 }
 export interface Resolution {
   /**
-   * The node is still itself.
+   * The node's name and mention, if it is still itself.
+   *
+   * @minItems 2
+   * @maxItems 2
    */
-  intact?: string | null;
+  intact?: [string, string] | null;
   healed?: Candidate | null;
   /**
    * What the node has become.
@@ -1547,6 +1555,29 @@ export interface Change {
   part: Part;
   place: Place2;
   cause: Cause;
+  content?: LineContent;
+}
+/**
+ * What a changed line holds, as data.
+ */
+export interface LineContent {
+  /**
+   * The role and name of the element that it begins with.
+   *
+   * @minItems 2
+   * @maxItems 2
+   */
+  lead?: [string, string] | null;
+  /**
+   * Its words, if it has no element and needs no quotes.
+   */
+  text?: string | null;
+  has_ref: boolean;
+  is_row: boolean;
+  /**
+   * Whether it has a secret field's masked value.
+   */
+  has_secret: boolean;
 }
 /**
  * How many changed lines are not listed.
