@@ -12,7 +12,8 @@ Set.prototype.intersection ??= function (other) {
 };
 
 export const text = (words, node = {}) => makePiece(node, '', words, 'plain');
-export const control = (role, name, detail = '', node = {}) => makePiece(node, role, name, 'ref', detail);
+export const control = (role, name, state = '', node = {}) =>
+  makePiece(node, role, name, 'ref', { states: state ? [state] : [] });
 export const line = (pieces, owner = {}) => ({ pieces, owner, depth: 0, prefix: '', urgent: false });
 /** One line for each text, all with new nodes. */
 export const page = (...texts) => texts.map((words) => line([text(words)]));
