@@ -166,21 +166,26 @@ pub(crate) fn millis(duration: Duration) -> u64 {
     u64::try_from(duration.as_millis()).unwrap_or(u64::MAX)
 }
 
-/// Gives an operation's builder a method for each optional parameter. One written `into Type` takes `impl Into<Type>`.
+/// Gives an operation's builder a method for each optional parameter. `into T` takes `impl Into<T>`, and `each T` a
+/// list of those.
 macro_rules! options {
     ($operation:ty { $($field:ident: $kind:ident $($type:ident)?),* $(,)? }) => {
         impl $crate::call::Call<$operation> {$(
             #[doc = concat!("Sets [`field@", stringify!($operation), "::", stringify!($field), "`].")]
             pub fn $field(self, $field: $crate::call::parameter!($kind $($type)?)) -> Self {
-                $(let $field: $type = $field.into();)?
-                self.with(stringify!($field), $field)
+                self.with(stringify!($field), $crate::call::parameter!($field => $kind $($type)?))
             }
         )*}
     };
 }
 
+/// The type of such a parameter or, after `name =>`, the value to send.
 macro_rules! parameter {
+    ($value:ident => into $type:ty) => { Into::<$type>::into($value) };
+    ($value:ident => each $type:ty) => { $crate::model::all::<$type>($value) };
+    ($value:ident => $type:ty) => { $value };
     (into $type:ty) => { impl Into<$type> };
+    (each $type:ty) => { impl IntoIterator<Item: Into<$type>> };
     ($type:ty) => { $type };
 }
 pub(crate) use {options, parameter};

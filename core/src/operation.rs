@@ -1,6 +1,5 @@
 //! What every operation has, and the seam through which one runs others.
 
-use std::future::Future;
 use std::pin::Pin;
 
 use schemars::JsonSchema;

@@ -1,6 +1,5 @@
 //! Time that does not count against a call's deadline: a person's thinking, the pace, the wait for a fresh code.
 
-use std::future::Future;
 use std::sync::Arc;
 use std::time::Duration;
 

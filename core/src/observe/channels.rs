@@ -2,6 +2,7 @@
 
 use super::answers::refusal_in_message;
 use super::report::Connection;
+use super::requests::url_pattern;
 use super::sites::Habit;
 use super::watch::Watch;
 use crate::model::{StreamKind, clip, same_site};
@@ -15,9 +16,7 @@ impl Watch {
         let site = self.sites.at(&self.url_before);
         let here = seen.navigation.as_ref().map_or(&self.url_before, |to| &to.url).clone();
         let write = seen.requests.iter().find(|it| it.role == Role::Write && it.ending == Ending::Accepted);
-        let pushes = write.map(|it| {
-            Habit::PushesAfter(it.summary.url.split('?').take(1).collect::<String>().replace(char::is_numeric, ""))
-        });
+        let pushes = write.map(|it| Habit::PushesAfter(url_pattern(&it.summary.url)));
         let field = Habit::AnswersField(self.subject.clone());
         let mut lessons = Vec::new();
         for connection in connections {

@@ -8,9 +8,8 @@ use crate::model::{
     Download, DownloadState, Expect, Expectation, ExpectedRequest, ExpectedValue, LONGEST_SOUGHT, Query, Selector,
     Target, check_count, quote, url_matches,
 };
-use crate::page::locate::{FieldState, Locator, Purpose};
-use crate::page::snapshot::notation;
-use crate::page::snapshot::{Page, Request, View, in_every_frame};
+use crate::page::locate::{FieldState, Locator, Purpose, may_pass};
+use crate::page::snapshot::{Page, Request, View, in_every_frame, notation};
 use crate::verdict::{Ending, Http, Kept, kept};
 
 const MOST_TEXTS: usize = 50;
@@ -68,13 +67,13 @@ impl Conditions<'_> {
             all.push(expectation("pattern", pattern, self.shows_match(&compile(pattern)?).await?));
         }
         if let Some(gone) = gone {
-            all.push(expectation("gone", &gone.to_string(), self.is_gone(gone).await?));
+            all.push(expectation("gone", gone.to_string(), self.is_gone(gone).await?));
         }
         if let Some(url) = url {
             all.push(expectation("url", url, self.locator.tab.url().is_some_and(|now| self.is_at(url, &now))));
         }
         if let Some(visible) = visible {
-            all.push(expectation("visible", &visible.to_string(), self.locator.shows(visible).await?));
+            all.push(expectation("visible", visible.to_string(), self.locator.shows(visible).await?));
         }
         if let Some(value) = value {
             all.push(self.holds(value).await?);
@@ -85,21 +84,14 @@ impl Conditions<'_> {
     /// Those that are about what an action sent and fetched.
     pub fn of_action(&self, is_request_made: bool, downloads: &[Download]) -> Vec<Expectation> {
         let request = self.expect.request.iter().map(|wanted| {
-            let parts = [
-                wanted.method.clone(),
-                wanted.url.clone(),
-                wanted.status.map(|status| format!("with status {status}")),
-            ];
+            let status = wanted.status.map(|status| format!("with status {status}"));
+            let parts = [wanted.method.clone(), wanted.url.clone(), status];
             let words = parts.into_iter().flatten().collect::<Vec<_>>().join(" ");
-            expectation("request", &words, is_request_made)
+            expectation("request", words, is_request_made)
         });
-        let download = self.expect.download.iter().map(|name| {
-            expectation(
-                "download",
-                name,
-                downloads.iter().any(|file| file.state == DownloadState::Completed && file.name.contains(name)),
-            )
-        });
+        let has_file =
+            |name: &str| downloads.iter().any(|it| it.state == DownloadState::Completed && it.name.contains(name));
+        let download = self.expect.download.iter().map(|name| expectation("download", name, has_file(name)));
         request.chain(download).collect()
     }
 
@@ -142,17 +134,12 @@ impl Conditions<'_> {
                 (format!("{} (it holds {})", quote(text), quote(&value.unwrap_or_default())), false)
             }
             // The action may yet bring the field, or leave only one of its kind.
-            Err(error)
-                if matches!(
-                    error.code,
-                    ErrorCode::NotFound | ErrorCode::Stale | ErrorCode::Protocol | ErrorCode::Ambiguous
-                ) =>
-            {
+            Err(error) if may_pass(&error) || error.code == ErrorCode::Ambiguous => {
                 (format!("the given value ({})", error.message), false)
             }
             Err(error) => return Err(error),
         };
-        Ok(expectation("value", &format!("that {target} holds {wanted}"), met))
+        Ok(expectation("value", format!("that {target} holds {wanted}"), met))
     }
 
     async fn any_shows(&self, answers: Vec<(Document, bool)>) -> Result<bool> {
@@ -187,6 +174,6 @@ impl Conditions<'_> {
     }
 }
 
-fn expectation(kind: &str, wanted: &str, met: bool) -> Expectation {
+pub(crate) fn expectation(kind: &str, wanted: impl Into<String>, met: bool) -> Expectation {
     Expectation { kind: kind.into(), wanted: wanted.into(), met, already_true: false }
 }

@@ -11,7 +11,7 @@ use super::report::{FrameReport, Reports, TargetKind, Traffic};
 use super::requests::{self, Attributed};
 use super::sites::Habit;
 use super::watch::{Input, OTHER_FRAME_LIMIT, Watch};
-use crate::browser::{Document, Resource, Tab, TabId, TabState, page_calls};
+use crate::browser::{Document, Exchange, Resource, Tab, TabId, TabState, page_calls};
 use crate::call::millis;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::TabInfo;
@@ -223,11 +223,8 @@ impl Watch {
                 (_, error) => error.map(|error| format!("{} could not be loaded: {error}", to.url)),
             });
             // A load that the policy has blocked leaves the tab blank.
-            let blocked = tab
-                .journal
-                .exchanges
-                .all()
-                .find(|it| it.is_blocked && it.resource == Resource::Document && it.frame == tab.target);
+            let is_main_load = |it: &&Exchange| it.resource == Resource::Document && it.frame == tab.target;
+            let blocked = tab.journal.exchanges.all().filter(is_main_load).find(|it| it.is_blocked);
             let failure = failure.or(blocked.map(|load| load.summary("").to_string()));
             let loading = record.loading();
             let url = loading.clone().unwrap_or(tab.url().to_owned());

@@ -13,7 +13,7 @@ mod sites;
 mod walls;
 mod watch;
 
-pub(crate) use conditions::{Conditions, validate as validate_expectation};
+pub(crate) use conditions::{Conditions, expectation, validate as validate_expectation};
 pub(crate) use late::take_late_failures;
 pub(crate) use saves::await_saves;
 pub(crate) use sites::Sites;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use super::report::{Connection, Traffic};
-use super::requests::{Attributed, Ownership, save_likeness};
+use super::requests::{Attributed, Ownership, save_likeness, url_pattern};
 use crate::browser::{Cause, Chooser, Exchange, FrameId, JournalEntry, Moment, Note, Resource, Stage, TabId, TabState};
 use crate::call::millis;
 use crate::model::{App, DialogKind, StreamKind, same_site};
@@ -71,6 +71,10 @@ impl<'a> JournalView<'a> {
         self.tab.journal.since(self.since)
     }
 
+    fn requests(&self) -> impl DoubleEndedIterator<Item = &'a Exchange> + use<'a> {
+        self.tab.journal.exchanges.since(self.since)
+    }
+
     /// Grows whenever a document is asked for or arrives, which makes a look at the page out of date.
     pub fn navigation_count(&self) -> usize {
         let counts = |happening: &&JournalEntry| match happening {
@@ -92,12 +96,7 @@ impl<'a> JournalView<'a> {
             Stage::Parsing => self.has_navigated(&frame.id),
             Stage::Finishing | Stage::Idle => false,
         })?;
-        let request = self
-            .tab
-            .journal
-            .exchanges
-            .since(self.since)
-            .rfind(|it| it.resource == Resource::Document && it.frame == frame.id);
+        let request = self.requests().rfind(|it| it.resource == Resource::Document && it.frame == frame.id);
         Some(request.map_or(frame.url.as_str(), Exchange::final_url).to_owned())
     }
 
@@ -111,26 +110,17 @@ impl<'a> JournalView<'a> {
         // A new page may start a shared worker, and the tab is never told the end of its script.
         let is_new_page = self.navigation_count() > 0;
         let is_followed = |it: &&Exchange| it.resource == Resource::Script && !(is_new_page && it.loader.is_empty());
-        self.tab.journal.exchanges.since(self.since).filter(is_followed).any(is_arriving)
+        self.requests().filter(is_followed).any(is_arriving)
     }
 
     pub fn script_count(&self) -> usize {
-        self.tab
-            .journal
-            .exchanges
-            .since(self.since)
-            .filter(|it| it.resource == Resource::Script && it.size.is_some())
-            .count()
+        self.requests().filter(|it| it.resource == Resource::Script && it.size.is_some()).count()
     }
 
     /// How many different scripts and data have been asked for.
     pub fn fetched(&self) -> usize {
-        let parts =
-            self.tab.journal.exchanges.since(self.since).filter(|it| it.is_fetch() || it.resource == Resource::Script);
-        parts
-            .map(|it| it.url.split('?').take(1).collect::<String>().replace(char::is_numeric, ""))
-            .collect::<HashSet<_>>()
-            .len()
+        let parts = self.requests().filter(|it| it.is_fetch() || it.resource == Resource::Script);
+        parts.map(|it| url_pattern(&it.url)).collect::<HashSet<_>>().len()
     }
 
     pub fn url(&self) -> &str {
@@ -153,11 +143,8 @@ impl<'a> JournalView<'a> {
     }
 
     fn is_trailing(&self) -> bool {
-        let is_unfinished = |id: &FrameId| {
-            self.tab
-                .frame(id)
-                .is_some_and(|frame| matches!(frame.stage, Stage::Fetching | Stage::Parsing | Stage::Finishing))
-        };
+        let is_loading = |stage| matches!(stage, Stage::Fetching | Stage::Parsing | Stage::Finishing);
+        let is_unfinished = |id: &FrameId| self.tab.frame(id).is_some_and(|frame| is_loading(frame.stage));
         let frame_loads = self.happenings().any(|happening| match happening {
             JournalEntry::FrameAdded(frame) => is_unfinished(frame),
             JournalEntry::Navigated { frame, .. } => self.steered.contains(frame) && is_unfinished(frame),
@@ -246,10 +233,9 @@ impl<'a> JournalView<'a> {
             })
         });
         let mut all: Vec<_> = own.collect();
-        let is_handed_on = |it: &&Exchange| match all
-            .iter()
-            .find(|own| own.exchange.url == it.url && own.exchange.method == it.method)
-        {
+        let own_like =
+            |it: &Exchange| all.iter().find(|own| own.exchange.url == it.url && own.exchange.method == it.method);
+        let is_handed_on = |it: &&Exchange| match own_like(it) {
             // A service worker may hide from the page how the request that it passed on has ended.
             Some(own) => it.has_failed() && !own.exchange.has_failed() && it.changes_state(),
             None => traffic.workers.shared,

@@ -138,6 +138,11 @@ pub(super) fn save_likeness(exchange: &Exchange) -> String {
     format!("{} {} {body}", exchange.method, path_of(&exchange.url))
 }
 
+/// The URL without its query and its numbers.
+pub(super) fn url_pattern(url: &str) -> String {
+    url.split('?').take(1).collect::<String>().replace(char::is_numeric, "")
+}
+
 /// What the items of one batch share.
 pub(super) fn endpoint(exchange: &Exchange) -> String {
     exchange.url.replace(char::is_numeric, "")

@@ -7,8 +7,7 @@ use parking_lot::Mutex;
 use serde_json::json;
 
 use crate::browser::Owner;
-use crate::memory::words;
-use crate::memory::{Finding, Memory, Reading, Site};
+use crate::memory::{Finding, Memory, Reading, Site, words};
 use crate::model::{Memo, MemoKind, Outcome, Verify, Wall, clip};
 use crate::operation::{BoxFuture, Tag};
 use crate::runtime::{Engine, FinishedCall, Observer, Pacer, SecretStore};

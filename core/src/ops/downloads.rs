@@ -15,7 +15,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Download, DownloadState, FilePath, Outcome, count, quote};
 use crate::operation::operation;
 use crate::policy::check_saving;
-use crate::runtime::{Compact, Context, Task, observed, verified};
+use crate::runtime::{Context, Task, compact_as, lines, observed, verified};
 use crate::store::create_named;
 
 /// Lists the files that the tab has lately downloaded. Each stays at its path when the session ends.
@@ -33,11 +33,7 @@ pub struct DownloadList {
     pub downloads: Vec<Download>,
 }
 
-impl Compact for DownloadList {
-    fn compact(&self) -> String {
-        self.downloads.iter().map(Download::to_string).collect::<Vec<_>>().join("\n")
-    }
-}
+compact_as!(DownloadList, |it| lines(&it.downloads, Download::to_string));
 
 impl Task for Downloads {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<DownloadList>> {
@@ -72,9 +68,7 @@ pub struct SavedFile {
     pub size: u64,
 }
 
-impl Compact for SavedFile {
-    const IS_TOLD_BY_REASON: bool = true;
-}
+compact_as!(SavedFile, |_| String::new());
 
 impl Task for SaveDownload {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<SavedFile>> {

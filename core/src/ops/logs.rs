@@ -11,7 +11,7 @@ use crate::call::options;
 use crate::error::Result;
 use crate::model::{Dialog, Outcome, Policy, Request, TabInfo, count};
 use crate::operation::operation;
-use crate::runtime::{Compact, Context, Task, lines, observed};
+use crate::runtime::{Compact, Context, Task, compact_as, lines, observed};
 
 const ENTRIES_LISTED: usize = 50;
 
@@ -151,16 +151,7 @@ impl Task for Status {
     }
 }
 
-impl Compact for ConsoleLines {
-    fn compact(&self) -> String {
-        lines(&self.entries, |entry| format!("{}: {}", entry.level, json!(entry.text)))
-    }
-}
-
-impl Compact for Requests {
-    fn compact(&self) -> String {
-        lines(&self.requests, ToString::to_string)
-    }
-}
+compact_as!(ConsoleLines, |it| lines(&it.entries, |entry| format!("{}: {}", entry.level, json!(entry.text))));
+compact_as!(Requests, |it| lines(&it.requests, ToString::to_string));
 
 impl Compact for SessionStatus {}

@@ -6,12 +6,12 @@ use serde_json::{Map, Value, json};
 
 use crate::browser::{OfferedTool, Tab, ToolAnswer};
 use crate::call::options;
-use crate::content::DEFAULT_MAX_CHARS;
+use crate::content::{Budget, DEFAULT_MAX_CHARS};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{OptionalJson, Outcome, Verdict, Verify, clip, count, parse_lenient, quote};
 use crate::observe::Input;
 use crate::operation::operation;
-use crate::runtime::{Act, Compact, Context, InputClass, Task, judge, observed};
+use crate::runtime::{Act, Compact, Context, InputClass, Task, compact_as, judge, lines, observed};
 use crate::verdict::{Intent, Postcondition, refusal_in};
 
 const LONGEST_DESCRIPTION: usize = 1000;
@@ -56,11 +56,7 @@ pub struct PageTool {
     pub frame: Option<String>,
 }
 
-impl Compact for PageToolList {
-    fn compact(&self) -> String {
-        self.tools.iter().map(|tool| json!(tool).to_string()).collect::<Vec<_>>().join("\n")
-    }
-}
+compact_as!(PageToolList, |it| lines(&it.tools, |tool| json!(tool).to_string()));
 
 /// A tool, with the address of its frame unless that is the main one.
 type Offer = (OfferedTool, Option<String>);
@@ -193,7 +189,7 @@ impl CallPageTool {
             return PageToolOutput { output: answer.is_too_long.then(|| "…".into()), truncated: answer.is_too_long };
         };
         let json = context.engine.secrets().scrub_body(json);
-        let budget = self.max_chars.map_or(DEFAULT_MAX_CHARS, |chars| if chars == 0 { usize::MAX } else { chars });
+        let budget = Budget::new(self.max_chars, None).max_chars;
         let truncated = json.chars().count() > budget;
         let value = if truncated { None } else { parse_lenient(&json).ok() };
         PageToolOutput { output: Some(value.unwrap_or_else(|| clip(&json, budget).into())), truncated }

@@ -13,7 +13,7 @@ use crate::model::{FilePath, OptionalJson, Outcome, Verdict, Verify};
 use crate::operation::operation;
 use crate::policy::check_saving;
 use crate::redact::MASK;
-use crate::runtime::{Compact, Context, Task, observed, verified};
+use crate::runtime::{Context, Task, compact_as, observed, verified};
 
 /// Each origin takes a page load.
 const DEADLINES: u32 = 6;
@@ -46,14 +46,10 @@ impl std::fmt::Debug for ExportedState {
     }
 }
 
-impl Compact for ExportedState {
-    const IS_TOLD_BY_REASON: bool = true;
-}
+compact_as!(ExportedState, |_| String::new());
 
 impl Task for ExportState {
-    fn deadlines(&self) -> u32 {
-        DEADLINES
-    }
+    const DEADLINES: u32 = DEADLINES;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<ExportedState>> {
         let state = StorageState::of(&*context.browser().await?).await?;
@@ -91,9 +87,7 @@ operation!(ImportState, "import_state", State, Secret -> ());
 options!(ImportState { path: into PathBuf, state: into Value });
 
 impl Task for ImportState {
-    fn deadlines(&self) -> u32 {
-        DEADLINES
-    }
+    const DEADLINES: u32 = DEADLINES;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
         context.browser().await?.mode().check_import()?;

@@ -9,7 +9,9 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::{DialogAnswer, LazyRegex, Outcome, TabInfo, count, parse_url, pattern, quote};
 use crate::observe::Input;
 use crate::operation::operation;
-use crate::runtime::{Act, Action, Compact, Context, InputClass, Task, changed_meanwhile, lines, observed, verified};
+use crate::runtime::{
+    Act, Action, Compact, Context, InputClass, Task, changed_meanwhile, compact_as, lines, observed, verified,
+};
 use crate::verdict::{Intent, Postcondition};
 
 /// Lists the open tabs.
@@ -193,8 +195,4 @@ impl Compact for TabInfo {
     }
 }
 
-impl Compact for TabList {
-    fn compact(&self) -> String {
-        lines(&self.tabs, TabInfo::compact)
-    }
-}
+compact_as!(TabList, |it| lines(&it.tabs, TabInfo::compact));

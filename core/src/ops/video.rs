@@ -13,8 +13,6 @@ use crate::operation::operation;
 use crate::policy::destination;
 use crate::runtime::{Context, Task, verified};
 
-const DEADLINES_TO_ENCODE: u32 = 12;
-
 /// Begins a video of the current tab. It needs `ffmpeg` on the path.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -42,9 +40,7 @@ impl Task for VideoStart {
 }
 
 impl Task for VideoStop {
-    fn deadlines(&self) -> u32 {
-        DEADLINES_TO_ENCODE
-    }
+    const DEADLINES: u32 = 12;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<SavedFile>> {
         let (path, size) = context.engine.observers.get::<VideoRecorder>()?.stop().await?;

@@ -11,7 +11,7 @@ use crate::browser::{Document, Resource, Stage, Tab, TabState, page_calls};
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Expect, Expectation, Outcome, Target, Verdict, Verify, quote};
-use crate::observe::{Conditions, validate_expectation};
+use crate::observe::{Conditions, expectation, validate_expectation};
 use crate::operation::operation;
 use crate::page::locate::{Element, FieldState, Purpose};
 use crate::page::snapshot::in_every_frame;
@@ -66,7 +66,7 @@ impl Task for WaitFor {
         loop {
             let mut all = Conditions { locator: context.locator(&tab), expect: &expect }.of_page().await?;
             if self.quiet {
-                all.push(stated("quiet", "that the page is quiet".into(), is_quiet(&tab).await?));
+                all.push(expectation("quiet", "that the page is quiet", is_quiet(&tab).await?));
             }
             if all.iter().all(|it| it.met) || Instant::now() + POLL_INTERVAL >= context.deadline() {
                 let outcome = conclude(all, format!("{} ms have passed", pause.as_millis()));
@@ -167,10 +167,12 @@ impl Task for AssertThat {
             let (name, state): (_, FieldState) = (&element.mention, element.read_back().await?);
             let not = |is: bool| if is { "" } else { "not " };
             all.extend(checked.map(|is| {
-                stated("checked", format!("that {name} is {}checked", not(is)), state.checked == Some(is.into()))
+                expectation("checked", format!("that {name} is {}checked", not(is)), state.checked == Some(is.into()))
             }));
             all.extend(
-                enabled.map(|is| stated("enabled", format!("that {name} is {}enabled", not(is)), state.disabled != is)),
+                enabled.map(|is| {
+                    expectation("enabled", format!("that {name} is {}enabled", not(is)), state.disabled != is)
+                }),
             );
             if let Some(value) = value {
                 all.push(holds_value(&element, &state, &value).await?);
@@ -183,7 +185,7 @@ impl Task for AssertThat {
 async fn holds_value(element: &Element, state: &FieldState, wanted: &str) -> Result<Expectation> {
     let (name, held) = (&element.mention, state.value.as_deref().unwrap_or_default());
     if state.secret {
-        return Ok(stated("value", format!("that {name} holds the given password"), held == wanted));
+        return Ok(expectation("value", format!("that {name} holds the given password"), held == wanted));
     }
     let met = if state.is_list {
         let choices: Choices = element.choices().await?;
@@ -192,11 +194,7 @@ async fn holds_value(element: &Element, state: &FieldState, wanted: &str) -> Res
         state.value.is_some() && kept(wanted, held) != Kept::No
     };
     let instead = if met { String::new() } else { format!(" (it holds {})", quote(held)) };
-    Ok(stated("value", format!("that {name} holds {}{instead}", quote(wanted)), met))
-}
-
-fn stated(kind: &str, wanted: String, met: bool) -> Expectation {
-    Expectation { kind: kind.into(), wanted, met, already_true: false }
+    Ok(expectation("value", format!("that {name} holds {}{instead}", quote(wanted)), met))
 }
 
 fn nothing_asked(choices: &str) -> Error {

@@ -9,11 +9,11 @@ use tokio::time::{Duration, Instant, timeout_at};
 use super::approval_gate::{RiskyAction, changed_meanwhile};
 use super::context::Context;
 use super::input_policy::{Assessment, InputClass, InputPolicy, check_it_is_meant};
-use super::write_gate::WriteGate;
+use super::write_gate::{ScopedWriteGate, WriteGate};
 use super::write_trigger::WriteTrigger;
-use crate::browser::{DialogPolicy, Gesture, Point, Tab, Trigger};
+use crate::browser::{DialogPolicy, Gesture, Moment, Tab, Trigger};
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{ApprovalMode, DialogAnswer, RiskKind, Target, Verdict};
+use crate::model::{ApprovalMode, DialogAnswer, Risk, RiskKind, Verdict};
 use crate::observe::{Input, SettlePoint, Watch, WatchKind, WatchOptions};
 use crate::operation::Effect;
 use crate::page::locate::{Aim, Aimed, Element, FieldState, Use};
@@ -30,48 +30,40 @@ pub(crate) struct Act<'a> {
     pub watch: Option<Watch>,
     /// What was last seen, if no input has been sent since.
     settled: Option<Observation>,
-    /// How often input has been delivered.
-    pub deliveries: usize,
-    /// Why the action was given up part way.
-    pub refusal: Option<Error>,
-    /// Whether any input has been through vetting, which then need not look at the whole page again.
-    is_checked: bool,
-    /// What vetting has found of the next input, if it has looked already.
-    assessed: Option<Result<Assessment>>,
-    /// What the input so far would set off its writes by.
-    source: Option<WriteTrigger>,
-    /// The risks of its controls that a person has approved.
-    approved: Vec<RiskKind>,
-    gate: Option<WriteGate>,
-    /// Whether vetting has stopped the latest input.
-    pub was_stopped: bool,
-    /// Whether it must not be aimed again.
-    is_final: bool,
-    /// Whether what it types comes from the vault.
+    /// How many inputs have been sent.
+    pub(super) deliveries: usize,
+    /// Why the operation gave up part way.
+    pub(super) refusal: Option<Error>,
+    /// Whether the text that it types comes from the vault.
     pub is_from_vault: bool,
+    checks: PolicyChecks,
+}
+
+/// What the policy has made of the action's input so far.
+#[derive(Default)]
+struct PolicyChecks {
+    /// `None` until the first input is checked. Only that check looks at the whole page.
+    last: Option<CheckResult>,
+    /// The assessment of the next input, if it was made while the watch was being armed.
+    next: Option<Result<Assessment>>,
+    trigger: Option<WriteTrigger>,
+    /// The risks of the action's controls that a person has approved.
+    approved: Vec<RiskKind>,
+    gate: Option<ScopedWriteGate>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum CheckResult {
+    Passed,
+    Refused,
+    /// A person approved it, but the page changed while they were asked.
+    ApprovalLapsed,
 }
 
 impl<'a> Act<'a> {
     pub fn new(context: &'a Context<'a>, tab: Tab) -> Self {
-        let (aimed, watch, settled, deliveries, refusal, assessed, source, approved, gate) = Default::default();
-        let [is_checked, was_stopped, is_final, is_from_vault] = [false; 4];
-        Self {
-            context,
-            tab,
-            aimed,
-            watch,
-            settled,
-            deliveries,
-            refusal,
-            is_checked,
-            assessed,
-            source,
-            approved,
-            gate,
-            was_stopped,
-            is_final,
-            is_from_vault,
-        }
+        let (aimed, watch, settled, deliveries, refusal, is_from_vault, checks) = Default::default();
+        Self { context, tab, aimed, watch, settled, deliveries, refusal, is_from_vault, checks }
     }
 
     /// Finds the element that the action is about, and a point that reaches it.
@@ -88,7 +80,12 @@ impl<'a> Act<'a> {
     }
 
     pub(super) fn may_aim_again_after(&self, error: &Error) -> bool {
-        matches!(error.code, ErrorCode::Stale | ErrorCode::Protocol) && self.aimed.is_some() && !self.is_final
+        is_gone(error) && self.aimed.is_some() && self.checks.last != Some(CheckResult::ApprovalLapsed)
+    }
+
+    /// Whether the policy stopped the latest input.
+    pub(super) fn was_stopped(&self) -> bool {
+        self.checks.last.is_some_and(|result| result != CheckResult::Passed)
     }
 
     pub fn aimed(&self) -> Result<Aimed> {
@@ -96,11 +93,10 @@ impl<'a> Act<'a> {
     }
 
     /// Aims at one more element that the action needs.
-    pub async fn aim(&self, target: &Target, usage: Use, offset: Option<Point>) -> Result<Aimed> {
-        let aim = Aim { target, usage, offset };
+    pub async fn aim(&self, aim: Aim<'_>) -> Result<Aimed> {
         let aimed =
             aim.take(self.context.locator(&self.tab), self.context.retry_until(), self.context.deadline()).await?;
-        self.context.record.note_found(target, aimed.durable.clone());
+        self.context.record.note_found(aim.target, aimed.durable.clone());
         Ok(aimed)
     }
 
@@ -108,6 +104,12 @@ impl<'a> Act<'a> {
     pub async fn click(&mut self, aimed: Aimed, intent: Intent) -> Result<()> {
         let point = self.aimed.insert(aimed).point;
         self.begin_with(Gesture::Click(point.into()), Input::Press, intent).await
+    }
+
+    /// The same, for a part of a widget that has yet to be aimed at.
+    pub async fn click_element(&mut self, element: &Element) -> Result<()> {
+        let aimed = self.aim(Aim::new(&element.target(), Use::Press)).await?;
+        self.click(aimed, Intent::State).await
     }
 
     /// Settles, between two inputs. If this is true, the action must end with what it has seen.
@@ -123,7 +125,7 @@ impl<'a> Act<'a> {
     pub fn dialog_policy(&self) -> DialogPolicy {
         let answer = self.context.action.dialog;
         // A question may be the first to say what an action does. `handle_dialog` then has a person asked.
-        let is_approved = self.context.record.policy().risk.as_ref().is_some_and(|risk| risk.approved);
+        let is_approved = self.context.record.has_approved_risk();
         let is_wary = self.context.approvals() == ApprovalMode::Ask && !is_approved;
         DialogPolicy {
             question: answer,
@@ -160,7 +162,7 @@ impl<'a> Act<'a> {
         let (watch, assessed) =
             tokio::join!(Watch::arm(&self.tab, &engine.pages.refs, &engine.pages.sites, arming), assessing);
         let mut watch = watch?;
-        self.assessed = assessed;
+        self.checks.next = assessed;
         watch.held_before = held_before.unwrap_or(std::mem::take(&mut watch.held_before));
         record.note_start(watch.since);
         self.watch = Some(watch);
@@ -220,14 +222,15 @@ impl<'a> Act<'a> {
             // A synchronous request keeps the page from answering for as long as it is held.
             let question = tokio::select! {
                 answer = timeout_at(self.context.deadline(), &mut input) => return answer.map_err(stuck)?,
-                question = next_question(&mut self.gate) => question,
+                question = next_question(&mut self.checks.gate) => question,
             };
             self.ask(question).await;
         }
     }
 
     fn policy(&self) -> InputPolicy<'_> {
-        let Self { context, ref tab, is_checked, is_from_vault, .. } = *self;
+        let Self { context, ref tab, is_from_vault, .. } = *self;
+        let is_checked = self.checks.last.is_some();
         InputPolicy { context, tab, aimed: self.aimed.as_ref(), is_checked, is_from_vault }
     }
 
@@ -235,29 +238,28 @@ impl<'a> Act<'a> {
     pub async fn check_input(&mut self, class: &InputClass) -> Result<()> {
         let is_harmless =
             matches!(self.context.op.effect, Effect::Read | Effect::Browse) && !matches!(class, InputClass::Known(_));
-        if (is_harmless || *class == InputClass::Harmless) && (self.is_checked || self.context.job.risk.is_none()) {
+        let is_marked = self.checks.last.is_none() && self.context.job.risk.is_some();
+        if (is_harmless || *class == InputClass::Harmless) && !is_marked {
             return Ok(());
         }
-        let checked = self.authorize(class).await;
-        self.is_checked = true;
-        self.was_stopped = checked.is_err();
-        checked
+        let result = self.authorize(class).await;
+        self.checks.last = Some(*result.as_ref().unwrap_or(&CheckResult::Refused));
+        if result? == CheckResult::Passed { Ok(()) } else { Err(changed_meanwhile()) }
     }
 
-    async fn authorize(&mut self, class: &InputClass) -> Result<()> {
-        let assessed = match self.assessed.take() {
-            Some(assessed) => assessed,
-            None => self.policy().assess(class).await,
+    async fn authorize(&mut self, class: &InputClass) -> Result<CheckResult> {
+        let Assessment { proposal, source } = match self.checks.next.take() {
+            Some(assessed) => assessed?,
+            None => self.policy().assess(class).await?,
         };
-        let Assessment { proposal, source } = assessed?;
-        if self.source.is_none() || matches!(class, InputClass::Pressing | InputClass::Keys(Trigger::Enter)) {
-            self.source = source.or(self.source.take());
+        if self.checks.trigger.is_none() || matches!(class, InputClass::Pressing | InputClass::Keys(Trigger::Enter)) {
+            self.checks.trigger = source.or(self.checks.trigger.take());
         }
-        let Some(proposal) = proposal else { return Ok(()) };
+        let Some(proposal) = proposal else { return Ok(CheckResult::Passed) };
         // No input follows unless it is approved.
-        self.approved.push(proposal.risk.kind);
+        self.checks.approved.push(proposal.risk.kind);
         if !self.context.must_ask(&proposal) {
-            return self.context.authorize(&proposal).await;
+            return self.context.authorize(&proposal).await.map(|()| CheckResult::Passed);
         }
         // What the page does by itself meanwhile is no evidence. A blocked page does nothing.
         let is_blocked = self.tab.with(|tab| tab.open_dialog.is_some())?;
@@ -268,32 +270,26 @@ impl<'a> Act<'a> {
         if let Some(setting) = setting.filter(|_| is_same || self.deliveries > 0) {
             self.begin_as(setting).await?;
         }
-        cleared?;
-        if is_same {
-            return Ok(());
-        }
-        // Not as an error of aiming, which would be tried again.
-        self.is_final = true;
-        Err(changed_meanwhile())
+        cleared.map(|()| if is_same { CheckResult::Passed } else { CheckResult::ApprovalLapsed })
     }
 
     async fn hold_writes(&mut self) -> Result<()> {
-        let Some(source) = self.source.clone().filter(|_| self.context.approvals() == ApprovalMode::Ask) else {
+        let Some(source) = self.checks.trigger.clone().filter(|_| self.context.approvals() == ApprovalMode::Ask) else {
             return Ok(());
         };
-        let gate = match &mut self.gate {
+        let gate = match &mut self.checks.gate {
             Some(gate) => gate,
-            none => none.insert(WriteGate::shut(self.context, &self.tab, source.clone())?),
+            none => none.insert(WriteGate::hold(self.context, &self.tab, source.clone())?),
         };
         if let Some(watch) = self.watch.as_ref().filter(|_| source.messages.is_some()) {
             watch.hold_messages().await;
         }
-        gate.expect(source, &self.approved);
+        gate.set_trigger(source, &self.checks.approved);
         Ok(())
     }
 
     async fn ask(&mut self, question: RiskyAction) {
-        if let Some(gate) = &mut self.gate {
+        if let Some(gate) = &mut self.checks.gate {
             gate.ask(question, self.context).await;
         }
     }
@@ -306,7 +302,7 @@ impl<'a> Act<'a> {
             let watch = self.watch.as_mut().ok_or_else(not_watching)?;
             let question = tokio::select! {
                 seen = watch.settle(&self.context.engine.pages.refs, deadline, look) => return Ok(seen),
-                question = next_question(&mut self.gate) => question,
+                question = next_question(&mut self.checks.gate) => question,
             };
             self.ask(question).await;
         }
@@ -314,7 +310,7 @@ impl<'a> Act<'a> {
 
     /// Why a write of the action's was kept from leaving.
     pub fn denial(&self) -> Option<Error> {
-        self.gate.as_ref()?.denial()
+        self.checks.gate.as_ref()?.denial.clone()
     }
 
     /// Waits for the page to deal with the input so far. Fails if it cannot be looked at.
@@ -327,15 +323,13 @@ impl<'a> Act<'a> {
     /// What the target holds now, found again if the page has redrawn it. `None` if it has left the page.
     pub async fn read_back(&mut self) -> Result<Option<FieldState>> {
         let Aimed { element, .. } = self.aimed()?;
-        let is_gone = |error: &Error| matches!(error.code, ErrorCode::Stale | ErrorCode::Protocol);
-        let read = async |element: &Element| element.read_back().await;
-        match read(&element).await {
+        match element.read_back().await {
             Err(error) if is_gone(&error) => {}
             state => return state.map(Some),
         }
         match self.context.locator(&self.tab).resolve(element.number).await {
             Ok(again) if again.document.id() == element.document.id() => {
-                let state = read(&again).await.ok();
+                let state = again.read_back().await.ok();
                 self.aimed.iter_mut().for_each(|aimed| aimed.element = again.clone());
                 Ok(state)
             }
@@ -344,13 +338,18 @@ impl<'a> Act<'a> {
         }
     }
 
-    /// What the verdict is to rest on.
+    pub async fn read_value(&mut self) -> Result<Option<String>> {
+        Ok(self.read_back().await?.and_then(|state| state.value))
+    }
+
+    /// Waits for the page to settle for the last time, and gives the observation that the verdict rests on.
     pub async fn conclude(&mut self, claim: &Postcondition) -> Result<Observation> {
+        let was_stopped = self.was_stopped();
         let watch = self.watch.as_mut().ok_or_else(not_watching)?;
         let intent =
             if *claim == Postcondition::None && watch.intent == Intent::State { Intent::Open } else { watch.intent };
         let is_expectant = watch.expect != Default::default();
-        let look = match (self.was_stopped, self.context.job.defers_saves) {
+        let look = match (was_stopped, self.context.job.defers_saves) {
             (true, _) => SettlePoint::Between,
             (false, true) => SettlePoint::LastOfStep,
             (false, false) => SettlePoint::Last,
@@ -369,7 +368,7 @@ impl<'a> Act<'a> {
             Some(seen) => seen,
             None => self.watch_to_the_end(look).await?,
         };
-        while let Some(gate) = &mut self.gate
+        while let Some(gate) = &mut self.checks.gate
             && let Some(question) = gate.next_question(false).await
         {
             self.ask(question).await;
@@ -380,28 +379,36 @@ impl<'a> Act<'a> {
         if is_expectant && seen.interruption.is_some() && seen.expectations.is_empty() {
             seen.action.intent = Intent::State;
         }
+        if let Some(risk) = self.risk_taken(&seen, since).filter(|_| self.context.approvals() != ApprovalMode::Off) {
+            self.context.record.note_risk(risk);
+        }
+        Ok(seen)
+    }
+
+    /// A risk that showed only after the input: in an accepted dialog, or in a write that was not held.
+    fn risk_taken(&self, seen: &Observation, since: Moment) -> Option<Risk> {
         let rules = self.context.engine.rules();
         let accepted = seen.dialogs.iter().filter(|dialog| dialog.answer == Some(DialogAnswer::Accept));
         let risk = accepted.filter_map(|dialog| rules.risk_of_question(dialog)).next();
-        let unheld = self.source.as_ref().filter(|_| self.gate.is_none());
+        let unheld = self.checks.trigger.as_ref().filter(|_| self.checks.gate.is_none());
         let by_socket = || {
             let (source, socket) = (unheld?, seen.channels.iter().find(|channel| channel.sent > 0)?);
             source.risk_of(&Outgoing::message(&socket.url, ""), source.messages?, rules)
         };
-        let risk = risk.or_else(|| unheld?.risk_since(since, &self.tab, rules)).or_else(by_socket);
-        if let Some(risk) = risk.filter(|_| self.context.approvals() != ApprovalMode::Off) {
-            self.context.record.policy().risk.get_or_insert(risk);
-        }
-        Ok(seen)
+        risk.or_else(|| unheld?.risk_since(since, &self.tab, rules)).or_else(by_socket)
     }
 }
 
 /// It never comes if no write is being held.
-async fn next_question(gate: &mut Option<WriteGate>) -> RiskyAction {
+async fn next_question(gate: &mut Option<ScopedWriteGate>) -> RiskyAction {
     match OptionFuture::from(gate.as_mut().map(|gate| gate.next_question(true))).await.flatten() {
         Some(question) => question,
         None => pending().await,
     }
+}
+
+fn is_gone(error: &Error) -> bool {
+    matches!(error.code, ErrorCode::Stale | ErrorCode::Protocol)
 }
 
 fn not_watching() -> Error {

@@ -26,7 +26,7 @@ impl Context<'_> {
         if self.must_ask(proposal) {
             self.ask(proposal).await?;
         } else if self.approvals() == ApprovalMode::Flag {
-            self.record.policy().risk.get_or_insert_with(|| proposal.risk.clone());
+            self.record.note_risk(proposal.risk.clone());
         }
         Ok(())
     }

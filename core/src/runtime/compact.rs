@@ -7,10 +7,8 @@ use crate::model::Image;
 
 /// Data in few tokens. It follows the verify block, and does not repeat it.
 pub(crate) trait Compact: Serialize + Sized {
-    const IS_TOLD_BY_REASON: bool = false;
-
     fn compact(&self) -> String {
-        if Self::IS_TOLD_BY_REASON { String::new() } else { json!(self).to_string() }
+        json!(self).to_string()
     }
 
     fn into_image(self) -> Option<Image> {
@@ -22,6 +20,17 @@ pub(crate) fn lines<T>(items: &[T], write: impl Fn(&T) -> String) -> String {
     items.iter().map(write).collect::<Vec<_>>().join("\n")
 }
 
-impl Compact for () {
-    const IS_TOLD_BY_REASON: bool = true;
+/// Implements [`Compact`] with one expression. Give an empty text if the verdict's reason says it all.
+macro_rules! compact_as {
+    ($type:ty, $write:expr) => {
+        impl $crate::runtime::Compact for $type {
+            fn compact(&self) -> String {
+                let write: fn(&Self) -> String = $write;
+                write(self)
+            }
+        }
+    };
 }
+pub(crate) use compact_as;
+
+compact_as!((), |()| String::new());

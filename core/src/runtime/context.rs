@@ -1,6 +1,5 @@
 //! What one call has to work with.
 
-use std::future::Future;
 use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;

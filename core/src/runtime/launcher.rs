@@ -19,7 +19,7 @@ pub(crate) struct Launcher {
     is_guarded: bool,
     profile: Mutex<Option<Arc<NamedProfile>>>,
     /// Whether the next browser is for a person, and so has a window.
-    pub shows_window: AtomicBool,
+    shows_window: AtomicBool,
 }
 
 impl Launcher {
@@ -61,6 +61,12 @@ impl Launcher {
                 launch::launch(&options).map(Endpoint::launched)
             }
         }
+    }
+
+    /// Browsers start headed until the returned guard is dropped.
+    pub(crate) fn show_window(&self) -> impl Sized {
+        self.shows_window.store(true, Ordering::Relaxed);
+        scopeguard::guard(&self.shows_window, |flag| flag.store(false, Ordering::Relaxed))
     }
 
     pub(crate) fn is_headless(&self) -> bool {

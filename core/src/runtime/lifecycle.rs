@@ -24,7 +24,6 @@ use crate::call::millis;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::Outcome;
 use crate::operation::{BoxFuture, Dispatch, Effect, Group, ParentCall, Tag, Traits};
-use crate::page::locate::Aim;
 
 /// Each stage ends by the deadline if the page lets it. This much later the call ends whatever the page does.
 const HARD_DEADLINE_GRACE: Duration = Duration::from_millis(1500);
@@ -129,12 +128,14 @@ impl<'a> Invocation<'a> {
         let call =
             op.map(|op| FinishedCall { op, request, caller, parent, target: &facts.target, input: &facts.input });
         if let Some(call) = &call {
-            engine.observers.before_answer(call, &mut outcome).await;
+            for observer in &engine.observers.0 {
+                observer.before_answer(call, &mut outcome).await;
+            }
         }
         outcome.verify.elapsed_ms = millis(started.elapsed());
         let mut outcome = redacted(outcome, call.as_ref(), engine).await;
         if let Some(call) = &call {
-            engine.observers.on_answer(call, &mut outcome);
+            engine.observers.0.iter().for_each(|observer| observer.on_answer(call, &mut outcome));
         }
         outcome
     }
@@ -188,8 +189,8 @@ enum Attempt {
 /// Aims, sends the input once, waits for the page to settle, and judges what was seen.
 async fn attempt<O: Action>(operation: &O, context: &Context<'_>, tab: &Tab, limit: Instant) -> Result<Attempt> {
     let mut act = Act::new(context, tab.clone());
-    if let Some((target, usage)) = operation.target() {
-        act.aim_at_subject(Aim { target, usage, offset: operation.offset() }, limit).await?;
+    if let Some(aim) = operation.aim() {
+        act.aim_at_subject(aim, limit).await?;
     }
     let performed = operation.perform(&mut act).await;
     context.record.note_secret_target(act.aimed.as_ref().is_some_and(|aimed| aimed.facts.secret));
@@ -199,7 +200,7 @@ async fn attempt<O: Action>(operation: &O, context: &Context<'_>, tab: &Tab, lim
             performed => Ok(Attempt::Made(without_input(performed?, context, tab).await?.into())),
         };
     }
-    let performed = performed.or_else(|error| if act.was_stopped { Ok(act.refuse(error)) } else { Err(error) });
+    let performed = performed.or_else(|error| if act.was_stopped() { Ok(act.refuse(error)) } else { Err(error) });
     let seen = act.conclude(&performed.clone().unwrap_or_default()).await?;
     if let Some(onto) = seen.action.strayed.as_ref().filter(|_| !seen.action.arrived && act.deliveries == 1) {
         context.record.set_input_sent(false);

@@ -34,7 +34,7 @@ mod write_trigger;
 pub(crate) use act::Act;
 pub(crate) use approval_gate::{RiskyAction, changed_meanwhile};
 pub(crate) use caller::Caller;
-pub(crate) use compact::{Compact, lines};
+pub(crate) use compact::{Compact, compact_as, lines};
 pub(crate) use context::Context;
 pub(crate) use cursors::fingerprint;
 pub(crate) use engine::Engine;

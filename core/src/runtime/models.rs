@@ -1,7 +1,5 @@
 //! A call's way to the session's models.
 
-use std::future::Future;
-
 use super::context::Context;
 use crate::error::{Error, ErrorCode, Result};
 use crate::llm::{Choice, Model, Role, Service};

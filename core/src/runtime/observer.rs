@@ -61,16 +61,6 @@ impl Observers {
         self.0.iter().find_map(|it| (&**it as &dyn Any).downcast_ref()).ok_or_else(Error::internal)
     }
 
-    pub(super) async fn before_answer(&self, call: &FinishedCall<'_>, outcome: &mut Outcome) {
-        for observer in &self.0 {
-            observer.before_answer(call, outcome).await;
-        }
-    }
-
-    pub(super) fn on_answer(&self, call: &FinishedCall<'_>, outcome: &mut Outcome) {
-        self.0.iter().for_each(|it| it.on_answer(call, outcome));
-    }
-
     pub(super) fn store_observations_of(&self, caller: &Caller) -> bool {
         self.0.iter().any(|it| it.stores_observations_of(caller))
     }

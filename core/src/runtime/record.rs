@@ -70,7 +70,16 @@ impl CallRecord {
         std::mem::take(&mut self.0.lock())
     }
 
-    /// Only the approval gate and the input policy write it.
+    /// Keeps only the first.
+    pub(super) fn note_risk(&self, risk: Risk) {
+        self.0.lock().policy.risk.get_or_insert(risk);
+    }
+
+    pub(super) fn has_approved_risk(&self) -> bool {
+        self.0.lock().policy.risk.as_ref().is_some_and(|risk| risk.approved)
+    }
+
+    /// Only for `authorize.rs`, which owns these facts.
     pub(super) fn policy(&self) -> MappedMutexGuard<'_, PolicyFacts> {
         MutexGuard::map(self.0.lock(), |facts| &mut facts.policy)
     }

@@ -51,10 +51,8 @@ impl Context<'_> {
 
     /// A use that cannot be written to the audit log does not happen.
     pub(crate) async fn note_use(&self, name: &SecretName, url: &str, detail: String) -> Result<()> {
-        self.engine
-            .vault
-            .audit(AuditEntry::new(AuditKind::SecretUsed, self.op.name, detail).about(name).at(Some(url)))
-            .await
+        let entry = AuditEntry::new(AuditKind::SecretUsed, self.op.name, detail);
+        self.engine.vault.audit(entry.about(name).at(Some(url))).await
     }
 
     /// Refuses what could carry off a secret of the vault that any open document has, or shows.

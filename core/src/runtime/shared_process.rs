@@ -61,11 +61,6 @@ impl SharedProcess {
 
 pub(super) fn launch_options(config: &Config, proxy: Vec<String>) -> launch::Options {
     let (executable, headless) = (config.browser.clone(), config.headless.unwrap_or(true));
-    launch::Options {
-        executable,
-        headless,
-        profile: None,
-        is_guarded: true,
-        args: [proxy, config.browser_args.clone()].concat(),
-    }
+    let args = [proxy, config.browser_args.clone()].concat();
+    launch::Options { executable, headless, profile: None, is_guarded: true, args }
 }

@@ -33,7 +33,7 @@ pub(crate) struct BrowserSupervisor {
     pub emulating: tokio::sync::Mutex<()>,
     /// What `storage_state` held when it was first read.
     first_state: tokio::sync::OnceCell<StorageState>,
-    /// What the next answer is to say of how the browser started.
+    /// Notes on how the browser started, for the next answer.
     remarks: Mutex<Vec<String>>,
 }
 

@@ -5,18 +5,20 @@ use std::time::Duration;
 use super::act::Act;
 use super::context::Context;
 use super::engine::Engine;
-use crate::browser::Point;
 use crate::error::Result;
-use crate::model::{Outcome, Target};
+use crate::model::Outcome;
 use crate::operation::{Acts, Operation};
-use crate::page::locate::Use;
+use crate::page::locate::Aim;
 use crate::verdict::Postcondition;
 
 /// An operation that sends no input of its own.
 pub(crate) trait Task: Operation {
-    /// How many default deadlines it gets, if the caller sets none.
+    /// Its timeout as a multiple of the session's, if the caller sets none.
+    const DEADLINES: u32 = 1;
+
+    /// The same, where it depends on the parameters.
     fn deadlines(&self) -> u32 {
-        1
+        Self::DEADLINES
     }
 
     /// Time that it needs on top of its deadline.
@@ -49,12 +51,8 @@ pub(crate) trait Action: Acts<Output = ()> {
         Ok(())
     }
 
-    fn target(&self) -> Option<(&Target, Use)> {
-        None
-    }
-
-    /// The very point of the target to aim at, from its top left corner.
-    fn offset(&self) -> Option<Point> {
+    /// The element that the runtime finds and waits for before `perform`.
+    fn aim(&self) -> Option<Aim<'_>> {
         None
     }
 

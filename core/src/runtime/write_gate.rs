@@ -7,6 +7,7 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use futures_util::future::OptionFuture;
+use scopeguard::ScopeGuard;
 use tokio::runtime::Handle;
 use tokio::time::{Instant, timeout};
 
@@ -25,10 +26,10 @@ const CAUSE_LIMIT: Duration = Duration::from_millis(500);
 /// For this long after the answer, a write of the page's old work may be the action's, by a queue.
 const QUEUE_LIMIT: Duration = Duration::from_secs(15);
 
-/// Dropping it leaves the tab's later writes to a task.
-pub(super) struct WriteGate(Option<GateState>);
+/// Dropping it hands the tab's later writes to a background task.
+pub(super) type ScopedWriteGate = ScopeGuard<WriteGate, fn(WriteGate)>;
 
-struct GateState {
+pub(super) struct WriteGate {
     engine: Weak<Engine>,
     caller: Caller,
     op: &'static str,
@@ -42,7 +43,7 @@ struct GateState {
     /// The shapes of the writes that they have approved.
     approved_shapes: Vec<String>,
     /// Why a write was not let out. The action's later ones are then not asked about.
-    denial: Option<Error>,
+    pub denial: Option<Error>,
     /// When the call was answered, and how many actions the tab had had by then.
     answered: Option<(Instant, u64)>,
 }
@@ -54,8 +55,8 @@ enum Decision {
 }
 
 impl WriteGate {
-    pub fn shut(context: &Context<'_>, tab: &Tab, source: WriteTrigger) -> Result<Self> {
-        Ok(Self(Some(GateState {
+    pub fn hold(context: &Context<'_>, tab: &Tab, source: WriteTrigger) -> Result<ScopedWriteGate> {
+        let gate = Self {
             engine: Arc::downgrade(context.engine),
             // Whoever listens to the call's progress waits for that channel to close.
             caller: Caller { on_progress: None, ..context.caller.clone() },
@@ -68,43 +69,29 @@ impl WriteGate {
             approved_shapes: Vec::new(),
             denial: None,
             answered: None,
-        })))
+        };
+        Ok(scopeguard::guard(gate, Self::detach))
     }
 
     /// For the input that comes next.
-    pub fn expect(&mut self, source: WriteTrigger, approved_kinds: &[RiskKind]) {
-        if let Some(gate) = &mut self.0 {
-            (gate.source, gate.approved_kinds) = (source, approved_kinds.to_vec());
-        }
-    }
-
-    pub fn denial(&self) -> Option<Error> {
-        self.0.as_ref()?.denial.clone()
-    }
-
-    /// Lets everyday writes out until one comes that needs a person. Without `waits`, it ends once none is held.
-    pub async fn next_question(&mut self, waits: bool) -> Option<RiskyAction> {
-        self.0.as_mut()?.next_question(waits).await
+    pub fn set_trigger(&mut self, source: WriteTrigger, approved_kinds: &[RiskKind]) {
+        (self.source, self.approved_kinds) = (source, approved_kinds.to_vec());
     }
 
     /// The write stays held meanwhile.
     pub async fn ask(&mut self, proposal: RiskyAction, context: &Context<'_>) {
-        let Some((write, gate)) = self.0.as_mut().and_then(|gate| Some((gate.current.take()?, gate))) else { return };
+        let Some(write) = self.current.take() else { return };
         let answer = context.ask(&proposal).await;
-        gate.apply_answer(answer, proposal, write, context.engine);
+        self.apply_answer(answer, proposal, write, context.engine);
     }
-}
 
-impl Drop for WriteGate {
-    fn drop(&mut self) {
-        if let Some((mut gate, runtime)) = self.0.take().zip(Handle::try_current().ok()) {
-            gate.answered = Some((Instant::now(), gate.tab.with(|tab| tab.journal.actions).unwrap_or_default()));
-            runtime.spawn(gate.guard_late_writes());
+    fn detach(mut self) {
+        if let Ok(runtime) = Handle::try_current() {
+            self.answered = Some((Instant::now(), self.tab.with(|tab| tab.journal.actions).unwrap_or_default()));
+            runtime.spawn(self.guard_late_writes());
         }
     }
-}
 
-impl GateState {
     async fn guard_late_writes(mut self) -> Option<()> {
         loop {
             let proposal = self.next_question(true).await?;
@@ -128,8 +115,9 @@ impl GateState {
         self.denial = answer.err();
     }
 
-    /// It may be cancelled, and then goes on with the same write.
-    async fn next_question(&mut self, waits: bool) -> Option<RiskyAction> {
+    /// Releases harmless writes until one needs a person. Without `waits`, it returns `None` once no write is held.
+    /// It is cancel-safe: the next call goes on with the same write.
+    pub async fn next_question(&mut self, waits: bool) -> Option<RiskyAction> {
         loop {
             if self.current.is_none() {
                 self.current = if waits { self.writes.next().await } else { self.writes.try_next() };

@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::browser::page_calls;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::quote;
-use crate::page::locate::{Element, Offer, Use};
+use crate::page::locate::{Element, Offer};
 use crate::runtime::Act;
 use crate::verdict::{Intent, Postcondition};
 
@@ -46,7 +46,7 @@ impl Day {
 pub(crate) async fn pick_day(act: &mut Act<'_>, day: Day) -> Result<Postcondition> {
     let field = act.aimed()?;
     let name = &field.element.mention;
-    let before = act.read_back().await?.and_then(|state| state.value);
+    let before = act.read_value().await?;
     act.click(field.clone(), Intent::State).await?;
     let mut months_away = i32::MAX;
     while months_away != 0 {
@@ -61,12 +61,11 @@ pub(crate) async fn pick_day(act: &mut Act<'_>, day: Day) -> Result<Postconditio
             return Ok(act.refuse(error.with_hint("take a snapshot, and click what it offers")));
         };
         months_away = away.abs();
-        let aimed = act.aim(&control.target(), Use::Press, None).await?;
-        act.click(aimed, Intent::State).await?;
+        act.click_element(&control).await?;
     }
     act.settle().await?;
     act.aimed = Some(field.clone());
-    let Some(value) = act.read_back().await?.and_then(|state| state.value) else { return Ok(Postcondition::None) };
+    let Some(value) = act.read_value().await? else { return Ok(Postcondition::None) };
     let field = act.aimed()?.element;
     // The old value may read as the day, with month and day swapped. A calendar that took the click would have closed.
     let is_ignored = before.as_ref() == Some(&value) && field.is_calendar_open().await?;

@@ -10,7 +10,7 @@ use crate::browser::{Document, Gesture, page_calls};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::quote;
 use crate::observe::Input;
-use crate::page::locate::{Aimed, Element, Offer, Use};
+use crate::page::locate::{Aim, Aimed, Element, Offer, Use};
 use crate::runtime::Act;
 use crate::verdict::{Intent, Postcondition};
 
@@ -144,7 +144,7 @@ impl Dropdown {
     async fn click_control(&mut self, act: &mut Act<'_>) -> Result<()> {
         // It may have moved since it was aimed at, and its name may have changed with its choice.
         let element = act.context.locator(&act.tab).anew(&self.control.element).await?;
-        self.control = act.aim(&element.target(), Use::Press, None).await?;
+        self.control = act.aim(Aim::new(&element.target(), Use::Press)).await?;
         act.click(self.control.clone(), Intent::State).await
     }
 
@@ -152,8 +152,7 @@ impl Dropdown {
         let (document, refs) = (&self.control.element.document, &act.context.engine.pages.refs);
         let offered = Element::offered(document.offered_option(index), refs).await?;
         let (option, ()) = offered.ok_or_else(|| Error::new(ErrorCode::Stale, "the option has left the page"))?;
-        let aimed = act.aim(&option.target(), Use::Press, None).await?;
-        act.click(aimed, Intent::State).await
+        act.click_element(&option).await
     }
 
     /// Types into the control, or into the field that its list has given the focus. False if there is neither.

@@ -9,7 +9,7 @@ use crate::browser::{Clicks, Gesture, Modifier, page_calls};
 use crate::error::Result;
 use crate::model::RiskKind;
 use crate::observe::Input;
-use crate::page::locate::{Element, FoundElement, Use};
+use crate::page::locate::{Aim, Element, FoundElement, Use};
 use crate::runtime::{Act, InputClass};
 use crate::verdict::{Intent, Postcondition};
 
@@ -116,7 +116,7 @@ async fn click_options(act: &mut Act<'_>, list: &Element, choices: &Choices, wan
             break;
         }
         let option = list.option(index).await?.element(&list.document, &act.context.engine.pages.refs);
-        let aimed = act.aim(&option.target(), Use::Press, None).await?;
+        let aimed = act.aim(Aim::new(&option.target(), Use::Press)).await?;
         let modifiers = Vec::from_iter((nth > 0 || wanted.is_empty()).then_some(Modifier::ControlOrMeta));
         let clicks = Clicks { modifiers, ..act.aimed.insert(aimed).point.into() };
         act.begin(Input::Press, Intent::State).await?;

@@ -124,7 +124,7 @@ impl TextEntry<'_> {
     pub async fn judge(&self, act: &mut Act<'_>) -> Result<Postcondition> {
         let is_taken = act.settle().await?.has_taken(self.text);
         let Aimed { element, facts, .. } = act.aimed()?;
-        let Some(value) = act.read_back().await?.and_then(|state| state.value) else { return Ok(Postcondition::None) };
+        let Some(value) = act.read_value().await? else { return Ok(Postcondition::None) };
         let field = &element.mention;
         // A card's number may be put in groups. A password that is would be another password.
         let kept = kept(self.text, &value);
@@ -144,6 +144,15 @@ impl TextEntry<'_> {
                 Postcondition::Broken(format!("{field} holds {} instead of {}", quote(&value), quote(self.text)))
             }
         })
+    }
+}
+
+/// The postcondition of adding text to a field, which now holds `value`. `verb` is how it was added.
+pub(crate) fn judge_addition(field: &Aimed, value: &str, is_kept: bool, verb: &str) -> Postcondition {
+    let (name, shown) = (&field.element.mention, if field.facts.secret { "(hidden)".into() } else { quote(value) });
+    match is_kept {
+        true => Postcondition::Holds(format!("{name} holds {shown}")),
+        false => Postcondition::Broken(format!("{name} did not keep what was {verb}, and holds {shown}")),
     }
 }
 
@@ -224,7 +233,7 @@ async fn pace(act: &Act<'_>, text: &str) {
 async fn clear(act: &mut Act<'_>) -> Result<()> {
     let mut last = None;
     loop {
-        let value = act.read_back().await?.and_then(|state| state.value).unwrap_or_default();
+        let value = act.read_value().await?.unwrap_or_default();
         start_edit(act, Selection::All).await?;
         if value.is_empty() || last.is_some_and(|last| value.len() >= last) {
             return Ok(());

@@ -9,7 +9,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Risk, RiskKind, SecretName, Target, origin_of};
 use crate::observe::Input;
 use crate::operation::operation;
-use crate::page::locate::{Aimed, Element, Use};
+use crate::page::locate::{Aim, Aimed, Element, Use};
 use crate::runtime::{Act, Action, InputClass};
 use crate::vault::{Seed, unix_time};
 use crate::verdict::{Intent, Postcondition};
@@ -45,8 +45,8 @@ struct Recipient {
 }
 
 impl Action for FillSecret {
-    fn target(&self) -> Option<(&Target, Use)> {
-        Some((&self.target, Use::Type))
+    fn aim(&self) -> Option<Aim<'_>> {
+        Some(Aim::new(&self.target, Use::Type))
     }
 
     async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {
@@ -67,13 +67,9 @@ impl Action for FillSecret {
             true => self.type_code(act, &Seed::of(&self.name, &secret)?).await?,
             false => insert(act, &element, secret.value.expose(), &origin).await?,
         };
+        let held = if secret.totp { "a code of" } else { "the secret" };
         Ok(match claim {
-            Postcondition::Holds(_) if secret.totp => {
-                Postcondition::Holds(format!("{} holds a code of {}", element.mention, self.name))
-            }
-            Postcondition::Holds(_) => {
-                Postcondition::Holds(format!("{} holds the secret {}", element.mention, self.name))
-            }
+            Postcondition::Holds(_) => Postcondition::Holds(format!("{} holds {held} {}", element.mention, self.name)),
             claim => claim,
         })
     }

@@ -1,7 +1,6 @@
 //! Getting logins into a session: from a person, or from another profile.
 
 use std::path::Path;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use schemars::JsonSchema;
@@ -20,9 +19,6 @@ use crate::ops::navigate::Goto;
 use crate::runtime::{Context, Task, verified};
 use crate::store;
 
-/// Ten minutes, by default.
-const DEADLINES_FOR_A_PERSON: u32 = 60;
-const DEADLINES_TO_COPY: u32 = 30;
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
 /// Shows a page to a person, to sign in. It returns once they close it, or once `expect` holds.
@@ -38,9 +34,8 @@ pub struct HandOver {
 operation!(HandOver, "hand_over", Accounts, Edit -> (), Acts; NeedsNoBrowser);
 
 impl Task for HandOver {
-    fn deadlines(&self) -> u32 {
-        DEADLINES_FOR_A_PERSON
-    }
+    /// Ten minutes, by default.
+    const DEADLINES: u32 = 60;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
         let engine = context.engine;
@@ -55,9 +50,7 @@ impl Task for HandOver {
         }
         let was_done = if needs_window {
             engine.browsers.end().await;
-            engine.browsers.launcher.shows_window.store(true, Ordering::Relaxed);
-            let _for_a_person =
-                scopeguard::guard((), |()| engine.browsers.launcher.shows_window.store(false, Ordering::Relaxed));
+            let _headed = engine.browsers.launcher.show_window();
             let was_done = self.show(context, true).await;
             context.job.pauses.during(engine.browsers.end()).await;
             was_done?
@@ -101,17 +94,13 @@ impl HandOver {
         let goto = context.step(Goto::call(&self.url).maybe(expect.clone(), Call::expect_all));
         let Outcome { error, verify, ok, .. } = context.job.pauses.during(goto).await;
         let wall = context.job.pauses.during(context.step(DetectWall::call())).await;
-        let (verdict, reason) = match expect {
-            _ if !ok || (expect.is_some() && wall.ok && wall.verify.wall.is_none()) => {
-                (verify.verdict, format!("the person is done, and {}", verify.reason))
-            }
-            _ if !wall.ok || wall.verify.wall.is_some() => {
-                (Verdict::Failed, format!("the person is done, and {}", wall.verify.reason))
-            }
-            _ => {
-                (Verdict::Changed, "the person is done, and the page asks for no login; `expect` would prove it".into())
-            }
+        let has_wall = !wall.ok || wall.verify.wall.is_some();
+        let (verdict, finding) = match expect {
+            _ if !ok || (expect.is_some() && !has_wall) => (verify.verdict, &*verify.reason),
+            _ if has_wall => (Verdict::Failed, &*wall.verify.reason),
+            _ => (Verdict::Changed, "the page asks for no login; `expect` would prove it"),
         };
+        let reason = format!("the person is done, and {finding}");
         Ok(Outcome { error, ..Outcome::new((), Verify { verdict, reason, wall: wall.verify.wall, ..verify }) })
     }
 }
@@ -150,9 +139,7 @@ operation!(CloneProfile, "clone_profile", Profiles, Secret -> (); NeedsNoBrowser
 options!(CloneProfile { source: into String });
 
 impl Task for CloneProfile {
-    fn deadlines(&self) -> u32 {
-        DEADLINES_TO_COPY
-    }
+    const DEADLINES: u32 = 30;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
         let (home, name) = (context.engine.home.clone(), self.name.clone());
@@ -165,10 +152,8 @@ impl Task for CloneProfile {
         let source = quote(&cloned.source.to_string_lossy());
         let mut outcome =
             verified((), format!("the profile {name} has a copy of {} bytes from {source}", cloned.bytes))?;
-        outcome
-            .verify
-            .pending
-            .extend(cloned.was_open.then(|| "a browser has it open, so its newest logins may be missing".into()));
+        let caveat = "a browser has it open, so its newest logins may be missing";
+        outcome.verify.pending.extend(cloned.was_open.then(|| caveat.into()));
         Ok(outcome)
     }
 }

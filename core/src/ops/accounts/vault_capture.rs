@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::browser::page_calls;
-use crate::call::{Call, options};
+use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{
     LazyRegex, Outcome, Risk, RiskKind, SecretInfo, SecretName, SecretSource, SecretText, Target, all, check_length,
@@ -13,7 +13,7 @@ use crate::model::{
 };
 use crate::operation::operation;
 use crate::page::locate::{Element, Purpose};
-use crate::runtime::{Compact, Context, RiskyAction, Task, verified};
+use crate::runtime::{Context, RiskyAction, Task, compact_as, verified};
 use crate::services::service_at;
 use crate::vault::{Secret, Seed};
 
@@ -53,18 +53,9 @@ pub struct VaultCapture {
     pub pattern: Option<String>,
 }
 operation!(VaultCapture, "vault_capture", Accounts, Save -> SecretInfo);
-options!(VaultCapture { totp: bool, username: into String, pattern: into String });
+options!(VaultCapture { totp: bool, username: into String, pattern: into String, origins: each String });
 
-impl Call<VaultCapture> {
-    /// Sets [`VaultCapture::origins`].
-    pub fn origins(self, origins: impl IntoIterator<Item: Into<String>>) -> Self {
-        self.with("origins", all::<String>(origins))
-    }
-}
-
-impl Compact for SecretInfo {
-    const IS_TOLD_BY_REASON: bool = true;
-}
+compact_as!(SecretInfo, |_| String::new());
 
 /// What the injected script reads in the target.
 #[derive(Deserialize, JsonSchema)]

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::Result;
 use crate::model::{Outcome, SecretInfo, count};
 use crate::operation::operation;
-use crate::runtime::{Compact, Context, Task, observed};
+use crate::runtime::{Context, Task, compact_as, lines, observed};
 use crate::vault::Vault;
 
 /// Lists the secrets that `login`, `fill_secret` and `api` can use, without their values.
@@ -24,11 +24,7 @@ pub struct SecretList {
     pub secrets: Vec<SecretInfo>,
 }
 
-impl Compact for SecretList {
-    fn compact(&self) -> String {
-        self.secrets.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")
-    }
-}
+compact_as!(SecretList, |it| lines(&it.secrets, ToString::to_string));
 
 impl Task for VaultList {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<SecretList>> {

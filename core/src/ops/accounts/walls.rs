@@ -12,7 +12,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Outcome, Verdict, Verify, Wall};
 use crate::operation::operation;
 use crate::page::snapshot::in_every_frame;
-use crate::runtime::{Compact, Context, Task};
+use crate::runtime::{Context, Task, compact_as};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 /// A person needs longer than a page does.
@@ -41,9 +41,7 @@ pub struct WallFound {
     pub wall: Option<Wall>,
 }
 
-impl Compact for WallFound {
-    const IS_TOLD_BY_REASON: bool = true;
-}
+compact_as!(WallFound, |_| String::new());
 
 impl Task for DetectWall {
     fn deadlines(&self) -> u32 {

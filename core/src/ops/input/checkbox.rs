@@ -6,7 +6,7 @@ use serde::Deserialize;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::Target;
 use crate::operation::operation;
-use crate::page::locate::{Aimed, Element, Use};
+use crate::page::locate::{Aim, Aimed, Element, Use};
 use crate::runtime::{Act, Action};
 use crate::verdict::{Intent, Postcondition};
 
@@ -21,8 +21,8 @@ pub struct Check {
 operation!(Check, "check", Input, Edit -> (), Acts; Setting, Repeatable);
 
 impl Action for Check {
-    fn target(&self) -> Option<(&Target, Use)> {
-        Some((&self.target, Use::Tick))
+    fn aim(&self) -> Option<Aim<'_>> {
+        Some(Aim::new(&self.target, Use::Tick))
     }
 
     async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {
@@ -41,8 +41,8 @@ pub struct Uncheck {
 operation!(Uncheck, "uncheck", Input, Edit -> (), Acts; Setting, Repeatable);
 
 impl Action for Uncheck {
-    fn target(&self) -> Option<(&Target, Use)> {
-        Some((&self.target, Use::Tick))
+    fn aim(&self) -> Option<Aim<'_>> {
+        Some(Aim::new(&self.target, Use::Tick))
     }
 
     async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {
@@ -56,16 +56,13 @@ async fn set_ticked(act: &mut Act<'_>, wanted: bool) -> Result<Postcondition> {
     if facts.checked == Some(wanted) {
         return Ok(Postcondition::Holds(format!("{mention} was already {state}")));
     }
+    let cannot_uncheck =
+        |why, hint| Err(Error::new(ErrorCode::NotEditable, format!("{mention} {why}")).with_hint(hint));
     if facts.checked.is_none() && !wanted {
-        return Err(Error::new(
-            ErrorCode::NotEditable,
-            format!("{mention} is partly checked, and a click would check it"),
-        )
-        .with_hint("check it, and then uncheck it"));
+        return cannot_uncheck("is partly checked, and a click would check it", "check it, and then uncheck it");
     }
     if facts.radio && !wanted {
-        return Err(Error::new(ErrorCode::NotEditable, format!("{mention} cannot be unchecked"))
-            .with_hint("check another of its group"));
+        return cannot_uncheck("cannot be unchecked", "check another of its group");
     }
     act.click(act.aimed()?, Intent::State).await?;
     let asks_more = act.settle().await?.offers_choices();

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::model::Target;
 use crate::observe::Input;
 use crate::operation::operation;
-use crate::page::locate::{Element, Use};
+use crate::page::locate::{Aim, Element, Use};
 use crate::runtime::{Act, Action, InputClass};
 use crate::verdict::{Intent, Postcondition};
 
@@ -86,12 +86,9 @@ impl Action for Click {
         }
     }
 
-    fn target(&self) -> Option<(&Target, Use)> {
-        Some((&self.target, if self.by_script { Use::Script } else { Use::Press }))
-    }
-
-    fn offset(&self) -> Option<Point> {
-        self.position.map(Into::into)
+    fn aim(&self) -> Option<Aim<'_>> {
+        let usage = if self.by_script { Use::Script } else { Use::Press };
+        Some(Aim { target: &self.target, usage, offset: self.position.map(Into::into) })
     }
 
     async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {
@@ -126,12 +123,8 @@ operation!(Hover, "hover", Input, Browse -> (), Acts; DefaultTool, Repeatable);
 options!(Hover { position: into Position });
 
 impl Action for Hover {
-    fn target(&self) -> Option<(&Target, Use)> {
-        Some((&self.target, Use::Hover))
-    }
-
-    fn offset(&self) -> Option<Point> {
-        self.position.map(Into::into)
+    fn aim(&self) -> Option<Aim<'_>> {
+        Some(Aim { target: &self.target, usage: Use::Hover, offset: self.position.map(Into::into) })
     }
 
     async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {

@@ -11,7 +11,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::{RiskKind, Target};
 use crate::observe::Input;
 use crate::operation::operation;
-use crate::page::locate::{Aimed, Element, Use, reveal, through_frames};
+use crate::page::locate::{Aim, Aimed, Element, Use, reveal, through_frames};
 use crate::runtime::{Act, Action, InputClass};
 use crate::verdict::{Intent, Postcondition};
 
@@ -58,19 +58,15 @@ enum Landing {
 }
 
 impl Action for Drag {
-    fn target(&self) -> Option<(&Target, Use)> {
-        Some((&self.target, Use::Press))
-    }
-
-    fn offset(&self) -> Option<Point> {
-        self.position.map(Into::into)
+    fn aim(&self) -> Option<Aim<'_>> {
+        Some(Aim { target: &self.target, usage: Use::Press, offset: self.position.map(Into::into) })
     }
 
     async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {
-        let destination = act.aim(&self.to, Use::Hover, None).await?;
+        let destination = act.aim(Aim::new(&self.to, Use::Hover)).await?;
         act.context.record.note_healed(destination.element.healed.clone());
         // Looking for the destination may have scrolled.
-        let source = act.aim(&self.target, Use::Press, self.offset()).await?;
+        let source = act.aim(self.aim().ok_or_else(Error::internal)?).await?;
         act.aimed = Some(source.clone());
         source.element.lift().await?;
         let planned = self.drop_spot(&destination).await?;

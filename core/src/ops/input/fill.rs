@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::model::{Target, Verdict, check_length};
 use crate::observe::Input;
 use crate::operation::operation;
-use crate::page::locate::{ControlKind, Use};
+use crate::page::locate::{Aim, ControlKind, Use};
 use crate::runtime::{Act, Action};
 use crate::verdict::{Intent, Postcondition};
 use crate::widgets::calendar::{Day, pick_day};
@@ -39,8 +39,8 @@ impl Action for Fill {
         check_length("the text", &self.text, LONGEST_FILL)
     }
 
-    fn target(&self) -> Option<(&Target, Use)> {
-        Some((&self.target, if Day::parse(&self.text).is_some() { Use::Date } else { Use::Type }))
+    fn aim(&self) -> Option<Aim<'_>> {
+        Some(Aim::new(&self.target, if Day::parse(&self.text).is_some() { Use::Date } else { Use::Type }))
     }
 
     async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {

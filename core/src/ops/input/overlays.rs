@@ -72,9 +72,7 @@ impl LeftBecause {
 }
 
 impl Task for DismissOverlays {
-    fn deadlines(&self) -> u32 {
-        MOST_CLICKS
-    }
+    const DEADLINES: u32 = MOST_CLICKS;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Steps>> {
         let tab = context.tab().await?;

@@ -5,14 +5,14 @@ use serde::Deserialize;
 
 use crate::call::options;
 use crate::error::{Error, Result};
-use crate::model::{Target, check_length, one_line, quote};
+use crate::model::{Target, check_length, one_line};
 use crate::observe::Input;
 use crate::operation::operation;
-use crate::page::locate::{Aimed, ControlKind, Use};
+use crate::page::locate::{Aim, Aimed, ControlKind, Use};
 use crate::runtime::{Act, Action};
 use crate::verdict::{Intent, Kept, Postcondition, kept};
 use crate::widgets::clipboard::{copy, paste_keys};
-use crate::widgets::text_field::{LONGEST_FILL, Selection, aim_at_focus, mask_if_secret, start_edit};
+use crate::widgets::text_field::{LONGEST_FILL, Selection, aim_at_focus, judge_addition, mask_if_secret, start_edit};
 
 /// Puts a text on the clipboard and pastes it: at the caret, or after what a field holds.
 #[derive(Deserialize, JsonSchema)]
@@ -37,27 +37,27 @@ impl Action for Paste {
         [&self.text].into_iter().chain(&self.html).try_for_each(|text| check_length("the text", text, LONGEST_FILL))
     }
 
-    fn target(&self) -> Option<(&Target, Use)> {
-        self.target.as_ref().map(|target| (target, Use::Keys))
+    fn aim(&self) -> Option<Aim<'_>> {
+        self.target.as_ref().map(|target| Aim::new(target, Use::Keys))
     }
 
     async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {
         aim_at_focus(act).await?;
         mask_if_secret(act, &self.text).await?;
-        let Some(Aimed { element, facts, .. }) = act.aimed.clone() else {
+        let Some(aimed @ Aimed { element, facts, .. }) = &act.aimed.clone() else {
             copy(&act.tab.parsed_documents().await?[0], &self.text, self.html.as_deref()).await?;
             act.begin(Input::Keys, Intent::Open).await?;
             return act.send(paste_keys()?).await.map(|()| Postcondition::None);
         };
         copy(&element.document, &self.text, self.html.as_deref()).await?;
-        let before = act.read_back().await?.and_then(|state| state.value).unwrap_or_default();
+        let before = act.read_value().await?.unwrap_or_default();
         start_edit(act, Selection::End).await?;
         act.begin(Input::Keys, Intent::State).await?;
         act.send(paste_keys()?).await?;
         let first_word = self.text.split(|letter: char| !letter.is_alphanumeric()).find(|word| !word.is_empty());
         let seen = act.settle().await?;
         let shows_elsewhere = first_word.is_none_or(|word| seen.own_changes().any(|it| it.line.contains(word)));
-        let now = act.read_back().await?.and_then(|state| state.value);
+        let now = act.read_value().await?;
         // A grid or a field of tags makes something else of a paste, and an editor draws only a part.
         let is_telling = |now: &String| facts.kind != ControlKind::Code && (*now != before || !shows_elsewhere);
         let Some(now) = now.filter(is_telling) else { return Ok(Postcondition::None) };
@@ -65,12 +65,6 @@ impl Action for Paste {
         let is_kept = times_in(&now) > times_in(&before)
             || (now == self.text && now != before)
             || kept(&format!("{before}{}", self.text), &now) != Kept::No;
-        let shown = if facts.secret { "(hidden)".into() } else { quote(&now) };
-        Ok(match is_kept {
-            true => Postcondition::Holds(format!("{} holds {shown}", element.mention)),
-            false => {
-                Postcondition::Broken(format!("{} did not keep what was pasted, and holds {shown}", element.mention))
-            }
-        })
+        Ok(judge_addition(aimed, &now, is_kept, "pasted"))
     }
 }

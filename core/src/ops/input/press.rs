@@ -9,7 +9,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Target, check_length};
 use crate::observe::Input;
 use crate::operation::operation;
-use crate::page::locate::Use;
+use crate::page::locate::{Aim, Use};
 use crate::policy::denied;
 use crate::runtime::{Act, Action, Engine};
 use crate::verdict::{Intent, Postcondition};
@@ -50,8 +50,8 @@ impl Action for Press {
         }
     }
 
-    fn target(&self) -> Option<(&Target, Use)> {
-        self.target.as_ref().map(|target| (target, Use::Keys))
+    fn aim(&self) -> Option<Aim<'_>> {
+        self.target.as_ref().map(|target| Aim::new(target, Use::Keys))
     }
 
     async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {

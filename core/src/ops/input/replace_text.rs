@@ -9,7 +9,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Target, check_length, count, quote};
 use crate::observe::Input;
 use crate::operation::operation;
-use crate::page::locate::{Aimed, ControlKind, Element, Use};
+use crate::page::locate::{Aim, Aimed, ControlKind, Element, Use};
 use crate::runtime::{Act, Action};
 use crate::verdict::{Intent, Postcondition};
 use crate::widgets::code_editor;
@@ -46,8 +46,8 @@ impl Action for ReplaceText {
         [&self.find, &self.replacement].into_iter().try_for_each(|text| check_length("the text", text, LONGEST_FILL))
     }
 
-    fn target(&self) -> Option<(&Target, Use)> {
-        Some((&self.target, Use::Type))
+    fn aim(&self) -> Option<Aim<'_>> {
+        Some(Aim::new(&self.target, Use::Type))
     }
 
     async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {
@@ -63,7 +63,7 @@ impl Action for ReplaceText {
                 code_editor::begin(act).await?;
                 code_editor::read(act).await?
             }
-            kind => as_read(kind, act.read_back().await?.and_then(|state| state.value).unwrap_or_default()),
+            kind => as_read(kind, act.read_value().await?.unwrap_or_default()),
         };
         let places = match self.ranges_in(&before, facts.kind, name) {
             Ok(places) => places,
@@ -118,7 +118,7 @@ impl ReplaceText {
                 .await?;
         }
         act.settle().await?;
-        let Some(held) = act.read_back().await?.and_then(|state| state.value) else { return Ok(Postcondition::None) };
+        let Some(held) = act.read_value().await? else { return Ok(Postcondition::None) };
         Ok(match held.split_whitespace().eq(wanted.split_whitespace()) {
             true => Postcondition::Holds(String::new()),
             false => {

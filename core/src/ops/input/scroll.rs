@@ -72,11 +72,7 @@ struct ScrollProgress {
 
 impl Action for Scroll {
     async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {
-        let element = match &self.target {
-            Some(target) => Some(act.context.find(&act.tab, target, Purpose::See).await?),
-            None => None,
-        };
-        match element {
+        match act.context.scope(&act.tab, self.target.as_ref(), Purpose::See).await? {
             Some(element) if self.direction.is_none() && self.pixels.is_none() && self.until.is_none() => {
                 bring_into_view(act, &element).await
             }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Several, Target, several};
 use crate::operation::operation;
-use crate::page::locate::{ControlKind, Use};
+use crate::page::locate::{Aim, ControlKind, Use};
 use crate::runtime::{Act, Action};
 use crate::verdict::Postcondition;
 use crate::widgets::custom_list;
@@ -45,8 +45,8 @@ impl Action for Select {
         }
     }
 
-    fn target(&self) -> Option<(&Target, Use)> {
-        Some((&self.target, Use::Choose))
+    fn aim(&self) -> Option<Aim<'_>> {
+        Some(Aim::new(&self.target, Use::Choose))
     }
 
     async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {

@@ -5,14 +5,14 @@ use serde::Deserialize;
 
 use crate::call::options;
 use crate::error::{Error, Result};
-use crate::model::{Target, check_length, quote};
+use crate::model::{Target, check_length};
 use crate::observe::Input;
 use crate::operation::operation;
-use crate::page::locate::{Aimed, ControlKind, Use};
+use crate::page::locate::{Aim, Aimed, ControlKind, Use};
 use crate::runtime::{Act, Action};
 use crate::verdict::{ChangeKind, Intent, Kept, Observation, Postcondition, kept};
 use crate::widgets::text_field::{
-    LONGEST_TYPING, Selection, aim_at_focus, mask_if_secret, press_each, start_edit, type_keys,
+    LONGEST_TYPING, Selection, aim_at_focus, judge_addition, mask_if_secret, press_each, start_edit, type_keys,
 };
 
 /// Types a text key by key, after what the field already holds.
@@ -36,15 +36,15 @@ impl Action for TypeText {
         check_length("the text", &self.text, LONGEST_TYPING)
     }
 
-    fn target(&self) -> Option<(&Target, Use)> {
-        self.target.as_ref().map(|target| (target, Use::Type))
+    fn aim(&self) -> Option<Aim<'_>> {
+        self.target.as_ref().map(|target| Aim::new(target, Use::Type))
     }
 
     async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {
         aim_at_focus(act).await?;
         let (text, enters) = self.text.strip_suffix('\n').map_or((self.text.as_str(), false), |text| (text, true));
         mask_if_secret(act, text).await?;
-        let Some(Aimed { element, facts, .. }) = act.aimed.clone() else {
+        let Some(aimed @ Aimed { element, facts, .. }) = &act.aimed.clone() else {
             act.begin(Input::Keys, Intent::Open).await?;
             return press_each(act, &self.text).await.map(|()| Postcondition::None);
         };
@@ -63,18 +63,12 @@ impl Action for TypeText {
             return press_each(act, &self.text).await.map(|()| Postcondition::None);
         }
         let is_echoed = is_echoed(act.settle().await?, text, element.number);
-        let Some(value) = act.read_back().await?.and_then(|state| state.value) else { return Ok(Postcondition::None) };
+        let Some(value) = act.read_value().await? else { return Ok(Postcondition::None) };
         let before = before.value.unwrap_or_default();
         let is_kept = (value != before && value.contains(text)) || kept(&format!("{before}{text}"), &value) != Kept::No;
-        let shown = if facts.secret { "(hidden)".into() } else { quote(&value) };
-        Ok(match is_kept {
-            true => Postcondition::Holds(format!("{} holds {shown}", element.mention)),
-            // A terminal's field only catches keys, for the page to show elsewhere.
-            false if is_echoed && value.chars().count() <= 1 && text.ends_with(&value) => Postcondition::None,
-            false => {
-                Postcondition::Broken(format!("{} did not keep what was typed, and holds {shown}", element.mention))
-            }
-        })
+        // A terminal's field only catches keys, for the page to show elsewhere.
+        let is_terminal = !is_kept && is_echoed && value.chars().count() <= 1 && text.ends_with(&value);
+        Ok(if is_terminal { Postcondition::None } else { judge_addition(aimed, &value, is_kept, "typed") })
     }
 }
 

@@ -1,8 +1,7 @@
 //! Giving files to a page.
 
 use std::fs::File;
-use std::path;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,10 +12,11 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::{FilePath, Risk, RiskKind, Several, Target, Verdict, check_count, quote, several};
 use crate::observe::{Input, Watch};
 use crate::operation::operation;
-use crate::page::locate::{Aimed, ControlKind, Element, Use};
+use crate::page::locate::{Aim, Aimed, ControlKind, Element, Use};
 use crate::policy::{credentials_in, real_path};
 use crate::runtime::{Act, Action, Engine};
 use crate::verdict::{Intent, Postcondition};
+use crate::widgets::choices::listed;
 
 const MOST_FILES: usize = 100;
 
@@ -61,8 +61,8 @@ impl Action for Upload {
         self.files.0.all().iter().try_for_each(|file| engine.rules().check_upload(&real_path(file), &engine.homes))
     }
 
-    fn target(&self) -> Option<(&Target, Use)> {
-        Some((&self.target, if self.drop { Use::Hover } else { Use::Upload }))
+    fn aim(&self) -> Option<Aim<'_>> {
+        Some(Aim::new(&self.target, if self.drop { Use::Hover } else { Use::Upload }))
     }
 
     async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {
@@ -119,12 +119,11 @@ impl Upload {
         act.deliver(document.set_files(paths)).await?;
         act.settle().await?;
         // A page that has taken the files over may well have emptied the field.
-        Ok(match document.files_held().await.is_ok_and(|held| held == names) {
-            true => Postcondition::Holds(format!(
-                "{field} holds {}",
-                names.iter().map(|it| quote(it)).collect::<Vec<_>>().join(", ")
-            )),
-            false => Postcondition::None,
+        let is_held = document.files_held().await.is_ok_and(|held| held == names);
+        Ok(if is_held {
+            Postcondition::Holds(format!("{field} holds {}", listed(&names)))
+        } else {
+            Postcondition::None
         })
     }
 

@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::memory::Site;
 use crate::model::{FilePath, Memo, MemoKind, Outcome, count};
 use crate::operation::operation;
-use crate::runtime::{Compact, Context, Task, observed, verified};
+use crate::runtime::{Compact, Context, Task, compact_as, observed, verified};
 
 const DEFAULT_IMPORTANCE: f64 = 0.5;
 
@@ -37,9 +37,7 @@ pub struct Learn {
 operation!(Learn, "learn", Memory, Save -> Memo; NeedsNoBrowser, Unrecorded);
 options!(Learn { episode: bool, importance: f64, site: into String, workspace: bool });
 
-impl Compact for Memo {
-    const IS_TOLD_BY_REASON: bool = true;
-}
+compact_as!(Memo, |_| String::new());
 
 impl Task for Learn {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Memo>> {

@@ -4,12 +4,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::recall::{DEADLINES_TO_SEARCH, Memos, search};
-use crate::call::{Call, options};
+use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::memory::{Article, Memory, Reading};
-use crate::model::{MemoKind, Outcome, all};
+use crate::model::{MemoKind, Outcome};
 use crate::operation::operation;
-use crate::runtime::{Compact, Context, Task, observed, verified};
+use crate::runtime::{Context, Task, compact_as, observed, verified};
 use crate::store::{Name, check_size};
 
 /// Keeps a Markdown text under a name, for every site and client. An earlier one with that name is moved to `replaced/`.
@@ -28,14 +28,7 @@ pub struct LoreSave {
     pub tags: Vec<String>,
 }
 operation!(LoreSave, "lore_save", Memory, Save -> (); NeedsNoBrowser, Unrecorded);
-options!(LoreSave { title: into String });
-
-impl Call<LoreSave> {
-    /// Sets [`LoreSave::tags`].
-    pub fn tags(self, tags: impl IntoIterator<Item: Into<String>>) -> Self {
-        self.with("tags", all::<String>(tags))
-    }
-}
+options!(LoreSave { title: into String, tags: each String });
 
 impl Task for LoreSave {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
@@ -85,9 +78,7 @@ operation!(LoreSearch, "lore_search", Memory, Read -> Memos; NeedsNoBrowser, Unr
 options!(LoreSearch { limit: usize });
 
 impl Task for LoreSearch {
-    fn deadlines(&self) -> u32 {
-        DEADLINES_TO_SEARCH
-    }
+    const DEADLINES: u32 = DEADLINES_TO_SEARCH;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Memos>> {
         search(context, self.query, None, Some(MemoKind::Lore), self.limit).await
@@ -118,11 +109,7 @@ pub struct Lore {
     pub tags: Vec<String>,
 }
 
-impl Compact for Lore {
-    fn compact(&self) -> String {
-        self.title.iter().map(|title| format!("# {title}\n\n")).chain([self.text.clone()]).collect()
-    }
-}
+compact_as!(Lore, |it| it.title.iter().map(|title| format!("# {title}\n\n")).chain([it.text.clone()]).collect());
 
 impl Task for LoreGet {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Lore>> {

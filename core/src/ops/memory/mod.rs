@@ -80,12 +80,11 @@ impl Context<'_> {
 
     /// `None` stands for the workspace.
     fn site_or_workspace(&self, named: Option<&str>, is_workspace: bool) -> Result<Option<Site>> {
-        let invalid = |message| Error::invalid(message);
         match (named, is_workspace) {
-            (Some(_), true) => Err(invalid("give either site or workspace")),
+            (Some(_), true) => Err(Error::invalid("give either site or workspace")),
             (None, true) => Ok(None),
             _ => (self.site(named)?.map(Some))
-                .ok_or_else(|| invalid("no site's page is open").with_hint("name the site, or set workspace")),
+                .ok_or_else(|| Error::invalid("no site's page is open").with_hint("name the site, or set workspace")),
         }
     }
 

@@ -5,8 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::call::options;
 use crate::error::{Error, Result};
-use crate::memory::words;
-use crate::memory::{Memory, Reading, Site};
+use crate::memory::{Memory, Reading, Site, words};
 use crate::model::{Memo, MemoKind, Outcome, clip};
 use crate::observers::SessionMemory;
 use crate::operation::operation;
@@ -72,9 +71,7 @@ impl Memos {
 }
 
 impl Task for Recall {
-    fn deadlines(&self) -> u32 {
-        DEADLINES_TO_SEARCH
-    }
+    const DEADLINES: u32 = DEADLINES_TO_SEARCH;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Memos>> {
         let site = context.site(self.site.as_deref())?.filter(|_| !self.all_sites);

@@ -30,9 +30,7 @@ operation!(Synthesize, "synthesize", Memory, Save -> Memos; NeedsNoBrowser, Unre
 options!(Synthesize { site: into String });
 
 impl Task for Synthesize {
-    fn deadlines(&self) -> u32 {
-        DEADLINES_FOR_A_MODEL
-    }
+    const DEADLINES: u32 = DEADLINES_FOR_A_MODEL;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Memos>> {
         let site = self.site.as_deref().map(Site::named).transpose()?;

@@ -12,7 +12,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::{FilePath, Outcome, count, from_base64, quote, to_base64};
 use crate::operation::operation;
 use crate::policy::destination;
-use crate::runtime::{Compact, Context, SecretMask, Task, observed};
+use crate::runtime::{Context, SecretMask, Task, compact_as, observed};
 use crate::store;
 
 const MM_IN_AN_INCH: f64 = 25.4;
@@ -98,9 +98,7 @@ pub struct PdfFile {
 }
 
 impl Task for Pdf {
-    fn deadlines(&self) -> u32 {
-        6
-    }
+    const DEADLINES: u32 = 6;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<PdfFile>> {
         let layout = self.layout()?;
@@ -149,9 +147,5 @@ fn invalid(problem: impl Into<String>, hint: &str) -> Error {
     Error::invalid(problem).with_hint(hint)
 }
 
-/// A model cannot read the bytes, and the reason says where they went.
-impl Compact for PdfFile {
-    fn compact(&self) -> String {
-        if self.path.is_some() { String::new() } else { "It was not saved: give a path.".into() }
-    }
-}
+// A model cannot read the bytes, and the reason says where they went.
+compact_as!(PdfFile, |it| if it.path.is_some() { String::new() } else { "It was not saved: give a path.".into() });

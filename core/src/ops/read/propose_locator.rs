@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::model::{Outcome, Target};
 use crate::operation::operation;
 use crate::page::locate::{LocatorBasis, Purpose};
-use crate::runtime::{Compact, Context, Task, observed};
+use crate::runtime::{Context, Task, compact_as, observed};
 
 /// Gives the most stable target that now means only this element, to keep in a script where a ref would not last.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -32,9 +32,7 @@ pub struct ProposedLocator {
 
 impl Task for ProposeLocator {
     /// Each target that is tried reads the page.
-    fn deadlines(&self) -> u32 {
-        3
-    }
+    const DEADLINES: u32 = 3;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<ProposedLocator>> {
         let tab = context.tab().await?;
@@ -48,8 +46,4 @@ impl Task for ProposeLocator {
     }
 }
 
-impl Compact for ProposedLocator {
-    fn compact(&self) -> String {
-        self.target.clone()
-    }
-}
+compact_as!(ProposedLocator, |it| it.target.clone());

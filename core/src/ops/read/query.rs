@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::browser::{Document, Handle, page_calls};
-use crate::call::{Call, options};
+use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Outcome, Target, clip, count, quote};
 use crate::operation::operation;
@@ -42,14 +42,7 @@ pub struct Query {
     pub limit: Option<usize>,
 }
 operation!(Query, "query", Reading, Read -> Matches);
-options!(Query { within: into Target, limit: usize });
-
-impl Call<Query> {
-    /// Sets [`Query::attributes`].
-    pub fn attributes(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.with("attributes", names.into_iter().map(Into::into).collect::<Vec<String>>())
-    }
-}
+options!(Query { within: into Target, limit: usize, attributes: each String });
 
 /// The elements that match a selector.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -13,7 +13,7 @@ use crate::model::{Outcome, Target, count, one_line, quote};
 use crate::operation::operation;
 use crate::page::locate::{Element, Purpose};
 use crate::page::snapshot::{Budget, Page, Request, View};
-use crate::runtime::{Compact, Context, Task, fingerprint, observed};
+use crate::runtime::{Compact, Context, Task, compact_as, fingerprint, observed};
 
 const LINES_FOUND: usize = 30;
 
@@ -106,10 +106,7 @@ async fn read(
     cursor: Option<usize>,
 ) -> Result<Outcome<PageText>> {
     let tab = context.tab().await?;
-    let scope = match &within {
-        Some(target) => Some(context.find(&tab, target, Purpose::See).await?),
-        None => None,
-    };
+    let scope = context.scope(&tab, within.as_ref(), Purpose::See).await?;
     let budget = Budget { max_chars: max_chars.unwrap_or(DEFAULT_MAX_CHARS), cursor };
     let within = scope.as_ref().map(|element| (&element.document, element.handle));
     // Reading on from a cursor is still the same snapshot.
@@ -245,16 +242,7 @@ impl Task for Describe {
     }
 }
 
-impl Compact for PageText {
-    fn compact(&self) -> String {
-        self.text.clone()
-    }
-}
-
-impl Compact for Found {
-    fn compact(&self) -> String {
-        self.lines.join("\n")
-    }
-}
+compact_as!(PageText, |it| it.text.clone());
+compact_as!(Found, |it| it.lines.join("\n"));
 
 impl Compact for Description {}

@@ -16,7 +16,7 @@ use crate::llm::{Meter, Model, Prompt, PromptImage, Role, picture_type};
 use crate::model::{FilePath, Image, Mark, Outcome, Target, Usage, Verdict, Verify, check_length, quote};
 use crate::operation::operation;
 use crate::policy::real_path;
-use crate::runtime::{Compact, Context, DEADLINES_FOR_A_MODEL, Task};
+use crate::runtime::{Context, DEADLINES_FOR_A_MODEL, Task, compact_as};
 use crate::store::unblock;
 
 const LARGEST_FILE: u64 = 20 << 20;
@@ -80,16 +80,10 @@ pub struct Sight {
     pub usage: Usage,
 }
 
-impl Compact for Sight {
-    fn compact(&self) -> String {
-        json!(self.text).to_string()
-    }
-}
+compact_as!(Sight, |it| json!(it.text).to_string());
 
 impl Task for See {
-    fn deadlines(&self) -> u32 {
-        DEADLINES_FOR_A_MODEL
-    }
+    const DEADLINES: u32 = DEADLINES_FOR_A_MODEL;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Sight>> {
         let Self { prompt, target, full_page, marks, thinking } = self;
@@ -112,9 +106,7 @@ impl Task for See {
 }
 
 impl Task for Vision {
-    fn deadlines(&self) -> u32 {
-        DEADLINES_FOR_A_MODEL
-    }
+    const DEADLINES: u32 = DEADLINES_FOR_A_MODEL;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Sight>> {
         let (eyes, path) = (VisionModel::open(&self.prompt, self.thinking, context).await?, real_path(&self.image));

@@ -142,7 +142,11 @@ pub(crate) struct Aim<'a> {
     pub offset: Option<Point>,
 }
 
-impl Aim<'_> {
+impl<'a> Aim<'a> {
+    pub fn new(target: &'a Target, usage: Use) -> Self {
+        Self { target, usage, offset: None }
+    }
+
     /// Finds the target and aims at it. A page that shows that it is at work has until `deadline`, others until `retry_until`.
     pub async fn take(self, locator: Locator<'_>, retry_until: Instant, deadline: Instant) -> Result<Aimed> {
         let usage = self.usage;

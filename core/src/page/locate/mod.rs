@@ -330,6 +330,6 @@ pub(crate) fn bad_selector(css: &str) -> Error {
 }
 
 /// Whether the page may be in the middle of drawing what is missing.
-fn may_pass(error: &Error) -> bool {
+pub(crate) fn may_pass(error: &Error) -> bool {
     matches!(error.code, ErrorCode::NotFound | ErrorCode::Stale | ErrorCode::Protocol)
 }

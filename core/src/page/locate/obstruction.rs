@@ -36,33 +36,20 @@ impl Obstruction {
     }
 
     pub fn error(&self, element: &Element, usage: Use) -> Error {
+        use ErrorCode::{Covered, Disabled, InvalidRequest, NotEditable, Timeout};
         let (code, state, hint) = match (self, usage) {
             (Self::Gone, _) => return element.gone(),
-            (Self::Hidden, _) => {
-                (ErrorCode::NotVisible, "is not visible".into(), "open the menu, tab or section that holds it")
-            }
-            (Self::Disabled { .. }, _) => {
-                (ErrorCode::Disabled, "is disabled".into(), "do what the page asks for first")
-            }
-            (Self::ReadOnly, _) => {
-                (ErrorCode::NotEditable, "is read-only".into(), "look for a control that changes it")
-            }
-            (Self::Unsuited, Use::Tick) => (ErrorCode::NotEditable, "cannot be ticked".into(), "use click"),
-            (Self::Unsuited, Use::Choose) => {
-                (ErrorCode::NotEditable, "does not look like a list".into(), "click it, then its option")
-            }
-            (Self::Outside, _) => {
-                (ErrorCode::InvalidRequest, "does not reach to that position".into(), "describe gives its size")
-            }
-            (Self::Unsuited, _) => {
-                (ErrorCode::NotEditable, "takes no text".into(), "name a text field, or use select, check or click")
-            }
-            (Self::Busy, _) => {
-                (ErrorCode::Timeout, "is in a part of the page that stays busy".into(), "give a longer timeout_ms")
-            }
-            (Self::Moving, _) => (ErrorCode::Timeout, "does not stop moving".into(), "give a longer timeout_ms"),
+            (Self::Hidden, _) => return element.not_visible(),
+            (Self::Disabled { .. }, _) => (Disabled, "is disabled", "do what the page asks for first"),
+            (Self::ReadOnly, _) => (NotEditable, "is read-only", "look for a control that changes it"),
+            (Self::Unsuited, Use::Tick) => (NotEditable, "cannot be ticked", "use click"),
+            (Self::Unsuited, Use::Choose) => (NotEditable, "does not look like a list", "click it, then its option"),
+            (Self::Unsuited, _) => (NotEditable, "takes no text", "name a text field, or use select, check or click"),
+            (Self::Outside, _) => (InvalidRequest, "does not reach to that position", "describe gives its size"),
+            (Self::Busy, _) => (Timeout, "is in a part of the page that stays busy", "give a longer timeout_ms"),
+            (Self::Moving, _) => (Timeout, "does not stop moving", "give a longer timeout_ms"),
             (Self::Covered { by, .. }, _) => {
-                (ErrorCode::Covered, format!("is covered by {by}"), "close or answer what covers it")
+                (Covered, &*format!("is covered by {by}"), "close or answer what covers it")
             }
         };
         Error::new(code, format!("{} {state}", element.mention)).with_hint(hint)

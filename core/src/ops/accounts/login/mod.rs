@@ -24,7 +24,6 @@ use crate::runtime::{Context, StepRunner, Steps, Task};
 use crate::vault::{Seed, unix_time};
 use crate::verdict::describe_expectation;
 
-const DEADLINES: u32 = 6;
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Signs in with a password from the vault, and then a TOTP code. It finds the form by itself, on one page or several.
@@ -80,9 +79,7 @@ struct Attempt<'a> {
 }
 
 impl Task for Login {
-    fn deadlines(&self) -> u32 {
-        DEADLINES
-    }
+    const DEADLINES: u32 = 6;
 
     async fn run(mut self, context: &Context<'_>) -> Result<Outcome<Steps>> {
         let expect = context.action.expect.clone().unwrap_or_default();

@@ -25,7 +25,6 @@ use crate::services;
 use crate::store;
 
 const METHODS: [&str; 7] = ["GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE"];
-const DEADLINES: u32 = 6;
 
 /// Calls a service's official API with a key from the vault, which goes to that API's own host and nowhere else.
 #[derive(Deserialize, JsonSchema)]
@@ -56,9 +55,7 @@ operation!(Api, "api", Network, Input -> ApiAnswer; NeedsNoBrowser, NeedsNoPage)
 options!(Api { method: into String, query: into Value, body: into Value, secret: into SecretName, idempotency_key: into String, max_chars: usize });
 
 impl Task for Api {
-    fn deadlines(&self) -> u32 {
-        DEADLINES
-    }
+    const DEADLINES: u32 = 6;
 
     fn validate(&self) -> Result<()> {
         match self.body.iter().chain(self.query.iter().flat_map(Map::values)).any(has_rounded_integer) {
