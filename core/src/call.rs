@@ -16,7 +16,7 @@ use crate::operation::{Acts, BoxFuture, Dispatch, Operation, ParentCall};
 /// A call that has not started. Add options, then `.await` it. Dropping its future cancels it.
 #[must_use = "a call does nothing until it is awaited"]
 pub struct Call<O> {
-    /// A step of another operation has none.
+    /// `None` for a step of another operation.
     session: Option<Arc<dyn Dispatch>>,
     request: Value,
     strict: bool,
@@ -169,11 +169,11 @@ pub(crate) fn millis(duration: Duration) -> u64 {
 /// Gives an operation's builder a method for each optional parameter. `into T` takes `impl Into<T>`, and `each T` a
 /// list of those.
 macro_rules! options {
-    ($operation:ty { $($field:ident: $kind:ident $($type:ident)?),* $(,)? }) => {
+    ($operation:ty { $($field:ident: $kind:ident $($type:ident $(<$item:ident>)?)?),* $(,)? }) => {
         impl $crate::call::Call<$operation> {$(
             #[doc = concat!("Sets [`field@", stringify!($operation), "::", stringify!($field), "`].")]
-            pub fn $field(self, $field: $crate::call::parameter!($kind $($type)?)) -> Self {
-                self.with(stringify!($field), $crate::call::parameter!($field => $kind $($type)?))
+            pub fn $field(self, $field: $crate::call::parameter!($kind $($type $(<$item>)?)?)) -> Self {
+                self.with(stringify!($field), $crate::call::parameter!($field => $kind $($type $(<$item>)?)?))
             }
         )*}
     };

@@ -195,7 +195,7 @@ pub(crate) fn compact_data(name: &str, data: &Value) -> Compacted {
         .filter(|_| entry(name).is_some_and(|entry| entry.traits.is(Tag::ListsSteps)))
         .into_iter()
         .flat_map(|job| job.steps);
-    // What the steps of a batch have read is told as their own operations would tell it.
+    // The data of a batch's steps is written as each step's own operation would write it.
     let read = steps.filter_map(|step| Some(compact_data(&step.op, &step.data?)));
     let (texts, images): (Vec<_>, Vec<_>) = [own].into_iter().chain(read).unzip();
     let texts: Vec<_> = texts.into_iter().filter(|text| !text.is_empty()).collect();
@@ -273,7 +273,7 @@ pub fn protocol() -> &'static Value {
     &PROTOCOL
 }
 
-/// One operation of [`protocol`], with the `$defs` that it needs. The whole takes as long to make as a click does.
+/// One operation of [`protocol`], with the `$defs` that it needs. Building the whole schema takes as long as a click.
 pub(crate) fn operation(name: &str) -> Option<Value> {
     let (entry, mut generator) = (entry(name)?, SchemaSettings::draft2020_12().into_generator());
     let mut operation = (entry.describe)(&mut generator, entry.required);

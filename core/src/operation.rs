@@ -1,4 +1,4 @@
-//! What every operation has, and the seam through which one runs others.
+//! The traits and options that all operations share, and how one operation runs another.
 
 use std::pin::Pin;
 
@@ -48,7 +48,7 @@ pub(crate) mod sealed {
         Setting,
         /// Running it twice does no more than running it once, unless it submits.
         Repeatable,
-        /// Its `url` is an address to go to, and no pattern.
+        /// Its `url` is a URL to load, not a pattern.
         OpensUrl,
         /// It does not depend on the open page, so a recording that begins with it needs no start URL.
         NeedsNoPage,
@@ -178,11 +178,11 @@ pub(crate) struct ActionOptions {
 pub(crate) struct ParentCall {
     pub pauses: Pauses,
     pub is_step: bool,
-    /// Whether it is only the job's way of working, and nothing that the caller asked for.
+    /// Whether it is an internal step, and not one that the caller asked for.
     pub is_detail: bool,
     /// Whether the job waits for its debounced saves.
     pub defers_saves: bool,
-    /// A risk that it has whatever the page shows.
+    /// The risk that a procedure has marked the step with.
     pub risk: Option<Risk>,
     /// The run that it is part of, in which a model chooses the steps.
     pub run: Option<RunId>,

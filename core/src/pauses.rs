@@ -1,4 +1,4 @@
-//! Time that does not count against a call's deadline: a person's thinking, the pace, the wait for a fresh code.
+//! Time that does not count against a call's deadline: waiting for a person, for the pace, or for a new TOTP code.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -6,12 +6,12 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
-/// A job shares its own with its steps.
+/// The total of finished pauses, and the start of the running one. A call shares it with its steps.
 #[derive(Clone, Default)]
 pub(crate) struct Pauses(Arc<Mutex<(Duration, Option<Instant>)>>);
 
 impl Pauses {
-    /// With the one that is running.
+    /// Includes the pause that is running.
     pub fn so_far(&self) -> Duration {
         let (ended, running_since) = *self.0.lock();
         ended + running_since.map_or(Duration::ZERO, |since| since.elapsed())

@@ -34,7 +34,7 @@ pub(crate) fn escape_start(line: &str) -> String {
     if is_markup { format!("{number}\\{rest}") } else { line.to_owned() }
 }
 
-/// A line that cannot pass for a verdict, a ref or a note of a gap. Markdown and HTML both read it as they did before.
+/// Escapes what could pass for a verdict, a ref or a cursor note. The line renders the same in Markdown and HTML.
 pub(crate) fn defuse(line: &str) -> String {
     let mut parts = line.split("[e");
     let mut defused = parts.next().unwrap_or_default().to_owned();

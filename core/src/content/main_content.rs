@@ -2,18 +2,18 @@
 
 use super::outline::{Kind, Node};
 
-/// What a page without landmarks calls its furniture.
-const FURNITURE_NAMES: [&str; 8] =
+/// The class names that mark boilerplate on a page without landmarks.
+const BOILERPLATE_NAMES: [&str; 8] =
     ["nav", "navbar", "navigation", "menu", "sidebar", "header", "footer", "breadcrumbs"];
 
-/// Leaves the main landmark, or without one all but the furniture. Dialogs and alerts stay. Returns whether any words
+/// Keeps the main landmark, or without one all but the boilerplate. Dialogs and alerts stay. Returns whether any words
 /// were taken away.
 pub(crate) fn keep_main_content(root: &mut Node) -> bool {
     let before = length_of(root);
     if holds(root, &|node| node.kind == Kind::Main && node.has_words()) {
         keep_landmark(root);
-    } else if has_more_than_furniture(root) {
-        drop_furniture(root);
+    } else if has_content(root) {
+        drop_boilerplate(root);
     }
     length_of(root) < before
 }
@@ -38,25 +38,25 @@ fn keep_landmark(node: &mut Node) {
     });
 }
 
-fn has_more_than_furniture(node: &Node) -> bool {
-    !is_furniture(node) && (!node.label.trim().is_empty() || node.children.iter().any(has_more_than_furniture))
+fn has_content(node: &Node) -> bool {
+    !is_boilerplate(node) && (!node.label.trim().is_empty() || node.children.iter().any(has_content))
 }
 
-fn drop_furniture(node: &mut Node) {
+fn drop_boilerplate(node: &mut Node) {
     let is_needed = |node: &Node| is_title(node) || node.kind == Kind::Notice;
-    node.children.retain(|child| !is_furniture(child) || holds(child, &is_needed));
+    node.children.retain(|child| !is_boilerplate(child) || holds(child, &is_needed));
     let inner = node.children.iter_mut().filter(|child| !matches!(child.kind, Kind::Notice | Kind::Table));
-    inner.for_each(drop_furniture);
+    inner.for_each(drop_boilerplate);
 }
 
 /// A name alone is not enough: a restaurant's `menu` is its content.
-fn is_furniture(node: &Node) -> bool {
+fn is_boilerplate(node: &Node) -> bool {
     let is_named = || {
         let mut words = node.class.split([' ', '-', '_']);
-        words.any(|word| FURNITURE_NAMES.iter().any(|name| word.eq_ignore_ascii_case(name)))
+        words.any(|word| BOILERPLATE_NAMES.iter().any(|name| word.eq_ignore_ascii_case(name)))
     };
     let is_box = node.block && matches!(node.kind, Kind::Plain | Kind::List) && !matches!(&*node.tag, "html" | "body");
-    node.kind == Kind::Furniture || (is_box && is_named() && length_linked(node) * 2 > length_of(node))
+    node.kind == Kind::Boilerplate || (is_box && is_named() && length_linked(node) * 2 > length_of(node))
 }
 
 fn length_of(node: &Node) -> usize {

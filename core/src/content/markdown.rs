@@ -84,14 +84,14 @@ impl<'a> Writer<'a> {
         let stands_apart = node.block
             || matches!(
                 node.kind,
-                Kind::Heading | Kind::Listing | Kind::Table | Kind::Item | Kind::Frame | Kind::Quote
+                Kind::Heading | Kind::CodeBlock | Kind::Table | Kind::Item | Kind::Frame | Kind::Quote
             );
         if stands_apart {
             self.end_paragraph();
         }
         match node.kind {
             Kind::Heading => self.heading(node, style),
-            Kind::Listing => self.listing(node),
+            Kind::CodeBlock => self.code_block(node),
             Kind::Rule => self.push(Form::Prose, Vec::new(), vec!["***".into()], None),
             Kind::Table => match Grid::of(node) {
                 Some(grid) => self.table(&grid),
@@ -151,7 +151,7 @@ impl<'a> Writer<'a> {
         self.push(Form::Heading(level), Vec::new(), vec![defuse(&format!("{} {text}", "#".repeat(level)))], None);
     }
 
-    fn listing(&mut self, node: &Node) {
+    fn code_block(&mut self, node: &Node) {
         let mut code = String::new();
         write_code(node, &mut code);
         let code = code.trim_start_matches('\n').trim_end();
@@ -200,8 +200,9 @@ fn write_code(node: &Node, code: &mut String) {
     }
 }
 
-fn language_of(listing: &Node) -> Option<&str> {
-    let mut classes = [listing].into_iter().chain(listing.elements().take(1)).flat_map(|node| node.class.split(' '));
+fn language_of(code_block: &Node) -> Option<&str> {
+    let mut classes =
+        [code_block].into_iter().chain(code_block.elements().take(1)).flat_map(|node| node.class.split(' '));
     let name = classes.find_map(|class| class.strip_prefix("language-"))?;
     (name.len() <= 20 && name.chars().all(|it| it.is_ascii_alphanumeric() || "+#-".contains(it))).then_some(name)
 }

@@ -28,7 +28,7 @@ pub(crate) enum Kind {
     List,
     Item,
     Quote,
-    Listing,
+    CodeBlock,
     Rule,
     Table,
     Caption,
@@ -45,8 +45,8 @@ pub(crate) enum Kind {
     Superscript,
     Frame,
     Main,
-    /// A landmark that a site has around its content.
-    Furniture,
+    /// A landmark around the content: navigation, header, footer, sidebar or search.
+    Boilerplate,
     /// A dialog or an alert.
     Notice,
 }
@@ -62,13 +62,13 @@ impl Kind {
             (_, "table" | "grid" | "treegrid") => Self::Table,
             (_, "caption") => Self::Caption,
             (_, "heading") => Self::Heading,
-            (_, "navigation" | "banner" | "contentinfo" | "complementary" | "search") => Self::Furniture,
+            (_, "navigation" | "banner" | "contentinfo" | "complementary" | "search") => Self::Boilerplate,
             (_, "dialog" | "alertdialog" | "alert") => Self::Notice,
             (_, "main") => Self::Main,
             ("ul" | "ol", _) | (_, "list") => Self::List,
             ("li", _) | (_, "listitem") => Self::Item,
             (_, "blockquote") => Self::Quote,
-            ("pre", _) => Self::Listing,
+            ("pre", _) => Self::CodeBlock,
             ("hr", _) => Self::Rule,
             ("iframe" | "frame", _) => Self::Frame,
             (_, "image") => Self::Image,

@@ -76,7 +76,7 @@ impl Progress {
         (self.given.end < self.total).then_some(self.given.end)
     }
 
-    /// For the reason, where no text of the page can stand.
+    /// A note for the verdict's reason, which a page cannot forge.
     pub fn note(&self, unit: &str) -> String {
         let left_out = |cursor| format!("; {} left out (cursor={cursor})", count(self.total - cursor, unit));
         self.next_cursor().map(left_out).unwrap_or_default()

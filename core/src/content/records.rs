@@ -6,7 +6,7 @@ use super::outline::{Kind, Node, text_of};
 use super::tables::{Grid, Table};
 use crate::model::clip;
 
-/// What has more is a part of the page, which may hold records, and not a record.
+/// An element with more fields is a section of the page, not a record.
 const MOST_FIELDS: usize = 24;
 const MOST_COLUMNS: usize = 64;
 const LONGEST_TITLE: usize = 200;
@@ -190,7 +190,7 @@ fn part_sentence(node: &Node) -> (Vec<&Node>, Vec<&Node>) {
     (sentence, apart)
 }
 
-/// The runs of records among siblings, each by the index of its first, and each record with its own.
+/// The runs of records among siblings, keyed by the index of their first. Each record comes with its own index.
 fn runs_among<'a>(siblings: &[&'a Node]) -> HashMap<usize, Vec<(usize, Record<'a>)>> {
     let mut by_tag: HashMap<&str, Vec<usize>> = HashMap::new();
     siblings.iter().enumerate().for_each(|(index, node)| by_tag.entry(&node.tag).or_default().push(index));
@@ -211,7 +211,7 @@ fn runs_among<'a>(siblings: &[&'a Node]) -> HashMap<usize, Vec<(usize, Record<'a
     by_tag.into_values().filter_map(run).collect()
 }
 
-/// Leaves those that have the fields which most have, or the class of one that does, and a header before them.
+/// Keeps the records with the typical fields or the first such record's class, and a header just before them.
 fn keep_alike(run: &mut Vec<(usize, Record<'_>)>) {
     let mut counts: HashMap<Key<'_>, usize> = HashMap::new();
     run.iter().flat_map(|(_, record)| record.filled()).for_each(|field| *counts.entry(field.key).or_default() += 1);

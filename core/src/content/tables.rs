@@ -77,7 +77,7 @@ impl<'a> Grid<'a> {
         let width = head.iter().chain(&body).map(Vec::len).max().unwrap_or(0);
         let holds_structure = || {
             let mut inside = cells.iter().flat_map(|cell| cell.descendants());
-            inside.any(|node| matches!(node.kind, Kind::Table | Kind::Heading | Kind::Listing | Kind::Frame))
+            inside.any(|node| matches!(node.kind, Kind::Table | Kind::Heading | Kind::CodeBlock | Kind::Frame))
         };
         let is_layout = headers == 0 && (width < 2 || holds_structure());
         let caption = table.elements().find(|child| child.kind == Kind::Caption);

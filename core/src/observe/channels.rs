@@ -1,8 +1,8 @@
 //! Which sockets and event streams bear on an action, and what is known of their habits.
 
-use super::answers::refusal_in_message;
 use super::report::Connection;
 use super::requests::url_pattern;
+use super::responses::refusal_in_message;
 use super::sites::Habit;
 use super::watch::Watch;
 use crate::model::{StreamKind, clip, same_site};
@@ -18,10 +18,10 @@ impl Watch {
         let write = seen.requests.iter().find(|it| it.role == Role::Write && it.ending == Ending::Accepted);
         let pushes = write.map(|it| Habit::PushesAfter(url_pattern(&it.summary.url)));
         let field = Habit::AnswersField(self.subject.clone());
-        let mut lessons = Vec::new();
+        let mut habits_seen = Vec::new();
         for connection in connections {
             let address = connection.url.replacen("ws", "http", usize::from(connection.kind == StreamKind::Socket));
-            // Session recorders only ever listen.
+            // A third party's socket counts only if it also sends to the page, which session recorders never do.
             let is_apps = same_site(&address, &here)
                 || connection.is_in_use
                 || site.app().is_some_and(|app| app.has_api_at(&address));
@@ -35,7 +35,7 @@ impl Watch {
             }
             let usually_answers = match &pushes {
                 _ if sent > 0 && seen.action.manner == Manner::Typing => {
-                    lessons.extend([(field.clone(), answered), (Habit::AnswersAllFields, answered)]);
+                    habits_seen.extend([(field.clone(), answered), (Habit::AnswersAllFields, answered)]);
                     site.knows(field.clone()).or(site.knows(Habit::AnswersAllFields).filter(|is_so| *is_so))
                 }
                 Some(pushes) if sent == 0 => site.knows(pushes.clone()),
@@ -57,10 +57,10 @@ impl Watch {
             });
         }
         let has_pushed = seen.channels.iter().any(|channel| channel.answered);
-        lessons.extend(pushes.filter(|_| !seen.channels.is_empty()).map(|pushes| (pushes, has_pushed)));
-        self.lessons = lessons;
+        habits_seen.extend(pushes.filter(|_| !seen.channels.is_empty()).map(|pushes| (pushes, has_pushed)));
+        self.habits_seen = habits_seen;
         if seen.channels.len() > CHANNELS_KEPT {
-            // Those that leave a doubt stay, so the cut hides nothing.
+            // Keep those that could change the verdict.
             seen.channels.sort_by_key(|it| {
                 (it.refusal.is_none(), it.state != ChannelState::Dropped, !it.is_owed_an_answer(), it.quiet)
             });

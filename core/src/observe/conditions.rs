@@ -1,4 +1,4 @@
-//! Whether what a caller expects is so.
+//! Checks a caller's `expect`.
 
 use regex_lite::{Regex, RegexBuilder};
 
@@ -8,12 +8,12 @@ use crate::model::{
     Download, DownloadState, Expect, Expectation, ExpectedRequest, ExpectedValue, LONGEST_SOUGHT, Query, Selector,
     Target, check_count, quote, url_matches,
 };
-use crate::page::locate::{FieldState, Locator, Purpose, may_pass};
+use crate::page::locate::{FieldState, Locator, Purpose, is_transient};
 use crate::page::snapshot::{Page, Request, View, in_every_frame, notation};
 use crate::verdict::{Ending, Http, Kept, kept};
 
 const MOST_TEXTS: usize = 50;
-/// Of a compiled pattern, with which the time of a search grows.
+/// The size limit of a compiled pattern, which bounds the time of a search.
 const PATTERN_BYTES: usize = 100_000;
 
 /// An empty text would hold on any page, and so pass for proof.
@@ -113,7 +113,7 @@ impl Conditions<'_> {
             .await
     }
 
-    /// Secrets are masked first, so that no run of patterns spells one out.
+    /// Secrets are masked first, or a series of patterns could reveal one.
     async fn shows_match(&self, pattern: &Regex) -> Result<bool> {
         let matches = async |document: Document| {
             let text = self.locator.masked(&document.seen_text().await?);
@@ -134,7 +134,7 @@ impl Conditions<'_> {
                 (format!("{} (it holds {})", quote(text), quote(&value.unwrap_or_default())), false)
             }
             // The action may yet bring the field, or leave only one of its kind.
-            Err(error) if may_pass(&error) || error.code == ErrorCode::Ambiguous => {
+            Err(error) if is_transient(&error) || error.code == ErrorCode::Ambiguous => {
                 (format!("the given value ({})", error.message), false)
             }
             Err(error) => return Err(error),
@@ -147,12 +147,12 @@ impl Conditions<'_> {
         if showing.first().is_none_or(|first| first.parent.is_none()) {
             return Ok(!showing.is_empty());
         }
-        // A frame does not know whether it shows itself.
+        // A frame cannot tell whether its own `<iframe>` is visible.
         let page = Page::read(self.locator.tab, Request { view: View::Plain, ..Request::default() }).await?;
         Ok(showing.iter().any(|document| page.takes_in(document)))
     }
 
-    /// A row that was copied from a snapshot is in no page's own words.
+    /// Looks for text that was copied from a snapshot, which the page's own text would never match.
     async fn shows_written(&self, text: &str) -> Result<bool> {
         if !notation::may_be_copied(text) {
             return Ok(false);
@@ -163,7 +163,7 @@ impl Conditions<'_> {
         Ok(page.lines.iter().any(|line| line.holds(&wanted, &secrets)))
     }
 
-    /// Words may run over several elements, and so be no one element's.
+    /// Text may span several elements, so it is sought in the page's text and not as one element.
     async fn is_gone(&self, target: &Target) -> Result<bool> {
         match target.query()? {
             Query { selector: Selector::Text(text), exact: false, nth: None, within: None, .. } => {

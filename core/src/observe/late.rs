@@ -5,19 +5,19 @@ use crate::browser::{Cause, Exchange, Journal, JournalEntry, Moment, Note, Tab, 
 use crate::model::{DialogKind, quote};
 use crate::verdict::{Kept, Role, is_bad_news, kept};
 
-const TOLD: usize = 5;
+const MOST_REPORTED: usize = 5;
 
-/// Each thing is told once. `own_since` is where the present call's own action began, if it has one.
+/// Each failure is reported once. `own_since` is where the present call's own action began, if it has one.
 pub(crate) fn take_late_failures(tab: &Tab, own_since: Option<Moment>) -> Vec<String> {
     let take = |tab: &mut TabState| {
         let now = tab.journal.now();
         let told_until = std::mem::replace(&mut tab.journal.told_until, now);
-        troubles(tab, told_until, own_since.unwrap_or(now))
+        late_failures(tab, told_until, own_since.unwrap_or(now))
     };
     tab.with(take).unwrap_or_default()
 }
 
-/// A loop that was already running may be what saves an edit. Its first failure after each edit is told.
+/// A timer that was already running may be an autosave. Its first failure after each edit is reported.
 fn may_be_autosave(failed: &Exchange, journal: &Journal) -> bool {
     let Some(edit) = journal.last_edit.filter(|_| failed.cause == Cause::Old && failed.is_fetch()) else {
         return false;
@@ -26,7 +26,7 @@ fn may_be_autosave(failed: &Exchange, journal: &Journal) -> bool {
     journal.exchanges.since(edit).find(is_alike).is_some_and(|first| first.sent_at == failed.sent_at)
 }
 
-fn troubles(tab: &TabState, since: Moment, own_since: Moment) -> Vec<String> {
+fn late_failures(tab: &TabState, since: Moment, own_since: Moment) -> Vec<String> {
     let journal = &tab.journal;
     let failed = journal.exchanges.all().filter(|it| {
         let is_earlier_actions = it.cause == Cause::Deferred || (it.cause == Cause::Own && it.sent_at <= own_since);
@@ -36,7 +36,7 @@ fn troubles(tab: &TabState, since: Moment, own_since: Moment) -> Vec<String> {
         .filter(|it| Ownership { addresses: &[&it.sender], ..Ownership::default() }.role_of(it) == Role::Write)
         .map(|it| it.summary(tab.url()).to_string());
     let earlier = journal.since(since).count().saturating_sub(journal.since(own_since).count());
-    let happenings = journal.since(since).enumerate().filter_map(|(index, happening)| match happening {
+    let entries = journal.since(since).enumerate().filter_map(|(index, entry)| match entry {
         JournalEntry::Note { note: Note::Late { message }, .. } if is_bad_news(message) => {
             Some(format!("the page said {}", quote(&message.text)))
         }
@@ -51,8 +51,8 @@ fn troubles(tab: &TabState, since: Moment, own_since: Moment) -> Vec<String> {
         JournalEntry::Dialog(dialog) if index < earlier && dialog.kind == DialogKind::Alert => Some(dialog.to_string()),
         _ => None,
     });
-    let mut told: Vec<_> = writes.chain(happenings).take(TOLD * 4).collect();
+    let mut told: Vec<_> = writes.chain(entries).take(MOST_REPORTED * 4).collect();
     told.dedup();
-    told.truncate(TOLD);
+    told.truncate(MOST_REPORTED);
     told
 }

@@ -5,10 +5,10 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::answers::Answer;
-use super::record::{JournalView, Start};
+use super::journal_view::{JournalView, Start};
 use super::report::{FrameReport, Reports, TargetKind, Traffic};
 use super::requests::{self, Attributed};
+use super::responses::ResponseBody;
 use super::sites::Habit;
 use super::watch::{Input, OTHER_FRAME_LIMIT, Watch};
 use crate::browser::{Document, Exchange, Resource, Tab, TabId, TabState, page_calls};
@@ -18,7 +18,7 @@ use crate::model::TabInfo;
 use crate::page::snapshot::Refs;
 use crate::verdict::{Ending, Gap, Http, Intent, Manner, Notice, Observation, OpenedTab, Role, Timing};
 
-/// The longest that the injected script waits before it reports, so that the engine can think again.
+/// The longest that the injected script waits before it reports, so that the verdict is reconsidered often.
 const SLICE: Duration = Duration::from_millis(500);
 /// A look that has begun by the deadline may end this much after it.
 const OVERTIME: Duration = Duration::from_millis(700);
@@ -38,7 +38,7 @@ impl Watch {
         let mut seen = gathered.unwrap_or_else(|_| Err(stuck())).unwrap_or_else(|interruption| {
             let mut seen = Observation { interruption: Some(interruption), ..Observation::default() };
             self.describe_action(&mut seen, TargetKind::Other);
-            let _ = self.read_record(|record| record.tell(&mut seen));
+            let _ = self.read_journal(|view| view.add_to(&mut seen));
             seen
         });
         let work = &seen.work;
@@ -51,14 +51,14 @@ impl Watch {
         seen
     }
 
-    fn record<'a>(&'a self, tab: &'a TabState) -> JournalView<'a> {
+    fn view<'a>(&'a self, tab: &'a TabState) -> JournalView<'a> {
         let awaits_press = self.target_frame.is_some() && matches!(self.input, Input::Press | Input::Drag);
         let target_frame = self.target_frame.as_deref();
         JournalView::new(tab, Start { since: self.since, target_frame, awaits_press, leaving: &self.leaving })
     }
 
-    pub(super) fn read_record<T>(&self, read: impl FnOnce(JournalView<'_>) -> T) -> Result<T> {
-        self.tab.with(|tab| read(self.record(tab)))
+    pub(super) fn read_journal<T>(&self, read: impl FnOnce(JournalView<'_>) -> T) -> Result<T> {
+        self.tab.with(|tab| read(self.view(tab)))
     }
 
     fn describe_action(&self, seen: &mut Observation, target: TargetKind) {
@@ -82,20 +82,20 @@ impl Watch {
     async fn gather(&mut self, refs: &Refs, deadline: Instant, checks_expectations: bool) -> Result<Observation> {
         let Reports { mut seen, mut traffic, target, .. } = self.ask_frames(refs, deadline).await?;
         self.describe_action(&mut seen, target);
-        if checks_expectations && self.read_record(|record| record.loading().is_none())? {
+        if checks_expectations && self.read_journal(|view| view.loading().is_none())? {
             seen.expectations = self.conditions(refs).of_page().await?;
         }
         let app = self.sites.at(&self.url_before).app();
-        let (exchanges, opened, fetched) = self.read_record(|record| {
-            record.tell(&mut seen);
+        let (exchanges, opened, fetched) = self.read_journal(|view| {
+            view.add_to(&mut seen);
             // What has arrived since the page was asked has yet to have its effect.
-            seen.work.trailing |= record.script_count() != self.scripts_seen
-                || (record.awaits_window() && self.started.elapsed() < WINDOW_LIMIT);
-            if record.navigation_count() != self.navigations_seen {
-                seen.work.loading.get_or_insert_with(|| record.url().to_owned());
+            seen.work.trailing |= view.script_count() != self.scripts_seen
+                || (view.awaits_window() && self.started.elapsed() < WINDOW_LIMIT);
+            if view.navigation_count() != self.navigations_seen {
+                seen.work.loading.get_or_insert_with(|| view.url().to_owned());
             }
-            traffic.connections.extend(record.worker_sockets().filter(|_| seen.work.asked_worker));
-            (record.exchanges(&seen, &traffic, app, self.saves_since), record.opened_tabs(), record.fetched())
+            traffic.connections.extend(view.worker_sockets().filter(|_| seen.work.asked_worker));
+            (view.exchanges(&seen, &traffic, app, self.saves_since), view.opened_tabs(), view.fetched())
         })?;
         if seen.is_new_page() && fetched > self.progress.0 {
             self.progress = (fetched, Instant::now());
@@ -107,7 +107,7 @@ impl Watch {
         if checks_expectations {
             self.weigh_expectations(&exchanges, &mut seen, refs);
         }
-        keep_most_telling(&mut seen.requests);
+        trim_requests(&mut seen.requests);
         let Traffic { connections, workers, .. } = traffic;
         self.add_channels(connections, &mut seen);
         seen.gaps.extend((workers.shared && !self.tab.watches_shared_workers()).then_some(Gap::WorkerUnwatched));
@@ -118,19 +118,19 @@ impl Watch {
         let app = self.sites.at(&self.url_before).app();
         let mut unread = None;
         for Attributed { exchange, role, .. } in exchanges.iter().filter(|it| it.role != Role::Aside) {
-            self.answers.read(&self.tab, exchange, &self.subject, app).await;
-            if *role == Role::Write && matches!(self.answers.of(exchange), Some(Answer::Unread)) {
+            self.responses.read(&self.tab, exchange, &self.subject, app).await;
+            if *role == Role::Write && matches!(self.responses.of(exchange), Some(ResponseBody::Unread)) {
                 unread.get_or_insert(exchange);
             }
         }
         // A body goes with its document, and a page that has moved on has read it.
         let unread = unread.filter(|_| !seen.is_new_page()).map(|exchange| exchange.summary(&self.url_before));
         seen.gaps.extend(unread.map(|request| Gap::BodyUnread(format!("{} {}", request.method, request.url))));
-        seen.requests = requests::endings(exchanges, &self.answers, &self.url_before, seen.is_new_page());
+        seen.requests = requests::endings(exchanges, &self.responses, &self.url_before, seen.is_new_page());
     }
 
     fn weigh_expectations(&mut self, exchanges: &[Attributed], seen: &mut Observation, refs: &Refs) {
-        // A new document starts with nothing, but a reload leaves the address as it was, and a refused form its page.
+        // What holds on a new page counts as new, except for the URL after a reload, and a form that came back refused.
         let is_elsewhere = seen.is_new_page() && !seen.form_came_back();
         let is_new =
             |kind: &str| is_elsewhere && (kind != "url" || self.intent == Intent::Navigation) && kind != "gone";
@@ -156,20 +156,19 @@ impl Watch {
     /// Waits for any new document, then for the action's work in each frame that it concerns.
     async fn ask_frames(&mut self, refs: &Refs, deadline: Instant) -> Result<Reports> {
         loop {
-            let loaded = self.tab.until(|tab| self.record(tab).loading().is_none().then_some(()));
+            let loaded = self.tab.until(|tab| self.view(tab).loading().is_none().then_some(()));
             match timeout_at(deadline.min(Instant::now() + SLICE / 4), loaded).await {
                 Ok(loaded) => loaded?,
                 Err(_) => return Ok(Reports::still_working()),
             }
-            let (navigations, scripts) =
-                self.read_record(|record| (record.navigation_count(), record.script_count()))?;
+            let (navigations, scripts) = self.read_journal(|view| (view.navigation_count(), view.script_count()))?;
             if navigations != self.navigations_seen {
                 (self.navigations_seen, self.started) = (navigations, Instant::now());
             }
             let draws = self.input == Input::Hover || std::mem::replace(&mut self.scripts_seen, scripts) != scripts;
             let departs = self.tab.until(|tab| {
-                let record = self.record(tab);
-                (record.navigation_count() != navigations || record.loading().is_some()).then_some(())
+                let view = self.view(tab);
+                (view.navigation_count() != navigations || view.loading().is_some()).then_some(())
             });
             tokio::select! {
                 biased;
@@ -180,17 +179,17 @@ impl Watch {
     }
 
     async fn reports(&self, refs: &Refs, deadline: Instant, draws: bool) -> Result<Reports> {
-        let is_concerned = |record: &JournalView<'_>, document: &Document| {
+        let is_concerned = |view: &JournalView<'_>, document: &Document| {
             self.armed.iter().any(|armed| armed.id() == document.id())
-                || (record.steered.contains(&document.frame) && record.has_navigated(&document.frame))
+                || (view.own_frames.contains(&document.frame) && view.has_navigated(&document.frame))
         };
         let documents = self.tab.documents()?;
         let documents: Vec<_> =
-            self.read_record(|record| documents.into_iter().filter(|it| is_concerned(&record, it)).collect())?;
+            self.read_journal(|view| documents.into_iter().filter(|it| is_concerned(&view, it)).collect())?;
         let (inner, outer): (Vec<_>, Vec<_>) =
             documents.iter().partition(|it| Some(&it.frame) == self.target_frame.as_ref());
         let budget = SLICE.min(deadline.saturating_duration_since(Instant::now()));
-        let links = self.read_record(|it| it.links_before())?;
+        let links = self.read_journal(|it| it.links_before())?;
         let ask = async |document: &Document| {
             let answer = document.settle(millis(budget), draws, &links);
             let is_vital = document.parent.is_none() || Some(&document.frame) == self.target_frame.as_ref();
@@ -217,8 +216,8 @@ impl Watch {
 
     async fn see_opened_tab(&self, id: TabId, seen: &mut Observation) {
         let see = |tab: &mut TabState| {
-            let record = JournalView::new(tab, Start::default());
-            let failure = record.navigation().and_then(|to| match (to.status, to.error) {
+            let view = JournalView::new(tab, Start::default());
+            let failure = view.navigation().and_then(|to| match (to.status, to.error) {
                 (Some(status @ 400..), _) => Some(format!("{} answered with HTTP {status}", to.url)),
                 (_, error) => error.map(|error| format!("{} could not be loaded: {error}", to.url)),
             });
@@ -226,7 +225,7 @@ impl Watch {
             let is_main_load = |it: &&Exchange| it.resource == Resource::Document && it.frame == tab.target;
             let blocked = tab.journal.exchanges.all().filter(is_main_load).find(|it| it.is_blocked);
             let failure = failure.or(blocked.map(|load| load.summary("").to_string()));
-            let loading = record.loading();
+            let loading = view.loading();
             let url = loading.clone().unwrap_or(tab.url().to_owned());
             let info =
                 TabInfo { id: id.to_string(), url, title: String::new(), current: false, read_only: tab.is_read_only };
@@ -247,8 +246,8 @@ impl Watch {
     }
 }
 
-/// Drops reads before writes, and what went well before what did not. A write that the app never saw is told first.
-fn keep_most_telling(requests: &mut Vec<Http>) {
+/// Trims the list, dropping reads before writes and successes before failures. Mocked writes are put first.
+fn trim_requests(requests: &mut Vec<Http>) {
     requests.sort_by_key(|it| !(it.summary.mocked && it.role != Role::Read));
     let lesser: [fn(&Http) -> bool; 4] = [
         |it| it.role == Role::Aside,

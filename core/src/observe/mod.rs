@@ -1,13 +1,13 @@
 //! Watches an action in the browser, and gives the [`Observation`](crate::verdict::Observation) that it is judged by.
 
-mod answers;
 mod channels;
 mod conditions;
+mod journal_view;
 mod late;
 mod look;
-mod record;
 mod report;
 mod requests;
+mod responses;
 mod saves;
 mod sites;
 mod walls;

@@ -5,7 +5,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use regex_lite::Captures;
 
-use super::answers::{Answer, Answers};
+use super::responses::{ResponseBody, Responses};
 use crate::browser::{Exchange, Resource};
 use crate::model::{App, LazyRegex, Request, pattern, same_site};
 use crate::policy::{self, PERHAPS_TELEMETRY, TELEMETRY};
@@ -35,7 +35,7 @@ pub(super) struct Ownership<'a> {
     /// The page's address, and those of the form and frame that were used.
     pub addresses: &'a [&'a str],
     pub app: Option<&'a App>,
-    /// The writes to other origins whose end the page waits for.
+    /// The URLs of cross-origin writes that the page awaits.
     pub heeded: &'a [String],
 }
 
@@ -48,7 +48,8 @@ fn only_reads(exchange: &Exchange) -> bool {
     policy::only_reads(&exchange.method, &exchange.body_start)
 }
 
-/// As it draws itself anew, a page may ask by POST for a listing that this server does not have.
+/// After a successful request, a page may refresh itself by a POST to a list endpoint that this server lacks. That is
+/// not a failed write.
 fn asks_for_missing_listing(exchange: &Exchange, all: &[Attributed]) -> bool {
     let went_before =
         |it: &Attributed| !it.exchange.has_failed() && it.exchange.answered_at.is_some_and(|at| at < exchange.sent_at);
@@ -58,7 +59,7 @@ fn asks_for_missing_listing(exchange: &Exchange, all: &[Attributed]) -> bool {
 }
 
 impl Ownership<'_> {
-    /// Another site is the app's API if the page logs in to it. If the page only waits for it, it may be.
+    /// Another site is the app's API if the page sends it credentials. If the page only awaits it, it might be.
     pub fn role_of(self, exchange: &Exchange) -> Role {
         let path = path_of(&exchange.url);
         let may_collect = exchange.is_fetch() && matches!(&*exchange.method, "GET" | "POST");
@@ -67,9 +68,9 @@ impl Ownership<'_> {
             || is_named
             || self.addresses.iter().any(|url| same_site(url, &exchange.url))
             || (exchange.is_authorized && !exchange.is_by_vendor);
-        let is_heeded = !exchange.is_by_vendor && self.heeded.contains(&exchange.url);
+        let is_awaited = !exchange.is_by_vendor && self.heeded.contains(&exchange.url);
         match () {
-            () if !(is_apps || is_heeded) || (may_collect && TELEMETRY.is_match(path)) => Role::Aside,
+            () if !(is_apps || is_awaited) || (may_collect && TELEMETRY.is_match(path)) => Role::Aside,
             () if only_reads(exchange) => Role::Read,
             () if !is_apps && PERHAPS_TELEMETRY.is_match(path) => Role::Aside,
             () if !is_apps || (may_collect && !is_named && PERHAPS_TELEMETRY.is_match(path)) => Role::Report,
@@ -79,22 +80,22 @@ impl Ownership<'_> {
 }
 
 /// Says how each request ended, going by its last try. `navigated` excuses those that a new document cut off.
-pub(super) fn endings(all: &[Attributed], answers: &Answers, page: &str, navigated: bool) -> Vec<Http> {
+pub(super) fn endings(all: &[Attributed], responses: &Responses, page: &str, navigated: bool) -> Vec<Http> {
     let went_well = |exchange: &&Exchange| {
-        exchange.status.is_some() && !exchange.has_failed() && refusal_of(exchange, answers).is_none()
+        exchange.status.is_some() && !exchange.has_failed() && refusal_of(exchange, responses).is_none()
     };
     let exchanges = all.iter().map(|it| &it.exchange);
     let has_trouble = !exchanges.clone().all(|it| it.is_open() || went_well(&it));
     let last_success: HashMap<_, _> =
-        exchanges.filter(|it| has_trouble && went_well(it)).map(|it| (likeness(it), it.sent_at)).collect();
+        exchanges.filter(|it| has_trouble && went_well(it)).map(|it| (retry_key(it), it.sent_at)).collect();
     let is_overruled = |refused: &Exchange| {
         let mut later =
             all.iter().filter(|it| it.role == Role::Write && Some(it.exchange.sent_at) > refused.answered_at);
         later.any(|it| went_well(&&it.exchange) && endpoint(&it.exchange) != endpoint(refused))
     };
     let describe = |Attributed { exchange, role, author }: &Attributed| {
-        let retried_at = has_trouble.then(|| last_success.get(&likeness(exchange)).copied()).flatten();
-        let (refusal, is_given_up) = (refusal_of(exchange, answers), exchange.status.is_none() && exchange.abandoned);
+        let retried_at = has_trouble.then(|| last_success.get(&retry_key(exchange)).copied()).flatten();
+        let (refusal, is_given_up) = (refusal_of(exchange, responses), exchange.status.is_none() && exchange.abandoned);
         let is_lost = exchange.status.is_some_and(|status| GATEWAY_STATUSES.contains(&status))
             || (exchange.status < Some(400) && exchange.error.as_ref().is_some_and(|it| BROKE_OFF.is_match(it)));
         let ending = match () {
@@ -104,7 +105,7 @@ pub(super) fn endings(all: &[Attributed], answers: &Answers, page: &str, navigat
             () if is_given_up => Ending::Lost,
             () if !exchange.has_failed() && exchange.is_streaming() => Ending::Streaming,
             () if !exchange.has_failed() && refusal.is_none() => Ending::Accepted,
-            // A twin that ran at the same time is no retry.
+            // An identical request that ran at the same time is not a retry.
             () if retried_at > exchange.answered_at => Ending::Superseded,
             () if is_lost && !exchange.is_mocked => Ending::Lost,
             () if exchange.has_failed() => Ending::Failed,
@@ -112,7 +113,7 @@ pub(super) fn endings(all: &[Attributed], answers: &Answers, page: &str, navigat
             () => Ending::Refused,
         };
         let summary = exchange.summary(page);
-        // An aside is not listed, yet can meet an expectation. A mock must not do that unseen.
+        // `Aside` requests are not listed, but can meet an expectation. A mocked one must be listed.
         let is_hidden_mock = exchange.is_mocked && *role == Role::Aside && ending == Ending::Accepted;
         Http {
             summary: Request { error: summary.error.or(refusal), ..summary },
@@ -123,7 +124,7 @@ pub(super) fn endings(all: &[Attributed], answers: &Answers, page: &str, navigat
             },
             author: *author,
             ending,
-            objection: objection_of(exchange, answers).cloned(),
+            objection: objection_of(exchange, responses).cloned(),
             is_page_load: exchange.resource == Resource::Document && !exchange.changes_state() && !exchange.is_mocked,
             is_expected: false,
             blocked_by: exchange.blocked_by.clone(),
@@ -132,9 +133,10 @@ pub(super) fn endings(all: &[Attributed], answers: &Answers, page: &str, navigat
     all.iter().map(describe).collect()
 }
 
-/// What a save shares with the same save again: a PUT or PATCH has its record in its address.
-pub(super) fn save_likeness(exchange: &Exchange) -> String {
-    let body = if exchange.method == "POST" { likeness(exchange).replace(char::is_numeric, "") } else { String::new() };
+/// Equal for repeats of one save. A PUT or PATCH names its record in the URL, so its body is ignored.
+pub(super) fn save_key(exchange: &Exchange) -> String {
+    let body =
+        if exchange.method == "POST" { retry_key(exchange).replace(char::is_numeric, "") } else { String::new() };
     format!("{} {} {body}", exchange.method, path_of(&exchange.url))
 }
 
@@ -148,13 +150,13 @@ pub(super) fn endpoint(exchange: &Exchange) -> String {
     exchange.url.replace(char::is_numeric, "")
 }
 
-fn objection_of<'a>(exchange: &Exchange, answers: &'a Answers) -> Option<&'a Objection> {
-    if let Some(Answer::Read(objection)) = answers.of(exchange) { objection.as_ref() } else { None }
+fn objection_of<'a>(exchange: &Exchange, responses: &'a Responses) -> Option<&'a Objection> {
+    if let Some(ResponseBody::Read(objection)) = responses.of(exchange) { objection.as_ref() } else { None }
 }
 
-/// A script's write that is sent on to a login page gets HTTP 200 from there.
-fn refusal_of(exchange: &Exchange, answers: &Answers) -> Option<String> {
-    if let Some(Objection::Refusal(words)) = objection_of(exchange, answers) {
+/// A `fetch` write that is redirected to a login page ends with HTTP 200, but was refused.
+fn refusal_of(exchange: &Exchange, responses: &Responses) -> Option<String> {
+    if let Some(Objection::Refusal(words)) = objection_of(exchange, responses) {
         return Some(words.clone());
     }
     let destination = exchange.redirected_to.as_deref().filter(|_| exchange.is_fetch() && exchange.changes_state())?;
@@ -162,8 +164,8 @@ fn refusal_of(exchange: &Exchange, answers: &Answers) -> Option<String> {
     (LEXICON.is_sign_in(path_of(destination)) && !is_meant).then(|| "is a login page".into())
 }
 
-/// A retry is the same request again, but for what differs on every try. The next item of a batch is not.
-fn likeness(exchange: &Exchange) -> String {
+/// Equal for retries of one request: timestamps, nonces and the like are removed. It differs between a batch's items.
+fn retry_key(exchange: &Exchange) -> String {
     static PER_TRY: LazyRegex =
         pattern!(r#"WebKitFormBoundary\w+|\b(1\d{9})(\d{3})?\b|(?i:attempt|retry|nonce|csrf)\w*"?[=:]\s*"?[\w-]+"#);
     let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();

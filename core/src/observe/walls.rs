@@ -17,7 +17,7 @@ pub(crate) fn needs_human(wall: Wall) -> Error {
     Error::new(ErrorCode::NeedsHuman, wall.in_words()).with_hint(hint)
 }
 
-/// The error that goes with a verdict of failure, if no other try could do better.
+/// The error for a `failed` verdict that a retry cannot fix.
 pub(crate) fn obstacle(seen: &Observation, verdict: Verdict) -> Option<Error> {
     let blocked = seen.requests.iter().find(|request| request.summary.blocked && request.fails_the_action());
     let by_policy = blocked.map(|request| match request.blocked_by.as_deref().unwrap_or_default() {

@@ -10,8 +10,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use tokio::time::{Instant, sleep, timeout};
 
-use super::answers::Answers;
 use super::conditions::Conditions;
+use super::responses::Responses;
 use super::sites::{Habit, Sites};
 use crate::browser::{
     Chooser, DialogPolicy, Document, Frame, FrameId, Handle, Moment, PageCall, Stage, Tab, page_calls,
@@ -22,7 +22,7 @@ use crate::page::locate::{Element, Locator};
 use crate::page::snapshot::Refs;
 use crate::verdict::{Intent, Observation, keeps_watching};
 
-/// Between looks at a page that has no work of the action's left to announce its end.
+/// The pause between looks, when no running work of the action will signal its end.
 const POLL_INTERVAL: Duration = Duration::from_millis(25);
 /// A frame that is not the target's gets this long to answer.
 pub(super) const OTHER_FRAME_LIMIT: Duration = Duration::from_millis(1500);
@@ -42,10 +42,10 @@ pub(crate) enum Input {
     Drag,
     Hover,
     Keys,
-    /// A scroll, which has no event for an element either.
+    /// A scroll. Like `None`, it is not aimed at an element.
     #[serde(rename = "none")]
     Wheel,
-    /// No event for an element: a step in history, an answer to a dialog.
+    /// Not aimed at an element: a step in history, an answer to a dialog.
     None,
     /// A new document, for which the present one need not be watched.
     #[serde(skip)]
@@ -83,7 +83,7 @@ struct ActionPlan {
 pub(crate) enum SettlePoint {
     /// More input may follow, so expectations and debounced saves can wait.
     Between,
-    /// The last, of a step whose job waits for the debounced saves at its end.
+    /// The last wait of a step whose parent call waits for the debounced saves.
     LastOfStep,
     Last,
 }
@@ -113,7 +113,7 @@ pub(crate) struct Watch {
     pub(super) armed: Vec<Document>,
     /// The frames that were on their way to another document before the input.
     pub(super) leaving: Vec<FrameId>,
-    /// Whether it was armed for a state, which the intent no longer says once the operation has no claim.
+    /// Whether the intent was `State` at first. `intent` changes if the operation has no postcondition.
     pub(super) is_for_state: bool,
     pub(super) saves_since: Option<Moment>,
     /// For each expectation of the page, whether it held before the input. `None` if the page could not be asked.
@@ -126,20 +126,20 @@ pub(crate) struct Watch {
     pub(super) progress: (usize, Instant),
     pub(super) scripts_seen: usize,
     pub(super) navigations_seen: usize,
-    pub(super) answers: Answers,
-    /// What each socket or stream has said against the action. The page tells of a message only once.
+    pub(super) responses: Responses,
+    /// The refusal seen on each socket or stream. Kept here because the page reports a message only once.
     pub(super) refusals: HashMap<String, String>,
-    /// What the last look says of the site's habits. It is learned at the end, so that no look doubts less than another.
-    pub(super) lessons: Vec<(Habit, bool)>,
+    /// The site's habits by the latest look. They are stored only at the end, so that all looks are judged alike.
+    pub(super) habits_seen: Vec<(Habit, bool)>,
     has_edited: bool,
     has_due_saves: bool,
     has_due_timers: bool,
 }
 
 impl Watch {
-    pub async fn arm(tab: &Tab, refs: &Refs, sites: &Arc<Sites>, arming: WatchOptions<'_>) -> Result<Self> {
+    pub async fn arm(tab: &Tab, refs: &Refs, sites: &Arc<Sites>, options: WatchOptions<'_>) -> Result<Self> {
         static LAST_ID: AtomicU32 = AtomicU32::new(0);
-        let WatchOptions { input, intent, target, dialogs, expect, deadline, saves_since } = arming;
+        let WatchOptions { input, intent, target, dialogs, expect, deadline, saves_since } = options;
         let now = Instant::now();
         let mut watch = Self {
             tab: tab.clone(),
@@ -164,9 +164,9 @@ impl Watch {
             progress: (0, now),
             scripts_seen: 0,
             navigations_seen: 0,
-            answers: Answers::default(),
+            responses: Responses::default(),
             refusals: HashMap::new(),
-            lessons: Vec::new(),
+            habits_seen: Vec::new(),
             has_edited: false,
             has_due_saves: false,
             has_due_timers: false,
@@ -174,7 +174,7 @@ impl Watch {
         if input != Input::Departure {
             watch.held_before = Some(watch.conditions(refs).of_page().await?.iter().map(|it| it.met).collect());
         }
-        // An answer to a dialog, or a step in history, may be just what a navigation is waiting for.
+        // A pending navigation is not the action's, unless the action answers a dialog or steps in history.
         let is_leaving = |frame: &&Frame| {
             !matches!(input, Input::None | Input::Departure) && matches!(frame.stage, Stage::Asked | Stage::Fetching)
         };
@@ -217,7 +217,7 @@ impl Watch {
             self.armed.extend(is_armed?.then(|| document.clone()));
         }
         match target {
-            // Its guard went with its document.
+            // The target's document has gone, and the input guard with it.
             Some(element) if !self.armed.iter().any(|document| document.id() == element.document.id()) => {
                 Err(element.gone())
             }
@@ -225,7 +225,7 @@ impl Watch {
         }
     }
 
-    pub fn setting(&self) -> WatchKind {
+    pub fn kind(&self) -> WatchKind {
         WatchKind { input: self.input, intent: self.intent, is_guarded: self.is_guarded }
     }
 
@@ -233,7 +233,7 @@ impl Watch {
         self.tab.with(|tab| tab.dialog_policy = policy)
     }
 
-    /// A blocked page cannot be asked what holds already, so such an expectation must hold, but is no proof.
+    /// Behind a dialog the page cannot say what held before, so this expectation must hold but proves nothing.
     pub fn expect_instead(&mut self, expect: Expect) {
         (self.expect, self.held_before) = (expect, None);
     }
@@ -241,15 +241,15 @@ impl Watch {
     /// Lets further keys go wherever the focus goes.
     pub async fn drop_guard(&mut self) {
         self.is_guarded = false;
-        self.tell_armed(Document::drop_guard).await;
+        self.call_armed(Document::drop_guard).await;
     }
 
-    /// Has the pages keep back what the action sends on a socket, for whoever holds the tab's writes.
+    /// Makes the pages hold the action's WebSocket messages for the write gate.
     pub async fn hold_messages(&self) {
-        self.tell_armed(|document| document.hold_messages(self.id)).await;
+        self.call_armed(|document| document.hold_messages(self.id)).await;
     }
 
-    async fn tell_armed(&self, call: impl Fn(&Document) -> PageCall<()>) {
+    async fn call_armed(&self, call: impl Fn(&Document) -> PageCall<()>) {
         join_all(self.armed.iter().map(|document| timeout(OTHER_FRAME_LIMIT, call(document)))).await;
     }
 
@@ -259,7 +259,7 @@ impl Watch {
 
     /// The file chooser that the action has opened.
     pub fn chooser(&self) -> Option<Chooser> {
-        self.read_record(|record| record.chooser()).ok().flatten()
+        self.read_journal(|view| view.chooser()).ok().flatten()
     }
 
     /// Looks until all has been seen, or the deadline has come.
@@ -285,14 +285,14 @@ impl Watch {
                 return seen;
             }
             if !seen.work.running {
-                // A page that is slow to read gets as long again for itself.
+                // Leave a slow page as much free time as the look took.
                 sleep(began.elapsed().clamp(POLL_INTERVAL, POLL_INTERVAL * 8)).await;
             }
         }
     }
 }
 
-/// Grows with all that a save could do.
+/// Counts all that a save could produce: requests, socket messages, storage writes and notices.
 fn outputs(seen: &Observation) -> usize {
     let sent: usize = seen.channels.iter().map(|channel| channel.sent).sum();
     seen.requests.len() + sent + seen.stores + seen.messages.iter().filter(|it| it.is_new()).count()
@@ -301,7 +301,7 @@ fn outputs(seen: &Observation) -> usize {
 impl Drop for Watch {
     fn drop(&mut self) {
         let site = self.sites.at(&self.url_before);
-        self.lessons.drain(..).for_each(|(habit, is_so)| site.learn(habit, is_so));
+        self.habits_seen.drain(..).for_each(|(habit, is_so)| site.learn(habit, is_so));
         let _ = self.tab.with(|tab| {
             let journal = &mut tab.journal;
             tab.dialog_policy = DialogPolicy::default();

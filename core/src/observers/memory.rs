@@ -1,4 +1,4 @@
-//! What a session takes from the memory and gives to it unasked.
+//! Adds remembered notes to answers, and remembers the targets that worked.
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
@@ -16,22 +16,22 @@ use crate::store::unblock;
 const BRIEFING_BUDGET: usize = 900;
 const LONGEST_LINE: usize = 240;
 const LONGEST_KEY: usize = 40;
-/// Past this many, it is forgotten which targets have been written.
-const WRITINGS_KNOWN: usize = 1000;
+/// The size at which the set of targets already written is cleared.
+const TARGETS_KNOWN: usize = 1000;
 
 pub(crate) struct SessionMemory {
     is_on: bool,
     writer: Arc<Writer>,
     #[cfg(feature = "brain")]
     pub embedder: Arc<crate::error::Result<Option<crate::memory::Embedder>>>,
-    /// Who has been told of which site, or with none of the workspace.
+    /// Which callers have had which site's notes. `None` stands for the workspace's.
     briefed: Mutex<HashSet<(Owner, Option<Site>)>>,
     pacer: Arc<Pacer>,
     vault: Arc<SecretStore>,
     written: Mutex<HashSet<String>>,
 }
 
-/// Writes findings off the path of the action that made them.
+/// Writes findings on another thread, so that no action waits for the disk.
 struct Writer {
     memory: Memory,
     waiting: Mutex<BTreeMap<Site, Vec<Finding>>>,
@@ -89,12 +89,12 @@ impl SessionMemory {
     }
 
     /// After the files have been changed.
-    pub fn read_afresh(&self) {
+    pub fn clear_caches(&self) {
         self.pacer.forget_sites();
         self.written.lock().clear();
     }
 
-    /// Keeps the targets that an action has used well, but for those of rows, which are the user's data.
+    /// Remembers the targets of a successful action, except in repeated rows, whose names are the user's data.
     fn keep_targets(&self, call: &FinishedCall<'_>, verify: &Verify) {
         let is_fit = call.is_recordable() && call.input.is_sent && verify.verdict.is_ok();
         let page = verify.navigated_from.as_ref().or(verify.url.as_ref()).filter(|_| is_fit);
@@ -106,7 +106,7 @@ impl SessionMemory {
             let text = format!("{site} {key} {fields}");
             let is_fit = (1..=LONGEST_KEY).contains(&key.len()) && self.vault.secrets().masked(text.clone()) == text;
             let mut written = self.written.lock();
-            if written.len() >= WRITINGS_KNOWN {
+            if written.len() >= TARGETS_KNOWN {
                 written.clear();
             }
             if is_fit && written.insert(text) {
@@ -115,7 +115,7 @@ impl SessionMemory {
         }
     }
 
-    /// The notes that ride on an answer. An abuse wall in it slows the site's pace.
+    /// The notes to add to an answer. If it reports an abuse notice, the site's pace is slowed too.
     async fn brief(&self, call: &FinishedCall<'_>, outcome: &Outcome) -> Vec<String> {
         let is_look = outcome.ok && call.op.is(Tag::ShowsPage);
         let is_walled = outcome.verify.wall == Some(Wall::Abuse);

@@ -13,7 +13,7 @@ use crate::page::locate::Durable;
 use crate::runtime::{FinishedCall, Observer};
 use crate::verdict::{Change, ChangeKind, Observation};
 
-/// What is kept with no recording begun.
+/// How many steps are kept while no recording runs.
 const LATEST_KEPT: usize = 100;
 const LONGEST_RECORDING: usize = 1000;
 

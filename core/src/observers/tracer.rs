@@ -1,4 +1,4 @@
-//! Notes each call in the session's trace, and has a picture taken after each action.
+//! Writes each call to the session's trace, with a screenshot after each action.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -19,39 +19,40 @@ use crate::runtime::{Caller, Engine, FinishedCall, Observer, SecretStore};
 use crate::store::Home;
 use crate::trace::{Line, Screenshot, Step, Writer};
 
-/// After an action that took this long, the next one can wait for its picture.
+/// After an action this slow, the next one waits for the screenshot.
 const SLOW_ACTION: Duration = Duration::from_millis(150);
-/// Between the pictures of quick actions, which would otherwise be slowed by them.
-const REST: Duration = Duration::from_millis(200);
-const PICTURES_AT_ONCE: u32 = 1000;
+/// The least time between screenshots of quick actions, which would otherwise slow them.
+const QUICK_SCREENSHOT_GAP: Duration = Duration::from_millis(200);
+const SCREENSHOTS_AT_ONCE: u32 = 1000;
 const LONGEST_FIELD: usize = 500;
-/// Others may hold a password that the engine has yet to know for one.
+/// The request fields that a trace keeps. Any other could hold a password that is not masked yet.
 const FIELDS_KEPT: &str = "url option name answer direction expect service method path script table template";
 const TYPED_FIELDS: [&str; 2] = ["text", "keys"];
 
 pub(crate) struct Tracer {
-    /// Whether the options ask for a trace, or forbid a surface's default.
-    wish: Option<bool>,
+    /// The `trace` option, which overrides the caller's default.
+    is_enabled: Option<bool>,
     home: Home,
     vault: Arc<SecretStore>,
     writer: Mutex<Option<Writer>>,
     has_ended: AtomicBool,
     steps: Arc<AtomicU64>,
-    last_quick_picture: Arc<Mutex<Option<Instant>>>,
-    cameras: Arc<Semaphore>,
+    last_quick_shot: Arc<Mutex<Option<Instant>>>,
+    permits: Arc<Semaphore>,
 }
 
 impl Observer for Tracer {
     fn on_answer(&self, call: &FinishedCall<'_>, outcome: &mut Outcome) {
-        let is_slight = call.op.effect == Effect::Read && call.parent.is_detail && outcome.ok;
-        if self.stores_observations_of(call.caller) && !call.op.is(Tag::Untraced) && !is_slight {
+        let is_internal_read = call.op.effect == Effect::Read && call.parent.is_detail && outcome.ok;
+        if self.stores_observations_of(call.caller) && !call.op.is(Tag::Untraced) && !is_internal_read {
             let fault = self.trace(call, outcome);
             outcome.verify.pending.extend(fault.filter(|_| !call.parent.is_step));
         }
     }
 
     fn stores_observations_of(&self, caller: &Caller) -> bool {
-        (self.wish.unwrap_or(caller.traces_by_default) || self.writer.lock().is_some()) && !self.has_ended.load(Relaxed)
+        (self.is_enabled.unwrap_or(caller.traces_by_default) || self.writer.lock().is_some())
+            && !self.has_ended.load(Relaxed)
     }
 
     fn on_close(&self) -> BoxFuture<'_, ()> {
@@ -69,10 +70,10 @@ impl Observer for Tracer {
 
 impl Tracer {
     pub(super) fn new(engine: &Engine) -> Self {
-        let (wish, home, vault) = (engine.config.trace, engine.home.clone(), engine.vault.clone());
-        let (writer, has_ended, steps, last_quick_picture) = Default::default();
-        let cameras = Semaphore::new(PICTURES_AT_ONCE as usize).into();
-        Self { wish, home, vault, writer, has_ended, steps, last_quick_picture, cameras }
+        let (is_enabled, home, vault) = (engine.config.trace, engine.home.clone(), engine.vault.clone());
+        let (writer, has_ended, steps, last_quick_shot) = Default::default();
+        let permits = Semaphore::new(SCREENSHOTS_AT_ONCE as usize).into();
+        Self { is_enabled, home, vault, writer, has_ended, steps, last_quick_shot, permits }
     }
 
     pub fn start(&self) -> Result<Writer> {
@@ -85,7 +86,7 @@ impl Tracer {
     /// Waits until all that has happened is on disk. Returns the trace's name, if there is one.
     pub async fn flush(&self) -> Option<String> {
         let writer = self.writer.lock().clone()?;
-        drop(self.cameras.acquire_many(PICTURES_AT_ONCE).await);
+        drop(self.permits.acquire_many(SCREENSHOTS_AT_ONCE).await);
         writer.flush().await;
         Some(writer.name)
     }
@@ -114,7 +115,7 @@ impl Tracer {
             observation: input.observation.as_ref().map(|seen| json!(seen)),
         };
         step.observation.iter_mut().for_each(|seen| self.vault.secrets().scrub_json(seen, false));
-        // What is no key may be a password, and the refusal quotes it.
+        // `keys` that do not parse may be a password, and the error would quote it.
         if request["keys"].as_str().is_some_and(|keys| Chord::parse_all(keys).is_err()) {
             step.verify.reason = "its keys were not understood".into();
             step.error = step.error.map(|error| Error::new(error.code, &step.verify.reason));
@@ -125,7 +126,7 @@ impl Tracer {
         {
             let is_notable =
                 outcome.verify.elapsed_ms >= SLOW_ACTION.as_millis() as u64 || outcome.verify.navigated_from.is_some();
-            self.take_picture(tab, number, is_notable || !outcome.ok, writer.clone());
+            self.take_screenshot(tab, number, is_notable || !outcome.ok, writer.clone());
         }
         writer.fault().cloned()
     }
@@ -147,27 +148,28 @@ impl Tracer {
         call.request.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()).filter_map(kept).collect()
     }
 
-    /// The next action waits for it only if it is `is_notable`, or if there are secrets to veil.
-    fn take_picture(&self, tab: Tab, step: u64, is_notable: bool, writer: Writer) {
-        let Self { last_quick_picture, cameras, .. } = self;
+    /// The next action waits for the screenshot only if `is_notable`, or if there are secrets to mask.
+    fn take_screenshot(&self, tab: Tab, step: u64, is_notable: bool, writer: Writer) {
+        let Self { last_quick_shot, permits, .. } = self;
         let holds_tab = is_notable || !self.vault.secrets().is_empty();
         let turn = tab.with(|tab| tab.turn.clone()).ok().and_then(|turn| turn.try_lock_owned().ok());
-        let (Some(turn), Ok(camera)) = (turn, Arc::clone(cameras).try_acquire_owned()) else { return };
-        let rested_at = last_quick_picture.lock().filter(|_| !holds_tab).map_or_else(Instant::now, |last| last + REST);
+        let (Some(turn), Ok(permit)) = (turn, Arc::clone(permits).try_acquire_owned()) else { return };
+        let not_before =
+            last_quick_shot.lock().filter(|_| !holds_tab).map_or_else(Instant::now, |last| last + QUICK_SCREENSHOT_GAP);
         let (vault, steps, turn) = (self.vault.clone(), self.steps.clone(), holds_tab.then_some(turn));
-        let last_quick_picture = last_quick_picture.clone();
+        let last_quick_shot = last_quick_shot.clone();
         tokio::spawn(async move {
-            let _held = (turn, camera);
+            let _held = (turn, permit);
             let is_latest =
                 || steps.load(Relaxed) == step && tab.with(|tab| tab.turn.try_lock().is_ok()).unwrap_or(false);
-            if !holds_tab && rested_at > Instant::now() {
-                tokio::time::sleep_until(rested_at).await;
+            if !holds_tab && not_before > Instant::now() {
+                tokio::time::sleep_until(not_before).await;
                 if !is_latest() {
                     return;
                 }
             }
-            *last_quick_picture.lock() = (!holds_tab).then(Instant::now);
-            if let Ok(frame) = vault.frame_of(&tab).await {
+            *last_quick_shot.lock() = (!holds_tab).then(Instant::now);
+            if let Ok(frame) = vault.screenshot_of(&tab).await {
                 writer.add_picture(
                     Screenshot { step, size: frame.size, view: frame.view, is_late: !holds_tab && !is_latest() },
                     frame.jpeg,

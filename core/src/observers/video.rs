@@ -22,7 +22,7 @@ const FRAME_PAUSE: Duration = Duration::from_millis(200);
 const LONGEST_VIDEO: Duration = Duration::from_secs(3600);
 /// While ffmpeg starts or lags.
 const FRAMES_HELD: usize = 100;
-/// Any size of view is fitted into one.
+/// Any viewport is scaled and padded to 1280 by 720.
 const ARGUMENTS: &str = "-loglevel error -nostats -n -f image2pipe -framerate 5 -c:v mjpeg -i - \
     -vf scale=1280:720:force_original_aspect_ratio=decrease,pad=1280:720:-1:-1,format=yuv420p";
 
@@ -60,7 +60,7 @@ impl VideoRecorder {
         std::thread::Builder::new()
             .spawn(move || end.send(encode(ffmpeg, &taken)).is_ok())
             .map_err(|_| Error::internal())?;
-        tokio::spawn(film(Arc::downgrade(engine), owner, frames, stopped));
+        tokio::spawn(capture_frames(Arc::downgrade(engine), owner, frames, stopped));
         *recording = Some(Recording { path, stop, ended });
         Ok(())
     }
@@ -75,8 +75,8 @@ impl VideoRecorder {
     }
 }
 
-/// It ends on a picture of the page as it is at the stop.
-async fn film(
+/// Sends frames to the encoder until stopped. The last one is taken after the stop.
+async fn capture_frames(
     engine: Weak<Engine>,
     owner: Owner,
     frames: mpsc::SyncSender<(Duration, String)>,
@@ -84,7 +84,7 @@ async fn film(
 ) {
     let (began, mut is_last) = (Instant::now(), false);
     while let Some(engine) = engine.upgrade() {
-        let frame = frame_of(&engine, owner).await.map(|frame| (began.elapsed(), frame));
+        let frame = screenshot_of(&engine, owner).await.map(|frame| (began.elapsed(), frame));
         drop(engine);
         if is_last {
             tokio::task::spawn_blocking(move || frame.map(|frame| frames.send(frame)));
@@ -99,15 +99,15 @@ async fn film(
     }
 }
 
-async fn frame_of(engine: &Engine, owner: Owner) -> Option<String> {
+async fn screenshot_of(engine: &Engine, owner: Owner) -> Option<String> {
     let tab = engine.started()?.tab(owner, None).ok()?;
     let has_secrets = !engine.secrets().is_empty();
     let _turn = if has_secrets { Some(tab.with(|tab| tab.turn.clone()).ok()?.lock_owned().await) } else { None };
-    engine.vault.frame_of(&tab).await.ok().map(|frame| frame.jpeg)
+    engine.vault.screenshot_of(&tab).await.ok().map(|frame| frame.jpeg)
 }
 
 fn encode(mut ffmpeg: Child, frames: &mpsc::Receiver<(Duration, String)>) -> Result<()> {
-    // If it stops reading, its own words say why.
+    // If ffmpeg stops reading, its stderr says why.
     let _ = ffmpeg.stdin.take().map(|input| feed(input, frames));
     let failure =
         |why: &str| Error::new(ErrorCode::Storage, format!("ffmpeg made no video: {}", clip(why.trim(), 300)));

@@ -38,7 +38,7 @@ impl Task for Batch {
         self.check(context)?;
         let context = &context.deferring_saves();
         let mut job = StepRunner::of_callers_steps(context, context.options.tab.clone());
-        let mut telling = Outcome::new(Value::Null, Verify::new(Verdict::Observed, ""));
+        let mut last_action = Outcome::new(Value::Null, Verify::new(Verdict::Observed, ""));
         let mut url = None;
         let last_capture = self.steps.iter().rposition(|step| step["op"] == VaultCapture::NAME);
         let mut shown = Vec::new();
@@ -47,31 +47,30 @@ impl Task for Batch {
             let awaits_capture = last_capture >= Some(nth);
             shown.extend(awaits_capture.then(|| Verify { url: None, requests: Vec::new(), ..outcome.verify.clone() }));
             if !outcome.ok {
-                shown
-                    .iter()
-                    .filter(|_| awaits_capture)
-                    .for_each(|verify| mask_uncaptured(context, &verify.to_string()));
+                for verify in shown.iter().filter(|_| awaits_capture) {
+                    mask_uncaptured(context, &verify.to_string());
+                }
                 return Ok(job.stopped_by(outcome));
             }
             url = outcome.verify.url.clone();
-            if outcome.verify.verdict != Verdict::Observed || telling.verify.verdict == Verdict::Observed {
-                telling = outcome;
+            if outcome.verify.verdict != Verdict::Observed || last_action.verify.verdict == Verdict::Observed {
+                last_action = outcome;
             }
         }
-        telling.verify.url = url;
-        Ok(job.end_once_saved(telling).await)
+        last_action.verify.url = url;
+        Ok(job.end_once_saved(last_action).await)
     }
 }
 
 impl Batch {
-    /// A slip in a late step must not be found only after the early ones have landed.
+    /// Validates all steps first, so that a mistake in a late one is found before the early ones run.
     fn check(&self, context: &Context<'_>) -> Result<()> {
         check_count("batch", "steps", self.steps.len(), MOST_STEPS)?;
         for (nth, step) in (1..).zip(&self.steps) {
             let in_step = |error: Error| Error { message: format!("in step {nth}, {}", error.message), ..error };
             let Traits { name, effect, .. } = context.dispatch.check(step.clone()).map_err(in_step)?;
             context.engine.rules().check_effect(name, effect).map_err(in_step)?;
-            // A host that withholds these by their names must not find them run inside another call.
+            // A host that hides these operations by name must not have them run inside a batch.
             if matches!(effect, Effect::Script | Effect::Secret) || name == Self::NAME {
                 let error = Error::invalid(format!("{} cannot be a step", step["op"]));
                 return Err(in_step(error.with_hint("call it by itself")));

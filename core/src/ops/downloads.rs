@@ -98,7 +98,7 @@ impl SaveDownload {
         let (tab, part) = (context.tab().await?, self.name.as_deref().unwrap_or_default());
         let newest = tab.until(|tab| {
             let (id, _) = all_of(tab).rfind(|(_, file)| file.name.contains(part))?;
-            // The one that is meant has yet to begin.
+            // If the newest is already saved, wait for the next.
             (self.name.is_some() || tab.saved_download.as_ref() != Some(id)).then(|| id.clone())
         });
         let id = timeout_at(context.retry_until(), newest).await.map_err(|_| {
@@ -117,8 +117,8 @@ impl SaveDownload {
 }
 
 fn all_of(tab: &TabState) -> impl DoubleEndedIterator<Item = (&String, &Download)> {
-    let happenings = tab.journal.since(Moment::default());
-    happenings.filter_map(|it| if let JournalEntry::Download { id, file } = it { Some((id, file)) } else { None })
+    let entries = tab.journal.since(Moment::default());
+    entries.filter_map(|it| if let JournalEntry::Download { id, file } = it { Some((id, file)) } else { None })
 }
 
 fn save(kept: &Path, folder: &Path, name: &str) -> io::Result<SavedFile> {

@@ -13,7 +13,7 @@ use crate::model::{Emulation, Outcome, Verdict, Verify, emulation_options};
 use crate::operation::operation;
 use crate::runtime::{Context, Task};
 
-/// A new size reaches the page by a way of its own, and nothing announces it.
+/// No event says when a new viewport size has reached the page.
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 /// Sets the device, locale, time zone, position, headers or HTTP login of every tab. The rest stays as it is.
@@ -51,7 +51,7 @@ impl Task for Emulate {
         }
         let (browser, tab) = (context.browser().await?, context.tab().await?);
         tab.check().await?;
-        let _turn = context.engine.browsers.emulating.lock().await;
+        let _turn = context.engine.browsers.emulation.changing.lock().await;
         let base =
             if self.reset { Settings::default() } else { context.engine.browsers.settings().unwrap_or_default() };
         let settings = base.with(&self.emulation, &tab).await?;

@@ -51,10 +51,9 @@ impl Task for Eval {
         context.engine.pacer.admit(Some(&tab), &context.job.pauses).await?;
         context.authorize_script(&tab).await?;
         context.record.set_input_sent(true);
-        let problem = match timeout_at(context.deadline(), tab.evaluate_as_data(&self.scoped(), json!(self.arg)))
-            .await
-            .map_err(|_| unfinished())?
-        {
+        let script = self.scoped();
+        let ran = timeout_at(context.deadline(), tab.evaluate_as_data(&script, json!(self.arg))).await;
+        let problem = match ran.map_err(|_| unfinished())? {
             Ok(Ok(mut value)) => {
                 context.engine.secrets().scrub_json(&mut value, true);
                 return observed(Evaluated { value }, "the script ran");
@@ -67,10 +66,8 @@ impl Task for Eval {
         };
         let error =
             Error::new(ErrorCode::ScriptError, &problem).with_hint("give an expression whose value is plain data");
-        Ok(Outcome {
-            error: Some(error),
-            ..Outcome::new(Evaluated { value: Value::Null }, Verify::new(Verdict::Failed, problem))
-        })
+        let verify = Verify::new(Verdict::Failed, problem);
+        Ok(Outcome { error: Some(error), ..Outcome::new(Evaluated { value: Value::Null }, verify) })
     }
 }
 

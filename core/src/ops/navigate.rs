@@ -46,17 +46,15 @@ impl Action for Goto {
         if let Some(risk) = act.context.engine.rules().risk_of(&ControlDescription::link_to(url.as_str())) {
             act.check_input(&InputClass::Known(risk)).await?;
         }
-        let claim =
-            navigate(act, Destination::Url(url.as_str()), if stays { Input::None } else { Input::Departure }).await?;
-        Ok(if stays && claim == Postcondition::None {
-            Postcondition::Holds(format!("the address is {url}"))
-        } else {
-            claim
-        })
+        let input = if stays { Input::None } else { Input::Departure };
+        match navigate(act, Destination::Url(url.as_str()), input).await? {
+            Postcondition::None if stays => Ok(Postcondition::Holds(format!("the address is {url}"))),
+            claim => Ok(claim),
+        }
     }
 }
 
-/// Such an address loads nothing, so it is judged as a click is.
+/// A `javascript:` URL loads nothing, so it is judged like a click.
 async fn run_script(act: &mut Act<'_>, url: &Url) -> Result<Postcondition> {
     let (tab, script) = (act.tab.clone(), percent_decode_str(&url[Position::BeforePath..]).decode_utf8_lossy());
     act.context.authorize_script(&tab).await?;
@@ -110,7 +108,7 @@ impl Action for Reload {
     }
 }
 
-/// If the page is the answer to a form, the browser sends that form again without asking.
+/// Reloading the response to a POST sends the form again, without asking.
 fn risk_of_posting_again(act: &Act<'_>) -> Result<Option<Risk>> {
     let page = act.tab.with(|tab| {
         let main = &tab.main_frame().id;
@@ -135,7 +133,7 @@ async fn step_in_history(act: &mut Act<'_>, step: isize) -> Result<Postcondition
     navigate(act, Destination::HistoryEntry(entry.id), Input::None).await
 }
 
-/// The question whether to leave the page is accepted, unless the caller said to dismiss it or the tab is the user's.
+/// A `beforeunload` dialog is accepted, unless the caller said to dismiss it or the tab is the user's.
 async fn navigate(act: &mut Act<'_>, to: Destination<'_>, input: Input) -> Result<Postcondition> {
     act.begin(input, Intent::Navigation).await?;
     let policy = act.dialog_policy();

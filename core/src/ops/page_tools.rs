@@ -59,9 +59,9 @@ pub struct PageTool {
 compact_as!(PageToolList, |it| lines(&it.tools, |tool| json!(tool).to_string()));
 
 /// A tool, with the address of its frame unless that is the main one.
-type Offer = (OfferedTool, Option<String>);
+type FrameTool = (OfferedTool, Option<String>);
 
-async fn offers_of(tab: &Tab) -> Result<Vec<Offer>> {
+async fn tools_of(tab: &Tab) -> Result<Vec<FrameTool>> {
     const HAS_API: &str = "() => 'modelContext' in document || 'modelContext' in navigator";
     tab.parsed_documents().await?;
     if !tab.call_isolated::<bool>(HAS_API, Value::Null).await? {
@@ -77,10 +77,10 @@ async fn offers_of(tab: &Tab) -> Result<Vec<Offer>> {
 
 impl Task for PageTools {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<PageToolList>> {
-        let mut offers = offers_of(&context.tab().await?).await?;
+        let mut offers = tools_of(&context.tab().await?).await?;
         offers.retain(|(tool, _)| self.name.as_ref().is_none_or(|part| tool.name.contains(part)));
         let (found, mut room) = (offers.len(), DEFAULT_MAX_CHARS);
-        let describe = |(tool, frame): Offer| PageTool {
+        let describe = |(tool, frame): FrameTool| PageTool {
             description: clip(&tool.description, LONGEST_DESCRIPTION),
             input_schema: tool.input_schema.and_then(|schema| parse_lenient(schema.get()).ok()),
             read_only: tool.annotations.read_only,
@@ -140,12 +140,12 @@ impl Task for CallPageTool {
         let tab = context.tab().await?;
         let _turn = context.take_turn(&tab).await?;
         context.prepare_to_hold_writes().await?;
-        let (tool, frame) = self.choose(offers_of(&tab).await?)?;
+        let (tool, frame) = self.choose(tools_of(&tab).await?)?;
 
         let mut act = Act::new(context, tab.clone());
         let risk = context.engine.rules().risk_in(&tool.name, "the tool is named");
-        act.check_input(&risk.map_or(InputClass::Other, InputClass::Known)).await?;
-        // Only keys count as reaching every frame.
+        act.check_input(&InputClass::known(risk)).await?;
+        // Only `Input::Keys` makes the watch cover every frame.
         act.begin(if frame.is_some() { Input::Keys } else { Input::None }, Intent::Open).await?;
         let answered = act.deliver(tab.invoke_tool(&tool, input)).await;
         let answer = answered.as_ref().ok().and_then(Option::as_ref);
@@ -162,7 +162,7 @@ impl Task for CallPageTool {
 
 impl CallPageTool {
     /// A frame cannot take the place of the page's own tool by using its name.
-    fn choose(&self, offers: Vec<Offer>) -> Result<Offer> {
+    fn choose(&self, offers: Vec<FrameTool>) -> Result<FrameTool> {
         let (mut named, others): (Vec<_>, Vec<_>) = offers.into_iter().partition(|(tool, frame)| {
             let is_in_frame = |part: &String| frame.as_ref().is_some_and(|url| url.contains(part));
             tool.name == self.name && self.frame.as_ref().is_none_or(is_in_frame)
@@ -208,7 +208,7 @@ fn failure_of(answer: &ToolAnswer) -> Option<String> {
     })
 }
 
-/// Two kinds of tool are not judged as a click is: one that only reads, and one that stops short of its end.
+/// Corrects the verdict for a read-only tool, and for one that fills a form without submitting it.
 fn reconsider(mut verify: Verify, tool: &OfferedTool, data: &PageToolOutput) -> Verify {
     let name = quote(&tool.name);
     let has_read = tool.annotations.read_only && data.output.is_some() && verify.failed_requests.is_empty();

@@ -138,7 +138,7 @@ pub struct HandleDialog {
 operation!(HandleDialog, "handle_dialog", Tabs, Input -> (), Acts; DefaultTool, EntersValue);
 options!(HandleDialog { text: into String, question: into String });
 
-/// "1 draft" and "12 drafts" come to the same.
+/// Makes "1 draft" and "12 drafts" compare equal.
 fn without_numbers(question: &str) -> String {
     static COUNT: LazyRegex = pattern!(r"\d+(?:( \w+?)s?\b)?");
     COUNT.replace_all(question.trim(), "#$1").into()
@@ -159,12 +159,10 @@ impl Action for HandleDialog {
                 format!("another question is open: {}", quote(&question.message)),
             ));
         }
-        // Saying no must always be possible.
+        // Only accepting is checked: dismissing must always be possible.
         if self.answer == DialogAnswer::Accept {
-            act.check_input(
-                &act.context.engine.rules().risk_of_question(&question).map_or(InputClass::Other, InputClass::Known),
-            )
-            .await?;
+            let risk = act.context.engine.rules().risk_of_question(&question);
+            act.check_input(&InputClass::known(risk)).await?;
             if tab.with(|tab| tab.open_dialog.as_ref() != Some(&question))? {
                 return Err(changed_meanwhile());
             }
@@ -173,7 +171,7 @@ impl Action for HandleDialog {
         let resumes = suspended.is_some();
         match suspended {
             Some(watch) => act.resume(watch)?,
-            // A blocked page cannot be made ready to watch.
+            // A page behind a dialog runs no script, so it cannot be armed.
             None => act.begin(Input::Departure, Intent::State).await?,
         }
         let dialog = act.deliver_as(&InputClass::Harmless, tab.answer(self.answer, self.text.clone())).await?;

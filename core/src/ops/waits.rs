@@ -80,7 +80,7 @@ impl Task for WaitFor {
     }
 }
 
-/// Everything is gone from a tab that has no page, as that of a session which has taken a lost one's place.
+/// Refuses `gone` on a blank tab, such as that of a restarted session, where it would always hold.
 async fn tab_for(expect: &Expect, context: &Context<'_>) -> Result<Tab> {
     let tab = context.tab().await?;
     if expect.gone.is_some() && tab.with(|tab| tab.opener.is_none() && tab.url() == "about:blank")? {
@@ -97,23 +97,23 @@ async fn tab_for(expect: &Expect, context: &Context<'_>) -> Result<Tab> {
 }
 
 async fn is_quiet(tab: &Tab) -> Result<bool> {
-    let stills = in_every_frame(tab, async |document| document.ms_since_change().await).await?;
-    Ok(stills.iter().all(|(_, ms)| *ms >= QUIET_FOR.as_millis() as f64) && !tab.with(|tab| is_fetching(tab))?)
+    let idle_times = in_every_frame(tab, async |document| document.ms_since_change().await).await?;
+    Ok(idle_times.iter().all(|(_, ms)| *ms >= QUIET_FOR.as_millis() as f64) && !tab.with(|tab| is_fetching(tab))?)
 }
 
-/// A request whose like has been made twice before is a poll.
+/// A request that was already made twice counts as polling, and is ignored.
 fn is_fetching(tab: &TabState) -> bool {
     let mut rounds = HashMap::new();
     let mut requests =
         tab.journal.exchanges.all().filter(|exchange| !matches!(exchange.resource, Resource::Beacon | Resource::Other));
-    let is_news = |exchange: &crate::browser::Exchange| {
+    let is_active = |exchange: &crate::browser::Exchange| {
         let round = rounds
             .entry((exchange.loader.clone(), exchange.url.replace(|letter: char| letter.is_ascii_digit(), "")))
             .or_insert(0);
         *round += 1;
         *round <= 2 && exchange.started.elapsed() < if exchange.is_open() { STREAM_AFTER } else { QUIET_FOR }
     };
-    matches!(tab.main_frame().stage, Stage::Fetching | Stage::Parsing) || requests.any(is_news)
+    matches!(tab.main_frame().stage, Stage::Fetching | Stage::Parsing) || requests.any(is_active)
 }
 
 /// Checks, without waiting, that all that is given is so.

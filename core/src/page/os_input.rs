@@ -18,12 +18,12 @@ use crate::store::unblock;
 
 const POINTER_LIMIT: Duration = Duration::from_secs(2);
 /// An open list or a menu of the browser's takes input that the page never hears of.
-const HEARING_LIMIT: Duration = Duration::from_millis(400);
+const EVENT_LIMIT: Duration = Duration::from_millis(400);
 /// Within this, the system makes a double click of two single ones.
 const DOUBLE_CLICK: Duration = Duration::from_millis(550);
 
-/// All sessions have one pointer and one keyboard. This is when and where it last clicked.
-static HAND: Mutex<Option<(Instant, Point)>> = Mutex::const_new(None);
+/// When and where the pointer last clicked. The lock also keeps sessions from sharing the pointer and keyboard at once.
+static LAST_CLICK: Mutex<Option<(Instant, Point)>> = Mutex::const_new(None);
 
 pub(crate) struct OsInput {
     /// The X11 display that the browser was told to use.
@@ -44,7 +44,7 @@ impl OsInput {
     }
 
     pub async fn perform(&self, gesture: Gesture, tab: &Tab) -> Result<()> {
-        let mut last_click = HAND.lock().await;
+        let mut last_click = LAST_CLICK.lock().await;
         match gesture {
             Gesture::Move(to) => self.point_at(tab, to).await,
             Gesture::Click(clicks) => {
@@ -55,7 +55,9 @@ impl OsInput {
                 *last_click = Some((Instant::now(), clicks.at));
                 self.check_in_front(tab).await?;
                 let count = clicks.count;
-                self.heard(tab, "pointerup", count, HEARING_LIMIT, move |hand| click(hand, &clicks)).await.map(drop)
+                self.send_and_confirm(tab, "pointerup", count, EVENT_LIMIT, move |enigo| click(enigo, &clicks))
+                    .await
+                    .map(drop)
             }
             Gesture::Keys(chords) => {
                 for chord in chords {
@@ -78,7 +80,9 @@ impl OsInput {
             return Gesture::Keys(vec![chord]).perform(tab).await;
         };
         let count = keys.len() as u8;
-        self.heard(tab, "keyup", count, HEARING_LIMIT, move |hand| holding(hand, &keys, |_| Ok(()))).await.map(drop)
+        self.send_and_confirm(tab, "keyup", count, EVENT_LIMIT, move |enigo| holding(enigo, &keys, |_| Ok(())))
+            .await
+            .map(drop)
     }
 
     /// The first move shows where the view really is. It ends beside the point, as a move by nothing raises no event.
@@ -88,8 +92,9 @@ impl OsInput {
             let (corner, scale) = main.corner_on_screen().await?;
             let scale = if cfg!(target_os = "macos") { 1.0 } else { scale };
             let [x, y] = [corner.x + to.x + beside, corner.y + to.y].map(|place| (place * scale) as i32);
-            let is_heard =
-                self.heard(tab, "pointermove", 1, POINTER_LIMIT, move |hand| hand.move_mouse(x, y, Coordinate::Abs));
+            let is_heard = self.send_and_confirm(tab, "pointermove", 1, POINTER_LIMIT, move |enigo| {
+                enigo.move_mouse(x, y, Coordinate::Abs)
+            });
             if !is_heard.await? && beside == 0.0 {
                 return Err(Error::new(
                     ErrorCode::Covered,
@@ -100,8 +105,9 @@ impl OsInput {
         Ok(())
     }
 
-    /// Does the work, which nothing can cancel half way. Returns whether a frame then heard so many events of a kind.
-    async fn heard(
+    /// Sends the input, which cannot be cancelled half way. Returns whether a frame then received `count` events of
+    /// that kind.
+    async fn send_and_confirm(
         &self,
         tab: &Tab,
         kind: &str,
@@ -119,30 +125,30 @@ impl OsInput {
         };
         unblock(act).await?;
         // A document that has gone, or is blocked by a dialog, has been reached too.
-        let hearings: Vec<_> = documents.iter().map(|document| document.until_heard().into_future()).collect();
-        Ok(!hearings.is_empty() && timeout(limit, select_all(hearings)).await.is_ok())
+        let events: Vec<_> = documents.iter().map(|document| document.until_heard().into_future()).collect();
+        Ok(!events.is_empty() && timeout(limit, select_all(events)).await.is_ok())
     }
 }
 
-fn click(hand: &mut Enigo, Clicks { button, count, modifiers, .. }: &Clicks) -> InputResult<()> {
+fn click(enigo: &mut Enigo, Clicks { button, count, modifiers, .. }: &Clicks) -> InputResult<()> {
     let button = match button {
         MouseButton::Left => Button::Left,
         MouseButton::Right => Button::Right,
         MouseButton::Middle => Button::Middle,
     };
     let keys: Vec<_> = modifiers.iter().filter_map(|modifier| key_of(&format!("{modifier:?}"))).collect();
-    let click = |hand: &mut Enigo, nth: u8| {
+    let click = |enigo: &mut Enigo, nth: u8| {
         // The browser takes two presses of the same millisecond for one.
         std::thread::sleep(Duration::from_millis(if nth > 0 { 5 } else { 0 }));
-        hand.button(button, Direction::Click)
+        enigo.button(button, Direction::Click)
     };
-    holding(hand, &keys, |hand| (0..*count).try_for_each(|nth| click(hand, nth)))
+    holding(enigo, &keys, |enigo| (0..*count).try_for_each(|nth| click(enigo, nth)))
 }
 
-fn holding(hand: &mut Enigo, keys: &[Key], work: impl FnOnce(&mut Enigo) -> InputResult<()>) -> InputResult<()> {
-    keys.iter().try_for_each(|key| hand.key(*key, Direction::Press))?;
-    work(hand)?;
-    keys.iter().rev().try_for_each(|key| hand.key(*key, Direction::Release))
+fn holding(enigo: &mut Enigo, keys: &[Key], work: impl FnOnce(&mut Enigo) -> InputResult<()>) -> InputResult<()> {
+    keys.iter().try_for_each(|key| enigo.key(*key, Direction::Press))?;
+    work(enigo)?;
+    keys.iter().rev().try_for_each(|key| enigo.key(*key, Direction::Release))
 }
 
 /// `None` for a key that is not the same on every keyboard.

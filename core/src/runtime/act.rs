@@ -1,4 +1,4 @@
-//! The one gate through which an operation's input reaches a page.
+//! One attempt at an action. All input to a page goes through here, so the policy sees all of it.
 
 use std::future::pending;
 use std::pin::pin;
@@ -112,34 +112,34 @@ impl<'a> Act<'a> {
         self.click(aimed, Intent::State).await
     }
 
-    /// Settles, between two inputs. If this is true, the action must end with what it has seen.
+    /// Waits between two inputs. True if something went wrong, so that the action must stop.
     pub async fn settles_badly(&mut self) -> Result<bool> {
         Ok(self.settle().await?.verdict_with(&Postcondition::Holds(String::new())) != Verdict::Verified)
     }
 
-    /// Ends the action with an error that could be found only by acting. With no input sent, it is simply not done.
+    /// Ends the action with an error that showed only while acting. If no input was sent, the verdict is `not_done`.
     pub fn refuse(&mut self, error: Error) -> Postcondition {
         Postcondition::Broken(self.refusal.insert(error).message.clone())
     }
 
     pub fn dialog_policy(&self) -> DialogPolicy {
         let answer = self.context.action.dialog;
-        // A question may be the first to say what an action does. `handle_dialog` then has a person asked.
+        // A `confirm()` may be the first sign that an action is risky. It is then left open for `handle_dialog`.
         let is_approved = self.context.record.has_approved_risk();
-        let is_wary = self.context.approvals() == ApprovalMode::Ask && !is_approved;
+        let needs_approval = self.context.approvals() == ApprovalMode::Ask && !is_approved;
         DialogPolicy {
             question: answer,
             leaving: answer,
-            leaves_risks: is_wary && answer == Some(DialogAnswer::Accept),
+            leaves_risks: needs_approval && answer == Some(DialogAnswer::Accept),
         }
     }
 
-    /// Starts to watch. Called again, it starts afresh: what the earlier input did is then no evidence.
+    /// Starts to watch. A second call starts again, and what earlier input did no longer counts as evidence.
     pub async fn begin(&mut self, input: Input, intent: Intent) -> Result<()> {
         self.begin_for(None, input, intent).await
     }
 
-    /// Starts to watch, and sends a gesture. The page is asked what that would set off while it is being armed.
+    /// Starts to watch, and sends a gesture. To save a round trip, the policy inspects the target meanwhile.
     pub async fn begin_with(&mut self, gesture: Gesture, input: Input, intent: Intent) -> Result<()> {
         self.begin_for(Some(&InputClass::of(&gesture)), input, intent).await?;
         self.send(gesture).await
@@ -148,7 +148,7 @@ impl<'a> Act<'a> {
     async fn begin_for(&mut self, class: Option<&InputClass>, input: Input, intent: Intent) -> Result<()> {
         let Context { engine, action, record, .. } = self.context;
         let held_before = self.watch.take().map(|mut earlier| std::mem::take(&mut earlier.held_before));
-        let arming = WatchOptions {
+        let options = WatchOptions {
             input,
             intent,
             target: self.aimed.as_ref().map(|aimed| &aimed.element),
@@ -160,7 +160,7 @@ impl<'a> Act<'a> {
         let policy = self.policy();
         let assessing = OptionFuture::from(class.map(|class| policy.assess(class)));
         let (watch, assessed) =
-            tokio::join!(Watch::arm(&self.tab, &engine.pages.refs, &engine.pages.sites, arming), assessing);
+            tokio::join!(Watch::arm(&self.tab, &engine.pages.refs, &engine.pages.sites, options), assessing);
         let mut watch = watch?;
         self.checks.next = assessed;
         watch.held_before = held_before.unwrap_or(std::mem::take(&mut watch.held_before));
@@ -169,7 +169,7 @@ impl<'a> Act<'a> {
         Ok(())
     }
 
-    /// Watches afresh, as an earlier watch did.
+    /// Starts a new watch of the same kind as an earlier one.
     pub async fn begin_as(&mut self, WatchKind { input, intent, is_guarded }: WatchKind) -> Result<()> {
         self.begin(input, intent).await?;
         if let Some(watch) = self.watch.as_mut().filter(|_| !is_guarded) {
@@ -178,7 +178,7 @@ impl<'a> Act<'a> {
         Ok(())
     }
 
-    /// Goes on with an action that a native question interrupted.
+    /// Resumes an action that a native dialog interrupted.
     pub fn resume(&mut self, mut watch: Watch) -> Result<()> {
         watch.set_dialog_policy(self.dialog_policy())?;
         if let Some(expect) = self.context.action.expect.clone().filter(|expect| *expect != watch.expect) {
@@ -196,19 +196,19 @@ impl<'a> Act<'a> {
     pub async fn send(&mut self, gesture: Gesture) -> Result<()> {
         let (tab, class) = (self.tab.clone(), InputClass::of(&gesture));
         #[cfg(feature = "os-input")]
-        if let Some(desk) = crate::page::os_input::OsInput::of(&self.context.engine.config) {
-            desk.check_in_front(&tab).await?;
-            return self.deliver_as(&class, desk.perform(gesture, &tab)).await;
+        if let Some(os_input) = crate::page::os_input::OsInput::of(&self.context.engine.config) {
+            os_input.check_in_front(&tab).await?;
+            return self.deliver_as(&class, os_input.perform(gesture, &tab)).await;
         }
         self.deliver_as(&class, gesture.perform(&tab)).await
     }
 
-    /// For input that is no gesture.
+    /// For input other than the pointer and keys, such as a navigation or setting files.
     pub async fn deliver<T>(&mut self, input: impl IntoFuture<Output = Result<T>>) -> Result<T> {
         self.deliver_as(&InputClass::Other, input).await
     }
 
-    /// Once the input is checked, the call can no longer end as `not_done`.
+    /// Checks the input against the policy, and sends it. From then on the call cannot end as `not_done`.
     pub async fn deliver_as<T>(&mut self, class: &InputClass, input: impl IntoFuture<Output = Result<T>>) -> Result<T> {
         self.check_input(class).await?;
         self.hold_writes().await?;
@@ -234,7 +234,7 @@ impl<'a> Act<'a> {
         InputPolicy { context, tab, aimed: self.aimed.as_ref(), is_checked, is_from_vault }
     }
 
-    /// Fails if the input may not be sent. It may wait for a person, and then watches afresh.
+    /// Fails if the policy forbids the input. If a person is asked, the watch restarts afterwards.
     pub async fn check_input(&mut self, class: &InputClass) -> Result<()> {
         let is_harmless =
             matches!(self.context.op.effect, Effect::Read | Effect::Browse) && !matches!(class, InputClass::Known(_));
@@ -248,43 +248,45 @@ impl<'a> Act<'a> {
     }
 
     async fn authorize(&mut self, class: &InputClass) -> Result<CheckResult> {
-        let Assessment { proposal, source } = match self.checks.next.take() {
+        let Assessment { proposal, write_trigger } = match self.checks.next.take() {
             Some(assessed) => assessed?,
             None => self.policy().assess(class).await?,
         };
         if self.checks.trigger.is_none() || matches!(class, InputClass::Pressing | InputClass::Keys(Trigger::Enter)) {
-            self.checks.trigger = source.or(self.checks.trigger.take());
+            self.checks.trigger = write_trigger.or(self.checks.trigger.take());
         }
         let Some(proposal) = proposal else { return Ok(CheckResult::Passed) };
-        // No input follows unless it is approved.
+        // Safe to note already: without approval no input is sent.
         self.checks.approved.push(proposal.risk.kind);
         if !self.context.must_ask(&proposal) {
             return self.context.authorize(&proposal).await.map(|()| CheckResult::Passed);
         }
-        // What the page does by itself meanwhile is no evidence. A blocked page does nothing.
+        // Stop watching while a person is asked, as what the page does meanwhile is no evidence. Behind an open dialog
+        // it does nothing.
         let is_blocked = self.tab.with(|tab| tab.open_dialog.is_some())?;
-        let setting = self.watch.take_if(|_| !is_blocked).map(|watch| watch.setting());
-        let cleared = self.context.authorize(&proposal).await;
-        let is_same = cleared.is_ok()
+        let kind = self.watch.take_if(|_| !is_blocked).map(|watch| watch.kind());
+        let authorized = self.context.authorize(&proposal).await;
+        let is_same = authorized.is_ok()
             && self.policy().assess(class).await.is_ok_and(|now| now.proposal.as_ref() == Some(&proposal));
-        if let Some(setting) = setting.filter(|_| is_same || self.deliveries > 0) {
-            self.begin_as(setting).await?;
+        if let Some(kind) = kind.filter(|_| is_same || self.deliveries > 0) {
+            self.begin_as(kind).await?;
         }
-        cleared.map(|()| if is_same { CheckResult::Passed } else { CheckResult::ApprovalLapsed })
+        authorized.map(|()| if is_same { CheckResult::Passed } else { CheckResult::ApprovalLapsed })
     }
 
     async fn hold_writes(&mut self) -> Result<()> {
-        let Some(source) = self.checks.trigger.clone().filter(|_| self.context.approvals() == ApprovalMode::Ask) else {
+        let Some(write_trigger) = self.checks.trigger.clone().filter(|_| self.context.approvals() == ApprovalMode::Ask)
+        else {
             return Ok(());
         };
         let gate = match &mut self.checks.gate {
             Some(gate) => gate,
-            none => none.insert(WriteGate::hold(self.context, &self.tab, source.clone())?),
+            none => none.insert(WriteGate::hold(self.context, &self.tab, write_trigger.clone())?),
         };
-        if let Some(watch) = self.watch.as_ref().filter(|_| source.messages.is_some()) {
+        if let Some(watch) = self.watch.as_ref().filter(|_| write_trigger.messages.is_some()) {
             watch.hold_messages().await;
         }
-        gate.set_trigger(source, &self.checks.approved);
+        gate.set_trigger(write_trigger, &self.checks.approved);
         Ok(())
     }
 
@@ -294,28 +296,28 @@ impl<'a> Act<'a> {
         }
     }
 
-    /// A person's time does not count, so the wait begins anew after each question.
-    async fn watch_to_the_end(&mut self, look: SettlePoint) -> Result<Observation> {
+    /// A person's time does not count, so the wait restarts after each approval request.
+    async fn wait_until_settled(&mut self, point: SettlePoint) -> Result<Observation> {
         loop {
             let after_denial = self.denial().map(|_| Instant::now() + AFTER_DENIAL);
             let deadline = after_denial.into_iter().fold(self.context.deadline(), Instant::min);
             let watch = self.watch.as_mut().ok_or_else(not_watching)?;
             let question = tokio::select! {
-                seen = watch.settle(&self.context.engine.pages.refs, deadline, look) => return Ok(seen),
+                seen = watch.settle(&self.context.engine.pages.refs, deadline, point) => return Ok(seen),
                 question = next_question(&mut self.checks.gate) => question,
             };
             self.ask(question).await;
         }
     }
 
-    /// Why a write of the action's was kept from leaving.
+    /// The error, if one of the action's writes was denied.
     pub fn denial(&self) -> Option<Error> {
         self.checks.gate.as_ref()?.denial.clone()
     }
 
     /// Waits for the page to deal with the input so far. Fails if it cannot be looked at.
     pub async fn settle(&mut self) -> Result<&Observation> {
-        let seen = self.watch_to_the_end(SettlePoint::Between).await?;
+        let seen = self.wait_until_settled(SettlePoint::Between).await?;
         let seen = self.settled.insert(seen);
         seen.interruption.clone().map_or(Ok(seen), Err)
     }
@@ -348,16 +350,16 @@ impl<'a> Act<'a> {
         let watch = self.watch.as_mut().ok_or_else(not_watching)?;
         let intent =
             if *claim == Postcondition::None && watch.intent == Intent::State { Intent::Open } else { watch.intent };
-        let is_expectant = watch.expect != Default::default();
-        let look = match (was_stopped, self.context.job.defers_saves) {
+        let has_expectations = watch.expect != Default::default();
+        let point = match (was_stopped, self.context.job.defers_saves) {
             (true, _) => SettlePoint::Between,
             (false, true) => SettlePoint::LastOfStep,
             (false, false) => SettlePoint::Last,
         };
         let has_more_to_see = |seen: &Observation| {
-            is_expectant
+            has_expectations
                 || intent != watch.intent
-                || (look == SettlePoint::Last && seen.work.due_saves().next().is_some())
+                || (point == SettlePoint::Last && seen.work.due_saves().next().is_some())
         };
         // There is no use in waiting for more once the operation itself has failed.
         let settled =
@@ -366,17 +368,17 @@ impl<'a> Act<'a> {
         let since = watch.since;
         let mut seen = match settled {
             Some(seen) => seen,
-            None => self.watch_to_the_end(look).await?,
+            None => self.wait_until_settled(point).await?,
         };
         while let Some(gate) = &mut self.checks.gate
             && let Some(question) = gate.next_question(false).await
         {
             self.ask(question).await;
-            seen = self.watch_to_the_end(look).await?;
+            seen = self.wait_until_settled(point).await?;
         }
         seen.action.claim = claim.clone();
-        // A tab that closes is a result only for a caller who expected none.
-        if is_expectant && seen.interruption.is_some() && seen.expectations.is_empty() {
+        // A tab that closes counts as success only if the caller gave no `expect`.
+        if has_expectations && seen.interruption.is_some() && seen.expectations.is_empty() {
             seen.action.intent = Intent::State;
         }
         if let Some(risk) = self.risk_taken(&seen, since).filter(|_| self.context.approvals() != ApprovalMode::Off) {
@@ -392,14 +394,14 @@ impl<'a> Act<'a> {
         let risk = accepted.filter_map(|dialog| rules.risk_of_question(dialog)).next();
         let unheld = self.checks.trigger.as_ref().filter(|_| self.checks.gate.is_none());
         let by_socket = || {
-            let (source, socket) = (unheld?, seen.channels.iter().find(|channel| channel.sent > 0)?);
-            source.risk_of(&Outgoing::message(&socket.url, ""), source.messages?, rules)
+            let (write_trigger, socket) = (unheld?, seen.channels.iter().find(|channel| channel.sent > 0)?);
+            write_trigger.risk_of(&Outgoing::message(&socket.url, ""), write_trigger.messages?, rules)
         };
         risk.or_else(|| unheld?.risk_since(since, &self.tab, rules)).or_else(by_socket)
     }
 }
 
-/// It never comes if no write is being held.
+/// The next write that needs approval. Stays pending if there is none.
 async fn next_question(gate: &mut Option<ScopedWriteGate>) -> RiskyAction {
     match OptionFuture::from(gate.as_mut().map(|gate| gate.next_question(true))).await.flatten() {
         Some(question) => question,

@@ -14,7 +14,7 @@ use crate::model::{Outcome, Request, Verdict, Verify, clip};
 use crate::observe::take_late_failures;
 use crate::operation::Effect;
 
-/// What has happened already is told even if another process sits on the log.
+/// The call is answered even if another process holds the audit log's lock.
 const AUDIT_LIMIT: Duration = Duration::from_secs(2);
 const REFUSALS: [ErrorCode; 4] =
     [ErrorCode::ReadOnly, ErrorCode::Denied, ErrorCode::RateLimited, ErrorCode::NeedsHuman];
@@ -24,17 +24,17 @@ pub(super) fn cut_short(error: Error, facts: &CallFacts, engine: &Engine) -> Out
     Outcome::cut_short(if facts.input.is_sent { Verdict::Unsettled } else { Verdict::NotDone }, error)
 }
 
-/// Adds what the operation does not know of. `blocks` are the requests that the policy has kept in.
+/// Adds what the runtime has recorded. `blocks` are the requests that the policy blocked.
 pub(super) fn complete(verify: &mut Verify, facts: &mut CallFacts, blocks: &[Request], engine: &Engine) {
-    let CallFacts { target, input, policy, remarks } = facts;
-    if let Some(recovery) = &remarks.recovery {
+    let CallFacts { target, input, policy, recovery, late } = facts;
+    if let Some(recovery) = recovery {
         verify.reason = format!("{recovery}, and {}", verify.reason);
     }
-    (verify.healed, verify.late) = (std::mem::take(&mut target.healed), std::mem::take(&mut remarks.late));
+    (verify.healed, verify.late) = (std::mem::take(&mut target.healed), std::mem::take(late));
     verify.late.extend(engine.browsers.take_remarks());
     verify.matched = target.matched.take().or(verify.matched.take());
     (verify.risk, verify.wall) = (policy.risk.clone(), policy.wall.or(verify.wall));
-    // The action's own are listed already, from their path if they are on the page's origin.
+    // The action's own blocked requests are listed already, by path alone if they are same-origin.
     let is_listed = |block: &Request| {
         let mut listed = verify.failed_requests.iter().filter(|listed| listed.blocked);
         listed.any(|listed| block.url.ends_with(listed.redirected_to.as_ref().unwrap_or(&listed.url)))
@@ -68,7 +68,7 @@ pub(super) async fn audit(op: &str, outcome: &mut Outcome, facts: &CallFacts, bl
     }
 }
 
-/// The page is asked about random words in the answer, since only their label may tell that they are tokens.
+/// Masks secrets. A random-looking word is a token only if its label says so, so the page is asked for labels.
 pub(super) async fn redacted(outcome: Outcome, call: Option<&FinishedCall<'_>>, engine: &Engine) -> Outcome {
     let gives_credentials = call.is_some_and(|call| call.op.effect == Effect::Secret);
     let outcome = engine.secrets().scrub_outcome(outcome, gives_credentials);

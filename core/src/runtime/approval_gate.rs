@@ -1,4 +1,4 @@
-//! Puts a risky action or write before a person, and keeps what they have approved and denied.
+//! Asks a person about a risky action or write, and remembers what they approved and denied.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -22,7 +22,7 @@ use crate::store::{Home, unblock};
 
 const FIELDS_SHOWN: usize = 20;
 const LONGEST_SHOWN: usize = 1000;
-const MOST_KEPT: usize = 50;
+const MOST_WRITES_KEPT: usize = 50;
 
 /// Something risky that a call is about to do.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,9 +33,9 @@ pub(crate) struct RiskyAction {
     pub destination: Option<String>,
     /// Each name and value that would be sent.
     pub fields: Vec<(String, String)>,
-    /// The control that sets it off, for which an approval can last.
+    /// The control that triggers it. An "always" approval is stored under this.
     pub control: Option<String>,
-    /// What its request shares with those for other records.
+    /// The request without its record's ids, so that the same request for another record matches.
     pub shape: Option<String>,
 }
 
@@ -44,7 +44,7 @@ impl RiskyAction {
         Self { risk, action, url, destination: None, fields: Vec::new(), control: None, shape: None }
     }
 
-    /// What is risky for its site or by a procedure's mark is asked for each time.
+    /// What an "always" approval would cover. Risks from a domain, a procedure's mark or a secret are asked every time.
     fn scope(&self) -> Option<Scope> {
         let is_of_control = !matches!(self.risk.kind, RiskKind::Domain | RiskKind::Marked | RiskKind::Secret);
         let (origin, control) = (origin_of(self.url.as_deref()?)?, self.control.clone().filter(|_| is_of_control)?);
@@ -59,11 +59,11 @@ pub(crate) struct ApprovalGate {
     home: Home,
     vault: Arc<SecretStore>,
     events: EventBus,
-    /// Set once the browser holds requests. A browser that replaces it does so from its start.
+    /// Set once request interception is on. A replacement browser starts with it on.
     pub(super) interception: OnceCell<()>,
     /// The latest writes that were denied, which a page may try again by itself.
     denied: Mutex<VecDeque<RiskyAction>>,
-    /// Late writes of callers whose person can be asked only during a call.
+    /// Writes sent after their call ended, for callers whose approver can be reached only during a call.
     parked: Mutex<Vec<ParkedWrite>>,
     pub(super) on_parked: tokio::sync::Notify,
 }
@@ -96,7 +96,7 @@ impl ApprovalGate {
             return write.release();
         }
         let mut denied = self.denied.lock();
-        denied.truncate(MOST_KEPT - 1);
+        denied.truncate(MOST_WRITES_KEPT - 1);
         denied.push_front(proposal);
     }
 
@@ -107,7 +107,7 @@ impl ApprovalGate {
     /// Past the limit, the write is refused.
     pub(super) fn park(&self, write: ParkedWrite) {
         let mut parked = self.parked.lock();
-        if parked.len() < MOST_KEPT {
+        if parked.len() < MOST_WRITES_KEPT {
             parked.push(write);
             self.on_parked.notify_waiters();
         }
@@ -117,7 +117,7 @@ impl ApprovalGate {
         self.parked.lock().extract_if(.., |it| it.owner == owner).collect()
     }
 
-    /// Fails with `denied` unless they say yes, or have done so for good.
+    /// Fails with `denied` unless the person approves, or has a stored "always" approval.
     pub(super) async fn ask_person(
         &self,
         caller: &Caller,
@@ -127,7 +127,7 @@ impl ApprovalGate {
     ) -> Result<()> {
         let scope = self.scope_of(proposal);
         let request = ApprovalRequest { can_last: scope.is_some(), ..self.request_for(proposal.clone()) };
-        let how = if self.is_approved_for_good(proposal).await? {
+        let how = if self.is_always_approved(proposal).await? {
             ", by an approval that lasts"
         } else {
             let publish = || self.events.publish(|| Event::Approval(request.clone().into()));
@@ -140,7 +140,7 @@ impl ApprovalGate {
         self.vault.audit(entry.at(request.url.as_deref())).await
     }
 
-    pub(super) async fn is_approved_for_good(&self, proposal: &RiskyAction) -> Result<bool> {
+    pub(super) async fn is_always_approved(&self, proposal: &RiskyAction) -> Result<bool> {
         Ok(self.remembered(self.scope_of(proposal), |it, scope| it.covers(&scope)).await? == Some(true))
     }
 
@@ -158,7 +158,7 @@ impl ApprovalGate {
         unblock(move || work(file, scope)).await.map(Some)
     }
 
-    /// What is left out is said, as an approval covers that too.
+    /// The request shown to the person. It says what was truncated, since the approval covers that too.
     fn request_for(&self, RiskyAction { risk, action, url, destination, fields, .. }: RiskyAction) -> ApprovalRequest {
         let secrets = self.vault.secrets();
         let shown = |text: String| {

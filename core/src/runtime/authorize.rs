@@ -1,4 +1,4 @@
-//! Lets a call's risky step through, marked or approved as the mode says.
+//! Applies the approval mode to a risky step: ignores it, flags it, or asks a person.
 
 use std::collections::HashMap;
 use std::sync::atomic::Ordering;
@@ -13,7 +13,7 @@ use crate::model::{ApprovalMode, Risk, RiskKind, Wall};
 use crate::observe::{needs_human, stopping_wall};
 
 impl Context<'_> {
-    /// The call as it was asked for, and its parameters as what would be sent.
+    /// Describes the call for an approval request, with its parameters as the fields.
     pub fn proposal(&self, risk: Risk, action: String, url: Option<String>) -> RiskyAction {
         let parameters = self.parameters.as_object().into_iter().flatten().filter(|(name, _)| *name != "target");
         let written = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
@@ -42,7 +42,7 @@ impl Context<'_> {
         self.authorize_risk(risk, format!("run {}", self.op.name)).await
     }
 
-    /// A script could read a secret and spell it in a way that no mask knows, or do all that a risky click does.
+    /// A script could return a secret in an encoding that masking misses, or do anything that a risky click does.
     pub async fn authorize_script(&self, tab: &Tab) -> Result<()> {
         let page = || Ok::<_, Error>(tab.documents()?.first().map(|main| main.id().to_owned()));
         if let Ok(Some(wall)) = stopping_wall(tab).await {
@@ -68,7 +68,7 @@ impl Context<'_> {
         is_asked && !self.record.policy().approved.contains(proposal)
     }
 
-    /// Even if its like has been approved in this call.
+    /// Asks even if the same action was already approved in this call.
     pub(super) async fn ask(&self, proposal: &RiskyAction) -> Result<()> {
         self.record.policy().risk = Some(proposal.risk.clone());
         self.job.pauses.during(self.engine.ask_person(self.caller, self.op.name, proposal)).await?;
@@ -78,7 +78,8 @@ impl Context<'_> {
         Ok(())
     }
 
-    /// Call it before the page is asked anything: input can overtake the news that requests are held, and a question cannot.
+    /// Turns interception on. Call it before any page call: input can overtake the CDP command, but a page call cannot,
+    /// so it acts as a barrier.
     pub async fn prepare_to_hold_writes(&self) -> Result<()> {
         if self.approvals() == ApprovalMode::Ask {
             self.engine.guard.holds_writes.store(true, Ordering::Relaxed);
@@ -102,7 +103,7 @@ impl Context<'_> {
         }
     }
 
-    /// One answer does for like writes.
+    /// One answer covers all writes of the same shape, except that each payment is asked about.
     async fn ask_about_parked_writes(&self) {
         let mut answers = HashMap::new();
         for ParkedWrite { op, proposal, write, .. } in self.engine.approvals.take_parked(self.caller.owner) {

@@ -1,4 +1,4 @@
-//! Quick pictures of what is in view, for traces and videos.
+//! Quick screenshots of the viewport, for traces and videos.
 
 use std::time::Duration;
 
@@ -15,29 +15,30 @@ const LIMIT: Duration = Duration::from_millis(1500);
 
 page_calls!(Document: fn view() -> ([f64; 2], [f64; 2]););
 
-pub(crate) struct Frame {
+pub(crate) struct ViewportShot {
     /// In base64.
     pub jpeg: String,
     pub size: [f64; 2],
     pub view: String,
 }
 
-/// The same for a picture and for an aim, if neither the document nor its scroll position has changed.
+/// Identifies a document and its scroll position, so that an element's box is drawn only on a matching screenshot.
 pub(crate) fn view_of(main: &Document, [x, y]: [f64; 2]) -> String {
     format!("{} {x:.0} {y:.0}", main.id())
 }
 
 impl SecretStore {
-    /// While a secret is known, no action may run on the tab meanwhile: it could uncover one that has no veil.
-    pub async fn frame_of(&self, tab: &Tab) -> Result<Frame> {
+    /// If any secret is known, the caller must hold the tab's turn: an action could reveal one that is not masked yet.
+    pub async fn screenshot_of(&self, tab: &Tab) -> Result<ViewportShot> {
         let undrawn = || Error::new(ErrorCode::Timeout, "the tab was not drawn");
         let capture = async || timeout(LIMIT, self.capture(tab)).await.map_err(|_| undrawn())?;
         let frame = capture().await?;
-        // Looking afterwards costs the next action least, and sees all that the picture has.
+        // Looking for tokens after the screenshot delays the next action least, and finds all that the screenshot
+        // shows.
         if self.learn_tokens(tab, None).await { capture().await } else { Ok(frame) }
     }
 
-    async fn capture(&self, tab: &Tab) -> Result<Frame> {
+    async fn capture(&self, tab: &Tab) -> Result<ViewportShot> {
         let main = tab.documents()?.into_iter().next().ok_or_else(Error::internal)?;
         let had_secrets = !self.secrets().is_empty();
         let mask = if had_secrets { Some(SecretMask::over(self, tab).await?) } else { None };
@@ -49,6 +50,6 @@ impl SecretStore {
             None if !self.secrets().is_empty() => return Err(Error::new(ErrorCode::Denied, "a secret came meanwhile")),
             None => {}
         }
-        Ok(Frame { jpeg: data, size, view: view_of(&main, scroll) })
+        Ok(ViewportShot { jpeg: data, size, view: view_of(&main, scroll) })
     }
 }

@@ -1,4 +1,4 @@
-//! How each operation's data is told to a model.
+//! How each operation's data is written for a language model.
 
 use serde::Serialize;
 use serde_json::json;

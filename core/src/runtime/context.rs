@@ -34,11 +34,11 @@ pub(crate) struct Context<'a> {
     pub op: Traits,
     pub options: CallOptions,
     pub action: ActionOptions,
-    /// The operation's own, to show to a person who is asked.
+    /// The operation's parameters, to show in an approval request.
     pub parameters: Value,
-    /// What it has from the job that it is a step of, and hands on to its own steps.
+    /// Inherited from the call that this one is a step of, and passed on to its own steps.
     pub job: ParentCall,
-    /// The deadline, less the pauses.
+    /// The deadline before pauses are added. Use `deadline()`.
     pub due: Instant,
 }
 
@@ -52,7 +52,7 @@ impl Context<'_> {
         self.within(Duration::ZERO, work).await
     }
 
-    /// The same, with some grace.
+    /// The same, but allows `grace` past the deadline.
     pub async fn within<T>(&self, grace: Duration, work: impl Future<Output = T>) -> Option<T> {
         let mut work = pin!(work);
         // A pause moves the deadline.
@@ -85,11 +85,8 @@ impl Context<'_> {
 
     /// Until when a missing, covered or disabled element is tried again.
     pub fn retry_until(&self) -> Instant {
-        if self.options.timeout_ms.is_some() {
-            self.deadline()
-        } else {
-            self.deadline().min(Instant::now() + RETRY_LIMIT)
-        }
+        let deadline = self.deadline();
+        if self.options.timeout_ms.is_some() { deadline } else { deadline.min(Instant::now() + RETRY_LIMIT) }
     }
 
     pub fn remaining(&self) -> Duration {
@@ -105,19 +102,18 @@ impl Context<'_> {
         Ok(element)
     }
 
-    /// Runs another operation as a detail of this one.
+    /// Runs another operation as an internal step, which recordings leave out.
     pub async fn step(&self, request: impl Into<Value>) -> Outcome {
         self.step_as(request.into(), true, None).await
     }
 
     /// The same, for its data. It fails unless the step is ok.
     pub async fn read<O: Operation>(&self, call: Call<O>) -> Result<O::Output> {
-        match self.step(call).await {
-            Outcome { ok: true, data, .. } => serde_json::from_value(data).map_err(|_| Error::internal()),
-            Outcome { error, verify, .. } => {
-                Err(error.unwrap_or_else(|| Error::new(ErrorCode::NotFound, verify.reason)))
-            }
+        let Outcome { ok, data, error, verify } = self.step(call).await;
+        if !ok {
+            return Err(error.unwrap_or_else(|| Error::new(ErrorCode::NotFound, verify.reason)));
         }
+        serde_json::from_value(data).map_err(|_| Error::internal())
     }
 
     pub async fn step_as(&self, request: Value, is_detail: bool, risk: Option<Risk>) -> Outcome {
@@ -131,12 +127,12 @@ impl Context<'_> {
         outcome
     }
 
-    /// The same call, whose steps leave their debounced saves for it to wait for.
+    /// A copy whose steps do not wait for debounced saves. The call waits once, at its end.
     pub fn deferring_saves(&self) -> Self {
         Self { job: ParentCall { defers_saves: true, ..self.job.clone() }, ..self.clone() }
     }
 
-    /// Waits for the saves that earlier edits in the tab have left due. Returns what is wrong, if one did not go well.
+    /// Waits for the autosaves of earlier edits in the tab. Returns the verify block if one failed.
     pub async fn await_saves(&self, tab: &Tab, is_leaving: bool) -> Option<Verify> {
         let seen = self.job.pauses.during(self.engine.pages.await_saves(tab, is_leaving)).await?;
         let verify = Some(seen.verify(tab.url())).filter(|it| !it.verdict.is_ok() && seen.interruption.is_none())?;
@@ -158,7 +154,7 @@ impl Context<'_> {
         }
     }
 
-    /// Waits for the tab's running action to end, and then for the pace.
+    /// Locks the tab for one action, and then waits for the rate limit and the pace.
     pub async fn take_turn(&self, tab: &Tab) -> Result<OwnedMutexGuard<()>> {
         let busy = |_| Error::new(ErrorCode::Timeout, "another action kept the tab busy until the deadline");
         let turn = timeout_at(self.deadline(), tab.with(|tab| tab.turn.clone())?.lock_owned()).await.map_err(busy)?;
@@ -180,7 +176,7 @@ impl Context<'_> {
         OptionFuture::from(target.map(|target| self.find(tab, target, purpose))).await.transpose()
     }
 
-    /// Where a cursor of the last such read stands among the items that there are now.
+    /// Maps a cursor from the previous identical read onto the current items.
     pub fn follow_cursor(&self, cursor: usize, items: Vec<u32>, reach: usize) -> Result<usize> {
         let mut parameters = self.parameters.as_object().cloned().unwrap_or_default();
         parameters.retain(|name, value| !["cursor", "max_chars"].contains(&&**name) && !value.is_null());

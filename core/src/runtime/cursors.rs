@@ -9,7 +9,7 @@ use crate::error::{Error, ErrorCode, Result};
 
 const READS_KEPT: usize = 4;
 
-/// The items of the latest reads, each read by its call.
+/// The item fingerprints of the latest reads, keyed by call.
 #[derive(Default)]
 pub(crate) struct Cursors(Mutex<VecDeque<(String, Vec<u32>)>>);
 
@@ -20,7 +20,7 @@ pub(crate) fn fingerprint(item: impl Hash) -> u32 {
 }
 
 impl Cursors {
-    /// `reach` is how many items on either side it takes to tell a place.
+    /// `reach` is how many items on each side of the cursor identify its position.
     pub(crate) fn follow(&self, call: String, cursor: usize, items: Vec<u32>, reach: usize) -> Result<usize> {
         let mut reads = self.0.lock();
         let earlier = reads.iter().position(|(own, _)| *own == call);
@@ -40,7 +40,8 @@ impl Cursors {
     }
 }
 
-/// By what was read last, or else by what was to come next. Either must be in its old place, or in only one.
+/// Finds the cursor again by the items around it, before it, or after it. They must be in the same place, or occur only
+/// once.
 fn followed(cursor: usize, earlier: &[u32], now: &[u32], reach: usize) -> Option<usize> {
     let (start, end) = (cursor.saturating_sub(reach), earlier.len().min(cursor + reach));
     [start..end, start..cursor, cursor..end].into_iter().find_map(|part| {

@@ -49,7 +49,7 @@ pub(crate) struct Engine {
 }
 
 impl Engine {
-    /// With a `fault` in its config, a session does nothing.
+    /// If the config has a `fault`, every call fails with it.
     pub fn new(setup: Setup, fault: Option<Error>, shared: Option<Arc<SharedProcess>>) -> Self {
         let (vault, events) = (Arc::new(SecretStore::new(&setup)), EventBus::default());
         let approvals = ApprovalGate::new(&setup, vault.clone(), events.clone());
@@ -99,7 +99,7 @@ impl Engine {
         self.vault.secrets()
     }
 
-    /// Fails with `denied` unless a person says yes, or has done so for good.
+    /// Fails with `denied` unless a person approves, or has a stored "always" approval.
     pub(super) async fn ask_person(&self, caller: &Caller, op: &str, proposal: &RiskyAction) -> Result<()> {
         self.approvals.ask_person(caller, op, proposal, || self.check_open()).await
     }

@@ -1,4 +1,4 @@
-//! The look that every input gets before it is sent: at walls, at password fields, and at what it would set off.
+//! Checks each input before it is sent: for CAPTCHAs and other walls, password fields, and risky controls.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -37,6 +37,10 @@ pub(crate) enum InputClass {
 }
 
 impl InputClass {
+    pub fn known(risk: Option<Risk>) -> Self {
+        risk.map_or(Self::Other, Self::Known)
+    }
+
     pub fn of(gesture: &Gesture) -> Self {
         match gesture {
             Gesture::Move(_) | Gesture::Wheel { .. } => Self::Harmless,
@@ -67,7 +71,7 @@ struct Inspection {
 #[derive(Deserialize, JsonSchema)]
 struct Control {
     mention: String,
-    /// The words of its row, which tell it from its twins.
+    /// The text of its row, which tells it from identical controls in other rows.
     #[serde(default)]
     row: String,
     #[serde(flatten)]
@@ -75,13 +79,13 @@ struct Control {
     fields: Vec<(String, String)>,
 }
 
-/// What vetting makes of some input.
+/// The policy's findings about one input.
 #[derive(Default)]
 pub(super) struct Assessment {
     /// What is risky about it even before it is sent.
     pub proposal: Option<RiskyAction>,
-    /// `None` if nothing is ever asked.
-    pub source: Option<WriteTrigger>,
+    /// `None` if approvals are off.
+    pub write_trigger: Option<WriteTrigger>,
 }
 
 /// Looks at the input of one action.
@@ -117,32 +121,33 @@ impl InputPolicy<'_> {
             _ => control.as_ref().and_then(|control| rules.risk_of(&control.signs)),
         };
         let on_domain = || rules.risk_on(url.as_deref().into_iter().chain([&*frame_url]));
-        let of_the_whole = || on_domain().or(self.context.job.risk.clone()).filter(|_| !self.is_checked);
-        let source = self.source_of(class, control.as_ref());
-        let proposal = own.or_else(of_the_whole).map(|risk| {
-            let WriteTrigger { action, control: mention, .. } = source.clone();
+        let page_risk = || on_domain().or(self.context.job.risk.clone()).filter(|_| !self.is_checked);
+        let write_trigger = self.write_trigger_of(class, control.as_ref());
+        let proposal = own.or_else(page_risk).map(|risk| {
+            let WriteTrigger { action, control: mention, .. } = write_trigger.clone();
             let Some(Control { signs, fields, .. }) = control else { return self.context.proposal(risk, action, url) };
             let request = signs.request();
             let destination = request.as_ref().map(|it| format!("{} {}", it.method, it.url));
             let shape = request.and_then(|it| it.shape());
             RiskyAction { risk, action, url, destination, fields, control: mention, shape }
         });
-        Ok(Assessment { proposal, source: Some(source) })
+        Ok(Assessment { proposal, write_trigger: Some(write_trigger) })
     }
 
-    fn source_of(&self, class: &InputClass, control: Option<&Control>) -> WriteTrigger {
+    fn write_trigger_of(&self, class: &InputClass, control: Option<&Control>) -> WriteTrigger {
         let (op, rules) = (self.context.op.name, self.context.engine.rules());
         match (control, self.aimed.map(|aimed| &aimed.element.mention)) {
             (Some(Control { mention, row, signs, .. }), _) => {
                 let verb = if *class == InputClass::Pressing { "click" } else { "press a key for" };
-                let setting =
+                let place =
                     [row, &signs.around].into_iter().find(|it| !it.is_empty()).map(|it| format!(" in {}", quote(it)));
-                let action = format!("{verb} {mention}{}", setting.unwrap_or_default());
+                let action = format!("{verb} {mention}{}", place.unwrap_or_default());
                 let control_class = rules.class_of(signs);
-                // A socket carries every click, so only a button that is not everyday casts doubt on its messages.
-                let casts_doubt =
+                // Some apps send every click over a WebSocket, so messages are suspect only after a button that is not
+                // known to be harmless.
+                let is_suspect =
                     signs.is_button && !matches!(control_class, ControlClass::Harmless | ControlClass::General);
-                let messages = Some(if casts_doubt { Author::Action } else { Author::Unknown });
+                let messages = Some(if is_suspect { Author::Action } else { Author::Unknown });
                 WriteTrigger { control_class, action, control: Some(mention.clone()), messages }
             }
             (None, Some(mention)) => WriteTrigger {
@@ -160,7 +165,7 @@ impl InputPolicy<'_> {
         }
     }
 
-    /// What stands in the way of the whole page. It is looked for once in an action.
+    /// A CAPTCHA or abuse notice over the whole page. Checked once per action.
     async fn wall(&self) -> Result<Option<Wall>> {
         let is_blocked = self.tab.with(|tab| tab.open_dialog.is_some())?;
         let is_leaving = self.context.op.effect == Effect::Browse;

@@ -1,4 +1,4 @@
-//! Finds the way to a session's browser, and refuses the options that this way cannot honour.
+//! Launches or attaches to a session's browser, and refuses options that the connection mode cannot honour.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -74,7 +74,7 @@ impl Launcher {
         config.headless.unwrap_or(true) && !self.shows_window.load(Ordering::Relaxed)
     }
 
-    /// It stays the session's while a dead browser is replaced.
+    /// Locks the named profile. The lock is kept while a dead browser is replaced.
     async fn claim_profile(&self) -> Result<Option<Arc<NamedProfile>>> {
         let unclaimed = self.config.profile.clone().filter(|_| self.profile.lock().is_none());
         if let Some((name, home)) = unclaimed.map(|name| (name, self.home.clone())) {

@@ -25,10 +25,10 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::Outcome;
 use crate::operation::{BoxFuture, Dispatch, Effect, Group, ParentCall, Tag, Traits};
 
-/// Each stage ends by the deadline if the page lets it. This much later the call ends whatever the page does.
+/// A stuck page can keep a stage past its deadline. This much later the call ends regardless.
 const HARD_DEADLINE_GRACE: Duration = Duration::from_millis(1500);
 
-/// One call on its way through.
+/// The inputs of one call.
 #[derive(Clone, Copy)]
 pub(crate) struct Invocation<'a> {
     pub engine: &'a Arc<Engine>,
@@ -77,7 +77,7 @@ impl<'a> Invocation<'a> {
                 result = work => result,
             }
         };
-        // No lock here is poisoned by a panic, and the record still says whether input was sent.
+        // Unwinding is safe: these locks are not poisoned, and the record still says whether input was sent.
         let result = AssertUnwindSafe(ended).catch_unwind().await.unwrap_or_else(|_| Err(Error::internal()));
         self.answer(op, &request, result, started).await
     }
@@ -141,7 +141,7 @@ impl<'a> Invocation<'a> {
     }
 }
 
-/// Takes the tab's turn, and attempts the action until its input has reached the page.
+/// Locks the tab, and retries the action until its input has reached the page.
 async fn act<O: Action>(operation: &O, context: &Context<'_>) -> Result<Outcome<()>> {
     let browser = context.browser().await?;
     if O::RECOVERS && context.options.tab.is_none() && browser.tab(context.caller.owner, None).is_err() {
@@ -157,7 +157,7 @@ async fn act<O: Action>(operation: &O, context: &Context<'_>) -> Result<Outcome<
         tab.check().await?;
         context.engine.pages.take_suspended(&tab);
     }
-    // More edits may follow, but anything else could take the page away.
+    // Any action but another edit could navigate away, so pending autosaves must finish first.
     if O::QUEUES
         && O::EFFECT != Effect::Edit
         && let Some(unsaved) = context.await_saves(&tab, O::GROUP == Group::Navigation).await
@@ -182,7 +182,7 @@ async fn act<O: Action>(operation: &O, context: &Context<'_>) -> Result<Outcome<
 
 enum Attempt {
     Made(Box<Outcome<()>>),
-    /// The page heard nothing of it, so it may be aimed again.
+    /// No input reached the page, so the action can be retried.
     Withheld(Error),
 }
 
@@ -210,7 +210,7 @@ async fn attempt<O: Action>(operation: &O, context: &Context<'_>, tab: &Tab, lim
     Ok(Attempt::Made(judge(act, seen, performed.err()).into()))
 }
 
-/// The work is boxed, as a debug build would copy it onto the stack at each level of a job within a job.
+/// The work is boxed because a debug build would copy it onto the stack at each level of nested calls.
 async fn within_deadline<T: Serialize>(
     context: &Context<'_>,
     work: BoxFuture<'_, Result<Outcome<T>>>,

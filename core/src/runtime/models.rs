@@ -1,4 +1,4 @@
-//! A call's way to the session's models.
+//! Gives a call the session's language models.
 
 use super::context::Context;
 use crate::error::{Error, ErrorCode, Result};
@@ -17,7 +17,8 @@ impl Context<'_> {
         Model::open(choice).await
     }
 
-    /// A provider's variable goes only to its own address, and a secret only where it is bound.
+    /// A key from the environment goes only to its provider's own URL, and a vault secret only to an origin that it is
+    /// bound to.
     async fn key_for(&self, service: &Service) -> Result<Option<SecretText>> {
         let Some(provider) = service.provider.filter(|provider| !provider.variables.is_empty()) else {
             return Ok(None);

@@ -37,7 +37,7 @@ pub(crate) trait Observer: Any + Send + Sync {
     /// The outcome has been redacted.
     fn on_answer(&self, _: &FinishedCall<'_>, _: &mut Outcome) {}
 
-    /// Whether it stores what the verdicts of this caller rest on, in which tokens must then be found too.
+    /// Whether it stores this caller's observations, which must then be searched for tokens too.
     fn stores_observations_of(&self, _: &Caller) -> bool {
         false
     }
@@ -51,7 +51,7 @@ pub(crate) trait Observer: Any + Send + Sync {
     }
 }
 
-/// They are told in this order.
+/// They are notified in this order.
 #[derive(Default)]
 pub(crate) struct Observers(pub Vec<Box<dyn Observer>>);
 

@@ -16,7 +16,7 @@ pub(crate) fn verified<T>(data: T, reason: impl Into<String>) -> Result<Outcome<
     Ok(Outcome::new(data, Verify::new(Verdict::Verified, reason)))
 }
 
-/// Of an action whose input was sent. `cut_short` is why not all of the input was.
+/// The outcome of an action that sent input. `cut_short` is the error that stopped it part way.
 pub(crate) fn judge(mut act: Act<'_>, mut seen: Observation, cut_short: Option<Error>) -> Outcome<()> {
     // Input that was cut short is not rescued by what the page looks like, unless the page has moved on.
     let has_moved_on = seen.is_new_page() || seen.work.loading.is_some();
@@ -49,7 +49,7 @@ fn after_denial(seen: &Observation) -> String {
     }
 }
 
-/// Of an action whose postcondition held already. What the caller expected must hold too, and proves nothing more.
+/// The outcome of an action that sent nothing, as when a box was already checked. `expect` must still hold.
 pub(super) async fn without_input(claim: Postcondition, context: &Context<'_>, tab: &Tab) -> Result<Outcome<()>> {
     let expect = context.action.expect.clone().unwrap_or_default();
     let conditions = Conditions { locator: context.locator(tab), expect: &expect };

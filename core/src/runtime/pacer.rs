@@ -56,7 +56,7 @@ impl Pacer {
         self.site_paces.lock().clear();
     }
 
-    /// What the pace may add to an action.
+    /// The extra time that typing at a human pace may need.
     pub(super) fn typing_time(&self, effect: Effect) -> Duration {
         self.key_pause("").filter(|_| effect == Effect::Edit).unwrap_or_default() * LONGEST_PACED as u32
     }

@@ -14,7 +14,7 @@ pub(crate) struct PageState {
     pub refs: Refs,
     pub sites: Arc<Sites>,
     pub(super) cursors: Cursors,
-    /// Actions that a native question has interrupted, to be watched further once it is answered.
+    /// The watches of actions that a native dialog interrupted, until it is answered.
     suspended: Mutex<Vec<(Tab, Watch)>>,
 }
 

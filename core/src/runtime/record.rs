@@ -18,7 +18,10 @@ pub(super) struct CallFacts {
     pub target: TargetFacts,
     pub input: InputFacts,
     pub policy: PolicyFacts,
-    pub remarks: Remarks,
+    /// What had to be done before the call could begin.
+    pub recovery: Option<String>,
+    /// What went wrong after earlier calls had been answered.
+    pub late: Vec<String>,
 }
 
 /// What the call was aimed at.
@@ -55,14 +58,6 @@ pub(super) struct PolicyFacts {
     pub wall: Option<Wall>,
     /// An action that is aimed again is not asked about again.
     pub approved: Vec<RiskyAction>,
-}
-
-#[derive(Default)]
-pub(super) struct Remarks {
-    /// What had to be done before the call could begin.
-    pub recovery: Option<String>,
-    /// What went wrong after earlier calls had been answered.
-    pub late: Vec<String>,
 }
 
 impl CallRecord {
@@ -137,24 +132,24 @@ impl CallRecord {
         self.0.lock().input.observation = Some(seen);
     }
 
-    /// Takes over what a step's answer says.
+    /// Copies a step's healed refs, late failures and risk to this call.
     pub(super) fn note_step(&self, verify: &Verify) {
         self.note_healed(verify.healed.clone());
-        let CallFacts { input, policy, remarks, .. } = &mut *self.0.lock();
-        remarks.late.extend_from_slice(&verify.late);
+        let CallFacts { input, policy, late, .. } = &mut *self.0.lock();
+        late.extend_from_slice(&verify.late);
         (policy.risk, input.has_steps) = (policy.risk.take().or(verify.risk.clone()), true);
     }
 
     pub(super) fn note_recovery(&self, recovery: Option<String>) {
-        let first = &mut self.0.lock().remarks.recovery;
+        let first = &mut self.0.lock().recovery;
         *first = first.take().or(recovery);
     }
 
     pub fn note_late(&self, trouble: impl IntoIterator<Item = String>) {
-        self.0.lock().remarks.late.extend(trouble);
+        self.0.lock().late.extend(trouble);
     }
 
     pub fn late(&self) -> Vec<String> {
-        self.0.lock().remarks.late.clone()
+        self.0.lock().late.clone()
     }
 }

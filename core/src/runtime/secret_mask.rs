@@ -1,4 +1,4 @@
-//! Draws secrets as dots while a picture is taken.
+//! Draws secrets as dots while a screenshot or PDF is made.
 
 use super::secret_store::SecretStore;
 use crate::browser::{Document, Tab, page_calls};
@@ -15,7 +15,7 @@ page_calls! { Document:
 pub(crate) struct SecretMask(Vec<Document>);
 
 impl SecretMask {
-    /// A page is told where its secrets stand, and never what another page's are.
+    /// The page is sent only ranges of its own text, so it never learns another page's secrets.
     pub async fn over(store: &SecretStore, tab: &Tab) -> Result<Self> {
         store.learn_tokens(tab, None).await;
         let has_secrets = !store.secrets().is_empty();
@@ -36,17 +36,17 @@ impl SecretMask {
         let drawn = in_every_frame(tab, draw).await?;
         let is_left_out = |document: &&Document| drawn.iter().all(|(it, _)| it.id() != document.id());
         if mask.0.iter().filter(is_left_out).any(|document| store.is_held_by(document)) {
-            return Err(slipped());
+            return Err(unmasked_secret());
         }
         mask.0 = drawn.into_iter().filter_map(|(document, has_any)| has_any.then_some(document)).collect();
         Ok(mask)
     }
 
-    /// Fails if the page has drawn a secret anew meanwhile, which the picture may then show.
+    /// Removes the mask. Fails if the page redrew a secret meanwhile, which the screenshot may then show.
     pub async fn lift(mut self) -> Result<()> {
         while let Some(document) = self.0.pop() {
             if !document.unveil().await? {
-                return Err(slipped());
+                return Err(unmasked_secret());
             }
         }
         Ok(())
@@ -59,7 +59,7 @@ impl Drop for SecretMask {
     }
 }
 
-fn slipped() -> Error {
+fn unmasked_secret() -> Error {
     Error::new(ErrorCode::Denied, "the page shows a secret that could not be kept out of the picture")
         .with_hint("try again, or take a snapshot")
 }

@@ -19,9 +19,9 @@ use crate::store::unblock;
 use crate::vault::{Secret, Vault};
 
 /// A locked keychain does not keep a browser from starting. Its secrets are masked as soon as it opens.
-const LEARNING_LIMIT: Duration = Duration::from_secs(5);
+const VAULT_READ_LIMIT: Duration = Duration::from_secs(5);
 /// A stuck page does not hold an answer up for longer.
-const ASKING_LIMIT: Duration = Duration::from_secs(1);
+const PAGE_CALL_LIMIT: Duration = Duration::from_secs(1);
 
 page_calls!(Document: fn random_words(among: &Option<BTreeSet<&String>>) -> Vec<(String, String)>;);
 
@@ -75,10 +75,10 @@ impl SecretStore {
         !suspects.is_empty() && self.learn_tokens(tab, Some(&suspects)).await
     }
 
-    /// Among some words, or else among all that the page shows. Returns whether any is new.
+    /// Looks for tokens among the given words, or else in the whole page. Returns whether it found a new one.
     pub(super) async fn learn_tokens(&self, tab: &Tab, among: Option<&[Suspect]>) -> bool {
         let words = among.map(|suspects| BTreeSet::from_iter(suspects.iter().map(|suspect| &suspect.word)));
-        let ask = async |document: &Document| timeout(ASKING_LIMIT, document.random_words(&words)).await.ok()?.ok();
+        let ask = async |document: &Document| timeout(PAGE_CALL_LIMIT, document.random_words(&words)).await.ok()?.ok();
         let answers = join_all(tab.documents().unwrap_or_default().iter().map(ask)).await;
         let mut secrets = self.secrets();
         if !answers.is_empty() && answers.iter().all(Option::is_some) {
@@ -94,7 +94,7 @@ impl SecretStore {
             vault.readable_without_prompt().iter().for_each(|secret| mask(&masks, secret));
             Ok(())
         };
-        let _ = timeout(LEARNING_LIMIT, unblock(learn)).await;
+        let _ = timeout(VAULT_READ_LIMIT, unblock(learn)).await;
     }
 
     pub fn mask(&self, secret: &Secret) {

@@ -1,4 +1,4 @@
-//! A call's way to the vault. A secret goes only where it is bound, and each use is audited.
+//! Gives a call the vault. A secret goes only to origins that it is bound to, and each use is audited.
 
 use std::time::Duration;
 
@@ -35,7 +35,7 @@ impl Context<'_> {
         self.in_vault(move |vault| vault.get(&name)).await.inspect(|secret| self.engine.vault.mask(secret))
     }
 
-    /// Has a person asked, unless the secret is bound to this origin. Their yes binds it.
+    /// Asks a person unless the secret is bound to this origin. Their approval binds it.
     pub(crate) async fn authorize_origin(&self, name: &SecretName, secret: &Secret, origin: &str) -> Result<()> {
         if secret.origins.iter().any(|bound| bound == origin) {
             return Ok(());
@@ -55,7 +55,7 @@ impl Context<'_> {
         self.engine.vault.audit(entry.about(name).at(Some(url))).await
     }
 
-    /// Refuses what could carry off a secret of the vault that any open document has, or shows.
+    /// Refuses `what`, which could leak a secret, while any open document holds or shows one from the vault.
     pub(crate) async fn check_no_secret_is_held(&self, what: &str) -> Result<()> {
         let store = &self.engine.vault;
         if !self.engine.secrets().knows_vaulted() {
@@ -74,13 +74,13 @@ impl Context<'_> {
         })
     }
 
-    /// With no browser, the vault's secrets have yet to be learnt.
+    /// Masks a text, even if no browser has started yet.
     pub(crate) async fn without_secrets(&self, text: String) -> String {
         self.learn_secrets().await;
         self.engine.secrets().masked(text)
     }
 
-    /// A session learns the vault's secrets as its browser starts, which it may not have.
+    /// Loads the vault's secrets for masking, which otherwise happens when the browser starts.
     pub(crate) async fn learn_secrets(&self) {
         if self.engine.started().is_none() {
             self.engine.vault.learn_vault().await;

@@ -9,11 +9,11 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::Config;
 use crate::netguard::ProxyPlan;
 
-/// If it dies, the first of them that recovers starts another.
+/// If it dies, the first session that recovers starts another.
 pub(crate) struct SharedProcess {
     pub config: Config,
     pub(super) proxy: Vec<String>,
-    /// The process's messages are moved here, so that no one session's runtime is needed.
+    /// Runs the process's I/O, so that it does not depend on any one session's runtime.
     runtime: Handle,
     /// `Err` once it is closed.
     running: tokio::sync::Mutex<Result<Option<(Hub, Process)>>>,

@@ -4,12 +4,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::compact::Compact;
+use super::compact::{Compact, lines};
 use super::context::Context;
 use crate::call::millis;
 use crate::model::{OptionalJson, Outcome, Risk, Verdict, Verify};
 
-/// An element that a probe does not find has gone, and is not to be waited for.
+/// A probe does not wait for a missing element.
 const PROBE_MS: u64 = 50;
 
 /// What a job of several steps did.
@@ -36,34 +36,34 @@ pub struct Step {
     pub data: Option<Value>,
 }
 
-/// When all went well, the verify block has said enough.
+/// Lists the earlier steps only after a failure. Otherwise the verify block says enough.
 impl Compact for Steps {
     fn compact(&self) -> String {
         let landed =
             self.steps.split_last().filter(|(last, _)| !last.verdict.is_ok()).map_or(&[][..], |(_, rest)| rest);
-        landed.iter().map(|step| format!("  done before: {}", step.reason)).collect::<Vec<_>>().join("\n")
+        lines(landed, |step| format!("  done before: {}", step.reason))
     }
 }
 
 pub(crate) struct StepRunner<'a> {
     context: &'a Context<'a>,
-    /// Whether the caller named each step, as against only the whole.
-    is_callers: bool,
+    /// Whether the caller gave the steps, as in `batch`, or the operation chose them, as in `login`.
+    is_from_caller: bool,
     /// For the steps that name none.
     tab: Option<String>,
     steps: Vec<Step>,
-    /// What the earlier steps opened or met with, which the last one's block would not tell.
+    /// The tabs, downloads, dialogs and failed requests of all steps so far, for the final verify block.
     earlier: Verify,
 }
 
 impl<'a> StepRunner<'a> {
     pub fn new(context: &'a Context<'a>, tab: Option<String>) -> Self {
-        Self { context, is_callers: false, tab, steps: Vec::new(), earlier: Verify::default() }
+        Self { context, is_from_caller: false, tab, steps: Vec::new(), earlier: Verify::default() }
     }
 
     /// One whose steps a recording takes as the caller's own calls.
     pub fn of_callers_steps(context: &'a Context<'a>, tab: Option<String>) -> Self {
-        Self { is_callers: true, ..Self::new(context, tab) }
+        Self { is_from_caller: true, ..Self::new(context, tab) }
     }
 
     /// Asks something of the page as it is now, without listing that as a step.
@@ -92,11 +92,11 @@ impl<'a> StepRunner<'a> {
         if let Some(dialog) = self.context.action.dialog {
             request["dialog"] = json!(dialog);
         }
-        let outcome = self.context.step_as(self.completed(request), !self.is_callers, risk).await;
+        let outcome = self.context.step_as(self.completed(request), !self.is_from_caller, risk).await;
         let Outcome { verify, data, .. } = &outcome;
         let data = Some(data.clone()).filter(|data| !data.is_null());
         if !verify.dialogs.is_empty() {
-            // The step that answers an open question lists it again.
+            // The step that answers an open dialog lists it again.
             self.earlier.dialogs.retain(|dialog| dialog.answer.is_some());
         }
         self.steps.push(Step { op, verdict: verify.verdict, reason: verify.reason.clone(), data });
@@ -112,7 +112,7 @@ impl<'a> StepRunner<'a> {
         self.steps.iter().any(|step| step.verdict != Verdict::NotDone)
     }
 
-    /// Once a step has landed, the job as a whole was not "not done".
+    /// Ends at a step that was not ok. After an earlier step has run, `not_done` and `no_effect` become `failed`.
     pub fn stopped_by(self, mut outcome: Outcome) -> Outcome<Steps> {
         let verify = &mut outcome.verify;
         verify.reason = format!("at step {}, {}", self.steps.len(), verify.reason);
@@ -122,7 +122,7 @@ impl<'a> StepRunner<'a> {
         self.end(outcome)
     }
 
-    /// The saves that its edits have left due are waited for once, here.
+    /// Waits for the steps' debounced saves, and then ends.
     pub async fn end_once_saved(mut self, outcome: Outcome) -> Outcome<Steps> {
         let pages = self.context.engine.started().map(|browser| browser.documents()).unwrap_or_default();
         for tab in pages.iter().map(|page| &page.tab).filter(|tab| tab.owner() == Some(self.context.caller.owner)) {

@@ -27,14 +27,19 @@ pub(crate) struct BrowserSupervisor {
     /// Held while a browser starts, so that calls which overlap start only one.
     starting: tokio::sync::Mutex<()>,
     tab_ids: TabIds,
-    /// What is emulated, once the first browser has taken the session's options.
-    settings: Mutex<Option<Settings>>,
-    /// Held by the call that changes the settings.
-    pub emulating: tokio::sync::Mutex<()>,
+    pub emulation: EmulationState,
     /// What `storage_state` held when it was first read.
     first_state: tokio::sync::OnceCell<StorageState>,
     /// Notes on how the browser started, for the next answer.
     remarks: Mutex<Vec<String>>,
+}
+
+#[derive(Default)]
+pub(crate) struct EmulationState {
+    /// `None` until the first browser has taken the session's options.
+    settings: Mutex<Option<Settings>>,
+    /// Held by the call that changes the settings.
+    pub changing: tokio::sync::Mutex<()>,
 }
 
 impl BrowserSupervisor {
@@ -45,22 +50,9 @@ impl BrowserSupervisor {
         vault: Arc<SecretStore>,
         events: EventBus,
     ) -> Self {
-        let (current, starting, tab_ids, settings, emulating, first_state, remarks) = Default::default();
+        let (current, starting, tab_ids, emulation, first_state, remarks) = Default::default();
         let refusal = Mutex::new(fault);
-        Self {
-            launcher,
-            guard,
-            vault,
-            events,
-            refusal,
-            current,
-            starting,
-            tab_ids,
-            settings,
-            emulating,
-            first_state,
-            remarks,
-        }
+        Self { launcher, guard, vault, events, refusal, current, starting, tab_ids, emulation, first_state, remarks }
     }
 
     pub(super) fn check_open(&self) -> Result<()> {
@@ -97,7 +89,7 @@ impl BrowserSupervisor {
         Ok(browser)
     }
 
-    /// A browser that has all that the session has been told so far.
+    /// Starts a browser with the session's proxy, storage state and emulation.
     async fn launch(&self) -> Result<Browser> {
         let Config { proxy, storage_state, .. } = self.launcher.config.clone();
         let ProxyPlan { flags, login } = proxy.as_ref().map(ProxyPlan::of).transpose()?.unwrap_or_default();
@@ -107,7 +99,7 @@ impl BrowserSupervisor {
             self.first_state.get_or_try_init(|| StorageState::load(path)).await?;
         }
         let mut endpoint = self.launcher.endpoint(flags).await?;
-        // Its own folder goes with the browser.
+        // The browser's own download folder is deleted when it closes, so prefer one in the home folder.
         endpoint.downloads = endpoint.downloads.map(|own| self.launcher.home.file("downloads").unwrap_or(own));
         let browser = Browser::connect(endpoint, self.tab_ids.clone(), self.events.clone(), self.guard.clone()).await?;
         let unready = |_| Error::new(ErrorCode::LaunchFailed, "the browser did not take the session's options in time");
@@ -140,7 +132,7 @@ impl BrowserSupervisor {
     }
 
     pub fn settings(&self) -> Option<Settings> {
-        self.settings.lock().clone()
+        self.emulation.settings.lock().clone()
     }
 
     /// Makes these the session's settings, and the browser's.
@@ -148,7 +140,7 @@ impl BrowserSupervisor {
         let was_idle = self.guard.is_idle();
         self.vault.mask_all(settings.access.secrets());
         *self.guard.access.lock() = settings.access.clone();
-        *self.settings.lock() = Some(settings.clone());
+        *self.emulation.settings.lock() = Some(settings.clone());
         let applied = browser.set_environment(settings.environment.clone());
         if !(was_idle && self.guard.is_idle()) {
             browser.sync_interception().await?;
@@ -161,7 +153,7 @@ impl BrowserSupervisor {
         let _starting = self.starting.lock().await;
         if let Some(browser) = self.started() {
             browser.close().await;
-            // Events that have yet to be heard are scrubbed of its passwords too.
+            // Collects its typed passwords, so that events which are still queued are masked too.
             drop(self.vault.secrets());
             self.current.lock().take();
             tracing::info!("the browser has closed");

@@ -26,7 +26,7 @@ pub(crate) trait Task: Operation {
         Duration::ZERO
     }
 
-    /// What is wrong with it, as far as that can be told ahead of its turn.
+    /// Refuses bad parameters before anything starts.
     fn validate(&self) -> Result<()> {
         Ok(())
     }
@@ -38,7 +38,7 @@ pub(crate) trait Task: Operation {
 pub(crate) trait Action: Acts<Output = ()> {
     /// Whether it waits for the tab's running action to end.
     const QUEUES: bool = true;
-    /// Whether it gets out of a crashed, stuck or blocked tab, and a dead browser.
+    /// Whether it replaces a dead browser, and recovers a tab that has crashed, hangs or shows a dialog.
     const RECOVERS: bool = false;
 
     /// Refuses bad parameters before anything starts.

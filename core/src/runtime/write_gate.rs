@@ -1,4 +1,4 @@
-//! Holds an action's writes before they leave, and has a person asked about each that is not everyday.
+//! Holds an action's writes (POSTs and the like) before they leave, and asks a person about the risky ones.
 //!
 //! The gate outlives the call, since a page may send a write seconds later, as it does after an Undo notice. The tab's
 //! next action takes over from it.
@@ -21,9 +21,9 @@ use crate::error::{Error, Result};
 use crate::model::{Risk, RiskKind};
 use crate::policy::{Outgoing, fields_in};
 
-/// The page tells whose work a request is, and may do so a moment after the browser has held it.
+/// The page reports what caused a request, sometimes just after the browser has held it.
 const CAUSE_LIMIT: Duration = Duration::from_millis(500);
-/// For this long after the answer, a write of the page's old work may be the action's, by a queue.
+/// For this long after the call, a write from a timer that predates the action may be the action's, sent by a queue.
 const QUEUE_LIMIT: Duration = Duration::from_secs(15);
 
 /// Dropping it hands the tab's later writes to a background task.
@@ -37,7 +37,7 @@ pub(super) struct WriteGate {
     writes: HeldWrites,
     /// The one that is being judged, or asked about.
     current: Option<HeldWrite>,
-    source: WriteTrigger,
+    write_trigger: WriteTrigger,
     /// What a person has approved of the control, before the input.
     approved_kinds: Vec<RiskKind>,
     /// The shapes of the writes that they have approved.
@@ -55,16 +55,16 @@ enum Decision {
 }
 
 impl WriteGate {
-    pub fn hold(context: &Context<'_>, tab: &Tab, source: WriteTrigger) -> Result<ScopedWriteGate> {
+    pub fn hold(context: &Context<'_>, tab: &Tab, write_trigger: WriteTrigger) -> Result<ScopedWriteGate> {
         let gate = Self {
             engine: Arc::downgrade(context.engine),
-            // Whoever listens to the call's progress waits for that channel to close.
+            // The gate must not keep the progress channel open: its reader waits for it to close.
             caller: Caller { on_progress: None, ..context.caller.clone() },
             op: context.op.name,
             tab: tab.clone(),
             writes: tab.hold_writes()?,
             current: None,
-            source,
+            write_trigger,
             approved_kinds: Vec::new(),
             approved_shapes: Vec::new(),
             denial: None,
@@ -74,8 +74,8 @@ impl WriteGate {
     }
 
     /// For the input that comes next.
-    pub fn set_trigger(&mut self, source: WriteTrigger, approved_kinds: &[RiskKind]) {
-        (self.source, self.approved_kinds) = (source, approved_kinds.to_vec());
+    pub fn set_trigger(&mut self, write_trigger: WriteTrigger, approved_kinds: &[RiskKind]) {
+        (self.write_trigger, self.approved_kinds) = (write_trigger, approved_kinds.to_vec());
     }
 
     /// The write stays held meanwhile.
@@ -96,8 +96,7 @@ impl WriteGate {
         loop {
             let proposal = self.next_question(true).await?;
             let (engine, write) = (self.engine.upgrade()?, self.current.take()?);
-            if self.caller.approver.is_some()
-                && !engine.approvals.is_approved_for_good(&proposal).await.unwrap_or(false)
+            if self.caller.approver.is_some() && !engine.approvals.is_always_approved(&proposal).await.unwrap_or(false)
             {
                 engine.approvals.park(ParkedWrite { owner: self.caller.owner, op: self.op, proposal, write });
             } else {
@@ -108,9 +107,9 @@ impl WriteGate {
     }
 
     fn apply_answer(&mut self, answer: Result<()>, proposal: RiskyAction, write: HeldWrite, engine: &Engine) {
-        // One yes does for a row of like writes, as of a bulk delete, but not for a second payment.
-        let covers_its_likes = answer.is_ok() && !proposal.risk.kind.moves_money();
-        self.approved_shapes.extend(proposal.shape.clone().filter(|_| covers_its_likes));
+        // One approval covers a series of similar writes, as in a bulk delete, but never a second payment.
+        let covers_similar = answer.is_ok() && !proposal.risk.kind.moves_money();
+        self.approved_shapes.extend(proposal.shape.clone().filter(|_| covers_similar));
         engine.approvals.carry_out(answer.is_ok(), proposal, write);
         self.denial = answer.err();
     }
@@ -139,7 +138,7 @@ impl WriteGate {
         let (shape, fields) = (request.shape(), shown_fields(&request));
         let destination = Some(format!("{} {}", request.method, request.url));
         let denied = engine.approvals.denied_like(&shape);
-        let risk_by = |author| self.source.risk_of(&request, author, rules);
+        let risk_by = |author| self.write_trigger.risk_of(&request, author, rules);
         if risk_by(Author::Action).is_none() && risk_by(Author::Unknown).is_none() && denied.is_none() {
             return Some(Decision::Release);
         }
@@ -148,11 +147,11 @@ impl WriteGate {
         let author = match &exchange {
             _ if write.is_beacon() => Author::Vendor,
             Some(exchange) => Author::of(&request, exchange.as_ref(), self.is_by_action(cause)),
-            None => self.source.messages.unwrap_or(Author::Unknown),
+            None => self.write_trigger.messages.unwrap_or(Author::Unknown),
         };
         let risk = match cause {
             Some(Cause::Old) if self.answered.is_some_and(|(at, _)| at.elapsed() > QUEUE_LIMIT) => None,
-            // It may be the work of an earlier control, which this one's bearing does not excuse.
+            // An earlier control may have caused it, so this one being harmless does not clear it.
             Some(Cause::Deferred) if author == Author::Action => risk_by(author).or_else(|| risk_by(Author::Unknown)),
             _ => risk_by(author),
         };
@@ -160,7 +159,7 @@ impl WriteGate {
         let is_same_again = retried.as_ref().is_some_and(|it| it.destination == destination && it.fields == fields);
         let risk = risk.or(retried.map(|it| Risk::new(it.risk.kind, "it is like a write that was denied")));
         let risk = risk.filter(|risk| !self.is_approved(risk, shape.as_ref()));
-        let (WriteTrigger { action, control, .. }, url) = (self.source.clone(), self.tab.url());
+        let (WriteTrigger { action, control, .. }, url) = (self.write_trigger.clone(), self.tab.url());
         let is_unrelated = author != Author::Action && self.answered.is_some();
         let (action, control) =
             if is_unrelated { ("let the page send a write".into(), None) } else { (action, control) };

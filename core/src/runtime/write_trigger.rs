@@ -11,16 +11,16 @@ pub(super) struct WriteTrigger {
     /// As a person is told it: `click button "Archive" in "Report 7"`.
     pub action: String,
     pub control: Option<String>,
-    /// How its socket messages are judged. Those of typing are not held.
+    /// How its WebSocket messages are judged. `None` for typing, whose messages are not held.
     pub messages: Option<Author>,
 }
 
-/// Whose a write is, which says how much of the doubt about it counts.
+/// Who sent a write, which decides how strictly it is judged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Author {
-    /// The control's. It is risky unless it is known to be everyday.
+    /// The control that was used. The write is risky unless it is known to be harmless.
     Action,
-    /// Perhaps the control's, by a queue, a worker or another site's API. Only its own words count.
+    /// Perhaps the control, through a queue, a worker or another site's API. Risky only if its URL or body says so.
     Unknown,
     /// A third party's tag, or a beacon.
     Vendor,

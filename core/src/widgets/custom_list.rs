@@ -68,7 +68,7 @@ fn labels_of(choices: &[Choice]) -> String {
 struct Dropdown {
     control: Aimed,
     was_opened: bool,
-    /// The field that holds a search of ours.
+    /// The field that a search text was typed into.
     searched_in: Option<Aimed>,
     /// What the control held, if it is a field.
     typed_before: String,
@@ -143,7 +143,7 @@ impl Dropdown {
 
     async fn click_control(&mut self, act: &mut Act<'_>) -> Result<()> {
         // It may have moved since it was aimed at, and its name may have changed with its choice.
-        let element = act.context.locator(&act.tab).anew(&self.control.element).await?;
+        let element = act.context.locator(&act.tab).refreshed(&self.control.element).await?;
         self.control = act.aim(Aim::new(&element.target(), Use::Press)).await?;
         act.click(self.control.clone(), Intent::State).await
     }
@@ -206,7 +206,7 @@ impl Dropdown {
         act.settle().await.map(drop)
     }
 
-    /// What a form would send is the truth, whatever is drawn.
+    /// Judges by the hidden `<select>` behind the widget, since that is what a form sends.
     async fn conclude_by_backing(
         &mut self,
         act: &mut Act<'_>,

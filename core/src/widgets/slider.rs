@@ -17,7 +17,7 @@ page_calls! { Element:
     fn is_spinner() -> bool;
 }
 
-/// Up and down: the long stride, and then the short one. A slider need answer only one of the pairs of arrows.
+/// Key pairs for up and down, large steps first. A slider may respond to only one pair of arrows.
 const STRIDES: [[&str; 2]; 3] = [["PageUp", "PageDown"], ["ArrowRight", "ArrowLeft"], ["ArrowUp", "ArrowDown"]];
 const MOST_PRESSES: f64 = 2000.0;
 const CLOSE_ENOUGH: f64 = 1e-9;
@@ -30,9 +30,9 @@ struct Slider {
 }
 
 pub(crate) async fn slide(act: &mut Act<'_>, text: &str) -> Result<Postcondition> {
-    let handle = act.aimed()?.element;
-    let name = &handle.mention;
-    let Slider { now, least, most } = handle.slider_state().await?;
+    let slider = act.aimed()?.element;
+    let name = &slider.mention;
+    let Slider { now, least, most } = slider.slider_state().await?;
     let (least, most) = (least.unwrap_or(f64::MIN), most.unwrap_or(f64::MAX));
     let wanted = text.trim().parse().ok().filter(|wanted| (least..=most).contains(wanted)).ok_or_else(|| {
         let range = if most < f64::MAX { format!(" from {least} to {most}") } else { String::new() };
@@ -44,11 +44,11 @@ pub(crate) async fn slide(act: &mut Act<'_>, text: &str) -> Result<Postcondition
     if (now - wanted).abs() < CLOSE_ENOUGH {
         return Ok(Postcondition::Holds(format!("{name} already holds that")));
     }
-    focus(&handle).await?;
+    focus(&slider).await?;
     act.begin(Input::Keys, Intent::State).await?;
     for keys in STRIDES {
         if (now - wanted).abs() >= CLOSE_ENOUGH {
-            now = stride(act, &handle, keys, now, wanted).await?;
+            now = stride(act, &slider, keys, now, wanted).await?;
         }
     }
     Ok(match (now - wanted).abs() < CLOSE_ENOUGH {
@@ -68,19 +68,19 @@ pub(crate) async fn takes_only_steps(act: &mut Act<'_>, text: &str, before: Opti
 }
 
 /// Tries a key once to learn what it does, and then presses it as often as brings the value nearest.
-async fn stride(act: &mut Act<'_>, handle: &Element, [up, down]: [&str; 2], from: f64, wanted: f64) -> Result<f64> {
+async fn stride(act: &mut Act<'_>, slider: &Element, [up, down]: [&str; 2], from: f64, wanted: f64) -> Result<f64> {
     let (first, opposite) = if wanted > from { (up, down) } else { (down, up) };
-    let now = press(act, handle, first, 1).await?.unwrap_or(from);
+    let now = press(act, slider, first, 1).await?.unwrap_or(from);
     let presses = ((wanted - now) / (now - from)).round();
     if !(1.0..=MOST_PRESSES).contains(&presses.abs()) {
         return Ok(now);
     }
     let key = if presses > 0.0 { first } else { opposite };
-    Ok(press(act, handle, key, presses.abs() as usize).await?.unwrap_or(now))
+    Ok(press(act, slider, key, presses.abs() as usize).await?.unwrap_or(now))
 }
 
-async fn press(act: &mut Act<'_>, handle: &Element, key: &str, times: usize) -> Result<Option<f64>> {
+async fn press(act: &mut Act<'_>, slider: &Element, key: &str, times: usize) -> Result<Option<f64>> {
     act.send(Gesture::keys(&format!("{key} ").repeat(times))?).await?;
     act.settle().await?;
-    Ok(handle.slider_state().await?.now)
+    Ok(slider.slider_state().await?.now)
 }

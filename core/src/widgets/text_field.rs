@@ -38,7 +38,7 @@ pub(crate) enum Selection {
     End,
 }
 
-/// A text on its way into the field that an action is aimed at, in the place of what that holds.
+/// A text to replace the contents of the action's target.
 pub(crate) struct TextEntry<'a> {
     pub text: &'a str,
     /// Whether to leave the field afterwards, as a person who goes on would.
@@ -101,7 +101,7 @@ impl TextEntry<'_> {
         Ok(claim)
     }
 
-    /// Only puts it in, for a search whose text the page need not keep.
+    /// Enters the text without reading it back, for a search box.
     pub async fn enter(&self, act: &mut Act<'_>) -> Result<()> {
         act.begin(Input::Keys, Intent::State).await?;
         start_edit(act, Selection::All).await?;
@@ -126,7 +126,7 @@ impl TextEntry<'_> {
         let Aimed { element, facts, .. } = act.aimed()?;
         let Some(value) = act.read_value().await? else { return Ok(Postcondition::None) };
         let field = &element.mention;
-        // A card's number may be put in groups. A password that is would be another password.
+        // A card number may be reformatted in groups. A reformatted password would be the wrong password.
         let kept = kept(self.text, &value);
         let is_card = facts.secret
             && kept == Kept::Formatted
@@ -229,7 +229,7 @@ async fn pace(act: &Act<'_>, text: &str) {
     }
 }
 
-/// A mask that keeps its own digits gives up one for each Backspace, whatever is selected.
+/// Clears the field. An input mask may delete only one digit per Backspace, whatever is selected.
 async fn clear(act: &mut Act<'_>) -> Result<()> {
     let mut last = None;
     loop {

@@ -38,7 +38,7 @@ operation!(FillSecret, "fill_secret", Accounts, Edit -> (), Acts; Setting, Repea
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Recipient {
-    /// As the browser has it, which no address tells for a sandboxed or a blank frame.
+    /// As the browser has it. The URL of a sandboxed or blank frame does not give its origin.
     origin: String,
     is_plain_field: bool,
     asks_for_secret: bool,
@@ -76,7 +76,7 @@ impl Action for FillSecret {
 }
 
 impl FillSecret {
-    /// By real keys, which boxes for one digit each need. A code that went astray would soon be worthless.
+    /// Types real keys, which one-digit boxes need. Unlike a password, a code that goes astray soon expires.
     async fn type_code(&self, act: &mut Act<'_>, seed: &Seed) -> Result<Postcondition> {
         let context = act.context;
         context.job.pauses.during(sleep(seed.wait(unix_time(), None))).await;
@@ -89,7 +89,7 @@ impl FillSecret {
     }
 }
 
-/// The document that was checked inserts it itself. Keys would go to whichever page is there by the time they arrive.
+/// The checked document inserts the text itself. Keys could reach another page if this one navigates meanwhile.
 async fn insert(act: &mut Act<'_>, element: &Element, text: &str, origin: &str) -> Result<Postcondition> {
     act.context.engine.vault.note_holder(&element.document);
     act.begin(Input::Keys, Intent::State).await?;
@@ -101,9 +101,9 @@ async fn insert(act: &mut Act<'_>, element: &Element, text: &str, origin: &str) 
     if element.has_focus().await.unwrap_or(false) {
         act.send(Gesture::keys("Shift")?).await?;
     }
-    let writing = TextEntry { text, leaves: true };
-    match writing.judge(act).await? {
-        Postcondition::Holds(_) if element.leave().await.unwrap_or(false) => writing.judge(act).await,
+    let entry = TextEntry { text, leaves: true };
+    match entry.judge(act).await? {
+        Postcondition::Holds(_) if element.leave().await.unwrap_or(false) => entry.judge(act).await,
         claim => Ok(claim),
     }
 }
@@ -125,7 +125,7 @@ impl Recipient {
 /// Whether the caller, and not the site, wrote the document or one of the tab's scripts.
 fn is_mocked(tab: &TabState, document: &Document) -> bool {
     let loader_of = |frame: &str| {
-        tab.journal.since(Moment::default()).rev().find_map(|happening| match happening {
+        tab.journal.since(Moment::default()).rev().find_map(|entry| match entry {
             JournalEntry::Navigated { frame: navigated, loader } if navigated == frame => Some(loader),
             _ => None,
         })

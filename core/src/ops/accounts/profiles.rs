@@ -88,7 +88,7 @@ impl HandOver {
         waited.map_or(Ok(false), |ended| ended.map(|()| true))
     }
 
-    /// By the page as the session now gets it, since a window that was closed proves nothing.
+    /// Loads the page again to check the login, since a closed window proves nothing.
     async fn judge(&self, context: &Context<'_>) -> Result<Outcome<()>> {
         let expect = &context.action.expect;
         let goto = context.step(Goto::call(&self.url).maybe(expect.clone(), Call::expect_all));
@@ -105,7 +105,7 @@ impl HandOver {
     }
 }
 
-/// Until they close the tab, or the expectation holds of a page with no login form. It fails if the browser dies.
+/// Waits until the tab is closed, or `expect` holds on a page with no login form. Fails if the browser dies.
 async fn wait_for_person(context: &Context<'_>, tab: &Tab) -> Result<()> {
     let expect = context.action.expect.clone().unwrap_or_default();
     let conditions = Conditions { locator: context.locator(tab), expect: &expect };

@@ -8,8 +8,8 @@ use crate::browser::page_calls;
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{
-    LazyRegex, Outcome, Risk, RiskKind, SecretInfo, SecretName, SecretSource, SecretText, Target, all, check_length,
-    count, origin_of, pattern, same_site,
+    LazyRegex, Outcome, Risk, RiskKind, SecretInfo, SecretName, SecretSource, SecretText, Target, check_length, count,
+    origin_of, pattern, same_site,
 };
 use crate::operation::operation;
 use crate::page::locate::{Element, Purpose};
@@ -72,7 +72,7 @@ impl Task for VaultCapture {
         let tab = context.tab().await?;
         let element = context.find(&tab, &self.target, Purpose::Hold).await?;
         let shown: ShownValue = element.shown_value().await?;
-        // Copied, it could be bound elsewhere; and a pattern could spell it out.
+        // A copy of a stored secret could be bound to another origin, and a pattern could reveal a password bit by bit.
         if context.engine.secrets().shows_vaulted(shown.text.expose()) || (shown.is_password && self.pattern.is_some())
         {
             return Err(Error::new(
@@ -106,7 +106,7 @@ impl VaultCapture {
         let text = shown.text.expose().trim();
         let mut found = match &self.pattern {
             Some(pattern) => {
-                // Matching cannot be interrupted, and takes longer with each.
+                // Matching cannot be interrupted, and its time grows with both lengths.
                 check_length("a pattern", pattern, LONGEST_PATTERN)?;
                 check_length("the text for a pattern", text, LONGEST_MATCHED)?;
                 let invalid = |why| Error::invalid(format!("the pattern is not valid: {why}"));
@@ -156,7 +156,7 @@ fn keys_in(text: &str) -> impl Iterator<Item = &str> {
         .filter(move |key| (has_digit(key) && key.contains(char::is_alphabetic)) || is_scrambled(key))
 }
 
-/// Masks what a capture that has not come about could have taken from these words.
+/// Masks anything like a key or a seed in `shown`, for a batch that stopped before its `vault_capture`.
 pub(crate) fn mask_uncaptured(context: &Context<'_>, shown: &str) {
     let mut secrets = context.engine.secrets();
     keys_in(shown).chain(seeds_in(shown)).for_each(|key| secrets.add_whole(key.trim_end_matches('…')));

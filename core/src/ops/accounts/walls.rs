@@ -52,7 +52,7 @@ impl Task for DetectWall {
         let tab = context.tab().await?;
         let first = wall_in(&tab).await?;
         let mut wall = first;
-        // A login form that a CAPTCHA gives way to is for the caller again.
+        // A login form that appears once a CAPTCHA is solved is the caller's to fill, so the wait ends.
         let stands = |wall: Option<Wall>| wall.is_some() && (wall != Some(Wall::Login) || first == wall);
         while self.wait && stands(wall) && Instant::now() + POLL_INTERVAL < context.deadline() {
             sleep(POLL_INTERVAL).await;

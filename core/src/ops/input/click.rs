@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::browser::{Clicks, Gesture, Point, page_calls};
-use crate::call::{Call, options};
+use crate::call::options;
 use crate::error::{Error, Result};
 use crate::model::Target;
 use crate::observe::Input;
@@ -64,14 +64,7 @@ pub struct Click {
     pub by_script: bool,
 }
 operation!(Click, "click", Input, Input -> (), Acts; DefaultTool);
-options!(Click { button: MouseButton, count: u8, position: into Position, by_script: bool });
-
-impl Call<Click> {
-    /// Sets [`Click::modifiers`].
-    pub fn modifiers(self, modifiers: impl Into<Vec<Modifier>>) -> Self {
-        self.with("modifiers", modifiers.into())
-    }
-}
+options!(Click { button: MouseButton, count: u8, position: into Position, by_script: bool, modifiers: into Vec<Modifier> });
 
 impl Action for Click {
     fn validate(&self) -> Result<()> {

@@ -98,7 +98,7 @@ impl Action for Drag {
 struct Spot {
     in_frame: Point,
     in_tab: Point,
-    /// The last leg of the way there. A list goes by the direction in which the pointer passes an item's middle.
+    /// The last leg of the move. A sortable list goes by the direction in which the pointer crosses an item's middle.
     overshoot: Point,
 }
 
@@ -127,7 +127,7 @@ impl Drag {
         let heading = planned.map_or(Point { y: from.y + THRESHOLD, ..from }, |spot| spot.in_tab);
         drag.move_to(from.towards(heading, (THRESHOLD / from.distance_to(heading)).min(1.0)), 2).await?;
         if source.element.document.is_drag_native().await? {
-            drag.carry(cargo_of_drag(tab, since).await?).await?;
+            drag.carry(drag_data(tab, since).await?).await?;
         }
         let Spot { in_frame, in_tab: to, overshoot } = match planned {
             Some(spot) => spot,
@@ -144,7 +144,7 @@ impl Drag {
         if overshoot.x != 0.0 || overshoot.y != 0.0 {
             drag.move_to(to, 2).await?;
         }
-        // A page may decide on one move what the next one means, and draw it in the frame after.
+        // Move twice more: a page may pick the drop target on one move, and show it only on the next frame.
         for _ in 0..2 {
             destination.element.document.react_to_scroll().await?;
             drag.move_to(to, 1).await?;
@@ -160,11 +160,9 @@ async fn class_of(act: &Act<'_>, source: &Element, destination: &Element, spot: 
     {
         return Ok(InputClass::Pressing);
     }
-    // A bin deletes. Other verbs are mostly the titles of cards and columns.
+    // A drop on "Trash" deletes. Other risky words are mostly just titles of cards and columns.
     let risk = act.context.engine.rules().risk_in(&destination.mention, "it is dropped on");
-    Ok(risk
-        .filter(|risk| matches!(risk.kind, RiskKind::Delete | RiskKind::Keyword))
-        .map_or(InputClass::Other, InputClass::Known))
+    Ok(InputClass::known(risk.filter(|risk| matches!(risk.kind, RiskKind::Delete | RiskKind::Keyword))))
 }
 
 /// `None` if the pointer cannot get there as the page is scrolled now.
@@ -174,7 +172,7 @@ async fn spot_in(element: &Element, position: Option<Position>) -> Result<Option
     Ok(in_tab.map(|in_tab| Spot { in_frame: point, in_tab, overshoot }))
 }
 
-async fn cargo_of_drag(tab: &Tab, since: Moment) -> Result<Value> {
-    let cargo = |it: &JournalEntry| if let JournalEntry::DragBegan(cargo) = it { Some(cargo.clone()) } else { None };
-    tab.until(|tab| tab.journal.since(since).find_map(cargo)).await
+async fn drag_data(tab: &Tab, since: Moment) -> Result<Value> {
+    let data = |it: &JournalEntry| if let JournalEntry::DragBegan(data) = it { Some(data.clone()) } else { None };
+    tab.until(|tab| tab.journal.since(since).find_map(data)).await
 }

@@ -47,7 +47,7 @@ impl Action for Fill {
         mask_if_secret(act, &self.text).await?;
         let aimed = act.aimed()?;
         let before = act.read_back().await?.ok_or_else(|| aimed.element.gone())?;
-        let writing = TextEntry { text: &self.text, leaves: !self.submit };
+        let entry = TextEntry { text: &self.text, leaves: !self.submit };
         let claim = match (aimed.facts.kind, Day::parse(&self.text)) {
             (ControlKind::Code, _) => {
                 code_editor::begin(act).await?;
@@ -57,9 +57,9 @@ impl Action for Fill {
             _ if before.value.as_ref() == Some(&self.text) => {
                 Postcondition::Holds(format!("{} already holds that", aimed.element.mention))
             }
-            (ControlKind::Picked, _) => writing.pick(act, &aimed).await?,
+            (ControlKind::Picked, _) => entry.pick(act, &aimed).await?,
             (ControlKind::Calendar, Some(day)) => pick_day(act, day).await?,
-            _ => match writing.replace(act, before.boxes > 1).await? {
+            _ => match entry.replace(act, before.boxes > 1).await? {
                 Postcondition::Broken(_) if takes_only_steps(act, &self.text, before.value.as_deref()).await? => {
                     slide(act, &self.text).await?
                 }

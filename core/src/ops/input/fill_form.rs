@@ -113,7 +113,8 @@ impl Task for FillForm {
                 return Ok(job.stopped_by(last));
             }
             changes.extend(last.verify.changes.iter().take(5).cloned());
-            // A field that has rightly emptied itself, or a widget that shows its value elsewhere, cannot be asked again.
+            // Skip the final check of a field that fails it already: one that empties itself, or shows its value
+            // elsewhere.
             if !job.probe(check.clone()).await.ok {
                 *check = Value::Null;
             }

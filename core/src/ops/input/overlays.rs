@@ -42,7 +42,7 @@ enum OverlayControl {
     Accept,
 }
 
-/// Why a box is left, the gravest first.
+/// Why an overlay is left open, the most serious first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum LeftBecause {
@@ -60,7 +60,7 @@ enum OverlayPlan {
 }
 
 impl LeftBecause {
-    fn told_of(self, control: &Element) -> String {
+    fn describe(self, control: &Element) -> String {
         let why = match self {
             Self::Terms => ", as it asks for more than consent to cookies",
             Self::Stuck => "",
@@ -78,20 +78,20 @@ impl Task for DismissOverlays {
         let tab = context.tab().await?;
         let mut job = StepRunner::new(context, Some(tab.id.to_string()));
         let mut shunned = Vec::from_iter(self.never_accept.then_some(OverlayControl::Accept));
-        let (mut told, mut clicked, mut left) = (Vec::new(), Vec::new(), None);
+        let (mut done, mut clicked, mut left) = (Vec::new(), Vec::new(), None);
         while let Some((control, plan)) = find(context, &tab, &shunned).await? {
             let name = &control.mention;
             let is_stuck = clicked.contains(&control.number) || clicked.len() == MOST_CLICKS as usize;
-            let way = match plan {
-                OverlayPlan::Take(way) if !is_stuck => way,
+            let action = match plan {
+                OverlayPlan::Take(action) if !is_stuck => action,
                 // The app's own dialog is no banner, so the job is done.
                 OverlayPlan::Leave(because @ (LeftBecause::Typed | LeftBecause::Unknown)) => {
-                    left = Some(because.told_of(&control));
+                    left = Some(because.describe(&control));
                     break;
                 }
                 _ => {
                     let because = if let OverlayPlan::Leave(because) = plan { because } else { LeftBecause::Stuck };
-                    let error = Error::new(ErrorCode::Covered, because.told_of(&control));
+                    let error = Error::new(ErrorCode::Covered, because.describe(&control));
                     let error =
                         error.with_hint("take a snapshot and choose a control; ask the user before you agree to terms");
                     let verdict = if clicked.is_empty() { Verdict::NotDone } else { Verdict::Failed };
@@ -103,14 +103,14 @@ impl Task for DismissOverlays {
                 return Ok(job.stopped_by(outcome));
             }
             clicked.push(control.number);
-            match way {
-                OverlayControl::Settings => shunned.push(way),
-                OverlayControl::Decline | OverlayControl::Save => told.push(format!("declined by {name}")),
-                OverlayControl::Close => told.push(format!("closed by {name}")),
-                OverlayControl::Accept => told.push(format!("accepted by {name}, for want of a way to decline")),
+            match action {
+                OverlayControl::Settings => shunned.push(action),
+                OverlayControl::Decline | OverlayControl::Save => done.push(format!("declined by {name}")),
+                OverlayControl::Close => done.push(format!("closed by {name}")),
+                OverlayControl::Accept => done.push(format!("accepted by {name}, for want of a way to decline")),
             }
         }
-        let gone = (!told.is_empty()).then(|| format!("the overlay is gone: {}", told.join("; ")));
+        let gone = (!done.is_empty()).then(|| format!("the overlay is gone: {}", done.join("; ")));
         let reason = match (gone, left) {
             (None, None) => "no cookie banner or popup is to be seen".into(),
             (gone, left) => Vec::from_iter(gone.into_iter().chain(left)).join("; "),
@@ -119,7 +119,7 @@ impl Task for DismissOverlays {
     }
 }
 
-/// The next control to click, or else one of a box that is left.
+/// The next control to click, or else a control of an overlay that is left open.
 async fn find(context: &Context<'_>, tab: &Tab, shunned: &[OverlayControl]) -> Result<Option<(Element, OverlayPlan)>> {
     let ask =
         async |document: Document| Element::offered(document.find_overlay(shunned), &context.engine.pages.refs).await;

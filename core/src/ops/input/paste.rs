@@ -58,7 +58,7 @@ impl Action for Paste {
         let seen = act.settle().await?;
         let shows_elsewhere = first_word.is_none_or(|word| seen.own_changes().any(|it| it.line.contains(word)));
         let now = act.read_value().await?;
-        // A grid or a field of tags makes something else of a paste, and an editor draws only a part.
+        // A grid or tag field turns a paste into something else, and a code editor renders only part of its text.
         let is_telling = |now: &String| facts.kind != ControlKind::Code && (*now != before || !shows_elsewhere);
         let Some(now) = now.filter(is_telling) else { return Ok(Postcondition::None) };
         let times_in = |text: &str| one_line(text).matches(&one_line(&self.text)).count();

@@ -65,7 +65,7 @@ impl Action for ReplaceText {
             }
             kind => as_read(kind, act.read_value().await?.unwrap_or_default()),
         };
-        let places = match self.ranges_in(&before, facts.kind, name) {
+        let places = match self.count_matches(&before, facts.kind, name) {
             Ok(places) => places,
             Err(error) if facts.kind == ControlKind::Code => {
                 return code_editor::unselect(act).await.map(|()| act.refuse(error));
@@ -88,7 +88,7 @@ impl Action for ReplaceText {
 }
 
 impl ReplaceText {
-    fn ranges_in(&self, text: &str, kind: ControlKind, field: &str) -> Result<usize> {
+    fn count_matches(&self, text: &str, kind: ControlKind, field: &str) -> Result<usize> {
         let (places, words) = (text.matches(&self.find).count(), quote(&self.find));
         let growth = places.saturating_mul(self.replacement.len());
         match places {
@@ -113,9 +113,8 @@ impl ReplaceText {
                 let error = Error::new(ErrorCode::Unsupported, "in rich text the words must lie within one paragraph");
                 return Ok(act.refuse(error));
             }
-            let is_deletion = self.replacement.is_empty();
-            act.send(if is_deletion { Gesture::keys("Backspace")? } else { Gesture::Insert(self.replacement.clone()) })
-                .await?;
+            let text = self.replacement.clone();
+            act.send(if text.is_empty() { Gesture::keys("Backspace")? } else { Gesture::Insert(text) }).await?;
         }
         act.settle().await?;
         let Some(held) = act.read_value().await? else { return Ok(Postcondition::None) };

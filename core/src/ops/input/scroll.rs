@@ -161,7 +161,7 @@ impl Wheel<'_> {
             if act.settles_badly().await? {
                 return Ok(Postcondition::None);
             }
-            // What the turn has loaded may have made room to go on.
+            // The scroll may have loaded more content.
             progress = self.document.scroll_progress(self.direction).await?;
             has_moved = progress != before;
         }

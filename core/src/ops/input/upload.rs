@@ -132,7 +132,7 @@ impl Upload {
         act.begin(Input::None, Intent::Open).await?;
         element.document.expect_drop().await?;
         let drag = act.deliver(Drag::of_files(&tab, *point, self.paths()?)).await?;
-        // Where nothing takes a file, the browser would open it.
+        // Dropped where nothing accepts it, the file would be opened by the browser.
         if !element.accepts_drop().await? {
             return Ok(Postcondition::Broken(format!("{} takes no files", element.mention)));
         }

@@ -11,7 +11,7 @@ use crate::driver::launch::user_data_of;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Outcome, clip, count, origin_of, quote};
 use crate::operation::operation;
-use crate::runtime::{Compact, Context, Task, observed};
+use crate::runtime::{Compact, Context, Task, lines, observed};
 use crate::store::unblock;
 
 const FOUND_BY_DEFAULT: usize = 20;
@@ -55,10 +55,9 @@ pub struct HistoryEntry {
 
 impl Compact for HistoryEntries {
     fn compact(&self) -> String {
-        let line = |it: &HistoryEntry| {
+        lines(&self.entries, |it| {
             format!("{} {} {}", it.last_visit.as_deref().unwrap_or("lately"), quote(&it.title), clip(&it.url, 300))
-        };
-        self.entries.iter().map(line).collect::<Vec<_>>().join("\n")
+        })
     }
 }
 
@@ -76,7 +75,7 @@ impl Task for SearchHistory {
         context.learn_secrets().await;
         let mut entries = in_open_tabs(context).await?;
         entries.retain(|entry| has_words(&entry.title, &entry.url));
-        let written = unblock(move || written_down(folder, has_words, most)).await?;
+        let written = unblock(move || search_saved(folder, has_words, most)).await?;
         entries.retain(|entry| written.iter().all(|other| other.url != entry.url));
         entries.extend(written);
         entries.truncate(most);
@@ -98,7 +97,7 @@ fn user_data(context: &Context<'_>) -> Result<Option<PathBuf>> {
 }
 
 #[cfg(feature = "brain")]
-fn written_down(
+fn search_saved(
     folder: Option<PathBuf>,
     has_words: impl Fn(&str, &str) -> bool,
     most: usize,
@@ -115,7 +114,7 @@ fn written_down(
 }
 
 #[cfg(not(feature = "brain"))]
-fn written_down(_: Option<PathBuf>, _: impl Fn(&str, &str) -> bool, _: usize) -> Result<Vec<HistoryEntry>> {
+fn search_saved(_: Option<PathBuf>, _: impl Fn(&str, &str) -> bool, _: usize) -> Result<Vec<HistoryEntry>> {
     Err(super::no_brain())
 }
 

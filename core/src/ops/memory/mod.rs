@@ -1,4 +1,4 @@
-//! The operations on the memory, and what a session takes from it and gives to it unasked.
+//! The operations on the memory.
 
 /// Runs work with the brain that the session writes to.
 macro_rules! in_brain {

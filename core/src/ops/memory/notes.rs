@@ -45,7 +45,7 @@ impl Task for Remember {
         let note = match (&self.text, &self.target) {
             (Some(text), None) => Note { key, text: context.storable(text).await?, target: None },
             (None, Some(target)) if key.is_some() && site.is_some() => {
-                Note { key, text: String::new(), target: Some(lasting(target, context).await?) }
+                Note { key, text: String::new(), target: Some(durable_target(target, context).await?) }
             }
             _ => return Err(Error::invalid("give a text, or a key and a target for one site")),
         };
@@ -62,16 +62,16 @@ fn checked_key(key: &str) -> Result<String> {
     }
 }
 
-async fn lasting(target: &Target, context: &Context<'_>) -> Result<Target> {
-    let mut lasting = Some(target.formal()).filter(|target| target.lasts() && !target.has_key());
-    if lasting.is_none() {
+async fn durable_target(target: &Target, context: &Context<'_>) -> Result<Target> {
+    let mut durable_target = Some(target.formal()).filter(|target| target.lasts() && !target.has_key());
+    if durable_target.is_none() {
         let tab = context.tab().await?;
         let element = context.find(&tab, target, Purpose::See).await?;
         let durable = context.locator(&tab).durable(&element).await;
-        lasting = durable.target.or(durable.selector);
+        durable_target = durable.target.or(durable.selector);
     }
     let is_free = |target: &Target| context.engine.secrets().ranges_in(json!(target).to_string().as_bytes()).is_empty();
-    lasting.filter(is_free).ok_or_else(|| {
+    durable_target.filter(is_free).ok_or_else(|| {
         Error::new(ErrorCode::Unsupported, format!("{target} has no name or id to be found by again"))
             .with_hint("give a css= target")
     })
@@ -122,7 +122,7 @@ impl Task for Forget {
             }
             _ => return Err(Error::invalid("give one of text, key, id and all")),
         };
-        context.engine.observers.get::<SessionMemory>()?.read_afresh();
+        context.engine.observers.get::<SessionMemory>()?.clear_caches();
         match was_there {
             true => verified((), format!("{what} is forgotten")),
             false => {
@@ -132,7 +132,7 @@ impl Task for Forget {
     }
 }
 
-/// With nothing wanted, everything.
+/// With no `wanted`, forgets everything about the site.
 async fn forget(context: &Context<'_>, site: Option<Site>, wanted: Option<Wanted>) -> Result<bool> {
     let forget = move |memory: &Memory| -> Result<bool> {
         let site = site.as_ref();

@@ -13,9 +13,9 @@ use crate::runtime::{Compact, Context, Task, observed};
 
 const FOUND_BY_DEFAULT: usize = 5;
 const LISTED_BY_DEFAULT: usize = 100;
-/// Of lore, which `lore_get` gives whole.
+/// How much of a lore text is listed. `lore_get` gives all of it.
 const BEGINNING_SHOWN: usize = 200;
-/// A first search gives every entry its vector.
+/// The first search computes an embedding for every entry.
 pub(super) const DEADLINES_TO_SEARCH: u32 = 6;
 
 /// Lists or searches what is remembered about a site and the workspace: notes, targets, lore, lessons and episodes.
@@ -124,7 +124,7 @@ pub(super) async fn search(
         let embedder = (*embedder).as_ref().map_err(Error::clone)?;
         brain.search(&query, &crate::memory::Filter { site: site.clone(), kind, most }, embedder.as_ref(), deadline)
     })?;
-    // Scores do not compare between layers, so these take turns.
+    // Scores are not comparable between layers, so the results are interleaved.
     let turns = (0..most).flat_map(|nth| readings.iter().filter_map(move |reading| reading.memos.get(nth)));
     let found = readings.iter().map(|reading| reading.memos.len()).sum::<usize>().min(most);
     let memos = turns.take(found).cloned().collect();

@@ -53,7 +53,7 @@ struct Proposed {
     lessons: Vec<u64>,
 }
 
-/// The model proposes. Only a rule that enough lessons of one site stand behind is made.
+/// The model proposes rules. One is kept only if enough lessons of a single site support it.
 async fn by_meaning(site: Option<Site>, context: &Context<'_>) -> Result<Vec<Memo>> {
     let mut loose: Vec<(Memo, u32)> = in_brain!(context, |brain| brain.loose_lessons(site.as_ref(), LESSONS_SHOWN))?;
     let times_of = |lessons: &[(Memo, u32)]| lessons.iter().map(|(_, times)| times).sum::<u32>();

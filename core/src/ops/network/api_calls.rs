@@ -104,7 +104,7 @@ impl Task for ApiCalls {
             let Some(mut exchange) = unread.pop() else { break };
             exchange.url = context.engine.secrets().scrub_body(&exchange.url);
             let bodies = [tab.body(&exchange, Part::Request).await?, tab.body(&exchange, Part::Response).await?];
-            // Masked first: neither a cut nor a search may then give a part of a password away.
+            // Mask first, or truncating or searching could reveal part of a password.
             let bodies = bodies.map(|body| body.map(|text| context.engine.secrets().scrub_body(&text)));
             match self.contains.is_none() || bodies.iter().flatten().any(|text| self.match_in(text).is_some()) {
                 true => calls.push(self.present(&exchange, bodies)),

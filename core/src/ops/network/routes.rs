@@ -91,19 +91,19 @@ impl Task for MockRequests {
         if answer.redirects() {
             context.check_no_secret_is_held("a mocked redirect").await?;
         }
-        let fate = format!("are mocked with HTTP {}", answer.status);
-        add(context, Route::new(self.url, self.method, self.times, Some(answer))?, &fate).await
+        let effect = format!("are mocked with HTTP {}", answer.status);
+        add(context, Route::new(self.url, self.method, self.times, Some(answer))?, &effect).await
     }
 }
 
-async fn add(context: &Context<'_>, route: Route, fate: &str) -> Result<Outcome<()>> {
-    let reason = format!("{} {fate}", route.describe());
+async fn add(context: &Context<'_>, route: Route, effect: &str) -> Result<Outcome<()>> {
+    let reason = format!("{} {effect}", route.describe());
     context.tab().await?;
     context.engine.guard.routes.lock().add(route)?;
-    heed(context, reason).await
+    apply_routes(context, reason).await
 }
 
-async fn heed(context: &Context<'_>, reason: String) -> Result<Outcome<()>> {
+async fn apply_routes(context: &Context<'_>, reason: String) -> Result<Outcome<()>> {
     context.record.set_input_sent(true);
     context.browser().await?.sync_interception().await?;
     verified((), reason)
@@ -125,6 +125,6 @@ impl Task for ClearRoutes {
         context.tab().await?;
         let removed = context.engine.guard.routes.lock().remove(self.url.as_deref())?;
         let hits = count(removed.iter().map(|route| route.hits).sum(), "request");
-        heed(context, format!("removed {}, which had taken {hits}", count(removed.len(), "route"))).await
+        apply_routes(context, format!("removed {}, which had taken {hits}", count(removed.len(), "route"))).await
     }
 }

@@ -22,8 +22,8 @@ page_calls! { Document:
 
 const VOID_TAGS: [&str; 13] =
     ["area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"];
-/// How many on either side of a cursor tell where it stands.
-const LETTERS_OF_A_PLACE: usize = 200;
+/// How many characters on each side of a cursor identify its position.
+const CURSOR_CONTEXT_CHARS: usize = 200;
 const RAW_TEXT_TAGS: [&str; 3] = ["noscript", "script", "style"];
 
 /// Gives the HTML of the page as it is now, with hidden elements and shadow roots but no passwords.
@@ -81,7 +81,7 @@ impl Task for Html {
         };
         let whole = write(tokens, &context.engine.secrets());
         let letters = whole.chars().map(u32::from).collect();
-        let budget = Budget::new(self.max_chars, self.cursor).following(context, letters, LETTERS_OF_A_PLACE)?;
+        let budget = Budget::new(self.max_chars, self.cursor).following(context, letters, CURSOR_CONTEXT_CHARS)?;
         let (html, progress) = fit(&whole, budget);
         let place = scope.map_or("the page".into(), |element| element.mention);
         let reason =

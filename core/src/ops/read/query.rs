@@ -14,7 +14,7 @@ use crate::model::{Outcome, Target, clip, count, quote};
 use crate::operation::operation;
 use crate::page::locate::{Purpose, SearchScope, bad_selector};
 use crate::page::snapshot::{Identities, RefAssigner, Walked};
-use crate::runtime::{Compact, Context, Task, observed};
+use crate::runtime::{Compact, Context, Task, lines, observed};
 
 const DEFAULT_LIMIT: usize = 30;
 const HIGHEST_LIMIT: usize = 1000;
@@ -95,11 +95,9 @@ impl Task for Query {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Matches>> {
         let limit = self.limit.unwrap_or(DEFAULT_LIMIT);
         if limit > HIGHEST_LIMIT || self.attributes.len() > MOST_ATTRIBUTES {
-            return Err(Error::new(
-                ErrorCode::LimitExceeded,
-                "query gives 1,000 elements and 50 attributes at the most",
-            )
-            .with_hint("narrow the selector, or use extract or html"));
+            let error =
+                Error::new(ErrorCode::LimitExceeded, "query gives 1,000 elements and 50 attributes at the most");
+            return Err(error.with_hint("narrow the selector, or use extract or html"));
         }
         let tab = context.tab().await?;
         context.locator(&tab).check_selector(&self.selector).await?;
@@ -121,18 +119,18 @@ impl Task for Query {
             if !found.is_valid {
                 return Err(bad_selector(&self.selector));
             }
-            let stamp =
+            let assigner =
                 RefAssigner { refs: &context.engine.pages.refs, document: &document, identities: &found.identities };
-            let told = |(name, value): (String, String)| {
+            let attribute = |(name, value): (String, String)| {
                 let value = masked(value, name == "value");
                 (name, clip(&value, LONGEST_ATTRIBUTE))
             };
             let select = |SelectedElement { handle, tag, text, hidden, attributes }| MatchedElement {
-                reference: format!("e{}", stamp.number(handle)),
+                reference: format!("e{}", assigner.number(handle)),
                 text: clip(&masked(text, tag == "input"), LONGEST_TEXT),
                 tag,
                 hidden,
-                attributes: attributes.into_iter().map(told).collect(),
+                attributes: attributes.into_iter().map(attribute).collect(),
             };
             let room = limit - selection.elements.len();
             selection.elements.extend(found.elements.into_iter().take(room).map(select));
@@ -148,13 +146,11 @@ impl Task for Query {
 
 impl Compact for Matches {
     fn compact(&self) -> String {
-        let line = |element: &MatchedElement| {
-            let MatchedElement { reference, tag, text, hidden, attributes } = element;
+        lines(&self.elements, |MatchedElement { reference, tag, text, hidden, attributes }| {
             let text = if text.is_empty() { String::new() } else { format!(" {}", json!(text)) };
             let attributes = attributes.iter().map(|(name, value)| format!(" {name}={}", json!(value)));
             let attributes: String = attributes.collect();
             format!("<{tag}>{text} [{reference}]{attributes}{}", if *hidden { " hidden" } else { "" })
-        };
-        self.elements.iter().map(line).collect::<Vec<_>>().join("\n")
+        })
     }
 }

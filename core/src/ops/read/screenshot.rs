@@ -1,4 +1,4 @@
-//! A picture of the page.
+//! Screenshots.
 
 use std::fmt::Write;
 use std::ops::RangeInclusive;
@@ -69,7 +69,9 @@ impl Task for Screenshot {
         let mask = SecretMask::over(&context.engine.vault, &tab).await?;
         let (mut shot, mut reason) = self.compose(&tab, element.as_ref()).await?;
         let scrollbars = if shot.is_beyond_view() {
-            let hidden = HiddenScrollbars::of(&shot.main).await?;
+            // The guard shows them again if the call fails or is cancelled.
+            let hidden = scopeguard::guard(shot.main.clone(), |main| _ = main.tab.hide_scrollbars(false));
+            set_scrollbars(&hidden, false).await?;
             (shot, reason) = self.compose(&tab, element.as_ref()).await?;
             Some(hidden)
         } else {
@@ -88,8 +90,8 @@ impl Task for Screenshot {
             (shot.take(shot.format).await?, Vec::new())
         };
         mask.lift().await?;
-        if let Some(scrollbars) = scrollbars {
-            scrollbars.show().await?;
+        if let Some(main) = scrollbars {
+            set_scrollbars(&main, true).await?;
         }
         let bytes = STANDARD.decode(picture).ok().filter(|bytes| !bytes.is_empty()).ok_or_else(|| {
             Error::new(ErrorCode::LimitExceeded, "the browser could not draw so large a picture")
@@ -145,28 +147,9 @@ impl Screenshot {
 }
 
 /// To draw beyond the view, Chromium lays the page out without scrollbars. What is measured for it must be so too.
-struct HiddenScrollbars(Document);
-
-impl HiddenScrollbars {
-    async fn of(main: &Document) -> Result<Self> {
-        let hidden = Self(main.clone());
-        hidden.set(true).await.map(|()| hidden)
-    }
-
-    async fn show(self) -> Result<()> {
-        self.set(false).await
-    }
-
-    async fn set(&self, is_hidden: bool) -> Result<()> {
-        self.0.tab.hide_scrollbars(is_hidden)?.await?;
-        self.0.lay_out_anew().await
-    }
-}
-
-impl Drop for HiddenScrollbars {
-    fn drop(&mut self) {
-        let _ = self.0.tab.hide_scrollbars(false);
-    }
+async fn set_scrollbars(main: &Document, are_shown: bool) -> Result<()> {
+    main.tab.hide_scrollbars(!are_shown)?.await?;
+    main.lay_out_anew().await
 }
 
 struct Shot {
@@ -204,12 +187,12 @@ impl Shot {
             .await
     }
 
-    /// The marks are drawn on the picture and not in the page, which so has nothing to notice or undo.
+    /// The marks are drawn on the screenshot, so the page is never changed.
     async fn take_with_marks(&self, context: &Context<'_>) -> Result<(String, Marked)> {
         let locator = context.locator(&self.main.tab);
-        let earlier = locator.sight(self.area).await?;
+        let earlier = locator.visible_controls(self.area).await?;
         let picture = self.take(ImageFormat::Png).await?;
-        let marked = locator.sight(self.area).await?.mark_unmoved(&earlier, locator.refs);
+        let marked = locator.visible_controls(self.area).await?.mark_unmoved(&earlier, locator.refs);
         let in_picture = |bounds: &Rect| bounds.moved(-self.area.left, -self.area.top).scaled(self.scale);
         let marks: Vec<_> = marked.marks.iter().map(|(mark, bounds)| (mark.mark, in_picture(bounds))).collect();
         Ok((self.main.draw_marks(&picture, self.mime_type(), self.quality, &marks).await?, marked))

@@ -8,7 +8,7 @@ use tokio::time::{Instant, sleep};
 use super::durable::Durable;
 use super::obstruction::Obstruction;
 use super::offered::Offer;
-use super::{Element, FoundElement, Locator, RETRY_INTERVAL, Use, may_pass};
+use super::{Element, FoundElement, Locator, RETRY_INTERVAL, Use, is_transient};
 use crate::browser::{Document, Point, page_calls};
 use crate::error::Result;
 use crate::model::{Selector, Target};
@@ -88,7 +88,7 @@ pub(crate) struct FieldState {
     pub secret: bool,
     /// Whether it is a native list.
     pub is_list: bool,
-    /// Over how many boxes a value may be split from this one on.
+    /// How many boxes the value may be split over, counting from this one, as in a one-time code.
     pub boxes: usize,
 }
 
@@ -103,14 +103,8 @@ impl Aimed {
     /// The text field that has the focus, if it is in this document. Keys need no point.
     pub async fn focused_in(document: Document, refs: &Refs) -> Result<Option<Self>> {
         let focused = Element::offered(document.focused_field(), refs).await?;
-        Ok(focused.map(|(element, facts)| Self {
-            element,
-            point: Point::default(),
-            given_point: None,
-            facts,
-            durable: Durable::default(),
-            sight: ElementView::default(),
-        }))
+        let (point, given_point, durable, sight) = Default::default();
+        Ok(focused.map(|(element, facts)| Self { element, point, given_point, facts, durable, sight }))
     }
 }
 
@@ -147,7 +141,8 @@ impl<'a> Aim<'a> {
         Self { target, usage, offset: None }
     }
 
-    /// Finds the target and aims at it. A page that shows that it is at work has until `deadline`, others until `retry_until`.
+    /// Finds the target and a point that hits it. Retries until `retry_until`, or until `deadline` if the page shows
+    /// that it is busy.
     pub async fn take(self, locator: Locator<'_>, retry_until: Instant, deadline: Instant) -> Result<Aimed> {
         let usage = self.usage;
         loop {
@@ -157,11 +152,10 @@ impl<'a> Aim<'a> {
                 Ok(Err((obstruction @ (Obstruction::Unsuited | Obstruction::Outside), element))) => {
                     return Err(obstruction.error(&element, usage));
                 }
-                Ok(Err((obstruction, element))) if obstruction.is_passing() => {
-                    (obstruction.error(&element, usage), deadline)
+                Ok(Err((it, element))) => {
+                    (it.error(&element, usage), if it.is_transient() { deadline } else { retry_until })
                 }
-                Ok(Err((obstruction, element))) => (obstruction.error(&element, usage), retry_until),
-                Err(error) if may_pass(&error) => (error, retry_until),
+                Err(error) if is_transient(&error) => (error, retry_until),
                 Err(error) => return Err(error),
             };
             if Instant::now() + RETRY_INTERVAL + began.elapsed() >= limit {
@@ -178,22 +172,22 @@ impl<'a> Aim<'a> {
         };
         let mut may_scroll = element.document.parent.is_some() && at.is_none();
         loop {
-            let sighting: AimReport = element.aim(self.usage, at, self.offset).await?;
-            if let Some(control) = &sighting.instead {
+            let report: AimReport = element.aim(self.usage, at, self.offset).await?;
+            if let Some(control) = &report.instead {
                 let control = control.element(&element.document, locator.refs);
                 element = Element { healed: element.healed, matched: element.matched, ..control };
             }
             let needs_no_point =
-                self.usage == Use::Script || (self.usage, sighting.facts.kind) == (Use::Upload, ControlKind::Files);
-            let spot = match sighting.spot {
+                self.usage == Use::Script || (self.usage, report.facts.kind) == (Use::Upload, ControlKind::Files);
+            let spot = match report.spot {
                 Spot::Clear(point) if needs_no_point => Spot::Clear(point),
-                Spot::Clear(point) => climb(&element.document, point).await?,
+                Spot::Clear(point) => to_tab_viewport(&element.document, point).await?,
                 Spot::Hindered(obstruction) => return Ok(Err((obstruction, element))),
             };
             match spot {
                 Spot::Clear(point) => {
-                    let durable = locator.in_its_frame(&element, sighting.durable).await;
-                    let (facts, sight) = (sighting.facts, sighting.sight);
+                    let durable = locator.in_its_frame(&element, report.durable).await;
+                    let (facts, sight) = (report.facts, report.sight);
                     return Ok(Ok(Aimed { element, point, given_point: at, facts, durable, sight }));
                 }
                 // It is in its own frame's view, but that frame may not be in the tab's.
@@ -204,7 +198,7 @@ impl<'a> Aim<'a> {
     }
 }
 
-/// Scrolling crosses frames by message, and input is routed by what was last drawn, so each frame gets time to draw.
+/// Scrolls it into view, and waits for each frame to draw, since Chromium routes input by what was last drawn.
 pub(crate) async fn reveal(element: &Element) -> Result<()> {
     element.reveal().await?;
     for document in [element.document.clone()].into_iter().chain(ancestors(&element.document)?) {
@@ -220,7 +214,7 @@ fn ancestors(document: &Document) -> Result<Vec<Document>> {
 }
 
 /// Takes a point up through every parent frame, each of which may have something lying over it.
-async fn climb(document: &Document, mut point: Point) -> Result<Spot> {
+async fn to_tab_viewport(document: &Document, mut point: Point) -> Result<Spot> {
     let mut child = document.clone();
     for parent in ancestors(document)? {
         parent.introduce_frame(&child.frame).await?;
@@ -235,7 +229,7 @@ async fn climb(document: &Document, mut point: Point) -> Result<Spot> {
 
 /// Where a point of a frame is in the tab's viewport, if it shows there.
 pub(crate) async fn through_frames(document: &Document, point: Point) -> Result<Option<Point>> {
-    Ok(match climb(document, point).await? {
+    Ok(match to_tab_viewport(document, point).await? {
         Spot::Clear(point) => Some(point),
         Spot::Hindered(_) => None,
     })

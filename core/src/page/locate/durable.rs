@@ -33,12 +33,12 @@ pub(crate) struct Cell {
 }
 
 impl Locator<'_> {
-    /// It has no target if the element has left the page.
+    /// Its `target` is `None` if the element has left the page.
     pub async fn durable(self, element: &Element) -> Durable {
         self.in_its_frame(element, element.durable().await.unwrap_or_default()).await
     }
 
-    /// A frame is part of what an element is, as another frame may have its twin.
+    /// Scopes the targets to the element's frame, as another frame may have an identical element.
     pub(super) async fn in_its_frame(self, element: &Element, mut durable: Durable) -> Durable {
         if element.document.parent.is_some() {
             let frame = match self.container_of(element, false).await {

@@ -87,7 +87,7 @@ struct FrameWindow {
     shown: Rect,
 }
 
-/// The way from a document's viewport to the tab's.
+/// Maps a document's viewport to the tab's.
 pub(super) struct FrameTransform(Vec<FrameWindow>);
 
 impl FrameTransform {

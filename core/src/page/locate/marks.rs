@@ -42,13 +42,13 @@ pub(crate) struct Marked {
 }
 
 impl Locator<'_> {
-    pub async fn sight(self, area: Rect) -> Result<VisibleControls> {
+    pub async fn visible_controls(self, area: Rect) -> Result<VisibleControls> {
         let look = async |document: Document| {
             introduce_frames(&document).await?;
             let mut found = survey(document.find_marks(document.parent.is_none().then_some(area), MOST_MARKS)).await?;
-            let ascent = FrameTransform::from(&document).await?;
+            let transform = FrameTransform::from(&document).await?;
             let in_tab = |control: MarkedControl| {
-                let bounds = ascent.as_ref()?.shown(control.bounds)?.overlap(area)?;
+                let bounds = transform.as_ref()?.shown(control.bounds)?.overlap(area)?;
                 Some(MarkedControl { bounds, ..control })
             };
             found.controls = found.controls.into_iter().filter_map(in_tab).collect();

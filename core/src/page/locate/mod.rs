@@ -81,7 +81,7 @@ impl Use {
     }
 }
 
-/// What to make of an element in whose name the words end inside a word, as "Ann" does in "Annabel".
+/// Whether a match that ends inside a word counts, as "Ann" does in "Annabel".
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Fragments {
     Ignored,
@@ -184,7 +184,7 @@ impl Locator<'_> {
     pub async fn wait_for(self, target: &Target, purpose: Purpose, retry_until: Instant) -> Result<Element> {
         loop {
             match self.find(target, purpose).await {
-                Err(error) if may_pass(&error) && Instant::now() < retry_until => sleep(RETRY_INTERVAL).await,
+                Err(error) if is_transient(&error) && Instant::now() < retry_until => sleep(RETRY_INTERVAL).await,
                 found => return found,
             }
         }
@@ -203,7 +203,7 @@ impl Locator<'_> {
         self.sees(target, Fragments::Ignored).await
     }
 
-    /// Whether nothing shows that could be meant, be it by the beginning of a word.
+    /// Whether no visible element matches, even by the start of a word.
     pub async fn is_gone(self, target: &Target) -> Result<bool> {
         Ok(!self.sees(target, Fragments::Counted).await?)
     }
@@ -218,7 +218,7 @@ impl Locator<'_> {
             None => self.count_shown(&query, fragments).await.map(|count| count > query.nth.unwrap_or(0)),
         };
         match shown {
-            Err(error) if may_pass(&error) => Ok(false),
+            Err(error) if is_transient(&error) => Ok(false),
             shown => shown,
         }
     }
@@ -329,7 +329,7 @@ pub(crate) fn bad_selector(css: &str) -> Error {
         .with_hint("write it as for querySelector, or use a ref or the element's visible name")
 }
 
-/// Whether the page may be in the middle of drawing what is missing.
-pub(crate) fn may_pass(error: &Error) -> bool {
+/// Whether a retry may succeed, as the page may still be rendering.
+pub(crate) fn is_transient(error: &Error) -> bool {
     matches!(error.code, ErrorCode::NotFound | ErrorCode::Stale | ErrorCode::Protocol)
 }

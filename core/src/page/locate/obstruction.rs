@@ -11,7 +11,7 @@ use crate::error::{Error, ErrorCode};
 pub(super) enum Obstruction {
     Gone,
     Hidden,
-    /// `passing` if the page shows that it is at work, and so this may end by itself.
+    /// `passing` if the page shows that it is busy, so that this may end by itself.
     Disabled {
         passing: bool,
     },
@@ -28,7 +28,7 @@ pub(super) enum Obstruction {
 }
 
 impl Obstruction {
-    pub fn is_passing(&self) -> bool {
+    pub fn is_transient(&self) -> bool {
         matches!(
             self,
             Self::Busy | Self::Moving | Self::Disabled { passing: true } | Self::Covered { passing: true, .. }

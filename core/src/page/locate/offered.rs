@@ -31,8 +31,8 @@ impl Element {
 }
 
 impl Locator<'_> {
-    /// The same node, under the identity that it has now. This is for one that the running action itself has changed.
-    pub async fn anew(self, element: &Element) -> Result<Element> {
+    /// The same node with a fresh ref, for one whose name the running action has changed.
+    pub async fn refreshed(self, element: &Element) -> Result<Element> {
         Ok(element.introduce().await?.element(&element.document, self.refs))
     }
 

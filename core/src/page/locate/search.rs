@@ -103,7 +103,7 @@ impl Locator<'_> {
             let answers = self.survey(reach, |document, within| document.search(within, &request)).await?.into_iter();
             let found = answers.map(|(document, matches)| Some((document, matches?))).collect::<Option<Vec<_>>>();
             let mut found = found.ok_or_else(|| bad_selector(&css))?;
-            // Words that were found inside a secret are sought again, without the texts that hold it.
+            // If the words matched inside a secret, search again without those texts.
             let (known, longer) = (barred.len(), found.iter().flat_map(|(_, matches)| &matches.longer));
             barred.extend(longer.filter(|(_, text)| self.is_within_secret(&words, text)).map(|(hash, _)| *hash));
             if barred.len() == known {

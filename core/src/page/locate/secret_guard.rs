@@ -1,4 +1,4 @@
-//! Keeps questions about a page from spelling out a secret of the vault, one letter at a time.
+//! Keeps text searches and selectors from revealing a vault secret one character at a time.
 
 use std::collections::HashMap;
 
@@ -28,7 +28,7 @@ impl Locator<'_> {
         self.refs.secrets.lock().knows_vaulted()
     }
 
-    /// Whether the words are in the text only by what a secret of the vault adds to it.
+    /// Whether the words match the text only inside a vault secret.
     pub(super) fn is_within_secret(self, words: &str, text: &str) -> bool {
         let (masked, words) = (self.masked(text), self.masked(&one_line(words)).to_lowercase());
         masked != text && !masked.to_lowercase().contains(words.trim_end_matches([':', '*', ' ']))

@@ -86,7 +86,7 @@ impl Task for Login {
         if expect.request.is_some() || expect.download.is_some() {
             return Err(Error::invalid("login takes no expected request or download"));
         }
-        // A slip in a name must not be found only after the password has gone.
+        // Check both secrets' names before the password is sent.
         let secret = context.secret(&self.name).await?;
         if secret.totp {
             return Err(Error::invalid(format!("the secret {} is a TOTP seed", self.name))
@@ -146,13 +146,13 @@ impl Attempt<'_> {
         }
     }
 
-    /// With the caller's own targets, where they show.
+    /// Surveys the page. The caller's own targets take precedence.
     async fn survey(&self) -> Result<Survey> {
         let Login { username, username_field, password_field, code_field, submit, .. } = &self.login;
         let mut survey = Survey::of(self.context, &self.tab, username.as_deref()).await?;
-        let Survey { username, password, code, submit: button, standing, .. } = &mut survey;
+        let Survey { username, password, code, submit: button, signs, .. } = &mut survey;
         let named = [("username", username_field), ("password", password_field), ("submit", submit)];
-        standing.ambiguous.retain(|part| named.iter().any(|(role, given)| role == part && given.is_none()));
+        signs.ambiguous.retain(|part| named.iter().any(|(role, given)| role == part && given.is_none()));
         for (given, found) in [(username_field, username), (password_field, password), (code_field, code)] {
             if let Some(given) = given {
                 *found = self.context.locator(&self.tab).shows(given).await?.then(|| given.clone());
@@ -167,7 +167,7 @@ impl Attempt<'_> {
     }
 
     fn next_stage(&self, survey: &Survey) -> Option<Stage> {
-        let is_signed_in = survey.standing.sign_out_level() > self.had_sign_out;
+        let is_signed_in = survey.signs.sign_out_level() > self.had_sign_out;
         let stage = match survey {
             Survey { code: Some(_), .. } if self.stage == Stage::Password || survey.password.is_none() => Stage::Code,
             Survey { password: Some(_), .. } => Stage::Password,
@@ -178,9 +178,9 @@ impl Attempt<'_> {
         (stage > self.stage).then_some(stage)
     }
 
-    /// Fills in what a stage asks for, and sends it. The inner error is the step that it stopped at before that.
+    /// Fills in and submits one stage. The inner error is a step that failed before the submit.
     async fn pass(&mut self, stage: Stage, survey: Survey) -> Result<Result<Outcome, Outcome>> {
-        if let Some(part) = survey.standing.ambiguous.first() {
+        if let Some(part) = survey.signs.ambiguous.first() {
             return Err(Error::new(ErrorCode::Ambiguous, format!("several elements could be the login's {part}"))
                 .with_hint("name them in username_field, password_field and submit"));
         }
@@ -189,7 +189,7 @@ impl Attempt<'_> {
             return Ok(Ok(self.job.step(Click::call(entry)).await));
         }
         self.was_expected = self.conditions().of_page().await?.iter().all(|it| it.met);
-        self.had_sign_out = self.had_sign_out.max(survey.standing.sign_out_level().filter(|_| stage != Stage::Code));
+        self.had_sign_out = self.had_sign_out.max(survey.signs.sign_out_level().filter(|_| stage != Stage::Code));
         let (fills, mut filled) = (self.fills(stage, &survey).await?, None);
         for (_, fill) in &fills {
             let outcome = self.job.step(fill.clone()).await;
@@ -198,7 +198,7 @@ impl Attempt<'_> {
             }
             filled = Some(outcome);
         }
-        // Many a form sends a code by itself, as soon as it is whole.
+        // Many forms submit a code by themselves once its last digit is typed.
         let is_sent =
             |verify: &Verify| verify.navigated_from.is_some() || verify.requests.iter().any(|it| it.method != "GET");
         let now = self.survey().await?;
@@ -240,24 +240,24 @@ impl Attempt<'_> {
         Conditions { locator: self.context.locator(&self.tab), expect: &self.expect }
     }
 
-    /// For a page that asks for nothing new. `None` if it is too early to say.
+    /// Judges a page that has no further stage to fill in. `None` if it is too early to say.
     async fn conclude(&self, survey: &Survey, last: &Outcome, is_due: bool) -> Result<Option<Outcome>> {
-        let Survey { standing, password, code, username, .. } = survey;
+        let Survey { signs, password, code, username, .. } = survey;
         let has_sent = self.stage >= Stage::Password;
-        let still_asks = password.is_some() || code.is_some() || (username.is_some() && standing.sign_out.is_none());
+        let still_asks = password.is_some() || code.is_some() || (username.is_some() && signs.sign_out.is_none());
         let mut expectations = self.conditions().of_page().await?;
         expectations.iter_mut().for_each(|it| it.already_true = it.met && self.was_expected);
         let unmet = expectations.iter().find(|it| !it.met).map(describe_expectation);
         let met: Vec<_> =
             expectations.iter().filter(|it| it.met && !it.already_true).map(describe_expectation).collect();
-        let sign_out = standing.sign_out.as_ref().filter(|_| standing.sign_out_level() > self.had_sign_out);
+        let sign_out = signs.sign_out.as_ref().filter(|_| signs.sign_out_level() > self.had_sign_out);
         let proof = ((!met.is_empty()).then(|| met.join(", and ")))
             .or(sign_out.map(|control| format!("the page offers {}", quote(&control.name))))
-            .or((has_sent && standing.names_user && survey.entry.is_none()).then(|| "the page names the user".into()));
-        let is_someone_else = !has_sent && self.login.username.is_some() && !standing.names_user && met.is_empty();
+            .or((has_sent && signs.names_user && survey.entry.is_none()).then(|| "the page names the user".into()));
+        let is_someone_else = !has_sent && self.login.username.is_some() && !signs.names_user && met.is_empty();
         let who = self.login.username.as_ref().map(|name| format!(" as {}", quote(name))).unwrap_or_default();
-        // An app's first page may have bad news of its own.
-        let is_inside = has_sent && !still_asks && (!met.is_empty() || (standing.is_app && sign_out.is_some()));
+        // An error message on the app's first page need not be about the login.
+        let is_inside = has_sent && !still_asks && (!met.is_empty() || (signs.is_app && sign_out.is_some()));
         let is_refused =
             last.verify.verdict == Verdict::Failed && !(is_inside && last.verify.failed_requests.is_empty());
         let with = |verdict, reason: String, error: Option<Error>| {
@@ -268,7 +268,7 @@ impl Attempt<'_> {
         let stop = |code, reason: String, hint: &str| {
             with(Verdict::NotDone, reason.clone(), Some(Error::new(code, reason).with_hint(hint)))
         };
-        match (&standing.asks_person, proof, unmet) {
+        match (&signs.asks_person, proof, unmet) {
             _ if last.error.is_some() || is_refused => Ok(Some(last.clone())),
             (Some(words), ..) if met.is_empty() && (self.stage >= Stage::Username || sign_out.is_some()) => {
                 let hint = "the user has to do that; then call login again to check";
@@ -279,7 +279,7 @@ impl Attempt<'_> {
                 stop(ErrorCode::NotFound, reason, "sign out first, or give `expect`")
             }
             (_, Some(proof), None) if !still_asks => {
-                let (who, when) = (if standing.names_user { &who } else { "" }, if has_sent { "" } else { " already" });
+                let (who, when) = (if signs.names_user { &who } else { "" }, if has_sent { "" } else { " already" });
                 with(Verdict::Verified, format!("signed in{who}{when}: {proof}"), None)
             }
             _ if !is_due => Ok(None),

@@ -24,11 +24,11 @@ pub(super) struct LoginSigns {
     /// The roles for which there are several candidates.
     pub ambiguous: Vec<String>,
     pub sign_out: Option<SignOut>,
-    /// Whether it has the links of an app, which a page on the way there lacks.
+    /// Whether it has an app's navigation links, which an intermediate login page lacks.
     pub is_app: bool,
     /// Whether it names the user where a site names the one who is signed in.
     pub names_user: bool,
-    /// Its words, if it asks for something that only a person has.
+    /// The page's text, if it asks for something that only a person has.
     pub asks_person: Option<String>,
 }
 
@@ -41,7 +41,7 @@ pub(super) struct SignOut {
 
 #[derive(Default)]
 pub(super) struct Survey {
-    pub standing: LoginSigns,
+    pub signs: LoginSigns,
     pub username: Option<Target>,
     pub password: Option<Target>,
     pub code: Option<Target>,
@@ -51,24 +51,24 @@ pub(super) struct Survey {
 }
 
 impl Survey {
-    /// Of the frame with the most telling field; or else of the main one.
+    /// Surveys the frame with a password, code or username field, in that order, or else the main frame.
     pub async fn of(context: &Context<'_>, tab: &Tab, user: Option<&str>) -> Result<Self> {
         let ask = async |document: Document| document.survey_login(user).await;
-        let weight = |(_, standing): &(_, LoginSigns)| ["password", "code", "username"].map(|part| standing.has(part));
+        let weight = |(_, signs): &(_, LoginSigns)| ["password", "code", "username"].map(|part| signs.has(part));
         let most_telling = in_every_frame(tab, ask).await?.into_iter().rev().max_by_key(weight);
-        let Some((document, standing)) = most_telling else { return Ok(Self::default()) };
-        let part = async |role: &str| match standing.has(role) {
+        let Some((document, signs)) = most_telling else { return Ok(Self::default()) };
+        let part = async |role: &str| match signs.has(role) {
             true => Element::offered(document.login_part(role), &context.engine.pages.refs).await,
             false => Ok(None),
         };
         let part = async |role: &str| part(role).await.map(|found| found.map(|(element, ())| element.target()));
         let (username, password, code) = (part("username").await?, part("password").await?, part("code").await?);
-        Ok(Self { username, password, code, submit: part("submit").await?, entry: part("entry").await?, standing })
+        Ok(Self { username, password, code, submit: part("submit").await?, entry: part("entry").await?, signs })
     }
 }
 
 impl LoginSigns {
-    /// How plainly it offers to sign out: not at all, in a hidden place, or in sight.
+    /// `None` with no sign-out control, `Some(false)` with a hidden one, `Some(true)` with a visible one.
     pub fn sign_out_level(&self) -> Option<bool> {
         self.sign_out.as_ref().map(|control| control.shows)
     }

@@ -1,4 +1,4 @@
-//! Reads the bodies of answers and messages, since an app may refuse with HTTP 200.
+//! Reads response bodies and socket messages, since an app may refuse with HTTP 200.
 
 use std::collections::HashMap;
 
@@ -15,17 +15,17 @@ const LONGEST_COMPLAINT: usize = 300;
 const LONGEST_PREFIX: usize = 60;
 
 #[derive(Clone)]
-pub(super) enum Answer {
+pub(super) enum ResponseBody {
     Read(Option<Objection>),
     Unread,
 }
 
-/// The answers of one action, by the ids of their requests.
+/// The responses of one action, by request id.
 #[derive(Default)]
-pub(super) struct Answers(HashMap<String, Answer>);
+pub(super) struct Responses(HashMap<String, ResponseBody>);
 
-impl Answers {
-    pub fn of(&self, exchange: &Exchange) -> Option<&Answer> {
+impl Responses {
+    pub fn of(&self, exchange: &Exchange) -> Option<&ResponseBody> {
         self.0.get(&exchange.id)
     }
 
@@ -41,11 +41,11 @@ impl Answers {
         let answer = match body {
             Some(Ok(text)) => {
                 let asked = format!("{subject} {} {}", exchange.url, exchange.body_start);
-                Answer::Read(objection_in(&text, exchange, &asked, app))
+                ResponseBody::Read(objection_in(&text, exchange, &asked, app))
             }
-            // The browser keeps no event stream, and the page has shown what it made of one.
-            Some(Err(reason)) if reason == NoText::Binary || !exchange.is_json() => Answer::Read(None),
-            _ => Answer::Unread,
+            // The browser does not keep an event stream's body, and the page shows its result anyway.
+            Some(Err(reason)) if reason == NoText::Binary || !exchange.is_json() => ResponseBody::Read(None),
+            _ => ResponseBody::Unread,
         };
         self.0.insert(exchange.id.clone(), answer);
     }
@@ -77,7 +77,7 @@ fn complaint_in(text: &str, asked: &str) -> Option<Objection> {
     (text.len() <= LONGEST_COMPLAINT).then(|| Objection::in_answer(&one_line(text).into(), asked)).flatten()
 }
 
-/// HTML and XML have no common way to say yes, so they are no evidence until the page shows a result.
+/// HTML and XML have no standard sign of success, so they prove nothing until the page shows a result.
 fn objection_in_markup(markup: &str, exchange: &Exchange, asked: &str) -> Objection {
     static TAG: LazyRegex = pattern!(r"<[^>]*>");
     static PASSWORD_FIELD: LazyRegex = pattern!(r#"type=["']?password"#);

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use super::report::{Connection, Traffic};
-use super::requests::{Attributed, Ownership, save_likeness, url_pattern};
+use super::requests::{Attributed, Ownership, save_key, url_pattern};
 use crate::browser::{Cause, Chooser, Exchange, FrameId, JournalEntry, Moment, Note, Resource, Stage, TabId, TabState};
 use crate::call::millis;
 use crate::model::{App, DialogKind, StreamKind, same_site};
@@ -12,15 +12,15 @@ use crate::verdict::{Author, ChannelState, Gap, Navigation, Notice, Observation,
 
 /// A navigation that was asked for and has not begun by now has come to nothing.
 const ASKED_LIMIT: Duration = Duration::from_secs(1);
-const CONSOLE_ERRORS_TOLD: usize = 5;
-const DIALOGS_TOLD: usize = 10;
+const MOST_CONSOLE_ERRORS: usize = 5;
+const MOST_DIALOGS: usize = 10;
 
 /// Where an action begins.
 #[derive(Default)]
 pub(super) struct Start<'a> {
     pub since: Moment,
     pub target_frame: Option<&'a str>,
-    /// Whether the input is a press, which is only the action's from when it lands.
+    /// Whether the input is a click. A navigation before it lands is not the action's.
     pub awaits_press: bool,
     /// The frames that were already on their way to another document.
     pub leaving: &'a [FrameId],
@@ -32,18 +32,18 @@ pub(super) struct JournalView<'a> {
     since: Moment,
     target_frame: Option<&'a str>,
     /// The frames whose navigation is the action's doing.
-    pub steered: HashSet<FrameId>,
+    pub own_frames: HashSet<FrameId>,
     drifted: bool,
 }
 
 impl<'a> JournalView<'a> {
     pub fn new(tab: &'a TabState, Start { since, target_frame, mut awaits_press, leaving }: Start<'a>) -> Self {
-        let mut steered: HashSet<_> =
+        let mut own_frames: HashSet<_> =
             [tab.target.as_str()].into_iter().chain(target_frame).map(str::to_owned).collect();
         let (mut drifted, mut arrived) = (HashSet::new(), HashSet::new());
         let mut leaving: HashSet<_> = leaving.iter().collect();
-        for happening in tab.journal.since(since) {
-            match happening {
+        for entry in tab.journal.since(since) {
+            match entry {
                 JournalEntry::Note { note: Note::Began { .. }, .. } => awaits_press = false,
                 JournalEntry::NavigationAsked { frame, .. } if awaits_press => _ = leaving.insert(frame),
                 JournalEntry::NavigationAsked { frame, by_clock: false, .. } => _ = leaving.remove(frame),
@@ -52,22 +52,22 @@ impl<'a> JournalView<'a> {
                 }
                 _ => {}
             }
-            match happening {
+            match entry {
                 JournalEntry::Note { frame, note: Note::Drifted } => _ = drifted.insert(frame),
                 JournalEntry::Note { frame, note: Note::Leaving { .. } } => _ = drifted.remove(frame),
                 JournalEntry::NavigationAsked { frame, by_clock: true, .. } if !arrived.contains(frame) => {
                     drifted.insert(frame);
                 }
-                JournalEntry::NavigationAsked { frame, by_user: true, .. } => _ = steered.insert(frame.clone()),
+                JournalEntry::NavigationAsked { frame, by_user: true, .. } => _ = own_frames.insert(frame.clone()),
                 JournalEntry::Navigated { frame, .. } => _ = arrived.insert(frame),
                 _ => {}
             }
         }
-        steered.retain(|frame| !drifted.contains(frame));
-        Self { drifted: drifted.contains(&tab.target), tab, since, target_frame, steered }
+        own_frames.retain(|frame| !drifted.contains(frame));
+        Self { drifted: drifted.contains(&tab.target), tab, since, target_frame, own_frames }
     }
 
-    fn happenings(&self) -> impl DoubleEndedIterator<Item = &'a JournalEntry> + Clone + use<'a> {
+    fn entries(&self) -> impl DoubleEndedIterator<Item = &'a JournalEntry> + Clone + use<'a> {
         self.tab.journal.since(self.since)
     }
 
@@ -77,19 +77,20 @@ impl<'a> JournalView<'a> {
 
     /// Grows whenever a document is asked for or arrives, which makes a look at the page out of date.
     pub fn navigation_count(&self) -> usize {
-        let counts = |happening: &&JournalEntry| match happening {
+        let counts = |entry: &&JournalEntry| match entry {
             JournalEntry::NavigationAsked { frame, .. } | JournalEntry::Navigated { frame, .. } => {
-                self.steered.contains(frame) || *frame == self.tab.target
+                self.own_frames.contains(frame) || *frame == self.tab.target
             }
             _ => false,
         };
-        self.happenings().filter(counts).count()
+        self.entries().filter(counts).count()
     }
 
-    /// The address of a document that is on its way. The main frame cannot be asked meanwhile, whoever sent for it.
+    /// The URL of a document that is loading. The main frame cannot be queried meanwhile, whatever started the load.
     pub fn loading(&self) -> Option<String> {
-        let has_download = self.happenings().any(|happening| matches!(happening, JournalEntry::Download { .. }));
-        let frames = self.tab.frames.iter().filter(|frame| self.steered.contains(&frame.id) || frame.parent.is_none());
+        let has_download = self.entries().any(|entry| matches!(entry, JournalEntry::Download { .. }));
+        let frames =
+            self.tab.frames.iter().filter(|frame| self.own_frames.contains(&frame.id) || frame.parent.is_none());
         let frame = frames.into_iter().find(|frame| match frame.stage {
             Stage::Asked => !has_download && frame.stage_since.elapsed() < ASKED_LIMIT,
             Stage::Fetching => true,
@@ -101,13 +102,13 @@ impl<'a> JournalView<'a> {
     }
 
     pub fn has_navigated(&self, frame: &str) -> bool {
-        self.happenings().any(|happening| matches!(happening, JournalEntry::Navigated { frame: it, .. } if it == frame))
+        self.entries().any(|entry| matches!(entry, JournalEntry::Navigated { frame: it, .. } if it == frame))
     }
 
     /// Whether a script that the action may have sent for has yet to arrive whole.
     pub fn awaits_script(&self) -> bool {
         let is_arriving = |it: &Exchange| it.size.is_none() && !it.has_failed() && !it.abandoned;
-        // A new page may start a shared worker, and the tab is never told the end of its script.
+        // A new page may start a shared worker, and the tab gets no event when that script has loaded.
         let is_new_page = self.navigation_count() > 0;
         let is_followed = |it: &&Exchange| it.resource == Resource::Script && !(is_new_page && it.loader.is_empty());
         self.requests().filter(is_followed).any(is_arriving)
@@ -128,14 +129,14 @@ impl<'a> JournalView<'a> {
     }
 
     pub fn chooser(&self) -> Option<Chooser> {
-        self.happenings()
+        self.entries()
             .rev()
             .find_map(|it| if let JournalEntry::Chooser(chooser) = it { Some(chooser.clone()) } else { None })
     }
 
     /// The digests of the links on the page that the action has left.
     pub fn links_before(&self) -> Vec<u32> {
-        let links = self.happenings().find_map(|happening| match happening {
+        let links = self.entries().find_map(|entry| match entry {
             JournalEntry::Note { note: Note::Leaving { links, .. }, .. } => Some(links.clone()),
             _ => None,
         });
@@ -145,9 +146,9 @@ impl<'a> JournalView<'a> {
     fn is_trailing(&self) -> bool {
         let is_loading = |stage| matches!(stage, Stage::Fetching | Stage::Parsing | Stage::Finishing);
         let is_unfinished = |id: &FrameId| self.tab.frame(id).is_some_and(|frame| is_loading(frame.stage));
-        let frame_loads = self.happenings().any(|happening| match happening {
+        let frame_loads = self.entries().any(|entry| match entry {
             JournalEntry::FrameAdded(frame) => is_unfinished(frame),
-            JournalEntry::Navigated { frame, .. } => self.steered.contains(frame) && is_unfinished(frame),
+            JournalEntry::Navigated { frame, .. } => self.own_frames.contains(frame) && is_unfinished(frame),
             _ => false,
         });
         frame_loads || self.awaits_script()
@@ -155,21 +156,21 @@ impl<'a> JournalView<'a> {
 
     /// Whether a window was asked for that has not opened. It may have been blocked.
     pub fn awaits_window(&self) -> bool {
-        let windows = self.happenings().filter(|happening| matches!(happening, JournalEntry::WindowAsked)).count();
-        let tabs = self.happenings().filter(|happening| matches!(happening, JournalEntry::TabAsked)).count();
+        let windows = self.entries().filter(|entry| matches!(entry, JournalEntry::WindowAsked)).count();
+        let tabs = self.entries().filter(|entry| matches!(entry, JournalEntry::TabAsked)).count();
         windows.max(tabs) > self.opened_tabs().len()
     }
 
     pub fn opened_tabs(&self) -> Vec<TabId> {
-        self.happenings()
-            .filter_map(|happening| if let JournalEntry::TabOpened(id) = happening { Some(*id) } else { None })
+        self.entries()
+            .filter_map(|entry| if let JournalEntry::TabOpened(id) = entry { Some(*id) } else { None })
             .collect()
     }
 
     /// The last document that the action led to; the main frame's, if that has a new one.
     pub fn navigation(&self) -> Option<Navigation> {
-        let arrivals = self.happenings().filter_map(|happening| match happening {
-            JournalEntry::Navigated { frame, loader } if self.steered.contains(frame) => {
+        let arrivals = self.entries().filter_map(|entry| match entry {
+            JournalEntry::Navigated { frame, loader } if self.own_frames.contains(frame) => {
                 Some((self.tab.frame(frame)?, loader))
             }
             _ => None,
@@ -197,7 +198,7 @@ impl<'a> JournalView<'a> {
         saves_since: Option<Moment>,
     ) -> Vec<Attributed> {
         let loaders: HashSet<_> = self
-            .happenings()
+            .entries()
             .filter_map(|it| if let JournalEntry::Navigated { loader, .. } = it { Some(loader) } else { None })
             .collect();
         let autosaves = if seen.action.edited { HashSet::new() } else { self.autosaves() };
@@ -206,25 +207,24 @@ impl<'a> JournalView<'a> {
             addresses.extend(seen.action.submission.iter().map(|form| form.destination.as_str()));
             addresses.extend((self.target_frame == Some(&exchange.frame)).then_some(exchange.sender.as_str()));
             let role = Ownership { addresses: &addresses, app, heeded: &traffic.heeded }.role_of(exchange);
-            let is_repeat =
-                !autosaves.is_empty() && exchange.is_fetch() && autosaves.contains(&save_likeness(exchange));
+            let is_repeat = !autosaves.is_empty() && exchange.is_fetch() && autosaves.contains(&save_key(exchange));
             Attributed { exchange: exchange.clone(), role, author: if is_repeat { Author::Autosave } else { author } }
         };
         let aside =
             |exchange: &Exchange| Attributed { exchange: exchange.clone(), role: Role::Aside, author: Author::Action };
         let own = self.tab.journal.exchanges.since(saves_since.unwrap_or(self.since)).filter_map(|exchange| {
-            let (is_steered, is_workers) = (self.steered.contains(&exchange.frame), exchange.loader.is_empty());
+            let (is_own_frame, is_workers) = (self.own_frames.contains(&exchange.frame), exchange.loader.is_empty());
             Some(match (exchange.resource, exchange.cause) {
                 (Resource::Fetch, Cause::Deferred) if saves_since.is_some() => attribute(exchange, Author::Action),
                 _ if exchange.sent_at <= self.since => return None,
-                (Resource::Document, _) if is_steered => attribute(exchange, Author::Action),
+                (Resource::Document, _) if is_own_frame => attribute(exchange, Author::Action),
                 (Resource::Fetch, Cause::Own) => attribute(exchange, Author::Action),
                 (Resource::Fetch, Cause::Unmarked) if is_workers && seen.work.asked_worker => {
                     attribute(exchange, Author::Action)
                 }
-                (Resource::Fetch, _) if is_steered && loaders.contains(&exchange.loader) => aside(exchange),
+                (Resource::Fetch, _) if is_own_frame && loaders.contains(&exchange.loader) => aside(exchange),
                 (Resource::Script, _) if exchange.has_failed() => aside(exchange),
-                // It got past the probe, or the probe came too late to know whose work it is.
+                // The page's probe missed it, or was installed too late to know its cause.
                 (Resource::Fetch, cause) if exchange.changes_state() && !is_workers && !seen.is_new_page() => {
                     let is_unknown = cause == Cause::Unmarked || self.tab.is_late;
                     is_unknown.then(|| attribute(exchange, Author::Unknown))?
@@ -247,16 +247,13 @@ impl<'a> JournalView<'a> {
         all
     }
 
-    /// The likenesses of the writes that the edit before this action has made.
+    /// The `save_key`s of the writes that the previous edit made.
     fn autosaves(&self) -> HashSet<String> {
         let earlier = self.tab.journal.edited_since.into_iter().flat_map(|edit| self.tab.journal.exchanges.since(edit));
-        earlier
-            .filter(|it| it.sent_at <= self.since && it.is_fetch() && it.changes_state())
-            .map(save_likeness)
-            .collect()
+        earlier.filter(|it| it.sent_at <= self.since && it.is_fetch() && it.changes_state()).map(save_key).collect()
     }
 
-    /// Those of workers on which something has been sent. Their messages are not read.
+    /// The workers' sockets that have sent something. Their messages are not read.
     pub fn worker_sockets(&self) -> impl Iterator<Item = Connection> {
         self.tab.journal.workers.sockets.values().filter_map(|socket| {
             let frames = socket.frames.iter().skip_while(|(at, is_sent)| *at <= self.since || !is_sent);
@@ -279,28 +276,28 @@ impl<'a> JournalView<'a> {
         })
     }
 
-    /// Adds all that the journal alone can tell.
-    pub fn tell(&self, seen: &mut Observation) {
-        for happening in self.happenings() {
-            match happening {
-                JournalEntry::Note { frame, note } => self.tell_note(frame, note, seen),
+    /// Adds to the observation all that comes from the journal.
+    pub fn add_to(&self, seen: &mut Observation) {
+        for entry in self.entries() {
+            match entry {
+                JournalEntry::Note { frame, note } => self.add_note(frame, note, seen),
                 JournalEntry::Download { file, .. } => seen.downloads.push(file.clone()),
                 JournalEntry::Chooser(_) => seen.opened_chooser = true,
                 JournalEntry::Dialog(dialog) => seen.dialogs.push(dialog.clone()),
                 _ => {}
             }
         }
-        let alerts = seen.dialogs.iter().filter(|dialog| dialog.kind == DialogKind::Alert).take(DIALOGS_TOLD);
+        let alerts = seen.dialogs.iter().filter(|dialog| dialog.kind == DialogKind::Alert).take(MOST_DIALOGS);
         seen.messages.extend(alerts.map(|alert| Notice {
             text: alert.message.clone(),
             passed: true,
             on_target: true,
             ..Notice::default()
         }));
-        seen.dialogs.drain(..seen.dialogs.len().saturating_sub(DIALOGS_TOLD));
+        seen.dialogs.drain(..seen.dialogs.len().saturating_sub(MOST_DIALOGS));
         let errors = self.tab.journal.console.iter().filter(|entry| entry.at > self.since && entry.level == "error");
         seen.console_errors =
-            errors.take(CONSOLE_ERRORS_TOLD).map(|entry| crate::model::clip(&entry.text, 300)).collect();
+            errors.take(MOST_CONSOLE_ERRORS).map(|entry| crate::model::clip(&entry.text, 300)).collect();
         seen.navigation = self.navigation();
         seen.drifted = self.drifted;
         seen.work.loading = self.loading();
@@ -309,7 +306,7 @@ impl<'a> JournalView<'a> {
         seen.gaps.extend(self.tab.is_late.then_some(Gap::AttachedLate));
     }
 
-    fn tell_note(&self, frame: &str, note: &Note, seen: &mut Observation) {
+    fn add_note(&self, frame: &str, note: &Note, seen: &mut Observation) {
         match note {
             Note::Began { standing, at_login, at_captcha } => {
                 seen.action.arrived = true;
