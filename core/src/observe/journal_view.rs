@@ -129,9 +129,7 @@ impl<'a> JournalView<'a> {
     }
 
     pub fn chooser(&self) -> Option<Chooser> {
-        self.entries()
-            .rev()
-            .find_map(|it| if let JournalEntry::Chooser(chooser) = it { Some(chooser.clone()) } else { None })
+        self.entries().rev().find_map(|it| if let JournalEntry::Chooser(it) = it { Some(it.clone()) } else { None })
     }
 
     /// The digests of the links on the page that the action has left.

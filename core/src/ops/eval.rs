@@ -53,7 +53,8 @@ impl Task for Eval {
         context.record.set_input_sent(true);
         let script = self.scoped();
         let ran = timeout_at(context.deadline(), tab.evaluate_as_data(&script, json!(self.arg))).await;
-        let problem = match ran.map_err(|_| unfinished())? {
+        let unfinished = Error::new(ErrorCode::Timeout, "the script has not given its value");
+        let problem = match ran.map_err(|_| unfinished.with_hint("its promise is pending, or the page is stuck"))? {
             Ok(Ok(mut value)) => {
                 context.engine.secrets().scrub_json(&mut value, true);
                 return observed(Evaluated { value }, "the script ran");
@@ -81,9 +82,4 @@ impl Eval {
             false => format!("{{{script}\n}}"),
         }
     }
-}
-
-fn unfinished() -> Error {
-    Error::new(ErrorCode::Timeout, "the script has not given its value")
-        .with_hint("its promise is pending, or the page is stuck")
 }

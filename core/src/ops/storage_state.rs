@@ -16,7 +16,7 @@ use crate::redact::MASK;
 use crate::runtime::{Context, Task, compact_as, observed, verified};
 
 /// Each origin takes a page load.
-const DEADLINES: u32 = 6;
+const DEADLINES_FOR_ALL_ORIGINS: u32 = 6;
 
 /// Gives the cookies and local storage of every site that the session has been at, in Playwright's format.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -49,7 +49,7 @@ impl std::fmt::Debug for ExportedState {
 compact_as!(ExportedState, |_| String::new());
 
 impl Task for ExportState {
-    const DEADLINES: u32 = DEADLINES;
+    const DEADLINES: u32 = DEADLINES_FOR_ALL_ORIGINS;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<ExportedState>> {
         let state = StorageState::of(&*context.browser().await?).await?;
@@ -87,7 +87,7 @@ operation!(ImportState, "import_state", State, Secret -> ());
 options!(ImportState { path: into PathBuf, state: into Value });
 
 impl Task for ImportState {
-    const DEADLINES: u32 = DEADLINES;
+    const DEADLINES: u32 = DEADLINES_FOR_ALL_ORIGINS;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
         context.browser().await?.mode().check_import()?;

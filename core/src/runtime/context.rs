@@ -53,7 +53,7 @@ impl Context<'_> {
     }
 
     /// The same, but allows `grace` past the deadline.
-    pub async fn within<T>(&self, grace: Duration, work: impl Future<Output = T>) -> Option<T> {
+    pub(super) async fn within<T>(&self, grace: Duration, work: impl Future<Output = T>) -> Option<T> {
         let mut work = pin!(work);
         // A pause moves the deadline.
         while Instant::now() < self.deadline() + grace {

@@ -37,7 +37,7 @@ pub(crate) struct SecretStore {
 }
 
 impl SecretStore {
-    pub fn new(setup: &Setup) -> Self {
+    pub(super) fn new(setup: &Setup) -> Self {
         let mut masks = Secrets::default();
         let Config { vault_passphrase, embeddings_api_key, models, .. } = &setup.config;
         let given = [vault_passphrase, embeddings_api_key, &models.llm_api_key, &models.vision_api_key];

@@ -90,15 +90,12 @@ impl TextEntry<'_> {
     }
 
     /// Leaving the field would close the suggestions that it has just opened.
-    async fn leave(&self, act: &mut Act<'_>, mut claim: Postcondition) -> Result<Postcondition> {
+    async fn leave(&self, act: &mut Act<'_>, claim: Postcondition) -> Result<Postcondition> {
         let may_leave = self.leaves
             && matches!(claim, Postcondition::Holds(_))
             && act.last_seen().is_some_and(|seen| !seen.offers_choices());
         let element = act.aimed()?.element;
-        if may_leave && element.leave().await.unwrap_or(false) {
-            claim = self.judge(act).await?;
-        }
-        Ok(claim)
+        if may_leave && element.leave().await.unwrap_or(false) { self.judge(act).await } else { Ok(claim) }
     }
 
     /// Enters the text without reading it back, for a search box.

@@ -75,11 +75,8 @@ impl Task for VaultCapture {
         // A copy of a stored secret could be bound to another origin, and a pattern could reveal a password bit by bit.
         if context.engine.secrets().shows_vaulted(shown.text.expose()) || (shown.is_password && self.pattern.is_some())
         {
-            return Err(Error::new(
-                ErrorCode::Denied,
-                format!("{} holds a secret that is kept already", element.mention),
-            )
-            .with_hint("vault_list gives its name"));
+            let message = format!("{} holds a secret that is kept already", element.mention);
+            return Err(Error::new(ErrorCode::Denied, message).with_hint("vault_list gives its name"));
         }
         let own_origins = origin_of(&shown.origin).into_iter().chain(api_origin(context, &shown.origin));
         let own_origins: Vec<_> = own_origins.collect();
