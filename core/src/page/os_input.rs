@@ -5,9 +5,8 @@
 
 use std::time::Duration;
 
-use enigo::{Button, Coordinate, Direction, Enigo, InputResult, Key, Settings};
+use enigo::{Button, Coordinate, Direction, Enigo, InputResult, Key, Keyboard, Mouse, Settings};
 use futures_util::future::{join_all, select_all};
-use serde::Deserialize;
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep_until, timeout};
 
