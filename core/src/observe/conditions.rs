@@ -1,4 +1,4 @@
-//! Whether what a caller expects is so.
+//! Checks a caller's `expect`.
 
 use regex_lite::{Regex, RegexBuilder};
 
@@ -8,13 +8,12 @@ use crate::model::{
     Download, DownloadState, Expect, Expectation, ExpectedRequest, ExpectedValue, LONGEST_SOUGHT, Query, Selector,
     Target, check_count, quote, url_matches,
 };
-use crate::page::locate::{FieldState, Locator, Purpose};
-use crate::page::snapshot::notation;
-use crate::page::snapshot::{Page, Request, View, in_every_frame};
+use crate::page::locate::{FieldState, Locator, Purpose, is_transient};
+use crate::page::snapshot::{Page, Request, View, in_every_frame, notation};
 use crate::verdict::{Ending, Http, Kept, kept};
 
 const MOST_TEXTS: usize = 50;
-/// Of a compiled pattern, with which the time of a search grows.
+/// The size limit of a compiled pattern, which bounds the time of a search.
 const PATTERN_BYTES: usize = 100_000;
 
 /// An empty text would hold on any page, and so pass for proof.
@@ -68,13 +67,13 @@ impl Conditions<'_> {
             all.push(expectation("pattern", pattern, self.shows_match(&compile(pattern)?).await?));
         }
         if let Some(gone) = gone {
-            all.push(expectation("gone", &gone.to_string(), self.is_gone(gone).await?));
+            all.push(expectation("gone", gone.to_string(), self.is_gone(gone).await?));
         }
         if let Some(url) = url {
             all.push(expectation("url", url, self.locator.tab.url().is_some_and(|now| self.is_at(url, &now))));
         }
         if let Some(visible) = visible {
-            all.push(expectation("visible", &visible.to_string(), self.locator.shows(visible).await?));
+            all.push(expectation("visible", visible.to_string(), self.locator.shows(visible).await?));
         }
         if let Some(value) = value {
             all.push(self.holds(value).await?);
@@ -85,21 +84,14 @@ impl Conditions<'_> {
     /// Those that are about what an action sent and fetched.
     pub fn of_action(&self, is_request_made: bool, downloads: &[Download]) -> Vec<Expectation> {
         let request = self.expect.request.iter().map(|wanted| {
-            let parts = [
-                wanted.method.clone(),
-                wanted.url.clone(),
-                wanted.status.map(|status| format!("with status {status}")),
-            ];
+            let status = wanted.status.map(|status| format!("with status {status}"));
+            let parts = [wanted.method.clone(), wanted.url.clone(), status];
             let words = parts.into_iter().flatten().collect::<Vec<_>>().join(" ");
-            expectation("request", &words, is_request_made)
+            expectation("request", words, is_request_made)
         });
-        let download = self.expect.download.iter().map(|name| {
-            expectation(
-                "download",
-                name,
-                downloads.iter().any(|file| file.state == DownloadState::Completed && file.name.contains(name)),
-            )
-        });
+        let has_file =
+            |name: &str| downloads.iter().any(|it| it.state == DownloadState::Completed && it.name.contains(name));
+        let download = self.expect.download.iter().map(|name| expectation("download", name, has_file(name)));
         request.chain(download).collect()
     }
 
@@ -121,7 +113,7 @@ impl Conditions<'_> {
             .await
     }
 
-    /// Secrets are masked first, so that no run of patterns spells one out.
+    /// Secrets are masked first, or a series of patterns could reveal one.
     async fn shows_match(&self, pattern: &Regex) -> Result<bool> {
         let matches = async |document: Document| {
             let text = self.locator.masked(&document.seen_text().await?);
@@ -142,17 +134,12 @@ impl Conditions<'_> {
                 (format!("{} (it holds {})", quote(text), quote(&value.unwrap_or_default())), false)
             }
             // The action may yet bring the field, or leave only one of its kind.
-            Err(error)
-                if matches!(
-                    error.code,
-                    ErrorCode::NotFound | ErrorCode::Stale | ErrorCode::Protocol | ErrorCode::Ambiguous
-                ) =>
-            {
+            Err(error) if is_transient(&error) || error.code == ErrorCode::Ambiguous => {
                 (format!("the given value ({})", error.message), false)
             }
             Err(error) => return Err(error),
         };
-        Ok(expectation("value", &format!("that {target} holds {wanted}"), met))
+        Ok(expectation("value", format!("that {target} holds {wanted}"), met))
     }
 
     async fn any_shows(&self, answers: Vec<(Document, bool)>) -> Result<bool> {
@@ -160,12 +147,12 @@ impl Conditions<'_> {
         if showing.first().is_none_or(|first| first.parent.is_none()) {
             return Ok(!showing.is_empty());
         }
-        // A frame does not know whether it shows itself.
+        // A frame cannot tell whether its own `<iframe>` is visible.
         let page = Page::read(self.locator.tab, Request { view: View::Plain, ..Request::default() }).await?;
         Ok(showing.iter().any(|document| page.takes_in(document)))
     }
 
-    /// A row that was copied from a snapshot is in no page's own words.
+    /// Looks for text that was copied from a snapshot, which the page's own text would never match.
     async fn shows_written(&self, text: &str) -> Result<bool> {
         if !notation::may_be_copied(text) {
             return Ok(false);
@@ -176,7 +163,7 @@ impl Conditions<'_> {
         Ok(page.lines.iter().any(|line| line.holds(&wanted, &secrets)))
     }
 
-    /// Words may run over several elements, and so be no one element's.
+    /// Text may span several elements, so it is sought in the page's text and not as one element.
     async fn is_gone(&self, target: &Target) -> Result<bool> {
         match target.query()? {
             Query { selector: Selector::Text(text), exact: false, nth: None, within: None, .. } => {
@@ -187,6 +174,6 @@ impl Conditions<'_> {
     }
 }
 
-fn expectation(kind: &str, wanted: &str, met: bool) -> Expectation {
+pub(crate) fn expectation(kind: &str, wanted: impl Into<String>, met: bool) -> Expectation {
     Expectation { kind: kind.into(), wanted: wanted.into(), met, already_true: false }
 }

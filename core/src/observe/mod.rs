@@ -1,19 +1,19 @@
 //! Watches an action in the browser, and gives the [`Observation`](crate::verdict::Observation) that it is judged by.
 
-mod answers;
 mod channels;
 mod conditions;
+mod journal_view;
 mod late;
 mod look;
-mod record;
 mod report;
 mod requests;
+mod responses;
 mod saves;
 mod sites;
 mod walls;
 mod watch;
 
-pub(crate) use conditions::{Conditions, validate as validate_expectation};
+pub(crate) use conditions::{Conditions, expectation, validate as validate_expectation};
 pub(crate) use late::take_late_failures;
 pub(crate) use saves::await_saves;
 pub(crate) use sites::Sites;

@@ -9,7 +9,9 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::{DialogAnswer, LazyRegex, Outcome, TabInfo, count, parse_url, pattern, quote};
 use crate::observe::Input;
 use crate::operation::operation;
-use crate::runtime::{Act, Action, Compact, Context, InputClass, Task, changed_meanwhile, lines, observed, verified};
+use crate::runtime::{
+    Act, Action, Compact, Context, InputClass, Task, changed_meanwhile, compact_as, lines, observed, verified,
+};
 use crate::verdict::{Intent, Postcondition};
 
 /// Lists the open tabs.
@@ -136,7 +138,7 @@ pub struct HandleDialog {
 operation!(HandleDialog, "handle_dialog", Tabs, Input -> (), Acts; DefaultTool, EntersValue);
 options!(HandleDialog { text: into String, question: into String });
 
-/// "1 draft" and "12 drafts" come to the same.
+/// Makes "1 draft" and "12 drafts" compare equal.
 fn without_numbers(question: &str) -> String {
     static COUNT: LazyRegex = pattern!(r"\d+(?:( \w+?)s?\b)?");
     COUNT.replace_all(question.trim(), "#$1").into()
@@ -157,12 +159,10 @@ impl Action for HandleDialog {
                 format!("another question is open: {}", quote(&question.message)),
             ));
         }
-        // Saying no must always be possible.
+        // Only accepting is checked: dismissing must always be possible.
         if self.answer == DialogAnswer::Accept {
-            act.check_input(
-                &act.context.engine.rules().risk_of_question(&question).map_or(InputClass::Other, InputClass::Known),
-            )
-            .await?;
+            let risk = act.context.engine.rules().risk_of_question(&question);
+            act.check_input(&InputClass::known(risk)).await?;
             if tab.with(|tab| tab.open_dialog.as_ref() != Some(&question))? {
                 return Err(changed_meanwhile());
             }
@@ -171,7 +171,7 @@ impl Action for HandleDialog {
         let resumes = suspended.is_some();
         match suspended {
             Some(watch) => act.resume(watch)?,
-            // A blocked page cannot be made ready to watch.
+            // A page behind a dialog runs no script, so it cannot be armed.
             None => act.begin(Input::Departure, Intent::State).await?,
         }
         let dialog = act.deliver_as(&InputClass::Harmless, tab.answer(self.answer, self.text.clone())).await?;
@@ -193,8 +193,4 @@ impl Compact for TabInfo {
     }
 }
 
-impl Compact for TabList {
-    fn compact(&self) -> String {
-        lines(&self.tabs, TabInfo::compact)
-    }
-}
+compact_as!(TabList, |it| lines(&it.tabs, TabInfo::compact));

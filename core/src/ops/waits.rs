@@ -11,7 +11,7 @@ use crate::browser::{Document, Resource, Stage, Tab, TabState, page_calls};
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Expect, Expectation, Outcome, Target, Verdict, Verify, quote};
-use crate::observe::{Conditions, validate_expectation};
+use crate::observe::{Conditions, expectation, validate_expectation};
 use crate::operation::operation;
 use crate::page::locate::{Element, FieldState, Purpose};
 use crate::page::snapshot::in_every_frame;
@@ -66,7 +66,7 @@ impl Task for WaitFor {
         loop {
             let mut all = Conditions { locator: context.locator(&tab), expect: &expect }.of_page().await?;
             if self.quiet {
-                all.push(stated("quiet", "that the page is quiet".into(), is_quiet(&tab).await?));
+                all.push(expectation("quiet", "that the page is quiet", is_quiet(&tab).await?));
             }
             if all.iter().all(|it| it.met) || Instant::now() + POLL_INTERVAL >= context.deadline() {
                 let outcome = conclude(all, format!("{} ms have passed", pause.as_millis()));
@@ -80,7 +80,7 @@ impl Task for WaitFor {
     }
 }
 
-/// Everything is gone from a tab that has no page, as that of a session which has taken a lost one's place.
+/// Refuses `gone` on a blank tab, such as that of a restarted session, where it would always hold.
 async fn tab_for(expect: &Expect, context: &Context<'_>) -> Result<Tab> {
     let tab = context.tab().await?;
     if expect.gone.is_some() && tab.with(|tab| tab.opener.is_none() && tab.url() == "about:blank")? {
@@ -97,23 +97,23 @@ async fn tab_for(expect: &Expect, context: &Context<'_>) -> Result<Tab> {
 }
 
 async fn is_quiet(tab: &Tab) -> Result<bool> {
-    let stills = in_every_frame(tab, async |document| document.ms_since_change().await).await?;
-    Ok(stills.iter().all(|(_, ms)| *ms >= QUIET_FOR.as_millis() as f64) && !tab.with(|tab| is_fetching(tab))?)
+    let idle_times = in_every_frame(tab, async |document| document.ms_since_change().await).await?;
+    Ok(idle_times.iter().all(|(_, ms)| *ms >= QUIET_FOR.as_millis() as f64) && !tab.with(|tab| is_fetching(tab))?)
 }
 
-/// A request whose like has been made twice before is a poll.
+/// A request that was already made twice counts as polling, and is ignored.
 fn is_fetching(tab: &TabState) -> bool {
     let mut rounds = HashMap::new();
     let mut requests =
         tab.journal.exchanges.all().filter(|exchange| !matches!(exchange.resource, Resource::Beacon | Resource::Other));
-    let is_news = |exchange: &crate::browser::Exchange| {
+    let is_active = |exchange: &crate::browser::Exchange| {
         let round = rounds
             .entry((exchange.loader.clone(), exchange.url.replace(|letter: char| letter.is_ascii_digit(), "")))
             .or_insert(0);
         *round += 1;
         *round <= 2 && exchange.started.elapsed() < if exchange.is_open() { STREAM_AFTER } else { QUIET_FOR }
     };
-    matches!(tab.main_frame().stage, Stage::Fetching | Stage::Parsing) || requests.any(is_news)
+    matches!(tab.main_frame().stage, Stage::Fetching | Stage::Parsing) || requests.any(is_active)
 }
 
 /// Checks, without waiting, that all that is given is so.
@@ -167,10 +167,12 @@ impl Task for AssertThat {
             let (name, state): (_, FieldState) = (&element.mention, element.read_back().await?);
             let not = |is: bool| if is { "" } else { "not " };
             all.extend(checked.map(|is| {
-                stated("checked", format!("that {name} is {}checked", not(is)), state.checked == Some(is.into()))
+                expectation("checked", format!("that {name} is {}checked", not(is)), state.checked == Some(is.into()))
             }));
             all.extend(
-                enabled.map(|is| stated("enabled", format!("that {name} is {}enabled", not(is)), state.disabled != is)),
+                enabled.map(|is| {
+                    expectation("enabled", format!("that {name} is {}enabled", not(is)), state.disabled != is)
+                }),
             );
             if let Some(value) = value {
                 all.push(holds_value(&element, &state, &value).await?);
@@ -183,7 +185,7 @@ impl Task for AssertThat {
 async fn holds_value(element: &Element, state: &FieldState, wanted: &str) -> Result<Expectation> {
     let (name, held) = (&element.mention, state.value.as_deref().unwrap_or_default());
     if state.secret {
-        return Ok(stated("value", format!("that {name} holds the given password"), held == wanted));
+        return Ok(expectation("value", format!("that {name} holds the given password"), held == wanted));
     }
     let met = if state.is_list {
         let choices: Choices = element.choices().await?;
@@ -192,11 +194,7 @@ async fn holds_value(element: &Element, state: &FieldState, wanted: &str) -> Res
         state.value.is_some() && kept(wanted, held) != Kept::No
     };
     let instead = if met { String::new() } else { format!(" (it holds {})", quote(held)) };
-    Ok(stated("value", format!("that {name} holds {}{instead}", quote(wanted)), met))
-}
-
-fn stated(kind: &str, wanted: String, met: bool) -> Expectation {
-    Expectation { kind: kind.into(), wanted, met, already_true: false }
+    Ok(expectation("value", format!("that {name} holds {}{instead}", quote(wanted)), met))
 }
 
 fn nothing_asked(choices: &str) -> Error {

@@ -1,4 +1,4 @@
-//! Finds the way to a session's browser, and refuses the options that this way cannot honour.
+//! Launches or attaches to a session's browser, and refuses options that the connection mode cannot honour.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -19,7 +19,7 @@ pub(crate) struct Launcher {
     is_guarded: bool,
     profile: Mutex<Option<Arc<NamedProfile>>>,
     /// Whether the next browser is for a person, and so has a window.
-    pub shows_window: AtomicBool,
+    shows_window: AtomicBool,
 }
 
 impl Launcher {
@@ -63,12 +63,18 @@ impl Launcher {
         }
     }
 
+    /// Browsers start headed until the returned guard is dropped.
+    pub(crate) fn show_window(&self) -> impl Sized {
+        self.shows_window.store(true, Ordering::Relaxed);
+        scopeguard::guard(&self.shows_window, |flag| flag.store(false, Ordering::Relaxed))
+    }
+
     pub(crate) fn is_headless(&self) -> bool {
         let config = self.shared.as_ref().map_or(&self.config, |shared| &shared.config);
         config.headless.unwrap_or(true) && !self.shows_window.load(Ordering::Relaxed)
     }
 
-    /// It stays the session's while a dead browser is replaced.
+    /// Locks the named profile. The lock is kept while a dead browser is replaced.
     async fn claim_profile(&self) -> Result<Option<Arc<NamedProfile>>> {
         let unclaimed = self.config.profile.clone().filter(|_| self.profile.lock().is_none());
         if let Some((name, home)) = unclaimed.map(|name| (name, self.home.clone())) {

@@ -24,12 +24,11 @@ use crate::call::millis;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::Outcome;
 use crate::operation::{BoxFuture, Dispatch, Effect, Group, ParentCall, Tag, Traits};
-use crate::page::locate::Aim;
 
-/// Each stage ends by the deadline if the page lets it. This much later the call ends whatever the page does.
+/// A stuck page can keep a stage past its deadline. This much later the call ends regardless.
 const HARD_DEADLINE_GRACE: Duration = Duration::from_millis(1500);
 
-/// One call on its way through.
+/// The inputs of one call.
 #[derive(Clone, Copy)]
 pub(crate) struct Invocation<'a> {
     pub engine: &'a Arc<Engine>,
@@ -78,7 +77,7 @@ impl<'a> Invocation<'a> {
                 result = work => result,
             }
         };
-        // No lock here is poisoned by a panic, and the record still says whether input was sent.
+        // Unwinding is safe: these locks are not poisoned, and the record still says whether input was sent.
         let result = AssertUnwindSafe(ended).catch_unwind().await.unwrap_or_else(|_| Err(Error::internal()));
         self.answer(op, &request, result, started).await
     }
@@ -115,8 +114,8 @@ impl<'a> Invocation<'a> {
     /// The deadline counts from here, since starting the browser has a limit of its own.
     fn context(self, Request { op, options, action, parameters }: Request, time: Duration) -> Context<'a> {
         let Self { engine, caller, dispatch, record, parent } = self;
-        let (due, job) = (Instant::now() + time - parent.pauses.so_far(), parent.clone());
-        Context { engine, caller, dispatch, record, op, options, action, parameters, job, due }
+        let (due, parent) = (Instant::now() + time - parent.pauses.so_far(), parent.clone());
+        Context { engine, caller, dispatch, record, op, options, action, parameters, parent, due }
     }
 
     /// The one exit. Whatever became of the call, its answer is completed, audited, redacted and observed here.
@@ -129,18 +128,20 @@ impl<'a> Invocation<'a> {
         let call =
             op.map(|op| FinishedCall { op, request, caller, parent, target: &facts.target, input: &facts.input });
         if let Some(call) = &call {
-            engine.observers.before_answer(call, &mut outcome).await;
+            for observer in &engine.observers.0 {
+                observer.before_answer(call, &mut outcome).await;
+            }
         }
         outcome.verify.elapsed_ms = millis(started.elapsed());
         let mut outcome = redacted(outcome, call.as_ref(), engine).await;
         if let Some(call) = &call {
-            engine.observers.on_answer(call, &mut outcome);
+            engine.observers.0.iter().for_each(|observer| observer.on_answer(call, &mut outcome));
         }
         outcome
     }
 }
 
-/// Takes the tab's turn, and attempts the action until its input has reached the page.
+/// Locks the tab, and retries the action until its input has reached the page.
 async fn act<O: Action>(operation: &O, context: &Context<'_>) -> Result<Outcome<()>> {
     let browser = context.browser().await?;
     if O::RECOVERS && context.options.tab.is_none() && browser.tab(context.caller.owner, None).is_err() {
@@ -156,20 +157,20 @@ async fn act<O: Action>(operation: &O, context: &Context<'_>) -> Result<Outcome<
         tab.check().await?;
         context.engine.pages.take_suspended(&tab);
     }
-    // More edits may follow, but anything else could take the page away.
+    // Any action but another edit could navigate away, so pending autosaves must finish first.
     if O::QUEUES
         && O::EFFECT != Effect::Edit
         && let Some(unsaved) = context.await_saves(&tab, O::GROUP == Group::Navigation).await
     {
-        if context.job.defers_saves {
+        if context.parent.defers_saves {
             return Ok(Outcome::new((), unsaved));
         }
         context.record.note_late([unsaved.reason]);
     }
     context.prepare_to_hold_writes().await?;
-    let (first_limit, paused) = (context.retry_until(), context.job.pauses.so_far());
+    let (first_limit, paused) = (context.retry_until(), context.parent.pauses.so_far());
     // A person may be asked during an attempt, and their time does not count.
-    let limit = || first_limit + (context.job.pauses.so_far() - paused);
+    let limit = || first_limit + (context.parent.pauses.so_far() - paused);
     loop {
         match attempt(operation, context, &tab, limit()).await? {
             Attempt::Made(outcome) => return Ok(*outcome),
@@ -181,15 +182,15 @@ async fn act<O: Action>(operation: &O, context: &Context<'_>) -> Result<Outcome<
 
 enum Attempt {
     Made(Box<Outcome<()>>),
-    /// The page heard nothing of it, so it may be aimed again.
+    /// No input reached the page, so the action can be retried.
     Withheld(Error),
 }
 
 /// Aims, sends the input once, waits for the page to settle, and judges what was seen.
 async fn attempt<O: Action>(operation: &O, context: &Context<'_>, tab: &Tab, limit: Instant) -> Result<Attempt> {
     let mut act = Act::new(context, tab.clone());
-    if let Some((target, usage)) = operation.target() {
-        act.aim_at_subject(Aim { target, usage, offset: operation.offset() }, limit).await?;
+    if let Some(aim) = operation.aim() {
+        act.aim_at_subject(aim, limit).await?;
     }
     let performed = operation.perform(&mut act).await;
     context.record.note_secret_target(act.aimed.as_ref().is_some_and(|aimed| aimed.facts.secret));
@@ -199,7 +200,7 @@ async fn attempt<O: Action>(operation: &O, context: &Context<'_>, tab: &Tab, lim
             performed => Ok(Attempt::Made(without_input(performed?, context, tab).await?.into())),
         };
     }
-    let performed = performed.or_else(|error| if act.was_stopped { Ok(act.refuse(error)) } else { Err(error) });
+    let performed = performed.or_else(|error| if act.was_stopped() { Ok(act.refuse(error)) } else { Err(error) });
     let seen = act.conclude(&performed.clone().unwrap_or_default()).await?;
     if let Some(onto) = seen.action.strayed.as_ref().filter(|_| !seen.action.arrived && act.deliveries == 1) {
         context.record.set_input_sent(false);
@@ -209,7 +210,7 @@ async fn attempt<O: Action>(operation: &O, context: &Context<'_>, tab: &Tab, lim
     Ok(Attempt::Made(judge(act, seen, performed.err()).into()))
 }
 
-/// The work is boxed, as a debug build would copy it onto the stack at each level of a job within a job.
+/// The work is boxed because a debug build would copy it onto the stack at each level of nested calls.
 async fn within_deadline<T: Serialize>(
     context: &Context<'_>,
     work: BoxFuture<'_, Result<Outcome<T>>>,

@@ -37,7 +37,7 @@ pub(crate) trait Observer: Any + Send + Sync {
     /// The outcome has been redacted.
     fn on_answer(&self, _: &FinishedCall<'_>, _: &mut Outcome) {}
 
-    /// Whether it stores what the verdicts of this caller rest on, in which tokens must then be found too.
+    /// Whether it stores this caller's observations, which must then be searched for tokens too.
     fn stores_observations_of(&self, _: &Caller) -> bool {
         false
     }
@@ -51,7 +51,7 @@ pub(crate) trait Observer: Any + Send + Sync {
     }
 }
 
-/// They are told in this order.
+/// They are notified in this order.
 #[derive(Default)]
 pub(crate) struct Observers(pub Vec<Box<dyn Observer>>);
 
@@ -59,16 +59,6 @@ impl Observers {
     /// For an operation that starts, stops or reads one.
     pub fn get<T: Observer>(&self) -> Result<&T> {
         self.0.iter().find_map(|it| (&**it as &dyn Any).downcast_ref()).ok_or_else(Error::internal)
-    }
-
-    pub(super) async fn before_answer(&self, call: &FinishedCall<'_>, outcome: &mut Outcome) {
-        for observer in &self.0 {
-            observer.before_answer(call, outcome).await;
-        }
-    }
-
-    pub(super) fn on_answer(&self, call: &FinishedCall<'_>, outcome: &mut Outcome) {
-        self.0.iter().for_each(|it| it.on_answer(call, outcome));
     }
 
     pub(super) fn store_observations_of(&self, caller: &Caller) -> bool {

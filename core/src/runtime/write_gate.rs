@@ -1,4 +1,4 @@
-//! Holds an action's writes before they leave, and has a person asked about each that is not everyday.
+//! Holds an action's writes (POSTs and the like) before they leave, and asks a person about the risky ones.
 //!
 //! The gate outlives the call, since a page may send a write seconds later, as it does after an Undo notice. The tab's
 //! next action takes over from it.
@@ -7,6 +7,7 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use futures_util::future::OptionFuture;
+use scopeguard::ScopeGuard;
 use tokio::runtime::Handle;
 use tokio::time::{Instant, timeout};
 
@@ -20,15 +21,15 @@ use crate::error::{Error, Result};
 use crate::model::{Risk, RiskKind};
 use crate::policy::{Outgoing, fields_in};
 
-/// The page tells whose work a request is, and may do so a moment after the browser has held it.
+/// The page reports what caused a request, sometimes just after the browser has held it.
 const CAUSE_LIMIT: Duration = Duration::from_millis(500);
-/// For this long after the answer, a write of the page's old work may be the action's, by a queue.
+/// For this long after the call, a write from a timer that predates the action may be the action's, sent by a queue.
 const QUEUE_LIMIT: Duration = Duration::from_secs(15);
 
-/// Dropping it leaves the tab's later writes to a task.
-pub(super) struct WriteGate(Option<GateState>);
+/// Dropping it hands the tab's later writes to a background task.
+pub(super) type ScopedWriteGate = ScopeGuard<WriteGate, fn(WriteGate)>;
 
-struct GateState {
+pub(super) struct WriteGate {
     engine: Weak<Engine>,
     caller: Caller,
     op: &'static str,
@@ -36,13 +37,13 @@ struct GateState {
     writes: HeldWrites,
     /// The one that is being judged, or asked about.
     current: Option<HeldWrite>,
-    source: WriteTrigger,
+    write_trigger: WriteTrigger,
     /// What a person has approved of the control, before the input.
     approved_kinds: Vec<RiskKind>,
     /// The shapes of the writes that they have approved.
     approved_shapes: Vec<String>,
     /// Why a write was not let out. The action's later ones are then not asked about.
-    denial: Option<Error>,
+    pub denial: Option<Error>,
     /// When the call was answered, and how many actions the tab had had by then.
     answered: Option<(Instant, u64)>,
 }
@@ -54,63 +55,48 @@ enum Decision {
 }
 
 impl WriteGate {
-    pub fn shut(context: &Context<'_>, tab: &Tab, source: WriteTrigger) -> Result<Self> {
-        Ok(Self(Some(GateState {
+    pub fn hold(context: &Context<'_>, tab: &Tab, write_trigger: WriteTrigger) -> Result<ScopedWriteGate> {
+        let gate = Self {
             engine: Arc::downgrade(context.engine),
-            // Whoever listens to the call's progress waits for that channel to close.
+            // The gate must not keep the progress channel open: its reader waits for it to close.
             caller: Caller { on_progress: None, ..context.caller.clone() },
             op: context.op.name,
             tab: tab.clone(),
             writes: tab.hold_writes()?,
             current: None,
-            source,
+            write_trigger,
             approved_kinds: Vec::new(),
             approved_shapes: Vec::new(),
             denial: None,
             answered: None,
-        })))
+        };
+        Ok(scopeguard::guard(gate, Self::detach))
     }
 
     /// For the input that comes next.
-    pub fn expect(&mut self, source: WriteTrigger, approved_kinds: &[RiskKind]) {
-        if let Some(gate) = &mut self.0 {
-            (gate.source, gate.approved_kinds) = (source, approved_kinds.to_vec());
-        }
-    }
-
-    pub fn denial(&self) -> Option<Error> {
-        self.0.as_ref()?.denial.clone()
-    }
-
-    /// Lets everyday writes out until one comes that needs a person. Without `waits`, it ends once none is held.
-    pub async fn next_question(&mut self, waits: bool) -> Option<RiskyAction> {
-        self.0.as_mut()?.next_question(waits).await
+    pub fn set_trigger(&mut self, write_trigger: WriteTrigger, approved_kinds: &[RiskKind]) {
+        (self.write_trigger, self.approved_kinds) = (write_trigger, approved_kinds.to_vec());
     }
 
     /// The write stays held meanwhile.
     pub async fn ask(&mut self, proposal: RiskyAction, context: &Context<'_>) {
-        let Some((write, gate)) = self.0.as_mut().and_then(|gate| Some((gate.current.take()?, gate))) else { return };
+        let Some(write) = self.current.take() else { return };
         let answer = context.ask(&proposal).await;
-        gate.apply_answer(answer, proposal, write, context.engine);
+        self.apply_answer(answer, proposal, write, context.engine);
     }
-}
 
-impl Drop for WriteGate {
-    fn drop(&mut self) {
-        if let Some((mut gate, runtime)) = self.0.take().zip(Handle::try_current().ok()) {
-            gate.answered = Some((Instant::now(), gate.tab.with(|tab| tab.journal.actions).unwrap_or_default()));
-            runtime.spawn(gate.guard_late_writes());
+    fn detach(mut self) {
+        if let Ok(runtime) = Handle::try_current() {
+            self.answered = Some((Instant::now(), self.tab.with(|tab| tab.journal.actions).unwrap_or_default()));
+            runtime.spawn(self.guard_late_writes());
         }
     }
-}
 
-impl GateState {
     async fn guard_late_writes(mut self) -> Option<()> {
         loop {
             let proposal = self.next_question(true).await?;
             let (engine, write) = (self.engine.upgrade()?, self.current.take()?);
-            if self.caller.approver.is_some()
-                && !engine.approvals.is_approved_for_good(&proposal).await.unwrap_or(false)
+            if self.caller.approver.is_some() && !engine.approvals.is_always_approved(&proposal).await.unwrap_or(false)
             {
                 engine.approvals.park(ParkedWrite { owner: self.caller.owner, op: self.op, proposal, write });
             } else {
@@ -121,15 +107,16 @@ impl GateState {
     }
 
     fn apply_answer(&mut self, answer: Result<()>, proposal: RiskyAction, write: HeldWrite, engine: &Engine) {
-        // One yes does for a row of like writes, as of a bulk delete, but not for a second payment.
-        let covers_its_likes = answer.is_ok() && !proposal.risk.kind.moves_money();
-        self.approved_shapes.extend(proposal.shape.clone().filter(|_| covers_its_likes));
+        // One approval covers a series of similar writes, as in a bulk delete, but never a second payment.
+        let covers_similar = answer.is_ok() && !proposal.risk.kind.moves_money();
+        self.approved_shapes.extend(proposal.shape.clone().filter(|_| covers_similar));
         engine.approvals.carry_out(answer.is_ok(), proposal, write);
         self.denial = answer.err();
     }
 
-    /// It may be cancelled, and then goes on with the same write.
-    async fn next_question(&mut self, waits: bool) -> Option<RiskyAction> {
+    /// Releases harmless writes until one needs a person. Without `waits`, it returns `None` once no write is held.
+    /// It is cancel-safe: the next call goes on with the same write.
+    pub async fn next_question(&mut self, waits: bool) -> Option<RiskyAction> {
         loop {
             if self.current.is_none() {
                 self.current = if waits { self.writes.next().await } else { self.writes.try_next() };
@@ -151,7 +138,7 @@ impl GateState {
         let (shape, fields) = (request.shape(), shown_fields(&request));
         let destination = Some(format!("{} {}", request.method, request.url));
         let denied = engine.approvals.denied_like(&shape);
-        let risk_by = |author| self.source.risk_of(&request, author, rules);
+        let risk_by = |author| self.write_trigger.risk_of(&request, author, rules);
         if risk_by(Author::Action).is_none() && risk_by(Author::Unknown).is_none() && denied.is_none() {
             return Some(Decision::Release);
         }
@@ -163,11 +150,11 @@ impl GateState {
         let author = match &exchange {
             _ if write.is_beacon() => Author::Vendor,
             Some(exchange) => Author::of(&request, exchange.as_ref(), self.is_by_action(cause)),
-            None => self.source.messages.unwrap_or(Author::Unknown),
+            None => self.write_trigger.messages.unwrap_or(Author::Unknown),
         };
         let risk = match cause {
             Some(Cause::Old) if self.answered.is_some_and(|(at, _)| at.elapsed() > QUEUE_LIMIT) => None,
-            // It may be the work of an earlier control, which this one's bearing does not excuse.
+            // An earlier control may have caused it, so this one being harmless does not clear it.
             Some(Cause::Deferred) if author == Author::Action => risk_by(author).or_else(|| risk_by(Author::Unknown)),
             _ => risk_by(author),
         };
@@ -175,7 +162,7 @@ impl GateState {
         let is_same_again = retried.as_ref().is_some_and(|it| it.destination == destination && it.fields == fields);
         let risk = risk.or(retried.map(|it| Risk::new(it.risk.kind, "it is like a write that was denied")));
         let risk = risk.filter(|risk| !self.is_approved(risk, shape.as_ref()));
-        let (WriteTrigger { action, control, .. }, url) = (self.source.clone(), self.tab.url());
+        let (WriteTrigger { action, control, .. }, url) = (self.write_trigger.clone(), self.tab.url());
         let is_unrelated = author != Author::Action && self.answered.is_some();
         let (action, control) =
             if is_unrelated { ("let the page send a write".into(), None) } else { (action, control) };

@@ -38,7 +38,7 @@ pub(crate) enum Selection {
     End,
 }
 
-/// A text on its way into the field that an action is aimed at, in the place of what that holds.
+/// A text to replace the contents of the action's target.
 pub(crate) struct TextEntry<'a> {
     pub text: &'a str,
     /// Whether to leave the field afterwards, as a person who goes on would.
@@ -90,18 +90,15 @@ impl TextEntry<'_> {
     }
 
     /// Leaving the field would close the suggestions that it has just opened.
-    async fn leave(&self, act: &mut Act<'_>, mut claim: Postcondition) -> Result<Postcondition> {
+    async fn leave(&self, act: &mut Act<'_>, claim: Postcondition) -> Result<Postcondition> {
         let may_leave = self.leaves
             && matches!(claim, Postcondition::Holds(_))
             && act.last_seen().is_some_and(|seen| !seen.offers_choices());
         let element = act.aimed()?.element;
-        if may_leave && element.leave().await.unwrap_or(false) {
-            claim = self.judge(act).await?;
-        }
-        Ok(claim)
+        if may_leave && element.leave().await.unwrap_or(false) { self.judge(act).await } else { Ok(claim) }
     }
 
-    /// Only puts it in, for a search whose text the page need not keep.
+    /// Enters the text without reading it back, for a search box.
     pub async fn enter(&self, act: &mut Act<'_>) -> Result<()> {
         act.begin(Input::Keys, Intent::State).await?;
         start_edit(act, Selection::All).await?;
@@ -124,9 +121,9 @@ impl TextEntry<'_> {
     pub async fn judge(&self, act: &mut Act<'_>) -> Result<Postcondition> {
         let is_taken = act.settle().await?.has_taken(self.text);
         let Aimed { element, facts, .. } = act.aimed()?;
-        let Some(value) = act.read_back().await?.and_then(|state| state.value) else { return Ok(Postcondition::None) };
+        let Some(value) = act.read_value().await? else { return Ok(Postcondition::None) };
         let field = &element.mention;
-        // A card's number may be put in groups. A password that is would be another password.
+        // A card number may be reformatted in groups. A reformatted password would be the wrong password.
         let kept = kept(self.text, &value);
         let is_card = facts.secret
             && kept == Kept::Formatted
@@ -144,6 +141,15 @@ impl TextEntry<'_> {
                 Postcondition::Broken(format!("{field} holds {} instead of {}", quote(&value), quote(self.text)))
             }
         })
+    }
+}
+
+/// The postcondition of adding text to a field, which now holds `value`. `verb` is how it was added.
+pub(crate) fn judge_addition(field: &Aimed, value: &str, is_kept: bool, verb: &str) -> Postcondition {
+    let (name, shown) = (&field.element.mention, if field.facts.secret { "(hidden)".into() } else { quote(value) });
+    match is_kept {
+        true => Postcondition::Holds(format!("{name} holds {shown}")),
+        false => Postcondition::Broken(format!("{name} did not keep what was {verb}, and holds {shown}")),
     }
 }
 
@@ -220,11 +226,11 @@ async fn pace(act: &Act<'_>, text: &str) {
     }
 }
 
-/// A mask that keeps its own digits gives up one for each Backspace, whatever is selected.
+/// Clears the field. An input mask may delete only one digit per Backspace, whatever is selected.
 async fn clear(act: &mut Act<'_>) -> Result<()> {
     let mut last = None;
     loop {
-        let value = act.read_back().await?.and_then(|state| state.value).unwrap_or_default();
+        let value = act.read_value().await?.unwrap_or_default();
         start_edit(act, Selection::All).await?;
         if value.is_empty() || last.is_some_and(|last| value.len() >= last) {
             return Ok(());

@@ -224,7 +224,7 @@ impl Chord {
 
     /// The names of the keys to hold, or `None` if one of them depends on the keyboard's layout.
     #[cfg(feature = "os-input")]
-    pub(super) fn key_names(&self) -> Option<Vec<String>> {
+    pub fn key_names(&self) -> Option<Vec<String>> {
         let mut names = Vec::new();
         for Key { name, code, shifted, .. } in &self.0 {
             match shifted {
@@ -239,7 +239,7 @@ impl Chord {
 
     /// Whether it only types, moves or edits. Any other chord may be a shortcut of the browser's or the desktop's.
     #[cfg(feature = "os-input")]
-    pub(super) fn stays_in_page(&self) -> bool {
+    pub fn stays_in_page(&self) -> bool {
         let ((name, held), command) = (self.last(), if cfg!(target_os = "macos") { META } else { CONTROL });
         let is_plain = held & !SHIFT == 0 && !(name == "escape" && held == SHIFT);
         is_plain || (held == command && matches!(&*name, "a" | "c" | "v" | "x" | "z" | "home" | "end"))

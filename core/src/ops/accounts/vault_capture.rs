@@ -5,15 +5,15 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::browser::page_calls;
-use crate::call::{Call, options};
+use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{
-    LazyRegex, Outcome, Risk, RiskKind, SecretInfo, SecretName, SecretSource, SecretText, Target, all, check_length,
-    count, origin_of, pattern, same_site,
+    LazyRegex, Outcome, Risk, RiskKind, SecretInfo, SecretName, SecretSource, SecretText, Target, check_length, count,
+    origin_of, pattern, same_site,
 };
 use crate::operation::operation;
 use crate::page::locate::{Element, Purpose};
-use crate::runtime::{Compact, Context, RiskyAction, Task, verified};
+use crate::runtime::{Context, RiskyAction, Task, compact_as, verified};
 use crate::services::service_at;
 use crate::vault::{Secret, Seed};
 
@@ -53,18 +53,9 @@ pub struct VaultCapture {
     pub pattern: Option<String>,
 }
 operation!(VaultCapture, "vault_capture", Accounts, Save -> SecretInfo);
-options!(VaultCapture { totp: bool, username: into String, pattern: into String });
+options!(VaultCapture { totp: bool, username: into String, pattern: into String, origins: each String });
 
-impl Call<VaultCapture> {
-    /// Sets [`VaultCapture::origins`].
-    pub fn origins(self, origins: impl IntoIterator<Item: Into<String>>) -> Self {
-        self.with("origins", all::<String>(origins))
-    }
-}
-
-impl Compact for SecretInfo {
-    const IS_TOLD_BY_REASON: bool = true;
-}
+compact_as!(SecretInfo, |_| String::new());
 
 /// What the injected script reads in the target.
 #[derive(Deserialize, JsonSchema)]
@@ -81,14 +72,11 @@ impl Task for VaultCapture {
         let tab = context.tab().await?;
         let element = context.find(&tab, &self.target, Purpose::Hold).await?;
         let shown: ShownValue = element.shown_value().await?;
-        // Copied, it could be bound elsewhere; and a pattern could spell it out.
+        // A copy of a stored secret could be bound to another origin, and a pattern could reveal a password bit by bit.
         if context.engine.secrets().shows_vaulted(shown.text.expose()) || (shown.is_password && self.pattern.is_some())
         {
-            return Err(Error::new(
-                ErrorCode::Denied,
-                format!("{} holds a secret that is kept already", element.mention),
-            )
-            .with_hint("vault_list gives its name"));
+            let message = format!("{} holds a secret that is kept already", element.mention);
+            return Err(Error::new(ErrorCode::Denied, message).with_hint("vault_list gives its name"));
         }
         let own_origins = origin_of(&shown.origin).into_iter().chain(api_origin(context, &shown.origin));
         let own_origins: Vec<_> = own_origins.collect();
@@ -115,7 +103,7 @@ impl VaultCapture {
         let text = shown.text.expose().trim();
         let mut found = match &self.pattern {
             Some(pattern) => {
-                // Matching cannot be interrupted, and takes longer with each.
+                // Matching cannot be interrupted, and its time grows with both lengths.
                 check_length("a pattern", pattern, LONGEST_PATTERN)?;
                 check_length("the text for a pattern", text, LONGEST_MATCHED)?;
                 let invalid = |why| Error::invalid(format!("the pattern is not valid: {why}"));
@@ -165,7 +153,7 @@ fn keys_in(text: &str) -> impl Iterator<Item = &str> {
         .filter(move |key| (has_digit(key) && key.contains(char::is_alphabetic)) || is_scrambled(key))
 }
 
-/// Masks what a capture that has not come about could have taken from these words.
+/// Masks anything like a key or a seed in `shown`, for a batch that stopped before its `vault_capture`.
 pub(crate) fn mask_uncaptured(context: &Context<'_>, shown: &str) {
     let mut secrets = context.engine.secrets();
     keys_in(shown).chain(seeds_in(shown)).for_each(|key| secrets.add_whole(key.trim_end_matches('…')));

@@ -12,7 +12,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Outcome, Verdict, Verify, Wall};
 use crate::operation::operation;
 use crate::page::snapshot::in_every_frame;
-use crate::runtime::{Compact, Context, Task};
+use crate::runtime::{Context, Task, compact_as};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 /// A person needs longer than a page does.
@@ -41,9 +41,7 @@ pub struct WallFound {
     pub wall: Option<Wall>,
 }
 
-impl Compact for WallFound {
-    const IS_TOLD_BY_REASON: bool = true;
-}
+compact_as!(WallFound, |_| String::new());
 
 impl Task for DetectWall {
     fn deadlines(&self) -> u32 {
@@ -54,7 +52,7 @@ impl Task for DetectWall {
         let tab = context.tab().await?;
         let first = wall_in(&tab).await?;
         let mut wall = first;
-        // A login form that a CAPTCHA gives way to is for the caller again.
+        // A login form that appears once a CAPTCHA is solved is the caller's to fill, so the wait ends.
         let stands = |wall: Option<Wall>| wall.is_some() && (wall != Some(Wall::Login) || first == wall);
         while self.wait && stands(wall) && Instant::now() + POLL_INTERVAL < context.deadline() {
             sleep(POLL_INTERVAL).await;

@@ -11,7 +11,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::{RiskKind, Target};
 use crate::observe::Input;
 use crate::operation::operation;
-use crate::page::locate::{Aimed, Element, Use, reveal, through_frames};
+use crate::page::locate::{Aim, Aimed, Element, Use, reveal, through_frames};
 use crate::runtime::{Act, Action, InputClass};
 use crate::verdict::{Intent, Postcondition};
 
@@ -58,19 +58,15 @@ enum Landing {
 }
 
 impl Action for Drag {
-    fn target(&self) -> Option<(&Target, Use)> {
-        Some((&self.target, Use::Press))
-    }
-
-    fn offset(&self) -> Option<Point> {
-        self.position.map(Into::into)
+    fn aim(&self) -> Option<Aim<'_>> {
+        Some(Aim { target: &self.target, usage: Use::Press, offset: self.position.map(Into::into) })
     }
 
     async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {
-        let destination = act.aim(&self.to, Use::Hover, None).await?;
+        let destination = act.aim(Aim::new(&self.to, Use::Hover)).await?;
         act.context.record.note_healed(destination.element.healed.clone());
         // Looking for the destination may have scrolled.
-        let source = act.aim(&self.target, Use::Press, self.offset()).await?;
+        let source = act.aim(self.aim().ok_or_else(Error::internal)?).await?;
         act.aimed = Some(source.clone());
         source.element.lift().await?;
         let planned = self.drop_spot(&destination).await?;
@@ -102,7 +98,7 @@ impl Action for Drag {
 struct Spot {
     in_frame: Point,
     in_tab: Point,
-    /// The last leg of the way there. A list goes by the direction in which the pointer passes an item's middle.
+    /// The last leg of the move. A sortable list goes by the direction in which the pointer crosses an item's middle.
     overshoot: Point,
 }
 
@@ -131,7 +127,7 @@ impl Drag {
         let heading = planned.map_or(Point { y: from.y + THRESHOLD, ..from }, |spot| spot.in_tab);
         drag.move_to(from.towards(heading, (THRESHOLD / from.distance_to(heading)).min(1.0)), 2).await?;
         if source.element.document.is_drag_native().await? {
-            drag.carry(cargo_of_drag(tab, since).await?).await?;
+            drag.carry(drag_data(tab, since).await?).await?;
         }
         let Spot { in_frame, in_tab: to, overshoot } = match planned {
             Some(spot) => spot,
@@ -148,7 +144,7 @@ impl Drag {
         if overshoot.x != 0.0 || overshoot.y != 0.0 {
             drag.move_to(to, 2).await?;
         }
-        // A page may decide on one move what the next one means, and draw it in the frame after.
+        // Move twice more: a page may pick the drop target on one move, and show it only on the next frame.
         for _ in 0..2 {
             destination.element.document.react_to_scroll().await?;
             drag.move_to(to, 1).await?;
@@ -164,11 +160,9 @@ async fn class_of(act: &Act<'_>, source: &Element, destination: &Element, spot: 
     {
         return Ok(InputClass::Pressing);
     }
-    // A bin deletes. Other verbs are mostly the titles of cards and columns.
+    // A drop on "Trash" deletes. Other risky words are mostly just titles of cards and columns.
     let risk = act.context.engine.rules().risk_in(&destination.mention, "it is dropped on");
-    Ok(risk
-        .filter(|risk| matches!(risk.kind, RiskKind::Delete | RiskKind::Keyword))
-        .map_or(InputClass::Other, InputClass::Known))
+    Ok(InputClass::known(risk.filter(|risk| matches!(risk.kind, RiskKind::Delete | RiskKind::Keyword))))
 }
 
 /// `None` if the pointer cannot get there as the page is scrolled now.
@@ -178,7 +172,7 @@ async fn spot_in(element: &Element, position: Option<Position>) -> Result<Option
     Ok(in_tab.map(|in_tab| Spot { in_frame: point, in_tab, overshoot }))
 }
 
-async fn cargo_of_drag(tab: &Tab, since: Moment) -> Result<Value> {
-    let cargo = |it: &JournalEntry| if let JournalEntry::DragBegan(cargo) = it { Some(cargo.clone()) } else { None };
-    tab.until(|tab| tab.journal.since(since).find_map(cargo)).await
+async fn drag_data(tab: &Tab, since: Moment) -> Result<Value> {
+    let data = |it: &JournalEntry| if let JournalEntry::DragBegan(data) = it { Some(data.clone()) } else { None };
+    tab.until(|tab| tab.journal.since(since).find_map(data)).await
 }

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::model::{Target, Verdict, check_length};
 use crate::observe::Input;
 use crate::operation::operation;
-use crate::page::locate::{ControlKind, Use};
+use crate::page::locate::{Aim, ControlKind, Use};
 use crate::runtime::{Act, Action};
 use crate::verdict::{Intent, Postcondition};
 use crate::widgets::calendar::{Day, pick_day};
@@ -39,15 +39,15 @@ impl Action for Fill {
         check_length("the text", &self.text, LONGEST_FILL)
     }
 
-    fn target(&self) -> Option<(&Target, Use)> {
-        Some((&self.target, if Day::parse(&self.text).is_some() { Use::Date } else { Use::Type }))
+    fn aim(&self) -> Option<Aim<'_>> {
+        Some(Aim::new(&self.target, if Day::parse(&self.text).is_some() { Use::Date } else { Use::Type }))
     }
 
     async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {
         mask_if_secret(act, &self.text).await?;
         let aimed = act.aimed()?;
         let before = act.read_back().await?.ok_or_else(|| aimed.element.gone())?;
-        let writing = TextEntry { text: &self.text, leaves: !self.submit };
+        let entry = TextEntry { text: &self.text, leaves: !self.submit };
         let claim = match (aimed.facts.kind, Day::parse(&self.text)) {
             (ControlKind::Code, _) => {
                 code_editor::begin(act).await?;
@@ -57,9 +57,9 @@ impl Action for Fill {
             _ if before.value.as_ref() == Some(&self.text) => {
                 Postcondition::Holds(format!("{} already holds that", aimed.element.mention))
             }
-            (ControlKind::Picked, _) => writing.pick(act, &aimed).await?,
+            (ControlKind::Picked, _) => entry.pick(act, &aimed).await?,
             (ControlKind::Calendar, Some(day)) => pick_day(act, day).await?,
-            _ => match writing.replace(act, before.boxes > 1).await? {
+            _ => match entry.replace(act, before.boxes > 1).await? {
                 Postcondition::Broken(_) if takes_only_steps(act, &self.text, before.value.as_deref()).await? => {
                     slide(act, &self.text).await?
                 }

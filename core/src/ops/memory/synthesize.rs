@@ -30,9 +30,7 @@ operation!(Synthesize, "synthesize", Memory, Save -> Memos; NeedsNoBrowser, Unre
 options!(Synthesize { site: into String });
 
 impl Task for Synthesize {
-    fn deadlines(&self) -> u32 {
-        DEADLINES_FOR_A_MODEL
-    }
+    const DEADLINES: u32 = DEADLINES_FOR_A_MODEL;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Memos>> {
         let site = self.site.as_deref().map(Site::named).transpose()?;
@@ -55,7 +53,7 @@ struct Proposed {
     lessons: Vec<u64>,
 }
 
-/// The model proposes. Only a rule that enough lessons of one site stand behind is made.
+/// The model proposes rules. One is kept only if enough lessons of a single site support it.
 async fn by_meaning(site: Option<Site>, context: &Context<'_>) -> Result<Vec<Memo>> {
     let mut loose: Vec<(Memo, u32)> = in_brain!(context, |brain| brain.loose_lessons(site.as_ref(), LESSONS_SHOWN))?;
     let times_of = |lessons: &[(Memo, u32)]| lessons.iter().map(|(_, times)| times).sum::<u32>();

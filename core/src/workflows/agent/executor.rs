@@ -45,7 +45,10 @@ impl<'a> Executor<'a> {
         let run_log = context.engine.observers.get::<Recorder>()?.begin_run();
         let (id, began) = (store::timestamped_name()?, store::now_millis());
         Ok(Self {
-            context: Context { job: ParentCall { run: Some(run_log.run), ..context.job.clone() }, ..context.clone() },
+            context: Context {
+                parent: ParentCall { run: Some(run_log.run), ..context.parent.clone() },
+                ..context.clone()
+            },
             record: RunRecord { id, began, goal: goal.into(), ..RunRecord::default() },
             meter: Meter { most_tokens: Some(most_tokens), ..Meter::default() },
             history: History::default(),

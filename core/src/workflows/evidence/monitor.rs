@@ -130,7 +130,7 @@ impl Task for Monitor {
             if left.is_zero() || context.remaining() < context.engine.timeout().min(limit / 10) {
                 break poll;
             }
-            context.job.pauses.during(sleep(interval.min(left))).await;
+            context.parent.pauses.during(sleep(interval.min(left))).await;
         };
         let (verdict, reason, error) = poller.verdict_of(&poll);
         let Poller { reader, mut watched, loaded, .. } = poller;
@@ -197,7 +197,7 @@ impl Poller<'_> {
         let mut poll = self.poll().await?;
         if matches!(poll, Poll::Met(_)) && self.monitor.text.is_none() {
             self.reader.step(WaitFor::call().quiet(true).timeout(Duration::from_secs(3))).await;
-            self.reader.context.job.pauses.during(sleep(GRACE)).await;
+            self.reader.context.parent.pauses.during(sleep(GRACE)).await;
             poll = self.check_page().await?;
         }
         self.was_unmet |= matches!(poll, Poll::Unmet(_));
