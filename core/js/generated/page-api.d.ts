@@ -15,7 +15,7 @@ export type Input = ("press" | "drag" | "hover" | "keys") | "none" | "none";
 export type OverlayControl = ("decline" | "settings" | "close" | "accept") | "save";
 export type OverlayPlan = OverlayControl | LeftBecause;
 /**
- * Why a box is left, the gravest first.
+ * Why an overlay is left open, the most serious first.
  */
 export type LeftBecause = "terms" | "stuck" | "typed" | "unknown";
 /**
@@ -1248,7 +1248,7 @@ export interface Inspection {
 export interface Control {
   mention: string;
   /**
-   * The words of its row, which tell it from its twins.
+   * The text of its row, which tells it from identical controls in other rows.
    */
   row?: string;
   /**
@@ -1707,7 +1707,7 @@ export interface LoginSigns {
   ambiguous?: string[];
   signOut?: SignOut | null;
   /**
-   * Whether it has the links of an app, which a page on the way there lacks.
+   * Whether it has an app's navigation links, which an intermediate login page lacks.
    */
   isApp?: boolean;
   /**
@@ -1715,7 +1715,7 @@ export interface LoginSigns {
    */
   namesUser?: boolean;
   /**
-   * Its words, if it asks for something that only a person has.
+   * The page's text, if it asks for something that only a person has.
    */
   asksPerson?: string | null;
 }
@@ -1997,7 +1997,7 @@ export interface FieldState {
    */
   isList: boolean;
   /**
-   * Over how many boxes a value may be split from this one on.
+   * How many boxes the value may be split over, counting from this one, as in a one-time code.
    */
   boxes: number;
 }
@@ -2006,7 +2006,7 @@ export interface FieldState {
  */
 export interface Recipient {
   /**
-   * As the browser has it, which no address tells for a sandboxed or a blank frame.
+   * As the browser has it. The URL of a sandboxed or blank frame does not give its origin.
    */
   origin: string;
   isPlainField: boolean;
