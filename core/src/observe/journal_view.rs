@@ -233,14 +233,16 @@ impl<'a> JournalView<'a> {
         let mut all: Vec<_> = own.collect();
         let own_like =
             |it: &Exchange| all.iter().find(|own| own.exchange.url == it.url && own.exchange.method == it.method);
-        let is_handed_on = |it: &&Exchange| match own_like(it) {
+        let as_handed_on = |it: &Exchange| {
+            let mut handed_on = attribute(it, Author::Action);
+            let Some(own) = own_like(it) else { return traffic.workers.shared.then_some(handed_on) };
+            // The worker's events can come before the page's, whose request must not then pass for a later try.
+            handed_on.exchange.answered_at = it.answered_at.map(|at| at.max(own.exchange.sent_at));
             // A service worker may hide from the page how the request that it passed on has ended.
-            Some(own) => it.has_failed() && !own.exchange.has_failed() && it.changes_state(),
-            None => traffic.workers.shared,
+            (it.has_failed() && !own.exchange.has_failed() && it.changes_state()).then_some(handed_on)
         };
-        let handed_on =
-            self.tab.journal.workers.exchanges.since(self.since).filter(|it| it.is_fetch()).filter(is_handed_on);
-        let handed_on: Vec<_> = handed_on.map(|exchange| attribute(exchange, Author::Action)).collect();
+        let by_workers = self.tab.journal.workers.exchanges.since(self.since).filter(|it| it.is_fetch());
+        let handed_on: Vec<_> = by_workers.filter_map(as_handed_on).collect();
         all.extend(handed_on);
         all
     }
