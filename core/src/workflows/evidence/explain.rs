@@ -9,7 +9,7 @@ use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{OptionalJson, Outcome, Verify};
 use crate::operation::operation;
-use crate::runtime::{Compact, Context, Task, observed};
+use crate::runtime::{Context, Task, compact_as, observed};
 use crate::trace::{Step, Trace};
 use crate::verdict::Observation;
 
@@ -45,11 +45,7 @@ pub struct Explanation {
     pub observation: Option<Value>,
 }
 
-impl Compact for Explanation {
-    fn compact(&self) -> String {
-        self.text.clone()
-    }
-}
+compact_as!(Explanation, |it| it.text.clone());
 
 impl Task for Explain {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Explanation>> {

@@ -15,7 +15,7 @@ use crate::observers::Tracer;
 use crate::operation::operation;
 use crate::ops::SavedFile;
 use crate::policy::destination;
-use crate::runtime::{Compact, Context, Task, observed, verified};
+use crate::runtime::{Compact, Context, Task, compact_as, observed, verified};
 use crate::store::{self, unblock};
 use crate::trace::{self, Trace};
 use crate::workflows::{listing, with_problems};
@@ -144,11 +144,7 @@ pub struct Rendered {
     pub path: Option<PathBuf>,
 }
 
-impl Compact for Rendered {
-    fn compact(&self) -> String {
-        self.text.clone().unwrap_or_default()
-    }
-}
+compact_as!(Rendered, |it| it.text.clone().unwrap_or_default());
 
 impl ReportFormat {
     fn endings(self) -> &'static [&'static str] {

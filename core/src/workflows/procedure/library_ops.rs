@@ -19,7 +19,7 @@ use crate::memory::words;
 use crate::model::{FilePath, OptionalJson, Outcome, count, quote};
 use crate::operation::operation;
 use crate::policy::real_path;
-use crate::runtime::{Compact, Context, Task, observed, verified};
+use crate::runtime::{Compact, Context, Task, compact_as, observed, verified};
 use crate::store::{Name, check_size, read_text, unblock};
 use crate::workflows::listing;
 
@@ -93,11 +93,7 @@ impl fmt::Display for ProcedureInfo {
     }
 }
 
-impl Compact for ProcedureInfo {
-    fn compact(&self) -> String {
-        self.to_string()
-    }
-}
+compact_as!(ProcedureInfo, |it| it.to_string());
 
 /// Reads and compiles a procedure. `unsaved` takes the place of its file.
 pub(super) async fn open(
@@ -173,11 +169,7 @@ pub struct ProcedureInfos {
     pub problems: Vec<String>,
 }
 
-impl Compact for ProcedureInfos {
-    fn compact(&self) -> String {
-        listing(&self.problems, &self.procedures, ToString::to_string)
-    }
-}
+compact_as!(ProcedureInfos, |it| listing(&it.problems, &it.procedures, ToString::to_string));
 
 pub(super) async fn list(site: Option<&Site>, context: &Context<'_>) -> Result<ProcedureInfos> {
     let mut all = ProcedureInfos::default();

@@ -11,7 +11,7 @@ use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{FilePath, Outcome, Verdict, clip};
 use crate::operation::operation;
-use crate::runtime::{Compact, Context, Task};
+use crate::runtime::{Context, Task, compact_as};
 use crate::workflows::evidence::{NoteTemplate, PageCapture, PageReader, write_bundle};
 
 const DEADLINES: u32 = 8;
@@ -44,11 +44,7 @@ pub struct Capture {
     pub screenshot: Option<PathBuf>,
 }
 
-impl Compact for Capture {
-    fn compact(&self) -> String {
-        self.text.clone()
-    }
-}
+compact_as!(Capture, |it| it.text.clone());
 
 impl Task for ResearchCapture {
     fn deadlines(&self) -> u32 {

@@ -7,7 +7,7 @@ use super::table::{Table, TableDir};
 use crate::error::{Error, Result};
 use crate::model::{Outcome, count};
 use crate::operation::operation;
-use crate::runtime::{Compact, Context, Task, observed};
+use crate::runtime::{Context, Task, compact_as, observed};
 use crate::workflows::evidence::escape;
 
 /// Gives a table as text.
@@ -41,11 +41,7 @@ pub struct TableText {
     pub text: String,
 }
 
-impl Compact for TableText {
-    fn compact(&self) -> String {
-        self.text.trim_end().into()
-    }
-}
+compact_as!(TableText, |it| it.text.trim_end().into());
 
 impl Task for ResearchExport {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<TableText>> {

@@ -13,7 +13,7 @@ use crate::call::{Call, options};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Outcome, all, count, quote};
 use crate::operation::operation;
-use crate::runtime::{Compact, Context, Task, observed, verified};
+use crate::runtime::{Compact, Context, Task, compact_as, observed, verified};
 use crate::store::unblock;
 use crate::workflows::{listing, with_problems};
 
@@ -148,11 +148,7 @@ pub struct ResearchTables {
     pub problems: Vec<String>,
 }
 
-impl Compact for ResearchTables {
-    fn compact(&self) -> String {
-        listing(&self.problems, &self.tables, Compact::compact)
-    }
-}
+compact_as!(ResearchTables, |it| listing(&it.problems, &it.tables, Compact::compact));
 
 impl Task for ResearchList {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<ResearchTables>> {

@@ -12,7 +12,7 @@ use super::library_ops::open;
 use crate::error::Result;
 use crate::model::Outcome;
 use crate::operation::operation;
-use crate::runtime::{Compact, Context, Task, observed};
+use crate::runtime::{Context, Task, compact_as, observed};
 use crate::store::Name;
 
 /// Writes a procedure as a program, which takes its inputs as JSON in its first argument.
@@ -35,11 +35,7 @@ pub struct Program {
     pub text: String,
 }
 
-impl Compact for Program {
-    fn compact(&self) -> String {
-        self.text.trim_end().into()
-    }
-}
+compact_as!(Program, |it| it.text.trim_end().into());
 
 impl Task for ProcedureExport {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Program>> {
