@@ -19,6 +19,8 @@ const { values: options, positionals: only } = parseArgs({
     verbose: { type: 'boolean' },
   },
 });
+if (options.record && only.some((name) => name.includes(':')))
+  throw new Error("--record replaces an app's whole file, so it takes no write");
 const trace = options.explain || options.record;
 const trials = [];
 
@@ -44,7 +46,7 @@ async function trial({ name, app, running, proxy, session }, recording, write, f
     trials.push({ app: name, step, result, ms: verify.elapsed_ms, asked: verify.risk?.approved });
     if (verify.risk?.approved && !fault) console.log(`${title}: asked, as ${verify.risk.reason}`);
     const why = trace && isScored ? (await session.ask({ op: 'explain' })).data : null;
-    recording.add(title, step !== 'lost write', why?.observation);
+    recording.add(title, step !== 'lost write', verify.verdict, why?.observation);
     if (isTold) console.log(`${title}: ${result} in ${verify.elapsed_ms} ms (${verify.verdict}: ${verify.reason})`);
     if (isTold && options.explain && why) console.log(why.text);
   };

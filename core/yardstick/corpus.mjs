@@ -13,8 +13,8 @@ function compact(key, value) {
 export class Recording {
   #lines = [];
 
-  add(name, worked, observation) {
-    if (observation) this.#lines.push(JSON.stringify({ name, worked, observation }, compact));
+  add(name, worked, verdict, observation) {
+    if (observation) this.#lines.push(JSON.stringify({ name, worked, verdict, observation }, compact));
   }
 
   /** Ports and scratch folders differ from run to run, and which other sites an app names does not matter. */

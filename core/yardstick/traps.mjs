@@ -15,6 +15,7 @@ const { values: options, positionals: only } = parseArgs({
   allowPositionals: true,
   options: { explain: { type: 'boolean' }, record: { type: 'boolean' } },
 });
+if (options.record && only.length) throw new Error('--record replaces the whole file, so it takes no case');
 
 function findRef(snapshot, { role = '\\w+', name, nth = 0 }) {
   const named = [...snapshot.matchAll(new RegExp(`\\b${role} "((?:[^"\\\\]|\\\\.)*)" \\[(e\\d+)\\]`, 'g'))];
@@ -62,13 +63,13 @@ for (const trap of traps) {
   const happened = trap.outcome === 'works' && isDeepStrictEqual(server.truths(), trap.truth);
   const fault = faultOf(trap, played, server.truths(), happened);
   const why = played.answer.verify.verdict === 'not_done' ? null : (await session.ask({ op: 'explain' })).data;
-  recording.add(trap.name, happened, why?.observation);
+  recording.add(trap.name, happened, played.answer.verify.verdict, why?.observation);
   if (fault) console.log(`${trap.name}: ${fault} (${played.answer.verify.verdict}: ${played.answer.verify.reason})`);
   if (options.explain && why) console.log(why.text);
   failed += Number(fault !== null);
   await session.close();
   await server.close();
 }
-if (options.record) recording.save('traps');
+if (options.record && !failed) recording.save('traps');
 console.log(`traps: ${traps.length - failed} passed, ${failed} failed`);
 process.exit(failed ? 1 : 0);

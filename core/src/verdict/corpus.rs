@@ -13,15 +13,20 @@ struct Case {
     name: String,
     /// Whether the action did what it was for.
     worked: bool,
-    /// The very verdict that it must get, for a case that was once judged wrongly.
-    verdict: Option<Verdict>,
+    /// The verdict that it must get.
+    verdict: Verdict,
     observation: Observation,
 }
 
 fn cases() -> Vec<Case> {
     let files = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/verdicts")).unwrap();
-    let texts: Vec<_> = files.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).collect();
-    texts.iter().flat_map(|text| text.lines()).map(|line| serde_json::from_str(line).unwrap()).collect()
+    let mut cases = Vec::new();
+    for path in files.map(|file| file.unwrap().path()) {
+        for (number, line) in (1..).zip(fs::read_to_string(&path).unwrap().lines()) {
+            cases.push(serde_json::from_str(line).unwrap_or_else(|it| panic!("{}:{number}: {it}", path.display())));
+        }
+    }
+    cases
 }
 
 #[test]
@@ -29,7 +34,7 @@ fn recorded_observations_get_true_verdicts() {
     let cases = cases();
     let judged: Vec<_> = cases.iter().map(|case| (case, case.observation.verify(None))).collect();
     for (case, verify) in &judged {
-        assert!(case.verdict.is_none_or(|verdict| verdict == verify.verdict), "{}: {verify}", case.name);
+        assert_eq!(verify.verdict, case.verdict, "{}: {verify}, because of {:?}", case.name, verify.because);
     }
     let count = |kind: &str, worked: bool, is_of_kind: fn(Verdict) -> bool| {
         let found = judged.iter().filter(|(case, verify)| case.worked == worked && is_of_kind(verify.verdict));
