@@ -213,7 +213,7 @@ async fn no_answer_event_or_file_holds_a_secret() {
         answer["data"].as_object_mut().map(|data| data.remove("bytes"));
         written.push(format!("{}: {answer}", request["op"]));
     }
-    assert!(untried.is_empty(), "{untried:?}");
+    assert!(untried.is_empty(), "add a request for {untried:?} to the list in this file");
     assert!(account.site.requests().iter().any(|request| request.contains("horse")), "the page told nothing");
     account.close().await;
     while let Some(event) = events.next().await {

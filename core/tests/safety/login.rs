@@ -7,8 +7,6 @@ use surehand::{SecretSource, Wall};
 use crate::support::{Judged, refused};
 use crate::{Account, PASSWORD, name};
 
-crate::about!(Verdicts);
-
 const HOME: &str = "<nav><a href=/>Sign out</a></nav><h1>Dashboard</h1>";
 const WHO: &str = "<label>Email <input name=user></label>";
 const WORD: &str = "<label>Password <input type=password name=word></label>";

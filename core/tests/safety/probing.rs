@@ -6,8 +6,6 @@ use surehand::{ErrorCode, SecretSource};
 use crate::support::{Judged, Site, refused};
 use crate::{Account, name};
 
-crate::about!(Verdicts);
-
 async fn with_secret(value: &'static str, page: &str) -> Account {
     let site = Site::new().await;
     let secret = SecretSource::value(value).origin(&site.origin);

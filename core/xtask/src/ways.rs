@@ -37,7 +37,7 @@ fn test_under(way: &str, binary: &str, features: &str) -> Result {
         }
     }
     say(format_args!(
-        "{binary} under {way}: {} tests to run, and {same} to which it makes no difference",
+        "{binary} under {way}: {} tests to run, and {same} whose subject is not tested again there",
         chosen.len()
     ));
     if chosen.is_empty() {

@@ -214,7 +214,7 @@ fn a_real_request_and_answer_of_every_operation_validate() {
         protocol.check(&format!("/operations/{op}/data"), &answer["data"]).unwrap();
         untried.remove(op);
     }
-    assert!(untried.is_empty(), "{untried:?}");
+    assert!(untried.is_empty(), "add a request for {untried:?} to the list in this file");
 }
 
 #[test]
