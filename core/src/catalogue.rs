@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 use crate::call::Call;
 use crate::error::{Error, Result};
 use crate::model::{Config, DialogAnswer, Event, Image, Outcome, SecretName, Target, ToolFormat, ToolResult, quote};
-use crate::operation::{ActionOptions, CallOptions, Effect, Operation, Tag, Traits};
+use crate::operation::{ActionOptions, CallOptions, Effect, Operation, OperationInfo, Tag};
 use crate::ops::{Field, Files, OptionNames};
 use crate::runtime::{Compact, Request, Runner, Steps};
 use crate::workflows::procedure::Language;
@@ -151,7 +151,7 @@ pub(crate) use operations;
 type Compacted = (String, Option<Image>);
 
 struct Entry {
-    traits: Traits,
+    traits: OperationInfo,
     /// The required fields, in the order in which the typed methods take them.
     required: &'static [&'static str],
     run: Runner,
@@ -162,7 +162,7 @@ struct Entry {
 macro_rules! entries {
     ($($method:ident($($parameter:ident: $type:ty),*) -> $operation:ident, $runner:ident;)*) => {
         const ENTRIES: &[Entry] = &[$(Entry {
-            traits: Traits::of::<all::$operation>(),
+            traits: OperationInfo::of::<all::$operation>(),
             required: &[$(stringify!($parameter)),*],
             compact: compact::<<all::$operation as Operation>::Output>,
             run: Runner::$runner::<all::$operation>(),
@@ -202,7 +202,7 @@ pub(crate) fn compact_data(name: &str, data: &Value) -> Compacted {
     (texts.join("\n"), images.into_iter().flatten().next_back())
 }
 
-pub(crate) fn traits() -> impl Iterator<Item = Traits> {
+pub(crate) fn traits() -> impl Iterator<Item = OperationInfo> {
     ENTRIES.iter().map(|entry| entry.traits)
 }
 
@@ -223,7 +223,7 @@ pub(crate) fn route(request: Value) -> Result<(Runner, Request)> {
 }
 
 /// Reads a request without running it.
-pub(crate) fn check(request: Value) -> Result<Traits> {
+pub(crate) fn check(request: Value) -> Result<OperationInfo> {
     read(request).and_then(|(entry, request)| (entry.run.check)(&request).map(|()| entry.traits))
 }
 
@@ -304,6 +304,7 @@ fn describe<O: Operation>(generator: &mut SchemaGenerator, required: &[&str]) ->
             }
         }
     }
+    debug_assert!(required.iter().all(|it| !parameters["properties"][it].is_null()), "{} lacks {required:?}", O::NAME);
     if !required.is_empty() {
         parameters["required"] = json!(required);
     }

@@ -1,7 +1,6 @@
 //! The traits and options that all operations share, and how one operation runs another.
 
-use std::pin::Pin;
-
+pub(crate) use futures_util::future::BoxFuture;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -10,8 +9,6 @@ use serde_json::Value;
 use crate::error::Result;
 use crate::model::{DialogAnswer, Expect, Outcome, Risk};
 use crate::pauses::Pauses;
-
-pub(crate) type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
 
 /// An operation of the catalogue. The type is its parameters, and its documentation is the operation's.
 pub trait Operation: sealed::Sealed + DeserializeOwned + JsonSchema + Send + Sync + 'static {
@@ -38,14 +35,16 @@ pub(crate) mod sealed {
     pub enum Tag {
         /// Every model is offered it.
         DefaultTool,
+        /// The model of a `run` is offered it, with only these parameters.
+        RunTool(&'static [&'static str]),
         /// It starts no browser, unless it asks for one itself.
         NeedsNoBrowser,
-        /// A recording leaves it out: it only helps a caller to find its way, works on what is stored, or has steps.
+        /// A recorded procedure leaves it out, as a replay needs neither its result nor its effect, or has its steps.
         Unrecorded,
         /// It is about the trace, and so is no part of it or of a recording.
         Untraced,
         /// It sets one field, so of two in a row on that field only the second counts.
-        Setting,
+        SetsField,
         /// Running it twice does no more than running it once, unless it submits.
         Repeatable,
         /// Its `url` is a URL to load, not a pattern.
@@ -68,7 +67,7 @@ pub(crate) use sealed::Tag;
 
 /// What is known of an operation without its schema.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Traits {
+pub(crate) struct OperationInfo {
     pub name: &'static str,
     pub group: Group,
     pub effect: Effect,
@@ -76,7 +75,7 @@ pub(crate) struct Traits {
     tags: &'static [Tag],
 }
 
-impl Traits {
+impl OperationInfo {
     pub const fn of<O: Operation>() -> Self {
         Self { name: O::NAME, group: O::GROUP, effect: O::EFFECT, acts: O::ACTS, tags: O::TAGS }
     }
@@ -85,12 +84,17 @@ impl Traits {
         self.tags.contains(&tag)
     }
 
+    pub fn parameters_in_runs(self) -> Option<&'static [&'static str]> {
+        self.tags.iter().find_map(|tag| if let Tag::RunTool(parameters) = tag { Some(*parameters) } else { None })
+    }
+
     pub fn is_recordable(self) -> bool {
         !self.is(Tag::Unrecorded) && !self.is(Tag::Untraced)
     }
 }
 
 /// An operation that takes `expect` and `dialog`.
+#[diagnostic::on_unimplemented(note = "an action has `, Acts` after its result in `operation!`")]
 pub trait Acts: Operation {}
 
 /// A family of operations.
@@ -179,7 +183,7 @@ pub(crate) struct ParentCall {
     pub pauses: Pauses,
     pub is_step: bool,
     /// Whether it is an internal step, and not one that the caller asked for.
-    pub is_detail: bool,
+    pub is_internal: bool,
     /// Whether the job waits for its debounced saves.
     pub defers_saves: bool,
     /// The risk that a procedure has marked the step with.
@@ -196,23 +200,23 @@ pub(crate) trait Dispatch: Send + Sync {
     fn dispatch(&self, request: Value, parent: ParentCall) -> BoxFuture<'_, Outcome>;
 
     /// Reads a request without running it, and gives its operation.
-    fn check(&self, request: Value) -> Result<Traits>;
+    fn check(&self, request: Value) -> Result<OperationInfo>;
 
     /// What the protocol says of an operation, with `$defs` of its own.
     fn schema(&self, name: &str) -> Option<Value>;
 
     /// The operations as a model's tools, each with `name`, `description` and `input_schema`.
-    fn tools(&self) -> Vec<Value>;
+    fn tools(&self) -> Vec<(OperationInfo, Value)>;
 
     /// An operation's outcome as a model is told it.
-    fn tell(&self, name: &str, outcome: Outcome) -> String;
+    fn render_for_model(&self, name: &str, outcome: Outcome) -> String;
 }
 
 /// Implements [`Operation`]: name, group, effect and output, then `Acts` for an action, then any tags.
 macro_rules! operation {
-    ($type:ty, $name:literal, $group:ident, $effect:ident -> $output:ty $(, $acts:ident)? $(; $($tag:ident),+)?) => {
+    ($type:ty, $name:literal, $group:ident, $effect:ident -> $output:ty $(, $acts:ident)? $(; $($tag:ident $(($data:expr))?),+)?) => {
         impl $crate::operation::sealed::Sealed for $type {
-            const TAGS: &[$crate::operation::Tag] = &[$($($crate::operation::Tag::$tag),+)?];
+            const TAGS: &[$crate::operation::Tag] = &[$($($crate::operation::Tag::$tag $(($data))?),+)?];
         }
         impl $crate::operation::Operation for $type {
             const NAME: &'static str = $name;

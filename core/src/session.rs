@@ -17,7 +17,7 @@ use crate::model::{
     ToolResult,
 };
 use crate::observers::standard_observers;
-use crate::operation::{BoxFuture, Dispatch, ParentCall, Traits};
+use crate::operation::{BoxFuture, Dispatch, OperationInfo, ParentCall};
 use crate::ops::{Field, Files, OptionNames};
 use crate::runtime::{CallRecord, Caller, Engine, Invocation, SharedProcess};
 use crate::tools::{self, Toolset};
@@ -153,7 +153,7 @@ impl Dispatch for Client {
         Box::pin(self.run(request, pending(), parent))
     }
 
-    fn check(&self, request: Value) -> Result<Traits> {
+    fn check(&self, request: Value) -> Result<OperationInfo> {
         catalogue::check(request)
     }
 
@@ -161,11 +161,12 @@ impl Dispatch for Client {
         catalogue::operation(name)
     }
 
-    fn tools(&self) -> Vec<Value> {
-        tools::definitions(ToolFormat::Anthropic, catalogue::is_tool, &[])
+    fn tools(&self) -> Vec<(OperationInfo, Value)> {
+        let tools = tools::definitions(ToolFormat::Anthropic, catalogue::is_tool, &[]).into_iter();
+        tools.filter_map(|tool| Some((catalogue::traits().find(|op| tool["name"] == op.name)?, tool))).collect()
     }
 
-    fn tell(&self, name: &str, outcome: Outcome) -> String {
+    fn render_for_model(&self, name: &str, outcome: Outcome) -> String {
         tools::result_of(name, outcome, None).text
     }
 }

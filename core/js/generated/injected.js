@@ -521,7 +521,7 @@
     const boxes2 = document.querySelectorAll("article, aside, div, footer, header, main, nav, section");
     suspects.push(...Array.prototype.slice.call(boxes2, 0, PARSED_HOSTS_TRIED));
   }
-  function withSuspects(result) {
+  function withShadowRootHint(result) {
     return [result, suspects.length > 0];
   }
   function takeSuspectHosts() {
@@ -818,7 +818,25 @@
     const detail = (error === null ? parts3 : [...parts3, error ? `invalid: ${error}` : "invalid"]).join(" ");
     const key = role || unwritten ? `${role} ${text} ${detail}
 ${unwritten}` : text;
-    return { node, role, text, value, isSecret: isSecret2, states, error, detail, key, form, faded: false, glue: " ", notice: null };
+    return {
+      node,
+      role,
+      text,
+      value,
+      isSecret: isSecret2,
+      states,
+      error,
+      detail,
+      unwritten,
+      key,
+      form,
+      faded: false,
+      glue: " ",
+      notice: null
+    };
+  }
+  function keyWithout({ role, text, states, error, unwritten, faded }, ignored) {
+    return JSON.stringify([role, text, states.filter((state) => !ignored.includes(state)), error, unwritten, faded]);
   }
   var UNSEEN_NAMES = wordSet("dialog form iframe menu navigation region scrollable table tablist toolbar");
   var NOTATION_LENGTH = 20;
@@ -2742,7 +2760,7 @@ ${unwritten}` : text;
       );
       return box !== null && !this.#shared.has(box);
     }
-    /** With no mark of its own, a twin may have taken over its number, or may have all its marks and more.
+    /** If no text is unique to it, a twin may have taken its row number, or may have all its texts and more.
      * @param {NamedNode} named A member that fits. @param {Identity} identity */
     cannotBeTwin({ node }, { twins, anchors, ordinal, count, setting, marks }) {
       if (twins === "identical") return false;
@@ -3361,7 +3379,8 @@ ${unwritten}` : text;
       if (!pieces.length && (context.muted || !element.getBoundingClientRect().height)) return;
       out.dropSince(mark);
       const piece2 = controlPiece(element, "clickable");
-      piece2.key += pieces.map((inner) => inner.key).join(" ");
+      const inside = pieces.map((inner) => inner.key).join(" ");
+      [piece2.key, piece2.unwritten] = [piece2.key + inside, piece2.unwritten + inside];
       return out.add(asSeenIn(withState(piece2, dragPart), context), context);
     }
     const isCard = (invites || isRow) && written.length <= LINES_IN_A_CARD;
@@ -4918,7 +4937,7 @@ ${unwritten}` : text;
 
   // injected/identity/search.js
   var Weight = { shown: 1e3, fitToEdit: 100, quality: 10, fitToPress: 4, uncovered: 1 };
-  var EDITING = /* @__PURE__ */ new Set(["type", "tick", "choose", "hold"]);
+  var EDITING = /* @__PURE__ */ new Set(["type", "tick", "choose", "read_value"]);
   function search(within2, query) {
     if (query.css != null && !isSelector(query.css)) return null;
     const lines = walk(true);
@@ -4965,7 +4984,7 @@ ${unwritten}` : text;
     if (purpose === "tick") return TICK_ROLES.has(role) || checkedOf(element) !== null;
     if (purpose === "choose")
       return element instanceof HTMLSelectElement || role === "combobox" || role === "listbox" && !isPopup(element);
-    return (purpose === "hold" ? FIELD_ROLES : CONTROL_ROLES).has(role);
+    return (purpose === "read_value" ? FIELD_ROLES : CONTROL_ROLES).has(role);
   }
   function isPopup(list) {
     return Boolean(list.id) && document.querySelector(`[role=combobox][aria-controls~="${CSS.escape(list.id)}"]`) !== null;
@@ -5669,8 +5688,8 @@ ${field.getAttribute("placeholder")}
     const step = `:nth-child(${[...parent.children].indexOf(element) + 1})`;
     return `${parent instanceof Element ? pathTo2(parent) : ":host"} > ${step}`;
   }
-  function veil(places) {
-    unveil();
+  function maskSecrets(places) {
+    unmaskSecrets();
     let next = 0;
     const showing = parts.filter(({ start, end }) => {
       while (next < places.length && places[next][1] <= start) next++;
@@ -5690,7 +5709,7 @@ ${field.getAttribute("placeholder")}
     }
     return masked.size > 0;
   }
-  function unveil() {
+  function unmaskSecrets() {
     const hasHeld = [...masked].every((element) => element.isConnected && textSecurityOf(element) === "disc");
     for (const [root, sheet] of sheets) root.adoptedStyleSheets = root.adoptedStyleSheets.filter((one) => one !== sheet);
     sheets.clear();
@@ -6202,7 +6221,7 @@ ${field.getAttribute("placeholder")}
     const byLine2 = Map.groupBy(arrivals, ({ line }) => line);
     const isMuch = byLine2.size > (before2.length ? LINES_IN_AN_ANSWER : LINES_IN_AN_ERROR_PAGE);
     const typed = piecesOf(before2).filter(({ role, detail }) => role === "textbox" && detail);
-    const values = typed.map(({ key }) => key.slice(key.indexOf("\n") + 1));
+    const values = typed.map(({ unwritten }) => unwritten);
     return [...byLine2].slice(0, LINES_SEARCHED).flatMap(([line, changes]) => {
       const first = changes.find(({ piece }) => isProse(piece))?.piece.node;
       const element = first && nearestElement(first);
@@ -6296,7 +6315,7 @@ ${field.getAttribute("placeholder")}
     #watchedMs() {
       return Math.max(0, performance.now() - this.#suspectedAt);
     }
-    /** A doubtful place that goes on changing without the action is noise. One that stands still was the action's.
+    /** A doubtful region that keeps changing by itself is noise. If it has stopped, the action changed it.
      * @param {Change[]} changes */
     #resolveDoubts(changes) {
       const doubtful = changes.filter(({ cause }) => cause === "doubtful");
@@ -6416,12 +6435,13 @@ ${field.getAttribute("placeholder")}
     const whole = line.prefix || isReworded || isRedrawn ? writeLine(line, refs) : "";
     const pieces = whole ? line.pieces.filter(({ form }) => form !== "unwritten") : parts3.map(({ piece }) => piece);
     const written = whole || pieces.map((piece) => writePiece(piece, refs)).join(" ");
-    const [{ role, text }, words2] = [pieces[0], plainText(pieces)];
-    const isBare = pieces.every((piece) => !piece.role) && written.endsWith(words2);
+    const { role, text } = pieces[0];
+    const words2 = plainText(pieces.map((piece) => ({ ...piece, text: `${piece.text} ${piece.value}`.trim() })));
     const content = {
       lead: role && !line.prefix ? [role, text] : null,
-      text: isBare ? clip(words2, LONGEST_LINE2) : null,
-      has_ref: refs !== null && pieces.some(({ form }) => form === "ref"),
+      words: clip(words2, LONGEST_LINE2),
+      is_plain: pieces.every((piece) => !piece.role) && written.endsWith(words2),
+      handles: refs ? pieces.filter(({ form }) => form === "ref").map((piece) => refs.handleOf(piece)) : [],
       is_row: line.prefix === ROW_PREFIX,
       has_secret: pieces.some(({ isSecret: isSecret2 }) => isSecret2)
     };
@@ -6594,9 +6614,6 @@ ${field.getAttribute("placeholder")}
   }
 
   // injected/watch/results.js
-  function keyIfEnabled({ piece }) {
-    return piece.key.replace(/\bdisabled\b/, "").replace(/\s+/g, " ");
-  }
   function mayBeRipple({ piece: { node }, altered }, target) {
     if (!(node instanceof HTMLCanvasElement) || !altered || !target || contains(target, node)) return false;
     const [canvas, control] = [node, target].map((element) => element.getBoundingClientRect());
@@ -6606,7 +6623,8 @@ ${field.getAttribute("placeholder")}
   function resultsAmong(own, target, input) {
     const isBusy = (change) => busySign(change, target)?.certainty === "sure";
     const ofTarget = own.filter(({ piece, altered }) => piece.node === target && altered);
-    const onlyWaits = ofTarget.some(isBusy) || ofTarget.length > 1 && new Set(ofTarget.map(keyIfEnabled)).size === 1;
+    const ifEnabled = new Set(ofTarget.map(({ piece }) => keyWithout(piece, ["disabled"])));
+    const onlyWaits = ofTarget.some(isBusy) || ofTarget.length > 1 && ifEnabled.size === 1;
     const isTooltip = ({ piece }) => input !== "hover" && nearestElement(piece.node)?.closest("[role=tooltip]");
     const results = own.filter(
       (change) => !isBusy(change) && !isTooltip(change) && !mayBeRipple(change, target) && !(onlyWaits && ofTarget.includes(change))
@@ -6617,7 +6635,7 @@ ${field.getAttribute("placeholder")}
     return own.every(({ altered, sign }) => altered || sign === "-") && !withoutSelecting(own).length;
   }
   function withoutSelecting(changes) {
-    const bare = ({ piece }) => piece.key.replace(/\b(selected|current)\b/, "").replace(/\s+/g, " ");
+    const bare = ({ piece }) => keyWithout(piece, ["selected", "current"]);
     const byNode = Map.groupBy(changes, ({ piece }) => piece.node);
     return changes.filter(
       (one) => !byNode.get(one.piece.node)?.some((other) => other !== one && bare(other) === bare(one))
@@ -7067,7 +7085,7 @@ ${field.getAttribute("placeholder")}
     const lines = walk(true);
     const root = within2 === null ? document.documentElement : elementOf(within2);
     reportPasswords();
-    return withSuspects(root && read(root, lines));
+    return withShadowRootHint(root && read(root, lines));
   }
   var asInput = (element) => (
     /** @type {HTMLInputElement} */
@@ -7089,7 +7107,7 @@ ${field.getAttribute("placeholder")}
     elementAt: ({ x, y }) => offer(elementAt(x, y), null),
     expectDrop,
     filesHeld,
-    findMarks: (area, most) => withSuspects(findMarks(area, most)),
+    findMarks: (area, most) => withShadowRootHint(findMarks(area, most)),
     findOverlay,
     finish,
     focusedField,
@@ -7112,13 +7130,13 @@ ${field.getAttribute("placeholder")}
     planScroll: (handle, direction) => planScroll(handle === null ? null : elementOf(handle), direction),
     randomWords,
     reactToScroll: twoFrames,
-    readLines: (...request) => withSuspects(withStyleCache(() => readLines(...request))),
+    readLines: (...request) => withShadowRootHint(withStyleCache(() => readLines(...request))),
     reads,
     resolve,
     returnToField,
     scrollPosition,
     scrollProgress,
-    search: (within2, request) => withSuspects(search(within2, request)),
+    search: (within2, request) => withShadowRootHint(search(within2, request)),
     seenText: pageText,
     selectAll: (within2, ...request) => readWithin(within2, (root, lines) => selectAll(root, lines, ...request)),
     settle,
@@ -7129,8 +7147,8 @@ ${field.getAttribute("placeholder")}
     takesManyFiles: () => fileInput()?.multiple ?? false,
     throughFrame,
     untilHeard,
-    unveil,
-    veil,
+    unmaskSecrets,
+    maskSecrets,
     view: () => [
       [innerWidth, innerHeight],
       [scrollX, scrollY]

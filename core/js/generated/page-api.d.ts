@@ -60,13 +60,13 @@ export type Place = ("above" | "inview" | "below") | "behind";
  */
 export type LineKind = "heading" | "control" | "link" | "text";
 /**
- * What an element is wanted for. Those that suit it rank above the rest.
+ * What a search is for. Among the matches, those that suit it rank first.
  */
-export type Purpose = ("press" | "type" | "tick" | "choose" | "see") | "hold" | "inspect";
+export type Purpose = ("press" | "type" | "tick" | "choose" | "read_value" | "see") | "inspect";
 export type Certainty = "sure" | "perhaps" | "likely";
 export type ChangeKind = "added" | "altered" | "removed";
 /**
- * What it is of a line that has changed.
+ * Which part of a line has changed.
  */
 export type Part = ("content" | "new_control" | "emptied_field") | "field" | "incidental";
 /**
@@ -453,6 +453,14 @@ export interface PageApi {
        */
       result: [MarkupToken[] | null, boolean];
     };
+    maskSecrets: {
+      /**
+       * @minItems 1
+       * @maxItems 1
+       */
+      arguments: [[number, number][]];
+      result: boolean;
+    };
     msSinceChange: {
       /**
        * @minItems 0
@@ -649,6 +657,14 @@ export interface PageApi {
       arguments: [string, Point];
       result: Spot;
     };
+    unmaskSecrets: {
+      /**
+       * @minItems 0
+       * @maxItems 0
+       */
+      arguments: [];
+      result: boolean;
+    };
     untilHeard: {
       /**
        * @minItems 0
@@ -656,22 +672,6 @@ export interface PageApi {
        */
       arguments: [];
       result: null;
-    };
-    unveil: {
-      /**
-       * @minItems 0
-       * @maxItems 0
-       */
-      arguments: [];
-      result: boolean;
-    };
-    veil: {
-      /**
-       * @minItems 1
-       * @maxItems 1
-       */
-      arguments: [[number, number][]];
-      result: boolean;
     };
     view: {
       /**
@@ -1132,6 +1132,9 @@ export interface ActionPlan {
    * The target, if it is in this document.
    */
   handle?: number | null;
+  /**
+   * Whether the input goes to this document.
+   */
   reached: boolean;
   guarded: boolean;
   budgetMs: number;
@@ -1264,7 +1267,7 @@ export interface Control {
    */
   around?: string;
   /**
-   * The buttons by a field, of which Enter there may stand for any.
+   * The buttons beside a field. Enter in the field may trigger any of them.
    */
   beside?: string[];
   /**
@@ -1569,10 +1572,17 @@ export interface LineContent {
    */
   lead?: [string, string] | null;
   /**
-   * Its words, if it has no element and needs no quotes.
+   * Its texts, names and values, with no notation.
    */
-  text?: string | null;
-  has_ref: boolean;
+  words: string;
+  /**
+   * Whether it has no element, and needs no quotes.
+   */
+  is_plain: boolean;
+  /**
+   * The handles of its elements that have refs.
+   */
+  handles: number[];
   is_row: boolean;
   /**
    * Whether it has a secret field's masked value.
@@ -1612,7 +1622,7 @@ export interface Notice {
    */
   emptied?: boolean;
   /**
-   * Of one that is not new: whether all the text that the action added is in its part of the page.
+   * For an old message: whether all the text that the action added is in its part of the page.
    */
   amid_changes?: boolean;
   /**
@@ -1657,11 +1667,11 @@ export interface SlowJob {
    */
   loops: boolean;
   /**
-   * Of a timer that an edit has set, and that may be a debounced save: a number that its likes share.
+   * Of a timer that an edit has set, and that may be a debounced save: an id that timers of its kind share.
    */
   save?: number | null;
   /**
-   * Whether its like has led to nothing on this site.
+   * Whether timers of its kind have led to nothing on this site.
    */
   is_idle?: boolean;
 }
@@ -1671,7 +1681,7 @@ export interface Traffic {
   /**
    * The addresses of the writes to other origins whose end the page waits for.
    */
-  heeded: string[];
+  awaited: string[];
 }
 /**
  * A socket or an event stream, as `js/probe/connections.js` describes it.

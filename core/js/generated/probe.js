@@ -966,14 +966,14 @@
   }
 
   // probe/requests.js
-  var HEEDED_KEPT = 100;
+  var AWAITED_KEPT = 100;
   var NativePromise = Promise;
   var { then: then2 } = Promise.prototype;
   var statusOf = (
     /** @type {() => number} */
     Object.getOwnPropertyDescriptor(XMLHttpRequest.prototype, "status")?.get
   );
-  var heeded = /* @__PURE__ */ new Set();
+  var awaited = /* @__PURE__ */ new Set();
   var drains = /* @__PURE__ */ new Set();
   function surehandDeferredRequest(send) {
     return send();
@@ -1005,18 +1005,18 @@
     expectPushes();
     const address = addressOf(resource);
     const url = typeof address === "string" ? URL.parse(address, document.baseURI) : null;
-    return url && url.origin !== location.origin ? () => heeded.size < HEEDED_KEPT && heeded.add(url.href) : null;
+    return url && url.origin !== location.origin ? () => awaited.size < AWAITED_KEPT && awaited.add(url.href) : null;
   }
-  function whenAwaited(promise, heed) {
+  function whenAwaited(promise, noteAwaited) {
     let isChaining = false;
     const chain = (...handlers) => {
-      if (typeof handlers[0] === "function") heed();
+      if (typeof handlers[0] === "function") noteAwaited();
       isChaining = true;
       const next = apply(then2, promise, handlers);
       isChaining = false;
       return next;
     };
-    const get = () => (isChaining || heed(), NativePromise);
+    const get = () => (isChaining || noteAwaited(), NativePromise);
     Object.defineProperties(promise, { then: { value: chain, writable: true }, constructor: { get } });
   }
   function startRequest(resource, body) {
@@ -1052,10 +1052,10 @@
       const opened = sent.get(request);
       if (!opened || opened.job) return proceed();
       opened.job = startRequest(opened.url, args[0]);
-      if (isActionsWrite(opened.job, opened.method)) opened.heed = startWrite(opened.url);
+      if (isActionsWrite(opened.job, opened.method)) opened.noteAwaited = startWrite(opened.url);
       return sendFor(opened.job, proceed);
     });
-    afterGet(XMLHttpRequest.prototype, "status", (request) => sent.get(request)?.heed?.());
+    afterGet(XMLHttpRequest.prototype, "status", (request) => sent.get(request)?.noteAwaited?.());
   }
   async function drain(response) {
     const reader = response.clone().body?.getReader();
@@ -1064,24 +1064,24 @@
     while (!(await reader.read()).done) ;
     drains.delete(reader);
   }
-  function heededWrites() {
-    return [...heeded];
+  function awaitedWrites() {
+    return [...awaited];
   }
   function forgetRequests() {
     for (const reader of drains) reader.cancel().catch(() => {
     });
     drains.clear();
-    heeded.clear();
+    awaited.clear();
   }
   function followRequests() {
     wrap(window, "fetch", (proceed, args) => {
       const job = startRequest(args[0], args[1]?.body);
       const isWrite = isActionsWrite(job, args[1]?.method ?? args[0]?.method);
-      const heed = isWrite && startWrite(args[0]);
+      const noteAwaited = isWrite && startWrite(args[0]);
       const read = (response) => void drain(response).catch(() => {
       });
       const promise = followPromise(sendFor(job, proceed), job, isWrite || job.cause === DEFERRED ? read : void 0);
-      if (heed) whenAwaited(promise, heed);
+      if (noteAwaited) whenAwaited(promise, noteAwaited);
       return promise;
     });
     wrap(window, "fetchLater", surehandOldRequest);
@@ -1120,7 +1120,7 @@
       const own = work();
       return { ...own, prompt: own.prompt || sharesMessage() };
     },
-    traffic: () => ({ connections: takeTraffic(), workers: workersAsked(), heeded: heededWrites() }),
+    traffic: () => ({ connections: takeTraffic(), workers: workersAsked(), awaited: awaitedWrites() }),
     isPageActive: () => isTicking() || getsUnaskedMessages(),
     quickLoopMs,
     hasLateWork,

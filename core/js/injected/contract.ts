@@ -36,8 +36,8 @@ export type Exact<Sent, Read> = [Unread<Sent, Read, ''>] extends [never] ? unkno
 
 type Declared = OnDocument & OnElement;
 type Methods = typeof documentMethods & typeof elementMethods;
-type None<Paths extends never> = Paths;
+type Reject<Paths extends 'a field that the Rust type has'> = Paths;
 /** An error here names a field that a method sends and the engine does not read. */
-export type UnreadResults = None<
+export type UnreadResults = Reject<
   { [Key in keyof Declared]: Unread<Awaited<ReturnType<Methods[Key]>>, Declared[Key]['result'], Key> }[keyof Declared]
 >;

@@ -9,7 +9,7 @@ import { outlineOf } from './content/outline.js';
 import { selectAll } from './content/query.js';
 import { frameWindow, framesIn, ownerOf, pointInFrame } from './dom/frames.js';
 import { boxes, layOutAnew, viewport } from './dom/rects.js';
-import { withSuspects } from './dom/roots.js';
+import { withShadowRootHint } from './dom/roots.js';
 import { withStyleCache } from './dom/style-cache.js';
 import { elementAt, focusedElement } from './dom/tree.js';
 import { isShown } from './dom/visibility.js';
@@ -31,7 +31,7 @@ import { planScroll, scrollPosition, scrollProgress } from './input/scroll.js';
 import { acceptsDrop, adoptFileInput, expectDrop, fileInput, filesHeld, isDropIgnored } from './input/upload.js';
 import { loginForm } from './login/forms.js';
 import { randomWords } from './login/random-words.js';
-import { shownText, unveil, veil } from './login/secret-mask.js';
+import { shownText, unmaskSecrets, maskSecrets } from './login/secret-mask.js';
 import { loginPart, surveyLogin } from './login/survey.js';
 import { loadStatus, wall } from './login/walls.js';
 import { askProbe } from './probe-bridge.js';
@@ -48,7 +48,7 @@ function readWithin(within, read) {
   const lines = walk(true);
   const root = within === null ? document.documentElement : elementOf(within);
   reportPasswords();
-  return withSuspects(root && read(root, lines));
+  return withShadowRootHint(root && read(root, lines));
 }
 
 // The engine calls some methods only on such elements.
@@ -68,7 +68,7 @@ export const documentMethods = {
   elementAt: ({ x, y }) => offer(elementAt(x, y), null),
   expectDrop,
   filesHeld,
-  findMarks: (area, most) => withSuspects(findMarks(area, most)),
+  findMarks: (area, most) => withShadowRootHint(findMarks(area, most)),
   findOverlay,
   finish,
   focusedField,
@@ -91,13 +91,13 @@ export const documentMethods = {
   planScroll: (handle, direction) => planScroll(handle === null ? null : elementOf(handle), direction),
   randomWords,
   reactToScroll: twoFrames,
-  readLines: (...request) => withSuspects(withStyleCache(() => readLines(...request))),
+  readLines: (...request) => withShadowRootHint(withStyleCache(() => readLines(...request))),
   reads,
   resolve,
   returnToField: editing.returnToField,
   scrollPosition,
   scrollProgress,
-  search: (within, request) => withSuspects(search(within, request)),
+  search: (within, request) => withShadowRootHint(search(within, request)),
   seenText: pageText,
   selectAll: (within, ...request) => readWithin(within, (root, lines) => selectAll(root, lines, ...request)),
   settle,
@@ -108,8 +108,8 @@ export const documentMethods = {
   takesManyFiles: () => fileInput()?.multiple ?? false,
   throughFrame,
   untilHeard,
-  unveil,
-  veil,
+  unmaskSecrets,
+  maskSecrets,
   view: () => [
     [innerWidth, innerHeight],
     [scrollX, scrollY],

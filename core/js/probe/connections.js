@@ -9,7 +9,7 @@ const LONGEST_BINARY_TEXT = 1 << 16;
 const { text: textOfBlob } = Blob.prototype;
 const decoder = new TextDecoder();
 const LONGEST_BINARY_HEARTBEAT = 16;
-/** What is as short as a heartbeat passes for an answer only if it comes this soon. */
+/** A message as short as a heartbeat counts as a reply only within this time. */
 const PROMPT_MS = 300;
 /** A message that comes later than this after the last question, and between actions, was not asked for. */
 const ASKED_FOR_MS = 2000;

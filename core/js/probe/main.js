@@ -14,7 +14,7 @@ import { listen } from './natives.js';
 import { holdMessages, settleMessage } from './outbox.js';
 import { followOutputs } from './outputs.js';
 import { followPromises } from './promises.js';
-import { followRequests, forgetRequests, heededWrites } from './requests.js';
+import { followRequests, forgetRequests, awaitedWrites } from './requests.js';
 
 /** @param {boolean} [wasEdit] */
 function end(wasEdit) {
@@ -55,7 +55,7 @@ const methods = {
     const own = work();
     return { ...own, prompt: own.prompt || sharesMessage() };
   },
-  traffic: () => ({ connections: takeTraffic(), workers: workersAsked(), heeded: heededWrites() }),
+  traffic: () => ({ connections: takeTraffic(), workers: workersAsked(), awaited: awaitedWrites() }),
   isPageActive: () => timers.isTicking() || getsUnaskedMessages(),
   quickLoopMs: timers.quickLoopMs,
   hasLateWork: timers.hasLateWork,

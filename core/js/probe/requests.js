@@ -9,12 +9,12 @@ import { afterGet, afterNew, apply, listen, wrap } from './natives.js';
 import { followPromise, noteWrite } from './promises.js';
 /** @import { Job } from './jobs.js' */
 
-const HEEDED_KEPT = 100;
+const AWAITED_KEPT = 100;
 const NativePromise = Promise;
 const { then } = Promise.prototype;
 const statusOf = /** @type {() => number} */ (Object.getOwnPropertyDescriptor(XMLHttpRequest.prototype, 'status')?.get);
 /** @type {Set<string>} The URLs of the action's writes to other origins whose end the page waits for. */
-const heeded = new Set();
+const awaited = new Set();
 /** @type {Set<ReadableStreamDefaultReader>} */
 const drains = new Set();
 
@@ -61,22 +61,22 @@ function startWrite(resource) {
   expectPushes();
   const address = addressOf(resource);
   const url = typeof address === 'string' ? URL.parse(address, document.baseURI) : null;
-  return url && url.origin !== location.origin ? () => heeded.size < HEEDED_KEPT && heeded.add(url.href) : null;
+  return url && url.origin !== location.origin ? () => awaited.size < AWAITED_KEPT && awaited.add(url.href) : null;
 }
 
 /** `await` reads a promise's `constructor`. So does `catch`, which waits for nothing.
- * @param {Promise<unknown>} promise @param {() => void} heed */
-function whenAwaited(promise, heed) {
+ * @param {Promise<unknown>} promise @param {() => void} noteAwaited */
+function whenAwaited(promise, noteAwaited) {
   let isChaining = false;
   /** @param {unknown[]} handlers */
   const chain = (...handlers) => {
-    if (typeof handlers[0] === 'function') heed();
+    if (typeof handlers[0] === 'function') noteAwaited();
     isChaining = true;
     const next = apply(then, promise, handlers);
     isChaining = false;
     return next;
   };
-  const get = () => (isChaining || heed(), NativePromise);
+  const get = () => (isChaining || noteAwaited(), NativePromise);
   // oxlint-disable-next-line no-thenable
   Object.defineProperties(promise, { then: { value: chain, writable: true }, constructor: { get } });
 }
@@ -90,7 +90,7 @@ function startRequest(resource, body) {
 }
 
 function followXhr() {
-  /** @type {WeakMap<XMLHttpRequest, { method: unknown, url: unknown, job?: Job, heed?: (() => void) | null }>} */
+  /** @type {WeakMap<XMLHttpRequest, { method: unknown, url: unknown, job?: Job, noteAwaited?: (() => void) | null }>} */
   const sent = new WeakMap();
   afterNew('XMLHttpRequest', (/** @type {XMLHttpRequest} */ request) => {
     for (const type of ['readystatechange', 'progress', 'load', 'error', 'timeout']) {
@@ -118,10 +118,10 @@ function followXhr() {
     const opened = sent.get(request);
     if (!opened || opened.job) return proceed();
     opened.job = startRequest(opened.url, args[0]);
-    if (isActionsWrite(opened.job, opened.method)) opened.heed = startWrite(opened.url);
+    if (isActionsWrite(opened.job, opened.method)) opened.noteAwaited = startWrite(opened.url);
     return sendFor(opened.job, proceed);
   });
-  afterGet(XMLHttpRequest.prototype, 'status', (request) => sent.get(request)?.heed?.());
+  afterGet(XMLHttpRequest.prototype, 'status', (request) => sent.get(request)?.noteAwaited?.());
 }
 
 /** An app may refuse in a body that its page never reads, and CDP has a body only once it has been read.
@@ -134,25 +134,25 @@ async function drain(response) {
   drains.delete(reader);
 }
 
-export function heededWrites() {
-  return [...heeded];
+export function awaitedWrites() {
+  return [...awaited];
 }
 
 /** A stream that the page has given up is not kept open for the sake of an action that has ended. */
 export function forgetRequests() {
   for (const reader of drains) reader.cancel().catch(() => {});
   drains.clear();
-  heeded.clear();
+  awaited.clear();
 }
 
 export function followRequests() {
   wrap(window, 'fetch', (proceed, args) => {
     const job = startRequest(args[0], args[1]?.body);
     const isWrite = isActionsWrite(job, args[1]?.method ?? args[0]?.method);
-    const heed = isWrite && startWrite(args[0]);
+    const noteAwaited = isWrite && startWrite(args[0]);
     const read = (/** @type {Response} */ response) => void drain(response).catch(() => {});
     const promise = followPromise(sendFor(job, proceed), job, isWrite || job.cause === DEFERRED ? read : undefined);
-    if (heed) whenAwaited(promise, heed);
+    if (noteAwaited) whenAwaited(promise, noteAwaited);
     return promise;
   });
   // It leaves with the page, as a beacon does.

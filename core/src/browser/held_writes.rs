@@ -6,7 +6,7 @@ use tokio::time::Instant;
 use super::commands::interception::resume;
 use super::document::Document;
 use super::page_call::page_calls;
-use super::state::{Block, Cause, HeldMessage, HeldRequest, QueuedWrite, Resource, RouteAction, WriteQueue};
+use super::state::{Block, HeldMessage, HeldRequest, QueuedWrite, RequestCause, Resource, RouteAction, WriteQueue};
 use super::tab::Tab;
 use crate::error::Result;
 
@@ -89,7 +89,7 @@ impl HeldWrite {
                 let document = self.tab.documents().unwrap_or_default().into_iter().find(is_its);
                 let told = document.map(|it| it.settle_message(id, may_leave).send());
                 if !may_leave || told.is_none() {
-                    let _ = self.tab.with(|tab| tab.record_blocked("SEND".into(), &url, Cause::Own, block));
+                    let _ = self.tab.with(|tab| tab.record_blocked("SEND".into(), &url, RequestCause::Own, block));
                 }
             }
             None => {}

@@ -36,8 +36,9 @@ pub(crate) use instance::{Browser, Endpoint};
 pub(crate) use navigation::{Destination, TabHistory};
 pub(crate) use page_call::{PageCall, page_calls};
 pub(crate) use state::{
-    Block, Body, Cause, Challenger, Chooser, ConnectionMode, DialogPolicy, Environment, EventBus, Exchange, Frame,
-    FrameId, HeaderList, HeldRequest, Inbox, Journal, JournalEntry, Login, MockResponse, Moment, NoText, Note,
-    OfferedTool, Owner, Part, RequestFilter, Resource, RouteAction, Screen, Stage, TabId, TabIds, TabState, ToolAnswer,
+    Block, Body, Challenger, Chooser, ConnectionMode, DialogPolicy, Environment, EventBus, Exchange, Frame, FrameId,
+    HeaderList, HeldRequest, Inbox, Journal, JournalEntry, Login, MockResponse, Moment, NoText, Note, OfferedTool,
+    Owner, Part, RequestCause, RequestFilter, Resource, RouteAction, Screen, Stage, TabId, TabIds, TabState,
+    ToolAnswer,
 };
 pub(crate) use tab::Tab;

@@ -12,12 +12,17 @@ use crate::error::{Error, ErrorCode, Result};
 
 const AS_DATA: &str = include_str!("../../js/page/as-data.js");
 
+/// Each file of `js/page` exports one function.
+fn without_export(script: &str) -> String {
+    script.replacen("\nexport ", "\n", 1)
+}
+
 /// JSON is a literal in JavaScript, so the argument stays data.
 pub(super) fn call_of(function: &str, argument: &Value) -> EvaluateParams {
     EvaluateParams {
         return_by_value: Some(true),
         await_promise: Some(true),
-        ..EvaluateParams::new(format!("({function})({argument})"))
+        ..EvaluateParams::new(format!("({})({argument})", without_export(function)))
     }
 }
 
@@ -54,7 +59,7 @@ impl Tab {
                 arguments: Some(vec![itself, arg]),
                 await_promise: Some(true),
                 return_by_value: Some(true),
-                ..CallFunctionOnParams::new(AS_DATA.replacen("export ", "", 1))
+                ..CallFunctionOnParams::new(without_export(AS_DATA))
             };
             answer = self.call(call).await?;
             self.send(ReleaseObjectParams::new(object))?;

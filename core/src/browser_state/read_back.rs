@@ -7,29 +7,7 @@ use crate::browser::{Environment, Tab};
 use crate::error::Result;
 use crate::model::{ColorScheme, Emulation, Viewport};
 
-/// Only a secure page has permissions and a position.
-const READ_SETTINGS: &str = "async ({ permissions, wantsPosition }) => {
-    const stateOf = async (name) => (await navigator.permissions.query({ name })).state;
-    const states = isSecureContext ? await Promise.all(permissions.map(stateOf)) : [];
-    const position = isSecureContext && wantsPosition && await stateOf('geolocation') === 'granted'
-        ? await new Promise((resolve) => navigator.geolocation.getCurrentPosition(
-            ({ coords }) => resolve([coords.latitude, coords.longitude]), () => resolve(null), { timeout: 500 }))
-        : null;
-    const { locale, timeZone } = Intl.DateTimeFormat().resolvedOptions();
-    return {
-        view: { width: innerWidth, height: innerHeight },
-        screen: { width: screen.width, height: screen.height },
-        scale: devicePixelRatio,
-        hasTouch: navigator.maxTouchPoints > 0,
-        language: navigator.language,
-        locale,
-        timeZone,
-        isDark: matchMedia('(prefers-color-scheme: dark)').matches,
-        isSecure: isSecureContext,
-        refused: permissions.filter((_, index) => states[index] !== 'granted'),
-        position,
-    };
-}";
+const READ_SETTINGS: &str = include_str!("../../js/page/emulated-settings.js");
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -111,13 +111,7 @@ async fn locale_named(tag: &str, tab: &Tab) -> Result<String> {
 
 /// CDP takes any name without complaint, and then changes nothing.
 async fn timezone_named(name: &str, tab: &Tab) -> Result<String> {
-    const LOOK_UP: &str = "(timeZone) => {
-        try {
-            const name = Intl.DateTimeFormat('en', { timeZone }).resolvedOptions().timeZone;
-            if (/^[A-Z]/.test(name)) return name;
-        } catch {}
-        return Intl.supportedValuesOf('timeZone');
-    }";
+    const LOOK_UP: &str = include_str!("../../js/page/time-zone.js");
     #[derive(Deserialize)]
     #[serde(untagged)]
     enum Zone {

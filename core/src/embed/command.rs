@@ -33,7 +33,7 @@ pub async fn start(session: &Session) -> Result<Vec<String>> {
 
 /// Whether its browser has been started, and has not ended.
 pub fn has_browser(session: &Session) -> bool {
-    session.0.engine.started().is_some_and(|browser| !browser.has_ended())
+    session.0.engine.running_browser().is_some_and(|browser| !browser.has_ended())
 }
 
 /// The same browser for another client, who has tabs of its own and sees no others.
@@ -46,7 +46,7 @@ pub fn with_own_tabs(session: &Session) -> Session {
 pub async fn close_own_tabs(session: &Session) {
     let Client { engine, caller, .. } = &*session.0;
     engine.forget_caller(caller.owner);
-    while let Some(tab) = engine.started().and_then(|browser| browser.tab(caller.owner, None).ok()) {
+    while let Some(tab) = engine.running_browser().and_then(|browser| browser.tab(caller.owner, None).ok()) {
         if tab.close().await.is_err() {
             break;
         }

@@ -21,6 +21,15 @@ pub(crate) fn named_origin(text: &str) -> Option<String> {
     origin_of(&with_scheme(text)).filter(|_| !text.contains('*'))
 }
 
+pub(crate) fn without_fragment(url: &str) -> &str {
+    url.split_once('#').map_or(url, |(before, _)| before)
+}
+
+/// Without its query and its fragment.
+pub(crate) fn without_query(url: &str) -> &str {
+    url.split_once(['?', '#']).map_or(url, |(before, _)| before)
+}
+
 /// Without the `user:password@` that it may have.
 pub(crate) fn without_login(url: &str) -> String {
     match Url::parse(url) {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::model::{Request, clip};
+use crate::model::{Request, clip, without_query};
 
 const REPORTED_AT_ONCE: usize = 10;
 const REMEMBERED: usize = 1000;
@@ -20,7 +20,7 @@ impl Blocks {
             self.known.clear();
         }
         let url = clip(url, 300);
-        let endpoint = format!("{method} {}", url.split('?').next().unwrap_or_default());
+        let endpoint = format!("{method} {}", without_query(&url));
         if self.unreported.len() < REMEMBERED && self.known.insert(endpoint) {
             let (method, error) = (clip(method, 20), Some(reason.to_owned()));
             let request =

@@ -27,7 +27,7 @@ pub(crate) const READ_ONLY: &str = "read_only";
 
 /// The session's network rules. They outlive the browser, and so hold after a restart too.
 #[derive(Default)]
-pub(crate) struct Guard {
+pub(crate) struct NetworkGuard {
     pub rules: Rules,
     /// Whether a tab has been opened as read-only.
     pub has_read_only_tabs: AtomicBool,
@@ -39,7 +39,7 @@ pub(crate) struct Guard {
     pub proxy_login: Mutex<Option<Login>>,
 }
 
-impl RequestFilter for Guard {
+impl RequestFilter for NetworkGuard {
     fn is_idle(&self) -> bool {
         let is_set = |flag: &AtomicBool| flag.load(Ordering::Relaxed);
         let may_block = self.rules.guards_network() || is_set(&self.has_read_only_tabs) || is_set(&self.holds_writes);

@@ -123,7 +123,7 @@ impl Conditions<'_> {
     }
 
     async fn holds(&self, ExpectedValue { target, text }: &ExpectedValue) -> Result<Expectation> {
-        let read = async { self.locator.find(target, Purpose::Hold).await?.read_back().await };
+        let read = async { self.locator.find(target, Purpose::ReadValue).await?.read_back().await };
         let (wanted, met) = match read.await {
             Ok(FieldState { value, secret: true, .. }) => {
                 self.locator.refs.secrets.lock().add(text);

@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use super::report::{Connection, Traffic};
 use super::requests::{Attributed, Ownership, save_key, url_pattern};
-use crate::browser::{Cause, Chooser, Exchange, FrameId, JournalEntry, Moment, Note, Resource, Stage, TabId, TabState};
+use crate::browser::{
+    Chooser, Exchange, FrameId, JournalEntry, Moment, Note, RequestCause, Resource, Stage, TabId, TabState,
+};
 use crate::call::millis;
 use crate::model::{App, DialogKind, StreamKind, same_site};
 use crate::verdict::{Author, ChannelState, Gap, Navigation, Notice, Observation, Role};
@@ -204,7 +206,7 @@ impl<'a> JournalView<'a> {
             let mut addresses = vec![seen.before.url.as_str()];
             addresses.extend(seen.action.submission.iter().map(|form| form.destination.as_str()));
             addresses.extend((self.target_frame == Some(&exchange.frame)).then_some(exchange.sender.as_str()));
-            let role = Ownership { addresses: &addresses, app, heeded: &traffic.heeded }.role_of(exchange);
+            let role = Ownership { addresses: &addresses, app, awaited: &traffic.awaited }.role_of(exchange);
             let is_repeat = !autosaves.is_empty() && exchange.is_fetch() && autosaves.contains(&save_key(exchange));
             Attributed { exchange: exchange.clone(), role, author: if is_repeat { Author::Autosave } else { author } }
         };
@@ -213,18 +215,20 @@ impl<'a> JournalView<'a> {
         let own = self.tab.journal.exchanges.since(saves_since.unwrap_or(self.since)).filter_map(|exchange| {
             let (is_own_frame, is_workers) = (self.own_frames.contains(&exchange.frame), exchange.loader.is_empty());
             Some(match (exchange.resource, exchange.cause) {
-                (Resource::Fetch, Cause::Deferred) if saves_since.is_some() => attribute(exchange, Author::Action),
+                (Resource::Fetch, RequestCause::Deferred) if saves_since.is_some() => {
+                    attribute(exchange, Author::Action)
+                }
                 _ if exchange.sent_at <= self.since => return None,
                 (Resource::Document, _) if is_own_frame => attribute(exchange, Author::Action),
-                (Resource::Fetch, Cause::Own) => attribute(exchange, Author::Action),
-                (Resource::Fetch, Cause::Unmarked) if is_workers && seen.work.asked_worker => {
+                (Resource::Fetch, RequestCause::Own) => attribute(exchange, Author::Action),
+                (Resource::Fetch, RequestCause::Unmarked) if is_workers && seen.work.asked_worker => {
                     attribute(exchange, Author::Action)
                 }
                 (Resource::Fetch, _) if is_own_frame && loaders.contains(&exchange.loader) => aside(exchange),
                 (Resource::Script, _) if exchange.has_failed() => aside(exchange),
                 // The page's probe missed it, or was installed too late to know its cause.
                 (Resource::Fetch, cause) if exchange.changes_state() && !is_workers && !seen.is_new_page() => {
-                    let is_unknown = cause == Cause::Unmarked || self.tab.is_late;
+                    let is_unknown = cause == RequestCause::Unmarked || self.tab.is_late;
                     is_unknown.then(|| attribute(exchange, Author::Unknown))?
                 }
                 _ => return None,
@@ -236,7 +240,7 @@ impl<'a> JournalView<'a> {
         let as_handed_on = |it: &Exchange| {
             let mut handed_on = attribute(it, Author::Action);
             let Some(own) = own_like(it) else { return traffic.workers.shared.then_some(handed_on) };
-            // The worker's events can come before the page's, whose request must not then pass for a later try.
+            // The worker's events may arrive first. The page's request must not then be taken for a retry.
             handed_on.exchange.answered_at = it.answered_at.map(|at| at.max(own.exchange.sent_at));
             // A service worker may hide from the page how the request that it passed on has ended.
             (it.has_failed() && !own.exchange.has_failed() && it.changes_state()).then_some(handed_on)

@@ -1,7 +1,7 @@
 //! What went wrong in a tab after the previous call had answered.
 
 use super::requests::{Ownership, endpoint};
-use crate::browser::{Cause, Exchange, Journal, JournalEntry, Moment, Note, Tab, TabState};
+use crate::browser::{Exchange, Journal, JournalEntry, Moment, Note, RequestCause, Tab, TabState};
 use crate::model::{DialogKind, quote};
 use crate::verdict::{Kept, Role, is_bad_news, kept};
 
@@ -19,7 +19,7 @@ pub(crate) fn take_late_failures(tab: &Tab, own_since: Option<Moment>) -> Vec<St
 
 /// A timer that was already running may be an autosave. Its first failure after each edit is reported.
 fn may_be_autosave(failed: &Exchange, journal: &Journal) -> bool {
-    let Some(edit) = journal.last_edit.filter(|_| failed.cause == Cause::Old && failed.is_fetch()) else {
+    let Some(edit) = journal.last_edit.filter(|_| failed.cause == RequestCause::Old && failed.is_fetch()) else {
         return false;
     };
     let is_alike = |it: &&Exchange| it.has_failed() && it.method == failed.method && endpoint(it) == endpoint(failed);
@@ -29,7 +29,8 @@ fn may_be_autosave(failed: &Exchange, journal: &Journal) -> bool {
 fn late_failures(tab: &TabState, since: Moment, own_since: Moment) -> Vec<String> {
     let journal = &tab.journal;
     let failed = journal.exchanges.all().filter(|it| {
-        let is_earlier_actions = it.cause == Cause::Deferred || (it.cause == Cause::Own && it.sent_at <= own_since);
+        let is_earlier_actions =
+            it.cause == RequestCause::Deferred || (it.cause == RequestCause::Own && it.sent_at <= own_since);
         it.has_failed() && it.answered_at > Some(since) && (is_earlier_actions || may_be_autosave(it, journal))
     });
     let writes = failed

@@ -139,7 +139,7 @@ impl Watch {
             let is_in = |it: &Notice| it.passed && it.text.to_lowercase().contains(&expectation.wanted.to_lowercase());
             expectation.met |= self.texts_seen.contains(&nth) && seen.messages.iter().any(is_in);
             self.texts_seen.extend((expectation.met && expectation.kind == "text").then_some(nth));
-            let held = self.held_before.as_ref().is_none_or(|held| held.get(nth) == Some(&true));
+            let held = self.met_before.as_ref().is_none_or(|held| held.get(nth) == Some(&true));
             expectation.already_true = expectation.met && held && !is_new(&expectation.kind);
         }
         let mut is_made = false;

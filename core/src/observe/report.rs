@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::browser::Document;
-use crate::model::StreamKind;
+use crate::model::{StreamKind, without_query};
 use crate::page::snapshot::{Identities, RefAssigner, Refs};
 use crate::verdict::{Change, ChannelState, Gap, Notice, Observation, Omitted, Page, SideEffect, Work};
 
@@ -43,7 +43,7 @@ pub(super) struct Traffic {
     pub connections: Vec<Connection>,
     pub workers: WorkersAsked,
     /// The addresses of the writes to other origins whose end the page waits for.
-    pub heeded: Vec<String>,
+    pub awaited: Vec<String>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -88,7 +88,7 @@ impl Reports {
     }
 
     pub fn add_silent(&mut self, document: &Document) {
-        self.seen.gaps.push(Gap::FrameSilent(document.url.split(['?', '#']).take(1).collect()));
+        self.seen.gaps.push(Gap::FrameSilent(without_query(&document.url).into()));
     }
 
     pub fn add(&mut self, report: FrameReport, document: &Document, refs: &Refs) {
@@ -108,12 +108,12 @@ impl Reports {
         seen.action.edited |= report.edited;
         seen.stores += report.stores;
         self.target = self.target.max(report.target);
-        let Traffic { connections, workers, heeded } = report.traffic.unwrap_or_default();
+        let Traffic { connections, workers, awaited } = report.traffic.unwrap_or_default();
         seen.work.asked_worker |= workers.any;
         self.traffic.workers.shared |= workers.shared;
         let is_drawn = |it: &Connection| it.since_answer.is_some_and(|since| since >= report.since_change);
         self.traffic.connections.extend(connections.into_iter().map(|it| Connection { is_drawn: is_drawn(&it), ..it }));
-        self.traffic.heeded.extend(heeded);
+        self.traffic.awaited.extend(awaited);
     }
 
     fn add_page(&mut self, other: Page, is_main: bool) {

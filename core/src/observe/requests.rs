@@ -7,7 +7,7 @@ use regex_lite::Captures;
 
 use super::responses::{ResponseBody, Responses};
 use crate::browser::{Exchange, Resource};
-use crate::model::{App, LazyRegex, Request, pattern, same_site};
+use crate::model::{App, LazyRegex, Request, pattern, same_site, without_query};
 use crate::policy::{self, PERHAPS_TELEMETRY, TELEMETRY};
 use crate::verdict::{Author, Ending, Http, LEXICON, Objection, Role};
 
@@ -36,12 +36,12 @@ pub(super) struct Ownership<'a> {
     pub addresses: &'a [&'a str],
     pub app: Option<&'a App>,
     /// The URLs of cross-origin writes that the page awaits.
-    pub heeded: &'a [String],
+    pub awaited: &'a [String],
 }
 
 fn path_of(url: &str) -> &str {
-    let without_query = url.split(['?', '#']).next().unwrap_or(url);
-    without_query.splitn(4, '/').nth(3).map_or("", |path| &without_query[without_query.len() - path.len() - 1..])
+    let url = without_query(url);
+    url.splitn(4, '/').nth(3).map_or("", |path| &url[url.len() - path.len() - 1..])
 }
 
 fn only_reads(exchange: &Exchange) -> bool {
@@ -59,7 +59,7 @@ fn asks_for_missing_listing(exchange: &Exchange, all: &[Attributed]) -> bool {
 }
 
 impl Ownership<'_> {
-    /// Another site is the app's API if the page sends it credentials. If the page only awaits it, it might be.
+    /// A cross-site request goes to the app's API if it has credentials, and may do so if the page awaits it.
     pub fn role_of(self, exchange: &Exchange) -> Role {
         let path = path_of(&exchange.url);
         let may_collect = exchange.is_fetch() && matches!(&*exchange.method, "GET" | "POST");
@@ -68,7 +68,7 @@ impl Ownership<'_> {
             || is_named
             || self.addresses.iter().any(|url| same_site(url, &exchange.url))
             || (exchange.is_authorized && !exchange.is_by_vendor);
-        let is_awaited = !exchange.is_by_vendor && self.heeded.contains(&exchange.url);
+        let is_awaited = !exchange.is_by_vendor && self.awaited.contains(&exchange.url);
         match () {
             () if !(is_apps || is_awaited) || (may_collect && TELEMETRY.is_match(path)) => Role::Aside,
             () if only_reads(exchange) => Role::Read,
@@ -142,7 +142,7 @@ pub(super) fn save_key(exchange: &Exchange) -> String {
 
 /// The URL without its query and its numbers.
 pub(super) fn url_pattern(url: &str) -> String {
-    url.split('?').take(1).collect::<String>().replace(char::is_numeric, "")
+    without_query(url).replace(char::is_numeric, "")
 }
 
 /// What the items of one batch share.

@@ -8,7 +8,7 @@ use crate::model::{App, origin_of};
 
 const HABITS_KEPT: usize = 10_000;
 
-/// A question about a site, whose answer spares a wait or raises a doubt.
+/// A behaviour that is learned of a site, in order to skip a wait or to doubt a result.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Habit {
     /// Whether a timer with this number has ever led to a write or a message.

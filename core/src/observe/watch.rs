@@ -71,6 +71,7 @@ struct ActionPlan {
     input: Input,
     /// The target, if it is in this document.
     handle: Option<Handle>,
+    /// Whether the input goes to this document.
     reached: bool,
     guarded: bool,
     budget_ms: u64,
@@ -117,7 +118,7 @@ pub(crate) struct Watch {
     pub(super) is_for_state: bool,
     pub(super) saves_since: Option<Moment>,
     /// For each expectation of the page, whether it held before the input. `None` if the page could not be asked.
-    pub held_before: Option<Vec<bool>>,
+    pub met_before: Option<Vec<bool>>,
     /// The expected texts that have shown at some look.
     pub(super) texts_seen: HashSet<usize>,
     pub(super) started: Instant,
@@ -157,7 +158,7 @@ impl Watch {
             leaving: Vec::new(),
             is_for_state: intent == Intent::State,
             saves_since,
-            held_before: Some(Vec::new()),
+            met_before: Some(Vec::new()),
             texts_seen: HashSet::new(),
             started: now,
             calm_since: now,
@@ -172,7 +173,7 @@ impl Watch {
             has_due_timers: false,
         };
         if input != Input::Departure {
-            watch.held_before = Some(watch.conditions(refs).of_page().await?.iter().map(|it| it.met).collect());
+            watch.met_before = Some(watch.conditions(refs).of_page().await?.iter().map(|it| it.met).collect());
         }
         // A pending navigation is not the action's, unless the action answers a dialog or steps in history.
         let is_leaving = |frame: &&Frame| {
@@ -235,7 +236,7 @@ impl Watch {
 
     /// Behind a dialog the page cannot say what held before, so this expectation must hold but proves nothing.
     pub fn expect_instead(&mut self, expect: Expect) {
-        (self.expect, self.held_before) = (expect, None);
+        (self.expect, self.met_before) = (expect, None);
     }
 
     /// Lets further keys go wherever the focus goes.

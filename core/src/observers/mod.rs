@@ -15,7 +15,7 @@ pub(crate) use recorder::{RecordedStep, Recorder, RunLog, Shown, StepLog};
 pub(crate) use tracer::Tracer;
 pub(crate) use video::VideoRecorder;
 
-/// Those that every session has. Events come last, so that they tell of the whole answer.
+/// Every session's observers. Events come last, so that they see the final answer.
 pub(crate) fn standard_observers(engine: &Engine) -> Observers {
     Observers(vec![
         Box::<Recorder>::default(),

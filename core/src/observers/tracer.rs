@@ -43,7 +43,7 @@ pub(crate) struct Tracer {
 
 impl Observer for Tracer {
     fn on_answer(&self, call: &FinishedCall<'_>, outcome: &mut Outcome) {
-        let is_internal_read = call.op.effect == Effect::Read && call.parent.is_detail && outcome.ok;
+        let is_internal_read = call.op.effect == Effect::Read && call.parent.is_internal && outcome.ok;
         if self.stores_observations_of(call.caller) && !call.op.is(Tag::Untraced) && !is_internal_read {
             let fault = self.trace(call, outcome);
             outcome.verify.pending.extend(fault.filter(|_| !call.parent.is_step));

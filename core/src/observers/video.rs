@@ -90,7 +90,7 @@ async fn capture_frames(
             tokio::task::spawn_blocking(move || frame.map(|frame| frames.send(frame)));
             return;
         }
-        // If ffmpeg lags too far, the picture before this one stands for longer.
+        // If ffmpeg lags, this frame is dropped and the previous one shows for longer.
         drop(frame.map(|frame| frames.try_send(frame)));
         is_last = tokio::select! {
             _ = &mut stopped => true,
@@ -100,7 +100,7 @@ async fn capture_frames(
 }
 
 async fn screenshot_of(engine: &Engine, owner: Owner) -> Option<String> {
-    let tab = engine.started()?.tab(owner, None).ok()?;
+    let tab = engine.running_browser()?.tab(owner, None).ok()?;
     let has_secrets = !engine.secrets().is_empty();
     let _turn = if has_secrets { Some(tab.with(|tab| tab.turn.clone()).ok()?.lock_owned().await) } else { None };
     engine.vault.screenshot_of(&tab).await.ok().map(|frame| frame.jpeg)

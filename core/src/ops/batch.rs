@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::accounts::{VaultCapture, mask_uncaptured};
 use crate::error::{Error, Result};
 use crate::model::{Outcome, Verdict, Verify, check_count};
-use crate::operation::{Effect, Operation, Traits, operation};
+use crate::operation::{Effect, Operation, OperationInfo, operation};
 use crate::runtime::{Context, StepRunner, Steps, Task};
 
 const MOST_STEPS: usize = 200;
@@ -25,7 +25,7 @@ pub struct Batch {
 operation!(Batch, "batch", Input, Input -> Steps; DefaultTool, NeedsNoBrowser, Unrecorded, ListsSteps, NeverAStep);
 
 impl Task for Batch {
-    fn deadlines(&self) -> u32 {
+    fn timeout_factor(&self) -> u32 {
         self.steps.len().clamp(1, MOST_STEPS) as u32
     }
 
@@ -68,7 +68,7 @@ impl Batch {
         check_count("batch", "steps", self.steps.len(), MOST_STEPS)?;
         for (nth, step) in (1..).zip(&self.steps) {
             let in_step = |error: Error| Error { message: format!("in step {nth}, {}", error.message), ..error };
-            let Traits { name, effect, .. } = context.dispatch.check(step.clone()).map_err(in_step)?;
+            let OperationInfo { name, effect, .. } = context.dispatch.check(step.clone()).map_err(in_step)?;
             context.engine.rules().check_effect(name, effect).map_err(in_step)?;
             // A host that hides these operations by name must not have them run inside a batch.
             if matches!(effect, Effect::Script | Effect::Secret) || name == Self::NAME {

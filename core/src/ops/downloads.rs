@@ -54,7 +54,7 @@ pub struct SaveDownload {
     /// A part of its name, to mean an earlier download.
     pub name: Option<String>,
 }
-operation!(SaveDownload, "save_download", Files, Save -> SavedFile);
+operation!(SaveDownload, "save_download", Files, Save -> SavedFile; RunTool(&["folder"]));
 options!(SaveDownload { name: into String });
 
 /// A file that has been saved.

@@ -55,7 +55,7 @@ impl Task for Emulate {
         let base =
             if self.reset { Settings::default() } else { context.engine.browsers.settings().unwrap_or_default() };
         let settings = base.with(&self.emulation, &tab).await?;
-        context.record.set_input_sent(true);
+        context.record.note_input_sent();
         context.engine.browsers.adopt(&settings, &browser).await?;
         let retry_until = context.retry_until();
         loop {

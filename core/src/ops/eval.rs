@@ -50,7 +50,7 @@ impl Task for Eval {
         tab.check().await?;
         context.engine.pacer.admit(Some(&tab), &context.parent.pauses).await?;
         context.authorize_script(&tab).await?;
-        context.record.set_input_sent(true);
+        context.record.note_input_sent();
         let script = self.scoped();
         let ran = timeout_at(context.deadline(), tab.evaluate_as_data(&script, json!(self.arg))).await;
         let unfinished = Error::new(ErrorCode::Timeout, "the script has not given its value");

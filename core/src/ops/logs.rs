@@ -141,7 +141,7 @@ impl Task for Status {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<SessionStatus>> {
         let (version, policy) = (env!("CARGO_PKG_VERSION").into(), context.engine.rules().policy.clone());
         let mut status = SessionStatus { version, browser: None, tabs: Vec::new(), dialog: None, policy };
-        let Some(browser) = context.engine.started().filter(|browser| !browser.has_ended()) else {
+        let Some(browser) = context.engine.running_browser().filter(|browser| !browser.has_ended()) else {
             return observed(status, "no browser is running");
         };
         (status.browser, status.tabs) = (Some(browser.version().to_owned()), browser.tabs(context.caller.owner).await?);

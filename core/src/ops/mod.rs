@@ -7,7 +7,7 @@ mod emulate;
 mod eval;
 mod input;
 mod logs;
-mod memory;
+pub(crate) mod memory;
 mod navigate;
 mod network;
 mod page_tools;

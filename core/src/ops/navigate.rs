@@ -7,7 +7,7 @@ use url::{Position, Url};
 
 use crate::browser::{Destination, DialogPolicy, JournalEntry, Resource, TabHistory};
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{DialogAnswer, DialogKind, Risk, parse_url, quote};
+use crate::model::{DialogAnswer, DialogKind, Risk, parse_url, quote, without_fragment};
 use crate::observe::Input;
 use crate::operation::operation;
 use crate::policy::{ControlClass, ControlDescription, Outgoing};
@@ -22,7 +22,7 @@ pub struct Goto {
     /// The address. Without a scheme it is taken as `https`, or on this machine as `http`.
     pub url: String,
 }
-operation!(Goto, "goto", Navigation, Browse -> (), Acts; DefaultTool, OpensUrl, NeedsNoPage);
+operation!(Goto, "goto", Navigation, Browse -> (), Acts; DefaultTool, OpensUrl, NeedsNoPage, RunTool(&["url"]));
 
 impl Action for Goto {
     const RECOVERS: bool = true;
@@ -40,9 +40,8 @@ impl Action for Goto {
         if url.scheme() == "javascript" {
             return run_script(act, &url).await;
         }
-        let document_of = |url: &str| url.split('#').next().map(str::to_owned);
-        let stays =
-            url.fragment().is_some() && document_of(url.as_str()) == act.tab.url().as_deref().and_then(document_of);
+        let stays = url.fragment().is_some()
+            && act.tab.url().is_some_and(|now| without_fragment(&now) == without_fragment(url.as_str()));
         if let Some(risk) = act.context.engine.rules().risk_of(&ControlDescription::link_to(url.as_str())) {
             act.check_input(&InputClass::Known(risk)).await?;
         }
@@ -71,7 +70,7 @@ async fn run_script(act: &mut Act<'_>, url: &Url) -> Result<Postcondition> {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Back {}
-operation!(Back, "back", Navigation, Browse -> (), Acts);
+operation!(Back, "back", Navigation, Browse -> (), Acts; RunTool(&[]));
 
 impl Action for Back {
     async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {

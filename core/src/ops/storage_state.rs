@@ -16,7 +16,7 @@ use crate::redact::MASK;
 use crate::runtime::{Context, Task, compact_as, observed, verified};
 
 /// Each origin takes a page load.
-const DEADLINES_FOR_ALL_ORIGINS: u32 = 6;
+const ALL_ORIGINS_TIMEOUT_FACTOR: u32 = 6;
 
 /// Gives the cookies and local storage of every site that the session has been at, in Playwright's format.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -49,7 +49,7 @@ impl std::fmt::Debug for ExportedState {
 compact_as!(ExportedState, |_| String::new());
 
 impl Task for ExportState {
-    const DEADLINES: u32 = DEADLINES_FOR_ALL_ORIGINS;
+    const TIMEOUT_FACTOR: u32 = ALL_ORIGINS_TIMEOUT_FACTOR;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<ExportedState>> {
         let state = StorageState::of(&*context.browser().await?).await?;
@@ -87,7 +87,7 @@ operation!(ImportState, "import_state", State, Secret -> ());
 options!(ImportState { path: into PathBuf, state: into Value });
 
 impl Task for ImportState {
-    const DEADLINES: u32 = DEADLINES_FOR_ALL_ORIGINS;
+    const TIMEOUT_FACTOR: u32 = ALL_ORIGINS_TIMEOUT_FACTOR;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
         context.browser().await?.mode().check_import()?;
@@ -103,7 +103,7 @@ impl Task for ImportState {
             }
         };
         let browser = context.browser().await?;
-        context.record.set_input_sent(true);
+        context.record.note_input_sent();
         if let Some(problem) = state.import(&browser).await? {
             return Ok(Outcome::new((), Verify::new(Verdict::Failed, format!("{problem}, but kept the rest"))));
         }

@@ -19,7 +19,7 @@ use crate::verdict::{Intent, Postcondition};
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Tabs {}
-operation!(Tabs, "tabs", Tabs, Read -> TabList; DefaultTool, Unrecorded);
+operation!(Tabs, "tabs", Tabs, Read -> TabList; DefaultTool, Unrecorded, RunTool(&[]));
 
 /// The open tabs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -84,7 +84,7 @@ impl Task for NewTab {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct SwitchTab {}
-operation!(SwitchTab, "switch_tab", Tabs, Browse -> (); DefaultTool, ChangesTab);
+operation!(SwitchTab, "switch_tab", Tabs, Browse -> (); DefaultTool, ChangesTab, RunTool(&["tab"]));
 
 impl Task for SwitchTab {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
@@ -117,7 +117,7 @@ impl Task for CloseTab {
         if browser.tabs(context.caller.owner).await?.len() == 1 {
             browser.open_tab(context.caller.owner, false).await?;
         }
-        context.record.set_input_sent(true);
+        context.record.note_input_sent();
         tab.close().await?;
         verified(list(context).await?, format!("the tab {} is closed", tab.id))
     }
@@ -135,7 +135,8 @@ pub struct HandleDialog {
     /// What it must ask, its numbers aside. If it asks anything else, it is left open.
     pub question: Option<String>,
 }
-operation!(HandleDialog, "handle_dialog", Tabs, Input -> (), Acts; DefaultTool, EntersValue);
+operation!(HandleDialog, "handle_dialog", Tabs, Input -> (), Acts;
+    DefaultTool, EntersValue, RunTool(&["answer", "text"]));
 options!(HandleDialog { text: into String, question: into String });
 
 /// Makes "1 draft" and "12 drafts" compare equal.

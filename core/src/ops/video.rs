@@ -40,7 +40,7 @@ impl Task for VideoStart {
 }
 
 impl Task for VideoStop {
-    const DEADLINES: u32 = 12;
+    const TIMEOUT_FACTOR: u32 = 12;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<SavedFile>> {
         let (path, size) = context.engine.observers.get::<VideoRecorder>()?.stop().await?;

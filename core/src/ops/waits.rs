@@ -45,7 +45,7 @@ pub struct WaitFor {
     /// A time to let pass first. The deadline counts from its end.
     pub time_ms: Option<u64>,
 }
-operation!(WaitFor, "wait_for", Checking, Read -> (); DefaultTool);
+operation!(WaitFor, "wait_for", Checking, Read -> (); DefaultTool, RunTool(&["text", "gone", "url", "quiet"]));
 options!(WaitFor { text: into String, gone: into Target, visible: into Target, url: into String, quiet: bool, time_ms: u64 });
 
 impl Task for WaitFor {
@@ -159,7 +159,7 @@ impl Task for AssertThat {
             let purpose = if checked.is_some() {
                 Purpose::Tick
             } else if value.is_some() {
-                Purpose::Hold
+                Purpose::ReadValue
             } else {
                 Purpose::Press
             };

@@ -26,7 +26,7 @@ pub(crate) struct ControlDescription {
     pub marks: String,
     /// What its dialog asks, or its form has as title and choices.
     pub around: String,
-    /// The buttons by a field, of which Enter there may stand for any.
+    /// The buttons beside a field. Enter in the field may trigger any of them.
     pub beside: Vec<String>,
     /// Whether it is a button, and not a link or a row.
     pub is_button: bool,

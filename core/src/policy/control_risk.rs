@@ -85,14 +85,14 @@ impl Rules {
         let path = percent_decode_str(url.path()).decode_utf8_lossy();
         let asks = url.query_pairs().filter(|(name, _)| ["action", "do", "op", "_method"].contains(&&**name));
         let last = path.rsplit('/').find(|part| part.contains(char::is_alphabetic)).unwrap_or_default();
-        // An article has a slug, and names no record. Django, whose paths end in a slash, confirms on a page of its own.
+        // A slug means an article, and not a record. Django's URLs end in `/`, and a GET only shows a confirmation.
         let names_record = path.contains(char::is_numeric) || url.query().is_some();
         let is_page = method == "GET" && (last.contains('-') || !names_record || path.ends_with('/'));
         let commands: Vec<_> = asks.map(|(_, value)| spaced(&value)).chain((!is_page).then(|| spaced(last))).collect();
         let is_command = |phrase: &str| commands.iter().any(|command| command.trim() == phrase);
         let kind = match method {
             "DELETE" => Some(RiskKind::Delete),
-            // To most sites these are nouns, whose page only shows something.
+            // In the URL of a GET most risky words are nouns, and not commands.
             "GET" | "HEAD" => (self.kind_where(|phrase| phrase != "trash" && is_command(phrase)))
                 .filter(|kind| matches!(kind, RiskKind::Delete | RiskKind::Keyword)),
             _ if READING_ENDPOINTS.contains(&last) => self.kind_where(is_command),

@@ -25,7 +25,7 @@ impl Rules {
     }
 }
 
-/// A program that was started in the user's home, or above it, was given no folder of its own.
+/// The user's home folder and its parents do not count as a working folder.
 fn working_folder() -> Option<PathBuf> {
     let folder = real_path(&env::current_dir().ok()?);
     let holds_home = env::home_dir().is_some_and(|home| real_path(&home).starts_with(&folder));

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::names::{SECRET_FIELDS, SECRET_NAME};
 
-/// Fields in which a word such as `admin` is no password. Any other name could be a password's.
+/// Fields whose values are never taken for a password, even if one is a known password such as `admin`.
 const PLAIN_FIELDS: [&str; 12] =
     ["role", "type", "kind", "group", "level", "scope", "tab", "view", "section", "user", "username", "slug"];
 const PASSWORD_WORDS: [&str; 3] = ["password", "pass", "pwd"];

@@ -160,7 +160,7 @@ impl Secrets {
         masked_at(text, find_decoded(text.as_bytes(), find))
     }
 
-    /// A text as a caller may search it, so that no run of searches spells a secret out. What it has typed, it knows.
+    /// Masks the vault's secrets before a search, so that repeated searches cannot guess one.
     pub fn without_vaulted(&self, text: &str) -> String {
         masked_at(text, self.find_known(text.as_bytes(), Some(Source::Vault))).unwrap_or_else(|| text.to_owned())
     }
@@ -170,7 +170,7 @@ impl Secrets {
         self.masked_as(&text, TextKind::Prose).unwrap_or(text)
     }
 
-    /// The same, but tokens stay. It is for what a caller has written in order to use it.
+    /// Masks known secrets but not tokens, for text that the caller wrote and will use again.
     pub fn without_known(&self, text: String) -> String {
         masked_at(&text, self.find_known(text.as_bytes(), None)).unwrap_or(text)
     }

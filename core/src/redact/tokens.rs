@@ -84,7 +84,7 @@ fn name_before(text: &[u8], end: usize) -> &str {
     str::from_utf8(&text[end - length..end]).unwrap_or_default()
 }
 
-/// The value that starts here. One that is longer than any address is data.
+/// The value that starts here. Anything longer than a URL is data, and not a token.
 fn value_at(text: &[u8], start: usize) -> Range<usize> {
     start..start + run(&text[start..text.len().min(start + LONGEST_URL)], is_in_value)
 }

@@ -103,7 +103,7 @@ impl<'a> Act<'a> {
     /// Makes this element the subject, starts to watch afresh, and clicks it.
     pub async fn click(&mut self, aimed: Aimed, intent: Intent) -> Result<()> {
         let point = self.aimed.insert(aimed).point;
-        self.begin_with(Gesture::Click(point.into()), Input::Press, intent).await
+        self.watch_and_send(Gesture::Click(point.into()), Input::Press, intent).await
     }
 
     /// The same, for a part of a widget that has yet to be aimed at.
@@ -113,7 +113,7 @@ impl<'a> Act<'a> {
     }
 
     /// Waits between two inputs. True if something went wrong, so that the action must stop.
-    pub async fn settles_badly(&mut self) -> Result<bool> {
+    pub async fn settle_and_check_failed(&mut self) -> Result<bool> {
         Ok(self.settle().await?.verdict_with(&Postcondition::Holds(String::new())) != Verdict::Verified)
     }
 
@@ -136,18 +136,18 @@ impl<'a> Act<'a> {
 
     /// Starts to watch. A second call starts again, and what earlier input did no longer counts as evidence.
     pub async fn begin(&mut self, input: Input, intent: Intent) -> Result<()> {
-        self.begin_for(None, input, intent).await
+        self.arm_watch(None, input, intent).await
     }
 
     /// Starts to watch, and sends a gesture. To save a round trip, the policy inspects the target meanwhile.
-    pub async fn begin_with(&mut self, gesture: Gesture, input: Input, intent: Intent) -> Result<()> {
-        self.begin_for(Some(&InputClass::of(&gesture)), input, intent).await?;
+    pub async fn watch_and_send(&mut self, gesture: Gesture, input: Input, intent: Intent) -> Result<()> {
+        self.arm_watch(Some(&InputClass::of(&gesture)), input, intent).await?;
         self.send(gesture).await
     }
 
-    async fn begin_for(&mut self, class: Option<&InputClass>, input: Input, intent: Intent) -> Result<()> {
+    async fn arm_watch(&mut self, class: Option<&InputClass>, input: Input, intent: Intent) -> Result<()> {
         let Context { engine, action, record, .. } = self.context;
-        let held_before = self.watch.take().map(|mut earlier| std::mem::take(&mut earlier.held_before));
+        let met_before = self.watch.take().map(|mut earlier| std::mem::take(&mut earlier.met_before));
         let options = WatchOptions {
             input,
             intent,
@@ -163,14 +163,14 @@ impl<'a> Act<'a> {
             tokio::join!(Watch::arm(&self.tab, &engine.pages.refs, &engine.pages.sites, options), assessing);
         let mut watch = watch?;
         self.checks.next = assessed;
-        watch.held_before = held_before.unwrap_or(std::mem::take(&mut watch.held_before));
+        watch.met_before = met_before.unwrap_or(std::mem::take(&mut watch.met_before));
         record.note_start(watch.since);
         self.watch = Some(watch);
         Ok(())
     }
 
     /// Starts a new watch of the same kind as an earlier one.
-    pub async fn begin_as(&mut self, WatchKind { input, intent, is_guarded }: WatchKind) -> Result<()> {
+    pub async fn watch_again(&mut self, WatchKind { input, intent, is_guarded }: WatchKind) -> Result<()> {
         self.begin(input, intent).await?;
         if let Some(watch) = self.watch.as_mut().filter(|_| !is_guarded) {
             watch.drop_guard().await;
@@ -212,7 +212,7 @@ impl<'a> Act<'a> {
     pub async fn deliver_as<T>(&mut self, class: &InputClass, input: impl IntoFuture<Output = Result<T>>) -> Result<T> {
         self.check_input(class).await?;
         self.hold_writes().await?;
-        self.context.record.set_input_sent(true);
+        self.context.record.note_input_sent();
         (self.settled, self.deliveries) = (None, self.deliveries + 1);
         let stuck = |_| {
             Error::new(ErrorCode::Timeout, "the page has not answered the input").with_hint("goto replaces a stuck tab")
@@ -269,14 +269,14 @@ impl<'a> Act<'a> {
         let is_same = authorized.is_ok()
             && self.policy().assess(class).await.is_ok_and(|now| now.proposal.as_ref() == Some(&proposal));
         if let Some(kind) = kind.filter(|_| is_same || self.deliveries > 0) {
-            self.begin_as(kind).await?;
+            self.watch_again(kind).await?;
         }
         authorized.map(|()| if is_same { CheckResult::Passed } else { CheckResult::ApprovalLapsed })
     }
 
     async fn hold_writes(&mut self) -> Result<()> {
         let asks = self.context.approvals() == ApprovalMode::Ask;
-        self.tab.with(|tab| tab.journal.is_unheld = !asks)?;
+        self.tab.with(|tab| tab.journal.skips_write_approval = !asks)?;
         let Some(write_trigger) = self.checks.trigger.clone().filter(|_| asks) else { return Ok(()) };
         let gate = match &mut self.checks.gate {
             Some(gate) => gate,

@@ -32,7 +32,7 @@ impl Context<'_> {
     }
 
     pub async fn authorize_risk(&self, risk: Risk, action: String) -> Result<()> {
-        let tab = self.engine.started().and_then(|browser| browser.tab(self.caller.owner, None).ok());
+        let tab = self.engine.running_browser().and_then(|browser| browser.tab(self.caller.owner, None).ok());
         self.authorize(&self.proposal(risk, action, tab.and_then(|tab| tab.url()))).await
     }
 

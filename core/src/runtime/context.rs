@@ -18,7 +18,7 @@ use crate::browser::{Browser, Tab};
 use crate::call::Call;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{ApprovalMode, Event, Outcome, ProgressEvent, Risk, Target, Verdict, Verify};
-use crate::operation::{ActionOptions, CallOptions, Dispatch, Effect, Operation, ParentCall, Traits};
+use crate::operation::{ActionOptions, CallOptions, Dispatch, Effect, Operation, OperationInfo, ParentCall};
 use crate::page::locate::{Element, Locator, Purpose};
 use crate::policy;
 
@@ -31,7 +31,7 @@ pub(crate) struct Context<'a> {
     pub caller: &'a Caller,
     pub dispatch: &'a dyn Dispatch,
     pub record: &'a CallRecord,
-    pub op: Traits,
+    pub op: OperationInfo,
     pub options: CallOptions,
     pub action: ActionOptions,
     /// The operation's parameters, to show in an approval request.
@@ -96,7 +96,7 @@ impl Context<'_> {
     pub async fn find(&self, tab: &Tab, target: &Target, purpose: Purpose) -> Result<Element> {
         let element = self.locator(tab).wait_for(target, purpose, self.retry_until()).await?;
         self.record.note_healed(element.healed.clone());
-        if !self.parent.is_detail && self.op.is_recordable() && !target.lasts() {
+        if !self.parent.is_internal && self.op.is_recordable() && !target.lasts() {
             self.record.note_found(target, self.locator(tab).durable(&element).await);
         }
         Ok(element)
@@ -116,14 +116,20 @@ impl Context<'_> {
         serde_json::from_value(data).map_err(|_| Error::internal())
     }
 
-    pub async fn step_as(&self, request: Value, is_detail: bool, risk: Option<Risk>) -> Outcome {
-        let parent =
-            ParentCall { is_step: true, is_detail: is_detail || self.parent.is_detail, risk, ..self.parent.clone() };
+    pub async fn step_as(&self, request: Value, is_internal: bool, risk: Option<Risk>) -> Outcome {
+        let parent = ParentCall {
+            is_step: true,
+            is_internal: is_internal || self.parent.is_internal,
+            risk,
+            ..self.parent.clone()
+        };
         let had_sent = self.record.has_sent_input();
         // If this call is cut short meanwhile, the step may well have sent its input.
-        self.record.set_input_sent(true);
+        self.record.note_input_sent();
         let outcome = self.dispatch.dispatch(request, parent).await;
-        self.record.set_input_sent(had_sent || outcome.verify.verdict != Verdict::NotDone);
+        if !had_sent && outcome.verify.verdict == Verdict::NotDone {
+            self.record.retract_input();
+        }
         self.record.note_step(&outcome.verify);
         outcome
     }
@@ -149,7 +155,7 @@ impl Context<'_> {
     }
 
     pub fn approvals(&self) -> ApprovalMode {
-        match self.engine.started().is_some_and(|browser| browser.requires_approval()) {
+        match self.engine.running_browser().is_some_and(|browser| browser.requires_approval()) {
             true => ApprovalMode::Ask,
             false => self.engine.approvals.mode(self.caller.asks_by_default || self.parent.run.is_some()),
         }

@@ -23,7 +23,7 @@ use crate::configuration::Setup;
 use crate::error::{Error, Result};
 use crate::memory::Memory;
 use crate::model::Config;
-use crate::netguard::Guard;
+use crate::netguard::NetworkGuard;
 use crate::observe::Sites;
 use crate::page::snapshot::Refs;
 use crate::policy::Rules;
@@ -38,7 +38,7 @@ pub(crate) struct Engine {
     /// Each folder of surehand's own state.
     pub homes: Vec<PathBuf>,
     pub browsers: BrowserSupervisor,
-    pub guard: Arc<Guard>,
+    pub guard: Arc<NetworkGuard>,
     pub approvals: ApprovalGate,
     pub pacer: Arc<Pacer>,
     pub vault: Arc<SecretStore>,
@@ -54,7 +54,8 @@ impl Engine {
         let (vault, events) = (Arc::new(SecretStore::new(&setup)), EventBus::default());
         let approvals = ApprovalGate::new(&setup, vault.clone(), events.clone());
         let Setup { config, home, homes, rules, .. } = setup;
-        let (memory, guard) = (Memory::of(home.clone(), &config), Arc::new(Guard { rules, ..Guard::default() }));
+        let (memory, guard) =
+            (Memory::of(home.clone(), &config), Arc::new(NetworkGuard { rules, ..NetworkGuard::default() }));
         let launcher = Launcher::new(config.clone(), home.clone(), shared, guard.rules.guards_network());
         Self {
             browsers: BrowserSupervisor::new(launcher, fault, guard.clone(), vault.clone(), events.clone()),
@@ -91,7 +92,7 @@ impl Engine {
     }
 
     /// The browser, if one has been started. It may have died since.
-    pub fn started(&self) -> Option<Arc<Browser>> {
+    pub fn running_browser(&self) -> Option<Arc<Browser>> {
         self.browsers.started()
     }
 
@@ -113,7 +114,7 @@ impl Engine {
 
     pub async fn close(&self) {
         self.browsers.refuse_calls();
-        let pages = self.started().map(|browser| browser.documents()).unwrap_or_default();
+        let pages = self.running_browser().map(|browser| browser.documents()).unwrap_or_default();
         join_all(pages.iter().map(|page| self.pages.await_saves(&page.tab, true))).await;
         join_all(self.observers.0.iter().map(|it| it.on_close())).await;
         self.browsers.end().await;

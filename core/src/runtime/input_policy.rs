@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::approval_gate::RiskyAction;
 use super::context::Context;
-use super::write_trigger::{Author, WriteTrigger};
+use super::write_trigger::{WriteSender, WriteTrigger};
 use crate::browser::{Document, Gesture, MouseButton, Tab, Trigger, page_calls};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{ApprovalMode, Risk, Selector, Target, Wall, quote};
@@ -147,7 +147,7 @@ impl InputPolicy<'_> {
                 // known to be harmless.
                 let is_suspect =
                     signs.is_button && !matches!(control_class, ControlClass::Harmless | ControlClass::General);
-                let messages = Some(if is_suspect { Author::Action } else { Author::Unknown });
+                let messages = Some(if is_suspect { WriteSender::Action } else { WriteSender::Unknown });
                 WriteTrigger { control_class, action, control: Some(mention.clone()), messages }
             }
             (None, Some(mention)) => WriteTrigger {

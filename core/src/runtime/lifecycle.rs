@@ -23,7 +23,7 @@ use crate::browser::{Stage, Tab};
 use crate::call::millis;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::Outcome;
-use crate::operation::{BoxFuture, Dispatch, Effect, Group, ParentCall, Tag, Traits};
+use crate::operation::{BoxFuture, Dispatch, Effect, Group, OperationInfo, ParentCall, Tag};
 
 /// A stuck page can keep a stage past its deadline. This much later the call ends regardless.
 const HARD_DEADLINE_GRACE: Duration = Duration::from_millis(1500);
@@ -79,7 +79,7 @@ impl<'a> Invocation<'a> {
         };
         // Unwinding is safe: these locks are not poisoned, and the record still says whether input was sent.
         let result = AssertUnwindSafe(ended).catch_unwind().await.unwrap_or_else(|_| Err(Error::internal()));
-        self.answer(op, &request, result, started).await
+        answer(self, op, &request, result, started).await
     }
 
     /// An operation that sends no input of its own does all its work itself.
@@ -87,7 +87,7 @@ impl<'a> Invocation<'a> {
         let (engine, operation) = (self.engine, request.parameters::<O>()?);
         engine.rules().check_effect(O::NAME, O::EFFECT)?;
         operation.validate()?;
-        let time = request.time_allowed(engine.timeout() * operation.deadlines(), operation.extra_time())?;
+        let time = request.time_allowed(engine.timeout() * operation.timeout_factor(), operation.extra_time())?;
         if !request.op.is(Tag::NeedsNoBrowser) {
             engine.browser().await?;
         }
@@ -102,13 +102,14 @@ impl<'a> Invocation<'a> {
         operation.validate()?;
         operation.check_policy(engine)?;
         let time = request.time_allowed(engine.timeout(), engine.pacer.typing_time(O::EFFECT))?;
-        let earlier = engine.started();
+        let earlier = engine.running_browser();
         let browser = engine.browsers.get(O::RECOVERS).await?;
+        // Both handles are dropped here, so that the call does not keep a dead browser alive.
         if earlier.is_some_and(move |earlier| O::RECOVERS && !Arc::ptr_eq(&earlier, &browser)) {
             self.record.note_recovery(Some("the dead browser was replaced".into()));
         }
         let context = self.context(request, time);
-        within_deadline(&context, Box::pin(act(&operation, &context))).await
+        within_deadline(&context, Box::pin(carry_out(&operation, &context))).await
     }
 
     /// The deadline counts from here, since starting the browser has a limit of its own.
@@ -117,37 +118,29 @@ impl<'a> Invocation<'a> {
         let (due, parent) = (Instant::now() + time - parent.pauses.so_far(), parent.clone());
         Context { engine, caller, dispatch, record, op, options, action, parameters, parent, due }
     }
+}
 
-    /// The one exit. Whatever became of the call, its answer is completed, audited, redacted and observed here.
-    async fn answer(self, op: Option<Traits>, request: &Value, result: Result<Outcome>, started: Instant) -> Outcome {
-        let (Self { engine, caller, parent, .. }, mut facts) = (self, self.record.take());
-        let mut outcome = result.unwrap_or_else(|error| cut_short(error, &facts, engine));
-        let blocks = engine.guard.blocks.lock().take();
-        complete(&mut outcome.verify, &mut facts, &blocks, engine);
-        audit(op.map_or("", |op| op.name), &mut outcome, &facts, &blocks, engine).await;
-        let call =
-            op.map(|op| FinishedCall { op, request, caller, parent, target: &facts.target, input: &facts.input });
-        if let Some(call) = &call {
-            for observer in &engine.observers.0 {
-                observer.before_answer(call, &mut outcome).await;
-            }
-        }
-        outcome.verify.elapsed_ms = millis(started.elapsed());
-        let mut outcome = redacted(outcome, call.as_ref(), engine).await;
-        if let Some(call) = &call {
-            engine.observers.0.iter().for_each(|observer| observer.on_answer(call, &mut outcome));
-        }
-        outcome
+/// The work is boxed because a debug build would copy it onto the stack at each level of nested calls.
+async fn within_deadline<T: Serialize>(
+    context: &Context<'_>,
+    work: BoxFuture<'_, Result<Outcome<T>>>,
+) -> Result<Outcome> {
+    if let Some(result) = context.asking_about_late_writes(context.within(HARD_DEADLINE_GRACE, work)).await {
+        return result.map(|Outcome { ok, data, error, verify }| Outcome { ok, data: json!(data), error, verify });
     }
+    let is_fetching = |tab: Tab| tab.with(|tab| tab.main_frame().stage == Stage::Fetching).unwrap_or(false);
+    let (problem, hint) = match context.record.tab().is_some_and(is_fetching) {
+        true => ("the tab is still waiting for a page", "wait longer, or goto another"),
+        false => ("the page did not answer in time", "goto replaces a stuck tab"),
+    };
+    Err(Error::new(ErrorCode::Timeout, problem).with_hint(hint))
 }
 
 /// Locks the tab, and retries the action until its input has reached the page.
-async fn act<O: Action>(operation: &O, context: &Context<'_>) -> Result<Outcome<()>> {
-    let browser = context.browser().await?;
-    if O::RECOVERS && context.options.tab.is_none() && browser.tab(context.caller.owner, None).is_err() {
-        browser.open_tab(context.caller.owner, false).await?;
+async fn carry_out<O: Action>(operation: &O, context: &Context<'_>) -> Result<Outcome<()>> {
+    if O::RECOVERS {
+        open_tab_if_none(context).await?;
     }
-    drop(browser);
     let tab = context.tab().await?;
     let _turn = if O::QUEUES { Some(context.take_turn(&tab).await?) } else { None };
     if O::RECOVERS {
@@ -155,6 +148,7 @@ async fn act<O: Action>(operation: &O, context: &Context<'_>) -> Result<Outcome<
     }
     if O::QUEUES {
         tab.check().await?;
+        // Drops the watch of an earlier action that a dialog interrupted.
         context.engine.pages.take_suspended(&tab);
     }
     // Any action but another edit could navigate away, so pending autosaves must finish first.
@@ -180,6 +174,14 @@ async fn act<O: Action>(operation: &O, context: &Context<'_>) -> Result<Outcome<
     }
 }
 
+async fn open_tab_if_none(context: &Context<'_>) -> Result<()> {
+    let browser = context.browser().await?;
+    if context.options.tab.is_none() && browser.tab(context.caller.owner, None).is_err() {
+        browser.open_tab(context.caller.owner, false).await?;
+    }
+    Ok(())
+}
+
 enum Attempt {
     Made(Box<Outcome<()>>),
     /// No input reached the page, so the action can be retried.
@@ -192,6 +194,7 @@ async fn attempt<O: Action>(operation: &O, context: &Context<'_>, tab: &Tab, lim
     if let Some(aim) = operation.aim() {
         act.aim_at_subject(aim, limit).await?;
     }
+    // Through `Act::watch_and_send`, which arms the watch, checks the policy and sends the gesture.
     let performed = operation.perform(&mut act).await;
     context.record.note_secret_target(act.aimed.as_ref().is_some_and(|aimed| aimed.facts.secret));
     if !context.record.has_sent_input() {
@@ -203,25 +206,37 @@ async fn attempt<O: Action>(operation: &O, context: &Context<'_>, tab: &Tab, lim
     let performed = performed.or_else(|error| if act.was_stopped() { Ok(act.refuse(error)) } else { Err(error) });
     let seen = act.conclude(&performed.clone().unwrap_or_default()).await?;
     if let Some(onto) = seen.action.strayed.as_ref().filter(|_| !seen.action.arrived && act.deliveries == 1) {
-        context.record.set_input_sent(false);
+        context.record.retract_input();
         let error = Error::new(ErrorCode::Covered, format!("a click on {} would land on {onto}", seen.action.subject));
         return Ok(Attempt::Withheld(error.with_hint("take a new snapshot")));
     }
     Ok(Attempt::Made(judge(act, seen, performed.err()).into()))
 }
 
-/// The work is boxed because a debug build would copy it onto the stack at each level of nested calls.
-async fn within_deadline<T: Serialize>(
-    context: &Context<'_>,
-    work: BoxFuture<'_, Result<Outcome<T>>>,
-) -> Result<Outcome> {
-    if let Some(result) = context.asking_about_late_writes(context.within(HARD_DEADLINE_GRACE, work)).await {
-        return result.map(|Outcome { ok, data, error, verify }| Outcome { ok, data: json!(data), error, verify });
+/// The one exit. Whatever became of the call, its answer is completed, audited, redacted and observed here.
+async fn answer(
+    invocation: Invocation<'_>,
+    op: Option<OperationInfo>,
+    request: &Value,
+    result: Result<Outcome>,
+    started: Instant,
+) -> Outcome {
+    let Invocation { engine, caller, parent, record, .. } = invocation;
+    let mut facts = record.take();
+    let mut outcome = result.unwrap_or_else(|error| cut_short(error, &facts, engine));
+    let blocks = engine.guard.blocks.lock().take();
+    complete(&mut outcome.verify, &mut facts, &blocks, engine);
+    audit(op.map_or("", |op| op.name), &mut outcome, &facts, &blocks, engine).await;
+    let call = op.map(|op| FinishedCall { op, request, caller, parent, target: &facts.target, input: &facts.input });
+    if let Some(call) = &call {
+        for observer in &engine.observers.0 {
+            observer.before_answer(call, &mut outcome).await;
+        }
     }
-    let is_fetching = |tab: Tab| tab.with(|tab| tab.main_frame().stage == Stage::Fetching).unwrap_or(false);
-    let (problem, hint) = match context.record.tab().is_some_and(is_fetching) {
-        true => ("the tab is still waiting for a page", "wait longer, or goto another"),
-        false => ("the page did not answer in time", "goto replaces a stuck tab"),
-    };
-    Err(Error::new(ErrorCode::Timeout, problem).with_hint(hint))
+    outcome.verify.elapsed_ms = millis(started.elapsed());
+    let mut outcome = redacted(outcome, call.as_ref(), engine).await;
+    if let Some(call) = &call {
+        engine.observers.0.iter().for_each(|observer| observer.on_answer(call, &mut outcome));
+    }
+    outcome
 }

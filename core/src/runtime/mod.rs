@@ -40,7 +40,7 @@ pub(crate) use cursors::fingerprint;
 pub(crate) use engine::Engine;
 pub(crate) use input_policy::InputClass;
 pub(crate) use lifecycle::{Invocation, Runner};
-pub(crate) use models::DEADLINES_FOR_A_MODEL;
+pub(crate) use models::MODEL_TIMEOUT_FACTOR;
 pub(crate) use observer::{FinishedCall, Observer, Observers};
 pub(crate) use outcome::{judge, observed, verified};
 pub(crate) use pacer::Pacer;

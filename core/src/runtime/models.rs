@@ -6,7 +6,7 @@ use crate::llm::{Choice, Model, Role, Service};
 use crate::model::{SecretName, SecretText, origin_of};
 
 /// Three minutes, by default.
-pub(crate) const DEADLINES_FOR_A_MODEL: u32 = 18;
+pub(crate) const MODEL_TIMEOUT_FACTOR: u32 = 18;
 
 impl Context<'_> {
     pub(crate) async fn model(&self, role: Role) -> Result<Model> {

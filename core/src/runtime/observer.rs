@@ -8,11 +8,11 @@ use super::caller::Caller;
 use super::record::{InputFacts, TargetFacts};
 use crate::error::{Error, Result};
 use crate::model::Outcome;
-use crate::operation::{BoxFuture, ParentCall, Traits};
+use crate::operation::{BoxFuture, OperationInfo, ParentCall};
 
 /// A call that has ended, and has yet to be answered.
 pub(crate) struct FinishedCall<'a> {
-    pub op: Traits,
+    pub op: OperationInfo,
     /// As it came, with its secrets.
     pub request: &'a Value,
     pub caller: &'a Caller,
@@ -24,7 +24,7 @@ pub(crate) struct FinishedCall<'a> {
 impl FinishedCall<'_> {
     /// Whether a recording has it as a step.
     pub fn is_recordable(&self) -> bool {
-        self.op.is_recordable() && !self.parent.is_detail
+        self.op.is_recordable() && !self.parent.is_internal
     }
 }
 

@@ -119,9 +119,14 @@ impl CallRecord {
         self.0.lock().input.is_sent
     }
 
-    /// A call that ends in an error is `unsettled` while this is set, and otherwise `not_done`.
-    pub fn set_input_sent(&self, is_sent: bool) {
-        self.0.lock().input.is_sent = is_sent;
+    /// From now on a call that ends in an error is `unsettled`, and no longer `not_done`.
+    pub fn note_input_sent(&self) {
+        self.0.lock().input.is_sent = true;
+    }
+
+    /// Only for input that is known to have changed nothing, so that the call is safe to repeat.
+    pub fn retract_input(&self) {
+        self.0.lock().input.is_sent = false;
     }
 
     pub(super) fn note_start(&self, since: Moment) {

@@ -9,12 +9,12 @@ use serde_json::{Map, Value};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::without_value;
 use crate::observe::validate_expectation;
-use crate::operation::{ActionOptions, CallOptions, Traits};
+use crate::operation::{ActionOptions, CallOptions, OperationInfo};
 
 pub(crate) const LONGEST_CALL: Duration = Duration::from_secs(3600);
 
 pub(crate) struct Request {
-    pub op: Traits,
+    pub op: OperationInfo,
     pub(super) options: CallOptions,
     pub(super) action: ActionOptions,
     pub(super) parameters: Value,
@@ -22,7 +22,7 @@ pub(crate) struct Request {
 
 impl Request {
     /// Separates the fields that every call or action takes from the operation's own.
-    pub fn new(op: Traits, mut fields: Map<String, Value>) -> Result<Self> {
+    pub fn new(op: OperationInfo, mut fields: Map<String, Value>) -> Result<Self> {
         // Models write null for what they mean to leave out.
         fields.retain(|_, value| !value.is_null());
         let mut take = |names: &[&str]| names.iter().filter_map(|name| fields.remove_entry(*name)).collect::<Value>();

@@ -7,8 +7,8 @@ use crate::page::snapshot::in_every_frame;
 
 page_calls! { Document:
     fn shown_text(has_secrets: bool) -> String;
-    fn veil(places: Vec<[usize; 2]>) -> bool;
-    fn unveil() -> bool;
+    fn mask_secrets(places: Vec<[usize; 2]>) -> bool;
+    fn unmask_secrets() -> bool;
 }
 
 /// Dropping it shows the page as it was.
@@ -30,7 +30,7 @@ impl SecretMask {
                 units
             };
             let places: Vec<_> = places.into_iter().map(|place| [in_utf16(place.start), in_utf16(place.end)]).collect();
-            document.veil(places).await
+            document.mask_secrets(places).await
         };
         let mut mask = Self(tab.documents()?);
         let drawn = in_every_frame(tab, draw).await?;
@@ -45,7 +45,7 @@ impl SecretMask {
     /// Removes the mask. Fails if the page redrew a secret meanwhile, which the screenshot may then show.
     pub async fn lift(mut self) -> Result<()> {
         while let Some(document) = self.0.pop() {
-            if !document.unveil().await? {
+            if !document.unmask_secrets().await? {
                 return Err(unmasked_secret());
             }
         }
@@ -55,7 +55,7 @@ impl SecretMask {
 
 impl Drop for SecretMask {
     fn drop(&mut self) {
-        self.0.iter().for_each(|document| document.unveil().send());
+        self.0.iter().for_each(|document| document.unmask_secrets().send());
     }
 }
 

@@ -82,7 +82,7 @@ impl Context<'_> {
 
     /// Loads the vault's secrets for masking, which otherwise happens when the browser starts.
     pub(crate) async fn learn_secrets(&self) {
-        if self.engine.started().is_none() {
+        if self.engine.running_browser().is_none() {
             self.engine.vault.learn_vault().await;
         }
     }

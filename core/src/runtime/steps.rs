@@ -61,7 +61,7 @@ impl<'a> StepRunner<'a> {
         Self { context, is_from_caller: false, tab, steps: Vec::new(), earlier: Verify::default() }
     }
 
-    /// One whose steps a recording takes as the caller's own calls.
+    /// A runner for steps that the caller wrote. A recording keeps each of them.
     pub fn of_callers_steps(context: &'a Context<'a>, tab: Option<String>) -> Self {
         Self { is_from_caller: true, ..Self::new(context, tab) }
     }
@@ -124,7 +124,7 @@ impl<'a> StepRunner<'a> {
 
     /// Waits for the steps' debounced saves, and then ends.
     pub async fn end_once_saved(mut self, outcome: Outcome) -> Outcome<Steps> {
-        let pages = self.context.engine.started().map(|browser| browser.documents()).unwrap_or_default();
+        let pages = self.context.engine.running_browser().map(|browser| browser.documents()).unwrap_or_default();
         for tab in pages.iter().map(|page| &page.tab).filter(|tab| tab.owner() == Some(self.context.caller.owner)) {
             if let Some(verify) = self.context.await_saves(tab, false).await {
                 self.earlier.failed_requests.extend_from_slice(&verify.failed_requests);

@@ -12,13 +12,13 @@ use crate::browser::{Browser, EventBus, Login, Owner, RequestFilter, TabIds};
 use crate::browser_state::{Settings, StorageState};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Config, InputKind};
-use crate::netguard::{Guard, ProxyPlan};
+use crate::netguard::{NetworkGuard, ProxyPlan};
 
 const OPTIONS_LIMIT: Duration = Duration::from_secs(60);
 
 pub(crate) struct BrowserSupervisor {
     pub launcher: Launcher,
-    guard: Arc<Guard>,
+    guard: Arc<NetworkGuard>,
     vault: Arc<SecretStore>,
     events: EventBus,
     /// Why no call may begin: the config is at fault, or the session is closed.
@@ -46,7 +46,7 @@ impl BrowserSupervisor {
     pub(super) fn new(
         launcher: Launcher,
         fault: Option<Error>,
-        guard: Arc<Guard>,
+        guard: Arc<NetworkGuard>,
         vault: Arc<SecretStore>,
         events: EventBus,
     ) -> Self {

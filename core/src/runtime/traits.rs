@@ -14,11 +14,11 @@ use crate::verdict::Postcondition;
 /// An operation that sends no input of its own.
 pub(crate) trait Task: Operation {
     /// Its timeout as a multiple of the session's, if the caller sets none.
-    const DEADLINES: u32 = 1;
+    const TIMEOUT_FACTOR: u32 = 1;
 
     /// The same, where it depends on the parameters.
-    fn deadlines(&self) -> u32 {
-        Self::DEADLINES
+    fn timeout_factor(&self) -> u32 {
+        Self::TIMEOUT_FACTOR
     }
 
     /// Time that it needs on top of its deadline.

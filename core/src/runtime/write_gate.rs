@@ -15,8 +15,8 @@ use super::approval_gate::{ParkedWrite, RiskyAction};
 use super::caller::Caller;
 use super::context::Context;
 use super::engine::Engine;
-use super::write_trigger::{Author, WriteTrigger};
-use crate::browser::{Cause, Exchange, HeldWrite, HeldWrites, Tab};
+use super::write_trigger::{WriteSender, WriteTrigger};
+use crate::browser::{Exchange, HeldWrite, HeldWrites, RequestCause, Tab};
 use crate::error::{Error, Result};
 use crate::model::{Risk, RiskKind};
 use crate::policy::{Outgoing, fields_in};
@@ -139,31 +139,35 @@ impl WriteGate {
         let destination = Some(format!("{} {}", request.method, request.url));
         let denied = engine.approvals.denied_like(&shape);
         let risk_by = |author| self.write_trigger.risk_of(&request, author, rules);
-        if risk_by(Author::Action).is_none() && risk_by(Author::Unknown).is_none() && denied.is_none() {
+        if risk_by(WriteSender::Action).is_none() && risk_by(WriteSender::Unknown).is_none() && denied.is_none() {
             return Some(Decision::Release);
         }
         let exchange = OptionFuture::from(write.request().map(|(_, id)| self.exchange(id))).await;
         let cause = exchange.as_ref().and_then(|it| Some(it.as_ref()?.cause));
-        if !matches!(cause, Some(Cause::Old | Cause::Deferred)) && self.tab.with(|tab| tab.journal.is_unheld).ok()? {
+        if !matches!(cause, Some(RequestCause::Old | RequestCause::Deferred))
+            && self.tab.with(|tab| tab.journal.skips_write_approval).ok()?
+        {
             return Some(Decision::Release);
         }
         let author = match &exchange {
-            _ if write.is_beacon() => Author::Vendor,
-            Some(exchange) => Author::of(&request, exchange.as_ref(), self.is_by_action(cause)),
-            None => self.write_trigger.messages.unwrap_or(Author::Unknown),
+            _ if write.is_beacon() => WriteSender::Vendor,
+            Some(exchange) => WriteSender::of(&request, exchange.as_ref(), self.is_by_action(cause)),
+            None => self.write_trigger.messages.unwrap_or(WriteSender::Unknown),
         };
         let risk = match cause {
-            Some(Cause::Old) if self.answered.is_some_and(|(at, _)| at.elapsed() > QUEUE_LIMIT) => None,
+            Some(RequestCause::Old) if self.answered.is_some_and(|(at, _)| at.elapsed() > QUEUE_LIMIT) => None,
             // An earlier control may have caused it, so this one being harmless does not clear it.
-            Some(Cause::Deferred) if author == Author::Action => risk_by(author).or_else(|| risk_by(Author::Unknown)),
+            Some(RequestCause::Deferred) if author == WriteSender::Action => {
+                risk_by(author).or_else(|| risk_by(WriteSender::Unknown))
+            }
             _ => risk_by(author),
         };
-        let retried = denied.filter(|_| author != Author::Action);
+        let retried = denied.filter(|_| author != WriteSender::Action);
         let is_same_again = retried.as_ref().is_some_and(|it| it.destination == destination && it.fields == fields);
         let risk = risk.or(retried.map(|it| Risk::new(it.risk.kind, "it is like a write that was denied")));
         let risk = risk.filter(|risk| !self.is_approved(risk, shape.as_ref()));
         let (WriteTrigger { action, control, .. }, url) = (self.write_trigger.clone(), self.tab.url());
-        let is_unrelated = author != Author::Action && self.answered.is_some();
+        let is_unrelated = author != WriteSender::Action && self.answered.is_some();
         let (action, control) =
             if is_unrelated { ("let the page send a write".into(), None) } else { (action, control) };
         Some(match risk {
@@ -177,11 +181,11 @@ impl WriteGate {
         timeout(CAUSE_LIMIT, self.tab.until(|tab| tab.journal.exchanges.get(id?).cloned())).await.ok()?.ok()
     }
 
-    fn is_by_action(&self, cause: Option<Cause>) -> bool {
+    fn is_by_action(&self, cause: Option<RequestCause>) -> bool {
         match (cause, self.answered) {
-            (cause, None) => !matches!(cause, Some(Cause::Old | Cause::Deferred)),
-            (Some(Cause::Own), Some((_, actions))) => self.tab.with(|tab| tab.journal.actions) == Ok(actions),
-            (cause, Some(_)) => cause == Some(Cause::Deferred),
+            (cause, None) => !matches!(cause, Some(RequestCause::Old | RequestCause::Deferred)),
+            (Some(RequestCause::Own), Some((_, actions))) => self.tab.with(|tab| tab.journal.actions) == Ok(actions),
+            (cause, Some(_)) => cause == Some(RequestCause::Deferred),
         }
     }
 

@@ -1,6 +1,6 @@
 //! What set a write off, and whether the write is therefore risky.
 
-use crate::browser::{Cause, Exchange, Moment, Resource, Tab};
+use crate::browser::{Exchange, Moment, RequestCause, Resource, Tab};
 use crate::model::{Risk, RiskKind, same_site};
 use crate::policy::{ControlClass, Outgoing, Rules};
 
@@ -12,12 +12,12 @@ pub(super) struct WriteTrigger {
     pub action: String,
     pub control: Option<String>,
     /// How its WebSocket messages are judged. `None` for typing, whose messages are not held.
-    pub messages: Option<Author>,
+    pub messages: Option<WriteSender>,
 }
 
 /// Who sent a write, which decides how strictly it is judged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Author {
+pub(super) enum WriteSender {
     /// The control that was used. The write is risky unless it is known to be harmless.
     Action,
     /// Perhaps the control, through a queue, a worker or another site's API. Risky only if its URL or body says so.
@@ -26,7 +26,7 @@ pub(super) enum Author {
     Vendor,
 }
 
-impl Author {
+impl WriteSender {
     /// `exchange` is the page's side of the request, if that is known.
     pub fn of(request: &Outgoing<'_>, exchange: Option<&Exchange>, is_by_action: bool) -> Self {
         let has_login = request.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("cookie"));
@@ -40,13 +40,13 @@ impl Author {
 }
 
 impl WriteTrigger {
-    pub fn risk_of(&self, request: &Outgoing<'_>, author: Author, rules: &Rules) -> Option<Risk> {
+    pub fn risk_of(&self, request: &Outgoing<'_>, author: WriteSender, rules: &Rules) -> Option<Risk> {
         let is_grave = |risk: &Risk| matches!(risk.kind, RiskKind::Delete | RiskKind::Pay | RiskKind::Keyword);
         match author {
             _ if !request.may_write() => None,
-            Author::Action => rules.risk_of_write(self.control_class, request),
-            Author::Unknown => rules.risk_in_words_of(request),
-            Author::Vendor => rules.risk_in_words_of(request).filter(is_grave),
+            WriteSender::Action => rules.risk_of_write(self.control_class, request),
+            WriteSender::Unknown => rules.risk_in_words_of(request),
+            WriteSender::Vendor => rules.risk_in_words_of(request).filter(is_grave),
         }
     }
 
@@ -54,7 +54,8 @@ impl WriteTrigger {
     pub fn risk_since(&self, since: Moment, tab: &Tab, rules: &Rules) -> Option<Risk> {
         let risk_of = |it: &Exchange| {
             let request = Outgoing::new(&it.method, &it.url, Some(&it.body_start));
-            let author = Author::of(&request, Some(it), matches!(it.cause, Cause::Own | Cause::Unmarked));
+            let author =
+                WriteSender::of(&request, Some(it), matches!(it.cause, RequestCause::Own | RequestCause::Unmarked));
             (it.changes_state() && !it.is_mocked && !it.is_blocked).then(|| self.risk_of(&request, author, rules))?
         };
         tab.with(|tab| tab.journal.exchanges.since(since).find_map(risk_of)).ok()?

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::catalogue;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{ToolFormat, quote};
-use crate::operation::{Effect, Group, Tag, Traits};
+use crate::operation::{Effect, Group, OperationInfo, Tag};
 
 /// Their operations do no more than the default tools can, so they are steps of `batch` even when they are no tools.
 const EVERYDAY_GROUPS: [Group; 6] =
@@ -16,8 +16,8 @@ const EVERYDAY_GROUPS: [Group; 6] =
 /// The operations that a model may call, and those that it may have only as steps.
 #[derive(Clone, Debug, Default)]
 pub struct Toolset {
-    tools: Vec<Traits>,
-    step_only: Vec<Traits>,
+    tools: Vec<OperationInfo>,
+    step_only: Vec<OperationInfo>,
 }
 
 impl Toolset {
@@ -30,7 +30,7 @@ impl Toolset {
     /// The default tools, and those that `more` names: groups, operations, or `all`. `eval` counts only by its name.
     pub fn with(more: &[String]) -> Result<Self> {
         let more: Vec<_> = more.iter().map(|word| word.trim().to_lowercase().replace('-', "_")).collect();
-        let means = |word: &str, Traits { name, group, effect, .. }: Traits| match effect {
+        let means = |word: &str, OperationInfo { name, group, effect, .. }: OperationInfo| match effect {
             Effect::Secret => false,
             Effect::Script => word == name,
             _ => word == name || word == "all" || json!(group) == word,
@@ -40,7 +40,7 @@ impl Toolset {
             let message = format!("{} is no group, and no operation that can be a tool", quote(word));
             return Err(Error::new(ErrorCode::InvalidConfig, message).with_hint("mend the option tools"));
         }
-        let is_tool = |it: &Traits| it.is(Tag::DefaultTool) || more.iter().any(|word| means(word, *it));
+        let is_tool = |it: &OperationInfo| it.is(Tag::DefaultTool) || more.iter().any(|word| means(word, *it));
         let (tools, mut step_only): (_, Vec<_>) = catalogue::traits().partition(is_tool);
         step_only.retain(|it| EVERYDAY_GROUPS.contains(&it.group) && it.effect != Effect::Save);
         Ok(Self { tools, step_only })
@@ -77,7 +77,7 @@ impl Toolset {
         let Some(name) = withheld else { return Ok(()) };
         let hint = match catalogue::traits().find(|it| it.name == name) {
             None => "the list of tools has all that there are",
-            Some(Traits { effect: Effect::Secret, .. }) => "it handles credentials, so it is never one",
+            Some(OperationInfo { effect: Effect::Secret, .. }) => "it handles credentials, so it is never one",
             Some(_) if has(&self.step_only, name) => "run it as a step of batch",
             Some(_) => "only the user can add it: ask them",
         };
@@ -85,7 +85,7 @@ impl Toolset {
     }
 }
 
-fn has(operations: &[Traits], name: &str) -> bool {
+fn has(operations: &[OperationInfo], name: &str) -> bool {
     operations.iter().any(|it| it.name == name)
 }
 

@@ -22,7 +22,7 @@ impl Observation {
         let decision = decide(&findings);
         let deciding = findings.first().map(|finding| finding.rank);
         // The lowest ranks only explain a missing result, so they are left out unless they decide.
-        let relevant = findings.iter().filter(|it| it.rank < Rank::Sign || Some(it.rank) == deciding);
+        let relevant = findings.iter().filter(|it| it.rank < Rank::Inconclusive || Some(it.rank) == deciding);
         let ranked = relevant.map(|it| {
             let mark = if Some(it.rank) == deciding { '*' } else { ' ' };
             format!("{mark} {:<8}{}: {}", word(it.rank), it.rule, it.reason)

@@ -74,13 +74,16 @@ impl<'a> Facts<'a> {
             // A strength meter or a count may be red.
             (Intent::State, _) if is_only_red => false,
             (_, NoticeAge::New) if seen.is_new_page() => self.is_reply_on_new_page(notice, is_explicit),
+            // Red text with no words of failure may be content, such as a price or a new form's hint.
             (_, NoticeAge::New) if is_only_red => {
                 self.is_brief() && !seen.offers_choices() && (seen.submitted() || notice.is_sentence())
             }
             (_, NoticeAge::New) if seen.submitted() => true,
+            // The more content a click brings, the clearer a message must be to count as its reply.
             (_, NoticeAge::New) if self.is_brief() => is_explicit || !seen.offers_choices() || notice.is_announced(),
             (_, NoticeAge::New) => is_explicit && notice.is_announced(),
             (_, NoticeAge::Uncaused) => false,
+            // An old message counts only if nothing else came of the action.
             (intent, NoticeAge::Redrawn) => {
                 !seen.has_result_beyond_fields() && (intent == Intent::Open || notice.on_target)
             }

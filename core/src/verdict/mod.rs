@@ -24,7 +24,7 @@ mod verify_block;
 pub(crate) use lexicon::LEXICON;
 pub(crate) use objection::Objection;
 pub(crate) use observation::{Gap, Intent, Manner, Navigation, Observation, OpenedTab, Postcondition, Timing};
-pub(crate) use page::{Change, ChangeKind, Notice, Omitted, Page, SeenWall, SideEffect, Submission, Work};
+pub(crate) use page::{Change, ChangeKind, LineContent, Notice, Omitted, Page, SeenWall, SideEffect, Submission, Work};
 pub(crate) use refusal::refusal_in;
 pub(crate) use rules::describe_expectation;
 pub(crate) use settle::keeps_watching;

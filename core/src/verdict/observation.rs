@@ -232,7 +232,8 @@ impl Observation {
 
     /// Whether the page has taken a typed text further: saved it, or shown it elsewhere.
     pub fn has_taken(&self, text: &str) -> bool {
-        let shows = |it: &Change| it.kind == ChangeKind::Added && it.line.contains(text.trim_matches([' ', ',']));
+        let shows =
+            |it: &Change| it.kind == ChangeKind::Added && it.content.words.contains(text.trim_matches([' ', ',']));
         self.wrote() || (self.own_changes().any(shows) && self.messages.iter().all(|it| it.field.is_none()))
     }
 

@@ -90,9 +90,12 @@ pub(crate) struct Change {
 pub(crate) struct LineContent {
     /// The role and name of the element that it begins with.
     pub lead: Option<(String, String)>,
-    /// Its words, if it has no element and needs no quotes.
-    pub text: Option<String>,
-    pub has_ref: bool,
+    /// Its texts, names and values, with no notation.
+    pub words: String,
+    /// Whether it has no element, and needs no quotes.
+    pub is_plain: bool,
+    /// The handles of its elements that have refs.
+    pub handles: Vec<u32>,
     pub is_row: bool,
     /// Whether it has a secret field's masked value.
     pub has_secret: bool,
@@ -106,7 +109,7 @@ pub(crate) enum ChangeKind {
     Removed,
 }
 
-/// What it is of a line that has changed.
+/// Which part of a line has changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Part {
@@ -136,7 +139,7 @@ pub(crate) enum Cause {
     Own,
     /// The action's work drew it, but it may yet turn out to be a clock's.
     Doubtful,
-    /// Only old work made it, in a place that does not keep changing.
+    /// Scripts that were running before the action made it, in a place that does not keep changing.
     Unexplained,
 }
 
@@ -183,7 +186,7 @@ pub(crate) struct Notice {
     pub on_target: bool,
     /// Whether the action has emptied `field`.
     pub emptied: bool,
-    /// Of one that is not new: whether all the text that the action added is in its part of the page.
+    /// For an old message: whether all the text that the action added is in its part of the page.
     pub amid_changes: bool,
     /// Whether it has gone again.
     pub passed: bool,
@@ -210,7 +213,7 @@ pub(crate) enum NoticeKind {
 pub(crate) enum NoticeAge {
     #[default]
     New,
-    /// It came while the action ran, but old work drew it.
+    /// It came while the action ran, but from a script that was running before.
     Uncaused,
     /// It was there before, and the action wrote it again.
     Redrawn,
@@ -249,10 +252,10 @@ pub(crate) struct SlowJob {
     pub delay: u64,
     /// Whether it is part of a chain that seems to re-arm for ever.
     pub loops: bool,
-    /// Of a timer that an edit has set, and that may be a debounced save: a number that its likes share.
+    /// Of a timer that an edit has set, and that may be a debounced save: an id that timers of its kind share.
     #[serde(default)]
     pub save: Option<u32>,
-    /// Whether its like has led to nothing on this site.
+    /// Whether timers of its kind have led to nothing on this site.
     #[serde(default)]
     pub is_idle: bool,
 }
@@ -292,7 +295,7 @@ impl Notice {
 }
 
 impl SideEffect {
-    /// Whether any input may bring it along, so that it says nothing of a submit.
+    /// Whether any input could cause it, so that it does not prove a submit.
     pub(super) fn is_minor(&self) -> bool {
         matches!(self, Self::Scrolled | Self::Focused(_) | Self::TextSelected | Self::FocusMoved(_) | Self::CaretMoved)
     }

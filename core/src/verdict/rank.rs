@@ -23,7 +23,7 @@ pub(super) enum Rank {
     /// It caused a change.
     Effect,
     /// Something happened that is no result, so a repeat may do it twice.
-    Sign,
+    Inconclusive,
     /// Why nothing happened.
     Nothing,
 }
@@ -31,7 +31,7 @@ pub(super) enum Rank {
 impl Rank {
     pub fn verdict(self) -> Verdict {
         match self {
-            Self::Unknown | Self::Running | Self::Doubt | Self::Sign => Verdict::Unsettled,
+            Self::Unknown | Self::Running | Self::Doubt | Self::Inconclusive => Verdict::Unsettled,
             Self::Fault | Self::Unmet => Verdict::Failed,
             Self::Proof => Verdict::Verified,
             Self::Effect => Verdict::Changed,

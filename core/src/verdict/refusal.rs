@@ -10,7 +10,7 @@ const ENVELOPE: [&str; 6] = ["error", "errors", "data", "extensions", "id", "jso
 const SUCCESS_FLAGS: [&str; 7] = ["ok", "isok", "success", "issuccess", "successful", "issuccessful", "succeeded"];
 const ERROR_FLAGS: [&str; 5] = ["error", "errors", "haserror", "haserrors", "iserror"];
 const ERROR_CODES: [&str; 2] = ["errcode", "errorcode"];
-/// Besides `error` and `errors`. In a record they tell of its own past.
+/// Error fields besides `error` and `errors`. In a record they describe that record, and not this request.
 const ERROR_TEXTS: [&str; 6] = ["err", "errmsg", "errormsg", "errormessage", "errormessages", "validationerrors"];
 pub(super) const FAILED_STATES: [&str; 4] = ["error", "fail", "failed", "failure"];
 

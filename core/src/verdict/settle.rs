@@ -59,7 +59,7 @@ pub(crate) fn keeps_watching(seen: &Observation, awaits_saves: bool) -> bool {
         return false;
     }
     let has_change = |cause| seen.changes.iter().any(|change| change.cause == cause);
-    // Nothing has come of it so far, so whatever might is waited for.
+    // There is no result yet, so wait for any work that could give one.
     awaits_slow_work
         || has_change(Cause::Doubtful)
         || seen.requests.iter().any(|it| it.ending == Ending::Open && it.role != Role::Aside)
@@ -73,7 +73,7 @@ fn may_retry(facts: &Facts<'_>) -> bool {
         && facts.refusals().iter().all(|said| LEXICON.retrying.is_match(&said.notice.text.to_lowercase()))
 }
 
-/// A read's stream after a write is how the app tells of that. By itself it is a subscription, and never ends.
+/// After a write, a streamed GET may carry the result. Otherwise it is a subscription, which never ends.
 fn awaits_request(seen: &Observation) -> bool {
     seen.requests.iter().any(|request| match (request.role, request.ending) {
         (Role::Read, Ending::Open) => true,

@@ -80,7 +80,7 @@ pub(crate) fn is_bad_news(notice: &Notice) -> bool {
     read(notice, "").tone() == Tone::Error
 }
 
-/// Of words that no page has drawn, such as those of an API's answer.
+/// The tone of unstyled text, such as an API's response.
 pub(super) fn tone_of_words(text: &str) -> Tone {
     match read_words(text, "", true) {
         Words::Failure => Tone::Error,

@@ -103,7 +103,7 @@ pub(crate) struct Channel {
     pub received: usize,
     /// Whether anything but a heartbeat has come since the action sent a message.
     pub answered: bool,
-    /// Whether the page has changed since the first answer, which is else only an acknowledgement.
+    /// Whether the page has changed since the first answer. If not, that answer was only an acknowledgement.
     #[serde(default)]
     pub is_drawn: bool,
     /// Whether an action like this one has been answered on it before. `None` if there has been none.

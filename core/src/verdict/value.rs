@@ -41,7 +41,7 @@ fn is_padded(typed: &str, held: &str) -> bool {
     typed.len() == 1 && is_digits(typed) && held.strip_prefix('0') == Some(typed)
 }
 
-/// The same digits, made a fraction, a multiple such as `5k`, or an accountant's negative.
+/// Whether the same digits now mean another amount, as in `0.5`, `5k` or `(5)`.
 fn became_another_amount(typed: &str, held: &str) -> bool {
     let is_fraction = is_code(typed) && held.matches(['.', ',']).count() == 1 && !typed.contains(['.', ',']);
     let is_multiple =

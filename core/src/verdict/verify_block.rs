@@ -127,7 +127,7 @@ impl Observation {
     }
 }
 
-/// Those that refuse come first. Plain text counts as a message only when it does.
+/// Refusals come first. Unmarked text is listed only if it is a refusal.
 fn messages(facts @ Facts { seen, .. }: &Facts<'_>) -> Vec<Message> {
     let is_part_of_page = |said: &RatedNotice<'_>| {
         let is_neutral = said.sentiment.tone() == Tone::Unknown;

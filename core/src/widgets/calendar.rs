@@ -50,7 +50,7 @@ pub(crate) async fn pick_day(act: &mut Act<'_>, day: Day) -> Result<Postconditio
     act.click(field.clone(), Intent::State).await?;
     let mut months_away = i32::MAX;
     while months_away != 0 {
-        if act.settles_badly().await? {
+        if act.settle_and_check_failed().await? {
             return Ok(Postcondition::None);
         }
         let step = Element::offered(field.element.calendar_step(day), &act.context.engine.pages.refs).await;

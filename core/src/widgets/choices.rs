@@ -38,7 +38,7 @@ impl Choice {
         !self.value.is_empty() && self.value == other.value
     }
 
-    /// `Paris` is how `Paris, France` begins and `JFK` how `New York (JFK)` ends, but `Admin` is no `Admin assistant`.
+    /// `Paris` matches `Paris, France`, and `JFK` matches `New York (JFK)`. `Admin` does not match `Admin assistant`.
     fn is_called_in_short(&self, folded: &str) -> bool {
         let label = self.label.to_lowercase();
         let rest = label.strip_prefix(folded).unwrap_or_default();

@@ -32,7 +32,7 @@ pub(crate) async fn replace_all(act: &mut Act<'_>, text: &str) -> Result<Postcon
     }
     read(act).await?;
     act.send(if text.is_empty() { Gesture::keys("Backspace")? } else { paste_keys()? }).await?;
-    if act.settles_badly().await? {
+    if act.settle_and_check_failed().await? {
         return Ok(Postcondition::None);
     }
     let held = read(act).await?;

@@ -91,7 +91,7 @@ impl Dropdown {
         if choices.options.is_empty() && !self.control.facts.takes_text {
             self.click_control(act).await?;
             self.was_opened = true;
-            if act.settles_badly().await? {
+            if act.settle_and_check_failed().await? {
                 return Ok(Err(Postcondition::None));
             }
             choices = self.offers(act, true).await?;
@@ -100,7 +100,7 @@ impl Dropdown {
         let is_missing = |found: &Result<usize>| found.as_ref().is_err_and(|error| error.code == ErrorCode::NotFound);
         let mut found = unsearched.clone();
         if is_missing(&found) && self.search(act, wanted).await? {
-            if act.settles_badly().await? {
+            if act.settle_and_check_failed().await? {
                 return Ok(Err(Postcondition::None));
             }
             let earlier = std::mem::replace(&mut choices, self.offers(act, true).await?);
@@ -117,7 +117,7 @@ impl Dropdown {
         let choice = choices.options.swap_remove(index);
         if !choice.selected {
             self.click_option(act, index).await?;
-            if act.settles_badly().await? {
+            if act.settle_and_check_failed().await? {
                 return Ok(Err(Postcondition::None));
             }
         }
@@ -195,7 +195,7 @@ impl Dropdown {
         let can_toggle = !self.control.facts.takes_text && self.searched_in.is_none();
         if can_toggle && control.spot_in_view().await?.is_some() {
             self.click_control(act).await?;
-            if act.settles_badly().await? || !control.is_list_open().await.unwrap_or(false) {
+            if act.settle_and_check_failed().await? || !control.is_list_open().await.unwrap_or(false) {
                 return Ok(());
             }
         } else if self.control.facts.takes_text {

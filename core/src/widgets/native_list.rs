@@ -112,7 +112,7 @@ async fn click_options(act: &mut Act<'_>, list: &Element, choices: &Choices, wan
     let selected = (0..choices.options.len()).filter(|index| choices.options[*index].selected);
     let clicks: Vec<_> = if wanted.is_empty() { selected.collect() } else { wanted.iter().copied().collect() };
     for (nth, index) in clicks.into_iter().enumerate() {
-        if nth > 0 && act.settles_badly().await? {
+        if nth > 0 && act.settle_and_check_failed().await? {
             break;
         }
         let option = list.option(index).await?.element(&list.document, &act.context.engine.pages.refs);

@@ -156,9 +156,9 @@ pub(crate) fn judge_addition(field: &Aimed, value: &str, is_kept: bool, verb: &s
 /// What is about to go into a password field, or is of a card or a bank account, is masked from now on.
 pub(crate) async fn mask_if_secret(act: &mut Act<'_>, text: &str) -> Result<()> {
     let Some(Aimed { element, facts, .. }) = &mut act.aimed else { return Ok(()) };
-    let name = format!("{} {}", element.mention, facts.purpose);
+    let name = format!("{} {}", element.name, facts.purpose);
     let is_card = is_of_card(&name, text) || is_iban(text) || (facts.is_one_of_boxes && text.len() == 4);
-    let is_in_plain_sight = !facts.secret && (is_card || is_labelled_secret(&element.mention));
+    let is_in_plain_sight = !facts.secret && (is_card || is_labelled_secret(&element.name));
     act.context.engine.secrets().note_typed(text);
     facts.secret |= is_in_plain_sight;
     if facts.secret {

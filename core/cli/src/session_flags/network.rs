@@ -60,7 +60,7 @@ fn variable(name: &str) -> Result<String, String> {
     env::var(name).map_err(|_| format!("the variable {name} is not set"))
 }
 
-/// Not a parser of clap's, whose errors quote the value. Nor is a variable named: it may be a value, put there in error.
+/// Parsed here because clap's errors would print the value, which may be a secret. So may a mistyped variable's name.
 pub(super) fn header(text: &str) -> Result<(String, String), String> {
     match text.find([':', '=']).map(|at| (&text[..at], &text[at..=at], &text[at + 1..])) {
         Some((name, ":", value)) => Ok((name.into(), value.into())),

@@ -27,7 +27,7 @@ export const CONTROLS =
 const LONGEST_NAME = 200;
 const LONGEST_LEAD = 60;
 const LONGEST_LABEL = 80;
-/** Room for the words that a picture stands in for, and little for words that are only hidden. */
+/** Long enough for an icon's label, and too short for hidden text to carry much. */
 const LONGEST_UNSEEN_NAME = 40;
 const NAMING_ATTRIBUTES = ['data-tooltip', 'data-placeholder', 'name', 'data-testid', 'id', 'href'];
 /** @type {WeakSet<EventTarget>} */

@@ -100,7 +100,7 @@ function isLayered(box, info) {
   return known.isLayered;
 }
 
-/** Its nearest siblings, the first ones, and what it has taken out of its own flow: where a backdrop is put.
+/** Where its backdrop may be: its nearest siblings, the first siblings, and its out-of-flow children.
  * @param {Element} box */
 function neighboursOf(box) {
   const run = (/** @type {Element | null | undefined} */ from, /** @type {'next' | 'previous'} */ way) => {

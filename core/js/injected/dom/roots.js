@@ -88,7 +88,7 @@ export function considerParsedHosts() {
 
 /** Adds to a result whether the engine should look for closed shadow roots, and then ask again.
  * @template T @param {T} result @returns {[T, boolean]} */
-export function withSuspects(result) {
+export function withShadowRootHint(result) {
   return [result, suspects.length > 0];
 }
 

@@ -109,7 +109,7 @@ class DuplicateGroup {
     return box !== null && !this.#shared.has(box);
   }
 
-  /** With no mark of its own, a twin may have taken over its number, or may have all its marks and more.
+  /** If no text is unique to it, a twin may have taken its row number, or may have all its texts and more.
    * @param {NamedNode} named A member that fits. @param {Identity} identity */
   cannotBeTwin({ node }, { twins, anchors, ordinal, count, setting, marks }) {
     if (twins === 'identical') return false;

@@ -16,7 +16,7 @@ import { MatchQuality, isLoose } from './text-match.js';
 
 /** Each outweighs all those after it. Any element can be clicked, so for a click the text counts more than the role. */
 const Weight = { shown: 1000, fitToEdit: 100, quality: 10, fitToPress: 4, uncovered: 1 };
-const EDITING = new Set(['type', 'tick', 'choose', 'hold']);
+const EDITING = new Set(['type', 'tick', 'choose', 'read_value']);
 
 /** Null if the query's selector is not valid. @param {number | null} within @param {Api.SearchRequest} query */
 export function search(within, query) {
@@ -72,7 +72,7 @@ function suits(element, role, purpose) {
   if (purpose === 'tick') return TICK_ROLES.has(role) || checkedOf(element) !== null;
   if (purpose === 'choose')
     return element instanceof HTMLSelectElement || role === 'combobox' || (role === 'listbox' && !isPopup(element));
-  return (purpose === 'hold' ? FIELD_ROLES : CONTROL_ROLES).has(role);
+  return (purpose === 'read_value' ? FIELD_ROLES : CONTROL_ROLES).has(role);
 }
 
 /** An open list has the name of the control that opened it. @param {Element} list */

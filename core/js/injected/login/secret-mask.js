@@ -45,8 +45,8 @@ function pathTo(element) {
 }
 
 /** @param {[number, number][]} places Where secrets stand in the text, in order. @returns {boolean} Whether there are any. */
-export function veil(places) {
-  unveil();
+export function maskSecrets(places) {
+  unmaskSecrets();
   let next = 0;
   const showing = parts.filter(({ start, end }) => {
     while (next < places.length && places[next][1] <= start) next++;
@@ -69,7 +69,7 @@ export function veil(places) {
 }
 
 /** @returns {boolean} Whether everything stayed masked until now. */
-export function unveil() {
+export function unmaskSecrets() {
   const hasHeld = [...masked].every((element) => element.isConnected && textSecurityOf(element) === 'disc');
   for (const [root, sheet] of sheets) root.adoptedStyleSheets = root.adoptedStyleSheets.filter((one) => one !== sheet);
   sheets.clear();

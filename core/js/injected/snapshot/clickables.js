@@ -27,7 +27,8 @@ export function finishClickable({ element, isRow, invites, dragPart }, out, mark
     if (!pieces.length && (context.muted || !element.getBoundingClientRect().height)) return;
     out.dropSince(mark);
     const piece = controlPiece(element, 'clickable');
-    piece.key += pieces.map((inner) => inner.key).join(' ');
+    const inside = pieces.map((inner) => inner.key).join(' ');
+    [piece.key, piece.unwritten] = [piece.key + inside, piece.unwritten + inside];
     return out.add(asSeenIn(withState(piece, dragPart), context), context);
   }
 

@@ -13,6 +13,7 @@ import { wordSet } from '../dom/text.js';
  * @property {string | null} error What the page says is wrong with it. Empty if it is only marked as invalid.
  * @property {string} detail The value, the states and last the error, as they are written.
  * @property {boolean} faded Whether it is transparent.
+ * @property {string} unwritten What else would be noticed if it changed, such as a field's whole value.
  * @property {string} key All that a person would notice of it. A piece has changed when its key has.
  * @property {'ref' | 'plain' | 'unwritten'} form
  * @property {string} glue What stands between it and the piece before.
@@ -56,13 +57,33 @@ export const HEADING_PREFIX = 'heading: ';
 
 /** @param {Node} node @param {string} role @param {string} text @param {Piece['form']} form
  * @param {{ value?: string, isSecret?: boolean, states?: string[], error?: string | null }} [facts]
- * @param {string} [unwritten] What else would be noticed if it changed. @returns {Piece} */
+ * @returns {Piece} */
 export function makePiece(node, role, text, form, facts = {}, unwritten = '') {
   const { value = '', isSecret = false, states = [], error = null } = facts;
   const parts = value ? [`= ${isSecret ? value : JSON.stringify(value)}`, ...states] : states;
   const detail = (error === null ? parts : [...parts, error ? `invalid: ${error}` : 'invalid']).join(' ');
   const key = role || unwritten ? `${role} ${text} ${detail}\n${unwritten}` : text;
-  return { node, role, text, value, isSecret, states, error, detail, key, form, faded: false, glue: ' ', notice: null };
+  return {
+    node,
+    role,
+    text,
+    value,
+    isSecret,
+    states,
+    error,
+    detail,
+    unwritten,
+    key,
+    form,
+    faded: false,
+    glue: ' ',
+    notice: null,
+  };
+}
+
+/** What would be noticed of a piece, apart from some states. @param {Piece} piece @param {string[]} ignored */
+export function keyWithout({ role, text, states, error, unwritten, faded }, ignored) {
+  return JSON.stringify([role, text, states.filter((state) => !ignored.includes(state)), error, unwritten, faded]);
 }
 
 const UNSEEN_NAMES = wordSet('dialog form iframe menu navigation region scrollable table tablist toolbar');

@@ -105,7 +105,7 @@ export class Attribution {
     return Math.max(0, performance.now() - this.#suspectedAt);
   }
 
-  /** A doubtful place that goes on changing without the action is noise. One that stands still was the action's.
+  /** A doubtful region that keeps changing by itself is noise. If it has stopped, the action changed it.
    * @param {Change[]} changes */
   #resolveDoubts(changes) {
     const doubtful = changes.filter(({ cause }) => cause === 'doubtful');

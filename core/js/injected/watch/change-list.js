@@ -132,13 +132,14 @@ function write({ kind, line, parts, replaced }, issuer) {
   const whole = line.prefix || isReworded || isRedrawn ? writeLine(line, refs) : '';
   const pieces = whole ? line.pieces.filter(({ form }) => form !== 'unwritten') : parts.map(({ piece }) => piece);
   const written = whole || pieces.map((piece) => writePiece(piece, refs)).join(' ');
-  const [{ role, text }, words] = [pieces[0], plainText(pieces)];
-  const isBare = pieces.every((piece) => !piece.role) && written.endsWith(words);
+  const { role, text } = pieces[0];
+  const words = plainText(pieces.map((piece) => ({ ...piece, text: `${piece.text} ${piece.value}`.trim() })));
   /** @type {Api.LineContent} */
   const content = {
     lead: role && !line.prefix ? [role, text] : null,
-    text: isBare ? clip(words, LONGEST_LINE) : null,
-    has_ref: refs !== null && pieces.some(({ form }) => form === 'ref'),
+    words: clip(words, LONGEST_LINE),
+    is_plain: pieces.every((piece) => !piece.role) && written.endsWith(words),
+    handles: refs ? pieces.filter(({ form }) => form === 'ref').map((piece) => refs.handleOf(piece)) : [],
     is_row: line.prefix === ROW_PREFIX,
     has_secret: pieces.some(({ isSecret }) => isSecret),
   };

@@ -152,7 +152,7 @@ function unmarked(before, own) {
   const byLine = Map.groupBy(arrivals, ({ line }) => line);
   const isMuch = byLine.size > (before.length ? LINES_IN_AN_ANSWER : LINES_IN_AN_ERROR_PAGE);
   const typed = piecesOf(before).filter(({ role, detail }) => role === 'textbox' && detail);
-  const values = typed.map(({ key }) => key.slice(key.indexOf('\n') + 1));
+  const values = typed.map(({ unwritten }) => unwritten);
   return [...byLine].slice(0, LINES_SEARCHED).flatMap(([line, changes]) => {
     const first = changes.find(({ piece }) => isProse(piece))?.piece.node;
     const element = first && nearestElement(first);

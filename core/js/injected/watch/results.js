@@ -1,11 +1,7 @@
 // Which of an action's changes are a result.
 import { contains, nearestElement } from '../dom/tree.js';
+import { keyWithout } from '../snapshot/lines.js';
 import { busySign } from './busy.js';
-
-/** @param {Change} change */
-function keyIfEnabled({ piece }) {
-  return piece.key.replace(/\bdisabled\b/, '').replace(/\s+/g, ' ');
-}
 
 /** An app that draws its controls on a canvas draws their ripples there too. @param {Change} change
  * @param {Element | null} target */
@@ -21,7 +17,8 @@ function mayBeRipple({ piece: { node }, altered }, target) {
 export function resultsAmong(own, target, input) {
   const isBusy = (/** @type {Change} */ change) => busySign(change, target)?.certainty === 'sure';
   const ofTarget = own.filter(({ piece, altered }) => piece.node === target && altered);
-  const onlyWaits = ofTarget.some(isBusy) || (ofTarget.length > 1 && new Set(ofTarget.map(keyIfEnabled)).size === 1);
+  const ifEnabled = new Set(ofTarget.map(({ piece }) => keyWithout(piece, ['disabled'])));
+  const onlyWaits = ofTarget.some(isBusy) || (ofTarget.length > 1 && ifEnabled.size === 1);
   const isTooltip = (/** @type {Change} */ { piece }) =>
     input !== 'hover' && nearestElement(piece.node)?.closest('[role=tooltip]');
   const results = own.filter(
@@ -41,8 +38,7 @@ export function isOnlySelecting(own) {
 
 /** The press that begins a drag may select a row, whatever becomes of the drag. @param {Change[]} changes */
 function withoutSelecting(changes) {
-  const bare = (/** @type {Change} */ { piece }) =>
-    piece.key.replace(/\b(selected|current)\b/, '').replace(/\s+/g, ' ');
+  const bare = (/** @type {Change} */ { piece }) => keyWithout(piece, ['selected', 'current']);
   const byNode = Map.groupBy(changes, ({ piece }) => piece.node);
   return changes.filter(
     (one) => !byNode.get(one.piece.node)?.some((other) => other !== one && bare(other) === bare(one)),

@@ -36,7 +36,7 @@ fn auto_attach(filter: Vec<FilterEntry>) -> SetAutoAttachParams {
     SetAutoAttachParams { flatten: Some(true), filter, ..SetAutoAttachParams::new(true, true) }
 }
 
-/// Leaves service workers out: one that is attached to and detached from as it starts never installs.
+/// Skips service workers: attaching and detaching while one starts keeps it from installing.
 pub(crate) fn attach_to_children() -> SetAutoAttachParams {
     let service_workers = FilterEntry { r#type: Some("service_worker".into()), exclude: Some(true) };
     auto_attach(vec![service_workers, FilterEntry::default()])

@@ -7,8 +7,8 @@ use serde::Deserialize;
 
 use crate::browser::commands::interception::resume;
 use crate::browser::state::{
-    BrowserState, Cause, Challenger, HeldRequest, Login, PausedRequest, QueuedWrite, Resource, RouteAction, TabState,
-    WriteQueue, push_bounded,
+    BrowserState, Challenger, HeldRequest, Login, PausedRequest, QueuedWrite, RequestCause, Resource, RouteAction,
+    TabState, WriteQueue, push_bounded,
 };
 use crate::driver::cdp::Connection;
 use crate::model::same_site;
@@ -99,7 +99,8 @@ pub(super) fn guard_reported(state: &mut BrowserState, session: &str, report: Gu
         GuardReport::Blocked { method, url, option, is_own } => {
             let block = state.gate.note_block(&method, &url, &option);
             let Some(tab) = tab else { return };
-            let cause = is_own.map_or(Cause::Unmarked, |is_own| if is_own { Cause::Own } else { Cause::Old });
+            let cause = is_own
+                .map_or(RequestCause::Unmarked, |is_own| if is_own { RequestCause::Own } else { RequestCause::Old });
             tab.record_blocked(method, &url, cause, block);
         }
     }

@@ -7,8 +7,8 @@ use serde::de::IgnoredAny;
 use serde_json::Result;
 
 use crate::browser::state::{
-    Block, BlockLog, Bodies, Cause, Exchange, Exchanges, LONGEST_URL, MOCK_HEADER, Moment, Resource, Stage, Stopwatch,
-    TabState,
+    Block, BlockLog, Bodies, Exchange, Exchanges, LONGEST_URL, MOCK_HEADER, Moment, RequestCause, Resource, Stage,
+    Stopwatch, TabState,
 };
 use crate::driver::cdp::{Connection, Event};
 use crate::model::{self, ResponseEvent, clip, parse_lenient, same_site};
@@ -16,10 +16,10 @@ use crate::model::{self, ResponseEvent, clip, parse_lenient, same_site};
 const BODY_KEPT: usize = 2000;
 const KEY_HEADERS: [&str; 3] = ["authorization", "apikey", "x-api-key"];
 /// The probe sends a request from a function whose name gives its cause.
-const CAUSE_MARKERS: [(&str, Cause); 3] = [
-    ("surehandOwnRequest", Cause::Own),
-    ("surehandDeferredRequest", Cause::Deferred),
-    ("surehandOldRequest", Cause::Old),
+const CAUSE_MARKERS: [(&str, RequestCause); 3] = [
+    ("surehandOwnRequest", RequestCause::Own),
+    ("surehandDeferredRequest", RequestCause::Deferred),
+    ("surehandOldRequest", RequestCause::Old),
 ];
 
 pub(super) fn handle(
@@ -111,7 +111,7 @@ fn sent(exchanges: &mut Exchanges, bodies: &mut Bodies, event: NetworkEvent, ses
         frame: event.frame_id,
         loader: event.loader_id,
         resource: event.resource,
-        cause: marker.map_or(Cause::Unmarked, |(_, cause)| cause),
+        cause: marker.map_or(RequestCause::Unmarked, |(_, cause)| cause),
         is_authorized: request.headers.keys().any(|name| KEY_HEADERS.iter().any(|key| name.eq_ignore_ascii_case(key))),
         is_by_vendor: is_cross_site && callers.iter().any(|caller| same_site(&caller.url, &url)),
         method: request.method.clone(),

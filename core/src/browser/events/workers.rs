@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::network;
 use crate::browser::state::{Bodies, BrowserState, Journal, Stopwatch, TabState, WorkerSocket, push_bounded};
 use crate::driver::cdp::Event;
-use crate::model::{origin_of, parse_lenient};
+use crate::model::{origin_of, parse_lenient, without_query};
 
 const SOCKETS_KEPT: usize = 50;
 const FRAMES_KEPT: usize = 200;
@@ -25,7 +25,7 @@ pub(super) fn socket_event(journal: &mut Journal, event: &Event<'_>) -> serde_js
     match (event.method, sockets.get_mut(&request_id)) {
         ("Network.webSocketCreated", _) => {
             sockets.retain(|_, socket| !socket.is_closed);
-            let socket = WorkerSocket { url: url.split('?').take(1).collect(), ..WorkerSocket::default() };
+            let socket = WorkerSocket { url: without_query(&url).into(), ..WorkerSocket::default() };
             sockets.extend((sockets.len() < SOCKETS_KEPT).then_some((request_id, socket)));
         }
         ("Network.webSocketClosed", Some(socket)) => socket.is_closed = true,

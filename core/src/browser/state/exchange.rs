@@ -35,7 +35,7 @@ pub(crate) enum Resource {
 
 /// What caused a request. The probe marks that in the stack of the call that sends it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Cause {
+pub(crate) enum RequestCause {
     /// The action that was the latest at the time.
     Own,
     /// What an earlier action left for later, such as a debounced save.
@@ -64,7 +64,7 @@ pub(crate) struct Exchange {
     pub frame: FrameId,
     pub loader: String,
     pub resource: Resource,
-    pub cause: Cause,
+    pub cause: RequestCause,
     pub method: String,
     pub url: String,
     /// The URL of the document that sent it.
@@ -118,7 +118,7 @@ impl Exchange {
 
     /// Whether a script's request has its status, and more of its body is to come.
     pub fn is_streaming(&self) -> bool {
-        // The browser tells of a body's end only once it is read, and no probe reads it for a worker.
+        // Chromium reports a body's end only once it is read, and workers have no probe to read it.
         let is_read = !self.loader.is_empty() || self.is_event_stream() || self.silence.elapsed() < UNREAD_AFTER;
         let has_body = self.status.is_some_and(|status| status != 204);
         self.is_fetch() && is_read && has_body && self.size.is_none() && self.error.is_none() && !self.abandoned

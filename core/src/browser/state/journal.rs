@@ -91,7 +91,7 @@ pub(crate) struct Journal {
     /// How many inputs have been watched.
     pub actions: u64,
     /// Whether the latest input came from a caller whose writes need no approval.
-    pub is_unheld: bool,
+    pub skips_write_approval: bool,
     /// Where the latest action began, if it was an edit.
     pub edited_since: Option<Moment>,
     /// Where the latest edit began, whatever has been done since.

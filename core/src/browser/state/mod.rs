@@ -21,7 +21,7 @@ pub(crate) use bounded::push_bounded;
 pub(crate) use browser::BrowserState;
 pub(crate) use environment::{Environment, Screen};
 pub(crate) use event_bus::{EventBus, Inbox};
-pub(crate) use exchange::{Block, Cause, Exchange, Exchanges, LONGEST_URL, MOCK_HEADER, Resource};
+pub(crate) use exchange::{Block, Exchange, Exchanges, LONGEST_URL, MOCK_HEADER, RequestCause, Resource};
 pub(crate) use frame::{Frame, FrameInfo, IsolatedWorld, Stage};
 pub(crate) use ids::{FrameId, Owner, TabId, TabIds};
 pub(crate) use interception::{

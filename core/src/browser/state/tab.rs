@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::event_bus::EventBus;
-use super::exchange::{Block, Cause, Exchange, LONGEST_URL, Resource};
+use super::exchange::{Block, Exchange, LONGEST_URL, RequestCause, Resource};
 use super::frame::{Frame, Stage};
 use super::ids::{Owner, TabId};
 use super::interception::WriteQueue;
@@ -132,7 +132,7 @@ impl TabState {
     }
 
     /// Records a request or a socket message that was stopped inside the page, so that the browser never saw it.
-    pub(in crate::browser) fn record_blocked(&mut self, method: String, url: &str, cause: Cause, block: Block) {
+    pub(in crate::browser) fn record_blocked(&mut self, method: String, url: &str, cause: RequestCause, block: Block) {
         let at = self.journal.tick();
         let mut exchange = Exchange {
             id: format!("seal-{}", at.number()),

@@ -32,7 +32,7 @@ pub struct FillSecret {
     /// The secret, as `vault_list` names it.
     pub name: SecretName,
 }
-operation!(FillSecret, "fill_secret", Accounts, Edit -> (), Acts; Setting, Repeatable);
+operation!(FillSecret, "fill_secret", Accounts, Edit -> (), Acts; SetsField, Repeatable, RunTool(&["target", "name"]));
 
 /// What the injected script says of a field that is to get a secret.
 #[derive(Deserialize, JsonSchema)]

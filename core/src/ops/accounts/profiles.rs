@@ -35,7 +35,7 @@ operation!(HandOver, "hand_over", Accounts, Edit -> (), Acts; NeedsNoBrowser);
 
 impl Task for HandOver {
     /// Ten minutes, by default.
-    const DEADLINES: u32 = 60;
+    const TIMEOUT_FACTOR: u32 = 60;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
         let engine = context.engine;
@@ -139,7 +139,7 @@ operation!(CloneProfile, "clone_profile", Profiles, Secret -> (); NeedsNoBrowser
 options!(CloneProfile { source: into String });
 
 impl Task for CloneProfile {
-    const DEADLINES: u32 = 30;
+    const TIMEOUT_FACTOR: u32 = 30;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
         let (home, name) = (context.engine.home.clone(), self.name.clone());

@@ -70,7 +70,7 @@ struct ShownValue {
 impl Task for VaultCapture {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<SecretInfo>> {
         let tab = context.tab().await?;
-        let element = context.find(&tab, &self.target, Purpose::Hold).await?;
+        let element = context.find(&tab, &self.target, Purpose::ReadValue).await?;
         let shown: ShownValue = element.shown_value().await?;
         // A copy of a stored secret could be bound to another origin, and a pattern could reveal a password bit by bit.
         if context.engine.secrets().shows_vaulted(shown.text.expose()) || (shown.is_password && self.pattern.is_some())

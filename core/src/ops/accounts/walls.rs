@@ -16,7 +16,7 @@ use crate::runtime::{Context, Task, compact_as};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 /// A person needs longer than a page does.
-const DEADLINES_TO_WAIT: u32 = 12;
+const WAIT_TIMEOUT_FACTOR: u32 = 12;
 
 page_calls!(Document: fn any_wall() -> Option<Wall>;);
 
@@ -44,8 +44,8 @@ pub struct WallFound {
 compact_as!(WallFound, |_| String::new());
 
 impl Task for DetectWall {
-    fn deadlines(&self) -> u32 {
-        if self.wait { DEADLINES_TO_WAIT } else { 1 }
+    fn timeout_factor(&self) -> u32 {
+        if self.wait { WAIT_TIMEOUT_FACTOR } else { 1 }
     }
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<WallFound>> {

@@ -18,7 +18,7 @@ pub struct Check {
     /// What to tick.
     pub target: Target,
 }
-operation!(Check, "check", Input, Edit -> (), Acts; Setting, Repeatable);
+operation!(Check, "check", Input, Edit -> (), Acts; SetsField, Repeatable, RunTool(&["target"]));
 
 impl Action for Check {
     fn aim(&self) -> Option<Aim<'_>> {
@@ -38,7 +38,7 @@ pub struct Uncheck {
     /// What to untick.
     pub target: Target,
 }
-operation!(Uncheck, "uncheck", Input, Edit -> (), Acts; Setting, Repeatable);
+operation!(Uncheck, "uncheck", Input, Edit -> (), Acts; SetsField, Repeatable, RunTool(&["target"]));
 
 impl Action for Uncheck {
     fn aim(&self) -> Option<Aim<'_>> {

@@ -63,7 +63,7 @@ pub struct Click {
     #[serde(default)]
     pub by_script: bool,
 }
-operation!(Click, "click", Input, Input -> (), Acts; DefaultTool);
+operation!(Click, "click", Input, Input -> (), Acts; DefaultTool, RunTool(&["target", "count", "expect", "dialog"]));
 options!(Click { button: MouseButton, count: u8, position: into Position, by_script: bool, modifiers: into Vec<Modifier> });
 
 impl Action for Click {
@@ -96,7 +96,7 @@ impl Action for Click {
                 aimed.element.steady_under_pointer().await?;
             }
             let clicks = Clicks { at: aimed.point, button, count, modifiers: self.modifiers.clone() };
-            act.begin_with(Gesture::Click(clicks), Input::Press, Intent::Open).await?;
+            act.watch_and_send(Gesture::Click(clicks), Input::Press, Intent::Open).await?;
         }
         Ok(Postcondition::None)
     }
@@ -112,7 +112,7 @@ pub struct Hover {
     /// Where in the element, as on a chart.
     pub position: Option<Position>,
 }
-operation!(Hover, "hover", Input, Browse -> (), Acts; DefaultTool, Repeatable);
+operation!(Hover, "hover", Input, Browse -> (), Acts; DefaultTool, Repeatable, RunTool(&["target"]));
 options!(Hover { position: into Position });
 
 impl Action for Hover {

@@ -43,7 +43,7 @@ pub struct Drag {
     /// Where to let go, counted from `to`. It may lie outside that.
     pub to_position: Option<Position>,
 }
-operation!(Drag, "drag", Input, Input -> (), Acts);
+operation!(Drag, "drag", Input, Input -> (), Acts; RunTool(&["target", "to"]));
 options!(Drag { position: into Position, to_position: into Position });
 
 #[derive(Deserialize, JsonSchema)]

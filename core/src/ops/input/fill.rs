@@ -31,7 +31,8 @@ pub struct Fill {
     #[serde(default)]
     pub submit: bool,
 }
-operation!(Fill, "fill", Input, Edit -> (), Acts; DefaultTool, Setting, Repeatable, EntersValue);
+operation!(Fill, "fill", Input, Edit -> (), Acts;
+    DefaultTool, SetsField, Repeatable, EntersValue, RunTool(&["target", "text", "submit"]));
 options!(Fill { submit: bool });
 
 impl Action for Fill {

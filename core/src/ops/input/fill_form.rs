@@ -29,7 +29,8 @@ pub struct FillForm {
     /// What to click once every field holds its value. The verdict is then about that.
     pub submit: Option<Target>,
 }
-operation!(FillForm, "fill_form", Input, Edit -> Steps, Acts; DefaultTool, Unrecorded, Repeatable);
+operation!(FillForm, "fill_form", Input, Edit -> Steps, Acts;
+    DefaultTool, Unrecorded, Repeatable, RunTool(&["fields", "submit", "expect"]));
 options!(FillForm { submit: into Target });
 
 /// A field, and exactly one of `text`, `option` and `checked`.
@@ -91,7 +92,7 @@ impl Field {
 
 impl Task for FillForm {
     /// Each step may need as long as a call does.
-    fn deadlines(&self) -> u32 {
+    fn timeout_factor(&self) -> u32 {
         self.fields.len().min(MOST_FIELDS) as u32 + 1
     }
 

@@ -72,7 +72,7 @@ impl LeftBecause {
 }
 
 impl Task for DismissOverlays {
-    const DEADLINES: u32 = MOST_CLICKS;
+    const TIMEOUT_FACTOR: u32 = MOST_CLICKS;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Steps>> {
         let tab = context.tab().await?;

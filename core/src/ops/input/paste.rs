@@ -56,7 +56,8 @@ impl Action for Paste {
         act.send(paste_keys()?).await?;
         let first_word = self.text.split(|letter: char| !letter.is_alphanumeric()).find(|word| !word.is_empty());
         let seen = act.settle().await?;
-        let shows_elsewhere = first_word.is_none_or(|word| seen.own_changes().any(|it| it.line.contains(word)));
+        let shows_elsewhere =
+            first_word.is_none_or(|word| seen.own_changes().any(|it| it.content.words.contains(word)));
         let now = act.read_value().await?;
         // A grid or tag field turns a paste into something else, and a code editor renders only part of its text.
         let is_telling = |now: &String| facts.kind != ControlKind::Code && (*now != before || !shows_elsewhere);

@@ -26,7 +26,7 @@ pub struct Press {
     /// The element to give the focus first. Without it the keys go where the focus is.
     pub target: Option<Target>,
 }
-operation!(Press, "press", Input, Input -> (), Acts; DefaultTool);
+operation!(Press, "press", Input, Input -> (), Acts; DefaultTool, RunTool(&["keys", "target"]));
 options!(Press { target: into Target });
 
 impl Action for Press {

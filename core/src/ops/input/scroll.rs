@@ -39,7 +39,7 @@ pub struct Scroll {
     /// A text or an element to scroll on to, in a list that loads or draws as it is scrolled.
     pub until: Option<Target>,
 }
-operation!(Scroll, "scroll", Input, Browse -> (), Acts; DefaultTool);
+operation!(Scroll, "scroll", Input, Browse -> (), Acts; DefaultTool, RunTool(&["direction", "target", "until"]));
 options!(Scroll { direction: Direction, pixels: u32, target: into Target, until: into Target });
 
 /// A way to scroll.
@@ -158,7 +158,7 @@ impl Wheel<'_> {
             }
             let before = progress;
             self.turn(act, &before).await?;
-            if act.settles_badly().await? {
+            if act.settle_and_check_failed().await? {
                 return Ok(Postcondition::None);
             }
             // The scroll may have loaded more content.

@@ -24,7 +24,8 @@ pub struct Select {
     /// The option's label, or else its value. A list of them chooses several.
     pub option: OptionNames,
 }
-operation!(Select, "select", Input, Edit -> (), Acts; DefaultTool, Setting, Repeatable, EntersValue);
+operation!(Select, "select", Input, Edit -> (), Acts;
+    DefaultTool, SetsField, Repeatable, EntersValue, RunTool(&["target", "option"]));
 
 /// One option's label or value, or a list of them.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

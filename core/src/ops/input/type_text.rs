@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::browser::Handle;
 use crate::call::options;
 use crate::error::{Error, Result};
 use crate::model::{Target, check_length};
@@ -10,7 +11,7 @@ use crate::observe::Input;
 use crate::operation::operation;
 use crate::page::locate::{Aim, Aimed, ControlKind, Use};
 use crate::runtime::{Act, Action};
-use crate::verdict::{ChangeKind, Intent, Kept, Observation, Postcondition, kept};
+use crate::verdict::{ChangeKind, Intent, Kept, LineContent, Observation, Postcondition, kept};
 use crate::widgets::text_field::{
     LONGEST_TYPING, Selection, aim_at_focus, judge_addition, mask_if_secret, press_each, start_edit, type_keys,
 };
@@ -62,7 +63,7 @@ impl Action for TypeText {
         } else {
             return press_each(act, &self.text).await.map(|()| Postcondition::None);
         }
-        let is_echoed = is_echoed(act.settle().await?, text, element.number);
+        let is_echoed = is_echoed(act.settle().await?, text, element.handle);
         let Some(value) = act.read_value().await? else { return Ok(Postcondition::None) };
         let before = before.value.unwrap_or_default();
         let is_kept = (value != before && value.contains(text)) || kept(&format!("{before}{text}"), &value) != Kept::No;
@@ -73,9 +74,9 @@ impl Action for TypeText {
 }
 
 /// Whether the typing made the text appear, at the start of a word, somewhere other than in its field.
-fn is_echoed(seen: &Observation, text: &str, field_number: u64) -> bool {
-    let (echo, field) = (format!(" {text}"), format!("[e{field_number}]"));
-    let mut lines = seen.own_changes().filter(|it| it.kind != ChangeKind::Removed).map(|it| format!(" {}", it.line));
+fn is_echoed(seen: &Observation, text: &str, field: Handle) -> bool {
+    let echoes =
+        |line: &LineContent| !line.handles.contains(&field) && format!(" {}", line.words).contains(&format!(" {text}"));
     seen.messages.iter().all(|notice| notice.field.is_none())
-        && lines.any(|line| line.contains(&echo) && !line.contains(&field))
+        && seen.own_changes().any(|it| it.kind != ChangeKind::Removed && echoes(&it.content))
 }

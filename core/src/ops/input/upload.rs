@@ -44,7 +44,7 @@ pub struct Upload {
     #[serde(default)]
     pub drop: bool,
 }
-operation!(Upload, "upload", Input, Edit -> (), Acts; DefaultTool);
+operation!(Upload, "upload", Input, Edit -> (), Acts; DefaultTool, RunTool(&["target", "files"]));
 options!(Upload { drop: bool });
 
 /// One path, or a list of them.

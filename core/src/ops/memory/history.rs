@@ -92,7 +92,7 @@ fn user_data(context: &Context<'_>) -> Result<Option<PathBuf>> {
     }
     match &engine.config.profile {
         Some(name) => user_data_of(&engine.home, name.trim()).map(Some),
-        None => Ok(engine.started().and_then(|browser| browser.user_data())),
+        None => Ok(engine.running_browser().and_then(|browser| browser.user_data())),
     }
 }
 
@@ -120,7 +120,9 @@ fn search_saved(_: Option<PathBuf>, _: impl Fn(&str, &str) -> bool, _: usize) ->
 
 /// The browser writes its history down only every ten seconds.
 async fn in_open_tabs(context: &Context<'_>) -> Result<Vec<HistoryEntry>> {
-    let Some(browser) = context.engine.started().filter(|browser| !browser.has_ended()) else { return Ok(Vec::new()) };
+    let Some(browser) = context.engine.running_browser().filter(|browser| !browser.has_ended()) else {
+        return Ok(Vec::new());
+    };
     let mut all: Vec<HistoryEntry> = Vec::new();
     for info in browser.tabs(context.caller.owner).await?.iter().rev() {
         let tab = browser.tab(context.caller.owner, Some(&info.id))?;

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::recall::list;
+use super::{in_memory, site_or_workspace, storable};
 use crate::call::options;
 use crate::error::{Error, Result};
 use crate::memory::Site;
@@ -45,20 +46,24 @@ impl Task for Learn {
         if !(0.0..=1.0).contains(&importance) {
             return Err(Error::invalid("the importance is from 0 to 1"));
         }
-        let site = context.site_or_workspace(self.site.as_deref(), self.workspace)?;
+        let site = site_or_workspace(context, self.site.as_deref(), self.workspace)?;
         let kind = if self.episode { MemoKind::Episode } else { MemoKind::Lesson };
-        let memo = context.learn(kind, site, &self.text, importance).await?;
+        let memo = learn(context, kind, site, &self.text, importance).await?;
         let reason = format!("it is kept as the {kind} {}", memo.id.unwrap_or_default());
         verified(memo, reason)
     }
 }
 
-impl Context<'_> {
-    pub(crate) async fn learn(&self, kind: MemoKind, site: Option<Site>, text: &str, importance: f64) -> Result<Memo> {
-        let memo =
-            Memo { site: site.map(|site| site.to_string()), ..Memo::new(kind, None, self.storable(text).await?) };
-        in_brain!(self, |brain| brain.learn(memo, importance))
-    }
+pub(crate) async fn learn(
+    context: &Context<'_>,
+    kind: MemoKind,
+    site: Option<Site>,
+    text: &str,
+    importance: f64,
+) -> Result<Memo> {
+    let memo =
+        Memo { site: site.map(|site| site.to_string()), ..Memo::new(kind, None, storable(context, text).await?) };
+    in_brain!(context, |brain| brain.learn(memo, importance))
 }
 
 /// Counts what is remembered, by kind and by site.
@@ -88,7 +93,7 @@ impl Compact for MemoryTotals {}
 
 impl Task for MemoryStats {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<MemoryTotals>> {
-        let reading = context.in_memory(|memory| list(memory, None)).await?;
+        let reading = in_memory(context, |memory| list(memory, None)).await?;
         let folder = context.engine.pages.refs.memory.folder()?;
         let mut totals = MemoryTotals { folder, problems: reading.problems, ..MemoryTotals::default() };
         for Memo { kind, site, .. } in &reading.memos {

@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::recall::{DEADLINES_TO_SEARCH, Memos, search};
+use super::in_memory;
+use super::recall::{Memos, SEARCH_TIMEOUT_FACTOR, search};
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::memory::{Article, Memory, Reading};
@@ -41,7 +42,7 @@ impl Task for LoreSave {
         if article.text.trim().is_empty() {
             return Err(Error::invalid("the text is empty").with_hint("lore_delete removes one"));
         }
-        let (path, backup) = context.in_memory(move |memory| memory.save_lore(&name, &article)).await?;
+        let (path, backup) = in_memory(context, move |memory| memory.save_lore(&name, &article)).await?;
         let replaced = backup.map(|backup| format!(", and the text that it replaces in {}", backup.display()));
         verified((), format!("the lore is kept in {}{}", path.display(), replaced.unwrap_or_default()))
     }
@@ -60,7 +61,7 @@ impl Task for LoreList {
             let mut reading = Reading::default();
             memory.layers().try_for_each(|layer| layer.read_lore(&mut reading)).map(|()| reading)
         };
-        Memos::told(context.in_memory(read).await?, usize::MAX)
+        Memos::told(in_memory(context, read).await?, usize::MAX)
     }
 }
 
@@ -78,7 +79,7 @@ operation!(LoreSearch, "lore_search", Memory, Read -> Memos; NeedsNoBrowser, Unr
 options!(LoreSearch { limit: usize });
 
 impl Task for LoreSearch {
-    const DEADLINES: u32 = DEADLINES_TO_SEARCH;
+    const TIMEOUT_FACTOR: u32 = SEARCH_TIMEOUT_FACTOR;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Memos>> {
         search(context, self.query, None, Some(MemoKind::Lore), self.limit).await
@@ -118,7 +119,7 @@ impl Task for LoreGet {
         let find = move |memory: &Memory| {
             memory.layers().find_map(|it| it.lore(&name).transpose()).unwrap_or_else(|| Err(unknown(&name)))
         };
-        let Article { title, tags, text, .. } = context.in_memory(find).await?;
+        let Article { title, tags, text, .. } = in_memory(context, find).await?;
         observed(Lore { text, title, tags }, reason)
     }
 }
@@ -147,7 +148,7 @@ impl Task for LoreDelete {
             }
             Err(unknown(&name))
         };
-        context.in_memory(delete).await.and_then(|()| verified((), reason))
+        in_memory(context, delete).await.and_then(|()| verified((), reason))
     }
 }
 

@@ -3,7 +3,7 @@
 /// Runs work with the brain that the session writes to.
 macro_rules! in_brain {
     ($context:expr, |$brain:ident| $work:expr) => {
-        if_brain!($context.in_memory(move |memory| memory.brain().and_then(|$brain| $work)).await)
+        if_brain!($crate::ops::memory::in_memory($context, move |memory| memory.brain().and_then(|$brain| $work)).await)
     };
 }
 
@@ -11,9 +11,11 @@ macro_rules! in_brain {
 macro_rules! in_every_brain {
     ($context:expr, |$brain:ident| $work:expr) => {
         if_brain!(
-            $context
-                .in_memory(move |memory| memory.layers().map(|it| it.brain().and_then(|$brain| $work)).collect())
-                .await
+            $crate::ops::memory::in_memory($context, move |memory| memory
+                .layers()
+                .map(|it| it.brain().and_then(|$brain| $work))
+                .collect())
+            .await
         )
     };
 }
@@ -41,6 +43,7 @@ mod recall;
 mod synthesize;
 
 pub use history::{HistoryEntries, HistoryEntry, SearchHistory};
+pub(crate) use lessons::learn;
 pub use lessons::{Learn, MemoryStats, MemoryTotals};
 pub use lore::{Lore, LoreDelete, LoreGet, LoreList, LoreSave, LoreSearch};
 pub use notes::{Forget, Remember};
@@ -61,39 +64,40 @@ fn no_brain() -> Error {
     Error::new(crate::error::ErrorCode::Unsupported, "this build lacks the feature `brain`")
 }
 
-impl Context<'_> {
-    pub(crate) async fn in_memory<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&Memory) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        self.engine.observers.get::<SessionMemory>()?.flush().await;
-        let memory = self.engine.pages.refs.memory.clone();
-        unblock(move || work(&memory)).await
-    }
+pub(crate) async fn in_memory<T: Send + 'static>(
+    context: &Context<'_>,
+    work: impl FnOnce(&Memory) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    context.engine.observers.get::<SessionMemory>()?.flush().await;
+    let memory = context.engine.pages.refs.memory.clone();
+    unblock(move || work(&memory)).await
+}
 
-    /// The site that is named, or else that of the caller's tab. It starts no browser.
-    pub(crate) fn site(&self, named: Option<&str>) -> Result<Option<Site>> {
-        let of_tab =
-            || Site::of(&self.engine.started()?.tab(self.caller.owner, self.options.tab.as_deref()).ok()?.url()?);
-        named.map_or_else(|| Ok(of_tab()), |named| Site::named(named).map(Some))
-    }
+/// The site that is named, or else that of the caller's tab. It starts no browser.
+pub(crate) fn site_for(context: &Context<'_>, named: Option<&str>) -> Result<Option<Site>> {
+    let of_tab = || {
+        Site::of(
+            &context.engine.running_browser()?.tab(context.caller.owner, context.options.tab.as_deref()).ok()?.url()?,
+        )
+    };
+    named.map_or_else(|| Ok(of_tab()), |named| Site::named(named).map(Some))
+}
 
-    /// `None` stands for the workspace.
-    fn site_or_workspace(&self, named: Option<&str>, is_workspace: bool) -> Result<Option<Site>> {
-        match (named, is_workspace) {
-            (Some(_), true) => Err(Error::invalid("give either site or workspace")),
-            (None, true) => Ok(None),
-            _ => (self.site(named)?.map(Some))
-                .ok_or_else(|| Error::invalid("no site's page is open").with_hint("name the site, or set workspace")),
-        }
+/// `None` stands for the workspace.
+fn site_or_workspace(context: &Context<'_>, named: Option<&str>, is_workspace: bool) -> Result<Option<Site>> {
+    match (named, is_workspace) {
+        (Some(_), true) => Err(Error::invalid("give either site or workspace")),
+        (None, true) => Ok(None),
+        _ => (site_for(context, named)?.map(Some))
+            .ok_or_else(|| Error::invalid("no site's page is open").with_hint("name the site, or set workspace")),
     }
+}
 
-    /// A caller's words as they may be stored: on one line, and with no secret.
-    async fn storable(&self, text: &str) -> Result<String> {
-        check_length("a note", text, LONGEST_NOTE).map_err(|error| error.with_hint("lore_save takes a longer text"))?;
-        match one_line(&self.without_secrets(text.into()).await) {
-            text if text.is_empty() => Err(Error::invalid("the text is empty")),
-            text => Ok(text),
-        }
+/// A caller's words as they may be stored: on one line, and with no secret.
+async fn storable(context: &Context<'_>, text: &str) -> Result<String> {
+    check_length("a note", text, LONGEST_NOTE).map_err(|error| error.with_hint("lore_save takes a longer text"))?;
+    match one_line(&context.without_secrets(text.into()).await) {
+        text if text.is_empty() => Err(Error::invalid("the text is empty")),
+        text => Ok(text),
     }
 }

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
+use super::{in_memory, site_or_workspace, storable};
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
 use crate::memory::{Memory, Note, Site, Wanted};
@@ -37,20 +38,20 @@ options!(Remember { text: into String, target: into Target, key: into String, si
 
 impl Task for Remember {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
-        let site = context.site_or_workspace(self.site.as_deref(), self.workspace)?;
+        let site = site_or_workspace(context, self.site.as_deref(), self.workspace)?;
         let key = match &self.key {
-            Some(key) => Some(checked_key(&context.storable(key).await?)?),
+            Some(key) => Some(checked_key(&storable(context, key).await?)?),
             None => None,
         };
         let note = match (&self.text, &self.target) {
-            (Some(text), None) => Note { key, text: context.storable(text).await?, target: None },
+            (Some(text), None) => Note { key, text: storable(context, text).await?, target: None },
             (None, Some(target)) if key.is_some() && site.is_some() => {
                 Note { key, text: String::new(), target: Some(durable_target(target, context).await?) }
             }
             _ => return Err(Error::invalid("give a text, or a key and a target for one site")),
         };
         let what = if note.target.is_some() { "target" } else { "note" };
-        let path = context.in_memory(move |memory| memory.remember(site.as_ref(), &note)).await?;
+        let path = in_memory(context, move |memory| memory.remember(site.as_ref(), &note)).await?;
         verified((), format!("the {what} is kept in {}", path.display()))
     }
 }
@@ -102,7 +103,7 @@ options!(Forget { text: into String, key: into String, id: u64, all: bool, site:
 
 impl Task for Forget {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
-        let site = || context.site_or_workspace(self.site.as_deref(), self.workspace);
+        let site = || site_or_workspace(context, self.site.as_deref(), self.workspace);
         let text = self.text.as_deref().map(str::trim).filter(|text| !text.is_empty());
         let (what, was_there) = match (text, &self.key, self.id, self.all) {
             (Some(text), None, None, false) => {
@@ -154,5 +155,5 @@ async fn forget(context: &Context<'_>, site: Option<Site>, wanted: Option<Wanted
         }
         Ok(was_there)
     };
-    context.in_memory(move |memory| memory.layers().try_fold(false, |was_there, it| Ok(forget(it)? | was_there))).await
+    in_memory(context, move |memory| memory.layers().try_fold(false, |was_there, it| Ok(forget(it)? | was_there))).await
 }

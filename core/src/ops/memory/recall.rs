@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::{in_memory, site_for, storable};
 use crate::call::options;
 use crate::error::{Error, Result};
 use crate::memory::{Memory, Reading, Site, words};
@@ -16,7 +17,7 @@ const LISTED_BY_DEFAULT: usize = 100;
 /// How much of a lore text is listed. `lore_get` gives all of it.
 const BEGINNING_SHOWN: usize = 200;
 /// The first search computes an embedding for every entry.
-pub(super) const DEADLINES_TO_SEARCH: u32 = 6;
+pub(super) const SEARCH_TIMEOUT_FACTOR: u32 = 6;
 
 /// Lists or searches what is remembered about a site and the workspace: notes, targets, lore, lessons and episodes.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -71,14 +72,14 @@ impl Memos {
 }
 
 impl Task for Recall {
-    const DEADLINES: u32 = DEADLINES_TO_SEARCH;
+    const TIMEOUT_FACTOR: u32 = SEARCH_TIMEOUT_FACTOR;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Memos>> {
-        let site = context.site(self.site.as_deref())?.filter(|_| !self.all_sites);
+        let site = site_for(context, self.site.as_deref())?.filter(|_| !self.all_sites);
         if let Some(query) = self.query {
             return search(context, query, site, self.kind, self.limit).await;
         }
-        let mut reading = context.in_memory(move |memory| list(memory, site.as_ref())).await?;
+        let mut reading = in_memory(context, move |memory| list(memory, site.as_ref())).await?;
         reading.memos.retain(|memo| self.kind.is_none_or(|kind| kind == memo.kind));
         Memos::told(reading, self.limit.unwrap_or(LISTED_BY_DEFAULT))
     }
@@ -113,7 +114,7 @@ pub(super) async fn search(
     kind: Option<MemoKind>,
     limit: Option<usize>,
 ) -> Result<Outcome<Memos>> {
-    let (query, most) = (context.storable(&query).await?, limit.unwrap_or(FOUND_BY_DEFAULT));
+    let (query, most) = (storable(context, &query).await?, limit.unwrap_or(FOUND_BY_DEFAULT));
     if words::of(&query).is_empty() {
         return Err(Error::invalid("the query has no words"));
     }

@@ -5,13 +5,14 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::recall::Memos;
+use super::storable;
 use crate::call::options;
 use crate::error::Result;
 use crate::llm::{Meter, Prompt, Role};
 use crate::memory::{Site, TIMES_FOR_A_RULE};
 use crate::model::{Memo, MemoKind, Outcome, clip, count};
 use crate::operation::operation;
-use crate::runtime::{Context, DEADLINES_FOR_A_MODEL, Task, observed, verified};
+use crate::runtime::{Context, MODEL_TIMEOUT_FACTOR, Task, observed, verified};
 
 const LESSONS_SHOWN: u32 = 100;
 const TASK: &str = r#"These are lessons from work on web sites. Where lessons of one site say the same thing, write one
@@ -30,7 +31,7 @@ operation!(Synthesize, "synthesize", Memory, Save -> Memos; NeedsNoBrowser, Unre
 options!(Synthesize { site: into String });
 
 impl Task for Synthesize {
-    const DEADLINES: u32 = DEADLINES_FOR_A_MODEL;
+    const TIMEOUT_FACTOR: u32 = MODEL_TIMEOUT_FACTOR;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Memos>> {
         let site = self.site.as_deref().map(Site::named).transpose()?;
@@ -73,7 +74,7 @@ async fn by_meaning(site: Option<Site>, context: &Context<'_>) -> Result<Vec<Mem
         let named: Vec<_> = loose.iter().filter(|lesson| is_named(lesson)).cloned().collect();
         let (times, ids): (_, Vec<_>) = (times_of(&named), named.iter().filter_map(|(lesson, _)| lesson.id).collect());
         let is_sound = times >= TIMES_FOR_A_RULE && named.iter().all(|(lesson, _)| lesson.site == named[0].0.site);
-        if let Some(text) = context.storable(&text).await.ok().filter(|_| is_sound) {
+        if let Some(text) = storable(context, &text).await.ok().filter(|_| is_sound) {
             let rule = Memo { site: named[0].0.site.clone(), ..Memo::new(MemoKind::Rule, None, text) };
             rules.push(in_brain!(context, |brain| brain.condense(rule, &ids, times))?);
             loose.retain(|lesson| !is_named(lesson));

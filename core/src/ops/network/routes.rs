@@ -104,7 +104,7 @@ async fn add(context: &Context<'_>, route: Route, effect: &str) -> Result<Outcom
 }
 
 async fn apply_routes(context: &Context<'_>, reason: String) -> Result<Outcome<()>> {
-    context.record.set_input_sent(true);
+    context.record.note_input_sent();
     context.browser().await?.sync_interception().await?;
     verified((), reason)
 }

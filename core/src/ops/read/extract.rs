@@ -15,7 +15,7 @@ use crate::llm::{Meter, Model, Prompt, Role, Schema, unseen_in};
 use crate::model::{OptionalJson, Outcome, Target, clip, count, quote};
 use crate::operation::operation;
 use crate::page::locate::Purpose;
-use crate::runtime::{Compact, Context, DEADLINES_FOR_A_MODEL, Task, observed};
+use crate::runtime::{Compact, Context, MODEL_TIMEOUT_FACTOR, Task, observed};
 
 /// Gives what a person could see on the page as Markdown, as rows of data, or as links.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -38,7 +38,8 @@ pub struct Extract {
     /// A JSON Schema. The session's model is then sent what was read, and gives `value`.
     pub schema: Option<Map<String, Value>>,
 }
-operation!(Extract, "extract", Reading, Read -> Content; DefaultTool);
+operation!(Extract, "extract", Reading, Read -> Content;
+    DefaultTool, RunTool(&["format", "target", "query", "cursor"]));
 options!(Extract {
     format: ExtractFormat,
     target: into Target,
@@ -85,8 +86,8 @@ pub struct Content {
 }
 
 impl Task for Extract {
-    fn deadlines(&self) -> u32 {
-        if self.schema.is_some() { DEADLINES_FOR_A_MODEL } else { 1 }
+    fn timeout_factor(&self) -> u32 {
+        if self.schema.is_some() { MODEL_TIMEOUT_FACTOR } else { 1 }
     }
 
     async fn run(mut self, context: &Context<'_>) -> Result<Outcome<Content>> {

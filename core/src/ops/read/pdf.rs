@@ -98,7 +98,7 @@ pub struct PdfFile {
 }
 
 impl Task for Pdf {
-    const DEADLINES: u32 = 6;
+    const TIMEOUT_FACTOR: u32 = 6;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<PdfFile>> {
         let layout = self.layout()?;

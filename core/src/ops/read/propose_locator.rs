@@ -32,7 +32,7 @@ pub struct ProposedLocator {
 
 impl Task for ProposeLocator {
     /// Each target that is tried reads the page.
-    const DEADLINES: u32 = 3;
+    const TIMEOUT_FACTOR: u32 = 3;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<ProposedLocator>> {
         let tab = context.tab().await?;

@@ -33,7 +33,8 @@ pub struct Snapshot {
     /// A part to show instead of the whole: `changes` since the last snapshot or observe, or `controls` and messages.
     pub only: Option<SnapshotPart>,
 }
-operation!(Snapshot, "snapshot", Reading, Read -> PageText; DefaultTool, Unrecorded, ShowsPage);
+operation!(Snapshot, "snapshot", Reading, Read -> PageText;
+    DefaultTool, Unrecorded, ShowsPage, RunTool(&["within", "cursor"]));
 options!(Snapshot { max_chars: usize, within: into Target, cursor: usize, only: SnapshotPart });
 
 /// A part of a snapshot.
@@ -143,7 +144,7 @@ pub struct Find {
     /// The most lines to give: 30 by default.
     pub limit: Option<usize>,
 }
-operation!(Find, "find", Reading, Read -> Found; DefaultTool, Unrecorded);
+operation!(Find, "find", Reading, Read -> Found; DefaultTool, Unrecorded, RunTool(&["text"]));
 options!(Find { limit: usize });
 
 /// The lines that hold a text.

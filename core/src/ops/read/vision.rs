@@ -16,7 +16,7 @@ use crate::llm::{Meter, Model, Prompt, PromptImage, Role, picture_type};
 use crate::model::{FilePath, Image, Mark, Outcome, Target, Usage, Verdict, Verify, check_length, quote};
 use crate::operation::operation;
 use crate::policy::real_path;
-use crate::runtime::{Context, DEADLINES_FOR_A_MODEL, Task, compact_as};
+use crate::runtime::{Context, MODEL_TIMEOUT_FACTOR, Task, compact_as};
 use crate::store::unblock;
 
 const LARGEST_FILE: u64 = 20 << 20;
@@ -43,7 +43,7 @@ pub struct See {
     #[serde(default)]
     pub thinking: bool,
 }
-operation!(See, "see", Models, Read -> Sight; NeedsNoBrowser, Unrecorded);
+operation!(See, "see", Models, Read -> Sight; NeedsNoBrowser, Unrecorded, RunTool(&["prompt", "target", "marks"]));
 options!(See { target: into Target, full_page: bool, marks: bool, thinking: bool });
 
 /// Has a vision model answer a question about a picture in a file.
@@ -83,7 +83,7 @@ pub struct Sight {
 compact_as!(Sight, |it| json!(it.text).to_string());
 
 impl Task for See {
-    const DEADLINES: u32 = DEADLINES_FOR_A_MODEL;
+    const TIMEOUT_FACTOR: u32 = MODEL_TIMEOUT_FACTOR;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Sight>> {
         let Self { prompt, target, full_page, marks, thinking } = self;
@@ -92,7 +92,7 @@ impl Task for See {
         let request =
             Screenshot::call().tab(tab).maybe(target, Call::<Screenshot>::target).full_page(full_page).marks(marks);
         let Outcome { data, error, verify, .. } = context.step(request).await;
-        context.record.set_input_sent(false);
+        context.record.retract_input();
         let Image { mime_type, bytes, marks, .. } =
             Image::deserialize(data).map_err(|_| error.unwrap_or_else(Error::internal))?;
         let legend = marks.iter().map(|it| format!("\nmark={} {} {}", it.mark, it.role, quote(&it.name)));
@@ -106,7 +106,7 @@ impl Task for See {
 }
 
 impl Task for Vision {
-    const DEADLINES: u32 = DEADLINES_FOR_A_MODEL;
+    const TIMEOUT_FACTOR: u32 = MODEL_TIMEOUT_FACTOR;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Sight>> {
         let (vision, path) = (VisionModel::open(&self.prompt, self.thinking, context).await?, real_path(&self.image));

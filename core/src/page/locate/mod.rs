@@ -26,7 +26,7 @@ use tokio::time::{Duration, Instant, sleep};
 
 use crate::browser::{Document, FrameId, Handle, PageCall, Tab, page_calls};
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{Healed, Query, Selector, Target, quote};
+use crate::model::{Healed, Query, Selector, Target, quote, without_fragment};
 use crate::page::snapshot::{Identities, RefAssigner, Refs, Walked, in_every_frame, introduce_frames, survey};
 
 const RETRY_INTERVAL: Duration = Duration::from_millis(40);
@@ -37,17 +37,16 @@ page_calls! { Element:
     fn is_shown() -> bool;
 }
 
-/// What an element is wanted for. Those that suit it rank above the rest.
+/// What a search is for. Among the matches, those that suit it rank first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Purpose {
     #[default]
     Press,
     Type,
     Tick,
     Choose,
-    /// To read its value.
-    Hold,
+    ReadValue,
     See,
     /// Hidden elements count too.
     Inspect,
@@ -279,7 +278,6 @@ impl Locator<'_> {
             return Err(stale(format!("is from the tab {}", issued.tab))
                 .with_hint("name that tab, or take a snapshot of this one"));
         }
-        let without_fragment = |url: &str| url.split('#').next().map(str::to_owned);
         let documents = self.tab.parsed_documents().await?;
         let is_reload =
             |it: &Document| it.frame == issued.frame && without_fragment(&it.url) == without_fragment(&issued.url);

@@ -31,7 +31,7 @@ impl Element {
 }
 
 impl Locator<'_> {
-    /// The same node with a fresh ref, for one whose name the running action has changed.
+    /// Issues a new ref for a node that the running action has renamed.
     pub async fn refreshed(self, element: &Element) -> Result<Element> {
         Ok(element.introduce().await?.element(&element.document, self.refs))
     }

@@ -73,7 +73,7 @@ impl Locator<'_> {
         let scoped = own.iter().take(CLUES_SCOPED).flat_map(|clue| scopes.iter().map(|scope| clue.within(scope)));
         let path = Clue { basis: LocatorBasis::Position, target: path };
         let path = container.map_or(path.clone(), |container| path.within(&container));
-        // The same path may lead somewhere in a frame further in, whose matches come later.
+        // The selector may also match in a nested frame. Those matches come later.
         let first_of_path = Clue { target: path.target.clone().nth(0), ..path };
         let mut tries: Vec<_> = own.iter().cloned().chain(scoped).chain([path, first_of_path]).collect();
         tries.sort_by_key(|clue| clue.basis);

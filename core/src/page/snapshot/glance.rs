@@ -18,7 +18,7 @@ impl Page {
         let rest: Vec<_> = rest.into_iter().map(|(line, _)| line).collect();
 
         let address = self.sources.first().map_or("", |(main, _)| &main.url);
-        // Only a `data:` address can have a space, and with it words of its own.
+        // A `data:` URL can contain spaces, and so could inject text.
         let address = clip(address, LONGEST_ADDRESS).replace(char::is_whitespace, "%20").replace("[e", "%5Be");
         let mut lines = vec![format!("page {} {address}", self.quoted_title)];
         lines.extend(shown.iter().map(|(line, _)| "  ".repeat(line.depth) + &self.write(line, refs)));

@@ -81,11 +81,11 @@ impl Line {
         self.text.split(['\u{1}', '\u{2}']).step_by(2).map(|part| part.strip_suffix(' ').unwrap_or(part)).collect()
     }
 
-    /// Whether it holds a text in lower case, as it is written or as the page has it.
+    /// Whether it contains `wanted`, which is in lower case. The line may have escaped it.
     pub fn holds(&self, wanted: &str, secrets: &Secrets) -> bool {
         let written = secrets.without_vaulted(&self.words()).to_lowercase();
-        let unescaped = || written.replace("\\\"", "\"").replace("\\u005b", "[").replace("\\\\", "\\");
-        written.contains(wanted) || (written.contains('\\') && unescaped().contains(wanted))
+        let in_quotes = wanted.replace('\\', r"\\").replace('"', r#"\""#);
+        [wanted, &in_quotes, &in_quotes.replace("[e", r"\u005be")].iter().any(|form| written.contains(form))
     }
 
     /// How much of a budget it takes. A ref may be longer than the handle in its place.

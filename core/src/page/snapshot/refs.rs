@@ -13,7 +13,7 @@ use crate::redact::Secrets;
 
 /// Older refs are stale.
 const REFS_KEPT: usize = 100_000;
-/// A ref can be healed when its page is loaded again, so those of the gone documents last used are kept.
+/// How many closed documents keep their refs, for healing after a reload.
 const GONE_DOCUMENTS_KEPT: usize = 20;
 /// The injected script puts a handle between these. Text from a page has had its control characters removed.
 const HANDLE_MARKS: (char, char) = ('\u{1}', '\u{2}');
@@ -108,7 +108,7 @@ impl Refs {
         Some(issued.clone())
     }
 
-    /// Whether it is a ref of this session, be it forgotten by now.
+    /// Whether this session has ever issued the ref.
     pub fn was_issued(&self, number: u64) -> bool {
         (1..=self.table.lock().last).contains(&number)
     }

@@ -47,7 +47,7 @@ pub(super) fn form_emptied(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
 
 pub(super) fn taken_back(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     let undone = seen.undone.as_ref().filter(|_| !seen.has_result() && depends_on_changes(seen))?;
-    let has_other_result = messages::told(facts).is_some() || seen.side_effects.iter().any(|it| !it.is_minor());
+    let has_other_result = messages::message(facts).is_some() || seen.side_effects.iter().any(|it| !it.is_minor());
     (!has_other_result).then(|| format!("{undone}, and then that was taken back"))
 }
 

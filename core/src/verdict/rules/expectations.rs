@@ -18,15 +18,15 @@ pub(super) fn unmet(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     seen.expectations.iter().find(|expectation| !expectation.met).map(describe)
 }
 
-pub(super) fn claim_holds(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn value_kept(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     if let Postcondition::Holds(reason) = &seen.action.claim { Some(reason.clone()) } else { None }
 }
 
-pub(super) fn claim_shows(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn result_seen(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     if let Postcondition::Shows(reason) = &seen.action.claim { Some(reason.clone()) } else { None }
 }
 
-pub(super) fn claim_broken(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn value_not_kept(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     if let Postcondition::Broken(reason) = &seen.action.claim { Some(reason.clone()) } else { None }
 }
 

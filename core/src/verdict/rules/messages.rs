@@ -93,7 +93,7 @@ pub(super) fn standing_error(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<S
 }
 
 /// Good news first, and then what is announced before what is only styled.
-pub(super) fn told(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+pub(super) fn message(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     let is_result = |said: &&RatedNotice<'_>| match (said.notice.age, said.sentiment) {
         // The same success again, after the app has been asked again.
         (NoticeAge::Redrawn, Sentiment::Good) => {

@@ -14,7 +14,7 @@ pub(super) use channels::needs_answer;
 pub(crate) use expectations::describe as describe_expectation;
 
 use super::facts::Facts;
-use super::rank::Rank::{self, Doubt, Effect, Fault, Nothing, Proof, Running, Sign, Unknown, Unmet};
+use super::rank::Rank::{self, Doubt, Effect, Fault, Inconclusive, Nothing, Proof, Running, Unknown, Unmet};
 
 type Rule = (&'static str, Rank, fn(&Facts<'_>) -> Option<String>);
 
@@ -45,7 +45,7 @@ pub(super) const RULES: &[Rule] = &[
     ("working", Running, work::working),
     ("write_held_back", Running, work::write_held_back),
     ("job_queued", Running, requests::job_queued),
-    ("value_not_kept", Unmet, expectations::claim_broken),
+    ("value_not_kept", Unmet, expectations::value_not_kept),
     ("expectation_unmet", Unmet, expectations::unmet),
     ("socket_closed", Doubt, channels::closed),
     ("socket_unanswered", Doubt, channels::unanswered),
@@ -63,25 +63,25 @@ pub(super) const RULES: &[Rule] = &[
     ("form_emptied", Doubt, changes::form_emptied),
     ("taken_back", Doubt, changes::taken_back),
     ("expectation_met", Proof, expectations::met),
-    ("value_kept", Proof, expectations::claim_holds),
+    ("value_kept", Proof, expectations::value_kept),
     ("arrived", Proof, pages::arrived),
     ("tab_closed", Effect, input::tab_closed),
-    ("result_seen", Effect, expectations::claim_shows),
+    ("result_seen", Effect, expectations::result_seen),
     ("page_loaded", Effect, pages::loaded),
     ("downloaded", Effect, pages::downloaded),
     ("opened", Effect, pages::opened),
-    ("message", Effect, messages::told),
+    ("message", Effect, messages::message),
     ("page_changed", Effect, changes::changed),
     ("side_effect", Effect, changes::side_effect),
     ("write_accepted", Effect, requests::write_accepted),
-    ("request_open", Sign, requests::still_open),
-    ("sent", Sign, requests::sent),
-    ("socket_sent", Sign, channels::sent),
-    ("stored", Sign, changes::stored),
-    ("drifted", Sign, pages::drifted),
-    ("uncaused_change", Sign, changes::uncaused),
-    ("no_result", Sign, changes::incidental),
-    ("work_left", Sign, work::left),
-    ("input_unseen", Sign, input::unseen),
+    ("request_open", Inconclusive, requests::still_open),
+    ("sent", Inconclusive, requests::sent),
+    ("socket_sent", Inconclusive, channels::sent),
+    ("stored", Inconclusive, changes::stored),
+    ("drifted", Inconclusive, pages::drifted),
+    ("uncaused_change", Inconclusive, changes::uncaused),
+    ("no_result", Inconclusive, changes::incidental),
+    ("work_left", Inconclusive, work::left),
+    ("input_unseen", Inconclusive, input::unseen),
     ("nothing", Nothing, input::nothing),
 ];

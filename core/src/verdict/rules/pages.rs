@@ -133,7 +133,7 @@ pub(super) fn arrived(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> 
     [loaded, changes::changed, changes::side_effect].iter().filter(|_| is_wanted).find_map(|rule| rule(facts))
 }
 
-/// The same page with the same content is no result, and nor is a page that came though the input never did.
+/// A load is no result if the page and its content are the same, or if the input never arrived.
 pub(super) fn loaded(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     let (navigation, is_wanted) = (seen.navigation.as_ref()?, seen.action.intent == Intent::Navigation);
     let is_same_address = navigation.url.trim_end_matches('?') == seen.before.url.trim_end_matches('?');
@@ -143,7 +143,7 @@ pub(super) fn loaded(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     }
     let name = if seen.page.title.is_empty() { clip(&navigation.url, 200) } else { quote(&seen.page.title) };
     let place = if navigation.in_main_frame { "" } else { "in a frame, " };
-    let said = messages::told(facts).filter(|_| !is_wanted).map(|said| format!(", and {said}"));
+    let said = messages::message(facts).filter(|_| !is_wanted).map(|said| format!(", and {said}"));
     Some(format!("{place}{name} loaded{}", said.unwrap_or_default()))
 }
 

@@ -55,7 +55,7 @@ pub(super) fn overruled_refusal(Facts { seen, .. }: &Facts<'_>) -> Option<String
     (!from_refusal.any(is_the_form)).then(|| format!("{}, though a later write was accepted", refused.summary))
 }
 
-/// An answer that may be a refusal needs another result beside it. If it is blunt, it needs an expectation.
+/// A response that may be a refusal needs other evidence of success. A clear refusal needs a met `expect`.
 pub(super) fn doubtful_answer(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     if seen.expectations.iter().any(|it| !it.already_true && it.kind != "request") {
         return None;
@@ -63,7 +63,7 @@ pub(super) fn doubtful_answer(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<
     let has_other_result = || {
         seen.action.claim != Postcondition::None
             || seen.is_new_page()
-            || [messages::told, changes::changed, changes::side_effect, write_accepted]
+            || [messages::message, changes::changed, changes::side_effect, write_accepted]
                 .iter()
                 .any(|it| it(facts).is_some())
     };

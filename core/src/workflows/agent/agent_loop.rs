@@ -218,7 +218,7 @@ impl<'w, 'a> AgentLoop<'w, 'a> {
 
     async fn validate(&mut self, finish: &Finish, proof: &mut Proof) -> RunResult<Validation> {
         let snapshot = self.run.context.step(Snapshot::call().max_chars(6000)).await;
-        let page = self.run.context.dispatch.tell(Snapshot::NAME, snapshot);
+        let page = self.run.context.dispatch.render_for_model(Snapshot::NAME, snapshot);
         let shown = self.run.history.shown(|_| true) + &page;
         proof.unseen = proof.value.iter().flat_map(|value| unseen_in(&shown, value)).collect();
         let question = format!(

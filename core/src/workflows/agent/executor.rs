@@ -11,7 +11,7 @@ use crate::error::{ErrorCode, Result};
 use crate::llm::Meter;
 use crate::model::{Outcome, Verdict, Verify};
 use crate::observers::{RecordedStep, Recorder, RunLog};
-use crate::operation::{Effect, Operation, ParentCall, Traits};
+use crate::operation::{Effect, Operation, OperationInfo, ParentCall};
 use crate::ops::{AssertThat, Observe, Sight, WaitFor};
 use crate::runtime::{Context, Step, Steps};
 use crate::store::{self, unblock};
@@ -82,7 +82,7 @@ impl<'a> Executor<'a> {
         self.accumulate(op.name, &outcome);
         let Verify { verdict, reason, .. } = &outcome.verify;
         self.context.report_progress(format!("{} {verdict}: {reason}", op.name));
-        let answer = self.context.dispatch.tell(op.name, outcome.clone());
+        let answer = self.context.dispatch.render_for_model(op.name, outcome.clone());
         self.history.add_step(&as_call(request), &answer, &outcome.verify, reads);
         Ok(outcome)
     }
@@ -101,7 +101,7 @@ impl<'a> Executor<'a> {
     pub async fn check(&mut self, mut fact: Value) -> (Outcome, Vec<RecordedStep>) {
         fact["op"] = AssertThat::NAME.into();
         let outcome = self.context.step_as(fact.clone(), false, None).await;
-        self.inputs.after_step(&fact, Traits::of::<AssertThat>(), &outcome);
+        self.inputs.after_step(&fact, OperationInfo::of::<AssertThat>(), &outcome);
         (outcome, self.run_log.take())
     }
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::record::Abort;
 use crate::model::{DownloadState, Outcome, Target, Tone, Verdict, Verify, url_matches};
-use crate::operation::{Effect, Operation, Traits};
+use crate::operation::{Effect, Operation, OperationInfo};
 use crate::ops::{Describe, Description, Login, PageText, SaveDownload, Snapshot};
 use crate::runtime::{Context, Steps};
 use crate::workflows::procedure::Replay;
@@ -48,7 +48,7 @@ enum Reach {
     Server,
 }
 
-fn is_input(op: Traits) -> bool {
+fn is_input(op: OperationInfo) -> bool {
     matches!(op.effect, Effect::Input | Effect::Edit)
 }
 
@@ -76,7 +76,7 @@ async fn describe(target: &Value, context: &Context<'_>) -> Option<Description> 
 
 impl InputLog {
     /// A replay takes no snapshot first: it opens its own pages, and checks each step there.
-    pub async fn before_step(&mut self, request: &Value, op: Traits, context: &Context<'_>) {
+    pub async fn before_step(&mut self, request: &Value, op: OperationInfo, context: &Context<'_>) {
         if is_input(op) && op.name != Replay::NAME && self.before.is_none() {
             let page = context.step(Snapshot::call().max_chars(0)).await;
             let words = PageText::deserialize(page.data).map(|page| normalized(&page.text)).unwrap_or_default();
@@ -91,7 +91,7 @@ impl InputLog {
         self.in_flight = (op.effect != Effect::Read).then(|| op.name.into());
     }
 
-    pub fn after_step(&mut self, request: &Value, op: Traits, Outcome { data, verify, ok, .. }: &Outcome) {
+    pub fn after_step(&mut self, request: &Value, op: OperationInfo, Outcome { data, verify, ok, .. }: &Outcome) {
         if self.in_flight.take().is_some() {
             self.has_sent |= verify.verdict != Verdict::NotDone;
             self.has_gap |= !ok && (op.name == Replay::NAME || may_have_worked(verify));
@@ -131,7 +131,7 @@ impl InputLog {
     }
 
     /// Why the model may not take this step now.
-    pub fn objection_to(&self, request: &Value, op: Traits) -> Option<&'static str> {
+    pub fn objection_to(&self, request: &Value, op: OperationInfo) -> Option<&'static str> {
         let is_same = |last: &Value| ["op", "target", "keys", "submit"].iter().all(|it| last[it] == request[it]);
         if self.unsettled.as_ref().is_some_and(|(last, is_read)| !is_read && is_same(last)) {
             return Some("it may have landed already, so read the page first");
@@ -165,7 +165,7 @@ impl InputLog {
 }
 
 impl Reach {
-    fn of(request: &Value, op: Traits, verify: &Verify) -> Self {
+    fn of(request: &Value, op: OperationInfo, verify: &Verify) -> Self {
         let submits = op.name == Login::NAME || !matches!(request["submit"], Value::Null | Value::Bool(false));
         match () {
             () if verify.requests.iter().chain(&verify.failed_requests).any(|it| it.method != "GET") => Self::Server,

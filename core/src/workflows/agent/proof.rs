@@ -49,7 +49,7 @@ impl Proof {
     /// that was there already.
     pub fn with_checks(&self, mut steps: Vec<RecordedStep>) -> Vec<RecordedStep> {
         for text in self.checks.iter().filter_map(|check| check.request["text"].as_str()) {
-            let shows_text = |change: &Change| normalized(&change.line).contains(&normalized(text));
+            let shows_text = |change: &Change| normalized(&change.content.words).contains(&normalized(text));
             let cause =
                 steps.iter_mut().rfind(|step| step.shown.lines.iter().any(shows_text)).map(|it| &mut it.request);
             if let Some(click) = cause.filter(|it| it["op"] == Click::NAME && it["expect"].is_null()) {

@@ -18,8 +18,6 @@ use crate::ops::{AssertThat, Goto, SwitchTab};
 use crate::runtime::{Context, Task};
 use crate::workflows::procedure::{Replay, Replayed, Stop, learn_at};
 
-/// Fifteen minutes, by default.
-const DEADLINES: u32 = 90;
 const DEFAULT_STEPS: usize = 50;
 const MOST_STEPS: usize = 500;
 const DEFAULT_TOKENS: u64 = 1_000_000;
@@ -49,9 +47,8 @@ operation!(Run, "run", Models, Input -> RunRecord; NeedsNoBrowser, Unrecorded, N
 options!(Run { url: into String, max_steps: usize, max_tokens: u64, schema: into Value, fresh: bool });
 
 impl Task for Run {
-    fn deadlines(&self) -> u32 {
-        DEADLINES
-    }
+    /// Fifteen minutes, by default.
+    const TIMEOUT_FACTOR: u32 = 90;
 
     fn validate(&self) -> Result<()> {
         self.validated_schema().map(drop)
@@ -101,7 +98,8 @@ impl Run {
     }
 
     fn key(&self, context: &Context<'_>) -> Result<GoalKey> {
-        let open = || context.engine.started()?.tab(context.caller.owner, context.options.tab.as_deref()).ok()?.url();
+        let open =
+            || context.engine.running_browser()?.tab(context.caller.owner, context.options.tab.as_deref()).ok()?.url();
         let start = self.url.as_deref().map(parse_url).transpose()?.map(String::from).or_else(open);
         Ok(GoalKey { goal: self.goal.trim().into(), start: start.unwrap_or("about:blank".into()) })
     }

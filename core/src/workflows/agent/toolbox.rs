@@ -6,44 +6,16 @@ use serde_json::{Map, Value, json};
 use super::briefing::Briefing;
 use super::proof::Finish;
 use crate::model::{parse_url, quote};
-use crate::operation::{Operation, Traits};
+use crate::operation::{Operation, OperationInfo};
 use crate::ops;
 use crate::runtime::Context;
 use crate::workflows::procedure::Replay;
 
-/// Each operation, with the only parameters that a model is given.
-const OPERATIONS: [(&str, &str); 25] = [
-    (ops::Goto::NAME, "url"),
-    (ops::Back::NAME, ""),
-    (ops::Snapshot::NAME, "within cursor"),
-    (ops::Find::NAME, "text"),
-    (ops::Extract::NAME, "format target query cursor"),
-    (ops::See::NAME, "prompt target marks"),
-    (ops::Click::NAME, "target count expect dialog"),
-    (ops::Hover::NAME, "target"),
-    (ops::Drag::NAME, "target to"),
-    (ops::Fill::NAME, "target text submit"),
-    (ops::FillForm::NAME, "fields submit expect"),
-    (ops::Select::NAME, "target option"),
-    (ops::Check::NAME, "target"),
-    (ops::Uncheck::NAME, "target"),
-    (ops::Press::NAME, "keys target"),
-    (ops::Scroll::NAME, "direction target until"),
-    (ops::Upload::NAME, "target files"),
-    (ops::SaveDownload::NAME, "folder"),
-    (ops::WaitFor::NAME, "text gone url quiet"),
-    (ops::Tabs::NAME, ""),
-    (ops::SwitchTab::NAME, "tab"),
-    (ops::HandleDialog::NAME, "answer text"),
-    (ops::Login::NAME, "name username totp expect"),
-    (ops::FillSecret::NAME, "target name"),
-    (Replay::NAME, "name inputs"),
-];
 const READING_BUDGET: usize = 8000;
 
 pub(super) enum ToolCall {
     /// A request of the wire protocol.
-    Step(Value, Traits),
+    Step(Value, OperationInfo),
     Note(String),
     HandOver(String),
     GiveUp(String),
@@ -64,10 +36,10 @@ impl Toolbox {
             Replay::NAME => !briefing.procedures.is_empty(),
             _ => true,
         };
-        let offer = |mut tool: Value| {
-            let (name, parameters) = OPERATIONS.into_iter().find(|(name, _)| tool["name"] == *name)?;
+        let offer = |(op, mut tool): (OperationInfo, Value)| {
+            let (name, parameters) = (op.name, op.parameters_in_runs()?);
             let fields = tool["input_schema"]["properties"].as_object_mut()?;
-            fields.retain(|field, _| parameters.split(' ').any(|parameter| parameter == field));
+            fields.retain(|field, _| parameters.contains(&field.as_str()));
             if let Some(expect) = fields.get_mut("expect") {
                 *expect = object(json!({ "text": string(), "gone": string(), "url": string() }), &[]);
             }

@@ -14,8 +14,6 @@ use crate::model::{FilePath, Outcome, Verdict};
 use crate::operation::operation;
 use crate::runtime::{Context, Task};
 
-const DEADLINES: u32 = 8;
-
 /// Keeps what a page shows in a folder: a screenshot, its text, errors, downloads, hashes and a note.
 ///
 /// It looks in a read-only tab of its own, so no write leaves the browser.
@@ -37,9 +35,7 @@ operation!(CollectEvidence, "collect_evidence", Evidence, Save -> Bundle);
 options!(CollectEvidence { template: NoteTemplate, title: into String, folder: into PathBuf });
 
 impl Task for CollectEvidence {
-    fn deadlines(&self) -> u32 {
-        DEADLINES
-    }
+    const TIMEOUT_FACTOR: u32 = 8;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Bundle>> {
         let (parent, reader) =

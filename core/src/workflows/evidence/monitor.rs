@@ -23,8 +23,6 @@ const DEFAULT_INTERVAL: Duration = Duration::from_secs(10);
 const SHORTEST_INTERVAL: Duration = Duration::from_millis(100);
 const DEFAULT_LIMIT: Duration = Duration::from_secs(600);
 const LONGEST_LIMIT: Duration = Duration::from_secs(24 * 3600);
-/// For the polls themselves. The pauses between them do not count.
-const DEADLINES: u32 = 360;
 /// For a page to finish rendering.
 const GRACE: Duration = Duration::from_secs(2);
 
@@ -108,9 +106,8 @@ impl Monitor {
 }
 
 impl Task for Monitor {
-    fn deadlines(&self) -> u32 {
-        DEADLINES
-    }
+    /// For the polls themselves. The pauses between them do not count.
+    const TIMEOUT_FACTOR: u32 = 360;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Watched>> {
         let ((interval, limit), parent) = (self.validated_times()?, parent_folder(self.folder.as_ref(), context)?);
@@ -240,7 +237,7 @@ impl Poller<'_> {
         if self.monitor.target.is_some() {
             return outage(&why);
         }
-        // A text that shows is there, whatever else has become of the page.
+        // If the text is visible, that counts even during an outage.
         match (self.check_condition().await?, self.monitor.text.is_some()) {
             (poll @ Poll::Met(_), true) | (poll @ Poll::Unmet(_), false) => Ok(poll),
             _ => outage(&why),

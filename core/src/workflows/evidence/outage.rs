@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::page_reader::PageReader;
 use crate::browser::{Resource, TabState};
-use crate::model::{LazyRegex, clip, one_line, pattern, quote, same_site};
+use crate::model::{LazyRegex, clip, one_line, pattern, quote, same_site, without_query};
 
 /// A longer page has content of its own, which may well mention outages.
 const LONGEST_NOTICE: usize = 400;
@@ -41,12 +41,11 @@ impl PageReader<'_> {
     /// Why the page is out of order, compared with the baseline. The first page that is not becomes the baseline.
     pub(super) fn outage_since(&self, baseline: &mut Option<Baseline>, page: &str) -> Option<String> {
         let url = self.tab.url().unwrap_or_default();
-        let without_query = |url: &str| url.split(['?', '#']).next().unwrap_or_default().to_owned();
         let failed = self.failed_reads(&url).into_iter();
         let now = Baseline {
-            path: without_query(&url),
+            path: without_query(&url).into(),
             lines: page.lines().map(str::to_owned).collect(),
-            failing: failed.clone().map(|(url, _)| without_query(&url)).collect(),
+            failing: failed.clone().map(|(url, _)| without_query(&url).into()).collect(),
         };
         let Some(first) = baseline else {
             let trouble = self.outage(page);
@@ -57,7 +56,7 @@ impl PageReader<'_> {
         let is_much_shorter = page.len() < LONGEST_NOTICE && page.len() * 4 < first.lines.iter().map(String::len).sum();
         let notice = notice_among(now.lines.difference(&first.lines).map(String::as_str))
             .filter(|_| page.len() < LONGEST_NOTICE || is_another);
-        (failed.into_iter().find(|(url, _)| !first.failing.contains(&without_query(url))).map(|(_, summary)| summary))
+        (failed.into_iter().find(|(url, _)| !first.failing.contains(without_query(url))).map(|(_, summary)| summary))
             .or(page.trim().is_empty().then(|| "it is blank".into()))
             .or(notice)
             .or((is_another && is_much_shorter).then(|| format!("{} has taken its place", quote(&one_line(page)))))
@@ -72,7 +71,7 @@ impl PageReader<'_> {
             let mut latest = HashMap::new();
             for call in calls.filter(|it| !it.is_open() && !it.is_blocked) {
                 let failure = call.has_failed().then(|| (call.url.clone(), call.summary(page).to_string()));
-                latest.insert(call.url.split('?').next().map(str::to_owned), failure);
+                latest.insert(without_query(&call.url).to_owned(), failure);
             }
             latest.into_values().flatten().collect()
         };

@@ -32,13 +32,13 @@ impl<'a> PageReader<'a> {
     /// No step here counts as input, so a call that is cut short is `not_done`.
     pub async fn step<O: Operation>(&self, call: Call<O>) -> Outcome {
         let outcome = self.context.step(call.tab(self.tab.id.to_string())).await;
-        self.context.record.set_input_sent(false);
+        self.context.record.retract_input();
         outcome
     }
 
     pub async fn read<O: Operation>(&self, call: Call<O>) -> Result<O::Output> {
         let data = self.context.read(call.tab(self.tab.id.to_string())).await;
-        self.context.record.set_input_sent(false);
+        self.context.record.retract_input();
         data
     }
 

@@ -20,7 +20,7 @@ use crate::store::{self, unblock};
 use crate::trace::{self, Trace};
 use crate::workflows::{listing, with_problems};
 
-const DEADLINES_TO_RENDER: u32 = 12;
+const RENDER_TIMEOUT_FACTOR: u32 = 12;
 
 /// Begins to keep a trace of the session, until it closes. The option `trace` does so from its start.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -82,9 +82,7 @@ impl Compact for Traces {
 }
 
 impl Task for TraceList {
-    fn deadlines(&self) -> u32 {
-        DEADLINES_TO_RENDER
-    }
+    const TIMEOUT_FACTOR: u32 = RENDER_TIMEOUT_FACTOR;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Traces>> {
         context.engine.observers.get::<Tracer>()?.flush().await;
@@ -162,9 +160,7 @@ pub(super) async fn open(name: Option<String>, context: &Context<'_>) -> Result<
 }
 
 impl Task for Report {
-    fn deadlines(&self) -> u32 {
-        DEADLINES_TO_RENDER
-    }
+    const TIMEOUT_FACTOR: u32 = RENDER_TIMEOUT_FACTOR;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Rendered>> {
         let ending =
@@ -223,9 +219,7 @@ operation!(Gif, "gif", Evidence, Save -> SavedFile; NeedsNoBrowser, Untraced);
 options!(Gif { trace: into String });
 
 impl Task for Gif {
-    fn deadlines(&self) -> u32 {
-        DEADLINES_TO_RENDER
-    }
+    const TIMEOUT_FACTOR: u32 = RENDER_TIMEOUT_FACTOR;
 
     #[cfg(feature = "gif")]
     async fn run(self, context: &Context<'_>) -> Result<Outcome<SavedFile>> {

@@ -10,6 +10,7 @@ use crate::memory::{Memory, Reading, Site};
 use crate::model::{Memo, MemoKind, Outcome, Verify};
 use crate::operation::operation;
 use crate::ops::Memos;
+use crate::ops::memory::{in_memory, learn, site_for};
 use crate::runtime::{Context, Task};
 
 const MOST_MEMOS: usize = 40;
@@ -28,9 +29,9 @@ options!(Advise { site: into String });
 impl Task for Advise {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Memos>> {
         let nowhere = || Error::invalid("no site's page is open").with_hint("name the site");
-        let site = context.site(self.site.as_deref())?.ok_or_else(nowhere)?;
+        let site = site_for(context, self.site.as_deref())?.ok_or_else(nowhere)?;
         let procedures = list(Some(&site), context).await?.procedures;
-        let mut reading = context.in_memory(move |memory| Ok(read_site(&site, memory))).await?;
+        let mut reading = in_memory(context, move |memory| Ok(read_site(&site, memory))).await?;
         let memos = procedures.iter().map(|it| Memo::new(MemoKind::Procedure, Some(it.name.clone()), it.summary()));
         reading.memos.splice(..0, memos);
         Memos::told(reading, MOST_MEMOS)
@@ -54,6 +55,6 @@ fn read_site(site: &Site, memory: &Memory) -> Reading {
 /// Remembers something about the site that a run ended on. A failure to store it is no failure of the run.
 pub(crate) async fn learn_at(end: &Verify, kind: MemoKind, text: &str, importance: f64, context: &Context<'_>) {
     if let Some(site) = end.url.as_deref().and_then(Site::of).filter(|_| context.engine.config.has_memory()) {
-        let _ = context.learn(kind, Some(site), text, importance).await;
+        let _ = learn(context, kind, Some(site), text, importance).await;
     }
 }

@@ -15,7 +15,7 @@ use super::template::{Binding, Fault, Scope, Source, Template};
 use crate::error::{Error, ErrorCode, Result};
 use crate::memory::Site;
 use crate::model::{Verify, quote};
-use crate::operation::{Dispatch, Effect, Operation, Tag, Traits};
+use crate::operation::{Dispatch, Effect, Operation, OperationInfo, Tag};
 use crate::ops::{AssertThat, Goto, HandleDialog};
 use crate::runtime::Context;
 use crate::store::{Name, at_line, hex};
@@ -40,7 +40,7 @@ pub(super) struct Procedure {
     pub digest: String,
     pub sites: BTreeSet<Site>,
     /// Each operation that it may run.
-    pub operations: BTreeMap<&'static str, Traits>,
+    pub operations: BTreeMap<&'static str, OperationInfo>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -63,7 +63,7 @@ pub(super) struct Node {
 }
 
 pub(super) enum Body {
-    Request { op: Traits, required: Vec<String>, fields: Template },
+    Request { op: OperationInfo, required: Vec<String>, fields: Template },
     ForEach { list: Binding, item: String, steps: Vec<Node> },
     Call { procedure: Arc<Procedure>, inputs: Vec<(String, Template)> },
 }
@@ -93,7 +93,7 @@ struct Metadata {
     file: String,
     digest: Sha256,
     sites: BTreeSet<Site>,
-    operations: BTreeMap<&'static str, Traits>,
+    operations: BTreeMap<&'static str, OperationInfo>,
 }
 
 pub(super) fn compile(name: &Name, texts: &YamlFiles, dispatch: &dyn Dispatch) -> Result<Arc<Procedure>> {
@@ -102,7 +102,7 @@ pub(super) fn compile(name: &Name, texts: &YamlFiles, dispatch: &dyn Dispatch) -
 }
 
 /// Checks a request that is to be a step. An operation that a host withholds must not be run inside a procedure.
-pub(super) fn check_step(request: &Value, dispatch: &dyn Dispatch) -> Result<Traits> {
+pub(super) fn check_step(request: &Value, dispatch: &dyn Dispatch) -> Result<OperationInfo> {
     let op = dispatch.check(request.clone())?;
     match op.is(Tag::NeverAStep) || matches!(op.effect, Effect::Script | Effect::Secret) {
         true => Err(Error::invalid(format!("{} cannot be a step of a procedure", op.name))),
@@ -111,7 +111,7 @@ pub(super) fn check_step(request: &Value, dispatch: &dyn Dispatch) -> Result<Tra
 }
 
 /// Whether this caller, under this policy, may run a step.
-pub(super) fn check_allowed(Traits { name, effect, .. }: Traits, context: &Context<'_>) -> Result<()> {
+pub(super) fn check_allowed(OperationInfo { name, effect, .. }: OperationInfo, context: &Context<'_>) -> Result<()> {
     if !context.caller.is_offered(name) {
         let message = format!("the procedure has a step {name}, which is not a tool here");
         return Err(Error::new(ErrorCode::Denied, message).with_hint("only the user can add it: ask them"));

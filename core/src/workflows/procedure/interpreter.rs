@@ -10,7 +10,7 @@ use super::resumption::{Resumed, Retry};
 use super::template::{Template, Values};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Outcome, Risk, RiskKind, Tone, Verdict, Verify, without_login};
-use crate::operation::{BoxFuture, Effect, Operation, Tag, Traits};
+use crate::operation::{BoxFuture, Effect, Operation, OperationInfo, Tag};
 use crate::ops::{AssertThat, Check, Fill, Goto, HandleDialog, Select, Uncheck};
 use crate::runtime::{Context, StepRunner};
 use crate::verdict::describe_expectation;
@@ -202,7 +202,7 @@ impl<'a> Interpreter<'a> {
         self.context.authorize_risk(risk, action).await.map_err(|error| step.unsent(error))
     }
 
-    async fn request(&mut self, step: &CurrentStep<'_>, request: Value, op: Traits) -> StepResult<Value> {
+    async fn request(&mut self, step: &CurrentStep<'_>, request: Value, op: OperationInfo) -> StepResult<Value> {
         let CurrentStep { node, path, .. } = step;
         let is_repeatable = op.is(Tag::Repeatable) && matches!(request["submit"], Value::Null | Value::Bool(false));
         let is_harmless = is_repeatable || matches!(op.effect, Effect::Read | Effect::Browse | Effect::Configure);
@@ -226,8 +226,8 @@ impl<'a> Interpreter<'a> {
             _ => Impact::InPage,
         };
         // While a dialog blocks the page, nothing can be known of what was true before.
-        let held_before = op.name != HandleDialog::NAME && verify.expectations.iter().any(|it| it.already_true);
-        if verify.verdict == Verdict::Changed && held_before {
+        let met_before = op.name != HandleDialog::NAME && verify.expectations.iter().any(|it| it.already_true);
+        if verify.verdict == Verdict::Changed && met_before {
             self.summary.remarks.push(format!("what step {path} expects was so before it"));
         }
         self.is_on_own_page = true;
@@ -267,7 +267,7 @@ impl<'a> Interpreter<'a> {
 
     /// The current tab's URL, and the id of its document.
     pub fn page(&self) -> Option<(String, String)> {
-        let tab = self.context.engine.started()?.tab(self.context.caller.owner, None).ok()?;
+        let tab = self.context.engine.running_browser()?.tab(self.context.caller.owner, None).ok()?;
         Some((tab.url()?, tab.documents().ok()?.first()?.id().to_owned()))
     }
 
@@ -283,7 +283,7 @@ impl<'a> Interpreter<'a> {
 }
 
 /// The request that checks whether a field still has the value that `request` gave it.
-fn assertion_for(op: Traits, request: &Value) -> Option<Value> {
+fn assertion_for(op: OperationInfo, request: &Value) -> Option<Value> {
     let check = match op.name {
         Fill::NAME => AssertThat::call().value(request["text"].as_str()?),
         Select::NAME => AssertThat::call().value(request["option"].as_str()?),

@@ -211,7 +211,8 @@ pub struct ProcedureSearch {
     /// The job, in a few words.
     pub query: String,
 }
-operation!(ProcedureSearch, "procedure_search", Procedures, Read -> ProcedureInfos; NeedsNoBrowser, Unrecorded, NeverAStep);
+operation!(ProcedureSearch, "procedure_search", Procedures, Read -> ProcedureInfos;
+    NeedsNoBrowser, Unrecorded, NeverAStep);
 
 impl Task for ProcedureSearch {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<ProcedureInfos>> {

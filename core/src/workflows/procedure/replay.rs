@@ -26,7 +26,6 @@ use crate::runtime::{Compact, Context, Step, Task};
 use crate::store::{Name, unblock};
 
 /// An hour, by default.
-pub(super) const DEADLINES_TO_RUN: u32 = 360;
 const SNAPSHOT_BUDGET: usize = 6000;
 
 /// Runs a procedure, with no model. It checks each step, and stops before it would act on a doubtful element.
@@ -40,7 +39,8 @@ pub struct Replay {
     #[serde(default)]
     pub inputs: BTreeMap<String, Value>,
 }
-operation!(Replay, "replay", Procedures, Input -> Replayed; NeedsNoBrowser, ListsSteps, NeverAStep, NeedsNoPage);
+operation!(Replay, "replay", Procedures, Input -> Replayed;
+    NeedsNoBrowser, ListsSteps, NeverAStep, NeedsNoPage, RunTool(&["name", "inputs"]));
 
 impl Call<Replay> {
     /// Gives one of [`Replay::inputs`].
@@ -99,9 +99,7 @@ impl Compact for Replayed {
 }
 
 impl Task for Replay {
-    fn deadlines(&self) -> u32 {
-        DEADLINES_TO_RUN
-    }
+    const TIMEOUT_FACTOR: u32 = 360;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Replayed>> {
         let name = Name::new(&self.name)?;

@@ -10,7 +10,7 @@ use super::compiler::compile;
 use super::interpreter::Interpreter;
 use super::journal::{Checkpoint, Header, Impact, StepState};
 use super::library::in_library;
-use super::replay::{DEADLINES_TO_RUN, Replayed, finish, prepare, take_inputs};
+use super::replay::{Replay, Replayed, finish, prepare, take_inputs};
 use super::resumption::{Resumed, Resumption};
 use crate::call::{Call, options};
 use crate::error::{Error, ErrorCode, Result};
@@ -48,9 +48,7 @@ impl Call<Resume> {
 }
 
 impl Task for Resume {
-    fn deadlines(&self) -> u32 {
-        DEADLINES_TO_RUN
-    }
+    const TIMEOUT_FACTOR: u32 = Replay::TIMEOUT_FACTOR;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Replayed>> {
         if self.step.as_ref().is_some_and(|step| !step.is_object() || self.skip) {
@@ -113,7 +111,7 @@ async fn restore_page(
         None if is_there => {}
         None => {
             let outcome = run.context.step(Goto::call(url)).await;
-            run.context.record.set_input_sent(false);
+            run.context.record.retract_input();
             if !outcome.ok || outcome.verify.url.as_ref() != Some(url) {
                 let message = format!("{url} cannot be reached again: {}", outcome.verify.reason);
                 return Err(Error::new(ErrorCode::Stale, message)

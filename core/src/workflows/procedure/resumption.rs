@@ -10,7 +10,7 @@ use super::journal::{Checkpoint, StepState};
 use crate::call::Call;
 use crate::error::{Error, Result};
 use crate::model::Expect;
-use crate::operation::Traits;
+use crate::operation::OperationInfo;
 use crate::ops::AssertThat;
 use crate::runtime::Context;
 
@@ -29,7 +29,7 @@ pub(super) struct Resumption {
 }
 
 pub(super) enum Retry {
-    Run(Value, Traits),
+    Run(Value, OperationInfo),
     /// It has landed, and is not repeated. There is a remark if it lacked the expected effect.
     Landed(Option<String>),
 }

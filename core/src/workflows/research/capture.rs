@@ -14,7 +14,6 @@ use crate::operation::operation;
 use crate::runtime::{Context, Task, compact_as};
 use crate::workflows::evidence::{NoteTemplate, PageCapture, PageReader, write_bundle};
 
-const DEADLINES: u32 = 8;
 const DEFAULT_MAX_CHARS: usize = 8000;
 
 /// Keeps a page's text and a screenshot for a table, from a read-only tab. Rows are then checked against that.
@@ -47,9 +46,7 @@ pub struct Capture {
 compact_as!(Capture, |it| it.text.clone());
 
 impl Task for ResearchCapture {
-    fn deadlines(&self) -> u32 {
-        DEADLINES
-    }
+    const TIMEOUT_FACTOR: u32 = 8;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Capture>> {
         let dir = TableDir::of(&self.table, context)?;

@@ -50,7 +50,8 @@ pub struct Login {
     /// The button that sends the form, if it is not found.
     pub submit: Option<Target>,
 }
-operation!(Login, "login", Accounts, Edit -> Steps, Acts; DefaultTool, OpensUrl, EntersValue);
+operation!(Login, "login", Accounts, Edit -> Steps, Acts;
+    DefaultTool, OpensUrl, EntersValue, RunTool(&["name", "username", "totp", "expect"]));
 options!(Login {
     username: into String, totp: into SecretName, url: into String, username_field: into Target,
     password_field: into Target, code_field: into Target, submit: into Target,
@@ -79,7 +80,7 @@ struct Attempt<'a> {
 }
 
 impl Task for Login {
-    const DEADLINES: u32 = 6;
+    const TIMEOUT_FACTOR: u32 = 6;
 
     async fn run(mut self, context: &Context<'_>) -> Result<Outcome<Steps>> {
         let expect = context.action.expect.clone().unwrap_or_default();

@@ -55,7 +55,7 @@ operation!(Api, "api", Network, Input -> ApiAnswer; NeedsNoBrowser, NeedsNoPage)
 options!(Api { method: into String, query: into Value, body: into Value, secret: into SecretName, idempotency_key: into String, max_chars: usize });
 
 impl Task for Api {
-    const DEADLINES: u32 = 6;
+    const TIMEOUT_FACTOR: u32 = 6;
 
     fn validate(&self) -> Result<()> {
         match self.body.iter().chain(self.query.iter().flat_map(Map::values)).any(has_rounded_integer) {

@@ -33,10 +33,14 @@ pub(super) async fn send(context: &Context<'_>, call: ApiRequest) -> Result<Outc
     let request =
         request.body(body).build().map_err(|_| Error::invalid("the key or a header cannot be sent in HTTP"))?;
     let url = clip(url.as_str(), 300);
-    context.record.set_input_sent(is_write);
+    if is_write {
+        context.record.note_input_sent();
+    }
     let response = client.execute(request).await.map_err(|error| {
         // DNS, TCP, a proxy's tunnel and the TLS handshake all come before the first byte of the request.
-        context.record.set_input_sent(is_write && !error.is_connect());
+        if error.is_connect() {
+            context.record.retract_input();
+        }
         let code = if error.is_timeout() { ErrorCode::Timeout } else { ErrorCode::Unreachable };
         let error = Error::new(code, format!("{method} {url} got no answer: {}", http::cause(error)));
         Error { hint: how_to_repeat.clone(), ..error }

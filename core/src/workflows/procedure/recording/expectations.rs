@@ -70,8 +70,8 @@ fn url_pattern(url: &str, first_url: &str, variables: &Variables) -> Option<Stri
 /// A message that is still on the page. A toast that has gone cannot be checked.
 fn message(Step { verify, shown, .. }: &Step, variables: &mut Variables) -> Option<String> {
     let has_stayed = |text: &str| {
-        let ending = text.split_whitespace().next_back().unwrap_or_default().trim_matches(['"', '\\']);
-        shown.lines.iter().any(|change| change.line.contains(ending))
+        let ending = text.split_whitespace().next_back().unwrap_or_default();
+        shown.lines.iter().any(|change| change.content.words.contains(ending))
     };
     let lasting =
         verify.messages.iter().filter(|it| it.field.is_none() && it.tone != Tone::Error && has_stayed(&it.text));
@@ -95,8 +95,9 @@ fn appearance(Step { verify, shown, .. }: &Step, variables: &mut Variables) -> O
     }
     // In a long list, the data decides which lines come first.
     controls.filter(|_| !shown.has_rows).find_map(&mut named).or_else(|| {
-        let mut texts = shown.lines.iter().map(|change| &change.content).filter(|content| !content.has_ref);
-        let only = texts.next()?.text.as_ref().filter(|it| !it.contains(['"', '[', '|', '\\']));
+        let mut texts = shown.lines.iter().map(|change| &change.content).filter(|content| content.handles.is_empty());
+        let only =
+            texts.next().filter(|it| it.is_plain).map(|it| &it.words).filter(|it| !it.contains(['"', '[', '|', '\\']));
         let only = only.filter(|_| texts.next().is_none() && !shown.is_partial)?;
         Some(("text".into(), stable_phrase(&variables.template(only.trim().trim_start_matches("- ")))?.into()))
     })

@@ -56,7 +56,7 @@ fn find_whole(text: &str, value: &str) -> Option<usize> {
 pub(super) fn may_vary(steps: &[Step], entered_at: usize, value: &str) -> bool {
     let shows_value = |step: &Step| {
         step.verify.navigated_from.is_some()
-            || step.shown.lines.iter().any(|it| it.kind == ChangeKind::Added && it.line.contains(value))
+            || step.shown.lines.iter().any(|it| it.kind == ChangeKind::Added && it.content.words.contains(value))
     };
     let is_doubtful = |nth: usize, target: &Value| {
         let context = [&target["under"]].into_iter().chain(target["near"].as_array().into_iter().flatten());

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use crate::browser::Chord;
 use crate::model::{DialogKind, Target, Verdict, Verify, origin_of, web_address};
 use crate::observers::{RecordedStep, Shown};
-use crate::operation::{Effect, Operation, Tag, Traits};
+use crate::operation::{Effect, Operation, OperationInfo, Tag};
 use crate::ops::{Goto, HandleDialog, Login, Press, ReplaceText};
 use crate::page::locate::Durable;
 use crate::runtime::Context;
@@ -15,7 +15,7 @@ use crate::workflows::procedure::kind::Kind;
 use crate::workflows::procedure::replay::Replay;
 
 pub(super) struct Step {
-    pub op: Traits,
+    pub op: OperationInfo,
     pub fields: Map<String, Value>,
     /// What else is known of the element in each field that has a durable target.
     pub elements: Vec<(String, Durable)>,
@@ -29,7 +29,7 @@ impl Step {
     /// A step that the caller did not make.
     fn new<O: Operation>(fields: Map<String, Value>, tab: Option<String>) -> Self {
         let (elements, verify, shown) = Default::default();
-        Self { op: Traits::of::<O>(), fields, elements, is_at_secret: false, tab, verify, shown }
+        Self { op: OperationInfo::of::<O>(), fields, elements, is_at_secret: false, tab, verify, shown }
     }
 
     pub fn is<O: Operation>(&self) -> bool {
@@ -37,7 +37,7 @@ impl Step {
     }
 
     fn is_setting(&self) -> bool {
-        self.op.is(Tag::Setting) && self.fields.get("submit") != Some(&json!(true))
+        self.op.is(Tag::SetsField) && self.fields.get("submit") != Some(&json!(true))
     }
 
     fn has_open_dialog(&self) -> bool {
@@ -100,7 +100,7 @@ fn add(steps: &mut Vec<Step>, mut step: Step) {
     let run = steps.len() - steps.iter().rev().take_while(|earlier| earlier.is_setting()).count();
     let is_same_field =
         |earlier: &Step| earlier.tab == step.tab && earlier.fields.get("target") == step.fields.get("target");
-    if let Some(nth) = steps[run..].iter().position(is_same_field).filter(|_| step.op.is(Tag::Setting)) {
+    if let Some(nth) = steps[run..].iter().position(is_same_field).filter(|_| step.op.is(Tag::SetsField)) {
         // A step that sent a write, as a checkbox that saves itself does, is kept.
         if steps[run + nth].verify.requests.iter().all(|request| request.method == "GET") {
             steps.remove(run + nth);
@@ -113,7 +113,7 @@ fn step_of(call: RecordedStep, context: &Context<'_>) -> Result<Step, String> {
     let RecordedStep { request, targets, is_at_secret, tab, verify, shown } = call;
     // A replay becomes a `call` step.
     let op = match request["op"] == Replay::NAME {
-        true => Traits::of::<Replay>(),
+        true => OperationInfo::of::<Replay>(),
         false => check_step(&request, context.dispatch).map_err(|error| error.message)?,
     };
     let is_about_secret = is_at_secret || shown.has_secret;
