@@ -29,6 +29,8 @@ class Episode:
     seed: int
     sentence: str
     calls: list[tuple[str, Outcome]] = field(default_factory=list)
+    # The numbers of the clicks on a control that gives no feedback at all. An ok verdict there would be a guess.
+    silent: set[int] = field(default_factory=set)
     reward: float = 0
     crash: str = ""
 
@@ -38,8 +40,13 @@ class Episode:
 
     @property
     def false_alarms(self):
-        """The calls that were not ok, though the task was solved."""
-        return [call for call in self.calls if self.is_solved and not is_right(*call)]
+        """The calls whose verdict was wrong, though the task was solved."""
+        wrong = [
+            (name, outcome)
+            for number, (name, outcome) in enumerate(self.calls)
+            if (outcome.verify.verdict != "no_effect" if number in self.silent else not is_right(name, outcome))
+        ]
+        return wrong if self.is_solved else []
 
     def __str__(self):
         calls = [f"  {name}: {outcome.verify}" for name, outcome in self.calls if name != "snapshot"]
@@ -57,10 +64,12 @@ def play(session, tasks_url, task, seed):
     session.goto(f"{tasks_url}/{task}.html")
     episode = Episode(task, seed, session.eval(START, arg=str(seed)).data.value)
 
-    def call(name, **arguments):
+    def call(name, *, is_silent=False, **arguments):
         if len(episode.calls) >= MOST_CALLS:
             raise RuntimeError(f"the policy did not end within {MOST_CALLS} calls")
         outcome = getattr(session, name)(**arguments, strict=False)
+        if is_silent:
+            episode.silent.add(len(episode.calls))
         episode.calls.append((name, outcome))
         return outcome
 

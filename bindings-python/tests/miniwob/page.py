@@ -31,6 +31,10 @@ class Page:
     def click(self, target, *, count=None):
         self._call("click", target=as_target(target), count=count)
 
+    def click_without_feedback(self, target):
+        """For a control that shows, sends and stores nothing. Its verdict must be `no_effect`."""
+        self._call("click", target=as_target(target), is_silent=True)
+
     def hover(self, target):
         self._call("hover", target=as_target(target))
 

@@ -11,7 +11,7 @@ def click_button(page, name):
 
 @solves("click-button-sequence", r"button (\w+), then click button (\w+)")
 def click_two_buttons(page, first, second):
-    click_button(page, first)
+    page.click_without_feedback(page.look().first("button", first))
     click_button(page, second)
 
 
