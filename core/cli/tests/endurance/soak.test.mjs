@@ -35,8 +35,10 @@ function footprint(id) {
 
 test('10,000 actions across 500 navigations and 100 tabs', async (context) => {
   const [site, session, samples] = [await serve(context, PAGE), new User(context).exec(), []];
-  // A tab's record of requests is bounded, and is filled first so that its growth can hide no other.
-  const script = '(async () => { for (let nth = 0; nth < 3000; nth++) await (await fetch("/")).text() })()';
+  // A tab's record of requests is bounded. It is first filled with those of a round, so that its growth can hide no other.
+  const script = `(async () => {
+    for (let nth = 0; nth < 3000; nth++) await (await fetch(nth % 2 ? '/' : '/refused', { method: 'POST' })).text();
+  })()`;
   await session.must({ op: 'goto', url: site });
   await session.must({ op: 'eval', script, timeout_ms: 80_000 });
   for (let page = 1; page <= NAVIGATIONS; page++) {
