@@ -587,6 +587,13 @@
     const drawing = shape instanceof SVGGeometryElement ? shape.ownerSVGElement : null;
     return drawing !== null && drawing.contains(hit) && getComputedStyle(shape).fill === "none";
   }
+  function showsOnlyByPseudo(element) {
+    const shows2 = (pseudo) => {
+      const { content, visibility, display } = getComputedStyle(element, pseudo);
+      return content !== "none" && visibility === "visible" && display !== "none";
+    };
+    return !hasArea(element) && element.checkVisibility() && ["::before", "::after"].some(shows2);
+  }
 
   // injected/dom/hidden-text.js
   var FAINTEST = 0.05;
@@ -774,8 +781,8 @@
     const range = new Range();
     range.setStart(earlier, 0);
     range.setEnd(text, 0);
-    const around = range.commonAncestorContainer.textContent ?? "";
-    if (/^\d\d(?!\d)/.test(own) && CURRENCY.test(around) && !/[.,]\d\d$/.test(lead))
+    const around2 = range.commonAncestorContainer.textContent ?? "";
+    if (/^\d\d(?!\d)/.test(own) && CURRENCY.test(around2) && !/[.,]\d\d$/.test(lead))
       return /\.\d{3}$/.test(lead) ? "," : ".";
     return isRaised ? "^" : " ";
   }
@@ -1415,7 +1422,7 @@ ${unwritten}` : text;
       const readsContent = !isSubject || NAMED_BY_CONTENT.has(role) || route.referenced && !TEXT_ENTRY_ROLES.has(role);
       const content = readsContent ? this.contentText(element, route) : "";
       if (!isBlank(content) || role === "none" && !isSubject) return content;
-      return !mirrorsSecret(element, "title") && apart(element.getAttribute("title")) || content;
+      return !mirrorsSecret(element, "title") && apart(titleOf(element)) || content;
     }
     /** A control inside another element's name stands for its value. Null for what is not such a control.
      * @param {Element} control @param {string} role @param {Route} route @returns {string | null} */
@@ -1545,6 +1552,12 @@ ${unwritten}` : text;
   function apart(text) {
     return !text || isBlank(text) ? "" : ` ${text} `;
   }
+  var titlesAtRest = /* @__PURE__ */ new WeakMap();
+  function titleOf(element) {
+    const title = element.getAttribute("title");
+    if (title) titlesAtRest.set(element, title);
+    return title || (titlesAtRest.has(element) && element.matches(":hover") ? titlesAtRest.get(element) ?? null : null);
+  }
 
   // injected/lexicon.js
   var { classes, atWork, signIn, signOut } = surehandLexicon;
@@ -1607,14 +1620,14 @@ ${unwritten}` : text;
     return part.checkVisibility() && getComputedStyle(part).opacity !== "0";
   }
   function describeNotice(element, textNode, text, age) {
-    const around = [...lineage(element)].slice(0, 4).filter((one, index) => !index || isNotice(one));
+    const around2 = [...lineage(element)].slice(0, 4).filter((one, index) => !index || isNotice(one));
     const parts3 = [...element.querySelectorAll(OUTSIDE_BUTTONS)].slice(0, 12).filter(shows);
-    const marks = [...around, ...parts3].flatMap((one) => {
+    const marks = [...around2, ...parts3].flatMap((one) => {
       const variants = TONE_ATTRIBUTES.map((name) => one.getAttribute(name) ?? "");
       return classWords(`${classesOf(one)} ${variants.join(" ")}`);
     });
-    const isAlert = around.some(interrupts) || element.closest("[role=alertdialog]") !== null;
-    const kind = isAlert ? "alert" : around.some(isLive) ? "status" : isNotice(element) ? "styled" : "plain";
+    const isAlert = around2.some(interrupts) || element.closest("[role=alertdialog]") !== null;
+    const kind = isAlert ? "alert" : around2.some(isLive) ? "status" : isNotice(element) ? "styled" : "plain";
     const colour = colourOf(element, textNode.parentElement ?? element);
     return {
       text: clip(text, LONGEST_MESSAGE),
@@ -2071,6 +2084,10 @@ ${unwritten}` : text;
     const isSameVerb = (verbs) => verbs.test(before2) && verbs.test(after) && differOnlyInCounts(before2.replace(verbs, ""), after.replace(verbs, ""));
     return differOnlyInCounts(before2.replace(TOGGLE_AFFIX, ""), after.replace(TOGGLE_AFFIX, "")) || TOGGLES.some(isSameVerb);
   }
+  function areFormsOfOneVerb(one, other) {
+    const stemOf = (word) => word.toLowerCase().replace(/^(un|dis)|(ing|ed|e)$/g, "").replace(/(.)\1$/, "$1");
+    return stemOf(one).length >= 3 && stemOf(one) === stemOf(other);
+  }
   function withoutNumbers(text) {
     return text.replace(/\p{Nd}+(?:[.,]\p{Nd}+)*/gu, "#");
   }
@@ -2511,6 +2528,10 @@ ${unwritten}` : text;
       }
       return parts3;
     }
+    /** The same as one text. @param {Node} node */
+    wordsIn(node) {
+      return Array.from(this.partsIn(node), ({ text }) => text).join(" ");
+    }
     /** The texts and values of an element's setting, without its own name. @param {Element} element
      * @param {Setting} setting */
     partsAround(element, { kind, reach }) {
@@ -2551,7 +2572,7 @@ ${unwritten}` : text;
         if (words2 !== void 0) break;
         passed.push(at);
         const heading = /^(tr|li)$/.test(at.localName) ? null : this.#headingBefore(at);
-        if (heading) words2 = this.partsIn(heading).reduce((all, { text }) => `${all} ${text}`.trim(), "");
+        if (heading) words2 = this.wordsIn(heading);
       }
       for (const at of passed) this.#headingsOver.set(at, words2 ?? "");
       return words2 ?? "";
@@ -2860,6 +2881,73 @@ ${unwritten}` : text;
     return shared;
   }
 
+  // injected/identity/own-input.js
+  var EDITS_KEPT = 50;
+  var edits = /* @__PURE__ */ new Map();
+  function contentOf(field) {
+    return field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement ? field.value : field.textContent;
+  }
+  function beginEdit(field) {
+    const last = edits.get(field);
+    if (last?.isOpen) return;
+    const wrapper = field.parentElement;
+    const box = wrapper?.querySelectorAll(CONTROLS).length === 1 && wrapper.childElementCount <= 3 ? wrapper : field;
+    const inherited = last?.left === contentOf(field) ? last.earlier : [];
+    const surroundings = new Surroundings();
+    const texts = [...surroundings.partsIn(box).map(({ text }) => text), surroundings.wordsIn(field)];
+    edits.delete(field);
+    edits.set(field, { box, earlier: /* @__PURE__ */ new Set([...inherited, ...texts]), left: null, isOpen: true });
+    for (const [old] of edits) if (edits.size > EDITS_KEPT || !old.isConnected) edits.delete(old);
+  }
+  function noteEditedTexts() {
+    for (const [field, edit2] of edits) if (edit2.isOpen) edit2.left = contentOf(field);
+  }
+  function closeEdits() {
+    for (const edit2 of edits.values()) edit2.isOpen = false;
+  }
+  function followOwnEdits() {
+    listenEverywhere("beforeinput", ({ isTrusted, target }) => {
+      if (isTrusted && target instanceof Element) beginEdit(target);
+    });
+  }
+  function afterOwnInput(element, identity, name, surroundings) {
+    const standing = [...edits].filter(([field, { left }]) => field.isConnected && left === contentOf(field));
+    const setting = ancestorOf(element, Math.max(identity.setting.reach, 1));
+    const heading = surroundings.headingOver(element);
+    const isRetitled = standing.some(([field, { earlier }]) => {
+      const title = field.closest(HEADINGS);
+      return title && earlier.has(identity.heading) && surroundings.wordsIn(title) === heading;
+    });
+    const isEditedAway = (mark) => standing.some(
+      ([, { box, earlier }]) => setting && contains(setting, box) && earlier.has(mark) && !surroundings.partsIn(box).some(({ text }) => text === mark)
+    );
+    const isHovered = name !== identity.name && (identity.setting.kind === "record" ? setting : parentOf(element))?.matches(":hover");
+    return {
+      ...identity,
+      name: isHovered && isRenamedByHover(element, identity, name) ? name : identity.name,
+      heading: isRetitled ? heading : identity.heading,
+      marks: identity.marks.filter((mark) => !isEditedAway(mark))
+    };
+  }
+  function isRenamedByHover(element, { role, name: resting }, name) {
+    const isNamedByItsLooks = !FIELD_ROLES.has(role) && !TICK_ROLES.has(role) && !hasOwnName(element);
+    const shapeOf = (looks) => looks.replace(/^\S+ (?=box|circle|ellipse|line|polygon|rect|square|triangle)/, "");
+    if (isNamedByItsLooks)
+      return shapeOf(name) === shapeOf(resting) || name.startsWith(resting) || resting.startsWith(name);
+    if (!element.matches(":hover") || element.hasAttribute("aria-label")) return false;
+    const isHiddenLabel = (part) => !part.checkVisibility() && tidy(part.textContent) === resting;
+    const hasSwapped = [...element.querySelectorAll("*")].some(isHiddenLabel);
+    return hasSwapped || tidy(textInFlow(element)) === resting || areFormsOfOneVerb(resting, name);
+  }
+  function hasOwnName(element) {
+    return Boolean(legibleNameOf(element) || seenText(element));
+  }
+  function textInFlow(node) {
+    if (!(node instanceof Element)) return node instanceof Text ? node.data : "";
+    const floats2 = (child) => child instanceof Element && /absolute|fixed/.test(getComputedStyle(child).position);
+    return Array.from(node.childNodes, (child) => floats2(child) ? "" : textInFlow(child)).join("");
+  }
+
   // injected/identity/handles.js
   var SNAPSHOT_ROLES = /^(clickable|scrollable|shape|iframe|canvas|video|audio|form)$/;
   var entries = /* @__PURE__ */ new Map();
@@ -2894,6 +2982,8 @@ ${unwritten}` : text;
         else entry.identity.count = group.members.length;
       } else if (entry?.identity.role === named.role && group.nearlyFits(named, entry.identity)) {
         entry.identity = group.identityOf(element);
+      } else if (entry?.identity.role === named.role && group.fits(named, this.#afterOwnInput(named, entry))) {
+        if (named.text === entry.identity.name) entry.identity = group.identityOf(element);
       } else {
         entry = {
           handle: ++lastHandle,
@@ -2910,6 +3000,16 @@ ${unwritten}` : text;
       this.issued[entry.handle] = entry.identity;
       return entry.handle;
     }
+    /** @param {NamedNode} named @param {Entry} entry */
+    #afterOwnInput({ node, text }, { identity }) {
+      return afterOwnInput(
+        /** @type {Element} */
+        node,
+        identity,
+        text,
+        this.duplicates.surroundings
+      );
+    }
   };
   function nameNow(element, { role, name }) {
     const shown = shownName(element, role);
@@ -2923,8 +3023,8 @@ ${unwritten}` : text;
     forgetLabels();
     if (identity.role !== roleOf(element) && !SNAPSHOT_ROLES.test(identity.role)) return false;
     const [name, surroundings] = [nameNow(element, identity), new Surroundings()];
-    if (!lenient) return name === identity.name && surroundings.surrounds(element, identity);
-    return stableText(name) === stableText(identity.name) && surroundings.nearlySurrounds(element, identity);
+    const fits = (wanted) => lenient ? stableText(name) === stableText(wanted.name) && surroundings.nearlySurrounds(element, wanted) : name === wanted.name && surroundings.surrounds(element, wanted);
+    return fits(identity) || fits(afterOwnInput(element, identity, name, surroundings));
   }
   function keepHandleAfterAction(target, lines) {
     forgetValue(target);
@@ -3445,6 +3545,11 @@ ${unwritten}` : text;
     const drawing = image.getAttribute("src") ?? image.innerHTML;
     return makePiece(image, "image", name, name ? "plain" : "unwritten", {}, isPicture ? drawing : "");
   }
+  function areasOf(image) {
+    const name = image instanceof HTMLImageElement ? image.useMap.slice(1) : "";
+    const map = name && [...rootOf(image).querySelectorAll("map")].find((one) => one.name === name || one.id === name);
+    return map ? [...map.querySelectorAll("area[href], area[onclick]")] : [];
+  }
 
   // injected/snapshot/snapshot-cache.js
   var rulesBefore = null;
@@ -3643,7 +3748,8 @@ ${unwritten}` : text;
     #write(element, role, context, outer) {
       const { info } = context;
       const { tag, isBare } = info;
-      if (context.invisible) return this.#children(element, context);
+      if (context.invisible && !(CONTROL_ROLES.has(role) && showsOnlyByPseudo(element)))
+        return this.#children(element, context);
       if (!isBare && element.ariaBusy === "true") this.out.add(makePiece(element, "busy", "", "plain"), context);
       if (tag === "br") return this.out.endLine();
       if (tag === "label" && element instanceof HTMLLabelElement && element.control)
@@ -3678,6 +3784,7 @@ ${unwritten}` : text;
       if (role === "image" || tag === "img") {
         const piece = context.muted || context.faded ? null : imagePiece(element);
         if (piece) this.out.add(piece, context);
+        for (const area of context.faded ? [] : areasOf(element)) this.out.add(controlPiece(area, "link"), context);
       } else if (role === "heading") this.#heading(element, context);
       else if (role === "row" || tag === "tr") this.#row(element, context);
       else if (tag === "form") this.#group(element, "form", context);
@@ -3822,13 +3929,13 @@ ${unwritten}` : text;
     const { anchors, marks, heading } = issuer.issued[handle];
     const mark = [...anchors, ...marks].find((one) => !isValue(one));
     const isInText = line && (line.pieces.length > 1 || !text);
-    const around = isInText ? writeLine(line, null) : mark ?? heading;
+    const around2 = isInText ? writeLine(line, null) : mark ?? heading;
     const [name, mention2] = nameAndMention(
       /** @type {Element} */
       node
     );
     const written = writePiece(piece, issuer);
-    return { handle, written, around: around.slice(0, LONGEST_CONTEXT).toWellFormed(), name, mention: mention2 };
+    return { handle, written, around: around2.slice(0, LONGEST_CONTEXT).toWellFormed(), name, mention: mention2 };
   }
   function introduce(element, lines = walk()) {
     const isOwn = (piece2) => piece2.node === element && piece2.form === "ref";
@@ -3875,6 +3982,49 @@ ${unwritten}` : text;
     return includesWhole(text, part, standsAlone);
   }
 
+  // injected/identity/cells.js
+  var CELLS = "td, th, [role=cell], [role=gridcell], [role=columnheader], [role=rowheader]";
+  var HEADERS = "th:not([scope=row]), thead td, [role=columnheader], :is(tr, [role=row]):first-child > *";
+  var ROWS = "tr, [role=row]";
+  var TABLES = "table, [role=table], [role=grid], [role=treegrid]";
+  function around(cell, selector) {
+    return closest(cell, (outer) => outer.matches(selector));
+  }
+  function cellsAt(row, column) {
+    const [cells, surroundings, label] = [queryDeep(document, CELLS), new Surroundings(), fold(tidy(row))];
+    const isLabel = ({ text }) => fold(isValue(text) ? text.slice(1) : text) === label;
+    const namesRow = (cell) => surroundings.partsIn(cell).some(isLabel) || isLabel({ text: surroundings.wordsIn(cell) });
+    const labels = cells.filter((cell) => namesRow(cell) && isRendered(cell) && !cell.querySelector(CELLS));
+    const headers = headersNamed(fold(tidy(column)), cells);
+    const crossings = labels.flatMap((cell) => headersOver(cell, headers).flatMap((header) => crossing(cell, header)));
+    return [...new Set(crossings)];
+  }
+  function headersNamed(name, cells) {
+    const headers = cells.filter((cell) => cell.matches(HEADERS) && isRendered(cell));
+    const named = (extra) => headers.filter((it) => fold(seenText(it).replace(extra, "")) === name);
+    return [named(/$/), named(/[^\p{L}\p{N})]*$/u), named(/ ?\(.*/)].find((found) => found.length) ?? [];
+  }
+  function headersOver(cell, headers) {
+    const table = around(cell, TABLES);
+    const own = headers.filter((one) => around(one, TABLES) === table && around(one, ROWS) !== around(cell, ROWS));
+    if (own.length || !table || table.querySelector("thead th, [role=columnheader]")?.clientHeight) return own;
+    const holder = closest(table, (outer) => outer.querySelectorAll(TABLES).length > 1);
+    const hasNoBody = (one) => !around(one, TABLES)?.querySelector("tbody td, [role=gridcell]");
+    return holder?.querySelectorAll(TABLES).length === 2 ? headers.filter((it) => holder.contains(it) && hasNoBody(it)) : [];
+  }
+  function crossing(label, header) {
+    const [across, down] = [label, header].map((one) => one.getBoundingClientRect());
+    const overlaps = ([from, to], [start, end]) => Math.min(to, end) - Math.max(from, start) > Math.min(to - from, end - start) / 2;
+    const crosses = (cell) => {
+      const { left, right, top: top2, bottom } = cell.getBoundingClientRect();
+      return overlaps([left, right], [down.left, down.right]) && overlaps([top2, bottom], [across.top, across.bottom]);
+    };
+    const table = around(label, TABLES);
+    const within2 = (box) => box ? queryDeep(box, CELLS).filter((cell) => around(cell, TABLES) === table && crosses(cell)) : [];
+    const inRow = label instanceof HTMLTableCellElement && label.rowSpan > 1 ? [] : within2(around(label, ROWS));
+    return inRow.length ? inRow : within2(table);
+  }
+
   // injected/identity/matcher.js
   var TEST_IDS = ["data-testid", "data-test-id", "data-test"];
   var Matcher = class {
@@ -3906,8 +4056,10 @@ ${unwritten}` : text;
     }
     /** @returns {Match[]} */
     matches() {
-      const { css, testId, role, point, purpose } = this.#query;
+      const { css, xpath, cell, testId, role, point, purpose } = this.#query;
       if (css != null) return this.#among(queryDeep(document, css));
+      if (xpath != null) return this.#among(elementsAt(xpath) ?? []);
+      if (cell) return this.#among(cellsAt(...cell));
       if (testId != null) {
         return this.#among(queryDeep(document, TEST_IDS.map((name) => `[${name}="${CSS.escape(testId)}"]`).join()));
       }
@@ -3952,10 +4104,24 @@ ${unwritten}` : text;
     #byName() {
       const { role } = this.#query;
       const listed = [...this.#listed.values()].filter(({ piece }) => !role || piece.role === role);
-      return listed.map((one) => {
+      return listed.flatMap((one) => {
         const byAlias = role ? MatchQuality.none : Math.min(this.#quality(aliasOf(one.piece)), MatchQuality.folded);
-        const match = { ...one, quality: Math.max(this.#qualityOfName(one.piece), byAlias) };
-        return one.piece.role === "clickable" && isLoose(match.quality) ? this.#narrowed(match) : match;
+        const quality = Math.max(this.#qualityOfName(one.piece), byAlias);
+        const isGuessed = !role && quality > byAlias && CONTROL_ROLES.has(one.piece.role) && !hasOwnName(one.element);
+        const match = { ...one, quality, isGuessed };
+        if (one.piece.role !== "clickable" || quality >= MatchQuality.folded) return [match];
+        const cells = this.#cellsNamedIn(one.element);
+        return cells.length ? cells : [isLoose(quality) ? this.#narrowed(match) : match];
+      });
+    }
+    /** What was taken for one control may be a grid with one listener. @param {Element} clickable @returns {Match[]} */
+    #cellsNamedIn(clickable) {
+      if (!clickable.firstElementChild || !fold(tidy(clickable.textContent)).includes(this.#folded)) return [];
+      const parts3 = [...clickable.querySelectorAll("*")].filter((part) => !part.firstElementChild);
+      return parts3.flatMap((part) => {
+        const quality = this.#quality(seenText(part));
+        const cell = quality >= MatchQuality.folded && isRendered(part) && cellAround(part, clickable);
+        return cell && !this.#listed.has(part) ? [{ element: cell, piece: controlPiece(cell, "clickable"), quality }] : [];
       });
     }
     /** What was taken for one control may be a list, so the part that has the words is the one to aim at.
@@ -4000,6 +4166,23 @@ ${unwritten}` : text;
       });
     }
   };
+  function cellAround(part, whole) {
+    let cell = part;
+    while (cell.parentElement && cell.parentElement !== whole && cell.parentElement.childNodes.length === 1)
+      cell = cell.parentElement;
+    const alike = [...cell.parentElement?.children ?? []].filter(({ localName }) => localName === cell.localName);
+    const isBox = getComputedStyle(cell).display !== "inline";
+    return alike.length >= (isBox ? 2 : 3) ? cell : null;
+  }
+  function elementsAt(xpath) {
+    try {
+      const nodes = document.evaluate(xpath, document, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
+      const all = Array.from({ length: nodes.snapshotLength }, (_, index) => nodes.snapshotItem(index));
+      return all.flatMap((node) => (node instanceof Attr ? node.ownerElement : node && nearestElement(node)) ?? []);
+    } catch {
+      return null;
+    }
+  }
   function aliasOf({ node, role, value }) {
     if (FIELD_ROLES.has(role)) return (
       /** @type {Element} */
@@ -4191,14 +4374,95 @@ ${unwritten}` : text;
     return targets.find(({ css, test_id, text }) => test_id || text || css && isSole(css)) ?? null;
   }
 
-  // injected/input/actionability.js
-  var SPOTS = [
+  // injected/input/spots.js
+  var IN_A_BOX = [
     [0.5, 0.5],
     [0.15, 0.5],
     [0.85, 0.5],
     [0.5, 0.15],
     [0.5, 0.85]
   ];
+  var ALONG_AN_OUTLINE = [0.5, 0.3, 0.7, 0.1, 0.9, 0.4, 0.6, 0.2, 0.8];
+  var SHAPES_TRIED = 10;
+  var GRID_SIDE = 12;
+  var SMALLEST_KNOB = 10;
+  var WIDEST_KNOB = 2.5;
+  function surfacesOf(element) {
+    if (element instanceof HTMLAreaElement) return imagesOf(element);
+    const isLine = element instanceof SVGGraphicsElement && isRendered(element) && spotsAlongOutlines(element).length > 0;
+    if (hasArea(element) || isLine) return [element];
+    const parent = showsOnlyByPseudo(element) ? parentOf(element) : null;
+    return parent ? [element, parent] : [];
+  }
+  function imagesOf(area) {
+    const map = area.closest("map");
+    const names = [map?.name, map?.id].filter(Boolean).map((name) => `#${name}`);
+    return [...rootOf(area).querySelectorAll("img")].filter((image) => names.includes(image.useMap) && hasArea(image));
+  }
+  function* likelySpots(element, surface) {
+    if (element instanceof HTMLAreaElement) {
+      yield* spotsInBox(boundsOf(element, surface), IN_A_BOX);
+      return;
+    }
+    if (surface === element) yield* spotsOnKnob(element);
+    for (const box of [...surface.getClientRects()].slice(0, 3)) yield* spotsInBox(box, IN_A_BOX);
+    if (surface instanceof SVGGraphicsElement) yield* spotsAlongOutlines(surface);
+  }
+  function gridSpots(element, surface) {
+    const box = element instanceof HTMLAreaElement ? boundsOf(element, surface) : surface.getBoundingClientRect();
+    const steps = Array.from({ length: GRID_SIDE }, (_, step) => (step + 0.5) / GRID_SIDE);
+    const grid = steps.flatMap((down) => steps.map((across) => [across, down]));
+    const fromMiddle = ([across, down]) => Math.hypot(across - 0.5, down - 0.5);
+    return spotsInBox(
+      box,
+      grid.sort((one, other) => fromMiddle(one) - fromMiddle(other))
+    );
+  }
+  function spotsInBox(box, places) {
+    const { x, y, width, height } = partInView(box);
+    return width >= 1 && height >= 1 ? places.map(([across, down]) => ({ x: x + width * across, y: y + height * down })) : [];
+  }
+  function spotsAlongOutlines(drawing) {
+    const parts3 = [drawing, ...drawing.querySelectorAll("*")].filter((part) => part instanceof SVGGeometryElement);
+    return parts3.slice(0, SHAPES_TRIED).flatMap((shape) => {
+      const toScreen = shape.checkVisibility() ? shape.getScreenCTM() : null;
+      const length = toScreen ? shape.getTotalLength() : 0;
+      if (!toScreen || !length) return [];
+      const points = ALONG_AN_OUTLINE.map((part) => shape.getPointAtLength(length * part).matrixTransform(toScreen));
+      return points.map(({ x, y }) => ({ x, y }));
+    });
+  }
+  function spotsOnKnob(control) {
+    const box = control.getBoundingClientRect();
+    const isDrawnByPage = !(control instanceof HTMLInputElement) && TICK_ROLES.has(roleOf(control));
+    if (!isDrawnByPage || box.width < box.height * WIDEST_KNOB) return [];
+    const parts3 = queryDeep(control, "*").filter((part) => {
+      const { width, height } = part.getBoundingClientRect();
+      return !part.textContent.trim() && Math.min(width, height) >= SMALLEST_KNOB && width < box.width / 2;
+    });
+    const isRounded = (part) => parseFloat(getComputedStyle(part).borderTopLeftRadius) > 0;
+    const knob = parts3.find((part) => listensForPress(part)) ?? parts3.find(isRounded);
+    if (knob) return spotsInBox(knob.getBoundingClientRect(), IN_A_BOX);
+    const start = box.height / 2 / box.width;
+    return parts3.length ? [] : spotsInBox(box, [[control.matches(":dir(rtl)") ? 1 - start : start, 0.5]]);
+  }
+  function boundsOf({ shape, coords }, image) {
+    const box = image.getBoundingClientRect();
+    const numbers = (coords.match(/-?[\d.]+/g) ?? []).map(Number);
+    if (!numbers.length) return box;
+    const [x, y, radius] = numbers;
+    const corners = /^circ/i.test(shape) ? [x - radius, y - radius, x + radius, y + radius] : numbers;
+    const [xs, ys] = [0, 1].map((axis) => corners.filter((_, index) => index % 2 === axis));
+    const [left, top2] = [box.left + image.clientLeft, box.top + image.clientTop];
+    return {
+      left: left + Math.min(...xs),
+      top: top2 + Math.min(...ys),
+      right: left + Math.max(...xs),
+      bottom: top2 + Math.max(...ys)
+    };
+  }
+
+  // injected/input/actionability.js
   var ALIGNMENTS = ["center", "end", "start"];
   function receives(element, hit) {
     if (codeEditorAround(element)?.contains(hit) && element === codeInputOf(element)) return true;
@@ -4220,28 +4484,25 @@ ${unwritten}` : text;
     const isSmall = hit.getBoundingClientRect().height <= Math.max(60, field.getBoundingClientRect().height * 2);
     return isSmall && !hit.closest(`${CONTROLS}, dialog`);
   }
-  function spotsOn(surface, offset) {
+  function* spotsOn(element, surfaces, offset) {
     if (offset) {
-      const { x, y } = surface.getBoundingClientRect();
-      return [{ x: x + offset.x, y: y + offset.y }];
-    }
-    return [...surface.getClientRects()].slice(0, 3).flatMap((box) => {
-      const { x, y, width, height } = partInView(box);
-      return width >= 1 && height >= 1 ? SPOTS.map(([dx, dy]) => ({ x: x + width * dx, y: y + height * dy })) : [];
-    });
+      const { x, y } = surfaces[0].getBoundingClientRect();
+      yield { x: x + offset.x, y: y + offset.y };
+    } else for (const surface of surfaces) yield* likelySpots(element, surface);
   }
-  function clearSpot(element, surfaces, use, offset) {
+  function clearSpot(element, spots, use) {
     const isKeyed = use === "type" || use === "date" || use === "keys" || use === "choose";
-    const spots = offset ? spotsOn(surfaces[0], offset) : surfaces.flatMap((surface) => spotsOn(surface));
-    return spots.find(({ x, y }) => {
-      const hit = elementAt(x, y);
-      if (!hit) return false;
-      if (use === "hover" && isWithinOutline(element, hit)) return true;
-      return use === "hover" || isKeyed ? contains(element, hit) || receives(element, hit) || isKeyed && isOwnDecoration(element, hit) : receives(element, hit);
-    });
+    let inOutline;
+    for (const spot of spots) {
+      const hit = elementAt(spot.x, spot.y);
+      if (!hit) continue;
+      const isInside2 = (use === "hover" || isKeyed) && contains(element, hit);
+      if (isInside2 || receives(element, hit) || isKeyed && isOwnDecoration(element, hit)) return spot;
+      if (use === "hover" && isWithinOutline(element, hit)) inOutline ??= spot;
+    }
+    return inOutline;
   }
-  function coverOf(surface, offset) {
-    const [spot] = spotsOn(surface, offset);
+  function coverOf(surface, spot) {
     const hit = spot && elementAt(spot.x, spot.y);
     if (!hit) return { hindrance: "hidden" };
     const modal = document.querySelector(":modal");
@@ -4278,7 +4539,7 @@ ${unwritten}` : text;
     if (needsNoPoint)
       return isDisabled(element) ? { hindrance: "disabled", passing: isTransient(element) } : { x: 0, y: 0 };
     const editor = element === codeInputOf(element) ? codeEditorAround(element) : null;
-    const surfaces = [editor ?? element, ...labelsOf(element)].filter(hasArea);
+    const surfaces = [...surfacesOf(editor ?? element), ...labelsOf(element).filter(hasArea)];
     if (!surfaces.length) surfaces.push(...[...element.children].filter(hasArea));
     if (!surfaces.length) return { hindrance: "hidden" };
     if (use !== "hover" && isDisabled(element)) return { hindrance: "disabled", passing: isTransient(element) };
@@ -4290,7 +4551,7 @@ ${unwritten}` : text;
     if (use !== "hover" && closest(element, (one) => one.ariaBusy === "true") && !isTextField(element))
       return { hindrance: "busy" };
     if (await isMoving(surfaces[0])) return { hindrance: "moving" };
-    const inPlace = at ?? clearSpot(element, surfaces, use, offset);
+    const inPlace = at ?? clearSpot(element, spotsOn(element, surfaces, offset), use);
     if (inPlace) return inPlace;
     for (const block of ALIGNMENTS) {
       const before2 = surfaces[0].getBoundingClientRect();
@@ -4298,13 +4559,29 @@ ${unwritten}` : text;
       const after = surfaces[0].getBoundingClientRect();
       if (after.x === before2.x && after.y === before2.y) continue;
       await twoFrames();
-      const spot = clearSpot(element, surfaces, use, offset);
+      const spot = clearSpot(element, spotsOn(element, surfaces, offset), use);
       if (spot) return spot;
     }
-    return element.isConnected ? coverOf(surfaces[0], offset) : { hindrance: "gone" };
+    if (!element.isConnected) return { hindrance: "gone" };
+    const [likeliest] = spotsOn(element, surfaces, offset);
+    const grid = offset ? [] : surfaces.flatMap((surface) => gridSpots(element, surface));
+    return clearSpot(element, grid, use) ?? coverOf(surfaces[0], likeliest);
+  }
+  function fileInputOver(element, use) {
+    const wrapper = use === "upload" || use === "press" ? [...lineage(element)].slice(0, 3).at(-1) : null;
+    const { x, y, width, height } = element.getBoundingClientRect();
+    const [across, down] = [x + width / 2, y + height / 2];
+    const covers2 = (input) => {
+      const { left, top: top2, right, bottom } = input.getBoundingClientRect();
+      const isOver = across > left && across < right && down > top2 && down < bottom;
+      return isOver && isRendered(input) && Number(getComputedStyle(input).opacity) < 0.1;
+    };
+    const inputs = [...wrapper?.querySelectorAll("input[type=file]") ?? []].filter(covers2);
+    const isOnTop = inputs.length === 1 && (use === "upload" || elementAt(across, down) === inputs[0]);
+    return isOnTop ? inputs[0] : null;
   }
   async function aim(element, use, at, offset, handle) {
-    const control = controlFor(element, use);
+    const control = (at ? null : fileInputOver(element, use)) ?? controlFor(element, use);
     if (!control) return { spot: (
       /** @type {const} */
       { hindrance: "unsuited" }
@@ -4324,7 +4601,7 @@ ${unwritten}` : text;
     return field && document.hasFocus() && isTextField(field) ? offer(field, factsOf2(field)) : null;
   }
   function spotInView(element) {
-    return clearSpot(element, [element], "hover");
+    return clearSpot(element, likelySpots(element, element), "hover");
   }
   async function twoFrames() {
     await nextFrame();
@@ -4349,6 +4626,7 @@ ${unwritten}` : text;
   // injected/input/guard.js
   var PRESS_EVENTS = wordSet("pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu");
   var KEY_EVENTS = wordSet("keydown keypress beforeinput keyup");
+  var MOVE_EVENTS = wordSet("pointermove mousemove");
   var guard = null;
   function setGuard(given) {
     guard = given && { ...given, state: "waiting", label: given.input === "press" ? given.element?.textContent : null };
@@ -4373,24 +4651,49 @@ ${unwritten}` : text;
     const control = event.type === "pointerup" && !element?.isConnected && elementAt(event.clientX, event.clientY)?.closest("button, a, [role=button]");
     return control && control.textContent !== label ? control : void 0;
   }
+  function hasSlipped({ clientX, clientY, pointerId, pointerType }, { element, input, pressedAt }) {
+    if (input !== "press" || pointerType !== "mouse" || !element?.isConnected || !pressedAt) return false;
+    const [now, hit] = [element.getBoundingClientRect(), elementAt(clientX, clientY)];
+    const hasMoved = Math.abs(now.x - pressedAt.x) + Math.abs(now.y - pressedAt.y) >= 1;
+    const misses = hit !== null && !contains(element, hit) && !receives(element, hit);
+    return hasMoved && misses && !element.hasPointerCapture(pointerId) && spotInView(element) !== void 0;
+  }
+  function stateAfter(event, on) {
+    const { state, element } = on;
+    if (state === "blocking") return state;
+    if (state === "resuming" && event.type !== "pointerup") return state;
+    if (state === "slipped" && event.type !== "pointerdown") return state;
+    const stray = strayTarget(event, on);
+    if (stray !== void 0) {
+      on.onStray(stray ? mention(stray) : "the page", false);
+      return "blocking";
+    }
+    if (state === "slipped") {
+      on.onResume();
+      return "resuming";
+    }
+    if (event instanceof PointerEvent && event.type === "pointerup" && hasSlipped(event, on)) {
+      on.onStray(mention(elementAt(event.clientX, event.clientY) ?? document.documentElement), true);
+      return "slipped";
+    }
+    if (state === "waiting") on.onArrival();
+    if (event.type === "pointerdown") on.pressedAt = element?.getBoundingClientRect();
+    return "passing";
+  }
   function check(event) {
     if (!guard || !event.isTrusted || performance.now() > guard.until) return;
+    if (MOVE_EVENTS.has(event.type) && guard.state === "slipped") event.stopImmediatePropagation();
     if (!(guard.input === "keys" ? KEY_EVENTS : PRESS_EVENTS).has(event.type)) return;
-    const stray = guard.state === "blocking" ? void 0 : strayTarget(event, guard);
-    if (stray !== void 0) {
-      guard.state = "blocking";
-      guard.onStray(stray ? mention(stray) : "the page");
-    } else if (guard.state === "waiting") {
-      guard.state = "passing";
-      guard.onArrival();
-    }
-    if (guard.state !== "blocking") return;
-    event.preventDefault();
+    const on = guard;
+    on.state = stateAfter(event, on);
+    if (on.state === "passing") return;
+    if (on.state !== "resuming") event.preventDefault();
     event.stopImmediatePropagation();
   }
   function installGuard() {
     onEveryRoot((root) => {
-      for (const type of root === document ? [...PRESS_EVENTS, ...KEY_EVENTS] : []) addEventListener(type, check, true);
+      for (const type of root === document ? [...PRESS_EVENTS, ...KEY_EVENTS, ...MOVE_EVENTS] : [])
+        addEventListener(type, check, true);
     });
   }
 
@@ -4855,8 +5158,8 @@ ${unwritten}` : text;
       }
     }
     withStyleCache(() => {
-      const around = [...lineage(root)].slice(1).reverse();
-      if (!around.some((outer) => styleInfo(outer).display === "none" || isConcealed(outer))) visit(root);
+      const around2 = [...lineage(root)].slice(1).reverse();
+      if (!around2.some((outer) => styleInfo(outer).display === "none" || isConcealed(outer))) visit(root);
     });
     return tokens;
   }
@@ -4936,10 +5239,10 @@ ${unwritten}` : text;
   }
 
   // injected/identity/search.js
-  var Weight = { shown: 1e3, fitToEdit: 100, quality: 10, fitToPress: 4, uncovered: 1 };
+  var Weight = { shown: 1e3, fitToEdit: 100, quality: 10, fitToPress: 4, uncovered: 2, stated: 1 };
   var EDITING = /* @__PURE__ */ new Set(["type", "tick", "choose", "read_value"]);
   function search(within2, query) {
-    if (query.css != null && !isSelector(query.css)) return null;
+    if (query.css != null && !isSelector(query.css) || query.xpath != null && !elementsAt(query.xpath)) return null;
     const lines = walk(true);
     const scope = within2 === null ? null : elementOf(within2);
     const isScopeGone = within2 !== null && !scope;
@@ -4973,11 +5276,12 @@ ${unwritten}` : text;
       ))
     };
   }
-  function rankOf({ element, piece, quality }, purpose, modal) {
+  function rankOf({ element, piece, quality, isGuessed }, purpose, modal) {
+    const yields = Boolean(isGuessed) && purpose === "press";
     const isShown2 = purpose === "inspect" || piece !== void 0 || isRendered(element);
-    const isFit = suits(element, piece?.role ?? roleOf(element), purpose);
+    const isFit = !yields && suits(element, piece?.role ?? roleOf(element), purpose);
     const isUncovered = !modal || contains(modal, element);
-    return Number(isShown2) * Weight.shown + Number(isFit) * (EDITING.has(purpose) ? Weight.fitToEdit : Weight.fitToPress) + Math.max(quality, MatchQuality.part) * Weight.quality + Number(isUncovered) * Weight.uncovered;
+    return Number(isShown2) * Weight.shown + Number(isFit) * (EDITING.has(purpose) ? Weight.fitToEdit : Weight.fitToPress) + Math.max(yields ? Math.min(quality, MatchQuality.folded) : quality, MatchQuality.part) * Weight.quality + Number(isUncovered) * Weight.uncovered + Number(!yields) * Weight.stated;
   }
   function suits(element, role, purpose) {
     if (purpose === "type") return isTextField(element);
@@ -5121,8 +5425,8 @@ ${unwritten}` : text;
   }
   function calendarStep(field, { year, month, day }) {
     const [days] = months().sort((one, other) => distance(one[0], field) - distance(other[0], field));
-    const around = days ? [...lineage(days[0])].filter((one) => contains(one, days[SHORTEST_MONTH - 1])) : [];
-    const wrappers = around.slice(0, 5).filter((one) => one !== document.body && !contains(one, field));
+    const around2 = days ? [...lineage(days[0])].filter((one) => contains(one, days[SHORTEST_MONTH - 1])) : [];
+    const wrappers = around2.slice(0, 5).filter((one) => one !== document.body && !contains(one, field));
     for (const heading of wrappers.map(wordsIn)) {
       const [shownYear, shownMonth] = [Number(/\b\d{4}(?!\d)/.exec(heading)?.[0]), monthNamedIn(heading)];
       if (!shownYear || !shownMonth) continue;
@@ -6792,6 +7096,10 @@ ${field.getAttribute("placeholder")}
     /** @type {Line[] | null} The page before the pointer came. */
     #beforeApproach = null;
     #linesChangedByApproach = 0;
+    /** @type {Element | null} What had the focus before the press. */
+    #leftField = null;
+    /** @type {Set<string>} What the page said of that field as it lost the focus. */
+    #hintsOnLeaving = /* @__PURE__ */ new Set();
     /** @type {Api.TargetKind} */
     #targetKind = "other";
     #changedAt = 0;
@@ -6821,6 +7129,14 @@ ${field.getAttribute("placeholder")}
     /** Reads the page before the pointer moves. Hover effects are no result, but are counted as other changes. */
     awaitPointer() {
       this.#beforeApproach = readPage();
+      this.#leftField = focusedElement();
+    }
+    /** The press has moved its own target, and the click is yet to come. A hint by the field that it left is no reply. */
+    resumePress() {
+      const field = this.#leftField && isTextField(this.#leftField) ? this.#leftField : null;
+      const boxes2 = field ? [...lineage(field)].filter((box) => !this.target || !contains(box, this.target)) : [];
+      const isByField = (hint) => boxes2.some((box) => contains(box, hint) || box.nextElementSibling === hint);
+      for (const [text, { element }] of this.transient) if (isByField(element)) this.#hintsOnLeaving.add(text);
     }
     /** @param {Api.ActionPlan} plan */
     begin({ input, reached, awaitsReplies, adoptsSaves }) {
@@ -6870,6 +7186,7 @@ ${field.getAttribute("placeholder")}
     end() {
       askProbe("end", this.edited);
       stopTouches();
+      closeEdits();
     }
     #newMotions() {
       return runningAnimations().filter(({ animation }) => !this.#oldAnimations.has(animation));
@@ -6926,6 +7243,7 @@ ${field.getAttribute("placeholder")}
       const doubtful = by("doubtful").filter((one) => !isListed(one));
       const sorted = { own: changes.filter(isListed), doubtful, unexplained: by("unexplained"), noise: by("noise") };
       if (this.target) keepHandleAfterAction(this.target, after);
+      noteEditedTexts();
       const issuer = new HandleIssuer(after);
       const listed = listChanges(sorted, results, issuer, isNewPage ? new Set(links) : null);
       listed.omitted.uncaused += this.#linesChangedByApproach;
@@ -6974,11 +7292,12 @@ ${field.getAttribute("placeholder")}
           this.target
         )
       );
-      return [
+      const all = [
         ...validation.slice(0, TRANSIENT_MESSAGES_KEPT),
         ...present,
         ...passed.slice(-TRANSIENT_MESSAGES_KEPT).map(({ notice }) => amend(notice, { passed: true }))
       ];
+      return this.triedSubmit ? all : all.filter(({ text }) => !this.#hintsOnLeaving.has(text));
     }
   };
 
@@ -7007,7 +7326,11 @@ ${field.getAttribute("placeholder")}
       isIntact: () => handle !== null && isIntact(handle),
       onArrival: waitsForPress ? begin : () => {
       },
-      onStray: (onto) => sendNote({ note: "strayed", onto }),
+      onStray: (onto, hasSlipped2) => sendNote({ note: "strayed", onto, hasSlipped: hasSlipped2 }),
+      onResume() {
+        armed.resumePress();
+        sendNote({ note: "resumed" });
+      },
       until: performance.now() + budgetMs
     });
   }
@@ -7241,6 +7564,7 @@ ${field.getAttribute("placeholder")}
   onPressListener(invalidateAncestors);
   invalidateOnRestyle();
   followEdits();
+  followOwnEdits();
   followDrags();
   followDrops();
   serveClipboard();

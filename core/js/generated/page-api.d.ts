@@ -62,7 +62,7 @@ export type LineKind = "heading" | "control" | "link" | "text";
 /**
  * What a search is for. Among the matches, those that suit it rank first.
  */
-export type Purpose = ("press" | "type" | "tick" | "choose" | "read_value" | "see") | "inspect";
+export type Purpose = ("press" | "type" | "tick" | "choose" | "read_value" | "see") | "operate" | "inspect";
 export type Certainty = "sure" | "perhaps" | "likely";
 export type ChangeKind = "added" | "altered" | "removed";
 /**
@@ -136,7 +136,7 @@ export type Obstruction =
  */
 export type Use = ("press" | "hover" | "type" | "keys" | "tick" | "choose" | "upload") | "date" | "script";
 /**
- * An element: a ref (e12), snapshot notation (button "Save"), css=…, text=…, mark=3, point=120,40, key=…, a visible name, label or text, or an object, which is never guessed at.
+ * An element: a ref (e12), snapshot notation (button "Save"), css=…, xpath=…, text=…, mark=3, point=120,40, key=…, a visible name, label or text, or an object, which is never guessed at.
  */
 export type Target = string | TargetFields;
 /**
@@ -157,6 +157,13 @@ export type Note =
   | {
       note: "strayed";
       onto: string;
+      /**
+       * Whether only the release was stopped, as the element moved after the press.
+       */
+      hasSlipped: boolean;
+    }
+  | {
+      note: "resumed";
     }
   | (Submission & {
       note: "submitted";
@@ -1394,6 +1401,14 @@ export interface Resolution {
  */
 export interface SearchRequest {
   css?: string | null;
+  xpath?: string | null;
+  /**
+   * A text of its row, and the header of its column.
+   *
+   * @minItems 2
+   * @maxItems 2
+   */
+  cell?: [string, string] | null;
   role?: string | null;
   words?: string | null;
   under?: string | null;
@@ -1781,7 +1796,8 @@ export interface Durable {
   position?: Point | null;
 }
 /**
- * An element, by exactly one of `ref`, `css`, `text`, `role`, `test_id`, `mark`, `key`, or `x` with `y`.
+ * An element, by exactly one of `ref`, `css`, `xpath`, `text`, `role`, `test_id`, `mark`, `key`, `row` with `column`, or
+ * `x` with `y`.
  */
 export interface TargetFields {
   /**
@@ -1792,6 +1808,10 @@ export interface TargetFields {
    * A CSS selector. It is tried in every frame and shadow root.
    */
   css?: string | null;
+  /**
+   * An XPath expression. It is tried in every frame, and does not enter shadow roots.
+   */
+  xpath?: string | null;
   /**
    * A visible name, label or text.
    */
@@ -1816,6 +1836,14 @@ export interface TargetFields {
    * The value of `data-testid`, `data-test-id` or `data-test`.
    */
   test_id?: string | null;
+  /**
+   * With `column`: the whole text of any cell in a row of a table or grid.
+   */
+  row?: string | null;
+  /**
+   * With `row`: the header of the cell's column.
+   */
+  column?: string | null;
   /**
    * A number that `screenshot` drew on a picture.
    */

@@ -35,12 +35,14 @@ pub(crate) struct Endpoint {
     pub process: Option<Process>,
     /// The folder for downloads, unless the browser is the user's.
     pub downloads: Option<PathBuf>,
+    /// Whether surehand has started it with no window, so that nobody can answer its prompts.
+    pub is_headless: bool,
 }
 
 impl Endpoint {
     pub fn launched((process, transport): (Process, Transport)) -> Self {
-        let downloads = Some(process.downloads_dir());
-        Self { transport, mode: ConnectionMode::Launched, process: Some(process), downloads }
+        let (downloads, is_headless) = (Some(process.downloads_dir()), process.is_headless);
+        Self { transport, mode: ConnectionMode::Launched, process: Some(process), downloads, is_headless }
     }
 }
 
@@ -59,9 +61,11 @@ impl Browser {
         events: EventBus,
         gate: Arc<dyn RequestFilter>,
     ) -> Result<Self> {
-        let Endpoint { transport, mode, process, downloads } = endpoint;
-        let client =
-            Client::connect(transport, BrowserState { downloads, ..BrowserState::new(mode, tab_ids, events, gate) });
+        let Endpoint { transport, mode, process, downloads, is_headless } = endpoint;
+        let client = Client::connect(
+            transport,
+            BrowserState { downloads, is_headless, ..BrowserState::new(mode, tab_ids, events, gate) },
+        );
         let mut browser = Self { client, process: Mutex::new(process), version: String::new() };
         let version = timeout(START_LIMIT, browser.initialize(mode)).await.unwrap_or_else(|_| {
             Err(Error::new(ErrorCode::LaunchFailed, "the browser started but did not answer")

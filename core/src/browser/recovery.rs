@@ -1,9 +1,10 @@
-//! Makes a tab usable again after a crash, an open dialog or a stuck script.
+//! Makes a tab usable again after a crash, an open dialog, a prompt of the browser's or a stuck script.
 
 use chromiumoxide_cdp::cdp::browser_protocol::page::StopLoadingParams;
 use chromiumoxide_cdp::cdp::browser_protocol::target::CloseTargetParams;
 use tokio::time::timeout;
 
+use super::navigation::Destination;
 use super::state::{Stage, crashed};
 use super::tab::{STUCK_AFTER, Tab};
 use crate::error::{ErrorCode, Result};
@@ -25,6 +26,10 @@ impl Tab {
         if stage == Stage::Fetching {
             // Until a navigation ends, the page is not given any command.
             self.send(StopLoadingParams::default())?;
+        }
+        if self.with(|tab| std::mem::take(&mut tab.has_missed_input))? {
+            // Only leaving the site closes the browser's own prompts. A tab that does not answer is replaced below.
+            let _ = timeout(STUCK_AFTER, self.navigate(Destination::Url("about:blank"))).await;
         }
         match timeout(STUCK_AFTER, self.evaluate("0")).await {
             Ok(Err(error)) if error.code == ErrorCode::Protocol => Ok(dismissed),

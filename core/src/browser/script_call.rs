@@ -7,15 +7,11 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::remote_object::value_of;
+use super::scripts::without_export;
 use super::tab::Tab;
 use crate::error::{Error, ErrorCode, Result};
 
 const AS_DATA: &str = include_str!("../../js/page/as-data.js");
-
-/// Each file of `js/page` exports one function.
-fn without_export(script: &str) -> String {
-    script.replacen("\nexport ", "\n", 1)
-}
 
 /// JSON is a literal in JavaScript, so the argument stays data.
 pub(super) fn call_of(function: &str, argument: &Value) -> EvaluateParams {

@@ -21,3 +21,8 @@ pub(super) fn socket_guard_source(terms: &Value) -> String {
 fn bind(bundle: &str, name: &str, value: &Value) -> String {
     format!("(({name}) => {{{bundle}}})({value});")
 }
+
+/// Each file of `js/page` exports one function.
+pub(super) fn without_export(script: &str) -> String {
+    script.replacen("\nexport ", "\n", 1)
+}

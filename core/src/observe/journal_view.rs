@@ -219,6 +219,7 @@ impl<'a> JournalView<'a> {
                     attribute(exchange, Author::Action)
                 }
                 _ if exchange.sent_at <= self.since => return None,
+                _ if exchange.is_for_another_program() && !exchange.changes_state() => aside(exchange),
                 (Resource::Document, _) if is_own_frame => attribute(exchange, Author::Action),
                 (Resource::Fetch, RequestCause::Own) => attribute(exchange, Author::Action),
                 (Resource::Fetch, RequestCause::Unmarked) if is_workers && seen.work.asked_worker => {
@@ -318,7 +319,11 @@ impl<'a> JournalView<'a> {
                 seen.before.at_login |= at_login;
                 seen.before.at_captcha |= at_captcha;
             }
-            Note::Strayed { onto } => drop(seen.action.strayed.get_or_insert_with(|| onto.clone())),
+            Note::Strayed { onto, has_slipped } => {
+                seen.action.strayed.get_or_insert_with(|| onto.clone());
+                seen.action.has_slipped = *has_slipped;
+            }
+            Note::Resumed => (seen.action.strayed, seen.action.has_slipped) = (None, false),
             Note::Submitted(submission) => seen.action.submission = Some(submission.clone()),
             Note::Leaving { digest, signed_in, .. } => {
                 seen.before.digest.get_or_insert(*digest);

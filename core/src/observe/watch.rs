@@ -283,6 +283,8 @@ impl Watch {
                 for timer in timers.into_iter().filter(|_| has_seen_their_end) {
                     site.learn(Habit::TimerSaves(timer), has_saved);
                 }
+                let is_missed = !seen.action.arrived && seen.action.strayed.is_none() && !seen.is_new_page();
+                let _ = self.tab.with(|tab| tab.has_missed_input = is_missed && self.input == Input::Press);
                 return seen;
             }
             if !seen.work.running {

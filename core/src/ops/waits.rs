@@ -161,7 +161,7 @@ impl Task for AssertThat {
             } else if value.is_some() {
                 Purpose::ReadValue
             } else {
-                Purpose::Press
+                Purpose::Operate
             };
             let element = context.find(&tab, &target, purpose).await?;
             let (name, state): (_, FieldState) = (&element.mention, element.read_back().await?);

@@ -3,7 +3,7 @@
 use std::future::pending;
 use std::pin::pin;
 
-use futures_util::future::OptionFuture;
+use futures_util::future::{Either, OptionFuture};
 use tokio::time::{Duration, Instant, timeout_at};
 
 use super::approval_gate::{RiskyAction, changed_meanwhile};
@@ -11,7 +11,7 @@ use super::context::Context;
 use super::input_policy::{Assessment, InputClass, InputPolicy, check_it_is_meant};
 use super::write_gate::{ScopedWriteGate, WriteGate};
 use super::write_trigger::WriteTrigger;
-use crate::browser::{DialogPolicy, Gesture, Moment, Tab, Trigger};
+use crate::browser::{Clicks, DialogPolicy, Gesture, Moment, Tab, Trigger};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{ApprovalMode, DialogAnswer, Risk, RiskKind, Verdict};
 use crate::observe::{Input, SettlePoint, Watch, WatchKind, WatchOptions};
@@ -32,6 +32,8 @@ pub(crate) struct Act<'a> {
     settled: Option<Observation>,
     /// How many inputs have been sent.
     pub(super) deliveries: usize,
+    /// The latest click, until it has been completed a second time.
+    click: Option<Clicks>,
     /// Why the operation gave up part way.
     pub(super) refusal: Option<Error>,
     /// Whether the text that it types comes from the vault.
@@ -62,8 +64,8 @@ enum CheckResult {
 
 impl<'a> Act<'a> {
     pub fn new(context: &'a Context<'a>, tab: Tab) -> Self {
-        let (aimed, watch, settled, deliveries, refusal, is_from_vault, checks) = Default::default();
-        Self { context, tab, aimed, watch, settled, deliveries, refusal, is_from_vault, checks }
+        let (aimed, watch, settled, deliveries, click, refusal, is_from_vault, checks) = Default::default();
+        Self { context, tab, aimed, watch, settled, deliveries, click, refusal, is_from_vault, checks }
     }
 
     /// Finds the element that the action is about, and a point that reaches it.
@@ -195,6 +197,7 @@ impl<'a> Act<'a> {
 
     pub async fn send(&mut self, gesture: Gesture) -> Result<()> {
         let (tab, class) = (self.tab.clone(), InputClass::of(&gesture));
+        self.click = if let Gesture::Click(clicks) = &gesture { Some(clicks.clone()) } else { None };
         #[cfg(feature = "os-input")]
         if let Some(os_input) = crate::page::os_input::OsInput::of(&self.context.engine.config) {
             os_input.check_in_front(&tab).await?;
@@ -301,12 +304,26 @@ impl<'a> Act<'a> {
             let after_denial = self.denial().map(|_| Instant::now() + AFTER_DENIAL);
             let deadline = after_denial.into_iter().fold(self.context.deadline(), Instant::min);
             let watch = self.watch.as_mut().ok_or_else(not_watching)?;
-            let question = tokio::select! {
-                seen = watch.settle(&self.context.engine.pages.refs, deadline, point) => return Ok(seen),
-                question = next_question(&mut self.checks.gate) => question,
+            let next = tokio::select! {
+                seen = watch.settle(&self.context.engine.pages.refs, deadline, point) => Either::Left(seen),
+                question = next_question(&mut self.checks.gate) => Either::Right(question),
             };
-            self.ask(question).await;
+            match next {
+                Either::Left(seen) if seen.action.has_slipped && self.complete_click().await => {}
+                Either::Left(seen) => return Ok(seen),
+                Either::Right(question) => self.ask(question).await,
+            }
         }
+    }
+
+    /// Follows an element that moved during the press, and releases on it. This is tried once, and says if it was sent.
+    async fn complete_click(&mut self) -> bool {
+        let (Some(clicks), Some(Aimed { element, .. })) = (self.click.take(), &self.aimed) else { return false };
+        let (locator, until) = (self.context.locator(&self.tab), self.context.retry_until());
+        let Ok(moved) = Aim::new(&element.target(), Use::Press).take(locator, until, until).await else { return false };
+        let sent = self.send(Gesture::Click(Clicks { at: moved.point, ..clicks })).await;
+        self.click = None;
+        sent.is_ok()
     }
 
     /// The error, if one of the action's writes was denied.

@@ -100,7 +100,7 @@ impl Launcher {
                 ConnectionMode::Attached { is_remote: remote.is_remote },
             )
         };
-        Ok(Endpoint { transport, mode, process: None, downloads: None })
+        Ok(Endpoint { transport, mode, process: None, downloads: None, is_headless: false })
     }
 
     #[cfg(not(feature = "attach"))]

@@ -8,15 +8,13 @@ use tokio::time::{timeout, timeout_at};
 use super::approval_gate::RiskyAction;
 use super::context::Context;
 use crate::audit::{AuditEntry, AuditKind};
-use crate::browser::{Document, page_calls};
+use crate::browser::Document;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Risk, RiskKind, SecretName};
 use crate::store::unblock;
 use crate::vault::{Secret, Vault};
 
 const READING_LIMIT: Duration = Duration::from_secs(2);
-
-page_calls!(Document: fn whole_text() -> String;);
 
 impl Context<'_> {
     pub(crate) async fn in_vault<T: Send + 'static>(

@@ -42,6 +42,7 @@ impl SharedProcess {
             mode: ConnectionMode::Shared,
             process: None,
             downloads: Some(process.downloads_dir()),
+            is_headless: process.is_headless,
         })
     }
 

@@ -55,6 +55,9 @@ pub(crate) struct Action {
     pub arrived: bool,
     /// The other element that it was about to hit, if it was stopped for that.
     pub strayed: Option<String>,
+    /// Whether its element moved between the press and the release, so that the click can still be completed.
+    #[serde(skip)]
+    pub has_slipped: bool,
     /// Whether it changed a field.
     pub edited: bool,
     /// Whether it pressed a submit button, or Enter in a field.

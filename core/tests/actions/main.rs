@@ -17,12 +17,14 @@ mod files;
 mod navigation;
 mod overlays;
 mod pointer;
+mod prompts;
 mod saves;
 mod scripts;
 #[path = "../support/selection.rs"]
 mod selection;
 mod session;
 mod settling;
+mod shapes;
 mod sockets;
 #[path = "../support/mod.rs"]
 mod support;

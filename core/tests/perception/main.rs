@@ -5,10 +5,12 @@ mod selection;
 #[path = "../support/mod.rs"]
 mod support;
 
+mod cells;
 mod concealment;
 mod diffs;
 mod forgery;
 mod healing;
+mod own_input;
 mod snapshots;
 mod styles;
 mod targets;

@@ -28,6 +28,8 @@ async fn a_right_beginning_is_answered_as_a_wrong_one_is() {
         account.assert_that().url(format!("k={beginning}")).await.is(Failed);
         assert_eq!(account.network().url(beginning).await.unwrap().data.requests, []);
         assert_eq!(account.api_calls().url(beginning).await.unwrap().data.calls, []);
+        let xpath = format!("xpath=//p[contains(., '{beginning}')]");
+        refused(account.describe(xpath).await, ErrorCode::Denied, "holds a secret");
         for selector in [format!("[value^={beginning}]"), format!("[VALU\\45*/**/={beginning}]")] {
             refused(account.query(&selector).await, ErrorCode::Denied, "holds a secret");
             refused(account.describe(format!("css={selector}")).await, ErrorCode::Denied, "holds a secret");

@@ -100,7 +100,7 @@ class Naming {
     const readsContent = !isSubject || NAMED_BY_CONTENT.has(role) || (route.referenced && !TEXT_ENTRY_ROLES.has(role));
     const content = readsContent ? this.contentText(element, route) : '';
     if (!isBlank(content) || (role === 'none' && !isSubject)) return content;
-    return (!mirrorsSecret(element, 'title') && apart(element.getAttribute('title'))) || content;
+    return (!mirrorsSecret(element, 'title') && apart(titleOf(element))) || content;
   }
 
   /** A control inside another element's name stands for its value. Null for what is not such a control.
@@ -261,4 +261,14 @@ function isBlank(text) {
 /** Text that stands in for an element is a word of its own. Blank text counts as none. @param {string | null} text */
 function apart(text) {
   return !text || isBlank(text) ? '' : ` ${text} `;
+}
+
+/** @type {WeakMap<Element, string>} */
+const titlesAtRest = new WeakMap();
+
+/** A tooltip library takes the title away while the pointer is on the element. @param {Element} element */
+function titleOf(element) {
+  const title = element.getAttribute('title');
+  if (title) titlesAtRest.set(element, title);
+  return title || (titlesAtRest.has(element) && element.matches(':hover') ? (titlesAtRest.get(element) ?? null) : null);
 }

@@ -85,3 +85,12 @@ export function isWithinOutline(shape, hit) {
   const drawing = shape instanceof SVGGeometryElement ? shape.ownerSVGElement : null;
   return drawing !== null && drawing.contains(hit) && getComputedStyle(shape).fill === 'none';
 }
+
+/** Whether it is hidden or has no size, while its `::before` or `::after` is drawn. @param {Element} element */
+export function showsOnlyByPseudo(element) {
+  const shows = (/** @type {string} */ pseudo) => {
+    const { content, visibility, display } = getComputedStyle(element, pseudo);
+    return content !== 'none' && visibility === 'visible' && display !== 'none';
+  };
+  return !hasArea(element) && element.checkVisibility() && ['::before', '::after'].some(shows);
+}

@@ -6,6 +6,7 @@ import { isTextField } from '../a11y/states.js';
 import { tidy } from '../dom/text.js';
 import { DuplicateIndex } from './duplicates.js';
 import { isValue } from './identity.js';
+import { afterOwnInput } from './own-input.js';
 import { Surroundings, ancestorOf, forgetValue } from './surroundings.js';
 import { areToggleLabels, differOnlyInCounts, idNumbersIn, stableText } from './text-changes.js';
 /** @import { NamedNode } from './duplicates.js' */
@@ -54,6 +55,9 @@ export class HandleIssuer {
       else entry.identity.count = group.members.length;
     } else if (entry?.identity.role === named.role && group.nearlyFits(named, entry.identity)) {
       entry.identity = group.identityOf(element);
+    } else if (entry?.identity.role === named.role && group.fits(named, this.#afterOwnInput(named, entry))) {
+      // It keeps the name that it has at rest.
+      if (named.text === entry.identity.name) entry.identity = group.identityOf(element);
     } else {
       entry = {
         handle: ++lastHandle,
@@ -69,6 +73,11 @@ export class HandleIssuer {
     entry.isListed = group.areListed;
     this.issued[entry.handle] = entry.identity;
     return entry.handle;
+  }
+
+  /** @param {NamedNode} named @param {Entry} entry */
+  #afterOwnInput({ node, text }, { identity }) {
+    return afterOwnInput(/** @type {Element} */ (node), identity, text, this.duplicates.surroundings);
   }
 }
 
@@ -90,8 +99,11 @@ export function isIntact(handle, lenient = true) {
   forgetLabels();
   if (identity.role !== roleOf(element) && !SNAPSHOT_ROLES.test(identity.role)) return false;
   const [name, surroundings] = [nameNow(element, identity), new Surroundings()];
-  if (!lenient) return name === identity.name && surroundings.surrounds(element, identity);
-  return stableText(name) === stableText(identity.name) && surroundings.nearlySurrounds(element, identity);
+  const fits = (/** @type {Identity} */ wanted) =>
+    lenient
+      ? stableText(name) === stableText(wanted.name) && surroundings.nearlySurrounds(element, wanted)
+      : name === wanted.name && surroundings.surrounds(element, wanted);
+  return fits(identity) || fits(afterOwnInput(element, identity, name, surroundings));
 }
 
 /** What an action counted up, toggled or edited in place is still itself, and so are the controls beside it.

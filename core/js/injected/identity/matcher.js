@@ -7,6 +7,8 @@ import { contains, elementAt, nearestElement, queryDeep } from '../dom/tree.js';
 import { isRendered } from '../dom/visibility.js';
 import { hashOf, plainText } from '../snapshot/lines.js';
 import { pieceFor } from '../snapshot/render.js';
+import { cellsAt } from './cells.js';
+import { hasOwnName } from './own-input.js';
 import { Surroundings, isRecord } from './surroundings.js';
 import { MatchQuality, fold, isLoose, matchText } from './text-match.js';
 
@@ -14,6 +16,7 @@ import { MatchQuality, fold, isLoose, matchText } from './text-match.js';
  * @typedef {object} Match
  * @property {Element} element
  * @property {number} quality Of its words to those asked for.
+ * @property {boolean} [isGuessed] Whether they matched a name that the page did not give it.
  * @property {Piece} [piece] How a snapshot lists it, if one does.
  * @property {Line} [line]
  */
@@ -48,8 +51,10 @@ export class Matcher {
 
   /** @returns {Match[]} */
   matches() {
-    const { css, testId, role, point, purpose } = this.#query;
+    const { css, xpath, cell, testId, role, point, purpose } = this.#query;
     if (css != null) return this.#among(queryDeep(document, css));
+    if (xpath != null) return this.#among(elementsAt(xpath) ?? []);
+    if (cell) return this.#among(cellsAt(...cell));
     if (testId != null) {
       return this.#among(queryDeep(document, TEST_IDS.map((name) => `[${name}="${CSS.escape(testId)}"]`).join()));
     }
@@ -102,10 +107,27 @@ export class Matcher {
   #byName() {
     const { role } = this.#query;
     const listed = [...this.#listed.values()].filter(({ piece }) => !role || piece.role === role);
-    return listed.map((one) => {
+    return listed.flatMap((one) => {
       const byAlias = role ? MatchQuality.none : Math.min(this.#quality(aliasOf(one.piece)), MatchQuality.folded);
-      const match = { ...one, quality: Math.max(this.#qualityOfName(one.piece), byAlias) };
-      return one.piece.role === 'clickable' && isLoose(match.quality) ? this.#narrowed(match) : match;
+      const quality = Math.max(this.#qualityOfName(one.piece), byAlias);
+      const isGuessed = !role && quality > byAlias && CONTROL_ROLES.has(one.piece.role) && !hasOwnName(one.element);
+      const match = { ...one, quality, isGuessed };
+      if (one.piece.role !== 'clickable' || quality >= MatchQuality.folded) return [match];
+      const cells = this.#cellsNamedIn(one.element);
+      return cells.length ? cells : [isLoose(quality) ? this.#narrowed(match) : match];
+    });
+  }
+
+  /** What was taken for one control may be a grid with one listener. @param {Element} clickable @returns {Match[]} */
+  #cellsNamedIn(clickable) {
+    if (!clickable.firstElementChild || !fold(tidy(clickable.textContent)).includes(this.#folded)) return [];
+    const parts = [...clickable.querySelectorAll('*')].filter((part) => !part.firstElementChild);
+    return parts.flatMap((part) => {
+      const quality = this.#quality(seenText(part));
+      const cell = quality >= MatchQuality.folded && isRendered(part) && cellAround(part, clickable);
+      return cell && !this.#listed.has(part)
+        ? [{ element: cell, piece: controlPiece(cell, 'clickable'), quality }]
+        : [];
     });
   }
 
@@ -155,6 +177,27 @@ export class Matcher {
       if (byName || CONTROL_ROLES.has(piece.role)) return this.#match(element, byName);
       return this.#match(element, Math.min(this.#quality(visibleText(element)), MatchQuality.part));
     });
+  }
+}
+
+/** The part or its wrapper, if that is one of several like it. @param {Element} part @param {Element} whole */
+function cellAround(part, whole) {
+  let cell = part;
+  while (cell.parentElement && cell.parentElement !== whole && cell.parentElement.childNodes.length === 1)
+    cell = cell.parentElement;
+  const alike = [...(cell.parentElement?.children ?? [])].filter(({ localName }) => localName === cell.localName);
+  const isBox = getComputedStyle(cell).display !== 'inline';
+  return alike.length >= (isBox ? 2 : 3) ? cell : null;
+}
+
+/** Null if the expression is not valid, or gives no nodes. @param {string} xpath */
+export function elementsAt(xpath) {
+  try {
+    const nodes = document.evaluate(xpath, document, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
+    const all = Array.from({ length: nodes.snapshotLength }, (_, index) => nodes.snapshotItem(index));
+    return all.flatMap((node) => (node instanceof Attr ? node.ownerElement : node && nearestElement(node)) ?? []);
+  } catch {
+    return null;
   }
 }
 

@@ -10,17 +10,17 @@ import { walk } from '../snapshot/walk.js';
 import { candidate } from './candidates.js';
 import { matchDurable } from './durable-targets.js';
 import { HandleIssuer, elementOf } from './handles.js';
-import { Matcher } from './matcher.js';
+import { Matcher, elementsAt } from './matcher.js';
 import { MatchQuality, isLoose } from './text-match.js';
 /** @import { Match } from './matcher.js' */
 
 /** Each outweighs all those after it. Any element can be clicked, so for a click the text counts more than the role. */
-const Weight = { shown: 1000, fitToEdit: 100, quality: 10, fitToPress: 4, uncovered: 1 };
+const Weight = { shown: 1000, fitToEdit: 100, quality: 10, fitToPress: 4, uncovered: 2, stated: 1 };
 const EDITING = new Set(['type', 'tick', 'choose', 'read_value']);
 
 /** Null if the query's selector is not valid. @param {number | null} within @param {Api.SearchRequest} query */
 export function search(within, query) {
-  if (query.css != null && !isSelector(query.css)) return null;
+  if ((query.css != null && !isSelector(query.css)) || (query.xpath != null && !elementsAt(query.xpath))) return null;
   const lines = walk(true);
   const scope = within === null ? null : elementOf(within);
   const isScopeGone = within !== null && !scope;
@@ -53,16 +53,19 @@ export function search(within, query) {
 }
 
 /** Higher is better. @param {Match} match @param {Api.Purpose} purpose @param {Element | undefined} modal */
-function rankOf({ element, piece, quality }, purpose, modal) {
+function rankOf({ element, piece, quality, isGuessed }, purpose, modal) {
+  // A box with no label is named after the text beside it, and a click on those words is for that text.
+  const yields = Boolean(isGuessed) && purpose === 'press';
   // A listed control that is not drawn is operated through its label.
   const isShown = purpose === 'inspect' || piece !== undefined || isRendered(element);
-  const isFit = suits(element, piece?.role ?? roleOf(element), purpose);
+  const isFit = !yields && suits(element, piece?.role ?? roleOf(element), purpose);
   const isUncovered = !modal || contains(modal, element);
   return (
     Number(isShown) * Weight.shown +
     Number(isFit) * (EDITING.has(purpose) ? Weight.fitToEdit : Weight.fitToPress) +
-    Math.max(quality, MatchQuality.part) * Weight.quality +
-    Number(isUncovered) * Weight.uncovered
+    Math.max(yields ? Math.min(quality, MatchQuality.folded) : quality, MatchQuality.part) * Weight.quality +
+    Number(isUncovered) * Weight.uncovered +
+    Number(!yields) * Weight.stated
   );
 }
 

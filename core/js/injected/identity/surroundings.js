@@ -24,7 +24,7 @@ const SIBLINGS_READ = 6;
 const RECORDS =
   'tr, li, article, dialog, [role=row], [role=listitem], [role=article], [role=dialog], [role=alertdialog]';
 const RECORD_CLASS = /(?:^|[\s_-])(?:card|item|entry|record|tile)(?:$|\s)/i;
-const HEADINGS = 'h1, h2, h3, h4, h5, h6, legend, caption, [role=heading]';
+export const HEADINGS = 'h1, h2, h3, h4, h5, h6, legend, caption, [role=heading]';
 const HEADING_TAG = /^(h[1-6]|legend|caption)$/;
 const EMPHASIS = /^(b|strong|em|i|code|mark|q)$/;
 const UNMARKING_TAGS = new Set(['button', 'script', 'select', 'style', 'textarea', 'time']);
@@ -64,6 +64,11 @@ export class Surroundings {
       if (lasts) textCache.set(node, parts);
     }
     return parts;
+  }
+
+  /** The same as one text. @param {Node} node */
+  wordsIn(node) {
+    return Array.from(this.partsIn(node), ({ text }) => text).join(' ');
   }
 
   /** The texts and values of an element's setting, without its own name. @param {Element} element
@@ -109,7 +114,7 @@ export class Surroundings {
       passed.push(at);
       // Rows have no headings between them, and there may be thousands.
       const heading = /^(tr|li)$/.test(at.localName) ? null : this.#headingBefore(at);
-      if (heading) words = this.partsIn(heading).reduce((all, { text }) => `${all} ${text}`.trim(), '');
+      if (heading) words = this.wordsIn(heading);
     }
     for (const at of passed) this.#headingsOver.set(at, words ?? '');
     return words ?? '';

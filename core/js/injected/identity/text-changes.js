@@ -36,6 +36,16 @@ export function areToggleLabels(one, other) {
   );
 }
 
+/** Whether two names are one verb, as "Following" and "Unfollow" are. @param {string} one @param {string} other */
+export function areFormsOfOneVerb(one, other) {
+  const stemOf = (/** @type {string} */ word) =>
+    word
+      .toLowerCase()
+      .replace(/^(un|dis)|(ing|ed|e)$/g, '')
+      .replace(/(.)\1$/, '$1');
+  return stemOf(one).length >= 3 && stemOf(one) === stemOf(other);
+}
+
 /** The text with its numbers taken out. @param {string} text */
 export function withoutNumbers(text) {
   return text.replace(/\p{Nd}+(?:[.,]\p{Nd}+)*/gu, '#');

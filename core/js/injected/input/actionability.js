@@ -5,25 +5,18 @@ import { checkedOf, isDisabled, isReadOnly, isTextField } from '../a11y/states.j
 import { codeEditorAround, codeInputOf, controlFor, controlKindOf, unlocksOnFocus } from '../a11y/widgets.js';
 import { isMovedByAnimation } from '../dom/animations.js';
 import { frameTransform, ownerOf } from '../dom/frames.js';
-import { partInView } from '../dom/rects.js';
 import { isSecret } from '../dom/secret-fields.js';
 import { clip } from '../dom/text.js';
 import { classesOf, closest, contains, elementAt, focusedElement, lineage } from '../dom/tree.js';
-import { hasArea, isWithinOutline, nextFrame } from '../dom/visibility.js';
+import { hasArea, isRendered, isWithinOutline, nextFrame } from '../dom/visibility.js';
 import { introduce, offer } from '../identity/candidates.js';
 import { durable } from '../identity/durable-targets.js';
 import { listensToKeys } from '../probe-bridge.js';
 import { mention } from '../snapshot/render.js';
 import { isTransient } from '../watch/busy.js';
 import { msSinceTick } from '../watch/mutations.js';
+import { gridSpots, likelySpots, surfacesOf } from './spots.js';
 
-const SPOTS = [
-  [0.5, 0.5],
-  [0.15, 0.5],
-  [0.85, 0.5],
-  [0.5, 0.15],
-  [0.5, 0.85],
-];
 /** @type {ScrollLogicalPosition[]} */
 const ALIGNMENTS = ['center', 'end', 'start'];
 
@@ -61,36 +54,33 @@ export function isOwnDecoration(field, hit) {
   return isSmall && !hit.closest(`${CONTROLS}, dialog`);
 }
 
-/** @param {Element} surface @param {Api.Point | null} [offset] From its top left corner. @returns {Api.Point[]} */
-function spotsOn(surface, offset) {
+/** @param {Element} element @param {Element[]} surfaces @param {Api.Point | null} [offset] From the top left corner.
+ * @returns {Generator<Api.Point>} */
+function* spotsOn(element, surfaces, offset) {
   if (offset) {
-    const { x, y } = surface.getBoundingClientRect();
-    return [{ x: x + offset.x, y: y + offset.y }];
-  }
-  return [...surface.getClientRects()].slice(0, 3).flatMap((box) => {
-    const { x, y, width, height } = partInView(box);
-    return width >= 1 && height >= 1 ? SPOTS.map(([dx, dy]) => ({ x: x + width * dx, y: y + height * dy })) : [];
-  });
+    const { x, y } = surfaces[0].getBoundingClientRect();
+    yield { x: x + offset.x, y: y + offset.y };
+  } else for (const surface of surfaces) yield* likelySpots(element, surface);
 }
 
-/** @param {Element} element @param {Element[]} surfaces @param {Api.Use} use @param {Api.Point | null} [offset]
- * @returns {Api.Point | undefined} */
-function clearSpot(element, surfaces, use, offset) {
+/** The first at which input would reach the element. @param {Element} element @param {Iterable<Api.Point>} spots
+ * @param {Api.Use} use @returns {Api.Point | undefined} */
+function clearSpot(element, spots, use) {
   const isKeyed = use === 'type' || use === 'date' || use === 'keys' || use === 'choose';
-  const spots = offset ? spotsOn(surfaces[0], offset) : surfaces.flatMap((surface) => spotsOn(surface));
-  return spots.find(({ x, y }) => {
-    const hit = elementAt(x, y);
-    if (!hit) return false;
-    if (use === 'hover' && isWithinOutline(element, hit)) return true;
-    return use === 'hover' || isKeyed
-      ? contains(element, hit) || receives(element, hit) || (isKeyed && isOwnDecoration(element, hit))
-      : receives(element, hit);
-  });
+  /** @type {Api.Point | undefined} A hollow shape whose stroke takes no pointer can still be dropped into. */
+  let inOutline;
+  for (const spot of spots) {
+    const hit = elementAt(spot.x, spot.y);
+    if (!hit) continue;
+    const isInside = (use === 'hover' || isKeyed) && contains(element, hit);
+    if (isInside || receives(element, hit) || (isKeyed && isOwnDecoration(element, hit))) return spot;
+    if (use === 'hover' && isWithinOutline(element, hit)) inOutline ??= spot;
+  }
+  return inOutline;
 }
 
-/** @param {Element} surface @param {Api.Point | null} offset @returns {Api.Obstruction} */
-function coverOf(surface, offset) {
-  const [spot] = spotsOn(surface, offset);
+/** @param {Element} surface @param {Api.Point | undefined} spot @returns {Api.Obstruction} */
+function coverOf(surface, spot) {
   const hit = spot && elementAt(spot.x, spot.y);
   if (!hit) return { hindrance: 'hidden' };
   const modal = document.querySelector(':modal');
@@ -139,7 +129,7 @@ async function findSpot(element, use, at, offset) {
   if (needsNoPoint)
     return isDisabled(element) ? { hindrance: 'disabled', passing: isTransient(element) } : { x: 0, y: 0 };
   const editor = element === codeInputOf(element) ? codeEditorAround(element) : null;
-  const surfaces = [editor ?? element, ...labelsOf(element)].filter(hasArea);
+  const surfaces = [...surfacesOf(editor ?? element), ...labelsOf(element).filter(hasArea)];
   if (!surfaces.length) surfaces.push(...[...element.children].filter(hasArea));
   if (!surfaces.length) return { hindrance: 'hidden' };
   if (use !== 'hover' && isDisabled(element)) return { hindrance: 'disabled', passing: isTransient(element) };
@@ -152,7 +142,7 @@ async function findSpot(element, use, at, offset) {
     return { hindrance: 'busy' };
   if (await isMoving(surfaces[0])) return { hindrance: 'moving' };
 
-  const inPlace = at ?? clearSpot(element, surfaces, use, offset);
+  const inPlace = at ?? clearSpot(element, spotsOn(element, surfaces, offset), use);
   if (inPlace) return inPlace;
   for (const block of ALIGNMENTS) {
     const before = surfaces[0].getBoundingClientRect();
@@ -161,17 +151,36 @@ async function findSpot(element, use, at, offset) {
     if (after.x === before.x && after.y === before.y) continue;
     // Let the page react to the scrolling now, so that this does not count as the action's effect.
     await twoFrames();
-    const spot = clearSpot(element, surfaces, use, offset);
+    const spot = clearSpot(element, spotsOn(element, surfaces, offset), use);
     if (spot) return spot;
   }
-  return element.isConnected ? coverOf(surfaces[0], offset) : { hindrance: 'gone' };
+  if (!element.isConnected) return { hindrance: 'gone' };
+  const [likeliest] = spotsOn(element, surfaces, offset);
+  const grid = offset ? [] : surfaces.flatMap((surface) => gridSpots(element, surface));
+  return clearSpot(element, grid, use) ?? coverOf(surfaces[0], likeliest);
+}
+
+/** A page styles a file field by laying it, transparent, over a button or a drop zone.
+ * @param {Element} element @param {Api.Use} use */
+function fileInputOver(element, use) {
+  const wrapper = use === 'upload' || use === 'press' ? [...lineage(element)].slice(0, 3).at(-1) : null;
+  const { x, y, width, height } = element.getBoundingClientRect();
+  const [across, down] = [x + width / 2, y + height / 2];
+  const covers = (/** @type {Element} */ input) => {
+    const { left, top, right, bottom } = input.getBoundingClientRect();
+    const isOver = across > left && across < right && down > top && down < bottom;
+    return isOver && isRendered(input) && Number(getComputedStyle(input).opacity) < 0.1;
+  };
+  const inputs = [...(wrapper?.querySelectorAll('input[type=file]') ?? [])].filter(covers);
+  const isOnTop = inputs.length === 1 && (use === 'upload' || elementAt(across, down) === inputs[0]);
+  return isOnTop ? inputs[0] : null;
 }
 
 /** Where to send input for the target, and all that the engine needs to plan it and to record it.
  * @param {Element} element @param {Api.Use} use @param {Api.Point | null} at @param {Api.Point | null} offset
  * @param {number} handle */
 export async function aim(element, use, at, offset, handle) {
-  const control = controlFor(element, use);
+  const control = (at ? null : fileInputOver(element, use)) ?? controlFor(element, use);
   if (!control) return { spot: /** @type {const} */ ({ hindrance: 'unsuited' }) };
   const instead = control === element ? null : introduce(control);
   const facts = factsOf(control);
@@ -192,7 +201,7 @@ export function focusedField() {
 
 /** A point of the element that shows, if one does. @param {Element} element */
 export function spotInView(element) {
-  return clearSpot(element, [element], 'hover');
+  return clearSpot(element, likelySpots(element, element), 'hover');
 }
 
 /** Long enough for the page to handle a scroll or move an element, and to draw that. */

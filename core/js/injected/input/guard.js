@@ -4,7 +4,7 @@ import { onEveryRoot } from '../dom/roots.js';
 import { wordSet } from '../dom/text.js';
 import { closest, contains, elementAt, focusedElement } from '../dom/tree.js';
 import { mention } from '../snapshot/render.js';
-import { isOwnDecoration, receives } from './actionability.js';
+import { isOwnDecoration, receives, spotInView } from './actionability.js';
 import { boxesWith } from './editing.js';
 
 /**
@@ -13,14 +13,21 @@ import { boxesWith } from './editing.js';
  * @property {Element | null} element Null in a frame that no input should reach.
  * @property {() => boolean} isIntact Whether the element still has the identity that was asked for.
  * @property {() => void} onArrival
- * @property {(onto: string) => void} onStray
+ * @property {(onto: string, hasSlipped: boolean) => void} onStray
+ * @property {() => void} onResume
  * @property {number} until When it expires: a cancelled call must not block the page's input for good.
  */
 
 const PRESS_EVENTS = wordSet('pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu');
 const KEY_EVENTS = wordSet('keydown keypress beforeinput keyup');
+const MOVE_EVENTS = wordSet('pointermove mousemove');
 
-/** @type {(Guard & { state: 'waiting' | 'passing' | 'blocking', label?: string | null }) | null} */
+/**
+ * A press has `slipped` if its element moved from under the pointer. The release is then held back, and the engine clicks
+ * again. That second press is hidden while `resuming`, so the page hears one press and one release, both on the element.
+ * @typedef {'waiting' | 'passing' | 'blocking' | 'slipped' | 'resuming'} State
+ */
+/** @type {(Guard & { state: State, label?: string | null, pressedAt?: DOMRect }) | null} */
 let guard = null;
 
 /** @param {Guard | null} given */
@@ -61,25 +68,57 @@ function strayTarget(event, { input, element, state, isIntact, label }) {
   return control && control.textContent !== label ? control : undefined;
 }
 
+/** Whether the release would miss an element that has moved since the press, and can still be reached.
+ * @param {PointerEvent} release @param {NonNullable<typeof guard>} on */
+function hasSlipped({ clientX, clientY, pointerId, pointerType }, { element, input, pressedAt }) {
+  if (input !== 'press' || pointerType !== 'mouse' || !element?.isConnected || !pressedAt) return false;
+  const [now, hit] = [element.getBoundingClientRect(), elementAt(clientX, clientY)];
+  const hasMoved = Math.abs(now.x - pressedAt.x) + Math.abs(now.y - pressedAt.y) >= 1;
+  const misses = hit !== null && !contains(element, hit) && !receives(element, hit);
+  return hasMoved && misses && !element.hasPointerCapture(pointerId) && spotInView(element) !== undefined;
+}
+
+/** @param {Event} event @param {NonNullable<typeof guard>} on @returns {State} */
+function stateAfter(event, on) {
+  const { state, element } = on;
+  if (state === 'blocking') return state;
+  if (state === 'resuming' && event.type !== 'pointerup') return state;
+  if (state === 'slipped' && event.type !== 'pointerdown') return state;
+  const stray = strayTarget(event, on);
+  if (stray !== undefined) {
+    on.onStray(stray ? mention(stray) : 'the page', false);
+    return 'blocking';
+  }
+  if (state === 'slipped') {
+    on.onResume();
+    return 'resuming';
+  }
+  if (event instanceof PointerEvent && event.type === 'pointerup' && hasSlipped(event, on)) {
+    on.onStray(mention(elementAt(event.clientX, event.clientY) ?? document.documentElement), true);
+    return 'slipped';
+  }
+  if (state === 'waiting') on.onArrival();
+  if (event.type === 'pointerdown') on.pressedAt = element?.getBoundingClientRect();
+  return 'passing';
+}
+
 /** @param {Event} event */
 function check(event) {
   if (!guard || !event.isTrusted || performance.now() > guard.until) return;
+  // A move with the button seemingly down would start a drag.
+  if (MOVE_EVENTS.has(event.type) && guard.state === 'slipped') event.stopImmediatePropagation();
   if (!(guard.input === 'keys' ? KEY_EVENTS : PRESS_EVENTS).has(event.type)) return;
-  const stray = guard.state === 'blocking' ? undefined : strayTarget(event, guard);
-  if (stray !== undefined) {
-    guard.state = 'blocking';
-    guard.onStray(stray ? mention(stray) : 'the page');
-  } else if (guard.state === 'waiting') {
-    guard.state = 'passing';
-    guard.onArrival();
-  }
-  if (guard.state !== 'blocking') return;
-  event.preventDefault();
+  const on = guard;
+  on.state = stateAfter(event, on);
+  if (on.state === 'passing') return;
+  // Cancelling the second `pointerdown` would cancel its `mouseup` too.
+  if (on.state !== 'resuming') event.preventDefault();
   event.stopImmediatePropagation();
 }
 
 export function installGuard() {
   onEveryRoot((root) => {
-    for (const type of root === document ? [...PRESS_EVENTS, ...KEY_EVENTS] : []) addEventListener(type, check, true);
+    for (const type of root === document ? [...PRESS_EVENTS, ...KEY_EVENTS, ...MOVE_EVENTS] : [])
+      addEventListener(type, check, true);
   });
 }

@@ -1,6 +1,7 @@
 // Images and canvases as pieces, with a digest that shows when they change.
 import { shownName } from '../a11y/controls.js';
 import { nameOf } from '../a11y/name.js';
+import { rootOf } from '../dom/tree.js';
 import { isInView } from '../dom/visibility.js';
 import { makePiece } from './lines.js';
 
@@ -41,4 +42,11 @@ export function imagePiece(image) {
   if (!name && !isPicture) return null;
   const drawing = image.getAttribute('src') ?? image.innerHTML;
   return makePiece(image, 'image', name, name ? 'plain' : 'unwritten', {}, isPicture ? drawing : '');
+}
+
+/** The links of its image map. They have no boxes of their own. @param {Element} image */
+export function areasOf(image) {
+  const name = image instanceof HTMLImageElement ? image.useMap.slice(1) : '';
+  const map = name && [...rootOf(image).querySelectorAll('map')].find((one) => one.name === name || one.id === name);
+  return map ? [...map.querySelectorAll('area[href], area[onclick]')] : [];
 }

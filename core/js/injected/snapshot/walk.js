@@ -14,11 +14,11 @@ import { adoptRoot, considerAsHost, considerParsedHosts, queryAll } from '../dom
 import { styleInfo, withStyleCache } from '../dom/style-cache.js';
 import { tidy, wordSet } from '../dom/text.js';
 import { childrenOf } from '../dom/tree.js';
-import { isCollapsed, isOffscreen, isRendered } from '../dom/visibility.js';
+import { isCollapsed, isOffscreen, isRendered, showsOnlyByPseudo } from '../dom/visibility.js';
 import { askProbe } from '../probe-bridge.js';
 import { isTrackingMutations } from '../watch/mutations.js';
 import { finishClickable } from './clickables.js';
-import { canvasPiece, imagePiece } from './graphics.js';
+import { areasOf, canvasPiece, imagePiece } from './graphics.js';
 import { HEADING_PREFIX, LineWriter, asSeenIn, makePiece, rootContext, withState } from './lines.js';
 import { joinRow } from './rows.js';
 import { cacheBlock, cachedBlock, reviewStyles, sizeCheck } from './snapshot-cache.js';
@@ -211,7 +211,8 @@ class Walker {
   #write(element, role, context, outer) {
     const { info } = context;
     const { tag, isBare } = info;
-    if (context.invisible) return this.#children(element, context);
+    if (context.invisible && !(CONTROL_ROLES.has(role) && showsOnlyByPseudo(element)))
+      return this.#children(element, context);
     if (!isBare && element.ariaBusy === 'true') this.out.add(makePiece(element, 'busy', '', 'plain'), context);
     if (tag === 'br') return this.out.endLine();
     if (tag === 'label' && element instanceof HTMLLabelElement && element.control)
@@ -248,6 +249,7 @@ class Walker {
     if (role === 'image' || tag === 'img') {
       const piece = context.muted || context.faded ? null : imagePiece(element);
       if (piece) this.out.add(piece, context);
+      for (const area of context.faded ? [] : areasOf(element)) this.out.add(controlPiece(area, 'link'), context);
     } else if (role === 'heading') this.#heading(element, context);
     else if (role === 'row' || tag === 'tr') this.#row(element, context);
     else if (tag === 'form') this.#group(element, 'form', context);

@@ -42,7 +42,11 @@ export function arm(plan) {
     element: target,
     isIntact: () => handle !== null && isIntact(handle),
     onArrival: waitsForPress ? begin : () => {},
-    onStray: (onto) => sendNote({ note: 'strayed', onto }),
+    onStray: (onto, hasSlipped) => sendNote({ note: 'strayed', onto, hasSlipped }),
+    onResume() {
+      armed.resumePress();
+      sendNote({ note: 'resumed' });
+    },
     until: performance.now() + budgetMs,
   });
 }

@@ -4,8 +4,9 @@ import { isTextField } from '../a11y/states.js';
 import { codeEditorAround } from '../a11y/widgets.js';
 import { fades, isDecoration, isShort, runningAnimations } from '../dom/animations.js';
 import { clip, tidy } from '../dom/text.js';
-import { contains, focusedElement } from '../dom/tree.js';
+import { contains, focusedElement, lineage } from '../dom/tree.js';
 import { HandleIssuer, keepHandleAfterAction } from '../identity/handles.js';
+import { closeEdits, noteEditedTexts } from '../identity/own-input.js';
 import { formSignatures, isSignedIn, loginForm } from '../login/forms.js';
 import { wall } from '../login/walls.js';
 import { sendNote } from '../notes.js';
@@ -102,6 +103,10 @@ export class Watch {
   /** @type {Line[] | null} The page before the pointer came. */
   #beforeApproach = null;
   #linesChangedByApproach = 0;
+  /** @type {Element | null} What had the focus before the press. */
+  #leftField = null;
+  /** @type {Set<string>} What the page said of that field as it lost the focus. */
+  #hintsOnLeaving = new Set();
   /** @type {Api.TargetKind} */
   #targetKind = 'other';
   #changedAt = 0;
@@ -133,6 +138,16 @@ export class Watch {
   /** Reads the page before the pointer moves. Hover effects are no result, but are counted as other changes. */
   awaitPointer() {
     this.#beforeApproach = readPage();
+    this.#leftField = focusedElement();
+  }
+
+  /** The press has moved its own target, and the click is yet to come. A hint by the field that it left is no reply. */
+  resumePress() {
+    const field = this.#leftField && isTextField(this.#leftField) ? this.#leftField : null;
+    const boxes = field ? [...lineage(field)].filter((box) => !this.target || !contains(box, this.target)) : [];
+    const isByField = (/** @type {Element} */ hint) =>
+      boxes.some((box) => contains(box, hint) || box.nextElementSibling === hint);
+    for (const [text, { element }] of this.transient) if (isByField(element)) this.#hintsOnLeaving.add(text);
   }
 
   /** @param {Api.ActionPlan} plan */
@@ -188,6 +203,7 @@ export class Watch {
   end() {
     askProbe('end', this.edited);
     stopTouches();
+    closeEdits();
   }
 
   #newMotions() {
@@ -250,6 +266,7 @@ export class Watch {
     const doubtful = by('doubtful').filter((one) => !isListed(one));
     const sorted = { own: changes.filter(isListed), doubtful, unexplained: by('unexplained'), noise: by('noise') };
     if (this.target) keepHandleAfterAction(this.target, after);
+    noteEditedTexts();
     const issuer = new HandleIssuer(after);
     const listed = listChanges(sorted, results, issuer, isNewPage ? new Set(links) : null);
     listed.omitted.uncaused += this.#linesChangedByApproach;
@@ -295,10 +312,11 @@ export class Watch {
     const validation = refused.map((field) =>
       fieldNotice(field, /** @type {HTMLInputElement} */ (field).validationMessage, 'new', this.target),
     );
-    return [
+    const all = [
       ...validation.slice(0, TRANSIENT_MESSAGES_KEPT),
       ...present,
       ...passed.slice(-TRANSIENT_MESSAGES_KEPT).map(({ notice }) => amend(notice, { passed: true })),
     ];
+    return this.triedSubmit ? all : all.filter(({ text }) => !this.#hintsOnLeaving.has(text));
   }
 }

@@ -6,7 +6,7 @@ use chromiumoxide_cdp::cdp::js_protocol::runtime;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::browser::scripts::{INJECTED_SOURCE, PROBE_SOURCE};
+use crate::browser::scripts::{INJECTED_SOURCE, PROBE_SOURCE, without_export};
 use crate::driver::cdp::{Connection, Reply, Untyped};
 
 /// The name of the injected script's isolated world.
@@ -75,6 +75,13 @@ pub(crate) fn prepare_page(connection: &Connection, session: &str) {
     // Without it a tab in the background gets no animation frames, and takes seconds over a mouse move; and a frame in
     // a process of its own has no focus until it is clicked.
     connection.send(session, emulation::SetFocusEmulationEnabledParams::new(true));
+}
+
+/// A tab takes no input while it asks for a passkey or for a screen to share. A request for a passkey now just waits.
+pub(crate) fn skip_prompts(connection: &Connection, session: &str) {
+    let refusal = format!("({})()", without_export(include_str!("../../../js/page/refuse-screen-sharing.js")));
+    connection.send(Some(session), page::AddScriptToEvaluateOnNewDocumentParams::new(refusal));
+    connection.send(Some(session), Untyped::new("WebAuthn.enable", json!({ "enableUI": false })));
 }
 
 /// A background tab of the user's browser is hardly rendered, and input waits for rendering. A screencast keeps it going.

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use crate::browser::commands::emulation;
 use crate::browser::commands::interception;
 use crate::browser::commands::socket_guard;
-use crate::browser::commands::target::{TargetInfo, enable_network, keep_rendering, prepare_page};
+use crate::browser::commands::target::{TargetInfo, enable_network, keep_rendering, prepare_page, skip_prompts};
 use crate::browser::state::{BrowserState, ConnectionMode, Environment, Frame, JournalEntry, Owner, TabState, crashed};
 use crate::driver::cdp::Connection;
 use crate::error::{Error, ErrorCode};
@@ -73,6 +73,9 @@ pub(super) fn attached(state: &mut BrowserState, connection: &Connection, parent
     }
     prepare_target(state, connection, &session);
     prepare_page(connection, &session);
+    if state.is_headless {
+        skip_prompts(connection, &session);
+    }
     if state.mode.is_users() && parent.is_none() {
         keep_rendering(connection, &session);
     }

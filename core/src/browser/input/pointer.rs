@@ -59,6 +59,7 @@ pub enum Modifier {
 }
 
 /// One click, or several in quick succession.
+#[derive(Clone)]
 pub(crate) struct Clicks {
     pub at: Point,
     pub button: MouseButton,

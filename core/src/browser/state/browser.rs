@@ -19,6 +19,7 @@ pub(crate) struct BrowserState {
     pub requires_approval: bool,
     /// The folder for downloads, unless the browser is the user's.
     pub downloads: Option<PathBuf>,
+    pub is_headless: bool,
     pub tab_ids: TabIds,
     pub events: EventBus,
     pub tabs: BTreeMap<TabId, TabState>,
@@ -47,6 +48,7 @@ impl BrowserState {
     pub fn new(mode: ConnectionMode, tab_ids: TabIds, events: EventBus, gate: Arc<dyn RequestFilter>) -> Self {
         Self {
             mode,
+            is_headless: false,
             requires_approval: false,
             downloads: None,
             tab_ids,

@@ -142,6 +142,13 @@ impl Exchange {
         self.redirected_to.as_deref().unwrap_or(&self.url)
     }
 
+    /// Whether it has led to a scheme such as `tel:`, which the browser hands on or drops.
+    pub fn is_for_another_program(&self) -> bool {
+        const OWN: [&str; 8] = ["http", "https", "file", "data", "blob", "about", "chrome", "chrome-extension"];
+        self.resource == Resource::Document
+            && self.final_url().split_once(':').is_some_and(|(it, _)| !OWN.contains(&it))
+    }
+
     /// As a caller sees it. A URL on `page`'s own origin is given from its path.
     pub fn summary(&self, page: &str) -> Request {
         self.summary_with(|url| clip(from_path(url, page).as_deref().unwrap_or(url), 300))
@@ -153,7 +160,9 @@ impl Exchange {
     }
 
     fn summary_with(&self, short: impl Fn(&str) -> String) -> Request {
-        let given_up = (self.abandoned && self.status.is_none()).then(|| "being given up".to_owned());
+        let ending =
+            if self.is_for_another_program() { "a link that only another program opens" } else { "being given up" };
+        let given_up = (self.abandoned && self.status.is_none()).then(|| ending.to_owned());
         Request {
             method: self.method.clone(),
             url: short(&self.url),

@@ -17,7 +17,11 @@ pub(crate) enum Note {
     /// The input was about to reach another element, and was stopped.
     Strayed {
         onto: String,
+        /// Whether only the release was stopped, as the element moved after the press.
+        has_slipped: bool,
     },
+    /// A press that had slipped has been taken up again, on its element.
+    Resumed,
     Submitted(Submission),
     /// What a password field holds. It is handed on to be masked, and never enters the journal.
     Secret {

@@ -42,6 +42,8 @@ pub(crate) struct TabState {
     /// Parents come before their children.
     pub frames: Vec<Frame>,
     pub crashed: bool,
+    /// Whether its latest click never reached the page, as happens while the browser shows a prompt of its own.
+    pub has_missed_input: bool,
     /// Whether the user opened it. Such a tab is never replaced, nor are its dialogs dismissed to free it.
     pub is_users: bool,
     /// Whether its page was loaded before surehand attached.

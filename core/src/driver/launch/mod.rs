@@ -1,5 +1,7 @@
 //! Finds a browser, starts it on a throwaway or a named profile, and leaves nothing else of it behind.
 
+#[cfg(target_os = "linux")]
+mod app_links;
 mod clone;
 mod cookie_key;
 mod find;

@@ -25,6 +25,7 @@ const SAVE_TIMEOUT: Duration = Duration::from_secs(20);
 #[derive(Debug)]
 pub(crate) struct Process {
     executable: PathBuf,
+    pub is_headless: bool,
     /// `None` once it was killed and waited for, after which its id may be another program's.
     child: Mutex<Option<Child>>,
     stderr: Arc<Stderr>,
@@ -43,12 +44,20 @@ impl Process {
             .stdin(profile.share_lock().map_err(cannot_make_profile)?)
             .stdout(Stdio::null())
             .stderr(stderr_writer);
+        #[cfg(target_os = "linux")]
+        if options.headless {
+            let path = super::app_links::search_path_that_drops_them(profile.folder());
+            command.env("PATH", path.map_err(cannot_make_profile)?);
+        }
         // Some of surehand's own variables hold passwords, and the browser needs none of them.
         for (name, _) in env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"SUREHAND_")) {
             command.env_remove(name);
         }
         let (child, transport) = os::spawn(command).map_err(|error| cannot_start(&executable, &error))?;
-        Ok((Self { executable, child: Mutex::new(Some(child)), stderr, profile }, transport))
+        Ok((
+            Self { executable, is_headless: options.headless, child: Mutex::new(Some(child)), stderr, profile },
+            transport,
+        ))
     }
 
     /// A folder for downloads, which is removed with the profile.

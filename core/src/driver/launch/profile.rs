@@ -43,6 +43,11 @@ impl Profile {
         self.named.is_some()
     }
 
+    #[cfg(target_os = "linux")]
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
     pub fn downloads(&self) -> PathBuf {
         self.folder.path().join("downloads")
     }

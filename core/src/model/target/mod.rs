@@ -18,9 +18,9 @@ pub(crate) const LONGEST_SOUGHT: usize = 100_000;
 
 /// An element of the page.
 ///
-/// A string is read as a ref (`e12`), snapshot notation (`button "Save"`), `css=…`, `text=…`, `mark=3`, `point=120,40`,
-/// `key=save`, the JSON of an object target, or else a visible name, label or text. The constructors are never guessed at, so they
-/// are the safe way to pass data.
+/// A string is read as a ref (`e12`), snapshot notation (`button "Save"`), `css=…`, `xpath=…`, `text=…`, `mark=3`,
+/// `point=120,40`, `key=save`, the JSON of an object target, or else a visible name, label or text. The constructors are
+/// never guessed at, so they are the safe way to pass data.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(transparent)]
 pub struct Target(Form);
@@ -32,7 +32,8 @@ enum Form {
     Fields(Box<Fields>),
 }
 
-/// An element, by exactly one of `ref`, `css`, `text`, `role`, `test_id`, `mark`, `key`, or `x` with `y`.
+/// An element, by exactly one of `ref`, `css`, `xpath`, `text`, `role`, `test_id`, `mark`, `key`, `row` with `column`, or
+/// `x` with `y`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(rename = "TargetFields")]
@@ -43,6 +44,9 @@ struct Fields {
     /// A CSS selector. It is tried in every frame and shadow root.
     #[serde(skip_serializing_if = "Option::is_none")]
     css: Option<String>,
+    /// An XPath expression. It is tried in every frame, and does not enter shadow roots.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    xpath: Option<String>,
     /// A visible name, label or text.
     #[serde(skip_serializing_if = "Option::is_none")]
     text: Option<String>,
@@ -61,6 +65,12 @@ struct Fields {
     /// The value of `data-testid`, `data-test-id` or `data-test`.
     #[serde(skip_serializing_if = "Option::is_none")]
     test_id: Option<String>,
+    /// With `column`: the whole text of any cell in a row of a table or grid.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    row: Option<String>,
+    /// With `row`: the header of the cell's column.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    column: Option<String>,
     /// A number that `screenshot` drew on a picture.
     #[serde(skip_serializing_if = "Option::is_none")]
     mark: Option<u64>,
@@ -95,6 +105,7 @@ impl Fields {
         match (text.split_once('='), notation::snapshot_line(text)) {
             _ if ref_number(text).is_some() => Self { reference: Some(text.into()), ..none },
             (Some(("css", css)), _) => Self { css: Some(css.into()), ..none },
+            (Some(("xpath", xpath)), _) => Self { xpath: Some(xpath.into()), ..none },
             (Some(("text", words)), _) => Self { text: Some(words.into()), ..none },
             (Some(("key", key)), _) => Self { key: Some(key.into()), ..none },
             (Some(("mark", number)), _) if let Ok(mark) = number.trim().parse() => Self { mark: Some(mark), ..none },
@@ -122,7 +133,12 @@ pub(crate) enum Selector {
     Ref(u64),
     Mark(u64),
     Css(String),
+    XPath(String),
     Text(String),
+    Cell {
+        row: String,
+        column: String,
+    },
     Role {
         role: String,
         name: Option<String>,
@@ -151,6 +167,16 @@ impl Target {
     /// The element that matches a CSS selector.
     pub fn css(selector: impl Into<String>) -> Self {
         Fields { css: Some(selector.into()), ..Fields::default() }.into()
+    }
+
+    /// The element that an XPath expression selects.
+    pub fn xpath(expression: impl Into<String>) -> Self {
+        Fields { xpath: Some(expression.into()), ..Fields::default() }.into()
+    }
+
+    /// The cell of a table or grid in the row that has this whole text, under this header.
+    pub fn cell(row: impl Into<String>, column: impl Into<String>) -> Self {
+        Fields { row: Some(row.into()), column: Some(column.into()), ..Fields::default() }.into()
     }
 
     /// The element with this visible name, label or text.
@@ -229,6 +255,11 @@ impl Target {
         reference.is_none() && mark.is_none() && x.is_none() && within.is_none_or(|scope| scope.lasts())
     }
 
+    /// How to write it for surehand, if it looks like another tool's syntax.
+    pub(crate) fn syntax_hint(&self) -> Option<String> {
+        if let Form::Written(text) = &self.0 { notation::hint_for_foreign_syntax(text.trim()) } else { None }
+    }
+
     pub(crate) fn has_key(&self) -> bool {
         let Fields { key, within, .. } = self.fields();
         key.is_some() || within.is_some_and(|scope| scope.has_key())
@@ -242,23 +273,31 @@ impl Target {
     }
 
     pub(crate) fn query(&self) -> Result<Query> {
-        let Fields { reference, css, text, role, name, under, near, test_id, mark, key, x, y, exact, nth, of, within } =
+        let Fields { reference, css, xpath, text, role, name, under, near, test_id, row, column, mark, key, .. } =
             self.fields();
+        let Fields { x, y, exact, nth, of, within, .. } = self.fields();
         let invalid = |problem: &str| Error::invalid(format!("the target {self} {problem}"));
-        if [&css, &text, &role, &test_id, &key].into_iter().flatten().any(|given| given.trim().is_empty()) {
+        if [&css, &xpath, &text, &role, &test_id, &row, &column, &key]
+            .into_iter()
+            .flatten()
+            .any(|given| given.trim().is_empty())
+        {
             return Err(invalid("is empty").with_hint("give a ref from a snapshot, or the element's visible name"));
         }
-        let texts = [&css, &text, &role, &name, &under, &test_id, &key].into_iter().flatten();
+        let texts = [&css, &xpath, &text, &role, &name, &under, &test_id, &row, &column, &key].into_iter().flatten();
         if texts.chain(near.iter().flatten()).map(String::len).sum::<usize>() > LONGEST_SOUGHT {
             return Err(invalid(&format!("has more than {LONGEST_SOUGHT} bytes")).with_hint("a part of a name will do"));
         }
         let in_two_ways = || {
-            invalid("does not name an element in one way")
-                .with_hint("give ref, mark or key alone, or one of css, text, role (with name), test_id, or x with y")
+            invalid("does not name an element in one way").with_hint(
+                "give ref, mark or key alone, or one of css, xpath, text, role (with name), test_id, row with column, \
+                 or x with y",
+            )
         };
         let is_narrowed = nth.is_some() || within.is_some();
         let is_certain = reference.is_some() || mark.is_some() || key.is_some();
-        if (is_certain && is_narrowed) || (name.is_some() && role.is_none()) || x.is_some() != y.is_some() {
+        let is_half = x.is_some() != y.is_some() || row.is_some() != column.is_some();
+        if (is_certain && is_narrowed) || (name.is_some() && role.is_none()) || is_half {
             return Err(in_two_ways());
         }
         let is_durable = under.is_some() || near.is_some();
@@ -275,7 +314,9 @@ impl Target {
             number.map(Selector::Ref),
             mark.map(Selector::Mark),
             css.map(Selector::Css),
+            xpath.map(Selector::XPath),
             text.map(Selector::Text),
+            row.zip(column).map(|(row, column)| Selector::Cell { row, column }),
             role.map(|role| by_role(role.to_lowercase())),
             key.map(Selector::Key),
             test_id.map(Selector::TestId),
@@ -346,8 +387,8 @@ impl JsonSchema for Target {
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
         json_schema!({
-            "description": "An element: a ref (e12), snapshot notation (button \"Save\"), css=…, text=…, mark=3, \
-                point=120,40, key=…, a visible name, label or text, or an object, which is never guessed at.",
+            "description": "An element: a ref (e12), snapshot notation (button \"Save\"), css=…, xpath=…, text=…, \
+                mark=3, point=120,40, key=…, a visible name, label or text, or an object, which is never guessed at.",
             "anyOf": [{ "type": "string" }, generator.subschema_for::<Fields>()],
         })
     }

@@ -43,6 +43,8 @@ page_calls! { Element:
 pub(crate) enum Purpose {
     #[default]
     Press,
+    /// To send keys or files to.
+    Operate,
     Type,
     Tick,
     Choose,
@@ -72,7 +74,8 @@ pub(crate) enum Use {
 impl Use {
     fn purpose(self) -> Purpose {
         match self {
-            Self::Press | Self::Hover | Self::Keys | Self::Upload | Self::Script => Purpose::Press,
+            Self::Press | Self::Hover | Self::Script => Purpose::Press,
+            Self::Keys | Self::Upload => Purpose::Operate,
             Self::Type | Self::Date => Purpose::Type,
             Self::Tick => Purpose::Tick,
             Self::Choose => Purpose::Choose,

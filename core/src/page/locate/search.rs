@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Candidate, Element, Fragments, Locator, Purpose, SearchScope, bad_selector, element, listed};
 use crate::browser::{Document, Handle, Point, page_calls};
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{Healed, Query, Selector, Target};
+use crate::model::{Healed, Query, Selector, Target, quote};
 use crate::page::snapshot::{Identities, RefAssigner, Walked};
 
 const CANDIDATES_LISTED: usize = 8;
@@ -50,7 +50,8 @@ impl Locator<'_> {
             return Err(Error::new(ErrorCode::Stale, format!("{count} elements match {target}, and not {wanted}"))
                 .with_hint("only their order tells them apart: take a snapshot"));
         }
-        let not_found = |why| Error::new(ErrorCode::NotFound, why).with_hint("snapshot or find shows what is there");
+        let hint = || target.syntax_hint().unwrap_or("snapshot or find shows what is there".into());
+        let not_found = |why| Error::new(ErrorCode::NotFound, why).with_hint(hint());
         let (candidate, stamp) = candidates.nth(query.nth.unwrap_or(0)).ok_or_else(|| match count {
             0 => not_found(format!("nothing matches {target}")),
             _ => not_found(format!("only {count} elements match {target}")),
@@ -97,12 +98,16 @@ impl Locator<'_> {
         };
         let [css, words] = [&request.css, &request.words].map(|text| text.clone().unwrap_or_default());
         self.check_selector(&css).await?;
+        if request.xpath.is_some() {
+            self.check_xpath().await?;
+        }
         let mut barred = Vec::new();
         loop {
             request.barred = self.knows_vaulted().then(|| barred.clone());
             let answers = self.survey(reach, |document, within| document.search(within, &request)).await?.into_iter();
             let found = answers.map(|(document, matches)| Some((document, matches?))).collect::<Option<Vec<_>>>();
-            let mut found = found.ok_or_else(|| bad_selector(&css))?;
+            let mut found =
+                found.ok_or_else(|| request.xpath.as_deref().map_or_else(|| bad_selector(&css), bad_xpath))?;
             // If the words matched inside a secret, search again without those texts.
             let (known, longer) = (barred.len(), found.iter().flat_map(|(_, matches)| &matches.longer));
             barred.extend(longer.filter(|(_, text)| self.is_within_secret(&words, text)).map(|(hash, _)| *hash));
@@ -115,11 +120,19 @@ impl Locator<'_> {
     }
 }
 
+fn bad_xpath(xpath: &str) -> Error {
+    Error::invalid(format!("{} is not an XPath expression that selects nodes", quote(xpath)))
+        .with_hint("write it as in xpath=//button[@name='save'], or use a ref or the element's visible name")
+}
+
 /// What is sought in one document.
 #[derive(Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct SearchRequest {
     css: Option<String>,
+    xpath: Option<String>,
+    /// A text of its row, and the header of its column.
+    cell: Option<(String, String)>,
     role: Option<String>,
     words: Option<String>,
     under: Option<String>,
@@ -141,6 +154,8 @@ fn request_for(query: &Query, purpose: Purpose) -> Option<SearchRequest> {
     let mut request = SearchRequest { exact: query.exact, purpose, listed, ..SearchRequest::default() };
     match &query.selector {
         Selector::Css(css) => request.css = Some(css.clone()),
+        Selector::XPath(xpath) => request.xpath = Some(xpath.clone()),
+        Selector::Cell { row, column } => request.cell = Some((row.clone(), column.clone())),
         Selector::Text(words) => request.words = Some(words.clone()),
         Selector::Role { role, name } => (request.role, request.words) = (Some(role.clone()), name.clone()),
         Selector::Durable { role, name, under, near } => {

@@ -15,6 +15,7 @@ page_calls! { Document:
     fn shows(text: &str) -> bool;
     pub fn seen_text() -> String;
     fn reads(seen: &str, text: &str) -> bool;
+    pub fn whole_text() -> String;
     fn attribute_texts() -> HashMap<String, String>;
 }
 
@@ -42,6 +43,19 @@ impl Locator<'_> {
         }
         let seen: String = document.seen_text().await?;
         document.reads(&self.masked(&seen), &self.masked(text)).await
+    }
+
+    /// XPath can compare any part of any text or attribute.
+    pub(super) async fn check_xpath(self) -> Result<()> {
+        if !self.knows_vaulted() {
+            return Ok(());
+        }
+        let texts = in_every_frame(self.tab, async |document: Document| document.whole_text().await).await?;
+        match texts.iter().any(|(_, text)| self.refs.secrets.lock().shows_vaulted(text)) {
+            true => Err(Error::new(ErrorCode::Denied, "XPath is refused while the page holds a secret")
+                .with_hint("use a ref, or the element's visible name")),
+            false => Ok(()),
+        }
     }
 
     /// React, for one, copies what a field holds into its `value` attribute.

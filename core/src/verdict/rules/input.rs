@@ -23,7 +23,8 @@ pub(super) fn strayed(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
 
 pub(super) fn unseen(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     let is_unseen = !seen.action.arrived && seen.action.intent == Intent::Open;
-    is_unseen.then(|| "the input was sent, but was not seen to arrive".into())
+    is_unseen
+        .then(|| "the input was sent, but was not seen to arrive; if the browser shows a prompt, goto closes it".into())
 }
 
 /// It always applies, and decides when no other rule does.
