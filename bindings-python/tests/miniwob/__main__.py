@@ -19,8 +19,9 @@ def run_task(session, tasks_url, task):
     for episode in episodes:
         if not episode.is_solved:
             print(episode)
-        for name, outcome in episode.false_alarms:
-            print(f"  seed {episode.seed}, {name} was {outcome.verify.verdict}: {outcome.verify.reason}")
+        for call in episode.false_alarms:
+            verify = call.outcome.verify
+            print(f"  seed {episode.seed}, {call.name} was {verify.verdict}: {verify.reason}")
     return episodes
 
 
@@ -28,7 +29,7 @@ def main(tasks):
     with serve_tasks() as tasks_url, surehand.Session(browser_args=BROWSER_ARGS) as session:
         episodes = [episode for task in tasks for episode in run_task(session, tasks_url, task)]
     failed = {episode.task for episode in episodes if not episode.is_solved}
-    calls = [outcome for episode in episodes for _, outcome in episode.calls]
+    calls = [call.outcome for episode in episodes for call in episode.calls]
     actions = [outcome for outcome in calls if outcome.verify.verdict != "observed"]
     alarms = [episode.task for episode in episodes for _ in episode.false_alarms]
     print(f"\n{len(tasks) - len(failed)} of {len(tasks)} tasks solved for all {len(SEEDS)} seeds")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import traceback
 from dataclasses import dataclass, field
 
@@ -17,10 +16,29 @@ START = """seed => {
     Math.seedrandom(seed);
     core.EPISODE_MAX_TIME = 900000;
     core.startEpisodeReal();
-    return core.getUtterance();
+    // Some tasks give the sentence's meaning along with it, which no policy may see.
+    const said = core.getUtterance();
+    return said.utterance ?? said;
 }"""
 SCORE = "WOB_RAW_REWARD_GLOBAL"
 MOST_CALLS = 100
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    outcome: Outcome
+    # A click on a control that gives no feedback at all. An ok verdict there would be a guess.
+    is_silent: bool
+    # A `select` for which the policy foresaw that several options may fit. It rightly takes none of them.
+    several_may_fit: bool
+
+    @property
+    def is_right(self):
+        if self.is_silent:
+            return self.outcome.verify.verdict == "no_effect"
+        error = self.outcome.error
+        return self.outcome.ok or (self.several_may_fit and error is not None and error.code == "ambiguous")
 
 
 @dataclass
@@ -28,9 +46,7 @@ class Episode:
     task: str
     seed: int
     sentence: str
-    calls: list[tuple[str, Outcome]] = field(default_factory=list)
-    # The numbers of the clicks on a control that gives no feedback at all. An ok verdict there would be a guess.
-    silent: set[int] = field(default_factory=set)
+    calls: list[Call] = field(default_factory=list)
     reward: float = 0
     crash: str = ""
 
@@ -41,36 +57,24 @@ class Episode:
     @property
     def false_alarms(self):
         """The calls whose verdict was wrong, though the task was solved."""
-        wrong = [
-            (name, outcome)
-            for number, (name, outcome) in enumerate(self.calls)
-            if (outcome.verify.verdict != "no_effect" if number in self.silent else not is_right(name, outcome))
-        ]
-        return wrong if self.is_solved else []
+        return [call for call in self.calls if self.is_solved and not call.is_right]
 
     def __str__(self):
-        calls = [f"  {name}: {outcome.verify}" for name, outcome in self.calls if name != "snapshot"]
+        calls = [f"  {call.name}: {call.outcome.verify}" for call in self.calls if call.name != "snapshot"]
         return "\n".join(
             [f"{self.task}, seed {self.seed}: {self.sentence}", *calls, f"{self.crash}reward {self.reward}"]
         )
-
-
-def is_right(name, outcome):
-    """`select` rightly takes no option where several fit, and a policy then picks one itself."""
-    return outcome.ok or (name == "select" and re.search(r"\b\d+ options\b", outcome.verify.reason) is not None)
 
 
 def play(session, tasks_url, task, seed):
     session.goto(f"{tasks_url}/{task}.html")
     episode = Episode(task, seed, session.eval(START, arg=str(seed)).data.value)
 
-    def call(name, *, is_silent=False, **arguments):
+    def call(name, *, is_silent=False, several_may_fit=False, **arguments):
         if len(episode.calls) >= MOST_CALLS:
             raise RuntimeError(f"the policy did not end within {MOST_CALLS} calls")
         outcome = getattr(session, name)(**arguments, strict=False)
-        if is_silent:
-            episode.silent.add(len(episode.calls))
-        episode.calls.append((name, outcome))
+        episode.calls.append(Call(name, outcome, is_silent, several_may_fit))
         return outcome
 
     try:

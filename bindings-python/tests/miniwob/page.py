@@ -1,6 +1,7 @@
 """All that a policy may do. It has no way to a script, a selector or the markup."""
 
 from .notation import Element, Snapshot
+from .picture import Picture
 
 
 def as_target(target):
@@ -25,8 +26,21 @@ class Page:
     def whole_value(self, target):
         return self._call("describe", target=as_target(target)).data.value
 
-    def bounds(self, target):
-        return self._call("describe", target=as_target(target)).data.bounds
+    def is_text_area(self, target):
+        """A person tells it from a field of one line by the grip in its corner."""
+        return self._call("describe", target=as_target(target)).data.tag == "textarea"
+
+    def bounds(self, target, *, nth=None):
+        """`nth` says which one, where the page shows the same words several times."""
+        which = {} if nth is None else {"exact": True, "nth": nth}
+        return self._call("describe", target=as_target(target) | which).data.bounds
+
+    def text(self, target):
+        return self._call("text", target=as_target(target)).data.text
+
+    def picture(self, target=None):
+        """A screenshot of one element, or else of the task."""
+        return Picture(self._call("screenshot", target=target and as_target(target)).data)
 
     def click(self, target, *, count=None):
         self._call("click", target=as_target(target), count=count)
@@ -47,9 +61,9 @@ class Page:
     def type_text(self, target, text):
         self._call("type_text", target=as_target(target), text=text)
 
-    def select(self, target, option):
+    def select(self, target, option, *, several_may_fit=False):
         """Gives the outcome, which is true if the option was taken."""
-        return self._call("select", target=as_target(target), option=option)
+        return self._call("select", target=as_target(target), option=option, several_may_fit=several_may_fit)
 
     def press(self, keys, target=None):
         self._call("press", keys=keys, target=target and as_target(target))
@@ -57,8 +71,8 @@ class Page:
     def scroll(self, target, direction, pixels):
         self._call("scroll", target=as_target(target), direction=direction, pixels=pixels)
 
-    def drag(self, target, to, *, to_position=None):
-        self._call("drag", target=as_target(target), to=as_target(to), to_position=to_position)
+    def drag(self, target, to, *, position=None, to_position=None):
+        self._call("drag", target=as_target(target), to=as_target(to), position=position, to_position=to_position)
 
     def submit(self):
         self.click(self.look().first("button", "Submit"))

@@ -5,6 +5,7 @@ from .registry import solves
 
 @solves("click-checkboxes", r"Select (.*) and click")
 @solves("click-checkboxes-large", r"Select (.*) and click")
+@solves("click-checkboxes-transfer", r"Select (.*) and click")
 @solves("click-option", r"Select (.*) and click")
 def tick(page, names):
     for box in page.look().elements:
@@ -41,6 +42,7 @@ def choose_from_drawn_list(page, option, button):
 
 
 @solves("use-autocomplete", r'starts with "(.*?)"(?: and ends with "(.*)")?')
+@solves("use-autocomplete-nodelay", r'starts with "(.*?)"(?: and ends with "(.*)")?')
 def complete(page, start, end):
     """The sentence does not give the whole option, so the suggestions have to be read."""
     page.fill(page.look().first("textbox"), start)

@@ -71,6 +71,16 @@ def gather_shapes(page, kind):
     page.submit()
 
 
+@solves("drag-shapes-2", r"Drag all (.*)s into")
+def separate_shapes(page, kind):
+    drawing = page.look()
+    left, right = drawing.all("shape")
+    wanted = figures_called(drawing, kind)
+    for shape in drawing.all("clickable"):
+        page.drag(shape, left if shape in wanted else right)
+    page.submit()
+
+
 @solves("resize-textarea", r"the (width|height) is (larger|smaller)")
 def resize(page, side, change):
     corner = page.look().first("clickable", "resize bottom right")

@@ -1,29 +1,8 @@
-"""Lists of records whose controls are icons: mail, posts and a menu of dishes."""
+"""Lists of records whose controls are icons: posts, and a menu of dishes."""
 
 import re
 
 from .registry import solves
-
-
-@solves("email-inbox", r"email by (\w+) and (.*)")
-@solves("email-inbox-star-reply", r"email by (\w+) and (.*)")
-def handle_mail(page, sender, wish):
-    inbox = page.look()
-    mail = inbox.first("clickable", sender)
-    if icon := re.search(r"the (\w+) icon", wish):
-        page.click(inbox.starting_at(mail.line).first("clickable", icon[1]))
-    elif reply := re.search(r'reply .* "(.*)"', wish):
-        send(page, mail, "Reply", reply[1])
-    else:
-        send(page, mail, "Forward", re.search(r"to (\w+)\.", wish)[1])
-
-
-def send(page, mail, kind, text):
-    page.click(mail)
-    page.click(page.look().first("clickable", kind))
-    draft = page.look()
-    page.fill(draft.first("textbox"), text)
-    page.click(next(one for one in draft.all("clickable") if "send" in one.name))
 
 
 def posts_by(page, user):

@@ -1,7 +1,9 @@
-"""Dates, times, sliders and spinners. Each takes one `fill`."""
+"""Dates, times, colours, sliders and spinners. Each takes one `fill`."""
 
 import re
 from datetime import datetime
+
+from PIL import ImageColor
 
 from .registry import solves
 
@@ -14,6 +16,9 @@ def iso_date(date):
 
 
 @solves("choose-date", DATE)
+@solves("choose-date-easy", DATE)
+@solves("choose-date-medium", DATE)
+@solves("choose-date-nodelay", DATE)
 @solves("enter-date", DATE)
 def enter_date(page, date):
     page.fill(page.look().first("textbox"), iso_date(date))
@@ -23,6 +28,16 @@ def enter_date(page, date):
 @solves("enter-time", r"(\d+:\d+)\s(AM|PM)")
 def enter_time(page, time, half):
     page.fill(page.look().first("textbox"), datetime.strptime(time + half, "%I:%M%p").strftime("%H:%M"))
+    page.submit()
+
+
+@solves("use-colorwheel", r"Select (\w+)")
+def enter_named_colour(page, name):
+    enter_colour(page, ImageColor.getrgb(name))
+
+
+def enter_colour(page, channels):
+    page.fill(page.look().first("textbox"), bytes(channels).hex())
     page.submit()
 
 
@@ -48,6 +63,7 @@ def set_spinner(page, value):
 
 
 @solves("book-flight", rf"the (\w+) one-way flight from: (.*) to: (.*) on {DATE}")
+@solves("book-flight-nodelay", rf"the (\w+) one-way flight from: (.*) to: (.*) on {DATE}")
 def book_flight(page, best, origin, destination, date):
     form = page.look()
     choose_airport(page, form.first("textbox", "From:"), origin)
@@ -59,7 +75,7 @@ def book_flight(page, best, origin, destination, date):
 
 def choose_airport(page, field, place):
     # Where two suggestions fit, `select` rightly takes neither. The task accepts both.
-    if not page.select(field, place):
+    if not page.select(field, place, several_may_fit=True):
         page.fill(field, place)
         page.click(next(one for one in page.look().all("clickable") if place in one.name))
 

@@ -11,19 +11,29 @@ def open_tab(page, name):
 
 
 @solves("click-collapsible")
+@solves("click-collapsible-nodelay")
 def expand_section(page):
     page.click(page.look().first("tab"))
     page.submit()
 
 
 @solves("click-tab-2", r'link "(.*)"')
+@solves("click-tab-2-easy", r'link "(.*)"')
 @solves("click-tab-2-hard", r'link "(.*)"')
 @solves("click-collapsible-2", r'link "(.*)"')
+@solves("click-collapsible-2-nodelay", r'link "(.*)"')
 def find_link_in_tabs(page, name):
     closed = [tab for tab in page.look().all("tab") if "expanded" not in tab.states]
     while not (links := page.look().all("clickable", name)):
         page.click(closed.pop(0))
     page.click(links[0])
+
+
+@solves("click-tab-2-medium", r'link "(.*)"')
+def find_link_or_its_tab(page, name):
+    """The task ends as soon as the second tab is opened."""
+    tabs = page.look()
+    page.click((tabs.all("clickable", name) or tabs.all("tab", "Tab #2"))[0])
 
 
 @solves("click-menu", r"Select (.*)")
