@@ -10,7 +10,9 @@ def as_target(target):
         return {"ref": target.ref}
     if isinstance(target, str):
         return {"text": target}
-    raise TypeError(f"a target is an element of a snapshot, or words on the page, and not {target!r}")
+    if isinstance(target, complex):
+        return {"x": target.real, "y": target.imag}
+    raise TypeError(f"a target is an element of a snapshot, words on the page or a point, and not {target!r}")
 
 
 class Page:
@@ -52,6 +54,9 @@ class Page:
     def hover(self, target):
         self._call("hover", target=as_target(target))
 
+    def point_at(self, target):
+        self._call("mouse_move", target=as_target(target))
+
     def check(self, target):
         self._call("check", target=as_target(target))
 
@@ -73,6 +78,14 @@ class Page:
 
     def drag(self, target, to, *, position=None, to_position=None):
         self._call("drag", target=as_target(target), to=as_target(to), position=position, to_position=to_position)
+
+    def draw(self, points):
+        """Holds the button down from the first point to the last."""
+        start, *rest = points
+        self._call("mouse_down", target=as_target(start))
+        for point in rest:
+            self.point_at(point)
+        self._call("mouse_up")
 
     def submit(self):
         self.click(self.look().first("button", "Submit"))

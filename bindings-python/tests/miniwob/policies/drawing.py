@@ -1,5 +1,6 @@
 """Strokes of the pointer: in a drawing, and over the hours of a calendar."""
 
+import cmath
 from collections import Counter
 from datetime import datetime
 
@@ -7,6 +8,8 @@ from ..geometry import middle_of, position_in
 from .registry import solves
 
 HALF_STROKE_PX = 30
+RADIUS_PX = 18
+CORNERS = 12
 SLOT_MINUTES = 30
 
 
@@ -17,6 +20,13 @@ def draw_line(page, direction):
     dot, box = middle_of(page.bounds(drawing.first("shape"))), page.bounds(sheet)
     half = HALF_STROKE_PX * (1 if direction == "horizontal" else 1j)
     page.drag(sheet, sheet, position=position_in(box, dot - half), to_position=position_in(box, dot + half))
+    page.submit()
+
+
+@solves("draw-circle")
+def draw_circle(page):
+    dot = middle_of(page.bounds(page.look().first("shape")))
+    page.draw(dot + cmath.rect(RADIUS_PX, cmath.tau * corner / CORNERS) for corner in range(CORNERS + 1))
     page.submit()
 
 
