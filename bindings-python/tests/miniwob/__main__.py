@@ -12,8 +12,10 @@ from .server import serve_tasks
 SEEDS = range(1, 6)
 
 
-def run_task(session, tasks_url, task):
-    episodes = [play(session, tasks_url, task, seed) for seed in SEEDS]
+def run_task(tasks_url, task):
+    # A session masks each password that it has typed, also where another task's sentence gives the same one.
+    with surehand.Session(browser_args=BROWSER_ARGS) as session:
+        episodes = [play(session, tasks_url, task, seed) for seed in SEEDS]
     solved = [episode for episode in episodes if episode.is_solved]
     print(f"{task}: {len(solved)} of {len(episodes)}, {sum(len(one.calls) for one in episodes)} calls", flush=True)
     for episode in episodes:
@@ -26,8 +28,8 @@ def run_task(session, tasks_url, task):
 
 
 def main(tasks):
-    with serve_tasks() as tasks_url, surehand.Session(browser_args=BROWSER_ARGS) as session:
-        episodes = [episode for task in tasks for episode in run_task(session, tasks_url, task)]
+    with serve_tasks() as tasks_url:
+        episodes = [episode for task in tasks for episode in run_task(tasks_url, task)]
     failed = {episode.task for episode in episodes if not episode.is_solved}
     calls = [call.outcome for episode in episodes for call in episode.calls]
     actions = [outcome for outcome in calls if outcome.verify.verdict != "observed"]
