@@ -29,13 +29,12 @@ def log_in(page, user, password):
 @solves("login-user-popup", r'username "(.*)" and the password "(.*)"')
 def log_in_past_popup(page, user, password):
     """Entering a field may bring up a question, which disables the form."""
-    form = page.look()
-    for field, text in zip(form.all("textbox"), [user, password]):
+    for field, text in zip(page.look().all("textbox"), [user, password]):
         page.click(field)
         for cancel in page.look().all("button", "Cancel"):
             page.click(cancel)
         page.fill(field, text)
-    page.click(form.first("button"))
+    page.click(page.look().first("button"))
 
 
 @solves("multi-layouts", r"for (.*) movies directed by (.*) from year (\d+)")
