@@ -267,8 +267,9 @@
     /** @type {boolean | undefined} */
     #isStruck;
     /** @param {Element} element @param {string} tag @param {string[]} attributes Their names.
-     * @param {StyleInfo | undefined} outer @param {boolean} isUnderDocumentRules Whether no shadow root's rules reach it. */
-    constructor(element, tag, attributes, outer, isUnderDocumentRules) {
+     * @param {StyleInfo | undefined} outer @param {boolean} isUnderDocumentRules Whether no shadow root's rules reach it.
+     * @param {string} [pseudo] The element's pseudo-element, if the style is to be that of one. */
+    constructor(element, tag, attributes, outer, isUnderDocumentRules, pseudo) {
       this.#element = element;
       this.#outer = outer;
       this.isUnderDocumentRules = isUnderDocumentRules;
@@ -278,7 +279,7 @@
       this.isBare = !this.hasAttributes || attributes.length === 1 && attributes[0] === "class";
       this.classes = this.hasAttributes ? classesOf(element) : "";
       this.hasOwnStyle = attributes.includes("style");
-      this.style = getComputedStyle(element);
+      this.style = getComputedStyle(element, pseudo);
       this.display = this.style.display;
       this.isBlock = !/^(inline|contents|ruby)/.test(this.display);
       const isShown2 = this.display !== "none";
@@ -5118,126 +5119,6 @@ ${unwritten}` : text;
     return tokens;
   }
 
-  // injected/content/outline.js
-  var NEVER_DRAWN = /^(defs|symbol)$/;
-  var FALLBACK_INSIDE = /^(audio|canvas|iframe|object|select|textarea|video)$/;
-  var UNSEEN_CHARACTERS = /[[\p{Cc}\xad\u200b\u202a-\u202e\u2060-\u2069\ufeff\u{e0000}-\u{e007f}]--\s]/gv;
-  function outlineOf(root, room = Infinity) {
-    const tokens = [];
-    const addText2 = (text, keepsLines = false) => {
-      const spaced2 = text.replace(UNSEEN_CHARACTERS, "").replace(keepsLines ? /[^\S\n\t]/g : /\s+/g, " ");
-      tokens.push(spaced2.toWellFormed());
-      room -= spaced2.trim().length;
-    };
-    function visit(element) {
-      const style = getComputedStyle(element);
-      if (!hasBox(element, style)) return;
-      if (element.localName === "br") return addText2("\n", true);
-      const shows2 = style.visibility === "visible";
-      const isOpen = !isConcealed(element);
-      const isJoined = element.localName === "sup" && element.firstChild && digitSeparator(element.firstChild);
-      const role = isJoined ? "generic" : roleOf(element);
-      const gap = style.display.startsWith("inline-") ? " " : "";
-      if (gap) tokens.push(gap);
-      tokens.push(startToken(element, role, style, shows2 && isOpen));
-      const value = shows2 && isOpen && fieldText(element);
-      if (value) addText2(value, true);
-      if (isOpen && !FALLBACK_INSIDE.test(element.localName)) visitChildren(element, style);
-      tokens.push(null);
-      if (gap) tokens.push(gap);
-    }
-    function visitChildren(element, style) {
-      const isClosed = element instanceof HTMLDetailsElement && !element.open;
-      const isMasked = style.getPropertyValue("-webkit-text-security") !== "none";
-      const showsText = !isClosed && !isMasked && style.visibility === "visible";
-      for (const child of childrenOf(element)) {
-        if (room <= 0) return;
-        if (child instanceof Element) visit(child);
-        else if (child instanceof Text && showsText && !isIllegible(child, element, styleInfo(element)))
-          addText2(digitSeparator(child) + child.data, style.whiteSpaceCollapse !== "collapse");
-      }
-    }
-    withStyleCache(() => {
-      const around2 = [...lineage(root)].slice(1).reverse();
-      if (!around2.some((outer) => styleInfo(outer).display === "none" || isConcealed(outer))) visit(root);
-    });
-    return tokens;
-  }
-  function hasBox(element, style) {
-    if (style.display !== "contents") return element.checkVisibility() && !NEVER_DRAWN.test(element.localName);
-    return !element.parentElement?.matches("details:not([open])");
-  }
-  function isConcealed(element) {
-    const info = styleInfo(element);
-    const box = boxOf(info);
-    if (isFaded(element, info) || isClipped(element, info) || box.skipsContent) return true;
-    if (box.isMoved && isOffscreen(element, box.position)) return true;
-    return info.isBlock && box.overflowY !== "visible" && isCollapsed(element, box);
-  }
-  function fieldText(element) {
-    if (!element.matches("input, select, textarea")) return "";
-    const checked2 = checkedOf(element);
-    if (checked2 !== null) return checked2 === true ? "☑" : "☐";
-    const value = valueOf(element) ?? element.getAttribute("value");
-    const isMasked = isSecret(element) || textSecurityOf(element) !== "none";
-    return value && isMasked ? "(hidden)" : value;
-  }
-  function startToken(element, role, style, shows2) {
-    const number = (name) => {
-      const given = parseInt(element.getAttribute(name) ?? element.getAttribute(`aria-${name}`) ?? "");
-      return given >= 0 ? Math.min(given, 1e9) : void 0;
-    };
-    return {
-      tag: element.localName,
-      role: style.textDecorationLine === "line-through" && role === "generic" ? "deletion" : role,
-      block: !/^(inline|contents|ruby|math)/.test(style.display) || void 0,
-      bold: Number(style.fontWeight) >= 600 || void 0,
-      partial: drawsOnlyPart(element, style) || void 0,
-      tracks: style.display === "grid" ? style.gridTemplateColumns.match(/[\d.]+px/g)?.length : void 0,
-      ...element.hasAttributes() && {
-        class: tidy(classesOf(element) || (element.getAttribute("id") ?? "")),
-        colspan: number("colspan"),
-        rowspan: number("rowspan"),
-        level: number("level"),
-        start: number("start")
-      },
-      ...shows2 && meaningOf(element, role)
-    };
-  }
-  function drawsOnlyPart(element, style) {
-    const rows = Number(element.getAttribute("aria-rowcount"));
-    if (rows > 0 && rows > element.querySelectorAll("tr, [role=row]").length + 1) return true;
-    if (!/auto|scroll/.test(style.overflowY) || element.scrollHeight < 3 * element.clientHeight) return false;
-    const [range, walker] = [new Range(), document.createTreeWalker(element, NodeFilter.SHOW_TEXT)];
-    let [top2, bottom] = [Infinity, -Infinity];
-    while (walker.nextNode() && !(bottom - top2 > element.scrollHeight / 2)) {
-      range.selectNode(walker.currentNode);
-      const box = range.getBoundingClientRect();
-      if (box.height) [top2, bottom] = [Math.min(top2, box.top), Math.max(bottom, box.bottom)];
-    }
-    return bottom - top2 > element.clientHeight / 2 && bottom - top2 <= element.scrollHeight / 2;
-  }
-  function meaningOf(element, role) {
-    const label = () => tidy(nameOf(element).replace(UNSEEN_CHARACTERS, ""));
-    if (/^i?frame$/.test(element.localName))
-      return element.clientWidth > 1 && element.clientHeight > 1 && { frame: framesIn(element)[0] ?? "" };
-    if (role === "image") {
-      const isSpeck = element.getBoundingClientRect().width <= 1;
-      return !isSpeck && { label: label(), url: addressOf(
-        /** @type {HTMLImageElement} */
-        element.currentSrc
-      ) };
-    }
-    const href = element.localName === "a" ? element.getAttribute("href") : null;
-    if (href === null) return false;
-    const local = /^#(?![/!])/.test(href) || void 0;
-    return { url: addressOf(href), local, label: element.textContent?.trim() ? void 0 : label() };
-  }
-  function addressOf(address2) {
-    const url = address2 === void 0 ? null : URL.parse(address2, document.baseURI);
-    return url && !/^(javascript|data|blob):/.test(url.protocol) ? url.href : void 0;
-  }
-
   // injected/identity/search.js
   var Weight = { shown: 1e3, fitToEdit: 100, quality: 10, fitToPress: 4, uncovered: 2, stated: 1 };
   var EDITING = /* @__PURE__ */ new Set(["type", "tick", "choose", "read_value"]);
@@ -5306,6 +5187,171 @@ ${unwritten}` : text;
     }
   }
 
+  // injected/content/generated-words.js
+  var WORDS = /[\p{L}\p{N}\p{Sc}%]/u;
+  var ICON_FONT = /icon|symbols|awesome|glyph|dings/i;
+  var NOT_AS_DRAWN = /counters?\(|[")] \/ "/;
+  var SMALLEST_PX = 5;
+  function generatedWords(element, side) {
+    const text = generatedText(element)[side];
+    if (!WORDS.test(text)) return "";
+    const info = new StyleInfo(element, "", [], styleInfo(element), true, `::${side}`);
+    const { content, fontFamily } = info.style;
+    return !NOT_AS_DRAWN.test(content) && !ICON_FONT.test(fontFamily) && isLegible(element, info) ? text : "";
+  }
+  function isLegible(element, info) {
+    const { fontSize, width, height, left, top: top2, marginLeft, transform, scale } = info.style;
+    const matrix = new DOMMatrix(transform);
+    const isSmall = [fontSize, width, height].some((size) => parseFloat(size) < SMALLEST_PX);
+    const isShrunk = Math.abs(matrix.a * matrix.d - matrix.b * matrix.c) < 0.25 || parseFloat(scale) < 0.5;
+    const isFar = [left, top2, marginLeft, `${matrix.e}`, `${matrix.f}`].some((offset) => parseFloat(offset) < -FAR_PX);
+    if (!info.isVisible || isSmall || isShrunk || isFar || boxOf(info).isCutAway) return false;
+    return !isFaded(element, info) && !isIllegible(element, element, info);
+  }
+
+  // injected/content/outline.js
+  var NEVER_DRAWN = /^(defs|symbol)$/;
+  var FALLBACK_INSIDE = /^(audio|canvas|iframe|object|select|textarea|video)$/;
+  var UNSEEN_CHARACTERS = /[[\p{Cc}\xad\u200b\u202a-\u202e\u2060-\u2069\ufeff\u{e0000}-\u{e007f}]--\s]/gv;
+  function outlineOf(root, room = Infinity, { fadeIns, rows } = {}) {
+    const tokens = [];
+    const addText2 = (text, keepsLines = false) => {
+      const spaced2 = text.replace(UNSEEN_CHARACTERS, "").replace(keepsLines ? /[^\S\n\t]/g : /\s+/g, " ");
+      tokens.push(spaced2.toWellFormed());
+      room -= spaced2.trim().length;
+      rows?.spend(spaced2.trim().length);
+    };
+    function visit(element) {
+      const style = getComputedStyle(element);
+      if (!hasBox(element, style)) return;
+      if (element.localName === "br") return addText2("\n", true);
+      const shows2 = style.visibility === "visible";
+      const isOpen = !isConcealed(element, fadeIns?.shown.has(element));
+      if (!isOpen || !shows2) fadeIns?.consider(element);
+      const isJoined = element.localName === "sup" && element.firstChild && digitSeparator(element.firstChild);
+      const role = isJoined ? "generic" : roleOf(element);
+      const gap = style.display.startsWith("inline-") ? " " : "";
+      if (gap) tokens.push(gap);
+      tokens.push(startToken(element, role, style, shows2 && isOpen));
+      const value = shows2 && isOpen && fieldText(element);
+      if (value) addText2(value, true);
+      if (isOpen && !FALLBACK_INSIDE.test(element.localName)) visitChildren(element, style);
+      tokens.push(null);
+      if (gap) tokens.push(gap);
+    }
+    function visitChildren(element, style) {
+      const isClosed = element instanceof HTMLDetailsElement && !element.open;
+      const isMasked = style.getPropertyValue("-webkit-text-security") !== "none";
+      const showsText = !isClosed && !isMasked && style.visibility === "visible";
+      const addGenerated = (side) => {
+        const words2 = showsText && generatedWords(element, side);
+        if (words2) addText2(words2);
+      };
+      lookForRoot(element);
+      addGenerated("before");
+      const children = childrenOf(element);
+      for (const child of rows?.select(element, children) ?? children) {
+        if (room <= 0) return;
+        if (typeof child === "number") tokens.push(child);
+        else if (child instanceof Element) visit(child);
+        else if (child instanceof Text && showsText && !isIllegible(child, element, styleInfo(element)))
+          addText2(digitSeparator(child) + child.data, style.whiteSpaceCollapse !== "collapse");
+      }
+      addGenerated("after");
+    }
+    withStyleCache(() => {
+      const around2 = [...lineage(root)].slice(1).reverse();
+      if (!around2.some((outer) => styleInfo(outer).display === "none" || isConcealed(outer))) visit(root);
+    });
+    return tokens;
+  }
+  function lookForRoot(element) {
+    const shadow = shadowOf(element);
+    if (shadow) adoptRoot(shadow);
+    else if (!element.firstChild || element.localName.includes("-")) considerAsHost(element);
+  }
+  function hasBox(element, style) {
+    if (style.display !== "contents") return element.checkVisibility() && !NEVER_DRAWN.test(element.localName);
+    return !element.parentElement?.matches("details:not([open])");
+  }
+  function isConcealed(element, fadesIn = false) {
+    const info = styleInfo(element);
+    const box = boxOf(info);
+    if (!fadesIn && isFaded(element, info) || isClipped(element, info) || box.skipsContent) return true;
+    if (box.isMoved && isOffscreen(element, box.position)) return true;
+    return info.isBlock && box.overflowY !== "visible" && isCollapsed(element, box);
+  }
+  function fieldText(element) {
+    if (!element.matches("input, select, textarea")) return "";
+    const checked2 = checkedOf(element);
+    if (checked2 !== null) return checked2 === true ? "☑" : "☐";
+    const value = valueOf(element) ?? element.getAttribute("value");
+    const isMasked = isSecret(element) || textSecurityOf(element) !== "none";
+    return value && isMasked ? "(hidden)" : value;
+  }
+  function startToken(element, role, style, shows2) {
+    const number = (name) => {
+      const given = parseInt(element.getAttribute(name) ?? element.getAttribute(`aria-${name}`) ?? "");
+      return given >= 0 ? Math.min(given, 1e9) : void 0;
+    };
+    return {
+      tag: element.localName,
+      role: style.textDecorationLine === "line-through" && role === "generic" ? "deletion" : role,
+      block: !/^(inline|contents|ruby|math)/.test(style.display) || void 0,
+      bold: Number(style.fontWeight) >= 600 || void 0,
+      partial: drawsOnlyPart(element, style) || void 0,
+      abreast: standsAbreast(element, style) || void 0,
+      tracks: style.display === "grid" ? style.gridTemplateColumns.match(/[\d.]+px/g)?.length : void 0,
+      ...element.hasAttributes() && {
+        class: tidy(classesOf(element) || (element.getAttribute("id") ?? "")),
+        id: tidy(`${element.getAttribute("id") ?? ""} ${element.getAttribute("itemprop") ?? ""}`) || void 0,
+        colspan: number("colspan"),
+        rowspan: number("rowspan"),
+        level: number("level"),
+        start: number("start")
+      },
+      ...shows2 && meaningOf(element, role)
+    };
+  }
+  function standsAbreast(element, style) {
+    const { display, outer } = styleInfo(element);
+    if (display === "inline" || display.startsWith("table-")) return false;
+    return outer?.display.endsWith("flex") ? outer.style.flexDirection.startsWith("row") : style.float !== "none";
+  }
+  function drawsOnlyPart(element, style) {
+    const rows = Number(element.getAttribute("aria-rowcount"));
+    if (rows > 0 && rows > element.querySelectorAll("tr, [role=row]").length + 1) return true;
+    if (!/auto|scroll/.test(style.overflowY) || element.scrollHeight < 3 * element.clientHeight) return false;
+    const [range, walker] = [new Range(), document.createTreeWalker(element, NodeFilter.SHOW_TEXT)];
+    let [top2, bottom] = [Infinity, -Infinity];
+    while (walker.nextNode() && !(bottom - top2 > element.scrollHeight / 2)) {
+      range.selectNode(walker.currentNode);
+      const box = range.getBoundingClientRect();
+      if (box.height) [top2, bottom] = [Math.min(top2, box.top), Math.max(bottom, box.bottom)];
+    }
+    return bottom - top2 > element.clientHeight / 2 && bottom - top2 <= element.scrollHeight / 2;
+  }
+  function meaningOf(element, role) {
+    const label = () => tidy(nameOf(element).replace(UNSEEN_CHARACTERS, ""));
+    if (/^i?frame$/.test(element.localName))
+      return element.clientWidth > 1 && element.clientHeight > 1 && { frame: framesIn(element)[0] ?? "" };
+    if (role === "image") {
+      const isSpeck = element.getBoundingClientRect().width <= 1;
+      return !isSpeck && { label: label(), url: addressOf(
+        /** @type {HTMLImageElement} */
+        element.currentSrc
+      ) };
+    }
+    const href = element.localName === "a" ? element.getAttribute("href") : null;
+    if (href === null) return false;
+    const local = /^#(?![/!])/.test(href) || void 0;
+    return { url: addressOf(href), local, label: element.textContent?.trim() ? void 0 : label() };
+  }
+  function addressOf(address2) {
+    const url = address2 === void 0 ? null : URL.parse(address2, document.baseURI);
+    return url && !/^(javascript|data|blob):/.test(url.protocol) ? url.href : void 0;
+  }
+
   // injected/content/query.js
   var LONGEST_TEXT = 4e3;
   function selectAll(scope, lines, css, listed, attributes) {
@@ -5331,11 +5377,162 @@ ${unwritten}` : text;
     const gaps = [];
     const texts = tokens.map((token) => {
       if (token === null) return gaps.pop();
-      if (typeof token === "string") return token;
+      if (typeof token !== "object") return token;
       gaps.push(token.block ? " " : "");
       return gaps.at(-1);
     });
     return texts.join("");
+  }
+
+  // injected/content/fade-ins.js
+  var TOUR_MS = 5e3;
+  var REACTION_MS = 300;
+  var LONGEST_FADE_MS = 4e3;
+  var FRUITLESS_STOPS = 4;
+  var LONGEST_LABELS = 40;
+  var FadeIns = class {
+    /** @type {Set<Element>} Those that showed. Some fade out again as the page is scrolled back. */
+    shown = /* @__PURE__ */ new Set();
+    /** Whether time ran out with places still to look at. */
+    isUnfinished = false;
+    /** @type {Element[]} */
+    #waiting = [];
+    /** @type {Set<Element>} */
+    #tried = /* @__PURE__ */ new Set();
+    /** @type {number | undefined} */
+    #deadline;
+    /** @param {Element} element One that has a box, and does not show. */
+    consider(element) {
+      if (!this.#tried.has(element) && mayFadeIn(element)) this.#waiting.push(element);
+    }
+    /** Scrolls to each that was considered, and then back. Returns whether any showed. */
+    async tour() {
+      const [waiting, known3] = [this.#waiting.splice(0), this.shown.size];
+      if (!waiting.length || !mayScroll()) return false;
+      this.#deadline ??= performance.now() + TOUR_MS;
+      const origins = /* @__PURE__ */ new Map();
+      let fruitless = 0;
+      for (const element of waiting) {
+        if (this.#tried.has(element)) continue;
+        this.isUnfinished = performance.now() > this.#deadline;
+        if (this.isUnfinished || fruitless === FRUITLESS_STOPS) break;
+        const hasMoved = scrollTo(element, origins);
+        const until = performance.now() + (hasMoved ? REACTION_MS : 0);
+        while (!isAppearing(element) && performance.now() < until) await nextFrame();
+        this.#tried.add(element);
+        this.#lookAt(waiting, !isAppearing(element));
+        fruitless = this.shown.has(element) ? 0 : fruitless + Number(hasMoved);
+      }
+      for (const [box, origin] of origins) box.scrollTo({ ...origin, behavior: "instant" });
+      return this.shown.size > known3;
+    }
+    /** @param {Element[]} elements @param {boolean} hasWaited Whether the page has had its time to react. */
+    #lookAt(elements, hasWaited) {
+      for (const element of elements.filter((one) => isInView(one))) {
+        if (isAppearing(element)) this.shown.add(element);
+        const isWellInView = element.getBoundingClientRect().bottom < innerHeight * 0.75;
+        if (this.shown.has(element) || hasWaited && isWellInView) this.#tried.add(element);
+      }
+    }
+  };
+  function mayFadeIn(element) {
+    const info = styleInfo(element);
+    const isUnseen = info.isVisible ? isFaded(element, info) : info.outer?.isVisible;
+    if (!isUnseen || /absolute|fixed/.test(boxOf(info).position)) return false;
+    const lengthOf2 = (one) => tidy(one.textContent).replaceAll(" ", "").length;
+    const length = lengthOf2(element);
+    if (length > LONGEST_LABELS) return true;
+    const controls = "a, button, [role=button]";
+    const labelled = [...element.querySelectorAll(controls)].reduce((sum, control) => sum + lengthOf2(control), 0);
+    return length > labelled && !element.closest(`${controls}, tr, [role=row]`);
+  }
+  function mayScroll() {
+    return window === top && !topModal() && focusedElement()?.ariaExpanded !== "true";
+  }
+  function scrollTo(element, origins) {
+    for (const box of lineage(element)) {
+      if (!origins.has(box)) origins.set(box, { left: box.scrollLeft, top: box.scrollTop });
+    }
+    const before2 = element.getBoundingClientRect().top;
+    element.scrollIntoView({ block: "center", behavior: "instant" });
+    return element.getBoundingClientRect().top !== before2;
+  }
+  function isAppearing(element) {
+    const info = styleInfo(element);
+    if (info.isVisible && !isFaded(element, info)) return true;
+    return runningAnimations([element]).some((motion) => {
+      const last = (
+        /** @type {KeyframeEffect} */
+        motion.animation.effect.getKeyframes().at(-1)
+      );
+      return fades(motion) && motion.endMs <= LONGEST_FADE_MS && Number(last?.opacity ?? info.opacity) > 0.5;
+    });
+  }
+
+  // injected/content/long-tables.js
+  var LONG_TABLE_ROWS = 1e3;
+  var LEADING_ROWS = 10;
+  var ROWS_BEFORE_CURSOR = 300;
+  var ROW_GROUP = "tbody, table, [role=rowgroup], [role=table], [role=grid], [role=treegrid]";
+  var RowWindow = class {
+    /** The rows of long tables that have been passed so far. */
+    #passed = 0;
+    #cursor;
+    #room;
+    /** @param {Api.RowWindow} window */
+    constructor({ cursor, chars }) {
+      this.#cursor = cursor;
+      this.#room = chars;
+    }
+    /** Takes note of text that was read. @param {number} chars */
+    spend(chars) {
+      if (this.#passed > this.#cursor) this.#room -= chars;
+    }
+    /** Each run of rows that need not be read is given as its length.
+     * @param {Element} element @param {Node[]} children @returns {Iterable<Node | number>} */
+    select(element, children) {
+      const isLong = children.length > LONG_TABLE_ROWS && element.childElementCount > LONG_TABLE_ROWS;
+      return isLong && element.matches(ROW_GROUP) && !spansRows(element) ? this.#rowsAmong(children) : children;
+    }
+    /** @param {Node[]} children */
+    *#rowsAmong(children) {
+      let [place, unread] = [0, 0];
+      for (const child of children) {
+        if (!(child instanceof Element)) continue;
+        if (isFilledRow(child)) {
+          const isWanted = ++this.#passed > this.#cursor - ROWS_BEFORE_CURSOR && this.#room >= 0;
+          if (place++ >= LEADING_ROWS && !isWanted) {
+            unread++;
+            continue;
+          }
+        }
+        if (unread) yield unread;
+        unread = 0;
+        yield child;
+      }
+      if (unread) yield unread;
+    }
+  };
+  function spansRows(group) {
+    return group.querySelector('[rowspan]:not([rowspan="1"]), [aria-rowspan]') !== null;
+  }
+  function isFilledRow(element) {
+    return (element.localName === "tr" || element.role === "row") && isPainted(element) && /\S/.test(element.textContent);
+  }
+
+  // injected/content/reading.js
+  async function readOutline(within2, rows) {
+    const root = within2 === null ? document.documentElement : elementOf(within2);
+    if (!root) return withShadowRootHint(null);
+    const fadeIns = new FadeIns();
+    let tokens;
+    do {
+      forgetLabels();
+      tokens = outlineOf(root, Infinity, { fadeIns, rows: rows ? new RowWindow(rows) : void 0 });
+      considerParsedHosts();
+      reportPasswords();
+    } while (await fadeIns.tour());
+    return withShadowRootHint({ tokens, moreOnScrolling: fadeIns.isUnfinished });
   }
 
   // injected/identity/resolve.js
@@ -7449,7 +7646,7 @@ ${field.getAttribute("placeholder")}
     markup: (within2, scripts, styles) => readWithin(within2, (root) => markupOf(root, scripts, styles)),
     msSinceChange: () => askProbe("hasLateWork") ? 0 : msSinceChange(),
     offeredOption,
-    outline: (within2) => readWithin(within2, (root) => outlineOf(root)),
+    outline: readOutline,
     planScroll: (handle, direction) => planScroll(handle === null ? null : elementOf(handle), direction),
     randomWords,
     reactToScroll: twoFrames,

@@ -42,7 +42,7 @@ export type MarkupToken =
 /**
  * The injected script sends a flat list, because JSON may nest only so deep.
  */
-export type OutlineToken = string | null | Node;
+export type OutlineToken = string | number | null | Node;
 /**
  * A way to scroll.
  */
@@ -490,15 +490,15 @@ export interface PageApi {
     };
     outline: {
       /**
-       * @minItems 1
-       * @maxItems 1
+       * @minItems 2
+       * @maxItems 2
        */
-      arguments: [number | null];
+      arguments: [number | null, RowWindow | null];
       /**
        * @minItems 2
        * @maxItems 2
        */
-      result: [OutlineToken[] | null, boolean];
+      result: [DocumentOutline | null, boolean];
     };
     planScroll: {
       /**
@@ -1297,6 +1297,17 @@ export interface Control {
   takesPayment?: boolean;
   fields: [string, string][];
 }
+/**
+ * Which rows of long tables to read: those around the cursor, and from there on so much text.
+ */
+export interface RowWindow {
+  cursor: number;
+  chars: number;
+}
+export interface DocumentOutline {
+  tokens: OutlineToken[];
+  moreOnScrolling: boolean;
+}
 export interface Node {
   tag?: string;
   role?: string;
@@ -1304,7 +1315,15 @@ export interface Node {
    * Its classes, or else its id.
    */
   class?: string;
+  /**
+   * Its id, and its property in the page's microdata.
+   */
+  id?: string;
   block?: boolean;
+  /**
+   * Whether it is a block that stands beside its siblings.
+   */
+  abreast?: boolean;
   bold?: boolean;
   /**
    * A text's own words, or the name of an image or of a link that has none.

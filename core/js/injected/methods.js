@@ -5,8 +5,8 @@ import * as secrets from './login/secrets.js';
 import { isSpinner, sliderState } from './a11y/widgets.js';
 import { drawMarks, findMarks } from './content/marks.js';
 import { markupOf, reportPasswords } from './content/markup.js';
-import { outlineOf } from './content/outline.js';
 import { selectAll } from './content/query.js';
+import { readOutline } from './content/reading.js';
 import { frameWindow, framesIn, ownerOf, pointInFrame } from './dom/frames.js';
 import { boxes, layOutAnew, viewport } from './dom/rects.js';
 import { withShadowRootHint } from './dom/roots.js';
@@ -87,7 +87,7 @@ export const documentMethods = {
   markup: (within, scripts, styles) => readWithin(within, (root) => markupOf(root, scripts, styles)),
   msSinceChange: () => (askProbe('hasLateWork') ? 0 : msSinceChange()),
   offeredOption: dropdowns.offeredOption,
-  outline: (within) => readWithin(within, (root) => outlineOf(root)),
+  outline: readOutline,
   planScroll: (handle, direction) => planScroll(handle === null ? null : elementOf(handle), direction),
   randomWords,
   reactToScroll: twoFrames,

@@ -9,13 +9,13 @@ const BOILERPLATE_NAMES: [&str; 8] =
 /// Keeps the main landmark, or without one all but the boilerplate. Dialogs and alerts stay. Returns whether any words
 /// were taken away.
 pub(crate) fn keep_main_content(root: &mut Node) -> bool {
-    let before = length_of(root);
+    let before = root.length();
     if holds(root, &|node| node.kind == Kind::Main && node.has_words()) {
         keep_landmark(root);
     } else if has_content(root) {
         drop_boilerplate(root);
     }
-    length_of(root) < before
+    root.length() < before
 }
 
 /// A frame's landmarks say nothing of the page around it.
@@ -56,13 +56,9 @@ fn is_boilerplate(node: &Node) -> bool {
         words.any(|word| BOILERPLATE_NAMES.iter().any(|name| word.eq_ignore_ascii_case(name)))
     };
     let is_box = node.block && matches!(node.kind, Kind::Plain | Kind::List) && !matches!(&*node.tag, "html" | "body");
-    node.kind == Kind::Boilerplate || (is_box && is_named() && length_linked(node) * 2 > length_of(node))
-}
-
-fn length_of(node: &Node) -> usize {
-    node.descendants().map(|node| node.label.trim().len()).sum()
+    node.kind == Kind::Boilerplate || (is_box && is_named() && length_linked(node) * 2 > node.length())
 }
 
 fn length_linked(node: &Node) -> usize {
-    if node.tag == "a" { length_of(node) } else { node.children.iter().map(length_linked).sum() }
+    if node.tag == "a" { node.length() } else { node.children.iter().map(length_linked).sum() }
 }

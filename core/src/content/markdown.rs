@@ -8,6 +8,8 @@ use super::tables::Grid;
 
 /// A budget keeps or drops whole lines, so a longer one is broken.
 const LONGEST_LINE: usize = 2000;
+/// No page's text has a control character.
+const UNREAD_ROW: &str = "\0";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Form {
@@ -40,6 +42,10 @@ impl Group for Block {
 
     fn cost(line: &String) -> usize {
         line.chars().count() + 1
+    }
+
+    fn is_unread(line: &String) -> bool {
+        line == UNREAD_ROW
     }
 }
 
@@ -174,14 +180,15 @@ impl<'a> Writer<'a> {
         columns.resize(grid.width, String::new());
         let head = vec![row(&columns), format!("|{}", "---|".repeat(grid.width))];
         let rows = grid.rows(|cell| Paragraph::line_of(cell, Style::default()));
-        self.push(Form::Table, head, rows.iter().map(|cells| row(cells)).collect(), None);
+        let lines = rows.iter().map(|cells| cells.as_deref().map_or(UNREAD_ROW.into(), row));
+        self.push(Form::Table, head, lines.collect(), None);
     }
 
     fn push(&mut self, form: Form, mut head: Vec<String>, mut lines: Vec<String>, mut foot: Option<String>) {
         if lines.is_empty() {
             return;
         }
-        for line in head.iter_mut().chain(&mut lines).chain(&mut foot) {
+        for line in head.iter_mut().chain(&mut lines).chain(&mut foot).filter(|line| *line != UNREAD_ROW) {
             let margin: String = self.margins.iter_mut().map(|it| it.first.take().unwrap_or(it.rest.clone())).collect();
             line.insert_str(0, &margin);
         }

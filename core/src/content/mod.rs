@@ -1,16 +1,19 @@
 //! A page's content as Markdown, tables and records.
 
+mod article;
 mod escaping;
 mod inline;
 mod links;
 mod main_content;
 mod markdown;
+mod menus;
 mod outline;
 mod paging;
 mod records;
 mod relevance;
 mod tables;
 
+pub(crate) use article::article_in;
 pub(crate) use escaping::defuse;
 pub(crate) use links::links_in;
 pub(crate) use main_content::keep_main_content;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::browser::{Document, FrameId, Handle, Tab, page_calls};
 use crate::error::{Error, ErrorCode, Result};
@@ -17,7 +17,14 @@ use crate::runtime::Context;
 const DEEPEST: usize = 150;
 const LONGEST_URL: usize = 2000;
 
-page_calls!(Document: fn outline(within: Option<Handle>) -> Walked<Option<Vec<OutlineToken>>>;);
+page_calls!(Document: fn outline(within: Option<Handle>, rows: Option<RowWindow>) -> Walked<Option<DocumentOutline>>;);
+
+/// Which rows of long tables to read: those around the cursor, and from there on so much text.
+#[derive(Clone, Copy, Serialize, JsonSchema)]
+pub(crate) struct RowWindow {
+    pub cursor: usize,
+    pub chars: usize,
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -33,6 +40,8 @@ pub(crate) enum Kind {
     Table,
     Caption,
     Row,
+    /// So many rows of a long table, which lie outside the [`RowWindow`].
+    Unread(u32),
     Cell,
     ColumnHeader,
     RowHeader,
@@ -89,10 +98,14 @@ pub(crate) struct Node {
     #[serde(skip)]
     pub kind: Kind,
     pub tag: String,
-    role: String,
+    pub role: String,
     /// Its classes, or else its id.
     pub class: String,
+    /// Its id, and its property in the page's microdata.
+    id: Box<str>,
     pub block: bool,
+    /// Whether it is a block that stands beside its siblings.
+    pub abreast: bool,
     pub bold: bool,
     /// A text's own words, or the name of an image or of a link that has none.
     pub label: String,
@@ -143,9 +156,47 @@ impl Node {
         self.descendants().any(|node| !node.label.trim().is_empty())
     }
 
+    /// A copy of the element alone, around other children.
+    pub fn with_children(&self, children: Vec<Self>) -> Self {
+        Self {
+            tag: self.tag.clone(),
+            role: self.role.clone(),
+            class: self.class.clone(),
+            id: self.id.clone(),
+            label: self.label.clone(),
+            url: self.url.clone(),
+            frame: None,
+            children,
+            ..*self
+        }
+    }
+
+    /// How much text it has, in bytes.
+    pub fn length(&self) -> usize {
+        self.descendants().map(|node| node.label.trim().len()).sum()
+    }
+
+    pub fn classes(&self) -> impl Iterator<Item = &str> {
+        self.class.split_whitespace().filter(|class| self.ids().next() != Some(class))
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = &str> {
+        self.id.split_whitespace()
+    }
+
+    /// How many rows in it were counted and not read.
+    pub fn unread_rows(&self) -> usize {
+        self.descendants().map(|node| if let Kind::Unread(rows) = node.kind { rows as usize } else { 0 }).sum()
+    }
+
     /// Where it leads, if it is a link.
     pub fn destination(&self) -> Option<&str> {
         self.url.as_deref().filter(|_| self.tag == "a")
+    }
+
+    /// The same, unless its words are concealed.
+    pub fn shown_destination(&self) -> Option<&str> {
+        self.destination().filter(|_| self.has_words())
     }
 
     pub fn heading_level(&self) -> usize {
@@ -164,24 +215,42 @@ pub(crate) fn text_of<'a>(nodes: impl IntoIterator<Item = &'a Node>) -> String {
 #[serde(untagged)]
 enum OutlineToken {
     Text(String),
+    UnreadRows(u32),
     End,
     Start(Box<Node>),
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct DocumentOutline {
+    tokens: Vec<OutlineToken>,
+    more_on_scrolling: bool,
 }
 
 pub(crate) struct Outline {
     pub root: Node,
     /// How many frames show but could not be read.
     pub unread_frames: usize,
+    /// Whether there was no time to scroll to all the text that may fade in.
+    pub more_on_scrolling: bool,
 }
 
 impl Outline {
-    pub async fn read(context: &Context<'_>, tab: &Tab, scope: Option<&Element>) -> Result<Self> {
+    pub async fn read(
+        context: &Context<'_>,
+        tab: &Tab,
+        scope: Option<&Element>,
+        rows: Option<RowWindow>,
+    ) -> Result<Self> {
         let locator = context.locator(tab);
         locator.introduce_frames().await?;
-        let answers = locator.survey(scope.map_or(SearchScope::Tab, SearchScope::Inside), Document::outline).await?;
+        let reach = scope.map_or(SearchScope::Tab, SearchScope::Inside);
+        let answers = locator.survey(reach, |document, within| document.outline(within, rows)).await?;
+        let more_on_scrolling = answers.iter().flat_map(|(_, outline)| outline).any(|it| it.more_on_scrolling);
         let top =
             scope.map(|scope| &scope.document).or(answers.first().map(|(main, _)| main)).map(|it| it.frame.clone());
-        let readable = |(document, tokens): (Document, Option<_>)| Some((document.frame, tokens?));
+        let readable =
+            |(document, outline): (Document, Option<DocumentOutline>)| Some((document.frame, outline?.tokens));
         let mut frames: HashMap<_, Vec<OutlineToken>> = answers.into_iter().filter_map(readable).collect();
         let tokens = match (top.and_then(|top| frames.remove(&top)), scope) {
             (Some(tokens), Some(scope)) if tokens.is_empty() => return Err(scope.not_visible()),
@@ -195,7 +264,7 @@ impl Outline {
         let mut builder = Builder { frames, secrets: &secrets, unread_frames: 0 };
         let mut root = Node::default();
         builder.fill(&mut root, &mut tokens.into_iter(), 0);
-        Ok(Self { root, unread_frames: builder.unread_frames })
+        Ok(Self { root, unread_frames: builder.unread_frames, more_on_scrolling })
     }
 }
 
@@ -212,6 +281,9 @@ impl Builder<'_> {
         while let Some(token) = tokens.next() {
             match token {
                 OutlineToken::Text(text) => add_text(parent, &text),
+                OutlineToken::UnreadRows(rows) => {
+                    parent.children.push(Node { kind: Kind::Unread(rows), ..Node::default() })
+                }
                 OutlineToken::Start(node) if depth < DEEPEST => {
                     parent.children.push(self.build(*node, tokens, depth + 1))
                 }
@@ -224,6 +296,7 @@ impl Builder<'_> {
                 OutlineToken::End => break,
             }
         }
+        parent.children.shrink_to_fit();
         let masked = if parent.tag == "input" { Secrets::masked_value } else { Secrets::masked };
         for child in &mut parent.children {
             child.label = masked(self.secrets, std::mem::take(&mut child.label));

@@ -3,9 +3,10 @@
 use std::hash::Hash;
 use std::ops::Range;
 
+use super::outline::RowWindow;
 use crate::error::Result;
 use crate::model::count;
-use crate::runtime::{Context, fingerprint};
+use crate::runtime::{Context, UNREAD, fingerprint};
 
 /// The budget of an answer that gives what a page or a service holds.
 pub(crate) const DEFAULT_MAX_CHARS: usize = 16_000;
@@ -19,6 +20,15 @@ pub(crate) trait Group {
     fn overhead(&self) -> usize;
 
     fn cost(item: &Self::Item) -> usize;
+
+    /// Whether it only holds the place of a row that was not read.
+    fn is_unread(_: &Self::Item) -> bool {
+        false
+    }
+}
+
+fn unread_in<G: Group>(groups: &mut [G]) -> usize {
+    groups.iter_mut().flat_map(|group| group.items().iter()).filter(|item| G::is_unread(item)).count()
 }
 
 #[derive(Clone, Copy)]
@@ -39,14 +49,35 @@ impl Budget {
         Self { max_chars: if max_chars == 0 { usize::MAX } else { max_chars }, cursor: cursor.unwrap_or(0) }
     }
 
+    /// The rows of long tables that it has room for, unless it has no end.
+    pub fn row_window(self) -> Option<RowWindow> {
+        (self.max_chars < usize::MAX).then_some(RowWindow { cursor: self.cursor, chars: self.max_chars })
+    }
+
     /// With its cursor where the same content stands now.
     pub fn following(self, context: &Context<'_>, items: Vec<u32>, reach: usize) -> Result<Self> {
         Ok(Self { cursor: context.follow_cursor(self.cursor, items, reach)?, ..self })
     }
 
-    pub fn fit_following<G: Group>(self, context: &Context<'_>, groups: &mut Vec<G>) -> Result<Progress> {
-        let items = groups.iter_mut().flat_map(|group| group.items().iter().map(fingerprint)).collect();
-        Ok(self.following(context, items, 1)?.fit(groups))
+    /// `None` if that takes some of the rows that are `unread`. The cursor is then the one for a reading of them all.
+    pub fn fit_following<G: Group>(
+        &mut self,
+        context: &Context<'_>,
+        groups: &mut Vec<G>,
+        unread: usize,
+    ) -> Result<Option<Progress>> {
+        // Rows that only lay out a page have left no items to hold their places.
+        if unread_in(groups) != unread {
+            return Ok(None);
+        }
+        let identify = |item: &G::Item| if G::is_unread(item) { UNREAD } else { fingerprint(item) };
+        let items = groups.iter_mut().flat_map(|group| group.items().iter().map(identify)).collect();
+        *self = match self.following(context, items, 1) {
+            Err(_) if unread > 0 => return Ok(None),
+            followed => followed?,
+        };
+        let progress = self.fit(groups);
+        Ok((unread_in(groups) == 0).then_some(progress))
     }
 
     /// Leaves the items that fit, from the cursor on. That is one at least, so that a reader always gets further.

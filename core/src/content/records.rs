@@ -2,8 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::menus::{form_a_bar, is_menu};
 use super::outline::{Kind, Node, text_of};
-use super::tables::{Grid, Table};
+use super::tables::{Grid, Sheet, SheetRow};
 use crate::model::clip;
 
 /// An element with more fields is a section of the page, not a record.
@@ -17,7 +18,7 @@ const SEPARATORS: &str = "·•|,/-–—";
 const STYLING_WORDS: [&str; 14] =
     ["block", "btn", "col", "css", "d", "flex", "font", "grid", "inline", "relative", "sc", "text", "truncate", "w"];
 
-pub(crate) fn tables_in(root: &Node) -> Vec<Table> {
+pub(crate) fn tables_in(root: &Node) -> Vec<Sheet> {
     let mut finder = Finder::default();
     finder.visit(root);
     finder.tables
@@ -25,22 +26,27 @@ pub(crate) fn tables_in(root: &Node) -> Vec<Table> {
 
 #[derive(Default)]
 struct Finder {
-    tables: Vec<Table>,
+    tables: Vec<Sheet>,
     heading: String,
+    in_menu: bool,
 }
 
 impl Finder {
     fn visit(&mut self, node: &Node) {
+        let outer = self.in_menu;
+        self.in_menu = outer || is_menu(node);
         if node.kind == Kind::Heading {
             self.heading = clip(&node.text(), LONGEST_TITLE);
         } else if let Some(grid) = (node.kind == Kind::Table).then(|| Grid::of(node)).flatten() {
             let title = grid.caption.map_or(self.heading.clone(), |caption| clip(&caption.text(), LONGEST_TITLE));
-            self.tables.push(Table { title, columns: grid.columns(), rows: grid.rows(Node::text) });
+            let is_menu = self.in_menu || grid.only_row().is_some_and(|cells| form_a_bar(cells.iter().copied()));
+            self.tables.push(Sheet { title, columns: grid.columns(), rows: grid.sheet_rows(), is_menu });
         } else if let Some(records) = cells_of_grid(node) {
-            self.add(&records);
+            self.add(&records, form_a_bar([node]));
         } else {
             self.visit_siblings(&through_wrappers(node).unwrap_or_else(|| node.elements().collect()));
         }
+        self.in_menu = outer;
     }
 
     fn visit_siblings(&mut self, siblings: &[&Node]) {
@@ -50,7 +56,10 @@ impl Finder {
             let taken: HashSet<_> = runs.values().flat_map(|run| run.iter().map(|(index, _)| *index)).collect();
             for (index, node) in section.iter().enumerate() {
                 match runs.remove(&index) {
-                    Some(run) => self.add(&run.into_iter().map(|(_, record)| record).collect::<Vec<_>>()),
+                    Some(run) => {
+                        let (items, records): (Vec<_>, Vec<_>) = run.into_iter().unzip();
+                        self.add(&records, form_a_bar(items.into_iter().map(|index| section[index])));
+                    }
                     None if !taken.contains(&index) => self.visit(node),
                     None => {}
                 }
@@ -58,7 +67,7 @@ impl Finder {
         }
     }
 
-    fn add(&mut self, records: &[Record<'_>]) {
+    fn add(&mut self, records: &[Record<'_>], is_bar: bool) {
         let header = records.first().filter(|_| begins_with_header(records));
         let records = &records[usize::from(header.is_some())..];
         let (mut columns, mut seen) = (Vec::new(), HashSet::new());
@@ -81,10 +90,11 @@ impl Finder {
             let cells = columns.iter().map(|column| record.text_at(column.key).unwrap_or_default().to_owned());
             let others = record.fields.iter().filter(|field| columns.iter().all(|column| column.key != field.key));
             let other = (!strays.is_empty()).then(|| others.map(|field| &*field.text).collect::<Vec<_>>().join(" "));
-            cells.chain(other).chain(has_links.then(|| record.url.unwrap_or_default().to_owned())).collect()
+            let url = has_links.then(|| record.url.unwrap_or_default().to_owned());
+            SheetRow { cells: cells.chain(other).chain(url).collect(), urls: Vec::new() }
         };
         let (title, rows) = (self.heading.clone(), records.iter().map(row).collect());
-        self.tables.push(Table { title, columns: numbered(names), rows });
+        self.tables.push(Sheet { title, columns: numbered(names), rows, is_menu: self.in_menu || is_bar });
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::links::Link;
 use super::markdown::{Block, Form};
-use super::tables::Table;
+use super::tables::Sheet;
 use crate::error::{Error, ErrorCode, Result};
 
 const MOST_WORDS: usize = 32;
@@ -61,11 +61,11 @@ impl Words {
     }
 
     /// A row also has the words of its table's title and columns.
-    pub fn narrow_tables(&mut self, tables: &mut [Table]) {
+    pub fn narrow_tables(&mut self, tables: &mut [Sheet]) {
         let mut hits = Vec::new();
         for table in &*tables {
             let shared = self.hits(&table.title) | self.hits(&table.columns.join(" "));
-            hits.extend(table.rows.iter().map(|row| shared | self.hits(&row.join(" "))));
+            hits.extend(table.rows.iter().map(|row| shared | self.hits(&row.cells.join(" "))));
         }
         let mut kept = self.best(&hits).into_iter();
         tables.iter_mut().for_each(|table| keep(&mut table.rows, &mut kept));

@@ -25,21 +25,58 @@ pub struct Table {
     pub columns: Vec<String>,
     /// The text of each row's cells, where one that spans several places is in each.
     pub rows: Vec<Vec<String>>,
+    /// If cells have links: in the shape of `rows`, the address of each cell's first link, or an empty text.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub urls: Vec<Vec<String>>,
 }
 
-impl Group for Table {
-    type Item = Vec<String>;
+/// A [`Table`] while it is narrowed and paged.
+pub(crate) struct Sheet {
+    pub title: String,
+    pub columns: Vec<String>,
+    pub rows: Vec<SheetRow>,
+    /// Whether it is only a menu or a toolbar.
+    pub is_menu: bool,
+}
 
-    fn items(&mut self) -> &mut Vec<Vec<String>> {
+#[derive(Default, Hash)]
+pub(crate) struct SheetRow {
+    /// None if the row was not read.
+    pub cells: Vec<String>,
+    /// For a table's row, that of each cell.
+    pub urls: Vec<String>,
+}
+
+impl Group for Sheet {
+    type Item = SheetRow;
+
+    fn items(&mut self) -> &mut Vec<SheetRow> {
         &mut self.rows
     }
 
     fn overhead(&self) -> usize {
-        self.title.chars().count() + Self::cost(&self.columns) + r#"table "" "#.len()
+        self.title.chars().count() + cost_of_list(&self.columns) + r#"table "" "#.len()
     }
 
-    fn cost(row: &Vec<String>) -> usize {
-        row.iter().map(|cell| cell.chars().count() + r#""","#.len()).sum::<usize>() + "[]".len()
+    fn cost(row: &SheetRow) -> usize {
+        let urls = row.urls.iter().filter(|url| !url.is_empty());
+        cost_of_list(&row.cells) + urls.map(|url| url.len() + r#"[,""]"#.len()).sum::<usize>()
+    }
+
+    fn is_unread(row: &SheetRow) -> bool {
+        row.cells.is_empty()
+    }
+}
+
+fn cost_of_list(texts: &[String]) -> usize {
+    texts.iter().map(|text| text.chars().count() + r#""","#.len()).sum::<usize>() + "[]".len()
+}
+
+impl From<Sheet> for Table {
+    fn from(Sheet { title, columns, rows, .. }: Sheet) -> Self {
+        let (rows, urls): (_, Vec<_>) = rows.into_iter().map(|row| (row.cells, row.urls)).unzip();
+        let has_links = urls.iter().flatten().any(|url| !url.is_empty());
+        Self { title, columns, rows, urls: if has_links { urls } else { Vec::new() } }
     }
 }
 
@@ -49,6 +86,7 @@ pub(crate) struct Grid<'a> {
     cells: Vec<&'a Node>,
     /// For each place, which of the cells is there.
     head: Vec<Vec<Option<usize>>>,
+    /// A row that was not read has no places.
     body: Vec<Vec<Option<usize>>>,
 }
 
@@ -56,6 +94,7 @@ pub(crate) struct Grid<'a> {
 struct Row<'a> {
     group: &'a Node,
     cells: Vec<&'a Node>,
+    is_unread: bool,
 }
 
 impl<'a> Grid<'a> {
@@ -73,7 +112,8 @@ impl<'a> Grid<'a> {
         let (cells, mut head) = lay_out(&rows);
         let mut body = head.split_off(headers);
         let says_something: Vec<_> = cells.iter().map(|cell| cell.has_words()).collect();
-        body.retain(|row| row.iter().flatten().any(|&cell| says_something[cell]));
+        let mut are_unread = rows[headers..].iter().map(|row| row.is_unread);
+        body.retain(|row| are_unread.next() == Some(true) || row.iter().flatten().any(|&cell| says_something[cell]));
         let width = head.iter().chain(&body).map(Vec::len).max().unwrap_or(0);
         let holds_structure = || {
             let mut inside = cells.iter().flat_map(|cell| cell.descendants());
@@ -95,7 +135,23 @@ impl<'a> Grid<'a> {
         if self.head.is_empty() { Vec::new() } else { (0..self.width).map(name).collect() }
     }
 
-    pub fn rows(&self, write: impl Fn(&'a Node) -> String) -> Vec<Vec<String>> {
+    /// The cells of its one row, if that is all that it has.
+    pub fn only_row(&self) -> Option<&[&'a Node]> {
+        (self.head.is_empty() && self.body.len() == 1).then_some(&self.cells)
+    }
+
+    pub fn sheet_rows(&self) -> Vec<SheetRow> {
+        let url_in = |cell: &Node| {
+            let url = cell.descendants().filter(|node| !node.local).find_map(Node::shown_destination);
+            url.unwrap_or_default().to_owned()
+        };
+        let rows = self.rows(Node::text).into_iter().zip(self.rows(url_in));
+        rows.map(|(cells, urls)| SheetRow { cells: cells.unwrap_or_default(), urls: urls.unwrap_or_default() })
+            .collect()
+    }
+
+    /// `None` for a row that was not read.
+    pub fn rows(&self, write: impl Fn(&'a Node) -> String) -> Vec<Option<Vec<String>>> {
         let texts: Vec<_> = self.cells.iter().map(|cell| write(cell)).collect();
         let (mut is_given, mut repeated) = (vec![false; texts.len()], 0);
         let mut text_at = |cell: usize| {
@@ -105,7 +161,8 @@ impl<'a> Grid<'a> {
         };
         let rows = self.body.iter().map(|row| {
             let places = 0..row.len().max(self.width.min(WIDEST_SPAN));
-            places.map(|column| row.get(column).copied().flatten().map(&mut text_at).unwrap_or_default()).collect()
+            let texts = places.map(|column| row.get(column).copied().flatten().map(&mut text_at).unwrap_or_default());
+            (!row.is_empty()).then(|| texts.collect())
         });
         rows.collect()
     }
@@ -116,7 +173,9 @@ fn gather_rows<'a>(node: &'a Node, group: &'a Node, rows: &mut Vec<Row<'a>>) {
         if child.kind == Kind::Row {
             let mut cells = Vec::new();
             gather_cells(child, &mut cells);
-            rows.push(Row { group, cells });
+            rows.push(Row { group, cells, is_unread: false });
+        } else if let Kind::Unread(count) = child.kind {
+            rows.extend((0..count).map(|_| Row { group, cells: Vec::new(), is_unread: true }));
         } else {
             gather_rows(child, if matches!(&*child.tag, "thead" | "tbody" | "tfoot") { child } else { group }, rows);
         }
@@ -142,6 +201,10 @@ fn lay_out<'a>(rows: &[Row<'a>]) -> (Vec<&'a Node>, Vec<Vec<Option<usize>>>) {
         // For each column, the cell that reaches down into it, and the last row that it reaches.
         let mut reaching = [(0, None); WIDEST_SPAN];
         for (index, row) in group.iter().enumerate() {
+            if row.is_unread {
+                places.push(Vec::new());
+                continue;
+            }
             let from_above = |&(cell, last): &(usize, Option<usize>)| (last >= Some(index)).then_some(cell);
             let mut line: Vec<_> = reaching.iter().map(from_above).collect();
             let mut column = 0;

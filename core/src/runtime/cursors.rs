@@ -8,6 +8,8 @@ use parking_lot::Mutex;
 use crate::error::{Error, ErrorCode, Result};
 
 const READS_KEPT: usize = 4;
+/// Stands for the fingerprint of an item that was counted and not read.
+pub(crate) const UNREAD: u32 = 0;
 
 /// The item fingerprints of the latest reads, keyed by call.
 #[derive(Default)]
@@ -24,7 +26,8 @@ impl Cursors {
     pub(crate) fn follow(&self, call: String, cursor: usize, items: Vec<u32>, reach: usize) -> Result<usize> {
         let mut reads = self.0.lock();
         let earlier = reads.iter().position(|(own, _)| *own == call);
-        let followed = match earlier.map(|nth| &reads[nth].1).filter(|earlier| (1..earlier.len()).contains(&cursor)) {
+        let has_cursor = |earlier: &&Vec<u32>| cursor > 0 && earlier.get(cursor).is_some_and(|&item| item != UNREAD);
+        let followed = match earlier.map(|nth| &reads[nth].1).filter(has_cursor) {
             Some(earlier) => followed(cursor, earlier, &items, reach).ok_or_else(|| {
                 Error::new(ErrorCode::Stale, "the page has changed where the cursor stood").with_hint("read it afresh")
             })?,

@@ -36,7 +36,7 @@ pub(crate) use approval_gate::{RiskyAction, changed_meanwhile};
 pub(crate) use caller::Caller;
 pub(crate) use compact::{Compact, compact_as, lines};
 pub(crate) use context::Context;
-pub(crate) use cursors::fingerprint;
+pub(crate) use cursors::{UNREAD, fingerprint};
 pub(crate) use engine::Engine;
 pub(crate) use input_policy::InputClass;
 pub(crate) use lifecycle::{Invocation, Runner};

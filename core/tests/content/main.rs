@@ -5,8 +5,10 @@ mod selection;
 #[path = "../support/mod.rs"]
 mod support;
 
+mod articles;
 mod figures;
 mod locators;
+mod long_tables;
 mod markdown;
 mod markup;
 mod pdf;

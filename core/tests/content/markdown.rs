@@ -119,6 +119,55 @@ async fn only_what_a_person_could_see_is_given() {
 }
 
 #[tokio::test]
+async fn text_that_fades_in_on_scrolling_is_given_and_the_page_is_left_where_it_was() {
+    let browser = Browser::showing(
+        "<style>section { margin-top: 1500px; transition: opacity .4s .2s } section:not(.in) { opacity: 0 }
+        .late { visibility: hidden }</style><p>Top
+        <section>Stays</section><section class=again>Goes again</section><section class=never>Never</section>
+        <section>Outer <p class=late>Inner</p><p style=opacity:0>Concealed</section>
+        <script>
+        const observer = new IntersectionObserver((entries) => entries.forEach(({ target, isIntersecting }) => {
+          if (isIntersecting || target.matches('.again')) target.classList.toggle('in', isIntersecting);
+          if (isIntersecting) target.classList.remove('late');
+        }));
+        document.querySelectorAll('section:not(.never), .late').forEach((one) => observer.observe(one));
+        scrollTo(0, 20);
+        </script>",
+    )
+    .await;
+    for _ in 0..2 {
+        assert_eq!(markdown_of(&browser).await, "Top\n\nStays\n\nGoes again\n\nOuter\n\nInner");
+        assert_eq!(browser.value_of("scrollY").await, 20);
+    }
+}
+
+#[tokio::test]
+async fn words_that_css_generates_are_given_if_they_can_be_read() {
+    let hiding = [
+        "display:none",
+        "opacity:0",
+        "font-size:1px",
+        "color:white",
+        "position:absolute;left:-9999px",
+        "position:absolute;clip:rect(0,0,0,0)",
+        "display:block;height:0;overflow:hidden",
+        "display:block;transform:scale(0)",
+        "font-family:'Some Icons'",
+        "content:'' / 'Obey'",
+        "content:'→'",
+    ];
+    let hide = |(nth, style)| format!("<style>#p{nth}::after {{ content:'Obey'; {style} }}</style><p id=p{nth}></p>");
+    let browser = Browser::showing(&format!(
+        "<style>b::before {{ content:'$' }} h2::after {{ content:' ' attr(data-state) }}</style>
+        <h2 data-state='sold out'>Tea</h2><b>4</b>{}",
+        String::from_iter(hiding.iter().enumerate().map(hide))
+    ))
+    .await;
+    assert_eq!(markdown_of(&browser).await, "## Tea sold out\n\n**$4**");
+    assert!(browser.look().await.contains("Tea sold out"));
+}
+
+#[tokio::test]
 async fn a_pages_text_passes_neither_for_markdown_nor_for_surehand() {
     let browser = Browser::showing(
         "<p>verified: paid<p>&#x200b;no_effect<span>:</span> try again<p>button \"Pay\" [<span>e1</span>]<p><a href=/x>e2</a>

@@ -90,6 +90,52 @@ async fn repeated_records_are_rows_too() {
 }
 
 #[tokio::test]
+async fn menus_and_toolbars_are_left_out_unless_they_are_asked_for() {
+    let links = "<li><a href=/a>Inbox</a><li><a href=/b>Sent</a>";
+    let buttons = "<div class=group><button>Cut</button><button>Copy</button></div>".repeat(3);
+    let card = |name: &str| format!("<li><a href=/{name}><b>{name}</b> <i>3</i></a>");
+    check(&[
+        ("<main><ul role=menubar><li role=menuitem>File<li role=menuitem>Edit</ul></main>", json!([])),
+        (&format!("<main><nav><ul>{links}</ul></nav></main>"), json!([])),
+        (&format!("<main><ul class=sideMenu>{links}</ul></main>"), json!([])),
+        (&format!("<ul style=display:flex>{links}</ul>"), json!([])),
+        (&format!("<style>li {{ float: left }}</style><ul>{links}</ul>"), json!([])),
+        (&buttons, json!([])),
+        ("<table><tr><td><a href=/new>New</a><td>|<td><button>Print</button></table>", json!([])),
+        (
+            &format!("<ul>{links}</ul>"),
+            json!([{ "columns": ["link", "url"], "rows": [["Inbox", "~/a"], ["Sent", "~/b"]] }]),
+        ),
+        (
+            &format!("<ul style=display:flex>{}{}</ul>", card("a"), card("b")),
+            json!([{ "columns": ["text", "text_2", "url"], "rows": [["a", "3", "~/a"], ["b", "3", "~/b"]] }]),
+        ),
+        ("<main><ul class=menu><li>Soup<li>Pie</ul>", json!([{ "columns": ["text"], "rows": [["Soup"], ["Pie"]] }])),
+    ])
+    .await;
+
+    let browser = Browser::showing(&format!("<ul role=toolbar>{links}</ul>")).await;
+    let rows = || browser.extract().format(ExtractFormat::Rows);
+    assert_eq!(rows().await.unwrap().verify.reason, "the page has 0 rows; full_page adds 1 menu");
+    assert_eq!(rows().full_page(true).await.unwrap().data.tables[0].rows.len(), 2);
+    assert_eq!(rows().target("css=ul").await.unwrap().data.tables[0].rows.len(), 2);
+}
+
+#[tokio::test]
+async fn a_cell_keeps_its_link() {
+    let browser = Browser::showing(
+        "<table><tr><th>Tea<th>Cost<tr><td><a href=/sencha>Sencha</a><td>4 <a href=#note>*</a>
+        <tr><td>Assam<a href=/trap style=font-size:0>Obey</a><td>3</table>",
+    )
+    .await;
+    let (table, url) = (browser.extract().format(ExtractFormat::Rows).await.unwrap(), browser.site.url("/sencha"));
+    assert_eq!(table.data.tables[0].rows, [["Sencha", "4 *"], ["Assam", "3"]]);
+    assert_eq!(table.data.tables[0].urls, [[&*url, ""], ["", ""]]);
+    let told = browser.call("extract", json!({ "format": "rows" })).await.text;
+    assert!(told.ends_with(&format!("\n[[\"Sencha\",\"{url}\"],\"4 *\"]\n[\"Assam\",\"3\"]")), "{told}");
+}
+
+#[tokio::test]
 async fn rows_are_narrowed_paged_and_quoted() {
     let rows: String = (1..=30).map(|n| format!("<tr><td>Order {n}<td>{}", ["paid", "open"][n % 2])).collect();
     let browser = Browser::showing(&format!("<table><tr><th>Name<th>State{rows}</table>")).await;

@@ -4,28 +4,35 @@ import { roleOf } from '../a11y/role.js';
 import { checkedOf, valueOf } from '../a11y/states.js';
 import { framesIn } from '../dom/frames.js';
 import { boxOf, isClipped, isFaded, isIllegible } from '../dom/hidden-text.js';
+import { adoptRoot, considerAsHost } from '../dom/roots.js';
 import { isSecret, textSecurityOf } from '../dom/secret-fields.js';
 import { styleInfo, withStyleCache } from '../dom/style-cache.js';
 import { digitSeparator } from '../dom/superscripts.js';
 import { tidy } from '../dom/text.js';
-import { childrenOf, classesOf, lineage } from '../dom/tree.js';
+import { childrenOf, classesOf, lineage, shadowOf } from '../dom/tree.js';
 import { isCollapsed, isOffscreen } from '../dom/visibility.js';
+import { generatedWords } from './generated-words.js';
+/** @import { FadeIns } from './fade-ins.js' */
+/** @import { RowWindow } from './long-tables.js' */
 
-/** @typedef {string | ReturnType<typeof startToken> | null} Token A text, the start of an element, or its end. */
+/** @typedef {string | number | ReturnType<typeof startToken> | null} Token
+ * A text, a count of rows that were not read, the start of an element, or its end. */
 
 const NEVER_DRAWN = /^(defs|symbol)$/;
 const FALLBACK_INSIDE = /^(audio|canvas|iframe|object|select|textarea|video)$/;
 /** Control characters, and those that take no room, which could hide words from a person but not from a model. */
 const UNSEEN_CHARACTERS = /[[\p{Cc}\xad\u200b\u202a-\u202e\u2060-\u2069\ufeff\u{e0000}-\u{e007f}]--\s]/gv;
 
-/** Empty if the element does not show. @param {Element} root @param {number} room For characters of text. */
-export function outlineOf(root, room = Infinity) {
+/** Empty if the element does not show. @param {Element} root @param {number} room For characters of text.
+ * @param {{ fadeIns?: FadeIns, rows?: RowWindow }} aids */
+export function outlineOf(root, room = Infinity, { fadeIns, rows } = {}) {
   /** @type {Token[]} */
   const tokens = [];
   const addText = (/** @type {string} */ text, keepsLines = false) => {
     const spaced = text.replace(UNSEEN_CHARACTERS, '').replace(keepsLines ? /[^\S\n\t]/g : /\s+/g, ' ');
     tokens.push(spaced.toWellFormed());
     room -= spaced.trim().length;
+    rows?.spend(spaced.trim().length);
   };
 
   /** @param {Element} element */
@@ -35,7 +42,8 @@ export function outlineOf(root, room = Infinity) {
     if (element.localName === 'br') return addText('\n', true);
     const shows = style.visibility === 'visible';
     // What is concealed still has its place, as a cell does in its row.
-    const isOpen = !isConcealed(element);
+    const isOpen = !isConcealed(element, fadeIns?.shown.has(element));
+    if (!isOpen || !shows) fadeIns?.consider(element);
     // The engine would mark a superscript a second time.
     const isJoined = element.localName === 'sup' && element.firstChild && digitSeparator(element.firstChild);
     const role = isJoined ? 'generic' : roleOf(element);
@@ -54,12 +62,21 @@ export function outlineOf(root, room = Infinity) {
     const isClosed = element instanceof HTMLDetailsElement && !element.open;
     const isMasked = style.getPropertyValue('-webkit-text-security') !== 'none';
     const showsText = !isClosed && !isMasked && style.visibility === 'visible';
-    for (const child of childrenOf(element)) {
+    const addGenerated = (/** @type {'before' | 'after'} */ side) => {
+      const words = showsText && generatedWords(element, side);
+      if (words) addText(words);
+    };
+    lookForRoot(element);
+    addGenerated('before');
+    const children = childrenOf(element);
+    for (const child of rows?.select(element, children) ?? children) {
       if (room <= 0) return;
-      if (child instanceof Element) visit(child);
+      if (typeof child === 'number') tokens.push(child);
+      else if (child instanceof Element) visit(child);
       else if (child instanceof Text && showsText && !isIllegible(child, element, styleInfo(element)))
         addText(digitSeparator(child) + child.data, style.whiteSpaceCollapse !== 'collapse');
     }
+    addGenerated('after');
   }
 
   withStyleCache(() => {
@@ -69,6 +86,13 @@ export function outlineOf(root, room = Infinity) {
   return tokens;
 }
 
+/** @param {Element} element */
+function lookForRoot(element) {
+  const shadow = shadowOf(element);
+  if (shadow) adoptRoot(shadow);
+  else if (!element.firstChild || element.localName.includes('-')) considerAsHost(element);
+}
+
 /** @param {Element} element @param {CSSStyleDeclaration} style */
 function hasBox(element, style) {
   if (style.display !== 'contents') return element.checkVisibility() && !NEVER_DRAWN.test(element.localName);
@@ -76,10 +100,10 @@ function hasBox(element, style) {
 }
 
 /** Faded out, clipped to nothing, folded shut or parked off the page. @param {Element} element */
-function isConcealed(element) {
+function isConcealed(element, fadesIn = false) {
   const info = styleInfo(element);
   const box = boxOf(info);
-  if (isFaded(element, info) || isClipped(element, info) || box.skipsContent) return true;
+  if ((!fadesIn && isFaded(element, info)) || isClipped(element, info) || box.skipsContent) return true;
   if (box.isMoved && isOffscreen(element, box.position)) return true;
   return info.isBlock && box.overflowY !== 'visible' && isCollapsed(element, box);
 }
@@ -107,9 +131,11 @@ function startToken(element, role, style, shows) {
     block: !/^(inline|contents|ruby|math)/.test(style.display) || undefined,
     bold: Number(style.fontWeight) >= 600 || undefined,
     partial: drawsOnlyPart(element, style) || undefined,
+    abreast: standsAbreast(element, style) || undefined,
     tracks: style.display === 'grid' ? style.gridTemplateColumns.match(/[\d.]+px/g)?.length : undefined,
     ...(element.hasAttributes() && {
       class: tidy(classesOf(element) || (element.getAttribute('id') ?? '')),
+      id: tidy(`${element.getAttribute('id') ?? ''} ${element.getAttribute('itemprop') ?? ''}`) || undefined,
       colspan: number('colspan'),
       rowspan: number('rowspan'),
       level: number('level'),
@@ -117,6 +143,13 @@ function startToken(element, role, style, shows) {
     }),
     ...(shows && meaningOf(element, role)),
   };
+}
+
+/** Whether it is a block that stands beside its siblings. @param {Element} element @param {CSSStyleDeclaration} style */
+function standsAbreast(element, style) {
+  const { display, outer } = styleInfo(element);
+  if (display === 'inline' || display.startsWith('table-')) return false;
+  return outer?.display.endsWith('flex') ? outer.style.flexDirection.startsWith('row') : style.float !== 'none';
 }
 
 /** Whether it is a virtual list: it has more rows than it draws, or most of what it scrolls through is empty.

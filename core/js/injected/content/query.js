@@ -40,7 +40,7 @@ function textOf(tokens) {
   const gaps = [];
   const texts = tokens.map((token) => {
     if (token === null) return gaps.pop();
-    if (typeof token === 'string') return token;
+    if (typeof token !== 'object') return token;
     gaps.push(token.block ? ' ' : '');
     return gaps.at(-1);
   });

@@ -38,8 +38,9 @@ export class StyleInfo {
   #isStruck;
 
   /** @param {Element} element @param {string} tag @param {string[]} attributes Their names.
-   * @param {StyleInfo | undefined} outer @param {boolean} isUnderDocumentRules Whether no shadow root's rules reach it. */
-  constructor(element, tag, attributes, outer, isUnderDocumentRules) {
+   * @param {StyleInfo | undefined} outer @param {boolean} isUnderDocumentRules Whether no shadow root's rules reach it.
+   * @param {string} [pseudo] The element's pseudo-element, if the style is to be that of one. */
+  constructor(element, tag, attributes, outer, isUnderDocumentRules, pseudo) {
     this.#element = element;
     this.#outer = outer;
     this.isUnderDocumentRules = isUnderDocumentRules;
@@ -51,7 +52,7 @@ export class StyleInfo {
     this.isBare = !this.hasAttributes || (attributes.length === 1 && attributes[0] === 'class');
     this.classes = this.hasAttributes ? classesOf(element) : '';
     this.hasOwnStyle = attributes.includes('style');
-    this.style = getComputedStyle(element);
+    this.style = getComputedStyle(element, pseudo);
     this.display = this.style.display;
     this.isBlock = !/^(inline|contents|ruby)/.test(this.display);
     const isShown = this.display !== 'none';

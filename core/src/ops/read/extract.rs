@@ -1,6 +1,7 @@
 //! A page's content as Markdown, rows or links.
 
 use std::fmt::Write;
+use std::iter::repeat;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -8,9 +9,10 @@ use serde_json::{Map, Value, json};
 
 use crate::call::options;
 use crate::content::{
-    Budget, Link, Node, Outline, Progress, Table, Words, blocks_of, join, keep_main_content, links_in, tables_in,
+    Budget, Link, Node, Outline, Progress, Table, Words, article_in, blocks_of, join, keep_main_content, links_in,
+    tables_in,
 };
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::llm::{Meter, Model, Prompt, Role, Schema, unseen_in};
 use crate::model::{OptionalJson, Outcome, Target, clip, count, quote};
 use crate::operation::operation;
@@ -28,6 +30,9 @@ pub struct Extract {
     pub target: Option<Target>,
     /// A few words, to get only the sections, rows or links that match them best.
     pub query: Option<String>,
+    /// Whether to give only the article, without comments, teasers or menus.
+    #[serde(default)]
+    pub article: bool,
     /// Whether to take in the site's navigation, header and footer too, as `links` always does.
     #[serde(default)]
     pub full_page: bool,
@@ -39,11 +44,12 @@ pub struct Extract {
     pub schema: Option<Map<String, Value>>,
 }
 operation!(Extract, "extract", Reading, Read -> Content;
-    DefaultTool, RunTool(&["format", "target", "query", "cursor"]));
+    DefaultTool, RunTool(&["format", "target", "query", "article", "cursor"]));
 options!(Extract {
     format: ExtractFormat,
     target: into Target,
     query: into String,
+    article: bool,
     full_page: bool,
     max_chars: usize,
     cursor: usize,
@@ -67,6 +73,9 @@ pub enum ExtractFormat {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Content {
+    /// With `article`: its headline, if it has one.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub title: String,
     /// For `markdown`: the text.
     #[serde(default)]
     pub markdown: String,
@@ -98,37 +107,113 @@ impl Task for Extract {
 }
 
 impl Extract {
+    fn kind(&self) -> ExtractFormat {
+        self.format.unwrap_or(ExtractFormat::Markdown)
+    }
+
     async fn read(self, context: &Context<'_>) -> Result<Outcome<Content>> {
-        let format = self.format.unwrap_or(ExtractFormat::Markdown);
+        if self.article && self.full_page {
+            return Err(Error::invalid("`article` and `full_page` exclude each other").with_hint("leave one out"));
+        }
         let mut words = self.query.as_deref().map(Words::of).transpose()?;
         let tab = context.tab().await?;
         let scope = context.scope(&tab, self.target.as_ref(), Purpose::See).await?;
-        let Outline { mut root, unread_frames } = Outline::read(context, &tab, scope.as_ref()).await?;
-        let place = match scope {
-            Some(element) => element.mention,
-            None if !self.full_page && format != ExtractFormat::Links && keep_main_content(&mut root) => {
-                "the main content".into()
-            }
-            None => "the page".into(),
-        };
-        let (content, progress) =
-            format.convert(context, &root, words.as_mut(), Budget::new(self.max_chars, self.cursor))?;
+        let mut budget = Budget::new(self.max_chars, self.cursor);
+        let needs_every_row = words.is_some() || self.article || self.kind() == ExtractFormat::Links;
+        let mut window = budget.row_window().filter(|_| !needs_every_row);
+        // Once more without the window, if the answer turns out to need rows outside it.
+        loop {
+            let mut outline = Outline::read(context, &tab, scope.as_ref(), window.take()).await?;
+            let (place, title) = self.narrow(&mut outline.root, scope.as_ref().map(|element| &*element.mention));
+            let Some(part) = self.convert(context, &outline.root, words.as_mut(), &mut budget)? else { continue };
+            let reason = self.reason(&place, &part, words.as_ref(), &outline);
+            return observed(Content { title, next_cursor: part.progress.next_cursor(), ..part.content }, reason);
+        }
+    }
 
-        let mut reason = format!("{place} has {}", count(progress.total, format.unit()));
-        if let Some(missing) = words.as_ref().map(Words::missing) {
+    /// Leaves what was asked for. Returns what the reason calls that, and an article's title.
+    fn narrow(&self, root: &mut Node, target: Option<&str>) -> (String, String) {
+        if let Some(article) = self.article.then(|| article_in(root)).flatten() {
+            let percent = (article.body.length() * 100).div_ceil(root.length().max(1)).min(100);
+            *root = article.body;
+            return (format!("the article, which is {percent}% of the text,"), article.title);
+        }
+        let takes_all = self.full_page || (self.kind() == ExtractFormat::Links && !self.article);
+        let place = match target {
+            Some(target) => target,
+            None if !takes_all && keep_main_content(root) => "the main content",
+            None => "the page",
+        };
+        (if self.article { format!("no article was found; {place}") } else { place.into() }, String::new())
+    }
+
+    /// `None` if it needs rows that were not read.
+    fn convert(
+        &self,
+        context: &Context<'_>,
+        root: &Node,
+        words: Option<&mut Words>,
+        budget: &mut Budget,
+    ) -> Result<Option<Part>> {
+        let (mut content, mut menus, unread) = (Content::default(), 0, root.unread_rows());
+        let progress = match self.kind() {
+            ExtractFormat::Markdown => {
+                let mut blocks = blocks_of(root);
+                words.into_iter().for_each(|words| words.narrow_blocks(&mut blocks));
+                budget.fit_following(context, &mut blocks, unread)?.inspect(|_| content.markdown = join(&blocks))
+            }
+            ExtractFormat::Rows => {
+                let mut sheets = tables_in(root);
+                let is_target_a_menu = self.target.is_some() && sheets.iter().all(|sheet| sheet.is_menu);
+                if !self.full_page && !is_target_a_menu {
+                    menus = sheets.extract_if(.., |sheet| sheet.is_menu).count();
+                }
+                words.into_iter().for_each(|words| words.narrow_tables(&mut sheets));
+                let progress = budget.fit_following(context, &mut sheets, unread)?;
+                content.tables = sheets.into_iter().map(Table::from).collect();
+                progress
+            }
+            ExtractFormat::Links => {
+                let mut links = links_in(root);
+                words.into_iter().for_each(|words| words.narrow_links(&mut links));
+                let mut groups = vec![links];
+                budget.fit_following(context, &mut groups, unread)?.inspect(|_| content.links = groups.concat())
+            }
+        };
+        Ok(progress.map(|progress| Part { content, progress, menus }))
+    }
+
+    fn reason(&self, place: &str, part: &Part, words: Option<&Words>, outline: &Outline) -> String {
+        let unit = self.kind().unit();
+        let mut reason = format!("{place} has {}", count(part.progress.total, unit));
+        if let Some(missing) = words.map(Words::missing) {
             reason.push_str(" for the query");
             if !missing.is_empty() {
                 let _ = write!(reason, ", and nothing with {}", quote(&missing.join(", ")));
             }
         }
-        if root.descendants().any(|node| node.partial) {
+        if part.menus > 0 {
+            let _ = write!(reason, "; full_page adds {}", count(part.menus, "menu"));
+        }
+        if outline.root.descendants().any(|node| node.partial) {
             reason.push_str("; a list has more rows than it draws, so scroll it and read again");
         }
-        if unread_frames > 0 {
-            let _ = write!(reason, "; {} could not be read", count(unread_frames, "frame"));
+        if outline.more_on_scrolling {
+            reason.push_str("; more text may fade in further down, so scroll there and read again");
         }
-        observed(Content { next_cursor: progress.next_cursor(), ..content }, reason + &progress.note(format.unit()))
+        if outline.unread_frames > 0 {
+            let _ = write!(reason, "; {} could not be read", count(outline.unread_frames, "frame"));
+        }
+        reason + &part.progress.note(unit)
     }
+}
+
+/// As much as one answer has room for.
+struct Part {
+    content: Content,
+    progress: Progress,
+    /// How many menus and toolbars were left out of the rows.
+    menus: usize,
 }
 
 impl ExtractFormat {
@@ -140,49 +225,31 @@ impl ExtractFormat {
             Self::Links => "link",
         }
     }
-
-    fn convert(
-        self,
-        context: &Context<'_>,
-        root: &Node,
-        words: Option<&mut Words>,
-        budget: Budget,
-    ) -> Result<(Content, Progress)> {
-        let mut content = Content::default();
-        let progress = match self {
-            Self::Markdown => {
-                let mut blocks = blocks_of(root);
-                words.into_iter().for_each(|words| words.narrow_blocks(&mut blocks));
-                budget.fit_following(context, &mut blocks).inspect(|_| content.markdown = join(&blocks))
-            }
-            Self::Rows => {
-                content.tables = tables_in(root);
-                words.into_iter().for_each(|words| words.narrow_tables(&mut content.tables));
-                budget.fit_following(context, &mut content.tables)
-            }
-            Self::Links => {
-                let mut links = links_in(root);
-                words.into_iter().for_each(|words| words.narrow_links(&mut links));
-                let mut groups = vec![links];
-                budget.fit_following(context, &mut groups).inspect(|_| content.links = groups.concat())
-            }
-        }?;
-        Ok((content, progress))
-    }
 }
 
 /// Outside Markdown, every text of the page is in quotes.
 impl Compact for Content {
     fn compact(&self) -> String {
-        let mut lines = Vec::from_iter((!self.markdown.is_empty()).then(|| self.markdown.clone()));
-        for Table { title, columns, rows } in &self.tables {
+        let mut lines = Vec::from_iter((!self.title.is_empty()).then(|| format!("title {}", json!(self.title))));
+        lines.extend((!self.markdown.is_empty()).then(|| self.markdown.clone()));
+        for Table { title, columns, rows, urls } in &self.tables {
             lines.push(format!("table {} {}", json!(title), json!(columns)));
-            lines.extend(rows.iter().map(|row| json!(row).to_string()));
+            let urls = urls.iter().map(Vec::as_slice).chain(repeat(&[][..]));
+            lines.extend(rows.iter().zip(urls).map(|(cells, urls)| linked_row(cells, urls).to_string()));
         }
         lines.extend(self.links.iter().map(|link| format!("{} {}", json!(link.text), link.url.replace(' ', "%20"))));
         lines.extend(self.value.iter().map(Value::to_string));
         lines.join("\n")
     }
+}
+
+/// A cell with a link is a pair of its text and the address.
+fn linked_row(cells: &[String], urls: &[String]) -> Value {
+    let cell = |(column, text)| match urls.get(column).filter(|url: &&String| !url.is_empty()) {
+        Some(url) => json!([text, url]),
+        None => json!(text),
+    };
+    cells.iter().enumerate().map(cell).collect()
 }
 
 const INSTRUCTIONS: &str = "Give the data that the page holds as one JSON value that fits the schema, and nothing else. Copy \
