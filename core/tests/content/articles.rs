@@ -104,6 +104,7 @@ async fn a_page_without_an_article_says_so_and_gives_its_main_content() {
         teasers(12),
         format!("{intro}{}", teasers(12)),
         format!("<div>{intro}</div><table><tr><th>Name<th>State{}</table>", "<tr><td>An order<td>paid".repeat(90)),
+        format!("<div>{intro}</div><form>{}</form>", "<p><label>A long question <input></label>".repeat(30)),
         (0..3).map(post).collect(),
         format!("<div class=comments>{}</div>", paragraphs("A B C D E F G H")),
     ] {

@@ -63,15 +63,17 @@ fn is_one_of_several(path: &[&Part<'_>]) -> bool {
     all * 4 > list.bare.prose * 3 && all * 4 > longest * 5
 }
 
-/// Whether teasers outweigh the text, or it is brief and its headline has much more under it, such as a table.
+/// Whether teasers outweigh the text, or it is brief and its headline has more under it, such as a table or a form.
 fn only_introduces(body: &Part<'_>, path: &[&Part<'_>]) -> bool {
-    let teasers = |part: &Part<'_>| -> usize {
+    let furniture = |part: &Part<'_>, counts: fn(&Part<'_>) -> bool| -> usize {
         let inside = part.content().flat_map(|it| &it.parts);
-        inside.filter(|it| it.furniture == Some(Furniture::Teaser)).map(|it| it.whole.text).sum()
+        inside.filter(|it| it.furniture.is_some() && counts(it)).map(|it| it.whole.text).sum()
     };
+    let teasers = |part: &Part<'_>| furniture(part, |it| it.furniture == Some(Furniture::Teaser));
+    let subject = |part: &Part<'_>| part.bare.text + teasers(part) + furniture(part, |it| it.node.tag == "form");
     let is_section = |part: &&&Part<'_>| part.whole.text >= body.whole.text && part.has_top_heading();
     let section = path.iter().rfind(is_section).or(path.first());
-    let is_dwarfed = section.is_some_and(|section| section.bare.text + teasers(section) > body.bare.text * 3);
+    let is_dwarfed = section.is_some_and(|section| subject(section) > body.bare.text * 2);
     let is_declared =
         path.iter().any(|it| it.is_declared_body() || (it.node.role == "article" && it.has_top_heading()));
     !is_declared && (teasers(body) > body.bare.text || (body.bare.prose < BRIEF && is_dwarfed))
