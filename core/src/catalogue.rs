@@ -52,6 +52,9 @@ macro_rules! operations {
             click(target: Target) -> Click, action;
             hover(target: Target) -> Hover, action;
             drag(target: Target, to: Target) -> Drag, action;
+            mouse_down() -> MouseDown, action;
+            mouse_move(target: Target) -> MouseMove, action;
+            mouse_up() -> MouseUp, action;
             fill(target: Target, text: String) -> Fill, action;
             fill_form(fields: Vec<Field>) -> FillForm, task;
             type_text(text: String) -> TypeText, action;
@@ -61,6 +64,8 @@ macro_rules! operations {
             check(target: Target) -> Check, action;
             uncheck(target: Target) -> Uncheck, action;
             press(keys: String) -> Press, action;
+            key_down(key: String) -> KeyDown, action;
+            key_up(key: String) -> KeyUp, action;
             scroll() -> Scroll, action;
             upload(target: Target, files: Files) -> Upload, action;
             dismiss_overlays() -> DismissOverlays, task;

@@ -571,8 +571,8 @@
     if (!parent || !isAbove && !isBeside) return false;
     const home = parent.getBoundingClientRect();
     if ((isAbove ? home.top - bottom : Math.max(home.left - right, left - home.right)) < FAR_PX) return false;
-    const scrolls2 = (one) => one !== page && /auto|scroll/.test(getComputedStyle(one)[isAbove ? "overflowY" : "overflowX"]);
-    return !lineage(parent).some(scrolls2);
+    const scrolls3 = (one) => one !== page && /auto|scroll/.test(getComputedStyle(one)[isAbove ? "overflowY" : "overflowX"]);
+    return !lineage(parent).some(scrolls3);
   }
   function isCollapsed(element, { overflowY }) {
     if (overflowY === "visible" || element === document.body || element === document.documentElement) return false;
@@ -1274,6 +1274,7 @@ ${unwritten}` : text;
     return element.matches(`:is(${NATIVE_CONTROL}, [tabindex]):not(:disabled)`) || isEditingHost(element) || element.getAttributeNames().some((name) => GLOBAL_ATTRIBUTES.has(name));
   }
   function isEditingHost(element) {
+    if (element === document.body && document.designMode === "on") return true;
     if (!element.hasAttribute("contenteditable")) return false;
     return element instanceof HTMLElement && element.isContentEditable && !element.parentElement?.isContentEditable;
   }
@@ -1750,6 +1751,78 @@ ${unwritten}` : text;
     return { value, isSecret: isMasked, states, error: errorOf(element) };
   }
 
+  // injected/a11y/date-segments.js
+  var SEGMENTS = "[role=spinbutton], select, input:is(:not([type]), [type=text], [type=number], [type=tel])";
+  var MOST_SEGMENTS = 7;
+  var DEEPEST_SEGMENT = 5;
+  var NAMES = {
+    dayPeriod: /\b(day ?period|meridiem|am\W?pm)\b/,
+    year: /\b(year|y{2,4})\b/,
+    month: /\bmonth\b/,
+    day: /\b(day|dd)\b/,
+    hour: /\b(hours?|hh)\b/,
+    minute: /\b(minutes?|min)\b/,
+    second: /\b(seconds?|ss)\b/
+  };
+  var PARTS = (
+    /** @type {Part[]} */
+    Object.keys(NAMES)
+  );
+  function partNamedIn(words2) {
+    const spaced2 = words2.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[_\d]/g, " ").toLowerCase();
+    const languages = [document.documentElement.lang, navigator.language].filter(
+      (tag) => /^[a-z]{2,3}(-[a-z]{2})?$/i.test(tag)
+    );
+    const names = new Intl.DisplayNames(languages, { type: "dateTimeField" });
+    const own = spaced2.split(/[^\p{L}/]+/u);
+    const named = PARTS.filter((part) => NAMES[part].test(spaced2) || own.includes(names.of(part)?.toLowerCase() ?? ""));
+    return named.length === 1 || named[0] === "dayPeriod" ? named[0] : void 0;
+  }
+  function partByRange(segment) {
+    const most = Number(segment.ariaValueMax ?? segment.getAttribute("max"));
+    if (most >= 28 && most <= 31) return "day";
+    return most === 23 ? "hour" : most >= 2e3 && most <= 9999 ? "year" : void 0;
+  }
+  function partOf(segment) {
+    const label = (
+      /** @type {HTMLInputElement} */
+      segment.labels?.[0]
+    );
+    const ownWords = [...label?.childNodes ?? []].filter((node) => node !== segment).map((node) => node.textContent);
+    const [stated, hints] = [
+      ["data-type", "autocomplete", "aria-label"],
+      ["placeholder", "name", "id"]
+    ].map((names) => names.map((name) => segment.getAttribute(name)));
+    const named = [...stated, ownWords.join(" "), ...hints].map((words2) => words2 && partNamedIn(words2)).find(Boolean);
+    return named || partByRange(segment);
+  }
+  function segmentsIn(box) {
+    const fields = queryDeep(box, SEGMENTS).filter((one) => hasArea(one) && one.ariaHidden !== "true");
+    if (fields.length < 2 || fields.length > MOST_SEGMENTS) return null;
+    const parts3 = fields.map(partOf);
+    const unnamed = fields.findIndex(
+      (field, nth) => !parts3[nth] && /^mm$/i.test(field.getAttribute("placeholder") ?? "")
+    );
+    if (unnamed >= 0) parts3[unnamed] = parts3[unnamed - 1] === "hour" ? "minute" : "month";
+    const segments2 = new Map(parts3.flatMap((part, nth) => part ? [[part, fields[nth]]] : []));
+    const isWhole = segments2.size === parts3.filter(Boolean).length && (segments2.has("month") || segments2.has("minute"));
+    return isWhole && segments2.size > 1 ? segments2 : null;
+  }
+  function captionedBy(caption) {
+    if (caption.localName === "legend" && caption.parentElement) return [caption.parentElement];
+    return caption.id ? [...rootOf(caption).querySelectorAll(`[aria-labelledby~="${CSS.escape(caption.id)}"]`)] : [];
+  }
+  function segmentBoxOf(element, needed = []) {
+    const isField = element.matches(`${SEGMENTS}, input, textarea`);
+    const boxes2 = isField ? [...lineage(element)].slice(1, DEEPEST_SEGMENT + 1) : [element, ...captionedBy(element)];
+    return boxes2.find((box) => {
+      const segments2 = segmentsIn(box);
+      const own = new Set(segments2?.values());
+      const isOwn = isField ? own.has(element) || element.ariaHidden === "true" : queryDeep(box, SEGMENTS).every((one) => own.has(one) || !hasArea(one) || one.ariaHidden === "true");
+      return segments2 && isOwn && needed.every((part) => segments2.has(part));
+    });
+  }
+
   // injected/a11y/widgets.js
   var CODE_EDITORS = ".cm-editor, .CodeMirror, .monaco-editor, .ace_editor";
   var EDITOR_CLASS = /(?:^|\s)(?:cm-editor|cm-scroller|CodeMirror|monaco-editor|ace_editor)(?:\s|$)/;
@@ -1793,7 +1866,7 @@ ${unwritten}` : text;
     if (isPickedField(element)) return "picked";
     if (isSlider(element)) return "slider";
     if (!(element instanceof HTMLInputElement))
-      return element.matches("[contenteditable] *, [contenteditable]") ? "rich" : "plain";
+      return element.matches("[contenteditable] *, [contenteditable]") || document.designMode === "on" ? "rich" : "plain";
     return element.list ? "suggesting" : isReadOnly(element) && !unlocksOnFocus(element) ? "calendar" : "plain";
   }
   function unlocksOnFocus(field) {
@@ -1839,6 +1912,9 @@ ${unwritten}` : text;
     const isTyped = use === "type" || use === "date";
     const editor = isTyped && codeInputOf(element);
     if (editor) return editor;
+    const box = use === "date" && segmentBoxOf(element);
+    const segments2 = box ? [...segmentsIn(box)?.values() ?? []] : [];
+    if (segments2.length) return segments2.includes(element) ? element : segments2[0];
     const takesText = (one) => isTextField(one) || isSlider(one);
     const fits = {
       type: takesText,
@@ -2316,14 +2392,14 @@ ${unwritten}` : text;
   }
   function busyAfter(changes, motions, target) {
     const arrivals = changes.filter(({ sign }) => sign === "+");
-    const signs = arrivals.slice(0, CHANGES_READ).flatMap((change) => busySign(change, target) ?? []);
+    const signs2 = arrivals.slice(0, CHANGES_READ).flatMap((change2) => busySign(change2, target) ?? []);
     if (arrivals.length === 1 && ONLY_DOTS.test(arrivals[0].piece.text))
-      signs.push({ sign: '"…" shows', certainty: "sure" });
-    if (motions.some(isLoadingAnimation)) signs.push({ sign: "a spinner turns", certainty: "sure" });
+      signs2.push({ sign: '"…" shows', certainty: "sure" });
+    if (motions.some(isLoadingAnimation)) signs2.push({ sign: "a spinner turns", certainty: "sure" });
     const wasDisabled = arrivals.some(({ piece }) => piece.states.includes("disabled") && !/\d/.test(piece.text));
     if (wasDisabled && changes.every(({ piece }) => piece.node === target))
-      signs.push({ sign: "the control is disabled", certainty: "perhaps" });
-    const busy = signs.find(({ certainty }) => certainty === "sure") ?? signs[0];
+      signs2.push({ sign: "the control is disabled", certainty: "perhaps" });
+    const busy = signs2.find(({ certainty }) => certainty === "sure") ?? signs2[0];
     const isBrief = new Set(arrivals.map(({ line }) => line)).size <= LINES_OF_A_PLACEHOLDER;
     return busy?.certainty === "sure" && !isBrief ? { ...busy, certainty: "likely" } : busy ?? null;
   }
@@ -2553,12 +2629,12 @@ ${unwritten}` : text;
     }
     /** The number that a row begins with, if its list is numbered from the top. @param {Element | null} row */
     ordinalOf(row) {
-      const numberIn = (one) => Number(one && /^#?(\d+)[.)]?$/.exec(this.partsIn(one)[0]?.text ?? "")?.[1]);
-      const number = row ? numberIn(row) : NaN;
+      const numberIn2 = (one) => Number(one && /^#?(\d+)[.)]?$/.exec(this.partsIn(one)[0]?.text ?? "")?.[1]);
+      const number = row ? numberIn2(row) : NaN;
       if (!row || !number) return null;
       const top2 = row.parentElement?.firstElementChild;
-      const startsAtOne = numberIn(top2) === 1 || numberIn(top2?.nextElementSibling) === 1;
-      const isInStep = number === 1 ? numberIn(row.nextElementSibling) === 2 : numberIn(row.previousElementSibling) === number - 1;
+      const startsAtOne = numberIn2(top2) === 1 || numberIn2(top2?.nextElementSibling) === 1;
+      const isInStep = number === 1 ? numberIn2(row.nextElementSibling) === 2 : numberIn2(row.previousElementSibling) === number - 1;
       return startsAtOne && isInStep ? this.partsIn(row)[0].text : null;
     }
     /** The words of the nearest heading before the element or before one of its ancestors. @param {Element} element */
@@ -3233,6 +3309,109 @@ ${unwritten}` : text;
     return nameAndMention(element)[1];
   }
 
+  // injected/input/successors.js
+  var DEEPEST_BLOCK = 5;
+  var trail = null;
+  function allFields() {
+    return queryAll("input, textarea, [contenteditable]").filter(isTextField);
+  }
+  function isRich(field) {
+    return field instanceof HTMLElement && field.isContentEditable;
+  }
+  function signatureOf(field) {
+    const label = (
+      /** @type {HTMLInputElement} */
+      field.labels?.[0]
+    );
+    const words2 = [...label?.childNodes ?? []].filter((node) => node !== field).map((node) => node.textContent);
+    const attributes = ["type", "name", "placeholder", "aria-label"].map((name) => field.getAttribute(name));
+    return [field.localName, ...attributes, ...words2].join().replace(/\d+/g, "");
+  }
+  function placeOf(field) {
+    const { length } = field.textContent;
+    const boxes2 = [...lineage(field)].slice(0, DEEPEST_BLOCK);
+    const isBlock = (box) => box.childElementCount === 1 && box.textContent.length === length;
+    const parent = boxes2.slice(1).find((box) => !isBlock(box) || box === document.body) ?? boxes2.at(-1);
+    const block = parent && boxes2[boxes2.indexOf(parent) - 1];
+    return block ? { parent, before: block.previousElementSibling, after: block.nextElementSibling } : null;
+  }
+  function standsAt(field, { parent, before: before2, after }) {
+    const follows = (one, other) => !one.isConnected || !other.isConnected || one.compareDocumentPosition(other) === Node.DOCUMENT_POSITION_FOLLOWING;
+    const isBetween = (!before2 || follows(before2, field)) && (!after || follows(field, after));
+    return parent.isConnected && contains(parent, field) && isBetween;
+  }
+  function recordOf(field) {
+    const [fields, signature] = [allFields(), signatureOf(field)];
+    const twins = fields.filter((one) => one.localName === field.localName && signatureOf(one) === signature);
+    const place = isRich(field) ? placeOf(field) : null;
+    return { known: new WeakSet(fields), signature, twins, place, value: "", hasBrokenLine: false };
+  }
+  function redrawingOf(field, { signature, twins, value }) {
+    const now = allFields().filter((one) => one.localName === field.localName && signatureOf(one) === signature);
+    const drawn2 = now.length === twins.length ? now[twins.indexOf(field)] : void 0;
+    const [held, typed] = [drawn2 ? valueOf(drawn2) ?? "" : "", value].map(
+      (text) => text.toLowerCase().replace(/^[0\W]+|[^\p{L}\p{N}]/gu, "")
+    );
+    return (twins.length > 1 ? held === typed : held.includes(typed)) ? drawn2 : void 0;
+  }
+  function nextBlock({ place, known: known3 }) {
+    const blocks = allFields().filter((one) => isRich(one) && !known3.has(one) && place && standsAt(one, place));
+    return blocks.find((block) => block === focusedElement()) ?? (blocks.length === 1 ? blocks[0] : void 0);
+  }
+  function advance() {
+    const field = currentField();
+    if (!trail?.hasInput || !field || field.isConnected && (focusedElement() === field || !trail.hasBrokenLine))
+      return false;
+    const next = isRich(field) && nextBlock(trail) || !field.isConnected && redrawingOf(field, trail);
+    if (!next || trail.known.has(next)) return false;
+    if (isSecret(field)) rememberSecret(next);
+    trail = { ...trail, ...recordOf(next), value: valueOf(next) ?? "", fields: [...trail.fields, next] };
+    return true;
+  }
+  function focusAtEnd(field) {
+    if (!(field instanceof HTMLElement)) return;
+    field.focus({ preventScroll: true });
+    if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
+    else getSelection()?.selectAllChildren(field);
+    getSelection()?.modify("move", "forward", "documentboundary");
+  }
+  function startFollowing(field) {
+    trail = { ...recordOf(field), fields: [field], hasInput: false, isOver: false };
+  }
+  function stopFollowing() {
+    if (trail) trail.isOver = true;
+  }
+  function currentField() {
+    return trail && !trail.isOver ? trail.fields.at(-1) : void 0;
+  }
+  function keepFocus(isKeyComing) {
+    const hasAdvanced = advance();
+    const [field, focused] = [currentField(), focusedElement()];
+    if (!field?.isConnected || !trail?.hasInput) return;
+    const needsCaret = hasAdvanced && focused === field && !isRich(field);
+    if (needsCaret || !focused && (hasAdvanced || isKeyComing)) focusAtEnd(field);
+  }
+  function fieldsFollowing(field) {
+    if (!field || !trail?.fields.includes(field)) return [];
+    advance();
+    return trail.fields.filter((one) => one.isConnected);
+  }
+  function wasFieldRedrawn() {
+    return trail !== null && trail.fields.length > 1;
+  }
+  function noteInput(event) {
+    const field = currentField();
+    if (!trail || !field?.isConnected) return;
+    trail.hasInput = true;
+    if (isRich(field)) trail.place = placeOf(field);
+    if (event.type === "input") trail.value = valueOf(field) ?? "";
+    else if (event instanceof KeyboardEvent) trail.hasBrokenLine = event.key === "Enter";
+    else trail.hasBrokenLine = event.data === "\n" || /^insert(Paragraph|LineBreak)$/.test(event.inputType);
+  }
+  function followSuccessors() {
+    for (const type of ["keydown", "beforeinput", "input"]) listenEverywhere(type, noteInput);
+  }
+
   // injected/input/editing.js
   var edit = null;
   var reportedSecrets = /* @__PURE__ */ new WeakMap();
@@ -3258,20 +3437,28 @@ ${unwritten}` : text;
   }
   function startEdit(field, selection) {
     rememberValue(field);
-    const wasFocused = focusedElement() === field;
+    const wasFocused = focusedElement() === field && document.hasFocus();
     if (!focus(field)) return false;
     edit = {
       field,
-      hadFocus: edit?.field === field ? edit.hadFocus : wasFocused,
+      hadFocus: edit && isEdited(field) ? edit.hadFocus : wasFocused,
       replaces: selection === "all",
-      reached: /* @__PURE__ */ new Set([field])
+      reached: /* @__PURE__ */ new Set([field]),
+      typed: 0
     };
+    startFollowing(field);
     if (codeEditorAround(field)) return true;
     if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) {
       if (selection === "all" || !wasFocused) field.select();
     } else if (selection === "all" || !wasFocused) getSelection()?.selectAllChildren(field);
     if (selection === "end" && !wasFocused) caretToEnd();
     return true;
+  }
+  function isEdited(field) {
+    return edit !== null && (edit.field === field || fieldsFollowing(edit.field).includes(field));
+  }
+  function countTyped(more = 0) {
+    return edit ? edit.typed += more : 0;
   }
   function spreadOver(box) {
     edit?.reached.add(box);
@@ -3280,6 +3467,8 @@ ${unwritten}` : text;
     getSelection()?.modify("move", "forward", "documentboundary");
   }
   function joinedValue(field) {
+    const blocks = fieldsFollowing(field);
+    if (blocks.length > 1) return blocks.map(valueOf).join("\n");
     const boxes2 = boxesWith(field);
     if (edit?.field !== field || boxes2.length < 2) return valueOf(field);
     const isSplit = edit.reached.has(boxes2[1]) || edit.beforePaste && edit.beforePaste[1] !== valueOf(boxes2[1]);
@@ -3299,13 +3488,14 @@ ${unwritten}` : text;
     const suggests = field.matches(
       "[role=combobox], [aria-autocomplete], [aria-expanded=true], [list], [type=search], [role=searchbox]"
     );
-    const gotFocusFromEdit = edit?.field === field && !edit.hadFocus && focusedElement() === field;
+    const gotFocusFromEdit = isEdited(field) && !edit?.hadFocus && focusedElement() === field;
     if (!gotFocusFromEdit || suggests || !(field instanceof HTMLElement)) return false;
     field.blur();
     return true;
   }
   function returnToField() {
-    if (!focusedElement() && edit?.field.isConnected) focus(edit.field);
+    const field = fieldsFollowing(edit?.field).at(-1);
+    if (field && !focusedElement()) focus(field);
   }
   function acceptsPicked(field, value) {
     if (field.type === "range") return value.trim() !== "" && Number.isFinite(Number(value));
@@ -3379,6 +3569,7 @@ ${unwritten}` : text;
   }
   function endEdit() {
     if (edit) edit.replaces = false;
+    stopFollowing();
   }
   function reportSecret(field) {
     const value = isSecret(field) && valueOf(field);
@@ -4375,6 +4566,27 @@ ${unwritten}` : text;
     return targets.find(({ css, test_id, text }) => test_id || text || css && isSole(css)) ?? null;
   }
 
+  // injected/input/scroll-within.js
+  function scrolls(box) {
+    const hasRoom = box.scrollHeight - box.clientHeight > 1;
+    return hasRoom && /auto|scroll|hidden/.test(getComputedStyle(box).overflowY);
+  }
+  function scrollerOf(element) {
+    const parent = parentOf(element);
+    const box = parent && closest(parent, scrolls);
+    return box === document.documentElement || box === document.body ? null : box;
+  }
+  function scrollWithinBox(element) {
+    const box = scrollerOf(element);
+    if (!box) return false;
+    const view = { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
+    const shown = overlap(unclipped(box, box.getBoundingClientRect()), view);
+    if (isEmpty(shown)) return false;
+    const [{ top: top2, bottom }, before2] = [element.getBoundingClientRect(), box.scrollTop];
+    box.scrollBy({ top: (top2 + bottom - shown.top - shown.bottom) / 2, behavior: "instant" });
+    return box.scrollTop !== before2;
+  }
+
   // injected/input/spots.js
   var IN_A_BOX = [
     [0.5, 0.5],
@@ -4554,6 +4766,11 @@ ${unwritten}` : text;
     if (await isMoving(surfaces[0])) return { hindrance: "moving" };
     const inPlace = at ?? clearSpot(element, spotsOn(element, surfaces, offset), use);
     if (inPlace) return inPlace;
+    if (scrollWithinBox(surfaces[0])) {
+      await twoFrames();
+      const spot = clearSpot(element, spotsOn(element, surfaces, offset), use);
+      if (spot) return spot;
+    }
     for (const block of ALIGNMENTS) {
       const before2 = surfaces[0].getBoundingClientRect();
       surfaces[0].scrollIntoView({ block, inline: "center", behavior: "instant" });
@@ -4629,16 +4846,22 @@ ${unwritten}` : text;
   var KEY_EVENTS = wordSet("keydown keypress beforeinput keyup");
   var MOVE_EVENTS = wordSet("pointermove mousemove");
   var guard = null;
+  var isKeyDown = false;
   function setGuard(given) {
+    isKeyDown = false;
     guard = given && { ...given, state: "waiting", label: given.input === "press" ? given.element?.textContent : null };
   }
   function hasKeys(field) {
     const focused = focusedElement();
-    return focused !== null && (contains(field, focused) || contains(focused, field) || boxesWith(field).includes(focused));
+    if (!focused) return false;
+    const isOnIt = contains(field, focused) || contains(focused, field) || boxesWith(field).includes(focused);
+    return isOnIt || focused === currentField();
   }
   function strayTarget(event, { input, element, state, isIntact: isIntact2, label }) {
     if (!(event instanceof MouseEvent)) {
-      const decides = event.type === "keydown" || event.type === "beforeinput" && state === "waiting";
+      const decides = event.type === "keydown" || event.type === "beforeinput" && !isKeyDown;
+      if (event.type === "keydown" || event.type === "keyup") isKeyDown = event.type === "keydown";
+      if (decides || event.type === "keyup") keepFocus(decides);
       return decides && !(element && hasKeys(element)) ? focusedElement() : void 0;
     }
     if (event.type === "pointerdown") {
@@ -4681,15 +4904,22 @@ ${unwritten}` : text;
     if (event.type === "pointerdown") on.pressedAt = element?.getBoundingClientRect();
     return "passing";
   }
+  function charactersIn(event) {
+    if (event instanceof KeyboardEvent) return Number(event.type === "keydown" && /^(.|Enter|Tab)$/u.test(event.key));
+    return event instanceof InputEvent && !isKeyDown ? [...event.data ?? "\n"].length : 0;
+  }
   function check(event) {
     if (!guard || !event.isTrusted || performance.now() > guard.until) return;
     if (MOVE_EVENTS.has(event.type) && guard.state === "slipped") event.stopImmediatePropagation();
     if (!(guard.input === "keys" ? KEY_EVENTS : PRESS_EVENTS).has(event.type)) return;
     const on = guard;
     on.state = stateAfter(event, on);
-    if (on.state === "passing") return;
+    if (on.state === "passing") return void countTyped(charactersIn(event));
     if (on.state !== "resuming") event.preventDefault();
     event.stopImmediatePropagation();
+  }
+  function typedBeforeStray() {
+    return guard?.state === "blocking" ? countTyped() : null;
   }
   function installGuard() {
     onEveryRoot((root) => {
@@ -4698,12 +4928,39 @@ ${unwritten}` : text;
     });
   }
 
+  // injected/input/panning.js
+  var PARTS_FOLLOWED = 40;
+  var noted = null;
+  function noteView(surface) {
+    const boxes2 = [...lineage(surface)];
+    const view = () => {
+      const painted = boxes2.slice(0, 3).map((box) => [box.getAttribute("viewBox"), getComputedStyle(box).backgroundPosition]);
+      return [painted, boxes2.map((box) => [box.scrollLeft, box.scrollTop])].join();
+    };
+    const scene = boxes2.slice(0, 2).find((box) => box.firstElementChild && box !== document.body);
+    const parts3 = Array.prototype.slice.call(scene?.querySelectorAll("*") ?? [], 0, PARTS_FOLLOWED);
+    noted = { view, before: view(), parts: parts3.map((part) => [part, part.getBoundingClientRect()]) };
+  }
+  function hasPanned() {
+    if (!noted) return false;
+    if (noted.view() !== noted.before) return getSelection()?.type !== "Range";
+    const present = noted.parts.filter(([part, { width }]) => part.isConnected && width > 0);
+    const shifted = present.filter(([part, before2]) => {
+      const now = part.getBoundingClientRect();
+      return Math.hypot(now.x - before2.x, now.y - before2.y) > 2 && Math.abs(now.width - before2.width) < 1;
+    });
+    return shifted.length > 0 && shifted.length * 2 >= present.length;
+  }
+
   // injected/input/pointer.js
   var OVERSHOOT = 0.25;
   var LIKE_WIDTH = 0.1;
+  var SHORTEST_HOLD_MS = 100;
+  var LONGEST_HOLD_MS = 1100;
   var STEADY_FRAMES = 3;
   var MOST_FRAMES_TO_LOAD = 60;
   var dragStart = null;
+  var takenBackAt = null;
   var lifted = null;
   function pagePositionOf(element) {
     let { x, y } = element.getBoundingClientRect();
@@ -4775,23 +5032,61 @@ ${unwritten}` : text;
       source,
       parent: parentOf(source),
       neighbour: source.previousElementSibling,
-      place: pagePositionOf(source)
+      place: pagePositionOf(source),
+      digest: digestOf(walk())
     };
+    noteView(source);
+  }
+  function isAsWhenLifted() {
+    return lifted?.digest === digestOf(walk());
+  }
+  function holdHintedMs() {
+    if (!lifted || lifted.source.matches("button, [role=button]:not([aria-roledescription])")) return null;
+    const delays = askProbe("timerDelays")?.filter((delay) => delay >= SHORTEST_HOLD_MS && delay <= LONGEST_HOLD_MS);
+    return delays?.length ? Math.ceil(Math.max(...delays)) : null;
+  }
+  function pointOver(element, offset) {
+    const box = element.getBoundingClientRect();
+    const { x: left, y: top2, width, height } = partInView(box);
+    const { x, y } = offset ? { x: box.x + offset.x, y: box.y + offset.y } : { x: left + width / 2, y: top2 + height / 2 };
+    const hits = rootOf(element).elementsFromPoint(x, y);
+    return (offset ? hits.length > 0 : hits.some((hit) => contains(element, hit))) ? { x, y } : null;
   }
   async function isDragNative() {
     await nextFrame();
     return dragStart !== null && !dragStart.defaultPrevented;
   }
+  function stopClickOfTakenBack(event) {
+    if (!event.isTrusted) return;
+    if (event.type === "mouseup") takenBackAt = event.detail === 0 ? event.timeStamp : null;
+    else if (event.timeStamp === takenBackAt) {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    }
+  }
   function followDrags() {
+    for (const type of ["mouseup", "click", "auxclick"]) listenEverywhere(type, stopClickOfTakenBack);
     listenEverywhere("dragstart", (event) => dragStart = event);
   }
 
   // injected/input/upload.js
+  var FOLDER_LIMIT_MS = 5e3;
+  var BOXES_ENTERED = 4;
   var receiver = null;
   var lastDragOver = null;
   var wasDropIgnored = false;
+  var change = Promise.resolve();
   function adoptFileInput(input) {
     receiver = input;
+    change = new Promise((resolve2) => {
+      for (const type of ["change", "cancel"]) input.addEventListener(type, resolve2, { once: true });
+    });
+  }
+  function filesTaken() {
+    return receiver?.webkitdirectory ? "folder" : receiver?.multiple ? "many" : "one";
+  }
+  async function untilFolderIsRead() {
+    await Promise.race([change, new Promise((resolve2) => setTimeout(resolve2, FOLDER_LIMIT_MS))]);
   }
   function fileInput() {
     return receiver;
@@ -4816,6 +5111,32 @@ ${unwritten}` : text;
   }
   function acceptsDrop(zone) {
     return Boolean(lastDragOver?.defaultPrevented) || zone instanceof HTMLElement && zone.isContentEditable;
+  }
+  function pointBeside(box) {
+    const { x, y, width, height } = partInView(box.getBoundingClientRect());
+    const [across, down] = [x + width / 2, y + height / 2];
+    const sides = [
+      [x - 2, down],
+      [x + width + 2, down],
+      [across, y - 2],
+      [across, y + height + 2]
+    ];
+    const outside = sides.flatMap(([left, top2]) => {
+      const hit = elementAt(left, top2);
+      return hit && !contains(box, hit) ? [{ point: { x: left, y: top2 }, isOnParent: hit === parentOf(box) }] : [];
+    });
+    return (outside.find(({ isOnParent }) => isOnParent) ?? outside[0])?.point;
+  }
+  function waysIn(zone) {
+    const { x, y, width, height } = partInView(zone.getBoundingClientRect());
+    const spots = [0.5, 0.02, 0.98, 0.25, 0.75].map((part) => ({ x: x + width * part, y: y + height / 2 }));
+    const middle = elementAt(spots[0].x, spots[0].y);
+    if (!middle || !contains(zone, middle)) return [];
+    const boxes2 = [...lineage(middle)];
+    const around2 = boxes2.slice(0, boxes2.indexOf(zone) + BOXES_ENTERED).filter((box) => !box.matches("html, body"));
+    const inward = around2.reverse().flatMap((box) => pointBeside(box) ?? []);
+    const [outside, ground] = [pointBeside(zone), spots.find((spot) => elementAt(spot.x, spot.y) === zone)];
+    return [[...inward, spots[0]], ...outside && ground && middle !== zone ? [[outside, ground]] : []];
   }
 
   // injected/login/secrets.js
@@ -4889,8 +5210,8 @@ ${unwritten}` : text;
   function attributeTexts() {
     const attributes = queryDeep(document, "*").flatMap((element) => [...element.attributes]);
     const byName = Map.groupBy(attributes, ({ localName }) => localName.toLowerCase().toWellFormed());
-    const textOf3 = (all) => [...new Set(all.map(({ value }) => value))].join("\n").toWellFormed();
-    return Object.fromEntries([...byName].map(([name, all]) => [name, textOf3(all)]));
+    const textOf4 = (all) => [...new Set(all.map(({ value }) => value))].join("\n").toWellFormed();
+    return Object.fromEntries([...byName].map(([name, all]) => [name, textOf4(all)]));
   }
   function guardSecrets() {
     for (const type of ["copy", "cut", "dragstart"]) {
@@ -4908,13 +5229,55 @@ ${unwritten}` : text;
     });
   }
 
+  // injected/input/choice-signs.js
+  var PICTURE_ATTRIBUTES = ["src", "href", "xlink:href", "d", "points"];
+  var LONGEST_CODE = 6;
+  var MOST_PARTS2 = 50;
+  function drawnBy(part, pseudo) {
+    const { backgroundImage, backgroundPosition, maskImage, content } = getComputedStyle(part, pseudo);
+    const sprite = backgroundImage === "none" ? "" : `${backgroundImage} ${backgroundPosition}`;
+    return [sprite, maskImage, content].filter((one) => !/^(none|normal|""|)$/.test(one));
+  }
+  function swatchOf(part) {
+    const { backgroundColor } = getComputedStyle(part);
+    return part.hasChildNodes() || backgroundColor === "rgba(0, 0, 0, 0)" ? [] : [backgroundColor];
+  }
+  function signsOf(element) {
+    const parts3 = [element, ...queryDeep(element, "*").slice(0, MOST_PARTS2)];
+    const pictures = parts3.filter(isRendered).flatMap((part) => [
+      ...PICTURE_ATTRIBUTES.flatMap((name) => part.getAttribute(name) ?? []),
+      ...[void 0, "::before"].flatMap((pseudo) => drawnBy(part, pseudo)),
+      ...part === element ? [] : swatchOf(part)
+    ]);
+    const stated = parts3.flatMap(
+      (part) => [...part.attributes].filter(({ name }) => /^(data-|(value|lang|title|alt|aria-label)$)/.test(name))
+    );
+    const text = element instanceof HTMLInputElement ? element.value : visibleText(element);
+    const words2 = [...text.split(/[\s()]+/), ...stated.map(({ value }) => value)].map((word) => word.toLowerCase());
+    return { text, pictures: new Set(pictures), all: /* @__PURE__ */ new Set([...pictures, ...words2.filter(Boolean)]) };
+  }
+  function signOfChoice(before2, now, chosen, others) {
+    const hasNewText = now.text !== before2.text && now.text !== "";
+    const newPictures = now.pictures.difference(before2.pictures);
+    if (!hasNewText && !newPictures.size) return null;
+    const fresh = [...now.all.difference(before2.all)];
+    const isOwn = fresh.some((sign) => chosen.all.has(sign) && !others.some(({ all }) => all.has(sign)));
+    const isAnothers = fresh.some((sign) => !chosen.all.has(sign) && others.some(({ all }) => all.has(sign)));
+    const isCode = now.text.length <= LONGEST_CODE && !/\p{Ll}{3}/u.test(now.text);
+    const isUnexplained = hasNewText ? isCode : !chosen.pictures.size;
+    if (isAnothers || !(isOwn || isUnexplained)) return null;
+    return hasNewText ? JSON.stringify(clip(tidy(now.text), 60)) : isOwn ? "the option's icon" : "another icon";
+  }
+
   // injected/input/dropdowns.js
   var OPTIONS = "[role=option], [role^=menuitem], [role=treeitem], [role=radio], input[type=radio]";
   var MOST_OPTIONS = 5e3;
+  var OPTIONS_COMPARED = 300;
   var before = { nodes: /* @__PURE__ */ new Map(), texts: [], display: "" };
   var offered = [];
   var taken = /* @__PURE__ */ new Set();
   var passedOver = /* @__PURE__ */ new Set();
+  var signs = { others: [] };
   function elementFor(node) {
     return nearestElement(node) ?? document.documentElement;
   }
@@ -4955,10 +5318,15 @@ ${unwritten}` : text;
     const lists = new Set([...offered, ...unchosen].map((option) => option.parentNode));
     return fresh.filter((one) => one.matches(OPTIONS) || lists.has(one.parentNode));
   }
+  function offeredElements() {
+    return offered;
+  }
   function offeredOption(index) {
     passedOver = new Set(offered.map(labelOf).filter((label, at) => at !== index && !taken.has(label)));
     if (!offered[index]?.isConnected) return null;
     taken.add(labelOf(offered[index]));
+    const others = offered.filter((_, at) => at !== index).slice(0, OPTIONS_COMPARED);
+    signs = { ...signs, chosen: signsOf(offered[index]), others: others.map(signsOf) };
     return offer(offered[index], null);
   }
   function offeredOptions(control, isAsked) {
@@ -4996,7 +5364,9 @@ ${unwritten}` : text;
     };
     const shown = displays(control).filter(({ node }) => !(isTyped && isTextField(elementFor(node))));
     const isChosen = folded.includes(display.toLowerCase()) || !passedOver.has(display) && shown.some(showsIt);
-    return { isChosen, display: display === before.display ? null : display };
+    const isCoded = !isChosen && !passedOver.has(display) && !offered.some(hasArea);
+    const sign = isCoded && signs.before && signs.chosen && signOfChoice(signs.before, signsOf(control), signs.chosen, signs.others);
+    return { isChosen, display: display === before.display ? null : display, sign: sign || null };
   }
   function backingChoices(control) {
     const select = nativeSelectFor(control);
@@ -5007,6 +5377,7 @@ ${unwritten}` : text;
     const nodes = new Map(all.map(({ node, text }) => [node, text]));
     before = { nodes, texts: all.map(({ key }) => key.toLowerCase()), display };
     [offered, taken, passedOver] = [[], /* @__PURE__ */ new Set(), /* @__PURE__ */ new Set()];
+    signs = { before: signsOf(control), others: [] };
     return display;
   }
   function isListOpen(control) {
@@ -5873,6 +6244,155 @@ ${unwritten}` : text;
     return inspection(focused, sendsForm ? buttonFor(focused) : isPressed ? pressedBy(focused) : null);
   }
 
+  // injected/input/long-lists.js
+  var MOST_OPTIONS2 = 2e4;
+  var MOST_FRAMES_TO_DRAW = 20;
+  var order = new Intl.Collator(void 0, { numeric: true, sensitivity: "base" });
+  var ListScan = class {
+    /** @type {Map<string, { choice: Choice, top: number }>} Each option that has been drawn, and where the list was. */
+    #seen = /* @__PURE__ */ new Map();
+    /** @type {Choice[]} */
+    #drawn = [];
+    /** How far the list has been read from its top, with nothing skipped. */
+    #readTo = 0;
+    /** @param {Element} control @param {Element} box */
+    constructor(control, box) {
+      this.control = control;
+      this.box = box;
+    }
+    get options() {
+      return [...this.#seen.values()].map(({ choice }) => choice);
+    }
+    get #end() {
+      return this.box.scrollHeight - this.box.clientHeight;
+    }
+    /** From the top of the first drawn option to the bottom of the last, in the list's own coordinates. */
+    #extent() {
+      const origin = this.box.getBoundingClientRect().top - this.box.scrollTop;
+      const boxes2 = offeredElements().map((option) => option.getBoundingClientRect());
+      const middle = this.box.scrollTop + this.box.clientHeight / 2;
+      const rows = boxes2.map(({ top: top2, bottom }) => [top2 - origin, bottom - origin]).sort(([a], [b]) => a - b);
+      const gap = rows.findIndex(
+        ([top2], nth) => nth > 0 && top2 > middle && top2 - rows[nth - 1][1] > this.box.clientHeight
+      );
+      const near = gap < 0 ? rows : rows.slice(0, gap);
+      const showsAny = near.some(([top2, bottom]) => Math.abs((top2 + bottom) / 2 - middle) < this.box.clientHeight / 2);
+      return { top: near[0]?.[0] ?? 0, bottom: near.at(-1)?.[1] ?? 0, showsAny };
+    }
+    /** @param {number} top */
+    async #goTo(top2) {
+      this.box.scrollTo({ top: top2, behavior: "instant" });
+      for (let frames = 0; frames < MOST_FRAMES_TO_DRAW; frames += 2) {
+        await twoFrames();
+        this.#drawn = offeredOptions(this.control, true);
+        if (this.#extent().showsAny) break;
+      }
+      const origin = this.box.getBoundingClientRect().top - this.box.scrollTop;
+      offeredElements().forEach((option, nth) => {
+        const choice = this.#drawn[nth];
+        const place = option.getBoundingClientRect().top - origin;
+        const twin = this.#drawn.slice(0, nth).filter(({ label }) => label === choice.label).length;
+        this.#seen.set(`${choice.label}
+${choice.value}
+${twin}`, { choice, top: place });
+      });
+    }
+    /** Halves a list that is in order, which finds one option among thousands in a dozen steps.
+     * @param {string} wanted @param {() => boolean} isDone */
+    async #bisect(wanted, isDone) {
+      const labels = () => this.#drawn.map(({ label }) => label);
+      const way = Math.sign(order.compare(labels().at(-1) ?? "", labels()[0] ?? ""));
+      const isInOrder = () => labels().every((label, nth, all) => !nth || order.compare(label, all[nth - 1]) * way >= 0);
+      let [low, high] = [0, this.#end];
+      while (way && isInOrder() && !isDone()) {
+        const middle = (low + high) / 2;
+        const isLast = high - low < this.box.clientHeight;
+        await this.#goTo(isLast ? low : middle);
+        if (isLast) return isDone() ? void 0 : this.#goTo(high);
+        if (order.compare(wanted, labels()[0] ?? "") * way < 0) high = middle;
+        else low = middle;
+      }
+    }
+    /** Stops with the option in view. @param {string} wanted @param {number} budgetMs @returns {Promise<Api.ScanEnd>} */
+    async seek(wanted, budgetMs) {
+      const [until, folded] = [performance.now() + budgetMs, wanted.trim().toLowerCase()];
+      const isIt = ({ label, value }) => value === wanted || label.toLowerCase() === folded;
+      const isFound = () => this.#drawn.some(isIt);
+      const isDone = () => isFound() || performance.now() > until || this.#seen.size > MOST_OPTIONS2;
+      const known3 = [...this.#seen.values()].find(({ choice }) => isIt(choice));
+      await this.#goTo(known3 ? known3.top - this.box.clientHeight / 2 : this.box.scrollTop);
+      const { top: first, bottom: last } = this.#extent();
+      if (!this.#readTo && last - first < this.box.scrollHeight / 2) await this.#bisect(wanted, isDone);
+      while (!isDone()) {
+        const top2 = Math.min(this.#readTo, this.#end);
+        const isLast = top2 >= this.#end;
+        await this.#goTo(top2);
+        this.#readTo = Math.max(top2 + this.box.clientHeight / 2, this.#extent().bottom - 1);
+        if (!isFound() && (isLast || !this.box.isConnected)) return "exhausted";
+      }
+      return isFound() ? "found" : "outOfTime";
+    }
+  };
+  var scans = /* @__PURE__ */ new WeakMap();
+  function forgetScans() {
+    scans = /* @__PURE__ */ new WeakMap();
+  }
+  async function seekOption(control, wanted, budgetMs) {
+    const option = offeredElements().findLast((one) => one.isConnected);
+    const box = option && scrollerOf(option);
+    if (!box || box !== control && contains(box, control)) return null;
+    const scan = scans.get(box) ?? new ListScan(control, box);
+    scans.set(box, scan);
+    const end = await scan.seek(wanted, budgetMs);
+    return { options: scan.options, end };
+  }
+
+  // injected/input/many-lines.js
+  function insertPlain(field, text) {
+    const room = field.maxLength < 0 ? void 0 : field.maxLength - field.value.length;
+    const whole = field instanceof HTMLInputElement ? text.replaceAll("\n", " ") : text;
+    if (field.selectionStart === null) field.value += whole.slice(0, room);
+    else field.setRangeText(whole.slice(0, room), field.selectionStart, field.selectionStart, "end");
+  }
+  function insertRich(editor, text) {
+    const selection = getSelection();
+    if (!selection?.rangeCount) return;
+    const lines = new DocumentFragment();
+    if (getComputedStyle(editor).whiteSpaceCollapse !== "collapse") lines.append(text);
+    else {
+      const spaced2 = text.replace(/^ | $| (?= )/gm, " ");
+      spaced2.split("\n").forEach((line, nth) => lines.append(...nth ? [document.createElement("br")] : [], line));
+    }
+    const last = lines.lastChild;
+    selection.getRangeAt(0).insertNode(lines);
+    if (text.endsWith("\n") && !last?.nextSibling) last?.after(document.createElement("br"));
+    if (last instanceof Text) selection.collapse(last, last.length);
+  }
+  function takesAsPaste(editor, text) {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", text);
+    const paste = new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true, composed: true });
+    return !editor.dispatchEvent(paste);
+  }
+  async function insertLines(field, text) {
+    await nextFrame();
+    const focused = focusedElement();
+    if (!(field instanceof HTMLElement) || !focused || !(contains(field, focused) || contains(focused, field)))
+      return false;
+    countTyped([...text].length);
+    const isPlain = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement;
+    if (!isPlain && takesAsPaste(focused, text)) return true;
+    const details = { inputType: "insertText", data: text, bubbles: true, composed: true };
+    if (!field.dispatchEvent(new InputEvent("beforeinput", { ...details, cancelable: true }))) return true;
+    const hasSelection = isPlain ? field.selectionStart !== field.selectionEnd : !getSelection()?.isCollapsed;
+    if (isPlain && hasSelection) field.setRangeText("");
+    else if (hasSelection) document.execCommand("delete");
+    if (isPlain) insertPlain(field, text);
+    else insertRich(field, text);
+    field.dispatchEvent(new InputEvent("input", details));
+    return true;
+  }
+
   // injected/input/os-input.js
   var inset = null;
   var hearing = Promise.resolve();
@@ -6030,23 +6550,23 @@ ${unwritten}` : text;
   function isVertical(direction) {
     return direction === "up" || direction === "down";
   }
-  function scrolls(element, direction) {
+  function scrolls2(element, direction) {
     const room = isVertical(direction) ? element.scrollHeight - element.clientHeight : element.scrollWidth - element.clientWidth;
     if (room < 1) return false;
     const { overflowX, overflowY } = getComputedStyle(element);
     return element === document.scrollingElement || /auto|scroll/.test(isVertical(direction) ? overflowY : overflowX);
   }
   function scrollerAround(from, direction) {
-    return from && closest(from, (element) => scrolls(element, direction));
+    return from && closest(from, (element) => scrolls2(element, direction));
   }
   function largestScroller(direction) {
     const area = (one) => one.clientWidth * one.clientHeight;
-    const all = queryDeep(document, "*").filter((one) => scrolls(one, direction) && hasArea(one) && isInView(one));
+    const all = queryDeep(document, "*").filter((one) => scrolls2(one, direction) && hasArea(one) && isInView(one));
     return all.sort((one, other) => area(other) - area(one))[0] ?? null;
   }
   function planScroll(element, direction) {
     const page = document.scrollingElement;
-    const isPage = !element && page && scrolls(page, direction) && !document.querySelector(":modal");
+    const isPage = !element && page && scrolls2(page, direction) && !document.querySelector(":modal");
     scroller = isPage ? page : scrollerAround(element ?? elementAt(innerWidth / 2, innerHeight / 2), direction);
     if (!element) scroller ??= largestScroller(direction);
     const box = !scroller || scroller === page ? new DOMRect(0, 0, innerWidth, innerHeight) : scroller.getBoundingClientRect();
@@ -6078,20 +6598,99 @@ ${unwritten}` : text;
     return { at: Math.round(position), end };
   }
 
+  // injected/input/segments.js
+  var plan = null;
+  function segments() {
+    const box = plan?.boxes.find((one) => one.isConnected);
+    return box ? segmentsIn(box) : null;
+  }
+  function planSegments(target, { date, time }) {
+    const values = [];
+    if (date) values.push(["year", date.year], ["month", date.month], ["day", date.day]);
+    if (time) values.push(["hour", time.hour], ["minute", time.minute]);
+    if (time?.second) values.push(["second", time.second]);
+    const needed = values.map(([part]) => part);
+    const box = segmentBoxOf(target, needed);
+    const found = box && segmentsIn(box);
+    if (!found) return null;
+    if (time && found.has("second") && !time.second) values.push(["second", 0]);
+    if (time && found.has("dayPeriod")) {
+      values[needed.indexOf("hour")][1] = time.hour % 12 || 12;
+      values.push(["dayPeriod", Number(time.hour >= 12)]);
+    }
+    plan = { boxes: [box, box.parentElement ?? box], values };
+    return values.length;
+  }
+  function dayPeriods() {
+    const language = /^[a-z]{2,3}(-[a-z]{2})?$/i.exec(document.documentElement.lang)?.[0];
+    const format = new Intl.DateTimeFormat(language, { hour: "numeric", hour12: true });
+    const at = (hour) => format.formatToParts(new Date(2e3, 0, 1, hour));
+    return [9, 21].map(
+      (hour) => at(hour).find(({ type }) => type === "dayPeriod")?.value.toLowerCase() ?? ""
+    );
+  }
+  function numberIn(part, text) {
+    const folded = text.trim().toLowerCase();
+    if (part === "dayPeriod")
+      return /^[ap]\.? ?m\.?$/.test(folded) ? Number(folded[0] === "p") : dayPeriods().indexOf(folded);
+    const digits = /\d+/.exec(text)?.[0];
+    return digits ? Number(digits) : part === "month" && monthNamedIn(text) || NaN;
+  }
+  function textOf2(segment) {
+    return tidy(segment.matches("input, select") ? valueOf(segment) ?? "" : segment.textContent);
+  }
+  function asWritten(segment, part, value) {
+    const isShortYear = part === "year" && segment instanceof HTMLInputElement && segment.maxLength === 2;
+    return isShortYear ? value % 100 : value;
+  }
+  function holds(segment, part, value) {
+    const shown = numberIn(part, textOf2(segment));
+    const isStated = Number.isNaN(shown) && segment.ariaValueNow !== null;
+    return (isStated ? Number(segment.ariaValueNow) : shown) === asWritten(segment, part, value);
+  }
+  function enterSegment(index) {
+    const [part, value] = plan?.values[index] ?? [];
+    const segment = part && segments()?.get(part);
+    if (!segment || value === void 0) return null;
+    if (holds(segment, part, value) || segment.matches(":disabled")) return "";
+    if (segment instanceof HTMLSelectElement) {
+      const option = [...segment.options].find(({ label, disabled }) => !disabled && numberIn(part, label) === value);
+      if (option) setOption(segment, option.index);
+      return "";
+    }
+    if (!startEdit(segment, "all")) return "";
+    if (part !== "dayPeriod") return `${asWritten(segment, part, value)}`.padStart(2, "0");
+    const word = dayPeriods()[value].toUpperCase();
+    return segment instanceof HTMLInputElement && segment.role !== "spinbutton" ? word : word.slice(0, 1);
+  }
+  function leaveSegments() {
+    const focused = focusedElement();
+    if (focused instanceof HTMLElement && plan?.boxes.some((box) => contains(box, focused))) focused.blur();
+  }
+  function readSegments() {
+    const found = segments();
+    if (!plan || !found) return null;
+    const isKept = plan.values.every(([part, value]) => {
+      const segment = found.get(part);
+      return segment !== void 0 && holds(segment, part, value);
+    });
+    return { shown: [...found.values()].map(textOf2).join(" ").toWellFormed(), isKept };
+  }
+
   // injected/login/forms.js
   var CONTROLS_READ = 1e3;
   var LOGIN_WORDS = new RegExp(String.raw`${SIGN_IN.source}|log.?[io]n|sign.?in|\bauth|session`, "i");
-  function signatureOf(form) {
+  function signatureOf2(form) {
     const fields = [...form.querySelectorAll("input:not([type=hidden]), select, textarea")];
     const names = fields.slice(0, 8).map((field) => field.getAttribute("name") ?? field.getAttribute("type"));
     return tidy(names.join(" "));
   }
   function formSignatures() {
-    return [...document.forms].slice(0, 30).map(signatureOf).filter(Boolean);
+    return [...document.forms].slice(0, 30).map(signatureOf2).filter(Boolean);
   }
   function describeSubmit(form, submitter) {
     const action = submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? "";
-    return { destination: URL.parse(action, document.baseURI)?.href ?? "", signature: signatureOf(form) };
+    return { destination: URL.parse(action, document.baseURI)?.href ?? "", signature: signatureOf2(form) };
   }
   function isSignedIn() {
     const controls = document.querySelectorAll("a[href], button, form[action]");
@@ -6129,7 +6728,7 @@ ${unwritten}` : text;
   var LONGEST_LEAD2 = 200;
   var LONGEST_WORD = 4096;
   var MOST_WORDS = 5e3;
-  function textOf2(node, withHidden) {
+  function textOf3(node, withHidden) {
     if (node instanceof Text) return parentOf(node)?.matches("script, style, textarea") ? null : ["", node.data];
     if (node instanceof HTMLMetaElement) return withHidden ? [node.name, node.content] : null;
     if (!(node instanceof HTMLInputElement || node instanceof HTMLTextAreaElement) || node.value.length < 20) return null;
@@ -6143,7 +6742,7 @@ ${unwritten}` : text;
     for (const root of liveRoots()) {
       const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT | NodeFilter.SHOW_ELEMENT);
       while (walker.nextNode() && found.length < MOST_WORDS) {
-        const [label, text] = textOf2(walker.currentNode, among !== null) ?? ["", ""];
+        const [label, text] = textOf3(walker.currentNode, among !== null) ?? ["", ""];
         if (!text.trim()) continue;
         for (const { 0: word, index } of text.length < 20 ? [] : text.matchAll(LONG_WORD)) {
           const before2 = `${lead} ${label} ${text.slice(Math.max(0, index - LONGEST_LEAD2), index)}`;
@@ -6305,8 +6904,8 @@ ${field.getAttribute("placeholder")}
     const group = groupOf(password);
     if (bestSubmitRank(group) > SubmitRank.GOES_ON) return true;
     const isHinted = password.autocomplete.includes("current-password") || LOGIN_HELP.test(group.textContent);
-    const signs = isHinted && !isSignedIn2 ? "login" : setting;
-    return password.autocomplete !== "new-password" && isLoginGroup(group, signs, isSignedIn2);
+    const signs2 = isHinted && !isSignedIn2 ? "login" : setting;
+    return password.autocomplete !== "new-password" && isLoginGroup(group, signs2, isSignedIn2);
   }
   function usernameScore(field) {
     if (field.autocomplete.includes("username")) return USER.length + 1;
@@ -6421,14 +7020,14 @@ ${field.getAttribute("placeholder")}
     const [paired, inOrder] = [new Set(origins), longestIncreasingRun(origins)];
     const lost = previous.filter(({ text }, index) => text && !paired.has(index));
     const lostFrom = Map.groupBy(lost, ({ owner }) => owner);
-    const signs = lines.map(({ line, text }, index) => {
+    const signs2 = lines.map(({ line, text }, index) => {
       if (!text || inOrder.has(index)) return "";
       return origins[index] >= 0 || lostFrom.get(line.owner)?.shift() ? "~" : "+";
     });
     const gone = [...lostFrom.values()].flat();
     const removed = gone.slice(0, LINES_REMOVED).map(({ text }) => `- ${text.replace(HANDLE, "")}`);
     if (gone.length > LINES_REMOVED) removed.push(`- … ${gone.length - LINES_REMOVED} more lines`);
-    return { signs, removed };
+    return { signs: signs2, removed };
   }
   function originsOf(lines) {
     const origins = lines.map(() => -1);
@@ -6495,12 +7094,12 @@ ${field.getAttribute("placeholder")}
       return VIEWS.whole(kept, issuer);
     },
     changes(lines, issuer) {
-      const { signs, removed } = compareWithBaseline(lines);
+      const { signs: signs2, removed } = compareWithBaseline(lines);
       const changed = lines.flatMap((shown, index) => {
-        if (!signs[index]) return shown.line.pieces[0].role === "iframe" ? [{ ...shown, text: "", depth: 0 }] : [];
+        if (!signs2[index]) return shown.line.pieces[0].role === "iframe" ? [{ ...shown, text: "", depth: 0 }] : [];
         return within(shown, LONGEST_LINE, issuer).map(({ line, text }) => ({
           line,
-          text: `${signs[index]} ${text}`,
+          text: `${signs2[index]} ${text}`,
           depth: 0
         }));
       });
@@ -6827,20 +7426,20 @@ ${field.getAttribute("placeholder")}
       const successors = changes.filter(({ sign }) => sign === "+");
       const byOldWork = successors.filter(({ cause }) => cause === "noise" || cause === "unexplained");
       const { touchOf: touchOf2, innerTouch: innerTouch2 } = this.#log;
-      for (const change of arrivals) {
-        const { node, key, role } = change.piece;
+      for (const change2 of arrivals) {
+        const { node, key, role } = change2.piece;
         const wentOn = !this.#suspects.has(key) && (role === "canvas" || (touchOf2(node) ?? innerTouch2(node))?.old);
         const isOneOfMany = byOldWork.some(
-          (other) => this.#placeOf(other) === this.#placeOf(change) && patternOf(other) === patternOf(change)
+          (other) => this.#placeOf(other) === this.#placeOf(change2) && patternOf(other) === patternOf(change2)
         );
-        if (wentOn || isOneOfMany) change.cause = "noise";
-        else if (this.#watchedMs() > SLOWEST_CLOCK_MS) change.cause = "own";
+        if (wentOn || isOneOfMany) change2.cause = "noise";
+        else if (this.#watchedMs() > SLOWEST_CLOCK_MS) change2.cause = "own";
       }
-      for (const change of doubtful.filter(({ sign }) => sign === "-")) {
-        const samePlace = successors.filter((other) => this.#placeOf(other) === this.#placeOf(change));
-        const successor = samePlace.find((other) => patternOf(other) === patternOf(change)) ?? samePlace[0];
-        if (successor) change.cause = successor.cause === "unexplained" ? "noise" : successor.cause;
-        else if (this.#watchedMs() > SLOWEST_CLOCK_MS) change.cause = "own";
+      for (const change2 of doubtful.filter(({ sign }) => sign === "-")) {
+        const samePlace = successors.filter((other) => this.#placeOf(other) === this.#placeOf(change2));
+        const successor = samePlace.find((other) => patternOf(other) === patternOf(change2)) ?? samePlace[0];
+        if (successor) change2.cause = successor.cause === "unexplained" ? "noise" : successor.cause;
+        else if (this.#watchedMs() > SLOWEST_CLOCK_MS) change2.cause = "own";
       }
     }
   };
@@ -6858,8 +7457,8 @@ ${field.getAttribute("placeholder")}
   var LINK_ROLES = /* @__PURE__ */ new Set(["clickable", "image", "link", "navigation"]);
   var SITE_CHROME2 = ":is(nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo]):not(:is(main, [role=main], article, form) *)";
   function byLine(changes, sign) {
-    const wanted = changes.filter((change) => change.sign === sign);
-    return [...Map.groupBy(wanted, (change) => change.line)];
+    const wanted = changes.filter((change2) => change2.sign === sign);
+    return [...Map.groupBy(wanted, (change2) => change2.line)];
   }
   function changedLines(changes) {
     const gone = Map.groupBy(byLine(changes, "-").reverse(), ([line]) => line.owner);
@@ -6904,17 +7503,17 @@ ${field.getAttribute("placeholder")}
   }
   function mostImportant(changes) {
     const candidates = changes.filter(({ line }, nth) => nth < LINES_WEIGHED || line.urgent);
-    const costed = candidates.map((change) => ({ change, length: lengthOf(change.line) }));
+    const costed = candidates.map((change2) => ({ change: change2, length: lengthOf(change2.line) }));
     if (costed.reduce((sum, { length }) => sum + length, 0) <= CHARACTERS_ADDED) return candidates;
     const weighed = costed.map((one) => ({ ...one, weight: weightOf(one.change.line) }));
     const heaviestFirst = weighed.toSorted((a, b) => b.weight - a.weight);
     let room = CHARACTERS_ADDED;
     const kept = /* @__PURE__ */ new Set();
     const take2 = (wanted, reserve) => {
-      for (const { change, length } of wanted.filter((one) => !kept.has(one.change))) {
+      for (const { change: change2, length } of wanted.filter((one) => !kept.has(one.change))) {
         if (length > room - reserve) break;
         room -= length;
-        kept.add(change);
+        kept.add(change2);
       }
     };
     const inView = weighed.filter(
@@ -6923,7 +7522,7 @@ ${field.getAttribute("placeholder")}
     take2(heaviestFirst, CHARACTERS_FOR_TEXT);
     take2(inView, 0);
     take2(heaviestFirst, 0);
-    return candidates.filter((change) => kept.has(change));
+    return candidates.filter((change2) => kept.has(change2));
   }
   function shorten(text) {
     const cut = clip(text, LONGEST_LINE2);
@@ -6948,7 +7547,7 @@ ${field.getAttribute("placeholder")}
     };
     return { line: shorten(written), content };
   }
-  function partOf(results) {
+  function partOf2(results) {
     const isField = ({ piece }) => FIELD_ROLES.has(piece.role);
     const isNewControl = ({ sign, altered, piece }) => sign === "+" && !altered && piece.form === "ref" && piece.role !== "heading";
     const isEmptied = ({ altered, piece }) => altered && !valueOf(
@@ -6965,9 +7564,9 @@ ${field.getAttribute("placeholder")}
     if (isAlertBox || parts3.every(({ piece }) => piece.notice)) return "message";
     return line.urgent ? "dialog" : line.owner.closest(SITE_CHROME2) ? "menu" : "content";
   }
-  function recordOf(change, cause, results, issuer) {
-    const part = partOf([...change.parts, ...change.replaced].filter((one) => results.has(one)));
-    return { kind: change.kind, ...write(change, issuer), part, place: regionOf(change), cause };
+  function recordOf2(change2, cause, results, issuer) {
+    const part = partOf2([...change2.parts, ...change2.replaced].filter((one) => results.has(one)));
+    return { kind: change2.kind, ...write(change2, issuer), part, place: regionOf(change2), cause };
   }
   function listChanges(byCause, results, issuer, menus) {
     const { own, noise } = byCause;
@@ -6975,7 +7574,7 @@ ${field.getAttribute("placeholder")}
     const isContent = ({ line }) => line.urgent || !(line.owner.closest(SITE_CHROME2) || isOnlyLinks(line) && menus?.has(linkDigest(line)));
     const [came, went] = [false, true].map((isGone) => lines.filter(({ kind }) => kind === "removed" === isGone));
     const [added, removed] = [mostImportant(menus ? came.filter(isContent) : came), went.slice(0, LINES_REMOVED2)];
-    const changes = [...added, ...removed].map((change) => recordOf(change, "own", results, issuer));
+    const changes = [...added, ...removed].map((change2) => recordOf2(change2, "own", results, issuer));
     let uncaused = changedLines(noise).length;
     for (
       const cause of
@@ -6983,7 +7582,7 @@ ${field.getAttribute("placeholder")}
       ["doubtful", "unexplained"]
     ) {
       const [others, all] = [changedLines(byCause[cause]), new Set(byCause[cause])];
-      changes.push(...others.splice(0, LINES_OF_OTHER_CAUSES).map((change) => recordOf(change, cause, all, issuer)));
+      changes.push(...others.splice(0, LINES_OF_OTHER_CAUSES).map((change2) => recordOf2(change2, cause, all, issuer)));
       uncaused += others.length;
     }
     return { changes, omitted: { added: came.length - added.length, removed: went.length - removed.length, uncaused } };
@@ -7122,13 +7721,13 @@ ${field.getAttribute("placeholder")}
     return x > canvas.left && x < canvas.right && y > canvas.top && y < canvas.bottom;
   }
   function resultsAmong(own, target, input) {
-    const isBusy = (change) => busySign(change, target)?.certainty === "sure";
+    const isBusy = (change2) => busySign(change2, target)?.certainty === "sure";
     const ofTarget = own.filter(({ piece, altered }) => piece.node === target && altered);
     const ifEnabled = new Set(ofTarget.map(({ piece }) => keyWithout(piece, ["disabled"])));
     const onlyWaits = ofTarget.some(isBusy) || ofTarget.length > 1 && ifEnabled.size === 1;
     const isTooltip = ({ piece }) => input !== "hover" && nearestElement(piece.node)?.closest("[role=tooltip]");
     const results = own.filter(
-      (change) => !isBusy(change) && !isTooltip(change) && !mayBeRipple(change, target) && !(onlyWaits && ofTarget.includes(change))
+      (change2) => !isBusy(change2) && !isTooltip(change2) && !mayBeRipple(change2, target) && !(onlyWaits && ofTarget.includes(change2))
     );
     return input === "drag" ? withoutSelecting(results) : results;
   }
@@ -7400,7 +7999,7 @@ ${field.getAttribute("placeholder")}
       );
       const isLocking = own.some(({ sign, piece }) => sign === "+" && piece.states.includes("disabled"));
       const [first] = isLocking ? [] : changedLines(persistent);
-      return first ? recordOf(first, "own", new Set(persistent), null) : null;
+      return first ? recordOf2(first, "own", new Set(persistent), null) : null;
     }
     /** Waits for the action's prompt work. @param {number} budgetMs @returns {Promise<boolean>} Whether it has ended. */
     async settle(budgetMs) {
@@ -7434,7 +8033,7 @@ ${field.getAttribute("placeholder")}
       const isNewPage = !this.effects;
       const changes = this.#attribution.sort(diff(this.#before, after), !isNewPage && isPageActive());
       const by = (...causes) => changes.filter(({ cause }) => causes.includes(cause));
-      if (this.#input === "drag" && isOnlySelecting(by("own"))) for (const change of by("own")) change.cause = "noise";
+      if (this.#input === "drag" && isOnlySelecting(by("own"))) for (const change2 of by("own")) change2.cause = "noise";
       const results = new Set(resultsAmong(by("own"), this.target, this.#input));
       const isListed = (one) => one.cause === "own" || results.size > 0 && this.#attribution.isOnlyUncovered(one);
       const doubtful = by("doubtful").filter((one) => !isListed(one));
@@ -7502,8 +8101,8 @@ ${field.getAttribute("placeholder")}
   var LOAD = -1;
   var TRANSIENT_MESSAGES_SEEN = 100;
   var watch = new Watch(LOAD, null);
-  function arm(plan) {
-    const { id, input, handle = null, guarded, budgetMs } = plan;
+  function arm(plan2) {
+    const { id, input, handle = null, guarded, budgetMs } = plan2;
     finish();
     rewatchDocument();
     reportPasswordFields();
@@ -7511,7 +8110,7 @@ ${field.getAttribute("placeholder")}
     const armed = new Watch(id, target);
     const begin = () => {
       watch = armed;
-      armed.begin(plan);
+      armed.begin(plan2);
     };
     const waitsForPress = (input === "press" || input === "drag") && handle !== null;
     if (waitsForPress) armed.awaitPointer();
@@ -7625,21 +8224,28 @@ ${field.getAttribute("placeholder")}
     drawMarks,
     dropGuard: () => setGuard(null),
     elementAt: ({ x, y }) => offer(elementAt(x, y), null),
+    enterSegment,
     expectDrop,
+    expectPicker: () => void askProbe("expectPicker"),
     filesHeld,
+    filesTaken,
     findMarks: (area, most) => withShadowRootHint(findMarks(area, most)),
     findOverlay,
     finish,
     focusedField,
     frameOwner: (frame) => offer(ownerOf(frame), null)?.[0],
     frameWindow,
+    hasPanned,
     hasRealFocus: () => document.hasFocus(),
+    holdHintedMs,
     holdMessages: (action) => void askProbe("holdMessages", action),
     inspectFocus,
+    isAsWhenLifted,
     isDragNative,
     isDropIgnored,
     landing,
     layOutAnew,
+    leaveSegments,
     listenFor,
     loadStatus,
     loginPart,
@@ -7651,6 +8257,7 @@ ${field.getAttribute("placeholder")}
     randomWords,
     reactToScroll: twoFrames,
     readLines: (...request) => withShadowRootHint(withStyleCache(() => readLines(...request))),
+    readSegments,
     reads,
     resolve,
     returnToField,
@@ -7663,9 +8270,12 @@ ${field.getAttribute("placeholder")}
     settleMessage: (id, mayLeave) => void askProbe("settleMessage", { id, mayLeave }),
     shownText: shownText3,
     shows: (text) => reads(pageText(), text),
+    successorOf: (handle) => offer(fieldsFollowing(entryOf(handle)?.node.deref())[0], null),
     surveyLogin,
-    takesManyFiles: () => fileInput()?.multiple ?? false,
     throughFrame,
+    typedBeforeStray,
+    unselect: () => void getSelection()?.removeAllRanges(),
+    untilFolderIsRead,
     untilHeard,
     unmaskSecrets,
     maskSecrets,
@@ -7676,6 +8286,7 @@ ${field.getAttribute("placeholder")}
     viewport,
     viewportCorner: () => ({ x: innerWidth, y: innerHeight }),
     wall,
+    wasFieldRedrawn,
     wholeText
   };
   var elementMethods = {
@@ -7696,6 +8307,7 @@ ${field.getAttribute("placeholder")}
     framesIn,
     hasFocus: (field) => focusedElement() === field,
     holdsDay,
+    insertLines,
     inspect,
     introduce: (element) => introduce(element),
     isCalendarOpen,
@@ -7711,10 +8323,13 @@ ${field.getAttribute("placeholder")}
     lift,
     offeredOptions,
     option: (select, index) => introduce(asSelect(select).options[index]),
+    planSegments,
     pointInFrame,
+    pointOver,
     readBack,
     recipient,
     reveal: (element) => void element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" }),
+    seekOption,
     selectWords,
     selectedCode,
     setOption: (select, index) => setOption(asSelect(select), index),
@@ -7727,10 +8342,11 @@ ${field.getAttribute("placeholder")}
     showsChosen,
     sliderState,
     spotInView,
-    startChoosing,
+    startChoosing: (control) => (forgetScans(), startChoosing(control)),
     startEdit,
     steadyUnderPointer,
-    useFileInput: (input) => adoptFileInput(asInput(input))
+    useFileInput: (input) => adoptFileInput(asInput(input)),
+    waysIn
   };
 
   // injected/main.js
@@ -7762,6 +8378,7 @@ ${field.getAttribute("placeholder")}
   invalidateOnRestyle();
   followEdits();
   followOwnEdits();
+  followSuccessors();
   followDrags();
   followDrops();
   serveClipboard();

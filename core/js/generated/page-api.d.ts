@@ -10,6 +10,10 @@ export type Wall = "login" | "captcha" | "abuse";
  */
 export type Input = ("press" | "drag" | "hover" | "keys") | "none" | "none";
 /**
+ * What a file input asks for.
+ */
+export type FilesTaken = "one" | "many" | "folder";
+/**
  * What a control of an overlay does.
  */
 export type OverlayControl = ("decline" | "settings" | "close" | "accept") | "save";
@@ -143,6 +147,7 @@ export type Target = string | TargetFields;
  * What a proposed target rests on, from the most stable to the least.
  */
 export type LocatorBasis = "test_id" | "role" | "scope" | "attribute" | "text" | "position";
+export type ScanEnd = "found" | "exhausted" | "outOfTime";
 /**
  * What is selected in a field as an edit begins.
  */
@@ -284,7 +289,23 @@ export interface PageApi {
        */
       result: [FoundElement, null] | null;
     };
+    enterSegment: {
+      /**
+       * @minItems 1
+       * @maxItems 1
+       */
+      arguments: [number];
+      result: string | null;
+    };
     expectDrop: {
+      /**
+       * @minItems 0
+       * @maxItems 0
+       */
+      arguments: [];
+      result: null;
+    };
+    expectPicker: {
       /**
        * @minItems 0
        * @maxItems 0
@@ -299,6 +320,14 @@ export interface PageApi {
        */
       arguments: [];
       result: string[];
+    };
+    filesTaken: {
+      /**
+       * @minItems 0
+       * @maxItems 0
+       */
+      arguments: [];
+      result: FilesTaken;
     };
     findMarks: {
       /**
@@ -360,6 +389,14 @@ export interface PageApi {
       arguments: [string];
       result: FrameWindow | null;
     };
+    hasPanned: {
+      /**
+       * @minItems 0
+       * @maxItems 0
+       */
+      arguments: [];
+      result: boolean;
+    };
     hasRealFocus: {
       /**
        * @minItems 0
@@ -367,6 +404,14 @@ export interface PageApi {
        */
       arguments: [];
       result: boolean;
+    };
+    holdHintedMs: {
+      /**
+       * @minItems 0
+       * @maxItems 0
+       */
+      arguments: [];
+      result: number | null;
     };
     holdMessages: {
       /**
@@ -383,6 +428,14 @@ export interface PageApi {
        */
       arguments: [Trigger | null];
       result: Inspection | null;
+    };
+    isAsWhenLifted: {
+      /**
+       * @minItems 0
+       * @maxItems 0
+       */
+      arguments: [];
+      result: boolean;
     };
     isDragNative: {
       /**
@@ -409,6 +462,14 @@ export interface PageApi {
       result: Landing;
     };
     layOutAnew: {
+      /**
+       * @minItems 0
+       * @maxItems 0
+       */
+      arguments: [];
+      result: null;
+    };
+    leaveSegments: {
       /**
        * @minItems 0
        * @maxItems 0
@@ -536,6 +597,14 @@ export interface PageApi {
        */
       result: [FrameLines, boolean];
     };
+    readSegments: {
+      /**
+       * @minItems 0
+       * @maxItems 0
+       */
+      arguments: [];
+      result: SegmentsState | null;
+    };
     reads: {
       /**
        * @minItems 2
@@ -640,6 +709,18 @@ export interface PageApi {
       arguments: [string];
       result: boolean;
     };
+    successorOf: {
+      /**
+       * @minItems 1
+       * @maxItems 1
+       */
+      arguments: [number];
+      /**
+       * @minItems 2
+       * @maxItems 2
+       */
+      result: [FoundElement, null] | null;
+    };
     surveyLogin: {
       /**
        * @minItems 1
@@ -647,14 +728,6 @@ export interface PageApi {
        */
       arguments: [string | null];
       result: LoginSigns;
-    };
-    takesManyFiles: {
-      /**
-       * @minItems 0
-       * @maxItems 0
-       */
-      arguments: [];
-      result: boolean;
     };
     throughFrame: {
       /**
@@ -664,6 +737,14 @@ export interface PageApi {
       arguments: [string, Point];
       result: Spot;
     };
+    typedBeforeStray: {
+      /**
+       * @minItems 0
+       * @maxItems 0
+       */
+      arguments: [];
+      result: number | null;
+    };
     unmaskSecrets: {
       /**
        * @minItems 0
@@ -671,6 +752,22 @@ export interface PageApi {
        */
       arguments: [];
       result: boolean;
+    };
+    unselect: {
+      /**
+       * @minItems 0
+       * @maxItems 0
+       */
+      arguments: [];
+      result: null;
+    };
+    untilFolderIsRead: {
+      /**
+       * @minItems 0
+       * @maxItems 0
+       */
+      arguments: [];
+      result: null;
     };
     untilHeard: {
       /**
@@ -715,6 +812,14 @@ export interface PageApi {
        */
       arguments: [];
       result: SeenWall | null;
+    };
+    wasFieldRedrawn: {
+      /**
+       * @minItems 0
+       * @maxItems 0
+       */
+      arguments: [];
+      result: boolean;
     };
     wholeText: {
       /**
@@ -870,6 +975,14 @@ export interface PageApi {
       arguments: [Day];
       result: boolean;
     };
+    insertLines: {
+      /**
+       * @minItems 1
+       * @maxItems 1
+       */
+      arguments: [string];
+      result: boolean;
+    };
     inspect: {
       /**
        * @minItems 1
@@ -990,12 +1103,28 @@ export interface PageApi {
       arguments: [number];
       result: FoundElement;
     };
+    planSegments: {
+      /**
+       * @minItems 1
+       * @maxItems 1
+       */
+      arguments: [When];
+      result: number | null;
+    };
     pointInFrame: {
       /**
        * @minItems 1
        * @maxItems 1
        */
       arguments: [Point];
+      result: Point | null;
+    };
+    pointOver: {
+      /**
+       * @minItems 1
+       * @maxItems 1
+       */
+      arguments: [Position | null];
       result: Point | null;
     };
     readBack: {
@@ -1021,6 +1150,14 @@ export interface PageApi {
        */
       arguments: [];
       result: null;
+    };
+    seekOption: {
+      /**
+       * @minItems 2
+       * @maxItems 2
+       */
+      arguments: [string, number];
+      result: Scan | null;
     };
     selectWords: {
       /**
@@ -1125,6 +1262,14 @@ export interface PageApi {
        */
       arguments: [];
       result: null;
+    };
+    waysIn: {
+      /**
+       * @minItems 0
+       * @maxItems 0
+       */
+      arguments: [];
+      result: Point[][];
     };
   };
   note: Note;
@@ -1392,6 +1537,10 @@ export interface Line {
    * The frame whose lines follow this one.
    */
   frame?: string | null;
+}
+export interface SegmentsState {
+  shown: string;
+  isKept: boolean;
 }
 export interface Resolution {
   /**
@@ -2041,6 +2190,15 @@ export interface DropSpot {
   overshoot: Point;
   isInView: boolean;
 }
+export interface When {
+  date?: Day | null;
+  time?: TimeOfDay | null;
+}
+export interface TimeOfDay {
+  hour: number;
+  minute: number;
+  second?: number | null;
+}
 /**
  * What a field holds now.
  */
@@ -2070,6 +2228,16 @@ export interface Recipient {
   asksForSecret: boolean;
 }
 /**
+ * What scrolling through a list has found.
+ */
+export interface Scan {
+  /**
+   * All that the list has drawn so far.
+   */
+  options: Choice[];
+  end: ScanEnd;
+}
+/**
  * What the injected script reads in the target.
  */
 export interface ShownValue {
@@ -2087,6 +2255,10 @@ export interface Showing {
    * What the control shows, if that has changed.
    */
   display?: string | null;
+  /**
+   * The icon or code that it has come to show in the place of a label, in words.
+   */
+  sign?: string | null;
 }
 export interface Slider {
   now?: number | null;

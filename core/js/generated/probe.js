@@ -244,6 +244,9 @@
     }
     return { prompt: hasPromptJob(), slow };
   }
+  function timerDelays() {
+    return [...pending].filter((job) => job.kind === "timer").map((job) => job.delay);
+  }
   function deferSaves() {
     for (const job of pending) if (maySave(job)) job.cause = DEFERRED;
     startDeferring();
@@ -772,6 +775,42 @@
     });
   }
 
+  // probe/file-picker.js
+  var EXPECTED_FOR_MS = 1e4;
+  var expectedUntil = 0;
+  function expectPicker() {
+    expectedUntil = now() + EXPECTED_FOR_MS;
+  }
+  function handleOf(file) {
+    const permission = async ({ mode = "read" } = {}) => mode === "read" ? "granted" : "denied";
+    const members = {
+      kind: "file",
+      name: file.name,
+      getFile: async () => file,
+      isSameEntry: async (other) => other === handle,
+      queryPermission: permission,
+      requestPermission: permission,
+      createWritable: () => Promise.reject(new DOMException("The file may only be read.", "NotAllowedError"))
+    };
+    const properties = Object.fromEntries(Object.entries(members).map(([name, value]) => [name, { value }]));
+    const handle = Object.create(FileSystemFileHandle.prototype, properties);
+    return handle;
+  }
+  function followFilePicker() {
+    wrap(window, "showOpenFilePicker", (proceed, [options]) => {
+      if (now() > expectedUntil) return proceed();
+      expectedUntil = 0;
+      const input = Object.assign(document.createElement("input"), {
+        type: "file",
+        multiple: Boolean(options?.multiple)
+      });
+      return new Promise((resolve) => {
+        listen(input, "change", () => resolve([...input.files ?? []].map(handleOf)));
+        input.click();
+      });
+    });
+  }
+
   // probe/messages.js
   var RECENT_MS2 = 2e3;
   var ROUTINES_KEPT = 100;
@@ -1113,8 +1152,10 @@
       if (adoptsSaves) adoptSaves();
     },
     end,
+    expectPicker,
     holdMessages,
     settleMessage,
+    timerDelays,
     whose,
     work() {
       const own = work();
@@ -1142,4 +1183,5 @@
   followErrors();
   followElements();
   followLayout();
+  followFilePicker();
 })();

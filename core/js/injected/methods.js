@@ -1,6 +1,7 @@
 // The methods that the engine calls. Each is declared in Rust with `page_calls!`, and contract.ts holds it to that.
 import * as dropdowns from './input/dropdowns.js';
 import * as editing from './input/editing.js';
+import * as upload from './input/upload.js';
 import * as secrets from './login/secrets.js';
 import { isSpinner, sliderState } from './a11y/widgets.js';
 import { drawMarks, findMarks } from './content/marks.js';
@@ -15,20 +16,34 @@ import { elementAt, focusedElement } from './dom/tree.js';
 import { isShown } from './dom/visibility.js';
 import { introduce, offer } from './identity/candidates.js';
 import { durable } from './identity/durable-targets.js';
-import { elementOf } from './identity/handles.js';
+import { elementOf, entryOf } from './identity/handles.js';
 import { clues } from './identity/locators.js';
 import { resolve } from './identity/resolve.js';
 import { search } from './identity/search.js';
 import { aim, focusedField, spotInView, throughFrame, twoFrames } from './input/actionability.js';
 import { calendarStep, holdsDay, isCalendarOpen } from './input/calendar.js';
 import { copyToClipboard, selectedCode } from './input/clipboard.js';
-import { setGuard } from './input/guard.js';
+import { setGuard, typedBeforeStray } from './input/guard.js';
 import { inspect, inspectFocus, isClickedAt } from './input/inspection.js';
+import { forgetScans, seekOption } from './input/long-lists.js';
+import { insertLines } from './input/many-lines.js';
 import { cornerOnScreen, listenFor, untilHeard } from './input/os-input.js';
 import { findOverlay } from './input/overlays.js';
-import { clickByScript, dropSpot, isDragNative, landing, lift, steadyUnderPointer } from './input/pointer.js';
+import { hasPanned } from './input/panning.js';
+import {
+  clickByScript,
+  dropSpot,
+  holdHintedMs,
+  isAsWhenLifted,
+  isDragNative,
+  landing,
+  lift,
+  pointOver,
+  steadyUnderPointer,
+} from './input/pointer.js';
 import { planScroll, scrollPosition, scrollProgress } from './input/scroll.js';
-import { acceptsDrop, adoptFileInput, expectDrop, fileInput, filesHeld, isDropIgnored } from './input/upload.js';
+import { enterSegment, leaveSegments, planSegments, readSegments } from './input/segments.js';
+import { fieldsFollowing, wasFieldRedrawn } from './input/successors.js';
 import { loginForm } from './login/forms.js';
 import { randomWords } from './login/random-words.js';
 import { shownText, unmaskSecrets, maskSecrets } from './login/secret-mask.js';
@@ -66,21 +81,28 @@ export const documentMethods = {
   drawMarks,
   dropGuard: () => setGuard(null),
   elementAt: ({ x, y }) => offer(elementAt(x, y), null),
-  expectDrop,
-  filesHeld,
+  enterSegment,
+  expectDrop: upload.expectDrop,
+  expectPicker: () => void askProbe('expectPicker'),
+  filesHeld: upload.filesHeld,
+  filesTaken: upload.filesTaken,
   findMarks: (area, most) => withShadowRootHint(findMarks(area, most)),
   findOverlay,
   finish,
   focusedField,
   frameOwner: (frame) => offer(ownerOf(frame), null)?.[0],
   frameWindow,
+  hasPanned,
   hasRealFocus: () => document.hasFocus(),
+  holdHintedMs,
   holdMessages: (action) => void askProbe('holdMessages', action),
   inspectFocus,
+  isAsWhenLifted,
   isDragNative,
-  isDropIgnored,
+  isDropIgnored: upload.isDropIgnored,
   landing,
   layOutAnew,
+  leaveSegments,
   listenFor,
   loadStatus,
   loginPart,
@@ -92,6 +114,7 @@ export const documentMethods = {
   randomWords,
   reactToScroll: twoFrames,
   readLines: (...request) => withShadowRootHint(withStyleCache(() => readLines(...request))),
+  readSegments,
   reads,
   resolve,
   returnToField: editing.returnToField,
@@ -104,9 +127,12 @@ export const documentMethods = {
   settleMessage: (id, mayLeave) => void askProbe('settleMessage', { id, mayLeave }),
   shownText,
   shows: (text) => reads(pageText(), text),
+  successorOf: (handle) => offer(fieldsFollowing(entryOf(handle)?.node.deref())[0], null),
   surveyLogin,
-  takesManyFiles: () => fileInput()?.multiple ?? false,
   throughFrame,
+  typedBeforeStray,
+  unselect: () => void getSelection()?.removeAllRanges(),
+  untilFolderIsRead: upload.untilFolderIsRead,
   untilHeard,
   unmaskSecrets,
   maskSecrets,
@@ -117,12 +143,13 @@ export const documentMethods = {
   viewport,
   viewportCorner: () => ({ x: innerWidth, y: innerHeight }),
   wall,
+  wasFieldRedrawn,
   wholeText: secrets.wholeText,
 };
 
 /** @satisfies {ElementMethods} */
 export const elementMethods = {
-  acceptsDrop,
+  acceptsDrop: upload.acceptsDrop,
   acceptsPicked: (field, value) => editing.acceptsPicked(asInput(field), value),
   aim,
   backingChoices: dropdowns.backingChoices,
@@ -139,6 +166,7 @@ export const elementMethods = {
   framesIn,
   hasFocus: (field) => focusedElement() === field,
   holdsDay,
+  insertLines,
   inspect,
   introduce: (element) => introduce(element),
   isCalendarOpen,
@@ -154,10 +182,13 @@ export const elementMethods = {
   lift,
   offeredOptions: dropdowns.offeredOptions,
   option: (select, index) => introduce(asSelect(select).options[index]),
+  planSegments,
   pointInFrame,
+  pointOver,
   readBack: editing.readBack,
   recipient: secrets.recipient,
   reveal: (element) => void element.scrollIntoView({ block: 'center', inline: 'center', behavior: 'instant' }),
+  seekOption,
   selectWords: editing.selectWords,
   selectedCode,
   setOption: (select, index) => editing.setOption(asSelect(select), index),
@@ -167,8 +198,9 @@ export const elementMethods = {
   showsChosen: dropdowns.showsChosen,
   sliderState,
   spotInView,
-  startChoosing: dropdowns.startChoosing,
+  startChoosing: (control) => (forgetScans(), dropdowns.startChoosing(control)),
   startEdit: editing.startEdit,
   steadyUnderPointer,
-  useFileInput: (input) => adoptFileInput(asInput(input)),
+  useFileInput: (input) => upload.adoptFileInput(asInput(input)),
+  waysIn: upload.waysIn,
 };

@@ -112,6 +112,11 @@ export function work() {
   return { prompt: hasPromptJob(), slow };
 }
 
+/** Of the action's timers that have yet to run. */
+export function timerDelays() {
+  return [...pending].filter((job) => job.kind === 'timer').map((job) => job.delay);
+}
+
 /** Call as an edit ends. Its timers stay apart from old work, so that a later call can wait for them. */
 export function deferSaves() {
   for (const job of pending) if (maySave(job)) job.cause = DEFERRED;

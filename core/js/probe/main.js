@@ -7,7 +7,8 @@ import { followChannels, getsUnaskedMessages, resetChannels, takeTraffic, worker
 import { throttleConsole } from './console.js';
 import { followElements, reportListeners } from './elements.js';
 import { followErrors } from './errors.js';
-import { deferSaves, forgetJobs, work } from './jobs.js';
+import { expectPicker, followFilePicker } from './file-picker.js';
+import { deferSaves, forgetJobs, timerDelays, work } from './jobs.js';
 import { followLayout, watchesLayout } from './layout.js';
 import { followMessages, hasOldMessage, sharesMessage } from './messages.js';
 import { listen } from './natives.js';
@@ -48,8 +49,10 @@ const methods = {
     if (adoptsSaves) timers.adoptSaves();
   },
   end,
+  expectPicker,
   holdMessages,
   settleMessage,
+  timerDelays,
   whose,
   work() {
     const own = work();
@@ -79,3 +82,4 @@ throttleConsole();
 followErrors();
 followElements();
 followLayout();
+followFilePicker();

@@ -43,6 +43,7 @@ impl Tab {
     /// Leaves it open, as the user's.
     pub async fn release(&self) -> Result<()> {
         let target = self.with(|tab| tab.target.clone())?;
+        self.let_go().await;
         self.client.connection.send(None, Untyped::new(RELEASE_TAB, json!({ "targetId": target }))).done().await?;
         self.until_gone().await
     }

@@ -185,10 +185,14 @@ impl Browser {
         Tab::open(&self.client, owner, is_read_only).await
     }
 
+    /// The tabs of every caller.
+    pub fn all_tabs(&self) -> Vec<Tab> {
+        self.client.state.lock().tabs.keys().map(|id| Tab::new(self.client.clone(), *id)).collect()
+    }
+
     /// The documents of every tab.
     pub fn documents(&self) -> Vec<Document> {
-        let tabs: Vec<_> = self.client.state.lock().tabs.keys().copied().collect();
-        tabs.into_iter().flat_map(|id| Tab::new(self.client.clone(), id).documents()).flatten().collect()
+        self.all_tabs().iter().flat_map(Tab::documents).flatten().collect()
     }
 
     pub async fn tabs(&self, owner: Owner) -> Result<Vec<TabInfo>> {
@@ -225,6 +229,7 @@ impl Browser {
 
 impl Drop for Browser {
     fn drop(&mut self) {
+        self.all_tabs().iter().for_each(|tab| drop(tab.let_go()));
         self.send(CloseParams::default());
         self.process.get_mut().take().into_iter().for_each(Process::abandon);
     }

@@ -30,15 +30,16 @@ mod tool_call;
 pub(crate) use capture::{Capture, PrintLayout};
 pub(crate) use document::{Document, Handle};
 pub(crate) use held_writes::{HeldWrite, HeldWrites};
-pub(crate) use input::{Chord, Clicks, Drag, Gesture, Point, Trigger};
-pub use input::{Modifier, MouseButton};
+pub use input::Modifier;
+pub(crate) use input::{Chord, Clicks, Drag, Gesture, Trigger};
 pub(crate) use instance::{Browser, Endpoint};
 pub(crate) use navigation::{Destination, TabHistory};
 pub(crate) use page_call::{PageCall, page_calls};
+pub use state::MouseButton;
 pub(crate) use state::{
     Block, Body, Challenger, Chooser, ConnectionMode, DialogPolicy, Environment, EventBus, Exchange, Frame, FrameId,
     HeaderList, HeldRequest, Inbox, Journal, JournalEntry, Login, MockResponse, Moment, NoText, Note, OfferedTool,
-    Owner, Part, RequestCause, RequestFilter, Resource, RouteAction, Screen, Stage, TabId, TabIds, TabState,
+    Owner, Part, Point, RequestCause, RequestFilter, Resource, RouteAction, Screen, Stage, TabId, TabIds, TabState,
     ToolAnswer,
 };
 pub(crate) use tab::Tab;

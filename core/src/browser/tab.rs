@@ -9,6 +9,7 @@ use chromiumoxide_cdp::cdp::browser_protocol::target::{
 };
 use chromiumoxide_types::Command;
 use futures_util::FutureExt;
+use futures_util::future::try_join_all;
 use serde::de::DeserializeOwned;
 
 use super::client::Client;
@@ -142,6 +143,11 @@ impl Tab {
 
     pub(super) fn send_to(&self, session: &str, command: impl Command) -> Reply {
         self.client.connection.send(Some(session), command)
+    }
+
+    /// Waits for input that has been queued.
+    pub(super) async fn until_handled(&self, replies: Vec<Reply>) -> Result<()> {
+        self.unless_blocked(try_join_all(replies.into_iter().map(Reply::done))).await.map(drop)
     }
 
     pub(super) async fn call<T: DeserializeOwned>(&self, command: impl Command) -> Result<T> {

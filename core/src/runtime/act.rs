@@ -8,20 +8,23 @@ use tokio::time::{Duration, Instant, timeout_at};
 
 use super::approval_gate::{RiskyAction, changed_meanwhile};
 use super::context::Context;
+use super::holds::check_nothing_held_hinders;
 use super::input_policy::{Assessment, InputClass, InputPolicy, check_it_is_meant};
 use super::write_gate::{ScopedWriteGate, WriteGate};
 use super::write_trigger::WriteTrigger;
-use crate::browser::{Clicks, DialogPolicy, Gesture, Moment, Tab, Trigger};
+use crate::browser::{Clicks, DialogPolicy, Document, Gesture, Handle, Moment, Tab, Trigger, page_calls};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{ApprovalMode, DialogAnswer, Risk, RiskKind, Verdict};
 use crate::observe::{Input, SettlePoint, Watch, WatchKind, WatchOptions};
 use crate::operation::Effect;
-use crate::page::locate::{Aim, Aimed, Element, FieldState, Use};
+use crate::page::locate::{Aim, Aimed, Element, FieldState, Offer, Use};
 use crate::policy::Outgoing;
 use crate::verdict::{Intent, Observation, Postcondition};
 
 /// A page whose write was denied may say "Saving…" for ever.
 const AFTER_DENIAL: Duration = Duration::from_secs(1);
+
+page_calls!(Document: fn successor_of(field: Handle) -> Offer<()>;);
 
 pub(crate) struct Act<'a> {
     pub context: &'a Context<'a>,
@@ -36,6 +39,8 @@ pub(crate) struct Act<'a> {
     click: Option<Clicks>,
     /// Why the operation gave up part way.
     pub(super) refusal: Option<Error>,
+    /// How far it got, if it stopped part way.
+    pub shortfall: Option<String>,
     /// Whether the text that it types comes from the vault.
     pub is_from_vault: bool,
     checks: PolicyChecks,
@@ -64,8 +69,8 @@ enum CheckResult {
 
 impl<'a> Act<'a> {
     pub fn new(context: &'a Context<'a>, tab: Tab) -> Self {
-        let (aimed, watch, settled, deliveries, click, refusal, is_from_vault, checks) = Default::default();
-        Self { context, tab, aimed, watch, settled, deliveries, click, refusal, is_from_vault, checks }
+        let (aimed, watch, settled, deliveries, click, refusal, shortfall, is_from_vault, checks) = Default::default();
+        Self { context, tab, aimed, watch, settled, deliveries, click, refusal, shortfall, is_from_vault, checks }
     }
 
     /// Finds the element that the action is about, and a point that reaches it.
@@ -143,6 +148,7 @@ impl<'a> Act<'a> {
 
     /// Starts to watch, and sends a gesture. To save a round trip, the policy inspects the target meanwhile.
     pub async fn watch_and_send(&mut self, gesture: Gesture, input: Input, intent: Intent) -> Result<()> {
+        let gesture = gesture.with_held_keys(&self.tab)?;
         self.arm_watch(Some(&InputClass::of(&gesture)), input, intent).await?;
         self.send(gesture).await
     }
@@ -196,14 +202,20 @@ impl<'a> Act<'a> {
     }
 
     pub async fn send(&mut self, gesture: Gesture) -> Result<()> {
-        let (tab, class) = (self.tab.clone(), InputClass::of(&gesture));
         self.click = if let Gesture::Click(clicks) = &gesture { Some(clicks.clone()) } else { None };
+        let (tab, gesture) = (self.tab.clone(), gesture.with_held_keys(&self.tab)?);
+        check_nothing_held_hinders(&gesture, &tab, self.context.op.effect)?;
+        let (class, point) = (InputClass::of(&gesture), gesture.point());
+        let note_pointer = || tab.with(|tab| tab.input.pointer = point.or(tab.input.pointer));
+        // The system knows nothing of the keys that are held.
         #[cfg(feature = "os-input")]
-        if let Some(os_input) = crate::page::os_input::OsInput::of(&self.context.engine.config) {
+        if let Some(os_input) = crate::page::os_input::OsInput::of(&self.context.engine.config)
+            && tab.held_modifiers()?.is_empty()
+        {
             os_input.check_in_front(&tab).await?;
-            return self.deliver_as(&class, os_input.perform(gesture, &tab)).await;
+            return self.deliver_as(&class, async { note_pointer().and(os_input.perform(gesture, &tab).await) }).await;
         }
-        self.deliver_as(&class, gesture.perform(&tab)).await
+        self.deliver_as(&class, async { note_pointer().and(gesture.perform(&tab).await) }).await
     }
 
     /// For input other than the pointer and keys, such as a navigation or setting files.
@@ -345,7 +357,13 @@ impl<'a> Act<'a> {
             Err(error) if is_gone(&error) => {}
             state => return state.map(Some),
         }
-        match self.context.locator(&self.tab).resolve(element.number).await {
+        let successor =
+            Element::offered(element.document.successor_of(element.handle), &self.context.engine.pages.refs);
+        let found = match successor.await {
+            Ok(Some((successor, ()))) => Ok(successor),
+            _ => self.context.locator(&self.tab).resolve(element.number).await,
+        };
+        match found {
             Ok(again) if again.document.id() == element.document.id() => {
                 let state = again.read_back().await.ok();
                 self.aimed.iter_mut().for_each(|aimed| aimed.element = again.clone());

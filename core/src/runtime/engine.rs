@@ -18,7 +18,7 @@ use super::request::LONGEST_CALL;
 use super::secret_store::SecretStore;
 use super::shared_process::SharedProcess;
 use super::supervisor::BrowserSupervisor;
-use crate::browser::{Browser, EventBus};
+use crate::browser::{Browser, EventBus, Tab};
 use crate::configuration::Setup;
 use crate::error::{Error, Result};
 use crate::memory::Memory;
@@ -114,6 +114,8 @@ impl Engine {
 
     pub async fn close(&self) {
         self.browsers.refuse_calls();
+        let tabs = self.running_browser().map(|browser| browser.all_tabs()).unwrap_or_default();
+        join_all(tabs.iter().map(Tab::let_go)).await;
         let pages = self.running_browser().map(|browser| browser.documents()).unwrap_or_default();
         join_all(pages.iter().map(|page| self.pages.await_saves(&page.tab, true))).await;
         join_all(self.observers.0.iter().map(|it| it.on_close())).await;

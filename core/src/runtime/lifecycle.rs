@@ -14,6 +14,7 @@ use super::answer::{audit, complete, cut_short, redacted};
 use super::caller::Caller;
 use super::context::Context;
 use super::engine::Engine;
+use super::holds::ReleaseOnCancel;
 use super::observer::FinishedCall;
 use super::outcome::{judge, without_input};
 use super::record::CallRecord;
@@ -68,7 +69,10 @@ impl<'a> Invocation<'a> {
             self.engine.check_open()?;
             let (runner, request) = route(request.clone())?;
             op = Some(request.op);
-            (runner.run)(self, request).await
+            let release = ReleaseOnCancel::new(self.engine, self.caller.owner);
+            let result = (runner.run)(self, request).await;
+            release.disarm();
+            result
         };
         let ended = async {
             tokio::select! {

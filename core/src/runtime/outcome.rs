@@ -36,6 +36,9 @@ pub(crate) fn judge(mut act: Act<'_>, mut seen: Observation, cut_short: Option<E
         }
         (None, interruption) => interruption.or(act.refusal.take()).or(obstacle(&seen, verify.verdict)),
     };
+    if let Some(shortfall) = act.shortfall.as_ref().filter(|_| !verify.verdict.is_ok()) {
+        verify.reason = format!("{}; {shortfall}", verify.reason);
+    }
     act.context.record.note_observation(seen);
     Outcome { error, ..Outcome::new((), verify) }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::cursors::Cursors;
+use super::holds::Holds;
 use crate::browser::Tab;
 use crate::observe::{Sites, Watch, await_saves};
 use crate::page::snapshot::Refs;
@@ -14,13 +15,15 @@ pub(crate) struct PageState {
     pub refs: Refs,
     pub sites: Arc<Sites>,
     pub(super) cursors: Cursors,
+    pub holds: Holds,
     /// The watches of actions that a native dialog interrupted, until it is answered.
     suspended: Mutex<Vec<(Tab, Watch)>>,
 }
 
 impl PageState {
     pub(super) fn new(refs: Refs, sites: Sites) -> Self {
-        Self { refs, sites: sites.into(), cursors: Cursors::default(), suspended: Mutex::default() }
+        let (cursors, holds, suspended) = Default::default();
+        Self { refs, sites: sites.into(), cursors, holds, suspended }
     }
 
     pub(super) fn suspend(&self, tab: &Tab, watch: Option<Watch>) {

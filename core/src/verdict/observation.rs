@@ -216,7 +216,7 @@ impl Observation {
         self.own_changes().filter(|change| change.part != Part::Incidental)
     }
 
-    pub(super) fn has_result(&self) -> bool {
+    pub fn has_result(&self) -> bool {
         self.results().next().is_some() || self.omitted.added + self.omitted.removed > 0
     }
 

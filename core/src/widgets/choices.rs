@@ -38,6 +38,11 @@ impl Choice {
         !self.value.is_empty() && self.value == other.value
     }
 
+    /// By its whole label or its value.
+    pub(crate) fn is_called(&self, wanted: &str) -> bool {
+        self.value == wanted || self.label.to_lowercase() == wanted.trim().to_lowercase()
+    }
+
     /// `Paris` matches `Paris, France`, and `JFK` matches `New York (JFK)`. `Admin` does not match `Admin assistant`.
     fn is_called_in_short(&self, folded: &str) -> bool {
         let label = self.label.to_lowercase();

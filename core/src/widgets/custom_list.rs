@@ -1,5 +1,7 @@
 //! Lists that the page draws itself. They are used as a person would: open, search, click, and look.
 
+use std::time::Duration;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -7,6 +9,7 @@ use super::choices::{Choice, Choices, listed, takes_one};
 use super::focus::focus;
 use super::text_field::TextEntry;
 use crate::browser::{Document, Gesture, page_calls};
+use crate::call::millis;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::quote;
 use crate::observe::Input;
@@ -14,11 +17,14 @@ use crate::page::locate::{Aim, Aimed, Element, Offer, Use};
 use crate::runtime::Act;
 use crate::verdict::{Intent, Postcondition};
 
+const TIME_TO_FINISH: Duration = Duration::from_millis(1500);
+
 page_calls!(Document: fn offered_option(index: usize) -> Offer<()>;);
 page_calls! { Element:
     fn start_choosing() -> String;
     fn backing_choices() -> Option<Choices>;
     fn offered_options(is_asked: bool) -> Vec<Choice>;
+    fn seek_option(wanted: &str, budget_ms: u64) -> Option<Scan>;
     fn is_list_open() -> bool;
     fn shows_chosen(names: &[&String], typed: bool) -> Showing;
 }
@@ -81,6 +87,25 @@ struct Showing {
     is_chosen: bool,
     /// What the control shows, if that has changed.
     display: Option<String>,
+    /// The icon or code that it has come to show in the place of a label, in words.
+    sign: Option<String>,
+}
+
+/// What scrolling through a list has found.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Scan {
+    /// All that the list has drawn so far.
+    options: Vec<Choice>,
+    end: ScanEnd,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+enum ScanEnd {
+    Found,
+    Exhausted,
+    OutOfTime,
 }
 
 impl Dropdown {
@@ -110,6 +135,12 @@ impl Dropdown {
                 found = unsearched;
             }
         }
+        // A part of a label may fit another option too, further down.
+        let is_settled = found.as_ref().map_or(!is_missing(&found), |index| choices.options[*index].is_called(wanted));
+        if !is_settled && let Some(label) = self.scan(act, wanted).await? {
+            choices = self.offers(act, true).await?;
+            found = label.and_then(|label| choices.usable(&label, &name));
+        }
         let index = match found {
             Ok(index) => index,
             Err(error) => return self.give_up(act, error).await.map(Err),
@@ -122,6 +153,42 @@ impl Dropdown {
             }
         }
         Ok(Ok(choice))
+    }
+
+    /// Scrolls to the option, in a list that draws only those in view or loads more at its end. Gives what names it
+    /// there, or `None` if the list does not scroll.
+    async fn scan(&mut self, act: &mut Act<'_>, wanted: &str) -> Result<Option<Result<String>>> {
+        if !self.return_to_control(act).await? {
+            return Ok(None);
+        }
+        if act.watch.is_none() {
+            act.begin(Input::None, Intent::State).await?;
+        }
+        let (list, context) = (self.control.element.clone(), act.context);
+        // The rest of the time is for choosing, or for closing the list.
+        let budget_ms = || millis(context.remaining().saturating_sub(TIME_TO_FINISH));
+        let mut known = 0;
+        let Scan { options, end } = loop {
+            let Some(scan) = list.seek_option(wanted, budget_ms()).await? else { return Ok(None) };
+            if scan.end != ScanEnd::Exhausted || scan.options.len() == known {
+                break scan;
+            }
+            known = scan.options.len();
+            act.settle().await?;
+        };
+        if end == ScanEnd::OutOfTime {
+            let message = format!("{} is too long to search for {} in time", list.mention, quote(wanted));
+            return Ok(Some(Err(Error::new(ErrorCode::Timeout, message).with_hint("give a longer timeout"))));
+        }
+        let all = Choices { options, ..Choices::default() };
+        let found = all.usable(wanted, &list.mention).map(|index| &all.options[index]);
+        let name = found.map(|it| if it.value == wanted { it.value.clone() } else { it.label.clone() });
+        if let (Ok(name), ScanEnd::Exhausted) = (&name, end) {
+            list.seek_option(name, budget_ms()).await?;
+        }
+        // The list may have yet to draw its rows for the last time.
+        act.settle().await?;
+        Ok(Some(name))
     }
 
     /// Makes the control the action's subject again, as the page has it now. False if it has left the page.
@@ -253,6 +320,9 @@ impl Dropdown {
                 Showing { is_chosen: true, .. } => {}
                 Showing { display: Some(shown), .. } if is_short_for(&shown, choice) => {
                     return Ok(Postcondition::Shows(format!("{name} shows {} for {label}", quote(&shown))));
+                }
+                Showing { sign: Some(sign), .. } if chosen.len() == 1 => {
+                    return Ok(Postcondition::Shows(format!("{name} shows {sign} for {label}")));
                 }
                 Showing { display: None, .. } if has_led_on => return Ok(Postcondition::None),
                 Showing { display, .. } => {

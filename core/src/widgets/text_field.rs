@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::focus::{return_to_field, takes_no_focus};
+use super::typing::{Controls, insert, note_if_stopped, type_keys};
 use crate::browser::{Chord, Document, Gesture, page_calls};
 use crate::error::{Error, Result};
 use crate::model::quote;
@@ -19,7 +20,7 @@ pub(crate) const LONGEST_TYPING: usize = 2000;
 /// For a field that listens to keys. A longer text is inserted, as a person would paste it.
 const LONGEST_TYPED_AT_ONCE: usize = 100;
 
-page_calls!(Document: fn caret_to_end() -> (););
+page_calls!(Document: fn was_field_redrawn() -> bool;);
 page_calls! { Element:
     fn accepts_picked(value: &str) -> bool;
     fn set_picked(value: &str) -> String;
@@ -77,14 +78,18 @@ impl TextEntry<'_> {
             self.insert(act).await?;
             claim = self.judge(act).await?;
         }
-        let is_harmless_to_repeat = act.last_seen().is_none_or(|seen| !seen.wrote() && seen.action.strayed.is_none());
-        let may_retype = matches!(claim, Postcondition::Broken(_))
-            && is_harmless_to_repeat
-            && self.text.chars().count() <= LONGEST_TYPING;
-        if needs_keys || may_retype {
-            clear(act).await?;
-            type_keys(act, self.text, is_split).await?;
+        // A field that is drawn anew from each input may not survive half a value, such as "1." of "1.5".
+        if !needs_keys && may_try_again(act, &claim) && act.aimed()?.element.document.was_field_redrawn().await? {
+            start_edit(act, Selection::All).await?;
+            insert(act, self.text).await?;
             claim = self.judge(act).await?;
+        }
+        if needs_keys || (may_try_again(act, &claim) && self.text.chars().count() <= LONGEST_TYPING) {
+            clear(act).await?;
+            claim = match type_keys(act, self.text, Controls::Inserted, is_split).await? {
+                true => self.judge(act).await?,
+                false => return Ok(unfinished()),
+            };
         }
         self.leave(act, claim).await
     }
@@ -115,7 +120,8 @@ impl TextEntry<'_> {
         if !bulk.is_empty() {
             insert(act, bulk).await?;
         }
-        act.send(Gesture::Keys(key)).await
+        act.send(Gesture::Keys(key)).await?;
+        note_if_stopped(act, self.text).await.map(drop)
     }
 
     pub async fn judge(&self, act: &mut Act<'_>) -> Result<Postcondition> {
@@ -142,6 +148,16 @@ impl TextEntry<'_> {
             }
         })
     }
+}
+
+fn may_try_again(act: &Act<'_>, claim: &Postcondition) -> bool {
+    let is_harmless = act.last_seen().is_none_or(|seen| !seen.wrote() && seen.action.strayed.is_none());
+    is_harmless && matches!(claim, Postcondition::Broken(_))
+}
+
+/// The postcondition of typing that stopped part way.
+pub(crate) fn unfinished() -> Postcondition {
+    Postcondition::Broken("the text did not arrive whole".into())
 }
 
 /// The postcondition of adding text to a field, which now holds `value`. `verb` is how it was added.
@@ -185,45 +201,6 @@ pub(crate) async fn aim_at_focus(act: &mut Act<'_>) -> Result<()> {
 pub(crate) async fn start_edit(act: &Act<'_>, selection: Selection) -> Result<()> {
     let element = act.aimed()?.element;
     if element.start_edit(selection).await? { Ok(()) } else { Err(takes_no_focus(&element)) }
-}
-
-async fn insert(act: &mut Act<'_>, text: &str) -> Result<()> {
-    act.send(Gesture::Insert(text.replace("\r\n", "\n"))).await?;
-    // In rich text, Chromium leaves the caret short by one for each paragraph that it has inserted.
-    if text.contains('\n') {
-        act.aimed()?.element.document.caret_to_end().await?;
-    }
-    Ok(())
-}
-
-/// One key at a time, so that the page can move the caret or, with `is_split`, the focus between them.
-pub(crate) async fn type_keys(act: &mut Act<'_>, text: &str, is_split: bool) -> Result<()> {
-    for character in text.chars().filter(|character| *character != '\r') {
-        if character.is_control() {
-            insert(act, character.encode_utf8(&mut [0; 4])).await?;
-        } else {
-            act.send(Gesture::Keys(vec![Chord::typing(character)])).await?;
-        }
-        pace(act, text).await;
-        if is_split && act.settle().await?.action.strayed.is_some() {
-            break;
-        }
-    }
-    Ok(())
-}
-
-pub(crate) async fn press_each(act: &mut Act<'_>, text: &str) -> Result<()> {
-    for character in text.chars().filter(|character| *character != '\r') {
-        act.send(Gesture::Keys(vec![Chord::typing(character)])).await?;
-        pace(act, text).await;
-    }
-    Ok(())
-}
-
-async fn pace(act: &Act<'_>, text: &str) {
-    if let Some(pause) = act.context.engine.pacer.key_pause(text) {
-        tokio::time::sleep(pause).await;
-    }
 }
 
 /// Clears the field. An input mask may delete only one digit per Backspace, whatever is selected.

@@ -7,7 +7,7 @@ use surehand::ErrorCode;
 use surehand::Verdict::{Changed, Failed, NotDone, Verified};
 use tempfile::TempDir;
 
-use crate::support::{Browser, Judged};
+use crate::support::{Browser, Judged, refused};
 
 const UPLOADS: &str = "<label>Photo <input type=file></label>
     <label>Papers <input type=file multiple hidden></label>
@@ -99,4 +99,73 @@ async fn a_zone_that_only_lights_up_has_taken_no_file() {
         Browser::showing("<div style=height:99px ondragover='this.title = `Let go`; return false'>Drop here</div>")
             .await;
     browser.upload("Drop here", &file).drop(true).await.says(surehand::Verdict::Failed, "did not take");
+}
+
+#[tokio::test]
+async fn a_zone_that_must_be_entered_from_outside_takes_the_drop() {
+    let (browser, (_folder, a, _)) = (Browser::new().await, two_files());
+    let taking = "zone.ondragover = () => !armed;
+        zone.ondrop = (event) => (event.preventDefault(), out.append(`Got ${event.dataTransfer.files[0].name}`))";
+    for arming in [
+        "row.ondragenter = ({ target }) => { armed ||= target === row }",
+        "ondragenter = ({ target }) => { armed ||= !row.contains(target) }",
+        "zone.ondragenter = ({ target }) => { armed = target === zone }",
+    ] {
+        browser
+            .show(&format!(
+                "<p id=out>Files</p><div id=row style=padding:9px>
+                 <div id=zone role=button style='padding:9px;text-align:center'><b>Drop here</b></div></div>
+                 <script>let armed = false; {arming}; {taking}</script>"
+            ))
+            .await;
+        browser.upload("css=#zone", &a).drop(true).await.says(Changed, "Got ä 1.txt");
+    }
+}
+
+#[tokio::test]
+async fn a_folder_is_uploaded_only_if_all_in_it_may_be() {
+    let (folder, a, _) = two_files();
+    fs::create_dir(folder.path().join("inner")).unwrap();
+    fs::write(folder.path().join("inner/c.txt"), "gamma").unwrap();
+    let browser = Browser::showing(
+        "<label>Album <input id=album type=file webkitdirectory></label><p id=out></p>
+         <button onclick=\"Object.assign(document.createElement('input'), { type: 'file', webkitdirectory: true,
+           onchange: ({ target }) => out.append(`Got ${target.files.length}`) }).click()\">Import</button>",
+    )
+    .await;
+    browser.upload("Album", &a).await.says(NotDone, "takes one folder");
+    browser.upload("Album", folder.path()).await.says(Verified, "3 files");
+    let paths = "[...album.files].map((file) => file.webkitRelativePath.replace(/^[^/]+./, '')).sort().join()";
+    assert_eq!(browser.value_of(paths).await, "b.txt,inner/c.txt,ä 1.txt");
+    browser.upload("Import", folder.path()).await.says(Changed, "Got 3");
+
+    browser.on_approval(async |_| false);
+    let key = "-----BEGIN OPENSSH PRIVATE KEY-----\nb3BlbnNzaC1rZXk";
+    for (name, content, words) in [("inner/notes.txt", key, "private key"), ("inner/.env", "A=1", "hidden")] {
+        fs::write(folder.path().join(name), content).unwrap();
+        refused(browser.upload("Album", folder.path()).await, ErrorCode::Denied, words);
+        fs::remove_file(folder.path().join(name)).unwrap();
+    }
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink(concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml"), folder.path().join("link"))
+            .unwrap();
+        refused(browser.upload("Album", folder.path()).await, ErrorCode::Denied, "outside");
+    }
+}
+
+#[tokio::test]
+async fn a_picker_of_the_file_system_api_is_answered() {
+    let (_folder, a, b) = two_files();
+    let browser = Browser::showing(
+        "<button onclick=pick(false)>Open</button><button onclick=pick(true)>Open all</button><p id=out></p>
+         <script>async function pick(multiple) {
+           const files = await Promise.all((await showOpenFilePicker({ multiple })).map((handle) => handle.getFile()));
+           out.textContent = `Read ${await Promise.all(files.map((file) => file.text()))}`;
+         }</script>",
+    )
+    .await;
+    browser.upload("Open", &a).await.says(Changed, "Read alpha");
+    browser.upload("Open all", [&a, &b]).await.says(Changed, "Read alpha,beta");
+    browser.upload("Open", [&a, &b]).await.says(Failed, "one file only");
 }

@@ -14,12 +14,16 @@ mod failures;
 mod faults;
 mod fields;
 mod files;
+mod gestures;
+mod holding;
+mod long_lists;
 mod navigation;
 mod overlays;
 mod pointer;
 mod prompts;
 mod saves;
 mod scripts;
+mod segments;
 #[path = "../support/selection.rs"]
 mod selection;
 mod session;
@@ -30,6 +34,7 @@ mod sockets;
 mod support;
 mod tabs;
 mod tools;
+mod typing;
 mod widgets;
 mod workers;
 

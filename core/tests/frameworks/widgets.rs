@@ -30,6 +30,9 @@ async fn a_rich_editor_is_filled_and_edited() {
     app.fill("Letter", "Dear Al,\nsee you").await.is(Verified);
     app.replace_text("Letter", "Al", "Zoë").await.is(Verified);
     assert_eq!(app.value_of("held()").await, "Dear Zoë,\nsee you\n");
+    let long = format!("{}end", "A line\n".repeat(2000));
+    app.fill("Letter", &long).await.is(Verified);
+    assert_eq!(app.value_of("held()").await, format!("{long}\n"));
 }
 
 #[tokio::test]
@@ -45,7 +48,7 @@ async fn a_searchable_list_takes_one_option_or_several() {
 #[tokio::test]
 async fn a_dragged_item_takes_the_place_of_the_one_it_is_dropped_on() {
     let app = App::new("widgets").await;
-    for scene in ["Sortable", "SortableByPointer"] {
+    for scene in ["Sortable", "SortableByPointer", "SortableAfterHold"] {
         app.open(scene).await;
         app.drag("One", "Three").await.is(Verified);
         assert_eq!(app.value_of("held()").await, "TwoThreeOneFour", "{scene}");

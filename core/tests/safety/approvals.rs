@@ -45,6 +45,13 @@ async fn no_way_to_the_button_gets_round_a_no() {
         { "op": "press", "keys": "Alt+g" },
         { "op": "type_text", "target": "Amount", "text": "1\n" },
         { "op": "drag", "target": "Go on", "to": { "x": 60, "y": 125 } },
+        { "op": "drag", "target": "Go on", "to": "Amount", "hold_ms": 500 },
+        { "op": "mouse_down", "target": "Go on" },
+        { "op": "batch", "steps": [{ "op": "mouse_move", "target": "Go on" }, { "op": "mouse_down" }] },
+        { "op": "batch", "steps": [{ "op": "mouse_down", "target": "Amount" }, { "op": "mouse_up", "target": "Go on" }] },
+        { "op": "key_down", "target": "Go on", "key": "Space" },
+        { "op": "batch", "steps": [{ "op": "key_down", "key": "Alt" }, { "op": "press", "keys": "g" }] },
+        { "op": "batch", "steps": [{ "op": "key_up", "key": "Alt" }, { "op": "key_down", "target": "Amount", "key": "Enter" }] },
         { "op": "fill_form", "fields": [{ "target": "Amount", "text": "2" }], "submit": "Go on" },
         { "op": "batch", "steps": [{ "op": "click", "target": "Go on" }] },
         { "op": "eval", "script": "document.forms[0].submit()" },
@@ -59,7 +66,30 @@ async fn no_way_to_the_button_gets_round_a_no() {
         );
     }
     assert_eq!(account.site.count("POST"), 0);
-    assert_eq!(account.audited(), [Refused; 12]);
+    assert_eq!(account.audited(), [Refused; 19]);
+}
+
+#[tokio::test]
+async fn a_press_and_its_release_ask_once() {
+    let account = asking().await;
+    let asked = account.answering(true);
+    account.show(TRANSFER).await;
+    account.mouse_down().target("Go on").await.is(Verified);
+    account.mouse_up().await.is(Changed);
+    account.show(TRANSFER).await;
+    account.key_down("Space").target("Go on").await.is(Verified);
+    assert!(account.key_up("Space").await.block().verdict.is_ok());
+    assert_eq!((asked.lock().unwrap().len(), account.site.count("POST")), (2, 2));
+}
+
+#[tokio::test]
+async fn a_held_modifier_opens_no_forbidden_shortcut() {
+    let account = Account::new().await;
+    account.show(TRANSFER).await;
+    account.key_down("Control").await.is(Verified);
+    refused(account.press("w").await, Denied, "close");
+    refused(account.key_down("w").await, Denied, "close");
+    refused(account.type_text("w").target("Amount").await, surehand::ErrorCode::InvalidRequest, "Control is down");
 }
 
 #[tokio::test]

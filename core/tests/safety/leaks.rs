@@ -49,6 +49,14 @@ fn requests(site: &Site, folder: &std::path::Path) -> Vec<Value> {
     let mut requests = vec![json!({ "op": "click", "target": "Tell" }), json!({ "op": "click", "target": "Receipt" })];
     requests.extend(plain.split_whitespace().map(|op| json!({ "op": op })));
     let echo = json!({ "json": json!([PASSWORD, TYPED]).to_string() });
+    let held = json!([
+        { "op": "key_down", "key": "Shift" },
+        { "op": "mouse_down", "target": "Password" },
+        { "op": "mouse_move", "target": "Note" },
+        { "op": "mouse_up" },
+        { "op": "key_up", "key": "Shift" },
+    ]);
+    requests.extend(held.as_array().unwrap().iter().cloned());
     let more = json!([
         { "op": "api_calls", "call": 1 },
         { "op": "api_calls", "contains": "text", "max_chars": 30 },

@@ -145,3 +145,12 @@ async fn browsing_works_and_each_block_is_told() {
     account.click("Save").await.is(Failed);
     assert_eq!((account.site.count("POST"), account.site.count("POST /api/search")), (1, 1));
 }
+
+#[tokio::test]
+async fn a_press_and_its_release_write_nothing() {
+    let account = Account::with(|config| config.read_only(true)).await;
+    account.show("<button onclick=\"fetch('/api/like', { method: 'POST' })\">Like</button>").await;
+    account.mouse_down().target("Like").await.is(Verified);
+    account.mouse_up().await.is(Failed);
+    assert_eq!(account.site.count("POST"), 0);
+}

@@ -140,6 +140,7 @@ function mustBeExposed(element) {
 
 /** @param {Element} element */
 function isEditingHost(element) {
+  if (element === document.body && document.designMode === 'on') return true;
   if (!element.hasAttribute('contenteditable')) return false;
   return element instanceof HTMLElement && element.isContentEditable && !element.parentElement?.isContentEditable;
 }

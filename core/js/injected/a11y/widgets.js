@@ -2,6 +2,7 @@
 import { classesOf, closest, lineage, queryDeep } from '../dom/tree.js';
 import { hasArea } from '../dom/visibility.js';
 import { customSelectFor, nativeSelectFor } from './custom-selects.js';
+import { segmentBoxOf, segmentsIn } from './date-segments.js';
 import { checkedOf, isPickedField, isReadOnly, isTextField, valueOf } from './states.js';
 
 /** These keep their text to themselves, and draw only a part of it. */
@@ -67,7 +68,7 @@ export function controlKindOf(element) {
   if (isPickedField(element)) return 'picked';
   if (isSlider(element)) return 'slider';
   if (!(element instanceof HTMLInputElement))
-    return element.matches('[contenteditable] *, [contenteditable]') ? 'rich' : 'plain';
+    return element.matches('[contenteditable] *, [contenteditable]') || document.designMode === 'on' ? 'rich' : 'plain';
   return element.list ? 'suggesting' : isReadOnly(element) && !unlocksOnFocus(element) ? 'calendar' : 'plain';
 }
 
@@ -136,6 +137,9 @@ export function controlFor(element, use) {
   const isTyped = use === 'type' || use === 'date';
   const editor = isTyped && codeInputOf(element);
   if (editor) return editor;
+  const box = use === 'date' && segmentBoxOf(element);
+  const segments = box ? [...(segmentsIn(box)?.values() ?? [])] : [];
+  if (segments.length) return segments.includes(element) ? element : segments[0];
   const takesText = (/** @type {Element} */ one) => isTextField(one) || isSlider(one);
   const fits = {
     type: takesText,

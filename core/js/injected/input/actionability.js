@@ -15,6 +15,7 @@ import { listensToKeys } from '../probe-bridge.js';
 import { mention } from '../snapshot/render.js';
 import { isTransient } from '../watch/busy.js';
 import { msSinceTick } from '../watch/mutations.js';
+import { scrollWithinBox } from './scroll-within.js';
 import { gridSpots, likelySpots, surfacesOf } from './spots.js';
 
 /** @type {ScrollLogicalPosition[]} */
@@ -144,6 +145,11 @@ async function findSpot(element, use, at, offset) {
 
   const inPlace = at ?? clearSpot(element, spotsOn(element, surfaces, offset), use);
   if (inPlace) return inPlace;
+  if (scrollWithinBox(surfaces[0])) {
+    await twoFrames();
+    const spot = clearSpot(element, spotsOn(element, surfaces, offset), use);
+    if (spot) return spot;
+  }
   for (const block of ALIGNMENTS) {
     const before = surfaces[0].getBoundingClientRect();
     surfaces[0].scrollIntoView({ block, inline: 'center', behavior: 'instant' });

@@ -24,7 +24,7 @@ function months() {
 }
 
 /** The month that a text names, from 1, or else 0. @param {string} text */
-function monthNamedIn(text) {
+export function monthNamedIn(text) {
   /** @type {string[]} */
   const words = text.toLowerCase().match(/\d+[月월]|\p{L}+/gu) ?? [];
   const languages = [document.documentElement.lang, navigator.language, 'en'].filter((tag) =>

@@ -11,10 +11,13 @@ import { offer } from '../identity/candidates.js';
 import { includesWhole } from '../identity/text-match.js';
 import { piecesOf, plainText } from '../snapshot/lines.js';
 import { walk } from '../snapshot/walk.js';
+import { signOfChoice, signsOf } from './choice-signs.js';
 import { choicesOf } from './editing.js';
+/** @import { Signs } from './choice-signs.js' */
 
 const OPTIONS = '[role=option], [role^=menuitem], [role=treeitem], [role=radio], input[type=radio]';
 const MOST_OPTIONS = 5000;
+const OPTIONS_COMPARED = 300;
 /** @type {{ nodes: Map<Node, string>, texts: string[], display: string }} The page before the list was touched. */
 let before = { nodes: new Map(), texts: [], display: '' };
 /** @type {Element[]} */
@@ -23,6 +26,8 @@ let offered = [];
 let taken = new Set();
 /** @type {Set<string>} */
 let passedOver = new Set();
+/** @type {{ before?: Signs, chosen?: Signs, others: Signs[] }} Of the control, the clicked option, and the rest. */
+let signs = { others: [] };
 
 /** @param {Node} node */
 function elementFor(node) {
@@ -85,11 +90,17 @@ function stillListed(fresh) {
   return fresh.filter((one) => one.matches(OPTIONS) || lists.has(one.parentNode));
 }
 
+export function offeredElements() {
+  return offered;
+}
+
 /** @param {number} index */
 export function offeredOption(index) {
   passedOver = new Set(offered.map(labelOf).filter((label, at) => at !== index && !taken.has(label)));
   if (!offered[index]?.isConnected) return null;
   taken.add(labelOf(offered[index]));
+  const others = offered.filter((_, at) => at !== index).slice(0, OPTIONS_COMPARED);
+  signs = { ...signs, chosen: signsOf(offered[index]), others: others.map(signsOf) };
   return offer(offered[index], null);
 }
 
@@ -141,7 +152,10 @@ export function showsChosen(control, names, typed) {
   };
   const shown = displays(control).filter(({ node }) => !(isTyped && isTextField(elementFor(node))));
   const isChosen = folded.includes(display.toLowerCase()) || (!passedOver.has(display) && shown.some(showsIt));
-  return { isChosen, display: display === before.display ? null : display };
+  const isCoded = !isChosen && !passedOver.has(display) && !offered.some(hasArea);
+  const sign =
+    isCoded && signs.before && signs.chosen && signOfChoice(signs.before, signsOf(control), signs.chosen, signs.others);
+  return { isChosen, display: display === before.display ? null : display, sign: sign || null };
 }
 
 /** The native list behind the control, if it has one. @param {Element} control */
@@ -156,6 +170,7 @@ export function startChoosing(control) {
   const nodes = new Map(all.map(({ node, text }) => [node, text]));
   before = { nodes, texts: all.map(({ key }) => key.toLowerCase()), display };
   [offered, taken, passedOver] = [[], new Set(), new Set()];
+  signs = { before: signsOf(control), others: [] };
   return display;
 }
 

@@ -9,8 +9,9 @@ import { isRendered, nextFrame } from '../dom/visibility.js';
 import { rememberValue } from '../identity/surroundings.js';
 import { sendNote, sendSecret } from '../notes.js';
 import { mention } from '../snapshot/render.js';
+import { fieldsFollowing, startFollowing, stopFollowing } from './successors.js';
 
-/** @type {{ field: Element, hadFocus: boolean, replaces: boolean, reached: Set<Element>,
+/** @type {{ field: Element, hadFocus: boolean, replaces: boolean, reached: Set<Element>, typed: number,
  *   beforePaste?: (string | null)[] } | null} */
 let edit = null;
 /** @type {WeakMap<Element, string>} */
@@ -49,21 +50,33 @@ export function focus(element) {
 /** @param {Element} field @param {'all' | 'end'} selection */
 export function startEdit(field, selection) {
   rememberValue(field);
-  const wasFocused = focusedElement() === field;
+  const wasFocused = focusedElement() === field && document.hasFocus();
   if (!focus(field)) return false;
   // The focus that an earlier edit left there is not the page's choice.
   edit = {
     field,
-    hadFocus: edit?.field === field ? edit.hadFocus : wasFocused,
+    hadFocus: edit && isEdited(field) ? edit.hadFocus : wasFocused,
     replaces: selection === 'all',
     reached: new Set([field]),
+    typed: 0,
   };
+  startFollowing(field);
   if (codeEditorAround(field)) return true;
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) {
     if (selection === 'all' || !wasFocused) field.select();
   } else if (selection === 'all' || !wasFocused) getSelection()?.selectAllChildren(field);
   if (selection === 'end' && !wasFocused) caretToEnd();
   return true;
+}
+
+/** Whether the latest edit was in this field, or in one that it has replaced. @param {Element} field */
+function isEdited(field) {
+  return edit !== null && (edit.field === field || fieldsFollowing(edit.field).includes(field));
+}
+
+/** Adds to the count of characters that the edit has delivered. @param {number} more @returns {number} The sum. */
+export function countTyped(more = 0) {
+  return edit ? (edit.typed += more) : 0;
 }
 
 /** Notes that the value which is being entered goes on into this box. @param {Element} box */
@@ -75,8 +88,10 @@ export function caretToEnd() {
   getSelection()?.modify('move', 'forward', 'documentboundary');
 }
 
-/** What the field holds, joined with the boxes that the typing went on into. @param {Element} field */
+/** What the field holds, joined with the boxes or blocks that the typing went on into. @param {Element} field */
 function joinedValue(field) {
+  const blocks = fieldsFollowing(field);
+  if (blocks.length > 1) return blocks.map(valueOf).join('\n');
   const boxes = boxesWith(field);
   if (edit?.field !== field || boxes.length < 2) return valueOf(field);
   const isSplit = edit.reached.has(boxes[1]) || (edit.beforePaste && edit.beforePaste[1] !== valueOf(boxes[1]));
@@ -101,7 +116,7 @@ export function leave(field) {
   const suggests = field.matches(
     '[role=combobox], [aria-autocomplete], [aria-expanded=true], [list], [type=search], [role=searchbox]',
   );
-  const gotFocusFromEdit = edit?.field === field && !edit.hadFocus && focusedElement() === field;
+  const gotFocusFromEdit = isEdited(field) && !edit?.hadFocus && focusedElement() === field;
   if (!gotFocusFromEdit || suggests || !(field instanceof HTMLElement)) return false;
   field.blur();
   return true;
@@ -109,7 +124,8 @@ export function leave(field) {
 
 /** Keys with no target go to the field that was filled last, if nothing has the focus. */
 export function returnToField() {
-  if (!focusedElement() && edit?.field.isConnected) focus(edit.field);
+  const field = fieldsFollowing(edit?.field).at(-1);
+  if (field && !focusedElement()) focus(field);
 }
 
 /** Whether a date, colour or range input takes the value. @param {HTMLInputElement} field @param {string} value */
@@ -199,6 +215,7 @@ export async function selectWords(field, words, index) {
 /** From now on, typing no longer replaces the text of the next box of a split field. */
 export function endEdit() {
   if (edit) edit.replaces = false;
+  stopFollowing();
 }
 
 /** @param {Element} field */

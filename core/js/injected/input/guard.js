@@ -5,7 +5,8 @@ import { wordSet } from '../dom/text.js';
 import { closest, contains, elementAt, focusedElement } from '../dom/tree.js';
 import { mention } from '../snapshot/render.js';
 import { isOwnDecoration, receives, spotInView } from './actionability.js';
-import { boxesWith } from './editing.js';
+import { boxesWith, countTyped } from './editing.js';
+import { currentField, keepFocus } from './successors.js';
 
 /**
  * @typedef {object} Guard
@@ -29,25 +30,30 @@ const MOVE_EVENTS = wordSet('pointermove mousemove');
  */
 /** @type {(Guard & { state: State, label?: string | null, pressedAt?: DOMRect }) | null} */
 let guard = null;
+/** What a key does is let through with it, wherever the page has moved the focus meanwhile. */
+let isKeyDown = false;
 
 /** @param {Guard | null} given */
 export function setGuard(given) {
+  isKeyDown = false;
   guard = given && { ...given, state: 'waiting', label: given.input === 'press' ? given.element?.textContent : null };
 }
 
 /** @param {Element} field */
 function hasKeys(field) {
   const focused = focusedElement();
-  return (
-    focused !== null && (contains(field, focused) || contains(focused, field) || boxesWith(field).includes(focused))
-  );
+  if (!focused) return false;
+  const isOnIt = contains(field, focused) || contains(focused, field) || boxesWith(field).includes(focused);
+  return isOnIt || focused === currentField();
 }
 
 /** Where the event is going, if that is not where it should. @param {Event} event @param {NonNullable<typeof guard>} on
  * @returns {Element | null | undefined} Undefined if it may pass. */
 function strayTarget(event, { input, element, state, isIntact, label }) {
   if (!(event instanceof MouseEvent)) {
-    const decides = event.type === 'keydown' || (event.type === 'beforeinput' && state === 'waiting');
+    const decides = event.type === 'keydown' || (event.type === 'beforeinput' && !isKeyDown);
+    if (event.type === 'keydown' || event.type === 'keyup') isKeyDown = event.type === 'keydown';
+    if (decides || event.type === 'keyup') keepFocus(decides);
     return decides && !(element && hasKeys(element)) ? focusedElement() : undefined;
   }
   if (event.type === 'pointerdown') {
@@ -102,6 +108,12 @@ function stateAfter(event, on) {
   return 'passing';
 }
 
+/** A key counts as it goes down, and text that comes with no key as it is inserted. @param {Event} event */
+function charactersIn(event) {
+  if (event instanceof KeyboardEvent) return Number(event.type === 'keydown' && /^(.|Enter|Tab)$/u.test(event.key));
+  return event instanceof InputEvent && !isKeyDown ? [...(event.data ?? '\n')].length : 0;
+}
+
 /** @param {Event} event */
 function check(event) {
   if (!guard || !event.isTrusted || performance.now() > guard.until) return;
@@ -110,10 +122,15 @@ function check(event) {
   if (!(guard.input === 'keys' ? KEY_EVENTS : PRESS_EVENTS).has(event.type)) return;
   const on = guard;
   on.state = stateAfter(event, on);
-  if (on.state === 'passing') return;
+  if (on.state === 'passing') return void countTyped(charactersIn(event));
   // Cancelling the second `pointerdown` would cancel its `mouseup` too.
   if (on.state !== 'resuming') event.preventDefault();
   event.stopImmediatePropagation();
+}
+
+/** How many characters of the edit had arrived, if the rest has been stopped. */
+export function typedBeforeStray() {
+  return guard?.state === 'blocking' ? countTyped() : null;
 }
 
 export function installGuard() {

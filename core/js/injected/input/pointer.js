@@ -1,17 +1,25 @@
 // The page's side of drags, hovers and scripted clicks.
 import { partInView } from '../dom/rects.js';
 import { listenEverywhere } from '../dom/roots.js';
-import { contains, elementAt, lineage, parentOf } from '../dom/tree.js';
+import { contains, elementAt, lineage, parentOf, rootOf } from '../dom/tree.js';
 import { hasArea, isWithinOutline, nextFrame } from '../dom/visibility.js';
+import { askProbe } from '../probe-bridge.js';
+import { digestOf } from '../snapshot/lines.js';
+import { walk } from '../snapshot/walk.js';
+import { noteView } from './panning.js';
 
 /** A list makes room only once the pointer is well past the middle of an item. */
 const OVERSHOOT = 0.25;
 const LIKE_WIDTH = 0.1;
+const SHORTEST_HOLD_MS = 100;
+const LONGEST_HOLD_MS = 1100;
 const STEADY_FRAMES = 3;
 const MOST_FRAMES_TO_LOAD = 60;
 /** @type {Event | null} */
 let dragStart = null;
-/** @type {{ source: Element, parent: Element | null, neighbour: Element | null, place: Api.Point } | null} */
+/** @type {number | null} */
+let takenBackAt = null;
+/** @type {{ source: Element, parent: Element | null, neighbour: Element | null, place: Api.Point, digest: number } | null} */
 let lifted = null;
 
 /** Where it is, whatever has been scrolled. @param {Element} element @returns {Api.Point} */
@@ -109,7 +117,29 @@ export function lift(source) {
     parent: parentOf(source),
     neighbour: source.previousElementSibling,
     place: pagePositionOf(source),
+    digest: digestOf(walk()),
   };
+  noteView(source);
+}
+
+export function isAsWhenLifted() {
+  return lifted?.digest === digestOf(walk());
+}
+
+/** The timer that the press has set, if it is as long as a long press. Holding a button may set it off. */
+export function holdHintedMs() {
+  if (!lifted || lifted.source.matches('button, [role=button]:not([aria-roledescription])')) return null;
+  const delays = askProbe('timerDelays')?.filter((delay) => delay >= SHORTEST_HOLD_MS && delay <= LONGEST_HOLD_MS);
+  return delays?.length ? Math.ceil(Math.max(...delays)) : null;
+}
+
+/** A point of the element, whatever is being dragged over it. @param {Element} element @param {Api.Point | null} offset */
+export function pointOver(element, offset) {
+  const box = element.getBoundingClientRect();
+  const { x: left, y: top, width, height } = partInView(box);
+  const { x, y } = offset ? { x: box.x + offset.x, y: box.y + offset.y } : { x: left + width / 2, y: top + height / 2 };
+  const hits = rootOf(element).elementsFromPoint(x, y);
+  return (offset ? hits.length > 0 : hits.some((hit) => contains(element, hit))) ? { x, y } : null;
 }
 
 export async function isDragNative() {
@@ -117,6 +147,18 @@ export async function isDragNative() {
   return dragStart !== null && !dragStart.defaultPrevented;
 }
 
+/** A drag is taken back by a release with a count of 0, which the browser still makes a click of.
+ * @param {MouseEvent} event */
+function stopClickOfTakenBack(event) {
+  if (!event.isTrusted) return;
+  if (event.type === 'mouseup') takenBackAt = event.detail === 0 ? event.timeStamp : null;
+  else if (event.timeStamp === takenBackAt) {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }
+}
+
 export function followDrags() {
+  for (const type of ['mouseup', 'click', 'auxclick']) listenEverywhere(type, stopClickOfTakenBack);
   listenEverywhere('dragstart', (event) => (dragStart = event));
 }

@@ -99,7 +99,10 @@ pub(super) fn navigated(state: &mut BrowserState, connection: &Connection, sessi
 
 fn commit(tab: &mut TabState, to: FrameInfo) {
     tab.remove_children(&to.id);
-    tab.is_late &= to.id != tab.target;
+    if to.id == tab.target {
+        tab.is_late = false;
+        tab.input.forget_held();
+    }
     let frame = tab.frame_mut(&to.id);
     frame.parent = to.parent_id.or(frame.parent.take());
     frame.is_error_page = to.unreachable_url.is_some();

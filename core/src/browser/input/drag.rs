@@ -1,101 +1,137 @@
-//! A drag: the one input that is held across waits. Dropping it unfinished cancels it.
+//! A drag: the input that is held across waits. Dropping it unfinished takes it back.
 
 use chromiumoxide_cdp::cdp::browser_protocol::input::{
-    self, CancelDraggingParams, DispatchDragEventType, DispatchMouseEventParams, SetInterceptDragsParams,
+    CancelDraggingParams, DispatchDragEventType, DispatchMouseEventParams, DispatchMouseEventType,
+    SetInterceptDragsParams,
 };
-use chromiumoxide_types::Command;
 use serde_json::{Value, json};
 
-use super::pointer::{MouseButton, Point, button, move_to};
+use super::pointer::{button, move_to};
+use crate::browser::state::{Grip, MouseButton, Point};
 use crate::browser::tab::Tab;
-use crate::driver::cdp::Untyped;
+use crate::driver::cdp::{Reply, Untyped};
 use crate::error::Result;
 
 const COPY: i64 = 1;
 
+/// What it holds is in the tab's state. After a navigation that is nothing, and it sends no more.
 pub(crate) struct Drag {
     tab: Tab,
-    from: Point,
-    at: Point,
-    /// The data of an HTML5 drag. The browser then sends the page drag events, and no longer the mouse's.
-    data: Option<Value>,
-    has_ended: bool,
+    stays_down: bool,
 }
 
 impl Drag {
-    /// Presses the button, and holds it.
-    pub async fn press(tab: &Tab, at: Point) -> Result<Self> {
-        let drag = Self { tab: tab.clone(), from: at, at, data: None, has_ended: false };
+    /// Goes on with the button that an earlier call has left down.
+    pub fn resume(tab: &Tab) -> Result<Self> {
         tab.send(SetInterceptDragsParams::new(true))?;
-        tab.send(move_to(at))?;
-        drag.send(button(at, MouseButton::Left, true, 1)).await?;
-        Ok(drag)
+        Ok(Self { tab: tab.clone(), stays_down: false })
+    }
+
+    fn begin(tab: &Tab, grip: Grip) -> Result<Self> {
+        tab.with(|tab| (tab.input.pointer, tab.input.grip) = (Some(grip.from), Some(grip)))?;
+        Self::resume(tab)
+    }
+
+    /// Presses the button, and holds it.
+    pub async fn press(tab: &Tab, at: Point, which: MouseButton) -> Result<Self> {
+        let drag = Self::begin(tab, Grip { button: which, from: at, data: None })?;
+        let replies = vec![send_mouse(tab, move_to(at))?, send_mouse(tab, button(at, which, true, 1))?];
+        tab.until_handled(replies).await.map(|()| drag)
     }
 
     /// Brings files from the desktop over a point.
     pub async fn of_files(tab: &Tab, at: Point, files: Vec<String>) -> Result<Self> {
-        let mut drag = Self { tab: tab.clone(), from: at, at, data: None, has_ended: false };
+        let mut drag = Self::begin(tab, Grip { button: MouseButton::Left, from: at, data: None })?;
         drag.carry(json!({ "items": [], "files": files, "dragOperationsMask": COPY })).await?;
         drag.move_to(at, 1).await?;
         Ok(drag)
     }
 
+    pub fn at(&self) -> Result<Point> {
+        self.tab.with(|tab| tab.input.pointer.unwrap_or_default())
+    }
+
+    /// Whether it is an HTML5 drag.
+    pub fn is_native(&self) -> Result<bool> {
+        self.tab.with(|tab| tab.input.grip.as_ref().is_some_and(|grip| grip.data.is_some()))
+    }
+
     /// Goes on as an HTML5 drag.
     pub async fn carry(&mut self, data: Value) -> Result<()> {
-        self.data = Some(data.clone());
-        self.send(self.drag_event(DispatchDragEventType::DragEnter, data)).await
+        self.tab.with(|tab| tab.input.grip.iter_mut().for_each(|grip| grip.data = Some(data.clone())))?;
+        let entered = send_drag(&self.tab, DispatchDragEventType::DragEnter, self.at()?, data)?;
+        self.tab.until_handled(vec![entered]).await
     }
 
     /// Each step takes an animation frame, so the page can follow.
     pub async fn move_to(&mut self, to: Point, steps: u8) -> Result<()> {
-        let from = self.at;
+        let from = self.at()?;
         for step in 1..=steps {
-            self.at = from.towards(to, f64::from(step) / f64::from(steps));
-            match self.data.clone() {
-                Some(data) => self.send(self.drag_event(DispatchDragEventType::DragOver, data)).await?,
-                None => self.send(held_move(self.at)).await?,
-            }
+            let at = from.towards(to, f64::from(step) / f64::from(steps));
+            let Some(grip) = self.tab.with(|tab| tab.input.grip.clone())? else { break };
+            self.tab.with(|tab| tab.input.pointer = Some(at))?;
+            let moved = match grip.data {
+                Some(data) => send_drag(&self.tab, DispatchDragEventType::DragOver, at, data)?,
+                None => send_mouse(&self.tab, held_move(at, grip.button))?,
+            };
+            self.tab.until_handled(vec![moved]).await?;
         }
         Ok(())
     }
 
-    pub async fn release(mut self) -> Result<()> {
-        self.has_ended = true;
-        match self.data.take() {
-            Some(data) => self.send(self.drag_event(DispatchDragEventType::Drop, data)).await,
-            None => self.send(button(self.at, MouseButton::Left, false, 1)).await,
-        }
+    /// Leaves the button down, for a later call to go on.
+    pub fn keep(mut self) {
+        self.stays_down = true;
     }
 
-    /// The generated command leaves out an empty list of items, which the browser requires.
-    fn drag_event(&self, kind: DispatchDragEventType, data: Value) -> Untyped {
-        Untyped::new("Input.dispatchDragEvent", json!({ "type": kind, "x": self.at.x, "y": self.at.y, "data": data }))
-    }
-
-    async fn send(&self, event: impl Command) -> Result<()> {
-        self.tab.unless_blocked(self.tab.send(event)?.done()).await
-    }
-
-    fn cancel(&mut self) -> Result<()> {
-        if let Some(data) = self.data.take() {
-            return self.tab.send(self.drag_event(DispatchDragEventType::DragCancel, data)).map(drop);
-        }
-        self.tab.send(CancelDraggingParams::default())?;
-        self.tab.send(held_move(self.from))?;
-        // With a count of 0 the release is no click.
-        self.tab.send(button(self.from, MouseButton::Left, false, 0)).map(drop)
+    pub async fn release(self) -> Result<()> {
+        let at = self.at()?;
+        let released = match self.tab.with(|tab| tab.input.grip.take())? {
+            Some(Grip { data: Some(data), .. }) => send_drag(&self.tab, DispatchDragEventType::Drop, at, data)?,
+            Some(grip) => send_mouse(&self.tab, button(at, grip.button, false, 1))?,
+            None => return Ok(()),
+        };
+        self.tab.until_handled(vec![released]).await
     }
 }
 
 impl Drop for Drag {
     fn drop(&mut self) {
-        if !self.has_ended {
-            let _ = self.cancel();
+        if !self.stays_down {
+            let _ = take_back(&self.tab);
         }
         let _ = self.tab.send(SetInterceptDragsParams::new(false));
     }
 }
 
-fn held_move(to: Point) -> DispatchMouseEventParams {
-    DispatchMouseEventParams { button: Some(input::MouseButton::Left), buttons: Some(1), ..move_to(to) }
+/// Lets go where the button went down, with no click and no drop.
+pub(super) fn take_back(tab: &Tab) -> Result<Vec<Reply>> {
+    match tab.with(|tab| (tab.input.grip.take(), tab.input.pointer.unwrap_or_default()))? {
+        (None, _) => Ok(Vec::new()),
+        (Some(Grip { data: Some(data), .. }), at) => {
+            Ok(vec![send_drag(tab, DispatchDragEventType::DragCancel, at, data)?])
+        }
+        (Some(Grip { button: which, from, .. }), _) => {
+            tab.with(|tab| tab.input.pointer = Some(from))?;
+            tab.send(CancelDraggingParams::default())?;
+            // The injected script stops the click that follows a release with a count of 0.
+            [held_move(from, which), button(from, which, false, 0)].map(|it| send_mouse(tab, it)).into_iter().collect()
+        }
+    }
+}
+
+fn send_mouse(tab: &Tab, event: DispatchMouseEventParams) -> Result<Reply> {
+    tab.send(DispatchMouseEventParams { modifiers: tab.held_modifiers()?.bits(), ..event })
+}
+
+/// The generated command leaves out an empty list of items, which the browser requires.
+fn send_drag(tab: &Tab, kind: DispatchDragEventType, Point { x, y }: Point, data: Value) -> Result<Reply> {
+    let modifiers = tab.held_modifiers()?.bits();
+    let event = json!({ "type": kind, "x": x, "y": y, "data": data, "modifiers": modifiers });
+    tab.send(Untyped::new("Input.dispatchDragEvent", event))
+}
+
+fn held_move(to: Point, which: MouseButton) -> DispatchMouseEventParams {
+    let moved = DispatchMouseEventType::MouseMoved;
+    DispatchMouseEventParams { r#type: moved, click_count: None, ..button(to, which, true, 0) }
 }

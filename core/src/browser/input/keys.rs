@@ -52,6 +52,35 @@ const PUNCTUATION: &[(char, char, &str, i64)] = &[
 ];
 const SHIFTED_DIGITS: &str = ")!@#$%^&*(";
 
+fn modifier_bit(key: &str) -> i64 {
+    let bits = [("Alt", ALT), ("Control", CONTROL), ("Meta", META), ("Shift", SHIFT)];
+    bits.into_iter().find_map(|(name, bit)| (name == key).then_some(bit)).unwrap_or(0)
+}
+
+/// The modifier keys that are held down from one call to the next.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Modifiers(i64);
+
+impl Modifiers {
+    pub(super) fn among(downs: &[DispatchKeyEventParams]) -> Self {
+        Self(downs.iter().filter_map(|down| down.key.as_deref()).fold(0, |bits, key| bits | modifier_bit(key)))
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    /// Whether they turn letters into shortcuts.
+    pub fn make_shortcuts(self) -> bool {
+        self.0 & !SHIFT != 0
+    }
+
+    /// As an event carries them.
+    pub(super) fn bits(self) -> Option<i64> {
+        Some(self.0)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 struct Key {
     name: String,
@@ -104,10 +133,7 @@ impl Key {
     }
 
     fn modifier(&self) -> i64 {
-        [("Alt", ALT), ("Control", CONTROL), ("Meta", META), ("Shift", SHIFT)]
-            .into_iter()
-            .find_map(|(name, bit)| (name == self.name).then_some(bit))
-            .unwrap_or(0)
+        modifier_bit(&self.name)
     }
 
     fn event(&self, is_down: bool, held: i64) -> DispatchKeyEventParams {
@@ -150,13 +176,37 @@ pub(crate) enum Trigger {
 
 /// Keys that go down in order and come up in reverse, such as `Control+A`.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Chord(Vec<Key>);
+pub(crate) struct Chord {
+    keys: Vec<Key>,
+    /// What is down already.
+    held: Modifiers,
+}
 
 impl Chord {
     /// The key that types a character.
     pub fn typing(character: char) -> Self {
         let named = [('\n', "Enter"), ('\t', "Tab")].into_iter().find(|(it, _)| *it == character);
-        Self(vec![named.and_then(|(_, name)| Key::named(name)).unwrap_or_else(|| Key::of_character(character))])
+        let key = named.and_then(|(_, name)| Key::named(name)).unwrap_or_else(|| Key::of_character(character));
+        Self { keys: vec![key], held: Modifiers::default() }
+    }
+
+    /// The same keys while modifiers are held, which it then neither presses nor lets go.
+    pub fn under(mut self, held: Modifiers) -> Self {
+        self.keys.retain(|key| key.modifier() & held.0 == 0);
+        Self { held, ..self }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.keys.is_empty()
+    }
+
+    /// Makes its letter a capital if Shift is held.
+    pub fn capitalized(mut self) -> Self {
+        let is_shifted = self.held.0 & SHIFT != 0;
+        if let Some(key) = self.keys.last_mut().filter(|key| is_shifted && key.code.starts_with("Key")) {
+            *key = Key::named(&key.name.to_ascii_uppercase()).unwrap_or_else(|| key.clone());
+        }
+        self
     }
 
     /// Reads chords that are separated by spaces, as in `Control+A Delete`.
@@ -168,7 +218,7 @@ impl Chord {
         chords.into_iter().map(Self::parse).collect()
     }
 
-    pub(super) fn parse(chord: &str) -> Result<Self> {
+    pub fn parse(chord: &str) -> Result<Self> {
         // The last character is part of the last key's name, even if it is a plus.
         let last = chord.char_indices().next_back().map_or(0, |(at, _)| at);
         let (held, name) = chord[..last].rfind('+').map_or(("", chord), |at| (&chord[..at], &chord[at + 1..]));
@@ -181,13 +231,13 @@ impl Chord {
             false => name.to_ascii_lowercase(),
         };
         keys.push(Key::named(&name).ok_or_else(|| unknown(chord))?);
-        Ok(Self(keys))
+        Ok(Self { keys, held: Modifiers::default() })
     }
 
     /// The last key's name in lower case, and the modifiers that are held for it.
     fn last(&self) -> (String, i64) {
-        let held = self.0.iter().fold(0, |held, key| held | key.modifier());
-        (self.0.last().map(|key| key.name.to_lowercase()).unwrap_or_default(), held)
+        let held = self.keys.iter().fold(self.held.0, |held, key| held | key.modifier());
+        (self.keys.last().map(|key| key.name.to_lowercase()).unwrap_or_default(), held)
     }
 
     pub fn trigger(&self) -> Option<Trigger> {
@@ -226,7 +276,7 @@ impl Chord {
     #[cfg(feature = "os-input")]
     pub fn key_names(&self) -> Option<Vec<String>> {
         let mut names = Vec::new();
-        for Key { name, code, shifted, .. } in &self.0 {
+        for Key { name, code, shifted, .. } in &self.keys {
             match shifted {
                 true if code.starts_with("Key") => names.extend(["Shift".into(), name.to_lowercase()]),
                 false if !code.is_empty() => names.push(name.clone()),
@@ -245,10 +295,26 @@ impl Chord {
         is_plain || (held == command && matches!(&*name, "a" | "c" | "v" | "x" | "z" | "home" | "end"))
     }
 
+    /// Goes by a key's place on the keyboard, which Shift does not change.
+    pub(super) fn has_key_of(&self, event: &DispatchKeyEventParams) -> bool {
+        let is_it = |key: &Key| match key.code.is_empty() {
+            true => event.key.as_ref() == Some(&key.name),
+            false => event.code.as_ref() == Some(&key.code),
+        };
+        self.keys.iter().any(is_it)
+    }
+
+    fn held_after(&self, count: usize) -> i64 {
+        self.keys[..count].iter().fold(self.held.0, |held, key| held | key.modifier())
+    }
+
+    pub(super) fn downs(&self) -> impl Iterator<Item = DispatchKeyEventParams> {
+        self.keys.iter().enumerate().map(|(index, key)| key.event(true, self.held_after(index + 1)))
+    }
+
     pub(super) fn events(&self) -> Vec<DispatchKeyEventParams> {
-        let held = |count: usize| self.0[..count].iter().fold(0, |held, key| held | key.modifier());
-        let downs = self.0.iter().enumerate().map(|(index, key)| key.event(true, held(index + 1)));
-        downs.chain(self.0.iter().enumerate().rev().map(|(index, key)| key.event(false, held(index)))).collect()
+        let ups = self.keys.iter().enumerate().rev().map(|(index, key)| key.event(false, self.held_after(index)));
+        self.downs().chain(ups).collect()
     }
 }
 
@@ -277,6 +343,14 @@ mod tests {
         assert_eq!(downs("Shift+a")[1], ("A".into(), SHIFT, Some("A".into())));
         assert_eq!(downs("Control++")[1].0, "+");
         assert_eq!(downs("esc é +").iter().map(|down| down.0.as_str()).collect::<Vec<_>>(), ["Escape", "é", "+"]);
+    }
+
+    #[test]
+    fn a_held_modifier_counts_for_a_chord_and_stays_down() {
+        let under = |keys, bits| Chord::parse(keys).unwrap().under(Modifiers(bits)).capitalized();
+        assert!(under("v", CONTROL).pastes() && under("w", META).closes() && !under("a", CONTROL).enters_text());
+        let events = under("Shift+a", SHIFT).events();
+        assert_eq!(events.iter().map(|event| event.key.as_deref()).collect::<Vec<_>>(), [Some("A"); 2]);
     }
 
     #[test]

@@ -1,17 +1,20 @@
 //! Real, trusted input.
 //!
 //! A gesture is queued whole before anything is awaited, so a call that is dropped never leaves a key or button down.
+//! What is meant to stay down is noted in the tab's state, and `Tab::let_go` releases it.
 
 mod drag;
+mod held;
 mod keys;
 mod pointer;
 
-use chromiumoxide_cdp::cdp::browser_protocol::input::InsertTextParams;
+use chromiumoxide_cdp::cdp::browser_protocol::input::{DispatchMouseEventParams, InsertTextParams};
 pub(crate) use drag::Drag;
 pub(crate) use keys::{Chord, Trigger};
-pub(crate) use pointer::{Clicks, Point};
-pub use pointer::{Modifier, MouseButton};
+pub(crate) use pointer::Clicks;
+pub use pointer::Modifier;
 
+use super::state::Point;
 use super::tab::Tab;
 use crate::driver::cdp::Reply;
 use crate::error::Result;
@@ -35,23 +38,35 @@ impl Gesture {
         Chord::parse_all(names).map(Self::Keys)
     }
 
+    /// The same gesture with the keys that are held in the tab.
+    pub fn with_held_keys(self, tab: &Tab) -> Result<Self> {
+        let held = tab.held_modifiers()?;
+        Ok(match self {
+            Self::Keys(chords) => Self::Keys(chords.into_iter().map(|chord| chord.under(held)).collect()),
+            other => other,
+        })
+    }
+
+    /// Where it leaves the pointer, if it moves that.
+    pub fn point(&self) -> Option<Point> {
+        match self {
+            Self::Move(at) | Self::Click(Clicks { at, .. }) | Self::Wheel { at, .. } => Some(*at),
+            Self::Keys(_) | Self::Insert(_) => None,
+        }
+    }
+
     /// Sends the gesture, and waits until the page has handled it.
     pub async fn perform(self, tab: &Tab) -> Result<()> {
-        let replies = self.queue(tab)?;
-        tab.unless_blocked(async {
-            for reply in replies {
-                reply.done().await?;
-            }
-            Ok(())
-        })
-        .await
+        tab.until_handled(self.queue(tab)?).await
     }
 
     fn queue(self, tab: &Tab) -> Result<Vec<Reply>> {
+        let held = tab.held_modifiers()?;
+        let send = |event| Ok(vec![tab.send(DispatchMouseEventParams { modifiers: held.bits(), ..event })?]);
         match self {
-            Self::Move(to) => Ok(vec![tab.send(pointer::move_to(to))?]),
-            Self::Click(clicks) => clicks.queue(tab),
-            Self::Wheel { at, right, down } => Ok(vec![tab.send(pointer::wheel(at, right, down))?]),
+            Self::Move(to) => send(pointer::move_to(to)),
+            Self::Click(clicks) => clicks.queue(tab, held),
+            Self::Wheel { at, right, down } => send(pointer::wheel(at, right, down)),
             Self::Keys(chords) => chords.iter().flat_map(Chord::events).map(|event| tab.send(event)).collect(),
             Self::Insert(text) => Ok(vec![tab.send(InsertTextParams::new(text))?]),
         }

@@ -5,42 +5,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::keys::Chord;
+use super::keys::{Chord, Modifiers};
+use crate::browser::state::{MouseButton, Point};
 use crate::browser::tab::Tab;
 use crate::driver::cdp::{Reply, Untyped};
 use crate::error::Result;
-
-/// A place in a viewport, in CSS pixels.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
-pub(crate) struct Point {
-    pub x: f64,
-    pub y: f64,
-}
-
-impl Point {
-    /// The point that is this part of the way to another.
-    pub fn towards(self, other: Self, part: f64) -> Self {
-        Self { x: self.x + (other.x - self.x) * part, y: self.y + (other.y - self.y) * part }
-    }
-
-    pub fn distance_to(self, other: Self) -> f64 {
-        (other.x - self.x).hypot(other.y - self.y)
-    }
-}
-
-/// A button of the mouse.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum MouseButton {
-    /// The usual one.
-    #[default]
-    Left,
-    /// The one for a context menu.
-    Right,
-    /// The wheel.
-    Middle,
-}
 
 /// A key to hold down.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -74,15 +43,16 @@ impl From<Point> for Clicks {
 }
 
 impl Clicks {
-    pub(super) fn queue(self, tab: &Tab) -> Result<Vec<Reply>> {
-        let is_plain = self.button == MouseButton::Left && self.modifiers.is_empty();
+    pub(super) fn queue(self, tab: &Tab, held: Modifiers) -> Result<Vec<Reply>> {
+        let is_plain = self.button == MouseButton::Left && self.modifiers.is_empty() && held.is_empty();
         if is_plain && tab.with(|state| state.has_touch)? {
             return (0..self.count).flat_map(|_| tap(self.at)).map(|event| tab.send(event)).collect();
         }
         let names: Vec<_> = self.modifiers.iter().map(|modifier| format!("{modifier:?}")).collect();
-        let mut downs = if names.is_empty() { Vec::new() } else { Chord::parse(&names.join("+"))?.events() };
+        let mut downs =
+            if names.is_empty() { Vec::new() } else { Chord::parse(&names.join("+"))?.under(held).events() };
         let ups = downs.split_off(downs.len() / 2);
-        let modifiers = downs.last().and_then(|down| down.modifiers);
+        let modifiers = downs.last().map_or(held.bits(), |down| down.modifiers);
         let presses =
             (1..=self.count).flat_map(|nth| [true, false].map(|down| button(self.at, self.button, down, nth)));
         // A move by itself waits for the next animation frame. With a press queued behind it, it goes at once.

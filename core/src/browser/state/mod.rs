@@ -8,6 +8,7 @@ mod event_bus;
 mod exchange;
 mod frame;
 mod ids;
+mod input;
 mod interception;
 mod journal;
 mod mode;
@@ -24,6 +25,8 @@ pub(crate) use event_bus::{EventBus, Inbox};
 pub(crate) use exchange::{Block, Exchange, Exchanges, LONGEST_URL, MOCK_HEADER, RequestCause, Resource};
 pub(crate) use frame::{Frame, FrameInfo, IsolatedWorld, Stage};
 pub(crate) use ids::{FrameId, Owner, TabId, TabIds};
+pub use input::MouseButton;
+pub(crate) use input::{Grip, Point};
 pub(crate) use interception::{
     BlockLog, Challenger, HeaderList, HeldRequest, Login, MockResponse, PausedRequest, QueuedWrite, RequestFilter,
     RouteAction, WriteQueue,

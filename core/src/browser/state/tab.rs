@@ -7,6 +7,7 @@ use super::event_bus::EventBus;
 use super::exchange::{Block, Exchange, LONGEST_URL, RequestCause, Resource};
 use super::frame::{Frame, Stage};
 use super::ids::{Owner, TabId};
+use super::input::InputState;
 use super::interception::WriteQueue;
 use super::journal::Journal;
 use super::time::Stopwatch;
@@ -58,6 +59,7 @@ pub(crate) struct TabState {
     pub(in crate::browser) shares_worker: bool,
     /// Whether it emulates a touch screen.
     pub has_touch: bool,
+    pub input: InputState,
     /// The open native dialog, which blocks the page until it is answered.
     pub open_dialog: Option<Dialog>,
     /// The default text of an open `prompt()`.

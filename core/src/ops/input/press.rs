@@ -36,18 +36,7 @@ impl Action for Press {
     }
 
     fn check_policy(&self, engine: &Engine) -> Result<()> {
-        let chords = Chord::parse_all(&self.keys)?;
-        if chords.iter().any(Chord::pastes)
-            && (engine.config.attach.is_some() || !engine.browsers.launcher.is_headless())
-        {
-            return Err(Error::new(ErrorCode::Denied, "the clipboard is the user's, and may hold a password")
-                .with_hint("use paste, with the text"));
-        }
-        let closes = chords.iter().any(Chord::closes);
-        match closes && engine.rules().policy.allow_closing_keys != Some(true) {
-            true => Err(denied("those keys would close a tab or the browser".into(), "allow_closing_keys")),
-            false => Ok(()),
-        }
+        check_chords(&Chord::parse_all(&self.keys)?, engine)
     }
 
     fn aim(&self) -> Option<Aim<'_>> {
@@ -55,12 +44,15 @@ impl Action for Press {
     }
 
     async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {
+        let held = act.tab.held_modifiers()?;
+        let chords: Vec<_> = Chord::parse_all(&self.keys)?.into_iter().map(|it| it.under(held).capitalized()).collect();
+        check_chords(&chords, act.context.engine)?;
         match &act.aimed {
             Some(aimed) => focus(&aimed.element).await?,
             None => return_to_field(act).await?,
         }
         act.begin(Input::Keys, Intent::Open).await?;
-        for (index, chord) in Chord::parse_all(&self.keys)?.into_iter().enumerate() {
+        for (index, chord) in chords.into_iter().enumerate() {
             // The first key must reach the target. It may well move the focus for the others.
             if let Some(watch) = act.watch.as_mut().filter(|_| index == 1) {
                 watch.drop_guard().await;
@@ -68,5 +60,18 @@ impl Action for Press {
             act.send(Gesture::Keys(vec![chord])).await?;
         }
         Ok(Postcondition::None)
+    }
+}
+
+/// Refuses the shortcuts that the policy forbids.
+pub(super) fn check_chords(chords: &[Chord], engine: &Engine) -> Result<()> {
+    if chords.iter().any(Chord::pastes) && (engine.config.attach.is_some() || !engine.browsers.launcher.is_headless()) {
+        return Err(Error::new(ErrorCode::Denied, "the clipboard is the user's, and may hold a password")
+            .with_hint("use paste, with the text"));
+    }
+    let closes = chords.iter().any(Chord::closes);
+    match closes && engine.rules().policy.allow_closing_keys != Some(true) {
+        true => Err(denied("those keys would close a tab or the browser".into(), "allow_closing_keys")),
+        false => Ok(()),
     }
 }

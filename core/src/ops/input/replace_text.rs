@@ -14,6 +14,7 @@ use crate::runtime::{Act, Action};
 use crate::verdict::{Intent, Postcondition};
 use crate::widgets::code_editor;
 use crate::widgets::text_field::{LONGEST_FILL, Selection, TextEntry, start_edit};
+use crate::widgets::typing::replace_selection;
 
 /// In rich text each place is an edit of its own.
 const MOST_PLACES: usize = 200;
@@ -113,8 +114,10 @@ impl ReplaceText {
                 let error = Error::new(ErrorCode::Unsupported, "in rich text the words must lie within one paragraph");
                 return Ok(act.refuse(error));
             }
-            let text = self.replacement.clone();
-            act.send(if text.is_empty() { Gesture::keys("Backspace")? } else { Gesture::Insert(text) }).await?;
+            match self.replacement.as_str() {
+                "" => act.send(Gesture::keys("Backspace")?).await?,
+                text => replace_selection(act, text).await?,
+            }
         }
         act.settle().await?;
         let Some(held) = act.read_value().await? else { return Ok(Postcondition::None) };

@@ -1,34 +1,43 @@
 //! Giving files to a page.
 
-use std::fs::File;
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::upload_paths::UploadPath;
 use crate::browser::{Chooser, Document, Drag, page_calls};
 use crate::call::options;
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{FilePath, Risk, RiskKind, Several, Target, Verdict, check_count, quote, several};
+use crate::model::{FilePath, Risk, RiskKind, Several, Target, Verdict, check_count, count, quote, several};
 use crate::observe::{Input, Watch};
 use crate::operation::operation;
 use crate::page::locate::{Aim, Aimed, ControlKind, Element, Use};
 use crate::policy::{credentials_in, real_path};
-use crate::runtime::{Act, Action, Engine};
+use crate::runtime::{Act, Action, Engine, check_button_is_up};
 use crate::verdict::{Intent, Postcondition};
 use crate::widgets::choices::listed;
+use crate::widgets::dragging::gain_entry;
 
 const MOST_FILES: usize = 100;
 
 page_calls! { Document:
-    fn takes_many_files() -> bool;
+    fn expect_picker() -> ();
+    fn files_taken() -> FilesTaken;
+    fn until_folder_is_read() -> ();
     fn files_held() -> Vec<String>;
     fn expect_drop() -> ();
     fn is_drop_ignored() -> bool;
 }
-page_calls! { Element:
-    fn use_file_input() -> ();
-    fn accepts_drop() -> bool;
+page_calls!(Element: fn use_file_input() -> (););
+
+/// What a file input asks for.
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum FilesTaken {
+    One,
+    Many,
+    Folder,
 }
 
 /// Gives files to a file field, to a button that opens a file chooser, or to a drop zone.
@@ -38,7 +47,7 @@ page_calls! { Element:
 pub struct Upload {
     /// The field, the button or the zone. All but a field are clicked first, to see whether a chooser opens.
     pub target: Target,
-    /// The files.
+    /// The files, or a folder where the page asks for one.
     pub files: Files,
     /// Whether to drop them on the target at once, with no click.
     #[serde(default)]
@@ -58,7 +67,10 @@ impl Action for Upload {
     }
 
     fn check_policy(&self, engine: &Engine) -> Result<()> {
-        self.files.0.all().iter().try_for_each(|file| engine.rules().check_upload(&real_path(file), &engine.homes))
+        let check = |path: &PathBuf| engine.rules().check_upload(&real_path(path), &engine.homes);
+        // A folder that is not permitted is not listed either.
+        self.files.0.all().iter().try_for_each(check)?;
+        self.all_files()?.iter().try_for_each(check)
     }
 
     fn aim(&self) -> Option<Aim<'_>> {
@@ -68,8 +80,9 @@ impl Action for Upload {
     async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {
         let aimed @ Aimed { element, facts, .. } = &act.aimed()?;
         act.tab.mode().check_files("an upload")?;
-        for path in self.paths()? {
-            let Some(kind) = credentials_in(Path::new(&path)) else { continue };
+        for file in self.all_files()? {
+            let Some(kind) = credentials_in(&file) else { continue };
+            let path = file.to_string_lossy();
             let risk = Risk::new(RiskKind::Secret, format!("the file is {kind}"));
             act.context.authorize_risk(risk, format!("upload {} to {}", quote(&path), element.mention)).await?;
         }
@@ -80,6 +93,7 @@ impl Action for Upload {
             element.use_file_input().await?;
             return self.give_to_input(act, &element.document).await;
         }
+        element.document.expect_picker().await?;
         act.click(aimed.clone(), Intent::Open).await?;
         let verdict = act.settle().await?.verdict_with(&Postcondition::None);
         match (act.watch.as_ref().and_then(Watch::chooser), verdict) {
@@ -91,17 +105,39 @@ impl Action for Upload {
 }
 
 impl Upload {
-    /// The browser takes any path, and would give the page an empty file for a wrong one.
-    fn paths(&self) -> Result<Vec<String>> {
+    fn paths(&self) -> Result<Vec<UploadPath>> {
         let files = self.files.0.all();
         check_count("upload", "files", files.len(), MOST_FILES)?;
-        files.iter().map(|file| readable(file)).collect()
+        files.iter().map(|file| UploadPath::check(file)).collect()
+    }
+
+    fn paths_for_browser(&self) -> Result<Vec<String>> {
+        Ok(self.paths()?.iter().map(|path| path.whole.to_string_lossy().into_owned()).collect())
+    }
+
+    /// With those that are in its folders.
+    fn all_files(&self) -> Result<Vec<PathBuf>> {
+        Ok(self.paths()?.iter().map(UploadPath::files).collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    fn check_it_suits(&self, taken: FilesTaken, field: &str) -> Result<()> {
+        let paths = self.paths()?;
+        let problem = match (taken, paths.iter().find(|path| path.is_folder)) {
+            (FilesTaken::Folder, Some(_)) if paths.len() == 1 => return Ok(()),
+            (FilesTaken::Folder, _) => format!("{field} takes one folder"),
+            (_, Some(folder)) => {
+                format!("{} is not a file, and {field} takes no folder", quote(&folder.whole.to_string_lossy()))
+            }
+            (FilesTaken::One, None) if paths.len() > 1 => format!("{field} takes one file only"),
+            _ => return Ok(()),
+        };
+        Err(Error::invalid(problem))
     }
 
     async fn answer(&self, act: &mut Act<'_>, chooser: Chooser) -> Result<Postcondition> {
         let document = act.tab.documents()?.into_iter().find(|document| document.frame == chooser.frame_id);
         let Some((document, input)) = document.zip(chooser.backend_node_id) else {
-            let error = Error::new(ErrorCode::Unsupported, "the page asks for files by showOpenFilePicker");
+            let error = Error::new(ErrorCode::Unsupported, "the page has opened a picker that cannot be answered");
             return Ok(act.refuse(error.with_hint("try drop")));
         };
         document.adopt_file_input(input).await?;
@@ -109,31 +145,38 @@ impl Upload {
     }
 
     async fn give_to_input(&self, act: &mut Act<'_>, document: &Document) -> Result<Postcondition> {
-        let (paths, field) = (self.paths()?, act.aimed()?.element.mention);
-        if paths.len() > 1 && !document.takes_many_files().await? {
-            return Ok(act.refuse(Error::invalid(format!("{field} takes one file only"))));
+        let (taken, field) = (document.files_taken().await?, act.aimed()?.element.mention);
+        if let Err(error) = self.check_it_suits(taken, &field) {
+            return Ok(act.refuse(error));
         }
-        let name_of = |path: &String| Path::new(path).file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let names: Vec<_> = paths.iter().map(name_of).collect();
+        let name_of = |path: &PathBuf| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let mut names: Vec<_> = self.all_files()?.iter().map(name_of).collect();
         act.begin(Input::None, Intent::State).await?;
-        act.deliver(document.set_files(paths)).await?;
+        act.deliver(document.set_files(self.paths_for_browser()?)).await?;
+        if taken == FilesTaken::Folder {
+            act.deliver(document.until_folder_is_read()).await?;
+        }
         act.settle().await?;
-        // A page that has taken the files over may well have emptied the field.
-        let is_held = document.files_held().await.is_ok_and(|held| held == names);
-        Ok(if is_held {
-            Postcondition::Holds(format!("{field} holds {}", listed(&names)))
+        let mut held = document.files_held().await.unwrap_or_default();
+        let what = if taken == FilesTaken::Folder {
+            format!("the folder's {}", count(names.len(), "file"))
         } else {
-            Postcondition::None
-        })
+            listed(&names)
+        };
+        names.sort();
+        held.sort();
+        // A page that has taken the files over may well have emptied the field.
+        Ok(if held == names { Postcondition::Holds(format!("{field} holds {what}")) } else { Postcondition::None })
     }
 
     async fn drop_on(&self, act: &mut Act<'_>, Aimed { element, point, .. }: &Aimed) -> Result<Postcondition> {
         let tab = act.tab.clone();
+        check_button_is_up(&tab)?;
         act.begin(Input::None, Intent::Open).await?;
         element.document.expect_drop().await?;
-        let drag = act.deliver(Drag::of_files(&tab, *point, self.paths()?)).await?;
+        let mut drag = act.deliver(Drag::of_files(&tab, *point, self.paths_for_browser()?)).await?;
         // Dropped where nothing accepts it, the file would be opened by the browser.
-        if !element.accepts_drop().await? {
+        if !act.deliver(gain_entry(&mut drag, element)).await? {
             return Ok(Postcondition::Broken(format!("{} takes no files", element.mention)));
         }
         act.deliver(drag.release()).await?;
@@ -142,21 +185,5 @@ impl Upload {
             true => Postcondition::Broken(format!("{} did not take the drop", element.mention)),
             false => Postcondition::None,
         })
-    }
-}
-
-fn readable(file: &Path) -> Result<String> {
-    let name = quote(&file.to_string_lossy());
-    let check = || {
-        let whole = path::absolute(file)?;
-        // Opening a pipe would block.
-        let opened = whole.metadata()?.is_file().then(|| File::open(&whole)).transpose()?;
-        std::io::Result::Ok(opened.map(|_| whole.to_string_lossy().into_owned()))
-    };
-    match check() {
-        Ok(Some(whole)) => Ok(whole),
-        Ok(None) => Err(Error::invalid(format!("{name} is not a file"))),
-        Err(error) => Err(Error::new(ErrorCode::NotFound, format!("the file {name} cannot be read: {error}"))
-            .with_hint("a relative path counts from the program's working folder")),
     }
 }

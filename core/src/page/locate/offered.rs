@@ -37,7 +37,7 @@ impl Locator<'_> {
     }
 
     /// What is at a point of the tab's viewport, through any frames, and where that is in its own frame.
-    pub(super) async fn element_at(self, mut point: Point) -> Result<(Element, Point)> {
+    pub async fn element_at(self, mut point: Point) -> Result<(Element, Point)> {
         let documents = self.tab.parsed_documents().await?;
         let mut document = documents.first().ok_or_else(nothing_there)?;
         let Point { x: width, y: height } = document.viewport_corner().await?;

@@ -41,6 +41,7 @@ const scenes = {
   },
   Sortable: () => sortable({}),
   SortableByPointer: () => sortable({ forceFallback: true }),
+  SortableAfterHold: () => sortable({ forceFallback: true, delay: 400 }),
 };
 
 function sortable(settings) {
