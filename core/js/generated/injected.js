@@ -1805,8 +1805,9 @@ ${unwritten}` : text;
     );
     if (unnamed >= 0) parts3[unnamed] = parts3[unnamed - 1] === "hour" ? "minute" : "month";
     const segments2 = new Map(parts3.flatMap((part, nth) => part ? [[part, fields[nth]]] : []));
-    const isWhole = segments2.size === parts3.filter(Boolean).length && (segments2.has("month") || segments2.has("minute"));
-    return isWhole && segments2.size > 1 ? segments2 : null;
+    const isDate = segments2.has("month") && (segments2.has("day") || segments2.has("year"));
+    const isTime = segments2.has("hour") && segments2.has("minute");
+    return segments2.size === parts3.filter(Boolean).length && (isDate || isTime) ? segments2 : null;
   }
   function captionedBy(caption) {
     if (caption.localName === "legend" && caption.parentElement) return [caption.parentElement];
@@ -2024,6 +2025,7 @@ ${unwritten}` : text;
     return clip(words2, LONGEST_UNSEEN_NAME);
   }
   function shownName(element, role) {
+    if (element === document.body && document.designMode === "on") return nameOf(frameElement ?? element);
     if (role === "textbox" && codeEditorAround(element)) return editorName(element);
     const native = role === "combobox" || role === "listbox" ? nativeSelectFor(element) : null;
     const name = native && customSelectFor(native) === element && listName(native) || role === "clickable" && seenText(element) || legibleNameOf(element);
@@ -4957,6 +4959,7 @@ ${unwritten}` : text;
   var LIKE_WIDTH = 0.1;
   var SHORTEST_HOLD_MS = 100;
   var LONGEST_HOLD_MS = 1100;
+  var TAKEN_BACK_TWIST = 359;
   var STEADY_FRAMES = 3;
   var MOST_FRAMES_TO_LOAD = 60;
   var dragStart = null;
@@ -5004,8 +5007,10 @@ ${unwritten}` : text;
     return isOutOfFlow && Math.abs(width - (lifted?.source.getBoundingClientRect().width ?? 0)) > width * LIKE_WIDTH;
   }
   function landing(dropped) {
-    if (!lifted?.source.isConnected) return "gone";
-    const { source, parent, neighbour, place } = lifted;
+    if (!lifted) return "gone";
+    const { parent, neighbour, place } = lifted;
+    const [source, ...twins] = lifted.source.isConnected ? [lifted.source] : lifted.isUnique ? likesOf(lifted.source) : [];
+    if (!source || twins.length || source !== lifted.source && !parent?.isConnected) return "gone";
     const { x, y } = pagePositionOf(source);
     if (Math.hypot(x - place.x, y - place.y) < 2) return "stayed";
     const box = source.getBoundingClientRect();
@@ -5015,6 +5020,10 @@ ${unwritten}` : text;
     if (isUnder || hit && newHome && (contains(newHome, hit) || contains(hit, newHome))) return "arrived";
     const isReordered = !newHome && source.previousElementSibling !== neighbour;
     return isReordered && hit && parent && !contains(parent, hit) && !contains(hit, parent) ? "misplaced" : "moved";
+  }
+  function likesOf(model) {
+    const isLike = (one) => one.childElementCount === model.childElementCount && one.role === model.role && one.textContent === model.textContent;
+    return model.textContent.trim() ? queryAll(CSS.escape(model.localName)).filter(isLike).filter(hasArea) : [];
   }
   function clickByScript(element) {
     if (element instanceof HTMLElement) element.click();
@@ -5033,7 +5042,8 @@ ${unwritten}` : text;
       parent: parentOf(source),
       neighbour: source.previousElementSibling,
       place: pagePositionOf(source),
-      digest: digestOf(walk())
+      digest: digestOf(walk()),
+      isUnique: likesOf(source).length === 1
     };
     noteView(source);
   }
@@ -5058,14 +5068,15 @@ ${unwritten}` : text;
   }
   function stopClickOfTakenBack(event) {
     if (!event.isTrusted) return;
-    if (event.type === "mouseup") takenBackAt = event.detail === 0 ? event.timeStamp : null;
+    const isMarked = event.pointerType === "mouse" && event.twist === TAKEN_BACK_TWIST;
+    if (event.type === "pointerup") takenBackAt = isMarked ? event.timeStamp : null;
     else if (event.timeStamp === takenBackAt) {
       event.preventDefault();
       event.stopImmediatePropagation();
     }
   }
   function followDrags() {
-    for (const type of ["mouseup", "click", "auxclick"]) listenEverywhere(type, stopClickOfTakenBack);
+    for (const type of ["pointerup", "click", "auxclick"]) listenEverywhere(type, stopClickOfTakenBack);
     listenEverywhere("dragstart", (event) => dragStart = event);
   }
 
@@ -5275,6 +5286,7 @@ ${unwritten}` : text;
   var OPTIONS_COMPARED = 300;
   var before = { nodes: /* @__PURE__ */ new Map(), texts: [], display: "" };
   var offered = [];
+  var listing = null;
   var taken = /* @__PURE__ */ new Set();
   var passedOver = /* @__PURE__ */ new Set();
   var signs = { others: [] };
@@ -5295,7 +5307,7 @@ ${unwritten}` : text;
     const isNew = (piece) => before.nodes.get(piece.node) !== piece.text;
     const all = walk().flatMap((line) => {
       const fresh = line.pieces.filter(
-        (piece) => isNew(piece) && piece.node !== control && !FIELD_ROLES.has(piece.role) && !piece.notice
+        (piece) => isNew(piece) && piece.node !== control && !FIELD_ROLES.has(piece.role) && piece.role !== "scrollable" && !piece.notice
       );
       const controls = fresh.filter((piece) => piece.form === "ref" && piece.role !== "heading");
       if (controls.length) return controls.map((piece) => elementFor(piece.node));
@@ -5321,7 +5333,19 @@ ${unwritten}` : text;
   function offeredElements() {
     return offered;
   }
-  function offeredOption(index) {
+  async function bringIntoView(index) {
+    const option = offered[index];
+    const box = option?.isConnected && scrollerOf(option);
+    if (!box || !listing || box !== listing && contains(box, listing) || spotInView(option)) return index;
+    const label = labelOf(option);
+    if (!scrollWithinBox(option)) return index;
+    await twoFrames();
+    if (option.isConnected && labelOf(option) === label) return index;
+    const same = offeredOptions(listing, true).flatMap((one, at) => one.label === label ? [at] : []);
+    return same.length === 1 ? same[0] : -1;
+  }
+  async function offeredOption(given) {
+    const index = await bringIntoView(given);
     passedOver = new Set(offered.map(labelOf).filter((label, at) => at !== index && !taken.has(label)));
     if (!offered[index]?.isConnected) return null;
     taken.add(labelOf(offered[index]));
@@ -5333,7 +5357,7 @@ ${unwritten}` : text;
     const isBacked = nativeSelectFor(control) !== null;
     const own = isBacked && control.ariaExpanded === "false" ? [] : ownOptions(control);
     const all = own.length ? own : isAsked ? newOptions(control) : stillListed(newOptions(control));
-    offered = all.slice(0, MOST_OPTIONS);
+    [offered, listing] = [all.slice(0, MOST_OPTIONS), control];
     return offered.map((option) => ({
       label: labelOf(option),
       lead: option instanceof HTMLElement ? tidy(option.innerText.trimStart().split("\n")[0]) : "",
@@ -5536,7 +5560,7 @@ ${unwritten}` : text;
     return Number(isShown2) * Weight.shown + Number(isFit) * (EDITING.has(purpose) ? Weight.fitToEdit : Weight.fitToPress) + Math.max(yields ? Math.min(quality, MatchQuality.folded) : quality, MatchQuality.part) * Weight.quality + Number(isUncovered) * Weight.uncovered + Number(!yields) * Weight.stated;
   }
   function suits(element, role, purpose) {
-    if (purpose === "type") return isTextField(element);
+    if (purpose === "type") return isTextField(element) || role === "group" && segmentsIn(element) !== null;
     if (purpose === "tick") return TICK_ROLES.has(role) || checkedOf(element) !== null;
     if (purpose === "choose")
       return element instanceof HTMLSelectElement || role === "combobox" || role === "listbox" && !isPopup(element);
@@ -6266,18 +6290,21 @@ ${unwritten}` : text;
     get #end() {
       return this.box.scrollHeight - this.box.clientHeight;
     }
-    /** From the top of the first drawn option to the bottom of the last, in the list's own coordinates. */
+    /** The stretch that is drawn at the list's present place, in its own coordinates, and whether that fills the view. */
     #extent() {
-      const origin = this.box.getBoundingClientRect().top - this.box.scrollTop;
-      const boxes2 = offeredElements().map((option) => option.getBoundingClientRect());
-      const middle = this.box.scrollTop + this.box.clientHeight / 2;
-      const rows = boxes2.map(({ top: top2, bottom }) => [top2 - origin, bottom - origin]).sort(([a], [b]) => a - b);
-      const gap = rows.findIndex(
-        ([top2], nth) => nth > 0 && top2 > middle && top2 - rows[nth - 1][1] > this.box.clientHeight
-      );
-      const near = gap < 0 ? rows : rows.slice(0, gap);
-      const showsAny = near.some(([top2, bottom]) => Math.abs((top2 + bottom) / 2 - middle) < this.box.clientHeight / 2);
-      return { top: near[0]?.[0] ?? 0, bottom: near.at(-1)?.[1] ?? 0, showsAny };
+      const { scrollTop, clientHeight } = this.box;
+      const origin = this.box.getBoundingClientRect().top - scrollTop;
+      const rows = offeredElements().map((option) => option.getBoundingClientRect());
+      const [first, ...others] = rows.sort((one, other) => one.top - other.top);
+      if (!first) return { top: 0, bottom: 0, fillsView: false };
+      let [top2, bottom] = [first.top - origin, first.bottom - origin];
+      for (const row of others) {
+        const isApart = row.top - origin - bottom > clientHeight / 2;
+        if (isApart && bottom > scrollTop + first.height) break;
+        [top2, bottom] = [isApart ? row.top - origin : top2, row.bottom - origin];
+      }
+      const slack = first.height - 1;
+      return { top: top2, bottom, fillsView: top2 <= scrollTop + slack && bottom >= scrollTop + clientHeight - slack };
     }
     /** @param {number} top */
     async #goTo(top2) {
@@ -6285,7 +6312,7 @@ ${unwritten}` : text;
       for (let frames = 0; frames < MOST_FRAMES_TO_DRAW; frames += 2) {
         await twoFrames();
         this.#drawn = offeredOptions(this.control, true);
-        if (this.#extent().showsAny) break;
+        if (this.#extent().fillsView) break;
       }
       const origin = this.box.getBoundingClientRect().top - this.box.scrollTop;
       offeredElements().forEach((option, nth) => {
@@ -6344,6 +6371,7 @@ ${twin}`, { choice, top: place });
     const scan = scans.get(box) ?? new ListScan(control, box);
     scans.set(box, scan);
     const end = await scan.seek(wanted, budgetMs);
+    if (end === "found") scans.delete(box);
     return { options: scan.options, end };
   }
 
@@ -6612,7 +6640,7 @@ ${twin}`, { choice, top: place });
     const needed = values.map(([part]) => part);
     const box = segmentBoxOf(target, needed);
     const found = box && segmentsIn(box);
-    if (!found) return null;
+    if (!found) return segmentBoxOf(target) ? 0 : null;
     if (time && found.has("second") && !time.second) values.push(["second", 0]);
     if (time && found.has("dayPeriod")) {
       values[needed.indexOf("hour")][1] = time.hour % 12 || 12;

@@ -8,7 +8,7 @@ use tokio::time::{Duration, Instant, timeout_at};
 
 use super::approval_gate::{RiskyAction, changed_meanwhile};
 use super::context::Context;
-use super::holds::check_nothing_held_hinders;
+use super::hold_policy::check_nothing_held_hinders;
 use super::input_policy::{Assessment, InputClass, InputPolicy, check_it_is_meant};
 use super::write_gate::{ScopedWriteGate, WriteGate};
 use super::write_trigger::WriteTrigger;

@@ -14,7 +14,7 @@ use super::answer::{audit, complete, cut_short, redacted};
 use super::caller::Caller;
 use super::context::Context;
 use super::engine::Engine;
-use super::holds::ReleaseOnCancel;
+use super::hold_policy::ReleaseOnCancel;
 use super::observer::FinishedCall;
 use super::outcome::{judge, without_input};
 use super::record::CallRecord;

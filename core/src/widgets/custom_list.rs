@@ -135,8 +135,11 @@ impl Dropdown {
                 found = unsearched;
             }
         }
-        // A part of a label may fit another option too, further down.
-        let is_settled = found.as_ref().map_or(!is_missing(&found), |index| choices.options[*index].is_called(wanted));
+        let is_settled = match found {
+            // A part of a label may fit another option too, further down. A search has put the best ones first.
+            Ok(index) => self.searched_in.is_some() || choices.options[index].is_called(wanted),
+            Err(_) => !is_missing(&found),
+        };
         if !is_settled && let Some(label) = self.scan(act, wanted).await? {
             choices = self.offers(act, true).await?;
             found = label.and_then(|label| choices.usable(&label, &name));

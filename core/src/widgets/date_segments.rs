@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::calendar::Day;
 use crate::browser::{Chord, Document, Gesture, page_calls};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::quote;
 use crate::observe::Input;
 use crate::page::locate::Element;
@@ -58,10 +58,14 @@ impl TimeOfDay {
     }
 }
 
-/// Types each part into its segment. `None` if the target has no segments for these parts, and nothing was sent.
+/// Types each part into its segment. `None` if the target has no segments, and nothing was sent.
 pub(crate) async fn fill_segments(act: &mut Act<'_>, text: &str, leaves: bool) -> Result<Option<Postcondition>> {
     let (Some(when), field) = (When::parse(text), act.aimed()?.element) else { return Ok(None) };
     let Some(segments) = field.plan_segments(when).await? else { return Ok(None) };
+    if segments == 0 {
+        let message = format!("{} is one of several segments, which cannot hold {}", field.mention, quote(text));
+        return Err(Error::invalid(message).with_hint("fill each segment by itself"));
+    }
     let document = &field.document;
     if let Some(SegmentsState { is_kept: true, shown }) = document.read_segments().await? {
         return Ok(Some(Postcondition::Holds(format!("the segments already hold {}", quote(&shown)))));

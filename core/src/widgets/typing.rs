@@ -22,6 +22,8 @@ pub(crate) enum Controls {
     /// By Enter or Tab, which may send the form or leave the field.
     Pressed,
     Inserted,
+    /// Inserted, or else pressed. A block editor begins a new block only on Enter.
+    Either,
 }
 
 /// Puts the text in the place of the selection, with no key events.
@@ -55,10 +57,12 @@ pub(crate) async fn type_keys(act: &mut Act<'_>, text: &str, controls: Controls,
         if page_of(act)? != page {
             return Ok(false);
         }
-        if character.is_control() && controls == Controls::Inserted {
-            act.send(Gesture::Insert(character.into())).await?;
-        } else {
-            act.send(Gesture::Keys(vec![Chord::typing(character)])).await?;
+        match (character, controls) {
+            ('\n', Controls::Either) => break_line(act).await?,
+            (_, Controls::Inserted | Controls::Either) if character.is_control() => {
+                act.send(Gesture::Insert(character.into())).await?
+            }
+            _ => act.send(Gesture::Keys(vec![Chord::typing(character)])).await?,
         }
         if let Some(pause) = act.context.engine.pacer.key_pause(&text) {
             tokio::time::sleep(pause).await;
@@ -68,6 +72,13 @@ pub(crate) async fn type_keys(act: &mut Act<'_>, text: &str, controls: Controls,
         }
     }
     Ok(!note_if_stopped(act, &text).await?)
+}
+
+async fn break_line(act: &mut Act<'_>) -> Result<()> {
+    let before = act.read_value().await?;
+    act.send(Gesture::Insert("\n".into())).await?;
+    act.aimed()?.element.document.react_to_scroll().await?;
+    if act.read_value().await? == before { act.send(Gesture::keys("Enter")?).await } else { Ok(()) }
 }
 
 /// Whether the page's guard has stopped the text on its way to another element. The answer then says where.

@@ -78,6 +78,16 @@ async fn panning_is_a_change_if_the_view_moved() {
 }
 
 #[tokio::test]
+async fn an_element_that_is_made_anew_where_it_is_dropped_has_arrived() {
+    let browser = Browser::showing(
+        "<div id=done style=height:90px>Done</div><div id=card style=user-select:none>Card</div>
+         <script>done.onpointerup = () => { const old = card; old.remove(); done.append(old.cloneNode(true)) }</script>",
+    )
+    .await;
+    browser.drag("Card", "Done").await.says(Verified, "where it was dropped");
+}
+
+#[tokio::test]
 async fn a_zone_that_its_parent_must_arm_takes_a_dragged_element() {
     let browser = Browser::showing(
         "<div id=card draggable=true>Card</div><div style=height:400px></div>

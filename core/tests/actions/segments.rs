@@ -30,7 +30,7 @@ async fn a_date_is_spread_over_inputs_and_lists_by_what_each_is_for() {
         browser.show(&format!("<html lang=de><fieldset><legend>Born</legend>{fields}</fieldset>")).await;
         browser.fill("Born", "2031-03-04").await.is(Verified);
         assert_eq!(browser.value_of(VALUES).await, values);
-        browser.fill("css=input", "2031-03-04").await.says(Verified, "already");
+        browser.fill("css=fieldset", "2031-03-04").await.says(Verified, "already");
     }
 }
 
@@ -62,5 +62,5 @@ async fn a_date_and_a_time_are_typed_into_spin_buttons() {
 
     browser.show(&spinners(&["hour", "minute"])).await;
     browser.fill("Start", "23:59").await.says(Verified, "23 59");
-    browser.fill("Start", "2031-03-14").await.is(NotDone);
+    browser.fill("Start", "2031-03-14").await.says(NotDone, "cannot hold");
 }

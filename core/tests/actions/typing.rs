@@ -30,7 +30,7 @@ async fn a_field_that_is_drawn_anew_on_input_gets_all_of_the_text() {
     }
 }
 
-/// As in a block editor: `## ` makes a heading of a paragraph, and a line break begins a new block.
+/// As in a block editor: `## ` makes a heading of a paragraph, and only Enter begins a new block.
 const BLOCKS: &str =
     "<div id=post><p contenteditable aria-label=Title>Menu</p><p contenteditable aria-label=Block></p></div>
     <script>
@@ -42,7 +42,10 @@ const BLOCKS: &str =
         FOCUS;
       };
       post.addEventListener('beforeinput', (event) => {
-        if (event.data !== '\\n' && event.inputType !== 'insertParagraph') return;
+        if (event.data === '\\n' || event.inputType === 'insertParagraph') event.preventDefault();
+      });
+      post.addEventListener('keydown', (event) => {
+        if (event.key !== 'Enter') return;
         event.preventDefault();
         event.target.after(block('p'));
         event.target.nextSibling.focus();
@@ -118,4 +121,5 @@ async fn a_frame_in_design_mode_is_a_text_field() {
         browser.type_text(" soon").target(field).await.says(Verified, r"Dear Zoë,\nsee you soon");
         browser.press("Backspace").await.is(Changed);
     }
+    browser.fill("Message", "By its frame's name").await.is(Verified);
 }

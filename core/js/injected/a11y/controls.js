@@ -130,6 +130,7 @@ function unseenName(words) {
 
 /** The name that a snapshot gives it. @param {Element} element @param {string} role */
 export function shownName(element, role) {
+  if (element === document.body && document.designMode === 'on') return nameOf(frameElement ?? element);
   if (role === 'textbox' && codeEditorAround(element)) return editorName(element);
   const native = role === 'combobox' || role === 'listbox' ? nativeSelectFor(element) : null;
   const name =

@@ -64,8 +64,9 @@ export function segmentsIn(box) {
   );
   if (unnamed >= 0) parts[unnamed] = parts[unnamed - 1] === 'hour' ? 'minute' : 'month';
   const segments = new Map(parts.flatMap((part, nth) => (part ? [[part, fields[nth]]] : [])));
-  const isWhole = segments.size === parts.filter(Boolean).length && (segments.has('month') || segments.has('minute'));
-  return isWhole && segments.size > 1 ? segments : null;
+  const isDate = segments.has('month') && (segments.has('day') || segments.has('year'));
+  const isTime = segments.has('hour') && segments.has('minute');
+  return segments.size === parts.filter(Boolean).length && (isDate || isTime) ? segments : null;
 }
 
 /** @param {Element} caption @returns {Element[]} */

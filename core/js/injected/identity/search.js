@@ -1,5 +1,6 @@
 // Ranks the elements that match a target, and answers with the best.
 import { CONTROL_ROLES, FIELD_ROLES, TICK_ROLES } from '../a11y/controls.js';
+import { segmentsIn } from '../a11y/date-segments.js';
 import { roleOf } from '../a11y/role.js';
 import { checkedOf, isTextField } from '../a11y/states.js';
 import { contains, lineage } from '../dom/tree.js';
@@ -71,7 +72,7 @@ function rankOf({ element, piece, quality, isGuessed }, purpose, modal) {
 
 /** @param {Element} element @param {string} role @param {Api.Purpose} purpose */
 function suits(element, role, purpose) {
-  if (purpose === 'type') return isTextField(element);
+  if (purpose === 'type') return isTextField(element) || (role === 'group' && segmentsIn(element) !== null);
   if (purpose === 'tick') return TICK_ROLES.has(role) || checkedOf(element) !== null;
   if (purpose === 'choose')
     return element instanceof HTMLSelectElement || role === 'combobox' || (role === 'listbox' && !isPopup(element));

@@ -11,8 +11,10 @@ import { offer } from '../identity/candidates.js';
 import { includesWhole } from '../identity/text-match.js';
 import { piecesOf, plainText } from '../snapshot/lines.js';
 import { walk } from '../snapshot/walk.js';
+import { spotInView, twoFrames } from './actionability.js';
 import { signOfChoice, signsOf } from './choice-signs.js';
 import { choicesOf } from './editing.js';
+import { scrollWithinBox, scrollerOf } from './scroll-within.js';
 /** @import { Signs } from './choice-signs.js' */
 
 const OPTIONS = '[role=option], [role^=menuitem], [role=treeitem], [role=radio], input[type=radio]';
@@ -22,6 +24,8 @@ const OPTIONS_COMPARED = 300;
 let before = { nodes: new Map(), texts: [], display: '' };
 /** @type {Element[]} */
 let offered = [];
+/** @type {Element | null} The control whose options those are. */
+let listing = null;
 /** @type {Set<string>} The labels that have been clicked. */
 let taken = new Set();
 /** @type {Set<string>} */
@@ -56,7 +60,12 @@ function newOptions(control) {
   const isNew = (/** @type {Piece} */ piece) => before.nodes.get(piece.node) !== piece.text;
   const all = walk().flatMap((line) => {
     const fresh = line.pieces.filter(
-      (piece) => isNew(piece) && piece.node !== control && !FIELD_ROLES.has(piece.role) && !piece.notice,
+      (piece) =>
+        isNew(piece) &&
+        piece.node !== control &&
+        !FIELD_ROLES.has(piece.role) &&
+        piece.role !== 'scrollable' &&
+        !piece.notice,
     );
     const controls = fresh.filter((piece) => piece.form === 'ref' && piece.role !== 'heading');
     if (controls.length) return controls.map((piece) => elementFor(piece.node));
@@ -94,8 +103,23 @@ export function offeredElements() {
   return offered;
 }
 
-/** @param {number} index */
-export function offeredOption(index) {
+/** Scrolls its list to an option. A list that draws only what is in view may give it another node for that.
+ * @param {number} index @returns {Promise<number>} Its index afterwards. */
+async function bringIntoView(index) {
+  const option = offered[index];
+  const box = option?.isConnected && scrollerOf(option);
+  if (!box || !listing || (box !== listing && contains(box, listing)) || spotInView(option)) return index;
+  const label = labelOf(option);
+  if (!scrollWithinBox(option)) return index;
+  await twoFrames();
+  if (option.isConnected && labelOf(option) === label) return index;
+  const same = offeredOptions(listing, true).flatMap((one, at) => (one.label === label ? [at] : []));
+  return same.length === 1 ? same[0] : -1;
+}
+
+/** @param {number} given */
+export async function offeredOption(given) {
+  const index = await bringIntoView(given);
   passedOver = new Set(offered.map(labelOf).filter((label, at) => at !== index && !taken.has(label)));
   if (!offered[index]?.isConnected) return null;
   taken.add(labelOf(offered[index]));
@@ -110,7 +134,7 @@ export function offeredOptions(control, isAsked) {
   // A closed list may give the role `option` to the value that it shows.
   const own = isBacked && control.ariaExpanded === 'false' ? [] : ownOptions(control);
   const all = own.length ? own : isAsked ? newOptions(control) : stillListed(newOptions(control));
-  offered = all.slice(0, MOST_OPTIONS);
+  [offered, listing] = [all.slice(0, MOST_OPTIONS), control];
   return offered.map((option) => ({
     label: labelOf(option),
     lead: option instanceof HTMLElement ? tidy(option.innerText.trimStart().split('\n')[0]) : '',

@@ -32,19 +32,22 @@ class ListScan {
     return this.box.scrollHeight - this.box.clientHeight;
   }
 
-  /** From the top of the first drawn option to the bottom of the last, in the list's own coordinates. */
+  /** The stretch that is drawn at the list's present place, in its own coordinates, and whether that fills the view. */
   #extent() {
-    const origin = this.box.getBoundingClientRect().top - this.box.scrollTop;
-    const boxes = offeredElements().map((option) => option.getBoundingClientRect());
-    const middle = this.box.scrollTop + this.box.clientHeight / 2;
-    // A list may keep its chosen option drawn, far from the others.
-    const rows = boxes.map(({ top, bottom }) => [top - origin, bottom - origin]).sort(([a], [b]) => a - b);
-    const gap = rows.findIndex(
-      ([top], nth) => nth > 0 && top > middle && top - rows[nth - 1][1] > this.box.clientHeight,
-    );
-    const near = gap < 0 ? rows : rows.slice(0, gap);
-    const showsAny = near.some(([top, bottom]) => Math.abs((top + bottom) / 2 - middle) < this.box.clientHeight / 2);
-    return { top: near[0]?.[0] ?? 0, bottom: near.at(-1)?.[1] ?? 0, showsAny };
+    const { scrollTop, clientHeight } = this.box;
+    const origin = this.box.getBoundingClientRect().top - scrollTop;
+    const rows = offeredElements().map((option) => option.getBoundingClientRect());
+    const [first, ...others] = rows.sort((one, other) => one.top - other.top);
+    if (!first) return { top: 0, bottom: 0, fillsView: false };
+    let [top, bottom] = [first.top - origin, first.bottom - origin];
+    for (const row of others) {
+      // A list may keep its chosen option drawn, far from the others.
+      const isApart = row.top - origin - bottom > clientHeight / 2;
+      if (isApart && bottom > scrollTop + first.height) break;
+      [top, bottom] = [isApart ? row.top - origin : top, row.bottom - origin];
+    }
+    const slack = first.height - 1;
+    return { top, bottom, fillsView: top <= scrollTop + slack && bottom >= scrollTop + clientHeight - slack };
   }
 
   /** @param {number} top */
@@ -53,7 +56,7 @@ class ListScan {
     for (let frames = 0; frames < MOST_FRAMES_TO_DRAW; frames += 2) {
       await twoFrames();
       this.#drawn = offeredOptions(this.control, true);
-      if (this.#extent().showsAny) break;
+      if (this.#extent().fillsView) break;
     }
     const origin = this.box.getBoundingClientRect().top - this.box.scrollTop;
     offeredElements().forEach((option, nth) => {
@@ -119,5 +122,7 @@ export async function seekOption(control, wanted, budgetMs) {
   const scan = scans.get(box) ?? new ListScan(control, box);
   scans.set(box, scan);
   const end = await scan.seek(wanted, budgetMs);
+  // A search for the next option may change the list.
+  if (end === 'found') scans.delete(box);
   return { options: scan.options, end };
 }

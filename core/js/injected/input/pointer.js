@@ -1,6 +1,6 @@
 // The page's side of drags, hovers and scripted clicks.
 import { partInView } from '../dom/rects.js';
-import { listenEverywhere } from '../dom/roots.js';
+import { listenEverywhere, queryAll } from '../dom/roots.js';
 import { contains, elementAt, lineage, parentOf, rootOf } from '../dom/tree.js';
 import { hasArea, isWithinOutline, nextFrame } from '../dom/visibility.js';
 import { askProbe } from '../probe-bridge.js';
@@ -13,13 +13,16 @@ const OVERSHOOT = 0.25;
 const LIKE_WIDTH = 0.1;
 const SHORTEST_HOLD_MS = 100;
 const LONGEST_HOLD_MS = 1100;
+/** How the engine marks the release of a press that it takes back. */
+const TAKEN_BACK_TWIST = 359;
 const STEADY_FRAMES = 3;
 const MOST_FRAMES_TO_LOAD = 60;
 /** @type {Event | null} */
 let dragStart = null;
 /** @type {number | null} */
 let takenBackAt = null;
-/** @type {{ source: Element, parent: Element | null, neighbour: Element | null, place: Api.Point, digest: number } | null} */
+/** @type {{ source: Element, parent: Element | null, neighbour: Element | null, place: Api.Point, digest: number,
+ *   isUnique: boolean } | null} */
 let lifted = null;
 
 /** Where it is, whatever has been scrolled. @param {Element} element @returns {Api.Point} */
@@ -81,8 +84,15 @@ function isPlacedFreely(element) {
 
 /** Where the dragged element ended up. @param {Api.Point | null} dropped Null if that was in another frame. */
 export function landing(dropped) {
-  if (!lifted?.source.isConnected) return 'gone';
-  const { source, parent, neighbour, place } = lifted;
+  if (!lifted) return 'gone';
+  const { parent, neighbour, place } = lifted;
+  // A framework makes an element anew when it goes to another parent.
+  const [source, ...twins] = lifted.source.isConnected
+    ? [lifted.source]
+    : lifted.isUnique
+      ? likesOf(lifted.source)
+      : [];
+  if (!source || twins.length || (source !== lifted.source && !parent?.isConnected)) return 'gone';
   const { x, y } = pagePositionOf(source);
   if (Math.hypot(x - place.x, y - place.y) < 2) return 'stayed';
   const box = source.getBoundingClientRect();
@@ -93,6 +103,15 @@ export function landing(dropped) {
   if (isUnder || (hit && newHome && (contains(newHome, hit) || contains(hit, newHome)))) return 'arrived';
   const isReordered = !newHome && source.previousElementSibling !== neighbour;
   return isReordered && hit && parent && !contains(parent, hit) && !contains(hit, parent) ? 'misplaced' : 'moved';
+}
+
+/** The elements that show the same. @param {Element} model */
+function likesOf(model) {
+  const isLike = (/** @type {Element} */ one) =>
+    one.childElementCount === model.childElementCount &&
+    one.role === model.role &&
+    one.textContent === model.textContent;
+  return model.textContent.trim() ? queryAll(CSS.escape(model.localName)).filter(isLike).filter(hasArea) : [];
 }
 
 /** @param {Element} element */
@@ -118,6 +137,7 @@ export function lift(source) {
     neighbour: source.previousElementSibling,
     place: pagePositionOf(source),
     digest: digestOf(walk()),
+    isUnique: likesOf(source).length === 1,
   };
   noteView(source);
 }
@@ -147,11 +167,11 @@ export async function isDragNative() {
   return dragStart !== null && !dragStart.defaultPrevented;
 }
 
-/** A drag is taken back by a release with a count of 0, which the browser still makes a click of.
- * @param {MouseEvent} event */
+/** A press that is taken back must not end in a click. @param {PointerEvent} event */
 function stopClickOfTakenBack(event) {
   if (!event.isTrusted) return;
-  if (event.type === 'mouseup') takenBackAt = event.detail === 0 ? event.timeStamp : null;
+  const isMarked = event.pointerType === 'mouse' && event.twist === TAKEN_BACK_TWIST;
+  if (event.type === 'pointerup') takenBackAt = isMarked ? event.timeStamp : null;
   else if (event.timeStamp === takenBackAt) {
     event.preventDefault();
     event.stopImmediatePropagation();
@@ -159,6 +179,6 @@ function stopClickOfTakenBack(event) {
 }
 
 export function followDrags() {
-  for (const type of ['mouseup', 'click', 'auxclick']) listenEverywhere(type, stopClickOfTakenBack);
+  for (const type of ['pointerup', 'click', 'auxclick']) listenEverywhere(type, stopClickOfTakenBack);
   listenEverywhere('dragstart', (event) => (dragStart = event));
 }

@@ -17,7 +17,8 @@ function segments() {
 }
 
 /** The year and the month go first, since they decide which days there are.
- * @param {Element} target @param {Api.When} when @returns {number | null} How many segments there are to fill. */
+ * @param {Element} target @param {Api.When} when
+ * @returns {number | null} How many segments there are to fill: none if they are for other parts. Null for a plain field. */
 export function planSegments(target, { date, time }) {
   /** @type {[Part, number][]} */
   const values = [];
@@ -27,7 +28,7 @@ export function planSegments(target, { date, time }) {
   const needed = values.map(([part]) => part);
   const box = segmentBoxOf(target, needed);
   const found = box && segmentsIn(box);
-  if (!found) return null;
+  if (!found) return segmentBoxOf(target) ? 0 : null;
   if (time && found.has('second') && !time.second) values.push(['second', 0]);
   if (time && found.has('dayPeriod')) {
     values[needed.indexOf('hour')][1] = time.hour % 12 || 12;

@@ -13,6 +13,8 @@ use crate::driver::cdp::{Reply, Untyped};
 use crate::error::Result;
 
 const COPY: i64 = 1;
+/// Chromium makes a click of any release. By this angle, which no mouse has, the injected script knows to stop that.
+const TAKEN_BACK_TWIST: i64 = 359;
 
 /// What it holds is in the tab's state. After a navigation that is nothing, and it sends no more.
 pub(crate) struct Drag {
@@ -114,8 +116,8 @@ pub(super) fn take_back(tab: &Tab) -> Result<Vec<Reply>> {
         (Some(Grip { button: which, from, .. }), _) => {
             tab.with(|tab| tab.input.pointer = Some(from))?;
             tab.send(CancelDraggingParams::default())?;
-            // The injected script stops the click that follows a release with a count of 0.
-            [held_move(from, which), button(from, which, false, 0)].map(|it| send_mouse(tab, it)).into_iter().collect()
+            let release = DispatchMouseEventParams { twist: Some(TAKEN_BACK_TWIST), ..button(from, which, false, 0) };
+            Ok(vec![send_mouse(tab, held_move(from, which))?, send_mouse(tab, release)?])
         }
     }
 }

@@ -55,7 +55,8 @@ impl Action for TypeText {
         act.begin(Input::Keys, Intent::State).await?;
         start_edit(act, Selection::End).await?;
         if is_plain && !enters {
-            if !type_keys(act, text, Controls::Inserted, before.boxes > 1).await? {
+            let controls = if facts.kind == ControlKind::Rich { Controls::Either } else { Controls::Inserted };
+            if !type_keys(act, text, controls, before.boxes > 1).await? {
                 return Ok(unfinished());
             }
         } else if enters && !text.is_empty() {
