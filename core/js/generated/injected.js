@@ -3312,10 +3312,11 @@ ${unwritten}` : text;
   }
 
   // injected/input/successors.js
+  var FIELDS2 = "input, textarea, [contenteditable]:not([contenteditable=false])";
   var DEEPEST_BLOCK = 5;
   var trail = null;
   function allFields() {
-    return queryAll("input, textarea, [contenteditable]").filter(isTextField);
+    return queryAll(FIELDS2).filter(isTextField);
   }
   function isRich(field) {
     return field instanceof HTMLElement && field.isContentEditable;
@@ -3332,7 +3333,7 @@ ${unwritten}` : text;
   function placeOf(field) {
     const { length } = field.textContent;
     const boxes2 = [...lineage(field)].slice(0, DEEPEST_BLOCK);
-    const isBlock = (box) => box.childElementCount === 1 && box.textContent.length === length;
+    const isBlock = (box) => box.textContent.length === length && box.querySelectorAll(FIELDS2).length === 1;
     const parent = boxes2.slice(1).find((box) => !isBlock(box) || box === document.body) ?? boxes2.at(-1);
     const block = parent && boxes2[boxes2.indexOf(parent) - 1];
     return block ? { parent, before: block.previousElementSibling, after: block.nextElementSibling } : null;
@@ -3356,18 +3357,20 @@ ${unwritten}` : text;
     );
     return (twins.length > 1 ? held === typed : held.includes(typed)) ? drawn2 : void 0;
   }
-  function nextBlock({ place, known: known3 }) {
+  function nextBlocks({ place, known: known3, hasBrokenLine }) {
     const blocks = allFields().filter((one) => isRich(one) && !known3.has(one) && place && standsAt(one, place));
-    return blocks.find((block) => block === focusedElement()) ?? (blocks.length === 1 ? blocks[0] : void 0);
+    if (blocks.length <= (hasBrokenLine ? 2 : 1)) return blocks;
+    return blocks.filter((block) => block === focusedElement());
   }
   function advance() {
     const field = currentField();
     if (!trail?.hasInput || !field || field.isConnected && (focusedElement() === field || !trail.hasBrokenLine))
       return false;
-    const next = isRich(field) && nextBlock(trail) || !field.isConnected && redrawingOf(field, trail);
+    const blocks = isRich(field) ? nextBlocks(trail) : [];
+    const next = blocks.pop() ?? (!field.isConnected && redrawingOf(field, trail));
     if (!next || trail.known.has(next)) return false;
     if (isSecret(field)) rememberSecret(next);
-    trail = { ...trail, ...recordOf(next), value: valueOf(next) ?? "", fields: [...trail.fields, next] };
+    trail = { ...trail, ...recordOf(next), value: valueOf(next) ?? "", fields: [...trail.fields, ...blocks, next] };
     return true;
   }
   function focusAtEnd(field) {
@@ -4849,8 +4852,9 @@ ${unwritten}` : text;
   var MOVE_EVENTS = wordSet("pointermove mousemove");
   var guard = null;
   var isKeyDown = false;
+  var hasInsertedBreak = false;
   function setGuard(given) {
-    isKeyDown = false;
+    isKeyDown = hasInsertedBreak = false;
     guard = given && { ...given, state: "waiting", label: given.input === "press" ? given.element?.textContent : null };
   }
   function hasKeys(field) {
@@ -4907,8 +4911,14 @@ ${unwritten}` : text;
     return "passing";
   }
   function charactersIn(event) {
-    if (event instanceof KeyboardEvent) return Number(event.type === "keydown" && /^(.|Enter|Tab)$/u.test(event.key));
-    return event instanceof InputEvent && !isKeyDown ? [...event.data ?? "\n"].length : 0;
+    if (event instanceof InputEvent && !isKeyDown) {
+      hasInsertedBreak = (event.data ?? "\n") === "\n";
+      return [...event.data ?? "\n"].length;
+    }
+    if (!(event instanceof KeyboardEvent) || event.type !== "keydown") return 0;
+    const isRepeat = hasInsertedBreak && event.key === "Enter";
+    hasInsertedBreak = false;
+    return Number(!isRepeat && /^(.|Enter|Tab)$/u.test(event.key));
   }
   function check(event) {
     if (!guard || !event.isTrusted || performance.now() > guard.until) return;
@@ -6135,7 +6145,7 @@ ${unwritten}` : text;
   var DIALOGS2 = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true], .modal";
   var PAYMENT = /\bcc-(number|csc)\b|card.?(number|no\b)|\b(cvv|cvc|iban)\b/i;
   var OVERRIDES = ["data-turbo-method", "data-method"];
-  var FIELDS2 = "input, select, textarea, [contenteditable=true]";
+  var FIELDS3 = "input, select, textarea, [contenteditable=true]";
   var MOST_FIELDS = 200;
   var LONGEST_QUESTION = 300;
   function fieldsOf(form) {
@@ -6195,8 +6205,8 @@ ${unwritten}` : text;
   function describeControl(control, form) {
     const row = control.closest("tr, li, [role=row]");
     const boxes2 = row ? [] : boxesAround(control);
-    const holder = control.closest(`form, ${DIALOGS2}`) ?? boxes2.find((box) => box.querySelector(FIELDS2));
-    const fields = form ? fieldsOf(form) : [...holder?.querySelectorAll(FIELDS2) ?? []];
+    const holder = control.closest(`form, ${DIALOGS2}`) ?? boxes2.find((box) => box.querySelector(FIELDS3));
+    const fields = form ? fieldsOf(form) : [...holder?.querySelectorAll(FIELDS3) ?? []];
     const shown = (
       /** @type {HTMLInputElement[]} */
       fields
@@ -7248,7 +7258,7 @@ ${field.getAttribute("placeholder")}
   var LEVELS_OF_A_UNIT = 4;
   var WORDS_IN_A_COMPLAINT = 3;
   var AGE_ORDER = { new: 0, uncaused: 1, redrawn: 1, standing: 2 };
-  var FIELDS3 = "input:not([type=hidden]), select, textarea";
+  var FIELDS4 = "input:not([type=hidden]), select, textarea";
   function messageText(pieces) {
     return plainText(pieces.filter(({ role }) => !role || role === "link" || role === "heading"));
   }
@@ -7273,8 +7283,8 @@ ${field.getAttribute("placeholder")}
   }
   function withField(notice, element, target) {
     let level = 0;
-    const wrapper = closest(element, (one) => level++ > 2 || one.querySelector(FIELDS3));
-    const fields = wrapper && level <= 3 && !wrapper.matches("form, body, main") ? wrapper.querySelectorAll(FIELDS3) : [];
+    const wrapper = closest(element, (one) => level++ > 2 || one.querySelector(FIELDS4));
+    const fields = wrapper && level <= 3 && !wrapper.matches("form, body, main") ? wrapper.querySelectorAll(FIELDS4) : [];
     if (fields.length !== 1 || wrapper?.querySelector("button")) return notice;
     return amend(notice, { field: controlName(fields[0]), on_target: fields[0] === target });
   }
@@ -7803,6 +7813,10 @@ ${field.getAttribute("placeholder")}
     const isControl = element.closest(CONTROLS) || listensForPress(element) || getComputedStyle(element).cursor === "pointer";
     return !isControl && selection?.type === "Range" && selection.containsNode(element, true);
   }
+  function isSelectedWithin(element) {
+    const { anchorNode, focusNode } = getSelection() ?? {};
+    return [anchorNode, focusNode].every((end) => end instanceof Text && end.parentNode === element) && isSelectedProse(element);
+  }
   function theme() {
     return [document.documentElement, document.body].map((part) => part && getComputedStyle(part).backgroundColor).join();
   }
@@ -7813,6 +7827,7 @@ ${field.getAttribute("placeholder")}
     copied = false;
     printed = false;
     isTripleClick = false;
+    hasReleased = false;
     /** @type {Set<EventTarget>} What the action's work scrolled. */
     scrolled = /* @__PURE__ */ new Set();
     #focused = focusedElement();
@@ -7855,6 +7870,7 @@ ${field.getAttribute("placeholder")}
         effects.push({ focused: mention(focused) });
       if (this.#input === "press" && target && this.isTripleClick && isSelectedProse(target))
         effects.push("text_selected");
+      if (this.#input === "none" && target && this.hasReleased && isSelectedWithin(target)) effects.push("text_selected");
       if (this.#input !== "keys") return effects;
       if (focused !== this.#focused) effects.push({ focus_moved: focused ? mention(focused) : "the page" });
       else if (selectionIn(focused) !== this.#selection) effects.push("caret_moved");
@@ -8212,6 +8228,7 @@ ${field.getAttribute("placeholder")}
       );
       own.triedSubmit ||= Boolean(form) && (type === "submit" || type === "image");
     });
+    onOwn("mouseup", ({ effects }) => effects && (effects.hasReleased = true));
     onOwn("keydown", (own, { key }) => {
       own.triedSubmit ||= key === "Enter" && focusedElement() instanceof HTMLInputElement;
     });

@@ -63,6 +63,16 @@ async fn moves_with_a_button_down_draw_and_drag() {
 }
 
 #[tokio::test]
+async fn a_gesture_that_selects_words_is_a_change_and_a_failed_drag_is_not() {
+    let browser = Browser::showing("<p>Some plain words</p><p>Goal</p>").await;
+    browser.mouse_down().target("plain").position((1.0, 8.0)).await.is(Verified);
+    browser.mouse_up().target("Goal").await.is(NoEffect);
+    browser.reload().await.is(Verified);
+    browser.mouse_down().target("plain").position((1.0, 8.0)).await.is(Verified);
+    browser.mouse_up().target("plain").position((70.0, 8.0)).await.says(Changed, "selected");
+}
+
+#[tokio::test]
 async fn a_held_modifier_applies_to_clicks_and_keys() {
     let browser = Browser::showing(LOGGING).await;
     browser.key_down("Shift").await.says(Verified, "is down");

@@ -66,6 +66,23 @@ async fn typing_goes_on_in_the_block_that_an_editor_swaps_in() {
 }
 
 #[tokio::test]
+async fn typing_goes_on_in_the_second_half_of_a_block_that_enter_splits() {
+    let browser = Browser::showing(
+        "<ul id=list></ul><script>
+         const item = (text) => `<li><div contenteditable aria-label=Item>${text}</div><i contenteditable=false></i>`;
+         list.innerHTML = item('');
+         list.addEventListener('beforeinput', (event) => (event.data ?? '\\n') === '\\n' && event.preventDefault());
+         list.onkeydown = ({ key, target }) => {
+           if (key !== 'Enter') return;
+           target.parentNode.outerHTML = item(target.textContent) + item('');
+           list.lastChild.firstChild.focus();
+         }</script>",
+    )
+    .await;
+    browser.type_text("Pie\nTart\nFlan").target("Item").await.says(Verified, r"Pie\nTart\nFlan");
+}
+
+#[tokio::test]
 async fn typing_stops_short_of_an_unrelated_field_and_says_how_far_it_got() {
     let browser = Browser::new().await;
     for next in [

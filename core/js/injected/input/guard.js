@@ -32,10 +32,11 @@ const MOVE_EVENTS = wordSet('pointermove mousemove');
 let guard = null;
 /** What a key does is let through with it, wherever the page has moved the focus meanwhile. */
 let isKeyDown = false;
+let hasInsertedBreak = false;
 
 /** @param {Guard | null} given */
 export function setGuard(given) {
-  isKeyDown = false;
+  isKeyDown = hasInsertedBreak = false;
   guard = given && { ...given, state: 'waiting', label: given.input === 'press' ? given.element?.textContent : null };
 }
 
@@ -110,8 +111,15 @@ function stateAfter(event, on) {
 
 /** A key counts as it goes down, and text that comes with no key as it is inserted. @param {Event} event */
 function charactersIn(event) {
-  if (event instanceof KeyboardEvent) return Number(event.type === 'keydown' && /^(.|Enter|Tab)$/u.test(event.key));
-  return event instanceof InputEvent && !isKeyDown ? [...(event.data ?? '\n')].length : 0;
+  if (event instanceof InputEvent && !isKeyDown) {
+    hasInsertedBreak = (event.data ?? '\n') === '\n';
+    return [...(event.data ?? '\n')].length;
+  }
+  if (!(event instanceof KeyboardEvent) || event.type !== 'keydown') return 0;
+  // Enter stands in for a line break that the editor has ignored.
+  const isRepeat = hasInsertedBreak && event.key === 'Enter';
+  hasInsertedBreak = false;
+  return Number(!isRepeat && /^(.|Enter|Tab)$/u.test(event.key));
 }
 
 /** @param {Event} event */

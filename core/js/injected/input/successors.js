@@ -18,12 +18,13 @@ import { contains, focusedElement, lineage } from '../dom/tree.js';
  */
 /** @typedef {{ parent: Element, before: Element | null, after: Element | null }} Place */
 
+const FIELDS = 'input, textarea, [contenteditable]:not([contenteditable=false])';
 const DEEPEST_BLOCK = 5;
 /** @type {Trail | null} */
 let trail = null;
 
 function allFields() {
-  return queryAll('input, textarea, [contenteditable]').filter(isTextField);
+  return queryAll(FIELDS).filter(isTextField);
 }
 
 /** @param {Element} field */
@@ -43,7 +44,8 @@ function signatureOf(field) {
 function placeOf(field) {
   const { length } = field.textContent;
   const boxes = [...lineage(field)].slice(0, DEEPEST_BLOCK);
-  const isBlock = (/** @type {Element} */ box) => box.childElementCount === 1 && box.textContent.length === length;
+  const isBlock = (/** @type {Element} */ box) =>
+    box.textContent.length === length && box.querySelectorAll(FIELDS).length === 1;
   const parent = boxes.slice(1).find((box) => !isBlock(box) || box === document.body) ?? boxes.at(-1);
   const block = parent && boxes[boxes.indexOf(parent) - 1];
   return block ? { parent, before: block.previousElementSibling, after: block.nextElementSibling } : null;
@@ -76,10 +78,12 @@ function redrawingOf(field, { signature, twins, value }) {
   return (twins.length > 1 ? held === typed : held.includes(typed)) ? drawn : undefined;
 }
 
-/** The block that an editor has put in the field's place, or has begun after it. @param {Trail} trail */
-function nextBlock({ place, known }) {
+/** The block that an editor has put in the field's place or begun after it, or the two that it has split it into.
+ * @param {Trail} trail */
+function nextBlocks({ place, known, hasBrokenLine }) {
   const blocks = allFields().filter((one) => isRich(one) && !known.has(one) && place && standsAt(one, place));
-  return blocks.find((block) => block === focusedElement()) ?? (blocks.length === 1 ? blocks[0] : undefined);
+  if (blocks.length <= (hasBrokenLine ? 2 : 1)) return blocks;
+  return blocks.filter((block) => block === focusedElement());
 }
 
 /** Takes the trail on to the field's successor, if it has one. @returns {boolean} Whether it did. */
@@ -87,10 +91,11 @@ function advance() {
   const field = currentField();
   if (!trail?.hasInput || !field || (field.isConnected && (focusedElement() === field || !trail.hasBrokenLine)))
     return false;
-  const next = (isRich(field) && nextBlock(trail)) || (!field.isConnected && redrawingOf(field, trail));
+  const blocks = isRich(field) ? nextBlocks(trail) : [];
+  const next = blocks.pop() ?? (!field.isConnected && redrawingOf(field, trail));
   if (!next || trail.known.has(next)) return false;
   if (isSecret(field)) rememberSecret(next);
-  trail = { ...trail, ...recordOf(next), value: valueOf(next) ?? '', fields: [...trail.fields, next] };
+  trail = { ...trail, ...recordOf(next), value: valueOf(next) ?? '', fields: [...trail.fields, ...blocks, next] };
   return true;
 }
 

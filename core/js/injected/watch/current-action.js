@@ -112,6 +112,7 @@ export function followActions() {
     const { form, type } = /** @type {HTMLInputElement} */ (button ?? {});
     own.triedSubmit ||= Boolean(form) && (type === 'submit' || type === 'image');
   });
+  onOwn('mouseup', ({ effects }) => effects && (effects.hasReleased = true));
   onOwn('keydown', (own, { key }) => {
     own.triedSubmit ||= key === 'Enter' && focusedElement() instanceof HTMLInputElement;
   });

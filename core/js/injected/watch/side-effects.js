@@ -53,6 +53,15 @@ function isSelectedProse(element) {
   return !isControl && selection?.type === 'Range' && selection.containsNode(element, true);
 }
 
+/** A drag that fails selects text too, but not within one run of prose. @param {Element} element */
+function isSelectedWithin(element) {
+  const { anchorNode, focusNode } = getSelection() ?? {};
+  return (
+    [anchorNode, focusNode].every((end) => end instanceof Text && end.parentNode === element) &&
+    isSelectedProse(element)
+  );
+}
+
 function theme() {
   return [document.documentElement, document.body].map((part) => part && getComputedStyle(part).backgroundColor).join();
 }
@@ -67,6 +76,7 @@ export class SideEffects {
   copied = false;
   printed = false;
   isTripleClick = false;
+  hasReleased = false;
   /** @type {Set<EventTarget>} What the action's work scrolled. */
   scrolled = new Set();
   #focused = focusedElement();
@@ -116,6 +126,7 @@ export class SideEffects {
       effects.push({ focused: mention(focused) });
     if (this.#input === 'press' && target && this.isTripleClick && isSelectedProse(target))
       effects.push('text_selected');
+    if (this.#input === 'none' && target && this.hasReleased && isSelectedWithin(target)) effects.push('text_selected');
     if (this.#input !== 'keys') return effects;
     if (focused !== this.#focused) effects.push({ focus_moved: focused ? mention(focused) : 'the page' });
     else if (selectionIn(focused) !== this.#selection) effects.push('caret_moved');

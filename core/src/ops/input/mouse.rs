@@ -85,6 +85,7 @@ impl Action for MouseMove {
             let aim = Aim { target: &self.target, usage: Use::Hover, offset: self.position.map(Into::into) };
             act.aimed = Some(act.aim(aim).await?);
             let Aimed { element, point, .. } = act.aimed()?;
+            act.context.record.note_healed(element.healed.clone());
             act.begin(Input::Hover, Intent::State).await?;
             act.send(Gesture::Move(point)).await?;
             return Ok(Postcondition::Holds(format!("the pointer is over {}", element.mention)));
