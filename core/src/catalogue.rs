@@ -12,7 +12,7 @@ use crate::call::Call;
 use crate::error::{Error, Result};
 use crate::model::{Config, DialogAnswer, Event, Image, Outcome, SecretName, Target, ToolFormat, ToolResult, quote};
 use crate::operation::{ActionOptions, CallOptions, Effect, Operation, OperationInfo, Tag};
-use crate::ops::{Field, Files, OptionNames};
+use crate::ops::{Batch, Field, Files, OptionNames};
 use crate::runtime::{Compact, Request, Runner, Steps};
 use crate::workflows::procedure::Language;
 use crate::workflows::research::TableFormat;
@@ -201,7 +201,10 @@ pub(crate) fn compact_data(name: &str, data: &Value) -> Compacted {
         .into_iter()
         .flat_map(|job| job.steps);
     // The data of a batch's steps is written as each step's own operation would write it.
-    let read = steps.filter_map(|step| Some(compact_data(&step.op, &step.data?)));
+    let read = (1..).zip(steps).map(|(nth, step)| {
+        let (text, image) = step.data.as_ref().map(|data| compact_data(&step.op, data)).unwrap_or_default();
+        (if name == Batch::NAME { step.numbered(nth, &text) } else { text }, image)
+    });
     let (texts, images): (Vec<_>, Vec<_>) = [own].into_iter().chain(read).unzip();
     let texts: Vec<_> = texts.into_iter().filter(|text| !text.is_empty()).collect();
     (texts.join("\n"), images.into_iter().flatten().next_back())

@@ -27,11 +27,11 @@
     return new Set(list.split(/\s+/));
   }
   function memoize(limit, compute) {
-    const known3 = /* @__PURE__ */ new Map();
+    const known4 = /* @__PURE__ */ new Map();
     return (text) => {
-      if (known3.size >= limit) known3.clear();
-      if (!known3.has(text)) known3.set(text, compute(text));
-      return known3.get(text);
+      if (known4.size >= limit) known4.clear();
+      if (!known4.has(text)) known4.set(text, compute(text));
+      return known4.get(text);
     };
   }
 
@@ -86,7 +86,7 @@
   var PSEUDO_ELEMENT = /::[\w-]+(\([^)]*\))?/g;
   var PLAIN_SELECTOR = /^[\w\s.,>*-]*$/;
   var OWN_VALUE = /\b(sibling-|random|if\()|attr\([^)]* |\dcq/;
-  var RELEVANT_PROPERTY = /(?:^|; )(?:--|all|display|visib|opacity|cursor|colo|backg|font|text-|-webkit-text|content|position|float|inset|top|left|right|bottom|overflow|clip|trans[fl]|scale|zoom|filter|margin[^;]*(?: -|\())/;
+  var RELEVANT_PROPERTY = /(?:^|; )(?:--|all|display|visib|opacity|cursor|colo|backg|mask|font|text-|-webkit-text|content|position|float|inset|top|left|right|bottom|overflow|clip|trans[fl]|scale|zoom|filter|margin[^;]*(?: -|\())/;
   function readRules() {
     try {
       const sheets2 = readSheets();
@@ -166,14 +166,14 @@
   function shadowOf(element) {
     return element.shadowRoot ?? closedRoots.get(element) ?? null;
   }
-  function childrenOf(node, known3) {
+  function childrenOf(node, known4) {
     const element = (
       /** @type {HTMLSlotElement} */
       node
     );
-    const assigned = (known3?.tag ?? element.localName) === "slot" ? element.assignedNodes?.() : null;
+    const assigned = (known4?.tag ?? element.localName) === "slot" ? element.assignedNodes?.() : null;
     if (assigned?.length) return assigned;
-    const parent = (known3 ? known3.shadow : shadowOf(element)) ?? node;
+    const parent = (known4 ? known4.shadow : shadowOf(element)) ?? node;
     const children = [];
     for (let child = parent.firstChild; child; child = child.nextSibling) children.push(child);
     return children;
@@ -251,6 +251,10 @@
     role;
     /** @type {boolean | undefined} */
     generatesText;
+    /** @type {boolean | undefined} */
+    hasPseudoElements;
+    /** @type {boolean | undefined} Whether it draws nothing if it holds nothing. */
+    isBlank;
     /** @type {Concealment | undefined} */
     concealment;
     /** @type {Box | undefined} */
@@ -296,7 +300,7 @@
       return this.#outer;
     }
     get isStruck() {
-      return this.#isStruck ??= this.style.textDecorationLine === "line-through";
+      return this.#isStruck ??= this.style.textDecorationLine.includes("line-through");
     }
   };
   var StyleCache = class {
@@ -427,13 +431,13 @@
     return style.backgroundImage !== "none" || channelsOf(style.backgroundColor)[3] > 0.1;
   }
   function isLayered(box, info) {
-    let known3 = layerings.get(box);
-    if (known3?.info !== info) {
+    let known4 = layerings.get(box);
+    if (known4?.info !== info) {
       const isUnder = (one) => (MEDIA_TAGS.has(one.localName) || paints(styleInfo(one).style)) && covers(one, box);
-      known3 = { info, isLayered: neighboursOf(box).some((near) => firstIn(near).some(isUnder)) };
-      layerings.set(box, known3);
+      known4 = { info, isLayered: neighboursOf(box).some((near) => firstIn(near).some(isUnder)) };
+      layerings.set(box, known4);
     }
-    return known3.isLayered;
+    return known4.isLayered;
   }
   function neighboursOf(box) {
     const run = (from, way) => {
@@ -466,6 +470,43 @@
     return width > 0 && height > 0 && width * height >= Math.min(other.width * other.height, screen) / 2;
   }
 
+  // injected/probe-bridge.js
+  var bridge = document.createComment("");
+  var listeners = [];
+  var answer;
+  function askProbe(question, detail) {
+    answer = void 0;
+    bridge.dispatchEvent(new CustomEvent(question, { detail }));
+    return (
+      /** @type {ReturnType<ProbeMethods[Name]> | undefined} */
+      answer
+    );
+  }
+  function onProbe(type, listener, options) {
+    const hear = (event) => listener(
+      /** @type {CustomEvent} */
+      event.detail
+    );
+    bridge.addEventListener(type, hear, options);
+    if (!options) listeners.push([type, hear]);
+  }
+  function shownRoot() {
+    return (
+      /** @type {ShadowRoot} */
+      bridge.getRootNode()
+    );
+  }
+  onProbe("answer", (detail) => answer = detail);
+  function connectProbe() {
+    bridge = document.createComment("");
+    for (const [type, listener] of listeners) bridge.addEventListener(type, listener);
+    dispatchEvent(new FocusEvent("surehand:hello", { relatedTarget: bridge }));
+  }
+  function listensToKeys(field) {
+    const isHeard = !field.dispatchEvent(new Event("surehand:keyed", { cancelable: true }));
+    return isHeard || field.hasAttribute("onkeydown") || field.hasAttribute("onkeypress");
+  }
+
   // injected/dom/roots.js
   var HOSTS_CHECKED_AT_ONCE = 500;
   var PARSED_HOSTS_TRIED = 200;
@@ -487,8 +528,8 @@
     for (const watch2 of watchers) watch2(document);
   }
   function onNextDocument(listener) {
-    let known3 = document;
-    addEventListener("readystatechange", () => known3 !== document && (known3 = document, listener()), true);
+    let known4 = document;
+    addEventListener("readystatechange", () => known4 !== document && (known4 = document, listener()), true);
   }
   function adoptRoot(root) {
     if (adopted.has(root)) return;
@@ -529,6 +570,45 @@
     const hosts = suspects.filter((host) => !shadowOf(host));
     suspects = [];
     return document.contentType.includes("html") ? hosts : [];
+  }
+
+  // injected/dom/canvas-apps.js
+  var LEAST_OVERLAP = 0.8;
+  var BLANK_FLUTTER_NODE = "flt-semantics:empty:not([role], [aria-label], [tabindex], [flt-tappable])";
+  var STRUCTURE = "table, ul, ol, dl, button, input, select, [role]";
+  function isSemanticLayer(element, { style, tag }) {
+    if (style.position !== "absolute" || channelsOf(style.color)[3] > 0) return false;
+    if (tag === "flt-semantics") return element.closest("flutter-view") !== null;
+    return element.querySelector("[role]") !== null && queryAll("canvas").some((canvas) => coincide(canvas, element));
+  }
+  function isInSemanticLayer(element) {
+    return closest(element, (one) => isSemanticLayer(one, styleInfo(one))) !== null;
+  }
+  function coincide(canvas, layer) {
+    const [one, other] = [canvas.getBoundingClientRect(), layer.getBoundingClientRect()];
+    const width = Math.min(one.right, other.right) - Math.max(one.left, other.left);
+    const height = Math.min(one.bottom, other.bottom) - Math.max(one.top, other.top);
+    const larger = Math.max(one.width * one.height, other.width * other.height);
+    const shows2 = canvas.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+    return shows2 && width > 0 && width * height >= larger * LEAST_OVERLAP;
+  }
+  function fallbackOf(canvas) {
+    if (!canvas.firstElementChild || canvas.clientWidth <= 1 || canvas.clientHeight <= 1) return [];
+    return [...canvas.children].filter((part) => part.matches(STRUCTURE) || part.querySelector(STRUCTURE));
+  }
+  function askForTerminalRows() {
+    queueMicrotask(() => askProbe("terminals"));
+  }
+  function turnFlutterSemanticsOn() {
+    if (!document.querySelector("flutter-view")) return;
+    document.querySelector("flt-semantics-placeholder")?.click();
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(`${BLANK_FLUTTER_NODE} { pointer-events: none !important }`);
+    document.adoptedStyleSheets.push(sheet);
+  }
+  function followFlutter() {
+    onEveryRoot((root) => root === document && addEventListener("flutter-first-frame", turnFlutterSemanticsOn));
+    turnFlutterSemanticsOn();
   }
 
   // injected/dom/visibility.js
@@ -605,6 +685,7 @@
   var DEEPEST_SEEN = 100;
   var EMPTY_SHAPE = /^(inset\((50%\)|[^)]*100%)|(circle|ellipse)\(0(px|%)[ )]|polygon\((0(px|%) 0(px|%),? ?)+\))/;
   var LIVE = "[role=alert], [role=status], [role=log], [aria-live=polite], [aria-live=assertive]";
+  var BACKING_FIELDS = "input:is([type=checkbox], [type=radio], [type=file]), select, textarea";
   var ICON = "svg, i, img, [aria-hidden=true]";
   var WORDLESS_TAGS = /* @__PURE__ */ new Set(["desc", "noscript", "script", "select", "style", "template", "textarea", "title"]);
   var IN_FLOW = {
@@ -641,7 +722,7 @@
   }
   function isFaded(element, info, opacity = info.opacity) {
     const { isFilteredOut, isTransformed } = boxOf(info);
-    if (opacity < FAINTEST || isFilteredOut) return true;
+    if (opacity < FAINTEST || isFilteredOut) return !isSemanticLayer(element, info);
     if (!isTransformed || !(element instanceof HTMLElement)) return false;
     const { width, height } = element.getBoundingClientRect();
     return width * height < element.offsetWidth * element.offsetHeight * FAINTEST ** 2;
@@ -651,6 +732,12 @@
     const isOnePixel = overflowY !== "visible" && info.outer?.outer && (element.clientHeight === 1 || element.clientWidth === 1);
     if (!isCutAway && !isOnePixel) return false;
     return !element.closest(LIVE) && !element.querySelector(LIVE) && !captionsIcon(element);
+  }
+  function isPutAway(element, role, isUnseen) {
+    const isPanel = role === "tabpanel";
+    const isUnheard = element.getAttribute("aria-hidden") === "true" || element.hasAttribute("inert");
+    if (isPanel) return isUnseen || isUnheard;
+    return isUnseen && isUnheard && element.firstElementChild !== null && !element.querySelector(BACKING_FIELDS);
   }
   function captionsIcon({ previousElementSibling, nextElementSibling, textContent }) {
     const isIcon = (one) => one?.matches(ICON) && !/\p{L}{2}/u.test(one.textContent);
@@ -681,7 +768,7 @@
       case "tiny":
         return drawnHeight(text) <= SMALLEST_FONT_PX;
       case "transparent":
-        return !showsBackgroundThrough(holder) && !isOverLayer(holder);
+        return !showsBackgroundThrough(holder) && !isOverLayer(holder) && !isInSemanticLayer(holder);
       case "camouflaged":
         return !isOverPaint(holder);
     }
@@ -820,6 +907,9 @@
     };
   }
   var HEADING_PREFIX = "heading: ";
+  var STRUCK = "struck";
+  var BEFORE_CUES = "";
+  var NO_CUES = [];
   function makePiece(node, role, text, form, facts = {}, unwritten = "") {
     const { value = "", isSecret: isSecret2 = false, states = [], error = null } = facts;
     const parts3 = value ? [`= ${isSecret2 ? value : JSON.stringify(value)}`, ...states] : states;
@@ -833,6 +923,7 @@ ${unwritten}` : text;
       value,
       isSecret: isSecret2,
       states,
+      cues: NO_CUES,
       error,
       detail,
       unwritten,
@@ -842,6 +933,16 @@ ${unwritten}` : text;
       glue: " ",
       notice: null
     };
+  }
+  function withCues(piece, cues) {
+    if (!cues.length) return piece;
+    return { ...piece, cues: [.../* @__PURE__ */ new Set([...piece.cues, ...cues])], key: piece.key + BEFORE_CUES + cues.join() };
+  }
+  function keyWithoutCues({ key }) {
+    return key.split(BEFORE_CUES, 1)[0];
+  }
+  function isStruckText({ role, unwritten }) {
+    return !role && unwritten === STRUCK;
   }
   function keyWithout({ role, text, states, error, unwritten, faded }, ignored) {
     return JSON.stringify([role, text, states.filter((state) => !ignored.includes(state)), error, unwritten, faded]);
@@ -889,6 +990,13 @@ ${unwritten}` : text;
     insert(index, piece, { block, depth, inDialog }) {
       this.lines.splice(index, 0, { pieces: [piece], owner: block, depth, prefix: "", indent: "", urgent: inDialog });
     }
+    /** The cache may hold a line that has ended, so that is copied. @param {number} index @param {number} at
+     * @param {Piece} piece */
+    replace(index, at, piece) {
+      const line = this.lines[index];
+      if (line === this.#open) line.pieces[at] = piece;
+      else this.lines[index] = { ...line, pieces: line.pieces.with(at, piece) };
+    }
     /** @param {number} index */
     dropLine(index) {
       this.lines.splice(index, 1);
@@ -911,20 +1019,22 @@ ${unwritten}` : text;
       this.#open = null;
       this.#spaced = true;
     }
-    /** Where the writer is, for `since` and `dropSince`. */
+    /** For `since` and `dropSince`. @returns {Mark} */
     mark() {
       return { lines: this.lines.length, open: this.#open, pieces: this.#open?.pieces.length ?? 0 };
     }
-    /** @param {ReturnType<LineWriter['mark']>} mark @returns {Piece[][]} The pieces written since, line by line. */
+    /** @param {Mark} mark @returns {Piece[][]} The pieces written since, line by line. */
     since({ lines, open, pieces }) {
       const written = [open?.pieces.slice(pieces) ?? [], ...this.lines.slice(lines).map((line) => line.pieces)];
       return written.filter((line) => line.length);
     }
-    /** @param {ReturnType<LineWriter['mark']>} mark */
+    /** @param {Mark} mark */
     dropSince({ lines, open, pieces }) {
       this.lines.length = lines;
       this.#open = open;
-      if (open) open.pieces.length = pieces;
+      if (!open) return;
+      open.pieces.length = pieces;
+      this.lines[lines - 1] = open;
     }
   };
   function runsOn(before2, after) {
@@ -968,7 +1078,7 @@ ${unwritten}` : text;
       const rest = text.substr(start, limit);
       const space = start + limit < text.length ? rest.lastIndexOf(" ") : -1;
       const part = space > 0 ? rest.slice(0, space) : rest.replace(/[\ud800-\udbff]$/, "");
-      parts3.push({ ...piece, text: part, glue: start ? " " : piece.glue });
+      parts3.push({ ...piece, text: part, glue: start ? " " : piece.glue, cues: start ? NO_CUES : piece.cues });
       start += part.length + Number(space > 0);
     }
     return parts3;
@@ -1035,17 +1145,21 @@ ${unwritten}` : text;
     const isKeyword = written && /^[a-z]+$/.test(written) && channelsOf(written).join() === channels.join();
     return isKeyword ? written : nameOfColour(channels);
   }
+  function picturesIn({ content, backgroundImage, maskImage }) {
+    return [content, backgroundImage, maskImage].filter((source) => source.startsWith("url("));
+  }
+  function pictureName(style) {
+    const isSprite = style.backgroundPosition.includes("-");
+    const file = isSprite ? void 0 : picturesIn(style).find((one) => !one.startsWith('url("data:'));
+    return spaced(WORDY_FILE.exec(file ?? "")?.[1] ?? "");
+  }
   function styled(element, style) {
     if (!(element instanceof HTMLElement) || element.firstElementChild || element.textContent.trim())
       return { figure: "", picture: "", measures: "" };
-    const sources = [style.content, style.backgroundImage, style.maskImage].filter((one) => one.startsWith("url("));
-    const isSprite = style.backgroundPosition.includes("-");
-    const file = isSprite ? void 0 : sources.find((one) => !one.startsWith('url("data:'));
-    const picture = spaced(WORDY_FILE.exec(file ?? "")?.[1] ?? "");
     const written = element.style.backgroundColor;
-    const isPlain = !sources.length && (written || !isGrey(channelsOf(style.backgroundColor)));
+    const isPlain = !picturesIn(style).length && (written || !isGrey(channelsOf(style.backgroundColor)));
     const colour = isPlain && colourWord(style.backgroundColor, written);
-    return { figure: colour ? `${colour} box` : "", picture, measures: "" };
+    return { figure: colour ? `${colour} box` : "", picture: pictureName(style), measures: "" };
   }
   function drawn(element, style) {
     const paint = (kind) => colourWord(style[kind], element.style[kind] || element.getAttribute(kind));
@@ -1090,6 +1204,15 @@ ${unwritten}` : text;
     }
     return null;
   }
+
+  // injected/lexicon.js
+  var { classes, atWork, signIn, signOut } = surehandLexicon;
+  var TONE_CLASSES = /* @__PURE__ */ new Set([...classes.error, ...classes.success, ...classes.danger, ...classes.warning]);
+  var MESSAGE_CLASSES = /* @__PURE__ */ new Set([...classes.message, ...classes.error, "danger", "success", "warning"]);
+  var LABEL_CLASSES = new Set(classes.label);
+  var BUSY_TEXT = new RegExp(String.raw`^\W*(?:\p{L}+ing(?: \S+){0,3} ?(?:…|\.\.\.)|${atWork})\W*$`, "iu");
+  var SIGN_IN = new RegExp(signIn, "i");
+  var SIGN_OUT = new RegExp(signOut, "i");
 
   // injected/a11y/generated-content.js
   var CONTENT_TOKEN = /"(?:[^"\\]|\\.)*"|[()/]/gs;
@@ -1162,6 +1285,88 @@ ${unwritten}` : text;
     return ids.split(/\s+/).flatMap((id) => root.getElementById(id) ?? []);
   }
 
+  // injected/a11y/notices.js
+  var LONGEST_MESSAGE = 600;
+  var FIELDS = "input:not([type=hidden]), select, textarea, [contenteditable=true]";
+  var OUTSIDE_BUTTONS = "*:not(button, a, [role=button], :is(button, a, [role=button]) > *)";
+  var TONE_ATTRIBUTES = ["data-type", "data-variant", "data-status", "data-icon"];
+  var CLASSES_CACHED = 5e3;
+  var namesMessage = memoize(CLASSES_CACHED, (names) => {
+    const words2 = classWords(names);
+    return words2.some((word) => MESSAGE_CLASSES.has(word)) && !words2.some((word) => LABEL_CLASSES.has(word));
+  });
+  function isStyledAsMessage(element) {
+    const names = `${classesOf(element)} ${element.getAttribute("id") ?? ""}`;
+    return namesMessage(names) && !element.closest(/error/i.test(names) ? "pre, code" : "pre, code, tr, [role=row]");
+  }
+  function isLive(element) {
+    return element.ariaLive ? /^(polite|assertive)$/.test(element.ariaLive) : /^(alert|status)$/.test(element.role ?? "");
+  }
+  function interrupts(element) {
+    return element.role === "alert" || element.ariaLive === "assertive";
+  }
+  function isNotice(element, info) {
+    if (info?.isBare && info.tag !== "output" && !namesMessage(info.classes)) return false;
+    if (element.localName !== "output" && !isLive(element) && !isStyledAsMessage(element)) return false;
+    return !element.querySelector(FIELDS) && tidy(element.textContent ?? "").length <= LONGEST_MESSAGE;
+  }
+  function prefixOf(notice) {
+    if (notice.getAttribute("role") === "alert" || /error|invalid|alert/i.test(classesOf(notice))) return "alert: ";
+    return isLive(notice) ? "status: " : "";
+  }
+  function hueOf(colour) {
+    const [red, green, blue, alpha] = channelsOf(colour);
+    const chroma = Math.max(red, green, blue) - Math.min(red, green, blue);
+    if (alpha < 0.04 || chroma < 12) return null;
+    if (red > green && red > blue && (green - blue) / chroma < 0.3 && (blue - green) / chroma < 0.45) return "red";
+    if (red >= green && green > blue) return "amber";
+    return green > red && green > blue && (blue - red) / chroma < 0.75 ? "green" : null;
+  }
+  function colourOf(notice, inner) {
+    const [box, text] = [getComputedStyle(notice), getComputedStyle(inner)];
+    const outer = parentOf(notice);
+    const colours = [text.backgroundColor, box.backgroundColor];
+    if (!outer || text.color !== getComputedStyle(document.body ?? outer).color) colours.push(text.color);
+    if (box.borderLeftWidth !== "0px") colours.push(box.borderLeftColor);
+    return colours.map(hueOf).find(Boolean) ?? null;
+  }
+  function isRed(element) {
+    return colourOf(element, element) === "red";
+  }
+  function shows(part) {
+    return part.checkVisibility() && getComputedStyle(part).opacity !== "0";
+  }
+  function describeNotice(element, textNode, text, age) {
+    const around2 = [...lineage(element)].slice(0, 4).filter((one, index) => !index || isNotice(one));
+    const parts3 = [...element.querySelectorAll(OUTSIDE_BUTTONS)].slice(0, 12).filter(shows);
+    const marks = [...around2, ...parts3].flatMap((one) => {
+      const variants = TONE_ATTRIBUTES.map((name) => one.getAttribute(name) ?? "");
+      return classWords(`${classesOf(one)} ${variants.join(" ")}`);
+    });
+    const isAlert = around2.some(interrupts) || element.closest("[role=alertdialog]") !== null;
+    const kind = isAlert ? "alert" : around2.some(isLive) ? "status" : isNotice(element) ? "styled" : "plain";
+    const colour = colourOf(element, textNode.parentElement ?? element);
+    return {
+      text: clip(text, LONGEST_MESSAGE),
+      kind,
+      marks: [...TONE_CLASSES.intersection(new Set(marks))],
+      colour,
+      age
+    };
+  }
+  function amend(notice, more) {
+    return { ...notice, ...more };
+  }
+  function isMarkedInvalid(field) {
+    return (field.getAttribute("aria-invalid") ?? "false").replace(/^$/, "false") !== "false";
+  }
+  function errorElementsOf(field) {
+    const linked = (name) => referencedBy(field, name).filter(isRendered);
+    const [stated, described] = [linked("aria-errormessage"), linked("aria-describedby")];
+    const errors = stated.length ? stated : described.filter((one) => isNotice(one));
+    return errors.length ? errors : described;
+  }
+
   // injected/a11y/role.js
   var ARIA_ROLES = wordSet(`alert alertdialog application article banner blockquote button caption cell checkbox code
   columnheader combobox comment complementary contentinfo definition deletion dialog document emphasis feed figure form
@@ -1180,7 +1385,9 @@ ${unwritten}` : text;
   var GLOBAL_ATTRIBUTES = wordSet(`aria-atomic aria-braillelabel aria-brailleroledescription aria-busy aria-controls
   aria-current aria-describedby aria-description aria-details aria-flowto aria-keyshortcuts aria-label aria-labelledby
   aria-live aria-owns aria-relevant aria-roledescription`);
+  var CONTROLS = "a[href], button, input, select, textarea, summary, [contenteditable], [role=button], [role=treeitem], [role=menuitem], [role=checkbox]";
   var NATIVE_CONTROL = "a[href], area[href], button, input, select, textarea, summary";
+  var EDITABLE_ROLES = wordSet("application article document generic group paragraph region");
   var SECTIONING_TAGS = wordSet("article aside nav section");
   var SECTIONING_ROLES = wordSet("article complementary navigation region");
   var INPUT_ROLES = new Map(
@@ -1250,7 +1457,8 @@ ${unwritten}` : text;
   function roleOf(element) {
     const info = cachedStyleInfo(element);
     if (info?.isBare && info.tag !== "th" && info.tag !== "svg") return info.role ??= implicitRole(element);
-    return explicitRole(element) ?? implicitRole(element);
+    const role = explicitRole(element);
+    return role && !(EDITABLE_ROLES.has(role) && isEditingHost(element)) ? role : implicitRole(element);
   }
   function explicitRole(element) {
     const tokens = element.getAttribute("role");
@@ -1358,6 +1566,76 @@ ${unwritten}` : text;
     const row = header.parentElement;
     if (!row || row.parentElement?.localName === "thead") return false;
     return row.querySelector(":scope > td:not(:first-child:empty)") !== null;
+  }
+
+  // injected/a11y/field-labels.js
+  var LONGEST_LABEL = 80;
+  var LEVELS_BESIDE = 3;
+  var LEVELS_OF_A_WIDGET = 8;
+  var SIBLINGS_READ = 4;
+  var ROW_OF_CELLS = "tr:has(> * + *)";
+  var FIELDS2 = "input:not([type=hidden]), select, textarea, [contenteditable], [role=combobox], [role=slider]";
+  function shownText(node) {
+    if (node instanceof Element) return node.checkVisibility() ? seenText(node) : "";
+    return node instanceof Text ? tidy(node.data) : "";
+  }
+  function holdsControl(element) {
+    return (element.matches(CONTROLS) || element.querySelector(CONTROLS) !== null) && element.checkVisibility();
+  }
+  function textBeside(element, after) {
+    for (let at = element, level = 0; level < LEVELS_BESIDE && at.parentElement; at = at.parentElement, level++) {
+      const step = after ? "nextSibling" : "previousSibling";
+      for (let beside = at[step], looked = 0; beside && looked < SIBLINGS_READ; beside = beside[step], looked++) {
+        if (beside instanceof Element && (holdsControl(beside) || beside.matches(ROW_OF_CELLS))) return "";
+        const text = beside instanceof Element && isNotice(beside) ? "" : shownText(beside);
+        if (text) return text.length <= LONGEST_LABEL ? text : "";
+      }
+    }
+    return "";
+  }
+  function captionUnder(field) {
+    const caption = field.parentElement?.childElementCount === 2 ? field.nextElementSibling : null;
+    const text = caption && !isNotice(caption) ? shownText(caption) : "";
+    return text && !/\d/.test(text) ? textBeside(field, true) : "";
+  }
+  function boxesOfItsOwn(field) {
+    const isRival = (other) => !other.contains(field) && !field.contains(other) && other.checkVisibility() && other.ariaHidden !== "true";
+    const boxes2 = [];
+    for (let box = field.parentElement; box && boxes2.length < LEVELS_OF_A_WIDGET; box = box.parentElement) {
+      if (box.matches("body, main, tbody") || box.querySelectorAll(FIELDS2).values().some(isRival)) break;
+      boxes2.push(box);
+    }
+    return boxes2;
+  }
+  function looseLabel(field) {
+    for (const box of boxesOfItsOwn(field)) {
+      const label = [...box.querySelectorAll("label")].find((one) => !one.contains(field) && shownText(one));
+      if (label) return label.control?.checkVisibility() ? "" : fitting(seenLines(label)[0]);
+    }
+    return "";
+  }
+  function textAbove(field) {
+    let inner = field;
+    for (const box of boxesOfItsOwn(field)) {
+      const before2 = inner.previousElementSibling;
+      const isLabel = before2 && !isNotice(before2) && !before2.matches(CONTROLS) && !before2.querySelector("a[href]");
+      const lines = isLabel && before2.checkVisibility() ? seenLines(before2) : [];
+      if (lines.length) return lines.length <= 2 && !holdsWordedButton(before2) ? fitting(lines[0]) : "";
+      inner = box;
+    }
+    return "";
+  }
+  function holdsWordedButton(box) {
+    return [...box?.querySelectorAll("button, [role=button]") ?? []].some((button) => /\p{L}/u.test(seenText(button)));
+  }
+  function columnHeader(field) {
+    const cell = field.closest("td");
+    const headers = cell?.closest("table")?.rows[0]?.cells;
+    const header = cell && headers?.length === cell.parentElement?.childElementCount && headers?.[cell.cellIndex];
+    return header && header.localName === "th" && !header.parentElement?.contains(field) ? fitting(seenText(header)) : "";
+  }
+  function fitting(text) {
+    return text.length <= LONGEST_LABEL && /\p{L}/u.test(text) ? text : "";
   }
 
   // injected/a11y/name.js
@@ -1561,97 +1839,6 @@ ${unwritten}` : text;
     return title || (titlesAtRest.has(element) && element.matches(":hover") ? titlesAtRest.get(element) ?? null : null);
   }
 
-  // injected/lexicon.js
-  var { classes, atWork, signIn, signOut } = surehandLexicon;
-  var TONE_CLASSES = /* @__PURE__ */ new Set([...classes.error, ...classes.success, ...classes.danger, ...classes.warning]);
-  var MESSAGE_CLASSES = /* @__PURE__ */ new Set([...classes.message, ...classes.error, "danger", "success", "warning"]);
-  var LABEL_CLASSES = new Set(classes.label);
-  var BUSY_TEXT = new RegExp(String.raw`^\W*(?:\p{L}+ing(?: \S+){0,3} ?(?:…|\.\.\.)|${atWork})\W*$`, "iu");
-  var SIGN_IN = new RegExp(signIn, "i");
-  var SIGN_OUT = new RegExp(signOut, "i");
-
-  // injected/a11y/notices.js
-  var LONGEST_MESSAGE = 600;
-  var FIELDS = "input:not([type=hidden]), select, textarea, [contenteditable=true]";
-  var OUTSIDE_BUTTONS = "*:not(button, a, [role=button], :is(button, a, [role=button]) > *)";
-  var TONE_ATTRIBUTES = ["data-type", "data-variant", "data-status", "data-icon"];
-  var CLASSES_CACHED = 5e3;
-  var namesMessage = memoize(CLASSES_CACHED, (names) => {
-    const words2 = classWords(names);
-    return words2.some((word) => MESSAGE_CLASSES.has(word)) && !words2.some((word) => LABEL_CLASSES.has(word));
-  });
-  function isStyledAsMessage(element) {
-    const names = `${classesOf(element)} ${element.getAttribute("id") ?? ""}`;
-    return namesMessage(names) && !element.closest(/error/i.test(names) ? "pre, code" : "pre, code, tr, [role=row]");
-  }
-  function isLive(element) {
-    return element.ariaLive ? /^(polite|assertive)$/.test(element.ariaLive) : /^(alert|status)$/.test(element.role ?? "");
-  }
-  function interrupts(element) {
-    return element.role === "alert" || element.ariaLive === "assertive";
-  }
-  function isNotice(element, info) {
-    if (info?.isBare && info.tag !== "output" && !namesMessage(info.classes)) return false;
-    if (element.localName !== "output" && !isLive(element) && !isStyledAsMessage(element)) return false;
-    return !element.querySelector(FIELDS) && tidy(element.textContent ?? "").length <= LONGEST_MESSAGE;
-  }
-  function prefixOf(notice) {
-    if (notice.getAttribute("role") === "alert" || /error|invalid|alert/i.test(classesOf(notice))) return "alert: ";
-    return isLive(notice) ? "status: " : "";
-  }
-  function hueOf(colour) {
-    const [red, green, blue, alpha] = channelsOf(colour);
-    const chroma = Math.max(red, green, blue) - Math.min(red, green, blue);
-    if (alpha < 0.04 || chroma < 12) return null;
-    if (red > green && red > blue && (green - blue) / chroma < 0.3 && (blue - green) / chroma < 0.45) return "red";
-    if (red >= green && green > blue) return "amber";
-    return green > red && green > blue && (blue - red) / chroma < 0.75 ? "green" : null;
-  }
-  function colourOf(notice, inner) {
-    const [box, text] = [getComputedStyle(notice), getComputedStyle(inner)];
-    const outer = parentOf(notice);
-    const colours = [text.backgroundColor, box.backgroundColor];
-    if (!outer || text.color !== getComputedStyle(document.body ?? outer).color) colours.push(text.color);
-    if (box.borderLeftWidth !== "0px") colours.push(box.borderLeftColor);
-    return colours.map(hueOf).find(Boolean) ?? null;
-  }
-  function isRed(element) {
-    return colourOf(element, element) === "red";
-  }
-  function shows(part) {
-    return part.checkVisibility() && getComputedStyle(part).opacity !== "0";
-  }
-  function describeNotice(element, textNode, text, age) {
-    const around2 = [...lineage(element)].slice(0, 4).filter((one, index) => !index || isNotice(one));
-    const parts3 = [...element.querySelectorAll(OUTSIDE_BUTTONS)].slice(0, 12).filter(shows);
-    const marks = [...around2, ...parts3].flatMap((one) => {
-      const variants = TONE_ATTRIBUTES.map((name) => one.getAttribute(name) ?? "");
-      return classWords(`${classesOf(one)} ${variants.join(" ")}`);
-    });
-    const isAlert = around2.some(interrupts) || element.closest("[role=alertdialog]") !== null;
-    const kind = isAlert ? "alert" : around2.some(isLive) ? "status" : isNotice(element) ? "styled" : "plain";
-    const colour = colourOf(element, textNode.parentElement ?? element);
-    return {
-      text: clip(text, LONGEST_MESSAGE),
-      kind,
-      marks: [...TONE_CLASSES.intersection(new Set(marks))],
-      colour,
-      age
-    };
-  }
-  function amend(notice, more) {
-    return { ...notice, ...more };
-  }
-  function isMarkedInvalid(field) {
-    return (field.getAttribute("aria-invalid") ?? "false").replace(/^$/, "false") !== "false";
-  }
-  function errorElementsOf(field) {
-    const linked = (name) => referencedBy(field, name).filter(isRendered);
-    const [stated, described] = [linked("aria-errormessage"), linked("aria-describedby")];
-    const errors = stated.length ? stated : described.filter((one) => isNotice(one));
-    return errors.length ? errors : described;
-  }
-
   // injected/a11y/states.js
   var LONGEST_VALUE = 300;
   var OPTIONS_LISTED = 15;
@@ -1681,9 +1868,12 @@ ${unwritten}` : text;
   }
   function richText(editor) {
     const parts3 = [...editor.childNodes];
-    const paragraphs = parts3.filter((part) => part instanceof HTMLParagraphElement);
-    const blocks = parts3.length && paragraphs.length === parts3.length ? paragraphs : [editor];
+    const lines = parts3.filter((part) => part instanceof HTMLParagraphElement || part instanceof HTMLDivElement);
+    const blocks = parts3.length && lines.length === parts3.length && lines.every(isOwnLine) ? lines : [editor];
     return blocks.map(({ innerText }) => innerText.replace(/\n$/, "")).join("\n");
+  }
+  function isOwnLine(part) {
+    return part.localName === "p" || getComputedStyle(part).display === "block";
   }
   function valueOf(element) {
     if (element instanceof HTMLSelectElement)
@@ -1827,7 +2017,7 @@ ${unwritten}` : text;
   // injected/a11y/widgets.js
   var CODE_EDITORS = ".cm-editor, .CodeMirror, .monaco-editor, .ace_editor";
   var EDITOR_CLASS = /(?:^|\s)(?:cm-editor|cm-scroller|CodeMirror|monaco-editor|ace_editor)(?:\s|$)/;
-  var EDITOR_GUTTER_CLASS = /^(?:cm-gutters|cm-layer|CodeMirror-gutter|ace_gutter|margin-view-overlays)/;
+  var EDITOR_GUTTER_CLASS = /^(?:cm-gutters|cm-layer|CodeMirror-gutter|ace_gutter|margin-view-overlays|minimap |decorationsOverviewRuler|ime-text-area)/;
   var CODE_INPUTS = ".cm-content, .native-edit-context, .inputarea, .ace_text-input, .CodeMirror textarea, .CodeMirror-code[contenteditable]";
   var OPENS_A_LIST = "[role=combobox], [role=listbox], [role=radiogroup], [aria-haspopup]:not([aria-haspopup=false]), [data-toggle=dropdown], [data-bs-toggle=dropdown], [popovertarget], summary";
   function codeEditorAround(element) {
@@ -1952,12 +2142,12 @@ ${unwritten}` : text;
     ...TICK_ROLES,
     ...["button", "clickable", "link", "menuitem", "option", "tab", "treeitem"]
   ]);
-  var CONTROLS = "a[href], button, input, select, textarea, summary, [contenteditable], [role=button], [role=treeitem], [role=menuitem], [role=checkbox]";
   var LONGEST_NAME = 200;
   var LONGEST_LEAD = 60;
-  var LONGEST_LABEL = 80;
   var LONGEST_UNSEEN_NAME = 40;
   var NAMING_ATTRIBUTES = ["data-tooltip", "data-placeholder", "name", "data-testid", "id", "href"];
+  var HANDLER_ATTRIBUTE = /^(onclick|onmousedown)$|[-:]click(\.|$)/;
+  var NAMELESS_CLASS = /^(notranslate$|ng-|css-|sc-|svelte-|jsx-)/;
   var listening = /* @__PURE__ */ new WeakSet();
   function onPressListener(onNew) {
     listenEverywhere("surehand:listens", (event) => {
@@ -1968,49 +2158,37 @@ ${unwritten}` : text;
     });
   }
   function listensForPress(element, isBare) {
-    return listening.has(element) || !isBare && (element.hasAttribute("onclick") || element.hasAttribute("onmousedown"));
+    return listening.has(element) || !isBare && element.getAttributeNames().some((name) => HANDLER_ATTRIBUTE.test(name));
   }
   function takesFocus(element, role) {
     const isPlain = role === "generic" || role === "listitem";
     return isPlain && /^\d/.test(element.getAttribute("tabindex") ?? "") && !element.matches("pre, code");
   }
-  function shownText(node) {
-    if (node instanceof Element) return node.checkVisibility() ? seenText(node) : "";
-    return node instanceof Text ? tidy(node.data) : "";
-  }
-  function holdsControl(element) {
-    return (element.matches(CONTROLS) || element.querySelector(CONTROLS) !== null) && element.checkVisibility();
-  }
-  function textBeside(element, after) {
-    for (let at = element, level = 0; level < 3 && at.parentElement; at = at.parentElement, level++) {
-      const step = after ? "nextSibling" : "previousSibling";
-      for (let beside = at[step], looked = 0; beside && looked < 4; beside = beside[step], looked++) {
-        if (beside instanceof Element && holdsControl(beside)) return "";
-        const text = beside instanceof Element && isNotice(beside) ? "" : shownText(beside);
-        if (text) return text.length <= LONGEST_LABEL ? text : "";
-      }
-    }
-    return "";
-  }
-  function captionUnder(field) {
-    const caption = field.parentElement?.childElementCount === 2 ? field.nextElementSibling : null;
-    const text = caption && !isNotice(caption) ? shownText(caption) : "";
-    return text && !/\d/.test(text) ? textBeside(field, true) : "";
-  }
   function nameInAttributes(element) {
-    return NAMING_ATTRIBUTES.map((name) => element.getAttribute(name)).find(Boolean);
+    const names = NAMING_ATTRIBUTES.map((name) => meaningful(element.getAttribute(name) ?? "")).filter(Boolean);
+    return names.find((name) => name.length > 2) ?? names[0];
+  }
+  function nameInClasses(element) {
+    return classesOf(element).split(/\s+/).find((name) => name && !NAMELESS_CLASS.test(name)) ?? "";
+  }
+  function meaningful(name) {
+    return /^(null|undefined|\[object \w+\])$/.test(name) ? "" : name;
+  }
+  function fieldName(field, role) {
+    const isTick = TICK_ROLES.has(role);
+    const near = isTick ? textBeside(field, true) || textBeside(field, false) : looseLabel(field) || textBeside(field, false);
+    if (/[\p{L}\p{N}]/u.test(near)) return near;
+    const label = isTick ? columnHeader(field) : columnHeader(field) || textAbove(field);
+    const caption = role === "combobox" && !(field instanceof HTMLSelectElement) && leadingText(field);
+    return label || caption || captionUnder(field) || nameInAttributes(field) || near || nameInClasses(field);
   }
   function fallbackName(element, role) {
-    const [firstClass] = classesOf(element).trim().split(/\s/, 1);
-    if (FIELD_ROLES.has(role) || TICK_ROLES.has(role)) {
-      const near = textBeside(element, TICK_ROLES.has(role)) || TICK_ROLES.has(role) && textBeside(element, false);
-      const caption = role === "combobox" && !(element instanceof HTMLSelectElement) && leadingText(element);
-      return near || caption || nameInAttributes(element) || captionUnder(element) || firstClass;
-    }
+    if (FIELD_ROLES.has(role) || TICK_ROLES.has(role)) return fieldName(element, role);
     const words2 = seenText(element) || unseenName(visibleText(element)) || iconName(element);
     if (words2) return words2;
     const { figure, picture } = appearanceOf(element);
     if (figure) return `${figure} ${nameInAttributes(element) ?? ""}`;
+    const firstClass = nameInClasses(element);
     return nameInAttributes(element) || /[\d:]/.test(firstClass) && picture || firstClass || picture;
   }
   function listName(select) {
@@ -2024,13 +2202,17 @@ ${unwritten}` : text;
   function unseenName(words2) {
     return clip(words2, LONGEST_UNSEEN_NAME);
   }
+  function saidOnce(name, role) {
+    const half = name.slice(0, name.length >> 1);
+    return FIELD_ROLES.has(role) && name === `${half} ${half}` ? half : name;
+  }
   function shownName(element, role) {
     if (element === document.body && document.designMode === "on") return nameOf(frameElement ?? element);
     if (role === "textbox" && codeEditorAround(element)) return editorName(element);
     const native = role === "combobox" || role === "listbox" ? nativeSelectFor(element) : null;
-    const name = native && customSelectFor(native) === element && listName(native) || role === "clickable" && seenText(element) || legibleNameOf(element);
+    const name = native && customSelectFor(native) === element && listName(native) || role === "clickable" && seenText(element) || meaningful(saidOnce(legibleNameOf(element), role));
     if (name || !(CONTROL_ROLES.has(role) || role === "shape")) return clip(name, LONGEST_NAME);
-    return unseenName(nameOf(element)) || clip(tidy(fallbackName(element, role)), LONGEST_NAME);
+    return unseenName(meaningful(nameOf(element))) || clip(tidy(fallbackName(element, role)), LONGEST_NAME);
   }
   function controlName(element) {
     return shownName(element, roleOf(element));
@@ -2053,6 +2235,137 @@ ${unwritten}` : text;
     const { picture, measures } = appearanceOf(element);
     if (picture && !name.includes(picture)) facts.states.push(`image=${JSON.stringify(picture)}`);
     return withState(makePiece(element, role, name, "ref", facts, unwritten), measures);
+  }
+
+  // injected/snapshot/walk-cache.js
+  var SIBLINGS_RESTYLED = 3;
+  var ITEMS_IN_A_BAR = 20;
+  var walkCache = /* @__PURE__ */ new WeakMap();
+  var restyled = /* @__PURE__ */ new WeakSet();
+  var snapshotCache = /* @__PURE__ */ new WeakMap();
+  var snapshotRestyled = /* @__PURE__ */ new WeakSet();
+  var textCache = /* @__PURE__ */ new WeakMap();
+  var variantCache = /* @__PURE__ */ new WeakMap();
+  var onceHidden = /* @__PURE__ */ new WeakSet();
+  function invalidateAncestors(node, done) {
+    for (const element of lineage(node)) {
+      if (done?.has(element)) return;
+      done?.add(element);
+      walkCache.delete(element);
+      snapshotCache.delete(element);
+      textCache.delete(element);
+      variantCache.delete(element);
+    }
+  }
+  function markRestyled(element) {
+    const isSheet = element.localName === "style" || element.localName === "link";
+    let next = isSheet ? document.documentElement : element;
+    for (let count = 0; next && count <= SIBLINGS_RESTYLED; count++, next = next.nextElementSibling) {
+      restyled.add(next);
+      snapshotRestyled.add(next);
+    }
+  }
+  function invalidate(element) {
+    invalidateAncestors(element);
+    markRestyled(element);
+  }
+  function visibilityCheck(element, isHidden2) {
+    if (isHidden2) onceHidden.add(element);
+    else if (!onceHidden.has(element)) return null;
+    const was = isPainted(element);
+    return () => isPainted(element) === was;
+  }
+  function valueCheck(field) {
+    const { value, checked: checked2, indeterminate } = field;
+    return () => field.value === value && field.checked === checked2 && field.indeterminate === indeterminate;
+  }
+  function invalidateToolbar({ target }) {
+    const bar = target instanceof Element ? target.closest("ul, menu, [role=toolbar]") : null;
+    if (bar && bar.childElementCount <= ITEMS_IN_A_BAR) invalidate(bar);
+  }
+  function invalidateOnRestyle() {
+    for (const type of ["pointerover", "pointerout"]) listenEverywhere(type, invalidateToolbar);
+    const invalidateTarget = ({ target }) => target instanceof Element && invalidate(target);
+    for (const type of ["transitionrun", "transitionend", "animationstart", "animationend", "focusin", "focusout"])
+      listenEverywhere(type, invalidateTarget);
+    for (const type of ["resize", "hashchange"]) addEventListener(type, () => restyled.add(document.documentElement));
+    onEveryRoot((root) => root === document && root.addEventListener("load", invalidateTarget, true));
+  }
+
+  // injected/cues/variants.js
+  var PARTS_READ2 = 40;
+  var PASSING = /focus|hover|ripple|pressed|touched|activated/i;
+  var NESTED_LIST = /^(ol|table|ul)$/;
+  var WRAPPERS_ENTERED = 2;
+  var LEVELS_HOVERED = 8;
+  var HOVER_MS = 50;
+  var UNSTYLED_ATTRIBUTE = /^(class|id|href|src|alt|title|name|for|value|tabindex|on.*|aria-(label|desc|expanded).*)$/;
+  var STATE_VALUE = /^([a-z-]{1,12}|[01])$/;
+  var LENGTH = /-?[\d.]+(px|%|r?em)/g;
+  var CLASSES_CACHED2 = 5e3;
+  var lastingClasses = memoize(
+    CLASSES_CACHED2,
+    (classes2) => classes2.split(/\s+/).filter((name) => name && !PASSING.test(name)).join(".")
+  );
+  var underPointer = /* @__PURE__ */ new Map();
+  function ownVariantOf(element) {
+    const info = cachedStyleInfo(element);
+    let variant = `${info?.tag ?? element.localName}.${lastingClasses(info?.classes ?? classesOf(element))}`;
+    if (info?.isBare) return variant;
+    for (const name of element.getAttributeNames()) {
+      if (UNSTYLED_ATTRIBUTE.test(name) || name.startsWith("data-") && PASSING.test(name)) continue;
+      const value = element.getAttribute(name) ?? "";
+      if (name === "style") variant += value.replace(LENGTH, "");
+      else variant += STATE_VALUE.test(value) ? ` ${name}=${value}` : ` ${name}`;
+    }
+    return variant;
+  }
+  function facesOf(element) {
+    const faces = [element];
+    for (let at = element; faces.length <= WRAPPERS_ENTERED && !/^(a|button|tr)$/.test(at.localName); ) {
+      const inner = at.firstElementChild;
+      const isList = inner?.nextElementSibling && NESTED_LIST.test(inner.nextElementSibling.localName);
+      if (!inner || inner.nextElementSibling && !isList || !/^(a|button|div|label|span)$/.test(inner.localName)) break;
+      if (inner.previousSibling?.nodeValue?.trim() || inner.nextSibling?.nodeValue?.trim()) break;
+      faces.push(at = inner);
+    }
+    return faces;
+  }
+  function readVariant(element) {
+    let [whole, room] = ["", PARTS_READ2];
+    const read = (part) => {
+      whole += `<${ownVariantOf(part)}`;
+      for (let inner = part.firstElementChild; inner && room-- > 0; inner = inner.nextElementSibling) {
+        if (!NESTED_LIST.test(cachedStyleInfo(inner)?.tag ?? inner.localName)) read(inner);
+      }
+      whole += ">";
+    };
+    read(element);
+    return { face: facesOf(element).map(ownVariantOf).join("<"), whole };
+  }
+  function variantOf(element) {
+    let variant = variantCache.get(element);
+    if (!variant) {
+      variant = readVariant(element);
+      if (document.readyState === "complete") variantCache.set(element, variant);
+    }
+    const entered = underPointer.get(element);
+    return entered && (entered.hovered ?? variant.whole) === variant.whole ? entered.resting : variant;
+  }
+  function isEngaged(element) {
+    return element.matches(":hover, :focus-within");
+  }
+  function noteHoverStyles() {
+    for (const [element, entered] of underPointer) entered.hovered ??= readVariant(element).whole;
+  }
+  function followHover() {
+    listenEverywhere("pointerover", ({ target }) => {
+      const around2 = target instanceof Element ? [...lineage(target).take(LEVELS_HOVERED)] : [];
+      const enter = (one) => underPointer.get(one) ?? { resting: readVariant(one), hovered: null };
+      underPointer = new Map(around2.map((one) => [one, enter(one)]));
+      setTimeout(noteHoverStyles, HOVER_MS);
+    });
+    for (const type of ["pointerdown", "keydown"]) listenEverywhere(type, noteHoverStyles);
   }
 
   // injected/dom/rects.js
@@ -2225,96 +2538,6 @@ ${unwritten}` : text;
     );
   }
 
-  // injected/snapshot/walk-cache.js
-  var SIBLINGS_RESTYLED = 3;
-  var ITEMS_IN_A_BAR = 20;
-  var walkCache = /* @__PURE__ */ new WeakMap();
-  var restyled = /* @__PURE__ */ new WeakSet();
-  var snapshotCache = /* @__PURE__ */ new WeakMap();
-  var snapshotRestyled = /* @__PURE__ */ new WeakSet();
-  var textCache = /* @__PURE__ */ new WeakMap();
-  var onceHidden = /* @__PURE__ */ new WeakSet();
-  function invalidateAncestors(node, done) {
-    for (const element of lineage(node)) {
-      if (done?.has(element)) return;
-      done?.add(element);
-      walkCache.delete(element);
-      snapshotCache.delete(element);
-      textCache.delete(element);
-    }
-  }
-  function markRestyled(element) {
-    const isSheet = element.localName === "style" || element.localName === "link";
-    let next = isSheet ? document.documentElement : element;
-    for (let count = 0; next && count <= SIBLINGS_RESTYLED; count++, next = next.nextElementSibling) {
-      restyled.add(next);
-      snapshotRestyled.add(next);
-    }
-  }
-  function invalidate(element) {
-    invalidateAncestors(element);
-    markRestyled(element);
-  }
-  function visibilityCheck(element, isHidden2) {
-    if (isHidden2) onceHidden.add(element);
-    else if (!onceHidden.has(element)) return null;
-    const was = isPainted(element);
-    return () => isPainted(element) === was;
-  }
-  function valueCheck(field) {
-    const { value, checked: checked2, indeterminate } = field;
-    return () => field.value === value && field.checked === checked2 && field.indeterminate === indeterminate;
-  }
-  function invalidateToolbar({ target }) {
-    const bar = target instanceof Element ? target.closest("ul, menu, [role=toolbar]") : null;
-    if (bar && bar.childElementCount <= ITEMS_IN_A_BAR) invalidate(bar);
-  }
-  function invalidateOnRestyle() {
-    for (const type of ["pointerover", "pointerout"]) listenEverywhere(type, invalidateToolbar);
-    const invalidateTarget = ({ target }) => target instanceof Element && invalidate(target);
-    for (const type of ["transitionrun", "transitionend", "animationstart", "animationend", "focusin", "focusout"])
-      listenEverywhere(type, invalidateTarget);
-    for (const type of ["resize", "hashchange"]) addEventListener(type, () => restyled.add(document.documentElement));
-    onEveryRoot((root) => root === document && root.addEventListener("load", invalidateTarget, true));
-  }
-
-  // injected/probe-bridge.js
-  var bridge = document.createComment("");
-  var listeners = [];
-  var answer;
-  function askProbe(question, detail) {
-    answer = void 0;
-    bridge.dispatchEvent(new CustomEvent(question, { detail }));
-    return (
-      /** @type {ReturnType<ProbeMethods[Name]> | undefined} */
-      answer
-    );
-  }
-  function onProbe(type, listener, options) {
-    const hear = (event) => listener(
-      /** @type {CustomEvent} */
-      event.detail
-    );
-    bridge.addEventListener(type, hear, options);
-    if (!options) listeners.push([type, hear]);
-  }
-  function shownRoot() {
-    return (
-      /** @type {ShadowRoot} */
-      bridge.getRootNode()
-    );
-  }
-  onProbe("answer", (detail) => answer = detail);
-  function connectProbe() {
-    bridge = document.createComment("");
-    for (const [type, listener] of listeners) bridge.addEventListener(type, listener);
-    dispatchEvent(new FocusEvent("surehand:hello", { relatedTarget: bridge }));
-  }
-  function listensToKeys(field) {
-    const isHeard = !field.dispatchEvent(new Event("surehand:keyed", { cancelable: true }));
-    return isHeard || field.hasAttribute("onkeydown") || field.hasAttribute("onkeypress");
-  }
-
   // injected/dom/animations.js
   var SHORT_MS = 1100;
   var PAINT = /color|shadow|^(background|border|outline|fill|stroke|filter|textDecoration)/i;
@@ -2424,12 +2647,12 @@ ${unwritten}` : text;
   var observer = new MutationObserver(take);
   function touch(node, place, author, drawn2) {
     if (!touches) return;
-    const known3 = touches.get(node) ?? { place, own: false, sure: false, old: false, drawn: drawn2 };
-    known3[author === "old" ? "old" : "own"] = true;
-    known3.sure ||= author === "own";
-    known3.drawn ||= drawn2;
-    if (place !== node) known3.place = place;
-    touches.set(node, known3);
+    const known4 = touches.get(node) ?? { place, own: false, sure: false, old: false, drawn: drawn2 };
+    known4[author === "old" ? "old" : "own"] = true;
+    known4.sure ||= author === "own";
+    known4.drawn ||= drawn2;
+    if (place !== node) known4.place = place;
+    touches.set(node, known4);
   }
   function tick(place, at, text, sure) {
     const last = ticks.get(place);
@@ -2571,7 +2794,7 @@ ${unwritten}` : text;
   var MOST_PARTS = 16;
   var DEEPEST_PART = 40;
   var LONGEST_PART = 200;
-  var SIBLINGS_READ = 6;
+  var SIBLINGS_READ2 = 6;
   var RECORDS = "tr, li, article, dialog, [role=row], [role=listitem], [role=article], [role=dialog], [role=alertdialog]";
   var RECORD_CLASS = /(?:^|[\s_-])(?:card|item|entry|record|tile)(?:$|\s)/i;
   var HEADINGS = "h1, h2, h3, h4, h5, h6, legend, caption, [role=heading]";
@@ -2624,7 +2847,7 @@ ${unwritten}` : text;
     /** @param {Element} element */
     #partsBefore(element) {
       let before2 = element.previousSibling;
-      for (let read = 0; before2 && read < SIBLINGS_READ; read++, before2 = before2.previousSibling) {
+      for (let read = 0; before2 && read < SIBLINGS_READ2; read++, before2 = before2.previousSibling) {
         if (this.partsIn(before2).length) return this.partsIn(before2);
       }
       return [];
@@ -3145,8 +3368,8 @@ ${unwritten}` : text;
     const group = duplicates.groupNamed(before2.role, before2.name);
     const index = group.indexOf(target);
     const isAsKnown = (twin) => {
-      const known3 = twin && latest.get(twin.node);
-      return known3 && group.nearlyFits(twin, known3.identity);
+      const known4 = twin && latest.get(twin.node);
+      return known4 && group.nearlyFits(twin, known4.identity);
     };
     const [above, below] = index < 0 ? [] : [group.members[index - 1], group.members[index + 1]].map(isAsKnown);
     if (above === false || below === false) return false;
@@ -3205,11 +3428,14 @@ ${unwritten}` : text;
   var VERDICT = words("[Vv]erified [Cc]hanged [Oo]bserved [Nn]o_effect [Ff]ailed [Uu]nsettled [Nn]ot_done");
   var REF = String.raw`[[［](?= ?[eеｅ] ?[\d０-９]+ ?[\]］])`;
   var GAP = String.raw`\d lines? (?:left out|not shown)|\d more lines|\(cursor=|\(Over max_chars|\(this frame could`;
+  var CUE = String.raw`~~|\((?:(?:bold|highlighted|struck|more on hover)[,)]|icon\b|with: )`;
+  var STEP = String.raw`step \d+`;
   var SIGN = "[-+~?] ";
-  var ANYWHERE = anyOf(REF, GAP, String.raw`\b${ROLE} "`, String.raw`\(busy\)`);
+  var ANYWHERE = anyOf(REF, GAP, CUE, String.raw`\b${ROLE} "`, String.raw`\(busy\)`);
   var AS_A_LINE = anyOf(
     `^${SIGN}`,
     "^…",
+    `^${STEP}:`,
     `^${VERDICT} ?:`,
     String.raw`^[a-z_\u0430-\u045f\uff41-\uff5a]+(?: request| true)?: `,
     `^${GROUP}(?: ${STATE})*$`
@@ -3218,7 +3444,7 @@ ${unwritten}` : text;
   var IN_PLAIN_TEXT = anyOf(
     REF,
     GAP,
-    String.raw`^\s*(?:${VERDICT.replace(/\[.(.)\]/g, "$1")}|${SIGN}(?:alert|status)):`
+    String.raw`^\s*(?:${VERDICT.replace(/\[.(.)\]/g, "$1")}|${STEP}|${SIGN}(?:alert|status)):`
   );
   var UNESCAPED = new RegExp(String.raw`${REF}|[\x7f-\x9f\u2028\u2029]`, "g");
   function escapeRest(json) {
@@ -3270,10 +3496,17 @@ ${unwritten}` : text;
   // injected/snapshot/render.js
   function writePiece(piece, issuer) {
     const { role, text, detail, form } = piece;
-    if (!role) return writeText(text, "line", false);
+    if (!role) return decorate(writeText(text, "line", false), piece);
     if (role === "busy") return "(busy)";
     const handle = form === "ref" && issuer ? ` ${issuer.handleOf(piece)}` : "";
-    return `${role}${text && ` ${quoted(text)}`}${handle}${detail && ` ${writeDetail(piece)}`}`;
+    return decorate(`${role}${text && ` ${quoted(text)}`}${handle}${detail && ` ${writeDetail(piece)}`}`, piece);
+  }
+  function decorate(written, piece) {
+    const text = isStruckText(piece) ? `~~${written}~~` : written;
+    return piece.cues.length ? `${text && `${text} `}(${piece.cues.join(", ")})` : text;
+  }
+  function runsInto(piece, next) {
+    return next?.role === "" && next.glue !== BETWEEN_CELLS && !piece.cues.length && next.unwritten === piece.unwritten;
   }
   function writeLine({ pieces, prefix, indent = "" }, issuer) {
     const written = pieces.filter((piece) => piece.form !== "unwritten");
@@ -3287,18 +3520,17 @@ ${unwritten}` : text;
         continue;
       }
       let run = first.text;
-      for (; written[at]?.role === "" && written[at].glue !== BETWEEN_CELLS; at++)
-        run += written[at].glue + written[at].text;
+      for (; runsInto(written[at - 1], written[at]); at++) run += written[at].glue + written[at].text;
       const after = before2 ? first.glue === " " ? "element" : "other" : prefix ? "other" : "line";
-      text += writeText(run, after, prefix === ROW_PREFIX);
+      text += decorate(writeText(run, after, prefix === ROW_PREFIX), written[at - 1]);
     }
     return text && prefix + indent + text;
   }
   function pieceFor(element) {
     const role = roleOf(element);
     if (CONTROL_ROLES.has(role)) return controlPiece(element, role);
-    const isOperated = listensForPress(element) || isSlider(element);
-    if (isOperated && (element.textContent?.length ?? 0) <= 200) return controlPiece(element, "clickable");
+    const isOperated2 = listensForPress(element) || isSlider(element);
+    if (isOperated2 && (element.textContent?.length ?? 0) <= 200) return controlPiece(element, "clickable");
     return makePiece(element, role, shownName(element, role), "ref");
   }
   function nameAndMention(element) {
@@ -3312,11 +3544,11 @@ ${unwritten}` : text;
   }
 
   // injected/input/successors.js
-  var FIELDS2 = "input, textarea, [contenteditable]:not([contenteditable=false])";
+  var FIELDS3 = "input, textarea, [contenteditable]:not([contenteditable=false])";
   var DEEPEST_BLOCK = 5;
   var trail = null;
   function allFields() {
-    return queryAll(FIELDS2).filter(isTextField);
+    return queryAll(FIELDS3).filter(isTextField);
   }
   function isRich(field) {
     return field instanceof HTMLElement && field.isContentEditable;
@@ -3333,7 +3565,7 @@ ${unwritten}` : text;
   function placeOf(field) {
     const { length } = field.textContent;
     const boxes2 = [...lineage(field)].slice(0, DEEPEST_BLOCK);
-    const isBlock = (box) => box.textContent.length === length && box.querySelectorAll(FIELDS2).length === 1;
+    const isBlock = (box) => box.textContent.length === length && box.querySelectorAll(FIELDS3).length === 1;
     const parent = boxes2.slice(1).find((box) => !isBlock(box) || box === document.body) ?? boxes2.at(-1);
     const block = parent && boxes2[boxes2.indexOf(parent) - 1];
     return block ? { parent, before: block.previousElementSibling, after: block.nextElementSibling } : null;
@@ -3357,8 +3589,8 @@ ${unwritten}` : text;
     );
     return (twins.length > 1 ? held === typed : held.includes(typed)) ? drawn2 : void 0;
   }
-  function nextBlocks({ place, known: known3, hasBrokenLine }) {
-    const blocks = allFields().filter((one) => isRich(one) && !known3.has(one) && place && standsAt(one, place));
+  function nextBlocks({ place, known: known4, hasBrokenLine }) {
+    const blocks = allFields().filter((one) => isRich(one) && !known4.has(one) && place && standsAt(one, place));
     if (blocks.length <= (hasBrokenLine ? 2 : 1)) return blocks;
     return blocks.filter((block) => block === focusedElement());
   }
@@ -3603,12 +3835,12 @@ ${unwritten}` : text;
       const field = edit?.field;
       if (!field || target !== field || isSecret(field)) return;
       const before2 = valueOf(field);
-      const compare = () => {
+      const compare2 = () => {
         const after = valueOf(field);
         if (field.isConnected && before2 !== null && after && after !== before2)
           sendNote({ note: "rewritten", field: mention(field), before: before2, after });
       };
-      addEventListener("pointerup", compare, { once: true, capture: true, signal: AbortSignal.timeout(500) });
+      addEventListener("pointerup", compare2, { once: true, capture: true, signal: AbortSignal.timeout(500) });
     });
   }
 
@@ -3616,6 +3848,7 @@ ${unwritten}` : text;
   var DRAGGING_CURSOR = /^(move|grab|grabbing|all-scroll|\w+-resize)$/;
   var DRAGGED_CLASS = /(?:^|[\s_-])(?:draggable|(?:drag|sortable|slider)[-_](?:handle|thumb))(?:\s|$)/;
   var DROP_CLASS = /(?:^|[\s_-])(?:droppable|drop[-_]?(?:zone|target|area))(?:\s|$)/;
+  var FURNITURE_CLASS = /(?:^|[\s_-])(?:sash|scroll-?bar)(?:\s|$)/i;
   var LIST_TAGS = /* @__PURE__ */ new Set(["ol", "tbody", "ul"]);
   var FEWEST_ALIKE = 3;
   var MOST_SHAPES = 30;
@@ -3630,6 +3863,11 @@ ${unwritten}` : text;
     if (!hasAttributes) return "";
     if (element.getAttribute("draggable") === "true" || DRAGGED_CLASS.test(classes2)) return "draggable";
     return element.hasAttribute("ondrop") || DROP_CLASS.test(classes2) ? "droppable" : "";
+  }
+  function isFurniture(element, role, { classes: classes2 }) {
+    if (classes2 === "live-region") return element.closest(".xterm") !== null;
+    if (role !== "scrollbar" && !FURNITURE_CLASS.test(classes2)) return false;
+    return !element.textContent.trim() && !element.querySelector("a, button, canvas, iframe, img, input, select, textarea");
   }
   function delegatesToChildren(element, { tag, cursor }) {
     if (LIST_TAGS.has(tag)) return true;
@@ -3665,9 +3903,437 @@ ${unwritten}` : text;
     return element.scrollHeight - element.clientHeight >= LEAST_SCROLL_PX;
   }
 
+  // injected/cues/hover-rules.js
+  var MORE_ON_HOVER = "more on hover";
+  var REVEALING_PROPERTIES = [
+    "display",
+    "visibility",
+    "position",
+    "left",
+    "height",
+    "max-height",
+    "width",
+    "max-width"
+  ];
+  var HOVER = /:not\(:hover\)|(?<!\\):hover/g;
+  var PARTS_TRIED = 10;
+  var known3 = /* @__PURE__ */ new WeakMap();
+  function offersMoreOnHover(hidden) {
+    const { styleSheets, adoptedStyleSheets } = rootOf(hidden);
+    const isRevealed = (sheet) => {
+      const selector = revealedBy(sheet);
+      return selector !== "" && hidden.matches(selector);
+    };
+    return holdsControl2(hidden) && [...styleSheets, ...adoptedStyleSheets].some(isRevealed);
+  }
+  function holdsControl2(element) {
+    if (element.matches(CONTROLS) || element.querySelector(CONTROLS) || listensForPress(element)) return true;
+    return Array.prototype.slice.call(element.children, 0, PARTS_TRIED).some((part) => listensForPress(part));
+  }
+  function revealedBy(sheet) {
+    try {
+      const count = sheet.cssRules.length;
+      let found = known3.get(sheet);
+      if (found?.count !== count) {
+        const selectors = [...hoverSelectorsIn(sheet.cssRules, "")].filter(Boolean).join();
+        known3.set(sheet, found = { count, selector: selectors && `:is(${selectors.replace(HOVER, ":is(*)")})` });
+      }
+      return found.selector;
+    } catch {
+      return "";
+    }
+  }
+  function* hoverSelectorsIn(rules, outer) {
+    for (const rule of rules) {
+      const own = rule instanceof CSSStyleRule ? rule.selectorText : "";
+      const selector = own && outer ? own.replaceAll("&", `:is(${outer})`) : own || outer;
+      if (selector.includes(":hover") && "style" in rule) {
+        const style = (
+          /** @type {CSSStyleDeclaration} */
+          rule.style
+        );
+        const parts3 = selector.split(/,(?![^(]*\))/).filter((part) => /:hover\)* /.test(part));
+        if (REVEALING_PROPERTIES.some((name) => style.getPropertyValue(name))) yield* parts3;
+      }
+      if (rule instanceof CSSImportRule && rule.styleSheet) yield revealedBy(rule.styleSheet);
+      else if ("cssRules" in rule) yield* hoverSelectorsIn(
+        /** @type {CSSRuleList} */
+        rule.cssRules,
+        selector
+      );
+    }
+  }
+
+  // injected/cues/icons.js
+  var [SMALLEST_PX, LARGEST_PX] = [4, 32];
+  var LONGEST_NAME2 = 20;
+  var PUNCTUATION = /^[\s.,:;·•|/\\()[\]"'“”‘’«»‹›<>–—-]*$/;
+  function isDrawn({ display, visibility, opacity, transform, scale, animationIterationCount }) {
+    const isShrunk = scale === "0" || transform.startsWith("matrix(0, 0, 0, 0");
+    const spins = animationIterationCount === "infinite";
+    return display !== "none" && visibility === "visible" && Number(opacity) > 0.1 && !isShrunk && !spins;
+  }
+  function isIconSized(...sides) {
+    return sides.every((side) => side >= SMALLEST_PX && side <= LARGEST_PX);
+  }
+  function hueName(colour) {
+    return isGrey(channelsOf(colour)) ? "" : nameOfColour(channelsOf(colour));
+  }
+  function figureIn(style) {
+    const borders = ["top", "right", "bottom", "left"].filter(
+      (side) => parseFloat(style.getPropertyValue(`border-${side}-width`)) > 0
+    );
+    const isTurned = style.transform !== "none" || style.rotate !== "none";
+    if (borders.length === 2 && isTurned) return style.width === style.height ? null : "✓";
+    if (picturesIn(style).length) return pictureName(style);
+    return channelsOf(style.backgroundColor)[3] > 0.5 && hueName(style.backgroundColor) || null;
+  }
+  function generatedIcon(element, side) {
+    const style = getComputedStyle(element, `::${side}`);
+    const { content } = style;
+    if (content === "none" || content === "normal") return void 0;
+    if (!isDrawn(style)) return null;
+    if (content.startsWith("url(")) return pictureName(style);
+    if (/^" ?"$/.test(content))
+      return isIconSized(...[style.width, style.height].map((side2) => parseFloat(side2) + 1)) ? figureIn(style) : null;
+    if (channelsOf(style.color)[3] < 0.1 || parseFloat(style.fontSize) < SMALLEST_PX) return null;
+    if (/\p{Co}/u.test(content)) return iconName(element) || hueName(style.color);
+    const text = generatedText(element)[side];
+    return PUNCTUATION.test(text) ? null : text;
+  }
+  function ownIcon(element, info) {
+    const isPicture = info.tag === "svg" || info.tag === "img";
+    if (!isPicture && (element.firstElementChild || element.textContent.trim())) return null;
+    const figure = isPicture ? hueName(info.tag === "svg" ? info.style.fill : "black") : figureIn(info.style);
+    if (figure === null || isPicture && nameOf(element)) return null;
+    const { width, height } = element.getBoundingClientRect();
+    const isCellPicture = info.tag === "td" && info.style.backgroundImage !== "none";
+    if (!isIconSized(width, height) && !isCellPicture) return null;
+    return iconName(element) || figure || (info.tag === "svg" ? hueName(info.style.stroke) : "");
+  }
+  function iconsOf(element, info) {
+    const generated = info.hasPseudoElements === false ? [] : [generatedIcon(element, "before"), generatedIcon(element, "after")];
+    info.hasPseudoElements = generated.some((name) => name !== void 0);
+    const names = [...generated, ownIcon(element, info)].filter((name) => typeof name === "string");
+    return names.map((name) => tidy(`icon ${tidy(name.replace(/[()[\]",|]/g, " ")).slice(0, LONGEST_NAME2)}`));
+  }
+  function iconsIn(root, faces = [root]) {
+    const icons = /* @__PURE__ */ new Set();
+    let room = PARTS_READ2;
+    const read = (part) => {
+      const info = styleInfo(part);
+      const isApart = NESTED_LIST.test(info.tag) || part.matches(CONTROLS) || isBlankCell(part, info);
+      if (!faces.includes(part) && (isApart || !part.firstChild && PASSING.test(info.classes))) return;
+      if (!info.isVisible || part !== root && !isDrawn(info.style)) return;
+      for (const icon of iconsOf(part, info)) icons.add(icon);
+      if (info.tag === "svg") return;
+      for (let inner = part.firstElementChild; inner && room-- > 0; inner = inner.nextElementSibling) read(inner);
+    };
+    read(root);
+    return [...icons];
+  }
+  function isBlankCell(element, { tag, isBare }) {
+    const isCell = tag === "td" || !isBare && /^(grid)?cell$/.test(element.getAttribute("role") ?? "");
+    return isCell && !element.textContent.trim();
+  }
+  function iconsInCell(cell) {
+    const info = styleInfo(cell);
+    if (!cell.firstElementChild && info.isBlank) return [];
+    const icons = iconsIn(cell);
+    if (!cell.firstElementChild) info.isBlank = !icons.length && !info.hasPseudoElements;
+    const row = cell.parentElement;
+    if (!icons.length || !row || !isEngaged(row)) return icons;
+    const next = row.nextElementSibling ?? row.previousElementSibling;
+    const twin = next?.children[[...row.children].indexOf(cell)];
+    const isAlike = next && twin && ownVariantOf(next) === variantOf(row).face && variantOf(twin).whole === variantOf(cell).whole;
+    return isAlike && !iconsIn(twin).length ? [] : icons;
+  }
+
+  // injected/cues/bold.js
+  var BOLD = 600;
+  function weightsIn(item) {
+    const weights = /* @__PURE__ */ new Map();
+    let room = PARTS_READ2;
+    const read = (part, place) => {
+      const { isVisible, style } = styleInfo(part);
+      let nth = 0;
+      for (let child = isVisible ? part.firstChild : null; child; child = child.nextSibling) {
+        if (child instanceof Text && /[\p{L}\p{N}]/u.test(child.data))
+          weights.set(place, (weights.get(place) ?? true) && Number(style.fontWeight) >= BOLD);
+        if (!(child instanceof Element) || NESTED_LIST.test(child.localName) || !child.textContent.trim()) continue;
+        if (room-- <= 0) return;
+        read(child, /^(b|strong)$/.test(child.localName) ? place : `${place}/${child.localName}${nth++}`);
+      }
+      if (!place.includes("/td") && weights.get(place) === false) {
+        for (const inner of weights.keys()) if (inner.startsWith(`${place}/`)) weights.delete(inner);
+      }
+    };
+    read(item, "");
+    return weights;
+  }
+  function bolder(items) {
+    const distinct = [...new Set(items)];
+    const plain = new Set(distinct.flatMap((weights) => [...weights.keys()].filter((place) => !weights.get(place))));
+    const bold = new Set(
+      distinct.filter((weights) => [...weights].some(([place, isBold]) => isBold && plain.has(place)))
+    );
+    return bold.size < distinct.length ? items.map((weights) => bold.has(weights)) : [];
+  }
+
+  // injected/cues/highlight.js
+  var LOUD = 20;
+  var MUTED_INK = 170;
+  var FEWEST_STRIPES = 4;
+  var MOST_CHOICES = 12;
+  var SIDES2 = ["top", "right", "bottom", "left"];
+  var COLOUR = /(?:rgba?|okl\w+|lab|lch|color)\([^)]*\)/g;
+  var DECLARES_CHOICE = "[aria-selected=true], [aria-pressed=true], [aria-checked=true], [aria-current]:not([aria-current=false])";
+  var UNPAINTED = { key: "", strength: 0 };
+  function settledStyle(element) {
+    const style = getComputedStyle(element);
+    const ends = /* @__PURE__ */ new Map();
+    for (const motion of element.getAnimations()) {
+      if (!(motion instanceof CSSTransition && motion.effect instanceof KeyframeEffect)) continue;
+      const field = motion.transitionProperty.replace(/-(.)/g, (_, letter) => letter.toUpperCase());
+      ends.set(motion.transitionProperty, motion.effect.getKeyframes().at(-1)?.[field]);
+    }
+    return (property) => `${ends.get(property) ?? style.getPropertyValue(property)}`;
+  }
+  function over(colour, behind) {
+    const ink = channelsOf(colour);
+    const mixed = (channel) => Math.round(ink[channel] * ink[3] + behind[channel] * (1 - ink[3]));
+    return [mixed(0), mixed(1), mixed(2), 1];
+  }
+  function gapBetween(one, other) {
+    const gaps = [0, 1, 2].map((channel) => one[channel] - other[channel]);
+    return { light: Math.abs(gaps[0] + gaps[1] + gaps[2]) / 3, hue: Math.max(...gaps) - Math.min(...gaps) };
+  }
+  function facetOf(colour, behind) {
+    const { light, hue } = gapBetween(colour, behind);
+    return light + hue < 4 ? UNPAINTED : { key: colour.join(), strength: Math.max(light / 3, hue) };
+  }
+  function edgeColours(face, style) {
+    const lines = [...SIDES2.map((side) => `border-${side}`), "outline"];
+    const drawn2 = lines.filter((line) => style(`${line}-style`) !== "none" && parseFloat(style(`${line}-width`)) > 0);
+    const bars = ["::before", "::after"].map((pseudo) => getComputedStyle(face, pseudo)).filter((bar) => bar.content === '""' && bar.position === "absolute" && bar.opacity === "1").filter((bar) => bar.transform === "none" && parseFloat(bar.width) * parseFloat(bar.height) > 0);
+    return [
+      ...drawn2.map((line) => style(`${line}-color`)),
+      ...style("box-shadow").match(COLOUR) ?? [],
+      ...bars.map((bar) => bar.backgroundColor)
+    ];
+  }
+  function paintOf(element, backdrop) {
+    const faces = facesOf(element);
+    const innermost2 = faces[faces.length - 1];
+    let [fill, edge, ink] = [backdrop, UNPAINTED, backdrop];
+    for (const face of faces) {
+      const style = settledStyle(face);
+      fill = over(style("background-image").match(COLOUR)?.[0] ?? style("background-color"), fill);
+      ink = over(style("color"), fill);
+      for (const colour of edgeColours(face, style)) {
+        const facet = facetOf(over(colour, backdrop), backdrop);
+        if (facet.strength > edge.strength) edge = facet;
+      }
+    }
+    const isMuted = gapBetween(ink, fill).hue < 2 * LOUD && gapBetween(ink, fill).light < MUTED_INK;
+    return {
+      fill: facetOf(fill, backdrop),
+      edge,
+      ink: { key: isMuted ? "muted" : isGrey(ink) ? "plain" : nameOfColour(ink), strength: isMuted ? 0 : LOUD },
+      tag: innermost2.localName,
+      isDeclared: faces.some((face) => face.matches(DECLARES_CHOICE)),
+      isDisabled: faces.some((face) => face.matches(":disabled, [aria-disabled=true], .disabled"))
+    };
+  }
+  function grouped(facets) {
+    const groups = [...Map.groupBy(facets, ({ key }) => key).values()];
+    return groups.map((group) => ({ ...group[0], count: group.length })).sort((a, b) => b.count - a.count || a.strength - b.strength);
+  }
+  function withoutStripes(fills, isTable) {
+    const halves = [0, 1].map((half) => fills.filter((_, nth) => nth % 2 === half));
+    const [even, odd] = halves.map((half) => grouped(half)[0]);
+    const alternates = fills.length >= FEWEST_STRIPES && even.count * 2 > halves[0].length && odd.count * 2 > halves[1].length;
+    const strength = Math.max(even.strength, odd.strength);
+    const isStriped = alternates ? strength < 3 * LOUD : isTable && strength < LOUD;
+    return isStriped ? fills.map((fill) => fill.key === even.key || fill.key === odd.key ? UNPAINTED : fill) : fills;
+  }
+  function outstanding(facets, least) {
+    const [usual, ...others] = grouped(facets);
+    const [odd] = others.toSorted((a, b) => b.strength - a.strength);
+    if (!odd || odd.strength < least) return void 0;
+    const lead = odd.strength - usual.strength;
+    if (others.length > 1) return usual.count * 2 > facets.length && lead >= LOUD ? odd.key : void 0;
+    if (odd.count === usual.count) return usual.strength < LOUD || lead >= 2 * LOUD ? odd.key : void 0;
+    if (lead > -LOUD) return odd.key;
+    return !least && odd.strength < LOUD && facets.length <= MOST_CHOICES ? usual.key : void 0;
+  }
+  function highlights(paints2, kind) {
+    if (paints2.some(({ isDeclared }) => isDeclared)) return paints2.map(({ isDeclared }) => isDeclared);
+    const fills = paints2.map(({ fill }) => fill);
+    const isChoice = kind === "controls";
+    const comparisons = [
+      [isChoice ? fills : withoutStripes(fills, kind === "table"), isChoice ? 0 : 1],
+      // A grey line only parts one item from the next.
+      [paints2.map(({ edge }) => edge), isChoice && paints2.length > 2 ? 1 : 2 * LOUD]
+    ];
+    if (isChoice && paints2.every(({ tag }) => tag === paints2[0].tag))
+      comparisons.push([paints2.map(({ ink }) => ink), LOUD]);
+    for (const [facets, least] of comparisons) {
+      const key = outstanding(facets, least);
+      if (key !== void 0) return facets.map((facet) => facet.key === key);
+    }
+    return [];
+  }
+
+  // injected/cues/peers.js
+  var HIGHLIGHTED = "highlighted";
+  var ITEM_TAGS = /* @__PURE__ */ new Set(["a", "button", "li", "tr"]);
+  var ITEM_ROLES = /^(button|link|listitem|menuitem|option|row|tab|treeitem)$/;
+  var BOX_TAGS = /^(article|div)$|-/;
+  var SMALL_TAGS = /* @__PURE__ */ new Set(["i", "img", "label", "span", "td"]);
+  var MOST_VARIANTS = 200;
+  var MOST_ICON_SETS = 3;
+  var LONGEST_BOX = 600;
+  var WHITE = [255, 255, 255, 1];
+  var looksAtRest = /* @__PURE__ */ new WeakMap();
+  function cuesAmong(parent, children) {
+    let cues = null;
+    for (const run of children.length > 1 ? runsIn(parent, children) : []) {
+      const { whole } = variantOf(run[0]);
+      if (run.every((one) => variantOf(one).whole === whole)) continue;
+      for (const peers of isItem(run[0]) ? [run] : alikeAmong(run)) compare(parent, peers, cues ??= /* @__PURE__ */ new Map());
+    }
+    return cues?.size ? cues : null;
+  }
+  function runsIn(parent, children) {
+    const runs = [];
+    let [run, runTag] = [
+      /** @type {Element[]} */
+      [],
+      ""
+    ];
+    for (const child of children) {
+      const tag = cachedStyleInfo(child)?.tag ?? /** @type {Element} */
+      child.localName;
+      if (!tag) {
+        if (runTag && child instanceof Text && /\p{L}/u.test(child.data)) runTag = "";
+        continue;
+      }
+      if (tag !== runTag) [run, runTag] = [[], tag];
+      if (run.push(
+        /** @type {Element} */
+        child
+      ) !== 2) continue;
+      if (ITEM_TAGS.has(tag) || (SMALL_TAGS.has(tag) ? isOperated(run[1], parent) : BOX_TAGS.test(tag))) runs.push(run);
+    }
+    return runs;
+  }
+  function isItem(element) {
+    return ITEM_TAGS.has(element.localName) || ITEM_ROLES.test(element.getAttribute("role") ?? "");
+  }
+  function isOperated(element, parent) {
+    const { cursor, isBare } = styleInfo(element);
+    if (listensForPress(element, isBare) || !isBare && isItem(element)) return true;
+    return parent !== null && (cursor === "pointer" ? styleInfo(parent).cursor !== cursor : listensForPress(parent));
+  }
+  function alikeAmong(boxes2) {
+    const groups = [[boxes2[0]]];
+    for (const [nth, box] of boxes2.slice(1).entries()) {
+      if (areAlike(boxes2[nth], box)) groups[groups.length - 1].push(box);
+      else groups.push([box]);
+    }
+    return groups.filter((group) => {
+      const [first] = group;
+      if (group.length < 2 || group.slice(0, 3).some((box) => box.textContent.length > LONGEST_BOX)) return false;
+      if (facesOf(first).some((face) => isOperated(face, face.parentElement) || face.matches(CONTROLS))) return true;
+      const hasFields = group.every((box) => box.childElementCount > 1);
+      return group.length > 2 ? hasFields || group.every((box) => box.classList.length) : hasFields && isKindOf(first, group[1]);
+    });
+  }
+  function isKindOf(one, other) {
+    const [fewer, more] = [one.classList, other.classList].sort((a, b) => a.length - b.length);
+    return fewer.length > 0 && [...fewer].every((name) => more.contains(name));
+  }
+  function areAlike(one, other) {
+    if (variantOf(one).face === variantOf(other).face) return true;
+    if (Math.abs(one.childElementCount - other.childElementCount) > 1) return false;
+    const shared = [...one.classList].filter((name) => other.classList.contains(name)).length;
+    if (shared) return one.classList[0] === other.classList[0] || shared * 2 >= one.classList.length;
+    if (styleInfo(one).cursor !== styleInfo(other).cursor) return false;
+    return one.classList.length + other.classList.length <= 1 || [one, other].every((box) => listensForPress(box));
+  }
+  function readAtRest(peers, memory, keyOf, read) {
+    const places = peers.map((_, nth) => nth === 0 ? "first" : nth === peers.length - 1 ? "last" : nth % 2);
+    const variants = peers.map(keyOf);
+    const distinct = new Set(variants).size;
+    if (distinct < 2 || distinct > MOST_VARIANTS) return null;
+    const done = /* @__PURE__ */ new Set();
+    const keys = variants.map((variant, nth) => `${places[nth]} ${variant}`);
+    for (const [nth, key] of keys.entries()) {
+      if (done.has(key) || isEngaged(peers[nth])) continue;
+      const look = read(peers[nth]);
+      done.add(key);
+      memory.set(key, look).set(variants[nth], look);
+    }
+    return peers.map((peer, nth) => memory.get(keys[nth]) ?? memory.get(variants[nth]) ?? read(peer));
+  }
+  function compare(parent, run, cues) {
+    const peers = shownAmong(run);
+    const backdrop = colourBehind(styleInfo(parent)) ?? WHITE;
+    let memory = looksAtRest.get(parent);
+    if (!memory || memory.size > MOST_VARIANTS * 10) looksAtRest.set(parent, memory = /* @__PURE__ */ new Map());
+    const paints2 = readAtRest(
+      peers,
+      memory,
+      (peer) => `${backdrop} ${variantOf(peer).face}`,
+      (peer) => paintOf(peer, backdrop)
+    );
+    const contents = readAtRest(peers, memory, (peer) => variantOf(peer).whole, contentOf2) ?? [];
+    const add = (peer, cue) => cues.set(peer, [...cues.get(peer) ?? [], cue]);
+    const bold = bolder(contents.map(({ weights }) => weights));
+    const enabled = peers.filter((_, nth) => paints2 && !paints2[nth].isDisabled);
+    const kind = enabled.length > 1 ? kindOf(enabled) : null;
+    const lit = paints2 && kind ? highlights(
+      paints2.filter(({ isDisabled: isDisabled2 }) => !isDisabled2),
+      kind
+    ) : [];
+    const goesWithBold = kind !== "controls" && bold.length > 2 && new Set(lit.map((is, nth) => is === bold[nth])).size === 1;
+    for (const [nth, peer] of enabled.entries()) if (lit[nth] && !goesWithBold) add(peer, HIGHLIGHTED);
+    for (const [nth, peer] of peers.entries()) if (bold[nth]) add(peer, "bold");
+    for (const [nth, icons] of tellingIcons(contents.map(({ icons: icons2 }) => icons2)).entries())
+      for (const icon of icons) add(peers[nth], icon);
+  }
+  function shownAmong(run) {
+    const shown = /* @__PURE__ */ new Map();
+    return run.filter((peer) => {
+      const { face } = variantOf(peer);
+      if (!shown.has(face)) shown.set(face, styleInfo(peer).isVisible && peer.getAttribute("role") !== "separator");
+      return shown.get(face);
+    });
+  }
+  function contentOf2(peer) {
+    return { weights: weightsIn(peer), icons: peer.textContent.trim() ? iconsIn(peer, facesOf(peer)) : [] };
+  }
+  function kindOf(peers) {
+    const [first] = peers;
+    if (first.matches("tr, [role=row]")) return "table";
+    const controls = peers.slice(0, MOST_ICON_SETS).map((peer) => facesOf(peer).at(-1) ?? peer);
+    const isPair = peers.length === 2 && first.closest("dialog, [role$=dialog]") !== null;
+    if (controls.some((one) => one.matches(isPair ? "button" : "form [type=submit]"))) return null;
+    const areControls = controls.some((one) => one.matches(CONTROLS)) || isOperated(first, first.parentElement) && first.childElementCount < 2;
+    return areControls ? "controls" : "list";
+  }
+  function tellingIcons(sets) {
+    const distinct = [...new Map([...new Set(sets)].map((icons) => [icons.join(), icons])).values()];
+    const repeats = distinct.length < sets.length || sets.length === 2 && distinct.some((icons) => !icons.length);
+    if (distinct.length < 2 || distinct.length > MOST_ICON_SETS || !repeats) return [];
+    return sets.map((icons) => icons.filter((icon) => !distinct.every((other) => other.includes(icon))));
+  }
+
   // injected/snapshot/clickables.js
   var LINES_IN_A_CLICKABLE = 4;
   var LINES_IN_A_CARD = 12;
+  var CELLS_IN_A_CONTROL = 3;
   var LONGEST_CLICKABLE = 200;
   function finishClickable({ element, isRow, invites, dragPart }, out, mark, context) {
     const written = out.since(mark);
@@ -3676,14 +4342,17 @@ ${unwritten}` : text;
       if (!pieces.length && (context.muted || !element.getBoundingClientRect().height)) return;
       out.dropSince(mark);
       const piece2 = controlPiece(element, "clickable");
-      const inside = pieces.map((inner) => inner.key).join(" ");
+      const inside = pieces.map(keyWithoutCues).join(" ");
       [piece2.key, piece2.unwritten] = [piece2.key + inside, piece2.unwritten + inside];
-      return out.add(asSeenIn(withState(piece2, dragPart), context), context);
+      piece2.cues = pieces.some(({ cues }) => cues.includes(MORE_ON_HOVER)) ? [MORE_ON_HOVER] : piece2.cues;
+      const isStruck = pieces.length > 0 && pieces.every(isStruckText);
+      return out.add(withCues(asSeenIn(withState(piece2, dragPart), context), isStruck ? [STRUCK] : []), context);
     }
-    const isCard = (invites || isRow) && written.length <= LINES_IN_A_CARD;
-    if (!pieces.length || !(isCard || dragPart)) return;
-    const name = dragPart === "draggable" && holdsOnlyButtons(pieces) ? "drag handle" : cardName(element);
-    if (!name && !dragPart && !isRow && !(element instanceof SVGElement)) return;
+    const isCard2 = (invites || isRow) && written.length <= LINES_IN_A_CARD;
+    if (!pieces.length || !(isCard2 || dragPart)) return;
+    const isWrapper = !dragPart && !isRow && !(element instanceof SVGElement);
+    const name = dragPart === "draggable" && holdsOnlyButtons(pieces) ? "drag handle" : cardName(element, isWrapper);
+    if (!name && isWrapper) return;
     const standsForIt = ({ node, text, role }) => node === element || !isRow && !dragPart && text === name && role !== "heading" && isAllItSays(pieces, name);
     if (pieces.some((piece2) => piece2.form === "ref" && standsForIt(piece2))) return;
     const piece = withState(makePiece(element, "clickable", name, "ref", { states: statesOf(element) }), dragPart);
@@ -3692,23 +4361,71 @@ ${unwritten}` : text;
     else if (context.block !== element || written.length === 1) out.add(piece, context);
     else {
       const [first] = written;
-      if (first.every(({ role, notice }) => !role && !notice) && plainText(first) === name) out.dropLine(mark.lines);
+      if (first.every((one) => !one.role && !one.notice && !one.cues.length && !isStruckText(one)) && plainText(first) === name)
+        out.dropLine(mark.lines);
       out.insert(mark.lines, piece, context);
       out.indentFrom(mark.lines + 1);
     }
   }
-  function cardName(element) {
-    return leadingText(element) || shownName(element, "clickable");
+  function cardName(element, isWrapper) {
+    return leadingText(element) || shownName(element, isWrapper ? "generic" : "clickable");
   }
   function holdsOnlyButtons(pieces) {
     return pieces.every(({ role, node }) => role === "button" && node instanceof Element && !seenText(node));
   }
   function isOneControl(pieces) {
     if (pieces.some(({ form, role, notice }) => notice || form === "ref" && role !== "heading")) return false;
+    if (pieces.filter(({ glue }) => glue === BETWEEN_CELLS).length > CELLS_IN_A_CONTROL) return false;
     return pieces.reduce((length, { text }) => length + text.length, 0) <= LONGEST_CLICKABLE;
   }
   function isAllItSays(pieces, name) {
     return pieces.every(({ role, text }) => role || text === name);
+  }
+
+  // injected/snapshot/cues.js
+  var CHOSEN = /* @__PURE__ */ new Set(["checked", "current", "pressed", "selected"]);
+  function addPeerCues(out, mark, parent, cues) {
+    const peerOf = ({ piece }) => {
+      let at = (
+        /** @type {Element | null} */
+        piece.node
+      );
+      while (at && at !== parent && !cues.has(at)) at = parentOf(at);
+      return at;
+    };
+    for (const [peer, written] of Map.groupBy(writtenSince(out, mark), peerOf)) {
+      const own = peer && cues.get(peer);
+      if (!own) continue;
+      const isStated = written.some(({ piece: piece2 }) => piece2.states.some((state) => CHOSEN.has(state)));
+      const wanted = isStated ? own.filter((cue) => cue !== HIGHLIGHTED && (cue !== "bold" || written.length > 1)) : own;
+      const { piece, line, at } = firstWords(written, peer);
+      if (wanted.length) out.replace(line, at, withCues(piece, wanted));
+    }
+  }
+  function addHoverCue(out, mark) {
+    const last = writtenSince(out, mark).at(-1);
+    if (last && !last.piece.cues.includes(MORE_ON_HOVER))
+      out.replace(last.line, last.at, { ...last.piece, cues: [...last.piece.cues, MORE_ON_HOVER] });
+    return last !== void 0;
+  }
+  function writtenSince({ lines }, mark) {
+    const written = [];
+    for (let line = mark.lines - Number(mark.open !== null); line < lines.length; line++) {
+      for (const [at, piece] of lines[line].pieces.entries()) {
+        if (piece.form !== "unwritten" && (line >= mark.lines || at >= mark.pieces)) written.push({ piece, line, at });
+      }
+    }
+    return written;
+  }
+  function firstWords(written, peer) {
+    let nth = written.findIndex(
+      ({ piece }) => piece.node === peer && piece.form === "ref" && piece.glue !== BETWEEN_CELLS
+    );
+    if (nth < 0) nth = written.findIndex(({ piece }) => /[\p{L}\p{N}]/u.test(piece.text) && !TICK_ROLES.has(piece.role));
+    if (nth < 0) return written[0];
+    const goesOn2 = (next) => next?.line === written[nth].line && !next.piece.role && next.piece.glue !== BETWEEN_CELLS;
+    while (!written[nth].piece.role && goesOn2(written[nth + 1])) nth++;
+    return written[nth];
   }
 
   // injected/snapshot/graphics.js
@@ -3761,8 +4478,8 @@ ${unwritten}` : text;
     }
     return "kept";
   }
-  function inheritedFrom({ depth, prefix, notice, muted, faded, pointer, delegated }) {
-    return [depth, prefix, notice, muted, faded, pointer, delegated];
+  function inheritedFrom({ depth, prefix, notice, muted, faded, pointer, delegated, struck }) {
+    return [depth, prefix, notice, muted, faded, pointer, delegated, struck];
   }
   function cacheBlock(block, outer, found) {
     snapshotCache.set(block, { found, inherited: inheritedFrom(outer) });
@@ -3820,6 +4537,8 @@ ${unwritten}` : text;
     #volatile = 0;
     /** Counts what depends on the layout or on another block, and so is not cached for the next snapshot. */
     #unstable = 0;
+    /** Whether the walk has passed hidden controls that the pointer brings out, and has not said so yet. */
+    #owesHoverCue = false;
     #keepsBlocks;
     /** @param {boolean} keepsBlocks */
     constructor(keepsBlocks) {
@@ -3828,8 +4547,8 @@ ${unwritten}` : text;
     /** @param {Element} element @param {WalkContext} outer */
     visit(element, outer) {
       const fresh = restyled.delete(element) || outer.fresh;
-      const known3 = fresh ? void 0 : walkCache.get(element);
-      if (known3?.depth === outer.depth && known3.checks.every((isAsFound) => isAsFound())) return this.#recall(known3);
+      const known4 = fresh ? void 0 : walkCache.get(element);
+      if (known4?.depth === outer.depth && known4.checks.every((isAsFound) => isAsFound())) return this.#recall(known4);
       const usesSnapshotCache = this.#keepsBlocks && !snapshotRestyled.delete(element) && outer.usesSnapshotCache;
       const kept = usesSnapshotCache && cachedBlock(element, outer);
       if (kept) {
@@ -3839,27 +4558,35 @@ ${unwritten}` : text;
       const info = styleInfo(element);
       const { display, isBlock } = info;
       if (UNSEEN_TAGS.has(info.tag) || EDITOR_GUTTER_CLASS.test(info.classes)) return;
-      if (known3) walkCache.delete(element);
+      if (known4) walkCache.delete(element);
       const firstCheck = this.#checks.length;
       const [volatile, unstable] = [this.#volatile, this.#unstable];
       const isRedrawn = this.#keepsBlocks && this.#noteDependence(element, info);
-      if (display === "none") return this.#watchVisibility(element, true);
+      if (display === "none") {
+        this.#passHidden(element, outer);
+        return this.#watchVisibility(element, true);
+      }
       const role = roleOf(element);
-      if (this.#isOutOfSight(element, role, info)) return;
+      if (isFurniture(element, role, info)) return;
+      if (this.#isOutOfSight(element, role, info)) return this.#passHidden(element, outer);
       if (isBlock) this.out.endLine();
       const firstLine = this.out.lines.length;
       const context = this.#enter(element, role, info, {
         ...outer,
-        fresh: fresh || known3 !== void 0,
+        fresh: fresh || known4 !== void 0,
         usesSnapshotCache: usesSnapshotCache && !isRedrawn
       });
       this.#watchVisibility(element, context.faded !== outer.faded || context.invisible !== outer.invisible);
-      this.#write(element, role, context, outer);
+      const isUnseen = context.faded !== outer.faded || context.muted !== outer.muted;
+      const isAway = !info.isBare && !CONTROL_ROLES.has(role) && isPutAway(element, role, isUnseen);
+      if (!isAway) this.#write(element, role, context, outer);
+      if (context.invisible) this.#passHidden(element, outer);
       if (!isBlock) return;
       this.out.endLine();
       if (!CONTROL_ROLES.has(role) && isScrollable(element, info)) this.#scrollable(element, firstLine, context);
       if (display === "table-cell") return;
-      if (volatile !== this.#volatile || this.out.lines.length - firstLine > MOST_CACHED_LINES) {
+      const isLong = this.out.lines.length - firstLine > MOST_CACHED_LINES;
+      if (volatile !== this.#volatile || isLong || this.#owesHoverCue) {
         walkCache.delete(element);
         return;
       }
@@ -3880,6 +4607,11 @@ ${unwritten}` : text;
       if (isPopover || isNamedElsewhere || box?.isMoved || UNSTABLE_TAGS.has(info.tag)) this.#unstable++;
       else if (box && box.overflowY !== "visible" && info.tag !== "input") this.#checks.push(sizeCheck(element));
       return isPopover;
+    }
+    /** @param {Element} element @param {WalkContext} outer */
+    #passHidden(element, outer) {
+      if (outer.invisible || outer.faded || !offersMoreOnHover(element)) return;
+      this.#owesHoverCue = true;
     }
     /** @param {CachedBlock} known */
     #recall({ lines, checks }) {
@@ -3924,7 +4656,7 @@ ${unwritten}` : text;
     #enter(element, role, info, context) {
       context.info = info;
       context.nesting++;
-      context.opacity *= info.opacity;
+      if (info.opacity < 1 && !isSemanticLayer(element, info)) context.opacity *= info.opacity;
       context.faded ||= isFaded(element, info, context.opacity);
       context.invisible = !info.isVisible;
       context.pointer = info.cursor === "pointer";
@@ -3933,8 +4665,8 @@ ${unwritten}` : text;
       context.delegated = false;
       context.muted ||= this.#quoted.has(element) || !CONTROL_ROLES.has(role) && isClipped(element, info);
       if (info.isBlock) context.block = element;
+      context.struck = info.isStruck || context.struck && !info.display.startsWith("inline-");
       if (!info.hasAttributes && info.tag !== "output") return context;
-      context.struck ||= info.isStruck;
       if (context.notice?.getAttribute("role") !== "alert" && !CONTROL_ROLES.has(role) && isNotice(element, info)) {
         context.notice = element;
         context.prefix = prefixOf(element) || context.prefix;
@@ -4002,6 +4734,8 @@ ${unwritten}` : text;
         return;
       }
       const isClosed = info.tag === "details" && !element.hasAttribute("open");
+      const [mark, owedHoverCue] = [children.length > 1 ? this.out.mark() : null, this.#owesHoverCue];
+      this.#owesHoverCue = false;
       for (const child of children) {
         const { nodeType } = child;
         if (nodeType === ELEMENT_NODE2) {
@@ -4017,6 +4751,14 @@ ${unwritten}` : text;
           this.#text(child, isConcealed2 ? " " : raw, context);
         }
       }
+      if (mark && writesText && !context.preformatted) this.#addCues(element, children, mark);
+      this.#owesHoverCue ||= owedHoverCue;
+    }
+    /** @param {Element} parent @param {Node[]} children @param {Mark} mark Where they began. */
+    #addCues(parent, children, mark) {
+      const cues = cuesAmong(parent, children);
+      if (cues) addPeerCues(this.out, mark, parent, cues);
+      if (this.#owesHoverCue) this.#owesHoverCue = !addHoverCue(this.out, mark);
     }
     /** @param {Node} node @param {string} raw @param {WalkContext} context */
     #text(node, raw, context) {
@@ -4032,13 +4774,13 @@ ${unwritten}` : text;
       const text = tidy(raw);
       const isPadded = text.length < raw.length;
       if (isPadded && /^\s/.test(raw)) this.out.space();
-      if (text) this.out.add(makePiece(node, "", text, "plain", {}, context.struck ? "struck" : ""), context);
+      if (text) this.out.add(makePiece(node, "", text, "plain", {}, context.struck ? STRUCK : ""), context);
       if (isPadded && /\s/.test(raw.at(-1) ?? "")) this.out.space();
     }
     /** @param {Element} element @param {string} role @param {WalkContext} context */
     #control(element, role, context) {
       const piece = withState(this.#controlPiece(element, role), dragPartOf(element, context.info));
-      this.out.add(asSeenIn(piece, context), context);
+      this.out.add(withCues(asSeenIn(piece, context), context.struck ? [STRUCK] : []), context);
       if (!element.firstElementChild || element instanceof HTMLElement && element.isContentEditable) return;
       if (element.querySelector(CONTROLS))
         this.#children(element, { ...context, muted: true, pointer: true, depth: context.depth + 1 });
@@ -4047,16 +4789,16 @@ ${unwritten}` : text;
      * @param {HTMLLabelElement} label @param {HTMLElement} control @param {WalkContext} context */
     #label(label, control, context) {
       const isRenamed = control.hasAttribute("aria-label") || control.hasAttribute("aria-labelledby");
-      const isDrawn = isRendered(control);
-      const standsIn = !isDrawn && control instanceof HTMLInputElement && /checkbox|radio|file/.test(control.type);
+      const isDrawn2 = isRendered(control);
+      const standsIn = !isDrawn2 && control instanceof HTMLInputElement && /checkbox|radio|file/.test(control.type);
       if (standsIn) this.out.add(this.#controlPiece(control, roleOf(control)), context);
-      this.#children(label, { ...context, muted: context.muted || (isDrawn || standsIn) && !isRenamed, pointer: true });
+      this.#children(label, { ...context, muted: context.muted || (isDrawn2 || standsIn) && !isRenamed, pointer: true });
     }
     /** Writes what has no children of its own to read.
      * @param {Element} element @param {string} role @param {WalkContext} context */
     #embedded(element, role, context) {
       if (element instanceof HTMLCanvasElement || element instanceof HTMLMediaElement) this.#volatile++;
-      if (element instanceof HTMLCanvasElement) this.out.add(canvasPiece(element), context);
+      if (element instanceof HTMLCanvasElement) this.#canvas(element, context);
       else if (element instanceof HTMLMediaElement) this.out.add(controlPiece(element, element.localName), context);
       else if (role === "progressbar" || role === "meter") {
         const facts = { value: valueOf(element) ?? "" };
@@ -4065,6 +4807,16 @@ ${unwritten}` : text;
         const [name, source] = [shownName(element, "iframe"), element.getAttribute("src") ?? ""];
         this.out.endLine();
         this.out.add(makePiece(element, "iframe", name, "ref", {}, source), { ...context, block: element });
+        this.out.endLine();
+      }
+    }
+    /** @param {HTMLCanvasElement} canvas @param {WalkContext} context */
+    #canvas(canvas, context) {
+      if (canvas.closest(".xterm")) askForTerminalRows();
+      this.out.add(canvasPiece(canvas), context);
+      for (const part of fallbackOf(canvas)) {
+        this.out.endLine();
+        this.visit(part, { ...context, depth: context.depth + 1 });
         this.out.endLine();
       }
     }
@@ -4092,17 +4844,30 @@ ${unwritten}` : text;
     #row(row, context) {
       const { lines } = this.out;
       this.out.endLine();
-      const first = lines.length;
+      const [mark, children, owedHoverCue] = [this.out.mark(), childrenOf(row), this.#owesHoverCue];
+      this.#owesHoverCue = false;
       const cells = [];
-      for (const cell of childrenOf(row)) {
+      for (const cell of children) {
         if (!(cell instanceof Element)) continue;
         const start = lines.length;
         this.visit(cell, { ...context, fresh: true, usesSnapshotCache: false });
+        if (!context.muted && !context.faded) this.#cellIcons(cell, start, context);
         this.out.endLine();
         cells.push(lines.slice(start));
       }
       const line = joinRow(row, cells, context.depth);
-      if (line) lines.splice(first, Infinity, line);
+      if (line) lines.splice(mark.lines, Infinity, line);
+      this.#addCues(row, children, mark);
+      this.#owesHoverCue ||= owedHoverCue;
+    }
+    /** Writes the ticks of a cell that has no text. @param {Element} cell @param {number} start Its first line.
+     * @param {WalkContext} context */
+    #cellIcons(cell, start, context) {
+      const own = this.out.lines[start]?.pieces[0];
+      if (own && own.node !== cell || !isBlankCell(cell, styleInfo(cell))) return;
+      const icons = iconsInCell(cell);
+      if (own) this.out.replace(start, 0, withCues(own, icons));
+      else if (icons.length) this.out.add(withCues(makePiece(cell, "", "", "plain"), icons), context);
     }
     /** Says so above its lines. An element has one ref, so this has none if its lines give it one.
      * @param {Element} element @param {number} firstLine @param {WalkContext} context */
@@ -5596,7 +6361,7 @@ ${unwritten}` : text;
   var WORDS = /[\p{L}\p{N}\p{Sc}%]/u;
   var ICON_FONT = /icon|symbols|awesome|glyph|dings/i;
   var NOT_AS_DRAWN = /counters?\(|[")] \/ "/;
-  var SMALLEST_PX = 5;
+  var SMALLEST_PX2 = 5;
   function generatedWords(element, side) {
     const text = generatedText(element)[side];
     if (!WORDS.test(text)) return "";
@@ -5607,7 +6372,7 @@ ${unwritten}` : text;
   function isLegible(element, info) {
     const { fontSize, width, height, left, top: top2, marginLeft, transform, scale } = info.style;
     const matrix = new DOMMatrix(transform);
-    const isSmall = [fontSize, width, height].some((size) => parseFloat(size) < SMALLEST_PX);
+    const isSmall = [fontSize, width, height].some((size) => parseFloat(size) < SMALLEST_PX2);
     const isShrunk = Math.abs(matrix.a * matrix.d - matrix.b * matrix.c) < 0.25 || parseFloat(scale) < 0.5;
     const isFar = [left, top2, marginLeft, `${matrix.e}`, `${matrix.f}`].some((offset) => parseFloat(offset) < -FAR_PX);
     if (!info.isVisible || isSmall || isShrunk || isFar || boxOf(info).isCutAway) return false;
@@ -5626,9 +6391,14 @@ ${unwritten}` : text;
       room -= spaced2.trim().length;
       rows?.spend(spaced2.trim().length);
     };
-    function visit(element) {
+    function addCues(cues, from) {
+      const first = tokens.slice(from).findIndex((token) => typeof token === "string" && /[\p{L}\p{N}]/u.test(token));
+      if (first >= 0)
+        tokens[from + first] = `${tokens[from + first]}`.replace(/\s*$/, (end) => ` (${cues.join(", ")})${end}`);
+    }
+    function visit(element, isFallback = false) {
       const style = getComputedStyle(element);
-      if (!hasBox(element, style)) return;
+      if (isFallback ? style.display === "none" : !hasBox(element, style)) return;
       if (element.localName === "br") return addText2("\n", true);
       const shows2 = style.visibility === "visible";
       const isOpen = !isConcealed(element, fadeIns?.shown.has(element));
@@ -5640,11 +6410,14 @@ ${unwritten}` : text;
       tokens.push(startToken(element, role, style, shows2 && isOpen));
       const value = shows2 && isOpen && fieldText(element);
       if (value) addText2(value, true);
-      if (isOpen && !FALLBACK_INSIDE.test(element.localName)) visitChildren(element, style);
+      if (isOpen && !FALLBACK_INSIDE.test(element.localName)) visitChildren(element, style, isFallback);
+      if (isOpen && element instanceof HTMLCanvasElement) for (const part of fallbackOf(element)) visit(part, true);
+      const icons = shows2 && isOpen && isBlankCell(element, styleInfo(element)) ? iconsInCell(element) : [];
+      if (icons.length) addText2(`(${icons.join(", ")})`);
       tokens.push(null);
       if (gap) tokens.push(gap);
     }
-    function visitChildren(element, style) {
+    function visitChildren(element, style, isFallback) {
       const isClosed = element instanceof HTMLDetailsElement && !element.open;
       const isMasked = style.getPropertyValue("-webkit-text-security") !== "none";
       const showsText = !isClosed && !isMasked && style.visibility === "visible";
@@ -5655,11 +6428,17 @@ ${unwritten}` : text;
       lookForRoot(element);
       addGenerated("before");
       const children = childrenOf(element);
-      for (const child of rows?.select(element, children) ?? children) {
+      const parts3 = rows?.select(element, children) ?? children;
+      const read = parts3.filter((part) => typeof part !== "number");
+      const cues = style.whiteSpaceCollapse === "collapse" ? cuesAmong(element, read) : null;
+      for (const child of parts3) {
         if (room <= 0) return;
         if (typeof child === "number") tokens.push(child);
-        else if (child instanceof Element) visit(child);
-        else if (child instanceof Text && showsText && !isIllegible(child, element, styleInfo(element)))
+        else if (child instanceof Element) {
+          const [own, from] = [cues?.get(child), tokens.length];
+          visit(child, isFallback);
+          if (own && !mayBeHeader(child, cues?.size)) addCues(own, from);
+        } else if (child instanceof Text && showsText && !isIllegible(child, element, styleInfo(element)))
           addText2(digitSeparator(child) + child.data, style.whiteSpaceCollapse !== "collapse");
       }
       addGenerated("after");
@@ -5674,6 +6453,11 @@ ${unwritten}` : text;
     const shadow = shadowOf(element);
     if (shadow) adoptRoot(shadow);
     else if (!element.firstChild || element.localName.includes("-")) considerAsHost(element);
+  }
+  function mayBeHeader(row, styled2) {
+    if (row.querySelector(":scope > th + th, [role=columnheader]")) return true;
+    if (styled2 !== 1 || row.previousElementSibling || row.childElementCount < 2 || row.localName === "li") return false;
+    return !row.closest("table")?.querySelector("th") && !/\d/.test(row.textContent) && !row.querySelector("a, input");
   }
   function hasBox(element, style) {
     if (style.display !== "contents") return element.checkVisibility() && !NEVER_DRAWN.test(element.localName);
@@ -5766,8 +6550,8 @@ ${unwritten}` : text;
     const elements = matches.slice(0, listed).map(({ element, piece }) => {
       const tokens = outlineOf(element, LONGEST_TEXT);
       const isWordless = /\S/.test(element.textContent) && !tokens.some((one) => typeof one === "string" && /\S/.test(one));
-      const isDrawn = tokens.length > 0 && isPainted(element);
-      const hidden = !isDrawn || isWordless && !element.matches("select, textarea");
+      const isDrawn2 = tokens.length > 0 && isPainted(element);
+      const hidden = !isDrawn2 || isWordless && !element.matches("select, textarea");
       return {
         handle: issuer.handleOf(piece ?? pieceFor(element)),
         tag: element.localName,
@@ -5812,7 +6596,7 @@ ${unwritten}` : text;
     }
     /** Scrolls to each that was considered, and then back. Returns whether any showed. */
     async tour() {
-      const [waiting, known3] = [this.#waiting.splice(0), this.shown.size];
+      const [waiting, known4] = [this.#waiting.splice(0), this.shown.size];
       if (!waiting.length || !mayScroll()) return false;
       this.#deadline ??= performance.now() + TOUR_MS;
       const origins = /* @__PURE__ */ new Map();
@@ -5829,7 +6613,7 @@ ${unwritten}` : text;
         fruitless = this.shown.has(element) ? 0 : fruitless + Number(hasMoved);
       }
       for (const [box, origin] of origins) box.scrollTo({ ...origin, behavior: "instant" });
-      return this.shown.size > known3;
+      return this.shown.size > known4;
     }
     /** @param {Element[]} elements @param {boolean} hasWaited Whether the page has had its time to react. */
     #lookAt(elements, hasWaited) {
@@ -6145,7 +6929,7 @@ ${unwritten}` : text;
   var DIALOGS2 = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true], .modal";
   var PAYMENT = /\bcc-(number|csc)\b|card.?(number|no\b)|\b(cvv|cvc|iban)\b/i;
   var OVERRIDES = ["data-turbo-method", "data-method"];
-  var FIELDS3 = "input, select, textarea, [contenteditable=true]";
+  var FIELDS4 = "input, select, textarea, [contenteditable=true]";
   var MOST_FIELDS = 200;
   var LONGEST_QUESTION = 300;
   function fieldsOf(form) {
@@ -6205,8 +6989,8 @@ ${unwritten}` : text;
   function describeControl(control, form) {
     const row = control.closest("tr, li, [role=row]");
     const boxes2 = row ? [] : boxesAround(control);
-    const holder = control.closest(`form, ${DIALOGS2}`) ?? boxes2.find((box) => box.querySelector(FIELDS3));
-    const fields = form ? fieldsOf(form) : [...holder?.querySelectorAll(FIELDS3) ?? []];
+    const holder = control.closest(`form, ${DIALOGS2}`) ?? boxes2.find((box) => box.querySelector(FIELDS4));
+    const fields = form ? fieldsOf(form) : [...holder?.querySelectorAll(FIELDS4) ?? []];
     const shown = (
       /** @type {HTMLInputElement[]} */
       fields
@@ -6356,8 +7140,8 @@ ${twin}`, { choice, top: place });
       const isIt = ({ label, value }) => value === wanted || label.toLowerCase() === folded;
       const isFound = () => this.#drawn.some(isIt);
       const isDone = () => isFound() || performance.now() > until || this.#seen.size > MOST_OPTIONS2;
-      const known3 = [...this.#seen.values()].find(({ choice }) => isIt(choice));
-      await this.#goTo(known3 ? known3.top - this.box.clientHeight / 2 : this.box.scrollTop);
+      const known4 = [...this.#seen.values()].find(({ choice }) => isIt(choice));
+      await this.#goTo(known4 ? known4.top - this.box.clientHeight / 2 : this.box.scrollTop);
       const { top: first, bottom: last } = this.#extent();
       if (!this.#readTo && last - first < this.box.scrollHeight / 2) await this.#bisect(wanted, isDone);
       while (!isDone()) {
@@ -7100,6 +7884,24 @@ ${field.getAttribute("placeholder")}
     return run;
   }
 
+  // injected/snapshot/records.js
+  var LEVELS_SEARCHED = 8;
+  function recordNumbers(lines) {
+    const numbers = /* @__PURE__ */ new Map();
+    const around2 = lines.map(({ owner }) => [...lineage(owner).take(LEVELS_SEARCHED)]);
+    return lines.map(({ prefix }, nth) => {
+      const isShared = (box) => around2[nth - 1]?.includes(box) || around2[nth + 1]?.includes(box);
+      const record = prefix === ROW_PREFIX ? void 0 : around2[nth].find((box) => isShared(box) && isCard(box));
+      if (record && !numbers.has(record)) numbers.set(record, numbers.size);
+      return record && numbers.get(record);
+    });
+  }
+  function isCard(box) {
+    const isTwin = (other) => other?.localName === box.localName && other.classList[0] === box.classList[0] && other.firstElementChild?.localName === box.firstElementChild?.localName;
+    if (box.localName === "body" || !box.firstElementChild) return false;
+    return isRecord(box) || isTwin(box.previousElementSibling) || isTwin(box.nextElementSibling);
+  }
+
   // injected/snapshot/views.js
   var LONGEST_LINE = 2e3;
   var LONGEST_AT_A_GLANCE = 300;
@@ -7117,6 +7919,7 @@ ${field.getAttribute("placeholder")}
   }
   var VIEWS = {
     whole: (lines, issuer) => lines.flatMap((shown) => within(shown, LONGEST_LINE, issuer)),
+    records: (lines, issuer) => VIEWS.whole(lines, issuer),
     glance: (lines, issuer) => lines.flatMap((shown) => within(shown, LONGEST_AT_A_GLANCE, issuer)),
     controls(lines, issuer) {
       const kept = lines.flatMap((shown) => {
@@ -7203,13 +8006,16 @@ ${field.getAttribute("placeholder")}
     const whole = walkForSnapshot();
     const issuer = new HandleIssuer(whole);
     const positions = placed ? new LinePositions() : null;
-    const lines = show(narrow(whole, within2), view, baseline, issuer).map(({ line, text, depth }) => ({
+    const shown = show(narrow(whole, within2), view, baseline, issuer);
+    const records = view === "records" ? recordNumbers(shown.map(({ line }) => line)) : [];
+    const lines = shown.map(({ line, text, depth }, nth) => ({
       text,
       depth: depth || void 0,
       urgent: line.urgent || void 0,
       place: positions?.placeOf(line),
       kind: view === "glance" ? lineKindOf(line) : void 0,
       heading: view === "glance" ? headingOf(line) : void 0,
+      record: records[nth],
       frame: frameOf(line)
     })).filter(({ text, frame }) => text || frame !== void 0);
     const identities = {};
@@ -7258,7 +8064,7 @@ ${field.getAttribute("placeholder")}
   var LEVELS_OF_A_UNIT = 4;
   var WORDS_IN_A_COMPLAINT = 3;
   var AGE_ORDER = { new: 0, uncaused: 1, redrawn: 1, standing: 2 };
-  var FIELDS4 = "input:not([type=hidden]), select, textarea";
+  var FIELDS5 = "input:not([type=hidden]), select, textarea";
   function messageText(pieces) {
     return plainText(pieces.filter(({ role }) => !role || role === "link" || role === "heading"));
   }
@@ -7283,8 +8089,8 @@ ${field.getAttribute("placeholder")}
   }
   function withField(notice, element, target) {
     let level = 0;
-    const wrapper = closest(element, (one) => level++ > 2 || one.querySelector(FIELDS4));
-    const fields = wrapper && level <= 3 && !wrapper.matches("form, body, main") ? wrapper.querySelectorAll(FIELDS4) : [];
+    const wrapper = closest(element, (one) => level++ > 2 || one.querySelector(FIELDS5));
+    const fields = wrapper && level <= 3 && !wrapper.matches("form, body, main") ? wrapper.querySelectorAll(FIELDS5) : [];
     if (fields.length !== 1 || wrapper?.querySelector("button")) return notice;
     return amend(notice, { field: controlName(fields[0]), on_target: fields[0] === target });
   }
@@ -7526,11 +8332,11 @@ ${field.getAttribute("placeholder")}
   function weightOf(line) {
     const { pieces, urgent, owner } = line;
     const controls = pieces.filter(({ role }) => CONTROL_ROLES.has(role) || role === "heading");
-    const isOperated = controls.some(({ role, states }) => !LESSER_ROLES.has(role) && !states.includes("disabled"));
+    const isOperated2 = controls.some(({ role, states }) => !LESSER_ROLES.has(role) && !states.includes("disabled"));
     const submits = controls.some(
       ({ node }) => node instanceof Element && node.matches(":default[type=submit], button:default")
     );
-    const content = isOperated ? 4 : isOnlyLinks(line) ? 0 : 1;
+    const content = isOperated2 ? 4 : isOnlyLinks(line) ? 0 : 1;
     return (urgent ? 8 : owner.closest(SITE_CHROME2) ? -8 : 0) + content + (submits || isInView(owner) ? 2 : 0);
   }
   function lengthOf({ pieces }) {
@@ -7758,14 +8564,31 @@ ${field.getAttribute("placeholder")}
     const [x, y] = [control.x + control.width / 2, control.y + control.height / 2];
     return x > canvas.left && x < canvas.right && y > canvas.top && y < canvas.bottom;
   }
+  function restyledAmong(changes) {
+    const pairs = Map.groupBy(
+      changes.filter(({ altered }) => altered),
+      ({ piece }) => piece.node
+    );
+    const differInCues = ([one, other, third]) => other && !third && one.piece.key !== other.piece.key && keyWithoutCues(one.piece) === keyWithoutCues(other.piece);
+    return new Set([...pairs.values()].filter(differInCues).flat());
+  }
+  function doubtfulCues(restyled2) {
+    const touched = [...restyled2].filter(({ piece }) => touchOf(piece.node)?.own);
+    const signsOfHighlight = new Set(
+      touched.filter(({ piece }) => piece.cues.includes(HIGHLIGHTED)).map(({ sign }) => sign)
+    );
+    return signsOfHighlight.size === 1 ? restyled2 : restyled2.difference(new Set(touched));
+  }
   function resultsAmong(own, target, input) {
     const isBusy = (change2) => busySign(change2, target)?.certainty === "sure";
-    const ofTarget = own.filter(({ piece, altered }) => piece.node === target && altered);
+    const restyled2 = restyledAmong(own);
+    const ofTarget = own.filter((one) => one.piece.node === target && one.altered && !restyled2.has(one));
     const ifEnabled = new Set(ofTarget.map(({ piece }) => keyWithout(piece, ["disabled"])));
     const onlyWaits = ofTarget.some(isBusy) || ofTarget.length > 1 && ifEnabled.size === 1;
     const isTooltip = ({ piece }) => input !== "hover" && nearestElement(piece.node)?.closest("[role=tooltip]");
+    const incidental = onlyWaits || own.some(isBusy) ? restyled2 : doubtfulCues(restyled2);
     const results = own.filter(
-      (change2) => !isBusy(change2) && !isTooltip(change2) && !mayBeRipple(change2, target) && !(onlyWaits && ofTarget.includes(change2))
+      (change2) => !incidental.has(change2) && !isBusy(change2) && !isTooltip(change2) && !mayBeRipple(change2, target) && !(onlyWaits && ofTarget.includes(change2))
     );
     return input === "drag" ? withoutSelecting(results) : results;
   }
@@ -7790,7 +8613,7 @@ ${field.getAttribute("placeholder")}
   function stableClasses(element) {
     return classesOf(element).replace(TRANSIENT_CLASS, "").trim().replace(/\s+/g, " ");
   }
-  function paintOf(control) {
+  function paintOf2(control) {
     return [control, control.parentElement ?? control].map((element) => {
       const { backgroundColor, borderColor, color } = getComputedStyle(element);
       const nearby = Array.prototype.slice.call(element.parentElement?.children ?? [], 0, SIBLINGS_COMPARED);
@@ -7846,7 +8669,7 @@ ${field.getAttribute("placeholder")}
       const inner = target ?? this.#focused;
       this.#boxes = inner ? [...lineage(inner)] : [];
       this.#offsets = scrollOffsets(this.#boxes);
-      this.#paint = target && input === "press" ? paintOf(target) : null;
+      this.#paint = target && input === "press" ? paintOf2(target) : null;
     }
     #hasScrolled() {
       const hasMoved = (offset, nth) => offset !== this.#offsets[nth] && (nth === 0 || this.#boxes[nth - 1].isConnected);
@@ -7864,7 +8687,7 @@ ${field.getAttribute("placeholder")}
       if (this.copied) effects.push("copied");
       if (this.printed) effects.push("printed");
       if (theme() !== this.#theme) effects.push("theme");
-      if (this.#paint && target?.isConnected && isRecoloured(this.#paint, paintOf(target))) effects.push("recoloured");
+      if (this.#paint && target?.isConnected && isRecoloured(this.#paint, paintOf2(target))) effects.push("recoloured");
       if (!isDeadLink && this.#input !== "drag" && this.#hasScrolled()) effects.push("scrolled");
       if (intoField && (contains(target, focused) || target.closest("label")?.control === focused))
         effects.push({ focused: mention(focused) });
@@ -8116,9 +8939,10 @@ ${field.getAttribute("placeholder")}
     }
     /** @param {Line[]} after @param {Change[]} changes */
     #messages(after, changes) {
-      const present = messagesOf(this.#before, after, changes, this.target, this.#control);
+      const reworded = [...new Set(changes).difference(restyledAmong(changes))];
+      const present = messagesOf(this.#before, after, reworded, this.target, this.#control);
       const earlier = this.transient.size ? standingTexts(this.#before) : [];
-      const isKnown = (text) => [...earlier, ...present.map((one) => one.text)].some((known3) => known3.includes(text) || text.includes(known3));
+      const isKnown = (text) => [...earlier, ...present.map((one) => one.text)].some((known4) => known4.includes(text) || text.includes(known4));
       const passed = [...this.transient.values()].filter((seen) => !isKnown(seen.notice.text) && hasDisappeared(seen));
       const refused = [...this.refused].filter(
         (field) => this.triedSubmit || field === focusedElement() && field !== this.target
@@ -8421,6 +9245,7 @@ ${field.getAttribute("placeholder")}
   onProbe("root", () => adoptRoot(shownRoot()));
   onPressListener(invalidateAncestors);
   invalidateOnRestyle();
+  followHover();
   followEdits();
   followOwnEdits();
   followSuccessors();
@@ -8429,4 +9254,5 @@ ${field.getAttribute("placeholder")}
   serveClipboard();
   guardSecrets();
   followActions();
+  followFlutter();
 })();

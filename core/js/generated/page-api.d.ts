@@ -54,7 +54,7 @@ export type Direction = "up" | "down" | "left" | "right";
 /**
  * Which lines a reading gives, and in what form.
  */
-export type View = ("whole" | "controls") | "plain" | "changes" | "glance";
+export type View = ("whole" | "controls") | "plain" | "changes" | "glance" | "records";
 /**
  * Where a line is, if the reading asked.
  */
@@ -1533,6 +1533,10 @@ export interface Line {
    * A heading's name in quotes, if the view is [`View::Glance`].
    */
   heading?: string | null;
+  /**
+   * A number that the lines of one card or item share, if the view is [`View::Records`].
+   */
+  record?: number | null;
   /**
    * The frame whose lines follow this one.
    */

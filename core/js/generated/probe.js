@@ -683,6 +683,40 @@
     }
   }
 
+  // probe/delegates.js
+  var PICKS_BY_SELECTOR = /(?<![!\w$.])[\w$.?]+\.(?:closest|matches)\(\s*(["'`])((?:(?!\1)[^$\\]){1,200})\1\s*\)/g;
+  var PICKS_BY_CLASS = /(?<![!\w$.])[\w$.?]+\.classList\.contains\(\s*["'`]([\w-]{1,80})["'`]\s*\)/g;
+  var SPECIFIC = /[.#[]/;
+  var LONGEST_HANDLER = 5e3;
+  var MOST_SELECTORS = 200;
+  var sourceOf2 = Function.prototype.toString;
+  var named = /* @__PURE__ */ new Set();
+  function isWholePage(target) {
+    return target === window || target === document || target === document.body;
+  }
+  function noteDelegate(target, handler) {
+    if (!isWholePage(target) || typeof handler !== "function" || named.size >= MOST_SELECTORS) return;
+    const source = apply(sourceOf2, handler, []).slice(0, LONGEST_HANDLER);
+    for (const [, , selector] of source.matchAll(PICKS_BY_SELECTOR)) named.add(selector);
+    for (const [, name] of source.matchAll(PICKS_BY_CLASS)) named.add(`.${name}`);
+  }
+  function namedToJQuery() {
+    const { jQuery } = (
+      /** @type {any} */
+      window
+    );
+    const handlers = [document, document.body].flatMap((root) => (root && jQuery?._data?.(root, "events")?.click) ?? []);
+    return handlers.slice(0, MOST_SELECTORS).map(({ selector }) => selector ?? "");
+  }
+  function delegatedTo() {
+    try {
+      const selectors = [...named, ...namedToJQuery()].filter((selector) => SPECIFIC.test(selector));
+      return selectors.length ? document.querySelectorAll(`:is(${selectors.join()})`) : [];
+    } catch {
+      return [];
+    }
+  }
+
   // probe/layout.js
   var isWatched = document.readyState !== "loading";
   function watchesLayout() {
@@ -717,6 +751,7 @@
     if (target instanceof HTMLInputElement) listen(target, "surehand:keyed", sayYes);
   }
   function reportListeners() {
+    for (const element of delegatedTo()) noteListener(element);
     for (const reference of unreported) {
       const element = reference.deref();
       if (!element || element.isConnected && dispatchAt(element, "listens")) unreported.delete(reference);
@@ -729,6 +764,7 @@
       return root;
     });
     wrap(EventTarget.prototype, "addEventListener", (proceed, args, target) => {
+      if (args[0] === "click") noteDelegate(target, args[1]);
       if (PRESSES.has(args[0])) noteListener(target);
       else if (KEYS.has(args[0])) noteKeyListener(target);
       else noteEventType(args[0]);
@@ -1127,6 +1163,18 @@
     followXhr();
   }
 
+  // probe/terminals.js
+  function turnTerminalRowsOn() {
+    for (const element of document.getElementsByClassName("xterm")) {
+      const boxes = [element.parentElement, element.parentElement?.parentElement];
+      const options = boxes.map((box) => (
+        /** @type {any} */
+        box?.xterm?.options
+      )).find(Boolean);
+      if (options?.screenReaderMode === false && !element.querySelector(".xterm-rows")) options.screenReaderMode = true;
+    }
+  }
+
   // probe/main.js
   function end(wasEdit) {
     if (wasEdit) deferSaves();
@@ -1166,7 +1214,8 @@
     quickLoopMs,
     hasLateWork,
     watchesLayout,
-    listeners: reportListeners
+    listeners: reportListeners,
+    terminals: turnTerminalRowsOn
   };
   serve(methods);
   listen(window, "surehand:own", (question) => whose() === "own" && question.preventDefault());

@@ -1,5 +1,7 @@
 // The injected script: runs in an isolated world of every frame, where the page can neither see nor alter it.
 import { onPressListener } from './a11y/controls.js';
+import { followHover } from './cues/variants.js';
+import { followFlutter } from './dom/canvas-apps.js';
 import { adoptFrame } from './dom/frames.js';
 import { adoptRoot, onNextDocument, rewatchDocument, takeSuspectHosts } from './dom/roots.js';
 import { elementOf } from './identity/handles.js';
@@ -45,6 +47,7 @@ installGuard();
 onProbe('root', () => adoptRoot(shownRoot()));
 onPressListener(invalidateAncestors);
 invalidateOnRestyle();
+followHover();
 followEdits();
 followOwnEdits();
 followSuccessors();
@@ -53,3 +56,4 @@ followDrops();
 serveClipboard();
 guardSecrets();
 followActions();
+followFlutter();

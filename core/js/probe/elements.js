@@ -1,5 +1,6 @@
 // What only the page's own world can know of elements: their shadow roots, their listeners, and values set by script.
 import { dispatchAt, showRoot } from './bridge.js';
+import { delegatedTo, noteDelegate } from './delegates.js';
 import { noteEventType } from './layout.js';
 import { afterSet, listen, wrap } from './natives.js';
 
@@ -30,6 +31,7 @@ function noteKeyListener(target) {
 }
 
 export function reportListeners() {
+  for (const element of delegatedTo()) noteListener(element);
   for (const reference of unreported) {
     const element = reference.deref();
     if (!element || (element.isConnected && dispatchAt(element, 'listens'))) unreported.delete(reference);
@@ -43,6 +45,7 @@ export function followElements() {
     return root;
   });
   wrap(EventTarget.prototype, 'addEventListener', (proceed, args, target) => {
+    if (args[0] === 'click') noteDelegate(target, args[1]);
     if (PRESSES.has(args[0])) noteListener(target);
     else if (KEYS.has(args[0])) noteKeyListener(target);
     else noteEventType(args[0]);

@@ -16,6 +16,7 @@ import { holdMessages, settleMessage } from './outbox.js';
 import { followOutputs } from './outputs.js';
 import { followPromises } from './promises.js';
 import { followRequests, forgetRequests, awaitedWrites } from './requests.js';
+import { turnTerminalRowsOn } from './terminals.js';
 
 /** @param {boolean} [wasEdit] */
 function end(wasEdit) {
@@ -64,6 +65,7 @@ const methods = {
   hasLateWork: timers.hasLateWork,
   watchesLayout,
   listeners: reportListeners,
+  terminals: turnTerminalRowsOn,
 };
 
 serve(methods);

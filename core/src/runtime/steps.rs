@@ -36,6 +36,17 @@ pub struct Step {
     pub data: Option<Value>,
 }
 
+impl Step {
+    /// What it returned, under its number. A read that returned no text gives its reason instead.
+    pub(crate) fn numbered(&self, nth: usize, text: &str) -> String {
+        match text {
+            "" if self.verdict == Verdict::Observed => format!("step {nth}: {}", self.reason),
+            "" => String::new(),
+            _ => format!("step {nth}:\n{text}"),
+        }
+    }
+}
+
 /// Lists the earlier steps only after a failure. Otherwise the verify block says enough.
 impl Compact for Steps {
     fn compact(&self) -> String {

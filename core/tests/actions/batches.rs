@@ -23,6 +23,17 @@ async fn a_batch_answers_as_its_last_action_and_passes_on_what_was_read() {
 }
 
 #[tokio::test]
+async fn each_read_of_a_batch_is_under_its_step_and_an_empty_one_says_so() {
+    let browser = Browser::showing(&format!("{PAGE}step 1: done")).await;
+    let steps: [Value; 3] =
+        [browser.fill("Name", "Ada").into(), browser.find("Nobody").into(), browser.find("done").into()];
+
+    let text = browser.call("batch", json!({ "steps": steps })).await.text;
+
+    assert!(text.ends_with("\nstep 2: \"Nobody\" is in 0 lines\nstep 3:\n\"step 1: done\""), "{text}");
+}
+
+#[tokio::test]
 async fn a_batch_stops_at_the_first_step_that_is_not_ok_and_is_then_not_undone() {
     let browser = Browser::showing(PAGE).await;
     let click = |target: &str| json!({ "op": "click", "target": target, "timeout_ms": 1000 });

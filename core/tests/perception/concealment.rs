@@ -132,6 +132,16 @@ async fn extract_and_frames_conceal_what_a_snapshot_does() {
 }
 
 #[tokio::test]
+async fn a_closed_tab_and_a_copy_to_measure_by_have_no_controls() {
+    let page = format!(
+        "<div aria-hidden=true style='{FOR_READERS}'><button>Stock</button></div>
+         <div role=tabpanel style=opacity:0><table><tr><td><button>Edit</button></table></div>
+         <div role=tabpanel inert style=position:absolute><p>Closed</div><div role=tabpanel><p>Open</div>"
+    );
+    check(&Browser::new().await, &[(&page, &["Open"])]).await;
+}
+
+#[tokio::test]
 async fn a_json_document_is_read() {
     let browser = Browser::new().await;
     browser.goto(browser.site.url("/api?json=[42]")).await.unwrap();

@@ -5,11 +5,14 @@ mod selection;
 #[path = "../support/mod.rs"]
 mod support;
 
+mod canvases;
 mod cells;
 mod concealment;
+mod cues;
 mod diffs;
 mod forgery;
 mod healing;
+mod names;
 mod own_input;
 mod snapshots;
 mod styles;

@@ -83,3 +83,19 @@ async fn observe_shows_what_is_in_view_and_accounts_for_the_rest() {
     let lines = [&head, "alert: Oops", "dialog", r#"  Sure? button "Yes" [e]"#, rest].join("\n");
     assert_eq!(unnumbered(&browser.observe().await.unwrap().data.text), lines);
 }
+
+#[tokio::test]
+async fn find_gives_a_line_with_the_rest_of_its_card() {
+    let card = |name: &str| format!("<div><h3>{name}</h3><p>4.50<p><button>Add</button></div>");
+    let story = format!("<article><p>Story{}<p>The end</article>", "<p>More".repeat(9));
+    let browser = Browser::showing(&format!("<p>Shop<div>{}{}</div>{story}", card("Tea"), card("Cocoa"))).await;
+    let found = async |text: &str| unnumbered(&browser.find(text).await.unwrap().data.lines.join("\n"));
+    let buttons = [
+        r#"button "Add" [e] (with: heading "Tea" [e] level=3 | 4.50)"#,
+        r#"button "Add" [e] (with: heading "Cocoa" [e] level=3 | 4.50)"#,
+    ];
+    assert_eq!(found("Add").await, buttons.join("\n"));
+    assert_eq!(found("Cocoa").await, r#"heading "Cocoa" [e] level=3 (with: 4.50 | button "Add" [e])"#);
+    assert_eq!(found("The end").await, "The end (with: Story)");
+    assert_eq!(found("Shop").await, "Shop");
+}

@@ -119,3 +119,20 @@ async fn handles_and_fields_with_no_label_are_named_for_their_job() {
     ];
     check(&Browser::new().await, cases).await;
 }
+
+#[tokio::test]
+async fn what_a_handler_on_the_document_serves_has_a_ref_and_furniture_has_none() {
+    let served = "<p class=open>Open<p class=on>Tick<p phx-click=go>Go<p class=menu>Menu<script>
+        document.addEventListener('click', ({ target }) => {
+            if (target.closest('.open') || target.classList.contains('on')) document.title = 'Served';
+            if (!target.closest('.menu')) document.title = 'Outside' })</script>";
+    let furniture = "<style>div { min-height:9px }</style><div class='pane-sash' style=cursor:col-resize></div>
+        <div class=scrollbar onclick=''><div class=slider onclick=''></div></div><div class=no-scrollbar>Text</div>";
+    let lines = "<div contenteditable aria-label=Code><div>a</div><div><br></div><div>b</div></div>";
+    let cases: &[(&str, &[&str])] = &[
+        (served, &[r#"clickable "Open" [e]"#, r#"clickable "Tick" [e]"#, r#"clickable "Go" [e]"#, "Menu"]),
+        (furniture, &["Text"]),
+        (lines, &[r#"textbox "Code" [e] = "a\n\nb""#]),
+    ];
+    check(&Browser::new().await, cases).await;
+}

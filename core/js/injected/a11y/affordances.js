@@ -6,6 +6,7 @@ import { SHAPE_TAGS } from './appearance.js';
 const DRAGGING_CURSOR = /^(move|grab|grabbing|all-scroll|\w+-resize)$/;
 const DRAGGED_CLASS = /(?:^|[\s_-])(?:draggable|(?:drag|sortable|slider)[-_](?:handle|thumb))(?:\s|$)/;
 const DROP_CLASS = /(?:^|[\s_-])(?:droppable|drop[-_]?(?:zone|target|area))(?:\s|$)/;
+const FURNITURE_CLASS = /(?:^|[\s_-])(?:sash|scroll-?bar)(?:\s|$)/i;
 const LIST_TAGS = new Set(['ol', 'tbody', 'ul']);
 const FEWEST_ALIKE = 3;
 const MOST_SHAPES = 30;
@@ -26,6 +27,16 @@ function readDragPart(element, { classes, cursor, outer, tag, hasAttributes }) {
   if (!hasAttributes) return '';
   if (element.getAttribute('draggable') === 'true' || DRAGGED_CLASS.test(classes)) return 'draggable';
   return element.hasAttribute('ondrop') || DROP_CLASS.test(classes) ? 'droppable' : '';
+}
+
+/** Whether it is a scroll bar, a sash between panes or a terminal's echo, which a job seldom needs. @param {Element} element
+ * @param {string} role @param {StyleInfo} info */
+export function isFurniture(element, role, { classes }) {
+  if (classes === 'live-region') return element.closest('.xterm') !== null;
+  if (role !== 'scrollbar' && !FURNITURE_CLASS.test(classes)) return false;
+  return (
+    !element.textContent.trim() && !element.querySelector('a, button, canvas, iframe, img, input, select, textarea')
+  );
 }
 
 /** Whether its listener is for event delegation: it is a list, by its tag or because its children are all alike.

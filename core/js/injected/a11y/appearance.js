@@ -84,19 +84,27 @@ function colourWord(computed, written) {
   return isKeyword ? written : nameOfColour(channels);
 }
 
+/** @param {CSSStyleDeclaration} style */
+export function picturesIn({ content, backgroundImage, maskImage }) {
+  return [content, backgroundImage, maskImage].filter((source) => source.startsWith('url('));
+}
+
+/** The words in the name of the picture that a style draws. @param {CSSStyleDeclaration} style */
+export function pictureName(style) {
+  const isSprite = style.backgroundPosition.includes('-');
+  const file = isSprite ? undefined : picturesIn(style).find((one) => !one.startsWith('url("data:'));
+  return spaced(WORDY_FILE.exec(file ?? '')?.[1] ?? '');
+}
+
 /** @param {Element} element @param {CSSStyleDeclaration} style @returns {Appearance} */
 function styled(element, style) {
   if (!(element instanceof HTMLElement) || element.firstElementChild || element.textContent.trim())
     return { figure: '', picture: '', measures: '' };
-  const sources = [style.content, style.backgroundImage, style.maskImage].filter((one) => one.startsWith('url('));
-  const isSprite = style.backgroundPosition.includes('-');
-  const file = isSprite ? undefined : sources.find((one) => !one.startsWith('url("data:'));
-  const picture = spaced(WORDY_FILE.exec(file ?? '')?.[1] ?? '');
   // A grey from a style sheet is how any widget looks.
   const written = element.style.backgroundColor;
-  const isPlain = !sources.length && (written || !isGrey(channelsOf(style.backgroundColor)));
+  const isPlain = !picturesIn(style).length && (written || !isGrey(channelsOf(style.backgroundColor)));
   const colour = isPlain && colourWord(style.backgroundColor, written);
-  return { figure: colour ? `${colour} box` : '', picture, measures: '' };
+  return { figure: colour ? `${colour} box` : '', picture: pictureName(style), measures: '' };
 }
 
 /** @param {SVGGraphicsElement} element @param {CSSStyleDeclaration} style @returns {Appearance} */

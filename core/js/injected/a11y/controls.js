@@ -7,10 +7,10 @@ import { classesOf } from '../dom/tree.js';
 import { makePiece, withState } from '../snapshot/lines.js';
 import { appearanceOf, iconName } from './appearance.js';
 import { customSelectFor, nativeSelectFor } from './custom-selects.js';
+import { captionUnder, columnHeader, looseLabel, textAbove, textBeside } from './field-labels.js';
 import { labelsOf } from './labels.js';
 import { legibleNameOf, nameOf } from './name.js';
-import { isNotice } from './notices.js';
-import { roleOf } from './role.js';
+import { CONTROLS, roleOf } from './role.js';
 import { factsOf, valueOf } from './states.js';
 import { codeEditorAround } from './widgets.js';
 
@@ -21,15 +21,17 @@ export const CONTROL_ROLES = new Set([
   ...TICK_ROLES,
   ...['button', 'clickable', 'link', 'menuitem', 'option', 'tab', 'treeitem'],
 ]);
-export const CONTROLS =
-  'a[href], button, input, select, textarea, summary, [contenteditable], [role=button], [role=treeitem], [role=menuitem], [role=checkbox]';
+export { CONTROLS };
 
 const LONGEST_NAME = 200;
 const LONGEST_LEAD = 60;
-const LONGEST_LABEL = 80;
 /** Long enough for an icon's label, and too short for hidden text to carry much. */
 const LONGEST_UNSEEN_NAME = 40;
 const NAMING_ATTRIBUTES = ['data-tooltip', 'data-placeholder', 'name', 'data-testid', 'id', 'href'];
+/** A handler in the markup: the browser's own, or one that a framework serves from the document. */
+const HANDLER_ATTRIBUTE = /^(onclick|onmousedown)$|[-:]click(\.|$)/;
+/** These are for translators, frameworks and style sheets, and say nothing of the element. */
+const NAMELESS_CLASS = /^(notranslate$|ng-|css-|sc-|svelte-|jsx-)/;
 /** @type {WeakSet<EventTarget>} */
 const listening = new WeakSet();
 
@@ -46,7 +48,7 @@ export function onPressListener(onNew) {
 /** @param {Element} element @param {boolean} [isBare] Whether it is known to have no handler in an attribute. */
 export function listensForPress(element, isBare) {
   return (
-    listening.has(element) || (!isBare && (element.hasAttribute('onclick') || element.hasAttribute('onmousedown')))
+    listening.has(element) || (!isBare && element.getAttributeNames().some((name) => HANDLER_ATTRIBUTE.test(name)))
   );
 }
 
@@ -57,56 +59,46 @@ export function takesFocus(element, role) {
   return isPlain && /^\d/.test(element.getAttribute('tabindex') ?? '') && !element.matches('pre, code');
 }
 
-/** @param {Node} node */
-function shownText(node) {
-  if (node instanceof Element) return node.checkVisibility() ? seenText(node) : '';
-  return node instanceof Text ? tidy(node.data) : '';
-}
-
-/** Whether it is or holds a visible control. A widget's hidden field does not count. @param {Element} element */
-function holdsControl(element) {
-  return (element.matches(CONTROLS) || element.querySelector(CONTROLS) !== null) && element.checkVisibility();
-}
-
-/** The text that stands as its label: before a field, after a box. @param {Element} element @param {boolean} after */
-function textBeside(element, after) {
-  for (let at = element, level = 0; level < 3 && at.parentElement; at = at.parentElement, level++) {
-    const step = after ? 'nextSibling' : 'previousSibling';
-    for (let beside = at[step], looked = 0; beside && looked < 4; beside = beside[step], looked++) {
-      if (beside instanceof Element && holdsControl(beside)) return '';
-      // An error comes and goes, and the field's name must not.
-      const text = beside instanceof Element && isNotice(beside) ? '' : shownText(beside);
-      if (text) return text.length <= LONGEST_LABEL ? text : '';
-    }
-  }
-  return '';
-}
-
-/** A floating label follows its field, in a box that the two have to themselves. @param {Element} field */
-function captionUnder(field) {
-  const caption = field.parentElement?.childElementCount === 2 ? field.nextElementSibling : null;
-  const text = caption && !isNotice(caption) ? shownText(caption) : '';
-  // One with a number in it may be a count of the characters, and the field's name must not change.
-  return text && !/\d/.test(text) ? textBeside(field, true) : '';
+/** What a page's author calls it. A word is better than a letter. @param {Element} element */
+function nameInAttributes(element) {
+  const names = NAMING_ATTRIBUTES.map((name) => meaningful(element.getAttribute(name) ?? '')).filter(Boolean);
+  return names.find((name) => name.length > 2) ?? names[0];
 }
 
 /** @param {Element} element */
-function nameInAttributes(element) {
-  return NAMING_ATTRIBUTES.map((name) => element.getAttribute(name)).find(Boolean);
+function nameInClasses(element) {
+  return (
+    classesOf(element)
+      .split(/\s+/)
+      .find((name) => name && !NAMELESS_CLASS.test(name)) ?? ''
+  );
+}
+
+/** Empty for what a script writes when it has no name to give. @param {string} name */
+function meaningful(name) {
+  return /^(null|undefined|\[object \w+\])$/.test(name) ? '' : name;
+}
+
+/** @param {Element} field @param {string} role */
+function fieldName(field, role) {
+  const isTick = TICK_ROLES.has(role);
+  const near = isTick
+    ? textBeside(field, true) || textBeside(field, false)
+    : looseLabel(field) || textBeside(field, false);
+  if (/[\p{L}\p{N}]/u.test(near)) return near;
+  const label = isTick ? columnHeader(field) : columnHeader(field) || textAbove(field);
+  const caption = role === 'combobox' && !(field instanceof HTMLSelectElement) && leadingText(field);
+  return label || caption || captionUnder(field) || nameInAttributes(field) || near || nameInClasses(field);
 }
 
 /** @param {Element} element @param {string} role */
 function fallbackName(element, role) {
-  const [firstClass] = classesOf(element).trim().split(/\s/, 1);
-  if (FIELD_ROLES.has(role) || TICK_ROLES.has(role)) {
-    const near = textBeside(element, TICK_ROLES.has(role)) || (TICK_ROLES.has(role) && textBeside(element, false));
-    const caption = role === 'combobox' && !(element instanceof HTMLSelectElement) && leadingText(element);
-    return near || caption || nameInAttributes(element) || captionUnder(element) || firstClass;
-  }
+  if (FIELD_ROLES.has(role) || TICK_ROLES.has(role)) return fieldName(element, role);
   const words = seenText(element) || unseenName(visibleText(element)) || iconName(element);
   if (words) return words;
   const { figure, picture } = appearanceOf(element);
   if (figure) return `${figure} ${nameInAttributes(element) ?? ''}`;
+  const firstClass = nameInClasses(element);
   // A class with a number or a condition in it sets a size or a colour.
   return nameInAttributes(element) || (/[\d:]/.test(firstClass) && picture) || firstClass || picture;
 }
@@ -128,6 +120,12 @@ function unseenName(words) {
   return clip(words, LONGEST_UNSEEN_NAME);
 }
 
+/** A field may have the same words from two labels. @param {string} name @param {string} role */
+function saidOnce(name, role) {
+  const half = name.slice(0, name.length >> 1);
+  return FIELD_ROLES.has(role) && name === `${half} ${half}` ? half : name;
+}
+
 /** The name that a snapshot gives it. @param {Element} element @param {string} role */
 export function shownName(element, role) {
   if (element === document.body && document.designMode === 'on') return nameOf(frameElement ?? element);
@@ -136,9 +134,9 @@ export function shownName(element, role) {
   const name =
     (native && customSelectFor(native) === element && listName(native)) ||
     (role === 'clickable' && seenText(element)) ||
-    legibleNameOf(element);
+    meaningful(saidOnce(legibleNameOf(element), role));
   if (name || !(CONTROL_ROLES.has(role) || role === 'shape')) return clip(name, LONGEST_NAME);
-  return unseenName(nameOf(element)) || clip(tidy(fallbackName(element, role)), LONGEST_NAME);
+  return unseenName(meaningful(nameOf(element))) || clip(tidy(fallbackName(element, role)), LONGEST_NAME);
 }
 
 /** The same, under its own role. @param {Element} element */

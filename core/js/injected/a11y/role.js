@@ -25,7 +25,12 @@ const GLOBAL_ATTRIBUTES = wordSet(`aria-atomic aria-braillelabel aria-braillerol
   aria-current aria-describedby aria-description aria-details aria-flowto aria-keyshortcuts aria-label aria-labelledby
   aria-live aria-owns aria-relevant aria-roledescription`);
 
+export const CONTROLS =
+  'a[href], button, input, select, textarea, summary, [contenteditable], [role=button], [role=treeitem], [role=menuitem], [role=checkbox]';
 const NATIVE_CONTROL = 'a[href], area[href], button, input, select, textarea, summary';
+
+/** Editors give these to what is typed in. */
+const EDITABLE_ROLES = wordSet('application article document generic group paragraph region');
 
 const SECTIONING_TAGS = wordSet('article aside nav section');
 const SECTIONING_ROLES = wordSet('article complementary navigation region');
@@ -104,7 +109,8 @@ export function roleOf(element) {
   const info = cachedStyleInfo(element);
   // With no attribute to go by, a role follows from the tags above, but for these two.
   if (info?.isBare && info.tag !== 'th' && info.tag !== 'svg') return (info.role ??= implicitRole(element));
-  return explicitRole(element) ?? implicitRole(element);
+  const role = explicitRole(element);
+  return role && !(EDITABLE_ROLES.has(role) && isEditingHost(element)) ? role : implicitRole(element);
 }
 
 /** The first token of `role` that is a role, and one this element may take. @param {Element} element */

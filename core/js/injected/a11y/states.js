@@ -41,12 +41,18 @@ export function checkedOf(element) {
   return /checkbox|radio$|switch/.test(element.getAttribute('role') ?? '') ? false : null;
 }
 
-/** `innerText` has two line breaks between paragraphs, where the user typed one. @param {HTMLElement} editor */
+/** `innerText` has two line breaks between paragraphs and for an empty line, where the user typed one.
+ * @param {HTMLElement} editor */
 function richText(editor) {
   const parts = [...editor.childNodes];
-  const paragraphs = parts.filter((part) => part instanceof HTMLParagraphElement);
-  const blocks = parts.length && paragraphs.length === parts.length ? paragraphs : [editor];
+  const lines = parts.filter((part) => part instanceof HTMLParagraphElement || part instanceof HTMLDivElement);
+  const blocks = parts.length && lines.length === parts.length && lines.every(isOwnLine) ? lines : [editor];
   return blocks.map(({ innerText }) => innerText.replace(/\n$/, '')).join('\n');
+}
+
+/** @param {Element} part */
+function isOwnLine(part) {
+  return part.localName === 'p' || getComputedStyle(part).display === 'block';
 }
 
 /** The whole value, a secret one too. @param {Element} element @returns {string | null} */

@@ -8,8 +8,9 @@ import { checkedOf, isPickedField, isReadOnly, isTextField, valueOf } from './st
 /** These keep their text to themselves, and draw only a part of it. */
 const CODE_EDITORS = '.cm-editor, .CodeMirror, .monaco-editor, .ace_editor';
 export const EDITOR_CLASS = /(?:^|\s)(?:cm-editor|cm-scroller|CodeMirror|monaco-editor|ace_editor)(?:\s|$)/;
-/** An editor's line numbers, caret and selection. */
-export const EDITOR_GUTTER_CLASS = /^(?:cm-gutters|cm-layer|CodeMirror-gutter|ace_gutter|margin-view-overlays)/;
+/** An editor's line numbers, caret, selection, small map and field for composing. */
+export const EDITOR_GUTTER_CLASS =
+  /^(?:cm-gutters|cm-layer|CodeMirror-gutter|ace_gutter|margin-view-overlays|minimap |decorationsOverviewRuler|ime-text-area)/;
 const CODE_INPUTS =
   '.cm-content, .native-edit-context, .inputarea, .ace_text-input, .CodeMirror textarea, .CodeMirror-code[contenteditable]';
 const OPENS_A_LIST =

@@ -2,6 +2,9 @@
 import { nameOf } from '../a11y/name.js';
 import { roleOf } from '../a11y/role.js';
 import { checkedOf, valueOf } from '../a11y/states.js';
+import { iconsInCell, isBlankCell } from '../cues/icons.js';
+import { cuesAmong } from '../cues/peers.js';
+import { fallbackOf } from '../dom/canvas-apps.js';
 import { framesIn } from '../dom/frames.js';
 import { boxOf, isClipped, isFaded, isIllegible } from '../dom/hidden-text.js';
 import { adoptRoot, considerAsHost } from '../dom/roots.js';
@@ -35,10 +38,17 @@ export function outlineOf(root, room = Infinity, { fadeIns, rows } = {}) {
     rows?.spend(spaced.trim().length);
   };
 
-  /** @param {Element} element */
-  function visit(element) {
+  /** @param {string[]} cues @param {number} from The token at which their element begins. */
+  function addCues(cues, from) {
+    const first = tokens.slice(from).findIndex((token) => typeof token === 'string' && /[\p{L}\p{N}]/u.test(token));
+    if (first >= 0)
+      tokens[from + first] = `${tokens[from + first]}`.replace(/\s*$/, (end) => ` (${cues.join(', ')})${end}`);
+  }
+
+  /** @param {Element} element @param {boolean} isFallback Whether it is in a canvas, and so has no box. */
+  function visit(element, isFallback = false) {
     const style = getComputedStyle(element);
-    if (!hasBox(element, style)) return;
+    if (isFallback ? style.display === 'none' : !hasBox(element, style)) return;
     if (element.localName === 'br') return addText('\n', true);
     const shows = style.visibility === 'visible';
     // What is concealed still has its place, as a cell does in its row.
@@ -52,13 +62,16 @@ export function outlineOf(root, room = Infinity, { fadeIns, rows } = {}) {
     tokens.push(startToken(element, role, style, shows && isOpen));
     const value = shows && isOpen && fieldText(element);
     if (value) addText(value, true);
-    if (isOpen && !FALLBACK_INSIDE.test(element.localName)) visitChildren(element, style);
+    if (isOpen && !FALLBACK_INSIDE.test(element.localName)) visitChildren(element, style, isFallback);
+    if (isOpen && element instanceof HTMLCanvasElement) for (const part of fallbackOf(element)) visit(part, true);
+    const icons = shows && isOpen && isBlankCell(element, styleInfo(element)) ? iconsInCell(element) : [];
+    if (icons.length) addText(`(${icons.join(', ')})`);
     tokens.push(null);
     if (gap) tokens.push(gap);
   }
 
-  /** @param {Element} element @param {CSSStyleDeclaration} style */
-  function visitChildren(element, style) {
+  /** @param {Element} element @param {CSSStyleDeclaration} style @param {boolean} isFallback */
+  function visitChildren(element, style, isFallback) {
     const isClosed = element instanceof HTMLDetailsElement && !element.open;
     const isMasked = style.getPropertyValue('-webkit-text-security') !== 'none';
     const showsText = !isClosed && !isMasked && style.visibility === 'visible';
@@ -69,11 +82,17 @@ export function outlineOf(root, room = Infinity, { fadeIns, rows } = {}) {
     lookForRoot(element);
     addGenerated('before');
     const children = childrenOf(element);
-    for (const child of rows?.select(element, children) ?? children) {
+    const parts = rows?.select(element, children) ?? children;
+    const read = parts.filter((part) => typeof part !== 'number');
+    const cues = style.whiteSpaceCollapse === 'collapse' ? cuesAmong(element, read) : null;
+    for (const child of parts) {
       if (room <= 0) return;
       if (typeof child === 'number') tokens.push(child);
-      else if (child instanceof Element) visit(child);
-      else if (child instanceof Text && showsText && !isIllegible(child, element, styleInfo(element)))
+      else if (child instanceof Element) {
+        const [own, from] = [cues?.get(child), tokens.length];
+        visit(child, isFallback);
+        if (own && !mayBeHeader(child, cues?.size)) addCues(own, from);
+      } else if (child instanceof Text && showsText && !isIllegible(child, element, styleInfo(element)))
         addText(digitSeparator(child) + child.data, style.whiteSpaceCollapse !== 'collapse');
     }
     addGenerated('after');
@@ -91,6 +110,14 @@ function lookForRoot(element) {
   const shadow = shadowOf(element);
   if (shadow) adoptRoot(shadow);
   else if (!element.firstChild || element.localName.includes('-')) considerAsHost(element);
+}
+
+/** A first row that alone is styled otherwise may name the columns, and a cue would become part of a name.
+ * @param {Element} row @param {number | undefined} styled How many of the rows have cues. */
+function mayBeHeader(row, styled) {
+  if (row.querySelector(':scope > th + th, [role=columnheader]')) return true;
+  if (styled !== 1 || row.previousElementSibling || row.childElementCount < 2 || row.localName === 'li') return false;
+  return !row.closest('table')?.querySelector('th') && !/\d/.test(row.textContent) && !row.querySelector('a, input');
 }
 
 /** @param {Element} element @param {CSSStyleDeclaration} style */

@@ -1,5 +1,6 @@
 // Text that is rendered so that nobody can read it. Styles are checked first, and the layout only if they look suspect.
 import { colourBehind, isOverLayer, isOverPaint, showsBackgroundThrough } from './background.js';
+import { isInSemanticLayer, isSemanticLayer } from './canvas-apps.js';
 import { channelsOf } from './colours.js';
 import { styleInfo, withStyleCache } from './style-cache.js';
 import { tidy } from './text.js';
@@ -17,6 +18,7 @@ const LONGEST_SEEN = 2000;
 const DEEPEST_SEEN = 100;
 const EMPTY_SHAPE = /^(inset\((50%\)|[^)]*100%)|(circle|ellipse)\(0(px|%)[ )]|polygon\((0(px|%) 0(px|%),? ?)+\))/;
 const LIVE = '[role=alert], [role=status], [role=log], [aria-live=polite], [aria-live=assertive]';
+const BACKING_FIELDS = 'input:is([type=checkbox], [type=radio], [type=file]), select, textarea';
 const ICON = 'svg, i, img, [aria-hidden=true]';
 const WORDLESS_TAGS = new Set(['desc', 'noscript', 'script', 'select', 'style', 'template', 'textarea', 'title']);
 /** @typedef {typeof IN_FLOW} Box What its style says of where a box is, and of how much of it shows. */
@@ -62,7 +64,7 @@ function readBox({ style, display, hasOwnStyle }) {
  * @param {Element} element @param {StyleInfo} info @param {number} opacity With that of the elements around it. */
 export function isFaded(element, info, opacity = info.opacity) {
   const { isFilteredOut, isTransformed } = boxOf(info);
-  if (opacity < FAINTEST || isFilteredOut) return true;
+  if (opacity < FAINTEST || isFilteredOut) return !isSemanticLayer(element, info);
   if (!isTransformed || !(element instanceof HTMLElement)) return false;
   const { width, height } = element.getBoundingClientRect();
   return width * height < element.offsetWidth * element.offsetHeight * FAINTEST ** 2;
@@ -76,6 +78,16 @@ export function isClipped(element, info) {
     overflowY !== 'visible' && info.outer?.outer && (element.clientHeight === 1 || element.clientWidth === 1);
   if (!isCutAway && !isOnePixel) return false;
   return !element.closest(LIVE) && !element.querySelector(LIVE) && !captionsIcon(element);
+}
+
+/** Whether the page has put it away for everyone, as it does a closed tab or a copy to measure by. Its controls are then
+ * of no use either, unless they stand behind drawn ones. @param {Element} element
+ * @param {string} role @param {boolean} isUnseen Whether it is faded or clipped. */
+export function isPutAway(element, role, isUnseen) {
+  const isPanel = role === 'tabpanel';
+  const isUnheard = element.getAttribute('aria-hidden') === 'true' || element.hasAttribute('inert');
+  if (isPanel) return isUnseen || isUnheard;
+  return isUnseen && isUnheard && element.firstElementChild !== null && !element.querySelector(BACKING_FIELDS);
 }
 
 /** @param {Element} element */
@@ -116,7 +128,7 @@ export function isIllegible(text, holder, info) {
       return drawnHeight(text) <= SMALLEST_FONT_PX;
     case 'transparent':
       // A PDF viewer lays transparent text over a picture of the same words.
-      return !showsBackgroundThrough(holder) && !isOverLayer(holder);
+      return !showsBackgroundThrough(holder) && !isOverLayer(holder) && !isInSemanticLayer(holder);
     case 'camouflaged':
       return !isOverPaint(holder);
   }

@@ -21,6 +21,10 @@ export class StyleInfo {
   role;
   /** @type {boolean | undefined} */
   generatesText;
+  /** @type {boolean | undefined} */
+  hasPseudoElements;
+  /** @type {boolean | undefined} Whether it draws nothing if it holds nothing. */
+  isBlank;
   /** @type {Concealment | undefined} */
   concealment;
   /** @type {Box | undefined} */
@@ -71,7 +75,7 @@ export class StyleInfo {
   }
 
   get isStruck() {
-    return (this.#isStruck ??= this.style.textDecorationLine === 'line-through');
+    return (this.#isStruck ??= this.style.textDecorationLine.includes('line-through'));
   }
 }
 

@@ -10,7 +10,7 @@ const PLAIN_SELECTOR = /^[\w\s.,>*-]*$/;
 const OWN_VALUE = /\b(sibling-|random|if\()|attr\([^)]* |\dcq/;
 /** The properties that a `StyleInfo` is asked for, and the variables that may feed them. */
 const RELEVANT_PROPERTY =
-  /(?:^|; )(?:--|all|display|visib|opacity|cursor|colo|backg|font|text-|-webkit-text|content|position|float|inset|top|left|right|bottom|overflow|clip|trans[fl]|scale|zoom|filter|margin[^;]*(?: -|\())/;
+  /(?:^|; )(?:--|all|display|visib|opacity|cursor|colo|backg|mask|font|text-|-webkit-text|content|position|float|inset|top|left|right|bottom|overflow|clip|trans[fl]|scale|zoom|filter|margin[^;]*(?: -|\())/;
 
 /**
  * @typedef {object} Rules

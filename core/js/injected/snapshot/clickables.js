@@ -1,10 +1,11 @@
 // Gives a ref to a clickable element that has no role, once its content has been walked.
 import { controlPiece, leadingText, shownName } from '../a11y/controls.js';
 import { statesOf } from '../a11y/states.js';
+import { MORE_ON_HOVER } from '../cues/hover-rules.js';
 import { seenText } from '../dom/hidden-text.js';
-import { asSeenIn, makePiece, plainText, withState } from './lines.js';
+import { STRUCK, asSeenIn, isStruckText, keyWithoutCues, makePiece, plainText, withCues, withState } from './lines.js';
 import { BETWEEN_CELLS } from './rows.js';
-/** @import { LineWriter, WalkContext } from './lines.js' */
+/** @import { LineWriter, Mark, WalkContext } from './lines.js' */
 
 /**
  * @typedef {object} Clickable
@@ -16,9 +17,11 @@ import { BETWEEN_CELLS } from './rows.js';
 
 const LINES_IN_A_CLICKABLE = 4;
 const LINES_IN_A_CARD = 12;
+/** More are a table, and not the layout of a button. */
+const CELLS_IN_A_CONTROL = 3;
 const LONGEST_CLICKABLE = 200;
 
-/** @param {Clickable} clickable @param {LineWriter} out @param {ReturnType<LineWriter['mark']>} mark Where it began.
+/** @param {Clickable} clickable @param {LineWriter} out @param {Mark} mark Where it began.
  * @param {WalkContext} context */
 export function finishClickable({ element, isRow, invites, dragPart }, out, mark, context) {
   const written = out.since(mark);
@@ -27,16 +30,19 @@ export function finishClickable({ element, isRow, invites, dragPart }, out, mark
     if (!pieces.length && (context.muted || !element.getBoundingClientRect().height)) return;
     out.dropSince(mark);
     const piece = controlPiece(element, 'clickable');
-    const inside = pieces.map((inner) => inner.key).join(' ');
+    const inside = pieces.map(keyWithoutCues).join(' ');
     [piece.key, piece.unwritten] = [piece.key + inside, piece.unwritten + inside];
-    return out.add(asSeenIn(withState(piece, dragPart), context), context);
+    piece.cues = pieces.some(({ cues }) => cues.includes(MORE_ON_HOVER)) ? [MORE_ON_HOVER] : piece.cues;
+    const isStruck = pieces.length > 0 && pieces.every(isStruckText);
+    return out.add(withCues(asSeenIn(withState(piece, dragPart), context), isStruck ? [STRUCK] : []), context);
   }
 
   const isCard = (invites || isRow) && written.length <= LINES_IN_A_CARD;
   if (!pieces.length || !(isCard || dragPart)) return;
-  const name = dragPart === 'draggable' && holdsOnlyButtons(pieces) ? 'drag handle' : cardName(element);
+  const isWrapper = !dragPart && !isRow && !(element instanceof SVGElement);
+  const name = dragPart === 'draggable' && holdsOnlyButtons(pieces) ? 'drag handle' : cardName(element, isWrapper);
   // A wrapper with no text gets no ref, only the controls in it do. An SVG does, as it can be drawn on.
-  if (!name && !dragPart && !isRow && !(element instanceof SVGElement)) return;
+  if (!name && isWrapper) return;
   // A wrapper that only repeats a control would make that control's name ambiguous.
   const standsForIt = (/** @type {Piece} */ { node, text, role }) =>
     node === element || (!isRow && !dragPart && text === name && role !== 'heading' && isAllItSays(pieces, name));
@@ -48,15 +54,19 @@ export function finishClickable({ element, isRow, invites, dragPart }, out, mark
   else if (context.block !== element || written.length === 1) out.add(piece, context);
   else {
     const [first] = written;
-    if (first.every(({ role, notice }) => !role && !notice) && plainText(first) === name) out.dropLine(mark.lines);
+    if (
+      first.every((one) => !one.role && !one.notice && !one.cues.length && !isStruckText(one)) &&
+      plainText(first) === name
+    )
+      out.dropLine(mark.lines);
     out.insert(mark.lines, piece, context);
     out.indentFrom(mark.lines + 1);
   }
 }
 
-/** @param {Element} element */
-function cardName(element) {
-  return leadingText(element) || shownName(element, 'clickable');
+/** @param {Element} element @param {boolean} isWrapper Whether it gets no name from its classes. */
+function cardName(element, isWrapper) {
+  return leadingText(element) || shownName(element, isWrapper ? 'generic' : 'clickable');
 }
 
 /** A title bar with no title must not take the name of its Close button. @param {Piece[]} pieces */
@@ -67,6 +77,7 @@ function holdsOnlyButtons(pieces) {
 /** @param {Piece[]} pieces */
 function isOneControl(pieces) {
   if (pieces.some(({ form, role, notice }) => notice || (form === 'ref' && role !== 'heading'))) return false;
+  if (pieces.filter(({ glue }) => glue === BETWEEN_CELLS).length > CELLS_IN_A_CONTROL) return false;
   return pieces.reduce((length, { text }) => length + text.length, 0) <= LONGEST_CLICKABLE;
 }
 

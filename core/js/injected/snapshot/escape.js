@@ -15,12 +15,15 @@ const VERDICT = words('[Vv]erified [Cc]hanged [Oo]bserved [Nn]o_effect [Ff]ailed
 /** With the letters and brackets that look the same. */
 const REF = String.raw`[[［](?= ?[eеｅ] ?[\d０-９]+ ?[\]］])`;
 const GAP = String.raw`\d lines? (?:left out|not shown)|\d more lines|\(cursor=|\(Over max_chars|\(this frame could`;
+const CUE = String.raw`~~|\((?:(?:bold|highlighted|struck|more on hover)[,)]|icon\b|with: )`;
+const STEP = String.raw`step \d+`;
 const SIGN = '[-+~?] ';
 
-const ANYWHERE = anyOf(REF, GAP, String.raw`\b${ROLE} "`, String.raw`\(busy\)`);
+const ANYWHERE = anyOf(REF, GAP, CUE, String.raw`\b${ROLE} "`, String.raw`\(busy\)`);
 const AS_A_LINE = anyOf(
   `^${SIGN}`,
   '^…',
+  `^${STEP}:`,
   `^${VERDICT} ?:`,
   String.raw`^[a-z_\u0430-\u045f\uff41-\uff5a]+(?: request| true)?: `,
   `^${GROUP}(?: ${STATE})*$`,
@@ -29,7 +32,7 @@ const AS_DETAIL = anyOf('^=', String.raw`^${STATE}(?!\w)`, '^[a-z]+=');
 const IN_PLAIN_TEXT = anyOf(
   REF,
   GAP,
-  String.raw`^\s*(?:${VERDICT.replace(/\[.(.)\]/g, '$1')}|${SIGN}(?:alert|status)):`,
+  String.raw`^\s*(?:${VERDICT.replace(/\[.(.)\]/g, '$1')}|${STEP}|${SIGN}(?:alert|status)):`,
 );
 /** JSON leaves these as they are, though they break a line or open a ref. */
 const UNESCAPED = new RegExp(String.raw`${REF}|[\x7f-\x9f\u2028\u2029]`, 'g');

@@ -10,6 +10,7 @@ import { wordSet } from '../dom/text.js';
  * @property {string} value As a snapshot shows it: a secret is masked, and a long one is cut.
  * @property {boolean} isSecret Whether the value is masked.
  * @property {string[]} states
+ * @property {readonly string[]} cues What only its style shows, such as `bold`.
  * @property {string | null} error What the page says is wrong with it. Empty if it is only marked as invalid.
  * @property {string} detail The value, the states and last the error, as they are written.
  * @property {boolean} faded Whether it is transparent.
@@ -54,6 +55,11 @@ export function rootContext(block, info, fresh, usesSnapshotCache) {
 }
 
 export const HEADING_PREFIX = 'heading: ';
+export const STRUCK = 'struck';
+/** Parts a key from the cues in it. No page text keeps a control character. */
+const BEFORE_CUES = '\x04';
+/** @type {readonly string[]} */
+const NO_CUES = [];
 
 /** @param {Node} node @param {string} role @param {string} text @param {Piece['form']} form
  * @param {{ value?: string, isSecret?: boolean, states?: string[], error?: string | null }} [facts]
@@ -70,6 +76,7 @@ export function makePiece(node, role, text, form, facts = {}, unwritten = '') {
     value,
     isSecret,
     states,
+    cues: NO_CUES,
     error,
     detail,
     unwritten,
@@ -79,6 +86,22 @@ export function makePiece(node, role, text, form, facts = {}, unwritten = '') {
     glue: ' ',
     notice: null,
   };
+}
+
+/** A copy with more cues. @param {Piece} piece @param {readonly string[]} cues @returns {Piece} */
+export function withCues(piece, cues) {
+  if (!cues.length) return piece;
+  return { ...piece, cues: [...new Set([...piece.cues, ...cues])], key: piece.key + BEFORE_CUES + cues.join() };
+}
+
+/** @param {Piece} piece */
+export function keyWithoutCues({ key }) {
+  return key.split(BEFORE_CUES, 1)[0];
+}
+
+/** @param {Piece} piece */
+export function isStruckText({ role, unwritten }) {
+  return !role && unwritten === STRUCK;
 }
 
 /** What would be noticed of a piece, apart from some states. @param {Piece} piece @param {string[]} ignored */
@@ -102,6 +125,8 @@ export function asSeenIn(piece, { faded }) {
   if (faded) [piece.faded, piece.key] = [true, `${piece.key} faded`];
   return piece;
 }
+
+/** @typedef {{ lines: number, open: Line | null, pieces: number }} Mark Where a writer was. */
 
 export class LineWriter {
   /** @type {Line[]} */
@@ -139,6 +164,14 @@ export class LineWriter {
     this.lines.splice(index, 0, { pieces: [piece], owner: block, depth, prefix: '', indent: '', urgent: inDialog });
   }
 
+  /** The cache may hold a line that has ended, so that is copied. @param {number} index @param {number} at
+   * @param {Piece} piece */
+  replace(index, at, piece) {
+    const line = this.lines[index];
+    if (line === this.#open) line.pieces[at] = piece;
+    else this.lines[index] = { ...line, pieces: line.pieces.with(at, piece) };
+  }
+
   /** @param {number} index */
   dropLine(index) {
     this.lines.splice(index, 1);
@@ -166,22 +199,24 @@ export class LineWriter {
     this.#spaced = true;
   }
 
-  /** Where the writer is, for `since` and `dropSince`. */
+  /** For `since` and `dropSince`. @returns {Mark} */
   mark() {
     return { lines: this.lines.length, open: this.#open, pieces: this.#open?.pieces.length ?? 0 };
   }
 
-  /** @param {ReturnType<LineWriter['mark']>} mark @returns {Piece[][]} The pieces written since, line by line. */
+  /** @param {Mark} mark @returns {Piece[][]} The pieces written since, line by line. */
   since({ lines, open, pieces }) {
     const written = [open?.pieces.slice(pieces) ?? [], ...this.lines.slice(lines).map((line) => line.pieces)];
     return written.filter((line) => line.length);
   }
 
-  /** @param {ReturnType<LineWriter['mark']>} mark */
+  /** @param {Mark} mark */
   dropSince({ lines, open, pieces }) {
     this.lines.length = lines;
     this.#open = open;
-    if (open) open.pieces.length = pieces;
+    if (!open) return;
+    open.pieces.length = pieces;
+    this.lines[lines - 1] = open;
   }
 }
 
@@ -236,7 +271,7 @@ function splitText(piece, limit) {
     const rest = text.substr(start, limit);
     const space = start + limit < text.length ? rest.lastIndexOf(' ') : -1;
     const part = space > 0 ? rest.slice(0, space) : rest.replace(/[\ud800-\udbff]$/, '');
-    parts.push({ ...piece, text: part, glue: start ? ' ' : piece.glue });
+    parts.push({ ...piece, text: part, glue: start ? ' ' : piece.glue, cues: start ? NO_CUES : piece.cues });
     start += part.length + Number(space > 0);
   }
   return parts;

@@ -14,6 +14,7 @@ import { includesWhole } from '../identity/text-match.js';
 import { keepBaseline } from './baseline.js';
 import { quoted } from './escape.js';
 import { plainText, visiblePieces } from './lines.js';
+import { recordNumbers } from './records.js';
 import { writeLine } from './render.js';
 import { BETWEEN_CELLS } from './rows.js';
 import { LinePositions, VIEWS, asPlainText, headingOf, lineKindOf } from './views.js';
@@ -52,14 +53,17 @@ export function readLines(within, view, placed, baseline) {
   const whole = walkForSnapshot();
   const issuer = new HandleIssuer(whole);
   const positions = placed ? new LinePositions() : null;
-  const lines = show(narrow(whole, within), view, baseline, issuer)
-    .map(({ line, text, depth }) => ({
+  const shown = show(narrow(whole, within), view, baseline, issuer);
+  const records = view === 'records' ? recordNumbers(shown.map(({ line }) => line)) : [];
+  const lines = shown
+    .map(({ line, text, depth }, nth) => ({
       text,
       depth: depth || undefined,
       urgent: line.urgent || undefined,
       place: positions?.placeOf(line),
       kind: view === 'glance' ? lineKindOf(line) : undefined,
       heading: view === 'glance' ? headingOf(line) : undefined,
+      record: records[nth],
       frame: frameOf(line),
     }))
     .filter(({ text, frame }) => text || frame !== undefined);

@@ -5,17 +5,28 @@ import { isSlider } from '../a11y/widgets.js';
 import { seenText } from '../dom/hidden-text.js';
 import { clip } from '../dom/text.js';
 import { quoted, writeDetail, writeText } from './escape.js';
-import { makePiece } from './lines.js';
+import { isStruckText, makePiece } from './lines.js';
 import { BETWEEN_CELLS, ROW_PREFIX } from './rows.js';
 /** @import { HandleIssuer } from '../identity/handles.js' */
 
 /** @param {Piece} piece @param {HandleIssuer | null} issuer Null for what is gone, and so has no ref. */
 export function writePiece(piece, issuer) {
   const { role, text, detail, form } = piece;
-  if (!role) return writeText(text, 'line', false);
+  if (!role) return decorate(writeText(text, 'line', false), piece);
   if (role === 'busy') return '(busy)';
   const handle = form === 'ref' && issuer ? ` \x01${issuer.handleOf(piece)}\x02` : '';
-  return `${role}${text && ` ${quoted(text)}`}${handle}${detail && ` ${writeDetail(piece)}`}`;
+  return decorate(`${role}${text && ` ${quoted(text)}`}${handle}${detail && ` ${writeDetail(piece)}`}`, piece);
+}
+
+/** Adds what only style shows. @param {string} written @param {Piece} piece The last of what is written. */
+function decorate(written, piece) {
+  const text = isStruckText(piece) ? `~~${written}~~` : written;
+  return piece.cues.length ? `${text && `${text} `}(${piece.cues.join(', ')})` : text;
+}
+
+/** Whether the second text is written as one with the first. @param {Piece} piece @param {Piece | undefined} next */
+function runsInto(piece, next) {
+  return next?.role === '' && next.glue !== BETWEEN_CELLS && !piece.cues.length && next.unwritten === piece.unwritten;
 }
 
 /** Empty if the line has nothing to write. @param {Line} line @param {HandleIssuer | null} issuer */
@@ -32,10 +43,9 @@ export function writeLine({ pieces, prefix, indent = '' }, issuer) {
     }
     // Adjacent texts are escaped as one, however the page has split them among its nodes.
     let run = first.text;
-    for (; written[at]?.role === '' && written[at].glue !== BETWEEN_CELLS; at++)
-      run += written[at].glue + written[at].text;
+    for (; runsInto(written[at - 1], written[at]); at++) run += written[at].glue + written[at].text;
     const after = before ? (first.glue === ' ' ? 'element' : 'other') : prefix ? 'other' : 'line';
-    text += writeText(run, after, prefix === ROW_PREFIX);
+    text += decorate(writeText(run, after, prefix === ROW_PREFIX), written[at - 1]);
   }
   return text && prefix + indent + text;
 }

@@ -27,8 +27,8 @@ export function reviewStyles() {
 }
 
 /** What a block's lines inherit from its ancestors. @param {WalkContext} context */
-function inheritedFrom({ depth, prefix, notice, muted, faded, pointer, delegated }) {
-  return [depth, prefix, notice, muted, faded, pointer, delegated];
+function inheritedFrom({ depth, prefix, notice, muted, faded, pointer, delegated, struck }) {
+  return [depth, prefix, notice, muted, faded, pointer, delegated, struck];
 }
 
 /** @param {Element} block @param {WalkContext} outer @param {CachedBlock} found */

@@ -37,6 +37,7 @@ export function asPlainText(lines) {
 /** @type {Record<Exclude<Api.View, 'plain'>, ViewWriter>} */
 export const VIEWS = {
   whole: (lines, issuer) => lines.flatMap((shown) => within(shown, LONGEST_LINE, issuer)),
+  records: (lines, issuer) => VIEWS.whole(lines, issuer),
   glance: (lines, issuer) => lines.flatMap((shown) => within(shown, LONGEST_AT_A_GLANCE, issuer)),
 
   controls(lines, issuer) {

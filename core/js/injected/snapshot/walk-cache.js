@@ -4,6 +4,7 @@
 import { listenEverywhere, onEveryRoot } from '../dom/roots.js';
 import { lineage } from '../dom/tree.js';
 import { isPainted } from '../dom/visibility.js';
+/** @import { Variant } from '../cues/variants.js' */
 /** @import { Part } from '../identity/surroundings.js' */
 
 /** @typedef {() => boolean} Check Whether something is still as the walk found it. */
@@ -22,6 +23,8 @@ export const snapshotCache = new WeakMap();
 export const snapshotRestyled = new WeakSet();
 /** @type {WeakMap<Node, Part[]>} The first texts of elements that hold no field. */
 export const textCache = new WeakMap();
+/** @type {WeakMap<Element, Variant>} */
+export const variantCache = new WeakMap();
 /** @type {WeakSet<Element>} Elements once found hidden, which a style rule alone may show and hide again. */
 const onceHidden = new WeakSet();
 
@@ -33,6 +36,7 @@ export function invalidateAncestors(node, done) {
     walkCache.delete(element);
     snapshotCache.delete(element);
     textCache.delete(element);
+    variantCache.delete(element);
   }
 }
 

@@ -1,5 +1,12 @@
 // The walk: reads the page as a person would see it, into lines.
-import { delegatesToChildren, dragPartOf, isDiagram, isDiagramShape, isScrollable } from '../a11y/affordances.js';
+import {
+  delegatesToChildren,
+  dragPartOf,
+  isDiagram,
+  isDiagramShape,
+  isFurniture,
+  isScrollable,
+} from '../a11y/affordances.js';
 import { appearanceOf } from '../a11y/appearance.js';
 import { CONTROLS, CONTROL_ROLES, controlPiece, listensForPress, shownName, takesFocus } from '../a11y/controls.js';
 import { customSelectFor } from '../a11y/custom-selects.js';
@@ -9,7 +16,11 @@ import { errorElementsOf, isNotice, prefixOf } from '../a11y/notices.js';
 import { roleOf } from '../a11y/role.js';
 import { statesOf, valueOf } from '../a11y/states.js';
 import { EDITOR_GUTTER_CLASS } from '../a11y/widgets.js';
-import { boxOf, isClipped, isFaded, isIllegible } from '../dom/hidden-text.js';
+import { offersMoreOnHover } from '../cues/hover-rules.js';
+import { iconsInCell, isBlankCell } from '../cues/icons.js';
+import { cuesAmong } from '../cues/peers.js';
+import { askForTerminalRows, fallbackOf, isSemanticLayer } from '../dom/canvas-apps.js';
+import { boxOf, isClipped, isFaded, isIllegible, isPutAway } from '../dom/hidden-text.js';
 import { adoptRoot, considerAsHost, considerParsedHosts, queryAll } from '../dom/roots.js';
 import { styleInfo, withStyleCache } from '../dom/style-cache.js';
 import { tidy, wordSet } from '../dom/text.js';
@@ -18,12 +29,13 @@ import { isCollapsed, isOffscreen, isRendered, showsOnlyByPseudo } from '../dom/
 import { askProbe } from '../probe-bridge.js';
 import { isTrackingMutations } from '../watch/mutations.js';
 import { finishClickable } from './clickables.js';
+import { addHoverCue, addPeerCues } from './cues.js';
 import { areasOf, canvasPiece, imagePiece } from './graphics.js';
-import { HEADING_PREFIX, LineWriter, asSeenIn, makePiece, rootContext, withState } from './lines.js';
+import { HEADING_PREFIX, LineWriter, STRUCK, asSeenIn, makePiece, rootContext, withCues, withState } from './lines.js';
 import { joinRow } from './rows.js';
 import { cacheBlock, cachedBlock, reviewStyles, sizeCheck } from './snapshot-cache.js';
 import { restyled, snapshotCache, snapshotRestyled, valueCheck, visibilityCheck, walkCache } from './walk-cache.js';
-/** @import { WalkContext } from './lines.js' */
+/** @import { Mark, WalkContext } from './lines.js' */
 /** @import { CachedBlock, Check } from './walk-cache.js' */
 
 const { COMMENT_NODE, ELEMENT_NODE } = Node;
@@ -74,6 +86,8 @@ class Walker {
   #volatile = 0;
   /** Counts what depends on the layout or on another block, and so is not cached for the next snapshot. */
   #unstable = 0;
+  /** Whether the walk has passed hidden controls that the pointer brings out, and has not said so yet. */
+  #owesHoverCue = false;
   #keepsBlocks;
 
   /** @param {boolean} keepsBlocks */
@@ -100,9 +114,13 @@ class Walker {
     const firstCheck = this.#checks.length;
     const [volatile, unstable] = [this.#volatile, this.#unstable];
     const isRedrawn = this.#keepsBlocks && this.#noteDependence(element, info);
-    if (display === 'none') return this.#watchVisibility(element, true);
+    if (display === 'none') {
+      this.#passHidden(element, outer);
+      return this.#watchVisibility(element, true);
+    }
     const role = roleOf(element);
-    if (this.#isOutOfSight(element, role, info)) return;
+    if (isFurniture(element, role, info)) return;
+    if (this.#isOutOfSight(element, role, info)) return this.#passHidden(element, outer);
 
     if (isBlock) this.out.endLine();
     const firstLine = this.out.lines.length;
@@ -112,12 +130,16 @@ class Walker {
       usesSnapshotCache: usesSnapshotCache && !isRedrawn,
     });
     this.#watchVisibility(element, context.faded !== outer.faded || context.invisible !== outer.invisible);
-    this.#write(element, role, context, outer);
+    const isUnseen = context.faded !== outer.faded || context.muted !== outer.muted;
+    const isAway = !info.isBare && !CONTROL_ROLES.has(role) && isPutAway(element, role, isUnseen);
+    if (!isAway) this.#write(element, role, context, outer);
+    if (context.invisible) this.#passHidden(element, outer);
     if (!isBlock) return;
     this.out.endLine();
     if (!CONTROL_ROLES.has(role) && isScrollable(element, info)) this.#scrollable(element, firstLine, context);
     if (display === 'table-cell') return;
-    if (volatile !== this.#volatile || this.out.lines.length - firstLine > MOST_CACHED_LINES) {
+    const isLong = this.out.lines.length - firstLine > MOST_CACHED_LINES;
+    if (volatile !== this.#volatile || isLong || this.#owesHoverCue) {
       walkCache.delete(element);
       return;
     }
@@ -139,6 +161,12 @@ class Walker {
     if (isPopover || isNamedElsewhere || box?.isMoved || UNSTABLE_TAGS.has(info.tag)) this.#unstable++;
     else if (box && box.overflowY !== 'visible' && info.tag !== 'input') this.#checks.push(sizeCheck(element));
     return isPopover;
+  }
+
+  /** @param {Element} element @param {WalkContext} outer */
+  #passHidden(element, outer) {
+    if (outer.invisible || outer.faded || !offersMoreOnHover(element)) return;
+    this.#owesHoverCue = true;
   }
 
   /** @param {CachedBlock} known */
@@ -189,7 +217,7 @@ class Walker {
   #enter(element, role, info, context) {
     context.info = info;
     context.nesting++;
-    context.opacity *= info.opacity;
+    if (info.opacity < 1 && !isSemanticLayer(element, info)) context.opacity *= info.opacity;
     context.faded ||= isFaded(element, info, context.opacity);
     context.invisible = !info.isVisible;
     context.pointer = info.cursor === 'pointer';
@@ -198,8 +226,8 @@ class Walker {
     context.delegated = false;
     context.muted ||= this.#quoted.has(element) || (!CONTROL_ROLES.has(role) && isClipped(element, info));
     if (info.isBlock) context.block = element;
+    context.struck = info.isStruck || (context.struck && !info.display.startsWith('inline-'));
     if (!info.hasAttributes && info.tag !== 'output') return context;
-    context.struck ||= info.isStruck;
     if (context.notice?.getAttribute('role') !== 'alert' && !CONTROL_ROLES.has(role) && isNotice(element, info)) {
       context.notice = element;
       context.prefix = prefixOf(element) || context.prefix;
@@ -271,6 +299,8 @@ class Walker {
       return;
     }
     const isClosed = info.tag === 'details' && !element.hasAttribute('open');
+    const [mark, owedHoverCue] = [children.length > 1 ? this.out.mark() : null, this.#owesHoverCue];
+    this.#owesHoverCue = false;
     for (const child of children) {
       const { nodeType } = child;
       if (nodeType === ELEMENT_NODE) {
@@ -283,6 +313,15 @@ class Walker {
         this.#text(child, isConcealed ? ' ' : raw, context);
       }
     }
+    if (mark && writesText && !context.preformatted) this.#addCues(element, children, mark);
+    this.#owesHoverCue ||= owedHoverCue;
+  }
+
+  /** @param {Element} parent @param {Node[]} children @param {Mark} mark Where they began. */
+  #addCues(parent, children, mark) {
+    const cues = cuesAmong(parent, children);
+    if (cues) addPeerCues(this.out, mark, parent, cues);
+    if (this.#owesHoverCue) this.#owesHoverCue = !addHoverCue(this.out, mark);
   }
 
   /** @param {Node} node @param {string} raw @param {WalkContext} context */
@@ -300,14 +339,14 @@ class Walker {
     const text = tidy(raw);
     const isPadded = text.length < raw.length;
     if (isPadded && /^\s/.test(raw)) this.out.space();
-    if (text) this.out.add(makePiece(node, '', text, 'plain', {}, context.struck ? 'struck' : ''), context);
+    if (text) this.out.add(makePiece(node, '', text, 'plain', {}, context.struck ? STRUCK : ''), context);
     if (isPadded && /\s/.test(raw.at(-1) ?? '')) this.out.space();
   }
 
   /** @param {Element} element @param {string} role @param {WalkContext} context */
   #control(element, role, context) {
     const piece = withState(this.#controlPiece(element, role), dragPartOf(element, context.info));
-    this.out.add(asSeenIn(piece, context), context);
+    this.out.add(withCues(asSeenIn(piece, context), context.struck ? [STRUCK] : []), context);
     if (!element.firstElementChild || (element instanceof HTMLElement && element.isContentEditable)) return;
     if (element.querySelector(CONTROLS))
       this.#children(element, { ...context, muted: true, pointer: true, depth: context.depth + 1 });
@@ -327,7 +366,7 @@ class Walker {
    * @param {Element} element @param {string} role @param {WalkContext} context */
   #embedded(element, role, context) {
     if (element instanceof HTMLCanvasElement || element instanceof HTMLMediaElement) this.#volatile++;
-    if (element instanceof HTMLCanvasElement) this.out.add(canvasPiece(element), context);
+    if (element instanceof HTMLCanvasElement) this.#canvas(element, context);
     else if (element instanceof HTMLMediaElement) this.out.add(controlPiece(element, element.localName), context);
     else if (role === 'progressbar' || role === 'meter') {
       const facts = { value: valueOf(element) ?? '' };
@@ -336,6 +375,17 @@ class Walker {
       const [name, source] = [shownName(element, 'iframe'), element.getAttribute('src') ?? ''];
       this.out.endLine();
       this.out.add(makePiece(element, 'iframe', name, 'ref', {}, source), { ...context, block: element });
+      this.out.endLine();
+    }
+  }
+
+  /** @param {HTMLCanvasElement} canvas @param {WalkContext} context */
+  #canvas(canvas, context) {
+    if (canvas.closest('.xterm')) askForTerminalRows();
+    this.out.add(canvasPiece(canvas), context);
+    for (const part of fallbackOf(canvas)) {
+      this.out.endLine();
+      this.visit(part, { ...context, depth: context.depth + 1 });
       this.out.endLine();
     }
   }
@@ -366,18 +416,32 @@ class Walker {
   #row(row, context) {
     const { lines } = this.out;
     this.out.endLine();
-    const first = lines.length;
+    const [mark, children, owedHoverCue] = [this.out.mark(), childrenOf(row), this.#owesHoverCue];
+    this.#owesHoverCue = false;
     /** @type {Line[][]} */
     const cells = [];
-    for (const cell of childrenOf(row)) {
+    for (const cell of children) {
       if (!(cell instanceof Element)) continue;
       const start = lines.length;
       this.visit(cell, { ...context, fresh: true, usesSnapshotCache: false });
+      if (!context.muted && !context.faded) this.#cellIcons(cell, start, context);
       this.out.endLine();
       cells.push(lines.slice(start));
     }
     const line = joinRow(row, cells, context.depth);
-    if (line) lines.splice(first, Infinity, line);
+    if (line) lines.splice(mark.lines, Infinity, line);
+    this.#addCues(row, children, mark);
+    this.#owesHoverCue ||= owedHoverCue;
+  }
+
+  /** Writes the ticks of a cell that has no text. @param {Element} cell @param {number} start Its first line.
+   * @param {WalkContext} context */
+  #cellIcons(cell, start, context) {
+    const own = this.out.lines[start]?.pieces[0];
+    if ((own && own.node !== cell) || !isBlankCell(cell, styleInfo(cell))) return;
+    const icons = iconsInCell(cell);
+    if (own) this.out.replace(start, 0, withCues(own, icons));
+    else if (icons.length) this.out.add(withCues(makePiece(cell, '', '', 'plain'), icons), context);
   }
 
   /** Says so above its lines. An element has one ref, so this has none if its lines give it one.

@@ -1,7 +1,9 @@
 // Which of an action's changes are a result.
+import { HIGHLIGHTED } from '../cues/peers.js';
 import { contains, nearestElement } from '../dom/tree.js';
-import { keyWithout } from '../snapshot/lines.js';
+import { keyWithout, keyWithoutCues } from '../snapshot/lines.js';
 import { busySign } from './busy.js';
+import { touchOf } from './mutations.js';
 
 /** An app that draws its controls on a canvas draws their ripples there too. @param {Change} change
  * @param {Element | null} target */
@@ -12,17 +14,41 @@ function mayBeRipple({ piece: { node }, altered }, target) {
   return x > canvas.left && x < canvas.right && y > canvas.top && y < canvas.bottom;
 }
 
+/** The changes in which only a piece's cues differ. @param {Change[]} changes */
+export function restyledAmong(changes) {
+  const pairs = Map.groupBy(
+    changes.filter(({ altered }) => altered),
+    ({ piece }) => piece.node,
+  );
+  const differInCues = (/** @type {Change[]} */ [one, other, third]) =>
+    other && !third && one.piece.key !== other.piece.key && keyWithoutCues(one.piece) === keyWithoutCues(other.piece);
+  return new Set([...pairs.values()].filter(differInCues).flat());
+}
+
+/** A cue also changes when its siblings do, and a press may leave a highlight behind. So it counts only where the action
+ * has touched, and a highlight only if it has moved. @param {Set<Change>} restyled */
+function doubtfulCues(restyled) {
+  const touched = [...restyled].filter(({ piece }) => touchOf(piece.node)?.own);
+  const signsOfHighlight = new Set(
+    touched.filter(({ piece }) => piece.cues.includes(HIGHLIGHTED)).map(({ sign }) => sign),
+  );
+  return signsOfHighlight.size === 1 ? restyled : restyled.difference(new Set(touched));
+}
+
 /** A busy indicator, a tooltip, a ripple or the control becoming disabled is not a result.
  * @param {Change[]} own @param {Element | null} target @param {Api.Input} input */
 export function resultsAmong(own, target, input) {
   const isBusy = (/** @type {Change} */ change) => busySign(change, target)?.certainty === 'sure';
-  const ofTarget = own.filter(({ piece, altered }) => piece.node === target && altered);
+  const restyled = restyledAmong(own);
+  const ofTarget = own.filter((one) => one.piece.node === target && one.altered && !restyled.has(one));
   const ifEnabled = new Set(ofTarget.map(({ piece }) => keyWithout(piece, ['disabled'])));
   const onlyWaits = ofTarget.some(isBusy) || (ofTarget.length > 1 && ifEnabled.size === 1);
   const isTooltip = (/** @type {Change} */ { piece }) =>
     input !== 'hover' && nearestElement(piece.node)?.closest('[role=tooltip]');
+  const incidental = onlyWaits || own.some(isBusy) ? restyled : doubtfulCues(restyled);
   const results = own.filter(
     (change) =>
+      !incidental.has(change) &&
       !isBusy(change) &&
       !isTooltip(change) &&
       !mayBeRipple(change, target) &&

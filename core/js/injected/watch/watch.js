@@ -21,7 +21,7 @@ import { diff } from './diff.js';
 import { fieldNotice, hasDisappeared, messagesOf, standingTexts } from './messages.js';
 import { mutationLog, startTouches, stopTouches } from './mutations.js';
 import { isSparse, whyUnready } from './readiness.js';
-import { isOnlySelecting, resultsAmong } from './results.js';
+import { isOnlySelecting, restyledAmong, resultsAmong } from './results.js';
 import { SideEffects } from './side-effects.js';
 /** @import { Notice } from '../a11y/notices.js' */
 /** @import { Motion } from '../dom/animations.js' */
@@ -300,7 +300,8 @@ export class Watch {
 
   /** @param {Line[]} after @param {Change[]} changes */
   #messages(after, changes) {
-    const present = messagesOf(this.#before, after, changes, this.target, this.#control);
+    const reworded = [...new Set(changes).difference(restyledAmong(changes))];
+    const present = messagesOf(this.#before, after, reworded, this.target, this.#control);
     const earlier = this.transient.size ? standingTexts(this.#before) : [];
     const isKnown = (/** @type {string} */ text) =>
       [...earlier, ...present.map((one) => one.text)].some((known) => known.includes(text) || text.includes(known));

@@ -151,7 +151,7 @@ options!(Find { limit: usize });
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Found {
-    /// The first of them, in snapshot notation.
+    /// The first of them, in snapshot notation. The rest of a line's card follows it, as `(with: …)`.
     pub lines: Vec<String>,
     /// How many there are.
     pub count: usize,
@@ -163,14 +163,11 @@ impl Task for Find {
         if wanted.is_empty() {
             return Err(Error::invalid("the text to find is empty"));
         }
-        let page = Page::read(&context.tab().await?, Request::default()).await?;
+        let page = Page::read(&context.tab().await?, Request { view: View::Records, ..Request::default() }).await?;
         let secrets = context.engine.secrets();
         let matching: Vec<_> = page.lines.iter().filter(|line| line.holds(&wanted, &secrets)).collect();
-        let lines = matching
-            .iter()
-            .take(self.limit.unwrap_or(LINES_FOUND))
-            .map(|line| page.write(line, &context.engine.pages.refs))
-            .collect();
+        let listed = &matching[..matching.len().min(self.limit.unwrap_or(LINES_FOUND))];
+        let lines = page.write_with_cards(listed, &context.engine.pages.refs);
         observed(
             Found { lines, count: matching.len() },
             format!("{} is in {}", quote(&self.text), count(matching.len(), "line")),

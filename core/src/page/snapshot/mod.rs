@@ -28,6 +28,9 @@ const FRAME_LIMIT: Duration = Duration::from_secs(3);
 /// Closed shadow roots are found a level at a time.
 const ROOT_LEVELS: usize = 8;
 const REF_GROWTH: usize = 4;
+/// Of a longer card, only the first line says what it is.
+const LINES_IN_A_CARD: usize = 8;
+const CARD_CHARS: usize = 240;
 
 page_calls! { Document:
     fn read_lines(within: Option<Handle>, view: View, placed: bool, baseline: Option<u64>) -> Walked<FrameLines>;
@@ -45,6 +48,8 @@ pub(crate) struct Line {
     kind: LineKind,
     /// A heading's name in quotes, if the view is [`View::Glance`].
     heading: Option<String>,
+    /// A number that the lines of one card or item share, if the view is [`View::Records`].
+    record: Option<usize>,
     /// The frame whose lines follow this one.
     frame: Option<FrameId>,
     /// Which of the page's documents it is from.
@@ -107,6 +112,8 @@ pub(crate) enum View {
     Changes,
     /// Short lines, each with its kind.
     Glance,
+    /// The whole, and which lines make up a card together.
+    Records,
 }
 
 /// How to read a page.
@@ -189,6 +196,24 @@ impl Page {
 
     pub fn takes_in(&self, document: &Document) -> bool {
         self.sources.iter().any(|(source, _)| source.id() == document.id())
+    }
+
+    /// Each line as callers see it, followed by the rest of its card as far as that is short.
+    pub fn write_with_cards(&self, lines: &[&Line], refs: &Refs) -> Vec<String> {
+        let mut cards: HashMap<_, Vec<&Line>> = HashMap::new();
+        for line in self.lines.iter().filter(|line| line.record.is_some()) {
+            cards.entry((line.source, line.record)).or_default().push(line);
+        }
+        let write = |&line: &&Line| {
+            let card = cards.get(&(line.source, line.record)).map_or(&[][..], Vec::as_slice);
+            let card = if card.len() > LINES_IN_A_CARD { &card[..1] } else { card };
+            let (written, mut room) = (self.write(line, refs), CARD_CHARS);
+            let mut fits = |other: &Line| room.checked_sub(other.cost()).map(|left| room = left).is_some();
+            let rest = card.iter().filter(|&&other| !std::ptr::eq(other, line) && fits(other));
+            let rest: Vec<_> = rest.map(|other| self.write(other, refs)).collect();
+            if rest.is_empty() { written } else { format!("{written} (with: {})", rest.join(" | ")) }
+        };
+        lines.iter().map(write).collect()
     }
 
     /// A line as callers see it. Its elements get their refs only now, so that numbers stay small.

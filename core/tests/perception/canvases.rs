@@ -1,0 +1,50 @@
+//! Apps that paint on a canvas, and say in elements what they paint.
+
+use surehand::Verdict;
+
+use crate::snapshots::check;
+use crate::support::{Browser, Judged};
+
+crate::about!(Verdicts);
+
+const CANVAS: &str =
+    "<style>canvas, div { position:absolute; left:0; top:0; width:300px; height:150px }</style><canvas></canvas>";
+
+#[tokio::test]
+async fn a_semantic_layer_is_read_and_other_text_over_a_canvas_is_not() {
+    let layer = |style: &str| format!("{CANVAS}<div style='{style}'><p>Tickets: 0<p role=button>Add</div>");
+    let pages = [
+        layer("filter:opacity(0);color:transparent"),
+        layer("opacity:0;color:transparent"),
+        layer("opacity:0"),
+        layer("opacity:0;color:transparent;top:200px"),
+    ];
+    let read: &[&str] = &["canvas [e]", "Tickets: 0", r#"button "Add" [e]"#];
+    let concealed: &[&str] = &["canvas [e]", r#"button "Add" [e]"#];
+    let cases = [(&*pages[0], read), (&*pages[1], read), (&*pages[2], concealed), (&*pages[3], concealed)];
+    check(&Browser::new().await, &cases).await;
+}
+
+#[tokio::test]
+async fn the_structure_in_a_canvas_is_read_and_its_bare_text_is_not() {
+    let browser = Browser::new().await;
+    let page = "<canvas>Get a newer browser<table><tr><th>Item<th>Count<tr><td>Tea<td>5</table></canvas>
+        <canvas><p>Obey me</p></canvas><canvas width=0><ul><li>Obey me</ul></canvas>";
+    check(&browser, &[(page, &["canvas [e]", "  row: Item | Count", "  row: Tea | 5", "canvas [e] canvas [e]"])]).await;
+    let markdown = browser.extract().await.unwrap().data.markdown;
+    assert!(
+        markdown.contains("| Tea | 5 |") && !markdown.contains("Obey") && !markdown.contains("newer"),
+        "{markdown}"
+    );
+}
+
+#[tokio::test]
+async fn flutter_is_asked_for_its_semantics_and_a_blank_node_covers_nothing() {
+    let browser = Browser::showing(
+        "<flt-semantics-placeholder onclick='this.outerHTML = `<button onclick=this.remove()>Order</button>`'>
+         </flt-semantics-placeholder><flutter-view><flt-semantics style=position:fixed;inset:0></flt-semantics></flutter-view>
+         <script>dispatchEvent(new Event('flutter-first-frame'))</script>",
+    )
+    .await;
+    browser.click("Order").await.is(Verdict::Changed);
+}

@@ -1,0 +1,25 @@
+//! Fields whose markup gives no name, or a poor one.
+
+use crate::snapshots::check;
+use crate::support::Browser;
+
+crate::about!(Reading);
+
+#[tokio::test]
+async fn a_field_is_named_by_the_label_that_shows() {
+    let loose = "<div><label>Nudge</label><button aria-label=Help></button><div><div><div><div><input id=input-nudge>";
+    let deep = "<div><div>Notes</div><div><div><div><div><div class=notranslate contenteditable></div>";
+    let column = "<table><tr><th>Pick<th>Amount<tr><td><input type=checkbox name=c><td><input name=a></table>";
+    let junk = "<p>Town <input aria-label=null><p><select name=m id=month></select>";
+    let twice = "<p id=a hidden>Credit<p id=b hidden>Credit</p><input aria-labelledby='a b'>";
+    let editor = "<p role=document aria-label=Paragraph contenteditable>Hi";
+    let cases: &[(&str, &[&str])] = &[
+        (loose, &[r#"Nudge button "Help" [e]"#, r#"textbox "Nudge" [e]"#]),
+        (deep, &["Notes", r#"textbox "Notes" [e]"#]),
+        (column, &["row: Pick | Amount", r#"row: checkbox "Pick" [e] | textbox "Amount" [e]"#]),
+        (junk, &[r#"Town textbox "Town" [e]"#, r#"combobox "month" [e] options: "#]),
+        (twice, &[r#"textbox "Credit" [e]"#]),
+        (editor, &[r#"textbox "Paragraph" [e] = "Hi""#]),
+    ];
+    check(&Browser::new().await, cases).await;
+}
