@@ -576,10 +576,13 @@
   var LEAST_OVERLAP = 0.8;
   var BLANK_FLUTTER_NODE = "flt-semantics:empty:not([role], [aria-label], [tabindex], [flt-tappable])";
   var STRUCTURE = "table, ul, ol, dl, button, input, select, [role]";
-  function isSemanticLayer(element, { style, tag }) {
+  function isSemanticLayer(element, { style }) {
     if (style.position !== "absolute" || channelsOf(style.color)[3] > 0) return false;
-    if (tag === "flt-semantics") return element.closest("flutter-view") !== null;
+    if (isFlutterNode(element)) return element.closest("flutter-view") !== null;
     return element.querySelector("[role]") !== null && queryAll("canvas").some((canvas) => coincide(canvas, element));
+  }
+  function isFlutterNode(node) {
+    return node.nodeName === "FLT-SEMANTICS";
   }
   function isInSemanticLayer(element) {
     return closest(element, (one) => isSemanticLayer(one, styleInfo(one))) !== null;
@@ -595,6 +598,11 @@
   function fallbackOf(canvas) {
     if (!canvas.firstElementChild || canvas.clientWidth <= 1 || canvas.clientHeight <= 1) return [];
     return [...canvas.children].filter((part) => part.matches(STRUCTURE) || part.querySelector(STRUCTURE));
+  }
+  function flutterErrorsOf(field) {
+    const description = field.getAttribute("aria-description");
+    const beside = description ? [...field.parentElement?.children ?? []] : [];
+    return beside.filter((node) => isFlutterNode(node) && node.textContent === description);
   }
   function askForTerminalRows() {
     queueMicrotask(() => askProbe("terminals"));
@@ -1358,13 +1366,14 @@ ${unwritten}` : text;
     return { ...notice, ...more };
   }
   function isMarkedInvalid(field) {
-    return (field.getAttribute("aria-invalid") ?? "false").replace(/^$/, "false") !== "false";
+    const stated = field.getAttribute("aria-invalid");
+    return Boolean(stated) && (stated !== "false" || flutterErrorsOf(field).length > 0);
   }
   function errorElementsOf(field) {
     const linked = (name) => referencedBy(field, name).filter(isRendered);
     const [stated, described] = [linked("aria-errormessage"), linked("aria-describedby")];
     const errors = stated.length ? stated : described.filter((one) => isNotice(one));
-    return errors.length ? errors : described;
+    return errors.length ? errors : [...described, ...flutterErrorsOf(field)];
   }
 
   // injected/a11y/role.js
@@ -1914,7 +1923,7 @@ ${unwritten}` : text;
       states.push(element.parentElement?.hasAttribute("open") ? "expanded" : "collapsed");
     if (element instanceof HTMLMediaElement && !element.paused) states.push("playing");
     if (!states.length && isStyledAsChosen(element)) states.push("selected");
-    if (element.matches(":disabled, [aria-disabled=true]")) states.push("disabled");
+    if (element.matches(":disabled:not(flt-semantics > [type=range]), [aria-disabled=true]")) states.push("disabled");
     if (isReadOnly(element)) states.push("readonly");
     if (element.hasAttribute("required") || element.ariaRequired === "true") states.push("required");
     return states;
@@ -2683,8 +2692,9 @@ ${unwritten}` : text;
   function take(records) {
     if (!records.length) return;
     const whose = askProbe("whose") ?? (touches ? "own" : "old");
-    const own = whose === "own";
-    const author = !own ? "old" : askProbe("whose", true) === "old" ? "mixed" : "own";
+    const isShared = whose === "old" && touches !== null && records.some(({ target }) => isFlutterNode(target));
+    const own = whose === "own" || isShared;
+    const author = !own ? "old" : isShared || askProbe("whose", true) === "old" ? "mixed" : "own";
     const vacated = vacatedIn(author === "own" ? [] : records);
     const at = performance.now();
     const places = /* @__PURE__ */ new Set();
@@ -4009,7 +4019,7 @@ ${unwritten}` : text;
     const { width, height } = element.getBoundingClientRect();
     const isCellPicture = info.tag === "td" && info.style.backgroundImage !== "none";
     if (!isIconSized(width, height) && !isCellPicture) return null;
-    return iconName(element) || figure || (info.tag === "svg" ? hueName(info.style.stroke) : "");
+    return pictureName(info.style) || iconName(element) || figure || (info.tag === "svg" ? hueName(info.style.stroke) : "");
   }
   function iconsOf(element, info) {
     const generated = info.hasPseudoElements === false ? [] : [generatedIcon(element, "before"), generatedIcon(element, "after")];
@@ -4300,7 +4310,11 @@ ${unwritten}` : text;
     const goesWithBold = kind !== "controls" && bold.length > 2 && new Set(lit.map((is, nth) => is === bold[nth])).size === 1;
     for (const [nth, peer] of enabled.entries()) if (lit[nth] && !goesWithBold) add(peer, HIGHLIGHTED);
     for (const [nth, peer] of peers.entries()) if (bold[nth]) add(peer, "bold");
-    for (const [nth, icons] of tellingIcons(contents.map(({ icons: icons2 }) => icons2)).entries())
+    const iconSets = contents.map(({ icons }) => icons);
+    for (const [nth, icons] of tellingIcons(
+      iconSets,
+      facesOf(run[0]).some((face) => face.matches(CONTROLS))
+    ).entries())
       for (const icon of icons) add(peers[nth], icon);
   }
   function shownAmong(run) {
@@ -4323,9 +4337,10 @@ ${unwritten}` : text;
     const areControls = controls.some((one) => one.matches(CONTROLS)) || isOperated(first, first.parentElement) && first.childElementCount < 2;
     return areControls ? "controls" : "list";
   }
-  function tellingIcons(sets) {
+  function tellingIcons(sets, areControls) {
     const distinct = [...new Map([...new Set(sets)].map((icons) => [icons.join(), icons])).values()];
-    const repeats = distinct.length < sets.length || sets.length === 2 && distinct.some((icons) => !icons.length);
+    const isOneOfTwo = sets.length === 2 && !areControls && distinct.some((icons) => !icons.length);
+    const repeats = distinct.length === 2 ? sets.length > 2 || isOneOfTwo : sets.length >= 2 * distinct.length;
     if (distinct.length < 2 || distinct.length > MOST_ICON_SETS || !repeats) return [];
     return sets.map((icons) => icons.filter((icon) => !distinct.every((other) => other.includes(icon))));
   }
@@ -4348,7 +4363,7 @@ ${unwritten}` : text;
       const isStruck = pieces.length > 0 && pieces.every(isStruckText);
       return out.add(withCues(asSeenIn(withState(piece2, dragPart), context), isStruck ? [STRUCK] : []), context);
     }
-    const isCard2 = (invites || isRow) && written.length <= LINES_IN_A_CARD;
+    const isCard2 = (invites || isRow) && written.length <= LINES_IN_A_CARD && !isCanvasApp(element, pieces);
     if (!pieces.length || !(isCard2 || dragPart)) return;
     const isWrapper = !dragPart && !isRow && !(element instanceof SVGElement);
     const name = dragPart === "draggable" && holdsOnlyButtons(pieces) ? "drag handle" : cardName(element, isWrapper);
@@ -4369,6 +4384,10 @@ ${unwritten}` : text;
   }
   function cardName(element, isWrapper) {
     return leadingText(element) || shownName(element, isWrapper ? "generic" : "clickable");
+  }
+  function isCanvasApp(element, pieces) {
+    const fills = (canvas) => canvas.clientWidth >= element.clientWidth && canvas.clientHeight >= element.clientHeight;
+    return element.localName === "flutter-view" || pieces.some(({ node }) => node instanceof HTMLCanvasElement && fills(node));
   }
   function holdsOnlyButtons(pieces) {
     return pieces.every(({ role, node }) => role === "button" && node instanceof Element && !seenText(node));
@@ -8127,7 +8146,9 @@ ${field.getAttribute("placeholder")}
         piece.node
       );
       const isNews = wasInvalid.get(piece.text) !== piece.error;
-      const age = ageOf(isNews ? [piece] : [], errorElementsOf(field));
+      const errors = errorElementsOf(field);
+      const words2 = [...arrived].filter(({ node }) => errors.some((error) => error.contains(node)));
+      const age = ageOf(isNews ? [piece, ...words2] : [], errors);
       const hadValue = own.some((one) => one.sign === "-" && one.piece.node === field && one.piece.value);
       return amend(fieldNotice(field, errorOf(field) ?? "", age, target), { emptied: hadValue && !valueOf(field) });
     });

@@ -39,6 +39,16 @@ async fn the_structure_in_a_canvas_is_read_and_its_bare_text_is_not() {
 }
 
 #[tokio::test]
+async fn the_error_under_a_flutter_field_is_a_refusal() {
+    let browser = Browser::showing(
+        "<flt-semantics><input id=a aria-label=Name aria-invalid=false><flt-semantics id=b></flt-semantics></flt-semantics>
+         <button onclick='a.ariaDescription = b.textContent = `Three letters or more`'>Save</button>",
+    )
+    .await;
+    browser.click("Save").await.says(Verdict::Failed, "Three letters or more");
+}
+
+#[tokio::test]
 async fn flutter_is_asked_for_its_semantics_and_a_blank_node_covers_nothing() {
     let browser = Browser::showing(
         "<flt-semantics-placeholder onclick='this.outerHTML = `<button onclick=this.remove()>Order</button>`'>

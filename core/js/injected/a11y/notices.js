@@ -1,4 +1,5 @@
 // Alerts, toasts and field errors: what marks an element as one, and the cues from which the engine takes its tone.
+import { flutterErrorsOf } from '../dom/canvas-apps.js';
 import { channelsOf } from '../dom/colours.js';
 import { classWords, clip, memoize, tidy } from '../dom/text.js';
 import { classesOf, lineage, parentOf } from '../dom/tree.js';
@@ -106,7 +107,8 @@ export function amend(notice, more) {
 
 /** @param {Element} field */
 export function isMarkedInvalid(field) {
-  return (field.getAttribute('aria-invalid') ?? 'false').replace(/^$/, 'false') !== 'false';
+  const stated = field.getAttribute('aria-invalid');
+  return Boolean(stated) && (stated !== 'false' || flutterErrorsOf(field).length > 0);
 }
 
 /** The elements that say what is wrong with a field, as against those that give help. @param {Element} field */
@@ -114,5 +116,5 @@ export function errorElementsOf(field) {
   const linked = (/** @type {string} */ name) => referencedBy(field, name).filter(isRendered);
   const [stated, described] = [linked('aria-errormessage'), linked('aria-describedby')];
   const errors = stated.length ? stated : described.filter((one) => isNotice(one));
-  return errors.length ? errors : described;
+  return errors.length ? errors : [...described, ...flutterErrorsOf(field)];
 }

@@ -100,7 +100,8 @@ export function statesOf(element) {
     states.push(element.parentElement?.hasAttribute('open') ? 'expanded' : 'collapsed');
   if (element instanceof HTMLMediaElement && !element.paused) states.push('playing');
   if (!states.length && isStyledAsChosen(element)) states.push('selected');
-  if (element.matches(':disabled, [aria-disabled=true]')) states.push('disabled');
+  // Flutter disables a slider's field for a moment after each move of the pointer.
+  if (element.matches(':disabled:not(flt-semantics > [type=range]), [aria-disabled=true]')) states.push('disabled');
   if (isReadOnly(element)) states.push('readonly');
   if (element.hasAttribute('required') || element.ariaRequired === 'true') states.push('required');
   return states;

@@ -68,7 +68,9 @@ function ownIcon(element, info) {
   const { width, height } = element.getBoundingClientRect();
   const isCellPicture = info.tag === 'td' && info.style.backgroundImage !== 'none';
   if (!isIconSized(width, height) && !isCellPicture) return null;
-  return iconName(element) || figure || (info.tag === 'svg' ? hueName(info.style.stroke) : '');
+  return (
+    pictureName(info.style) || iconName(element) || figure || (info.tag === 'svg' ? hueName(info.style.stroke) : '')
+  );
 }
 
 /** The cues for the icons that the element itself draws. @param {Element} element @param {StyleInfo} info */

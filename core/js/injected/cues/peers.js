@@ -156,7 +156,11 @@ function compare(parent, run, cues) {
     kind !== 'controls' && bold.length > 2 && new Set(lit.map((is, nth) => is === bold[nth])).size === 1;
   for (const [nth, peer] of enabled.entries()) if (lit[nth] && !goesWithBold) add(peer, HIGHLIGHTED);
   for (const [nth, peer] of peers.entries()) if (bold[nth]) add(peer, 'bold');
-  for (const [nth, icons] of tellingIcons(contents.map(({ icons }) => icons)).entries())
+  const iconSets = contents.map(({ icons }) => icons);
+  for (const [nth, icons] of tellingIcons(
+    iconSets,
+    facesOf(run[0]).some((face) => face.matches(CONTROLS)),
+  ).entries())
     for (const icon of icons) add(peers[nth], icon);
 }
 
@@ -191,10 +195,12 @@ function kindOf(peers) {
   return areControls ? 'controls' : 'list';
 }
 
-/** The icons that not all have. Where most have one of their own, those are decoration. @param {string[][]} sets */
-function tellingIcons(sets) {
+/** The icons that not all have. Where most have one of their own, those are decoration.
+ * @param {string[][]} sets @param {boolean} areControls */
+function tellingIcons(sets, areControls) {
   const distinct = [...new Map([...new Set(sets)].map((icons) => [icons.join(), icons])).values()];
-  const repeats = distinct.length < sets.length || (sets.length === 2 && distinct.some((icons) => !icons.length));
+  const isOneOfTwo = sets.length === 2 && !areControls && distinct.some((icons) => !icons.length);
+  const repeats = distinct.length === 2 ? sets.length > 2 || isOneOfTwo : sets.length >= 2 * distinct.length;
   if (distinct.length < 2 || distinct.length > MOST_ICON_SETS || !repeats) return [];
   return sets.map((icons) => icons.filter((icon) => !distinct.every((other) => other.includes(icon))));
 }

@@ -16,10 +16,15 @@ const STRUCTURE = 'table, ul, ol, dl, button, input, select, [role]';
  * what is only waiting to fade in has a colour.
  * @param {Element} element @param {StyleInfo} info
  */
-export function isSemanticLayer(element, { style, tag }) {
+export function isSemanticLayer(element, { style }) {
   if (style.position !== 'absolute' || channelsOf(style.color)[3] > 0) return false;
-  if (tag === 'flt-semantics') return element.closest('flutter-view') !== null;
+  if (isFlutterNode(element)) return element.closest('flutter-view') !== null;
   return element.querySelector('[role]') !== null && queryAll('canvas').some((canvas) => coincide(canvas, element));
+}
+
+/** @param {Node} node */
+export function isFlutterNode(node) {
+  return node.nodeName === 'FLT-SEMANTICS';
 }
 
 /** @param {Element} element */
@@ -42,6 +47,14 @@ function coincide(canvas, layer) {
 export function fallbackOf(canvas) {
   if (!canvas.firstElementChild || canvas.clientWidth <= 1 || canvas.clientHeight <= 1) return [];
   return [...canvas.children].filter((part) => part.matches(STRUCTURE) || part.querySelector(STRUCTURE));
+}
+
+/** Flutter does not mark a field as invalid. It repeats the error that it paints as the field's description.
+ * @param {Element} field */
+export function flutterErrorsOf(field) {
+  const description = field.getAttribute('aria-description');
+  const beside = description ? [...(field.parentElement?.children ?? [])] : [];
+  return beside.filter((node) => isFlutterNode(node) && node.textContent === description);
 }
 
 /** They come after the walk, which must leave the page as it is. */

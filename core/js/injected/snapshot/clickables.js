@@ -37,7 +37,7 @@ export function finishClickable({ element, isRow, invites, dragPart }, out, mark
     return out.add(withCues(asSeenIn(withState(piece, dragPart), context), isStruck ? [STRUCK] : []), context);
   }
 
-  const isCard = (invites || isRow) && written.length <= LINES_IN_A_CARD;
+  const isCard = (invites || isRow) && written.length <= LINES_IN_A_CARD && !isCanvasApp(element, pieces);
   if (!pieces.length || !(isCard || dragPart)) return;
   const isWrapper = !dragPart && !isRow && !(element instanceof SVGElement);
   const name = dragPart === 'draggable' && holdsOnlyButtons(pieces) ? 'drag handle' : cardName(element, isWrapper);
@@ -67,6 +67,16 @@ export function finishClickable({ element, isRow, invites, dragPart }, out, mark
 /** @param {Element} element @param {boolean} isWrapper Whether it gets no name from its classes. */
 function cardName(element, isWrapper) {
   return leadingText(element) || shownName(element, isWrapper ? 'generic' : 'clickable');
+}
+
+/** Such an app gives all of itself the cursor of the control that the pointer is on.
+ * @param {Element} element @param {Piece[]} pieces */
+function isCanvasApp(element, pieces) {
+  const fills = (/** @type {Element} */ canvas) =>
+    canvas.clientWidth >= element.clientWidth && canvas.clientHeight >= element.clientHeight;
+  return (
+    element.localName === 'flutter-view' || pieces.some(({ node }) => node instanceof HTMLCanvasElement && fills(node))
+  );
 }
 
 /** A title bar with no title must not take the name of its Close button. @param {Piece[]} pieces */

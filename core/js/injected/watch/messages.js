@@ -104,7 +104,9 @@ export function messagesOf(before, after, changes, target, control) {
     .map((piece) => {
       const field = /** @type {Element} */ (piece.node);
       const isNews = wasInvalid.get(piece.text) !== piece.error;
-      const age = ageOf(isNews ? [piece] : [], errorElementsOf(field));
+      const errors = errorElementsOf(field);
+      const words = [...arrived].filter(({ node }) => errors.some((error) => error.contains(node)));
+      const age = ageOf(isNews ? [piece, ...words] : [], errors);
       const hadValue = own.some((one) => one.sign === '-' && one.piece.node === field && one.piece.value);
       return amend(fieldNotice(field, errorOf(field) ?? '', age, target), { emptied: hadValue && !valueOf(field) });
     });

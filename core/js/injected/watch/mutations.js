@@ -1,4 +1,5 @@
 // The log of DOM mutations: whose work changed each node, and which places keep changing by themselves.
+import { isFlutterNode } from '../dom/canvas-apps.js';
 import { listenEverywhere, onEveryRoot, onNextDocument } from '../dom/roots.js';
 import { rememberSecret } from '../dom/secret-fields.js';
 import { lineage } from '../dom/tree.js';
@@ -89,8 +90,10 @@ function vacatedIn(records) {
 function take(records) {
   if (!records.length) return;
   const whose = askProbe('whose') ?? (touches ? 'own' : 'old');
-  const own = whose === 'own';
-  const author = !own ? 'old' : askProbe('whose', true) === 'old' ? 'mixed' : 'own';
+  // Flutter draws everything in one loop, which a caret or a hover may have started before the action.
+  const isShared = whose === 'old' && touches !== null && records.some(({ target }) => isFlutterNode(target));
+  const own = whose === 'own' || isShared;
+  const author = !own ? 'old' : isShared || askProbe('whose', true) === 'old' ? 'mixed' : 'own';
   const vacated = vacatedIn(author === 'own' ? [] : records);
   const at = performance.now();
   /** @type {Set<Node>} */
