@@ -647,9 +647,18 @@
     const { top: top2, bottom, left, right, width, height } = box;
     if (!width || !height || bottom > 0 && right > 0 && top2 < innerHeight && left < innerWidth) return false;
     if (position === "fixed" && !element.offsetParent) return true;
+    if (position === "absolute" && isInFixedPane(element)) return true;
     const isLeftOfPage = right + scrollX <= 0 && element.offsetParent === document.body && document.dir !== "rtl";
     if (/absolute|fixed/.test(position) && (isLeftOfPage || element.offsetLeft + width < -FAR_PX)) return true;
     return isFarFromParent(element, box);
+  }
+  function isInFixedPane(element) {
+    for (const box of lineage(element).drop(1)) {
+      const { overflow, position } = getComputedStyle(box);
+      if (/auto|scroll/.test(overflow) || box === document.body) return false;
+      if (position === "fixed") return box instanceof HTMLElement && !box.offsetParent;
+    }
+    return false;
   }
   function isFarFromParent(element, { bottom, left, right }) {
     if (bottom >= 0 && right >= 0 && left < innerWidth) return false;
@@ -1103,7 +1112,7 @@ ${unwritten}` : text;
 
   // injected/a11y/appearance.js
   var PARTS_READ = 6;
-  var LIBRARY_ICON = /(?:^|\s)(?:fa|bi|mdi|octicon|lucide|glyphicon|ti|ri|icon)[-_](?!(?:solid|regular|fw|lg|sm|xs|\dx)\b)([\w-]+)/;
+  var LIBRARY_ICON = /(?:^|\s)(?:fa|bi|codicon|mdi|octicon|lucide|glyphicon|ti|ri|icon)[-_](?!(?:solid|regular|fw|lg|sm|xs|\dx)\b)([\w-]+)/;
   var CLASS_WITH_A_VERB = /(?:^|[\s_-])([a-z]+[-_]+(?:up|down|next|prev|previous|back|close|add|remove|delete|edit|expand|collapse))(?:\s|$)/;
   var OTHER_ICON = /(?:^|\s)\w+-icon-([\w-]+)|([\w-]{3,})[-_]icon\b/;
   var WORDY_FILE = /\/([a-z]+(?:[-_][a-z]+){0,3})\.\w+(?:[?#][^"]*)?"\)/i;
@@ -1905,7 +1914,7 @@ ${unwritten}` : text;
     const hasPeer = [item.previousElementSibling, item.nextElementSibling].some(
       (one) => one?.localName === item.localName
     );
-    return classWords(classes2).some(
+    return classWords(classes2.replace(/\S*\bno[nt]-\S*/g, "")).some(
       (word) => /^(selected|checked|chosen)$/.test(word) || hasPeer && /^(active|current)$/.test(word)
     );
   }
@@ -2026,6 +2035,7 @@ ${unwritten}` : text;
   // injected/a11y/widgets.js
   var CODE_EDITORS = ".cm-editor, .CodeMirror, .monaco-editor, .ace_editor";
   var EDITOR_CLASS = /(?:^|\s)(?:cm-editor|cm-scroller|CodeMirror|monaco-editor|ace_editor)(?:\s|$)/;
+  var EDITOR_FRAME_CLASS = /^(?:CodeMirror(?:-scroll)?|ace_(?:editor|scroller)|cm-(?:editor|scroller))(?:\s|$)/;
   var EDITOR_GUTTER_CLASS = /^(?:cm-gutters|cm-layer|CodeMirror-gutter|ace_gutter|margin-view-overlays|minimap |decorationsOverviewRuler|ime-text-area)/;
   var CODE_INPUTS = ".cm-content, .native-edit-context, .inputarea, .ace_text-input, .CodeMirror textarea, .CodeMirror-code[contenteditable]";
   var OPENS_A_LIST = "[role=combobox], [role=listbox], [role=radiogroup], [aria-haspopup]:not([aria-haspopup=false]), [data-toggle=dropdown], [data-bs-toggle=dropdown], [popovertarget], summary";
@@ -2211,15 +2221,18 @@ ${unwritten}` : text;
   function unseenName(words2) {
     return clip(words2, LONGEST_UNSEEN_NAME);
   }
+  function isLetterIcon(element) {
+    return element.matches("[title], [aria-label]") && /^[A-Za-z]$/.test(seenText(element));
+  }
   function saidOnce(name, role) {
     const half = name.slice(0, name.length >> 1);
-    return FIELD_ROLES.has(role) && name === `${half} ${half}` ? half : name;
+    return (FIELD_ROLES.has(role) || TICK_ROLES.has(role)) && name === `${half} ${half}` ? half : name;
   }
   function shownName(element, role) {
     if (element === document.body && document.designMode === "on") return nameOf(frameElement ?? element);
     if (role === "textbox" && codeEditorAround(element)) return editorName(element);
     const native = role === "combobox" || role === "listbox" ? nativeSelectFor(element) : null;
-    const name = native && customSelectFor(native) === element && listName(native) || role === "clickable" && seenText(element) || meaningful(saidOnce(legibleNameOf(element), role));
+    const name = native && customSelectFor(native) === element && listName(native) || role === "clickable" && !isLetterIcon(element) && seenText(element) || meaningful(saidOnce(legibleNameOf(element), role));
     if (name || !(CONTROL_ROLES.has(role) || role === "shape")) return clip(name, LONGEST_NAME);
     return unseenName(meaningful(nameOf(element))) || clip(tidy(fallbackName(element, role)), LONGEST_NAME);
   }
@@ -2231,6 +2244,8 @@ ${unwritten}` : text;
   }
   function displayedText(element, role, name) {
     const isRenamed = element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby");
+    const isTitled = role === "clickable" && isLetterIcon(element);
+    if (isTitled) return name === seenText(element) ? null : seenText(element);
     if (!element.firstChild || !isRenamed && !FIELD_ROLES.has(role)) return null;
     const text = seenText(element);
     return /[\p{L}\p{N}]/u.test(text) && !name.toLowerCase().includes(text.toLowerCase()) ? text : null;
@@ -3488,8 +3503,8 @@ ${unwritten}` : text;
     return { pieces, owner: row, depth, prefix: ROW_PREFIX, urgent };
   }
   function isData(cell) {
-    const isLayout = (line) => line.prefix === ROW_PREFIX || line.pieces[0].role === "iframe";
-    return cell.length <= LINES_IN_A_CELL && !cell.some(isLayout);
+    const isLayout2 = (line) => line.prefix === ROW_PREFIX || line.pieces[0].role === "iframe";
+    return cell.length <= LINES_IN_A_CELL && !cell.some(isLayout2);
   }
   function cellPieces(cell, row) {
     const pieces = [];
@@ -4152,6 +4167,7 @@ ${unwritten}` : text;
       ink: { key: isMuted ? "muted" : isGrey(ink) ? "plain" : nameOfColour(ink), strength: isMuted ? 0 : LOUD },
       tag: innermost2.localName,
       isDeclared: faces.some((face) => face.matches(DECLARES_CHOICE)),
+      isCalledChosen: faces.some(isStyledAsChosen),
       isDisabled: faces.some((face) => face.matches(":disabled, [aria-disabled=true], .disabled"))
     };
   }
@@ -4177,8 +4193,14 @@ ${unwritten}` : text;
     if (lead > -LOUD) return odd.key;
     return !least && odd.strength < LOUD && facets.length <= MOST_CHOICES ? usual.key : void 0;
   }
+  function calledChosen(paints2) {
+    const keyOf = ({ fill, edge, ink }) => `${fill.key} ${edge.key} ${ink.key}`;
+    const plain = paints2.find(({ isCalledChosen }) => !isCalledChosen);
+    return plain ? paints2.map((paint) => paint.isCalledChosen && keyOf(paint) !== keyOf(plain)) : [];
+  }
   function highlights(paints2, kind) {
     if (paints2.some(({ isDeclared }) => isDeclared)) return paints2.map(({ isDeclared }) => isDeclared);
+    if (paints2.some(({ isCalledChosen }) => isCalledChosen)) return calledChosen(paints2);
     const fills = paints2.map(({ fill }) => fill);
     const isChoice = kind === "controls";
     const comparisons = [
@@ -4203,6 +4225,9 @@ ${unwritten}` : text;
   var SMALL_TAGS = /* @__PURE__ */ new Set(["i", "img", "label", "span", "td"]);
   var MOST_VARIANTS = 200;
   var MOST_ICON_SETS = 3;
+  var NAMELESS_ICON = "icon";
+  var STATE_ICON = /^icon (\W+$|.*(check|tick|star|lock))/;
+  var FORM_FIELDS = "input:not([type=checkbox], [type=radio], [type=hidden]), select, textarea, [role=toolbar]";
   var LONGEST_BOX = 600;
   var WHITE = [255, 255, 255, 1];
   var looksAtRest = /* @__PURE__ */ new WeakMap();
@@ -4254,11 +4279,14 @@ ${unwritten}` : text;
     }
     return groups.filter((group) => {
       const [first] = group;
-      if (group.length < 2 || group.slice(0, 3).some((box) => box.textContent.length > LONGEST_BOX)) return false;
+      if (group.length < 2 || group.slice(0, 3).some(isLayout)) return false;
       if (facesOf(first).some((face) => isOperated(face, face.parentElement) || face.matches(CONTROLS))) return true;
       const hasFields = group.every((box) => box.childElementCount > 1);
       return group.length > 2 ? hasFields || group.every((box) => box.classList.length) : hasFields && isKindOf(first, group[1]);
     });
+  }
+  function isLayout(box) {
+    return box.textContent.length > LONGEST_BOX || box.querySelector(FORM_FIELDS) !== null;
   }
   function isKindOf(one, other) {
     const [fewer, more] = [one.classList, other.classList].sort((a, b) => a.length - b.length);
@@ -4266,6 +4294,7 @@ ${unwritten}` : text;
   }
   function areAlike(one, other) {
     if (variantOf(one).face === variantOf(other).face) return true;
+    if (facesOf(one).at(-1)?.matches(CONTROLS) !== facesOf(other).at(-1)?.matches(CONTROLS)) return false;
     if (Math.abs(one.childElementCount - other.childElementCount) > 1) return false;
     const shared = [...one.classList].filter((name) => other.classList.contains(name)).length;
     if (shared) return one.classList[0] === other.classList[0] || shared * 2 >= one.classList.length;
@@ -4339,10 +4368,11 @@ ${unwritten}` : text;
   }
   function tellingIcons(sets, areControls) {
     const distinct = [...new Map([...new Set(sets)].map((icons) => [icons.join(), icons])).values()];
-    const isOneOfTwo = sets.length === 2 && !areControls && distinct.some((icons) => !icons.length);
-    const repeats = distinct.length === 2 ? sets.length > 2 || isOneOfTwo : sets.length >= 2 * distinct.length;
+    const repeats = distinct.length === 2 ? sets.length > 2 || distinct.some((icons) => !icons.length) : sets.length >= 2 * distinct.length;
     if (distinct.length < 2 || distinct.length > MOST_ICON_SETS || !repeats) return [];
-    return sets.map((icons) => icons.filter((icon) => !distinct.every((other) => other.includes(icon))));
+    const isRare = sets.filter((icons) => icons.includes(NAMELESS_ICON)).length * 2 < sets.length;
+    const tells = (icon) => !distinct.every((other) => other.includes(icon)) && (icon === NAMELESS_ICON ? isRare : !areControls || STATE_ICON.test(icon));
+    return sets.map((icons) => icons.filter(tells));
   }
 
   // injected/snapshot/clickables.js
@@ -4416,7 +4446,8 @@ ${unwritten}` : text;
       const own = peer && cues.get(peer);
       if (!own) continue;
       const isStated = written.some(({ piece: piece2 }) => piece2.states.some((state) => CHOSEN.has(state)));
-      const wanted = isStated ? own.filter((cue) => cue !== HIGHLIGHTED && (cue !== "bold" || written.length > 1)) : own;
+      const isOneControl2 = written.filter(({ piece: piece2 }) => /[\p{L}\p{N}]/u.test(piece2.text)).length === 1;
+      const wanted = isStated ? own.filter((cue) => cue !== HIGHLIGHTED && (cue !== "bold" || !isOneControl2)) : own;
       const { piece, line, at } = firstWords(written, peer);
       if (wanted.length) out.replace(line, at, withCues(piece, wanted));
     }
@@ -4440,7 +4471,7 @@ ${unwritten}` : text;
     let nth = written.findIndex(
       ({ piece }) => piece.node === peer && piece.form === "ref" && piece.glue !== BETWEEN_CELLS
     );
-    if (nth < 0) nth = written.findIndex(({ piece }) => /[\p{L}\p{N}]/u.test(piece.text) && !TICK_ROLES.has(piece.role));
+    if (nth < 0) nth = written.findIndex(({ piece }) => piece.text && /[\p{L}\p{N}]/u.test(piece.node.textContent ?? ""));
     if (nth < 0) return written[0];
     const goesOn2 = (next) => next?.line === written[nth].line && !next.piece.role && next.piece.glue !== BETWEEN_CELLS;
     while (!written[nth].piece.role && goesOn2(written[nth + 1])) nth++;
@@ -4650,6 +4681,7 @@ ${unwritten}` : text;
       if (!box.isMoved && box.overflowY === "visible") return false;
       const isControl = CONTROL_ROLES.has(role);
       if (isControl && role !== "link" && info.tag !== "button") return false;
+      if (EDITOR_FRAME_CLASS.test(info.outer?.classes ?? "") && element.querySelector("textarea")) return false;
       const isAway = box.isMoved && isOffscreen(element, box.position);
       return this.#watchAway(element, isAway || info.isBlock && !isControl && isCollapsed(element, box));
     }
@@ -4708,7 +4740,8 @@ ${unwritten}` : text;
       if (CONTROL_ROLES.has(role)) return this.#control(element, role, context);
       if (EMBEDDED_TAGS.has(tag) || role === "progressbar" || role === "meter")
         return this.#embedded(element, role, context);
-      if (tag === "body" || tag === "html") return this.#content(element, role, context);
+      if (tag === "body" || tag === "html" || EDITOR_FRAME_CLASS.test(info.classes))
+        return this.#content(element, role, context);
       const dragPart = dragPartOf(element, info);
       const listens = listensForPress(element, isBare);
       const pointsHere = context.pointer && !outer.pointer;

@@ -49,6 +49,26 @@ async fn the_error_under_a_flutter_field_is_a_refusal() {
 }
 
 #[tokio::test]
+async fn what_flutter_draws_in_a_loop_that_was_running_is_a_result() {
+    let browser = Browser::showing(
+        "<button onclick='said = `Placed`'>Order</button><flt-semantics id=a></flt-semantics><script>let said = '';
+         (function draw() { if (said != a.textContent) a.textContent = said; requestAnimationFrame(draw) })()</script>",
+    )
+    .await;
+    browser.click("Order").await.says(Verdict::Changed, "Placed");
+}
+
+#[tokio::test]
+async fn a_terminal_on_a_canvas_is_asked_for_its_rows() {
+    let browser = Browser::showing(
+        "<div id=a><div class=xterm><canvas></canvas><p id=b></div></div><script>a.xterm = { options: {
+         get screenReaderMode() { return b.textContent != '' }, set screenReaderMode(on) { b.textContent = '$ ls' } } }</script>",
+    )
+    .await;
+    browser.assert_that().text("$ ls").await.is(Verdict::Verified);
+}
+
+#[tokio::test]
 async fn flutter_is_asked_for_its_semantics_and_a_blank_node_covers_nothing() {
     let browser = Browser::showing(
         "<flt-semantics-placeholder onclick='this.outerHTML = `<button onclick=this.remove()>Order</button>`'>

@@ -136,7 +136,8 @@ async fn a_closed_tab_and_a_copy_to_measure_by_have_no_controls() {
     let page = format!(
         "<div aria-hidden=true style='{FOR_READERS}'><button>Stock</button></div>
          <div role=tabpanel style=opacity:0><table><tr><td><button>Edit</button></table></div>
-         <div role=tabpanel inert style=position:absolute><p>Closed</div><div role=tabpanel><p>Open</div>"
+         <div role=tabpanel inert style=position:absolute><p>Closed</div><div role=tabpanel><p>Open</div>
+         <div style=position:fixed;top:100%><p style=position:absolute><button>Console</button></div>"
     );
     check(&Browser::new().await, &[(&page, &["Open"])]).await;
 }

@@ -13,12 +13,18 @@ async fn a_field_is_named_by_the_label_that_shows() {
     let junk = "<p>Town <input aria-label=null><p><select name=m id=month></select>";
     let twice = "<p id=a hidden>Credit<p id=b hidden>Credit</p><input aria-labelledby='a b'>";
     let editor = "<p role=document aria-label=Paragraph contenteditable>Hi";
+    let code = "<div class=CodeMirror><div style=overflow:hidden;height:0><textarea></textarea></div>
+        <div class=CodeMirror-scroll onmousedown=''><pre>SELECT 1</pre></div></div>";
+    let letter =
+        "<span title='Add text' onclick=''>T</span><span style=cursor:pointer class=item><button>Go</button></span>";
     let cases: &[(&str, &[&str])] = &[
         (loose, &[r#"Nudge button "Help" [e]"#, r#"textbox "Nudge" [e]"#]),
         (deep, &["Notes", r#"textbox "Notes" [e]"#]),
         (column, &["row: Pick | Amount", r#"row: checkbox "Pick" [e] | textbox "Amount" [e]"#]),
         (junk, &[r#"Town textbox "Town" [e]"#, r#"combobox "month" [e] options: "#]),
         (twice, &[r#"textbox "Credit" [e]"#]),
+        (code, &[r#"textbox "code" [e]"#, "SELECT 1"]),
+        (letter, &[r#"clickable "Add text" [e] = "T" button "Go" [e]"#]),
         (editor, &[r#"textbox "Paragraph" [e] = "Hi""#]),
     ];
     check(&Browser::new().await, cases).await;

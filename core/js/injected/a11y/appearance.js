@@ -12,7 +12,7 @@ import { classesOf } from '../dom/tree.js';
 
 const PARTS_READ = 6;
 const LIBRARY_ICON =
-  /(?:^|\s)(?:fa|bi|mdi|octicon|lucide|glyphicon|ti|ri|icon)[-_](?!(?:solid|regular|fw|lg|sm|xs|\dx)\b)([\w-]+)/;
+  /(?:^|\s)(?:fa|bi|codicon|mdi|octicon|lucide|glyphicon|ti|ri|icon)[-_](?!(?:solid|regular|fw|lg|sm|xs|\dx)\b)([\w-]+)/;
 const CLASS_WITH_A_VERB =
   /(?:^|[\s_-])([a-z]+[-_]+(?:up|down|next|prev|previous|back|close|add|remove|delete|edit|expand|collapse))(?:\s|$)/;
 const OTHER_ICON = /(?:^|\s)\w+-icon-([\w-]+)|([\w-]{3,})[-_]icon\b/;

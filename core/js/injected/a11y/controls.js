@@ -120,10 +120,15 @@ function unseenName(words) {
   return clip(words, LONGEST_UNSEEN_NAME);
 }
 
+/** One letter under a title stands for an icon. @param {Element} element */
+function isLetterIcon(element) {
+  return element.matches('[title], [aria-label]') && /^[A-Za-z]$/.test(seenText(element));
+}
+
 /** A field may have the same words from two labels. @param {string} name @param {string} role */
 function saidOnce(name, role) {
   const half = name.slice(0, name.length >> 1);
-  return FIELD_ROLES.has(role) && name === `${half} ${half}` ? half : name;
+  return (FIELD_ROLES.has(role) || TICK_ROLES.has(role)) && name === `${half} ${half}` ? half : name;
 }
 
 /** The name that a snapshot gives it. @param {Element} element @param {string} role */
@@ -133,7 +138,7 @@ export function shownName(element, role) {
   const native = role === 'combobox' || role === 'listbox' ? nativeSelectFor(element) : null;
   const name =
     (native && customSelectFor(native) === element && listName(native)) ||
-    (role === 'clickable' && seenText(element)) ||
+    (role === 'clickable' && !isLetterIcon(element) && seenText(element)) ||
     meaningful(saidOnce(legibleNameOf(element), role));
   if (name || !(CONTROL_ROLES.has(role) || role === 'shape')) return clip(name, LONGEST_NAME);
   return unseenName(meaningful(nameOf(element))) || clip(tidy(fallbackName(element, role)), LONGEST_NAME);
@@ -153,6 +158,8 @@ export function leadingText(element) {
  * @param {string} name */
 function displayedText(element, role, name) {
   const isRenamed = element.hasAttribute('aria-label') || element.hasAttribute('aria-labelledby');
+  const isTitled = role === 'clickable' && isLetterIcon(element);
+  if (isTitled) return name === seenText(element) ? null : seenText(element);
   if (!element.firstChild || (!isRenamed && !FIELD_ROLES.has(role))) return null;
   const text = seenText(element);
   return /[\p{L}\p{N}]/u.test(text) && !name.toLowerCase().includes(text.toLowerCase()) ? text : null;

@@ -72,7 +72,7 @@ export function valueOf(element) {
 }
 
 /** Many widgets show the chosen one of a set by a class alone. @param {Element} element */
-function isStyledAsChosen(element) {
+export function isStyledAsChosen(element) {
   const item =
     element.parentElement?.localName === 'li' && !element.nextElementSibling ? element.parentElement : element;
   const classes = item === element ? classesOf(element) : `${classesOf(element)} ${classesOf(item)}`;
@@ -80,7 +80,7 @@ function isStyledAsChosen(element) {
   const hasPeer = [item.previousElementSibling, item.nextElementSibling].some(
     (one) => one?.localName === item.localName,
   );
-  return classWords(classes).some(
+  return classWords(classes.replace(/\S*\bno[nt]-\S*/g, '')).some(
     (word) => /^(selected|checked|chosen)$/.test(word) || (hasPeer && /^(active|current)$/.test(word)),
   );
 }

@@ -8,6 +8,8 @@ import { checkedOf, isPickedField, isReadOnly, isTextField, valueOf } from './st
 /** These keep their text to themselves, and draw only a part of it. */
 const CODE_EDITORS = '.cm-editor, .CodeMirror, .monaco-editor, .ace_editor';
 export const EDITOR_CLASS = /(?:^|\s)(?:cm-editor|cm-scroller|CodeMirror|monaco-editor|ace_editor)(?:\s|$)/;
+/** These listen for presses only to pass the focus to the editor's field. */
+export const EDITOR_FRAME_CLASS = /^(?:CodeMirror(?:-scroll)?|ace_(?:editor|scroller)|cm-(?:editor|scroller))(?:\s|$)/;
 /** An editor's line numbers, caret, selection, small map and field for composing. */
 export const EDITOR_GUTTER_CLASS =
   /^(?:cm-gutters|cm-layer|CodeMirror-gutter|ace_gutter|margin-view-overlays|minimap |decorationsOverviewRuler|ime-text-area)/;

@@ -1,4 +1,5 @@
 // Which of several siblings are painted so as to stand out, as the chosen one of a set is.
+import { isStyledAsChosen } from '../a11y/states.js';
 import { channelsOf, isGrey, nameOfColour } from '../dom/colours.js';
 import { facesOf } from './variants.js';
 /** @import { Channels } from '../dom/colours.js' */
@@ -88,6 +89,7 @@ export function paintOf(element, backdrop) {
     ink: { key: isMuted ? 'muted' : isGrey(ink) ? 'plain' : nameOfColour(ink), strength: isMuted ? 0 : LOUD },
     tag: innermost.localName,
     isDeclared: faces.some((face) => face.matches(DECLARES_CHOICE)),
+    isCalledChosen: faces.some(isStyledAsChosen),
     isDisabled: faces.some((face) => face.matches(':disabled, [aria-disabled=true], .disabled')),
   };
 }
@@ -124,9 +126,17 @@ function outstanding(facets, least) {
   return !least && odd.strength < LOUD && facets.length <= MOST_CHOICES ? usual.key : undefined;
 }
 
+/** A class says which is chosen, and the paint only confirms that it shows. @param {Paint[]} paints */
+function calledChosen(paints) {
+  const keyOf = (/** @type {Paint} */ { fill, edge, ink }) => `${fill.key} ${edge.key} ${ink.key}`;
+  const plain = paints.find(({ isCalledChosen }) => !isCalledChosen);
+  return plain ? paints.map((paint) => paint.isCalledChosen && keyOf(paint) !== keyOf(plain)) : [];
+}
+
 /** For each, whether it stands out. @param {Paint[]} paints @param {'table' | 'list' | 'controls'} kind */
 export function highlights(paints, kind) {
   if (paints.some(({ isDeclared }) => isDeclared)) return paints.map(({ isDeclared }) => isDeclared);
+  if (paints.some(({ isCalledChosen }) => isCalledChosen)) return calledChosen(paints);
   const fills = paints.map(({ fill }) => fill);
   const isChoice = kind === 'controls';
   /** @type {[Facet[], number][]} */

@@ -18,6 +18,10 @@ const SMALL_TAGS = new Set(['i', 'img', 'label', 'span', 'td']);
 /** Reading more would cost as much as the rest of the snapshot. */
 const MOST_VARIANTS = 200;
 const MOST_ICON_SETS = 3;
+const NAMELESS_ICON = 'icon';
+/** Any other icon on a link or a button only pictures its words. */
+const STATE_ICON = /^icon (\W+$|.*(check|tick|star|lock))/;
+const FORM_FIELDS = 'input:not([type=checkbox], [type=radio], [type=hidden]), select, textarea, [role=toolbar]';
 const LONGEST_BOX = 600;
 /** @type {Channels} */
 const WHITE = [255, 255, 255, 1];
@@ -77,13 +81,18 @@ function alikeAmong(boxes) {
   }
   return groups.filter((group) => {
     const [first] = group;
-    if (group.length < 2 || group.slice(0, 3).some((box) => box.textContent.length > LONGEST_BOX)) return false;
+    if (group.length < 2 || group.slice(0, 3).some(isLayout)) return false;
     if (facesOf(first).some((face) => isOperated(face, face.parentElement) || face.matches(CONTROLS))) return true;
     const hasFields = group.every((box) => box.childElementCount > 1);
     return group.length > 2
       ? hasFields || group.every((box) => box.classList.length)
       : hasFields && isKindOf(first, group[1]);
   });
+}
+
+/** @param {Element} box */
+function isLayout(box) {
+  return box.textContent.length > LONGEST_BOX || box.querySelector(FORM_FIELDS) !== null;
 }
 
 /** Whether it has all the other's classes, or the reverse. @param {Element} one @param {Element} other */
@@ -95,6 +104,7 @@ function isKindOf(one, other) {
 /** @param {Element} one @param {Element} other */
 function areAlike(one, other) {
   if (variantOf(one).face === variantOf(other).face) return true;
+  if (facesOf(one).at(-1)?.matches(CONTROLS) !== facesOf(other).at(-1)?.matches(CONTROLS)) return false;
   if (Math.abs(one.childElementCount - other.childElementCount) > 1) return false;
   const shared = [...one.classList].filter((name) => other.classList.contains(name)).length;
   if (shared) return one.classList[0] === other.classList[0] || shared * 2 >= one.classList.length;
@@ -199,8 +209,14 @@ function kindOf(peers) {
  * @param {string[][]} sets @param {boolean} areControls */
 function tellingIcons(sets, areControls) {
   const distinct = [...new Map([...new Set(sets)].map((icons) => [icons.join(), icons])).values()];
-  const isOneOfTwo = sets.length === 2 && !areControls && distinct.some((icons) => !icons.length);
-  const repeats = distinct.length === 2 ? sets.length > 2 || isOneOfTwo : sets.length >= 2 * distinct.length;
+  const repeats =
+    distinct.length === 2
+      ? sets.length > 2 || distinct.some((icons) => !icons.length)
+      : sets.length >= 2 * distinct.length;
   if (distinct.length < 2 || distinct.length > MOST_ICON_SETS || !repeats) return [];
-  return sets.map((icons) => icons.filter((icon) => !distinct.every((other) => other.includes(icon))));
+  const isRare = sets.filter((icons) => icons.includes(NAMELESS_ICON)).length * 2 < sets.length;
+  const tells = (/** @type {string} */ icon) =>
+    !distinct.every((other) => other.includes(icon)) &&
+    (icon === NAMELESS_ICON ? isRare : !areControls || STATE_ICON.test(icon));
+  return sets.map((icons) => icons.filter(tells));
 }

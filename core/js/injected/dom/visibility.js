@@ -44,9 +44,20 @@ export function isOffscreen(element, position) {
   const { top, bottom, left, right, width, height } = box;
   if (!width || !height || (bottom > 0 && right > 0 && top < innerHeight && left < innerWidth)) return false;
   if (position === 'fixed' && !element.offsetParent) return true;
+  if (position === 'absolute' && isInFixedPane(element)) return true;
   const isLeftOfPage = right + scrollX <= 0 && element.offsetParent === document.body && document.dir !== 'rtl';
   if (/absolute|fixed/.test(position) && (isLeftOfPage || element.offsetLeft + width < -FAR_PX)) return true;
   return isFarFromParent(element, box);
+}
+
+/** Whether a fixed box holds it, with nothing between that scrolls. @param {Element} element */
+function isInFixedPane(element) {
+  for (const box of lineage(element).drop(1)) {
+    const { overflow, position } = getComputedStyle(box);
+    if (/auto|scroll/.test(overflow) || box === document.body) return false;
+    if (position === 'fixed') return box instanceof HTMLElement && !box.offsetParent;
+  }
+  return false;
 }
 
 /** Whether it is off the page, far from its parent, and in nothing that scrolls.

@@ -1,5 +1,4 @@
 // Puts cues on the pieces that a walk has written. The caches may hold those, so they and their lines are copied.
-import { TICK_ROLES } from '../a11y/controls.js';
 import { MORE_ON_HOVER } from '../cues/hover-rules.js';
 import { HIGHLIGHTED } from '../cues/peers.js';
 import { parentOf } from '../dom/tree.js';
@@ -24,7 +23,8 @@ export function addPeerCues(out, mark, parent, cues) {
     const own = peer && cues.get(peer);
     if (!own) continue;
     const isStated = written.some(({ piece }) => piece.states.some((state) => CHOSEN.has(state)));
-    const wanted = isStated ? own.filter((cue) => cue !== HIGHLIGHTED && (cue !== 'bold' || written.length > 1)) : own;
+    const isOneControl = written.filter(({ piece }) => /[\p{L}\p{N}]/u.test(piece.text)).length === 1;
+    const wanted = isStated ? own.filter((cue) => cue !== HIGHLIGHTED && (cue !== 'bold' || !isOneControl)) : own;
     const { piece, line, at } = firstWords(written, peer);
     if (wanted.length) out.replace(line, at, withCues(piece, wanted));
   }
@@ -56,7 +56,7 @@ function firstWords(written, peer) {
   let nth = written.findIndex(
     ({ piece }) => piece.node === peer && piece.form === 'ref' && piece.glue !== BETWEEN_CELLS,
   );
-  if (nth < 0) nth = written.findIndex(({ piece }) => /[\p{L}\p{N}]/u.test(piece.text) && !TICK_ROLES.has(piece.role));
+  if (nth < 0) nth = written.findIndex(({ piece }) => piece.text && /[\p{L}\p{N}]/u.test(piece.node.textContent ?? ''));
   if (nth < 0) return written[0];
   const goesOn = (/** @type {Written | undefined} */ next) =>
     next?.line === written[nth].line && !next.piece.role && next.piece.glue !== BETWEEN_CELLS;

@@ -15,7 +15,7 @@ import { nameOf } from '../a11y/name.js';
 import { errorElementsOf, isNotice, prefixOf } from '../a11y/notices.js';
 import { roleOf } from '../a11y/role.js';
 import { statesOf, valueOf } from '../a11y/states.js';
-import { EDITOR_GUTTER_CLASS } from '../a11y/widgets.js';
+import { EDITOR_FRAME_CLASS, EDITOR_GUTTER_CLASS } from '../a11y/widgets.js';
 import { offersMoreOnHover } from '../cues/hover-rules.js';
 import { iconsInCell, isBlankCell } from '../cues/icons.js';
 import { cuesAmong } from '../cues/peers.js';
@@ -189,6 +189,8 @@ class Walker {
     if (!box.isMoved && box.overflowY === 'visible') return false;
     const isControl = CONTROL_ROLES.has(role);
     if (isControl && role !== 'link' && info.tag !== 'button') return false;
+    // CodeMirror 5 keeps its field in a box of no height.
+    if (EDITOR_FRAME_CLASS.test(info.outer?.classes ?? '') && element.querySelector('textarea')) return false;
     const isAway = box.isMoved && isOffscreen(element, box.position);
     return this.#watchAway(element, isAway || (info.isBlock && !isControl && isCollapsed(element, box)));
   }
@@ -251,7 +253,8 @@ class Walker {
     if (CONTROL_ROLES.has(role)) return this.#control(element, role, context);
     if (EMBEDDED_TAGS.has(tag) || role === 'progressbar' || role === 'meter')
       return this.#embedded(element, role, context);
-    if (tag === 'body' || tag === 'html') return this.#content(element, role, context);
+    if (tag === 'body' || tag === 'html' || EDITOR_FRAME_CLASS.test(info.classes))
+      return this.#content(element, role, context);
 
     const dragPart = dragPartOf(element, info);
     const listens = listensForPress(element, isBare);
