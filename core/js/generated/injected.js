@@ -3990,9 +3990,11 @@ ${unwritten}` : text;
   }
 
   // injected/cues/icons.js
+  var STATE_ICON = /^icon (\W+$|.*(check|tick|star|lock))/;
   var [SMALLEST_PX, LARGEST_PX] = [4, 32];
   var LONGEST_NAME2 = 20;
   var PUNCTUATION = /^[\s.,:;·•|/\\()[\]"'“”‘’«»‹›<>–—-]*$/;
+  var ticksAtRest = /* @__PURE__ */ new WeakMap();
   function isDrawn({ display, visibility, opacity, transform, scale, animationIterationCount }) {
     const isShrunk = scale === "0" || transform.startsWith("matrix(0, 0, 0, 0");
     const spins = animationIterationCount === "infinite";
@@ -4047,7 +4049,8 @@ ${unwritten}` : text;
     let room = PARTS_READ2;
     const read = (part) => {
       const info = styleInfo(part);
-      const isApart = NESTED_LIST.test(info.tag) || part.matches(CONTROLS) || isBlankCell(part, info);
+      const isControl = part.matches(CONTROLS) || listensForPress(part, info.isBare) && !part.textContent.trim();
+      const isApart = isControl || NESTED_LIST.test(info.tag) || isBlankCell(part, info);
       if (!faces.includes(part) && (isApart || !part.firstChild && PASSING.test(info.classes))) return;
       if (!info.isVisible || part !== root && !isDrawn(info.style)) return;
       for (const icon of iconsOf(part, info)) icons.add(icon);
@@ -4056,6 +4059,13 @@ ${unwritten}` : text;
     };
     read(root);
     return [...icons];
+  }
+  function ticksIn(box, name) {
+    const [{ whole }, last] = [variantOf(box), ticksAtRest.get(box)];
+    if (last?.whole === whole && isEngaged(box)) return last.ticks;
+    const ticks2 = iconsIn(box).filter((icon) => STATE_ICON.test(icon) && !name.includes(icon.slice("icon ".length)));
+    ticksAtRest.set(box, { whole, ticks: ticks2 });
+    return ticks2;
   }
   function isBlankCell(element, { tag, isBare }) {
     const isCell = tag === "td" || !isBare && /^(grid)?cell$/.test(element.getAttribute("role") ?? "");
@@ -4225,18 +4235,22 @@ ${unwritten}` : text;
   var SMALL_TAGS = /* @__PURE__ */ new Set(["i", "img", "label", "span", "td"]);
   var MOST_VARIANTS = 200;
   var MOST_ICON_SETS = 3;
+  var PEERS_SAMPLED = 3;
   var NAMELESS_ICON = "icon";
-  var STATE_ICON = /^icon (\W+$|.*(check|tick|star|lock))/;
   var FORM_FIELDS = "input:not([type=checkbox], [type=radio], [type=hidden]), select, textarea, [role=toolbar]";
   var LONGEST_BOX = 600;
   var WHITE = [255, 255, 255, 1];
-  var looksAtRest = /* @__PURE__ */ new WeakMap();
+  var memories = /* @__PURE__ */ new WeakMap();
   function cuesAmong(parent, children) {
     let cues = null;
     for (const run of children.length > 1 ? runsIn(parent, children) : []) {
       const { whole } = variantOf(run[0]);
-      if (run.every((one) => variantOf(one).whole === whole)) continue;
-      for (const peers of isItem(run[0]) ? [run] : alikeAmong(run)) compare(parent, peers, cues ??= /* @__PURE__ */ new Map());
+      if (run.some((one) => variantOf(one).whole !== whole)) {
+        for (const peers of isItem(run[0]) ? [run] : alikeAmong(run)) compare(parent, peers, cues ??= /* @__PURE__ */ new Map());
+        continue;
+      }
+      const shared = memories.get(parent)?.cues.get(whole);
+      if (shared?.length) for (const peer of run) (cues ??= /* @__PURE__ */ new Map()).set(peer, shared);
     }
     return cues?.size ? cues : null;
   }
@@ -4279,7 +4293,7 @@ ${unwritten}` : text;
     }
     return groups.filter((group) => {
       const [first] = group;
-      if (group.length < 2 || group.slice(0, 3).some(isLayout)) return false;
+      if (group.length < 2 || group.slice(0, PEERS_SAMPLED).some(isLayout)) return false;
       if (facesOf(first).some((face) => isOperated(face, face.parentElement) || face.matches(CONTROLS))) return true;
       const hasFields = group.every((box) => box.childElementCount > 1);
       return group.length > 2 ? hasFields || group.every((box) => box.classList.length) : hasFields && isKindOf(first, group[1]);
@@ -4305,7 +4319,7 @@ ${unwritten}` : text;
     const places = peers.map((_, nth) => nth === 0 ? "first" : nth === peers.length - 1 ? "last" : nth % 2);
     const variants = peers.map(keyOf);
     const distinct = new Set(variants).size;
-    if (distinct < 2 || distinct > MOST_VARIANTS) return null;
+    if (distinct < 2 || distinct > MOST_VARIANTS) return [];
     const done = /* @__PURE__ */ new Set();
     const keys = variants.map((variant, nth) => `${places[nth]} ${variant}`);
     for (const [nth, key] of keys.entries()) {
@@ -4317,34 +4331,33 @@ ${unwritten}` : text;
     return peers.map((peer, nth) => memory.get(keys[nth]) ?? memory.get(variants[nth]) ?? read(peer));
   }
   function compare(parent, run, cues) {
-    const peers = shownAmong(run);
+    const [peers, memory] = [shownAmong(run), memoryOf(parent)];
     const backdrop = colourBehind(styleInfo(parent)) ?? WHITE;
-    let memory = looksAtRest.get(parent);
-    if (!memory || memory.size > MOST_VARIANTS * 10) looksAtRest.set(parent, memory = /* @__PURE__ */ new Map());
-    const paints2 = readAtRest(
-      peers,
-      memory,
-      (peer) => `${backdrop} ${variantOf(peer).face}`,
-      (peer) => paintOf(peer, backdrop)
-    );
-    const contents = readAtRest(peers, memory, (peer) => variantOf(peer).whole, contentOf2) ?? [];
-    const add = (peer, cue) => cues.set(peer, [...cues.get(peer) ?? [], cue]);
+    const faceKey = (peer) => `${backdrop} ${variantOf(peer).face}`;
+    const paints2 = readAtRest(peers, memory.paints, faceKey, (peer) => paintOf(peer, backdrop));
+    const contents = readAtRest(peers, memory.contents, (peer) => variantOf(peer).whole, contentOf2);
+    const enabled = [...paints2.keys()].filter((nth) => !paints2[nth].isDisabled);
+    const kind = enabled.length > 1 ? kindOf(enabled.map((nth) => peers[nth])) : null;
+    const enabledPaints = enabled.map((nth) => paints2[nth]);
+    const standsOut = kind ? highlights(enabledPaints, kind) : [];
+    const lit = new Set(enabled.filter((_, place) => standsOut[place]));
     const bold = bolder(contents.map(({ weights }) => weights));
-    const enabled = peers.filter((_, nth) => paints2 && !paints2[nth].isDisabled);
-    const kind = enabled.length > 1 ? kindOf(enabled) : null;
-    const lit = paints2 && kind ? highlights(
-      paints2.filter(({ isDisabled: isDisabled2 }) => !isDisabled2),
-      kind
-    ) : [];
-    const goesWithBold = kind !== "controls" && bold.length > 2 && new Set(lit.map((is, nth) => is === bold[nth])).size === 1;
-    for (const [nth, peer] of enabled.entries()) if (lit[nth] && !goesWithBold) add(peer, HIGHLIGHTED);
-    for (const [nth, peer] of peers.entries()) if (bold[nth]) add(peer, "bold");
-    const iconSets = contents.map(({ icons }) => icons);
-    for (const [nth, icons] of tellingIcons(
-      iconSets,
-      facesOf(run[0]).some((face) => face.matches(CONTROLS))
-    ).entries())
-      for (const icon of icons) add(peers[nth], icon);
+    if (kind !== "controls" && bold.length > 2 && new Set(bold.map((is, nth) => is === lit.has(nth))).size === 1)
+      lit.clear();
+    const areControls = facesOf(run[0]).some((face) => face.matches(CONTROLS));
+    const iconSets = contents.map(({ icons: icons2 }) => icons2);
+    const icons = tellingIcons(iconSets, areControls);
+    for (const [nth, peer] of peers.entries()) {
+      const own = [...lit.has(nth) ? [HIGHLIGHTED] : [], ...bold[nth] ? ["bold"] : [], ...icons[nth] ?? []];
+      if (own.length) cues.set(peer, own);
+      if (contents.length) memory.cues.set(variantOf(peer).whole, own);
+    }
+  }
+  function memoryOf(parent) {
+    let memory = memories.get(parent);
+    if (!memory || memory.contents.size > MOST_VARIANTS * 10)
+      memories.set(parent, memory = { paints: /* @__PURE__ */ new Map(), contents: /* @__PURE__ */ new Map(), cues: /* @__PURE__ */ new Map() });
+    return memory;
   }
   function shownAmong(run) {
     const shown = /* @__PURE__ */ new Map();
@@ -4360,7 +4373,7 @@ ${unwritten}` : text;
   function kindOf(peers) {
     const [first] = peers;
     if (first.matches("tr, [role=row]")) return "table";
-    const controls = peers.slice(0, MOST_ICON_SETS).map((peer) => facesOf(peer).at(-1) ?? peer);
+    const controls = peers.slice(0, PEERS_SAMPLED).map((peer) => facesOf(peer).at(-1) ?? peer);
     const isPair = peers.length === 2 && first.closest("dialog, [role$=dialog]") !== null;
     if (controls.some((one) => one.matches(isPair ? "button" : "form [type=submit]"))) return null;
     const areControls = controls.some((one) => one.matches(CONTROLS)) || isOperated(first, first.parentElement) && first.childElementCount < 2;
@@ -4389,9 +4402,9 @@ ${unwritten}` : text;
       const piece2 = controlPiece(element, "clickable");
       const inside = pieces.map(keyWithoutCues).join(" ");
       [piece2.key, piece2.unwritten] = [piece2.key + inside, piece2.unwritten + inside];
-      piece2.cues = pieces.some(({ cues }) => cues.includes(MORE_ON_HOVER)) ? [MORE_ON_HOVER] : piece2.cues;
-      const isStruck = pieces.length > 0 && pieces.every(isStruckText);
-      return out.add(withCues(asSeenIn(withState(piece2, dragPart), context), isStruck ? [STRUCK] : []), context);
+      piece2.cues = pieces.some(({ cues: cues2 }) => cues2.includes(MORE_ON_HOVER)) ? [MORE_ON_HOVER] : piece2.cues;
+      const cues = !pieces.length ? ticksIn(element, piece2.text) : pieces.every(isStruckText) ? [STRUCK] : [];
+      return out.add(withCues(asSeenIn(withState(piece2, dragPart), context), cues), context);
     }
     const isCard2 = (invites || isRow) && written.length <= LINES_IN_A_CARD && !isCanvasApp(element, pieces);
     if (!pieces.length || !(isCard2 || dragPart)) return;
@@ -4832,7 +4845,8 @@ ${unwritten}` : text;
     /** @param {Element} element @param {string} role @param {WalkContext} context */
     #control(element, role, context) {
       const piece = withState(this.#controlPiece(element, role), dragPartOf(element, context.info));
-      this.out.add(withCues(asSeenIn(piece, context), context.struck ? [STRUCK] : []), context);
+      const isStruck = context.struck || TICK_ROLES.has(role) && labelsOf(element).some((one) => styleInfo(one).isStruck);
+      this.out.add(withCues(asSeenIn(piece, context), isStruck ? [STRUCK] : []), context);
       if (!element.firstElementChild || element instanceof HTMLElement && element.isContentEditable) return;
       if (element.querySelector(CONTROLS))
         this.#children(element, { ...context, muted: true, pointer: true, depth: context.depth + 1 });
@@ -6444,9 +6458,12 @@ ${unwritten}` : text;
       rows?.spend(spaced2.trim().length);
     };
     function addCues(cues, from) {
-      const first = tokens.slice(from).findIndex((token) => typeof token === "string" && /[\p{L}\p{N}]/u.test(token));
-      if (first >= 0)
-        tokens[from + first] = `${tokens[from + first]}`.replace(/\s*$/, (end) => ` (${cues.join(", ")})${end}`);
+      const own = tokens.slice(from).map((token) => typeof token === "string" ? token : "");
+      let at = own.findIndex((text) => /[\p{L}\p{N}]/u.test(text));
+      if (at < 0) return;
+      while (own[at + 1]?.trim()) at++;
+      const words2 = own[at].trimEnd();
+      tokens[from + at] = `${words2} (${cues.join(", ")})${own[at].slice(words2.length)}`;
     }
     function visit(element, isFallback = false) {
       const style = getComputedStyle(element);
@@ -6459,13 +6476,14 @@ ${unwritten}` : text;
       const role = isJoined ? "generic" : roleOf(element);
       const gap = style.display.startsWith("inline-") ? " " : "";
       if (gap) tokens.push(gap);
-      tokens.push(startToken(element, role, style, shows2 && isOpen));
+      const from = tokens.push(startToken(element, role, style, shows2 && isOpen));
       const value = shows2 && isOpen && fieldText(element);
       if (value) addText2(value, true);
       if (isOpen && !FALLBACK_INSIDE.test(element.localName)) visitChildren(element, style, isFallback);
       if (isOpen && element instanceof HTMLCanvasElement) for (const part of fallbackOf(element)) visit(part, true);
       const icons = shows2 && isOpen && isBlankCell(element, styleInfo(element)) ? iconsInCell(element) : [];
       if (icons.length) addText2(`(${icons.join(", ")})`);
+      if (role !== "generic" && role !== "deletion" && styleInfo(element).isStruck) addCues(["struck"], from);
       tokens.push(null);
       if (gap) tokens.push(gap);
     }
@@ -8659,6 +8677,7 @@ ${field.getAttribute("placeholder")}
 
   // injected/watch/side-effects.js
   var TRANSIENT_CLASS = /\S*(focus|hover|ripple|pressed|touched)\S*/gi;
+  var INKS = ["color", "border-top-color", "border-right-color", "border-bottom-color", "border-left-color"];
   var SIBLINGS_COMPARED = 100;
   function scrollOffsets(boxes2) {
     const offsets = [[scrollX, scrollY], ...boxes2.map((box) => [box.scrollLeft, box.scrollTop])];
@@ -8669,10 +8688,11 @@ ${field.getAttribute("placeholder")}
   }
   function paintOf2(control) {
     return [control, control.parentElement ?? control].map((element) => {
-      const { backgroundColor, borderColor, color } = getComputedStyle(element);
+      const style = settledStyle(element);
+      const [backgroundColor, ink] = [style("background-color"), INKS.map(style).join()];
       const nearby = Array.prototype.slice.call(element.parentElement?.children ?? [], 0, SIBLINGS_COMPARED);
       const siblings = nearby.filter((one) => one !== element).map(stableClasses);
-      return { classes: stableClasses(element), siblings: siblings.join(), backgroundColor, ink: borderColor + color };
+      return { classes: stableClasses(element), siblings: siblings.join(), backgroundColor, ink };
     });
   }
   function isRecoloured(before2, after) {

@@ -83,6 +83,20 @@ async fn a_choice_that_moves_is_a_change_before_its_colours_have_arrived() {
 }
 
 #[tokio::test]
+async fn a_first_choice_and_a_last_tick_are_changes() {
+    let browser = Browser::showing(
+        "<style>button { transition:background 9s } .a { background:navy } .y::before { content:'✓' }</style>
+         <p><button onclick='this.className = `a`'>S</button><button>M</button></p>
+         <ul onclick='event.target.className = `y`'><li class=y>Wash<li>Dry</ul>",
+    )
+    .await;
+    for (target, change) in [("S", r#"~ button "S" (highlighted)"#), ("Dry", r#"~ clickable "Dry" (icon ✓)"#)] {
+        let changes = browser.click(target).await.is(Verdict::Changed).changes;
+        assert_eq!(without_refs(&changes.concat()), change);
+    }
+}
+
+#[tokio::test]
 async fn the_pointer_and_the_focus_make_no_state() {
     let by_script =
         "<p><button onmouseenter='this.style.background = `red`'>X</button><button>Y</button><button>Z</button>";

@@ -38,11 +38,15 @@ export function outlineOf(root, room = Infinity, { fadeIns, rows } = {}) {
     rows?.spend(spaced.trim().length);
   };
 
-  /** @param {string[]} cues @param {number} from The token at which their element begins. */
+  /** Puts them in its first text: a text of their own would make another field of a record.
+   * @param {string[]} cues @param {number} from The token at which their element begins. */
   function addCues(cues, from) {
-    const first = tokens.slice(from).findIndex((token) => typeof token === 'string' && /[\p{L}\p{N}]/u.test(token));
-    if (first >= 0)
-      tokens[from + first] = `${tokens[from + first]}`.replace(/\s*$/, (end) => ` (${cues.join(', ')})${end}`);
+    const own = tokens.slice(from).map((token) => (typeof token === 'string' ? token : ''));
+    let at = own.findIndex((text) => /[\p{L}\p{N}]/u.test(text));
+    if (at < 0) return;
+    while (own[at + 1]?.trim()) at++;
+    const words = own[at].trimEnd();
+    tokens[from + at] = `${words} (${cues.join(', ')})${own[at].slice(words.length)}`;
   }
 
   /** @param {Element} element @param {boolean} isFallback Whether it is in a canvas, and so has no box. */
@@ -59,13 +63,14 @@ export function outlineOf(root, room = Infinity, { fadeIns, rows } = {}) {
     const role = isJoined ? 'generic' : roleOf(element);
     const gap = style.display.startsWith('inline-') ? ' ' : '';
     if (gap) tokens.push(gap);
-    tokens.push(startToken(element, role, style, shows && isOpen));
+    const from = tokens.push(startToken(element, role, style, shows && isOpen));
     const value = shows && isOpen && fieldText(element);
     if (value) addText(value, true);
     if (isOpen && !FALLBACK_INSIDE.test(element.localName)) visitChildren(element, style, isFallback);
     if (isOpen && element instanceof HTMLCanvasElement) for (const part of fallbackOf(element)) visit(part, true);
     const icons = shows && isOpen && isBlankCell(element, styleInfo(element)) ? iconsInCell(element) : [];
     if (icons.length) addText(`(${icons.join(', ')})`);
+    if (role !== 'generic' && role !== 'deletion' && styleInfo(element).isStruck) addCues(['struck'], from);
     tokens.push(null);
     if (gap) tokens.push(gap);
   }

@@ -21,7 +21,7 @@ const DECLARES_CHOICE =
 const UNPAINTED = { key: '', strength: 0 };
 
 /** Reads its style as it will be once its transitions have ended. @param {Element} element */
-function settledStyle(element) {
+export function settledStyle(element) {
   const style = getComputedStyle(element);
   /** @type {Map<string, unknown>} */
   const ends = new Map();

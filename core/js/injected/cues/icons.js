@@ -1,6 +1,6 @@
 // Ticks and other icons that have no words: drawn by a style rule, an icon font or a nameless picture.
 import { iconName, pictureName, picturesIn } from '../a11y/appearance.js';
-import { CONTROLS } from '../a11y/controls.js';
+import { CONTROLS, listensForPress } from '../a11y/controls.js';
 import { generatedText } from '../a11y/generated-content.js';
 import { nameOf } from '../a11y/name.js';
 import { channelsOf, isGrey, nameOfColour } from '../dom/colours.js';
@@ -8,10 +8,15 @@ import { styleInfo } from '../dom/style-cache.js';
 import { tidy } from '../dom/text.js';
 import { NESTED_LIST, PARTS_READ, PASSING, isEngaged, ownVariantOf, variantOf } from './variants.js';
 
+/** Any other icon on a link or a button only pictures its words. */
+export const STATE_ICON = /^icon (\W+$|.*(check|tick|star|lock))/;
 const [SMALLEST_PX, LARGEST_PX] = [4, 32];
 /** Too short for a hidden message. */
 const LONGEST_NAME = 20;
 const PUNCTUATION = /^[\s.,:;·•|/\\()[\]"'“”‘’«»‹›<>–—-]*$/;
+
+/** @type {WeakMap<Element, { whole: string, ticks: string[] }>} */
+const ticksAtRest = new WeakMap();
 
 /** @param {CSSStyleDeclaration} style */
 function isDrawn({ display, visibility, opacity, transform, scale, animationIterationCount }) {
@@ -90,7 +95,8 @@ export function iconsIn(root, faces = [root]) {
   let room = PARTS_READ;
   const read = (/** @type {Element} */ part) => {
     const info = styleInfo(part);
-    const isApart = NESTED_LIST.test(info.tag) || part.matches(CONTROLS) || isBlankCell(part, info);
+    const isControl = part.matches(CONTROLS) || (listensForPress(part, info.isBare) && !part.textContent.trim());
+    const isApart = isControl || NESTED_LIST.test(info.tag) || isBlankCell(part, info);
     if (!faces.includes(part) && (isApart || (!part.firstChild && PASSING.test(info.classes)))) return;
     if (!info.isVisible || (part !== root && !isDrawn(info.style))) return;
     for (const icon of iconsOf(part, info)) icons.add(icon);
@@ -99,6 +105,16 @@ export function iconsIn(root, faces = [root]) {
   };
   read(root);
   return [...icons];
+}
+
+/** The cue for the tick in a box that has no words. Under the pointer, it stays as it was until its markup changes.
+ * @param {Element} box @param {string} name What the box is called, which may say the same. */
+export function ticksIn(box, name) {
+  const [{ whole }, last] = [variantOf(box), ticksAtRest.get(box)];
+  if (last?.whole === whole && isEngaged(box)) return last.ticks;
+  const ticks = iconsIn(box).filter((icon) => STATE_ICON.test(icon) && !name.includes(icon.slice('icon '.length)));
+  ticksAtRest.set(box, { whole, ticks });
+  return ticks;
 }
 
 /** @param {Element} element @param {StyleInfo} info */

@@ -4,11 +4,17 @@ import { colourBehind } from '../dom/background.js';
 import { cachedStyleInfo, styleInfo } from '../dom/style-cache.js';
 import { bolder, weightsIn } from './bold.js';
 import { highlights, paintOf } from './highlight.js';
-import { iconsIn } from './icons.js';
+import { STATE_ICON, iconsIn } from './icons.js';
 import { facesOf, isEngaged, variantOf } from './variants.js';
 /** @import { Channels } from '../dom/colours.js' */
 
 /** @typedef {Map<Element, string[]>} Cues */
+/**
+ * @typedef {object} Memory What was last found of each variant among an element's children.
+ * @property {Map<string, ReturnType<typeof paintOf>>} paints
+ * @property {Map<string, ReturnType<typeof contentOf>>} contents
+ * @property {Map<string, string[]>} cues
+ */
 
 export const HIGHLIGHTED = 'highlighted';
 const ITEM_TAGS = new Set(['a', 'button', 'li', 'tr']);
@@ -18,15 +24,14 @@ const SMALL_TAGS = new Set(['i', 'img', 'label', 'span', 'td']);
 /** Reading more would cost as much as the rest of the snapshot. */
 const MOST_VARIANTS = 200;
 const MOST_ICON_SETS = 3;
+const PEERS_SAMPLED = 3;
 const NAMELESS_ICON = 'icon';
-/** Any other icon on a link or a button only pictures its words. */
-const STATE_ICON = /^icon (\W+$|.*(check|tick|star|lock))/;
 const FORM_FIELDS = 'input:not([type=checkbox], [type=radio], [type=hidden]), select, textarea, [role=toolbar]';
 const LONGEST_BOX = 600;
 /** @type {Channels} */
 const WHITE = [255, 255, 255, 1];
-/** @type {WeakMap<Element, Map<string, any>>} How the variants of an element's children last looked at rest. */
-const looksAtRest = new WeakMap();
+/** @type {WeakMap<Element, Memory>} */
+const memories = new WeakMap();
 
 /** The cues of those of an element's children that have some. @param {Element} parent @param {Node[]} children */
 export function cuesAmong(parent, children) {
@@ -34,8 +39,13 @@ export function cuesAmong(parent, children) {
   let cues = null;
   for (const run of children.length > 1 ? runsIn(parent, children) : []) {
     const { whole } = variantOf(run[0]);
-    if (run.every((one) => variantOf(one).whole === whole)) continue;
-    for (const peers of isItem(run[0]) ? [run] : alikeAmong(run)) compare(parent, peers, (cues ??= new Map()));
+    if (run.some((one) => variantOf(one).whole !== whole)) {
+      for (const peers of isItem(run[0]) ? [run] : alikeAmong(run)) compare(parent, peers, (cues ??= new Map()));
+      continue;
+    }
+    // The other items keep their ticks when the last is ticked too.
+    const shared = memories.get(parent)?.cues.get(whole);
+    if (shared?.length) for (const peer of run) (cues ??= new Map()).set(peer, shared);
   }
   return cues?.size ? cues : null;
 }
@@ -81,7 +91,7 @@ function alikeAmong(boxes) {
   }
   return groups.filter((group) => {
     const [first] = group;
-    if (group.length < 2 || group.slice(0, 3).some(isLayout)) return false;
+    if (group.length < 2 || group.slice(0, PEERS_SAMPLED).some(isLayout)) return false;
     if (facesOf(first).some((face) => isOperated(face, face.parentElement) || face.matches(CONTROLS))) return true;
     const hasFields = group.every((box) => box.childElementCount > 1);
     return group.length > 2
@@ -114,7 +124,7 @@ function areAlike(one, other) {
 
 /**
  * Reads one peer of each variant, at each kind of place that a rule may pick. One that has the pointer or the focus is
- * taken to look as its variant last did without them. Null if there are too many variants.
+ * taken to look as its variant last did without them. Empty if they are all alike, or have too many variants.
  * @template T @param {Element[]} peers @param {Map<string, T>} memory
  * @param {(peer: Element) => string} keyOf @param {(peer: Element) => T} read
  */
@@ -122,7 +132,7 @@ function readAtRest(peers, memory, keyOf, read) {
   const places = peers.map((_, nth) => (nth === 0 ? 'first' : nth === peers.length - 1 ? 'last' : nth % 2));
   const variants = peers.map(keyOf);
   const distinct = new Set(variants).size;
-  if (distinct < 2 || distinct > MOST_VARIANTS) return null;
+  if (distinct < 2 || distinct > MOST_VARIANTS) return [];
   /** @type {Set<string>} */
   const done = new Set();
   const keys = variants.map((variant, nth) => `${places[nth]} ${variant}`);
@@ -137,41 +147,38 @@ function readAtRest(peers, memory, keyOf, read) {
 
 /** @param {Element} parent @param {Element[]} run @param {Cues} cues Added to. */
 function compare(parent, run, cues) {
-  const peers = shownAmong(run);
+  const [peers, memory] = [shownAmong(run), memoryOf(parent)];
   const backdrop = colourBehind(styleInfo(parent)) ?? WHITE;
-  let memory = looksAtRest.get(parent);
-  if (!memory || memory.size > MOST_VARIANTS * 10) looksAtRest.set(parent, (memory = new Map()));
-  const paints = readAtRest(
-    peers,
-    memory,
-    (peer) => `${backdrop} ${variantOf(peer).face}`,
-    (peer) => paintOf(peer, backdrop),
-  );
-  const contents = readAtRest(peers, memory, (peer) => variantOf(peer).whole, contentOf) ?? [];
-  const add = (/** @type {Element} */ peer, /** @type {string} */ cue) =>
-    cues.set(peer, [...(cues.get(peer) ?? []), cue]);
+  const faceKey = (/** @type {Element} */ peer) => `${backdrop} ${variantOf(peer).face}`;
+  const paints = readAtRest(peers, memory.paints, faceKey, (peer) => paintOf(peer, backdrop));
+  const contents = readAtRest(peers, memory.contents, (peer) => variantOf(peer).whole, contentOf);
 
+  const enabled = [...paints.keys()].filter((nth) => !paints[nth].isDisabled);
+  const kind = enabled.length > 1 ? kindOf(enabled.map((nth) => peers[nth])) : null;
+  const enabledPaints = enabled.map((nth) => paints[nth]);
+  const standsOut = kind ? highlights(enabledPaints, kind) : [];
+  const lit = new Set(enabled.filter((_, place) => standsOut[place]));
   const bold = bolder(contents.map(({ weights }) => weights));
-  const enabled = peers.filter((_, nth) => paints && !paints[nth].isDisabled);
-  const kind = enabled.length > 1 ? kindOf(enabled) : null;
-  const lit =
-    paints && kind
-      ? highlights(
-          paints.filter(({ isDisabled }) => !isDisabled),
-          kind,
-        )
-      : [];
   // Unread rows often have their own background too.
-  const goesWithBold =
-    kind !== 'controls' && bold.length > 2 && new Set(lit.map((is, nth) => is === bold[nth])).size === 1;
-  for (const [nth, peer] of enabled.entries()) if (lit[nth] && !goesWithBold) add(peer, HIGHLIGHTED);
-  for (const [nth, peer] of peers.entries()) if (bold[nth]) add(peer, 'bold');
+  if (kind !== 'controls' && bold.length > 2 && new Set(bold.map((is, nth) => is === lit.has(nth))).size === 1)
+    lit.clear();
+  const areControls = facesOf(run[0]).some((face) => face.matches(CONTROLS));
   const iconSets = contents.map(({ icons }) => icons);
-  for (const [nth, icons] of tellingIcons(
-    iconSets,
-    facesOf(run[0]).some((face) => face.matches(CONTROLS)),
-  ).entries())
-    for (const icon of icons) add(peers[nth], icon);
+  const icons = tellingIcons(iconSets, areControls);
+
+  for (const [nth, peer] of peers.entries()) {
+    const own = [...(lit.has(nth) ? [HIGHLIGHTED] : []), ...(bold[nth] ? ['bold'] : []), ...(icons[nth] ?? [])];
+    if (own.length) cues.set(peer, own);
+    if (contents.length) memory.cues.set(variantOf(peer).whole, own);
+  }
+}
+
+/** @param {Element} parent */
+function memoryOf(parent) {
+  let memory = memories.get(parent);
+  if (!memory || memory.contents.size > MOST_VARIANTS * 10)
+    memories.set(parent, (memory = { paints: new Map(), contents: new Map(), cues: new Map() }));
+  return memory;
 }
 
 /** @param {Element[]} run */
@@ -196,7 +203,7 @@ function contentOf(peer) {
 function kindOf(peers) {
   const [first] = peers;
   if (first.matches('tr, [role=row]')) return 'table';
-  const controls = peers.slice(0, MOST_ICON_SETS).map((peer) => facesOf(peer).at(-1) ?? peer);
+  const controls = peers.slice(0, PEERS_SAMPLED).map((peer) => facesOf(peer).at(-1) ?? peer);
   const isPair = peers.length === 2 && first.closest('dialog, [role$=dialog]') !== null;
   if (controls.some((one) => one.matches(isPair ? 'button' : 'form [type=submit]'))) return null;
   const areControls =

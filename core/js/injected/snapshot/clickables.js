@@ -2,6 +2,7 @@
 import { controlPiece, leadingText, shownName } from '../a11y/controls.js';
 import { statesOf } from '../a11y/states.js';
 import { MORE_ON_HOVER } from '../cues/hover-rules.js';
+import { ticksIn } from '../cues/icons.js';
 import { seenText } from '../dom/hidden-text.js';
 import { STRUCK, asSeenIn, isStruckText, keyWithoutCues, makePiece, plainText, withCues, withState } from './lines.js';
 import { BETWEEN_CELLS } from './rows.js';
@@ -33,8 +34,8 @@ export function finishClickable({ element, isRow, invites, dragPart }, out, mark
     const inside = pieces.map(keyWithoutCues).join(' ');
     [piece.key, piece.unwritten] = [piece.key + inside, piece.unwritten + inside];
     piece.cues = pieces.some(({ cues }) => cues.includes(MORE_ON_HOVER)) ? [MORE_ON_HOVER] : piece.cues;
-    const isStruck = pieces.length > 0 && pieces.every(isStruckText);
-    return out.add(withCues(asSeenIn(withState(piece, dragPart), context), isStruck ? [STRUCK] : []), context);
+    const cues = !pieces.length ? ticksIn(element, piece.text) : pieces.every(isStruckText) ? [STRUCK] : [];
+    return out.add(withCues(asSeenIn(withState(piece, dragPart), context), cues), context);
   }
 
   const isCard = (invites || isRow) && written.length <= LINES_IN_A_CARD && !isCanvasApp(element, pieces);

@@ -8,7 +8,15 @@ import {
   isScrollable,
 } from '../a11y/affordances.js';
 import { appearanceOf } from '../a11y/appearance.js';
-import { CONTROLS, CONTROL_ROLES, controlPiece, listensForPress, shownName, takesFocus } from '../a11y/controls.js';
+import {
+  CONTROLS,
+  CONTROL_ROLES,
+  TICK_ROLES,
+  controlPiece,
+  listensForPress,
+  shownName,
+  takesFocus,
+} from '../a11y/controls.js';
 import { customSelectFor } from '../a11y/custom-selects.js';
 import { forgetLabels, labelsOf } from '../a11y/labels.js';
 import { nameOf } from '../a11y/name.js';
@@ -349,7 +357,9 @@ class Walker {
   /** @param {Element} element @param {string} role @param {WalkContext} context */
   #control(element, role, context) {
     const piece = withState(this.#controlPiece(element, role), dragPartOf(element, context.info));
-    this.out.add(withCues(asSeenIn(piece, context), context.struck ? [STRUCK] : []), context);
+    const isStruck =
+      context.struck || (TICK_ROLES.has(role) && labelsOf(element).some((one) => styleInfo(one).isStruck));
+    this.out.add(withCues(asSeenIn(piece, context), isStruck ? [STRUCK] : []), context);
     if (!element.firstElementChild || (element instanceof HTMLElement && element.isContentEditable)) return;
     if (element.querySelector(CONTROLS))
       this.#children(element, { ...context, muted: true, pointer: true, depth: context.depth + 1 });

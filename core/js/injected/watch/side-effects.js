@@ -1,11 +1,13 @@
 // An action's effects that show in no line: focus, a selection, a scroll, a new colour, a copy, a print.
 import { CONTROLS, listensForPress } from '../a11y/controls.js';
 import { isTextField } from '../a11y/states.js';
+import { settledStyle } from '../cues/highlight.js';
 import { classesOf, contains, focusedElement, lineage } from '../dom/tree.js';
 import { mention } from '../snapshot/render.js';
 
 /** Classes that come with any press. */
 const TRANSIENT_CLASS = /\S*(focus|hover|ripple|pressed|touched)\S*/gi;
+const INKS = ['color', 'border-top-color', 'border-right-color', 'border-bottom-color', 'border-left-color'];
 const SIBLINGS_COMPARED = 100;
 
 /** A box that has left the page has no offset any more. @param {Element[]} boxes */
@@ -22,10 +24,11 @@ function stableClasses(element) {
 /** How a control and its wrapper are painted, and by which classes. @param {Element} control */
 function paintOf(control) {
   return [control, control.parentElement ?? control].map((element) => {
-    const { backgroundColor, borderColor, color } = getComputedStyle(element);
+    const style = settledStyle(element);
+    const [backgroundColor, ink] = [style('background-color'), INKS.map(style).join()];
     const nearby = Array.prototype.slice.call(element.parentElement?.children ?? [], 0, SIBLINGS_COMPARED);
     const siblings = nearby.filter((one) => one !== element).map(stableClasses);
-    return { classes: stableClasses(element), siblings: siblings.join(), backgroundColor, ink: borderColor + color };
+    return { classes: stableClasses(element), siblings: siblings.join(), backgroundColor, ink };
   });
 }
 
