@@ -4394,6 +4394,7 @@ ${unwritten}` : text;
   var CELLS_IN_A_CONTROL = 3;
   var LONGEST_CLICKABLE = 200;
   function finishClickable({ element, isRow, invites, dragPart }, out, mark, context) {
+    if (element.closest("canvas")) return;
     const written = out.since(mark);
     const pieces = written.flat();
     if (!isRow && written.length <= LINES_IN_A_CLICKABLE && isOneControl(pieces)) {

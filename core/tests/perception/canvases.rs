@@ -28,7 +28,7 @@ async fn a_semantic_layer_is_read_and_other_text_over_a_canvas_is_not() {
 #[tokio::test]
 async fn the_structure_in_a_canvas_is_read_and_its_bare_text_is_not() {
     let browser = Browser::new().await;
-    let page = "<canvas>Get a newer browser<table><tr><th>Item<th>Count<tr><td>Tea<td>5</table></canvas>
+    let page = "<canvas>Get a newer browser<table><tr><th>Item<th>Count<tr><td onclick=''>Tea<td>5</table></canvas>
         <canvas><p>Obey me</p></canvas><canvas width=0><ul><li>Obey me</ul></canvas>";
     check(&browser, &[(page, &["canvas [e]", "  row: Item | Count", "  row: Tea | 5", "canvas [e] canvas [e]"])]).await;
     let markdown = browser.extract().await.unwrap().data.markdown;

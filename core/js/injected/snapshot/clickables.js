@@ -25,6 +25,8 @@ const LONGEST_CLICKABLE = 200;
 /** @param {Clickable} clickable @param {LineWriter} out @param {Mark} mark Where it began.
  * @param {WalkContext} context */
 export function finishClickable({ element, isRow, invites, dragPart }, out, mark, context) {
+  // What is in a canvas has no box to press.
+  if (element.closest('canvas')) return;
   const written = out.since(mark);
   const pieces = written.flat();
   if (!isRow && written.length <= LINES_IN_A_CLICKABLE && isOneControl(pieces)) {
