@@ -127,6 +127,24 @@ export abstract class Methods {
     return this.request('drag', { target, to }, options);
   }
 
+  /** Presses a mouse button and keeps it down until `mouse_up`. */
+  mouseDown(options?: types.MouseDownOptions): Promise<Outcome<null>> {
+    return this.request('mouse_down', {}, options);
+  }
+
+  /**
+   * Moves the pointer. While a button is down, this drags.
+   * @param target Where to go.
+   */
+  mouseMove(target: types.Target, options?: types.MouseMoveOptions): Promise<Outcome<null>> {
+    return this.request('mouse_move', { target }, options);
+  }
+
+  /** Lets go of the button that `mouse_down` has pressed. The verdict is about the whole gesture. */
+  mouseUp(options?: types.MouseUpOptions): Promise<Outcome<null>> {
+    return this.request('mouse_up', {}, options);
+  }
+
   /**
    * Replaces the value of a field, and reads it back: text, rich text, code, a slider, a date, a time or a colour.
    * @param target The field.
@@ -209,6 +227,22 @@ export abstract class Methods {
     return this.request('press', { keys }, options);
   }
 
+  /**
+   * Presses a key and keeps it down until `key_up`. A modifier applies to the clicks and keys in between.
+   * @param key A key or a chord, such as `Shift` or `Control+Alt`.
+   */
+  keyDown(key: string, options?: types.KeyDownOptions): Promise<Outcome<null>> {
+    return this.request('key_down', { key }, options);
+  }
+
+  /**
+   * Lets go of a key that `key_down` has pressed.
+   * @param key A key or a chord, such as `Shift` or `Control+Alt`.
+   */
+  keyUp(key: string, options?: types.KeyUpOptions): Promise<Outcome<null>> {
+    return this.request('key_up', { key }, options);
+  }
+
   /** Scrolls the page or a part of it. With a target and no direction, brings the target into view. */
   scroll(options?: types.ScrollOptions): Promise<Outcome<null>> {
     return this.request('scroll', {}, options);
@@ -218,7 +252,7 @@ export abstract class Methods {
    * Gives files to a file field, to a button that opens a file chooser, or to a drop zone.
    * @param target The field, the button or the zone. All but a field are clicked first, to see whether a chooser
    * opens.
-   * @param files The files.
+   * @param files The files, or a folder where the page asks for one.
    */
   upload(target: types.Target, files: types.Files, options?: types.UploadOptions): Promise<Outcome<null>> {
     return this.request('upload', { target, files }, options);

@@ -242,6 +242,8 @@ export interface ExtractOptions extends CallOptions {
   target?: Target | undefined;
   /** A few words, to get only the sections, rows or links that match them best. */
   query?: string | undefined;
+  /** Whether to give only the article, without comments, teasers or menus. */
+  article?: boolean | undefined;
   /** Whether to take in the site's navigation, header and footer too, as `links` always does. */
   fullPage?: boolean | undefined;
   /** The budget: 16,000 by default, and 0 for none. */
@@ -345,6 +347,34 @@ export interface DragOptions extends ActionOptions {
   position?: Position | undefined;
   /** Where to let go, counted from `to`. It may lie outside that. */
   toPosition?: Position | undefined;
+  /** Points to pass on the way, counted from `target`. They may lie outside that. */
+  via?: readonly Position[] | undefined;
+  /** How long to keep the button down before moving, for a drag that starts with a long press. At most 5,000. */
+  holdMs?: number | undefined;
+}
+
+/** The options of `mouseDown`. */
+export interface MouseDownOptions extends ActionOptions {
+  /** What to press. Without it the button goes down where the pointer is. */
+  target?: Target | undefined;
+  /** Where in the element, as on a canvas. */
+  position?: Position | undefined;
+  /** Which button; the left if not given. */
+  button?: MouseButton | undefined;
+}
+
+/** The options of `mouseMove`. */
+export interface MouseMoveOptions extends ActionOptions {
+  /** Where in the element. While a button is down, it may lie outside that. */
+  position?: Position | undefined;
+}
+
+/** The options of `mouseUp`. */
+export interface MouseUpOptions extends ActionOptions {
+  /** Where to drag to first. Without it the button comes up where the pointer is. */
+  target?: Target | undefined;
+  /** Where in the element. It may lie outside that. */
+  position?: Position | undefined;
 }
 
 /** The options of `fill`. */
@@ -393,6 +423,15 @@ export interface PressOptions extends ActionOptions {
   /** The element to give the focus first. Without it the keys go where the focus is. */
   target?: Target | undefined;
 }
+
+/** The options of `keyDown`. */
+export interface KeyDownOptions extends ActionOptions {
+  /** The element to give the focus first. Without it the key goes where the focus is. */
+  target?: Target | undefined;
+}
+
+/** The options of `keyUp`. */
+export interface KeyUpOptions extends ActionOptions {}
 
 /** The options of `scroll`. */
 export interface ScrollOptions extends ActionOptions {
@@ -1062,17 +1101,22 @@ export interface ExpectedValue {
 }
 
 /**
- * An element: a ref (e12), snapshot notation (button "Save"), css=…, text=…, mark=3, point=120,40, key=…, a
- * visible name, label or text, or an object, which is never guessed at.
+ * An element: a ref (e12), snapshot notation (button "Save"), css=…, xpath=…, text=…, mark=3, point=120,40,
+ * key=…, a visible name, label or text, or an object, which is never guessed at.
  */
 export type Target = string | TargetFields;
 
-/** An element, by exactly one of `ref`, `css`, `text`, `role`, `test_id`, `mark`, `key`, or `x` with `y`. */
+/**
+ * An element, by exactly one of `ref`, `css`, `xpath`, `text`, `role`, `test_id`, `mark`, `key`, `row` with
+ * `column`, or `x` with `y`.
+ */
 export interface TargetFields {
   /** A ref from a snapshot, such as `e12`. */
   ref?: string | undefined;
   /** A CSS selector. It is tried in every frame and shadow root. */
   css?: string | undefined;
+  /** An XPath expression. It is tried in every frame, and does not enter shadow roots. */
+  xpath?: string | undefined;
   /** A visible name, label or text. */
   text?: string | undefined;
   /** A role, such as `button`. */
@@ -1085,6 +1129,10 @@ export interface TargetFields {
   near?: readonly string[] | undefined;
   /** The value of `data-testid`, `data-test-id` or `data-test`. */
   testId?: string | undefined;
+  /** With `column`: the whole text of any cell in a row of a table or grid. */
+  row?: string | undefined;
+  /** With `row`: the header of the cell's column. */
+  column?: string | undefined;
   /** A number that `screenshot` drew on a picture. */
   mark?: number | undefined;
   /** The key under which `remember` keeps a target for the page's site. */
@@ -1142,7 +1190,7 @@ export interface PageText {
 
 /** The lines that hold a text. */
 export interface Found {
-  /** The first of them, in snapshot notation. */
+  /** The first of them, in snapshot notation. The rest of a line's card follows it, as `(with: …)`. */
   lines: string[];
   /** How many there are. */
   count: number;
@@ -1195,6 +1243,8 @@ export type ExtractFormat = 'markdown' | 'rows' | 'links';
 
 /** A page's content, in the format that was asked for. */
 export interface Content {
+  /** With `article`: its headline, if it has one. */
+  title: string;
   /** For `markdown`: the text. */
   markdown: string;
   /** For `rows`: each table, and each run of records. */
@@ -1215,6 +1265,8 @@ export interface Table {
   columns: string[];
   /** The text of each row's cells, where one that spans several places is in each. */
   rows: string[][];
+  /** If cells have links: in the shape of `rows`, the address of each cell's first link, or an empty text. */
+  urls: string[][];
 }
 
 /** A link. */

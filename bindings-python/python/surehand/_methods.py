@@ -615,6 +615,7 @@ class Methods(_Common):
         format: ExtractFormat | None = None,
         target: Target | None = None,
         query: str | None = None,
+        article: bool = False,
         full_page: bool = False,
         max_chars: int | None = None,
         cursor: int | None = None,
@@ -630,6 +631,7 @@ class Methods(_Common):
                 `links`.
             target: An element to read instead of the page.
             query: A few words, to get only the sections, rows or links that match them best.
+            article: Whether to give only the article, without comments, teasers or menus.
             full_page: Whether to take in the site's navigation, header and footer too, as `links`
                 always does.
             max_chars: The budget: 16,000 by default, and 0 for none.
@@ -893,6 +895,8 @@ class Methods(_Common):
         *,
         position: Position | None = None,
         to_position: Position | None = None,
+        via: Sequence[Position] | None = None,
+        hold_ms: int | None = None,
         expect_text: str | None = None,
         expect_texts: Sequence[str] | None = None,
         expect_pattern: str | None = None,
@@ -914,6 +918,9 @@ class Methods(_Common):
             to: Where to drop it.
             position: Where in the target to take hold.
             to_position: Where to let go, counted from `to`. It may lie outside that.
+            via: Points to pass on the way, counted from `target`. They may lie outside that.
+            hold_ms: How long to keep the button down before moving, for a drag that starts with a long
+                press. At most 5,000.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
@@ -936,6 +943,149 @@ class Methods(_Common):
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("drag", locals())
+
+    def mouse_down(
+        self,
+        *,
+        target: Target | None = None,
+        position: Position | None = None,
+        button: MouseButton | None = None,
+        expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
+        expect_gone: Target | None = None,
+        expect_url: str | None = None,
+        expect_visible: Target | None = None,
+        expect_request: ExpectedRequest | None = None,
+        expect_download: str | None = None,
+        dialog: DialogAnswer | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Presses a mouse button and keeps it down until `mouse_up`.
+
+        Args:
+            target: What to press. Without it the button goes down where the pointer is.
+            position: Where in the element, as on a canvas.
+            button: Which button; the left if not given.
+            expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
+                typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
+            expect_gone: To expect afterwards. A text or an element that the page no longer shows.
+            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
+                it. The query counts only if this has `?` or `=`.
+            expect_visible: To expect afterwards. An element that the page shows.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
+            expect_download: To expect afterwards. A part of the name of a file that the action
+                downloads; empty for any file.
+            dialog: The answer to a native question that the action opens. Without it the question is
+                left open.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("mouse_down", locals())
+
+    def mouse_move(
+        self,
+        target: Target,
+        *,
+        position: Position | None = None,
+        expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
+        expect_gone: Target | None = None,
+        expect_url: str | None = None,
+        expect_visible: Target | None = None,
+        expect_request: ExpectedRequest | None = None,
+        expect_download: str | None = None,
+        dialog: DialogAnswer | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Moves the pointer. While a button is down, this drags.
+
+        Args:
+            target: Where to go.
+            position: Where in the element. While a button is down, it may lie outside that.
+            expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
+                typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
+            expect_gone: To expect afterwards. A text or an element that the page no longer shows.
+            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
+                it. The query counts only if this has `?` or `=`.
+            expect_visible: To expect afterwards. An element that the page shows.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
+            expect_download: To expect afterwards. A part of the name of a file that the action
+                downloads; empty for any file.
+            dialog: The answer to a native question that the action opens. Without it the question is
+                left open.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("mouse_move", locals())
+
+    def mouse_up(
+        self,
+        *,
+        target: Target | None = None,
+        position: Position | None = None,
+        expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
+        expect_gone: Target | None = None,
+        expect_url: str | None = None,
+        expect_visible: Target | None = None,
+        expect_request: ExpectedRequest | None = None,
+        expect_download: str | None = None,
+        dialog: DialogAnswer | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Lets go of the button that `mouse_down` has pressed. The verdict is about the whole gesture.
+
+        Args:
+            target: Where to drag to first. Without it the button comes up where the pointer is.
+            position: Where in the element. It may lie outside that.
+            expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
+                typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
+            expect_gone: To expect afterwards. A text or an element that the page no longer shows.
+            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
+                it. The query counts only if this has `?` or `=`.
+            expect_visible: To expect afterwards. An element that the page shows.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
+            expect_download: To expect afterwards. A part of the name of a file that the action
+                downloads; empty for any file.
+            dialog: The answer to a native question that the action opens. Without it the question is
+                left open.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("mouse_up", locals())
 
     def fill(
         self,
@@ -1367,6 +1517,98 @@ class Methods(_Common):
         """
         return self._request("press", locals())
 
+    def key_down(
+        self,
+        key: str,
+        *,
+        target: Target | None = None,
+        expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
+        expect_gone: Target | None = None,
+        expect_url: str | None = None,
+        expect_visible: Target | None = None,
+        expect_request: ExpectedRequest | None = None,
+        expect_download: str | None = None,
+        dialog: DialogAnswer | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Presses a key and keeps it down until `key_up`. A modifier applies to the clicks and keys in between.
+
+        Args:
+            key: A key or a chord, such as `Shift` or `Control+Alt`.
+            target: The element to give the focus first. Without it the key goes where the focus is.
+            expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
+                typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
+            expect_gone: To expect afterwards. A text or an element that the page no longer shows.
+            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
+                it. The query counts only if this has `?` or `=`.
+            expect_visible: To expect afterwards. An element that the page shows.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
+            expect_download: To expect afterwards. A part of the name of a file that the action
+                downloads; empty for any file.
+            dialog: The answer to a native question that the action opens. Without it the question is
+                left open.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("key_down", locals())
+
+    def key_up(
+        self,
+        key: str,
+        *,
+        expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
+        expect_gone: Target | None = None,
+        expect_url: str | None = None,
+        expect_visible: Target | None = None,
+        expect_request: ExpectedRequest | None = None,
+        expect_download: str | None = None,
+        dialog: DialogAnswer | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Lets go of a key that `key_down` has pressed.
+
+        Args:
+            key: A key or a chord, such as `Shift` or `Control+Alt`.
+            expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
+                typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
+            expect_gone: To expect afterwards. A text or an element that the page no longer shows.
+            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
+                it. The query counts only if this has `?` or `=`.
+            expect_visible: To expect afterwards. An element that the page shows.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
+            expect_download: To expect afterwards. A part of the name of a file that the action
+                downloads; empty for any file.
+            dialog: The answer to a native question that the action opens. Without it the question is
+                left open.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("key_up", locals())
+
     def scroll(
         self,
         *,
@@ -1444,7 +1686,7 @@ class Methods(_Common):
         Args:
             target: The field, the button or the zone. All but a field are clicked first, to see whether
                 a chooser opens.
-            files: The files.
+            files: The files, or a folder where the page asks for one.
             drop: Whether to drop them on the target at once, with no click.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
@@ -3543,6 +3785,7 @@ class AsyncMethods(_Common):
         format: ExtractFormat | None = None,
         target: Target | None = None,
         query: str | None = None,
+        article: bool = False,
         full_page: bool = False,
         max_chars: int | None = None,
         cursor: int | None = None,
@@ -3558,6 +3801,7 @@ class AsyncMethods(_Common):
                 `links`.
             target: An element to read instead of the page.
             query: A few words, to get only the sections, rows or links that match them best.
+            article: Whether to give only the article, without comments, teasers or menus.
             full_page: Whether to take in the site's navigation, header and footer too, as `links`
                 always does.
             max_chars: The budget: 16,000 by default, and 0 for none.
@@ -3821,6 +4065,8 @@ class AsyncMethods(_Common):
         *,
         position: Position | None = None,
         to_position: Position | None = None,
+        via: Sequence[Position] | None = None,
+        hold_ms: int | None = None,
         expect_text: str | None = None,
         expect_texts: Sequence[str] | None = None,
         expect_pattern: str | None = None,
@@ -3842,6 +4088,9 @@ class AsyncMethods(_Common):
             to: Where to drop it.
             position: Where in the target to take hold.
             to_position: Where to let go, counted from `to`. It may lie outside that.
+            via: Points to pass on the way, counted from `target`. They may lie outside that.
+            hold_ms: How long to keep the button down before moving, for a drag that starts with a long
+                press. At most 5,000.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
@@ -3864,6 +4113,149 @@ class AsyncMethods(_Common):
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("drag", locals())
+
+    async def mouse_down(
+        self,
+        *,
+        target: Target | None = None,
+        position: Position | None = None,
+        button: MouseButton | None = None,
+        expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
+        expect_gone: Target | None = None,
+        expect_url: str | None = None,
+        expect_visible: Target | None = None,
+        expect_request: ExpectedRequest | None = None,
+        expect_download: str | None = None,
+        dialog: DialogAnswer | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Presses a mouse button and keeps it down until `mouse_up`.
+
+        Args:
+            target: What to press. Without it the button goes down where the pointer is.
+            position: Where in the element, as on a canvas.
+            button: Which button; the left if not given.
+            expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
+                typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
+            expect_gone: To expect afterwards. A text or an element that the page no longer shows.
+            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
+                it. The query counts only if this has `?` or `=`.
+            expect_visible: To expect afterwards. An element that the page shows.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
+            expect_download: To expect afterwards. A part of the name of a file that the action
+                downloads; empty for any file.
+            dialog: The answer to a native question that the action opens. Without it the question is
+                left open.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("mouse_down", locals())
+
+    async def mouse_move(
+        self,
+        target: Target,
+        *,
+        position: Position | None = None,
+        expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
+        expect_gone: Target | None = None,
+        expect_url: str | None = None,
+        expect_visible: Target | None = None,
+        expect_request: ExpectedRequest | None = None,
+        expect_download: str | None = None,
+        dialog: DialogAnswer | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Moves the pointer. While a button is down, this drags.
+
+        Args:
+            target: Where to go.
+            position: Where in the element. While a button is down, it may lie outside that.
+            expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
+                typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
+            expect_gone: To expect afterwards. A text or an element that the page no longer shows.
+            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
+                it. The query counts only if this has `?` or `=`.
+            expect_visible: To expect afterwards. An element that the page shows.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
+            expect_download: To expect afterwards. A part of the name of a file that the action
+                downloads; empty for any file.
+            dialog: The answer to a native question that the action opens. Without it the question is
+                left open.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("mouse_move", locals())
+
+    async def mouse_up(
+        self,
+        *,
+        target: Target | None = None,
+        position: Position | None = None,
+        expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
+        expect_gone: Target | None = None,
+        expect_url: str | None = None,
+        expect_visible: Target | None = None,
+        expect_request: ExpectedRequest | None = None,
+        expect_download: str | None = None,
+        dialog: DialogAnswer | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Lets go of the button that `mouse_down` has pressed. The verdict is about the whole gesture.
+
+        Args:
+            target: Where to drag to first. Without it the button comes up where the pointer is.
+            position: Where in the element. It may lie outside that.
+            expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
+                typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
+            expect_gone: To expect afterwards. A text or an element that the page no longer shows.
+            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
+                it. The query counts only if this has `?` or `=`.
+            expect_visible: To expect afterwards. An element that the page shows.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
+            expect_download: To expect afterwards. A part of the name of a file that the action
+                downloads; empty for any file.
+            dialog: The answer to a native question that the action opens. Without it the question is
+                left open.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("mouse_up", locals())
 
     async def fill(
         self,
@@ -4295,6 +4687,98 @@ class AsyncMethods(_Common):
         """
         return await self._request("press", locals())
 
+    async def key_down(
+        self,
+        key: str,
+        *,
+        target: Target | None = None,
+        expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
+        expect_gone: Target | None = None,
+        expect_url: str | None = None,
+        expect_visible: Target | None = None,
+        expect_request: ExpectedRequest | None = None,
+        expect_download: str | None = None,
+        dialog: DialogAnswer | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Presses a key and keeps it down until `key_up`. A modifier applies to the clicks and keys in between.
+
+        Args:
+            key: A key or a chord, such as `Shift` or `Control+Alt`.
+            target: The element to give the focus first. Without it the key goes where the focus is.
+            expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
+                typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
+            expect_gone: To expect afterwards. A text or an element that the page no longer shows.
+            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
+                it. The query counts only if this has `?` or `=`.
+            expect_visible: To expect afterwards. An element that the page shows.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
+            expect_download: To expect afterwards. A part of the name of a file that the action
+                downloads; empty for any file.
+            dialog: The answer to a native question that the action opens. Without it the question is
+                left open.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("key_down", locals())
+
+    async def key_up(
+        self,
+        key: str,
+        *,
+        expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
+        expect_gone: Target | None = None,
+        expect_url: str | None = None,
+        expect_visible: Target | None = None,
+        expect_request: ExpectedRequest | None = None,
+        expect_download: str | None = None,
+        dialog: DialogAnswer | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Lets go of a key that `key_down` has pressed.
+
+        Args:
+            key: A key or a chord, such as `Shift` or `Control+Alt`.
+            expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
+                typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
+            expect_gone: To expect afterwards. A text or an element that the page no longer shows.
+            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
+                it. The query counts only if this has `?` or `=`.
+            expect_visible: To expect afterwards. An element that the page shows.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
+            expect_download: To expect afterwards. A part of the name of a file that the action
+                downloads; empty for any file.
+            dialog: The answer to a native question that the action opens. Without it the question is
+                left open.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("key_up", locals())
+
     async def scroll(
         self,
         *,
@@ -4372,7 +4856,7 @@ class AsyncMethods(_Common):
         Args:
             target: The field, the button or the zone. All but a field are clicked first, to see whether
                 a chooser opens.
-            files: The files.
+            files: The files, or a folder where the page asks for one.
             drop: Whether to drop them on the target at once, with no click.
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.

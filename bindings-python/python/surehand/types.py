@@ -352,6 +352,8 @@ class ConsoleLines(Record):
 class Content(Record):
     """A page's content, in the format that was asked for."""
 
+    title: str = ""
+    """With `article`: its headline, if it has one."""
     markdown: str = ""
     """For `markdown`: the text."""
     tables: list[Table] = dataclasses.field(default_factory=list)
@@ -725,7 +727,7 @@ class Found(Record):
     """The lines that hold a text."""
 
     lines: list[str]
-    """The first of them, in snapshot notation."""
+    """The first of them, in snapshot notation. The rest of a line's card follows it, as `(with: …)`."""
     count: int
     """How many there are."""
 
@@ -1716,6 +1718,8 @@ class Table(Record):
     """Its caption, or else the heading before it."""
     columns: list[str] = dataclasses.field(default_factory=list)
     """The name of each column, unless it has no headers."""
+    urls: list[list[str]] = dataclasses.field(default_factory=list)
+    """If cells have links: in the shape of `rows`, the address of each cell's first link, or an empty text."""
 
 
 TableFormat = Literal["csv", "markdown"]
@@ -1735,12 +1739,16 @@ class TableText(Record):
 
 
 class TargetFields(TypedDict, total=False):
-    """An element, by exactly one of `ref`, `css`, `text`, `role`, `test_id`, `mark`, `key`, or `x` with `y`."""
+    """An element, by exactly one of `ref`, `css`, `xpath`, `text`, `role`, `test_id`, `mark`, `key`, `row` with
+    `column`, or `x` with `y`.
+    """
 
     ref: str
     """A ref from a snapshot, such as `e12`."""
     css: str
     """A CSS selector. It is tried in every frame and shadow root."""
+    xpath: str
+    """An XPath expression. It is tried in every frame, and does not enter shadow roots."""
     text: str
     """A visible name, label or text."""
     role: str
@@ -1753,6 +1761,10 @@ class TargetFields(TypedDict, total=False):
     """With `role` and `name`: whole texts of the element's row, card, dialog or box."""
     test_id: str
     """The value of `data-testid`, `data-test-id` or `data-test`."""
+    row: str
+    """With `column`: the whole text of any cell in a row of a table or grid."""
+    column: str
+    """With `row`: the header of the cell's column."""
     mark: int
     """A number that `screenshot` drew on a picture."""
     key: str
@@ -1968,6 +1980,6 @@ OptionNames = Union[str, Sequence[str]]
 """One option's label or value, or a list of them."""
 
 Target = Union[str, TargetFields]
-"""An element: a ref (e12), snapshot notation (button "Save"), css=…, text=…, mark=3, point=120,40, key=…, a
-visible name, label or text, or an object, which is never guessed at.
+"""An element: a ref (e12), snapshot notation (button "Save"), css=…, xpath=…, text=…, mark=3, point=120,40,
+key=…, a visible name, label or text, or an object, which is never guessed at.
 """

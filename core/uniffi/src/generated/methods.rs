@@ -258,12 +258,13 @@ impl Session {
     }
 
     /// Gives what a person could see on the page as Markdown, as rows of data, or as links.
-    #[uniffi::method(default(format = None, target = None, query = None, full_page = false, max_chars = None, cursor = None, schema = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(format = None, target = None, query = None, article = false, full_page = false, max_chars = None, cursor = None, schema = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn extract(
         &self,
         format: Option<ExtractFormat>,
         target: Option<Target>,
         query: Option<String>,
+        article: bool,
         full_page: bool,
         max_chars: Option<i64>,
         cursor: Option<i64>,
@@ -276,6 +277,7 @@ impl Session {
             ("format", json!(format)),
             ("target", json!(target)),
             ("query", json!(query)),
+            ("article", json!(article)),
             ("full_page", json!(full_page)),
             ("max_chars", json!(max_chars)),
             ("cursor", json!(cursor)),
@@ -516,13 +518,15 @@ impl Session {
     }
 
     /// Drags an element onto another. In a list it takes the other's place.
-    #[uniffi::method(default(position = None, to_position = None, expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(position = None, to_position = None, via = [], hold_ms = None, expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn drag(
         &self,
         target: Target,
         to: Target,
         position: Option<Position>,
         to_position: Option<Position>,
+        via: Vec<Position>,
+        hold_ms: Option<i64>,
         expect_text: Option<String>,
         expect_texts: Vec<String>,
         expect_pattern: Option<String>,
@@ -542,6 +546,8 @@ impl Session {
             ("to", json!(to)),
             ("position", json!(position)),
             ("to_position", json!(to_position)),
+            ("via", json!(via)),
+            ("hold_ms", json!(hold_ms)),
             ("expect_text", json!(expect_text)),
             ("expect_texts", json!(expect_texts)),
             ("expect_pattern", json!(expect_pattern)),
@@ -557,6 +563,128 @@ impl Session {
             ("strict", json!(strict)),
         ];
         self.request("drag", arguments).await
+    }
+
+    /// Presses a mouse button and keeps it down until `mouse_up`.
+    #[uniffi::method(default(target = None, position = None, button = None, expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn mouse_down(
+        &self,
+        target: Option<Target>,
+        position: Option<Position>,
+        button: Option<MouseButton>,
+        expect_text: Option<String>,
+        expect_texts: Vec<String>,
+        expect_pattern: Option<String>,
+        expect_value: Option<ExpectedValue>,
+        expect_gone: Option<Target>,
+        expect_url: Option<String>,
+        expect_visible: Option<Target>,
+        expect_request: Option<ExpectedRequest>,
+        expect_download: Option<String>,
+        dialog: Option<DialogAnswer>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<Outcome, SurehandError> {
+        let arguments = [
+            ("target", json!(target)),
+            ("position", json!(position)),
+            ("button", json!(button)),
+            ("expect_text", json!(expect_text)),
+            ("expect_texts", json!(expect_texts)),
+            ("expect_pattern", json!(expect_pattern)),
+            ("expect_value", json!(expect_value)),
+            ("expect_gone", json!(expect_gone)),
+            ("expect_url", json!(expect_url)),
+            ("expect_visible", json!(expect_visible)),
+            ("expect_request", json!(expect_request)),
+            ("expect_download", json!(expect_download)),
+            ("dialog", json!(dialog)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("mouse_down", arguments).await
+    }
+
+    /// Moves the pointer. While a button is down, this drags.
+    #[uniffi::method(default(position = None, expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn mouse_move(
+        &self,
+        target: Target,
+        position: Option<Position>,
+        expect_text: Option<String>,
+        expect_texts: Vec<String>,
+        expect_pattern: Option<String>,
+        expect_value: Option<ExpectedValue>,
+        expect_gone: Option<Target>,
+        expect_url: Option<String>,
+        expect_visible: Option<Target>,
+        expect_request: Option<ExpectedRequest>,
+        expect_download: Option<String>,
+        dialog: Option<DialogAnswer>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<Outcome, SurehandError> {
+        let arguments = [
+            ("target", json!(target)),
+            ("position", json!(position)),
+            ("expect_text", json!(expect_text)),
+            ("expect_texts", json!(expect_texts)),
+            ("expect_pattern", json!(expect_pattern)),
+            ("expect_value", json!(expect_value)),
+            ("expect_gone", json!(expect_gone)),
+            ("expect_url", json!(expect_url)),
+            ("expect_visible", json!(expect_visible)),
+            ("expect_request", json!(expect_request)),
+            ("expect_download", json!(expect_download)),
+            ("dialog", json!(dialog)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("mouse_move", arguments).await
+    }
+
+    /// Lets go of the button that `mouse_down` has pressed. The verdict is about the whole gesture.
+    #[uniffi::method(default(target = None, position = None, expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn mouse_up(
+        &self,
+        target: Option<Target>,
+        position: Option<Position>,
+        expect_text: Option<String>,
+        expect_texts: Vec<String>,
+        expect_pattern: Option<String>,
+        expect_value: Option<ExpectedValue>,
+        expect_gone: Option<Target>,
+        expect_url: Option<String>,
+        expect_visible: Option<Target>,
+        expect_request: Option<ExpectedRequest>,
+        expect_download: Option<String>,
+        dialog: Option<DialogAnswer>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<Outcome, SurehandError> {
+        let arguments = [
+            ("target", json!(target)),
+            ("position", json!(position)),
+            ("expect_text", json!(expect_text)),
+            ("expect_texts", json!(expect_texts)),
+            ("expect_pattern", json!(expect_pattern)),
+            ("expect_value", json!(expect_value)),
+            ("expect_gone", json!(expect_gone)),
+            ("expect_url", json!(expect_url)),
+            ("expect_visible", json!(expect_visible)),
+            ("expect_request", json!(expect_request)),
+            ("expect_download", json!(expect_download)),
+            ("dialog", json!(dialog)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("mouse_up", arguments).await
     }
 
     /// Replaces the value of a field, and reads it back: text, rich text, code, a slider, a date, a time or a colour.
@@ -922,6 +1050,84 @@ impl Session {
             ("strict", json!(strict)),
         ];
         self.request("press", arguments).await
+    }
+
+    /// Presses a key and keeps it down until `key_up`. A modifier applies to the clicks and keys in between.
+    #[uniffi::method(default(target = None, expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn key_down(
+        &self,
+        key: String,
+        target: Option<Target>,
+        expect_text: Option<String>,
+        expect_texts: Vec<String>,
+        expect_pattern: Option<String>,
+        expect_value: Option<ExpectedValue>,
+        expect_gone: Option<Target>,
+        expect_url: Option<String>,
+        expect_visible: Option<Target>,
+        expect_request: Option<ExpectedRequest>,
+        expect_download: Option<String>,
+        dialog: Option<DialogAnswer>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<Outcome, SurehandError> {
+        let arguments = [
+            ("key", json!(key)),
+            ("target", json!(target)),
+            ("expect_text", json!(expect_text)),
+            ("expect_texts", json!(expect_texts)),
+            ("expect_pattern", json!(expect_pattern)),
+            ("expect_value", json!(expect_value)),
+            ("expect_gone", json!(expect_gone)),
+            ("expect_url", json!(expect_url)),
+            ("expect_visible", json!(expect_visible)),
+            ("expect_request", json!(expect_request)),
+            ("expect_download", json!(expect_download)),
+            ("dialog", json!(dialog)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("key_down", arguments).await
+    }
+
+    /// Lets go of a key that `key_down` has pressed.
+    #[uniffi::method(default(expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn key_up(
+        &self,
+        key: String,
+        expect_text: Option<String>,
+        expect_texts: Vec<String>,
+        expect_pattern: Option<String>,
+        expect_value: Option<ExpectedValue>,
+        expect_gone: Option<Target>,
+        expect_url: Option<String>,
+        expect_visible: Option<Target>,
+        expect_request: Option<ExpectedRequest>,
+        expect_download: Option<String>,
+        dialog: Option<DialogAnswer>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<Outcome, SurehandError> {
+        let arguments = [
+            ("key", json!(key)),
+            ("expect_text", json!(expect_text)),
+            ("expect_texts", json!(expect_texts)),
+            ("expect_pattern", json!(expect_pattern)),
+            ("expect_value", json!(expect_value)),
+            ("expect_gone", json!(expect_gone)),
+            ("expect_url", json!(expect_url)),
+            ("expect_visible", json!(expect_visible)),
+            ("expect_request", json!(expect_request)),
+            ("expect_download", json!(expect_download)),
+            ("dialog", json!(dialog)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("key_up", arguments).await
     }
 
     /// Scrolls the page or a part of it. With a target and no direction, brings the target into view.

@@ -1010,7 +1010,8 @@ pub struct ExpectedValue {
     pub text: String,
 }
 
-/// An element, by exactly one of `ref`, `css`, `text`, `role`, `test_id`, `mark`, `key`, or `x` with `y`.
+/// An element, by exactly one of `ref`, `css`, `xpath`, `text`, `role`, `test_id`, `mark`, `key`, `row` with
+/// `column`, or `x` with `y`.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct TargetFields {
     /// A ref from a snapshot, such as `e12`.
@@ -1021,6 +1022,10 @@ pub struct TargetFields {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub css: Option<String>,
+    /// An XPath expression. It is tried in every frame, and does not enter shadow roots.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub xpath: Option<String>,
     /// A visible name, label or text.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
@@ -1045,6 +1050,14 @@ pub struct TargetFields {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub test_id: Option<String>,
+    /// With `column`: the whole text of any cell in a row of a table or grid.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub row: Option<String>,
+    /// With `row`: the header of the cell's column.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub column: Option<String>,
     /// A number that `screenshot` drew on a picture.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
@@ -1136,7 +1149,7 @@ pub struct PageText {
 /// The lines that hold a text.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct Found {
-    /// The first of them, in snapshot notation.
+    /// The first of them, in snapshot notation. The rest of a line's card follows it, as `(with: …)`.
     pub lines: Vec<String>,
     /// How many there are.
     pub count: i64,
@@ -1203,6 +1216,10 @@ pub enum ExtractFormat {
 /// A page's content, in the format that was asked for.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct Content {
+    /// With `article`: its headline, if it has one.
+    #[serde(default)]
+    #[uniffi(default = "")]
+    pub title: String,
     /// For `markdown`: the text.
     #[serde(default)]
     #[uniffi(default = "")]
@@ -1238,6 +1255,10 @@ pub struct Table {
     pub columns: Vec<String>,
     /// The text of each row's cells, where one that spans several places is in each.
     pub rows: Vec<Vec<String>>,
+    /// If cells have links: in the shape of `rows`, the address of each cell's first link, or an empty text.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub urls: Vec<Vec<String>>,
 }
 
 /// A link.
