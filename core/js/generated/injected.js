@@ -6447,6 +6447,7 @@ ${unwritten}` : text;
   }
 
   // injected/content/outline.js
+  var ROWS_COMPARED = 400;
   var NEVER_DRAWN = /^(defs|symbol)$/;
   var FALLBACK_INSIDE = /^(audio|canvas|iframe|object|select|textarea|video)$/;
   var UNSEEN_CHARACTERS = /[[\p{Cc}\xad\u200b\u202a-\u202e\u2060-\u2069\ufeff\u{e0000}-\u{e007f}]--\s]/gv;
@@ -6500,12 +6501,18 @@ ${unwritten}` : text;
       addGenerated("before");
       const children = childrenOf(element);
       const parts3 = rows?.select(element, children) ?? children;
-      const read = parts3.filter((part) => typeof part !== "number");
-      const cues = style.whiteSpaceCollapse === "collapse" ? cuesAmong(element, read) : null;
+      const isPlain = style.whiteSpaceCollapse === "collapse";
+      let peers = parts3 === children ? children : [];
+      let cues = isPlain ? cuesAmong(element, peers) : null;
       for (const child of parts3) {
         if (room <= 0) return;
         if (typeof child === "number") tokens.push(child);
         else if (child instanceof Element) {
+          if (isPlain && parts3 !== children && !peers.includes(child)) {
+            const at = children.indexOf(child);
+            peers = children.slice(Math.max(0, Math.min(at, children.length - ROWS_COMPARED)), at + ROWS_COMPARED);
+            cues = cuesAmong(element, peers);
+          }
           const [own, from] = [cues?.get(child), tokens.length];
           visit(child, isFallback);
           if (own && !mayBeHeader(child, cues?.size)) addCues(own, from);

@@ -21,6 +21,7 @@ import { generatedWords } from './generated-words.js';
 /** @typedef {string | number | ReturnType<typeof startToken> | null} Token
  * A text, a count of rows that were not read, the start of an element, or its end. */
 
+const ROWS_COMPARED = 400;
 const NEVER_DRAWN = /^(defs|symbol)$/;
 const FALLBACK_INSIDE = /^(audio|canvas|iframe|object|select|textarea|video)$/;
 /** Control characters, and those that take no room, which could hide words from a person but not from a model. */
@@ -88,12 +89,19 @@ export function outlineOf(root, room = Infinity, { fadeIns, rows } = {}) {
     addGenerated('before');
     const children = childrenOf(element);
     const parts = rows?.select(element, children) ?? children;
-    const read = parts.filter((part) => typeof part !== 'number');
-    const cues = style.whiteSpaceCollapse === 'collapse' ? cuesAmong(element, read) : null;
+    const isPlain = style.whiteSpaceCollapse === 'collapse';
+    // The rows of a long table are compared only with their neighbours, so that a part of it costs only that part.
+    let peers = parts === children ? children : [];
+    let cues = isPlain ? cuesAmong(element, peers) : null;
     for (const child of parts) {
       if (room <= 0) return;
       if (typeof child === 'number') tokens.push(child);
       else if (child instanceof Element) {
+        if (isPlain && parts !== children && !peers.includes(child)) {
+          const at = children.indexOf(child);
+          peers = children.slice(Math.max(0, Math.min(at, children.length - ROWS_COMPARED)), at + ROWS_COMPARED);
+          cues = cuesAmong(element, peers);
+        }
         const [own, from] = [cues?.get(child), tokens.length];
         visit(child, isFallback);
         if (own && !mayBeHeader(child, cues?.size)) addCues(own, from);
