@@ -3573,16 +3573,14 @@ ${unwritten}` : text;
   var DEEPEST_BLOCK = 5;
   var trail = null;
   function allFields() {
+    forgetLabels();
     return queryAll(FIELDS3).filter(isTextField);
   }
   function isRich(field) {
     return field instanceof HTMLElement && field.isContentEditable;
   }
   function signatureOf(field) {
-    const label = (
-      /** @type {HTMLInputElement} */
-      field.labels?.[0]
-    );
+    const label = labelsOf(field).at(0);
     const words2 = [...label?.childNodes ?? []].filter((node) => node !== field).map((node) => node.textContent);
     const attributes = ["type", "name", "placeholder", "aria-label"].map((name) => field.getAttribute(name));
     return [field.localName, ...attributes, ...words2].join().replace(/\d+/g, "");

@@ -1,4 +1,5 @@
 // Follows the field that is being typed into, when the page draws it anew or swaps it for another.
+import { forgetLabels, labelsOf } from '../a11y/labels.js';
 import { isTextField, valueOf } from '../a11y/states.js';
 import { listenEverywhere, queryAll } from '../dom/roots.js';
 import { isSecret, rememberSecret } from '../dom/secret-fields.js';
@@ -24,6 +25,7 @@ const DEEPEST_BLOCK = 5;
 let trail = null;
 
 function allFields() {
+  forgetLabels();
   return queryAll(FIELDS).filter(isTextField);
 }
 
@@ -34,7 +36,7 @@ function isRich(field) {
 
 /** Leaves out ids and numbers, which may change with each drawing. @param {Element} field */
 function signatureOf(field) {
-  const label = /** @type {HTMLInputElement} */ (field).labels?.[0];
+  const label = labelsOf(field).at(0);
   const words = [...(label?.childNodes ?? [])].filter((node) => node !== field).map((node) => node.textContent);
   const attributes = ['type', 'name', 'placeholder', 'aria-label'].map((name) => field.getAttribute(name));
   return [field.localName, ...attributes, ...words].join().replace(/\d+/g, '');
