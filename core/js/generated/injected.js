@@ -4566,7 +4566,7 @@ ${unwritten}` : text;
   var GROUP_ROLES_IF_NAMED = wordSet("complementary grid group radiogroup region search table toolbar");
   var EMBEDDED_TAGS = /* @__PURE__ */ new Set(["audio", "canvas", "frame", "iframe", "video"]);
   var UNSTABLE_TAGS = /* @__PURE__ */ new Set([...EMBEDDED_TAGS, "img", "label", "meter", "option", "progress", "svg"]);
-  var POINTS_ELSEWHERE = "[aria-labelledby], [aria-invalid=true], .is-invalid";
+  var POINTS_ELSEWHERE = "[aria-labelledby], [aria-invalid=true], .is-invalid, input[aria-description]";
   var onceAway = /* @__PURE__ */ new WeakSet();
   function walk(fresh = false) {
     askProbe("listeners");

@@ -41,11 +41,11 @@ async fn the_structure_in_a_canvas_is_read_and_its_bare_text_is_not() {
 #[tokio::test]
 async fn the_error_under_a_flutter_field_is_a_refusal() {
     let browser = Browser::showing(
-        "<flt-semantics><input id=a aria-label=Name aria-invalid=false><flt-semantics id=b></flt-semantics></flt-semantics>
-         <button onclick='a.ariaDescription = b.textContent = `Three letters or more`'>Save</button>",
+        "<flt-semantics><input aria-label=Name aria-invalid=false aria-description=Short style=display:block><flt-semantics id=b></flt-semantics></flt-semantics>
+         <button onclick='b.textContent = `Short`'>Save</button>",
     )
     .await;
-    browser.click("Save").await.says(Verdict::Failed, "Three letters or more");
+    browser.click("Save").await.says(Verdict::Failed, "Short");
 }
 
 #[tokio::test]

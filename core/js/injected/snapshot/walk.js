@@ -55,7 +55,7 @@ const GROUP_ROLES_IF_NAMED = wordSet('complementary grid group radiogroup region
 const EMBEDDED_TAGS = new Set(['audio', 'canvas', 'frame', 'iframe', 'video']);
 const UNSTABLE_TAGS = new Set([...EMBEDDED_TAGS, 'img', 'label', 'meter', 'option', 'progress', 'svg']);
 
-const POINTS_ELSEWHERE = '[aria-labelledby], [aria-invalid=true], .is-invalid';
+const POINTS_ELSEWHERE = '[aria-labelledby], [aria-invalid=true], .is-invalid, input[aria-description]';
 /** @type {WeakSet<Node>} What was once found parked, folded away or illegible. It may come back with no mutation. */
 const onceAway = new WeakSet();
 
