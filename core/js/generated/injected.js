@@ -1896,7 +1896,7 @@ ${unwritten}` : text;
   function valueOf(element) {
     if (element instanceof HTMLSelectElement)
       return [...element.selectedOptions].map((option) => tidy(option.label)).join(", ");
-    if (element instanceof HTMLTextAreaElement) return element.value.toWellFormed();
+    if (element instanceof HTMLTextAreaElement) return element.closest(".xterm") ? "" : element.value.toWellFormed();
     if (element instanceof HTMLInputElement) {
       if (element.type === "file") return [...element.files ?? []].map((file) => file.name).join(", ");
       return VALUELESS_INPUTS.has(element.type) ? null : element.value.toWellFormed();

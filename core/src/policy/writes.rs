@@ -63,7 +63,7 @@ impl<'a> Outgoing<'a> {
     /// Whether it may change the user's data, as a query, a search and statistics do not.
     pub fn may_write(&self) -> bool {
         static SEARCH: LazyRegex = pattern!(r"(?i)/_?(m?search|suggest|autocomplete|preview|validate)/?$");
-        let (body, url) = (self.body.unwrap_or_default(), without_query(&self.url));
+        let (body, url) = (self.body.unwrap_or_default(), without_query(self.url));
         let is_acting_link = self.method == "GET" && has_nonce(self.url);
         let is_query = only_reads(self.method, body) && !MUTATION.is_match(body) && !is_acting_link;
         let is_exempt = [&SEARCH, &TELEMETRY].iter().any(|shape| shape.is_match(url)) && !body.contains("_method");

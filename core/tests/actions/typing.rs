@@ -118,7 +118,7 @@ async fn thousands_of_lines_are_filled_in_one_step() {
         assert_eq!(browser.value_of("rich.innerText.trimEnd()").await, text.trim_end());
     }
     assert!(browser.value_of("inputs").await.as_u64() < Some(20));
-    browser.fill("Short", &"line\n".repeat(500)).await.says(Failed, "instead");
+    browser.fill("Short", "line\n".repeat(500)).await.says(Failed, "instead");
 }
 
 #[tokio::test]

@@ -69,6 +69,13 @@ async fn a_terminal_on_a_canvas_is_asked_for_its_rows() {
 }
 
 #[tokio::test]
+async fn what_a_terminal_does_not_show_of_its_keys_is_not_read() {
+    let browser =
+        Browser::showing("<div class=xterm><textarea aria-label=Terminal>hunter2</textarea>Password:</div>").await;
+    assert_eq!(browser.look().await, "textbox \"Terminal\" [e1] Password:");
+}
+
+#[tokio::test]
 async fn flutter_is_asked_for_its_semantics_and_a_blank_node_covers_nothing() {
     let browser = Browser::showing(
         "<flt-semantics-placeholder onclick='this.outerHTML = `<button onclick=this.remove()>Order</button>`'>

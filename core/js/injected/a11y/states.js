@@ -59,7 +59,8 @@ function isOwnLine(part) {
 export function valueOf(element) {
   if (element instanceof HTMLSelectElement)
     return [...element.selectedOptions].map((option) => tidy(option.label)).join(', ');
-  if (element instanceof HTMLTextAreaElement) return element.value.toWellFormed();
+  // A terminal's field only catches keys. For screen readers it keeps them, also those of a password that is not shown.
+  if (element instanceof HTMLTextAreaElement) return element.closest('.xterm') ? '' : element.value.toWellFormed();
   if (element instanceof HTMLInputElement) {
     if (element.type === 'file') return [...(element.files ?? [])].map((file) => file.name).join(', ');
     return VALUELESS_INPUTS.has(element.type) ? null : element.value.toWellFormed();
