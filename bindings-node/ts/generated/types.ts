@@ -236,15 +236,15 @@ export interface TextOptions extends CallOptions {
 
 /** The options of `extract`. */
 export interface ExtractOptions extends CallOptions {
-  /** What to give: `markdown` by default, `rows` for tables and repeated records, or `links`. */
+  /** `markdown` by default, `rows` for tables and repeated records, or `links`. */
   format?: ExtractFormat | undefined;
   /** An element to read instead of the page. */
   target?: Target | undefined;
-  /** A few words, to get only the sections, rows or links that match them best. */
+  /** Words, to get only the sections, rows or links that match best. */
   query?: string | undefined;
-  /** Whether to give only the article, without comments, teasers or menus. */
+  /** Whether to give only the article, with no comments or teasers. */
   article?: boolean | undefined;
-  /** Whether to take in the site's navigation, header and footer too, as `links` always does. */
+  /** Whether to add the site's menus, header and footer, as `links` does. */
   fullPage?: boolean | undefined;
   /** The budget: 16,000 by default, and 0 for none. */
   maxChars?: number | undefined;

@@ -627,13 +627,11 @@ class Methods(_Common):
         """Gives what a person could see on the page as Markdown, as rows of data, or as links.
 
         Args:
-            format: What to give: `markdown` by default, `rows` for tables and repeated records, or
-                `links`.
+            format: `markdown` by default, `rows` for tables and repeated records, or `links`.
             target: An element to read instead of the page.
-            query: A few words, to get only the sections, rows or links that match them best.
-            article: Whether to give only the article, without comments, teasers or menus.
-            full_page: Whether to take in the site's navigation, header and footer too, as `links`
-                always does.
+            query: Words, to get only the sections, rows or links that match best.
+            article: Whether to give only the article, with no comments or teasers.
+            full_page: Whether to add the site's menus, header and footer, as `links` does.
             max_chars: The budget: 16,000 by default, and 0 for none.
             cursor: Where to read on, as an answer that was over its budget gave it.
             schema: A JSON Schema. The session's model is then sent what was read, and gives `value`.
@@ -3797,13 +3795,11 @@ class AsyncMethods(_Common):
         """Gives what a person could see on the page as Markdown, as rows of data, or as links.
 
         Args:
-            format: What to give: `markdown` by default, `rows` for tables and repeated records, or
-                `links`.
+            format: `markdown` by default, `rows` for tables and repeated records, or `links`.
             target: An element to read instead of the page.
-            query: A few words, to get only the sections, rows or links that match them best.
-            article: Whether to give only the article, without comments, teasers or menus.
-            full_page: Whether to take in the site's navigation, header and footer too, as `links`
-                always does.
+            query: Words, to get only the sections, rows or links that match best.
+            article: Whether to give only the article, with no comments or teasers.
+            full_page: Whether to add the site's menus, header and footer, as `links` does.
             max_chars: The budget: 16,000 by default, and 0 for none.
             cursor: Where to read on, as an answer that was over its budget gave it.
             schema: A JSON Schema. The session's model is then sent what was read, and gives `value`.

@@ -68,7 +68,10 @@ async fn a_fault_is_found_when_it_is_saved_with_its_line() {
         ("{ op: click, target: e12 }", "lasts for one session only"),
         ("{ op: click, target: a, colour: red }", "unknown field `colour`"),
         ("{ op: fill, target: a, text: 1.50 }", "put it in quotes"),
-        ("{ op: fill, target: a, text: '{{read.markdwn}}' }", "has no field markdwn: there are markdown, tables"),
+        (
+            "{ op: fill, target: a, text: '{{read.markdwn}}' }",
+            "has no field markdwn: there are title, markdown, tables",
+        ),
         ("{ op: fill, target: a, text: '{{read.links}}' }", "is a list"),
         ("{ op: fill, target: a, text: '{{later.text}}' }", "names no input"),
         ("{ op: fill, target: a, text: '{{it' }", "is not closed"),

@@ -232,7 +232,7 @@ fn the_schema_refuses_what_exec_refuses() {
         json!({ "op": "snapshot", "max_chars": -1 }),
         json!({ "op": "snapshot", "expect": { "text": "Saved" } }),
         json!({ "op": "click", "target": 7 }),
-        json!({ "op": "click", "target": { "xpath": "//a" } }),
+        json!({ "op": "click", "target": { "selector": "a" } }),
         json!({ "op": "click", "target": "Save", "expect": { "colour": "green" } }),
     ] {
         assert!(protocol.check("", &request).is_err(), "the schema takes {request}");

@@ -1,7 +1,6 @@
 //! Which box holds an article's text.
 
-use super::furniture::Furniture;
-use super::part::Part;
+use super::part::{Furniture, Part};
 use crate::content::outline::Kind;
 
 /// How much of an inner box's score counts for the box around it.

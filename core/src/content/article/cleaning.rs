@@ -1,7 +1,6 @@
 //! Copies an article out of its box, without what is only in its way.
 
-use super::furniture::Furniture;
-use super::part::Part;
+use super::part::{Furniture, Part};
 use crate::content::outline::{Kind, Node};
 use crate::model::clip;
 

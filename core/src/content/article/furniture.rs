@@ -1,20 +1,10 @@
-//! What a page has around and between the paragraphs of its article.
+//! Tells a page's furniture from its article, by names and by shapes.
 
 use std::collections::{HashMap, HashSet};
 
-use super::part::Part;
+use super::part::{Furniture, Part};
 use crate::content::outline::{Kind, Node};
 use crate::model::spaced;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Furniture {
-    Comments,
-    /// The opening of another page, with a link to it.
-    Teaser,
-    Caption,
-    /// Menus, adverts, bylines, forms and the like.
-    Other,
-}
 
 /// Tags, classes and ids.
 pub(super) type Names<'a> = HashSet<&'a str>;

@@ -7,8 +7,8 @@ mod part;
 
 use body::{core_of, widened};
 use cleaning::cleaned;
-use furniture::{Furniture, Names, names_of};
-use part::Part;
+use furniture::{Names, mark, names_of};
+use part::{Furniture, Part};
 
 use super::outline::Node;
 use crate::model::clip;
@@ -27,7 +27,8 @@ pub(crate) struct Article {
 
 /// `None` if the page has no article, or several.
 pub(crate) fn article_in(root: &Node) -> Option<Article> {
-    let page = Part::of(root, &names_around_text(root)?);
+    let excused = names_around_text(root)?;
+    let page = Part::of(root, &|siblings| mark(siblings, &excused));
     let path = core_of(&page);
     let body = widened(&path)?;
     if body.bare.prose < LEAST_PROSE || is_one_of_several(&path) || only_introduces(body, &path) {
@@ -46,7 +47,7 @@ fn names_around_text(root: &Node) -> Option<Names<'_>> {
         let is_edge = matches!(&*part.node.role, "contentinfo" | "dialog" | "alertdialog");
         (is_foreign || is_edge) && !part.has_top_heading()
     };
-    let page = Part::of(root, &Names::new());
+    let page = Part::of(root, &|siblings| mark(siblings, &Names::new()));
     let path = core_of(&page);
     (!path.iter().any(holds_no_article)).then(|| path.iter().flat_map(|part| names_of(part.node)).collect())
 }

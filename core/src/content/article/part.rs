@@ -2,7 +2,6 @@
 
 use std::ops::{AddAssign, Range};
 
-use super::furniture::{Furniture, Names, mark};
 use crate::content::outline::{Kind, Node};
 
 /// A paragraph with fewer letters outside its links may be a label or a date.
@@ -34,6 +33,17 @@ impl Size {
     }
 }
 
+/// What a page has around and between the paragraphs of its article.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Furniture {
+    Comments,
+    /// The opening of another page, with a link to it.
+    Teaser,
+    Caption,
+    /// Menus, adverts, bylines, forms and the like.
+    Other,
+}
+
 pub(super) struct Part<'a> {
     pub node: &'a Node,
     pub parts: Vec<Part<'a>>,
@@ -56,11 +66,12 @@ struct Setting {
 }
 
 impl<'a> Part<'a> {
-    pub fn of(root: &'a Node, excused: &Names<'_>) -> Self {
-        Self::weigh(root, 0, Setting::default(), excused)
+    /// `mark` says which of an element's children are furniture.
+    pub fn of(root: &'a Node, mark: &impl Fn(&mut [Self])) -> Self {
+        Self::weigh(root, 0, Setting::default(), mark)
     }
 
-    fn weigh(node: &'a Node, offset: usize, outer: Setting, excused: &Names<'_>) -> Self {
+    fn weigh(node: &'a Node, offset: usize, outer: Setting, mark: &impl Fn(&mut [Self])) -> Self {
         let setting = Setting {
             link: outer.link || (node.role == "link" && !node.local),
             verbatim: outer.verbatim || matches!(node.kind, Kind::Code | Kind::CodeBlock | Kind::Heading),
@@ -69,12 +80,12 @@ impl<'a> Part<'a> {
         let own = Size { text, linked: if setting.link { text } else { 0 }, ..Size::default() };
         let mut part = Self { node, parts: Vec::new(), whole: own, bare: own, own, offset, furniture: None };
         for child in &node.children {
-            let inner = Self::weigh(child, offset + part.whole.text, setting, excused);
+            let inner = Self::weigh(child, offset + part.whole.text, setting, mark);
             part.whole += inner.whole;
             part.parts.push(inner);
         }
         if !setting.verbatim {
-            mark(&mut part.parts, excused);
+            mark(&mut part.parts);
         }
         for inner in part.parts.iter().filter(|inner| inner.furniture.is_none()) {
             part.bare += inner.bare;

@@ -24,16 +24,16 @@ use crate::runtime::{Compact, Context, MODEL_TIMEOUT_FACTOR, Task, observed};
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Extract {
-    /// What to give: `markdown` by default, `rows` for tables and repeated records, or `links`.
+    /// `markdown` by default, `rows` for tables and repeated records, or `links`.
     pub format: Option<ExtractFormat>,
     /// An element to read instead of the page.
     pub target: Option<Target>,
-    /// A few words, to get only the sections, rows or links that match them best.
+    /// Words, to get only the sections, rows or links that match best.
     pub query: Option<String>,
-    /// Whether to give only the article, without comments, teasers or menus.
+    /// Whether to give only the article, with no comments or teasers.
     #[serde(default)]
     pub article: bool,
-    /// Whether to take in the site's navigation, header and footer too, as `links` always does.
+    /// Whether to add the site's menus, header and footer, as `links` does.
     #[serde(default)]
     pub full_page: bool,
     /// The budget: 16,000 by default, and 0 for none.
