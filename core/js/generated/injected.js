@@ -2066,6 +2066,13 @@ ${unwritten}` : text;
     const isNamed2 = [...lineage(element)].slice(0, 2).some(isNamedSo) && !element.matches('a[href]:not([href^="#"])');
     return !isInOpenList && (isTextField(element) || element.matches(OPENS_A_LIST) || isNamed2);
   }
+  function listAround(arrow) {
+    const backsOneList = (box) => {
+      const [select, other] = box.querySelectorAll("select");
+      return select && !other && isInCollapsedBox(select) && seenText(box) === seenText(arrow);
+    };
+    return [...lineage(arrow)].slice(1, 3).find(backsOneList) ?? null;
+  }
   function isInCollapsedBox({ parentElement: box }) {
     return box !== null && !hasArea(box) && getComputedStyle(box).overflow === "hidden";
   }
@@ -2140,7 +2147,7 @@ ${unwritten}` : text;
     if (custom) return custom;
     if (!fits || fits(element)) return element;
     const inside = labelled ? [labelled] : queryDeep(element, "input, select, textarea, [contenteditable]");
-    if (use === "choose") return listAmong(element, inside);
+    if (use === "choose") return listAmong(element, inside) ?? listAround(element);
     const sliders = isTyped ? slidersIn(element) : [];
     const candidates = sliders.length ? sliders : inside;
     return candidates.length === 1 && fits(candidates[0]) ? candidates[0] : null;
@@ -5147,8 +5154,9 @@ ${unwritten}` : text;
       const parts3 = [...clickable.querySelectorAll("*")].filter((part) => !part.firstElementChild);
       return parts3.flatMap((part) => {
         const quality = this.#quality(seenText(part));
-        const cell = quality >= MatchQuality.folded && isRendered(part) && cellAround(part, clickable);
-        return cell && !this.#listed.has(part) ? [{ element: cell, piece: controlPiece(cell, "clickable"), quality }] : [];
+        const isOwnPart = quality >= MatchQuality.folded && closest(part, (one) => this.#listed.has(one)) === clickable;
+        const cell = isOwnPart && isRendered(part) && cellAround(part, clickable);
+        return cell ? [{ element: cell, piece: controlPiece(cell, "clickable"), quality }] : [];
       });
     }
     /** What was taken for one control may be a list, so the part that has the words is the one to aim at.

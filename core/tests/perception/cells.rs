@@ -44,6 +44,14 @@ async fn a_text_goes_to_its_own_cell_of_a_grid_with_one_listener() {
 }
 
 #[tokio::test]
+async fn a_control_keeps_its_words_from_the_board_that_it_lies_on() {
+    let label = "<p style='pointer-events: none'>Spare</p><p></p>";
+    let board = format!("<div style='cursor: pointer'><p>Board</p><div id=node onclick=''>{label}</div></div>");
+    let browser = Browser::showing(&format!("{board}{LOG}")).await;
+    browser.click("clickable \"Spare\"").await.says(Changed, "Heard node");
+}
+
+#[tokio::test]
 async fn a_cell_is_found_by_its_row_and_its_column() {
     let browser = Browser::new().await;
     let heads = "<tr><th>Name<th>Team<th>Monday ▲<th>Tuesday (h)";

@@ -34,11 +34,8 @@ def draw_circle(page):
 def create_event(page, length, unit, name, earliest, latest):
     day = page.look()
     slots = day.all("clickable")
-    events = [
-        page.bounds(title, nth=nth)
-        for title, count in Counter(day.lines[slots[-1].line + 1 :]).items()
-        for nth in range(count)
-    ]
+    titles = [line.removesuffix(" (highlighted)") for line in day.lines[slots[-1].line + 1 :]]
+    events = [page.bounds(title, nth=nth) for title, count in Counter(titles).items() for nth in range(count)]
     needed = round(float(length) * (60 if unit == "hour" else 1) / SLOT_MINUTES)
     free = []
     for slot in slots[slot_at(earliest) : slot_at(latest)]:

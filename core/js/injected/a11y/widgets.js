@@ -1,4 +1,5 @@
 // Tells what kind of control an element is, where that takes more than its tag.
+import { seenText } from '../dom/hidden-text.js';
 import { classesOf, closest, lineage, queryDeep } from '../dom/tree.js';
 import { hasArea } from '../dom/visibility.js';
 import { customSelectFor, nativeSelectFor } from './custom-selects.js';
@@ -56,6 +57,15 @@ function looksLikeList(element) {
   const isInOpenList = closest(element, (one) => one.matches('[role=option], [role^=menuitem]')) !== null;
   const isNamed = [...lineage(element)].slice(0, 2).some(isNamedSo) && !element.matches('a[href]:not([href^="#"])');
   return !isInOpenList && (isTextField(element) || element.matches(OPENS_A_LIST) || isNamed);
+}
+
+/** A custom list with nothing chosen shows only its arrow. @param {Element} arrow */
+function listAround(arrow) {
+  const backsOneList = (/** @type {Element} */ box) => {
+    const [select, other] = box.querySelectorAll('select');
+    return select && !other && isInCollapsedBox(select) && seenText(box) === seenText(arrow);
+  };
+  return [...lineage(arrow)].slice(1, 3).find(backsOneList) ?? null;
 }
 
 /** Whether a `<select>` is hidden in a box of no size, behind a custom one. @param {HTMLSelectElement} select */
@@ -155,7 +165,7 @@ export function controlFor(element, use) {
   if (custom) return custom;
   if (!fits || fits(element)) return element;
   const inside = labelled ? [labelled] : queryDeep(element, 'input, select, textarea, [contenteditable]');
-  if (use === 'choose') return listAmong(element, inside);
+  if (use === 'choose') return listAmong(element, inside) ?? listAround(element);
   const sliders = isTyped ? slidersIn(element) : [];
   const candidates = sliders.length ? sliders : inside;
   return candidates.length === 1 && fits(candidates[0]) ? candidates[0] : null;

@@ -3,7 +3,7 @@ import { CONTROL_ROLES, FIELD_ROLES, controlPiece } from '../a11y/controls.js';
 import { roleOf } from '../a11y/role.js';
 import { seenText } from '../dom/hidden-text.js';
 import { tidy, visibleText } from '../dom/text.js';
-import { contains, elementAt, nearestElement, queryDeep } from '../dom/tree.js';
+import { closest, contains, elementAt, nearestElement, queryDeep } from '../dom/tree.js';
 import { isRendered } from '../dom/visibility.js';
 import { hashOf, plainText } from '../snapshot/lines.js';
 import { pieceFor } from '../snapshot/render.js';
@@ -124,10 +124,9 @@ export class Matcher {
     const parts = [...clickable.querySelectorAll('*')].filter((part) => !part.firstElementChild);
     return parts.flatMap((part) => {
       const quality = this.#quality(seenText(part));
-      const cell = quality >= MatchQuality.folded && isRendered(part) && cellAround(part, clickable);
-      return cell && !this.#listed.has(part)
-        ? [{ element: cell, piece: controlPiece(cell, 'clickable'), quality }]
-        : [];
+      const isOwnPart = quality >= MatchQuality.folded && closest(part, (one) => this.#listed.has(one)) === clickable;
+      const cell = isOwnPart && isRendered(part) && cellAround(part, clickable);
+      return cell ? [{ element: cell, piece: controlPiece(cell, 'clickable'), quality }] : [];
     });
   }
 
