@@ -2194,6 +2194,14 @@ ${unwritten}` : text;
     const names = NAMING_ATTRIBUTES.map((name) => meaningful(element.getAttribute(name) ?? "")).filter(Boolean);
     return names.find((name) => name.length > 2) ?? names[0];
   }
+  function isCalledInMarkup({ node, role }, words2) {
+    const field = (
+      /** @type {Element} */
+      node
+    );
+    if (!FIELD_ROLES.has(role) && !TICK_ROLES.has(role)) return false;
+    return NAMING_ATTRIBUTES.some((name) => field.getAttribute(name) === words2) && !legibleNameOf(field);
+  }
   function nameInClasses(element) {
     return classesOf(element).split(/\s+/).find((name) => name && !NAMELESS_CLASS.test(name)) ?? "";
   }
@@ -2711,10 +2719,13 @@ ${unwritten}` : text;
     const losses = records.filter(({ target, removedNodes }) => !keepsChanging(target) && [...removedNodes].some(wasPut));
     return new Set(losses.map(({ target }) => target));
   }
+  function isDrawnForAction(records) {
+    return records.some(({ target }) => isFlutterNode(target)) && !askProbe("hasOldNews");
+  }
   function take(records) {
     if (!records.length) return;
     const whose = askProbe("whose") ?? (touches ? "own" : "old");
-    const isShared = whose === "old" && touches !== null && records.some(({ target }) => isFlutterNode(target));
+    const isShared = whose === "old" && touches !== null && isDrawnForAction(records);
     const own = whose === "own" || isShared;
     const author = !own ? "old" : isShared || askProbe("whose", true) === "old" ? "mixed" : "own";
     const vacated = vacatedIn(author === "own" ? [] : records);
@@ -5060,6 +5071,7 @@ ${unwritten}` : text;
   }
 
   // injected/identity/matcher.js
+  var EDITING = /* @__PURE__ */ new Set(["type", "tick", "choose", "read_value"]);
   var TEST_IDS = ["data-testid", "data-test-id", "data-test"];
   var Matcher = class {
     /** @type {Set<string>} The texts in which the words were found, among others. */
@@ -5099,6 +5111,7 @@ ${unwritten}` : text;
       }
       if (point) return this.#among([elementAt(point.x, point.y)].filter((element) => element !== null));
       const shown = this.#kept(role ? this.#byName() : [...this.#byName(), ...this.#byText()]);
+      if (!shown.length && (role || EDITING.has(purpose))) shown.push(...this.#kept(this.#byMarkup()));
       const isComplete = !role || CONTROL_ROLES.has(role);
       if (isComplete && (shown.length || !role && purpose !== "inspect")) return shown;
       const others = this.#kept(this.#byRole());
@@ -5147,6 +5160,12 @@ ${unwritten}` : text;
         const cells = this.#cellsNamedIn(one.element);
         return cells.length ? cells : [isLoose(quality) ? this.#narrowed(match) : match];
       });
+    }
+    #byMarkup() {
+      const { role } = this.#query;
+      const listed = [...this.#listed.values()].filter(({ piece }) => !role || piece.role === role);
+      const named = listed.filter(({ piece }) => isCalledInMarkup(piece, this.#wanted));
+      return named.map((one) => ({ ...one, quality: MatchQuality.part }));
     }
     /** What was taken for one control may be a grid with one listener. @param {Element} clickable @returns {Match[]} */
     #cellsNamedIn(clickable) {
@@ -5320,7 +5339,9 @@ ${unwritten}` : text;
         /** @type {Element} */
         piece.node
       );
-      let quality = scope && !contains(scope, element) ? MatchQuality.none : qualityOf(piece.text, words2 ?? "");
+      if (scope && !contains(scope, element)) return [];
+      let quality = qualityOf(piece.text, words2 ?? "");
+      if (!quality && words2 && isCalledInMarkup(piece, words2)) quality = MatchQuality.folded;
       if (quality && under != null) {
         const heading = duplicates.surroundings.headingOver(element);
         if (!differOnlyInCounts(heading, under)) quality = Math.min(quality, qualityOf(heading, under));
@@ -6364,7 +6385,6 @@ ${unwritten}` : text;
 
   // injected/identity/search.js
   var Weight = { shown: 1e3, fitToEdit: 100, quality: 10, fitToPress: 4, uncovered: 2, stated: 1 };
-  var EDITING = /* @__PURE__ */ new Set(["type", "tick", "choose", "read_value"]);
   function search(within2, query) {
     if (query.css != null && !isSelector(query.css) || query.xpath != null && !elementsAt(query.xpath)) return null;
     const lines = walk(true);

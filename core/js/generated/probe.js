@@ -81,6 +81,7 @@
   var mixed = false;
   var deferredUntil = 0;
   var leftOver = false;
+  var oldNews = false;
   function currentCause() {
     return announced ?? (running && reached && !cameLate ? action : OLD);
   }
@@ -108,6 +109,12 @@
   function isLeftOver() {
     return leftOver;
   }
+  function noteOldNews() {
+    oldNews = true;
+  }
+  function hasOldNews() {
+    return oldNews;
+  }
   function enterTimer(cause) {
     enter(cause);
     leftOver = cause > OLD && cause !== action;
@@ -133,6 +140,7 @@
     action = id;
     running = true;
     reached = isReached;
+    oldNews = false;
     enter(isReached ? id : OLD);
   }
   function reachFrame() {
@@ -210,6 +218,7 @@
     if (pending.delete(job) && !hasPromptJob()) tell("idle");
   }
   function finishJob(job) {
+    if (job.kind === "request" && !isRunning(job.cause)) noteOldNews();
     runJob(job);
     endJob(job);
   }
@@ -262,6 +271,7 @@
 
   // probe/timers.js
   var SHORTEST_CLOCK_MS = 50;
+  var SLOWEST_CLOCK_MS = 1100;
   var QUICK_LOOP_MS = 250;
   var CLEAN_UP_MS = 500;
   var LATE_WORK_MS = 5e3;
@@ -289,7 +299,10 @@
       args[0] = function(...given) {
         runJob(job);
         if (!isRunning(job.cause)) oldWorkRanAt = now();
-        if (job.delay >= SHORTEST_CLOCK_MS && !isRunning(job.cause)) justRan = { id, timer, at: now() };
+        if (job.delay >= SHORTEST_CLOCK_MS && !isRunning(job.cause)) {
+          justRan = { id, timer, at: now() };
+          if (!repeats || job.delay > SLOWEST_CLOCK_MS) noteOldNews();
+        }
         try {
           return apply(callback, this, given);
         } finally {
@@ -317,8 +330,8 @@
       interrupted.add(signature(callback, job.delay));
   }
   function isTicking() {
-    if (now() - oldWorkRanAt < 1100) return true;
-    for (const { job } of timers.values()) if (!isRunning(job.cause) && job.delay <= 1100) return true;
+    if (now() - oldWorkRanAt < SLOWEST_CLOCK_MS) return true;
+    for (const { job } of timers.values()) if (!isRunning(job.cause) && job.delay <= SLOWEST_CLOCK_MS) return true;
     return false;
   }
   function hasOldWorkDue() {
@@ -593,6 +606,7 @@
     const isAnswer = isRunning(channel.cause) && (channel.cause !== LOAD || channel.awaited !== void 0);
     const pushes = now() - channel.heardAt < RECENT_MS;
     enter(isAnswer ? channel.cause : OLD, pushes);
+    if (!isAnswer) noteOldNews();
     if (!isAnswer || pushes && !channel.owes) heardOldAt = channel.heardAt = now();
     channel.owes = false;
     if (!channel.awaited || !isAnswer || pushes) return;
@@ -1212,6 +1226,7 @@
     traffic: () => ({ connections: takeTraffic(), workers: workersAsked(), awaited: awaitedWrites() }),
     isPageActive: () => isTicking() || getsUnaskedMessages(),
     quickLoopMs,
+    hasOldNews,
     hasLateWork,
     watchesLayout,
     listeners: reportListeners,

@@ -28,6 +28,7 @@ let oldTasks = 0;
 let mixed = false;
 let deferredUntil = 0;
 let leftOver = false;
+let oldNews = false;
 
 export function currentCause() {
   return announced ?? (running && reached && !cameLate ? action : OLD);
@@ -72,6 +73,16 @@ export function isLeftOver() {
   return leftOver;
 }
 
+/** Call when old work gets something that it may want drawn: a response, a message, or a timer that is no quick loop. */
+export function noteOldNews() {
+  oldNews = true;
+}
+
+/** Whether old work has had such news since the action began. */
+export function hasOldNews() {
+  return oldNews;
+}
+
 /** Like `enter`, for the first run of a timer. @param {number} cause */
 export function enterTimer(cause) {
   enter(cause);
@@ -104,6 +115,7 @@ export function beginAction(id, isReached) {
   action = id;
   running = true;
   reached = isReached;
+  oldNews = false;
   enter(isReached ? id : OLD);
 }
 

@@ -1,5 +1,5 @@
 // Follows cause through channels that answer in their own time: workers, WebSockets and event streams.
-import { LOAD, OLD, currentCause, enter, isRunning } from './cause.js';
+import { LOAD, OLD, currentCause, enter, isRunning, noteOldNews } from './cause.js';
 import { Connection } from './connections.js';
 import { endJob, finishJob, startJob } from './jobs.js';
 import { afterGet, afterNew, listen, now, wrap } from './natives.js';
@@ -49,6 +49,7 @@ function onEvent(channel, event) {
   // On a channel that also pushes messages, any one of them may be the reply.
   const pushes = now() - channel.heardAt < RECENT_MS;
   enter(isAnswer ? channel.cause : OLD, pushes);
+  if (!isAnswer) noteOldNews();
   if (!isAnswer || (pushes && !channel.owes)) heardOldAt = channel.heardAt = now();
   channel.owes = false;
   if (!channel.awaited || !isAnswer || pushes) return;

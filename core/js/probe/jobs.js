@@ -8,6 +8,7 @@ import {
   enter,
   enterTimer,
   isRunning,
+  noteOldNews,
   runningAction,
   startDeferring,
 } from './cause.js';
@@ -64,6 +65,7 @@ export function endJob(job) {
 
 /** @param {Job} job */
 export function finishJob(job) {
+  if (job.kind === 'request' && !isRunning(job.cause)) noteOldNews();
   runJob(job);
   endJob(job);
 }

@@ -62,6 +62,7 @@ const methods = {
   traffic: () => ({ connections: takeTraffic(), workers: workersAsked(), awaited: awaitedWrites() }),
   isPageActive: () => timers.isTicking() || getsUnaskedMessages(),
   quickLoopMs: timers.quickLoopMs,
+  hasOldNews: cause.hasOldNews,
   hasLateWork: timers.hasLateWork,
   watchesLayout,
   listeners: reportListeners,

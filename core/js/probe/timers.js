@@ -1,5 +1,5 @@
 // Follows cause through timers, animation frames and idle callbacks.
-import { DEFERRED, LOAD, OLD, currentCause, isLatest, isRunning } from './cause.js';
+import { DEFERRED, LOAD, OLD, currentCause, isLatest, isRunning, noteOldNews } from './cause.js';
 import { adoptJob, endJob, runJob, startJob } from './jobs.js';
 import { apply, now, wrap } from './natives.js';
 /** @import { Job } from './jobs.js' */
@@ -8,6 +8,7 @@ import { apply, now, wrap } from './natives.js';
 
 /** Shorter timers are how a page schedules its rendering, whoever asked for it. */
 const SHORTEST_CLOCK_MS = 50;
+const SLOWEST_CLOCK_MS = 1100;
 const QUICK_LOOP_MS = 250;
 const CLEAN_UP_MS = 500;
 const LATE_WORK_MS = 5000;
@@ -47,7 +48,10 @@ function followSetter(name, registry, kind) {
     args[0] = function (...given) {
       runJob(job);
       if (!isRunning(job.cause)) oldWorkRanAt = now();
-      if (job.delay >= SHORTEST_CLOCK_MS && !isRunning(job.cause)) justRan = { id, timer, at: now() };
+      if (job.delay >= SHORTEST_CLOCK_MS && !isRunning(job.cause)) {
+        justRan = { id, timer, at: now() };
+        if (!repeats || job.delay > SLOWEST_CLOCK_MS) noteOldNews();
+      }
       try {
         return apply(callback, this, given);
       } finally {
@@ -81,8 +85,8 @@ function cancel({ job, callback }) {
 
 /** Whether the page runs timers of its own, fast enough to be mistaken for an action's result. */
 export function isTicking() {
-  if (now() - oldWorkRanAt < 1100) return true;
-  for (const { job } of timers.values()) if (!isRunning(job.cause) && job.delay <= 1100) return true;
+  if (now() - oldWorkRanAt < SLOWEST_CLOCK_MS) return true;
+  for (const { job } of timers.values()) if (!isRunning(job.cause) && job.delay <= SLOWEST_CLOCK_MS) return true;
   return false;
 }
 

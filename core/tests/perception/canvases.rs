@@ -59,6 +59,22 @@ async fn what_flutter_draws_in_a_loop_that_was_running_is_a_result() {
 }
 
 #[tokio::test]
+async fn what_flutter_draws_for_a_request_that_was_running_is_no_result() {
+    let browser = Browser::showing(
+        "<button onclick='setTimeout(() => {}, 1000)'>Order</button><flt-semantics id=a></flt-semantics><script>
+         let said = '', isPressed = false; addEventListener('click', () => isPressed = true);
+         (function draw() {
+           if (isPressed) fetch(location.href).then(() => said = 'New mail');
+           isPressed = false;
+           if (said != a.textContent) a.textContent = said;
+           requestAnimationFrame(draw);
+         })()</script>",
+    )
+    .await;
+    browser.click("Order").await.says(Verdict::Unsettled, "New mail");
+}
+
+#[tokio::test]
 async fn a_terminal_on_a_canvas_is_asked_for_its_rows() {
     let browser = Browser::showing(
         "<div id=a><div class=xterm><canvas></canvas><p id=b></div></div><script>a.xterm = { options: {

@@ -107,6 +107,7 @@ async fn the_syntax_of_another_tool_gets_a_hint_unless_the_page_shows_it() {
         ("input[name=q]", "css=input[name=q]"),
         ("//button", "xpath=//button"),
         ("@e3", "write a ref as e3"),
+        ("Gym (bold, highlighted)", "leave out the cue in round brackets: it is no part of the text"),
         ("[ref=e3]", "write a ref as e3"),
         ("button:has-text('Save')", "button \"Save\""),
         ("notes.txt", "snapshot or find"),

@@ -1,7 +1,9 @@
 //! Fields whose markup gives no name, or a poor one.
 
+use surehand::{Target, Verdict};
+
 use crate::snapshots::check;
-use crate::support::Browser;
+use crate::support::{Browser, Judged};
 
 crate::about!(Reading);
 
@@ -28,4 +30,17 @@ async fn a_field_is_named_by_the_label_that_shows() {
         (editor, &[r#"textbox "Paragraph" [e] = "Hi""#]),
     ];
     check(&Browser::new().await, cases).await;
+}
+
+#[tokio::test]
+async fn an_unlabelled_field_is_found_by_its_name_in_the_markup_if_nothing_else_matches() {
+    let browser = Browser::showing(
+        "<h1>Order</h1><table><tr><th>Item<th>Amount<tr><td><input name=sku><td><input name=Item></table>
+         <label>Town <input name=city></label>",
+    )
+    .await;
+    browser.fill(r#"textbox "sku""#, "1").await.says(Verdict::Verified, r#"textbox "Item""#);
+    browser.fill(Target::role("textbox", "sku").under("Order"), "2").await.says(Verdict::Verified, r#"textbox "Item""#);
+    browser.fill("Item", "3").await.says(Verdict::Verified, r#"textbox "Item""#);
+    browser.fill("city", "4").await.is(Verdict::NotDone);
 }

@@ -65,6 +65,14 @@ function nameInAttributes(element) {
   return names.find((name) => name.length > 2) ?? names[0];
 }
 
+/** Whether the page's author calls this unlabelled field so, whatever text stands beside it.
+ * @param {Piece} piece @param {string} words */
+export function isCalledInMarkup({ node, role }, words) {
+  const field = /** @type {Element} */ (node);
+  if (!FIELD_ROLES.has(role) && !TICK_ROLES.has(role)) return false;
+  return NAMING_ATTRIBUTES.some((name) => field.getAttribute(name) === words) && !legibleNameOf(field);
+}
+
 /** @param {Element} element */
 function nameInClasses(element) {
   return (

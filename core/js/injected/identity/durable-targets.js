@@ -1,4 +1,5 @@
 // Durable targets, which a recording replays: an element's identity in words that do not depend on the DOM's structure.
+import { isCalledInMarkup } from '../a11y/controls.js';
 import { tidy } from '../dom/text.js';
 import { contains, queryDeep } from '../dom/tree.js';
 import { piecesOf } from '../snapshot/lines.js';
@@ -30,7 +31,9 @@ export function matchDurable({ role, words, under, near }, lines, scope) {
   const pieces = piecesOf(lines).filter((piece) => piece.form === 'ref' && piece.role === role);
   return pieces.flatMap((piece) => {
     const element = /** @type {Element} */ (piece.node);
-    let quality = scope && !contains(scope, element) ? MatchQuality.none : qualityOf(piece.text, words ?? '');
+    if (scope && !contains(scope, element)) return [];
+    let quality = qualityOf(piece.text, words ?? '');
+    if (!quality && words && isCalledInMarkup(piece, words)) quality = MatchQuality.folded;
     if (quality && under != null) {
       const heading = duplicates.surroundings.headingOver(element);
       if (!differOnlyInCounts(heading, under)) quality = Math.min(quality, qualityOf(heading, under));

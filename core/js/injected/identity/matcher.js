@@ -1,5 +1,5 @@
 // Finds every element that matches a query, and how well its words do.
-import { CONTROL_ROLES, FIELD_ROLES, controlPiece } from '../a11y/controls.js';
+import { CONTROL_ROLES, FIELD_ROLES, controlPiece, isCalledInMarkup } from '../a11y/controls.js';
 import { roleOf } from '../a11y/role.js';
 import { seenText } from '../dom/hidden-text.js';
 import { tidy, visibleText } from '../dom/text.js';
@@ -21,6 +21,7 @@ import { MatchQuality, fold, isLoose, matchText } from './text-match.js';
  * @property {Line} [line]
  */
 
+export const EDITING = new Set(['type', 'tick', 'choose', 'read_value']);
 export const TEST_IDS = ['data-testid', 'data-test-id', 'data-test'];
 
 export class Matcher {
@@ -61,6 +62,7 @@ export class Matcher {
     if (point) return this.#among([elementAt(point.x, point.y)].filter((element) => element !== null));
 
     const shown = this.#kept(role ? this.#byName() : [...this.#byName(), ...this.#byText()]);
+    if (!shown.length && (role || EDITING.has(purpose))) shown.push(...this.#kept(this.#byMarkup()));
     // A snapshot lists every control that is shown, but not every row or region, and nothing hidden.
     const isComplete = !role || CONTROL_ROLES.has(role);
     if (isComplete && (shown.length || (!role && purpose !== 'inspect'))) return shown;
@@ -116,6 +118,13 @@ export class Matcher {
       const cells = this.#cellsNamedIn(one.element);
       return cells.length ? cells : [isLoose(quality) ? this.#narrowed(match) : match];
     });
+  }
+
+  #byMarkup() {
+    const { role } = this.#query;
+    const listed = [...this.#listed.values()].filter(({ piece }) => !role || piece.role === role);
+    const named = listed.filter(({ piece }) => isCalledInMarkup(piece, this.#wanted));
+    return named.map((one) => ({ ...one, quality: MatchQuality.part }));
   }
 
   /** What was taken for one control may be a grid with one listener. @param {Element} clickable @returns {Match[]} */

@@ -11,13 +11,12 @@ import { walk } from '../snapshot/walk.js';
 import { candidate } from './candidates.js';
 import { matchDurable } from './durable-targets.js';
 import { HandleIssuer, elementOf } from './handles.js';
-import { Matcher, elementsAt } from './matcher.js';
+import { EDITING, Matcher, elementsAt } from './matcher.js';
 import { MatchQuality, isLoose } from './text-match.js';
 /** @import { Match } from './matcher.js' */
 
 /** Each outweighs all those after it. Any element can be clicked, so for a click the text counts more than the role. */
 const Weight = { shown: 1000, fitToEdit: 100, quality: 10, fitToPress: 4, uncovered: 2, stated: 1 };
-const EDITING = new Set(['type', 'tick', 'choose', 'read_value']);
 
 /** Null if the query's selector is not valid. @param {number | null} within @param {Api.SearchRequest} query */
 export function search(within, query) {

@@ -86,12 +86,17 @@ function vacatedIn(records) {
   return new Set(losses.map(({ target }) => target));
 }
 
+/** Flutter draws everything in one loop, which a caret or a hover may have started before the action. What it draws
+ * is the action's, unless other work has had news to draw. @param {MutationRecord[]} records */
+function isDrawnForAction(records) {
+  return records.some(({ target }) => isFlutterNode(target)) && !askProbe('hasOldNews');
+}
+
 /** @param {MutationRecord[]} records */
 function take(records) {
   if (!records.length) return;
   const whose = askProbe('whose') ?? (touches ? 'own' : 'old');
-  // Flutter draws everything in one loop, which a caret or a hover may have started before the action.
-  const isShared = whose === 'old' && touches !== null && records.some(({ target }) => isFlutterNode(target));
+  const isShared = whose === 'old' && touches !== null && isDrawnForAction(records);
   const own = whose === 'own' || isShared;
   const author = !own ? 'old' : isShared || askProbe('whose', true) === 'old' ? 'mixed' : 'own';
   const vacated = vacatedIn(author === 'own' ? [] : records);

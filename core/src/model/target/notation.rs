@@ -30,6 +30,7 @@ pub(super) fn hint_for_foreign_syntax(text: &str) -> Option<String> {
         pattern!(r"^(page\.)?(get_?by|getBy|locator\()|^(internal:)?role=|:has-text\(|:text\(| >> ");
     static CSS: LazyRegex = pattern!(r"^[a-z\d]*([#.][A-Za-z_][\w-]*|\[[\w-]+[\]=*^$~|]|:nth-)|^[a-z\d]+ > [a-z]");
     static FILE_OR_HOST: LazyRegex = pattern!(r"^\w+\.\w{2,4}$");
+    static CUE: LazyRegex = pattern!(r" \((bold|highlighted|struck|more on hover|icon\b)[^()]*\)$");
     let written = clip(text, 100);
     Some(match REF.captures(text) {
         Some(found) => format!("write a ref as {}", &found[1]),
@@ -40,6 +41,7 @@ pub(super) fn hint_for_foreign_syntax(text: &str) -> Option<String> {
             r#"write a role and a name as button "Save", or give just the text"#.into()
         }
         None if CSS.is_match(text) && !FILE_OR_HOST.is_match(text) => format!("for a selector, write css={written}"),
+        None if CUE.is_match(text) => "leave out the cue in round brackets: it is no part of the text".into(),
         None => return None,
     })
 }
