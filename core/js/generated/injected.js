@@ -20,8 +20,8 @@
     return tidy((element instanceof HTMLElement ? element.innerText : element.textContent) ?? "");
   }
   function classWords(classes2) {
-    const present = classes2.replace(/\S*[:[]\S*/g, "");
-    return present.replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().split(/[^a-z]+/).filter(Boolean);
+    const present2 = classes2.replace(/\S*[:[]\S*/g, "");
+    return present2.replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().split(/[^a-z]+/).filter(Boolean);
   }
   function wordSet(list) {
     return new Set(list.split(/\s+/));
@@ -3464,7 +3464,7 @@ ${unwritten}` : text;
   var anyOf = (...patterns) => new RegExp(patterns.join("|"));
   var GROUP = words(`alertdialog canvas clickable complementary dialog form grid group iframe listbox menu menubar meter
   navigation progressbar radiogroup region scrollable search table tablist toolbar tree`);
-  var ROLE = words(`${GROUP} audio button checkbox combobox heading image link menuitem\\w* option page radio searchbox shape
+  var ROLE = words(`${GROUP} audio button checkbox column combobox heading image link menuitem\\w* option page radio searchbox shape
   slider spinbutton switch tab textbox treeitem video`);
   var STATE = words(`checked collapsed current disabled draggable droppable expanded invalid mixed options: playing
   pressed readonly required selected`);
@@ -3534,6 +3534,16 @@ ${unwritten}` : text;
     if (!opener) pieces.unshift(opener = makePiece(row, "", "", "plain"));
     opener.glue = BETWEEN_CELLS;
     return pieces;
+  }
+  function headersOver(row) {
+    const rows = row instanceof HTMLTableRowElement ? row.closest("table")?.rows : void 0;
+    const index = rows ? (
+      /** @type {HTMLTableRowElement} */
+      row.rowIndex
+    ) : 0;
+    const candidates = rows && index > 0 ? [rows[index - 1], rows[index - 2], rows[0]] : [];
+    const isHeader = (one) => one && one.cells.length > 1 && [...one.cells].every(({ localName }) => localName === "th");
+    return [...candidates.find(isHeader)?.cells ?? []];
   }
 
   // injected/snapshot/render.js
@@ -3741,6 +3751,10 @@ ${unwritten}` : text;
   function spreadOver(box) {
     edit?.reached.add(box);
   }
+  function formattedBlocks() {
+    const isEditable = (block) => block.closest("[contenteditable]") || block.querySelector("[contenteditable]") || document.designMode === "on";
+    return queryAll("h1, h2, h3, h4, h5, h6, [role=heading], li, blockquote, pre, hr").filter(isEditable).length;
+  }
   function caretToEnd() {
     getSelection()?.modify("move", "forward", "documentboundary");
   }
@@ -3875,10 +3889,10 @@ ${unwritten}` : text;
     listenEverywhere("focusout", ({ target }) => {
       const field = edit?.field;
       if (!field || target !== field || isSecret(field)) return;
-      const before2 = valueOf(field);
+      const [before2, left] = [valueOf(field), edit];
       const compare2 = () => {
         const after = valueOf(field);
-        if (field.isConnected && before2 !== null && after && after !== before2)
+        if (edit === left && field.isConnected && before2 !== null && after && after !== before2)
           sendNote({ note: "rewritten", field: mention(field), before: before2, after });
       };
       addEventListener("pointerup", compare2, { once: true, capture: true, signal: AbortSignal.timeout(500) });
@@ -4007,6 +4021,7 @@ ${unwritten}` : text;
 
   // injected/cues/icons.js
   var STATE_ICON = /^icon (\W+$|.*(check|tick|star|lock))/;
+  var TICK = /^icon ([✓✔☑]$|.*\b(check|tick))/;
   var [SMALLEST_PX, LARGEST_PX] = [4, 32];
   var LONGEST_NAME2 = 20;
   var PUNCTUATION = /^[\s.,:;·•|/\\()[\]"'“”‘’«»‹›<>–—-]*$/;
@@ -4063,15 +4078,19 @@ ${unwritten}` : text;
   function iconsIn(root, faces = [root]) {
     const icons = /* @__PURE__ */ new Set();
     let room = PARTS_READ2;
-    const read = (part) => {
+    const read = (part, isInControl = false) => {
       const info = styleInfo(part);
-      const isControl = part.matches(CONTROLS) || listensForPress(part, info.isBare) && !part.textContent.trim();
+      const hasWords = () => part.textContent.trim() !== "";
+      const isWordedControl = !faces.includes(part) && part.matches("a[href], button") && hasWords();
+      const isControl = !isWordedControl && (part.matches(CONTROLS) || listensForPress(part, info.isBare) && !hasWords());
+      const onlyTicks = isInControl || isWordedControl;
       const isApart = isControl || NESTED_LIST.test(info.tag) || isBlankCell(part, info);
       if (!faces.includes(part) && (isApart || !part.firstChild && PASSING.test(info.classes))) return;
       if (!info.isVisible || part !== root && !isDrawn(info.style)) return;
-      for (const icon of iconsOf(part, info)) icons.add(icon);
+      for (const icon of iconsOf(part, info)) if (!onlyTicks || TICK.test(icon)) icons.add(icon);
       if (info.tag === "svg") return;
-      for (let inner = part.firstElementChild; inner && room-- > 0; inner = inner.nextElementSibling) read(inner);
+      for (let inner = part.firstElementChild; inner && room-- > 0; inner = inner.nextElementSibling)
+        read(inner, onlyTicks);
     };
     read(root);
     return [...icons];
@@ -4192,6 +4211,7 @@ ${unwritten}` : text;
       edge,
       ink: { key: isMuted ? "muted" : isGrey(ink) ? "plain" : nameOfColour(ink), strength: isMuted ? 0 : LOUD },
       tag: innermost2.localName,
+      classCount: innermost2.classList.length + (faces.length > 1 ? element.classList.length : 0),
       isDeclared: faces.some((face) => face.matches(DECLARES_CHOICE)),
       isCalledChosen: faces.some(isStyledAsChosen),
       isDisabled: faces.some((face) => face.matches(":disabled, [aria-disabled=true], .disabled"))
@@ -4228,6 +4248,9 @@ ${unwritten}` : text;
     if (paints2.some(({ isDeclared }) => isDeclared)) return paints2.map(({ isDeclared }) => isDeclared);
     if (paints2.some(({ isCalledChosen }) => isCalledChosen)) return calledChosen(paints2);
     const fills = paints2.map(({ fill }) => fill);
+    const isQuietPair = fills.length === 2 && fills[0].key !== fills[1].key && fills.every((fill) => fill.strength < LOUD);
+    if (isQuietPair && kind === "controls" && paints2[0].classCount !== paints2[1].classCount)
+      return paints2.map(({ classCount }, nth) => classCount > paints2[1 - nth].classCount);
     const isChoice = kind === "controls";
     const comparisons = [
       [isChoice ? fills : withoutStripes(fills, kind === "table"), isChoice ? 0 : 1],
@@ -4940,8 +4963,24 @@ ${unwritten}` : text;
       }
       const line = joinRow(row, cells, context.depth);
       if (line) lines.splice(mark.lines, Infinity, line);
+      else if (!context.muted && !context.faded) this.#nameColumns(row, cells, mark.lines, context);
       this.#addCues(row, children, mark);
       this.#owesHoverCue ||= owedHoverCue;
+    }
+    /** Puts the lines of each cell under its column's header, as those of a board's cards.
+     * @param {Element} row @param {Line[][]} cells @param {number} start The row's first line. @param {WalkContext} context */
+    #nameColumns(row, cells, start, context) {
+      const headers = cells.some((cell) => cell.length) ? headersOver(row) : [];
+      if (headers.length !== cells.length) return;
+      this.#volatile++;
+      this.#unstable++;
+      this.out.lines.length = start;
+      for (const [nth, cell] of cells.entries()) {
+        const [name, box] = [leadingText(headers[nth]), row.children[nth]];
+        if (!box.checkVisibility()) continue;
+        this.out.insert(this.out.lines.length, makePiece(box, "column", name, "plain"), { ...context, block: box });
+        for (const line of cell) this.out.lines.push({ ...line, depth: line.depth + 1 });
+      }
     }
     /** Writes the ticks of a cell that has no text. @param {Element} cell @param {number} start Its first line.
      * @param {WalkContext} context */
@@ -5040,16 +5079,21 @@ ${unwritten}` : text;
     const isLabel = ({ text }) => fold(isValue(text) ? text.slice(1) : text) === label;
     const namesRow = (cell) => surroundings.partsIn(cell).some(isLabel) || isLabel({ text: surroundings.wordsIn(cell) });
     const labels = cells.filter((cell) => namesRow(cell) && isRendered(cell) && !cell.querySelector(CELLS));
-    const headers = headersNamed(fold(tidy(column)), cells);
-    const crossings = labels.flatMap((cell) => headersOver(cell, headers).flatMap((header) => crossing(cell, header)));
-    return [...new Set(crossings)];
+    const under = (name) => {
+      const headers = headersNamed(fold(tidy(name)), cells);
+      return new Set(labels.flatMap((cell) => headersOver2(cell, headers).flatMap((header) => crossing(cell, header))));
+    };
+    const whole = under(column);
+    const stacked = whole.size ? [whole] : column.split(" / ").map(under);
+    return [...stacked.reduce((found, more) => found.intersection(more))];
   }
   function headersNamed(name, cells) {
     const headers = cells.filter((cell) => cell.matches(HEADERS) && isRendered(cell));
     const named = (extra) => headers.filter((it) => fold(seenText(it).replace(extra, "")) === name);
-    return [named(/$/), named(/[^\p{L}\p{N})]*$/u), named(/ ?\(.*/)].find((found) => found.length) ?? [];
+    const leading = headers.filter((it) => fold(leadingText(it)) === name);
+    return [named(/$/), named(/[^\p{L}\p{N})]*$/u), named(/ ?\(.*/), leading].find((found) => found.length) ?? [];
   }
-  function headersOver(cell, headers) {
+  function headersOver2(cell, headers) {
     const table = around(cell, TABLES);
     const own = headers.filter((one) => around(one, TABLES) === table && around(one, ROWS) !== around(cell, ROWS));
     if (own.length || !table || table.querySelector("thead th, [role=columnheader]")?.clientHeight) return own;
@@ -5653,12 +5697,12 @@ ${unwritten}` : text;
     const wrapper = use === "upload" || use === "press" ? [...lineage(element)].slice(0, 3).at(-1) : null;
     const { x, y, width, height } = element.getBoundingClientRect();
     const [across, down] = [x + width / 2, y + height / 2];
-    const covers2 = (input) => {
+    const covers3 = (input) => {
       const { left, top: top2, right, bottom } = input.getBoundingClientRect();
       const isOver = across > left && across < right && down > top2 && down < bottom;
       return isOver && isRendered(input) && Number(getComputedStyle(input).opacity) < 0.1;
     };
-    const inputs = [...wrapper?.querySelectorAll("input[type=file]") ?? []].filter(covers2);
+    const inputs = [...wrapper?.querySelectorAll("input[type=file]") ?? []].filter(covers3);
     const isOnTop = inputs.length === 1 && (use === "upload" || elementAt(across, down) === inputs[0]);
     return isOnTop ? inputs[0] : null;
   }
@@ -5675,8 +5719,8 @@ ${unwritten}` : text;
     const position = at && control.matches("canvas, svg, img") ? { x: at.x - x, y: at.y - y } : null;
     const own = instead && durable(control, instead.control.handle, false);
     const recorded = own?.target ? own : durable(element, handle, false);
-    const sight = { bounds: [x, y, width, height], scroll: [scrollX, scrollY] };
-    return { instead, facts, spot, sight, durable: { ...recorded, position } };
+    const sight2 = { bounds: [x, y, width, height], scroll: [scrollX, scrollY] };
+    return { instead, facts, spot, sight: sight2, durable: { ...recorded, position } };
   }
   function focusedField() {
     const field = focusedElement();
@@ -5799,6 +5843,103 @@ ${unwritten}` : text;
     });
   }
 
+  // injected/input/landing.js
+  var LEVELS_IN_AN_ITEM = 5;
+  var FEWEST_COLUMNS = 3;
+  var lifted = null;
+  var destination = null;
+  function sight(element, isUnique = false) {
+    return { element, parent: parentOf(element), neighbour: element.previousElementSibling, isUnique };
+  }
+  function likesOf(model) {
+    const isLike = (one) => one.childElementCount === model.childElementCount && one.role === model.role && one.textContent === model.textContent;
+    return model.textContent.trim() ? queryAll(CSS.escape(model.localName)).filter(isLike).filter(hasArea) : [];
+  }
+  function present({ element, isUnique }) {
+    if (element.isConnected && hasArea(element)) return element;
+    const likes = isUnique ? likesOf(element) : [];
+    return likes.length === 1 ? likes[0] : null;
+  }
+  function boxOnPage(element) {
+    const box = element.getBoundingClientRect();
+    for (const { scrollLeft, scrollTop } of lineage(element).drop(1))
+      [box.x, box.y] = [box.x + scrollLeft, box.y + scrollTop];
+    return box;
+  }
+  function covers2({ left, right, top: top2, bottom }, { x, y }) {
+    return left <= x && x <= right && top2 <= y && y <= bottom;
+  }
+  function isSelected(element) {
+    return lineage(element).take(LEVELS_IN_AN_ITEM).some((one) => one.ariaSelected === "true" || isStyledAsChosen(one));
+  }
+  function noteLifted(element) {
+    destination = null;
+    lifted = {
+      source: sight(element, likesOf(element).length === 1),
+      around: [...lineage(element).take(LEVELS_IN_AN_ITEM)].map((one) => sight(one)),
+      box: boxOnPage(element),
+      wasSelected: isSelected(element),
+      digest: digestOf(walk())
+    };
+  }
+  function noteDestination(element, offset) {
+    const { width, height } = element.getBoundingClientRect();
+    if (offset && !covers2(new DOMRect(0, 0, width, height), offset)) return;
+    const held = lifted !== null && contains(element, lifted.source.element);
+    destination = { ...sight(element, likesOf(element).length === 1), held, text: element.textContent };
+  }
+  function liftedElement() {
+    return lifted?.source.element;
+  }
+  function isAsWhenLifted() {
+    return lifted?.digest === digestOf(walk());
+  }
+  function columnsOf(one, other) {
+    const cells = [one, other].map((element) => element.closest("td, th"));
+    if (cells[0] && cells[1] && cells[0].closest("table") === cells[1].closest("table")) return [cells[0], cells[1]];
+    const [own, others] = [one, other].map((element) => [...lineage(element)]);
+    const column = own.find((box) => others.some((it) => it !== box && parentOf(it) === parentOf(box)));
+    const rival = column && others.find((box) => parentOf(box) === parentOf(column));
+    if (!column || !rival || column === one) return null;
+    const isAlike = (box) => box.localName === column.localName && box.classList[0] === column.classList[0];
+    return isAlike(rival) && [...parentOf(column)?.children ?? []].filter(isAlike).length >= FEWEST_COLUMNS ? [column, rival] : null;
+  }
+  function landingOnBoard(item, goal, from) {
+    const [column, wanted] = columnsOf(item, goal) ?? [];
+    if (!column || !wanted) return null;
+    const [box, wantedBox] = [column, wanted].map(boxOnPage);
+    const isWanted = column === wanted || wanted.localName === "th" && Math.abs(box.x - wantedBox.x) < 2;
+    if (isWanted) return covers2(box, from) ? null : "arrived";
+    const isInRowOfGoal = column.matches("td, th") && Math.abs(box.x - from.x) < box.width && box.y !== wantedBox.y;
+    return covers2(box, from) || isInRowOfGoal ? null : "elsewhere";
+  }
+  function landing(dropped) {
+    const source = lifted && present(lifted.source);
+    if (!lifted || !source) return "gone";
+    const [box, goal] = [boxOnPage(source), destination && present(destination)];
+    if (Math.hypot(box.x - lifted.box.x, box.y - lifted.box.y) < 2) {
+      const isGoalUntouched = goal && goal.textContent === destination?.text && !isSelected(goal);
+      const isSameSize = box.width === lifted.box.width && box.height === lifted.box.height;
+      return isGoalUntouched && isSameSize && !lifted.wasSelected && isSelected(source) ? "selected" : "stayed";
+    }
+    const isRedrawn = source !== lifted.source.element;
+    const hasMoved = ({ element, parent, neighbour }) => parentOf(element) !== parent || element.previousElementSibling !== neighbour;
+    const rehomed = lifted.around.find(({ element, parent }) => parentOf(element) !== parent);
+    const moved = isRedrawn ? void 0 : rehomed ?? lifted.around.find(hasMoved);
+    const item = moved?.element ?? source;
+    if (dropped && covers2(item.getBoundingClientRect(), dropped)) return "arrived";
+    const [home, hit] = [parentOf(item), dropped && elementAt(dropped.x, dropped.y)];
+    const isNewHome = isRedrawn ? lifted.source.parent?.isConnected && home !== lifted.source.parent : rehomed;
+    if (goal && !destination?.held && contains(goal, item)) return "arrived";
+    if (isNewHome && home && [hit, goal].some((place) => place && contains(home, place))) return "arrived";
+    const onBoard = goal && (isNewHome || isRedrawn) ? landingOnBoard(item, goal, lifted.box) : null;
+    if (onBoard) return onBoard;
+    if (isRedrawn && !lifted.source.parent?.isConnected) return "gone";
+    const isOutsideHome = hit && home && !contains(home, hit) && !contains(hit, home);
+    if (!isNewHome && (moved || isRedrawn) && isOutsideHome) return "reordered";
+    return isNewHome && destination && !goal ? "elsewhere" : "moved";
+  }
+
   // injected/input/panning.js
   var PARTS_FOLLOWED = 40;
   var noted = null;
@@ -5815,16 +5956,17 @@ ${unwritten}` : text;
   function hasPanned() {
     if (!noted) return false;
     if (noted.view() !== noted.before) return getSelection()?.type !== "Range";
-    const present = noted.parts.filter(([part, { width }]) => part.isConnected && width > 0);
-    const shifted = present.filter(([part, before2]) => {
+    const present2 = noted.parts.filter(([part, { width }]) => part.isConnected && width > 0);
+    const shifted = present2.filter(([part, before2]) => {
       const now = part.getBoundingClientRect();
       return Math.hypot(now.x - before2.x, now.y - before2.y) > 2 && Math.abs(now.width - before2.width) < 1;
     });
-    return shifted.length > 0 && shifted.length * 2 >= present.length;
+    return shifted.length > 0 && shifted.length * 2 >= present2.length;
   }
 
   // injected/input/pointer.js
   var OVERSHOOT = 0.25;
+  var INSET = 20;
   var LIKE_WIDTH = 0.1;
   var SHORTEST_HOLD_MS = 100;
   var LONGEST_HOLD_MS = 1100;
@@ -5833,35 +5975,44 @@ ${unwritten}` : text;
   var MOST_FRAMES_TO_LOAD = 60;
   var dragStart = null;
   var takenBackAt = null;
-  var lifted = null;
-  function pagePositionOf(element) {
-    let { x, y } = element.getBoundingClientRect();
-    for (const { scrollLeft, scrollTop } of [...lineage(element)].slice(1)) [x, y] = [x + scrollLeft, y + scrollTop];
-    return { x, y };
+  function pointIn(element, offset) {
+    const box = element.getBoundingClientRect();
+    const { x, y, width, height } = partInView(box);
+    return offset ? { x: box.x + offset.x, y: box.y + offset.y } : { x: x + width / 2, y: y + height / 2 };
   }
-  function dropSpot(destination, offset) {
-    const box = destination.getBoundingClientRect();
-    const { x: left, y: top2, width, height } = partInView(box);
-    const [across, down] = offset || !lifted ? [0, 0] : wayPast(destination, lifted.source);
+  function cellUnder(destination2, source) {
+    const [header, home] = [destination2.closest("th"), source?.closest("td")];
+    const cells = home?.closest("tr")?.cells;
+    const isBoard = header && home && header.closest("table") === home.closest("table");
+    const cell = isBoard && cells?.length === header.closest("tr")?.cells.length && cells?.[header.cellIndex];
+    return cell && cell !== home && cell !== header ? cell : null;
+  }
+  function dropSpot(destination2, offset) {
+    const source = liftedElement();
+    const cell = offset ? null : cellUnder(destination2, source);
+    const zone = cell ?? destination2;
+    const { width, height } = partInView(zone.getBoundingClientRect());
+    const [across, down] = offset || cell || !source ? [0, 0] : wayPast(destination2, source);
     const overshoot = { x: across * width * OVERSHOOT, y: down * height * OVERSHOOT };
-    const point = offset ? { x: box.x + offset.x, y: box.y + offset.y } : { x: left + width / 2 + overshoot.x, y: top2 + height / 2 + overshoot.y };
+    const { x, y } = pointIn(zone, offset);
+    const point = { x: x + overshoot.x, y: cell ? y - height / 2 + Math.min(INSET, height / 2) : y + overshoot.y };
     const hit = elementAt(point.x, point.y);
-    const isInView2 = hit !== null && (offset !== null || contains(destination, hit) || isWithinOutline(destination, hit));
+    const isInView2 = hit !== null && (offset !== null || contains(zone, hit) || isWithinOutline(zone, hit));
     return { point, overshoot, isInView: isInView2 };
   }
-  function wayPast(destination, source) {
-    const isInList = !contains(destination, source) && !(destination instanceof SVGElement) && !isPlacedFreely(destination);
-    const items = isInList && itemsAround(source, destination);
+  function wayPast(destination2, source) {
+    const isInList = !contains(destination2, source) && !(destination2 instanceof SVGElement) && !isPlacedFreely(destination2);
+    const items = isInList && itemsAround(source, destination2);
     if (!items) return [0, 0];
     const [from, to] = items.map((item) => item.getBoundingClientRect());
     const [isAcross, isDown] = [Math.abs(to.x - from.x) > to.width / 2, Math.abs(to.y - from.y) > to.height / 2];
-    const isBoardColumn = !isDown && to.height > 2 * destination.getBoundingClientRect().height;
+    const isBoardColumn = !isDown && to.height > 2 * destination2.getBoundingClientRect().height;
     if (isAcross && !isBoardColumn) {
-      const reading = destination.matches(":dir(rtl)") ? -1 : 1;
+      const reading = destination2.matches(":dir(rtl)") ? -1 : 1;
       const onward = isDown ? Math.sign(to.y - from.y) : Math.sign(to.x - from.x) * reading;
       return [onward * reading, onward];
     }
-    const [start, end] = [source, destination].map((element) => element.getBoundingClientRect());
+    const [start, end] = [source, destination2].map((element) => element.getBoundingClientRect());
     const [across, down] = [end.x - start.x, end.y - start.y];
     return Math.abs(down) >= Math.abs(across) ? [0, Math.sign(down)] : [Math.sign(across), 0];
   }
@@ -5873,26 +6024,7 @@ ${unwritten}` : text;
   function isPlacedFreely(element) {
     const { width } = element.getBoundingClientRect();
     const isOutOfFlow = /absolute|fixed/.test(getComputedStyle(element).position);
-    return isOutOfFlow && Math.abs(width - (lifted?.source.getBoundingClientRect().width ?? 0)) > width * LIKE_WIDTH;
-  }
-  function landing(dropped) {
-    if (!lifted) return "gone";
-    const { parent, neighbour, place } = lifted;
-    const [source, ...twins] = lifted.source.isConnected ? [lifted.source] : lifted.isUnique ? likesOf(lifted.source) : [];
-    if (!source || twins.length || source !== lifted.source && !parent?.isConnected) return "gone";
-    const { x, y } = pagePositionOf(source);
-    if (Math.hypot(x - place.x, y - place.y) < 2) return "stayed";
-    const box = source.getBoundingClientRect();
-    const isUnder = dropped && box.left <= dropped.x && dropped.x <= box.right && box.top <= dropped.y && dropped.y <= box.bottom;
-    const hit = dropped && elementAt(dropped.x, dropped.y);
-    const newHome = parentOf(source) === parent ? null : parentOf(source);
-    if (isUnder || hit && newHome && (contains(newHome, hit) || contains(hit, newHome))) return "arrived";
-    const isReordered = !newHome && source.previousElementSibling !== neighbour;
-    return isReordered && hit && parent && !contains(parent, hit) && !contains(hit, parent) ? "misplaced" : "moved";
-  }
-  function likesOf(model) {
-    const isLike = (one) => one.childElementCount === model.childElementCount && one.role === model.role && one.textContent === model.textContent;
-    return model.textContent.trim() ? queryAll(CSS.escape(model.localName)).filter(isLike).filter(hasArea) : [];
+    return isOutOfFlow && Math.abs(width - (liftedElement()?.getBoundingClientRect().width ?? 0)) > width * LIKE_WIDTH;
   }
   function clickByScript(element) {
     if (element instanceof HTMLElement) element.click();
@@ -5906,28 +6038,16 @@ ${unwritten}` : text;
   }
   function lift(source) {
     dragStart = null;
-    lifted = {
-      source,
-      parent: parentOf(source),
-      neighbour: source.previousElementSibling,
-      place: pagePositionOf(source),
-      digest: digestOf(walk()),
-      isUnique: likesOf(source).length === 1
-    };
+    noteLifted(source);
     noteView(source);
   }
-  function isAsWhenLifted() {
-    return lifted?.digest === digestOf(walk());
-  }
   function holdHintedMs() {
-    if (!lifted || lifted.source.matches("button, [role=button]:not([aria-roledescription])")) return null;
+    if (liftedElement()?.matches("button, [role=button]:not([aria-roledescription])") !== false) return null;
     const delays = askProbe("timerDelays")?.filter((delay) => delay >= SHORTEST_HOLD_MS && delay <= LONGEST_HOLD_MS);
     return delays?.length ? Math.ceil(Math.max(...delays)) : null;
   }
   function pointOver(element, offset) {
-    const box = element.getBoundingClientRect();
-    const { x: left, y: top2, width, height } = partInView(box);
-    const { x, y } = offset ? { x: box.x + offset.x, y: box.y + offset.y } : { x: left + width / 2, y: top2 + height / 2 };
+    const { x, y } = pointIn(element, offset);
     const hits = rootOf(element).elementsFromPoint(x, y);
     return (offset ? hits.length > 0 : hits.some((hit) => contains(element, hit))) ? { x, y } : null;
   }
@@ -8678,12 +8798,13 @@ ${field.getAttribute("placeholder")}
     const differInCues = ([one, other, third]) => other && !third && one.piece.key !== other.piece.key && keyWithoutCues(one.piece) === keyWithoutCues(other.piece);
     return new Set([...pairs.values()].filter(differInCues).flat());
   }
-  function doubtfulCues(restyled2) {
+  function doubtfulCues(restyled2, target) {
     const touched = [...restyled2].filter(({ piece }) => touchOf(piece.node)?.own);
     const signsOfHighlight = new Set(
       touched.filter(({ piece }) => piece.cues.includes(HIGHLIGHTED)).map(({ sign }) => sign)
     );
-    return signsOfHighlight.size === 1 ? restyled2 : restyled2.difference(new Set(touched));
+    const isAtTarget = ({ piece }) => !target || contains(target, piece.node) || contains(touchOf(piece.node)?.place ?? piece.node, target);
+    return signsOfHighlight.size === 1 && touched.some(isAtTarget) ? restyled2 : restyled2.difference(new Set(touched));
   }
   function resultsAmong(own, target, input) {
     const isBusy = (change2) => busySign(change2, target)?.certainty === "sure";
@@ -8692,7 +8813,7 @@ ${field.getAttribute("placeholder")}
     const ifEnabled = new Set(ofTarget.map(({ piece }) => keyWithout(piece, ["disabled"])));
     const onlyWaits = ofTarget.some(isBusy) || ofTarget.length > 1 && ifEnabled.size === 1;
     const isTooltip = ({ piece }) => input !== "hover" && nearestElement(piece.node)?.closest("[role=tooltip]");
-    const incidental = onlyWaits || own.some(isBusy) ? restyled2 : doubtfulCues(restyled2);
+    const incidental = onlyWaits || own.some(isBusy) ? restyled2 : doubtfulCues(restyled2, target);
     const results = own.filter(
       (change2) => !incidental.has(change2) && !isBusy(change2) && !isTooltip(change2) && !mayBeRipple(change2, target) && !(onlyWaits && ofTarget.includes(change2))
     );
@@ -9048,9 +9169,9 @@ ${field.getAttribute("placeholder")}
     /** @param {Line[]} after @param {Change[]} changes */
     #messages(after, changes) {
       const reworded = [...new Set(changes).difference(restyledAmong(changes))];
-      const present = messagesOf(this.#before, after, reworded, this.target, this.#control);
+      const present2 = messagesOf(this.#before, after, reworded, this.target, this.#control);
       const earlier = this.transient.size ? standingTexts(this.#before) : [];
-      const isKnown = (text) => [...earlier, ...present.map((one) => one.text)].some((known4) => known4.includes(text) || text.includes(known4));
+      const isKnown = (text) => [...earlier, ...present2.map((one) => one.text)].some((known4) => known4.includes(text) || text.includes(known4));
       const passed = [...this.transient.values()].filter((seen) => !isKnown(seen.notice.text) && hasDisappeared(seen));
       const refused = [...this.refused].filter(
         (field) => this.triedSubmit || field === focusedElement() && field !== this.target
@@ -9066,7 +9187,7 @@ ${field.getAttribute("placeholder")}
       );
       const all = [
         ...validation.slice(0, TRANSIENT_MESSAGES_KEPT),
-        ...present,
+        ...present2,
         ...passed.slice(-TRANSIENT_MESSAGES_KEPT).map(({ notice }) => amend(notice, { passed: true }))
       ];
       return this.triedSubmit ? all : all.filter(({ text }) => !this.#hintsOnLeaving.has(text));
@@ -9168,8 +9289,8 @@ ${field.getAttribute("placeholder")}
       own.triedSubmit = true;
       if (target instanceof HTMLFormElement) sendNote({ note: "submitted", ...describeSubmit(target, submitter) });
     });
-    const navigates = ({ destination }) => {
-      if (destination.sameDocument || !watch || watch.id === LOAD) return;
+    const navigates = ({ destination: destination2 }) => {
+      if (destination2.sameDocument || !watch || watch.id === LOAD) return;
       if (askProbe("whose") === "old") sendNote({ note: "drifted" });
       else watch.noteLeaving();
     };
@@ -9210,6 +9331,7 @@ ${field.getAttribute("placeholder")}
     findOverlay,
     finish,
     focusedField,
+    formattedBlocks,
     frameOwner: (frame) => offer(ownerOf(frame), null)?.[0],
     frameWindow,
     hasPanned,
@@ -9298,6 +9420,7 @@ ${field.getAttribute("placeholder")}
     keepSecret,
     leave,
     lift,
+    noteDestination,
     offeredOptions,
     option: (select, index) => introduce(asSelect(select).options[index]),
     planSegments,

@@ -35,7 +35,7 @@ export type Trigger =
   | {
       accessKey: string;
     };
-export type Landing = ("arrived" | "moved" | "stayed" | "gone") | "misplaced";
+export type Landing = ("arrived" | "moved" | "stayed" | "gone") | "reordered" | "elsewhere" | "selected";
 export type MarkupToken =
   | string
   | null
@@ -372,6 +372,14 @@ export interface PageApi {
        * @maxItems 2
        */
       result: [FoundElement, ControlFacts] | null;
+    };
+    formattedBlocks: {
+      /**
+       * @minItems 0
+       * @maxItems 0
+       */
+      arguments: [];
+      result: number;
     };
     frameOwner: {
       /**
@@ -1085,6 +1093,14 @@ export interface PageApi {
        * @maxItems 0
        */
       arguments: [];
+      result: null;
+    };
+    noteDestination: {
+      /**
+       * @minItems 1
+       * @maxItems 1
+       */
+      arguments: [Point | null];
       result: null;
     };
     offeredOptions: {

@@ -25,6 +25,7 @@ import { calendarStep, holdsDay, isCalendarOpen } from './input/calendar.js';
 import { copyToClipboard, selectedCode } from './input/clipboard.js';
 import { setGuard, typedBeforeStray } from './input/guard.js';
 import { inspect, inspectFocus, isClickedAt } from './input/inspection.js';
+import { isAsWhenLifted, landing, noteDestination } from './input/landing.js';
 import { forgetScans, seekOption } from './input/long-lists.js';
 import { insertLines } from './input/many-lines.js';
 import { cornerOnScreen, listenFor, untilHeard } from './input/os-input.js';
@@ -34,9 +35,7 @@ import {
   clickByScript,
   dropSpot,
   holdHintedMs,
-  isAsWhenLifted,
   isDragNative,
-  landing,
   lift,
   pointOver,
   steadyUnderPointer,
@@ -90,6 +89,7 @@ export const documentMethods = {
   findOverlay,
   finish,
   focusedField,
+  formattedBlocks: editing.formattedBlocks,
   frameOwner: (frame) => offer(ownerOf(frame), null)?.[0],
   frameWindow,
   hasPanned,
@@ -180,6 +180,7 @@ export const elementMethods = {
   keepSecret: secrets.keepSecret,
   leave: editing.leave,
   lift,
+  noteDestination,
   offeredOptions: dropdowns.offeredOptions,
   option: (select, index) => introduce(asSelect(select).options[index]),
   planSegments,

@@ -33,7 +33,8 @@ pub(crate) fn kept(typed: &str, held: &str) -> Kept {
         _ if is_digits(&typed) => same_digits(&typed, held),
         _ => only_gained_separators(&typed, held),
     };
-    if is_same && !typed.trim().is_empty() { Kept::Formatted } else { Kept::No }
+    let has_lost_sign = typed.chars().any(|sign| "<>≤≥≠≈~±".contains(sign) && !held.contains(sign));
+    if is_same && !has_lost_sign && !typed.trim().is_empty() { Kept::Formatted } else { Kept::No }
 }
 
 /// A month or an hour, filled up with a zero.
@@ -162,6 +163,7 @@ mod tests {
             ("12.50", "1,250"),
             ("12.50", "1250"),
             ("-5", "5"),
+            ("< 5 mg", "5 mg"),
             ("5", "-5"),
             ("5", "$0.05"),
             ("007", "7"),

@@ -5,10 +5,10 @@ use serde::Deserialize;
 
 use crate::browser::{Document, Drag, JournalEntry, Point, page_calls};
 use crate::error::Result;
-use crate::model::{Risk, RiskKind};
+use crate::model::{Risk, RiskKind, Verdict};
 use crate::page::locate::{Element, through_frames};
 use crate::runtime::Act;
-use crate::verdict::Postcondition;
+use crate::verdict::{Observation, Postcondition};
 
 /// Far enough for the browser and for libraries to take it for a drag.
 pub(crate) const THRESHOLD: f64 = 12.0;
@@ -21,6 +21,7 @@ page_calls! { Document:
 }
 page_calls! { Element:
     pub fn lift() -> ();
+    pub fn note_destination(offset: Option<Point>) -> ();
     fn accepts_drop() -> bool;
     fn ways_in() -> Vec<Vec<Point>>;
 }
@@ -30,9 +31,13 @@ page_calls! { Element:
 enum Landing {
     Arrived,
     Moved,
-    /// In its own list, which it was meant to leave.
-    Misplaced,
+    /// To another place in its own list, which it was meant to leave.
+    Reordered,
+    /// Into another column or list than the one that was meant.
+    Elsewhere,
     Stayed,
+    /// It stayed, and the press selected it.
+    Selected,
     Gone,
 }
 
@@ -57,7 +62,7 @@ pub(crate) async fn rest_at(drag: &mut Drag, document: &Document, point: Point) 
 }
 
 /// Whether the zone takes an HTML5 drag that is over it. Some do only once it has come in from outside, so that is tried.
-pub(crate) async fn gain_entry(drag: &mut Drag, zone: &Element) -> Result<bool> {
+pub(crate) async fn enter_zone(drag: &mut Drag, zone: &Element) -> Result<bool> {
     if zone.accepts_drop().await? {
         return Ok(true);
     }
@@ -81,19 +86,31 @@ pub(crate) async fn gain_entry(drag: &mut Drag, zone: &Element) -> Result<bool> 
     drag.move_to(start, 1).await.map(|()| false)
 }
 
-/// `dropped` is in the source's frame. With `may_be_pan`, a view that has moved counts as the result.
-pub(crate) async fn claim_of_landing(source: &Element, dropped: Option<Point>, may_be_pan: bool) -> Postcondition {
+/// Call once the drop has settled. `dropped` is in the source's frame. With `may_pan`, a view that has moved is a result.
+pub(crate) async fn claim_of_landing(
+    seen: &Observation,
+    source: &Element,
+    dropped: Option<Point>,
+    may_pan: bool,
+) -> Postcondition {
     let Element { document, mention: name, .. } = source;
+    let may_be_pan = may_pan && seen.verdict_with(&Postcondition::None) != Verdict::Changed;
     match document.landing(dropped).await.unwrap_or(Landing::Gone) {
         Landing::Arrived => Postcondition::Holds(format!("{name} is now where it was dropped")),
         Landing::Moved => Postcondition::Shows(format!("{name} moved, but not to where it was dropped")),
-        Landing::Misplaced => {
+        Landing::Elsewhere => {
+            Postcondition::Broken(format!("{name} went into another list than the one that was meant"))
+        }
+        Landing::Selected if !seen.sent() && seen.stores == 0 && seen.has_result() => {
+            Postcondition::Broken(format!("{name} was only selected, and is still where it was"))
+        }
+        Landing::Reordered => {
             Postcondition::Broken(format!("{name} was not taken there, and has moved in its own list"))
         }
         Landing::Stayed if may_be_pan && document.has_panned().await.unwrap_or(false) => {
             Postcondition::Shows(format!("the view of {name} has moved"))
         }
-        Landing::Stayed | Landing::Gone => Postcondition::None,
+        Landing::Stayed | Landing::Selected | Landing::Gone => Postcondition::None,
     }
 }
 

@@ -33,8 +33,8 @@ pub(crate) async fn replace_selection(act: &mut Act<'_>, text: &str) -> Result<(
         return act.send(Gesture::Insert(text)).await;
     }
     let field = act.aimed()?.element;
-    let is_inserted = act.deliver_as(&InputClass::Typing, field.insert_lines(&text)).await?;
-    if is_inserted { Ok(()) } else { Err(takes_no_focus(&field)) }
+    let has_focus = act.deliver_as(&InputClass::Typing, field.insert_lines(&text)).await?;
+    if has_focus { Ok(()) } else { Err(takes_no_focus(&field)) }
 }
 
 /// The same, at the end of the field's text.
@@ -53,7 +53,7 @@ pub(crate) async fn type_keys(act: &mut Act<'_>, text: &str, controls: Controls,
     let (page, text) = (page_of(act)?, text.replace('\r', ""));
     for (typed, character) in text.chars().enumerate() {
         // It stands if the key fails, or the time runs out.
-        act.shortfall = Some(shortfall(typed, &text));
+        act.shortfall = Some(shortfall(act, typed, &text));
         if page_of(act)? != page {
             return Ok(false);
         }
@@ -86,13 +86,17 @@ pub(crate) async fn note_if_stopped(act: &mut Act<'_>, text: &str) -> Result<boo
     act.shortfall = None;
     if let Some(aimed) = &act.aimed {
         let typed = aimed.element.document.typed_before_stray().await.ok().flatten();
-        act.shortfall = typed.map(|typed| shortfall(typed, text));
+        act.shortfall = typed.map(|typed| shortfall(act, typed, text));
     }
     Ok(act.shortfall.is_some())
 }
 
-fn shortfall(typed: usize, text: &str) -> String {
-    format!("typing stopped after {typed} of {}", count(text.chars().count(), "character"))
+/// A secret's length is not told.
+fn shortfall(act: &Act<'_>, typed: usize, text: &str) -> String {
+    match act.aimed.as_ref().is_some_and(|aimed| aimed.facts.secret) {
+        true => "typing stopped part way".into(),
+        false => format!("typing stopped after {typed} of {}", count(text.chars().count(), "character")),
+    }
 }
 
 /// The document that the keys are meant for, if the tab still has it.

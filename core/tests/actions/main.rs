@@ -2,6 +2,7 @@
 
 mod aiming;
 mod batches;
+mod boards;
 mod changes;
 mod choosing;
 mod dialogs;

@@ -140,3 +140,10 @@ async fn a_frame_in_design_mode_is_a_text_field() {
     }
     browser.fill("Message", "By its frame's name").await.is(Verified);
 }
+
+#[tokio::test]
+async fn a_lost_sign_is_no_formatting() {
+    let browser =
+        Browser::showing("<div contenteditable aria-label=Dose onkeydown='return event.key !== `<`'></div>").await;
+    browser.type_text("< 5 mg").target("Dose").await.says(surehand::Verdict::Failed, "did not keep");
+}

@@ -114,3 +114,20 @@ async fn a_page_without_an_article_says_so_and_gives_its_main_content() {
         asked.says(Verdict::Observed, "no article was found; the main content has");
     }
 }
+
+#[tokio::test]
+async fn listings_warnings_dates_and_captions_stay_whatever_their_classes() {
+    let browser = Browser::showing(&format!(
+        "{MENU}<article><h1>The ferry</h1>{}<div class='alert banner'>{}</div><div class=code-toolbar><pre>sail --now</pre></div>
+         <table><caption>Without tax</caption><tr><th>Day<th>Fare<tr><td>Monday<td>2</table>
+         <ul><li><span class=date>14 March</span> <span>First crossing</span></ul>{}</article>",
+        paragraphs("One Two"),
+        paragraphs("Warning"),
+        paragraphs("Three"),
+    ))
+    .await;
+    let markdown = browser.extract().article(true).await.unwrap().data.markdown;
+    for kept in ["Warning is", "sail --now", "Without tax", "14 March"] {
+        assert!(markdown.contains(kept), "no {kept} in {markdown}");
+    }
+}

@@ -122,3 +122,22 @@ async fn error_for(browser: &Browser, target: &str) -> serde_json::Value {
     let request = serde_json::json!({ "op": "describe", "target": target, "timeout_ms": 300 });
     serde_json::json!(browser.request(request).await.error)
 }
+
+#[tokio::test]
+async fn a_board_has_its_cards_under_their_columns() {
+    let cards = "<p>1<p>2<p>3<p>4<p>5<p>6<p>7";
+    let browser =
+        Browser::showing(&format!("<table><tr><th>Todo<th>Doing<th>Done<tr><td>{cards}<td><td>8</table>")).await;
+    let expected = "column \"Todo\"\n  1\n  2\n  3\n  4\n  5\n  6\n  7\ncolumn \"Doing\"\ncolumn \"Done\"\n  8";
+    assert_eq!(browser.look().await, format!("row: Todo | Doing | Done\n{expected}"));
+}
+
+#[tokio::test]
+async fn stacked_headers_name_a_column_together() {
+    let browser = Browser::showing(&format!(
+        "<table><tr><th rowspan=2>Who<th colspan=2>2024<th colspan=2>2025<tr><th>Q1<th>Q2<th>Q1<th>Q2
+         <tr><td>Eve<td id=a>a<td>b<td id=c>c<td>d</table>{LOG}"
+    ))
+    .await;
+    browser.click(Target::cell("Eve", "2025 / Q1")).await.says(Changed, "Heard c");
+}

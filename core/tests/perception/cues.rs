@@ -31,7 +31,13 @@ async fn what_stands_out_among_its_siblings_is_marked() {
         <table><tr><td>Plan<td><i class='fa fa-check'></i><td><b></b><td><u></u><td></table>";
     let hover = "<style>li button { display:none } li:hover button { display:inline }</style>
         <ul style=margin:99px><li>Milk <button>Delete</button></ul><p>Tea <button hidden>Never</button>";
+    let pair = "<style>.t { border:0; background:#e7e7e7 } .t.k { background:white }</style>
+        <button class=t>Day</button><button class='t k'>Week</button>";
+    let tasks = "<style>i::before { content:'\\f096' }</style><table><tr><td><a href=#><i class=fa-square></i> Copy</a>
+        <tr><td><a href=#><i class=fa-square></i> Draft</a><tr><td><a href=#><i class=fa-check></i> Review</a></table>";
     let cases: &[(&str, &[&str])] = &[
+        (pair, &[r#"button "Day" [e] button "Week" [e] (highlighted)"#]),
+        (tasks, &[r#"row: link "Copy" [e]"#, r#"row: link "Draft" [e]"#, r#"row: link "Review" [e] (icon check)"#]),
         (SIZES, &[r#"button "S" [e] (highlighted) button "M" [e] button "L" [e]"#]),
         (
             INBOX,
@@ -117,4 +123,11 @@ async fn a_row_that_is_read_is_a_change_and_no_message_and_extract_has_the_cues(
     let verify = browser.click(r#"clickable "Payment failed""#).await.is(Verdict::Changed);
     assert!(verify.changes.concat().starts_with("~ row: Payment failed |"), "{verify}");
     assert!(!browser.text().await.unwrap().data.text.contains("icon"));
+}
+
+#[tokio::test]
+async fn highlights_that_another_control_brings_are_its_result() {
+    let browser =
+        Browser::showing(&format!("{SIZES}<p><button onclick='row.children[1].className = `a`'>Also M</button>")).await;
+    browser.click("Also M").await.says(Verdict::Changed, "(highlighted)");
 }

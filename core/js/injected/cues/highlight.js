@@ -88,6 +88,7 @@ export function paintOf(element, backdrop) {
     edge,
     ink: { key: isMuted ? 'muted' : isGrey(ink) ? 'plain' : nameOfColour(ink), strength: isMuted ? 0 : LOUD },
     tag: innermost.localName,
+    classCount: innermost.classList.length + (faces.length > 1 ? element.classList.length : 0),
     isDeclared: faces.some((face) => face.matches(DECLARES_CHOICE)),
     isCalledChosen: faces.some(isStyledAsChosen),
     isDisabled: faces.some((face) => face.matches(':disabled, [aria-disabled=true], .disabled')),
@@ -138,6 +139,11 @@ export function highlights(paints, kind) {
   if (paints.some(({ isDeclared }) => isDeclared)) return paints.map(({ isDeclared }) => isDeclared);
   if (paints.some(({ isCalledChosen }) => isCalledChosen)) return calledChosen(paints);
   const fills = paints.map(({ fill }) => fill);
+  // Of a white one and a light grey one, either may be the chosen one. That has a class more.
+  const isQuietPair =
+    fills.length === 2 && fills[0].key !== fills[1].key && fills.every((fill) => fill.strength < LOUD);
+  if (isQuietPair && kind === 'controls' && paints[0].classCount !== paints[1].classCount)
+    return paints.map(({ classCount }, nth) => classCount > paints[1 - nth].classCount);
   const isChoice = kind === 'controls';
   /** @type {[Facet[], number][]} */
   const comparisons = [

@@ -10,6 +10,7 @@ import { NESTED_LIST, PARTS_READ, PASSING, isEngaged, ownVariantOf, variantOf } 
 
 /** Any other icon on a link or a button only pictures its words. */
 export const STATE_ICON = /^icon (\W+$|.*(check|tick|star|lock))/;
+const TICK = /^icon ([✓✔☑]$|.*\b(check|tick))/;
 const [SMALLEST_PX, LARGEST_PX] = [4, 32];
 /** Too short for a hidden message. */
 const LONGEST_NAME = 20;
@@ -88,20 +89,26 @@ function iconsOf(element, info) {
 }
 
 /** The cues for the icons in an element, but for those of its controls and its cells, which have their own.
+ * Of a link or a button with words, a tick counts too.
  * @param {Element} root @param {Element[]} faces The controls that count as the element itself. */
 export function iconsIn(root, faces = [root]) {
   /** @type {Set<string>} */
   const icons = new Set();
   let room = PARTS_READ;
-  const read = (/** @type {Element} */ part) => {
+  const read = (/** @type {Element} */ part, isInControl = false) => {
     const info = styleInfo(part);
-    const isControl = part.matches(CONTROLS) || (listensForPress(part, info.isBare) && !part.textContent.trim());
+    const hasWords = () => part.textContent.trim() !== '';
+    const isWordedControl = !faces.includes(part) && part.matches('a[href], button') && hasWords();
+    const isControl =
+      !isWordedControl && (part.matches(CONTROLS) || (listensForPress(part, info.isBare) && !hasWords()));
+    const onlyTicks = isInControl || isWordedControl;
     const isApart = isControl || NESTED_LIST.test(info.tag) || isBlankCell(part, info);
     if (!faces.includes(part) && (isApart || (!part.firstChild && PASSING.test(info.classes)))) return;
     if (!info.isVisible || (part !== root && !isDrawn(info.style))) return;
-    for (const icon of iconsOf(part, info)) icons.add(icon);
+    for (const icon of iconsOf(part, info)) if (!onlyTicks || TICK.test(icon)) icons.add(icon);
     if (info.tag === 'svg') return;
-    for (let inner = part.firstElementChild; inner && room-- > 0; inner = inner.nextElementSibling) read(inner);
+    for (let inner = part.firstElementChild; inner && room-- > 0; inner = inner.nextElementSibling)
+      read(inner, onlyTicks);
   };
   read(root);
   return [...icons];

@@ -1,5 +1,6 @@
 // Finds the cell of a table or grid in which a row and a column cross. It goes by where cells are drawn, so spans and
 // headers in a table of their own need no rules.
+import { leadingText } from '../a11y/controls.js';
 import { seenText } from '../dom/hidden-text.js';
 import { tidy } from '../dom/text.js';
 import { closest, queryDeep } from '../dom/tree.js';
@@ -26,16 +27,22 @@ export function cellsAt(row, column) {
   const namesRow = (/** @type {Element} */ cell) =>
     surroundings.partsIn(cell).some(isLabel) || isLabel({ text: surroundings.wordsIn(cell) });
   const labels = cells.filter((cell) => namesRow(cell) && isRendered(cell) && !cell.querySelector(CELLS));
-  const headers = headersNamed(fold(tidy(column)), cells);
-  const crossings = labels.flatMap((cell) => headersOver(cell, headers).flatMap((header) => crossing(cell, header)));
-  return [...new Set(crossings)];
+  const under = (/** @type {string} */ name) => {
+    const headers = headersNamed(fold(tidy(name)), cells);
+    return new Set(labels.flatMap((cell) => headersOver(cell, headers).flatMap((header) => crossing(cell, header))));
+  };
+  const whole = under(column);
+  // Stacked headers, as `extract` joins them.
+  const stacked = whole.size ? [whole] : column.split(' / ').map(under);
+  return [...stacked.reduce((found, more) => found.intersection(more))];
 }
 
-/** A header may add a unit or a sort arrow to its name. @param {string} name @param {Element[]} cells */
+/** A header may add a count, a unit or a sort arrow to its name. @param {string} name @param {Element[]} cells */
 function headersNamed(name, cells) {
   const headers = cells.filter((cell) => cell.matches(HEADERS) && isRendered(cell));
   const named = (/** @type {RegExp} */ extra) => headers.filter((it) => fold(seenText(it).replace(extra, '')) === name);
-  return [named(/$/), named(/[^\p{L}\p{N})]*$/u), named(/ ?\(.*/)].find((found) => found.length) ?? [];
+  const leading = headers.filter((it) => fold(leadingText(it)) === name);
+  return [named(/$/), named(/[^\p{L}\p{N})]*$/u), named(/ ?\(.*/), leading].find((found) => found.length) ?? [];
 }
 
 /** Those of the cell's own table, or else of a table of headers that lies right on top of it.

@@ -84,6 +84,13 @@ export function spreadOver(box) {
   edit?.reached.add(box);
 }
 
+/** How many headings, list items, quotations and listings the page's editors have. */
+export function formattedBlocks() {
+  const isEditable = (/** @type {Element} */ block) =>
+    block.closest('[contenteditable]') || block.querySelector('[contenteditable]') || document.designMode === 'on';
+  return queryAll('h1, h2, h3, h4, h5, h6, [role=heading], li, blockquote, pre, hr').filter(isEditable).length;
+}
+
 export function caretToEnd() {
   getSelection()?.modify('move', 'forward', 'documentboundary');
 }
@@ -250,10 +257,10 @@ export function followEdits() {
   listenEverywhere('focusout', (/** @type {FocusEvent} */ { target }) => {
     const field = edit?.field;
     if (!field || target !== field || isSecret(field)) return;
-    const before = valueOf(field);
+    const [before, left] = [valueOf(field), edit];
     const compare = () => {
       const after = valueOf(field);
-      if (field.isConnected && before !== null && after && after !== before)
+      if (edit === left && field.isConnected && before !== null && after && after !== before)
         sendNote({ note: 'rewritten', field: mention(field), before, after });
     };
     addEventListener('pointerup', compare, { once: true, capture: true, signal: AbortSignal.timeout(500) });

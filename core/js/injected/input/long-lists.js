@@ -61,7 +61,7 @@ class ListScan {
     const origin = this.box.getBoundingClientRect().top - this.box.scrollTop;
     offeredElements().forEach((option, nth) => {
       const choice = this.#drawn[nth];
-      // Rows with one label are told apart by their place, so that the engine knows them for twins.
+      // Rows with one label that are drawn together stay apart, so that the engine knows them for twins.
       const place = option.getBoundingClientRect().top - origin;
       const twin = this.#drawn.slice(0, nth).filter(({ label }) => label === choice.label).length;
       this.#seen.set(`${choice.label}\n${choice.value}\n${twin}`, { choice, top: place });

@@ -1,15 +1,15 @@
 // The page's side of drags, hovers and scripted clicks.
 import { partInView } from '../dom/rects.js';
-import { listenEverywhere, queryAll } from '../dom/roots.js';
-import { contains, elementAt, lineage, parentOf, rootOf } from '../dom/tree.js';
+import { listenEverywhere } from '../dom/roots.js';
+import { contains, elementAt, lineage, rootOf } from '../dom/tree.js';
 import { hasArea, isWithinOutline, nextFrame } from '../dom/visibility.js';
 import { askProbe } from '../probe-bridge.js';
-import { digestOf } from '../snapshot/lines.js';
-import { walk } from '../snapshot/walk.js';
+import { liftedElement, noteLifted } from './landing.js';
 import { noteView } from './panning.js';
 
 /** A list makes room only once the pointer is well past the middle of an item. */
 const OVERSHOOT = 0.25;
+const INSET = 20;
 const LIKE_WIDTH = 0.1;
 const SHORTEST_HOLD_MS = 100;
 const LONGEST_HOLD_MS = 1100;
@@ -21,29 +21,39 @@ const MOST_FRAMES_TO_LOAD = 60;
 let dragStart = null;
 /** @type {number | null} */
 let takenBackAt = null;
-/** @type {{ source: Element, parent: Element | null, neighbour: Element | null, place: Api.Point, digest: number,
- *   isUnique: boolean } | null} */
-let lifted = null;
 
-/** Where it is, whatever has been scrolled. @param {Element} element @returns {Api.Point} */
-function pagePositionOf(element) {
-  let { x, y } = element.getBoundingClientRect();
-  for (const { scrollLeft, scrollTop } of [...lineage(element)].slice(1)) [x, y] = [x + scrollLeft, y + scrollTop];
-  return { x, y };
+/** The point at an offset from its corner, or else the middle of what is in view.
+ * @param {Element} element @param {Api.Point | null} offset */
+function pointIn(element, offset) {
+  const box = element.getBoundingClientRect();
+  const { x, y, width, height } = partInView(box);
+  return offset ? { x: box.x + offset.x, y: box.y + offset.y } : { x: x + width / 2, y: y + height / 2 };
+}
+
+/** A board's header takes no card, so a card that is dropped on it is meant for the cell below.
+ * @param {Element} destination @param {Element | undefined} source */
+function cellUnder(destination, source) {
+  const [header, home] = [destination.closest('th'), source?.closest('td')];
+  const cells = home?.closest('tr')?.cells;
+  const isBoard = header && home && header.closest('table') === home.closest('table');
+  const cell = isBoard && cells?.length === header.closest('tr')?.cells.length && cells?.[header.cellIndex];
+  return cell && cell !== home && cell !== header ? cell : null;
 }
 
 /** Where to let go, in this frame's viewport or outside it.
  * @param {Element} destination @param {Api.Point | null} offset */
 export function dropSpot(destination, offset) {
-  const box = destination.getBoundingClientRect();
-  const { x: left, y: top, width, height } = partInView(box);
-  const [across, down] = offset || !lifted ? [0, 0] : wayPast(destination, lifted.source);
+  const source = liftedElement();
+  const cell = offset ? null : cellUnder(destination, source);
+  const zone = cell ?? destination;
+  const { width, height } = partInView(zone.getBoundingClientRect());
+  const [across, down] = offset || cell || !source ? [0, 0] : wayPast(destination, source);
   const overshoot = { x: across * width * OVERSHOOT, y: down * height * OVERSHOOT };
-  const point = offset
-    ? { x: box.x + offset.x, y: box.y + offset.y }
-    : { x: left + width / 2 + overshoot.x, y: top + height / 2 + overshoot.y };
+  const { x, y } = pointIn(zone, offset);
+  // The cell may be far taller than the list in it.
+  const point = { x: x + overshoot.x, y: cell ? y - height / 2 + Math.min(INSET, height / 2) : y + overshoot.y };
   const hit = elementAt(point.x, point.y);
-  const isInView = hit !== null && (offset !== null || contains(destination, hit) || isWithinOutline(destination, hit));
+  const isInView = hit !== null && (offset !== null || contains(zone, hit) || isWithinOutline(zone, hit));
   return { point, overshoot, isInView };
 }
 
@@ -79,39 +89,7 @@ function itemsAround(one, other) {
 function isPlacedFreely(element) {
   const { width } = element.getBoundingClientRect();
   const isOutOfFlow = /absolute|fixed/.test(getComputedStyle(element).position);
-  return isOutOfFlow && Math.abs(width - (lifted?.source.getBoundingClientRect().width ?? 0)) > width * LIKE_WIDTH;
-}
-
-/** Where the dragged element ended up. @param {Api.Point | null} dropped Null if that was in another frame. */
-export function landing(dropped) {
-  if (!lifted) return 'gone';
-  const { parent, neighbour, place } = lifted;
-  // A framework makes an element anew when it goes to another parent.
-  const [source, ...twins] = lifted.source.isConnected
-    ? [lifted.source]
-    : lifted.isUnique
-      ? likesOf(lifted.source)
-      : [];
-  if (!source || twins.length || (source !== lifted.source && !parent?.isConnected)) return 'gone';
-  const { x, y } = pagePositionOf(source);
-  if (Math.hypot(x - place.x, y - place.y) < 2) return 'stayed';
-  const box = source.getBoundingClientRect();
-  const isUnder =
-    dropped && box.left <= dropped.x && dropped.x <= box.right && box.top <= dropped.y && dropped.y <= box.bottom;
-  const hit = dropped && elementAt(dropped.x, dropped.y);
-  const newHome = parentOf(source) === parent ? null : parentOf(source);
-  if (isUnder || (hit && newHome && (contains(newHome, hit) || contains(hit, newHome)))) return 'arrived';
-  const isReordered = !newHome && source.previousElementSibling !== neighbour;
-  return isReordered && hit && parent && !contains(parent, hit) && !contains(hit, parent) ? 'misplaced' : 'moved';
-}
-
-/** The elements that show the same. @param {Element} model */
-function likesOf(model) {
-  const isLike = (/** @type {Element} */ one) =>
-    one.childElementCount === model.childElementCount &&
-    one.role === model.role &&
-    one.textContent === model.textContent;
-  return model.textContent.trim() ? queryAll(CSS.escape(model.localName)).filter(isLike).filter(hasArea) : [];
+  return isOutOfFlow && Math.abs(width - (liftedElement()?.getBoundingClientRect().width ?? 0)) > width * LIKE_WIDTH;
 }
 
 /** @param {Element} element */
@@ -128,36 +106,23 @@ export async function steadyUnderPointer(icon) {
   }
 }
 
-/** Notes where an element is as a drag picks it up. @param {Element} source */
+/** @param {Element} source */
 export function lift(source) {
   dragStart = null;
-  lifted = {
-    source,
-    parent: parentOf(source),
-    neighbour: source.previousElementSibling,
-    place: pagePositionOf(source),
-    digest: digestOf(walk()),
-    isUnique: likesOf(source).length === 1,
-  };
+  noteLifted(source);
   noteView(source);
-}
-
-export function isAsWhenLifted() {
-  return lifted?.digest === digestOf(walk());
 }
 
 /** The timer that the press has set, if it is as long as a long press. Holding a button may set it off. */
 export function holdHintedMs() {
-  if (!lifted || lifted.source.matches('button, [role=button]:not([aria-roledescription])')) return null;
+  if (liftedElement()?.matches('button, [role=button]:not([aria-roledescription])') !== false) return null;
   const delays = askProbe('timerDelays')?.filter((delay) => delay >= SHORTEST_HOLD_MS && delay <= LONGEST_HOLD_MS);
   return delays?.length ? Math.ceil(Math.max(...delays)) : null;
 }
 
 /** A point of the element, whatever is being dragged over it. @param {Element} element @param {Api.Point | null} offset */
 export function pointOver(element, offset) {
-  const box = element.getBoundingClientRect();
-  const { x: left, y: top, width, height } = partInView(box);
-  const { x, y } = offset ? { x: box.x + offset.x, y: box.y + offset.y } : { x: left + width / 2, y: top + height / 2 };
+  const { x, y } = pointIn(element, offset);
   const hits = rootOf(element).elementsFromPoint(x, y);
   return (offset ? hits.length > 0 : hits.some((hit) => contains(element, hit))) ? { x, y } : null;
 }

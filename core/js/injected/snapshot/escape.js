@@ -7,7 +7,7 @@ const anyOf = (/** @type {string[]} */ ...patterns) => new RegExp(patterns.join(
 const GROUP = words(`alertdialog canvas clickable complementary dialog form grid group iframe listbox menu menubar meter
   navigation progressbar radiogroup region scrollable search table tablist toolbar tree`);
 const ROLE =
-  words(`${GROUP} audio button checkbox combobox heading image link menuitem\\w* option page radio searchbox shape
+  words(`${GROUP} audio button checkbox column combobox heading image link menuitem\\w* option page radio searchbox shape
   slider spinbutton switch tab textbox treeitem video`);
 const STATE = words(`checked collapsed current disabled draggable droppable expanded invalid mixed options: playing
   pressed readonly required selected`);

@@ -35,3 +35,13 @@ function cellPieces(cell, row) {
   opener.glue = BETWEEN_CELLS;
   return pieces;
 }
+
+/** The cells of the nearest row of headers above it, if that has several. @param {Element} row */
+export function headersOver(row) {
+  const rows = row instanceof HTMLTableRowElement ? row.closest('table')?.rows : undefined;
+  const index = rows ? /** @type {HTMLTableRowElement} */ (row).rowIndex : 0;
+  const candidates = rows && index > 0 ? [rows[index - 1], rows[index - 2], rows[0]] : [];
+  const isHeader = (/** @type {HTMLTableRowElement | undefined} */ one) =>
+    one && one.cells.length > 1 && [...one.cells].every(({ localName }) => localName === 'th');
+  return [...(candidates.find(isHeader)?.cells ?? [])];
+}

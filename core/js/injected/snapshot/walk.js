@@ -13,6 +13,7 @@ import {
   CONTROL_ROLES,
   TICK_ROLES,
   controlPiece,
+  leadingText,
   listensForPress,
   shownName,
   takesFocus,
@@ -40,7 +41,7 @@ import { finishClickable } from './clickables.js';
 import { addHoverCue, addPeerCues } from './cues.js';
 import { areasOf, canvasPiece, imagePiece } from './graphics.js';
 import { HEADING_PREFIX, LineWriter, STRUCK, asSeenIn, makePiece, rootContext, withCues, withState } from './lines.js';
-import { joinRow } from './rows.js';
+import { headersOver, joinRow } from './rows.js';
 import { cacheBlock, cachedBlock, reviewStyles, sizeCheck } from './snapshot-cache.js';
 import { restyled, snapshotCache, snapshotRestyled, valueCheck, visibilityCheck, walkCache } from './walk-cache.js';
 /** @import { Mark, WalkContext } from './lines.js' */
@@ -443,8 +444,25 @@ class Walker {
     }
     const line = joinRow(row, cells, context.depth);
     if (line) lines.splice(mark.lines, Infinity, line);
+    else if (!context.muted && !context.faded) this.#nameColumns(row, cells, mark.lines, context);
     this.#addCues(row, children, mark);
     this.#owesHoverCue ||= owedHoverCue;
+  }
+
+  /** Puts the lines of each cell under its column's header, as those of a board's cards.
+   * @param {Element} row @param {Line[][]} cells @param {number} start The row's first line. @param {WalkContext} context */
+  #nameColumns(row, cells, start, context) {
+    const headers = cells.some((cell) => cell.length) ? headersOver(row) : [];
+    if (headers.length !== cells.length) return;
+    this.#volatile++;
+    this.#unstable++;
+    this.out.lines.length = start;
+    for (const [nth, cell] of cells.entries()) {
+      const [name, box] = [leadingText(headers[nth]), row.children[nth]];
+      if (!box.checkVisibility()) continue;
+      this.out.insert(this.out.lines.length, makePiece(box, 'column', name, 'plain'), { ...context, block: box });
+      for (const line of cell) this.out.lines.push({ ...line, depth: line.depth + 1 });
+    }
   }
 
   /** Writes the ticks of a cell that has no text. @param {Element} cell @param {number} start Its first line.

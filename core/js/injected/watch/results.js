@@ -26,13 +26,16 @@ export function restyledAmong(changes) {
 }
 
 /** A cue also changes when its siblings do, and a press may leave a highlight behind. So it counts only where the action
- * has touched, and a highlight only if it has moved. @param {Set<Change>} restyled */
-function doubtfulCues(restyled) {
+ * has touched, and a highlight at the pressed element only if it has moved.
+ * @param {Set<Change>} restyled @param {Element | null} target */
+function doubtfulCues(restyled, target) {
   const touched = [...restyled].filter(({ piece }) => touchOf(piece.node)?.own);
   const signsOfHighlight = new Set(
     touched.filter(({ piece }) => piece.cues.includes(HIGHLIGHTED)).map(({ sign }) => sign),
   );
-  return signsOfHighlight.size === 1 ? restyled : restyled.difference(new Set(touched));
+  const isAtTarget = (/** @type {Change} */ { piece }) =>
+    !target || contains(target, piece.node) || contains(touchOf(piece.node)?.place ?? piece.node, target);
+  return signsOfHighlight.size === 1 && touched.some(isAtTarget) ? restyled : restyled.difference(new Set(touched));
 }
 
 /** A busy indicator, a tooltip, a ripple or the control becoming disabled is not a result.
@@ -45,7 +48,7 @@ export function resultsAmong(own, target, input) {
   const onlyWaits = ofTarget.some(isBusy) || (ofTarget.length > 1 && ifEnabled.size === 1);
   const isTooltip = (/** @type {Change} */ { piece }) =>
     input !== 'hover' && nearestElement(piece.node)?.closest('[role=tooltip]');
-  const incidental = onlyWaits || own.some(isBusy) ? restyled : doubtfulCues(restyled);
+  const incidental = onlyWaits || own.some(isBusy) ? restyled : doubtfulCues(restyled, target);
   const results = own.filter(
     (change) =>
       !incidental.has(change) &&

@@ -15,12 +15,17 @@ const OTHER_WORDS: &str = "ad ads advert advertisement aside author banner bio b
     cookie copyright cta date dateline disclaimer footer form gallery header menu meta modal nav navigation newsletter \
     pager pagination popular popup promo recommended related share sharing sidebar signup slideshow social sponsor \
     sponsored subscribe subscription tags teaser timestamp toolbar trending widget";
+const ADMONITION_WORDS: &str = "admonition alert callout caution danger warning";
 const LONGEST_TEASER: usize = 500;
 const SHORTEST_TITLE: usize = 15;
 
 /// Says which of an element's children are furniture. The `excused` names mean nothing on this page.
 pub(super) fn mark(siblings: &mut [Part<'_>], excused: &Names<'_>) {
-    let is_sentence = siblings.iter().any(|part| part.node.kind == Kind::Text && part.whole.text > 3);
+    let is_words = |part: &Part<'_>| {
+        let is_unnamed_span = part.node.tag == "span" && part.node.classes().next().is_none();
+        (part.node.kind == Kind::Text || is_unnamed_span) && part.whole.text > 3
+    };
+    let is_sentence = siblings.iter().any(is_words);
     for part in siblings.iter_mut().filter(|part| part.node.kind != Kind::Text) {
         let is_control = matches!(&*part.node.tag, "button" | "input" | "select" | "textarea");
         let is_dialog = part.node.role.ends_with("dialog");
@@ -56,9 +61,15 @@ fn by_name(part: &Part<'_>, excused: &Names<'_>) -> Option<Furniture> {
     let named = names.filter_map(|name| spaced(name).split_whitespace().filter_map(meaning).min()).min()?;
     let is_all_in = |kind| part.descendants().any(|it| it.node.kind == kind && it.whole.text == part.whole.text);
     let is_content = part.is_row_or_cell()
-        || matches!(&*part.node.tag, "html" | "body" | "thead")
-        || (part.whole.text > 0 && [Kind::Quote, Kind::Heading].into_iter().any(is_all_in));
+        || matches!(&*part.node.tag, "html" | "body" | "thead" | "caption")
+        || (part.whole.text > 0 && [Kind::Quote, Kind::Heading].into_iter().any(is_all_in))
+        || part.descendants().any(|it| it.node.kind == Kind::CodeBlock && it.whole.text * 2 > part.whole.text)
+        || (part.whole.prose > 0 && part.whole.linked == 0 && part.node.classes().any(is_admonition));
     (!is_content).then_some(named)
+}
+
+fn is_admonition(class: &str) -> bool {
+    spaced(class).split_whitespace().any(|word| ADMONITION_WORDS.split(' ').any(|one| one == word))
 }
 
 /// Marks the siblings of one pattern, if there are several and most are of the kind.

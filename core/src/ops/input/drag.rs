@@ -16,7 +16,7 @@ use crate::operation::operation;
 use crate::page::locate::{Aim, Aimed, Element, Use, reveal, through_frames};
 use crate::runtime::{Act, Action, InputClass, check_button_is_up};
 use crate::verdict::{Intent, Postcondition};
-use crate::widgets::dragging::{STEPS, THRESHOLD, claim_of_landing, drop_risk, gain_entry, rest_at, set_off};
+use crate::widgets::dragging::{STEPS, THRESHOLD, claim_of_landing, drop_risk, enter_zone, rest_at, set_off};
 
 const LONGEST_HOLD_MS: u64 = 5000;
 const MOST_WAYPOINTS: usize = 100;
@@ -121,9 +121,8 @@ impl Drag {
             drag.release().await.map(|()| (dropped, hinted_ms))
         };
         let (dropped, hinted_ms) = act.deliver_as(&class, gesture).await?;
-        let has_changed = act.settle().await?.verdict_with(&Postcondition::None) == Verdict::Changed;
         let dropped = (source.element.document.id() == destination.element.document.id()).then_some(dropped);
-        Ok((claim_of_landing(&source.element, dropped, end.is_some() && !has_changed).await, hinted_ms))
+        Ok((claim_of_landing(act.settle().await?, &source.element, dropped, end.is_some()).await, hinted_ms))
     }
 
     async fn plan(&self, act: &mut Act<'_>) -> Result<Route> {
@@ -133,6 +132,7 @@ impl Drag {
         let source = act.aim(self.aim().ok_or_else(Error::internal)?).await?;
         act.aimed = Some(source.clone());
         source.element.lift().await?;
+        destination.element.note_destination(self.to_position.map(Into::into)).await?;
         let end = self.drop_spot(&destination).await?;
         if end.is_none() && self.to_position.is_some() && spot_in(&destination.element, None).await?.is_some() {
             return Err(Error::invalid("to_position lies outside the page"));
@@ -182,7 +182,7 @@ impl Drag {
         let is_spot_free = self.to_position.is_none() && destination.given_point.is_none();
         if is_spot_free && drag.is_native()? {
             // The page may have drawn the destination anew, and the drop is then made where the pointer is.
-            let entered = gain_entry(drag, &destination.element).await;
+            let entered = enter_zone(drag, &destination.element).await;
             entered.or_else(|error| if error.code == ErrorCode::Stale { Ok(false) } else { Err(error) })?;
         }
         Ok(in_frame)

@@ -92,11 +92,11 @@ impl Action for MouseMove {
         };
         act.aimed = Some(aim_while_down(act, &self.target, self.position).await?);
         let place = act.aimed()?.element.mention;
-        let mut hold = holds.take(&tab, Held::Button);
         act.begin(Input::None, Intent::State).await?;
+        // Whatever fails, the button may still be down.
+        let mut hold = scopeguard::guard(holds.take(&tab, Held::Button), |hold| holds.put(&tab, Held::Button, hold));
         drag_to_subject(act, &mut hold).await?.keep();
         hold.note(act.settle().await?);
-        holds.put(&tab, Held::Button, hold);
         Ok(match tab.held_button()? {
             Some(_) => Postcondition::Holds(format!("the pointer has gone to {place}, with {button} down")),
             None => Postcondition::None,
@@ -129,6 +129,7 @@ impl Action for MouseUp {
         })?;
         if let Some(target) = &self.target {
             act.aimed = Some(aim_while_down(act, target, self.position).await?);
+            act.aimed()?.element.note_destination(self.position.map(Into::into)).await?;
         }
         let mut hold = act.context.engine.pages.holds.take(&tab, Held::Button);
         hold.pass_approvals_to(act.context);
@@ -158,7 +159,7 @@ async fn judge_gesture(act: &mut Act<'_>, hold: &Hold, under: &Aimed) -> Result<
     let has_written = hold.has_sent || seen.sent() || seen.stores > 0;
     if hold.has_moved {
         let dropped = under.given_point.filter(|_| under.element.document.id() == pressed.document.id());
-        match claim_of_landing(pressed, dropped, verdict != Verdict::Changed).await {
+        match claim_of_landing(seen, pressed, dropped, true).await {
             Postcondition::None => {}
             claim => return Ok(claim),
         }

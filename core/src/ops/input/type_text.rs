@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::browser::Handle;
+use crate::browser::{Document, Handle, page_calls};
 use crate::call::options;
 use crate::error::{Error, Result};
 use crate::model::{Target, check_length, one_line};
@@ -16,6 +16,8 @@ use crate::widgets::text_field::{
     LONGEST_TYPING, Selection, aim_at_focus, judge_addition, mask_if_secret, start_edit, unfinished,
 };
 use crate::widgets::typing::{Controls, type_keys};
+
+page_calls!(Document: fn formatted_blocks() -> usize;);
 
 /// Types a text key by key, after what the field already holds.
 #[derive(Deserialize, JsonSchema)]
@@ -52,10 +54,12 @@ impl Action for TypeText {
         };
         let before = act.read_back().await?.ok_or_else(|| element.gone())?;
         let is_plain = facts.kind != ControlKind::Code && (facts.multiline || !self.text.contains(['\n', '\t']));
+        let is_rich = facts.kind == ControlKind::Rich;
+        let blocks_before = if is_rich { element.document.formatted_blocks().await? } else { 0 };
         act.begin(Input::Keys, Intent::State).await?;
         start_edit(act, Selection::End).await?;
         if is_plain && !enters {
-            let controls = if facts.kind == ControlKind::Rich { Controls::Either } else { Controls::Inserted };
+            let controls = if is_rich { Controls::Either } else { Controls::Inserted };
             if !type_keys(act, text, controls, before.boxes > 1).await? {
                 return Ok(unfinished());
             }
@@ -76,7 +80,9 @@ impl Action for TypeText {
         let before = before.value.unwrap_or_default();
         let is_kept = (value != before && value.contains(text))
             || kept(&format!("{before}{text}"), &value) != Kept::No
-            || (facts.kind == ControlKind::Rich && value != before && has_become_formatting(text, &value));
+            || (is_rich
+                && lacks_only_marks(text, &value)
+                && element.document.formatted_blocks().await? > blocks_before);
         // A terminal's field only catches keys, for the page to show elsewhere.
         let is_terminal = !is_kept && is_echoed && value.chars().count() <= 1 && text.ends_with(&value);
         Ok(if is_terminal { Postcondition::None } else { judge_addition(&act.aimed()?, &value, is_kept, "typed") })
@@ -88,7 +94,7 @@ async fn press_each(act: &mut Act<'_>, text: &str) -> Result<Postcondition> {
 }
 
 /// Whether rich text has each line, but for a mark such as `## ` or `1. ` that it may have made a heading or a list of.
-fn has_become_formatting(text: &str, held: &str) -> bool {
+fn lacks_only_marks(text: &str, held: &str) -> bool {
     let is_mark = |word: &str| {
         let signs = word.trim_start_matches(|letter: char| letter.is_ascii_digit());
         !signs.is_empty() && signs.chars().all(|letter| letter.is_ascii_punctuation())

@@ -17,7 +17,7 @@ use crate::policy::{credentials_in, real_path};
 use crate::runtime::{Act, Action, Engine, check_button_is_up};
 use crate::verdict::{Intent, Postcondition};
 use crate::widgets::choices::listed;
-use crate::widgets::dragging::gain_entry;
+use crate::widgets::dragging::enter_zone;
 
 const MOST_FILES: usize = 100;
 
@@ -176,7 +176,7 @@ impl Upload {
         element.document.expect_drop().await?;
         let mut drag = act.deliver(Drag::of_files(&tab, *point, self.paths_for_browser()?)).await?;
         // Dropped where nothing accepts it, the file would be opened by the browser.
-        if !act.deliver(gain_entry(&mut drag, element)).await? {
+        if !act.deliver(enter_zone(&mut drag, element)).await? {
             return Ok(Postcondition::Broken(format!("{} takes no files", element.mention)));
         }
         act.deliver(drag.release()).await?;
