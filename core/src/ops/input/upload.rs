@@ -151,6 +151,10 @@ impl Upload {
         }
         let name_of = |path: &PathBuf| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let mut names: Vec<_> = self.all_files()?.iter().map(name_of).collect();
+        if taken == FilesTaken::Folder {
+            // The browser lists no folder for a tab in the background.
+            act.tab.show()?;
+        }
         act.begin(Input::None, Intent::State).await?;
         act.deliver(document.set_files(self.paths_for_browser()?)).await?;
         if taken == FilesTaken::Folder {
