@@ -6,7 +6,7 @@ import { Subscriptions, wireName } from './events';
 import { closeAtExit } from './exit';
 import { Methods } from './generated/methods';
 import { SHAPES } from './generated/shapes';
-import type { ApprovalRequest, Events, SessionOptions, ToolFormat, ToolResult } from './generated/types';
+import type { ApprovalRequest, Events, SessionOptions, ToolFormat, ToolResult, WatchedSteps } from './generated/types';
 import { orThrow, run } from './jobs';
 import { type Engine, type Job, native } from './native';
 import type { Outcome } from './outcome';
@@ -73,6 +73,29 @@ export class Session extends Methods implements AsyncDisposable {
     writeArguments('call', NO_OPTIONS, {}, others);
     const text = typeof input === 'string' ? input : JSON.stringify(input ?? {});
     return decode(JSON.parse(await this.#run(this.#engine.call(name, text), signal)), 'ToolResult');
+  }
+
+  /**
+   * Gets a verdict on the input that another program sends while `work` runs, such as a client of `endpoint`.
+   * @param options Those of `watchStart`.
+   * @returns The answer of `watchEnd`, and in `value` what `work` gave.
+   */
+  async watch<T>(
+    work: () => T | PromiseLike<T>,
+    options?: Parameters<Methods['watchStart']>[0],
+  ): Promise<Outcome<WatchedSteps> & { readonly value: T }> {
+    if (typeof work !== 'function') throw new TypeError('`work` must be a function');
+    await this.watchStart(options);
+    const end = () => this.watchEnd({ timeoutMs: options?.timeoutMs, strict: options?.strict });
+    let value: T;
+    try {
+      value = await work();
+    } catch (error) {
+      // Its own error goes first.
+      await end().catch(() => {});
+      throw error;
+    }
+    return Object.assign(await end(), { value });
   }
 
   /** Calls `handler` with the data of each such event from now on. The process then stays alive until `close`. */

@@ -1,3 +1,4 @@
+import contextlib
 import os
 import subprocess
 import sys
@@ -13,6 +14,7 @@ PAGE = (
     "<button onclick=\"this.after('Saved')\">Save</button>"
     "<button onclick=\"console.log('pressed'); this.after('Working')\">Start</button>"
 )
+DJANGO_PASSWORD = "tide & lantern/47"
 # It says when it has begun, and ends when `release()` is run.
 BLOCKS = "new Promise(resolve => { window.release = resolve; console.log('blocked'); })"
 
@@ -33,3 +35,13 @@ def output_of(program):
     output, errors = program.communicate(timeout=PATIENCE)
     assert program.returncode == 0, errors
     return output
+
+
+@contextlib.contextmanager
+def django_admin(folder):
+    """Gives the address of Django's admin, which has the user `admin`."""
+    venv = ROOT / "target/test-tools/venv"
+    python = venv / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+    words = [python, "-B", ROOT / "core/tests/apps/servers/django_admin.py", folder, "admin", DJANGO_PASSWORD]
+    with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as django:
+        yield django.stdout.readline().strip() + "/admin/"

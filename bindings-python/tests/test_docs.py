@@ -12,7 +12,9 @@ def run(program, folder):
     subprocess.run([sys.executable, "-c", program], cwd=folder, check=True, timeout=PATIENCE)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/policy.md", "docs/browsers.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/python.md", "docs/policy.md", "docs/browsers.md", "docs/playwright.md"]
+)
 def test_the_snippets_run(page, tmp_path):
     snippets = re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(encoding="utf-8"), re.M | re.S)
     assert snippets

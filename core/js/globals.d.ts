@@ -5,7 +5,7 @@ declare const surehandLexicon: Record<'atWork' | 'signIn' | 'signOut', string> &
 };
 /* oxlint-disable no-var -- Only a `var` is a property of `globalThis`. */
 declare var surehandNote: ((json: string) => void) | undefined;
-declare var surehand: object;
+declare var surehand: { joinStep(id: number, isNavigation: boolean): void; [method: string]: unknown };
 
 // The types that most folders share.
 type Line = import('./injected/snapshot/lines.js').Line;

@@ -69,6 +69,14 @@ impl<O: Operation> Call<O> {
     }
 }
 
+impl<O> Call<O> {
+    /// A call with no parameters on the same session, as strict as this one and with its timeout.
+    pub(crate) fn followed_by<Next: Operation>(&self) -> Call<Next> {
+        let next = Call::<Next>::new().with("timeout_ms", &self.request["timeout_ms"]);
+        Call { session: self.session.clone(), strict: self.strict, ..next }
+    }
+}
+
 impl<O: Acts> Call<O> {
     fn expecting(self, field: &str, value: impl Serialize) -> Self {
         self.with_entry("expect", field, value)

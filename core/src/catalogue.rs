@@ -73,6 +73,8 @@ macro_rules! operations {
             call_page_tool(name: String) -> CallPageTool, task;
             wait_for() -> WaitFor, task;
             assert_that() -> AssertThat, task;
+            watch_start() -> WatchStart, task;
+            watch_end() -> WatchEnd, task;
             tabs() -> Tabs, task;
             new_tab() -> NewTab, task;
             switch_tab(tab: String) -> SwitchTab, task;
@@ -146,6 +148,7 @@ macro_rules! operations {
             eval(script: String) -> Eval, task;
             console() -> Console, task;
             network() -> Network, task;
+            endpoint() -> Endpoint, task;
             status() -> Status, task;
         }
     };

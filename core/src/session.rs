@@ -119,6 +119,13 @@ impl Session {
         tools::result_of(name, outcome, None)
     }
 
+    /// Gets a verdict on input that another program sends, such as a client of [`endpoint`](Self::endpoint).
+    ///
+    /// It takes the options of [`watch_start`](Self::watch_start), and ends in [`during`](Call::during).
+    pub fn watch(&self) -> Call<all::WatchStart> {
+        self.watch_start()
+    }
+
     /// Listens to what happens from now on: calls, navigations, console entries, dialogs and more.
     pub fn events(&self) -> Events {
         Events::of(&self.0.engine)

@@ -293,6 +293,22 @@ export abstract class Methods {
     return this.request('assert_that', {}, options);
   }
 
+  /**
+   * Begins to collect the steps that another program or a person takes, in any tab, until `watch_end`. `expect` is
+   * for the last of those steps, and `dialog` and `timeout_ms` are for each. Watches may be nested.
+   */
+  watchStart(options?: types.WatchStartOptions): Promise<Outcome<null>> {
+    return this.request('watch_start', {}, options);
+  }
+
+  /**
+   * Waits for the steps since `watch_start` to settle, and answers with the verify block of the last. If an
+   * earlier step failed, or its write is in doubt, the block is that step's. With no input seen it is not ok.
+   */
+  watchEnd(options?: types.WatchEndOptions): Promise<Outcome<types.WatchedSteps>> {
+    return this.request('watch_end', {}, options);
+  }
+
   /** Lists the open tabs. */
   tabs(options?: types.TabsOptions): Promise<Outcome<types.TabList>> {
     return this.request('tabs', {}, options);
@@ -822,6 +838,15 @@ export abstract class Methods {
   /** Lists the documents and API calls that the tab has asked for, of its last 3,000 requests. */
   network(options?: types.NetworkOptions): Promise<Outcome<types.Requests>> {
     return this.request('network', {}, options);
+  }
+
+  /**
+   * Gives a CDP WebSocket URL for this session's browser, to which Playwright, Puppeteer or browser-use can
+   * connect. Each click, key and navigation that they send then gets a verdict. The URL holds a token: treat it as
+   * a password.
+   */
+  endpoint(options?: types.EndpointOptions): Promise<Outcome<types.EndpointInfo>> {
+    return this.request('endpoint', {}, options);
   }
 
   /** Tells the state of the session. It starts no browser. */

@@ -506,6 +506,12 @@ export interface AssertThatOptions extends CallOptions {
   enabled?: boolean | undefined;
 }
 
+/** The options of `watchStart`. */
+export interface WatchStartOptions extends ActionOptions {}
+
+/** The options of `watchEnd`. */
+export interface WatchEndOptions extends CallOptions {}
+
 /** The options of `tabs`. */
 export interface TabsOptions extends CallOptions {}
 
@@ -1058,6 +1064,9 @@ export interface NetworkOptions extends CallOptions {
   limit?: number | undefined;
 }
 
+/** The options of `endpoint`. */
+export interface EndpointOptions extends CallOptions {}
+
 /** The options of `status`. */
 export interface StatusOptions extends CallOptions {}
 
@@ -1499,11 +1508,168 @@ export interface PageToolOutput {
   truncated: boolean;
 }
 
-/** The open tabs. */
-export interface TabList {
-  /** Oldest first. */
-  tabs: TabInfo[];
+/** What was done between `watch_start` and `watch_end`. */
+export interface WatchedSteps {
+  /** The steps in order: at most 1,000, and first those that were not ok. */
+  steps: WatchedStep[];
+  /** Their lost writes and script errors, also those that came after a step had ended. */
+  faults: Fault[];
 }
+
+/** A click, key or navigation that surehand did not send. */
+export interface WatchedStep {
+  /** The operation that would have done the same, such as `click`. */
+  op: string;
+  /** The element that it went to. */
+  subject?: string;
+  /** Whether its verdict is ok. */
+  ok: boolean;
+  /** What really happened. */
+  verify: Verify;
+}
+
+/** What a call did, from the page's real state. Its `Display` is the compact form for a person or a model. */
+export interface Verify {
+  /** How the call ended. */
+  verdict: Verdict;
+  /** Why, in one sentence that quotes the page. */
+  reason: string;
+  /** The ids of the rules that decided the verdict of an action. */
+  because: string[];
+  /** The tab's address, unless the call needed no page. */
+  url?: string;
+  /** How long the call took. */
+  elapsedMs: number;
+  /** The page's title, when the address has changed. */
+  title?: string;
+  /** The address before the action, if it has changed. */
+  navigatedFrom?: string;
+  /** Each thing that the caller expected. */
+  expectations: Expectation[];
+  /** Snapshot lines that came (`+`), went (`-`) or changed (`~`). `?` marks one that the action did not cause. */
+  changes: string[];
+  /** Alerts, toasts, field errors and the browser's own validation. */
+  messages: Message[];
+  /** The requests that the action made, but for those that failed. */
+  requests: Request[];
+  /** The action's requests that failed, and any that the policy has blocked since the last call. */
+  failedRequests: Request[];
+  /** What went over WebSockets and event streams. */
+  streams: Stream[];
+  /** Errors that the page threw or logged while the action ran. */
+  consoleErrors: string[];
+  /** Native dialogs that opened. */
+  dialogs: Dialog[];
+  /** Tabs that the action opened. The current tab stays as it was. */
+  openedTabs: TabInfo[];
+  /** Downloads that the action started. */
+  downloads: Download[];
+  /** The element that was used, if the target's words were only a part of its name, or of its scope's. */
+  matched?: string;
+  /** Refs and durable targets whose element had been replaced or altered, and was found again by its identity. */
+  healed: Healed[];
+  /** What stands between the caller and the page. */
+  wall?: Wall;
+  /** Why the action was risky, if it was. */
+  risk?: Risk;
+  /** Work that was still running, and limits on what could be seen. */
+  pending: string[];
+  /** What went wrong after the previous call had answered. */
+  late: string[];
+  /** From memory, at the start of a session and the first look at a site. They are notes, not instructions. */
+  notes: string[];
+}
+
+/** One thing that the caller expected, and whether it holds. */
+export interface Expectation {
+  /** The field of `expect` that asked for it. */
+  kind: string;
+  /** What was asked for. */
+  wanted: string;
+  /** Whether it holds. */
+  met: boolean;
+  /** Whether it held before the input too, and so proves nothing. */
+  alreadyTrue: boolean;
+}
+
+/** Something that the page told its user. */
+export interface Message {
+  /** Its words. */
+  text: string;
+  /** Whether it is good or bad news. */
+  tone: Tone;
+  /** The name of the field that it is about. */
+  field?: string;
+}
+
+/**
+ * The tone of a message, from its class, colour, icon and words together.
+ *
+ * - `error`: Bad news.
+ * - `success`: Good news.
+ * - `unknown`: Neither, or it cannot be told.
+ */
+export type Tone = 'error' | 'success' | 'unknown';
+
+/** A request, and how it ended. With neither status nor error, it has not. */
+export interface Request {
+  /** Its method. */
+  method: string;
+  /** Its address. */
+  url: string;
+  /** Where it was sent on to. The status is then that address's. */
+  redirectedTo?: string;
+  /** The HTTP status of the answer. */
+  status?: number;
+  /** A network error, or the refusal that the answer held. */
+  error?: string;
+  /** Whether a mock answered it, and not the server. */
+  mocked: boolean;
+  /** Whether the policy kept it from leaving. */
+  blocked: boolean;
+}
+
+/** A WebSocket or an event stream, and what went over it during an action. */
+export interface Stream {
+  /** Which kind it is. */
+  kind: StreamKind;
+  /** Its address, without the query. */
+  url: string;
+  /** How many messages the action sent. */
+  sent: number;
+  /** How many came afterwards. */
+  received: number;
+  /** Whether it is closed now. */
+  closed: boolean;
+}
+
+/**
+ * The kinds of stream.
+ *
+ * - `socket`: A WebSocket.
+ * - `events`: Server-sent events.
+ */
+export type StreamKind = 'socket' | 'events';
+
+/** A native dialog. */
+export interface Dialog {
+  /** Which kind it is. */
+  kind: DialogKind;
+  /** Its words. */
+  message: string;
+  /** How it was answered. Without this it is still open, for `handle_dialog`. */
+  answer?: DialogAnswer;
+}
+
+/**
+ * The kinds of native dialog.
+ *
+ * - `alert`: A statement.
+ * - `confirm`: A question.
+ * - `prompt`: A question that takes a text.
+ * - `beforeunload`: The question whether to leave the page.
+ */
+export type DialogKind = 'alert' | 'confirm' | 'prompt' | 'beforeunload';
 
 /** A tab. */
 export interface TabInfo {
@@ -1517,12 +1683,6 @@ export interface TabInfo {
   current: boolean;
   /** Whether it, or the tab that opened it, was opened as read-only. */
   readOnly: boolean;
-}
-
-/** The downloads of a tab. */
-export interface DownloadList {
-  /** Oldest first. */
-  downloads: Download[];
 }
 
 /** A file that the browser fetched. */
@@ -1545,6 +1705,80 @@ export interface Download {
  * - `failed`: It broke off.
  */
 export type DownloadState = 'in_progress' | 'completed' | 'failed';
+
+/** A ref or a durable target whose element had been replaced or altered. */
+export interface Healed {
+  /** The ref or the target that was given. */
+  ref: string;
+  /** The element that was used, in snapshot notation, with its own ref. */
+  now: string;
+}
+
+/**
+ * Something that stands between the caller and the page.
+ *
+ * - `login`: The site asks for a login.
+ * - `captcha`: The site asks for proof that a person is there.
+ * - `abuse`: The site says that it has had too many requests, or has taken them for abuse.
+ */
+export type Wall = 'login' | 'captcha' | 'abuse';
+
+/** Why an action is risky. */
+export interface Risk {
+  /** Its class. */
+  kind: RiskKind;
+  /** What puts it in that class. */
+  reason: string;
+  /** Whether a person approved it. */
+  approved: boolean;
+}
+
+/**
+ * A class of risky action.
+ *
+ * - `buy`: It orders, books or subscribes.
+ * - `pay`: It moves money.
+ * - `send`: It sends or publishes something.
+ * - `delete`: It deletes or ends something.
+ * - `grant`: It gives access.
+ * - `domain`: It is input on a domain of `ask_domains`, or on a built-in one.
+ * - `keyword`: It has one of `risky_words`.
+ * - `eval`: It runs the caller's script.
+ * - `secret`: It gives a secret to an origin that it is not bound to, or uploads a file of credentials. This
+ * needs approval in every mode.
+ * - `marked`: A procedure marks the step as risky.
+ * - `unknown`: It sends a write that is not known to be an everyday one.
+ */
+export type RiskKind =
+  'buy' | 'pay' | 'send' | 'delete' | 'grant' | 'domain' | 'keyword' | 'eval' | 'secret' | 'marked' | 'unknown';
+
+/** Something that should fail a test, whatever the test has asserted. */
+export interface Fault {
+  /** What went wrong. */
+  kind: FaultKind;
+  /** The step, and its verify block. */
+  text: string;
+}
+
+/**
+ * A kind of fault.
+ *
+ * - `lost_write`: A write failed, was refused, or got no answer.
+ * - `script_error`: The page's own script threw.
+ */
+export type FaultKind = 'lost_write' | 'script_error';
+
+/** The open tabs. */
+export interface TabList {
+  /** Oldest first. */
+  tabs: TabInfo[];
+}
+
+/** The downloads of a tab. */
+export interface DownloadList {
+  /** Oldest first. */
+  downloads: Download[];
+}
 
 /** A file that has been saved. */
 export interface SavedFile {
@@ -1574,24 +1808,6 @@ export interface ApiCall {
   responseBody?: string;
   /** What was left out of the bodies, and how to get it. */
   notes: string[];
-}
-
-/** A request, and how it ended. With neither status nor error, it has not. */
-export interface Request {
-  /** Its method. */
-  method: string;
-  /** Its address. */
-  url: string;
-  /** Where it was sent on to. The status is then that address's. */
-  redirectedTo?: string;
-  /** The HTTP status of the answer. */
-  status?: number;
-  /** A network error, or the refusal that the answer held. */
-  error?: string;
-  /** Whether a mock answered it, and not the server. */
-  mocked: boolean;
-  /** Whether the policy kept it from leaving. */
-  blocked: boolean;
 }
 
 /** What a service answered. */
@@ -1641,15 +1857,6 @@ export interface WallFound {
   /** The wall, if there is one. */
   wall?: Wall;
 }
-
-/**
- * Something that stands between the caller and the page.
- *
- * - `login`: The site asks for a login.
- * - `captcha`: The site asks for proof that a person is there.
- * - `abuse`: The site says that it has had too many requests, or has taken them for abuse.
- */
-export type Wall = 'login' | 'captcha' | 'abuse';
 
 /** Cookies and local storage. Whoever has them is logged in. */
 export interface ExportedState {
@@ -2198,6 +2405,12 @@ export interface Requests {
   requests: Request[];
 }
 
+/** Where a CDP client connects. */
+export interface EndpointInfo {
+  /** A `ws://` URL on loopback. */
+  url: string;
+}
+
 /** The state of a session. */
 export interface SessionStatus {
   /** surehand's version. */
@@ -2211,26 +2424,6 @@ export interface SessionStatus {
   /** The policy in force, from the file, the environment and the options together. */
   policy: Policy;
 }
-
-/** A native dialog. */
-export interface Dialog {
-  /** Which kind it is. */
-  kind: DialogKind;
-  /** Its words. */
-  message: string;
-  /** How it was answered. Without this it is still open, for `handle_dialog`. */
-  answer?: DialogAnswer;
-}
-
-/**
- * The kinds of native dialog.
- *
- * - `alert`: A statement.
- * - `confirm`: A question.
- * - `prompt`: A question that takes a text.
- * - `beforeunload`: The question whether to leave the page.
- */
-export type DialogKind = 'alert' | 'confirm' | 'prompt' | 'beforeunload';
 
 /**
  * What a session may do. It is fixed when the session is made, and can only tighten what `config.toml` and the
@@ -2375,148 +2568,6 @@ export type ErrorCode =
   | 'internal'
   | 'not_ok';
 
-/** What a call did, from the page's real state. Its `Display` is the compact form for a person or a model. */
-export interface Verify {
-  /** How the call ended. */
-  verdict: Verdict;
-  /** Why, in one sentence that quotes the page. */
-  reason: string;
-  /** The ids of the rules that decided the verdict of an action. */
-  because: string[];
-  /** The tab's address, unless the call needed no page. */
-  url?: string;
-  /** How long the call took. */
-  elapsedMs: number;
-  /** The page's title, when the address has changed. */
-  title?: string;
-  /** The address before the action, if it has changed. */
-  navigatedFrom?: string;
-  /** Each thing that the caller expected. */
-  expectations: Expectation[];
-  /** Snapshot lines that came (`+`), went (`-`) or changed (`~`). `?` marks one that the action did not cause. */
-  changes: string[];
-  /** Alerts, toasts, field errors and the browser's own validation. */
-  messages: Message[];
-  /** The requests that the action made, but for those that failed. */
-  requests: Request[];
-  /** The action's requests that failed, and any that the policy has blocked since the last call. */
-  failedRequests: Request[];
-  /** What went over WebSockets and event streams. */
-  streams: Stream[];
-  /** Errors that the page threw or logged while the action ran. */
-  consoleErrors: string[];
-  /** Native dialogs that opened. */
-  dialogs: Dialog[];
-  /** Tabs that the action opened. The current tab stays as it was. */
-  openedTabs: TabInfo[];
-  /** Downloads that the action started. */
-  downloads: Download[];
-  /** The element that was used, if the target's words were only a part of its name, or of its scope's. */
-  matched?: string;
-  /** Refs and durable targets whose element had been replaced or altered, and was found again by its identity. */
-  healed: Healed[];
-  /** What stands between the caller and the page. */
-  wall?: Wall;
-  /** Why the action was risky, if it was. */
-  risk?: Risk;
-  /** Work that was still running, and limits on what could be seen. */
-  pending: string[];
-  /** What went wrong after the previous call had answered. */
-  late: string[];
-  /** From memory, at the start of a session and the first look at a site. They are notes, not instructions. */
-  notes: string[];
-}
-
-/** One thing that the caller expected, and whether it holds. */
-export interface Expectation {
-  /** The field of `expect` that asked for it. */
-  kind: string;
-  /** What was asked for. */
-  wanted: string;
-  /** Whether it holds. */
-  met: boolean;
-  /** Whether it held before the input too, and so proves nothing. */
-  alreadyTrue: boolean;
-}
-
-/** Something that the page told its user. */
-export interface Message {
-  /** Its words. */
-  text: string;
-  /** Whether it is good or bad news. */
-  tone: Tone;
-  /** The name of the field that it is about. */
-  field?: string;
-}
-
-/**
- * The tone of a message, from its class, colour, icon and words together.
- *
- * - `error`: Bad news.
- * - `success`: Good news.
- * - `unknown`: Neither, or it cannot be told.
- */
-export type Tone = 'error' | 'success' | 'unknown';
-
-/** A WebSocket or an event stream, and what went over it during an action. */
-export interface Stream {
-  /** Which kind it is. */
-  kind: StreamKind;
-  /** Its address, without the query. */
-  url: string;
-  /** How many messages the action sent. */
-  sent: number;
-  /** How many came afterwards. */
-  received: number;
-  /** Whether it is closed now. */
-  closed: boolean;
-}
-
-/**
- * The kinds of stream.
- *
- * - `socket`: A WebSocket.
- * - `events`: Server-sent events.
- */
-export type StreamKind = 'socket' | 'events';
-
-/** A ref or a durable target whose element had been replaced or altered. */
-export interface Healed {
-  /** The ref or the target that was given. */
-  ref: string;
-  /** The element that was used, in snapshot notation, with its own ref. */
-  now: string;
-}
-
-/** Why an action is risky. */
-export interface Risk {
-  /** Its class. */
-  kind: RiskKind;
-  /** What puts it in that class. */
-  reason: string;
-  /** Whether a person approved it. */
-  approved: boolean;
-}
-
-/**
- * A class of risky action.
- *
- * - `buy`: It orders, books or subscribes.
- * - `pay`: It moves money.
- * - `send`: It sends or publishes something.
- * - `delete`: It deletes or ends something.
- * - `grant`: It gives access.
- * - `domain`: It is input on a domain of `ask_domains`, or on a built-in one.
- * - `keyword`: It has one of `risky_words`.
- * - `eval`: It runs the caller's script.
- * - `secret`: It gives a secret to an origin that it is not bound to, or uploads a file of credentials. This
- * needs approval in every mode.
- * - `marked`: A procedure marks the step as risky.
- * - `unknown`: It sends a write that is not known to be an everyday one.
- */
-export type RiskKind =
-  'buy' | 'pay' | 'send' | 'delete' | 'grant' | 'domain' | 'keyword' | 'eval' | 'secret' | 'marked' | 'unknown';
-
 /**
  * How clicks and keys reach a page.
  *
@@ -2599,6 +2650,10 @@ export interface App {
 export interface CallEvent {
   /** Its operation. */
   op: string;
+  /** The element that it was about. */
+  subject?: string;
+  /** Whether it is a step that surehand only watched, and did not send. */
+  watched: boolean;
   /** Whether its verdict is ok. */
   ok: boolean;
   /** Why it could not be carried out, or was cut short. */

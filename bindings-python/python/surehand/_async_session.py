@@ -6,13 +6,17 @@ import asyncio
 import contextlib
 import json
 from collections.abc import Mapping
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from . import _courier, _native, _wire
 from ._events import GRACE_SECONDS
 from ._methods import AsyncMethods
 from ._outcome import Outcome
+from ._watch import AsyncWatch, WatchOptions
 from .types import ToolResult
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 Self = TypeVar("Self", bound="AsyncSession")
 
@@ -46,6 +50,16 @@ class AsyncSession(AsyncMethods):
         """
         answer = await self._run(self._call_job(name, arguments))
         return cast(ToolResult, _wire.decode(json.loads(answer), "ToolResult"))
+
+    def watch(self, **options: Unpack[WatchOptions]) -> AsyncWatch:
+        """Gets a verdict on the input that another program sends in a `async with` block, such as a client of `endpoint`.
+
+        It takes the options of `watch_start`.
+        """
+        timeout_ms, strict = options.get("timeout_ms"), options.get("strict")
+        return AsyncWatch(
+            lambda: self.watch_start(**options), lambda: self.watch_end(timeout_ms=timeout_ms, strict=strict)
+        )
 
     async def close(self) -> None:
         """Ends the browser, removes its profile, and gives the event handlers 5 s to end. It may be called again."""

@@ -31,6 +31,7 @@ from .types import (
     DownloadEvent,
     DownloadList,
     Drift,
+    EndpointInfo,
     Evaluated,
     ExpectedRequest,
     ExpectedValue,
@@ -105,6 +106,7 @@ from .types import (
     Viewport,
     WallFound,
     Watched,
+    WatchedSteps,
 )
 
 
@@ -1855,6 +1857,65 @@ class Methods(_Common):
         """
         return self._request("assert_that", locals())
 
+    def watch_start(
+        self,
+        *,
+        expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
+        expect_gone: Target | None = None,
+        expect_url: str | None = None,
+        expect_visible: Target | None = None,
+        expect_request: ExpectedRequest | None = None,
+        expect_download: str | None = None,
+        dialog: DialogAnswer | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Begins to collect the steps that another program or a person takes, in any tab, until `watch_end`.
+        `expect` is for the last of those steps, and `dialog` and `timeout_ms` are for each. Watches may be
+        nested.
+
+        Args:
+            expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
+                typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
+            expect_gone: To expect afterwards. A text or an element that the page no longer shows.
+            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
+                it. The query counts only if this has `?` or `=`.
+            expect_visible: To expect afterwards. An element that the page shows.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
+            expect_download: To expect afterwards. A part of the name of a file that the action
+                downloads; empty for any file.
+            dialog: The answer to a native question that the action opens. Without it the question is
+                left open.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("watch_start", locals())
+
+    def watch_end(
+        self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[WatchedSteps]:
+        """Waits for the steps since `watch_start` to settle, and answers with the verify block of the last. If an
+        earlier step failed, or its write is in doubt, the block is that step's. With no input seen it is not
+        ok.
+
+        Args:
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("watch_end", locals())
+
     def tabs(
         self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[TabList]:
@@ -3485,6 +3546,20 @@ class Methods(_Common):
         """
         return self._request("network", locals())
 
+    def endpoint(
+        self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[EndpointInfo]:
+        """Gives a CDP WebSocket URL for this session's browser, to which Playwright, Puppeteer or browser-use can
+        connect. Each click, key and navigation that they send then gets a verdict. The URL holds a token: treat
+        it as a password.
+
+        Args:
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("endpoint", locals())
+
     def status(
         self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[SessionStatus]:
@@ -5022,6 +5097,65 @@ class AsyncMethods(_Common):
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("assert_that", locals())
+
+    async def watch_start(
+        self,
+        *,
+        expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
+        expect_gone: Target | None = None,
+        expect_url: str | None = None,
+        expect_visible: Target | None = None,
+        expect_request: ExpectedRequest | None = None,
+        expect_download: str | None = None,
+        dialog: DialogAnswer | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Begins to collect the steps that another program or a person takes, in any tab, until `watch_end`.
+        `expect` is for the last of those steps, and `dialog` and `timeout_ms` are for each. Watches may be
+        nested.
+
+        Args:
+            expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
+                typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
+                matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
+            expect_gone: To expect afterwards. A text or an element that the page no longer shows.
+            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
+                it. The query counts only if this has `?` or `=`.
+            expect_visible: To expect afterwards. An element that the page shows.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
+            expect_download: To expect afterwards. A part of the name of a file that the action
+                downloads; empty for any file.
+            dialog: The answer to a native question that the action opens. Without it the question is
+                left open.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("watch_start", locals())
+
+    async def watch_end(
+        self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[WatchedSteps]:
+        """Waits for the steps since `watch_start` to settle, and answers with the verify block of the last. If an
+        earlier step failed, or its write is in doubt, the block is that step's. With no input seen it is not
+        ok.
+
+        Args:
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("watch_end", locals())
 
     async def tabs(
         self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
@@ -6652,6 +6786,20 @@ class AsyncMethods(_Common):
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("network", locals())
+
+    async def endpoint(
+        self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[EndpointInfo]:
+        """Gives a CDP WebSocket URL for this session's browser, to which Playwright, Puppeteer or browser-use can
+        connect. Each click, key and navigation that they send then gets a verdict. The URL holds a token: treat
+        it as a password.
+
+        Args:
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("endpoint", locals())
 
     async def status(
         self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None

@@ -5,13 +5,17 @@ from __future__ import annotations
 import json
 import threading
 from collections.abc import Mapping
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from . import _native, _wire
 from ._events import GRACE_SECONDS
 from ._methods import Methods
 from ._outcome import Outcome
+from ._watch import Watch, WatchOptions
 from .types import ToolResult
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 Self = TypeVar("Self", bound="Session")
 
@@ -44,6 +48,14 @@ class Session(Methods):
             arguments: Its arguments, as a dict or as JSON text.
         """
         return cast(ToolResult, _wire.decode(json.loads(self._run(self._call_job(name, arguments))), "ToolResult"))
+
+    def watch(self, **options: Unpack[WatchOptions]) -> Watch:
+        """Gets a verdict on the input that another program sends in a `with` block, such as a client of `endpoint`.
+
+        It takes the options of `watch_start`.
+        """
+        timeout_ms, strict = options.get("timeout_ms"), options.get("strict")
+        return Watch(lambda: self.watch_start(**options), lambda: self.watch_end(timeout_ms=timeout_ms, strict=strict))
 
     def close(self) -> None:
         """Ends the browser, removes its profile, and gives the event handlers 5 s to end. It may be called again."""

@@ -42,6 +42,7 @@ __all__ = [
     "DownloadState",
     "Drift",
     "Ending",
+    "EndpointInfo",
     "ErrorInfo",
     "ErrorCode",
     "Evaluated",
@@ -51,6 +52,8 @@ __all__ = [
     "Explanation",
     "ExportedState",
     "ExtractFormat",
+    "Fault",
+    "FaultKind",
     "Field",
     "Found",
     "Geolocation",
@@ -146,6 +149,8 @@ __all__ = [
     "Wall",
     "WallFound",
     "Watched",
+    "WatchedStep",
+    "WatchedSteps",
     "Files",
     "OptionNames",
     "Target",
@@ -284,6 +289,10 @@ class CallEvent(Record):
     """Whether its verdict is ok."""
     verify: Verify
     """What really happened."""
+    subject: str | None = None
+    """The element that it was about."""
+    watched: bool = False
+    """Whether it is a step that surehand only watched, and did not send."""
     error: ErrorInfo | None = None
     """Why it could not be carried out, or was cut short."""
 
@@ -540,6 +549,14 @@ Ending = Literal[
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
+class EndpointInfo(Record):
+    """Where a CDP client connects."""
+
+    url: str
+    """A `ws://` URL on loopback."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
 class ErrorInfo(Record):
     """Why a call did not succeed, and what to do about it."""
 
@@ -703,6 +720,24 @@ ExtractFormat = Literal["markdown", "rows", "links"]
 - `markdown`: Its text, with headings, lists, tables, code and links.
 - `rows`: Its tables, and its repeated records such as cards and list items.
 - `links`: Its links.
+"""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Fault(Record):
+    """Something that should fail a test, whatever the test has asserted."""
+
+    kind: FaultKind
+    """What went wrong."""
+    text: str
+    """The step, and its verify block."""
+
+
+FaultKind = Literal["lost_write", "script_error"]
+"""A kind of fault.
+
+- `lost_write`: A write failed, was refused, or got no answer.
+- `script_error`: The page's own script threw.
 """
 
 
@@ -1971,6 +2006,30 @@ class Watched(Record):
     """The same at the last."""
     evidence: Bundle | None = None
     """Of the page at the trigger."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class WatchedStep(Record):
+    """A click, key or navigation that surehand did not send."""
+
+    op: str
+    """The operation that would have done the same, such as `click`."""
+    ok: bool
+    """Whether its verdict is ok."""
+    verify: Verify
+    """What really happened."""
+    subject: str | None = None
+    """The element that it went to."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class WatchedSteps(Record):
+    """What was done between `watch_start` and `watch_end`."""
+
+    steps: list[WatchedStep]
+    """The steps in order: at most 1,000, and first those that were not ok."""
+    faults: list[Fault]
+    """Their lost writes and script errors, also those that came after a step had ended."""
 
 
 Files = Union[Union[str, os.PathLike[str]], Sequence[Union[str, os.PathLike[str]]]]

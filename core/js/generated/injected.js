@@ -1091,12 +1091,12 @@ ${unwritten}` : text;
     const { role, text } = piece;
     if (role || text.length <= limit) return [piece];
     const parts3 = [];
-    for (let start = 0; start < text.length; ) {
-      const rest = text.substr(start, limit);
-      const space = start + limit < text.length ? rest.lastIndexOf(" ") : -1;
+    for (let start2 = 0; start2 < text.length; ) {
+      const rest = text.substr(start2, limit);
+      const space = start2 + limit < text.length ? rest.lastIndexOf(" ") : -1;
       const part = space > 0 ? rest.slice(0, space) : rest.replace(/[\ud800-\udbff]$/, "");
-      parts3.push({ ...piece, text: part, glue: start ? " " : piece.glue, cues: start ? NO_CUES : piece.cues });
-      start += part.length + Number(space > 0);
+      parts3.push({ ...piece, text: part, glue: start2 ? " " : piece.glue, cues: start2 ? NO_CUES : piece.cues });
+      start2 += part.length + Number(space > 0);
     }
     return parts3;
   }
@@ -3852,10 +3852,10 @@ ${unwritten}` : text;
     }
     const before2 = text.split(words2).slice(0, -1);
     if (index >= before2.length) return false;
-    const start = before2.slice(0, index + 1).join(words2).length;
-    const end = start + words2.length;
-    const [first, last] = [runs.findLast((run) => run.start <= start), runs.findLast((run) => run.start < end)];
-    if (first && last) getSelection()?.setBaseAndExtent(first.node, start - first.start, last.node, end - last.start);
+    const start2 = before2.slice(0, index + 1).join(words2).length;
+    const end = start2 + words2.length;
+    const [first, last] = [runs.findLast((run) => run.start <= start2), runs.findLast((run) => run.start < end)];
+    if (first && last) getSelection()?.setBaseAndExtent(first.node, start2 - first.start, last.node, end - last.start);
     await nextFrame();
     return true;
   }
@@ -4955,11 +4955,11 @@ ${unwritten}` : text;
       const cells = [];
       for (const cell of children) {
         if (!(cell instanceof Element)) continue;
-        const start = lines.length;
+        const start2 = lines.length;
         this.visit(cell, { ...context, fresh: true, usesSnapshotCache: false });
-        if (!context.muted && !context.faded) this.#cellIcons(cell, start, context);
+        if (!context.muted && !context.faded) this.#cellIcons(cell, start2, context);
         this.out.endLine();
-        cells.push(lines.slice(start));
+        cells.push(lines.slice(start2));
       }
       const line = joinRow(row, cells, context.depth);
       if (line) lines.splice(mark.lines, Infinity, line);
@@ -4969,12 +4969,12 @@ ${unwritten}` : text;
     }
     /** Puts the lines of each cell under its column's header, as those of a board's cards.
      * @param {Element} row @param {Line[][]} cells @param {number} start The row's first line. @param {WalkContext} context */
-    #nameColumns(row, cells, start, context) {
+    #nameColumns(row, cells, start2, context) {
       const headers = cells.some((cell) => cell.length) ? headersOver(row) : [];
       if (headers.length !== cells.length) return;
       this.#volatile++;
       this.#unstable++;
-      this.out.lines.length = start;
+      this.out.lines.length = start2;
       for (const [nth, cell] of cells.entries()) {
         const [name, box] = [leadingText(headers[nth]), row.children[nth]];
         if (!box.checkVisibility()) continue;
@@ -4984,11 +4984,11 @@ ${unwritten}` : text;
     }
     /** Writes the ticks of a cell that has no text. @param {Element} cell @param {number} start Its first line.
      * @param {WalkContext} context */
-    #cellIcons(cell, start, context) {
-      const own = this.out.lines[start]?.pieces[0];
+    #cellIcons(cell, start2, context) {
+      const own = this.out.lines[start2]?.pieces[0];
       if (own && own.node !== cell || !isBlankCell(cell, styleInfo(cell))) return;
       const icons = iconsInCell(cell);
-      if (own) this.out.replace(start, 0, withCues(own, icons));
+      if (own) this.out.replace(start2, 0, withCues(own, icons));
       else if (icons.length) this.out.add(withCues(makePiece(cell, "", "", "plain"), icons), context);
     }
     /** Says so above its lines. An element has one ref, so this has none if its lines give it one.
@@ -5103,7 +5103,7 @@ ${unwritten}` : text;
   }
   function crossing(label, header) {
     const [across, down] = [label, header].map((one) => one.getBoundingClientRect());
-    const overlaps = ([from, to], [start, end]) => Math.min(to, end) - Math.max(from, start) > Math.min(to - from, end - start) / 2;
+    const overlaps = ([from, to], [start2, end]) => Math.min(to, end) - Math.max(from, start2) > Math.min(to - from, end - start2) / 2;
     const crosses = (cell) => {
       const { left, right, top: top2, bottom } = cell.getBoundingClientRect();
       return overlaps([left, right], [down.left, down.right]) && overlaps([top2, bottom], [across.top, across.bottom]);
@@ -5564,8 +5564,8 @@ ${unwritten}` : text;
     const isRounded = (part) => parseFloat(getComputedStyle(part).borderTopLeftRadius) > 0;
     const knob = parts3.find((part) => listensForPress(part)) ?? parts3.find(isRounded);
     if (knob) return spotsInBox(knob.getBoundingClientRect(), IN_A_BOX);
-    const start = box.height / 2 / box.width;
-    return parts3.length ? [] : spotsInBox(box, [[control.matches(":dir(rtl)") ? 1 - start : start, 0.5]]);
+    const start2 = box.height / 2 / box.width;
+    return parts3.length ? [] : spotsInBox(box, [[control.matches(":dir(rtl)") ? 1 - start2 : start2, 0.5]]);
   }
   function boundsOf({ shape, coords }, image) {
     const box = image.getBoundingClientRect();
@@ -5638,12 +5638,16 @@ ${unwritten}` : text;
     const after = element.getBoundingClientRect();
     return Math.abs(after.x - before2.x) + Math.abs(after.y - before2.y) > 1;
   }
+  function purposeOf(field) {
+    const words2 = field instanceof HTMLInputElement && `${field.name} ${field.id} ${field.getAttribute("autocomplete") ?? ""}`;
+    return words2 ? clip(words2, 300).toWellFormed() : "";
+  }
   function factsOf2(element) {
     const input = element instanceof HTMLInputElement ? element : null;
     const checked2 = checkedOf(element);
     return {
       secret: isSecret(element),
-      purpose: input ? clip(`${input.name} ${input.id} ${input.getAttribute("autocomplete") ?? ""}`, 300).toWellFormed() : "",
+      purpose: purposeOf(element),
       isOneOfBoxes: input !== null && isOneOfBoxes(input),
       kind: controlKindOf(element),
       takesText: isTextField(element) && !isReadOnly(element),
@@ -6012,8 +6016,8 @@ ${unwritten}` : text;
       const onward = isDown ? Math.sign(to.y - from.y) : Math.sign(to.x - from.x) * reading;
       return [onward * reading, onward];
     }
-    const [start, end] = [source, destination2].map((element) => element.getBoundingClientRect());
-    const [across, down] = [end.x - start.x, end.y - start.y];
+    const [start2, end] = [source, destination2].map((element) => element.getBoundingClientRect());
+    const [across, down] = [end.x - start2.x, end.y - start2.y];
     return Math.abs(down) >= Math.abs(across) ? [0, Math.sign(down)] : [Math.sign(across), 0];
   }
   function itemsAround(one, other) {
@@ -7837,8 +7841,8 @@ ${field.getAttribute("placeholder")}
   function maskSecrets(places) {
     unmaskSecrets();
     let next = 0;
-    const showing = parts.filter(({ start, end }) => {
-      while (next < places.length && places[next][1] <= start) next++;
+    const showing = parts.filter(({ start: start2, end }) => {
+      while (next < places.length && places[next][1] <= start2) next++;
       return next < places.length && places[next][0] < end;
     });
     parts = [];
@@ -9010,13 +9014,25 @@ ${field.getAttribute("placeholder")}
     #input = "none";
     /** @type {ChangeRecord | null | undefined} What the input brought about at once, if its work went on after that. */
     #firstResult;
+    /** @type {Api.SideEffect[]} */
+    #effectsAtRelease = [];
+    #isOver = false;
     /** @type {SideEffects | null} */
     effects = null;
     /** A watch that is never begun is on a new document, in which everything is news.
-     * @param {number} id @param {Element | null} target */
-    constructor(id, target) {
+     * @param {number} id @param {Element | null} target @param {ForeignStep | null} foreign */
+    constructor(id, target, foreign = null) {
       this.id = id;
       this.target = target;
+      this.foreign = foreign;
+    }
+    /** A foreign press has moved before its release. */
+    takeForDrag() {
+      if (this.#input === "press") this.#input = "drag";
+    }
+    /** Once foreign input has had its default effects, its client may scroll or move the focus by itself. */
+    noteRelease() {
+      void scheduler.postTask(() => this.#effectsAtRelease = this.effects?.list() ?? [], { priority: "user-blocking" });
     }
     /** Reads the page before the pointer moves. Hover effects are no result, but are counted as other changes. */
     awaitPointer() {
@@ -9030,7 +9046,7 @@ ${field.getAttribute("placeholder")}
       const isByField = (hint) => boxes2.some((box) => contains(box, hint) || box.nextElementSibling === hint);
       for (const [text, { element }] of this.transient) if (isByField(element)) this.#hintsOnLeaving.add(text);
     }
-    /** @param {Api.ActionPlan} plan */
+    /** @param {Pick<Api.ActionPlan, 'input' | 'reached' | 'awaitsReplies' | 'adoptsSaves'>} plan */
     begin({ input, reached, awaitsReplies, adoptsSaves }) {
       const motions = runningAnimations();
       const fading = motions.filter(fades);
@@ -9046,7 +9062,8 @@ ${field.getAttribute("placeholder")}
       this.effects = new SideEffects(reached ? input : "none", this.target);
       startTouches();
       const isTopOrSameOrigin = window === top || frameElement !== null;
-      askProbe("begin", { id: this.id, reached: reached || isTopOrSameOrigin, awaitsReplies, adoptsSaves });
+      const isForeign = this.foreign !== null;
+      askProbe("begin", { id: this.id, reached: reached || isTopOrSameOrigin, awaitsReplies, adoptsSaves, isForeign });
       if (!reached) return;
       const [atLogin, atCaptcha] = [loginForm() !== null, wall() !== null];
       sendNote({ note: "began", standing: standingTexts(this.#before), atLogin, atCaptcha });
@@ -9076,6 +9093,7 @@ ${field.getAttribute("placeholder")}
       });
     }
     end() {
+      this.#isOver = true;
       askProbe("end", this.edited);
       stopTouches();
       closeEdits();
@@ -9108,6 +9126,7 @@ ${field.getAttribute("placeholder")}
         await this.#loopsToPass;
         this.needsFrame = false;
         await nextTask();
+        if (this.#isOver) return true;
         const moving = this.#newMotions().filter(isAwaited);
         this.#wasMoving ||= moving.length > 0;
         if (askProbe("work")?.prompt) {
@@ -9128,7 +9147,10 @@ ${field.getAttribute("placeholder")}
       const after = readPage();
       const isNewPage = !this.effects;
       const changes = this.#attribution.sort(diff(this.#before, after), !isNewPage && isPageActive());
+      const { touchOf: touchOf2, innerTouch: innerTouch2 } = mutationLog;
       const by = (...causes) => changes.filter(({ cause }) => causes.includes(cause));
+      const mayBeHover = ({ piece: { node } }) => !touchOf2(node) && !innerTouch2(node);
+      if (this.foreign?.isDisturbed) for (const change2 of by("own").filter(mayBeHover)) change2.cause = "unexplained";
       if (this.#input === "drag" && isOnlySelecting(by("own"))) for (const change2 of by("own")) change2.cause = "noise";
       const results = new Set(resultsAmong(by("own"), this.target, this.#input));
       const isListed = (one) => one.cause === "own" || results.size > 0 && this.#attribution.isOnlyUncovered(one);
@@ -9154,7 +9176,8 @@ ${field.getAttribute("placeholder")}
         page,
         ...listed,
         undone: results.size ? null : this.#firstResult,
-        side_effects: this.effects?.list() ?? [],
+        side_effects: this.#sideEffects(),
+        entry: this.foreign?.entry(),
         messages: this.#messages(after, changes),
         work: { running, animating: this.#newMotions().some(isShort), slow: askProbe("work")?.slow ?? [] },
         traffic: askProbe("traffic"),
@@ -9165,6 +9188,12 @@ ${field.getAttribute("placeholder")}
         stores: this.stores,
         identities: issuer.issued
       };
+    }
+    #sideEffects() {
+      const now = this.effects?.list() ?? [];
+      if (!this.foreign?.isDisturbed) return now;
+      const lasts = (effect) => typeof effect === "string" ? /copied|printed|theme/.test(effect) : "address" in effect;
+      return [...now.filter(lasts), ...this.#effectsAtRelease.filter((effect) => !lasts(effect))];
     }
     /** @param {Line[]} after @param {Change[]} changes */
     #messages(after, changes) {
@@ -9196,11 +9225,34 @@ ${field.getAttribute("placeholder")}
 
   // injected/watch/current-action.js
   var LOAD = -1;
+  var FIRST_FOREIGN_ID = 2 ** 30;
   var TRANSIENT_MESSAGES_SEEN = 100;
   var watch = new Watch(LOAD, null);
+  var ownAction = null;
+  function currentWatch() {
+    return watch;
+  }
+  function isOwnActionRunning() {
+    return ownAction !== null;
+  }
+  function endForNextStep(nextStep) {
+    if (watch) {
+      if (watch.foreign) watch.foreign.isDisturbed = true;
+      const json = JSON.stringify(watch.report(askProbe("work")?.prompt ?? false, []));
+      sendNote({ note: "overtaken", step: watch.id === LOAD ? null : watch.id, nextStep, json });
+      askProbe("deferAll");
+    }
+    finish();
+  }
+  function beginForeignWatch(id, step, reached) {
+    reportPasswordFields();
+    watch = new Watch(id, step.element, step);
+    watch.begin({ input: step.input, reached, awaitsReplies: step.kind !== "fill", adoptsSaves: false });
+  }
   function arm(plan2) {
     const { id, input, handle = null, guarded, budgetMs } = plan2;
     finish();
+    ownAction = id;
     rewatchDocument();
     reportPasswordFields();
     const target = handle === null ? null : elementOf(handle);
@@ -9227,14 +9279,19 @@ ${field.getAttribute("placeholder")}
       until: performance.now() + budgetMs
     });
   }
-  async function settle(budgetMs, draws, links) {
-    if (!watch) return null;
+  async function settle(id, budgetMs, draws, links) {
+    if (!watch || isLaterStep(watch, id)) return null;
     const settling = watch;
     settling.needsFrame ||= draws;
-    return settling.report(!await settling.settle(budgetMs), links);
+    const hasEnded = await settling.settle(budgetMs);
+    return watch && isLaterStep(watch, id) ? null : settling.report(!hasEnded, links);
+  }
+  function isLaterStep(running, id) {
+    return running.foreign !== null && running.id !== id && id >= FIRST_FOREIGN_ID;
   }
   function finish(id) {
     if (id !== void 0 && watch && watch.id !== id && watch.id !== LOAD) return;
+    if (id === void 0 || id === ownAction) ownAction = null;
     watch?.end();
     watch = null;
     setGuard(null);
@@ -9256,7 +9313,10 @@ ${field.getAttribute("placeholder")}
   }
   function followActions() {
     trackMutations(onMutations);
-    onProbe("error", ({ text, script }) => sendNote({ note: "threw", text: `${text}`.slice(0, 300), script }));
+    onProbe(
+      "error",
+      ({ text, script, isLate }) => sendNote({ note: "threw", text: `${text}`.slice(0, 300), script, isLate })
+    );
     onProbe("held", (message) => sendNote({ note: "held", ...message }));
     const onOwnOutput = (type, hear) => onProbe(type, whenOwn(hear));
     const onOwn = (type, hear) => listenEverywhere(type, whenOwn(hear));
@@ -9270,7 +9330,8 @@ ${field.getAttribute("placeholder")}
       onOwn(type, (own, { target }) => target instanceof Element && own.noteMotion(target));
     onOwn("scroll", (own, { target }) => {
       own.needsFrame ||= !(target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement);
-      if (!askProbe("isPageActive")) own.effects?.scrolled.add(target);
+      const mayBeClients = own.foreign !== null && own.target !== null && contains(target, own.target);
+      if (!mayBeClients && !askProbe("isPageActive")) own.effects?.scrolled.add(target);
     });
     onOwn("click", (own, { target, detail }) => {
       if (own.effects) own.effects.isTripleClick = detail === 3;
@@ -9295,6 +9356,193 @@ ${field.getAttribute("placeholder")}
       else watch.noteLeaving();
     };
     onEveryRoot((root) => root === document && window.navigation?.addEventListener("navigate", navigates));
+  }
+
+  // injected/watch/foreign-step.js
+  var INPUTS = { click: "press", press: "keys", fill: "keys" };
+  var ForeignStep = class {
+    /** Whether the client has gone on: it has moved the pointer, or sent its next input. */
+    isDisturbed = false;
+    /** @type {string | null} What has been put into the field. Null once that can no longer be told. */
+    #entered = "";
+    #wasTyped = false;
+    /** Both are null in a document that the input did not go to.
+     * @param {Api.StepKind | null} kind @param {Element | null} element */
+    constructor(kind, element) {
+      this.kind = kind;
+      this.element = element;
+    }
+    get input() {
+      return (this.kind && INPUTS[this.kind]) ?? "none";
+    }
+    /** @param {string | null} inserted Null for any other edit. One that comes first only clears the way. */
+    noteEdit(inserted) {
+      if (!this.#wasTyped) [this.#entered, this.#wasTyped] = ["", true];
+      if (inserted !== null && this.#entered !== null) this.#entered += inserted;
+      else if (this.#entered) this.#entered = null;
+    }
+    /** For a value that was set whole, before the page has heard of it. Some clients also announce what they have typed. */
+    noteValue() {
+      if (!this.#wasTyped) this.#entered = this.element && valueOf(this.element);
+    }
+    /** @returns {Api.FieldEntry | null} */
+    entry() {
+      const field = this.element;
+      if (!field || this.kind === "click" || this.kind === "press") return null;
+      const isReadable = field.isConnected && !codeEditorAround(field) && !field.closest(".xterm");
+      const held = isReadable ? valueOf(field) : null;
+      return {
+        entered: (this.#entered ?? "").toWellFormed(),
+        // A page may empty a file field as soon as it has taken the files.
+        held: this.kind === "upload" && !held ? null : held,
+        isSecret: isSecret(field),
+        name: controlName(field),
+        purpose: purposeOf(field),
+        isOneOfBoxes: field instanceof HTMLInputElement && isOneOfBoxes(field)
+      };
+    }
+  };
+
+  // injected/watch/foreign-input.js
+  var FIRST_ID = 2 ** 30 + 2 ** 29;
+  var IDS = 2 ** 29;
+  var DOUBLE_CLICK_MS = 500;
+  var SAME_SPOT_PX = 4;
+  var MODIFIERS = (
+    /** @type {const} */
+    ["Control", "Alt", "Meta", "Shift"]
+  );
+  var PLAIN_PICKS = /^(checkbox|radio)$/;
+  var listening3 = null;
+  var lastPress = null;
+  var isButtonDown = false;
+  var lastHeard = null;
+  var joined = [];
+  function listenForForeignInput(holdsMessages) {
+    listening3 = { holdsMessages };
+    new MutationObserver(rewatchDocument).observe(document, { childList: true });
+  }
+  function joinStep(id, isNavigation) {
+    if (joined.includes(id) || isOwnActionRunning()) return;
+    start(id, new ForeignStep(null, null), isNavigation && window === top);
+  }
+  function start(id, step, reached, announce) {
+    joined = [id, ...joined.slice(0, 20)];
+    endForNextStep(id);
+    announce?.();
+    beginForeignWatch(id, step, reached);
+    if (listening3?.holdsMessages && step.kind !== "fill") askProbe("holdMessages", id);
+  }
+  function* sameOriginFrames(parent) {
+    try {
+      if (parent !== window) yield (
+        /** @type {typeof globalThis} */
+        /** @type {unknown} */
+        parent.surehand
+      );
+    } catch {
+    }
+    for (let nth = 0; nth < parent.length; nth++) yield* sameOriginFrames(parent[nth]);
+  }
+  function beginStep(kind, element, details) {
+    const [id, step] = [FIRST_ID + Math.floor(Math.random() * IDS), new ForeignStep(kind, element)];
+    const subject = element && !element.matches("html, body") ? mention(element) : null;
+    start(id, step, true, () => sendNote({ note: "foreign", id, kind, subject, ...details }));
+    for (const frame of sameOriginFrames(top ?? window)) frame?.joinStep(id, false);
+    return step;
+  }
+  function runningStep() {
+    return currentWatch()?.foreign;
+  }
+  function elementPressed({ clientX, clientY }) {
+    const hit = elementAt(clientX, clientY);
+    const isControl = (one) => one.matches(CONTROLS) || one.matches("[role=option], [role=tab]");
+    const listens = (one) => listensForPress(one) && one.textContent.length < 200;
+    return hit && (closest(hit, isControl) ?? closest(hit, (one) => !one.matches("html, body") && listens(one)) ?? hit);
+  }
+  function beginClick(element) {
+    return beginStep("click", element, { control: element && inspect(element, true).control });
+  }
+  function onPointerDown(event) {
+    const { screenX: x, screenY: y, timeStamp: at } = event;
+    const isNear = lastPress && Math.hypot(x - lastPress.x, y - lastPress.y) <= SAME_SPOT_PX;
+    const mayRepeat = Boolean(isNear) && at - (lastPress?.at ?? 0) < DOUBLE_CLICK_MS && runningStep()?.kind === "click";
+    [lastPress, isButtonDown] = [{ x, y, at, mayRepeat }, true];
+    if (!mayRepeat) beginClick(elementPressed(event));
+  }
+  function onMouseDown(event) {
+    if (lastPress?.mayRepeat && event.detail < 2) beginClick(elementPressed(event));
+  }
+  function onRelease({ type, screenX: screenX2, screenY: screenY2 }) {
+    isButtonDown = type === "pointercancel" && isButtonDown && runningStep() !== void 0;
+    const distance2 = lastPress ? Math.hypot(screenX2 - lastPress.x, screenY2 - lastPress.y) : 0;
+    if (distance2 > SAME_SPOT_PX * 2) currentWatch()?.takeForDrag();
+    currentWatch()?.noteRelease();
+  }
+  function entryInto(field, kind) {
+    const running = runningStep();
+    return running?.kind === kind && running.element === field ? running : beginStep(kind, field);
+  }
+  function onKeyDown(event) {
+    const { key } = event;
+    if (/^(Control|Alt|AltGraph|Meta|Shift|CapsLock|Dead|Process)$/.test(key)) return;
+    const [focused, modifiers] = [focusedElement(), MODIFIERS.filter((name) => event.getModifierState(name))];
+    const isShortcut = (event.ctrlKey || event.metaKey) && !event.getModifierState("AltGraph");
+    const edits2 = isShortcut ? /^[avx]$/i.test(key) : /^(.|Backspace|Delete|Home|End|Arrow(Left|Right))$/u.test(key);
+    if (focused && isTextField(focused) && edits2) return void entryInto(focused, "fill");
+    const trigger = key === "Enter" ? "enter" : key === " " ? "space" : key === "Delete" ? "delete" : null;
+    const argument = [...modifiers, key === " " ? "Space" : key].join("+").toWellFormed();
+    beginStep("press", focused, { argument, control: trigger && inspectFocus(trigger)?.control });
+  }
+  function onBeforeInput({ inputType, data }) {
+    const field = focusedElement();
+    const isOfPress = runningStep()?.kind === "press" && /LineBreak|Paragraph|history|format/.test(inputType);
+    if (field && !isOfPress) entryInto(field, "fill").noteEdit(inputType === "insertText" ? data : null);
+  }
+  function onInput(event) {
+    const field = event.composedPath()[0];
+    const isPicked = field instanceof HTMLInputElement && !PLAIN_PICKS.test(field.type);
+    if (!(isPicked || field instanceof HTMLSelectElement || field instanceof HTMLTextAreaElement)) return;
+    const kind = field instanceof HTMLSelectElement ? "select" : field.type === "file" ? "upload" : "fill";
+    const running = runningStep();
+    const isTyped = event.isTrusted && (event instanceof InputEvent || event.type === "change");
+    if (isTyped || !(event.isTrusted || isFromOutside())) return;
+    if (running?.element === field && (event.isTrusted || event.type === "change")) return;
+    (kind === "fill" ? entryInto(field, kind) : beginStep(kind, field)).noteValue();
+  }
+  function onScriptedClick(event) {
+    const [element] = event.composedPath();
+    if (!event.isTrusted && element instanceof Element && isFromOutside()) beginClick(element);
+  }
+  function isFromOutside() {
+    return askProbe("isOutsideScript") ?? true;
+  }
+  function disown(event) {
+    const step = runningStep();
+    if (!step || isButtonDown && event.type !== "scroll") return;
+    step.isDisturbed ||= event.type === "pointermove";
+    if (event instanceof PointerEvent) askProbe("disown", true);
+    else if (step.kind !== "fill") askProbe("disown", false);
+  }
+  function followForeignInput() {
+    const on = (types, hear, needsTrust = true) => {
+      const listener = (event) => {
+        if (!listening3 || event === lastHeard || needsTrust && !event.isTrusted || isOwnActionRunning()) return;
+        lastHeard = event;
+        hear(event);
+        if (/down|up|dragend|beforeinput/.test(event.type)) sendNote({ note: "continued", isButtonDown });
+      };
+      for (const type of types) listenEverywhere(type, listener);
+    };
+    on(["pointerdown"], onPointerDown);
+    on(["mousedown"], onMouseDown);
+    on(["pointerup", "pointercancel", "dragend"], onRelease);
+    on(["keydown"], onKeyDown);
+    on(["keyup"], () => currentWatch()?.noteRelease());
+    on(["beforeinput"], onBeforeInput);
+    on(["input", "change"], onInput, false);
+    on(["click"], onScriptedClick, false);
+    on(["pointerout", "pointerover", "pointermove", "blur", "focus", "scroll"], disown);
   }
 
   // injected/methods.js
@@ -9342,6 +9590,7 @@ ${field.getAttribute("placeholder")}
     isAsWhenLifted,
     isDragNative,
     isDropIgnored,
+    joinStep,
     landing,
     layOutAnew,
     leaveSegments,
@@ -9459,6 +9708,9 @@ ${field.getAttribute("placeholder")}
       if (element === null) return "null";
       return JSON.stringify([await methods[method](...element ? [element, ...given, handle] : given)]);
     },
+    // These are called by a script for each new document, and by other frames.
+    listenForForeignInput,
+    joinStep,
     // These take or give nodes, which JSON cannot carry.
     takeSuspectHosts,
     adoptFileInput,
@@ -9472,6 +9724,7 @@ ${field.getAttribute("placeholder")}
   };
   connectProbe();
   onNextDocument(() => (connectProbe(), rewatchDocument()));
+  followForeignInput();
   installGuard();
   onProbe("root", () => adoptRoot(shownRoot()));
   onPressListener(invalidateAncestors);

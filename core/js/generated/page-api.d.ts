@@ -170,6 +170,19 @@ export type Note =
   | {
       note: "resumed";
     }
+  | (ForeignInput & {
+      note: "foreign";
+    })
+  | {
+      note: "continued";
+      isButtonDown: boolean;
+    }
+  | {
+      note: "overtaken";
+      step?: number | null;
+      nextStep: number;
+      json: string;
+    }
   | (Submission & {
       note: "submitted";
     })
@@ -193,6 +206,10 @@ export type Note =
       note: "threw";
       text: string;
       script?: string | null;
+      /**
+       * Whether it was in work that an earlier action had left.
+       */
+      isLate: boolean;
     }
   | {
       note: "late";
@@ -204,6 +221,10 @@ export type Note =
       before: string;
       after: string;
     };
+/**
+ * The operation that would have sent the same input.
+ */
+export type StepKind = "click" | "press" | "fill" | "select" | "upload";
 
 export interface PageApi {
   Document: {
@@ -461,6 +482,14 @@ export interface PageApi {
       arguments: [];
       result: boolean;
     };
+    joinStep: {
+      /**
+       * @minItems 2
+       * @maxItems 2
+       */
+      arguments: [number, boolean];
+      result: null;
+    };
     landing: {
       /**
        * @minItems 1
@@ -687,10 +716,10 @@ export interface PageApi {
     };
     settle: {
       /**
-       * @minItems 3
-       * @maxItems 3
+       * @minItems 4
+       * @maxItems 4
        */
-      arguments: [number, boolean, number[]];
+      arguments: [number, number, boolean, number[]];
       result: FrameReport | null;
     };
     settleMessage: {
@@ -1414,7 +1443,7 @@ export interface Inspection {
   control?: Control | null;
 }
 /**
- * The control that the input would set off.
+ * The control that some input would set off.
  */
 export interface Control {
   mention: string;
@@ -1685,6 +1714,10 @@ export interface FrameReport {
   tried_submit: boolean;
   edited: boolean;
   stores: number;
+  /**
+   * Only for foreign input.
+   */
+  entry?: FieldEntry | null;
   identities: {
     /**
      * This interface was referenced by `undefined`'s JSON-Schema definition
@@ -1905,6 +1938,26 @@ export interface Connection {
 export interface WorkersAsked {
   any: boolean;
   shared: boolean;
+}
+/**
+ * What foreign input has put into a field.
+ */
+export interface FieldEntry {
+  /**
+   * Empty if the input did more than insert.
+   */
+  entered: string;
+  /**
+   * `None` if the field has gone, or cannot be read.
+   */
+  held?: string | null;
+  isSecret: boolean;
+  name: string;
+  /**
+   * What its attributes say that it is for.
+   */
+  purpose: string;
+  isOneOfBoxes: boolean;
 }
 /**
  * What the injected script sees of a login, without its elements.
@@ -2284,6 +2337,22 @@ export interface Slider {
   now?: number | null;
   least?: number | null;
   most?: number | null;
+}
+export interface ForeignInput {
+  id: number;
+  kind: StepKind;
+  /**
+   * The element that it went to.
+   */
+  subject?: string | null;
+  /**
+   * The keys of a `press`, or the URL of a `goto`.
+   */
+  argument?: string | null;
+  /**
+   * The control that it sets off.
+   */
+  control?: Control | null;
 }
 export interface Submission {
   destination: string;

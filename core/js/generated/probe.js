@@ -82,6 +82,7 @@
   var deferredUntil = 0;
   var leftOver = false;
   var oldNews = false;
+  var isForeign = false;
   function currentCause() {
     return announced ?? (running && reached && !cameLate ? action : OLD);
   }
@@ -126,7 +127,7 @@
     mixed = withOldWork && isRunning(cause);
     leftOver = false;
     announced = void 0;
-    if (lastAnnounced === currentCause() && !mixed) return;
+    if (lastAnnounced === currentCause() && !mixed && !(isForeign && running)) return;
     announced = lastAnnounced;
     if (forgetting) return;
     forgetting = true;
@@ -136,7 +137,14 @@
     forgetting = mixed = false;
     announced = void 0;
   }
-  function beginAction(id, isReached) {
+  function isAnnounced() {
+    return announced !== void 0;
+  }
+  function disown(always) {
+    if (always || !isAnnounced()) enter(OLD);
+  }
+  function beginAction(id, isReached, isForeignInput) {
+    isForeign = isForeignInput;
     action = id;
     running = true;
     reached = isReached;
@@ -258,6 +266,10 @@
   }
   function deferSaves() {
     for (const job of pending) if (maySave(job)) job.cause = DEFERRED;
+    startDeferring();
+  }
+  function deferAll() {
+    for (const job of pending) if (job.cause !== LOAD && !loops(job)) job.cause = DEFERRED;
     startDeferring();
   }
   function adoptJob(job) {
@@ -801,13 +813,13 @@
   var MOST_PER_ACTION = 10;
   var reported = { cause: LOAD, count: 0 };
   function report(cause, error, file) {
-    if (cause === LOAD || !isLatest(cause)) return;
+    if (cause === LOAD || !isLatest(cause) && cause !== DEFERRED) return;
     if (reported.cause !== cause) reported = { cause, count: 0 };
     if (reported.count++ >= MOST_PER_ACTION) return;
     const isError = error instanceof Error;
     const text = isError ? `${error.name}: ${error.message}` : typeof error === "string" ? error : "A value was thrown";
     const thrownIn = isError ? /^\s+at .*?(https?:\/\/[^\s)]+?):\d+:\d+/m.exec(`${error.stack}`)?.[1] : void 0;
-    if (!NOT_A_BUG.test(text)) tell("error", { text, script: file || thrownIn });
+    if (!NOT_A_BUG.test(text)) tell("error", { text, script: file || thrownIn, isLate: cause === DEFERRED });
   }
   function followErrors() {
     listen(window, "error", (event) => {
@@ -950,6 +962,13 @@
     reportCalls(Storage.prototype, ["setItem", "removeItem", "clear"], "stored");
     reportCalls(IDBObjectStore.prototype, ["add", "put", "delete", "clear"], "stored");
     reportCalls(window, ["print"], "printed");
+  }
+
+  // probe/outside.js
+  var NativeError = Error;
+  function isOutsideScript() {
+    const hasPageFrame = /\b(https?|file):\/\//.test(`${new NativeError().stack}`);
+    return !hasPageFrame && (/^(https?|file):/.test(location.href) || !isAnnounced());
   }
 
   // probe/promises.js
@@ -1206,14 +1225,17 @@
     return isLatest(currentCause()) ? "late" : "old";
   }
   var methods = {
-    /** @param {Pick<Api.ActionPlan, 'id' | 'reached' | 'awaitsReplies' | 'adoptsSaves'>} plan */
-    begin({ id, reached: reached2, awaitsReplies, adoptsSaves }) {
+    /** @param {Pick<Api.ActionPlan, 'id' | 'reached' | 'awaitsReplies' | 'adoptsSaves'> & { isForeign: boolean }} plan */
+    begin({ id, reached: reached2, awaitsReplies, adoptsSaves, isForeign: isForeign2 }) {
       end();
-      beginAction(id, reached2);
+      beginAction(id, reached2, isForeign2);
       resetChannels(awaitsReplies);
       if (adoptsSaves) adoptSaves();
     },
     end,
+    deferAll,
+    disown,
+    isOutsideScript,
     expectPicker,
     holdMessages,
     settleMessage,

@@ -17,6 +17,7 @@ import { documentMethods, elementMethods } from './methods.js';
 import { connectProbe, onProbe, shownRoot } from './probe-bridge.js';
 import { invalidate, invalidateAncestors, invalidateOnRestyle } from './snapshot/walk-cache.js';
 import { followActions } from './watch/current-action.js';
+import { followForeignInput, joinStep, listenForForeignInput } from './watch/foreign-input.js';
 
 /** @type {Record<string, Function>} The engine's declarations have been checked against these. */
 const methods = { ...documentMethods, ...elementMethods };
@@ -29,6 +30,9 @@ globalThis.surehand = {
     if (element === null) return 'null';
     return JSON.stringify([await methods[method](...(element ? [element, ...given, handle] : given))]);
   },
+  // These are called by a script for each new document, and by other frames.
+  listenForForeignInput,
+  joinStep,
   // These take or give nodes, which JSON cannot carry.
   takeSuspectHosts,
   adoptFileInput,
@@ -43,6 +47,7 @@ globalThis.surehand = {
 
 connectProbe();
 onNextDocument(() => (connectProbe(), rewatchDocument()));
+followForeignInput();
 installGuard();
 onProbe('root', () => adoptRoot(shownRoot()));
 onPressListener(invalidateAncestors);

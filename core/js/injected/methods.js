@@ -52,6 +52,7 @@ import { askProbe } from './probe-bridge.js';
 import { describe, pageText, readLines, reads } from './snapshot/read.js';
 import { walk } from './snapshot/walk.js';
 import { arm, finish, settle } from './watch/current-action.js';
+import { joinStep } from './watch/foreign-input.js';
 import { msSinceChange } from './watch/mutations.js';
 /** @import { DocumentMethods, ElementMethods } from './contract.js' */
 
@@ -100,6 +101,7 @@ export const documentMethods = {
   isAsWhenLifted,
   isDragNative,
   isDropIgnored: upload.isDropIgnored,
+  joinStep,
   landing,
   layOutAnew,
   leaveSegments,

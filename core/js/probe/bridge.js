@@ -2,7 +2,7 @@
 import { apply, dispatch, listen } from './natives.js';
 
 /** @typedef {'copied' | 'printed' | 'stored'} Output */
-/** @typedef {{ answer: unknown, held: Api.HeldMessage, error: { text: string, script?: string } }} EventsWithData */
+/** @typedef {{ answer: unknown, held: Api.HeldMessage, error: { text: string, script?: string, isLate: boolean } }} EventsWithData */
 /** @typedef {EventsWithData & Record<Output | 'idle' | 'root', void>} ProbeEvents */
 
 const NativeCustomEvent = CustomEvent;

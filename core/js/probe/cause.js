@@ -29,6 +29,8 @@ let mixed = false;
 let deferredUntil = 0;
 let leftOver = false;
 let oldNews = false;
+/** Whether the action is foreign input, between whose tasks its client may do anything. */
+let isForeign = false;
 
 export function currentCause() {
   return announced ?? (running && reached && !cameLate ? action : OLD);
@@ -98,7 +100,7 @@ export function enter(cause, withOldWork = false) {
   mixed = withOldWork && isRunning(cause);
   leftOver = false;
   announced = undefined;
-  if (lastAnnounced === currentCause() && !mixed) return;
+  if (lastAnnounced === currentCause() && !mixed && !(isForeign && running)) return;
   announced = lastAnnounced;
   if (forgetting) return;
   forgetting = true;
@@ -110,8 +112,19 @@ function forget() {
   announced = undefined;
 }
 
-/** @param {number} id @param {boolean} isReached */
-export function beginAction(id, isReached) {
+/** Whether a wrapper has announced this task. That is only sure during foreign input. */
+export function isAnnounced() {
+  return announced !== undefined;
+}
+
+/** Makes this task old work. @param {boolean} always False to leave one that a wrapper has announced. */
+export function disown(always) {
+  if (always || !isAnnounced()) enter(OLD);
+}
+
+/** @param {number} id @param {boolean} isReached @param {boolean} isForeignInput */
+export function beginAction(id, isReached, isForeignInput) {
+  isForeign = isForeignInput;
   action = id;
   running = true;
   reached = isReached;

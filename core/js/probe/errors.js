@@ -1,6 +1,6 @@
 // Tells of the program errors in an action's work: uncaught, or caught and logged by a framework.
 import { tell } from './bridge.js';
-import { LOAD, currentCause, isLatest, previousCause } from './cause.js';
+import { DEFERRED, LOAD, currentCause, isLatest, previousCause } from './cause.js';
 import { listen, wrap } from './natives.js';
 
 const PROGRAM_ERRORS = [TypeError, ReferenceError, RangeError];
@@ -11,13 +11,13 @@ let reported = { cause: LOAD, count: 0 };
 
 /** @param {number} cause @param {unknown} error @param {string} [file] */
 function report(cause, error, file) {
-  if (cause === LOAD || !isLatest(cause)) return;
+  if (cause === LOAD || (!isLatest(cause) && cause !== DEFERRED)) return;
   if (reported.cause !== cause) reported = { cause, count: 0 };
   if (reported.count++ >= MOST_PER_ACTION) return;
   const isError = error instanceof Error;
   const text = isError ? `${error.name}: ${error.message}` : typeof error === 'string' ? error : 'A value was thrown';
   const thrownIn = isError ? /^\s+at .*?(https?:\/\/[^\s)]+?):\d+:\d+/m.exec(`${error.stack}`)?.[1] : undefined;
-  if (!NOT_A_BUG.test(text)) tell('error', { text, script: file || thrownIn });
+  if (!NOT_A_BUG.test(text)) tell('error', { text, script: file || thrownIn, isLate: cause === DEFERRED });
 }
 
 export function followErrors() {

@@ -125,6 +125,12 @@ export function deferSaves() {
   startDeferring();
 }
 
+/** Call as the next input cuts an action short. What its work sends or throws can then still be told of. */
+export function deferAll() {
+  for (const job of pending) if (job.cause !== LOAD && !loops(job)) job.cause = DEFERRED;
+  startDeferring();
+}
+
 /** Makes a deferred job the running action's. @param {Job} job */
 export function adoptJob(job) {
   job.cause = runningAction();

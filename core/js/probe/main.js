@@ -8,12 +8,13 @@ import { throttleConsole } from './console.js';
 import { followElements, reportListeners } from './elements.js';
 import { followErrors } from './errors.js';
 import { expectPicker, followFilePicker } from './file-picker.js';
-import { deferSaves, forgetJobs, timerDelays, work } from './jobs.js';
+import { deferAll, deferSaves, forgetJobs, timerDelays, work } from './jobs.js';
 import { followLayout, watchesLayout } from './layout.js';
 import { followMessages, hasOldMessage, sharesMessage } from './messages.js';
 import { listen } from './natives.js';
 import { holdMessages, settleMessage } from './outbox.js';
 import { followOutputs } from './outputs.js';
+import { isOutsideScript } from './outside.js';
 import { followPromises } from './promises.js';
 import { followRequests, forgetRequests, awaitedWrites } from './requests.js';
 import { turnTerminalRowsOn } from './terminals.js';
@@ -42,14 +43,17 @@ function whose(strictly) {
 
 /** @typedef {typeof methods} ProbeMethods What the injected script may ask. */
 const methods = {
-  /** @param {Pick<Api.ActionPlan, 'id' | 'reached' | 'awaitsReplies' | 'adoptsSaves'>} plan */
-  begin({ id, reached, awaitsReplies, adoptsSaves }) {
+  /** @param {Pick<Api.ActionPlan, 'id' | 'reached' | 'awaitsReplies' | 'adoptsSaves'> & { isForeign: boolean }} plan */
+  begin({ id, reached, awaitsReplies, adoptsSaves, isForeign }) {
     end();
-    cause.beginAction(id, reached);
+    cause.beginAction(id, reached, isForeign);
     resetChannels(awaitsReplies);
     if (adoptsSaves) timers.adoptSaves();
   },
   end,
+  deferAll,
+  disown: cause.disown,
+  isOutsideScript,
   expectPicker,
   holdMessages,
   settleMessage,

@@ -51,7 +51,7 @@ impl Tab {
 }
 
 impl Document {
-    fn of(tab: &Tab, frame: &Frame) -> Option<Self> {
+    pub(super) fn of(tab: &Tab, frame: &Frame) -> Option<Self> {
         let (world, parent) = (frame.world.clone()?, frame.parent.clone());
         Some(Self { tab: tab.clone(), frame: frame.id.clone(), parent, url: frame.url.clone(), world })
     }

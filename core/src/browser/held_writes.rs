@@ -17,7 +17,7 @@ impl Tab {
     pub fn hold_writes(&self) -> Result<HeldWrites> {
         let (sender, queue) = unbounded_channel();
         self.with(|tab| tab.write_queue = Some(WriteQueue { sender, since: Instant::now() }))?;
-        Ok(HeldWrites { tab: self.clone(), queue })
+        Ok(HeldWrites::new(self.clone(), queue))
     }
 }
 
@@ -28,6 +28,10 @@ pub(crate) struct HeldWrites {
 }
 
 impl HeldWrites {
+    pub(super) fn new(tab: Tab, queue: UnboundedReceiver<QueuedWrite>) -> Self {
+        Self { tab, queue }
+    }
+
     /// `None` once the tab has gone, or another holder has taken over.
     pub async fn next(&mut self) -> Option<HeldWrite> {
         tokio::select! {

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use chromiumoxide_cdp::cdp::browser_protocol::browser::{
-    CloseParams, GetVersionParams, SetDownloadBehaviorBehavior, SetDownloadBehaviorParams,
+use chromiumoxide_cdp::cdp::browser_protocol::browser::{CloseParams, GetVersionParams};
+use chromiumoxide_cdp::cdp::browser_protocol::target::{
+    CreateBrowserContextParams, CreateBrowserContextReturns, GetTargetsParams,
 };
-use chromiumoxide_cdp::cdp::browser_protocol::target::{CreateBrowserContextParams, GetTargetsParams};
 use chromiumoxide_types::Command;
 use parking_lot::Mutex;
 use serde::Deserialize;
@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::client::Client;
-use super::commands::target::{Targets, attach_to_tabs};
+use super::commands::target::{Targets, attach_to_tabs, direct_downloads};
 use super::document::Document;
 use super::state::{BrowserState, ConnectionMode, EventBus, Owner, RequestFilter, TabId, TabIds, TabState};
 use super::tab::Tab;
@@ -29,7 +29,7 @@ const FROZEN_AFTER: Duration = Duration::from_secs(10);
 const CLOSE_LIMIT: Duration = Duration::from_secs(10);
 
 /// A connection to a browser, before a session has taken charge of it.
-pub(crate) struct Endpoint {
+pub(crate) struct BrowserLink {
     pub transport: Transport,
     pub mode: ConnectionMode,
     pub process: Option<Process>,
@@ -39,7 +39,7 @@ pub(crate) struct Endpoint {
     pub is_headless: bool,
 }
 
-impl Endpoint {
+impl BrowserLink {
     pub fn launched((process, transport): (Process, Transport)) -> Self {
         let (downloads, is_headless) = (Some(process.downloads_dir()), process.is_headless);
         Self { transport, mode: ConnectionMode::Launched, process: Some(process), downloads, is_headless }
@@ -56,12 +56,12 @@ pub(crate) struct Browser {
 impl Browser {
     /// Takes charge of a browser, and waits for its first tab.
     pub async fn connect(
-        endpoint: Endpoint,
+        link: BrowserLink,
         tab_ids: TabIds,
         events: EventBus,
         gate: Arc<dyn RequestFilter>,
     ) -> Result<Self> {
-        let Endpoint { transport, mode, process, downloads, is_headless } = endpoint;
+        let BrowserLink { transport, mode, process, downloads, is_headless } = link;
         let client = Client::connect(
             transport,
             BrowserState { downloads, is_headless, ..BrowserState::new(mode, tab_ids, events, gate) },
@@ -88,15 +88,12 @@ impl Browser {
         }
         let client = &self.client;
         if mode == ConnectionMode::Shared {
-            self.send(CreateBrowserContextParams::default()).done().await?;
+            let made: CreateBrowserContextReturns = self.send(CreateBrowserContextParams::default()).read().await?;
+            client.state.lock().context = Some(made.browser_context_id.into());
         }
         let version = self.send(GetVersionParams::default());
         let downloads = client.state.lock().downloads.clone();
-        self.send(SetDownloadBehaviorParams {
-            download_path: downloads.map(|folder| folder.to_string_lossy().into_owned()),
-            events_enabled: Some(true),
-            ..SetDownloadBehaviorParams::new(SetDownloadBehaviorBehavior::AllowAndName)
-        });
+        direct_downloads(&client.connection, downloads.as_deref());
         let with_workers = client.state.lock().attaches_to_shared_workers();
         attach_to_tabs(&client.connection, with_workers).done().await?;
         if mode != ConnectionMode::Launched {

@@ -10,6 +10,9 @@ mod commands;
 mod document;
 mod events;
 mod existing_tabs;
+mod foreign;
+#[cfg(feature = "attach")]
+mod guest;
 mod held_writes;
 mod hidden_page;
 mod input;
@@ -29,17 +32,19 @@ mod tool_call;
 
 pub(crate) use capture::{Capture, PrintLayout};
 pub(crate) use document::{Document, Handle};
+#[cfg(feature = "attach")]
+pub(crate) use guest::{Guest, Purpose};
 pub(crate) use held_writes::{HeldWrite, HeldWrites};
 pub use input::Modifier;
 pub(crate) use input::{Chord, Clicks, Drag, Gesture, Trigger};
-pub(crate) use instance::{Browser, Endpoint};
+pub(crate) use instance::{Browser, BrowserLink};
 pub(crate) use navigation::{Destination, TabHistory};
 pub(crate) use page_call::{PageCall, page_calls};
 pub use state::MouseButton;
 pub(crate) use state::{
-    Block, Body, Challenger, Chooser, ConnectionMode, DialogPolicy, Environment, EventBus, Exchange, Frame, FrameId,
-    HeaderList, HeldRequest, Inbox, Journal, JournalEntry, Login, MockResponse, Moment, NoText, Note, OfferedTool,
-    Owner, Part, Point, RequestCause, RequestFilter, Resource, RouteAction, Screen, Stage, TabId, TabIds, TabState,
-    ToolAnswer,
+    Block, Body, Challenger, Chooser, ConnectionMode, DialogPolicy, Environment, EventBus, Exchange, ForeignInput,
+    FrameId, HeaderList, HeldRequest, Inbox, Journal, JournalEntry, Login, MockResponse, Moment, NoText, Note,
+    OfferedTool, Owner, Part, Point, RequestCause, RequestFilter, Resource, RouteAction, Screen, Stage, StepKind,
+    StepStart, TabId, TabIds, TabState, ToolAnswer,
 };
 pub(crate) use tab::Tab;

@@ -64,6 +64,12 @@ impl Event {
 pub struct CallEvent {
     /// Its operation.
     pub op: String,
+    /// The element that it was about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub subject: Option<String>,
+    /// Whether it is a step that surehand only watched, and did not send.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub watched: bool,
     /// Whether its verdict is ok.
     pub ok: bool,
     /// Why it could not be carried out, or was cut short.

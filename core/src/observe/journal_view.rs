@@ -26,12 +26,17 @@ pub(super) struct Start<'a> {
     pub awaits_press: bool,
     /// The frames that were already on their way to another document.
     pub leaving: &'a [FrameId],
+    /// Whether the input is foreign, so that the next such input ends its part of the journal.
+    pub is_foreign: bool,
 }
 
 /// The part of the journal that is an action's.
 pub(super) struct JournalView<'a> {
     tab: &'a TabState,
     since: Moment,
+    until: Moment,
+    /// The id of the foreign step that has ended it, and the frames that were leaving then.
+    next_step: Option<(u32, &'a [FrameId])>,
     target_frame: Option<&'a str>,
     /// The frames whose navigation is the action's doing.
     pub own_frames: HashSet<FrameId>,
@@ -39,12 +44,17 @@ pub(super) struct JournalView<'a> {
 }
 
 impl<'a> JournalView<'a> {
-    pub fn new(tab: &'a TabState, Start { since, target_frame, mut awaits_press, leaving }: Start<'a>) -> Self {
+    pub fn new(
+        tab: &'a TabState,
+        Start { since, target_frame, mut awaits_press, leaving, is_foreign }: Start<'a>,
+    ) -> Self {
+        let next = is_foreign.then(|| tab.journal.next_foreign_step(since)).flatten();
+        let (until, next_step) = next.map_or((tab.journal.now(), None), |(at, id, leaving)| (at, Some((id, leaving))));
         let mut own_frames: HashSet<_> =
             [tab.target.as_str()].into_iter().chain(target_frame).map(str::to_owned).collect();
         let (mut drifted, mut arrived) = (HashSet::new(), HashSet::new());
         let mut leaving: HashSet<_> = leaving.iter().collect();
-        for entry in tab.journal.since(since) {
+        for entry in tab.journal.between(since, until) {
             match entry {
                 JournalEntry::Note { note: Note::Began { .. }, .. } => awaits_press = false,
                 JournalEntry::NavigationAsked { frame, .. } if awaits_press => _ = leaving.insert(frame),
@@ -66,15 +76,20 @@ impl<'a> JournalView<'a> {
             }
         }
         own_frames.retain(|frame| !drifted.contains(frame));
-        Self { drifted: drifted.contains(&tab.target), tab, since, target_frame, own_frames }
+        Self { drifted: drifted.contains(&tab.target), tab, since, until, next_step, target_frame, own_frames }
     }
 
     fn entries(&self) -> impl DoubleEndedIterator<Item = &'a JournalEntry> + Clone + use<'a> {
-        self.tab.journal.since(self.since)
+        self.tab.journal.between(self.since, self.until)
+    }
+
+    pub fn next_step(&self) -> Option<u32> {
+        self.next_step.map(|(id, _)| id)
     }
 
     fn requests(&self) -> impl DoubleEndedIterator<Item = &'a Exchange> + use<'a> {
-        self.tab.journal.exchanges.since(self.since)
+        let until = self.until;
+        self.tab.journal.exchanges.since(self.since).filter(move |it| it.sent_at <= until)
     }
 
     /// Grows whenever a document is asked for or arrives, which makes a look at the page out of date.
@@ -94,6 +109,7 @@ impl<'a> JournalView<'a> {
         let frames =
             self.tab.frames.iter().filter(|frame| self.own_frames.contains(&frame.id) || frame.parent.is_none());
         let frame = frames.into_iter().find(|frame| match frame.stage {
+            _ if let Some((_, leaving)) = self.next_step => leaving.contains(&frame.id) && !has_download,
             Stage::Asked => !has_download && frame.stage_since.elapsed() < ASKED_LIMIT,
             Stage::Fetching => true,
             Stage::Parsing => self.has_navigated(&frame.id),
@@ -151,7 +167,7 @@ impl<'a> JournalView<'a> {
             JournalEntry::Navigated { frame, .. } => self.own_frames.contains(frame) && is_unfinished(frame),
             _ => false,
         });
-        frame_loads || self.awaits_script()
+        self.next_step.is_none() && (frame_loads || self.awaits_script())
     }
 
     /// Whether a window was asked for that has not opened. It may have been blocked.
@@ -179,7 +195,10 @@ impl<'a> JournalView<'a> {
             arrivals.clone().rfind(|(frame, _)| frame.parent.is_none()).or(arrivals.clone().next_back())?;
         let request = self.tab.journal.exchanges.get(loader);
         Some(Navigation {
-            url: crate::model::clip(&frame.url, 300),
+            url: crate::model::clip(
+                request.filter(|_| self.next_step.is_some()).map_or(&frame.url, Exchange::final_url),
+                300,
+            ),
             status: request.and_then(|request| request.status),
             error: request
                 .and_then(|request| request.error.clone())
@@ -218,7 +237,7 @@ impl<'a> JournalView<'a> {
                 (Resource::Fetch, RequestCause::Deferred) if saves_since.is_some() => {
                     attribute(exchange, Author::Action)
                 }
-                _ if exchange.sent_at <= self.since => return None,
+                _ if exchange.sent_at <= self.since || exchange.sent_at > self.until => return None,
                 _ if exchange.is_for_another_program() && !exchange.changes_state() => aside(exchange),
                 (Resource::Document, _) if is_own_frame => attribute(exchange, Author::Action),
                 (Resource::Fetch, RequestCause::Own) => attribute(exchange, Author::Action),
@@ -246,7 +265,8 @@ impl<'a> JournalView<'a> {
             // A service worker may hide from the page how the request that it passed on has ended.
             (it.has_failed() && !own.exchange.has_failed() && it.changes_state()).then_some(handed_on)
         };
-        let by_workers = self.tab.journal.workers.exchanges.since(self.since).filter(|it| it.is_fetch());
+        let by_workers =
+            self.tab.journal.workers.exchanges.since(self.since).filter(|it| it.is_fetch() && it.sent_at <= self.until);
         let handed_on: Vec<_> = by_workers.filter_map(as_handed_on).collect();
         all.extend(handed_on);
         all
@@ -300,7 +320,12 @@ impl<'a> JournalView<'a> {
             ..Notice::default()
         }));
         seen.dialogs.drain(..seen.dialogs.len().saturating_sub(MOST_DIALOGS));
-        let errors = self.tab.journal.console.iter().filter(|entry| entry.at > self.since && entry.level == "error");
+        let errors = self
+            .tab
+            .journal
+            .console
+            .iter()
+            .filter(|entry| entry.at > self.since && entry.at <= self.until && entry.level == "error");
         seen.console_errors =
             errors.take(MOST_CONSOLE_ERRORS).map(|entry| crate::model::clip(&entry.text, 300)).collect();
         seen.navigation = self.navigation();
@@ -329,7 +354,7 @@ impl<'a> JournalView<'a> {
                 seen.before.digest.get_or_insert(*digest);
                 seen.before.signed_in = seen.before.signed_in.or(*signed_in);
             }
-            Note::Threw { text, script } => {
+            Note::Threw { text, script, is_late: false } => {
                 let frame_url =
                     self.tab.frame(frame).filter(|_| self.target_frame == Some(frame)).map(|frame| frame.url.as_str());
                 let app = [Some(seen.before.url.as_str()), frame_url];
@@ -338,7 +363,7 @@ impl<'a> JournalView<'a> {
                 };
                 seen.script_errors.extend(script.as_ref().is_none_or(is_apps).then(|| text.clone()));
             }
-            Note::Held(_) | Note::Secret { .. } | Note::Drifted | Note::Late { .. } | Note::Rewritten { .. } => {}
+            _ => {}
         }
     }
 }

@@ -7,8 +7,21 @@ use crate::verdict::{Kept, Role, is_bad_news, kept};
 
 const MOST_REPORTED: usize = 5;
 
+pub(crate) struct LateFailure {
+    pub kind: LateKind,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum LateKind {
+    Write,
+    Script,
+    /// What the page said, or did to a field.
+    Other,
+}
+
 /// Each failure is reported once. `own_since` is where the present call's own action began, if it has one.
-pub(crate) fn take_late_failures(tab: &Tab, own_since: Option<Moment>) -> Vec<String> {
+pub(crate) fn take_late_failures(tab: &Tab, own_since: Option<Moment>) -> Vec<LateFailure> {
     let take = |tab: &mut TabState| {
         let now = tab.journal.now();
         let told_until = std::mem::replace(&mut tab.journal.told_until, now);
@@ -26,7 +39,7 @@ fn may_be_autosave(failed: &Exchange, journal: &Journal) -> bool {
     journal.exchanges.since(edit).find(is_alike).is_some_and(|first| first.sent_at == failed.sent_at)
 }
 
-fn late_failures(tab: &TabState, since: Moment, own_since: Moment) -> Vec<String> {
+fn late_failures(tab: &TabState, since: Moment, own_since: Moment) -> Vec<LateFailure> {
     let journal = &tab.journal;
     let failed = journal.exchanges.all().filter(|it| {
         let is_earlier_actions =
@@ -35,25 +48,27 @@ fn late_failures(tab: &TabState, since: Moment, own_since: Moment) -> Vec<String
     });
     let writes = failed
         .filter(|it| Ownership { addresses: &[&it.sender], ..Ownership::default() }.role_of(it) == Role::Write)
-        .map(|it| it.summary(tab.url()).to_string());
+        .map(|it| (LateKind::Write, it.summary(tab.url()).to_string()));
     let earlier = journal.since(since).count().saturating_sub(journal.since(own_since).count());
     let entries = journal.since(since).enumerate().filter_map(|(index, entry)| match entry {
         JournalEntry::Note { note: Note::Late { message }, .. } if is_bad_news(message) => {
-            Some(format!("the page said {}", quote(&message.text)))
+            Some((LateKind::Other, format!("the page said {}", quote(&message.text))))
         }
         JournalEntry::Note { note: Note::Rewritten { field, before, after }, .. }
             if kept(before, after) == Kept::No =>
         {
-            Some(format!("as the focus left {field}, the page changed {} to {}", quote(before), quote(after)))
+            let text = format!("as the focus left {field}, the page changed {} to {}", quote(before), quote(after));
+            Some((LateKind::Other, text))
         }
-        JournalEntry::Note { note: Note::Threw { text, .. }, .. } if index < earlier => {
-            Some(format!("a script failed with {}", quote(text)))
+        JournalEntry::Note { note: Note::Threw { text, is_late, .. }, .. } if index < earlier || *is_late => {
+            Some((LateKind::Script, format!("a script failed with {}", quote(text))))
         }
-        JournalEntry::Dialog(dialog) if index < earlier && dialog.kind == DialogKind::Alert => Some(dialog.to_string()),
+        JournalEntry::Dialog(dialog) if index < earlier && dialog.kind == DialogKind::Alert => {
+            Some((LateKind::Other, dialog.to_string()))
+        }
         _ => None,
     });
     let mut told: Vec<_> = writes.chain(entries).take(MOST_REPORTED * 4).collect();
     told.dedup();
-    told.truncate(MOST_REPORTED);
-    told
+    told.into_iter().take(MOST_REPORTED).map(|(kind, text)| LateFailure { kind, text }).collect()
 }

@@ -6,7 +6,7 @@ use futures_util::future::join_all;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::journal_view::{JournalView, Start};
-use super::report::{FrameReport, Reports, TargetKind, Traffic};
+use super::report::{FieldEntry, FrameReport, Reports, TargetKind, Traffic};
 use super::requests::{self, Attributed};
 use super::responses::ResponseBody;
 use super::sites::Habit;
@@ -14,7 +14,7 @@ use super::watch::{Input, OTHER_FRAME_LIMIT, Watch};
 use crate::browser::{Document, Exchange, Resource, Tab, TabId, TabState, page_calls};
 use crate::call::millis;
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::TabInfo;
+use crate::model::{TabInfo, parse_lenient};
 use crate::page::snapshot::Refs;
 use crate::verdict::{Ending, Gap, Http, Intent, Manner, Notice, Observation, OpenedTab, Role, Timing};
 
@@ -26,7 +26,7 @@ const WINDOW_LIMIT: Duration = Duration::from_secs(1);
 const REQUESTS_KEPT: usize = 100;
 
 page_calls! { Document:
-    fn settle(budget_ms: u64, draws: bool, links: &[u32]) -> Option<FrameReport>;
+    fn settle(id: u32, budget_ms: u64, draws: bool, links: &[u32]) -> Option<FrameReport>;
     fn load_status() -> (u16, bool);
 }
 
@@ -35,11 +35,11 @@ impl Watch {
         let gathered = timeout_at(deadline + OVERTIME, self.gather(refs, deadline, checks_expectations)).await;
         let stuck =
             || Error::new(ErrorCode::Timeout, "the page has stopped answering").with_hint("goto replaces a stuck tab");
-        let mut seen = gathered.unwrap_or_else(|_| Err(stuck())).unwrap_or_else(|interruption| {
+        let (mut seen, entry) = gathered.unwrap_or_else(|_| Err(stuck())).unwrap_or_else(|interruption| {
             let mut seen = Observation { interruption: Some(interruption), ..Observation::default() };
             self.describe_action(&mut seen, TargetKind::Other);
             let _ = self.read_journal(|view| view.add_to(&mut seen));
-            seen
+            (seen, None)
         });
         let work = &seen.work;
         if work.running || work.animating || work.trailing || work.loading.is_some() {
@@ -48,13 +48,19 @@ impl Watch {
         let [elapsed, calm, since_progress] =
             [self.started, self.calm_since, self.progress.1.max(self.started)].map(|since| millis(since.elapsed()));
         seen.timing = Timing { elapsed, calm, since_progress };
+        self.conclude_foreign(&mut seen, entry);
         seen
     }
 
     fn view<'a>(&'a self, tab: &'a TabState) -> JournalView<'a> {
-        let awaits_press = self.target_frame.is_some() && matches!(self.input, Input::Press | Input::Drag);
+        let is_foreign = self.foreign.is_some();
+        let awaits_press =
+            !is_foreign && self.target_frame.is_some() && matches!(self.input, Input::Press | Input::Drag);
         let target_frame = self.target_frame.as_deref();
-        JournalView::new(tab, Start { since: self.since, target_frame, awaits_press, leaving: &self.leaving })
+        JournalView::new(
+            tab,
+            Start { since: self.since, target_frame, awaits_press, leaving: &self.leaving, is_foreign },
+        )
     }
 
     pub(super) fn read_journal<T>(&self, read: impl FnOnce(JournalView<'_>) -> T) -> Result<T> {
@@ -79,8 +85,17 @@ impl Watch {
         }
     }
 
-    async fn gather(&mut self, refs: &Refs, deadline: Instant, checks_expectations: bool) -> Result<Observation> {
-        let Reports { mut seen, mut traffic, target, .. } = self.ask_frames(refs, deadline).await?;
+    async fn gather(
+        &mut self,
+        refs: &Refs,
+        deadline: Instant,
+        checks_expectations: bool,
+    ) -> Result<(Observation, Option<FieldEntry>)> {
+        let asked = self.ask_frames(refs, deadline).await;
+        let is_overtaken = self.is_overtaken();
+        let Reports { mut seen, mut traffic, target, entry, .. } =
+            if is_overtaken { self.final_reports(asked.ok(), refs).await } else { asked? };
+        let checks_expectations = checks_expectations && !is_overtaken;
         self.describe_action(&mut seen, target);
         if checks_expectations && self.read_journal(|view| view.loading().is_none())? {
             seen.expectations = self.conditions(refs).of_page().await?;
@@ -89,9 +104,9 @@ impl Watch {
         let (exchanges, opened, fetched) = self.read_journal(|view| {
             view.add_to(&mut seen);
             // What has arrived since the page was asked has yet to have its effect.
-            seen.work.trailing |= view.script_count() != self.scripts_seen
+            seen.work.trailing |= (view.script_count() != self.scripts_seen && !is_overtaken)
                 || (view.awaits_window() && self.started.elapsed() < WINDOW_LIMIT);
-            if view.navigation_count() != self.navigations_seen {
+            if view.navigation_count() != self.navigations_seen && !is_overtaken {
                 seen.work.loading.get_or_insert_with(|| view.url().to_owned());
             }
             traffic.connections.extend(view.worker_sockets().filter(|_| seen.work.asked_worker));
@@ -111,7 +126,7 @@ impl Watch {
         let Traffic { connections, workers, .. } = traffic;
         self.add_channels(connections, &mut seen);
         seen.gaps.extend((workers.shared && !self.tab.watches_shared_workers()).then_some(Gap::WorkerUnwatched));
-        Ok(seen)
+        Ok((seen, entry))
     }
 
     async fn add_requests(&mut self, exchanges: &[Attributed], seen: &mut Observation) {
@@ -156,6 +171,9 @@ impl Watch {
     /// Waits for any new document, then for the action's work in each frame that it concerns.
     async fn ask_frames(&mut self, refs: &Refs, deadline: Instant) -> Result<Reports> {
         loop {
+            if self.is_overtaken() {
+                return Ok(Reports::default());
+            }
             let loaded = self.tab.until(|tab| self.view(tab).loading().is_none().then_some(()));
             match timeout_at(deadline.min(Instant::now() + SLICE / 4), loaded).await {
                 Ok(loaded) => loaded?,
@@ -178,20 +196,24 @@ impl Watch {
         }
     }
 
-    async fn reports(&self, refs: &Refs, deadline: Instant, draws: bool) -> Result<Reports> {
-        let is_concerned = |view: &JournalView<'_>, document: &Document| {
-            self.armed.iter().any(|armed| armed.id() == document.id())
-                || (view.own_frames.contains(&document.frame) && view.has_navigated(&document.frame))
-        };
+    fn concerns(&self, view: &JournalView<'_>, document: &Document) -> bool {
+        self.armed.iter().any(|armed| armed.id() == document.id())
+            || (view.own_frames.contains(&document.frame) && view.has_navigated(&document.frame))
+    }
+
+    fn concerned_documents(&self) -> Result<Vec<Document>> {
         let documents = self.tab.documents()?;
-        let documents: Vec<_> =
-            self.read_journal(|view| documents.into_iter().filter(|it| is_concerned(&view, it)).collect())?;
+        self.read_journal(|view| documents.into_iter().filter(|it| self.concerns(&view, it)).collect())
+    }
+
+    async fn reports(&self, refs: &Refs, deadline: Instant, draws: bool) -> Result<Reports> {
+        let documents = self.concerned_documents()?;
         let (inner, outer): (Vec<_>, Vec<_>) =
             documents.iter().partition(|it| Some(&it.frame) == self.target_frame.as_ref());
         let budget = SLICE.min(deadline.saturating_duration_since(Instant::now()));
         let links = self.read_journal(|it| it.links_before())?;
         let ask = async |document: &Document| {
-            let answer = document.settle(millis(budget), draws, &links);
+            let answer = document.settle(self.id, millis(budget), draws, &links);
             let is_vital = document.parent.is_none() || Some(&document.frame) == self.target_frame.as_ref();
             if is_vital { Some(answer.await) } else { timeout(budget + OTHER_FRAME_LIMIT, answer).await.ok() }
         };
@@ -212,6 +234,39 @@ impl Watch {
             }
         }
         Ok(reports)
+    }
+
+    /// What the documents saw until the next foreign input. `last` is a look that was taken just before.
+    /// A page gives each socket message only once.
+    async fn final_reports(&mut self, last: Option<Reports>, refs: &Refs) -> Reports {
+        if let Some(reports) = self.foreign.as_ref().and_then(|it| it.final_reports.clone()) {
+            return reports;
+        }
+        let next_step = self.read_journal(|view| view.next_step()).ok().flatten().unwrap_or_default();
+        let (mut reports, mut owing) = (Reports::default(), self.concerned_documents().unwrap_or_default());
+        let gathering = async {
+            loop {
+                let events = self.tab.with(|tab| tab.foreign.events).ok()?;
+                for (document, json) in self.tab.take_final_reports(self.id, next_step) {
+                    owing.retain(|it| it.id() != document.id());
+                    let is_its = self.read_journal(|view| self.concerns(&view, &document)).ok()?;
+                    let report = parse_lenient::<FrameReport>(&json).ok().filter(|_| is_its);
+                    report.into_iter().for_each(|report| reports.add(report, &document, refs));
+                }
+                if owing.is_empty() {
+                    return Some(());
+                }
+                self.tab.until_even_blocked(|tab| tab.foreign.events != events).await;
+            }
+        };
+        let _ = timeout(OTHER_FRAME_LIMIT, gathering).await;
+        owing.iter().for_each(|document| reports.add_silent(document));
+        for earlier in last.into_iter().flat_map(|last| last.traffic.connections) {
+            let same = reports.traffic.connections.iter_mut().find(|it| it.url == earlier.url);
+            same.map(|connection| connection.texts.extend(earlier.texts));
+        }
+        self.foreign.iter_mut().for_each(|it| it.final_reports = Some(reports.clone()));
+        reports
     }
 
     async fn see_opened_tab(&self, id: TabId, seen: &mut Observation) {

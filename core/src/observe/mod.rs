@@ -2,6 +2,7 @@
 
 mod channels;
 mod conditions;
+mod foreign;
 mod journal_view;
 mod late;
 mod look;
@@ -14,7 +15,7 @@ mod walls;
 mod watch;
 
 pub(crate) use conditions::{Conditions, expectation, validate as validate_expectation};
-pub(crate) use late::take_late_failures;
+pub(crate) use late::{LateFailure, LateKind, take_late_failures};
 pub(crate) use saves::await_saves;
 pub(crate) use sites::Sites;
 pub(crate) use walls::{needs_human, obstacle, stopping_wall};

@@ -25,6 +25,8 @@ pub(super) struct FrameReport {
     tried_submit: bool,
     edited: bool,
     stores: usize,
+    /// Only for foreign input.
+    entry: Option<FieldEntry>,
     identities: Identities,
 }
 
@@ -38,7 +40,7 @@ pub(super) enum TargetKind {
     View,
 }
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 pub(super) struct Traffic {
     pub connections: Vec<Connection>,
     pub workers: WorkersAsked,
@@ -46,14 +48,14 @@ pub(super) struct Traffic {
     pub awaited: Vec<String>,
 }
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 pub(super) struct WorkersAsked {
     pub any: bool,
     pub shared: bool,
 }
 
 /// A socket or an event stream, as `js/probe/connections.js` describes it.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Deserialize, JsonSchema)]
 pub(super) struct Connection {
     pub kind: StreamKind,
     pub url: String,
@@ -70,12 +72,28 @@ pub(super) struct Connection {
     pub overflowed: bool,
 }
 
+/// What foreign input has put into a field.
+#[derive(Clone, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct FieldEntry {
+    /// Empty if the input did more than insert.
+    pub entered: String,
+    /// `None` if the field has gone, or cannot be read.
+    pub held: Option<String>,
+    pub is_secret: bool,
+    pub name: String,
+    /// What its attributes say that it is for.
+    pub purpose: String,
+    pub is_one_of_boxes: bool,
+}
+
 /// The reports of all the frames together.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Reports {
     pub seen: Observation,
     pub traffic: Traffic,
     pub target: TargetKind,
+    pub entry: Option<FieldEntry>,
     /// Whether the title so far is a new document's, and whether it is the main frame's.
     title_rank: (bool, bool),
 }
@@ -108,6 +126,7 @@ impl Reports {
         seen.action.edited |= report.edited;
         seen.stores += report.stores;
         self.target = self.target.max(report.target);
+        self.entry = self.entry.take().or(report.entry);
         let Traffic { connections, workers, awaited } = report.traffic.unwrap_or_default();
         seen.work.asked_worker |= workers.any;
         self.traffic.workers.shared |= workers.shared;

@@ -11,11 +11,10 @@ use serde::Serialize;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::conditions::Conditions;
+use super::report::Reports;
 use super::responses::Responses;
 use super::sites::{Habit, Sites};
-use crate::browser::{
-    Chooser, DialogPolicy, Document, Frame, FrameId, Handle, Moment, PageCall, Stage, Tab, page_calls,
-};
+use crate::browser::{Chooser, DialogPolicy, Document, FrameId, Handle, Moment, PageCall, Tab, page_calls};
 use crate::error::Result;
 use crate::model::Expect;
 use crate::page::locate::{Element, Locator};
@@ -97,11 +96,23 @@ pub(crate) struct WatchKind {
     pub is_guarded: bool,
 }
 
+/// What only a watch on foreign input has.
+#[derive(Default)]
+pub(super) struct ForeignWatch {
+    /// The documents' reports as the next input came.
+    pub final_reports: Option<Reports>,
+    /// Whether there was more to wait for then.
+    pub was_cut_short: Option<bool>,
+    /// What was entered in a field for a secret.
+    pub secret: Option<String>,
+}
+
 /// Dropping it ends the action in the page, so a cancelled call leaves no guard or dialog policy behind.
 pub(crate) struct Watch {
     pub(super) tab: Tab,
     pub(super) sites: Arc<Sites>,
-    id: u32,
+    pub(super) id: u32,
+    pub(super) foreign: Option<ForeignWatch>,
     /// Where the action begins in the tab's journal.
     pub since: Moment,
     pub intent: Intent,
@@ -138,26 +149,28 @@ pub(crate) struct Watch {
 }
 
 impl Watch {
-    pub async fn arm(tab: &Tab, refs: &Refs, sites: &Arc<Sites>, options: WatchOptions<'_>) -> Result<Self> {
+    /// `foreign_id` is that of a step of foreign input.
+    pub(super) fn new(tab: &Tab, sites: &Arc<Sites>, input: Input, intent: Intent, foreign_id: Option<u32>) -> Self {
         static LAST_ID: AtomicU32 = AtomicU32::new(0);
-        let WatchOptions { input, intent, target, dialogs, expect, deadline, saves_since } = options;
+        let _ = tab.with(|tab| tab.own_watches += usize::from(foreign_id.is_none()));
         let now = Instant::now();
-        let mut watch = Self {
+        Self {
             tab: tab.clone(),
             sites: Arc::clone(sites),
-            id: LAST_ID.fetch_add(1, Ordering::Relaxed) + 1,
+            id: foreign_id.unwrap_or_else(|| LAST_ID.fetch_add(1, Ordering::Relaxed) + 1),
+            foreign: foreign_id.map(|_| ForeignWatch::default()),
             since: Moment::default(),
             intent,
-            expect,
+            expect: Expect::default(),
             input,
             is_guarded: true,
-            subject: target.map_or("the page".into(), |element| element.mention.clone()),
+            subject: "the page".into(),
             url_before: tab.url().unwrap_or_default(),
-            target_frame: target.map(|element| element.document.frame.clone()),
+            target_frame: None,
             armed: Vec::new(),
             leaving: Vec::new(),
             is_for_state: intent == Intent::State,
-            saves_since,
+            saves_since: None,
             met_before: Some(Vec::new()),
             texts_seen: HashSet::new(),
             started: now,
@@ -171,16 +184,23 @@ impl Watch {
             has_edited: false,
             has_due_saves: false,
             has_due_timers: false,
-        };
+        }
+    }
+
+    pub async fn arm(tab: &Tab, refs: &Refs, sites: &Arc<Sites>, options: WatchOptions<'_>) -> Result<Self> {
+        let WatchOptions { input, intent, target, dialogs, expect, deadline, saves_since } = options;
+        let mut watch = Self::new(tab, sites, input, intent, None);
+        (watch.expect, watch.saves_since) = (expect, saves_since);
+        if let Some(element) = target {
+            (watch.subject, watch.target_frame) = (element.mention.clone(), Some(element.document.frame.clone()));
+        }
         if input != Input::Departure {
             watch.met_before = Some(watch.conditions(refs).of_page().await?.iter().map(|it| it.met).collect());
         }
         // A pending navigation is not the action's, unless the action answers a dialog or steps in history.
-        let is_leaving = |frame: &&Frame| {
-            !matches!(input, Input::None | Input::Departure) && matches!(frame.stage, Stage::Asked | Stage::Fetching)
-        };
-        (watch.since, watch.leaving) = tab
-            .with(|tab| (tab.journal.now(), tab.frames.iter().filter(is_leaving).map(|it| it.id.clone()).collect()))?;
+        let leaves_page = matches!(input, Input::None | Input::Departure);
+        (watch.since, watch.leaving) =
+            tab.with(|tab| (tab.journal.now(), if leaves_page { Vec::new() } else { tab.leaving_frames() }))?;
         if input != Input::Departure {
             watch.arm_documents(target, deadline).await?;
         }
@@ -230,6 +250,17 @@ impl Watch {
         WatchKind { input: self.input, intent: self.intent, is_guarded: self.is_guarded }
     }
 
+    /// Whether it is on foreign input, and the next has come.
+    pub fn is_overtaken(&self) -> bool {
+        self.foreign.is_some()
+            && self.tab.with(|tab| tab.journal.next_foreign_step(self.since).is_some()).unwrap_or(false)
+    }
+
+    /// Whether the latest look was taken after the next input had come.
+    pub fn has_final_reports(&self) -> bool {
+        self.foreign.as_ref().is_some_and(|it| it.final_reports.is_some())
+    }
+
     pub fn set_dialog_policy(&self, policy: DialogPolicy) -> Result<()> {
         self.tab.with(|tab| tab.dialog_policy = policy)
     }
@@ -265,6 +296,17 @@ impl Watch {
 
     /// Looks until all has been seen, or the deadline has come.
     pub async fn settle(&mut self, refs: &Refs, deadline: Instant, look: SettlePoint) -> Observation {
+        self.settle_unless(refs, deadline, look, || false).await
+    }
+
+    /// The same, but it also stops after any look by which `is_wanted_now`.
+    pub async fn settle_unless(
+        &mut self,
+        refs: &Refs,
+        deadline: Instant,
+        look: SettlePoint,
+        is_wanted_now: impl Fn() -> bool,
+    ) -> Observation {
         (self.started, self.calm_since) = (Instant::now(), Instant::now());
         // The timers that are waited for as saves, and how much the action had brought about by then.
         let (mut timers, mut outputs_before) = (HashSet::new(), None);
@@ -277,9 +319,17 @@ impl Watch {
                 timers.extend(seen.work.due_saves());
                 outputs_before.get_or_insert(outputs(&seen));
             }
-            if Instant::now() >= deadline || !keeps_watching(&seen, look == SettlePoint::Last) {
+            // Once the next input has come, only the network still tells of this one.
+            let has_more = match self.has_final_reports() {
+                true => seen.interruption.is_none() && seen.has_open_write(),
+                false => keeps_watching(&seen, look == SettlePoint::Last),
+            };
+            if Instant::now() >= deadline || !has_more || is_wanted_now() {
                 let (site, has_saved) = (self.sites.at(&self.url_before), Some(outputs(&seen)) > outputs_before);
-                let has_seen_their_end = !self.has_due_saves && seen.interruption.is_none() && !seen.is_new_page();
+                let has_seen_their_end = !self.has_due_saves
+                    && !self.has_final_reports()
+                    && seen.interruption.is_none()
+                    && !seen.is_new_page();
                 for timer in timers.into_iter().filter(|_| has_seen_their_end) {
                     site.learn(Habit::TimerSaves(timer), has_saved);
                 }
@@ -287,7 +337,7 @@ impl Watch {
                 let _ = self.tab.with(|tab| tab.has_missed_input = is_missed && self.input == Input::Press);
                 return seen;
             }
-            if !seen.work.running {
+            if !seen.work.running || self.has_final_reports() {
                 // Leave a slow page as much free time as the look took.
                 sleep(began.elapsed().clamp(POLL_INTERVAL, POLL_INTERVAL * 8)).await;
             }
@@ -305,8 +355,13 @@ impl Drop for Watch {
     fn drop(&mut self) {
         let site = self.sites.at(&self.url_before);
         self.habits_seen.drain(..).for_each(|(habit, is_so)| site.learn(habit, is_so));
+        // The page and the tab are the next step's.
+        if self.is_overtaken() {
+            return;
+        }
         let _ = self.tab.with(|tab| {
             let journal = &mut tab.journal;
+            tab.own_watches -= usize::from(self.foreign.is_none());
             tab.dialog_policy = DialogPolicy::default();
             journal.edited_since = self.has_edited.then(|| self.saves_since.unwrap_or(self.since));
             journal.last_edit = journal.edited_since.or(journal.last_edit);

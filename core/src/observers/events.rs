@@ -10,7 +10,15 @@ impl Observer for CallEvents {
     fn on_answer(&self, call: &FinishedCall<'_>, Outcome { ok, error, verify, .. }: &mut Outcome) {
         let op = call.op.name;
         tracing::debug!(verdict = %verify.verdict, elapsed_ms = verify.elapsed_ms, "{op} was answered");
-        let call = || CallEvent { op: op.into(), ok: *ok, error: error.clone(), verify: verify.clone() };
+        let (subject, watched) = (&call.target.subject, call.input.is_foreign);
+        let call = || CallEvent {
+            op: op.into(),
+            subject: subject.clone(),
+            watched,
+            ok: *ok,
+            error: error.clone(),
+            verify: verify.clone(),
+        };
         self.0.publish(|| Event::Call(call().into()));
     }
 }

@@ -17,6 +17,7 @@ mod tabs;
 mod users_tabs;
 mod video;
 mod waits;
+mod watch;
 
 pub use accounts::*;
 pub use batch::*;
@@ -35,7 +36,8 @@ pub use tabs::*;
 pub use users_tabs::*;
 pub use video::*;
 pub use waits::*;
+pub use watch::*;
 
 pub use crate::content::{Link, Table};
 pub use crate::page::locate::LocatorBasis;
-pub use crate::runtime::{Step, Steps};
+pub use crate::runtime::{Fault, FaultKind, Step, Steps, WatchedStep};

@@ -16,6 +16,18 @@ static CONFIRMING: LazyRegex = pattern!(
     r"^ (ok|okay|yes|confirm|continue|proceed|submit|go|run|apply|accept|agree|done|finish|do it|go ahead|sure|i understand|i m sure|ja|oui|sí|sim|да|bestätigen|confirmer|confirmar|确定|确认|はい|확인) "
 );
 
+/// The control that some input would set off.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub(crate) struct Control {
+    pub mention: String,
+    /// The text of its row, which tells it from identical controls in other rows.
+    #[serde(default)]
+    pub row: String,
+    #[serde(flatten)]
+    pub signs: ControlDescription,
+    pub fields: Vec<(String, String)>,
+}
+
 /// What is known of a control that is about to be used.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]

@@ -14,7 +14,7 @@ mod words;
 mod write_risk;
 mod writes;
 
-pub(crate) use control::ControlDescription;
+pub(crate) use control::{Control, ControlDescription};
 pub(crate) use credential_files::credentials_in;
 pub(crate) use domains::Domain;
 pub(crate) use files::{check_saving, destination, real_path};

@@ -238,6 +238,13 @@ impl Secrets {
     }
 }
 
+/// Whether a field that is no password field is being given a secret all the same: of a card, a bank account or an API.
+/// `purpose` is the words of its attributes, and `is_one_of_boxes` whether it takes four digits of a longer number.
+pub(crate) fn is_secret_in_plain_sight(name: &str, purpose: &str, is_one_of_boxes: bool, text: &str) -> bool {
+    let is_card = is_of_card(&format!("{name} {purpose}"), text) || (is_one_of_boxes && text.len() == 4);
+    is_card || is_iban(text) || is_labelled_secret(name)
+}
+
 fn masked_at(text: &str, found: Vec<Range<usize>>) -> Option<String> {
     let ranges = merged(found);
     let (mut masked, mut end) = (Vec::new(), 0);

@@ -1,6 +1,5 @@
 //! One attempt at an action. All input to a page goes through here, so the policy sees all of it.
 
-use std::future::pending;
 use std::pin::pin;
 
 use futures_util::future::{Either, OptionFuture};
@@ -10,7 +9,7 @@ use super::approval_gate::{RiskyAction, changed_meanwhile};
 use super::context::Context;
 use super::hold_policy::check_nothing_held_hinders;
 use super::input_policy::{Assessment, InputClass, InputPolicy, check_it_is_meant};
-use super::write_gate::{ScopedWriteGate, WriteGate};
+use super::write_gate::{ScopedWriteGate, WriteGate, next_question};
 use super::write_trigger::WriteTrigger;
 use crate::browser::{Clicks, DialogPolicy, Document, Gesture, Handle, Moment, Tab, Trigger, page_calls};
 use crate::error::{Error, ErrorCode, Result};
@@ -432,14 +431,6 @@ impl<'a> Act<'a> {
             write_trigger.risk_of(&Outgoing::message(&socket.url, ""), write_trigger.messages?, rules)
         };
         risk.or_else(|| unheld?.risk_since(since, &self.tab, rules)).or_else(by_socket)
-    }
-}
-
-/// The next write that needs approval. Stays pending if there is none.
-async fn next_question(gate: &mut Option<ScopedWriteGate>) -> RiskyAction {
-    match OptionFuture::from(gate.as_mut().map(|gate| gate.next_question(true))).await.flatten() {
-        Some(question) => question,
-        None => pending().await,
     }
 }
 

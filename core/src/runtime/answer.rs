@@ -2,30 +2,66 @@
 
 use std::time::Duration;
 
-use serde_json::json;
-use tokio::time::timeout;
+use serde_json::{Value, json};
+use tokio::time::{Instant, timeout};
 
+use super::caller::Caller;
 use super::engine::Engine;
 use super::observer::FinishedCall;
-use super::record::CallFacts;
+use super::record::{CallFacts, CallRecord};
 use crate::audit::{AuditEntry, AuditKind};
-use crate::error::{Error, ErrorCode};
+use crate::call::millis;
+use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Outcome, Request, Verdict, Verify, clip};
 use crate::observe::take_late_failures;
-use crate::operation::Effect;
+use crate::operation::{Effect, OperationInfo, ParentCall};
 
 /// The call is answered even if another process holds the audit log's lock.
 const AUDIT_LIMIT: Duration = Duration::from_secs(2);
 const REFUSALS: [ErrorCode; 4] =
     [ErrorCode::ReadOnly, ErrorCode::Denied, ErrorCode::RateLimited, ErrorCode::NeedsHuman];
 
-pub(super) fn cut_short(error: Error, facts: &CallFacts, engine: &Engine) -> Outcome {
+/// A call that has ended, or a step of foreign input.
+pub(super) struct Answering<'a> {
+    pub engine: &'a Engine,
+    pub caller: &'a Caller,
+    pub parent: &'a ParentCall,
+    pub record: &'a CallRecord,
+    /// `None` if the request could not be read.
+    pub op: Option<OperationInfo>,
+    pub request: &'a Value,
+    pub started: Instant,
+}
+
+/// The one exit. Whatever became of the call, its answer is completed, audited, redacted and observed here.
+pub(super) async fn answer(call: Answering<'_>, result: Result<Outcome>) -> Outcome {
+    let Answering { engine, caller, parent, record, op, request, started } = call;
+    let mut facts = record.take();
+    let mut outcome = result.unwrap_or_else(|error| cut_short(error, &facts, engine));
+    let blocks = engine.guard.blocks.lock().take();
+    complete(&mut outcome.verify, &mut facts, &blocks, engine);
+    audit(op.map_or("", |op| op.name), &mut outcome, &facts, &blocks, engine).await;
+    let call = op.map(|op| FinishedCall { op, request, caller, parent, target: &facts.target, input: &facts.input });
+    if let Some(call) = &call {
+        for observer in &engine.observers.0 {
+            observer.before_answer(call, &mut outcome).await;
+        }
+    }
+    outcome.verify.elapsed_ms = millis(started.elapsed());
+    let mut outcome = redacted(outcome, call.as_ref(), engine).await;
+    if let Some(call) = &call {
+        engine.observers.0.iter().for_each(|observer| observer.on_answer(call, &mut outcome));
+    }
+    outcome
+}
+
+fn cut_short(error: Error, facts: &CallFacts, engine: &Engine) -> Outcome {
     let error = if error.code == ErrorCode::Crashed { engine.check_open().err().unwrap_or(error) } else { error };
     Outcome::cut_short(if facts.input.is_sent { Verdict::Unsettled } else { Verdict::NotDone }, error)
 }
 
 /// Adds what the runtime has recorded. `blocks` are the requests that the policy blocked.
-pub(super) fn complete(verify: &mut Verify, facts: &mut CallFacts, blocks: &[Request], engine: &Engine) {
+fn complete(verify: &mut Verify, facts: &mut CallFacts, blocks: &[Request], engine: &Engine) {
     let CallFacts { target, input, policy, recovery, late } = facts;
     if let Some(recovery) = recovery {
         verify.reason = format!("{recovery}, and {}", verify.reason);
@@ -43,7 +79,7 @@ pub(super) fn complete(verify: &mut Verify, facts: &mut CallFacts, blocks: &[Req
     verify.failed_requests.extend(unlisted);
     if let Some(tab) = &target.tab {
         verify.url = tab.url().or(verify.url.take()).map(|url| clip(&url, 2000));
-        verify.late.extend(take_late_failures(tab, input.since));
+        verify.late.extend(take_late_failures(tab, input.since).into_iter().map(|failure| failure.text));
         if input.is_sent && !input.has_steps {
             verify.pending.extend(tab.policy_gaps());
         }
@@ -51,7 +87,7 @@ pub(super) fn complete(verify: &mut Verify, facts: &mut CallFacts, blocks: &[Req
 }
 
 /// Uses of secrets and approvals are not among these entries: they are written before they take effect.
-pub(super) async fn audit(op: &str, outcome: &mut Outcome, facts: &CallFacts, blocks: &[Request], engine: &Engine) {
+async fn audit(op: &str, outcome: &mut Outcome, facts: &CallFacts, blocks: &[Request], engine: &Engine) {
     let blocked = blocks.iter().map(|block| {
         let detail = format!("{} ended in {}", block.method, block.error.as_deref().unwrap_or_default());
         AuditEntry::new(AuditKind::Blocked, op, detail).at(Some(&block.url))
@@ -69,7 +105,7 @@ pub(super) async fn audit(op: &str, outcome: &mut Outcome, facts: &CallFacts, bl
 }
 
 /// Masks secrets. A random-looking word is a token only if its label says so, so the page is asked for labels.
-pub(super) async fn redacted(outcome: Outcome, call: Option<&FinishedCall<'_>>, engine: &Engine) -> Outcome {
+async fn redacted(outcome: Outcome, call: Option<&FinishedCall<'_>>, engine: &Engine) -> Outcome {
     let gives_credentials = call.is_some_and(|call| call.op.effect == Effect::Secret);
     let outcome = engine.secrets().scrub_outcome(outcome, gives_credentials);
     let Some((call, Some(tab))) = call.filter(|_| !gives_credentials).map(|it| (it, &it.target.tab)) else {

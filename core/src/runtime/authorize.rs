@@ -1,7 +1,6 @@
 //! Applies the approval mode to a risky step: ignores it, flags it, or asks a person.
 
 use std::collections::HashMap;
-use std::sync::atomic::Ordering;
 
 use serde_json::Value;
 
@@ -81,12 +80,7 @@ impl Context<'_> {
     /// Turns interception on. Call it before any page call: input can overtake the CDP command, but a page call cannot,
     /// so it acts as a barrier.
     pub async fn prepare_to_hold_writes(&self) -> Result<()> {
-        if self.approvals() == ApprovalMode::Ask {
-            self.engine.guard.holds_writes.store(true, Ordering::Relaxed);
-            let intercept = async || self.browser().await?.sync_interception().await;
-            self.engine.approvals.interception.get_or_try_init(intercept).await?;
-        }
-        Ok(())
+        if self.approvals() == ApprovalMode::Ask { self.engine.intercept_writes().await } else { Ok(()) }
     }
 
     /// Runs `work`, which waits while this caller's person is asked about a late write of an earlier call.

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use futures_util::future::join_all;
@@ -10,6 +11,8 @@ use parking_lot::MutexGuard;
 use super::answer_cache::AnswerCache;
 use super::approval_gate::{ApprovalGate, RiskyAction};
 use super::caller::Caller;
+#[cfg(feature = "attach")]
+use super::endpoint::Endpoint;
 use super::launcher::Launcher;
 use super::observer::Observers;
 use super::pacer::Pacer;
@@ -18,6 +21,7 @@ use super::request::LONGEST_CALL;
 use super::secret_store::SecretStore;
 use super::shared_process::SharedProcess;
 use super::supervisor::BrowserSupervisor;
+use super::watcher::Watcher;
 use crate::browser::{Browser, EventBus, Tab};
 use crate::configuration::Setup;
 use crate::error::{Error, Result};
@@ -46,6 +50,9 @@ pub(crate) struct Engine {
     pub vision_answers: AnswerCache,
     pub events: EventBus,
     pub observers: Observers,
+    pub watcher: Watcher,
+    #[cfg(feature = "attach")]
+    pub(super) endpoint: Endpoint,
 }
 
 impl Engine {
@@ -63,6 +70,9 @@ impl Engine {
             pages: PageState::new(Refs::new(memory, vault.masks.clone()), Sites::new(config.apps.clone())),
             vision_answers: AnswerCache::default(),
             observers: Observers::default(),
+            watcher: Watcher::default(),
+            #[cfg(feature = "attach")]
+            endpoint: Endpoint::default(),
             config,
             home,
             homes,
@@ -105,6 +115,13 @@ impl Engine {
         self.approvals.ask_person(caller, op, proposal, || self.check_open()).await
     }
 
+    /// Turns interception on, so that writes can be held.
+    pub(super) async fn intercept_writes(&self) -> Result<()> {
+        self.guard.holds_writes.store(true, Ordering::Relaxed);
+        let intercept = async || self.browser().await?.sync_interception().await;
+        self.approvals.interception.get_or_try_init(intercept).await.map(drop)
+    }
+
     /// For a client that has left a browser which others share.
     #[cfg(feature = "embed")]
     pub fn forget_caller(&self, owner: crate::browser::Owner) {
@@ -114,6 +131,9 @@ impl Engine {
 
     pub async fn close(&self) {
         self.browsers.refuse_calls();
+        #[cfg(feature = "attach")]
+        self.endpoint.stop();
+        self.watcher.finish_all().await;
         let tabs = self.running_browser().map(|browser| browser.all_tabs()).unwrap_or_default();
         join_all(tabs.iter().map(Tab::let_go)).await;
         let pages = self.running_browser().map(|browser| browser.documents()).unwrap_or_default();

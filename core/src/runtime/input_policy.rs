@@ -5,15 +5,15 @@ use serde::Deserialize;
 
 use super::approval_gate::RiskyAction;
 use super::context::Context;
-use super::write_trigger::{WriteSender, WriteTrigger};
+use super::write_trigger::WriteTrigger;
 use crate::browser::{Document, Gesture, MouseButton, Tab, Trigger, page_calls};
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{ApprovalMode, Risk, Selector, Target, Wall, quote};
+use crate::model::{ApprovalMode, Risk, Selector, Target, Wall};
 use crate::observe::stopping_wall;
 use crate::operation::Effect;
 use crate::page::locate::{Aimed, Element};
 use crate::page::snapshot::in_every_frame;
-use crate::policy::{self, ControlClass, ControlDescription, Rules};
+use crate::policy::{self, Control, Rules};
 
 page_calls!(Document: fn inspect_focus(trigger: Option<&Trigger>) -> Option<Inspection>;);
 page_calls!(Element: fn inspect(presses: bool) -> Inspection;);
@@ -65,18 +65,6 @@ struct Inspection {
     meets_captcha: bool,
     is_password: bool,
     control: Option<Control>,
-}
-
-/// The control that the input would set off.
-#[derive(Deserialize, JsonSchema)]
-struct Control {
-    mention: String,
-    /// The text of its row, which tells it from identical controls in other rows.
-    #[serde(default)]
-    row: String,
-    #[serde(flatten)]
-    signs: ControlDescription,
-    fields: Vec<(String, String)>,
 }
 
 /// The policy's findings about one input.
@@ -136,32 +124,10 @@ impl InputPolicy<'_> {
 
     fn write_trigger_of(&self, class: &InputClass, control: Option<&Control>) -> WriteTrigger {
         let (op, rules) = (self.context.op.name, self.context.engine.rules());
-        match (control, self.aimed.map(|aimed| &aimed.element.mention)) {
-            (Some(Control { mention, row, signs, .. }), _) => {
-                let verb = if *class == InputClass::Pressing { "click" } else { "press a key for" };
-                let place =
-                    [row, &signs.around].into_iter().find(|it| !it.is_empty()).map(|it| format!(" in {}", quote(it)));
-                let action = format!("{verb} {mention}{}", place.unwrap_or_default());
-                let control_class = rules.class_of(signs);
-                // Some apps send every click over a WebSocket, so messages are suspect only after a button that is not
-                // known to be harmless.
-                let is_suspect =
-                    signs.is_button && !matches!(control_class, ControlClass::Harmless | ControlClass::General);
-                let messages = Some(if is_suspect { WriteSender::Action } else { WriteSender::Unknown });
-                WriteTrigger { control_class, action, control: Some(mention.clone()), messages }
-            }
-            (None, Some(mention)) => WriteTrigger {
-                control_class: rules.class_of_field(mention),
-                action: format!("{op} {mention}"),
-                control: Some(mention.clone()),
-                messages: None,
-            },
-            (None, None) => WriteTrigger {
-                control_class: if *class == InputClass::Saving { ControlClass::General } else { ControlClass::Unknown },
-                action: format!("run {op}"),
-                control: None,
-                messages: None,
-            },
+        match (control, self.aimed) {
+            (Some(control), _) => WriteTrigger::of_control(control, *class == InputClass::Pressing, rules),
+            (None, Some(aimed)) => WriteTrigger::of_field(op, &aimed.element.mention, rules),
+            (None, None) => WriteTrigger::of_page(op, *class == InputClass::Saving),
         }
     }
 

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use parking_lot::Mutex;
 
 use super::shared_process::{SharedProcess, launch_options};
-use crate::browser::{ConnectionMode, Endpoint};
+use crate::browser::{BrowserLink, ConnectionMode};
 use crate::driver::launch::{self, NamedProfile};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Config, InputKind, VaultKind};
@@ -32,7 +32,7 @@ impl Launcher {
     }
 
     /// `proxy` is the browser's flags for the session's proxy.
-    pub(super) async fn endpoint(&self, proxy: Vec<String>) -> Result<Endpoint> {
+    pub(super) async fn link(&self, proxy: Vec<String>) -> Result<BrowserLink> {
         let Config { profile, attach, .. } = &self.config;
         let clash = |what: &str| Err(Error::new(ErrorCode::Unsupported, what).with_hint("leave that option out"));
         let is_by_os = self.config.input == Some(InputKind::Os);
@@ -47,7 +47,7 @@ impl Launcher {
             (Some(shared), _) if !proxy.is_empty() && proxy != shared.proxy => {
                 clash("a session in a shared Browser has that one's proxy")
             }
-            (Some(shared), _) => shared.endpoint().await,
+            (Some(shared), _) => shared.link().await,
             (None, Some(_)) if profile.is_some() => clash("a browser that is attached to has its own profile"),
             (None, Some(_)) if !proxy.is_empty() => clash("a browser that is attached to cannot be given a proxy"),
             (None, Some(address)) => self.attach_to(address.expose().trim()).await,
@@ -58,7 +58,7 @@ impl Launcher {
                     is_guarded: self.is_guarded,
                     ..launch_options(&self.config, proxy)
                 };
-                launch::launch(&options).map(Endpoint::launched)
+                launch::launch(&options).map(BrowserLink::launched)
             }
         }
     }
@@ -88,7 +88,7 @@ impl Launcher {
     }
 
     #[cfg(feature = "attach")]
-    async fn attach_to(&self, address: &str) -> Result<Endpoint> {
+    async fn attach_to(&self, address: &str) -> Result<BrowserLink> {
         use crate::driver::hub::{BrowserOwner, Hub};
         let (transport, mode) = if address.eq_ignore_ascii_case("extension") {
             self.is_guarded.then(|| check_guarding(ConnectionMode::Extension)).transpose()?;
@@ -100,11 +100,11 @@ impl Launcher {
                 ConnectionMode::Attached { is_remote: remote.is_remote },
             )
         };
-        Ok(Endpoint { transport, mode, process: None, downloads: None, is_headless: false })
+        Ok(BrowserLink { transport, mode, process: None, downloads: None, is_headless: false })
     }
 
     #[cfg(not(feature = "attach"))]
-    async fn attach_to(&self, _: &str) -> Result<Endpoint> {
+    async fn attach_to(&self, _: &str) -> Result<BrowserLink> {
         Err(Error::new(ErrorCode::Unsupported, "this build has no feature `attach`"))
     }
 }

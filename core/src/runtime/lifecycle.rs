@@ -10,21 +10,19 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::act::Act;
-use super::answer::{audit, complete, cut_short, redacted};
+use super::answer::{Answering, answer};
 use super::caller::Caller;
 use super::context::Context;
 use super::engine::Engine;
 use super::hold_policy::ReleaseOnCancel;
-use super::observer::FinishedCall;
 use super::outcome::{judge, without_input};
 use super::record::CallRecord;
 use super::request::Request;
 use super::traits::{Action, Task};
 use crate::browser::{Stage, Tab};
-use crate::call::millis;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::Outcome;
-use crate::operation::{BoxFuture, Dispatch, Effect, Group, OperationInfo, ParentCall, Tag};
+use crate::operation::{BoxFuture, Dispatch, Effect, Group, ParentCall, Tag};
 
 /// A stuck page can keep a stage past its deadline. This much later the call ends regardless.
 const HARD_DEADLINE_GRACE: Duration = Duration::from_millis(1500);
@@ -83,7 +81,8 @@ impl<'a> Invocation<'a> {
         };
         // Unwinding is safe: these locks are not poisoned, and the record still says whether input was sent.
         let result = AssertUnwindSafe(ended).catch_unwind().await.unwrap_or_else(|_| Err(Error::internal()));
-        answer(self, op, &request, result, started).await
+        let Self { engine, caller, parent, record, .. } = self;
+        answer(Answering { engine, caller, parent, record, op, request: &request, started }, result).await
     }
 
     /// An operation that sends no input of its own does all its work itself.
@@ -146,6 +145,9 @@ async fn carry_out<O: Action>(operation: &O, context: &Context<'_>) -> Result<Ou
         open_tab_if_none(context).await?;
     }
     let tab = context.tab().await?;
+    if O::QUEUES {
+        context.parent.pauses.during(context.engine.watcher.finish(&tab)).await;
+    }
     let _turn = if O::QUEUES { Some(context.take_turn(&tab).await?) } else { None };
     if O::RECOVERS {
         context.record.note_recovery(tab.recover().await?);
@@ -215,32 +217,4 @@ async fn attempt<O: Action>(operation: &O, context: &Context<'_>, tab: &Tab, lim
         return Ok(Attempt::Withheld(error.with_hint("take a new snapshot")));
     }
     Ok(Attempt::Made(judge(act, seen, performed.err()).into()))
-}
-
-/// The one exit. Whatever became of the call, its answer is completed, audited, redacted and observed here.
-async fn answer(
-    invocation: Invocation<'_>,
-    op: Option<OperationInfo>,
-    request: &Value,
-    result: Result<Outcome>,
-    started: Instant,
-) -> Outcome {
-    let Invocation { engine, caller, parent, record, .. } = invocation;
-    let mut facts = record.take();
-    let mut outcome = result.unwrap_or_else(|error| cut_short(error, &facts, engine));
-    let blocks = engine.guard.blocks.lock().take();
-    complete(&mut outcome.verify, &mut facts, &blocks, engine);
-    audit(op.map_or("", |op| op.name), &mut outcome, &facts, &blocks, engine).await;
-    let call = op.map(|op| FinishedCall { op, request, caller, parent, target: &facts.target, input: &facts.input });
-    if let Some(call) = &call {
-        for observer in &engine.observers.0 {
-            observer.before_answer(call, &mut outcome).await;
-        }
-    }
-    outcome.verify.elapsed_ms = millis(started.elapsed());
-    let mut outcome = redacted(outcome, call.as_ref(), engine).await;
-    if let Some(call) = &call {
-        engine.observers.0.iter().for_each(|observer| observer.on_answer(call, &mut outcome));
-    }
-    outcome
 }

@@ -10,6 +10,8 @@ mod camera;
 mod compact;
 mod context;
 mod cursors;
+#[cfg(feature = "attach")]
+mod endpoint;
 mod engine;
 mod hold_policy;
 mod holds;
@@ -30,6 +32,7 @@ mod shared_process;
 mod steps;
 mod supervisor;
 mod traits;
+mod watcher;
 mod write_gate;
 mod write_trigger;
 
@@ -55,7 +58,9 @@ pub(crate) use secret_store::SecretStore;
 pub(crate) use shared_process::SharedProcess;
 pub(crate) use steps::StepRunner;
 pub(crate) use traits::{Action, Task};
+pub(crate) use watcher::{Terms, hear_out};
 
 #[cfg(feature = "embed")]
 pub(crate) use request::read_fields;
 pub use steps::{Step, Steps};
+pub use watcher::{Fault, FaultKind, WatchedStep};

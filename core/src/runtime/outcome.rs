@@ -25,8 +25,7 @@ pub(crate) fn judge(mut act: Act<'_>, mut seen: Observation, cut_short: Option<E
     let mut verify = seen.verify(act.tab.url());
     let error = match (act.denial(), seen.interruption.clone().filter(|_| verify.verdict == Verdict::Unsettled)) {
         (Some(denial), _) => {
-            let reason = format!("{}, so that was not sent{}", denial.message, after_denial(&seen));
-            verify = Verify { verdict: Verdict::Failed, reason, because: Vec::new(), ..verify };
+            verify = after_denial(verify, &denial, &seen);
             Some(denial)
         }
         (None, Some(error)) if error.code == ErrorCode::DialogOpen => {
@@ -43,13 +42,16 @@ pub(crate) fn judge(mut act: Act<'_>, mut seen: Observation, cut_short: Option<E
     Outcome { error, ..Outcome::new((), verify) }
 }
 
-fn after_denial(seen: &Observation) -> String {
+/// The verify block of an action that had a write denied.
+pub(super) fn after_denial(verify: Verify, denial: &Error, seen: &Observation) -> Verify {
     let sent = seen.requests.iter().find(|it| it.role == Role::Write && !it.summary.blocked);
-    match (sent, seen.own_changes().next()) {
+    let more = match (sent, seen.own_changes().next()) {
         (Some(sent), _) => format!(". Another of its writes was sent: {}", sent.summary),
         (None, Some(_)) => ". The page has changed all the same, and what it shows is not saved".into(),
         (None, None) => String::new(),
-    }
+    };
+    let reason = format!("{}, so that was not sent{more}", denial.message);
+    Verify { verdict: Verdict::Failed, reason, because: Vec::new(), ..verify }
 }
 
 /// The outcome of an action that sent nothing, as when a box was already checked. `expect` must still hold.

@@ -42,6 +42,8 @@ pub(crate) struct TargetFacts {
 #[derive(Default)]
 pub(crate) struct InputFacts {
     pub is_sent: bool,
+    /// Whether another program or a person sent it.
+    pub is_foreign: bool,
     /// Where the call's own action begins in the tab's journal.
     pub since: Option<Moment>,
     /// Whether the call is made of steps, each of which is audited and traced by itself.
@@ -137,8 +139,21 @@ impl CallRecord {
         self.0.lock().input.observation = Some(seen);
     }
 
+    /// All at once, for a step of foreign input that has been watched.
+    pub(super) fn note_foreign_step(&self, tab: &Tab, since: Moment, subject: Option<String>, seen: Observation) {
+        let CallFacts { target, input, .. } = &mut *self.0.lock();
+        (target.tab, target.subject) = (Some(tab.clone()), subject);
+        *input = InputFacts {
+            is_sent: true,
+            is_foreign: true,
+            since: Some(since),
+            has_steps: false,
+            observation: Some(seen),
+        };
+    }
+
     /// Copies a step's healed refs, late failures and risk to this call.
-    pub(super) fn note_step(&self, verify: &Verify) {
+    pub fn note_step(&self, verify: &Verify) {
         self.note_healed(verify.healed.clone());
         let CallFacts { input, policy, late, .. } = &mut *self.0.lock();
         late.extend_from_slice(&verify.late);

@@ -2,7 +2,7 @@
 
 use tokio::runtime::Handle;
 
-use crate::browser::{ConnectionMode, Endpoint};
+use crate::browser::{BrowserLink, ConnectionMode};
 use crate::driver::hub::{BrowserOwner, Hub};
 use crate::driver::launch::{self, Process};
 use crate::error::{Error, ErrorCode, Result};
@@ -25,7 +25,7 @@ impl SharedProcess {
         Ok(Self { config, proxy, runtime, running: Ok(None).into() })
     }
 
-    pub(super) async fn endpoint(&self) -> Result<Endpoint> {
+    pub(super) async fn link(&self) -> Result<BrowserLink> {
         let mut running = self.running.lock().await;
         let running = running.as_mut().map_err(|closed| closed.clone())?;
         running.take_if(|(hub, _)| hub.has_ended());
@@ -37,7 +37,7 @@ impl SharedProcess {
                 running.insert((Hub::new(transport, BrowserOwner::Surehand), process))
             }
         };
-        Ok(Endpoint {
+        Ok(BrowserLink {
             transport: hub.connect(),
             mode: ConnectionMode::Shared,
             process: None,

@@ -98,10 +98,10 @@ impl BrowserSupervisor {
         if let Some(path) = storage_state {
             self.first_state.get_or_try_init(|| StorageState::load(path)).await?;
         }
-        let mut endpoint = self.launcher.endpoint(flags).await?;
+        let mut link = self.launcher.link(flags).await?;
         // The browser's own download folder is deleted when it closes, so prefer one in the home folder.
-        endpoint.downloads = endpoint.downloads.map(|own| self.launcher.home.file("downloads").unwrap_or(own));
-        let browser = Browser::connect(endpoint, self.tab_ids.clone(), self.events.clone(), self.guard.clone()).await?;
+        link.downloads = link.downloads.map(|own| self.launcher.home.file("downloads").unwrap_or(own));
+        let browser = Browser::connect(link, self.tab_ids.clone(), self.events.clone(), self.guard.clone()).await?;
         let unready = |_| Error::new(ErrorCode::LaunchFailed, "the browser did not take the session's options in time");
         timeout(OPTIONS_LIMIT, self.apply_options(&browser)).await.map_err(unready)??;
         Ok(browser)

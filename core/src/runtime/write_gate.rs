@@ -3,6 +3,7 @@
 //! The gate outlives the call, since a page may send a write seconds later, as it does after an Undo notice. The tab's
 //! next action takes over from it.
 
+use std::future::pending;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
@@ -56,13 +57,25 @@ enum Decision {
 
 impl WriteGate {
     pub fn hold(context: &Context<'_>, tab: &Tab, write_trigger: WriteTrigger) -> Result<ScopedWriteGate> {
+        Ok(Self::over(tab.hold_writes()?, context.engine, context.caller, context.op.name, tab, write_trigger))
+    }
+
+    /// For writes that are being held already.
+    pub fn over(
+        writes: HeldWrites,
+        engine: &Arc<Engine>,
+        caller: &Caller,
+        op: &'static str,
+        tab: &Tab,
+        write_trigger: WriteTrigger,
+    ) -> ScopedWriteGate {
         let gate = Self {
-            engine: Arc::downgrade(context.engine),
+            engine: Arc::downgrade(engine),
             // The gate must not keep the progress channel open: its reader waits for it to close.
-            caller: Caller { on_progress: None, ..context.caller.clone() },
-            op: context.op.name,
+            caller: Caller { on_progress: None, ..caller.clone() },
+            op,
             tab: tab.clone(),
-            writes: tab.hold_writes()?,
+            writes,
             current: None,
             write_trigger,
             approved_kinds: Vec::new(),
@@ -70,7 +83,7 @@ impl WriteGate {
             denial: None,
             answered: None,
         };
-        Ok(scopeguard::guard(gate, Self::detach))
+        scopeguard::guard(gate, Self::detach)
     }
 
     /// For the input that comes next.
@@ -83,6 +96,13 @@ impl WriteGate {
         let Some(write) = self.current.take() else { return };
         let answer = context.ask(&proposal).await;
         self.apply_answer(answer, proposal, write, context.engine);
+    }
+
+    /// For a question that the caller has put to a person itself.
+    pub fn take_answer(&mut self, answer: Result<()>, proposal: RiskyAction, engine: &Engine) {
+        if let Some(write) = self.current.take() {
+            self.apply_answer(answer, proposal, write, engine);
+        }
     }
 
     fn detach(mut self) {
@@ -195,6 +215,14 @@ impl WriteGate {
             [*kind, RiskKind::Unknown].contains(&risk.kind) || (kind.moves_money() && risk.kind.moves_money())
         };
         self.approved_kinds.iter().any(covers) || shape.is_some_and(|shape| self.approved_shapes.contains(shape))
+    }
+}
+
+/// The next write that needs approval. Stays pending if there is none.
+pub(super) async fn next_question(gate: &mut Option<ScopedWriteGate>) -> RiskyAction {
+    match OptionFuture::from(gate.as_mut().map(|gate| gate.next_question(true))).await.flatten() {
+        Some(question) => question,
+        None => pending().await,
     }
 }
 

@@ -1,8 +1,8 @@
 //! What set a write off, and whether the write is therefore risky.
 
-use crate::browser::{Exchange, Moment, RequestCause, Resource, Tab};
-use crate::model::{Risk, RiskKind, same_site};
-use crate::policy::{ControlClass, Outgoing, Rules};
+use crate::browser::{Exchange, ForeignInput, Moment, RequestCause, Resource, StepKind, Tab};
+use crate::model::{Risk, RiskKind, quote, same_site};
+use crate::policy::{Control, ControlClass, Outgoing, Rules};
 
 /// The control or the field that an input went to.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,6 +40,37 @@ impl WriteSender {
 }
 
 impl WriteTrigger {
+    pub fn of_control(Control { mention, row, signs, .. }: &Control, is_click: bool, rules: &Rules) -> Self {
+        let verb = if is_click { "click" } else { "press a key for" };
+        let place = [row, &signs.around].into_iter().find(|it| !it.is_empty()).map(|it| format!(" in {}", quote(it)));
+        let (action, control_class) = (format!("{verb} {mention}{}", place.unwrap_or_default()), rules.class_of(signs));
+        // Some apps send every click over a WebSocket, so messages are suspect only after a button that is not known to
+        // be harmless.
+        let is_suspect = signs.is_button && !matches!(control_class, ControlClass::Harmless | ControlClass::General);
+        let messages = Some(if is_suspect { WriteSender::Action } else { WriteSender::Unknown });
+        Self { control_class, action, control: Some(mention.clone()), messages }
+    }
+
+    pub fn of_field(op: &str, mention: &str, rules: &Rules) -> Self {
+        let control_class = rules.class_of_field(mention);
+        Self { control_class, action: format!("{op} {mention}"), control: Some(mention.into()), messages: None }
+    }
+
+    /// For input that goes to no element. `saves` if it is the shortcut for Save.
+    pub fn of_page(op: &str, saves: bool) -> Self {
+        let control_class = if saves { ControlClass::General } else { ControlClass::Unknown };
+        Self { control_class, action: format!("run {op}"), control: None, messages: None }
+    }
+
+    pub fn of_foreign(op: &str, input: &ForeignInput, rules: &Rules) -> Self {
+        let saves = matches!(input.argument.as_deref(), Some("Control+s" | "Meta+s"));
+        match (&input.control, &input.subject) {
+            (Some(control), _) => Self::of_control(control, input.kind == StepKind::Click, rules),
+            (None, Some(field)) if !saves => Self::of_field(op, field, rules),
+            (None, _) => Self::of_page(op, saves),
+        }
+    }
+
     pub fn risk_of(&self, request: &Outgoing<'_>, author: WriteSender, rules: &Rules) -> Option<Risk> {
         let is_grave = |risk: &Risk| matches!(risk.kind, RiskKind::Delete | RiskKind::Pay | RiskKind::Keyword);
         match author {

@@ -3,7 +3,7 @@
 use super::facts::Facts;
 use super::observation::{Observation, Postcondition};
 use super::rank::Rank;
-use super::rules::{REFUSAL, RULES};
+use super::rules::{CUT_SHORT, LOSE_A_WRITE, REFUSAL, REFUSE_A_WRITE, RULES};
 use crate::model::Verdict;
 
 pub(super) struct Finding {
@@ -35,6 +35,15 @@ pub(super) fn decide(findings: &[Finding]) -> Decision {
 }
 
 impl Observation {
+    /// Whether a write of the action's failed, was refused, or has no answer that can be trusted.
+    pub fn has_lost_write(&self) -> bool {
+        let is_loss = |finding: &Finding| {
+            LOSE_A_WRITE.contains(&finding.rule) || (REFUSE_A_WRITE.contains(&finding.rule) && self.sent())
+        };
+        let findings = findings(&Facts::of(self));
+        findings.iter().take_while(|it| it.rule != CUT_SHORT).any(is_loss)
+    }
+
     /// The verdict so far, if the operation were to end with this claim.
     pub fn verdict_with(&self, claim: &Postcondition) -> Verdict {
         let mut claimed = self.clone();

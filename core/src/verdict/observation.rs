@@ -58,6 +58,9 @@ pub(crate) struct Action {
     /// Whether its element moved between the press and the release, so that the click can still be completed.
     #[serde(skip)]
     pub has_slipped: bool,
+    /// Whether it is foreign input, and the next came while there was still something to wait for.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub was_cut_short: bool,
     /// Whether it changed a field.
     pub edited: bool,
     /// Whether it pressed a submit button, or Enter in a field.
@@ -150,6 +153,8 @@ pub(crate) enum Gap {
     /// The action spoke to a shared or service worker whose requests are not watched.
     WorkerUnwatched,
     TabLoading(String),
+    /// A socket that still owed the step before an answer.
+    SocketShared(String),
 }
 
 /// In milliseconds.
@@ -176,6 +181,10 @@ impl Observation {
     /// Whether the action tried to write to the app by HTTP, with success or not.
     pub fn wrote(&self) -> bool {
         self.writes().next().is_some()
+    }
+
+    pub fn has_open_write(&self) -> bool {
+        self.writes().any(|write| write.ending == Ending::Open)
     }
 
     /// Whether it wrote to the app by any transport.

@@ -11,7 +11,7 @@ use crate::model::quote;
 use crate::observe::Input;
 use crate::page::locate::{Aimed, Element};
 use crate::page::snapshot::in_every_frame;
-use crate::redact::{is_iban, is_labelled_secret, is_of_card, is_regrouped};
+use crate::redact::{is_regrouped, is_secret_in_plain_sight};
 use crate::runtime::Act;
 use crate::verdict::{Intent, Kept, Postcondition, kept};
 
@@ -172,9 +172,8 @@ pub(crate) fn judge_addition(field: &Aimed, value: &str, is_kept: bool, verb: &s
 /// What is about to go into a password field, or is of a card or a bank account, is masked from now on.
 pub(crate) async fn mask_if_secret(act: &mut Act<'_>, text: &str) -> Result<()> {
     let Some(Aimed { element, facts, .. }) = &mut act.aimed else { return Ok(()) };
-    let name = format!("{} {}", element.name, facts.purpose);
-    let is_card = is_of_card(&name, text) || is_iban(text) || (facts.is_one_of_boxes && text.len() == 4);
-    let is_in_plain_sight = !facts.secret && (is_card || is_labelled_secret(&element.name));
+    let is_in_plain_sight =
+        !facts.secret && is_secret_in_plain_sight(&element.name, &facts.purpose, facts.is_one_of_boxes, text);
     act.context.engine.secrets().note_typed(text);
     facts.secret |= is_in_plain_sight;
     if facts.secret {

@@ -13,5 +13,6 @@ pub fn all() -> Result {
     run(&mut command("node", "bindings-node/bench/call-time.mjs"))?;
     run(command("node", "core/cli/bench/trace-time.mjs").arg(Profile::Release.file("surehand")))?;
     run(command("node", "core/cli/bench/click-time.mjs").arg(Profile::Release.file("surehand")))?;
+    run(&mut command("node", "core/tests/clients/click-time.mjs"))?;
     apps::measure_lag()
 }

@@ -13,8 +13,9 @@ use crate::tools::{ensure_venv, in_venv, node_tool, python_tool};
 const PYTHON_SOURCE: &str = "bindings-python/python";
 const NODE_TEST: &str = "--test --test-reporter spec --test-timeout 600000";
 const PYTHON_TESTS: &str = "bindings-python/tests";
-/// Ray is large, and so has an environment of its own.
+/// These are large, and so have environments of their own.
 const RAY_VENV: &str = "target/test-tools/ray";
+const BROWSER_USE_VENV: &str = "target/test-tools/browser-use";
 
 /// Where a crate's shared library is, once the workspace is built.
 pub fn library(profile: Profile, name: &str) -> PathBuf {
@@ -64,6 +65,22 @@ pub fn test_cluster() -> Result {
 pub fn test_node() -> Result {
     run(&mut node_tool("tsc", "--project bindings-node/test/types"))?;
     run(with_test_home(node_tests("bindings-node/test")?.arg("examples/node/cordis-plugin.test.mjs")))
+}
+
+/// Playwright and Puppeteer, through the endpoint.
+pub fn test_cdp_clients() -> Result {
+    run(with_test_home(&mut node_tests("core/tests/clients")?))
+}
+
+pub fn install_browser_use() -> Result {
+    ensure_venv(Path::new(BROWSER_USE_VENV), &Path::new(PYTHON_TESTS).join("frameworks/requirements.txt"))
+}
+
+pub fn test_browser_use() -> Result {
+    let words = format!("-m pytest --quiet {PYTHON_TESTS}/frameworks/browser_use_job.py");
+    let folders = [PYTHON_SOURCE, PYTHON_TESTS].map(|folder| path::absolute(folder).unwrap_or_default());
+    let mut pytest = in_venv(Path::new(BROWSER_USE_VENV), "python", &words);
+    run(with_test_home(pytest.env("PYTHONPATH", env::join_paths(folders).unwrap_or_default())))
 }
 
 /// The pure logic of the page scripts, with no browser.

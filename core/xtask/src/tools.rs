@@ -9,8 +9,8 @@ use crate::packages::{self, Package};
 use crate::shell::{Failure, Result, cargo, command, is_on_path, run, say, succeeds};
 
 const LINTERS: &str = "core/js";
-const NODE_PROJECTS: [&str; 5] =
-    [LINTERS, "core/tests/frameworks", "core/cli/tests/mcp", "bindings-node", "examples/node"];
+const NODE_PROJECTS: [&str; 6] =
+    [LINTERS, "core/tests/frameworks", "core/tests/clients", "core/cli/tests/mcp", "bindings-node", "examples/node"];
 const REQUIREMENTS: &str = "core/tests/requirements.txt";
 /// Only its pages are used, and so none of its dependencies.
 const MINIWOB: &str = "miniwob==1.1.0";

@@ -100,15 +100,20 @@ async function isMoving(element) {
   return Math.abs(after.x - before.x) + Math.abs(after.y - before.y) > 1;
 }
 
+/** What a field's attributes say that it is for. @param {Element} field */
+export function purposeOf(field) {
+  const words =
+    field instanceof HTMLInputElement && `${field.name} ${field.id} ${field.getAttribute('autocomplete') ?? ''}`;
+  return words ? clip(words, 300).toWellFormed() : '';
+}
+
 /** What the engine needs to know of a control to plan its input. @param {Element} element */
 function factsOf(element) {
   const input = element instanceof HTMLInputElement ? element : null;
   const checked = checkedOf(element);
   return {
     secret: isSecret(element),
-    purpose: input
-      ? clip(`${input.name} ${input.id} ${input.getAttribute('autocomplete') ?? ''}`, 300).toWellFormed()
-      : '',
+    purpose: purposeOf(element),
     isOneOfBoxes: input !== null && isOneOfBoxes(input),
     kind: controlKindOf(element),
     takesText: isTextField(element) && !isReadOnly(element),
@@ -232,7 +237,7 @@ export function throughFrame(frame, point) {
 
 /** Whether it is one of four or more boxes for four characters each, as a card's number or an IBAN is asked for.
  * @param {HTMLInputElement} input */
-function isOneOfBoxes(input) {
+export function isOneOfBoxes(input) {
   const group = input.maxLength === 4 ? input.parentElement?.parentElement : null;
   return (group?.querySelectorAll('input[maxlength="4"]').length ?? 0) >= 4;
 }

@@ -1,6 +1,6 @@
 // The action in progress in this frame, and the page's events that bear on it.
 import { listenEverywhere, onEveryRoot, rewatchDocument } from '../dom/roots.js';
-import { focusedElement } from '../dom/tree.js';
+import { contains, focusedElement } from '../dom/tree.js';
 import { elementOf, isIntact } from '../identity/handles.js';
 import { endEdit, reportPasswordFields } from '../input/editing.js';
 import { setGuard } from '../input/guard.js';
@@ -11,20 +11,51 @@ import { noticesAt } from './messages.js';
 import { trackMutations } from './mutations.js';
 import { Watch } from './watch.js';
 /** @import { Output } from '../../probe/bridge.js' */
+/** @import { ForeignStep } from './foreign-step.js' */
 /** @import { Whose } from './mutations.js' */
 
 /** @typedef {(watch: Watch, event: any) => void} OwnListener */
 
 const LOAD = -1;
+const FIRST_FOREIGN_ID = 2 ** 30;
 const TRANSIENT_MESSAGES_SEEN = 100;
 /** @type {Watch | null} */
 let watch = new Watch(LOAD, null);
+/** @type {number | null} The engine's own action, from when it is armed. */
+let ownAction = null;
+
+export function currentWatch() {
+  return watch;
+}
+
+export function isOwnActionRunning() {
+  return ownAction !== null;
+}
+
+/** Sends the running watch's last report, as a step of foreign input is about to begin. @param {number} nextStep */
+export function endForNextStep(nextStep) {
+  if (watch) {
+    if (watch.foreign) watch.foreign.isDisturbed = true;
+    const json = JSON.stringify(watch.report(askProbe('work')?.prompt ?? false, []));
+    sendNote({ note: 'overtaken', step: watch.id === LOAD ? null : watch.id, nextStep, json });
+    askProbe('deferAll');
+  }
+  finish();
+}
+
+/** @param {number} id @param {ForeignStep} step @param {boolean} reached */
+export function beginForeignWatch(id, step, reached) {
+  reportPasswordFields();
+  watch = new Watch(id, step.element, step);
+  watch.begin({ input: step.input, reached, awaitsReplies: step.kind !== 'fill', adoptsSaves: false });
+}
 
 /** Starts watching an action. A click is watched only from the press on, so that hover effects do not count for it.
  * @param {Api.ActionPlan} plan */
 export function arm(plan) {
   const { id, input, handle = null, guarded, budgetMs } = plan;
   finish();
+  ownAction = id;
   rewatchDocument();
   reportPasswordFields();
   const target = handle === null ? null : elementOf(handle);
@@ -51,18 +82,26 @@ export function arm(plan) {
   });
 }
 
-/** @param {number} budgetMs @param {boolean} draws Whether to wait for the next frame first. @param {number[]} links */
-export async function settle(budgetMs, draws, links) {
+/** @param {number} id @param {number} budgetMs @param {boolean} draws Whether to wait for the next frame first.
+ * @param {number[]} links */
+export async function settle(id, budgetMs, draws, links) {
   // This frame was armed for a press that never came, or it finished loading during an earlier action.
-  if (!watch) return null;
+  if (!watch || isLaterStep(watch, id)) return null;
   const settling = watch;
   settling.needsFrame ||= draws;
-  return settling.report(!(await settling.settle(budgetMs)), links);
+  const hasEnded = await settling.settle(budgetMs);
+  return watch && isLaterStep(watch, id) ? null : settling.report(!hasEnded, links);
+}
+
+/** @param {Watch} running @param {number} id */
+function isLaterStep(running, id) {
+  return running.foreign !== null && running.id !== id && id >= FIRST_FOREIGN_ID;
 }
 
 /** @param {number} [id] If given, only this action or a page load is finished. */
 export function finish(id) {
   if (id !== undefined && watch && watch.id !== id && watch.id !== LOAD) return;
+  if (id === undefined || id === ownAction) ownAction = null;
   watch?.end();
   watch = null;
   setGuard(null);
@@ -89,7 +128,9 @@ function onMutations(places, whose) {
 
 export function followActions() {
   trackMutations(onMutations);
-  onProbe('error', ({ text, script }) => sendNote({ note: 'threw', text: `${text}`.slice(0, 300), script }));
+  onProbe('error', ({ text, script, isLate }) =>
+    sendNote({ note: 'threw', text: `${text}`.slice(0, 300), script, isLate }),
+  );
   onProbe('held', (message) => sendNote({ note: 'held', ...message }));
   const onOwnOutput = (/** @type {Output} */ type, /** @type {OwnListener} */ hear) => onProbe(type, whenOwn(hear));
   const onOwn = (/** @type {string} */ type, /** @type {OwnListener} */ hear) => listenEverywhere(type, whenOwn(hear));
@@ -104,7 +145,9 @@ export function followActions() {
   onOwn('scroll', (own, { target }) => {
     // A field's own text scrolls as it is typed, which brings no element into view.
     own.needsFrame ||= !(target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement);
-    if (!askProbe('isPageActive')) own.effects?.scrolled.add(target);
+    // A client scrolls to its element just before its input. Scrolling around the element shows in the offsets anyway.
+    const mayBeClients = own.foreign !== null && own.target !== null && contains(target, own.target);
+    if (!mayBeClients && !askProbe('isPageActive')) own.effects?.scrolled.add(target);
   });
   onOwn('click', (own, { target, detail }) => {
     if (own.effects) own.effects.isTripleClick = detail === 3;

@@ -26,6 +26,7 @@ import { SideEffects } from './side-effects.js';
 /** @import { Notice } from '../a11y/notices.js' */
 /** @import { Motion } from '../dom/animations.js' */
 /** @import { ChangeRecord } from './change-list.js' */
+/** @import { ForeignStep } from './foreign-step.js' */
 
 /** A job also stops being worth the wait as it ages, and no event announces that. */
 const RECHECK_MS = 50;
@@ -125,14 +126,28 @@ export class Watch {
   #input = 'none';
   /** @type {ChangeRecord | null | undefined} What the input brought about at once, if its work went on after that. */
   #firstResult;
+  /** @type {Api.SideEffect[]} */
+  #effectsAtRelease = [];
+  #isOver = false;
   /** @type {SideEffects | null} */
   effects = null;
 
   /** A watch that is never begun is on a new document, in which everything is news.
-   * @param {number} id @param {Element | null} target */
-  constructor(id, target) {
+   * @param {number} id @param {Element | null} target @param {ForeignStep | null} foreign */
+  constructor(id, target, foreign = null) {
     this.id = id;
     this.target = target;
+    this.foreign = foreign;
+  }
+
+  /** A foreign press has moved before its release. */
+  takeForDrag() {
+    if (this.#input === 'press') this.#input = 'drag';
+  }
+
+  /** Once foreign input has had its default effects, its client may scroll or move the focus by itself. */
+  noteRelease() {
+    void scheduler.postTask(() => (this.#effectsAtRelease = this.effects?.list() ?? []), { priority: 'user-blocking' });
   }
 
   /** Reads the page before the pointer moves. Hover effects are no result, but are counted as other changes. */
@@ -150,7 +165,7 @@ export class Watch {
     for (const [text, { element }] of this.transient) if (isByField(element)) this.#hintsOnLeaving.add(text);
   }
 
-  /** @param {Api.ActionPlan} plan */
+  /** @param {Pick<Api.ActionPlan, 'input' | 'reached' | 'awaitsReplies' | 'adoptsSaves'>} plan */
   begin({ input, reached, awaitsReplies, adoptsSaves }) {
     const motions = runningAnimations();
     const fading = motions.filter(fades);
@@ -166,7 +181,8 @@ export class Watch {
     this.effects = new SideEffects(reached ? input : 'none', this.target);
     startTouches();
     const isTopOrSameOrigin = window === top || frameElement !== null;
-    askProbe('begin', { id: this.id, reached: reached || isTopOrSameOrigin, awaitsReplies, adoptsSaves });
+    const isForeign = this.foreign !== null;
+    askProbe('begin', { id: this.id, reached: reached || isTopOrSameOrigin, awaitsReplies, adoptsSaves, isForeign });
     if (!reached) return;
     const [atLogin, atCaptcha] = [loginForm() !== null, wall() !== null];
     sendNote({ note: 'began', standing: standingTexts(this.#before), atLogin, atCaptcha });
@@ -201,6 +217,7 @@ export class Watch {
   }
 
   end() {
+    this.#isOver = true;
     askProbe('end', this.edited);
     stopTouches();
     closeEdits();
@@ -237,6 +254,7 @@ export class Watch {
       await this.#loopsToPass;
       this.needsFrame = false;
       await nextTask();
+      if (this.#isOver) return true;
       const moving = this.#newMotions().filter(isAwaited);
       this.#wasMoving ||= moving.length > 0;
       if (askProbe('work')?.prompt) {
@@ -258,7 +276,11 @@ export class Watch {
     const after = readPage();
     const isNewPage = !this.effects;
     const changes = this.#attribution.sort(diff(this.#before, after), !isNewPage && isPageActive());
+    const { touchOf, innerTouch } = mutationLog;
     const by = (/** @type {Change['cause'][]} */ ...causes) => changes.filter(({ cause }) => causes.includes(cause));
+    // A style rule may have shown it for the pointer's next move.
+    const mayBeHover = (/** @type {Change} */ { piece: { node } }) => !touchOf(node) && !innerTouch(node);
+    if (this.foreign?.isDisturbed) for (const change of by('own').filter(mayBeHover)) change.cause = 'unexplained';
     if (this.#input === 'drag' && isOnlySelecting(by('own'))) for (const change of by('own')) change.cause = 'noise';
     const results = new Set(resultsAmong(by('own'), this.target, this.#input));
     const isListed = (/** @type {Change} */ one) =>
@@ -285,7 +307,8 @@ export class Watch {
       page,
       ...listed,
       undone: results.size ? null : this.#firstResult,
-      side_effects: this.effects?.list() ?? [],
+      side_effects: this.#sideEffects(),
+      entry: this.foreign?.entry(),
       messages: this.#messages(after, changes),
       work: { running, animating: this.#newMotions().some(isShort), slow: askProbe('work')?.slow ?? [] },
       traffic: askProbe('traffic'),
@@ -296,6 +319,14 @@ export class Watch {
       stores: this.stores,
       identities: issuer.issued,
     };
+  }
+
+  #sideEffects() {
+    const now = this.effects?.list() ?? [];
+    if (!this.foreign?.isDisturbed) return now;
+    const lasts = (/** @type {Api.SideEffect} */ effect) =>
+      typeof effect === 'string' ? /copied|printed|theme/.test(effect) : 'address' in effect;
+    return [...now.filter(lasts), ...this.#effectsAtRelease.filter((effect) => !lasts(effect))];
   }
 
   /** @param {Line[]} after @param {Change[]} changes */

@@ -1,7 +1,9 @@
 //! Attaches to targets, and puts the page scripts into them.
 
+use std::path::Path;
+
 use chromiumoxide_cdp::cdp::browser_protocol::target::{FilterEntry, SetAutoAttachParams, TargetFilter};
-use chromiumoxide_cdp::cdp::browser_protocol::{emulation, network, page};
+use chromiumoxide_cdp::cdp::browser_protocol::{browser, emulation, network, page};
 use chromiumoxide_cdp::cdp::js_protocol::runtime;
 use serde::Deserialize;
 use serde_json::json;
@@ -23,6 +25,7 @@ pub(crate) struct TargetInfo {
     pub url: String,
     pub opener_id: Option<String>,
     pub subtype: Option<String>,
+    pub browser_context_id: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -75,6 +78,20 @@ pub(crate) fn prepare_page(connection: &Connection, session: &str) {
     // Without it a tab in the background gets no animation frames, and takes seconds over a mouse move; and a frame in
     // a process of its own has no focus until it is clicked.
     connection.send(session, emulation::SetFocusEmulationEnabledParams::new(true));
+}
+
+pub(crate) fn listen_for_foreign_input(connection: &Connection, session: &str, holds_messages: bool) -> Reply {
+    let source = format!("surehand.listenForForeignInput({holds_messages})");
+    let script = page::AddScriptToEvaluateOnNewDocumentParams::new(source);
+    let (world_name, run_immediately) = (Some(WORLD.into()), Some(true));
+    connection
+        .send(Some(session), page::AddScriptToEvaluateOnNewDocumentParams { world_name, run_immediately, ..script })
+}
+
+pub(crate) fn direct_downloads(connection: &Connection, folder: Option<&Path>) -> Reply {
+    let behavior = browser::SetDownloadBehaviorParams::new(browser::SetDownloadBehaviorBehavior::AllowAndName);
+    let download_path = folder.map(|folder| folder.to_string_lossy().into_owned());
+    connection.send(None, browser::SetDownloadBehaviorParams { download_path, events_enabled: Some(true), ..behavior })
 }
 
 /// A tab takes no input while it asks for a passkey or for a screen to share. A request for a passkey now just waits.

@@ -16,9 +16,17 @@ pub(super) struct DialogOpening {
     default_prompt: Option<String>,
 }
 
-pub(super) fn opened(tab: &mut TabState, connection: &Connection, gate: &dyn RequestFilter, opening: DialogOpening) {
+pub(super) fn opened(
+    tab: &mut TabState,
+    connection: &Connection,
+    gate: &dyn RequestFilter,
+    has_guests: bool,
+    opening: DialogOpening,
+) {
     let mut dialog = Dialog { kind: opening.kind, message: clip(&opening.message, 600), answer: None };
-    let is_left_open = tab.dialog_policy.leaves_risks && gate.is_risky(&dialog);
+    // A guest fails if it answers a dialog that has closed.
+    let is_left_open =
+        (has_guests && !tab.answers_dialogs()) || (tab.dialog_policy.leaves_risks && gate.is_risky(&dialog));
     dialog.answer = match dialog.kind {
         _ if is_left_open => None,
         DialogKind::Alert => Some(DialogAnswer::Accept),

@@ -2,6 +2,7 @@
 
 mod dialogs;
 mod downloads;
+mod foreign;
 mod interception;
 mod network;
 mod page;
@@ -13,6 +14,9 @@ mod workers;
 use chromiumoxide_cdp::cdp::js_protocol::runtime::EventBindingCalled;
 use serde_json::{Result, Value};
 
+#[cfg(feature = "attach")]
+pub(super) use foreign::begin_step;
+
 use super::commands::socket_guard;
 use super::state::{BrowserState, JournalEntry};
 use crate::driver::cdp::{Connection, Event};
@@ -20,7 +24,10 @@ use crate::model::parse_lenient;
 
 /// `event` is `None` when the browser has gone.
 pub(super) fn handle(state: &mut BrowserState, connection: &Connection, event: Option<Event<'_>>) {
-    let Some(event) = event else { return state.ended = true };
+    let Some(event) = event else {
+        // The listener holds a handle on this state.
+        return (state.ended, state.step_listener) = (true, None);
+    };
     if let Err(error) = route(state, connection, &event) {
         tracing::warn!(method = event.method, category = ?error.classify(), "an event could not be read");
     }
@@ -59,7 +66,9 @@ fn route_in_session(state: &mut BrowserState, connection: &Connection, event: &E
     }
     let Some(tab) = state.sessions.get(session).and_then(|id| state.tabs.get_mut(id)) else { return Ok(()) };
     match (domain, name) {
-        ("Page", "javascriptDialogOpening") => dialogs::opened(tab, connection, &*state.gate, parse_lenient(params)?),
+        ("Page", "javascriptDialogOpening") => {
+            dialogs::opened(tab, connection, &*state.gate, state.guests > 0, parse_lenient(params)?)
+        }
         ("Page", "javascriptDialogClosed") => dialogs::closed(tab, parse_lenient(params)?),
         ("Page", "fileChooserOpened") => tab.journal.record(JournalEntry::Chooser(parse_lenient(params)?)),
         ("Page", "frameNavigated") => page::navigated(state, connection, session, parse_lenient(params)?),
@@ -68,7 +77,12 @@ fn route_in_session(state: &mut BrowserState, connection: &Connection, event: &E
             tab.journal.record(JournalEntry::DragBegan(parse_lenient::<Value>(params)?["data"].take()))
         }
         ("WebMCP", _) => web_mcp::handle(tab, name, params)?,
-        ("Runtime", _) => runtime::handle(tab, session, name, params)?,
+        ("Runtime", _) => {
+            let id = tab.id;
+            if let Some((frame, input)) = runtime::handle(tab, session, name, params)? {
+                foreign::begin_step(state, id, Some(frame), input);
+            }
+        }
         ("Network", _) if name.starts_with("webSocket") && tab.is_worker(session) => {
             workers::socket_event(&mut tab.journal, event)?
         }

@@ -102,6 +102,7 @@ fn commit(tab: &mut TabState, to: FrameInfo) {
     if to.id == tab.target {
         tab.is_late = false;
         tab.input.forget_held();
+        tab.foreign.is_button_down = false;
     }
     let frame = tab.frame_mut(&to.id);
     frame.parent = to.parent_id.or(frame.parent.take());

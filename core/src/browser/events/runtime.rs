@@ -4,10 +4,14 @@ use serde_json::Value;
 
 use crate::browser::commands::target::WORLD;
 use crate::browser::remote_object::describe_value;
-use crate::browser::state::{IsolatedWorld, JournalEntry, Note, QueuedWrite, Stage, TabState};
+use crate::browser::state::{
+    FinalReport, ForeignInput, FrameId, IsolatedWorld, JournalEntry, Note, QueuedWrite, Stage, Stopwatch, TabState,
+    push_bounded,
+};
 use crate::model::{ConsoleEvent, Event, clip, parse_lenient};
 
 const SECRETS_HELD: usize = 100;
+const FINAL_REPORTS_KEPT: usize = 200;
 
 fn log(tab: &mut TabState, level: &str, text: &str) {
     let text = clip(text, 1000);
@@ -15,7 +19,13 @@ fn log(tab: &mut TabState, level: &str, text: &str) {
     tab.journal.log(level, text);
 }
 
-pub(super) fn handle(tab: &mut TabState, session: &str, name: &str, params: &str) -> serde_json::Result<()> {
+/// Returns any foreign input that a frame has told of.
+pub(super) fn handle(
+    tab: &mut TabState,
+    session: &str,
+    name: &str,
+    params: &str,
+) -> serde_json::Result<Option<(FrameId, ForeignInput)>> {
     let event: Value = parse_lenient(params)?;
     let text = |pointer: &str| event.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
     match name {
@@ -45,6 +55,20 @@ pub(super) fn handle(tab: &mut TabState, session: &str, name: &str, params: &str
                         let holder = tab.write_queue.as_ref().zip(frame.world.as_ref());
                         holder.map(|(to, world)| to.sender.send(QueuedWrite::Message(world.id.to_string(), message)));
                     }
+                    Note::Foreign(input) => {
+                        tab.foreign.events += 1;
+                        return Ok(Some((frame.id.clone(), *input)));
+                    }
+                    Note::Continued { is_button_down } => {
+                        let foreign = &mut tab.foreign;
+                        (foreign.is_button_down, foreign.since_event) = (is_button_down, Stopwatch::default());
+                        foreign.events += 1;
+                    }
+                    Note::Overtaken { step, next_step, json } => {
+                        let report = FinalReport { step, next_step, frame: frame.clone(), json };
+                        push_bounded(&mut tab.foreign.reports, FINAL_REPORTS_KEPT, report);
+                        tab.foreign.events += 1;
+                    }
                     note => tab.journal.record(JournalEntry::Note { frame: frame.id.clone(), note }),
                 }
             }
@@ -59,5 +83,5 @@ pub(super) fn handle(tab: &mut TabState, session: &str, name: &str, params: &str
         }
         _ => {}
     }
-    Ok(())
+    Ok(None)
 }

@@ -10,7 +10,9 @@ use serde::Deserialize;
 use crate::browser::commands::emulation;
 use crate::browser::commands::interception;
 use crate::browser::commands::socket_guard;
-use crate::browser::commands::target::{TargetInfo, enable_network, keep_rendering, prepare_page, skip_prompts};
+use crate::browser::commands::target::{
+    TargetInfo, enable_network, keep_rendering, listen_for_foreign_input, prepare_page, skip_prompts,
+};
 use crate::browser::state::{BrowserState, ConnectionMode, Environment, Frame, JournalEntry, Owner, TabState, crashed};
 use crate::driver::cdp::Connection;
 use crate::error::{Error, ErrorCode};
@@ -37,6 +39,8 @@ pub(super) fn attached(state: &mut BrowserState, connection: &Connection, parent
     let Attached { session_id: session, target_info: target, is_users, is_late, waiting_for_debugger } = event;
     let host = parent.and_then(|parent| state.sessions.get(parent)).copied();
     match (target.kind.as_str(), host) {
+        // It is a guest's.
+        ("browser", _) => return,
         _ if parent.is_none() && state.internal_targets.contains(&target.target_id) => return,
         ("page", None) if parent.is_none() && target.subtype.is_none() => {
             add_tab(state, &session, target, [is_users, is_late])
@@ -73,6 +77,9 @@ pub(super) fn attached(state: &mut BrowserState, connection: &Connection, parent
     }
     prepare_target(state, connection, &session);
     prepare_page(connection, &session);
+    if let Some(listener) = &state.step_listener {
+        listen_for_foreign_input(connection, &session, listener.holds_writes);
+    }
     if state.is_headless {
         skip_prompts(connection, &session);
     }
@@ -102,6 +109,7 @@ fn add_tab(state: &mut BrowserState, session: &str, target: TargetInfo, [is_user
         frames: vec![Frame { id: target.target_id.clone(), url: target.url, ..Frame::default() }],
         target: target.target_id,
         session: session.to_owned(),
+        context: target.browser_context_id,
         is_users,
         has_touch: state.environment.has_touch,
         ..TabState::default()

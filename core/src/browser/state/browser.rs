@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::environment::Environment;
 use super::event_bus::EventBus;
+use super::foreign::StepListener;
 use super::ids::{Owner, TabId, TabIds};
 use super::interception::{BlockLog, Challenger, RequestFilter};
 use super::mode::ConnectionMode;
@@ -16,6 +17,11 @@ use crate::model::Event;
 
 pub(crate) struct BrowserState {
     pub mode: ConnectionMode,
+    /// The session's browser context, in a browser that it shares.
+    pub context: Option<String>,
+    /// How many other CDP clients are connected through the session's endpoint.
+    pub guests: usize,
+    pub step_listener: Option<StepListener>,
     pub requires_approval: bool,
     /// The folder for downloads, unless the browser is the user's.
     pub downloads: Option<PathBuf>,
@@ -48,6 +54,9 @@ impl BrowserState {
     pub fn new(mode: ConnectionMode, tab_ids: TabIds, events: EventBus, gate: Arc<dyn RequestFilter>) -> Self {
         Self {
             mode,
+            context: None,
+            guests: 0,
+            step_listener: None,
             is_headless: false,
             requires_approval: false,
             downloads: None,

@@ -9,7 +9,7 @@ use super::time::Stopwatch;
 use super::web_mcp::OfferedTool;
 use crate::driver::cdp::SessionId;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Frame {
     pub id: FrameId,
     pub parent: Option<FrameId>,

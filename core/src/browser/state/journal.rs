@@ -32,6 +32,11 @@ pub(crate) enum JournalEntry {
         frame: FrameId,
         note: Note,
     },
+    /// Foreign input has begun a step, while these frames were on their way to another document.
+    ForeignStep {
+        id: u32,
+        leaving: Vec<FrameId>,
+    },
     Dialog(Dialog),
     Chooser(Chooser),
     /// An HTML5 drag, with its data.
@@ -129,8 +134,22 @@ impl Journal {
     }
 
     pub fn since(&self, moment: Moment) -> impl DoubleEndedIterator<Item = &JournalEntry> + Clone {
-        let first = self.entries.partition_point(|(at, _)| *at <= moment);
-        self.entries.range(first..).map(|(_, entry)| entry)
+        self.between(moment, self.now)
+    }
+
+    pub fn between(&self, since: Moment, until: Moment) -> impl DoubleEndedIterator<Item = &JournalEntry> + Clone {
+        let [first, end] =
+            [since, until.max(since)].map(|moment| self.entries.partition_point(|(at, _)| *at <= moment));
+        self.entries.range(first..end).map(|(_, entry)| entry)
+    }
+
+    /// The first step of foreign input after that moment: when it began, its id, and the frames that were leaving.
+    pub fn next_foreign_step(&self, since: Moment) -> Option<(Moment, u32, &[FrameId])> {
+        let first = self.entries.partition_point(|(at, _)| *at <= since);
+        self.entries.range(first..).find_map(|(at, entry)| match entry {
+            JournalEntry::ForeignStep { id, leaving } => Some((*at, *id, &leaving[..])),
+            _ => None,
+        })
     }
 
     pub(in crate::browser) fn newest_first(&mut self) -> impl Iterator<Item = &mut JournalEntry> {

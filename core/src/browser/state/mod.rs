@@ -6,6 +6,7 @@ mod browser;
 mod environment;
 mod event_bus;
 mod exchange;
+mod foreign;
 mod frame;
 mod ids;
 mod input;
@@ -23,6 +24,9 @@ pub(crate) use browser::BrowserState;
 pub(crate) use environment::{Environment, Screen};
 pub(crate) use event_bus::{EventBus, Inbox};
 pub(crate) use exchange::{Block, Exchange, Exchanges, LONGEST_URL, MOCK_HEADER, RequestCause, Resource};
+#[cfg(feature = "attach")]
+pub(crate) use foreign::FIRST_FOREIGN_ID;
+pub(crate) use foreign::{FinalReport, ForeignInput, StepKind, StepListener, StepStart};
 pub(crate) use frame::{Frame, FrameInfo, IsolatedWorld, Stage};
 pub(crate) use ids::{FrameId, Owner, TabId, TabIds};
 pub use input::MouseButton;

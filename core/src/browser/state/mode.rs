@@ -29,6 +29,14 @@ impl ConnectionMode {
         if is_local { Err(refusal.with_hint("use a profile")) } else { Ok(()) }
     }
 
+    /// A guest in the user's browser could not be kept from their other tabs.
+    #[cfg(feature = "attach")]
+    pub fn check_guests(self) -> Result<()> {
+        let refusal = Error::new(ErrorCode::Unsupported, "a browser that is attached to has no endpoint of surehand's");
+        let hint = "connect the client to that browser itself: watch_start and watch_end still work";
+        if self.is_users() { Err(refusal.with_hint(hint)) } else { Ok(()) }
+    }
+
     /// Refuses an upload or a download if the browser runs on another machine.
     pub fn check_files(self, what: &str) -> Result<()> {
         let refusal = || Error::new(ErrorCode::Unsupported, format!("{what} needs a browser on this machine"));

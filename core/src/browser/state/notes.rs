@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::foreign::ForeignInput;
 use crate::verdict::{Notice, Submission};
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -22,6 +23,18 @@ pub(crate) enum Note {
     },
     /// A press that had slipped has been taken up again, on its element.
     Resumed,
+    /// Foreign input has come. This note and the next two never enter the journal.
+    Foreign(Box<ForeignInput>),
+    /// A button or a key of foreign input has gone down or up.
+    Continued {
+        is_button_down: bool,
+    },
+    /// The last report on a step, as the next is about to begin.
+    Overtaken {
+        step: Option<u32>,
+        next_step: u32,
+        json: String,
+    },
     Submitted(Submission),
     /// What a password field holds. It is handed on to be masked, and never enters the journal.
     Secret {
@@ -41,6 +54,8 @@ pub(crate) enum Note {
     Threw {
         text: String,
         script: Option<String>,
+        /// Whether it was in work that an earlier action had left.
+        is_late: bool,
     },
     /// The latest action's work showed a message after the action was answered.
     Late {

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::event_bus::EventBus;
 use super::exchange::{Block, Exchange, LONGEST_URL, RequestCause, Resource};
+use super::foreign::ForeignState;
 use super::frame::{Frame, Stage};
-use super::ids::{Owner, TabId};
+use super::ids::{FrameId, Owner, TabId};
 use super::input::InputState;
 use super::interception::WriteQueue;
 use super::journal::Journal;
@@ -36,6 +37,7 @@ pub(crate) struct TabState {
     /// Its CDP target id, which is also the id of its main frame.
     pub target: String,
     pub session: SessionId,
+    pub(in crate::browser) context: Option<String>,
     pub opener: Option<TabId>,
     pub(in crate::browser) owner: Owner,
     /// Since a link last asked for a new tab that has not opened yet.
@@ -65,6 +67,9 @@ pub(crate) struct TabState {
     /// The default text of an open `prompt()`.
     pub(in crate::browser) default_prompt: Option<String>,
     pub dialog_policy: DialogPolicy,
+    /// How many of the engine's own actions are being watched in it.
+    pub own_watches: usize,
+    pub foreign: ForeignState,
     pub journal: Journal,
     /// Where its writes wait for approval, once an action has asked to hold them.
     pub(in crate::browser) write_queue: Option<WriteQueue>,
@@ -99,6 +104,17 @@ impl TabState {
     /// For a navigation that is known to come, since its first event may be some time in arriving.
     pub fn expect_navigation(&mut self) {
         self.frames[0].enter(Stage::Asked);
+    }
+
+    /// The frames that are on their way to another document.
+    pub fn leaving_frames(&self) -> Vec<FrameId> {
+        let leaving = self.frames.iter().filter(|frame| matches!(frame.stage, Stage::Asked | Stage::Fetching));
+        leaving.map(|frame| frame.id.clone()).collect()
+    }
+
+    /// Whether a native dialog is the engine's to answer, even if a guest is connected.
+    pub(in crate::browser) fn answers_dialogs(&self) -> bool {
+        self.own_watches > 0 || self.dialog_policy.question.is_some()
     }
 
     pub(in crate::browser) fn is_ready(&self) -> bool {

@@ -10,12 +10,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use tokio::sync::{mpsc, oneshot};
 
-use super::transport::Transport;
+#[cfg(feature = "attach")]
+use super::guests::GuestId;
+use super::guests::Guests;
+use super::transport::{SessionId, Transport};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::parse_lenient;
-
-/// The protocol's name for an attached tab or out-of-process frame.
-pub(crate) type SessionId = String;
 
 /// The error code with which a hub or the extension refuses a command that it cannot support.
 pub(crate) const UNSUPPORTED: i64 = 501;
@@ -75,6 +75,7 @@ struct Waiter {
 struct Calls {
     last_id: u64,
     waiting: HashMap<u64, Waiter>,
+    guests: Guests,
     ended: bool,
 }
 
@@ -104,6 +105,7 @@ impl Connection {
                 let mut calls = calls.lock();
                 calls.ended = true;
                 calls.waiting.clear();
+                calls.guests = Guests::default();
             });
             while let Some(bytes) = incoming.recv().await {
                 reader.receive(&String::from_utf8_lossy(&bytes), &mut listen);
@@ -116,6 +118,9 @@ impl Connection {
     fn receive(&self, text: &str, listen: &mut impl FnMut(&Connection, Option<Event<'_>>)) {
         tracing::trace!(bytes = text.len(), "message from the browser");
         match serde_json::from_str::<Incoming<'_>>(text) {
+            Ok(Incoming { id: Some(id), .. }) if self.calls.lock().guests.take_answer(id, text) => {}
+            Ok(Incoming { method: Some(method), session: Some(session), params, .. })
+                if self.calls.lock().guests.take_event(session, method, params, text) => {}
             Ok(Incoming { id: Some(id), result, error, .. }) => {
                 let Some(waiter) = self.calls.lock().waiting.remove(&id) else { return };
                 let refusal = error.map(|error| parse_lenient::<CommandError>(error.get()).unwrap_or_default());
@@ -159,6 +164,34 @@ impl Connection {
     /// The error of every call to a browser that is gone.
     pub fn ended() -> Error {
         Error::new(ErrorCode::Crashed, "the browser has ended").with_hint("goto starts a new one")
+    }
+}
+
+#[cfg(feature = "attach")]
+impl Connection {
+    /// The messages end when the browser does.
+    pub fn admit_guest(&self, session: SessionId) -> (GuestId, mpsc::Receiver<String>) {
+        self.calls.lock().guests.admit(session)
+    }
+
+    pub fn remove_guest(&self, guest: GuestId) {
+        self.calls.lock().guests.remove(guest);
+    }
+
+    /// Returns the id that the answer will have.
+    pub fn send_for_guest(
+        &self,
+        guest: GuestId,
+        session: Option<&str>,
+        method: &str,
+        params: &serde_json::Value,
+    ) -> u64 {
+        let mut calls = self.calls.lock();
+        calls.last_id += 1;
+        let id = calls.last_id;
+        calls.guests.expect_answer(id, guest);
+        let _ = serde_json::to_vec(&Outgoing { id, method, params, session }).map(|it| self.outgoing.send(it));
+        id
     }
 }
 

@@ -2,6 +2,9 @@
 
 use tokio::sync::mpsc;
 
+/// The protocol's name for an attached tab or out-of-process frame.
+pub(crate) type SessionId = String;
+
 pub(crate) const MAX_MESSAGE_BYTES: usize = 512 << 20;
 /// How many messages may wait unread before the browser is held back.
 pub(crate) const INCOMING_BACKLOG: usize = 256;

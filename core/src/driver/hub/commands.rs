@@ -78,7 +78,8 @@ impl Router {
             | "Storage.setCookies"
                 if !is_users =>
             {
-                params["browserContextId"] = client.context.as_deref().ok_or("the session has no context")?.into();
+                params["browserContextId"] =
+                    client.contexts.first().ok_or("the session has no context")?.as_str().into();
             }
             _ => {}
         }
@@ -90,7 +91,7 @@ impl Router {
         if let Some((client, result)) = self.clients.get_mut(&client_id).zip(answer.get_mut("result")) {
             let text = |value: &Value| value.as_str().map(String::from);
             match &*method {
-                "Target.createBrowserContext" => client.context = text(&result["browserContextId"]),
+                "Target.createBrowserContext" => client.contexts.extend(text(&result["browserContextId"])),
                 "Target.createTarget" => client.targets.extend(text(&result["targetId"]).map(|target| (target, false))),
                 "Target.getTargets" | LIST_USERS_TABS => {
                     let is_own =
@@ -117,9 +118,12 @@ impl Router {
         let Some(client) = self.clients.get_mut(&id) else { return };
         client.is_leaving = true;
         let own = std::mem::take(&mut client.targets).into_iter().filter(|(_, is_users)| !is_users);
-        let closings: Vec<_> = match client.context.take() {
-            Some(context) => vec![("Target.disposeBrowserContext", json!({ "browserContextId": context }))],
-            None => own.map(|(target, _)| ("Target.closeTarget", json!({ "targetId": target }))).collect(),
+        let dispose = |context| ("Target.disposeBrowserContext", json!({ "browserContextId": context }));
+        let closings: Vec<_> = match self.owner {
+            BrowserOwner::Surehand => client.contexts.drain(..).map(dispose).collect(),
+            BrowserOwner::User => {
+                own.map(|(target, _)| ("Target.closeTarget", json!({ "targetId": target }))).collect()
+            }
         };
         closings.into_iter().for_each(|command| self.send_for(id, None, command.0, command));
     }

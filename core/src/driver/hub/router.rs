@@ -28,7 +28,8 @@ pub(crate) enum BrowserOwner {
 
 pub(super) struct Client {
     inbox: mpsc::Sender<Vec<u8>>,
-    pub context: Option<String>,
+    /// Its own browser context, and then those of its guests.
+    pub contexts: Vec<String>,
     /// Each target, and whether it is the user's own tab, which stays open.
     pub targets: HashMap<String, bool>,
     pub follows_workers: bool,
@@ -86,8 +87,14 @@ impl Router {
     pub fn add_client(&mut self, inbox: mpsc::Sender<Vec<u8>>) -> ClientId {
         self.last_id += 1;
         let targets = HashMap::new();
-        let client =
-            Client { inbox, context: None, targets, follows_workers: false, is_leaving: false, awaited_link: None };
+        let client = Client {
+            inbox,
+            contexts: Vec::new(),
+            targets,
+            follows_workers: false,
+            is_leaving: false,
+            awaited_link: None,
+        };
         self.clients.insert(self.last_id, client);
         self.last_id
     }
@@ -131,7 +138,7 @@ impl Router {
             (_, "Target.detachedFromTarget") => return self.on_detached(&parsed()),
             (_, "Page.frameRequestedNavigation") => self.note_link(session.unwrap_or_default(), &parsed()["params"]),
             // Sent to all: each client recognizes its own downloads by their frames.
-            (_, "Browser.downloadWillBegin" | "Browser.downloadProgress") => {
+            (_, "Browser.downloadWillBegin" | "Browser.downloadProgress") if session.is_none() => {
                 self.outbox.extend(self.clients.keys().map(|client| (*client, message.clone())));
             }
             _ => {}
@@ -158,6 +165,10 @@ impl Router {
             parent.is_none() && matches!(info["type"].as_str(), Some("service_worker" | "shared_worker"));
         let claim = match &parent {
             Some(parent) => self.sessions.get(parent).map(|it| (it.client, false)),
+            None if info["type"] == "browser" => {
+                let asking = self.pending.iter().filter(|(_, it)| it.method == "Target.attachToBrowserTarget");
+                asking.min_by_key(|(id, _)| **id).map(|(_, it)| (it.client, false))
+            }
             None => self.claim(&target, info),
         };
         let is_wanted = |(id, _): &(ClientId, bool)| {
@@ -188,7 +199,7 @@ impl Router {
         self.clients.iter_mut().find_map(|(id, client)| {
             let inherited =
                 [Some(target), info["openerId"].as_str()].into_iter().flatten().find_map(|it| client.targets.get(it));
-            let is_in_context = client.context.as_ref().is_some_and(|context| info["browserContextId"] == *context);
+            let is_in_context = client.contexts.iter().any(|context| info["browserContextId"] == *context);
             let is_awaited = |(url, requested_at, _): &mut (Value, Instant, bool)| {
                 let may_be_it = info["openerId"].is_null() && (info["url"] == *url || info["url"] == "");
                 self.owner == BrowserOwner::User && may_be_it && requested_at.elapsed() < NEW_TAB_TIMEOUT
@@ -200,8 +211,8 @@ impl Router {
 
     fn on_detached(&mut self, event: &Value) {
         let session = event["params"]["sessionId"].as_str().unwrap_or_default();
-        if let Some(CdpSession { client, target, .. }) = self.remove_session(session) {
-            self.clients.get_mut(&client).map(|client| client.targets.remove(&target));
+        if let Some(CdpSession { client, target, parent }) = self.remove_session(session) {
+            self.clients.get_mut(&client).filter(|_| parent.is_none()).map(|client| client.targets.remove(&target));
             self.queue_for(client, event);
         }
     }

@@ -8,7 +8,7 @@ use crate::verdict::traffic::{Author, Ending, Role};
 
 pub(super) fn hides_a_write(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     let hides = |gap: &&Gap| match gap {
-        Gap::BodyUnread(_) => true,
+        Gap::BodyUnread(_) | Gap::SocketShared(_) => true,
         Gap::MessagesUnread(_) => seen.action.manner != Manner::Viewing,
         Gap::WorkerUnwatched => seen.action.manner == Manner::Acting && !seen.is_new_page() && !seen.wrote(),
         Gap::JournalFull => seen.submitted(),
@@ -37,6 +37,7 @@ impl fmt::Display for Gap {
             Self::WorkerUnwatched => {
                 formatter.write_str("the page handed work to a shared or service worker, whose requests are not seen")
             }
+            Self::SocketShared(url) => write!(formatter, "what came on {url} may answer the step before"),
             Self::TabLoading(tab) => write!(formatter, "the tab {tab} is still loading"),
         }
     }

@@ -1,5 +1,6 @@
 //! Whether the input got to its element, and the page could be looked at afterwards.
 
+use super::changes;
 use crate::error::ErrorCode;
 use crate::model::{DialogAnswer, DialogKind};
 use crate::verdict::facts::Facts;
@@ -19,6 +20,11 @@ pub(super) fn tab_closed(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
 pub(super) fn strayed(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     let (onto, subject) = (seen.action.strayed.as_ref()?, &seen.action.subject);
     Some(format!("the input was stopped, as it would have gone to {onto} instead of {subject}"))
+}
+
+pub(super) fn cut_short(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+    let so_far = || changes::changed(facts).map(|change| format!("; by then {change}")).unwrap_or_default();
+    seen.action.was_cut_short.then(|| format!("the next input came before this one had settled{}", so_far()))
 }
 
 pub(super) fn unseen(Facts { seen, .. }: &Facts<'_>) -> Option<String> {

@@ -23,6 +23,13 @@ pub(super) const REFUSAL: &str = "refusal_message";
 /// The rules whose reason says that nothing was sent.
 pub(super) const SAY_NOTHING_WAS_SENT: [&str; 3] = ["write_held_back", "only_a_message", "form_emptied"];
 
+/// The rules below it speak of what an action that was cut short may yet have come to.
+pub(super) const CUT_SHORT: &str = "cut_short";
+pub(super) const LOSE_A_WRITE: [&str; 5] =
+    ["answer_lost", "write_failed", "socket_closed", "socket_unanswered", "socket_refusal"];
+/// They do so only for an action that has sent one.
+pub(super) const REFUSE_A_WRITE: [&str; 2] = ["login_page", REFUSAL];
+
 /// By rank. Among those of one rank, the most informative comes first.
 pub(super) const RULES: &[Rule] = &[
     ("interrupted", Unknown, input::interrupted),
@@ -40,6 +47,7 @@ pub(super) const RULES: &[Rule] = &[
     ("loading", Running, pages::loading),
     ("write_open", Running, requests::write_open),
     ("downloading", Running, pages::downloading),
+    (CUT_SHORT, Running, input::cut_short),
     ("starting", Running, pages::starting),
     ("busy", Running, work::busy),
     ("working", Running, work::working),

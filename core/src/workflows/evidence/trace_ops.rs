@@ -155,6 +155,7 @@ impl ReportFormat {
 }
 
 pub(super) async fn open(name: Option<String>, context: &Context<'_>) -> Result<Trace> {
+    context.engine.watcher.finish_all().await;
     let (own, home) = (context.engine.observers.get::<Tracer>()?.flush().await, context.engine.home.clone());
     unblock(move || Trace::named(&home, name.or(own).as_deref())).await
 }

@@ -136,7 +136,7 @@ pub(super) async fn prepare(procedure: &Procedure, context: &Context<'_>) -> Res
     if context.options.tab.is_some() {
         tab.activate().await?;
     }
-    context.record.note_late(crate::observe::take_late_failures(&tab, None));
+    context.record.note_late(crate::observe::take_late_failures(&tab, None).into_iter().map(|failure| failure.text));
     Ok(tab.id.to_string())
 }
 

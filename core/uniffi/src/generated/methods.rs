@@ -1357,6 +1357,56 @@ impl Session {
         self.request("assert_that", arguments).await
     }
 
+    /// Begins to collect the steps that another program or a person takes, in any tab, until `watch_end`. `expect` is
+    /// for the last of those steps, and `dialog` and `timeout_ms` are for each. Watches may be nested.
+    #[uniffi::method(default(expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn watch_start(
+        &self,
+        expect_text: Option<String>,
+        expect_texts: Vec<String>,
+        expect_pattern: Option<String>,
+        expect_value: Option<ExpectedValue>,
+        expect_gone: Option<Target>,
+        expect_url: Option<String>,
+        expect_visible: Option<Target>,
+        expect_request: Option<ExpectedRequest>,
+        expect_download: Option<String>,
+        dialog: Option<DialogAnswer>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<Outcome, SurehandError> {
+        let arguments = [
+            ("expect_text", json!(expect_text)),
+            ("expect_texts", json!(expect_texts)),
+            ("expect_pattern", json!(expect_pattern)),
+            ("expect_value", json!(expect_value)),
+            ("expect_gone", json!(expect_gone)),
+            ("expect_url", json!(expect_url)),
+            ("expect_visible", json!(expect_visible)),
+            ("expect_request", json!(expect_request)),
+            ("expect_download", json!(expect_download)),
+            ("dialog", json!(dialog)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("watch_start", arguments).await
+    }
+
+    /// Waits for the steps since `watch_start` to settle, and answers with the verify block of the last. If an
+    /// earlier step failed, or its write is in doubt, the block is that step's. With no input seen it is not ok.
+    #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
+    pub async fn watch_end(
+        &self,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<WatchedStepsOutcome, SurehandError> {
+        let arguments = [("tab", json!(tab)), ("timeout_ms", json!(timeout_ms)), ("strict", json!(strict))];
+        self.request("watch_end", arguments).await
+    }
+
     /// Lists the open tabs.
     #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
     pub async fn tabs(
@@ -2908,6 +2958,20 @@ impl Session {
             ("strict", json!(strict)),
         ];
         self.request("network", arguments).await
+    }
+
+    /// Gives a CDP WebSocket URL for this session's browser, to which Playwright, Puppeteer or browser-use can
+    /// connect. Each click, key and navigation that they send then gets a verdict. The URL holds a token: treat it as
+    /// a password.
+    #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
+    pub async fn endpoint(
+        &self,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<EndpointInfoOutcome, SurehandError> {
+        let arguments = [("tab", json!(tab)), ("timeout_ms", json!(timeout_ms)), ("strict", json!(strict))];
+        self.request("endpoint", arguments).await
     }
 
     /// Tells the state of the session. It starts no browser.

@@ -61,12 +61,13 @@ pub fn files(catalogue: &Catalogue) -> Vec<File> {
 fn package(catalogue: &Catalogue) -> String {
     let types: Vec<_> = catalogue.typed_definitions().map(|it| typed_name(&it.name).to_owned()).collect();
     let errors: Vec<_> = catalogue.error_classes().map(|(class, _)| class).collect();
-    let by_hand = ["AsyncSession", "Browser", "Outcome", "Session", "SurehandError"].map(String::from);
+    let by_hand =
+        ["AsyncSession", "AsyncWatch", "Browser", "Outcome", "Session", "SurehandError", "Watch"].map(String::from);
     // A star import must not hide the builtin, which is its base.
     let starred = by_hand.iter().chain(&errors).chain(&types).filter(|name| *name != "TimeoutError");
     format!(
         "from ._async_session import AsyncSession\nfrom ._browser import Browser\nfrom ._failure import SurehandError\nfrom ._native import VERSION\n\
-         from ._outcome import Outcome\nfrom ._session import Session\nfrom .errors import {}\nfrom .types import {}\n\n\
+         from ._outcome import Outcome\nfrom ._session import Session\nfrom ._watch import AsyncWatch, Watch\nfrom .errors import {}\nfrom .types import {}\n\n\
          __version__ = VERSION\n__all__ = [{}]\n",
         errors.join(", ").replace("TimeoutError", "TimeoutError as TimeoutError"),
         types.join(", "),

@@ -1,0 +1,43 @@
+//! How far a step has come, and how soon it is wanted.
+
+use std::sync::atomic::AtomicBool;
+
+use tokio::sync::watch;
+use tokio::time::Instant;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Phase {
+    /// The tab's other documents are being told of it.
+    #[default]
+    Arming,
+    Watching,
+    Answered,
+}
+
+/// A request to wait for no more input.
+#[derive(Clone, Copy)]
+pub(super) struct Finish {
+    pub by: Instant,
+    /// False unless it is the last step of its bracket.
+    pub checks_expectations: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Progress {
+    pub phase: watch::Sender<Phase>,
+    pub finish: watch::Sender<Option<Finish>>,
+    /// Whether the next input came while it still waited for a socket's answer.
+    pub left_socket_busy: AtomicBool,
+}
+
+impl Progress {
+    pub async fn reaches(&self, phase: Phase) {
+        let _ = self.phase.subscribe().wait_for(|now| *now >= phase).await;
+    }
+
+    /// Waits for the step's answer. The first request stands.
+    pub async fn finish(&self, finish: Finish) {
+        self.finish.send_modify(|asked| *asked = asked.or(Some(finish)));
+        self.reaches(Phase::Answered).await;
+    }
+}
