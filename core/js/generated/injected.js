@@ -1127,7 +1127,7 @@ ${unwritten}` : text;
   function statedIcon(part) {
     const source = part.getAttribute("src") ?? (part.localName === "use" ? part.getAttribute("href") ?? part.getAttribute("xlink:href") : null);
     const file = source?.startsWith("data:") ? null : /([\w-]+)(?:\.\w+)?(?:\?.*)?$/.exec(source?.slice(-200) ?? "");
-    return part.getAttribute("title") ?? part.getAttribute("data-icon") ?? LIBRARY_ICON.exec(classesOf(part))?.[1] ?? file?.[1];
+    return part.getAttribute("title") ?? part.getAttribute("data-icon")?.split(":").at(-1) ?? LIBRARY_ICON.exec(classesOf(part))?.[1] ?? file?.[1];
   }
   function gripName(element) {
     if (/slider[-_]+(handle|thumb)/i.test(classesOf(element))) return "slider handle";
@@ -2241,7 +2241,8 @@ ${unwritten}` : text;
   }
   function saidOnce(name, role) {
     const half = name.slice(0, name.length >> 1);
-    return (FIELD_ROLES.has(role) || TICK_ROLES.has(role)) && name === `${half} ${half}` ? half : name;
+    const mayRepeat = FIELD_ROLES.has(role) || TICK_ROLES.has(role) || role === "button" && /\S+ \S+ \S/.test(half);
+    return mayRepeat && name === `${half} ${half}` ? half : name;
   }
   function shownName(element, role) {
     if (element === document.body && document.designMode === "on") return nameOf(frameElement ?? element);
@@ -3903,7 +3904,7 @@ ${unwritten}` : text;
   var DRAGGING_CURSOR = /^(move|grab|grabbing|all-scroll|\w+-resize)$/;
   var DRAGGED_CLASS = /(?:^|[\s_-])(?:draggable|(?:drag|sortable|slider)[-_](?:handle|thumb))(?:\s|$)/;
   var DROP_CLASS = /(?:^|[\s_-])(?:droppable|drop[-_]?(?:zone|target|area))(?:\s|$)/;
-  var FURNITURE_CLASS = /(?:^|[\s_-])(?:sash|scroll-?bar)(?:\s|$)/i;
+  var FURNITURE_CLASS = /(?:^|[\s_-])(?:sash|scroll-?bar|split-?(?:ter|pane|panel)-handle)(?:\s|$)/i;
   var LIST_TAGS = /* @__PURE__ */ new Set(["ol", "tbody", "ul"]);
   var FEWEST_ALIKE = 3;
   var MOST_SHAPES = 30;
@@ -4339,7 +4340,8 @@ ${unwritten}` : text;
     });
   }
   function isLayout(box) {
-    return box.textContent.length > LONGEST_BOX || box.querySelector(FORM_FIELDS) !== null;
+    const isLarge = box.textContent.length > LONGEST_BOX || box.querySelectorAll("h1, h2, h3").length > 1;
+    return isLarge || box.querySelector(FORM_FIELDS) !== null;
   }
   function isKindOf(one, other) {
     const [fewer, more] = [one.classList, other.classList].sort((a, b) => a.length - b.length);

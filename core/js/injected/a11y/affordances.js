@@ -6,7 +6,7 @@ import { SHAPE_TAGS } from './appearance.js';
 const DRAGGING_CURSOR = /^(move|grab|grabbing|all-scroll|\w+-resize)$/;
 const DRAGGED_CLASS = /(?:^|[\s_-])(?:draggable|(?:drag|sortable|slider)[-_](?:handle|thumb))(?:\s|$)/;
 const DROP_CLASS = /(?:^|[\s_-])(?:droppable|drop[-_]?(?:zone|target|area))(?:\s|$)/;
-const FURNITURE_CLASS = /(?:^|[\s_-])(?:sash|scroll-?bar)(?:\s|$)/i;
+const FURNITURE_CLASS = /(?:^|[\s_-])(?:sash|scroll-?bar|split-?(?:ter|pane|panel)-handle)(?:\s|$)/i;
 const LIST_TAGS = new Set(['ol', 'tbody', 'ul']);
 const FEWEST_ALIKE = 3;
 const MOST_SHAPES = 30;

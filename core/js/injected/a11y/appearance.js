@@ -36,7 +36,10 @@ function statedIcon(part) {
     (part.localName === 'use' ? (part.getAttribute('href') ?? part.getAttribute('xlink:href')) : null);
   const file = source?.startsWith('data:') ? null : /([\w-]+)(?:\.\w+)?(?:\?.*)?$/.exec(source?.slice(-200) ?? '');
   return (
-    part.getAttribute('title') ?? part.getAttribute('data-icon') ?? LIBRARY_ICON.exec(classesOf(part))?.[1] ?? file?.[1]
+    part.getAttribute('title') ??
+    part.getAttribute('data-icon')?.split(':').at(-1) ??
+    LIBRARY_ICON.exec(classesOf(part))?.[1] ??
+    file?.[1]
   );
 }
 

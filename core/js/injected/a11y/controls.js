@@ -133,10 +133,12 @@ function isLetterIcon(element) {
   return element.matches('[title], [aria-label]') && /^[A-Za-z]$/.test(seenText(element));
 }
 
-/** A field may have the same words from two labels. @param {string} name @param {string} role */
+/** A field may have the same words from two labels, and a button from its picture and its text. One word that is said
+ * twice may be meant so. @param {string} name @param {string} role */
 function saidOnce(name, role) {
   const half = name.slice(0, name.length >> 1);
-  return (FIELD_ROLES.has(role) || TICK_ROLES.has(role)) && name === `${half} ${half}` ? half : name;
+  const mayRepeat = FIELD_ROLES.has(role) || TICK_ROLES.has(role) || (role === 'button' && /\S+ \S+ \S/.test(half));
+  return mayRepeat && name === `${half} ${half}` ? half : name;
 }
 
 /** The name that a snapshot gives it. @param {Element} element @param {string} role */

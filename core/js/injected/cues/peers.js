@@ -102,7 +102,8 @@ function alikeAmong(boxes) {
 
 /** @param {Element} box */
 function isLayout(box) {
-  return box.textContent.length > LONGEST_BOX || box.querySelector(FORM_FIELDS) !== null;
+  const isLarge = box.textContent.length > LONGEST_BOX || box.querySelectorAll('h1, h2, h3').length > 1;
+  return isLarge || box.querySelector(FORM_FIELDS) !== null;
 }
 
 /** Whether it has all the other's classes, or the reverse. @param {Element} one @param {Element} other */
