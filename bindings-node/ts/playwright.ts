@@ -54,6 +54,7 @@ export function watched<Given extends object>(config: Given, options: SessionOpt
     await own.close();
   }
   // Naming `connectOptions` has the session made first.
+  // oxlint-disable-next-line no-unused-vars
   async function clientCertificates({ connectOptions: _ }: WorkerFixtures, use: Use, test: TestInfo) {
     expected = [];
     const [, faults] = await faultsOf(() => use(given?.clientCertificates));

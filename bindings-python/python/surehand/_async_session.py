@@ -52,7 +52,7 @@ class AsyncSession(AsyncMethods):
         return cast(ToolResult, _wire.decode(json.loads(answer), "ToolResult"))
 
     def watch(self, **options: Unpack[WatchOptions]) -> AsyncWatch:
-        """Gets a verdict on the input that another program sends in a `async with` block, such as a client of `endpoint`.
+        """Gets a verdict on the input that another program sends in an `async with` block.
 
         It takes the options of `watch_start`.
         """

@@ -50,7 +50,7 @@ class Session(Methods):
         return cast(ToolResult, _wire.decode(json.loads(self._run(self._call_job(name, arguments))), "ToolResult"))
 
     def watch(self, **options: Unpack[WatchOptions]) -> Watch:
-        """Gets a verdict on the input that another program sends in a `with` block, such as a client of `endpoint`.
+        """Gets a verdict on the input that another program sends in a `with` block.
 
         It takes the options of `watch_start`.
         """
