@@ -7,12 +7,13 @@ use std::time::Duration;
 use futures_util::StreamExt;
 use futures_util::future::join_all;
 use futures_util::stream::FuturesUnordered;
-use tokio::sync::{Mutex, OnceCell};
-use tokio::task::AbortHandle;
+use tokio::sync::Mutex;
+use tokio::task::JoinSet;
 use tokio::time::timeout;
 
 use super::engine::Engine;
-use super::watcher::{StepOperations, hear_out};
+use super::foreign_step::StepOperations;
+use super::watcher::hear_out;
 use crate::browser::{Guest, Purpose, StepKind, Tab, TabId, TabState};
 use crate::driver::endpoint::{ClientSocket, Listener};
 use crate::error::Result;
@@ -22,32 +23,19 @@ use crate::model::origin_of;
 const PRESS_LIMIT: Duration = Duration::from_millis(250);
 const HISTORY_LIMIT: Duration = Duration::from_secs(1);
 
-/// It starts when it is first asked for, and stops when it is dropped.
-#[derive(Default)]
-pub(crate) struct Endpoint(OnceCell<(String, AbortHandle)>);
-
-impl Endpoint {
-    pub(super) fn stop(&self) {
-        self.0.get().into_iter().for_each(|(_, listening)| listening.abort());
-    }
-}
-
-impl Drop for Endpoint {
-    fn drop(&mut self) {
-        self.stop();
-    }
-}
-
 impl Engine {
     /// The URL is the same for as long as the session lives, also if its browser is replaced.
     pub async fn endpoint_url(self: &Arc<Self>, operations: StepOperations) -> Result<String> {
-        let start = async || {
-            let (listener, engine) = (Listener::bind().await?, Arc::downgrade(self));
-            let url = listener.url.clone();
-            let on_client = move |socket| drop(tokio::spawn(serve(engine.clone(), socket, operations)));
-            Ok((url, tokio::spawn(listener.serve(on_client)).abort_handle()))
-        };
-        self.endpoint.0.get_or_try_init(start).await.map(|(url, _)| url.clone())
+        let mut running = self.endpoint.lock().await;
+        self.check_open()?;
+        if let Some((url, _)) = &*running {
+            return Ok(url.clone());
+        }
+        let (listener, engine) = (Listener::bind().await?, Arc::downgrade(self));
+        let (url, mut listening) = (listener.url.clone(), JoinSet::new());
+        listening.spawn(listener.serve(move |socket| drop(tokio::spawn(serve(engine.clone(), socket, operations)))));
+        *running = Some((url.clone(), listening));
+        Ok(url)
     }
 }
 

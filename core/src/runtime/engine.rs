@@ -7,12 +7,11 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use parking_lot::MutexGuard;
+use tokio::task::JoinSet;
 
 use super::answer_cache::AnswerCache;
 use super::approval_gate::{ApprovalGate, RiskyAction};
 use super::caller::Caller;
-#[cfg(feature = "attach")]
-use super::endpoint::Endpoint;
 use super::launcher::Launcher;
 use super::observer::Observers;
 use super::pacer::Pacer;
@@ -51,8 +50,8 @@ pub(crate) struct Engine {
     pub events: EventBus,
     pub observers: Observers,
     pub watcher: Watcher,
-    #[cfg(feature = "attach")]
-    pub(super) endpoint: Endpoint,
+    /// The URL of its CDP endpoint once that has been asked for, and the task that listens there.
+    pub(super) endpoint: tokio::sync::Mutex<Option<(String, JoinSet<()>)>>,
 }
 
 impl Engine {
@@ -71,8 +70,7 @@ impl Engine {
             vision_answers: AnswerCache::default(),
             observers: Observers::default(),
             watcher: Watcher::default(),
-            #[cfg(feature = "attach")]
-            endpoint: Endpoint::default(),
+            endpoint: Default::default(),
             config,
             home,
             homes,
@@ -131,8 +129,9 @@ impl Engine {
 
     pub async fn close(&self) {
         self.browsers.refuse_calls();
-        #[cfg(feature = "attach")]
-        self.endpoint.stop();
+        if let Some((_, mut listening)) = self.endpoint.lock().await.take() {
+            listening.shutdown().await;
+        }
         self.watcher.finish_all().await;
         let tabs = self.running_browser().map(|browser| browser.all_tabs()).unwrap_or_default();
         join_all(tabs.iter().map(Tab::let_go)).await;

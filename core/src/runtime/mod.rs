@@ -13,6 +13,7 @@ mod cursors;
 #[cfg(feature = "attach")]
 mod endpoint;
 mod engine;
+mod foreign_step;
 mod hold_policy;
 mod holds;
 mod input_policy;

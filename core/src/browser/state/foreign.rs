@@ -2,52 +2,18 @@
 
 use std::collections::VecDeque;
 
-use schemars::JsonSchema;
-use serde::Deserialize;
 use tokio::sync::mpsc::UnboundedReceiver;
 
 use super::frame::Frame;
 use super::ids::{FrameId, TabId};
 use super::interception::QueuedWrite;
+use super::notes::ForeignInput;
 use super::time::{Moment, Stopwatch};
 use crate::model::DialogAnswer;
-use crate::policy::Control;
 
 /// The ids of foreign steps begin here, and those of the engine's own actions stay below.
 #[cfg(feature = "attach")]
 pub(crate) const FIRST_FOREIGN_ID: u32 = 1 << 30;
-
-/// The operation that would have sent the same input.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-#[cfg_attr(not(feature = "attach"), allow(dead_code))]
-pub(crate) enum StepKind {
-    Click,
-    Press,
-    Fill,
-    Select,
-    Upload,
-    #[serde(skip)]
-    Goto,
-    #[serde(skip)]
-    Reload,
-    #[serde(skip)]
-    Back,
-    #[serde(skip)]
-    Forward,
-}
-
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
-pub(crate) struct ForeignInput {
-    pub id: u32,
-    pub kind: StepKind,
-    /// The element that it went to.
-    pub subject: Option<String>,
-    /// The keys of a `press`, or the URL of a `goto`.
-    pub argument: Option<String>,
-    /// The control that it sets off.
-    pub control: Option<Control>,
-}
 
 /// A tab as a step's input found it.
 pub(crate) struct StepStart {

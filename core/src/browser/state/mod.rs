@@ -26,7 +26,7 @@ pub(crate) use event_bus::{EventBus, Inbox};
 pub(crate) use exchange::{Block, Exchange, Exchanges, LONGEST_URL, MOCK_HEADER, RequestCause, Resource};
 #[cfg(feature = "attach")]
 pub(crate) use foreign::FIRST_FOREIGN_ID;
-pub(crate) use foreign::{FinalReport, ForeignInput, StepKind, StepListener, StepStart};
+pub(crate) use foreign::{FinalReport, StepListener, StepStart};
 pub(crate) use frame::{Frame, FrameInfo, IsolatedWorld, Stage};
 pub(crate) use ids::{FrameId, Owner, TabId, TabIds};
 pub use input::MouseButton;
@@ -37,7 +37,7 @@ pub(crate) use interception::{
 };
 pub(crate) use journal::{Chooser, Journal, JournalEntry, WorkerSocket};
 pub(crate) use mode::ConnectionMode;
-pub(crate) use notes::{HeldMessage, Note};
+pub(crate) use notes::{ForeignInput, HeldMessage, Note, StepKind};
 pub(crate) use tab::{DialogPolicy, TabState, crashed};
 pub(crate) use time::{Moment, Stopwatch};
 pub(crate) use web_mcp::{OfferedTool, ToolAnswer};

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::foreign::ForeignInput;
+use crate::policy::Control;
 use crate::verdict::{Notice, Submission};
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -75,4 +75,37 @@ pub(crate) struct HeldMessage {
     pub id: u32,
     pub url: String,
     pub text: String,
+}
+
+/// The operation that would have sent the same input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[cfg_attr(not(feature = "attach"), allow(dead_code))]
+pub(crate) enum StepKind {
+    Click,
+    Press,
+    Fill,
+    Select,
+    Upload,
+    #[serde(skip)]
+    Goto,
+    #[serde(skip)]
+    Reload,
+    #[serde(skip)]
+    Back,
+    #[serde(skip)]
+    Forward,
+}
+
+/// The input that begins a step.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub(crate) struct ForeignInput {
+    pub id: u32,
+    pub kind: StepKind,
+    /// The element that it went to.
+    pub subject: Option<String>,
+    /// The keys of a `press`, or the URL of a `goto`.
+    pub argument: Option<String>,
+    /// The control that it sets off.
+    pub control: Option<Control>,
 }

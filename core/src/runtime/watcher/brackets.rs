@@ -101,7 +101,7 @@ impl Bracket {
         self.contents.lock().last_tab = Some(tab.clone());
     }
 
-    pub(super) fn add(&self, number: u64, step: WatchedStep) {
+    pub fn add(&self, number: u64, step: WatchedStep) {
         let steps = &mut self.contents.lock().steps;
         if steps.len() >= STEPS_KEPT {
             let oldest = steps.iter().find(|(_, step)| step.ok).or(steps.first_key_value());

@@ -1,8 +1,7 @@
-//! Judges foreign input: each click, key and navigation that surehand did not send is a step with a verdict.
+//! Keeps track of the running steps of foreign input, and of the brackets that collect them.
 
 mod brackets;
 mod progress;
-mod step;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -14,24 +13,18 @@ use tokio::time::{Instant, timeout};
 
 pub(crate) use brackets::{Bracket, Terms};
 pub use brackets::{Fault, FaultKind, WatchedStep};
-use progress::{Finish, Phase, Progress};
-use step::Step;
+use progress::Finish;
+pub(super) use progress::{Phase, Progress};
 
-use super::engine::Engine;
-use crate::browser::{Browser, StepKind, StepStart, Tab, TabId};
+use crate::browser::{Tab, TabId};
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{ApprovalMode, DialogAnswer};
 use crate::observe::{LateFailure, take_late_failures};
-use crate::operation::OperationInfo;
 use crate::page::snapshot::in_every_frame;
 
 /// How long a step may hold up a navigation, the closing of its tab, or a call.
 const FINISH_LIMIT: Duration = Duration::from_secs(5);
 const BARRIER_LIMIT: Duration = Duration::from_secs(1);
 const MOST_BRACKETS: usize = 100;
-
-/// Gives the operation under whose name a step is told.
-pub(crate) type StepOperations = fn(StepKind) -> OperationInfo;
 
 #[derive(Default)]
 pub(crate) struct Watcher(Mutex<State>);
@@ -45,40 +38,32 @@ struct State {
     steps_begun: u64,
 }
 
-impl Engine {
-    /// From now on, foreign input in this browser is judged.
-    pub async fn listen(self: &Arc<Self>, browser: &Browser, operations: StepOperations) -> Result<()> {
-        let holds_writes = browser.requires_approval() || self.approvals.mode(false) == ApprovalMode::Ask;
-        if holds_writes {
-            self.intercept_writes().await?;
-        }
-        let engine = Arc::downgrade(self);
-        // The last handle on the engine must not be dropped here, under the browser's lock. The step's task takes it.
-        browser.listen(holds_writes, move |tab, start| begin(engine.upgrade()?, tab, start, operations)).await;
-        Ok(())
-    }
-}
-
-fn begin(engine: Arc<Engine>, tab: Tab, start: StepStart, operations: StepOperations) -> Option<DialogAnswer> {
-    let progress = Arc::<Progress>::default();
-    let (previous, brackets, number) = {
-        let mut state = engine.watcher.0.lock();
-        state.steps_begun += 1;
-        state.brackets.iter().for_each(|bracket| bracket.note_begun(&tab));
-        (state.latest.insert(tab.id, progress.clone()), state.brackets.clone(), state.steps_begun)
-    };
-    let terms = brackets.last().map(|bracket| bracket.terms.clone()).unwrap_or_default();
-    let (op, dialog) = (operations(start.input.kind), terms.dialog);
-    tokio::spawn(Step { engine, tab, op, number, terms, brackets, progress, previous }.run(start));
-    dialog
+/// A step's place among the others.
+pub(super) struct Registration {
+    pub number: u64,
+    pub progress: Arc<Progress>,
+    /// The tab's step before it, if that has yet to be answered.
+    pub previous: Option<Arc<Progress>>,
+    /// Those that were open as it began, and the terms of the innermost.
+    pub brackets: Vec<Arc<Bracket>>,
+    pub terms: Terms,
 }
 
 impl Watcher {
+    pub(super) fn register(&self, tab: &Tab) -> Registration {
+        let (mut state, progress) = (self.0.lock(), Arc::<Progress>::default());
+        state.steps_begun += 1;
+        state.brackets.iter().for_each(|bracket| bracket.note_begun(tab));
+        let (previous, brackets) = (state.latest.insert(tab.id, progress.clone()), state.brackets.clone());
+        let terms = brackets.last().map(|bracket| bracket.terms.clone()).unwrap_or_default();
+        Registration { number: state.steps_begun, progress, previous, brackets, terms }
+    }
+
     fn latest(&self, tab: &Tab) -> Option<Arc<Progress>> {
         self.0.lock().latest.get(&tab.id).cloned()
     }
 
-    fn forget(&self, tab: TabId, progress: &Arc<Progress>) {
+    pub(super) fn forget(&self, tab: TabId, progress: &Arc<Progress>) {
         self.0.lock().latest.retain(|id, latest| *id != tab || !Arc::ptr_eq(latest, progress));
     }
 

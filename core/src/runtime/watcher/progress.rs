@@ -6,7 +6,7 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Phase {
+pub(crate) enum Phase {
     /// The tab's other documents are being told of it.
     #[default]
     Arming,
@@ -16,14 +16,14 @@ pub(super) enum Phase {
 
 /// A request to wait for no more input.
 #[derive(Clone, Copy)]
-pub(super) struct Finish {
+pub(crate) struct Finish {
     pub by: Instant,
     /// False unless it is the last step of its bracket.
     pub checks_expectations: bool,
 }
 
 #[derive(Default)]
-pub(super) struct Progress {
+pub(crate) struct Progress {
     pub phase: watch::Sender<Phase>,
     pub finish: watch::Sender<Option<Finish>>,
     /// Whether the next input came while it still waited for a socket's answer.

@@ -1,4 +1,4 @@
-//! The life of one step, from the note of its input to its answer.
+//! The life of one step of foreign input: a click, key or navigation that surehand did not send.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -7,20 +7,19 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout_at};
 
-use super::brackets::{Bracket, Fault, FaultKind, Terms, WatchedStep};
-use super::progress::{Phase, Progress};
-use crate::browser::{ForeignInput, StepKind, StepStart, Tab, TabState};
-use crate::error::ErrorCode;
+use super::answer::{Answering, answer};
+use super::caller::Caller;
+use super::engine::Engine;
+use super::outcome::after_denial;
+use super::record::CallRecord;
+use super::watcher::{Fault, FaultKind, Phase, Registration, WatchedStep};
+use super::write_gate::{ScopedWriteGate, WriteGate, next_question};
+use super::write_trigger::WriteTrigger;
+use crate::browser::{Browser, ForeignInput, StepKind, StepStart, Tab, TabState};
+use crate::error::{ErrorCode, Result};
 use crate::model::{ApprovalMode, Expect, Outcome, Risk, Verdict};
 use crate::observe::{LateFailure, SettlePoint, Watch, obstacle, take_late_failures};
 use crate::operation::{OperationInfo, ParentCall};
-use crate::runtime::answer::{Answering, answer};
-use crate::runtime::caller::Caller;
-use crate::runtime::engine::Engine;
-use crate::runtime::outcome::after_denial;
-use crate::runtime::record::CallRecord;
-use crate::runtime::write_gate::{ScopedWriteGate, WriteGate, next_question};
-use crate::runtime::write_trigger::WriteTrigger;
 use crate::verdict::{Gap, Observation};
 
 /// For the second click of a double one, and for the next character of a text.
@@ -29,23 +28,42 @@ const GAP_IN_TYPING: Duration = Duration::from_millis(500);
 /// How long a step stays open for `watch_end` to check its expectations.
 const LONGEST_WAIT_FOR_END: Duration = Duration::from_secs(60);
 
-pub(super) struct Step {
-    pub engine: Arc<Engine>,
-    pub tab: Tab,
-    pub op: OperationInfo,
-    pub number: u64,
-    pub terms: Terms,
-    pub brackets: Vec<Arc<Bracket>>,
-    pub progress: Arc<Progress>,
-    /// The tab's step before it, if that has yet to be answered.
-    pub previous: Option<Arc<Progress>>,
+/// Gives the operation under whose name a step is told.
+pub(crate) type StepOperations = fn(StepKind) -> OperationInfo;
+
+impl Engine {
+    /// From now on, foreign input in this browser is judged.
+    pub async fn listen(self: &Arc<Self>, browser: &Browser, operations: StepOperations) -> Result<()> {
+        let holds_writes = browser.requires_approval() || self.approvals.mode(false) == ApprovalMode::Ask;
+        if holds_writes {
+            self.intercept_writes().await?;
+        }
+        let engine = Arc::downgrade(self);
+        let begin = move |tab: Tab, start: StepStart| {
+            // The step's task takes this handle. If it were the last, dropping it under the browser's lock would hang.
+            let engine = engine.upgrade()?;
+            let (op, place) = (operations(start.input.kind), engine.watcher.register(&tab));
+            let dialog = place.terms.dialog;
+            tokio::spawn(Step { engine, tab, op, place }.run(start));
+            dialog
+        };
+        browser.listen(holds_writes, begin).await;
+        Ok(())
+    }
+}
+
+struct Step {
+    engine: Arc<Engine>,
+    tab: Tab,
+    op: OperationInfo,
+    place: Registration,
 }
 
 impl Step {
-    pub async fn run(self, mut start: StepStart) {
+    async fn run(self, mut start: StepStart) {
         let _answered = scopeguard::guard((), |()| {
-            self.engine.watcher.forget(self.tab.id, &self.progress);
-            self.progress.phase.send_replace(Phase::Answered);
+            self.engine.watcher.forget(self.tab.id, &self.place.progress);
+            self.place.progress.phase.send_replace(Phase::Answered);
         });
         let (engine, record, started) = (&self.engine, CallRecord::default(), Instant::now());
         let caller = Caller { owner: self.tab.owner().unwrap_or_default(), ..Caller::default() };
@@ -54,8 +72,8 @@ impl Step {
             .map(|writes| WriteGate::over(writes, engine, &caller, self.op.name, &self.tab, trigger.clone()));
         let mut watch = Watch::follow(&self.tab, &engine.pages.sites, &start).await;
         (watch.expect, watch.met_before) =
-            (self.terms.expect.clone(), self.terms.met_before.get(&self.tab.id).cloned());
-        self.progress.phase.send_replace(Phase::Watching);
+            (self.place.terms.expect.clone(), self.place.terms.met_before.get(&self.tab.id).cloned());
+        self.place.progress.phase.send_replace(Phase::Watching);
 
         let mut seen = self.observe(&mut watch, start.input.kind, &mut gate, &caller, &record).await;
         watch.take_secret().inspect(|secret| engine.secrets().add(secret));
@@ -126,14 +144,14 @@ impl Step {
 
     /// Lets the page settle, and does so again for as long as more of the same input comes within `gap`.
     async fn settle(&self, watch: &mut Watch, gap: Duration, paused: Duration) -> Observation {
-        let mut finish = self.progress.finish.subscribe();
+        let mut finish = self.place.progress.finish.subscribe();
         loop {
             let asked = *finish.borrow_and_update();
             if asked.is_some_and(|it| !it.checks_expectations) {
                 watch.expect = Expect::default();
             }
             let has_expectations = watch.expect != Expect::default();
-            let own_deadline = Instant::now() + self.terms.timeout.unwrap_or(self.engine.timeout());
+            let own_deadline = Instant::now() + self.place.terms.timeout.unwrap_or(self.engine.timeout());
             let deadline = asked.map_or(own_deadline, |it| it.by + paused);
             let events = self.tab.with(|tab| tab.foreign.events).unwrap_or_default();
             let drops_expectations = || has_expectations && finish.borrow().is_some_and(|it| !it.checks_expectations);
@@ -174,8 +192,8 @@ impl Step {
     /// Steps are answered in order. An answer on a socket does not say which message it is for.
     async fn wait_for_previous(&self, seen: &mut Observation) {
         let is_socket_busy = seen.action.was_cut_short && seen.channels.iter().any(|channel| channel.sent > 0);
-        self.progress.left_socket_busy.store(is_socket_busy, Ordering::Relaxed);
-        let Some(previous) = &self.previous else { return };
+        self.place.progress.left_socket_busy.store(is_socket_busy, Ordering::Relaxed);
+        let Some(previous) = &self.place.previous else { return };
         previous.reaches(Phase::Answered).await;
         if previous.left_socket_busy.load(Ordering::Relaxed) {
             seen.gaps.extend(seen.channels.first().map(|channel| Gap::SocketShared(channel.url.clone())));
@@ -193,8 +211,8 @@ impl Step {
         let step = WatchedStep { op: self.op.name.into(), subject, ok: outcome.ok, verify: outcome.verify };
         let own = own.map(|kind| Fault { kind, text: format!("{}: {}", step.name(), step.verify) });
         let faults: Vec<_> = late.iter().filter_map(Fault::of_late).chain(own).collect();
-        for bracket in &self.brackets {
-            bracket.add(self.number, step.clone());
+        for bracket in &self.place.brackets {
+            bracket.add(self.place.number, step.clone());
             bracket.add_faults(&faults);
         }
     }
