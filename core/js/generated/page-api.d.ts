@@ -2338,6 +2338,9 @@ export interface Slider {
   least?: number | null;
   most?: number | null;
 }
+/**
+ * The input that begins a step.
+ */
 export interface ForeignInput {
   id: number;
   kind: StepKind;

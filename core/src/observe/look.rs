@@ -262,8 +262,9 @@ impl Watch {
         let _ = timeout(OTHER_FRAME_LIMIT, gathering).await;
         owing.iter().for_each(|document| reports.add_silent(document));
         for earlier in last.into_iter().flat_map(|last| last.traffic.connections) {
-            let same = reports.traffic.connections.iter_mut().find(|it| it.url == earlier.url);
-            same.map(|connection| connection.texts.extend(earlier.texts));
+            if let Some(connection) = reports.traffic.connections.iter_mut().find(|it| it.url == earlier.url) {
+                connection.texts.extend(earlier.texts);
+            }
         }
         self.foreign.iter_mut().for_each(|it| it.final_reports = Some(reports.clone()));
         reports

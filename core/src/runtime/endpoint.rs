@@ -90,13 +90,14 @@ fn needs_wait(purpose: &Purpose, tab: &Tab) -> bool {
     }
 }
 
-async fn prepare(engine: &Weak<Engine>, purpose: &Purpose, tab: &Tab) -> Option<()> {
-    let watcher = &engine.upgrade()?.watcher;
+async fn prepare(engine: &Weak<Engine>, purpose: &Purpose, tab: &Tab) {
+    let Some(engine) = engine.upgrade() else { return };
+    let watcher = &engine.watcher;
     let navigation = match purpose {
-        Purpose::Input { .. } if !needs_wait(purpose, tab) => return None,
+        Purpose::Input { .. } if !needs_wait(purpose, tab) => return,
         Purpose::Input { .. } => {
             let _ = timeout(PRESS_LIMIT, tab.until_even_blocked(|tab| tab.foreign.is_button_down)).await;
-            return Some(watcher.until_armed(tab).await);
+            return watcher.until_armed(tab).await;
         }
         Purpose::Close => None,
         Purpose::Goto(url) => Some((StepKind::Goto, Some(url.clone()))),
@@ -108,10 +109,10 @@ async fn prepare(engine: &Weak<Engine>, purpose: &Purpose, tab: &Tab) -> Option<
     watcher.finish(tab).await;
     let Some((kind, url)) = navigation else {
         watcher.take_late_failures(tab);
-        return None;
+        return;
     };
     tab.begin_navigation_step(kind, url);
-    Some(watcher.until_armed(tab).await)
+    watcher.until_armed(tab).await;
 }
 
 async fn way_to(tab: &Tab, entry: i64) -> Option<StepKind> {

@@ -57,6 +57,7 @@ fn requests(site: &Site, folder: &std::path::Path) -> Vec<Value> {
         { "op": "key_up", "key": "Shift" },
     ]);
     requests.extend(held.as_array().unwrap().iter().cloned());
+    requests.extend(["endpoint", "watch_start", "watch_end"].map(|op| json!({ "op": op })));
     let more = json!([
         { "op": "api_calls", "call": 1 },
         { "op": "api_calls", "contains": "text", "max_chars": 30 },
@@ -73,9 +74,6 @@ fn requests(site: &Site, folder: &std::path::Path) -> Vec<Value> {
         { "op": "api", "service": "site", "path": "/echo", "query": echo },
         { "op": "click", "target": { "role": "link" } },
         { "op": "assert_that", "text": "Nothing" },
-        { "op": "endpoint" },
-        { "op": "watch_start" },
-        { "op": "watch_end" },
         { "op": "wait_for", "url": "nowhere", "timeout_ms": 100 },
         { "op": "save_download", "folder": folder },
         { "op": "upload", "target": "Photo", "files": std::env::current_exe().unwrap() },

@@ -40,8 +40,9 @@ Usage: cargo xtask COMMAND
   demo          Show surehand at work on a small site
   test          Check formatting, lints and types, then run the tests in a real browser
   test --all    Also run the slow suites
-  test SUITE    Run one suite: scripts, rust, verdicts, traps, python, node, mcp, or the slow ways, apps, cluster,
-                models, workflows, miniwob, walk, endurance, installs, os-input, semantic, kotlin, crate
+  test SUITE    Run one suite: scripts, rust, verdicts, traps, python, node, mcp, clients, or the slow ways, apps,
+                cluster, browser-use, models, workflows, miniwob, walk, endurance, installs, os-input, semantic,
+                kotlin, crate
   lint          Only check formatting, lints and types
   bench         Measure a step, what a call costs in each language and as a command, and a search of the memory
   bench apps    Only measure how soon actions are answered in Django, Gitea and JupyterLab
