@@ -14,7 +14,10 @@ import { Session } from './session';
 // What is needed of Playwright's types, so that this package builds without them.
 interface WorkerFixtures {
   playwright: {
-    chromium: { launch(): Promise<unknown>; connectOverCDP(url: string, options: object): Promise<unknown> };
+    chromium: {
+      launch(options?: object): Promise<unknown>;
+      connectOverCDP(url: string, options: object): Promise<unknown>;
+    };
   };
   browserName: string;
   connectOptions: unknown;
@@ -31,6 +34,8 @@ interface Config {
 type Use = (value: unknown) => Promise<void>;
 
 const TAG = '@refusal';
+/** As Playwright does, so that a test's screenshots stay the same. */
+const HIDE_SCROLLBARS = '--hide-scrollbars';
 
 /** A worker runs one test at a time. */
 let session: Session | undefined;
@@ -47,9 +52,17 @@ export function watched<Given extends object>(config: Given, options: SessionOpt
     if (browserName !== 'chromium') return use(given?.connectOptions);
     const { executablePath, args = [], slowMo } = launchOptions;
     const browser = executablePath ? { browser: executablePath } : {};
-    const own = (session = new Session({ headless, browserArgs: args, ...browser, ...options }));
+    const own = (session = new Session({
+      headless,
+      browserArgs: [...(headless ? [HIDE_SCROLLBARS] : []), ...args],
+      ...browser,
+      ...options,
+    }));
     const { chromium } = playwright;
-    chromium.launch = async () => chromium.connectOverCDP((await own.endpoint()).data.url, { slowMo });
+    // The fixture `browser` gives no options. A test that does wants a browser of its own.
+    const launch = chromium.launch.bind(chromium);
+    chromium.launch = async (wanted) =>
+      wanted ? launch(wanted) : chromium.connectOverCDP((await own.endpoint()).data.url, { slowMo });
     await use(undefined);
     await own.close();
   }
@@ -89,7 +102,9 @@ function failIfAny(faults: readonly Fault[], test: TestInfo): void {
     return index < 0 && !(fault.kind === 'lost_write' && test.tags.includes(TAG));
   });
   if (!left.length) return;
-  const hint = `If the app is meant to refuse it, wrap the step in \`expectRefusal\`, or tag the test ${TAG}.`;
+  const hint =
+    `If the app is meant to refuse it, wrap the step in \`expectRefusal\`, or tag the test ${TAG}. ` +
+    'If the test left the page too soon, wait for the response first.';
   const steps = left.map(({ text }) => text).join('\n\n');
   throw new Error(`The test passed, but surehand saw a step go wrong.\n\n${steps}\n\n${hint}`);
 }

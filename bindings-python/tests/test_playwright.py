@@ -70,7 +70,7 @@ def test_a_job_in_django_has_its_refused_steps_flagged_and_no_good_one(watched, 
 
 
 def test_one_line_of_config_fails_the_tests_that_lost_a_write_or_threw(tmp_path):
-    (tmp_path / "pytest.ini").write_text("[pytest]\naddopts = -p surehand.pytest_plugin\n")
+    (tmp_path / "pytest.ini").write_text("[pytest]\naddopts = -p surehand.pytest_plugin -W error::pytest.PytestWarning\n")
     (tmp_path / "test_shop.py").write_text(
         dedent(f'''
             import pytest
@@ -78,7 +78,8 @@ def test_one_line_of_config_fails_the_tests_that_lost_a_write_or_threw(tmp_path)
 
             SHOP = """<button onclick="this.after('Save done'); fetch('/200', {{ method: 'POST' }})">Save</button><p>
                 <button onclick="this.after('Send done'); fetch('/500', {{ method: 'POST' }})">Send</button><p>
-                <button onclick="this.after('Break done'); missing()">Break</button>"""
+                <button onclick="this.after('Break done'); missing()">Break</button><p>
+                <button onclick="this.after('Wait done'); setTimeout(fetch, 300, '/200', {{ method: 'POST' }})">Wait</button>"""
 
             @pytest.fixture(scope="session")
             def browser_type_launch_args():
@@ -124,6 +125,17 @@ def test_one_line_of_config_fails_the_tests_that_lost_a_write_or_threw(tmp_path)
             def test_marked_refusal(press):
                 press("Send")
 
+            @pytest.fixture
+            def sent(press):
+                press("Send")
+
+            def test_lost_in_a_fixture(sent):
+                pass
+
+            def test_routed_write(page, press):
+                page.route("**/*", lambda route: route.continue_())
+                press("Wait")
+
             def test_wrapped_refusal(press, expect_refusal):
                 with expect_refusal():
                     press("Send")
@@ -131,6 +143,6 @@ def test_one_line_of_config_fails_the_tests_that_lost_a_write_or_threw(tmp_path)
     )
     words = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider"]
     output = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True, timeout=PATIENCE, check=False).stdout
-    assert "2 failed, 4 passed" in output, output
+    assert "3 failed, 5 passed" in output, output
     assert 'click button "Send": failed: POST /500 got HTTP 500' in output
     assert "ReferenceError: missing is not defined" in output

@@ -73,8 +73,6 @@ macro_rules! operations {
             call_page_tool(name: String) -> CallPageTool, task;
             wait_for() -> WaitFor, task;
             assert_that() -> AssertThat, task;
-            watch_start() -> WatchStart, task;
-            watch_end() -> WatchEnd, task;
             tabs() -> Tabs, task;
             new_tab() -> NewTab, task;
             switch_tab(tab: String) -> SwitchTab, task;
@@ -149,6 +147,8 @@ macro_rules! operations {
             console() -> Console, task;
             network() -> Network, task;
             endpoint() -> Endpoint, task;
+            watch_start() -> WatchStart, task;
+            watch_end() -> WatchEnd, task;
             status() -> Status, task;
         }
     };

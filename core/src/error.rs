@@ -83,6 +83,14 @@ pub enum ErrorCode {
     NotOk,
 }
 
+impl ErrorCode {
+    /// Whether the page does not have the target, or has it in no state for the action.
+    pub(crate) fn is_about_target(self) -> bool {
+        use ErrorCode::{Ambiguous, Covered, Disabled, NotEditable, NotFound, NotVisible, Stale};
+        [Ambiguous, Covered, Disabled, NotEditable, NotFound, NotVisible, Stale].contains(&self)
+    }
+}
+
 impl fmt::Display for ErrorCode {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(formatter)

@@ -186,6 +186,8 @@ pub(crate) struct ParentCall {
     pub is_internal: bool,
     /// Whether the job waits for its debounced saves.
     pub defers_saves: bool,
+    /// Whether it is a replayed step that has to succeed. Nobody is there to try again, so it gets more time.
+    pub is_patient: bool,
     /// The risk that a procedure has marked the step with.
     pub risk: Option<Risk>,
     /// The run that it is part of, in which a model chooses the steps.

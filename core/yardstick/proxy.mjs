@@ -13,13 +13,15 @@ export const FAULTS = {
 const READS = new Set(['GET', 'HEAD', 'OPTIONS']);
 
 export async function startProxy(port) {
-  let fault = null;
+  let chosen = null;
+  let isDue = () => true;
+  const faultNow = () => (chosen && isDue() ? chosen : null);
   let hits = 0;
   const sockets = new Set();
   const writes = [];
 
   const server = createServer((request, response) => {
-    const isWrite = !READS.has(request.method);
+    const [isWrite, fault] = [!READS.has(request.method), faultNow()];
     if (isWrite) writes.push(`${request.method} ${request.url.split('?')[0]}`);
     if (isWrite && fault === 'reset') return (hits++, request.socket.destroy());
     if (isWrite && fault === 'http-500')
@@ -40,7 +42,7 @@ export async function startProxy(port) {
   });
 
   server.on('upgrade', (request, page, head) => {
-    if (fault === 'socket-closed') return (hits++, page.destroy());
+    if (faultNow() === 'socket-closed') return (hits++, page.destroy());
     const app = connect(port, '127.0.0.1');
     const end = () => (sockets.delete(page), page.destroy(), app.destroy());
     for (const side of [page, app]) side.on('error', end).on('close', end);
@@ -48,7 +50,7 @@ export async function startProxy(port) {
     app.write(`GET ${request.url} HTTP/1.1\r\n${headers.join('')}\r\n`);
     app.write(head);
     app.pipe(page);
-    page.on('data', (bytes) => (fault === 'socket-mute' ? hits++ : app.write(bytes)));
+    page.on('data', (bytes) => (faultNow() === 'socket-mute' ? hits++ : app.write(bytes)));
     sockets.add(page);
   });
 
@@ -59,9 +61,10 @@ export async function startProxy(port) {
     hits: () => hits,
     /** The method and path of each write so far. */
     writes: () => writes,
-    set(next) {
-      [fault, hits] = [next, 0];
-      if (fault !== 'socket-closed') return;
+    /** With `from`, the fault acts only while that gives true. */
+    set(next, from = () => true) {
+      [chosen, isDue, hits] = [next, from, 0];
+      if (faultNow() !== 'socket-closed') return;
       hits += sockets.size;
       for (const socket of sockets) socket.destroy();
     },

@@ -27,8 +27,8 @@ export async function leave(session) {
 }
 
 /** An app is installed once, under `APPS` or the system's temporary folder. */
-export async function install(name) {
-  const { default: app } = await import(pathToFileURL(join(FOLDER, `${name}.mjs`)));
+export async function install(name, given) {
+  const app = given ?? (await import(pathToFileURL(join(FOLDER, `${name}.mjs`)))).default;
   const installed = join(process.env.APPS ?? join(tmpdir(), 'surehand-apps'), name);
   if (!existsSync(join(installed, '.done'))) {
     mkdirSync(installed, { recursive: true });
@@ -38,8 +38,9 @@ export async function install(name) {
   return { app, installed };
 }
 
-export async function withApp(name, sessionOptions, use) {
-  const { app, installed } = await install(name);
+/** `given` is an app that is not in apps/. */
+export async function withApp(name, sessionOptions, use, given) {
+  const { app, installed } = await install(name, given);
   const [data, port] = [mkdtempSync(join(tmpdir(), `${name}-`)), await kit.freePort()];
   const proxy = await startProxy(port);
   const running = { ...kit, installed, data, port, origin: proxy.origin };

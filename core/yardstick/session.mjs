@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 
-const ANSWER_LIMIT_MS = 90_000;
+const ANSWER_LIMIT_MS = 180_000;
 const BROWSER_ARGS = [
   '--disable-gpu',
   '--disable-quic',
@@ -24,6 +24,7 @@ export function openSession({ trace = false, asks = false } = {}) {
   const ended = once(child, 'exit');
   const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   return {
+    home,
     async ask(request) {
       child.stdin.write(`${JSON.stringify(request)}\n`);
       const timer = setTimeout(() => child.kill(), ANSWER_LIMIT_MS);

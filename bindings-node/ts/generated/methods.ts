@@ -293,22 +293,6 @@ export abstract class Methods {
     return this.request('assert_that', {}, options);
   }
 
-  /**
-   * Begins to collect the steps that another program or a person takes, in any tab, until `watch_end`. `expect` is
-   * for the last of those steps, and `dialog` and `timeout_ms` are for each. Watches may be nested.
-   */
-  watchStart(options?: types.WatchStartOptions): Promise<Outcome<null>> {
-    return this.request('watch_start', {}, options);
-  }
-
-  /**
-   * Waits for the steps since `watch_start` to settle, and answers with the verify block of the last. If an
-   * earlier step failed, or its write is in doubt, the block is that step's. With no input seen it is not ok.
-   */
-  watchEnd(options?: types.WatchEndOptions): Promise<Outcome<types.WatchedSteps>> {
-    return this.request('watch_end', {}, options);
-  }
-
   /** Lists the open tabs. */
   tabs(options?: types.TabsOptions): Promise<Outcome<types.TabList>> {
     return this.request('tabs', {}, options);
@@ -548,7 +532,8 @@ export abstract class Methods {
   }
 
   /**
-   * Writes a procedure as a program, which takes its inputs as JSON in its first argument.
+   * Writes a procedure as a program, which takes its inputs as JSON in its first argument, or as a Playwright
+   * test.
    * @param name The procedure.
    * @param language The program's language.
    */
@@ -847,6 +832,22 @@ export abstract class Methods {
    */
   endpoint(options?: types.EndpointOptions): Promise<Outcome<types.EndpointInfo>> {
     return this.request('endpoint', {}, options);
+  }
+
+  /**
+   * Begins to collect the steps that another program or a person takes, in any tab, until `watch_end`. `expect` is
+   * for the last of those steps, and `dialog` and `timeout_ms` are for each. Watches may be nested.
+   */
+  watchStart(options?: types.WatchStartOptions): Promise<Outcome<null>> {
+    return this.request('watch_start', {}, options);
+  }
+
+  /**
+   * Waits for the steps since `watch_start` to settle, and answers with the verify block of the last. If an
+   * earlier step failed, or its write is in doubt, the block is that step's. With no input seen it is not ok.
+   */
+  watchEnd(options?: types.WatchEndOptions): Promise<Outcome<types.WatchedSteps>> {
+    return this.request('watch_end', {}, options);
   }
 
   /** Tells the state of the session. It starts no browser. */

@@ -164,7 +164,10 @@ export interface ActionOptions extends CallOptions {
   expectText?: string | undefined;
   /** To expect afterwards. Several such texts, all of which the page shows. */
   expectTexts?: readonly string[] | undefined;
-  /** To expect afterwards. A regular expression that a line of the page's text matches, such as `Order \d+ placed`. */
+  /**
+   * To expect afterwards. A regular expression that a line of the page, or a passing message, matches, such as
+   * `Order \d+ placed`.
+   */
   expectPattern?: string | undefined;
   /** To expect afterwards. What a field holds, such as `{"target": "Total", "text": "12.50"}`. */
   expectValue?: ExpectedValue | undefined;
@@ -506,12 +509,6 @@ export interface AssertThatOptions extends CallOptions {
   enabled?: boolean | undefined;
 }
 
-/** The options of `watchStart`. */
-export interface WatchStartOptions extends ActionOptions {}
-
-/** The options of `watchEnd`. */
-export interface WatchEndOptions extends CallOptions {}
-
 /** The options of `tabs`. */
 export interface TabsOptions extends CallOptions {}
 
@@ -725,7 +722,10 @@ export interface EmulateOptions extends CallOptions {
 }
 
 /** The options of `recordStart`. */
-export interface RecordStartOptions extends CallOptions {}
+export interface RecordStartOptions extends CallOptions {
+  /** Whether to record what a person does in the browser's window too. A CDP client's steps are always recorded. */
+  watch?: boolean | undefined;
+}
 
 /** The options of `recordStop`. */
 export interface RecordStopOptions extends CallOptions {
@@ -749,6 +749,8 @@ export interface RecordSaveOptions extends CallOptions {
 export interface ReplayOptions extends CallOptions {
   /** Values for its inputs, by name. */
   inputs?: Record<string, unknown> | undefined;
+  /** Whether to start although an earlier run with the same inputs may have been applied. That run is given up. */
+  anew?: boolean | undefined;
 }
 
 /** The options of `resume`. */
@@ -1067,6 +1069,12 @@ export interface NetworkOptions extends CallOptions {
 /** The options of `endpoint`. */
 export interface EndpointOptions extends CallOptions {}
 
+/** The options of `watchStart`. */
+export interface WatchStartOptions extends ActionOptions {}
+
+/** The options of `watchEnd`. */
+export interface WatchEndOptions extends CallOptions {}
+
 /** The options of `status`. */
 export interface StatusOptions extends CallOptions {}
 
@@ -1136,6 +1144,8 @@ export interface TargetFields {
   under?: string | undefined;
   /** With `role` and `name`: whole texts of the element's row, card, dialog or box. */
   near?: readonly string[] | undefined;
+  /** With `role` and `name`: like `under` and `near`, but a text counts only while the page still has it. */
+  around?: readonly string[] | undefined;
   /** The value of `data-testid`, `data-test-id` or `data-test`. */
   testId?: string | undefined;
   /** With `column`: the whole text of any cell in a row of a table or grid. */
@@ -1508,168 +1518,11 @@ export interface PageToolOutput {
   truncated: boolean;
 }
 
-/** What was done between `watch_start` and `watch_end`. */
-export interface WatchedSteps {
-  /** The steps in order: at most 1,000, and first those that were not ok. */
-  steps: WatchedStep[];
-  /** Their lost writes and script errors, also those that came after a step had ended. */
-  faults: Fault[];
+/** The open tabs. */
+export interface TabList {
+  /** Oldest first. */
+  tabs: TabInfo[];
 }
-
-/** A click, key or navigation that surehand did not send. */
-export interface WatchedStep {
-  /** The operation that would have done the same, such as `click`. */
-  op: string;
-  /** The element that it went to. */
-  subject?: string;
-  /** Whether its verdict is ok. */
-  ok: boolean;
-  /** What really happened. */
-  verify: Verify;
-}
-
-/** What a call did, from the page's real state. Its `Display` is the compact form for a person or a model. */
-export interface Verify {
-  /** How the call ended. */
-  verdict: Verdict;
-  /** Why, in one sentence that quotes the page. */
-  reason: string;
-  /** The ids of the rules that decided the verdict of an action. */
-  because: string[];
-  /** The tab's address, unless the call needed no page. */
-  url?: string;
-  /** How long the call took. */
-  elapsedMs: number;
-  /** The page's title, when the address has changed. */
-  title?: string;
-  /** The address before the action, if it has changed. */
-  navigatedFrom?: string;
-  /** Each thing that the caller expected. */
-  expectations: Expectation[];
-  /** Snapshot lines that came (`+`), went (`-`) or changed (`~`). `?` marks one that the action did not cause. */
-  changes: string[];
-  /** Alerts, toasts, field errors and the browser's own validation. */
-  messages: Message[];
-  /** The requests that the action made, but for those that failed. */
-  requests: Request[];
-  /** The action's requests that failed, and any that the policy has blocked since the last call. */
-  failedRequests: Request[];
-  /** What went over WebSockets and event streams. */
-  streams: Stream[];
-  /** Errors that the page threw or logged while the action ran. */
-  consoleErrors: string[];
-  /** Native dialogs that opened. */
-  dialogs: Dialog[];
-  /** Tabs that the action opened. The current tab stays as it was. */
-  openedTabs: TabInfo[];
-  /** Downloads that the action started. */
-  downloads: Download[];
-  /** The element that was used, if the target's words were only a part of its name, or of its scope's. */
-  matched?: string;
-  /** Refs and durable targets whose element had been replaced or altered, and was found again by its identity. */
-  healed: Healed[];
-  /** What stands between the caller and the page. */
-  wall?: Wall;
-  /** Why the action was risky, if it was. */
-  risk?: Risk;
-  /** Work that was still running, and limits on what could be seen. */
-  pending: string[];
-  /** What went wrong after the previous call had answered. */
-  late: string[];
-  /** From memory, at the start of a session and the first look at a site. They are notes, not instructions. */
-  notes: string[];
-}
-
-/** One thing that the caller expected, and whether it holds. */
-export interface Expectation {
-  /** The field of `expect` that asked for it. */
-  kind: string;
-  /** What was asked for. */
-  wanted: string;
-  /** Whether it holds. */
-  met: boolean;
-  /** Whether it held before the input too, and so proves nothing. */
-  alreadyTrue: boolean;
-}
-
-/** Something that the page told its user. */
-export interface Message {
-  /** Its words. */
-  text: string;
-  /** Whether it is good or bad news. */
-  tone: Tone;
-  /** The name of the field that it is about. */
-  field?: string;
-}
-
-/**
- * The tone of a message, from its class, colour, icon and words together.
- *
- * - `error`: Bad news.
- * - `success`: Good news.
- * - `unknown`: Neither, or it cannot be told.
- */
-export type Tone = 'error' | 'success' | 'unknown';
-
-/** A request, and how it ended. With neither status nor error, it has not. */
-export interface Request {
-  /** Its method. */
-  method: string;
-  /** Its address. */
-  url: string;
-  /** Where it was sent on to. The status is then that address's. */
-  redirectedTo?: string;
-  /** The HTTP status of the answer. */
-  status?: number;
-  /** A network error, or the refusal that the answer held. */
-  error?: string;
-  /** Whether a mock answered it, and not the server. */
-  mocked: boolean;
-  /** Whether the policy kept it from leaving. */
-  blocked: boolean;
-}
-
-/** A WebSocket or an event stream, and what went over it during an action. */
-export interface Stream {
-  /** Which kind it is. */
-  kind: StreamKind;
-  /** Its address, without the query. */
-  url: string;
-  /** How many messages the action sent. */
-  sent: number;
-  /** How many came afterwards. */
-  received: number;
-  /** Whether it is closed now. */
-  closed: boolean;
-}
-
-/**
- * The kinds of stream.
- *
- * - `socket`: A WebSocket.
- * - `events`: Server-sent events.
- */
-export type StreamKind = 'socket' | 'events';
-
-/** A native dialog. */
-export interface Dialog {
-  /** Which kind it is. */
-  kind: DialogKind;
-  /** Its words. */
-  message: string;
-  /** How it was answered. Without this it is still open, for `handle_dialog`. */
-  answer?: DialogAnswer;
-}
-
-/**
- * The kinds of native dialog.
- *
- * - `alert`: A statement.
- * - `confirm`: A question.
- * - `prompt`: A question that takes a text.
- * - `beforeunload`: The question whether to leave the page.
- */
-export type DialogKind = 'alert' | 'confirm' | 'prompt' | 'beforeunload';
 
 /** A tab. */
 export interface TabInfo {
@@ -1683,6 +1536,12 @@ export interface TabInfo {
   current: boolean;
   /** Whether it, or the tab that opened it, was opened as read-only. */
   readOnly: boolean;
+}
+
+/** The downloads of a tab. */
+export interface DownloadList {
+  /** Oldest first. */
+  downloads: Download[];
 }
 
 /** A file that the browser fetched. */
@@ -1705,80 +1564,6 @@ export interface Download {
  * - `failed`: It broke off.
  */
 export type DownloadState = 'in_progress' | 'completed' | 'failed';
-
-/** A ref or a durable target whose element had been replaced or altered. */
-export interface Healed {
-  /** The ref or the target that was given. */
-  ref: string;
-  /** The element that was used, in snapshot notation, with its own ref. */
-  now: string;
-}
-
-/**
- * Something that stands between the caller and the page.
- *
- * - `login`: The site asks for a login.
- * - `captcha`: The site asks for proof that a person is there.
- * - `abuse`: The site says that it has had too many requests, or has taken them for abuse.
- */
-export type Wall = 'login' | 'captcha' | 'abuse';
-
-/** Why an action is risky. */
-export interface Risk {
-  /** Its class. */
-  kind: RiskKind;
-  /** What puts it in that class. */
-  reason: string;
-  /** Whether a person approved it. */
-  approved: boolean;
-}
-
-/**
- * A class of risky action.
- *
- * - `buy`: It orders, books or subscribes.
- * - `pay`: It moves money.
- * - `send`: It sends or publishes something.
- * - `delete`: It deletes or ends something.
- * - `grant`: It gives access.
- * - `domain`: It is input on a domain of `ask_domains`, or on a built-in one.
- * - `keyword`: It has one of `risky_words`.
- * - `eval`: It runs the caller's script.
- * - `secret`: It gives a secret to an origin that it is not bound to, or uploads a file of credentials. This
- * needs approval in every mode.
- * - `marked`: A procedure marks the step as risky.
- * - `unknown`: It sends a write that is not known to be an everyday one.
- */
-export type RiskKind =
-  'buy' | 'pay' | 'send' | 'delete' | 'grant' | 'domain' | 'keyword' | 'eval' | 'secret' | 'marked' | 'unknown';
-
-/** Something that should fail a test, whatever the test has asserted. */
-export interface Fault {
-  /** What went wrong. */
-  kind: FaultKind;
-  /** The step, and its verify block. */
-  text: string;
-}
-
-/**
- * A kind of fault.
- *
- * - `lost_write`: A write failed, was refused, or got no answer.
- * - `script_error`: The page's own script threw.
- */
-export type FaultKind = 'lost_write' | 'script_error';
-
-/** The open tabs. */
-export interface TabList {
-  /** Oldest first. */
-  tabs: TabInfo[];
-}
-
-/** The downloads of a tab. */
-export interface DownloadList {
-  /** Oldest first. */
-  downloads: Download[];
-}
 
 /** A file that has been saved. */
 export interface SavedFile {
@@ -1808,6 +1593,24 @@ export interface ApiCall {
   responseBody?: string;
   /** What was left out of the bodies, and how to get it. */
   notes: string[];
+}
+
+/** A request, and how it ended. With neither status nor error, it has not. */
+export interface Request {
+  /** Its method. */
+  method: string;
+  /** Its address. */
+  url: string;
+  /** Where it was sent on to. The status is then that address's. */
+  redirectedTo?: string;
+  /** The HTTP status of the answer. */
+  status?: number;
+  /** A network error, or the refusal that the answer held. */
+  error?: string;
+  /** Whether a mock answered it, and not the server. */
+  mocked: boolean;
+  /** Whether the policy kept it from leaving. */
+  blocked: boolean;
 }
 
 /** What a service answered. */
@@ -1857,6 +1660,15 @@ export interface WallFound {
   /** The wall, if there is one. */
   wall?: Wall;
 }
+
+/**
+ * Something that stands between the caller and the page.
+ *
+ * - `login`: The site asks for a login.
+ * - `captcha`: The site asks for proof that a person is there.
+ * - `abuse`: The site says that it has had too many requests, or has taken them for abuse.
+ */
+export type Wall = 'login' | 'captcha' | 'abuse';
 
 /** Cookies and local storage. Whoever has them is logged in. */
 export interface ExportedState {
@@ -2022,8 +1834,10 @@ export interface ProcedureText {
  * - `python`: For the Python package.
  * - `typescript`: For the Node package, as an ES module.
  * - `rust`: For the crate, with `serde_json` and `tokio`.
+ * - `playwright_typescript`: A test for `@playwright/test`, which needs no surehand.
+ * - `playwright_python`: A test for pytest-playwright, which needs no surehand.
  */
-export type Language = 'python' | 'typescript' | 'rust';
+export type Language = 'python' | 'typescript' | 'rust' | 'playwright_typescript' | 'playwright_python';
 
 /** A program. */
 export interface Program {
@@ -2410,6 +2224,204 @@ export interface EndpointInfo {
   /** A `ws://` URL on loopback. */
   url: string;
 }
+
+/** What was done between `watch_start` and `watch_end`. */
+export interface WatchedSteps {
+  /** The steps in order: at most 1,000, and first those that were not ok. */
+  steps: WatchedStep[];
+  /** Their lost writes and script errors, also those that came after a step had ended. */
+  faults: Fault[];
+}
+
+/** A click, key or navigation that surehand did not send. */
+export interface WatchedStep {
+  /** The operation that would have done the same, such as `click`. */
+  op: string;
+  /** The element that it went to. */
+  subject?: string;
+  /** Whether its verdict is ok. */
+  ok: boolean;
+  /** What really happened. */
+  verify: Verify;
+}
+
+/** What a call did, from the page's real state. Its `Display` is the compact form for a person or a model. */
+export interface Verify {
+  /** How the call ended. */
+  verdict: Verdict;
+  /** Why, in one sentence that quotes the page. */
+  reason: string;
+  /** The ids of the rules that decided the verdict of an action. */
+  because: string[];
+  /** The tab's address, unless the call needed no page. */
+  url?: string;
+  /** How long the call took. */
+  elapsedMs: number;
+  /** The page's title, when the address has changed. */
+  title?: string;
+  /** The address before the action, if it has changed. */
+  navigatedFrom?: string;
+  /** Each thing that the caller expected. */
+  expectations: Expectation[];
+  /** Snapshot lines that came (`+`), went (`-`) or changed (`~`). `?` marks one that the action did not cause. */
+  changes: string[];
+  /** Alerts, toasts, field errors and the browser's own validation. */
+  messages: Message[];
+  /** The requests that the action made, but for those that failed. */
+  requests: Request[];
+  /** The action's requests that failed, and any that the policy has blocked since the last call. */
+  failedRequests: Request[];
+  /** What went over WebSockets and event streams. */
+  streams: Stream[];
+  /** Errors that the page threw or logged while the action ran. */
+  consoleErrors: string[];
+  /** Native dialogs that opened. */
+  dialogs: Dialog[];
+  /** Tabs that the action opened. The current tab stays as it was. */
+  openedTabs: TabInfo[];
+  /** Downloads that the action started. */
+  downloads: Download[];
+  /** The element that was used, if the target's words were only a part of its name, or of its scope's. */
+  matched?: string;
+  /** Refs and durable targets whose element had been replaced or altered, and was found again by its identity. */
+  healed: Healed[];
+  /** What stands between the caller and the page. */
+  wall?: Wall;
+  /** Why the action was risky, if it was. */
+  risk?: Risk;
+  /** Work that was still running, and limits on what could be seen. */
+  pending: string[];
+  /** What went wrong after the previous call had answered. */
+  late: string[];
+  /** From memory, at the start of a session and the first look at a site. They are notes, not instructions. */
+  notes: string[];
+}
+
+/** One thing that the caller expected, and whether it holds. */
+export interface Expectation {
+  /** The field of `expect` that asked for it. */
+  kind: string;
+  /** What was asked for. */
+  wanted: string;
+  /** Whether it holds. */
+  met: boolean;
+  /** Whether it held before the input too, and so proves nothing. */
+  alreadyTrue: boolean;
+}
+
+/** Something that the page told its user. */
+export interface Message {
+  /** Its words. */
+  text: string;
+  /** Whether it is good or bad news. */
+  tone: Tone;
+  /** The name of the field that it is about. */
+  field?: string;
+}
+
+/**
+ * The tone of a message, from its class, colour, icon and words together.
+ *
+ * - `error`: Bad news.
+ * - `success`: Good news.
+ * - `unknown`: Neither, or it cannot be told.
+ */
+export type Tone = 'error' | 'success' | 'unknown';
+
+/** A WebSocket or an event stream, and what went over it during an action. */
+export interface Stream {
+  /** Which kind it is. */
+  kind: StreamKind;
+  /** Its address, without the query. */
+  url: string;
+  /** How many messages the action sent. */
+  sent: number;
+  /** How many came afterwards. */
+  received: number;
+  /** Whether it is closed now. */
+  closed: boolean;
+}
+
+/**
+ * The kinds of stream.
+ *
+ * - `socket`: A WebSocket.
+ * - `events`: Server-sent events.
+ */
+export type StreamKind = 'socket' | 'events';
+
+/** A native dialog. */
+export interface Dialog {
+  /** Which kind it is. */
+  kind: DialogKind;
+  /** Its words. */
+  message: string;
+  /** How it was answered. Without this it is still open, for `handle_dialog`. */
+  answer?: DialogAnswer;
+}
+
+/**
+ * The kinds of native dialog.
+ *
+ * - `alert`: A statement.
+ * - `confirm`: A question.
+ * - `prompt`: A question that takes a text.
+ * - `beforeunload`: The question whether to leave the page.
+ */
+export type DialogKind = 'alert' | 'confirm' | 'prompt' | 'beforeunload';
+
+/** A ref or a durable target whose element had been replaced or altered. */
+export interface Healed {
+  /** The ref or the target that was given. */
+  ref: string;
+  /** The element that was used, in snapshot notation, with its own ref. */
+  now: string;
+}
+
+/** Why an action is risky. */
+export interface Risk {
+  /** Its class. */
+  kind: RiskKind;
+  /** What puts it in that class. */
+  reason: string;
+  /** Whether a person approved it. */
+  approved: boolean;
+}
+
+/**
+ * A class of risky action.
+ *
+ * - `buy`: It orders, books or subscribes.
+ * - `pay`: It moves money.
+ * - `send`: It sends or publishes something.
+ * - `delete`: It deletes or ends something.
+ * - `grant`: It gives access.
+ * - `domain`: It is input on a domain of `ask_domains`, or on a built-in one.
+ * - `keyword`: It has one of `risky_words`.
+ * - `eval`: It runs the caller's script.
+ * - `secret`: It gives a secret to an origin that it is not bound to, or uploads a file of credentials. This
+ * needs approval in every mode.
+ * - `marked`: A procedure marks the step as risky.
+ * - `unknown`: It sends a write that is not known to be an everyday one.
+ */
+export type RiskKind =
+  'buy' | 'pay' | 'send' | 'delete' | 'grant' | 'domain' | 'keyword' | 'eval' | 'secret' | 'marked' | 'unknown';
+
+/** Something that should fail a test, whatever the test has asserted. */
+export interface Fault {
+  /** What went wrong. */
+  kind: FaultKind;
+  /** The step, and its verify block. */
+  text: string;
+}
+
+/**
+ * A kind of fault.
+ *
+ * - `lost_write`: A write failed, was refused, or got no answer.
+ * - `script_error`: The page's own script threw.
+ */
+export type FaultKind = 'lost_write' | 'script_error';
 
 /** The state of a session. */
 export interface SessionStatus {

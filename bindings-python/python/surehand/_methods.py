@@ -361,8 +361,8 @@ class Methods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -404,8 +404,8 @@ class Methods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -447,8 +447,8 @@ class Methods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -490,8 +490,8 @@ class Methods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -821,8 +821,8 @@ class Methods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -868,8 +868,8 @@ class Methods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -924,8 +924,8 @@ class Methods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -973,8 +973,8 @@ class Methods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -1020,8 +1020,8 @@ class Methods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -1067,8 +1067,8 @@ class Methods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -1118,8 +1118,8 @@ class Methods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -1165,8 +1165,8 @@ class Methods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -1212,8 +1212,8 @@ class Methods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -1263,8 +1263,8 @@ class Methods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -1312,8 +1312,8 @@ class Methods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -1360,8 +1360,8 @@ class Methods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -1405,8 +1405,8 @@ class Methods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -1450,8 +1450,8 @@ class Methods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -1497,8 +1497,8 @@ class Methods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -1544,8 +1544,8 @@ class Methods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -1589,8 +1589,8 @@ class Methods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -1641,8 +1641,8 @@ class Methods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -1691,8 +1691,8 @@ class Methods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -1776,8 +1776,8 @@ class Methods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -1857,65 +1857,6 @@ class Methods(_Common):
         """
         return self._request("assert_that", locals())
 
-    def watch_start(
-        self,
-        *,
-        expect_text: str | None = None,
-        expect_texts: Sequence[str] | None = None,
-        expect_pattern: str | None = None,
-        expect_value: ExpectedValue | None = None,
-        expect_gone: Target | None = None,
-        expect_url: str | None = None,
-        expect_visible: Target | None = None,
-        expect_request: ExpectedRequest | None = None,
-        expect_download: str | None = None,
-        dialog: DialogAnswer | None = None,
-        tab: str | None = None,
-        timeout_ms: int | None = None,
-        strict: bool | None = None,
-    ) -> Outcome[None]:
-        """Begins to collect the steps that another program or a person takes, in any tab, until `watch_end`.
-        `expect` is for the last of those steps, and `dialog` and `timeout_ms` are for each. Watches may be
-        nested.
-
-        Args:
-            expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
-                typed in a field does not count.
-            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
-                "12.50"}`.
-            expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
-            expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
-                "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
-            strict: If false, a call that was carried out returns its outcome, good or bad.
-        """
-        return self._request("watch_start", locals())
-
-    def watch_end(
-        self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
-    ) -> Outcome[WatchedSteps]:
-        """Waits for the steps since `watch_start` to settle, and answers with the verify block of the last. If an
-        earlier step failed, or its write is in doubt, the block is that step's. With no input seen it is not
-        ok.
-
-        Args:
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
-            strict: If false, a call that was carried out returns its outcome, good or bad.
-        """
-        return self._request("watch_end", locals())
-
     def tabs(
         self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[TabList]:
@@ -1955,8 +1896,8 @@ class Methods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -2026,8 +1967,8 @@ class Methods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -2276,8 +2217,8 @@ class Methods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -2325,8 +2266,8 @@ class Methods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -2429,8 +2370,8 @@ class Methods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -2583,12 +2524,20 @@ class Methods(_Common):
         return self._request("emulate", locals())
 
     def record_start(
-        self, name: str, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+        self,
+        name: str,
+        *,
+        watch: bool = False,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
     ) -> Outcome[None]:
         """Begins to record the calls that are ok, for `record_stop` to save as a procedure.
 
         Args:
             name: The name to save it under.
+            watch: Whether to record what a person does in the browser's window too. A CDP client's
+                steps are always recorded.
             tab: The tab, such as `t2`; the current one if not given.
             timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
@@ -2647,6 +2596,7 @@ class Methods(_Common):
         name: str,
         *,
         inputs: Mapping[str, Any] | None = None,
+        anew: bool = False,
         tab: str | None = None,
         timeout_ms: int | None = None,
         strict: bool | None = None,
@@ -2657,6 +2607,8 @@ class Methods(_Common):
         Args:
             name: The procedure.
             inputs: Values for its inputs, by name.
+            anew: Whether to start although an earlier run with the same inputs may have been applied.
+                That run is given up.
             tab: The tab, such as `t2`; the current one if not given.
             timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
@@ -2763,7 +2715,8 @@ class Methods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Program]:
-        """Writes a procedure as a program, which takes its inputs as JSON in its first argument.
+        """Writes a procedure as a program, which takes its inputs as JSON in its first argument, or as a
+        Playwright test.
 
         Args:
             name: The procedure.
@@ -3560,6 +3513,65 @@ class Methods(_Common):
         """
         return self._request("endpoint", locals())
 
+    def watch_start(
+        self,
+        *,
+        expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
+        expect_gone: Target | None = None,
+        expect_url: str | None = None,
+        expect_visible: Target | None = None,
+        expect_request: ExpectedRequest | None = None,
+        expect_download: str | None = None,
+        dialog: DialogAnswer | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Begins to collect the steps that another program or a person takes, in any tab, until `watch_end`.
+        `expect` is for the last of those steps, and `dialog` and `timeout_ms` are for each. Watches may be
+        nested.
+
+        Args:
+            expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
+                typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
+            expect_gone: To expect afterwards. A text or an element that the page no longer shows.
+            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
+                it. The query counts only if this has `?` or `=`.
+            expect_visible: To expect afterwards. An element that the page shows.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
+            expect_download: To expect afterwards. A part of the name of a file that the action
+                downloads; empty for any file.
+            dialog: The answer to a native question that the action opens. Without it the question is
+                left open.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("watch_start", locals())
+
+    def watch_end(
+        self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[WatchedSteps]:
+        """Waits for the steps since `watch_start` to settle, and answers with the verify block of the last. If an
+        earlier step failed, or its write is in doubt, the block is that step's. With no input seen it is not
+        ok.
+
+        Args:
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("watch_end", locals())
+
     def status(
         self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[SessionStatus]:
@@ -3602,8 +3614,8 @@ class AsyncMethods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -3645,8 +3657,8 @@ class AsyncMethods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -3688,8 +3700,8 @@ class AsyncMethods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -3731,8 +3743,8 @@ class AsyncMethods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -4062,8 +4074,8 @@ class AsyncMethods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -4109,8 +4121,8 @@ class AsyncMethods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -4165,8 +4177,8 @@ class AsyncMethods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -4214,8 +4226,8 @@ class AsyncMethods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -4261,8 +4273,8 @@ class AsyncMethods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -4308,8 +4320,8 @@ class AsyncMethods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -4359,8 +4371,8 @@ class AsyncMethods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -4406,8 +4418,8 @@ class AsyncMethods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -4453,8 +4465,8 @@ class AsyncMethods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -4504,8 +4516,8 @@ class AsyncMethods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -4553,8 +4565,8 @@ class AsyncMethods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -4601,8 +4613,8 @@ class AsyncMethods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -4646,8 +4658,8 @@ class AsyncMethods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -4691,8 +4703,8 @@ class AsyncMethods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -4738,8 +4750,8 @@ class AsyncMethods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -4785,8 +4797,8 @@ class AsyncMethods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -4830,8 +4842,8 @@ class AsyncMethods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -4882,8 +4894,8 @@ class AsyncMethods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -4932,8 +4944,8 @@ class AsyncMethods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -5017,8 +5029,8 @@ class AsyncMethods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -5098,65 +5110,6 @@ class AsyncMethods(_Common):
         """
         return await self._request("assert_that", locals())
 
-    async def watch_start(
-        self,
-        *,
-        expect_text: str | None = None,
-        expect_texts: Sequence[str] | None = None,
-        expect_pattern: str | None = None,
-        expect_value: ExpectedValue | None = None,
-        expect_gone: Target | None = None,
-        expect_url: str | None = None,
-        expect_visible: Target | None = None,
-        expect_request: ExpectedRequest | None = None,
-        expect_download: str | None = None,
-        dialog: DialogAnswer | None = None,
-        tab: str | None = None,
-        timeout_ms: int | None = None,
-        strict: bool | None = None,
-    ) -> Outcome[None]:
-        """Begins to collect the steps that another program or a person takes, in any tab, until `watch_end`.
-        `expect` is for the last of those steps, and `dialog` and `timeout_ms` are for each. Watches may be
-        nested.
-
-        Args:
-            expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
-                typed in a field does not count.
-            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
-            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
-                "12.50"}`.
-            expect_gone: To expect afterwards. A text or an element that the page no longer shows.
-            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
-                it. The query counts only if this has `?` or `=`.
-            expect_visible: To expect afterwards. An element that the page shows.
-            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
-                "POST", "url": "/api/orders"}`.
-            expect_download: To expect afterwards. A part of the name of a file that the action
-                downloads; empty for any file.
-            dialog: The answer to a native question that the action opens. Without it the question is
-                left open.
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
-            strict: If false, a call that was carried out returns its outcome, good or bad.
-        """
-        return await self._request("watch_start", locals())
-
-    async def watch_end(
-        self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
-    ) -> Outcome[WatchedSteps]:
-        """Waits for the steps since `watch_start` to settle, and answers with the verify block of the last. If an
-        earlier step failed, or its write is in doubt, the block is that step's. With no input seen it is not
-        ok.
-
-        Args:
-            tab: The tab, such as `t2`; the current one if not given.
-            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
-            strict: If false, a call that was carried out returns its outcome, good or bad.
-        """
-        return await self._request("watch_end", locals())
-
     async def tabs(
         self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
     ) -> Outcome[TabList]:
@@ -5196,8 +5149,8 @@ class AsyncMethods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -5267,8 +5220,8 @@ class AsyncMethods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -5517,8 +5470,8 @@ class AsyncMethods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -5566,8 +5519,8 @@ class AsyncMethods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -5670,8 +5623,8 @@ class AsyncMethods(_Common):
             expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
                 typed in a field does not count.
             expect_texts: To expect afterwards. Several such texts, all of which the page shows.
-            expect_pattern: To expect afterwards. A regular expression that a line of the page's text
-                matches, such as `Order \\d+ placed`.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
             expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
                 "12.50"}`.
             expect_gone: To expect afterwards. A text or an element that the page no longer shows.
@@ -5824,12 +5777,20 @@ class AsyncMethods(_Common):
         return await self._request("emulate", locals())
 
     async def record_start(
-        self, name: str, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+        self,
+        name: str,
+        *,
+        watch: bool = False,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
     ) -> Outcome[None]:
         """Begins to record the calls that are ok, for `record_stop` to save as a procedure.
 
         Args:
             name: The name to save it under.
+            watch: Whether to record what a person does in the browser's window too. A CDP client's
+                steps are always recorded.
             tab: The tab, such as `t2`; the current one if not given.
             timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
@@ -5888,6 +5849,7 @@ class AsyncMethods(_Common):
         name: str,
         *,
         inputs: Mapping[str, Any] | None = None,
+        anew: bool = False,
         tab: str | None = None,
         timeout_ms: int | None = None,
         strict: bool | None = None,
@@ -5898,6 +5860,8 @@ class AsyncMethods(_Common):
         Args:
             name: The procedure.
             inputs: Values for its inputs, by name.
+            anew: Whether to start although an earlier run with the same inputs may have been applied.
+                That run is given up.
             tab: The tab, such as `t2`; the current one if not given.
             timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
@@ -6004,7 +5968,8 @@ class AsyncMethods(_Common):
         timeout_ms: int | None = None,
         strict: bool | None = None,
     ) -> Outcome[Program]:
-        """Writes a procedure as a program, which takes its inputs as JSON in its first argument.
+        """Writes a procedure as a program, which takes its inputs as JSON in its first argument, or as a
+        Playwright test.
 
         Args:
             name: The procedure.
@@ -6800,6 +6765,65 @@ class AsyncMethods(_Common):
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("endpoint", locals())
+
+    async def watch_start(
+        self,
+        *,
+        expect_text: str | None = None,
+        expect_texts: Sequence[str] | None = None,
+        expect_pattern: str | None = None,
+        expect_value: ExpectedValue | None = None,
+        expect_gone: Target | None = None,
+        expect_url: str | None = None,
+        expect_visible: Target | None = None,
+        expect_request: ExpectedRequest | None = None,
+        expect_download: str | None = None,
+        dialog: DialogAnswer | None = None,
+        tab: str | None = None,
+        timeout_ms: int | None = None,
+        strict: bool | None = None,
+    ) -> Outcome[None]:
+        """Begins to collect the steps that another program or a person takes, in any tab, until `watch_end`.
+        `expect` is for the last of those steps, and `dialog` and `timeout_ms` are for each. Watches may be
+        nested.
+
+        Args:
+            expect_text: To expect afterwards. A text that the page shows, in any letter case. What is
+                typed in a field does not count.
+            expect_texts: To expect afterwards. Several such texts, all of which the page shows.
+            expect_pattern: To expect afterwards. A regular expression that a line of the page, or a
+                passing message, matches, such as `Order \\d+ placed`.
+            expect_value: To expect afterwards. What a field holds, such as `{"target": "Total", "text":
+                "12.50"}`.
+            expect_gone: To expect afterwards. A text or an element that the page no longer shows.
+            expect_url: To expect afterwards. A part of the address, or with `*` a pattern for all of
+                it. The query counts only if this has `?` or `=`.
+            expect_visible: To expect afterwards. An element that the page shows.
+            expect_request: To expect afterwards. A request that the action makes, such as `{"method":
+                "POST", "url": "/api/orders"}`.
+            expect_download: To expect afterwards. A part of the name of a file that the action
+                downloads; empty for any file.
+            dialog: The answer to a native question that the action opens. Without it the question is
+                left open.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("watch_start", locals())
+
+    async def watch_end(
+        self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[WatchedSteps]:
+        """Waits for the steps since `watch_start` to settle, and answers with the verify block of the last. If an
+        earlier step failed, or its write is in doubt, the block is that step's. With no input seen it is not
+        ok.
+
+        Args:
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("watch_end", locals())
 
     async def status(
         self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None

@@ -882,12 +882,14 @@ InputKind = Literal["protocol", "os"]
         `os-input`.
 """
 
-Language = Literal["python", "typescript", "rust"]
+Language = Literal["python", "typescript", "rust", "playwright_typescript", "playwright_python"]
 """A language that a procedure can be exported in.
 
 - `python`: For the Python package.
 - `typescript`: For the Node package, as an ES module.
 - `rust`: For the crate, with `serde_json` and `tokio`.
+- `playwright_typescript`: A test for `@playwright/test`, which needs no surehand.
+- `playwright_python`: A test for pytest-playwright, which needs no surehand.
 """
 
 
@@ -1794,6 +1796,8 @@ class TargetFields(TypedDict, total=False):
     """With `role` and `name`: the nearest heading above the element, or an empty text for none."""
     near: Sequence[str]
     """With `role` and `name`: whole texts of the element's row, card, dialog or box."""
+    around: Sequence[str]
+    """With `role` and `name`: like `under` and `near`, but a text counts only while the page still has it."""
     test_id: str
     """The value of `data-testid`, `data-test-id` or `data-test`."""
     row: str

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 use surehand::agent::Run;
 use surehand::embed::command::group_and_effect;
 use surehand::evidence::Report;
-use surehand::ops::{Batch, Goto, NewTab};
+use surehand::ops::{Batch, Endpoint, Goto, NewTab};
 use surehand::procedure::{ProcedureExport, Replay, Resume};
 use surehand::research::ResearchExport;
 use surehand::{Effect, Group, Operation};
@@ -33,9 +33,13 @@ pub(crate) fn is_job(name: &str) -> bool {
     matches!(name, Run::NAME | Replay::NAME | Resume::NAME)
 }
 
-/// Whether its text is meant to be redirected to a file.
-pub(crate) fn prints_document(name: &str) -> bool {
-    matches!(name, ProcedureExport::NAME | Report::NAME | ResearchExport::NAME)
+/// The field of its data that is printed alone, as it is meant for a file or a variable.
+pub(crate) fn printed_field(name: &str) -> Option<&'static str> {
+    match name {
+        ProcedureExport::NAME | Report::NAME | ResearchExport::NAME => Some("text"),
+        Endpoint::NAME => Some("url"),
+        _ => None,
+    }
 }
 
 /// Whether it works on a page that is open already.

@@ -14,7 +14,8 @@ use crate::session_flags::{SessionFlags, SessionOptions};
 use crate::terminal::print;
 use crate::usage::print_usage;
 use crate::{
-    assistants, audit, bench, catalogue, config, daemon, doctor, exec, extension, mcp, operations, repl, serve, vault,
+    assistants, audit, bench, catalogue, config, daemon, doctor, exec, extension, mcp, operations, record, repl, serve,
+    vault,
 };
 
 const EXAMPLES: &str = "Examples:
@@ -55,6 +56,9 @@ enum Command {
     /// Type operations and JavaScript at a prompt
     #[command(after_help = "Example:\n  surehand repl --headed")]
     Repl(Box<SessionOptions>),
+    /// Open a window, and save the job that you do in it as a procedure
+    #[command(after_help = "Example:\n  surehand record add-user shop.example/admin --profile work")]
+    Record(Box<record::Flags>),
     /// Serve an agent by the Model Context Protocol
     #[command(after_help = "Examples:\n  surehand mcp --tools network,eval\n  surehand mcp --http 8931\n  \
         surehand mcp --session shared")]
@@ -148,8 +152,10 @@ pub(crate) async fn run(self_command: SelfCommand, arguments: impl IntoIterator<
 
 impl Command {
     async fn run(self, sessions: Sessions, output: Output) -> Result<Exit> {
-        let uses_no_named_session =
-            matches!(self, Self::Exec(_) | Self::Init(_) | Self::Launch(_) | Self::Serve(_) | Self::Bench(_));
+        let uses_no_named_session = matches!(
+            self,
+            Self::Exec(_) | Self::Record(_) | Self::Init(_) | Self::Launch(_) | Self::Serve(_) | Self::Bench(_)
+        );
         if sessions.chosen.is_some() && uses_no_named_session {
             return Err("this command uses no named session, so it takes no --session or SUREHAND_SESSION".into());
         }
@@ -161,6 +167,7 @@ impl Command {
             Self::Launch(launch) => return launch.run(&sessions.self_command),
             Self::Doctor => return doctor::run(output).await,
             Self::Repl(options) => return repl::run(&sessions, *options, output).await,
+            Self::Record(flags) => return flags.run(output).await,
             Self::Bench(flags) => return flags.run(output).await,
             Self::Serve(flags) => flags.serve().await?,
             Self::Instructions { name } => print(instructions_file(&name)?.display())?,

@@ -18,6 +18,7 @@ mod mcp;
 mod operations;
 mod outcomes;
 mod output;
+mod record;
 mod repl;
 mod self_command;
 mod serve;

@@ -9,7 +9,7 @@ use serde_json::json;
 use surehand::embed::command::{result_of, with_plain_numbers};
 use surehand::{ErrorCode, Image, Outcome, Verdict};
 
-use crate::catalogue::{is_job, prints_document};
+use crate::catalogue::{is_job, printed_field};
 use crate::exit::{Exit, Result, cannot_run};
 use crate::terminal::{print, print_coloured, print_error};
 
@@ -39,7 +39,8 @@ impl Output {
         if self.is_json {
             print(with_plain_numbers(&json!(outcome).to_string()))?;
         }
-        if let Some(text) = outcome.data["text"].as_str().filter(|_| prints_document(name) && !self.is_json) {
+        if let Some(text) = printed_field(name).and_then(|field| outcome.data[field].as_str()).filter(|_| !self.is_json)
+        {
             return Ok(print(text.trim_end()).map(|()| (exit, String::new()))?);
         }
         let result = result_of(name, outcome, None);

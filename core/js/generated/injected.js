@@ -2200,7 +2200,8 @@ ${unwritten}` : text;
       node
     );
     if (!FIELD_ROLES.has(role) && !TICK_ROLES.has(role)) return false;
-    return NAMING_ATTRIBUTES.some((name) => field.getAttribute(name) === words2) && !legibleNameOf(field);
+    const isNamedSo = NAMING_ATTRIBUTES.some((name) => field.getAttribute(name) === words2) && !legibleNameOf(field);
+    return isNamedSo || isButtonInLabel(field, words2);
   }
   function nameInClasses(element) {
     return classesOf(element).split(/\s+/).find((name) => name && !NAMELESS_CLASS.test(name)) ?? "";
@@ -2244,11 +2245,16 @@ ${unwritten}` : text;
     const mayRepeat = FIELD_ROLES.has(role) || TICK_ROLES.has(role) || role === "button" && /\S+ \S+ \S/.test(half);
     return mayRepeat && name === `${half} ${half}` ? half : name;
   }
+  function isButtonInLabel(field, name) {
+    return name.length <= 2 && labelsOf(field).some((label) => label.querySelector("button")?.textContent.trim() === name);
+  }
   function shownName(element, role) {
     if (element === document.body && document.designMode === "on") return nameOf(frameElement ?? element);
     if (role === "textbox" && codeEditorAround(element)) return editorName(element);
     const native = role === "combobox" || role === "listbox" ? nativeSelectFor(element) : null;
     const name = native && customSelectFor(native) === element && listName(native) || role === "clickable" && !isLetterIcon(element) && seenText(element) || meaningful(saidOnce(legibleNameOf(element), role));
+    if (name && FIELD_ROLES.has(role) && isButtonInLabel(element, name))
+      return element.getAttribute("placeholder") || name;
     if (name || !(CONTROL_ROLES.has(role) || role === "shape")) return clip(name, LONGEST_NAME);
     return unseenName(meaningful(nameOf(element))) || clip(tidy(fallbackName(element, role)), LONGEST_NAME);
   }
@@ -2620,6 +2626,7 @@ ${unwritten}` : text;
   var ONLY_DOTS = /^(?:…|\.\.\.)$/;
   var MAYBE_BUSY_TEXT = /^.{0,40}(?:…|\.\.\.|\d ?%)$|\bbusy\b|\[\*\]/iu;
   var LOADER_CLASS = /spinner|loading|loader|skeleton/i;
+  var NUMBER_FIELD = ":has(> [role=spinbutton])";
   var CHANGES_READ = 500;
   var LINES_OF_A_PLACEHOLDER = 5;
   function saysBusy(text) {
@@ -2645,7 +2652,8 @@ ${unwritten}` : text;
       if (isSure || MAYBE_BUSY_TEXT.test(text))
         return { sign: `"${text}" shows`, certainty: isSure ? "sure" : "perhaps" };
     }
-    return element && LOADER_CLASS.test(classesOf(element)) ? { sign: "a spinner shows", certainty: "perhaps" } : null;
+    const isLoading = element && LOADER_CLASS.test(classesOf(element)) && !element.closest(NUMBER_FIELD);
+    return isLoading ? { sign: "a spinner shows", certainty: "perhaps" } : null;
   }
   function showsBusy(piece) {
     return piece.role === "progressbar" || signOf(piece, null)?.certainty === "sure";
@@ -3975,12 +3983,14 @@ ${unwritten}` : text;
   var PARTS_TRIED = 10;
   var known3 = /* @__PURE__ */ new WeakMap();
   function offersMoreOnHover(hidden) {
-    const { styleSheets, adoptedStyleSheets } = rootOf(hidden);
-    const isRevealed = (sheet) => {
+    return holdsControl2(hidden) && isRevealedOnHover(hidden);
+  }
+  function isRevealedOnHover(element) {
+    const { styleSheets, adoptedStyleSheets } = rootOf(element);
+    return [...styleSheets, ...adoptedStyleSheets].some((sheet) => {
       const selector = revealedBy(sheet);
-      return selector !== "" && hidden.matches(selector);
-    };
-    return holdsControl2(hidden) && [...styleSheets, ...adoptedStyleSheets].some(isRevealed);
+      return selector !== "" && element.matches(selector);
+    });
   }
   function holdsControl2(element) {
     if (element.matches(CONTROLS) || element.querySelector(CONTROLS) || listensForPress(element)) return true;
@@ -5376,11 +5386,14 @@ ${unwritten}` : text;
   var TEXTS_WHEN_ALONE = 4;
   var ANCHORS_KEPT = 2;
   var AMOUNT_OR_DATE = /\d[.,:/-]\d|[\p{Sc}%]|^\d{1,2}$|^\d+ \p{L}+$|\d,? \d{4}/u;
+  var LIST_ITEMS = "li, tr, [role=row], [role=listitem], [role=treeitem], [role=option], [role=tab]";
+  var DURATION = /^[\d.,]+ ?(ms|s)$/;
+  var MOST_TWINS_BY_ORDER = 20;
   var GREETING = /\bgood (morning|afternoon|evening)\b/i;
-  function matchDurable({ role, words: words2, under, near }, lines, scope) {
+  function matchDurable({ role, words: words2, under, near, around: around2 }, lines, scope) {
     const duplicates = new DuplicateIndex(lines);
     const pieces = piecesOf(lines).filter((piece) => piece.form === "ref" && piece.role === role);
-    return pieces.flatMap((piece) => {
+    const matches = pieces.flatMap((piece) => {
       const element = (
         /** @type {Element} */
         piece.node
@@ -5395,6 +5408,16 @@ ${unwritten}` : text;
       if (quality && near?.length) quality = Math.min(quality, qualityAround(piece, near, duplicates));
       return quality ? [{ element, piece, quality }] : [];
     });
+    return (around2 ?? []).reduce((left, text) => {
+      const isUnder = (one) => qualityOf(duplicates.surroundings.headingOver(one), text);
+      const beside = left.filter(({ element, piece }) => isUnder(element) || qualityAround(piece, [text], duplicates));
+      return beside.length || hasText(lines, text) ? beside : left;
+    }, matches);
+  }
+  function hasText(lines, wanted) {
+    const isProse = ({ role }) => !role || role === "heading";
+    const texts = lines.flatMap(({ pieces }) => [plainText(pieces), ...pieces.filter(isProse).map(({ text }) => text)]);
+    return texts.some((text) => qualityOf(text, wanted));
   }
   function qualityOf(text, wanted) {
     const [tidied, spellings] = [tidy(wanted), [text, stableText(text), durableText(text)]];
@@ -5438,17 +5461,46 @@ ${unwritten}` : text;
     const entry = entryOf(handle);
     const selector = wantsSelector || !entry?.isListed ? selectorOf(element, handle) : null;
     if (!entry?.isListed) return { selector };
-    const { role, name, heading, twins, anchors, setting } = entry.identity;
+    const { role, name, heading, twins, setting, count } = entry.identity;
+    const [marks, anchors] = [entry.identity.marks, entry.identity.anchors].map(
+      (all) => all.filter((it) => !DURATION.test(it))
+    );
     const isInRow = setting.kind === "record" && !ancestorOf(element, setting.reach)?.matches(DIALOGS);
     const parts3 = isInRow ? new Surroundings().partsAround(element, setting) : [];
-    const near = markingTexts(entry.identity, isInRow ? parts3.map(({ text }) => text) : null);
-    const words2 = twins === "none" ? stableText(name) : name;
-    const under = twins === "alike" ? heading : durableText(heading);
-    const place = twins === "none" || anchors.length ? {} : indexAmongMatches(element, { role, words: words2, under, near });
-    const target = place && { role, name: words2, under, near: near.length ? near : void 0, ...place };
+    const near = markingTexts({ ...entry.identity, marks, anchors }, isInRow ? parts3.map(({ text }) => text) : null);
     const cells = cellsOf(parts3.slice(0, MOST_CELLS));
-    const telling = twins === "none" ? cells : cells.filter(({ text }) => anchors.map(markText).includes(text));
-    return { target, selector, cells: telling, hasTwins: twins !== "none" };
+    if (twins === "none") {
+      const own = { role, name: stableText(name) };
+      const { strict, lenient } = contextWhenAlone(element, setting, durableText(heading), near);
+      return { target: { ...own, ...strict }, lenient: { ...own, ...lenient }, selector, cells, hasTwins: false };
+    }
+    const under = twins === "alike" ? heading : durableText(heading);
+    const place = anchors.length ? {} : indexAmongMatches(element, { role, words: name, under, near });
+    const target = place && { role, name, under, near: near.length ? near : void 0, ...place };
+    const telling = cells.filter(({ text }) => anchors.map(markText).includes(text));
+    const isNumbered = count <= MOST_TWINS_BY_ORDER && near.some((text) => /\d/.test(text));
+    const order2 = isNumbered && indexAmongMatches(element, { role, words: name, under });
+    return { target, byOrder: order2 ? { role, name, under, ...order2 } : null, selector, cells: telling, hasTwins: true };
+  }
+  function contextWhenAlone(element, setting, heading, texts) {
+    const parts3 = new Surroundings().partsAround(element, setting);
+    const holderOf = (text) => parts3.find((part) => part.text === text)?.node.parentElement;
+    const isOfOtherItem = (text) => holderOf(text)?.closest(LIST_ITEMS)?.contains(element) === false;
+    const own = texts.filter((text) => !isOfOtherItem(text) && text !== heading);
+    const isTitle = (text) => idNumbersIn(text) || holderOf(text)?.matches("b, strong");
+    const naming = own.filter((text) => setting.kind === "record" || isTitle(text));
+    const inForm = own.filter((text) => !naming.includes(text) && holderOf(text)?.closest("form")?.contains(element));
+    const [under, hint] = idNumbersIn(heading) ? [heading, ""] : ["", heading];
+    const around2 = [hint, ...inForm.slice(0, 1)].filter(Boolean);
+    return { strict: contextOf(heading, own, []), lenient: contextOf(under, naming, around2) };
+  }
+  function contextOf(under, near, around2) {
+    const isBare = !under && !near.length;
+    return {
+      under: under || void 0,
+      near: near.length ? near : void 0,
+      around: around2.length || isBare ? around2 : void 0
+    };
   }
   function markingTexts({ marks, anchors, ordinal, twins }, row) {
     const isStable2 = (mark) => !isValue(mark) && mark !== ordinal && durableText(mark) === mark;
@@ -8296,6 +8348,8 @@ ${field.getAttribute("placeholder")}
   var AGE_ORDER = { new: 0, uncaused: 1, redrawn: 1, standing: 2 };
   var FIELDS5 = "input:not([type=hidden]), select, textarea";
   function messageText(pieces) {
+    const whole = pieces.find(({ node, notice, role }) => node === notice && role === "button");
+    if (whole?.value) return whole.value;
     return plainText(pieces.filter(({ role }) => !role || role === "link" || role === "heading"));
   }
   function noticesIn(lines) {
@@ -8611,15 +8665,17 @@ ${field.getAttribute("placeholder")}
     const whole = line.prefix || isReworded || isRedrawn ? writeLine(line, refs) : "";
     const pieces = whole ? line.pieces.filter(({ form }) => form !== "unwritten") : parts3.map(({ piece }) => piece);
     const written = whole || pieces.map((piece) => writePiece(piece, refs)).join(" ");
-    const { role, text } = pieces[0];
+    const { role, text, value, isSecret: isSecret2 } = pieces[0];
     const words2 = plainText(pieces.map((piece) => ({ ...piece, text: `${piece.text} ${piece.value}`.trim() })));
     const content = {
       lead: role && !line.prefix ? [role, text] : null,
+      prose: clip(plainText(pieces.filter((piece) => /^(|link|heading)$/.test(piece.role))), LONGEST_LINE2),
+      value: isSecret2 ? "" : value,
       words: clip(words2, LONGEST_LINE2),
       is_plain: pieces.every((piece) => !piece.role) && written.endsWith(words2),
       handles: refs ? pieces.filter(({ form }) => form === "ref").map((piece) => refs.handleOf(piece)) : [],
       is_row: line.prefix === ROW_PREFIX,
-      has_secret: pieces.some(({ isSecret: isSecret2 }) => isSecret2)
+      has_secret: pieces.some(({ isSecret: isSecret3 }) => isSecret3)
     };
     return { line: shorten(written), content };
   }
@@ -9360,6 +9416,108 @@ ${field.getAttribute("placeholder")}
     onEveryRoot((root) => root === document && window.navigation?.addEventListener("navigate", navigates));
   }
 
+  // injected/watch/demonstration.js
+  var LEVELS_TO_LISTED = 4;
+  var BUTTONS2 = ["left", "middle", "right"];
+  var MODIFIERS = (
+    /** @type {const} */
+    ["Control", "Alt", "Meta", "Shift"]
+  );
+  function modifiersOf(event) {
+    return MODIFIERS.filter((name) => event.getModifierState(name));
+  }
+  var Demonstration = class {
+    #step;
+    #control;
+    #element;
+    #hovered;
+    /** Whether typing adds to a text that a `fill` could not write again, as in an editor. */
+    #addsToText;
+    /** @type {Api.DemonstratedInput | null} */
+    #input = null;
+    /** Call before the page has heard of the input. @param {number} step @param {Element | null} element */
+    constructor(step, element) {
+      const control = element instanceof HTMLLabelElement && element.control || element;
+      const lines = walk();
+      this.#step = step;
+      this.#control = control?.matches("html, body") ? null : control;
+      this.#element = this.#control && durableOf(this.#control, lines);
+      const hovered = this.#control && revealerOf(this.#control, lines);
+      this.#hovered = hovered && durableOf(hovered, lines);
+      const kind = control && controlKindOf(control);
+      const hasText2 = control && (!isTextField(control) || valueOf(control)?.trim());
+      this.#addsToText = kind === "code" || kind === "rich" && Boolean(hasText2);
+    }
+    /** @param {MouseEvent} event The press, or the click that a script makes. */
+    click(event) {
+      const [control, button] = [this.#control, BUTTONS2[event.button] ?? "left"];
+      if (control?.matches("[type=checkbox], [type=radio], [role=checkbox], [role=radio], [role=switch]") && !event.button) {
+        const isDone = event.type === "click" && control instanceof HTMLInputElement;
+        const isOn = checkedOf(control) === true;
+        return this.#send({ kind: "tick", on: control.matches("[type=radio], [role=radio]") || isOn === isDone });
+      }
+      const modifiers = modifiersOf(event);
+      this.#send({ kind: "click", count: Math.min(Math.max(event.detail, 1), 3), button, modifiers });
+    }
+    /** @param {Element | null} destination @param {Api.Point} point */
+    drag(destination2, { x, y }) {
+      const control = this.#control;
+      if (!destination2 || !control || isTextField(control) || contains(control, destination2)) return;
+      const lines = walk();
+      const { left, top: top2 } = listedAround(destination2, lines).getBoundingClientRect();
+      const isSurface = destination2.closest("canvas, svg") !== null;
+      const position = isSurface ? { x: x - left, y: y - top2 } : null;
+      this.#send({ kind: "drag" }, { ...durableOf(destination2, lines), position });
+    }
+    /** @param {string} keys */
+    press(keys) {
+      this.#send({ kind: "press", keys });
+    }
+    /** @param {string | null} typed All that has been typed, or null if more was done than typing. */
+    type(typed) {
+      if (this.#addsToText) this.#send({ kind: "type", text: typed?.toWellFormed() ?? null });
+    }
+    /** For an `input` event, which the page has yet to hear. @param {EventTarget} field */
+    takeValue(field) {
+      const control = this.#control;
+      if (field !== control || !control || this.#addsToText || this.#input?.kind === "tick") return;
+      if (control instanceof HTMLSelectElement) {
+        this.#send({ kind: "select", options: Array.from(control.selectedOptions, ({ label }) => tidy(label)) });
+      } else if (control instanceof HTMLInputElement && control.type === "file") {
+        this.#send({ kind: "upload", names: Array.from(control.files ?? [], ({ name }) => name.toWellFormed()) });
+      } else if (isTextField(control)) this.#send({ kind: "fill", text: valueOf(control) ?? "" });
+    }
+    /** @param {Api.DemonstratedInput} input
+     * @param {ReturnType<typeof durable> & { position: Api.Point | null }} [destination] */
+    #send(input, destination2) {
+      this.#input = input;
+      const [element, hovered] = [this.#element, this.#hovered];
+      const holdsSecret = this.#control !== null && isSecret(this.#control);
+      sendNote({ note: "demonstrated", step: this.#step, element, hovered, destination: destination2, isSecret: holdsSecret, input });
+    }
+  };
+  function listedIn(lines) {
+    return piecesOf(lines).filter(({ form }) => form === "ref").map(({ node }) => (
+      /** @type {Element} */
+      node
+    ));
+  }
+  function listedAround(element, lines) {
+    const pieces = piecesOf(lines).filter(({ form, role }) => form === "ref" && !/^(dialog|form|scrollable)$/.test(role));
+    const nearest = [...lineage(element)].slice(0, element.matches("input, select, textarea") ? 1 : LEVELS_TO_LISTED);
+    return nearest.find((one) => pieces.some(({ node }) => node === one)) ?? element;
+  }
+  function durableOf(element, lines) {
+    const listed = listedAround(element, lines);
+    return durable(listed, introduce(listed, lines).control.handle, false);
+  }
+  function revealerOf(element, lines) {
+    const revealed = element.matches(":hover") ? closest(element, isRevealedOnHover) : null;
+    const holder = revealed && parentOf(revealed);
+    if (!revealed || !holder) return null;
+    return listedIn(lines).find((one) => contains(holder, one) && !contains(revealed, one)) ?? holder;
+  }
+
   // injected/watch/foreign-step.js
   var INPUTS = { click: "press", press: "keys", fill: "keys" };
   var ForeignStep = class {
@@ -9368,6 +9526,8 @@ ${field.getAttribute("placeholder")}
     /** @type {string | null} What has been put into the field. Null once that can no longer be told. */
     #entered = "";
     #wasTyped = false;
+    /** @type {Demonstration | null} Only in the document that the input went to. */
+    demonstration = null;
     /** Both are null in a document that the input did not go to.
      * @param {Api.StepKind | null} kind @param {Element | null} element */
     constructor(kind, element) {
@@ -9382,6 +9542,7 @@ ${field.getAttribute("placeholder")}
       if (!this.#wasTyped) [this.#entered, this.#wasTyped] = ["", true];
       if (inserted !== null && this.#entered !== null) this.#entered += inserted;
       else if (this.#entered) this.#entered = null;
+      this.demonstration?.type(this.#entered);
     }
     /** For a value that was set whole, before the page has heard of it. Some clients also announce what they have typed. */
     noteValue() {
@@ -9410,10 +9571,6 @@ ${field.getAttribute("placeholder")}
   var IDS = 2 ** 29;
   var DOUBLE_CLICK_MS = 500;
   var SAME_SPOT_PX = 4;
-  var MODIFIERS = (
-    /** @type {const} */
-    ["Control", "Alt", "Meta", "Shift"]
-  );
   var PLAIN_PICKS = /^(checkbox|radio)$/;
   var listening3 = null;
   var lastPress = null;
@@ -9450,6 +9607,7 @@ ${field.getAttribute("placeholder")}
     const [id, step] = [FIRST_ID + Math.floor(Math.random() * IDS), new ForeignStep(kind, element)];
     const subject = element && !element.matches("html, body") ? mention(element) : null;
     start(id, step, true, () => sendNote({ note: "foreign", id, kind, subject, ...details }));
+    step.demonstration = new Demonstration(id, element);
     for (const frame of sameOriginFrames(top ?? window)) frame?.joinStep(id, false);
     return step;
   }
@@ -9462,23 +9620,27 @@ ${field.getAttribute("placeholder")}
     const listens = (one) => listensForPress(one) && one.textContent.length < 200;
     return hit && (closest(hit, isControl) ?? closest(hit, (one) => !one.matches("html, body") && listens(one)) ?? hit);
   }
-  function beginClick(element) {
-    return beginStep("click", element, { control: element && inspect(element, true).control });
+  function beginClick(element, event) {
+    beginStep("click", element, { control: element && inspect(element, true).control }).demonstration?.click(event);
   }
   function onPointerDown(event) {
     const { screenX: x, screenY: y, timeStamp: at } = event;
     const isNear = lastPress && Math.hypot(x - lastPress.x, y - lastPress.y) <= SAME_SPOT_PX;
     const mayRepeat = Boolean(isNear) && at - (lastPress?.at ?? 0) < DOUBLE_CLICK_MS && runningStep()?.kind === "click";
     [lastPress, isButtonDown] = [{ x, y, at, mayRepeat }, true];
-    if (!mayRepeat) beginClick(elementPressed(event));
+    if (!mayRepeat) beginClick(elementPressed(event), event);
   }
   function onMouseDown(event) {
-    if (lastPress?.mayRepeat && event.detail < 2) beginClick(elementPressed(event));
+    if (lastPress?.mayRepeat && event.detail < 2) beginClick(elementPressed(event), event);
+    else if (event.detail >= 2) runningStep()?.demonstration?.click(event);
   }
-  function onRelease({ type, screenX: screenX2, screenY: screenY2 }) {
+  function onRelease({ type, screenX: screenX2, screenY: screenY2, clientX: x, clientY: y }) {
     isButtonDown = type === "pointercancel" && isButtonDown && runningStep() !== void 0;
     const distance2 = lastPress ? Math.hypot(screenX2 - lastPress.x, screenY2 - lastPress.y) : 0;
-    if (distance2 > SAME_SPOT_PX * 2) currentWatch()?.takeForDrag();
+    if (distance2 > SAME_SPOT_PX * 2) {
+      currentWatch()?.takeForDrag();
+      if (type !== "pointercancel") runningStep()?.demonstration?.drag(elementAt(x, y), { x, y });
+    }
     currentWatch()?.noteRelease();
   }
   function entryInto(field, kind) {
@@ -9488,13 +9650,14 @@ ${field.getAttribute("placeholder")}
   function onKeyDown(event) {
     const { key } = event;
     if (/^(Control|Alt|AltGraph|Meta|Shift|CapsLock|Dead|Process)$/.test(key)) return;
-    const [focused, modifiers] = [focusedElement(), MODIFIERS.filter((name) => event.getModifierState(name))];
+    const [focused, modifiers] = [focusedElement(), modifiersOf(event)];
     const isShortcut = (event.ctrlKey || event.metaKey) && !event.getModifierState("AltGraph");
     const edits2 = isShortcut ? /^[avx]$/i.test(key) : /^(.|Backspace|Delete|Home|End|Arrow(Left|Right))$/u.test(key);
     if (focused && isTextField(focused) && edits2) return void entryInto(focused, "fill");
     const trigger = key === "Enter" ? "enter" : key === " " ? "space" : key === "Delete" ? "delete" : null;
     const argument = [...modifiers, key === " " ? "Space" : key].join("+").toWellFormed();
-    beginStep("press", focused, { argument, control: trigger && inspectFocus(trigger)?.control });
+    const step = beginStep("press", focused, { argument, control: trigger && inspectFocus(trigger)?.control });
+    step.demonstration?.press(argument);
   }
   function onBeforeInput({ inputType, data }) {
     const field = focusedElement();
@@ -9512,9 +9675,13 @@ ${field.getAttribute("placeholder")}
     if (running?.element === field && (event.isTrusted || event.type === "change")) return;
     (kind === "fill" ? entryInto(field, kind) : beginStep(kind, field)).noteValue();
   }
+  function onValue(event) {
+    onInput(event);
+    if (event.isTrusted || isFromOutside()) runningStep()?.demonstration?.takeValue(event.composedPath()[0]);
+  }
   function onScriptedClick(event) {
     const [element] = event.composedPath();
-    if (!event.isTrusted && element instanceof Element && isFromOutside()) beginClick(element);
+    if (!event.isTrusted && element instanceof Element && isFromOutside()) beginClick(element, event);
   }
   function isFromOutside() {
     return askProbe("isOutsideScript") ?? true;
@@ -9542,12 +9709,13 @@ ${field.getAttribute("placeholder")}
     on(["keydown"], onKeyDown);
     on(["keyup"], () => currentWatch()?.noteRelease());
     on(["beforeinput"], onBeforeInput);
-    on(["input", "change"], onInput, false);
+    on(["input", "change"], onValue, false);
     on(["click"], onScriptedClick, false);
     on(["pointerout", "pointerover", "pointermove", "blur", "focus", "scroll"], disown);
   }
 
   // injected/methods.js
+  var REST_AFTER_MS = 1e3;
   function readWithin(within2, read) {
     const lines = walk(true);
     const root = within2 === null ? document.documentElement : elementOf(within2);
@@ -9584,12 +9752,14 @@ ${field.getAttribute("placeholder")}
     formattedBlocks,
     frameOwner: (frame) => offer(ownerOf(frame), null)?.[0],
     frameWindow,
+    hasDeferredTimers: () => askProbe("hasDeferredTimers") ?? false,
     hasPanned,
     hasRealFocus: () => document.hasFocus(),
     holdHintedMs,
     holdMessages: (action) => void askProbe("holdMessages", action),
     inspectFocus,
     isAsWhenLifted,
+    isAtRest: () => !askProbe("mayWake") && msSinceChange() > REST_AFTER_MS,
     isDragNative,
     isDropIgnored,
     joinStep,

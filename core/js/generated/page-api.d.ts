@@ -173,6 +173,9 @@ export type Note =
   | (ForeignInput & {
       note: "foreign";
     })
+  | (Demonstration & {
+      note: "demonstrated";
+    })
   | {
       note: "continued";
       isButtonDown: boolean;
@@ -225,6 +228,44 @@ export type Note =
  * The operation that would have sent the same input.
  */
 export type StepKind = "click" | "press" | "fill" | "select" | "upload";
+export type DemonstratedInput =
+  | {
+      kind: "click";
+      count: number;
+      button: MouseButton;
+      modifiers: string[];
+    }
+  | {
+      kind: "tick";
+      on: boolean;
+    }
+  | {
+      kind: "drag";
+    }
+  | {
+      kind: "press";
+      keys: string;
+    }
+  | {
+      kind: "fill";
+      text: string;
+    }
+  | {
+      kind: "type";
+      text?: string | null;
+    }
+  | {
+      kind: "select";
+      options: string[];
+    }
+  | {
+      kind: "upload";
+      names: string[];
+    };
+/**
+ * A button of the mouse.
+ */
+export type MouseButton = "left" | "right" | "middle";
 
 export interface PageApi {
   Document: {
@@ -418,6 +459,14 @@ export interface PageApi {
       arguments: [string];
       result: FrameWindow | null;
     };
+    hasDeferredTimers: {
+      /**
+       * @minItems 0
+       * @maxItems 0
+       */
+      arguments: [];
+      result: boolean;
+    };
     hasPanned: {
       /**
        * @minItems 0
@@ -459,6 +508,14 @@ export interface PageApi {
       result: Inspection | null;
     };
     isAsWhenLifted: {
+      /**
+       * @minItems 0
+       * @maxItems 0
+       */
+      arguments: [];
+      result: boolean;
+    };
+    isAtRest: {
       /**
        * @minItems 0
        * @maxItems 0
@@ -1633,6 +1690,7 @@ export interface SearchRequest {
    * Only a durable target has it.
    */
   near?: string[] | null;
+  around?: string[] | null;
   testId?: string | null;
   point?: Point | null;
   exact: boolean;
@@ -1811,6 +1869,14 @@ export interface LineContent {
    * Its texts, names and values, with no notation.
    */
   words: string;
+  /**
+   * Its texts, links and headings alone.
+   */
+  prose: string;
+  /**
+   * What that element holds, unless it is a secret.
+   */
+  value: string;
   /**
    * Whether it has no element, and needs no quotes.
    */
@@ -2023,6 +2089,14 @@ export interface Durable {
    */
   target?: Target | null;
   /**
+   * If it has no twin: the same, but of its surroundings only what names its record is demanded.
+   */
+  lenient?: Target | null;
+  /**
+   * If a text with a number tells it from a few twins: the same by their order instead.
+   */
+  byOrder?: Target | null;
+  /**
    * Its test id, id or text.
    */
   selector?: Target | null;
@@ -2073,6 +2147,10 @@ export interface TargetFields {
    * With `role` and `name`: whole texts of the element's row, card, dialog or box.
    */
   near?: string[] | null;
+  /**
+   * With `role` and `name`: like `under` and `near`, but a text counts only while the page still has it.
+   */
+  around?: string[] | null;
   /**
    * The value of `data-testid`, `data-test-id` or `data-test`.
    */
@@ -2356,6 +2434,26 @@ export interface ForeignInput {
    * The control that it sets off.
    */
   control?: Control | null;
+}
+/**
+ * A page sends it as the step begins, and again whenever more of the input has come.
+ */
+export interface Demonstration {
+  step: number;
+  /**
+   * `None` for keys that went to no control.
+   */
+  element?: Durable | null;
+  /**
+   * What the pointer has to be on for the element to show.
+   */
+  hovered?: Durable | null;
+  /**
+   * Where a drag ended.
+   */
+  destination?: Durable | null;
+  isSecret: boolean;
+  input: DemonstratedInput;
 }
 export interface Submission {
   destination: string;

@@ -346,6 +346,12 @@
     for (const { job } of timers.values()) if (!isRunning(job.cause) && job.delay <= SLOWEST_CLOCK_MS) return true;
     return false;
   }
+  function hasDeferredTimers() {
+    return timers.values().some(({ job }) => job.cause === DEFERRED && maySave(job) && !job.repeats);
+  }
+  function hasTimers() {
+    return timers.size > 0;
+  }
   function hasOldWorkDue() {
     return timers.values().some(({ job }) => job.delay === 0 && !isRunning(job.cause));
   }
@@ -600,10 +606,12 @@
   var channels = /* @__PURE__ */ new WeakMap();
   var remote = /* @__PURE__ */ new Set();
   var heardOldAt = -Infinity;
+  var hasAny = false;
   var action2 = { awaitsReplies: true, askedWorker: false, askedSharedWorker: false };
   function follow(source, traits) {
     const channel = { cause: currentCause(), heardAt: -Infinity, ...traits };
     channels.set(source, channel);
+    hasAny = true;
     for (const type of ["open", "message", "error", "close"]) listen(source, type, (event) => onEvent(channel, event));
     return channel;
   }
@@ -644,6 +652,9 @@
   function resetChannels(awaitsReplies = true) {
     action2 = { awaitsReplies, askedWorker: false, askedSharedWorker: false };
     for (const { connection } of remote) connection?.reset();
+  }
+  function hasChannels() {
+    return hasAny;
   }
   function workersAsked() {
     return { any: action2.askedWorker, shared: action2.askedSharedWorker };
@@ -1247,6 +1258,8 @@
     },
     traffic: () => ({ connections: takeTraffic(), workers: workersAsked(), awaited: awaitedWrites() }),
     isPageActive: () => isTicking() || getsUnaskedMessages(),
+    hasDeferredTimers,
+    mayWake: () => hasTimers() || hasChannels(),
     quickLoopMs,
     hasOldNews,
     hasLateWork,

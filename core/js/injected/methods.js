@@ -56,6 +56,8 @@ import { joinStep } from './watch/foreign-input.js';
 import { msSinceChange } from './watch/mutations.js';
 /** @import { DocumentMethods, ElementMethods } from './contract.js' */
 
+const REST_AFTER_MS = 1000;
+
 /** Reads the element `within`, or else the whole document. The result is null if that element has gone.
  * @template T @param {number | null} within @param {(root: Element, lines: Line[]) => T} read */
 function readWithin(within, read) {
@@ -93,12 +95,14 @@ export const documentMethods = {
   formattedBlocks: editing.formattedBlocks,
   frameOwner: (frame) => offer(ownerOf(frame), null)?.[0],
   frameWindow,
+  hasDeferredTimers: () => askProbe('hasDeferredTimers') ?? false,
   hasPanned,
   hasRealFocus: () => document.hasFocus(),
   holdHintedMs,
   holdMessages: (action) => void askProbe('holdMessages', action),
   inspectFocus,
   isAsWhenLifted,
+  isAtRest: () => !askProbe('mayWake') && msSinceChange() > REST_AFTER_MS,
   isDragNative,
   isDropIgnored: upload.isDropIgnored,
   joinStep,

@@ -23,6 +23,7 @@ const channels = new WeakMap();
 /** @type {Set<Channel>} Those with a connection. */
 const remote = new Set();
 let heardOldAt = -Infinity;
+let hasAny = false;
 let action = { awaitsReplies: true, askedWorker: false, askedSharedWorker: false };
 
 /** @param {EventTarget} source @param {Partial<Channel>} [traits] @returns {Channel} */
@@ -30,6 +31,7 @@ function follow(source, traits) {
   /** @type {Channel} */
   const channel = { cause: currentCause(), heardAt: -Infinity, ...traits };
   channels.set(source, channel);
+  hasAny = true;
   for (const type of ['open', 'message', 'error', 'close']) listen(source, type, (event) => onEvent(channel, event));
   return channel;
 }
@@ -81,6 +83,11 @@ export function expectPushes() {
 export function resetChannels(awaitsReplies = true) {
   action = { awaitsReplies, askedWorker: false, askedSharedWorker: false };
   for (const { connection } of remote) connection?.reset();
+}
+
+/** Whether the page has ever had a worker or a connection. */
+export function hasChannels() {
+  return hasAny;
 }
 
 /** What the action has asked of workers. */

@@ -91,7 +91,7 @@ function hasPromptJob() {
 }
 
 /** Whether it may be a debounced save, if an edit set it. @param {Job} job */
-function maySave(job) {
+export function maySave(job) {
   return job.kind === 'timer' && job.delay <= LONGEST_DEBOUNCE_MS && !loops(job);
 }
 

@@ -3,7 +3,14 @@ import * as cause from './cause.js';
 import * as timers from './timers.js';
 import { followAnimations } from './animations.js';
 import { serve } from './bridge.js';
-import { followChannels, getsUnaskedMessages, resetChannels, takeTraffic, workersAsked } from './channels.js';
+import {
+  followChannels,
+  getsUnaskedMessages,
+  hasChannels,
+  resetChannels,
+  takeTraffic,
+  workersAsked,
+} from './channels.js';
 import { throttleConsole } from './console.js';
 import { followElements, reportListeners } from './elements.js';
 import { followErrors } from './errors.js';
@@ -65,6 +72,8 @@ const methods = {
   },
   traffic: () => ({ connections: takeTraffic(), workers: workersAsked(), awaited: awaitedWrites() }),
   isPageActive: () => timers.isTicking() || getsUnaskedMessages(),
+  hasDeferredTimers: timers.hasDeferredTimers,
+  mayWake: () => timers.hasTimers() || hasChannels(),
   quickLoopMs: timers.quickLoopMs,
   hasOldNews: cause.hasOldNews,
   hasLateWork: timers.hasLateWork,

@@ -1,6 +1,6 @@
 // Follows cause through timers, animation frames and idle callbacks.
 import { DEFERRED, LOAD, OLD, currentCause, isLatest, isRunning, noteOldNews } from './cause.js';
-import { adoptJob, endJob, runJob, startJob } from './jobs.js';
+import { adoptJob, endJob, maySave, runJob, startJob } from './jobs.js';
 import { apply, now, wrap } from './natives.js';
 /** @import { Job } from './jobs.js' */
 
@@ -88,6 +88,15 @@ export function isTicking() {
   if (now() - oldWorkRanAt < SLOWEST_CLOCK_MS) return true;
   for (const { job } of timers.values()) if (!isRunning(job.cause) && job.delay <= SLOWEST_CLOCK_MS) return true;
   return false;
+}
+
+/** Whether an earlier step has left a timer that may yet send a write. */
+export function hasDeferredTimers() {
+  return timers.values().some(({ job }) => job.cause === DEFERRED && maySave(job) && !job.repeats);
+}
+
+export function hasTimers() {
+  return timers.size > 0;
 }
 
 /** Whether old work has put something off to the next task, as a store does with telling of its new data. */

@@ -7,11 +7,15 @@ use super::commands::target::listen_for_foreign_input;
 use super::document::Document;
 use super::held_writes::HeldWrites;
 use super::instance::Browser;
-use super::state::{FinalReport, StepListener, StepStart, TabState};
+use super::state::{Demonstration, FinalReport, StepListener, StepStart, TabState};
 use super::tab::{STUCK_AFTER, Tab};
 use crate::model::DialogAnswer;
 
 impl Browser {
+    pub fn is_listening(&self) -> bool {
+        self.client.state.lock().step_listener.is_some()
+    }
+
     /// From now on every page tells of foreign input. `on_start` runs under the lock on the state.
     pub async fn listen(
         &self,
@@ -43,6 +47,14 @@ impl Tab {
 
     pub fn take_held_writes(&self, start: &mut StepStart) -> Option<HeldWrites> {
         start.writes.take().map(|queue| HeldWrites::new(self.clone(), queue))
+    }
+
+    pub fn take_demonstration(&self, step: u32) -> Option<Demonstration> {
+        let take = |tab: &mut TabState| {
+            let all = &mut tab.foreign.demonstrations;
+            all.remove(all.iter().position(|it| it.step == step)?)
+        };
+        self.with(take).ok()?
     }
 
     /// What each document saw of `step` until `next_step` began, as JSON.

@@ -42,9 +42,9 @@ pub(crate) use navigation::{Destination, TabHistory};
 pub(crate) use page_call::{PageCall, page_calls};
 pub use state::MouseButton;
 pub(crate) use state::{
-    Block, Body, Challenger, Chooser, ConnectionMode, DialogPolicy, Environment, EventBus, Exchange, ForeignInput,
-    FrameId, HeaderList, HeldRequest, Inbox, Journal, JournalEntry, Login, MockResponse, Moment, NoText, Note,
-    OfferedTool, Owner, Part, Point, RequestCause, RequestFilter, Resource, RouteAction, Screen, Stage, StepKind,
-    StepStart, TabId, TabIds, TabState, ToolAnswer,
+    Block, Body, Challenger, Chooser, ConnectionMode, DemonstratedInput, Demonstration, DialogPolicy, Durable,
+    Environment, EventBus, Exchange, ForeignInput, FrameId, HeaderList, HeldRequest, Inbox, Journal, JournalEntry,
+    Login, MockResponse, Moment, NoText, Note, OfferedTool, Owner, Part, Point, RequestCause, RequestFilter, Resource,
+    RouteAction, Screen, Stage, StepKind, StepStart, TabId, TabIds, TabState, ToolAnswer,
 };
 pub(crate) use tab::Tab;

@@ -59,7 +59,7 @@ impl Tab {
             match opened.await? {
                 (id, false) if is_read_only => return Self::new(client.clone(), id).into_read_only().await,
                 (id, false) => return Ok(Self::new(client.clone(), id)),
-                (id, true) => drop(client.state.lock().remove_tab(id)),
+                (id, true) => client.state.lock().remove_tab(id),
             }
             client.connection.send(None, CloseTargetParams::new(target_id));
         }
@@ -90,6 +90,11 @@ impl Tab {
             return Err(Connection::ended());
         }
         state.tabs.get_mut(&self.id).map(access).ok_or_else(|| state.closed_error(self.id))
+    }
+
+    /// Reads a tab that has just closed. `None` while it is open.
+    pub fn as_it_closed<T>(&self, read: impl FnOnce(&TabState) -> T) -> Option<T> {
+        self.client.state.lock().closed.iter().find(|tab| tab.id == self.id).map(read)
     }
 
     /// Waits until `find` finds something. It fails as soon as the page cannot go on: crashed, closed or blocked.

@@ -16,7 +16,7 @@ pub struct Expect {
     /// Several such texts, all of which the page shows.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub texts: Vec<String>,
-    /// A regular expression that a line of the page's text matches, such as `Order \d+ placed`.
+    /// A regular expression that a line of the page, or a passing message, matches, such as `Order \d+ placed`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pattern: Option<String>,
     /// What a field holds, such as `{"target": "Total", "text": "12.50"}`.

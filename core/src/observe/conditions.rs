@@ -6,7 +6,7 @@ use crate::browser::Document;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{
     Download, DownloadState, Expect, Expectation, ExpectedRequest, ExpectedValue, LONGEST_SOUGHT, Query, Selector,
-    Target, check_count, quote, url_matches,
+    Target, check_count, one_line, quote, url_matches,
 };
 use crate::page::locate::{FieldState, Locator, Purpose, is_transient};
 use crate::page::snapshot::{Page, Request, View, in_every_frame, notation};
@@ -93,6 +93,12 @@ impl Conditions<'_> {
             |name: &str| downloads.iter().any(|it| it.state == DownloadState::Completed && it.name.contains(name));
         let download = self.expect.download.iter().map(|name| expectation("download", name, has_file(name)));
         request.chain(download).collect()
+    }
+
+    /// Whether a text, such as a message's, matches the expected pattern.
+    pub(super) fn matches(&self) -> impl Fn(&str) -> bool {
+        let pattern = self.expect.pattern.as_deref().and_then(|pattern| compile(pattern).ok());
+        move |text| pattern.as_ref().is_some_and(|pattern| pattern.is_match(&one_line(&self.locator.masked(text))))
     }
 
     /// `url` is the whole address.

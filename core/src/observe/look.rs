@@ -39,6 +39,7 @@ impl Watch {
             let mut seen = Observation { interruption: Some(interruption), ..Observation::default() };
             self.describe_action(&mut seen, TargetKind::Other);
             let _ = self.read_journal(|view| view.add_to(&mut seen));
+            self.tab.as_it_closed(|tab| self.add_last_writes(&self.view(tab), &mut seen));
             (seen, None)
         });
         let work = &seen.work;
@@ -50,6 +51,14 @@ impl Watch {
         seen.timing = Timing { elapsed, calm, since_progress };
         self.conclude_foreign(&mut seen, entry);
         seen
+    }
+
+    /// The writes of a tab that has closed. Its reads no longer matter.
+    fn add_last_writes(&self, view: &JournalView<'_>, seen: &mut Observation) {
+        let app = self.sites.at(&self.url_before).app();
+        let mut exchanges = view.exchanges(seen, &Traffic::default(), app, self.saves_since);
+        exchanges.retain(|it| it.role == Role::Write);
+        seen.requests = requests::endings(&exchanges, &self.responses, &self.url_before, seen);
     }
 
     fn view<'a>(&'a self, tab: &'a TabState) -> JournalView<'a> {
@@ -141,7 +150,7 @@ impl Watch {
         // A body goes with its document, and a page that has moved on has read it.
         let unread = unread.filter(|_| !seen.is_new_page()).map(|exchange| exchange.summary(&self.url_before));
         seen.gaps.extend(unread.map(|request| Gap::BodyUnread(format!("{} {}", request.method, request.url))));
-        seen.requests = requests::endings(exchanges, &self.responses, &self.url_before, seen.is_new_page());
+        seen.requests = requests::endings(exchanges, &self.responses, &self.url_before, seen);
     }
 
     fn weigh_expectations(&mut self, exchanges: &[Attributed], seen: &mut Observation, refs: &Refs) {
@@ -149,6 +158,15 @@ impl Watch {
         let is_elsewhere = seen.is_new_page() && !seen.form_came_back();
         let is_new =
             |kind: &str| is_elsewhere && (kind != "url" || self.intent == Intent::Navigation) && kind != "gone";
+        let (is_said, is_standing) = {
+            let conditions = self.conditions(refs);
+            let matches = conditions.matches();
+            let results = seen.field_results().filter(|_| !self.is_for_state);
+            let is_said =
+                seen.messages.iter().filter(|it| it.is_new()).map(|it| &*it.text).chain(results).any(&matches);
+            (is_said, seen.messages.iter().any(|it| matches(&it.text)))
+        };
+        self.has_heard_pattern |= is_said;
         for (nth, expectation) in seen.expectations.iter_mut().enumerate() {
             // A toast may go while the action's work is still being waited for.
             let is_in = |it: &Notice| it.passed && it.text.to_lowercase().contains(&expectation.wanted.to_lowercase());
@@ -156,6 +174,10 @@ impl Watch {
             self.texts_seen.extend((expectation.met && expectation.kind == "text").then_some(nth));
             let held = self.met_before.as_ref().is_none_or(|held| held.get(nth) == Some(&true));
             expectation.already_true = expectation.met && held && !is_new(&expectation.kind);
+            // A message may be only a part of its line, and may have gone again.
+            if expectation.kind == "pattern" && (self.has_heard_pattern || (is_standing && !expectation.met)) {
+                (expectation.met, expectation.already_true) = (true, !self.has_heard_pattern);
+            }
         }
         let mut is_made = false;
         if let Some(wanted) = &self.expect.request {

@@ -9,6 +9,7 @@ mod look;
 mod report;
 mod requests;
 mod responses;
+mod rest;
 mod saves;
 mod sites;
 mod walls;
@@ -16,6 +17,7 @@ mod watch;
 
 pub(crate) use conditions::{Conditions, expectation, validate as validate_expectation};
 pub(crate) use late::{LateFailure, LateKind, take_late_failures};
+pub(crate) use rest::{await_left_work, is_at_rest};
 pub(crate) use saves::await_saves;
 pub(crate) use sites::Sites;
 pub(crate) use walls::{needs_human, obstacle, stopping_wall};

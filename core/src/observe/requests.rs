@@ -9,7 +9,7 @@ use super::responses::{ResponseBody, Responses};
 use crate::browser::{Exchange, Resource};
 use crate::model::{App, LazyRegex, Request, pattern, same_site, without_query};
 use crate::policy::{self, PERHAPS_TELEMETRY, TELEMETRY};
-use crate::verdict::{Author, Ending, Http, LEXICON, Objection, Role};
+use crate::verdict::{Author, Ending, Http, LEXICON, Objection, Observation, Role};
 
 static LISTING: LazyRegex = pattern!(r"(?i)/(list|search|find)/?$");
 /// Chromium's errors for a connection that broke after the request may have left. `ERR_FAILED` hides a CORS refusal.
@@ -79,8 +79,8 @@ impl Ownership<'_> {
     }
 }
 
-/// Says how each request ended, going by its last try. `navigated` excuses those that a new document cut off.
-pub(super) fn endings(all: &[Attributed], responses: &Responses, page: &str, navigated: bool) -> Vec<Http> {
+/// Says how each request ended, going by its last try. One that a new document cut off is excused.
+pub(super) fn endings(all: &[Attributed], responses: &Responses, page: &str, seen: &Observation) -> Vec<Http> {
     let went_well = |exchange: &&Exchange| {
         exchange.status.is_some() && !exchange.has_failed() && refusal_of(exchange, responses).is_none()
     };
@@ -93,6 +93,11 @@ pub(super) fn endings(all: &[Attributed], responses: &Responses, page: &str, nav
             all.iter().filter(|it| it.role == Role::Write && Some(it.exchange.sent_at) > refused.answered_at);
         later.any(|it| went_well(&&it.exchange) && endpoint(&it.exchange) != endpoint(refused))
     };
+    // A search or an autosave gives up its request when the next key comes.
+    let is_replaced = |given_up: &Exchange| {
+        let mut later = all.iter().map(|it| &it.exchange).filter(|it| it.sent_at > given_up.sent_at);
+        seen.action.edited && later.any(|it| it.method == given_up.method && path_of(&it.url) == path_of(&given_up.url))
+    };
     let describe = |Attributed { exchange, role, author }: &Attributed| {
         let retried_at = has_trouble.then(|| last_success.get(&retry_key(exchange)).copied()).flatten();
         let (refusal, is_given_up) = (refusal_of(exchange, responses), exchange.status.is_none() && exchange.abandoned);
@@ -101,7 +106,11 @@ pub(super) fn endings(all: &[Attributed], responses: &Responses, page: &str, nav
         let ending = match () {
             () if exchange.is_open() => Ending::Open,
             () if exchange.is_blocked => Ending::Failed,
-            () if is_given_up && (navigated || retried_at > Some(exchange.sent_at)) => Ending::Superseded,
+            () if is_given_up
+                && (seen.is_new_page() || is_replaced(exchange) || retried_at > Some(exchange.sent_at)) =>
+            {
+                Ending::Superseded
+            }
             () if is_given_up => Ending::Lost,
             () if !exchange.has_failed() && exchange.is_streaming() => Ending::Streaming,
             () if !exchange.has_failed() && refusal.is_none() => Ending::Accepted,

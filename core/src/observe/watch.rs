@@ -132,6 +132,8 @@ pub(crate) struct Watch {
     pub met_before: Option<Vec<bool>>,
     /// The expected texts that have shown at some look.
     pub(super) texts_seen: HashSet<usize>,
+    /// Whether a new message, or a field that the action set, has matched the expected pattern at some look.
+    pub(super) has_heard_pattern: bool,
     pub(super) started: Instant,
     pub(super) calm_since: Instant,
     /// How many different scripts and data a new page has fetched, and when it last fetched another.
@@ -173,6 +175,7 @@ impl Watch {
             saves_since: None,
             met_before: Some(Vec::new()),
             texts_seen: HashSet::new(),
+            has_heard_pattern: false,
             started: now,
             calm_since: now,
             progress: (0, now),

@@ -11,7 +11,7 @@ mod tracer;
 mod video;
 
 pub(crate) use memory::SessionMemory;
-pub(crate) use recorder::{RecordedStep, Recorder, RunLog, Shown, StepLog};
+pub(crate) use recorder::{ForeignFacts, RecordedStep, Recorder, RunLog, Shown, StepLog};
 pub(crate) use tracer::Tracer;
 pub(crate) use video::VideoRecorder;
 

@@ -6,19 +6,18 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use parking_lot::Mutex;
 use serde_json::Value;
 
-use crate::browser::Owner;
+use crate::browser::{Demonstration, Durable, Owner};
 use crate::model::{Outcome, Target, Verdict, Verify};
 use crate::operation::{BoxFuture, RunId};
-use crate::page::locate::Durable;
 use crate::runtime::{FinishedCall, Observer};
-use crate::verdict::{Change, Observation};
+use crate::verdict::{Change, ChangeKind, LineContent, News, Observation};
 
 /// How many steps are kept while no recording runs.
 const LATEST_KEPT: usize = 100;
 const LONGEST_RECORDING: usize = 1000;
 
-/// A call that was ok, or has opened a native question.
-#[derive(Clone)]
+/// A call that was ok or has opened a native question, or any step of foreign input.
+#[derive(Clone, Default)]
 pub(crate) struct RecordedStep {
     pub request: Value,
     pub targets: Vec<(Target, Durable)>,
@@ -26,29 +25,70 @@ pub(crate) struct RecordedStep {
     pub tab: Option<String>,
     pub verify: Verify,
     pub shown: Shown,
+    pub foreign: Option<ForeignFacts>,
 }
 
-/// The lines that a step added or altered, as far as its verify block lists them.
+#[derive(Clone, Default)]
+pub(crate) struct ForeignFacts {
+    pub subject: Option<String>,
+    pub demonstration: Option<Demonstration>,
+    /// The URL that a person had opened before the step.
+    pub opened_url: Option<String>,
+}
+
+/// What came of a step.
 #[derive(Clone, Default)]
 pub(crate) struct Shown {
+    /// The lines that it added or altered, and those that it removed, as far as its verify block lists them.
     pub lines: Vec<Change>,
+    pub removed: Vec<Change>,
+    /// All that came meanwhile, whatever caused it.
+    pub arrivals: Vec<LineContent>,
+    /// Whether it led to another document, as against another URL.
+    pub is_new_page: bool,
     /// Whether there were more than the block has room for.
     pub is_partial: bool,
     /// Whether a table row came, went or changed.
     pub has_rows: bool,
     /// The same of a secret field that holds something.
     pub has_secret: bool,
+    pub news: Vec<News>,
+    pub field_results: Vec<String>,
+    pub emptied_fields: Vec<String>,
+    /// Whether it wrote to the app, by any transport or by a form that loads a page.
+    pub has_sent: bool,
+    pub has_only_moved: bool,
+    pub was_viewing: bool,
+    pub opened_chooser: bool,
 }
 
 impl Shown {
     fn of(seen: &Observation, verify: &Verify) -> Self {
         let (listed, omitted) = seen.listed_changes(verify.verdict);
-        let shown = listed.iter().filter(|(sign, _)| matches!(sign, '+' | '~'));
+        let own = listed.iter().filter(|(sign, _)| *sign != '?').map(|&(_, change)| change.clone());
+        let (removed, lines) = own.partition(|change| change.kind == ChangeKind::Removed);
         Self {
-            lines: shown.map(|&(_, change)| change.clone()).collect(),
+            lines,
+            removed,
+            arrivals: seen
+                .changes
+                .iter()
+                .filter(|it| it.kind != ChangeKind::Removed)
+                .map(|it| it.content.clone())
+                .collect(),
+            is_new_page: seen.is_new_page(),
             is_partial: omitted.added > 0,
             has_rows: listed.iter().any(|(_, change)| change.content.is_row),
             has_secret: listed.iter().any(|(_, change)| change.content.has_secret),
+            news: seen.news(),
+            field_results: seen.field_results().map(Into::into).collect(),
+            emptied_fields: seen.emptied_fields(),
+            has_sent: seen.sent()
+                || verify.requests.iter().any(|it| it.method != "GET")
+                || (seen.submitted() && seen.is_new_page()),
+            has_only_moved: seen.has_only_moved(),
+            was_viewing: seen.was_viewing(),
+            opened_chooser: seen.opened_chooser,
         }
     }
 }
@@ -82,6 +122,7 @@ impl Recorder {
     }
 
     fn record(&self, call: &FinishedCall<'_>, verify: &Verify) {
+        let is_shown = call.input.observation.is_some() || !verify.changes.is_empty();
         let last_shown = || self.with_log(call.caller.owner, |log| log.last_shown.clone());
         let step = RecordedStep {
             request: call.request.clone(),
@@ -89,7 +130,12 @@ impl Recorder {
             is_at_secret: call.target.is_secret,
             tab: call.target.tab.as_ref().map(|tab| tab.id.to_string()),
             verify: verify.clone(),
-            shown: if verify.changes.is_empty() { Shown::default() } else { last_shown() },
+            shown: is_shown.then(last_shown).unwrap_or_default(),
+            foreign: call.input.is_foreign.then(|| ForeignFacts {
+                subject: call.target.subject.clone(),
+                demonstration: call.input.demonstration.clone(),
+                opened_url: call.input.opened_url.clone(),
+            }),
         };
         if let Some(run) = call.parent.run {
             self.runs.lock().entry(run).or_default().push(step.clone());
@@ -111,7 +157,7 @@ impl Observer for Recorder {
         if let Some(seen) = &call.input.observation {
             self.with_log(call.caller.owner, |log| log.last_shown = Shown::of(seen, verify));
         }
-        if call.is_recordable() && (*ok || has_asked) {
+        if call.input.is_foreign || (call.is_recordable() && (*ok || has_asked)) {
             self.record(call, verify);
         }
         Box::pin(async {})

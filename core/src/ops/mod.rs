@@ -17,7 +17,7 @@ mod tabs;
 mod users_tabs;
 mod video;
 mod waits;
-mod watch;
+pub(crate) mod watch;
 
 pub use accounts::*;
 pub use batch::*;

@@ -1,5 +1,6 @@
 //! Verdicts for input that another program sends.
 
+use futures_util::future::join_all;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
@@ -10,10 +11,10 @@ use crate::browser::{StepKind, Tab};
 use crate::call::Call;
 use crate::error::{Error, Result};
 use crate::model::{Failure, Outcome, Verdict, Verify};
-use crate::observe::Conditions;
+use crate::observe::{Conditions, await_left_work};
 use crate::operation::{OperationInfo, operation};
 use crate::runtime::{Context, Fault, Task, Terms, WatchedStep, compact_as, hear_out, lines, observed};
-use crate::verdict::describe_expectation;
+use crate::verdict::{WRITE_IN_DOUBT, describe_expectation};
 
 const MOST_STEPS_TOLD: usize = 5;
 
@@ -56,7 +57,7 @@ impl Task for Endpoint {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct WatchStart {}
-operation!(WatchStart, "watch_start", Checking, Read -> (), Acts; Untraced, NeverAStep);
+operation!(WatchStart, "watch_start", Debugging, Read -> (), Acts; Untraced, NeverAStep);
 
 impl Call<WatchStart> {
     /// Watches while `work` runs. Returns what that gives, and the answer of `watch_end`.
@@ -72,11 +73,9 @@ impl Call<WatchStart> {
 
 impl Task for WatchStart {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
-        let (engine, browser) = (context.engine, context.browser().await?);
-        engine.listen(&browser, operation_of).await?;
-        let tabs = browser.all_tabs();
-        hear_out(&tabs).await;
-        context.parent.pauses.during(engine.watcher.finish_all()).await;
+        listen(context).await?;
+        finish_steps(context).await;
+        let (engine, tabs) = (context.engine, context.browser().await?.all_tabs());
         let timeout = context.options.timeout_ms.map(std::time::Duration::from_millis);
         let expect = context.action.expect.clone().unwrap_or_default();
         let mut terms = Terms { dialog: context.action.dialog, timeout, ..Terms::default() };
@@ -98,7 +97,7 @@ impl Task for WatchStart {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct WatchEnd {}
-operation!(WatchEnd, "watch_end", Checking, Read -> WatchedSteps; Untraced, NeverAStep, NeedsNoBrowser);
+operation!(WatchEnd, "watch_end", Debugging, Read -> WatchedSteps; Untraced, NeverAStep, NeedsNoBrowser);
 
 /// What was done between `watch_start` and `watch_end`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -122,6 +121,7 @@ impl Task for WatchEnd {
         let closing = engine.watcher.close(&tabs, Instant::now() + context.remaining());
         let bracket = context.parent.pauses.during(closing).await;
         let bracket = bracket.ok_or_else(|| Error::invalid("no watch is open").with_hint("call watch_start first"))?;
+        context.parent.pauses.during(join_all(tabs.iter().map(await_left_work))).await;
         for tab in &tabs {
             bracket.add_faults(&note_late_failures(context, tab));
         }
@@ -132,6 +132,10 @@ impl Task for WatchEnd {
         if let Some(tab) = last_tab.filter(|_| verify.verdict.is_ok() && verify.expectations.is_empty()) {
             let conditions = Conditions { locator: context.locator(&tab), expect: &bracket.terms.expect };
             verify = checked_now(verify, conditions).await?;
+        }
+        if let Some(fault) = faults.first().filter(|_| verify.verdict.is_ok()) {
+            let reason = fault.text.lines().next().unwrap_or_default().into();
+            verify = Verify { verdict: Verdict::Failed, reason, because: Vec::new(), ..verify };
         }
         Ok(Outcome::new(WatchedSteps { steps, faults }, verify))
     }
@@ -149,7 +153,11 @@ fn verify_of(steps: &[WatchedStep]) -> Verify {
     let Some((last, earlier)) = steps.split_last() else {
         return Verify::new(Verdict::NoEffect, "no click, key or navigation was seen since watch_start");
     };
-    let is_in_doubt = |verify: &Verify| verify.verdict == Verdict::Unsettled && !verify.requests.is_empty();
+    // A step that was only cut short, with nothing sent, is common and harmless.
+    let is_in_doubt = |verify: &Verify| {
+        verify.verdict == Verdict::Unsettled
+            && (!verify.requests.is_empty() || verify.because.iter().any(|it| WRITE_IN_DOUBT.contains(&it.as_str())))
+    };
     let spoils = |step: &&WatchedStep| step.verify.verdict == Verdict::Failed || is_in_doubt(&step.verify);
     let told = |step: &WatchedStep| format!("at an earlier step, {}, {}", step.name(), step.verify.reason);
     let mut verify = match earlier.iter().find(spoils) {
@@ -170,6 +178,18 @@ async fn checked_now(verify: Verify, conditions: Conditions<'_>) -> Result<Verif
         Some(reason) => Verify { verdict: Verdict::Failed, reason, because: Vec::new(), expectations, ..verify },
         None => Verify { expectations, ..verify },
     })
+}
+
+/// From now on, foreign input in the session's browser is judged.
+pub(crate) async fn listen(context: &Context<'_>) -> Result<()> {
+    context.engine.listen(&*context.browser().await?, operation_of).await
+}
+
+/// Waits until all foreign input so far has been judged.
+pub(crate) async fn finish_steps(context: &Context<'_>) {
+    let browser = context.engine.running_browser().filter(|browser| browser.is_listening());
+    hear_out(&browser.map(|it| it.all_tabs()).unwrap_or_default()).await;
+    context.parent.pauses.during(context.engine.watcher.finish_all()).await;
 }
 
 fn operation_of(kind: StepKind) -> OperationInfo {

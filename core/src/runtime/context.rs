@@ -8,7 +8,7 @@ use std::time::Duration;
 use futures_util::future::OptionFuture;
 use serde_json::Value;
 use tokio::sync::OwnedMutexGuard;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, sleep, timeout_at};
 
 use super::caller::Caller;
 use super::engine::Engine;
@@ -18,12 +18,14 @@ use crate::browser::{Browser, Tab};
 use crate::call::Call;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{ApprovalMode, Event, Outcome, ProgressEvent, Risk, Target, Verdict, Verify};
+use crate::observe::is_at_rest;
 use crate::operation::{ActionOptions, CallOptions, Dispatch, Effect, Operation, OperationInfo, ParentCall};
 use crate::page::locate::{Element, Locator, Purpose};
 use crate::policy;
 
 /// How long a missing, covered or disabled element is given, unless the caller set a deadline.
 const RETRY_LIMIT: Duration = Duration::from_secs(2);
+const PATIENT_INTERVAL: Duration = Duration::from_millis(200);
 
 #[derive(Clone)]
 pub(crate) struct Context<'a> {
@@ -89,12 +91,29 @@ impl Context<'_> {
         if self.options.timeout_ms.is_some() { deadline } else { deadline.min(Instant::now() + RETRY_LIMIT) }
     }
 
+    /// Whether a patient step should try its target again, as the page may still be starting. If so, it pauses first.
+    pub(super) async fn may_yet_come(&self, tab: &Tab, error: &Error) -> bool {
+        // The usual time is kept back for the action itself.
+        let has_time = self.parent.is_patient && self.remaining() > self.engine.timeout();
+        if !has_time || !error.code.is_about_target() || self.record.has_sent_input() || is_at_rest(tab).await {
+            return false;
+        }
+        sleep(PATIENT_INTERVAL).await;
+        true
+    }
+
     pub fn remaining(&self) -> Duration {
         self.deadline().saturating_duration_since(Instant::now())
     }
 
     pub async fn find(&self, tab: &Tab, target: &Target, purpose: Purpose) -> Result<Element> {
-        let element = self.locator(tab).wait_for(target, purpose, self.retry_until()).await?;
+        let retry_until = self.retry_until();
+        let element = loop {
+            match self.locator(tab).wait_for(target, purpose, retry_until).await {
+                Err(error) if self.may_yet_come(tab, &error).await => {}
+                found => break found?,
+            }
+        };
         self.record.note_healed(element.healed.clone());
         if !self.parent.is_internal && self.op.is_recordable() && !target.lasts() {
             self.record.note_found(target, self.locator(tab).durable(&element).await);

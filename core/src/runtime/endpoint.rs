@@ -18,6 +18,7 @@ use crate::browser::{Guest, Purpose, StepKind, Tab, TabId, TabState};
 use crate::driver::endpoint::{ClientSocket, Listener};
 use crate::error::Result;
 use crate::model::origin_of;
+use crate::observe::await_left_work;
 
 /// A press in a frame that runs no script is never told of.
 const PRESS_LIMIT: Duration = Duration::from_millis(250);
@@ -107,6 +108,7 @@ async fn prepare(engine: &Weak<Engine>, purpose: &Purpose, tab: &Tab) {
     // The page is about to go, and with it all that could still be seen of the latest step.
     hear_out(std::slice::from_ref(tab)).await;
     watcher.finish(tab).await;
+    await_left_work(tab).await;
     let Some((kind, url)) = navigation else {
         watcher.take_late_failures(tab);
         return;

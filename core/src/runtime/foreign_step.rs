@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, timeout, timeout_at};
 
 use super::answer::{Answering, answer};
 use super::caller::Caller;
@@ -15,11 +15,12 @@ use super::record::CallRecord;
 use super::watcher::{Fault, FaultKind, Phase, Registration, WatchedStep};
 use super::write_gate::{ScopedWriteGate, WriteGate, next_question};
 use super::write_trigger::WriteTrigger;
-use crate::browser::{Browser, ForeignInput, StepKind, StepStart, Tab, TabState};
+use crate::browser::{Browser, Demonstration, Document, ForeignInput, StepKind, StepStart, Tab, TabState};
 use crate::error::{ErrorCode, Result};
 use crate::model::{ApprovalMode, Expect, Outcome, Risk, Verdict};
 use crate::observe::{LateFailure, SettlePoint, Watch, obstacle, take_late_failures};
 use crate::operation::{OperationInfo, ParentCall};
+use crate::page::locate::Locator;
 use crate::verdict::{Gap, Observation};
 
 /// For the second click of a double one, and for the next character of a text.
@@ -27,6 +28,7 @@ const GAP_IN_CLICKS: Duration = Duration::from_millis(100);
 const GAP_IN_TYPING: Duration = Duration::from_millis(500);
 /// How long a step stays open for `watch_end` to check its expectations.
 const LONGEST_WAIT_FOR_END: Duration = Duration::from_secs(60);
+const SCOPING_LIMIT: Duration = Duration::from_secs(2);
 
 /// Gives the operation under whose name a step is told.
 pub(crate) type StepOperations = fn(StepKind) -> OperationInfo;
@@ -74,6 +76,7 @@ impl Step {
         (watch.expect, watch.met_before) =
             (self.place.terms.expect.clone(), self.place.terms.met_before.get(&self.tab.id).cloned());
         self.place.progress.phase.send_replace(Phase::Watching);
+        let document = self.tab.documents_at(&start).into_iter().find(|it| Some(&it.frame) == start.frame.as_ref());
 
         let mut seen = self.observe(&mut watch, start.input.kind, &mut gate, &caller, &record).await;
         watch.take_secret().inspect(|secret| engine.secrets().add(secret));
@@ -97,6 +100,7 @@ impl Step {
         let late = take_late_failures(&self.tab, Some(start.since));
         record.note_late(late.iter().map(|failure| failure.text.clone()));
         record.note_foreign_step(&self.tab, start.since, start.input.subject.clone(), seen);
+        record.note_demonstration(self.demonstration(start.input.id, document).await, start.opened_url.take());
         let (outcome, request) = (Outcome { error, ..Outcome::new(Value::Null, verify) }, self.request(&start.input));
         let parent = ParentCall { is_internal: true, ..ParentCall::default() };
         let outcome = answer(
@@ -193,11 +197,25 @@ impl Step {
     async fn wait_for_previous(&self, seen: &mut Observation) {
         let is_socket_busy = seen.action.was_cut_short && seen.channels.iter().any(|channel| channel.sent > 0);
         self.place.progress.left_socket_busy.store(is_socket_busy, Ordering::Relaxed);
+        self.place.progress.was_cut_short.store(seen.action.was_cut_short, Ordering::Relaxed);
         let Some(previous) = &self.place.previous else { return };
         previous.reaches(Phase::Answered).await;
+        seen.action.follows_cut_short = previous.was_cut_short.load(Ordering::Relaxed);
         if previous.left_socket_busy.load(Ordering::Relaxed) {
             seen.gaps.extend(seen.channels.first().map(|channel| Gap::SocketShared(channel.url.clone())));
         }
+    }
+
+    /// With its targets scoped to the frame that got the input.
+    async fn demonstration(&self, step: u32, document: Option<Document>) -> Option<Demonstration> {
+        let (mut demonstration, document) = (self.tab.take_demonstration(step)?, document?);
+        let locator = Locator { tab: &self.tab, refs: &self.engine.pages.refs };
+        let Demonstration { element, hovered, destination, .. } = &mut demonstration;
+        for durable in [element, hovered, destination].into_iter().flatten() {
+            let scoping = timeout(SCOPING_LIMIT, locator.in_its_frame(&document, std::mem::take(durable)));
+            *durable = scoping.await.unwrap_or_default();
+        }
+        Some(demonstration)
     }
 
     /// The request that would have done the same, as far as a trace keeps it.

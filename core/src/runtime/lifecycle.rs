@@ -26,6 +26,8 @@ use crate::operation::{BoxFuture, Dispatch, Effect, Group, ParentCall, Tag};
 
 /// A stuck page can keep a stage past its deadline. This much later the call ends regardless.
 const HARD_DEADLINE_GRACE: Duration = Duration::from_millis(1500);
+/// How many times the session's timeout a patient step gets.
+const PATIENCE_FACTOR: u32 = 3;
 
 /// The inputs of one call.
 #[derive(Clone, Copy)]
@@ -90,7 +92,7 @@ impl<'a> Invocation<'a> {
         let (engine, operation) = (self.engine, request.parameters::<O>()?);
         engine.rules().check_effect(O::NAME, O::EFFECT)?;
         operation.validate()?;
-        let time = request.time_allowed(engine.timeout() * operation.timeout_factor(), operation.extra_time())?;
+        let time = request.time_allowed(self.default_time() * operation.timeout_factor(), operation.extra_time())?;
         if !request.op.is(Tag::NeedsNoBrowser) {
             engine.browser().await?;
         }
@@ -104,7 +106,7 @@ impl<'a> Invocation<'a> {
         engine.rules().check_effect(O::NAME, O::EFFECT)?;
         operation.validate()?;
         operation.check_policy(engine)?;
-        let time = request.time_allowed(engine.timeout(), engine.pacer.typing_time(O::EFFECT))?;
+        let time = request.time_allowed(self.default_time(), engine.pacer.typing_time(O::EFFECT))?;
         let earlier = engine.running_browser();
         let browser = engine.browsers.get(O::RECOVERS).await?;
         // Both handles are dropped here, so that the call does not keep a dead browser alive.
@@ -113,6 +115,10 @@ impl<'a> Invocation<'a> {
         }
         let context = self.context(request, time);
         within_deadline(&context, Box::pin(carry_out(&operation, &context))).await
+    }
+
+    fn default_time(self) -> Duration {
+        self.engine.timeout() * if self.parent.is_patient { PATIENCE_FACTOR } else { 1 }
     }
 
     /// The deadline counts from here, since starting the browser has a limit of its own.
@@ -172,10 +178,11 @@ async fn carry_out<O: Action>(operation: &O, context: &Context<'_>) -> Result<Ou
     // A person may be asked during an attempt, and their time does not count.
     let limit = || first_limit + (context.parent.pauses.so_far() - paused);
     loop {
-        match attempt(operation, context, &tab, limit()).await? {
-            Attempt::Made(outcome) => return Ok(*outcome),
-            Attempt::Withheld(error) if Instant::now() >= limit() => return Err(error),
-            Attempt::Withheld(_) => {}
+        match attempt(operation, context, &tab, limit()).await {
+            Ok(Attempt::Made(outcome)) => return Ok(*outcome),
+            Ok(Attempt::Withheld(_)) if Instant::now() < limit() => {}
+            Ok(Attempt::Withheld(error)) | Err(error) if context.may_yet_come(&tab, &error).await => {}
+            Ok(Attempt::Withheld(error)) | Err(error) => return Err(error),
         }
     }
 }

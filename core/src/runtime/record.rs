@@ -4,9 +4,9 @@ use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 
 use super::approval_gate::RiskyAction;
 use super::camera::view_of;
-use crate::browser::{Moment, Tab};
+use crate::browser::{Demonstration, Durable, Moment, Tab};
 use crate::model::{Healed, Risk, Target, Verify, Wall};
-use crate::page::locate::{Aimed, Durable};
+use crate::page::locate::Aimed;
 use crate::trace::Outline;
 use crate::verdict::Observation;
 
@@ -50,6 +50,9 @@ pub(crate) struct InputFacts {
     pub has_steps: bool,
     /// What the verdict rests on.
     pub observation: Option<Observation>,
+    /// Of foreign input: how to do the same, and the URL that a person had opened before it.
+    pub demonstration: Option<Demonstration>,
+    pub opened_url: Option<String>,
 }
 
 #[derive(Default)]
@@ -143,13 +146,12 @@ impl CallRecord {
     pub(super) fn note_foreign_step(&self, tab: &Tab, since: Moment, subject: Option<String>, seen: Observation) {
         let CallFacts { target, input, .. } = &mut *self.0.lock();
         (target.tab, target.subject) = (Some(tab.clone()), subject);
-        *input = InputFacts {
-            is_sent: true,
-            is_foreign: true,
-            since: Some(since),
-            has_steps: false,
-            observation: Some(seen),
-        };
+        (input.is_sent, input.is_foreign, input.since, input.observation) = (true, true, Some(since), Some(seen));
+    }
+
+    pub(super) fn note_demonstration(&self, demonstration: Option<Demonstration>, opened_url: Option<String>) {
+        let input = &mut self.0.lock().input;
+        (input.demonstration, input.opened_url) = (demonstration, opened_url);
     }
 
     /// Copies a step's healed refs, late failures and risk to this call.

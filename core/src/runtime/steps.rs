@@ -8,6 +8,7 @@ use super::compact::{Compact, lines};
 use super::context::Context;
 use crate::call::millis;
 use crate::model::{OptionalJson, Outcome, Risk, Verdict, Verify};
+use crate::operation::ParentCall;
 
 /// A probe does not wait for a missing element.
 const PROBE_MS: u64 = 50;
@@ -95,15 +96,17 @@ impl<'a> StepRunner<'a> {
     }
 
     pub async fn step(&mut self, request: impl Into<Value>) -> Outcome {
-        self.step_at(request.into(), None).await
+        self.step_at(request.into(), None, self.context.parent.is_patient).await
     }
 
-    pub async fn step_at(&mut self, mut request: Value, risk: Option<Risk>) -> Outcome {
+    pub async fn step_at(&mut self, mut request: Value, risk: Option<Risk>, is_patient: bool) -> Outcome {
         let op = request["op"].as_str().unwrap_or_default().to_owned();
         if let Some(dialog) = self.context.action.dialog {
             request["dialog"] = json!(dialog);
         }
-        let outcome = self.context.step_as(self.completed(request), !self.is_from_caller, risk).await;
+        let context =
+            Context { parent: ParentCall { is_patient, ..self.context.parent.clone() }, ..self.context.clone() };
+        let outcome = context.step_as(self.completed(request), !self.is_from_caller, risk).await;
         let Outcome { verify, data, .. } = &outcome;
         let data = Some(data.clone()).filter(|data| !data.is_null());
         if !verify.dialogs.is_empty() {

@@ -4,6 +4,7 @@ use super::facts::Facts;
 use super::observation::{Observation, Postcondition};
 use super::rank::Rank;
 use super::rules::{CUT_SHORT, LOSE_A_WRITE, REFUSAL, REFUSE_A_WRITE, RULES};
+use super::traffic::Ending;
 use crate::model::Verdict;
 
 pub(super) struct Finding {
@@ -41,7 +42,8 @@ impl Observation {
             LOSE_A_WRITE.contains(&finding.rule) || (REFUSE_A_WRITE.contains(&finding.rule) && self.sent())
         };
         let findings = findings(&Facts::of(self));
-        findings.iter().take_while(|it| it.rule != CUT_SHORT).any(is_loss)
+        let is_unanswered = self.writes().any(|it| it.ending == Ending::Open && it.decides_the_action());
+        is_unanswered || findings.iter().take_while(|it| it.rule != CUT_SHORT).any(is_loss)
     }
 
     /// The verdict so far, if the operation were to end with this claim.

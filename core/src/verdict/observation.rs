@@ -61,6 +61,9 @@ pub(crate) struct Action {
     /// Whether it is foreign input, and the next came while there was still something to wait for.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub was_cut_short: bool,
+    /// The same of the step before it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub follows_cut_short: bool,
     /// Whether it changed a field.
     pub edited: bool,
     /// Whether it pressed a submit button, or Enter in a field.
@@ -223,6 +226,12 @@ impl Observation {
     /// The action's own changes, but for those that only come with an action, such as a busy sign.
     pub(super) fn results(&self) -> impl Iterator<Item = &Change> + Clone {
         self.own_changes().filter(|change| change.part != Part::Incidental)
+    }
+
+    /// The values that the action has put into fields.
+    pub fn field_results(&self) -> impl Iterator<Item = &str> {
+        let fields = self.own_changes().filter(|it| it.part == Part::Field && it.kind != ChangeKind::Removed);
+        fields.map(|change| &*change.content.value).filter(|value| !value.is_empty())
     }
 
     pub fn has_result(&self) -> bool {

@@ -92,6 +92,10 @@ pub(crate) struct LineContent {
     pub lead: Option<(String, String)>,
     /// Its texts, names and values, with no notation.
     pub words: String,
+    /// Its texts, links and headings alone.
+    pub prose: String,
+    /// What that element holds, unless it is a secret.
+    pub value: String,
     /// Whether it has no element, and needs no quotes.
     pub is_plain: bool,
     /// The handles of its elements that have refs.

@@ -42,6 +42,17 @@ async fn a_window_that_a_click_opens_is_reported_and_judged() {
 }
 
 #[tokio::test]
+async fn a_window_that_closes_itself_does_not_hide_its_failed_write() {
+    let browser = Browser::showing("<button onclick=\"window.open('/popup')\">Open</button>").await;
+    for (status, verdict, reason) in [(500, Failed, "HTTP 500"), (200, Changed, "closed")] {
+        let save = format!("fetch('/api?status={status}', {{ method: 'POST' }}).then(() => window.close())");
+        browser.site.page("/popup", &format!("<button onclick=\"{save}\">Save</button>"));
+        let opened = browser.click("Open").await.is(Changed).opened_tabs.remove(0);
+        browser.click("Save").tab(opened.id).await.says(verdict, reason);
+    }
+}
+
+#[tokio::test]
 async fn an_action_that_is_cut_off_by_closing_its_tab_or_session_is_unsettled() {
     for closes_session in [false, true] {
         let browser =

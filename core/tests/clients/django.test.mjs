@@ -1,30 +1,12 @@
 // A job in Django's admin, written as a client's users would write it.
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { test } from 'node:test';
 
 import { chromium } from '@playwright/test';
 import puppeteer from 'puppeteer-core';
 
+import { PASSWORD, startDjango } from './django.mjs';
 import { launch, summaryOf } from './support.mjs';
-
-const PASSWORD = 'tide & lantern/47';
-const VENV = join(import.meta.dirname, '../../../target/test-tools/venv');
-const PYTHON = join(VENV, process.platform === 'win32' ? 'Scripts/python.exe' : 'bin/python');
-
-async function startDjango(context) {
-  const folder = mkdtempSync(join(tmpdir(), 'django-'));
-  const script = join(import.meta.dirname, '../apps/servers/django_admin.py');
-  const django = spawn(PYTHON, ['-B', script, folder, 'admin', PASSWORD], { stdio: ['pipe', 'pipe', 'inherit'] });
-  django.on('exit', () => rmSync(folder, { recursive: true }));
-  context.after(() => django.stdin.end());
-  const lines = createInterface(django.stdout)[Symbol.asyncIterator]();
-  return `${(await lines.next()).value}/admin/`;
-}
 
 /** `submit` is a click that loads a page. */
 async function job(admin, { goto, fill, select, click, submit }) {
@@ -61,7 +43,7 @@ function assertOnlyRefusalsAreFlagged(watched) {
 }
 
 test('Playwright has its refused steps flagged, and no good one', async (context) => {
-  const [admin, { session, url }] = await Promise.all([startDjango(context), launch(context)]);
+  const [{ admin }, { session, url }] = await Promise.all([startDjango(context), launch(context)]);
   const page = await (await chromium.connectOverCDP(url)).newPage();
   const actions = {
     goto: (address) => page.goto(address),
@@ -78,7 +60,7 @@ test('Playwright has its refused steps flagged, and no good one', async (context
 });
 
 test('so has Puppeteer', async (context) => {
-  const [admin, { session, url }] = await Promise.all([startDjango(context), launch(context)]);
+  const [{ admin }, { session, url }] = await Promise.all([startDjango(context), launch(context)]);
   const page = await (await puppeteer.connect({ browserWSEndpoint: url })).newPage();
   const actions = {
     goto: (address) => page.goto(address),

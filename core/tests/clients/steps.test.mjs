@@ -187,3 +187,40 @@ test('with no watch, steps are in events and in the report, and secrets are not'
   );
   assert.doesNotMatch(report + JSON.stringify(calls), /maple|"737|lantern/);
 });
+
+test('a download, a tab, a URL or a text that an earlier step brings is no result of a dead button', async (context) => {
+  const later = (name, script) => `<button onclick="${post('/api/wait?held')}.then(() => ${script})">${name}</button>`;
+  for (const [script, options] of [
+    ["open('/')", {}],
+    ["history.pushState(null, '', '/done')", {}],
+    ["this.after('Saved')", { expectText: 'Saved' }],
+  ]) {
+    const { session, click, release } = await playwrightOn(context, `${later('First', script)}<button>Dead</button>`);
+    const { data } = await session.watch(async () => (await click('First'), await click('Dead'), release()), options);
+    assert.equal(data.steps[1].ok, false, `${script}: ${data.steps[1].verify}`);
+  }
+});
+
+test('a watch waits for the write that a step put off, and one with no answer is a fault', async (context) => {
+  const { session, page, click } = await playwrightOn(
+    context,
+    `<input aria-label=Note oninput="setTimeout(() => ${post('/api/note?status=500')}, 800)"><input type=checkbox>
+    <button onclick="this.after('Kept'); ${post('/api/keep?held')}">Keep</button>`,
+  );
+  const debounced = await session.watch(async () => {
+    await page.getByLabel('Note').fill('a');
+    await page.getByRole('checkbox').check();
+  });
+  assert.match(debounced.verify.reason, /POST \/api\/note.* got HTTP 500/);
+  assert.deepEqual([debounced.ok, debounced.data.faults.length], [false, 1]);
+  const unanswered = await session.watch(() => click('Keep'), { timeoutMs: 700 });
+  assert.deepEqual([unanswered.ok, unanswered.data.faults[0].kind], [false, 'lost_write']);
+});
+
+test('a search that gives up its request for the next has lost nothing', async (context) => {
+  const search = `window.last?.abort(); last = new AbortController();
+    fetch('/api/find' + (value.length < 3 ? '?held' : ''), { method: 'POST', body: value, signal: last.signal }).catch(() => {})`;
+  const { session, page } = await playwrightOn(context, `<input aria-label=Find oninput="${search}">`);
+  const { ok, data, verify } = await session.watch(() => page.getByLabel('Find').pressSequentially('abc'));
+  assert.deepEqual([ok, data.faults], [true, []], `${verify}`);
+});

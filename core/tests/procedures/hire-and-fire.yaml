@@ -8,17 +8,17 @@ steps:
   - op: goto
     url: "{{site}}"
   - op: fill
-    target: {role: textbox, name: Name, under: Team}
+    target: {role: textbox, name: Name, around: [Team]}
     text: "{{name}}"
   - op: select
-    target: {role: combobox, name: Role, under: Team}
+    target: {role: combobox, name: Role, around: [Team]}
     option: "{{role}}"
   - op: click
-    target: {role: button, name: Add, under: Team}
-    expect: {text: "Added {{name}} as number"}
+    target: {role: button, name: Add, around: [Team]}
+    expect: {pattern: "^Added {{name}} as number 0*[1-9]\\S*$"}
   - op: click
     target: {role: button, name: Remove, under: Team, near: ["first: {{leaver}}"]}
   - op: handle_dialog
     answer: accept
     question: Sure?
-    expect: {request: {method: POST, url: "*/api/remove"}}
+    expect: {request: {method: POST, url: "*/api/remove"}, gone: {role: button, name: Remove, under: Team, near: ["first: {{leaver}}"]}}

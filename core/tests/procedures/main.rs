@@ -1,8 +1,10 @@
 //! Recording, replaying and resuming jobs, and the memory.
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod admission;
 mod brain;
 mod by_hand;
+mod effects;
 mod exporting;
 mod files;
 mod memory;

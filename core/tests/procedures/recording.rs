@@ -148,3 +148,50 @@ async fn an_address_is_recorded_alike_however_it_was_typed() {
     }
     assert!(written.iter().all(|lines| lines.len() == 1 && *lines == written[0]), "{written:?}");
 }
+
+#[tokio::test]
+async fn choices_and_files_become_inputs() {
+    let desk = Desk::new().await;
+    let folder = tempfile::TempDir::with_prefix("files").unwrap();
+    let [first, second] = ["march.csv", "April bills.pdf"].map(|name| folder.path().join(name));
+    [&first, &second].into_iter().for_each(|file| std::fs::write(file, "a").unwrap());
+    desk.show(
+        "<select aria-label=Tags id=tags multiple><option>Gift<option>Fragile<option>Express</select>
+        <label><input type=radio name=size value=S>Small</label><label><input type=radio name=size value=L>Large</label>
+        <input type=file aria-label=Bill id=bill><p role=status id=said></p><button>Send</button>
+        <script>document.querySelector('button').onclick = async () => {
+          const chosen = [...document.querySelectorAll(':checked')].map((it) => it.value);
+          await fetch(`/api/${chosen},${bill.files[0].name.at(-1)}`, { method: 'POST' });
+          said.innerText = `${bill.files[0].name} uploaded`;
+        }</script>",
+    )
+    .await;
+    desk.select("Tags", vec!["Gift", "Fragile"]).await.is(Verified);
+    desk.check("Small").await.is(Verified);
+    desk.upload("Bill", &first).await.is(Verified);
+    desk.click("Send").await.is(Changed);
+    let inputs = desk.record_save("send").await.unwrap().data.procedure.inputs;
+    let inputs = Vec::from_iter(inputs.iter().map(|it| format!("{} {}", it.name, it.kind)));
+    assert_eq!(inputs, ["site url", "tags text", "tags_2 text", "choice text", "file path"]);
+    desk.replay("send").input("tags_2", "Express").input("choice", "Large").input("file", &second).await.is(Verified);
+    assert_eq!(desk.writes(), ["Gift,Fragile,S,v", "Gift,Express,L,f"]);
+}
+
+#[tokio::test]
+async fn a_corrected_value_is_dropped_and_one_that_was_used_is_not() {
+    let desk = Desk::new().await;
+    desk.show(
+        "<input aria-label=Amount id=amount><details><summary>More</summary><input aria-label=Note></details>
+        <button onclick='total.innerText = `Total ${sum += Number(amount.value)}`'>Count</button><p id=total></p><script>let sum = 0</script>",
+    )
+    .await;
+    desk.fill("Amount", "911").await.is(Verified);
+    desk.click("More").await.is(Changed);
+    desk.fill("Note", "Rent").await.is(Verified);
+    for amount in ["119", "250"] {
+        desk.fill("Amount", amount).await.is(Verified);
+        desk.click("Count").await.is(Changed);
+    }
+    let inputs = desk.record_save("sum").await.unwrap().data.procedure.inputs;
+    assert_eq!(json!(Vec::from_iter(inputs[1..].iter().map(|it| &it.default_value))), json!(["Rent", "119", "250"]));
+}

@@ -139,7 +139,7 @@ async fn carries_over(desk: &Desk, pages: [&str; 2], target: Target, input: Opti
         .fold(desk.record_save("it").last(1), |call, [first, _]| call.input("who", first))
         .await
         .is(Verified);
-    desk.replay("it").await.is(if pages[0].contains("confirm(") { Changed } else { Verified });
+    desk.replay("it").await.is(Verified);
     desk.site.page("/", &format!("{}{SCRIPT}", pages[1]));
     let before = desk.writes().len();
     let is_ok = input
@@ -185,4 +185,24 @@ async fn another_row_column_frame_or_question_is_not_taken_for_the_recorded_one(
     };
     assert!(carries_over(&desk, [&asking("Drop 1 draft?"), &asking("Drop 12 drafts?")], first(), None).await);
     assert!(!carries_over(&desk, [&asking("Drop 1 draft?"), &asking("Drop the account?")], first(), None).await);
+}
+
+#[tokio::test]
+async fn what_happens_to_stand_beside_an_element_with_no_twin_is_not_demanded() {
+    let desk = Desk::new().await;
+    let pane =
+        |heading: &str, tip: &str| format!("<h2>{heading}</h2><div><p>{tip}</p><button value=save>Go</button></div>");
+    let (first, second) = (pane("Welcome back", "Tip: drink tea"), pane("Happy new year", "Tip: eat rice"));
+    assert!(carries_over(&desk, [&first, &second], "Go".into(), None).await);
+    let order = |number| pane(&format!("Order #{number}"), "Open");
+    assert!(!carries_over(&desk, [&order(12), &order(13)], "Go".into(), None).await);
+}
+
+#[tokio::test]
+async fn a_target_is_awaited_while_the_page_is_starting() {
+    let (desk, go) = (Desk::new().await, "<button value=save>Go</button>");
+    let late = format!(
+        "<p>Menu</p><a href=#>Help</a><script>setTimeout(() => document.body.insertAdjacentHTML('beforeend', '{go}'), 6000)</script>"
+    );
+    assert!(carries_over(&desk, [go, &late], "Go".into(), None).await);
 }

@@ -168,3 +168,11 @@ fn a_full_disk_is_named() {
     shell.args(["-c", "trap '' XFSZ; ulimit -f 0; exec \"$0\" start", env!("CARGO_BIN_EXE_surehand")]);
     crate::support::run(home.apply(&mut shell)).assert_refused("disk");
 }
+
+#[test]
+fn the_endpoint_is_printed_alone_for_a_shell_to_take() {
+    let home = Home::new();
+    home.start("").output();
+    let printed = home.run("endpoint").output();
+    assert!(printed.starts_with("ws://127.0.0.1:") && printed.trim().lines().count() == 1, "{printed}");
+}

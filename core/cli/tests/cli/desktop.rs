@@ -8,7 +8,7 @@ use std::process::{Child, Command, Stdio};
 use serde_json::json;
 
 use crate::released::{SHOP, released_home};
-use crate::support::{Exec, Home, Ran, assert_refused, goto, run, run_with_input, serve};
+use crate::support::{BROWSER_ARGS, Exec, Home, Ran, assert_refused, goto, run, run_with_input, serve};
 
 /// Ends when dropped.
 struct Daemon(Child);
@@ -151,6 +151,33 @@ fn the_desktop_dialog_approves_only_by_its_own_button() {
         run(Command::new("xdotool").args(person.split(' ')).env("DISPLAY", &display)).output();
         assert_eq!(exec.answer()["verify"]["verdict"], verdict);
     }
+}
+
+#[test]
+fn a_job_that_a_person_does_in_the_window_is_saved_and_replays() {
+    let (_screen, number) =
+        Daemon::start(Command::new("Xvfb").args(["-displayfd", "1", "-nolisten", "tcp", "-noreset"]), "");
+    let (home, display) = (Home::new(), format!(":{number}"));
+    let site = serve(
+        "<title>Notes</title><form onsubmit=\"this.after('Kept ' + note.value); return false\"><input name=note aria-label=Note autofocus></form>",
+    );
+    let command = |line: &str| {
+        let mut command = home.command(line);
+        command.args(BROWSER_ARGS.map(|flag| format!("--browser-arg={flag}")));
+        command.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY");
+        command
+    };
+    let mut recording = command(&format!("record keep {site}"));
+    let mut recording = recording.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut told = BufReader::new(recording.stderr.take().unwrap()).lines().map_while(Result::ok);
+    assert!(told.any(|line| line.starts_with("Do the job")));
+    let person = "search --sync --onlyvisible --name Notes windowfocus --sync key --window 0 t e a Return";
+    run(Command::new("xdotool").args(person.split(' ')).env("DISPLAY", &display)).output();
+    assert!(told.any(|line| line.contains("Kept tea")));
+    writeln!(recording.stdin.take().unwrap()).unwrap();
+    let saved = String::from_utf8(recording.wait_with_output().unwrap().stdout).unwrap();
+    assert!(saved.contains("a draft of 2 steps"), "{saved}");
+    run(&mut command("replay keep note=rice")).assert_says(0, "^Kept rice$");
 }
 
 #[test]

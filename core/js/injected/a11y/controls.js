@@ -70,7 +70,8 @@ function nameInAttributes(element) {
 export function isCalledInMarkup({ node, role }, words) {
   const field = /** @type {Element} */ (node);
   if (!FIELD_ROLES.has(role) && !TICK_ROLES.has(role)) return false;
-  return NAMING_ATTRIBUTES.some((name) => field.getAttribute(name) === words) && !legibleNameOf(field);
+  const isNamedSo = NAMING_ATTRIBUTES.some((name) => field.getAttribute(name) === words) && !legibleNameOf(field);
+  return isNamedSo || isButtonInLabel(field, words);
 }
 
 /** @param {Element} element */
@@ -141,6 +142,13 @@ function saidOnce(name, role) {
   return mayRepeat && name === `${half} ${half}` ? half : name;
 }
 
+/** A label may show nothing but a small button beside its field. @param {Element} field @param {string} name */
+function isButtonInLabel(field, name) {
+  return (
+    name.length <= 2 && labelsOf(field).some((label) => label.querySelector('button')?.textContent.trim() === name)
+  );
+}
+
 /** The name that a snapshot gives it. @param {Element} element @param {string} role */
 export function shownName(element, role) {
   if (element === document.body && document.designMode === 'on') return nameOf(frameElement ?? element);
@@ -150,6 +158,8 @@ export function shownName(element, role) {
     (native && customSelectFor(native) === element && listName(native)) ||
     (role === 'clickable' && !isLetterIcon(element) && seenText(element)) ||
     meaningful(saidOnce(legibleNameOf(element), role));
+  if (name && FIELD_ROLES.has(role) && isButtonInLabel(element, name))
+    return element.getAttribute('placeholder') || name;
   if (name || !(CONTROL_ROLES.has(role) || role === 'shape')) return clip(name, LONGEST_NAME);
   return unseenName(meaningful(nameOf(element))) || clip(tidy(fallbackName(element, role)), LONGEST_NAME);
 }

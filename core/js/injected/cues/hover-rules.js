@@ -20,12 +20,16 @@ const known = new WeakMap();
 
 /** Whether a hidden element has something to operate, and comes out under the pointer. @param {Element} hidden */
 export function offersMoreOnHover(hidden) {
-  const { styleSheets, adoptedStyleSheets } = rootOf(hidden);
-  const isRevealed = (/** @type {CSSStyleSheet} */ sheet) => {
+  return holdsControl(hidden) && isRevealedOnHover(hidden);
+}
+
+/** @param {Element} element */
+export function isRevealedOnHover(element) {
+  const { styleSheets, adoptedStyleSheets } = rootOf(element);
+  return [...styleSheets, ...adoptedStyleSheets].some((sheet) => {
     const selector = revealedBy(sheet);
-    return selector !== '' && hidden.matches(selector);
-  };
-  return holdsControl(hidden) && [...styleSheets, ...adoptedStyleSheets].some(isRevealed);
+    return selector !== '' && element.matches(selector);
+  });
 }
 
 /** @param {Element} element */

@@ -2,7 +2,7 @@
 import { isCalledInMarkup } from '../a11y/controls.js';
 import { tidy } from '../dom/text.js';
 import { contains, queryDeep } from '../dom/tree.js';
-import { piecesOf } from '../snapshot/lines.js';
+import { piecesOf, plainText } from '../snapshot/lines.js';
 import { walk } from '../snapshot/walk.js';
 import { DIALOGS, DuplicateIndex } from './duplicates.js';
 import { entryOf } from './handles.js';
@@ -11,25 +11,29 @@ import { clues } from './locators.js';
 import { Surroundings, ancestorOf } from './surroundings.js';
 import { differOnlyInCounts, idNumbersIn, stableText } from './text-changes.js';
 import { MatchQuality, fold } from './text-match.js';
+/** @import { Setting } from './identity.js' */
 /** @import { Match } from './matcher.js' */
 /** @import { Part } from './surroundings.js' */
 
-/** @typedef {Pick<Api.SearchRequest, 'role' | 'words' | 'under' | 'near'>} Description */
+/** @typedef {Pick<Api.SearchRequest, 'role' | 'words' | 'under' | 'near' | 'around'>} Description */
 
 const BOXES_CLIMBED = 8;
 const MOST_CELLS = 16;
 const TEXTS_WHEN_ALONE = 4;
 const ANCHORS_KEPT = 2;
 const AMOUNT_OR_DATE = /\d[.,:/-]\d|[\p{Sc}%]|^\d{1,2}$|^\d+ \p{L}+$|\d,? \d{4}/u;
+const LIST_ITEMS = 'li, tr, [role=row], [role=listitem], [role=treeitem], [role=option], [role=tab]';
+const DURATION = /^[\d.,]+ ?(ms|s)$/;
+const MOST_TWINS_BY_ORDER = 20;
 const GREETING = /\bgood (morning|afternoon|evening)\b/i;
 
 /** The elements that fit a description. One that fits only with leniency is less than an exact match.
  * @param {Description} description @param {Line[]} lines @param {Element | null} scope
  * @returns {Match[]} */
-export function matchDurable({ role, words, under, near }, lines, scope) {
+export function matchDurable({ role, words, under, near, around }, lines, scope) {
   const duplicates = new DuplicateIndex(lines);
   const pieces = piecesOf(lines).filter((piece) => piece.form === 'ref' && piece.role === role);
-  return pieces.flatMap((piece) => {
+  const matches = pieces.flatMap((piece) => {
     const element = /** @type {Element} */ (piece.node);
     if (scope && !contains(scope, element)) return [];
     let quality = qualityOf(piece.text, words ?? '');
@@ -41,6 +45,19 @@ export function matchDurable({ role, words, under, near }, lines, scope) {
     if (quality && near?.length) quality = Math.min(quality, qualityAround(piece, near, duplicates));
     return quality ? [{ element, piece, quality }] : [];
   });
+  return (around ?? []).reduce((left, text) => {
+    const isUnder = (/** @type {Element} */ one) => qualityOf(duplicates.surroundings.headingOver(one), text);
+    const beside = left.filter(({ element, piece }) => isUnder(element) || qualityAround(piece, [text], duplicates));
+    // While the page still has the text, an element that is away from it is another one.
+    return beside.length || hasText(lines, text) ? beside : left;
+  }, matches);
+}
+
+/** @param {Line[]} lines @param {string} wanted */
+function hasText(lines, wanted) {
+  const isProse = (/** @type {Piece} */ { role }) => !role || role === 'heading';
+  const texts = lines.flatMap(({ pieces }) => [plainText(pieces), ...pieces.filter(isProse).map(({ text }) => text)]);
+  return texts.some((text) => qualityOf(text, wanted));
 }
 
 /** In a description, `#` stands for a clock, a badge or the greeting of the hour.
@@ -97,17 +114,55 @@ export function durable(element, handle, wantsSelector) {
   const entry = entryOf(handle);
   const selector = wantsSelector || !entry?.isListed ? selectorOf(element, handle) : null;
   if (!entry?.isListed) return { selector };
-  const { role, name, heading, twins, anchors, setting } = entry.identity;
+  const { role, name, heading, twins, setting, count } = entry.identity;
+  // How long something took is different in every run.
+  const [marks, anchors] = [entry.identity.marks, entry.identity.anchors].map((all) =>
+    all.filter((it) => !DURATION.test(it)),
+  );
   const isInRow = setting.kind === 'record' && !ancestorOf(element, setting.reach)?.matches(DIALOGS);
   const parts = isInRow ? new Surroundings().partsAround(element, setting) : [];
-  const near = markingTexts(entry.identity, isInRow ? parts.map(({ text }) => text) : null);
-  const words = twins === 'none' ? stableText(name) : name;
-  const under = twins === 'alike' ? heading : durableText(heading);
-  const place = twins === 'none' || anchors.length ? {} : indexAmongMatches(element, { role, words, under, near });
-  const target = place && { role, name: words, under, near: near.length ? near : undefined, ...place };
+  const near = markingTexts({ ...entry.identity, marks, anchors }, isInRow ? parts.map(({ text }) => text) : null);
   const cells = cellsOf(parts.slice(0, MOST_CELLS));
-  const telling = twins === 'none' ? cells : cells.filter(({ text }) => anchors.map(markText).includes(text));
-  return { target, selector, cells: telling, hasTwins: twins !== 'none' };
+  if (twins === 'none') {
+    const own = { role, name: stableText(name) };
+    const { strict, lenient } = contextWhenAlone(element, setting, durableText(heading), near);
+    return { target: { ...own, ...strict }, lenient: { ...own, ...lenient }, selector, cells, hasTwins: false };
+  }
+  const under = twins === 'alike' ? heading : durableText(heading);
+  const place = anchors.length ? {} : indexAmongMatches(element, { role, words: name, under, near });
+  const target = place && { role, name, under, near: near.length ? near : undefined, ...place };
+  const telling = cells.filter(({ text }) => anchors.map(markText).includes(text));
+  const isNumbered = count <= MOST_TWINS_BY_ORDER && near.some((text) => /\d/.test(text));
+  const order = isNumbered && indexAmongMatches(element, { role, words: name, under });
+  return { target, byOrder: order ? { role, name, under, ...order } : null, selector, cells: telling, hasTwins: true };
+}
+
+/** The surroundings of an element with no twin. `lenient` demands a text only if it names a record. The heading, and a
+ * text of its form, may yet tell it from a twin that comes later.
+ * @param {Element} element @param {Setting} setting @param {string} heading @param {string[]} texts */
+function contextWhenAlone(element, setting, heading, texts) {
+  const parts = new Surroundings().partsAround(element, setting);
+  const holderOf = (/** @type {string} */ text) => parts.find((part) => part.text === text)?.node.parentElement;
+  const isOfOtherItem = (/** @type {string} */ text) =>
+    holderOf(text)?.closest(LIST_ITEMS)?.contains(element) === false;
+  const own = texts.filter((text) => !isOfOtherItem(text) && text !== heading);
+  const isTitle = (/** @type {string} */ text) => idNumbersIn(text) || holderOf(text)?.matches('b, strong');
+  const naming = own.filter((text) => setting.kind === 'record' || isTitle(text));
+  const inForm = own.filter((text) => !naming.includes(text) && holderOf(text)?.closest('form')?.contains(element));
+  const [under, hint] = idNumbersIn(heading) ? [heading, ''] : ['', heading];
+  const around = [hint, ...inForm.slice(0, 1)].filter(Boolean);
+  return { strict: contextOf(heading, own, []), lenient: contextOf(under, naming, around) };
+}
+
+/** A durable target has at least one of these fields. @param {string} under @param {string[]} near
+ * @param {string[]} around */
+function contextOf(under, near, around) {
+  const isBare = !under && !near.length;
+  return {
+    under: under || undefined,
+    near: near.length ? near : undefined,
+    around: around.length || isBare ? around : undefined,
+  };
 }
 
 /** The texts that say which item it belongs to. Amounts and dates change, so they are the last resort.

@@ -10,6 +10,7 @@ const ENDS_IN_ELLIPSIS = /^(?:\S+(?: \S+){0,2} ?)?(?:…|\.\.\.)$/u;
 const ONLY_DOTS = /^(?:…|\.\.\.)$/;
 const MAYBE_BUSY_TEXT = /^.{0,40}(?:…|\.\.\.|\d ?%)$|\bbusy\b|\[\*\]/iu;
 const LOADER_CLASS = /spinner|loading|loader|skeleton/i;
+const NUMBER_FIELD = ':has(> [role=spinbutton])';
 const CHANGES_READ = 500;
 /** More new lines than this are a result, even with a spinner among them. */
 const LINES_OF_A_PLACEHOLDER = 5;
@@ -46,7 +47,9 @@ function signOf({ node, role, text, value, states, notice }, target) {
     if (isSure || MAYBE_BUSY_TEXT.test(text))
       return { sign: `"${text}" shows`, certainty: isSure ? 'sure' : 'perhaps' };
   }
-  return element && LOADER_CLASS.test(classesOf(element)) ? { sign: 'a spinner shows', certainty: 'perhaps' } : null;
+  // jQuery UI calls a number field and its arrows a spinner.
+  const isLoading = element && LOADER_CLASS.test(classesOf(element)) && !element.closest(NUMBER_FIELD);
+  return isLoading ? { sign: 'a spinner shows', certainty: 'perhaps' } : null;
 }
 
 /** @param {Piece} piece */

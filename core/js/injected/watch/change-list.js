@@ -132,11 +132,13 @@ function write({ kind, line, parts, replaced }, issuer) {
   const whole = line.prefix || isReworded || isRedrawn ? writeLine(line, refs) : '';
   const pieces = whole ? line.pieces.filter(({ form }) => form !== 'unwritten') : parts.map(({ piece }) => piece);
   const written = whole || pieces.map((piece) => writePiece(piece, refs)).join(' ');
-  const { role, text } = pieces[0];
+  const { role, text, value, isSecret } = pieces[0];
   const words = plainText(pieces.map((piece) => ({ ...piece, text: `${piece.text} ${piece.value}`.trim() })));
   /** @type {Api.LineContent} */
   const content = {
     lead: role && !line.prefix ? [role, text] : null,
+    prose: clip(plainText(pieces.filter((piece) => /^(|link|heading)$/.test(piece.role))), LONGEST_LINE),
+    value: isSecret ? '' : value,
     words: clip(words, LONGEST_LINE),
     is_plain: pieces.every((piece) => !piece.role) && written.endsWith(words),
     handles: refs ? pieces.filter(({ form }) => form === 'ref').map((piece) => refs.handleOf(piece)) : [],

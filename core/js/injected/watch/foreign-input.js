@@ -8,6 +8,7 @@ import { sendNote } from '../notes.js';
 import { askProbe } from '../probe-bridge.js';
 import { mention } from '../snapshot/render.js';
 import { beginForeignWatch, currentWatch, endForNextStep, isOwnActionRunning } from './current-action.js';
+import { Demonstration, modifiersOf } from './demonstration.js';
 import { ForeignStep } from './foreign-step.js';
 
 /** The engine numbers its own actions, and the steps of navigations, from below this. */
@@ -15,7 +16,6 @@ const FIRST_ID = 2 ** 30 + 2 ** 29;
 const IDS = 2 ** 29;
 const DOUBLE_CLICK_MS = 500;
 const SAME_SPOT_PX = 4;
-const MODIFIERS = /** @type {const} */ (['Control', 'Alt', 'Meta', 'Shift']);
 const PLAIN_PICKS = /^(checkbox|radio)$/;
 
 /** @type {{ holdsMessages: boolean } | null} Null until the engine listens. */
@@ -68,6 +68,7 @@ function beginStep(kind, element, details) {
   const [id, step] = [FIRST_ID + Math.floor(Math.random() * IDS), new ForeignStep(kind, element)];
   const subject = element && !element.matches('html, body') ? mention(element) : null;
   start(id, step, true, () => sendNote({ note: 'foreign', id, kind, subject, ...details }));
+  step.demonstration = new Demonstration(id, element);
   for (const frame of sameOriginFrames(top ?? window)) frame?.joinStep(id, false);
   return step;
 }
@@ -84,9 +85,9 @@ function elementPressed({ clientX, clientY }) {
   return hit && (closest(hit, isControl) ?? closest(hit, (one) => !one.matches('html, body') && listens(one)) ?? hit);
 }
 
-/** @param {Element | null} element */
-function beginClick(element) {
-  return beginStep('click', element, { control: element && inspect(element, true).control });
+/** @param {Element | null} element @param {MouseEvent} event */
+function beginClick(element, event) {
+  beginStep('click', element, { control: element && inspect(element, true).control }).demonstration?.click(event);
 }
 
 /** Only `mousedown` says whether a press is the second of a double click, so a press that may be waits for that.
@@ -96,19 +97,23 @@ function onPointerDown(event) {
   const isNear = lastPress && Math.hypot(x - lastPress.x, y - lastPress.y) <= SAME_SPOT_PX;
   const mayRepeat = Boolean(isNear) && at - (lastPress?.at ?? 0) < DOUBLE_CLICK_MS && runningStep()?.kind === 'click';
   [lastPress, isButtonDown] = [{ x, y, at, mayRepeat }, true];
-  if (!mayRepeat) beginClick(elementPressed(event));
+  if (!mayRepeat) beginClick(elementPressed(event), event);
 }
 
 /** @param {MouseEvent} event */
 function onMouseDown(event) {
-  if (lastPress?.mayRepeat && event.detail < 2) beginClick(elementPressed(event));
+  if (lastPress?.mayRepeat && event.detail < 2) beginClick(elementPressed(event), event);
+  else if (event.detail >= 2) runningStep()?.demonstration?.click(event);
 }
 
 /** @param {MouseEvent} event */
-function onRelease({ type, screenX, screenY }) {
+function onRelease({ type, screenX, screenY, clientX: x, clientY: y }) {
   isButtonDown = type === 'pointercancel' && isButtonDown && runningStep() !== undefined;
   const distance = lastPress ? Math.hypot(screenX - lastPress.x, screenY - lastPress.y) : 0;
-  if (distance > SAME_SPOT_PX * 2) currentWatch()?.takeForDrag();
+  if (distance > SAME_SPOT_PX * 2) {
+    currentWatch()?.takeForDrag();
+    if (type !== 'pointercancel') runningStep()?.demonstration?.drag(elementAt(x, y), { x, y });
+  }
   currentWatch()?.noteRelease();
 }
 
@@ -122,13 +127,14 @@ function entryInto(field, kind) {
 function onKeyDown(event) {
   const { key } = event;
   if (/^(Control|Alt|AltGraph|Meta|Shift|CapsLock|Dead|Process)$/.test(key)) return;
-  const [focused, modifiers] = [focusedElement(), MODIFIERS.filter((name) => event.getModifierState(name))];
+  const [focused, modifiers] = [focusedElement(), modifiersOf(event)];
   const isShortcut = (event.ctrlKey || event.metaKey) && !event.getModifierState('AltGraph');
   const edits = isShortcut ? /^[avx]$/i.test(key) : /^(.|Backspace|Delete|Home|End|Arrow(Left|Right))$/u.test(key);
   if (focused && isTextField(focused) && edits) return void entryInto(focused, 'fill');
   const trigger = key === 'Enter' ? 'enter' : key === ' ' ? 'space' : key === 'Delete' ? 'delete' : null;
   const argument = [...modifiers, key === ' ' ? 'Space' : key].join('+').toWellFormed();
-  beginStep('press', focused, { argument, control: trigger && inspectFocus(trigger)?.control });
+  const step = beginStep('press', focused, { argument, control: trigger && inspectFocus(trigger)?.control });
+  step.demonstration?.press(argument);
 }
 
 /** @param {InputEvent} event */
@@ -153,10 +159,17 @@ function onInput(event) {
   (kind === 'fill' ? entryInto(field, kind) : beginStep(kind, field)).noteValue();
 }
 
+/** @param {Event} event */
+function onValue(event) {
+  onInput(event);
+  // What the page itself puts into the field, as a mask does, is no part of the input.
+  if (event.isTrusted || isFromOutside()) runningStep()?.demonstration?.takeValue(event.composedPath()[0]);
+}
+
 /** @param {MouseEvent} event */
 function onScriptedClick(event) {
   const [element] = event.composedPath();
-  if (!event.isTrusted && element instanceof Element && isFromOutside()) beginClick(element);
+  if (!event.isTrusted && element instanceof Element && isFromOutside()) beginClick(element, event);
 }
 
 /** Whether a client's script has dispatched the present event, and not the page's. */
@@ -193,7 +206,7 @@ export function followForeignInput() {
   on(['keydown'], onKeyDown);
   on(['keyup'], () => currentWatch()?.noteRelease());
   on(['beforeinput'], onBeforeInput);
-  on(['input', 'change'], onInput, false);
+  on(['input', 'change'], onValue, false);
   on(['click'], onScriptedClick, false);
   on(['pointerout', 'pointerover', 'pointermove', 'blur', 'focus', 'scroll'], disown);
 }

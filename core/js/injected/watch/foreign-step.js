@@ -4,6 +4,7 @@ import { valueOf } from '../a11y/states.js';
 import { codeEditorAround } from '../a11y/widgets.js';
 import { isSecret } from '../dom/secret-fields.js';
 import { isOneOfBoxes, purposeOf } from '../input/actionability.js';
+/** @import { Demonstration } from './demonstration.js' */
 
 /** @type {Partial<Record<Api.StepKind, Api.Input>>} */
 const INPUTS = { click: 'press', press: 'keys', fill: 'keys' };
@@ -14,6 +15,8 @@ export class ForeignStep {
   /** @type {string | null} What has been put into the field. Null once that can no longer be told. */
   #entered = '';
   #wasTyped = false;
+  /** @type {Demonstration | null} Only in the document that the input went to. */
+  demonstration = null;
 
   /** Both are null in a document that the input did not go to.
    * @param {Api.StepKind | null} kind @param {Element | null} element */
@@ -31,6 +34,7 @@ export class ForeignStep {
     if (!this.#wasTyped) [this.#entered, this.#wasTyped] = ['', true];
     if (inserted !== null && this.#entered !== null) this.#entered += inserted;
     else if (this.#entered) this.#entered = null;
+    this.demonstration?.type(this.#entered);
   }
 
   /** For a value that was set whole, before the page has heard of it. Some clients also announce what they have typed. */

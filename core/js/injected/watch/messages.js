@@ -23,6 +23,9 @@ const FIELDS = 'input:not([type=hidden]), select, textarea';
 
 /** @param {Piece[]} pieces */
 function messageText(pieces) {
+  // A toast may be one button, which dismisses it.
+  const whole = pieces.find(({ node, notice, role }) => node === notice && role === 'button');
+  if (whole?.value) return whole.value;
   return plainText(pieces.filter(({ role }) => !role || role === 'link' || role === 'heading'));
 }
 

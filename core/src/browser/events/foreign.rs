@@ -25,7 +25,9 @@ pub(in crate::browser) fn begin_step(state: &mut BrowserState, id: TabId, frame:
     if frame.is_none() {
         tab.expect_navigation();
     }
-    let answer = (listener.on_start)(StepStart { tab: id, input, since, url, frame, frames, leaving, writes });
+    let opened_url = tab.foreign.opened_url.take().filter(|_| frame.is_some());
+    let answer =
+        (listener.on_start)(StepStart { tab: id, input, since, url, opened_url, frame, frames, leaving, writes });
     tab.dialog_policy = DialogPolicy { question: answer, leaving: answer, leaves_risks: false };
     // A guest often opens a tab of its own, and leaves the session's first one blank.
     let owner = tab.owner;

@@ -38,6 +38,7 @@ pub(super) fn handle(tab: &mut TabState, name: &str, event: FrameEvent) {
         "frameDetached" if event.reason != "swap" => tab.remove_frame(&id),
         "frameRequestedNavigation" if event.disposition == "currentTab" && stage.is_some() => {
             tab.frame_mut(&id).enter(Stage::Asked);
+            tab.foreign.opened_url.take_if(|url| *url == event.url);
             let by_user = event.reason == "anchorClick" || event.reason.starts_with("formSubmission");
             let by_clock = event.reason.ends_with("Refresh");
             tab.journal.record(JournalEntry::NavigationAsked { frame: id, by_user, by_clock });
@@ -45,6 +46,11 @@ pub(super) fn handle(tab: &mut TabState, name: &str, event: FrameEvent) {
         "frameStartedNavigating"
             if stage.is_some() && !event.navigation_type.to_lowercase().contains("samedocument") =>
         {
+            // A popup's first page is its opener's doing.
+            let is_popups = tab.opener.is_some() && origin_of(tab.url()).is_none();
+            if id == tab.target && stage != Some(Stage::Asked) && !is_popups {
+                tab.foreign.opened_url = (tab.own_watches == 0).then_some(event.url);
+            }
             let frame = tab.frame_mut(&id);
             frame.is_history_navigation = event.navigation_type.starts_with("history");
             frame.enter(Stage::Fetching);

@@ -59,6 +59,10 @@ pub(super) fn handle(
                         tab.foreign.events += 1;
                         return Ok(Some((frame.id.clone(), *input)));
                     }
+                    Note::Demonstrated(latest) => {
+                        tab.foreign.demonstrations.retain(|earlier| earlier.step != latest.step);
+                        push_bounded(&mut tab.foreign.demonstrations, FINAL_REPORTS_KEPT, *latest);
+                    }
                     Note::Continued { is_button_down } => {
                         let foreign = &mut tab.foreign;
                         (foreign.is_button_down, foreign.since_event) = (is_button_down, Stopwatch::default());

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::bounded::push_bounded;
 use super::environment::Environment;
 use super::event_bus::EventBus;
 use super::foreign::StepListener;
@@ -14,6 +15,8 @@ use super::tab::TabState;
 use crate::driver::cdp::SessionId;
 use crate::error::{Error, ErrorCode};
 use crate::model::Event;
+
+const CLOSED_TABS_KEPT: usize = 4;
 
 pub(crate) struct BrowserState {
     pub mode: ConnectionMode,
@@ -47,6 +50,8 @@ pub(crate) struct BrowserState {
     pub logins_tried: VecDeque<(String, Challenger)>,
     /// Tabs that a caller or the user closed, and not their own pages.
     pub closed_from_outside: HashSet<TabId>,
+    /// The latest tabs that closed. A popup may close itself although its write has failed.
+    pub closed: VecDeque<TabState>,
     pub ended: bool,
 }
 
@@ -56,6 +61,7 @@ impl BrowserState {
             mode,
             context: None,
             guests: 0,
+            closed: VecDeque::new(),
             step_listener: None,
             is_headless: false,
             requires_approval: false,
@@ -107,8 +113,8 @@ impl BrowserState {
     }
 
     /// When the current tab goes, its opener takes over, or else the newest tab.
-    pub fn remove_tab(&mut self, id: TabId) -> Option<TabState> {
-        let removed = self.tabs.remove(&id)?;
+    pub fn remove_tab(&mut self, id: TabId) {
+        let Some(mut removed) = self.tabs.remove(&id) else { return };
         removed.publish_tab_event(Event::TabClosed);
         // A script can seldom close a tab that has no opener, so the user has closed it, taken it back or quit.
         self.closed_from_outside.extend((self.mode.is_users() && removed.opener.is_none()).then_some(id));
@@ -119,6 +125,9 @@ impl BrowserState {
             self.current.remove(&removed.owner);
             self.current.extend(next.map(|next| (removed.owner, next)));
         }
-        Some(removed)
+        if removed.own_watches > 0 || self.step_listener.is_some() {
+            removed.write_queue = None;
+            push_bounded(&mut self.closed, CLOSED_TABS_KEPT, removed);
+        }
     }
 }

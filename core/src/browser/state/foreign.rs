@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use tokio::sync::mpsc::UnboundedReceiver;
 
+use super::demonstration::Demonstration;
 use super::frame::Frame;
 use super::ids::{FrameId, TabId};
 use super::interception::QueuedWrite;
@@ -21,6 +22,8 @@ pub(crate) struct StepStart {
     pub input: ForeignInput,
     pub since: Moment,
     pub url: String,
+    /// A URL that was opened since the last step, and not by the page or the engine: as from the address bar.
+    pub opened_url: Option<String>,
     /// The frame that got the input. A navigation has none.
     pub frame: Option<FrameId>,
     pub(in crate::browser) frames: Vec<Frame>,
@@ -54,4 +57,7 @@ pub(crate) struct ForeignState {
     pub since_event: Stopwatch,
     pub is_button_down: bool,
     pub(in crate::browser) reports: VecDeque<FinalReport>,
+    /// The latest of each step that has yet to be answered.
+    pub(in crate::browser) demonstrations: VecDeque<Demonstration>,
+    pub(in crate::browser) opened_url: Option<String>,
 }

@@ -3,6 +3,8 @@
 mod bodies;
 mod bounded;
 mod browser;
+mod demonstration;
+mod durable;
 mod environment;
 mod event_bus;
 mod exchange;
@@ -21,6 +23,8 @@ mod web_mcp;
 pub(crate) use bodies::{Bodies, Body, NoText, Part, read_body};
 pub(crate) use bounded::push_bounded;
 pub(crate) use browser::BrowserState;
+pub(crate) use demonstration::{DemonstratedInput, Demonstration};
+pub(crate) use durable::Durable;
 pub(crate) use environment::{Environment, Screen};
 pub(crate) use event_bus::{EventBus, Inbox};
 pub(crate) use exchange::{Block, Exchange, Exchanges, LONGEST_URL, MOCK_HEADER, RequestCause, Resource};

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::demonstration::Demonstration;
 use crate::policy::Control;
 use crate::verdict::{Notice, Submission};
 
@@ -23,8 +24,9 @@ pub(crate) enum Note {
     },
     /// A press that had slipped has been taken up again, on its element.
     Resumed,
-    /// Foreign input has come. This note and the next two never enter the journal.
+    /// Foreign input has come. This note and the next three never enter the journal.
     Foreign(Box<ForeignInput>),
+    Demonstrated(Box<Demonstration>),
     /// A button or a key of foreign input has gone down or up.
     Continued {
         is_button_down: bool,

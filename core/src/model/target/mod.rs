@@ -62,6 +62,9 @@ struct Fields {
     /// With `role` and `name`: whole texts of the element's row, card, dialog or box.
     #[serde(skip_serializing_if = "Option::is_none")]
     near: Option<Vec<String>>,
+    /// With `role` and `name`: like `under` and `near`, but a text counts only while the page still has it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    around: Option<Vec<String>>,
     /// The value of `data-testid`, `data-test-id` or `data-test`.
     #[serde(skip_serializing_if = "Option::is_none")]
     test_id: Option<String>,
@@ -149,6 +152,7 @@ pub(crate) enum Selector {
         name: String,
         under: Option<String>,
         near: Vec<String>,
+        around: Vec<String>,
     },
     Key(String),
     TestId(String),
@@ -275,7 +279,7 @@ impl Target {
     pub(crate) fn query(&self) -> Result<Query> {
         let Fields { reference, css, xpath, text, role, name, under, near, test_id, row, column, mark, key, .. } =
             self.fields();
-        let Fields { x, y, exact, nth, of, within, .. } = self.fields();
+        let Fields { around, x, y, exact, nth, of, within, .. } = self.fields();
         let invalid = |problem: &str| Error::invalid(format!("the target {self} {problem}"));
         if [&css, &xpath, &text, &role, &test_id, &row, &column, &key]
             .into_iter()
@@ -285,7 +289,7 @@ impl Target {
             return Err(invalid("is empty").with_hint("give a ref from a snapshot, or the element's visible name"));
         }
         let texts = [&css, &xpath, &text, &role, &name, &under, &test_id, &row, &column, &key].into_iter().flatten();
-        if texts.chain(near.iter().flatten()).map(String::len).sum::<usize>() > LONGEST_SOUGHT {
+        if texts.chain(near.iter().chain(&around).flatten()).map(String::len).sum::<usize>() > LONGEST_SOUGHT {
             return Err(invalid(&format!("has more than {LONGEST_SOUGHT} bytes")).with_hint("a part of a name will do"));
         }
         let in_two_ways = || {
@@ -300,12 +304,20 @@ impl Target {
         if (is_certain && is_narrowed) || (name.is_some() && role.is_none()) || is_half {
             return Err(in_two_ways());
         }
-        let is_durable = under.is_some() || near.is_some();
+        let is_durable = under.is_some() || near.is_some() || around.is_some();
         if (is_durable && name.is_none()) || (of.is_some() && nth.is_none()) {
-            return Err(invalid("lacks a field").with_hint("under and near go with role and name, and of with nth"));
+            return Err(
+                invalid("lacks a field").with_hint("under, near and around go with role and name, and of with nth")
+            );
         }
         let by_role = |role: String| match name {
-            Some(name) if is_durable => Selector::Durable { role, name, under, near: near.unwrap_or_default() },
+            Some(name) if is_durable => Selector::Durable {
+                role,
+                name,
+                under,
+                near: near.unwrap_or_default(),
+                around: around.unwrap_or_default(),
+            },
             name => Selector::Role { role, name },
         };
         let no_ref = || invalid("is no ref").with_hint("a ref reads e12");

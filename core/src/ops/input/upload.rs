@@ -63,11 +63,12 @@ several!(Files of PathBuf: &str, String, &Path, PathBuf, &PathBuf);
 
 impl Action for Upload {
     fn validate(&self) -> Result<()> {
-        self.paths().map(drop)
+        check_count("upload", "files", self.files.0.all().len(), MOST_FILES)
     }
 
     fn check_policy(&self, engine: &Engine) -> Result<()> {
         let check = |path: &PathBuf| engine.rules().check_upload(&real_path(path), &engine.homes);
+        self.paths()?;
         // A folder that is not permitted is not listed either.
         self.files.0.all().iter().try_for_each(check)?;
         self.all_files()?.iter().try_for_each(check)
@@ -106,9 +107,7 @@ impl Action for Upload {
 
 impl Upload {
     fn paths(&self) -> Result<Vec<UploadPath>> {
-        let files = self.files.0.all();
-        check_count("upload", "files", files.len(), MOST_FILES)?;
-        files.iter().map(|file| UploadPath::check(file)).collect()
+        self.files.0.all().iter().map(|file| UploadPath::check(file)).collect()
     }
 
     fn paths_for_browser(&self) -> Result<Vec<String>> {

@@ -5,11 +5,10 @@ use serde::Deserialize;
 use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
-use super::durable::Durable;
 use super::obstruction::Obstruction;
 use super::offered::Offer;
 use super::{Element, FoundElement, Locator, RETRY_INTERVAL, Use, is_transient};
-use crate::browser::{Document, Point, page_calls};
+use crate::browser::{Document, Durable, Point, page_calls};
 use crate::error::Result;
 use crate::model::{Selector, Target};
 use crate::page::snapshot::Refs;
@@ -186,7 +185,7 @@ impl<'a> Aim<'a> {
             };
             match spot {
                 Spot::Clear(point) => {
-                    let durable = locator.in_its_frame(&element, report.durable).await;
+                    let durable = locator.in_its_frame(&element.document, report.durable).await;
                     let (facts, sight) = (report.facts, report.sight);
                     return Ok(Ok(Aimed { element, point, given_point: at, facts, durable, sight }));
                 }

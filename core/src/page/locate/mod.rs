@@ -11,7 +11,6 @@ mod search;
 mod secret_guard;
 
 pub(crate) use aim::{Aim, Aimed, ControlKind, FieldState, reveal, through_frames};
-pub(crate) use durable::Durable;
 pub(crate) use geometry::{Layout, Rect};
 pub(crate) use marks::{MOST_MARKS, Marked};
 pub(crate) use offered::Offer;

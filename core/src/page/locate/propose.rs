@@ -87,13 +87,18 @@ impl Locator<'_> {
     }
 
     /// The host of its shadow root, or else the element that holds its frame.
-    pub(super) async fn container_of(self, element: &Element, in_shadow: bool) -> Result<Option<Element>> {
+    async fn container_of(self, element: &Element, in_shadow: bool) -> Result<Option<Element>> {
         if in_shadow {
             return Ok(Some(element.shadow_host().await?.element(&element.document, self.refs)));
         }
-        let Some(parent) = parent_of(&element.document)? else { return Ok(None) };
-        parent.introduce_frame(&element.document.frame).await?;
-        let owner: Option<FoundElement> = parent.frame_owner(&element.document.frame).await?;
+        self.frame_of(&element.document).await
+    }
+
+    /// The `<iframe>` that shows the document.
+    pub(super) async fn frame_of(self, document: &Document) -> Result<Option<Element>> {
+        let Some(parent) = parent_of(document)? else { return Ok(None) };
+        parent.introduce_frame(&document.frame).await?;
+        let owner: Option<FoundElement> = parent.frame_owner(&document.frame).await?;
         Ok(owner.map(|owner| owner.element(&parent, self.refs)))
     }
 

@@ -138,6 +138,7 @@ struct SearchRequest {
     under: Option<String>,
     /// Only a durable target has it.
     near: Option<Vec<String>>,
+    around: Option<Vec<String>>,
     test_id: Option<String>,
     point: Option<Point>,
     exact: bool,
@@ -158,7 +159,8 @@ fn request_for(query: &Query, purpose: Purpose) -> Option<SearchRequest> {
         Selector::Cell { row, column } => request.cell = Some((row.clone(), column.clone())),
         Selector::Text(words) => request.words = Some(words.clone()),
         Selector::Role { role, name } => (request.role, request.words) = (Some(role.clone()), name.clone()),
-        Selector::Durable { role, name, under, near } => {
+        Selector::Durable { role, name, under, near, around } => {
+            request.around = Some(around.clone());
             (request.role, request.words, request.under, request.near) =
                 (Some(role.clone()), Some(name.clone()), under.clone(), Some(near.clone()));
         }

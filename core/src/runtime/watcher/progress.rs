@@ -26,6 +26,8 @@ pub(crate) struct Finish {
 pub(crate) struct Progress {
     pub phase: watch::Sender<Phase>,
     pub finish: watch::Sender<Option<Finish>>,
+    /// Whether the next input came before it had settled.
+    pub was_cut_short: AtomicBool,
     /// Whether the next input came while it still waited for a socket's answer.
     pub left_socket_busy: AtomicBool,
 }

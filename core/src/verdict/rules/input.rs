@@ -5,6 +5,8 @@ use crate::error::ErrorCode;
 use crate::model::{DialogAnswer, DialogKind};
 use crate::verdict::facts::Facts;
 use crate::verdict::observation::Intent;
+use crate::verdict::page::SideEffect;
+use crate::verdict::traffic::Role;
 
 pub(super) fn interrupted(facts: &Facts<'_>) -> Option<String> {
     let interruption = facts.seen.interruption.as_ref()?;
@@ -25,6 +27,16 @@ pub(super) fn strayed(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
 pub(super) fn cut_short(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     let so_far = || changes::changed(facts).map(|change| format!("; by then {change}")).unwrap_or_default();
     seen.action.was_cut_short.then(|| format!("the next input came before this one had settled{}", so_far()))
+}
+
+/// A download, a new tab, a new URL or an expected text does not say whose work it is.
+pub(super) fn earlier_step(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
+    let has_own =
+        seen.has_result() || seen.is_new_page() || seen.sent() || seen.requests.iter().any(|it| it.role != Role::Aside);
+    let has_moved = seen.side_effects.iter().any(|it| matches!(it, SideEffect::Address(_)));
+    let has_unsigned = seen.has_opened_something() || has_moved || seen.is_proved();
+    let is_doubtful = seen.action.follows_cut_short && seen.action.intent == Intent::Open && has_unsigned && !has_own;
+    is_doubtful.then(|| "all that was seen may have come of the step before, which had not settled".into())
 }
 
 pub(super) fn unseen(Facts { seen, .. }: &Facts<'_>) -> Option<String> {

@@ -29,6 +29,8 @@ pub(super) const LOSE_A_WRITE: [&str; 5] =
     ["answer_lost", "write_failed", "socket_closed", "socket_unanswered", "socket_refusal"];
 /// They do so only for an action that has sent one.
 pub(super) const REFUSE_A_WRITE: [&str; 2] = ["login_page", REFUSAL];
+/// With these, nobody knows whether the app has a write.
+pub(crate) const WRITE_IN_DOUBT: [&str; 4] = ["answer_lost", "write_open", "socket_closed", "socket_unanswered"];
 
 /// By rank. Among those of one rank, the most informative comes first.
 pub(super) const RULES: &[Rule] = &[
@@ -61,6 +63,7 @@ pub(super) const RULES: &[Rule] = &[
     ("overruled_refusal", Doubt, requests::overruled_refusal),
     ("doubtful_answer", Doubt, requests::doubtful_answer),
     ("signed_out", Doubt, pages::signed_out),
+    ("earlier_step", Doubt, input::earlier_step),
     ("gap", Doubt, gaps::hides_a_write),
     ("mixed_message", Doubt, messages::mixed),
     ("warning", Doubt, messages::warning),

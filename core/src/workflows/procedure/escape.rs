@@ -1,8 +1,9 @@
-//! Escapes a bound value for its place, so that it is never read as part of a URL's structure, CSS, HTML or a path.
+//! Escapes a bound value for its place, so that it is never read as part of a URL's structure, CSS, HTML, a path or a
+//! regular expression.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use crate::model::origin_of;
+use crate::model::{one_line, origin_of};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
@@ -15,6 +16,12 @@ pub(super) enum Escape {
     Css,
     Html,
     FileName,
+    Regex,
+}
+
+/// A regular expression for just this text, in a syntax that JavaScript and Python read alike.
+pub(super) fn regex_text(text: &str) -> String {
+    text.chars().flat_map(|it| r"\.+*?()|[]{}^$".contains(it).then_some('\\').into_iter().chain([it])).collect()
 }
 
 impl Escape {
@@ -35,6 +42,7 @@ impl Escape {
             Self::Html => Ok(html_escape::encode_quoted_attribute(text).into()),
             Self::FileName if is_dot_segment || text.contains(['/', '\\', ':']) => Err("a plain name of a file"),
             Self::FileName => Ok(text.into()),
+            Self::Regex => Ok(regex_text(&one_line(text))),
         }
     }
 }

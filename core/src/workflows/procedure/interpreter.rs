@@ -44,9 +44,7 @@ impl StepFailure {
 
     /// As against the policy, the browser or the caller.
     pub fn is_caused_by_page(&self) -> bool {
-        use ErrorCode::{Ambiguous, Covered, Disabled, NotEditable, NotFound, NotVisible, Stale, Timeout};
-        let of_page = [Ambiguous, Covered, Disabled, NotEditable, NotFound, NotVisible, Stale, Timeout];
-        self.outcome.error.as_ref().is_none_or(|error| of_page.contains(&error.code))
+        self.outcome.error.as_ref().is_none_or(|error| error.code.is_about_target() || error.code == ErrorCode::Timeout)
     }
 }
 
@@ -153,7 +151,7 @@ impl<'a> Interpreter<'a> {
             _ if resumption.as_ref().is_some_and(|resumption| resumption.skips) => {
                 self.summary.remarks.push(format!("step {path} was skipped"));
                 let was_unsent = self.state_of(path) == Some(StepState::Repeatable);
-                self.done(step, if was_unsent { Impact::Nothing } else { Impact::Lasting }, Value::Null).await?
+                self.take_as_done(step, !was_unsent).await?
             }
             (Body::Request { op, fields, .. }, _) => {
                 let mut request = fields.fill(values).map_err(Error::invalid);
@@ -166,7 +164,7 @@ impl<'a> Interpreter<'a> {
                     Retry::Run(request, op) => self.request(step, request, op).await?,
                     Retry::Landed(remark) => {
                         self.summary.remarks.extend(remark);
-                        self.done(step, Impact::Lasting, Value::Null).await?
+                        self.take_as_done(step, true).await?
                     }
                 }
             }
@@ -211,7 +209,8 @@ impl<'a> Interpreter<'a> {
         let before = before.unwrap_or(StepState::Repeatable);
         self.is_on_own_page |= op.name != Goto::NAME;
         self.save(step, self.checkpoint(path, if is_harmless { before } else { StepState::Doubtful })).await?;
-        let outcome = self.job.step_at(request.clone(), risk_of(node)).await;
+        let is_needed = matches!(node.on_fail, OnFail::Stop) && node.section != Section::Preconditions;
+        let outcome = self.job.step_at(request.clone(), risk_of(node), is_needed).await;
         let verify = &outcome.verify;
         self.summary.has_acted |= op.effect != Effect::Read && verify.verdict != Verdict::NotDone;
         let awaits_answer = step.is_answered_next && verify.dialogs.iter().any(|dialog| dialog.answer.is_none());
@@ -233,7 +232,9 @@ impl<'a> Interpreter<'a> {
         self.is_on_own_page = true;
         self.fields.retain(|(_, check)| verify.navigated_from.is_none() && check["target"] != request["target"]);
         self.fields.extend(assertion_for(op, &request).map(|check| (path.clone(), check)));
-        let result = self.done(step, impact, node.id.as_ref().map(|_| json!(outcome)).unwrap_or_default()).await?;
+        let result = node.id.as_ref().map(|_| json!(outcome)).unwrap_or_default();
+        let (done, wrote) = (self.checkpoint(path, StepState::Done), !is_harmless && has_sent(verify));
+        self.save(step, Checkpoint { impact, wrote, result: result.clone(), ..done }).await?;
         if verify.verdict != Verdict::Observed || self.summary.last.is_none() {
             self.summary.last = Some(outcome.verify);
         }
@@ -271,10 +272,10 @@ impl<'a> Interpreter<'a> {
         Some((tab.url()?, tab.documents().ok()?.first()?.id().to_owned()))
     }
 
-    async fn done(&self, step: &CurrentStep<'_>, impact: Impact, result: Value) -> StepResult<Value> {
-        self.save(step, Checkpoint { impact, result: result.clone(), ..self.checkpoint(&step.path, StepState::Done) })
-            .await?;
-        Ok(result)
+    async fn take_as_done(&self, step: &CurrentStep<'_>, wrote: bool) -> StepResult<Value> {
+        let impact = if wrote { Impact::Lasting } else { Impact::Nothing };
+        self.save(step, Checkpoint { impact, wrote, ..self.checkpoint(&step.path, StepState::Done) }).await?;
+        Ok(Value::Null)
     }
 
     async fn save(&self, step: &CurrentStep<'_>, checkpoint: Checkpoint) -> StepResult {
@@ -299,6 +300,10 @@ fn risk_of(node: &Node) -> Option<Risk> {
 
 fn has_written(verify: &Verify) -> bool {
     verify.requests.iter().any(|request| request.method != "GET") || !verify.downloads.is_empty()
+}
+
+fn has_sent(verify: &Verify) -> bool {
+    verify.requests.iter().any(|request| request.method != "GET") || verify.streams.iter().any(|it| it.sent > 0)
 }
 
 /// The state of a step that sends input, and was not ok.

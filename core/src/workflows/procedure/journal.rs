@@ -2,9 +2,8 @@
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -15,8 +14,8 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::quote;
 use crate::store::{self, FileStore, Name, failure};
 
-const VERSION: u64 = 1;
-const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
+/// Version 1 lacks `wrote` and `is_stop`, and is read as it is.
+const VERSION: u64 = 2;
 
 /// The first line. A resumed run uses these copies, even if the procedures' files have changed.
 #[derive(Serialize, Deserialize)]
@@ -27,6 +26,13 @@ pub(super) struct Header {
     pub texts: YamlFiles,
 }
 
+impl Header {
+    pub fn of(journal: &Path) -> Option<Self> {
+        let mut lines = BufReader::new(File::open(journal).ok()?).lines().map_while(Result::ok);
+        serde_json::from_str(&lines.find(|line| !line.is_empty())?).ok()
+    }
+}
+
 /// Each further line: the state of one step.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -35,6 +41,10 @@ pub(super) struct Checkpoint {
     pub state: StepState,
     #[serde(rename = "residue")]
     pub impact: Impact,
+    /// Whether it is done, and has written to the app.
+    pub wrote: bool,
+    /// Whether the run stopped here and said so, as against being killed.
+    pub is_stop: bool,
     /// Its outcome, if it has an id.
     pub result: Value,
     /// The page afterwards.
@@ -83,15 +93,11 @@ pub(super) struct RunJournal {
 }
 
 impl Library {
-    fn runs(&self) -> Result<FileStore> {
+    pub fn runs(&self) -> Result<FileStore> {
         Ok(FileStore { folder: self.0.file("procedures/runs")?, endings: &["jsonl"] })
     }
 
-    pub fn begin_run(&self, header: &Header) -> Result<RunJournal> {
-        let is_old = |path: &PathBuf| Some(path.metadata().ok()?.modified().ok()?.elapsed().ok()? > KEPT_FOR);
-        for (_, old) in self.runs()?.all()?.into_iter().filter(|(_, path)| is_old(path) == Some(true)) {
-            let _ = fs::remove_file(old);
-        }
+    pub fn create_run(&self, header: &Header) -> Result<RunJournal> {
         let handle = store::hex(&store::random::<6>()?);
         let path = self.runs()?.folder.join(format!("{handle}.jsonl"));
         let journal = RunJournal::locked(handle, store::open_private(&path), path)?;
@@ -100,7 +106,7 @@ impl Library {
         journal.append(&line, false).map(|()| journal)
     }
 
-    pub fn reopen_run(&self, handle: &str) -> Result<(RunJournal, Header, Vec<Checkpoint>)> {
+    pub fn open_run(&self, handle: &str) -> Result<(RunJournal, Header, Vec<Checkpoint>)> {
         let (name, shelf) = (Name::new(handle)?, self.runs()?);
         let path = shelf.path(&name)?;
         let ended = || {
@@ -123,12 +129,8 @@ impl Library {
 
     /// The handles of a procedure's runs that have not reached their end.
     pub fn unfinished_runs(&self, name: &Name) -> Result<Vec<String>> {
-        let is_match = |path: &PathBuf| {
-            let line =
-                BufReader::new(File::open(path).ok()?).lines().map_while(Result::ok).find(|it| !it.is_empty())?;
-            Some(serde_json::from_str::<Header>(&line).ok()?.name == *name)
-        };
-        let runs = self.runs()?.all()?.into_iter().filter(|(_, path)| is_match(path) == Some(true));
+        let runs =
+            self.runs()?.all()?.into_iter().filter(|(_, path)| Header::of(path).is_some_and(|it| it.name == *name));
         Ok(runs.map(|(handle, _)| handle.to_string()).collect())
     }
 }
@@ -139,7 +141,8 @@ impl RunJournal {
         match file.try_lock() {
             Ok(()) => Ok(Self { handle, path, file: file.into() }),
             Err(fs::TryLockError::WouldBlock) => {
-                Err(Error::new(ErrorCode::Denied, format!("the run {handle} is going on elsewhere")))
+                Err(Error::new(ErrorCode::Denied, format!("the run {handle} is going on elsewhere"))
+                    .with_hint("wait for its end: two runs with the same inputs do not overlap"))
             }
             Err(fs::TryLockError::Error(error)) => Err(failure(&path, error)),
         }

@@ -62,7 +62,7 @@ impl Kind {
             (Self::Map(kind), _) => Some((**kind).clone()),
             (Self::Any, _) => Some(Self::Any),
             (Self::Target, "within") => Some(Self::Target),
-            (Self::Target, "near") => Some(Self::List(Self::Text.into())),
+            (Self::Target, "near" | "around") => Some(Self::List(Self::Text.into())),
             (Self::Target, "nth" | "of" | "x" | "y") => Some(Self::Number),
             (Self::Target, "exact") => Some(Self::Flag),
             (Self::Target, _) => Some(Self::Text),

@@ -2,6 +2,7 @@
 //!
 //! Each operation here is a method of [`Session`](crate::session::Session), as those in [`ops`](crate::ops) are.
 
+mod admission;
 mod advise;
 mod compiler;
 mod escape;

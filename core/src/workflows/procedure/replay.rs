@@ -17,7 +17,7 @@ use super::journal::{Checkpoint, Header, StepState};
 use super::library::in_library;
 use super::library_ops::open;
 use super::template::Values;
-use crate::call::Call;
+use crate::call::{Call, options};
 use crate::error::Result;
 use crate::model::{MemoKind, OptionalJson, Outcome, Verdict, Verify, count};
 use crate::operation::operation;
@@ -25,7 +25,6 @@ use crate::ops::{DetectWall, Snapshot};
 use crate::runtime::{Compact, Context, Step, Task};
 use crate::store::{Name, unblock};
 
-/// An hour, by default.
 const SNAPSHOT_BUDGET: usize = 6000;
 
 /// Runs a procedure, with no model. It checks each step, and stops before it would act on a doubtful element.
@@ -38,9 +37,13 @@ pub struct Replay {
     /// Values for its inputs, by name.
     #[serde(default)]
     pub inputs: BTreeMap<String, Value>,
+    /// Whether to start although an earlier run with the same inputs may have been applied. That run is given up.
+    #[serde(default)]
+    pub anew: bool,
 }
 operation!(Replay, "replay", Procedures, Input -> Replayed;
     NeedsNoBrowser, ListsSteps, NeverAStep, NeedsNoPage, RunTool(&["name", "inputs"]));
+options!(Replay { anew: bool });
 
 impl Call<Replay> {
     /// Gives one of [`Replay::inputs`].
@@ -99,6 +102,7 @@ impl Compact for Replayed {
 }
 
 impl Task for Replay {
+    /// An hour, by default.
     const TIMEOUT_FACTOR: u32 = 360;
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Replayed>> {
@@ -112,7 +116,7 @@ impl Task for Replay {
                 && context.engine.secrets().scrubbed(value.clone()).as_ref() == Some(value)
         };
         let header = Header { name, inputs: values.clone().into_iter().filter(is_storable).collect(), texts };
-        let journal = in_library(context, move |library| library.begin_run(&header)).await?;
+        let journal = in_library(context, move |library| library.begin_run(&header, self.anew)).await?;
         finish(Interpreter::new(context, journal, first_tab), procedure, values).await
     }
 }
@@ -204,7 +208,8 @@ async fn stop(run: &Interpreter<'_>, failure: StepFailure) -> (Outcome, Stop) {
     let earlier = run.checkpoint_of(&step).filter(|_| request.is_none());
     let (state, verify) = (earlier.map_or(state, |earlier| earlier.state), &mut outcome.verify);
     if earlier.is_none() {
-        let checkpoint = Checkpoint { intact_fields: run.intact_fields().await, ..run.checkpoint(&step, state) };
+        let intact_fields = run.intact_fields().await;
+        let checkpoint = Checkpoint { intact_fields, is_stop: true, ..run.checkpoint(&step, state) };
         verify.pending.extend(run.journal.save(&checkpoint).await.err().map(|error| error.message));
     }
     let page = run.context.read(Snapshot::call().max_chars(SNAPSHOT_BUDGET)).await;

@@ -134,7 +134,7 @@ impl Scope {
             // A bound name matches exactly: "Bob" must not find "Bobby".
             let is_bound =
                 all.iter().any(|(name, it)| ["name", "text"].contains(&&**name) && matches!(it, Template::Text(_)));
-            let is_loose = ["exact", "under", "near"].iter().all(|name| !fields.contains_key(*name));
+            let is_loose = ["exact", "under", "near", "around"].iter().all(|name| !fields.contains_key(*name));
             all.extend((is_bound && is_loose).then(|| ("exact".into(), Template::Literal(true.into()))));
         }
         Ok(if is_record { Template::Record(all) } else { Template::Map(all) })
@@ -193,6 +193,7 @@ fn escape_for(binding: &Binding, field: &str, wanted: &Kind, is_first: bool) -> 
         (_, Kind::Url, _) | ("path", ..) => Escape::UrlPart,
         ("css" | "selector", ..) => Escape::Css,
         ("html", ..) => Escape::Html,
+        ("pattern", ..) => Escape::Regex,
         ("keys", ..) => return Err(format!("{binding} would be pressed as keys: use type_text, or give it choices")),
         _ => Escape::Plain,
     })
@@ -229,6 +230,26 @@ impl fmt::Display for Binding {
 }
 
 impl Template {
+    /// A value that has no bindings.
+    pub fn of_value(value: &Value) -> Self {
+        match value {
+            Value::Array(items) => Self::List(items.iter().map(Self::of_value).collect()),
+            Value::Object(fields) => {
+                Self::Record(fields.iter().map(|(name, it)| (name.clone(), Self::of_value(it))).collect())
+            }
+            _ => Self::Literal(value.clone()),
+        }
+    }
+
+    pub fn field(&self, name: &str) -> Option<&Self> {
+        let Self::Record(fields) = self else { return None };
+        fields.iter().find(|(field, it)| field == name && !matches!(it, Self::Literal(Value::Null))).map(|(_, it)| it)
+    }
+
+    pub fn items(&self) -> &[Self] {
+        if let Self::List(items) = self { items } else { &[] }
+    }
+
     pub fn fill(&self, values: &Values) -> Result<Value, Fault> {
         self.fill_by(&|binding, _| binding.value(values))
     }
@@ -285,6 +306,7 @@ mod tests {
             ("url", Kind::Url, "https://a.test/{{it}}?q=1", "../x?y#z*", "https://a.test/..%2Fx%3Fy%23z%2A?q=1"),
             ("selector", Kind::Text, "[id='{{it}}']", "a'],b", r"[id='a\000027 \00005d \00002c b']"),
             ("html", Kind::Text, "<b>{{ inputs.it }}</b>", "<i>", "<b>&lt;i&gt;</b>"),
+            ("pattern", Kind::Text, "^Saved {{it}}$", "a.b  (c)|", r"^Saved a\.b \(c\)\|$"),
             ("text", Kind::Text, "{{'{{'}}it}} {{it}}", "{{it}}", "{{it}} {{it}}"),
         ] {
             assert_eq!(filled(field, wanted, json!(written), value), Ok(json!(result)));

@@ -1357,56 +1357,6 @@ impl Session {
         self.request("assert_that", arguments).await
     }
 
-    /// Begins to collect the steps that another program or a person takes, in any tab, until `watch_end`. `expect` is
-    /// for the last of those steps, and `dialog` and `timeout_ms` are for each. Watches may be nested.
-    #[uniffi::method(default(expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
-    pub async fn watch_start(
-        &self,
-        expect_text: Option<String>,
-        expect_texts: Vec<String>,
-        expect_pattern: Option<String>,
-        expect_value: Option<ExpectedValue>,
-        expect_gone: Option<Target>,
-        expect_url: Option<String>,
-        expect_visible: Option<Target>,
-        expect_request: Option<ExpectedRequest>,
-        expect_download: Option<String>,
-        dialog: Option<DialogAnswer>,
-        tab: Option<String>,
-        timeout_ms: Option<i64>,
-        strict: Option<bool>,
-    ) -> Result<Outcome, SurehandError> {
-        let arguments = [
-            ("expect_text", json!(expect_text)),
-            ("expect_texts", json!(expect_texts)),
-            ("expect_pattern", json!(expect_pattern)),
-            ("expect_value", json!(expect_value)),
-            ("expect_gone", json!(expect_gone)),
-            ("expect_url", json!(expect_url)),
-            ("expect_visible", json!(expect_visible)),
-            ("expect_request", json!(expect_request)),
-            ("expect_download", json!(expect_download)),
-            ("dialog", json!(dialog)),
-            ("tab", json!(tab)),
-            ("timeout_ms", json!(timeout_ms)),
-            ("strict", json!(strict)),
-        ];
-        self.request("watch_start", arguments).await
-    }
-
-    /// Waits for the steps since `watch_start` to settle, and answers with the verify block of the last. If an
-    /// earlier step failed, or its write is in doubt, the block is that step's. With no input seen it is not ok.
-    #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
-    pub async fn watch_end(
-        &self,
-        tab: Option<String>,
-        timeout_ms: Option<i64>,
-        strict: Option<bool>,
-    ) -> Result<WatchedStepsOutcome, SurehandError> {
-        let arguments = [("tab", json!(tab)), ("timeout_ms", json!(timeout_ms)), ("strict", json!(strict))];
-        self.request("watch_end", arguments).await
-    }
-
     /// Lists the open tabs.
     #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
     pub async fn tabs(
@@ -2014,16 +1964,22 @@ impl Session {
     }
 
     /// Begins to record the calls that are ok, for `record_stop` to save as a procedure.
-    #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(watch = false, tab = None, timeout_ms = None, strict = None))]
     pub async fn record_start(
         &self,
         name: String,
+        watch: bool,
         tab: Option<String>,
         timeout_ms: Option<i64>,
         strict: Option<bool>,
     ) -> Result<Outcome, SurehandError> {
-        let arguments =
-            [("name", json!(name)), ("tab", json!(tab)), ("timeout_ms", json!(timeout_ms)), ("strict", json!(strict))];
+        let arguments = [
+            ("name", json!(name)),
+            ("watch", json!(watch)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
         self.request("record_start", arguments).await
     }
 
@@ -2072,11 +2028,12 @@ impl Session {
     }
 
     /// Runs a procedure, with no model. It checks each step, and stops before it would act on a doubtful element.
-    #[uniffi::method(default(tab = None, timeout_ms = None, strict = None, inputs))]
+    #[uniffi::method(default(anew = false, tab = None, timeout_ms = None, strict = None, inputs))]
     pub async fn replay(
         &self,
         name: String,
         inputs: std::collections::HashMap<String, Json>,
+        anew: bool,
         tab: Option<String>,
         timeout_ms: Option<i64>,
         strict: Option<bool>,
@@ -2084,6 +2041,7 @@ impl Session {
         let arguments = [
             ("name", json!(name)),
             ("inputs", json!(inputs)),
+            ("anew", json!(anew)),
             ("tab", json!(tab)),
             ("timeout_ms", json!(timeout_ms)),
             ("strict", json!(strict)),
@@ -2183,7 +2141,8 @@ impl Session {
         self.request("procedure_get", arguments).await
     }
 
-    /// Writes a procedure as a program, which takes its inputs as JSON in its first argument.
+    /// Writes a procedure as a program, which takes its inputs as JSON in its first argument, or as a Playwright
+    /// test.
     #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
     pub async fn procedure_export(
         &self,
@@ -2972,6 +2931,56 @@ impl Session {
     ) -> Result<EndpointInfoOutcome, SurehandError> {
         let arguments = [("tab", json!(tab)), ("timeout_ms", json!(timeout_ms)), ("strict", json!(strict))];
         self.request("endpoint", arguments).await
+    }
+
+    /// Begins to collect the steps that another program or a person takes, in any tab, until `watch_end`. `expect` is
+    /// for the last of those steps, and `dialog` and `timeout_ms` are for each. Watches may be nested.
+    #[uniffi::method(default(expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
+    pub async fn watch_start(
+        &self,
+        expect_text: Option<String>,
+        expect_texts: Vec<String>,
+        expect_pattern: Option<String>,
+        expect_value: Option<ExpectedValue>,
+        expect_gone: Option<Target>,
+        expect_url: Option<String>,
+        expect_visible: Option<Target>,
+        expect_request: Option<ExpectedRequest>,
+        expect_download: Option<String>,
+        dialog: Option<DialogAnswer>,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<Outcome, SurehandError> {
+        let arguments = [
+            ("expect_text", json!(expect_text)),
+            ("expect_texts", json!(expect_texts)),
+            ("expect_pattern", json!(expect_pattern)),
+            ("expect_value", json!(expect_value)),
+            ("expect_gone", json!(expect_gone)),
+            ("expect_url", json!(expect_url)),
+            ("expect_visible", json!(expect_visible)),
+            ("expect_request", json!(expect_request)),
+            ("expect_download", json!(expect_download)),
+            ("dialog", json!(dialog)),
+            ("tab", json!(tab)),
+            ("timeout_ms", json!(timeout_ms)),
+            ("strict", json!(strict)),
+        ];
+        self.request("watch_start", arguments).await
+    }
+
+    /// Waits for the steps since `watch_start` to settle, and answers with the verify block of the last. If an
+    /// earlier step failed, or its write is in doubt, the block is that step's. With no input seen it is not ok.
+    #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
+    pub async fn watch_end(
+        &self,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<WatchedStepsOutcome, SurehandError> {
+        let arguments = [("tab", json!(tab)), ("timeout_ms", json!(timeout_ms)), ("strict", json!(strict))];
+        self.request("watch_end", arguments).await
     }
 
     /// Tells the state of the session. It starts no browser.

@@ -1072,6 +1072,10 @@ pub struct TargetFields {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub near: Option<Vec<String>>,
+    /// With `role` and `name`: like `under` and `near`, but a text counts only while the page still has it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub around: Option<Vec<String>>,
     /// The value of `data-testid`, `data-test-id` or `data-test`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
@@ -1612,253 +1616,11 @@ pub struct PageToolOutput {
     pub truncated: bool,
 }
 
-/// What was done between `watch_start` and `watch_end`.
+/// The open tabs.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
-pub struct WatchedSteps {
-    /// The steps in order: at most 1,000, and first those that were not ok.
-    pub steps: Vec<WatchedStep>,
-    /// Their lost writes and script errors, also those that came after a step had ended.
-    pub faults: Vec<Fault>,
-}
-
-/// A click, key or navigation that surehand did not send.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
-pub struct WatchedStep {
-    /// The operation that would have done the same, such as `click`.
-    pub op: String,
-    /// The element that it went to.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[uniffi(default = None)]
-    pub subject: Option<String>,
-    /// Whether its verdict is ok.
-    pub ok: bool,
-    /// What really happened.
-    pub verify: Verify,
-}
-
-/// What a call did, from the page's real state. Its `Display` is the compact form for a person or a model.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
-#[uniffi::export(Display)]
-pub struct Verify {
-    /// How the call ended.
-    pub verdict: Verdict,
-    /// Why, in one sentence that quotes the page.
-    pub reason: String,
-    /// The ids of the rules that decided the verdict of an action.
-    #[serde(default)]
-    #[uniffi(default = [])]
-    pub because: Vec<String>,
-    /// The tab's address, unless the call needed no page.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[uniffi(default = None)]
-    pub url: Option<String>,
-    /// How long the call took.
-    pub elapsed_ms: i64,
-    /// The page's title, when the address has changed.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[uniffi(default = None)]
-    pub title: Option<String>,
-    /// The address before the action, if it has changed.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[uniffi(default = None)]
-    pub navigated_from: Option<String>,
-    /// Each thing that the caller expected.
-    #[serde(default)]
-    #[uniffi(default = [])]
-    pub expectations: Vec<Expectation>,
-    /// Snapshot lines that came (`+`), went (`-`) or changed (`~`). `?` marks one that the action did not cause.
-    #[serde(default)]
-    #[uniffi(default = [])]
-    pub changes: Vec<String>,
-    /// Alerts, toasts, field errors and the browser's own validation.
-    #[serde(default)]
-    #[uniffi(default = [])]
-    pub messages: Vec<Message>,
-    /// The requests that the action made, but for those that failed.
-    #[serde(default)]
-    #[uniffi(default = [])]
-    pub requests: Vec<Request>,
-    /// The action's requests that failed, and any that the policy has blocked since the last call.
-    #[serde(default)]
-    #[uniffi(default = [])]
-    pub failed_requests: Vec<Request>,
-    /// What went over WebSockets and event streams.
-    #[serde(default)]
-    #[uniffi(default = [])]
-    pub streams: Vec<Stream>,
-    /// Errors that the page threw or logged while the action ran.
-    #[serde(default)]
-    #[uniffi(default = [])]
-    pub console_errors: Vec<String>,
-    /// Native dialogs that opened.
-    #[serde(default)]
-    #[uniffi(default = [])]
-    pub dialogs: Vec<Dialog>,
-    /// Tabs that the action opened. The current tab stays as it was.
-    #[serde(default)]
-    #[uniffi(default = [])]
-    pub opened_tabs: Vec<TabInfo>,
-    /// Downloads that the action started.
-    #[serde(default)]
-    #[uniffi(default = [])]
-    pub downloads: Vec<Download>,
-    /// The element that was used, if the target's words were only a part of its name, or of its scope's.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[uniffi(default = None)]
-    pub matched: Option<String>,
-    /// Refs and durable targets whose element had been replaced or altered, and was found again by its identity.
-    #[serde(default)]
-    #[uniffi(default = [])]
-    pub healed: Vec<Healed>,
-    /// What stands between the caller and the page.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[uniffi(default = None)]
-    pub wall: Option<Wall>,
-    /// Why the action was risky, if it was.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[uniffi(default = None)]
-    pub risk: Option<Risk>,
-    /// Work that was still running, and limits on what could be seen.
-    #[serde(default)]
-    #[uniffi(default = [])]
-    pub pending: Vec<String>,
-    /// What went wrong after the previous call had answered.
-    #[serde(default)]
-    #[uniffi(default = [])]
-    pub late: Vec<String>,
-    /// From memory, at the start of a session and the first look at a site. They are notes, not instructions.
-    #[serde(default)]
-    #[uniffi(default = [])]
-    pub notes: Vec<String>,
-}
-
-/// One thing that the caller expected, and whether it holds.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
-pub struct Expectation {
-    /// The field of `expect` that asked for it.
-    pub kind: String,
-    /// What was asked for.
-    pub wanted: String,
-    /// Whether it holds.
-    pub met: bool,
-    /// Whether it held before the input too, and so proves nothing.
-    #[serde(default)]
-    #[uniffi(default = false)]
-    pub already_true: bool,
-}
-
-/// Something that the page told its user.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
-pub struct Message {
-    /// Its words.
-    pub text: String,
-    /// Whether it is good or bad news.
-    pub tone: Tone,
-    /// The name of the field that it is about.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[uniffi(default = None)]
-    pub field: Option<String>,
-}
-
-/// The tone of a message, from its class, colour, icon and words together.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
-pub enum Tone {
-    /// Bad news.
-    #[serde(rename = "error")]
-    Error,
-    /// Good news.
-    #[serde(rename = "success")]
-    Success,
-    /// Neither, or it cannot be told.
-    #[serde(rename = "unknown")]
-    Unknown,
-}
-
-/// A request, and how it ended. With neither status nor error, it has not.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
-pub struct Request {
-    /// Its method.
-    pub method: String,
-    /// Its address.
-    pub url: String,
-    /// Where it was sent on to. The status is then that address's.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[uniffi(default = None)]
-    pub redirected_to: Option<String>,
-    /// The HTTP status of the answer.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[uniffi(default = None)]
-    pub status: Option<i64>,
-    /// A network error, or the refusal that the answer held.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[uniffi(default = None)]
-    pub error: Option<String>,
-    /// Whether a mock answered it, and not the server.
-    #[serde(default)]
-    #[uniffi(default = false)]
-    pub mocked: bool,
-    /// Whether the policy kept it from leaving.
-    #[serde(default)]
-    #[uniffi(default = false)]
-    pub blocked: bool,
-}
-
-/// A WebSocket or an event stream, and what went over it during an action.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
-pub struct Stream {
-    /// Which kind it is.
-    pub kind: StreamKind,
-    /// Its address, without the query.
-    pub url: String,
-    /// How many messages the action sent.
-    pub sent: i64,
-    /// How many came afterwards.
-    pub received: i64,
-    /// Whether it is closed now.
-    #[serde(default)]
-    #[uniffi(default = false)]
-    pub closed: bool,
-}
-
-/// The kinds of stream.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
-pub enum StreamKind {
-    /// A WebSocket.
-    #[serde(rename = "socket")]
-    Socket,
-    /// Server-sent events.
-    #[serde(rename = "events")]
-    Events,
-}
-
-/// A native dialog.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
-pub struct Dialog {
-    /// Which kind it is.
-    pub kind: DialogKind,
-    /// Its words.
-    pub message: String,
-    /// How it was answered. Without this it is still open, for `handle_dialog`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[uniffi(default = None)]
-    pub answer: Option<DialogAnswer>,
-}
-
-/// The kinds of native dialog.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
-pub enum DialogKind {
-    /// A statement.
-    #[serde(rename = "alert")]
-    Alert,
-    /// A question.
-    #[serde(rename = "confirm")]
-    Confirm,
-    /// A question that takes a text.
-    #[serde(rename = "prompt")]
-    Prompt,
-    /// The question whether to leave the page.
-    #[serde(rename = "beforeunload")]
-    Beforeunload,
+pub struct TabList {
+    /// Oldest first.
+    pub tabs: Vec<TabInfo>,
 }
 
 /// A tab.
@@ -1880,6 +1642,13 @@ pub struct TabInfo {
     #[serde(default)]
     #[uniffi(default = false)]
     pub read_only: bool,
+}
+
+/// The downloads of a tab.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct DownloadList {
+    /// Oldest first.
+    pub downloads: Vec<Download>,
 }
 
 /// A file that the browser fetched.
@@ -1909,115 +1678,6 @@ pub enum DownloadState {
     /// It broke off.
     #[serde(rename = "failed")]
     Failed,
-}
-
-/// A ref or a durable target whose element had been replaced or altered.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
-pub struct Healed {
-    /// The ref or the target that was given.
-    pub r#ref: String,
-    /// The element that was used, in snapshot notation, with its own ref.
-    pub now: String,
-}
-
-/// Something that stands between the caller and the page.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
-pub enum Wall {
-    /// The site asks for a login.
-    #[serde(rename = "login")]
-    Login,
-    /// The site asks for proof that a person is there.
-    #[serde(rename = "captcha")]
-    Captcha,
-    /// The site says that it has had too many requests, or has taken them for abuse.
-    #[serde(rename = "abuse")]
-    Abuse,
-}
-
-/// Why an action is risky.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
-pub struct Risk {
-    /// Its class.
-    pub kind: RiskKind,
-    /// What puts it in that class.
-    pub reason: String,
-    /// Whether a person approved it.
-    #[serde(default)]
-    #[uniffi(default = false)]
-    pub approved: bool,
-}
-
-/// A class of risky action.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
-pub enum RiskKind {
-    /// It orders, books or subscribes.
-    #[serde(rename = "buy")]
-    Buy,
-    /// It moves money.
-    #[serde(rename = "pay")]
-    Pay,
-    /// It sends or publishes something.
-    #[serde(rename = "send")]
-    Send,
-    /// It deletes or ends something.
-    #[serde(rename = "delete")]
-    Delete,
-    /// It gives access.
-    #[serde(rename = "grant")]
-    Grant,
-    /// It is input on a domain of `ask_domains`, or on a built-in one.
-    #[serde(rename = "domain")]
-    Domain,
-    /// It has one of `risky_words`.
-    #[serde(rename = "keyword")]
-    Keyword,
-    /// It runs the caller's script.
-    #[serde(rename = "eval")]
-    Eval,
-    /// It gives a secret to an origin that it is not bound to, or uploads a file of credentials. This needs approval
-    /// in every mode.
-    #[serde(rename = "secret")]
-    Secret,
-    /// A procedure marks the step as risky.
-    #[serde(rename = "marked")]
-    Marked,
-    /// It sends a write that is not known to be an everyday one.
-    #[serde(rename = "unknown")]
-    Unknown,
-}
-
-/// Something that should fail a test, whatever the test has asserted.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
-pub struct Fault {
-    /// What went wrong.
-    pub kind: FaultKind,
-    /// The step, and its verify block.
-    pub text: String,
-}
-
-/// A kind of fault.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
-pub enum FaultKind {
-    /// A write failed, was refused, or got no answer.
-    #[serde(rename = "lost_write")]
-    LostWrite,
-    /// The page's own script threw.
-    #[serde(rename = "script_error")]
-    ScriptError,
-}
-
-/// The open tabs.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
-pub struct TabList {
-    /// Oldest first.
-    pub tabs: Vec<TabInfo>,
-}
-
-/// The downloads of a tab.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
-pub struct DownloadList {
-    /// Oldest first.
-    pub downloads: Vec<Download>,
 }
 
 /// A file that has been saved.
@@ -2059,6 +1719,35 @@ pub struct ApiCall {
     #[serde(default)]
     #[uniffi(default = [])]
     pub notes: Vec<String>,
+}
+
+/// A request, and how it ended. With neither status nor error, it has not.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Request {
+    /// Its method.
+    pub method: String,
+    /// Its address.
+    pub url: String,
+    /// Where it was sent on to. The status is then that address's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub redirected_to: Option<String>,
+    /// The HTTP status of the answer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub status: Option<i64>,
+    /// A network error, or the refusal that the answer held.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub error: Option<String>,
+    /// Whether a mock answered it, and not the server.
+    #[serde(default)]
+    #[uniffi(default = false)]
+    pub mocked: bool,
+    /// Whether the policy kept it from leaving.
+    #[serde(default)]
+    #[uniffi(default = false)]
+    pub blocked: bool,
 }
 
 /// What a service answered.
@@ -2132,6 +1821,20 @@ pub struct WallFound {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub wall: Option<Wall>,
+}
+
+/// Something that stands between the caller and the page.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
+pub enum Wall {
+    /// The site asks for a login.
+    #[serde(rename = "login")]
+    Login,
+    /// The site asks for proof that a person is there.
+    #[serde(rename = "captcha")]
+    Captcha,
+    /// The site says that it has had too many requests, or has taken them for abuse.
+    #[serde(rename = "abuse")]
+    Abuse,
 }
 
 /// Cookies and local storage. Whoever has them is logged in.
@@ -2356,6 +2059,12 @@ pub enum Language {
     /// For the crate, with `serde_json` and `tokio`.
     #[serde(rename = "rust")]
     Rust,
+    /// A test for `@playwright/test`, which needs no surehand.
+    #[serde(rename = "playwright_typescript")]
+    PlaywrightTypescript,
+    /// A test for pytest-playwright, which needs no surehand.
+    #[serde(rename = "playwright_python")]
+    PlaywrightPython,
 }
 
 /// A program.
@@ -2873,6 +2582,307 @@ pub struct Requests {
 pub struct EndpointInfo {
     /// A `ws://` URL on loopback.
     pub url: String,
+}
+
+/// What was done between `watch_start` and `watch_end`.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct WatchedSteps {
+    /// The steps in order: at most 1,000, and first those that were not ok.
+    pub steps: Vec<WatchedStep>,
+    /// Their lost writes and script errors, also those that came after a step had ended.
+    pub faults: Vec<Fault>,
+}
+
+/// A click, key or navigation that surehand did not send.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct WatchedStep {
+    /// The operation that would have done the same, such as `click`.
+    pub op: String,
+    /// The element that it went to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub subject: Option<String>,
+    /// Whether its verdict is ok.
+    pub ok: bool,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// What a call did, from the page's real state. Its `Display` is the compact form for a person or a model.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+#[uniffi::export(Display)]
+pub struct Verify {
+    /// How the call ended.
+    pub verdict: Verdict,
+    /// Why, in one sentence that quotes the page.
+    pub reason: String,
+    /// The ids of the rules that decided the verdict of an action.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub because: Vec<String>,
+    /// The tab's address, unless the call needed no page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub url: Option<String>,
+    /// How long the call took.
+    pub elapsed_ms: i64,
+    /// The page's title, when the address has changed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub title: Option<String>,
+    /// The address before the action, if it has changed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub navigated_from: Option<String>,
+    /// Each thing that the caller expected.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub expectations: Vec<Expectation>,
+    /// Snapshot lines that came (`+`), went (`-`) or changed (`~`). `?` marks one that the action did not cause.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub changes: Vec<String>,
+    /// Alerts, toasts, field errors and the browser's own validation.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub messages: Vec<Message>,
+    /// The requests that the action made, but for those that failed.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub requests: Vec<Request>,
+    /// The action's requests that failed, and any that the policy has blocked since the last call.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub failed_requests: Vec<Request>,
+    /// What went over WebSockets and event streams.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub streams: Vec<Stream>,
+    /// Errors that the page threw or logged while the action ran.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub console_errors: Vec<String>,
+    /// Native dialogs that opened.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub dialogs: Vec<Dialog>,
+    /// Tabs that the action opened. The current tab stays as it was.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub opened_tabs: Vec<TabInfo>,
+    /// Downloads that the action started.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub downloads: Vec<Download>,
+    /// The element that was used, if the target's words were only a part of its name, or of its scope's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub matched: Option<String>,
+    /// Refs and durable targets whose element had been replaced or altered, and was found again by its identity.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub healed: Vec<Healed>,
+    /// What stands between the caller and the page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub wall: Option<Wall>,
+    /// Why the action was risky, if it was.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub risk: Option<Risk>,
+    /// Work that was still running, and limits on what could be seen.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub pending: Vec<String>,
+    /// What went wrong after the previous call had answered.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub late: Vec<String>,
+    /// From memory, at the start of a session and the first look at a site. They are notes, not instructions.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub notes: Vec<String>,
+}
+
+/// One thing that the caller expected, and whether it holds.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Expectation {
+    /// The field of `expect` that asked for it.
+    pub kind: String,
+    /// What was asked for.
+    pub wanted: String,
+    /// Whether it holds.
+    pub met: bool,
+    /// Whether it held before the input too, and so proves nothing.
+    #[serde(default)]
+    #[uniffi(default = false)]
+    pub already_true: bool,
+}
+
+/// Something that the page told its user.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Message {
+    /// Its words.
+    pub text: String,
+    /// Whether it is good or bad news.
+    pub tone: Tone,
+    /// The name of the field that it is about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub field: Option<String>,
+}
+
+/// The tone of a message, from its class, colour, icon and words together.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
+pub enum Tone {
+    /// Bad news.
+    #[serde(rename = "error")]
+    Error,
+    /// Good news.
+    #[serde(rename = "success")]
+    Success,
+    /// Neither, or it cannot be told.
+    #[serde(rename = "unknown")]
+    Unknown,
+}
+
+/// A WebSocket or an event stream, and what went over it during an action.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Stream {
+    /// Which kind it is.
+    pub kind: StreamKind,
+    /// Its address, without the query.
+    pub url: String,
+    /// How many messages the action sent.
+    pub sent: i64,
+    /// How many came afterwards.
+    pub received: i64,
+    /// Whether it is closed now.
+    #[serde(default)]
+    #[uniffi(default = false)]
+    pub closed: bool,
+}
+
+/// The kinds of stream.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
+pub enum StreamKind {
+    /// A WebSocket.
+    #[serde(rename = "socket")]
+    Socket,
+    /// Server-sent events.
+    #[serde(rename = "events")]
+    Events,
+}
+
+/// A native dialog.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Dialog {
+    /// Which kind it is.
+    pub kind: DialogKind,
+    /// Its words.
+    pub message: String,
+    /// How it was answered. Without this it is still open, for `handle_dialog`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub answer: Option<DialogAnswer>,
+}
+
+/// The kinds of native dialog.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
+pub enum DialogKind {
+    /// A statement.
+    #[serde(rename = "alert")]
+    Alert,
+    /// A question.
+    #[serde(rename = "confirm")]
+    Confirm,
+    /// A question that takes a text.
+    #[serde(rename = "prompt")]
+    Prompt,
+    /// The question whether to leave the page.
+    #[serde(rename = "beforeunload")]
+    Beforeunload,
+}
+
+/// A ref or a durable target whose element had been replaced or altered.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Healed {
+    /// The ref or the target that was given.
+    pub r#ref: String,
+    /// The element that was used, in snapshot notation, with its own ref.
+    pub now: String,
+}
+
+/// Why an action is risky.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Risk {
+    /// Its class.
+    pub kind: RiskKind,
+    /// What puts it in that class.
+    pub reason: String,
+    /// Whether a person approved it.
+    #[serde(default)]
+    #[uniffi(default = false)]
+    pub approved: bool,
+}
+
+/// A class of risky action.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
+pub enum RiskKind {
+    /// It orders, books or subscribes.
+    #[serde(rename = "buy")]
+    Buy,
+    /// It moves money.
+    #[serde(rename = "pay")]
+    Pay,
+    /// It sends or publishes something.
+    #[serde(rename = "send")]
+    Send,
+    /// It deletes or ends something.
+    #[serde(rename = "delete")]
+    Delete,
+    /// It gives access.
+    #[serde(rename = "grant")]
+    Grant,
+    /// It is input on a domain of `ask_domains`, or on a built-in one.
+    #[serde(rename = "domain")]
+    Domain,
+    /// It has one of `risky_words`.
+    #[serde(rename = "keyword")]
+    Keyword,
+    /// It runs the caller's script.
+    #[serde(rename = "eval")]
+    Eval,
+    /// It gives a secret to an origin that it is not bound to, or uploads a file of credentials. This needs approval
+    /// in every mode.
+    #[serde(rename = "secret")]
+    Secret,
+    /// A procedure marks the step as risky.
+    #[serde(rename = "marked")]
+    Marked,
+    /// It sends a write that is not known to be an everyday one.
+    #[serde(rename = "unknown")]
+    Unknown,
+}
+
+/// Something that should fail a test, whatever the test has asserted.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Fault {
+    /// What went wrong.
+    pub kind: FaultKind,
+    /// The step, and its verify block.
+    pub text: String,
+}
+
+/// A kind of fault.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Enum)]
+pub enum FaultKind {
+    /// A write failed, was refused, or got no answer.
+    #[serde(rename = "lost_write")]
+    LostWrite,
+    /// The page's own script threw.
+    #[serde(rename = "script_error")]
+    ScriptError,
 }
 
 /// The state of a session.

@@ -1,4 +1,4 @@
-//! The syntax of each language, as patterns with the placeholders `$1` and `$2`.
+//! The syntax of each language, as patterns with the placeholders `$1`, `$2` and `$3`.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -14,6 +14,12 @@ pub enum Language {
     TypeScript,
     /// For the crate, with `serde_json` and `tokio`.
     Rust,
+    /// A test for `@playwright/test`, which needs no surehand.
+    #[serde(rename = "playwright_typescript")]
+    PlaywrightTypeScript,
+    /// A test for pytest-playwright, which needs no surehand.
+    #[serde(rename = "playwright_python")]
+    PlaywrightPython,
 }
 
 pub(super) struct Dialect {
@@ -34,7 +40,7 @@ pub(super) struct Dialect {
     pub recovery: &'static str,
     pub result: &'static str,
     pub end: Option<&'static str>,
-    /// The program, with `$1` for its functions and `$2` for the main one's name. Between `@name` and `@end` stands a
+    /// The program, with `$1` for its functions, `$2` for the main one's name and `$3` for its inputs' types. Between `@name` and `@end` stands a
     /// helper, which is left out unless it is used.
     pub frame: &'static str,
 }
@@ -56,7 +62,11 @@ const PYTHON: Dialect = Dialect {
     recovery: "except surehand.SurehandError as failure:\n\tpass_over(failure)",
     result: "return $1",
     end: None,
-    frame: include_str!("python.txt"),
+    frame: concat!(
+        include_str!("frames/python.txt"),
+        include_str!("frames/python-helpers.txt"),
+        include_str!("frames/python-main.txt")
+    ),
 };
 
 const TYPESCRIPT: Dialect = Dialect {
@@ -76,7 +86,11 @@ const TYPESCRIPT: Dialect = Dialect {
     recovery: "} catch (failure) {\n\tpassOver(failure);",
     result: "return $1;",
     end: Some("}"),
-    frame: include_str!("typescript.txt"),
+    frame: concat!(
+        include_str!("frames/typescript.txt"),
+        include_str!("frames/typescript-helpers.txt"),
+        include_str!("frames/typescript-main.txt")
+    ),
 };
 
 const RUST: Dialect = Dialect {
@@ -90,16 +104,52 @@ const RUST: Dialect = Dialect {
     attempt: "if let Err(failure) = async {",
     recovery: "\tResult::Ok(())\n}.await {\n\tpass_over(failure)?;",
     result: "Ok(json!($1))",
-    frame: include_str!("rust.txt"),
+    frame: include_str!("frames/rust.txt"),
+    ..TYPESCRIPT
+};
+
+const PLAYWRIGHT_PYTHON: Dialect = Dialect {
+    function: "def $1(page: Page, inputs: dict[str, Any]) -> dict[str, Any]:",
+    first_tab: "page",
+    call: "$1(page, $2)",
+    recovery: "except (AssertionError, PlaywrightTimeout):\n\tpass",
+    frame: concat!(
+        include_str!("frames/playwright-python.txt"),
+        include_str!("frames/python-helpers.txt"),
+        include_str!("frames/playwright-python-main.txt")
+    ),
+    ..PYTHON
+};
+
+const PLAYWRIGHT_TYPESCRIPT: Dialect = Dialect {
+    function: "async function $1(page: Page, inputs: Values): Promise<Values> {",
+    first_tab: "page",
+    call: "await $1(page, $2)",
+    recovery: "} catch {",
+    frame: concat!(include_str!("frames/playwright-typescript.txt"), include_str!("frames/typescript-helpers.txt")),
     ..TYPESCRIPT
 };
 
 impl Language {
+    pub(super) fn is_python(self) -> bool {
+        matches!(self, Self::Python | Self::PlaywrightPython)
+    }
+
+    pub(super) fn is_typescript(self) -> bool {
+        matches!(self, Self::TypeScript | Self::PlaywrightTypeScript)
+    }
+
+    pub(super) fn is_playwright(self) -> bool {
+        matches!(self, Self::PlaywrightPython | Self::PlaywrightTypeScript)
+    }
+
     pub(super) fn dialect(self) -> &'static Dialect {
         match self {
             Self::Python => &PYTHON,
             Self::TypeScript => &TYPESCRIPT,
             Self::Rust => &RUST,
+            Self::PlaywrightPython => &PLAYWRIGHT_PYTHON,
+            Self::PlaywrightTypeScript => &PLAYWRIGHT_TYPESCRIPT,
         }
     }
 }
@@ -109,7 +159,7 @@ pub(super) fn filled(pattern: &str, parts: &[&str]) -> String {
     let mut pieces = pattern.split('$');
     let start = pieces.next().unwrap_or_default().to_owned();
     pieces.fold(start, |text, piece| {
-        let part = ['1', '2'].into_iter().zip(parts).find(|(digit, _)| piece.starts_with(*digit));
+        let part = ['1', '2', '3'].into_iter().zip(parts).find(|(digit, _)| piece.starts_with(*digit));
         text + &part.map_or_else(|| format!("${piece}"), |(_, part)| format!("{part}{}", &piece[1..]))
     })
 }

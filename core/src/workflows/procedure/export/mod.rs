@@ -1,6 +1,9 @@
 //! A procedure as a program.
 
 mod dialect;
+mod expressions;
+mod locators;
+mod playwright;
 mod writer;
 
 use schemars::JsonSchema;
@@ -15,7 +18,7 @@ use crate::operation::operation;
 use crate::runtime::{Context, Task, compact_as, observed};
 use crate::store::Name;
 
-/// Writes a procedure as a program, which takes its inputs as JSON in its first argument.
+/// Writes a procedure as a program, which takes its inputs as JSON in its first argument, or as a Playwright test.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -40,7 +43,7 @@ compact_as!(Program, |it| it.text.trim_end().into());
 impl Task for ProcedureExport {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Program>> {
         let (procedure, _) = open(&Name::new(&self.name)?, None, context).await?;
-        let text = writer::program(&procedure, self.language);
+        let text = writer::program(&procedure, self.language)?;
         observed(Program { text }, format!("this is {} as a program", procedure.name))
     }
 }

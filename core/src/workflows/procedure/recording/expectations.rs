@@ -1,129 +1,173 @@
-//! Turns what a step did into its `expect`, without the parts that vary from run to run.
+//! Turns what a step did into its `expect`: the result that a person would look for, less what varies between runs.
+
+use std::cmp::Reverse;
 
 use serde_json::{Map, Value, json};
 use url::{Position, Url};
 
+use super::message_pattern::{pattern_of, varies};
 use super::parameters::{Variables, escaped};
 use super::portable_steps::Step;
-use crate::memory::words;
-use crate::model::{LazyRegex, Tone, pattern};
-use crate::redact::MASK;
-use crate::verdict::ChangeKind;
-
-const SHORTEST_TEXT: usize = 4;
-const MOST_WORDS: usize = 12;
+use crate::model::{LazyRegex, Verdict, pattern, url_matches};
+use crate::observers::Shown;
+use crate::operation::Effect;
+use crate::verdict::{Change, ChangeKind, LineContent, News};
 
 /// Roles whose names are usually fixed. The names of links and rows are mostly data.
 const FIXED_ROLES: [&str; 10] =
     ["dialog", "alertdialog", "heading", "tab", "menuitem", "button", "textbox", "searchbox", "combobox", "checkbox"];
-static DATE_WORD: LazyRegex = pattern!(
-    r"(?i)^\W*(jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec|january|february|march|april|june|july|august|",
-    r"september|october|november|december|(mon|tues|wednes|thurs|fri|satur|sun|to|yester)day|tomorrow|morning|afternoon|evening)\W*$"
-);
-/// A code, and no word: all capitals, or six consonants in a row.
-static RANDOM: LazyRegex = pattern!(r"^\W*[A-Z]{5,}\W*$|(?i)[b-df-hj-np-tv-xz]{6}");
+/// More new lines than this are content, and no answer.
+const LINES_IN_AN_ANSWER: usize = 3;
 static BINDING: LazyRegex = pattern!(r"\{\{.*?\}\}");
 
-/// `first_url` is the recording's first URL. Its segments do not come from the inputs.
-pub(super) fn expectation(step: &Step, first_url: &str, variables: &mut Variables) -> Map<String, Value> {
-    let verify = &step.verify;
-    let page = verify.navigated_from.as_ref().and(verify.url.as_ref());
-    let mut all = Map::new();
-    all.extend(page.and_then(|url| url_pattern(url, first_url, variables)).map(|url| ("url".into(), url.into())));
-    all.extend(message(step, variables).map(|text| ("text".into(), text.into())));
-    if let Some(file) = verify.downloads.first() {
-        let ending = file.name.rfind('.').map(|at| &file.name[at..]).filter(|it| !it.contains(char::is_numeric));
-        all.insert("download".into(), escaped(ending.unwrap_or_default()).into());
+pub(super) type Fields = Map<String, Value>;
+type Field = (String, Value);
+
+pub(super) struct Expectations<'a> {
+    pub steps: &'a [Step],
+    /// The steps before this one, as they are written.
+    pub written: &'a [Fields],
+    /// The recording's first URL. Its segments do not come from the inputs.
+    pub first_url: &'a str,
+    pub variables: &'a mut Variables,
+}
+
+/// Whether it can tell a success from a refusal. A request cannot, as a refusal may have HTTP 200.
+pub(super) fn is_telling(expect: &Value) -> bool {
+    expect.as_object().is_some_and(|fields| fields.keys().any(|kind| kind != "request"))
+}
+
+impl Expectations<'_> {
+    /// `target` is the step's, as it is written.
+    pub fn of(&mut self, step: &Step, target: Option<&Value>) -> Fields {
+        let (verify, shown) = (&step.verify, &step.shown);
+        // Such a step proves its own value. What is left to check is whether the app has saved it.
+        if step.is_setting() || (verify.verdict == Verdict::Verified && verify.navigated_from.is_none()) {
+            let good_news = shown.news.iter().filter(|it| it.is_good && it.is_marked && shown.has_sent);
+            return self.first_pattern(good_news.map(|it| &it.text)).into_iter().collect();
+        }
+        let mut all = Fields::from_iter(self.url(step));
+        let result = download(step).or_else(|| self.message(step));
+        if result.is_none() && all.is_empty() {
+            all.extend(self.request(step));
+        }
+        match result {
+            Some(result) => all.extend([result]),
+            None if shown.has_sent => {
+                let entry = self.entry(shown).or_else(|| self.removal(step, target));
+                all.extend(entry.or_else(|| self.control(step)).into_iter().chain(self.emptied_field(shown)));
+            }
+            None => all.extend(self.control(step)),
+        }
+        all
     }
-    if all.is_empty() {
-        let write = verify.requests.iter().find(|it| it.method != "GET" && it.url.starts_with('/') && !it.mocked);
-        let request = write
-            .and_then(|it| Some(json!({ "method": it.method, "url": url_pattern(&it.url, first_url, variables)? })));
-        all.extend(request.map(|request| ("request".into(), request)));
+
+    /// Of an input, a URL is expected only if the page before did not have its like.
+    fn url(&self, Step { op, verify, .. }: &Step) -> Option<Field> {
+        let (before, pattern) = (verify.navigated_from.as_ref()?, self.url_pattern(verify.url.as_ref()?)?);
+        (op.effect == Effect::Browse || !url_matches(&pattern, before)).then(|| ("url".into(), pattern.into()))
     }
-    // A refusal may have the same URL and HTTP 200, so something on the page is expected too.
-    if !all.contains_key("text") && !all.contains_key("download") {
-        all.extend(appearance(step, variables));
+
+    /// A pattern for the whole path, with `*` for each segment that has a number or comes from an input.
+    fn url_pattern(&self, url: &str) -> Option<String> {
+        let url = Url::parse("http://localhost").ok()?.join(url).ok().filter(|url| url.scheme().starts_with("http"))?;
+        let may_differ = |part: &str| {
+            let plain = percent_encoding::percent_decode_str(part).decode_utf8_lossy();
+            let is_typed = self.variables.has_word(&plain) && !self.first_url.split('/').any(|it| it == part);
+            is_typed || plain.contains('=') || varies(&plain)
+        };
+        let path = url[Position::BeforePath..Position::AfterPath].to_owned() + &url[Position::AfterQuery..];
+        let parts = path.split('/').map(|part| if may_differ(part) { "*".into() } else { escaped(part) });
+        Some(format!("*{}", Vec::from_iter(parts).join("/")))
     }
-    all
-}
 
-/// A pattern for the whole path, with `*` for each segment that has a number or comes from an input.
-fn url_pattern(url: &str, first_url: &str, variables: &Variables) -> Option<String> {
-    let url = Url::parse("http://localhost").ok()?.join(url).ok().filter(|url| url.scheme().starts_with("http"))?;
-    let typed: Vec<_> =
-        variables.0.iter().filter(|it| !it.value.contains("://")).flat_map(|it| words::of(&it.value)).collect();
-    let varies = |part: &str| {
-        let plain = percent_encoding::percent_decode_str(part).decode_utf8_lossy();
-        let is_typed =
-            words::of(&plain).iter().any(|word| typed.contains(word)) && !first_url.split('/').any(|it| it == part);
-        is_typed
-            || plain.contains(|it: char| it.is_numeric() || "=…".contains(it))
-            || plain.contains(MASK)
-            || RANDOM.is_match(&plain)
-    };
-    let path = url[Position::BeforePath..Position::AfterPath].to_owned() + &url[Position::AfterQuery..];
-    let parts: Vec<_> = path.split('/').map(|part| if varies(part) { "*".into() } else { escaped(part) }).collect();
-    Some(format!("*{}", parts.join("/")))
-}
-
-/// A message that is still on the page. A toast that has gone cannot be checked.
-fn message(Step { verify, shown, .. }: &Step, variables: &mut Variables) -> Option<String> {
-    let has_stayed = |text: &str| {
-        let ending = text.split_whitespace().next_back().unwrap_or_default();
-        shown.lines.iter().any(|change| change.content.words.contains(ending))
-    };
-    let lasting =
-        verify.messages.iter().filter(|it| it.field.is_none() && it.tone != Tone::Error && has_stayed(&it.text));
-    let message = lasting
-        .min_by_key(|it| it.tone != Tone::Success)
-        .filter(|it| it.tone == Tone::Success || verify.navigated_from.is_none())?;
-    stable_phrase(&variables.template(&message.text))
-}
-
-/// A control that the step added, or else the only text that it showed.
-fn appearance(Step { verify, shown, .. }: &Step, variables: &mut Variables) -> Option<(String, Value)> {
-    let added = shown.lines.iter().filter(|change| change.kind == ChangeKind::Added);
-    let elements = added.filter_map(|change| change.content.lead.as_ref());
-    let mut controls = elements.filter(|(role, name)| FIXED_ROLES.contains(&role.as_str()) && !name.is_empty());
-    let mut named = |(role, name): &(String, String)| {
-        let name = variables.template(name);
-        (!name.split_whitespace().any(varies)).then(|| ("visible".into(), json!({ "role": role, "name": name })))
-    };
-    if verify.navigated_from.is_some() {
-        return controls.find(|(role, _)| role == "heading").and_then(named);
+    fn request(&self, step: &Step) -> Option<Field> {
+        let write = step.own_write(self.steps).filter(|it| it.url.starts_with('/') && !it.mocked)?;
+        Some(("request".into(), json!({ "method": write.method, "url": self.url_pattern(&write.url)? })))
     }
-    // In a long list, the data decides which lines come first.
-    controls.filter(|_| !shown.has_rows).find_map(&mut named).or_else(|| {
-        let mut texts = shown.lines.iter().map(|change| &change.content).filter(|content| content.handles.is_empty());
-        let only =
-            texts.next().filter(|it| it.is_plain).map(|it| &it.words).filter(|it| !it.contains(['"', '[', '|', '\\']));
-        let only = only.filter(|_| texts.next().is_none() && !shown.is_partial)?;
-        Some(("text".into(), stable_phrase(&variables.template(only.trim().trim_start_matches("- ")))?.into()))
-    })
+
+    /// The page's answer: good news first, then any message, a result in a field, or the only new text.
+    fn message(&mut self, Step { verify, shown, .. }: &Step) -> Option<Field> {
+        let is_on_same_page = !shown.is_new_page && (shown.has_sent || verify.navigated_from.is_none());
+        let is_brief = is_on_same_page && !shown.is_partial && !shown.has_rows;
+        let is_answer = is_brief && shown.lines.len() <= if shown.has_sent { LINES_IN_AN_ANSWER } else { 1 };
+        let rank = |news: &News| match (news.is_marked, news.is_good) {
+            (true, true) => Some(0),
+            (false, true) => (is_on_same_page && (shown.has_sent || is_answer)).then_some(1),
+            (true, false) => (is_on_same_page && (shown.has_sent || is_answer)).then_some(2),
+            (false, false) => is_answer.then_some(3),
+        };
+        let mut news: Vec<_> = shown.news.iter().filter_map(|it| Some((rank(it)?, &it.text))).collect();
+        news.sort_by_key(|(rank, _)| *rank);
+        let results = shown.field_results.iter().filter(|_| is_answer);
+        // A line that repeats what was typed is not taken for a message elsewhere.
+        let lines = shown.lines.iter().map(|it| &it.content).filter(|it| is_answer && it.is_plain && !it.is_row);
+        let lines = lines.filter(|it| it.handles.is_empty()).map(|it| &it.words);
+        self.first_pattern(news.into_iter().map(|(_, text)| text).chain(results).chain(lines))
+    }
+
+    fn first_pattern<'t>(&mut self, mut texts: impl Iterator<Item = &'t String>) -> Option<Field> {
+        texts.find_map(|text| pattern_of(text, self.variables)).map(|pattern| ("pattern".into(), pattern.into()))
+    }
+
+    /// The latest input whose value the page now shows, as in a new row.
+    fn entry(&mut self, shown: &Shown) -> Option<Field> {
+        let mut entries = Vec::new();
+        for LineContent { lead, prose, value, .. } in &shown.arrivals {
+            let named = lead.as_ref().filter(|_| value.is_empty()).and_then(|lead| self.visible(lead));
+            let binding = named.as_ref().and_then(|(_, it)| self.variables.latest_in(it["name"].as_str()?));
+            entries.extend(binding.zip(named).map(|((nth, _), visible)| (nth, visible)));
+            let prose = self.variables.template(prose);
+            entries
+                .extend(self.variables.latest_in(&prose).map(|(nth, binding)| (nth, ("text".into(), binding.into()))));
+        }
+        entries.into_iter().min_by_key(|(nth, _)| Reverse(*nth)).map(|(_, entry)| entry)
+    }
+
+    /// That the row has gone which the step, or the click that asked its question, was in.
+    fn removal(&self, step: &Step, target: Option<&Value>) -> Option<Field> {
+        let asker = self.written.len().checked_sub(1).map(|nth| (&self.steps[nth], self.written[nth].get("target")));
+        [(step, target)].into_iter().chain(asker).find_map(|(acting, target)| {
+            let naming = &acting.element()?.cells.first()?.text;
+            let has_it = |lines: &[Change]| lines.iter().any(|it| it.content.words.contains(naming));
+            let target = target.filter(|it| it["near"].is_array() && it["nth"].is_null())?;
+            (has_it(&step.shown.removed) && !has_it(&step.shown.lines)).then(|| ("gone".into(), target.clone()))
+        })
+    }
+
+    /// A form that is refused keeps what was typed.
+    fn emptied_field(&self, shown: &Shown) -> Option<Field> {
+        let is_emptied = |step: &Step| {
+            step.is_setting() && shown.emptied_fields.iter().any(|name| step.target_part("name") == Some(name))
+        };
+        let (_, filled) = self.steps.iter().zip(self.written).rfind(|(step, _)| is_emptied(step))?;
+        Some(("value".into(), json!({ "target": filled.get("target")?, "text": "" })))
+    }
+
+    /// A control that the step added, or a new page's heading.
+    fn control(&mut self, Step { verify, shown, .. }: &Step) -> Option<Field> {
+        let added = shown.lines.iter().filter(|change| change.kind == ChangeKind::Added);
+        let elements = added.filter_map(|change| change.content.lead.as_ref());
+        let mut controls = elements.filter(|(role, name)| FIXED_ROLES.contains(&role.as_str()) && !name.is_empty());
+        if verify.navigated_from.is_some() {
+            return self.visible(controls.find(|(role, _)| role == "heading")?);
+        }
+        // In a long list, the data decides which lines come first.
+        controls.filter(|_| !shown.has_rows).find_map(|control| self.visible(control))
+    }
+
+    fn visible(&mut self, (role, name): &(String, String)) -> Option<Field> {
+        let name = self.variables.template(name);
+        let own = BINDING.replace_all(&name, " ");
+        let is_stable = !own.split_whitespace().any(|word| varies(word) || self.variables.has_word(word));
+        is_stable.then(|| ("visible".into(), json!({ "role": role, "name": name })))
+    }
 }
 
-fn varies(word: &str) -> bool {
-    let own = BINDING.replace_all(word, "");
-    own.contains(|it: char| it.is_numeric() || it == '…')
-        || own.contains(MASK)
-        || DATE_WORD.is_match(&own)
-        || RANDOM.is_match(&own)
-}
-
-/// The longest run of words with no number, date or unit in it. One that has an input is preferred.
-fn stable_phrase(template: &str) -> Option<String> {
-    let words: Vec<_> = template.split_whitespace().collect();
-    let is_unit = |nth: usize| {
-        nth > 0
-            && (words[nth - 1] == "1"
-                || (words[nth - 1].ends_with(char::is_numeric)
-                    && words[nth].trim_end_matches(['.', ',', '!']).ends_with('s')))
-    };
-    let marked: Vec<_> = words.iter().enumerate().map(|(nth, word)| (*word, varies(word) || is_unit(nth))).collect();
-    let runs = marked.split(|(_, varies)| *varies);
-    let phrases = runs.map(|run| Vec::from_iter(run.iter().take(MOST_WORDS).map(|it| it.0)).join(" "));
-    phrases.filter(|it| it.chars().count() >= SHORTEST_TEXT).max_by_key(|it| (it.contains("{{"), it.len()))
+fn download(step: &Step) -> Option<Field> {
+    let name = &step.verify.downloads.first()?.name;
+    let ending = name.rfind('.').map(|at| &name[at..]).filter(|it| !it.contains(char::is_numeric));
+    Some(("download".into(), escaped(ending.unwrap_or_default()).into()))
 }
 
 #[cfg(test)]
@@ -131,17 +175,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn what_varies_is_left_out() {
-        for (said, kept) in [
-            ("Order 1042 for {{name_2}} was placed on Dec 27, 2031 at 10:15", Some("for {{name_2}} was placed on")),
-            ("Saved 3 items.", Some("Saved")),
-            ("Kunde 17 wurde gespeichert, Code HCBBGF", Some("wurde gespeichert, Code")),
-            ("12:00:01", None),
-        ] {
-            assert_eq!(stable_phrase(said).as_deref(), kept);
-        }
-        let variables = Variables::chosen([("title".into(), "Red Fox".into()), ("user".into(), "admin".into())].into());
-        let pattern = |url| url_pattern(url, "https://a.test/admin/", &variables).unwrap();
+    fn what_varies_is_left_out_of_a_url() {
+        let variables =
+            &mut Variables::chosen([("title".into(), "Red Fox".into()), ("user".into(), "admin".into())].into());
+        let expectations = Expectations { steps: &[], written: &[], first_url: "https://a.test/admin/", variables };
+        let pattern = |url| expectations.url_pattern(url).unwrap();
         assert_eq!(pattern("https://a.test/admin/post/12/red-fox/edit?at=1"), "*/admin/post/*/*/edit");
         assert_eq!(pattern("/#/orders/7"), "*/#/orders/*");
     }

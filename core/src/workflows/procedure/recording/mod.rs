@@ -1,6 +1,10 @@
 //! Makes a procedure from the calls that a caller has just made.
 
+mod context;
+mod corrections;
+mod demonstration;
 mod expectations;
+mod message_pattern;
 mod parameters;
 mod portable_steps;
 mod yaml;
@@ -17,6 +21,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Outcome, count};
 use crate::observers::{RecordedStep, Recorder, StepLog};
 use crate::operation::operation;
+use crate::ops::watch;
 use crate::runtime::{Compact, Context, Task, verified};
 use crate::store::Name;
 
@@ -27,12 +32,20 @@ use crate::store::Name;
 pub struct RecordStart {
     /// The name to save it under.
     pub name: String,
+    /// Whether to record what a person does in the browser's window too. A CDP client's steps are always recorded.
+    #[serde(default)]
+    pub watch: bool,
 }
 operation!(RecordStart, "record_start", Procedures, Browse -> (); NeedsNoBrowser, Unrecorded, NeverAStep);
+options!(RecordStart { watch: bool });
 
 impl Task for RecordStart {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
         let name = Name::new(&self.name)?;
+        if self.watch {
+            watch::listen(context).await?;
+        }
+        watch::finish_steps(context).await;
         let fresh = StepLog { recording: Some(name.to_string()), ..StepLog::default() };
         let earlier = with_step_log(context, |log| std::mem::replace(log, fresh).recording)?;
         let dropped = earlier.map(|earlier| format!(", and the recording {earlier} is dropped")).unwrap_or_default();
@@ -112,6 +125,7 @@ impl Compact for Recorded {
 
 impl Task for RecordStop {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Recorded>> {
+        watch::finish_steps(context).await;
         let (name, steps, has_overrun) =
             with_step_log(context, |log| (log.recording.clone(), Vec::from(log.steps.clone()), log.has_overrun))?;
         let hint = "record_save keeps the latest steps all the same";
@@ -129,6 +143,7 @@ impl Task for RecordStop {
 
 impl Task for RecordSave {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Recorded>> {
+        watch::finish_steps(context).await;
         let mut steps: Vec<_> = with_step_log(context, |log| log.steps.iter().cloned().collect())?;
         let too_few = || Error::invalid(format!("the session has only {}", count(steps.len(), "step")));
         let earlier = steps.len().checked_sub(self.last.unwrap_or(steps.len())).ok_or_else(too_few)?;

@@ -1,6 +1,8 @@
 //! Decides which values of a recording become inputs, and replaces them with bindings wherever they occur.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
@@ -31,10 +33,25 @@ pub(super) struct Variable {
     /// Whether the caller named it in `inputs`.
     is_chosen: bool,
     is_used: bool,
+    /// Of a file whose name alone was seen.
+    lacks_default: bool,
 }
 
 /// The inputs so far.
 pub(super) struct Variables(pub Vec<Variable>);
+
+/// A part of a text.
+pub(super) enum Piece<'a> {
+    Text(&'a str),
+    /// The binding of the input whose value stood here.
+    Input(String),
+    /// The name of a file that is an input.
+    FileName,
+}
+
+pub(super) fn has_binding(template: &str) -> bool {
+    template.replace(BRACES, "").contains("{{")
+}
 
 pub(super) fn escaped(text: &str) -> String {
     text.replace("{{", BRACES)
@@ -67,9 +84,24 @@ pub(super) fn may_vary(steps: &[Step], entered_at: usize, value: &str) -> bool {
         let may_be_its_result = nth > entered_at && (name.is_none() || steps[entered_at..nth].iter().any(shows_value));
         is_in && (is_verb || value.len() < SHORTEST_VALUE || !may_be_its_result)
     };
-    !steps.iter().enumerate().any(|(nth, step)| {
+    !steps.iter().enumerate().filter(|(nth, _)| *nth != entered_at).any(|(nth, step)| {
         step.elements.iter().filter_map(|(field, _)| step.fields.get(field)).any(|it| is_doubtful(nth, it))
     })
+}
+
+impl Variable {
+    fn binding(&self) -> String {
+        format!("{{{{{}}}}}", self.name)
+    }
+
+    /// Whether a text that has its value has it from the input, and not by chance.
+    fn is_telling(&self) -> bool {
+        !self.lacks_default && (self.is_chosen || self.value.len() >= SHORTEST_VALUE)
+    }
+
+    fn file_name(&self) -> Option<&str> {
+        Path::new(&self.value).file_name()?.to_str().filter(|_| self.kind == InputType::Path)
+    }
 }
 
 impl Variables {
@@ -85,6 +117,26 @@ impl Variables {
 
     pub fn has_chosen_in(&self, text: &str) -> bool {
         self.0.iter().any(|it| it.is_chosen && find_whole(text, &it.value).is_some())
+    }
+
+    /// Of the text inputs that a template has, the one that was entered last: its place in that order, and its binding.
+    pub fn latest_in(&self, template: &str) -> Option<(usize, String)> {
+        let bindings = self.0.iter().enumerate().filter(|(_, it)| it.kind == InputType::Text);
+        bindings.map(|(nth, it)| (nth, it.binding())).rfind(|(_, binding)| template.contains(binding))
+    }
+
+    /// Whether it has a word of an input's value, as a slug or a cut title does.
+    pub fn has_word(&self, text: &str) -> bool {
+        let values = self.0.iter().filter(|it| matches!(it.kind, InputType::Text | InputType::Path));
+        let own = words::of(text);
+        values.flat_map(|it| words::of(it.file_name().unwrap_or(&it.value))).any(|word| own.contains(&word))
+    }
+
+    /// `is_known` is false if only the file's name was seen.
+    pub fn bind_file(&mut self, path: &str, label: &str, is_known: bool) -> String {
+        let binding = self.bind(path, label, InputType::Path);
+        self.0.iter_mut().filter(|it| it.value == path && !it.is_chosen).for_each(|it| it.lacks_default = !is_known);
+        binding
     }
 
     /// The binding for a whole value. Two fields share an input only if it was chosen, or one repeats the other.
@@ -103,29 +155,50 @@ impl Variables {
         });
         let variable = &mut self.0[nth];
         (variable.is_used, variable.kind) = (true, if kind == InputType::Text { variable.kind } else { kind });
-        format!("{{{{{}}}}}", variable.name)
+        variable.binding()
     }
 
     /// The text with a binding wherever an input's value occurs in it.
     pub fn template(&mut self, text: &str) -> String {
-        self.template_of(text, |it| it.is_chosen || it.value.len() >= SHORTEST_VALUE)
+        self.template_of(text, Variable::is_telling)
     }
 
     pub fn template_chosen(&mut self, text: &str) -> String {
         self.template_of(text, |it| it.is_chosen)
     }
 
-    fn template_of(&mut self, mut text: &str, counts: impl Fn(&Variable) -> bool) -> String {
-        let mut written = String::new();
+    fn template_of(&mut self, text: &str, counts: impl Fn(&Variable) -> bool) -> String {
+        let write = |piece| match piece {
+            Piece::Text(text) => escaped(text),
+            Piece::Input(binding) => binding,
+            Piece::FileName => String::new(),
+        };
+        self.split(text, |it| counts(it).then_some(&*it.value)).into_iter().map(write).collect()
+    }
+
+    /// The text, split where an input's value or an uploaded file's name occurs in it.
+    pub fn pieces<'a>(&mut self, text: &'a str) -> Vec<Piece<'a>> {
+        self.split(text, |it| it.file_name().or(it.is_telling().then_some(&it.value)))
+    }
+
+    fn split<'a>(&mut self, mut text: &'a str, sought: impl Fn(&Variable) -> Option<&str>) -> Vec<Piece<'a>> {
+        let mut pieces = Vec::new();
         loop {
-            let sought = self.0.iter_mut().filter(|it| it.kind != InputType::Password && counts(it));
-            let found = sought.filter_map(|it| Some((find_whole(text, &it.value)?, it)));
-            let Some((at, variable)) = found.min_by_key(|(at, it)| (*at, usize::MAX - it.value.len())) else {
-                return written + &escaped(text);
+            let found = self.0.iter_mut().filter(|it| it.kind != InputType::Password).filter_map(|it| {
+                let (at, length) = sought(it).and_then(|value| Some((find_whole(text, value)?, value.len())))?;
+                Some((at, length, it))
+            });
+            let Some((at, length, variable)) = found.min_by_key(|(at, length, _)| (*at, Reverse(*length))) else {
+                pieces.push(Piece::Text(text));
+                return pieces;
             };
             variable.is_used = true;
-            written += &format!("{}{{{{{}}}}}", escaped(&text[..at]), variable.name);
-            text = &text[at + variable.value.len()..];
+            let is_whole = length == variable.value.len() && !variable.lacks_default;
+            pieces.extend([
+                Piece::Text(&text[..at]),
+                if is_whole { Piece::Input(variable.binding()) } else { Piece::FileName },
+            ]);
+            text = &text[at + length..];
         }
     }
 
@@ -167,10 +240,10 @@ impl Variables {
 
     /// As the file declares them. A password has no default.
     pub fn declared(self) -> Result<Map<String, Value>> {
-        let declare = |Variable { name, value, kind, is_used, .. }| match kind {
+        let declare = |Variable { name, value, kind, is_used, lacks_default, .. }| match kind {
             _ if !is_used => Err(Error::invalid(format!("the value of the input {} stands in no step", quote(&name)))
                 .with_hint("give it just as it was typed or shown")),
-            InputType::Password => Ok((name, json!({ "type": kind }))),
+            _ if lacks_default || kind == InputType::Password => Ok((name, json!({ "type": kind }))),
             _ => Ok((name, json!({ "type": kind, "default": value }))),
         };
         self.0.into_iter().map(declare).collect()

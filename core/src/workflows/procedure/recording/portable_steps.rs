@@ -3,12 +3,13 @@
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::browser::Chord;
-use crate::model::{DialogKind, Target, Verdict, Verify, origin_of, web_address};
+use super::corrections::corrected_among;
+use super::demonstration::as_calls;
+use crate::browser::{Chord, Durable};
+use crate::model::{Dialog, DialogKind, Request, RiskKind, Target, Verdict, Verify, origin_of, web_address};
 use crate::observers::{RecordedStep, Shown};
 use crate::operation::{Effect, Operation, OperationInfo, Tag};
 use crate::ops::{Goto, HandleDialog, Login, Press, ReplaceText};
-use crate::page::locate::Durable;
 use crate::runtime::Context;
 use crate::workflows::procedure::compiler::check_step;
 use crate::workflows::procedure::kind::Kind;
@@ -23,25 +24,67 @@ pub(super) struct Step {
     pub tab: Option<String>,
     pub verify: Verify,
     pub shown: Shown,
+    /// Whether a person or a CDP client took it.
+    pub is_demonstrated: bool,
 }
 
 impl Step {
     /// A step that the caller did not make.
     fn new<O: Operation>(fields: Map<String, Value>, tab: Option<String>) -> Self {
         let (elements, verify, shown) = Default::default();
-        Self { op: OperationInfo::of::<O>(), fields, elements, is_at_secret: false, tab, verify, shown }
+        Self {
+            op: OperationInfo::of::<O>(),
+            fields,
+            elements,
+            is_at_secret: false,
+            tab,
+            verify,
+            shown,
+            is_demonstrated: false,
+        }
     }
 
     pub fn is<O: Operation>(&self) -> bool {
         self.op.name == O::NAME
     }
 
-    fn is_setting(&self) -> bool {
+    pub fn is_setting(&self) -> bool {
         self.op.is(Tag::SetsField) && self.fields.get("submit") != Some(&json!(true))
     }
 
     fn has_open_dialog(&self) -> bool {
-        self.verify.verdict == Verdict::Unsettled
+        self.verify.verdict == Verdict::Unsettled && self.verify.dialogs.iter().any(|it| it.answer.is_none())
+    }
+
+    /// What is known of the element that is its `target`.
+    pub fn element(&self) -> Option<&Durable> {
+        self.elements.iter().find(|(field, _)| field == "target").map(|(_, durable)| durable)
+    }
+
+    /// A part of its target, such as `role` or `name`.
+    pub fn target_part(&self, part: &str) -> Option<&str> {
+        self.fields.get("target")?[part].as_str()
+    }
+
+    /// A refusal changes the texts around a field, so one that has no twin is known by its name alone.
+    pub fn is_on_field_of(&self, other: &Self) -> bool {
+        let is_sole = |step: &Self| step.element().is_some_and(|it| it.lenient.is_some() && it.cells.is_empty());
+        let is_named_alike = ["role", "name"].into_iter().all(|part| self.target_part(part) == other.target_part(part));
+        self.tab == other.tab
+            && (self.fields.get("target") == other.fields.get("target")
+                || (is_sole(self)
+                    && is_sole(other)
+                    && is_named_alike
+                    && self.fields["target"].get("within") == other.fields["target"].get("within")))
+    }
+
+    /// A write that says what the step did. Some apps make the same request for every event.
+    pub fn own_write<'a>(&'a self, all: &[Self]) -> Option<&'a Request> {
+        let is_common = |write: &Request| {
+            let mut others = all.iter().filter(|other| other.fields.get("target") != self.fields.get("target"));
+            others.any(|other| other.verify.requests.iter().any(|it| it.method == write.method && it.url == write.url))
+        };
+        self.verify.requests.iter().find(|it| it.method != "GET" && !is_common(it))
     }
 
     /// The `goto` that a recording needs before this, as its first step.
@@ -57,15 +100,25 @@ impl Step {
 /// Also returns the calls that had to be left out, each with why.
 pub(super) fn steps_of(calls: Vec<RecordedStep>, context: &Context<'_>) -> (Vec<Step>, Vec<String>) {
     let (mut steps, mut left_out) = (Vec::<Step>::new(), Vec::new());
-    for call in calls {
-        let op = call.request["op"].as_str().unwrap_or_default().to_owned();
-        match step_of(call, context) {
+    for call in as_calls(calls) {
+        let convert = |call: RecordedStep| {
+            let op = call.request["op"].as_str().unwrap_or_default().to_owned();
+            step_of(call, context).map_err(|why| (op, why))
+        };
+        match call.and_then(convert) {
             Ok(step) => split_off_answer(step).into_iter().for_each(|step| add(&mut steps, step)),
-            Err(why) => left_out.push(format!("{op} after step {}, as {why}", steps.len())),
+            Err((name, why)) => left_out.push((name, steps.len(), why)),
         }
     }
     steps.pop_if(|last| last.has_open_dialog());
-    (steps.first().and_then(Step::start).into_iter().chain(steps).collect(), left_out)
+    let start = steps.first().and_then(Step::start);
+    let corrected = corrected_among(&steps);
+    let steps_before =
+        |end: usize| usize::from(start.is_some()) + corrected.iter().take(end).filter(|it| !**it).count();
+    let left_out = left_out.iter().map(|(name, at, why)| format!("{name} after step {}, as {why}", steps_before(*at)));
+    let left_out = left_out.collect();
+    let kept = steps.into_iter().zip(&corrected).filter_map(|(step, is_corrected)| (!is_corrected).then_some(step));
+    (start.into_iter().chain(kept).collect(), left_out)
 }
 
 /// A `confirm()` or `prompt()` is answered by a step of its own, which first checks the question.
@@ -84,33 +137,25 @@ fn split_off_answer(mut step: Step) -> Vec<Step> {
     let fields =
         [("answer".into(), answer), asks].into_iter().chain(step.fields.shift_remove_entry("expect")).collect();
     let url = step.verify.navigated_from.clone().or(step.verify.url.clone());
-    let verify = std::mem::replace(&mut step.verify, Verify { url, ..Verify::new(Verdict::Unsettled, "") });
+    let dialogs = vec![Dialog { answer: None, ..question }];
+    let verify = std::mem::replace(&mut step.verify, Verify { url, dialogs, ..Verify::new(Verdict::Unsettled, "") });
     let shown = std::mem::take(&mut step.shown);
     let answer = Step { verify, shown, ..Step::new::<HandleDialog>(fields, step.tab.clone()) };
     vec![step, answer]
 }
 
-/// Drops a dialog that was never answered, and a field's earlier value if nothing but other fields was set since.
+/// Drops a dialog that was never answered.
 fn add(steps: &mut Vec<Step>, mut step: Step) {
     if let Some(asking) = steps.pop_if(|last| last.has_open_dialog()).filter(|_| step.is::<HandleDialog>()) {
         let question = asking.verify.dialogs.last().map(|dialog| json!(dialog.message));
         step.fields.extend(question.map(|question| ("question".into(), question)));
         steps.push(asking);
     }
-    let run = steps.len() - steps.iter().rev().take_while(|earlier| earlier.is_setting()).count();
-    let is_same_field =
-        |earlier: &Step| earlier.tab == step.tab && earlier.fields.get("target") == step.fields.get("target");
-    if let Some(nth) = steps[run..].iter().position(is_same_field).filter(|_| step.op.is(Tag::SetsField)) {
-        // A step that sent a write, as a checkbox that saves itself does, is kept.
-        if steps[run + nth].verify.requests.iter().all(|request| request.method == "GET") {
-            steps.remove(run + nth);
-        }
-    }
     steps.push(step);
 }
 
 fn step_of(call: RecordedStep, context: &Context<'_>) -> Result<Step, String> {
-    let RecordedStep { request, targets, is_at_secret, tab, verify, shown } = call;
+    let RecordedStep { request, targets, is_at_secret, tab, verify, shown, foreign } = call;
     // A replay becomes a `call` step.
     let op = match request["op"] == Replay::NAME {
         true => OperationInfo::of::<Replay>(),
@@ -141,28 +186,29 @@ fn step_of(call: RecordedStep, context: &Context<'_>) -> Result<Step, String> {
         });
     }
     fields.retain(|name, value| name != "expect" || *value != json!({}));
+    // Before a step that is hard to undo, all that was around the element must still be.
+    let is_risky = verify.risk.as_ref().is_some_and(|risk| risk.kind != RiskKind::Unknown);
     let mut elements = Vec::new();
     for name in Vec::from_iter(fields.keys().filter(|name| kinds.field(name) == Some(Kind::Target)).cloned()) {
         let given = Target::deserialize(&fields[&name]).map_err(|error| error.to_string())?;
         let durable = targets.iter().find(|(used, _)| *used == given).map(|(_, it)| it.clone()).unwrap_or_default();
         let own = Some(&given).filter(|given| given.lasts());
+        let identity = durable.lenient.as_ref().filter(|_| !is_risky).or(durable.target.as_ref());
         // A read prefers a selector: the element's name is often the very text that is read, and will differ next time.
         let choices = match op.effect {
-            Effect::Read => {
-                [own, durable.selector.as_ref().filter(|it| json!(it)["text"].is_null()), durable.target.as_ref()]
-            }
-            _ => [durable.target.as_ref(), own, None],
+            Effect::Read => [own, durable.selector.as_ref().filter(|it| json!(it)["text"].is_null()), identity],
+            _ => [identity, own, None],
         };
         match choices.into_iter().flatten().chain(&durable.selector).next() {
             Some(target) => fields[&name] = json!(target.formal()),
             // `login` finds its form by itself.
             None if op.name == Login::NAME => drop(fields.shift_remove(&name)),
-            None => return Err(format!("{given} has no name or id to be found by again")),
+            None => return Err("its element has no name or id to be found by again".into()),
         }
         let position = if name == "to" { "to_position" } else { "position" };
         let offset = durable.position.filter(|_| kinds.field(position).is_some());
         fields.extend(offset.map(|offset| (position.into(), json!(offset))));
         elements.push((name, durable));
     }
-    Ok(Step { op, fields, elements, is_at_secret, tab, verify, shown })
+    Ok(Step { op, fields, elements, is_at_secret, tab, verify, shown, is_demonstrated: foreign.is_some() })
 }

@@ -6,14 +6,15 @@ use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 use serde_saphyr::FlowMap;
 
-use super::expectations::expectation;
-use super::parameters::{Variables, escaped, may_vary};
+use super::context::{is_told_by_own_output, with_bound_context};
+use super::expectations::{Expectations, is_telling};
+use super::parameters::{Variables, escaped, has_binding, may_vary};
 use super::portable_steps::Step;
+use crate::browser::Durable;
 use crate::error::Result;
 use crate::model::{Verdict, origin_of, quote, web_address};
-use crate::operation::{Group, Tag};
-use crate::ops::{Login, NewTab, SwitchTab};
-use crate::page::locate::Durable;
+use crate::operation::{Effect, Group, Tag};
+use crate::ops::{Login, NewTab, SwitchTab, Upload};
 use crate::redact::{MASK, Secrets, looks_secret};
 use crate::store::write_yaml;
 use crate::workflows::procedure::compiler::FIRST_TAB;
@@ -23,6 +24,8 @@ use crate::workflows::procedure::replay::Replay;
 
 /// The fields that hold the value of an operation with [`Tag::EntersValue`].
 const ENTERED: [&str; 3] = ["text", "option", "username"];
+/// A click on one of these chooses a value, as `select` does.
+const CHOICE_ROLES: [&str; 2] = ["option", "radio"];
 /// These fields choose how a step works, so they never get a binding.
 const NEVER_BOUND: [&str; 9] =
     ["keys", "dialog", "answer", "button", "modifiers", "direction", "format", "role", "tab"];
@@ -85,8 +88,12 @@ impl Writer<'_> {
             let element = step.elements.iter().find(|(field, _)| field == name);
             let written = match (&**name, value, element) {
                 ("tab", Value::String(tab), _) => self.tab(step, tab),
-                (.., Some((_, durable))) => Some(self.target(value, durable)),
-                (_, Value::String(text), _) if is_entered(name) => Some(self.entered(nth, name, text).into()),
+                ("target", ..) if let Some(choice) = self.choice(nth) => Some(choice),
+                (.., Some((_, durable))) => Some(self.target(nth, value, durable)),
+                _ if is_entered(name) => Some(each_text(value, |text| self.entered(nth, name, text))),
+                ("files", ..) if step.is::<Upload>() => {
+                    Some(each_text(value, |path| self.variables.bind_file(path, "file", !step.is_demonstrated)))
+                }
                 ("url", Value::String(url), _) if is_url(url) => Some(self.variables.address(url).into()),
                 ("inputs", Value::Object(inputs), _) => {
                     Some(inputs.iter().map(|(name, it)| (name, self.call_input(nth, name, it))).collect())
@@ -98,13 +105,8 @@ impl Writer<'_> {
             };
             fields.extend(written.map(|written| (name.clone(), written)));
         }
-        let has_own_proof = step.verify.verdict == Verdict::Verified && step.verify.navigated_from.is_none();
-        if step.op.acts && !has_own_proof && step.verify.verdict.is_ok() && !step.is::<Login>() {
-            let mut expect = expectation(step, &self.first_url, &mut self.variables);
-            expect.retain(|_, it| !self.secrets.masked(it.to_string()).contains(MASK));
-            if !expect.is_empty() {
-                fields.entry("expect").or_insert(expect.into());
-            }
+        if step.op.acts && !step.is::<Login>() {
+            self.add_expectation(nth, &mut fields);
         }
         if step.is::<Replay>() {
             let call = ("call".into(), fields["name"].clone());
@@ -114,12 +116,49 @@ impl Writer<'_> {
         self.follow_tabs(nth);
     }
 
+    /// The caller's own `expect` is kept.
+    fn add_expectation(&mut self, nth: usize, fields: &mut Map<String, Value>) {
+        let Self { steps, written, first_url, variables, .. } = self;
+        let step = &steps[nth];
+        let mut expect = Expectations { steps, written, first_url, variables }.of(step, fields.get("target"));
+        expect.retain(|_, it| !self.secrets.masked(it.to_string()).contains(MASK));
+        if !expect.is_empty() {
+            fields.entry("expect").or_insert(expect.into());
+        }
+        let is_last = self.steps[nth + 1..].iter().all(|later| !later.op.acts);
+        let needs_proof = step.op.effect != Effect::Browse && !step.is_setting() && (step.shown.has_sent || is_last);
+        let has_proof = step.verify.verdict == Verdict::Verified || fields.get("expect").is_some_and(is_telling);
+        if needs_proof && !has_proof {
+            let (number, op) = (nth + 1, step.op.name);
+            self.remarks.push(format!(
+                "step {number}, {op}, showed nothing that tells a success from a refusal: give it an `expect`"
+            ));
+        }
+    }
+
+    /// The target of a step that chose an option, with the option's name as an input.
+    fn choice(&mut self, nth: usize) -> Option<Value> {
+        let step = &self.steps[nth];
+        let role = step.target_part("role").filter(|role| CHOICE_ROLES.contains(role))?;
+        let name = step.target_part("name").filter(|name| !has_binding(&self.variables.template(name)))?;
+        if step.op.effect == Effect::Read || step.element()?.has_twins || !may_vary(self.steps, nth, name) {
+            return None;
+        }
+        let opener =
+            nth.checked_sub(1).map(|nth| &self.steps[nth]).filter(|it| it.target_part("role") == Some("combobox"));
+        let label = opener.and_then(|it| it.target_part("name")).filter(|_| role == "option").unwrap_or("choice");
+        let mut target =
+            json!({ "role": role, "name": self.variables.bind(name, label, InputType::Text), "around": [] });
+        step.fields["target"]
+            .get("within")
+            .into_iter()
+            .for_each(|frame| target["within"] = self.bound(frame, "", Variables::template));
+        Some(target)
+    }
+
     fn bound(&mut self, value: &Value, name: &str, template: fn(&mut Variables, &str) -> String) -> Value {
         match value {
             Value::String(text) if NEVER_BOUND.contains(&name) || name == "url" => escaped(text).into(),
-            Value::String(path) if name == "files" && self.variables.0.iter().any(|it| it.value == *path) => {
-                self.variables.bind(path, "", InputType::Path).into()
-            }
             Value::String(text) => template(&mut self.variables, text).into(),
             Value::Array(items) => items.iter().map(|item| self.bound(item, name, template)).collect(),
             Value::Object(fields) => fields.iter().map(|(name, it)| (name, self.bound(it, name, template))).collect(),
@@ -127,19 +166,11 @@ impl Writer<'_> {
         }
     }
 
-    /// The other cells of a row vary with the input that names it, so `near` keeps only that cell, with its column.
-    fn target(&mut self, target: &Value, Durable { cells, has_twins, .. }: &Durable) -> Value {
-        let mut target = self.bound(target, "", Variables::template);
-        let is_bound = |text: &str| text.replace(&escaped("{{"), "").contains("{{");
-        let cells = cells.iter().map(|cell| (escaped(&cell.place), self.variables.template(&cell.text)));
-        let naming = cells.into_iter().find(|(_, text)| is_bound(text)).map(|(place, text)| place + &text);
-        let is_named = target["name"].as_str().is_some_and(is_bound);
-        match (naming, target.as_object_mut().filter(|fields| fields.contains_key("under"))) {
-            (Some(naming), Some(fields)) => drop(fields.insert("near".into(), json!([naming]))),
-            (None, Some(fields)) if is_named && !has_twins => drop(fields.shift_remove("near")),
-            _ => {}
-        }
-        target
+    fn target(&mut self, nth: usize, target: &Value, durable: &Durable) -> Value {
+        let is_volatile = is_told_by_own_output(target, &self.steps[..nth], &mut self.variables);
+        let target = durable.by_order.as_ref().filter(|_| is_volatile).map_or_else(|| target.clone(), |it| json!(it));
+        let [target, strict] = [target, json!(durable.target)].map(|it| self.bound(&it, "", Variables::template));
+        with_bound_context(target, &strict, durable, &mut self.variables)
     }
 
     fn entered(&mut self, nth: usize, field: &str, text: &str) -> String {
@@ -147,6 +178,8 @@ impl Writer<'_> {
         let (value, enter) = text.strip_suffix('\n').map_or((text, ""), |value| (value, "\n"));
         let target = step.fields.get("target").unwrap_or(&Value::Null);
         let label = target["name"].as_str().or(target["text"].as_str()).unwrap_or(field);
+        // An editor is named after its file, which may be an input itself.
+        let label = if self.variables.0.iter().any(|it| it.value == label) { field } else { label };
         let is_known_secret = step.is_at_secret || !self.secrets.ranges_in(value.as_bytes()).is_empty();
         let written = match () {
             () if value.is_empty() => String::new(),
@@ -196,6 +229,15 @@ impl Writer<'_> {
         if step.op.is(Tag::ChangesTab) {
             self.current_tab.clone_from(&step.tab);
         }
+    }
+}
+
+/// Writes a text, or each of a list.
+fn each_text(value: &Value, mut write: impl FnMut(&str) -> String) -> Value {
+    let mut one = |value: &Value| value.as_str().map_or_else(|| value.clone(), |text| write(text).into());
+    match value {
+        Value::Array(items) => items.iter().map(one).collect(),
+        _ => one(value),
     }
 }
 
