@@ -47,6 +47,7 @@ Usage: cargo xtask COMMAND
   bench         Measure a step, what a call costs in each language and as a command, and a search of the memory
   bench apps    Only measure how soon actions are answered in Django, Gitea and JupyterLab
   yardstick     Score the verdicts on real apps, with writes lost on purpose
+  replays       Record a job on each of nine real apps, and score its replays
   uniffi        Build the library and the sources for Kotlin and Swift, in target/uniffi
   codegen       Write the typed layers and the reference from the catalogue
   setup         Only install what the tests need
@@ -78,6 +79,7 @@ fn dispatch(args: &[&str]) -> Result {
         ["bench"] => setup().and_then(|()| bench::all()),
         ["bench", "apps"] => setup().and_then(|()| apps::measure_lag()),
         ["yardstick"] => setup().and_then(|()| checks::build_command()).and_then(|()| yardstick::score_apps()),
+        ["replays"] => setup().and_then(|()| checks::build_command()).and_then(|()| yardstick::score_replays()),
         ["uniffi"] => checks::build_release().and_then(|()| kotlin::generate(Profile::Release)),
         ["codegen"] => generate(),
         ["setup"] => setup(),

@@ -24,6 +24,10 @@ pub fn score_apps() -> Result {
     run_script("apps.mjs")
 }
 
+pub fn score_replays() -> Result {
+    run_script("replays.mjs")
+}
+
 fn run_script(name: &str) -> Result {
     let mut node = command("node", &format!("core/yardstick/{name}"));
     run(with_test_home(&mut node).env("SUREHAND", Profile::Debug.file("surehand")))
