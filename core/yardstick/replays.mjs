@@ -1,4 +1,4 @@
-// Records a job on each app of jobs/ once, and replays it with other inputs: cleanly, with its last write lost, and with
+// Records a job on each app of jobs/ once, and replays it with other inputs: cleanly, with its write lost, and with
 // an input that the app refuses. The app's own data says whether the job was done.
 // Usage: node replays.mjs [--times N] [--verbose] [APP...]
 import { spawn } from 'node:child_process';
@@ -62,10 +62,10 @@ async function replay({ name, app, running, session, proxy }, job, recorded, { c
   await job.setUp?.(context);
   // A step is in the run's journal before its input is sent.
   const runs = join(session.home, 'procedures/runs');
-  const isAtLastStep = () =>
-    readdirSync(runs).some((file) => readFileSync(join(runs, file), 'utf8').includes(`"step":"${recorded.steps}"`));
+  const mark = `"step":"${job.stepThatWrites ?? recorded.steps}"`;
+  const isAtWrite = () => readdirSync(runs).some((file) => readFileSync(join(runs, file), 'utf8').includes(mark));
   rmSync(runs, { recursive: true, force: true });
-  proxy.set(fault, () => readdirSync(join(runs, '..')).includes('runs') && isAtLastStep());
+  proxy.set(fault, () => readdirSync(join(runs, '..')).includes('runs') && isAtWrite());
   const { ok, verify, data } = await session.ask({ op: 'replay', name, inputs: Object.fromEntries(inputs) });
   const landed = await lands(job, context);
   await leave(session);

@@ -3868,6 +3868,9 @@ ${unwritten}` : text;
     await nextFrame();
     return true;
   }
+  function forgetEdit() {
+    edit = null;
+  }
   function endEdit() {
     if (edit) edit.replaces = false;
     stopFollowing();
@@ -3895,9 +3898,9 @@ ${unwritten}` : text;
     listenEverywhere("paste", () => {
       if (edit) edit.beforePaste = boxesWith(edit.field).map(valueOf);
     });
-    listenEverywhere("focusout", ({ target }) => {
+    listenEverywhere("focusout", ({ target, isTrusted }) => {
       const field = edit?.field;
-      if (!field || target !== field || isSecret(field)) return;
+      if (!isTrusted || !field || target !== field || isSecret(field)) return;
       const [before2, left] = [valueOf(field), edit];
       const compare2 = () => {
         const after = valueOf(field);
@@ -6396,6 +6399,7 @@ ${unwritten}` : text;
     passedOver = new Set(offered.map(labelOf).filter((label, at) => at !== index && !taken.has(label)));
     if (!offered[index]?.isConnected) return null;
     taken.add(labelOf(offered[index]));
+    forgetEdit();
     const others = offered.filter((_, at) => at !== index).slice(0, OPTIONS_COMPARED);
     signs = { ...signs, chosen: signsOf(offered[index]), others: others.map(signsOf) };
     return offer(offered[index], null);

@@ -1,17 +1,21 @@
-import { check, click, fill, given, goto, read } from '../job-kit.mjs';
+import { check, click, fill, goto, read } from '../job-kit.mjs';
+
+// Flutter gives the dropdown no name.
+const WAREHOUSE = 'css=flt-semantics[aria-expanded]';
 
 export default {
   steps: ({ origin, token }) => [
     goto(origin),
-    fill('textbox "Customer"', `first-${token}`),
-    check('Notify me'),
-    click('button "Place order"'),
     fill('textbox "Customer"', token),
-    click('css=flt-semantics[aria-expanded]'),
+    click(WAREHOUSE),
+    click('Leeds'),
+    click(WAREHOUSE),
     click('Lyon'),
     click('button "Place order"'),
+    check('Notify me'),
   ],
+  stepThatWrites: 7,
   refused: { TOKEN: 'x' },
   faults: ['socket-mute'],
-  landed: (it) => read(it.data, 'saved.txt').includes(`\n${it.token} order ${given(it, 'Lyon')}`),
+  landed: (it) => read(it.data, 'saved.txt').includes(`${it.token} order Lyon`),
 };

@@ -13,7 +13,7 @@ import { piecesOf, plainText } from '../snapshot/lines.js';
 import { walk } from '../snapshot/walk.js';
 import { spotInView, twoFrames } from './actionability.js';
 import { signOfChoice, signsOf } from './choice-signs.js';
-import { choicesOf } from './editing.js';
+import { choicesOf, forgetEdit } from './editing.js';
 import { scrollWithinBox, scrollerOf } from './scroll-within.js';
 /** @import { Signs } from './choice-signs.js' */
 
@@ -123,6 +123,7 @@ export async function offeredOption(given) {
   passedOver = new Set(offered.map(labelOf).filter((label, at) => at !== index && !taken.has(label)));
   if (!offered[index]?.isConnected) return null;
   taken.add(labelOf(offered[index]));
+  forgetEdit();
   const others = offered.filter((_, at) => at !== index).slice(0, OPTIONS_COMPARED);
   signs = { ...signs, chosen: signsOf(offered[index]), others: others.map(signsOf) };
   return offer(offered[index], null);

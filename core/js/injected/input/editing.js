@@ -219,6 +219,11 @@ export async function selectWords(field, words, index) {
   return true;
 }
 
+/** What was typed was only a search, so the page may put something else in its place. */
+export function forgetEdit() {
+  edit = null;
+}
+
 /** From now on, typing no longer replaces the text of the next box of a split field. */
 export function endEdit() {
   if (edit) edit.replaces = false;
@@ -254,9 +259,10 @@ export function followEdits() {
     if (edit) edit.beforePaste = boxesWith(edit.field).map(valueOf);
   });
   // A field that kept the focus may still be rewritten when some later action takes it away.
-  listenEverywhere('focusout', (/** @type {FocusEvent} */ { target }) => {
+  listenEverywhere('focusout', (/** @type {FocusEvent} */ { target, isTrusted }) => {
     const field = edit?.field;
-    if (!field || target !== field || isSecret(field)) return;
+    // A list's library may fake the event, to move a focus of its own while the typing goes on.
+    if (!isTrusted || !field || target !== field || isSecret(field)) return;
     const [before, left] = [valueOf(field), edit];
     const compare = () => {
       const after = valueOf(field);

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::parameters::{Variables, escaped, has_binding};
-use super::portable_steps::Step;
+use super::step::Step;
 use crate::browser::Durable;
 
 const CONTEXT: [&str; 3] = ["under", "near", "around"];

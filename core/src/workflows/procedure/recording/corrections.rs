@@ -1,6 +1,6 @@
 //! Finds a field's value that was corrected before anything came of it.
 
-use super::portable_steps::Step;
+use super::step::Step;
 use crate::model::Verdict;
 use crate::operation::Tag;
 use crate::ops::{Fill, WaitFor};

@@ -7,7 +7,7 @@ use url::{Position, Url};
 
 use super::message_pattern::{pattern_of, varies};
 use super::parameters::{Variables, escaped};
-use super::portable_steps::Step;
+use super::step::Step;
 use crate::model::{LazyRegex, Verdict, pattern, url_matches};
 use crate::observers::Shown;
 use crate::operation::Effect;
@@ -16,6 +16,7 @@ use crate::verdict::{Change, ChangeKind, LineContent, News};
 /// Roles whose names are usually fixed. The names of links and rows are mostly data.
 const FIXED_ROLES: [&str; 10] =
     ["dialog", "alertdialog", "heading", "tab", "menuitem", "button", "textbox", "searchbox", "combobox", "checkbox"];
+const TOGGLE_ROLES: [&str; 2] = ["checkbox", "switch"];
 /// More new lines than this are content, and no answer.
 const LINES_IN_AN_ANSWER: usize = 3;
 static BINDING: LazyRegex = pattern!(r"\{\{.*?\}\}");
@@ -53,6 +54,8 @@ impl Expectations<'_> {
         }
         match result {
             Some(result) => all.extend([result]),
+            // Its own state is its result, and whatever else came is incidental.
+            None if step.target_part("role").is_some_and(|role| TOGGLE_ROLES.contains(&role)) => {}
             None if shown.has_sent => {
                 let entry = self.entry(shown).or_else(|| self.removal(step, target));
                 all.extend(entry.or_else(|| self.control(step)).into_iter().chain(self.emptied_field(shown)));

@@ -7,6 +7,7 @@ mod expectations;
 mod message_pattern;
 mod parameters;
 mod portable_steps;
+mod step;
 mod yaml;
 
 use std::collections::BTreeMap;

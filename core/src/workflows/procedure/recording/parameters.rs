@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
-use super::portable_steps::Step;
+use super::step::Step;
 use crate::error::{Error, Result};
 use crate::memory::words;
 use crate::model::{LazyRegex, origin_of, pattern, quote, without_login};

@@ -9,7 +9,7 @@ use serde_saphyr::FlowMap;
 use super::context::{is_told_by_own_output, with_bound_context};
 use super::expectations::{Expectations, is_telling};
 use super::parameters::{Variables, escaped, has_binding, may_vary};
-use super::portable_steps::Step;
+use super::step::Step;
 use crate::browser::Durable;
 use crate::error::Result;
 use crate::model::{Verdict, origin_of, quote, web_address};
