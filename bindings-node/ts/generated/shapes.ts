@@ -865,6 +865,7 @@ export const SHAPES: Shapes = {
           value: 'text',
           checked: 'bool',
           enabled: 'bool',
+          pattern: 'text',
           tab: 'text',
           timeout_ms: 'count',
           strict: 'bool',

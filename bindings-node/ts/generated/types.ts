@@ -507,6 +507,8 @@ export interface AssertThatOptions extends CallOptions {
   checked?: boolean | undefined;
   /** Whether the target can be used. */
   enabled?: boolean | undefined;
+  /** A regular expression that a line of the page matches. */
+  pattern?: string | undefined;
 }
 
 /** The options of `tabs`. */

@@ -1835,6 +1835,7 @@ class Methods(_Common):
         value: str | None = None,
         checked: bool | None = None,
         enabled: bool | None = None,
+        pattern: str | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
         strict: bool | None = None,
@@ -1851,6 +1852,7 @@ class Methods(_Common):
                 selected.
             checked: Whether the target is ticked.
             enabled: Whether the target can be used.
+            pattern: A regular expression that a line of the page matches.
             tab: The tab, such as `t2`; the current one if not given.
             timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.
@@ -5088,6 +5090,7 @@ class AsyncMethods(_Common):
         value: str | None = None,
         checked: bool | None = None,
         enabled: bool | None = None,
+        pattern: str | None = None,
         tab: str | None = None,
         timeout_ms: int | None = None,
         strict: bool | None = None,
@@ -5104,6 +5107,7 @@ class AsyncMethods(_Common):
                 selected.
             checked: Whether the target is ticked.
             enabled: Whether the target can be used.
+            pattern: A regular expression that a line of the page matches.
             tab: The tab, such as `t2`; the current one if not given.
             timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
             strict: If false, a call that was carried out returns its outcome, good or bad.

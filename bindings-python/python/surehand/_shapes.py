@@ -868,6 +868,7 @@ SHAPES: dict[str, Any] = {
                     "value": "text",
                     "checked": "bool",
                     "enabled": "bool",
+                    "pattern": "text",
                     "tab": "text",
                     "timeout_ms": "count",
                     "strict": "bool",

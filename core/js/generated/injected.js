@@ -5392,8 +5392,9 @@ ${unwritten}` : text;
   var LIST_ITEMS = "li, tr, [role=row], [role=listitem], [role=treeitem], [role=option], [role=tab]";
   var DURATION = /^[\d.,]+ ?(ms|s)$/;
   var MOST_TWINS_BY_ORDER = 20;
+  var LONGEST_HINT = 60;
   var GREETING = /\bgood (morning|afternoon|evening)\b/i;
-  function matchDurable({ role, words: words2, under, near, around: around2 }, lines, scope) {
+  function matchDurable({ role, words: words2, under, near, around: around2, exact }, lines, scope) {
     const duplicates = new DuplicateIndex(lines);
     const pieces = piecesOf(lines).filter((piece) => piece.form === "ref" && piece.role === role);
     const matches = pieces.flatMap((piece) => {
@@ -5409,7 +5410,7 @@ ${unwritten}` : text;
         if (!differOnlyInCounts(heading, under)) quality = Math.min(quality, qualityOf(heading, under));
       }
       if (quality && near?.length) quality = Math.min(quality, qualityAround(piece, near, duplicates));
-      return quality ? [{ element, piece, quality }] : [];
+      return quality === MatchQuality.exact || quality && !exact ? [{ element, piece, quality }] : [];
     });
     return (around2 ?? []).reduce((left, text) => {
       const isUnder = (one) => qualityOf(duplicates.surroundings.headingOver(one), text);
@@ -5436,10 +5437,16 @@ ${unwritten}` : text;
     const isInBox = setting.kind !== "record" && twins === "none";
     const { surroundings } = duplicates;
     const parts3 = isInBox ? nearestParts(element, surroundings) : surroundings.partsAround(element, setting);
-    const placed = isInBox ? [] : cellsOf(parts3).map(({ text, place }) => place + text);
-    const texts = [...marks, ...parts3.map(({ text }) => text)].map(markText).concat(placed);
-    const bestFor = (wanted) => Math.max(0, ...texts.map((text) => qualityOf(text, wanted)));
+    const unplaced = [...marks, ...parts3.map(({ text }) => text)].map((text) => ({ text: markText(text), place: "" }));
+    const cells = isInBox ? unplaced : [...unplaced, ...cellsOf(parts3)];
+    const isRecord2 = setting.kind === "record";
+    const bestFor = (wanted) => Math.max(0, ...cells.map((cell) => qualityOfCell(cell, wanted, isRecord2)));
     return Math.min(...near.map(bestFor));
+  }
+  function qualityOfCell({ text, place }, wanted, isRecord2) {
+    const quality = qualityOf(place + text, wanted);
+    const isOtherRecord = isRecord2 && qualityOf(text, tidy(wanted).slice(place.length)) !== MatchQuality.exact;
+    return quality < MatchQuality.exact && isOtherRecord ? MatchQuality.none : quality;
   }
   function cellsOf(parts3) {
     return parts3.map(({ text, node }, index) => {
@@ -5471,7 +5478,8 @@ ${unwritten}` : text;
     const isInRow = setting.kind === "record" && !ancestorOf(element, setting.reach)?.matches(DIALOGS);
     const parts3 = isInRow ? new Surroundings().partsAround(element, setting) : [];
     const near = markingTexts({ ...entry.identity, marks, anchors }, isInRow ? parts3.map(({ text }) => text) : null);
-    const cells = cellsOf(parts3.slice(0, MOST_CELLS));
+    const isEntry = ({ text }) => isValue(text) && twins === "none" && !element.closest(LIST_ITEMS);
+    const cells = cellsOf(parts3.slice(0, MOST_CELLS)).filter((_, nth) => !isEntry(parts3[nth]));
     if (twins === "none") {
       const own = { role, name: stableText(name) };
       const { strict, lenient } = contextWhenAlone(element, setting, durableText(heading), near);
@@ -5490,9 +5498,11 @@ ${unwritten}` : text;
     const holderOf = (text) => parts3.find((part) => part.text === text)?.node.parentElement;
     const isOfOtherItem = (text) => holderOf(text)?.closest(LIST_ITEMS)?.contains(element) === false;
     const own = texts.filter((text) => !isOfOtherItem(text) && text !== heading);
-    const isTitle = (text) => idNumbersIn(text) || holderOf(text)?.matches("b, strong");
-    const naming = own.filter((text) => setting.kind === "record" || isTitle(text));
-    const inForm = own.filter((text) => !naming.includes(text) && holderOf(text)?.closest("form")?.contains(element));
+    const isTitle = (text) => idNumbersIn(text) || text === parts3[0]?.text && holderOf(text)?.matches("b, strong");
+    const isLabel = (text) => holderOf(text)?.closest("label, legend");
+    const naming = own.filter((text) => setting.kind === "record" && !isLabel(text) || isTitle(text));
+    const isOfForm = (text) => holderOf(text)?.closest("form")?.contains(element);
+    const inForm = own.filter((text) => !naming.includes(text) && text.length <= LONGEST_HINT && isOfForm(text));
     const [under, hint] = idNumbersIn(heading) ? [heading, ""] : ["", heading];
     const around2 = [hint, ...inForm.slice(0, 1)].filter(Boolean);
     return { strict: contextOf(heading, own, []), lenient: contextOf(under, naming, around2) };
@@ -8936,7 +8946,8 @@ ${field.getAttribute("placeholder")}
     return [anchorNode, focusNode].every((end) => end instanceof Text && end.parentNode === element) && isSelectedProse(element);
   }
   function theme() {
-    return [document.documentElement, document.body].map((part) => part && getComputedStyle(part).backgroundColor).join();
+    const { documentElement, body } = document;
+    return body && [documentElement, body].map((part) => getComputedStyle(part).backgroundColor).join();
   }
   function address() {
     return location.href.replace(/#!?$/, "");
@@ -8981,7 +8992,7 @@ ${field.getAttribute("placeholder")}
       if (address() !== this.#address && leadsSomewhere) effects.push({ address: address() });
       if (this.copied) effects.push("copied");
       if (this.printed) effects.push("printed");
-      if (theme() !== this.#theme) effects.push("theme");
+      if (this.#theme && theme() !== this.#theme) effects.push("theme");
       if (this.#paint && target?.isConnected && isRecoloured(this.#paint, paintOf2(target))) effects.push("recoloured");
       if (!isDeadLink && this.#input !== "drag" && this.#hasScrolled()) effects.push("scrolled");
       if (intoField && (contains(target, focused) || target.closest("label")?.control === focused))
@@ -9481,10 +9492,11 @@ ${field.getAttribute("placeholder")}
     type(typed) {
       if (this.#addsToText) this.#send({ kind: "type", text: typed?.toWellFormed() ?? null });
     }
-    /** For an `input` event, which the page has yet to hear. @param {EventTarget} field */
-    takeValue(field) {
-      const control = this.#control;
-      if (field !== control || !control || this.#addsToText || this.#input?.kind === "tick") return;
+    /** @param {Event} event An `input` or a `change`, which the page has yet to hear. */
+    takeValue(event) {
+      const [control, kind] = [this.#control, this.#input?.kind];
+      const isCommit = event.type === "change" && kind === "press";
+      if (event.composedPath()[0] !== control || !control || this.#addsToText || kind === "tick" || isCommit) return;
       if (control instanceof HTMLSelectElement) {
         this.#send({ kind: "select", options: Array.from(control.selectedOptions, ({ label }) => tidy(label)) });
       } else if (control instanceof HTMLInputElement && control.type === "file") {
@@ -9681,7 +9693,7 @@ ${field.getAttribute("placeholder")}
   }
   function onValue(event) {
     onInput(event);
-    if (event.isTrusted || isFromOutside()) runningStep()?.demonstration?.takeValue(event.composedPath()[0]);
+    if (event.isTrusted || isFromOutside()) runningStep()?.demonstration?.takeValue(event);
   }
   function onScriptedClick(event) {
     const [element] = event.composedPath();

@@ -114,6 +114,11 @@ pub struct Verify {
 }
 
 impl Verify {
+    /// Whether it has opened a native dialog, which is still open.
+    pub(crate) fn awaits_answer(&self) -> bool {
+        self.verdict == Verdict::Unsettled && self.dialogs.iter().any(|it| it.answer.is_none())
+    }
+
     pub(crate) fn new(verdict: Verdict, reason: impl Into<String>) -> Self {
         Self { verdict, reason: reason.into(), ..Self::default() }
     }

@@ -16,7 +16,8 @@ use crate::verdict::{Change, ChangeKind, LineContent, News, Observation};
 const LATEST_KEPT: usize = 100;
 const LONGEST_RECORDING: usize = 1000;
 
-/// A call that was ok or has opened a native question, or any step of foreign input.
+/// A call that was ok or has opened a native question, or any step of foreign input. A recording also has the calls
+/// whose end was unknown, to say that it leaves them out.
 #[derive(Clone, Default)]
 pub(crate) struct RecordedStep {
     pub request: Value,
@@ -153,11 +154,13 @@ impl Recorder {
 impl Observer for Recorder {
     fn before_answer<'a>(&'a self, call: &'a FinishedCall<'a>, outcome: &'a mut Outcome) -> BoxFuture<'a, ()> {
         let Outcome { ok, verify, .. } = outcome;
-        let has_asked = verify.verdict == Verdict::Unsettled && verify.dialogs.iter().any(|it| it.answer.is_none());
+        let is_recording =
+            || call.parent.run.is_none() && self.with_log(call.caller.owner, |log| log.recording.is_some());
+        let is_kept = *ok || verify.awaits_answer() || (verify.verdict == Verdict::Unsettled && is_recording());
         if let Some(seen) = &call.input.observation {
             self.with_log(call.caller.owner, |log| log.last_shown = Shown::of(seen, verify));
         }
-        if call.input.is_foreign || (call.is_recordable() && (*ok || has_asked)) {
+        if call.input.is_foreign || (call.is_recordable() && is_kept) {
             self.record(call, verify);
         }
         Box::pin(async {})

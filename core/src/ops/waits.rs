@@ -137,17 +137,19 @@ pub struct AssertThat {
     pub checked: Option<bool>,
     /// Whether the target can be used.
     pub enabled: Option<bool>,
+    /// A regular expression that a line of the page matches.
+    pub pattern: Option<String>,
 }
 operation!(AssertThat, "assert_that", Checking, Read -> ());
 options!(AssertThat {
-    text: into String, gone: into Target, visible: into Target, url: into String,
+    text: into String, pattern: into String, gone: into Target, visible: into Target, url: into String,
     target: into Target, value: into String, checked: bool, enabled: bool,
 });
 
 impl Task for AssertThat {
     async fn run(self, context: &Context<'_>) -> Result<Outcome<()>> {
-        let Self { text, gone, visible, url, target, value, checked, enabled } = self;
-        let expect = Expect { text, gone, visible, url, ..Expect::default() };
+        let Self { text, pattern, gone, visible, url, target, value, checked, enabled } = self;
+        let expect = Expect { text, pattern, gone, visible, url, ..Expect::default() };
         validate_expectation(&expect)?;
         let asks_of_target = value.is_some() || checked.is_some() || enabled.is_some();
         if target.is_some() != asks_of_target || (target.is_none() && expect == Expect::default()) {

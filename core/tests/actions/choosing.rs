@@ -110,3 +110,19 @@ async fn a_list_that_stands_for_a_hidden_one_is_judged_by_that() {
     browser.select("Country", "Fiji").await.says(Failed, r#"and not "Fiji""#);
     browser.select("Country", "Oman").await.says(Failed, r#"and not "Chad""#);
 }
+
+#[tokio::test]
+async fn the_text_of_a_search_is_no_value_that_the_page_could_spoil() {
+    let browser = Browser::showing(
+        "<input role=combobox aria-label=City aria-controls=list id=city><ul role=listbox id=list></ul>
+        <script>
+          city.oninput = () => (list.innerHTML = '<li role=option>Porto, Portugal');
+          list.onmousedown = () => city.addEventListener('focusout', () => (city.value = list.innerText));
+          list.onclick = () => list.replaceChildren();
+        </script>",
+    )
+    .await;
+    let mut late = browser.select("City", "Porto").await.is(Verified).late;
+    late.extend(browser.snapshot().await.unwrap().verify.late);
+    assert_eq!(late, [""; 0]);
+}

@@ -119,14 +119,54 @@ test("a Playwright script's steps replay with other inputs, and so do their expo
   assert.deepEqual(writes, [...expected, ...expected]);
 });
 
+test('an export finds a row by its column, and chooses in a list that the page draws', async (context) => {
+  const row = (name, note) => `<tr><td>${note}<td>${name}<td><button onclick="drop('${name}')">Delete</button>`;
+  const { session, origin, writes } = await playwrightOn(
+    context,
+    `<div role=combobox aria-label=Reason id=reason tabindex=0 onclick="list.hidden = false">None</div>
+    <ul role=listbox id=list hidden onclick="reason.innerText = event.target.innerText; this.hidden = true">
+    <li role=option>Stale<li role=option>Sold</ul>
+    <table><tr><th>Note<th>Item's name<th>${row('Tea', 'Green')}${row('Oil', 'Tea')}${row('Rye', 'Dark')}</table>
+    <div role=status id=said style="display: flex"></div>
+    <script>const drop = (name) => fetch('/api/' + [name, reason.innerText], { method: 'POST' })
+      .then(() => said.innerHTML = '<span>Item deleted</span> <button>Undo</button>')</script>`,
+    { home: folderFor(context) },
+  );
+  await session.recordStart('drop');
+  await session.goto(origin);
+  await session.select('Reason', 'Stale');
+  await session.click({ role: 'button', name: 'Delete', nth: 2 });
+  await session.recordStop({ inputs: { item: 'Rye' } });
+  writes.length = 0;
+  for (const { passed, output } of await runExports(context, session, 'drop', () => ({ item: 'Tea', reason: 'Sold' })))
+    assert.ok(passed, output);
+  assert.deepEqual(writes, ['POST /api/Tea,Sold', 'POST /api/Tea,Sold']);
+});
+
+test('a password that misses its field is in no step or report', async (context) => {
+  const { session, page, click } = await playwrightOn(
+    context,
+    `<button onclick="this.after('Opened')">Open</button><script>onkeydown = () => document.body.append('.')</script>`,
+    { home: folderFor(context), trace: true },
+  );
+  await session.recordStart('stray');
+  await click('Open');
+  await page.keyboard.type('qzxjv');
+  const { yaml, leftOut } = (await session.recordStop()).data;
+  assert.doesNotMatch(yaml, /press/);
+  assert.deepEqual(leftOut, ['typing after step 2, as it went into no field']);
+  const report = (await session.report({ format: 'markdown' })).data.text;
+  assert.doesNotMatch(report, /\b[qzxjv]\b/);
+});
+
 /** A person at a screen of their own. The session is only asked where things are, and when a step has been seen. */
 async function personAt(context, home) {
-  const screen = spawn('Xvfb', ['-displayfd', '1', '-nolisten', 'tcp', '-screen', '0', '1600x2200x24']);
+  const screen = spawn('Xvfb', ['-displayfd', '1', '-nolisten', 'tcp', '-screen', '0', '1600x1200x24']);
   context.after(() => screen.kill());
   const before = process.env.DISPLAY;
   process.env.DISPLAY = `:${`${(await once(screen.stdout, 'data'))[0]}`.trim()}`;
   const env = { ...process.env };
-  const args = [...browserArgs, '--ozone-platform=x11', '--window-size=1500,2100', '--window-position=0,0'];
+  const args = [...browserArgs, '--ozone-platform=x11', '--window-size=1500,1100', '--window-position=0,0'];
   const session = await sessionIn(context, home, { headless: false, browserArgs: args });
   if (before === undefined) delete process.env.DISPLAY;
   else process.env.DISPLAY = before;
@@ -134,6 +174,7 @@ async function personAt(context, home) {
   const { chromium } = await import('@playwright/test');
   const [page] = (await chromium.connectOverCDP((await session.endpoint()).data.url)).contexts()[0].pages();
   const onScreen = (element) => {
+    element.scrollIntoView({ block: 'nearest', behavior: 'instant' });
     const { x, y, width, height } = element.getBoundingClientRect();
     return [
       screenX + (outerWidth - innerWidth) / 2 + x + Math.min(width / 2, 40),

@@ -61,3 +61,36 @@ async fn a_run_that_stopped_before_anything_landed_blocks_nothing() {
     desk.site.page("/", TEAM);
     desk.replay("hire").await.is(Verified);
 }
+
+#[tokio::test]
+async fn a_run_that_wrote_and_then_stopped_blocks_its_like_and_the_resuming_of_an_earlier_one() {
+    let desk = Desk::new().await;
+    desk.save("hire", &format!("{HIRE}  - {{ op: click, target: Print, timeout_ms: 500 }}")).await;
+    desk.site.page("/", &TEAM.replace("<button>Add</button>", ""));
+    let earlier = stop_of(desk.replay("hire").await);
+    desk.site.page("/", TEAM);
+    let later = stop_of(desk.replay("hire").await);
+    refused(desk.replay("hire").await, Denied, "its step 2 may have been applied");
+    refused(desk.resume(&earlier.handle).await, Denied, &later.handle);
+    assert_eq!(desk.writes().len(), 1);
+}
+
+#[tokio::test]
+async fn a_login_or_a_plain_refusal_blocks_nothing() {
+    let desk = Desk::new().await;
+    let post = |path| format!("fetch('/api/{path}', {{ method: 'POST' }})");
+    let page = format!(
+        "<input type=password aria-label=Password><p role=alert id=said></p>
+        <button onclick=\"{}.then(() => this.after('Welcome'))\">Sign in</button>
+        <button onclick=\"{}.then(() => said.innerText = 'Error: it is locked')\">Save</button>",
+        post("login"),
+        post("save?status=409")
+    );
+    desk.site.page("/", &page);
+    let steps = "[{ op: fill, target: Password, text: '{{word}}' }, { op: click, target: Sign in }, { op: click, target: Save }]";
+    desk.save("save", &format!("version: 1\ninputs: {{ word: {{ type: password }} }}\nstart: SITE/\nsteps: {steps}"))
+        .await;
+    for _ in 0..2 {
+        assert_eq!(stop_of(desk.replay("save").input("word", "fern/ladder 31").await).step, "3");
+    }
+}

@@ -72,3 +72,14 @@ async fn a_write_that_shows_nothing_is_remarked_on_and_a_common_request_is_not_e
     assert!(matches!(&remarks[..], [only] if only.starts_with("step 3, click, showed nothing")), "{remarks:?}");
     assert!(!desk.procedure_get("it").await.unwrap().data.yaml.contains("expect"));
 }
+
+#[tokio::test]
+async fn a_row_in_another_letter_case_is_another_row() {
+    let desk = Desk::new().await;
+    let row = |name| format!("<tr><td>{name}<td><button onclick=\"this.after('Picked')\">Pick</button>");
+    desk.site.page("/", &format!("<table><tr><th>NAME<th>{}{}</table>", row("Sugar"), row("Tea")));
+    let step = "{ op: click, target: { role: button, name: Pick, near: ['Name: {{name}}'] }, timeout_ms: 500 }";
+    desk.save("pick", &format!("version: 1\ninputs: {{ name: {{}} }}\nstart: SITE/\nsteps: [{step}]")).await;
+    desk.replay("pick").input("name", "Sugar").await.is(Changed);
+    assert!(!stop_of(desk.replay("pick").input("name", "sugar").await).may_have_landed);
+}

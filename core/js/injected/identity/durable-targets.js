@@ -15,7 +15,7 @@ import { MatchQuality, fold } from './text-match.js';
 /** @import { Match } from './matcher.js' */
 /** @import { Part } from './surroundings.js' */
 
-/** @typedef {Pick<Api.SearchRequest, 'role' | 'words' | 'under' | 'near' | 'around'>} Description */
+/** @typedef {Pick<Api.SearchRequest, 'role' | 'words' | 'under' | 'near' | 'around'> & { exact?: boolean }} Description */
 
 const BOXES_CLIMBED = 8;
 const MOST_CELLS = 16;
@@ -25,12 +25,13 @@ const AMOUNT_OR_DATE = /\d[.,:/-]\d|[\p{Sc}%]|^\d{1,2}$|^\d+ \p{L}+$|\d,? \d{4}/
 const LIST_ITEMS = 'li, tr, [role=row], [role=listitem], [role=treeitem], [role=option], [role=tab]';
 const DURATION = /^[\d.,]+ ?(ms|s)$/;
 const MOST_TWINS_BY_ORDER = 20;
+const LONGEST_HINT = 60;
 const GREETING = /\bgood (morning|afternoon|evening)\b/i;
 
 /** The elements that fit a description. One that fits only with leniency is less than an exact match.
  * @param {Description} description @param {Line[]} lines @param {Element | null} scope
  * @returns {Match[]} */
-export function matchDurable({ role, words, under, near, around }, lines, scope) {
+export function matchDurable({ role, words, under, near, around, exact }, lines, scope) {
   const duplicates = new DuplicateIndex(lines);
   const pieces = piecesOf(lines).filter((piece) => piece.form === 'ref' && piece.role === role);
   const matches = pieces.flatMap((piece) => {
@@ -43,7 +44,7 @@ export function matchDurable({ role, words, under, near, around }, lines, scope)
       if (!differOnlyInCounts(heading, under)) quality = Math.min(quality, qualityOf(heading, under));
     }
     if (quality && near?.length) quality = Math.min(quality, qualityAround(piece, near, duplicates));
-    return quality ? [{ element, piece, quality }] : [];
+    return quality === MatchQuality.exact || (quality && !exact) ? [{ element, piece, quality }] : [];
   });
   return (around ?? []).reduce((left, text) => {
     const isUnder = (/** @type {Element} */ one) => qualityOf(duplicates.surroundings.headingOver(one), text);
@@ -76,10 +77,20 @@ function qualityAround(piece, near, duplicates) {
   const isInBox = setting.kind !== 'record' && twins === 'none';
   const { surroundings } = duplicates;
   const parts = isInBox ? nearestParts(element, surroundings) : surroundings.partsAround(element, setting);
-  const placed = isInBox ? [] : cellsOf(parts).map(({ text, place }) => place + text);
-  const texts = [...marks, ...parts.map(({ text }) => text)].map(markText).concat(placed);
-  const bestFor = (/** @type {string} */ wanted) => Math.max(0, ...texts.map((text) => qualityOf(text, wanted)));
+  const unplaced = [...marks, ...parts.map(({ text }) => text)].map((text) => ({ text: markText(text), place: '' }));
+  const cells = isInBox ? unplaced : [...unplaced, ...cellsOf(parts)];
+  const isRecord = setting.kind === 'record';
+  const bestFor = (/** @type {string} */ wanted) =>
+    Math.max(0, ...cells.map((cell) => qualityOfCell(cell, wanted, isRecord)));
   return Math.min(...near.map(bestFor));
+}
+
+/** A record's text is data, so "Sugar" is not "sugar". Only its column's header is a label, which may be restyled.
+ * @param {{ text: string, place: string }} cell @param {string} wanted @param {boolean} isRecord */
+function qualityOfCell({ text, place }, wanted, isRecord) {
+  const quality = qualityOf(place + text, wanted);
+  const isOtherRecord = isRecord && qualityOf(text, tidy(wanted).slice(place.length)) !== MatchQuality.exact;
+  return quality < MatchQuality.exact && isOtherRecord ? MatchQuality.none : quality;
 }
 
 /** Each text of a row, with its position: its column's header, or `first`.
@@ -109,6 +120,8 @@ function markText(mark) {
 }
 
 /** How to find an element in a later session: by its identity if a snapshot lists it, and else by a selector.
+ * `target` demands all that is around it, for a twin or a risky step. `lenient` is for any other element, and
+ * `byOrder` for a twin whose own text turns out to differ in each run.
  * @param {Element} element @param {number} handle @param {boolean} wantsSelector Whether to give one in any case. */
 export function durable(element, handle, wantsSelector) {
   const entry = entryOf(handle);
@@ -122,7 +135,9 @@ export function durable(element, handle, wantsSelector) {
   const isInRow = setting.kind === 'record' && !ancestorOf(element, setting.reach)?.matches(DIALOGS);
   const parts = isInRow ? new Surroundings().partsAround(element, setting) : [];
   const near = markingTexts({ ...entry.identity, marks, anchors }, isInRow ? parts.map(({ text }) => text) : null);
-  const cells = cellsOf(parts.slice(0, MOST_CELLS));
+  // In a form that stands alone, what the fields hold names no record.
+  const isEntry = (/** @type {Part} */ { text }) => isValue(text) && twins === 'none' && !element.closest(LIST_ITEMS);
+  const cells = cellsOf(parts.slice(0, MOST_CELLS)).filter((_, nth) => !isEntry(parts[nth]));
   if (twins === 'none') {
     const own = { role, name: stableText(name) };
     const { strict, lenient } = contextWhenAlone(element, setting, durableText(heading), near);
@@ -146,9 +161,12 @@ function contextWhenAlone(element, setting, heading, texts) {
   const isOfOtherItem = (/** @type {string} */ text) =>
     holderOf(text)?.closest(LIST_ITEMS)?.contains(element) === false;
   const own = texts.filter((text) => !isOfOtherItem(text) && text !== heading);
-  const isTitle = (/** @type {string} */ text) => idNumbersIn(text) || holderOf(text)?.matches('b, strong');
-  const naming = own.filter((text) => setting.kind === 'record' || isTitle(text));
-  const inForm = own.filter((text) => !naming.includes(text) && holderOf(text)?.closest('form')?.contains(element));
+  const isTitle = (/** @type {string} */ text) =>
+    idNumbersIn(text) || (text === parts[0]?.text && holderOf(text)?.matches('b, strong'));
+  const isLabel = (/** @type {string} */ text) => holderOf(text)?.closest('label, legend');
+  const naming = own.filter((text) => (setting.kind === 'record' && !isLabel(text)) || isTitle(text));
+  const isOfForm = (/** @type {string} */ text) => holderOf(text)?.closest('form')?.contains(element);
+  const inForm = own.filter((text) => !naming.includes(text) && text.length <= LONGEST_HINT && isOfForm(text));
   const [under, hint] = idNumbersIn(heading) ? [heading, ''] : ['', heading];
   const around = [hint, ...inForm.slice(0, 1)].filter(Boolean);
   return { strict: contextOf(heading, own, []), lenient: contextOf(under, naming, around) };

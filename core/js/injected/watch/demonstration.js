@@ -84,10 +84,12 @@ export class Demonstration {
     if (this.#addsToText) this.#send({ kind: 'type', text: typed?.toWellFormed() ?? null });
   }
 
-  /** For an `input` event, which the page has yet to hear. @param {EventTarget} field */
-  takeValue(field) {
-    const control = this.#control;
-    if (field !== control || !control || this.#addsToText || this.#input?.kind === 'tick') return;
+  /** @param {Event} event An `input` or a `change`, which the page has yet to hear. */
+  takeValue(event) {
+    const [control, kind] = [this.#control, this.#input?.kind];
+    // Enter and Tab commit what was typed before them.
+    const isCommit = event.type === 'change' && kind === 'press';
+    if (event.composedPath()[0] !== control || !control || this.#addsToText || kind === 'tick' || isCommit) return;
     if (control instanceof HTMLSelectElement) {
       this.#send({ kind: 'select', options: Array.from(control.selectedOptions, ({ label }) => tidy(label)) });
     } else if (control instanceof HTMLInputElement && control.type === 'file') {

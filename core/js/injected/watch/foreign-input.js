@@ -163,7 +163,7 @@ function onInput(event) {
 function onValue(event) {
   onInput(event);
   // What the page itself puts into the field, as a mask does, is no part of the input.
-  if (event.isTrusted || isFromOutside()) runningStep()?.demonstration?.takeValue(event.composedPath()[0]);
+  if (event.isTrusted || isFromOutside()) runningStep()?.demonstration?.takeValue(event);
 }
 
 /** @param {MouseEvent} event */

@@ -65,8 +65,10 @@ function isSelectedWithin(element) {
   );
 }
 
+/** A document that is still loading has none. */
 function theme() {
-  return [document.documentElement, document.body].map((part) => part && getComputedStyle(part).backgroundColor).join();
+  const { documentElement, body } = document;
+  return body && [documentElement, body].map((part) => getComputedStyle(part).backgroundColor).join();
 }
 
 /** A link to `#` goes nowhere. */
@@ -121,7 +123,7 @@ export class SideEffects {
     if (address() !== this.#address && leadsSomewhere) effects.push({ address: address() });
     if (this.copied) effects.push('copied');
     if (this.printed) effects.push('printed');
-    if (theme() !== this.#theme) effects.push('theme');
+    if (this.#theme && theme() !== this.#theme) effects.push('theme');
     if (this.#paint && target?.isConnected && isRecoloured(this.#paint, paintOf(target))) effects.push('recoloured');
     // A drag scrolls its destination into view.
     if (!isDeadLink && this.#input !== 'drag' && this.#hasScrolled()) effects.push('scrolled');

@@ -16,7 +16,7 @@ use crate::model::{MemoKind, Outcome, Verdict, Verify, clip, parse_url};
 use crate::operation::{Operation, operation};
 use crate::ops::{AssertThat, Goto, SwitchTab};
 use crate::runtime::{Context, Task};
-use crate::workflows::procedure::{Replay, Replayed, Stop, learn_at};
+use crate::workflows::procedure::{Replay, Replayed, Stop, give_up, learn_at};
 
 const DEFAULT_STEPS: usize = 50;
 const MOST_STEPS: usize = 500;
@@ -181,6 +181,9 @@ async fn replay(Match { procedure, inputs }: Match, run: &mut Executor<'_>) -> R
     run.record.procedure = Some(procedure.to_string());
     let outcome = run.step(Replay::call(procedure.to_string()).with("inputs", inputs)).await?;
     let stop = Replayed::deserialize(&outcome.data).ok().and_then(|replayed| replayed.stopped);
+    if let Some(stop) = &stop {
+        let _ = give_up(stop.handle.clone(), &run.context).await;
+    }
     let may_be_done = |stop: Stop| stop.may_have_landed || stop.request.is_some_and(|it| it["op"] == AssertThat::NAME);
     run.inputs.is_closed = outcome.ok || stop.is_some_and(may_be_done);
     if outcome.ok {

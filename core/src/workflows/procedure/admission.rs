@@ -30,10 +30,19 @@ impl Library {
     pub fn reopen_run(&self, handle: &str) -> Result<(RunJournal, Header, Vec<Checkpoint>)> {
         let _turn = self.take_turn()?;
         let (journal, header, checkpoints) = self.open_run(handle)?;
-        // A run that is going on cannot be opened.
-        let mut others = self.runs_like(&header)?.into_iter().filter(|other| *other != journal.handle);
-        others.try_for_each(|other| self.open_run(&other).map(drop))?;
+        for other in self.runs_like(&header)?.into_iter().filter(|other| *other != journal.handle) {
+            // This fails if it is going on.
+            let (_, _, others) = self.open_run(&other)?;
+            // Two that are both in doubt must not block each other for ever.
+            if let (Some(step), None) = (step_in_doubt(&others), step_in_doubt(&checkpoints)) {
+                return Err(unresolved(&other, step));
+            }
+        }
         Ok((journal, header, checkpoints))
+    }
+
+    pub fn give_up_run(&self, handle: &str) -> Result<()> {
+        self.open_run(handle)?.0.end()
     }
 
     /// Runs are admitted one at a time, across processes.
@@ -64,14 +73,11 @@ impl Library {
     }
 }
 
-/// The step that the run ended in, if that may have landed. Of a run that was killed, also its last write: nobody has
-/// been told of it.
+/// The latest step that has written to the app, or may have.
 fn step_in_doubt(checkpoints: &[Checkpoint]) -> Option<&str> {
-    let last = checkpoints.last()?;
-    let step = match last.state {
-        StepState::Doubtful | StepState::Landed => last,
-        _ => checkpoints.iter().rfind(|it| it.wrote).filter(|_| !last.is_stop)?,
-    };
+    let is_open =
+        |last: &&Checkpoint| matches!(last.state, StepState::Doubtful | StepState::Landed) && !last.is_refused;
+    let step = checkpoints.last().filter(is_open).or_else(|| checkpoints.iter().rfind(|it| it.wrote))?;
     Some(&step.step)
 }
 

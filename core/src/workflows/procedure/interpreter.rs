@@ -8,12 +8,12 @@ use super::inputs::accept;
 use super::journal::{Checkpoint, Impact, RunJournal, StepState};
 use super::resumption::{Resumed, Retry};
 use super::template::{Template, Values};
+use super::writes::{Writes, has_sent, has_written, is_turned_away, state_after};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Outcome, Risk, RiskKind, Tone, Verdict, Verify, without_login};
 use crate::operation::{BoxFuture, Effect, Operation, OperationInfo, Tag};
-use crate::ops::{AssertThat, Check, Fill, Goto, HandleDialog, Select, Uncheck};
+use crate::ops::{AssertThat, Check, Fill, FillSecret, Goto, HandleDialog, Login, Select, Uncheck};
 use crate::runtime::{Context, StepRunner};
-use crate::verdict::describe_expectation;
 
 const MOST_FIELDS_CHECKED: usize = 50;
 const MOST_STEPS_RUN: usize = 10_000;
@@ -25,6 +25,8 @@ pub(super) struct StepFailure {
     pub request: Option<Value>,
     pub outcome: Outcome,
     pub state: StepState,
+    /// Whether the app has surely kept nothing of it.
+    pub is_refused: bool,
     pub in_precondition: bool,
 }
 
@@ -59,7 +61,7 @@ struct CurrentStep<'a> {
 impl CurrentStep<'_> {
     fn failure(&self, request: Option<Value>, outcome: Outcome, state: StepState) -> Box<StepFailure> {
         let (step, line) = (self.path.clone(), self.node.line);
-        Box::new(StepFailure { step, line, request, outcome, state, in_precondition: false })
+        Box::new(StepFailure { step, line, request, outcome, state, is_refused: false, in_precondition: false })
     }
 
     fn unsent(&self, error: Error) -> Box<StepFailure> {
@@ -78,6 +80,7 @@ pub(super) struct Interpreter<'a> {
     is_on_own_page: bool,
     /// Each step that has set a field of this page, and the assertion that the field still has that value.
     fields: Vec<(String, Value)>,
+    writes: Writes,
 }
 
 #[derive(Default)]
@@ -93,7 +96,8 @@ pub(super) struct Summary {
 impl<'a> Interpreter<'a> {
     pub fn new(context: &'a Context<'a>, journal: RunJournal, first_tab: String) -> Self {
         let (job, summary) = (StepRunner::new(context, None), Summary::default());
-        Self { context, job, journal, resumed: None, summary, first_tab, is_on_own_page: false, fields: Vec::new() }
+        let (fields, writes) = Default::default();
+        Self { context, job, journal, resumed: None, summary, first_tab, is_on_own_page: false, fields, writes }
     }
 
     /// Returns its outputs. One whose step gave nothing is null.
@@ -214,9 +218,15 @@ impl<'a> Interpreter<'a> {
         let verify = &outcome.verify;
         self.summary.has_acted |= op.effect != Effect::Read && verify.verdict != Verdict::NotDone;
         let awaits_answer = step.is_answered_next && verify.dialogs.iter().any(|dialog| dialog.answer.is_none());
+        let is_secret = |text: &str| !self.context.engine.secrets().ranges_in(text.as_bytes()).is_empty();
+        let types_secret = op.name == FillSecret::NAME || request["text"].as_str().is_some_and(is_secret);
+        let is_login = self.writes.take_step(verify, types_secret, is_harmless) || op.name == Login::NAME;
         if !outcome.ok && !awaits_answer {
             let state = Some(state_after(verify)).filter(|it| !is_harmless && *it != StepState::Repeatable);
-            return Err(step.failure(Some(request), outcome, state.unwrap_or(before)));
+            let is_refused = before == StepState::Repeatable
+                && (is_login || (state == Some(StepState::Doubtful) && is_turned_away(verify)));
+            let failure = step.failure(Some(request), outcome, state.unwrap_or(before));
+            return Err(Box::new(StepFailure { is_refused, ..*failure }));
         }
         let impact = match op.effect {
             Effect::Read => Impact::Nothing,
@@ -233,7 +243,7 @@ impl<'a> Interpreter<'a> {
         self.fields.retain(|(_, check)| verify.navigated_from.is_none() && check["target"] != request["target"]);
         self.fields.extend(assertion_for(op, &request).map(|check| (path.clone(), check)));
         let result = node.id.as_ref().map(|_| json!(outcome)).unwrap_or_default();
-        let (done, wrote) = (self.checkpoint(path, StepState::Done), !is_harmless && has_sent(verify));
+        let (done, wrote) = (self.checkpoint(path, StepState::Done), !is_harmless && !is_login && has_sent(verify));
         self.save(step, Checkpoint { impact, wrote, result: result.clone(), ..done }).await?;
         if verify.verdict != Verdict::Observed || self.summary.last.is_none() {
             self.summary.last = Some(outcome.verify);
@@ -296,24 +306,4 @@ fn assertion_for(op: OperationInfo, request: &Value) -> Option<Value> {
 
 fn risk_of(node: &Node) -> Option<Risk> {
     node.is_risky.then(|| Risk::new(RiskKind::Marked, "its procedure says that it is risky"))
-}
-
-fn has_written(verify: &Verify) -> bool {
-    verify.requests.iter().any(|request| request.method != "GET") || !verify.downloads.is_empty()
-}
-
-fn has_sent(verify: &Verify) -> bool {
-    verify.requests.iter().any(|request| request.method != "GET") || verify.streams.iter().any(|it| it.sent > 0)
-}
-
-/// The state of a step that sends input, and was not ok.
-fn state_after(verify: &Verify) -> StepState {
-    let is_only_unexpected = verify.expectations.iter().any(|it| !it.met && verify.reason == describe_expectation(it));
-    let has_effect =
-        verify.navigated_from.is_some() || has_written(verify) || verify.changes.iter().any(|it| !it.starts_with('?'));
-    match verify.verdict {
-        Verdict::NotDone | Verdict::NoEffect => StepState::Repeatable,
-        Verdict::Failed if is_only_unexpected && has_effect => StepState::Landed,
-        _ => StepState::Doubtful,
-    }
 }

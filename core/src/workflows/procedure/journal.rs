@@ -14,7 +14,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::quote;
 use crate::store::{self, FileStore, Name, failure};
 
-/// Version 1 lacks `wrote` and `is_stop`, and is read as it is.
+/// Version 1 lacks `wrote` and `is_refused`, and is read as it is.
 const VERSION: u64 = 2;
 
 /// The first line. A resumed run uses these copies, even if the procedures' files have changed.
@@ -41,10 +41,10 @@ pub(super) struct Checkpoint {
     pub state: StepState,
     #[serde(rename = "residue")]
     pub impact: Impact,
-    /// Whether it is done, and has written to the app.
+    /// Whether it is done, and has written to the app. A login is no such write.
     pub wrote: bool,
-    /// Whether the run stopped here and said so, as against being killed.
-    pub is_stop: bool,
+    /// Whether the run stopped here, and the app has surely kept nothing of the step.
+    pub is_refused: bool,
     /// Its outcome, if it has an id.
     pub result: Value,
     /// The page afterwards.

@@ -20,6 +20,7 @@ mod replay;
 mod resume;
 mod resumption;
 mod template;
+mod writes;
 
 pub use advise::Advise;
 pub(crate) use advise::learn_at;
@@ -31,5 +32,6 @@ pub use library_ops::{
 };
 pub(crate) use recording::save_recording;
 pub use recording::{RecordSave, RecordStart, RecordStop, Recorded};
+pub(crate) use replay::give_up;
 pub use replay::{Replay, Replayed, Stop};
 pub use resume::Resume;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use futures_util::FutureExt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::advise::learn_at;
 use super::compiler::{Procedure, Section, check_allowed};
@@ -97,7 +97,8 @@ impl Compact for Replayed {
             return format!("  status: {}{}", self.health.status, outputs.collect::<String>());
         };
         let state = if *may_have_landed { "it may have landed" } else { "it has not landed" };
-        format!("  step, at line {line}: {} ({state})\n  handle for resume: {handle}\n{snapshot}", json!(request))
+        let request = request.as_ref().map(|request| format!(": {request}")).unwrap_or_default();
+        format!("  step, at line {line}{request} ({state})\n  handle for resume: {handle}\n{snapshot}")
     }
 }
 
@@ -119,6 +120,11 @@ impl Task for Replay {
         let journal = in_library(context, move |library| library.begin_run(&header, self.anew)).await?;
         finish(Interpreter::new(context, journal, first_tab), procedure, values).await
     }
+}
+
+/// For a caller that takes over from a stop, and so will never resume it.
+pub(crate) async fn give_up(handle: String, context: &Context<'_>) -> Result<()> {
+    in_library(context, move |library| library.give_up_run(&handle)).await
 }
 
 /// Checks the inputs, and has passwords masked from now on.
@@ -203,13 +209,13 @@ fn success(summary: &Summary, procedure: &Procedure, late: Option<String>) -> Ou
 
 async fn stop(run: &Interpreter<'_>, failure: StepFailure) -> (Outcome, Stop) {
     let is_caused_by_page = failure.is_caused_by_page();
-    let StepFailure { step, line, request, mut outcome, state, .. } = failure;
+    let StepFailure { step, line, request, mut outcome, state, is_refused, .. } = failure;
     // A refusal to resume must not turn a step that may have landed into one that is safe to repeat.
     let earlier = run.checkpoint_of(&step).filter(|_| request.is_none());
     let (state, verify) = (earlier.map_or(state, |earlier| earlier.state), &mut outcome.verify);
     if earlier.is_none() {
         let intact_fields = run.intact_fields().await;
-        let checkpoint = Checkpoint { intact_fields, is_stop: true, ..run.checkpoint(&step, state) };
+        let checkpoint = Checkpoint { intact_fields, is_refused, ..run.checkpoint(&step, state) };
         verify.pending.extend(run.journal.save(&checkpoint).await.err().map(|error| error.message));
     }
     let page = run.context.read(Snapshot::call().max_chars(SNAPSHOT_BUDGET)).await;

@@ -63,8 +63,9 @@ impl Resumption {
 /// A URL alone proves nothing here, as `resume` may have opened it itself.
 async fn shows_expected(expect: &Value, context: &Context<'_>) -> bool {
     type Check = Call<AssertThat>;
-    let Expect { text, visible, url, gone, .. } = Expect::deserialize(expect).unwrap_or_default();
-    let is_proof = text.is_some() || visible.is_some();
-    let check = AssertThat::call().maybe(text, Check::text).maybe(visible, Check::visible);
+    let Expect { text, pattern, visible, url, gone, .. } = Expect::deserialize(expect).unwrap_or_default();
+    let is_proof = text.is_some() || pattern.is_some() || visible.is_some();
+    let check =
+        AssertThat::call().maybe(text, Check::text).maybe(pattern, Check::pattern).maybe(visible, Check::visible);
     is_proof && context.step(check.maybe(url, Check::url).maybe(gone, Check::gone)).await.ok
 }

@@ -131,10 +131,10 @@ impl Scope {
             if fields.contains_key("ref") || fields.contains_key("mark") {
                 return Err("a ref or a mark lasts for one session only: give a role and a name".into());
             }
-            // A bound name matches exactly: "Bob" must not find "Bobby".
-            let is_bound =
-                all.iter().any(|(name, it)| ["name", "text"].contains(&&**name) && matches!(it, Template::Text(_)));
-            let is_loose = ["exact", "under", "near", "around"].iter().all(|name| !fields.contains_key(*name));
+            // A bound name matches exactly: "Bob" must not find "Bobby" or "bob".
+            let is_naming = |name: &str| ["name", "text", "under"].contains(&name);
+            let is_bound = all.iter().any(|(name, it)| is_naming(name) && matches!(it, Template::Text(_)));
+            let is_loose = !fields.contains_key("exact");
             all.extend((is_bound && is_loose).then(|| ("exact".into(), Template::Literal(true.into()))));
         }
         Ok(if is_record { Template::Record(all) } else { Template::Map(all) })

@@ -1326,7 +1326,7 @@ impl Session {
     }
 
     /// Checks, without waiting, that all that is given is so.
-    #[uniffi::method(default(text = None, gone = None, visible = None, url = None, target = None, value = None, checked = None, enabled = None, tab = None, timeout_ms = None, strict = None))]
+    #[uniffi::method(default(text = None, gone = None, visible = None, url = None, target = None, value = None, checked = None, enabled = None, pattern = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn assert_that(
         &self,
         text: Option<String>,
@@ -1337,6 +1337,7 @@ impl Session {
         value: Option<String>,
         checked: Option<bool>,
         enabled: Option<bool>,
+        pattern: Option<String>,
         tab: Option<String>,
         timeout_ms: Option<i64>,
         strict: Option<bool>,
@@ -1350,6 +1351,7 @@ impl Session {
             ("value", json!(value)),
             ("checked", json!(checked)),
             ("enabled", json!(enabled)),
+            ("pattern", json!(pattern)),
             ("tab", json!(tab)),
             ("timeout_ms", json!(timeout_ms)),
             ("strict", json!(strict)),

@@ -20,14 +20,19 @@ impl Locators<'_> {
         if let Template::Literal(Value::String(written)) = target {
             return self.of(&Template::of_value(&json!(Target::from(written).formal())));
         }
+        let all = self.with_twins(target)?;
+        Ok(match self.value(target, "nth") {
+            Some(nth) => format!("{all}.nth({nth})"),
+            None => all,
+        })
+    }
+
+    /// All that its `nth` counts among.
+    pub fn with_twins(&mut self, target: &Template) -> Result<String, Fault> {
         let scope = target.field("within").map(|scope| self.scope(scope)).transpose()?;
         let scope = scope.as_deref().unwrap_or(self.page);
         let own = self.own(target, scope)?;
-        let placed = self.placed(own, target, scope);
-        Ok(match target.field("nth").map(|nth| self.code.value(nth)) {
-            Some(nth) => format!("{placed}.nth({nth})"),
-            None => placed,
-        })
+        Ok(self.placed(own, target, scope))
     }
 
     /// The first of its matches that shows.
@@ -77,36 +82,40 @@ impl Locators<'_> {
     }
 
     /// Narrows a locator by the texts of `near`, or else by the heading.
-    fn placed(&mut self, own: String, target: &Template, scope: &str) -> String {
+    fn placed(&mut self, mut locator: String, target: &Template, scope: &str) -> String {
         let near = target.field("near").map(Template::items).unwrap_or_default();
         let heading = target.field("under").filter(|_| near.is_empty() && word(target, "under") != Some(""));
         // No text on the page has the `#` that stands for a clock or a badge.
         let is_whole = |text: &&Template| !matches!(text, Template::Literal(Value::String(text)) if has_wildcard(text));
-        let texts = near.iter().chain(heading).filter(is_whole).map(|text| self.without_column(text));
-        let texts: Vec<_> = texts.collect();
+        let mut texts = Vec::new();
+        for text in near.iter().chain(heading).filter(is_whole) {
+            let Some((column, value)) = as_cell(text) else {
+                texts.push(self.code.value(text));
+                continue;
+            };
+            let arguments =
+                format!("{locator}, {scope}, {}, {}", self.code.text(column), self.code.concatenation(value));
+            self.code.helpers.extend(["in_row", "regex_part", "frame_locator", "locator"]);
+            locator = format!("{}({arguments})", self.code.name("in_row"));
+        }
         if texts.is_empty() {
-            return own;
+            return locator;
         }
-        self.code.helpers.extend(["near", "locator"]);
-        format!("near({own}, {scope}, {})", list(texts.into_iter()))
-    }
-
-    /// A recording writes the cell that has an input as `Name: {{name}}`.
-    fn without_column(&mut self, text: &Template) -> String {
-        match text {
-            Template::Text(parts)
-                if let [Part::Words(column), rest @ ..] = &parts[..]
-                    && column.ends_with(": ") =>
-            {
-                self.code.concatenation(rest)
-            }
-            _ => self.code.value(text),
-        }
+        self.code.helpers.extend(["near", "frame_locator", "locator"]);
+        let has_twins = self.code.literal(&target.field("nth").is_some().into());
+        format!("near({locator}, {scope}, {}, {has_twins})", list(texts.into_iter()))
     }
 
     fn value(&mut self, target: &Template, field: &str) -> Option<String> {
         target.field(field).map(|value| self.code.value(value))
     }
+}
+
+/// A recording writes the cell that has an input as `Name: {{name}}`, or as `first: {{name}}`.
+fn as_cell(text: &Template) -> Option<(&str, &[Part])> {
+    let Template::Text(parts) = text else { return None };
+    let [Part::Words(column), value @ ..] = &parts[..] else { return None };
+    Some((column.strip_suffix(": ")?, value))
 }
 
 fn word<'a>(target: &'a Template, field: &str) -> Option<&'a str> {

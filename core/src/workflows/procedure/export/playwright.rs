@@ -29,6 +29,7 @@ impl PlaywrightStep<'_> {
         let answer =
             answer.and_then(|next| if let Body::Request { fields, .. } = &next.body { Some(fields) } else { None });
         let mut lines = Vec::from_iter(step.dialog_handler(answer));
+        lines.extend(step.count_of_twins()?);
         // What an action expects comes only after its dialog has been answered.
         let expect = answer.and_then(|it| it.field("expect")).or(fields.field("expect"));
         let expect = expect.filter(|_| op.name != HandleDialog::NAME);
@@ -81,6 +82,15 @@ impl PlaywrightStep<'_> {
         self.helper("url_pattern", &[pattern])
     }
 
+    /// Their order tells them apart only while their number is the same.
+    fn count_of_twins(&mut self) -> Result<Option<String>, Fault> {
+        let Some((target, count)) = self.fields.field("target").and_then(|it| Some((it, it.field("of")?))) else {
+            return Ok(None);
+        };
+        let (twins, count) = (self.locators().with_twins(target)?, self.code.value(count));
+        Ok(Some(self.call(&format!("expect({twins})"), "to_have_count", &[count], &[])))
+    }
+
     fn dialog_handler(&mut self, answer: Option<&Template>) -> Option<String> {
         let given = answer.and_then(|it| it.field("answer")).or(self.fields.field("dialog"))?;
         let texts = [given].into_iter().chain(answer.and_then(|it| it.field("text")));
@@ -128,8 +138,10 @@ impl PlaywrightStep<'_> {
                 return Ok(keys.split_whitespace().enumerate().map(press).collect());
             }
             Select::NAME => {
-                let option = Vec::from_iter(self.value("option"));
-                self.call(&subject, "select_option", &option, &[])
+                let arguments = [subject, self.value("option").unwrap_or_default()];
+                self.code.helpers.insert("locator");
+                let call = self.helper("choose", &arguments);
+                self.statement(&call)
             }
             // The target may be the field, or a button that opens its chooser.
             Upload::NAME => {

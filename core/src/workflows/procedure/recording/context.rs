@@ -43,6 +43,16 @@ pub(super) fn with_bound_context(
     target
 }
 
+/// For an element with no twin, on a page about a record that the run has chosen or made. In its heading, as in "Delete
+/// row 3", the number is that record's.
+pub(super) fn without_demanded_number(target: &mut Value) {
+    let Some(fields) = target.as_object_mut() else { return };
+    if fields.get("under").and_then(Value::as_str).is_some_and(has_own_number) {
+        fields.shift_remove("under");
+        fields.entry("around").or_insert(json!([]));
+    }
+}
+
 fn adjust_when_alone(fields: &mut Map<String, Value>, strict: &Value) {
     let is_bound = |text: &Value| text.as_str().is_some_and(has_binding);
     // In "It leaks #7" the number is of this run alone.

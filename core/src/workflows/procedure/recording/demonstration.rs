@@ -14,6 +14,8 @@ use crate::ops::{Check, Click, Drag, Fill, Goto, Hover, NewTab, Press, Select, T
 /// They stand for the step's element and for a drag's destination, as refs would in a call.
 const ELEMENT: &str = "e1";
 const DESTINATION: &str = "e2";
+/// So many characters in a row, outside any field, are no shortcuts. They may be a password that missed its field.
+const SHORTEST_STRAY_TEXT: usize = 4;
 const FOCUS_KEYS: [&str; 2] = ["Tab", "Shift+Tab"];
 
 /// A call, or else a step's name and why it is left out.
@@ -25,20 +27,47 @@ struct Converter {
     tabs: HashSet<String>,
 }
 
-/// Surehand's own calls pass through unchanged.
+/// Surehand's own calls pass through unchanged, if they were ok.
 pub(super) fn as_calls(steps: Vec<RecordedStep>) -> Vec<Converted> {
     let mut converter = Converter::default();
-    let mut steps = steps.into_iter().peekable();
+    let mut steps = without_stray_text(steps).into_iter().peekable();
     while let Some(step) = steps.next() {
+        let step = match step {
+            Ok(step) => step,
+            Err(left_out) => {
+                converter.calls.push(Err(left_out));
+                continue;
+            }
+        };
         let tabs = step.tab.iter().chain(step.verify.opened_tabs.iter().map(|tab| &tab.id));
         let tabs: Vec<_> = tabs.cloned().collect();
         match step.foreign.clone() {
-            Some(foreign) => converter.convert(step, foreign, steps.peek().and_then(demonstration_of)),
+            Some(foreign) => {
+                converter.convert(step, foreign, steps.peek().and_then(|next| demonstration_of(next.as_ref().ok()?)))
+            }
+            None if step.verify.verdict == Verdict::Unsettled && !step.verify.awaits_answer() => {
+                let op = step.request["op"].as_str().unwrap_or_default();
+                converter.calls.push(Err((op.into(), format!("its end was unknown: {}", step.verify.reason))));
+            }
             None => converter.calls.push(Ok(step)),
         }
         converter.tabs.extend(tabs);
     }
     converter.calls
+}
+
+/// Drops the characters that were typed outside any field, but for a few that had an effect, as shortcuts do.
+fn without_stray_text(steps: Vec<RecordedStep>) -> Vec<Converted> {
+    let is_character = |step: &RecordedStep| {
+        let input = demonstration_of(step).map(|it| &it.input);
+        matches!(input, Some(DemonstratedInput::Press { keys }) if keys.trim_start_matches("Shift+").chars().count() == 1)
+    };
+    let kept_of = |run: &[RecordedStep]| match run {
+        [first, ..] if !is_character(first) => vec![Ok(first.clone())],
+        _ if run.len() >= SHORTEST_STRAY_TEXT => vec![Err(("typing".into(), "it went into no field".into()))],
+        _ => run.iter().filter(|key| key.verify.verdict.is_ok() || key.shown.has_sent).cloned().map(Ok).collect(),
+    };
+    steps.chunk_by(|one, next| is_character(one) && is_character(next)).flat_map(kept_of).collect()
 }
 
 fn demonstration_of(step: &RecordedStep) -> Option<&Demonstration> {

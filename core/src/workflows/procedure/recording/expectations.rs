@@ -19,6 +19,8 @@ const FIXED_ROLES: [&str; 10] =
 const TOGGLE_ROLES: [&str; 2] = ["checkbox", "switch"];
 /// More new lines than this are content, and no answer.
 const LINES_IN_AN_ANSWER: usize = 3;
+/// A capital after a segment's first letter, as in base64.
+static ENCODED: LazyRegex = pattern!(r".[A-Z]");
 static BINDING: LazyRegex = pattern!(r"\{\{.*?\}\}");
 
 pub(super) type Fields = Map<String, Value>;
@@ -71,13 +73,13 @@ impl Expectations<'_> {
         (op.effect == Effect::Browse || !url_matches(&pattern, before)).then(|| ("url".into(), pattern.into()))
     }
 
-    /// A pattern for the whole path, with `*` for each segment that has a number or comes from an input.
+    /// A pattern for the whole path, with `*` for each segment that is an id or comes from an input.
     fn url_pattern(&self, url: &str) -> Option<String> {
         let url = Url::parse("http://localhost").ok()?.join(url).ok().filter(|url| url.scheme().starts_with("http"))?;
         let may_differ = |part: &str| {
             let plain = percent_encoding::percent_decode_str(part).decode_utf8_lossy();
             let is_typed = self.variables.has_word(&plain) && !self.first_url.split('/').any(|it| it == part);
-            is_typed || plain.contains('=') || varies(&plain)
+            is_typed || plain.contains('=') || varies(&plain) || ENCODED.is_match(&plain)
         };
         let path = url[Position::BeforePath..Position::AfterPath].to_owned() + &url[Position::AfterQuery..];
         let parts = path.split('/').map(|part| if may_differ(part) { "*".into() } else { escaped(part) });
@@ -185,5 +187,6 @@ mod tests {
         let pattern = |url| expectations.url_pattern(url).unwrap();
         assert_eq!(pattern("https://a.test/admin/post/12/red-fox/edit?at=1"), "*/admin/post/*/*/edit");
         assert_eq!(pattern("/#/orders/7"), "*/#/orders/*");
+        assert_eq!(pattern("/items/update/WzNd/"), "*/items/update/*/");
     }
 }

@@ -15,11 +15,11 @@ const POSITIVE: &str = r"0*[1-9]\S*";
 const FILE_NAME: &str = r".+\.\w+";
 
 static DATE_WORD: LazyRegex = pattern!(
-    r"(?i)^\W*(jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec|january|february|march|april|june|july|august|",
+    r"(?i)^\W*(jan|feb|mar|apr|(?-i:May|MAY)|jun|jul|aug|sept?|oct|nov|dec|january|february|march|april|june|july|august|",
     r"september|october|november|december|(mon|tues|wednes|thurs|fri|satur|sun|to|yester)day|tomorrow|morning|afternoon|evening|[ap]\.?m)\W*$"
 );
-/// A code, and no word: all capitals, or six consonants in a row.
-static RANDOM: LazyRegex = pattern!(r"^\W*[A-Z]{5,}\W*$|(?i)[b-df-hj-np-tv-xz]{6}");
+/// A code, and no word: six consonants in a row. Capitals are no sign of one, as a status is often written in them.
+static RANDOM: LazyRegex = pattern!(r"(?i)[b-df-hj-np-tv-xz]{6}");
 static COUNT: LazyRegex = pattern!(r"^\d+([,.]\d{3})*$");
 static TIME_UNIT: LazyRegex = pattern!(r"(?i)^(m?s|(milli)?sec(ond)?s?|min(ute)?s?)\W*$");
 static AGREES_WITH_COUNT: LazyRegex = pattern!(r"^(is|are|was|were|has|have)$");
@@ -36,7 +36,7 @@ pub(super) fn varies(word: &str) -> bool {
 pub(super) fn pattern_of(message: &str, variables: &mut Variables) -> Option<String> {
     let words: Vec<_> = message.split_whitespace().collect();
     let text = one_line(&words[..words.len().min(MOST_WORDS)].join(" "));
-    let mut writer = Writer { is_shouted: !text.contains(char::is_lowercase), ..Writer::default() };
+    let mut writer = Writer { is_cut: text.contains('…') || text.contains("..."), ..Writer::default() };
     for piece in variables.pieces(&text) {
         match piece {
             Piece::Text(text) => writer.text(text, variables),
@@ -56,8 +56,8 @@ struct Writer {
     written: String,
     /// How many have been written as they are.
     letters: usize,
-    /// Capitals are then no sign of a code.
-    is_shouted: bool,
+    /// Whether the message may show only the start of an input.
+    is_cut: bool,
     /// How many words ago the last count was.
     after_count: Option<usize>,
 }
@@ -81,23 +81,23 @@ impl Writer {
         }
         if COUNT.is_match(word) && !is_duration {
             self.after_count = Some(0);
-            return if word == "0" && !variables.has_word(word) {
-                word
-            } else if word == "0" {
-                ANY_WORD
-            } else {
-                POSITIVE
-            }
-            .into();
+            return match word {
+                "0" if variables.has_word(word) => ANY_WORD.into(),
+                "0" => word.into(),
+                _ => POSITIVE.into(),
+            };
         }
         self.after_count = self.after_count.map(|words| words + 1);
         let is_number_word = self.after_count.is_some() && AGREES_WITH_COUNT.is_match(word);
-        let may_vary = varies(&if self.is_shouted { word.to_lowercase() } else { word.into() });
         // Such a script has no spaces, so a sentence is one word.
-        if may_vary && word.contains(|it: char| it >= '\u{e00}' && it.is_alphabetic()) {
+        if varies(word) && word.contains(|it: char| it >= '\u{e00}' && it.is_alphabetic()) {
             return self.unspaced(word);
         }
-        if may_vary || is_number_word || variables.has_word(word) {
+        // A word that an input merely shares stays as it is: it may be the very word that means success.
+        if let Some(binding) = variables.binding_ignoring_case(word) {
+            return binding;
+        }
+        if varies(word) || is_number_word || variables.has_slug(word) || (self.is_cut && variables.has_word(word)) {
             return ANY_WORD.into();
         }
         self.letters += word.chars().count();
@@ -162,6 +162,8 @@ mod tests {
             ("Saved Red Fox", "Saved Evelyn"),
             ("12件を登録しました", "0件を登録しました"),
             ("SAVED", "FAILED"),
+            ("Transfer status: ACCEPTED", "Transfer status: RETURNED"),
+            ("The light is red", "The light is out"),
         ] {
             assert!(!matches(recorded, replayed), "{replayed}");
         }

@@ -70,7 +70,7 @@ fn find_whole(text: &str, value: &str) -> Option<usize> {
 }
 
 /// Whether the value that a step entered can be an input: not if a target may have the same words by chance.
-pub(super) fn may_vary(steps: &[Step], entered_at: usize, value: &str) -> bool {
+pub(super) fn can_be_input(steps: &[Step], entered_at: usize, value: &str) -> bool {
     let shows_value = |step: &Step| {
         step.verify.navigated_from.is_some()
             || step.shown.lines.iter().any(|it| it.kind == ChangeKind::Added && it.content.words.contains(value))
@@ -99,6 +99,10 @@ impl Variable {
         !self.lacks_default && (self.is_chosen || self.value.len() >= SHORTEST_VALUE)
     }
 
+    pub fn is_in(&self, text: &str) -> bool {
+        self.kind == InputType::Text && self.is_telling() && find_whole(text, &self.value).is_some()
+    }
+
     fn file_name(&self) -> Option<&str> {
         Path::new(&self.value).file_name()?.to_str().filter(|_| self.kind == InputType::Path)
     }
@@ -125,7 +129,18 @@ impl Variables {
         bindings.map(|(nth, it)| (nth, it.binding())).rfind(|(_, binding)| template.contains(binding))
     }
 
-    /// Whether it has a word of an input's value, as a slug or a cut title does.
+    pub fn binding_ignoring_case(&self, text: &str) -> Option<String> {
+        let is_same = |it: &&Variable| it.kind == InputType::Text && it.value.to_lowercase() == text.to_lowercase();
+        self.0.iter().find(is_same).map(Variable::binding)
+    }
+
+    /// Whether it has just the words of an input's value, as `red-fox` has of "Red Fox".
+    pub fn has_slug(&self, text: &str) -> bool {
+        let own = words::of(text);
+        own.len() > 1 && self.0.iter().any(|it| it.kind == InputType::Text && words::of(&it.value) == own)
+    }
+
+    /// Whether it has a word of an input's value, as a cut title does.
     pub fn has_word(&self, text: &str) -> bool {
         let values = self.0.iter().filter(|it| matches!(it.kind, InputType::Text | InputType::Path));
         let own = words::of(text);

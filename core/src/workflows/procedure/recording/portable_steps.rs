@@ -29,7 +29,7 @@ pub(super) fn steps_of(calls: Vec<RecordedStep>, context: &Context<'_>) -> (Vec<
             Err((name, why)) => left_out.push((name, steps.len(), why)),
         }
     }
-    steps.pop_if(|last| last.has_open_dialog());
+    steps.pop_if(|last| last.verify.awaits_answer());
     let start = steps.first().and_then(Step::start);
     let corrected = corrected_among(&steps);
     let steps_before =
@@ -50,7 +50,7 @@ fn split_off_answer(mut step: Step) -> Vec<Step> {
         step.fields.extend([asks]);
         return vec![step];
     }
-    let Some(answer) = step.fields.shift_remove("dialog").filter(|_| !step.has_open_dialog()) else {
+    let Some(answer) = step.fields.shift_remove("dialog").filter(|_| !step.verify.awaits_answer()) else {
         return vec![step];
     };
     let fields =
@@ -65,7 +65,7 @@ fn split_off_answer(mut step: Step) -> Vec<Step> {
 
 /// Drops a dialog that was never answered.
 fn add(steps: &mut Vec<Step>, mut step: Step) {
-    if let Some(asking) = steps.pop_if(|last| last.has_open_dialog()).filter(|_| step.is::<HandleDialog>()) {
+    if let Some(asking) = steps.pop_if(|last| last.verify.awaits_answer()).filter(|_| step.is::<HandleDialog>()) {
         let question = asking.verify.dialogs.last().map(|dialog| json!(dialog.message));
         step.fields.extend(question.map(|question| ("question".into(), question)));
         steps.push(asking);

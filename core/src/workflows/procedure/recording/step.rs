@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use crate::browser::Durable;
-use crate::model::{Request, Verdict, Verify, origin_of};
+use crate::model::{Request, Verify, origin_of};
 use crate::observers::Shown;
 use crate::operation::{Operation, OperationInfo, Tag};
 use crate::ops::Goto;
@@ -43,10 +43,6 @@ impl Step {
 
     pub fn is_setting(&self) -> bool {
         self.op.is(Tag::SetsField) && self.fields.get("submit") != Some(&json!(true))
-    }
-
-    pub fn has_open_dialog(&self) -> bool {
-        self.verify.verdict == Verdict::Unsettled && self.verify.dialogs.iter().any(|it| it.answer.is_none())
     }
 
     /// What is known of the element that is its `target`.

@@ -6,9 +6,9 @@ use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 use serde_saphyr::FlowMap;
 
-use super::context::{is_told_by_own_output, with_bound_context};
+use super::context::{is_told_by_own_output, with_bound_context, without_demanded_number};
 use super::expectations::{Expectations, is_telling};
-use super::parameters::{Variables, escaped, has_binding, may_vary};
+use super::parameters::{Variables, can_be_input, escaped, has_binding};
 use super::step::Step;
 use crate::browser::Durable;
 use crate::error::Result;
@@ -17,6 +17,7 @@ use crate::operation::{Effect, Group, Tag};
 use crate::ops::{Login, NewTab, SwitchTab, Upload};
 use crate::redact::{MASK, Secrets, looks_secret};
 use crate::store::write_yaml;
+use crate::verdict::Change;
 use crate::workflows::procedure::compiler::FIRST_TAB;
 use crate::workflows::procedure::format::VERSION;
 use crate::workflows::procedure::inputs::InputType;
@@ -141,7 +142,7 @@ impl Writer<'_> {
         let step = &self.steps[nth];
         let role = step.target_part("role").filter(|role| CHOICE_ROLES.contains(role))?;
         let name = step.target_part("name").filter(|name| !has_binding(&self.variables.template(name)))?;
-        if step.op.effect == Effect::Read || step.element()?.has_twins || !may_vary(self.steps, nth, name) {
+        if step.op.effect == Effect::Read || step.element()?.has_twins || !can_be_input(self.steps, nth, name) {
             return None;
         }
         let opener =
@@ -170,7 +171,22 @@ impl Writer<'_> {
         let is_volatile = is_told_by_own_output(target, &self.steps[..nth], &mut self.variables);
         let target = durable.by_order.as_ref().filter(|_| is_volatile).map_or_else(|| target.clone(), |it| json!(it));
         let [target, strict] = [target, json!(durable.target)].map(|it| self.bound(&it, "", Variables::template));
-        with_bound_context(target, &strict, durable, &mut self.variables)
+        let mut target = with_bound_context(target, &strict, durable, &mut self.variables);
+        if !durable.has_twins && self.is_on_page_of_own_record() {
+            without_demanded_number(&mut target);
+        }
+        target
+    }
+
+    /// Whether the step that led to this page had an input in its target, or was a write that the page repeats an input of.
+    fn is_on_page_of_own_record(&self) -> bool {
+        let arrival = self.steps.iter().zip(&self.written).rfind(|(step, _)| step.verify.navigated_from.is_some());
+        arrival.is_some_and(|(step, written)| {
+            let is_bound = |target: &Value| has_binding(&target.to_string());
+            let shows_input = |line: &Change| self.variables.0.iter().any(|it| it.is_in(&line.content.words));
+            (step.shown.has_sent && step.shown.lines.iter().any(shows_input))
+                || written.get("target").is_some_and(is_bound)
+        })
     }
 
     fn entered(&mut self, nth: usize, field: &str, text: &str) -> String {
@@ -187,7 +203,7 @@ impl Writer<'_> {
                 self.variables.bind(value, label, InputType::Password)
             }
             () if self.variables.has_chosen_in(value) => self.variables.template_chosen(value),
-            () if may_vary(self.steps, nth, value) => self.variables.bind(value, label, InputType::Text),
+            () if can_be_input(self.steps, nth, value) => self.variables.bind(value, label, InputType::Text),
             () => {
                 let quoted = quote(value);
                 self.remarks
