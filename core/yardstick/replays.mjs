@@ -78,7 +78,7 @@ async function whileBusy(work) {
   const spinners = Array.from({ length: availableParallelism() }, spin);
   const stop = () => spinners.forEach((one) => one.kill());
   process.on('exit', stop);
-  return work().finally(stop);
+  return work().finally(() => (stop(), process.off('exit', stop)));
 }
 
 async function score(rig, job) {

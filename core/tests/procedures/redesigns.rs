@@ -105,7 +105,7 @@ async fn no_redesign_gets_a_wrong_element_acted_on() {
     for (redesign, html, expected) in redesigns() {
         let before = desk.writes().len();
         desk.site.page("/", &html);
-        let run = session.replay("shop").await;
+        let run = session.replay("shop").anew(true).await;
         let (end, writes) = match &run {
             Ok(run) if run.ok => (if run.verify.healed.is_empty() { End::Done } else { End::Healed }, 2),
             _ => {
