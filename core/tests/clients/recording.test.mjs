@@ -84,7 +84,10 @@ test("a Playwright script's steps replay with other inputs, and so do their expo
     { home, uploadFolders: [tmpdir()] },
   );
   const [first, second] = ['a.png', 'b.png'].map((name) => join(home, '..', `${home.split('-').at(-1)}-${name}`));
-  for (const file of [first, second]) (writeFileSync(file, 'x'), context.after(() => rmSync(file)));
+  for (const file of [first, second]) {
+    writeFileSync(file, 'x');
+    context.after(() => rmSync(file));
+  }
 
   await session.recordStart('hire');
   await page.goto(origin);

@@ -11,6 +11,7 @@ use super::step::Step;
 use crate::model::{LazyRegex, Verdict, pattern, url_matches};
 use crate::observers::Shown;
 use crate::operation::Effect;
+use crate::redact::Secrets;
 use crate::verdict::{Change, ChangeKind, LineContent, News};
 
 /// Roles whose names are usually fixed. The names of links and rows are mostly data.
@@ -33,6 +34,8 @@ pub(super) struct Expectations<'a> {
     /// The recording's first URL. Its segments do not come from the inputs.
     pub first_url: &'a str,
     pub variables: &'a mut Variables,
+    /// A text is masked first, since a secret is not found again once a part of it is a wildcard or a binding.
+    pub secrets: &'a Secrets,
 }
 
 /// Whether it can tell a success from a refusal. A request cannot, as a refusal may have HTTP 200.
@@ -75,7 +78,9 @@ impl Expectations<'_> {
 
     /// A pattern for the whole path, with `*` for each segment that is an id or comes from an input.
     fn url_pattern(&self, url: &str) -> Option<String> {
-        let url = Url::parse("http://localhost").ok()?.join(url).ok().filter(|url| url.scheme().starts_with("http"))?;
+        let url = self.secrets.masked(url.into());
+        let url =
+            Url::parse("http://localhost").ok()?.join(&url).ok().filter(|url| url.scheme().starts_with("http"))?;
         let may_differ = |part: &str| {
             let plain = percent_encoding::percent_decode_str(part).decode_utf8_lossy();
             let is_typed = self.variables.has_word(&plain) && !self.first_url.split('/').any(|it| it == part);
@@ -112,7 +117,8 @@ impl Expectations<'_> {
     }
 
     fn first_pattern<'t>(&mut self, mut texts: impl Iterator<Item = &'t String>) -> Option<Field> {
-        texts.find_map(|text| pattern_of(text, self.variables)).map(|pattern| ("pattern".into(), pattern.into()))
+        let pattern = texts.find_map(|text| pattern_of(&self.secrets.masked(text.clone()), self.variables));
+        pattern.map(|pattern| ("pattern".into(), pattern.into()))
     }
 
     /// The latest input whose value the page now shows, as in a new row.
@@ -162,7 +168,7 @@ impl Expectations<'_> {
     }
 
     fn visible(&mut self, (role, name): &(String, String)) -> Option<Field> {
-        let name = self.variables.template(name);
+        let name = self.variables.template(&self.secrets.masked(name.clone()));
         let own = BINDING.replace_all(&name, " ");
         let is_stable = !own.split_whitespace().any(|word| varies(word) || self.variables.has_word(word));
         is_stable.then(|| ("visible".into(), json!({ "role": role, "name": name })))
@@ -183,10 +189,14 @@ mod tests {
     fn what_varies_is_left_out_of_a_url() {
         let variables =
             &mut Variables::chosen([("title".into(), "Red Fox".into()), ("user".into(), "admin".into())].into());
-        let expectations = Expectations { steps: &[], written: &[], first_url: "https://a.test/admin/", variables };
+        let mut secrets = Secrets::default();
+        secrets.add("tide/lantern-47");
+        let first_url = "https://a.test/admin/";
+        let expectations = Expectations { steps: &[], written: &[], first_url, variables, secrets: &secrets };
         let pattern = |url| expectations.url_pattern(url).unwrap();
         assert_eq!(pattern("https://a.test/admin/post/12/red-fox/edit?at=1"), "*/admin/post/*/*/edit");
         assert_eq!(pattern("/#/orders/7"), "*/#/orders/*");
         assert_eq!(pattern("/items/update/WzNd/"), "*/items/update/*/");
+        assert_eq!(pattern("/reset/tide/lantern-47"), "*/reset/*");
     }
 }

@@ -11,6 +11,8 @@ use crate::workflows::procedure::escape::regex_text;
 const MOST_WORDS: usize = 20;
 const FEWEST_LETTERS: usize = 2;
 const ANY_WORD: &str = r"\S+";
+/// A secret may have spaces.
+const ANY_TEXT: &str = ".+";
 const POSITIVE: &str = r"0*[1-9]\S*";
 const FILE_NAME: &str = r".+\.\w+";
 
@@ -79,6 +81,9 @@ impl Writer {
         if word.is_empty() {
             return String::new();
         }
+        if word.contains(MASK) {
+            return ANY_TEXT.into();
+        }
         if COUNT.is_match(word) && !is_duration {
             self.after_count = Some(0);
             return match word {
@@ -145,6 +150,7 @@ mod tests {
             ("Published as red-fox (in 1 ms)", "Published as eve (in 0 ms)"),
             ("12件を登録しました", "3件を登録しました"),
             ("SAVED", "SAVED"),
+            ("Your password is (hidden).", "Your password is correct horse."),
         ] {
             assert!(matches(recorded, replayed), "{replayed}");
         }

@@ -119,9 +119,9 @@ impl Writer<'_> {
 
     /// The caller's own `expect` is kept.
     fn add_expectation(&mut self, nth: usize, fields: &mut Map<String, Value>) {
-        let Self { steps, written, first_url, variables, .. } = self;
+        let Self { steps, written, first_url, variables, secrets, .. } = self;
         let step = &steps[nth];
-        let mut expect = Expectations { steps, written, first_url, variables }.of(step, fields.get("target"));
+        let mut expect = Expectations { steps, written, first_url, variables, secrets }.of(step, fields.get("target"));
         expect.retain(|_, it| !self.secrets.masked(it.to_string()).contains(MASK));
         if !expect.is_empty() {
             fields.entry("expect").or_insert(expect.into());
