@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::accounts::{VaultCapture, mask_uncaptured};
+use super::input::Upload;
 use crate::error::{Error, Result};
 use crate::model::{Outcome, Verdict, Verify, check_count};
 use crate::operation::{Effect, Operation, OperationInfo, operation};
@@ -70,6 +71,9 @@ impl Batch {
             let in_step = |error: Error| Error { message: format!("in step {nth}, {}", error.message), ..error };
             let OperationInfo { name, effect, .. } = context.dispatch.check(step.clone()).map_err(in_step)?;
             context.engine.rules().check_effect(name, effect).map_err(in_step)?;
+            if name == Upload::NAME {
+                Upload::check_files_of(step).map_err(in_step)?;
+            }
             // A host that hides these operations by name must not have them run inside a batch.
             if matches!(effect, Effect::Script | Effect::Secret) || name == Self::NAME {
                 let error = Error::invalid(format!("{} cannot be a step", step["op"]));

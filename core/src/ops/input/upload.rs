@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::upload_paths::UploadPath;
 use crate::browser::{Chooser, Document, Drag, page_calls};
@@ -106,6 +107,12 @@ impl Action for Upload {
 }
 
 impl Upload {
+    /// For a request that is about to run. A procedure's files need not exist until it is replayed.
+    pub(crate) fn check_files_of(request: &Value) -> Result<()> {
+        let files = Files::deserialize(&request["files"]).map_err(|error| Error::invalid(error.to_string()))?;
+        files.0.all().iter().try_for_each(|file| UploadPath::check(file).map(drop))
+    }
+
     fn paths(&self) -> Result<Vec<UploadPath>> {
         self.files.0.all().iter().map(|file| UploadPath::check(file)).collect()
     }
