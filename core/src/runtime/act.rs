@@ -256,7 +256,7 @@ impl<'a> Act<'a> {
         if (is_harmless || *class == InputClass::Harmless) && !is_marked {
             return Ok(());
         }
-        let result = self.authorize(class).await;
+        let result = Box::pin(self.authorize(class)).await;
         self.checks.last = Some(*result.as_ref().unwrap_or(&CheckResult::Refused));
         if result? == CheckResult::Passed { Ok(()) } else { Err(changed_meanwhile()) }
     }
@@ -305,7 +305,7 @@ impl<'a> Act<'a> {
 
     async fn ask(&mut self, question: RiskyAction) {
         if let Some(gate) = &mut self.checks.gate {
-            gate.ask(question, self.context).await;
+            Box::pin(gate.ask(question, self.context)).await;
         }
     }
 
@@ -315,12 +315,13 @@ impl<'a> Act<'a> {
             let after_denial = self.denial().map(|_| Instant::now() + AFTER_DENIAL);
             let deadline = after_denial.into_iter().fold(self.context.deadline(), Instant::min);
             let watch = self.watch.as_mut().ok_or_else(not_watching)?;
+            // Boxed, as a debug build copies a future onto the stack for each place that awaits it.
             let next = tokio::select! {
-                seen = watch.settle(&self.context.engine.pages.refs, deadline, point) => Either::Left(seen),
+                seen = Box::pin(watch.settle(&self.context.engine.pages.refs, deadline, point)) => Either::Left(seen),
                 question = next_question(&mut self.checks.gate) => Either::Right(question),
             };
             match next {
-                Either::Left(seen) if seen.action.has_slipped && self.complete_click().await => {}
+                Either::Left(seen) if seen.action.has_slipped && Box::pin(self.complete_click()).await => {}
                 Either::Left(seen) => return Ok(seen),
                 Either::Right(question) => self.ask(question).await,
             }

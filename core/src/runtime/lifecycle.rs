@@ -208,7 +208,7 @@ async fn attempt<O: Action>(operation: &O, context: &Context<'_>, tab: &Tab, lim
         act.aim_at_subject(aim, limit).await?;
     }
     // Through `Act::watch_and_send`, which arms the watch, checks the policy and sends the gesture.
-    let performed = operation.perform(&mut act).await;
+    let performed = Box::pin(operation.perform(&mut act)).await;
     context.record.note_secret_target(act.aimed.as_ref().is_some_and(|aimed| aimed.facts.secret));
     if !context.record.has_sent_input() {
         return match act.refusal.take().map_or(performed, Err) {
