@@ -70,7 +70,9 @@ def test_a_job_in_django_has_its_refused_steps_flagged_and_no_good_one(watched, 
 
 
 def test_one_line_of_config_fails_the_tests_that_lost_a_write_or_threw(tmp_path):
-    (tmp_path / "pytest.ini").write_text("[pytest]\naddopts = -p surehand.pytest_plugin -W error::pytest.PytestWarning\n")
+    (tmp_path / "pytest.ini").write_text(
+        "[pytest]\naddopts = -p surehand.pytest_plugin -W error::pytest.PytestWarning\n"
+    )
     (tmp_path / "test_shop.py").write_text(
         dedent(f'''
             import pytest
@@ -79,7 +81,8 @@ def test_one_line_of_config_fails_the_tests_that_lost_a_write_or_threw(tmp_path)
             SHOP = """<button onclick="this.after('Save done'); fetch('/200', {{ method: 'POST' }})">Save</button><p>
                 <button onclick="this.after('Send done'); fetch('/500', {{ method: 'POST' }})">Send</button><p>
                 <button onclick="this.after('Break done'); missing()">Break</button><p>
-                <button onclick="this.after('Wait done'); setTimeout(fetch, 300, '/200', {{ method: 'POST' }})">Wait</button>"""
+                <button onclick="this.after('Wait done');
+                    setTimeout(fetch, 300, '/200', {{ method: 'POST' }})">Wait</button>"""
 
             @pytest.fixture(scope="session")
             def browser_type_launch_args():

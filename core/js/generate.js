@@ -35,7 +35,7 @@ async function declarations() {
 async function bundles() {
   const { outputFiles } = await build({
     absWorkingDir: process.cwd(),
-    entryPoints: { injected: 'injected/main.js', probe: 'probe/main.js', seal: 'probe/seal.js' },
+    entryPoints: { injected: 'injected/main.js', probe: 'probe/main.js', seal: 'probe/seal.js', view: 'view/main.js' },
     outdir: 'generated',
     write: false,
     // Not minified: the engine reads the names of functions in a request's stack.

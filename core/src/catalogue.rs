@@ -146,6 +146,7 @@ macro_rules! operations {
             eval(script: String) -> Eval, task;
             console() -> Console, task;
             network() -> Network, task;
+            view_url() -> ViewUrl, task;
             endpoint() -> Endpoint, task;
             watch_start() -> WatchStart, task;
             watch_end() -> WatchEnd, task;

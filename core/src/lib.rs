@@ -23,6 +23,7 @@ mod call;
 mod catalogue;
 mod configuration;
 mod content;
+mod desktop;
 mod driver;
 #[cfg(feature = "embed")]
 #[doc(hidden)]
@@ -52,6 +53,8 @@ mod tools;
 mod trace;
 mod vault;
 mod verdict;
+#[cfg(feature = "view")]
+mod view;
 mod widgets;
 mod workflows;
 

@@ -88,6 +88,11 @@ impl OperationInfo {
         self.tags.iter().find_map(|tag| if let Tag::RunTool(parameters) = tag { Some(*parameters) } else { None })
     }
 
+    /// Whether it leaves every page and service alone, as `status` and `report` do.
+    pub fn is_local(self) -> bool {
+        self.is(Tag::NeedsNoBrowser) && !matches!(self.effect, Effect::Input | Effect::Edit)
+    }
+
     pub fn is_recordable(self) -> bool {
         !self.is(Tag::Unrecorded) && !self.is(Tag::Untraced)
     }
@@ -209,6 +214,9 @@ pub(crate) trait Dispatch: Send + Sync {
 
     /// The operations as a model's tools, each with `name`, `description` and `input_schema`.
     fn tools(&self) -> Vec<(OperationInfo, Value)>;
+
+    /// Serves the session's live view, and gives its URL.
+    fn open_view(&self) -> Result<String>;
 
     /// An operation's outcome as a model is told it.
     fn render_for_model(&self, name: &str, outcome: Outcome) -> String;

@@ -21,6 +21,8 @@ use crate::operation::{BoxFuture, Dispatch, OperationInfo, ParentCall};
 use crate::ops::{Field, Files, OptionNames};
 use crate::runtime::{CallRecord, Caller, Engine, Invocation, SharedProcess};
 use crate::tools::{self, Toolset};
+#[cfg(feature = "view")]
+use crate::view::LiveView;
 use crate::workflows::procedure::Language;
 use crate::workflows::research::TableFormat;
 
@@ -54,6 +56,7 @@ impl Session {
     }
 
     pub(crate) async fn start(&self) -> Result<()> {
+        self.0.open_view_if_wanted()?;
         self.0.engine.browser().await.map(drop)
     }
 
@@ -72,6 +75,8 @@ impl Session {
             Err(fault) => (Toolset::with(&[]).unwrap_or_default(), Engine::new(fallback, Some(fault), shared)),
         };
         engine.observers = standard_observers(&engine);
+        #[cfg(feature = "view")]
+        engine.observers.0.push(Box::new(LiveView::new(&engine, run_as_person)));
         Self(Arc::new(Client { engine: Arc::new(engine), caller: Caller::default(), toolset: Arc::new(toolset) }))
     }
 
@@ -150,9 +155,24 @@ impl Session {
 impl Client {
     async fn run(&self, request: Value, cancelled: impl Future<Output = ()>, parent: ParentCall) -> Outcome {
         let Self { engine, caller, .. } = self;
+        if let Err(error) = self.open_view_if_wanted() {
+            return Outcome::not_done(error);
+        }
         let record = &CallRecord::default();
         Invocation { engine, caller, dispatch: self, record, parent: &parent }.run(request, route, cancelled).await
     }
+
+    /// Not as the session is made, since that needs no Tokio runtime.
+    fn open_view_if_wanted(&self) -> Result<()> {
+        if self.engine.config.view == Some(true) { self.open_view().map(drop) } else { Ok(()) }
+    }
+}
+
+#[cfg(feature = "view")]
+fn run_as_person(engine: Arc<Engine>, owner: crate::browser::Owner, request: Value) -> BoxFuture<'static, Outcome> {
+    let caller = Caller { owner, is_person: true, ..Caller::default() };
+    let client = Client { engine, caller, toolset: Arc::new(Toolset::default()) };
+    Box::pin(async move { client.dispatch(request, ParentCall::default()).await })
 }
 
 impl Dispatch for Client {
@@ -171,6 +191,16 @@ impl Dispatch for Client {
     fn tools(&self) -> Vec<(OperationInfo, Value)> {
         let tools = tools::definitions(ToolFormat::Anthropic, catalogue::is_tool, &[]).into_iter();
         tools.filter_map(|tool| Some((catalogue::traits().find(|op| tool["name"] == op.name)?, tool))).collect()
+    }
+
+    #[cfg(feature = "view")]
+    fn open_view(&self) -> Result<String> {
+        self.engine.observers.get::<LiveView>()?.open(&self.engine)
+    }
+
+    #[cfg(not(feature = "view"))]
+    fn open_view(&self) -> Result<String> {
+        Err(crate::error::Error::new(crate::error::ErrorCode::Unsupported, "this build has no feature `view`"))
     }
 
     fn render_for_model(&self, name: &str, outcome: Outcome) -> String {

@@ -9,7 +9,7 @@ use regex_lite::Regex;
 
 /// From the lowest up.
 const LEVELS: &[&[&str]] = &[
-    &["error", "model", "operation", "call", "pauses"],
+    &["error", "model", "operation", "call", "pauses", "desktop"],
     &["store", "policy", "redact", "http", "llm", "verdict", "services"],
     &["driver", "vault", "memory", "trace", "audit", "configuration", "approval"],
     &["browser"],
@@ -18,7 +18,7 @@ const LEVELS: &[&[&str]] = &[
     &["runtime"],
     &["content", "widgets", "observers"],
     &["ops"],
-    &["workflows"],
+    &["workflows", "view"],
     &["catalogue", "tools", "events", "session", "shared_browser"],
     &["embed"],
 ];

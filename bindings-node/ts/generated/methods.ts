@@ -422,7 +422,7 @@ export abstract class Methods {
 
   /**
    * Shows a page to a person, to sign in. It returns once they close it, or once `expect` holds. A session without
-   * a window needs a profile, and loses its tabs.
+   * a window uses its live view. Without that it needs a profile, and loses its tabs.
    * @param url A page that needs the login.
    */
   handOver(url: string | URL, options?: types.HandOverOptions): Promise<Outcome<null>> {
@@ -823,6 +823,14 @@ export abstract class Methods {
   /** Lists the documents and API calls that the tab has asked for, of its last 3,000 requests. */
   network(options?: types.NetworkOptions): Promise<Outcome<types.Requests>> {
     return this.request('network', {}, options);
+  }
+
+  /**
+   * Gives the URL of the session's live view, where a person watches, approves and takes over. Whoever has the URL
+   * can do all that: treat it as a password, and never give it to a model.
+   */
+  viewUrl(options?: types.ViewUrlOptions): Promise<Outcome<types.ViewInfo>> {
+    return this.request('view_url', {}, options);
   }
 
   /**

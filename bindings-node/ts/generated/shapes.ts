@@ -25,6 +25,8 @@ export const SHAPES: Shapes = {
       apps: { map: 'App' },
       approval_timeout_ms: 'count',
       trace: 'bool',
+      view: 'bool',
+      view_port: 'count',
       memory: 'bool',
       embeddings_base_url: 'text',
       embeddings_model: 'text',
@@ -1690,6 +1692,10 @@ export const SHAPES: Shapes = {
       },
       data: 'Requests',
     },
+    view_url: {
+      arguments: { fields: { tab: 'text', timeout_ms: 'count', strict: 'bool' }, required: [], defaults: {} },
+      data: 'ViewInfo',
+    },
     endpoint: {
       arguments: { fields: { tab: 'text', timeout_ms: 'count', strict: 'bool' }, required: [], defaults: {} },
       data: 'EndpointInfo',
@@ -2168,6 +2174,7 @@ export const SHAPES: Shapes = {
     ConsoleLines: { fields: { entries: { list: 'ConsoleLine' } }, required: ['entries'], defaults: {} },
     ConsoleLine: { fields: { level: 'text', text: 'text' }, required: ['level', 'text'], defaults: {} },
     Requests: { fields: { requests: { list: 'Request' } }, required: ['requests'], defaults: {} },
+    ViewInfo: { fields: { url: 'text' }, required: ['url'], defaults: {} },
     EndpointInfo: { fields: { url: 'text' }, required: ['url'], defaults: {} },
     WatchedSteps: {
       fields: { steps: { list: 'WatchedStep' }, faults: { list: 'Fault' } },
@@ -2204,6 +2211,7 @@ export const SHAPES: Shapes = {
         risk: 'Risk',
         pending: { list: 'text' },
         late: { list: 'text' },
+        meanwhile: { list: 'text' },
         notes: { list: 'text' },
       },
       required: ['verdict', 'reason', 'elapsed_ms'],
@@ -2222,6 +2230,7 @@ export const SHAPES: Shapes = {
         healed: [],
         pending: [],
         late: [],
+        meanwhile: [],
         notes: [],
       },
     },

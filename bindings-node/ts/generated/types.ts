@@ -47,6 +47,10 @@ export interface SessionOptions {
   approvalTimeoutMs?: number | undefined;
   /** Whether each call is kept in a trace, with a picture, for `report`. By default only those by MCP are. */
   trace?: boolean | undefined;
+  /** Whether a person can watch, approve and take over in a web page, which `view_url` gives. `false` forbids it. */
+  view?: boolean | undefined;
+  /** The port of 127.0.0.1 for that page. By default, or if this one is taken, it is any free port. */
+  viewPort?: number | undefined;
   /**
    * Whether the session keeps by itself what worked on a site, and is told the notes in memory. It does by
    * default.
@@ -1067,6 +1071,9 @@ export interface NetworkOptions extends CallOptions {
   /** How many of the newest to list: 50 by default. */
   limit?: number | undefined;
 }
+
+/** The options of `viewUrl`. */
+export interface ViewUrlOptions extends CallOptions {}
 
 /** The options of `endpoint`. */
 export interface EndpointOptions extends CallOptions {}
@@ -2221,6 +2228,12 @@ export interface Requests {
   requests: Request[];
 }
 
+/** Where a person opens the live view. */
+export interface ViewInfo {
+  /** An `http://` URL on loopback. */
+  url: string;
+}
+
 /** Where a CDP client connects. */
 export interface EndpointInfo {
   /** A `ws://` URL on loopback. */
@@ -2295,6 +2308,8 @@ export interface Verify {
   pending: string[];
   /** What went wrong after the previous call had answered. */
   late: string[];
+  /** What a person has changed since the previous call, by taking over in the live view. */
+  meanwhile: string[];
   /** From memory, at the start of a session and the first look at a site. They are notes, not instructions. */
   notes: string[];
 }

@@ -103,6 +103,7 @@ from .types import (
     Target,
     Traces,
     VaultKind,
+    ViewInfo,
     Viewport,
     WallFound,
     Watched,
@@ -134,6 +135,8 @@ class _Common(Base):
         apps: Mapping[str, App] | None = None,
         approval_timeout_ms: int | None = None,
         trace: bool | None = None,
+        view: bool | None = None,
+        view_port: int | None = None,
         memory: bool | None = None,
         embeddings_base_url: str | None = None,
         embeddings_model: str | None = None,
@@ -210,6 +213,10 @@ class _Common(Base):
             approval_timeout_ms: How long a person has to approve an action: 2 minutes by default.
             trace: Whether each call is kept in a trace, with a picture, for `report`. By default only
                 those by MCP are.
+            view: Whether a person can watch, approve and take over in a web page, which `view_url`
+                gives. `false` forbids it.
+            view_port: The port of 127.0.0.1 for that page. By default, or if this one is taken, it is
+                any free port.
             memory: Whether the session keeps by itself what worked on a site, and is told the notes in
                 memory. It does by default.
             embeddings_base_url: For recall by meaning: the base address of an OpenAI-compatible API
@@ -2365,7 +2372,7 @@ class Methods(_Common):
         strict: bool | None = None,
     ) -> Outcome[None]:
         """Shows a page to a person, to sign in. It returns once they close it, or once `expect` holds. A session
-        without a window needs a profile, and loses its tabs.
+        without a window uses its live view. Without that it needs a profile, and loses its tabs.
 
         Args:
             url: A page that needs the login.
@@ -3500,6 +3507,19 @@ class Methods(_Common):
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("network", locals())
+
+    def view_url(
+        self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[ViewInfo]:
+        """Gives the URL of the session's live view, where a person watches, approves and takes over. Whoever has
+        the URL can do all that: treat it as a password, and never give it to a model.
+
+        Args:
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("view_url", locals())
 
     def endpoint(
         self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
@@ -5620,7 +5640,7 @@ class AsyncMethods(_Common):
         strict: bool | None = None,
     ) -> Outcome[None]:
         """Shows a page to a person, to sign in. It returns once they close it, or once `expect` holds. A session
-        without a window needs a profile, and loses its tabs.
+        without a window uses its live view. Without that it needs a profile, and loses its tabs.
 
         Args:
             url: A page that needs the login.
@@ -6755,6 +6775,19 @@ class AsyncMethods(_Common):
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("network", locals())
+
+    async def view_url(
+        self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[ViewInfo]:
+        """Gives the URL of the session's live view, where a person watches, approves and takes over. Whoever has
+        the URL can do all that: treat it as a password, and never give it to a model.
+
+        Args:
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("view_url", locals())
 
     async def endpoint(
         self, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None

@@ -28,6 +28,8 @@ SHAPES: dict[str, Any] = {
             "apps": {"map": "App"},
             "approval_timeout_ms": "count",
             "trace": "bool",
+            "view": "bool",
+            "view_port": "count",
             "memory": "bool",
             "embeddings_base_url": "text",
             "embeddings_model": "text",
@@ -1800,6 +1802,14 @@ SHAPES: dict[str, Any] = {
             },
             "data": "Requests",
         },
+        "view_url": {
+            "arguments": {
+                "fields": {"tab": "text", "timeout_ms": "count", "strict": "bool"},
+                "required": [],
+                "defaults": {},
+            },
+            "data": "ViewInfo",
+        },
         "endpoint": {
             "arguments": {
                 "fields": {"tab": "text", "timeout_ms": "count", "strict": "bool"},
@@ -2343,6 +2353,7 @@ SHAPES: dict[str, Any] = {
         "ConsoleLines": {"fields": {"entries": {"list": "ConsoleLine"}}, "required": ["entries"], "defaults": {}},
         "ConsoleLine": {"fields": {"level": "text", "text": "text"}, "required": ["level", "text"], "defaults": {}},
         "Requests": {"fields": {"requests": {"list": "Request"}}, "required": ["requests"], "defaults": {}},
+        "ViewInfo": {"fields": {"url": "text"}, "required": ["url"], "defaults": {}},
         "EndpointInfo": {"fields": {"url": "text"}, "required": ["url"], "defaults": {}},
         "WatchedSteps": {
             "fields": {"steps": {"list": "WatchedStep"}, "faults": {"list": "Fault"}},
@@ -2379,6 +2390,7 @@ SHAPES: dict[str, Any] = {
                 "risk": "Risk",
                 "pending": {"list": "text"},
                 "late": {"list": "text"},
+                "meanwhile": {"list": "text"},
                 "notes": {"list": "text"},
             },
             "required": ["verdict", "reason", "elapsed_ms"],
@@ -2397,6 +2409,7 @@ SHAPES: dict[str, Any] = {
                 "healed": [],
                 "pending": [],
                 "late": [],
+                "meanwhile": [],
                 "notes": [],
             },
         },

@@ -145,6 +145,7 @@ __all__ = [
     "VaultKind",
     "Verdict",
     "Verify",
+    "ViewInfo",
     "Viewport",
     "Wall",
     "WallFound",
@@ -1962,8 +1963,18 @@ class Verify(VerifyMethods):
     """Work that was still running, and limits on what could be seen."""
     late: list[str] = dataclasses.field(default_factory=list)
     """What went wrong after the previous call had answered."""
+    meanwhile: list[str] = dataclasses.field(default_factory=list)
+    """What a person has changed since the previous call, by taking over in the live view."""
     notes: list[str] = dataclasses.field(default_factory=list)
     """From memory, at the start of a session and the first look at a site. They are notes, not instructions."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class ViewInfo(Record):
+    """Where a person opens the live view."""
+
+    url: str
+    """An `http://` URL on loopback."""
 
 
 class _Viewport(TypedDict):

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 use surehand::agent::Run;
 use surehand::embed::command::group_and_effect;
 use surehand::evidence::Report;
-use surehand::ops::{Batch, Endpoint, Goto, NewTab};
+use surehand::ops::{Batch, Endpoint, Goto, NewTab, ViewUrl};
 use surehand::procedure::{ProcedureExport, Replay, Resume};
 use surehand::research::ResearchExport;
 use surehand::{Effect, Group, Operation};
@@ -37,7 +37,7 @@ pub(crate) fn is_job(name: &str) -> bool {
 pub(crate) fn printed_field(name: &str) -> Option<&'static str> {
     match name {
         ProcedureExport::NAME | Report::NAME | ResearchExport::NAME => Some("text"),
-        Endpoint::NAME => Some("url"),
+        Endpoint::NAME | ViewUrl::NAME => Some("url"),
         _ => None,
     }
 }

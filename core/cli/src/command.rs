@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
-use surehand::embed::command::instructions_file;
+use surehand::embed::command::{effective_config, instructions_file};
 use surehand::{Config, InstallOptions, SecretName, Session, Vault};
 
 use crate::daemon::{SessionName, Sessions};
@@ -15,7 +15,7 @@ use crate::terminal::print;
 use crate::usage::print_usage;
 use crate::{
     assistants, audit, bench, catalogue, config, daemon, doctor, exec, extension, mcp, operations, record, repl, serve,
-    vault,
+    shared_view, vault, view,
 };
 
 const EXAMPLES: &str = "Examples:
@@ -53,6 +53,8 @@ enum Command {
     Start(Box<SessionOptions>),
     /// Close a session and its browser
     Stop,
+    /// Watch the running sessions in a web page, approve their writes, and take over
+    View(view::Flags),
     /// Type operations and JavaScript at a prompt
     #[command(after_help = "Example:\n  surehand repl --headed")]
     Repl(Box<SessionOptions>),
@@ -162,6 +164,7 @@ impl Command {
         match self {
             Self::Start(options) => return output.print_outcome("start", sessions.start(*options).await?),
             Self::Stop => return output.print_outcome("stop", sessions.stop().await?),
+            Self::View(flags) => return flags.run(sessions, output).await,
             Self::Daemon(command) => return command.run(sessions, output).await,
             Self::Init(init) => return init.run(&sessions.self_command),
             Self::Launch(launch) => return launch.run(&sessions.self_command),
@@ -173,10 +176,18 @@ impl Command {
             Self::Instructions { name } => print(instructions_file(&name)?.display())?,
             Self::Mcp(flags) if sessions.chosen.is_some() => {
                 flags.check_shareable()?;
+                if effective_config(flags.options.config()?)?.view == Some(true) {
+                    sessions.open_with(&flags.options).await?;
+                    shared_view::announce(&view::url_of_daemon(&sessions).await?);
+                }
                 sessions.relay_mcp(flags.options, flags.tools).await?;
             }
             Self::Mcp(flags) => flags.serve().await?,
-            Self::Exec(flags) => exec::serve(Session::new(Config::try_from(*flags)?)).await?,
+            Self::Exec(flags) => {
+                let config = Config::try_from(*flags)?;
+                let _view = shared_view::serve_if_wanted(&config, "exec")?;
+                exec::serve(Session::new(config)).await?;
+            }
             Self::InstallRules(rules) => rules.install()?,
             Self::Protocol => print(format_args!("{:#}", exec::protocol()))?,
             Self::Vault(command) => command.run().await?,

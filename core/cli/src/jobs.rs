@@ -9,6 +9,7 @@ use surehand::{ApprovalRequest, Config, Operation, Outcome, Session};
 use crate::daemon::Sessions;
 use crate::exit::Result;
 use crate::session_flags::SessionFlags;
+use crate::shared_view;
 use crate::signals::stop_signal;
 use crate::terminal::{ask_consent, is_interactive, print_progress, with_timer};
 
@@ -65,7 +66,9 @@ async fn run_in_own_browser(
     flags: SessionFlags,
     configure: impl FnOnce(&Session) -> Session,
 ) -> Result<Outcome> {
-    let session = configure(&Session::new(Config::try_from(flags)?));
+    let config = Config::try_from(flags)?;
+    let _view = shared_view::serve_if_wanted(&config, request["op"].as_str().unwrap_or_default())?;
+    let session = configure(&Session::new(config));
     let outcome = session.request_until(request, async { drop(stop_signal().await) }).await;
     session.close().await;
     Ok(outcome)

@@ -23,10 +23,12 @@ mod repl;
 mod self_command;
 mod serve;
 mod session_flags;
+mod shared_view;
 mod signals;
 mod terminal;
 mod usage;
 mod vault;
+mod view;
 
 use std::ffi::OsString;
 

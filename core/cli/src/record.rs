@@ -12,6 +12,7 @@ use tokio::io::{AsyncBufReadExt, BufReader, stdin};
 use crate::exit::{Exit, Result};
 use crate::output::Output;
 use crate::session_flags::SessionFlags;
+use crate::shared_view;
 use crate::signals::stop_signal;
 
 #[derive(Args)]
@@ -31,6 +32,7 @@ impl Flags {
     pub async fn run(self, output: Output) -> Result<Exit> {
         let mut config = Config::try_from(self.session)?;
         config.headless.get_or_insert(false);
+        let _view = shared_view::serve_if_wanted(&config, "record")?;
         let session = Session::new(config);
         let start = json!({ "op": RecordStart::NAME, "name": self.name, "watch": true });
         let stop = json!({ "op": RecordStop::NAME, "description": self.description });

@@ -7872,6 +7872,20 @@ ${twin}`, { choice, top: place });
     return found;
   }
 
+  // injected/login/typed-fields.js
+  var typedFields = /* @__PURE__ */ new Set();
+  function noteTyping() {
+    const field = focusedElement();
+    if (field && isTextField(field)) typedFields.add(field);
+  }
+  function typedValues() {
+    return [...typedFields].map((field) => (valueOf(field) ?? "").toWellFormed());
+  }
+  function hideTypedFields() {
+    typedFields.forEach(keepSecret);
+    typedFields.clear();
+  }
+
   // injected/login/secret-mask.js
   var parts = [];
   var masked = /* @__PURE__ */ new Set();
@@ -7906,7 +7920,7 @@ ${field.getAttribute("placeholder")}
     const step = `:nth-child(${[...parent.children].indexOf(element) + 1})`;
     return `${parent instanceof Element ? pathTo2(parent) : ":host"} > ${step}`;
   }
-  function maskSecrets(places) {
+  function maskSecrets(places, isTrial) {
     unmaskSecrets();
     let next = 0;
     const showing = parts.filter(({ start: start2, end }) => {
@@ -7917,7 +7931,9 @@ ${field.getAttribute("placeholder")}
     const uncovered = textFields().filter(
       (field) => isSecret(field) && valueOf(field) && !field.matches("[type=password]")
     );
-    masked = new Set([...uncovered, ...showing.map(({ element }) => element)].filter((one) => one.checkVisibility()));
+    const visible = [...uncovered, ...showing.map(({ element }) => element)].filter((one) => one.checkVisibility());
+    if (isTrial) return visible.length > 0;
+    masked = new Set(visible);
     for (const [root, elements] of Map.groupBy(masked, rootOf)) {
       const sheet = new CSSStyleSheet();
       const paths = elements.map(pathTo2).flatMap((path) => [path, `${path}::placeholder`]);
@@ -9815,6 +9831,9 @@ ${field.getAttribute("placeholder")}
     untilHeard,
     unmaskSecrets,
     maskSecrets,
+    noteTyping,
+    typedValues,
+    hideTypedFields,
     view: () => [
       [innerWidth, innerHeight],
       [scrollX, scrollY]

@@ -483,6 +483,14 @@ export interface PageApi {
       arguments: [];
       result: boolean;
     };
+    hideTypedFields: {
+      /**
+       * @minItems 0
+       * @maxItems 0
+       */
+      arguments: [];
+      result: null;
+    };
     holdHintedMs: {
       /**
        * @minItems 0
@@ -617,10 +625,10 @@ export interface PageApi {
     };
     maskSecrets: {
       /**
-       * @minItems 1
-       * @maxItems 1
+       * @minItems 2
+       * @maxItems 2
        */
-      arguments: [[number, number][]];
+      arguments: [[number, number][], boolean];
       result: boolean;
     };
     msSinceChange: {
@@ -630,6 +638,14 @@ export interface PageApi {
        */
       arguments: [];
       result: number;
+    };
+    noteTyping: {
+      /**
+       * @minItems 0
+       * @maxItems 0
+       */
+      arguments: [];
+      result: null;
     };
     offeredOption: {
       /**
@@ -838,6 +854,14 @@ export interface PageApi {
        */
       arguments: [];
       result: number | null;
+    };
+    typedValues: {
+      /**
+       * @minItems 0
+       * @maxItems 0
+       */
+      arguments: [];
+      result: string[];
     };
     unmaskSecrets: {
       /**

@@ -45,6 +45,7 @@ import { enterSegment, leaveSegments, planSegments, readSegments } from './input
 import { fieldsFollowing, wasFieldRedrawn } from './input/successors.js';
 import { loginForm } from './login/forms.js';
 import { randomWords } from './login/random-words.js';
+import { hideTypedFields, noteTyping, typedValues } from './login/typed-fields.js';
 import { shownText, unmaskSecrets, maskSecrets } from './login/secret-mask.js';
 import { loginPart, surveyLogin } from './login/survey.js';
 import { loadStatus, wall } from './login/walls.js';
@@ -142,6 +143,9 @@ export const documentMethods = {
   untilHeard,
   unmaskSecrets,
   maskSecrets,
+  noteTyping,
+  typedValues,
+  hideTypedFields,
   view: () => [
     [innerWidth, innerHeight],
     [scrollX, scrollY],

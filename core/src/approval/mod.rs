@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use futures_util::future::Either;
+use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 pub use remembered::RememberedApprovals;
 pub(crate) use remembered::Scope;
@@ -39,10 +39,11 @@ impl Approvals {
     }
 
     /// Anything but a clear yes is `denied`. `own` is the caller's own callback, if it has one.
-    /// `announce` is called once an answer can be taken.
+    /// `in_view` asks in the live view, if one is open. `announce` is called once an answer can be taken.
     pub async fn ask(
         &self,
         own: Option<Approver>,
+        in_view: Option<BoxFuture<'_, Option<Consent>>>,
         is_unattended: bool,
         request: &ApprovalRequest,
         announce: impl FnOnce(),
@@ -52,9 +53,17 @@ impl Approvals {
             true => Err("nobody attends this run".into()),
             false => program::ask(self.program.as_deref(), request).await,
         };
-        let decision = match host {
-            Some(host) => Either::Left(host.ask(request.clone()).map(Ok)),
-            None => Either::Right(by_program()),
+        let (by_host, in_view) = (host.map(|it| it.ask(request.clone())), in_view.filter(|_| self.program.is_none()));
+        let decision = async {
+            match (by_host, in_view) {
+                (Some(by_host), Some(in_view)) => tokio::select! {
+                    consent = by_host => Ok(consent),
+                    Some(consent) = in_view => Ok(consent),
+                },
+                (Some(by_host), None) => Ok(by_host.await),
+                (None, Some(in_view)) => in_view.await.ok_or_else(|| "the live view was closed".into()),
+                (None, None) => by_program().await,
+            }
         };
         announce();
         let decision = timeout(self.time_limit, AssertUnwindSafe(decision).catch_unwind()).await;

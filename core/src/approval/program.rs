@@ -1,11 +1,11 @@
 //! Asks through another program: the operator's approver, or the desktop's own dialog. Exit code 0 is yes, and
 //! printing `always` makes that a remembered approval.
 
-use std::io::{Read, Seek, Write};
+use std::io::{self, Read, Seek, Write};
 use std::process::{Command, Stdio};
 use std::time::Duration;
-use std::{env, io};
 
+use crate::desktop::has_display;
 use crate::model::{ApprovalRequest, Consent};
 
 const TITLE: &str = "surehand: approve this action?";
@@ -67,9 +67,8 @@ fn dialog(ApprovalRequest { text, can_last, .. }: &ApprovalRequest) -> Option<Co
         dialog.env("QUESTION", text).env("TITLE", TITLE);
         return Some(dialog);
     }
-    ["DISPLAY", "WAYLAND_DISPLAY"].into_iter().filter_map(env::var_os).find(|display| !display.is_empty())?;
     let zenity = ["--question", "--no-markup", "--default-cancel", "--ok-label=Approve", "--cancel-label=Deny"];
-    which::which("zenity").ok()?;
+    which::which("zenity").ok().filter(|_| has_display())?;
     let always: &[&str] = if *can_last { &["--extra-button", ALWAYS] } else { &[] };
     Some(command("zenity", &[&zenity[..], always, &["--width=560", "--title", TITLE, "--text", text]].concat()))
 }

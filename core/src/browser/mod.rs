@@ -37,6 +37,8 @@ pub(crate) use guest::{Guest, Purpose};
 pub(crate) use held_writes::{HeldWrite, HeldWrites};
 pub use input::Modifier;
 pub(crate) use input::{Chord, Clicks, Drag, Gesture, Trigger};
+#[cfg(feature = "view")]
+pub(crate) use input::{MouseAction, MouseEvent};
 pub(crate) use instance::{Browser, BrowserLink};
 pub(crate) use navigation::{Destination, TabHistory};
 pub(crate) use page_call::{PageCall, page_calls};

@@ -81,6 +81,7 @@ impl ConfigFile {
         let is_looser = SENSITIVE_KEYS.contains(&&*path[0])
             || SENSITIVE_SUFFIXES.iter().any(|end| path[0].ends_with(end))
             || (path[0] == "trace" && layer.config.trace != Some(true))
+            || (path[0] == "view" && layer.config.view != Some(false))
             || layer_of(&old, &self.path).map_or(true, |old| loosens(old.config.policy, layer.config.policy));
         let entry = |kind, done: &str| AuditEntry::new(kind, "config", format!("{} {done}", path.join(".")));
         if is_looser && !may_loosen() {

@@ -68,6 +68,9 @@ fn merged(lower: Config, upper: Config) -> Config {
         embeddings_folder: upper.embeddings_folder.or(lower.embeddings_folder),
         // A session cannot turn off a trace that the operator has turned on.
         trace: lower.trace.filter(|is_on| *is_on).or(upper.trace).or(lower.trace),
+        // Nor can it open a view that the operator has forbidden.
+        view: lower.view.filter(|is_on| !is_on).or(upper.view).or(lower.view),
+        view_port: upper.view_port.or(lower.view_port),
         memory: upper.memory.or(lower.memory),
         profile,
         attach,

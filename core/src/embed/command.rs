@@ -11,6 +11,7 @@ use crate::browser::Owner;
 use crate::catalogue;
 use crate::configuration::Setup;
 pub use crate::configuration::only_tightens;
+pub use crate::desktop::has_display;
 use crate::driver::launch;
 use crate::error::Result;
 use crate::llm::{Choice, Role};
@@ -24,6 +25,8 @@ use crate::store::{self, Home};
 pub use crate::store::{home, lock, open_private, replace};
 pub use crate::tools::untrusted::leading_ref;
 pub use crate::tools::{Toolset, result_of};
+pub use crate::view::View;
+use crate::view::{self, LiveView};
 use crate::workflows::agent::instructions;
 
 /// Starts the session's browser now. Returns a warning for each option that could not be applied.
@@ -79,6 +82,28 @@ pub fn with_progress(session: &Session, report: impl Fn(&str) + Send + Sync + 's
 /// The same session, which opens no approval dialog on the desktop.
 pub fn unattended(session: &Session) -> Session {
     session.with_caller(|caller| Caller { is_unattended: true, ..caller })
+}
+
+/// Serves one live view for all sessions of this process, if these options ask for one. `label` names the sessions.
+pub fn share_view(options: Config, label: &str) -> Result<Option<Arc<View>>> {
+    // A fault in the options is for each session to report.
+    let setup = Setup::of(options).ok().filter(|setup| setup.config.view == Some(true));
+    setup.map(|it| View::serve(it.config.view_port, &it.home, label, false).map(view::share)).transpose()
+}
+
+/// Keeps a daemon's steps for a view that is opened later. That view also shows the sessions of the user's other views.
+pub fn host_view(session: &Session, name: String) -> Result<()> {
+    session.0.engine.observers.get::<LiveView>().map(|view| view.host(name))
+}
+
+/// The URLs of the live views that the user's processes serve.
+pub fn view_urls() -> Result<Vec<String>> {
+    view::announced_urls()
+}
+
+/// Fails while a person has paused, stopped or taken over the session.
+pub fn check_control(session: &Session) -> Result<()> {
+    session.0.engine.attendance.check_control()
 }
 
 /// These options, merged with `config.toml` and the environment as a session would merge them now.

@@ -68,6 +68,10 @@ pub struct Config {
     pub approval_timeout: Option<Duration>,
     /// Whether each call is kept in a trace, with a picture, for `report`. By default only those by MCP are.
     pub trace: Option<bool>,
+    /// Whether a person can watch, approve and take over in a web page, which `view_url` gives. `false` forbids it.
+    pub view: Option<bool>,
+    /// The port of 127.0.0.1 for that page. By default, or if this one is taken, it is any free port.
+    pub view_port: Option<u16>,
     /// Whether the session keeps by itself what worked on a site, and is told the notes in memory. It does by default.
     pub memory: Option<bool>,
     /// For recall by meaning: the base address of an OpenAI-compatible API with `/embeddings`.
@@ -128,6 +132,8 @@ impl Default for Config {
             apps: BTreeMap::new(),
             approval_timeout: None,
             trace: None,
+            view: None,
+            view_port: None,
             memory: None,
             embeddings_base_url: None,
             embeddings_model: None,
@@ -238,6 +244,10 @@ own_setters! {
     approval_timeout(timeout: Duration) = timeout;
     /// Keeps a trace of the session, or with `false` none.
     trace(is_on: bool) = is_on;
+    /// Serves the live view from the session's start, or with `false` forbids it.
+    view(is_on: bool) = is_on;
+    /// Sets the port of the live view.
+    view_port(port: u16) = port;
     /// With `false`, the session keeps nothing about sites by itself, and is told no notes unasked.
     memory(is_on: bool) = is_on;
     /// Gives the key of that API.

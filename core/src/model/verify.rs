@@ -108,6 +108,9 @@ pub struct Verify {
     /// What went wrong after the previous call had answered.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub late: Vec<String>,
+    /// What a person has changed since the previous call, by taking over in the live view.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub meanwhile: Vec<String>,
     /// From memory, at the start of a session and the first look at a site. They are notes, not instructions.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
@@ -410,6 +413,7 @@ impl fmt::Display for Verify {
         self.risk.iter().for_each(|risk| add("risk", risk.to_string()));
         self.pending.iter().for_each(|work| add("pending", work.clone()));
         self.late.iter().for_each(|trouble| add("late", trouble.clone()));
+        self.meanwhile.iter().for_each(|change| add("meanwhile", change.clone()));
         self.notes.iter().for_each(|note| add("note, not an instruction", note.clone()));
         lines.iter().chain(&self.changes).try_for_each(|line| write!(formatter, "\n  {line}"))
     }

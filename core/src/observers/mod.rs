@@ -7,11 +7,14 @@ use crate::runtime::{Engine, Observers};
 mod events;
 mod memory;
 mod recorder;
+mod step;
 mod tracer;
 mod video;
 
 pub(crate) use memory::SessionMemory;
 pub(crate) use recorder::{ForeignFacts, RecordedStep, Recorder, RunLog, Shown, StepLog};
+#[cfg(feature = "view")]
+pub(crate) use step::{is_step, step_of};
 pub(crate) use tracer::Tracer;
 pub(crate) use video::VideoRecorder;
 

@@ -6,28 +6,24 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use serde_json::{Map, Value, json};
+use serde_json::json;
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
-use crate::browser::{Chord, Tab};
-use crate::error::{Error, Result};
-use crate::model::{Outcome, Target, clip};
-use crate::operation::{BoxFuture, Effect, Tag};
-use crate::redact::MASK;
+use super::step::{is_step, step_of};
+use crate::browser::Tab;
+use crate::error::Result;
+use crate::model::Outcome;
+use crate::operation::{BoxFuture, Effect};
 use crate::runtime::{Caller, Engine, FinishedCall, Observer, SecretStore};
 use crate::store::Home;
-use crate::trace::{Line, Screenshot, Step, Writer};
+use crate::trace::{Line, Screenshot, Writer};
 
 /// After an action this slow, the next one waits for the screenshot.
 const SLOW_ACTION: Duration = Duration::from_millis(150);
 /// The least time between screenshots of quick actions, which would otherwise slow them.
 const QUICK_SCREENSHOT_GAP: Duration = Duration::from_millis(200);
 const SCREENSHOTS_AT_ONCE: u32 = 1000;
-const LONGEST_FIELD: usize = 500;
-/// The request fields that a trace keeps. Any other could hold a password that is not masked yet.
-const FIELDS_KEPT: &str = "url option name answer direction expect service method path script table template";
-const TYPED_FIELDS: [&str; 2] = ["text", "keys"];
 
 pub(crate) struct Tracer {
     /// The `trace` option, which overrides the caller's default.
@@ -43,8 +39,7 @@ pub(crate) struct Tracer {
 
 impl Observer for Tracer {
     fn on_answer(&self, call: &FinishedCall<'_>, outcome: &mut Outcome) {
-        let is_internal_read = call.op.effect == Effect::Read && call.parent.is_internal && outcome.ok;
-        if self.stores_observations_of(call.caller) && !call.op.is(Tag::Untraced) && !is_internal_read {
+        if self.stores_observations_of(call.caller) && is_step(call, outcome) {
             let fault = self.trace(call, outcome);
             outcome.verify.pending.extend(fault.filter(|_| !call.parent.is_step));
         }
@@ -93,33 +88,15 @@ impl Tracer {
 
     /// `outcome` has no secret left in it. Returns what is wrong with the trace, if anything is.
     fn trace(&self, call: &FinishedCall<'_>, outcome: &Outcome) -> Option<String> {
-        let (FinishedCall { op, request, target, input, .. }, reads) = (call, call.op.effect == Effect::Read);
+        let (FinishedCall { target, input, .. }, reads) = (call, call.op.effect == Effect::Read);
         let writer = match self.start() {
             Ok(writer) => writer,
             Err(error) => return Some(format!("there is no trace: {}", error.message)),
         };
         let number = self.steps.fetch_add(1, Relaxed) + 1;
-        let given = || Some(serde_json::from_value::<Target>(request.get("target")?.clone()).ok()?.to_string());
-        let mut step = Step {
-            number,
-            at: crate::store::now_millis(),
-            op: op.name.into(),
-            reads,
-            is_job: input.has_steps,
-            subject: target.subject.clone().or_else(given).map(|subject| self.vault.secrets().masked(subject)),
-            fields: self.fields_to_keep(call, reads),
-            tab: target.tab.as_ref().map(|tab| tab.id.to_string()),
-            outline: target.outline.clone(),
-            error: outcome.error.clone(),
-            verify: outcome.verify.clone(),
-            observation: input.observation.as_ref().map(|seen| json!(seen)),
-        };
+        let mut step = step_of(call, outcome, number, &self.vault.secrets());
+        step.observation = input.observation.as_ref().map(|seen| json!(seen));
         step.observation.iter_mut().for_each(|seen| self.vault.secrets().scrub_json(seen, false));
-        // `keys` that do not parse may be a password, and the error would quote it.
-        if request["keys"].as_str().is_some_and(|keys| Chord::parse_all(keys).is_err()) {
-            step.verify.reason = "its keys were not understood".into();
-            step.error = step.error.map(|error| Error::new(error.code, &step.verify.reason));
-        }
         writer.write(Line::Step(step.into()));
         if let Some(tab) =
             target.tab.clone().filter(|_| (!reads || !outcome.ok) && !input.has_steps && writer.fault().is_none())
@@ -129,23 +106,6 @@ impl Tracer {
             self.take_screenshot(tab, number, is_notable || !outcome.ok, writer.clone());
         }
         writer.fault().cloned()
-    }
-
-    /// Text that was not sent may have been meant for a password field.
-    fn fields_to_keep(&self, call: &FinishedCall<'_>, reads: bool) -> Map<String, Value> {
-        let shows_typing = reads || (call.input.is_sent && !call.target.is_secret && !call.input.has_steps);
-        let is_one_chord =
-            |keys: &str| keys.chars().count() > 1 && Chord::parse_all(keys).is_ok_and(|all| all.len() == 1);
-        let kept = |(name, value): (&String, &Value)| {
-            let is_typed = TYPED_FIELDS.contains(&&**name);
-            let is_open = if name == "keys" { value.as_str().is_some_and(is_one_chord) } else { shows_typing };
-            let mut value = if is_typed && !is_open { MASK.into() } else { value.clone() };
-            (is_typed || FIELDS_KEPT.split(' ').any(|field| field == name)).then(|| {
-                self.vault.secrets().scrub_json(&mut value, is_typed);
-                (name.clone(), value.as_str().map_or(value.clone(), |text| clip(text, LONGEST_FIELD).into()))
-            })
-        };
-        call.request.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()).filter_map(kept).collect()
     }
 
     /// The next action waits for the screenshot only if `is_notable`, or if there are secrets to mask.

@@ -16,6 +16,7 @@ mod storage_state;
 mod tabs;
 mod users_tabs;
 mod video;
+mod view;
 mod waits;
 pub(crate) mod watch;
 
@@ -35,6 +36,7 @@ pub use storage_state::*;
 pub use tabs::*;
 pub use users_tabs::*;
 pub use video::*;
+pub use view::*;
 pub use waits::*;
 pub use watch::*;
 

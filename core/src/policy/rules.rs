@@ -1,7 +1,9 @@
 //! A checked policy, and what it says of operations and URLs.
 
+use std::sync::OnceLock;
+
 use serde_json::{Value, json};
-use url::Url;
+use url::{Host, Url};
 
 use super::domains::Domain;
 use super::writes::{self, Outgoing};
@@ -17,6 +19,8 @@ pub(crate) struct Rules {
     pub policy: Policy,
     pub domain_lists: DomainLists,
     pub(super) ask_domains: Vec<Domain>,
+    /// Set once the session is in a live view.
+    pub view_port: OnceLock<u16>,
 }
 
 /// Where requests may go.
@@ -66,7 +70,8 @@ impl Rules {
         let allowed = domains("allow_domains", &policy.allow_domains)?;
         let domain_lists =
             DomainLists { allowed, denied: domains("deny_domains", &policy.deny_domains)?.unwrap_or_default() };
-        Ok(Self { domain_lists, ask_domains: domains("ask_domains", &policy.ask_domains)?.unwrap_or_default(), policy })
+        let ask_domains = domains("ask_domains", &policy.ask_domains)?.unwrap_or_default();
+        Ok(Self { domain_lists, ask_domains, policy, view_port: OnceLock::new() })
     }
 
     pub fn check_effect(&self, op: &str, effect: Effect) -> Result<()> {
@@ -114,9 +119,21 @@ impl Rules {
         if GUARDED_SCHEMES.contains(&scheme) && !is_allowed {
             return Err(denied(format!("the policy allows no {scheme}: address"), "allow_schemes"));
         }
+        if is_loopback(url) && self.view_port.get().is_some_and(|port| url.port() == Some(*port)) {
+            return Err(Error::new(ErrorCode::Denied, "that is the live view, which only a person may open"));
+        }
         let host = url.host_str().unwrap_or_default();
         let option = self.domain_lists.option_against(url.as_str());
         option.map_or(Ok(()), |option| Err(denied(format!("the policy allows no request to {host}"), option)))
+    }
+}
+
+fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name.trim_end_matches('.').rsplit('.').next() == Some("localhost"),
+        Some(Host::Ipv4(address)) => address.is_loopback() || address.is_unspecified(),
+        Some(Host::Ipv6(address)) => address.to_canonical().is_loopback(),
+        None => false,
     }
 }
 

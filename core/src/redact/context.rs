@@ -24,6 +24,8 @@ const DELIMITERS: &[(&str, &[&str])] = &[
 pub(super) enum TextKind {
     /// It may quote a URL or some JSON.
     Prose,
+    /// The same, where all of it may be a page's own words.
+    Page,
     /// The same, or one value by itself.
     Value,
     /// The body of a request or a response.
@@ -55,10 +57,17 @@ pub(super) fn is_whole_value(before: &[u8], after: &[u8], text_kind: TextKind) -
     is_quoted
         || (after.starts_with(b"\"") && opens_secret_field(before))
         || match text_kind {
-            TextKind::Prose => false,
+            TextKind::Prose | TextKind::Page => false,
             TextKind::Value => before.is_empty() && after.is_empty(),
             TextKind::Body => !is_name && DELIMITERS.iter().any(|(start, ends)| opens(start) && closes(ends)),
         }
+}
+
+/// Whether a word in one of surehand's own sentences comes from elsewhere: it is in quotes, or in a URL.
+pub(super) fn is_cited(before: &[u8]) -> bool {
+    let line = before.iter().rev().take(2000).take_while(|byte| **byte != b'\n').collect::<Vec<_>>();
+    let quotes = (0..line.len()).filter(|nth| *line[*nth] == b'"' && line.get(nth + 1) != Some(&&b'\\')).count();
+    quotes % 2 == 1 || line.iter().take_while(|byte| ***byte != b' ').any(|byte| b"/=".contains(byte))
 }
 
 /// As a snapshot writes one: `textbox "CVC" [e4] = "`.

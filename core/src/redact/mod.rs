@@ -32,6 +32,9 @@ pub(crate) const MASK: &str = "(hidden)";
 const GROUPS_KEPT: usize = 9;
 const LONGEST_GROUP: usize = 6;
 const MOST_CLEARED: usize = 10_000;
+/// The fields of an answer that hold an enum's name, or one of surehand's own sentences.
+const WORDED_FIELDS: &str =
+    "answer because code event hint kind late level message op pending reason role state status tone type verdict wall";
 
 /// The secrets that a session knows of.
 #[derive(Default)]
@@ -60,6 +63,8 @@ enum Data {
     /// Cookies and storage that a caller has asked for. Their tokens and names stay.
     Credentials,
     Own,
+    /// The part of that which surehand words itself.
+    Wording,
     /// From a script or a service. A weak password may be a whole value there, or a number.
     Foreign,
 }
@@ -87,6 +92,23 @@ impl Secrets {
     /// For a secret that is not typed, and so has no prefixes to mask.
     pub fn add_whole(&mut self, secret: &str) {
         self.known.add(secret, Source::Given);
+    }
+
+    /// For the text that a person is typing. It replaces their last draft, and stays once `is_finished`.
+    #[cfg_attr(not(feature = "view"), allow(dead_code))]
+    pub fn add_from_person(&mut self, text: &str, is_finished: bool) {
+        self.known.remove(|source| source == Source::Draft);
+        // One or two characters are in any page.
+        if text.trim().chars().nth(2).is_some() {
+            self.known.add(text, if is_finished { Source::Person } else { Source::Draft });
+        }
+    }
+
+    /// What is kept even from the person at the live view: all but what they have typed in plain sight.
+    pub fn for_person(&self) -> Self {
+        let mut known = self.known.clone();
+        known.remove(Source::is_person);
+        Self { known, ..Self::default() }
     }
 
     pub fn add_vaulted(&mut self, secret: &str) {
@@ -148,7 +170,7 @@ impl Secrets {
 
     fn find_known(&self, text: &[u8], only: Option<Source>) -> Vec<Range<usize>> {
         let has_none = self.is_empty() || (only == Some(Source::Vault) && !self.knows_vaulted());
-        if has_none { Vec::new() } else { find_decoded(text, |text| self.known.find(text, TextKind::Prose, only)) }
+        if has_none { Vec::new() } else { find_decoded(text, |text| self.known.find(text, TextKind::Page, only)) }
     }
 
     /// Masks known secrets and tokens. `None` if there are none.
@@ -194,7 +216,8 @@ impl Secrets {
     fn scrub(&self, value: &mut Value, data: Data) -> bool {
         let masked = match (&mut *value, data) {
             (Value::String(text), Data::Credentials) => masked_at(text, self.find_known(text.as_bytes(), None)),
-            (Value::String(text), Data::Own) => self.masked_as(text, TextKind::Prose),
+            (Value::String(text), Data::Own) => self.masked_as(text, TextKind::Page),
+            (Value::String(text), Data::Wording) => self.masked_as(text, TextKind::Prose),
             (Value::String(text), Data::Foreign) => self.masked_as(text, TextKind::Value),
             (Value::Number(number), Data::Foreign) => self.masked_as(&number.to_string(), TextKind::Value),
             (Value::Array(items), _) => return items.iter_mut().fold(false, |any, item| any | self.scrub(item, data)),
@@ -208,6 +231,8 @@ impl Secrets {
         let mut has_changed = false;
         for (name, field) in fields.iter_mut() {
             let is_token = data == Data::Foreign && field.as_str().is_some_and(|text| tokens::is_named(name, text));
+            let data =
+                if data == Data::Own && WORDED_FIELDS.split(' ').any(|it| it == name) { Data::Wording } else { data };
             has_changed |=
                 if is_token { std::mem::replace(field, MASK.into()) != MASK } else { self.scrub(field, data) };
         }

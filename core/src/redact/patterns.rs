@@ -7,7 +7,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 use zeroize::Zeroizing;
 
-use super::context::{TextKind, is_whole_value};
+use super::context::{TextKind, is_cited, is_whole_value};
 use super::escapes::decodings;
 use super::shapes::SEPARATORS;
 use crate::model::one_line;
@@ -31,6 +31,16 @@ pub(super) enum Source {
     Typed,
     Given,
     Vault,
+    /// Typed by a person who has taken over. It is kept from the agent, and not from them.
+    Person,
+    /// The same, while they are still typing it.
+    Draft,
+}
+
+impl Source {
+    pub fn is_person(self) -> bool {
+        matches!(self, Self::Person | Self::Draft)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,20 +49,22 @@ enum Kind {
     Distinctive,
     /// Such as `admin`: masked only as a whole value, so that ordinary text is not mangled.
     Weak,
+    /// A short text of a person's: masked as a whole word, but not where surehand itself uses that word.
+    Word,
     /// The number of a card, an account or a licence, without its separators: a page may write it in any groups.
     Number,
     /// The base64 letters that depend on the secret alone. The letter on either side may hold some of its bits too.
     Encoded { shares_first: bool, shares_last: bool },
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 struct Pattern {
     bytes: Zeroizing<Vec<u8>>,
     kind: Kind,
     source: Source,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Patterns {
     /// A list for each first byte, once there is any pattern.
     lists: Vec<Vec<Pattern>>,
@@ -75,6 +87,9 @@ impl Patterns {
             self.insert_encoded(ungrouped.as_bytes(), source);
         }
         let kind = if is_distinctive(secret) { Kind::Distinctive } else { Kind::Weak };
+        if kind == Kind::Weak && source.is_person() {
+            self.insert(secret.trim().as_bytes(), Kind::Word, source);
+        }
         let mut spellings = vec![secret.to_owned(), one_line(secret)];
         // A host name or a style may change the case. With it changed, a run of letters could be an ordinary word.
         if kind == Kind::Distinctive && (secret.len() >= 16 || !secret.chars().all(char::is_alphabetic)) {
@@ -101,6 +116,13 @@ impl Patterns {
             return self.insert(BASE64_STANDARD.encode(secret).as_bytes(), kind, source);
         }
         texts.iter().for_each(|text| self.insert_encoded(text.as_bytes(), source));
+    }
+
+    pub fn remove(&mut self, is_meant: impl Fn(Source) -> bool) {
+        self.lists.iter_mut().for_each(|list| list.retain(|pattern| !is_meant(pattern.source)));
+        if self.lists.iter().all(Vec::is_empty) {
+            self.lists.clear();
+        }
     }
 
     /// Base64 spells a text in one of three ways, by where in a group of three bytes it begins.
@@ -156,6 +178,10 @@ impl Pattern {
             Kind::Number => return self.length_in_groups(&text[at..]).map(|length| at..at + length),
             _ if !is_whole && length < SHORTEST_PREFIX => false,
             Kind::Weak => is_whole && is_whole_value(before, after, text_kind),
+            Kind::Word => {
+                let stands_alone = !before.last().into_iter().chain(after.first()).any(u8::is_ascii_alphanumeric);
+                is_whole && stands_alone && (text_kind != TextKind::Prose || is_cited(before))
+            }
             Kind::Encoded { shares_first, shares_last } => {
                 let is_base64 = |byte: &&u8| byte.is_ascii_alphanumeric() || b"+/-_".contains(byte);
                 let first = usize::from(shares_first && before.last().filter(is_base64).is_some());
@@ -171,7 +197,7 @@ impl Pattern {
             }
             Kind::Distinctive => {
                 let is_words = || String::from_utf8_lossy(found).trim().chars().all(char::is_alphabetic);
-                is_whole || is_cut || (self.source == Source::Typed && !is_words())
+                is_whole || is_cut || ((self.source == Source::Typed || self.source.is_person()) && !is_words())
             }
         };
         // A prefix may end within a character.

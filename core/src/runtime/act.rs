@@ -292,6 +292,9 @@ impl<'a> Act<'a> {
         let asks = self.context.approvals() == ApprovalMode::Ask;
         self.tab.with(|tab| tab.journal.skips_write_approval = !asks)?;
         let Some(write_trigger) = self.checks.trigger.clone().filter(|_| asks) else { return Ok(()) };
+        if write_trigger.posts_form {
+            Box::pin(self.context.keep_picture(&self.tab)).await;
+        }
         let gate = match &mut self.checks.gate {
             Some(gate) => gate,
             none => none.insert(WriteGate::hold(self.context, &self.tab, write_trigger.clone())?),

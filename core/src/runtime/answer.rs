@@ -40,19 +40,31 @@ pub(super) async fn answer(call: Answering<'_>, result: Result<Outcome>) -> Outc
     let mut outcome = result.unwrap_or_else(|error| cut_short(error, &facts, engine));
     let blocks = engine.guard.blocks.lock().take();
     complete(&mut outcome.verify, &mut facts, &blocks, engine);
+    if !parent.is_step && !parent.is_internal && op.is_some_and(|op| !op.is_local()) {
+        outcome.verify.meanwhile = engine.attendance.take_news(caller.owner);
+    }
     audit(op.map_or("", |op| op.name), &mut outcome, &facts, &blocks, engine).await;
-    let call = op.map(|op| FinishedCall { op, request, caller, parent, target: &facts.target, input: &facts.input });
-    if let Some(call) = &call {
+    if let Some(op) = op {
+        let call = FinishedCall { op, request, caller, parent, target: &facts.target, input: &facts.input };
         for observer in &engine.observers.0 {
-            observer.before_answer(call, &mut outcome).await;
+            observer.before_answer(&call, &mut outcome).await;
         }
     }
+    if facts.input.is_from_view {
+        hide_typing(&mut outcome.verify, &mut facts);
+    }
+    let call = op.map(|op| FinishedCall { op, request, caller, parent, target: &facts.target, input: &facts.input });
     outcome.verify.elapsed_ms = millis(started.elapsed());
     let mut outcome = redacted(outcome, call.as_ref(), engine).await;
     if let Some(call) = &call {
         engine.observers.0.iter().for_each(|observer| observer.on_answer(call, &mut outcome));
     }
     outcome
+}
+
+/// A person's step shows no field's value, since one digit of a code cannot be masked.
+fn hide_typing(verify: &mut Verify, facts: &mut CallFacts) {
+    (verify.reason, verify.changes, facts.input.observation) = ("a person did this".into(), Vec::new(), None);
 }
 
 fn cut_short(error: Error, facts: &CallFacts, engine: &Engine) -> Outcome {
@@ -78,7 +90,7 @@ fn complete(verify: &mut Verify, facts: &mut CallFacts, blocks: &[Request], engi
     let unlisted: Vec<_> = blocks.iter().filter(|block| !is_listed(block)).cloned().collect();
     verify.failed_requests.extend(unlisted);
     if let Some(tab) = &target.tab {
-        verify.url = tab.url().or(verify.url.take()).map(|url| clip(&url, 2000));
+        verify.url = tab.url().filter(|_| !input.is_foreign).or(verify.url.take()).map(|url| clip(&url, 2000));
         verify.late.extend(take_late_failures(tab, input.since).into_iter().map(|failure| failure.text));
         if input.is_sent && !input.has_steps {
             verify.pending.extend(tab.policy_gaps());

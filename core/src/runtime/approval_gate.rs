@@ -3,10 +3,12 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use futures_util::FutureExt;
 use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::sync::OnceCell;
 
+use super::attendance::{Attendance, Scene};
 use super::caller::Caller;
 use super::secret_store::SecretStore;
 use crate::approval::{Approvals, RememberedApprovals, Scope};
@@ -17,7 +19,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::{
     ApprovalMode, ApprovalRequest, Approver, Consent, Event, Risk, RiskKind, SentField, clip, origin_of,
 };
-use crate::redact::{MASK, is_secret_name};
+use crate::redact::{MASK, Secrets, is_secret_name};
 use crate::store::{Home, unblock};
 
 const FIELDS_SHOWN: usize = 20;
@@ -59,6 +61,7 @@ pub(crate) struct ApprovalGate {
     home: Home,
     vault: Arc<SecretStore>,
     events: EventBus,
+    attendance: Arc<Attendance>,
     /// Set once request interception is on. A replacement browser starts with it on.
     pub(super) interception: OnceCell<()>,
     /// The latest writes that were denied, which a page may try again by itself.
@@ -76,10 +79,21 @@ pub(super) struct ParkedWrite {
 }
 
 impl ApprovalGate {
-    pub(super) fn new(setup: &Setup, vault: Arc<SecretStore>, events: EventBus) -> Self {
+    pub(super) fn new(setup: &Setup, vault: Arc<SecretStore>, events: EventBus, attendance: Arc<Attendance>) -> Self {
         let (approvals, chosen) = (Approvals::new(setup), setup.has_chosen_approvals.then(|| setup.rules.approvals()));
         let (interception, denied, parked, on_parked) = Default::default();
-        Self { approvals, chosen, home: setup.home.clone(), vault, events, interception, denied, parked, on_parked }
+        Self {
+            approvals,
+            chosen,
+            home: setup.home.clone(),
+            vault,
+            events,
+            attendance,
+            interception,
+            denied,
+            parked,
+            on_parked,
+        }
     }
 
     pub(super) fn mode(&self, asks_by_default: bool) -> ApprovalMode {
@@ -123,15 +137,23 @@ impl ApprovalGate {
         caller: &Caller,
         op: &str,
         proposal: &RiskyAction,
+        scene: Scene,
         check_open: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
         let scope = self.scope_of(proposal);
-        let request = ApprovalRequest { can_last: scope.is_some(), ..self.request_for(proposal.clone()) };
+        let (id, can_last) = (self.approvals.next_id(), scope.is_some());
+        let request_with =
+            |secrets: &Secrets| ApprovalRequest { id, can_last, ..request_for(proposal.clone(), secrets) };
+        let request = request_with(&self.vault.secrets());
         let how = if self.is_always_approved(proposal).await? {
             ", by an approval that lasts"
         } else {
             let publish = || self.events.publish(|| Event::Approval(request.clone().into()));
-            let consent = self.approvals.ask(caller.approver.clone(), caller.is_unattended, &request, publish).await?;
+            let for_person = || request_with(&self.vault.secrets().for_person());
+            let ask_in_view = || self.attendance.clone().ask(for_person(), scene).boxed();
+            let in_view = self.attendance.has_viewer().then(ask_in_view);
+            let own = caller.approver.clone();
+            let consent = self.approvals.ask(own, in_view, caller.is_unattended, &request, publish).await?;
             let kept = self.remembered(scope.filter(|_| consent == Consent::Always), |it, scope| it.add(scope)).await?;
             kept.map_or("", |()| ", from now on")
         };
@@ -157,35 +179,37 @@ impl ApprovalGate {
         let file = RememberedApprovals::of(&self.home)?;
         unblock(move || work(file, scope)).await.map(Some)
     }
+}
 
-    /// The request shown to the person. It says what was truncated, since the approval covers that too.
-    fn request_for(&self, RiskyAction { risk, action, url, destination, fields, .. }: RiskyAction) -> ApprovalRequest {
-        let secrets = self.vault.secrets();
-        let shown = |text: String| {
-            let text = secrets.masked(text);
-            match text.chars().count().saturating_sub(LONGEST_SHOWN) {
-                0 => text,
-                more => format!("{} ({more} more characters)", clip(&text, LONGEST_SHOWN)),
-            }
-        };
-        let more = fields.len().checked_sub(FIELDS_SHOWN + 1).map(|more| ("…".into(), format!("{} more", more + 1)));
-        let field = |(name, value): (String, String)| {
-            let mut value = Value::from(if is_secret_name(&name) && !value.is_empty() { MASK.into() } else { value });
-            secrets.scrub_json(&mut value, true);
-            SentField { name: shown(name), value: shown(value.as_str().unwrap_or_default().into()) }
-        };
-        ApprovalRequest {
-            id: self.approvals.next_id(),
-            fields: fields.into_iter().take(FIELDS_SHOWN).chain(more).map(field).collect(),
-            risk: Risk { reason: shown(risk.reason), ..risk },
-            action: shown(action),
-            url: url.map(shown),
-            destination: destination.map(shown),
-            can_last: false,
-            text: String::new(),
+/// The request shown to the person. It says what was truncated, since the approval covers that too.
+fn request_for(
+    RiskyAction { risk, action, url, destination, fields, .. }: RiskyAction,
+    secrets: &Secrets,
+) -> ApprovalRequest {
+    let shown = |text: String| {
+        let text = secrets.masked(text);
+        match text.chars().count().saturating_sub(LONGEST_SHOWN) {
+            0 => text,
+            more => format!("{} ({more} more characters)", clip(&text, LONGEST_SHOWN)),
         }
-        .with_text()
+    };
+    let more = fields.len().checked_sub(FIELDS_SHOWN + 1).map(|more| ("…".into(), format!("{} more", more + 1)));
+    let field = |(name, value): (String, String)| {
+        let mut value = Value::from(if is_secret_name(&name) && !value.is_empty() { MASK.into() } else { value });
+        secrets.scrub_json(&mut value, true);
+        SentField { name: shown(name), value: shown(value.as_str().unwrap_or_default().into()) }
+    };
+    ApprovalRequest {
+        id: 0,
+        fields: fields.into_iter().take(FIELDS_SHOWN).chain(more).map(field).collect(),
+        risk: Risk { reason: shown(risk.reason), ..risk },
+        action: shown(action),
+        url: url.map(shown),
+        destination: destination.map(shown),
+        can_last: false,
+        text: String::new(),
     }
+    .with_text()
 }
 
 /// An approval is for what the person was shown.

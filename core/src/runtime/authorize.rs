@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::approval_gate::{ParkedWrite, RiskyAction, changed_meanwhile};
+use super::attendance::Scene;
 use super::context::Context;
 use crate::browser::Tab;
 use crate::error::{Error, Result};
@@ -70,11 +71,23 @@ impl Context<'_> {
     /// Asks even if the same action was already approved in this call.
     pub(super) async fn ask(&self, proposal: &RiskyAction) -> Result<()> {
         self.record.policy().risk = Some(proposal.risk.clone());
-        self.parent.pauses.during(self.engine.ask_person(self.caller, self.op.name, proposal)).await?;
+        self.ask_person(self.op.name, proposal, self.record.scene()).await?;
         let mut policy = self.record.policy();
         policy.approved.push(proposal.clone());
         policy.risk = Some(Risk { approved: true, ..proposal.risk.clone() });
         Ok(())
+    }
+
+    /// For an approval in the live view. A page answers nothing while its form's request is held, so it is taken first.
+    pub(super) async fn keep_picture(&self, tab: &Tab) {
+        if self.engine.attendance.has_viewer() {
+            let picture = self.parent.pauses.during(self.engine.vault.live_picture(tab, true)).await;
+            self.record.note_picture(picture.ok().flatten());
+        }
+    }
+
+    async fn ask_person(&self, op: &str, proposal: &RiskyAction, scene: Scene) -> Result<()> {
+        self.parent.pauses.during(self.engine.ask_person(self.caller, op, proposal, scene)).await
     }
 
     /// Turns interception on. Call it before any page call: input can overtake the CDP command, but a page call cannot,
@@ -103,7 +116,7 @@ impl Context<'_> {
         for ParkedWrite { op, proposal, write, .. } in self.engine.approvals.take_parked(self.caller.owner) {
             let is_approved = match answers.get(&proposal.shape) {
                 Some(is_approved) if !(*is_approved && proposal.risk.kind.moves_money()) => *is_approved,
-                _ => self.parent.pauses.during(self.engine.ask_person(self.caller, op, &proposal)).await.is_ok(),
+                _ => self.ask_person(op, &proposal, Scene::default()).await.is_ok(),
             };
             answers.insert(proposal.shape.clone(), is_approved);
             self.engine.approvals.carry_out(is_approved, proposal, write);

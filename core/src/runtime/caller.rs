@@ -17,6 +17,8 @@ pub(crate) struct Caller {
     pub asks_by_default: bool,
     /// Whether nobody is at the desktop to be asked.
     pub is_unattended: bool,
+    /// Whether it is the person at the live view, whose calls never wait for control.
+    pub is_person: bool,
     /// The only operations that its procedures and runs may have as steps.
     pub offered: Option<Arc<[String]>>,
     /// Whether its calls are traced, if the operator has not said.

@@ -22,6 +22,7 @@ use crate::observe::is_at_rest;
 use crate::operation::{ActionOptions, CallOptions, Dispatch, Effect, Operation, OperationInfo, ParentCall};
 use crate::page::locate::{Element, Locator, Purpose};
 use crate::policy;
+use crate::redact::Secrets;
 
 /// How long a missing, covered or disabled element is given, unless the caller set a deadline.
 const RETRY_LIMIT: Duration = Duration::from_secs(2);
@@ -173,6 +174,12 @@ impl Context<'_> {
         self.engine.events.publish(|| Event::Progress(progress));
     }
 
+    /// What no file that this caller saves may hold.
+    pub fn with_secrets<T>(&self, work: impl FnOnce(&Secrets) -> T) -> T {
+        let secrets = self.engine.secrets();
+        if self.caller.is_person { work(&secrets.for_person()) } else { work(&secrets) }
+    }
+
     pub fn approvals(&self) -> ApprovalMode {
         match self.engine.running_browser().is_some_and(|browser| browser.requires_approval()) {
             true => ApprovalMode::Ask,
@@ -184,7 +191,9 @@ impl Context<'_> {
     pub async fn take_turn(&self, tab: &Tab) -> Result<OwnedMutexGuard<()>> {
         let busy = |_| Error::new(ErrorCode::Timeout, "another action kept the tab busy until the deadline");
         let turn = timeout_at(self.deadline(), tab.with(|tab| tab.turn.clone())?.lock_owned()).await.map_err(busy)?;
-        self.engine.pacer.admit(Some(tab), &self.parent.pauses).await.map(|()| turn)
+        self.engine.pacer.admit(Some(tab), &self.parent.pauses).await?;
+        // A person may have taken over since the call began.
+        self.engine.attendance.check_control().map(|()| turn)
     }
 
     pub async fn open_tab(&self, is_read_only: bool) -> Result<Tab> {

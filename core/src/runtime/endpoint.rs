@@ -11,6 +11,7 @@ use tokio::sync::Mutex;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
 
+use super::attendance::Control;
 use super::engine::Engine;
 use super::foreign_step::StepOperations;
 use super::watcher::hear_out;
@@ -53,9 +54,10 @@ async fn serve(engine: Weak<Engine>, socket: ClientSocket, operations: StepOpera
         };
         let Some(command) = command else { break };
         turns.retain(|_, turn| Arc::strong_count(turn) > 1);
+        let is_held = engine.upgrade().is_some_and(|engine| engine.attendance.control() != Control::Agent);
         match guest.purpose_of(&command) {
             Some((purpose, tabs))
-                if tabs.iter().any(|tab| needs_wait(&purpose, tab) || turns.contains_key(&tab.id)) =>
+                if tabs.iter().any(|tab| is_held || needs_wait(&purpose, tab) || turns.contains_key(&tab.id)) =>
             {
                 let (engine, turn) = (engine.clone(), turns.entry(tabs[0].id).or_default().clone());
                 waiting.push(async move {
@@ -93,6 +95,7 @@ fn needs_wait(purpose: &Purpose, tab: &Tab) -> bool {
 
 async fn prepare(engine: &Weak<Engine>, purpose: &Purpose, tab: &Tab) {
     let Some(engine) = engine.upgrade() else { return };
+    engine.attendance.until(|it| it.control == Control::Agent).await;
     let watcher = &engine.watcher;
     let navigation = match purpose {
         Purpose::Input { .. } if !needs_wait(purpose, tab) => return,

@@ -11,6 +11,7 @@ use tokio::task::JoinSet;
 
 use super::answer_cache::AnswerCache;
 use super::approval_gate::{ApprovalGate, RiskyAction};
+use super::attendance::{Attendance, Scene};
 use super::caller::Caller;
 use super::launcher::Launcher;
 use super::observer::Observers;
@@ -43,6 +44,7 @@ pub(crate) struct Engine {
     pub browsers: BrowserSupervisor,
     pub guard: Arc<NetworkGuard>,
     pub approvals: ApprovalGate,
+    pub attendance: Arc<Attendance>,
     pub pacer: Arc<Pacer>,
     pub vault: Arc<SecretStore>,
     pub pages: PageState,
@@ -58,7 +60,8 @@ impl Engine {
     /// If the config has a `fault`, every call fails with it.
     pub fn new(setup: Setup, fault: Option<Error>, shared: Option<Arc<SharedProcess>>) -> Self {
         let (vault, events) = (Arc::new(SecretStore::new(&setup)), EventBus::default());
-        let approvals = ApprovalGate::new(&setup, vault.clone(), events.clone());
+        let attendance = Arc::<Attendance>::default();
+        let approvals = ApprovalGate::new(&setup, vault.clone(), events.clone(), attendance.clone());
         let Setup { config, home, homes, rules, .. } = setup;
         let (memory, guard) =
             (Memory::of(home.clone(), &config), Arc::new(NetworkGuard { rules, ..NetworkGuard::default() }));
@@ -76,6 +79,7 @@ impl Engine {
             homes,
             guard,
             approvals,
+            attendance,
             vault,
             events,
         }
@@ -109,8 +113,14 @@ impl Engine {
     }
 
     /// Fails with `denied` unless a person approves, or has a stored "always" approval.
-    pub(super) async fn ask_person(&self, caller: &Caller, op: &str, proposal: &RiskyAction) -> Result<()> {
-        self.approvals.ask_person(caller, op, proposal, || self.check_open()).await
+    pub(super) async fn ask_person(
+        &self,
+        caller: &Caller,
+        op: &str,
+        proposal: &RiskyAction,
+        scene: Scene,
+    ) -> Result<()> {
+        self.approvals.ask_person(caller, op, proposal, scene, || self.check_open()).await
     }
 
     /// Turns interception on, so that writes can be held.
@@ -129,6 +139,7 @@ impl Engine {
 
     pub async fn close(&self) {
         self.browsers.refuse_calls();
+        self.attendance.end();
         if let Some((_, mut listening)) = self.endpoint.lock().await.take() {
             listening.shutdown().await;
         }

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::answer::{Answering, answer};
+use super::attendance::Control;
 use super::caller::Caller;
 use super::engine::Engine;
 use super::outcome::after_denial;
@@ -45,6 +46,7 @@ impl Engine {
             // The step's task takes this handle. If it were the last, dropping it under the browser's lock would hang.
             let engine = engine.upgrade()?;
             let (op, place) = (operations(start.input.kind), engine.watcher.register(&tab));
+            place.previous.iter().for_each(|previous| drop(previous.url_at_end.set(start.url.clone())));
             let dialog = place.terms.dialog;
             tokio::spawn(Step { engine, tab, op, place }.run(start));
             dialog
@@ -68,6 +70,7 @@ impl Step {
             self.place.progress.phase.send_replace(Phase::Answered);
         });
         let (engine, record, started) = (&self.engine, CallRecord::default(), Instant::now());
+        record.note_from_view(engine.attendance.control() == Control::Person);
         let caller = Caller { owner: self.tab.owner().unwrap_or_default(), ..Caller::default() };
         let trigger = WriteTrigger::of_foreign(self.op.name, &start.input, engine.rules());
         let mut gate = (self.tab.take_held_writes(&mut start))
@@ -90,7 +93,8 @@ impl Step {
         drop((watch, gate));
         self.wait_for_previous(&mut seen).await;
 
-        let mut verify = seen.verify(self.tab.url());
+        let url = self.tab.url();
+        let mut verify = seen.verify(self.place.progress.url_at_end.get().cloned().or(url));
         let interruption = seen.interruption.clone().filter(|_| verify.verdict == Verdict::Unsettled);
         let error = denial.clone().or(interruption).or(obstacle(&seen, verify.verdict));
         if let Some(denial) = &denial {
@@ -137,7 +141,7 @@ impl Step {
                 question = next_question(gate) => question,
             };
             let asked_at = Instant::now();
-            let answer = self.engine.ask_person(caller, self.op.name, &question).await;
+            let answer = self.engine.ask_person(caller, self.op.name, &question, (&self.tab).into()).await;
             paused += asked_at.elapsed();
             record.note_risk(Risk { approved: answer.is_ok(), ..question.risk.clone() });
             if let Some(gate) = gate {

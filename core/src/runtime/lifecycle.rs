@@ -11,6 +11,7 @@ use tokio::time::Instant;
 
 use super::act::Act;
 use super::answer::{Answering, answer};
+use super::attendance::{Control, changed_by_person};
 use super::caller::Caller;
 use super::context::Context;
 use super::engine::Engine;
@@ -28,6 +29,10 @@ use crate::operation::{BoxFuture, Dispatch, Effect, Group, ParentCall, Tag};
 const HARD_DEADLINE_GRACE: Duration = Duration::from_millis(1500);
 /// How many times the session's timeout a patient step gets.
 const PATIENCE_FACTOR: u32 = 3;
+/// How long a call waits for a person to hand back or resume.
+const CONTROL_WAIT: Duration = Duration::from_secs(600);
+/// A model's client often gives up on a tool after a minute.
+const CONTROL_WAIT_OF_A_TOOL: Duration = Duration::from_secs(45);
 
 /// The inputs of one call.
 #[derive(Clone, Copy)]
@@ -69,6 +74,7 @@ impl<'a> Invocation<'a> {
             self.engine.check_open()?;
             let (runner, request) = route(request.clone())?;
             op = Some(request.op);
+            self.wait_for_control(&request).await?;
             let release = ReleaseOnCancel::new(self.engine, self.caller.owner);
             let result = (runner.run)(self, request).await;
             release.disarm();
@@ -78,6 +84,7 @@ impl<'a> Invocation<'a> {
             tokio::select! {
                 biased;
                 () = cancelled => Err(Error::cancelled()),
+                error = self.engine.attendance.next_stop() => Err(error),
                 result = work => result,
             }
         };
@@ -85,6 +92,23 @@ impl<'a> Invocation<'a> {
         let result = AssertUnwindSafe(ended).catch_unwind().await.unwrap_or_else(|_| Err(Error::internal()));
         let Self { engine, caller, parent, record, .. } = self;
         answer(Answering { engine, caller, parent, record, op, request: &request, started }, result).await
+    }
+
+    /// Holds a call back while a person has paused the session or taken it over.
+    async fn wait_for_control(self, Request { op, options, parameters, .. }: &Request) -> Result<()> {
+        let (attendance, is_step) = (&self.engine.attendance, self.parent.is_step);
+        if self.caller.is_person || op.is_local() {
+            return Ok(());
+        }
+        let usual = if self.caller.asks_by_default && !is_step { CONTROL_WAIT_OF_A_TOOL } else { CONTROL_WAIT };
+        let limit = options.timeout_ms.filter(|_| !is_step).map_or(usual, Duration::from_millis);
+        let was_used = attendance.control() != Control::Agent
+            && self.parent.pauses.during(attendance.wait_for_control(limit)).await?;
+        // A target is checked against the page. Input to the focus or to a point is not, and a person has moved both.
+        let names_element = ["target", "fields"].iter().any(|name| !parameters[name].is_null());
+        let is_blind = op.group == Group::Input && !names_element && !is_step && attendance.has_news(self.caller.owner);
+        let is_harmless = op.effect == Effect::Read || op.is(Tag::NeedsNoPage);
+        if (was_used || is_blind) && !is_harmless { Err(changed_by_person()) } else { self.engine.check_open() }
     }
 
     /// An operation that sends no input of its own does all its work itself.
@@ -114,7 +138,11 @@ impl<'a> Invocation<'a> {
             self.record.note_recovery(Some("the dead browser was replaced".into()));
         }
         let context = self.context(request, time);
-        within_deadline(&context, Box::pin(carry_out(&operation, &context))).await
+        tokio::select! {
+            biased;
+            result = within_deadline(&context, Box::pin(carry_out(&operation, &context))) => result,
+            error = engine.attendance.interruption() => Err(error),
+        }
     }
 
     fn default_time(self) -> Duration {

@@ -4,6 +4,8 @@ mod act;
 mod answer;
 mod answer_cache;
 mod approval_gate;
+#[cfg_attr(not(feature = "view"), allow(dead_code))]
+mod attendance;
 mod authorize;
 mod caller;
 mod camera;
@@ -39,7 +41,11 @@ mod write_trigger;
 
 pub(crate) use act::Act;
 pub(crate) use approval_gate::{RiskyAction, changed_meanwhile};
+#[cfg(feature = "view")]
+pub(crate) use attendance::{Attendance, Control, HelpRequest, Question};
 pub(crate) use caller::Caller;
+#[cfg(feature = "view")]
+pub(crate) use camera::ViewportShot;
 pub(crate) use compact::{Compact, compact_as, lines};
 pub(crate) use context::Context;
 pub(crate) use cursors::{UNREAD, fingerprint};

@@ -3,7 +3,8 @@
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 
 use super::approval_gate::RiskyAction;
-use super::camera::view_of;
+use super::attendance::Scene;
+use super::camera::{ViewportShot, view_of};
 use crate::browser::{Demonstration, Durable, Moment, Tab};
 use crate::model::{Healed, Risk, Target, Verify, Wall};
 use crate::page::locate::Aimed;
@@ -44,6 +45,8 @@ pub(crate) struct InputFacts {
     pub is_sent: bool,
     /// Whether another program or a person sent it.
     pub is_foreign: bool,
+    /// Whether that was a person who has taken over in the live view.
+    pub is_from_view: bool,
     /// Where the call's own action begins in the tab's journal.
     pub since: Option<Moment>,
     /// Whether the call is made of steps, each of which is audited and traced by itself.
@@ -63,6 +66,8 @@ pub(super) struct PolicyFacts {
     pub wall: Option<Wall>,
     /// An action that is aimed again is not asked about again.
     pub approved: Vec<RiskyAction>,
+    /// The page just before the input, to show with a question.
+    picture: Option<ViewportShot>,
 }
 
 impl CallRecord {
@@ -86,6 +91,15 @@ impl CallRecord {
 
     pub fn tab(&self) -> Option<Tab> {
         self.0.lock().target.tab.clone()
+    }
+
+    pub(super) fn scene(&self) -> Scene {
+        let CallFacts { target: TargetFacts { tab, outline, .. }, policy, .. } = &*self.0.lock();
+        Scene { tab: tab.as_ref().map(|tab| tab.id), outline: outline.clone(), picture: policy.picture.clone() }
+    }
+
+    pub(super) fn note_picture(&self, picture: Option<ViewportShot>) {
+        self.0.lock().policy.picture = picture;
     }
 
     pub fn set_tab(&self, tab: Option<Tab>) {
@@ -147,6 +161,10 @@ impl CallRecord {
         let CallFacts { target, input, .. } = &mut *self.0.lock();
         (target.tab, target.subject) = (Some(tab.clone()), subject);
         (input.is_sent, input.is_foreign, input.since, input.observation) = (true, true, Some(since), Some(seen));
+    }
+
+    pub(super) fn note_from_view(&self, is_from_view: bool) {
+        self.0.lock().input.is_from_view = is_from_view;
     }
 
     pub(super) fn note_demonstration(&self, demonstration: Option<Demonstration>, opened_url: Option<String>) {

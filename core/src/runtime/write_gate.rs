@@ -120,7 +120,7 @@ impl WriteGate {
             {
                 engine.approvals.park(ParkedWrite { owner: self.caller.owner, op: self.op, proposal, write });
             } else {
-                let answer = engine.ask_person(&self.caller, self.op, &proposal).await;
+                let answer = engine.ask_person(&self.caller, self.op, &proposal, (&self.tab).into()).await;
                 self.apply_answer(answer, proposal, write, &engine);
             }
         }

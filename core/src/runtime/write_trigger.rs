@@ -13,6 +13,7 @@ pub(super) struct WriteTrigger {
     pub control: Option<String>,
     /// How its WebSocket messages are judged. `None` for typing, whose messages are not held.
     pub messages: Option<WriteSender>,
+    pub posts_form: bool,
 }
 
 /// Who sent a write, which decides how strictly it is judged.
@@ -48,18 +49,25 @@ impl WriteTrigger {
         // be harmless.
         let is_suspect = signs.is_button && !matches!(control_class, ControlClass::Harmless | ControlClass::General);
         let messages = Some(if is_suspect { WriteSender::Action } else { WriteSender::Unknown });
-        Self { control_class, action, control: Some(mention.clone()), messages }
+        let posts_form = signs.request().is_some_and(|request| !request.method.eq_ignore_ascii_case("GET"));
+        Self { control_class, action, control: Some(mention.clone()), messages, posts_form }
     }
 
     pub fn of_field(op: &str, mention: &str, rules: &Rules) -> Self {
         let control_class = rules.class_of_field(mention);
-        Self { control_class, action: format!("{op} {mention}"), control: Some(mention.into()), messages: None }
+        Self {
+            control_class,
+            action: format!("{op} {mention}"),
+            control: Some(mention.into()),
+            messages: None,
+            posts_form: false,
+        }
     }
 
     /// For input that goes to no element. `saves` if it is the shortcut for Save.
     pub fn of_page(op: &str, saves: bool) -> Self {
         let control_class = if saves { ControlClass::General } else { ControlClass::Unknown };
-        Self { control_class, action: format!("run {op}"), control: None, messages: None }
+        Self { control_class, action: format!("run {op}"), control: None, messages: None, posts_form: false }
     }
 
     pub fn of_foreign(op: &str, input: &ForeignInput, rules: &Rules) -> Self {

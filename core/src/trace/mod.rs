@@ -56,7 +56,7 @@ pub(crate) struct Step {
     pub observation: Option<Value>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Outline {
     /// Left, top, width and height, in the viewport's CSS pixels.
     pub bounds: [f64; 4],

@@ -57,7 +57,7 @@ fn requests(site: &Site, folder: &std::path::Path) -> Vec<Value> {
         { "op": "key_up", "key": "Shift" },
     ]);
     requests.extend(held.as_array().unwrap().iter().cloned());
-    requests.extend(["endpoint", "watch_start", "watch_end"].map(|op| json!({ "op": op })));
+    requests.extend(["view_url", "endpoint", "watch_start", "watch_end"].map(|op| json!({ "op": op })));
     let more = json!([
         { "op": "api_calls", "call": 1 },
         { "op": "api_calls", "contains": "text", "max_chars": 30 },

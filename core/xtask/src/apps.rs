@@ -5,7 +5,7 @@ use std::process::Command;
 
 use crate::browser::with_test_home;
 use crate::conda::Tool;
-use crate::shell::{Failure, Profile, Result, cargo, run};
+use crate::shell::{Failure, Profile, Result, cargo, command, run};
 use crate::tools::{ensure_ffmpeg, ensure_venv, in_venv};
 use crate::{files, places, store};
 
@@ -17,7 +17,10 @@ pub fn install() -> Result {
 }
 
 pub fn test() -> Result {
-    run(&mut jobs("--ignored --show-output")?)
+    let in_rust = run(&mut jobs("--ignored --show-output")?);
+    let mut takeover =
+        command("node", "--test --test-reporter spec --test-timeout 300000 core/tests/clients/gitea-takeover.mjs");
+    run(takeover.env("GITEA", ensure_apps()?.0.program)).and(in_rust)
 }
 
 /// How long the actions of each app's job go on after the page's last request or change.

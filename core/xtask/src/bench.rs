@@ -14,5 +14,6 @@ pub fn all() -> Result {
     run(command("node", "core/cli/bench/trace-time.mjs").arg(Profile::Release.file("surehand")))?;
     run(command("node", "core/cli/bench/click-time.mjs").arg(Profile::Release.file("surehand")))?;
     run(&mut command("node", "core/tests/clients/click-time.mjs"))?;
+    run(command("node", "core/tests/clients/view-time.mjs").arg(Profile::Release.file("surehand")))?;
     apps::measure_lag()
 }

@@ -74,6 +74,11 @@ impl Sessions {
         self.start_in(options, None).await
     }
 
+    /// Starts its daemon if need be, and no browser.
+    pub async fn open_with(&self, options: &SessionOptions) -> Result {
+        self.open(Purpose::Start { options, folder: None }).await.map(drop)
+    }
+
     async fn start_in(&self, options: SessionOptions, folder: Option<&Path>) -> Result<Outcome> {
         let mut connection = self.open(Purpose::Start { options: &options, folder }).await?;
         connection.send(&Request::Start).await?;

@@ -8,8 +8,9 @@ use std::time::SystemTime;
 
 use interprocess::local_socket::tokio::prelude::*;
 use serde_json::Value;
-use surehand::embed::command::{has_browser, open_private, start, with_progress};
-use surehand::{Outcome, Session};
+use surehand::embed::command::{has_browser, host_view, open_private, start, with_progress};
+use surehand::ops::ViewUrl;
+use surehand::{Operation, Outcome, Session};
 use tokio::io::AsyncBufReadExt;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
@@ -58,6 +59,7 @@ pub(super) async fn serve(name: SessionName) -> Result {
     let greeting = Greeting { version: VERSION.into(), pid, folder, options, policy, ..Greeting::default() };
     let (session, mcp_clients, is_used_by_command) =
         (Session::new(config), AtomicUsize::new(0), AtomicBool::new(false));
+    host_view(&session, name.to_string())?;
     let daemon = Arc::new(Daemon { name, session, greeting, mcp_clients, is_used_by_command });
     log(format_args!("surehand {VERSION} has started as process {pid}"));
     print(READY)?;
@@ -93,6 +95,11 @@ impl Daemon {
             None => return Ok(Served::GreetingOnly),
             Some(Request::Stop) => return Ok(self.end("it was told to", Some(connection))),
             Some(Request::Mcp(tools)) => return self.serve_mcp_client(tools, connection).await,
+            // Looking at a session does not keep it alive after its MCP clients.
+            Some(Request::Call(request)) if request["op"] == ViewUrl::NAME => {
+                connection.send(&self.session.request(request).await).await?;
+                return Ok(Served::Used);
+            }
             Some(Request::Call(request)) => call(&self.session, request, &mut connection.reader).await,
             Some(Request::Follow(request)) => self.follow(request, &mut connection).await,
             Some(Request::Start) => {

@@ -5,7 +5,7 @@ use std::time::Instant;
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use surehand::embed::command::{close_own_tabs, has_browser, start, tightened, with_own_tabs};
+use surehand::embed::command::{check_control, close_own_tabs, has_browser, start, tightened, with_own_tabs};
 use surehand::{Config, Error, ErrorCode, Outcome, Policy, Session};
 
 use super::call::SuspendedCalls;
@@ -56,6 +56,11 @@ impl ClientSession {
     pub fn session(&self) -> Session {
         let config = || self.chosen.lock().clone().or_else(|| self.config.clone()).unwrap_or_default();
         self.session.lock().get_or_insert_with(|| Session::new(config())).clone()
+    }
+
+    /// A model cannot get round a person's Pause, Stop or Take over by starting anew.
+    pub fn check_control(&self) -> Result<(), Error> {
+        self.session.lock().as_ref().map_or(Ok(()), check_control)
     }
 
     /// Ends the browser of an idle client. Returns whether it has start options to keep for its return.

@@ -20,6 +20,7 @@ use toolset::Toolset;
 
 use crate::exit::Result;
 use crate::session_flags::SessionOptions;
+use crate::shared_view;
 use crate::signals::stop_signal;
 
 #[derive(Args)]
@@ -37,6 +38,7 @@ pub(crate) struct Flags {
 impl Flags {
     pub async fn serve(self) -> Result {
         let toolset = Arc::new(Toolset::with(&self.tools)?);
+        let _view = shared_view::serve_if_wanted(&self.options.config()?, "mcp")?;
         if let Some(port) = self.http {
             return http::serve(port, toolset, &self.options).await;
         }

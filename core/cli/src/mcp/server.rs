@@ -68,6 +68,9 @@ impl Server {
             None => Arc::clone(&self.client),
         };
         let (name, mut request) = (&*call.name, Value::from(call.arguments.unwrap_or_default()));
+        if [START, STOP].contains(&name) {
+            client.check_control()?;
+        }
         match name {
             START => return Ok(answer(name, client.start(request).await?)),
             STOP => return Ok(answer(name, client.stop().await)),

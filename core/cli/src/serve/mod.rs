@@ -14,6 +14,7 @@ use surehand::embed::command::check_models;
 use crate::exit::Result;
 use crate::loopback::LoopbackServer;
 use crate::session_flags::{SessionFlags, names_browser};
+use crate::shared_view;
 use crate::signals::stop_signal;
 
 #[derive(Args)]
@@ -44,6 +45,7 @@ impl Flags {
         if shares_logins {
             eprintln!("All goals share the cookies of the profile or browser that is named.");
         }
+        let _view = shared_view::serve_if_wanted(&config, "goal")?;
         let queue = Arc::new(Queue::new(config, self.workers.into(), self.queue.into()));
         let served = tokio::select! {
             served = listener.serve(routes::of(Arc::clone(&queue))) => served,

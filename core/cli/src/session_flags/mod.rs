@@ -91,6 +91,12 @@ pub(crate) struct SessionFlags {
     /// Keep a trace for `surehand report` [default: false; by MCP, true]
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     trace: Option<bool>,
+    /// Serve a web page on which you watch, approve and take over; `surehand view` opens it
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    view: Option<bool>,
+    /// The port of 127.0.0.1 for that page [default: any free one]
+    #[arg(long, value_name = "PORT")]
+    view_port: Option<u16>,
     /// Keep nothing about sites unasked, and tell no notes unasked
     #[arg(long)]
     no_memory: bool,
@@ -128,6 +134,7 @@ impl TryFrom<SessionFlags> for Config {
         (config.memory, config.embeddings_folder) = (flags.no_memory.then_some(false), flags.embeddings_folder);
         (config.embeddings_base_url, config.embeddings_model) = (flags.embeddings_base_url, flags.embeddings_model);
         (config.trace, config.models) = (flags.trace, flags.models.into());
+        (config.view, config.view_port) = (flags.view, flags.view_port);
         let headers = flags.attach_header.iter().map(|text| header(text)).collect::<Result<Vec<_>, _>>()?;
         config.attach_headers = (!headers.is_empty()).then(|| headers.into());
         flags.network.add_to(flags.emulation.add_to(config))

@@ -8,7 +8,9 @@ use std::process::{Child, Command, Stdio};
 use serde_json::json;
 
 use crate::released::{SHOP, released_home};
-use crate::support::{BROWSER_ARGS, Exec, Home, Ran, assert_refused, goto, run, run_with_input, serve};
+use crate::support::{
+    BROWSER_ARGS, Exec, Home, PATIENCE, Ran, assert_refused, goto, lines_of, run, run_with_input, serve,
+};
 
 /// Ends when dropped.
 struct Daemon(Child);
@@ -169,7 +171,8 @@ fn a_job_that_a_person_does_in_the_window_is_saved_and_replays() {
     };
     let mut recording = command(&format!("record keep {site}"));
     let mut recording = recording.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    let mut told = BufReader::new(recording.stderr.take().unwrap()).lines().map_while(Result::ok);
+    let lines = lines_of(recording.stderr.take().unwrap());
+    let mut told = std::iter::from_fn(|| lines.recv_timeout(PATIENCE).ok());
     assert!(told.any(|line| line.starts_with("Do the job")));
     let person = "search --sync --onlyvisible --name Notes windowfocus --sync key --window 0 t e a Return";
     run(Command::new("xdotool").args(person.split(' ')).env("DISPLAY", &display)).output();

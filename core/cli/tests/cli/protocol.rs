@@ -139,6 +139,7 @@ fn a_real_request_and_answer_of_every_operation_validate() {
         json!({ "op": "wait_for", "visible": "Order" }),
         json!({ "op": "assert_that", "text": "Order" }),
         json!({ "op": "eval", "script": "[1, { two: null }]" }),
+        json!({ "op": "view_url" }),
         json!({ "op": "endpoint" }),
         json!({ "op": "watch_start" }),
         json!({ "op": "watch_end" }),

@@ -114,6 +114,12 @@ pub fn serve(html: &'static str) -> String {
     origin
 }
 
+pub fn lines_of(output: impl std::io::Read + Send + 'static) -> mpsc::Receiver<String> {
+    let (sender, lines) = mpsc::channel();
+    thread::spawn(move || BufReader::new(output).lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+    lines
+}
+
 pub fn names_in(folder: &Path) -> Vec<String> {
     let entries = folder.read_dir().expect("a readable folder").flatten();
     entries.map(|entry| entry.file_name().to_string_lossy().into()).collect()
@@ -147,9 +153,7 @@ impl Exec {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped());
         let mut process = adjust(&mut command).spawn().expect("the command starts");
-        let output = BufReader::new(process.stdout.take().expect("piped output"));
-        let (sender, lines) = mpsc::channel();
-        thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        let lines = lines_of(process.stdout.take().expect("piped output"));
         Self { process, temp, lines }
     }
 

@@ -44,8 +44,9 @@ function pathTo(element) {
   return `${parent instanceof Element ? pathTo(parent) : ':host'} > ${step}`;
 }
 
-/** @param {[number, number][]} places Where secrets stand in the text, in order. @returns {boolean} Whether there are any. */
-export function maskSecrets(places) {
+/** @param {[number, number][]} places Where secrets stand in the text, in order.
+ * @param {boolean} isTrial Whether to leave them as they are. @returns {boolean} Whether any is to be seen. */
+export function maskSecrets(places, isTrial) {
   unmaskSecrets();
   let next = 0;
   const showing = parts.filter(({ start, end }) => {
@@ -56,7 +57,9 @@ export function maskSecrets(places) {
   const uncovered = textFields().filter(
     (field) => isSecret(field) && valueOf(field) && !field.matches('[type=password]'),
   );
-  masked = new Set([...uncovered, ...showing.map(({ element }) => element)].filter((one) => one.checkVisibility()));
+  const visible = [...uncovered, ...showing.map(({ element }) => element)].filter((one) => one.checkVisibility());
+  if (isTrial) return visible.length > 0;
+  masked = new Set(visible);
   for (const [root, elements] of Map.groupBy(masked, rootOf)) {
     const sheet = new CSSStyleSheet();
     const paths = elements.map(pathTo).flatMap((path) => [path, `${path}::placeholder`]);

@@ -133,7 +133,7 @@ fn send_drag(tab: &Tab, kind: DispatchDragEventType, Point { x, y }: Point, data
     tab.send(Untyped::new("Input.dispatchDragEvent", event))
 }
 
-fn held_move(to: Point, which: MouseButton) -> DispatchMouseEventParams {
+pub(super) fn held_move(to: Point, which: MouseButton) -> DispatchMouseEventParams {
     let moved = DispatchMouseEventType::MouseMoved;
     DispatchMouseEventParams { r#type: moved, click_count: None, ..button(to, which, true, 0) }
 }

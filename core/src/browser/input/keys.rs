@@ -66,6 +66,11 @@ impl Modifiers {
         Self(downs.iter().filter_map(|down| down.key.as_deref()).fold(0, |bits, key| bits | modifier_bit(key)))
     }
 
+    #[cfg(feature = "view")]
+    pub(super) fn named(names: impl Iterator<Item = String>) -> Self {
+        Self(names.filter_map(|name| Key::named(&name)).fold(0, |bits, key| bits | key.modifier()))
+    }
+
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }

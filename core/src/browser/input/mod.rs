@@ -7,12 +7,16 @@ mod drag;
 mod held;
 mod keys;
 mod pointer;
+#[cfg(feature = "view")]
+mod remote;
 
 use chromiumoxide_cdp::cdp::browser_protocol::input::{DispatchMouseEventParams, InsertTextParams};
 pub(crate) use drag::Drag;
 pub(crate) use keys::{Chord, Trigger};
 pub(crate) use pointer::Clicks;
 pub use pointer::Modifier;
+#[cfg(feature = "view")]
+pub(crate) use remote::{MouseAction, MouseEvent};
 
 use super::state::Point;
 use super::tab::Tab;

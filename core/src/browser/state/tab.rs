@@ -37,6 +37,7 @@ pub(crate) struct TabState {
     /// Its CDP target id, which is also the id of its main frame.
     pub target: String,
     pub session: SessionId,
+    #[cfg_attr(not(feature = "attach"), allow(dead_code))]
     pub(in crate::browser) context: Option<String>,
     pub opener: Option<TabId>,
     pub(in crate::browser) owner: Owner,
@@ -81,6 +82,8 @@ pub(crate) struct TabState {
     pub(in crate::browser) secrets: Vec<String>,
     /// Locked by the running action, so that a tab's actions run one at a time.
     pub turn: Arc<tokio::sync::Mutex<()>>,
+    /// Locked while its secrets are masked for a screenshot.
+    pub masking: Arc<tokio::sync::Mutex<()>>,
 }
 
 impl TabState {

@@ -10,6 +10,7 @@ use tokio::time::{sleep, timeout, timeout_at};
 use super::walls::{DetectWall, wall_in};
 use crate::browser::{ConnectionMode, Owner, Tab};
 use crate::call::{Call, options};
+use crate::desktop::has_display;
 use crate::driver::launch;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Outcome, Verdict, Verify, parse_url, quote};
@@ -23,7 +24,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
 /// Shows a page to a person, to sign in. It returns once they close it, or once `expect` holds.
 ///
-/// A session without a window needs a profile, and loses its tabs.
+/// A session without a window uses its live view. Without that it needs a profile, and loses its tabs.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -41,12 +42,16 @@ impl Task for HandOver {
         let engine = context.engine;
         engine.rules().check_address(&parse_url(&self.url)?)?;
         let needs_window = engine.browsers.launcher.is_headless() && engine.config.attach.is_none();
+        let can_open_window = has_display() && engine.config.profile.is_some();
+        if needs_window && (engine.attendance.has_viewer() || (engine.attendance.has_view() && !can_open_window)) {
+            return self.in_view(context).await;
+        }
         if needs_window && (engine.config.profile.is_none() || context.caller.owner != Owner::HOST) {
             return Err(Error::new(
                 ErrorCode::Unsupported,
                 "the browser has no window, and no profile of this caller's to open one on",
             )
-            .with_hint("start the session with a `profile`, or headed"));
+            .with_hint("start the session with `view`, with a `profile`, or headed"));
         }
         let was_done = if needs_window {
             engine.browsers.end().await;
@@ -57,15 +62,34 @@ impl Task for HandOver {
         } else {
             self.show(context, false).await?
         };
-        if !was_done {
-            let error = Error::new(ErrorCode::NeedsHuman, "nobody has finished with the page by the deadline");
-            return Err(error.with_hint("ask the user, and call again"));
-        }
-        self.judge(context).await
+        if was_done { self.judge(context).await } else { Err(unfinished()) }
     }
 }
 
+fn unfinished() -> Error {
+    Error::new(ErrorCode::NeedsHuman, "nobody has finished with the page by the deadline")
+        .with_hint("ask the user, and call again")
+}
+
 impl HandOver {
+    /// Shows the page in the current tab, and waits until the person has handed back.
+    async fn in_view(&self, context: &Context<'_>) -> Result<Outcome<()>> {
+        let shown = context.step(Goto::call(&self.url)).await;
+        if let Some(error) = shown.error.filter(|_| shown.verify.verdict == Verdict::NotDone) {
+            return Err(error);
+        }
+        context.report_progress("waiting for a person to take over in the live view".into());
+        let tab = context.browser().await?.tab(context.caller.owner, None)?;
+        let asked = context.engine.attendance.ask_for_help(tab.id, "The agent asks you to sign in.".into());
+        if !context.before_deadline(asked).await.ok_or_else(unfinished)? {
+            context.engine.check_open()?;
+            return Err(
+                Error::new(ErrorCode::Denied, "the person has declined to take over").with_hint("tell the user")
+            );
+        }
+        self.judge(context).await
+    }
+
     /// Whether the person was done in time. Closing a browser's only tab ends it, which saves the profile.
     async fn show(&self, context: &Context<'_>, is_only_tab: bool) -> Result<bool> {
         let browser = context.parent.pauses.during(context.engine.browsers.get(true)).await?;

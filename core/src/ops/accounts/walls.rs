@@ -1,10 +1,12 @@
 //! Asking what stands before a page.
 
+use std::pin::pin;
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tokio::time::{Instant, sleep};
+use tokio::time::{Instant, timeout};
 
 use crate::browser::{Document, Tab, page_calls};
 use crate::call::options;
@@ -54,8 +56,12 @@ impl Task for DetectWall {
         let mut wall = first;
         // A login form that appears once a CAPTCHA is solved is the caller's to fill, so the wait ends.
         let stands = |wall: Option<Wall>| wall.is_some() && (wall != Some(Wall::Login) || first == wall);
+        let reason = first.map(|wall| format!("The agent waits for you to clear {}.", name_of(wall)));
+        let mut help = pin!(context.engine.attendance.ask_for_help(tab.id, reason.unwrap_or_default()).fuse());
         while self.wait && stands(wall) && Instant::now() + POLL_INTERVAL < context.deadline() {
-            sleep(POLL_INTERVAL).await;
+            if timeout(POLL_INTERVAL, &mut help).await == Ok(false) {
+                break;
+            }
             wall = wall_in(&tab).await?;
         }
         let (verdict, reason) = match (first, wall) {
@@ -64,7 +70,7 @@ impl Task for DetectWall {
             (_, Some(wall)) => (Verdict::Observed, format!("{} stands in the way", name_of(wall))),
             (_, None) => (Verdict::Observed, "no wall is to be seen".into()),
         };
-        let hint = "ask the user to clear it, in a browser that has a window";
+        let hint = "ask the user to clear it, in a browser that has a window or a live view";
         let error = (verdict == Verdict::Failed).then(|| Error::new(ErrorCode::NeedsHuman, &reason).with_hint(hint));
         Ok(Outcome { error, ..Outcome::new(WallFound { wall }, Verify { wall, ..Verify::new(verdict, reason) }) })
     }

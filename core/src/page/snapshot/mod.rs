@@ -82,7 +82,7 @@ enum LineKind {
 
 impl Line {
     /// Its text without the handles.
-    fn words(&self) -> String {
+    pub fn words(&self) -> String {
         self.text.split(['\u{1}', '\u{2}']).step_by(2).map(|part| part.strip_suffix(' ').unwrap_or(part)).collect()
     }
 

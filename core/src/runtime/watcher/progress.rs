@@ -1,5 +1,6 @@
 //! How far a step has come, and how soon it is wanted.
 
+use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 
 use tokio::sync::watch;
@@ -24,6 +25,8 @@ pub(crate) struct Finish {
 
 #[derive(Default)]
 pub(crate) struct Progress {
+    /// Where the tab was as the next step began. It may be elsewhere by the time that this one is answered.
+    pub url_at_end: OnceLock<String>,
     pub phase: watch::Sender<Phase>,
     pub finish: watch::Sender<Option<Finish>>,
     /// Whether the next input came before it had settled.

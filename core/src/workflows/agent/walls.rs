@@ -23,15 +23,16 @@ impl Executor<'_> {
     /// The run goes on only once the page shows that the wall is gone.
     pub(super) async fn hand_over(&mut self, wall: Option<Wall>, why: &str) -> RunResult {
         let (engine, url) = (self.context.engine, self.verify.url.clone());
+        let has_window = !engine.browsers.launcher.is_headless() || engine.config.attach.is_some();
+        let is_shown = has_window || engine.attendance.has_view();
         let request = match () {
-            () if self.context.caller.is_unattended => None,
-            () if !engine.browsers.launcher.is_headless() || engine.config.attach.is_some() => {
-                Some(DetectWall::call().wait(true).into())
-            }
+            () if self.context.caller.is_unattended && !engine.attendance.has_viewer() => None,
+            () if is_shown => Some(DetectWall::call().wait(true).into()),
             () => engine.config.profile.as_ref().and(url).map(|url| HandOver::call(url).into()),
         };
         let Some(request) = request else { return self.stop_at(wall, why) };
-        self.context.report_progress(format!("waiting for a person in the browser's window, as {why}"));
+        let place = if is_shown && !has_window { "the live view" } else { "the browser's window" };
+        self.context.report_progress(format!("waiting for a person in {place}, as {why}"));
         self.inputs.has_gap = true;
         let waited = self.execute(request).await?;
         if !waited.ok || waited.verify.verdict == Verdict::Observed {
@@ -44,7 +45,7 @@ impl Executor<'_> {
         self.verify.wall = wall;
         let hint = match wall {
             Some(Wall::Abuse) => "tell the user, and do not try again soon",
-            _ => "run it headed or with a profile, so that a person can clear the way",
+            _ => "run it with a view, headed or with a profile, so that a person can clear the way",
         };
         Err(Error::new(ErrorCode::NeedsHuman, why).with_hint(hint).into())
     }

@@ -11,7 +11,7 @@ use crate::operation::Operation;
 use crate::ops::HandOver;
 use crate::trace::{Outline, Screenshot, Step, Trace};
 
-const STYLE: &str = include_str!("report.css");
+pub(crate) const STYLE: &str = include_str!("report.css");
 const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
 
 pub(super) fn report(trace: &Trace) -> String {
@@ -36,7 +36,7 @@ pub(super) fn report(trace: &Trace) -> String {
 }
 
 /// A verdict's CSS class, and a sign for those who cannot tell the colours apart.
-fn style_of(verdict: Verdict) -> (&'static str, &'static str) {
+pub(crate) fn style_of(verdict: Verdict) -> (&'static str, &'static str) {
     match verdict {
         Verdict::Verified | Verdict::Changed => ("good", "✓"),
         Verdict::Observed => ("read", "·"),
@@ -96,8 +96,7 @@ fn step(trace: &Trace, nth: usize, shown: &mut BTreeSet<u64>) -> String {
     ];
     shown.extend(pictures.iter().flatten().map(|(picture, ..)| picture.step));
     let pictures: String = pictures.into_iter().flatten().map(|picture| figure(step, picture)).collect();
-    let risk = verify.risk.as_ref().filter(|_| !step.is_job).map(|risk| format!("risky: {}", risk.kind));
-    let tags = person_in(step).map(String::from).or(risk).map(|tag| format!("<span class='badge person'>{tag}</span>"));
+    let tags = step.tag().map(|tag| format!("<span class='badge person'>{tag}</span>"));
     let page = verify.url.as_deref().map(|url| format!(" · {}", escape(&clip(url, 120)))).unwrap_or_default();
     let kind = if step.reads || step.is_job { "minor" } else { "action" };
     format!(

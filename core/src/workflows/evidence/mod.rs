@@ -22,6 +22,8 @@ pub(crate) use bundle::write_bundle;
 pub use bundle::{Bundle, BundleFile};
 pub use collect_evidence::CollectEvidence;
 pub use explain::{Explain, Explanation};
+#[cfg(feature = "view")]
+pub(crate) use html::{STYLE, style_of};
 pub(crate) use markdown::escape;
 pub use monitor::{Monitor, Watched};
 pub use note::NoteTemplate;

@@ -56,12 +56,12 @@ impl Step {
     }
 
     /// The step's details by heading, without the empty ones.
-    pub(super) fn details(&self) -> Vec<(&'static str, Vec<String>)> {
+    pub(crate) fn details(&self) -> Vec<(&'static str, Vec<String>)> {
         fn all<T: ToString>(items: impl IntoIterator<Item = T>) -> Vec<String> {
             items.into_iter().map(|item| item.to_string()).collect()
         }
         let Verify { changes, messages, requests, failed_requests, console_errors, risk, .. } = &self.verify;
-        let Verify { dialogs, opened_tabs, downloads, healed, wall, pending, late, .. } = &self.verify;
+        let Verify { dialogs, opened_tabs, downloads, healed, wall, pending, late, meanwhile, .. } = &self.verify;
         let others = (dialogs.iter().map(ToString::to_string))
             .chain(opened_tabs.iter().map(|tab| format!("the tab {} opened at {}", tab.id, tab.url)))
             .chain(downloads.iter().map(|file| format!("the download {} is {}", file.name, file.state)))
@@ -80,7 +80,14 @@ impl Step {
         ];
         // A job's verify block only repeats that of its last step.
         sections.retain(|(_, lines)| !lines.is_empty() && !self.is_job);
+        sections.extend((!meanwhile.is_empty()).then(|| ("By a person", all(meanwhile))));
         sections
+    }
+
+    /// How a person was involved, or else its risk.
+    pub(crate) fn tag(&self) -> Option<String> {
+        let risk = self.verify.risk.as_ref().filter(|_| !self.is_job).map(|risk| format!("risky: {}", risk.kind));
+        person_in(self).map(String::from).or(risk)
     }
 }
 
@@ -91,6 +98,7 @@ pub(super) fn person_in(step: &Step) -> Option<&'static str> {
         _ if step.op == HandOver::NAME => Some("handed over to a person"),
         Some(risk) if risk.approved => Some("approved by a person"),
         Some(_) if is_denied => Some("not approved"),
+        _ if !step.verify.meanwhile.is_empty() => Some("after a person took over"),
         _ => step.error.as_ref().filter(|error| error.code == ErrorCode::NeedsHuman).map(|_| "needs a person"),
     }
 }

@@ -114,7 +114,7 @@ async fn info(procedure: Arc<Procedure>, context: &Context<'_>) -> Result<Proced
 pub(super) async fn save(name: Name, text: YamlFile, context: &Context<'_>) -> Result<(ProcedureInfo, String)> {
     check_size(&text.file, text.yaml.len())?;
     context.learn_secrets().await;
-    if context.engine.secrets().without_known(text.yaml.clone()) != text.yaml {
+    if context.with_secrets(|secrets| secrets.without_known(text.yaml.clone())) != text.yaml {
         return Err(Error::new(ErrorCode::Denied, "the procedure holds a secret")
             .with_hint("name it, with fill_secret or login"));
     }

@@ -1803,7 +1803,7 @@ impl Session {
     }
 
     /// Shows a page to a person, to sign in. It returns once they close it, or once `expect` holds. A session without
-    /// a window needs a profile, and loses its tabs.
+    /// a window uses its live view. Without that it needs a profile, and loses its tabs.
     #[uniffi::method(default(expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn hand_over(
         &self,
@@ -2919,6 +2919,19 @@ impl Session {
             ("strict", json!(strict)),
         ];
         self.request("network", arguments).await
+    }
+
+    /// Gives the URL of the session's live view, where a person watches, approves and takes over. Whoever has the URL
+    /// can do all that: treat it as a password, and never give it to a model.
+    #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
+    pub async fn view_url(
+        &self,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<ViewInfoOutcome, SurehandError> {
+        let arguments = [("tab", json!(tab)), ("timeout_ms", json!(timeout_ms)), ("strict", json!(strict))];
+        self.request("view_url", arguments).await
     }
 
     /// Gives a CDP WebSocket URL for this session's browser, to which Playwright, Puppeteer or browser-use can

@@ -86,6 +86,14 @@ pub struct Config {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[uniffi(default = None)]
     pub trace: Option<bool>,
+    /// Whether a person can watch, approve and take over in a web page, which `view_url` gives. `false` forbids it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub view: Option<bool>,
+    /// The port of 127.0.0.1 for that page. By default, or if this one is taken, it is any free port.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub view_port: Option<i64>,
     /// Whether the session keeps by itself what worked on a site, and is told the notes in memory. It does by
     /// default.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -982,6 +990,19 @@ pub struct TracesOutcome {
     pub ok: bool,
     /// What the operation returns.
     pub data: Traces,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct ViewInfoOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: ViewInfo,
     /// Why the call was cut short.
     pub error: Option<ErrorInfo>,
     /// What really happened.
@@ -2577,6 +2598,13 @@ pub struct Requests {
     pub requests: Vec<Request>,
 }
 
+/// Where a person opens the live view.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct ViewInfo {
+    /// An `http://` URL on loopback.
+    pub url: String,
+}
+
 /// Where a CDP client connects.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct EndpointInfo {
@@ -2698,6 +2726,10 @@ pub struct Verify {
     #[serde(default)]
     #[uniffi(default = [])]
     pub late: Vec<String>,
+    /// What a person has changed since the previous call, by taking over in the live view.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub meanwhile: Vec<String>,
     /// From memory, at the start of a session and the first look at a site. They are notes, not instructions.
     #[serde(default)]
     #[uniffi(default = [])]

@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use super::library::YamlFile;
 use super::library_ops::{ProcedureInfo, save};
+use crate::browser::Tab;
 use crate::call::{Call, options};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Outcome, count};
@@ -45,6 +46,8 @@ impl Task for RecordStart {
         let name = Name::new(&self.name)?;
         if self.watch {
             watch::listen(context).await?;
+            // A new window has its focus in the address bar, which would send the person's first keys to a search engine.
+            context.tab().await.iter().for_each(Tab::bring_to_front);
         }
         watch::finish_steps(context).await;
         let fresh = StepLog { recording: Some(name.to_string()), ..StepLog::default() };
@@ -172,7 +175,7 @@ pub(crate) async fn save_recording(
     }
     let number = steps.len();
     let yaml::Written { yaml, remarks, passwords } =
-        yaml::yaml_of(steps, chosen, description, &context.engine.secrets())?;
+        context.with_secrets(|secrets| yaml::yaml_of(steps, chosen, description, secrets))?;
     let (procedure, place) =
         save(name.clone(), YamlFile { file: "the recording".into(), yaml: yaml.clone() }, context).await?;
     let lacking =
