@@ -44,11 +44,13 @@ async fn a_window_that_a_click_opens_is_reported_and_judged() {
 #[tokio::test]
 async fn a_window_that_closes_itself_does_not_hide_its_failed_write() {
     let browser = Browser::showing("<button onclick=\"window.open('/popup')\">Open</button>").await;
-    for (status, verdict, reason) in [(500, Failed, "HTTP 500"), (200, Changed, "closed")] {
+    // A body may go with the window before it is read, which leaves a doubt. HTTP 204 has none.
+    for (status, verdict, answer) in [(500, Failed, "HTTP 500"), (204, Changed, "HTTP 204")] {
         let save = format!("fetch('/api?status={status}', {{ method: 'POST' }}).then(() => window.close())");
         browser.site.page("/popup", &format!("<button onclick=\"{save}\">Save</button>"));
         let opened = browser.click("Open").await.is(Changed).opened_tabs.remove(0);
-        browser.click("Save").tab(opened.id).await.says(verdict, reason);
+        let verify = browser.click("Save").tab(opened.id).await.is(verdict);
+        assert!(verify.to_string().contains(answer), "{verify}");
     }
 }
 
