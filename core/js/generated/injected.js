@@ -2688,6 +2688,7 @@ ${unwritten}` : text;
   var lastChangedAt = /* @__PURE__ */ new WeakMap();
   var touches = null;
   var touchesSince = 0;
+  var clicked = null;
   var changedAt = 0;
   var watchedSince = Infinity;
   var onChange = () => {
@@ -2729,7 +2730,9 @@ ${unwritten}` : text;
     return new Set(losses.map(({ target }) => target));
   }
   function isDrawnForAction(records) {
-    return records.some(({ target }) => isFlutterNode(target)) && !askProbe("hasOldNews");
+    if (!records.some(({ target }) => isFlutterNode(target))) return false;
+    const removesClicked = records.some(({ removedNodes }) => [...removedNodes].some((node) => node.contains(clicked)));
+    return removesClicked || !askProbe("hasOldNews");
   }
   function take(records) {
     if (!records.length) return;
@@ -2783,6 +2786,9 @@ ${unwritten}` : text;
     onChange = listener;
     for (const type of ["surehand:assigned", "input", "reset", "toggle"]) listenEverywhere(type, takeValue);
     listenEverywhere("surehand:moved", disownMotion);
+    listenEverywhere("pointerup", ({ target }) => {
+      if (touches && target instanceof Node && isFlutterNode(target)) clicked = target;
+    });
     const options = { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true };
     onEveryRoot((root) => root !== document && observer.observe(root, options));
     const watchDocument = () => {
@@ -2801,6 +2807,7 @@ ${unwritten}` : text;
   function startTouches() {
     take(observer.takeRecords());
     touches = /* @__PURE__ */ new Map();
+    clicked = null;
     touchesSince = performance.now();
   }
   function stopTouches() {

@@ -75,6 +75,23 @@ async fn what_flutter_draws_for_a_request_that_was_running_is_no_result() {
 }
 
 #[tokio::test]
+async fn a_flutter_option_that_goes_as_it_is_clicked_is_a_result_beside_other_news() {
+    let browser = Browser::showing(
+        "<flt-semantics><flt-semantics role=button tabindex=0 id=a>Leeds</flt-semantics></flt-semantics><script>
+         let isPressed = false, isDue = false; a.onclick = () => setTimeout(() => {}, 1000);
+         addEventListener('click', () => isPressed = true);
+         (function draw() {
+           if (isPressed) fetch(location.href).then(() => isDue = true);
+           if (isDue) a.remove();
+           isPressed = isDue = false;
+           requestAnimationFrame(draw);
+         })()</script>",
+    )
+    .await;
+    browser.click("Leeds").await.says(Verdict::Changed, "Leeds");
+}
+
+#[tokio::test]
 async fn a_terminal_on_a_canvas_is_asked_for_its_rows() {
     let browser = Browser::showing(
         "<div id=a><div class=xterm><canvas></canvas><p id=b></div></div><script>a.xterm = { options: {

@@ -29,6 +29,8 @@ const lastChangedAt = new WeakMap();
 /** @type {Map<Node, Touch> | null} */
 let touches = null;
 let touchesSince = 0;
+/** @type {Node | null} The node of a Flutter app on which the action let the pointer go. */
+let clicked = null;
 let changedAt = 0;
 let watchedSince = Infinity;
 /** @type {(places: Set<Node>, whose: Whose) => void} */
@@ -87,9 +89,12 @@ function vacatedIn(records) {
 }
 
 /** Flutter draws everything in one loop, which a caret or a hover may have started before the action. What it draws
- * is the action's, unless other work has had news to draw. @param {MutationRecord[]} records */
+ * is the action's, unless other work has had news to draw. Even then it is, if the clicked node goes, as a menu's option does.
+ * @param {MutationRecord[]} records */
 function isDrawnForAction(records) {
-  return records.some(({ target }) => isFlutterNode(target)) && !askProbe('hasOldNews');
+  if (!records.some(({ target }) => isFlutterNode(target))) return false;
+  const removesClicked = records.some(({ removedNodes }) => [...removedNodes].some((node) => node.contains(clicked)));
+  return removesClicked || !askProbe('hasOldNews');
 }
 
 /** @param {MutationRecord[]} records */
@@ -148,6 +153,9 @@ export function trackMutations(listener) {
   onChange = listener;
   for (const type of ['surehand:assigned', 'input', 'reset', 'toggle']) listenEverywhere(type, takeValue);
   listenEverywhere('surehand:moved', disownMotion);
+  listenEverywhere('pointerup', (/** @type {Event} */ { target }) => {
+    if (touches && target instanceof Node && isFlutterNode(target)) clicked = target;
+  });
   const options = { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true };
   onEveryRoot((root) => root !== document && observer.observe(root, options));
   // What the parser adds is no change, and a big page has a great deal of it.
@@ -170,6 +178,7 @@ export function isTrackingMutations() {
 export function startTouches() {
   take(observer.takeRecords());
   touches = new Map();
+  clicked = null;
   touchesSince = performance.now();
 }
 
