@@ -3,9 +3,11 @@
 use std::fs;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
+use std::pin::pin;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
+use futures_util::FutureExt;
 use serde_json::Value;
 use surehand::embed::command::{lock, open_private, satisfies};
 use surehand::{Config, Error, ErrorCode, Outcome};
@@ -58,16 +60,14 @@ impl Sessions {
 
     /// Ctrl-C cancels it, and the answer then says whether any input had been sent.
     pub async fn call(&self, request: Value) -> Result<Outcome> {
-        let mut connection = self.open(Purpose::Call(&request)).await?;
-        connection.send(&Request::Call(request)).await?;
-        self.read_outcome(connection).await
+        let connection = self.open(Purpose::Call(&request)).await?;
+        self.ask(connection, Request::Call(request)).await
     }
 
     /// The same, with its progress shown.
     pub async fn follow(&self, request: Value) -> Result<Outcome> {
-        let mut connection = self.open(Purpose::Call(&request)).await?;
-        connection.send(&Request::Follow(request)).await?;
-        self.read_outcome(connection).await
+        let connection = self.open(Purpose::Call(&request)).await?;
+        self.ask(connection, Request::Follow(request)).await
     }
 
     pub async fn start(&self, options: SessionOptions) -> Result<Outcome> {
@@ -80,9 +80,8 @@ impl Sessions {
     }
 
     async fn start_in(&self, options: SessionOptions, folder: Option<&Path>) -> Result<Outcome> {
-        let mut connection = self.open(Purpose::Start { options: &options, folder }).await?;
-        connection.send(&Request::Start).await?;
-        self.read_outcome(connection).await
+        let connection = self.open(Purpose::Start { options: &options, folder }).await?;
+        self.ask(connection, Request::Start).await
     }
 
     pub async fn stop(&self) -> Result<Outcome> {
@@ -121,9 +120,15 @@ impl Sessions {
         }
     }
 
-    async fn read_outcome(&self, Connection { mut reader, mut writer }: Connection) -> Result<Outcome> {
+    async fn ask(&self, Connection { mut reader, mut writer }: Connection, request: Request) -> Result<Outcome> {
+        // The first poll installs the handler. Until then Ctrl-C would end the command with no answer.
+        let mut interrupt = pin!(tokio::signal::ctrl_c());
+        if (&mut interrupt).now_or_never().transpose()?.is_some() {
+            return Err("it was interrupted before anything was sent".into());
+        }
+        wire::send(&mut writer, &request).await?;
         let cancel = async {
-            tokio::signal::ctrl_c().await?;
+            interrupt.await?;
             writer.write_all(b"\n").await?;
             tokio::signal::ctrl_c().await
         };
