@@ -459,6 +459,9 @@
     #hasAnswered = false;
     /** @type {Set<string>} The shapes of the messages that come unasked. */
     #routine = /* @__PURE__ */ new Set();
+    /** @type {Set<string>} The shapes of the heartbeats that the page sends between actions. */
+    #heartbeats = /* @__PURE__ */ new Set();
+    #resetAt = now();
     #eventTypes = /* @__PURE__ */ new Set(["open", "message", "error", "close"]);
     #traffic = noTraffic();
     #address;
@@ -474,12 +477,18 @@
       this.#traffic.isAsked = true;
       this.#traffic.at = this.#askedAt = now();
     }
-    send() {
+    /** @param {unknown} data @returns {boolean} Whether it may be the action's own message. */
+    send(data) {
       this.#hasSent = true;
-      if (!isRunning(currentCause())) return;
+      if (!isRunning(currentCause())) {
+        if (isHeartbeat(data, Infinity) && this.#heartbeats.size < SHAPES_KEPT) this.#heartbeats.add(shapeOf(data));
+        return false;
+      }
+      if (this.#heartbeats.has(shapeOf(data)) && now() - this.#resetAt > PROMPT_MS && !window.event) return false;
       this.#traffic.isByHandler ||= HANDLERS_EVENTS.has(window.event?.type ?? "");
       if (this.#traffic.sent++ === 0) this.#traffic.answered = false;
       this.#ask();
+      return true;
     }
     /** @returns {boolean} Whether anything can come. */
     expectPush() {
@@ -522,6 +531,7 @@
       });
     }
     reset() {
+      this.#resetAt = now();
       this.#traffic = noTraffic();
     }
     /** Whether the page sent on it, lost it, and has not reconnected. @param {Connection[]} all */
@@ -688,8 +698,7 @@
       (proceed, args, socket) => post(socket, args, () => {
         proceed();
         const channel = channels.get(socket) ?? followRemote(socket);
-        channel.connection?.send();
-        noteSend(channel);
+        if (channel.connection?.send(args[0])) noteSend(channel);
       })
     );
     for (const type of [WebSocket, EventSource]) {

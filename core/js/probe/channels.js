@@ -131,8 +131,7 @@ export function followChannels() {
       proceed();
       // A socket may be older than the probe.
       const channel = channels.get(socket) ?? followRemote(socket);
-      channel.connection?.send();
-      noteSend(channel);
+      if (channel.connection?.send(args[0])) noteSend(channel);
     }),
   );
   for (const type of [WebSocket, EventSource]) {

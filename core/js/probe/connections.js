@@ -70,6 +70,9 @@ export class Connection {
   #hasAnswered = false;
   /** @type {Set<string>} The shapes of the messages that come unasked. */
   #routine = new Set();
+  /** @type {Set<string>} The shapes of the heartbeats that the page sends between actions. */
+  #heartbeats = new Set();
+  #resetAt = now();
   #eventTypes = new Set(['open', 'message', 'error', 'close']);
   #traffic = noTraffic();
   #address;
@@ -87,13 +90,20 @@ export class Connection {
     this.#traffic.at = this.#askedAt = now();
   }
 
-  send() {
+  /** @param {unknown} data @returns {boolean} Whether it may be the action's own message. */
+  send(data) {
     this.#hasSent = true;
-    if (!isRunning(currentCause())) return;
+    if (!isRunning(currentCause())) {
+      if (isHeartbeat(data, Infinity) && this.#heartbeats.size < SHAPES_KEPT) this.#heartbeats.add(shapeOf(data));
+      return false;
+    }
+    // A protocol's timer for acks or pings may be started by the action's work. Nothing answers what it sends.
+    if (this.#heartbeats.has(shapeOf(data)) && now() - this.#resetAt > PROMPT_MS && !window.event) return false;
     this.#traffic.isByHandler ||= HANDLERS_EVENTS.has(window.event?.type ?? '');
     // What came before was no answer to this.
     if (this.#traffic.sent++ === 0) this.#traffic.answered = false;
     this.#ask();
+    return true;
   }
 
   /** @returns {boolean} Whether anything can come. */
@@ -142,6 +152,7 @@ export class Connection {
   }
 
   reset() {
+    this.#resetAt = now();
     this.#traffic = noTraffic();
   }
 

@@ -70,6 +70,20 @@ async fn a_message_needs_an_answer() {
 }
 
 #[tokio::test]
+async fn a_heartbeat_that_the_action_sets_off_needs_no_answer() {
+    let browser = browser().await;
+    let beats = "<script>let beats = 0; setInterval(() => say(new Uint8Array(13)) !== false && ++beats == 8 && out.append('Beating'), 200)</script>";
+    for (bytes, verdict) in [(13, Changed), (14, Unsettled)] {
+        let button = format!(
+            "<button onclick=\"this.after('Opened'); setTimeout(() => say(new Uint8Array({bytes})), 500)\">Open</button>"
+        );
+        browser.show(&(page(&button) + beats)).await;
+        browser.wait_for().text("Beating").await.is(Verified);
+        browser.click("Open").timeout(SHORT).await.is(verdict);
+    }
+}
+
+#[tokio::test]
 async fn one_silent_socket_among_many_is_noticed() {
     let browser = browser().await;
     browser
