@@ -3,8 +3,12 @@ import { join } from 'node:path';
 import { click, fill, goto, press, read } from '../job-kit.mjs';
 
 export default {
-  // The tree would otherwise grow past the window.
-  setUp({ data }) {
+  async setUp({ data, origin, ask }) {
+    // The workbench would otherwise reopen the last run's files, and the click on notes.txt would do nothing.
+    await ask({ op: 'goto', url: `${origin}/robots.txt` });
+    const forget = 'indexedDB.databases().then((all) => all.forEach(({ name }) => indexedDB.deleteDatabase(name)))';
+    await ask({ op: 'eval', script: forget });
+    // The tree would otherwise grow past the window.
     const others = readdirSync(join(data, 'work')).filter((name) => name !== 'notes.txt');
     for (const name of others.slice(1)) rmSync(join(data, 'work', name), { recursive: true });
   },
