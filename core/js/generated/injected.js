@@ -9015,7 +9015,7 @@ ${field.getAttribute("placeholder")}
       if (address() !== this.#address && leadsSomewhere) effects.push({ address: address() });
       if (this.copied) effects.push("copied");
       if (this.printed) effects.push("printed");
-      if (this.#theme && theme() !== this.#theme) effects.push("theme");
+      if (this.#theme && document.body && theme() !== this.#theme) effects.push("theme");
       if (this.#paint && target?.isConnected && isRecoloured(this.#paint, paintOf2(target))) effects.push("recoloured");
       if (!isDeadLink && this.#input !== "drag" && this.#hasScrolled()) effects.push("scrolled");
       if (intoField && (contains(target, focused) || target.closest("label")?.control === focused))

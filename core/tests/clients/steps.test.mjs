@@ -191,7 +191,9 @@ test('with no watch, steps are in events and in the report, and secrets are not'
 test('a download, a tab, a URL or a text that an earlier step brings is no result of a dead button', async (context) => {
   const later = (name, script) => `<button onclick="${post('/api/wait?held')}.then(() => ${script})">${name}</button>`;
   for (const [script, options] of [
-    ["open('/')", {}],
+    ["window.open('/')", {}],
+    ['document.open()', {}],
+    ["(document.body.style.background = 'black')", {}],
     ["history.pushState(null, '', '/done')", {}],
     ["this.after('Saved')", { expectText: 'Saved' }],
   ]) {

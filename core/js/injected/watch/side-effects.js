@@ -123,7 +123,7 @@ export class SideEffects {
     if (address() !== this.#address && leadsSomewhere) effects.push({ address: address() });
     if (this.copied) effects.push('copied');
     if (this.printed) effects.push('printed');
-    if (this.#theme && theme() !== this.#theme) effects.push('theme');
+    if (this.#theme && document.body && theme() !== this.#theme) effects.push('theme');
     if (this.#paint && target?.isConnected && isRecoloured(this.#paint, paintOf(target))) effects.push('recoloured');
     // A drag scrolls its destination into view.
     if (!isDeadLink && this.#input !== 'drag' && this.#hasScrolled()) effects.push('scrolled');

@@ -29,11 +29,11 @@ pub(super) fn cut_short(facts @ Facts { seen, .. }: &Facts<'_>) -> Option<String
     seen.action.was_cut_short.then(|| format!("the next input came before this one had settled{}", so_far()))
 }
 
-/// A download, a new tab, a new URL or an expected text does not say whose work it is.
+/// A download, a new tab, a new URL, a new background or an expected text does not say whose work it is.
 pub(super) fn earlier_step(Facts { seen, .. }: &Facts<'_>) -> Option<String> {
     let has_own =
         seen.has_result() || seen.is_new_page() || seen.sent() || seen.requests.iter().any(|it| it.role != Role::Aside);
-    let has_moved = seen.side_effects.iter().any(|it| matches!(it, SideEffect::Address(_)));
+    let has_moved = seen.side_effects.iter().any(|it| matches!(it, SideEffect::Address(_) | SideEffect::Theme));
     let has_unsigned = seen.has_opened_something() || has_moved || seen.is_proved();
     let is_doubtful = seen.action.follows_cut_short && seen.action.intent == Intent::Open && has_unsigned && !has_own;
     is_doubtful.then(|| "all that was seen may have come of the step before, which had not settled".into())
