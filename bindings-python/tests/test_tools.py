@@ -22,28 +22,33 @@ def test_what_a_model_got_wrong_is_told_and_not_raised(session, name, arguments)
     assert not result and result.error.code == "invalid_request" and result.text.startswith("not_done: ")
 
 
-def scripted_turn(messages):
-    """Goes to the page, reads it, clicks the ref that it was shown, and then repeats what it was told."""
-    results = [message["content"] for message in messages if message["role"] == "tool"]
-    if len(results) == 3:
-        return {"role": "assistant", "content": results[-1]}
+def scripted_turn(items):
+    """Goes to the page, reads it, clicks the ref that it was shown, looks, and repeats what it was told."""
+    results = [item["output"] for item in items if item.get("type") == "function_call_output"]
+    if len(results) == 4:
+        assert results[3][1]["image_url"].startswith("data:image/")
+        return {
+            "type": "message",
+            "role": "assistant",
+            "content": [{"type": "output_text", "text": results[2][0]["text"]}],
+        }
     name, arguments = [
         lambda: ("goto", {"url": PAGE}),
         lambda: ("snapshot", {}),
-        lambda: ("click", {"target": re.search(r'button "Save" \[(e\d+)\]', results[1])[1]}),
+        lambda: ("click", {"target": re.search(r'button "Save" \[(e\d+)\]', results[1][0]["text"])[1]}),
+        lambda: ("screenshot", {}),
     ][len(results)]()
-    call = {"id": name, "type": "function", "function": {"name": name, "arguments": json.dumps(arguments)}}
-    return {"role": "assistant", "tool_calls": [call]}
+    return {"type": "function_call", "call_id": name, "name": name, "arguments": json.dumps(arguments)}
 
 
 class ScriptedModel(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        assert "click" in [tool["function"]["name"] for tool in request["tools"]]
+        assert self.path == "/responses" and "click" in [tool["name"] for tool in request["tools"]]
         self.send_response(200)
         self.send_header("content-type", "application/json")
         self.end_headers()
-        self.wfile.write(json.dumps({"choices": [{"message": scripted_turn(request["messages"])}]}).encode())
+        self.wfile.write(json.dumps({"output": [scripted_turn(request["input"])]}).encode())
 
 
 def test_the_example_loop_runs_on_openais_own_client():

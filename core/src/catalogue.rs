@@ -70,6 +70,7 @@ macro_rules! operations {
             upload(target: Target, files: Files) -> Upload, action;
             dismiss_overlays() -> DismissOverlays, task;
             batch(steps: Vec<Value>) -> Batch, task;
+            script(code: String) -> Script, task;
             call_page_tool(name: String) -> CallPageTool, task;
             wait_for() -> WaitFor, task;
             assert_that() -> AssertThat, task;

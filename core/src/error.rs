@@ -41,7 +41,7 @@ pub enum ErrorCode {
     LaunchFailed,
     /// A browser could not be downloaded or unpacked.
     InstallFailed,
-    /// The script given to `eval` threw.
+    /// The code given to `eval` or `script` threw, or cannot be run.
     ScriptError,
     /// The session or the tab is read-only.
     ReadOnly,

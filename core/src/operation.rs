@@ -93,6 +93,11 @@ impl OperationInfo {
         self.is(Tag::NeedsNoBrowser) && !matches!(self.effect, Effect::Input | Effect::Edit)
     }
 
+    /// Whether it runs code in the page or handles credentials. A host may withhold it by name, so it is never a step.
+    pub fn is_privileged(self) -> bool {
+        matches!(self.effect, Effect::Script | Effect::Secret)
+    }
+
     pub fn is_recordable(self) -> bool {
         !self.is(Tag::Unrecorded) && !self.is(Tag::Untraced)
     }
@@ -208,6 +213,8 @@ pub(crate) trait Dispatch: Send + Sync {
 
     /// Reads a request without running it, and gives its operation.
     fn check(&self, request: Value) -> Result<OperationInfo>;
+
+    fn operations(&self) -> Vec<OperationInfo>;
 
     /// What the protocol says of an operation, with `$defs` of its own.
     fn schema(&self, name: &str) -> Option<Value>;

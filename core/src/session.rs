@@ -184,6 +184,10 @@ impl Dispatch for Client {
         catalogue::check(request)
     }
 
+    fn operations(&self) -> Vec<OperationInfo> {
+        catalogue::traits().collect()
+    }
+
     fn schema(&self, name: &str) -> Option<Value> {
         catalogue::operation(name)
     }

@@ -1,8 +1,9 @@
-"""A whole agent, on OpenAI's API or any server that follows it.
+"""A whole agent, on OpenAI's Responses API.
 
 python agent_loop.py MODEL "Find the opening hours on example.com"
 """
 
+import base64
 import sys
 from typing import Any
 
@@ -11,19 +12,22 @@ from openai import OpenAI
 
 model, task = sys.argv[1:]
 client = OpenAI()
-messages: list[Any] = [{"role": "user", "content": task}]
+items: list[Any] = [{"role": "user", "content": task}]
 
 with surehand.Session() as session:
-    # A tool's message cannot hold a picture in this API.
-    tools = [tool for tool in session.tools("openai") if tool["function"]["name"] != "screenshot"]
+    tools: list[Any] = session.tools("openai_responses")
     for _ in range(30):
-        reply = client.chat.completions.create(model=model, messages=messages, tools=tools).choices[0].message
-        messages.append(reply)
-        if not reply.tool_calls:
+        reply = client.responses.create(model=model, input=items, tools=tools)
+        items += reply.output
+        calls = [item for item in reply.output if item.type == "function_call"]
+        if not calls:
             break
-        for call in reply.tool_calls:
-            assert call.type == "function"
-            result = session.call(call.function.name, call.function.arguments)
-            messages.append({"role": "tool", "tool_call_id": call.id, "content": result.text})
+        for call in calls:
+            result = session.call(call.name, call.arguments)
+            output = [{"type": "input_text", "text": result.text}]
+            if image := result.image:
+                url = f"data:{image.mime_type};base64,{base64.b64encode(image.bytes).decode()}"
+                output.append({"type": "input_image", "image_url": url})
+            items.append({"type": "function_call_output", "call_id": call.call_id, "output": output})
 
-print(reply.content)
+print(reply.output_text)

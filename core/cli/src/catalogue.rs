@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 use surehand::agent::Run;
 use surehand::embed::command::group_and_effect;
 use surehand::evidence::Report;
-use surehand::ops::{Batch, Endpoint, Goto, NewTab, ViewUrl};
+use surehand::ops::{Batch, Endpoint, Goto, NewTab, Script, ViewUrl};
 use surehand::procedure::{ProcedureExport, Replay, Resume};
 use surehand::research::ResearchExport;
 use surehand::{Effect, Group, Operation};
@@ -45,7 +45,7 @@ pub(crate) fn printed_field(name: &str) -> Option<&'static str> {
 /// Whether it works on a page that is open already.
 pub(crate) fn needs_page(name: &str) -> bool {
     use Group::{Checking, Files, Input, Navigation, Reading, Tabs};
-    !matches!(name, Goto::NAME | NewTab::NAME | Batch::NAME)
+    !matches!(name, Goto::NAME | NewTab::NAME | Batch::NAME | Script::NAME)
         && matches!(group_and_effect(name), Some((Navigation | Reading | Input | Checking | Tabs | Files, _)))
 }
 

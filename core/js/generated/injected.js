@@ -1142,7 +1142,10 @@ ${unwritten}` : text;
       CLASS_WITH_A_VERB.exec(classesOf(element))?.[1],
       ...parts3.map((part) => OTHER_ICON.exec(classesOf(part))?.slice(1).find(Boolean))
     ];
-    return spaced(names.find(Boolean) ?? "");
+    return spaced(names.find((name) => name && !isWidgetName(name)) ?? "");
+  }
+  function isWidgetName(name) {
+    return name.split(/[-_]+/).every((word) => /^(btn|button|icon|only|wrap|wrapper|container)$/.test(word));
   }
   function spaced(name) {
     return tidy(name.replace(/[-_]/g, " "));
@@ -2204,7 +2207,12 @@ ${unwritten}` : text;
     return isNamedSo || isButtonInLabel(field, words2);
   }
   function nameInClasses(element) {
-    return classesOf(element).split(/\s+/).find((name) => name && !NAMELESS_CLASS.test(name)) ?? "";
+    const names = classesOf(element).split(/\s+/).filter((name) => name && !NAMELESS_CLASS.test(name));
+    return names.find((name) => !isWidgetName(name)) ?? names[0] ?? "";
+  }
+  function actionName(element) {
+    const handler = /(?:^|#)([a-z][\w-]{2,40})$/i.exec(element.getAttribute("data-action")?.slice(-200) ?? "");
+    return classWords(handler?.[1] ?? "").join(" ");
   }
   function meaningful(name) {
     return /^(null|undefined|\[object \w+\])$/.test(name) ? "" : name;
@@ -2223,8 +2231,8 @@ ${unwritten}` : text;
     if (words2) return words2;
     const { figure, picture } = appearanceOf(element);
     if (figure) return `${figure} ${nameInAttributes(element) ?? ""}`;
-    const firstClass = nameInClasses(element);
-    return nameInAttributes(element) || /[\d:]/.test(firstClass) && picture || firstClass || picture;
+    const [stated, firstClass] = [nameInAttributes(element) || actionName(element), nameInClasses(element)];
+    return stated || /[\d:]/.test(firstClass) && picture || firstClass || picture;
   }
   function listName(select) {
     return select.ariaLabel ?? labelsOf(select).map(seenText).join(" ");
@@ -3842,6 +3850,7 @@ ${unwritten}` : text;
     if (field.value !== near) {
       field.value = near;
       field.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+      keepFocus(true);
     }
     return key;
   }

@@ -20,6 +20,10 @@ impl Client {
     pub async fn send(&self, _: &Prompt) -> Result<Reply, SendError> {
         match *self {}
     }
+
+    pub fn fallback_path(&self) -> Option<&'static str> {
+        match *self {}
+    }
 }
 
 pub(super) async fn models_at(_: &str) -> Result<Vec<String>> {

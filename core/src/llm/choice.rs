@@ -151,6 +151,16 @@ impl Service {
         self.provider.is_some_and(|provider| provider.base_url.unwrap_or_default() == self.base_url)
     }
 
+    pub(super) fn is_openai(&self) -> bool {
+        let (openai, _) = Provider::named_in("openai");
+        self.provider == openai || openai.is_some_and(|it| it.base_url == Some(&self.base_url))
+    }
+
+    /// Whether it may be Ollama, which cuts a prompt that is too long and answers as if it had not.
+    pub(super) fn may_cut_prompts(&self) -> bool {
+        self.provider.is_some_and(|provider| provider.variables.is_empty())
+    }
+
     pub(super) fn dialect(&self) -> Dialect {
         self.provider.map_or(Dialect::OpenAi, |provider| provider.dialect)
     }

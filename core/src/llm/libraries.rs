@@ -1,6 +1,7 @@
 //! What the feature `llm` brings: the client, JSON Schema validation, and image formats.
 
 mod client;
+mod retry;
 mod schema;
 
 pub(super) use client::{Client, models_at};

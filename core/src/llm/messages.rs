@@ -34,9 +34,23 @@ pub(crate) struct Reply {
 }
 
 pub(crate) enum SendError {
-    Status { code: u16, retry_after: Option<Duration>, message: String },
+    Status { code: u16, retry: Retry, message: String },
     NoAnswer(String),
     NotUnderstood(String),
+}
+
+/// What a refusal says about sending the request again.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Retry {
+    After(Duration),
+    Never,
+    Unsaid,
+}
+
+impl Retry {
+    pub(super) fn delay(self) -> Option<Duration> {
+        if let Self::After(delay) = self { Some(delay) } else { None }
+    }
 }
 
 impl SendError {

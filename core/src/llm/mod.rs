@@ -17,7 +17,7 @@ use serde_json::Value;
 use tokio::time::sleep;
 
 use choice::no_model;
-use messages::{Reply, SendError};
+use messages::{Reply, Retry, SendError};
 
 use crate::call::millis;
 use crate::error::{Error, ErrorCode, Result};
@@ -26,7 +26,7 @@ use crate::model::{Usage, clip, quote};
 /// How often a model is asked, until its answer has the right format.
 pub(crate) const FORMAT_ATTEMPTS: usize = 3;
 const BYTES_IN_A_TOKEN: usize = 4;
-/// The delay before each retry, unless the server sends `Retry-After`.
+/// The delay before each retry, unless the server names one.
 const RETRY_DELAYS: [Duration; 3] = [Duration::from_millis(500), Duration::from_secs(2), Duration::from_secs(6)];
 const MAX_RETRY_DELAY: Duration = Duration::from_secs(60);
 
@@ -35,12 +35,23 @@ const MAX_RETRY_DELAY: Duration = Duration::from_secs(60);
 pub(crate) struct Meter {
     pub usage: Usage,
     pub most_tokens: Option<u64>,
+    /// What did not go as planned, for the call's `pending`.
+    pub remarks: Vec<String>,
+}
+
+impl Meter {
+    pub fn remark(&mut self, remark: String) {
+        if !self.remarks.contains(&remark) {
+            self.remarks.push(remark);
+        }
+    }
 }
 
 pub(crate) struct Model {
     pub name: String,
     /// Whether a 429 fails at once, because there is a fallback model.
     pub has_fallback: bool,
+    may_cut_prompts: bool,
     client: libraries::Client,
 }
 
@@ -54,7 +65,8 @@ impl Model {
         if choice.service.base_url.is_empty() {
             find_local(&mut choice).await?;
         }
-        Ok(Self { client: libraries::Client::new(&choice)?, name: choice.name, has_fallback: false })
+        let (client, may_cut_prompts) = (libraries::Client::new(&choice)?, choice.service.may_cut_prompts());
+        Ok(Self { client, may_cut_prompts, name: choice.name, has_fallback: false })
     }
 
     pub async fn ask(&self, prompt: &Prompt, meter: &mut Meter) -> Result<Reply> {
@@ -68,7 +80,15 @@ impl Model {
         let reply = self.send_with_retries(prompt).await?;
         let calls: usize = reply.calls.iter().map(|(name, arguments)| name.len() + arguments.to_string().len()).sum();
         let guessed = Usage { calls: 1, input_tokens, output_tokens: tokens_in(reply.text.len() + calls) };
-        meter.usage += reply.usage.unwrap_or(guessed);
+        let usage = reply.usage.unwrap_or(guessed);
+        meter.usage += usage;
+        if let Some(path) = self.client.fallback_path() {
+            meter.remark(format!("the model {} was asked at {path}, as the usual endpoint refused", self.name));
+        }
+        if self.may_cut_prompts && (1..input_tokens / 2).contains(&usage.input_tokens) {
+            let advice = "give it a longer context, in Ollama with OLLAMA_CONTEXT_LENGTH";
+            meter.remark(format!("the model {} seems to have read less than half of its prompt: {advice}", self.name));
+        }
         Ok(reply)
     }
 
@@ -105,7 +125,8 @@ impl Model {
             };
             let pause = pauses.next().and_then(|usual| match fault {
                 SendError::Status { code: 429, .. } if self.has_fallback => None,
-                SendError::Status { code: 408 | 429 | 500.., retry_after, .. } => Some(retry_after.unwrap_or(usual)),
+                SendError::Status { retry: Retry::Never, .. } => None,
+                SendError::Status { code: 408 | 429 | 500.., retry, .. } => Some(retry.delay().unwrap_or(usual)),
                 SendError::NoAnswer(_) => Some(usual),
                 _ => None,
             });
@@ -121,8 +142,8 @@ impl Model {
     }
 
     fn error_of(&self, fault: SendError) -> Error {
-        let (code, retry_after, message) = match fault {
-            SendError::Status { code, retry_after, message } => (code, retry_after, message),
+        let (code, retry, message) = match fault {
+            SendError::Status { code, retry, message } => (code, retry, message),
             SendError::NoAnswer(why) => return Error { code: ErrorCode::Unreachable, ..self.failure(why) },
             SendError::NotUnderstood(why) => return self.failure(why).with_hint("a base address mostly ends in /v1"),
         };
@@ -131,8 +152,9 @@ impl Model {
             401 | 403 => Error { code: ErrorCode::NoModel, ..error }.with_hint("check its key"),
             300..=399 | 404 | 405 => Error { code: ErrorCode::NoModel, ..error }
                 .with_hint("check its name, and its base address, which mostly ends in /v1"),
-            429 => Error { code: ErrorCode::RateLimited, retry_after_ms: retry_after.map(millis), ..error },
-            408 | 500.. => Error { code: ErrorCode::Unreachable, retry_after_ms: retry_after.map(millis), ..error },
+            429 if retry == Retry::Never => error.with_hint("check the account's quota and billing"),
+            429 => Error { code: ErrorCode::RateLimited, retry_after_ms: retry.delay().map(millis), ..error },
+            408 | 500.. => Error { code: ErrorCode::Unreachable, retry_after_ms: retry.delay().map(millis), ..error },
             _ => error,
         }
     }

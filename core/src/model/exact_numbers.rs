@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 
 use regex_lite::Captures;
-use serde_json::{Number, Value};
+use serde_json::{Number, Value, json};
 
 use super::{LazyRegex, pattern};
 
@@ -33,6 +33,18 @@ pub fn with_plain_numbers(json: &str) -> Cow<'_, str> {
 
 pub(crate) fn exact_digits(value: &Value) -> Option<&str> {
     value.as_object().filter(|fields| fields.len() == 1)?.get(KEY)?.as_str()
+}
+
+/// For JavaScript, which would round an integer past 2^53.
+pub(crate) fn keep_long_integers(value: Value) -> Value {
+    match value {
+        Value::Number(number) if number.as_i128().is_some_and(|it| it.abs() >= 1 << 53) => {
+            json!({ KEY: number.to_string() })
+        }
+        Value::Array(items) => items.into_iter().map(keep_long_integers).collect(),
+        Value::Object(fields) => fields.into_iter().map(|(key, it)| (key, keep_long_integers(it))).collect(),
+        value => value,
+    }
 }
 
 /// Whether it has a whole number that became a float on its way here, and so may have lost digits.

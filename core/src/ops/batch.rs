@@ -8,9 +8,10 @@ use serde_json::Value;
 
 use super::accounts::{VaultCapture, mask_uncaptured};
 use super::input::Upload;
-use crate::error::{Error, Result};
+use super::script::Script;
+use crate::error::{Error, ErrorCode, Result};
 use crate::model::{Outcome, Verdict, Verify, check_count};
-use crate::operation::{Effect, Operation, OperationInfo, operation};
+use crate::operation::{Operation, OperationInfo, operation};
 use crate::runtime::{Context, StepRunner, Steps, Task};
 
 const MOST_STEPS: usize = 200;
@@ -69,13 +70,16 @@ impl Batch {
         check_count("batch", "steps", self.steps.len(), MOST_STEPS)?;
         for (nth, step) in (1..).zip(&self.steps) {
             let in_step = |error: Error| Error { message: format!("in step {nth}, {}", error.message), ..error };
-            let OperationInfo { name, effect, .. } = context.dispatch.check(step.clone()).map_err(in_step)?;
+            let op @ OperationInfo { name, effect, .. } = context.dispatch.check(step.clone()).map_err(in_step)?;
             context.engine.rules().check_effect(name, effect).map_err(in_step)?;
             if name == Upload::NAME {
                 Upload::check_files_of(step).map_err(in_step)?;
             }
-            // A host that hides these operations by name must not have them run inside a batch.
-            if matches!(effect, Effect::Script | Effect::Secret) || name == Self::NAME {
+            if !context.caller.is_offered(name) {
+                let error = Error::new(ErrorCode::Denied, format!("{name} is not a tool here"));
+                return Err(in_step(error.with_hint("only the user can add it: ask them")));
+            }
+            if op.is_privileged() || [Self::NAME, Script::NAME].contains(&name) {
                 let error = Error::invalid(format!("{} cannot be a step", step["op"]));
                 return Err(in_step(error.with_hint("call it by itself")));
             }

@@ -37,7 +37,7 @@ pub(super) struct Answering<'a> {
 pub(super) async fn answer(call: Answering<'_>, result: Result<Outcome>) -> Outcome {
     let Answering { engine, caller, parent, record, op, request, started } = call;
     let mut facts = record.take();
-    let mut outcome = result.unwrap_or_else(|error| cut_short(error, &facts, engine));
+    let mut outcome = result.unwrap_or_else(|error| cut_short(error, &mut facts, engine));
     let blocks = engine.guard.blocks.lock().take();
     complete(&mut outcome.verify, &mut facts, &blocks, engine);
     if !parent.is_step && !parent.is_internal && op.is_some_and(|op| !op.is_local()) {
@@ -67,14 +67,15 @@ fn hide_typing(verify: &mut Verify, facts: &mut CallFacts) {
     (verify.reason, verify.changes, facts.input.observation) = ("a person did this".into(), Vec::new(), None);
 }
 
-fn cut_short(error: Error, facts: &CallFacts, engine: &Engine) -> Outcome {
+fn cut_short(error: Error, facts: &mut CallFacts, engine: &Engine) -> Outcome {
     let error = if error.code == ErrorCode::Crashed { engine.check_open().err().unwrap_or(error) } else { error };
-    Outcome::cut_short(if facts.input.is_sent { Verdict::Unsettled } else { Verdict::NotDone }, error)
+    let verdict = if facts.input.is_sent { Verdict::Unsettled } else { Verdict::NotDone };
+    Outcome { data: facts.partial_data.take(), ..Outcome::cut_short(verdict, error) }
 }
 
 /// Adds what the runtime has recorded. `blocks` are the requests that the policy blocked.
 fn complete(verify: &mut Verify, facts: &mut CallFacts, blocks: &[Request], engine: &Engine) {
-    let CallFacts { target, input, policy, recovery, late } = facts;
+    let CallFacts { target, input, policy, recovery, late, .. } = facts;
     if let Some(recovery) = recovery {
         verify.reason = format!("{recovery}, and {}", verify.reason);
     }

@@ -170,6 +170,11 @@ impl Attendance {
         self.news.lock().get(&owner).is_some_and(|lines| !lines.is_empty())
     }
 
+    /// Fails if a person has used the page, and the caller has not yet been told.
+    pub fn check_untouched(&self, owner: Owner) -> Result<()> {
+        if self.has_news(owner) { Err(changed_by_person()) } else { Ok(()) }
+    }
+
     pub(super) fn take_news(&self, owner: Owner) -> Vec<String> {
         self.news.lock().remove(&owner).unwrap_or_default()
     }

@@ -1,6 +1,7 @@
 //! What a call has done so far. It outlives the call's future, so that a call which is cut short is answered truthfully.
 
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
+use serde_json::Value;
 
 use super::approval_gate::RiskyAction;
 use super::attendance::Scene;
@@ -23,6 +24,8 @@ pub(super) struct CallFacts {
     pub recovery: Option<String>,
     /// What went wrong after earlier calls had been answered.
     pub late: Vec<String>,
+    /// The data of a call that was cut short.
+    pub partial_data: Value,
 }
 
 /// What the call was aimed at.
@@ -183,6 +186,10 @@ impl CallRecord {
     pub(super) fn note_recovery(&self, recovery: Option<String>) {
         let first = &mut self.0.lock().recovery;
         *first = first.take().or(recovery);
+    }
+
+    pub fn note_partial_data(&self, data: Value) {
+        self.0.lock().partial_data = data;
     }
 
     pub fn note_late(&self, trouble: impl IntoIterator<Item = String>) {

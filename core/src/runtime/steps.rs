@@ -61,6 +61,7 @@ pub(crate) struct StepRunner<'a> {
     context: &'a Context<'a>,
     /// Whether the caller gave the steps, as in `batch`, or the operation chose them, as in `login`.
     is_from_caller: bool,
+    keeps_data: bool,
     /// For the steps that name none.
     tab: Option<String>,
     steps: Vec<Step>,
@@ -70,12 +71,21 @@ pub(crate) struct StepRunner<'a> {
 
 impl<'a> StepRunner<'a> {
     pub fn new(context: &'a Context<'a>, tab: Option<String>) -> Self {
-        Self { context, is_from_caller: false, tab, steps: Vec::new(), earlier: Verify::default() }
+        Self { context, is_from_caller: false, keeps_data: true, tab, steps: Vec::new(), earlier: Verify::default() }
     }
 
     /// A runner for steps that the caller wrote. A recording keeps each of them.
     pub fn of_callers_steps(context: &'a Context<'a>, tab: Option<String>) -> Self {
         Self { is_from_caller: true, ..Self::new(context, tab) }
+    }
+
+    /// For a job that has other uses for what its steps return.
+    pub fn without_data(self) -> Self {
+        Self { keeps_data: false, ..self }
+    }
+
+    pub fn steps(&self) -> &[Step] {
+        &self.steps
     }
 
     /// Asks something of the page as it is now, without listing that as a step.
@@ -106,9 +116,17 @@ impl<'a> StepRunner<'a> {
         }
         let context =
             Context { parent: ParentCall { is_patient, ..self.context.parent.clone() }, ..self.context.clone() };
+        // It stays so if the job is cut short meanwhile.
+        self.steps.push(Step {
+            op: op.clone(),
+            verdict: Verdict::Unsettled,
+            reason: "it was cut short".into(),
+            data: None,
+        });
         let outcome = context.step_as(self.completed(request), !self.is_from_caller, risk).await;
+        self.steps.pop();
         let Outcome { verify, data, .. } = &outcome;
-        let data = Some(data.clone()).filter(|data| !data.is_null());
+        let data = (self.keeps_data && !data.is_null()).then(|| data.clone());
         if !verify.dialogs.is_empty() {
             // The step that answers an open dialog lists it again.
             self.earlier.dialogs.retain(|dialog| dialog.answer.is_some());

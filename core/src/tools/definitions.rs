@@ -19,9 +19,14 @@ const SHARED_FIELDS: [(&str, &str); 4] = [
 /// `step_only` are not tools, and are listed in the description of `batch`.
 pub(crate) fn definitions(format: ToolFormat, is_tool: impl Fn(&str) -> bool, step_only: &[&str]) -> Vec<Value> {
     let define = |(name, operation): (&String, &Value)| {
-        let (mut description, parameters) = (one_line(&operation["description"]), parameters(&operation["parameters"]));
-        if name == Batch::NAME && !step_only.is_empty() {
-            description += &format!(" Steps can also be: {}.", step_only.join(", "));
+        let (mut description, mut parameters) =
+            (one_line(&operation["description"]), parameters(&operation["parameters"]));
+        if name == Batch::NAME {
+            let step =
+                json!({ "type": "object", "properties": { "op": { "type": "string" } }, "additionalProperties": true });
+            parameters["properties"]["steps"]["items"] = step;
+            description
+                .extend((!step_only.is_empty()).then(|| format!(" Steps can also be: {}.", step_only.join(", "))));
         }
         match format {
             ToolFormat::OpenAi => json!({
@@ -77,6 +82,9 @@ fn shape(schema: &Value, is_described: bool) -> Value {
     if schema["anyOf"].is_array() {
         return json!({ "anyOf": each("anyOf").map(|form| inline(form, false)).collect::<Vec<_>>() });
     }
+    if schema["type"].is_null() {
+        return any_json();
+    }
     let kept = ["type", "required"].into_iter().filter_map(|key| Some((key, schema.get(key)?.clone())));
     let mut shape: Value = kept.collect();
     if let Some(items) = schema.get("items") {
@@ -89,6 +97,13 @@ fn shape(schema: &Value, is_described: bool) -> Value {
         shape["properties"] = fields.collect();
     }
     shape
+}
+
+/// Some clients take a schema with no type for a string, and some providers refuse it.
+fn any_json() -> Value {
+    let mut forms = Vec::from(["object", "string", "number", "boolean"].map(|kind| json!({ "type": kind })));
+    forms.push(json!({ "type": "array", "items": { "anyOf": forms } }));
+    json!({ "anyOf": forms })
 }
 
 /// A model leaves an optional field out, so its schema need not allow null.

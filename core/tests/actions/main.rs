@@ -9,6 +9,7 @@ mod dialogs;
 mod doubts;
 mod editing;
 mod effects;
+mod eval;
 mod events;
 mod expectations;
 mod failures;

@@ -112,3 +112,14 @@ async fn a_range_gets_its_value_by_a_real_key() {
     }
     browser.fill("Level", "12").await.says(Failed, "instead of");
 }
+
+#[tokio::test]
+async fn a_range_that_is_drawn_anew_at_each_input_gets_its_last_step_too() {
+    let page = "<div id=panel></div><script>
+        const draw = (value) => panel.innerHTML = `<input type=range aria-label=Level value=${value}> ${value}%`;
+        panel.oninput = ({ target }) => draw(target.value);
+        draw(100);</script>";
+    let browser = Browser::showing(page).await;
+    browser.fill("Level", "80").await.is(Verified);
+    assert_eq!(browser.value_of("panel.innerText.trim()").await, "80%");
+}

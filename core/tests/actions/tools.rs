@@ -7,6 +7,16 @@ use crate::support::{Browser, Judged, Site, config, ref_in};
 
 crate::about!(Engine);
 
+fn is_typed(schema: &Value) -> bool {
+    if let Some(forms) = schema["anyOf"].as_array() {
+        return forms.iter().all(is_typed);
+    }
+    let fields = schema["properties"].as_object().into_iter().flat_map(|fields| fields.values());
+    let values = schema.get("additionalProperties").filter(|values| values.is_object());
+    let items = (schema["type"] == "array").then_some(&schema["items"]);
+    schema["type"].is_string() && fields.chain(values).chain(items).all(is_typed)
+}
+
 #[test]
 fn every_operation_without_secrets_is_a_tool_whose_schema_stands_alone() {
     let session = Session::new(config());
@@ -25,6 +35,7 @@ fn every_operation_without_secrets_is_a_tool_whose_schema_stands_alone() {
             assert_eq!(tool.pointer(name).unwrap(), op);
             assert_eq!((&schema["type"], &schema["required"]), (&json!("object"), &promised["required"]));
             assert_eq!(fields(schema), fields(promised));
+            assert!(is_typed(schema), "{tool}");
             for keyword in ["\"$ref\"", "\"oneOf\"", "\"null\""] {
                 assert!(!schema.to_string().contains(keyword), "{keyword} in {tool}");
             }
@@ -36,7 +47,7 @@ fn every_operation_without_secrets_is_a_tool_whose_schema_stands_alone() {
 async fn by_default_a_model_has_the_everyday_tools_and_its_risky_actions_wait_for_a_person() {
     crate::about!(Browser);
     let browser = Browser::configured(config().tools([""; 0]), Site::new().await).await;
-    assert_eq!(browser.tools(ToolFormat::Anthropic).len(), 20);
+    assert_eq!(browser.tools(ToolFormat::Anthropic).len(), 21);
     let mock = json!({ "op": "mock_requests", "url": "/" });
     for (name, arguments) in [("eval", json!({ "script": "1" })), ("batch", json!({ "steps": [mock] }))] {
         let refused = browser.call(name, arguments).await;

@@ -1,9 +1,9 @@
 //! Each dialect's request, as the provider documents it, and where keys go.
 
 use serde_json::{Value, json};
-use surehand::{AuditKind, AuditLog, ErrorCode, SecretSource, Session};
+use surehand::{AuditKind, AuditLog, ErrorCode, Outcome, SecretSource, Session};
 
-use crate::support::model::{Answer, Model, in_turn, say};
+use crate::support::model::{Answer, Asked, Model, call, crew, in_turn, say};
 use crate::support::{config, refused};
 use crate::{FORM, Stage};
 
@@ -57,7 +57,79 @@ async fn a_tool_call_is_understood_in_each_dialect() {
         let asked = &stage.model.asked()[1];
         assert!(asked.path == path && asked.body["tools"].to_string().contains("fill_form"), "{asked:?}");
         assert!(asked.headers[header].to_str().unwrap().ends_with(KEY));
+        let is_cached = asked.body["system"][0]["cache_control"]["type"] == "ephemeral";
+        let is_cut = ran.outcome.verify.pending.iter().any(|it| it.contains("OLLAMA_CONTEXT_LENGTH"));
+        assert_eq!((is_cached, is_cut), (model.starts_with("anthropic"), model.starts_with("ollama")), "{asked:?}");
     }
+}
+
+fn response(item: Value) -> Answer {
+    let usage = json!({ "input_tokens": 7, "output_tokens": 1, "total_tokens": 8 });
+    Answer::Body(json!({ "id": "r", "status": "completed", "model": "m", "output": [item], "usage": usage }))
+}
+
+/// A planner and a navigator that gives up, on OpenAI's Responses API.
+fn responses(asked: &Asked) -> Answer {
+    response(match asked.body["tools"].is_null() {
+        true => json!({ "type": "message", "content": [{ "type": "output_text", "text": r#"{"plan":[]}"# }] }),
+        false => {
+            json!({ "type": "function_call", "call_id": "1", "name": "give_up", "arguments": r#"{"reason":"Heard"}"# })
+        }
+    })
+}
+
+#[tokio::test]
+async fn a_current_openai_model_is_asked_on_the_responses_api() {
+    let stage = Stage::with(FORM, responses, |it, _| it.llm_model("openai:gpt-5.6-codex-max").llm_api_key(KEY)).await;
+    let ran = stage.run(json!({})).await;
+    assert_eq!((&*ran.record.reason, ran.outcome.verify.pending), ("the model gave up: \"Heard\"", vec![]));
+    let Asked { path, body, .. } = &stage.model.asked()[1];
+    assert_eq!(
+        (&**path, &body["model"], &body["store"]),
+        ("/v1/responses", &json!("gpt-5.6-codex-max"), &json!(false))
+    );
+    assert!(body["tools"][0]["strict"] == false && body["prompt_cache_key"].is_string(), "{body}");
+}
+
+#[tokio::test]
+async fn a_server_that_has_only_the_other_endpoint_is_asked_there_and_the_answer_says_so() {
+    let giving_up = || crew(|_| call("give_up", json!({ "reason": "Heard" })));
+    let mut chat = giving_up();
+    let no_responses = move |it: &Asked| if it.path == "/v1/responses" { Answer::Status(404, 0, "") } else { chat(it) };
+    let mut chat = giving_up();
+    let no_tools_in_chat = move |it: &Asked| match (&*it.path, it.tools().is_empty()) {
+        ("/v1/responses", _) => responses(it),
+        (_, true) => chat(it),
+        (_, false) => Answer::Status(400, 0, "To use function tools, use /v1/responses"),
+    };
+    for (stage, path) in [
+        (Stage::with(FORM, no_responses, |it, _| it.llm_model("openai:gpt-6")).await, "/chat/completions"),
+        (Stage::with(FORM, no_tools_in_chat, |it, _| it).await, "/responses"),
+    ] {
+        let Outcome { verify, .. } = stage.run(json!({})).await.outcome;
+        assert!(verify.reason.contains("Heard") && verify.pending.len() == 1, "{verify}");
+        assert!(verify.pending[0].contains(&format!("was asked at {path}")), "{verify}");
+    }
+}
+
+#[tokio::test]
+async fn a_model_that_refuses_tools_is_asked_for_json_and_the_answer_says_so() {
+    let navigator = |asked: &Asked| match asked.tools().is_empty() {
+        true => say(json!({ "tool": "give_up", "arguments": { "reason": "Heard" } })),
+        false => Answer::Status(400, 0, "this model does not support tools"),
+    };
+    let Outcome { verify, .. } = Stage::with(FORM, crew(navigator), |it, _| it).await.run(json!({})).await.outcome;
+    assert!(verify.reason.contains("Heard"), "{verify}");
+    assert!(verify.pending[0].contains("asked for JSON") && verify.pending[0].contains("does not support"), "{verify}");
+}
+
+#[tokio::test]
+async fn gemini_says_in_its_body_when_to_come_back() {
+    let details = json!([{ "@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "90s" }]);
+    let model = Model::start(in_turn([Answer::Refusal(429, json!({ "error": { "details": details } }))]));
+    let session = Session::new(model.in_config(config()).llm_model("gemini:m").llm_api_key(KEY));
+    let failure = session.extract().schema(json!({ "type": "number" })).await.unwrap_err();
+    assert_eq!((failure.error().unwrap().retry_after_ms, model.asked().len()), (Some(90_000), 1));
 }
 
 #[tokio::test]

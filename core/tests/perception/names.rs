@@ -1,4 +1,4 @@
-//! Fields whose markup gives no name, or a poor one.
+//! Controls whose markup gives no name, or a poor one.
 
 use surehand::{Target, Verdict};
 
@@ -43,4 +43,17 @@ async fn an_unlabelled_field_is_found_by_its_name_in_the_markup_if_nothing_else_
     browser.fill(Target::role("textbox", "sku").under("Order"), "2").await.says(Verdict::Verified, r#"textbox "Item""#);
     browser.fill("Item", "3").await.says(Verdict::Verified, r#"textbox "Item""#);
     browser.fill("city", "4").await.is(Verdict::NotDone);
+}
+
+#[tokio::test]
+async fn a_button_with_only_a_drawing_is_named_by_what_it_does() {
+    let button = |attributes| format!("<button {attributes}><svg width=20 height=20></svg></button>");
+    let page = [
+        "class='icon-btn bookmark-btn'",
+        "class=btn-icon data-action=unsaveJob",
+        "class=btn data-action='click->jobs#archive'",
+        "class=icon-btn",
+    ];
+    let names = r#"button "bookmark-btn" [e] button "unsave job" [e] button "archive" [e] button "icon-btn" [e]"#;
+    check(&Browser::new().await, &[(&page.map(button).concat(), &[names])]).await;
 }

@@ -95,6 +95,7 @@ fn requests(site: &Site, folder: &std::path::Path) -> Vec<Value> {
         { "op": "fill_form", "fields": [{ "target": "Old", "text": TYPED }] },
         { "op": "fill_secret", "target": "Code", "name": "seed" },
         { "op": "batch", "steps": [{ "op": "text" }, { "op": "network" }] },
+        { "op": "script", "code": "log(await session.network()); return [...(await session.text()).data.text].join('')" },
         { "op": "emulate", "color_scheme": "dark" },
         { "op": "block_requests", "url": "*.png" },
         { "op": "mock_requests", "url": "/mocked", "json": {} },

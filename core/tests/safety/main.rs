@@ -9,6 +9,7 @@ mod limits;
 mod login;
 mod probing;
 mod read_only;
+mod scripts;
 mod secrets;
 #[path = "../support/selection.rs"]
 mod selection;

@@ -69,6 +69,8 @@ pub enum Answer {
     Call(&'static str, String),
     /// With `Retry-After` in seconds, and a message.
     Status(u16, u32, &'static str),
+    /// A status with this body, and no `Retry-After`.
+    Refusal(u16, Value),
     Body(Value),
     Never,
 }
@@ -167,6 +169,7 @@ async fn respond(answer: Answer) -> Response {
             let (status, wait) = (StatusCode::from_u16(code).unwrap(), [(header::RETRY_AFTER, seconds.to_string())]);
             return (status, wait, in_json(json!({ "error": { "message": words } }))).into_response();
         }
+        Answer::Refusal(code, body) => return (StatusCode::from_u16(code).unwrap(), in_json(body)).into_response(),
         Answer::Body(body) => return in_json(body).into_response(),
         Answer::Never => std::future::pending().await,
     };

@@ -4,7 +4,7 @@ use rmcp::model::Tool;
 use serde_json::{Value, json};
 use surehand::agent::Run;
 use surehand::embed::command;
-use surehand::ops::{Click, CloseTab, Drag, Pdf, SwitchTab, WaitFor};
+use surehand::ops::{Click, CloseTab, Drag, Hover, Pdf, Screenshot, Scroll, SwitchTab, WaitFor};
 use surehand::{Effect, Operation, ToolFormat};
 
 use super::client_session::{START, STOP};
@@ -23,6 +23,9 @@ const LISTED_ONLY_BY: [(&str, &[&str]); 9] = [
     ("scale", &[Pdf::NAME]),
     ("by_script", &[]),
 ];
+/// These tools take the parameter, and seldom need it.
+const NOT_LISTED_BY: [(&str, &str); 3] =
+    [("expect", Hover::NAME), ("expect", Scroll::NAME), ("format", Screenshot::NAME)];
 const EXPECTATIONS: [&str; 3] = ["text", "gone", "url"];
 
 pub(super) struct Toolset {
@@ -64,6 +67,7 @@ fn for_mcp(mut tool: Value) -> Value {
     let mut schema = tool["input_schema"].take();
     if let Some(fields) = schema["properties"].as_object_mut() {
         fields.retain(|field, _| LISTED_ONLY_BY.iter().all(|(rare, tools)| rare != field || tools.contains(&&*name)));
+        fields.retain(|field, _| !NOT_LISTED_BY.contains(&(field, &name)));
         // The instructions say what a target is.
         for text in fields.values_mut().filter_map(|field| field.get_mut("description")) {
             *text = text.as_str().unwrap_or_default().replace(" A ref (e12) or visible name.", " Ref or name.").into();
@@ -113,6 +117,6 @@ mod tests {
     fn the_default_tools_are_few_and_small() {
         let Toolset { tools, .. } = Toolset::with(&[]).unwrap();
         let bytes = json!({ "tools": tools }).to_string().len();
-        assert!(tools.len() == 22 && bytes <= 13_800, "{} tools in {bytes} bytes", tools.len());
+        assert!(tools.len() == 23 && bytes <= 14_000, "{} tools in {bytes} bytes", tools.len());
     }
 }

@@ -49,6 +49,7 @@ const SAMPLES: &[(&str, &str)] = &[
     ("folder", "."),
     ("service", "github"),
     ("script", "document.title"),
+    ("code", r#"'for (const row of ["Ada", "Bo"]) await session.check(row)'"#),
     ("name", "shop"),
 ];
 

@@ -112,6 +112,7 @@ fn a_real_request_and_answer_of_every_operation_validate() {
         json!({ "op": "mouse_up" }),
         json!({ "op": "key_up", "key": "Shift" }),
         json!({ "op": "upload", "target": "Photo", "files": page }),
+        json!({ "op": "script", "code": "log('tabs'); return (await session.tabs()).data" }),
         json!({ "op": "batch", "steps": [{ "op": "click", "target": "Receipt" }, { "op": "downloads" }] }),
         json!({ "op": "downloads" }),
         json!({ "op": "save_download", "folder": folder.path() }),

@@ -59,7 +59,12 @@ export function iconName(element) {
     CLASS_WITH_A_VERB.exec(classesOf(element))?.[1],
     ...parts.map((part) => OTHER_ICON.exec(classesOf(part))?.slice(1).find(Boolean)),
   ];
-  return spaced(names.find(Boolean) ?? '');
+  return spaced(names.find((name) => name && !isWidgetName(name)) ?? '');
+}
+
+/** Whether a name from the markup, such as `icon-btn`, says only what kind of thing this is. @param {string} name */
+export function isWidgetName(name) {
+  return name.split(/[-_]+/).every((word) => /^(btn|button|icon|only|wrap|wrapper|container)$/.test(word));
 }
 
 /** @param {string} name */

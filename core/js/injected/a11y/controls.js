@@ -2,10 +2,10 @@
 import { seenLines, seenText } from '../dom/hidden-text.js';
 import { listenEverywhere } from '../dom/roots.js';
 import { isSecret } from '../dom/secret-fields.js';
-import { clip, tidy, visibleText } from '../dom/text.js';
+import { classWords, clip, tidy, visibleText } from '../dom/text.js';
 import { classesOf } from '../dom/tree.js';
 import { makePiece, withState } from '../snapshot/lines.js';
-import { appearanceOf, iconName } from './appearance.js';
+import { appearanceOf, iconName, isWidgetName } from './appearance.js';
 import { customSelectFor, nativeSelectFor } from './custom-selects.js';
 import { captionUnder, columnHeader, looseLabel, textAbove, textBeside } from './field-labels.js';
 import { labelsOf } from './labels.js';
@@ -76,11 +76,16 @@ export function isCalledInMarkup({ node, role }, words) {
 
 /** @param {Element} element */
 function nameInClasses(element) {
-  return (
-    classesOf(element)
-      .split(/\s+/)
-      .find((name) => name && !NAMELESS_CLASS.test(name)) ?? ''
-  );
+  const names = classesOf(element)
+    .split(/\s+/)
+    .filter((name) => name && !NAMELESS_CLASS.test(name));
+  return names.find((name) => !isWidgetName(name)) ?? names[0] ?? '';
+}
+
+/** The handler that a delegating page names, as `saveJob` or Stimulus's `click->jobs#save`. @param {Element} element */
+function actionName(element) {
+  const handler = /(?:^|#)([a-z][\w-]{2,40})$/i.exec(element.getAttribute('data-action')?.slice(-200) ?? '');
+  return classWords(handler?.[1] ?? '').join(' ');
 }
 
 /** Empty for what a script writes when it has no name to give. @param {string} name */
@@ -107,9 +112,9 @@ function fallbackName(element, role) {
   if (words) return words;
   const { figure, picture } = appearanceOf(element);
   if (figure) return `${figure} ${nameInAttributes(element) ?? ''}`;
-  const firstClass = nameInClasses(element);
+  const [stated, firstClass] = [nameInAttributes(element) || actionName(element), nameInClasses(element)];
   // A class with a number or a condition in it sets a size or a colour.
-  return nameInAttributes(element) || (/[\d:]/.test(firstClass) && picture) || firstClass || picture;
+  return stated || (/[\d:]/.test(firstClass) && picture) || firstClass || picture;
 }
 
 /** A list that is hidden has no accessible name. @param {HTMLSelectElement} select */

@@ -9,7 +9,7 @@ import { isRendered, nextFrame } from '../dom/visibility.js';
 import { rememberValue } from '../identity/surroundings.js';
 import { sendNote, sendSecret } from '../notes.js';
 import { mention } from '../snapshot/render.js';
-import { fieldsFollowing, startFollowing, stopFollowing } from './successors.js';
+import { fieldsFollowing, keepFocus, startFollowing, stopFollowing } from './successors.js';
 
 /** @type {{ field: Element, hadFocus: boolean, replaces: boolean, reached: Set<Element>, typed: number,
  *   beforePaste?: (string | null)[] } | null} */
@@ -178,6 +178,8 @@ export function setPicked(field, value) {
   if (field.value !== near) {
     field.value = near;
     field.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
+    // The page may have drawn it anew, and an arrow key works only on what has the focus as it goes down.
+    keepFocus(true);
   }
   return key;
 }

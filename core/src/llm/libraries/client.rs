@@ -1,16 +1,20 @@
 //! One request to a model, through genai.
 
-use std::time::{Duration, SystemTime};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use genai::adapter::AdapterKind;
-use genai::chat::{ChatMessage, ChatOptions, ChatRequest, ChatResponse, ContentPart, ReasoningEffort, Tool};
+use genai::chat::{
+    CacheControl, ChatMessage, ChatOptions, ChatRequest, ChatResponse, ContentPart, ReasoningEffort, Tool,
+};
 use genai::resolver::{AuthData, Endpoint};
 use genai::{ModelIden, ServiceTarget, webc};
-use reqwest::header::HeaderMap;
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
+use super::retry::advice_in;
 use crate::error::{Error, Result};
 use crate::llm::choice::Choice;
 use crate::llm::messages::{Prompt, Reply, SendError};
@@ -24,10 +28,19 @@ const LIST_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub(crate) struct Client {
     genai: genai::Client,
-    target: ServiceTarget,
-    options: ChatOptions,
+    route: Route,
+    /// OpenAI's dialect has two endpoints. This is the one to try if the server turns the model away from the first.
+    other_route: Option<Route>,
+    has_switched: AtomicBool,
+    is_openai: bool,
     origin: String,
     key: Option<SecretText>,
+}
+
+/// An endpoint, and what each request to it has.
+struct Route {
+    target: ServiceTarget,
+    options: ChatOptions,
 }
 
 fn http_for(url: &str, limit: Duration) -> Result<reqwest::Client> {
@@ -46,20 +59,18 @@ pub(crate) async fn models_at(base_url: &str) -> Result<Vec<String>> {
     Ok(list["data"].as_array().into_iter().flatten().filter_map(|model| model["id"].as_str()).map(Into::into).collect())
 }
 
-impl Client {
-    pub fn new(Choice { service, name, reply_tokens, .. }: &Choice) -> Result<Self> {
-        let (origin, base_url) = (service.origin()?, &service.base_url);
-        let adapter = match service.dialect() {
-            Dialect::OpenAi => AdapterKind::OpenAI,
-            Dialect::Anthropic => AdapterKind::Anthropic,
-            Dialect::Gemini => AdapterKind::Gemini,
-            Dialect::Ollama => AdapterKind::Ollama,
-        };
-        let auth = match &service.key {
-            None if adapter == AdapterKind::OpenAI => {
-                AuthData::RequestOverride { url: format!("{base_url}/chat/completions"), headers: Default::default() }
+fn path_of(adapter: AdapterKind) -> &'static str {
+    if adapter == AdapterKind::OpenAIResp { "/responses" } else { "/chat/completions" }
+}
+
+impl Route {
+    fn new(adapter: AdapterKind, Choice { service, name, reply_tokens, .. }: &Choice) -> Self {
+        let auth = match (&service.key, service.dialect()) {
+            (None, Dialect::OpenAi) => {
+                let url = format!("{}{}", service.base_url, path_of(adapter));
+                AuthData::RequestOverride { url, headers: Default::default() }
             }
-            key => AuthData::from_single(key.as_ref().map_or("", |key| key.expose().trim())),
+            (key, _) => AuthData::from_single(key.as_ref().map_or("", |key| key.expose().trim())),
         };
         let mut options = ChatOptions::default().with_normalize_reasoning_content(true);
         options.max_tokens = *reply_tokens;
@@ -68,17 +79,71 @@ impl Client {
             options = options.with_extra_headers(("authorization", format!("Bearer {}", key.expose().trim())));
         }
         // genai would strip a suffix such as `-max` from the name, and take it for the reasoning effort.
-        if adapter == AdapterKind::OpenAI && ReasoningEffort::from_model_name(name).0.is_some() {
-            options = options.with_extra_body(json!({ "model": name, "reasoning_effort": null }));
+        if service.dialect() == Dialect::OpenAi && ReasoningEffort::from_model_name(name).0.is_some() {
+            let effort = if adapter == AdapterKind::OpenAIResp { "reasoning" } else { "reasoning_effort" };
+            options = options.with_extra_body(json!({ "model": name, effort: null }));
         }
-        let (endpoint, model) = (Endpoint::from_owned(format!("{base_url}/")), ModelIden::new(adapter, name));
-        let genai = genai::Client::builder().with_reqwest(http_for(base_url, RESPONSE_TIMEOUT)?).build();
-        let genai = genai.map_err(|_| Error::internal())?;
-        Ok(Self { genai, target: ServiceTarget { endpoint, auth, model }, options, origin, key: service.key.clone() })
+        let (endpoint, model) = (Endpoint::from_owned(format!("{}/", service.base_url)), ModelIden::new(adapter, name));
+        Self { target: ServiceTarget { endpoint, auth, model }, options }
+    }
+
+    /// Whether the error says that the model, or the server, has only the other endpoint.
+    fn is_turned_away_by(&self, error: &SendError) -> bool {
+        match (self.target.model.adapter_kind, error) {
+            (AdapterKind::OpenAIResp, SendError::Status { code: 404 | 405 | 501, .. }) => true,
+            (AdapterKind::OpenAI, SendError::Status { code: 400 | 404, message, .. }) => message.contains("/responses"),
+            _ => false,
+        }
+    }
+}
+
+impl Client {
+    pub fn new(choice @ Choice { service, name, .. }: &Choice) -> Result<Self> {
+        use AdapterKind::{Anthropic, Gemini, Ollama, OpenAI, OpenAIResp};
+        let (origin, is_openai) = (service.origin()?, service.is_openai());
+        let wants_responses = is_openai && AdapterKind::from_model(name).is_ok_and(|kind| kind == OpenAIResp);
+        let (adapter, other) = match service.dialect() {
+            Dialect::OpenAi if wants_responses => (OpenAIResp, Some(OpenAI)),
+            Dialect::OpenAi => (OpenAI, Some(OpenAIResp)),
+            Dialect::Anthropic => (Anthropic, None),
+            Dialect::Gemini => (Gemini, None),
+            Dialect::Ollama => (Ollama, None),
+        };
+        let genai = genai::Client::builder().with_reqwest(http_for(&service.base_url, RESPONSE_TIMEOUT)?).build();
+        Ok(Self {
+            genai: genai.map_err(|_| Error::internal())?,
+            route: Route::new(adapter, choice),
+            other_route: other.map(|adapter| Route::new(adapter, choice)),
+            has_switched: AtomicBool::new(false),
+            is_openai,
+            origin,
+            key: service.key.clone(),
+        })
     }
 
     pub async fn send(&self, prompt: &Prompt) -> Result<Reply, SendError> {
-        match self.genai.exec_chat(self.target.clone(), request_of(prompt), Some(&self.options)).await {
+        let Some(other) = &self.other_route else { return self.send_by(&self.route, prompt).await };
+        if !self.has_switched.load(Relaxed) {
+            match self.send_by(&self.route, prompt).await {
+                Err(error) if self.route.is_turned_away_by(&error) => self.has_switched.store(true, Relaxed),
+                answer => return answer,
+            }
+        }
+        self.send_by(other, prompt).await
+    }
+
+    /// The endpoint that is in use, if it is not the one that was tried first.
+    pub fn fallback_path(&self) -> Option<&'static str> {
+        let other = self.other_route.as_ref().filter(|_| self.has_switched.load(Relaxed));
+        other.map(|route| path_of(route.target.model.adapter_kind))
+    }
+
+    async fn send_by(&self, Route { target, options }: &Route, prompt: &Prompt) -> Result<Reply, SendError> {
+        let mut options = options.clone();
+        // OpenAI sends the requests that have one key to one cache. Other servers may refuse the field.
+        options.prompt_cache_key = self.is_openai.then(|| STANDARD.encode(Sha256::digest(&prompt.system)));
+        let request = request_of(prompt, target.model.adapter_kind);
+        match self.genai.exec_chat(target.clone(), request, Some(&options)).await {
             Ok(response) => Ok(reply_of(response)),
             // Arguments that are not JSON end here.
             Err(genai::Error::ChatResponseGeneration { cause, .. }) => {
@@ -99,7 +164,7 @@ impl Client {
                 // Masked before it is clipped, as a part of a key would not be recognized.
                 let message =
                     self.key.iter().fold(message.to_owned(), |message, key| message.replace(key.expose().trim(), MASK));
-                SendError::Status { code: status.as_u16(), retry_after: retry_after(&headers), message }
+                SendError::Status { code: status.as_u16(), retry: advice_in(&headers, &response), message }
             }
             webc::Error::Reqwest(error) if error.is_builder() => {
                 SendError::NotUnderstood("has a key that cannot be sent in HTTP".into())
@@ -112,16 +177,19 @@ impl Client {
     }
 }
 
-fn request_of(Prompt { system, text, picture, tools }: &Prompt) -> ChatRequest {
+fn request_of(Prompt { system, text, picture, tools }: &Prompt, adapter: AdapterKind) -> ChatRequest {
     let picture =
         picture.iter().map(|it| ContentPart::from_binary_base64(&it.mime_type, STANDARD.encode(&it.bytes), None));
     let parts: Vec<_> = picture.chain([ContentPart::from_text(text)]).collect();
     let tool = |tool: &Value| {
         let [name, description] = ["name", "description"].map(|field| tool[field].as_str().unwrap_or_default());
-        Tool::new(name).with_description(description).with_schema(tool["input_schema"].clone())
+        let tool = Tool::new(name).with_description(description).with_schema(tool["input_schema"].clone());
+        // There `strict` is on by default, and would make every field required.
+        if adapter == AdapterKind::OpenAIResp { tool.with_strict(false) } else { tool }
     };
-    let mut request = ChatRequest::new(vec![ChatMessage::user(parts)]);
-    request.system = Some(system.clone()).filter(|system| !system.is_empty());
+    // The tools and the system message are the same for each question of a role, so the cached part ends there.
+    let system = (!system.is_empty()).then(|| ChatMessage::system(system).with_options(CacheControl::Ephemeral));
+    let mut request = ChatRequest::new(system.into_iter().chain([ChatMessage::user(parts)]).collect());
     request.tools = (!tools.is_empty()).then(|| tools.iter().map(tool).collect());
     request
 }
@@ -140,31 +208,5 @@ fn reply_of(response: ChatResponse) -> Reply {
         fault: is_cut_short.then(|| "it was cut short by the limit on a reply's tokens".into()),
         is_tool_error: false,
         usage,
-    }
-}
-
-fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    let header = |name| Some(headers.get(name)?.to_str().ok()?.trim());
-    let number = |name, unit: f64| Duration::try_from_secs_f64(header(name)?.parse::<f64>().ok()? * unit).ok();
-    let date = || httpdate::parse_http_date(header("retry-after")?).ok();
-    (number("retry-after-ms", 0.001).or(number("retry-after", 1.0)))
-        .or_else(|| Some(date()?.duration_since(SystemTime::now()).unwrap_or_default()))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn retry_after_is_a_number_or_a_date() {
-        let seconds = |name: &'static str, value: &str| {
-            let headers = HeaderMap::from_iter([(name.parse().unwrap(), value.parse().unwrap())]);
-            retry_after(&headers).map(|wait| wait.as_secs())
-        };
-        assert_eq!(seconds("retry-after", "7"), Some(7));
-        assert_eq!(seconds("retry-after-ms", "2500"), Some(2));
-        assert_eq!(seconds("retry-after", "Sun, 06 Nov 1994 08:49:37 GMT"), Some(0));
-        assert!(seconds("retry-after", "Fri, 01 Jan 2100 00:00:00 GMT") > Some(60));
-        assert_eq!(["-1", "soon", "1e99"].map(|value| seconds("retry-after", value)), [None; 3]);
     }
 }

@@ -267,6 +267,7 @@ async fn fit_to_schema(
     let text = format!("# Schema\n{}\n\n# Page\n{page}", schema.source);
     let (prompt, mut meter) = (Prompt { system: INSTRUCTIONS.into(), text, ..Prompt::default() }, Meter::default());
     let value = context.in_time(model.ask_for(prompt, &mut meter, |value| schema.fit(value))).await?;
+    verify.pending.append(&mut meter.remarks);
     let unseen = unseen_in(&page, &value);
     if !unseen.is_empty() {
         let unseen = clip(&json!(unseen).to_string(), 300);

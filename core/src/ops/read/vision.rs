@@ -155,7 +155,9 @@ impl<'a> VisionModel<'a> {
         let asking = async {
             match self.ask(model, &prompt).await {
                 Err(error) if error.code == ErrorCode::RateLimited && model.has_fallback => {
-                    self.ask(&context.model(Role::Thinking).await?, &prompt).await
+                    let mut answer = self.ask(&context.model(Role::Thinking).await?, &prompt).await?;
+                    answer.verify.pending.push(format!("the thinking model stood in, as {}", error.message));
+                    Ok(answer)
                 }
                 answer => answer,
             }
@@ -179,6 +181,7 @@ impl<'a> VisionModel<'a> {
             return Err(model.failure(format!("gave no answer: {}", reply.fault.as_deref().unwrap_or("it was empty"))));
         }
         let text = reply.text.trim().to_owned();
+        verify.pending.append(&mut meter.remarks);
         match reply.fault {
             Some(fault) => verify.pending.push(format!("the answer is not whole: {fault}")),
             None => answers.insert(key, text.clone()),

@@ -118,6 +118,7 @@ impl<'a> Executor<'a> {
         let Verify { verdict, reason, expectations, .. } = last;
         let mut verify = Verify { verdict, reason, expectations, ..std::mem::take(&mut self.verify) };
         (self.record.ending, self.record.reason) = (ending, verify.reason.clone());
+        verify.pending.append(&mut self.meter.remarks);
         let saved = unblock(self.journal_writer()).await;
         verify.pending.extend(saved.err().map(|error| format!("the run is not in the journal: {}", error.message)));
         Outcome { error, ..Outcome::new(std::mem::take(&mut self.record), verify) }

@@ -32,7 +32,12 @@ impl Navigator {
                 Ok(reply.calls)
             }
         };
-        self.takes_tools.get_or_insert(false);
+        if self.takes_tools.is_none() {
+            let why =
+                calls.as_ref().err().filter(|_| reply.is_tool_error).map_or("it answered in text", String::as_str);
+            meter.remark(format!("the model {} is asked for JSON in place of tool calls, as {why}", self.model.name));
+            self.takes_tools = Some(false);
+        }
         Ok(calls)
     }
 }

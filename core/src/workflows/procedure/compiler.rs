@@ -104,7 +104,7 @@ pub(super) fn compile(name: &Name, texts: &YamlFiles, dispatch: &dyn Dispatch) -
 /// Checks a request that is to be a step. An operation that a host withholds must not be run inside a procedure.
 pub(super) fn check_step(request: &Value, dispatch: &dyn Dispatch) -> Result<OperationInfo> {
     let op = dispatch.check(request.clone())?;
-    match op.is(Tag::NeverAStep) || matches!(op.effect, Effect::Script | Effect::Secret) {
+    match op.is(Tag::NeverAStep) || op.is_privileged() {
         true => Err(Error::invalid(format!("{} cannot be a step of a procedure", op.name))),
         false => Ok(op),
     }

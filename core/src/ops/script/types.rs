@@ -1,0 +1,71 @@
+//! The operation `script`, and its answer.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::model::{Image, clip, exact_numbers::with_plain_numbers};
+use crate::operation::operation;
+use crate::runtime::{Compact, Step};
+
+const VALUE_CHARS_FOR_A_MODEL: usize = 16_000;
+/// A step that was ok needs only to be recognized.
+const GOOD_REASON_CHARS: usize = 120;
+
+/// Runs JavaScript outside the page, for loops and for steps that depend on what was read.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Script {
+    /// An async function's body. `session` has the operations in camel case:
+    /// `await session.fill("Name", "Ada", {submit: true})` gives `{data, verify}`, or throws unless ok. Use `return` or `log()`.
+    pub code: String,
+}
+operation!(Script, "script", Input, Input -> Scripted; DefaultTool, NeedsNoBrowser, Unrecorded, NeverAStep);
+
+/// What a script did.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Scripted {
+    /// What it returned, as JSON.
+    pub value: Value,
+    /// Its calls in order, without their data.
+    pub steps: Vec<Step>,
+    /// The steps that were not ok and that it went on from. The first step is 1.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub caught: Vec<usize>,
+    /// What it logged.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub log: Vec<String>,
+    /// The last screenshot that it took.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub screenshot: Option<Image>,
+}
+
+impl Compact for Scripted {
+    fn compact(&self) -> String {
+        let steps = (1..).zip(&self.steps).map(|(nth, Step { op, verdict, reason, .. })| {
+            let reason = if verdict.is_ok() { clip(reason, GOOD_REASON_CHARS) } else { reason.clone() };
+            format!("{nth}. {op} {verdict}{}: {reason}", if self.caught.contains(&nth) { ", caught" } else { "" })
+        });
+        let log = (!self.log.is_empty()).then(|| format!("log:\n{}", self.log.join("\n")));
+        steps.chain(log).chain(self.value_as_text()).collect::<Vec<_>>().join("\n")
+    }
+
+    fn into_image(self) -> Option<Image> {
+        self.screenshot
+    }
+}
+
+impl Scripted {
+    fn value_as_text(&self) -> Option<String> {
+        let whole = match &self.value {
+            Value::Null => return None,
+            Value::String(text) => text.clone(),
+            value => with_plain_numbers(&value.to_string()).into(),
+        };
+        let kept = clip(&whole, VALUE_CHARS_FOR_A_MODEL);
+        let note = if kept == whole { "" } else { "\n… the rest is left out: have the script return a part" };
+        Some(format!("returned:\n{kept}{note}"))
+    }
+}
