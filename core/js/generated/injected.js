@@ -1921,6 +1921,13 @@ ${unwritten}` : text;
       (word) => /^(selected|checked|chosen)$/.test(word) || hasPeer && /^(active|current)$/.test(word)
     );
   }
+  function isStyledAsSwitchedOn(element) {
+    if (!/switch|toggle/i.test(classesOf(element)) || element.childElementCount > 1) return false;
+    const words2 = classWords(classesOf(element));
+    const hasKnob = element.querySelector(":scope > :is(div, span):empty") !== null;
+    const isSwitch = (words2.includes("switch") || words2.includes("toggle") && hasKnob) && !element.textContent.trim();
+    return isSwitch && words2.some((word) => /^(on|active)$/.test(word));
+  }
   function statesOf(element) {
     const states = [];
     const checked2 = element.ariaPressed === null ? checkedOf(element) : null;
@@ -1934,6 +1941,7 @@ ${unwritten}` : text;
     if (element.localName === "summary")
       states.push(element.parentElement?.hasAttribute("open") ? "expanded" : "collapsed");
     if (element instanceof HTMLMediaElement && !element.paused) states.push("playing");
+    if (checked2 === null && !states.length && isStyledAsSwitchedOn(element)) states.push("checked");
     if (!states.length && isStyledAsChosen(element)) states.push("selected");
     if (element.matches(":disabled:not(flt-semantics > [type=range]), [aria-disabled=true]")) states.push("disabled");
     if (isReadOnly(element)) states.push("readonly");
@@ -2176,6 +2184,7 @@ ${unwritten}` : text;
   var LONGEST_UNSEEN_NAME = 40;
   var NAMING_ATTRIBUTES = ["data-tooltip", "data-placeholder", "name", "data-testid", "id", "href"];
   var HANDLER_ATTRIBUTE = /^(onclick|onmousedown)$|[-:]click(\.|$)/;
+  var DELEGATED_ACTION = /^[a-z][\w-]*$|\bclick\b/i;
   var NAMELESS_CLASS = /^(notranslate$|ng-|css-|sc-|svelte-|jsx-)/;
   var listening = /* @__PURE__ */ new WeakSet();
   function onPressListener(onNew) {
@@ -2187,7 +2196,10 @@ ${unwritten}` : text;
     });
   }
   function listensForPress(element, isBare) {
-    return listening.has(element) || !isBare && element.getAttributeNames().some((name) => HANDLER_ATTRIBUTE.test(name));
+    if (listening.has(element)) return true;
+    if (isBare) return false;
+    const isDelegated = DELEGATED_ACTION.test(element.getAttribute("data-action") ?? "");
+    return isDelegated || element.getAttributeNames().some((name) => HANDLER_ATTRIBUTE.test(name));
   }
   function takesFocus(element, role) {
     const isPlain = role === "generic" || role === "listitem";
@@ -4828,7 +4840,7 @@ ${unwritten}` : text;
         return this.#content(element, role, context);
       const dragPart = dragPartOf(element, info);
       const listens = listensForPress(element, isBare);
-      const pointsHere = context.pointer && !outer.pointer;
+      const pointsHere = context.pointer && (!outer.pointer || tag === "a" && element.closest("td") !== null);
       const takesPresses = listens || pointsHere;
       if (takesPresses && !dragPart && delegatesToChildren(element, info)) context.delegated = true;
       else if (takesPresses || dragPart || outer.delegated || !isBare && takesFocus(element, role)) {
@@ -8478,6 +8490,11 @@ ${field.getAttribute("placeholder")}
     const isAlike = (other) => other?.localName === box.localName && box.classList.length > 0 && other.classList[0] === box.classList[0];
     return box instanceof HTMLFormElement || isAlike(box.previousElementSibling) || isAlike(box.nextElementSibling);
   }
+  function isBadgeOfCard(element) {
+    const isBadge = classWords(classesOf(element)).some((word) => /^(badge|chip|pill|tag)$/.test(word));
+    const boxes2 = [...lineage(element)].slice(1, 1 + LEVELS_OF_A_UNIT);
+    return isBadge && boxes2.some((box) => isUnit(box) && !box.querySelector(FIELDS5));
+  }
   function isAmid(arrivals, element, control) {
     const boxes2 = control ? [...lineage(element)] : [];
     const firstShared = boxes2.findIndex((box) => control && contains(box, control));
@@ -8502,7 +8519,7 @@ ${field.getAttribute("placeholder")}
       const first = changes.find(({ piece }) => isProse(piece))?.piece.node;
       const element = first && nearestElement(first);
       if (!first || !element || element.closest("pre, label, [role=option], [role=log]")) return [];
-      const isInData = element.closest("li, tr, [role=row]") !== null;
+      const isInData = element.closest("li, tr, [role=row]") !== null || isMuch && isBadgeOfCard(element);
       const text = messageText((isInData ? changes.map(({ piece }) => piece) : line.pieces).filter(isProse));
       if (isInData && !(byLine2.size === 1 && text.split(" ").length >= WORDS_IN_A_COMPLAINT && isRed(element))) return [];
       const isEcho = values.some((value) => value.length > text.length / 2 && text.includes(value));

@@ -1,6 +1,6 @@
 //! What counts as a change, and what does not.
 
-use surehand::Verdict::{Changed, NoEffect};
+use surehand::Verdict::{Changed, Failed, NoEffect};
 use surehand::{DownloadState, Tone};
 
 use crate::support::{Browser, Judged, ref_in};
@@ -250,4 +250,17 @@ async fn a_value_that_another_line_had_is_still_a_change() {
         browser.show(&format!("<p>Cart: <b id=cart>1</b><p>Seen by <b id=seen>2</b></p>{add}")).await;
         assert_eq!(browser.click("Add").await.is(Changed).changes, ["~ Cart: 2", "~ Seen by 3"]);
     }
+}
+
+#[tokio::test]
+async fn a_red_badge_on_one_of_several_cards_is_its_state_and_no_refusal() {
+    let page = "<script>const card = (name, state) => `<div class=card><p>${name}<p>${name}@example.com<p>${state}</div>`;
+        const red = (kind) => `<span class=${kind} style=color:red>Expired</span>`;
+        const list = (state) => out.innerHTML = card('Ada', 'Active') + card('Bo', state) + card('Cy', 'Active');</script>";
+    let cases = [
+        ("a badge", "list(red('badge'))", Changed, "Ada"),
+        ("other red words", "list(red('text'))", Failed, "Expired"),
+        ("a badge alone", "out.innerHTML = red('badge')", Failed, "Expired"),
+    ];
+    Browser::new().await.check_cases(page, &cases).await;
 }

@@ -57,3 +57,21 @@ async fn a_button_with_only_a_drawing_is_named_by_what_it_does() {
     let names = r#"button "bookmark-btn" [e] button "unsave job" [e] button "archive" [e] button "icon-btn" [e]"#;
     check(&Browser::new().await, &[(&page.map(button).concat(), &[names])]).await;
 }
+
+#[tokio::test]
+async fn what_a_listener_on_the_document_serves_has_a_ref() {
+    let row = "<table><tr style=cursor:pointer><td><a>INV-7</a><td>Ada<td>Paid<td>12<td>EUR</table>
+        <script>onclick = ({ target }) => target.matches('a') && document.body.append('Opened')</script>";
+    let actions = "<p data-action=openJob>Baker<p data-action='resize->page#fit'>Town<p data-action=/jobs>Old";
+    let switch = |state| format!("<div class='toggle {state}' style=cursor:pointer;height:20px><div></div></div>");
+    let switches = switch("active") + &switch("");
+    let cases: &[(&str, &[&str])] = &[
+        (row, &[r#"row: clickable "INV-7" [e] | Ada | Paid | 12 | EUR | clickable "INV-7" [e]"#]),
+        (actions, &[r#"clickable "Baker" [e]"#, "Town", "Old"]),
+        (&switches, &[r#"clickable "toggle" [e] checked"#, r#"clickable "toggle" [e]"#]),
+    ];
+    let browser = Browser::new().await;
+    check(&browser, cases).await;
+    browser.show(row).await;
+    browser.click("INV-7").await.says(Verdict::Changed, "Opened");
+}

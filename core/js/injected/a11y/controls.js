@@ -30,6 +30,8 @@ const LONGEST_UNSEEN_NAME = 40;
 const NAMING_ATTRIBUTES = ['data-tooltip', 'data-placeholder', 'name', 'data-testid', 'id', 'href'];
 /** A handler in the markup: the browser's own, or one that a framework serves from the document. */
 const HANDLER_ATTRIBUTE = /^(onclick|onmousedown)$|[-:]click(\.|$)/;
+/** A `data-action` that a listener further out serves: a plain name, or one that says `click`. */
+const DELEGATED_ACTION = /^[a-z][\w-]*$|\bclick\b/i;
 /** These are for translators, frameworks and style sheets, and say nothing of the element. */
 const NAMELESS_CLASS = /^(notranslate$|ng-|css-|sc-|svelte-|jsx-)/;
 /** @type {WeakSet<EventTarget>} */
@@ -47,9 +49,10 @@ export function onPressListener(onNew) {
 
 /** @param {Element} element @param {boolean} [isBare] Whether it is known to have no handler in an attribute. */
 export function listensForPress(element, isBare) {
-  return (
-    listening.has(element) || (!isBare && element.getAttributeNames().some((name) => HANDLER_ATTRIBUTE.test(name)))
-  );
+  if (listening.has(element)) return true;
+  if (isBare) return false;
+  const isDelegated = DELEGATED_ACTION.test(element.getAttribute('data-action') ?? '');
+  return isDelegated || element.getAttributeNames().some((name) => HANDLER_ATTRIBUTE.test(name));
 }
 
 /** Whether the page gave a plain element a `tabindex`. A code block has one only so that it can be scrolled.

@@ -86,6 +86,15 @@ export function isStyledAsChosen(element) {
   );
 }
 
+/** A track with a knob, whose class says that it is on. No class says that one is off. @param {Element} element */
+function isStyledAsSwitchedOn(element) {
+  if (!/switch|toggle/i.test(classesOf(element)) || element.childElementCount > 1) return false;
+  const words = classWords(classesOf(element));
+  const hasKnob = element.querySelector(':scope > :is(div, span):empty') !== null;
+  const isSwitch = (words.includes('switch') || (words.includes('toggle') && hasKnob)) && !element.textContent.trim();
+  return isSwitch && words.some((word) => /^(on|active)$/.test(word));
+}
+
 /** @param {Element} element @returns {string[]} */
 export function statesOf(element) {
   const states = [];
@@ -100,6 +109,7 @@ export function statesOf(element) {
   if (element.localName === 'summary')
     states.push(element.parentElement?.hasAttribute('open') ? 'expanded' : 'collapsed');
   if (element instanceof HTMLMediaElement && !element.paused) states.push('playing');
+  if (checked === null && !states.length && isStyledAsSwitchedOn(element)) states.push('checked');
   if (!states.length && isStyledAsChosen(element)) states.push('selected');
   // Flutter disables a slider's field for a moment after each move of the pointer.
   if (element.matches(':disabled:not(flt-semantics > [type=range]), [aria-disabled=true]')) states.push('disabled');

@@ -267,7 +267,8 @@ class Walker {
 
     const dragPart = dragPartOf(element, info);
     const listens = listensForPress(element, isBare);
-    const pointsHere = context.pointer && !outer.pointer;
+    // A link with no `href` leads elsewhere than the row that it is in.
+    const pointsHere = context.pointer && (!outer.pointer || (tag === 'a' && element.closest('td') !== null));
     const takesPresses = listens || pointsHere;
     if (takesPresses && !dragPart && delegatesToChildren(element, info)) context.delegated = true;
     else if (takesPresses || dragPart || outer.delegated || (!isBare && takesFocus(element, role))) {

@@ -2,8 +2,8 @@
 import { controlName } from '../a11y/controls.js';
 import { amend, describeNotice, errorElementsOf, isNotice, isRed } from '../a11y/notices.js';
 import { errorOf, valueOf } from '../a11y/states.js';
-import { visibleText } from '../dom/text.js';
-import { closest, contains, lineage, nearestElement } from '../dom/tree.js';
+import { classWords, visibleText } from '../dom/text.js';
+import { classesOf, closest, contains, lineage, nearestElement } from '../dom/tree.js';
 import { isPainted, isRendered } from '../dom/visibility.js';
 import { piecesOf, plainText } from '../snapshot/lines.js';
 import { saysBusy } from './busy.js';
@@ -134,6 +134,13 @@ function isUnit(box) {
   return box instanceof HTMLFormElement || isAlike(box.previousElementSibling) || isAlike(box.nextElementSibling);
 }
 
+/** Whether it labels one of several cards, as a red "expired" does. @param {Element} element */
+function isBadgeOfCard(element) {
+  const isBadge = classWords(classesOf(element)).some((word) => /^(badge|chip|pill|tag)$/.test(word));
+  const boxes = [...lineage(element)].slice(1, 1 + LEVELS_OF_A_UNIT);
+  return isBadge && boxes.some((box) => isUnit(box) && !box.querySelector(FIELDS));
+}
+
 /** An element's part of the page is the unit that it shares with the control, or else the largest box around it that
  * the control is not in. @param {Piece[]} arrivals @param {Element} element @param {Element | null} control */
 function isAmid(arrivals, element, control) {
@@ -162,7 +169,7 @@ function unmarked(before, own) {
     const first = changes.find(({ piece }) => isProse(piece))?.piece.node;
     const element = first && nearestElement(first);
     if (!first || !element || element.closest('pre, label, [role=option], [role=log]')) return [];
-    const isInData = element.closest('li, tr, [role=row]') !== null;
+    const isInData = element.closest('li, tr, [role=row]') !== null || (isMuch && isBadgeOfCard(element));
     const text = messageText((isInData ? changes.map(({ piece }) => piece) : line.pieces).filter(isProse));
     // A row may say in red what is wrong with it. A word or two there is its state.
     if (isInData && !(byLine.size === 1 && text.split(' ').length >= WORDS_IN_A_COMPLAINT && isRed(element))) return [];
