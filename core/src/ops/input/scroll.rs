@@ -72,6 +72,14 @@ struct ScrollProgress {
 
 impl Action for Scroll {
     async fn perform(&self, act: &mut Act<'_>) -> Result<Postcondition> {
+        if let Some(point) = self.given_point()? {
+            let (element, _) = act.context.locator(&act.tab).element_at(point).await?;
+            let plan = element.document.plan_scroll(Some(element.handle), self.direction.unwrap_or(Direction::Down));
+            // Over a frame that does not scroll, the wheel turns the page around it.
+            if plan.await?.from.end > 0 {
+                return self.turn_wheel(act, &element.document, Some(element.handle)).await;
+            }
+        }
         match act.context.scope(&act.tab, self.target.as_ref(), Purpose::See).await? {
             Some(element) if self.direction.is_none() && self.pixels.is_none() && self.until.is_none() => {
                 bring_into_view(act, &element).await
@@ -83,6 +91,12 @@ impl Action for Scroll {
 }
 
 impl Scroll {
+    /// Where to turn the wheel, if the target is a point. A map zooms at that very spot.
+    fn given_point(&self) -> Result<Option<Point>> {
+        let Some(target) = self.target.as_ref().filter(|_| self.direction.is_some()) else { return Ok(None) };
+        Ok(if let Selector::Point { x, y } = target.query()?.selector { Some(Point { x, y }) } else { None })
+    }
+
     async fn turn_wheel(
         &self,
         act: &mut Act<'_>,
@@ -91,7 +105,7 @@ impl Scroll {
     ) -> Result<Postcondition> {
         let direction = self.direction.unwrap_or(Direction::Down);
         let plan: ScrollPlan = document.plan_scroll(handle, direction).await?;
-        let at = through_frames(document, plan.point).await?.ok_or_else(|| {
+        let at = self.given_point()?.or(through_frames(document, plan.point).await?).ok_or_else(|| {
             Error::new(ErrorCode::NotVisible, "the part to scroll is not in view")
                 .with_hint("scroll to it first, with no direction")
         })?;
