@@ -59,6 +59,11 @@ impl Engine {
     }
 
     #[napi(catch_unwind)]
+    pub fn computer(&self, tool: String) -> Result<Computer> {
+        self.0.computer(&tool).map(Computer).map_err(refusal)
+    }
+
+    #[napi(catch_unwind)]
     pub fn listen(&self) -> Result<Listener> {
         self.0.events().map(Listener).map_err(refusal)
     }
@@ -93,6 +98,22 @@ impl Engine {
     #[napi(catch_unwind)]
     pub fn panic(&self) -> Job {
         self.0.panic().into()
+    }
+}
+
+#[napi]
+pub struct Computer(embed::Computer);
+
+#[napi]
+impl Computer {
+    #[napi(catch_unwind)]
+    pub fn tools(&self) -> Job {
+        self.0.tools().into()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn answer(&self, fields: String) -> Job {
+        self.0.answer(fields).into()
     }
 }
 

@@ -118,3 +118,10 @@ function wrongType(place: Place, wanted: string, value: unknown): TypeError {
   const found = Object.prototype.toString.call(value).slice('[object '.length, -1).toLowerCase();
   return new TypeError(must(place, `be ${wanted}, not ${found}`));
 }
+
+export function withoutSignal(method: string, options: unknown): [AbortSignal | undefined, unknown] {
+  if (!isPlainObject(options)) return [undefined, options];
+  const { signal, ...rest } = options;
+  if (signal == null || signal instanceof AbortSignal) return [signal ?? undefined, rest];
+  throw new TypeError(`${method}(): \`signal\` must be an AbortSignal`);
+}

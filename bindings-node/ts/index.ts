@@ -13,6 +13,7 @@
 /// <reference types="node" preserve="true" />
 
 export { Browser } from './browser';
+export type { AnswerOptions, Computer, ComputerTool, Turn } from './computer';
 export { SurehandError } from './failure';
 export * from './generated/errors';
 export type * from './generated/types';

@@ -14,12 +14,18 @@ export interface Listener {
   news(since: number): Job;
 }
 
+export interface NativeComputer {
+  tools(): Job;
+  answer(fields: string): Job;
+}
+
 export interface Engine {
   session(config: string): Engine;
   launch(): Job;
   request(name: string, fields: string): Job;
   tools(format: string): string;
   call(name: string, fields: string): Job;
+  computer(tool: string): NativeComputer;
   listen(): Listener;
   takeApprovals(): void;
   isAsking(id: number): boolean;

@@ -1,7 +1,8 @@
 import type { Abortable } from 'node:events';
 
 import { decode, readOutcome } from './answers';
-import { check, isPlainObject, writeArguments } from './arguments';
+import { check, withoutSignal, writeArguments } from './arguments';
+import { Computer, type ComputerTool } from './computer';
 import { Subscriptions, wireName } from './events';
 import { closeAtExit } from './exit';
 import { Methods } from './generated/methods';
@@ -73,6 +74,13 @@ export class Session extends Methods implements AsyncDisposable {
     writeArguments('call', NO_OPTIONS, {}, others);
     const text = typeof input === 'string' ? input : JSON.stringify(input ?? {});
     return decode(JSON.parse(await this.#run(this.#engine.call(name, text), signal)), 'ToolResult');
+  }
+
+  /** A computer or browser tool of Anthropic or OpenAI, under the same policy as `call`. */
+  computer(tool: ComputerTool): Computer {
+    check('computer', 'tool', 'text', tool);
+    const computer = orThrow(() => this.#engine.computer(tool));
+    return new Computer(computer, (job, signal) => this.#run(job, signal));
   }
 
   /**
@@ -169,11 +177,4 @@ export class Session extends Methods implements AsyncDisposable {
   #run(job: Job, signal?: AbortSignal, dataKind?: Kind): Promise<string> {
     return run(job, signal, dataKind).finally(() => this.#subscriptions?.giveOut());
   }
-}
-
-function withoutSignal(method: string, options: unknown): [AbortSignal | undefined, unknown] {
-  if (!isPlainObject(options)) return [undefined, options];
-  const { signal, ...rest } = options;
-  if (signal == null || signal instanceof AbortSignal) return [signal ?? undefined, rest];
-  throw new TypeError(`${method}(): \`signal\` must be an AbortSignal`);
 }

@@ -55,6 +55,10 @@ impl Engine {
         self.embedded.call(name, arguments).into()
     }
 
+    fn computer(&self, tool: &str) -> PyResult<Computer> {
+        self.embedded.computer(tool).map(Computer).map_err(raised)
+    }
+
     fn listen(&self) -> PyResult<Listener> {
         self.embedded.events().map(Listener).map_err(raised)
     }
@@ -81,6 +85,20 @@ impl Engine {
 
     fn panic(&self) -> Job {
         self.embedded.panic().into()
+    }
+}
+
+#[pyclass(frozen, module = "surehand._native")]
+struct Computer(embed::Computer);
+
+#[pymethods]
+impl Computer {
+    fn tools(&self) -> Job {
+        self.0.tools().into()
+    }
+
+    fn answer(&self, fields: String) -> Job {
+        self.0.answer(fields).into()
     }
 }
 
@@ -117,7 +135,7 @@ mod _native {
     #[pymodule_export]
     use super::job::{Job, Mailbox, Refusal};
     #[pymodule_export]
-    use super::{Engine, Listener, compact, run_command};
+    use super::{Computer, Engine, Listener, compact, run_command};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

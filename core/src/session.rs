@@ -85,6 +85,11 @@ impl Session {
         Self(Arc::new(Client { caller: change(self.0.caller.clone()), ..Client::clone(&self.0) }))
     }
 
+    /// A handle for a model's calls: risky actions ask by default, and only the offered operations are steps.
+    pub(crate) fn as_model(&self) -> Self {
+        self.with_caller(|it| Caller { asks_by_default: true, offered: Some(self.0.toolset.steps()), ..it })
+    }
+
     /// Runs a request of the wire protocol, such as `{"op":"click","target":"e6"}`. Every request gets an answer.
     pub async fn request(&self, request: Value) -> Outcome {
         self.0.dispatch(request, ParentCall::default()).await
@@ -115,7 +120,7 @@ impl Session {
         cancelled: impl Future<Output = ()>,
     ) -> ToolResult {
         let Client { engine, toolset, .. } = &*self.0;
-        let model = self.with_caller(|it| Caller { asks_by_default: true, offered: Some(toolset.steps()), ..it });
+        let model = self.as_model();
         let request = engine.check_open().and_then(|()| tools::request_for(name, arguments));
         let outcome = match request.and_then(|request| toolset.check(name, &request).map(|()| request)) {
             Ok(request) => model.request_until(request, cancelled).await,

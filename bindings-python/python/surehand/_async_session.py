@@ -13,6 +13,7 @@ from ._events import GRACE_SECONDS
 from ._methods import AsyncMethods
 from ._outcome import Outcome
 from ._watch import AsyncWatch, WatchOptions
+from .computer import AsyncComputer, ComputerTool
 from .types import ToolResult
 
 if TYPE_CHECKING:
@@ -50,6 +51,10 @@ class AsyncSession(AsyncMethods):
         """
         answer = await self._run(self._call_job(name, arguments))
         return cast(ToolResult, _wire.decode(json.loads(answer), "ToolResult"))
+
+    def computer(self, tool: ComputerTool) -> AsyncComputer:
+        """A computer or browser tool of Anthropic or OpenAI, under the same policy as `call`."""
+        return AsyncComputer(self._open_computer(tool), self._run)
 
     def watch(self, **options: Unpack[WatchOptions]) -> AsyncWatch:
         """Gets a verdict on the input that another program sends in an `async with` block.

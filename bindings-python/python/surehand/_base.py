@@ -77,6 +77,9 @@ class Base(ABC):
         text = arguments if isinstance(arguments, str) else json.dumps(arguments, default=dict)
         return self._engine.call(_wire.check("call", "name", "text", name), text.encode(errors="replace").decode())
 
+    def _open_computer(self, tool: str) -> _native.Computer:
+        return _or_raise(lambda: self._engine.computer(_wire.check("computer", "tool", "text", tool)))
+
     def _answer(self, job: _native.Job, data: _wire.Kind = "any") -> str:
         for level, line in self._engine.take_logs():
             logger.log(level, "%s", line)

@@ -12,6 +12,7 @@ from ._events import GRACE_SECONDS
 from ._methods import Methods
 from ._outcome import Outcome
 from ._watch import Watch, WatchOptions
+from .computer import Computer, ComputerTool
 from .types import ToolResult
 
 if TYPE_CHECKING:
@@ -48,6 +49,10 @@ class Session(Methods):
             arguments: Its arguments, as a dict or as JSON text.
         """
         return cast(ToolResult, _wire.decode(json.loads(self._run(self._call_job(name, arguments))), "ToolResult"))
+
+    def computer(self, tool: ComputerTool) -> Computer:
+        """A computer or browser tool of Anthropic or OpenAI, under the same policy as `call`."""
+        return Computer(self._open_computer(tool), self._run)
 
     def watch(self, **options: Unpack[WatchOptions]) -> Watch:
         """Gets a verdict on the input that another program sends in a `with` block.

@@ -3,6 +3,7 @@
 //! This is for those packages only, and is not part of the crate's stable API.
 
 pub mod command;
+mod computer;
 mod job;
 mod listener;
 mod worker;
@@ -10,6 +11,7 @@ mod worker;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+pub use computer::Computer;
 pub use job::{Answer, Job};
 pub use listener::Listener;
 use parking_lot::Mutex;
@@ -119,6 +121,11 @@ impl Embedded {
                 _ => Ok(to_json(&result)),
             }
         })
+    }
+
+    /// A provider's computer or browser tool, such as `anthropic_computer`.
+    pub fn computer(&self, tool: &str) -> Result<Computer, String> {
+        Computer::new(&self.worker, tool)
     }
 
     /// Listens from now on.

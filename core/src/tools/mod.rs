@@ -1,5 +1,7 @@
 //! The catalogue as a model sees it: tool definitions, and short answers to its calls.
 
+#[cfg(feature = "embed")]
+pub(crate) mod computer;
 mod definitions;
 mod toolset;
 pub(crate) mod untrusted;

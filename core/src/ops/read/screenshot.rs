@@ -45,6 +45,9 @@ pub struct Screenshot {
     pub quality: Option<u8>,
     /// How many of the picture's pixels make a CSS pixel, from 0.1 to 4: 1 by default, on any screen.
     pub scale: Option<f64>,
+    /// A part of the view, for the zoom of the providers' computer tools.
+    #[schemars(skip)]
+    region: Option<Rect>,
 }
 operation!(Screenshot, "screenshot", Reading, Read -> Image; DefaultTool, Unrecorded);
 options!(Screenshot { target: into Target, full_page: bool, marks: bool, format: ImageFormat, quality: u8, scale: f64 });
@@ -131,7 +134,11 @@ impl Screenshot {
                 (shown, format!("{part}{}", element.mention))
             }
             None if self.full_page => (layout.page, "the whole page".into()),
-            None => (layout.view, "what is in view".into()),
+            None => match self.region.map(|region| region.overlap(layout.view)) {
+                Some(Some(part)) => (part, "a part of what is in view".into()),
+                Some(None) => return Err(Error::invalid("the region is not in view")),
+                None => (layout.view, "what is in view".into()),
+            },
         };
         let scale = self.scale.unwrap_or(1.0);
         let (left, top, longest) = (wanted.left.floor(), wanted.top.floor(), (LONGEST_SIDE / scale).floor());
