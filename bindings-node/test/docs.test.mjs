@@ -1,13 +1,11 @@
 // The examples and the docs' snippets run.
 
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { json } from 'node:stream/consumers';
 import { test } from 'node:test';
 
+import { openaiResponse, scriptedModel } from './scripted-model.mjs';
 import { node, PAGE, ROOT } from './support.mjs';
 
 for (const page of ['README.md', 'docs/node.md']) {
@@ -36,17 +34,29 @@ function scriptedTurn({ messages, tools }) {
 }
 
 test("the example loop runs on Anthropic's own client", async (context) => {
-  const server = createServer(async (request, response) => {
-    const content = [scriptedTurn(await json(request))];
-    response.setHeader('content-type', 'application/json').end(JSON.stringify({ content }));
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  context.after(() => server.close());
-
-  const env = {
-    ...process.env,
-    ANTHROPIC_BASE_URL: `http://127.0.0.1:${server.address().port}`,
-    ANTHROPIC_API_KEY: 'none',
-  };
+  const { env } = await scriptedModel(context, (requests) => ({ content: [scriptedTurn(requests.at(-1))] }));
   assert.match(await node(['agent-loop.mjs', 'any-model', 'Save it'], env), /^changed: [^]*Saved/);
+});
+
+test('the example for the Vercel AI SDK gives the model each verdict and the picture', async (context) => {
+  const calls = [
+    ['goto', { url: PAGE }],
+    ['click', { target: 'Save' }],
+    ['click', { target: 'Dead' }],
+    ['screenshot', {}],
+  ];
+  const items = calls.map(([name, input], nth) => {
+    return { type: 'function_call', id: `fc_${nth}`, call_id: `call_${nth}`, name, arguments: JSON.stringify(input) };
+  });
+  const content = [{ type: 'output_text', text: 'It is saved.', annotations: [] }];
+  const last = { type: 'message', id: 'msg', role: 'assistant', content };
+  const { env, requests } = await scriptedModel(context, ({ length }) => openaiResponse(items[length - 1] ?? last));
+  assert.equal((await node(['with-vercel-ai.mjs', 'any-model', 'Save it'], env)).trim(), 'It is saved.');
+
+  const { tools, input } = requests.at(-1);
+  assert.deepEqual(tools.find(({ name }) => name === 'click').parameters.required, ['target']);
+  const [, saved, dead, picture] = input.filter(({ type }) => type === 'function_call_output');
+  assert.match(saved.output, /^changed: [^]*Saved/);
+  assert.match(dead.output, /no_effect: /);
+  assert.match(picture.output[1].image_url, /^data:image\/png;base64,/);
 });

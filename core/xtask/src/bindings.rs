@@ -16,6 +16,7 @@ const PYTHON_TESTS: &str = "bindings-python/tests";
 /// These are large, and so have environments of their own.
 const RAY_VENV: &str = "target/test-tools/ray";
 const BROWSER_USE_VENV: &str = "target/test-tools/browser-use";
+const AGENTS_VENV: &str = "target/test-tools/agents";
 
 /// Where a crate's shared library is, once the workspace is built.
 pub fn library(profile: Profile, name: &str) -> PathBuf {
@@ -77,9 +78,22 @@ pub fn install_browser_use() -> Result {
 }
 
 pub fn test_browser_use() -> Result {
-    let words = format!("-m pytest --quiet {PYTHON_TESTS}/frameworks/browser_use_job.py");
+    test_in_venv(BROWSER_USE_VENV, "frameworks/browser_use_job.py")
+}
+
+pub fn install_agent_frameworks() -> Result {
+    ensure_venv(Path::new(AGENTS_VENV), &Path::new(PYTHON_TESTS).join("agent_frameworks/requirements.txt"))
+}
+
+/// The examples for the OpenAI Agents SDK, Pydantic AI and LangChain.
+pub fn test_agent_frameworks() -> Result {
+    test_in_venv(AGENTS_VENV, "agent_frameworks/examples.py")
+}
+
+fn test_in_venv(venv: &str, file: &str) -> Result {
+    let words = format!("-m pytest --quiet {PYTHON_TESTS}/{file}");
     let folders = [PYTHON_SOURCE, PYTHON_TESTS].map(|folder| path::absolute(folder).unwrap_or_default());
-    let mut pytest = in_venv(Path::new(BROWSER_USE_VENV), "python", &words);
+    let mut pytest = in_venv(Path::new(venv), "python", &words);
     run(with_test_home(pytest.env("PYTHONPATH", env::join_paths(folders).unwrap_or_default())))
 }
 

@@ -41,8 +41,8 @@ Usage: cargo xtask COMMAND
   test          Check formatting, lints and types, then run the tests in a real browser
   test --all    Also run the slow suites
   test SUITE    Run one suite: scripts, rust, verdicts, traps, python, node, mcp, clients, or the slow ways, apps,
-                cluster, browser-use, models, workflows, miniwob, walk, endurance, installs, os-input, semantic,
-                kotlin, crate
+                cluster, browser-use, agents, models, workflows, miniwob, walk, endurance, installs, os-input,
+                semantic, kotlin, crate
   lint          Only check formatting, lints and types
   bench         Measure a step, what a call costs in each language and as a command, and a search of the memory
   bench apps    Only measure how soon actions are answered in Django, Gitea and JupyterLab

@@ -32,6 +32,7 @@ pub const SUITES: &[Suite] = &[
     slow("apps", apps::test).after(apps::install),
     slow("cluster", bindings::test_cluster).after(bindings::install_ray),
     slow("browser-use", bindings::test_browser_use).after(bindings::install_browser_use),
+    slow("agents", bindings::test_agent_frameworks).after(bindings::install_agent_frameworks),
     slow("models", models::test).after(models::install),
     slow("workflows", || run(&mut Tool::ensure("actionlint", "actionlint")?.command("actionlint", ""))),
     slow("miniwob", bindings::solve_miniwob).light(),
