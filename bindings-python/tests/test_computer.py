@@ -51,6 +51,13 @@ def test_a_risky_click_waits_for_a_person(tool: ComputerTool) -> None:
         assert computer.answer([click_at(tool, DELETE)]).ok and desk.writes == ["/account"]
 
 
+@pytest.mark.parametrize("keys", [["CTRL", "A"], ["cmd", "a"]])
+def test_selecting_all_of_an_empty_field_does_not_stop_the_typing(keys: list[str]) -> None:
+    with open_desk() as desk:
+        actions = computer_call(click(NAME), {"type": "keypress", "keys": keys}, {"type": "type", "text": "Ada"})
+        assert verdicts(desk.session.computer("openai_computer").answer([actions]))[1:] == ["observed", "verified"]
+
+
 def test_read_only_mode_lets_no_write_leave_and_no_text_in() -> None:
     with open_desk(read_only=True) as desk:
         for tool in TOOLS:

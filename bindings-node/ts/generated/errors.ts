@@ -114,7 +114,7 @@ export class InstallFailedError extends SurehandError {
   }
 }
 
-/** The script given to `eval` threw. */
+/** The code given to `eval` or `script` threw, or cannot be run. */
 export class ScriptError extends SurehandError {
   declare readonly code: 'script_error';
   static {

@@ -276,6 +276,15 @@ export abstract class Methods {
   }
 
   /**
+   * Runs JavaScript outside the page, for loops and for steps that depend on what was read.
+   * @param code An async function's body. `session` has the operations in camel case: `await session.fill("Name",
+   * "Ada", {submit: true})` gives `{data, verify}`, or throws unless ok. Use `return` or `log()`.
+   */
+  script(code: string, options?: types.ScriptOptions): Promise<Outcome<types.Scripted>> {
+    return this.request('script', { code }, options);
+  }
+
+  /**
    * Calls a tool that the page offers by WebMCP, and judges it by what the page then does.
    * @param name The tool, as `page_tools` names it.
    */

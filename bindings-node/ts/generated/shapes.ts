@@ -812,6 +812,14 @@ export const SHAPES: Shapes = {
       },
       data: 'Steps',
     },
+    script: {
+      arguments: {
+        fields: { code: 'text', tab: 'text', timeout_ms: 'count', strict: 'bool' },
+        required: ['code'],
+        defaults: {},
+      },
+      data: 'Scripted',
+    },
     call_page_tool: {
       arguments: {
         fields: {
@@ -1878,6 +1886,17 @@ export const SHAPES: Shapes = {
     Verdict: { words: ['verified', 'changed', 'observed', 'no_effect', 'failed', 'unsettled', 'not_done'] },
     Direction: { words: ['up', 'down', 'left', 'right'] },
     Files: { union: ['path', { list: 'path' }] },
+    Scripted: {
+      fields: {
+        value: 'any',
+        steps: { list: 'Step' },
+        caught: { list: 'count' },
+        log: { list: 'text' },
+        screenshot: 'Image',
+      },
+      required: ['value', 'steps'],
+      defaults: { caught: [], log: [] },
+    },
     PageToolOutput: { fields: { output: 'any', truncated: 'bool' }, required: [], defaults: { truncated: false } },
     TabList: { fields: { tabs: { list: 'TabInfo' } }, required: ['tabs'], defaults: {} },
     TabInfo: {

@@ -467,6 +467,9 @@ export interface DismissOverlaysOptions extends CallOptions {
 /** The options of `batch`. */
 export interface BatchOptions extends CallOptions {}
 
+/** The options of `script`. */
+export interface ScriptOptions extends CallOptions {}
+
 /** The options of `callPageTool`. */
 export interface CallPageToolOptions extends ActionOptions {
   /** Its arguments, as a JSON object. */
@@ -1519,6 +1522,20 @@ export type Direction = 'up' | 'down' | 'left' | 'right';
 /** One path, or a list of them. */
 export type Files = string | readonly string[];
 
+/** What a script did. */
+export interface Scripted {
+  /** What it returned, as JSON. */
+  value: unknown;
+  /** Its calls in order, without their data. */
+  steps: Step[];
+  /** The steps that were not ok and that it went on from. The first step is 1. */
+  caught: number[];
+  /** What it logged. */
+  log: string[];
+  /** The last screenshot that it took. */
+  screenshot?: Image;
+}
+
 /** What a page's tool gave. It is the page's word, and no proof. */
 export interface PageToolOutput {
   /** Its value, if it gave one; over the budget, the start of its JSON text. */
@@ -2539,7 +2556,7 @@ export interface ErrorInfo {
  * - `browser_not_found`: No browser is installed where surehand looked.
  * - `launch_failed`: The browser was found but did not start.
  * - `install_failed`: A browser could not be downloaded or unpacked.
- * - `script_error`: The script given to `eval` threw.
+ * - `script_error`: The code given to `eval` or `script` threw, or cannot be run.
  * - `read_only`: The session or the tab is read-only.
  * - `denied`: The policy forbids it, or no person approved it.
  * - `rate_limited`: There have been too many actions. `retry_after_ms` says when the next may come.

@@ -87,6 +87,7 @@ from .types import (
     RunRecord,
     RunRecords,
     SavedFile,
+    Scripted,
     SecretInfo,
     SecretList,
     SecretSource,
@@ -1751,6 +1752,21 @@ class Methods(_Common):
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return self._request("batch", locals())
+
+    def script(
+        self, code: str, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[Scripted]:
+        """Runs JavaScript outside the page, for loops and for steps that depend on what was read.
+
+        Args:
+            code: An async function's body. `session` has the operations in camel case: `await
+                session.fill("Name", "Ada", {submit: true})` gives `{data, verify}`, or throws unless ok. Use
+                `return` or `log()`.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return self._request("script", locals())
 
     def call_page_tool(
         self,
@@ -5019,6 +5035,21 @@ class AsyncMethods(_Common):
             strict: If false, a call that was carried out returns its outcome, good or bad.
         """
         return await self._request("batch", locals())
+
+    async def script(
+        self, code: str, *, tab: str | None = None, timeout_ms: int | None = None, strict: bool | None = None
+    ) -> Outcome[Scripted]:
+        """Runs JavaScript outside the page, for loops and for steps that depend on what was read.
+
+        Args:
+            code: An async function's body. `session` has the operations in camel case: `await
+                session.fill("Name", "Ada", {submit: true})` gives `{data, verify}`, or throws unless ok. Use
+                `return` or `log()`.
+            tab: The tab, such as `t2`; the current one if not given.
+            timeout_ms: The deadline: 10,000 by default, more for a long job, and at most an hour.
+            strict: If false, a call that was carried out returns its outcome, good or bad.
+        """
+        return await self._request("script", locals())
 
     async def call_page_tool(
         self,

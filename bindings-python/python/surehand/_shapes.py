@@ -815,6 +815,14 @@ SHAPES: dict[str, Any] = {
             },
             "data": "Steps",
         },
+        "script": {
+            "arguments": {
+                "fields": {"code": "text", "tab": "text", "timeout_ms": "count", "strict": "bool"},
+                "required": ["code"],
+                "defaults": {},
+            },
+            "data": "Scripted",
+        },
         "call_page_tool": {
             "arguments": {
                 "fields": {
@@ -2033,6 +2041,17 @@ SHAPES: dict[str, Any] = {
         "Verdict": {"words": ["verified", "changed", "observed", "no_effect", "failed", "unsettled", "not_done"]},
         "Direction": {"words": ["up", "down", "left", "right"]},
         "Files": {"union": ["path", {"list": "path"}]},
+        "Scripted": {
+            "fields": {
+                "value": "any",
+                "steps": {"list": "Step"},
+                "caught": {"list": "count"},
+                "log": {"list": "text"},
+                "screenshot": "Image",
+            },
+            "required": ["value", "steps"],
+            "defaults": {"caught": [], "log": []},
+        },
         "PageToolOutput": {
             "fields": {"output": "any", "truncated": "bool"},
             "required": [],

@@ -131,7 +131,7 @@ class InstallFailedError(SurehandError):
 
 
 class ScriptError(SurehandError):
-    """The script given to `eval` threw."""
+    """The code given to `eval` or `script` threw, or cannot be run."""
 
     code = "script_error"
 

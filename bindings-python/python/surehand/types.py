@@ -115,6 +115,7 @@ __all__ = [
     "RunRecord",
     "RunRecords",
     "SavedFile",
+    "Scripted",
     "SecretInfo",
     "SecretList",
     "SecretSource",
@@ -623,7 +624,7 @@ ErrorCode = Literal[
 - `browser_not_found`: No browser is installed where surehand looked.
 - `launch_failed`: The browser was found but did not start.
 - `install_failed`: A browser could not be downloaded or unpacked.
-- `script_error`: The script given to `eval` threw.
+- `script_error`: The code given to `eval` or `script` threw, or cannot be run.
 - `read_only`: The session or the tab is read-only.
 - `denied`: The policy forbids it, or no person approved it.
 - `rate_limited`: There have been too many actions. `retry_after_ms` says when the next may come.
@@ -1518,6 +1519,22 @@ class SavedFile(Record):
     """Where it is."""
     size: int
     """Its size in bytes."""
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Scripted(Record):
+    """What a script did."""
+
+    value: Any
+    """What it returned, as JSON."""
+    steps: list[Step]
+    """Its calls in order, without their data."""
+    caught: list[int] = dataclasses.field(default_factory=list)
+    """The steps that were not ok and that it went on from. The first step is 1."""
+    log: list[str] = dataclasses.field(default_factory=list)
+    """What it logged."""
+    screenshot: Image | None = None
+    """The last screenshot that it took."""
 
 
 @dataclasses.dataclass(frozen=True, repr=False)

@@ -3802,9 +3802,15 @@ ${unwritten}` : text;
     const isSplit = edit.reached.has(boxes2[1]) || edit.beforePaste && edit.beforePaste[1] !== valueOf(boxes2[1]);
     return isSplit ? boxes2.map(valueOf).join("") : valueOf(field);
   }
+  function selectedIn(field) {
+    const isPlain = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement;
+    if (!isPlain || focusedElement() !== field) return "";
+    return field.value.slice(field.selectionStart ?? 0, field.selectionEnd ?? 0).toWellFormed();
+  }
   function readBack(field) {
     return {
       value: joinedValue(field),
+      selected: selectedIn(field),
       checked: checkedOf(field),
       disabled: isDisabled(field),
       secret: isSecret(field),
@@ -9815,6 +9821,7 @@ ${field.getAttribute("placeholder")}
     finish,
     focusedField,
     formattedBlocks,
+    hasOpenList: () => focusedElement()?.matches(":is(select:open)") ?? false,
     frameOwner: (frame) => offer(ownerOf(frame), null)?.[0],
     frameWindow,
     hasDeferredTimers: () => askProbe("hasDeferredTimers") ?? false,

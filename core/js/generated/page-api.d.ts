@@ -467,6 +467,14 @@ export interface PageApi {
       arguments: [];
       result: boolean;
     };
+    hasOpenList: {
+      /**
+       * @minItems 0
+       * @maxItems 0
+       */
+      arguments: [];
+      result: boolean;
+    };
     hasPanned: {
       /**
        * @minItems 0
@@ -2379,6 +2387,10 @@ export interface TimeOfDay {
  */
 export interface FieldState {
   value?: string | null;
+  /**
+   * The part of the value that typing would replace.
+   */
+  selected: string;
   checked?: unknown;
   disabled: boolean;
   secret: boolean;

@@ -94,6 +94,7 @@ export const documentMethods = {
   finish,
   focusedField,
   formattedBlocks: editing.formattedBlocks,
+  hasOpenList: () => focusedElement()?.matches(':is(select:open)') ?? false,
   frameOwner: (frame) => offer(ownerOf(frame), null)?.[0],
   frameWindow,
   hasDeferredTimers: () => askProbe('hasDeferredTimers') ?? false,

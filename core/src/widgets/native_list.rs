@@ -96,7 +96,9 @@ async fn choose_in_dropdown(act: &mut Act<'_>, list: &Element, choices: &Choices
     if cfg!(target_os = "macos") {
         return act.deliver(by_script).await.map(drop);
     }
-    act.send(Gesture::keys("Alt+ArrowDown")?).await?;
+    if !list.is_open().await? {
+        act.send(Gesture::keys("Alt+ArrowDown")?).await?;
+    }
     // On a closed list each arrow would choose an option, and Enter might send the form.
     if list.is_open().await? {
         act.send(Gesture::keys(&choices.keys_to(index))?).await?;

@@ -126,3 +126,17 @@ async fn the_text_of_a_search_is_no_value_that_the_page_could_spoil() {
     late.extend(browser.snapshot().await.unwrap().verify.late);
     assert_eq!(late, [""; 0]);
 }
+
+#[tokio::test]
+async fn an_open_native_list_lets_no_point_through_to_the_page_and_can_still_be_chosen_in() {
+    crate::about!(Engine);
+    let browser = Browser::showing(
+        "<select aria-label=Size><option>Small<option>Large</select><br>
+         <button style='position: absolute; inset: 30px 0 0' onclick=\"fetch('/api/beneath')\">Beneath</button>",
+    )
+    .await;
+    browser.click("Size").await.block();
+    let refused = browser.click("point=20,50").await.unwrap_err();
+    assert_eq!((refused.code(), browser.site.count("GET /api")), (ErrorCode::Covered, 0));
+    browser.select("Size", "Large").await.is(Verified);
+}

@@ -147,3 +147,11 @@ async fn a_lost_sign_is_no_formatting() {
         Browser::showing("<div contenteditable aria-label=Dose onkeydown='return event.key !== `<`'></div>").await;
     browser.type_text("< 5 mg").target("Dose").await.says(surehand::Verdict::Failed, "did not keep");
 }
+
+#[tokio::test]
+async fn typing_a_selected_text_again_is_no_failure() {
+    let browser = Browser::showing("<input aria-label=Name value=Ada>").await;
+    browser.press("ControlOrMeta+A").target("Name").await.is(Changed);
+    browser.type_text("Ada").await.is(Verified);
+    assert_eq!(browser.value_of(VALUES).await, json!(["Ada"]));
+}

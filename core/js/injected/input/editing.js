@@ -106,9 +106,17 @@ function joinedValue(field) {
 }
 
 /** @param {Element} field */
+function selectedIn(field) {
+  const isPlain = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement;
+  if (!isPlain || focusedElement() !== field) return '';
+  return field.value.slice(field.selectionStart ?? 0, field.selectionEnd ?? 0).toWellFormed();
+}
+
+/** @param {Element} field */
 export function readBack(field) {
   return {
     value: joinedValue(field),
+    selected: selectedIn(field),
     checked: checkedOf(field),
     disabled: isDisabled(field),
     secret: isSecret(field),

@@ -77,8 +77,8 @@ impl Action for TypeText {
         }
         let is_echoed = is_echoed(act.settle().await?, text, element.handle);
         let Some(value) = act.read_value().await? else { return Ok(Postcondition::None) };
-        let before = before.value.unwrap_or_default();
-        let is_kept = (value != before && value.contains(text))
+        let (retypes, before) = (before.selected == text, before.value.unwrap_or_default());
+        let is_kept = ((value != before || retypes) && value.contains(text))
             || kept(&format!("{before}{text}"), &value) != Kept::No
             || (is_rich
                 && lacks_only_marks(text, &value)

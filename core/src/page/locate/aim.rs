@@ -82,6 +82,8 @@ pub(crate) struct Aimed {
 #[serde(rename_all = "camelCase")]
 pub(crate) struct FieldState {
     pub value: Option<String>,
+    /// The part of the value that typing would replace.
+    pub selected: String,
     pub checked: Option<Value>,
     pub disabled: bool,
     pub secret: bool,

@@ -11,6 +11,7 @@ use crate::page::snapshot::Refs;
 page_calls! { Document:
     fn viewport_corner() -> Point;
     fn element_at(point: Point) -> Offer<()>;
+    fn has_open_list() -> bool;
 }
 page_calls! { Element:
     fn introduce() -> FoundElement;
@@ -47,6 +48,11 @@ impl Locator<'_> {
             return Err(Error::invalid(message).with_hint("a point counts from the viewport's corner"));
         }
         loop {
+            // A screenshot shows the options, but input at such a point goes to the page beneath them.
+            if document.has_open_list().await? {
+                return Err(Error::new(ErrorCode::Covered, "a native list is open, and its options have no points")
+                    .with_hint("choose with select, or press Escape"));
+            }
             let (element, ()) =
                 Element::offered(document.element_at(point), self.refs).await?.ok_or_else(nothing_there)?;
             let Some(inner) = element.point_in_frame(point).await? else { return Ok((element, point)) };

@@ -186,7 +186,16 @@ impl Hands<'_, '_> {
             },
             () => json!({ "op": "press", "keys": keys }),
         };
-        self.run(request).await
+        let mut done = self.run(request).await;
+        // Models select all before they type, whether or not the field is empty.
+        if done.outcome.verify.verdict == Verdict::NoEffect
+            && ["Control+a", "Control+A", "ControlOrMeta+a"].into_iter().any(is)
+        {
+            let (verdict, reason) = (Verdict::Observed, "there was nothing more to select".into());
+            done.outcome =
+                Outcome::new(Value::Null, Verify { verdict, reason, because: Vec::new(), ..done.outcome.verify });
+        }
+        done
     }
 
     async fn next_tab(&mut self) -> Result<String> {

@@ -33,7 +33,7 @@ pub enum SurehandError {
     LaunchFailed { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// A browser could not be downloaded or unpacked.
     InstallFailed { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
-    /// The script given to `eval` threw.
+    /// The code given to `eval` or `script` threw, or cannot be run.
     Script { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },
     /// The session or the tab is read-only.
     ReadOnly { reason: String, hint: Option<String>, retry_after_ms: Option<i64>, verify: Verify },

@@ -1253,6 +1253,20 @@ impl Session {
         self.request("batch", arguments).await
     }
 
+    /// Runs JavaScript outside the page, for loops and for steps that depend on what was read.
+    #[uniffi::method(default(tab = None, timeout_ms = None, strict = None))]
+    pub async fn script(
+        &self,
+        code: String,
+        tab: Option<String>,
+        timeout_ms: Option<i64>,
+        strict: Option<bool>,
+    ) -> Result<ScriptedOutcome, SurehandError> {
+        let arguments =
+            [("code", json!(code)), ("tab", json!(tab)), ("timeout_ms", json!(timeout_ms)), ("strict", json!(strict))];
+        self.request("script", arguments).await
+    }
+
     /// Calls a tool that the page offers by WebMCP, and judges it by what the page then does.
     #[uniffi::method(default(input = None, frame = None, max_chars = None, expect_text = None, expect_texts = [], expect_pattern = None, expect_value = None, expect_gone = None, expect_url = None, expect_visible = None, expect_request = None, expect_download = None, dialog = None, tab = None, timeout_ms = None, strict = None))]
     pub async fn call_page_tool(

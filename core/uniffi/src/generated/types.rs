@@ -881,6 +881,19 @@ pub struct SavedFileOutcome {
 
 /// The answer to a call.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct ScriptedOutcome {
+    /// Whether the verdict is ok.
+    pub ok: bool,
+    /// What the operation returns.
+    pub data: Scripted,
+    /// Why the call was cut short.
+    pub error: Option<ErrorInfo>,
+    /// What really happened.
+    pub verify: Verify,
+}
+
+/// The answer to a call.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
 pub struct SecretInfoOutcome {
     /// Whether the verdict is ok.
     pub ok: bool,
@@ -1622,6 +1635,27 @@ pub enum Direction {
     /// Towards the right edge.
     #[serde(rename = "right")]
     Right,
+}
+
+/// What a script did.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, uniffi::Record)]
+pub struct Scripted {
+    /// What it returned, as JSON.
+    pub value: Json,
+    /// Its calls in order, without their data.
+    pub steps: Vec<Step>,
+    /// The steps that were not ok and that it went on from. The first step is 1.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub caught: Vec<i64>,
+    /// What it logged.
+    #[serde(default)]
+    #[uniffi(default = [])]
+    pub log: Vec<String>,
+    /// The last screenshot that it took.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[uniffi(default = None)]
+    pub screenshot: Option<Image>,
 }
 
 /// What a page's tool gave. It is the page's word, and no proof.
@@ -3089,7 +3123,7 @@ pub enum ErrorCode {
     /// A browser could not be downloaded or unpacked.
     #[serde(rename = "install_failed")]
     InstallFailed,
-    /// The script given to `eval` threw.
+    /// The code given to `eval` or `script` threw, or cannot be run.
     #[serde(rename = "script_error")]
     ScriptError,
     /// The session or the tab is read-only.
