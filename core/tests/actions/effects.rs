@@ -255,12 +255,12 @@ async fn a_value_that_another_line_had_is_still_a_change() {
 #[tokio::test]
 async fn a_red_badge_on_one_of_several_cards_is_its_state_and_no_refusal() {
     let page = "<script>const card = (name, state) => `<div class=card><p>${name}<p>${name}@example.com<p>${state}</div>`;
-        const red = (kind) => `<span class=${kind} style=color:red>Expired</span>`;
+        const red = (kind, words) => `<span class=${kind} style=color:red>${words}</span>`;
         const list = (state) => out.innerHTML = card('Ada', 'Active') + card('Bo', state) + card('Cy', 'Active');</script>";
     let cases = [
-        ("a badge", "list(red('badge'))", Changed, "Ada"),
-        ("other red words", "list(red('text'))", Failed, "Expired"),
-        ("a badge alone", "out.innerHTML = red('badge')", Failed, "Expired"),
+        ("a badge", "await post(); list(red('badge-error', 'Expired'))", Changed, "Ada"),
+        ("other red words", "await post(); list(red('text', 'Could not save'))", Failed, "Could not"),
+        ("a badge alone", "out.innerHTML = red('badge-error', 'Expired')", Failed, "Expired"),
     ];
     Browser::new().await.check_cases(page, &cases).await;
 }
