@@ -58,6 +58,18 @@ def test_selecting_all_of_an_empty_field_does_not_stop_the_typing(keys: list[str
         assert verdicts(desk.session.computer("openai_computer").answer([actions]))[1:] == ["observed", "verified"]
 
 
+def test_a_list_that_the_host_has_closed_takes_no_typing() -> None:
+    with open_desk() as desk:
+        computer = desk.session.computer("openai_computer")
+        computer.answer([computer_call(click([250, 120]))])
+        desk.session.press("Escape", strict=False)
+        desk.session.click("Name")
+        assert computer.answer([computer_call({"type": "type", "text": "Large"})]).ok
+        assert desk.session.eval("[...document.querySelectorAll('input, select')].map((it) => it.value)").data.value[
+            :3
+        ] == ["Large", "", "Small"]
+
+
 def test_read_only_mode_lets_no_write_leave_and_no_text_in() -> None:
     with open_desk(read_only=True) as desk:
         for tool in TOOLS:

@@ -1,6 +1,6 @@
 // What a `script` runs on, in QuickJS. It gives the script `session` and `log`, and gives the engine the object below.
 
-/** @typedef {{ method: string, args: string, error: Error, resolve: (it: unknown) => void, reject: (it: Error) => void }} Call */
+/** @typedef {{ method: string, args: string, unset?: string, error: Error, resolve: (it: unknown) => void, reject: (it: Error) => void }} Call */
 /** @typedef {{ outcome: any, text: string, step: number, throws: boolean }} Answer */
 
 /** @param {(line: string) => void} writeLog */
@@ -37,10 +37,23 @@ export function prelude(writeLog) {
   const lineOf = (error) =>
     Number(/\bscript:(\d+)/.exec(error instanceof Error ? (error.stack ?? '') : '')?.[1]) || null;
 
+  /** Left out, a scope would widen a target, and an expectation go unchecked. The first page of a read has no cursor.
+   * @param {string} name @param {unknown} value */
+  const isUnset = (name, value) =>
+    value === undefined
+      ? name !== 'cursor'
+      : value === null && /^(target|within|near|under|around|nth|expect.*)$/.test(name);
+
   /** @param {string} method @param {unknown[]} args */
   function call(method, args) {
+    /** @type {string | undefined} */
+    let unset;
+    const json = JSON.stringify(args, function (name, value) {
+      if (this !== args && isUnset(name, value)) unset ??= name;
+      return asData(name, value);
+    });
     // The error is made now, while the stack still has the script's line.
-    const made = { method, args: JSON.stringify(args, asData), error: new Error() };
+    const made = { method, args: json, unset, error: new Error() };
     return new Promise((resolve, reject) => waiting.push({ ...made, resolve, reject }));
   }
 
@@ -73,9 +86,10 @@ export function prelude(writeLog) {
 
     /** The first call that waits for its answer, with the methods of those behind it. */
     nextCall() {
-      const [first, ...rest] = waiting;
-      const behind = [...new Set(rest.map(({ method }) => method))];
-      return first && JSON.stringify({ method: first.method, args: first.args, line: lineOf(first.error), behind });
+      if (!waiting.length) return undefined;
+      const [{ method, args, unset, error }, ...rest] = waiting;
+      const behind = [...new Set(rest.map((other) => other.method))];
+      return JSON.stringify({ method, args, unset, line: lineOf(error), behind });
     },
 
     /** @param {string} json */
@@ -83,6 +97,8 @@ export function prelude(writeLog) {
       const { outcome, text, step, throws } = /** @type {Answer} */ (JSON.parse(json, exactly));
       const { error, resolve, reject } = /** @type {Call} */ (waiting.shift());
       const verify = printable(outcome.verify, text);
+      // A picture's base64 is of no use in a log or a returned value.
+      if (outcome.data?.mimeType) Object.defineProperty(outcome.data, 'bytes', { enumerable: false });
       if (!throws) return resolve(outcome);
       const { code = 'not_ok', hint } = outcome.error ?? {};
       Object.defineProperties(error, { name: { value: 'SurehandError' }, outcome: { value: outcome } });

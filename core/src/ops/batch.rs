@@ -59,6 +59,9 @@ impl Task for Batch {
                 last_action = outcome;
             }
         }
+        if let Some(Verify { verdict, reason, .. }) = job.late_doubt() {
+            (last_action.verify.verdict, last_action.verify.reason) = (verdict, reason);
+        }
         last_action.verify.url = url;
         Ok(job.end_once_saved(last_action).await)
     }

@@ -67,11 +67,14 @@ pub(crate) struct StepRunner<'a> {
     steps: Vec<Step>,
     /// The tabs, downloads, dialogs and failed requests of all steps so far, for the final verify block.
     earlier: Verify,
+    /// The first thing that went wrong after a step with input had been answered.
+    late_failure: Option<String>,
 }
 
 impl<'a> StepRunner<'a> {
     pub fn new(context: &'a Context<'a>, tab: Option<String>) -> Self {
-        Self { context, is_from_caller: false, keeps_data: true, tab, steps: Vec::new(), earlier: Verify::default() }
+        let (steps, earlier, late_failure) = Default::default();
+        Self { context, is_from_caller: false, keeps_data: true, tab, steps, earlier, late_failure }
     }
 
     /// A runner for steps that the caller wrote. A recording keeps each of them.
@@ -131,12 +134,21 @@ impl<'a> StepRunner<'a> {
             // The step that answers an open dialog lists it again.
             self.earlier.dialogs.retain(|dialog| dialog.answer.is_some());
         }
+        if self.late_failure.is_none() && self.steps.iter().any(|step| step.verdict != Verdict::Observed) {
+            self.late_failure = verify.late.first().cloned();
+        }
         self.steps.push(Step { op, verdict: verify.verdict, reason: verify.reason.clone(), data });
         self.earlier.opened_tabs.extend_from_slice(&verify.opened_tabs);
         self.earlier.downloads.extend_from_slice(&verify.downloads);
         self.earlier.dialogs.extend_from_slice(&verify.dialogs);
         self.earlier.failed_requests.extend_from_slice(&verify.failed_requests);
         outcome
+    }
+
+    /// The job's verdict, if a step that seemed to have worked may not have.
+    pub fn late_doubt(&self) -> Option<Verify> {
+        let reason = format!("after an earlier step had been answered, {}", self.late_failure.as_ref()?);
+        Some(Verify::new(Verdict::Unsettled, reason))
     }
 
     /// Whether any step has sent input.

@@ -83,7 +83,7 @@ async fn a_step_that_is_not_ok_throws_and_stops_the_script_unless_it_is_caught()
         try { await session.click('Gone', { timeoutMs: 50 }) }
         catch ({ name, code, verify }) { return [lenient.ok, name, code, verify.verdict, verify.failedRequests] }";
     let caught = browser.run_script(code).await;
-    ends(&caught, Observed, None, "caught 2 failures");
+    ends(&caught, Observed, None, "caught 2 failures (no_effect, not_done)");
     assert_eq!(caught.data["value"], json!([false, "SurehandError", "not_found", "not_done", []]));
     assert_eq!((&caught.data["caught"], browser.site.count("POST /api/flag?A1")), (&json!([1, 2]), 0));
 }
@@ -96,6 +96,31 @@ async fn a_caught_step_that_may_have_landed_is_still_told() {
         (verdicts(&outcome), outcome.verify.pending.clone()),
         (vec!["unsettled"], vec!["step 1 may have landed".into()])
     );
+}
+
+#[tokio::test]
+async fn a_write_that_fails_after_its_step_stops_a_script_and_leaves_a_batch_unsettled() {
+    let page = "<button id=go>Apply</button><button onclick=\"fetch('/api/next')\">Next</button><p id=out></p><script>
+        const save = () => fetch('/api/save?status=500', { method: 'POST' }).then(() => out.append(' Over'));
+        go.onclick = () => (out.append('Queued'), setTimeout(save, 2500))</script>";
+    let browser = Browser::showing(page).await;
+    let code = "await session.click('Apply'); await session.waitFor({ text: 'Over' }); await session.click('Next')";
+    ends(&browser.run_script(code).await, Unsettled, None, "got HTTP 500");
+    assert_eq!(browser.site.count("GET /api/next"), 0);
+
+    browser.show(page).await;
+    let steps = json!([{ "op": "click", "target": "Apply" }, { "op": "wait_for", "text": "Over" }]);
+    ends(&browser.request(json!({ "op": "batch", "steps": steps })).await, Unsettled, None, "got HTTP 500");
+}
+
+#[tokio::test]
+async fn a_dialog_that_is_left_open_is_not_ok_and_a_long_list_of_steps_is_folded() {
+    let browser = Browser::showing("<button onclick=\"confirm('Sure?')\">Ask</button>").await;
+    let code =
+        "for (let nth = 1; nth < 100; nth++) await session.status(); await session.click('Ask', { strict: false })";
+    let result = browser.call("script", json!({ "code": code })).await;
+    assert!(result.text.starts_with("unsettled: the script ran 100 steps, and left a dialog open"), "{result}");
+    assert!(result.text.contains("\n31 to 70. all ok\n71. status observed"), "{result}");
 }
 
 #[tokio::test]
@@ -131,6 +156,8 @@ async fn a_mistake_in_the_code_gives_its_line() {
         ("\n\ndocument.title", ScriptError, "in line 3, the script threw \"ReferenceError: document"),
         ("\ntry { await session.waitForTimeout(5) } catch {}", ScriptError, "in line 2, session has no method"),
         ("try { await session.click('Dead', { force: 1 }) } catch {}", InvalidRequest, "unknown field `force`"),
+        ("await session.click({ text: 'Flag', within: [][0], nth: 0 })", InvalidRequest, "\"within\" has no value"),
+        ("await session.click('Dead', { expectText: null })", InvalidRequest, "\"expectText\" has no value"),
         ("await session.scroll('down')", InvalidRequest, "must be one object"),
         ("async () => { await flag('A1') }", ScriptError, "made no call"),
         ("await new Promise(() => {})", ScriptError, "nothing can settle"),

@@ -84,4 +84,6 @@ async fn after_a_person_has_said_no_it_may_only_read() {
     assert!(denied.text.contains("2. text observed"), "{denied}");
     assert_eq!(denied.error.unwrap().code, ErrorCode::Denied);
     assert_eq!((asked.lock().unwrap().len(), account.site.count("DELETE")), (1, 0));
+    let hidden = account.models_script("await session.click('Delete order').catch(() => {}); return 'done'").await;
+    assert_eq!(hidden.error.unwrap().code, ErrorCode::Denied);
 }

@@ -123,13 +123,16 @@ impl Client {
 
     pub async fn send(&self, prompt: &Prompt) -> Result<Reply, SendError> {
         let Some(other) = &self.other_route else { return self.send_by(&self.route, prompt).await };
-        if !self.has_switched.load(Relaxed) {
-            match self.send_by(&self.route, prompt).await {
-                Err(error) if self.route.is_turned_away_by(&error) => self.has_switched.store(true, Relaxed),
-                answer => return answer,
-            }
+        if self.has_switched.load(Relaxed) {
+            return self.send_by(other, prompt).await;
         }
-        self.send_by(other, prompt).await
+        let refusal = match self.send_by(&self.route, prompt).await {
+            Err(error) if self.route.is_turned_away_by(&error) => error,
+            answer => return answer,
+        };
+        let answer = self.send_by(other, prompt).await;
+        self.has_switched.store(answer.is_ok(), Relaxed);
+        answer.map_err(|error| if other.is_turned_away_by(&error) { refusal } else { error })
     }
 
     /// The endpoint that is in use, if it is not the one that was tried first.

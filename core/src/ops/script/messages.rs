@@ -19,6 +19,8 @@ pub(super) struct MethodCall {
     pub method: String,
     /// A JSON array.
     pub args: String,
+    /// A field of the arguments that was given no value, as by a search that found nothing.
+    pub unset: Option<String>,
     pub line: Option<usize>,
     /// The methods that were called before this one had been answered.
     pub behind: Vec<String>,

@@ -1,6 +1,6 @@
 //! Runs a script's calls one by one as steps, and gives the verdict on the whole.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
 use heck::{ToLowerCamelCase, ToSnakeCase};
@@ -22,17 +22,19 @@ const CODE_CHARS: usize = 100_000;
 const MOST_STEPS: usize = 1000;
 /// All the time that the script itself may run, between its steps.
 const COMPUTE_TIME: Duration = Duration::from_secs(5);
-const WHAT_IT_HAS: &str =
-    "the code is an async function's body, runs outside the page, and has only `session` and `log`";
+const WHAT_IT_HAS: &str = "the code is an async function's body, runs outside the page, and has only `session` and `log`: wait with session.waitFor";
 
 impl Task for Script {
     const TIMEOUT_FACTOR: u32 = 30;
 
     fn validate(&self) -> Result<()> {
-        match self.code.contains('\0') {
-            true => Err(Error::invalid("the code has a NUL character").with_hint(r"write it as \0")),
-            false => check_length("a script", &self.code, CODE_CHARS),
+        if self.code.trim_start().starts_with("```") {
+            return Err(Error::invalid("the code is in a Markdown fence").with_hint("give the code alone"));
         }
+        if self.code.contains('\0') {
+            return Err(Error::invalid("the code has a NUL character").with_hint(r"write it as \0"));
+        }
+        check_length("a script", &self.code, CODE_CHARS)
     }
 
     async fn run(self, context: &Context<'_>) -> Result<Outcome<Scripted>> {
@@ -52,6 +54,8 @@ impl Task for Script {
 enum Stop {
     /// The step of this number was not ok, and nothing caught that.
     Step(usize),
+    /// A step has gone wrong after it was answered.
+    Late(Box<Verify>),
     Error(Error),
 }
 
@@ -122,6 +126,9 @@ impl<'a> Run<'a> {
             schema: context.dispatch.schema(op.name).unwrap_or_default(),
         });
         let misused = |error: Error| at_line(line, error).with_hint(signature.usage());
+        if let Some(name) = &call.unset {
+            return Err(misused(Error::invalid(format!("{} has no value", quote(name)))).into());
+        }
         let args = serde_json::from_str(&call.args).map_err(|_| too_deep("an argument"))?;
         let (request, is_strict) = signature.request(args).map_err(misused)?;
         // A mistake in the code is no failure of the page, so no `catch` may hide it.
@@ -146,6 +153,9 @@ impl<'a> Run<'a> {
         shown["data"] = data;
         let (text, throws) = (outcome.verify.to_string(), !outcome.is_returned(is_strict));
         self.note(number, line, is_read, outcome);
+        if let Some(doubt) = self.job.late_doubt() {
+            return Err(Stop::Late(doubt.into()));
+        }
         Ok(json!({ "outcome": shown, "text": text, "step": number, "throws": throws }))
     }
 
@@ -232,15 +242,15 @@ impl<'a> Run<'a> {
 
     fn conclude(self, ended: Result<Value, Stop>) -> Outcome<Scripted> {
         let mut data = self.so_far();
+        // The caller has to hear of a person's no, whatever the script has made of it.
+        let ended = ended.and_then(|value| {
+            data.value = value;
+            self.refused_at.map_or(Ok(()), |number| Err(Stop::Step(number)))
+        });
         let mut outcome = match ended {
-            Ok(value) => {
-                let mut verify = self.success();
-                // The page itself says all that its last changes would.
-                if value.as_str().zip(self.last_snapshot.as_ref()).is_some_and(|(text, page)| text.contains(page)) {
-                    verify.changes.clear();
-                }
-                data.value = value;
-                Outcome::new(Value::Null, verify)
+            Ok(()) => Outcome::new(Value::Null, self.success(&data.value)),
+            Err(Stop::Late(doubt)) => {
+                Outcome::new(Value::Null, Verify { verdict: doubt.verdict, reason: doubt.reason, ..self.last_seen() })
             }
             Err(Stop::Step(number)) => {
                 data.caught.retain(|caught| *caught != number);
@@ -265,19 +275,30 @@ impl<'a> Run<'a> {
         Verify { changes, messages, url: self.last_step.url.clone().or(url), ..Verify::default() }
     }
 
-    fn success(&self) -> Verify {
+    fn success(&self, value: &Value) -> Verify {
         let ran = format!("the script ran {}", count(self.job.steps().len(), "step"));
         let (verdict, reason) = match (&self.last_action, self.failures.len()) {
             (Some(action), 0) => (action.verdict, ran),
             (None, 0) if self.last_step.verdict == Verdict::Verified => (Verdict::Verified, ran),
             (None, 0) => (Verdict::Observed, ran),
+            _ if self.last_step.awaits_answer() => (Verdict::Unsettled, format!("{ran}, and left a dialog open")),
             (action, caught) => {
                 let verdict = if action.is_some() { Verdict::Changed } else { Verdict::Observed };
-                (verdict, format!("{ran}, and caught {}", count(caught, "failure")))
+                let kinds: BTreeSet<_> =
+                    self.failures.iter().map(|(.., step)| step.verify.verdict.to_string()).collect();
+                (
+                    verdict,
+                    format!("{ran}, and caught {} ({})", count(caught, "failure"), Vec::from_iter(kinds).join(", ")),
+                )
             }
         };
         let Verify { url, .. } = self.last_seen();
-        Verify { verdict, reason, url, ..self.last_action.clone().unwrap_or_default() }
+        let mut verify = Verify { verdict, reason, url, ..self.last_action.clone().unwrap_or_default() };
+        // The page itself says all that its last changes would.
+        if value.as_str().zip(self.last_snapshot.as_ref()).is_some_and(|(text, page)| text.contains(page)) {
+            verify.changes.clear();
+        }
+        verify
     }
 
     fn failure_of(&self, number: usize) -> Outcome {

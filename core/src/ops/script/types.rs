@@ -11,6 +11,7 @@ use crate::runtime::{Compact, Step};
 const VALUE_CHARS_FOR_A_MODEL: usize = 16_000;
 /// A step that was ok needs only to be recognized.
 const GOOD_REASON_CHARS: usize = 120;
+const STEPS_AT_EACH_END: usize = 30;
 
 /// Runs JavaScript outside the page, for loops and for steps that depend on what was read.
 #[derive(Deserialize, JsonSchema)]
@@ -44,12 +45,8 @@ pub struct Scripted {
 
 impl Compact for Scripted {
     fn compact(&self) -> String {
-        let steps = (1..).zip(&self.steps).map(|(nth, Step { op, verdict, reason, .. })| {
-            let reason = if verdict.is_ok() { clip(reason, GOOD_REASON_CHARS) } else { reason.clone() };
-            format!("{nth}. {op} {verdict}{}: {reason}", if self.caught.contains(&nth) { ", caught" } else { "" })
-        });
         let log = (!self.log.is_empty()).then(|| format!("log:\n{}", self.log.join("\n")));
-        steps.chain(log).chain(self.value_as_text()).collect::<Vec<_>>().join("\n")
+        self.step_lines().into_iter().chain(log).chain(self.value_as_text()).collect::<Vec<_>>().join("\n")
     }
 
     fn into_image(self) -> Option<Image> {
@@ -58,6 +55,23 @@ impl Compact for Scripted {
 }
 
 impl Scripted {
+    /// In the middle of a long script, each run of good steps is one line.
+    fn step_lines(&self) -> Vec<String> {
+        let middle = STEPS_AT_EACH_END + 1..=self.steps.len().saturating_sub(STEPS_AT_EACH_END);
+        let is_routine = |(nth, step): &(usize, &Step)| middle.contains(nth) && step.verdict.is_ok();
+        let numbered: Vec<_> = (1..).zip(&self.steps).collect();
+        let line = |run: &[(usize, &Step)]| match run {
+            [(first, _), .., (last, _)] => format!("{first} to {last}. all ok"),
+            _ => run.iter().map(|(nth, step)| self.step_line(*nth, step)).collect(),
+        };
+        numbered.chunk_by(|one, next| is_routine(one) && is_routine(next)).map(line).collect()
+    }
+
+    fn step_line(&self, nth: usize, Step { op, verdict, reason, .. }: &Step) -> String {
+        let reason = if verdict.is_ok() { clip(reason, GOOD_REASON_CHARS) } else { reason.clone() };
+        format!("{nth}. {op} {verdict}{}: {reason}", if self.caught.contains(&nth) { ", caught" } else { "" })
+    }
+
     fn value_as_text(&self) -> Option<String> {
         let whole = match &self.value {
             Value::Null => return None,

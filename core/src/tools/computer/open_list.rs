@@ -15,6 +15,10 @@ pub(super) async fn perform(hands: &mut Hands<'_, '_>, action: Action) -> Done {
     if !action.changes_view() {
         return hands.perform(action).await;
     }
+    // The host or a person may have closed it since.
+    if hands.memory.open_list.is_some() {
+        look(hands).await;
+    }
     let (was_open, is_key) = (hands.memory.open_list.clone(), matches!(action, Action::Press(_)));
     let mut done = match (&was_open, action) {
         (Some(_), action) if presses_at_point(&action) => {
@@ -67,11 +71,7 @@ async fn look(hands: &mut Hands<'_, '_>) -> bool {
     found.outcome.ok
 }
 
-/// It looks first, since Escape would close something else if the list has gone.
 async fn close(hands: &mut Hands<'_, '_>) {
-    look(hands).await;
-    if hands.memory.open_list.is_some() {
-        let mut pressed = hands.run(json!({ "op": "press", "keys": "Escape" })).await;
-        hands.set_aside(&mut pressed);
-    }
+    let mut pressed = hands.run(json!({ "op": "press", "keys": "Escape" })).await;
+    hands.set_aside(&mut pressed);
 }
