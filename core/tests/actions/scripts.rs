@@ -34,7 +34,7 @@ fn ends(outcome: &Outcome, verdict: Verdict, code: Option<ErrorCode>, words: &st
 }
 
 fn verdicts(outcome: &Outcome) -> Vec<&str> {
-    outcome.data["steps"].as_array().unwrap().iter().map(|step| step["verdict"].as_str().unwrap()).collect()
+    outcome.data["steps"].as_array().into_iter().flatten().filter_map(|step| step["verdict"].as_str()).collect()
 }
 
 #[tokio::test]
