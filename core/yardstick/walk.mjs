@@ -12,6 +12,7 @@ const OVERTIME_MS = 11_000;
 const STEPS_ON_A_PAGE = 8;
 const CONTROL =
   /\b(button|link|tab|checkbox|switch|radio|menuitem|treeitem|clickable|textbox) "(?:[^"\\]|\\.)*" \[(e\d+)\]/g;
+const NOTATION = /\[e\d+\]|\bscrollable\b( "[^"]*")?|\b(row|alert|status|heading): |more on hover(?=[,)])/g;
 /** These would end the walk, or leave for a host that is not there. */
 const AVOIDED = /log ?out|sign ?out|shut ?down|documentation|help/i;
 const { values: options, positionals: only } = parseArgs({
@@ -26,10 +27,10 @@ function randomFrom(seed) {
   return (limit) => ((seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0) * limit * 2 ** -32) >>> 0;
 }
 
-/** How often each word stands in some lines, without what is only notation. */
+/** How often each word stands in some lines, without what is only notation or follows the pointer. */
 function wordsOf(lines) {
   const counts = new Map();
-  const text = lines.join('\n').replace(/\[e\d+\]|\bscrollable\b( "[^"]*")?|\b(row|alert|status|heading): /g, ' ');
+  const text = lines.join('\n').replace(NOTATION, ' ');
   for (const word of text.match(/[\p{L}\p{N}]+/gu) ?? []) counts.set(word, (counts.get(word) ?? 0) + 1);
   return counts;
 }
