@@ -4,7 +4,7 @@ use rmcp::model::Tool;
 use serde_json::{Value, json};
 use surehand::agent::Run;
 use surehand::embed::command;
-use surehand::ops::{Click, CloseTab, Drag, Hover, Pdf, Screenshot, Scroll, SwitchTab, WaitFor};
+use surehand::ops::{Click, CloseTab, Drag, HandleDialog, Hover, Pdf, Screenshot, Scroll, SwitchTab, WaitFor};
 use surehand::{Effect, Operation, ToolFormat};
 
 use super::client_session::{START, STOP};
@@ -24,8 +24,8 @@ const LISTED_ONLY_BY: [(&str, &[&str]); 9] = [
     ("by_script", &[]),
 ];
 /// These tools take the parameter, and seldom need it.
-const NOT_LISTED_BY: [(&str, &str); 3] =
-    [("expect", Hover::NAME), ("expect", Scroll::NAME), ("format", Screenshot::NAME)];
+const NOT_LISTED_BY: [(&str, &str); 4] =
+    [("expect", HandleDialog::NAME), ("expect", Hover::NAME), ("expect", Scroll::NAME), ("format", Screenshot::NAME)];
 const EXPECTATIONS: [&str; 3] = ["text", "gone", "url"];
 
 pub(super) struct Toolset {
@@ -117,6 +117,6 @@ mod tests {
     fn the_default_tools_are_few_and_small() {
         let Toolset { tools, .. } = Toolset::with(&[]).unwrap();
         let bytes = json!({ "tools": tools }).to_string().len();
-        assert!(tools.len() == 23 && bytes <= 14_000, "{} tools in {bytes} bytes", tools.len());
+        assert!(tools.len() == 23 && bytes <= 13_900, "{} tools in {bytes} bytes", tools.len());
     }
 }

@@ -73,7 +73,7 @@ test('the default tools are few, annotated, and start no browser', async (contex
   const { client, call, says } = await user.connect(user.stdio());
   const list = await client.listTools();
   const hints = Object.fromEntries(list.tools.map((tool) => [tool.name, tool.annotations]));
-  assert.ok(list.tools.length <= 22 && Buffer.byteLength(JSON.stringify(list)) <= 14_000);
+  assert.ok(list.tools.length <= 23 && Buffer.byteLength(JSON.stringify(list)) <= 14_000);
   assert.deepEqual(
     [hints.snapshot.readOnlyHint, hints.goto.destructiveHint, hints.click.destructiveHint],
     [true, false, true],
