@@ -5854,6 +5854,41 @@ ${unwritten}` : text;
     return (group?.querySelectorAll('input[maxlength="4"]').length ?? 0) >= 4;
   }
 
+  // injected/input/os-input.js
+  var inset = null;
+  var hearing = Promise.resolve();
+  var listening2 = new AbortController();
+  var hearIfAwaited;
+  function listenFor(type, count) {
+    listening2.abort();
+    listening2 = new AbortController();
+    addEventListener("contextmenu", (event) => event.preventDefault(), {
+      signal: AbortSignal.timeout(type === "pointerup" ? 1e3 : 0)
+    });
+    hearing = new Promise((resolve2) => {
+      const hear = (event) => {
+        if (!event.isTrusted) return;
+        if (event instanceof MouseEvent)
+          inset = { x: event.screenX - event.clientX - screenX, y: event.screenY - event.clientY - screenY };
+        if (--count === 0) setTimeout(resolve2);
+      };
+      addEventListener(type, hear, { capture: true, signal: listening2.signal });
+      hearIfAwaited = (event) => event.type === type && hear(event);
+    });
+  }
+  function withhold(event) {
+    event.stopImmediatePropagation();
+    hearIfAwaited?.(event);
+  }
+  function untilHeard() {
+    return hearing;
+  }
+  function cornerOnScreen() {
+    const border = (outerWidth - innerWidth) / 2;
+    const { x, y } = inset ?? { x: border, y: outerHeight - innerHeight - border };
+    return [{ x: screenX + x, y: screenY + y }, devicePixelRatio];
+  }
+
   // injected/input/guard.js
   var PRESS_EVENTS = wordSet("pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu");
   var KEY_EVENTS = wordSet("keydown keypress beforeinput keyup");
@@ -5930,13 +5965,13 @@ ${unwritten}` : text;
   }
   function check(event) {
     if (!guard || !event.isTrusted || performance.now() > guard.until) return;
-    if (MOVE_EVENTS.has(event.type) && guard.state === "slipped") event.stopImmediatePropagation();
+    if (MOVE_EVENTS.has(event.type) && guard.state === "slipped") withhold(event);
     if (!(guard.input === "keys" ? KEY_EVENTS : PRESS_EVENTS).has(event.type)) return;
     const on = guard;
     on.state = stateAfter(event, on);
     if (on.state === "passing") return void countTyped(charactersIn(event));
     if (on.state !== "resuming") event.preventDefault();
-    event.stopImmediatePropagation();
+    withhold(event);
   }
   function typedBeforeStray() {
     return guard?.state === "blocking" ? countTyped() : null;
@@ -7543,35 +7578,6 @@ ${twin}`, { choice, top: place });
     else insertRich(field, text);
     field.dispatchEvent(new InputEvent("input", details));
     return true;
-  }
-
-  // injected/input/os-input.js
-  var inset = null;
-  var hearing = Promise.resolve();
-  var listening2 = new AbortController();
-  function listenFor(type, count) {
-    listening2.abort();
-    listening2 = new AbortController();
-    addEventListener("contextmenu", (event) => event.preventDefault(), {
-      signal: AbortSignal.timeout(type === "pointerup" ? 1e3 : 0)
-    });
-    hearing = new Promise((resolve2) => {
-      const hear = (event) => {
-        if (!event.isTrusted) return;
-        if (event instanceof MouseEvent)
-          inset = { x: event.screenX - event.clientX - screenX, y: event.screenY - event.clientY - screenY };
-        if (--count === 0) setTimeout(resolve2);
-      };
-      addEventListener(type, hear, { capture: true, signal: listening2.signal });
-    });
-  }
-  function untilHeard() {
-    return hearing;
-  }
-  function cornerOnScreen() {
-    const border = (outerWidth - innerWidth) / 2;
-    const { x, y } = inset ?? { x: border, y: outerHeight - innerHeight - border };
-    return [{ x: screenX + x, y: screenY + y }, devicePixelRatio];
   }
 
   // injected/input/overlay-patterns.js

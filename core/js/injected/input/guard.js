@@ -6,6 +6,7 @@ import { closest, contains, elementAt, focusedElement } from '../dom/tree.js';
 import { mention } from '../snapshot/render.js';
 import { isOwnDecoration, receives, spotInView } from './actionability.js';
 import { boxesWith, countTyped } from './editing.js';
+import { withhold } from './os-input.js';
 import { currentField, keepFocus } from './successors.js';
 
 /**
@@ -126,14 +127,14 @@ function charactersIn(event) {
 function check(event) {
   if (!guard || !event.isTrusted || performance.now() > guard.until) return;
   // A move with the button seemingly down would start a drag.
-  if (MOVE_EVENTS.has(event.type) && guard.state === 'slipped') event.stopImmediatePropagation();
+  if (MOVE_EVENTS.has(event.type) && guard.state === 'slipped') withhold(event);
   if (!(guard.input === 'keys' ? KEY_EVENTS : PRESS_EVENTS).has(event.type)) return;
   const on = guard;
   on.state = stateAfter(event, on);
   if (on.state === 'passing') return void countTyped(charactersIn(event));
   // Cancelling the second `pointerdown` would cancel its `mouseup` too.
   if (on.state !== 'resuming') event.preventDefault();
-  event.stopImmediatePropagation();
+  withhold(event);
 }
 
 /** How many characters of the edit had arrived, if the rest has been stopped. */

@@ -4,6 +4,8 @@
 let inset = null;
 let hearing = Promise.resolve();
 let listening = new AbortController();
+/** @type {((event: Event) => void) | undefined} */
+let hearIfAwaited;
 
 /** Starts counting real events, for `untilHeard`. @param {string} type @param {number} count */
 export function listenFor(type, count) {
@@ -22,7 +24,14 @@ export function listenFor(type, count) {
       if (--count === 0) setTimeout(resolve);
     };
     addEventListener(type, hear, { capture: true, signal: listening.signal });
+    hearIfAwaited = (event) => event.type === type && hear(event);
   });
+}
+
+/** Keeps an event from the page. It has come all the same. @param {Event} event */
+export function withhold(event) {
+  event.stopImmediatePropagation();
+  hearIfAwaited?.(event);
 }
 
 export function untilHeard() {
