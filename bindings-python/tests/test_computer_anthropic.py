@@ -181,7 +181,7 @@ def test_a_dead_button_is_an_error_and_other_tools_are_left_alone(desk: Desk) ->
 def test_a_mistake_is_told_to_the_model(desk: Desk) -> None:
     browser = desk.session.computer("anthropic_browser")
     for name, fields, words in [
-        ("teleport", {}, "unknown variant `teleport`"),
+        ("teleport", {}, "unknown value `teleport`"),
         ("left_click", {}, "missing field `target`"),
         ("left_click", {"target": point([5000, -1])}, "outside the page"),
         ("left_click", {"target": {"type": "ref", "ref": "Save"}}, "ref"),

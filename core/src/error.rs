@@ -117,7 +117,7 @@ pub struct Error {
 impl Error {
     /// An error with no hint.
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), hint: None, retry_after_ms: None }
+        Self { code, message: without_os_code(message.into()), hint: None, retry_after_ms: None }
     }
 
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
@@ -138,5 +138,36 @@ impl Error {
     pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
         self.hint = Some(hint.into());
         self
+    }
+
+    /// Adds what to do next, unless the error says so already.
+    pub(crate) fn or_hint(self, hint: impl Into<String>) -> Self {
+        if self.hint.is_some() { self } else { self.with_hint(hint) }
+    }
+}
+
+/// Removes the `(os error 2)` that Rust puts after the system's own words.
+pub fn without_os_code(mut message: String) -> String {
+    let parts = message.strip_suffix(')').and_then(|rest| rest.rsplit_once(" (os error "));
+    let end = parts.filter(|(_, code)| code.parse::<i32>().is_ok()).map(|(words, _)| words.len());
+    if let Some(end) = end {
+        message.truncate(end);
+    }
+    message
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_message_ends_without_the_systems_code() {
+        for (message, kept) in [
+            ("a.txt: No such file or directory (os error 2)", "a.txt: No such file or directory"),
+            (r#"nothing matches "Failed (os error 2)""#, r#"nothing matches "Failed (os error 2)""#),
+            ("it failed (twice)", "it failed (twice)"),
+        ] {
+            assert_eq!(Error::invalid(message).message, kept);
+        }
     }
 }

@@ -6,6 +6,7 @@ use std::pin::pin;
 use std::time::Duration;
 
 use clap::builder::styling::AnsiColor;
+use surehand::embed::command::without_os_code;
 use surehand::{Consent, SecretText};
 use tokio::time::timeout;
 use zeroize::Zeroizing;
@@ -32,7 +33,7 @@ fn ignore_broken_pipe(written: io::Result<()>) -> io::Result<()> {
 }
 
 pub(crate) fn print_error(error: impl Display) -> Exit {
-    let _ = writeln!(io::stderr(), "surehand: {error}");
+    let _ = writeln!(io::stderr(), "surehand: {}", without_os_code(error.to_string()));
     Exit::CouldNotRun
 }
 

@@ -24,6 +24,10 @@ pub(crate) fn print_usage(mut usage: clap::Error) -> Exit {
     {
         usage.insert(ContextKind::SuggestedSubcommand, ContextValue::Strings(vec![meant.to_string()]));
     }
+    if std::error::Error::source(&usage).is_some_and(|cause| cause.is::<std::num::ParseIntError>()) {
+        let tip = String::from("write a whole number, with no unit");
+        usage.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    }
     let _ = usage.print();
     if usage.use_stderr() { Exit::CouldNotRun } else { Exit::Ok }
 }

@@ -8,7 +8,7 @@ use tokio::task::spawn_blocking;
 
 use super::storage::StorageState;
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{origin_of, parse_lenient, quote};
+use crate::model::{origin_of, parse_lenient, plain_problem, quote};
 use crate::store::temp_file_beside;
 
 const LONGEST_FILE: u64 = 64 << 20;
@@ -26,10 +26,10 @@ impl StorageState {
             return Err(malformed(source, "is not an object with `cookies` or `origins`"));
         }
         let mut state: Self = serde_path_to_error::deserialize(json).map_err(|error| {
-            // serde's message quotes the value, and its error has no field for what was expected.
-            let problem = error.inner().to_string();
+            // An unknown value is quoted, and may be a secret.
+            let problem = plain_problem(&error.inner().to_string());
             let expected = problem.rsplit_once(", expected ").map(|(_, expected)| format!("expected {expected}"));
-            malformed(source, format_args!("has a fault at `{}`: {}", error.path(), expected.unwrap_or(problem)))
+            malformed(source, format_args!("is invalid at `{}`: {}", error.path(), expected.unwrap_or(problem)))
         })?;
         if state.cookies.len() > MOST_COOKIES || state.origins.len() > MOST_ORIGINS {
             let message = format!("{source} has more than 10,000 cookies or 1,000 origins");
@@ -37,7 +37,7 @@ impl StorageState {
         }
         for (index, stored) in state.origins.iter_mut().enumerate() {
             stored.origin = origin_of(&stored.origin).ok_or_else(|| {
-                malformed(source, format_args!("has a fault at `origins[{index}].origin`: expected http or https"))
+                malformed(source, format_args!("is invalid at `origins[{index}].origin`: expected http or https"))
             })?;
         }
         Ok(state)
@@ -66,7 +66,9 @@ fn read(path: &Path) -> Result<StorageState> {
             .with_hint("export_state writes one; a relative path starts at the working folder"),
         io::ErrorKind::InvalidData => Error::invalid(format!("{name} is not text in UTF-8"))
             .with_hint("save it as UTF-8; Windows PowerShell writes UTF-16 unless told otherwise"),
-        kind => Error::invalid(format!("{name} cannot be read: {kind}")),
+        kind => {
+            Error::invalid(format!("{name} cannot be read: {kind}")).with_hint("check the path and its permissions")
+        }
     };
     let facts = fs::metadata(path).map_err(unreadable)?;
     if !facts.is_file() {

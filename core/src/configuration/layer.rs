@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{App, Config, SecretName, named_origin, quote, without_value};
+use crate::model::{App, Config, SecretName, named_origin, plain_problem, quote};
 use crate::policy::{Rules, real_path};
 
 /// The names of the options.
@@ -29,7 +29,7 @@ pub(super) fn config_of(mut options: Map<String, Value>) -> Result<Config> {
         let in_lower_case = value.as_str().map(|word| word.trim().to_lowercase().into());
         *value = first_that_fits(key, [value.take()].into_iter().chain(in_lower_case))?;
     }
-    Config::deserialize(Value::Object(options)).map_err(|error| invalid(error.to_string()))
+    Config::deserialize(Value::Object(options)).map_err(|error| invalid(plain_problem(&error.to_string())))
 }
 
 impl Layer {
@@ -99,10 +99,11 @@ pub(super) fn first_that_fits(key: &str, values: impl Iterator<Item = Value>) ->
     for value in values {
         match Config::deserialize(json!({ key: value })) {
             Ok(_) => return Ok(value),
-            Err(error) => _ = problem.get_or_insert(without_value(&error.to_string())),
+            Err(error) => _ = problem.get_or_insert(plain_problem(&error.to_string())),
         }
     }
-    Err(invalid(format!("{key} has a bad value: {}", problem.unwrap_or_default())))
+    Err(invalid(format!("{key} has a bad value: {}", problem.unwrap_or_default()))
+        .with_hint("correct or remove it; docs/reference.md describes each option, under Session options"))
 }
 
 /// The option that this is a typo for, if any.
@@ -114,7 +115,7 @@ pub(super) fn closest_key(key: &str) -> Option<&'static str> {
 pub(super) fn unknown(key: &str) -> Error {
     let hint = match closest_key(key) {
         Some(known) => format!("did you mean {known}?"),
-        None => format!("options stand above the first [table], and are: {}", KEYS.join(", ")),
+        None => format!("in config.toml, options go above the first [table]; the options are: {}", KEYS.join(", ")),
     };
     invalid(format!("there is no option {}", quote(key))).with_hint(hint)
 }
@@ -132,6 +133,6 @@ pub(super) fn invalid(message: impl Into<String>) -> Error {
 
 /// Adds the file or variable that an error comes from.
 pub(super) fn in_source(source: impl std::fmt::Display, error: Error) -> Error {
-    let hint = error.hint.or(Some("nothing runs until that is mended".into()));
+    let hint = error.hint.or(Some("correct or remove it; no call can run until then".into()));
     Error { code: ErrorCode::InvalidConfig, message: format!("in {source}, {}", error.message), hint, ..error }
 }

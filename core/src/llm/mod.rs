@@ -172,8 +172,9 @@ async fn find_local(choice: &mut Choice) -> Result<()> {
         }
         seen.extend(names);
     }
+    let ports: Vec<String> = choice.local_ports.iter().map(u16::to_string).collect();
     Err(match seen.is_empty() {
-        true => no_model(format!("no server with a model answers at the ports {:?}", choice.local_ports))
+        true => no_model(format!("no server with a model answers at the ports {}", ports.join(", ")))
             .with_hint("start Ollama, LM Studio or llama.cpp, or set SUREHAND_LOCAL_PORTS"),
         false => no_model("no local model is the one that is wanted")
             .with_hint(format!("write local:name, with one of {}", quote(&seen.join(", ")))),

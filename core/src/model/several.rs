@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "a string, or a list of strings")]
+#[serde(untagged, expecting = "expected a string, or a list of strings")]
 #[schemars(inline)]
 pub(crate) enum Several<T> {
     One(T),

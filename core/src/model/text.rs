@@ -32,16 +32,6 @@ pub(crate) fn quote(text: &str) -> String {
     serde_json::Value::from(clip(text, 300)).to_string()
 }
 
-/// serde quotes a value of the wrong type, which may be a PIN that was written as a number. Its error is only text.
-pub(crate) fn without_value(problem: &str) -> String {
-    match problem.strip_prefix("invalid type: ").and_then(|rest| rest.rsplit_once(", expected ")) {
-        Some((found, expected)) => {
-            format!("expected {expected}, not {}", found.split([' ', '`', '"']).next().unwrap_or(found))
-        }
-        None => problem.to_owned(),
-    }
-}
-
 /// `1 tab`, `2 tabs`.
 pub(crate) fn count(number: usize, thing: &str) -> String {
     format!("{number} {thing}{}", if number == 1 { "" } else { "s" })

@@ -13,7 +13,13 @@ impl Rules {
         let folders = self.policy.upload_folders.clone().unwrap_or_else(|| working_folder().into_iter().collect());
         let is_hidden = |inner: &Path| inner.iter().any(|part| part.as_encoded_bytes().starts_with(b"."));
         let inner_paths: Vec<_> = folders.iter().filter_map(|folder| file.strip_prefix(folder).ok()).collect();
-        let outside = format!("is outside the folders that may be uploaded from, {folders:?}");
+        let names: Vec<String> = folders.iter().map(|folder| quote(&folder.to_string_lossy())).collect();
+        let allowed = match (names.is_empty(), self.policy.upload_folders.is_some()) {
+            (false, _) => names.join(", "),
+            (true, true) => "none".into(),
+            (true, false) => "none, as the working folder is or contains the home folder".into(),
+        };
+        let outside = format!("is outside the folders that may be uploaded from: {allowed}");
         let fault = match () {
             () if homes.iter().any(|home| file.starts_with(real_path(home))) => "is part of surehand's own state",
             () if inner_paths.is_empty() => &outside,

@@ -18,7 +18,7 @@ use super::engine::Engine;
 use super::hold_policy::ReleaseOnCancel;
 use super::outcome::{judge, without_input};
 use super::record::CallRecord;
-use super::request::Request;
+use super::request::{Request, with_help};
 use super::traits::{Action, Task};
 use crate::browser::{Stage, Tab};
 use crate::error::{Error, ErrorCode, Result};
@@ -53,11 +53,17 @@ pub(crate) struct Runner {
 
 impl Runner {
     pub const fn task<O: Task>() -> Self {
-        Self { check: |it| it.parameters::<O>()?.validate(), run: |call, it| Box::pin(call.run_task::<O>(it)) }
+        Self {
+            check: |it| it.parameters::<O>()?.validate().map_err(|error| with_help(O::NAME, error)),
+            run: |call, it| Box::pin(call.run_task::<O>(it)),
+        }
     }
 
     pub const fn action<O: Action>() -> Self {
-        Self { check: |it| it.parameters::<O>()?.validate(), run: |call, it| Box::pin(call.run_action::<O>(it)) }
+        Self {
+            check: |it| it.parameters::<O>()?.validate().map_err(|error| with_help(O::NAME, error)),
+            run: |call, it| Box::pin(call.run_action::<O>(it)),
+        }
     }
 }
 
@@ -115,7 +121,7 @@ impl<'a> Invocation<'a> {
     async fn run_task<O: Task>(self, request: Request) -> Result<Outcome> {
         let (engine, operation) = (self.engine, request.parameters::<O>()?);
         engine.rules().check_effect(O::NAME, O::EFFECT)?;
-        operation.validate()?;
+        operation.validate().map_err(|error| with_help(O::NAME, error))?;
         let time = request.time_allowed(self.default_time() * operation.timeout_factor(), operation.extra_time())?;
         if !request.op.is(Tag::NeedsNoBrowser) {
             engine.browser().await?;
@@ -128,7 +134,7 @@ impl<'a> Invocation<'a> {
     async fn run_action<O: Action>(self, request: Request) -> Result<Outcome> {
         let (engine, operation) = (self.engine, request.parameters::<O>()?);
         engine.rules().check_effect(O::NAME, O::EFFECT)?;
-        operation.validate()?;
+        operation.validate().map_err(|error| with_help(O::NAME, error))?;
         operation.check_policy(engine)?;
         let time = request.time_allowed(self.default_time(), engine.pacer.typing_time(O::EFFECT))?;
         let earlier = engine.running_browser();

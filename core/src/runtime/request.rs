@@ -7,11 +7,12 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::without_value;
+use crate::model::plain_problem;
 use crate::observe::validate_expectation;
 use crate::operation::{ActionOptions, CallOptions, OperationInfo};
 
 pub(crate) const LONGEST_CALL: Duration = Duration::from_secs(3600);
+const ACTION_HINT: &str = r#"`expect` is an object such as {"text":"Saved"}, and `dialog` is accept or dismiss"#;
 
 pub(crate) struct Request {
     pub op: OperationInfo,
@@ -26,9 +27,10 @@ impl Request {
         // Models write null for what they mean to leave out.
         fields.retain(|_, value| !value.is_null());
         let mut take = |names: &[&str]| names.iter().filter_map(|name| fields.remove_entry(*name)).collect::<Value>();
-        let options = read_fields(op.name, &take(&["tab", "timeout_ms"]))?;
-        let action: ActionOptions = read_fields(op.name, &take(if op.acts { &["expect", "dialog"] } else { &[] }))?;
-        action.expect.iter().try_for_each(validate_expectation)?;
+        let options = read_fields(op.name, &take(&["tab", "timeout_ms"])).map_err(|error| with_help(op.name, error))?;
+        let action: ActionOptions = read_fields(op.name, &take(if op.acts { &["expect", "dialog"] } else { &[] }))
+            .map_err(|error| error.with_hint(ACTION_HINT))?;
+        action.expect.iter().try_for_each(validate_expectation).map_err(|error| with_help(op.name, error))?;
         Ok(Self { op, options, action, parameters: fields.into() })
     }
 
@@ -37,7 +39,7 @@ impl Request {
             true => {
                 error.with_hint("every call also takes `tab` and `timeout_ms`, and every action `expect` and `dialog`")
             }
-            false => error.with_hint(format!("`surehand protocol` gives the fields of {}", self.op.name)),
+            false => with_help(self.op.name, error),
         })
     }
 
@@ -54,9 +56,14 @@ impl Request {
     }
 }
 
+/// Points to the operation's help, if the error has no better hint.
+pub(super) fn with_help(op: &str, error: Error) -> Error {
+    error.or_hint(format!("`surehand {op} --help` describes the parameters"))
+}
+
 pub(crate) fn read_fields<T: DeserializeOwned + JsonSchema>(op: &str, fields: &Value) -> Result<T> {
     serde_path_to_error::deserialize(fields).map_err(|error| {
-        let (path, problem) = (error.path().to_string(), without_value(&error.inner().to_string()));
+        let (path, problem) = (error.path().to_string(), plain_problem(&error.inner().to_string()));
         let place = if path == "." || has_unknown_field::<T>(fields) { String::new() } else { format!(" in `{path}`") };
         Error::invalid(format!("{op}{place}: {}", crate::model::clip(&problem, 600)))
     })

@@ -113,7 +113,7 @@ impl BrowserSupervisor {
             && let Some(problem) = state.import(browser).await?
         {
             return Err(Error::invalid(format!("{problem}, of the session's storage_state"))
-                .with_hint("mend the file, or use import_state, which keeps the rest"));
+                .with_hint("correct the file, or use import_state, which keeps the rest"));
         }
         let left_out = self.first_state.get().into_iter().flat_map(StorageState::left_out);
         *self.remarks.lock() = left_out.map(|clause| format!("of the session's storage_state, {clause}")).collect();

@@ -11,7 +11,7 @@ use serde_saphyr::{DefaultMessageFormatter, MessageFormatter};
 
 use super::{Versioned, check_version, failure, lock, replace};
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::quote;
+use crate::model::{plain_problem, quote};
 
 const MAX_FILE_BYTES: usize = 1 << 20;
 /// In bytes.
@@ -142,6 +142,7 @@ pub(crate) fn read_text(path: &Path) -> Result<Option<String>> {
 
 pub(crate) fn at_line(file: impl Display, line: u64, cause: impl Display) -> Error {
     Error::new(ErrorCode::InvalidFile, format!("{file}, line {line}: {cause}"))
+        .with_hint("correct that line, and try again")
 }
 
 /// Refuses a later `version` before anything else, since its other fields may be unknown here.
@@ -151,6 +152,7 @@ pub(crate) fn read_yaml<T: DeserializeOwned>(file: impl Display, text: &str, kno
     }
     parse(text).map_err(|error| {
         let cause = DefaultMessageFormatter.format_message(error.without_snippet()).replace(char::is_control, " ");
+        let cause = plain_problem(&cause);
         let line = error.location().map_or(1, |place| place.line());
         let has_unquoted_template = text
             .lines()

@@ -38,7 +38,8 @@ impl Toolset {
         if let Some(word) = more.iter().find(|word| !word.is_empty() && !catalogue::traits().any(|it| means(word, it)))
         {
             let message = format!("{} is no group, and no operation that can be a tool", quote(word));
-            return Err(Error::new(ErrorCode::InvalidConfig, message).with_hint("mend the option tools"));
+            return Err(Error::new(ErrorCode::InvalidConfig, message)
+                .with_hint("correct the option `tools`; `surehand mcp --help` lists the groups"));
         }
         let is_tool = |it: &OperationInfo| it.is(Tag::DefaultTool) || more.iter().any(|word| means(word, *it));
         let (tools, mut step_only): (_, Vec<_>) = catalogue::traits().partition(is_tool);

@@ -55,7 +55,7 @@ async fn a_tool_is_judged_by_what_the_page_does_and_not_by_what_it_says() {
     call("ask").await.says(Unsettled, "Sure?");
     browser.handle_dialog(DialogAnswer::Accept).await.says(Changed, "Agreed");
     refused(call("ad").await, ErrorCode::NotFound, r#"it offers "add""#);
-    refused(call("add").input(1).await, ErrorCode::InvalidRequest, "in `input`: expected a map");
+    refused(call("add").input(1).await, ErrorCode::InvalidRequest, "in `input`: expected an object, not a number");
     browser.site.page("/next", "<title>Next</title>");
     call("leave").await.says(Changed, "\"Next\" loaded");
     browser.page_tools().await.says(Observed, "0 tools");

@@ -5,7 +5,9 @@ use std::time::Instant;
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use surehand::embed::command::{check_control, close_own_tabs, has_browser, start, tightened, with_own_tabs};
+use surehand::embed::command::{
+    check_control, close_own_tabs, has_browser, plain_problem, start, tightened, with_own_tabs,
+};
 use surehand::{Config, Error, ErrorCode, Outcome, Policy, Session};
 
 use super::call::SuspendedCalls;
@@ -72,7 +74,11 @@ impl ClientSession {
 
     pub async fn start(&self, choices: Value) -> Result<Outcome, Error> {
         let began = Instant::now();
-        let invalid = |error| Error::new(ErrorCode::InvalidRequest, format!("{START} cannot take that: {error}"));
+        let invalid = |error: serde_json::Error| {
+            let problem = plain_problem(&error.to_string());
+            Error::new(ErrorCode::InvalidRequest, format!("{START} cannot take that: {problem}"))
+                .with_hint("read_only and headed are booleans, profile is a string, and allow_domains is a list")
+        };
         let choices: StartOptions = serde_json::from_value(choices).map_err(invalid)?;
         let Some(mut config) = self.config.clone() else {
             let refusal = Error::new(ErrorCode::Unsupported, "the browser is shared, so its options are fixed");
@@ -85,7 +91,8 @@ impl ClientSession {
         };
         if let Some(profile) = choices.profile {
             if names_browser(config.clone())? {
-                return Err(Error::new(ErrorCode::Denied, "the operator has chosen the browser or its profile"));
+                return Err(Error::new(ErrorCode::Denied, "the operator has chosen the browser or its profile")
+                    .with_hint("leave out `profile`"));
             }
             config.profile = Some(profile);
         }
@@ -99,7 +106,8 @@ impl ClientSession {
         config.policy = tightened(config.policy, wanted);
         let held = policy_of(config.clone())?;
         if choices.read_only == Some(false) && held.read_only == Some(true) {
-            return Err(Error::new(ErrorCode::ReadOnly, "the operator has made every session read-only"));
+            return Err(Error::new(ErrorCode::ReadOnly, "the operator has made every session read-only")
+                .with_hint("leave out `read_only`, or ask the user to change the policy"));
         }
         let session = Session::new(config.clone());
         match &mut *self.session.lock() {

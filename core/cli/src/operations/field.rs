@@ -167,7 +167,11 @@ impl Kind {
             }
             Self::Switch => |text| Ok(text.to_lowercase().parse::<bool>().map_err(|_| "it is true or false")?.into()),
             Self::Number => |text| text.parse().map(Value::Number).map_err(|_| "it is not a number".into()),
-            Self::Json => |text| parse_exactly(text).map_err(|error| format!("it is not JSON: {error}")),
+            Self::Json => |text| {
+                parse_exactly(text).map_err(|error| {
+                    format!("it is not JSON ({error}); write JSON in single quotes, as in '{{\"x\": 1}}'")
+                })
+            },
         };
         parse.into()
     }

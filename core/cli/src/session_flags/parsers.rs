@@ -2,10 +2,11 @@
 
 use serde::de::DeserializeOwned;
 use surehand::Geolocation;
+use surehand::embed::command::plain_problem;
 
 /// A variant of an enum, by its name on the wire.
-pub(super) fn word<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
-    serde_json::from_value(text.to_lowercase().into())
+pub(super) fn word<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    serde_json::from_value(text.to_lowercase().into()).map_err(|error| plain_problem(&error.to_string()))
 }
 
 pub(super) fn size(text: &str) -> Result<(u32, u32), &'static str> {

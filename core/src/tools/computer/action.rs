@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::keys::Combination;
 use crate::browser::{MouseButton, Point};
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{clip, without_value};
+use crate::model::{clip, plain_problem};
 use crate::ops::Direction;
 use crate::page::locate::Rect;
 
@@ -220,7 +220,7 @@ fn pause(seconds: f64) -> Result<Value> {
 
 pub(super) fn read<T: DeserializeOwned>(input: Value) -> Result<T> {
     serde_json::from_value(input).map_err(|error| {
-        Error::invalid(format!("the action cannot be read: {}", clip(&without_value(&error.to_string()), 600)))
+        Error::invalid(format!("the action cannot be read: {}", clip(&plain_problem(&error.to_string()), 600)))
     })
 }
 

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use super::briefing::Briefing;
 use super::proof::Finish;
-use crate::model::{parse_url, quote};
+use crate::model::{parse_url, plain_problem, quote};
 use crate::operation::{Operation, OperationInfo};
 use crate::ops;
 use crate::runtime::Context;
@@ -69,7 +69,9 @@ impl Toolbox {
             "note" => text("text").map(ToolCall::Note),
             "ask_person" => text("reason").map(ToolCall::HandOver),
             "give_up" => text("reason").map(ToolCall::GiveUp),
-            "finish" => Finish::deserialize(request).map(ToolCall::Finish).map_err(|error| format!("finish: {error}")),
+            "finish" => Finish::deserialize(request)
+                .map(ToolCall::Finish)
+                .map_err(|error| format!("finish: {}", plain_problem(&error.to_string()))),
             _ => {
                 request["op"] = name.into();
                 if matches!(name, ops::Snapshot::NAME | ops::Extract::NAME) {

@@ -9,11 +9,12 @@ use serde_json::{Map, Value};
 use serde_saphyr::Spanned;
 
 use super::inputs::Input;
-use crate::error::Result;
+use crate::error::{ErrorCode, Result};
 use crate::model::{LazyRegex, pattern};
 use crate::store::{at_line, check_size, read_yaml};
 
 pub(super) const VERSION: u64 = 1;
+const FORMAT_HINT: &str = "a procedure has `version: 1` and a list of `steps`; docs/procedures.md has the format";
 
 pub(super) type RawSteps = Vec<Spanned<RawStep>>;
 
@@ -77,7 +78,11 @@ impl Document {
     pub fn parse(file: &str, text: &str) -> Result<Self> {
         check_size(file, text.len())?;
         let text = text.trim_start_matches('\u{feff}');
-        read_yaml(file, text, VERSION).and_then(|document| check_no_text_is_cut(file, text).map(|()| document))
+        let document: Self = read_yaml(file, text, VERSION).map_err(|error| match error.code {
+            ErrorCode::InvalidFile => error.with_hint(FORMAT_HINT),
+            _ => error,
+        })?;
+        check_no_text_is_cut(file, text).map(|()| document)
     }
 
     /// The names after `call`, each with its line.
