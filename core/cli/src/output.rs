@@ -57,7 +57,7 @@ impl Output {
         match image.map(|image| save(&image, image_file)) {
             Some(Ok(path)) if !self.is_json => print(format_args!("saved: {}", path.display()))?,
             Some(Err(error)) => {
-                return Ok((print_error(format_args!("the picture was not saved: {error}")), result.text));
+                return Ok((print_error(format_args!("the screenshot was not saved: {error}")), result.text));
             }
             _ => {}
         }

@@ -76,7 +76,10 @@ impl RememberedApprovals {
     /// The action needs approval again, also in sessions that are running.
     #[cfg(feature = "embed")]
     pub fn revoke(&self, id: &str) -> Result<()> {
-        let unknown = || crate::error::Error::new(ErrorCode::NotFound, format!("there is no approval {id:?}"));
+        let unknown = || {
+            crate::error::Error::new(ErrorCode::NotFound, format!("there is no approval {id:?}"))
+                .with_hint("`surehand approvals list` prints the ids")
+        };
         self.change(|all| {
             all.iter().position(|it| it.id == id.trim()).map(|nth| drop(all.remove(nth))).ok_or_else(unknown)
         })

@@ -107,7 +107,7 @@ fn holds_whole_numbers(url: &str, part: &str) -> bool {
 pub(crate) fn parse_url(text: &str) -> Result<Url> {
     let text = text.trim();
     let invalid = |why: String| {
-        Error::invalid(format!("{} {why}", quote(text))).with_hint("give an address such as https://example.com/")
+        Error::invalid(format!("{} {why}", quote(text))).with_hint("give a URL such as https://example.com/")
     };
     match Url::parse(&with_scheme(text)) {
         Ok(_) if text.starts_with(['/', '.']) => Err(invalid("is not a whole address".into())),
@@ -115,7 +115,7 @@ pub(crate) fn parse_url(text: &str) -> Result<Url> {
             Ok(url)
         }
         Ok(url) => Err(invalid(format!("has the scheme {}, which is no page's", url.scheme()))),
-        Err(error) => Err(invalid(format!("is not an address: {error}"))),
+        Err(error) => Err(invalid(format!("is not a URL: {error}"))),
     }
 }
 

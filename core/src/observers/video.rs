@@ -46,7 +46,9 @@ impl VideoRecorder {
     pub fn start(&self, path: PathBuf, engine: &Arc<Engine>, owner: Owner) -> Result<()> {
         let mut recording = self.0.lock();
         if let Some(Recording { path, .. }) = &*recording {
-            return Err(Error::invalid(format!("{} is being recorded", path.display())));
+            return Err(
+                Error::invalid(format!("{} is being recorded", path.display())).with_hint("call video_stop first")
+            );
         }
         let missing =
             || Error::new(ErrorCode::Unsupported, "ffmpeg is not on the path").with_hint("install it, or use gif");
@@ -68,7 +70,8 @@ impl VideoRecorder {
     /// Returns the file and its size.
     pub async fn stop(&self) -> Result<(PathBuf, u64)> {
         let recording = self.0.lock().take();
-        let Recording { path, stop, ended } = recording.ok_or_else(|| Error::invalid("no video is being recorded"))?;
+        let Recording { path, stop, ended } = recording
+            .ok_or_else(|| Error::invalid("no video is being recorded").with_hint("call video_start first"))?;
         drop(stop);
         ended.await.map_err(|_| Error::internal())??;
         unblock(move || path.metadata().map_err(|it| crate::store::failure(&path, it)).map(|it| (path, it.len()))).await

@@ -77,7 +77,8 @@ impl Task for SaveDownload {
         let (id, download) = self.wait(context).await?;
         let name = quote(&download.name);
         if download.state == DownloadState::Failed {
-            return Err(Error::new(ErrorCode::NotFound, format!("the download of {name} broke off")));
+            return Err(Error::new(ErrorCode::NotFound, format!("the download of {name} broke off"))
+                .with_hint("start the download again"));
         }
         let unknown =
             || Error::new(ErrorCode::Unsupported, format!("the browser does not say where it has saved {name}"));

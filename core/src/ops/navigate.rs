@@ -128,6 +128,7 @@ async fn step_in_history(act: &mut Act<'_>, step: isize) -> Result<Postcondition
         .filter(|index| *index > 0 || entries.first().is_some_and(|first| first.url != "about:blank"));
     let entry = index.and_then(|index| entries.get(index)).ok_or_else(|| {
         Error::new(ErrorCode::NotFound, format!("the tab has no {} page", if step < 0 { "earlier" } else { "later" }))
+            .with_hint("use goto with a URL")
     })?;
     navigate(act, Destination::HistoryEntry(entry.id), Input::None).await
 }

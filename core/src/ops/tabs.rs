@@ -158,7 +158,8 @@ impl Action for HandleDialog {
             return Err(Error::new(
                 ErrorCode::NotFound,
                 format!("another question is open: {}", quote(&question.message)),
-            ));
+            )
+            .with_hint("correct `question`, or leave it out to answer this dialog"));
         }
         // Only accepting is checked: dismissing must always be possible.
         if self.answer == DialogAnswer::Accept {

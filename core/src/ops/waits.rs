@@ -200,7 +200,7 @@ async fn holds_value(element: &Element, state: &FieldState, wanted: &str) -> Res
 }
 
 fn nothing_asked(choices: &str) -> Error {
-    Error::invalid("the call does not say what should be so").with_hint(format!("give {choices}"))
+    Error::invalid("the call has no condition to check").with_hint(format!("give {choices}"))
 }
 
 fn conclude(expectations: Vec<Expectation>, otherwise: String) -> Outcome<()> {

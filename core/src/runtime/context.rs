@@ -189,7 +189,10 @@ impl Context<'_> {
 
     /// Locks the tab for one action, and then waits for the rate limit and the pace.
     pub async fn take_turn(&self, tab: &Tab) -> Result<OwnedMutexGuard<()>> {
-        let busy = |_| Error::new(ErrorCode::Timeout, "another action kept the tab busy until the deadline");
+        let busy = |_| {
+            Error::new(ErrorCode::Timeout, "another action kept the tab busy until the deadline")
+                .with_hint("wait for that action to end, or raise timeout_ms")
+        };
         let turn = timeout_at(self.deadline(), tab.with(|tab| tab.turn.clone())?.lock_owned()).await.map_err(busy)?;
         self.engine.pacer.admit(Some(tab), &self.parent.pauses).await?;
         // A person may have taken over since the call began.

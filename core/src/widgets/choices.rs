@@ -83,7 +83,8 @@ impl Choices {
         let index = self.index_of(wanted, list)?;
         match &self.options[index] {
             Choice { enabled: false, selected: false, label, .. } => {
-                Err(Error::new(ErrorCode::Disabled, format!("the option {} of {list} is disabled", quote(label))))
+                Err(Error::new(ErrorCode::Disabled, format!("the option {} of {list} is disabled", quote(label)))
+                    .with_hint("choose another option, or first do what enables it"))
             }
             _ => Ok(index),
         }

@@ -87,7 +87,7 @@ impl Field {
         let flag = || {
             let as_on_the_wire = self.flag().contains('-').then(|| self.flag().replace('-', "_"));
             let flag = plain(self.flag()).long(self.flag()).aliases(as_on_the_wire).value_name(self.kind.label());
-            let flag = if self.is_expectation { flag.help_heading("What should be so afterwards") } else { flag };
+            let flag = if self.is_expectation { flag.help_heading("Expectations") } else { flag };
             match self.kind {
                 Kind::Switch => flag.num_args(0..=1).require_equals(true).default_missing_value("true"),
                 _ => flag,

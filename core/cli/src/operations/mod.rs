@@ -42,7 +42,7 @@ fn schema_of(name: &str) -> Option<&'static Value> {
 fn command_of(name: &str, operation: &'static Value, definitions: &'static Value) -> Command {
     let fields = Field::all_of(&operation["parameters"], definitions);
     let image_file = (operation["data"]["$ref"] == "#/$defs/Image").then(|| {
-        let help = "The file for the picture [default: a new one in the temporary folder]";
+        let help = "Where to save the screenshot [default: a new file in the temporary folder]";
         Arg::new(IMAGE_FILE)
             .short('o')
             .long(IMAGE_FILE)

@@ -113,7 +113,8 @@ impl Recipient {
     fn check(&self, act: &Act<'_>, Element { mention, document, .. }: &Element) -> Result<String> {
         let denied = |why: &str, hint: &str| Error::new(ErrorCode::Denied, format!("{mention} {why}")).with_hint(hint);
         if !self.is_plain_field {
-            return Err(Error::new(ErrorCode::NotEditable, format!("{mention} is no plain text field")));
+            return Err(Error::new(ErrorCode::NotEditable, format!("{mention} is no plain text field"))
+                .with_hint("target a text or password field"));
         }
         if act.context.engine.guard.routes.lock().redirects() || act.tab.with(|tab| is_mocked(tab, document))? {
             return Err(denied("is in a page that a mock could read", "clear_routes, and reload"));

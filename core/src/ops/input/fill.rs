@@ -79,7 +79,8 @@ impl Fill {
             (ControlKind::Picked, _) => entry.pick(act, &aimed).await?,
             (ControlKind::Calendar, Some(day)) => pick_day(act, day).await?,
             (ControlKind::Calendar, None) => {
-                return Err(Error::new(ErrorCode::NotEditable, format!("{} is read-only", aimed.element.mention)));
+                return Err(Error::new(ErrorCode::NotEditable, format!("{} is read-only", aimed.element.mention))
+                    .with_hint("if it opens a date picker, give a date such as 2031-03-14"));
             }
             _ => match entry.replace(act, before.boxes > 1).await? {
                 Postcondition::Broken(_) if takes_only_steps(act, &self.text, before.value.as_deref()).await? => {

@@ -24,7 +24,8 @@ impl UploadPath {
         if kind.is_file() {
             File::open(&whole).map_err(|error| unreadable(given, &error))?;
         } else if !kind.is_dir() {
-            return Err(Error::invalid(format!("{} is not a file", quote(&given.to_string_lossy()))));
+            return Err(Error::invalid(format!("{} is not a file", quote(&given.to_string_lossy())))
+                .with_hint("give the path of a regular file or a folder"));
         }
         Ok(Self { whole, is_folder: kind.is_dir() })
     }

@@ -65,4 +65,5 @@ impl Locator<'_> {
 
 fn nothing_there() -> Error {
     Error::new(ErrorCode::NotFound, "nothing is at that point")
+        .with_hint("give CSS pixels inside the viewport; screenshot shows it")
 }

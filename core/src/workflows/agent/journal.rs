@@ -65,7 +65,10 @@ impl Task for Journal {
             let reason = format!("the journal has {}", count(files.len(), "run"));
             if let Some(id) = &self.run {
                 files.retain(|(name, _)| name.to_string() == id.trim());
-                let unknown = || Error::new(ErrorCode::NotFound, format!("there is no run {}", quote(id)));
+                let unknown = || {
+                    Error::new(ErrorCode::NotFound, format!("there is no run {}", quote(id)))
+                        .with_hint("journal without `run` lists the ids")
+                };
                 files.first().ok_or_else(unknown)?;
             }
             let latest = files.iter().rev().take(self.limit.unwrap_or(DEFAULT_LIMIT));

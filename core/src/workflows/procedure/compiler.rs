@@ -124,7 +124,10 @@ impl Compiler<'_> {
         if let Some(done) = self.done.get(name) {
             return Ok(Arc::clone(done));
         }
-        let unknown = || Error::new(ErrorCode::NotFound, format!("there is no procedure {name}"));
+        let unknown = || {
+            Error::new(ErrorCode::NotFound, format!("there is no procedure {name}"))
+                .with_hint("procedure_list has the names")
+        };
         let text = self.texts.get(name).ok_or_else(unknown)?;
         let document = Document::parse(&text.file, &text.yaml)?;
         let mut metadata = Metadata { file: text.file.clone(), ..Metadata::default() };

@@ -148,7 +148,8 @@ impl Task for ProcedureSave {
             (None, Some(path)) => {
                 context.engine.rules().check_upload(&path, &context.engine.homes)?;
                 let file = path.display().to_string();
-                let missing = Error::new(ErrorCode::NotFound, format!("there is no file {file}"));
+                let missing = Error::new(ErrorCode::NotFound, format!("there is no file {file}"))
+                    .with_hint("check the path, or pass the text as `yaml`");
                 YamlFile { yaml: unblock(move || read_text(&path)).await?.ok_or(missing)?, file }
             }
             _ => return Err(Error::invalid("give either yaml or path")),

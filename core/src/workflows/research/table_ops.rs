@@ -210,7 +210,8 @@ impl Task for ResearchDelete {
         let reason = format!("the row {} is deleted", quote(&key));
         let delete = move |table: &mut Table| match table.index_of(&key) {
             Some(nth) => Ok(table.rows.remove(nth)),
-            None => Err(Error::new(ErrorCode::NotFound, format!("the table has no row {}", quote(&key)))),
+            None => Err(Error::new(ErrorCode::NotFound, format!("the table has no row {}", quote(&key)))
+                .with_hint("research_get lists the rows")),
         };
         dir.change(false, delete).await.and_then(|_| verified((), reason))
     }
