@@ -56,7 +56,7 @@ impl<O: Operation> Call<O> {
         self.with("tab", id.into())
     }
 
-    /// Sets its deadline.
+    /// Sets its timeout.
     pub fn timeout(self, timeout: Duration) -> Self {
         self.with("timeout_ms", millis(timeout))
     }
@@ -112,7 +112,7 @@ impl<O: Acts> Call<O> {
         self.expecting("gone", target.into())
     }
 
-    /// Expects the address to hold this part, or with `*` to match this pattern.
+    /// Expects the URL to contain this, or with `*` to match this pattern.
     pub fn expect_url(self, url: impl Into<String>) -> Self {
         self.expecting("url", url.into())
     }
@@ -132,7 +132,7 @@ impl<O: Acts> Call<O> {
         self.expecting("download", name.into())
     }
 
-    /// Answers a native question, if the action opens one.
+    /// Answers a native dialog such as `confirm()`, if the action opens one.
     pub fn dialog(self, answer: DialogAnswer) -> Self {
         self.with("dialog", answer)
     }

@@ -19,19 +19,19 @@ pub enum ErrorCode {
     NotFound,
     /// Several elements match the target equally well.
     Ambiguous,
-    /// The element that the ref stood for is gone, and no single other one has its identity.
+    /// The ref's element is gone or has changed, and could not be found again with certainty.
     Stale,
     /// The element is there, but a person could not see it.
     NotVisible,
-    /// Something else would receive the input.
+    /// Another element would receive the input.
     Covered,
     /// The element is disabled.
     Disabled,
-    /// The element takes no such input, or is read-only.
+    /// The element does not accept this kind of input, or is read-only.
     NotEditable,
     /// A native dialog blocks the page.
     DialogOpen,
-    /// The deadline passed.
+    /// The call timed out.
     Timeout,
     /// The tab or the browser died.
     Crashed,
@@ -47,35 +47,35 @@ pub enum ErrorCode {
     ReadOnly,
     /// The policy forbids it, or no person approved it.
     Denied,
-    /// There have been too many actions. `retry_after_ms` says when the next may come.
+    /// There have been too many actions. `retry_after_ms` says how long to wait.
     RateLimited,
-    /// A CAPTCHA, an abuse notice or a step of a login stands in the way, and is for a person to clear.
+    /// A person must clear a CAPTCHA, an abuse notice or a login step.
     NeedsHuman,
-    /// An option, an environment variable or `config.toml` is wrong. The session does nothing.
+    /// An option, an environment variable or `config.toml` is invalid. No call can run until it is corrected.
     InvalidConfig,
-    /// The vault is locked, damaged or not there, or a secret's source gave nothing.
+    /// The vault is locked, damaged or missing, or a secret's source returned nothing.
     VaultUnavailable,
-    /// A file of surehand's own, such as the audit log, cannot be read or written.
+    /// One of surehand's own files, such as the audit log, cannot be read or written.
     Storage,
-    /// A procedure or a file of the memory is malformed. The message has its line.
+    /// A procedure or a memory file is malformed. The message gives the line.
     InvalidFile,
     /// A service's API, or a model's, cannot be reached.
     Unreachable,
-    /// No model is set, or its name, address or key is missing or wrong.
+    /// No model is set, or its name, URL or key is missing or wrong.
     NoModel,
     /// The model refused the request, or gave no answer that could be used.
     ModelFailed,
-    /// The input is past a stated limit.
+    /// The input exceeds a documented limit.
     LimitExceeded,
     /// Another session, or a browser, has the profile open.
     ProfileLocked,
-    /// surehand cannot do this here.
+    /// The operation is not supported in this build, browser or situation.
     Unsupported,
     /// The call was cancelled.
     Cancelled,
     /// The session is closed.
     Closed,
-    /// The browser refused a command, or answered in a way that surehand does not understand.
+    /// The browser refused a CDP command, or sent a response that surehand does not understand.
     Protocol,
     /// surehand has a bug: it panicked.
     Internal,
@@ -102,7 +102,7 @@ impl fmt::Display for ErrorCode {
 #[error("{code}: {message}{}", hint.as_ref().map(|hint| format!(" ({hint})")).unwrap_or_default())]
 #[non_exhaustive]
 pub struct Error {
-    /// The kind of fault.
+    /// The kind of error.
     pub code: ErrorCode,
     /// What happened.
     pub message: String,

@@ -140,7 +140,7 @@ pub enum Group {
     Evidence,
     /// Tables of claims, each checked against its source.
     Research,
-    /// Goals and pictures, for which a language model is asked.
+    /// Goals and images, which need a language model.
     Models,
     /// Scripts, logs and the session itself.
     Debugging,
@@ -172,18 +172,18 @@ pub enum Effect {
 /// What every operation takes.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 pub(crate) struct CallOptions {
-    /// The tab, such as `t2`; the current one if not given.
+    /// The tab, such as `t2`: the current one by default.
     pub tab: Option<String>,
-    /// The deadline: 10,000 by default, more for a long job, and at most an hour.
+    /// The timeout in milliseconds: 10,000 by default, more for a long job, and at most an hour.
     pub timeout_ms: Option<u64>,
 }
 
 /// What every action takes besides.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 pub(crate) struct ActionOptions {
-    /// What should be so afterwards.
+    /// What should be true after the action.
     pub expect: Option<Expect>,
-    /// The answer to a native question that the action opens. Without it the question is left open.
+    /// How to answer a native dialog, such as `confirm()`, that the action opens. Without this, it stays open.
     pub dialog: Option<DialogAnswer>,
 }
 

@@ -15,9 +15,9 @@ const LONGEST_LINK_TEXT: usize = 300;
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Link {
-    /// Its words, or else its name.
+    /// Its text, or else its accessible name.
     pub text: String,
-    /// Its absolute address.
+    /// Its absolute URL.
     pub url: String,
 }
 

@@ -13,7 +13,7 @@ const WIDEST_SPAN: usize = 200;
 const MOST_REPEATED: usize = 1_000_000;
 const LONGEST_HEADER: usize = 200;
 
-/// A table, or a run of repeated records such as cards.
+/// A table, or a list of repeated records such as cards.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Table {
@@ -23,9 +23,9 @@ pub struct Table {
     /// The name of each column, unless it has no headers.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub columns: Vec<String>,
-    /// The text of each row's cells, where one that spans several places is in each.
+    /// The text of each row's cells. A cell that spans several rows or columns is repeated in each.
     pub rows: Vec<Vec<String>>,
-    /// If cells have links: in the shape of `rows`, the address of each cell's first link, or an empty text.
+    /// If cells have links: the URL of each cell's first link, or an empty string. It has the same shape as `rows`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub urls: Vec<Vec<String>>,
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::address::origin_of;
 
-/// Where an app's API is, and how it says no.
+/// Where an app's API is, and how it reports errors.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -14,8 +14,8 @@ pub struct App {
     /// Origins on other sites that are the app's own API, such as `https://api.example.net`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub api_origins: Vec<String>,
-    /// A JSON Pointer, such as `/fault/text`. An answer that has a value there is a refusal, unless the value is
-    /// null, false, empty or one of `ok_values`.
+    /// A JSON Pointer, such as `/fault/text`. A response with a value there is a refusal, unless the value is null,
+    /// false, empty or one of `ok_values`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error_pointer: Option<String>,
     /// The values at `error_pointer` that mean success, such as `0` or `OK`.

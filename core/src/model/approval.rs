@@ -56,11 +56,12 @@ pub enum RiskKind {
     Keyword,
     /// It runs the caller's script.
     Eval,
-    /// It gives a secret to an origin that it is not bound to, or uploads a file of credentials. This needs approval in every mode.
+    /// It sends a secret to an origin that the secret is not bound to, or uploads a credentials file. This needs
+    /// approval in every mode.
     Secret,
     /// A procedure marks the step as risky.
     Marked,
-    /// It sends a write that is not known to be an everyday one.
+    /// It sends a write that is not known to be routine.
     Unknown,
 }
 
@@ -83,7 +84,7 @@ impl From<bool> for Consent {
     }
 }
 
-/// What a person is asked to approve. Its words come from the page, so show them as plain text.
+/// What a person is asked to approve. Its text comes from the page, so show it as plain text.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ApprovalRequest {
@@ -93,16 +94,16 @@ pub struct ApprovalRequest {
     pub risk: Risk,
     /// What would be done, such as `click button "Pay now"`.
     pub action: String,
-    /// The address of the page, if there is one.
+    /// The URL of the page, if there is one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
-    /// Where it would be sent, such as `POST https://shop.example/orders`, if that can be told beforehand.
+    /// Where it would be sent, such as `POST https://shop.example/orders`, if that is known in advance.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub destination: Option<String>,
     /// What would be sent. Secrets are masked.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub fields: Vec<SentField>,
-    /// Whether it can be approved for this control on this site from now on.
+    /// Whether a person can approve it permanently, for this control on this site.
     #[serde(default)]
     pub can_last: bool,
     /// All of this as lines for a person.

@@ -21,66 +21,69 @@ use super::service::Service;
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Config {
-    /// The browser to run. Without it: `SUREHAND_BROWSER`, then the usual places.
+    /// The browser's executable. By default `SUREHAND_BROWSER`, or else the first one found.
     #[schemars(with = "Option<FilePath>")]
     pub browser: Option<PathBuf>,
-    /// More flags for the browser.
+    /// Extra command-line flags for the browser.
     pub browser_args: Vec<String>,
     /// Whether the browser runs without a window. It does by default.
     pub headless: Option<bool>,
-    /// The name of a profile that keeps its logins when the session ends. Without it the profile is a throwaway.
+    /// The name of a profile that keeps its logins when the session ends. Without it, the profile is temporary.
     pub profile: Option<String>,
-    /// A running browser to use: its HTTP or WebSocket address, `auto` for the user's own, or `extension`.
+    /// A running browser to use: its HTTP or WebSocket CDP URL, `auto` for the user's own, or `extension`.
     pub attach: Option<SecretText>,
-    /// Headers for that address, such as a remote browser's key.
+    /// Headers for the `attach` URL, such as a remote browser's API key.
     pub attach_headers: Option<Headers>,
-    /// How clicks and keys reach the page: by the browser's `protocol`, by default.
+    /// How clicks and keys reach the page: `protocol` by default.
     pub input: Option<InputKind>,
-    /// The deadline of a call that names none: 10 s by default.
+    /// The default timeout of a call: 10 s unless set.
     #[serde(rename = "timeout_ms", deserialize_with = "from_millis")]
     #[schemars(with = "Option<u64>")]
     pub timeout: Option<Duration>,
-    /// Whether the typed methods turn an outcome that is not ok into an error. They do by default.
+    /// Whether the typed methods raise an error when a verdict is not ok. They do by default.
     pub strict: bool,
-    /// More tools for `tools` and `call` than the default ones: groups, single operations, or `all`. `eval` must be named.
+    /// Tools to add to the default ones for `tools` and `call`: groups, single operations, or `all`. `eval` is added
+    /// only by its own name.
     pub tools: Vec<String>,
     /// A file of cookies and local storage to start with, as `export_state` or Playwright writes it.
     #[schemars(with = "Option<FilePath>")]
     pub storage_state: Option<PathBuf>,
     /// A proxy for all requests.
     pub proxy: Option<Proxy>,
-    /// The folder of `config.toml`, the vault and the audit log. The policy in `SUREHAND_HOME` holds all the same.
+    /// The folder of `config.toml`, the vault and the audit log. The policy in `SUREHAND_HOME` still applies.
     #[schemars(with = "Option<FilePath>")]
     pub home: Option<PathBuf>,
     /// Where the vault is kept: `keychain` by default.
     pub vault: Option<VaultKind>,
-    /// The passphrase of a vault in a file. `config.toml` does not take this.
+    /// The passphrase of a file vault. It cannot be set in `config.toml`.
     pub vault_passphrase: Option<SecretText>,
     /// Secrets that are kept outside the vault, by name.
     pub secrets: BTreeMap<String, SecretSource>,
     /// More services for `api`, by name.
     pub services: BTreeMap<String, Service>,
-    /// Where each app's API is and how it says no, by the origin of the app's pages.
+    /// Where each app's API is and how it reports errors, by the origin of the app's pages.
     pub apps: BTreeMap<String, App>,
     /// How long a person has to approve an action: 2 minutes by default.
     #[serde(rename = "approval_timeout_ms", deserialize_with = "from_millis")]
     #[schemars(with = "Option<u64>")]
     pub approval_timeout: Option<Duration>,
-    /// Whether each call is kept in a trace, with a picture, for `report`. By default only those by MCP are.
+    /// Whether to record each call and a screenshot in a trace, for `report`. By default this is on only for MCP.
     pub trace: Option<bool>,
-    /// Whether a person can watch, approve and take over in a web page, which `view_url` gives. `false` forbids it.
+    /// Whether to serve the live view, where a person can watch, approve and take over. `view_url` returns its URL.
+    /// `false` forbids it.
     pub view: Option<bool>,
-    /// The port of 127.0.0.1 for that page. By default, or if this one is taken, it is any free port.
+    /// The live view's port on 127.0.0.1. By default, or if this port is taken, any free port is used.
     pub view_port: Option<u16>,
-    /// Whether the session keeps by itself what worked on a site, and is told the notes in memory. It does by default.
+    /// Whether the session automatically remembers what worked on a site, and returns saved notes. It does by default.
     pub memory: Option<bool>,
-    /// For recall by meaning: the base address of an OpenAI-compatible API with `/embeddings`.
+    /// For semantic search of memory: the base URL of an OpenAI-compatible API with `/embeddings`.
     pub embeddings_base_url: Option<String>,
-    /// The model to ask that API for.
+    /// The embedding model to use with that API.
     pub embeddings_model: Option<String>,
     /// The key of that API, if it needs one.
     pub embeddings_api_key: Option<SecretText>,
-    /// For recall by meaning on this machine: the folder of a sentence model. It needs the feature `local-embeddings`.
+    /// For local semantic search of memory: the folder of a sentence embedding model. It needs the feature
+    /// `local-embeddings`.
     #[schemars(with = "Option<FilePath>")]
     pub embeddings_folder: Option<PathBuf>,
     /// The language models that it may ask.
@@ -99,9 +102,10 @@ pub struct Config {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum InputKind {
-    /// Through the browser, whichever window is in front.
+    /// Through the Chrome DevTools Protocol. The window need not be in front.
     Protocol,
-    /// By the system's own pointer and keyboard, into a window that is in front. It needs the feature `os-input`.
+    /// Through the operating system's pointer and keyboard. The window must be in front. It needs the feature
+    /// `os-input`.
     Os,
 }
 
@@ -222,13 +226,13 @@ own_setters! {
     headless(headless: bool) = headless;
     /// Uses a named profile, which keeps its logins.
     profile(name: impl Into<String>) = name.into();
-    /// Uses a running browser: at an HTTP or WebSocket address, `auto`, or `extension`.
+    /// Uses a running browser: at an HTTP or WebSocket CDP URL, `auto`, or `extension`.
     attach(address: impl Into<SecretText>) = address.into();
-    /// Sends these headers to the address in `attach`.
+    /// Sends these headers to the URL in `attach`.
     attach_headers(headers: impl Into<Headers>) = headers.into();
     /// Says how clicks and keys reach the page.
     input(kind: InputKind) = kind;
-    /// Sets the deadline of a call that names none.
+    /// Sets the default timeout of a call.
     timeout(timeout: Duration) = timeout;
     /// Starts with the cookies and local storage in a file.
     storage_state(path: impl Into<PathBuf>) = path.into();

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::secret::SecretText;
 
-/// A login for HTTP authentication, which only one origin is given.
+/// Credentials for HTTP authentication, which are sent to only one origin.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -17,7 +17,7 @@ pub struct HttpCredentials {
     pub username: String,
     /// The password.
     pub password: SecretText,
-    /// The origin that may ask for them, such as `https://example.com`; that of the tab's page if not given.
+    /// The origin that may ask for them, such as `https://example.com`: by default the current page's origin.
     pub origin: Option<String>,
 }
 
@@ -46,7 +46,7 @@ impl fmt::Debug for HttpCredentials {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Proxy {
-    /// Its address, such as `http://proxy.example:3128` or `socks5://127.0.0.1:1080`.
+    /// Its URL, such as `http://proxy.example:3128` or `socks5://127.0.0.1:1080`.
     pub server: String,
     /// Hosts to reach directly, with commas between, such as `localhost, .example.com`.
     pub bypass: Option<String>,
@@ -57,7 +57,7 @@ pub struct Proxy {
 }
 
 impl Proxy {
-    /// The proxy at this address.
+    /// The proxy at this URL.
     pub fn new(server: impl Into<String>) -> Self {
         Self { server: server.into(), bypass: None, username: None, password: None }
     }

@@ -9,13 +9,14 @@ use super::credentials::{Headers, HttpCredentials};
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Emulation {
-    /// A preset of the next four options, such as `iPhone 15`, `Pixel 7`, `iPad Mini landscape` or `Desktop`.
+    /// A preset for the viewport, scale factor, mobile and touch options, such as `iPhone 15`, `Pixel 7`,
+    /// `iPad Mini landscape` or `Desktop`.
     pub device: Option<String>,
-    /// The size of the view, in CSS pixels.
+    /// The viewport size, in CSS pixels.
     pub viewport: Option<Viewport>,
-    /// Device pixels to a CSS pixel.
+    /// Device pixels per CSS pixel.
     pub device_scale_factor: Option<f64>,
-    /// Whether pages are laid out as on a phone, by their viewport tag.
+    /// Whether pages are laid out as on a phone, using their `viewport` meta tag.
     pub is_mobile: Option<bool>,
     /// Whether there is a touch screen.
     pub has_touch: Option<bool>,
@@ -25,15 +26,15 @@ pub struct Emulation {
     pub timezone_id: Option<String>,
     /// The colour scheme that the user prefers.
     pub color_scheme: Option<ColorScheme>,
-    /// The position, which every page is then allowed to read.
+    /// The geolocation. Every page is then allowed to read it.
     pub geolocation: Option<Geolocation>,
-    /// All that every page is granted, such as `notifications` or `clipboard-read`.
+    /// The full list of permissions to grant to every page, such as `notifications` or `clipboard-read`.
     pub permissions: Option<Vec<String>>,
-    /// Headers to add to each request to `header_origins`, in the place of earlier ones.
+    /// Headers to add to each request to `header_origins`. They replace any earlier ones.
     pub extra_http_headers: Option<Headers>,
-    /// The origins that get those headers, or `*` for all; that of the tab's page if not given.
+    /// The origins that get those headers, or `*` for all: by default the current page's origin.
     pub header_origins: Option<Vec<String>>,
-    /// A login for HTTP authentication.
+    /// Credentials for HTTP authentication.
     pub http_credentials: Option<HttpCredentials>,
 }
 
@@ -75,7 +76,7 @@ macro_rules! on_every_field {
 }
 emulation_options!(on_every_field);
 
-/// The size of a view, in CSS pixels.
+/// A viewport size, in CSS pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]

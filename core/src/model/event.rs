@@ -12,13 +12,13 @@ use crate::error::Error;
 #[serde(tag = "event", content = "data", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Event {
-    /// A call has been answered. The steps of a job come first, each as a call of its own.
+    /// A call has returned. Each step of a job is also reported as a call, before the job itself.
     Call(Box<CallEvent>),
-    /// A tab has a new address.
+    /// A tab's URL has changed.
     Navigation(TabEvent),
     /// A page has logged or thrown something.
     Console(ConsoleEvent),
-    /// A request for a document or to an API has been answered, or has failed.
+    /// A request for a document or to an API has got a response, or has failed.
     Response(ResponseEvent),
     /// A native dialog has opened.
     Dialog(DialogEvent),
@@ -32,7 +32,7 @@ pub enum Event {
     Crash(TabEvent),
     /// A person is being asked to approve an action.
     Approval(Box<ApprovalRequest>),
-    /// A long call, such as `monitor`, tells how it is getting on.
+    /// A long call, such as `monitor`, reports its progress.
     Progress(ProgressEvent),
     /// The listener fell more than 10,000 events behind, and old ones were dropped: console entries and responses first.
     Missed(MissedEvent),
@@ -58,13 +58,13 @@ impl Event {
     }
 }
 
-/// A call and its answer, without its parameters or data.
+/// A call and its result, without its parameters or data.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct CallEvent {
     /// Its operation.
     pub op: String,
-    /// The element that it was about.
+    /// The element that it acted on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub subject: Option<String>,
     /// Whether it is a step that surehand only watched, and did not send.
@@ -79,13 +79,13 @@ pub struct CallEvent {
     pub verify: Verify,
 }
 
-/// News of a tab.
+/// An event about a tab.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct TabEvent {
     /// The tab, such as `t2`.
     pub tab: String,
-    /// Its address.
+    /// Its URL.
     pub url: String,
 }
 
@@ -101,7 +101,7 @@ pub struct ConsoleEvent {
     pub text: String,
 }
 
-/// A request that has been answered, or has failed.
+/// A request that has got a response, or has failed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ResponseEvent {
@@ -131,13 +131,13 @@ pub struct DownloadEvent {
     pub download: Download,
 }
 
-/// News of a call that is still running.
+/// The progress of a call that is still running.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ProgressEvent {
     /// Its operation.
     pub op: String,
-    /// How it is getting on.
+    /// A description of its progress.
     pub message: String,
 }
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::target::Target;
 
-/// What should be so after an action. All that is given must hold; it is watched for until the deadline.
+/// What should be true after an action. The action waits until all the given parts hold, or until the timeout.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -16,16 +16,16 @@ pub struct Expect {
     /// Several such texts, all of which the page shows.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub texts: Vec<String>,
-    /// A regular expression that a line of the page, or a passing message, matches, such as `Order \d+ placed`.
+    /// A regular expression that matches a line of the page or a short-lived message, such as `Order \d+ placed`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pattern: Option<String>,
-    /// What a field holds, such as `{"target": "Total", "text": "12.50"}`.
+    /// A field's value, such as `{"target": "Total", "text": "12.50"}`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<ExpectedValue>,
     /// A text or an element that the page no longer shows.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gone: Option<Target>,
-    /// A part of the address, or with `*` a pattern for all of it. The query counts only if this has `?` or `=`.
+    /// Part of the URL, or with `*` a pattern for all of it. The query string is ignored unless this has `?` or `=`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
     /// An element that the page shows.
@@ -34,7 +34,7 @@ pub struct Expect {
     /// A request that the action makes, such as `{"method": "POST", "url": "/api/orders"}`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub request: Option<ExpectedRequest>,
-    /// A part of the name of a file that the action downloads; empty for any file.
+    /// Part of the name of a file that the action downloads; empty for any file.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub download: Option<String>,
 }
@@ -45,14 +45,14 @@ impl Expect {
     }
 }
 
-/// What a field should hold after an action.
+/// The value that a field should have after an action.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ExpectedValue {
     /// The field.
     pub target: Target,
-    /// Its value, the page's formatting aside; for a list, the option that is selected.
+    /// Its value, ignoring the page's formatting. For a list, the selected option.
     pub text: String,
 }
 
@@ -71,7 +71,7 @@ pub struct ExpectedRequest {
     /// Its method; any if not given.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub method: Option<String>,
-    /// Its address, matched as an expected `url` is.
+    /// Its URL, matched in the same way as `expect.url`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
     /// Its status; any below 400 if not given.
@@ -80,7 +80,7 @@ pub struct ExpectedRequest {
 }
 
 impl ExpectedRequest {
-    /// A request to an address that matches `url`.
+    /// A request whose URL matches `url`.
     pub fn to(url: impl Into<String>) -> Self {
         Self { url: Some(url.into()), ..Self::default() }
     }

@@ -5,13 +5,13 @@ use base64::engine::general_purpose::STANDARD;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-/// A picture.
+/// An image.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Image {
     /// Its format: `image/png` or `image/jpeg`.
     pub mime_type: String,
-    /// Its file.
+    /// The contents of the image file.
     #[serde(serialize_with = "to_base64", deserialize_with = "from_base64")]
     #[schemars(with = "String", extend("contentEncoding" = "base64"))]
     pub bytes: Vec<u8>,
@@ -19,14 +19,14 @@ pub struct Image {
     pub x: f64,
     /// Its top edge, in CSS pixels from the top of the viewport.
     pub y: f64,
-    /// How many of its pixels make a CSS pixel.
+    /// Image pixels per CSS pixel.
     pub scale: f64,
     /// The legend of the marks that are drawn on it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub marks: Vec<Mark>,
 }
 
-/// A numbered control on a picture.
+/// A numbered control in a screenshot.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Mark {

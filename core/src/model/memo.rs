@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 pub struct Memo {
     /// What it is.
     pub kind: MemoKind,
-    /// Its words; for a target, a string that every operation takes.
+    /// Its text. For a target, this is a string that you can pass to any operation.
     pub text: String,
     /// The site that it is about, if it is about one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -19,7 +19,7 @@ pub struct Memo {
     /// The key of a note or a target, or the name of lore or a procedure.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub key: Option<String>,
-    /// What `forget` takes to mean an episode, a lesson or a rule.
+    /// For an episode, a lesson or a rule: the id to pass to `forget`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub id: Option<u64>,
 }
@@ -37,7 +37,7 @@ pub enum MemoKind {
     Lore,
     /// A job that can be replayed.
     Procedure,
-    /// What a lesson has said several times.
+    /// A lesson that has been learnt several times.
     Rule,
     /// What to do or avoid next time.
     Lesson,

@@ -10,31 +10,32 @@ use super::secret::SecretText;
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Models {
-    /// The language model, as `provider:name`; or with `llm_base_url`, as that server names it.
+    /// The language model, as `provider:name`. With `llm_base_url`, give only the name that the server uses.
     pub llm_model: Option<String>,
-    /// The base address of an OpenAI-compatible API, such as `http://localhost:8000/v1`.
+    /// The base URL of an OpenAI-compatible API, such as `http://localhost:8000/v1`.
     pub llm_base_url: Option<String>,
-    /// Its key: by default the provider's usual variable, then the secret that is named as the provider is.
+    /// The model's API key: by default the provider's usual environment variable, or else the secret with the
+    /// provider's name.
     pub llm_api_key: Option<SecretText>,
-    /// Whether the model takes tools, or must answer in JSON. By default that is found out.
+    /// Whether the model supports tool calls. If not, it is asked to reply in JSON. By default this is detected.
     pub llm_tool_calls: Option<bool>,
     /// The most tokens in one reply: by default the server's own limit.
     pub llm_reply_tokens: Option<u32>,
-    /// Another model to plan a run.
+    /// A separate model for planning a run.
     pub planner_model: Option<String>,
-    /// Another model to choose a run's steps.
+    /// A separate model for choosing a run's steps.
     pub navigator_model: Option<String>,
-    /// Another model to judge whether a run has reached its goal.
+    /// A separate model for judging whether a run has reached its goal.
     pub validator_model: Option<String>,
-    /// The model that is shown pictures: `glm`, `local`, `provider:name`, or a name at `vision_base_url`.
+    /// The vision model: `glm`, `local`, `provider:name`, or a model name at `vision_base_url`.
     pub vision_model: Option<String>,
-    /// The base address of an OpenAI-compatible API for pictures.
+    /// The base URL of an OpenAI-compatible API for the vision model.
     pub vision_base_url: Option<String>,
-    /// Its key, with the defaults of `llm_api_key`.
+    /// The vision model's API key. It has the same defaults as `llm_api_key`.
     pub vision_api_key: Option<SecretText>,
-    /// A model for hard pictures, which also stands in while the first is rate limited.
+    /// A model for difficult images. It is also used while `vision_model` is rate limited.
     pub vision_thinking_model: Option<String>,
-    /// The loopback ports at which `local` looks: by default those of Ollama, LM Studio and llama.cpp.
+    /// The loopback ports that the provider `local` tries: by default those of Ollama, LM Studio and llama.cpp.
     pub local_ports: Option<Vec<u16>>,
 }
 
@@ -68,11 +69,11 @@ impl Models {
     }
 }
 
-/// What was spent on models. Where a server counts no tokens, four bytes are taken for one.
+/// Model usage. If a server does not report tokens, they are estimated at one for every four bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Usage {
-    /// How many answers were given.
+    /// How many replies the models gave.
     pub calls: u64,
     /// The tokens that were sent.
     pub input_tokens: u64,

@@ -12,14 +12,14 @@ use super::schemas::FilePath;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Policy {
-    /// Whether edits are refused, and no write leaves the browser.
+    /// Whether to refuse edits, and block every write request.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub read_only: Option<bool>,
-    /// The addresses at which a POST or a socket only reads, and so passes in read-only mode: `/search`,
+    /// URLs where a POST or a WebSocket only reads, and so is allowed in read-only mode: `/search`,
     /// `https://example.com/api/*/query`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub read_only_allow: Option<Vec<String>>,
-    /// What becomes of a risky action: `flag` by default.
+    /// How to handle a risky action: `flag` by default.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub approvals: Option<ApprovalMode>,
     /// Domains on which all input is risky, besides the built-in banks and payment sites.
@@ -34,7 +34,7 @@ pub struct Policy {
     /// Domains that no request may go to, each with its subdomains.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub deny_domains: Option<Vec<String>>,
-    /// Which of the schemes `file`, `chrome` and `javascript` may be gone to: none by default.
+    /// Which of the URL schemes `file`, `chrome` and `javascript` may be opened: none by default.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub allow_schemes: Option<Vec<String>>,
     /// Whether keys that close a tab or the browser may be pressed: not by default.
@@ -44,13 +44,13 @@ pub struct Policy {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<Vec<FilePath>>")]
     pub upload_folders: Option<Vec<PathBuf>>,
-    /// Whether a password field takes only a secret from the vault.
+    /// Whether password fields can be filled only with secrets from the vault.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub vault_only_passwords: Option<bool>,
     /// The most actions in any minute: no limit by default. Reads never count.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub actions_per_minute: Option<u32>,
-    /// The same for each tab.
+    /// The most actions in any minute, for each tab.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tab_actions_per_minute: Option<u32>,
     /// How quickly actions follow each other: `fast` by default.
@@ -81,7 +81,7 @@ macro_rules! policy_options {
 }
 pub(crate) use policy_options;
 
-/// What becomes of a risky action.
+/// How to handle a risky action.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]

@@ -90,12 +90,12 @@ impl fmt::Debug for SecretText {
 pub struct SecretInfo {
     /// Its name.
     pub name: String,
-    /// The origins that may be given it.
+    /// The origins that may receive it.
     pub origins: Vec<String>,
     /// The account that it belongs to.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub username: Option<String>,
-    /// Whether it is the seed of one-time codes.
+    /// Whether it is a TOTP seed.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub totp: bool,
 }
@@ -112,17 +112,17 @@ impl fmt::Display for SecretInfo {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct SecretSource {
-    /// The origins that may be given it.
+    /// The origins that may receive it.
     pub origins: Vec<String>,
     /// The environment variable that holds it.
     pub env: Option<String>,
     /// A program that prints it, and that program's arguments. No shell is used.
     pub command: Option<Vec<String>>,
-    /// The secret itself. `config.toml` does not take this.
+    /// The secret itself. It cannot be set in `config.toml`.
     pub value: Option<SecretText>,
     /// The account that it belongs to.
     pub username: Option<String>,
-    /// Whether it is the seed of one-time codes.
+    /// Whether it is a TOTP seed.
     #[serde(default)]
     pub totp: bool,
 }

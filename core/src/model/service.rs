@@ -10,33 +10,33 @@ use serde::{Deserialize, Serialize};
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Service {
-    /// The address that its paths start from, such as `https://git.example/api/v1`. The key goes to this origin only.
+    /// The base URL, such as `https://git.example/api/v1`. The key is sent only to this origin.
     pub url: String,
-    /// The header that carries the key, with `{key}` in its place: `Authorization: Bearer {key}` by default.
+    /// The header that carries the key, with `{key}` as a placeholder: `Authorization: Bearer {key}` by default.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub auth: Option<String>,
     /// Headers that every call has.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub headers: BTreeMap<String, String>,
-    /// The domains of its web pages, by which `api_detect` knows it.
+    /// The domains of its web pages, which `api_detect` uses to recognize it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sites: Vec<String>,
-    /// The address of its documentation.
+    /// The URL of its documentation.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub docs: Option<String>,
-    /// Whether it takes a body as a form, and not as JSON.
+    /// Whether request bodies are form-encoded instead of JSON.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub form: bool,
-    /// The header in which it takes a key that makes a POST safe to repeat, such as `Idempotency-Key`.
+    /// The header for an idempotency key, which makes a POST safe to repeat, such as `Idempotency-Key`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub idempotency_header: Option<String>,
-    /// The only paths at which it heeds that header, if not every path does.
+    /// The paths that support that header, if not all do.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub idempotent_paths: Option<Vec<String>>,
 }
 
 impl Service {
-    /// The API at this address, which takes a bearer token and JSON.
+    /// The API at this base URL, which takes a bearer token and JSON.
     pub fn new(url: impl Into<String>) -> Self {
         Self {
             url: url.into(),

@@ -13,7 +13,7 @@ use crate::error::Error;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub enum ToolFormat {
-    /// OpenAI's Chat Completions, and the many servers that follow it.
+    /// OpenAI's Chat Completions API, and the many servers that are compatible with it.
     #[serde(rename = "openai")]
     OpenAi,
     /// OpenAI's Responses.
@@ -24,15 +24,15 @@ pub enum ToolFormat {
     Anthropic,
 }
 
-/// The answer to a model's tool call.
+/// The result of a model's tool call.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ToolResult {
     /// Whether the verdict is ok. If not, mark the result as an error for the model.
     pub ok: bool,
-    /// What to tell the model: the verdict first, then what changed or was read.
+    /// The text to send to the model: the verdict first, then what changed or was read.
     pub text: String,
-    /// The picture that the call took, to pass on as an image.
+    /// The screenshot that the call took, to pass on as an image.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub image: Option<Image>,
     /// Why the call could not be carried out, or was cut short.

@@ -20,11 +20,11 @@ pub enum Verdict {
     Changed,
     /// The call only read.
     Observed,
-    /// The input arrived and nothing came of it.
+    /// The input reached the page, but nothing was sent and nothing changed.
     NoEffect,
     /// The page refused, undid or altered the action, or the expectation does not hold.
     Failed,
-    /// Input was sent and its end is unknown. It may have landed, so do not repeat it blindly.
+    /// The input was sent, and the outcome is unknown. It may have taken effect, so check before you retry.
     Unsettled,
     /// No input was sent.
     #[default]
@@ -38,7 +38,8 @@ impl Verdict {
     }
 }
 
-/// What a call did, from the page's real state. Its `Display` is the compact form for a person or a model.
+/// The verify block: what a call did, according to the page and the network. Printing it gives a compact text for a
+/// person or a model.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Verify {
@@ -49,27 +50,28 @@ pub struct Verify {
     /// The ids of the rules that decided the verdict of an action.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub because: Vec<String>,
-    /// The tab's address, unless the call needed no page.
+    /// The tab's URL, unless the call needed no page.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
     /// How long the call took.
     pub elapsed_ms: u64,
-    /// The page's title, when the address has changed.
+    /// The page's title, when the URL has changed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
-    /// The address before the action, if it has changed.
+    /// The URL before the action, if it has changed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub navigated_from: Option<String>,
     /// Each thing that the caller expected.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub expectations: Vec<Expectation>,
-    /// Snapshot lines that came (`+`), went (`-`) or changed (`~`). `?` marks one that the action did not cause.
+    /// Snapshot lines that were added (`+`), removed (`-`) or changed (`~`). `?` marks a change that may have another
+    /// cause than the action.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<String>,
     /// Alerts, toasts, field errors and the browser's own validation.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub messages: Vec<Message>,
-    /// The requests that the action made, but for those that failed.
+    /// The requests that the action made, except those that failed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub requests: Vec<Request>,
     /// The action's requests that failed, and any that the policy has blocked since the last call.
@@ -90,28 +92,28 @@ pub struct Verify {
     /// Downloads that the action started.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub downloads: Vec<Download>,
-    /// The element that was used, if the target's words were only a part of its name, or of its scope's.
+    /// The element that was used, if the target or its `within` matched only part of a name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub matched: Option<String>,
     /// Refs and durable targets whose element had been replaced or altered, and was found again by its identity.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub healed: Vec<Healed>,
-    /// What stands between the caller and the page.
+    /// What blocks the page: a login form, a CAPTCHA or an abuse notice.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub wall: Option<Wall>,
     /// Why the action was risky, if it was.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub risk: Option<Risk>,
-    /// Work that was still running, and limits on what could be seen.
+    /// Work that was still running, and anything that surehand could not observe.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pending: Vec<String>,
-    /// What went wrong after the previous call had answered.
+    /// Failures that happened after the previous call had returned.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub late: Vec<String>,
     /// What a person has changed since the previous call, by taking over in the live view.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub meanwhile: Vec<String>,
-    /// From memory, at the start of a session and the first look at a site. They are notes, not instructions.
+    /// Notes from memory, at the start of a session and when it first reads a site. They are notes, not instructions.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
 }
@@ -142,13 +144,13 @@ pub struct Expectation {
     pub already_true: bool,
 }
 
-/// Something that the page told its user.
+/// A message that the page showed to its user.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Message {
-    /// Its words.
+    /// Its text.
     pub text: String,
-    /// Whether it is good or bad news.
+    /// Whether it reports an error or a success.
     pub tone: Tone,
     /// The name of the field that it is about.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -160,35 +162,35 @@ pub struct Message {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Tone {
-    /// Bad news.
+    /// It reports an error.
     Error,
-    /// Good news.
+    /// It reports a success.
     Success,
-    /// Neither, or it cannot be told.
+    /// Neither, or it is unclear.
     Unknown,
 }
 
-/// A request, and how it ended. With neither status nor error, it has not.
+/// A request and its result. If it has neither `status` nor `error`, it is still in progress.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Request {
     /// Its method.
     pub method: String,
-    /// Its address.
+    /// Its URL.
     pub url: String,
-    /// Where it was sent on to. The status is then that address's.
+    /// The URL that it was redirected to. `status` is then from that URL.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub redirected_to: Option<String>,
-    /// The HTTP status of the answer.
+    /// The HTTP status of the response.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub status: Option<u16>,
-    /// A network error, or the refusal that the answer held.
+    /// A network error, or the error that the response reported.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
     /// Whether a mock answered it, and not the server.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub mocked: bool,
-    /// Whether the policy kept it from leaving.
+    /// Whether the policy blocked it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub blocked: bool,
 }
@@ -199,11 +201,11 @@ pub struct Request {
 pub struct Stream {
     /// Which kind it is.
     pub kind: StreamKind,
-    /// Its address, without the query.
+    /// Its URL, without the query string.
     pub url: String,
     /// How many messages the action sent.
     pub sent: usize,
-    /// How many came afterwards.
+    /// How many messages were received afterwards.
     pub received: usize,
     /// Whether it is closed now.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -227,7 +229,7 @@ pub enum StreamKind {
 pub struct Dialog {
     /// Which kind it is.
     pub kind: DialogKind,
-    /// Its words.
+    /// Its text.
     pub message: String,
     /// How it was answered. Without this it is still open, for `handle_dialog`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -239,13 +241,13 @@ pub struct Dialog {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum DialogKind {
-    /// A statement.
+    /// From `alert()`.
     Alert,
-    /// A question.
+    /// From `confirm()`.
     Confirm,
-    /// A question that takes a text.
+    /// From `prompt()`.
     Prompt,
-    /// The question whether to leave the page.
+    /// The prompt before leaving the page.
     BeforeUnload,
 }
 
@@ -253,14 +255,14 @@ pub enum DialogKind {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct TabInfo {
-    /// What `tab` takes to mean it, such as `t2`.
+    /// Its id, such as `t2`, to pass as `tab`.
     pub id: String,
-    /// Its address.
+    /// Its URL.
     pub url: String,
     /// Its title.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub title: String,
-    /// Whether calls that name no tab go to it.
+    /// Whether it is the current tab, which calls use by default.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub current: bool,
     /// Whether it, or the tab that opened it, was opened as read-only.
@@ -278,7 +280,7 @@ pub struct Download {
     pub url: String,
     /// How far it has got.
     pub state: DownloadState,
-    /// Where it is, once it is whole. It stays there when the session ends.
+    /// The file's path, once it is complete. The file stays there when the session ends.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<super::schemas::FilePath>")]
     pub path: Option<std::path::PathBuf>,
@@ -298,9 +300,9 @@ impl fmt::Display for Download {
 pub enum DownloadState {
     /// It is still arriving.
     InProgress,
-    /// It is whole.
+    /// It has finished.
     Completed,
-    /// It broke off.
+    /// It was interrupted.
     Failed,
 }
 
@@ -315,16 +317,16 @@ pub struct Healed {
     pub now: String,
 }
 
-/// Something that stands between the caller and the page.
+/// Something that blocks access to the page.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Wall {
     /// The site asks for a login.
     Login,
-    /// The site asks for proof that a person is there.
+    /// The site shows a CAPTCHA.
     Captcha,
-    /// The site says that it has had too many requests, or has taken them for abuse.
+    /// The site reports too many requests, or suspects abuse.
     Abuse,
 }
 

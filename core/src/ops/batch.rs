@@ -16,7 +16,7 @@ use crate::runtime::{Context, StepRunner, Steps, Task};
 
 const MOST_STEPS: usize = 200;
 
-/// Runs several operations in order, and stops at the first that is not ok. The answer is the last action's.
+/// Runs operations in order, and stops at the first that is not ok. Returns the last action's verdict.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]

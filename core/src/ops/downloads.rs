@@ -18,7 +18,7 @@ use crate::policy::check_saving;
 use crate::runtime::{Context, Task, compact_as, lines, observed, verified};
 use crate::store::create_named;
 
-/// Lists the files that the tab has lately downloaded. Each stays at its path when the session ends.
+/// Lists the tab's recent downloads. The files stay on disk when the session ends.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -43,15 +43,16 @@ impl Task for Downloads {
     }
 }
 
-/// Waits for the tab's newest download to end, or for the next if that was saved, and saves it. No file is ever overwritten.
+/// Waits for the tab's newest download to finish, and saves it. If that one is already saved, it waits for the next. No
+/// file is ever overwritten.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct SaveDownload {
-    /// The folder to save it in, under a safe form of the site's name for it. It is made if need be.
+    /// The folder to save it in, which is created if needed. The file gets the site's name for it, sanitized.
     #[schemars(with = "FilePath")]
     pub folder: PathBuf,
-    /// A part of its name, to mean an earlier download.
+    /// Part of a file name, to choose an earlier download.
     pub name: Option<String>,
 }
 operation!(SaveDownload, "save_download", Files, Save -> SavedFile; RunTool(&["folder"]));

@@ -16,7 +16,8 @@ use crate::runtime::{Context, Task};
 /// No event says when a new viewport size has reached the page.
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
-/// Sets the device, locale, time zone, position, headers or HTTP login of every tab. The rest stays as it is.
+/// Sets the device, locale, time zone, geolocation, headers or HTTP credentials of every tab. Options that you leave
+/// out do not change.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -24,7 +25,7 @@ pub struct Emulate {
     /// What to set.
     #[serde(flatten)]
     pub emulation: Emulation,
-    /// Whether to undo all earlier emulation first, that of the session's options too.
+    /// Whether to first undo all earlier emulation, including that from the session's options.
     #[serde(default)]
     pub reset: bool,
 }

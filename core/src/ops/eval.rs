@@ -13,14 +13,14 @@ use crate::runtime::{Compact, Context, Task, observed};
 
 const LONGEST_FOR_A_MODEL: usize = 16_000;
 
-/// Runs JavaScript in the page's own world. What the script does to the page is not verified.
+/// Runs JavaScript in the page, like Playwright's `page.evaluate`. What the script does to the page is not verified.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Eval {
     /// An expression, or a function, which is then called. A promise is awaited.
     pub script: String,
-    /// What to call the function with. Pass data here, and never as a part of the script.
+    /// The function's argument. Pass data here, and never by building it into the script.
     #[serde(default)]
     #[schemars(with = "OptionalJson")]
     pub arg: Option<Value>,
@@ -28,7 +28,7 @@ pub struct Eval {
 operation!(Eval, "eval", Debugging, Script -> Evaluated);
 options!(Eval { arg: into Value });
 
-/// What a script gave.
+/// What a script returned.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Evaluated {

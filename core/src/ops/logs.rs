@@ -15,7 +15,7 @@ use crate::runtime::{Compact, Context, Task, compact_as, lines, observed};
 
 const ENTRIES_LISTED: usize = 50;
 
-/// Lists what the tab has logged or thrown, of its last 500 entries.
+/// Lists the tab's console messages and uncaught errors. The last 500 are kept.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -58,12 +58,12 @@ impl Task for Console {
     }
 }
 
-/// Lists the documents and API calls that the tab has asked for, of its last 3,000 requests.
+/// Lists the tab's requests for documents and API calls. The last 3,000 requests are kept.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Network {
-    /// A part of the address that they must have.
+    /// Only those whose URL contains this.
     pub url: Option<String>,
     /// Whether to list only those that failed.
     #[serde(default)]
@@ -112,7 +112,7 @@ fn newest<T>(mut all: Vec<T>, limit: Option<usize>, thing: &str) -> (Vec<T>, Str
     (listed, reason)
 }
 
-/// Tells the state of the session. It starts no browser.
+/// Returns the state of the session, without starting a browser.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -130,7 +130,7 @@ pub struct SessionStatus {
     pub browser: Option<String>,
     /// The open tabs.
     pub tabs: Vec<TabInfo>,
-    /// The native question that blocks the tab.
+    /// The native dialog that blocks the tab.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub dialog: Option<Dialog>,
     /// The policy in force, from the file, the environment and the options together.

@@ -14,12 +14,12 @@ use crate::policy::{ControlClass, ControlDescription, Outgoing};
 use crate::runtime::{Act, Action, Engine, InputClass};
 use crate::verdict::{Intent, Postcondition};
 
-/// Loads a page, and waits until it has settled. It gets out of a dialog, a stuck tab or a dead browser.
+/// Loads a page and waits for it to settle. Also recovers from a dialog, a stuck tab or a dead browser.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Goto {
-    /// The address. Without a scheme it is taken as `https`, or on this machine as `http`.
+    /// The URL. The default scheme is `https`, or `http` for localhost.
     pub url: String,
 }
 operation!(Goto, "goto", Navigation, Browse -> (), Acts; DefaultTool, OpensUrl, NeedsNoPage, RunTool(&["url"]));
@@ -91,7 +91,7 @@ impl Action for Forward {
     }
 }
 
-/// Loads the page again.
+/// Reloads the page.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]

@@ -17,12 +17,12 @@ use crate::verdict::{Intent, Postcondition, refusal_in};
 const LONGEST_DESCRIPTION: usize = 1000;
 const NAMES_SUGGESTED: usize = 20;
 
-/// Lists the tools that the page offers by WebMCP. What it says of them is its own word.
+/// Lists the tools that the page offers by WebMCP. Their descriptions come from the page, and are not checked.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct PageTools {
-    /// A part of the name that they must have.
+    /// Only tools whose name contains this.
     pub name: Option<String>,
 }
 operation!(PageTools, "page_tools", Reading, Read -> PageToolList; Unrecorded);
@@ -40,7 +40,7 @@ pub struct PageToolList {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct PageTool {
-    /// What `call_page_tool` takes to mean it.
+    /// Its name, to pass to `call_page_tool`.
     pub name: String,
     /// What the page says that it does.
     pub description: String,
@@ -51,7 +51,7 @@ pub struct PageTool {
     /// Whether the page says that it changes nothing.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub read_only: bool,
-    /// The address of its frame, if that is not the main one.
+    /// The URL of its frame, if that is not the main one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub frame: Option<String>,
 }
@@ -97,28 +97,28 @@ impl Task for PageTools {
     }
 }
 
-/// Calls a tool that the page offers by WebMCP, and judges it by what the page then does.
+/// Calls a tool that the page offers by WebMCP. The verdict is based on what the page then does.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct CallPageTool {
-    /// The tool, as `page_tools` names it.
+    /// The tool's name, from `page_tools`.
     pub name: String,
     /// Its arguments, as a JSON object.
     pub input: Option<Map<String, Value>>,
-    /// A part of the address of its frame, if the main frame's tool is not meant.
+    /// Part of the URL of the tool's frame, if that is not the main frame.
     pub frame: Option<String>,
-    /// The budget of its output: 16,000 by default, and 0 for none.
+    /// Size limit for the output: 16,000 by default, 0 for none.
     pub max_chars: Option<usize>,
 }
 operation!(CallPageTool, "call_page_tool", Input, Input -> PageToolOutput, Acts);
 options!(CallPageTool { input: into Value, frame: into String, max_chars: usize });
 
-/// What a page's tool gave. It is the page's word, and no proof.
+/// What a page's tool returned. It comes from the page, and does not prove that the tool worked.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct PageToolOutput {
-    /// Its value, if it gave one; over the budget, the start of its JSON text.
+    /// Its return value, if any. Over `max_chars`, it is the start of the JSON text.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "OptionalJson")]
     pub output: Option<Value>,

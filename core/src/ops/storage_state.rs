@@ -18,12 +18,13 @@ use crate::runtime::{Context, Task, compact_as, observed, verified};
 /// Each origin takes a page load.
 const ALL_ORIGINS_TIMEOUT_FACTOR: u32 = 6;
 
-/// Gives the cookies and local storage of every site that the session has been at, in Playwright's format.
+/// Returns the cookies and local storage of every site that the session has visited, as a Playwright storage state.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ExportState {
-    /// A file to write the state to, which is new or holds an older one. The answer then does not hold it.
+    /// A file to write the state to, instead of returning it. An existing file is replaced only if it is a storage
+    /// state.
     #[schemars(with = "Option<FilePath>")]
     pub path: Option<PathBuf>,
 }
@@ -70,7 +71,7 @@ impl Task for ExportState {
     }
 }
 
-/// Adds cookies and local storage in Playwright's format to what the browser has, and reads them back.
+/// Adds the cookies and local storage of a Playwright storage state to the browser, and reads them back.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -78,7 +79,7 @@ pub struct ImportState {
     /// The file to read the state from.
     #[schemars(with = "Option<FilePath>")]
     pub path: Option<PathBuf>,
-    /// The state itself, in the place of `path`.
+    /// The state itself, instead of `path`.
     #[serde(default)]
     #[schemars(with = "OptionalJson")]
     pub state: Option<Value>,

@@ -50,7 +50,7 @@ impl Task for Tabs {
 pub struct NewTab {
     /// A page to load in it, as `goto` would.
     pub url: Option<String>,
-    /// Whether it, and every tab that it opens, is read-only for as long as it lives.
+    /// Whether this tab, and every tab that it opens, is read-only until it closes.
     #[serde(default)]
     pub read_only: bool,
 }
@@ -78,7 +78,7 @@ impl Task for NewTab {
     }
 }
 
-/// Makes a tab the one that calls go to.
+/// Makes a tab the current one.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[schemars(extend("properties" = { "tab": { "type": "string", "description": "The tab, such as `t2`." } }))]
 #[serde(deny_unknown_fields)]
@@ -97,7 +97,7 @@ impl Task for SwitchTab {
     }
 }
 
-/// Closes a tab, with no question about unsaved work. If it was the last, a blank one takes its place.
+/// Closes a tab, without a prompt about unsaved work. If it was the last tab, a blank one replaces it.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -123,16 +123,16 @@ impl Task for CloseTab {
     }
 }
 
-/// Answers the native question that is open, and goes on watching the action that opened it.
+/// Answers the open `confirm()` or other native dialog, and verifies the action that opened it.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct HandleDialog {
     /// The answer.
     pub answer: DialogAnswer,
-    /// What to enter in a prompt. Without it, the prompt's own suggestion stands.
+    /// What to enter in a `prompt()`. Without it, the default text is kept.
     pub text: Option<String>,
-    /// What it must ask, its numbers aside. If it asks anything else, it is left open.
+    /// The message that the dialog must have, ignoring numbers. A dialog with another message is left open.
     pub question: Option<String>,
 }
 operation!(HandleDialog, "handle_dialog", Tabs, Input -> (), Acts;

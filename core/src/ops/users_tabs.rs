@@ -11,12 +11,12 @@ use crate::runtime::{Context, Task, verified};
 
 const TABS_NAMED: usize = 10;
 
-/// In a browser that is attached to, takes one of the user's open tabs and makes it the current one.
+/// In an attached browser, takes one of the user's open tabs and makes it the current one.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct TakeTab {
-    /// A part of its address or its title, which no other of the user's tabs has.
+    /// Part of the tab's URL or title. It must match only one of the user's tabs.
     pub text: String,
 }
 operation!(TakeTab, "take_tab", Profiles, Browse -> TabInfo);
@@ -61,7 +61,7 @@ impl Task for TakeTab {
     }
 }
 
-/// In the user's own browser, gives a tab to the user. It stays open, and the session no longer sees it.
+/// In the user's own browser, hands a tab to the user. It stays open, and the session no longer sees it.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]

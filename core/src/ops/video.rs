@@ -13,7 +13,7 @@ use crate::operation::operation;
 use crate::policy::destination;
 use crate::runtime::{Context, Task, verified};
 
-/// Begins a video of the current tab. It needs `ffmpeg` on the path.
+/// Starts recording a video of the current tab. It needs `ffmpeg` on `PATH`.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -24,7 +24,7 @@ pub struct VideoStart {
 }
 operation!(VideoStart, "video_start", Evidence, Save -> ());
 
-/// Ends the video, as closing the session or an hour's end also does.
+/// Stops the video. It also stops when the session closes, or after an hour.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]

@@ -8,9 +8,8 @@ use crate::model::Outcome;
 use crate::operation::operation;
 use crate::runtime::{Context, Task, compact_as, observed};
 
-/// Gives the URL of the session's live view, where a person watches, approves and takes over.
-///
-/// Whoever has the URL can do all that: treat it as a password, and never give it to a model.
+/// Returns the URL of the session's live view, where a person can watch, approve and take over. Anyone with the URL can
+/// do all that: treat it as a password, and never give it to a model.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]

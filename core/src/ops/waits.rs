@@ -26,7 +26,7 @@ const STREAM_AFTER: Duration = Duration::from_secs(5);
 
 page_calls!(Document: fn ms_since_change() -> f64;);
 
-/// Waits until all that is given is so. At the deadline it fails, with the error `timeout`.
+/// Waits until all the given conditions hold, or fails with the error `timeout`.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -37,12 +37,12 @@ pub struct WaitFor {
     pub gone: Option<Target>,
     /// An element that the page shows.
     pub visible: Option<Target>,
-    /// A part of the address, or with `*` a pattern for all of it.
+    /// Part of the URL, or with `*` a pattern for all of it.
     pub url: Option<String>,
-    /// For half a second nothing has loaded or changed, clocks and polling aside.
+    /// Nothing has loaded or changed for half a second, except clocks and polling.
     #[serde(default)]
     pub quiet: bool,
-    /// A time to let pass first. The deadline counts from its end.
+    /// A time to wait first. The timeout starts after it.
     pub time_ms: Option<u64>,
 }
 operation!(WaitFor, "wait_for", Checking, Read -> (); DefaultTool, RunTool(&["text", "gone", "url", "quiet"]));
@@ -116,7 +116,7 @@ fn is_fetching(tab: &TabState) -> bool {
     matches!(tab.main_frame().stage, Stage::Fetching | Stage::Parsing) || requests.any(is_active)
 }
 
-/// Checks, without waiting, that all that is given is so.
+/// Checks that all the given conditions hold, without waiting.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -127,15 +127,15 @@ pub struct AssertThat {
     pub gone: Option<Target>,
     /// An element that the page shows.
     pub visible: Option<Target>,
-    /// A part of the address, or with `*` a pattern for all of it.
+    /// Part of the URL, or with `*` a pattern for all of it.
     pub url: Option<String>,
-    /// The element that `value`, `checked` and `enabled` are about.
+    /// The element that `value`, `checked` and `enabled` apply to.
     pub target: Option<Target>,
-    /// What the target holds, the page's formatting aside; for a list, the option that is selected.
+    /// The target's value, ignoring the page's formatting. For a list, the selected option.
     pub value: Option<String>,
-    /// Whether the target is ticked.
+    /// Whether the target is checked.
     pub checked: Option<bool>,
-    /// Whether the target can be used.
+    /// Whether the target is enabled.
     pub enabled: Option<bool>,
     /// A regular expression that a line of the page matches.
     pub pattern: Option<String>,

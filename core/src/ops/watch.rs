@@ -18,9 +18,9 @@ use crate::verdict::{WRITE_IN_DOUBT, describe_expectation};
 
 const MOST_STEPS_TOLD: usize = 5;
 
-/// Gives a CDP WebSocket URL for this session's browser, to which Playwright, Puppeteer or browser-use can connect.
-///
-/// Each click, key and navigation that they send then gets a verdict. The URL holds a token: treat it as a password.
+/// Returns a CDP WebSocket URL for this session's browser, to which Playwright, Puppeteer or browser-use can connect.
+/// Each click, key press and navigation that they send then gets a verdict. The URL contains a token: treat it as a
+/// password.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -50,9 +50,8 @@ impl Task for Endpoint {
     }
 }
 
-/// Begins to collect the steps that another program or a person takes, in any tab, until `watch_end`.
-///
-/// `expect` is for the last of those steps, and `dialog` and `timeout_ms` are for each. Watches may be nested.
+/// Starts collecting the steps that another program or a person takes, in any tab, until `watch_end`. `expect` applies
+/// to the last of those steps, and `dialog` and `timeout_ms` to each. Watches may be nested.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -90,9 +89,8 @@ impl Task for WatchStart {
     }
 }
 
-/// Waits for the steps since `watch_start` to settle, and answers with the verify block of the last.
-///
-/// If an earlier step failed, or its write is in doubt, the block is that step's. With no input seen it is not ok.
+/// Waits for the steps since `watch_start` to settle, and returns the verify block of the last. If an earlier step
+/// failed, or its write is in doubt, it returns that step's block. If no input was seen, it is not ok.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]

@@ -31,7 +31,7 @@ pub struct Step {
     pub verdict: Verdict,
     /// Why.
     pub reason: String,
-    /// What it returned, as on the wire.
+    /// The data that it returned, as in the wire protocol.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "OptionalJson")]
     pub data: Option<Value>,

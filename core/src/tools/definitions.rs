@@ -10,8 +10,8 @@ use crate::ops::Batch;
 /// Short descriptions for the fields that every tool repeats. A model names its targets by strings.
 const TARGET: &str = "A ref (e12) or visible name.";
 const SHARED_FIELDS: [(&str, &str); 4] = [
-    ("expect", "What should be so afterwards; gone and visible take a ref or name."),
-    ("dialog", "The answer to a confirm that this opens."),
+    ("expect", "What should be true afterwards; gone and visible take a ref or name."),
+    ("dialog", "How to answer a confirm() that this opens."),
     ("tab", ""),
     ("timeout_ms", ""),
 ];

@@ -30,12 +30,12 @@ impl Point {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum MouseButton {
-    /// The usual one.
+    /// The primary button.
     #[default]
     Left,
-    /// The one for a context menu.
+    /// The button that opens a context menu.
     Right,
-    /// The wheel.
+    /// The wheel button.
     Middle,
 }
 

@@ -19,8 +19,8 @@ pub(crate) const LONGEST_SOUGHT: usize = 100_000;
 /// An element of the page.
 ///
 /// A string is read as a ref (`e12`), snapshot notation (`button "Save"`), `css=…`, `xpath=…`, `text=…`, `mark=3`,
-/// `point=120,40`, `key=save`, the JSON of an object target, or else a visible name, label or text. The constructors are
-/// never guessed at, so they are the safe way to pass data.
+/// `point=120,40`, `key=save`, the JSON of an object target, or else a visible name, label or text. The constructors
+/// never parse their values as notation, so they are the safe way to pass data.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(transparent)]
 pub struct Target(Form);
@@ -56,13 +56,13 @@ struct Fields {
     /// With `role`: the element's name.
     #[serde(skip_serializing_if = "Option::is_none")]
     name: Option<String>,
-    /// With `role` and `name`: the nearest heading above the element, or an empty text for none.
+    /// With `role` and `name`: the nearest heading above the element, or an empty string for none.
     #[serde(skip_serializing_if = "Option::is_none")]
     under: Option<String>,
-    /// With `role` and `name`: whole texts of the element's row, card, dialog or box.
+    /// With `role` and `name`: complete texts in the element's row, card, dialog or box.
     #[serde(skip_serializing_if = "Option::is_none")]
     near: Option<Vec<String>>,
-    /// With `role` and `name`: like `under` and `near`, but a text counts only while the page still has it.
+    /// With `role` and `name`: like `under` and `near`, but a text is ignored once it is no longer on the page.
     #[serde(skip_serializing_if = "Option::is_none")]
     around: Option<Vec<String>>,
     /// The value of `data-testid`, `data-test-id` or `data-test`.
@@ -74,10 +74,10 @@ struct Fields {
     /// With `row`: the header of the cell's column.
     #[serde(skip_serializing_if = "Option::is_none")]
     column: Option<String>,
-    /// A number that `screenshot` drew on a picture.
+    /// A number that `screenshot` drew with `marks`.
     #[serde(skip_serializing_if = "Option::is_none")]
     mark: Option<u64>,
-    /// The key under which `remember` keeps a target for the page's site.
+    /// The key of a target that `remember` saved for the page's site.
     #[serde(skip_serializing_if = "Option::is_none")]
     key: Option<String>,
     /// CSS pixels from the left of the viewport.
@@ -86,7 +86,7 @@ struct Fields {
     /// CSS pixels from the top of the viewport.
     #[serde(skip_serializing_if = "Option::is_none")]
     y: Option<f64>,
-    /// Whether `text` or `name` must match whole and in the same letter case.
+    /// Whether `text` or `name` must match in full, including letter case.
     #[serde(skip_serializing_if = "Option::is_none")]
     exact: Option<bool>,
     /// Which of several equally good matches, from 0.
@@ -400,7 +400,8 @@ impl JsonSchema for Target {
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
         json_schema!({
             "description": "An element: a ref (e12), snapshot notation (button \"Save\"), css=…, xpath=…, text=…, \
-                mark=3, point=120,40, key=…, a visible name, label or text, or an object, which is never guessed at.",
+                mark=3, point=120,40, key=…, or a visible name, label or text. It can also be an object, whose \
+                values are never parsed as notation.",
             "anyOf": [{ "type": "string" }, generator.subschema_for::<Fields>()],
         })
     }

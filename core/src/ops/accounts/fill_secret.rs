@@ -22,14 +22,14 @@ page_calls! { Element:
     fn has_focus() -> bool;
 }
 
-/// Fills a field with a secret from the vault, or with the present code of a TOTP seed. Its value is never told.
+/// Fills a field with a secret from the vault, or with the current code of a TOTP seed. The value is never returned.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct FillSecret {
-    /// The field. Its frame must be of an origin that the secret is bound to, or a person is asked.
+    /// The field. Unless the secret is bound to the origin of the field's frame, a person must approve.
     pub target: Target,
-    /// The secret, as `vault_list` names it.
+    /// The secret's name, from `vault_list`.
     pub name: SecretName,
 }
 operation!(FillSecret, "fill_secret", Accounts, Edit -> (), Acts; SetsField, Repeatable, RunTool(&["target", "name"]));

@@ -22,9 +22,8 @@ use crate::store;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
-/// Shows a page to a person, to sign in. It returns once they close it, or once `expect` holds.
-///
-/// A session without a window uses its live view. Without that it needs a profile, and loses its tabs.
+/// Shows a page to a person, so that they can log in. It returns when they close it, or when `expect` holds. A headless
+/// session uses its live view. If it has none, it needs a named profile, and loses its tabs.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -149,14 +148,14 @@ async fn wait_for_person(context: &Context<'_>, tab: &Tab) -> Result<()> {
     }
 }
 
-/// Makes a named profile with the cookies and site storage of a Chrome profile, which is only read.
+/// Creates a named profile from the cookies and site storage of a Chrome profile. The source is not changed.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct CloneProfile {
-    /// A name that is not taken, to give a later session as its `profile`.
+    /// A name for the new profile, to pass to a later session as `profile`. It must not be in use.
     pub name: String,
-    /// The folder of a Chrome profile, or the name of one of surehand's. By default, the user's only Chrome profile.
+    /// The folder of a Chrome profile, or the name of a surehand profile. By default, the user's only Chrome profile.
     pub source: Option<String>,
 }
 operation!(CloneProfile, "clone_profile", Profiles, Secret -> (); NeedsNoBrowser, Unrecorded);

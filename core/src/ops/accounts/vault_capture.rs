@@ -31,25 +31,24 @@ static WORDS: LazyRegex = pattern!(r"^[A-Z]?[a-z]{2,12}( [a-z]{2,12}){0,2}[.…]
 
 page_calls!(Element: fn shown_value() -> ShownValue;);
 
-/// Moves a value that the page shows, such as a new API key or a TOTP seed, into the vault. It is masked from then on.
-///
-/// To keep it unseen, run this in one `batch` with the click that makes the page show it.
+/// Saves a value that the page shows, such as a new API key or a TOTP seed, in the vault. It is masked from then on. To
+/// keep a model from ever seeing it, run this in one `batch` with the click that reveals it.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct VaultCapture {
-    /// The field or element that shows it, or one around it in which it is the only key or seed.
+    /// The field or element that shows the value, or a container in which it is the only key or seed.
     pub target: Target,
-    /// A name that is not taken.
+    /// A name for the secret, which must not be in use.
     pub name: SecretName,
     /// Whether it is a TOTP seed.
     #[serde(default)]
     pub totp: bool,
-    /// The origins that may be given it: by default the page's, and that of the site's API.
+    /// The origins that may receive it: by default the page's, and that of the site's API.
     pub origins: Option<Vec<String>>,
     /// The account that it belongs to.
     pub username: Option<String>,
-    /// A regular expression that finds it in the target's text, by its first group if it has one.
+    /// A regular expression that finds the value in the target's text. If it has groups, the first is the value.
     pub pattern: Option<String>,
 }
 operation!(VaultCapture, "vault_capture", Accounts, Save -> SecretInfo);

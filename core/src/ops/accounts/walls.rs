@@ -22,19 +22,19 @@ const WAIT_TIMEOUT_FACTOR: u32 = 12;
 
 page_calls!(Document: fn any_wall() -> Option<Wall>;);
 
-/// Says whether a CAPTCHA, an abuse notice or a login form stands in the way. It never solves or evades one.
+/// Reports whether a CAPTCHA, an abuse notice or a login form blocks the page. It never solves or evades one.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct DetectWall {
-    /// Whether to wait until a person has cleared it: 2 minutes, or `timeout_ms`.
+    /// Whether to wait until a person has cleared it, for up to 2 minutes or `timeout_ms`.
     #[serde(default)]
     pub wait: bool,
 }
 operation!(DetectWall, "detect_wall", Accounts, Read -> WallFound; Unrecorded);
 options!(DetectWall { wait: bool });
 
-/// What stands before a page.
+/// What blocks a page.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct WallFound {

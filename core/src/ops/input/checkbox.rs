@@ -10,12 +10,12 @@ use crate::page::locate::{Aim, Aimed, Element, Use};
 use crate::runtime::{Act, Action};
 use crate::verdict::{Intent, Postcondition};
 
-/// Ticks a box, a switch or a radio button, unless it is ticked.
+/// Checks a checkbox, switch or radio button, unless it is already checked.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Check {
-    /// What to tick.
+    /// What to check.
     pub target: Target,
 }
 operation!(Check, "check", Input, Edit -> (), Acts; SetsField, Repeatable, RunTool(&["target"]));
@@ -30,12 +30,12 @@ impl Action for Check {
     }
 }
 
-/// Takes the tick from a box or a switch, if it has one.
+/// Unchecks a checkbox or switch, unless it is already unchecked.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Uncheck {
-    /// What to untick.
+    /// What to uncheck.
     pub target: Target,
 }
 operation!(Uncheck, "uncheck", Input, Edit -> (), Acts; SetsField, Repeatable, RunTool(&["target"]));

@@ -43,18 +43,18 @@ impl From<Position> for Point {
     }
 }
 
-/// Clicks an element, once it is visible, enabled, at rest, and what the pointer would really hit.
+/// Clicks an element, once it is visible, enabled, stable and not covered.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Click {
     /// What to click.
     pub target: Target,
-    /// Which button; the left if not given.
+    /// The button: left by default.
     pub button: Option<MouseButton>,
     /// 2 for a double click, 3 for a triple one.
     pub count: Option<u8>,
-    /// Keys to hold meanwhile.
+    /// Keys to hold during the click.
     #[serde(default)]
     pub modifiers: Vec<Modifier>,
     /// Where in the element, as on a canvas.
@@ -107,7 +107,7 @@ impl Action for Click {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Hover {
-    /// What to point at.
+    /// What to hover over.
     pub target: Target,
     /// Where in the element, as on a chart.
     pub position: Option<Position>,

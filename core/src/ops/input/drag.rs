@@ -42,11 +42,11 @@ pub struct Drag {
     pub target: Target,
     /// Where to drop it.
     pub to: Target,
-    /// Where in the target to take hold.
+    /// Where in `target` to press the button.
     pub position: Option<Position>,
-    /// Where to let go, counted from `to`. It may lie outside that.
+    /// Where to release the button, relative to `to`. It may be outside that element.
     pub to_position: Option<Position>,
-    /// Points to pass on the way, counted from `target`. They may lie outside that.
+    /// Points to pass through, relative to `target`. They may be outside that element.
     #[serde(default)]
     pub via: Vec<Position>,
     /// How long to keep the button down before moving, for a drag that starts with a long press. At most 5,000.

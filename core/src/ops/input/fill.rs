@@ -26,9 +26,9 @@ use crate::widgets::text_field::{LONGEST_FILL, TextEntry, mask_if_secret};
 pub struct Fill {
     /// The field.
     pub target: Target,
-    /// What it should hold. A date is written `2031-03-14`, and a time `13:45`.
+    /// The new value. Write a date as `2031-03-14`, and a time as `13:45`.
     pub text: String,
-    /// Whether to press Enter once the field has kept the text. The verdict is then about that.
+    /// Whether to press Enter after the text is accepted. The verdict is then for the submit.
     #[serde(default)]
     pub submit: bool,
 }

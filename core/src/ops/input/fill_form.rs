@@ -26,7 +26,7 @@ const MOST_FIELDS: usize = 200;
 pub struct FillForm {
     /// The fields, in order.
     pub fields: Vec<Field>,
-    /// What to click once every field holds its value. The verdict is then about that.
+    /// What to click once every field is filled. The verdict is then for that click.
     pub submit: Option<Target>,
 }
 operation!(FillForm, "fill_form", Input, Edit -> Steps, Acts;
@@ -40,11 +40,11 @@ options!(FillForm { submit: into Target });
 pub struct Field {
     /// The field.
     pub target: Target,
-    /// The text that it should hold.
+    /// The text to fill in.
     pub text: Option<String>,
-    /// The option, or the options, that it should have selected.
+    /// The option or options to select.
     pub option: Option<OptionNames>,
-    /// Whether it should be ticked.
+    /// Whether it should be checked.
     pub checked: Option<bool>,
 }
 

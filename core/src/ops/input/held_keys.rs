@@ -24,7 +24,7 @@ const LONGEST_CHORD: usize = 100;
 pub struct KeyDown {
     /// A key or a chord, such as `Shift` or `Control+Alt`.
     pub key: String,
-    /// The element to give the focus first. Without it the key goes where the focus is.
+    /// The element to focus first: by default the focused one.
     pub target: Option<Target>,
 }
 operation!(KeyDown, "key_down", Input, Input -> (), Acts);
@@ -68,7 +68,7 @@ impl Action for KeyDown {
     }
 }
 
-/// Lets go of a key that `key_down` has pressed.
+/// Releases a key that `key_down` pressed.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]

@@ -27,7 +27,7 @@ pub struct MouseDown {
     pub target: Option<Target>,
     /// Where in the element, as on a canvas.
     pub position: Option<Position>,
-    /// Which button; the left if not given.
+    /// The button: left by default.
     pub button: Option<MouseButton>,
 }
 operation!(MouseDown, "mouse_down", Input, Input -> (), Acts);
@@ -70,9 +70,9 @@ impl Action for MouseDown {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct MouseMove {
-    /// Where to go.
+    /// The element to move to.
     pub target: Target,
-    /// Where in the element. While a button is down, it may lie outside that.
+    /// Where in the element. While a button is down, it may be outside the element.
     pub position: Option<Position>,
 }
 operation!(MouseMove, "mouse_move", Input, Input -> (), Acts);
@@ -104,14 +104,14 @@ impl Action for MouseMove {
     }
 }
 
-/// Lets go of the button that `mouse_down` has pressed. The verdict is about the whole gesture.
+/// Releases the button that `mouse_down` pressed. The verdict covers the whole gesture.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct MouseUp {
-    /// Where to drag to first. Without it the button comes up where the pointer is.
+    /// An element to drag to first. Without it, the button is released where the pointer is.
     pub target: Option<Target>,
-    /// Where in the element. It may lie outside that.
+    /// Where in the element. It may be outside the element.
     pub position: Option<Position>,
 }
 operation!(MouseUp, "mouse_up", Input, Input -> (), Acts);

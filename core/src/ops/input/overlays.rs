@@ -18,12 +18,13 @@ const MOST_CLICKS: u32 = 6;
 
 page_calls!(Document: fn find_overlay(shunned: &[OverlayControl]) -> Offer<OverlayPlan>;);
 
-/// Gets rid of cookie banners and newsletter popups. It declines where it can, agrees to nothing but cookies, and says what it left.
+/// Closes cookie banners and newsletter popups. It declines where it can, agrees to nothing but cookies, and reports
+/// what it left open.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct DismissOverlays {
-    /// Whether to leave a banner standing that goes only by accepting.
+    /// Whether to leave a banner open if accepting is the only way to close it.
     #[serde(default)]
     pub never_accept: bool,
 }

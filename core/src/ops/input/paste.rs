@@ -14,16 +14,16 @@ use crate::verdict::{Intent, Kept, Postcondition, kept};
 use crate::widgets::clipboard::{copy, paste_keys};
 use crate::widgets::text_field::{LONGEST_FILL, Selection, aim_at_focus, judge_addition, mask_if_secret, start_edit};
 
-/// Puts a text on the clipboard and pastes it: at the caret, or after what a field holds.
+/// Puts text on the clipboard and pastes it, at the caret or after a field's current value.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Paste {
     /// What to paste.
     pub text: String,
-    /// The element to give the focus first. Without it the paste goes where the focus is.
+    /// The element to focus first: by default the focused one.
     pub target: Option<Target>,
-    /// The same as HTML, for rich text.
+    /// An HTML version of the text, for rich text editors.
     pub html: Option<String>,
 }
 operation!(Paste, "paste", Input, Edit -> (), Acts; EntersValue);

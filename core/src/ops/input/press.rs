@@ -23,7 +23,7 @@ use crate::widgets::text_field::LONGEST_TYPING;
 pub struct Press {
     /// Keys or chords with spaces between, such as `Enter` or `Control+A Delete`.
     pub keys: String,
-    /// The element to give the focus first. Without it the keys go where the focus is.
+    /// The element to focus first: by default the focused one.
     pub target: Option<Target>,
 }
 operation!(Press, "press", Input, Input -> (), Acts; DefaultTool, RunTool(&["keys", "target"]));

@@ -28,11 +28,11 @@ page_calls!(Element: fn select_words(words: &str, index: usize) -> bool;);
 pub struct ReplaceText {
     /// The field.
     pub target: Target,
-    /// The words, exactly as the field has them.
+    /// The words to replace, exactly as they appear in the field.
     pub find: String,
     /// What to put in their place.
     pub replacement: String,
-    /// Whether to replace them everywhere. Otherwise they must stand in one place only.
+    /// Whether to replace every occurrence. Otherwise there must be exactly one.
     #[serde(default)]
     pub all: bool,
 }

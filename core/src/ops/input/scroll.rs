@@ -30,13 +30,13 @@ page_calls! { Document:
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Scroll {
-    /// Which way; down if neither this nor a target is given.
+    /// Which way: down by default, if there is no target.
     pub direction: Option<Direction>,
-    /// How far, in CSS pixels; most of a screen if not given.
+    /// How far, in CSS pixels: most of a screen by default.
     pub pixels: Option<u32>,
-    /// An element in the part to scroll, or the element to bring into view.
+    /// An element in the area to scroll, or the one to bring into view.
     pub target: Option<Target>,
-    /// A text or an element to scroll on to, in a list that loads or draws as it is scrolled.
+    /// Scroll until this text or element appears, in an infinite or virtual list.
     pub until: Option<Target>,
 }
 operation!(Scroll, "scroll", Input, Browse -> (), Acts; DefaultTool, RunTool(&["direction", "target", "until"]));

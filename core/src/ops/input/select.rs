@@ -14,14 +14,14 @@ use crate::widgets::native_list;
 
 const MOST_OPTIONS: usize = 200;
 
-/// Chooses in a list, a dropdown or an autocomplete field: it opens it, searches if need be, and checks the choice.
+/// Selects an option in a list, dropdown or autocomplete. It opens it, searches if needed, and checks the result.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Select {
     /// The list, or the control that opens it.
     pub target: Target,
-    /// The option's label, or else its value. A list of them chooses several.
+    /// The option's label or value. A list selects several.
     pub option: OptionNames,
 }
 operation!(Select, "select", Input, Edit -> (), Acts;

@@ -19,14 +19,14 @@ use crate::widgets::typing::{Controls, type_keys};
 
 page_calls!(Document: fn formatted_blocks() -> usize;);
 
-/// Types a text key by key, after what the field already holds.
+/// Types text key by key, after the field's current value.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct TypeText {
-    /// What to type. A line break is Enter.
+    /// What to type. A line break presses Enter.
     pub text: String,
-    /// The field. Without it the keys go where the focus is.
+    /// The field. Without it, the keys go to the focused element.
     pub target: Option<Target>,
 }
 operation!(TypeText, "type_text", Input, Edit -> (), Acts; EntersValue);

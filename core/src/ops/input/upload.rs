@@ -41,16 +41,16 @@ enum FilesTaken {
     Folder,
 }
 
-/// Gives files to a file field, to a button that opens a file chooser, or to a drop zone.
+/// Uploads files to a file input, a button that opens a file chooser, or a drop zone.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Upload {
-    /// The field, the button or the zone. All but a field are clicked first, to see whether a chooser opens.
+    /// The input, button or drop zone. Anything but an input is clicked first, in case it opens a chooser.
     pub target: Target,
-    /// The files, or a folder where the page asks for one.
+    /// The files, or a folder if the page asks for one.
     pub files: Files,
-    /// Whether to drop them on the target at once, with no click.
+    /// Whether to drop them on the target without a click.
     #[serde(default)]
     pub drop: bool,
 }

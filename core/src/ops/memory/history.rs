@@ -16,14 +16,14 @@ use crate::store::unblock;
 
 const FOUND_BY_DEFAULT: usize = 20;
 
-/// Searches the browser's own history of the session's profile, the latest first.
+/// Searches the browsing history of the session's profile, latest first.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct SearchHistory {
-    /// Words that must all be in a page's title or address, in any letter case.
+    /// Words that must all be in a page's title or URL, in any letter case.
     pub query: Option<String>,
-    /// The most to give: 20 by default.
+    /// The most entries to return: 20 by default.
     pub limit: Option<usize>,
 }
 operation!(SearchHistory, "search_history", Memory, Read -> HistoryEntries; NeedsNoBrowser, Unrecorded);
@@ -41,14 +41,15 @@ pub struct HistoryEntries {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct HistoryEntry {
-    /// Its address.
+    /// Its URL.
     pub url: String,
     /// Its title.
     pub title: String,
     /// How often it was visited. The last seconds' visits may not be counted yet.
     #[serde(default)]
     pub visits: u32,
-    /// When it was last, in RFC 3339. It is missing for a page of an open tab that the browser has yet to write down.
+    /// The time of the last visit, in RFC 3339. It is missing for an open page that the browser has not yet saved in
+    /// its history.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub last_visit: Option<String>,
 }

@@ -17,19 +17,19 @@ use crate::runtime::{Compact, Context, Task, compact_as, observed, verified};
 
 const DEFAULT_IMPORTANCE: f64 = 0.5;
 
-/// Keeps a lesson, or an episode, in the brain. The same words again add to its weight.
+/// Saves a lesson or an episode in memory. Saving the same words again increases its weight.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Learn {
     /// What to do or avoid next time.
     pub text: String,
-    /// Whether it only tells what happened.
+    /// Whether this is an episode, which only records what happened, and not a lesson.
     #[serde(default)]
     pub episode: bool,
     /// From 0 to 1: 0.5 by default.
     pub importance: Option<f64>,
-    /// The site: by default that of the page.
+    /// The site: by default the current page's.
     pub site: Option<String>,
     /// Whether it is for every site.
     #[serde(default)]

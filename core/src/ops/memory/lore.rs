@@ -13,18 +13,18 @@ use crate::operation::operation;
 use crate::runtime::{Context, Task, compact_as, observed, verified};
 use crate::store::{Name, check_size};
 
-/// Keeps a Markdown text under a name, for every site and client. An earlier one with that name is moved to `replaced/`.
+/// Saves lore: a named Markdown text, for every site and client. Earlier lore with that name is moved to `replaced/`.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct LoreSave {
-    /// Its name, which is also its file's.
+    /// Its name, which is also its file name.
     pub name: String,
     /// The Markdown, with or without front matter.
     pub text: String,
     /// Its title.
     pub title: Option<String>,
-    /// More words to find it by.
+    /// Extra keywords for search.
     #[serde(default)]
     pub tags: Vec<String>,
 }
@@ -48,7 +48,7 @@ impl Task for LoreSave {
     }
 }
 
-/// Lists the lore, each with its beginning.
+/// Lists the lore (saved Markdown texts), with the start of each.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -65,14 +65,14 @@ impl Task for LoreList {
     }
 }
 
-/// Searches the lore.
+/// Searches the lore (saved Markdown texts).
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct LoreSearch {
     /// What to search for.
     pub query: String,
-    /// The most to give: 5 by default.
+    /// The most entries to return: 5 by default.
     pub limit: Option<usize>,
 }
 operation!(LoreSearch, "lore_search", Memory, Read -> Memos; NeedsNoBrowser, Unrecorded);
@@ -86,7 +86,7 @@ impl Task for LoreSearch {
     }
 }
 
-/// Gives one text of the lore.
+/// Returns one saved Markdown text of the lore.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -96,7 +96,7 @@ pub struct LoreGet {
 }
 operation!(LoreGet, "lore_get", Memory, Read -> Lore; NeedsNoBrowser, Unrecorded);
 
-/// A text of the lore.
+/// A saved Markdown text.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Lore {
@@ -105,7 +105,7 @@ pub struct Lore {
     /// Its title.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
-    /// More words to find it by.
+    /// Extra keywords for search.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tags: Vec<String>,
 }
@@ -124,7 +124,7 @@ impl Task for LoreGet {
     }
 }
 
-/// Deletes one text of the lore.
+/// Deletes one saved Markdown text of the lore.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]

@@ -16,20 +16,21 @@ use crate::runtime::{Context, Task, verified};
 
 const LONGEST_KEY: usize = 80;
 
-/// Keeps a note, or a target under a key, for later sessions. It is told at the first look at the site.
+/// Saves a note, or a target under a key, for later sessions. They get it in `verify.notes` when they first read the
+/// site.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Remember {
     /// The note.
     pub text: Option<String>,
-    /// Instead of a note, an element. `key=…` then means it on this site.
+    /// An element to save instead of a note. On this site, the target `key=…` then refers to it.
     pub target: Option<Target>,
-    /// A name for it. It takes the place of what had that name.
+    /// A name for the note or target. It replaces any other with that name.
     pub key: Option<String>,
-    /// The site: by default that of the page.
+    /// The site: by default the current page's.
     pub site: Option<String>,
-    /// Whether the note is for every site, and told at the start of a session.
+    /// Whether the note applies to every site. It is then returned at the start of each session.
     #[serde(default)]
     pub workspace: bool,
 }
@@ -78,12 +79,12 @@ async fn durable_target(target: &Target, context: &Context<'_>) -> Result<Target
     })
 }
 
-/// Deletes a note, a target, a lesson or an episode, or all that is kept about a site.
+/// Deletes a note, a target, a lesson or an episode, or everything that is stored about a site.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Forget {
-    /// The text of a note, or a part that no other has.
+    /// The text of a note, or a part of it that matches no other note.
     pub text: Option<String>,
     /// The key of a note or a target.
     pub key: Option<String>,
@@ -92,9 +93,9 @@ pub struct Forget {
     /// Whether to delete all notes, targets, episodes, lessons and rules of the site or the workspace.
     #[serde(default)]
     pub all: bool,
-    /// The site: by default that of the page.
+    /// The site: by default the current page's.
     pub site: Option<String>,
-    /// Whether it is the workspace's, and no site's.
+    /// Whether to delete from the workspace's memory instead of a site's.
     #[serde(default)]
     pub workspace: bool,
 }

@@ -24,16 +24,16 @@ pub(super) const SEARCH_TIMEOUT_FACTOR: u32 = 6;
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Recall {
-    /// What to search for. The best come first, by relevance, importance and recency.
+    /// What to search for. Results are ranked by relevance, importance and recency.
     pub query: Option<String>,
-    /// The site: by default that of the page, or with no page every site.
+    /// The site: by default the current page's, or every site if no page is open.
     pub site: Option<String>,
     /// Whether to look at every site.
     #[serde(default)]
     pub all_sites: bool,
-    /// The only kind to give.
+    /// Return only this kind.
     pub kind: Option<MemoKind>,
-    /// The most to give: 5 of a search, and else 100.
+    /// The most entries to return: by default 5 with `query`, and 100 without.
     pub limit: Option<usize>,
 }
 operation!(Recall, "recall", Memory, Read -> Memos; NeedsNoBrowser, Unrecorded);
@@ -43,9 +43,9 @@ options!(Recall { query: into String, site: into String, all_sites: bool, kind: 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Memos {
-    /// The things.
+    /// The entries.
     pub entries: Vec<Memo>,
-    /// Files that could not be read, and other limits on the answer.
+    /// Files that could not be read, and other reasons why the result may be incomplete.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub problems: Vec<String>,
 }

@@ -21,22 +21,22 @@ const CHARS_OF_ONE_CALL: usize = 16_000;
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ApiCalls {
-    /// A part of the address that they must have.
+    /// Only those whose URL contains this.
     pub url: Option<String>,
-    /// The method that they must have.
+    /// Only those with this HTTP method.
     pub method: Option<String>,
-    /// A text that one of their bodies must hold, in any letter case.
+    /// Only those whose request or response body contains this text, in any letter case.
     pub contains: Option<String>,
     /// Whether to list only those that failed.
     #[serde(default)]
     pub failed_only: bool,
     /// How many of the newest to list: 20 by default.
     pub limit: Option<usize>,
-    /// The number of one call, to read it at length.
+    /// The `number` of one call, to read more of its bodies.
     pub call: Option<u64>,
-    /// The budget of each body: 400 by default, 16,000 with `call`, and 0 for none.
+    /// Size limit for each body: 400 by default, 16,000 with `call`, 0 for none.
     pub max_chars: Option<usize>,
-    /// Where in the bodies to read on, as a note gave it.
+    /// Where to continue in the bodies: the `cursor` from a call's `notes`.
     pub cursor: Option<usize>,
 }
 operation!(ApiCalls, "api_calls", Network, Read -> ApiCallList; Unrecorded);
@@ -53,15 +53,15 @@ pub struct ApiCallList {
     pub calls: Vec<ApiCall>,
 }
 
-/// One API call. Its headers are never given.
+/// One API call. Its headers are never included.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ApiCall {
-    /// What `call` takes to mean it.
+    /// Its number, to pass as `call`.
     pub number: u64,
-    /// Its method and address, and how it ended.
+    /// Its method and URL, and how it ended.
     pub request: Request,
-    /// The media type of the answer.
+    /// The media type of the response.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub content_type: Option<String>,
     /// What was sent.

@@ -14,12 +14,12 @@ use crate::runtime::{Context, Task, verified};
 
 const LONGEST_BODY: usize = 8 << 20;
 
-/// Makes matching requests fail before they leave, in every tab, until `clear_routes`.
+/// Blocks matching requests before they are sent, in every tab, until `clear_routes`.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct BlockRequests {
-    /// A part of the address, or with `*` a pattern for all of it.
+    /// Part of the URL, or with `*` a pattern for all of it.
     pub url: String,
     /// The method; any if not given.
     pub method: Option<String>,
@@ -35,24 +35,24 @@ impl Task for BlockRequests {
     }
 }
 
-/// Answers matching requests in the server's place, in every tab, until `clear_routes`.
+/// Gives matching requests a mock response, in every tab, until `clear_routes`.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct MockRequests {
-    /// A part of the address, or with `*` a pattern for all of it.
+    /// Part of the URL, or with `*` a pattern for all of it.
     pub url: String,
     /// The method; any if not given.
     pub method: Option<String>,
-    /// How many requests to answer; all if not given.
+    /// How many requests to mock; all if not given.
     pub times: Option<usize>,
-    /// The answer's status: 200 by default.
+    /// The response status: 200 by default.
     pub status: Option<u16>,
-    /// The answer's headers.
+    /// The response headers.
     pub headers: Option<Headers>,
-    /// The answer's body, as text.
+    /// The response body, as text.
     pub body: Option<String>,
-    /// The answer's body, as a JSON value.
+    /// The response body, as a JSON value.
     #[serde(default)]
     #[schemars(with = "OptionalJson")]
     pub json: Option<Value>,
@@ -114,7 +114,7 @@ async fn apply_routes(context: &Context<'_>, reason: String) -> Result<Outcome<(
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ClearRoutes {
-    /// The very `url` that they were made with; all are removed if not given.
+    /// Remove only the routes that were made with exactly this `url`. By default, all are removed.
     pub url: Option<String>,
 }
 operation!(ClearRoutes, "clear_routes", Network, Configure -> ());

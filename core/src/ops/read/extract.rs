@@ -19,7 +19,7 @@ use crate::operation::operation;
 use crate::page::locate::Purpose;
 use crate::runtime::{Compact, Context, MODEL_TIMEOUT_FACTOR, Task, observed};
 
-/// Gives what a person could see on the page as Markdown, as rows of data, or as links.
+/// Returns the page's visible content as Markdown, rows of data, or links.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -28,19 +28,19 @@ pub struct Extract {
     pub format: Option<ExtractFormat>,
     /// An element to read instead of the page.
     pub target: Option<Target>,
-    /// Words, to get only the sections, rows or links that match best.
+    /// Keywords. Only the best-matching sections, rows or links are returned.
     pub query: Option<String>,
-    /// Whether to give only the article, with no comments or teasers.
+    /// Whether to return only the article, without comments or teasers.
     #[serde(default)]
     pub article: bool,
-    /// Whether to add the site's menus, header and footer, as `links` does.
+    /// Whether to include the site's menus, header and footer, as `links` does.
     #[serde(default)]
     pub full_page: bool,
-    /// The budget: 16,000 by default, and 0 for none.
+    /// Size limit: 16,000 by default, 0 for none.
     pub max_chars: Option<usize>,
-    /// Where to read on, as an answer that was over its budget gave it.
+    /// Where to continue: the `cursor` from a truncated result.
     pub cursor: Option<usize>,
-    /// A JSON Schema. The session's model is then sent what was read, and gives `value`.
+    /// A JSON Schema. The content is sent to the session's model, which returns matching data in `value`.
     pub schema: Option<Map<String, Value>>,
 }
 operation!(Extract, "extract", Reading, Read -> Content;
@@ -79,17 +79,17 @@ pub struct Content {
     /// For `markdown`: the text.
     #[serde(default)]
     pub markdown: String,
-    /// For `rows`: each table, and each run of records.
+    /// For `rows`: each table, and each list of repeated records.
     #[serde(default)]
     pub tables: Vec<Table>,
     /// For `links`: each link, once.
     #[serde(default)]
     pub links: Vec<Link>,
-    /// With `schema`, instead: the data.
+    /// With `schema`: the extracted data, instead of the other fields.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "OptionalJson")]
     pub value: Option<Value>,
-    /// The `cursor` that gives the rest, if some was left out.
+    /// If the result was truncated, the `cursor` to get the rest.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub next_cursor: Option<usize>,
 }

@@ -26,12 +26,12 @@ const VOID_TAGS: [&str; 13] =
 const CURSOR_CONTEXT_CHARS: usize = 200;
 const RAW_TEXT_TAGS: [&str; 3] = ["noscript", "script", "style"];
 
-/// Gives the HTML of the page as it is now, with hidden elements and shadow roots but no passwords.
+/// Returns the page's current HTML, with hidden elements and shadow roots but no passwords.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Html {
-    /// An element to give instead of the whole page.
+    /// An element to return instead of the whole page.
     pub target: Option<Target>,
     /// Whether to keep `<script>` and `<noscript>` elements.
     #[serde(default)]
@@ -39,9 +39,9 @@ pub struct Html {
     /// Whether to keep `<style>` elements.
     #[serde(default)]
     pub styles: bool,
-    /// The budget: 16,000 by default, and 0 for none.
+    /// Size limit: 16,000 by default, 0 for none.
     pub max_chars: Option<usize>,
-    /// Where to read on, as an answer that was over its budget gave it.
+    /// Where to continue: the `cursor` from a truncated result.
     pub cursor: Option<usize>,
 }
 operation!(Html, "html", Reading, Read -> Markup; Unrecorded);
@@ -51,9 +51,9 @@ options!(Html { target: into Target, scripts: bool, styles: bool, max_chars: usi
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Markup {
-    /// As much of it as the budget allows.
+    /// The HTML, up to `max_chars`.
     pub html: String,
-    /// The `cursor` that gives the rest, if some was left out.
+    /// If the result was truncated, the `cursor` to get the rest.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub next_cursor: Option<usize>,
 }

@@ -13,12 +13,12 @@ use crate::runtime::{Context, Task};
 
 const DEFAULT_MAX_CHARS: usize = 2000;
 
-/// Shows the page at a glance: its title and address, dialogs, messages, what is in view, and a line on the rest.
+/// Returns a short snapshot: the title, URL, dialogs, messages and viewport, and one line that sums up the rest.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Observe {
-    /// The budget, in which controls come before text: 2,000 by default, and 0 for all that is in view.
+    /// Size limit: 2,000 by default, 0 for the whole viewport. Controls have priority over text.
     pub max_chars: Option<usize>,
 }
 operation!(Observe, "observe", Reading, Read -> PageText; Unrecorded, ShowsPage);

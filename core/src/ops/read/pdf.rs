@@ -25,16 +25,16 @@ pub struct Pdf {
     /// A new file to save it to, whose name ends in `.pdf`.
     #[schemars(with = "Option<FilePath>")]
     pub path: Option<PathBuf>,
-    /// The size of the paper: by default the one that the page's styles ask for, or else `letter`.
+    /// The paper size: by default the one that the page's CSS asks for, or else `letter`.
     pub paper: Option<Paper>,
-    /// Whether the paper lies on its side.
+    /// Whether to use landscape orientation.
     #[serde(default)]
     pub landscape: bool,
     /// The margin on every side, in millimetres: 10 by default.
     pub margin_mm: Option<f64>,
     /// How large the page is drawn, from 0.1 to 2: 1 by default.
     pub scale: Option<f64>,
-    /// Whether to print background colours and pictures.
+    /// Whether to print background colours and images.
     #[serde(default)]
     pub background: bool,
     /// The pages to keep, such as `1-3, 5`: all by default.
@@ -87,7 +87,7 @@ impl Paper {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct PdfFile {
-    /// Its file.
+    /// The contents of the PDF file.
     #[serde(serialize_with = "to_base64", deserialize_with = "from_base64")]
     #[schemars(with = "String", extend("contentEncoding" = "base64"))]
     pub bytes: Vec<u8>,

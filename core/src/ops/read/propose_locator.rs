@@ -10,7 +10,7 @@ use crate::operation::operation;
 use crate::page::locate::{LocatorBasis, Purpose};
 use crate::runtime::{Context, Task, compact_as, observed};
 
-/// Gives the most stable target that now means only this element, to keep in a script where a ref would not last.
+/// Returns the most stable target that matches only this element. Use it in saved scripts, where a ref would expire.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -20,13 +20,13 @@ pub struct ProposeLocator {
 }
 operation!(ProposeLocator, "propose_locator", Reading, Read -> ProposedLocator; Unrecorded);
 
-/// A target that has been tried, and found its element and no other.
+/// A target that has been tested, and matches only its element.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ProposedLocator {
-    /// The target, as a string that every operation takes.
+    /// The target, as a string that you can pass to any operation.
     pub target: String,
-    /// What it rests on.
+    /// What it is based on.
     pub basis: LocatorBasis,
 }
 

@@ -33,12 +33,12 @@ page_calls! { Document:
 pub struct Query {
     /// The selector, as for `querySelectorAll`.
     pub selector: String,
-    /// The names of the attributes to give for each.
+    /// The attributes to return for each element.
     #[serde(default)]
     pub attributes: Vec<String>,
     /// An element to look inside.
     pub within: Option<Target>,
-    /// The most elements to give: 30 by default, up to 1,000, and 0 only to count them.
+    /// The most elements to return: 30 by default, and at most 1,000. With 0, they are only counted.
     pub limit: Option<usize>,
 }
 operation!(Query, "query", Reading, Read -> Matches);
@@ -48,7 +48,7 @@ options!(Query { within: into Target, limit: usize, attributes: each String });
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Matches {
-    /// The first of them, with the main frame's before those of other frames.
+    /// The first `limit` of them, starting with those in the main frame.
     pub elements: Vec<MatchedElement>,
     /// How many there are.
     pub count: usize,
@@ -63,12 +63,12 @@ pub struct MatchedElement {
     pub reference: String,
     /// Its tag.
     pub tag: String,
-    /// The first 300 characters that it shows, or that it holds if it is hidden.
+    /// The first 300 characters of its visible text, or of its text content if it is hidden.
     pub text: String,
     /// Whether a person could not see it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub hidden: bool,
-    /// Those that it has of the attributes that were asked for, as the page wrote them.
+    /// The requested attributes that it has, with their raw values.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub attributes: BTreeMap<String, String>,
 }

@@ -26,24 +26,24 @@ page_calls! { Document:
     fn draw_marks(picture: &str, mime_type: &str, quality: u8, marks: &[(u64, Rect)]) -> String;
 }
 
-/// Takes a picture of what is in view, of the whole page, or of one element.
+/// Takes a screenshot of the viewport, the whole page, or one element.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Screenshot {
-    /// An element to show alone, which is scrolled into view if it is not.
+    /// An element to capture alone. It is scrolled into view.
     pub target: Option<Target>,
-    /// Whether to take in the whole page, up to 16,384 pixels a side.
+    /// Whether to capture the whole page, up to 16,384 pixels a side.
     #[serde(default)]
     pub full_page: bool,
-    /// Whether to number the controls on the picture, so that `mark=3` is a target.
+    /// Whether to number the controls in the image, so that `mark=3` is a target.
     #[serde(default)]
     pub marks: bool,
-    /// The kind of file: `png` by default.
+    /// The image format: `png` by default.
     pub format: Option<ImageFormat>,
     /// A JPEG's quality, up to 100: 80 by default.
     pub quality: Option<u8>,
-    /// How many of the picture's pixels make a CSS pixel, from 0.1 to 4: 1 by default, on any screen.
+    /// Image pixels per CSS pixel, from 0.1 to 4: 1 by default, on any screen.
     pub scale: Option<f64>,
     /// A part of the view, for the zoom of the providers' computer tools.
     #[schemars(skip)]
@@ -52,12 +52,12 @@ pub struct Screenshot {
 operation!(Screenshot, "screenshot", Reading, Read -> Image; DefaultTool, Unrecorded);
 options!(Screenshot { target: into Target, full_page: bool, marks: bool, format: ImageFormat, quality: u8, scale: f64 });
 
-/// A kind of picture file.
+/// An image format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum ImageFormat {
-    /// Exact.
+    /// Lossless.
     Png,
     /// Smaller where the page has photographs.
     Jpeg,

@@ -19,18 +19,18 @@ const LINES_FOUND: usize = 30;
 
 page_calls!(Element: fn describe() -> Description;);
 
-/// Shows the page as lines of text, with a ref for everything that can be operated.
+/// Returns the page as lines of text, with a ref for every control.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Snapshot {
-    /// The budget: 16,000 by default, and 0 for none. Over it, dialogs, messages and what is in view come first.
+    /// Size limit: 16,000 by default, 0 for none. Dialogs, messages and the viewport have priority.
     pub max_chars: Option<usize>,
-    /// An element to show only the inside of.
+    /// Show only this element's contents.
     pub within: Option<Target>,
-    /// Where to read on, as a snapshot that was over its budget gave it.
+    /// Where to continue: the `cursor` from a truncated snapshot.
     pub cursor: Option<usize>,
-    /// A part to show instead of the whole: `changes` since the last snapshot or observe, or `controls` and messages.
+    /// Show only `changes` since the last snapshot or observe, or only `controls` and messages.
     pub only: Option<SnapshotPart>,
 }
 operation!(Snapshot, "snapshot", Reading, Read -> PageText;
@@ -42,9 +42,9 @@ options!(Snapshot { max_chars: usize, within: into Target, cursor: usize, only: 
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum SnapshotPart {
-    /// The lines that came (`+`), went (`-`), or changed or moved (`~`) since the tab's last snapshot or observe.
+    /// The lines added (`+`), removed (`-`), or changed or moved (`~`) since the tab's last snapshot or observe.
     Changes,
-    /// The lines with something to operate, and those of dialogs and messages.
+    /// The lines with a control, plus dialogs and messages.
     Controls,
 }
 
@@ -78,16 +78,16 @@ impl Task for Snapshot {
     }
 }
 
-/// Gives the words that a person would read on the page, without roles or refs.
+/// Returns the page's visible text, without roles or refs.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Text {
     /// An element to read instead of the whole page.
     pub target: Option<Target>,
-    /// The budget: 16,000 by default, and 0 for none.
+    /// Size limit: 16,000 by default, 0 for none.
     pub max_chars: Option<usize>,
-    /// Where to read on, as an answer that was over its budget gave it.
+    /// Where to continue: the `cursor` from a truncated result.
     pub cursor: Option<usize>,
 }
 operation!(Text, "text", Reading, Read -> PageText);
@@ -134,24 +134,24 @@ pub(super) fn page_read(page: Page, text: PageText, reason: String) -> Result<Ou
     Ok(outcome)
 }
 
-/// Lists the lines of the page's snapshot that hold a text, wherever on the page they are.
+/// Searches the whole page's snapshot, and returns the lines that contain a text.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Find {
-    /// Words, a role, or both as a snapshot writes them. Letter case does not matter.
+    /// Words, a role, or both in snapshot notation. Case-insensitive.
     pub text: String,
-    /// The most lines to give: 30 by default.
+    /// The most lines to return: 30 by default.
     pub limit: Option<usize>,
 }
 operation!(Find, "find", Reading, Read -> Found; DefaultTool, Unrecorded, RunTool(&["text"]));
 options!(Find { limit: usize });
 
-/// The lines that hold a text.
+/// The lines that contain a text.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Found {
-    /// The first of them, in snapshot notation. The rest of a line's card follows it, as `(with: …)`.
+    /// The first `limit` of them, in snapshot notation. Each is followed by the rest of its card, as `(with: …)`.
     pub lines: Vec<String>,
     /// How many there are.
     pub count: usize,
@@ -175,7 +175,7 @@ impl Task for Find {
     }
 }
 
-/// Tells all about one element, a hidden one too.
+/// Returns the role, name, value, states, box and main attributes of one element, even a hidden one.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -198,19 +198,19 @@ pub struct Description {
     pub name: String,
     /// Its tag.
     pub tag: String,
-    /// What it holds, if it is a field. A password reads `(hidden)`.
+    /// Its value, if it is a field. A password is `(hidden)`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub value: Option<String>,
-    /// Whether it is ticked, if it can be.
+    /// Whether it is checked, if it is checkable.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub checked: Option<bool>,
     /// Its states, as a snapshot writes them.
     pub states: Vec<String>,
-    /// Whether it is drawn.
+    /// Whether it is visible.
     pub visible: bool,
     /// Its box in its frame's viewport.
     pub bounds: Bounds,
-    /// Those that it has of `id`, `name`, `type`, `href`, `src`, `placeholder`, `title` and `data-testid`.
+    /// Its `id`, `name`, `type`, `href`, `src`, `placeholder`, `title` and `data-testid`, where present.
     pub attributes: BTreeMap<String, String>,
 }
 

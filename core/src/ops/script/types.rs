@@ -19,7 +19,8 @@ const STEPS_AT_EACH_END: usize = 30;
 #[non_exhaustive]
 pub struct Script {
     /// An async function's body. `session` has the operations in camel case:
-    /// `await session.fill("Name", "Ada", {submit: true})` gives `{data, verify}`, or throws unless ok. Use `return` or `log()`.
+    /// `await session.fill("Name", "Ada", {submit: true})` returns `{data, verify}`, or throws unless ok. Use `return`
+    /// or `log()`.
     pub code: String,
 }
 operation!(Script, "script", Input, Input -> Scripted; DefaultTool, NeedsNoBrowser, Unrecorded, NeverAStep);
@@ -32,7 +33,7 @@ pub struct Scripted {
     pub value: Value,
     /// Its calls in order, without their data.
     pub steps: Vec<Step>,
-    /// The steps that were not ok and that it went on from. The first step is 1.
+    /// The numbers of the steps that were not ok, but after which the script continued. The first step is 1.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub caught: Vec<usize>,
     /// What it logged.

@@ -18,7 +18,7 @@ page_calls! { Element:
     fn is_same(other: Handle) -> bool;
 }
 
-/// What a proposed target rests on, from the most stable to the least.
+/// What a proposed target is based on, from the most stable to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -27,13 +27,13 @@ pub enum LocatorBasis {
     TestId,
     /// Its role and name.
     Role,
-    /// One of those, within a row, card, form, landmark or frame.
+    /// A test id, or a role and name, within a row, card, form, landmark or frame.
     Scope,
     /// Its `id`, `name` or `href`.
     Attribute,
     /// Its text.
     Text,
-    /// Its place in the tree, which a change of layout or order may give to another element.
+    /// Its position in the DOM. After a change of layout or order, this may match another element.
     Position,
 }
 

@@ -63,7 +63,7 @@ impl Fault {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum FaultKind {
-    /// A write failed, was refused, or got no answer.
+    /// A write failed, was refused, or got no response.
     LostWrite,
     /// The page's own script threw.
     ScriptError,

@@ -21,14 +21,14 @@ const VERSION: u64 = 1;
 const RUNS_KEPT: usize = 1000;
 const DEFAULT_LIMIT: usize = 20;
 
-/// Lists past runs, the latest first.
+/// Lists past runs of the built-in agent, latest first.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Journal {
-    /// The one run to give, with its steps.
+    /// The id of one run to return, with its steps.
     pub run: Option<String>,
-    /// The most runs to give: 20 by default.
+    /// The most runs to return: 20 by default.
     pub limit: Option<usize>,
 }
 operation!(Journal, "journal", Models, Read -> RunRecords; NeedsNoBrowser, Unrecorded);

@@ -14,7 +14,7 @@ use crate::runtime::{Compact, Step};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct RunRecord {
-    /// What `journal` knows it by.
+    /// Its id, to pass to `journal`.
     pub id: String,
     /// When it began, in RFC 3339.
     pub began: String,
@@ -31,7 +31,7 @@ pub struct RunRecord {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "OptionalJson")]
     pub value: Option<Value>,
-    /// If it is done: what the engine found to be so on the page.
+    /// If it is done: the evidence that surehand confirmed on the page.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub evidence: Vec<String>,
     /// The procedure that it replayed, or was saved as.
@@ -48,23 +48,23 @@ pub struct RunRecord {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Ending {
-    /// The validator agreed and the evidence held, or the procedure of such a run reached its end.
+    /// The validator agreed and the evidence was confirmed, or a procedure saved from such a run replayed to its end.
     Done,
-    /// The model claimed that it was done, and that could not be shown.
+    /// The model claimed success, but that could not be confirmed.
     Unproven,
     /// The model said that it could not be done.
     GaveUp,
-    /// New plans brought it no further.
+    /// It made no progress, even with new plans.
     Stuck,
     /// It reached `max_steps`.
     OutOfSteps,
-    /// It reached its deadline.
+    /// It timed out.
     OutOfTime,
     /// It reached `max_tokens`.
     OutOfTokens,
-    /// A wall stands in the way that is for a person to clear.
+    /// A login form, a CAPTCHA or an abuse notice blocks it, and a person must clear that.
     NeedsHuman,
-    /// A step needed a person's approval, and had none.
+    /// A step needed a person's approval, and did not get it.
     Denied,
     /// A model, the browser or a procedure failed.
     Broken,

@@ -23,15 +23,16 @@ const MOST_STEPS: usize = 500;
 const DEFAULT_TOKENS: u64 = 1_000_000;
 const LONGEST_GOAL: usize = 20_000;
 
-/// Has the session's model work towards a goal. It is ok only if a validator agrees, on evidence that the engine has
-/// checked. Risky steps wait for a person, unless `approvals` is set. The deadline is 15 minutes by default.
+/// Runs the built-in agent, which uses the session's model to work towards a goal. It is ok only if a validator model
+/// agrees, based on evidence that surehand has checked. Risky steps wait for a person's approval, unless `approvals` is
+/// set. The timeout is 15 minutes by default.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Run {
-    /// What to do or find out. The model is sent it as it is, so name a secret and do not write one.
+    /// What to do or find out. It is sent to the model unchanged, so refer to a secret by its name, never its value.
     pub goal: String,
-    /// The page to begin at: by default the one that is open.
+    /// The page to start on: by default the current one.
     pub url: Option<String>,
     /// The most steps that the model may take: 50 by default, and at most 500.
     pub max_steps: Option<usize>,
@@ -39,7 +40,7 @@ pub struct Run {
     pub max_tokens: Option<u64>,
     /// A JSON Schema for the data to return, as `value`.
     pub schema: Option<Map<String, Value>>,
-    /// Whether to use no procedure, and save none.
+    /// Whether to neither replay a saved procedure nor save a new one.
     #[serde(default)]
     pub fresh: bool,
 }

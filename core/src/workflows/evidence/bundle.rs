@@ -28,7 +28,7 @@ pub struct Bundle {
     pub folder: PathBuf,
     /// Its files, as its `manifest.json` lists them.
     pub files: Vec<BundleFile>,
-    /// The parts that could not be had, each with why.
+    /// The parts that could not be collected, each with the reason.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub missing: Vec<String>,
 }

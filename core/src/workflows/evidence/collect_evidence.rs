@@ -14,9 +14,8 @@ use crate::model::{FilePath, Outcome, Verdict};
 use crate::operation::operation;
 use crate::runtime::{Context, Task};
 
-/// Keeps what a page shows in a folder: a screenshot, its text, errors, downloads, hashes and a note.
-///
-/// It looks in a read-only tab of its own, so no write leaves the browser.
+/// Saves a page to a folder: a screenshot, its text, errors, downloads, hashes and a note. It loads the page in a
+/// separate read-only tab, so no write is sent.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -27,7 +26,7 @@ pub struct CollectEvidence {
     pub template: Option<NoteTemplate>,
     /// The note's title: by default the page's.
     pub title: Option<String>,
-    /// Where to make its folder: by default in `SUREHAND_HOME/evidence`.
+    /// Where to create the folder: by default in `SUREHAND_HOME/evidence`.
     #[schemars(with = "Option<FilePath>")]
     pub folder: Option<PathBuf>,
 }

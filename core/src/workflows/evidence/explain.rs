@@ -16,12 +16,12 @@ use crate::verdict::Observation;
 const UNOBSERVED: &str =
     "The trace has no observation of it: it watched no input of its own, or is from an earlier release.";
 
-/// Says why a step of a trace got its verdict: what was seen, each finding, and their ranking.
+/// Explains why a step of a trace got its verdict: what was observed, which rules applied, and how they ranked.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Explain {
-    /// The step's number, as a report gives it: by default the last that sent input.
+    /// The step's number in the report: by default the last step that sent input.
     pub step: Option<u64>,
     /// The trace: by default the session's own, or else the latest.
     pub trace: Option<String>,
@@ -37,7 +37,7 @@ pub struct Explanation {
     pub trace: String,
     /// The step's number.
     pub step: u64,
-    /// For a person.
+    /// The explanation, as text for a person.
     pub text: String,
     /// All that was seen, with secrets masked, to attach to a bug report. Its fields may change with any release.
     #[serde(default, skip_serializing_if = "Option::is_none")]

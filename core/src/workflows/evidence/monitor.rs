@@ -26,28 +26,30 @@ const LONGEST_LIMIT: Duration = Duration::from_secs(24 * 3600);
 /// For a page to finish rendering.
 const GRACE: Duration = Duration::from_secs(2);
 
-/// Watches a page until a text shows or goes, an element changes, or a number crosses a threshold. It then keeps evidence.
+/// Watches a page until a text appears or disappears, an element changes, or a number crosses a threshold. It then
+/// saves evidence.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Monitor {
-    /// A page to load for each look, in a read-only tab of its own. Without it, the current page is watched as it is.
+    /// A page to load for each check, in a separate read-only tab. Without it, the current page is watched without
+    /// reloading.
     pub url: Option<String>,
     /// A text to wait for.
     pub text: Option<String>,
-    /// A text or an element to see go.
+    /// A text or an element that should disappear.
     pub gone: Option<Target>,
-    /// An element whose text to watch: for any change, or with `above` or `below` for its number.
+    /// An element to watch. Any change to its text triggers, unless `above` or `below` is set.
     pub target: Option<Target>,
-    /// What the number must rise above.
+    /// Trigger when the number in `target` is above this.
     pub above: Option<f64>,
-    /// What the number must fall below.
+    /// Trigger when the number in `target` is below this.
     pub below: Option<f64>,
-    /// The pause between two looks: 10,000 by default, and 100 at the least.
+    /// The time between checks: 10,000 by default, and at least 100.
     pub interval_ms: Option<u64>,
-    /// How long to watch: 10 minutes by default, and a day at the most.
+    /// How long to watch: 10 minutes by default, and at most a day.
     pub max_ms: Option<u64>,
-    /// Where to make the folder of evidence: by default in `SUREHAND_HOME/evidence`.
+    /// Where to create the evidence folder: by default in `SUREHAND_HOME/evidence`.
     #[schemars(with = "Option<FilePath>")]
     pub folder: Option<PathBuf>,
 }
@@ -61,19 +63,19 @@ options!(Monitor {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Watched {
-    /// Whether what it waited for came to be so.
+    /// Whether the condition was met.
     pub triggered: bool,
-    /// How often it looked.
+    /// How many times it checked the page.
     pub looks: u64,
-    /// At how many of those the page was out of order.
+    /// How many of those checks found the page down or broken.
     pub outages: u64,
-    /// The target's text at the first look.
+    /// The target's text at the first check.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub before: Option<String>,
-    /// The same at the last.
+    /// The target's text at the last check.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub after: Option<String>,
-    /// Of the page at the trigger.
+    /// The evidence that was saved when the condition was met.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Bundle>,
 }

@@ -22,20 +22,20 @@ static MESSAGE: LazyRegex = pattern!(r"^\s*(alert|status|dialog)\b| invalid\b");
 static HEADING: LazyRegex = pattern!(r#"^\s*heading ""#);
 static REF: LazyRegex = pattern!(r" \[e\d+\]");
 
-/// What a bundle is for, which decides what its note picks out and asks.
+/// What the evidence is for. This decides what its note highlights, and which questions it asks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum NoteTemplate {
-    /// A failed build: the lines that speak of failure.
+    /// A failed build: the lines that mention a failure.
     CiTriage,
     /// A pull request: its reviews and checks.
     PrPacket,
-    /// A test of a page: its messages and faulty fields.
+    /// A test of a page: its messages and invalid fields.
     Qa,
-    /// Feature flags: each switch, and how it stands.
+    /// Feature flags: each switch and its state.
     FlagAudit,
-    /// An outage: the lines that speak of one.
+    /// An outage: the lines that mention one.
     Incident,
     /// Any page: its headings.
     #[default]

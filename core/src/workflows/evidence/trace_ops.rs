@@ -22,7 +22,7 @@ use crate::workflows::{listing, with_problems};
 
 const RENDER_TIMEOUT_FACTOR: u32 = 12;
 
-/// Begins to keep a trace of the session, until it closes. The option `trace` does so from its start.
+/// Starts recording a trace, until the session closes. The option `trace` records from the session's start.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -40,7 +40,7 @@ impl Task for TraceStart {
     }
 }
 
-/// Lists the traces that are kept, the latest first.
+/// Lists the saved traces, latest first.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -98,15 +98,15 @@ impl Task for TraceList {
     }
 }
 
-/// Renders a trace for a person: each call with its verdict, its changes, its requests and its picture.
+/// Renders a trace as a report: each call with its verdict, changes, requests and screenshot.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Report {
-    /// A new file to write. Without it, HTML goes into the trace's folder, and the others are given as text.
+    /// A new file to write. Without it, HTML is saved in the trace's folder, and other formats are returned as text.
     #[schemars(with = "Option<FilePath>")]
     pub path: Option<PathBuf>,
-    /// The format: by default that of the file's ending, or else `html`.
+    /// The format: by default from the file's extension, or else `html`.
     pub format: Option<ReportFormat>,
     /// The trace: by default the session's own, or else the latest.
     pub trace: Option<String>,
@@ -119,11 +119,11 @@ options!(Report { path: into PathBuf, format: ReportFormat, trace: into String }
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum ReportFormat {
-    /// One page that needs nothing else, with the pictures in it.
+    /// A self-contained page, with the screenshots embedded.
     Html,
-    /// Text, without pictures.
+    /// Text, without screenshots.
     Markdown,
-    /// For a program. It names the pictures' files.
+    /// For a program. It has the file names of the screenshots.
     Json,
 }
 
@@ -205,7 +205,7 @@ fn as_json(trace: &Trace) -> serde_json::Value {
     json!({ "version": 1, "trace": trace.name, "has_ended": trace.has_ended, "gaps": trace.gaps, "steps": Vec::from_iter(trace.steps.iter().map(step)) })
 }
 
-/// Makes an animation of a trace's pictures, each with a caption. It needs no other program.
+/// Makes an animated GIF of a trace's screenshots, each with a caption. It needs no other program.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]

@@ -15,12 +15,12 @@ use crate::runtime::{Context, Task};
 
 const MOST_MEMOS: usize = 40;
 
-/// Tells what is known of a site: its procedures, rules, best lessons, latest episodes, notes and targets.
+/// Returns what is known about a site: its procedures, rules, best lessons, latest episodes, notes and targets.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Advise {
-    /// The site: by default that of the page.
+    /// The site: by default the current page's.
     pub site: Option<String>,
 }
 operation!(Advise, "advise", Memory, Read -> Memos; NeedsNoBrowser, Unrecorded);

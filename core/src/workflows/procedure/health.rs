@@ -13,19 +13,19 @@ use crate::store::{FileStore, read_text, read_yaml, write_yaml};
 const VERSION: u64 = 1;
 const CLEAN_RUNS_FOR_TRUST: u64 = 3;
 
-/// How far a procedure has proved itself.
+/// How reliable a procedure has been.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Standing {
-    /// It has yet to. It can be replayed all the same.
+    /// It is not trusted yet, but can still be replayed.
     #[default]
     Draft,
-    /// Its last three runs needed no healing and no patch.
+    /// Its last three runs needed no healing and no changed step.
     Trusted,
 }
 
-/// How the runs of a procedure have gone since its steps last changed.
+/// The results of a procedure's runs since its steps last changed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Health {
@@ -37,7 +37,7 @@ pub struct Health {
     pub mended: u64,
     /// How often a run has stopped.
     pub stops: u64,
-    /// How many runs in a row have needed no healing and no patch.
+    /// How many runs in a row have needed no healing and no changed step.
     pub clean_runs: u64,
     /// When the last run ended, in RFC 3339.
     #[serde(default, skip_serializing_if = "Option::is_none")]

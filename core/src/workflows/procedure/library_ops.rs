@@ -36,7 +36,7 @@ pub struct ProcedureInfo {
     pub description: String,
     /// The sites that it goes to.
     pub sites: Vec<String>,
-    /// What `replay` takes for it.
+    /// The inputs to pass to `replay`.
     pub inputs: Vec<ProcedureInput>,
     /// How its runs have gone.
     pub health: Health,
@@ -50,7 +50,7 @@ pub struct ProcedureInput {
     pub name: String,
     /// Its type: `text`, `number`, `boolean`, `list`, `url`, `path`, `secret` or `password`.
     pub kind: String,
-    /// Its value if none is given. Without this, one must be.
+    /// Its default value. An input with no default is required.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "OptionalJson")]
     pub default_value: Option<Value>,
@@ -124,16 +124,16 @@ pub(super) async fn save(name: Name, text: YamlFile, context: &Context<'_>) -> R
     Ok((info(procedure, context).await?, format!("saved in {}{replaced}", path.display())))
 }
 
-/// Checks a procedure in YAML against the catalogue, and keeps it under a name.
+/// Validates a procedure written in YAML, and saves it under a name.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ProcedureSave {
-    /// Its name, which is also its file's.
+    /// Its name, which is also its file name.
     pub name: String,
     /// Its text.
     pub yaml: Option<String>,
-    /// Instead, a file with its text, in a folder that may be uploaded from.
+    /// A YAML file to read instead of `yaml`. It must be in a folder that uploads are allowed from.
     #[schemars(with = "Option<FilePath>")]
     pub path: Option<PathBuf>,
 }
@@ -190,7 +190,7 @@ pub(super) async fn list(site: Option<&Site>, context: &Context<'_>) -> Result<P
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ProcedureList {
-    /// The only site to list them for.
+    /// List only the procedures for this site.
     pub site: Option<String>,
 }
 operation!(ProcedureList, "procedure_list", Procedures, Read -> ProcedureInfos; NeedsNoBrowser, Unrecorded, NeverAStep);
@@ -235,7 +235,7 @@ impl Task for ProcedureSearch {
     }
 }
 
-/// Gives a procedure's YAML, its health, and the handles of its runs that have not ended.
+/// Returns a procedure's YAML, its health, and the handles of its unfinished runs.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -254,13 +254,13 @@ pub struct ProcedureText {
     /// Its file.
     #[schemars(with = "FilePath")]
     pub path: PathBuf,
-    /// What it is, unless it is broken.
+    /// Its summary, unless the file is invalid.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub procedure: Option<ProcedureInfo>,
     /// What is wrong with it, if it is.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub problem: Option<String>,
-    /// What `resume` takes for each of its runs that has not ended.
+    /// The handles of its unfinished runs, to pass to `resume`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub handles: Vec<String>,
 }
@@ -289,7 +289,7 @@ impl Task for ProcedureGet {
     }
 }
 
-/// Deletes a procedure, and its health.
+/// Deletes a procedure and the record of its runs.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]

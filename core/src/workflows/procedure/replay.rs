@@ -27,7 +27,7 @@ use crate::store::{Name, unblock};
 
 const SNAPSHOT_BUDGET: usize = 6000;
 
-/// Runs a procedure, with no model. It checks each step, and stops before it would act on a doubtful element.
+/// Runs a procedure without a model. It verifies each step, and stops if it is not sure which element to use.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -37,7 +37,7 @@ pub struct Replay {
     /// Values for its inputs, by name.
     #[serde(default)]
     pub inputs: BTreeMap<String, Value>,
-    /// Whether to start although an earlier run with the same inputs may have been applied. That run is given up.
+    /// Whether to start even though an earlier run with the same inputs may have taken effect. That run is abandoned.
     #[serde(default)]
     pub anew: bool,
 }
@@ -61,7 +61,7 @@ pub struct Replayed {
     /// The procedure's outputs, if it reached its end.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub outputs: BTreeMap<String, Value>,
-    /// Where it stopped, if it did not.
+    /// Where it stopped, if it did not reach its end.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stopped: Option<Stop>,
     /// The procedure's health, with this run.
@@ -82,11 +82,11 @@ pub struct Stop {
     pub request: Option<Value>,
     /// Why it stopped.
     pub reason: String,
-    /// Whether the step may have had its effect, so that `resume` will not simply run it again.
+    /// Whether the step may have taken effect. If so, `resume` will not simply run it again.
     pub may_have_landed: bool,
     /// The page as it is now.
     pub snapshot: String,
-    /// What `resume` takes.
+    /// The handle to pass to `resume`.
     pub handle: String,
 }
 

@@ -19,18 +19,19 @@ use crate::operation::operation;
 use crate::ops::Goto;
 use crate::runtime::{Context, Task};
 
-/// Goes on with a replay that stopped, also in another process. It never repeats a step that landed.
+/// Continues a replay that stopped, even in another process. It never repeats a step that took effect.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Resume {
-    /// What the replay gave in `stopped`.
+    /// The `stopped.handle` that the replay returned.
     pub handle: String,
-    /// Fields to change in the stopped step, for this run: `{"target":"e12"}`. With another `op`, a whole step.
+    /// Fields to change in the stopped step, for this run only: `{"target":"e12"}`. With a different `op`, it replaces
+    /// the whole step.
     #[serde(default)]
     #[schemars(with = "OptionalJson")]
     pub step: Option<Value>,
-    /// Whether to go on after the stopped step, as it has been done or is not needed.
+    /// Whether to skip the stopped step, because it is already done or is not needed.
     #[serde(default)]
     pub skip: bool,
     /// Values for inputs that a run does not store, such as passwords.

@@ -16,7 +16,8 @@ use crate::workflows::evidence::{NoteTemplate, PageCapture, PageReader, write_bu
 
 const DEFAULT_MAX_CHARS: usize = 8000;
 
-/// Keeps a page's text and a screenshot for a table, from a read-only tab. Rows are then checked against that.
+/// Saves a page's text and a screenshot as a source for a table, using a read-only tab. Rows are checked against this
+/// capture.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -25,7 +26,7 @@ pub struct ResearchCapture {
     pub table: String,
     /// The page.
     pub url: String,
-    /// How much of its text to give: 8,000 by default, and 0 for all. All of it is kept.
+    /// How much of the text to return: 8,000 by default, 0 for all. All of it is saved.
     pub max_chars: Option<usize>,
 }
 operation!(ResearchCapture, "research_capture", Research, Save -> Capture);
@@ -37,7 +38,7 @@ options!(ResearchCapture { max_chars: usize });
 pub struct Capture {
     /// Its text.
     pub text: String,
-    /// Its picture, unless the page did not load well.
+    /// Its screenshot, unless the page did not load well.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<FilePath>")]
     pub screenshot: Option<PathBuf>,

@@ -13,43 +13,43 @@ use crate::model::{Outcome, quote};
 use crate::operation::operation;
 use crate::runtime::{Compact, Context, Task, observed, verified};
 
-/// Tells which rows have changed, are missing or are new since the baseline.
+/// Lists the rows that are changed, missing or new since the baseline.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ResearchDiff {
     /// The table.
     pub table: String,
-    /// Whether the rows as they are then become the baseline.
+    /// Whether to make the current rows the new baseline afterwards.
     #[serde(default)]
     pub promote: bool,
 }
 operation!(ResearchDiff, "research_diff", Research, Save -> Drift; NeedsNoBrowser);
 options!(ResearchDiff { promote: bool });
 
-/// How a table differs from its baseline. With none, every row is new.
+/// How a table differs from its baseline. If there is no baseline, every row is new.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Drift {
-    /// Rows with other cells than before.
+    /// Rows whose cells differ from the baseline.
     pub changed: Vec<ChangedRow>,
     /// Rows that were deleted or marked as missing, or whose source has been captured again and no longer has them.
     pub missing: Vec<ResearchRow>,
     /// Rows that the baseline lacks.
     pub new: Vec<ResearchRow>,
-    /// The keys of the rows that have not been written since the baseline, and of which no capture says anything.
+    /// The keys of rows that have been neither written nor checked against a capture since the baseline.
     pub unchecked: Vec<String>,
 }
 
-/// A row with other cells than the baseline has.
+/// A row whose cells differ from the baseline.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ChangedRow {
     /// Its key.
     pub key: String,
-    /// The cells that differ, as they were.
+    /// The old values of the cells that differ.
     pub before: BTreeMap<String, String>,
-    /// The same, as they are.
+    /// Their new values.
     pub after: BTreeMap<String, String>,
 }
 

@@ -10,7 +10,7 @@ use crate::operation::operation;
 use crate::runtime::{Context, Task, compact_as, observed};
 use crate::workflows::evidence::escape;
 
-/// Gives a table as text.
+/// Returns a table as text.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -27,7 +27,7 @@ operation!(ResearchExport, "research_export", Research, Read -> TableText; Needs
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum TableFormat {
-    /// For a spreadsheet. A cell that it would take for a formula begins with `'`.
+    /// For a spreadsheet. A cell that looks like a formula is prefixed with `'`.
     Csv,
     /// A table of GitHub's Markdown.
     Markdown,

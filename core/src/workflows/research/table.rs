@@ -31,18 +31,18 @@ pub(super) const CLAIM_NUMBER: &str = "claim number";
 /// Cells, by the normalized names of their columns.
 pub(super) type Cells = BTreeMap<String, String>;
 
-/// How a row stands.
+/// The status of a row.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum RowStatus {
-    /// Its source bears it out.
+    /// Its source supports it.
     Verified,
     /// It differs from the baseline.
     Changed,
     /// Its source no longer has it.
     Missing,
-    /// Nothing has borne it out.
+    /// Nothing has confirmed it yet.
     #[default]
     #[serde(alias = "needs_review")]
     NeedsReview,
@@ -58,11 +58,11 @@ impl fmt::Display for RowStatus {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ResearchRow {
-    /// Its cell in the key's column.
+    /// Its value in the key column.
     pub key: String,
-    /// How it stands.
+    /// Its status.
     pub status: RowStatus,
-    /// Its cells, by their columns.
+    /// Its cells, by column name.
     pub cells: BTreeMap<String, String>,
 }
 

@@ -20,7 +20,7 @@ use crate::workflows::{listing, with_problems};
 const DEFAULT_COLUMNS: [&str; 7] = [CLAIM, SOURCE, PUBLISHER, DATE, SCREENSHOT, STATUS, OLD_CLAIM];
 const MOST_COLUMNS: usize = 100;
 
-/// Makes a table, or gives one other columns. Its rows and its baseline stay.
+/// Creates a research table, or changes its columns. Existing rows and the baseline are kept.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -30,7 +30,7 @@ pub struct ResearchDefine {
     /// The names of its columns: by default claim, source_url, publisher, date, screenshot, status and old_claim.
     #[serde(default)]
     pub columns: Vec<String>,
-    /// The column that tells its rows apart: by default `source_url` of those, or else the first.
+    /// The column that identifies a row: `source_url` with the default columns, and otherwise the first.
     pub key: Option<String>,
 }
 operation!(ResearchDefine, "research_define", Research, Save -> ResearchTable; NeedsNoBrowser);
@@ -51,13 +51,13 @@ pub struct ResearchTable {
     pub table: String,
     /// The names of its columns.
     pub columns: Vec<String>,
-    /// The column that tells its rows apart.
+    /// The column that identifies a row.
     pub key: String,
     /// How many rows it has.
     pub row_count: usize,
     /// Whether it has a baseline.
     pub has_baseline: bool,
-    /// From `research_get`, its rows.
+    /// Its rows. Only `research_get` returns them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub rows: Vec<ResearchRow>,
 }
@@ -165,7 +165,7 @@ impl Task for ResearchList {
     }
 }
 
-/// Gives a table with its rows.
+/// Returns a table with its rows.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -194,7 +194,7 @@ impl Task for ResearchGet {
 pub struct ResearchDelete {
     /// Its name.
     pub table: String,
-    /// The key of the only row to delete.
+    /// Delete only the row with this key.
     pub key: Option<String>,
 }
 operation!(ResearchDelete, "research_delete", Research, Save -> (); NeedsNoBrowser);

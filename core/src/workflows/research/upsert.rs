@@ -20,16 +20,17 @@ use crate::runtime::{Context, Task};
 
 const LONGEST_CELL: usize = 32_000;
 
-/// Adds a row, or changes the one with its key. A further claim of one source is a row of its own. What its claim quotes must be in the capture of its source.
+/// Adds a row, or updates the row with the same key. A second claim from the same source gets its own row. Text that a
+/// claim quotes must be in the capture of its source.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ResearchUpsert {
     /// The table.
     pub table: String,
-    /// Its cells, by their columns: `{"plan":"Pro","price":"$12"}`. Those that are left out stay.
+    /// The cells, by column name: `{"plan":"Pro","price":"$12"}`. Cells that you leave out keep their values.
     pub row: Value,
-    /// How it stands: by default as the check of its claim and the baseline say.
+    /// The row's status. By default it comes from checking the claim and comparing with the baseline.
     pub status: Option<RowStatus>,
 }
 operation!(ResearchUpsert, "research_upsert", Research, Save -> ResearchRow; NeedsNoBrowser);

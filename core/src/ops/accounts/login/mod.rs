@@ -26,28 +26,27 @@ use crate::verdict::describe_expectation;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
-/// Signs in with a password from the vault, and then a TOTP code. It finds the form by itself, on one page or several.
-///
-/// It is `verified` only if `expect` holds, or else the page offers to sign out or names the user.
+/// Logs in with a password from the vault, then a TOTP code. It finds the form, on one page or several. It is
+/// `verified` only if `expect` holds, or else the page offers to sign out or names the user.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Login {
-    /// The password's secret, as `vault_list` names it.
+    /// The name of the password's secret, from `vault_list`.
     pub name: SecretName,
-    /// Who to sign in as: by default the secret's own username.
+    /// Who to log in as: by default the secret's username.
     pub username: Option<String>,
     /// The secret with the TOTP seed, in case a code is asked for.
     pub totp: Option<SecretName>,
     /// A page to go to first.
     pub url: Option<String>,
-    /// The field for the username, if it is not found.
+    /// The username field, if it is not found.
     pub username_field: Option<Target>,
-    /// The field for the password, if it is not found.
+    /// The password field, if it is not found.
     pub password_field: Option<Target>,
-    /// The field for the code, if it is not found.
+    /// The TOTP code field, if it is not found.
     pub code_field: Option<Target>,
-    /// The button that sends the form, if it is not found.
+    /// The submit button, if it is not found.
     pub submit: Option<Target>,
 }
 operation!(Login, "login", Accounts, Edit -> Steps, Acts;

@@ -11,12 +11,12 @@ use crate::runtime::{Compact, Context, Task, observed};
 use crate::services::service_at;
 use crate::vault::Vault;
 
-/// Says whether a site has an official API that `api` can call, and which secrets are bound to that.
+/// Reports whether a site has an official API that `api` can call, and which secrets are bound to it.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ApiDetect {
-    /// An address of the site: the tab's by default.
+    /// A URL on the site: the tab's by default.
     pub url: Option<String>,
 }
 operation!(ApiDetect, "api_detect", Network, Read -> DetectedApi; NeedsNoBrowser, Unrecorded);
@@ -26,13 +26,13 @@ options!(ApiDetect { url: into String });
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct DetectedApi {
-    /// What `api` takes to mean it.
+    /// Its name, to pass to `api`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub service: Option<String>,
-    /// The address that its paths start from.
+    /// Its base URL.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
-    /// The address of its documentation.
+    /// The URL of its documentation.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub docs: Option<String>,
     /// The names of the secrets that are bound to it.

@@ -11,20 +11,20 @@ use crate::model::exact_numbers::with_plain_numbers;
 use crate::model::{OptionalJson, SecretText};
 use crate::runtime::Compact;
 
-/// What a service answered.
+/// A service's HTTP response.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ApiAnswer {
     /// Its HTTP status.
     pub status: u16,
-    /// Its body, as JSON if it is that; over the budget, the start of its text. No number in it is rounded.
+    /// Its body, parsed if it is JSON. Over `max_chars`, it is the start of the text. Numbers are never rounded.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "OptionalJson")]
     pub body: Option<Value>,
     /// Whether it was over `max_chars`, and was cut.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub truncated: bool,
-    /// Those of its headers that say where or when to go on: `link`, `location` and `retry-after`.
+    /// Its `link`, `location` and `retry-after` headers, if it has them.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub headers: BTreeMap<String, String>,
 }

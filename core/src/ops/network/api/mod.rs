@@ -26,29 +26,30 @@ use crate::store;
 
 const METHODS: [&str; 7] = ["GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE"];
 
-/// Calls a service's official API with a key from the vault, which goes to that API's own host and nowhere else.
+/// Calls a service's official API with a key from the vault. The key is sent only to that API's host.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Api {
-    /// Such as `github`, `stripe`, `notion` or `openai`. `api_detect` names it for a page.
+    /// The service, such as `github`, `stripe`, `notion` or `openai`. `api_detect` finds it for a page.
     pub service: String,
-    /// From the service's own address on, such as `/user/repos`.
+    /// The path after the service's base URL, such as `/user/repos`.
     pub path: String,
     /// `GET` by default, or `POST` if there is a body.
     pub method: Option<String>,
-    /// Parameters for the address, as a JSON object.
+    /// Query parameters, as a JSON object.
     pub query: Option<Map<String, Value>>,
-    /// What to send, as JSON. It goes as a form to a service that takes forms. Where your JSON would round a number,
-    /// write `{"$exact_number": "DIGITS"}`.
+    /// The request body, as JSON. It is form-encoded for a service that takes forms. For a number that your JSON
+    /// library would round, write `{"$exact_number": "DIGITS"}`.
     #[serde(default)]
     #[schemars(with = "OptionalJson")]
     pub body: Option<Value>,
-    /// The key's secret: by default the one that is named as the service is.
+    /// The name of the secret that has the API key: by default the service's name.
     pub secret: Option<SecretName>,
-    /// To repeat a POST whose end is unknown: the key that its answer had. By default each call has a new one.
+    /// To safely retry a POST whose outcome is unknown, pass the key from that call's result. By default each call gets
+    /// a new key.
     pub idempotency_key: Option<String>,
-    /// The budget of the answer's body: 16,000 by default, and 0 for none.
+    /// Size limit for the response body: 16,000 by default, 0 for none.
     pub max_chars: Option<usize>,
 }
 operation!(Api, "api", Network, Input -> ApiAnswer; NeedsNoBrowser, NeedsNoPage);

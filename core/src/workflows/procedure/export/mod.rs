@@ -18,7 +18,7 @@ use crate::operation::operation;
 use crate::runtime::{Context, Task, compact_as, observed};
 use crate::store::Name;
 
-/// Writes a procedure as a program, which takes its inputs as JSON in its first argument, or as a Playwright test.
+/// Exports a procedure as a Playwright test, or as a program that takes its inputs as JSON in its first argument.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]

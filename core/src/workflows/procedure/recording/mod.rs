@@ -27,14 +27,14 @@ use crate::ops::watch;
 use crate::runtime::{Compact, Context, Task, verified};
 use crate::store::Name;
 
-/// Begins to record the calls that are ok, for `record_stop` to save as a procedure.
+/// Starts recording the calls that are ok. `record_stop` saves them as a procedure.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct RecordStart {
     /// The name to save it under.
     pub name: String,
-    /// Whether to record what a person does in the browser's window too. A CDP client's steps are always recorded.
+    /// Whether to also record what a person does in the browser's window. A CDP client's steps are always recorded.
     #[serde(default)]
     pub watch: bool,
 }
@@ -62,28 +62,28 @@ impl Task for RecordStart {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct RecordStop {
-    /// More inputs, each a name and the value that it had in the recording: `{"customer":"Ada"}`.
+    /// Extra inputs. Each is a name, and the value that it had in the recording: `{"customer":"Ada"}`.
     #[serde(default)]
     pub inputs: BTreeMap<String, String>,
-    /// What the procedure does, to find it by.
+    /// What the procedure does. `procedure_search` searches this.
     pub description: Option<String>,
 }
 operation!(RecordStop, "record_stop", Procedures, Save -> Recorded; NeedsNoBrowser, Unrecorded, NeverAStep);
 options!(RecordStop { description: into String });
 
-/// Saves the latest calls that were ok as a procedure, with no recording begun.
+/// Saves the latest calls that were ok as a procedure. It needs no `record_start`.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct RecordSave {
     /// The name to save it under.
     pub name: String,
-    /// How many of the latest steps: by default all, of which 100 are kept. Each field of a form counts as one.
+    /// How many of the latest steps to save: by default all, up to 100. Each field of a form is one step.
     pub last: Option<usize>,
-    /// More inputs, each a name and the value that it had in the steps: `{"customer":"Ada"}`.
+    /// Extra inputs. Each is a name, and the value that it had in the steps: `{"customer":"Ada"}`.
     #[serde(default)]
     pub inputs: BTreeMap<String, String>,
-    /// What the procedure does, to find it by.
+    /// What the procedure does. `procedure_search` searches this.
     pub description: Option<String>,
 }
 operation!(RecordSave, "record_save", Procedures, Save -> Recorded; NeedsNoBrowser, Unrecorded, NeverAStep);
@@ -111,10 +111,10 @@ pub struct Recorded {
     pub procedure: ProcedureInfo,
     /// Its text.
     pub yaml: String,
-    /// The calls that could not be made steps, each with why.
+    /// The calls that could not be saved as steps, each with the reason.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub left_out: Vec<String>,
-    /// What else to know of it.
+    /// Other remarks about the recording.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub remarks: Vec<String>,
 }
