@@ -8,11 +8,11 @@ use crate::terminal::print;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Print each with its id, date, site, control and request
+    /// List the approvals, each with its id, date, site, control and request
     List,
-    /// Have one asked for again
+    /// Revoke an approval, so that the action asks again
     Revoke {
-        /// As `list` prints it
+        /// Its id, as `list` prints it
         id: String,
     },
 }

@@ -20,7 +20,7 @@ pub(crate) enum Command {
         #[arg(long)]
         json: bool,
     },
-    /// Check that no entry has been changed, removed or put in
+    /// Check that no entry has been changed, removed or inserted
     Verify,
 }
 

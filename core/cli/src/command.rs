@@ -25,7 +25,7 @@ const EXAMPLES: &str = "Examples:
 
 The exit code is 0 if the verdict is ok, 1 if it is not, and 2 if the command could not run.";
 
-/// Hands for AI agents in a real browser, and proof that each action worked.
+/// Browser automation for AI agents that tells you whether each action worked.
 #[derive(Parser)]
 #[command(name = "surehand", version, arg_required_else_help = true)]
 struct Cli {
@@ -41,14 +41,14 @@ struct Common {
     /// The session, which keeps its browser between commands [default: default]
     #[arg(short, long, global = true, env = "SUREHAND_SESSION", value_name = "NAME")]
     session: Option<SessionName>,
-    /// Answer in JSON
+    /// Print the result as JSON
     #[arg(long, global = true)]
     json: bool,
 }
 
 #[derive(Subcommand)]
 enum Command {
-    /// Open a session with options. Any operation opens one without
+    /// Start a session with options. Otherwise the first operation starts one with the defaults
     #[command(after_help = "Examples:\n  surehand start --headed\n  surehand start --session audit --read-only")]
     Start(Box<SessionOptions>),
     /// Close a session and its browser
@@ -58,26 +58,26 @@ enum Command {
     /// Type operations and JavaScript at a prompt
     #[command(after_help = "Example:\n  surehand repl --headed")]
     Repl(Box<SessionOptions>),
-    /// Open a window, and save the job that you do in it as a procedure
+    /// Open a browser window, and record what you do in it as a procedure
     #[command(after_help = "Example:\n  surehand record add-user shop.example/admin --profile work")]
     Record(Box<record::Flags>),
-    /// Serve an agent by the Model Context Protocol
+    /// Run the MCP (Model Context Protocol) server for an agent
     #[command(after_help = "Examples:\n  surehand mcp --tools network,eval\n  surehand mcp --http 8931\n  \
         surehand mcp --session shared")]
     Mcp(Box<mcp::Flags>),
-    /// Answer JSON requests, one a line, from standard input
+    /// Run JSON requests from standard input, one per line
     #[command(after_help = "Example:\n  echo '{\"op\":\"goto\",\"url\":\"example.com\"}' | surehand exec")]
     Exec(Box<SessionFlags>),
-    /// Take goals over HTTP, for the model that is set
+    /// Run an HTTP server that takes goals for the built-in agent
     #[command(after_help = "Example:\n  surehand serve --model ollama:qwen3 --workers 2")]
     Serve(Box<serve::Flags>),
-    /// Check what the engine can do here, with no model; or score a model on tasks
+    /// Test surehand on this machine without a model, or score a model on tasks
     #[command(after_help = "Examples:\n  surehand bench\n  surehand bench --tasks --model ollama:qwen3\n  \
         surehand bench --tasks WebVoyager_data.jsonl --json")]
     Bench(Box<bench::Flags>),
-    /// Print the path of a file of a run's standing instructions, and make it from the default if there is none
+    /// Print the path of an instructions file for the built-in agent, and create it if it is missing
     Instructions {
-        /// Which of them
+        /// Which file
         #[arg(value_parser = ["character", "conduct", "checklist"])]
         name: String,
     },
@@ -89,26 +89,26 @@ enum Command {
     /// Hand a task to an installed coding agent, with surehand as its browser
     #[command(after_help = "Example:\n  surehand launch 'Find the cheapest plan on example.com'")]
     Launch(assistants::Launch),
-    /// Reach your own browser through surehand's extension
+    /// Connect to your own browser through surehand's extension
     #[command(subcommand)]
     Extension(extension::Command),
     /// Check the browser, keychain, daemon, permissions and clients
     Doctor,
-    /// See to the processes that keep sessions alive
+    /// Manage the background processes that keep sessions open
     #[command(subcommand)]
     Daemon(daemon::Command),
-    /// Keep passwords, keys and TOTP seeds, of which an agent learns only the names
+    /// Store passwords, API keys and TOTP seeds. An agent sees only their names
     #[command(subcommand)]
     Vault(vault::Command),
-    /// Print the present one-time code of a seed in the vault
+    /// Print the current TOTP code of a seed in the vault
     Totp {
         /// The seed's name
         name: String,
     },
-    /// List or revoke what a person has approved from now on
+    /// List or revoke permanent approvals
     #[command(subcommand)]
     Approvals(crate::approvals::Command),
-    /// Read or check the log of secrets' uses, approvals and refusals
+    /// Read or verify the audit log of secret use, approvals and refusals
     #[command(subcommand)]
     Audit(audit::Command),
     /// Read or change config.toml
@@ -116,7 +116,7 @@ enum Command {
     Config(config::Command),
     /// Print every operation, with its parameters and data, as JSON Schema
     Protocol,
-    /// Print the script that completes commands in a shell
+    /// Print a shell completion script
     #[command(after_help = "Example:\n  source <(surehand completions bash)")]
     Completions {
         /// The shell

@@ -14,22 +14,22 @@ pub(crate) enum Command {
         /// Such as read_only, or services.gitea.url
         key: Option<String>,
     },
-    /// Set an option. A change that allows more than before takes a person at a terminal
+    /// Set an option. A change that loosens the policy needs a person at a terminal
     #[command(after_help = "Examples:\n  surehand config set approvals ask\n  \
         surehand config set deny_domains 'bank.example, mail.example'")]
     Set {
         /// Such as read_only, or services.gitea.url
         key: String,
-        /// A word, a number, a list with commas between, or a value in TOML
+        /// A word, a number, a comma-separated list, or a TOML value
         #[arg(allow_hyphen_values = true)]
         value: String,
     },
-    /// Remove an option, under the same rule
+    /// Remove an option. A change that loosens the policy needs a person at a terminal
     Unset {
         /// Such as read_only, or services.gitea
         key: String,
     },
-    /// Print where the file is
+    /// Print the file's path
     Path,
 }
 

@@ -15,7 +15,7 @@ pub(crate) enum Command {
     /// Write the extension's files, load it if the browser allows, and print the code that pairs it
     #[command(after_help = "Then:\n  surehand start --attach extension")]
     Setup,
-    /// Make the present code worthless
+    /// Revoke the current pairing code
     Unpair,
 }
 

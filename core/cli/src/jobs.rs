@@ -21,7 +21,7 @@ pub(crate) fn with_arguments(command: Command) -> Command {
         text.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned())).ok_or("write NAME=VALUE")
     };
     let values = Arg::new(VALUES).value_name("NAME=VALUE").action(ArgAction::Append).value_parser(pair);
-    let values = values.help("A value for an input; with NAME=env:VARIABLE, that of a variable");
+    let values = values.help("A value for an input. NAME=env:VARIABLE reads it from the environment");
     let command = if command.get_name() == Run::NAME { command } else { command.arg(values) };
     let about = command.get_about().cloned().unwrap_or_default();
     let command = SessionFlags::augment_args(command.next_help_heading("The browser, unless --session names one"));

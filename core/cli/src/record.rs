@@ -19,9 +19,9 @@ use crate::signals::stop_signal;
 pub(crate) struct Flags {
     /// The name to save the procedure under
     name: String,
-    /// The page to begin on
+    /// The page to start on
     url: String,
-    /// What the procedure does, to find it by
+    /// What the procedure does; procedure_search searches this
     #[arg(long)]
     description: Option<String>,
     #[command(flatten, next_help_heading = "The browser")]

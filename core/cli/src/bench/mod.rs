@@ -26,10 +26,10 @@ use crate::terminal::print;
 
 #[derive(Args)]
 pub(crate) struct Flags {
-    /// Give the tasks to the model: the suite's own, or those of a file in WebVoyager's format
+    /// Score the model on the built-in tasks, or on those of a file in WebVoyager's format
     #[arg(long, value_name = "FILE")]
     tasks: Option<Option<PathBuf>>,
-    /// Only the tasks with these ids, with commas between
+    /// Only the tasks with these ids, comma-separated
     #[arg(long, value_name = "IDS", value_delimiter = ',')]
     only: Vec<String>,
     /// The most steps for each task

@@ -25,10 +25,10 @@ use crate::signals::stop_signal;
 
 #[derive(Args)]
 pub(crate) struct Flags {
-    /// More tools, with commas between: groups, single operations, or all. eval must be named by itself
+    /// Extra tools, comma-separated: groups, single operations, or all. eval is added only by its own name
     #[arg(long, value_name = "NAMES", value_delimiter = ',', long_help = toolset::help())]
     pub tools: Vec<String>,
-    /// Serve Streamable HTTP at this port of 127.0.0.1, and not standard input and output; 0 takes any port
+    /// Serve Streamable HTTP on this port of 127.0.0.1 instead of stdio; 0 picks a free port
     #[arg(long, value_name = "PORT")]
     http: Option<u16>,
     #[command(flatten)]

@@ -34,7 +34,7 @@ pub(super) struct Toolset {
 }
 
 pub(super) fn help() -> String {
-    let rule = "More tools, with commas between: groups, single operations, or all. eval must be named by itself.";
+    let rule = "Extra tools, comma-separated: groups, single operations, or all. eval is added only by its own name.";
     format!(
         "{rule}\nThe default ones are {}.\n\n{}",
         command::Toolset::default_names().join(" "),
@@ -88,9 +88,9 @@ fn for_mcp(mut tool: Value) -> Value {
 
 fn session_tools() -> [Value; 2] {
     let options = json!({
-        "read_only": { "type": "boolean", "description": "Let nothing be edited or written." },
+        "read_only": { "type": "boolean", "description": "Block all edits and writes." },
         "allow_domains": { "type": "array", "items": { "type": "string" }, "description": "The only domains to reach." },
-        "profile": { "type": "string", "description": "A name under which logins are kept." },
+        "profile": { "type": "string", "description": "A named profile, which keeps logins." },
         "headed": { "type": "boolean" },
     });
     [

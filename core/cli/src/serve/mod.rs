@@ -19,13 +19,13 @@ use crate::signals::stop_signal;
 
 #[derive(Args)]
 pub(crate) struct Flags {
-    /// The port of 127.0.0.1; 0 takes any
+    /// The port on 127.0.0.1; 0 picks a free one
     #[arg(long, default_value_t = 8932)]
     port: u16,
     /// How many goals run at once, each in a browser of its own
     #[arg(long, value_name = "COUNT", default_value_t = 1, value_parser = value_parser!(u16).range(1..=64))]
     workers: u16,
-    /// How many more may wait
+    /// How many more goals may wait in the queue
     #[arg(long, value_name = "COUNT", default_value_t = 16, value_parser = value_parser!(u16).range(..=1000))]
     queue: u16,
     #[command(flatten)]

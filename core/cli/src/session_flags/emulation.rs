@@ -13,16 +13,16 @@ pub(super) struct EmulationFlags {
     /// A preset of the next four flags, such as "iPhone 15", "Pixel 7" or "Desktop"
     #[arg(long, value_name = "NAME")]
     device: Option<String>,
-    /// The size of the view, in CSS pixels
+    /// The viewport size, in CSS pixels
     #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = size)]
     viewport: Option<(u32, u32)>,
-    /// Device pixels to a CSS pixel
+    /// Device pixels per CSS pixel
     #[arg(long, value_name = "FACTOR")]
     device_scale_factor: Option<f64>,
     /// Lay pages out as on a phone
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     is_mobile: Option<bool>,
-    /// Have a touch screen
+    /// Emulate a touch screen
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     has_touch: Option<bool>,
     /// The language and formats, such as de-DE
@@ -34,10 +34,10 @@ pub(super) struct EmulationFlags {
     /// The preferred colour scheme: light or dark
     #[arg(long, value_name = "SCHEME", value_parser = word::<ColorScheme>)]
     color_scheme: Option<ColorScheme>,
-    /// The position, which every page may then read
+    /// The geolocation, which every page may then read
     #[arg(long, value_name = "LATITUDE,LONGITUDE", value_parser = position, allow_hyphen_values = true)]
     geolocation: Option<Geolocation>,
-    /// What every page is granted, with commas between
+    /// Permissions to grant to every page, comma-separated
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     permissions: Option<Vec<String>>,
 }

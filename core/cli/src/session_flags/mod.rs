@@ -25,7 +25,7 @@ const IDLE_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 #[derive(Args, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct SessionOptions {
-    /// How long a session lasts with no client [default: 1800000]
+    /// How long an idle session stays open [default: 1800000]
     #[arg(long, value_name = "MS", value_parser = clap::value_parser!(u64).range(1..=1 << 40))]
     idle_timeout_ms: Option<u64>,
     #[command(flatten)]
@@ -52,34 +52,34 @@ pub(crate) struct SessionFlags {
     /// The browser to run [default: SUREHAND_BROWSER, or the first one found]
     #[arg(long, value_name = "PATH")]
     browser: Option<PathBuf>,
-    /// One more flag for the browser; may be repeated
+    /// An extra flag for the browser; may be repeated
     #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
     browser_arg: Vec<String>,
     /// Show the browser's window
     #[arg(long)]
     headed: bool,
-    /// Hide it, whatever config.toml says
+    /// Hide the browser's window, even if config.toml says otherwise
     #[arg(long, conflicts_with = "headed")]
     headless: bool,
     /// A named profile, which keeps its logins
     #[arg(long, value_name = "NAME", conflicts_with = "attach")]
     profile: Option<String>,
-    /// Use a running browser: its address, auto for your own, or extension
+    /// Use a running browser: its CDP URL, auto for your own, or extension
     #[arg(long, value_name = "ADDRESS")]
     attach: Option<String>,
-    /// A header for that address, as "Name: value" or "Name=VARIABLE"; may be repeated
+    /// A header for that URL, as "Name: value" or "Name=VARIABLE"; may be repeated
     #[arg(long, value_name = "HEADER")]
     attach_header: Vec<String>,
     /// How clicks and keys reach the page: protocol, or os in a build with that feature [default: protocol]
     #[arg(long, value_name = "KIND", value_parser = word::<InputKind>)]
     input: Option<InputKind>,
-    /// The deadline of a call that names none [default: 10000]
+    /// The default timeout of a call [default: 10000]
     #[arg(long, value_name = "MS")]
     timeout_ms: Option<u64>,
     /// Start with the cookies and local storage in this file
     #[arg(long, value_name = "PATH")]
     storage_state: Option<PathBuf>,
-    /// Another folder for config.toml, the vault and the audit log; the policy in SUREHAND_HOME still holds
+    /// Another folder for config.toml, the vault and the audit log; the policy in SUREHAND_HOME still applies
     #[arg(long, value_name = "PATH")]
     home: Option<PathBuf>,
     /// Where the vault is: keychain, or file with SUREHAND_VAULT_PASSPHRASE
@@ -88,25 +88,25 @@ pub(crate) struct SessionFlags {
     /// How long a person has to approve an action [default: 120000]
     #[arg(long, value_name = "MS")]
     approval_timeout_ms: Option<u64>,
-    /// Keep a trace for `surehand report` [default: false; by MCP, true]
+    /// Record a trace for `surehand report` [default: false; true for MCP]
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     trace: Option<bool>,
-    /// Serve a web page on which you watch, approve and take over; `surehand view` opens it
+    /// Serve the live view, where you watch, approve and take over; `surehand view` opens it
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     view: Option<bool>,
-    /// The port of 127.0.0.1 for that page [default: any free one]
+    /// The live view's port on 127.0.0.1 [default: any free one]
     #[arg(long, value_name = "PORT")]
     view_port: Option<u16>,
-    /// Keep nothing about sites unasked, and tell no notes unasked
+    /// Do not automatically remember anything about sites, or add saved notes to results
     #[arg(long)]
     no_memory: bool,
-    /// For recall by meaning: an OpenAI-compatible API, whose key is in SUREHAND_EMBEDDINGS_API_KEY
+    /// For semantic search of memory: an OpenAI-compatible API, whose key is in SUREHAND_EMBEDDINGS_API_KEY
     #[arg(long, value_name = "URL")]
     embeddings_base_url: Option<String>,
-    /// The model to ask that API for
+    /// The embedding model to use with that API
     #[arg(long, value_name = "NAME")]
     embeddings_model: Option<String>,
-    /// Instead, the folder of a sentence model, in a build with the feature local-embeddings
+    /// The folder of a local embedding model to use instead; needs the feature local-embeddings
     #[arg(long, value_name = "PATH")]
     embeddings_folder: Option<PathBuf>,
     #[command(flatten)]

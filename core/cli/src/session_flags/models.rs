@@ -8,37 +8,37 @@ use surehand::Models;
 #[serde(default)]
 #[command(next_help_heading = "Models (keys are in each provider's variable, or SUREHAND_LLM_API_KEY)")]
 pub(super) struct ModelFlags {
-    /// As provider:name, with openai, anthropic, gemini, groq, xai, openrouter, glm, ollama or local
+    /// The model, as provider:name. Providers: openai, anthropic, gemini, groq, xai, openrouter, glm, ollama, local
     #[arg(long, visible_alias = "model", value_name = "MODEL")]
     llm_model: Option<String>,
-    /// An OpenAI-compatible API, which has the model by its plain name
+    /// The base URL of an OpenAI-compatible API. The model's name then needs no provider
     #[arg(long, value_name = "URL")]
     llm_base_url: Option<String>,
-    /// With false, the model answers in JSON and is given no tools [default: found out]
+    /// With false, the model gets no tools and replies in JSON [default: detected]
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     llm_tool_calls: Option<bool>,
     /// The most tokens in one reply
     #[arg(long, value_name = "COUNT")]
     llm_reply_tokens: Option<u32>,
-    /// Another model to plan a run
+    /// A separate model for planning a run
     #[arg(long, value_name = "MODEL")]
     planner_model: Option<String>,
-    /// Another model to choose its steps
+    /// A separate model for choosing a run's steps
     #[arg(long, value_name = "MODEL")]
     navigator_model: Option<String>,
-    /// Another model to judge it
+    /// A separate model for judging whether a run reached its goal
     #[arg(long, value_name = "MODEL")]
     validator_model: Option<String>,
-    /// The model for pictures: glm, local or provider:name
+    /// The vision model: glm, local or provider:name
     #[arg(long, value_name = "MODEL")]
     vision_model: Option<String>,
-    /// An OpenAI-compatible API for pictures, whose key is in SUREHAND_VISION_API_KEY
+    /// The base URL of an OpenAI-compatible API for the vision model; its key is in SUREHAND_VISION_API_KEY
     #[arg(long, value_name = "URL")]
     vision_base_url: Option<String>,
-    /// A model for hard pictures, and for when the first is rate limited
+    /// A model for difficult images, also used while the vision model is rate limited
     #[arg(long, value_name = "MODEL")]
     vision_thinking_model: Option<String>,
-    /// The loopback ports at which local looks [default: 11434,1234,8080]
+    /// The loopback ports that the provider local tries [default: 11434,1234,8080]
     #[arg(long, value_name = "PORTS", value_delimiter = ',')]
     local_ports: Option<Vec<u16>>,
 }

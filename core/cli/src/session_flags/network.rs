@@ -22,13 +22,13 @@ pub(super) struct NetworkFlags {
     /// The user for HTTP authentication, whose password is in SUREHAND_HTTP_PASSWORD
     #[arg(long, value_name = "NAME", requires = "http_origin")]
     http_username: Option<String>,
-    /// The origin that may ask for that login
+    /// The origin that may ask for those credentials
     #[arg(long, value_name = "ORIGIN", requires = "http_username")]
     http_origin: Option<String>,
     /// A proxy for all requests, such as http://proxy.example:3128
     #[arg(long, value_name = "SERVER")]
     proxy: Option<String>,
-    /// Hosts to reach without the proxy, with commas between
+    /// Hosts to reach without the proxy, comma-separated
     #[arg(long, value_name = "HOSTS", requires = "proxy")]
     proxy_bypass: Option<String>,
     /// The user for the proxy, whose password is in SUREHAND_PROXY_PASSWORD

@@ -12,13 +12,13 @@ use super::parsers::word;
 #[serde(default)]
 #[command(next_help_heading = "Policy (it can only tighten config.toml; lists have commas between)")]
 pub(super) struct PolicyFlags {
-    /// Refuse edits, and let no write leave the browser
+    /// Refuse edits, and block every write request
     #[arg(long)]
     read_only: bool,
-    /// Addresses at which a POST or a socket only reads, such as /graphql
+    /// URLs where a POST or a WebSocket only reads, such as /graphql
     #[arg(long, value_name = "URLS", value_delimiter = ',')]
     read_only_allow: Option<Vec<String>>,
-    /// What becomes of a risky action: ask, flag or off [default: flag; by MCP and in a run, ask]
+    /// How to handle a risky action: ask, flag or off [default: flag; ask for MCP and run]
     #[arg(long, value_name = "MODE", value_parser = word::<ApprovalMode>)]
     approvals: Option<ApprovalMode>,
     /// Domains on which all input is risky
@@ -33,7 +33,7 @@ pub(super) struct PolicyFlags {
     /// Domains that no request may go to
     #[arg(long, value_name = "DOMAINS", value_delimiter = ',')]
     deny_domains: Option<Vec<String>>,
-    /// Which of file, chrome and javascript may be gone to
+    /// Which of the URL schemes file, chrome and javascript may be opened
     #[arg(long, value_name = "SCHEMES", value_delimiter = ',')]
     allow_schemes: Option<Vec<String>>,
     /// Allow keys that close a tab or the browser
@@ -42,13 +42,13 @@ pub(super) struct PolicyFlags {
     /// The folders that files may be uploaded from [default: the working folder]
     #[arg(long, value_name = "PATHS", value_delimiter = ',')]
     upload_folders: Option<Vec<PathBuf>>,
-    /// Let a password field take only a secret from the vault
+    /// Fill password fields only with secrets from the vault
     #[arg(long)]
     vault_only_passwords: bool,
     /// The most actions in any minute
     #[arg(long, value_name = "COUNT")]
     actions_per_minute: Option<u32>,
-    /// The same for each tab
+    /// The most actions in any minute, for each tab
     #[arg(long, value_name = "COUNT")]
     tab_actions_per_minute: Option<u32>,
     /// How quickly actions follow each other: fast, slow or human [default: fast]

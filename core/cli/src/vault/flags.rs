@@ -6,15 +6,15 @@ use surehand::{SecretSource, SecretText};
 /// All of a secret but its value.
 #[derive(Args)]
 pub(crate) struct SecretFlags {
-    /// What an agent is to call it
+    /// The name by which an agent refers to it
     pub name: String,
-    /// An origin that may be given it, such as https://github.com; may be repeated
+    /// An origin that may receive it, such as https://github.com; may be repeated
     #[arg(long, alias = "origins", required = true)]
     pub origin: Vec<String>,
     /// The account that it belongs to
     #[arg(long, value_name = "NAME")]
     pub username: Option<String>,
-    /// It is a TOTP seed: base32, or an otpauth:// address
+    /// It is a TOTP seed: base32, or an otpauth:// URL
     #[arg(long)]
     pub totp: bool,
 }

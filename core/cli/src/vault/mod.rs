@@ -18,13 +18,13 @@ pub(crate) enum Command {
     Add {
         #[command(flatten)]
         flags: SecretFlags,
-        /// Take the place of any secret of that name
+        /// Replace any secret with that name
         #[arg(long)]
         replace: bool,
     },
     /// Serve a form on this machine, in which a person adds a secret while an agent works
     Form(SecretFlags),
-    /// Print the names, and what each is bound to
+    /// List the secrets' names, and the origins that each is bound to
     List {
         /// Print them as JSON
         #[arg(long)]
