@@ -8,9 +8,32 @@ use super::{File, NOTICE};
 const INTRODUCTION: &str = "\
 # Reference
 
-Names are written as in JSON, Rust and Python. Node, Kotlin and Swift have them in camel case. A method takes an
-operation's required fields in the order given, and the others by name. There `expect` is spread out, as
-`expect_text`, `expect_url` and so on, and `strict` can be set for one call.";
+This page lists every operation, [session option](#session-options), [event](#events) and [type](#types), including
+the [error codes](#type-errorcode). Names are in snake case, as in JSON, Rust and Python. Node, Kotlin and Swift use
+camel case.
+
+A method takes an operation's required fields as positional arguments, in the order listed, and the others by name. It
+takes the parts of `expect` as separate options, such as `expect_text` and `expect_url`. You can also set `strict` for
+one call. For example, in Python:
+
+```python
+session.fill(\"Name\", \"Ada\", submit=True, expect_text=\"Saved\")
+```";
+
+const EFFECTS: &str = "\
+Each entry ends with the operation's effect, and with the type of its `data` if it returns any. An *action* is an
+operation that surehand watches until the page has settled, to give it a [verdict](verdicts.md).
+
+| Effect | The operation |
+| --- | --- |
+| `read` | Changes nothing |
+| `browse` | Changes what is in view, as by navigating or scrolling |
+| `input` | Sends input, whose result depends on the page or the service |
+| `edit` | Changes a field. It is refused in read-only mode |
+| `script` | Runs your JavaScript in the page |
+| `save` | Writes a file on this machine |
+| `configure` | Changes how the browser behaves from then on |
+| `secret` | Returns or takes credentials, so it is never offered to a model as a tool |";
 
 pub fn files(catalogue: &Catalogue) -> Vec<File> {
     let Catalogue { operations, call_fields, action_fields, config, events, definitions } = catalogue;
@@ -29,7 +52,8 @@ pub fn files(catalogue: &Catalogue) -> Vec<File> {
         format!("<!-- {NOTICE} -->"),
         INTRODUCTION.into(),
         table(["Group", "Operations"], index),
-        "Every operation also takes `tab` and `timeout_ms`, and every action `expect` and `dialog`.".into(),
+        EFFECTS.into(),
+        "Every operation also takes `tab` and `timeout_ms`. Every action also takes `expect` and `dialog`.".into(),
         fields(call_fields.iter().chain(action_fields)),
     ];
     for group in groups {
@@ -69,7 +93,7 @@ fn fields<'a>(fields: impl Iterator<Item = &'a Field>) -> String {
         let presence = match &field.presence {
             Presence::Required => String::new(),
             Presence::Optional => ", optional".into(),
-            Presence::Default(value) => format!(", or else `{value}`"),
+            Presence::Default(value) => format!(", default `{value}`"),
         };
         [format!("`{}`", field.name), kind(&field.kind) + &presence, field.doc.clone()]
     };
@@ -81,7 +105,7 @@ fn kind(of: &Type) -> String {
         Type::Null => "null".into(),
         Type::Any => "any JSON".into(),
         Type::Bool => "boolean".into(),
-        Type::Count => "whole number".into(),
+        Type::Count => "integer".into(),
         Type::Number => "number".into(),
         Type::Text => "string".into(),
         Type::Path => "path".into(),
