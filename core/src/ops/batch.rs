@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::accounts::{VaultCapture, mask_uncaptured};
 use super::input::Upload;
 use super::script::Script;
-use crate::error::{Error, ErrorCode, Result};
+use crate::error::{Error, Result};
 use crate::model::{Outcome, Verdict, Verify, check_count};
 use crate::operation::{Operation, OperationInfo, operation};
 use crate::runtime::{Context, StepRunner, Steps, Task};
@@ -78,10 +78,7 @@ impl Batch {
             if name == Upload::NAME {
                 Upload::check_files_of(step).map_err(in_step)?;
             }
-            if !context.caller.is_offered(name) {
-                let error = Error::new(ErrorCode::Denied, format!("{name} is not a tool here"));
-                return Err(in_step(error.with_hint("only the user can add it: ask them")));
-            }
+            context.caller.check_offered(name).map_err(in_step)?;
             if op.is_privileged() || [Self::NAME, Script::NAME].contains(&name) {
                 let error = Error::invalid(format!("{} cannot be a step", step["op"]));
                 return Err(in_step(error.with_hint("call it by itself")));

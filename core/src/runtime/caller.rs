@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use crate::browser::Owner;
-use crate::model::Approver;
+use crate::error::{Error, ErrorCode, Result};
+use crate::model::{Approver, quote};
 
 type Listener = dyn Fn(&str) + Send + Sync;
 
@@ -29,5 +30,14 @@ pub(crate) struct Caller {
 impl Caller {
     pub fn is_offered(&self, op: &str) -> bool {
         self.offered.as_ref().is_none_or(|offered| offered.iter().any(|name| name == op))
+    }
+
+    /// For a step of a batch, a script, a procedure or a computer tool's turn.
+    pub fn check_offered(&self, op: &str) -> Result<()> {
+        if self.is_offered(op) {
+            return Ok(());
+        }
+        Err(Error::new(ErrorCode::Denied, format!("this needs {}, which is not a tool here", quote(op)))
+            .with_hint("only the user can add it: ask them"))
     }
 }

@@ -23,13 +23,12 @@ pub(super) fn operation_of(call: &MethodCall, context: &Context<'_>) -> Result<O
 fn find(method: &str, Context { dispatch, caller, .. }: &Context<'_>) -> Result<OperationInfo> {
     let is_callable = |op: &OperationInfo| !op.is_privileged() && op.name != Script::NAME;
     let (operations, name) = (dispatch.operations(), method.to_snake_case());
-    let denied = |why: &str| Error::new(ErrorCode::Denied, format!("{method} {why}"));
     match operations.iter().find(|op| op.name == name) {
         Some(op) if !is_callable(op) => {
-            Err(denied("cannot be called from a script").with_hint("read the page with snapshot, extract or query"))
+            Err(Error::new(ErrorCode::Denied, format!("{method} cannot be called from a script"))
+                .with_hint("read the page with snapshot, extract or query"))
         }
-        Some(op) if caller.is_offered(op.name) => Ok(*op),
-        Some(_) => Err(denied("is not a tool here").with_hint("only the user can add it: ask them")),
+        Some(op) => caller.check_offered(op.name).map(|()| *op),
         None => {
             let callable = operations.iter().filter(|op| is_callable(op) && caller.is_offered(op.name));
             let methods: Vec<_> = callable.map(|op| op.name.to_lower_camel_case()).collect();

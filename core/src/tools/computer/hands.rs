@@ -7,7 +7,7 @@ use super::action::{Action, Gesture};
 use super::kind::Kind;
 use crate::browser::{Chord, Tab};
 use crate::error::{Error, ErrorCode, Result};
-use crate::model::{Dialog, Image, Outcome, TabInfo, Verdict, Verify, quote};
+use crate::model::{Dialog, Image, Outcome, TabInfo, Verdict, Verify};
 use crate::operation::BoxFuture;
 use crate::ops::TabList;
 use crate::page::locate::Rect;
@@ -90,9 +90,8 @@ impl Hands<'_, '_> {
     /// The one way to the page. An operation that is not offered is refused here.
     pub async fn run(&mut self, mut request: Value) -> Done {
         let op = request["op"].as_str().unwrap_or_default().to_owned();
-        if !self.access.caller.is_offered(&op) {
-            let error = Error::invalid(format!("this action needs {}, which is not a tool here", quote(&op)));
-            return Done::refused(error.with_hint("only the user can add it: ask them"));
+        if let Err(error) = self.access.caller.check_offered(&op) {
+            return Done::refused(error);
         }
         if let Some(tab) = self.tab.as_deref().filter(|_| request["tab"].is_null()) {
             request["tab"] = tab.into();

@@ -112,10 +112,7 @@ pub(super) fn check_step(request: &Value, dispatch: &dyn Dispatch) -> Result<Ope
 
 /// Whether this caller, under this policy, may run a step.
 pub(super) fn check_allowed(OperationInfo { name, effect, .. }: OperationInfo, context: &Context<'_>) -> Result<()> {
-    if !context.caller.is_offered(name) {
-        let message = format!("the procedure has a step {name}, which is not a tool here");
-        return Err(Error::new(ErrorCode::Denied, message).with_hint("only the user can add it: ask them"));
-    }
+    context.caller.check_offered(name)?;
     context.engine.rules().check_effect(name, effect)
 }
 
