@@ -8919,6 +8919,11 @@ ${field.getAttribute("placeholder")}
     const isSplash = seen.some(({ pieces }) => pieces.some(showsBusy)) || runningAnimations().some(isLoadingAnimation);
     return isSplash ? { state: "is still starting", has_more: runsApp && offersNothing(seen) } : null;
   }
+  function isAtRest(quietMs, horizonMs) {
+    const willEnd = (it) => it.playState === "running" && it.effect?.getComputedTiming().endTime !== Infinity;
+    const mayMove = document.getAnimations().some(willEnd) || document.querySelector("meta[http-equiv=refresh i]") !== null;
+    return !mayMove && !askProbe("mayWake", { quietMs, horizonMs }) && msSinceChange() > quietMs;
+  }
 
   // injected/watch/results.js
   function mayBeRipple({ piece: { node }, altered }, target) {
@@ -9792,7 +9797,6 @@ ${field.getAttribute("placeholder")}
   }
 
   // injected/methods.js
-  var REST_AFTER_MS = 1e3;
   function readWithin(within2, read) {
     const lines = walk(true);
     const root = within2 === null ? document.documentElement : elementOf(within2);
@@ -9837,7 +9841,7 @@ ${field.getAttribute("placeholder")}
     holdMessages: (action) => void askProbe("holdMessages", action),
     inspectFocus,
     isAsWhenLifted,
-    isAtRest: () => !askProbe("mayWake") && msSinceChange() > REST_AFTER_MS,
+    isAtRest,
     isDragNative,
     isDropIgnored,
     joinStep,

@@ -2,7 +2,7 @@
 export as namespace Api;
 
 /**
- * Something that stands between the caller and the page.
+ * Something that blocks access to the page.
  */
 export type Wall = "login" | "captcha" | "abuse";
 /**
@@ -140,11 +140,11 @@ export type Obstruction =
  */
 export type Use = ("press" | "hover" | "type" | "keys" | "tick" | "choose" | "upload") | "date" | "script";
 /**
- * An element: a ref (e12), snapshot notation (button "Save"), css=…, xpath=…, text=…, mark=3, point=120,40, key=…, a visible name, label or text, or an object, which is never guessed at.
+ * An element: a ref (e12), snapshot notation (button "Save"), css=…, xpath=…, text=…, mark=3, point=120,40, key=…, or a visible name, label or text. It can also be an object, whose values are never parsed as notation.
  */
 export type Target = string | TargetFields;
 /**
- * What a proposed target rests on, from the most stable to the least.
+ * What a proposed target is based on, from the most stable to the least.
  */
 export type LocatorBasis = "test_id" | "role" | "scope" | "attribute" | "text" | "position";
 export type ScanEnd = "found" | "exhausted" | "outOfTime";
@@ -533,10 +533,10 @@ export interface PageApi {
     };
     isAtRest: {
       /**
-       * @minItems 0
-       * @maxItems 0
+       * @minItems 2
+       * @maxItems 2
        */
-      arguments: [];
+      arguments: [number, number];
       result: boolean;
     };
     isDragNative: {
@@ -2172,15 +2172,15 @@ export interface TargetFields {
    */
   name?: string | null;
   /**
-   * With `role` and `name`: the nearest heading above the element, or an empty text for none.
+   * With `role` and `name`: the nearest heading above the element, or an empty string for none.
    */
   under?: string | null;
   /**
-   * With `role` and `name`: whole texts of the element's row, card, dialog or box.
+   * With `role` and `name`: complete texts in the element's row, card, dialog or box.
    */
   near?: string[] | null;
   /**
-   * With `role` and `name`: like `under` and `near`, but a text counts only while the page still has it.
+   * With `role` and `name`: like `under` and `near`, but a text is ignored once it is no longer on the page.
    */
   around?: string[] | null;
   /**
@@ -2196,11 +2196,11 @@ export interface TargetFields {
    */
   column?: string | null;
   /**
-   * A number that `screenshot` drew on a picture.
+   * A number that `screenshot` drew with `marks`.
    */
   mark?: number | null;
   /**
-   * The key under which `remember` keeps a target for the page's site.
+   * The key of a target that `remember` saved for the page's site.
    */
   key?: string | null;
   /**
@@ -2212,7 +2212,7 @@ export interface TargetFields {
    */
   y?: number | null;
   /**
-   * Whether `text` or `name` must match whole and in the same letter case.
+   * Whether `text` or `name` must match in full, including letter case.
    */
   exact?: boolean | null;
   /**
@@ -2311,11 +2311,11 @@ export interface Description {
    */
   tag: string;
   /**
-   * What it holds, if it is a field. A password reads `(hidden)`.
+   * Its value, if it is a field. A password is `(hidden)`.
    */
   value?: string | null;
   /**
-   * Whether it is ticked, if it can be.
+   * Whether it is checked, if it is checkable.
    */
   checked?: boolean | null;
   /**
@@ -2323,12 +2323,12 @@ export interface Description {
    */
   states: string[];
   /**
-   * Whether it is drawn.
+   * Whether it is visible.
    */
   visible: boolean;
   bounds: Bounds;
   /**
-   * Those that it has of `id`, `name`, `type`, `href`, `src`, `placeholder`, `title` and `data-testid`.
+   * Its `id`, `name`, `type`, `href`, `src`, `placeholder`, `title` and `data-testid`, where present.
    */
   attributes: {
     [k: string]: string;

@@ -78,6 +78,7 @@
   var forgetting = false;
   var ownTasks = 0;
   var oldTasks = 0;
+  var lastTaskAt = -Infinity;
   var mixed = false;
   var deferredUntil = 0;
   var leftOver = false;
@@ -104,6 +105,9 @@
   function taskCounts() {
     return { own: ownTasks, old: oldTasks };
   }
+  function isIdleFor(ms) {
+    return !cameLate && now() - lastTaskAt > ms;
+  }
   function isMixed() {
     return mixed;
   }
@@ -124,6 +128,7 @@
     lastAnnounced = cause === action || cause === DEFERRED && now() < deferredUntil ? cause : OLD;
     if (isRunning(cause)) ownTasks++;
     else oldTasks++;
+    lastTaskAt = now();
     mixed = withOldWork && isRunning(cause);
     leftOver = false;
     announced = void 0;
@@ -349,8 +354,8 @@
   function hasDeferredTimers() {
     return timers.values().some(({ job }) => job.cause === DEFERRED && maySave(job) && !job.repeats);
   }
-  function hasTimers() {
-    return timers.size > 0;
+  function hasTimerWithin(ms) {
+    return timers.values().some(({ job }) => job.since + job.delay <= now() + ms);
   }
   function hasOldWorkDue() {
     return timers.values().some(({ job }) => job.delay === 0 && !isRunning(job.cause));
@@ -1066,6 +1071,26 @@
       followUntil(IDBIndex.prototype, name, ["success", "error"]);
     }
   }
+  function followFileReaders() {
+    const reads = /* @__PURE__ */ new WeakMap();
+    afterNew("FileReader", (reader) => {
+      for (const type of ["load", "error", "abort"]) {
+        listen(reader, type, () => {
+          const job = reads.get(reader);
+          if (job) (type === "abort" ? endJob : finishJob)(job);
+        });
+      }
+    });
+    for (const name of ["readAsArrayBuffer", "readAsBinaryString", "readAsDataURL", "readAsText"]) {
+      wrap(FileReader.prototype, name, (proceed, _, reader) => {
+        proceed();
+        reads.set(
+          reader,
+          startJob("task", () => name)
+        );
+      });
+    }
+  }
   function followPromises() {
     const bodies = ["arrayBuffer", "blob", "bytes", "formData", "json", "text"];
     followMethods(Response, bodies, "request");
@@ -1091,6 +1116,7 @@
     followCallback(Scheduler.prototype, "postTask");
     followCallback(Document.prototype, "startViewTransition");
     followIndexedDb();
+    followFileReaders();
   }
 
   // probe/requests.js
@@ -1268,7 +1294,8 @@
     traffic: () => ({ connections: takeTraffic(), workers: workersAsked(), awaited: awaitedWrites() }),
     isPageActive: () => isTicking() || getsUnaskedMessages(),
     hasDeferredTimers,
-    mayWake: () => hasTimers() || hasChannels(),
+    /** @param {{ quietMs: number, horizonMs: number }} limits */
+    mayWake: ({ quietMs, horizonMs }) => hasTimerWithin(horizonMs) || hasChannels() || !isIdleFor(quietMs),
     quickLoopMs,
     hasOldNews,
     hasLateWork,

@@ -55,9 +55,8 @@ import { walk } from './snapshot/walk.js';
 import { arm, finish, settle } from './watch/current-action.js';
 import { joinStep } from './watch/foreign-input.js';
 import { msSinceChange } from './watch/mutations.js';
+import { isAtRest } from './watch/readiness.js';
 /** @import { DocumentMethods, ElementMethods } from './contract.js' */
-
-const REST_AFTER_MS = 1000;
 
 /** Reads the element `within`, or else the whole document. The result is null if that element has gone.
  * @template T @param {number | null} within @param {(root: Element, lines: Line[]) => T} read */
@@ -104,7 +103,7 @@ export const documentMethods = {
   holdMessages: (action) => void askProbe('holdMessages', action),
   inspectFocus,
   isAsWhenLifted,
-  isAtRest: () => !askProbe('mayWake') && msSinceChange() > REST_AFTER_MS,
+  isAtRest,
   isDragNative,
   isDropIgnored: upload.isDropIgnored,
   joinStep,

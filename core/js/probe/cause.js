@@ -25,6 +25,7 @@ let lastAnnounced = OLD;
 let forgetting = false;
 let ownTasks = 0;
 let oldTasks = 0;
+let lastTaskAt = -Infinity;
 let mixed = false;
 let deferredUntil = 0;
 let leftOver = false;
@@ -65,6 +66,11 @@ export function taskCounts() {
   return { own: ownTasks, old: oldTasks };
 }
 
+/** In a page that is older than the probe, that cannot be known. @param {number} ms */
+export function isIdleFor(ms) {
+  return !cameLate && now() - lastTaskAt > ms;
+}
+
 /** Whether this task of the action's may be doing old work as well. */
 export function isMixed() {
   return mixed;
@@ -97,6 +103,7 @@ export function enter(cause, withOldWork = false) {
   lastAnnounced = cause === action || (cause === DEFERRED && now() < deferredUntil) ? cause : OLD;
   if (isRunning(cause)) ownTasks++;
   else oldTasks++;
+  lastTaskAt = now();
   mixed = withOldWork && isRunning(cause);
   leftOver = false;
   announced = undefined;

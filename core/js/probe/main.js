@@ -73,7 +73,8 @@ const methods = {
   traffic: () => ({ connections: takeTraffic(), workers: workersAsked(), awaited: awaitedWrites() }),
   isPageActive: () => timers.isTicking() || getsUnaskedMessages(),
   hasDeferredTimers: timers.hasDeferredTimers,
-  mayWake: () => timers.hasTimers() || hasChannels(),
+  /** @param {{ quietMs: number, horizonMs: number }} limits */
+  mayWake: ({ quietMs, horizonMs }) => timers.hasTimerWithin(horizonMs) || hasChannels() || !cause.isIdleFor(quietMs),
   quickLoopMs: timers.quickLoopMs,
   hasOldNews: cause.hasOldNews,
   hasLateWork: timers.hasLateWork,

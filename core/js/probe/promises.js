@@ -1,8 +1,8 @@
-// Follows cause through the browser's promises and through IndexedDB.
+// Follows cause through the browser's promises, IndexedDB and FileReader.
 import { tell } from './bridge.js';
 import { currentCause, enter, isRunning, runningAction } from './cause.js';
 import { endJob, finishJob, runJob, startJob } from './jobs.js';
-import { apply, listen, wrap } from './natives.js';
+import { afterNew, apply, listen, wrap } from './natives.js';
 /** @import { Job, Kind } from './jobs.js' */
 
 const then = Promise.prototype.then;
@@ -97,6 +97,30 @@ function followIndexedDb() {
   }
 }
 
+/** Some apps read each message of a socket this way, whoever has caused it. */
+function followFileReaders() {
+  /** @type {WeakMap<FileReader, Job>} */
+  const reads = new WeakMap();
+  afterNew('FileReader', (/** @type {FileReader} */ reader) => {
+    for (const type of ['load', 'error', 'abort']) {
+      listen(reader, type, () => {
+        const job = reads.get(reader);
+        // An abort is told at once, inside the task that asked for it.
+        if (job) (type === 'abort' ? endJob : finishJob)(job);
+      });
+    }
+  });
+  for (const name of ['readAsArrayBuffer', 'readAsBinaryString', 'readAsDataURL', 'readAsText']) {
+    wrap(FileReader.prototype, name, (proceed, _, reader) => {
+      proceed();
+      reads.set(
+        reader,
+        startJob('task', () => name),
+      );
+    });
+  }
+}
+
 export function followPromises() {
   const bodies = ['arrayBuffer', 'blob', 'bytes', 'formData', 'json', 'text'];
   followMethods(Response, bodies, 'request');
@@ -122,4 +146,5 @@ export function followPromises() {
   followCallback(Scheduler.prototype, 'postTask');
   followCallback(Document.prototype, 'startViewTransition');
   followIndexedDb();
+  followFileReaders();
 }

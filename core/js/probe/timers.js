@@ -95,8 +95,9 @@ export function hasDeferredTimers() {
   return timers.values().some(({ job }) => job.cause === DEFERRED && maySave(job) && !job.repeats);
 }
 
-export function hasTimers() {
-  return timers.size > 0;
+/** An interval that has run counts as due. @param {number} ms */
+export function hasTimerWithin(ms) {
+  return timers.values().some(({ job }) => job.since + job.delay <= now() + ms);
 }
 
 /** Whether old work has put something off to the next task, as a store does with telling of its new data. */

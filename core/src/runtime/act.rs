@@ -16,7 +16,7 @@ use crate::error::{Error, ErrorCode, Result};
 use crate::model::{ApprovalMode, DialogAnswer, Risk, RiskKind, Verdict};
 use crate::observe::{Input, SettlePoint, Watch, WatchKind, WatchOptions};
 use crate::operation::Effect;
-use crate::page::locate::{Aim, Aimed, Element, FieldState, Offer, Use};
+use crate::page::locate::{Aim, Aimed, Element, FieldState, Offer, Retry, Use};
 use crate::policy::Outgoing;
 use crate::verdict::{Intent, Observation, Postcondition};
 
@@ -73,9 +73,9 @@ impl<'a> Act<'a> {
     }
 
     /// Finds the element that the action is about, and a point that reaches it.
-    pub(super) async fn aim_at_subject(&mut self, aim: Aim<'_>, retry_until: Instant) -> Result<()> {
+    pub(super) async fn aim_at_subject(&mut self, aim: Aim<'_>, retry: Retry) -> Result<()> {
         let Context { engine, record, .. } = self.context;
-        let aimed = aim.take(self.context.locator(&self.tab), retry_until, self.context.deadline()).await?;
+        let aimed = aim.take(self.context.locator(&self.tab), retry, self.context.deadline()).await?;
         if aimed.element.matched.is_some() && matches!(aim.usage, Use::Press | Use::Script) {
             check_it_is_meant(aim.target, &aimed.element, engine.rules())?;
         }
@@ -100,8 +100,7 @@ impl<'a> Act<'a> {
 
     /// Aims at one more element that the action needs.
     pub async fn aim(&self, aim: Aim<'_>) -> Result<Aimed> {
-        let aimed =
-            aim.take(self.context.locator(&self.tab), self.context.retry_until(), self.context.deadline()).await?;
+        let aimed = aim.take(self.context.locator(&self.tab), self.context.retry(), self.context.deadline()).await?;
         self.context.record.note_found(aim.target, aimed.durable.clone());
         Ok(aimed)
     }
@@ -334,8 +333,10 @@ impl<'a> Act<'a> {
     /// Follows an element that moved during the press, and releases on it. This is tried once, and says if it was sent.
     async fn complete_click(&mut self) -> bool {
         let (Some(clicks), Some(Aimed { element, .. })) = (self.click.take(), &self.aimed) else { return false };
-        let (locator, until) = (self.context.locator(&self.tab), self.context.retry_until());
-        let Ok(moved) = Aim::new(&element.target(), Use::Press).take(locator, until, until).await else { return false };
+        let (locator, retry) = (self.context.locator(&self.tab), self.context.retry());
+        let Ok(moved) = Aim::new(&element.target(), Use::Press).take(locator, retry, retry.until).await else {
+            return false;
+        };
         let sent = self.send(Gesture::Click(Clicks { at: moved.point, ..clicks })).await;
         self.click = None;
         sent.is_ok()

@@ -18,15 +18,16 @@ use crate::browser::{Browser, Tab};
 use crate::call::Call;
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::{ApprovalMode, Event, Outcome, ProgressEvent, Risk, Target, Verdict, Verify};
-use crate::observe::is_at_rest;
 use crate::operation::{ActionOptions, CallOptions, Dispatch, Effect, Operation, OperationInfo, ParentCall};
-use crate::page::locate::{Element, Locator, Purpose};
+use crate::page::locate::{Element, Locator, Purpose, Retry, is_at_rest};
 use crate::policy;
 use crate::redact::Secrets;
 
 /// How long a missing, covered or disabled element is given, unless the caller set a deadline.
 const RETRY_LIMIT: Duration = Duration::from_secs(2);
 const PATIENT_INTERVAL: Duration = Duration::from_millis(200);
+/// How long a page must have been still before a patient step gives up.
+const PATIENT_QUIET: Duration = Duration::from_secs(1);
 
 #[derive(Clone)]
 pub(crate) struct Context<'a> {
@@ -92,11 +93,17 @@ impl Context<'_> {
         if self.options.timeout_ms.is_some() { deadline } else { deadline.min(Instant::now() + RETRY_LIMIT) }
     }
 
+    /// A caller who has set a deadline may be waiting for something from outside the page, such as a person.
+    pub fn retry(&self) -> Retry {
+        Retry { until: self.retry_until(), ends_at_rest: self.options.timeout_ms.is_none() && !self.parent.is_patient }
+    }
+
     /// Whether a patient step should try its target again, as the page may still be starting. If so, it pauses first.
     pub(super) async fn may_yet_come(&self, tab: &Tab, error: &Error) -> bool {
         // The usual time is kept back for the action itself.
         let has_time = self.parent.is_patient && self.remaining() > self.engine.timeout();
-        if !has_time || !error.code.is_about_target() || self.record.has_sent_input() || is_at_rest(tab).await {
+        let may_retry = has_time && error.code.is_about_target() && !self.record.has_sent_input();
+        if !may_retry || is_at_rest(tab, PATIENT_QUIET, self.deadline()).await {
             return false;
         }
         sleep(PATIENT_INTERVAL).await;
@@ -108,9 +115,9 @@ impl Context<'_> {
     }
 
     pub async fn find(&self, tab: &Tab, target: &Target, purpose: Purpose) -> Result<Element> {
-        let retry_until = self.retry_until();
+        let retry = self.retry();
         let element = loop {
-            match self.locator(tab).wait_for(target, purpose, retry_until).await {
+            match self.locator(tab).wait_for(target, purpose, retry).await {
                 Err(error) if self.may_yet_come(tab, &error).await => {}
                 found => break found?,
             }

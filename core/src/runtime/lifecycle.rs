@@ -24,6 +24,7 @@ use crate::browser::{Stage, Tab};
 use crate::error::{Error, ErrorCode, Result};
 use crate::model::Outcome;
 use crate::operation::{BoxFuture, Dispatch, Effect, Group, ParentCall, Tag};
+use crate::page::locate::Retry;
 
 /// A stuck page can keep a stage past its deadline. This much later the call ends regardless.
 const HARD_DEADLINE_GRACE: Duration = Duration::from_millis(1500);
@@ -208,11 +209,11 @@ async fn carry_out<O: Action>(operation: &O, context: &Context<'_>) -> Result<Ou
         context.record.note_late([unsaved.reason]);
     }
     context.prepare_to_hold_writes().await?;
-    let (first_limit, paused) = (context.retry_until(), context.parent.pauses.so_far());
+    let (first, paused) = (context.retry(), context.parent.pauses.so_far());
     // A person may be asked during an attempt, and their time does not count.
-    let limit = || first_limit + (context.parent.pauses.so_far() - paused);
+    let limit = || first.until + (context.parent.pauses.so_far() - paused);
     loop {
-        match attempt(operation, context, &tab, limit()).await {
+        match attempt(operation, context, &tab, Retry { until: limit(), ..first }).await {
             Ok(Attempt::Made(outcome)) => return Ok(*outcome),
             Ok(Attempt::Withheld(_)) if Instant::now() < limit() => {}
             Ok(Attempt::Withheld(error)) | Err(error) if context.may_yet_come(&tab, &error).await => {}
@@ -236,10 +237,10 @@ enum Attempt {
 }
 
 /// Aims, sends the input once, waits for the page to settle, and judges what was seen.
-async fn attempt<O: Action>(operation: &O, context: &Context<'_>, tab: &Tab, limit: Instant) -> Result<Attempt> {
+async fn attempt<O: Action>(operation: &O, context: &Context<'_>, tab: &Tab, retry: Retry) -> Result<Attempt> {
     let mut act = Act::new(context, tab.clone());
     if let Some(aim) = operation.aim() {
-        act.aim_at_subject(aim, limit).await?;
+        act.aim_at_subject(aim, retry).await?;
     }
     // Through `Act::watch_and_send`, which arms the watch, checks the policy and sends the gesture.
     let performed = Box::pin(operation.perform(&mut act)).await;

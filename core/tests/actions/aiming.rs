@@ -92,6 +92,28 @@ async fn a_loading_screen_is_waited_out() {
 }
 
 #[tokio::test]
+async fn a_missing_target_is_awaited_while_anything_could_bring_it() {
+    let browser = Browser::new().await;
+    browser.site.page("/late.js", "onmessage = () => setTimeout(() => postMessage(1), 700)");
+    for bringing in [
+        "setTimeout(show, 700)",
+        "fetch('/api?delay=700').then(show)",
+        "(function frame(end) { performance.now() > end ? show() : requestAnimationFrame(() => frame(end)) })(performance.now() + 700)",
+        "it.style.animation = 'appear 1ms 700ms forwards'",
+        "Object.assign(new Worker('/late.js'), { onmessage: show }).postMessage(1)",
+    ] {
+        let style = "<style>#it { visibility: hidden } @keyframes appear { to { visibility: visible } }</style>";
+        browser.show(&format!("{style}Shop <button id=it>Go</button>{COUNTER}")).await;
+        browser
+            .value_of(&format!(
+                "setTimeout(() => {{ const show = () => it.style.visibility = 'visible'; {bringing} }})"
+            ))
+            .await;
+        assert!(browser.click("Go").await.is_ok_and(|it| it.ok), "{bringing}");
+    }
+}
+
+#[tokio::test]
 async fn a_part_of_a_word_or_an_address_names_nothing() {
     let row = |who| format!("<tr><td>{who}<td><button onclick=this.closest('tr').remove()>Remove {who}</button>");
     let rows = ["Annabel", "ann@a.test.au", "jo.ann@a.test", "Ann-Marie", "Eve Lee"].map(row).concat();

@@ -84,6 +84,18 @@ async fn a_heartbeat_that_the_action_sets_off_needs_no_answer() {
 }
 
 #[tokio::test]
+async fn a_reply_to_the_servers_own_message_is_not_the_actions() {
+    let browser = browser().await;
+    let script = "<script>const reader = new FileReader(), other = new WebSocket('/live');
+        reader.onload = () => say('received');
+        other.onmessage = ({ data }) => reader.readyState === reader.LOADING || reader.readAsText(new Blob([data]));
+        setInterval(() => other.readyState === 1 && other.send('echo news'), 100)</script>";
+    let button = "<button onclick=\"setTimeout(() => this.after('Opened'), 600)\">Open</button>";
+    browser.show(&(page(button) + script)).await;
+    browser.click("Open").timeout(SHORT).await.says(Changed, "Opened");
+}
+
+#[tokio::test]
 async fn one_silent_socket_among_many_is_noticed() {
     let browser = browser().await;
     browser

@@ -1,7 +1,9 @@
-// Whether a new document can be used yet.
+// Whether a document can be used yet, and whether more may come.
 import { isLoadingAnimation, runningAnimations } from '../dom/animations.js';
 import { isPainted } from '../dom/visibility.js';
+import { askProbe } from '../probe-bridge.js';
 import { showsBusy } from './busy.js';
+import { msSinceChange } from './mutations.js';
 
 /** With more lines than this, a page has content beside its spinner. */
 const LINES_OF_A_SPLASH = 5;
@@ -37,4 +39,14 @@ export function whyUnready(lines) {
   if (!seen.length) return { state: 'is still blank', has_more: runsApp };
   const isSplash = seen.some(({ pieces }) => pieces.some(showsBusy)) || runningAnimations().some(isLoadingAnimation);
   return isSplash ? { state: 'is still starting', has_more: runsApp && offersNothing(seen) } : null;
+}
+
+/** Whether it has been still for a while, and has nothing under way that is due soon.
+ * @param {number} quietMs @param {number} horizonMs */
+export function isAtRest(quietMs, horizonMs) {
+  const willEnd = (/** @type {Animation} */ it) =>
+    it.playState === 'running' && it.effect?.getComputedTiming().endTime !== Infinity;
+  const mayMove =
+    document.getAnimations().some(willEnd) || document.querySelector('meta[http-equiv=refresh i]') !== null;
+  return !mayMove && !askProbe('mayWake', { quietMs, horizonMs }) && msSinceChange() > quietMs;
 }

@@ -7,7 +7,7 @@ use tokio::time::{Instant, sleep};
 
 use super::obstruction::Obstruction;
 use super::offered::Offer;
-use super::{Element, FoundElement, Locator, RETRY_INTERVAL, Use, is_transient};
+use super::{Element, FoundElement, Locator, RETRY_INTERVAL, Retry, Use, is_transient};
 use crate::browser::{Document, Durable, Point, page_calls};
 use crate::error::Result;
 use crate::model::{Selector, Target};
@@ -142,10 +142,10 @@ impl<'a> Aim<'a> {
         Self { target, usage, offset: None }
     }
 
-    /// Finds the target and a point that hits it. Retries until `retry_until`, or until `deadline` if the page shows
+    /// Finds the target and a point that hits it. Retries as `retry` says, or until `deadline` if the page shows
     /// that it is busy.
-    pub async fn take(self, locator: Locator<'_>, retry_until: Instant, deadline: Instant) -> Result<Aimed> {
-        let usage = self.usage;
+    pub async fn take(self, locator: Locator<'_>, retry: Retry, deadline: Instant) -> Result<Aimed> {
+        let (usage, first_began) = (self.usage, Instant::now());
         loop {
             let began = Instant::now();
             let (error, limit) = match self.attempt(locator).await {
@@ -154,9 +154,10 @@ impl<'a> Aim<'a> {
                     return Err(obstruction.error(&element, usage));
                 }
                 Ok(Err((it, element))) => {
-                    (it.error(&element, usage), if it.is_transient() { deadline } else { retry_until })
+                    (it.error(&element, usage), if it.is_transient() { deadline } else { retry.until })
                 }
-                Err(error) if is_transient(&error) => (error, retry_until),
+                Err(error) if retry.is_in_vain(locator.tab, &error, first_began).await => return Err(error),
+                Err(error) if is_transient(&error) => (error, retry.until),
                 Err(error) => return Err(error),
             };
             if Instant::now() + RETRY_INTERVAL + began.elapsed() >= limit {

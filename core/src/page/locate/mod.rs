@@ -7,6 +7,7 @@ mod marks;
 mod obstruction;
 mod offered;
 mod propose;
+mod retry;
 mod search;
 mod secret_guard;
 
@@ -15,6 +16,7 @@ pub(crate) use geometry::{Layout, Rect};
 pub(crate) use marks::{MOST_MARKS, Marked};
 pub(crate) use offered::Offer;
 pub use propose::LocatorBasis;
+pub(crate) use retry::{Retry, is_at_rest};
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -184,11 +186,13 @@ pub(crate) struct Locator<'a> {
 }
 
 impl Locator<'_> {
-    /// Finds the element, and gives it until `retry_until` to appear.
-    pub async fn wait_for(self, target: &Target, purpose: Purpose, retry_until: Instant) -> Result<Element> {
+    /// Finds the element, and gives it time to appear.
+    pub async fn wait_for(self, target: &Target, purpose: Purpose, retry: Retry) -> Result<Element> {
+        let began = Instant::now();
         loop {
             match self.find(target, purpose).await {
-                Err(error) if is_transient(&error) && Instant::now() < retry_until => sleep(RETRY_INTERVAL).await,
+                Err(error) if retry.is_in_vain(self.tab, &error, began).await => return Err(error),
+                Err(error) if is_transient(&error) && Instant::now() < retry.until => sleep(RETRY_INTERVAL).await,
                 found => return found,
             }
         }

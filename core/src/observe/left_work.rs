@@ -1,30 +1,17 @@
-//! Whether a page may still change by itself.
+//! Work that steps have left behind in a page.
 
 use std::time::Duration;
 
 use tokio::time::{sleep, timeout};
 
-use crate::browser::{Document, RequestCause, Resource, Stage, Tab, TabState, page_calls};
+use crate::browser::{Document, RequestCause, Tab, TabState, page_calls};
 use crate::page::snapshot::in_every_frame;
 
 const LEFT_WORK_LIMIT: Duration = Duration::from_secs(5);
 const POLL_INTERVAL: Duration = Duration::from_millis(40);
 
 page_calls! { Document:
-    fn is_at_rest() -> bool;
     fn has_deferred_timers() -> bool;
-}
-
-/// It has no load, request, timer, socket or worker that could bring more. One that does not answer is not at rest.
-pub(crate) async fn is_at_rest(tab: &Tab) -> bool {
-    let is_loading = |tab: &mut TabState| {
-        tab.frames.iter().any(|frame| frame.stage != Stage::Idle)
-            || tab.journal.exchanges.all().any(|it| it.is_open() && it.resource != Resource::Beacon)
-    };
-    !tab.with(is_loading).unwrap_or(false)
-        && in_every_frame(tab, async |document| document.is_at_rest().await)
-            .await
-            .is_ok_and(|answers| answers.iter().all(|(_, is_at_rest)| *is_at_rest))
 }
 
 /// Waits a while for what steps that were cut short have left: timers that are due soon, and the writes that those send.
