@@ -155,16 +155,32 @@ impl Key {
             windows_virtual_key_code: Some(self.virtual_code),
             unmodified_text: text.clone(),
             text,
-            commands: self.mac_command(held).filter(|_| is_down).map(|command| vec![command.into()]),
+            commands: self.mac_command(held).filter(|_| is_down && cfg!(target_os = "macos")).map(|it| vec![it]),
             ..DispatchKeyEventParams::new(kind)
         }
     }
 
-    /// On macOS these shortcuts belong to the menu bar, which CDP's key events do not reach.
-    fn mac_command(&self, held: i64) -> Option<&'static str> {
-        let commands = [("a", "selectAll"), ("c", "copy"), ("v", "paste"), ("x", "cut"), ("z", "undo")];
-        let applies = cfg!(target_os = "macos") && held == META;
-        commands.into_iter().find_map(|(key, command)| (applies && key == self.name).then_some(command))
+    /// On macOS editing shortcuts belong to the menu bar and the system, which CDP's key events do not reach.
+    ///
+    /// Those with Control do there what they do elsewhere, so that `Control+A` in a script or a procedure selects all.
+    fn mac_command(&self, held: i64) -> Option<String> {
+        let is_shifted = held & SHIFT != 0;
+        let moving = |to: &str| Some(format!("moveTo{to}{}", if is_shifted { "AndModifySelection" } else { "" }));
+        let command = match (held & !SHIFT, &*self.code, is_shifted) {
+            (META | CONTROL, "KeyA", false) => "selectAll",
+            (META | CONTROL, "KeyC", false) => "copy",
+            (META | CONTROL, "KeyV", false) => "paste",
+            (META | CONTROL, "KeyX", false) => "cut",
+            (META | CONTROL, "KeyZ", false) => "undo",
+            (META | CONTROL, "KeyZ", true) => "redo",
+            (META, "Backspace", _) => "deleteToBeginningOfLine",
+            (META, "ArrowLeft", _) => return moving("LeftEndOfLine"),
+            (META, "ArrowRight", _) => return moving("RightEndOfLine"),
+            (META, "ArrowUp", _) | (CONTROL, "Home", _) => return moving("BeginningOfDocument"),
+            (META, "ArrowDown", _) | (CONTROL, "End", _) => return moving("EndOfDocument"),
+            _ => return None,
+        };
+        Some(command.into())
     }
 }
 
@@ -325,7 +341,7 @@ impl Chord {
 
 fn unknown(chord: &str) -> Error {
     Error::invalid(format!("{} is no key", quote(chord))).with_hint(
-        "write keys as Enter, Escape, ArrowDown, F2, a or Control+A, with spaces between; type_text types words",
+        "write keys as Enter, Escape, ArrowDown, F2, a or ControlOrMeta+A, with spaces between; type_text types words",
     )
 }
 
@@ -356,6 +372,26 @@ mod tests {
         assert!(under("v", CONTROL).pastes() && under("w", META).closes() && !under("a", CONTROL).enters_text());
         let events = under("Shift+a", SHIFT).events();
         assert_eq!(events.iter().map(|event| event.key.as_deref()).collect::<Vec<_>>(), [Some("A"); 2]);
+    }
+
+    #[test]
+    fn editing_shortcuts_have_their_command_on_macos() {
+        for (keys, command) in [
+            ("Control+A", Some("selectAll")),
+            ("Meta+a", Some("selectAll")),
+            ("Meta+Z", Some("undo")),
+            ("Meta+Shift+Z", Some("redo")),
+            ("Meta+Backspace", Some("deleteToBeginningOfLine")),
+            ("Meta+ArrowDown", Some("moveToEndOfDocument")),
+            ("Shift+Meta+ArrowLeft", Some("moveToLeftEndOfLineAndModifySelection")),
+            ("Control+Home", Some("moveToBeginningOfDocument")),
+            ("Meta+Shift+A", None),
+            ("Meta+Alt+A", None),
+            ("a", None),
+        ] {
+            let chord = Chord::parse(keys).unwrap();
+            assert_eq!(chord.keys.last().unwrap().mac_command(chord.last().1).as_deref(), command, "{keys}");
+        }
     }
 
     #[test]

@@ -21,7 +21,7 @@ use crate::widgets::text_field::LONGEST_TYPING;
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Press {
-    /// Keys or chords with spaces between, such as `Enter` or `Control+A Delete`.
+    /// Keys with spaces between, such as `Enter` or `ControlOrMeta+A Delete`.
     pub keys: String,
     /// The element to focus first: by default the focused one.
     pub target: Option<Target>,
