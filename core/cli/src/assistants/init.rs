@@ -27,6 +27,11 @@ impl Init {
         if !(self.yes || self.dry_run || is_interactive()) {
             return Err("init asks before it changes a file, and this is no terminal: add --yes or --dry-run".into());
         }
+        if let Some(install) = self_command.lasting_install() {
+            return Err(
+                format!("this surehand is in a cache, where a client could lose it: run `{install}` first").into()
+            );
+        }
         let clients = if self.client.is_empty() { Client::installed()? } else { self.client.clone() };
         if clients.is_empty() {
             print("No client was found: name one with --client.")?;

@@ -12,7 +12,7 @@ use crate::support::{Home, Ran, names_in, run};
 const PROGRAM: &str = env!("CARGO_BIN_EXE_surehand");
 const CURSOR: &str = ".cursor/mcp.json";
 const CODEX: &str = ".codex/config.toml";
-const CONFIGS: [(&str, &str); 7] = [
+const CONFIGS: [(&str, &str); 9] = [
     (
         ".claude.json",
         "{\n  \"numStartups\": 412,\n  \"projects\": {\n    \"/srv/café\": { \"lastCost\": 0.10, \"mcpServers\": {} }\n  }\n}",
@@ -31,6 +31,8 @@ const CONFIGS: [(&str, &str); 7] = [
         "// Zed settings\n{\n  \"ui_font_size\": 16, // big\n  \"theme\": { \"mode\": \"system\" },\n}\n",
     ),
     (".codeium/windsurf/mcp_config.json", ""),
+    (".config/devin/mcp_config.json", "{}"),
+    (".gemini/settings.json", "{ \"ui\": { \"hideTips\": true } }\n"),
     (
         CODEX,
         "# Mine\r\nmodel = \"large\"  # for now\r\n\r\n[mcp_servers.notes]\r\ncommand = \"notes\"\r\n\r\n[tui]\r\nbell = true\r\n",
