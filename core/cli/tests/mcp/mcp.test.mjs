@@ -13,7 +13,8 @@ const JOB = readFileSync(join(import.meta.dirname, 'django-job.json'), 'utf8');
 const YES = { action: 'accept', content: { approve: true } };
 
 async function startDjango(user) {
-  const [python, script] = ['target/test-tools/venv/bin/python', 'core/tests/apps/servers/django_admin.py'];
+  const python = `target/test-tools/venv/${process.platform === 'win32' ? 'Scripts' : 'bin'}/python`;
+  const script = 'core/tests/apps/servers/django_admin.py';
   mkdirSync(join(user.folder, 'django'));
   const django = user.spawn(join(ROOT, python), [
     '-B',

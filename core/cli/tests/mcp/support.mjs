@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -59,14 +59,13 @@ export class User {
   }
 
   hasBrowser() {
-    const commandLine = (id) => {
-      try {
-        return readFileSync(`/proc/${id}/cmdline`, 'utf8');
-      } catch {
-        return '';
-      }
-    };
-    return readdirSync('/proc').some((id) => commandLine(id).includes(`--user-data-dir=${this.folder}`));
+    const [program, ...words] =
+      process.platform === 'win32'
+        ? ['powershell', '-NoProfile', '-Command', '(Get-CimInstance Win32_Process).CommandLine']
+        : ['ps', '-A', '-ww', '-o', 'args'];
+    return execFileSync(program, words, { encoding: 'utf8', maxBuffer: Infinity }).includes(
+      `--user-data-dir=${this.folder}`,
+    );
   }
 
   async untilNoBrowser() {
